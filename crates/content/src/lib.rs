@@ -1,0 +1,5 @@
+//! Internal to Runewheel.
+
+mod key;
+
+pub use key::Key;
