@@ -1,1 +1,24 @@
-//! Internal to Runewheel.
+//! Internal to Runewheel: what a picture is made of, and how it becomes pixels without a GPU.
+//!
+//! A game fills a [`Frame`] with [`Shape`]s whose images live in an [`Atlas`]. Each shape lowers to [`Quad`]s, the one
+//! thing that a renderer has to know how to draw; [`rasterize`] is the renderer that all others are held to.
+//!
+//! Nothing here touches a clock, a thread or the disk, so the same frame gives the same pixels on every platform.
+
+#![forbid(unsafe_code)]
+
+mod atlas;
+mod color;
+mod font;
+mod frame;
+mod pixmap;
+mod quad;
+mod raster;
+
+pub use atlas::{Atlas, ImageId, Page, Region};
+pub use color::{Rgba, blend, tint};
+pub use font::{LINE_HEIGHT, text_width};
+pub use frame::{Align, Frame, Rect, Shape, Sprite, Text};
+pub use pixmap::{MAX_SIDE, Pixmap, PngError};
+pub use quad::Quad;
+pub use raster::rasterize;

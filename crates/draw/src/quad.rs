@@ -1,0 +1,157 @@
+//! Lowers shapes to quads. All placing, rounding and clipping happens here, once, so renderers cannot disagree on it.
+//!
+//! A shape's corner is snapped to a whole pixel before anything else. It therefore covers the same pattern of pixels
+//! wherever it stands, and moves without shimmering.
+
+use std::array::from_fn;
+
+use crate::atlas::{Atlas, Region};
+use crate::color::Rgba;
+use crate::font::{ADVANCE, LINE_HEIGHT, text_width};
+use crate::frame::{Rect, Shape, Sprite, Text};
+
+/// Round numbers put positions exactly between two pixels, and pixels exactly between two texels, where the last bit of
+/// a float would pick the side. Leaning this many pixels right and down settles every such tie the same way.
+const LEAN: f64 = 1.0 / 128.0;
+
+/// A box of pixels, and the rule by which each finds its texel.
+///
+/// The pixel `x` right of and `y` below `min` shows the texel at `origin + y * step_y + x * step_x`, rounded down and
+/// counted from the corner of `source`. Where that falls outside `source`, the pixel is left alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quad {
+    /// The top left pixel of the box, which is never empty and lies wholly within the frame.
+    pub min: [u16; 2],
+    /// One past the bottom right pixel.
+    pub max: [u16; 2],
+    /// The texels to draw from.
+    pub source: Region,
+    /// The place in `source` that the top left pixel shows.
+    pub origin: [f32; 2],
+    /// How far that place moves for each pixel to the right.
+    pub step_x: [f32; 2],
+    /// How far it moves for each pixel down.
+    pub step_y: [f32; 2],
+    /// Multiplies every texel.
+    pub tint: Rgba,
+}
+
+impl Quad {
+    /// The texel of the source's page that a pixel inside the box shows, if any.
+    #[inline]
+    pub fn texel_at(&self, pixel: [u16; 2]) -> Option<[u16; 2]> {
+        let (x, y) = (f32::from(pixel[0] - self.min[0]), f32::from(pixel[1] - self.min[1]));
+        let along = |axis: usize| {
+            let place = self.origin[axis] + y * self.step_y[axis] + x * self.step_x[axis];
+            (place >= 0.0 && place < f32::from(self.source.size[axis])).then(|| self.source.corner[axis] + place as u16)
+        };
+        Some([along(0)?, along(1)?])
+    }
+}
+
+impl Shape<'_> {
+    /// Hands `emit` the quads of whatever part of this shape lies within a frame of the given size.
+    pub fn lower(&self, frame_size: [u32; 2], atlas: &Atlas, mut emit: impl FnMut(Quad)) {
+        let frame_size = frame_size.map(f64::from);
+        match self {
+            Self::Sprite(sprite) => place_sprite(sprite, atlas).quad(frame_size).into_iter().for_each(emit),
+            Self::Rect(rect) => rect_quad(rect, atlas, frame_size).into_iter().for_each(emit),
+            Self::Text(string, text) => {
+                place_letters(string, text, atlas).filter_map(|letter| letter.quad(frame_size)).for_each(&mut emit);
+            }
+        }
+    }
+}
+
+/// A region of the atlas, set down on the frame. Doubles hold any product of the floats in a shape without overflow.
+struct Placement {
+    source: Region,
+    /// The top left corner before rotation, not yet snapped.
+    corner: [f64; 2],
+    /// Negative along an axis that is mirrored.
+    scale: [f64; 2],
+    /// About the centre.
+    rotation: f64,
+    tint: Rgba,
+}
+
+impl Placement {
+    fn quad(&self, frame_size: [f64; 2]) -> Option<Quad> {
+        let Self { source, scale, tint, .. } = *self;
+        let half_source = source.size.map(|side| f64::from(side) / 2.0);
+        let half: [f64; 2] = from_fn(|axis| half_source[axis] * scale[axis].abs());
+        // Anything thinner cannot be seen, and its steps could overflow a float.
+        if half[0] < LEAN || half[1] < LEAN {
+            return None;
+        }
+        let center: [f64; 2] = from_fn(|axis| snap(self.corner[axis]) + half[axis]);
+
+        let (sin, cos) = if self.rotation == 0.0 { (0.0, 1.0) } else { libm::sincos(self.rotation) };
+        let reach = [half[0] * cos.abs() + half[1] * sin.abs(), half[0] * sin.abs() + half[1] * cos.abs()];
+        let first_pixel_past = |edge: f64| (edge - 0.5 - LEAN).ceil();
+        let (min, max) = clip(
+            from_fn(|axis| first_pixel_past(center[axis] - reach[axis])),
+            from_fn(|axis| first_pixel_past(center[axis] + reach[axis])),
+            frame_size,
+        )?;
+
+        // From the screen back to the image: undo the rotation, then the scale.
+        let step_x = [cos / scale[0], -sin / scale[1]];
+        let step_y = [sin / scale[0], cos / scale[1]];
+        let [x, y] = from_fn(|axis| f64::from(min[axis]) + 0.5 + LEAN - center[axis]);
+        let origin = from_fn(|axis| (half_source[axis] + x * step_x[axis] + y * step_y[axis]) as f32);
+        Some(Quad {
+            min,
+            max,
+            source,
+            origin,
+            step_x: step_x.map(|n| n as f32),
+            step_y: step_y.map(|n| n as f32),
+            tint,
+        })
+    }
+}
+
+fn place_sprite(sprite: &Sprite, atlas: &Atlas) -> Placement {
+    let source = atlas.region_of(sprite.image);
+    let scale = from_fn(|axis| f64::from(sprite.scale[axis]) * if sprite.flip[axis] { -1.0 } else { 1.0 });
+    let corner =
+        from_fn(|axis| f64::from(sprite.center[axis]) - f64::from(source.size[axis]) * scale[axis].abs() / 2.0);
+    Placement { source, corner, scale, rotation: sprite.rotation.into(), tint: sprite.tint }
+}
+
+fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item = Placement> {
+    let [x, y] = text.pos.map(f64::from);
+    let scale = f64::from(text.scale);
+    string.lines().enumerate().flat_map(move |(row, line)| {
+        let left = text.align.left_edge(x, f64::from(text_width(line)) * scale);
+        let top = y + row as f64 * f64::from(LINE_HEIGHT) * scale;
+        line.chars().enumerate().filter(|(_, letter)| !letter.is_whitespace()).map(move |(column, letter)| Placement {
+            source: atlas.letter(letter),
+            corner: [left + column as f64 * f64::from(ADVANCE) * scale, top],
+            scale: [scale; 2],
+            rotation: 0.0,
+            tint: text.color,
+        })
+    })
+}
+
+/// Snaps both edges, not the size, so that rectangles which share an edge leave no gap.
+fn rect_quad(rect: &Rect, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
+    let near = rect.top_left.map(f64::from);
+    let far = from_fn(|axis| near[axis] + f64::from(rect.size[axis]));
+    let (min, max) = clip(near.map(snap), far.map(snap), frame_size)?;
+    let source = atlas.region_of(Atlas::WHITE);
+    Some(Quad { min, max, source, origin: [0.5; 2], step_x: [0.0; 2], step_y: [0.0; 2], tint: rect.color })
+}
+
+fn snap(position: f64) -> f64 {
+    (position + 0.5 + LEAN).floor()
+}
+
+/// The part of a box of whole pixels that lies within the frame, if any does.
+fn clip(min: [f64; 2], max: [f64; 2], frame_size: [f64; 2]) -> Option<([u16; 2], [u16; 2])> {
+    let inside = |corner: [f64; 2]| from_fn(|axis| corner[axis].clamp(0.0, frame_size[axis]) as u16);
+    let (min, max) = (inside(min), inside(max));
+    (min[0] < max[0] && min[1] < max[1]).then_some((min, max))
+}
