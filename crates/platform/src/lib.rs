@@ -1,1 +1,61 @@
-//! Internal to Runewheel.
+//! Internal to Runewheel: the places where a game is played, which are a window and a terminal.
+//!
+//! This crate owns the clock and the devices, and knows a game only as a [`Playable`]: keys and ticks go in, frames and
+//! messages come out. Nothing that happens here can reach the game's state by any other way.
+
+mod clock;
+mod error;
+mod gpu;
+mod message;
+mod terminal;
+mod window;
+
+use std::ops::ControlFlow;
+
+use runewheel_content::Key;
+use runewheel_draw::{Atlas, Frame, Rgba};
+
+pub use error::Error;
+pub use gpu::OffscreenGpu;
+pub use message::{Message, printable};
+pub use terminal::{has_terminal, play_in_terminal};
+pub use window::{Renderer, has_display, play_in_window};
+
+/// A running game, as a window or a terminal sees it.
+pub trait Playable {
+    /// How to present the game. Asked once, before the first tick.
+    fn settings(&self) -> Settings;
+
+    /// A key went down or came up. For each key the two alternate, beginning with down, and both may fall between two ticks.
+    fn key(&mut self, key: Key, down: bool);
+
+    /// Runs one tick. After `Break` there are no more.
+    fn tick(&mut self) -> ControlFlow<()>;
+
+    /// The sorted picture of a moment between the tick before last (`alpha` 0) and the last one (`alpha` 1).
+    /// It may be asked for before the first tick.
+    fn draw(&mut self, alpha: f32) -> (&Frame, &Atlas);
+
+    /// What the game has had to say since it was last asked.
+    fn messages(&mut self) -> Vec<Message>;
+}
+
+/// What a back end needs to know before a game starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// The window's title.
+    pub title: String,
+    /// Width and height of the picture, in logical pixels.
+    pub size: [u32; 2],
+    /// Ticks in each second.
+    pub tick_rate: u32,
+}
+
+/// Red, green and blue: a colour as a screen shows it.
+type Rgb = [u8; 3];
+
+/// A screen has no alpha, so what is translucent is shown over black.
+fn over_black(color: Rgba) -> Rgb {
+    let [r, g, b, _] = runewheel_draw::blend([0, 0, 0, 255], color);
+    [r, g, b]
+}

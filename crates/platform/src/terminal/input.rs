@@ -1,0 +1,137 @@
+//! Listens to the terminal, on a thread of its own.
+//!
+//! That gives each key its true time of arrival, which [`Keyboard`](super::keyboard::Keyboard) needs. It also keeps the
+//! game going, and able to stop, when crossterm does not return: on half an escape sequence, or after a hang-up.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, ModifierKeyCode};
+use crossterm::terminal::supports_keyboard_enhancement;
+use runewheel_content::Key;
+
+/// How often the thread looks up to see whether it is still wanted.
+const POLL: Duration = Duration::from_millis(50);
+
+/// Something that the terminal said.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Report {
+    /// A key went down or repeated, this long after the game began.
+    Press(Key, Duration),
+    Release(Key),
+    /// From now on, every press will be followed by a release.
+    ReleasesAreReported,
+    FocusLost,
+    Resized,
+    /// Ctrl-C, which raw mode delivers as a key.
+    Interrupt,
+}
+
+pub(super) struct Input {
+    reports: Receiver<io::Result<Report>>,
+    stop: Arc<AtomicBool>,
+}
+
+impl Input {
+    /// The terminal must be in raw mode until this is dropped.
+    pub(super) fn listen(started: Instant) -> io::Result<Self> {
+        let (sender, reports) = mpsc::channel();
+        let stop = Arc::new(AtomicBool::new(false));
+        let stopped = Arc::clone(&stop);
+        thread::Builder::new().name("terminal input".to_owned()).spawn(move || forward(started, &sender, &stopped))?;
+        Ok(Self { reports, stop })
+    }
+
+    /// What has arrived since the last call.
+    pub(super) fn reports(&self) -> impl Iterator<Item = io::Result<Report>> {
+        self.reports.try_iter()
+    }
+}
+
+impl Drop for Input {
+    /// Waits for the thread to end, so that it takes no key meant for the shell, but not for long, as it may be stuck.
+    fn drop(&mut self) {
+        self.stop.store(true, Relaxed);
+        while self.reports.recv_timeout(4 * POLL).is_ok() {}
+    }
+}
+
+fn forward(started: Instant, sender: &Sender<io::Result<Report>>, stop: &AtomicBool) {
+    let send = |report| _ = sender.send(report);
+    if cfg!(windows) || supports_keyboard_enhancement().unwrap_or(false) {
+        send(Ok(Report::ReleasesAreReported));
+    }
+    while !stop.load(Relaxed) {
+        match event::poll(POLL).and_then(|ready| ready.then(event::read).transpose()) {
+            Ok(event) => event.and_then(|event| interpret(event, started.elapsed())).map(Ok).into_iter().for_each(send),
+            Err(error) => return send(Err(error)),
+        }
+    }
+}
+
+fn interpret(event: Event, when: Duration) -> Option<Report> {
+    match event {
+        Event::Key(KeyEvent { code, kind: KeyEventKind::Release, .. }) => translate(code).map(Report::Release),
+        Event::Key(KeyEvent { code: KeyCode::Char('c' | 'C'), modifiers, .. })
+            if modifiers.contains(KeyModifiers::CONTROL) =>
+        {
+            Some(Report::Interrupt)
+        }
+        Event::Key(KeyEvent { code, .. }) => Some(Report::Press(translate(code)?, when)),
+        Event::FocusLost => Some(Report::FocusLost),
+        Event::Resize(..) => Some(Report::Resized),
+        _ => None,
+    }
+}
+
+/// A terminal tells what was typed, not where. This finds the key that would type it on a US keyboard.
+#[rustfmt::skip]
+fn translate(code: KeyCode) -> Option<Key> {
+    use {KeyCode::*, ModifierKeyCode::*};
+    Some(match code {
+        Char(c) if c.is_ascii_alphanumeric() => c.to_ascii_uppercase().to_string().parse().ok()?,
+        F(number) => format!("F{number}").parse().ok()?,
+
+        Left => Key::Left, Right => Key::Right, Up => Key::Up, Down => Key::Down,
+        Char(' ') => Key::Space, Enter => Key::Enter, Esc => Key::Escape, Tab | BackTab => Key::Tab,
+        Backspace => Key::Backspace, Delete => Key::Delete, Insert => Key::Insert,
+        Home => Key::Home, End => Key::End, PageUp => Key::PageUp, PageDown => Key::PageDown,
+        Modifier(LeftShift | RightShift) => Key::Shift,
+        Modifier(LeftControl | RightControl) => Key::Ctrl,
+        Modifier(LeftAlt | RightAlt) => Key::Alt,
+
+        Char('!') => Key::Digit1, Char('@') => Key::Digit2, Char('#') => Key::Digit3, Char('$') => Key::Digit4,
+        Char('%') => Key::Digit5, Char('^') => Key::Digit6, Char('&') => Key::Digit7, Char('*') => Key::Digit8,
+        Char('(') => Key::Digit9, Char(')') => Key::Digit0,
+        Char('-' | '_') => Key::Minus, Char('=' | '+') => Key::Equal, Char(',' | '<') => Key::Comma,
+        Char('.' | '>') => Key::Period, Char('/' | '?') => Key::Slash, Char('\\' | '|') => Key::Backslash,
+        Char(';' | ':') => Key::Semicolon, Char('\'' | '"') => Key::Quote, Char('`' | '~') => Key::Backquote,
+        Char('[' | '{') => Key::LeftBracket, Char(']' | '}') => Key::RightBracket,
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn characters_find_their_keys_with_or_without_shift() {
+        let keys = ['a', 'A', '7', '&', '?', 'é'].map(|c| translate(KeyCode::Char(c)));
+        assert_eq!(keys, [Some(Key::A), Some(Key::A), Some(Key::Digit7), Some(Key::Digit7), Some(Key::Slash), None]);
+        assert_eq!([12, 13].map(|n| translate(KeyCode::F(n))), [Some(Key::F12), None]);
+    }
+
+    #[test]
+    fn only_a_press_of_c_with_ctrl_interrupts() {
+        let c = |modifiers, kind| {
+            interpret(Event::Key(KeyEvent::new_with_kind(KeyCode::Char('c'), modifiers, kind)), Duration::ZERO)
+        };
+        assert_eq!(c(KeyModifiers::CONTROL, KeyEventKind::Press), Some(Report::Interrupt));
+        assert_eq!(c(KeyModifiers::CONTROL, KeyEventKind::Release), Some(Report::Release(Key::C)));
+        assert_eq!(c(KeyModifiers::NONE, KeyEventKind::Press), Some(Report::Press(Key::C, Duration::ZERO)));
+    }
+}

@@ -1,0 +1,95 @@
+//! Plays a game in a terminal: as a picture in half blocks where there is room for one, and otherwise as glyphs.
+//!
+//! While the game runs, [`Screen`] alone writes to the terminal. What the game prints waits in a [`Backlog`].
+
+mod backlog;
+mod blocks;
+mod glyphs;
+mod grid;
+mod input;
+mod keyboard;
+mod screen;
+mod tty;
+
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use runewheel_draw::{Atlas, Frame};
+
+use self::backlog::Backlog;
+use self::grid::Grid;
+use self::input::{Input, Report};
+use self::keyboard::Keyboard;
+use self::screen::Screen;
+use self::tty::Tty;
+use crate::clock::Clock;
+use crate::{Error, Playable};
+
+const FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+/// Whether standard input and output are a terminal that can show a game.
+pub fn has_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+/// Plays until the game ends, Ctrl-C is pressed or a signal asks the process to stop. However it ends, the terminal is
+/// restored, and then the game's messages are written.
+pub fn play_in_terminal(game: &mut impl Playable) -> Result<(), Error> {
+    if !has_terminal() {
+        let cause = "standard input and output must both be a terminal, and TERM must not be \"dumb\"";
+        return Err(Error::new("cannot play in the terminal", cause));
+    }
+    let mut backlog = Backlog::default();
+    let outcome = play(game, &mut backlog);
+    backlog.extend(game.messages());
+    outcome.map_err(|cause| Error::new("the terminal failed", cause))
+}
+
+fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
+    let tty = Tty::take()?;
+    let started = Instant::now();
+    let input = Input::listen(started)?;
+    let mut clock = Clock::new(game.settings().tick_rate);
+    let mut keyboard = Keyboard::default();
+    let mut screen = Screen::default();
+
+    while !tty.is_told_to_stop() {
+        let now = started.elapsed();
+        if !clock.start_frame(now, FRAME_INTERVAL) {
+            thread::sleep(clock.next_frame() - now);
+            continue;
+        }
+
+        for report in input.reports() {
+            match report? {
+                Report::Press(key, when) => keyboard.press(key, when),
+                Report::Release(key) => keyboard.release(key),
+                Report::ReleasesAreReported => keyboard.stop_guessing(),
+                Report::FocusLost => keyboard.release_all(),
+                Report::Resized => screen.forget(),
+                Report::Interrupt => return Ok(()),
+            }
+        }
+        keyboard.expire(now);
+        keyboard.changes().for_each(|(key, down)| game.key(key, down));
+
+        if clock.run_ticks(now, || game.tick()).is_break() {
+            break;
+        }
+        backlog.extend(game.messages());
+
+        let (frame, atlas) = game.draw(clock.alpha());
+        let mut grid = compose(frame, atlas, tty.size()?);
+        backlog.flag_faults(&mut grid);
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(&screen.update(grid)?)?;
+        stdout.flush()?;
+    }
+    Ok(())
+}
+
+/// The best likeness of a frame that a terminal of this size can show.
+fn compose(frame: &Frame, atlas: &Atlas, size: [u32; 2]) -> Grid {
+    blocks::draw(frame, atlas, size).unwrap_or_else(|| glyphs::draw(frame, atlas, size)).centered_in(size)
+}

@@ -1,0 +1,128 @@
+//! Remembers what the terminal shows, and works out the few bytes that turn it into the next grid.
+
+use std::io;
+
+use crossterm::cursor::MoveTo;
+use crossterm::style::{Color, Print, SetBackgroundColor, SetForegroundColor};
+use crossterm::terminal::{BeginSynchronizedUpdate, EndSynchronizedUpdate};
+use crossterm::{QueueableCommand, queue};
+
+use super::grid::{Cell, Grid};
+use crate::Rgb;
+
+#[derive(Default)]
+pub(super) struct Screen {
+    shown: Option<Grid>,
+}
+
+impl Screen {
+    /// Makes the next update write every cell. A terminal that was resized may have done anything with them.
+    pub(super) fn forget(&mut self) {
+        self.shown = None;
+    }
+
+    /// The bytes to send for the terminal to show `grid`. There are none if it already does.
+    pub(super) fn update(&mut self, grid: Grid) -> io::Result<Vec<u8>> {
+        let shown = self.shown.take().filter(|shown| shown.size() == grid.size());
+        let mut pen = Pen::default();
+        if shown.as_ref() != Some(&grid) {
+            pen.bytes.queue(BeginSynchronizedUpdate)?;
+            let mut old_rows = shown.iter().flat_map(Grid::rows);
+            for (y, row) in (0..).zip(grid.rows()) {
+                let old_row = old_rows.next();
+                for (x, cell) in (0..).zip(row) {
+                    if old_row.is_none_or(|old| old[usize::from(x)] != *cell) {
+                        pen.draw([x, y], cell)?;
+                    }
+                }
+            }
+            pen.bytes.queue(EndSynchronizedUpdate)?;
+        }
+        self.shown = Some(grid);
+        Ok(pen.bytes)
+    }
+}
+
+/// Writes cells, and tells the terminal a position or a colour only if it does not have it already.
+#[derive(Default)]
+struct Pen {
+    bytes: Vec<u8>,
+    position: Option<[u16; 2]>,
+    ink: Option<Rgb>,
+    paper: Option<Rgb>,
+}
+
+impl Pen {
+    fn draw(&mut self, [x, y]: [u16; 2], cell: &Cell) -> io::Result<()> {
+        let Some(symbol) = cell.symbol.char() else { return Ok(()) };
+        let color = |[r, g, b]: Rgb| Color::Rgb { r, g, b };
+        // After a wide letter this expects the tail, which is never drawn. So the cursor is placed afresh, and a terminal
+        // that disagrees about the letter's width spoils no other cell.
+        if self.position.replace([x + 1, y]) != Some([x, y]) {
+            self.bytes.queue(MoveTo(x, y))?;
+        }
+        if self.paper.replace(cell.paper) != Some(cell.paper) {
+            self.bytes.queue(SetBackgroundColor(color(cell.paper)))?;
+        }
+        if symbol != ' ' && self.ink.replace(cell.ink) != Some(cell.ink) {
+            self.bytes.queue(SetForegroundColor(color(cell.ink)))?;
+        }
+        queue!(self.bytes, Print(symbol))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn screen() -> Screen {
+        crossterm::style::force_color_output(true);
+        Screen::default()
+    }
+
+    #[test]
+    fn only_changed_cells_are_written() {
+        let (mut screen, mut grid) = (screen(), Grid::new([80, 24], [0, 0, 16]));
+        let mut update = |grid: &Grid| String::from_utf8(screen.update(grid.clone()).unwrap()).unwrap();
+        assert_eq!(update(&grid).matches(' ').count(), 80 * 24);
+        assert_eq!(update(&grid), "");
+
+        grid.write([4, 2], "hi", [255, 0, 0, 255]);
+        assert_eq!(update(&grid), "\x1b[?2026h\x1b[3;5H\x1b[48;2;0;0;16m\x1b[38;2;255;0;0mhi\x1b[?2026l");
+    }
+
+    #[test]
+    fn a_resize_writes_every_cell_again() {
+        let mut screen = screen();
+        let blanks = |bytes: io::Result<Vec<u8>>| bytes.unwrap().iter().filter(|&&byte| byte == b' ').count();
+        assert_eq!(blanks(screen.update(Grid::new([4, 3], [0; 3]))), 12);
+        assert_eq!(blanks(screen.update(Grid::new([3, 4], [0; 3]))), 12);
+        screen.forget();
+        assert_eq!(blanks(screen.update(Grid::new([3, 4], [0; 3]))), 12);
+    }
+
+    #[test]
+    fn a_terminal_emulator_ends_up_showing_each_grid() {
+        let (mut screen, mut terminal) = (screen(), vt100::Parser::new(3, 9, 0));
+        let (mut rng, mut grid) = (fastrand::Rng::with_seed(1), Grid::new([9, 3], [0; 3]));
+        for _ in 0..2000 {
+            let [x, y] = [rng.i64(-2..9), rng.i64(0..3)];
+            let color = [rng.u8(..), 0, 0, rng.choice([100, 255]).unwrap()];
+            match rng.u8(0..4) {
+                0 => grid.wash([x..x + 2, y..y + 2], color),
+                1 => grid.mark([x..x + 3, y..y + 1], '─', color),
+                _ => grid.write([x, y], rng.choice(["a", "한", "b글c", "字字", "\x1b[2J"]).unwrap(), color),
+            }
+            terminal.process(&screen.update(grid.clone()).unwrap());
+
+            for (y, x, cell) in
+                (0..).zip(grid.rows()).flat_map(|(y, row)| (0..).zip(row).map(move |(x, it)| (y, x, it)))
+            {
+                let (Some(symbol), Some(shown)) = (cell.symbol.char(), terminal.screen().cell(y, x)) else { continue };
+                let color = |[r, g, b]: Rgb| vt100::Color::Rgb(r, g, b);
+                assert_eq!((shown.contents(), shown.bgcolor()), (&*symbol.to_string(), color(cell.paper)));
+                assert!(symbol == ' ' || shown.fgcolor() == color(cell.ink));
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Takes the terminal over, and gives it back exactly once: on return, on a signal, or before a panic's message is printed.
+
+use std::ffi::c_int;
+use std::io::{self, Write};
+use std::panic;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
+
+use crossterm::event::{self, KeyboardEnhancementFlags as Flags};
+use crossterm::{cursor, execute, queue, style, terminal};
+use signal_hook::consts as signal;
+
+#[cfg(unix)]
+const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT];
+#[cfg(not(unix))]
+const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM];
+
+/// The most columns or rows that are used, whatever the terminal claims to have.
+const MAX_CELLS: u16 = 2048;
+
+/// Signal handlers and the panic hook belong to the whole process and cannot be taken out again. So they are put in
+/// once, and stand aside whenever no game has the terminal.
+static HOOKS: LazyLock<Hooks> = LazyLock::new(Hooks::install);
+
+struct Hooks {
+    idle: Arc<AtomicBool>,
+    signalled: Arc<AtomicBool>,
+}
+
+impl Hooks {
+    fn install() -> Self {
+        let hooks = Self { idle: Arc::new(true.into()), signalled: Arc::default() };
+        for &signal in STOP_SIGNALS {
+            signal_hook::flag::register_conditional_default(signal, Arc::clone(&hooks.idle))
+                .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&hooks.signalled)))
+                .expect("these signals can be handled");
+        }
+        let report_panic = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            restore();
+            report_panic(info);
+        }));
+        hooks
+    }
+}
+
+/// The terminal, in raw mode and on its alternate screen for as long as this lives.
+pub(super) struct Tty(());
+
+impl Tty {
+    pub(super) fn take() -> io::Result<Self> {
+        HOOKS.signalled.store(false, SeqCst);
+        HOOKS.idle.store(false, SeqCst);
+        let tty = Self(());
+
+        // `NO_COLOR` is about decorated text. Half blocks without colour would be no picture at all.
+        style::force_color_output(true);
+        terminal::enable_raw_mode()?;
+        let mut out = io::stdout();
+        execute!(
+            out,
+            terminal::EnterAlternateScreen,
+            terminal::DisableLineWrap,
+            cursor::Hide,
+            event::EnableFocusChange
+        )?;
+
+        // A terminal without the kitty protocol ignores this. Windows refuses it, and reports releases anyway.
+        let flags =
+            Flags::DISAMBIGUATE_ESCAPE_CODES | Flags::REPORT_EVENT_TYPES | Flags::REPORT_ALL_KEYS_AS_ESCAPE_CODES;
+        let _ = execute!(out, event::PushKeyboardEnhancementFlags(flags));
+        Ok(tty)
+    }
+
+    /// Whether a signal has asked the process to stop, or a panic on another thread has given the terminal back.
+    pub(super) fn is_told_to_stop(&self) -> bool {
+        HOOKS.signalled.load(SeqCst) || HOOKS.idle.load(SeqCst)
+    }
+
+    /// Columns and rows, neither of them zero.
+    pub(super) fn size(&self) -> io::Result<[u32; 2]> {
+        Ok(match terminal::size()? {
+            // A serial line or a bare pseudo-terminal does not know.
+            (0, _) | (_, 0) => [80, 24],
+            (columns, rows) => [columns, rows].map(|cells| cells.min(MAX_CELLS).into()),
+        })
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Each step is tried whatever became of the last. If the terminal has gone, there is nobody left to tell.
+fn restore() {
+    if HOOKS.idle.swap(true, SeqCst) {
+        return;
+    }
+    let mut out = io::stdout();
+    let _ = queue!(out, event::PopKeyboardEnhancementFlags);
+    let _ = queue!(out, event::DisableFocusChange, style::ResetColor, cursor::Show, terminal::EnableLineWrap);
+    let _ = queue!(out, terminal::LeaveAlternateScreen);
+    let _ = out.flush();
+    let _ = terminal::disable_raw_mode();
+}

@@ -1,0 +1,92 @@
+//! Chooses between the GPU and the CPU, and chooses again when the GPU fails. A game outlives its surface and its device.
+
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use runewheel_draw::{Atlas, Frame};
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use super::{cpu::CpuScreen, gpu::GpuScreen};
+use crate::Error;
+
+/// What draws the picture in a window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Renderer {
+    /// The GPU if there is one that works; otherwise the CPU, with a line on standard error to say so.
+    #[default]
+    Auto,
+    /// The GPU, or an error.
+    Gpu,
+    /// The CPU rasteriser.
+    Cpu,
+}
+
+/// A GPU that fails on this many frames in a row, though opened afresh for each, is given up.
+const GPU_ATTEMPTS: u32 = 3;
+
+pub(super) struct Screen {
+    /// Empty only for a moment: a window takes one surface at a time, so the old one goes before the new one comes.
+    backend: Option<Backend>,
+    window: Arc<Window>,
+    display: OwnedDisplayHandle,
+    renderer: Renderer,
+    gpu_failures: u32,
+}
+
+enum Backend {
+    Gpu(Box<GpuScreen>),
+    Cpu(CpuScreen),
+}
+
+impl Screen {
+    pub(super) fn open(window: Arc<Window>, display: OwnedDisplayHandle, renderer: Renderer) -> Result<Self, Error> {
+        let mut screen = Self { backend: None, window, display, renderer, gpu_failures: 0 };
+        screen.backend = Some(if renderer == Renderer::Cpu { screen.open_cpu()? } else { screen.open_gpu()? });
+        Ok(screen)
+    }
+
+    /// Shows a frame, unless the window has no area. A frame may be dropped while the GPU recovers.
+    pub(super) fn show(&mut self, frame: &Frame, atlas: &Atlas) -> Result<(), Error> {
+        let size = self.window.inner_size();
+        let (Some(width), Some(height)) = (NonZeroU32::new(size.width), NonZeroU32::new(size.height)) else {
+            return Ok(());
+        };
+        match &mut self.backend {
+            Some(Backend::Cpu(cpu)) => cpu.show([width, height], frame, atlas)?,
+            Some(Backend::Gpu(gpu)) => match gpu.show([width, height], frame, atlas) {
+                Ok(()) => self.gpu_failures = 0,
+                Err(error) => self.recover(error)?,
+            },
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn recover(&mut self, error: Error) -> Result<(), Error> {
+        self.backend = None;
+        self.gpu_failures += 1;
+        self.backend = Some(if self.gpu_failures < GPU_ATTEMPTS { self.open_gpu()? } else { self.fall_back(error)? });
+        Ok(())
+    }
+
+    fn open_gpu(&self) -> Result<Backend, Error> {
+        match GpuScreen::open(Arc::clone(&self.window), self.display.clone()) {
+            Ok(gpu) => Ok(Backend::Gpu(Box::new(gpu))),
+            Err(error) => self.fall_back(error),
+        }
+    }
+
+    fn fall_back(&self, error: Error) -> Result<Backend, Error> {
+        if self.renderer == Renderer::Gpu {
+            return Err(error);
+        }
+        let _ = writeln!(io::stderr(), "note: {error}; drawing with the CPU instead");
+        self.open_cpu()
+    }
+
+    fn open_cpu(&self) -> Result<Backend, Error> {
+        CpuScreen::open(Arc::clone(&self.window)).map(Backend::Cpu)
+    }
+}

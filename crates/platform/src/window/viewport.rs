@@ -1,0 +1,59 @@
+//! Where the picture goes in a window. Everything is in the display's own pixels, so it is sharp at any density.
+
+use std::array::from_fn;
+
+/// The part of a window that shows the picture. It is centred, never empty, and the rest is black.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Viewport {
+    pub(super) corner: [u32; 2],
+    pub(super) size: [u32; 2],
+}
+
+impl Viewport {
+    /// The largest whole multiple of `picture` that fits, or the picture reduced if not even one does. No side may be zero.
+    pub(super) fn fit(picture: [u32; 2], window: [u32; 2]) -> Self {
+        let size = match (window[0] / picture[0]).min(window[1] / picture[1]) {
+            0 => from_fn(|axis| (picture[axis] * window[1 - axis] / picture[1 - axis]).clamp(1, window[axis])),
+            scale => picture.map(|side| side * scale),
+        };
+        Self { corner: from_fn(|axis| (window[axis] - size[axis]) / 2), size }
+    }
+}
+
+/// The size of a new window: the picture with no letterbox, leaving room on the monitor for a title and a task bar.
+pub(super) fn opening_size(picture: [u32; 2], monitor: Option<[u32; 2]>) -> [u32; 2] {
+    let monitor = monitor.filter(|size| size[0] >= 100 && size[1] >= 100).unwrap_or([1280, 720]);
+    Viewport::fit(picture.map(|side| side.max(1)), monitor.map(|side| side * 85 / 100)).size
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fit(window: [u32; 2]) -> ([u32; 2], [u32; 2]) {
+        let Viewport { corner, size } = Viewport::fit([320, 240], window);
+        (corner, size)
+    }
+
+    #[test]
+    fn a_large_window_shows_a_whole_multiple() {
+        assert_eq!(fit([320, 240]), ([0, 0], [320, 240]));
+        assert_eq!(fit([1920, 1080]), ([320, 60], [1280, 960]));
+        assert_eq!(fit([639, 2000]), ([159, 880], [320, 240]));
+    }
+
+    #[test]
+    fn a_small_window_shows_all_of_the_picture_in_proportion() {
+        assert_eq!(fit([160, 500]), ([0, 190], [160, 120]));
+        assert_eq!(fit([500, 60]), ([210, 0], [80, 60]));
+        assert_eq!(fit([1, 1]), ([0, 0], [1, 1]));
+    }
+
+    #[test]
+    fn a_new_window_fits_its_monitor() {
+        assert_eq!(opening_size([320, 240], Some([1920, 1080])), [960, 720]);
+        assert_eq!(opening_size([320, 240], Some([3840, 2160])), [2240, 1680]);
+        assert_eq!(opening_size([4000, 2000], Some([1000, 1000])), [850, 425]);
+        assert_eq!(opening_size([320, 240], None), [640, 480]);
+    }
+}
