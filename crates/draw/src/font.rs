@@ -1,6 +1,6 @@
 //! The built-in font. Every letter has the same advance, so text can be measured without an atlas.
 //!
-//! `font.txt` is the font itself, in blocks: a line that names some letters, their pictures side by side, and a blank line.
+//! `font.txt` is the font itself, in blocks: a line that names some letters, then their pictures side by side.
 
 use crate::pixmap::Pixmap;
 

@@ -90,7 +90,7 @@ impl Pixmap {
         bytes
     }
 
-    /// Draws an image from lines of text: `#` is white, `r`, `g` and `b` are red, green and blue, and the rest is clear.
+    /// Draws an image from text: `#` is white, `r`, `g` and `b` are red, green and blue, and the rest is clear.
     ///
     /// # Panics
     /// If the text is empty or larger than [`MAX_SIDE`].
@@ -105,7 +105,7 @@ impl Pixmap {
         image
     }
 
-    /// The reverse of [`from_ascii`](Self::from_ascii), for tests: clear or black is `.`, and a colour without a mark is `+`.
+    /// The reverse of [`from_ascii`](Self::from_ascii), for tests. Clear or black is `.`, and other colours are `+`.
     pub fn to_ascii(&self) -> String {
         let mark = |pixel: &Rgba| match pixel {
             [_, _, _, 0] | [0, 0, 0, _] => '.',

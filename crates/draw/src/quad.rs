@@ -51,13 +51,13 @@ impl Quad {
 
 impl Shape<'_> {
     /// Hands `emit` the quads of whatever part of this shape lies within a frame of the given size.
-    pub fn lower(&self, frame_size: [u32; 2], atlas: &Atlas, mut emit: impl FnMut(Quad)) {
+    pub fn lower(&self, frame_size: [u32; 2], atlas: &Atlas, emit: impl FnMut(Quad)) {
         let frame_size = frame_size.map(f64::from);
         match self {
             Self::Sprite(sprite) => place_sprite(sprite, atlas).quad(frame_size).into_iter().for_each(emit),
             Self::Rect(rect) => rect_quad(rect, atlas, frame_size).into_iter().for_each(emit),
             Self::Text(string, text) => {
-                place_letters(string, text, atlas).filter_map(|letter| letter.quad(frame_size)).for_each(&mut emit);
+                place_letters(string, text, atlas).filter_map(|letter| letter.quad(frame_size)).for_each(emit);
             }
         }
     }

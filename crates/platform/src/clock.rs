@@ -1,6 +1,6 @@
 //! Turns the passing of time into fixed ticks and paced frames.
 //!
-//! The clock is told the time, as a span since the game began, and never reads it. Its sums are exact, so it does not drift.
+//! The clock is told the time, as a span since the game began, and never reads it. Exact sums keep it from drifting.
 
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -8,8 +8,8 @@ use std::time::Duration;
 /// One tick, in the unit of [`Clock::owed`].
 const TICK: u128 = Duration::from_secs(1).as_nanos();
 
-/// The most game time that is made up at once. A longer stall is forgotten: the game slows down, and does not leap ahead
-/// or fall further behind with every frame.
+/// The most game time that is made up at once. A longer stall is forgotten: the game slows down, and does not leap
+/// ahead or fall further behind with every frame.
 const CATCH_UP: Duration = Duration::from_millis(100);
 
 pub(crate) struct Clock {
@@ -42,7 +42,7 @@ impl Clock {
         self.owed as f32 / TICK as f32
     }
 
-    /// Whether it is time for a frame. If so, the next is set for `interval` later; frames that were missed are dropped.
+    /// Whether it is time for a frame. If so, the next is set for `interval` later; missed frames are dropped.
     pub(crate) fn start_frame(&mut self, now: Duration, interval: Duration) -> bool {
         let due = now >= self.next_frame;
         if due {

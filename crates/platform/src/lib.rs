@@ -26,7 +26,7 @@ pub trait Playable {
     /// How to present the game. Asked once, before the first tick.
     fn settings(&self) -> Settings;
 
-    /// A key went down or came up. For each key the two alternate, beginning with down, and both may fall between two ticks.
+    /// A key went down or came up. For each key the two alternate, down first. Both may fall between two ticks.
     fn key(&mut self, key: Key, down: bool);
 
     /// Runs one tick. After `Break` there are no more.

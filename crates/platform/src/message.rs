@@ -1,4 +1,4 @@
-//! What a game says to the person who runs it. Games and mods write these words, so they are never trusted with a terminal.
+//! What a game says to the person who runs it. Any mod can write these words, so a terminal must not obey them.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -22,7 +22,7 @@ impl Message {
     }
 }
 
-/// Spells out each control character but newline and tab, as in `\u{1b}`, so that a terminal shows it and does not obey it.
+/// Spells out each control character but newline and tab, as in `\u{1b}`, so that a terminal only shows it.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_command = |c: char| c.is_control() && c != '\n' && c != '\t';
     if !text.contains(is_command) {

@@ -27,7 +27,9 @@ impl Instance {
     const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![0 => Uint16x4, 1 => Uint16x4, 2 => Float32x2, 3 => Float32x4, 4 => Unorm8x4],
+        attributes: &wgpu::vertex_attr_array![
+            0 => Uint16x4, 1 => Uint16x4, 2 => Float32x2, 3 => Float32x4, 4 => Unorm8x4,
+        ],
     };
 
     fn new(Quad { min, max, source, origin, step_x, step_y, tint }: Quad) -> Self {

@@ -42,7 +42,7 @@ fn halved(frame: &Frame, atlas: &Atlas) -> Grid {
     grid
 }
 
-/// The colour of the two-by-two square at a corner. Light adds up nearly as squares do, and so a lone star stays visible.
+/// The colour of the two-by-two square at a corner. A root mean square, as light adds, keeps a lone star visible.
 fn average(picture: &Pixmap, [left, top]: [u32; 2]) -> Rgb {
     let [last_x, last_y] = picture.size().map(|side| side - 1);
     let pixel = |[x, y]: [u32; 2]| over_black(picture.row((top + y).min(last_y))[(left + x).min(last_x) as usize]);

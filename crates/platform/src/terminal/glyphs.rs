@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use runewheel_draw::{Atlas, Frame, LINE_HEIGHT, Rect, Rgba, Shape, Sprite, Text, text_width, tint};
 
-use super::grid::{self, Area, Grid};
+use super::grid::{self, Grid};
 use crate::over_black;
 
 /// Draws the frame in at most so many columns and rows.
@@ -92,18 +92,15 @@ impl Sketch {
     /// Draws a box: as the paper of the cells that it mostly covers, or as a line or a dot if it is too thin for that.
     fn shade(&mut self, corner: [f64; 2], size: [f64; 2], color: Rgba) {
         let thin: [bool; 2] = from_fn(|axis| size[axis] <= self.cell[axis] / 2.0);
-        let area: Area = from_fn(|axis| {
-            let (start, length) = (corner[axis] / self.cell[axis], size[axis] / self.cell[axis]);
-            covered(start, length)
-        });
-        let fine = size[0].min(size[1]) <= 2.0;
-        match (thin, fine) {
-            ([false, false], _) => self.grid.wash(area, color),
-            ([true, true], true) => self.grid.mark(area, if size[1] >= 3.0 * size[0] { '╷' } else { '·' }, color),
-            ([true, true], false) => self.grid.mark(area, '▪', color),
-            ([true, false], _) => self.grid.mark(area, if fine { '│' } else { '┃' }, color),
-            ([false, true], _) => self.grid.mark(area, if fine { '─' } else { '━' }, color),
-        }
+        let area = from_fn(|axis| covered(corner[axis] / self.cell[axis], size[axis] / self.cell[axis]));
+        let [light, heavy] = match thin {
+            [false, false] => return self.grid.wash(area, color),
+            [false, true] => ['─', '━'],
+            [true, false] => ['│', '┃'],
+            [true, true] if size[1] >= 2.0 * size[0] => ['╷', '╻'],
+            [true, true] => ['·', '▪'],
+        };
+        self.grid.mark(area, if size[0].min(size[1]) <= 2.0 { light } else { heavy }, color);
     }
 
     /// Draws a large sprite, such as a backdrop, by giving each cell the colour of the pixel at its middle.
@@ -126,11 +123,10 @@ impl Sketch {
     }
 }
 
-/// The cells whose middles a span covers, or else the one that holds its own middle, so that nothing vanishes.
+/// The cells whose middles a span covers. One shorter than a cell gets the cell of its own middle, and never vanishes.
 fn covered(start: f64, length: f64) -> Range<i64> {
-    let cells = whole(start + 0.5)..whole(start + length + 0.5);
     let middle = whole(start + length / 2.0);
-    if cells.is_empty() || length < 1.0 { middle..middle + 1 } else { cells }
+    if length < 1.0 { middle..middle + 1 } else { whole(start + 0.5)..whole(start + length + 0.5) }
 }
 
 /// Rounds down, and stops far enough from the ends of the integers for a width to be added.

@@ -36,7 +36,7 @@ impl Cell {
 }
 
 /// Some columns and some rows.
-pub(super) type Area = [Range<i64>; 2];
+type Area = [Range<i64>; 2];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Grid {
@@ -162,8 +162,8 @@ pub(super) fn width(text: &str) -> i64 {
     letters(text).map(|(_, width)| width).sum()
 }
 
-/// Each character that is safe to show, with its width of one or two cells. Those with no width are left out, since they
-/// would change the cells around them.
+/// Each character that is safe to show, with its width of one or two cells. Those with no width are left out, since
+/// they would change the cells around them.
 fn letters(text: &str) -> impl Iterator<Item = (char, i64)> {
     text.chars().filter_map(|c| match c.width() {
         Some(0) => None,

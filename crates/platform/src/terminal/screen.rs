@@ -56,8 +56,8 @@ impl Pen {
     fn draw(&mut self, [x, y]: [u16; 2], cell: &Cell) -> io::Result<()> {
         let Some(symbol) = cell.symbol.char() else { return Ok(()) };
         let color = |[r, g, b]: Rgb| Color::Rgb { r, g, b };
-        // After a wide letter this expects the tail, which is never drawn. So the cursor is placed afresh, and a terminal
-        // that disagrees about the letter's width spoils no other cell.
+        // After a wide letter this expects the tail, which is never drawn. So the cursor is placed afresh, and a
+        // terminal that disagrees about the letter's width spoils no other cell.
         if self.position.replace([x + 1, y]) != Some([x, y]) {
             self.bytes.queue(MoveTo(x, y))?;
         }

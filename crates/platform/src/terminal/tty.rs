@@ -1,4 +1,4 @@
-//! Takes the terminal over, and gives it back exactly once: on return, on a signal, or before a panic's message is printed.
+//! Takes the terminal over, and gives it back exactly once: on return, on a signal, or before a panic is reported.
 
 use std::ffi::c_int;
 use std::io::{self, Write};

@@ -31,7 +31,7 @@ impl CpuScreen {
     }
 }
 
-/// Fills a buffer of `0x00RRGGBB` pixels with the picture and its letterbox. Each pixel takes the nearest of the picture's.
+/// Fills a buffer of `0x00RRGGBB` pixels with the picture and its letterbox. Each takes the picture's nearest pixel.
 fn enlarge(picture: &Pixmap, buffer: &mut [u32], size: [u32; 2]) {
     let viewport = Viewport::fit(picture.size(), size);
     let nearest = |axis: usize, n: u32| (2 * n + 1) * picture.size()[axis] / (2 * viewport.size[axis]);

@@ -1,4 +1,4 @@
-//! Chooses between the GPU and the CPU, and chooses again when the GPU fails. A game outlives its surface and its device.
+//! Chooses between the GPU and the CPU, and chooses again when the GPU fails. A game outlives its surface and device.
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;

@@ -10,7 +10,7 @@ pub(super) struct Viewport {
 }
 
 impl Viewport {
-    /// The largest whole multiple of `picture` that fits, or the picture reduced if not even one does. No side may be zero.
+    /// The largest whole multiple of `picture` that fits, or else the picture reduced to fit. No side may be zero.
     pub(super) fn fit(picture: [u32; 2], window: [u32; 2]) -> Self {
         let size = match (window[0] / picture[0]).min(window[1] / picture[1]) {
             0 => from_fn(|axis| (picture[axis] * window[1 - axis] / picture[1 - axis]).clamp(1, window[axis])),
