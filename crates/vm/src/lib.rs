@@ -1,1 +1,65 @@
-//! Internal to Runewheel.
+//! Internal to Runewheel: bytecode, its verifier and its interpreter. It knows nothing of games.
+//!
+//! A [`Module`] of stack bytecode is linked against a host's [`Interface`]. That one pass verifies it and lowers it to
+//! the register code of a [`Program`], which a [`Context`] runs on a [`Machine`].
+
+#![forbid(unsafe_code)]
+
+pub mod arithmetic;
+mod bytecode;
+mod code;
+mod compare;
+mod convert;
+mod digest;
+mod disassemble;
+mod display;
+mod fault;
+mod fiber;
+mod file;
+mod heap;
+mod id;
+mod interpret;
+mod library;
+mod lower;
+mod machine;
+mod native;
+mod program;
+mod signature;
+mod span;
+mod types;
+mod validate;
+mod value;
+
+pub use bytecode::{Behaviour, Function, Global, Import, Module, Op};
+pub use convert::{Color, FromSlots, IntoSlots, NativeFn, Scalar, Typed, inner};
+pub use digest::Digest;
+pub use fault::Fault;
+pub use fiber::{Fiber, WaitingCall};
+pub use heap::{Heap, Tracer};
+pub use id::{ComponentId, EnumId, FileId, FunctionId, GlobalId, ImportId, Label, StringId, StructId, TypeId};
+pub use machine::{Context, Fuel, Host, Machine, Memory, Outcome};
+pub use native::{Call, Natives};
+pub use program::{DEFAULT_OPERANDS, Program, Refusal};
+pub use signature::{
+    Bindings, Bound, Effect, HostEvent, Interface, Rights, Shape, Signature, Style, Variable, Vocabulary,
+};
+pub use span::Span;
+pub use types::{Enum, Field, Record, Type, Types};
+pub use validate::MAX_FIELDS;
+pub use value::Value;
+
+/// How deep a value may be nested when it is compared, printed or copied whole.
+const MAX_VALUE_DEPTH: u32 = 200;
+
+/// Copies `from` to the start of `to`. Values are mostly a few slots wide, for which this beats a call of `memcpy`.
+#[inline(always)]
+pub fn copy_slots(to: &mut [u64], from: &[u64]) {
+    match *from {
+        [] => {}
+        [a] => to[0] = a,
+        [a, b] => to[..2].copy_from_slice(&[a, b]),
+        [a, b, c] => to[..3].copy_from_slice(&[a, b, c]),
+        [a, b, c, d] => to[..4].copy_from_slice(&[a, b, c, d]),
+        _ => to[..from.len()].copy_from_slice(from),
+    }
+}

@@ -1,0 +1,160 @@
+//! Register code: what the interpreter runs. It is made from verified bytecode at each load, and never stored.
+//!
+//! A register is a slot of the running function's frame. A call's arguments lie at `base` and up, where they become
+//! the first registers of the callee, and its result is left in the same place.
+
+use crate::{ComponentId, FunctionId, ImportId, TypeId};
+
+/// Every `u16` is inside the window onto the stack, so reading a register needs no bounds check.
+pub(crate) type Reg = u16;
+
+/// A position in the one array that holds every function's code.
+pub(crate) type Pc = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[rustfmt::skip]
+pub(crate) enum Instr {
+    /// Hands control back to the host. It stands at position 0, where the outermost call returns to.
+    Exit,
+    Trap,
+    Move { dst: Reg, src: Reg },
+    Const { dst: Reg, bits: u64 },
+    /// Faults when the globals do not reach `at` yet.
+    LoadGlobal { dst: Reg, at: u32 },
+    StoreGlobal { src: Reg, at: u32 },
+
+    // Ints. Each faults on overflow.
+    AddInt { dst: Reg, lhs: Reg, rhs: Reg },
+    AddIntImm { dst: Reg, lhs: Reg, rhs: i64 },
+    SubInt { dst: Reg, lhs: Reg, rhs: Reg },
+    MulInt { dst: Reg, lhs: Reg, rhs: Reg },
+    MulIntImm { dst: Reg, lhs: Reg, rhs: i64 },
+    /// `dst = lhs / rhs`, rounding down. Faults when `rhs` is zero.
+    DivInt { dst: Reg, lhs: Reg, rhs: Reg },
+    DivIntImm { dst: Reg, lhs: Reg, rhs: std::num::NonZeroU32 },
+    /// `dst = lhs % rhs`, with the sign of `rhs`. Faults when `rhs` is zero.
+    RemInt { dst: Reg, lhs: Reg, rhs: Reg },
+    RemIntImm { dst: Reg, lhs: Reg, rhs: std::num::NonZeroU32 },
+    /// Division by a power of two, and an enum's tag.
+    ShiftRight { dst: Reg, lhs: Reg, bits: u32 },
+    /// The remainder of division by a power of two.
+    Mask { dst: Reg, lhs: Reg, mask: u64 },
+
+    AddFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    AddFloatImm { dst: Reg, lhs: Reg, rhs: f64 },
+    SubFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    MulFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    MulFloatImm { dst: Reg, lhs: Reg, rhs: f64 },
+    /// Faults when `rhs` is zero.
+    DivFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    /// With the sign of `rhs`. Faults when `rhs` is zero.
+    RemFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    NegFloat { dst: Reg, src: Reg },
+    Sqrt { dst: Reg, src: Reg },
+    ToFloat { dst: Reg, src: Reg },
+    /// Truncates. Faults on NaN and on what does not fit.
+    ToInt { dst: Reg, src: Reg },
+
+    Not { dst: Reg, src: Reg },
+    Equal { dst: Reg, lhs: Reg, rhs: Reg },
+    LessInt { dst: Reg, lhs: Reg, rhs: Reg },
+    AtMostInt { dst: Reg, lhs: Reg, rhs: Reg },
+    EqualFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    LessFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    AtMostFloat { dst: Reg, lhs: Reg, rhs: Reg },
+
+    // Forward jumps, which cost no fuel.
+    Jump { to: Pc },
+    JumpEqual { lhs: Reg, rhs: Reg, to: Pc },
+    JumpUnequal { lhs: Reg, rhs: Reg, to: Pc },
+    JumpLess { lhs: Reg, rhs: Reg, to: Pc },
+    JumpAtMost { lhs: Reg, rhs: Reg, to: Pc },
+    JumpEqualImm { lhs: Reg, rhs: i64, to: Pc },
+    JumpUnequalImm { lhs: Reg, rhs: i64, to: Pc },
+    JumpLessImm { lhs: Reg, rhs: i64, to: Pc },
+    JumpAtLeastImm { lhs: Reg, rhs: i64, to: Pc },
+    JumpGreaterImm { lhs: Reg, rhs: i64, to: Pc },
+    JumpAtMostImm { lhs: Reg, rhs: i64, to: Pc },
+    /// Jumps if `(lhs < rhs) == when`. NaN makes that differ from the opposite comparison.
+    JumpLessFloat { lhs: Reg, rhs: Reg, when: bool, to: Pc },
+    JumpAtMostFloat { lhs: Reg, rhs: Reg, when: bool, to: Pc },
+    /// The list is in `list`, its cursor in the next register, and the element goes after that.
+    Each { list: Reg, width: u16, to: Pc },
+
+    // Backward jumps.
+    Loop { fuel: u32, to: Pc },
+    /// The end is in the register after `counter`.
+    Step { counter: Reg, fuel: u32, to: Pc },
+
+    /// Makes a struct or a variant from the `width` registers at `base`, and leaves it in `base`.
+    NewObject { base: Reg, width: u16, layout: TypeId, tag: u32 },
+    NewList { dst: Reg, len: Reg, layout: TypeId },
+    NewMap { dst: Reg, layout: TypeId },
+    /// Faults unless the enum in `src` is this variant.
+    ExpectTag { src: Reg, tag: u32 },
+    GetSlot { dst: Reg, object: Reg, at: u32 },
+    SetSlot { src: Reg, object: Reg, at: u32 },
+    Len { dst: Reg, list: Reg },
+    GetIndex { dst: Reg, list: Reg, index: Reg },
+    GetIndexWide { dst: Reg, list: Reg, index: Reg, width: u16 },
+    SetIndex { src: Reg, list: Reg, index: Reg },
+    SetIndexImm { bits: u64, list: Reg, index: Reg },
+    SetIndexWide { src: Reg, list: Reg, index: Reg, width: u16 },
+    Append { src: Reg, list: Reg },
+    AppendWide { src: Reg, list: Reg, width: u16 },
+
+    // The fields of components, which the host holds.
+    GetField { dst: Reg, owner: Reg, component: ComponentId, at: u16 },
+    GetFieldWide { dst: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
+    GetConstant { dst: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
+    SetField { src: Reg, owner: Reg, component: ComponentId, at: u16 },
+    SetFieldWide { src: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
+
+    Call { base: Reg, fuel: u32, to: Pc },
+    CallValue { base: Reg, function: Reg },
+    /// `end` is the first register that is free for the calls that the native makes.
+    CallNative { base: Reg, end: Reg, import: ImportId, native: u32 },
+    Fork { base: Reg, function: FunctionId },
+    Wait { ticks: Reg, site: u32 },
+    Return { src: Reg },
+    ReturnWide { src: Reg, width: u16 },
+}
+
+const _: () = assert!(size_of::<Instr>() == 16);
+
+impl Instr {
+    /// The register of an instruction that writes exactly one, after it has read its operands.
+    pub(crate) fn dst_mut(&mut self) -> Option<&mut Reg> {
+        use Instr::*;
+        match self {
+            Move { dst, .. } | Const { dst, .. } | LoadGlobal { dst, .. } | Not { dst, .. } => Some(dst),
+            AddInt { dst, .. } | AddIntImm { dst, .. } | SubInt { dst, .. } | MulInt { dst, .. } => Some(dst),
+            MulIntImm { dst, .. } | DivInt { dst, .. } | DivIntImm { dst, .. } | RemInt { dst, .. } => Some(dst),
+            RemIntImm { dst, .. } | ShiftRight { dst, .. } | Mask { dst, .. } | AddFloat { dst, .. } => Some(dst),
+            AddFloatImm { dst, .. } | SubFloat { dst, .. } | MulFloat { dst, .. } | MulFloatImm { dst, .. } => {
+                Some(dst)
+            }
+            DivFloat { dst, .. } | RemFloat { dst, .. } | NegFloat { dst, .. } | Sqrt { dst, .. } => Some(dst),
+            ToFloat { dst, .. } | ToInt { dst, .. } | Equal { dst, .. } | LessInt { dst, .. } => Some(dst),
+            AtMostInt { dst, .. } | EqualFloat { dst, .. } | LessFloat { dst, .. } | AtMostFloat { dst, .. } => {
+                Some(dst)
+            }
+            NewList { dst, .. } | NewMap { dst, .. } | GetSlot { dst, .. } | Len { dst, .. } => Some(dst),
+            GetIndex { dst, .. } | GetField { dst, .. } => Some(dst),
+            _ => None,
+        }
+    }
+
+    /// Where a forward jump or a call goes.
+    pub(crate) fn target_mut(&mut self) -> Option<&mut Pc> {
+        use Instr::*;
+        match self {
+            Jump { to } | Each { to, .. } | Call { to, .. } => Some(to),
+            JumpEqual { to, .. } | JumpUnequal { to, .. } | JumpLess { to, .. } | JumpAtMost { to, .. } => Some(to),
+            JumpEqualImm { to, .. } | JumpUnequalImm { to, .. } | JumpLessImm { to, .. } => Some(to),
+            JumpAtLeastImm { to, .. } | JumpGreaterImm { to, .. } | JumpAtMostImm { to, .. } => Some(to),
+            JumpLessFloat { to, .. } | JumpAtMostFloat { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! How a script fails.
+
+use std::fmt;
+
+use crate::{FunctionId, Module, Span};
+
+/// The most calls that a report lists. Endless recursion has thousands.
+const SHOWN_CALLS: usize = 12;
+
+/// Why a script was stopped, and where. It is boxed so that a `Result` stays small on the paths that succeed.
+#[derive(Clone, Debug)]
+pub struct Fault(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    message: String,
+    trace: Vec<(FunctionId, Span)>,
+}
+
+impl Fault {
+    /// A fault that has no place yet. The interpreter adds the calls that it passes through.
+    #[cold]
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self(Box::new(Details { message: message.to_string(), trace: Vec::new() }))
+    }
+
+    /// What went wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where it went wrong.
+    pub fn span(&self) -> Option<Span> {
+        self.0.trace.first().map(|&(_, span)| span)
+    }
+
+    /// Adds the next call outwards.
+    pub fn pass_through(&mut self, function: FunctionId, span: Span) {
+        self.0.trace.push((function, span));
+    }
+
+    /// One line for each call, innermost first. Runs of the same call are folded.
+    pub fn trace(&self, module: &Module) -> Vec<String> {
+        let runs: Vec<_> = self.0.trace.chunk_by(PartialEq::eq).collect();
+        let describe = |run: &&[(FunctionId, Span)]| {
+            let (function, span) = run[0];
+            let (name, file) = (&module.functions[function.index()].name, &module.files[span.file.index()]);
+            let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
+            format!("in {name} at {file}:{}:{}{times}", span.line, span.column)
+        };
+        let mut lines: Vec<_> = runs.iter().take(SHOWN_CALLS).map(describe).collect();
+        if runs.len() > SHOWN_CALLS {
+            lines.push(format!("and {} more calls", runs[SHOWN_CALLS..].iter().map(|run| run.len()).sum::<usize>()));
+        }
+        lines
+    }
+
+    #[cold]
+    pub(crate) fn out_of_fuel() -> Self {
+        Self::new("out of fuel: the script ran too long without waiting")
+    }
+
+    #[cold]
+    pub(crate) fn too_deep() -> Self {
+        Self::new("calls are nested too deeply: is this an endless recursion?")
+    }
+
+    #[cold]
+    pub(crate) fn overflow() -> Self {
+        Self::new("overflow: the result does not fit in an int")
+    }
+
+    #[cold]
+    pub(crate) fn division_by_zero() -> Self {
+        Self::new("division by zero")
+    }
+
+    #[cold]
+    pub(crate) fn bad_index(index: i64, len: usize) -> Self {
+        Self::new(format_args!("index {index} is out of range: the length is {len}"))
+    }
+
+    #[cold]
+    pub(crate) fn frozen() -> Self {
+        Self::new("this value belongs to a constant, so it cannot change; change a `.copy()` of it")
+    }
+
+    #[cold]
+    pub(crate) fn endless_value() -> Self {
+        Self::new("this value contains itself, or is nested too deeply")
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Fault {}

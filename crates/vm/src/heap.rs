@@ -1,0 +1,185 @@
+//! Where strings, lists, structs and maps live. A reference is a position in one of three pools, and 0 is never used.
+//!
+//! Memory is counted in fixed logical sizes, so a limit strikes at the same place on every platform.
+
+mod collect;
+mod map;
+
+use hashbrown::DefaultHashBuilder;
+
+pub use collect::Tracer;
+pub(crate) use map::{Map, Search};
+
+use crate::{Fault, TypeId};
+
+/// The logical bytes of a slot, and of what every object has besides its slots.
+const SLOT: usize = 8;
+const HEADER: usize = 32;
+/// The most logical bytes in one value, whatever the host allows in all.
+const LARGEST: usize = 1 << 30;
+/// Collecting a small heap often is not worth the time.
+const LEAST_INTERVAL: usize = 1 << 20;
+
+/// A list, a struct, or an enum's payload.
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    pub(crate) slots: Vec<u64>,
+    /// The list's or the struct's type, or the payload's tuple.
+    pub(crate) layout: TypeId,
+    pub(crate) frozen: bool,
+}
+
+impl Default for Object {
+    fn default() -> Self {
+        Self { slots: Vec::new(), layout: TypeId::UNIT, frozen: false }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pool<T> {
+    pub(crate) items: Vec<T>,
+    free: Vec<u32>,
+}
+
+impl<T: Default> Pool<T> {
+    /// An empty item, which may still have the buffer of an earlier one.
+    #[inline]
+    fn take(&mut self) -> (u64, &mut T) {
+        let at = self.free.pop().unwrap_or_else(|| {
+            self.items.push(T::default());
+            self.items.len() as u32 - 1
+        });
+        (at.into(), &mut self.items[at as usize])
+    }
+}
+
+/// How much more may be allocated, and when to collect.
+#[derive(Clone, Debug)]
+pub(crate) struct Meter {
+    /// Logical bytes that the running script may still allocate.
+    pub(crate) allowance: usize,
+    /// Logical bytes that survived the last collection.
+    survivors: usize,
+    /// Logical bytes allocated since.
+    fresh: usize,
+    /// The value of `fresh` at which a collection is due.
+    interval: usize,
+}
+
+impl Meter {
+    /// Faults unless `bytes` more would be allowed in a value that has `held` already.
+    #[inline]
+    fn check(&self, held: usize, bytes: usize) -> Result<(), Fault> {
+        if bytes > self.allowance || held + bytes > LARGEST {
+            return Err(Fault::new("out of memory: the script allocated too much at once"));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn charge(&mut self, held: usize, bytes: usize) -> Result<(), Fault> {
+        self.check(held, bytes)?;
+        self.allowance -= bytes;
+        self.fresh += bytes;
+        Ok(())
+    }
+}
+
+/// All of the data that scripts refer to.
+#[derive(Clone, Debug)]
+pub struct Heap {
+    pub(crate) objects: Pool<Object>,
+    strings: Pool<String>,
+    maps: Pool<Map>,
+    /// The strings up to here are the module's literals, which are never freed.
+    literals: usize,
+    pub(crate) meter: Meter,
+    /// Seeded at random, so that no script can choose keys that collide. Nothing is ever listed in hash order.
+    hasher: DefaultHashBuilder,
+}
+
+impl Heap {
+    /// A heap in which the reference to `literals[i]` is `i + 1`.
+    pub(crate) fn new(literals: &[String]) -> Self {
+        let strings = [String::new()].into_iter().chain(literals.iter().cloned()).collect();
+        Self {
+            objects: Pool { items: vec![Object::default()], free: Vec::new() },
+            strings: Pool { items: strings, free: Vec::new() },
+            maps: Pool { items: vec![Map::default()], free: Vec::new() },
+            literals: literals.len(),
+            meter: Meter { allowance: usize::MAX, survivors: 0, fresh: 0, interval: LEAST_INTERVAL },
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+
+    /// Logical bytes in use. Right after a collection that is what is reachable; later it is an upper bound.
+    pub fn size(&self) -> usize {
+        self.meter.survivors + self.meter.fresh
+    }
+
+    /// Whether enough has been allocated to make a collection worth its time.
+    #[inline]
+    pub fn wants_collection(&self) -> bool {
+        self.meter.fresh >= self.meter.interval
+    }
+
+    /// Faults unless `count` things of `bytes` each could be allocated. It charges nothing.
+    pub fn check_room(&self, count: u64, bytes: usize) -> Result<(), Fault> {
+        self.meter.check(0, count.saturating_mul(bytes as u64).min(LARGEST as u64 + 1) as usize)
+    }
+
+    /// The text that `string` refers to.
+    #[inline]
+    pub fn string(&self, string: u64) -> &str {
+        &self.strings.items[string as usize]
+    }
+
+    /// A new string.
+    pub fn new_string(&mut self, text: &str) -> Result<u64, Fault> {
+        self.meter.charge(0, HEADER + text.len())?;
+        let (reference, string) = self.strings.take();
+        string.push_str(text);
+        Ok(reference)
+    }
+
+    #[inline]
+    pub(crate) fn object(&self, object: u64) -> &Object {
+        // The cast drops an enum's tag.
+        &self.objects.items[object as u32 as usize]
+    }
+
+    /// The slots of a list, a struct or a payload.
+    #[inline]
+    pub fn slots(&self, object: u64) -> &[u64] {
+        &self.object(object).slots
+    }
+
+    /// The slots of a list or a struct, to be changed in place.
+    #[inline]
+    pub fn slots_mut(&mut self, object: u64) -> Result<&mut [u64], Fault> {
+        self.grow(object, 0).map(Vec::as_mut_slice)
+    }
+
+    /// The slots of a list, after paying for `more` that the caller will add.
+    #[inline]
+    pub(crate) fn grow(&mut self, list: u64, more: usize) -> Result<&mut Vec<u64>, Fault> {
+        let object = &mut self.objects.items[list as u32 as usize];
+        if object.frozen {
+            return Err(Fault::frozen());
+        }
+        if more > 0 {
+            self.meter.charge(object.slots.len() * SLOT, more * SLOT)?;
+        }
+        Ok(&mut object.slots)
+    }
+
+    /// A new list, struct or payload.
+    #[inline]
+    pub fn new_object(&mut self, layout: TypeId, slots: &[u64]) -> Result<u64, Fault> {
+        self.meter.charge(0, HEADER + slots.len() * SLOT)?;
+        let (reference, object) = self.objects.take();
+        object.layout = layout;
+        object.slots.extend_from_slice(slots);
+        Ok(reference)
+    }
+}

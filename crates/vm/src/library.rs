@@ -1,0 +1,25 @@
+//! The natives that every host has. None of them looks outside its arguments.
+
+mod lists;
+mod maps;
+mod maths;
+mod strings;
+mod values;
+mod vectors;
+
+use crate::{Host, Natives, Shape, TypeId};
+
+const INT: Shape = Shape::Basic(TypeId::INT);
+const BOOL: Shape = Shape::Basic(TypeId::BOOL);
+const STRING: Shape = Shape::Basic(TypeId::STRING);
+const UNIT: Shape = Shape::Basic(TypeId::UNIT);
+
+pub(crate) fn add_to<H: Host>(natives: &mut Natives<H>) {
+    values::add_to(natives);
+    maths::add_to(natives);
+    vectors::add_to(natives);
+    strings::add_to(natives);
+    lists::add_to(natives);
+    maps::add_to(natives);
+    natives.section("Host");
+}

@@ -1,0 +1,337 @@
+//! Lists. A method that takes a lambda is given the lambda's result for every element, as a second list.
+
+use std::cmp::Ordering;
+
+use super::{BOOL, INT, UNIT};
+use crate::compare::{Comparer, order, order_fuel};
+use crate::machine::write_optional;
+use crate::signature::Inline;
+use crate::{Bound, Call, Context, Effect, Fault, Fuel, Heap, Host, Natives, Scalar, Shape, TypeId, Types, Variable};
+use crate::{copy_slots, inner};
+
+/// A call whose first argument is a list.
+struct List<'a> {
+    types: &'a Types,
+    heap: &'a mut Heap,
+    fuel: &'a mut Fuel,
+    /// The arguments, and then the result.
+    slots: &'a mut [u64],
+    call: Call<'a>,
+    list: u64,
+    element: TypeId,
+    stride: usize,
+}
+
+type Done = Result<(), Fault>;
+
+impl List<'_> {
+    fn items(&self) -> std::slice::ChunksExact<'_, u64> {
+        self.heap.slots(self.list).chunks_exact(self.stride)
+    }
+
+    fn len(&self) -> usize {
+        self.items().len()
+    }
+
+    /// Pays for a pass over the whole list.
+    fn walk(&mut self) -> Done {
+        self.fuel.burn(self.len() * self.stride)
+    }
+
+    fn change(&mut self) -> Result<&mut Vec<u64>, Fault> {
+        self.heap.grow(self.list, 0)
+    }
+
+    /// The argument at `offset`, which must be below `limit`.
+    fn index(&self, offset: usize, limit: usize) -> Result<usize, Fault> {
+        let index = i64::from_slot(self.slots[offset]);
+        usize::try_from(index).ok().filter(|&index| index < limit).ok_or_else(|| Fault::bad_index(index, self.len()))
+    }
+
+    fn give(&mut self, slot: impl Scalar) -> Done {
+        self.slots[0] = slot.to_slot();
+        Ok(())
+    }
+
+    fn give_item(&mut self, index: Option<usize>) -> Done {
+        let width = self.types.width(self.element);
+        let item = index.and_then(|index| self.heap.slots(self.list).chunks_exact(self.stride).nth(index));
+        write_optional(&mut self.slots[..=width], item.map(|item| &item[..width]));
+        Ok(())
+    }
+
+    fn give_index(&mut self, index: Option<usize>) -> Done {
+        write_optional(&mut self.slots[..2], index.map(|index| [index as u64]).as_ref().map(|it| &it[..]));
+        Ok(())
+    }
+
+    fn give_list(&mut self, slots: &[u64]) -> Done {
+        self.fuel.burn(slots.len())?;
+        self.slots[0] = self.heap.new_object(self.call.import.result, slots)?;
+        Ok(())
+    }
+
+    /// Where the second argument first is.
+    fn position(&mut self) -> Result<Option<usize>, Fault> {
+        let items = self.heap.slots(self.list).chunks_exact(self.stride);
+        let mut comparer = Comparer { types: self.types, heap: self.heap, fuel: self.fuel };
+        for (index, item) in items.enumerate() {
+            if comparer.equal(self.element, item, &self.slots[1..])? {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+
+    fn remove(&mut self, index: usize) -> Done {
+        let (start, stride) = (index * self.stride, self.stride);
+        self.fuel.burn((self.len() - index) * stride / 4)?;
+        self.change()?.drain(start..start + stride);
+        Ok(())
+    }
+
+    /// The list of the lambda's results, and their type.
+    fn results(&mut self) -> Result<(u64, TypeId), Fault> {
+        let (results, ty) = (self.slots[1], inner(self.types, self.call.import.params[1]));
+        if self.heap.slots(results).len() != self.len() * self.types.stride(ty) {
+            return Err(Fault::new("the lambda changed the length of its list"));
+        }
+        self.walk().map(|()| (results, ty))
+    }
+
+    /// The indices for which the lambda gave `wanted`.
+    fn chosen(&mut self, wanted: bool) -> Result<impl Iterator<Item = usize>, Fault> {
+        let (results, _) = self.results()?;
+        let flags = self.heap.slots(results).iter().enumerate();
+        Ok(flags.filter(move |&(_, &flag)| flag == u64::from(wanted)).map(|(index, _)| index))
+    }
+
+    fn pick(&self, indices: &[usize]) -> Vec<u64> {
+        let slots = self.heap.slots(self.list);
+        indices.iter().flat_map(|index| &slots[index * self.stride..][..self.stride]).copied().collect()
+    }
+
+    /// What to order by: the lambda's results, or else the elements. It pays for `passes` comparisons of each.
+    fn keys(&mut self, passes: usize) -> Result<(u64, TypeId), Fault> {
+        let (keys, ty) = if self.call.import.params.len() > 1 { self.results()? } else { (self.list, self.element) };
+        let each = self.heap.slots(keys).chunks_exact(self.types.stride(ty));
+        let fuel = each.fold(0, |sum: usize, key| sum.saturating_add(order_fuel(self.types, self.heap, ty, key)));
+        self.fuel.burn(fuel.saturating_mul(passes)).map(|()| (keys, ty))
+    }
+
+    fn compare(&self, (keys, ty): (u64, TypeId)) -> impl Fn(&usize, &usize) -> Ordering {
+        let (slots, stride) = (self.heap.slots(keys), self.types.stride(ty));
+        move |a, b| order(self.types, self.heap, ty, &slots[a * stride..], &slots[b * stride..])
+    }
+
+    fn sort(&mut self) -> Done {
+        let passes = 2 * (self.len().max(1).ilog2() as usize + 1);
+        let keys = self.keys(passes)?;
+        if keys == (self.list, TypeId::INT) {
+            self.change()?.sort_unstable_by_key(|&slot| slot as i64);
+            return Ok(());
+        }
+        let mut indices: Vec<_> = (0..self.len()).collect();
+        indices.sort_by(self.compare(keys));
+        *self.change()? = self.pick(&indices);
+        Ok(())
+    }
+
+    /// Gives the first element whose key is not beaten.
+    fn extreme(&mut self, better: Ordering) -> Done {
+        let keys = self.keys(1)?;
+        let compare = self.compare(keys);
+        let best = (0..self.len()).reduce(move |best, next| if compare(&next, &best) == better { next } else { best });
+        self.give_item(best)
+    }
+}
+
+fn method<'a, H: Host>(
+    natives: &'a mut Natives<H>,
+    (usage, doc): (&str, &str),
+    (params, result): (impl Into<Vec<Shape>>, Shape),
+    body: impl Fn(&mut List<'_>) -> Done + Send + Sync + 'static,
+) -> &'a mut crate::Signature {
+    natives.add_raw(usage, doc, params, result, move |cx: &mut Context<'_, H>, call| {
+        let (types, machine) = (cx.program.types(), &mut *cx.machine);
+        let (slots, element) = (&mut machine.stack[call.at..], inner(types, call.import.params[0]));
+        let (heap, fuel) = (&mut machine.memory.heap, &mut machine.fuel);
+        body(&mut List { types, heap, fuel, list: slots[0], slots, call, element, stride: types.stride(element) })
+    })
+}
+
+pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
+    natives.section("Lists");
+    add_reading(natives);
+    add_changing(natives);
+    add_lambdas(natives);
+}
+
+const T: Shape = Shape::T;
+const ORDERED: Shape = Shape::Variable(Variable::T, Bound::Ordered);
+
+fn add_reading<H: Host>(n: &mut Natives<H>) {
+    method(n, ("list.len()", "How many elements it has."), ([T.list()], INT), |it| it.give(it.len() as i64))
+        .inline(Inline::Len);
+    method(n, ("list.is_empty()", "Whether it has none."), ([T.list()], BOOL), |it| it.give(it.len() == 0));
+    method(n, ("list.get(index)", "The element there, if there is one."), ([T.list(), INT], T.optional()), |it| {
+        it.give_item(it.slots[1].try_into().ok())
+    });
+    method(n, ("list.first()", "The first element."), ([T.list()], T.optional()), |it| it.give_item(Some(0)));
+    method(n, ("list.last()", "The last element."), ([T.list()], T.optional()), |it| {
+        it.give_item(it.len().checked_sub(1))
+    });
+    method(n, ("list.contains(item)", "Whether an element equals `item`."), ([T.list(), T], BOOL), |it| {
+        it.position().and_then(|index| it.give(index.is_some()))
+    });
+    method(n, ("list.index_of(item)", "Where the first equal element is."), ([T.list(), T], INT.optional()), |it| {
+        it.position().and_then(|index| it.give_index(index))
+    });
+    let range = Shape::Range(Box::new(INT));
+    method(
+        n,
+        ("list.slice(range)", "A new list of those elements. Faults outside the list."),
+        ([T.list(), range], T.list()),
+        |it| {
+            let end = it.index(2, it.len() + 1)?;
+            let slots = it.heap.slots(it.list)[it.index(1, end + 1)? * it.stride..end * it.stride].to_vec();
+            it.give_list(&slots)
+        },
+    );
+    method(n, ("#concat(a, b)", "`a + b`"), ([T.list(), T.list()], T.list()), |it| {
+        let slots = [it.heap.slots(it.list), it.heap.slots(it.slots[1])].concat();
+        it.give_list(&slots)
+    });
+    method(n, ("list.min()", "The least element."), ([ORDERED.list()], T.optional()), |it| it.extreme(Ordering::Less));
+    method(n, ("list.max()", "The greatest element."), ([ORDERED.list()], T.optional()), |it| {
+        it.extreme(Ordering::Greater)
+    });
+    method(n, ("list.sum()", "The elements added up."), ([INT.list()], INT), |it| {
+        it.walk()?;
+        it.give(it.items().try_fold(0, |sum: i64, item| sum.checked_add(item[0] as i64)).ok_or_else(Fault::overflow)?)
+    });
+    method(n, ("list.sum()", "The elements added up, in order."), ([f64::SHAPE.list()], f64::SHAPE), |it| {
+        it.walk()?;
+        it.give(it.items().fold(0.0, |sum, item| sum + f64::from_bits(item[0])))
+    });
+}
+
+fn add_changing<H: Host>(n: &mut Natives<H>) {
+    let first = n.signatures().len();
+    method(n, ("list.push(item)", "Adds an element at the end."), ([T.list(), T], UNIT), |it| {
+        it.heap.grow(it.list, it.stride).map(|slots| slots.extend(&it.slots[1..=it.stride]))
+    })
+    .inline(Inline::Push);
+    method(n, ("list.pop()", "Takes the last element out."), ([T.list()], T.optional()), |it| {
+        let (last, stride) = (it.len().checked_sub(1), it.stride);
+        it.give_item(last)?;
+        it.change().map(|slots| slots.truncate(last.unwrap_or(0) * stride))
+    });
+    method(
+        n,
+        ("list.insert(index, item)", "Adds an element, which then has this index."),
+        ([T.list(), INT, T], UNIT),
+        |it| {
+            let index = it.index(1, it.len() + 1)?;
+            it.fuel.burn((it.len() - index) * it.stride / 4)?;
+            let (start, item) = (index * it.stride, &it.slots[2..][..it.stride]);
+            it.heap.grow(it.list, it.stride)?.splice(start..start, item.iter().copied());
+            Ok(())
+        },
+    );
+    method(
+        n,
+        ("list.remove_at(index)", "Takes out the element there. Later ones move down."),
+        ([T.list(), INT], T),
+        |it| {
+            let index = it.index(1, it.len())?;
+            copy_slots(it.slots, &it.heap.slots(it.list)[index * it.stride..][..it.stride]);
+            it.remove(index)
+        },
+    );
+    let doc = "Takes out the first element that equals `item`, and tells whether there was one.";
+    method(n, ("list.remove(item)", doc), ([T.list(), T], BOOL), |it| {
+        let index = it.position()?;
+        index.map_or(Ok(()), |index| it.remove(index))?;
+        it.give(index.is_some())
+    });
+    method(n, ("list.extend(more)", "Adds every element of `more` at the end."), ([T.list(), T.list()], UNIT), |it| {
+        let more = it.heap.slots(it.slots[1]).to_vec();
+        it.fuel.burn(more.len())?;
+        it.heap.grow(it.list, more.len()).map(|slots| slots.extend(more))
+    });
+    method(n, ("list.clear()", "Takes out every element."), ([T.list()], UNIT), |it| it.change().map(Vec::clear));
+    method(n, ("list.swap(a, b)", "Exchanges the elements at two indices."), ([T.list(), INT, INT], UNIT), |it| {
+        let (a, b, stride) = (it.index(1, it.len())?, it.index(2, it.len())?, it.stride);
+        it.change().map(|slots| (0..stride).for_each(|at| slots.swap(a * stride + at, b * stride + at)))
+    });
+    method(n, ("list.reverse()", "Turns the order round."), ([T.list()], UNIT), |it| {
+        it.walk()?;
+        *it.change()? = it.items().rev().flatten().copied().collect();
+        Ok(())
+    });
+    method(n, ("list.sort()", "Puts numbers, strings or tuples in rising order."), ([ORDERED.list()], UNIT), |it| {
+        it.sort()
+    });
+    let doc = "Puts the elements in the rising order of a key. Those with equal keys keep their order.";
+    method(n, ("list.sort_by(key)", doc), ([T.list(), key()], UNIT), |it| it.sort());
+    method(n, ("list.remove_if(test)", "Takes out the elements that pass."), ([T.list(), test()], UNIT), |it| {
+        let kept: Vec<_> = it.chosen(false)?.collect();
+        *it.change()? = it.pick(&kept);
+        Ok(())
+    });
+    n.mark_from(first, Effect::ChangesReceiver);
+}
+
+fn key() -> Shape {
+    Shape::Lambda(Box::new(Shape::Variable(Variable::U, Bound::Ordered)))
+}
+
+fn test() -> Shape {
+    Shape::Lambda(Box::new(BOOL))
+}
+
+fn add_lambdas<H: Host>(n: &mut Natives<H>) {
+    let each = Shape::Lambda(Box::new(Shape::U));
+    method(n, ("list.map(each)", "A new list of the lambda's results."), ([T.list(), each], Shape::U.list()), |it| {
+        it.give(it.slots[1] as i64)
+    });
+    method(n, ("list.filter(test)", "A new list of the elements that pass."), ([T.list(), test()], T.list()), |it| {
+        let kept: Vec<_> = it.chosen(true)?.collect();
+        it.give_list(&it.pick(&kept))
+    });
+    method(n, ("list.find(test)", "The first element that passes."), ([T.list(), test()], T.optional()), |it| {
+        let index = it.chosen(true)?.next();
+        it.give_item(index)
+    });
+    method(
+        n,
+        ("list.find_index(test)", "Where the first that passes is."),
+        ([T.list(), test()], INT.optional()),
+        |it| {
+            let index = it.chosen(true)?.next();
+            it.give_index(index)
+        },
+    );
+    method(n, ("list.count(test)", "How many elements pass."), ([T.list(), test()], INT), |it| {
+        let count = it.chosen(true)?.count();
+        it.give(count as i64)
+    });
+    method(n, ("list.any(test)", "Whether some element passes."), ([T.list(), test()], BOOL), |it| {
+        let any = it.chosen(true)?.next().is_some();
+        it.give(any)
+    });
+    method(n, ("list.all(test)", "Whether no element fails."), ([T.list(), test()], BOOL), |it| {
+        let all = it.chosen(false)?.next().is_none();
+        it.give(all)
+    });
+    method(n, ("list.min_by(key)", "The first element with the least key."), ([T.list(), key()], T.optional()), |it| {
+        it.extreme(Ordering::Less)
+    });
+    method(
+        n,
+        ("list.max_by(key)", "The first element with the greatest key."),
+        ([T.list(), key()], T.optional()),
+        |it| it.extreme(Ordering::Greater),
+    );
+}

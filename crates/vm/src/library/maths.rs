@@ -1,0 +1,115 @@
+//! Numbers. Everything goes through `libm` or exact operations, so that every platform gives the same bits.
+
+use std::f64::consts::{PI, TAU};
+
+use crate::arithmetic::to_int;
+use crate::signature::Inline;
+use crate::{Fault, Host, Natives};
+
+// `f64::min` and `f64::max` may return either zero, so these spell the choice out.
+fn min(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
+
+fn max(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
+}
+
+fn clamp<T: PartialOrd + std::fmt::Debug>(value: T, low: T, high: T) -> Result<T, String> {
+    match () {
+        () if low > high => {
+            Err(format!("cannot clamp between {low:?} and {high:?}: the bounds are the wrong way round"))
+        }
+        () if value < low => Ok(low),
+        () if value > high => Ok(high),
+        () => Ok(value),
+    }
+}
+
+fn unit(t: f64) -> f64 {
+    min(max(t, 0.0), 1.0)
+}
+
+fn shift(bits: i64) -> Result<u32, String> {
+    u32::try_from(bits).ok().filter(|&bits| bits < 64).ok_or_else(|| format!("cannot shift by {bits} bits"))
+}
+
+pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
+    natives.section("Numbers");
+    natives.add("float(i)", "The nearest float.", |i: i64| i as f64).inline(Inline::ToFloat);
+    natives.add("float(f)", "`f` itself.", |f: f64| f).inline(Inline::Pack);
+    natives.add("int(i)", "`i` itself.", |i: i64| i).inline(Inline::Pack);
+    natives
+        .add("int(f)", "`f` without its fraction. Faults on NaN and on what does not fit.", to_int)
+        .inline(Inline::ToInt);
+    natives.add("int(b)", "1 for `true`, 0 for `false`.", |b: bool| i64::from(b)).inline(Inline::Pack);
+    natives.add("abs(i)", "`i` without its sign.", |i: i64| i.checked_abs().ok_or_else(Fault::overflow));
+    natives.add("abs(f)", "`f` without its sign.", f64::abs);
+    natives.add("sign(i)", "-1, 0 or 1.", i64::signum);
+    natives.add("sign(f)", "-1.0, 0.0 or 1.0.", |f: f64| f64::from(i8::from(f > 0.0) - i8::from(f < 0.0)));
+    natives.add("min(a, b)", "The lesser.", |a: i64, b: i64| a.min(b));
+    natives.add("min(a, b)", "The lesser.", min);
+    natives.add("max(a, b)", "The greater.", |a: i64, b: i64| a.max(b));
+    natives.add("max(a, b)", "The greater.", max);
+    natives.add("clamp(i, low, high)", "`i`, kept from `low` to `high` inclusive.", clamp::<i64>);
+    natives.add("clamp(f, low, high)", "`f`, kept from `low` to `high` inclusive.", clamp::<f64>);
+    natives.add("floor(f)", "Rounds down.", libm::floor);
+    natives.add("ceil(f)", "Rounds up.", libm::ceil);
+    natives.add("round(f)", "Rounds to the nearest, halves away from zero.", libm::round);
+    natives.add("sqrt(f)", "The square root; NaN below zero.", f64::sqrt).inline(Inline::Sqrt);
+    natives.add("pow(base, exponent)", "A whole power. Faults on a negative exponent.", |base: i64, exponent: i64| {
+        // Beyond 64 only the exponent's parity matters, or else the result overflows anyway.
+        let exponent =
+            u32::try_from(exponent.min(64 + exponent % 2)).map_err(|_| Fault::new("the exponent is negative"))?;
+        base.checked_pow(exponent).ok_or_else(Fault::overflow)
+    });
+    natives.add("pow(base, exponent)", "A power.", libm::pow);
+    natives.add("exp(f)", "e to the power of `f`.", libm::exp);
+    natives.add("ln(f)", "The natural logarithm.", libm::log);
+    natives.add("is_nan(f)", "Whether `f` is not a number.", f64::is_nan);
+    natives.add("bit_and(a, b)", "The bits that are set in both.", |a: i64, b: i64| a & b);
+    natives.add("bit_or(a, b)", "The bits that are set in either.", |a: i64, b: i64| a | b);
+    natives.add("bit_xor(a, b)", "The bits that are set in just one.", |a: i64, b: i64| a ^ b);
+    natives.add("shift_left(i, bits)", "Bits that leave the top are lost.", |i: i64, bits: i64| {
+        shift(bits).map(|by| i << by)
+    });
+    natives.add("shift_right(i, bits)", "The sign is kept.", |i: i64, bits: i64| shift(bits).map(|by| i >> by));
+
+    natives.section("Angles");
+    natives.add("sin(angle)", "The sine. Angles are in radians.", libm::sin);
+    natives.add("cos(angle)", "The cosine.", libm::cos);
+    natives.add("tan(angle)", "The tangent.", libm::tan);
+    natives.add("asin(f)", "The angle with this sine.", libm::asin);
+    natives.add("acos(f)", "The angle with this cosine.", libm::acos);
+    natives.add("atan2(y, x)", "The angle of the point (`x`, `y`), from `-PI` to `PI`.", libm::atan2);
+    natives.add("radians(degrees)", "Degrees as radians.", |degrees: f64| degrees * (PI / 180.0));
+    natives.add("degrees(radians)", "Radians as degrees.", |radians: f64| radians * (180.0 / PI));
+    natives.add("turn_between(from, to)", "The shortest turn, from `-PI` to `PI`.", |from: f64, to: f64| {
+        libm::remainder(to - from, TAU)
+    });
+
+    natives.section("Easing");
+    natives.add("lerp(from, to, t)", "`from` at 0.0, `to` at 1.0, and on a straight line elsewhere.", lerp);
+    natives.add(
+        "approach(from, to, step)",
+        "`from`, moved at most `step` towards `to`.",
+        |from: f64, to: f64, step: f64| {
+            if from < to { min(from + step, to) } else { max(from - step, to) }
+        },
+    );
+    let mut easing = |usage, doc, curve: fn(f64) -> f64| _ = natives.add(usage, doc, move |t: f64| curve(unit(t)));
+    easing("ease_in(t)", "Starts slowly. Every easing keeps `t` from 0.0 to 1.0, and goes from 0.0 to 1.0.", |t| t * t);
+    easing("ease_out(t)", "Ends slowly.", |t| t * (2.0 - t));
+    easing("ease_in_out(t)", "Starts and ends slowly.", |t| t * t * (3.0 - 2.0 * t));
+    easing("ease_back(t)", "Overshoots by a tenth, and settles.", |t| 1.0 + (t - 1.0) * (t - 1.0) * (2.7 * t - 1.0));
+    easing("ease_elastic(t)", "Swings around the end like a spring.", |t| {
+        1.0 - (1.0 - t) * (1.0 - t) * (1.0 - t) * libm::cos(t * 3.0 * TAU)
+    });
+    easing("ease_bounce(t)", "Bounces at the end like a ball.", |t| {
+        1.0 - (1.0 - t) * (1.0 - t) * libm::cos(t * 3.5 * PI).abs()
+    });
+}
+
+pub(super) fn lerp(from: f64, to: f64, t: f64) -> f64 {
+    from * (1.0 - t) + to * t
+}

@@ -1,0 +1,75 @@
+//! Vectors and colors.
+
+use glam::{DVec2, DVec3};
+
+use super::maths::lerp;
+use crate::signature::Inline;
+use crate::{Color, Host, Natives};
+
+fn direction(angle: f64) -> DVec2 {
+    DVec2::new(libm::cos(angle), libm::sin(angle))
+}
+
+fn channel(value: i64) -> u8 {
+    value.clamp(0, 255) as u8
+}
+
+/// What vectors of both sizes can do.
+macro_rules! add_vector {
+    ($natives:ident, $vector:ty) => {
+        $natives.add("v.length()", "How long it is.", |v: $vector| v.length());
+        $natives.add("v.normalized()", "The same way with length 1, or zero.", |v: $vector| v.normalize_or_zero());
+        $natives.add("v.limited(length)", "The same way, and at most this long.", |v: $vector, length: f64| {
+            if v.length() > length { v.normalize_or_zero() * length } else { v }
+        });
+        $natives.add("a.dot(b)", "The dot product.", |a: $vector, b: $vector| a.dot(b));
+        $natives
+            .add("distance(a, b)", "Length of the line between two points.", |a: $vector, b: $vector| a.distance(b));
+        $natives.add("lerp(from, to, t)", "The point `t` of the way along.", |from: $vector, to: $vector, t: f64| {
+            from * (1.0 - t) + to * t
+        });
+        let doc = "`from`, moved at most `step` towards `to`.";
+        $natives.add("approach(from, to, step)", doc, |from: $vector, to: $vector, step: f64| {
+            if from.distance(to) <= step { to } else { from + (to - from).normalize_or_zero() * step }
+        });
+    };
+}
+
+pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
+    natives.section("Vectors");
+    natives.add("vec2(x, y)", "A vector with the members `x` and `y`.", DVec2::new).inline(Inline::Pack);
+    natives.add(
+        "direction(angle)",
+        "The vector of length 1 at this angle. 0 is right, and a quarter turn is down.",
+        direction,
+    );
+    natives.add("v.angle()", "The angle that `direction` would be given.", |v: DVec2| libm::atan2(v.y, v.x));
+    natives
+        .add("v.rotated(angle)", "Turned clockwise on the screen.", |v: DVec2, angle: f64| direction(angle).rotate(v));
+    add_vector!(natives, DVec2);
+    natives.add("vec3(x, y, z)", "A vector with the members `x`, `y` and `z`.", DVec3::new).inline(Inline::Pack);
+    natives.add("a.cross(b)", "The cross product.", DVec3::cross);
+    add_vector!(natives, DVec3);
+
+    natives.section("Colors");
+    natives.add("rgb(r, g, b)", "An opaque color. Channels are kept from 0 to 255.", |r: i64, g: i64, b: i64| {
+        Color([r, g, b, 255].map(channel))
+    });
+    natives.add("rgba(r, g, b, a)", "A color with an opacity.", |r: i64, g: i64, b: i64, a: i64| {
+        Color([r, g, b, a].map(channel))
+    });
+    natives.add("color(text)", "Reads `#rgb`, `#rrggbb` or `#rrggbbaa`.", |text: &str| text.parse::<Color>());
+    for (at, (usage, doc)) in
+        [("c.r", "Red."), ("c.g", "Green."), ("c.b", "Blue."), ("c.a", "Opacity.")].into_iter().enumerate()
+    {
+        natives.add(usage, doc, move |color: Color| i64::from(color.0[at]));
+    }
+    natives.add(
+        "c.faded(opacity)",
+        "With its opacity multiplied by this.",
+        |Color([r, g, b, a]): Color, opacity: f64| Color([r, g, b, libm::round(f64::from(a) * opacity) as u8]),
+    );
+    natives.add("lerp(from, to, t)", "A mix of two colors.", |from: Color, to: Color, t: f64| {
+        Color(std::array::from_fn(|at| libm::round(lerp(from.0[at].into(), to.0[at].into(), t)) as u8))
+    });
+}

@@ -1,0 +1,194 @@
+//! Jumps, calls and waits. Fuel is charged at calls and at backward jumps, since only those can repeat work.
+
+use super::{Lowering, Operand, Source, Verified, look_up};
+use crate::code::{Instr, Pc, Reg};
+use crate::fiber::{LocalId, Site};
+use crate::signature::Inline;
+use crate::{FunctionId, ImportId, Label, Type, TypeId};
+
+/// What is known of a label.
+pub(super) enum Target {
+    /// It lies ahead, and these instructions jump to it with a stack of this layout.
+    Ahead { layout: Option<LocalId>, jumps: Vec<usize> },
+    /// It has been passed, when the instructions before it added up to this fuel.
+    Behind { layout: Option<LocalId>, pc: Pc, fuel: u32 },
+    /// It has been passed, and nothing led there.
+    Dead,
+}
+
+const UNLIKE_STACKS: &str = "the stack differs between two ways to one label";
+
+impl Lowering<'_, '_> {
+    pub(super) fn label(&mut self, label: Label) -> Verified {
+        let (layout, jumps) = match self.labels.insert(label, Target::Dead) {
+            Some(Target::Ahead { layout, jumps }) => (layout, jumps),
+            Some(_) => return Err("a label stands twice".into()),
+            None if self.reachable => (self.layout(), Vec::new()),
+            None => return Ok(()),
+        };
+        if self.reachable {
+            self.settle_all();
+            if layout != self.layout() {
+                return Err(UNLIKE_STACKS.into());
+            }
+        }
+        self.restore(layout)?;
+        self.reachable = true;
+        let pc = self.out.code.len() as Pc;
+        for jump in jumps {
+            self.out.code[jump].target_mut().into_iter().for_each(|to| *to = pc);
+        }
+        self.labels.insert(label, Target::Behind { layout, pc, fuel: self.fuel });
+        Ok(())
+    }
+
+    pub(super) fn check_labels(&self) -> Verified {
+        let dangling = self.labels.values().any(|target| matches!(target, Target::Ahead { .. }));
+        if dangling { Err("a jump has no label".into()) } else { Ok(()) }
+    }
+
+    /// Emits a forward jump, which gets its target when the label is reached.
+    pub(super) fn branch(&mut self, label: Label, instr: Instr) -> Verified {
+        self.settle_all();
+        let (here, at) = (self.layout(), self.out.code.len());
+        self.emit(instr);
+        match self.labels.entry(label).or_insert(Target::Ahead { layout: here, jumps: Vec::new() }) {
+            Target::Ahead { layout, jumps } if *layout == here => {
+                jumps.push(at);
+                Ok(())
+            }
+            Target::Ahead { .. } => Err(UNLIKE_STACKS.into()),
+            _ => Err("this jump cannot go back to that label".into()),
+        }
+    }
+
+    /// The fuel and the target of a jump back to `label`, if that has been passed.
+    fn back(&mut self, label: Label) -> Verified<Option<(u32, Pc)>> {
+        let Some(&Target::Behind { layout, pc, fuel }) = self.labels.get(&label) else { return Ok(None) };
+        self.settle_all();
+        if layout == self.layout() { Ok(Some(((self.fuel - fuel).max(1), pc))) } else { Err(UNLIKE_STACKS.into()) }
+    }
+
+    pub(super) fn jump(&mut self, label: Label) -> Verified {
+        match self.back(label)? {
+            Some((fuel, to)) => self.emit(Instr::Loop { fuel, to }),
+            None => self.branch(label, Instr::Jump { to: 0 })?,
+        }
+        self.reachable = false;
+        Ok(())
+    }
+
+    pub(super) fn jump_on_bool(&mut self, when: bool, label: Label) -> Verified {
+        let lhs = self.pop_reg(TypeId::BOOL)?;
+        self.branch(label, Instr::JumpEqualImm { lhs, rhs: when.into(), to: 0 })
+    }
+
+    pub(super) fn jump_if_none(&mut self, label: Label) -> Verified {
+        let Operand { ty, mut sources } = self.pop()?;
+        let (&Type::Optional(payload), Some(tag)) = (&self.types[ty], sources.pop()) else {
+            return self.mismatch("an optional", ty);
+        };
+        let lhs = self.in_reg(tag, self.top() + sources.len() as Reg);
+        self.branch(label, Instr::JumpEqualImm { lhs, rhs: 0, to: 0 })?;
+        self.push(Operand { ty: payload, sources })
+    }
+
+    pub(super) fn step(&mut self, label: Label) -> Verified {
+        self.expect(TypeId::INT, self.peek(0)?)?;
+        self.expect(TypeId::INT, self.peek(1)?)?;
+        let (fuel, to) = self.back(label)?.ok_or("a step must go back")?;
+        self.emit(Instr::Step { counter: self.top() - 2, fuel, to });
+        Ok(())
+    }
+
+    pub(super) fn each(&mut self, label: Label) -> Verified {
+        self.expect(TypeId::INT, self.peek(0)?)?;
+        let element = self.element(self.peek(1)?)?;
+        self.branch(label, Instr::Each { list: self.top() - 2, width: self.types.stride(element) as u16, to: 0 })?;
+        self.push_result(element)
+    }
+
+    pub(super) fn call(&mut self, id: FunctionId, waits: bool) -> Verified {
+        let function = look_up(self.functions, id.0, "function")?;
+        let base = self.pop_arguments(function.params.iter().map(|&(_, ty)| ty))?;
+        self.emit_call(Instr::Call { base, fuel: self.out.entries[id.index()].fuel, to: id.0 }, waits)?;
+        self.push_result(function.result)
+    }
+
+    pub(super) fn call_value(&mut self, waits: bool) -> Verified {
+        let ty = self.peek(0)?;
+        let Type::Function(params, result) = self.types[ty].clone() else { return self.mismatch("a function", ty) };
+        let function = self.pop_reg(ty)?;
+        let base = self.pop_arguments(params.into_iter())?;
+        self.emit_call(Instr::CallValue { base, function }, waits)?;
+        self.push_result(result)
+    }
+
+    /// Emits a call or a wait, and records its wait site if it has one.
+    fn emit_call(&mut self, instr: Instr, waits: bool) -> Verified {
+        self.emit(instr);
+        if waits {
+            if self.operands() > 0 {
+                return Err("only locals can be kept across a wait".into());
+            }
+            self.out.sites.push(Site {
+                function: self.id,
+                ordinal: (self.out.sites.len() - self.first_site) as u32,
+                resume: self.out.code.len() as Pc,
+                height: self.top().into(),
+                locals: self.layout(),
+                fuel: self.out.entries[self.id.index()].fuel,
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn wait(&mut self) -> Verified {
+        let ticks = self.pop_reg(TypeId::INT)?;
+        self.emit_call(Instr::Wait { ticks, site: self.out.sites.len() as u32 }, true)
+    }
+
+    pub(super) fn fork(&mut self, function: FunctionId) -> Verified {
+        let params = &look_up(self.functions, function.0, "function")?.params;
+        let base = self.pop_arguments(params.iter().map(|&(_, ty)| ty))?;
+        self.emit(Instr::Fork { base, function });
+        self.push_result(TypeId::FIBER)
+    }
+
+    pub(super) fn call_native(&mut self, id: ImportId) -> Verified {
+        let import = look_up(self.imports, id.0, "native")?;
+        let (native, signature) = self.links.natives[id.index()];
+        let Some(inline) = signature.inline else {
+            let top = self.top();
+            let base = self.pop_arguments(import.params.iter().copied())?;
+            let end = top.max(base + self.types.width(import.result) as Reg);
+            self.emit(Instr::CallNative { base, end, import: id, native });
+            return self.push_result(import.result);
+        };
+        let unary: fn(Reg, Reg) -> Instr = match inline {
+            Inline::Pack => return self.gather(&import.params, import.result, None),
+            Inline::Push => return self.append(false).and_then(|()| self.push_result(TypeId::UNIT)),
+            Inline::Len => return self.len(),
+            Inline::ToFloat => |dst, src| Instr::ToFloat { dst, src },
+            Inline::ToInt => |dst, src| Instr::ToInt { dst, src },
+            Inline::Sqrt => |dst, src| Instr::Sqrt { dst, src },
+        };
+        let src = self.pop_reg(import.params[0])?;
+        self.compute(import.result, |dst| unary(dst, src))
+    }
+
+    pub(super) fn leave(&mut self) -> Verified {
+        let result = self.functions[self.id.index()].result;
+        let (src, width) = (self.pop_run(result)?, self.types.width(result) as u16);
+        self.emit(if width == 1 { Instr::Return { src } } else { Instr::ReturnWide { src, width } });
+        self.reachable = false;
+        Ok(())
+    }
+
+    /// Joins values of these types, and perhaps one more slot, into one value.
+    pub(super) fn gather(&mut self, members: &[TypeId], ty: TypeId, last: Option<Source>) -> Verified {
+        let operands = self.pop_detached(members.len())?;
+        members.iter().zip(&operands).try_for_each(|(&member, operand)| self.expect(member, operand.ty))?;
+        self.push(Operand { ty, sources: operands.into_iter().flat_map(|it| it.sources).chain(last).collect() })
+    }
+}

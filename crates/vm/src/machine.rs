@@ -1,0 +1,321 @@
+//! The state of running scripts, and the host's ways to start and resume them.
+
+use std::ops::Range;
+
+use crate::code::Pc;
+use crate::interpret::Stop;
+use crate::{Call, ComponentId, Fault, Fiber, FunctionId, Heap, Natives, Program, Scalar, Tracer};
+
+/// How many registers an instruction can name.
+pub(crate) const WINDOW: usize = 1 << 16;
+/// The slots of all running calls together. The system only provides the pages that are touched.
+const STACK: usize = 1 << 20;
+/// The most calls that run at once.
+pub(crate) const MAX_DEPTH: usize = 20_000;
+/// The most times that a native may run a script inside another, since those use the processor's stack.
+const MAX_NESTING: u32 = 200;
+
+/// The program that runs scripts. Only a host that has components or fibers needs more than [`Host::data`].
+pub trait Host: Sized + 'static {
+    /// What natives are given.
+    type Data;
+
+    /// What natives are given.
+    fn data(&mut self) -> &mut Self::Data;
+
+    /// The slots of a component's own fields.
+    fn fields(&self, _component: ComponentId, _owner: u64) -> Option<&[u64]> {
+        None
+    }
+
+    /// The slots of a component's own fields, to be changed.
+    fn fields_mut(&mut self, _component: ComponentId, _owner: u64) -> Option<&mut [u64]> {
+        None
+    }
+
+    /// The slots of a component's `const` fields.
+    fn constants(&self, _component: ComponentId, _owner: u64) -> Option<&[u64]> {
+        None
+    }
+
+    /// Why the fields were not given.
+    fn no_fields(&self, _program: &Program, _component: ComponentId, _owner: u64) -> Fault {
+        Fault::new("there are no components outside a game")
+    }
+
+    /// How the owner of a component is printed.
+    fn describe(&self, _program: &Program, owner: u64) -> String {
+        owner.to_string()
+    }
+
+    /// Runs `function` as a new fiber, keeps that if it waits, and returns a number for it.
+    fn fork(_cx: &mut Context<'_, Self>, _function: FunctionId, _arguments: &[u64]) -> Result<u64, Fault> {
+        Err(Fault::new("there are no fibers to fork outside a game"))
+    }
+
+    /// Shows the collector every value and fiber that the host keeps.
+    fn trace(&self, _program: &Program, _tracer: &mut Tracer<'_>) {}
+}
+
+/// What scripts keep from one run to the next. With the host's data and its fibers, this is their whole state.
+#[derive(Clone, Debug)]
+pub struct Memory {
+    /// Strings, lists, structs and maps.
+    pub heap: Heap,
+    /// The globals that have been initialised, side by side.
+    pub(crate) globals: Vec<u64>,
+}
+
+/// How much more the running script may do.
+#[derive(Clone, Copy, Debug)]
+pub struct Fuel(pub i64);
+
+impl Fuel {
+    /// Pays for work before it is done.
+    #[inline]
+    pub fn burn(&mut self, amount: usize) -> Result<(), Fault> {
+        if amount > 0 {
+            self.0 = self.0.saturating_sub_unsigned(amount as u64).max(-1);
+            if self.0 < 0 {
+                return Err(Fault::out_of_fuel());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Where a call returns to.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub(crate) pc: Pc,
+    pub(crate) base: u32,
+}
+
+/// [`Memory`], and the space in which scripts run.
+pub struct Machine {
+    /// What lasts.
+    pub memory: Memory,
+    /// What is left for the running script. The host sets it before each run.
+    pub fuel: Fuel,
+    pub(crate) stack: Box<[u64]>,
+    pub(crate) frames: Vec<Frame>,
+    /// The first slot that no running call uses.
+    pub(crate) top: usize,
+    nesting: u32,
+    /// For text that is being put together.
+    pub(crate) text: String,
+}
+
+impl Machine {
+    /// A machine without limits, whose globals are not initialised yet.
+    pub fn new(program: &Program) -> Self {
+        Self {
+            memory: Memory { heap: Heap::new(&program.module().strings), globals: Vec::new() },
+            fuel: Fuel(i64::MAX),
+            stack: vec![0; STACK + WINDOW].into(),
+            frames: Vec::new(),
+            top: 0,
+            nesting: 0,
+            text: String::new(),
+        }
+    }
+
+    /// The logical bytes that the running script may still allocate. The host sets them before each run.
+    #[inline]
+    pub fn allowance(&mut self) -> &mut usize {
+        &mut self.memory.heap.meter.allowance
+    }
+}
+
+/// How a run of a fiber ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It returned.
+    Done,
+    /// It waits for this many ticks, at least 1.
+    Waits(u64),
+}
+
+/// Everything that running a script needs. Natives are given it too, so they can run scripts in turn.
+pub struct Context<'a, H: Host> {
+    /// The code.
+    pub program: &'a Program,
+    /// The natives that it was linked against.
+    pub natives: &'a Natives<H>,
+    /// Its state.
+    pub machine: &'a mut Machine,
+    /// The host.
+    pub host: &'a mut H,
+}
+
+impl<H: Host> Context<'_, H> {
+    /// Initialises the globals in order, up to the `count`th, unless they are already.
+    pub fn initialise(&mut self, count: usize) -> Result<(), Fault> {
+        let program = self.program;
+        for (global, &at) in program.module().globals.iter().zip(&program.global_slots).take(count) {
+            if at as usize == self.machine.memory.globals.len() {
+                let value = self.call(global.init, &[])?.to_vec();
+                let memory = &mut self.machine.memory;
+                if global.constant {
+                    memory.heap.freeze(program.types(), global.ty, &value);
+                }
+                // A global without slots takes one, so that the length tells which are initialised.
+                memory.globals.extend(value.iter().chain(value.is_empty().then_some(&0)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a function that does not wait, and returns the slots of its result.
+    #[inline]
+    pub fn call(&mut self, function: FunctionId, arguments: &[u64]) -> Result<&[u64], Fault> {
+        self.begin(function, arguments, None)?;
+        let width = self.program.entries[function.index()].result_width;
+        Ok(&self.machine.stack[self.machine.top..][..width.into()])
+    }
+
+    /// Runs a function to its end or its first wait. In that case `fiber` holds it afterwards.
+    #[inline]
+    pub fn start(&mut self, function: FunctionId, arguments: &[u64], fiber: &mut Fiber) -> Result<Outcome, Fault> {
+        self.begin(function, arguments, Some(fiber))
+    }
+
+    #[inline]
+    fn begin(&mut self, function: FunctionId, arguments: &[u64], fiber: Option<&mut Fiber>) -> Result<Outcome, Fault> {
+        let (entry, machine) = (self.program.entries[function.index()], &mut *self.machine);
+        let (base, floor) = (machine.top, machine.frames.len());
+        machine.fuel.0 -= i64::from(entry.fuel);
+        if machine.fuel.0 < 0 || machine.nesting >= MAX_NESTING || floor >= MAX_DEPTH || base > STACK {
+            let mut fault = if machine.fuel.0 < 0 { Fault::out_of_fuel() } else { Fault::too_deep() };
+            fault.pass_through(function, self.program.origin(entry.pc).1);
+            return Err(fault);
+        }
+        crate::copy_slots(&mut machine.stack[base..], arguments);
+        machine.frames.push(Frame { pc: 0, base: base as u32 });
+        self.enter(floor, Frame { pc: entry.pc, base: base as u32 }, fiber)
+    }
+
+    /// Runs a waiting fiber to its end or its next wait. No other script may be running.
+    #[inline]
+    pub fn resume(&mut self, fiber: &mut Fiber) -> Result<Outcome, Fault> {
+        let machine = &mut *self.machine;
+        assert!(machine.nesting == 0, "a fiber was resumed inside another script");
+        let (mut rest, mut next, mut base) = (&fiber.0[..], Frame { pc: 0, base: 0 }, 0);
+        while let Some(&site) = rest.split_off_first() {
+            let site = &self.program.sites[site as usize];
+            let (locals, inner) = rest.split_at(site.height as usize);
+            crate::copy_slots(&mut machine.stack[base as usize..], locals);
+            machine.frames.push(next);
+            machine.fuel.0 -= i64::from(site.fuel);
+            (rest, next, base) = (inner, Frame { pc: site.resume, base }, base + site.height);
+        }
+        self.enter(0, next, Some(fiber))
+    }
+
+    /// Interprets from `start` until the calls above `floor` have returned or are suspended.
+    #[inline]
+    fn enter(&mut self, floor: usize, start: Frame, fiber: Option<&mut Fiber>) -> Result<Outcome, Fault> {
+        let top = self.machine.top;
+        self.machine.nesting += 1;
+        let mut at = start;
+        let stop = self.interpret(&mut at);
+        let outcome = match stop {
+            Ok(Stop::Returned) => Ok(Outcome::Done),
+            Ok(Stop::Waits { ticks, site }) => self.suspend(floor, at, site, fiber).map(|()| Outcome::Waits(ticks)),
+            Err(fault) => Err(fault),
+        };
+        let outcome = outcome.map_err(|fault| self.locate(fault, floor, at));
+        self.machine.frames.truncate(floor);
+        self.machine.nesting -= 1;
+        self.machine.top = top;
+        outcome
+    }
+
+    #[inline]
+    fn suspend(&self, floor: usize, at: Frame, site: u32, fiber: Option<&mut Fiber>) -> Result<(), Fault> {
+        let cannot = || Fault::new("the script cannot wait here");
+        let (fiber, machine) = (&mut fiber.ok_or_else(cannot)?.0, &*self.machine);
+        fiber.clear();
+        let mut keep = |site: usize, base: u32| {
+            fiber.push(site as u64);
+            fiber.extend(machine.stack[base as usize..][..self.program.sites[site].height as usize].iter().copied());
+        };
+        for frame in &machine.frames[floor + 1..] {
+            keep(
+                self.program.sites.binary_search_by_key(&frame.pc, |site| site.resume).map_err(|_| cannot())?,
+                frame.base,
+            );
+        }
+        keep(site as usize, at.base);
+        Ok(())
+    }
+
+    #[cold]
+    fn locate(&self, mut fault: Fault, floor: usize, at: Frame) -> Fault {
+        for frame in self.machine.frames[floor + 1..].iter().chain([&at]).rev() {
+            let (function, span) = self.program.origin(frame.pc - 1);
+            fault.pass_through(function, span);
+        }
+        fault
+    }
+
+    /// Frees what nothing refers to. While no script runs, exactly what is reachable is left.
+    pub fn collect(&mut self) {
+        let (program, machine) = (self.program, &*self.machine);
+        let mut tracer = Tracer::new(program, &machine.memory.heap);
+        for (global, slots) in program.globals(&machine.memory) {
+            tracer.value(global.ty, slots);
+        }
+        if machine.nesting > 0 {
+            machine.stack[..machine.top].iter().for_each(|&slot| tracer.guess(slot));
+        }
+        self.host.trace(program, &mut tracer);
+        let marks = tracer.finish();
+        self.machine.memory.heap.sweep(&marks);
+    }
+
+    /// Some slots of a native's arguments.
+    #[inline]
+    pub fn slots(&self, call: Call<'_>, range: Range<usize>) -> &[u64] {
+        &self.machine.stack[call.at + range.start..call.at + range.end]
+    }
+
+    /// The argument of a native that lies `offset` slots after the start of the first.
+    #[inline]
+    pub fn get<T: Scalar>(&self, call: Call<'_>, offset: usize) -> T {
+        T::from_slot(self.slot(call, offset))
+    }
+
+    /// One slot of a native's arguments.
+    #[inline]
+    pub fn slot(&self, call: Call<'_>, offset: usize) -> u64 {
+        self.machine.stack[call.at + offset]
+    }
+
+    /// Sets a native's result.
+    #[inline]
+    pub fn give(&mut self, call: Call<'_>, result: &[u64]) -> Result<(), Fault> {
+        crate::copy_slots(&mut self.machine.stack[call.at..], result);
+        Ok(())
+    }
+
+    /// Sets a native's result, which is an optional.
+    #[inline]
+    pub fn give_optional(&mut self, call: Call<'_>, result: Option<&[u64]>) -> Result<(), Fault> {
+        let width = self.program.types().width(call.import.result);
+        write_optional(&mut self.machine.stack[call.at..][..width], result);
+        Ok(())
+    }
+}
+
+/// Fills all of `slots` with an optional.
+#[inline]
+pub(crate) fn write_optional(slots: &mut [u64], payload: Option<&[u64]>) {
+    match payload {
+        Some(payload) => {
+            crate::copy_slots(slots, payload);
+            slots[payload.len()] = 1;
+        }
+        None => slots.fill(0),
+    }
+}

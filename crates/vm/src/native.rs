@@ -1,0 +1,109 @@
+//! The table of natives: the only way out of the sandbox. Each is declared once, and its types come from its closure.
+
+use crate::convert::NativeFn;
+use crate::signature::Inline;
+use crate::{Context, Effect, Fault, Host, Import, Shape, Signature, Style};
+
+/// One call of a native.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    /// Where on the stack the arguments start, and where the result goes.
+    pub(crate) at: usize,
+    /// The types of the arguments and of the result.
+    pub import: &'a Import,
+}
+
+pub(crate) type Body<H> = Box<dyn Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync>;
+
+/// The natives of a host of type `H`.
+pub struct Natives<H: Host> {
+    signatures: Vec<Signature>,
+    pub(crate) bodies: Vec<Body<H>>,
+    section: &'static str,
+}
+
+impl<H: Host> Default for Natives<H> {
+    /// The standard library: maths, vectors, strings, lists and maps.
+    fn default() -> Self {
+        let mut natives = Self { signatures: Vec::new(), bodies: Vec::new(), section: "" };
+        crate::library::add_to(&mut natives);
+        natives
+    }
+}
+
+impl<H: Host> Natives<H> {
+    /// Every native, in the order added.
+    pub fn signatures(&self) -> &[Signature] {
+        &self.signatures
+    }
+
+    /// Starts a heading of the reference page.
+    pub fn section(&mut self, title: &'static str) {
+        self.section = title;
+    }
+
+    /// Adds a native whose types are those of `body`, which may take the host by reference first.
+    ///
+    /// `usage` shows a call and names the parameters: `distance(a, b)`, `list.push(item)` or `actor.breed`.
+    pub fn add<Marker>(&mut self, usage: &str, doc: &str, body: impl NativeFn<H, Marker>) -> &mut Signature {
+        let (params, result, effect) = body.shapes();
+        self.push(usage, doc, params, result, body.boxed()).with(effect)
+    }
+
+    /// Adds a native that works on slots, as one must whose types have variables.
+    ///
+    /// A last parameter that ends in `…` is variadic. A name that starts with `#` is for the compiler alone.
+    pub fn add_raw(
+        &mut self,
+        usage: &str,
+        doc: &str,
+        params: impl Into<Vec<Shape>>,
+        result: Shape,
+        body: impl Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync + 'static,
+    ) -> &mut Signature {
+        self.push(usage, doc, params.into(), result, Box::new(body))
+    }
+
+    /// States the effect of every native that has been added since there were `first`.
+    pub fn mark_from(&mut self, first: usize, effect: Effect) {
+        self.signatures[first..].iter_mut().for_each(|signature| signature.effect = effect);
+    }
+
+    fn push(&mut self, usage: &str, doc: &str, shapes: Vec<Shape>, result: Shape, body: Body<H>) -> &mut Signature {
+        let (head, list) = usage.split_once('(').unwrap_or((usage, ""));
+        let (receiver, name) = head.split_at(head.find('.').unwrap_or(0));
+        let style = match (receiver, list) {
+            _ if name.starts_with('#') => Style::Operator,
+            ("", _) => Style::Function,
+            (_, "") => Style::Property,
+            _ => Style::Method,
+        };
+        let names = [receiver].into_iter().chain(list.split(',')).map(|name| name.trim_matches([' ', ')', '…']));
+        let mut names = names.filter(|name| !name.is_empty());
+        let params = shapes.into_iter().map(|shape| (names.next().unwrap_or("_").into(), shape)).collect();
+        self.bodies.push(body);
+        self.signatures.push_mut(Signature {
+            name: name.into(),
+            style,
+            params,
+            variadic: list.ends_with("…)"),
+            result,
+            effect: Effect::Pure,
+            section: self.section,
+            doc: doc.into(),
+            inline: None,
+        })
+    }
+}
+
+impl Signature {
+    /// States the native's effect, where its closure does not tell it.
+    pub fn with(&mut self, effect: Effect) -> &mut Self {
+        self.effect = effect;
+        self
+    }
+
+    pub(crate) fn inline(&mut self, inline: Inline) {
+        self.inline = Some(inline);
+    }
+}

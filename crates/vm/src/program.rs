@@ -1,0 +1,162 @@
+//! Linking: a module is verified against a host's interface, and becomes a program that can run.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::code::{Instr, Pc};
+use crate::fiber::{Local, Site};
+use crate::{Field, FunctionId, Global, Interface, Memory, Module, Record, Span, TypeId, Types, lower, validate};
+
+/// How many operands a function may have on its stack at once, unless the host says otherwise.
+pub const DEFAULT_OPERANDS: usize = 128;
+
+/// Why a module was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    /// What is wrong.
+    pub message: String,
+    /// The source of the instruction at fault, if one is.
+    pub span: Option<Span>,
+}
+
+impl<T: Into<String>> From<T> for Refusal {
+    fn from(message: T) -> Self {
+        Self { message: message.into(), span: None }
+    }
+}
+
+/// What calling a function needs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub(crate) pc: Pc,
+    pub(crate) fuel: u32,
+    pub(crate) params_width: u16,
+    pub(crate) result_width: u16,
+}
+
+/// A verified module and its register code. It never changes, so any number of machines can share it.
+#[derive(Debug)]
+pub struct Program {
+    module: Module,
+    /// The interface's vocabularies, followed by any other names that the module uses.
+    names: IndexMap<String, IndexSet<String>>,
+    /// Where each global starts.
+    pub(crate) global_slots: Vec<u32>,
+    pub(crate) code: Vec<Instr>,
+    /// The source of each instruction.
+    spans: Vec<Span>,
+    /// By [`FunctionId`], which is also the order in `code`.
+    pub(crate) entries: Vec<Entry>,
+    /// In the order of `code`.
+    pub(crate) sites: Vec<Site>,
+    pub(crate) locals: IndexSet<Local>,
+    /// The most registers that any function uses.
+    pub(crate) largest_frame: usize,
+}
+
+impl Program {
+    /// Verifies `module` and lowers it. No function may have more than `operands` operands at once.
+    pub fn link(mut module: Module, interface: &Interface, operands: usize) -> Result<Self, Refusal> {
+        validate::tables(&module)?;
+        interface.declare_components(&mut module.types)?;
+        validate::declarations(&mut module)?;
+        let natives = find_natives(&mut module, interface)?;
+        let vocabularies = interface.vocabularies.iter();
+        let mut names = vocabularies.map(|(&kind, vocabulary)| (kind.to_owned(), vocabulary.names.clone())).collect();
+        let strides = module.globals.iter().map(|global| module.types.stride(global.ty) as u32);
+        let global_slots: Vec<_> = strides.scan(0, |at, stride| Some(std::mem::replace(at, *at + stride))).collect();
+
+        let links = lower::Links { natives: &natives, global_slots: &global_slots, names: &mut names, operands };
+        let lower::Lowered { mut code, spans, entries, sites, locals, largest_frame } =
+            lower::module(&mut module, links)?;
+        code.resize(code.len().next_power_of_two(), Instr::Trap);
+        Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame })
+    }
+
+    /// The bytecode, with the host's components in full.
+    #[inline]
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The module's types.
+    #[inline]
+    pub fn types(&self) -> &Types {
+        &self.module.types
+    }
+
+    /// The name that a value of the type [`Name(kind)`](crate::Type::Name) stands for.
+    pub fn name(&self, kind: &str, slot: u64) -> &str {
+        &self.names[kind][slot as usize]
+    }
+
+    /// The names of one kind. A value is a position among them.
+    pub fn names(&self, kind: &str) -> Option<&IndexSet<String>> {
+        self.names.get(kind)
+    }
+
+    /// The globals that have been initialised, with their values.
+    pub fn globals<'a>(&'a self, memory: &'a Memory) -> impl Iterator<Item = (&'a Global, &'a [u64])> {
+        self.module.globals.iter().zip(&self.global_slots).map_while(|(global, &at)| {
+            let slots = memory.globals.get(at as usize..).filter(|slots| !slots.is_empty())?;
+            Some((global, &slots[..self.types().width(global.ty)]))
+        })
+    }
+
+    /// Where a function starts in its source.
+    pub fn span(&self, function: FunctionId) -> Span {
+        self.module.functions[function.index()].code[0].1
+    }
+
+    /// The function that an instruction is in, and its source.
+    pub(crate) fn origin(&self, pc: Pc) -> (FunctionId, Span) {
+        let after = self.entries.partition_point(|entry| entry.pc <= pc);
+        (FunctionId::at(after - 1), self.spans[pc as usize])
+    }
+}
+
+impl Interface {
+    /// Adds the host's components to `types`, or the fields that they have gained since the module was compiled.
+    pub fn declare_components(&self, types: &mut Types) -> Result<(), Refusal> {
+        for (name, _) in &self.components {
+            if types.hosted(name).is_none() {
+                types.components.push(Record { name: (*name).into(), fields: Vec::new(), hosted: true });
+            }
+        }
+        for at in 0..types.components.len() {
+            let Record { name, hosted: true, .. } = types.components[at].clone() else { continue };
+            let differs = || Refusal::from(format!("this host has no component `{name}` with those fields"));
+            let (_, declared) = self.components.iter().find(|(known, _)| *known == name).ok_or_else(differs)?;
+            let mut fields = Vec::new();
+            for (name, shape) in declared {
+                let ty = shape.resolve(types, &[None; 2]).ok_or_else(differs)?;
+                fields.push(Field { name: (*name).into(), ty, constant: false, default: None });
+            }
+            let known = std::mem::replace(&mut types.components[at].fields, fields.clone());
+            let same = |(old, new): (&Field, &Field)| old.name == new.name && old.ty == new.ty && !old.constant;
+            if known.len() > fields.len() || !known.iter().zip(&fields).all(same) {
+                return Err(differs());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// For each import, the position and the signature of its native.
+fn find_natives<'a>(
+    module: &mut Module,
+    interface: &'a Interface,
+) -> Result<Vec<(u32, &'a crate::Signature)>, Refusal> {
+    let Module { imports, types, .. } = module;
+    let mut natives = Vec::new();
+    for import in imports {
+        let mut named = (0..).zip(&interface.natives).filter(|(_, native)| native.name == import.name);
+        let Some(native) = named.find(|(_, native)| native.apply(types, &import.params) == Some(import.result)) else {
+            let name = |&ty: &TypeId| types.name(ty);
+            let (params, result) =
+                (import.params.iter().map(name).collect::<Vec<_>>().join(", "), name(&import.result));
+            return Err(format!("this host has no native `{}({params}) -> {result}`", import.name).into());
+        };
+        natives.push(native);
+    }
+    Ok(natives)
+}

@@ -1,0 +1,301 @@
+//! What a host offers to scripts, without the code behind it. The checker, the linker and the reference page read this.
+
+use std::fmt;
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::{Type, TypeId, Types};
+
+/// A type as a host writes it: without a module's ids, and perhaps with variables.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    /// One of the types that have the same id in every module, such as [`TypeId::INT`].
+    Basic(TypeId),
+    /// A name from the [`Vocabulary`] of this kind.
+    Name(&'static str),
+    /// A component that the host declares.
+    Component(&'static str),
+    /// `a..b`
+    Range(Box<Shape>),
+    /// `T?`
+    Optional(Box<Shape>),
+    /// `[T]`
+    List(Box<Shape>),
+    /// `{K: V}`
+    Map(Box<Shape>, Box<Shape>),
+    /// `(A, B)`
+    Tuple(Vec<Shape>),
+    /// Any type within the bound, and the same one wherever the variable stands.
+    Variable(Variable, Bound),
+    /// A component's name, which the variable then stands for, and with `true` values for its fields too.
+    Settings(Variable, bool),
+    /// A lambda over the receiver's elements. The native is passed the list of its results.
+    Lambda(Box<Shape>),
+}
+
+/// The two variables that a signature can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variable {
+    /// The first.
+    T,
+    /// The second.
+    U,
+}
+
+/// What a [`Variable`] may stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    /// Anything.
+    Any,
+    /// What `<` compares.
+    Ordered,
+    /// A list, a map or a struct.
+    Reference,
+    /// Any component.
+    Component,
+    /// Any event.
+    Event,
+}
+
+/// What each [`Variable`] has been found to stand for.
+pub type Bindings = [Option<TypeId>; 2];
+
+impl Shape {
+    /// Any type.
+    pub const T: Self = Self::Variable(Variable::T, Bound::Any);
+    /// Any other type.
+    pub const U: Self = Self::Variable(Variable::U, Bound::Any);
+
+    /// `[self]`
+    pub fn list(self) -> Self {
+        Self::List(Box::new(self))
+    }
+
+    /// `self?`
+    pub fn optional(self) -> Self {
+        Self::Optional(Box::new(self))
+    }
+
+    /// Whether `ty` has this shape. Variables are bound on the way.
+    pub fn matches(&self, types: &mut Types, ty: TypeId, bindings: &mut Bindings) -> bool {
+        let mut bind = |variable: &Variable, ty| *bindings[*variable as usize].get_or_insert(ty) == ty;
+        match (self, types[ty].clone()) {
+            (Self::Basic(basic), _) => *basic == ty,
+            (Self::Name(kind), Type::Name(found)) => *kind == found,
+            (Self::Component(name), Type::Component(id)) => types.hosted(name) == Some(id),
+            (Self::Variable(variable, bound), found) => {
+                let fits = match bound {
+                    Bound::Any => true,
+                    Bound::Ordered => types.is_ordered(ty),
+                    Bound::Reference => matches!(found, Type::List(_) | Type::Map(..) | Type::Struct(_)),
+                    Bound::Component => matches!(found, Type::Component(_)),
+                    Bound::Event => matches!(found, Type::Event(..)),
+                };
+                fits && bind(variable, ty)
+            }
+            (Self::Settings(variable, with_fields), Type::Settings(id, fields)) => {
+                (*with_fields || fields.is_empty()) && bind(variable, types.intern(Type::Component(id)))
+            }
+            (Self::Range(inner), Type::Range(found))
+            | (Self::Optional(inner), Type::Optional(found))
+            | (Self::List(inner) | Self::Lambda(inner), Type::List(found)) => inner.matches(types, found, bindings),
+            (Self::Map(key, value), Type::Map(found_key, found_value)) => {
+                key.matches(types, found_key, bindings) && value.matches(types, found_value, bindings)
+            }
+            (Self::Tuple(members), Type::Tuple(found)) => {
+                members.len() == found.len()
+                    && members.iter().zip(found).all(|(it, ty)| it.matches(types, ty, bindings))
+            }
+            _ => false,
+        }
+    }
+
+    /// The type of this shape, once its variables are bound.
+    pub fn resolve(&self, types: &mut Types, bindings: &Bindings) -> Option<TypeId> {
+        let mut resolve = |shape: &Self| shape.resolve(types, bindings);
+        let ty = match self {
+            Self::Basic(basic) => return Some(*basic),
+            Self::Variable(variable, _) => return bindings[*variable as usize],
+            Self::Settings(..) => return None,
+            Self::Name(kind) => Type::Name((*kind).into()),
+            Self::Range(bound) => Type::Range(resolve(bound)?),
+            Self::Optional(payload) => Type::Optional(resolve(payload)?),
+            Self::List(element) | Self::Lambda(element) => Type::List(resolve(element)?),
+            Self::Map(key, value) => Type::Map(resolve(key)?, resolve(value)?),
+            Self::Tuple(members) => Type::Tuple(members.iter().map(resolve).collect::<Option<_>>()?),
+            Self::Component(name) => Type::Component(types.hosted(name)?),
+        };
+        Some(types.intern(ty))
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Basic(basic) => f.write_str(&Types::default().name(*basic)),
+            Self::Name(name) | Self::Component(name) => f.write_str(name),
+            Self::Range(bound) => write!(f, "{bound}..{bound}"),
+            Self::Optional(payload) => write!(f, "{payload}?"),
+            Self::List(element) => write!(f, "[{element}]"),
+            Self::Map(key, value) => write!(f, "{{{key}: {value}}}"),
+            Self::Tuple(members) => {
+                write!(f, "({})", members.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Self::Variable(_, Bound::Event) => f.write_str("event"),
+            Self::Variable(variable, _) => write!(f, "{variable:?}"),
+            Self::Settings(variable, false) => write!(f, "component {variable:?}"),
+            Self::Settings(variable, true) => write!(f, "component {variable:?} {{ … }}"),
+            Self::Lambda(result) => write!(f, "|T| {result}"),
+        }
+    }
+}
+
+/// How a script calls a native.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// `distance(a, b)`
+    Function,
+    /// `list.len()`
+    Method,
+    /// `actor.breed`
+    Property,
+    /// The compiler calls it for `==`, `map[key]` and the like.
+    Operator,
+}
+
+/// What calling a native does besides giving a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing: the result follows from the arguments.
+    Pure,
+    /// It looks at the host.
+    Reads,
+    /// It changes its first argument.
+    ChangesReceiver,
+    /// It changes the host.
+    Changes,
+    /// It advances the host's generator of chance.
+    Chance,
+    /// It adds to the picture.
+    Draws,
+    /// It always faults.
+    Fails,
+}
+
+/// An instruction that does a native's work without a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inline {
+    /// The result is the arguments, side by side.
+    Pack,
+    Len,
+    Push,
+    ToFloat,
+    ToInt,
+    Sqrt,
+}
+
+/// A native as scripts see it.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// A method's or a property's starts with a dot.
+    pub name: String,
+    /// How it is called.
+    pub style: Style,
+    /// Each parameter's name and type. A method's receiver is the first.
+    pub params: Vec<(String, Shape)>,
+    /// Whether the last parameter is given any number of times, each of its own type.
+    pub variadic: bool,
+    /// What it returns.
+    pub result: Shape,
+    /// What else it does.
+    pub effect: Effect,
+    /// The heading that it has on the reference page.
+    pub section: &'static str,
+    /// What it does, in a sentence or two.
+    pub doc: String,
+    pub(crate) inline: Option<Inline>,
+}
+
+impl Signature {
+    /// The shape of the argument at `position`, and whether that is one of the variadic ones.
+    pub fn param(&self, position: usize) -> Option<(&Shape, bool)> {
+        let fixed = self.params.len() - usize::from(self.variadic);
+        self.params.get(position.min(fixed)).map(|(_, shape)| (shape, position >= fixed))
+    }
+
+    /// Whether it takes that many arguments.
+    pub fn takes(&self, count: usize) -> bool {
+        count == self.params.len() || (self.variadic && count + 1 >= self.params.len())
+    }
+
+    /// The result of a call with arguments of these types, if it takes those.
+    pub fn apply(&self, types: &mut Types, arguments: &[TypeId]) -> Option<TypeId> {
+        let mut bindings = Bindings::default();
+        for (position, &ty) in arguments.iter().enumerate() {
+            let (shape, variadic) = self.param(position)?;
+            let bindings = if variadic { &mut Bindings::default() } else { &mut bindings };
+            shape.matches(types, ty, bindings).then_some(())?;
+        }
+        self.takes(arguments.len()).then(|| self.result.resolve(types, &bindings))?
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut params = &self.params[..];
+        if let (Style::Method | Style::Property, Some((_, receiver))) = (self.style, self.params.first()) {
+            write!(f, "{receiver}")?;
+            params = &params[1..];
+        }
+        f.write_str(&self.name)?;
+        if self.style != Style::Property {
+            let params: Vec<_> = params.iter().map(|(name, shape)| format!("{name}: {shape}")).collect();
+            write!(f, "({}{})", params.join(", "), if self.variadic { ", …" } else { "" })?;
+        }
+        if self.result == Shape::Basic(TypeId::UNIT) { Ok(()) } else { write!(f, " -> {}", self.result) }
+    }
+}
+
+/// The things of one kind that a host knows by name, such as its breeds. A value is a position in this list.
+#[derive(Clone, Debug, Default)]
+pub struct Vocabulary {
+    /// In order.
+    pub names: IndexSet<String>,
+    /// Whether the checker lets other names pass, to fault only if they are used.
+    pub open: bool,
+}
+
+/// Everything that a host offers to scripts.
+#[derive(Clone, Debug, Default)]
+pub struct Interface {
+    /// Overloads are tried in this order.
+    pub natives: Vec<Signature>,
+    /// By the name of their type.
+    pub vocabularies: IndexMap<&'static str, Vocabulary>,
+    /// The components that the host declares, with their fields. A later release may only add fields at the end.
+    pub components: Vec<(&'static str, Vec<(&'static str, Shape)>)>,
+    /// The events that the host sends, with their parameters.
+    pub events: Vec<HostEvent>,
+}
+
+/// An event that the host sends, and that scripts can only handle.
+#[derive(Clone, Debug)]
+pub struct HostEvent {
+    /// What follows `on`.
+    pub name: &'static str,
+    /// The handler's parameters.
+    pub params: Vec<(&'static str, Shape)>,
+    /// What the handler may do.
+    pub rights: Rights,
+}
+
+/// What a handler may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rights {
+    /// Change the state, and wait.
+    Waits,
+    /// Change the state, but not wait.
+    Acts,
+    /// Only look and draw.
+    Draws,
+}

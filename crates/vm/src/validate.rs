@@ -1,0 +1,106 @@
+//! Checks everything in a module but its instructions, so that the rest of the crate can index its tables freely.
+
+use hashbrown::HashSet;
+
+use crate::{FunctionId, Module, Refusal, Type, TypeId};
+
+/// The most fields in a struct or a component, and the most parameters of a function or a native.
+pub const MAX_FIELDS: usize = 250;
+/// The most slots that those take together.
+const MAX_SLOTS: usize = 4096;
+
+fn ensure(condition: bool, what: &str) -> Result<(), Refusal> {
+    if condition { Ok(()) } else { Err(format!("the bytecode is invalid: {what}").into()) }
+}
+
+/// Every id in a table names an entry of another, and nothing is too large.
+pub(crate) fn tables(module: &Module) -> Result<(), Refusal> {
+    let types = &module.types;
+    let side_by_side = |members: &mut dyn ExactSizeIterator<Item = TypeId>| {
+        ensure(members.len() <= MAX_FIELDS, "a list of fields or parameters is too long")?;
+        let mut slots = 0;
+        for ty in members {
+            ensure(types.contains(ty), "a type does not exist")?;
+            slots += types.width(ty);
+        }
+        ensure(slots <= MAX_SLOTS, "a list of fields or parameters is too wide")
+    };
+    let exists = |ty| side_by_side(&mut [ty].into_iter());
+
+    for (id, ty) in types.iter() {
+        ensure(!types.is_oversized(id), "a type is too large")?;
+        let declared = match *ty {
+            Type::Struct(id) => id.index() < types.structs.len(),
+            Type::Enum(id) => id.index() < types.enums.len(),
+            Type::Component(id) | Type::Settings(id, _) => id.index() < types.components.len(),
+            _ => true,
+        };
+        ensure(declared, "a type has no declaration")?;
+    }
+    for record in types.structs.iter().chain(&types.components) {
+        side_by_side(&mut record.fields.iter().map(|field| field.ty))?;
+    }
+    ensure(types.structs.iter().flat_map(|it| &it.fields).all(|field| !field.constant), "a struct has a const field")?;
+    for declaration in &types.enums {
+        ensure(!declaration.variants.is_empty(), "an enum has no variants")?;
+        for &(_, payload) in &declaration.variants {
+            exists(payload)?;
+            ensure(matches!(types[payload], Type::Tuple(_)), "a payload is not a tuple")?;
+        }
+    }
+    for import in &module.imports {
+        side_by_side(&mut import.params.iter().copied())?;
+        exists(import.result)?;
+    }
+    for function in &module.functions {
+        side_by_side(&mut function.params.iter().map(|&(_, ty)| ty))?;
+        exists(function.result)?;
+        ensure(function.params.iter().all(|(name, _)| name.index() < module.strings.len()), "a name does not exist")?;
+        ensure(function.code.iter().all(|(_, span)| span.file.index() < module.files.len()), "a file does not exist")?;
+    }
+    module.globals.iter().try_for_each(|global| exists(global.ty))
+}
+
+/// Everything that the host will call has the signature that it expects.
+pub(crate) fn declarations(module: &mut Module) -> Result<(), Refusal> {
+    for at in 0..module.types.components.len() {
+        module.types.intern(Type::Component(crate::ComponentId::at(at)));
+    }
+    let types = &module.types;
+    let signed = |function: FunctionId, params: &[TypeId], result: TypeId| {
+        let function = module.functions.get(function.index());
+        let fits = function.is_some_and(|it| it.result == result && it.params.iter().map(|(_, ty)| ty).eq(params));
+        ensure(fits, "a handler, test or initialiser has the wrong signature")
+    };
+
+    for (_, ty) in types.iter() {
+        match ty {
+            Type::Map(key, _) => ensure(types.is_key(*key), "a map's key can change")?,
+            Type::Settings(id, fields) => {
+                let declared = &types.components[id.index()].fields;
+                let fits =
+                    |&(at, ty): &(u32, _)| declared.get(at as usize).is_some_and(|it| it.ty == ty && !it.constant);
+                ensure(fields.iter().all(fits), "settings do not fit their component")?;
+            }
+            _ => {}
+        }
+    }
+    for field in types.structs.iter().chain(&types.components).flat_map(|record| &record.fields) {
+        field.default.map_or(Ok(()), |default| signed(default, &[], field.ty))?;
+    }
+    let mut behaving = HashSet::new();
+    for behaviour in &module.behaviours {
+        let scripted = types.components.get(behaviour.component.index()).is_some_and(|record| !record.hosted);
+        ensure(scripted && behaving.insert(behaviour.component), "a behaviour has no component of its own")?;
+        ensure(behaviour.needs.iter().all(|id| id.index() < types.components.len()), "a sibling does not exist")?;
+        for &(event, handler) in &behaviour.handlers {
+            let Some(Type::Event(_, params)) = types.contains(event).then(|| &types[event]) else {
+                return ensure(false, "a handler has no event");
+            };
+            let this = types.find(&Type::Component(behaviour.component));
+            signed(handler, &this.into_iter().chain(params.iter().copied()).collect::<Vec<_>>(), TypeId::UNIT)?;
+        }
+    }
+    module.globals.iter().try_for_each(|global| signed(global.init, &[], global.ty))?;
+    module.tests.iter().try_for_each(|&(_, body)| signed(body, &[], TypeId::UNIT))
+}

@@ -1,0 +1,184 @@
+//! Whole values: walking them, freezing them, and passing them as trees between the heap and the host's data files.
+
+use crate::{Color, Fault, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
+
+/// The most parts in a value that is read as a tree. Shared parts count each time.
+const MAX_PARTS: usize = 1 << 22;
+
+/// A value that owns its parts. Its type is kept apart.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// An int.
+    Int(i64),
+    /// A float.
+    Float(f64),
+    /// A bool.
+    Bool(bool),
+    /// A string.
+    String(String),
+    /// A color.
+    Color(Color),
+    /// A name, a function or another value of one slot that only a table explains.
+    Handle(u64),
+    /// An optional.
+    Optional(Option<Box<Value>>),
+    /// A list's elements, a struct's fields, or the members of a tuple or a vector.
+    Parts(Vec<Value>),
+    /// A map's entries.
+    Map(Vec<(Value, Value)>),
+    /// An enum's tag and payload.
+    Variant(u32, Vec<Value>),
+}
+
+/// The types of the parts of a list, a struct, a tuple or a vector. Those of a list do not end.
+fn part_types(types: &Types, ty: TypeId) -> Box<dyn Iterator<Item = TypeId> + '_> {
+    match types[ty] {
+        Type::List(element) => Box::new(std::iter::repeat(element)),
+        Type::Struct(id) => Box::new(types.structs[id.index()].fields.iter().map(|field| field.ty)),
+        _ => Box::new(types.members(ty).unwrap_or_default().iter().copied()),
+    }
+}
+
+impl Heap {
+    /// The value of type `ty` at the start of `slots`, as a tree.
+    pub fn read(&self, program: &Program, ty: TypeId, slots: &[u64]) -> Result<Value, Fault> {
+        self.read_at(program.types(), ty, slots, 0, &mut MAX_PARTS.clone())
+    }
+
+    fn read_at(&self, types: &Types, ty: TypeId, slots: &[u64], depth: u32, room: &mut usize) -> Result<Value, Fault> {
+        let size = if ty == TypeId::STRING { 1 + self.string(slots[0]).len() / 32 } else { 1 };
+        *room = room.checked_sub(size).filter(|_| depth < MAX_VALUE_DEPTH).ok_or_else(Fault::endless_value)?;
+        let mut read = |ty, slots: &[u64]| self.read_at(types, ty, slots, depth + 1, room);
+        let mut parts = |ty, slots: &[u64]| {
+            types.side_by_side(part_types(types, ty)).map(|(part, at)| read(part, &slots[at])).collect::<Result<_, _>>()
+        };
+        Ok(match types[ty] {
+            Type::Int => Value::Int(slots[0] as i64),
+            Type::Float => Value::Float(f64::from_bits(slots[0])),
+            Type::Bool => Value::Bool(slots[0] != 0),
+            Type::String => Value::String(self.string(slots[0]).into()),
+            Type::Color => Value::Color(Color::from_slot(slots[0])),
+            Type::Optional(payload) if slots[types.width(payload)] == 0 => Value::Optional(None),
+            Type::Optional(payload) => Value::Optional(Some(Box::new(read(payload, slots)?))),
+            Type::List(element) => {
+                let elements = self.slots(slots[0]).chunks_exact(types.stride(element));
+                Value::Parts(elements.map(|slots| read(element, slots)).collect::<Result<_, _>>()?)
+            }
+            Type::Map(key, value) => {
+                let entries =
+                    self.map(slots[0]).entries().map(|entry| Ok((read(key, entry.0)?, read(value, entry.1)?)));
+                Value::Map(entries.collect::<Result<_, _>>()?)
+            }
+            Type::Struct(_) => Value::Parts(parts(ty, self.slots(slots[0]))?),
+            Type::Enum(id) => {
+                let tag = (slots[0] >> 32) as u32;
+                Value::Variant(tag, parts(types.enums[id.index()].variants[tag as usize].1, self.slots(slots[0]))?)
+            }
+            _ if types.members(ty).is_some() => Value::Parts(parts(ty, slots)?),
+            _ => Value::Handle(slots[0]),
+        })
+    }
+
+    /// Appends to `out` the slots of `value`, which must be of type `ty`.
+    pub fn write(&mut self, types: &Types, ty: TypeId, value: &Value, out: &mut Vec<u64>) -> Result<(), Fault> {
+        let slot = match (value, &types[ty]) {
+            (Value::Int(value), _) => value.to_slot(),
+            (Value::Float(value), _) => value.to_slot(),
+            (Value::Bool(value), _) => value.to_slot(),
+            (Value::Color(value), _) => value.to_slot(),
+            (Value::Handle(slot), _) => *slot,
+            (Value::String(text), _) => self.new_string(text)?,
+            (Value::Optional(Some(value)), _) => self.write(types, crate::inner(types, ty), value, out).map(|()| 1)?,
+            (Value::Optional(None), _) => {
+                out.resize(out.len() + types.width(ty) - 1, 0);
+                0
+            }
+            (Value::Parts(parts), Type::List(_) | Type::Struct(_)) => self.write_object(types, ty, parts)?,
+            (Value::Parts(parts), _) => {
+                return part_types(types, ty).zip(parts).try_for_each(|(ty, part)| self.write(types, ty, part, out));
+            }
+            (Value::Variant(tag, parts), Type::Enum(id)) => {
+                let payload = types.enums[id.index()].variants[*tag as usize].1;
+                u64::from(*tag) << 32 | if parts.is_empty() { 0 } else { self.write_object(types, payload, parts)? }
+            }
+            (Value::Map(entries), &Type::Map(key_type, value_type)) => {
+                let map = self.new_map(types, ty)?;
+                for (key, value) in entries {
+                    let mut slots = Vec::new();
+                    self.write(types, key_type, key, &mut slots)?;
+                    self.write(types, value_type, value, &mut slots)?;
+                    let (key, value) = slots.split_at(types.width(key_type));
+                    self.insert(map, &self.search(types, map, key), key, value)?;
+                }
+                map
+            }
+            (Value::Variant(..) | Value::Map(_), _) => return Err(Fault::new("a value does not fit its type")),
+        };
+        out.push(slot);
+        Ok(())
+    }
+
+    fn write_object(&mut self, types: &Types, layout: TypeId, parts: &[Value]) -> Result<u64, Fault> {
+        let mut slots = Vec::new();
+        for (ty, part) in part_types(types, layout).zip(parts) {
+            self.write(types, ty, part, &mut slots)?;
+            if matches!(types[layout], Type::List(_)) && types.width(ty) == 0 {
+                slots.push(0);
+            }
+        }
+        self.new_object(layout, &slots)
+    }
+
+    /// Makes a value, and everything that it refers to, refuse changes.
+    pub fn freeze(&mut self, types: &Types, ty: TypeId, slots: &[u64]) {
+        let mut pending = Vec::new();
+        references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)));
+        while let Some((ty, slot)) = pending.pop() {
+            let frozen = match types[ty] {
+                Type::String => continue,
+                Type::Map(..) => self.map_frozen(slot),
+                _ => &mut self.objects.items[slot as u32 as usize].frozen,
+            };
+            if !std::mem::replace(frozen, true) {
+                self.contents(types, ty, slot, |ty, slots| {
+                    references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)))
+                });
+            }
+        }
+    }
+
+    /// Visits the elements, entries, fields or payload that a reference of type `ty` leads to.
+    #[inline]
+    pub(crate) fn contents(&self, types: &Types, ty: TypeId, reference: u64, mut visit: impl FnMut(TypeId, &[u64])) {
+        match types[ty] {
+            Type::List(element) => {
+                self.slots(reference).chunks_exact(types.stride(element)).for_each(|it| visit(element, it))
+            }
+            Type::Map(key, value) => self.map(reference).entries().for_each(|entry| {
+                visit(key, entry.0);
+                visit(value, entry.1);
+            }),
+            Type::Struct(id) => {
+                let slots = self.slots(reference);
+                types.fields(&types.structs[id.index()], false).for_each(|(field, at)| visit(field.ty, &slots[at]));
+            }
+            _ => visit(self.object(reference).layout, self.slots(reference)),
+        }
+    }
+}
+
+/// Visits the references in a value itself, each with its type.
+pub(crate) fn references(types: &Types, ty: TypeId, slots: &[u64], visit: &mut impl FnMut(TypeId, u64)) {
+    match (&types[ty], types.members(ty)) {
+        _ if !types.holds_references(ty) => {}
+        // The slots of `none` are zeros, which refer to nothing.
+        (&Type::Optional(payload), _) => references(types, payload, slots, visit),
+        (_, Some(members)) => {
+            types
+                .side_by_side(members.iter().copied())
+                .for_each(|(member, at)| references(types, member, &slots[at], visit));
+        }
+        _ if slots[0] as u32 == 0 => {}
+        _ => visit(ty, slots[0]),
+    }
+}
