@@ -1,1 +1,37 @@
-//! Internal to Runewheel.
+//! Internal to Runewheel: the Spell compiler, and the located errors that every reader of users' files shares.
+//!
+//! `lex` and `parse` make a syntax tree. `check` resolves and types it into the smaller `tree`, `effects` works out
+//! what each function does through its calls, and `generate` writes the bytecode.
+
+#![forbid(unsafe_code)]
+
+mod ast;
+mod check;
+mod diagnostic;
+mod effects;
+mod generate;
+mod habits;
+mod lex;
+mod parse;
+mod source;
+mod tree;
+
+use runewheel_vm::{FileId, Interface, Module};
+
+pub use check::{UNKNOWN, host_event};
+pub use diagnostic::{Diagnostic, Diagnostics, Reported};
+pub use source::Sources;
+
+/// What became of some scripts.
+pub struct Compiled {
+    /// After an error it cannot run, but its declarations can still be used to check other files.
+    pub module: Module,
+    /// The names whose declarations could not be read. Their errors have been reported.
+    pub unreadable: Vec<String>,
+}
+
+/// Compiles `files` as one namespace, for a host with this interface.
+pub fn compile(sources: &Sources, files: &[FileId], interface: &Interface, errors: &mut Diagnostics) -> Compiled {
+    let items: Vec<_> = files.iter().flat_map(|&file| parse::parse(file, sources.text(file), errors)).collect();
+    check::check(&items, sources, interface, errors)
+}

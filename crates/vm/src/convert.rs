@@ -39,6 +39,12 @@ pub trait IntoSlots: Typed {
     fn write(self, ty: TypeId, slots: &mut [u64], types: &Types, heap: &mut Heap) -> Result<(), Fault>;
 }
 
+/// A tuple of the arguments of a call.
+pub trait Arguments: Typed {
+    /// Writes the members, which are of these types, side by side at the start of `slots`.
+    fn write_each(self, members: &[TypeId], slots: &mut [u64], types: &Types, heap: &mut Heap) -> Result<(), Fault>;
+}
+
 /// A value that is one slot and refers to nothing.
 pub trait Scalar: Copy + 'static {
     /// Its Spell type.
@@ -323,7 +329,7 @@ macro_rules! native_fn {
 
             #[allow(non_snake_case, reason = "each argument is named after its type")]
             fn boxed(self) -> Body<H> {
-                Box::new(move |cx, call| {
+                std::sync::Arc::new(move |cx, call| {
                     let machine = &mut *cx.machine;
                     let _rest = &machine.stack[call.at..][..<($($param,)*)>::WIDTH];
                     $(let ($param, _rest) = _rest.split_at($param::WIDTH);)*
@@ -368,13 +374,20 @@ macro_rules! tuples {
             }
         }
 
-        #[allow(non_snake_case, reason = "each member is named after its type")]
         impl<$($member: IntoSlots),*> IntoSlots for ($($member,)*) {
             #[inline]
-            fn write(self, _ty: TypeId, _rest: &mut [u64], _types: &Types, _heap: &mut Heap) -> Result<(), Fault> {
+            fn write(self, ty: TypeId, slots: &mut [u64], types: &Types, heap: &mut Heap) -> Result<(), Fault> {
+                if Self::WIDTH == 0 { Ok(()) } else { self.write_each(types.members(ty).unwrap_or_default(), slots, types, heap) }
+            }
+        }
+
+        #[allow(non_snake_case, reason = "each member is named after its type")]
+        impl<$($member: IntoSlots),*> Arguments for ($($member,)*) {
+            #[inline]
+            fn write_each(self, _members: &[TypeId], _rest: &mut [u64], _types: &Types, _heap: &mut Heap) -> Result<(), Fault> {
                 let (($($member,)*), _at) = (self, 0);
                 $(
-                    $member.write(_types.members(_ty).unwrap_or_default()[_at], _rest, _types, _heap)?;
+                    $member.write(_members[_at], _rest, _types, _heap)?;
                     let (_rest, _at) = (&mut _rest[$member::WIDTH..], _at + 1);
                 )*
                 Ok(())

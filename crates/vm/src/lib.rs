@@ -31,12 +31,13 @@ mod validate;
 mod value;
 
 pub use bytecode::{Behaviour, Function, Global, Import, Module, Op};
-pub use convert::{Color, FromSlots, IntoSlots, NativeFn, Scalar, Typed, inner};
+pub use convert::{Arguments, Color, FromSlots, IntoSlots, NativeFn, Scalar, Typed, inner};
 pub use digest::Digest;
 pub use fault::Fault;
 pub use fiber::{Fiber, WaitingCall};
 pub use heap::{Heap, Tracer};
 pub use id::{ComponentId, EnumId, FileId, FunctionId, GlobalId, ImportId, Label, StringId, StructId, TypeId};
+pub use library::HOST_SECTION;
 pub use machine::{Context, Fuel, Host, Machine, Memory, Outcome};
 pub use native::{Call, Natives};
 pub use program::{DEFAULT_OPERANDS, Program, Refusal};

@@ -9,6 +9,9 @@ mod vectors;
 
 use crate::{Host, Natives, Shape, TypeId};
 
+/// The heading of the natives that a host adds, until it starts one of its own.
+pub const HOST_SECTION: &str = "Host";
+
 const INT: Shape = Shape::Basic(TypeId::INT);
 const BOOL: Shape = Shape::Basic(TypeId::BOOL);
 const STRING: Shape = Shape::Basic(TypeId::STRING);
@@ -21,5 +24,5 @@ pub(crate) fn add_to<H: Host>(natives: &mut Natives<H>) {
     strings::add_to(natives);
     lists::add_to(natives);
     maps::add_to(natives);
-    natives.section("Host");
+    natives.section(HOST_SECTION);
 }

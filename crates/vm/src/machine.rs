@@ -15,7 +15,7 @@ pub(crate) const MAX_DEPTH: usize = 20_000;
 /// The most times that a native may run a script inside another, since those use the processor's stack.
 const MAX_NESTING: u32 = 200;
 
-/// The program that runs scripts. Only a host that has components or fibers needs more than [`Host::data`].
+/// The program that runs scripts. It keeps the fibers that wait and, if it has any, the components.
 pub trait Host: Sized + 'static {
     /// What natives are given.
     type Data;
@@ -49,12 +49,16 @@ pub trait Host: Sized + 'static {
     }
 
     /// Runs `function` as a new fiber, keeps that if it waits, and returns a number for it.
-    fn fork(_cx: &mut Context<'_, Self>, _function: FunctionId, _arguments: &[u64]) -> Result<u64, Fault> {
-        Err(Fault::new("there are no fibers to fork outside a game"))
-    }
+    fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault>;
+
+    /// Whether the fiber with this number has ended, or will never resume.
+    fn is_done(&self, fiber: u64) -> bool;
+
+    /// Sees to it that the fiber with this number never resumes.
+    fn cancel(&mut self, fiber: u64);
 
     /// Shows the collector every value and fiber that the host keeps.
-    fn trace(&self, _program: &Program, _tracer: &mut Tracer<'_>) {}
+    fn trace(&self, program: &Program, tracer: &mut Tracer<'_>);
 }
 
 /// What scripts keep from one run to the next. With the host's data and its fibers, this is their whole state.
@@ -172,6 +176,14 @@ impl<H: Host> Context<'_, H> {
         self.begin(function, arguments, None)?;
         let width = self.program.entries[function.index()].result_width;
         Ok(&self.machine.stack[self.machine.top..][..width.into()])
+    }
+
+    /// What [`call`](Self::call) has just returned, as a Rust value. Reading it costs fuel, as it may be huge.
+    #[inline]
+    pub fn result<R: for<'a> crate::FromSlots<Item<'a> = R>>(&mut self) -> Result<R, Fault> {
+        let Machine { memory, fuel, stack, top, .. } = &mut *self.machine;
+        fuel.burn(R::fuel(&stack[*top..], &memory.heap))?;
+        Ok(R::read(&stack[*top..], &memory.heap))
     }
 
     /// Runs a function to its end or its first wait. In that case `fiber` holds it afterwards.

@@ -1,5 +1,7 @@
 //! The table of natives: the only way out of the sandbox. Each is declared once, and its types come from its closure.
 
+use std::sync::Arc;
+
 use crate::convert::NativeFn;
 use crate::signature::Inline;
 use crate::{Context, Effect, Fault, Host, Import, Shape, Signature, Style};
@@ -13,7 +15,7 @@ pub struct Call<'a> {
     pub import: &'a Import,
 }
 
-pub(crate) type Body<H> = Box<dyn Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync>;
+pub(crate) type Body<H> = Arc<dyn Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync>;
 
 /// The natives of a host of type `H`.
 pub struct Natives<H: Host> {
@@ -28,6 +30,12 @@ impl<H: Host> Default for Natives<H> {
         let mut natives = Self { signatures: Vec::new(), bodies: Vec::new(), section: "" };
         crate::library::add_to(&mut natives);
         natives
+    }
+}
+
+impl<H: Host> Clone for Natives<H> {
+    fn clone(&self) -> Self {
+        Self { signatures: self.signatures.clone(), bodies: self.bodies.clone(), section: self.section }
     }
 }
 
@@ -61,7 +69,7 @@ impl<H: Host> Natives<H> {
         result: Shape,
         body: impl Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync + 'static,
     ) -> &mut Signature {
-        self.push(usage, doc, params.into(), result, Box::new(body))
+        self.push(usage, doc, params.into(), result, Arc::new(body))
     }
 
     /// States the effect of every native that has been added since there were `first`.

@@ -263,6 +263,8 @@ pub struct Vocabulary {
     pub names: IndexSet<String>,
     /// Whether the checker lets other names pass, to fault only if they are used.
     pub open: bool,
+    /// Where a user adds one, as help for when there are none.
+    pub source: &'static str,
 }
 
 /// Everything that a host offers to scripts.

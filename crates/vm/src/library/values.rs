@@ -60,6 +60,19 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         Err(Fault::new(excerpt(cx.machine.memory.heap.string(cx.slot(call, 0)))))
     };
     natives.add_raw("fail(message)", "Faults. Nothing after it runs.", [STRING], UNIT, fail).with(Effect::Fails);
+
+    const FIBER: Shape = Shape::Basic(crate::TypeId::FIBER);
+    natives.section("Fibers");
+    let doc = "Whether it has ended or been cancelled. `wait_until(fiber.done())` awaits it.";
+    let done = |cx: &mut Context<'_, H>, call: Call<'_>| cx.give(call, &[cx.host.is_done(cx.slot(call, 0)).into()]);
+    natives.add_raw("fiber.done()", doc, [FIBER], BOOL, done).with(Effect::Reads);
+    let cancel = |cx: &mut Context<'_, H>, call: Call<'_>| {
+        cx.host.cancel(cx.slot(call, 0));
+        Ok(())
+    };
+    natives
+        .add_raw("fiber.cancel()", "Stops it at its current or next wait.", [FIBER], UNIT, cancel)
+        .with(Effect::Changes);
 }
 
 /// As much of a script's text as belongs in a report.

@@ -1,0 +1,239 @@
+//! Source as the parser understands it. Nothing here has a meaning or a type yet.
+
+use runewheel_vm::Span;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub(crate) text: String,
+    pub(crate) span: Span,
+}
+
+pub(crate) enum Item {
+    Global(Global),
+    Function(Function),
+    Event(Name, Vec<Param>),
+    Struct(Record),
+    Component(Record),
+    Enum(Enum),
+    /// The function's name is the test's title.
+    Test(Function),
+    /// A declaration with a syntax error. Its name is known, so that uses of it are not errors too.
+    Broken(Name),
+}
+
+pub(crate) struct Global {
+    pub(crate) name: Name,
+    pub(crate) constant: bool,
+    pub(crate) ty: Option<Type>,
+    pub(crate) value: Expr,
+}
+
+pub(crate) struct Function {
+    pub(crate) name: Name,
+    pub(crate) params: Vec<Param>,
+    pub(crate) result: Option<Type>,
+    /// `None` if it has a syntax error.
+    pub(crate) body: Option<Block>,
+}
+
+pub(crate) struct Param {
+    pub(crate) name: Name,
+    pub(crate) ty: Type,
+}
+
+pub(crate) struct Record {
+    pub(crate) name: Name,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) needs: Vec<Param>,
+    pub(crate) methods: Vec<Function>,
+    pub(crate) handlers: Vec<Function>,
+}
+
+pub(crate) struct Field {
+    pub(crate) name: Name,
+    pub(crate) constant: bool,
+    pub(crate) ty: Type,
+    pub(crate) default: Option<Expr>,
+}
+
+pub(crate) struct Enum {
+    pub(crate) name: Name,
+    pub(crate) variants: Vec<(Name, Vec<Type>)>,
+    pub(crate) methods: Vec<Function>,
+}
+
+pub(crate) struct Type {
+    pub(crate) kind: TypeKind,
+    pub(crate) span: Span,
+}
+
+pub(crate) enum TypeKind {
+    Named(Name),
+    Optional(Box<Type>),
+    Tuple(Vec<Type>),
+    List(Box<Type>),
+    Map(Box<Type>, Box<Type>),
+    Function(Vec<Type>, Option<Box<Type>>),
+}
+
+pub(crate) struct Block {
+    pub(crate) statements: Vec<Statement>,
+    /// The closing brace.
+    pub(crate) end: Span,
+}
+
+pub(crate) enum Statement {
+    Let(Box<Let>),
+    /// `target = value`, or with an operator `target += value`.
+    Assign {
+        target: Expr,
+        operator: Option<Operator>,
+        value: Expr,
+    },
+    Expr(Expr),
+}
+
+pub(crate) struct Let {
+    pub(crate) pattern: Pattern,
+    pub(crate) mutable: bool,
+    pub(crate) ty: Option<Type>,
+    pub(crate) value: Expr,
+    pub(crate) otherwise: Option<Block>,
+}
+
+pub(crate) struct Expr {
+    pub(crate) kind: ExprKind,
+    pub(crate) span: Span,
+}
+
+pub(crate) enum ExprKind {
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    None,
+    String(String),
+    Interpolated(Vec<(Expr, Option<Format>)>),
+    Name(Name),
+    Tuple(Vec<Expr>),
+    List(Vec<Expr>),
+    /// `[value; count]`
+    Repeat(Box<Expr>, Box<Expr>),
+    Map(Vec<(Expr, Expr)>),
+    /// `Name { field: value }`
+    Record(Name, Vec<(Name, Expr)>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Box<Expr>, Operator, Box<Expr>),
+    /// `value.name`, or `value.0`
+    Member(Box<Expr>, Name),
+    Index(Box<Expr>, Box<Expr>),
+    Call(Box<Expr>, Vec<Expr>),
+    Fork(Box<Expr>),
+    Lambda(Box<Pattern>, Box<Expr>),
+    /// `let pattern = value`, as a condition.
+    Is(Box<Pattern>, Box<Expr>),
+    Block(Block),
+    /// Each condition with its block, and the last `else`.
+    If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
+    Match(Box<Expr>, Vec<Arm>),
+    /// `while`, or without a condition `loop`.
+    Loop(Option<Box<Expr>>, Block),
+    For(Box<For>),
+    Break,
+    Continue,
+    Return(Option<Box<Expr>>),
+}
+
+pub(crate) struct For {
+    /// The first of two patterns: a list's index or a map's key.
+    pub(crate) key: Option<Pattern>,
+    pub(crate) item: Pattern,
+    pub(crate) over: Expr,
+    pub(crate) body: Block,
+}
+
+pub(crate) struct Arm {
+    pub(crate) pattern: Pattern,
+    pub(crate) guard: Option<Expr>,
+    pub(crate) value: Expr,
+}
+
+/// What follows the colon in `{value:>8.2}`.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    pub(crate) fill: char,
+    /// 0 for left, 1 for centre, 2 for right.
+    pub(crate) align: Option<i64>,
+    pub(crate) width: i64,
+    pub(crate) decimals: Option<i64>,
+    pub(crate) hex: bool,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Or,
+    And,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Range,
+    RangeInclusive,
+    /// `??`
+    Otherwise,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+}
+
+impl Operator {
+    /// Each with its symbol and how tightly it binds.
+    pub(crate) const ALL: [(Self, &'static str, u8); 16] = [
+        (Self::Or, "or", 1),
+        (Self::And, "and", 2),
+        (Self::Eq, "==", 3),
+        (Self::Ne, "!=", 3),
+        (Self::Lt, "<", 3),
+        (Self::Le, "<=", 3),
+        (Self::Gt, ">", 3),
+        (Self::Ge, ">=", 3),
+        (Self::Range, "..", 4),
+        (Self::RangeInclusive, "..=", 4),
+        (Self::Otherwise, "??", 5),
+        (Self::Add, "+", 6),
+        (Self::Sub, "-", 6),
+        (Self::Mul, "*", 7),
+        (Self::Div, "/", 7),
+        (Self::Rem, "%", 7),
+    ];
+    /// How tightly comparisons bind. The operand of `not` holds them and all that is tighter.
+    pub(crate) const COMPARISON: u8 = 3;
+
+    pub(crate) fn symbol(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+pub(crate) struct Pattern {
+    pub(crate) kind: PatternKind,
+    pub(crate) span: Span,
+}
+
+pub(crate) enum PatternKind {
+    Any,
+    None,
+    /// A new local, a constant, or a variant without a payload.
+    Name(Name),
+    Literal(Expr),
+    /// From the first to the last, inclusive.
+    Range(i64, i64),
+    Tuple(Vec<Pattern>),
+    /// The enum, if it is named, the variant and its payload.
+    Variant(Option<Name>, Name, Vec<Pattern>),
+    Either(Vec<Pattern>),
+}

@@ -1,0 +1,167 @@
+//! The conversions that happen by themselves: of literals to the type that is wanted, and of a value to an optional.
+
+use runewheel_vm::{Color, Op, Span, Type, TypeId};
+
+use super::{Checked, Checker, all};
+use crate::tree::{Expr, Node};
+use crate::{Diagnostic, Reported, ast};
+
+impl<'a> Checker<'a> {
+    /// `none`. With the payload [`TypeId::UNIT`] it has not been told its type yet.
+    pub(super) fn none(&mut self, payload: TypeId, span: Span) -> Expr {
+        let ty = self.intern(Type::Optional(payload));
+        Expr::op(Op::None(ty), [], ty, span)
+    }
+
+    pub(super) fn is_bare_none(&self, ty: TypeId) -> bool {
+        *self.kind(ty) == Type::Optional(TypeId::UNIT)
+    }
+
+    /// What a hint says of a value that is not an optional itself.
+    pub(super) fn plain_hint(&self, hint: Option<TypeId>) -> Option<TypeId> {
+        match *self.kind(hint?) {
+            Type::Optional(payload) => self.plain_hint(Some(payload)),
+            _ => hint,
+        }
+    }
+
+    pub(super) fn fits(&self, value: &Expr, ty: TypeId) -> bool {
+        match (&value.node, self.kind(ty)) {
+            _ if value.ty == ty || value.diverges => true,
+            (Node::Block(_, Some(last)), _) => self.fits(last, ty),
+            (_, Type::Float) => value.as_float.is_some(),
+            (Node::Op(Op::String(_), _), Type::Name(_) | Type::Color) => true,
+            (Node::Op(Op::None(_), _), Type::Optional(_)) if self.is_bare_none(value.ty) => true,
+            (_, &Type::Optional(payload)) => self.fits(value, payload),
+            (Node::Op(Op::Pack(_), members), Type::Tuple(_) | Type::Range(_)) => {
+                let wanted = self.module.types.members(ty).unwrap_or_default();
+                std::mem::discriminant(self.kind(value.ty)) == std::mem::discriminant(self.kind(ty))
+                    && members.len() == wanted.len()
+                    && members.iter().zip(wanted).all(|(member, &ty)| self.fits(member, ty))
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn coerce(&mut self, value: Expr, ty: TypeId) -> Checked {
+        if self.is_unknown(ty) {
+            return Err(Reported);
+        } else if !self.fits(&value, ty) {
+            return Err(self.mismatch(&value, ty));
+        }
+        let span = value.span;
+        Ok(match (value.node, self.kind(ty).clone()) {
+            (node, _) if value.ty == ty => Expr { node, as_float: None, ..value },
+            // The wrapper keeps the type of what diverges, which decides what is left on the stack.
+            (node, _) if value.diverges => Expr::new(Node::Block(vec![Expr { node, ..value }], None), ty, span),
+            (Node::Block(statements, Some(last)), _) => self.coerce(*last, ty)?.after(statements),
+            (_, Type::Float) => Expr::float(value.as_float.unwrap_or_default(), span),
+            (Node::Op(Op::String(text), _), Type::Name(kind)) => {
+                self.check_name(&kind, &self.strings[text.index()].clone(), span)?;
+                Expr::op(Op::Name(ty, text), [], ty, span)
+            }
+            (Node::Op(Op::String(text), _), Type::Color) => match self.strings[text.index()].parse() {
+                Ok(Color(channels)) => Expr::op(Op::Color(u32::from_be_bytes(channels)), [], ty, span),
+                Err(usage) => return Err(self.error_with(span, "this is not a color", usage)),
+            },
+            (Node::Op(Op::None(_), _), Type::Optional(payload)) if self.is_bare_none(value.ty) => {
+                self.none(payload, span)
+            }
+            (node, Type::Optional(payload)) => {
+                Expr::op(Op::Pack(ty), [self.coerce(Expr { node, ..value }, payload)?], ty, span)
+            }
+            (Node::Op(_, members), _) => {
+                let wanted = self.module.types.members(ty).unwrap_or_default().to_vec();
+                Expr::op(
+                    Op::Pack(ty),
+                    all(members.into_iter().zip(wanted).map(|(it, ty)| self.coerce(it, ty)))?,
+                    ty,
+                    span,
+                )
+            }
+            _ => unreachable!("it was found to fit"),
+        })
+    }
+
+    fn check_name(&mut self, kind: &str, name: &str, span: Span) -> Checked<()> {
+        let vocabulary = &self.interface.vocabularies[kind];
+        if vocabulary.open || vocabulary.names.contains(name) {
+            return Ok(());
+        }
+        Err(self.errors.report(|| {
+            Diagnostic::new(span, format!("there is no {} `{name}`", kind.to_lowercase()))
+                .suggest_or_list(name, &vocabulary.names)
+                .or_help(Some(vocabulary.source).filter(|it| !it.is_empty()))
+        }))
+    }
+
+    pub(super) fn mismatch(&mut self, value: &Expr, expected: TypeId) -> Reported {
+        if let Node::Block(_, Some(last)) = &value.node {
+            return self.mismatch(last, expected);
+        }
+        let message = format!("expected {}, found {}", self.describe(expected), self.describe(value.ty));
+        self.errors.push(Diagnostic::new(value.span, message).or_help(self.conversion(value.ty, expected)))
+    }
+
+    /// How to get from one type to another.
+    pub(super) fn conversion(&self, found: TypeId, expected: TypeId) -> Option<String> {
+        Some(match (self.kind(found), self.kind(expected)) {
+            (Type::Optional(TypeId::UNIT), _) => {
+                format!("only an optional, such as `{}?`, can be `none`", self.describe(expected))
+            }
+            (Type::Optional(_), Type::Bool) => "write `if let value = …`, or compare with `none`".into(),
+            (Type::Optional(_), _) => {
+                "it may be `none`: take the value out with `if let`, `?? default` or `.unwrap()`".into()
+            }
+            (Type::Int, Type::Float) => "convert it with `float(…)`".into(),
+            (Type::Float, Type::Int) => "convert it with `int(…)`, which drops the fraction".into(),
+            (Type::Int | Type::Float, Type::Bool) => "compare it, as in `count != 0`".into(),
+            (Type::Int | Type::Float | Type::Bool, Type::String) => "write \"{value}\" to make it text".into(),
+            (Type::String, Type::Int | Type::Float) => {
+                "read a number from text with `.to_int()` or `.to_float()`".into()
+            }
+            (Type::String, Type::Name(kind)) => format!("only a literal converts; declare what holds it as `{kind}`"),
+            (Type::Component(_), Type::Component(id)) if id.0 == 0 => {
+                "write `.actor` to get a component's actor".into()
+            }
+            (Type::Component(_), Type::Component(_)) => {
+                format!("look it up with `actor.get({})`", self.describe(expected))
+            }
+            (Type::Function(..), _) if !matches!(self.kind(expected), Type::Function(..)) => "call it with `()`".into(),
+            _ => return None,
+        })
+    }
+
+    /// Converts `values` to one type: the hinted one if they all fit it, or else one that is among them.
+    pub(super) fn join(&mut self, values: Vec<Expr>, hint: Option<TypeId>) -> Checked<(Vec<Expr>, TypeId)> {
+        const TRIED: usize = 4;
+        let mut found = Vec::new();
+        for value in values.iter().filter(|value| !value.diverges) {
+            if found.len() < TRIED && !found.contains(&value.ty) {
+                found.push(value.ty);
+            }
+        }
+        let mut candidates: Vec<_> = hint.into_iter().chain(found.iter().copied()).collect();
+        if found.iter().any(|&ty| self.is_bare_none(ty)) {
+            candidates.extend(found.iter().map(|&ty| self.module.types.intern(Type::Optional(ty))));
+        }
+        let fitting = candidates.iter().copied().find(|&ty| values.iter().all(|value| self.fits(value, ty)));
+        let ty = fitting.or(candidates.first().copied()).unwrap_or(TypeId::UNIT);
+        Ok((values.into_iter().map(|value| self.coerce(value, ty)).collect::<Checked<_>>()?, ty))
+    }
+
+    /// Checks the value of a variable that does not state its type.
+    pub(super) fn storable(&mut self, expr: &'a ast::Expr) -> Checked {
+        let value = self.whole(expr, None)?;
+        if self.is_bare_none(value.ty) {
+            return Err(self.error_with(
+                expr.span,
+                "the type of this `none` is not known",
+                "state it, as in `var target: Actor? = none`",
+            ));
+        } else if value.ty == TypeId::UNIT && !value.diverges {
+            return Err(self.error(expr.span, "this gives nothing to keep"));
+        }
+        Ok(Expr { as_float: None, ..value })
+    }
+}

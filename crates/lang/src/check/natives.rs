@@ -1,0 +1,207 @@
+//! Calls of natives. Arguments are checked from the left, and each narrows the overloads. The first that is left wins.
+
+use runewheel_vm::{Bindings, Bound, Effect, Import, ImportId, Op, Shape, Signature, Span, Style, Type, TypeId};
+
+use super::scope::Origin;
+use super::{Checked, Checker, all};
+use crate::ast::{self, ExprKind};
+use crate::effects::Deed;
+use crate::tree::{Expr, Node, Over};
+use crate::{Diagnostic, Reported};
+
+/// An overload that fits the arguments so far.
+struct Candidate<'a> {
+    native: &'a Signature,
+    bindings: Bindings,
+    /// What each argument is converted to.
+    types: Vec<TypeId>,
+}
+
+impl<'a> Checker<'a> {
+    /// The methods or properties of this name that values of `ty` have.
+    pub(super) fn methods_of(&mut self, ty: TypeId, name: &str, style: Style) -> Vec<&'a Signature> {
+        let named = self.natives.get(&*format!(".{name}")).into_iter().flatten().copied();
+        named
+            .filter(|it| it.style == style && it.params[0].1.matches(&mut self.module.types, ty, &mut [None; 2]))
+            .collect()
+    }
+
+    /// A call of one of the natives that stand for operators, with operands that are known to fit.
+    pub(super) fn operator(&mut self, name: &str, operands: impl Into<Vec<Expr>>, span: Span) -> Expr {
+        let (native, operands) = (self.natives[name][0], operands.into());
+        self.import(native, operands, span)
+    }
+
+    fn import(&mut self, native: &Signature, arguments: Vec<Expr>, span: Span) -> Expr {
+        let params: Vec<_> = arguments.iter().map(|argument| argument.ty).collect();
+        let result = native.apply(&mut self.module.types, &params).expect("the arguments were checked");
+        let id = ImportId::at(self.imports.insert_full(Import { name: native.name.clone(), params, result }).0);
+        Expr::op(Op::CallNative(id), arguments, result, span)
+    }
+
+    /// Whether `value` is a list, a map or a struct that has just been made.
+    pub(super) fn is_fresh(&self, value: &Expr) -> bool {
+        match &value.node {
+            Node::Fill(..) | Node::Op(Op::Struct(_) | Op::Map(_) | Op::List(_), _) => true,
+            Node::Block(steps, Some(last)) => match last.node {
+                Node::Load(local) => steps.iter().any(|it| matches!(&it.node, Node::Bind(bound, value) if *bound == local && self.scope.is_hidden(local) && self.is_fresh(value))),
+                _ => self.is_fresh(last),
+            },
+            Node::Op(Op::CallNative(id), _) => {
+                let name = &*self.imports[id.index()].name;
+                name == ".copy" || self.natives[name].iter().all(|it| matches!(it.result, Shape::List(_) | Shape::Basic(_)))
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn native(
+        &mut self,
+        overloads: Vec<&'a Signature>,
+        receiver: Option<Expr>,
+        given: &'a [ast::Expr],
+        name: &ast::Name,
+        span: Span,
+    ) -> Checked {
+        let (skipped, mut arguments, mut steps) =
+            (usize::from(receiver.is_some()), Vec::from_iter(receiver), Vec::new());
+        let fitting = overloads.iter().filter(|native| native.takes(skipped + given.len()));
+        let mut candidates: Vec<_> =
+            fitting.map(|&native| Candidate { native, bindings: [None; 2], types: Vec::new() }).collect();
+        if candidates.is_empty() {
+            let usage = overloads.iter().map(ToString::to_string).collect::<Vec<_>>().join("` or `");
+            let nearest =
+                overloads.iter().map(|it| it.params.len() - skipped).min_by_key(|count| count.abs_diff(given.len()));
+            return Err(self.wrong_count(&name.text, nearest.unwrap_or(0), given.len(), Some(usage), span));
+        }
+        let target =
+            arguments.first().map(|it| if let Node::Load(_) = it.node { it.clone() } else { Expr::int(0, span) });
+        for position in 0..skipped + given.len() {
+            if let Some(argument) = position.checked_sub(skipped).map(|at| &given[at]) {
+                let argument = match (candidates[0].native.param(position), arguments.first_mut()) {
+                    (Some((Shape::Lambda(result), _)), Some(list)) => {
+                        self.lambda(list, argument, result, &mut steps)?
+                    }
+                    _ => {
+                        let hint = self.hint(&candidates, position);
+                        self.infer(argument, hint)?
+                    }
+                };
+                arguments.push(argument);
+            }
+            candidates = self.narrow(candidates, position, &arguments[position])?;
+        }
+
+        let Candidate { native, types, .. } = candidates.swap_remove(0);
+        let arguments = all(arguments.into_iter().zip(types).map(|(argument, ty)| self.coerce(argument, ty)))?;
+        let call = self.import(native, arguments, span).after(steps);
+        match native.effect {
+            Effect::Pure => {}
+            Effect::Reads => self.scope.does(Deed::Reads, span),
+            Effect::ChangesReceiver => target.iter().for_each(|target| self.scope.mutates(target, span)),
+            Effect::Changes => self.scope.does(Deed::Changes, span),
+            Effect::Chance => self.scope.does(Deed::Chance, span),
+            Effect::Draws => self.scope.does(Deed::Draws, span),
+            Effect::Fails => return Ok(Expr::op(Op::Trap, [call], TypeId::UNIT, span)),
+        }
+        Ok(call)
+    }
+
+    /// The type that the first candidate wants at `position`.
+    fn hint(&mut self, candidates: &[Candidate<'a>], position: usize) -> Option<TypeId> {
+        let (first, (shape, variadic)) = (&candidates[0], candidates[0].native.param(position)?);
+        shape.resolve(&mut self.module.types, &first.bindings).filter(|_| !variadic)
+    }
+
+    fn narrow(
+        &mut self,
+        candidates: Vec<Candidate<'a>>,
+        position: usize,
+        argument: &Expr,
+    ) -> Checked<Vec<Candidate<'a>>> {
+        let (mut kept, mut wanted) = (Vec::new(), Vec::new());
+        for mut candidate in candidates {
+            let Some((shape, variadic)) = candidate.native.param(position) else { continue };
+            let bindings = if variadic { &mut [None; 2] } else { &mut candidate.bindings };
+            let known = shape.resolve(&mut self.module.types, bindings);
+            let fits = match known {
+                Some(ty) => self.fits(argument, ty),
+                None => shape.matches(&mut self.module.types, argument.ty, bindings),
+            };
+            if fits {
+                candidate.types.push(known.unwrap_or(argument.ty));
+                kept.push(candidate);
+            } else {
+                wanted.push((candidate.native, shape, known));
+            }
+        }
+        if kept.is_empty() { Err(self.unfit_argument(&wanted, argument)) } else { Ok(kept) }
+    }
+
+    fn unfit_argument(&mut self, wanted: &[(&Signature, &Shape, Option<TypeId>)], argument: &Expr) -> Reported {
+        let mut expected: Vec<_> = wanted
+            .iter()
+            .map(|&(_, shape, known)| known.map_or_else(|| phrase(shape), |ty| self.describe(ty)))
+            .collect();
+        expected.dedup();
+        let found = match (wanted[0].1, self.kind(argument.ty)) {
+            (Shape::Lambda(_), &Type::List(result)) => result,
+            _ => argument.ty,
+        };
+        let error = Diagnostic::new(
+            argument.span,
+            format!("expected {}, found {}", expected.join(" or "), self.describe(found)),
+        );
+        let help = wanted.iter().find_map(|it| self.conversion(found, it.2?));
+        self.errors.push(error.or_help(help).or_help(Some(format!("it is `{}`", wanted[0].0))))
+    }
+
+    /// Adds to `steps` a loop that runs a lambda over `list`, and returns the list of its results.
+    fn lambda(&mut self, list: &mut Expr, lambda: &'a ast::Expr, result: &Shape, steps: &mut Vec<Expr>) -> Checked {
+        let (span, &Type::List(ty)) = (lambda.span, self.kind(list.ty)) else {
+            unreachable!("only lists take lambdas")
+        };
+        let ExprKind::Lambda(pattern, body) = &lambda.kind else {
+            return Err(self.error_with(span, "expected a lambda", "write it like `|item| item.price`"));
+        };
+        *list = self.keep(list.clone(), None, steps);
+        let outer = (std::mem::take(&mut self.scope.loops), self.scope.result.take());
+        let checked = self.scoped(|this| {
+            let (element, bindings) = this.bind_item(pattern, ty, Origin::Parameter)?;
+            let value = match result.resolve(&mut this.module.types, &[None; 2]) {
+                Some(ty) => this.expect(body, ty)?,
+                None => this.infer(body, None)?,
+            };
+            Ok((element, value.after(bindings)))
+        });
+        (self.scope.loops, self.scope.result) = outer;
+        let (element, value) = checked?;
+
+        let results = self.new_list(value.ty, Expr::int(0, span), span);
+        let results = self.keep(results, None, steps);
+        let over = Over::List {
+            list: self.hidden(None, list.ty),
+            value: list.clone(),
+            cursor: self.hidden(None, TypeId::INT),
+            element,
+        };
+        let append = Expr::new(Node::Fill(Box::new(results.clone()), vec![value]), results.ty, span);
+        steps.push(Expr::statement(Node::Loop(Box::new(over), Box::new(append)), span));
+        Ok(results)
+    }
+}
+
+/// What a parameter with variables takes, in words.
+fn phrase(shape: &Shape) -> String {
+    match shape {
+        Shape::Variable(_, Bound::Ordered) => "a number, a string or a tuple of those".into(),
+        Shape::Variable(_, Bound::Reference) => "a list, a map or a struct".into(),
+        Shape::Variable(_, Bound::Component) => "a component".into(),
+        Shape::Variable(_, Bound::Event) => "an event".into(),
+        Shape::Settings(_, false) => "a component's name".into(),
+        Shape::Settings(_, true) => "a component with its fields, such as `Health { points: 3 }`".into(),
+        Shape::Lambda(result) => phrase(result),
+        Shape::List(_) => "a list".into(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,150 @@
+//! Errors as people read them: what is wrong, where, and the likely fix.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use runewheel_vm::{Fault, Module, Refusal, Span};
+
+use crate::Sources;
+
+/// Names longer than this are not compared, since that takes quadratic time.
+const LONGEST_SUGGESTION: usize = 100;
+
+/// One error in a user's file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// What is wrong.
+    pub message: String,
+    /// Where, if it has a place.
+    pub span: Option<Span>,
+    /// The likely fix.
+    pub help: Option<String>,
+    /// Lines that explain, such as a trace of calls.
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    /// An error with no help yet.
+    pub fn new(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self { message: message.into(), span: span.into(), help: None, notes: Vec::new() }
+    }
+
+    /// The report of a script's fault.
+    pub fn from_fault(fault: &Fault, module: &Module) -> Self {
+        Self { notes: fault.trace(module), ..Self::new(fault.span(), fault.message()) }
+    }
+
+    /// Sets the likely fix.
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Sets the likely fix, unless there is one already.
+    pub fn or_help(self, help: Option<impl Into<String>>) -> Self {
+        Self { help: self.help.or(help.map(Into::into)), ..self }
+    }
+
+    /// Adds a line that explains.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Suggests the one of `known` that `wrong` most likely stands for, if any is close.
+    pub fn suggest<T: AsRef<str>>(self, wrong: &str, known: impl IntoIterator<Item = T>) -> Self {
+        let wrong = wrong.to_lowercase();
+        let allowed = if wrong.len() > LONGEST_SUGGESTION { 0 } else { wrong.chars().count().div_ceil(3) };
+        let close = known.into_iter().filter_map(|name| {
+            let lower = name.as_ref().to_lowercase();
+            let comparable = allowed > 0 && lower.len() <= LONGEST_SUGGESTION;
+            // A forgotten extension or folder counts as one slip.
+            let is_part =
+                lower.rsplit('/').next().is_some_and(|file| file == wrong || file.split('.').next() == Some(&wrong));
+            let distance =
+                comparable.then(|| strsim::osa_distance(&wrong, &lower).min(if is_part { 1 } else { usize::MAX }))?;
+            (distance <= allowed && distance < wrong.chars().count()).then(|| (distance, name.as_ref().to_owned()))
+        });
+        self.or_help(close.min().map(|(_, name)| format!("did you mean `{name}`?")))
+    }
+
+    /// As [`suggest`](Self::suggest), and otherwise lists the first of `known`.
+    pub fn suggest_or_list<T: AsRef<str>>(self, wrong: &str, known: impl IntoIterator<Item = T> + Clone) -> Self {
+        const LISTED: usize = 12;
+        let mut names: Vec<_> =
+            known.clone().into_iter().take(LISTED + 1).map(|name| format!("`{}`", name.as_ref())).collect();
+        if let Some(more) = names.get_mut(LISTED) {
+            *more = "…".into();
+        }
+        self.suggest(wrong, known).or_help((!names.is_empty()).then(|| format!("choose from {}", names.join(", "))))
+    }
+
+    /// The error as text, with its line quoted.
+    pub fn render(&self, sources: &Sources) -> String {
+        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        if let Some(span) = self.span {
+            let name = sources.name(span.file);
+            group = match sources.line(span) {
+                Some(line) => {
+                    let byte =
+                        |column: u32| line.char_indices().nth(column as usize - 1).map_or(line.len(), |(at, _)| at);
+                    let marked = AnnotationKind::Primary.span(byte(span.column)..byte(span.column + span.len));
+                    // The renderer shows no empty source.
+                    let line = if line.is_empty() { " " } else { line };
+                    group.element(Snippet::source(line).line_start(span.line as usize).path(name).annotation(marked))
+                }
+                None => group.element(Origin::path(name).line(span.line as usize).char_column(span.column as usize)),
+            };
+        }
+        let notes = self.notes.iter().map(|note| Level::NOTE.message(note));
+        Renderer::plain().render(&[group.elements(notes.chain(self.help.iter().map(|help| Level::HELP.message(help))))])
+    }
+}
+
+impl From<Refusal> for Diagnostic {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(refusal.span, refusal.message)
+    }
+}
+
+/// The errors found so far. It keeps a bounded number, so that a hopeless file is refused quickly.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    kept: Vec<Diagnostic>,
+    is_cut: bool,
+}
+
+/// Proof that an error has been recorded. Whatever depends on the faulty thing then fails without another.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported;
+
+impl Diagnostics {
+    const MOST: usize = 200;
+
+    /// Records an error. It is only worked out if there is room for it.
+    pub fn report(&mut self, error: impl FnOnce() -> Diagnostic) -> Reported {
+        if self.kept.len() >= Self::MOST {
+            self.is_cut = true;
+            return Reported;
+        }
+        let error = error();
+        if !self.kept.contains(&error) {
+            self.kept.push(error);
+        }
+        Reported
+    }
+
+    /// Records an error.
+    pub fn push(&mut self, error: Diagnostic) -> Reported {
+        self.report(|| error)
+    }
+
+    /// Whether there is no error.
+    pub fn is_empty(&self) -> bool {
+        self.kept.is_empty()
+    }
+
+    /// The errors, by file and place.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.kept.sort_by_key(|error| error.span);
+        self.kept.extend(self.is_cut.then(|| Diagnostic::new(None, format!("stopped after {} errors", Self::MOST))));
+        self.kept
+    }
+}

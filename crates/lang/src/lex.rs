@@ -1,0 +1,191 @@
+//! Text to tokens. A mistake becomes a token too, so that the parser reports it once and in its place.
+
+use runewheel_vm::{FileId, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Name,
+    Int,
+    Float,
+    /// A keyword or punctuation, told apart by its text.
+    Symbol,
+    /// The quote that opens a string. Then come `Text` and holes, and `Unquote`.
+    Quote,
+    /// With its escapes still in it.
+    Text,
+    Hole,
+    /// From a hole's colon up to its brace.
+    Format,
+    Unhole,
+    Unquote,
+    /// What is wrong, and the likely fix.
+    Mistake(&'static (&'static str, &'static str)),
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token<'a> {
+    pub(crate) kind: Kind,
+    pub(crate) text: &'a str,
+    pub(crate) span: Span,
+    pub(crate) starts_line: bool,
+}
+
+const KEYWORDS: &[&str] = &[
+    "and", "break", "const", "continue", "else", "enum", "false", "fn", "for", "if", "in", "let", "loop", "match",
+    "none", "not", "or", "return", "struct", "true", "var", "while",
+];
+
+/// Longer ones first. Some belong to other languages, and are only known so that the parser can say what to write.
+const PUNCTUATION: &[&str] = &[
+    "===", "!==", "..=", "..", "->", "=>", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "??", "&&", "||",
+    "++", "--", "~=", "::", ":=", "**", "<<", ">>", "(", ")", "[", "]", "{", "}", ",", ";", ":", ".", "=", "<", ">",
+    "+", "-", "*", "/", "%", "?", "|", "!", "&", "^", "#",
+];
+
+struct Lexer<'a> {
+    rest: &'a str,
+    /// Where `rest` starts.
+    span: Span,
+    starts_line: bool,
+    /// For each hole that is open, how many brackets are open in it.
+    holes: Vec<u32>,
+    tokens: Vec<Token<'a>>,
+}
+
+pub(crate) fn lex(file: FileId, text: &str) -> Vec<Token<'_>> {
+    let mut lexer = Lexer { rest: text, span: Span::start_of(file), starts_line: true, holes: vec![], tokens: vec![] };
+    while let Some(next) = lexer.rest.chars().next() {
+        lexer.token(next);
+    }
+    lexer.end_line();
+    // What is missing at the end is reported after the last thing that is there.
+    lexer.span =
+        lexer.tokens.last().map_or(lexer.span, |last| Span { column: last.span.column + last.span.len, ..last.span });
+    lexer.push(Kind::End, 0);
+    lexer.tokens
+}
+
+impl Lexer<'_> {
+    fn push(&mut self, kind: Kind, bytes: usize) {
+        let (text, rest) = self.rest.split_at(bytes);
+        let span = Span { len: text.chars().count() as u32, ..self.span };
+        self.tokens.push(Token { kind, text, span, starts_line: std::mem::take(&mut self.starts_line) });
+        self.span.column += span.len;
+        self.rest = rest;
+    }
+
+    fn skip(&mut self, bytes: usize) {
+        let (skipped, rest) = self.rest.split_at(bytes);
+        for next in skipped.chars() {
+            self.span.column += 1;
+            if next == '\n' {
+                self.span.column -= 1;
+                self.end_line();
+                (self.span.line, self.span.column) = (self.span.line + 1, 1);
+            }
+        }
+        self.rest = rest;
+    }
+
+    fn end_line(&mut self) {
+        if !self.holes.is_empty() {
+            self.holes.clear();
+            self.push(Kind::Mistake(&("a `{` in this string is not closed", "write `{{` for a brace that is text")), 0);
+        }
+        self.starts_line = true;
+    }
+
+    /// How many bytes from `start` on satisfy `test`, plus `start`.
+    fn run(&self, start: usize, test: impl Fn(char) -> bool) -> usize {
+        self.rest[start..].find(|next| !test(next)).map_or(self.rest.len(), |len| start + len)
+    }
+
+    fn token(&mut self, next: char) {
+        match next {
+            _ if next.is_whitespace() => self.skip(next.len_utf8()),
+            '/' if self.rest.starts_with("//") => self.skip(self.run(0, |next| next != '\n')),
+            '/' if self.rest.starts_with("/*") => match self.rest[2..].find("*/") {
+                Some(len) => self.skip(len + 4),
+                None => {
+                    self.push(Kind::Mistake(&("this comment is not closed", "end it with `*/`")), 2);
+                    self.rest = "";
+                }
+            },
+            '0'..='9' => self.number(),
+            '"' => {
+                self.push(Kind::Quote, 1);
+                self.text();
+            }
+            '}' if self.holes.last() == Some(&0) => {
+                self.holes.pop();
+                self.push(Kind::Unhole, 1);
+                self.text();
+            }
+            ':' if self.holes.last() == Some(&0) => {
+                self.push(Kind::Format, self.run(1, |next| !"}\"\n".contains(next)))
+            }
+            _ if next == '_' || unicode_ident::is_xid_start(next) => {
+                let len = self.run(0, unicode_ident::is_xid_continue);
+                self.push(if KEYWORDS.contains(&&self.rest[..len]) { Kind::Symbol } else { Kind::Name }, len);
+            }
+            '\'' | '`' | '“' | '”' | '‘' | '’' => {
+                self.push(
+                    Kind::Mistake(&("a string cannot start with this quote", "use straight double quotes: \"text\"")),
+                    next.len_utf8(),
+                );
+            }
+            _ => match PUNCTUATION.iter().find(|symbol| self.rest.starts_with(**symbol)) {
+                Some(symbol) => {
+                    if let Some(open) = self.holes.last_mut() {
+                        *open = (*open + u32::from("([{".contains(next))).saturating_sub(")]}".contains(next).into());
+                    }
+                    self.push(Kind::Symbol, symbol.len());
+                }
+                None => self.push(Kind::Mistake(&("this character has no meaning here", "remove it")), next.len_utf8()),
+            },
+        }
+    }
+
+    fn number(&mut self) {
+        let is_word = |next: char| next.is_ascii_alphanumeric() || next == '_';
+        let digit_at = |at: usize| self.rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+        let whole = self.run(0, is_word);
+        // In `pair.0.1` the digits are members, and `0x1e+2` is a sum.
+        if self.tokens.last().is_some_and(|last| last.text == ".") || self.rest.starts_with("0x") {
+            return self.push(Kind::Int, whole);
+        }
+        let mut len = whole;
+        if self.rest[len..].starts_with('.') && digit_at(len + 1) {
+            len = self.run(len + 1, is_word);
+        }
+        if self.rest[..len].ends_with(['e', 'E']) && self.rest[len..].starts_with(['+', '-']) && digit_at(len + 1) {
+            len = self.run(len + 1, is_word);
+        }
+        self.push(if self.rest[..len].contains(['.', 'e', 'E']) { Kind::Float } else { Kind::Int }, len);
+    }
+
+    /// The inside of a string, up to its end or its next hole.
+    fn text(&mut self) {
+        let (bytes, mut len) = (self.rest.as_bytes(), 0);
+        let end = loop {
+            len += match bytes[len..] {
+                [] | [b'\n', ..] => {
+                    break Kind::Mistake(&("this string is not closed", "end it with `\"` on the same line"));
+                }
+                [b'"', ..] => break Kind::Unquote,
+                [b'\\', b'u', b'{', ..] => 3,
+                [b'\\', b'\\' | b'"' | b'{', ..] | [b'{', b'{', ..] => 2,
+                [b'{', ..] => break Kind::Hole,
+                _ => 1,
+            };
+        };
+        if len > 0 {
+            self.push(Kind::Text, len);
+        }
+        self.push(end, usize::from(matches!(end, Kind::Unquote | Kind::Hole)));
+        if end == Kind::Hole {
+            self.holes.push(0);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Declarations and types.
+
+use super::{Parsed, Parser, Place};
+use crate::Diagnostic;
+use crate::ast::{Enum, Field, Function, Global, Item, Name, Param, Record, Type, TypeKind};
+use crate::lex::Kind;
+
+impl Parser<'_> {
+    pub(super) fn items(&mut self) -> Vec<Item> {
+        let mut items = Vec::new();
+        while self.peek().kind != Kind::End {
+            let (start, name) = (self.at, self.ahead(1));
+            match self.item().and_then(|item| self.end_of_line().map(|()| item)) {
+                Ok(item) => items.push(item),
+                Err(_) => {
+                    if name.kind == Kind::Name {
+                        items.push(Item::Broken(Name { text: name.text.into(), span: name.span }));
+                    }
+                    self.recover(start);
+                }
+            }
+        }
+        items
+    }
+
+    fn item(&mut self) -> Parsed<Item> {
+        let keyword = self.peek().text;
+        let help = match keyword {
+            "const" | "var" | "fn" | "event" | "struct" | "component" | "enum" | "test" => None,
+            "let" => Some("outside a function, write `const` or `var`"),
+            "on" => Some("a handler stands inside a `component`"),
+            "}" => Some("there is no `{` for it to close"),
+            _ => Some("statements stand inside a function, such as `fn main() { … }`"),
+        };
+        if help.is_some() {
+            return Err(self.unexpected("a declaration", help));
+        }
+        self.next();
+        if keyword == "test" {
+            let name = self.plain_string("the test's title")?;
+            return self.body(name, Vec::new(), None).map(Item::Test);
+        }
+        let name = self.name("a name")?;
+        Ok(match keyword {
+            "fn" => Item::Function(self.function(name)?),
+            "event" => Item::Event(name, self.optional_params()?),
+            "struct" => Item::Struct(self.record(name, false)?),
+            "component" => Item::Component(self.record(name, true)?),
+            "enum" => Item::Enum(self.enumeration(name)?),
+            _ => {
+                let ty = self.annotation()?;
+                self.expect_value()?;
+                Item::Global(Global { name, constant: keyword == "const", ty, value: self.expression()? })
+            }
+        })
+    }
+
+    pub(super) fn expect_value(&mut self) -> Parsed<()> {
+        if self.eat("=") { Ok(()) } else { Err(self.unexpected("`=`", Some("every variable starts with a value"))) }
+    }
+
+    fn function(&mut self, name: Name) -> Parsed<Function> {
+        self.expect("(")?;
+        let params = self.list(")", Self::param)?;
+        let result = self.eat("->").then(|| self.ty()).transpose()?;
+        self.body(name, params, result)
+    }
+
+    fn body(&mut self, name: Name, params: Vec<Param>, result: Option<Type>) -> Parsed<Function> {
+        self.is_broken = false;
+        let body = self.block()?;
+        Ok(Function { name, params, result, body: (!self.is_broken).then_some(body) })
+    }
+
+    fn optional_params(&mut self) -> Parsed<Vec<Param>> {
+        if self.eat("(") { self.list(")", Self::param) } else { Ok(Vec::new()) }
+    }
+
+    fn param(&mut self) -> Parsed<Param> {
+        let name = self.name("a name")?;
+        if name.text == "self" {
+            let error = Diagnostic::new(name.span, "`self` is not written as a parameter");
+            return Err(self.error(error.help("leave it out: a method sees `self` and its fields by itself")));
+        }
+        if !self.eat(":") {
+            return Err(self.unexpected("`:` and a type", Some(&format!("write it like `{}: int`", name.text))));
+        }
+        Ok(Param { name, ty: self.ty()? })
+    }
+
+    /// Calls `member` until the closing brace. Commas between members are optional.
+    fn members(&mut self, mut member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        let open = self.peek().span;
+        self.expect("{")?;
+        let mut result = Ok(());
+        while !self.eat("}") {
+            if self.is_at_item() && !self.is("fn") {
+                return Err(self.unclosed(open));
+            }
+            let start = self.at;
+            if let Err(error) = member(self).and_then(|()| if self.eat(",") { Ok(()) } else { self.end_of_member() }) {
+                result = Err(error);
+                self.recover(start);
+                if self.is_at_item() {
+                    break;
+                }
+            }
+        }
+        result
+    }
+
+    fn end_of_member(&mut self) -> Parsed<()> {
+        if self.tokens[self.at - 1].text == "}" && !self.is(";") { Ok(()) } else { self.end_of_line() }
+    }
+
+    fn record(&mut self, name: Name, is_component: bool) -> Parsed<Record> {
+        let mut record = Record { name, fields: vec![], needs: vec![], methods: vec![], handlers: vec![] };
+        self.members(|this| {
+            // `on` and `needs` are only keywords before a name, so they can name fields too.
+            let word = this.peek();
+            let keyword = if this.ahead(1).kind == Kind::Name { word.text } else { "" };
+            match keyword {
+                "on" | "needs" | "const" if !is_component => {
+                    let error = Diagnostic::new(word.span, format!("a struct cannot have `{keyword}`"));
+                    return Err(this.error(error.help("only a `component` can")));
+                }
+                "var" | "let" => return Err(this.unexpected("a field", Some("a field is written `name: int = 0`"))),
+                "on" | "needs" | "const" | "fn" => _ = this.next(),
+                _ => {}
+            }
+            match keyword {
+                "fn" => record.methods.push(this.name("a name").and_then(|name| this.function(name))?),
+                "needs" => record.needs.push(this.param()?),
+                "on" => {
+                    let (name, params) = (this.name("an event")?, this.optional_params()?);
+                    record.handlers.push(this.body(name, params, None)?);
+                }
+                _ => {
+                    let Param { name, ty } = this.param()?;
+                    let default = this.eat("=").then(|| this.expression()).transpose()?;
+                    record.fields.push(Field { name, constant: keyword == "const", ty, default });
+                }
+            }
+            Ok(())
+        })?;
+        Ok(record)
+    }
+
+    fn enumeration(&mut self, name: Name) -> Parsed<Enum> {
+        let mut declaration = Enum { name, variants: Vec::new(), methods: Vec::new() };
+        self.members(|this| {
+            let is_method = this.eat("fn");
+            let name = this.name("a variant")?;
+            if is_method {
+                declaration.methods.push(this.function(name)?);
+                return Ok(());
+            }
+            // The parts of a payload may be given names, for the reader's sake.
+            let part =
+                |this: &mut Self| if this.ahead(1).text == ":" { this.param().map(|it| it.ty) } else { this.ty() };
+            declaration.variants.push((name, if this.eat("(") { this.list(")", part)? } else { Vec::new() }));
+            Ok(())
+        })?;
+        Ok(declaration)
+    }
+
+    /// A colon and a type, if they follow.
+    pub(super) fn annotation(&mut self) -> Parsed<Option<Type>> {
+        self.eat(":").then(|| self.ty()).transpose()
+    }
+
+    fn ty(&mut self) -> Parsed<Type> {
+        self.within(Place::Brackets, |this| {
+            let start = this.peek().span;
+            let mut ty = Type { kind: this.bare_type()?, span: this.since(start) };
+            while this.is_on_line("?") || this.is_on_line("??") {
+                for _ in this.next().text.chars() {
+                    this.descend()?;
+                    ty = Type { kind: TypeKind::Optional(Box::new(ty)), span: this.since(start) };
+                }
+            }
+            Ok(ty)
+        })
+    }
+
+    fn bare_type(&mut self) -> Parsed<TypeKind> {
+        if self.eat("[") {
+            let element = self.ty()?;
+            self.expect("]").map(|()| TypeKind::List(Box::new(element)))
+        } else if self.eat("{") {
+            let (key, (), value) = (self.ty()?, self.expect(":")?, self.ty()?);
+            self.expect("}").map(|()| TypeKind::Map(Box::new(key), Box::new(value)))
+        } else if self.eat("(") {
+            Ok(<[Type; 1]>::try_from(self.list(")", Self::ty)?).map_or_else(TypeKind::Tuple, |[only]| only.kind))
+        } else if self.eat("fn") {
+            self.expect("(")?;
+            let params = self.list(")", Self::ty)?;
+            Ok(TypeKind::Function(params, self.eat("->").then(|| self.ty().map(Box::new)).transpose()?))
+        } else {
+            let name = self.name("a type")?;
+            if self.is("<") {
+                return Err(self.unexpected("the end of the type", crate::habits::help_for(&name.text)));
+            }
+            Ok(TypeKind::Named(name))
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What the checker makes of a function: a small typed tree in which every name is resolved and all sugar is gone.
+
+use runewheel_vm::{Op, Span, StringId, TypeId};
+
+/// A local or a temporary, numbered within its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Local(pub(crate) usize);
+
+#[derive(Clone)]
+pub(crate) struct Expr {
+    pub(crate) node: Node,
+    pub(crate) ty: TypeId,
+    pub(crate) span: Span,
+    /// Whether it never ends normally. It then does for a value of any type.
+    pub(crate) diverges: bool,
+    /// For arithmetic on int literals alone, its value when those serve as floats.
+    pub(crate) as_float: Option<f64>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Node {
+    /// Evaluates the operands, and applies the instruction.
+    Op(Op, Vec<Expr>),
+    /// Evaluates a list, and appends each element.
+    Fill(Box<Expr>, Vec<Expr>),
+    Load(Local),
+    Store(Local, Box<Expr>),
+    /// Keeps a value until the end of the block or branch. As a condition it always holds.
+    Bind(Local, Box<Expr>),
+    /// A condition that holds if an optional has a value, which it then binds.
+    Unwrap(Local, Box<Expr>),
+    /// Each condition sees what those before it have bound.
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+    Not(Box<Expr>),
+    /// Goes on with what the condition has bound, or else runs something that diverges.
+    Guard(Box<Expr>, Box<Expr>),
+    /// Statements, and then its value.
+    Block(Vec<Expr>, Option<Box<Expr>>),
+    /// The first branch whose condition holds, or else the last part.
+    If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
+    Loop(Box<Over>, Box<Expr>),
+    Break,
+    Continue,
+}
+
+/// What a loop runs over.
+#[derive(Clone)]
+pub(crate) enum Over {
+    Ever,
+    Range {
+        counter: Local,
+        start: Expr,
+        limit: Local,
+        end: Expr,
+    },
+    /// `cursor` is one more than the index of `element`.
+    List {
+        list: Local,
+        value: Expr,
+        cursor: Local,
+        element: Local,
+    },
+}
+
+/// A checked function.
+pub(crate) struct Body {
+    /// Each local's name, the parameters first. A temporary has none, and so cannot live across a wait.
+    pub(crate) locals: Vec<Option<StringId>>,
+    pub(crate) value: Expr,
+}
+
+impl Expr {
+    pub(crate) fn new(node: Node, ty: TypeId, span: Span) -> Self {
+        let diverges = match &node {
+            Node::Break | Node::Continue | Node::Op(Op::Return | Op::Trap, _) => true,
+            Node::Block(statements, value) => statements.iter().chain(value.as_deref()).any(|it| it.diverges),
+            Node::If(branches, Some(last)) => last.diverges && branches.iter().all(|(_, then)| then.diverges),
+            Node::Bind(_, value) | Node::Store(_, value) => value.diverges,
+            _ => false,
+        };
+        Self { node, ty, span, diverges, as_float: None }
+    }
+
+    pub(crate) fn op(op: Op, operands: impl Into<Vec<Self>>, ty: TypeId, span: Span) -> Self {
+        Self::new(Node::Op(op, operands.into()), ty, span)
+    }
+
+    pub(crate) fn statement(node: Node, span: Span) -> Self {
+        Self::new(node, TypeId::UNIT, span)
+    }
+
+    pub(crate) fn condition(node: Node, span: Span) -> Self {
+        Self::new(node, TypeId::BOOL, span)
+    }
+
+    pub(crate) fn int(value: i64, span: Span) -> Self {
+        Self::op(Op::Int(value), [], TypeId::INT, span)
+    }
+
+    pub(crate) fn float(value: f64, span: Span) -> Self {
+        Self::op(Op::Float(value), [], TypeId::FLOAT, span)
+    }
+
+    /// `statements`, and then `self`.
+    pub(crate) fn after(self, statements: Vec<Self>) -> Self {
+        let (ty, span) = (self.ty, self.span);
+        if statements.is_empty() { self } else { Self::new(Node::Block(statements, Some(Box::new(self))), ty, span) }
+    }
+
+    /// The instruction of a value that is known before anything runs.
+    pub(crate) fn literal(&self) -> Option<Op> {
+        match self.node {
+            Node::Op(
+                op @ (Op::Int(_) | Op::Float(_) | Op::Bool(_) | Op::String(_) | Op::Color(_) | Op::Name(..)),
+                _,
+            ) => Some(op),
+            _ => None,
+        }
+    }
+
+    /// Whether it changes nothing and calls nothing, so that when it is evaluated hardly matters.
+    pub(crate) fn is_simple(&self) -> bool {
+        match &self.node {
+            Node::Load(_) => true,
+            Node::Op(Op::Call(_) | Op::CallValue | Op::CallNative(_) | Op::Fork(_) | Op::Return | Op::Wait, _) => false,
+            Node::Op(_, operands) => operands.iter().all(Self::is_simple),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Spell in a Rust program that has no game: name some natives, compile or load a script, and call it.
+//!
+//! ```
+//! use runewheel::spell::Host;
+//!
+//! let mut host = Host::<Vec<i64>>::new();
+//! host.native("record(number)", "Adds a number to the log.", |log: &mut Vec<i64>, number: i64| log.push(number));
+//!
+//! let program = host.compile("squares.spell", "fn square(n: int) -> int { record(n); return n * n }")?;
+//! let square = program.function::<(i64,), i64>("square")?;
+//! let mut script = program.start(Vec::new())?;
+//! assert_eq!(script.call(&square, (7,))?, 49);
+//! assert_eq!(script.data(), &[7]);
+//! # Ok::<(), runewheel::spell::Error>(())
+//! ```
+//!
+//! Values pass as `i64`, `f64`, `bool`, `String` (or `&str`, except from a script's result), [`Vec2`](crate::Vec2),
+//! [`Vec3`](crate::Vec3), and `Option`s, `Vec`s and tuples of those. A native that returns `Err` faults its caller.
+
+mod fibers;
+mod script;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use runewheel_lang::{Diagnostic, Diagnostics, Sources};
+use runewheel_vm::{self as vm, FunctionId, Interface, Module, NativeFn, Natives, Shape, TypeId, Typed};
+
+use self::fibers::Embedder;
+pub use self::script::Script;
+
+/// Why a script could not be compiled, loaded or run. It displays as a report with the place and the likely fix.
+#[derive(Clone, Debug)]
+pub struct Error {
+    message: String,
+    report: String,
+}
+
+impl Error {
+    fn new(diagnostics: &[Diagnostic], sources: &Sources) -> Self {
+        let reports: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.render(sources)).collect();
+        Self { message: diagnostics[0].message.clone(), report: reports.join("\n\n") }
+    }
+
+    /// What went wrong first, in one line and without its place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.report)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// How much a script may do. The defaults are those of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The fuel of one call, or of one fiber from wait to wait. A simple instruction costs 1.
+    pub fuel: u64,
+    /// The bytes that one such run may allocate.
+    pub allocation: usize,
+    /// The bytes that may stay reachable. Beyond them, runs fault when they allocate.
+    pub memory: usize,
+    /// How many fibers may wait at once.
+    pub fibers: usize,
+    /// How many operands a function may have on its stack. The verifier refuses code that needs more.
+    pub operands: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            fuel: 50_000_000,
+            allocation: 64 << 20,
+            memory: 128 << 20,
+            fibers: 1_000_000,
+            operands: vm::DEFAULT_OPERANDS,
+        }
+    }
+}
+
+/// What scripts may call: the standard library, which touches nothing outside them, and natives that work on a `T`.
+pub struct Host<T: 'static> {
+    natives: Natives<Embedder<T>>,
+    /// The limits of the programs made from here on.
+    pub limits: Limits,
+}
+
+impl<T> Default for Host<T> {
+    fn default() -> Self {
+        Self { natives: Natives::default(), limits: Limits::default() }
+    }
+}
+
+impl<T> Host<T> {
+    /// A host with no natives of its own.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a native. `usage` shows a call, as in `"heal(wizard, points)"`. The types are those of `body`, which
+    /// may take `&T` or `&mut T` first.
+    pub fn native<Marker>(&mut self, usage: &str, doc: &str, body: impl NativeFn<Embedder<T>, Marker>) -> &mut Self {
+        self.natives.add(usage, doc, body);
+        self
+    }
+
+    /// Compiles one file of source. `name` is what errors call it.
+    pub fn compile(&self, name: &str, source: &str) -> Result<Program<T>, Error> {
+        let (mut sources, mut errors) = (Sources::default(), Diagnostics::default());
+        let file = sources.add(name, source);
+        let module = runewheel_lang::compile(&sources, &[file], &self.interface(), &mut errors).module;
+        if errors.is_empty() { self.link(module, sources) } else { Err(Error::new(&errors.into_sorted(), &sources)) }
+    }
+
+    /// Verifies and loads what [`Program::to_bytes`] wrote. The bytes need not be trusted.
+    pub fn load(&self, bytecode: &[u8]) -> Result<Program<T>, Error> {
+        let module =
+            Module::from_bytes(bytecode).map_err(|refusal| Error::new(&[refusal.into()], &Sources::default()))?;
+        let sources = Sources::named(&module.files);
+        self.link(module, sources)
+    }
+
+    fn interface(&self) -> Interface {
+        Interface { natives: self.natives.signatures().to_vec(), ..Interface::default() }
+    }
+
+    fn link(&self, module: Module, sources: Sources) -> Result<Program<T>, Error> {
+        match vm::Program::link(module, &self.interface(), self.limits.operands) {
+            Ok(code) => {
+                Ok(Program(Arc::new(Linked { code, natives: self.natives.clone(), sources, limits: self.limits })))
+            }
+            Err(refusal) => Err(Error::new(&[refusal.into()], &sources)),
+        }
+    }
+}
+
+struct Linked<T: 'static> {
+    code: vm::Program,
+    natives: Natives<Embedder<T>>,
+    sources: Sources,
+    limits: Limits,
+}
+
+/// Verified code. It is cheap to clone, and any number of [`Script`]s can run it.
+pub struct Program<T: 'static>(Arc<Linked<T>>);
+
+impl<T> Clone for Program<T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<T> fmt::Debug for Program<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.0.code.module().files).finish()
+    }
+}
+
+/// A function of one [`Program`], known to take the tuple `Arguments` and to give `Output`.
+pub struct Function<Arguments, Output> {
+    id: FunctionId,
+    params: Vec<TypeId>,
+    /// Tells which program it is from, and keeps that address from being used again.
+    program: Arc<dyn std::any::Any + Send + Sync>,
+    types: PhantomData<fn(Arguments) -> Output>,
+}
+
+impl<T> Program<T> {
+    /// Finds a function, and checks its types once for all calls.
+    pub fn function<Arguments: Typed, Output: Typed>(&self, name: &str) -> Result<Function<Arguments, Output>, Error> {
+        let module = self.0.code.module();
+        let error = |diagnostic| Error::new(&[diagnostic], &self.0.sources);
+        let Some(id) = module.function(name) else {
+            let known = module.functions.iter().map(|function| &function.name);
+            return Err(error(Diagnostic::new(None, format!("there is no function `{name}`")).suggest(name, known)));
+        };
+        let (function, mut types) = (&module.functions[id.index()], module.types.clone());
+        let params: Vec<_> = function.params.iter().map(|&(_, ty)| ty).collect();
+        let tuple = types.intern(vm::Type::Tuple(params.clone()));
+        let mut fits = |shape: Shape, ty| shape.matches(&mut types, ty, &mut [None; 2]);
+        if !fits(Arguments::shape(), tuple) || !fits(Output::shape(), function.result) {
+            let (takes, gives) = (types.name(tuple), types.name(function.result));
+            let message =
+                format!("`{name}` takes {takes} and gives {gives}, not {} and {}", Arguments::shape(), Output::shape());
+            return Err(error(
+                Diagnostic::new(self.0.code.span(id), message).help("arguments are a tuple, even one: `(i64,)`"),
+            ));
+        }
+        Ok(Function { id, params, program: self.0.clone(), types: PhantomData })
+    }
+
+    /// Initialises the globals of a new script, whose natives will work on `data`.
+    pub fn start(&self, data: T) -> Result<Script<T>, Error> {
+        Script::new(self.clone(), data)
+    }
+
+    /// The bytecode, for [`Host::load`].
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.0.code.module().to_bytes()
+    }
+
+    /// The bytecode as text.
+    pub fn disassemble(&self) -> String {
+        self.0.code.disassemble()
+    }
+
+    fn report(&self, fault: &vm::Fault) -> Error {
+        Error::new(&[Diagnostic::from_fault(fault, self.0.code.module())], &self.0.sources)
+    }
+}
