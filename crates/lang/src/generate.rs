@@ -19,6 +19,13 @@ struct Target {
     depth: u32,
 }
 
+/// Where `continue` and `break` go in a loop.
+#[derive(Clone, Copy)]
+struct Exits {
+    again: Target,
+    done: Target,
+}
+
 struct Generator<'a> {
     late: &'a Late<'a>,
     names: &'a [Option<StringId>],
@@ -26,8 +33,7 @@ struct Generator<'a> {
     code: Vec<(Op, Span)>,
     depth: u32,
     labels: u32,
-    /// Where `continue` and `break` go, for each open loop.
-    loops: Vec<[Target; 2]>,
+    loops: Vec<Exits>,
 }
 
 pub(crate) fn generate(body: &Body, params: usize, late: &Late<'_>) -> Vec<(Op, Span)> {
@@ -166,7 +172,8 @@ impl Generator<'_> {
                 self.choose(branches.iter().map(|(a, b)| (a, b)), last.as_deref(), wanted, span)
             }
             Node::Loop(over, body) => self.repeat(over, body, span),
-            Node::Break | Node::Continue => self.jump(self.exit(expr).expect("checked to be in a loop"), span),
+            Node::Break => self.jump(self.innermost().done, span),
+            Node::Continue => self.jump(self.innermost().again, span),
         }
     }
 
@@ -193,7 +200,7 @@ impl Generator<'_> {
         match &statement.node {
             Node::Bind(local, value) => self.bind(*local, value),
             Node::Guard(condition, otherwise) => {
-                if let Some(exit) = self.exit(otherwise) {
+                if let Some(exit) = self.break_target(otherwise) {
                     return self.require(condition, exit);
                 }
                 let failed = self.target();
@@ -213,12 +220,15 @@ impl Generator<'_> {
         self.land(past, span);
     }
 
-    /// Where `expr` goes, if it is just a `break` or a `continue`.
-    fn exit(&self, expr: &Expr) -> Option<Target> {
+    fn innermost(&self) -> Exits {
+        *self.loops.last().expect("checked to be in a loop")
+    }
+
+    /// Where `expr` goes, if it is just a `break`. A `continue` may go backwards, which a condition's jump cannot.
+    fn break_target(&self, expr: &Expr) -> Option<Target> {
         match &expr.node {
-            Node::Continue => self.loops.last().map(|targets| targets[0]),
-            Node::Break => self.loops.last().map(|targets| targets[1]),
-            Node::Block(statements, None) if statements.len() == 1 => self.exit(&statements[0]),
+            Node::Break => Some(self.innermost().done),
+            Node::Block(statements, None) if statements.len() == 1 => self.break_target(&statements[0]),
             _ => None,
         }
     }
@@ -330,7 +340,7 @@ impl Generator<'_> {
             self.push(Op::Each(done.label), span);
             self.declare(*element, span);
         }
-        self.loops.push([again, done]);
+        self.loops.push(Exits { again, done });
         self.finish(body, false, top.depth);
         self.loops.pop();
         if let Over::Range { .. } = over {

@@ -193,8 +193,12 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
         ("list.slice(range)", "A new list of those elements. Faults outside the list."),
         ([T.list(), range], T.list()),
         |it| {
-            let end = it.index(2, it.len() + 1)?;
-            let slots = it.heap.slots(it.list)[it.index(1, end + 1)? * it.stride..end * it.stride].to_vec();
+            let (range, len) = (it.slots[1] as i64..it.slots[2] as i64, it.len());
+            if range.start < 0 || range.start > range.end || range.end > len as i64 {
+                return Err(Fault::new(format_args!("{range:?} is out of range: the length is {len}")));
+            }
+            let slots =
+                it.heap.slots(it.list)[range.start as usize * it.stride..range.end as usize * it.stride].to_vec();
             it.give_list(&slots)
         },
     );
