@@ -87,14 +87,16 @@ impl Default for Limits {
 
 /// What scripts may call: the standard library, which touches nothing outside them, and natives that work on a `T`.
 pub struct Host<T: 'static> {
+    /// The host's own come first, so that they win over a standard native that a later release adds.
     natives: Natives<Embedder<T>>,
+    own: usize,
     /// The limits of the programs made from here on.
     pub limits: Limits,
 }
 
 impl<T> Default for Host<T> {
     fn default() -> Self {
-        Self { natives: Natives::default(), limits: Limits::default() }
+        Self { natives: Natives::default(), own: 0, limits: Limits::default() }
     }
 }
 
@@ -106,8 +108,12 @@ impl<T> Host<T> {
 
     /// Adds a native. `usage` shows a call, as in `"heal(wizard, points)"`. The types are those of `body`, which
     /// may take `&T` or `&mut T` first.
+    ///
+    /// Natives may share a name. A call takes the first that fits, and the standard ones come last.
     pub fn native<Marker>(&mut self, usage: &str, doc: &str, body: impl NativeFn<Embedder<T>, Marker>) -> &mut Self {
         self.natives.add(usage, doc, body);
+        self.natives.move_last_to(self.own);
+        self.own += 1;
         self
     }
 
@@ -170,6 +176,18 @@ pub struct Function<Arguments, Output> {
     /// Tells which program it is from, and keeps that address from being used again.
     program: Arc<dyn std::any::Any + Send + Sync>,
     types: PhantomData<fn(Arguments) -> Output>,
+}
+
+impl<Arguments, Output> Clone for Function<Arguments, Output> {
+    fn clone(&self) -> Self {
+        Self { params: self.params.clone(), program: self.program.clone(), ..*self }
+    }
+}
+
+impl<Arguments, Output> fmt::Debug for Function<Arguments, Output> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Function").field(&self.id.0).finish()
+    }
 }
 
 impl<T> Program<T> {

@@ -4,55 +4,97 @@ use runewheel_vm::{Context, Fault, Fiber, FunctionId, Host, Outcome, Program, Tr
 
 /// The `due` of a fiber that will not resume.
 const NEVER: u64 = u64::MAX;
+/// The `due` of a fiber during its run, when its slots are on the stack.
+const RUNNING: u64 = NEVER - 1;
 
-pub(super) struct Waiting {
+struct Waiting {
     number: u64,
     /// The tick in which it resumes.
-    pub(super) due: u64,
-    pub(super) fiber: Fiber,
+    due: u64,
+    fiber: Fiber,
 }
 
 /// The host of an embedded script. It is public only so that a native's closure can be checked against it.
 pub struct Embedder<T> {
     pub(super) data: T,
-    pub(super) tick: u64,
-    /// Oldest first, which is by rising number.
-    pub(super) fibers: Vec<Waiting>,
-    /// The logical bytes of the waiting fibers.
-    pub(super) size: usize,
+    /// The most fibers that there may be.
     pub(super) most: usize,
+    tick: u64,
+    /// Oldest first, which is by rising number. Those that have ended stay until the next sweep.
+    fibers: Vec<Waiting>,
+    ended: usize,
+    /// The logical bytes of the fibers that wait.
+    size: usize,
     started: u64,
 }
 
-impl<T> Embedder<T> {
-    pub(super) fn new(data: T, most: usize) -> Self {
-        Self { data, tick: 0, fibers: Vec::new(), size: 0, most, started: 0 }
+impl<T: 'static> Embedder<T> {
+    pub(super) fn new(data: T) -> Self {
+        Self { data, most: 0, tick: 0, fibers: Vec::new(), ended: 0, size: 0, started: 0 }
     }
 
-    /// Takes the fiber at `index` out, to run it.
     #[inline]
-    pub(super) fn take(&mut self, index: usize) -> Fiber {
-        let fiber = std::mem::take(&mut self.fibers[index].fiber);
-        self.size -= fiber.size();
-        fiber
+    pub(super) fn size(&self) -> usize {
+        self.size
     }
 
-    /// Puts the fiber at `index` back after it has run.
+    /// How many fibers have not ended.
+    pub(super) fn waiting(&self) -> usize {
+        self.fibers.len() - self.ended
+    }
+
+    /// Starts the next tick, and gives the indices of the fibers that may be due in it.
+    pub(super) fn advance(&mut self) -> std::ops::Range<usize> {
+        self.sweep();
+        self.tick += 1;
+        0..self.fibers.len()
+    }
+
     #[inline]
-    pub(super) fn settle(&mut self, index: usize, fiber: Fiber, outcome: Option<Outcome>) {
+    pub(super) fn is_due(&self, index: usize) -> bool {
+        self.fibers[index].due <= self.tick
+    }
+
+    #[inline]
+    pub(super) fn resume(cx: &mut Context<'_, Self>, index: usize) -> Result<(), Fault> {
+        let waiting = &mut cx.host.fibers[index];
+        cx.host.size -= waiting.fiber.size();
+        waiting.due = RUNNING;
+        let outcome = cx.resume_in_place(|host| &mut host.fibers[index].fiber);
+        cx.host.settle(index, outcome)
+    }
+
+    /// Notes how the fiber at `index` came out of a run. It may have been cancelled during it.
+    #[inline]
+    fn settle(&mut self, index: usize, outcome: Result<Outcome, Fault>) -> Result<(), Fault> {
         let waiting = &mut self.fibers[index];
         match outcome {
-            Some(Outcome::Waits(ticks)) if waiting.due != NEVER => {
-                self.size += fiber.size();
-                (waiting.due, waiting.fiber) = (self.tick + ticks, fiber);
+            Ok(Outcome::Waits(ticks)) if waiting.due == RUNNING => {
+                waiting.due = self.tick + ticks;
+                self.size += waiting.fiber.size();
             }
-            _ => waiting.due = NEVER,
+            _ => self.end(index),
+        }
+        outcome.map(drop)
+    }
+
+    fn end(&mut self, index: usize) {
+        let waiting = &mut self.fibers[index];
+        let size = std::mem::take(&mut waiting.fiber).size();
+        match std::mem::replace(&mut waiting.due, NEVER) {
+            NEVER => {}
+            RUNNING => self.ended += 1,
+            _ => (self.ended, self.size) = (self.ended + 1, self.size - size),
         }
     }
 
-    /// Forgets the fibers that have ended. None may be running.
+    /// Forgets the fibers that have ended, once they are a good part of all. None may be running.
+    #[inline]
     pub(super) fn sweep(&mut self) {
-        self.fibers.retain(|waiting| waiting.due != NEVER);
+        if self.ended * 4 > self.fibers.len() {
+            self.fibers.retain(|waiting| waiting.due != NEVER);
+            self.ended = 0;
+        }
     }
 
     fn find(&self, number: u64) -> Option<usize> {
@@ -70,15 +112,22 @@ impl<T: 'static> Host for Embedder<T> {
 
     fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
         let (index, number, mut fiber) = (cx.host.fibers.len(), cx.host.started, Fiber::default());
-        if index >= cx.host.most {
+        if cx.host.waiting() >= cx.host.most {
             return Err(Fault::new(format_args!("there cannot be more than {} fibers", cx.host.most)));
         }
         cx.host.started += 1;
-        cx.host.fibers.push(Waiting { number, due: 0, fiber: Fiber::default() });
+        // Growing by a quarter, where a vector would double, keeps the spare room small beside many small fibers.
+        if index == cx.host.fibers.capacity() {
+            cx.host.fibers.reserve_exact(index / 4 + 4);
+        }
+        cx.host.fibers.push(Waiting { number, due: RUNNING, fiber: Fiber::default() });
         let outcome = cx.start(function, arguments, &mut fiber);
-        cx.host.settle(index, fiber, outcome.as_ref().ok().copied());
-        cx.host.fibers.pop_if(|last| last.number == number && last.due == NEVER);
-        outcome.map(|_| number)
+        cx.host.fibers[index].fiber = fiber;
+        let result = cx.host.settle(index, outcome);
+        if cx.host.fibers.pop_if(|last| last.number == number && last.due == NEVER).is_some() {
+            cx.host.ended -= 1;
+        }
+        result.map(|()| number)
     }
 
     fn is_done(&self, fiber: u64) -> bool {
@@ -87,12 +136,11 @@ impl<T: 'static> Host for Embedder<T> {
 
     fn cancel(&mut self, fiber: u64) {
         if let Some(index) = self.find(fiber) {
-            self.take(index);
-            self.fibers[index].due = NEVER;
+            self.end(index);
         }
     }
 
     fn trace(&self, _: &Program, tracer: &mut Tracer<'_>) {
-        self.fibers.iter().for_each(|waiting| tracer.fiber(&waiting.fiber));
+        self.fibers.iter().filter(|waiting| waiting.due < RUNNING).for_each(|waiting| tracer.fiber(&waiting.fiber));
     }
 }

@@ -1,5 +1,6 @@
 //! A running script: its globals, its fibers and the host's data.
 
+use std::fmt;
 use std::sync::Arc;
 
 use runewheel_vm::{Arguments, Context, Fault, FromSlots, Host, Machine};
@@ -13,6 +14,8 @@ pub struct Script<T: 'static> {
     machine: Machine,
     host: Embedder<T>,
     arguments: Vec<u64>,
+    /// The fuel that the last run started with.
+    fuel_given: i64,
     /// Its limits from here on. The one for operands has been applied already.
     pub limits: Limits,
 }
@@ -20,8 +23,8 @@ pub struct Script<T: 'static> {
 impl<T> Script<T> {
     pub(super) fn new(program: Program<T>, data: T) -> Result<Self, Error> {
         let (machine, limits) = (Machine::new(&program.0.code), program.0.limits);
-        let mut script = Self { program, machine, host: Embedder::new(data, limits.fibers), arguments: vec![], limits };
-        script.run(|cx, _| cx.initialise(usize::MAX))?;
+        let mut script = Self { program, machine, host: Embedder::new(data), arguments: vec![], fuel_given: 0, limits };
+        script.run(|cx, _| cx.initialise(usize::MAX)).map_err(|fault| script.program.report(&fault))?;
         Ok(script)
     }
 
@@ -33,6 +36,11 @@ impl<T> Script<T> {
     /// What the natives work on, to be changed.
     pub fn data_mut(&mut self) -> &mut T {
         &mut self.host.data
+    }
+
+    /// Ends the script, and gives back what the natives worked on.
+    pub fn into_data(self) -> T {
+        self.host.data
     }
 
     /// Runs a function to its end. It faults if the function waits.
@@ -58,39 +66,29 @@ impl<T> Script<T> {
         self.invoke(function, arguments, |cx, slots| Embedder::fork(cx, function.id, slots).map(drop))
     }
 
-    /// Lets one tick pass, and resumes the fibers that are then due, oldest first. All run, whichever fault.
+    /// Lets one tick pass, and resumes the fibers that are then due, oldest first.
+    ///
+    /// A fault ends only its own fiber. The others still run, and the first fault is returned.
     pub fn tick(&mut self) -> Result<(), Error> {
-        self.host.tick += 1;
-        let mut result = Ok(());
-        for index in 0..self.host.fibers.len() {
-            if self.host.fibers[index].due <= self.host.tick {
-                let resumed = self.run(|cx, _| {
-                    let mut fiber = cx.host.take(index);
-                    let outcome = cx.resume(&mut fiber);
-                    cx.host.settle(index, fiber, outcome.as_ref().ok().copied());
-                    outcome
-                });
-                if let (Err(error), Ok(())) = (resumed, &result) {
-                    result = Err(error);
-                }
+        let mut first = None;
+        for index in self.host.advance() {
+            if self.host.is_due(index)
+                && let Err(fault) = self.run(|cx, _| Embedder::resume(cx, index))
+            {
+                first.get_or_insert(fault);
             }
         }
-        self.host.sweep();
-        result
+        first.map_or(Ok(()), |fault| Err(self.program.report(&fault)))
     }
 
     /// Whether some fiber is waiting.
     pub fn is_waiting(&self) -> bool {
-        self.host.fibers.iter().any(|waiting| waiting.fiber.size() > 0)
+        self.host.waiting() > 0
     }
 
     /// The fuel that the last call, or the last fiber to run, used.
     pub fn fuel_used(&self) -> u64 {
-        self.fuel().abs_diff(self.machine.fuel.0.max(0))
-    }
-
-    fn fuel(&self) -> i64 {
-        self.limits.fuel.try_into().unwrap_or(i64::MAX)
+        self.fuel_given.abs_diff(self.machine.fuel.0.max(0))
     }
 
     #[inline]
@@ -104,11 +102,13 @@ impl<T> Script<T> {
             std::ptr::addr_eq(Arc::as_ptr(&function.program), Arc::as_ptr(&self.program.0)),
             "the function is from another program"
         );
-        self.run(|cx, slots| {
+        self.host.sweep();
+        let result = self.run(|cx, slots| {
             slots.resize(A::WIDTH, 0);
             arguments.write_each(&function.params, slots, cx.program.types(), &mut cx.machine.memory.heap)?;
             call(cx, slots)
-        })
+        });
+        result.map_err(|fault| self.program.report(&fault))
     }
 
     /// Runs something within the limits. It is lent a buffer for arguments.
@@ -116,20 +116,34 @@ impl<T> Script<T> {
     fn run<R>(
         &mut self,
         run: impl FnOnce(&mut Context<'_, Embedder<T>>, &mut Vec<u64>) -> Result<R, Fault>,
-    ) -> Result<R, Error> {
-        (self.machine.fuel.0, self.host.most) = (self.fuel(), self.limits.fibers);
-        let (linked, Limits { allocation, memory, .. }) = (&*self.program.0, self.limits);
-        let mut cx = Context {
-            program: &linked.code,
-            natives: &linked.natives,
-            machine: &mut self.machine,
-            host: &mut self.host,
-        };
-        let is_over = |cx: &Context<'_, Embedder<T>>| cx.machine.memory.heap.size() + cx.host.size > memory;
-        if is_over(&cx) || cx.machine.memory.heap.wants_collection() {
-            cx.collect();
+    ) -> Result<R, Fault> {
+        let Self { program: Program(linked), machine, host, arguments, fuel_given, limits } = self;
+        *fuel_given = limits.fuel.try_into().unwrap_or(i64::MAX);
+        (machine.fuel.0, *machine.allowance(), host.most) = (*fuel_given, limits.allocation, limits.fibers);
+        let mut cx = Context { program: &linked.code, natives: &linked.natives, machine, host };
+        if is_over(&cx, limits) || cx.machine.memory.heap.wants_collection() {
+            make_room(&mut cx, limits);
         }
-        *cx.machine.allowance() = if is_over(&cx) { 0 } else { allocation };
-        run(&mut cx, &mut self.arguments).map_err(|fault| self.program.report(&fault))
+        run(&mut cx, arguments)
+    }
+}
+
+#[inline]
+fn is_over<T: 'static>(cx: &Context<'_, Embedder<T>>, limits: &Limits) -> bool {
+    cx.machine.memory.heap.size() + cx.host.size() > limits.memory
+}
+
+/// Collects garbage, and forbids the next run to allocate if what is reachable is still too much.
+#[cold]
+fn make_room<T: 'static>(cx: &mut Context<'_, Embedder<T>>, limits: &Limits) {
+    cx.collect();
+    if is_over(cx, limits) {
+        *cx.machine.allowance() = 0;
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Script<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Script").field("program", &self.program).field("data", self.data()).finish_non_exhaustive()
     }
 }

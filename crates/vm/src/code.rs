@@ -3,6 +3,7 @@
 //! A register is a slot of the running function's frame. A call's arguments lie at `base` and up, where they become
 //! the first registers of the callee, and its result is left in the same place.
 
+use crate::native::DIRECT_SLOTS;
 use crate::{ComponentId, FunctionId, ImportId, TypeId};
 
 /// Every `u16` is inside the window onto the stack, so reading a register needs no bounds check.
@@ -92,8 +93,10 @@ pub(crate) enum Instr {
     NewMap { dst: Reg, layout: TypeId },
     /// Faults unless the enum in `src` is this variant.
     ExpectTag { src: Reg, tag: u32 },
-    GetSlot { dst: Reg, object: Reg, at: u32 },
-    SetSlot { src: Reg, object: Reg, at: u32 },
+    GetSlot { dst: Reg, object: Reg, at: u16 },
+    SetSlot { src: Reg, object: Reg, at: u16 },
+    GetSlotWide { dst: Reg, object: Reg, at: u16, width: u16 },
+    SetSlotWide { src: Reg, object: Reg, at: u16, width: u16 },
     Len { dst: Reg, list: Reg },
     GetIndex { dst: Reg, list: Reg, index: Reg },
     GetIndexWide { dst: Reg, list: Reg, index: Reg, width: u16 },
@@ -114,6 +117,8 @@ pub(crate) enum Instr {
     CallValue { base: Reg, function: Reg },
     /// `end` is the first register that is free for the calls that the native makes.
     CallNative { base: Reg, end: Reg, import: ImportId, native: u32 },
+    /// Calls a native that is passed its slots by value, from wherever they are.
+    CallDirect { dst: Reg, arguments: [Reg; DIRECT_SLOTS], native: u32 },
     Fork { base: Reg, function: FunctionId },
     Wait { ticks: Reg, site: u32 },
     Return { src: Reg },
@@ -124,36 +129,35 @@ const _: () = assert!(size_of::<Instr>() == 16);
 
 impl Instr {
     /// The register of an instruction that writes exactly one, after it has read its operands.
+    #[rustfmt::skip]
     pub(crate) fn dst_mut(&mut self) -> Option<&mut Reg> {
         use Instr::*;
         match self {
-            Move { dst, .. } | Const { dst, .. } | LoadGlobal { dst, .. } | Not { dst, .. } => Some(dst),
-            AddInt { dst, .. } | AddIntImm { dst, .. } | SubInt { dst, .. } | MulInt { dst, .. } => Some(dst),
-            MulIntImm { dst, .. } | DivInt { dst, .. } | DivIntImm { dst, .. } | RemInt { dst, .. } => Some(dst),
-            RemIntImm { dst, .. } | ShiftRight { dst, .. } | Mask { dst, .. } | AddFloat { dst, .. } => Some(dst),
-            AddFloatImm { dst, .. } | SubFloat { dst, .. } | MulFloat { dst, .. } | MulFloatImm { dst, .. } => {
-                Some(dst)
-            }
-            DivFloat { dst, .. } | RemFloat { dst, .. } | NegFloat { dst, .. } | Sqrt { dst, .. } => Some(dst),
-            ToFloat { dst, .. } | ToInt { dst, .. } | Equal { dst, .. } | LessInt { dst, .. } => Some(dst),
-            AtMostInt { dst, .. } | EqualFloat { dst, .. } | LessFloat { dst, .. } | AtMostFloat { dst, .. } => {
-                Some(dst)
-            }
-            NewList { dst, .. } | NewMap { dst, .. } | GetSlot { dst, .. } | Len { dst, .. } => Some(dst),
-            GetIndex { dst, .. } | GetField { dst, .. } => Some(dst),
+            Move { dst, .. } | Const { dst, .. } | LoadGlobal { dst, .. }
+            | AddInt { dst, .. } | AddIntImm { dst, .. } | SubInt { dst, .. } | MulInt { dst, .. }
+            | MulIntImm { dst, .. } | DivInt { dst, .. } | DivIntImm { dst, .. } | RemInt { dst, .. }
+            | RemIntImm { dst, .. } | ShiftRight { dst, .. } | Mask { dst, .. }
+            | AddFloat { dst, .. } | AddFloatImm { dst, .. } | SubFloat { dst, .. } | MulFloat { dst, .. }
+            | MulFloatImm { dst, .. } | DivFloat { dst, .. } | RemFloat { dst, .. } | NegFloat { dst, .. }
+            | Sqrt { dst, .. } | ToFloat { dst, .. } | ToInt { dst, .. }
+            | Not { dst, .. } | Equal { dst, .. } | LessInt { dst, .. } | AtMostInt { dst, .. }
+            | EqualFloat { dst, .. } | LessFloat { dst, .. } | AtMostFloat { dst, .. }
+            | NewList { dst, .. } | NewMap { dst, .. } | GetSlot { dst, .. } | Len { dst, .. } | GetIndex { dst, .. }
+            | GetField { dst, .. } | CallDirect { dst, .. } => Some(dst),
             _ => None,
         }
     }
 
-    /// Where a forward jump or a call goes.
+    /// Where a forward jump goes.
+    #[rustfmt::skip]
     pub(crate) fn target_mut(&mut self) -> Option<&mut Pc> {
         use Instr::*;
         match self {
-            Jump { to } | Each { to, .. } | Call { to, .. } => Some(to),
-            JumpEqual { to, .. } | JumpUnequal { to, .. } | JumpLess { to, .. } | JumpAtMost { to, .. } => Some(to),
-            JumpEqualImm { to, .. } | JumpUnequalImm { to, .. } | JumpLessImm { to, .. } => Some(to),
-            JumpAtLeastImm { to, .. } | JumpGreaterImm { to, .. } | JumpAtMostImm { to, .. } => Some(to),
-            JumpLessFloat { to, .. } | JumpAtMostFloat { to, .. } => Some(to),
+            Jump { to } | Each { to, .. }
+            | JumpEqual { to, .. } | JumpUnequal { to, .. } | JumpLess { to, .. } | JumpAtMost { to, .. }
+            | JumpEqualImm { to, .. } | JumpUnequalImm { to, .. } | JumpLessImm { to, .. }
+            | JumpAtLeastImm { to, .. } | JumpGreaterImm { to, .. } | JumpAtMostImm { to, .. }
+            | JumpLessFloat { to, .. } | JumpAtMostFloat { to, .. } => Some(to),
             _ => None,
         }
     }

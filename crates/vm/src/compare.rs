@@ -5,6 +5,9 @@ use std::cmp::Ordering;
 use crate::convert::BYTES_PER_FUEL;
 use crate::{Fault, Fuel, Heap, MAX_VALUE_DEPTH, Type, TypeId, Types};
 
+/// What comparing one number, or stepping into one container, costs.
+const FUEL_PER_PART: usize = 2;
+
 pub(crate) struct Comparer<'a> {
     pub(crate) types: &'a Types,
     pub(crate) heap: &'a Heap,
@@ -13,8 +16,19 @@ pub(crate) struct Comparer<'a> {
 
 impl Comparer<'_> {
     /// `a == b`. Each starts with a value of type `ty`.
+    #[inline]
     pub(crate) fn equal(&mut self, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, Fault> {
-        self.equal_at(0, ty, a, b)
+        match ty {
+            TypeId::INT => self.fuel.burn(FUEL_PER_PART).map(|()| a[0] == b[0]),
+            TypeId::STRING => self.fuel.burn(FUEL_PER_PART).and_then(|()| self.equal_strings(a[0], b[0])),
+            _ => self.equal_at(0, ty, a, b),
+        }
+    }
+
+    #[inline]
+    fn equal_strings(&mut self, a: u64, b: u64) -> Result<bool, Fault> {
+        let (a, b) = (self.heap.string(a), self.heap.string(b));
+        self.fuel.burn(a.len().min(b.len()) / BYTES_PER_FUEL).map(|()| a == b)
     }
 
     fn equal_at(&mut self, depth: u32, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, Fault> {
@@ -22,14 +36,10 @@ impl Comparer<'_> {
         if depth > MAX_VALUE_DEPTH {
             return Err(Fault::endless_value());
         }
-        self.fuel.burn(2)?;
+        self.fuel.burn(FUEL_PER_PART)?;
         match types[ty] {
             Type::Float => Ok(f64::from_bits(a[0]) == f64::from_bits(b[0])),
-            Type::String => {
-                let (a, b) = (heap.string(a[0]), heap.string(b[0]));
-                self.fuel.burn(a.len().min(b.len()) / BYTES_PER_FUEL)?;
-                Ok(a == b)
-            }
+            Type::String => self.equal_strings(a[0], b[0]),
             Type::Optional(payload) => match (a[types.width(payload)], b[types.width(payload)]) {
                 (1, 1) => self.equal_at(depth, payload, a, b),
                 (a, b) => Ok(a == b),

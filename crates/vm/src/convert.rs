@@ -1,17 +1,21 @@
 //! Passes Rust values to and from slots, so that a native can be an ordinary closure.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use crate::native::Body;
+use crate::native::{Body, DIRECT_SLOTS};
 use crate::{Effect, Fault, Heap, Host, Shape, Type, TypeId, Types};
 
 /// Reading this many bytes of text costs one fuel.
 pub(crate) const BYTES_PER_FUEL: usize = 4;
 
+type ReadDirect<T> = fn(&[u64]) -> T;
+type WriteDirect<T> = fn(T) -> Result<u64, Fault>;
+
 /// A Rust type that has a Spell type.
-pub trait Typed {
+pub trait Typed: Sized {
     /// How many slots it takes.
     const WIDTH: usize = 1;
 
@@ -24,6 +28,9 @@ pub trait FromSlots: Typed {
     /// `Self`, borrowing from the heap.
     type Item<'a>;
 
+    /// How to read the value without the heap, if it can be.
+    const READ_DIRECT: Option<ReadDirect<Self>> = None;
+
     /// Reads the value at the start of `slots`.
     fn read<'a>(slots: &[u64], heap: &'a Heap) -> Self::Item<'a>;
 
@@ -35,6 +42,9 @@ pub trait FromSlots: Typed {
 
 /// A Rust value that can be written to slots.
 pub trait IntoSlots: Typed {
+    /// How to make the value's only slot without the heap, if it can be. A value with no slots gives any.
+    const WRITE_DIRECT: Option<WriteDirect<Self>> = None;
+
     /// Writes the value, which is of type `ty`, at the start of `slots`.
     fn write(self, ty: TypeId, slots: &mut [u64], types: &Types, heap: &mut Heap) -> Result<(), Fault>;
 }
@@ -119,6 +129,8 @@ impl<T: Scalar> Typed for T {
 impl<T: Scalar> FromSlots for T {
     type Item<'a> = T;
 
+    const READ_DIRECT: Option<ReadDirect<T>> = Some(|slots| T::from_slot(slots[0]));
+
     #[inline]
     fn read(slots: &[u64], _: &Heap) -> T {
         T::from_slot(slots[0])
@@ -126,11 +138,18 @@ impl<T: Scalar> FromSlots for T {
 }
 
 impl<T: Scalar> IntoSlots for T {
+    const WRITE_DIRECT: Option<WriteDirect<T>> = Some(|value| Ok(value.to_slot()));
+
     #[inline]
     fn write(self, _: TypeId, slots: &mut [u64], _: &Types, _: &mut Heap) -> Result<(), Fault> {
         slots[0] = self.to_slot();
         Ok(())
     }
+}
+
+#[inline]
+fn floats<const N: usize>(slots: &[u64]) -> [f64; N] {
+    std::array::from_fn(|at| f64::from_bits(slots[at]))
 }
 
 macro_rules! vectors {
@@ -146,9 +165,11 @@ macro_rules! vectors {
         impl FromSlots for $rust {
             type Item<'a> = Self;
 
+            const READ_DIRECT: Option<ReadDirect<Self>> = Some(|slots| Self::from_array(floats(slots)));
+
             #[inline]
             fn read(slots: &[u64], _: &Heap) -> Self {
-                Self::from_array(std::array::from_fn(|at| f64::from_bits(slots[at])))
+                Self::from_array(floats(slots))
             }
         }
 
@@ -296,6 +317,11 @@ impl<T: Typed, E> Typed for Result<T, E> {
 
 /// An error becomes a fault of the calling script.
 impl<T: IntoSlots, E: std::fmt::Display> IntoSlots for Result<T, E> {
+    const WRITE_DIRECT: Option<WriteDirect<Self>> = match T::WRITE_DIRECT {
+        Some(_) => Some(|result| T::WRITE_DIRECT.expect("matched above")(result.map_err(Fault::new)?)),
+        None => None,
+    };
+
     #[inline]
     fn write(self, ty: TypeId, slots: &mut [u64], types: &Types, heap: &mut Heap) -> Result<(), Fault> {
         self.map_err(Fault::new)?.write(ty, slots, types, heap)
@@ -329,7 +355,17 @@ macro_rules! native_fn {
 
             #[allow(non_snake_case, reason = "each argument is named after its type")]
             fn boxed(self) -> Body<H> {
-                std::sync::Arc::new(move |cx, call| {
+                let is_direct = R::WRITE_DIRECT.is_some() $(&& $param::READ_DIRECT.is_some())*;
+                if is_direct && <($($param,)*)>::WIDTH <= DIRECT_SLOTS {
+                    return Body::Direct(Arc::new(move |_host: &mut H, a, b, c, d| {
+                        let _rest = &[a, b, c, d][..];
+                        $(let ($param, _rest) = _rest.split_at($param::WIDTH);)*
+                        let body: &dyn Fn($($host,)? $($param),*) -> R = &self;
+                        let result = body($(_host.data() as $host,)? $($param::READ_DIRECT.expect("direct")($param)),*);
+                        R::WRITE_DIRECT.expect("direct")(result)
+                    }));
+                }
+                Body::Full(Arc::new(move |cx, call| {
                     let machine = &mut *cx.machine;
                     let _rest = &machine.stack[call.at..][..<($($param,)*)>::WIDTH];
                     $(let ($param, _rest) = _rest.split_at($param::WIDTH);)*
@@ -338,7 +374,7 @@ macro_rules! native_fn {
                     let result = body($(cx.host.data() as $host,)? $($param::read($param, &machine.memory.heap)),*);
                     let slots = &mut machine.stack[call.at..];
                     result.write(call.import.result, slots, cx.program.types(), &mut machine.memory.heap)
-                })
+                }))
             }
         }
     };
@@ -375,16 +411,25 @@ macro_rules! tuples {
         }
 
         impl<$($member: IntoSlots),*> IntoSlots for ($($member,)*) {
+            const WRITE_DIRECT: Option<WriteDirect<Self>> =
+                if size_of::<Self>() == 0 && Self::WIDTH == 0 { Some(|_| Ok(0)) } else { None };
+
             #[inline]
             fn write(self, ty: TypeId, slots: &mut [u64], types: &Types, heap: &mut Heap) -> Result<(), Fault> {
-                if Self::WIDTH == 0 { Ok(()) } else { self.write_each(types.members(ty).unwrap_or_default(), slots, types, heap) }
+                self.write_each(types.members(ty).unwrap_or_default(), slots, types, heap)
             }
         }
 
         #[allow(non_snake_case, reason = "each member is named after its type")]
         impl<$($member: IntoSlots),*> Arguments for ($($member,)*) {
             #[inline]
-            fn write_each(self, _members: &[TypeId], _rest: &mut [u64], _types: &Types, _heap: &mut Heap) -> Result<(), Fault> {
+            fn write_each(
+                self,
+                _members: &[TypeId],
+                _rest: &mut [u64],
+                _types: &Types,
+                _heap: &mut Heap,
+            ) -> Result<(), Fault> {
                 let (($($member,)*), _at) = (self, 0);
                 $(
                     $member.write(_members[_at], _rest, _types, _heap)?;

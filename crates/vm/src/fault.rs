@@ -66,6 +66,16 @@ impl Fault {
     }
 
     #[cold]
+    pub(crate) fn too_early() -> Self {
+        Self::new("this global is used before it has been initialised")
+    }
+
+    #[cold]
+    pub(crate) fn cannot_wait() -> Self {
+        Self::new("the script cannot wait here")
+    }
+
+    #[cold]
     pub(crate) fn overflow() -> Self {
         Self::new("overflow: the result does not fit in an int")
     }

@@ -1,9 +1,13 @@
-//! Waiting scripts, as plain data.
+//! Waiting scripts as plain data, and their way off the stack and back.
 
 use smallvec::SmallVec;
 
 use crate::code::Pc;
-use crate::{FunctionId, Program, Span, StringId, TypeId};
+use crate::machine::Frame;
+use crate::{Fault, FunctionId, Machine, Program, Span, StringId, TypeId, copy_slots};
+
+/// How many slots a fiber holds without a buffer of its own.
+const INLINE: usize = 7;
 
 /// A place where a call can be suspended: a `wait`, or a call of a function that waits.
 #[derive(Clone, Debug)]
@@ -32,7 +36,7 @@ pub(crate) struct Local {
 
 /// A suspended script: for each call, outermost first, its wait site and then its locals. A small one is held inline.
 #[derive(Clone, Debug, Default)]
-pub struct Fiber(pub(crate) SmallVec<[u64; 7]>);
+pub struct Fiber(pub(crate) SmallVec<[u64; INLINE]>);
 
 /// One call of a suspended script.
 pub struct WaitingCall<'a> {
@@ -48,25 +52,98 @@ pub struct WaitingCall<'a> {
 
 impl Fiber {
     /// The logical bytes that it holds.
+    #[inline]
     pub fn size(&self) -> usize {
         self.0.len() * size_of::<u64>()
     }
 
     /// Its calls, outermost first.
     pub fn calls<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = WaitingCall<'a>> {
+        self.sites(program).map(|(site, slots)| {
+            let name = |local: Local| Some(&*program.module().strings[local.name?.index()]);
+            let named = site.locals(program, slots).filter_map(|(local, value)| Some((name(local)?, local.ty, value)));
+            let mut locals: Vec<_> = named.collect();
+            locals.reverse();
+            WaitingCall { function: site.function, site: site.ordinal, span: program.origin(site.resume - 1).1, locals }
+        })
+    }
+
+    /// The site and the slots of each call, outermost first.
+    #[inline]
+    pub(crate) fn sites<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = (&'a Site, &'a [u64])> {
         let mut rest = &self.0[..];
         std::iter::from_fn(move || {
             let site = &program.sites[*rest.split_off_first()? as usize];
-            let mut slots = rest.split_off(..site.height as usize)?;
-            let chain = std::iter::successors(site.locals, |&id| program.locals[id as usize].below);
-            let named = chain.map(|id| program.locals[id as usize]).filter_map(|Local { ty, name, .. }| {
-                let value = slots.split_off(slots.len() - program.types().width(ty)..)?;
-                Some((&*program.module().strings[name?.index()], ty, value))
-            });
-            let mut locals: Vec<_> = named.collect();
-            locals.reverse();
-            let span = program.origin(site.resume - 1).1;
-            Some(WaitingCall { function: site.function, site: site.ordinal, span, locals })
+            Some((site, rest.split_off(..site.height as usize)?))
         })
+    }
+}
+
+impl Site {
+    /// Each local with its part of `slots`, innermost first.
+    pub(crate) fn locals<'a>(
+        &self,
+        program: &'a Program,
+        mut slots: &'a [u64],
+    ) -> impl Iterator<Item = (Local, &'a [u64])> {
+        let chain = std::iter::successors(self.locals, |&id| program.locals[id as usize].below);
+        chain.map_while(move |id| {
+            let local = program.locals[id as usize];
+            Some((local, slots.split_off(slots.len() - program.types().width(local.ty)..)?))
+        })
+    }
+}
+
+/// A run that has stopped at a wait.
+#[derive(Clone, Copy)]
+pub(crate) struct Pause {
+    /// The frame that returns to the host. Those above it belong to the run.
+    pub(crate) floor: usize,
+    /// Where the innermost call's registers start.
+    pub(crate) base: u32,
+    /// Its wait site.
+    pub(crate) site: u32,
+}
+
+impl Machine {
+    /// Puts a fiber's calls on the empty stack and charges for them. Gives the place at which to go on.
+    #[inline]
+    pub(crate) fn wake(&mut self, program: &Program, fiber: &Fiber) -> Frame {
+        assert!(self.nesting == 0, "a fiber was resumed inside another script");
+        let (mut next, mut base) = (Frame { pc: 0, base: 0 }, 0);
+        for (site, slots) in fiber.sites(program) {
+            copy_slots(&mut self.stack[base as usize..], slots);
+            self.frames.push(next);
+            self.fuel.0 -= i64::from(site.fuel);
+            (next, base) = (Frame { pc: site.resume, base }, base + site.height);
+        }
+        next
+    }
+
+    /// Makes `fiber` hold the calls of a run. What it grows by, beyond what is inline, counts as allocated.
+    #[inline]
+    pub(crate) fn suspend(&mut self, program: &Program, pause: Pause, fiber: &mut Fiber) -> Result<(), Fault> {
+        let (callers, height) = (&self.frames[pause.floor + 1..], program.sites[pause.site as usize].height);
+        // A call's registers start where its caller's locals end, as only locals lie under a wait site.
+        let len = callers.len() + 1 + (pause.base + height - self.frames[pause.floor].base) as usize;
+        if len != fiber.0.len() {
+            let growth = len.saturating_sub(fiber.0.len().max(INLINE));
+            self.memory.heap.meter.spend(growth * size_of::<u64>())?;
+            fiber.0.resize(len, 0);
+        }
+        let mut rest = &mut fiber.0[..];
+        for frame in callers {
+            let Ok(site) = program.sites.binary_search_by_key(&frame.pc, |site| site.resume) else {
+                fiber.0.clear();
+                return Err(Fault::cannot_wait());
+            };
+            let locals = &self.stack[frame.base as usize..][..program.sites[site].height as usize];
+            rest[0] = site as u64;
+            copy_slots(&mut rest[1..], locals);
+            rest = &mut rest[1 + locals.len()..];
+        }
+        rest[0] = pause.site.into();
+        copy_slots(&mut rest[1..], &self.stack[pause.base as usize..][..height as usize]);
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod map;
 
 use hashbrown::DefaultHashBuilder;
 
+pub(crate) use collect::Pointers;
 pub use collect::Tracer;
 pub(crate) use map::{Map, Search};
 
@@ -76,6 +77,11 @@ impl Meter {
         Ok(())
     }
 
+    /// Pays for memory outside the heap.
+    pub(crate) fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.check(0, bytes).map(|()| self.allowance -= bytes)
+    }
+
     #[inline]
     fn charge(&mut self, held: usize, bytes: usize) -> Result<(), Fault> {
         self.check(held, bytes)?;
@@ -135,6 +141,7 @@ impl Heap {
     }
 
     /// A new string.
+    #[inline]
     pub fn new_string(&mut self, text: &str) -> Result<u64, Fault> {
         self.meter.charge(0, HEADER + text.len())?;
         let (reference, string) = self.strings.take();
@@ -179,7 +186,9 @@ impl Heap {
         self.meter.charge(0, HEADER + slots.len() * SLOT)?;
         let (reference, object) = self.objects.take();
         object.layout = layout;
-        object.slots.extend_from_slice(slots);
+        object.slots.reserve(slots.len());
+        // One by one, for the reason that `copy_slots` gives.
+        slots.iter().for_each(|&slot| object.slots.push(slot));
         Ok(reference)
     }
 }

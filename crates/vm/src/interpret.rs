@@ -6,13 +6,20 @@ use smallvec::SmallVec;
 
 use crate::arithmetic::{div_float, div_int, rem_float, rem_int, to_int};
 use crate::code::Instr;
-use crate::machine::{Frame, MAX_DEPTH, WINDOW};
-use crate::{Call, Context, Fault, Host, copy_slots};
+use crate::machine::{Frame, MAX_DEPTH, STACK, Stack, WINDOW};
+use crate::native::Body;
+use crate::{Call, Context, Fault, Host, Machine, Memory, copy_slots};
 
 /// Why the loop ended, if not by a fault.
 pub(crate) enum Stop {
     Returned,
     Waits { ticks: u64, site: u32 },
+}
+
+/// The registers of the call that starts at `base`. That is below `STACK`, so the remainder only spares a check.
+#[inline(always)]
+fn window(stack: &mut Stack, base: usize) -> &mut [u64; WINDOW] {
+    stack[base % STACK..].first_chunk_mut().expect("the stack ends with a window")
 }
 
 impl<H: Host> Context<'_, H> {
@@ -24,9 +31,14 @@ impl<H: Host> Context<'_, H> {
         assert!(!code.is_empty());
         let mask = code.len() - 1;
         let (mut pc, mut base, mut fuel) = (at.pc as usize, at.base as usize, self.machine.fuel.0);
-        let mut regs: &mut [u64; WINDOW];
+        let bodies = &self.natives.bodies[..];
 
+        // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.
         let stop = 'run: loop {
+            let Machine { stack, frames, memory: Memory { heap, globals }, .. } = &mut *self.machine;
+            let (stack, host) = (&mut **stack, &mut *self.host);
+            let mut regs = window(stack, base);
+
             macro_rules! fault {
                 ($fault:expr) => {{
                     cold_path();
@@ -45,16 +57,6 @@ impl<H: Host> Context<'_, H> {
                         Some(value) => value,
                         None => fault!($fault),
                     }
-                };
-            }
-            macro_rules! window {
-                ($base:expr) => {
-                    check!(self.machine.stack.get_mut($base..).and_then(<[u64]>::first_chunk_mut), Fault::too_deep())
-                };
-            }
-            macro_rules! heap {
-                () => {
-                    self.machine.memory.heap
                 };
             }
             macro_rules! reg {
@@ -100,20 +102,19 @@ impl<H: Host> Context<'_, H> {
             macro_rules! call {
                 ($offset:expr, $fuel:expr, $to:expr) => {{
                     burn!($fuel);
-                    if self.machine.frames.len() >= MAX_DEPTH {
+                    let callee = base + usize::from($offset);
+                    if frames.len() >= MAX_DEPTH || callee >= STACK {
                         fault!(Fault::too_deep());
                     }
-                    let callee = base + usize::from($offset);
-                    regs = window!(callee);
-                    self.machine.frames.push(Frame { pc: pc as u32, base: base as u32 });
-                    (pc, base) = ($to as usize, callee);
+                    frames.push(Frame { pc: pc as u32, base: base as u32 });
+                    (pc, base, regs) = ($to as usize, callee, window(stack, callee));
                 }};
             }
             macro_rules! leave {
                 () => {{
-                    let Some(frame) = self.machine.frames.pop() else { unreachable!("every call has a frame") };
+                    let Some(frame) = frames.pop() else { unreachable!("every call has a frame") };
                     (pc, base) = (frame.pc as usize, frame.base as usize);
-                    regs = window!(base);
+                    regs = window(stack, base);
                 }};
             }
             // Runs something that needs the whole context. Registers from `$end` up are free for it.
@@ -122,19 +123,17 @@ impl<H: Host> Context<'_, H> {
                     (self.machine.fuel.0, self.machine.top) = (fuel, base + usize::from($end));
                     let result = $work;
                     fuel = self.machine.fuel.0;
-                    let value = check!(result);
-                    regs = window!(base);
-                    value
+                    check!(result)
                 }};
             }
             // Collections happen only here, after an instruction is complete, when every live value is in a register.
             macro_rules! safe_point {
-                () => {
-                    if heap!().wants_collection() {
+                ($heap:expr) => {
+                    if $heap.wants_collection() {
                         cold_path();
                         self.machine.top = base + program.largest_frame;
                         self.collect();
-                        regs = window!(base);
+                        continue 'run;
                     }
                 };
             }
@@ -151,12 +150,10 @@ impl<H: Host> Context<'_, H> {
             macro_rules! host {
                 ($access:ident, $component:expr, $owner:expr) => {{
                     let owner = reg!($owner);
-                    check!(self.host.$access($component, owner), self.host.no_fields(program, $component, owner))
+                    check!(host.$access($component, owner), host.no_fields(program, $component, owner))
                 }};
             }
-            let too_early = || Fault::new("this global is used before it has been initialised");
 
-            regs = window!(base);
             loop {
                 let instr = &code[pc & mask];
                 pc += 1;
@@ -166,10 +163,10 @@ impl<H: Host> Context<'_, H> {
                     Instr::Move { dst, src } => reg!(dst) = reg!(src),
                     Instr::Const { dst, bits } => reg!(dst) = bits,
                     Instr::LoadGlobal { dst, at } => {
-                        reg!(dst) = *check!(self.machine.memory.globals.get(at as usize), too_early());
+                        reg!(dst) = *check!(globals.get(at as usize), Fault::too_early());
                     }
                     Instr::StoreGlobal { src, at } => {
-                        *check!(self.machine.memory.globals.get_mut(at as usize), too_early()) = reg!(src);
+                        *check!(globals.get_mut(at as usize), Fault::too_early()) = reg!(src);
                     }
 
                     Instr::AddInt { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_add(int!(rhs))),
@@ -224,7 +221,7 @@ impl<H: Host> Context<'_, H> {
                     Instr::Each { list, width, to } => {
                         let (cursor, width) = (list.wrapping_add(1), usize::from(width));
                         let start = usize::try_from(reg!(cursor)).ok().and_then(|index| index.checked_mul(width));
-                        match start.and_then(|start| heap!().slots(reg!(list)).get(start..)?.get(..width)) {
+                        match start.and_then(|start| heap.slots(reg!(list)).get(start..)?.get(..width)) {
                             Some(element) => {
                                 copy_slots(&mut regs[usize::from(cursor) + 1..], element);
                                 reg!(cursor) += 1;
@@ -246,56 +243,61 @@ impl<H: Host> Context<'_, H> {
                     }
 
                     Instr::NewObject { base: first, width, layout, tag } => {
-                        reg!(first) = u64::from(tag) << 32 | check!(heap!().new_object(layout, &reg!(first; width)));
-                        safe_point!();
+                        reg!(first) = u64::from(tag) << 32 | check!(heap.new_object(layout, &reg!(first; width)));
+                        safe_point!(heap);
                     }
                     Instr::NewList { dst, len, layout } => {
                         if int!(len) < 0 {
                             fault!(Fault::new(format_args!("a list cannot have {} elements", int!(len))));
                         }
-                        check!(heap!().check_room(reg!(len), size_of::<u64>()));
-                        reg!(dst) = check!(heap!().new_object(layout, &[]));
-                        safe_point!();
+                        check!(heap.check_room(reg!(len), size_of::<u64>()));
+                        reg!(dst) = check!(heap.new_object(layout, &[]));
+                        safe_point!(heap);
                     }
                     Instr::NewMap { dst, layout } => {
-                        reg!(dst) = check!(heap!().new_map(program.types(), layout));
-                        safe_point!();
+                        reg!(dst) = check!(heap.new_map(program.types(), layout));
+                        safe_point!(heap);
                     }
                     Instr::ExpectTag { src, tag } => {
-                        if reg!(src) >> 32 != tag.into() {
+                        if reg!(src) >> 32 != u64::from(tag) {
                             fault!(Fault::new("the enum is another variant"));
                         }
                     }
-                    Instr::GetSlot { dst, object, at } => reg!(dst) = heap!().slots(reg!(object))[at as usize],
-                    Instr::SetSlot { src, object, at } => {
-                        check!(heap!().slots_mut(reg!(object)))[at as usize] = reg!(src)
+                    Instr::GetSlot { dst, object, at } => reg!(dst) = heap.slots(reg!(object))[at as usize],
+                    Instr::SetSlot { src, object, at } => check!(heap.slots_mut(reg!(object)))[at as usize] = reg!(src),
+                    Instr::GetSlotWide { dst, object, at, width } => {
+                        let slots = heap.slots(reg!(object));
+                        copy_slots(&mut regs[dst.into()..], &slots[at.into()..][..width.into()]);
                     }
-                    Instr::Len { dst, list } => reg!(dst) = heap!().slots(reg!(list)).len() as u64,
+                    Instr::SetSlotWide { src, object, at, width } => {
+                        copy_slots(&mut check!(heap.slots_mut(reg!(object)))[at.into()..], &reg!(src; width));
+                    }
+                    Instr::Len { dst, list } => reg!(dst) = heap.slots(reg!(list)).len() as u64,
                     Instr::GetIndex { dst, list, index } => {
-                        let slots = heap!().slots(reg!(list));
+                        let slots = heap.slots(reg!(list));
                         reg!(dst) = slots[element!(slots, index, 1u16)];
                     }
                     Instr::GetIndexWide { dst, list, index, width } => {
-                        let slots = heap!().slots(reg!(list));
+                        let slots = heap.slots(reg!(list));
                         let start = element!(slots, index, width);
                         copy_slots(&mut regs[dst.into()..], &slots[start..][..width.into()]);
                     }
                     Instr::SetIndex { src, list, index } => {
-                        let slots = check!(heap!().slots_mut(reg!(list)));
+                        let slots = check!(heap.slots_mut(reg!(list)));
                         slots[element!(slots, index, 1u16)] = reg!(src);
                     }
                     Instr::SetIndexImm { bits, list, index } => {
-                        let slots = check!(heap!().slots_mut(reg!(list)));
+                        let slots = check!(heap.slots_mut(reg!(list)));
                         slots[element!(slots, index, 1u16)] = bits;
                     }
                     Instr::SetIndexWide { src, list, index, width } => {
-                        let slots = check!(heap!().slots_mut(reg!(list)));
+                        let slots = check!(heap.slots_mut(reg!(list)));
                         let start = element!(slots, index, width);
                         copy_slots(&mut slots[start..], &reg!(src; width));
                     }
-                    Instr::Append { src, list } => check!(heap!().grow(reg!(list), 1)).push(reg!(src)),
+                    Instr::Append { src, list } => check!(heap.grow(reg!(list), 1)).push(reg!(src)),
                     Instr::AppendWide { src, list, width } => {
-                        check!(heap!().grow(reg!(list), width.into())).extend_from_slice(&reg!(src; width));
+                        check!(heap.grow(reg!(list), width.into())).extend_from_slice(&reg!(src; width));
                     }
 
                     Instr::GetField { dst, owner, component, at } => {
@@ -322,17 +324,22 @@ impl<H: Host> Context<'_, H> {
                         call!(offset, entry.fuel, entry.pc);
                     }
                     Instr::CallNative { base: offset, end, import, native } => {
-                        let call =
-                            Call { at: base + usize::from(offset), import: &program.module().imports[import.index()] };
-                        let body = &self.natives.bodies[native as usize];
-                        outside!(end, body(self, call));
-                        safe_point!();
+                        let Body::Full(body) = &bodies[native as usize] else { unreachable!("linked as such") };
+                        let import = &program.module().imports[import.index()];
+                        outside!(end, body(self, Call { at: base + usize::from(offset), import }));
+                        safe_point!(self.machine.memory.heap);
+                        continue 'run;
+                    }
+                    Instr::CallDirect { dst, arguments: [a, b, c, d], native } => {
+                        let Body::Direct(body) = &bodies[native as usize] else { unreachable!("linked as such") };
+                        reg!(dst) = check!(body(host, reg!(a), reg!(b), reg!(c), reg!(d)));
                     }
                     Instr::Fork { base: offset, function } => {
                         let width = program.entries[function.index()].params_width;
                         let arguments = SmallVec::<[u64; 8]>::from_slice(&reg!(offset; width));
                         let fiber = outside!(offset + width, H::fork(self, function, &arguments));
-                        reg!(offset) = fiber;
+                        self.machine.stack[base + usize::from(offset)] = fiber;
+                        continue 'run;
                     }
                     Instr::Wait { ticks, site } => {
                         if int!(ticks) < 1 {

@@ -52,15 +52,17 @@ pub use value::Value;
 /// How deep a value may be nested when it is compared, printed or copied whole.
 const MAX_VALUE_DEPTH: u32 = 200;
 
-/// Copies `from` to the start of `to`. Values are mostly a few slots wide, for which this beats a call of `memcpy`.
+/// Copies `from` to the start of `to`.
+///
+/// A few slots go one by one. They have mostly just been written that way, and the wide loads of `memcpy` would have
+/// to wait for those writes to reach the cache.
 #[inline(always)]
 pub fn copy_slots(to: &mut [u64], from: &[u64]) {
-    match *from {
-        [] => {}
-        [a] => to[0] = a,
-        [a, b] => to[..2].copy_from_slice(&[a, b]),
-        [a, b, c] => to[..3].copy_from_slice(&[a, b, c]),
-        [a, b, c, d] => to[..4].copy_from_slice(&[a, b, c, d]),
-        _ => to[..from.len()].copy_from_slice(from),
+    const FEW: usize = 6;
+    if from.len() > FEW {
+        return to[..from.len()].copy_from_slice(from);
+    }
+    for (at, &slot) in from.iter().enumerate() {
+        to[at] = slot;
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Links<'a> {
     pub(crate) operands: usize,
 }
 
-/// The fields of [`Program`](crate::Program) with the same names.
+/// Mostly the fields of [`Program`](crate::Program) with the same names.
 #[derive(Default)]
 pub(crate) struct Lowered {
     pub(crate) code: Vec<Instr>,
@@ -36,7 +36,14 @@ pub(crate) struct Lowered {
     pub(crate) sites: Vec<Site>,
     pub(crate) locals: IndexSet<Local>,
     pub(crate) largest_frame: usize,
+    /// How many more instructions may be emitted, and entries pushed.
+    effort: i64,
 }
+
+/// One instruction can move hundreds of slots, and one label restore thousands of entries. Real code averages two or
+/// three, so this bound only keeps a small forged file from taking seconds and gigabytes to link.
+const EFFORT_PER_OP: i64 = 16;
+const SPARE_EFFORT: i64 = 1 << 20;
 
 /// An error says what is wrong with the instruction at hand.
 type Verified<T = ()> = Result<T, String>;
@@ -53,6 +60,7 @@ pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowere
             result_width: width(function.result),
         });
     }
+    out.effort = SPARE_EFFORT + EFFORT_PER_OP * functions.iter().map(|it| it.code.len() as i64).sum::<i64>();
     out.code.push(Instr::Exit);
     out.spans.push(Span::start_of(crate::FileId(0)));
 
@@ -131,6 +139,9 @@ impl Lowering<'_, '_> {
                 Op::Label(label) => self.label(label)?,
                 _ if self.reachable => self.instruction(op)?,
                 _ => {}
+            }
+            if self.out.effort < 0 {
+                return Err("the code moves too many large values; put them in a struct".into());
             }
         }
         if self.reachable {

@@ -3,17 +3,21 @@
 use std::ops::Range;
 
 use crate::code::Pc;
+use crate::fiber::Pause;
 use crate::interpret::Stop;
 use crate::{Call, ComponentId, Fault, Fiber, FunctionId, Heap, Natives, Program, Scalar, Tracer};
 
 /// How many registers an instruction can name.
 pub(crate) const WINDOW: usize = 1 << 16;
 /// The slots of all running calls together. The system only provides the pages that are touched.
-const STACK: usize = 1 << 20;
+pub(crate) const STACK: usize = 1 << 20;
 /// The most calls that run at once.
 pub(crate) const MAX_DEPTH: usize = 20_000;
 /// The most times that a native may run a script inside another, since those use the processor's stack.
 const MAX_NESTING: u32 = 200;
+
+/// The registers of all running calls. Each call sees a whole window, however near the end it starts.
+pub(crate) type Stack = [u64; STACK + WINDOW];
 
 /// The program that runs scripts. It keeps the fibers that wait and, if it has any, the components.
 pub trait Host: Sized + 'static {
@@ -101,11 +105,11 @@ pub struct Machine {
     pub memory: Memory,
     /// What is left for the running script. The host sets it before each run.
     pub fuel: Fuel,
-    pub(crate) stack: Box<[u64]>,
+    pub(crate) stack: Box<Stack>,
     pub(crate) frames: Vec<Frame>,
     /// The first slot that no running call uses.
     pub(crate) top: usize,
-    nesting: u32,
+    pub(crate) nesting: u32,
     /// For text that is being put together.
     pub(crate) text: String,
 }
@@ -116,7 +120,7 @@ impl Machine {
         Self {
             memory: Memory { heap: Heap::new(&program.module().strings), globals: Vec::new() },
             fuel: Fuel(i64::MAX),
-            stack: vec![0; STACK + WINDOW].into(),
+            stack: vec![0; STACK + WINDOW].try_into().expect("the lengths are the same"),
             frames: Vec::new(),
             top: 0,
             nesting: 0,
@@ -173,7 +177,7 @@ impl<H: Host> Context<'_, H> {
     /// Runs a function that does not wait, and returns the slots of its result.
     #[inline]
     pub fn call(&mut self, function: FunctionId, arguments: &[u64]) -> Result<&[u64], Fault> {
-        self.begin(function, arguments, None)?;
+        self.begin(function, arguments, |_, _| Err(Fault::cannot_wait()))?;
         let width = self.program.entries[function.index()].result_width;
         Ok(&self.machine.stack[self.machine.top..][..width.into()])
     }
@@ -189,77 +193,67 @@ impl<H: Host> Context<'_, H> {
     /// Runs a function to its end or its first wait. In that case `fiber` holds it afterwards.
     #[inline]
     pub fn start(&mut self, function: FunctionId, arguments: &[u64], fiber: &mut Fiber) -> Result<Outcome, Fault> {
-        self.begin(function, arguments, Some(fiber))
+        fiber.0.clear();
+        self.begin(function, arguments, |cx, pause| cx.machine.suspend(cx.program, pause, fiber))
     }
 
     #[inline]
-    fn begin(&mut self, function: FunctionId, arguments: &[u64], fiber: Option<&mut Fiber>) -> Result<Outcome, Fault> {
+    fn begin(
+        &mut self,
+        function: FunctionId,
+        arguments: &[u64],
+        suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
+    ) -> Result<Outcome, Fault> {
         let (entry, machine) = (self.program.entries[function.index()], &mut *self.machine);
         let (base, floor) = (machine.top, machine.frames.len());
         machine.fuel.0 -= i64::from(entry.fuel);
-        if machine.fuel.0 < 0 || machine.nesting >= MAX_NESTING || floor >= MAX_DEPTH || base > STACK {
+        if machine.fuel.0 < 0 || machine.nesting >= MAX_NESTING || floor >= MAX_DEPTH || base >= STACK {
             let mut fault = if machine.fuel.0 < 0 { Fault::out_of_fuel() } else { Fault::too_deep() };
-            fault.pass_through(function, self.program.origin(entry.pc).1);
+            fault.pass_through(function, self.program.span(function));
             return Err(fault);
         }
         crate::copy_slots(&mut machine.stack[base..], arguments);
         machine.frames.push(Frame { pc: 0, base: base as u32 });
-        self.enter(floor, Frame { pc: entry.pc, base: base as u32 }, fiber)
+        self.enter(floor, Frame { pc: entry.pc, base: base as u32 }, suspend)
     }
 
     /// Runs a waiting fiber to its end or its next wait. No other script may be running.
     #[inline]
     pub fn resume(&mut self, fiber: &mut Fiber) -> Result<Outcome, Fault> {
-        let machine = &mut *self.machine;
-        assert!(machine.nesting == 0, "a fiber was resumed inside another script");
-        let (mut rest, mut next, mut base) = (&fiber.0[..], Frame { pc: 0, base: 0 }, 0);
-        while let Some(&site) = rest.split_off_first() {
-            let site = &self.program.sites[site as usize];
-            let (locals, inner) = rest.split_at(site.height as usize);
-            crate::copy_slots(&mut machine.stack[base as usize..], locals);
-            machine.frames.push(next);
-            machine.fuel.0 -= i64::from(site.fuel);
-            (rest, next, base) = (inner, Frame { pc: site.resume, base }, base + site.height);
-        }
-        self.enter(0, next, Some(fiber))
+        let start = self.machine.wake(self.program, fiber);
+        self.enter(0, start, |cx, pause| cx.machine.suspend(cx.program, pause, fiber))
     }
 
-    /// Interprets from `start` until the calls above `floor` have returned or are suspended.
+    /// As [`resume`](Self::resume), for a fiber that stays with the host, which spares moving it out and back.
+    /// `find` is called before the run, and again if it waits.
     #[inline]
-    fn enter(&mut self, floor: usize, start: Frame, fiber: Option<&mut Fiber>) -> Result<Outcome, Fault> {
+    pub fn resume_in_place(&mut self, find: impl Fn(&mut H) -> &mut Fiber) -> Result<Outcome, Fault> {
+        let start = self.machine.wake(self.program, find(self.host));
+        self.enter(0, start, |cx, pause| cx.machine.suspend(cx.program, pause, find(cx.host)))
+    }
+
+    /// Interprets from `at` until the calls above `floor` have returned or are suspended.
+    #[inline]
+    fn enter(
+        &mut self,
+        floor: usize,
+        mut at: Frame,
+        suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
+    ) -> Result<Outcome, Fault> {
         let top = self.machine.top;
         self.machine.nesting += 1;
-        let mut at = start;
-        let stop = self.interpret(&mut at);
-        let outcome = match stop {
-            Ok(Stop::Returned) => Ok(Outcome::Done),
-            Ok(Stop::Waits { ticks, site }) => self.suspend(floor, at, site, fiber).map(|()| Outcome::Waits(ticks)),
-            Err(fault) => Err(fault),
-        };
+        let stop = if self.machine.fuel.0 < 0 { Err(Fault::out_of_fuel()) } else { self.interpret(&mut at) };
+        let outcome = stop.and_then(|stop| match stop {
+            Stop::Returned => Ok(Outcome::Done),
+            Stop::Waits { ticks, site } => {
+                suspend(self, Pause { floor, base: at.base, site }).map(|()| Outcome::Waits(ticks))
+            }
+        });
         let outcome = outcome.map_err(|fault| self.locate(fault, floor, at));
         self.machine.frames.truncate(floor);
         self.machine.nesting -= 1;
         self.machine.top = top;
         outcome
-    }
-
-    #[inline]
-    fn suspend(&self, floor: usize, at: Frame, site: u32, fiber: Option<&mut Fiber>) -> Result<(), Fault> {
-        let cannot = || Fault::new("the script cannot wait here");
-        let (fiber, machine) = (&mut fiber.ok_or_else(cannot)?.0, &*self.machine);
-        fiber.clear();
-        let mut keep = |site: usize, base: u32| {
-            fiber.push(site as u64);
-            fiber.extend(machine.stack[base as usize..][..self.program.sites[site].height as usize].iter().copied());
-        };
-        for frame in &machine.frames[floor + 1..] {
-            keep(
-                self.program.sites.binary_search_by_key(&frame.pc, |site| site.resume).map_err(|_| cannot())?,
-                frame.base,
-            );
-        }
-        keep(site as usize, at.base);
-        Ok(())
     }
 
     #[cold]

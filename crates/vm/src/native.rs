@@ -15,7 +15,28 @@ pub struct Call<'a> {
     pub import: &'a Import,
 }
 
-pub(crate) type Body<H> = Arc<dyn Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync>;
+/// The most slots of arguments that a native can be passed by value.
+pub(crate) const DIRECT_SLOTS: usize = 4;
+
+type Full<H> = dyn Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync;
+type Direct<H> = dyn Fn(&mut H, u64, u64, u64, u64) -> Result<u64, Fault> + Send + Sync;
+
+/// The code of a native.
+pub enum Body<H: Host> {
+    /// It finds its arguments on the stack, and can allocate, burn fuel and run scripts.
+    Full(Arc<Full<H>>),
+    /// It takes a few numbers and gives at most one, so the interpreter has nothing to save or reload around it.
+    Direct(Arc<Direct<H>>),
+}
+
+impl<H: Host> Clone for Body<H> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Full(body) => Self::Full(body.clone()),
+            Self::Direct(body) => Self::Direct(body.clone()),
+        }
+    }
+}
 
 /// The natives of a host of type `H`.
 pub struct Natives<H: Host> {
@@ -69,12 +90,18 @@ impl<H: Host> Natives<H> {
         result: Shape,
         body: impl Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync + 'static,
     ) -> &mut Signature {
-        self.push(usage, doc, params.into(), result, Arc::new(body))
+        self.push(usage, doc, params.into(), result, Body::Full(Arc::new(body)))
     }
 
     /// States the effect of every native that has been added since there were `first`.
     pub fn mark_from(&mut self, first: usize, effect: Effect) {
         self.signatures[first..].iter_mut().for_each(|signature| signature.effect = effect);
+    }
+
+    /// Moves the native that was added last to `position`. Of the overloads that fit a call, the first is taken.
+    pub fn move_last_to(&mut self, position: usize) {
+        self.signatures[position..].rotate_right(1);
+        self.bodies[position..].rotate_right(1);
     }
 
     fn push(&mut self, usage: &str, doc: &str, shapes: Vec<Shape>, result: Shape, body: Body<H>) -> &mut Signature {
@@ -89,6 +116,7 @@ impl<H: Host> Natives<H> {
         let names = [receiver].into_iter().chain(list.split(',')).map(|name| name.trim_matches([' ', ')', '…']));
         let mut names = names.filter(|name| !name.is_empty());
         let params = shapes.into_iter().map(|shape| (names.next().unwrap_or("_").into(), shape)).collect();
+        let inline = matches!(body, Body::Direct(_)).then_some(Inline::Direct);
         self.bodies.push(body);
         self.signatures.push_mut(Signature {
             name: name.into(),
@@ -99,7 +127,7 @@ impl<H: Host> Natives<H> {
             effect: Effect::Pure,
             section: self.section,
             doc: doc.into(),
-            inline: None,
+            inline,
         })
     }
 }

@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::code::{Instr, Pc};
 use crate::fiber::{Local, Site};
+use crate::heap::Pointers;
 use crate::{Field, FunctionId, Global, Interface, Memory, Module, Record, Span, TypeId, Types, lower, validate};
 
 /// How many operands a function may have on its stack at once, unless the host says otherwise.
@@ -51,6 +52,8 @@ pub struct Program {
     pub(crate) locals: IndexSet<Local>,
     /// The most registers that any function uses.
     pub(crate) largest_frame: usize,
+    /// By [`TypeId`].
+    pub(crate) pointers: Vec<Pointers>,
 }
 
 impl Program {
@@ -66,10 +69,11 @@ impl Program {
         let global_slots: Vec<_> = strides.scan(0, |at, stride| Some(std::mem::replace(at, *at + stride))).collect();
 
         let links = lower::Links { natives: &natives, global_slots: &global_slots, names: &mut names, operands };
-        let lower::Lowered { mut code, spans, entries, sites, locals, largest_frame } =
+        let lower::Lowered { mut code, spans, entries, sites, locals, largest_frame, .. } =
             lower::module(&mut module, links)?;
         code.resize(code.len().next_power_of_two(), Instr::Trap);
-        Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame })
+        let pointers = Pointers::table(&module.types);
+        Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame, pointers })
     }
 
     /// The bytecode, with the host's components in full.

@@ -182,7 +182,7 @@ pub enum Effect {
     Fails,
 }
 
-/// An instruction that does a native's work without a call.
+/// How a native is run when that is not by a call with the whole context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Inline {
     /// The result is the arguments, side by side.
@@ -192,6 +192,8 @@ pub(crate) enum Inline {
     ToFloat,
     ToInt,
     Sqrt,
+    /// By a call that passes the slots by value.
+    Direct,
 }
 
 /// A native as scripts see it.

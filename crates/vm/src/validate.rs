@@ -8,6 +8,9 @@ use crate::{FunctionId, Module, Refusal, Type, TypeId};
 pub const MAX_FIELDS: usize = 250;
 /// The most slots that those take together.
 const MAX_SLOTS: usize = 4096;
+/// The most types in a module, and the most slots that all of its structs take. Linking keeps tables of both.
+const MAX_TYPES: usize = 1 << 14;
+const MAX_DECLARED_SLOTS: usize = 1 << 22;
 
 fn ensure(condition: bool, what: &str) -> Result<(), Refusal> {
     if condition { Ok(()) } else { Err(format!("the bytecode is invalid: {what}").into()) }
@@ -27,6 +30,7 @@ pub(crate) fn tables(module: &Module) -> Result<(), Refusal> {
     };
     let exists = |ty| side_by_side(&mut [ty].into_iter());
 
+    ensure(types.iter().len() <= MAX_TYPES, "there are too many types")?;
     for (id, ty) in types.iter() {
         ensure(!types.is_oversized(id), "a type is too large")?;
         let declared = match *ty {
@@ -40,6 +44,8 @@ pub(crate) fn tables(module: &Module) -> Result<(), Refusal> {
     for record in types.structs.iter().chain(&types.components) {
         side_by_side(&mut record.fields.iter().map(|field| field.ty))?;
     }
+    let fields = types.structs.iter().flat_map(|record| &record.fields);
+    ensure(fields.map(|field| types.width(field.ty)).sum::<usize>() <= MAX_DECLARED_SLOTS, "the structs are too wide")?;
     ensure(types.structs.iter().flat_map(|it| &it.fields).all(|field| !field.constant), "a struct has a const field")?;
     for declaration in &types.enums {
         ensure(!declaration.variants.is_empty(), "an enum has no variants")?;

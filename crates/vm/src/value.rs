@@ -168,7 +168,7 @@ impl Heap {
 }
 
 /// Visits the references in a value itself, each with its type.
-pub(crate) fn references(types: &Types, ty: TypeId, slots: &[u64], visit: &mut impl FnMut(TypeId, u64)) {
+fn references(types: &Types, ty: TypeId, slots: &[u64], visit: &mut impl FnMut(TypeId, u64)) {
     match (&types[ty], types.members(ty)) {
         _ if !types.holds_references(ty) => {}
         // The slots of `none` are zeros, which refer to nothing.

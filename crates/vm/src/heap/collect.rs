@@ -1,19 +1,74 @@
 //! Mark and sweep. Nothing moves, so a collection changes no slot, and no script can tell that one happened.
 
 use super::{HEADER, Heap, LEAST_INTERVAL, Map, Object, Pool, SLOT};
-use crate::value::references;
-use crate::{Fiber, Program, Type, TypeId};
+use crate::{Fiber, Program, Type, TypeId, Types};
 
 /// A freed buffer of up to this many bytes is kept for the next value.
 const KEPT_BUFFER: usize = 128;
+
+/// The pool that a reference leads into.
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Object,
+    String,
+    Map,
+}
+
+/// Which slots of a type hold references. It is worked out when linking, so that marking never looks at a type.
+#[derive(Debug, Default)]
+pub(crate) struct Pointers {
+    /// In a value of the type.
+    own: Vec<(u16, Kind)>,
+    /// In each `stride` slots of an object that has the type as its layout.
+    held: Vec<(u16, Kind)>,
+    stride: usize,
+}
+
+impl Pointers {
+    /// By [`TypeId`].
+    pub(crate) fn table(types: &Types) -> Vec<Self> {
+        let side_by_side = |table: &[Self], members: &mut dyn Iterator<Item = TypeId>| -> Vec<_> {
+            let members = types.side_by_side(members);
+            let moved = |(ty, at): (TypeId, std::ops::Range<usize>)| {
+                table[ty.index()].own.iter().map(move |&(slot, kind)| (at.start as u16 + slot, kind))
+            };
+            members.flat_map(moved).collect()
+        };
+        let mut table: Vec<Self> = Vec::new();
+        for (id, ty) in types.iter() {
+            let own = match ty {
+                Type::String => vec![(0, Kind::String)],
+                Type::Map(..) => vec![(0, Kind::Map)],
+                Type::List(_) | Type::Struct(_) | Type::Enum(_) => vec![(0, Kind::Object)],
+                // The slots of `none` are zeros, which refer to nothing.
+                Type::Optional(payload) => table[payload.index()].own.clone(),
+                _ => side_by_side(&table, &mut types.members(id).unwrap_or_default().iter().copied()),
+            };
+            table.push(Self { own, ..Self::default() });
+        }
+        // A second pass, because a struct's fields may be of later types.
+        for (id, ty) in types.iter() {
+            let parts = match *ty {
+                Type::List(element) => vec![element],
+                Type::Struct(id) => types.structs[id.index()].fields.iter().map(|field| field.ty).collect(),
+                Type::Tuple(_) => vec![id],
+                _ => continue,
+            };
+            table[id.index()].held = side_by_side(&table, &mut parts.iter().copied());
+            table[id.index()].stride = parts.iter().map(|&part| types.width(part)).sum();
+        }
+        table
+    }
+}
 
 /// Finds everything that is reachable from the values that it is shown.
 pub struct Tracer<'a> {
     program: &'a Program,
     heap: &'a Heap,
     marks: Marks,
-    /// References whose contents have not been looked at yet.
-    pending: Vec<(TypeId, u64)>,
+    /// Marked objects and maps whose contents have not been looked at yet.
+    objects: Vec<u64>,
+    maps: Vec<u64>,
 }
 
 pub(crate) struct Marks {
@@ -23,6 +78,7 @@ pub(crate) struct Marks {
 }
 
 /// Marks an item, and tells whether it is one that was not marked before.
+#[inline]
 fn mark(marks: &mut [bool], at: u64) -> bool {
     marks.get_mut(at as u32 as usize).is_some_and(|mark| !std::mem::replace(mark, true))
 }
@@ -34,58 +90,61 @@ impl<'a> Tracer<'a> {
             strings: vec![false; heap.strings.items.len()],
             maps: vec![false; heap.maps.items.len()],
         };
-        Self { program, heap, marks, pending: Vec::new() }
+        Self { program, heap, marks, objects: Vec::new(), maps: Vec::new() }
     }
 
     /// Keeps what a value refers to.
+    #[inline]
     pub fn value(&mut self, ty: TypeId, slots: &[u64]) {
-        let types = self.program.types();
-        references(types, ty, slots, &mut |ty, reference| match types[ty] {
-            Type::String => _ = mark(&mut self.marks.strings, reference),
-            Type::Map(..) => self.map(reference),
-            _ => self.object(reference),
-        });
+        self.follow(&self.program.pointers[ty.index()].own, slots);
     }
 
     /// Keeps what a waiting fiber's locals refer to.
     pub fn fiber(&mut self, fiber: &Fiber) {
-        for call in fiber.calls(self.program) {
-            for (_, ty, slots) in call.locals {
-                self.value(ty, slots);
-            }
+        for (site, slots) in fiber.sites(self.program) {
+            site.locals(self.program, slots).for_each(|(local, slots)| self.value(local.ty, slots));
         }
     }
 
     /// Keeps whatever a register could refer to. The registers of running code have no recorded types.
     pub(crate) fn guess(&mut self, slot: u64) {
-        self.object(slot);
-        self.map(slot & u64::from(u32::MAX));
-        mark(&mut self.marks.strings, slot);
+        self.follow(&[(0, Kind::Object), (0, Kind::String), (0, Kind::Map)], &[slot & u64::from(u32::MAX)]);
     }
 
-    fn object(&mut self, object: u64) {
-        if mark(&mut self.marks.objects, object) {
-            self.pending.push((self.heap.object(object).layout, object));
-        }
-    }
-
-    fn map(&mut self, map: u64) {
-        if mark(&mut self.marks.maps, map) {
-            self.pending.push((self.heap.map(map).layout, map));
+    #[inline]
+    fn follow(&mut self, pointers: &[(u16, Kind)], slots: &[u64]) {
+        for &(at, kind) in pointers {
+            let reference = slots[usize::from(at)];
+            match kind {
+                Kind::Object if mark(&mut self.marks.objects, reference) => self.objects.push(reference),
+                Kind::Map if mark(&mut self.marks.maps, reference) => self.maps.push(reference),
+                Kind::String => _ = mark(&mut self.marks.strings, reference),
+                _ => {}
+            }
         }
     }
 
     pub(crate) fn finish(mut self) -> Marks {
-        let (heap, types) = (self.heap, self.program.types());
-        while let Some((layout, reference)) = self.pending.pop() {
-            match types[layout] {
-                // An item that is free, which only a guess can lead to.
-                _ if layout == TypeId::UNIT => {}
-                Type::List(element) if !types.holds_references(element) => {}
-                _ => heap.contents(types, layout, reference, |ty, slots| self.value(ty, slots)),
+        let (heap, program) = (self.heap, self.program);
+        loop {
+            while let Some(object) = self.objects.pop() {
+                let Object { slots, layout, .. } = heap.object(object);
+                let Pointers { held, stride, .. } = &program.pointers[layout.index()];
+                if !held.is_empty() {
+                    slots.chunks(*stride).for_each(|slots| self.follow(held, slots));
+                }
+            }
+            let Some(map) = self.maps.pop().map(|map| heap.map(map)) else { return self.marks };
+            // A map that is free, which only a guess can lead to, has no such type.
+            if let Type::Map(key, value) = program.types()[map.layout]
+                && (program.types().holds_references(key) || program.types().holds_references(value))
+            {
+                for entry in map.entries() {
+                    self.value(key, entry.0);
+                    self.value(value, entry.1);
+                }
             }
         }
-        self.marks
     }
 }
 

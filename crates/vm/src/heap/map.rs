@@ -1,8 +1,9 @@
 //! Maps. Entries lie in insertion order, and a hash table of positions finds them.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
+use smallvec::SmallVec;
 
 use super::{HEADER, Heap, SLOT};
 use crate::arithmetic::canonical_bits;
@@ -11,14 +12,19 @@ use crate::{Fault, Type, TypeId, Types};
 const MAP_HEADER: usize = 4 * HEADER;
 /// In place of a hash, this marks an entry that was removed. No hash has its lowest bit set.
 const REMOVED: u64 = 1;
+/// A small map may have this many removed entries more than live ones.
+const TOLERATED_GAPS: usize = 8;
+
+/// The numbers and strings of a key.
+type Parts<'a> = SmallVec<[(u64, &'a str); 4]>;
 
 /// How keys are compared.
 #[derive(Clone, Copy, Debug)]
 enum Keys {
     Bits,
     Text,
-    /// By [`Heap::flatten`].
-    Flattened,
+    /// By their [`Parts`].
+    Parts,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +58,7 @@ pub(crate) struct Search {
 }
 
 impl Map {
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.index.len()
     }
@@ -76,10 +83,18 @@ impl Map {
         search.entry.map(|at| &self.slots[at + 1 + self.key_width..at + self.stride])
     }
 
+    #[inline]
     fn key_at(&self, at: u32) -> &[u64] {
         &self.slots[at as usize + 1..][..self.key_width]
     }
 
+    #[inline(always)]
+    fn find(&self, hash: u64, work: usize, is_key: impl Fn(u32) -> bool) -> Search {
+        let hash = hash & !REMOVED;
+        Search { hash, entry: self.index.find(hash, |&at| is_key(at)).map(|&at| at as usize), work }
+    }
+
+    #[inline]
     fn index_entry(&mut self, at: usize) {
         self.index.insert_unique(self.slots[at], at as u32, |&other| self.slots[other as usize]);
     }
@@ -91,12 +106,25 @@ impl Map {
         }
         self.slots[at] = REMOVED;
         // Closing the gaps once they are half of the map keeps both removing and listing linear.
-        if self.slots.len() > 2 * self.len() * self.stride {
-            let kept = self.slots.chunks_exact(self.stride).filter(|entry| entry[0] != REMOVED);
-            self.slots = kept.flatten().copied().collect();
-            self.index = HashTable::with_capacity(self.len());
-            (0..self.slots.len()).step_by(self.stride).for_each(|at| self.index_entry(at));
+        if self.slots.len() > (2 * self.len() + TOLERATED_GAPS) * self.stride {
+            self.close_gaps();
         }
+    }
+
+    fn close_gaps(&mut self) {
+        let mut end = 0;
+        for at in (0..self.slots.len()).step_by(self.stride) {
+            if self.slots[at] != REMOVED {
+                self.slots.copy_within(at..at + self.stride, end);
+                end += self.stride;
+            }
+        }
+        self.slots.truncate(end);
+        self.slots.shrink_to(4 * end + TOLERATED_GAPS * self.stride);
+        let room = 2 * self.len() + TOLERATED_GAPS;
+        self.index.clear();
+        self.index.shrink_to(room, |_| unreachable!("the table is empty"));
+        (0..end).step_by(self.stride).for_each(|at| self.index_entry(at));
     }
 
     pub(crate) fn clear(&mut self) {
@@ -112,7 +140,7 @@ impl Heap {
         let keys = match key {
             TypeId::STRING => Keys::Text,
             _ if types.is_plain(key) => Keys::Bits,
-            _ => Keys::Flattened,
+            _ => Keys::Parts,
         };
         let (key_width, stride) = (types.width(key), 1 + types.width(key) + types.width(value));
         let (reference, map) = self.maps.take();
@@ -140,39 +168,42 @@ impl Heap {
         if map.frozen { Err(Fault::frozen()) } else { Ok(map) }
     }
 
-    #[inline]
+    /// Looks for the key at the start of `key`.
+    #[inline(always)]
     pub(crate) fn search(&self, types: &Types, map: u64, key: &[u64]) -> Search {
         let map = self.map(map);
-        let key = &key[..map.key_width];
-        let find = |hash: u64, work, is_key: &dyn Fn(&[u64]) -> bool| {
-            let hash = hash & !REMOVED;
-            let entry = map.index.find(hash, |&at| map.slots[at as usize] == hash && is_key(map.key_at(at)));
-            Search { hash, entry: entry.map(|&at| at as usize), work }
-        };
-        match (map.keys, key) {
-            (Keys::Bits, &[bits]) => find(self.hasher.hash_one(bits), 0, &|other| other[0] == bits),
-            (Keys::Bits, _) => find(self.hasher.hash_one(key), 0, &|other| other.iter().eq(key)),
-            (Keys::Text, _) => {
-                let text = self.string(key[0]);
-                find(self.hasher.hash_one(text), text.len(), &|other| {
-                    other[0] == key[0] || self.string(other[0]) == text
-                })
+        match (map.keys, &key[..map.key_width]) {
+            (Keys::Bits, &[bits]) => map.find(self.hasher.hash_one(bits), 0, |at| map.slots[at as usize + 1] == bits),
+            (Keys::Text, &[string]) => {
+                let text = self.string(string);
+                let is_key = |other| other == string || self.string(other) == text;
+                let mut hasher = self.hasher.build_hasher();
+                hasher.write(text.as_bytes());
+                map.find(hasher.finish(), text.len(), |at| is_key(map.slots[at as usize + 1]))
             }
-            (Keys::Flattened, _) => {
-                let flatten = |key: &[u64]| {
-                    let mut parts = Vec::new();
-                    self.flatten(types, map.key, key, &mut parts);
-                    parts
-                };
-                let parts = flatten(key);
-                let work = parts.iter().map(|(_, text)| 8 * SLOT + text.len()).sum();
-                find(self.hasher.hash_one(&parts), work, &|other| flatten(other) == parts)
-            }
+            (_, key) => self.search_compound(types, map, key),
         }
     }
 
+    fn search_compound(&self, types: &Types, map: &Map, key: &[u64]) -> Search {
+        if let Keys::Bits = map.keys {
+            let mut hasher = self.hasher.build_hasher();
+            key.iter().for_each(|&slot| hasher.write_u64(slot));
+            return map.find(hasher.finish(), 0, |at| map.key_at(at).iter().eq(key));
+        }
+        let flatten = |key: &[u64]| {
+            let mut parts = Parts::new();
+            self.flatten(types, map.key, key, &mut parts);
+            parts
+        };
+        let parts = flatten(key);
+        let work = parts.iter().map(|(_, text)| 8 * SLOT + text.len()).sum();
+        let hash = self.hasher.hash_one(&parts) & !REMOVED;
+        map.find(hash, work, |at| map.slots[at as usize] == hash && flatten(map.key_at(at)) == parts)
+    }
+
     /// Lists a key's numbers and strings, so that equal keys give equal lists. As a key, NaN equals itself.
-    fn flatten<'a>(&'a self, types: &Types, ty: TypeId, key: &[u64], parts: &mut Vec<(u64, &'a str)>) {
+    fn flatten<'a>(&'a self, types: &Types, ty: TypeId, key: &[u64], parts: &mut Parts<'a>) {
         match (&types[ty], types.members(ty)) {
             (Type::String, _) => parts.push((0, self.string(key[0]))),
             (Type::Float, _) => parts.push((canonical_bits(f64::from_bits(key[0]) + 0.0), "")),
@@ -208,7 +239,8 @@ impl Heap {
         }
         self.meter.charge(map.size(), map.entry_size())?;
         let at = map.slots.len();
-        map.slots.extend([search.hash].iter().chain(&key[..map.key_width]).chain(value));
+        map.slots.push(search.hash);
+        key[..map.key_width].iter().chain(value).for_each(|&slot| map.slots.push(slot));
         map.index_entry(at);
         Ok(())
     }

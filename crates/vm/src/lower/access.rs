@@ -19,7 +19,7 @@ struct Place {
 impl Lowering<'_, '_> {
     pub(super) fn load_global(&mut self, id: GlobalId) -> Verified {
         let ty = look_up(self.globals, id.0, "global")?.ty;
-        for (dst, at) in (self.top()..).zip(self.links.global_slots[id.index()]..).take(self.types.width(ty)) {
+        for (dst, at) in (self.top()..).zip(self.links.global_slots[id.index()]..).take(self.types.stride(ty)) {
             self.emit(Instr::LoadGlobal { dst, at });
         }
         self.push_result(ty)
@@ -31,7 +31,7 @@ impl Lowering<'_, '_> {
             return Err("a constant cannot be set".into());
         }
         let first = self.pop_run(global.ty)?;
-        for (src, at) in (first..).zip(self.links.global_slots[id.index()]..).take(self.types.width(global.ty)) {
+        for (src, at) in (first..).zip(self.links.global_slots[id.index()]..).take(self.types.stride(global.ty)) {
             self.emit(Instr::StoreGlobal { src, at });
         }
         Ok(())
@@ -124,11 +124,11 @@ impl Lowering<'_, '_> {
     }
 
     fn get_slots(&mut self, object: Reg, ty: TypeId, slots: Range<usize>) -> Verified {
-        // Backwards, because the first slot may go where the reference is.
-        for (offset, at) in slots.enumerate().rev() {
-            self.emit(Instr::GetSlot { dst: self.top() + offset as Reg, object, at: at as u32 });
-        }
-        self.push_result(ty)
+        let (at, width) = (slots.start as u16, slots.len() as u16);
+        self.compute(ty, |dst| match width {
+            1 => Instr::GetSlot { dst, object, at },
+            _ => Instr::GetSlotWide { dst, object, at, width },
+        })
     }
 
     /// A field of the value at the top.
@@ -167,13 +167,12 @@ impl Lowering<'_, '_> {
         };
         let (owner, src) = (self.pop_reg(place.owner)?, self.pop_run(ty)?);
         let (at, width) = (slots.start as u16, slots.len() as u16);
-        match place.component {
-            Some(component) if width == 1 => self.emit(Instr::SetField { src, owner, component, at }),
-            Some(component) => self.emit(Instr::SetFieldWide { src, owner, component, at, width }),
-            None => {
-                (src..).zip(slots).for_each(|(src, at)| self.emit(Instr::SetSlot { src, object: owner, at: at as u32 }))
-            }
-        }
+        self.emit(match (place.component, width) {
+            (Some(component), 1) => Instr::SetField { src, owner, component, at },
+            (Some(component), _) => Instr::SetFieldWide { src, owner, component, at, width },
+            (None, 1) => Instr::SetSlot { src, object: owner, at },
+            (None, _) => Instr::SetSlotWide { src, object: owner, at, width },
+        });
         Ok(())
     }
 

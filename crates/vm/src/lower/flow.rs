@@ -3,8 +3,9 @@
 use super::{Lowering, Operand, Source, Verified, look_up};
 use crate::code::{Instr, Pc, Reg};
 use crate::fiber::{LocalId, Site};
+use crate::native::DIRECT_SLOTS;
 use crate::signature::Inline;
-use crate::{FunctionId, ImportId, Label, Type, TypeId};
+use crate::{FunctionId, Import, ImportId, Label, Type, TypeId};
 
 /// What is known of a label.
 pub(super) enum Target {
@@ -169,12 +170,27 @@ impl Lowering<'_, '_> {
             Inline::Pack => return self.gather(&import.params, import.result, None),
             Inline::Push => return self.append(false).and_then(|()| self.push_result(TypeId::UNIT)),
             Inline::Len => return self.len(),
+            Inline::Direct => return self.call_direct(import, native),
             Inline::ToFloat => |dst, src| Instr::ToFloat { dst, src },
             Inline::ToInt => |dst, src| Instr::ToInt { dst, src },
             Inline::Sqrt => |dst, src| Instr::Sqrt { dst, src },
         };
         let src = self.pop_reg(import.params[0])?;
         self.compute(import.result, |dst| unary(dst, src))
+    }
+
+    fn call_direct(&mut self, import: &Import, native: u32) -> Verified {
+        let (spare, mut sources) = (self.top(), Vec::new());
+        for &ty in import.params.iter().rev() {
+            let operand = self.pop()?;
+            self.expect(ty, operand.ty)?;
+            sources.extend(operand.sources.into_iter().rev());
+        }
+        let mut arguments = [0; DIRECT_SLOTS];
+        for ((argument, source), spare) in arguments.iter_mut().zip(sources.into_iter().rev()).zip(spare..) {
+            *argument = self.in_reg(source, spare);
+        }
+        self.compute(import.result, |dst| Instr::CallDirect { dst, arguments, native })
     }
 
     pub(super) fn leave(&mut self) -> Verified {

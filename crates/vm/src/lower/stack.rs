@@ -52,6 +52,7 @@ impl Lowering<'_, '_> {
     pub(super) fn emit(&mut self, instr: Instr) {
         self.out.code.push(instr);
         self.out.spans.push(self.span);
+        self.out.effort -= 1;
         self.stack.straight = true;
     }
 
@@ -89,6 +90,7 @@ impl Lowering<'_, '_> {
             return Err("there are too many locals in scope; split the function".into());
         }
         let id = self.out.locals.insert_full(Local { below: self.layout(), ty, name }).0 as LocalId;
+        self.out.effort -= 1;
         self.stack.entries.push(Entry { id, ty, at, operands });
         self.stack.slots.extend((at..end).map(|slot| Source::Reg(slot as Reg)));
         self.out.largest_frame = self.out.largest_frame.max(end + 1);
