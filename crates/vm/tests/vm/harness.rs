@@ -1,0 +1,221 @@
+//! A small host, a way to write modules by hand, and a record of everything that a run shows.
+
+use runewheel_vm::*;
+
+/// The natives of a [`Bench`], apart from the standard ones.
+pub(crate) const OBSERVE: &str = "observe";
+pub(crate) const COLLECT: &str = "collect";
+pub(crate) const BODY: &str = "body";
+/// How many owners have the host's one component, whose fields are an int, a `vec2` and an `int?`.
+pub(crate) const BODIES: usize = 2;
+
+/// SplitMix64.
+pub(crate) struct Chance(pub(crate) u64);
+
+impl Chance {
+    pub(crate) fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((mixed ^ mixed >> 31) % limit as u64) as usize
+    }
+
+    pub(crate) fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub(crate) fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+
+    pub(crate) fn pick_any<T: Clone>(&mut self, choices: impl IntoIterator<Item = T>) -> Option<T> {
+        let choices = Vec::from_iter(choices);
+        (!choices.is_empty()).then(|| self.pick(&choices))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct TestHost {
+    pub(crate) log: Vec<String>,
+    pub(crate) fibers: Vec<Fiber>,
+    /// Whether `collect` does anything.
+    pub(crate) collects: bool,
+    bodies: [[u64; 5]; BODIES],
+}
+
+impl Host for TestHost {
+    type Data = Self;
+
+    fn data(&mut self) -> &mut Self {
+        self
+    }
+
+    fn fields(&self, component: ComponentId, owner: u64) -> Option<&[u64]> {
+        Some(self.bodies.get(usize::try_from(owner).ok()?).filter(|_| component == ComponentId(0))?)
+    }
+
+    fn fields_mut(&mut self, component: ComponentId, owner: u64) -> Option<&mut [u64]> {
+        Some(self.bodies.get_mut(usize::try_from(owner).ok()?).filter(|_| component == ComponentId(0))?)
+    }
+
+    fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
+        let mut fiber = Fiber::default();
+        if let Outcome::Waits(_) = cx.start(function, arguments, &mut fiber)? {
+            cx.host.fibers.push(fiber);
+        }
+        Ok(0)
+    }
+
+    fn is_done(&self, _: u64) -> bool {
+        self.fibers.is_empty()
+    }
+
+    fn cancel(&mut self, _: u64) {
+        self.fibers.clear();
+    }
+
+    fn trace(&self, _: &Program, tracer: &mut Tracer<'_>) {
+        self.fibers.iter().for_each(|fiber| tracer.fiber(fiber));
+    }
+}
+
+/// A host's natives, and what linking sees of them.
+pub(crate) struct Bench {
+    natives: Natives<TestHost>,
+    pub(crate) interface: Interface,
+}
+
+impl Default for Bench {
+    fn default() -> Self {
+        let (mut natives, unit) = (Natives::<TestHost>::default(), Shape::Basic(TypeId::UNIT));
+        natives.add_raw(OBSERVE, "Logs a value.", [Shape::T], unit.clone(), |cx, call| {
+            let ty = call.import.params[0];
+            let value = cx.machine.memory.heap.read(cx.program, ty, cx.slots(call, 0..cx.program.types().width(ty)))?;
+            cx.host.log.push(format!("{value:?}"));
+            Ok(())
+        });
+        natives.add_raw(COLLECT, "Collects garbage now.", [], unit, |cx, _| {
+            if cx.host.collects {
+                cx.collect();
+            }
+            Ok(())
+        });
+        natives.add_raw(BODY, "The component of this owner.", [i64::SHAPE], Shape::Component("Body"), |_, _| Ok(()));
+        let fields = vec![("mass", i64::SHAPE), ("pos", Shape::Basic(TypeId::VEC2)), ("goal", i64::SHAPE.optional())];
+        let interface = Interface {
+            natives: natives.signatures().to_vec(),
+            components: vec![("Body", fields)],
+            ..Interface::default()
+        };
+        Self { natives, interface }
+    }
+}
+
+/// What a run showed.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Run {
+    /// What was observed, and each wait with the locals that it kept.
+    pub(crate) log: Vec<String>,
+    /// The message and the line.
+    pub(crate) fault: Option<(String, u32)>,
+    pub(crate) fuel_left: i64,
+}
+
+impl Bench {
+    pub(crate) fn link(&self, module: &Module) -> Result<Program, Refusal> {
+        Program::link(module.clone(), &self.interface, DEFAULT_OPERANDS)
+    }
+
+    /// Lends a new machine to `work`.
+    pub(crate) fn with<T>(&self, program: &Program, work: impl FnOnce(&mut Context<'_, TestHost>) -> T) -> T {
+        let (machine, host) = (&mut Machine::new(program), &mut TestHost::default());
+        work(&mut Context { program, natives: &self.natives, machine, host })
+    }
+
+    /// Runs the last function to its end, and gives the digest of the state at each wait and at the end too.
+    pub(crate) fn run(&self, program: &Program, fuel: i64, collects: bool) -> (Run, Vec<u64>) {
+        self.with(program, |cx| {
+            (cx.machine.fuel, cx.host.collects) = (Fuel(fuel), collects);
+            let mut digests = Vec::new();
+            let fault = run_main(cx, &mut digests).err();
+            digests.push(digest(cx));
+            let fault = fault.map(|fault| (fault.message().into(), fault.span().map_or(0, |span| span.line)));
+            (Run { log: std::mem::take(&mut cx.host.log), fault, fuel_left: cx.machine.fuel.0.max(-1) }, digests)
+        })
+    }
+}
+
+fn run_main(cx: &mut Context<'_, TestHost>, digests: &mut Vec<u64>) -> Result<(), Fault> {
+    let (program, mut fiber) = (cx.program, Fiber::default());
+    cx.initialise(usize::MAX)?;
+    let main = program.module().functions.iter().rposition(|function| function.params.is_empty());
+    let mut outcome = cx.start(FunctionId::at(main.ok_or_else(|| Fault::new("nothing to run"))?), &[], &mut fiber)?;
+    while let Outcome::Waits(ticks) = outcome {
+        let read = |(_, ty, slots)| cx.machine.memory.heap.read(program, ty, slots);
+        let locals = fiber.calls(program).flat_map(|call| call.locals).map(read).collect::<Result<Vec<_>, _>>()?;
+        cx.host.log.push(format!("wait {ticks} {locals:?}"));
+        cx.host.fibers.push(fiber);
+        if cx.host.collects {
+            cx.collect();
+        }
+        digests.push(digest(cx));
+        fiber = cx.host.fibers.pop().expect("just pushed");
+        outcome = cx.resume(&mut fiber)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn digest(cx: &Context<'_, TestHost>) -> u64 {
+    let mut digest = Digest::new(cx.program, &cx.machine.memory);
+    cx.host.fibers.iter().for_each(|fiber| digest.fiber(fiber));
+    digest.finish()
+}
+
+/// The string that every hand-written module starts with, which names its locals.
+pub(crate) const NAME: StringId = StringId(0);
+
+/// A module with no functions yet.
+pub(crate) fn module() -> Module {
+    let strings = ["x", "", "troll"].map(String::from).into();
+    Module { files: vec!["test.spell".into()], strings, ..Module::default() }
+}
+
+/// Adds a function. An instruction's line is its position, counted from 1, plus 10,000 for each earlier function.
+pub(crate) fn function(module: &mut Module, params: &[TypeId], result: TypeId, code: &[Op]) -> FunctionId {
+    let id = FunctionId::at(module.functions.len());
+    let spans = (10_000 * id.0 + 1..).map(|line| Span { line, ..Span::start_of(FileId(0)) });
+    module.functions.push(Function {
+        name: format!("f{}", id.0),
+        params: params.iter().map(|&ty| (NAME, ty)).collect(),
+        result,
+        code: code.iter().copied().zip(spans).collect(),
+    });
+    id
+}
+
+/// The instruction that calls a native.
+pub(crate) fn native(module: &mut Module, name: &str, params: &[TypeId], result: TypeId) -> Op {
+    let import = Import { name: name.into(), params: params.into(), result };
+    let known = module.imports.iter().position(|known| *known == import);
+    Op::CallNative(ImportId::at(known.unwrap_or_else(|| {
+        module.imports.push(import);
+        module.imports.len() - 1
+    })))
+}
+
+/// Adds a struct with fields of these types.
+pub(crate) fn structure(module: &mut Module, fields: &[TypeId]) -> TypeId {
+    let id = StructId::at(module.types.structs.len());
+    let fields = fields.iter().map(|&ty| Field { name: "field".into(), ty, constant: false, default: None }).collect();
+    module.types.structs.push(Record { name: format!("S{}", id.0), fields, hosted: false });
+    module.types.intern(Type::Struct(id))
+}
+
+/// Adds an enum with payloads of these types.
+pub(crate) fn enumeration(module: &mut Module, payloads: &[&[TypeId]]) -> TypeId {
+    let id = EnumId::at(module.types.enums.len());
+    let variant = |(tag, payload): (_, &&[_])| (format!("V{tag}"), module.types.intern(Type::Tuple(payload.to_vec())));
+    let variants = payloads.iter().enumerate().map(variant).collect();
+    module.types.enums.push(Enum { name: format!("E{}", id.0), variants });
+    module.types.intern(Type::Enum(id))
+}

@@ -1,0 +1,450 @@
+//! The stack code run as it is written, on tagged values. It is slow and plain, and shares no logic with the machine.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use runewheel_vm::{FunctionId, Label, Module, Op, Type, TypeId, Value};
+
+use crate::harness::{BODIES, BODY, COLLECT, OBSERVE, Run};
+
+#[derive(Clone, Debug)]
+enum Val {
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    String(String),
+    /// A tuple, a vector or a range.
+    Members(Vec<Val>),
+    Optional(Option<Box<Val>>),
+    /// A list or a struct.
+    Object(Rc<Object>),
+    Variant(u32, Vec<Val>),
+    Function(FunctionId),
+    Component(i64),
+}
+
+#[derive(Debug)]
+struct Object {
+    parts: RefCell<Vec<Val>>,
+    frozen: Cell<bool>,
+}
+
+/// The message of a fault.
+type Step<T = ()> = Result<T, String>;
+
+const OVERFLOW: &str = "overflow: the result does not fit in an int";
+const BY_ZERO: &str = "division by zero";
+
+impl Val {
+    fn object(parts: Vec<Self>) -> Self {
+        Self::Object(Rc::new(Object { parts: parts.into(), frozen: false.into() }))
+    }
+
+    fn int(&self) -> i64 {
+        if let Self::Int(value) = self { *value } else { panic!("{self:?} is no int") }
+    }
+
+    fn members(self) -> Vec<Self> {
+        if let Self::Members(members) = self { members } else { panic!("{self:?} has no members") }
+    }
+
+    fn freeze(&self) {
+        match self {
+            Self::Members(parts) | Self::Variant(_, parts) => parts.iter().for_each(Self::freeze),
+            Self::Optional(Some(payload)) => payload.freeze(),
+            Self::Object(object) => {
+                object.frozen.set(true);
+                object.parts.borrow().iter().for_each(Self::freeze);
+            }
+            _ => {}
+        }
+    }
+
+    fn tree(&self) -> Value {
+        let trees = |parts: &[Self]| parts.iter().map(Self::tree).collect();
+        match self {
+            Self::Int(value) => Value::Int(*value),
+            Self::Float(value) => Value::Float(*value),
+            Self::Bool(value) => Value::Bool(*value),
+            Self::String(text) => Value::String(text.clone()),
+            Self::Members(members) => Value::Parts(trees(members)),
+            Self::Optional(payload) => Value::Optional(payload.as_ref().map(|payload| payload.tree().into())),
+            Self::Object(object) => Value::Parts(trees(&object.parts.borrow())),
+            Self::Variant(tag, payload) => Value::Variant(*tag, trees(payload)),
+            Self::Function(id) => Value::Handle(id.0.into()),
+            Self::Component(owner) => Value::Handle(*owner as u64),
+        }
+    }
+}
+
+fn arithmetic(op: Op, a: Val, b: Val) -> Step<Val> {
+    let each = |pairs: Vec<(Val, Val)>| pairs.into_iter().map(|(a, b)| arithmetic(op, a, b)).collect::<Step<_>>();
+    Ok(match (a, b) {
+        (_, Val::Int(0) | Val::Float(0.0)) if matches!(op, Op::Div | Op::Rem) => return Err(BY_ZERO.into()),
+        (Val::Int(a), Val::Int(b)) => {
+            let (a, b) = (i128::from(a), i128::from(b));
+            let quotient = || (a * b.signum()).div_euclid(b.abs());
+            let exact = match op {
+                Op::Add => a + b,
+                Op::Sub => a - b,
+                Op::Mul => a * b,
+                Op::Div => quotient(),
+                _ => a - quotient() * b,
+            };
+            Val::Int(exact.try_into().map_err(|_| OVERFLOW)?)
+        }
+        (Val::Float(a), Val::Float(b)) => Val::Float(match op {
+            Op::Add => a + b,
+            Op::Sub => a - b,
+            Op::Mul => a * b,
+            Op::Div => a / b,
+            _ if a % b * b.signum() < 0.0 => a % b + b,
+            _ => a % b,
+        }),
+        (Val::Members(a), Val::Members(b)) => Val::Members(each(a.into_iter().zip(b).collect())?),
+        (Val::Members(a), b) => Val::Members(each(a.into_iter().map(|a| (a, b.clone())).collect())?),
+        (a, b) => Val::Members(each(b.members().into_iter().map(|b| (a.clone(), b)).collect())?),
+    })
+}
+
+fn negate(value: Val) -> Step<Val> {
+    Ok(match value {
+        Val::Int(value) => Val::Int(value.checked_neg().ok_or(OVERFLOW)?),
+        Val::Float(value) => Val::Float(-value),
+        vector => Val::Members(vector.members().into_iter().map(negate).collect::<Step<_>>()?),
+    })
+}
+
+fn compare(op: Op, a: &Val, b: &Val) -> bool {
+    fn holds<T: PartialOrd>(op: Op, a: T, b: T) -> bool {
+        match op {
+            Op::Eq => a == b,
+            Op::Ne => a != b,
+            Op::Lt => a < b,
+            Op::Le => a <= b,
+            Op::Gt => a > b,
+            _ => a >= b,
+        }
+    }
+    match (a, b) {
+        (Val::Int(a), Val::Int(b)) => holds(op, a, b),
+        (Val::Float(a), Val::Float(b)) => holds(op, a, b),
+        _ => (a.tree() == b.tree()) == (op == Op::Eq),
+    }
+}
+
+struct Frame {
+    function: FunctionId,
+    /// The position of the next instruction.
+    next: usize,
+    stack: Vec<Val>,
+}
+
+struct Reference<'a> {
+    module: &'a Module,
+    frames: Vec<Frame>,
+    globals: Vec<Val>,
+    bodies: Vec<Val>,
+    may_wait: bool,
+    fuel: i64,
+    log: Vec<String>,
+}
+
+/// Initialises the globals and runs the last function.
+pub(crate) fn run(module: &Module, fuel: i64) -> Run {
+    let body = |_| Val::object(vec![Val::Int(0), Val::Members(vec![Val::Float(0.0); 2]), Val::Optional(None)]);
+    let bodies = (0..BODIES).map(body).collect();
+    let mut it = Reference { module, frames: vec![], globals: vec![], bodies, may_wait: false, fuel, log: vec![] };
+    let fault = it.main().err().map(|message| {
+        let Frame { function, next, .. } = *it.frame();
+        (message, module.functions[function.index()].code[next - 1].1.line)
+    });
+    Run { log: it.log, fault, fuel_left: it.fuel.max(-1) }
+}
+
+impl<'a> Reference<'a> {
+    fn main(&mut self) -> Step {
+        for global in &self.module.globals {
+            let value = self.outermost(global.init)?;
+            if global.constant {
+                value.freeze();
+            }
+            self.globals.push(value);
+        }
+        self.may_wait = true;
+        self.outermost(FunctionId::at(self.module.functions.len() - 1)).map(drop)
+    }
+
+    /// A function that the host cannot pay for faults at its first instruction.
+    fn outermost(&mut self, function: FunctionId) -> Step<Val> {
+        self.frames = vec![Frame { function, next: 1, stack: vec![] }];
+        self.burn(self.code(function))?;
+        self.frames.clear();
+        self.execute(function, vec![])
+    }
+
+    fn code(&self, function: FunctionId) -> &'a [(Op, runewheel_vm::Span)] {
+        &self.module.functions[function.index()].code
+    }
+
+    fn burn(&mut self, code: &[(Op, runewheel_vm::Span)]) -> Step {
+        self.fuel -= code.iter().map(|(op, _)| i64::from(op.fuel())).sum::<i64>();
+        if self.fuel < 0 { Err("out of fuel: the script ran too long without waiting".into()) } else { Ok(()) }
+    }
+
+    fn frame(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("a call is running")
+    }
+
+    fn pop(&mut self) -> Val {
+        self.pop_many(1).remove(0)
+    }
+
+    fn pop_many(&mut self, count: usize) -> Vec<Val> {
+        let stack = &mut self.frame().stack;
+        stack.split_off(stack.len() - count)
+    }
+
+    fn push(&mut self, value: Val) {
+        self.frame().stack.push(value);
+    }
+
+    fn jump(&mut self, label: Label) -> Step {
+        let Frame { function, next, .. } = *self.frame();
+        let code = self.code(function);
+        let target = code.iter().position(|&(op, _)| op == Op::Label(label)).expect("a label");
+        if target < next {
+            self.burn(&code[target..next])?;
+        }
+        self.frame().next = target;
+        Ok(())
+    }
+
+    fn call(&mut self, function: FunctionId, waits: bool) -> Step<Val> {
+        self.burn(self.code(function))?;
+        let arguments = self.pop_many(self.module.functions[function.index()].params.len());
+        let could_wait = self.may_wait;
+        self.may_wait &= waits;
+        let result = self.execute(function, arguments)?;
+        self.may_wait = could_wait;
+        Ok(result)
+    }
+
+    fn execute(&mut self, function: FunctionId, stack: Vec<Val>) -> Step<Val> {
+        self.frames.push(Frame { function, next: 0, stack });
+        loop {
+            let (op, _) = self.code(function)[self.frame().next];
+            self.frame().next += 1;
+            if op == Op::Return {
+                let result = self.pop();
+                self.frames.pop();
+                return Ok(result);
+            }
+            self.step(op)?;
+        }
+    }
+
+    /// The parts of a list, a struct or a component.
+    fn object(&self, owner: Val, to_change: bool) -> Step<Rc<Object>> {
+        match owner {
+            Val::Object(object) if to_change && object.frozen.get() => {
+                Err("this value belongs to a constant, so it cannot change; change a `.copy()` of it".into())
+            }
+            Val::Object(object) => Ok(object),
+            Val::Component(owner) => match usize::try_from(owner).ok().and_then(|owner| self.bodies.get(owner)) {
+                Some(body) => self.object(body.clone(), to_change),
+                None => Err("there are no components outside a game".into()),
+            },
+            other => panic!("{other:?} is no object"),
+        }
+    }
+
+    fn pop_object(&mut self, to_change: bool) -> Step<Rc<Object>> {
+        let owner = self.pop();
+        self.object(owner, to_change)
+    }
+
+    fn pop_element(&mut self, to_change: bool) -> Step<(Rc<Object>, usize)> {
+        let (index, list) = (self.pop().int(), self.pop_object(to_change)?);
+        let len = list.parts.borrow().len();
+        let at = usize::try_from(index).ok().filter(|&at| at < len);
+        Ok((list, at.ok_or(format!("index {index} is out of range: the length is {len}"))?))
+    }
+
+    fn global(&mut self, index: usize) -> Step<&mut Val> {
+        self.globals.get_mut(index).ok_or("this global is used before it has been initialised".into())
+    }
+
+    fn member_count(&self, ty: TypeId) -> usize {
+        self.module.types.members(ty).expect("members").len()
+    }
+
+    fn step(&mut self, op: Op) -> Step {
+        match self.produce(op)? {
+            Some(value) => self.push(value),
+            None => self.act(op)?,
+        }
+        Ok(())
+    }
+
+    /// Runs an instruction that always pushes one value, or else does nothing.
+    fn produce(&mut self, op: Op) -> Step<Option<Val>> {
+        let types = &self.module.types;
+        Ok(Some(match op {
+            Op::Int(value) => Val::Int(value),
+            Op::Float(value) => Val::Float(value),
+            Op::Bool(value) => Val::Bool(value),
+            Op::String(id) => Val::String(self.module.strings[id.index()].clone()),
+            Op::Function(id) => Val::Function(id),
+            Op::None(_) => Val::Optional(None),
+            Op::Load(entry) => self.frame().stack[entry as usize].clone(),
+            Op::Slide(count) => self.pop_many(count as usize + 1).remove(count as usize),
+            Op::LoadGlobal(id) => self.global(id.index())?.clone(),
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem => {
+                let (b, a) = (self.pop(), self.pop());
+                arithmetic(op, a, b)?
+            }
+            Op::Neg => negate(self.pop())?,
+            Op::Not => Val::Bool(matches!(self.pop(), Val::Bool(false))),
+            Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => {
+                let (b, a) = (self.pop(), self.pop());
+                Val::Bool(compare(op, &a, &b))
+            }
+            Op::Pack(ty) if matches!(types[ty], Type::Optional(_)) => Val::Optional(Some(self.pop().into())),
+            Op::Pack(ty) => Val::Members(self.pop_many(self.member_count(ty))),
+            Op::Member(member) => self.pop().members().remove(member as usize),
+            Op::With(member) => {
+                let (value, mut members) = (self.pop(), self.pop().members());
+                members[member as usize] = value;
+                Val::Members(members)
+            }
+            Op::Struct(ty) => {
+                let Type::Struct(id) = types[ty] else { panic!("no struct") };
+                Val::object(self.pop_many(types.structs[id.index()].fields.len()))
+            }
+            Op::Variant(ty, tag) => {
+                let Type::Enum(id) = types[ty] else { panic!("no enum") };
+                Val::Variant(tag, self.pop_many(self.member_count(types.enums[id.index()].variants[tag as usize].1)))
+            }
+            Op::Tag | Op::Payload(_) => match (op, self.pop()) {
+                (Op::Tag, Val::Variant(tag, _)) => Val::Int(tag.into()),
+                (_, Val::Variant(tag, payload)) if op == Op::Payload(tag) => Val::Members(payload),
+                _ => return Err("the enum is another variant".into()),
+            },
+            Op::GetField(field) => self.pop_object(false)?.parts.borrow()[field as usize].clone(),
+            Op::List(_) => match self.pop().int() {
+                len @ ..0 => return Err(format!("a list cannot have {len} elements")),
+                0..=0x800_0000 => Val::object(vec![]),
+                _ => return Err("out of memory: the script allocated too much at once".into()),
+            },
+            Op::Append => {
+                let (element, list) = (self.pop(), self.pop_object(true)?);
+                list.parts.borrow_mut().push(element);
+                Val::Object(list)
+            }
+            Op::GetIndex => self.pop_element(false).map(|(list, at)| list.parts.borrow()[at].clone())?,
+            Op::Call(function) | Op::CallWaiting(function) => self.call(function, op != Op::Call(function))?,
+            Op::CallValue | Op::CallValueWaiting => {
+                let Val::Function(function) = self.pop() else { panic!("no function") };
+                self.call(function, op == Op::CallValueWaiting)?
+            }
+            Op::CallNative(id) => {
+                let import = &self.module.imports[id.index()];
+                let arguments = self.pop_many(import.params.len());
+                self.native(&import.name, arguments)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Runs any other instruction.
+    fn act(&mut self, op: Op) -> Step {
+        match op {
+            Op::Declare(_) | Op::Label(_) => {}
+            Op::Store(entry) => self.frame().stack[entry as usize] = self.pop(),
+            Op::Pop(count) => _ = self.pop_many(count as usize),
+            Op::StoreGlobal(id) => *self.global(id.index())? = self.pop(),
+            Op::SetField(field) => {
+                let owner = self.pop_object(true)?;
+                owner.parts.borrow_mut()[field as usize] = self.pop();
+            }
+            Op::SetFieldMember(field, member) => {
+                let owner = self.pop_object(true)?;
+                let Val::Members(members) = &mut owner.parts.borrow_mut()[field as usize] else { panic!("no members") };
+                members[member as usize] = self.pop();
+            }
+            Op::SetIndex => {
+                let (list, at) = self.pop_element(true)?;
+                list.parts.borrow_mut()[at] = self.pop();
+            }
+            Op::Jump(label) => self.jump(label)?,
+            Op::JumpIf(label) | Op::JumpUnless(label) => {
+                if matches!(self.pop(), Val::Bool(true)) == (op == Op::JumpIf(label)) {
+                    self.jump(label)?;
+                }
+            }
+            Op::JumpIfNone(label) => match self.pop() {
+                Val::Optional(Some(payload)) => self.push(*payload),
+                _ => self.jump(label)?,
+            },
+            Op::Step(label) => {
+                let (end, next) = (self.pop().int(), self.pop().int().wrapping_add(1));
+                self.frame().stack.extend([Val::Int(next), Val::Int(end)]);
+                if next < end {
+                    self.jump(label)?;
+                }
+            }
+            Op::Each(label) => {
+                let (index, list) = (self.pop().int(), self.pop_object(false)?);
+                let element = usize::try_from(index).ok().and_then(|at| list.parts.borrow().get(at).cloned());
+                self.push(Val::Object(list));
+                self.push(Val::Int(index + i64::from(element.is_some())));
+                match element {
+                    Some(element) => self.push(element),
+                    None => self.jump(label)?,
+                }
+            }
+            Op::Wait => self.wait()?,
+            Op::Trap => return Err("reached code that cannot be reached".into()),
+            _ => panic!("{op:?} is never generated"),
+        }
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Step {
+        match self.pop().int() {
+            ticks @ ..1 => return Err(format!("cannot wait for {ticks} ticks: the least is 1")),
+            _ if !self.may_wait => return Err("the script cannot wait here".into()),
+            ticks => {
+                let locals: Vec<_> = self.frames.iter().flat_map(|frame| &frame.stack).map(Val::tree).collect();
+                self.log.push(format!("wait {ticks} {locals:?}"));
+            }
+        }
+        (0..self.frames.len()).try_for_each(|depth| self.burn(self.code(self.frames[depth].function)))
+    }
+
+    fn native(&mut self, name: &str, arguments: Vec<Val>) -> Step<Val> {
+        match (name, &arguments[..]) {
+            (OBSERVE, [value]) => self.log.push(format!("{:?}", value.tree())),
+            (COLLECT, []) => {}
+            (".push", [list, element]) => self.object(list.clone(), true)?.parts.borrow_mut().push(element.clone()),
+            (".len", [Val::Object(list)]) => return Ok(Val::Int(list.parts.borrow().len() as i64)),
+            (".unwrap", [Val::Optional(payload)]) => {
+                return payload.as_deref().cloned().ok_or("expected a value, found `none`".into());
+            }
+            (BODY, [owner]) => return Ok(Val::Component(owner.int())),
+            ("vec2", _) => return Ok(Val::Members(arguments)),
+            ("float", [int]) => return Ok(Val::Float(int.int() as f64)),
+            ("sqrt", [Val::Float(value)]) => return Ok(Val::Float(value.sqrt())),
+            ("min", [a, b]) => return Ok(Val::Int(a.int().min(b.int()))),
+            ("character", [code]) => return Ok(Val::String(char::from(code.int() as u8).into())),
+            ("int", [Val::Bool(value)]) => return Ok(Val::Int((*value).into())),
+            ("int", [Val::Float(value)]) => {
+                let whole = i64::try_from(*value as i128).ok().filter(|_| !value.is_nan());
+                return whole.map(Val::Int).ok_or(format!("{value:?} does not fit in an int"));
+            }
+            _ => panic!("`{name}` is never called so"),
+        }
+        Ok(Val::Members(vec![]))
+    }
+}
