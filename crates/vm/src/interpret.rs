@@ -26,11 +26,8 @@ impl<H: Host> Context<'_, H> {
     /// Runs from `at`, and leaves there the frame in which it stopped.
     pub(crate) fn interpret(&mut self, at: &mut Frame) -> Result<Stop, Fault> {
         let program = self.program;
-        // The length is a power of two, so the mask changes no position, and it spares each fetch a bounds check.
         let code = &program.code[..];
-        assert!(!code.is_empty());
-        let mask = code.len() - 1;
-        let (mut pc, mut base, mut fuel) = (at.pc as usize, at.base as usize, self.machine.fuel.0);
+        let (mut ahead, mut base, mut fuel) = (code[at.pc as usize..].iter(), at.base as usize, self.machine.fuel.0);
         let bodies = &self.natives.bodies[..];
 
         // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.
@@ -82,12 +79,17 @@ impl<H: Host> Context<'_, H> {
                     check!($result, Fault::overflow()) as u64
                 };
             }
+            macro_rules! jump {
+                ($to:expr) => {
+                    ahead = code[$to as usize..].iter()
+                };
+            }
             // Without the hint LLVM picks the next position with a conditional move, which defeats branch prediction.
             macro_rules! jump_if {
                 ($condition:expr, $to:expr) => {
                     if $condition {
                         cold_path();
-                        pc = $to as usize;
+                        jump!($to);
                     }
                 };
             }
@@ -106,15 +108,16 @@ impl<H: Host> Context<'_, H> {
                     if frames.len() >= MAX_DEPTH || callee >= STACK {
                         fault!(Fault::too_deep());
                     }
-                    frames.push(Frame { pc: pc as u32, base: base as u32 });
-                    (pc, base, regs) = ($to as usize, callee, window(stack, callee));
+                    frames.push(Frame { pc: (code.len() - ahead.len()) as u32, base: base as u32 });
+                    (base, regs) = (callee, window(stack, callee));
+                    jump!($to);
                 }};
             }
             macro_rules! leave {
                 () => {{
                     let Some(frame) = frames.pop() else { unreachable!("every call has a frame") };
-                    (pc, base) = (frame.pc as usize, frame.base as usize);
-                    regs = window(stack, base);
+                    (base, regs) = (frame.base as usize, window(stack, frame.base as usize));
+                    jump!(frame.pc);
                 }};
             }
             // Runs something that needs the whole context. Registers from `$end` up are free for it.
@@ -155,8 +158,7 @@ impl<H: Host> Context<'_, H> {
             }
 
             loop {
-                let instr = &code[pc & mask];
-                pc += 1;
+                let Some(instr) = ahead.next() else { unreachable!("no function runs past its end") };
                 match *instr {
                     Instr::Exit => break 'run Ok(Stop::Returned),
                     Instr::Trap => fault!(Fault::new("reached code that cannot be reached")),
@@ -205,7 +207,7 @@ impl<H: Host> Context<'_, H> {
                     Instr::LessFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) < float!(rhs)).into(),
                     Instr::AtMostFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) <= float!(rhs)).into(),
 
-                    Instr::Jump { to } => pc = to as usize,
+                    Instr::Jump { to } => jump!(to),
                     Instr::JumpEqual { lhs, rhs, to } => jump_if!(reg!(lhs) == reg!(rhs), to),
                     Instr::JumpUnequal { lhs, rhs, to } => jump_if!(reg!(lhs) != reg!(rhs), to),
                     Instr::JumpLess { lhs, rhs, to } => jump_if!(int!(lhs) < int!(rhs), to),
@@ -226,19 +228,19 @@ impl<H: Host> Context<'_, H> {
                                 copy_slots(&mut regs[usize::from(cursor) + 1..], element);
                                 reg!(cursor) += 1;
                             }
-                            None => pc = to as usize,
+                            None => jump!(to),
                         }
                     }
                     Instr::Loop { fuel: cost, to } => {
                         burn!(cost);
-                        pc = to as usize;
+                        jump!(to);
                     }
                     Instr::Step { counter, fuel: cost, to } => {
                         let next = int!(counter).wrapping_add(1);
                         reg!(counter) = next as u64;
                         if next < int!(counter.wrapping_add(1)) {
                             burn!(cost);
-                            pc = to as usize;
+                            jump!(to);
                         }
                     }
 
@@ -361,7 +363,7 @@ impl<H: Host> Context<'_, H> {
             }
         };
         self.machine.fuel.0 = fuel;
-        *at = Frame { pc: pc as u32, base: base as u32 };
+        *at = Frame { pc: (code.len() - ahead.len()) as u32, base: base as u32 };
         stop
     }
 }

@@ -315,13 +315,14 @@ impl<H: Host> Context<'_, H> {
 }
 
 /// Fills all of `slots` with an optional.
-#[inline]
+#[inline(always)]
 pub(crate) fn write_optional(slots: &mut [u64], payload: Option<&[u64]>) {
     match payload {
         Some(payload) => {
             crate::copy_slots(slots, payload);
             slots[payload.len()] = 1;
         }
+        None if slots.len() == 2 => slots.copy_from_slice(&[0; 2]),
         None => slots.fill(0),
     }
 }

@@ -69,9 +69,8 @@ impl Program {
         let global_slots: Vec<_> = strides.scan(0, |at, stride| Some(std::mem::replace(at, *at + stride))).collect();
 
         let links = lower::Links { natives: &natives, global_slots: &global_slots, names: &mut names, operands };
-        let lower::Lowered { mut code, spans, entries, sites, locals, largest_frame, .. } =
+        let lower::Lowered { code, spans, entries, sites, locals, largest_frame, .. } =
             lower::module(&mut module, links)?;
-        code.resize(code.len().next_power_of_two(), Instr::Trap);
         let pointers = Pointers::table(&module.types);
         Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame, pointers })
     }

@@ -181,7 +181,11 @@ impl Heap {
                 hasher.write(text.as_bytes());
                 map.find(hasher.finish(), text.len(), |at| is_key(map.slots[at as usize + 1]))
             }
-            (_, key) => self.search_compound(types, map, key),
+            (_, key) => {
+                // Taken apart, so that the quick cases keep their results in registers.
+                let Search { hash, entry, work } = self.search_compound(types, map, key);
+                Search { hash, entry, work }
+            }
         }
     }
 

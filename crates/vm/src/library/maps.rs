@@ -8,7 +8,7 @@ use crate::machine::write_optional;
 use crate::{Call, Context, Effect, Fault, Host, Natives, Shape, copy_slots, inner};
 
 /// Looks for the key that follows the map at `offset` among the arguments.
-#[inline]
+#[inline(always)]
 fn search<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, offset: usize) -> Result<(u64, Search), Fault> {
     let (machine, at) = (&mut *cx.machine, call.at + offset);
     let search = machine.memory.heap.search(cx.program.types(), machine.stack[at], &machine.stack[at + 1..]);
@@ -17,7 +17,7 @@ fn search<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, offset: usize) -> Re
 }
 
 /// Gives the value of the key, if there is one.
-#[inline]
+#[inline(always)]
 fn get<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(u64, Search), Fault> {
     let (map, search) = search(cx, call, 0)?;
     let width = cx.program.types().width(call.import.result);
