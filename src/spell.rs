@@ -30,6 +30,10 @@ use runewheel_vm::{self as vm, FunctionId, Interface, Module, NativeFn, Natives,
 use self::fibers::Embedder;
 pub use self::script::Script;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;
+
 /// Why a script could not be compiled, loaded or run. It displays as a report with the place and the likely fix.
 #[derive(Clone, Debug)]
 pub struct Error {

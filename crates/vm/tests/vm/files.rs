@@ -86,6 +86,16 @@ fn format_1_is_still_what_is_written() {
 }
 
 #[test]
+fn the_manual_lists_every_instruction_under_its_code() {
+    let manual = include_str!("../../../../docs/bytecode.md");
+    for op in every_op(0) {
+        let (code, debug) = (postcard::to_allocvec(&op).unwrap()[0], format!("{op:?}"));
+        let row = format!("\n| {code} | `{}`", debug.split('(').next().unwrap());
+        assert!(manual.contains(&row), "no row starts with {row}");
+    }
+}
+
+#[test]
 fn every_flipped_bit_and_every_cut_is_noticed() {
     for at in 0..FORMAT_1.len() {
         assert!(Module::from_bytes(&FORMAT_1[..at]).is_err(), "cut at {at}");
