@@ -1,0 +1,6 @@
+local get_health, get_agility, get_wisdom, set_health = get_health, get_agility, get_wisdom, set_health
+local floor = math.floor
+
+return function(w)
+    set_health(w, (get_health(w) + floor((get_agility(w) + get_wisdom(w)) / 2)) % 1000)
+end
