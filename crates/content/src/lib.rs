@@ -1,5 +1,20 @@
-//! Internal to Runewheel.
+//! Internal to Runewheel: a game's files become its manifest, its breeds and its images.
+//!
+//! Every reader reports all the errors that it finds, each with its place, and goes on with what is left.
 
+#![forbid(unsafe_code)]
+
+mod breeds;
+mod data;
+mod files;
+mod images;
 mod key;
+mod manifest;
+mod reader;
 
+pub use breeds::{Breed, BreedFiles, Component, Defaults, Schemas};
+pub use files::{Files, Folder, read_limited};
+pub use images::Images;
 pub use key::Key;
+pub use manifest::{Limits, Manifest};
+pub use reader::Reader;

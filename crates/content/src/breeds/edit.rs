@@ -1,0 +1,157 @@
+//! What a breed does to a value that it inherits.
+
+use runewheel_lang::Diagnostic;
+use runewheel_vm::arithmetic::to_int;
+use runewheel_vm::{Record, Span, Type, TypeId, Value};
+
+use super::{Defaults, Schemas};
+use crate::data::{Data, Entry, Kind, Read};
+
+/// The most elements that `append` may bring a list to.
+const LONGEST_LIST: usize = 100_000;
+
+pub(super) struct Edit {
+    kind: EditKind,
+    span: Span,
+}
+
+enum EditKind {
+    Set(Value),
+    Scale {
+        multiply: Option<Number>,
+        add: Option<Number>,
+    },
+    Splice {
+        remove: Vec<Value>,
+        append: Vec<Value>,
+    },
+    /// Edits to some fields of a struct.
+    Merge(Vec<(usize, Edit)>),
+    /// An edit to the value inside an optional.
+    Inside(Box<Edit>),
+}
+
+/// Ints are kept apart, since a float holds only the smaller ones exactly.
+#[derive(Clone, Copy)]
+enum Number {
+    Int(i64),
+    Float(f64),
+}
+
+impl Number {
+    fn read(data: &Data) -> Read<Self> {
+        if let Kind::Int(int) = data.kind { Ok(Self::Int(int)) } else { data.float().map(Self::Float) }
+    }
+
+    fn float(self) -> f64 {
+        match self {
+            Self::Int(int) => int as f64,
+            Self::Float(float) => float,
+        }
+    }
+}
+
+/// The values of the two keys that a table of operators may have.
+fn operators<'a>(entries: &'a [Entry], names: [&str; 2], ty: &str) -> Read<[Option<&'a Data>; 2]> {
+    match entries.iter().find(|entry| !names.contains(&&*entry.key)) {
+        Some(entry) => Err(entry.unknown(&format!("{ty} has no operator"), names)),
+        None => Ok(names.map(|name| entries.iter().find(|entry| entry.key == name).map(|entry| &entry.value))),
+    }
+}
+
+impl Schemas<'_> {
+    pub(super) fn edit(&self, data: &Data, ty: TypeId) -> Read<Edit> {
+        let types = &self.module.types;
+        let kind = match (&types[ty], &data.kind) {
+            (Type::Int | Type::Float, Kind::Table(entries)) => {
+                let [multiply, add] = operators(entries, ["multiply", "add"], &types.name(ty))?
+                    .map(|it| it.map(Number::read).transpose());
+                EditKind::Scale { multiply: multiply?, add: add? }
+            }
+            (&Type::List(element), Kind::Table(entries)) => {
+                let items = |data: Option<&Data>| data.map_or(Ok(Vec::new()), |data| self.values(data, element));
+                let [remove, append] = operators(entries, ["remove", "append"], "a list")?.map(items);
+                EditKind::Splice { remove: remove?, append: append? }
+            }
+            (Type::Struct(id), _) => {
+                let record = &types.structs[id.index()];
+                EditKind::Merge(data.table()?.iter().map(|entry| self.field_edit(entry, record)).collect::<Read<_>>()?)
+            }
+            (&Type::Optional(payload), Kind::Table(_)) => EditKind::Inside(Box::new(self.edit(data, payload)?)),
+            _ => EditKind::Set(self.value(data, ty)?),
+        };
+        Ok(Edit { kind, span: data.span })
+    }
+
+    pub(super) fn field_edit(&self, entry: &Entry, record: &Record) -> Read<(usize, Edit)> {
+        let Some(at) = record.position(&entry.key) else {
+            return Err(
+                entry.unknown(&format!("{} has no field", record.name), record.fields.iter().map(|field| &field.name))
+            );
+        };
+        Ok((at, self.edit(&entry.value, record.fields[at].ty)?))
+    }
+
+    /// What `inherited` becomes.
+    pub(super) fn apply(&self, edit: &Edit, inherited: Option<Value>, ty: TypeId) -> Read<Value> {
+        let error = |message: &str, help: &str| Box::new(Diagnostic::new(edit.span, message).help(help));
+        let too_large = || error("the result is too large", "use a smaller factor");
+        Ok(match (&edit.kind, inherited) {
+            (EditKind::Set(value), _) => value.clone(),
+            (_, Some(Defaults::UNKNOWN)) => Defaults::UNKNOWN,
+            (EditKind::Inside(edit), inherited) => {
+                let inside = if let Some(Value::Optional(inside)) = inherited { inside.map(|it| *it) } else { None };
+                Value::Optional(Some(Box::new(self.apply(
+                    edit,
+                    inside,
+                    runewheel_vm::inner(&self.module.types, ty),
+                )?)))
+            }
+            (EditKind::Merge(edits), inherited) => self.merge(edits, inherited, ty, edit.span)?,
+            (&EditKind::Scale { multiply, add }, Some(Value::Int(int))) => Value::Int(
+                match (multiply.unwrap_or(Number::Int(1)), add.unwrap_or(Number::Int(0))) {
+                    (Number::Int(multiply), Number::Int(add)) => {
+                        int.checked_mul(multiply).and_then(|it| it.checked_add(add))
+                    }
+                    (multiply, add) => to_int((int as f64 * multiply.float() + add.float()).round()).ok(),
+                }
+                .ok_or_else(too_large)?,
+            ),
+            (&EditKind::Scale { multiply, add }, Some(Value::Float(float))) => {
+                let result = float * multiply.map_or(1.0, Number::float) + add.map_or(0.0, Number::float);
+                Value::Float(Some(result).filter(|it| it.is_finite()).ok_or_else(too_large)?)
+            }
+            (EditKind::Splice { remove, append }, Some(Value::Parts(mut items))) => {
+                items.retain(|item| !remove.contains(item));
+                items.extend_from_slice(append);
+                Value::Parts(
+                    Some(items)
+                        .filter(|items| items.len() <= LONGEST_LIST)
+                        .ok_or_else(|| error("the list grows too long", "append less"))?,
+                )
+            }
+            _ => return Err(error("there is no inherited value to work on", "give a plain value")),
+        })
+    }
+
+    fn merge(&self, edits: &[(usize, Edit)], inherited: Option<Value>, ty: TypeId, span: Span) -> Read<Value> {
+        let Type::Struct(id) = self.module.types[ty] else { unreachable!("only structs merge") };
+        let record = &self.module.types.structs[id.index()];
+        let mut fields = match inherited {
+            Some(Value::Parts(fields)) => fields.into_iter().map(Some).collect(),
+            _ => self.defaults.structs[id.index()].clone(),
+        };
+        for (at, edit) in edits {
+            fields[*at] = Some(self.apply(edit, fields[*at].take(), record.fields[*at].ty)?);
+        }
+        let lacking = |name: &str| {
+            Diagnostic::new(span, format!("this {} lacks `{name}`", record.name))
+                .help("give every field that has no default")
+        };
+        let fields = fields
+            .into_iter()
+            .zip(&record.fields)
+            .map(|(value, field)| value.ok_or_else(|| lacking(&field.name).into()));
+        fields.collect::<Read<_>>().map(Value::Parts)
+    }
+}

@@ -1,0 +1,67 @@
+//! Breeds as JSON, with values in the forms that their files take.
+
+use runewheel_vm::{Program, Record, Scalar, Type, TypeId, Value};
+use runewheel_world::GroupId;
+use serde_json::{Value as Json, json};
+
+use super::Breed;
+
+impl Breed {
+    /// `breeds` by name, each with its group and every field of its components.
+    pub fn to_json<'a>(breeds: impl IntoIterator<Item = &'a Self>, program: &Program) -> String {
+        let breeds = breeds.into_iter().map(|breed| {
+            let components = breed.components.iter().map(|component| {
+                let record = &program.types().components[component.id.index()];
+                (&record.name, fields(program, record, component.fields.iter().map(Option::as_ref)))
+            });
+            let group = breed.group.map(|group| program.name(GroupId::KIND, group.to_slot()));
+            (&breed.name, json!({ "group": group, "components": Json::from_iter(components) }))
+        });
+        format!("{:#}", Json::from_iter(breeds))
+    }
+}
+
+fn fields<'a>(program: &Program, record: &Record, values: impl Iterator<Item = Option<&'a Value>>) -> Json {
+    record
+        .fields
+        .iter()
+        .zip(values)
+        .map(|(field, it)| (&field.name, it.map_or(Json::Null, |it| value(program, field.ty, it))))
+        .collect()
+}
+
+fn value(program: &Program, ty: TypeId, it: &Value) -> Json {
+    let types = program.types();
+    let members = |ty, parts: &[Value]| {
+        types.members(ty).unwrap_or_default().iter().zip(parts).map(|(&ty, it)| value(program, ty, it)).collect()
+    };
+    match (it, &types[ty]) {
+        (Value::Int(int), _) => json!(int),
+        (Value::Float(float), _) => json!(float),
+        (Value::Bool(flag), _) => json!(flag),
+        (Value::String(text), _) => json!(text),
+        (Value::Color(color), _) => json!(color.to_string()),
+        (&Value::Handle(slot), Type::Name(kind)) => json!(program.name(kind, slot)),
+        (&Value::Handle(slot), Type::Function(..)) => json!(program.module().functions[slot as usize].name),
+        (Value::Optional(Some(inside)), &Type::Optional(payload)) => value(program, payload, inside),
+        (Value::Parts(items), &Type::List(element)) => items.iter().map(|item| value(program, element, item)).collect(),
+        (Value::Parts(parts), Type::Struct(id)) => fields(program, &types.structs[id.index()], parts.iter().map(Some)),
+        (Value::Parts(parts), _) => members(ty, parts),
+        (Value::Map(entries), &Type::Map(key, inside)) => {
+            let text = |key: Json| key.as_str().map_or_else(|| key.to_string(), Into::into);
+            entries
+                .iter()
+                .map(|entry| (text(value(program, key, &entry.0)), value(program, inside, &entry.1)))
+                .collect()
+        }
+        (Value::Variant(tag, parts), Type::Enum(id)) => {
+            let (name, payload) = &types.enums[id.index()].variants[*tag as usize];
+            match (parts.len(), members(*payload, parts)) {
+                (0, _) => json!(name),
+                (1, only) => json!({ name: only[0] }),
+                (_, all) => json!({ name: all }),
+            }
+        }
+        _ => Json::Null,
+    }
+}

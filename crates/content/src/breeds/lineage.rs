@@ -1,0 +1,71 @@
+//! Who descends from whom.
+
+use runewheel_lang::{Diagnostic, Diagnostics};
+use runewheel_vm::Span;
+
+use super::BreedFiles;
+
+/// The most ancestors that a breed may have.
+const MAX_ANCESTORS: usize = 500;
+
+impl BreedFiles {
+    /// Each breed's ancestors and then itself: depth first, left to right, each once and before its descendants.
+    ///
+    /// Breeds come in an order in which each follows its parents. One whose family has an error has `false` with it.
+    pub(super) fn lineages(&self, errors: &mut Diagnostics) -> Vec<(Vec<usize>, bool)> {
+        let parents: Vec<Vec<_>> =
+            self.breeds.values().map(|it| it.parents.iter().map(|it| self.parent(it, errors)).collect()).collect();
+        let (mut lineages, mut place) = (Vec::<(Vec<usize>, bool)>::new(), vec![None::<usize>; parents.len()]);
+        let mut is_open = vec![false; parents.len()];
+        for root in 0..parents.len() {
+            // Each breed on the way up, with how many of its parents have been looked at.
+            let mut path = Vec::from_iter(place[root].is_none().then_some((root, 0)));
+            while let Some((breed, seen)) = path.pop() {
+                is_open[breed] = true;
+                if let Some(&next) = parents[breed].get(seen) {
+                    path.push((breed, seen + 1));
+                    match next {
+                        Some(parent) if is_open[parent] => {
+                            _ = errors.report(|| self.cycle(&path, parent, self.breeds[breed].parents[seen].1))
+                        }
+                        Some(parent) if place[parent].is_none() => path.push((parent, 0)),
+                        _ => {}
+                    }
+                    continue;
+                }
+                let known = parents[breed].iter().map(|parent| Some(&lineages[place[(*parent)?]?]));
+                let mut is_sound = known.clone().all(|parent| parent.is_some_and(|(_, is_sound)| *is_sound));
+                let mut lineage: indexmap::IndexSet<_> =
+                    known.flatten().flat_map(|(lineage, _)| lineage).copied().collect();
+                if lineage.len() > MAX_ANCESTORS {
+                    let error = Diagnostic::new(
+                        self.breeds[breed].span,
+                        format!("this breed has more than {MAX_ANCESTORS} ancestors"),
+                    );
+                    is_sound.then(|| errors.push(error.help("flatten its family tree")));
+                    (lineage, is_sound) = (Default::default(), false);
+                }
+                (is_open[breed], place[breed]) = (false, Some(lineages.len()));
+                lineages.push((lineage.into_iter().chain([breed]).collect(), is_sound));
+            }
+        }
+        lineages
+    }
+
+    fn parent(&self, (name, span): &(String, Span), errors: &mut Diagnostics) -> Option<usize> {
+        let found = self.breeds.get_index_of(name);
+        if found.is_none() && !self.is_incomplete {
+            errors.report(|| {
+                Diagnostic::new(*span, format!("there is no breed `{name}`")).suggest_or_list(name, self.breeds.keys())
+            });
+        }
+        found
+    }
+
+    fn cycle(&self, path: &[(usize, usize)], parent: usize, span: Span) -> Diagnostic {
+        let members = path.iter().map(|&(breed, _)| breed).skip_while(|&breed| breed != parent).chain([parent]);
+        let names: Vec<_> = members.filter_map(|breed| self.breeds.get_index(breed)).map(|(name, _)| &**name).collect();
+        Diagnostic::new(span, format!("these breeds are in a cycle of parents: {}", names.join(" -> ")))
+            .help("remove one of the `parent` keys")
+    }
+}

@@ -1,0 +1,120 @@
+//! Data as values of Spell's types.
+
+use runewheel_lang::{Diagnostic, UNKNOWN};
+use runewheel_vm::{Type, TypeId, Value};
+
+use super::{Defaults, Schemas};
+use crate::data::{Data, Entry, Kind, Read};
+
+impl Schemas<'_> {
+    pub(super) fn value(&self, data: &Data, ty: TypeId) -> Read<Value> {
+        let types = &self.module.types;
+        Ok(match (&types[ty], &data.kind) {
+            (Type::Int, &Kind::Int(int)) => Value::Int(int),
+            (Type::Int, _) => return Err(data.mismatch("an int")),
+            (Type::Float, _) => Value::Float(data.float()?),
+            (Type::Bool, _) => Value::Bool(data.bool()?),
+            (Type::String, _) => Value::String(data.string()?.into()),
+            (Type::Color, _) => Value::Color(data.color()?),
+            (Type::Name(kind), _) if kind == UNKNOWN => Defaults::UNKNOWN,
+            (Type::Name(kind), _) => Value::Handle(self.name(kind, data.string()?, data.span)?),
+            (&Type::Optional(payload), _) if self.is_none(data, payload) => Value::Optional(None),
+            (&Type::Optional(payload), _) => Value::Optional(Some(Box::new(self.value(data, payload)?))),
+            (&Type::List(element), _) => Value::Parts(self.values(data, element)?),
+            (&Type::Map(key, value), _) => {
+                let entry = |entry: &Entry| Ok((self.key(entry, key)?, self.value(&entry.value, value)?));
+                Value::Map(data.table()?.iter().map(entry).collect::<Read<_>>()?)
+            }
+            (Type::Struct(_), _) => self.apply(&self.edit(data, ty)?, None, ty)?,
+            (Type::Enum(_), _) => self.variant(data, ty)?,
+            (Type::Function(..), _) => self.function(data, ty)?,
+            (Type::Vec2 | Type::Vec3 | Type::Tuple(_), _) => Value::Parts(self.members(data, ty)?),
+            _ => {
+                let error =
+                    Diagnostic::new(data.span, format!("a breed cannot give a value of type {}", types.name(ty)));
+                return Err(error.help("make the field optional, and set it from a script").into());
+            }
+        })
+    }
+
+    /// TOML has no `none`, so `false` stands for it wherever it cannot be meant as itself.
+    pub(super) fn is_none(&self, data: &Data, payload: TypeId) -> bool {
+        matches!(data.kind, Kind::Bool(false)) && payload != TypeId::BOOL
+    }
+
+    pub(super) fn values(&self, data: &Data, element: TypeId) -> Read<Vec<Value>> {
+        data.list()?.iter().map(|item| self.value(item, element)).collect()
+    }
+
+    fn members(&self, data: &Data, ty: TypeId) -> Read<Vec<Value>> {
+        let members = self.module.types.members(ty).unwrap_or_default();
+        match data.list() {
+            Ok(items) if items.len() == members.len() => {
+                items.iter().zip(members).map(|(item, &ty)| self.value(item, ty)).collect()
+            }
+            _ => Err(data.mismatch(&format!("a list of {} for {}", members.len(), self.module.types.name(ty)))),
+        }
+    }
+
+    /// The position of a breed, a group, an image or an action among its kind.
+    pub fn name(&self, kind: &str, name: &str, span: runewheel_vm::Span) -> Result<u64, Box<Diagnostic>> {
+        let vocabulary = &self.interface.vocabularies[kind];
+        match vocabulary.names.get_index_of(name) {
+            Some(position) => Ok(position as u64),
+            None if vocabulary.open => Ok(u64::MAX),
+            None => {
+                let error = Diagnostic::new(span, format!("there is no {} `{name}`", kind.to_lowercase()));
+                Err(error.suggest_or_list(name, &vocabulary.names).or_help(Some(vocabulary.source)).into())
+            }
+        }
+    }
+
+    /// TOML's keys are all strings, so one of another type is read from its text.
+    fn key(&self, entry: &Entry, ty: TypeId) -> Read<Value> {
+        let parsed = match ty {
+            TypeId::INT => entry.key.parse().map(Kind::Int).ok(),
+            TypeId::BOOL => entry.key.parse().map(Kind::Bool).ok(),
+            _ => None,
+        };
+        self.value(&Data { kind: parsed.unwrap_or_else(|| Kind::String(entry.key.clone())), span: entry.span }, ty)
+    }
+
+    /// `"Idle"`, `{ Chase = 2.5 }` or `{ Patrol = [1, 2] }`.
+    fn variant(&self, data: &Data, ty: TypeId) -> Read<Value> {
+        let types = &self.module.types;
+        let Type::Enum(id) = types[ty] else { unreachable!("only called for enums") };
+        let (name, span, payload) = match &data.kind {
+            Kind::String(name) => (name, data.span, None),
+            Kind::Table(entries) if let [only] = &entries[..] => (&only.key, only.span, Some(&only.value)),
+            _ => return Err(data.mismatch(&format!("a variant of {} in quotes", types.name(ty)))),
+        };
+        let variants = &types.enums[id.index()].variants;
+        let Some(tag) = variants.iter().position(|(variant, _)| variant == name) else {
+            let error = Diagnostic::new(span, format!("{} has no variant `{name}`", types.name(ty)));
+            return Err(error.suggest_or_list(name, variants.iter().map(|(variant, _)| variant)).into());
+        };
+        let parts = match (types.members(variants[tag].1).unwrap_or_default(), payload) {
+            ([], None) => Vec::new(),
+            (&[only], Some(payload)) => vec![self.value(payload, only)?],
+            (_, Some(payload)) => self.members(payload, variants[tag].1)?,
+            (_, None) => {
+                return Err(Diagnostic::new(span, format!("`{name}` needs its payload"))
+                    .help(format!("write `{{ {name} = … }}`"))
+                    .into());
+            }
+        };
+        Ok(Value::Variant(tag as u32, parts))
+    }
+
+    fn function(&self, data: &Data, ty: TypeId) -> Read<Value> {
+        let (name, types) = (data.string()?, &self.module.types);
+        let fitting = (0..).zip(&self.module.functions).filter(|(_, function)| {
+            let signature = Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
+            types[ty] == signature && !function.name.contains([' ', '.'])
+        });
+        fitting.clone().find(|(_, function)| function.name == name).map(|(id, _)| Value::Handle(id)).ok_or_else(|| {
+            let error = Diagnostic::new(data.span, format!("there is no function `{name}` of type {}", types.name(ty)));
+            error.suggest_or_list(name, fitting.map(|(_, function)| &function.name)).into()
+        })
+    }
+}

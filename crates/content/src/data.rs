@@ -1,0 +1,165 @@
+//! TOML as a tree in which every key and every value knows its place.
+
+use std::ops::RangeInclusive;
+
+use runewheel_lang::{Diagnostic, Reported, Sources};
+use runewheel_vm::{Color, FileId, Span};
+use toml::de::{DeTable, DeValue};
+
+use crate::Reader;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Data {
+    pub(crate) kind: Kind,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Int(i64),
+    Float(f64),
+    Bool(bool),
+    String(String),
+    List(Vec<Data>),
+    /// In the order written.
+    Table(Vec<Entry>),
+    /// Something that no key takes, in words.
+    Other(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) key: String,
+    pub(crate) span: Span,
+    pub(crate) value: Data,
+}
+
+/// The outcome of reading one value.
+pub(crate) type Read<T> = Result<T, Box<Diagnostic>>;
+
+impl Reader<'_> {
+    /// The top table of a TOML file.
+    pub(crate) fn toml(&mut self, path: &str) -> Result<Vec<Entry>, Reported> {
+        let file = self.text(path)?;
+        match DeTable::parse(self.sources.text(file)) {
+            Ok(table) => Ok(entries(table.get_ref(), file, &self.sources)),
+            Err(error) => {
+                let span = self.sources.span(file, error.span().unwrap_or_default());
+                let help = match error.message() {
+                    message if message.contains("duplicate") => "a key or a [table] can stand only once in a file",
+                    _ => "a line is `[table]` or `key = value`, with text in double quotes and lists in `[ ]`",
+                };
+                Err(self
+                    .errors
+                    .push(Diagnostic::new(span, format!("this is not valid TOML: {}", error.message())).help(help)))
+            }
+        }
+    }
+
+    /// Reports an error, and goes on without the value.
+    pub(crate) fn keep<T>(&mut self, read: Read<T>) -> Option<T> {
+        read.map_err(|error| self.errors.push(*error)).ok()
+    }
+}
+
+fn entries(table: &DeTable<'_>, file: FileId, sources: &Sources) -> Vec<Entry> {
+    let entry = |(key, value): (&toml::Spanned<toml::de::DeString<'_>>, _)| Entry {
+        key: key.get_ref().to_string(),
+        span: sources.span(file, key.span()),
+        value: data(value, file, sources),
+    };
+    let mut entries: Vec<_> = table.iter().map(entry).collect();
+    entries.sort_by_key(|entry| entry.span);
+    entries
+}
+
+fn data(value: &toml::Spanned<DeValue<'_>>, file: FileId, sources: &Sources) -> Data {
+    let kind = match value.get_ref() {
+        DeValue::Integer(int) => i64::from_str_radix(int.as_str(), int.radix())
+            .map_or(Kind::Other("a number that does not fit in 64 bits"), Kind::Int),
+        DeValue::Float(float) => match float.as_str().parse::<f64>() {
+            Ok(float) if float.is_finite() => Kind::Float(float),
+            _ => Kind::Other("a number that is not finite"),
+        },
+        DeValue::Boolean(flag) => Kind::Bool(*flag),
+        DeValue::String(text) => Kind::String(text.to_string()),
+        DeValue::Datetime(_) => Kind::Other("a date"),
+        DeValue::Array(items) => Kind::List(items.iter().map(|item| data(item, file, sources)).collect()),
+        DeValue::Table(table) => Kind::Table(entries(table, file, sources)),
+    };
+    Data { kind, span: sources.span(file, value.span()) }
+}
+
+impl Data {
+    pub(crate) fn mismatch(&self, expected: &str) -> Box<Diagnostic> {
+        let found = match &self.kind {
+            Kind::Int(int) => format!("the int {int}"),
+            Kind::Float(float) => format!("the float {float:?}"),
+            Kind::Bool(flag) => format!("`{flag}`"),
+            Kind::String(_) => "a string".into(),
+            Kind::List(items) => format!("a list of {}", items.len()),
+            Kind::Table(_) => "a table".into(),
+            Kind::Other(what) => (*what).into(),
+        };
+        let help = match &self.kind {
+            Kind::String(text) if text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok() => {
+                "leave out the quotes".into()
+            }
+            _ => format!("write {expected} here"),
+        };
+        Box::new(Diagnostic::new(self.span, format!("expected {expected}, found {found}")).help(help))
+    }
+
+    pub(crate) fn string(&self) -> Read<&str> {
+        if let Kind::String(text) = &self.kind { Ok(text) } else { Err(self.mismatch("a string")) }
+    }
+
+    pub(crate) fn bool(&self) -> Read<bool> {
+        if let Kind::Bool(flag) = self.kind { Ok(flag) } else { Err(self.mismatch("`true` or `false`")) }
+    }
+
+    pub(crate) fn float(&self) -> Read<f64> {
+        match self.kind {
+            Kind::Int(int) => Ok(int as f64),
+            Kind::Float(float) => Ok(float),
+            _ => Err(self.mismatch("a number")),
+        }
+    }
+
+    pub(crate) fn within(&self, range: RangeInclusive<u64>) -> Read<u64> {
+        match self.kind {
+            Kind::Int(int) if int >= 0 && range.contains(&(int as u64)) => Ok(int as u64),
+            _ => Err(self.mismatch(&format!("an int from {} to {}", range.start(), range.end()))),
+        }
+    }
+
+    pub(crate) fn color(&self) -> Read<Color> {
+        let text = self.string().map_err(|_| self.mismatch("a color, such as \"#ff8000\""))?;
+        text.parse().map_err(|usage| Box::new(Diagnostic::new(self.span, "this is not a color").help(usage)))
+    }
+
+    pub(crate) fn list(&self) -> Read<&[Data]> {
+        if let Kind::List(items) = &self.kind { Ok(items) } else { Err(self.mismatch("a list")) }
+    }
+
+    pub(crate) fn table(&self) -> Read<&[Entry]> {
+        if let Kind::Table(entries) = &self.kind { Ok(entries) } else { Err(self.mismatch("a table")) }
+    }
+
+    /// One name or a list of them, each with its place.
+    pub(crate) fn names(&self) -> Read<Vec<(String, Span)>> {
+        let items = self.list().unwrap_or(std::slice::from_ref(self));
+        items.iter().map(|item| Ok((item.string()?.to_owned(), item.span))).collect()
+    }
+}
+
+impl Entry {
+    /// The error for a key that is none of `known`.
+    pub(crate) fn unknown<T: AsRef<str>>(
+        &self,
+        what: &str,
+        known: impl IntoIterator<Item = T> + Clone,
+    ) -> Box<Diagnostic> {
+        Box::new(Diagnostic::new(self.span, format!("{what} `{}`", self.key)).suggest_or_list(&self.key, known))
+    }
+}

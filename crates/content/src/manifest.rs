@@ -1,0 +1,171 @@
+//! `game.toml`. Every key in it has a default.
+
+use indexmap::{IndexMap, IndexSet};
+use runewheel_draw::MAX_SIDE;
+use runewheel_lang::Diagnostic;
+use runewheel_vm::{Color, Span};
+use strum::VariantNames;
+
+use crate::data::{Data, Entry, Read};
+use crate::{Key, Reader};
+
+/// The newest set of rules for the simulation.
+const EDITION: u64 = 1;
+
+/// A game's settings.
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    /// The window's title.
+    pub title: String,
+    /// The picture's width and height, in logical pixels.
+    pub size: [u32; 2],
+    /// Ticks in a second.
+    pub tick_rate: u32,
+    /// What the picture is cleared to.
+    pub background: Color,
+    /// The groups in the order of updating, if they are stated.
+    pub groups: Option<IndexSet<String>>,
+    /// The breeds that are spawned before tick 1.
+    pub start: Vec<(String, Span)>,
+    /// Each action with its keys.
+    pub input: IndexMap<String, Vec<Key>>,
+    /// How much scripts may do.
+    pub limits: Limits,
+}
+
+macro_rules! limits {
+    ($($(#[$doc:meta])* $name:ident = $default:expr;)*) => {
+        /// The `[limits]` of a manifest.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub struct Limits {
+            $($(#[$doc])* pub $name: u64,)*
+        }
+
+        impl Default for Limits {
+            fn default() -> Self {
+                Self { $($name: $default,)* }
+            }
+        }
+
+        impl Limits {
+            /// As good as no limits.
+            pub const NONE: Self = Self { $($name: Self::MOST,)* };
+            const MOST: u64 = 1 << 62;
+
+            fn set(&mut self, entry: &Entry) -> Read<()> {
+                let limit = match &*entry.key {
+                    $(stringify!($name) => &mut self.$name,)*
+                    _ => return Err(entry.unknown("there is no limit", [$(stringify!($name)),*])),
+                };
+                entry.value.within(1..=Self::MOST).map(|value| *limit = value)
+            }
+        }
+    };
+}
+
+limits! {
+    /// The fuel of one handler, from wait to wait, with all that it sends and forks.
+    fuel = 50_000_000;
+    /// The bytes that one such run may allocate.
+    allocation = 64 << 20;
+    /// The fuel of all scripts in one tick.
+    tick_fuel = 200_000_000;
+    /// The bytes that all scripts may allocate in one tick.
+    tick_allocation = 128 << 20;
+    /// The actors that may be spawned in one tick.
+    tick_spawns = 250_000;
+    /// The bytes that may be printed in one tick.
+    tick_output = 1 << 20;
+    /// The pairs of colliders whose boxes may overlap in one tick.
+    tick_touches = 1_000_000;
+    /// The bytes that may be reachable at a tick's end.
+    memory = 192 << 20;
+    /// The actors that may exist at once.
+    actors = 500_000;
+    /// The fibers that may wait at once.
+    fibers = 500_000;
+}
+
+impl Default for Manifest {
+    fn default() -> Self {
+        Self {
+            title: "Runewheel".into(),
+            size: [320, 240],
+            tick_rate: 60,
+            background: Color([0, 0, 0, 255]),
+            groups: None,
+            start: Vec::new(),
+            input: IndexMap::new(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+impl Manifest {
+    /// The file that makes a folder a game.
+    pub const PATH: &str = "game.toml";
+
+    /// Reads the manifest. A key with an error keeps its default. `None` if it cannot be read at all.
+    pub fn read(reader: &mut Reader<'_>) -> Option<Self> {
+        let mut manifest = Self::default();
+        for entry in reader.toml(Self::PATH).ok()? {
+            let read = manifest.set(&entry, reader);
+            reader.keep(read);
+        }
+        Some(manifest)
+    }
+
+    fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
+        const KEYS: [&str; 9] =
+            ["title", "size", "edition", "tick_rate", "background", "groups", "start", "input", "limits"];
+        let value = &entry.value;
+        match &*entry.key {
+            "title" => self.title = value.string()?.into(),
+            "size" => {
+                let Ok([width, height]) = value.list() else {
+                    return Err(value.mismatch("a width and a height, such as `[320, 240]`"));
+                };
+                let side = |side: &Data| side.within(1..=MAX_SIDE.into()).map(|side| side as u32);
+                self.size = [side(width)?, side(height)?];
+            }
+            "edition" if value.within(1..=u32::MAX.into())? > EDITION => {
+                let error = Diagnostic::new(value.span, format!("this Runewheel knows no edition after {EDITION}"));
+                return Err(error.help("the game needs a newer Runewheel").into());
+            }
+            "edition" => {}
+            "tick_rate" => self.tick_rate = value.within(1..=1000)? as u32,
+            "background" => self.background = value.color()?,
+            "groups" => {
+                let (names, groups) = (value.names()?, self.groups.insert(IndexSet::new()));
+                for (name, span) in names {
+                    if let Some(twice) = groups.replace(name) {
+                        reader.errors.push(
+                            Diagnostic::new(span, format!("the group `{twice}` is listed twice")).help("remove one"),
+                        );
+                    }
+                }
+            }
+            "start" => self.start = value.names()?,
+            "input" => {
+                for action in value.table()? {
+                    let names = reader.keep(action.value.names()).unwrap_or_default();
+                    let keys = names.iter().filter_map(|(name, span)| reader.keep(key(name, *span))).collect();
+                    self.input.insert(action.key.clone(), keys);
+                }
+            }
+            "limits" => value.table()?.iter().for_each(|limit| _ = reader.keep(self.limits.set(limit))),
+            _ => return Err(entry.unknown("game.toml has no key", KEYS)),
+        }
+        Ok(())
+    }
+}
+
+fn key(name: &str, span: Span) -> Read<Key> {
+    name.parse().map_err(|_| {
+        let error = Diagnostic::new(span, format!("there is no key `{name}`"));
+        let same =
+            Key::VARIANTS.iter().find(|key| key.eq_ignore_ascii_case(name)).map(|key| format!("did you mean `{key}`?"));
+        let usage = "keys look like `A`, `7`, `Left`, `Space`, `Enter`, `Escape`, `Shift`, `Comma` and `F1`";
+        Box::new(error.or_help(same).suggest(name, Key::VARIANTS).or_help(Some(usage)))
+    })
+}

@@ -1,0 +1,198 @@
+//! Running a component's handlers and fibers. A fault ends here: it switches that component off, and the game goes on.
+
+use runewheel_vm::{Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Rights, Scalar, Type, TypeId};
+use runewheel_world::{ActorId, Keeper, Phase, Row, Ticket};
+use smallvec::SmallVec;
+
+use crate::budget::Resource;
+use crate::stage::Stage;
+
+pub(crate) type Cx<'a> = Context<'a, Stage>;
+
+/// The events that the engine sends.
+#[derive(Clone, Copy)]
+pub(crate) enum Moment {
+    Start,
+    Tick,
+    Touch,
+    Draw,
+    Destroy,
+}
+
+/// In the order of [`Moment`].
+pub(crate) fn host_events() -> Vec<HostEvent> {
+    let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights };
+    vec![
+        event("start", &[], Rights::Waits),
+        event("tick", &[], Rights::Acts),
+        event("touch", &[("other", ActorId::SHAPE)], Rights::Waits),
+        event("draw", &[], Rights::Draws),
+        event("destroy", &[], Rights::Acts),
+    ]
+}
+
+/// What one type of component does.
+#[derive(Clone, Default)]
+pub(crate) struct Handlers {
+    /// By [`Moment`].
+    moments: [Option<FunctionId>; 5],
+    /// Every handler, with its event.
+    events: Vec<(TypeId, FunctionId)>,
+    pub(crate) needs: Vec<runewheel_vm::ComponentId>,
+}
+
+impl Handlers {
+    /// Those of every component, by its id.
+    pub(crate) fn of_all(module: &Module) -> Vec<Self> {
+        let mut types = module.types.clone();
+        let moments: Vec<_> = (host_events().iter())
+            .map(|event| {
+                let params =
+                    event.params.iter().filter_map(|(_, shape)| shape.resolve(&mut types, &[None; 2])).collect();
+                types.intern(Type::Event(runewheel_lang::host_event(event.name), params))
+            })
+            .collect();
+        let mut all = vec![Self::default(); types.components.len()];
+        for behaviour in &module.behaviours {
+            let handlers = &mut all[behaviour.component.index()];
+            (handlers.events, handlers.needs) = (behaviour.handlers.clone(), behaviour.needs.clone());
+            handlers.moments = std::array::from_fn(|moment| handlers.of_event(moments[moment]));
+        }
+        all
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, moment: Moment) -> Option<FunctionId> {
+        self.moments[moment as usize]
+    }
+
+    pub(crate) fn of_event(&self, event: TypeId) -> Option<FunctionId> {
+        self.events.iter().find(|&&(handled, _)| handled == event).map(|&(_, handler)| handler)
+    }
+
+    /// The one to point at when the component as a whole is to blame.
+    pub(crate) fn foremost(&self) -> Option<FunctionId> {
+        self.of(Moment::Tick).or(self.events.first().map(|&(_, handler)| handler))
+    }
+}
+
+/// Runs something for `keeper` while no script is running, with fresh fuel, and books what it cost.
+#[inline]
+pub(crate) fn metered<T>(
+    cx: &mut Cx<'_>,
+    keeper: Keeper,
+    run: impl FnOnce(&mut Cx<'_>) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    let (fuel, allowance) = cx.host.grant();
+    (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (fuel, allowance, keeper);
+    let result = run(cx);
+    let account = cx.host.account(keeper);
+    cx.host.book(account, Resource::Fuel, fuel.abs_diff(cx.machine.fuel.0));
+    cx.host.book(account, Resource::Allocation, (allowance - *cx.machine.allowance()) as u64);
+    result
+}
+
+/// As [`metered`], and then deals with a fault and with the tick's budget.
+#[inline]
+pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<'_>) -> Result<(), Fault>) {
+    if let Err(fault) = metered(cx, keeper, run) {
+        cx.host.fail(keeper, &fault);
+    }
+    cx.host.enforce_budget();
+}
+
+/// Runs a component's handler for one of the engine's events, if it has one and is not off.
+#[inline]
+pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, other: Option<ActorId>) {
+    let actor = &cx.host.world[row];
+    let (id, state) = (actor.id.to_slot(), actor.parts()[part]);
+    if let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(moment)
+        && state.phase != Phase::Off
+    {
+        let arguments = [id, other.map_or(0, Scalar::to_slot)];
+        guarded(cx, Keeper::Part(row, part), |cx| {
+            let ticket = cx.host.world.ticket(cx.host.keeper);
+            start(cx, ticket, handler, &arguments[..1 + usize::from(other.is_some())])
+        });
+    }
+}
+
+/// Runs a function as a new fiber, and keeps that if it waits.
+#[inline]
+pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, arguments: &[u64]) -> Result<(), Fault> {
+    let mut fiber = Fiber::default();
+    let outcome = cx.start(function, arguments, &mut fiber).and_then(|outcome| match outcome {
+        Outcome::Waits(_) if cx.host.world.waiting() as u64 >= cx.host.limits.fibers => {
+            Err(at_wait(cx, &fiber, Fault::new(format_args!("more than {} fibers are waiting", cx.host.limits.fibers))))
+        }
+        _ => pay_for_wait(cx, &fiber, outcome),
+    });
+    cx.host.world.redeem(ticket, fiber, *outcome.as_ref().unwrap_or(&Outcome::Done));
+    outcome.map(drop)
+}
+
+/// Resumes the fibers of `keeper` that are due, oldest first, for as long as `state` gives whether it is paused.
+#[inline]
+pub(crate) fn resume_due(cx: &mut Cx<'_>, keeper: Keeper, state: impl Fn(&Stage) -> Option<bool>) {
+    let Some(mut cursor) = cx.host.world.walk(keeper) else { return };
+    while let Some(mut fiber) = state(cx.host).and_then(|is_paused| cx.host.world.next_due(&mut cursor, is_paused)) {
+        guarded(cx, keeper, |cx| {
+            let outcome = cx.resume(&mut fiber).and_then(|outcome| pay_for_wait(cx, &fiber, outcome));
+            cx.host.world.put_back(&mut cursor, fiber, *outcome.as_ref().unwrap_or(&Outcome::Done));
+            outcome.map(drop)
+        });
+    }
+}
+
+/// A waiting fiber's locals count as an allocation.
+#[inline]
+fn pay_for_wait(cx: &mut Cx<'_>, fiber: &Fiber, outcome: Outcome) -> Result<Outcome, Fault> {
+    if outcome == Outcome::Done {
+        Ok(outcome)
+    } else {
+        allocate(cx, fiber.size()).map(|()| outcome).map_err(|it| at_wait(cx, fiber, it))
+    }
+}
+
+/// Takes bytes that are not on the heap from the running script's allowance.
+#[inline]
+pub(crate) fn allocate(cx: &mut Cx<'_>, bytes: usize) -> Result<(), Fault> {
+    cx.machine.memory.heap.check_room(bytes as u64, 1).map(|()| *cx.machine.allowance() -= bytes)
+}
+
+#[cold]
+fn at_wait(cx: &Cx<'_>, fiber: &Fiber, mut fault: Fault) -> Fault {
+    let calls: Vec<_> = fiber.calls(cx.program).collect();
+    calls.iter().rev().for_each(|call| fault.pass_through(call.function, call.span));
+    fault
+}
+
+/// Runs an actor's handlers for a script's event, inside the script that sends it.
+pub(crate) fn send(cx: &mut Cx<'_>, row: Row, event: TypeId, arguments: &[u64]) -> Result<(), Fault> {
+    for part in 0..cx.host.world[row].parts().len() {
+        let actor = &cx.host.world[row];
+        let state = actor.parts()[part];
+        let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of_event(event) else { continue };
+        if !actor.is_alive() || state.phase == Phase::Off {
+            continue;
+        }
+        let arguments: SmallVec<[u64; 8]> = [actor.id.to_slot()].into_iter().chain(arguments.iter().copied()).collect();
+        let (receiver, fuel) = (Keeper::Part(row, part), cx.machine.fuel.0);
+        let (sender, ticket) = (std::mem::replace(&mut cx.host.keeper, receiver), cx.host.world.ticket(receiver));
+        let result = start(cx, ticket, handler, &arguments);
+        cx.host.keeper = sender;
+        let Err(fault) = result else { continue };
+        if cx.machine.fuel.0 < 0 {
+            // The two share their fuel, so running out is the fault of the one that used more. If that is the
+            // receiver, it pays, and the sender goes on.
+            if fuel < cx.host.grant().0 / 2 {
+                return Err(fault);
+            }
+            cx.machine.fuel.0 = fuel;
+            cx.host.book(state.component, Resource::Fuel, fuel.unsigned_abs());
+        }
+        cx.host.fail(receiver, &fault);
+        cx.host.enforce_budget();
+    }
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! Input from a file, whose lines are `TICK press ACTION` or `TICK release ACTION`.
+
+use std::collections::BTreeMap;
+
+use runewheel_content::Manifest;
+use runewheel_lang::{Diagnostic, Diagnostics, Sources};
+use runewheel_vm::Span;
+use runewheel_world::{ActionId, Input};
+
+use crate::Errors;
+
+/// Input by absolute tick.
+#[derive(Default)]
+pub struct InputFile(BTreeMap<u64, Input>);
+
+impl InputFile {
+    /// Reads a file. Its lines may come in any order, and `#` starts a comment.
+    pub fn read(name: &str, bytes: &[u8], manifest: &Manifest) -> Result<Self, Errors> {
+        let (mut sources, mut errors, mut ticks) =
+            (Sources::default(), Diagnostics::default(), BTreeMap::<_, Input>::new());
+        if let Ok(file) = sources.decode(name, bytes).map_err(|error| errors.push(error)) {
+            let text = sources.text(file);
+            let span = |word: &str| {
+                let start = word.as_ptr().addr() - text.as_ptr().addr();
+                sources.span(file, start..start + word.len())
+            };
+            let lines =
+                text.lines().filter_map(|line| line.split('#').next()).map(str::trim).filter(|line| !line.is_empty());
+            for line in lines {
+                match read_line(line, manifest, span) {
+                    Ok((tick, change)) => ticks.entry(tick).or_default().0.push(change),
+                    Err(error) => _ = errors.push(*error),
+                }
+            }
+        }
+        if errors.is_empty() { Ok(Self(ticks)) } else { Err(Errors::new(errors, sources)) }
+    }
+
+    /// Takes the input of one tick.
+    pub fn take(&mut self, tick: u64) -> Input {
+        self.0.remove(&tick).unwrap_or_default()
+    }
+}
+
+fn read_line(
+    line: &str,
+    manifest: &Manifest,
+    span: impl Fn(&str) -> Span,
+) -> Result<(u64, (ActionId, bool)), Box<Diagnostic>> {
+    const USAGE: &str = "a line is `TICK press ACTION` or `TICK release ACTION`";
+    let error = |word, message: &str| Diagnostic::new(span(word), message);
+    let words = line
+        .split_once(char::is_whitespace)
+        .and_then(|(tick, rest)| Some((tick, rest.trim().split_once(char::is_whitespace)?)));
+    let Some((tick, (verb, action))) = words else {
+        return Err(error(line, "this line is not complete").help(USAGE).into());
+    };
+    let (number, action) = (tick.parse().ok().filter(|&tick| tick > 0), action.trim());
+    let number =
+        number.ok_or_else(|| error(tick, "this is not a tick").help("ticks are whole numbers, and count from 1"))?;
+    if !matches!(verb, "press" | "release") {
+        return Err(error(verb, "expected `press` or `release`")
+            .suggest(verb, ["press", "release"])
+            .or_help(Some(USAGE))
+            .into());
+    }
+    match manifest.input.get_index_of(action) {
+        Some(id) => Ok((number, (ActionId(id as u32), verb == "press"))),
+        None => Err(error(action, &format!("there is no action `{action}`"))
+            .suggest_or_list(action, manifest.input.keys())
+            .into()),
+    }
+}

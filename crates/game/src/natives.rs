@@ -1,0 +1,25 @@
+//! The natives of a game. With the standard library, they are all that a script can reach.
+
+mod actors;
+mod chance;
+mod components;
+mod drawing;
+mod session;
+
+use runewheel_vm::{Natives, Shape, TypeId};
+
+pub(crate) use self::drawing::AlignId;
+use crate::stage::Stage;
+
+const UNIT: Shape = Shape::Basic(TypeId::UNIT);
+const VEC2: Shape = Shape::Basic(TypeId::VEC2);
+
+pub(crate) fn natives() -> Natives<Stage> {
+    let mut natives = Natives::default();
+    session::add_to(&mut natives);
+    actors::add_to(&mut natives);
+    components::add_to(&mut natives);
+    chance::add_to(&mut natives);
+    drawing::add_to(&mut natives);
+    natives
+}

@@ -1,0 +1,59 @@
+//! Time, input and output.
+
+use glam::DVec2;
+use runewheel_vm::{Effect, Natives, Shape};
+use runewheel_world::ActionId;
+
+use super::UNIT;
+use crate::Report;
+use crate::budget::Resource;
+use crate::stage::Stage;
+
+/// What a line costs of the tick's output, besides its text.
+const BYTES_PER_LINE: u64 = 8;
+
+pub(super) fn add_to(natives: &mut Natives<Stage>) {
+    natives.section("The game");
+    let doc = "Writes one line, with a space between the values.";
+    let print = natives.add_raw("print(values…)", doc, [Shape::T], UNIT, |cx, call| {
+        let mut line = String::new();
+        for (position, (ty, slots)) in cx.program.types().side_by_side(call.import.params.iter().copied()).enumerate() {
+            line.extend((position > 0).then_some(' '));
+            cx.display(call, slots.start, ty, &mut line)?;
+        }
+        match cx.host.canvas {
+            // Drawing must leave the budget alone, so it pays in fuel.
+            Some(_) => cx.machine.fuel.burn(line.len().saturating_add(BYTES_PER_LINE as usize).saturating_mul(200))?,
+            None => cx.host.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?,
+        }
+        (cx.host.listener)(Report::Print(line));
+        Ok(())
+    });
+    print.with(Effect::Reads);
+    natives.add("tick()", "The number of this tick, counting from 1.", |stage: &Stage| stage.world.tick() as i64);
+    natives.add("tick_rate()", "Ticks in a second.", |stage: &Stage| i64::from(stage.cartridge.manifest.tick_rate));
+    natives.add("quit()", "Ends the run when this tick is over.", |stage: &mut Stage| stage.is_quitting = true);
+    natives.add("screen_size()", "The manifest's `size`.", |stage: &Stage| {
+        DVec2::from(stage.cartridge.manifest.size.map(f64::from))
+    });
+    natives.add("camera()", "The point of the world that is at the picture's top left.", |stage: &Stage| {
+        stage.world.camera
+    });
+    natives.add("set_camera(top_left)", "Moves the view.", |stage: &mut Stage, top_left: DVec2| {
+        stage.world.camera = top_left
+    });
+
+    natives.section("Input");
+    natives
+        .add("held(action)", "Whether it is down.", |stage: &Stage, action: ActionId| stage.world.actions.held(action));
+    let doc = "Whether it went down since the last tick, even if it is up again.";
+    natives.add("pressed(action)", doc, |stage: &Stage, action: ActionId| stage.world.actions.pressed(action));
+    let doc = "Whether it came up since the last tick.";
+    natives.add("released(action)", doc, |stage: &Stage, action: ActionId| stage.world.actions.released(action));
+    let doc = "-1.0, 0.0 or 1.0. A tap that is over within one tick counts for that tick.";
+    natives.add("axis(negative, positive)", doc, |stage: &Stage, negative: ActionId, positive: ActionId| {
+        let amount =
+            |action| f64::from(u8::from(stage.world.actions.held(action) || stage.world.actions.pressed(action)));
+        amount(positive) - amount(negative)
+    });
+}

@@ -1,0 +1,121 @@
+//! One tick. Its order is a promise to every game and every replay, and wins over any faster one.
+
+use runewheel_lang::Diagnostic;
+use runewheel_world::{Crowd, Input, Keeper, Life, Phase, Row};
+
+use crate::budget::Resource;
+use crate::handlers::{Cx, Moment, notify, resume_due};
+use crate::stage::Stage;
+
+/// Lists that are only needed during a tick, kept for their memory.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pairs: Vec<(Row, Row)>,
+    doomed: Vec<Row>,
+}
+
+pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
+    cx.host.ledger.start_tick();
+    cx.host.world.begin_tick(input);
+    update(cx);
+    cx.host.world.follow();
+    collide(cx, &mut scratch.pairs);
+    release(cx, &mut scratch.doomed);
+    limit_memory(cx);
+}
+
+fn update(cx: &mut Cx<'_>) {
+    resume_due(cx, Keeper::Game, |_| Some(false));
+    for group in cx.host.world.groups() {
+        for member in 0..cx.host.world.members(group).len() {
+            let row = cx.host.world.members(group)[member];
+            for part in 0..cx.host.world[row].parts().len() {
+                update_part(cx, row, part);
+            }
+        }
+    }
+}
+
+fn update_part(cx: &mut Cx<'_>, row: Row, part: usize) {
+    // Whether it is paused, or `None` if it is destroyed. Each handler may change that.
+    let state = |stage: &Stage| stage.world[row].is_alive().then(|| stage.world.is_paused(row));
+    match cx.host.world[row].parts()[part].phase {
+        Phase::New => return,
+        Phase::Ready if state(cx.host) == Some(false) => {
+            cx.host.world.set_phase(row, part, Phase::Running);
+            notify(cx, row, part, Moment::Start, None);
+        }
+        _ => {}
+    }
+    resume_due(cx, Keeper::Part(row, part), state);
+    let component = cx.host.world[row].parts()[part].component;
+    if cx.host.cartridge.handlers[component.index()].of(Moment::Tick).is_some() && state(cx.host) == Some(false) {
+        notify(cx, row, part, Moment::Tick, None);
+    }
+}
+
+fn collide(cx: &mut Cx<'_>, pairs: &mut Vec<(Row, Row)>) {
+    let (collider, limit) = (cx.host.cartridge.collider, cx.host.limits.tick_touches.try_into().unwrap_or(usize::MAX));
+    while let Err(crowd) = cx.host.world.find_touches(collider, limit, pairs) {
+        disperse(cx.host, &crowd);
+    }
+    for &(older, younger) in pairs.iter() {
+        if cx.host.world[older].is_alive() && cx.host.world[younger].is_alive() {
+            touch(cx, older, younger);
+            touch(cx, younger, older);
+        }
+    }
+}
+
+fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
+    for part in 0..cx.host.world[row].parts().len() {
+        if cx.host.world[row].parts()[part].phase != Phase::New {
+            notify(cx, row, part, Moment::Touch, Some(cx.host.world[other].id));
+        }
+    }
+}
+
+/// Switches off the colliders of one breed. Those of the others are innocent, and go on touching.
+#[cold]
+fn disperse(stage: &mut Stage, &Crowd(id): &Crowd) {
+    for row in stage.world.rows() {
+        if let Some(part) = stage.world[row].find(stage.cartridge.collider).filter(|_| stage.world[row].breed == id) {
+            stage.world.set_phase(row, part, Phase::Off);
+        }
+    }
+    let breed = &stage.cartridge.breeds[id.index()];
+    if !stage.faults.contains(&Some(breed.span)) {
+        let consequence = format!("Collider is switched off on every `{}`", breed.name);
+        stage.report(
+            Diagnostic::new(breed.span, "too many colliders overlap in one tick (limits.tick_touches)"),
+            Some(consequence),
+        );
+    }
+}
+
+fn release(cx: &mut Cx<'_>, doomed: &mut Vec<Row>) {
+    cx.host.world.take_doomed(doomed);
+    for &row in doomed.iter() {
+        if cx.host.world[row].life() == Life::Destroyed {
+            (0..cx.host.world[row].parts().len()).for_each(|part| notify(cx, row, part, Moment::Destroy, None));
+        }
+    }
+    cx.host.world.release(doomed);
+}
+
+/// Between collections the heap's size is an upper bound, so one is only forced when that passes the ceiling. What
+/// happens then depends on what is reachable alone, and not on when garbage was last collected.
+fn limit_memory(cx: &mut Cx<'_>) {
+    let size = |cx: &Cx<'_>| (cx.machine.memory.heap.size() + cx.host.world.size()) as u64;
+    if cx.machine.memory.heap.wants_collection() || size(cx) > cx.host.memory_ceiling {
+        cx.collect();
+    }
+    if let Some(costliest) =
+        (size(cx) > cx.host.memory_ceiling).then(|| cx.host.ledger.costliest(Resource::Allocation)).flatten()
+    {
+        cx.host.ban_and_report(costliest, "out of memory: scripts hold too much", "memory");
+        // Its data stays reachable. Without some room above that, the next to allocate anything would be blamed too.
+        let limit = cx.host.limits.memory;
+        cx.host.memory_ceiling = (size(cx) + limit / 16).min(2 * limit);
+    }
+}

@@ -1,0 +1,98 @@
+//! Sprites and `draw` handlers, as tiny pictures.
+
+use runewheel_draw::{Pixmap, Shape, rasterize};
+
+use crate::{Files, Run, files};
+
+/// A picture of 5 by 3, with a sprite `hook.png` that shows which way round it is.
+fn game(breeds: &str, script: &str) -> Files {
+    let game = files(
+        "size = [5, 3]\nbackground = '#00000000'\nstart = ['main']",
+        &format!("main.Main = {{}}\n{breeds}"),
+        script,
+    );
+    game.with("sprites/hook.png", Pixmap::from_ascii("###\n#..\n...").to_png())
+}
+
+fn picture(run: &mut Run) -> Pixmap {
+    let frame = run.game.draw(1.0).clone();
+    rasterize(&frame, run.game.cartridge().atlas())
+}
+
+fn hook(start: &str) -> String {
+    let script =
+        format!("component Main {{ needs sprite: Sprite; on start {{ actor.pos = vec2(2.5, 1.5)\n{start} }} }}");
+    picture(&mut game("main.Sprite.image = 'hook.png'", &script).run(1)).to_ascii()
+}
+
+#[test]
+fn a_sprite_is_centred_turned_flipped_and_scaled() {
+    assert_eq!(hook(""), ".###.\n.#...\n.....\n");
+    assert_eq!(hook("actor.rotation = PI / 2"), "..##.\n...#.\n...#.\n");
+    assert_eq!(hook("sprite.flip_x = true"), ".###.\n...#.\n.....\n");
+    assert_eq!(hook("sprite.flip_y = true"), ".....\n.#...\n.###.\n");
+    assert_eq!(hook("actor.scale.x = 3; actor.pos.x += 1"), "#####\n##...\n.....\n");
+    assert_eq!(hook("set_camera(vec2(1, -1))"), ".....\n###..\n#....\n");
+}
+
+#[test]
+fn a_sprite_leaves_with_its_image_its_actor_or_its_owner() {
+    let hidden = "let owner = spawn(\"main\"); actor.attach(owner); owner.active = false";
+    for start in ["sprite.image = none", "sprite.visible = false", "actor.active = false", "actor.destroy()", hidden] {
+        assert_eq!(hook(start), ".....\n".repeat(3), "{start}");
+    }
+}
+
+#[test]
+fn lowest_order_is_first_and_ties_go_by_spawn_order_whatever_the_groups() {
+    let breeds = "a = { group = 'a', Sprite.image = 'hook.png' }\nb = { group = 'b', Sprite.image = 'hook.png' }";
+    let script = r#"component Main {
+        on start {
+            for (breed, glyph, order) in CAST { spawn(breed, vec2(0, 0), Sprite { glyph, order }) }
+            pause("b")
+        }
+        on draw { draw_text("default", vec2(0, 0)); draw_order(7); draw_text("seven", vec2(0, 0)) }
+    }
+    const CAST: [(Breed, string, int)] = [("b", "top", 101), ("b", "older", 100), ("a", "younger", 100), ("a", "bottom", -1)]"#;
+    let mut run = game(breeds, script).run(1);
+    let names = run.game.draw(1.0).shapes().map(|shape| match shape {
+        Shape::Sprite(sprite) => sprite.glyph,
+        Shape::Text(text, _) => text,
+        Shape::Rect(_) => "",
+    });
+    assert_eq!(names.collect::<Vec<_>>(), ["bottom", "seven", "default", "older", "younger", "top"]);
+}
+
+#[test]
+fn a_handler_draws_in_the_world_or_on_the_screen() {
+    let script = r##"component Main {
+        on start { set_camera(vec2(-3, -2)) }
+        on draw { draw_rect(vec2(0, 0), vec2(2, 1), "#fff"); draw_on_screen(); draw_rect(vec2(0, 0), vec2(1, 1), "#fff") }
+    }"##;
+    assert_eq!(picture(&mut game("", script).run(1)).to_ascii(), "#....\n.....\n...##\n");
+}
+
+#[test]
+fn frames_between_ticks_show_steps_on_their_way_and_jumps_at_their_end() {
+    let script = "component Main { on tick { actor.pos.x += if tick() < 3 { 4.0 } else { 100.0 } } on draw { print(actor.pos.x) } }";
+    let mut run = files("start = ['main']", "main.Main = {}", script).start(0);
+    for _ in 0..3 {
+        run.game.draw(0.25);
+        run = run.ticks(1);
+    }
+    run.game.draw(0.25);
+    assert_eq!(run.printed(), "0.0, 1.0, 5.0, 108.0");
+}
+
+#[test]
+fn a_fault_in_draw_stops_only_the_drawing() {
+    let game =
+        game("", "component Main { n: int; on tick { n += 1; print(n) } on draw { print(\"drawn\"); loop {} } }");
+    let mut run = game.clone().and_manifest("limits.fuel = 10000").run(1);
+    for _ in 0..2 {
+        run.game.draw(1.0);
+        run = run.ticks(1);
+    }
+    run.assert_fault(&["out of fuel", "Main is no longer drawn"]);
+    assert_eq!((run.printed().as_str(), run.game.hash()), ("1, drawn, 2, 3", game.run(3).game.hash()));
+}

@@ -1,0 +1,244 @@
+//! One actor, and the ways to name one.
+
+use glam::{DVec2, DVec3};
+use runewheel_vm::{ComponentId, Scalar, Shape};
+use smallvec::SmallVec;
+
+use crate::builtin::body;
+use crate::tasks::Queue;
+
+/// Names an actor for good: once that is released, the id names nothing, even after its slot is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ActorId(pub(crate) u64);
+
+impl ActorId {
+    /// Generations count from 1, so the ids below the first are free to stand for breeds.
+    pub(crate) fn new(slot: u32, generation: u32) -> Self {
+        Self(u64::from(generation) << 32 | u64::from(slot))
+    }
+
+    #[inline]
+    pub(crate) fn slot(self) -> usize {
+        self.0 as u32 as usize
+    }
+
+    #[inline]
+    pub(crate) fn generation(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// The owner of a breed's own components, which can be read like an actor's.
+    pub fn of_breed(breed: BreedId) -> Self {
+        Self::new(breed.0, 0)
+    }
+
+    /// The breed that this stands for, if it is no actor's id.
+    pub fn breed(self) -> Option<BreedId> {
+        (self.generation() == 0).then_some(BreedId(self.0 as u32))
+    }
+}
+
+impl std::fmt::Display for ActorId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "#{}.{}", self.slot(), self.generation())
+    }
+}
+
+impl Scalar for ActorId {
+    const SHAPE: Shape = Shape::Component("Actor");
+
+    #[inline]
+    fn from_slot(slot: u64) -> Self {
+        Self(slot)
+    }
+
+    #[inline]
+    fn to_slot(self) -> u64 {
+        self.0
+    }
+}
+
+/// Declares an id that scripts write as a name, such as `"troll"`.
+#[macro_export]
+macro_rules! name_id {
+    ($(#[$doc:meta])* $id:ident, $kind:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            /// The name of its type in Spell.
+            pub const KIND: &str = $kind;
+
+            /// Its position among the names of that type.
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl runewheel_vm::Scalar for $id {
+            const SHAPE: runewheel_vm::Shape = runewheel_vm::Shape::Name($kind);
+
+            fn from_slot(slot: u64) -> Self {
+                Self(slot as u32)
+            }
+
+            fn to_slot(self) -> u64 {
+                self.0.into()
+            }
+        }
+    };
+}
+
+name_id! {
+    /// A breed.
+    BreedId, "Breed"
+}
+
+name_id! {
+    /// A group. They are numbered in the order in which they are updated.
+    GroupId, "Group"
+}
+
+/// Where an actor is in the world's table. Rows are in spawn order, and hold until the next release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Row(pub(crate) u32);
+
+/// How far an actor is on its way out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    /// Not at all.
+    Alive,
+    /// It gets `destroy` and goes at the next release.
+    Destroyed,
+    /// It goes at the next release, without `destroy`.
+    Unloaded,
+    /// Its row waits to be closed.
+    Released,
+}
+
+/// How far a component has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// It came in this tick, and takes part from the next.
+    New,
+    /// It starts at its next update.
+    Ready,
+    /// It has started.
+    Running,
+    /// It had a fault, and does nothing more.
+    Off,
+}
+
+/// One component of one actor.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    /// Its type.
+    pub component: ComponentId,
+    /// What it was copied from, which holds its `const` fields. The number is the caller's.
+    pub template: u32,
+    /// How far it has come.
+    pub phase: Phase,
+    pub(crate) is_leaving: bool,
+    /// Where its fields start in its type's column.
+    pub(crate) at: u32,
+    pub(crate) tasks: Queue,
+}
+
+/// An actor's tie to its owner.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Attachment {
+    pub(crate) owner: ActorId,
+    /// Where the owner was when it was last followed.
+    pub(crate) anchor: DVec3,
+}
+
+/// One actor.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    /// Its name for good.
+    pub id: ActorId,
+    /// What it was spawned from.
+    pub breed: BreedId,
+    /// Its group, if it has one.
+    pub group: Option<GroupId>,
+    /// The tick in which it was spawned.
+    pub born: u64,
+    pub(crate) life: Life,
+    /// The fields of `Actor`.
+    pub(crate) body: [u64; body::WIDTH],
+    pub(crate) parts: SmallVec<[Part; 3]>,
+    pub(crate) attachment: Option<Attachment>,
+}
+
+impl Actor {
+    /// How far it is on its way out.
+    #[inline]
+    pub fn life(&self) -> Life {
+        self.life
+    }
+
+    /// Whether it has not been destroyed.
+    #[inline]
+    pub fn is_alive(&self) -> bool {
+        self.life == Life::Alive
+    }
+
+    /// Its components, in the order in which they are updated.
+    #[inline]
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// Where one of its components is among them.
+    #[inline]
+    pub fn find(&self, component: ComponentId) -> Option<usize> {
+        self.parts.iter().position(|part| part.component == component)
+    }
+
+    /// The actor that it is attached to.
+    pub fn owner(&self) -> Option<ActorId> {
+        self.attachment.map(|attachment| attachment.owner)
+    }
+
+    #[inline]
+    fn float(&self, at: usize) -> f64 {
+        f64::from_bits(self.body[at])
+    }
+
+    /// Its position on the ground.
+    #[inline]
+    pub fn pos(&self) -> DVec2 {
+        self.place().truncate()
+    }
+
+    /// Moves it along the ground.
+    pub fn set_pos(&mut self, pos: DVec2) {
+        self.set_place(pos.extend(self.float(body::Z)));
+    }
+
+    /// Its position and its height.
+    #[inline]
+    pub fn place(&self) -> DVec3 {
+        DVec3::new(self.float(body::POS), self.float(body::POS + 1), self.float(body::Z))
+    }
+
+    pub(crate) fn set_place(&mut self, place: DVec3) {
+        self.body[body::POS..=body::Z].copy_from_slice(&place.to_array().map(f64::to_bits));
+    }
+
+    /// In radians, clockwise on the screen.
+    pub fn rotation(&self) -> f64 {
+        self.float(body::ROTATION)
+    }
+
+    /// How much its sprite is stretched.
+    pub fn scale(&self) -> DVec2 {
+        DVec2::new(self.float(body::SCALE), self.float(body::SCALE + 1))
+    }
+
+    #[inline]
+    pub(crate) fn is_active(&self) -> bool {
+        self.body[body::ACTIVE] != 0
+    }
+}

@@ -1,0 +1,125 @@
+//! The components that the engine declares. They are stored, inherited and read exactly as a script's are.
+//!
+//! Bytecode names a field by its position, so a new field goes at the end of its component.
+
+use glam::DVec2;
+use runewheel_vm::{Color, ComponentId, Record, Scalar, Shape, TypeId, Value};
+
+crate::name_id! {
+    /// An image under `sprites/`.
+    ImageId, "Image"
+}
+
+/// The component that every actor is. The compiler takes the host's first for that.
+pub const ACTOR: ComponentId = ComponentId(0);
+
+/// Where the fields of `Actor` lie.
+pub(crate) mod body {
+    pub(crate) const POS: usize = 0;
+    pub(crate) const Z: usize = 2;
+    pub(crate) const ROTATION: usize = 3;
+    pub(crate) const SCALE: usize = 4;
+    pub(crate) const ACTIVE: usize = 6;
+    pub(crate) const WIDTH: usize = 7;
+    pub(crate) const DEFAULT: [u64; WIDTH] = [0, 0, 0, 0, 1f64.to_bits(), 1f64.to_bits(), 1];
+}
+
+/// A field's name, type and default.
+pub type Field = (&'static str, Shape, Value);
+
+/// Every built-in component.
+pub fn components() -> [(&'static str, Vec<Field>); 3] {
+    const VEC2: Shape = Shape::Basic(TypeId::VEC2);
+    let vec2 = |both| Value::Parts(vec![Value::Float(both); 2]);
+    let float = |name| (name, f64::SHAPE, Value::Float(0.0));
+    let flag = |name, default| (name, bool::SHAPE, Value::Bool(default));
+    let optional = |name, shape: Shape| (name, shape.optional(), Value::Optional(None));
+    let actor =
+        vec![("pos", VEC2, vec2(0.0)), float("z"), float("rotation"), ("scale", VEC2, vec2(1.0)), flag("active", true)];
+    let sprite = vec![
+        optional("image", ImageId::SHAPE),
+        ("order", i64::SHAPE, Value::Int(Sprite::DEFAULT_ORDER)),
+        ("glyph", Shape::Basic(TypeId::STRING), Value::String(String::new())),
+        ("tint", Color::SHAPE, Value::Color(Color([255; 4]))),
+        flag("flip_x", false),
+        flag("flip_y", false),
+        flag("visible", true),
+    ];
+    [
+        ("Actor", actor),
+        (Sprite::NAME, sprite),
+        (Collider::NAME, vec![optional("rect", VEC2), optional("circle", f64::SHAPE)]),
+    ]
+}
+
+/// The optional field that becomes `none` when `field` is given a value: a collider has only one shape.
+pub fn alternative(component: &Record, field: usize) -> Option<usize> {
+    (component.hosted && component.name == Collider::NAME && field < 2).then(|| 1 - field)
+}
+
+/// The fields of a `Sprite` that is to be drawn.
+#[expect(missing_docs, reason = "the manual describes each field under the same name")]
+pub struct Sprite {
+    pub image: ImageId,
+    pub order: i64,
+    /// A reference to a string.
+    pub glyph: u64,
+    pub tint: Color,
+    pub flip: [bool; 2],
+}
+
+impl Sprite {
+    /// As scripts and breeds write it.
+    pub const NAME: &str = "Sprite";
+    /// The order of whatever does not state one.
+    pub const DEFAULT_ORDER: i64 = 100;
+
+    /// `None` if it is invisible or has no image.
+    pub fn read(fields: &[u64]) -> Option<Self> {
+        let &[image, 1, order, glyph, tint, flip_x, flip_y, 1] = fields else { return None };
+        let (image, tint) = (ImageId::from_slot(image), Color::from_slot(tint));
+        Some(Self { image, order: order as i64, glyph, tint, flip: [flip_x != 0, flip_y != 0] })
+    }
+}
+
+/// The shape of a `Collider`. It is centred on its actor, and is neither scaled nor rotated.
+#[derive(Clone, Copy, Debug)]
+pub enum Collider {
+    /// Half its width and height.
+    Rect(DVec2),
+    /// Its radius.
+    Circle(f64),
+}
+
+impl Collider {
+    /// As scripts and breeds write it.
+    pub const NAME: &str = "Collider";
+
+    /// `None` if it has no shape. If a script has set both, it is a circle.
+    pub fn read(fields: &[u64]) -> Option<Self> {
+        match *fields {
+            [_, _, _, radius, 1] => Some(Self::Circle(f64::from_bits(radius))),
+            [width, height, 1, ..] => Some(Self::Rect(DVec2::from([width, height].map(f64::from_bits)) / 2.0)),
+            _ => None,
+        }
+    }
+
+    /// Half the size of the box around it.
+    pub(crate) fn reach(self) -> DVec2 {
+        match self {
+            Self::Rect(half) => half,
+            Self::Circle(radius) => DVec2::splat(radius),
+        }
+    }
+
+    /// Whether it overlaps `other`, whose centre is `offset` away and whose box is known to overlap its own.
+    pub(crate) fn overlaps(self, other: Self, offset: DVec2) -> bool {
+        match (self, other) {
+            (Self::Rect(_), Self::Rect(_)) => true,
+            (Self::Circle(a), Self::Circle(b)) => offset.length_squared() < (a + b) * (a + b),
+            (Self::Rect(half), Self::Circle(radius)) | (Self::Circle(radius), Self::Rect(half)) => {
+                (offset.abs() - half).max(DVec2::ZERO).length_squared() < radius * radius
+            }
+        }
+    }
+}

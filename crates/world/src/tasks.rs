@@ -1,0 +1,253 @@
+//! Waiting fibers. All lie in one pool, linked into a queue for each component, oldest first.
+//!
+//! A task is unlinked only by the walk over its own queue, so a script that runs in the middle of that walk may add
+//! and cancel tasks freely.
+
+use std::collections::BTreeMap;
+
+use runewheel_vm::{Fiber, Outcome};
+
+use crate::{ActorId, Phase, Row, World};
+
+/// The logical bytes of a task, besides its fiber.
+const TASK_SIZE: usize = 32;
+/// The `due` of a task that will not resume.
+const NEVER: u64 = u64::MAX;
+
+/// A position in the pool, plus one.
+type Link = Option<std::num::NonZeroU32>;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Queue {
+    first: Link,
+    last: Link,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Task {
+    pub(crate) fiber: Fiber,
+    /// The tick in which it resumes.
+    pub(crate) due: u64,
+    /// The tick in which it began to wait.
+    since: u64,
+    /// The number that `fork` gave it, or 0.
+    pub(crate) fork: u64,
+    next: Link,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tasks {
+    pool: Vec<Task>,
+    free: Vec<Link>,
+    /// The fibers that no component keeps.
+    pub(crate) game: Queue,
+    /// The forked fibers that have not ended, with their tasks once they wait, and their actors.
+    forks: BTreeMap<u64, (Link, Option<ActorId>)>,
+    pub(crate) forked: u64,
+    /// Their logical bytes.
+    pub(crate) size: usize,
+}
+
+/// Whose fiber it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keeper {
+    /// It was started outside any component.
+    Game,
+    /// The component at this position of this actor.
+    Part(Row, usize),
+}
+
+/// A place in a queue for a fiber that is about to start, and that only needs it if it comes to wait.
+#[derive(Clone, Copy)]
+pub struct Ticket {
+    keeper: Keeper,
+    /// Whatever is added behind this in the meantime is younger.
+    after: Link,
+    /// The number that scripts know a forked fiber by, or 0.
+    pub fork: u64,
+}
+
+/// A walk over one queue.
+pub struct Cursor {
+    keeper: Keeper,
+    before: Link,
+    at: Link,
+}
+
+impl Tasks {
+    #[inline]
+    fn get(&mut self, link: Link) -> Option<&mut Task> {
+        Some(&mut self.pool[link?.get() as usize - 1])
+    }
+
+    /// The tasks of a queue that will resume.
+    pub(crate) fn iter(&self, queue: Queue) -> impl Iterator<Item = &Task> {
+        let get = |link: Link| Some(&self.pool[link?.get() as usize - 1]);
+        std::iter::successors(get(queue.first), move |task| get(task.next)).filter(|task| task.due != NEVER)
+    }
+
+    /// Ends a task, and returns the next. It stays linked.
+    fn cancel(&mut self, link: Link) -> Link {
+        let task = self.get(link)?;
+        let (fiber, fork, next) = (std::mem::take(&mut task.fiber), std::mem::take(&mut task.fork), task.next);
+        task.due = NEVER;
+        self.size -= fiber.size();
+        if fork != 0 {
+            self.forks.remove(&fork);
+        }
+        next
+    }
+
+    /// Ends a task that has been unlinked, and returns the next.
+    fn remove(&mut self, link: Link) -> Link {
+        self.free.push(link);
+        self.size -= TASK_SIZE;
+        self.cancel(link)
+    }
+
+    pub(crate) fn cancel_all(&mut self, queue: Queue) {
+        let mut link = queue.first;
+        while link.is_some() {
+            link = self.cancel(link);
+        }
+    }
+
+    pub(crate) fn remove_all(&mut self, queue: Queue) {
+        let mut link = queue.first;
+        while link.is_some() {
+            link = self.remove(link);
+        }
+    }
+}
+
+impl World {
+    #[inline]
+    fn queue(&mut self, keeper: Keeper) -> &mut Queue {
+        match keeper {
+            Keeper::Game => &mut self.tasks.game,
+            Keeper::Part(row, part) => &mut self[row].parts[part].tasks,
+        }
+    }
+
+    /// The link that follows `link` in a queue, or with `None` the first.
+    #[inline]
+    fn after(&mut self, keeper: Keeper, link: Link) -> &mut Link {
+        match link {
+            Some(link) => &mut self.tasks.pool[link.get() as usize - 1].next,
+            None => &mut self.queue(keeper).first,
+        }
+    }
+
+    /// How many fibers are waiting.
+    pub fn waiting(&self) -> usize {
+        self.tasks.pool.len() - self.tasks.free.len()
+    }
+
+    /// Every waiting fiber, in no particular order.
+    pub fn fibers(&self) -> impl Iterator<Item = &Fiber> {
+        self.tasks.pool.iter().map(|task| &task.fiber)
+    }
+
+    /// A ticket for a handler.
+    #[inline]
+    pub fn ticket(&mut self, keeper: Keeper) -> Ticket {
+        Ticket { keeper, after: self.queue(keeper).last, fork: 0 }
+    }
+
+    /// A ticket for a fiber that scripts can ask about and cancel.
+    pub fn fork_ticket(&mut self, keeper: Keeper) -> Ticket {
+        self.tasks.forked += 1;
+        let actor = if let Keeper::Part(row, _) = keeper { Some(self[row].id) } else { None };
+        self.tasks.forks.insert(self.tasks.forked, (None, actor));
+        Ticket { fork: self.tasks.forked, ..self.ticket(keeper) }
+    }
+
+    /// Keeps a fiber that has run for the first time, if it waits and is still wanted.
+    #[inline]
+    pub fn redeem(&mut self, Ticket { keeper, after, fork }: Ticket, fiber: Fiber, outcome: Outcome) {
+        let entry = if fork == 0 { Some(None) } else { self.tasks.forks.remove(&fork).map(|(_, actor)| actor) };
+        let (Outcome::Waits(ticks), Some(actor)) = (outcome, entry) else { return };
+        if matches!(keeper, Keeper::Part(row, part) if self[row].parts[part].phase == Phase::Off) {
+            return;
+        }
+        let link = self.tasks.free.pop().unwrap_or_else(|| {
+            self.tasks.pool.push(Task::default());
+            std::num::NonZeroU32::new(self.tasks.pool.len() as u32)
+        });
+        let next = std::mem::replace(self.after(keeper, after), link);
+        if next.is_none() {
+            self.queue(keeper).last = link;
+        }
+        if fork != 0 {
+            self.tasks.forks.insert(fork, (link, actor));
+        }
+        self.tasks.size += TASK_SIZE + fiber.size();
+        if let Some(task) = self.tasks.get(link) {
+            *task = Task { fiber, due: self.tick + ticks, since: self.tick, fork, next };
+        }
+    }
+
+    /// Whether a forked fiber has ended, or will never resume.
+    pub fn is_done(&self, fork: u64) -> bool {
+        let is_alive = |actor| self.row(actor).is_some_and(|row| self[row].is_alive());
+        !self.tasks.forks.get(&fork).is_some_and(|&(_, actor)| actor.is_none_or(is_alive))
+    }
+
+    /// Sees to it that a forked fiber never resumes.
+    pub fn cancel(&mut self, fork: u64) {
+        if let Some((link, _)) = self.tasks.forks.remove(&fork) {
+            self.tasks.cancel(link);
+        }
+    }
+
+    /// Ends every fiber that no component keeps.
+    pub fn cancel_game_fibers(&mut self) {
+        self.tasks.cancel_all(self.tasks.game);
+    }
+
+    /// Starts a walk over a keeper's fibers, unless it has none.
+    #[inline]
+    pub fn walk(&mut self, keeper: Keeper) -> Option<Cursor> {
+        self.queue(keeper).first.map(|_| Cursor { keeper, before: None, at: None })
+    }
+
+    /// Takes out the next fiber that is due, to be resumed and then [`put back`](Self::put_back).
+    ///
+    /// With `is_paused` none is due, and this tick does not count towards their waits.
+    #[inline]
+    pub fn next_due(&mut self, cursor: &mut Cursor, is_paused: bool) -> Option<Fiber> {
+        loop {
+            let (now, link) = (self.tick, *self.after(cursor.keeper, cursor.before));
+            let task = self.tasks.get(link)?;
+            if task.due == NEVER {
+                let next = self.tasks.remove(link);
+                *self.after(cursor.keeper, cursor.before) = next;
+                if next.is_none() {
+                    self.queue(cursor.keeper).last = cursor.before;
+                }
+            } else if is_paused || task.due > now {
+                task.due += u64::from(is_paused && task.since < now);
+                cursor.before = link;
+            } else {
+                let fiber = std::mem::take(&mut task.fiber);
+                self.tasks.size -= fiber.size();
+                cursor.at = link;
+                return Some(fiber);
+            }
+        }
+    }
+
+    /// Returns the fiber from [`next_due`](Self::next_due) after it has run.
+    #[inline]
+    pub fn put_back(&mut self, cursor: &mut Cursor, fiber: Fiber, outcome: Outcome) {
+        let (now, size) = (self.tick, fiber.size());
+        match (outcome, self.tasks.get(cursor.at)) {
+            (Outcome::Waits(ticks), Some(task)) if task.due != NEVER => {
+                (task.fiber, task.due, task.since) = (fiber, now + ticks, now);
+                self.tasks.size += size;
+                cursor.before = cursor.at;
+            }
+            _ => _ = self.tasks.cancel(cursor.at),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The command line: what each command takes, and the small ones in full.
+
+mod output;
+mod run;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use clap::{Parser, Subcommand};
+use runewheel_content::{Breed, Folder, Manifest};
+use runewheel_game::{Cartridge, Game};
+use runewheel_lang::Diagnostic;
+
+use self::output::{Failure, Outcome, read, say, write};
+
+/// An engine for 2D and isometric games, in which the whole running game is a value.
+#[derive(Parser)]
+#[command(version, after_help = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a game in a window, in the terminal or headless
+    Run(run::Options),
+    /// List every error in a game, without running it
+    Check {
+        /// The game's folder
+        game: PathBuf,
+    },
+    /// Show breeds with all that they inherit
+    Breeds {
+        /// The game's folder
+        game: PathBuf,
+        /// Only this one
+        breed: Option<String>,
+        /// Print every field of every component as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run the `fn main()` of one file of Spell source or bytecode
+    Script {
+        /// The script
+        file: PathBuf,
+        /// Fault after this much work. A simple instruction costs 1
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+        fuel: Option<u64>,
+    },
+    /// Turn one file of Spell source into bytecode
+    Compile {
+        /// The source
+        file: PathBuf,
+        /// Where to write the bytecode
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// List the bytecode of one file of Spell source or bytecode
+    Disasm {
+        /// The script
+        file: PathBuf,
+    },
+}
+
+pub(crate) fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Run(options) => run::run(&options),
+        Command::Check { game } => load_game(&game).map(|_| say(&format!("{}: no errors", game.display()))),
+        Command::Breeds { game, breed, json } => {
+            load_game(&game).and_then(|game| breeds(&game, breed.as_deref(), json))
+        }
+        Command::Script { file, fuel } => load_script(&file, fuel).and_then(script),
+        Command::Compile { file, output } => compile(&file, &output),
+        Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
+    };
+    outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+}
+
+fn load_game(path: &Path) -> Outcome<Rc<Cartridge>> {
+    // People also point at the manifest itself.
+    let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
+    if !folder.join(Manifest::PATH).exists() {
+        let (message, help) = match () {
+            () if path.is_dir() => {
+                ("has no game.toml", "a game is a folder with a game.toml in it, which may be empty")
+            }
+            () if path.is_file() => {
+                ("is not a game's folder", "give the folder that holds game.toml, or use `runewheel script`")
+            }
+            () => ("does not exist", "give the folder that holds the game's game.toml"),
+        };
+        return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help).into());
+    }
+    Ok(Cartridge::load(&Folder(folder.into()))?)
+}
+
+fn load_script(path: &Path, fuel: Option<u64>) -> Outcome<Rc<Cartridge>> {
+    Ok(Cartridge::script(&path.display().to_string(), &read(path)?, fuel)?)
+}
+
+/// Loading works out a script's constants. When it is not going to run, those get a game's fuel and no more.
+fn inspect(path: &Path) -> Outcome<Rc<Cartridge>> {
+    load_script(path, Some(Manifest::default().limits.tick_fuel))
+}
+
+fn script(cartridge: Rc<Cartridge>) -> Outcome {
+    let mut game = Game::new(cartridge, 0, output::report).ok_or(Failure::Reported)?;
+    game.run_main();
+    if game.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn compile(file: &Path, output: &Path) -> Outcome {
+    let bytecode = inspect(file)?.program.module().to_bytes();
+    if file.canonicalize().ok() == output.canonicalize().ok() {
+        return Err(Failure::Usage("the bytecode would overwrite its source; give `-o` another name".into()));
+    }
+    write(output, &bytecode)
+}
+
+fn breeds(game: &Cartridge, only: Option<&str>, json: bool) -> Outcome {
+    let chosen: Vec<_> = game.breeds.iter().filter(|breed| only.is_none_or(|name| breed.name == name)).collect();
+    if let (Some(name), []) = (only, &chosen[..]) {
+        let names = game.breeds.iter().map(|breed| &breed.name);
+        return Err(Diagnostic::new(None, format!("there is no breed `{name}`")).suggest_or_list(name, names).into());
+    } else if json {
+        say(&Breed::to_json(chosen, &game.program));
+        return Ok(());
+    }
+    for breed in chosen {
+        let components =
+            breed.components.iter().map(|component| &*game.program.types().components[component.id.index()].name);
+        let kind = if breed.is_abstract { " (abstract)" } else { "" };
+        say(format!("{}{kind}: {}", breed.name, components.collect::<Vec<_>>().join(", ")).trim_end());
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! What commands read, write and say, and how they fail.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use runewheel_game::{Errors, Report};
+use runewheel_lang::{Diagnostic, Sources};
+use runewheel_platform::{Message, printable};
+
+pub(super) type Outcome<T = ()> = Result<T, Failure>;
+
+pub(super) enum Failure {
+    /// Something is wrong with a file or a device. The text is a whole report.
+    Content(String),
+    /// The same, and it has been said already.
+    Reported,
+    /// The command cannot be meant as it was given.
+    Usage(String),
+}
+
+impl Failure {
+    pub(super) fn exit(self) -> ExitCode {
+        let code = if let Self::Usage(_) = self { 2 } else { 1 };
+        match self {
+            Self::Content(report) => Message::Fault(report).write(),
+            Self::Usage(message) => Message::Fault(format!("error: {message}")).write(),
+            Self::Reported => {}
+        }
+        ExitCode::from(code)
+    }
+}
+
+impl From<Errors> for Failure {
+    fn from(errors: Errors) -> Self {
+        match errors.diagnostics.len() {
+            1 => Self::Content(errors.to_string()),
+            count => Self::Content(format!("{errors}\n\n{count} errors")),
+        }
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self::Content(error.render(&Sources::default()))
+    }
+}
+
+impl From<runewheel_platform::Error> for Failure {
+    fn from(error: runewheel_platform::Error) -> Self {
+        Self::Content(format!("error: {error}"))
+    }
+}
+
+/// Writes a line to standard output. When nobody reads that any more, as after `| head`, the process ends.
+pub(super) fn say(line: &str) {
+    if let Err(error) = writeln!(io::stdout(), "{}", printable(line)) {
+        let is_failure = error.kind() != io::ErrorKind::BrokenPipe;
+        if is_failure {
+            Message::Fault(format!("error: cannot write to standard output: {error}")).write();
+        }
+        std::process::exit(is_failure.into());
+    }
+}
+
+/// Passes on what a game has to say, as it says it.
+pub(super) fn report(report: Report) {
+    match report {
+        Report::Print(line) => say(&line),
+        Report::Fault(text) => Message::Fault(text).write(),
+    }
+}
+
+pub(super) fn read(path: &Path) -> Outcome<Vec<u8>> {
+    runewheel_content::read_limited(path).map_err(|error| cannot("read", path, &error))
+}
+
+/// Writes a whole file or, on failure, leaves what was there.
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
+    let written = atomic_write_file::AtomicWriteFile::open(path)
+        .and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
+    written.map_err(|error| cannot("write", path, &error))
+}
+
+fn cannot(verb: &str, path: &Path, error: &io::Error) -> Failure {
+    Diagnostic::new(None, format!("cannot {verb} `{}`: {error}", path.display())).into()
+}
