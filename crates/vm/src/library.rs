@@ -3,6 +3,7 @@
 mod lists;
 mod maps;
 mod maths;
+mod ranges;
 mod strings;
 mod values;
 mod vectors;
@@ -24,5 +25,6 @@ pub(crate) fn add_to<H: Host>(natives: &mut Natives<H>) {
     strings::add_to(natives);
     lists::add_to(natives);
     maps::add_to(natives);
+    ranges::add_to(natives);
     natives.section(HOST_SECTION);
 }

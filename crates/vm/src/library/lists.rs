@@ -202,6 +202,9 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
             it.give_list(&slots)
         },
     );
+    method(n, ("list.reversed()", "A new list of its elements, the last first."), ([T.list()], T.list()), |it| {
+        it.give_list(&it.items().rev().flatten().copied().collect::<Vec<_>>())
+    });
     method(n, ("#concat(a, b)", "`a + b`"), ([T.list(), T.list()], T.list()), |it| {
         let slots = [it.heap.slots(it.list), it.heap.slots(it.slots[1])].concat();
         it.give_list(&slots)

@@ -1,0 +1,32 @@
+//! Ranges, which `a..b` makes.
+
+use std::ops::Range;
+
+use super::INT;
+use crate::{Call, Context, Fault, Host, Natives, Shape};
+
+/// Gives the ints of a range as a list. It asks for room first, since a range of any length costs nothing.
+fn give_ints<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, is_reversed: bool) -> Result<(), Fault> {
+    let (start, end) = (cx.get::<i64>(call, 0), cx.get::<i64>(call, 1));
+    let len = end.max(start).abs_diff(start);
+    cx.machine.memory.heap.check_room(len, size_of::<u64>())?;
+    cx.machine.fuel.burn(len as usize)?;
+    let mut slots: Vec<_> = (start..end).map(i64::cast_unsigned).collect();
+    if is_reversed {
+        slots.reverse();
+    }
+    let list = cx.machine.memory.heap.new_object(call.import.result, &slots)?;
+    cx.give(call, &[list])
+}
+
+pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
+    let ints = || [Shape::Range(Box::new(INT))];
+    natives.section("Ranges");
+    let doc = "Whether it is at least the start, and less than the end.";
+    natives.add("range.contains(i)", doc, |range: Range<i64>, i: i64| range.contains(&i));
+    natives.add("range.contains(f)", doc, |range: Range<f64>, f: f64| range.contains(&f));
+    natives
+        .add_raw("range.list()", "A new list of its ints.", ints(), INT.list(), |cx, call| give_ints(cx, call, false));
+    let doc = "A new list of its ints, the last first: `for i in (0..3).reversed()` counts down.";
+    natives.add_raw("range.reversed()", doc, ints(), INT.list(), |cx, call| give_ints(cx, call, true));
+}
