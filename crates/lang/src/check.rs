@@ -1,35 +1,41 @@
 //! Resolves names and infers types. An error abandons its statement, and whatever depends on that fails silently.
 
 mod assign;
+mod branches;
 mod calls;
 mod coerce;
-mod control;
 mod coverage;
 mod declare;
+mod lambdas;
 mod literals;
+mod loops;
+mod members;
 mod names;
 mod natives;
 mod operators;
 mod patterns;
+mod records;
 mod scope;
+mod statements;
+mod types;
+mod units;
 
 use hashbrown::HashMap;
-use indexmap::IndexSet;
-use runewheel_vm::{
-    ComponentId, FunctionId, GlobalId, Import, Interface, Module, Op, Signature, Span, StringId, Type, TypeId,
-};
+use indexmap::{IndexMap, IndexSet};
+use runewheel_vm::{FunctionId, GlobalId, Import, Interface, Module, Op, Signature, Span, StringId, TypeId};
 
 use self::scope::Scope;
+use self::statements::Use;
+use self::units::Unit;
 use crate::ast::{self, ExprKind};
-use crate::effects::{Callee, Effects, Facts, Role, dependencies_first};
-use crate::generate::{Late, generate};
-use crate::tree::{Body, Expr};
+use crate::effects::Facts;
+use crate::tree::Expr;
 use crate::{Compiled, Diagnostic, Diagnostics, Reported, Sources};
 
-/// The kind of [`Type::Name`] that stands for a type with an error in it.
+/// The kind of [`Type::Name`](runewheel_vm::Type::Name) that stands for a type with an error in it.
 pub const UNKNOWN: &str = "?";
 
-/// The name in the [`Type::Event`] of an event that the host sends. No script can declare it.
+/// The name in the [`Type::Event`](runewheel_vm::Type::Event) of an event that the host sends. No script can declare it.
 pub fn host_event(name: &str) -> String {
     format!("#{name}")
 }
@@ -46,35 +52,13 @@ enum Symbol {
     Unreadable,
 }
 
-/// What `value.name` can be besides a field.
+/// What a type declares besides fields.
 #[derive(Clone, Copy)]
 enum Member {
     Method(FunctionId),
     Needs(TypeId),
-}
-
-#[derive(Clone, Copy)]
-enum Code<'a> {
-    /// A function, and the type of `self` if it is a method or a handler.
-    Function(&'a ast::Function, Option<TypeId>),
-    /// A global's value, and whether it states its type.
-    Global(GlobalId, &'a ast::Expr, bool),
-    /// A field's default. Without one, its type's empty value.
-    Default(Option<&'a ast::Expr>),
-}
-
-enum Progress {
-    Waiting,
-    Started,
-    Done(Checked<Body>),
-}
-
-/// One of the module's functions, as the checker keeps it.
-struct Unit<'a> {
-    code: Code<'a>,
-    role: Role,
-    span: Span,
-    progress: Progress,
+    /// Its tag and its payload.
+    Variant(u32, TypeId),
 }
 
 struct Checker<'a> {
@@ -85,15 +69,15 @@ struct Checker<'a> {
     imports: IndexSet<Import>,
     natives: HashMap<&'a str, Vec<&'a Signature>>,
     /// With the place of each that a script declared.
-    symbols: HashMap<&'a str, (Symbol, Option<Span>)>,
+    symbols: IndexMap<&'a str, (Symbol, Option<Span>)>,
     members: HashMap<TypeId, HashMap<&'a str, Member>>,
+    /// For each variant's name, the first enum that has it.
+    enums: HashMap<&'a str, TypeId>,
     /// By [`FunctionId`], as is `facts`.
     units: Vec<Unit<'a>>,
     facts: Vec<Facts>,
     /// The function that is being checked.
     scope: Scope<'a>,
-    /// How many expressions are open, over all the globals that are being checked for each other's sake.
-    depth: u32,
 }
 
 pub(crate) fn check(
@@ -109,79 +93,21 @@ pub(crate) fn check(
         strings: IndexSet::new(),
         imports: IndexSet::new(),
         natives: HashMap::new(),
-        symbols: HashMap::new(),
+        symbols: IndexMap::new(),
         members: HashMap::new(),
+        enums: HashMap::new(),
         units: Vec::new(),
         facts: Vec::new(),
         scope: Scope::default(),
-        depth: 0,
     };
     checker.declare(items);
-    for id in 0..checker.units.len() {
-        checker.check_unit(FunctionId::at(id));
-    }
+    checker.check_units();
     let unreadable =
         items.iter().filter_map(|item| if let ast::Item::Broken(name) = item { Some(name.text.clone()) } else { None });
     Compiled { module: checker.finish(), unreadable: unreadable.collect() }
 }
 
 impl<'a> Checker<'a> {
-    fn check_unit(&mut self, id: FunctionId) {
-        let Unit { code, span, progress: progress @ Progress::Waiting, .. } = &mut self.units[id.index()] else {
-            return;
-        };
-        let (code, span) = (*code, *span);
-        *progress = Progress::Started;
-        let result = self.module.functions[id.index()].result;
-        let outer = std::mem::take(&mut self.scope);
-        let value = match code {
-            Code::Function(function, this) => self.function(id, function, this),
-            Code::Global(_, value, true) | Code::Default(Some(value)) => self.expect(value, result),
-            Code::Global(global, value, false) => self.storable(value).inspect(|value| {
-                self.module.functions[id.index()].result = value.ty;
-                self.module.globals[global.index()].ty = value.ty;
-            }),
-            Code::Default(None) => self.empty_value(result, span).ok_or(Reported),
-        };
-        let (locals, facts) = std::mem::replace(&mut self.scope, outer).finish();
-        self.facts[id.index()] = facts;
-        self.units[id.index()].progress = Progress::Done(value.map(|value| Body { locals, value }));
-    }
-
-    fn finish(mut self) -> Module {
-        let effects = Effects::infer(&self.facts, &self.module);
-        for (id, (unit, facts)) in self.units.iter().zip(&self.facts).enumerate() {
-            effects.check(FunctionId::at(id), unit.role, facts, &self.module, self.errors);
-        }
-        if self.errors.is_empty() {
-            let globals = self.order_globals();
-            let waits = |op, last: Option<TypeId>| match (op, last) {
-                (Op::Call(function), _) => effects.waits(Callee::Function(function)),
-                (_, ty) => ty.is_some_and(|ty| effects.waits(Callee::Value(ty))),
-            };
-            for (function, unit) in self.module.functions.iter_mut().zip(&self.units) {
-                let Progress::Done(Ok(body)) = &unit.progress else { unreachable!("a failure is always reported") };
-                function.code = generate(body, function.params.len(), &Late { waits: &waits, globals: &globals });
-            }
-        }
-        self.module.strings = self.strings.into_iter().collect();
-        self.module.imports = self.imports.into_iter().collect();
-        self.module
-    }
-
-    /// Puts constants first, each after those it needs, and then variables as written. Returns where each has gone.
-    fn order_globals(&mut self) -> Vec<GlobalId> {
-        let rank: HashMap<_, _> = dependencies_first(&self.facts).into_iter().zip(0..).collect();
-        let mut globals: Vec<_> = std::mem::take(&mut self.module.globals).into_iter().enumerate().collect();
-        globals.sort_by_key(|(_, global)| if global.constant { rank[&global.init] } else { u32::MAX });
-        let mut places = vec![GlobalId(0); globals.len()];
-        for (declared, global) in globals {
-            places[declared] = GlobalId::at(self.module.globals.len());
-            self.module.globals.push(global);
-        }
-        places
-    }
-
     /// Checks an operand. `hint` is the type that is probably wanted, which literals and variants take if they can.
     fn infer(&mut self, expr: &'a ast::Expr, hint: Option<TypeId>) -> Checked {
         let may_wait = std::mem::replace(&mut self.scope.may_wait, false);
@@ -198,12 +124,22 @@ impl<'a> Checker<'a> {
 
     /// Checks an expression that is a whole statement or a whole right side, and so may wait if its statement may.
     fn whole(&mut self, expr: &'a ast::Expr, hint: Option<TypeId>) -> Checked {
-        self.depth += 1;
-        let checked = self.expression(expr, hint.filter(|&hint| !self.is_unknown(hint)));
-        self.depth -= 1;
-        match checked? {
-            checked if self.is_unknown(checked.ty) => Err(Reported),
-            checked => self.sized(checked.ty, expr.span).map(|_| checked),
+        let known = hint.filter(|&hint| !self.is_unknown(hint));
+        if self.errors.is_cut() || (known != hint && self.may_need_hint(expr)) {
+            return Err(Reported);
+        }
+        let checked = self.expression(expr, known)?;
+        if self.is_unknown(checked.ty) { Err(Reported) } else { self.sized(checked.ty, expr.span).map(|_| checked) }
+    }
+
+    /// Whether `expr` could be right with a hint and wrong without, as `[]` and a bare variant are.
+    fn may_need_hint(&self, expr: &ast::Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Name(name) => self.enums.contains_key(&*name.text),
+            ExprKind::Call(first, _) | ExprKind::Binary(first, ..) => self.may_need_hint(first),
+            ExprKind::Tuple(_) | ExprKind::List(_) | ExprKind::Repeat(..) | ExprKind::Map(_) => true,
+            ExprKind::Block(_) | ExprKind::If(..) | ExprKind::Match(..) => true,
+            _ => false,
         }
     }
 
@@ -237,8 +173,8 @@ impl<'a> Checker<'a> {
             ExprKind::Is(..) => {
                 Err(self.error_with(span, "`let` cannot stand here", "in a condition, join it to the rest with `and`"))
             }
-            ExprKind::Block(block) => self.block(block, control::Use::Value(hint), span),
-            ExprKind::If(..) | ExprKind::Match(..) => self.branching(expr, control::Use::Value(hint)),
+            ExprKind::Block(block) => self.block(block, Use::Value(hint), span),
+            ExprKind::If(..) | ExprKind::Match(..) => self.branching(expr, Use::Value(hint)),
             ExprKind::Loop(condition, body) => self.while_loop(condition.as_deref(), body, span),
             ExprKind::For(parts) => self.for_loop(parts, span),
             ExprKind::Break | ExprKind::Continue => self.leave_loop(matches!(expr.kind, ExprKind::Break), span),
@@ -254,46 +190,22 @@ impl<'a> Checker<'a> {
         self.errors.push(Diagnostic::new(span, message).help(help))
     }
 
-    fn intern(&mut self, ty: Type) -> TypeId {
-        self.module.types.intern(ty)
+    fn symbol(&self, name: &str) -> Option<Symbol> {
+        self.symbols.get(name).map(|&(symbol, _)| symbol)
     }
 
-    fn kind(&self, ty: TypeId) -> &Type {
-        &self.module.types[ty]
+    /// The names outside functions whose meaning passes `test`.
+    fn symbol_names(&self, test: fn(Symbol) -> bool) -> impl Iterator<Item = &'a str> {
+        self.symbols.iter().filter(move |(_, (symbol, _))| test(*symbol)).map(|(&name, _)| name)
     }
 
-    fn describe(&self, ty: TypeId) -> String {
-        match *self.kind(ty) {
-            Type::Optional(TypeId::UNIT) => "none".into(),
-            _ if self.module.types.is_oversized(ty) => "a type that is too large".into(),
-            _ => self.module.types.name(ty),
-        }
-    }
-
-    fn unknown(&mut self) -> TypeId {
-        self.intern(Type::Name(UNKNOWN.into()))
-    }
-
-    fn is_unknown(&self, ty: TypeId) -> bool {
-        matches!(self.kind(ty), Type::Name(kind) if kind == UNKNOWN)
-    }
-
-    fn sized(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
-        if self.module.types.is_oversized(ty) {
-            Err(self.error_with(span, "this type is too large", "use a struct"))
-        } else {
-            Ok(ty)
-        }
+    /// Reports an error that takes time to work out, if there is room for it.
+    fn report(&mut self, error: impl FnOnce(&Self) -> Diagnostic) -> Reported {
+        if self.errors.is_cut() { Reported } else { self.errors.push(error(self)) }
     }
 
     fn string_id(&mut self, text: &str) -> StringId {
         StringId::at(self.strings.get_index_of(text).unwrap_or_else(|| self.strings.insert_full(text.into()).0))
-    }
-
-    /// The host's first component, which stands for the owner of all the others.
-    fn actor(&mut self, of: Expr) -> Expr {
-        let (ty, span) = (self.intern(Type::Component(ComponentId(0))), of.span);
-        Expr::op(Op::Sibling(ComponentId(0)), [of], ty, span)
     }
 }
 

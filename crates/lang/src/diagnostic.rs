@@ -7,6 +7,10 @@ use crate::Sources;
 
 /// Names longer than this are not compared, since that takes quadratic time.
 const LONGEST_SUGGESTION: usize = 100;
+/// Nor are more names than this, so that many errors in a huge program are reported quickly.
+const MOST_COMPARED: usize = 5000;
+/// A line of more bytes than this was not written by hand, and is slow to show.
+const LONGEST_QUOTE: usize = 4000;
 
 /// One error in a user's file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,18 +55,21 @@ impl Diagnostic {
     /// Suggests the one of `known` that `wrong` most likely stands for, if any is close.
     pub fn suggest<T: AsRef<str>>(self, wrong: &str, known: impl IntoIterator<Item = T>) -> Self {
         let wrong = wrong.to_lowercase();
-        let allowed = if wrong.len() > LONGEST_SUGGESTION { 0 } else { wrong.chars().count().div_ceil(3) };
-        let close = known.into_iter().filter_map(|name| {
-            let lower = name.as_ref().to_lowercase();
-            let comparable = allowed > 0 && lower.len() <= LONGEST_SUGGESTION;
-            // A forgotten extension or folder counts as one slip.
-            let is_part =
-                lower.rsplit('/').next().is_some_and(|file| file == wrong || file.split('.').next() == Some(&wrong));
-            let distance =
-                comparable.then(|| strsim::osa_distance(&wrong, &lower).min(if is_part { 1 } else { usize::MAX }))?;
-            (distance <= allowed && distance < wrong.chars().count()).then(|| (distance, name.as_ref().to_owned()))
-        });
-        self.or_help(close.min().map(|(_, name)| format!("did you mean `{name}`?")))
+        let len = wrong.chars().count();
+        let allowed = (len / 3).max(1).min(len.saturating_sub(1));
+        let slips = |name: &str| {
+            let name = name.to_lowercase();
+            let file = name.rsplit('/').next().unwrap_or(&name);
+            if name != wrong && (file == wrong || file.split('.').next() == Some(&wrong)) {
+                // A forgotten extension or folder counts as one slip.
+                return Some(1);
+            }
+            let is_near = len <= LONGEST_SUGGESTION && name.chars().count().abs_diff(len) <= allowed;
+            is_near.then(|| strsim::osa_distance(&wrong, &name)).filter(|&slips| slips <= allowed)
+        };
+        let known = known.into_iter().take(MOST_COMPARED);
+        let closest = known.filter_map(|name| Some((slips(name.as_ref())?, name.as_ref().to_owned()))).min();
+        self.or_help(closest.map(|(_, name)| format!("did you mean `{name}`?")))
     }
 
     /// As [`suggest`](Self::suggest), and otherwise lists the first of `known`.
@@ -81,7 +88,7 @@ impl Diagnostic {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
         if let Some(span) = self.span {
             let name = sources.name(span.file);
-            group = match sources.line(span) {
+            group = match sources.line(span).filter(|line| line.len() <= LONGEST_QUOTE) {
                 Some(line) => {
                     let byte =
                         |column: u32| line.char_indices().nth(column as usize - 1).map_or(line.len(), |(at, _)| at);
@@ -139,6 +146,11 @@ impl Diagnostics {
     /// Whether there is no error.
     pub fn is_empty(&self) -> bool {
         self.kept.is_empty()
+    }
+
+    /// Whether errors are being dropped, so that looking for more is no use.
+    pub(crate) fn is_cut(&self) -> bool {
+        self.is_cut
     }
 
     /// The errors, by file and place.

@@ -1,5 +1,7 @@
 //! What each function does, through all of its calls, and whether it may do that where it is called.
 
+use std::collections::VecDeque;
+
 use hashbrown::HashMap;
 use runewheel_vm::{FunctionId, Module, Span, TypeId};
 
@@ -30,6 +32,17 @@ impl Deed {
             Self::Draws => "draw",
         }
     }
+
+    fn statement(self) -> &'static str {
+        match self {
+            Self::Waits => "waits",
+            Self::Reads => "depends on it",
+            Self::Mutates => "changes a list, a map or a struct that it did not make",
+            Self::Changes => "changes it",
+            Self::Chance => "uses chance",
+            Self::Draws => "draws",
+        }
+    }
 }
 
 /// Where a function is called from.
@@ -37,7 +50,8 @@ impl Deed {
 pub(crate) enum Role {
     /// Other functions.
     Function,
-    /// The host, as a fiber: a test, or a handler that may wait.
+    Test,
+    /// The host, as a handler that may wait.
     Fiber,
     /// The host, which needs it to end at once.
     Immediate,
@@ -51,10 +65,20 @@ impl Role {
     fn forbids(self) -> &'static [Deed] {
         match self {
             Self::Function => &[],
-            Self::Fiber => &[Deed::Draws],
+            Self::Test | Self::Fiber => &[Deed::Draws],
             Self::Immediate | Self::Variable => &[Deed::Waits, Deed::Draws],
             Self::Draw => &[Deed::Waits, Deed::Changes, Deed::Mutates, Deed::Chance],
             Self::Constant => &[Deed::Waits, Deed::Chance, Deed::Changes, Deed::Reads, Deed::Draws],
+        }
+    }
+
+    /// What errors call the function that was declared as `name`.
+    fn subject(self, name: &str) -> String {
+        match self {
+            Self::Function => format!("`{name}`"),
+            Self::Test => "a test".into(),
+            Self::Fiber | Self::Immediate | Self::Draw => format!("`on {name}`"),
+            Self::Variable | Self::Constant => format!("the value of `{name}`"),
         }
     }
 
@@ -89,14 +113,21 @@ pub(crate) enum Standing {
     Forked,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Call {
+    pub(crate) callee: Callee,
+    pub(crate) standing: Standing,
+    pub(crate) span: Span,
+}
+
 /// What the checker saw in one function.
 #[derive(Default)]
 pub(crate) struct Facts {
     pub(crate) deeds: Vec<(Deed, Span)>,
-    pub(crate) calls: Vec<(Callee, Standing, Span)>,
+    pub(crate) calls: Vec<Call>,
     /// The functions that it uses as values, with their types.
     pub(crate) values: Vec<(FunctionId, TypeId)>,
-    /// The initialisers of the constants that it uses.
+    /// The functions that compute the constants and the fields' defaults that it uses.
     pub(crate) constants: Vec<FunctionId>,
 }
 
@@ -110,31 +141,29 @@ pub(crate) struct Effects {
 
 impl Effects {
     pub(crate) fn infer(facts: &[Facts], module: &Module) -> Self {
-        let mut callers = HashMap::<Callee, Vec<(Callee, Standing, Span)>>::new();
-        let mut pending = std::collections::VecDeque::new();
+        let mut callers = HashMap::<Callee, Vec<(Callee, Call)>>::new();
+        let mut pending = VecDeque::new();
         for (id, facts) in facts.iter().enumerate() {
             let this = Callee::Function(FunctionId::at(id));
             pending.extend(facts.deeds.iter().map(|&(deed, span)| (this, deed, (span, None))));
-            for &(callee, standing, span) in &facts.calls {
-                callers.entry(callee).or_default().push((this, standing, span));
+            for &call in &facts.calls {
+                callers.entry(call.callee).or_default().push((this, call));
             }
             for &(function, ty) in &facts.values {
-                let span = module.functions[function.index()].code[0].1;
-                callers.entry(Callee::Function(function)).or_default().push((Callee::Value(ty), Standing::Alone, span));
+                let (callee, span) = (Callee::Function(function), module.functions[function.index()].code[0].1);
+                let call = Call { callee, standing: Standing::Alone, span };
+                callers.entry(callee).or_default().push((Callee::Value(ty), call));
             }
         }
         let mut deeds = HashMap::<_, [Option<Witness>; Deed::COUNT]>::new();
         while let Some((doer, deed, witness)) = pending.pop_front() {
-            let known = &mut deeds.entry(doer).or_default()[deed as usize];
-            if known.is_none() {
-                *known = Some(witness);
+            let known @ None = &mut deeds.entry(doer).or_default()[deed as usize] else { continue };
+            *known = Some(witness);
+            for &(caller, call) in callers.get(&doer).into_iter().flatten() {
                 // A forked function waits by itself, and a wait inside an expression is an error of its own.
-                let reached = callers
-                    .get(&doer)
-                    .into_iter()
-                    .flatten()
-                    .filter(|it| deed != Deed::Waits || it.1 == Standing::Alone);
-                pending.extend(reached.map(|&(caller, _, span)| (caller, deed, (span, Some(doer)))));
+                if deed != Deed::Waits || call.standing == Standing::Alone {
+                    pending.push_back((caller, deed, (call.span, Some(doer))));
+                }
             }
         }
         Self { deeds }
@@ -149,23 +178,17 @@ impl Effects {
     }
 
     /// Reports what a function does that its role forbids, and its waiting calls that stand inside expressions.
-    pub(crate) fn check(&self, id: FunctionId, role: Role, facts: &Facts, module: &Module, errors: &mut Diagnostics) {
-        let name = &module.functions[id.index()].name;
-        let subject = match role {
-            Role::Constant | Role::Variable => format!("the value of `{}`", name.rsplit(' ').next().unwrap_or(name)),
-            _ if name.starts_with("test ") => "a test".into(),
-            _ => format!("`{}`", name.rsplit('.').next().unwrap_or(name)),
-        };
+    pub(crate) fn check(&self, name: &str, role: Role, facts: &Facts, module: &Module, errors: &mut Diagnostics) {
         let forbidden = |deed: Deed, span| {
-            Diagnostic::new(span, format!("{subject} cannot {}", deed.phrase())).help(role.help(deed))
+            Diagnostic::new(span, format!("{} cannot {}", role.subject(name), deed.phrase())).help(role.help(deed))
         };
         for &(deed, span) in facts.deeds.iter().filter(|(deed, _)| role.forbids().contains(deed)) {
             errors.report(|| forbidden(deed, span));
         }
-        for &(callee, standing, span) in &facts.calls {
-            let passes_on = |deed: Deed| {
-                self.witness(callee, deed).is_some() && (deed != Deed::Waits || standing != Standing::Forked)
-            };
+        for &Call { callee, standing, span } in &facts.calls {
+            // Where a fork may stand, it may do all but draw. Elsewhere it is an error by itself.
+            let passes_on =
+                |deed| self.witness(callee, deed).is_some() && (standing != Standing::Forked || deed == Deed::Draws);
             if let Some(&deed) = role.forbids().iter().find(|&&deed| passes_on(deed)) {
                 errors.report(|| self.explain(forbidden(deed, span), callee, deed, module));
             } else if standing == Standing::Operand && self.waits(callee) {
@@ -183,7 +206,7 @@ impl Effects {
         };
         let (name, file) = (&module.functions[doer.index()].name, &module.files[span.file.index()]);
         let way = if callee == Callee::Function(doer) { "" } else { ", which this call can reach," };
-        error.note(format!("`{name}`{way} does {} at {file}:{}:{}", deed.phrase(), span.line, span.column))
+        error.note(format!("`{name}`{way} {} at {file}:{}:{}", deed.statement(), span.line, span.column))
     }
 }
 
@@ -202,7 +225,7 @@ pub(crate) fn dependencies_first(facts: &[Facts]) -> Vec<FunctionId> {
         } else if !std::mem::replace(&mut seen[id.index()], true) {
             let Facts { calls, values, constants, .. } = &facts[id.index()];
             let called =
-                calls.iter().filter_map(|call| if let Callee::Function(id) = call.0 { Some(id) } else { None });
+                calls.iter().filter_map(|call| if let Callee::Function(id) = call.callee { Some(id) } else { None });
             pending.push((id, true));
             pending.extend(
                 called.chain(values.iter().map(|it| it.0)).chain(constants.iter().copied()).map(|id| (id, false)),

@@ -16,11 +16,41 @@ pub(crate) fn help_for(foreign: &str) -> Option<&'static str> {
         "**" | "^" => "write `pow(a, b)` for a power, and `bit_xor(a, b)` for exclusive or",
         "&" | "|" => "write `and` or `or` for bools, and `bit_and(a, b)` or `bit_or(a, b)` for ints",
         "<<" | ">>" => "write `shift_left(i, bits)` or `shift_right(i, bits)`",
+        "?." => "take the value out with `if let value = optional`",
         "?" => "write `if condition { a } else { b }`, or `optional ?? default`",
         "nil" | "null" | "None" | "NULL" | "nullptr" | "undefined" => "write `none`",
         "True" => "write `true`",
         "False" => "write `false`",
         "Some" | "some" => "a value becomes an optional by itself; `if let value = optional` takes it out again",
+        "this" => "write `self`, or just the field's name",
+        "as" => "convert with `float(i)`, `int(f)` or `string(value)`",
+        "new" => "a struct is made with `Name { field: value }`",
+        "range" => "write `0..count`",
+        "pairs" | "ipairs" | "enumerate" => "write `for key, value in collection`",
+        "println" | "printf" | "puts" | "console" => "write `print(\"text {value}\")`",
+        "str" | "tostring" | "to_string" | "toString" | "String" => {
+            "the type is `string`, and `string(value)` converts"
+        }
+        "math" | "Math" => "the maths functions stand alone: `sqrt(x)`",
+        "length" | "size" => "write `.len()`",
+        "has" | "contains_key" | "includes" => "write `.contains(…)`",
+        "append" | "push_back" => "write `.push(item)`",
+        "rev" => "write `.reversed()`",
+        "iter" | "collect" => "leave it out: `for` and the methods work on the list itself",
+        "clone" => "write `.copy()`",
+        "double" | "f32" | "f64" | "number" => "write `float`",
+        "i32" | "i64" | "u32" | "u64" | "usize" | "long" | "integer" => "write `int`",
+        "boolean" => "write `bool`",
+        "list" | "List" | "Vec" | "Array" | "array" => "a list of ints is `[int]`",
+        "dict" | "Map" | "HashMap" | "table" => "a map from strings to ints is `{string: int}`",
+        "Option" | "Optional" => "an optional int is `int?`",
+        _ => return help_for_keyword(foreign),
+    })
+}
+
+/// The help for a word that starts a statement or a declaration in another language.
+pub(crate) fn help_for_keyword(foreign: &str) -> Option<&'static str> {
+    Some(match foreign {
         "then" | "do" | "end" | "begin" => "a block starts with `{` and ends with `}`",
         "elif" | "elseif" | "elsif" => "write `else if`",
         "function" | "def" | "func" | "void" => "a function is written `fn name(a: int) -> int { … }`",
@@ -30,30 +60,10 @@ pub(crate) fn help_for(foreign: &str) -> Option<&'static str> {
         "pub" | "public" | "private" | "static" => "leave it out: every declaration is visible to all scripts",
         "switch" | "case" => "write `match value { pattern => result }`",
         "repeat" | "until" => "write `loop { … if condition { break } }`",
-        "this" => "write `self`, or just the field's name",
         "pass" => "an empty block is `{}`",
-        "as" => "convert with `float(i)`, `int(f)` or `string(value)`",
-        "new" => "a struct is made with `Name { field: value }`",
         "yield" | "sleep" | "await" => "write `wait(ticks)` or `wait_until(condition)`",
-        "range" => "write `0..count`",
-        "pairs" | "ipairs" | "enumerate" => "write `for key, value in collection`",
-        "println" | "printf" | "puts" | "console" => "write `print(\"text {value}\")`",
-        "str" | "tostring" | "to_string" | "toString" | "String" => {
-            "the type is `string`, and `string(value)` converts"
-        }
-        "math" | "Math" => "the maths functions stand alone: `sqrt(x)`",
-        "length" | "size" => "write `.len()`",
-        "append" => "write `.push(item)`",
-        "has" | "contains_key" | "includes" => "write `.contains(…)`",
-        "is_some" | "is_none" => "compare with `none`, or write `if let value = optional`",
-        "unwrap_or" => "write `optional ?? default`",
-        "clone" => "write `.copy()`",
-        "double" | "f32" | "f64" | "number" => "write `float`",
-        "i32" | "i64" | "u32" | "u64" | "usize" | "long" | "integer" => "write `int`",
-        "boolean" => "write `bool`",
-        "list" | "List" | "Vec" | "Array" | "array" => "a list of ints is `[int]`",
-        "dict" | "Map" | "HashMap" | "table" => "a map from strings to ints is `{string: int}`",
-        "Option" | "Optional" => "an optional int is `int?`",
+        "foreach" => "write `for item in list`",
+        "try" | "throw" | "raise" => "give `none` for what can go wrong, or stop the script with `fail(message)`",
         _ => return None,
     })
 }

@@ -31,17 +31,34 @@ pub(crate) struct Token<'a> {
     pub(crate) starts_line: bool,
 }
 
-const KEYWORDS: &[&str] = &[
-    "and", "break", "const", "continue", "else", "enum", "false", "fn", "for", "if", "in", "let", "loop", "match",
-    "none", "not", "or", "return", "struct", "true", "var", "while",
-];
+impl Token<'_> {
+    pub(crate) fn is_keyword(&self) -> bool {
+        self.kind == Kind::Symbol && self.text.starts_with(char::is_alphabetic)
+    }
+}
 
-/// Longer ones first. Some belong to other languages, and are only known so that the parser can say what to write.
-const PUNCTUATION: &[&str] = &[
-    "===", "!==", "..=", "..", "->", "=>", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "??", "&&", "||",
-    "++", "--", "~=", "::", ":=", "**", "<<", ">>", "(", ")", "[", "]", "{", "}", ",", ";", ":", ".", "=", "<", ">",
-    "+", "-", "*", "/", "%", "?", "|", "!", "&", "^", "#",
-];
+#[rustfmt::skip]
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "and" | "break" | "const" | "continue" | "else" | "enum" | "false" | "fn" | "for" | "if" | "in" | "let" | "loop"
+            | "match" | "none" | "not" | "or" | "return" | "struct" | "true" | "var" | "while"
+    )
+}
+
+/// How many bytes of punctuation `text` starts with.
+///
+/// Some belongs to other languages, and is only known so that the parser can say what to write.
+fn punctuation_len(text: &[u8]) -> Option<usize> {
+    Some(match text {
+        [b'=' | b'!', b'=', b'=', ..] | [b'.', b'.', b'=', ..] => 3,
+        [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'~' | b':', b'=', ..] => 2,
+        [b'-' | b'=', b'>', ..] | [b'?', b'.', ..] => 2,
+        [first, second, ..] if first == second && b".?&|+-:*<>".contains(first) => 2,
+        [first, ..] if b"(){}[],.:;=<>+-*/%?|!&^#".contains(first) => 1,
+        _ => return None,
+    })
+}
 
 struct Lexer<'a> {
     rest: &'a str,
@@ -78,12 +95,11 @@ impl Lexer<'_> {
     fn skip(&mut self, bytes: usize) {
         let (skipped, rest) = self.rest.split_at(bytes);
         for next in skipped.chars() {
-            self.span.column += 1;
             if next == '\n' {
-                self.span.column -= 1;
                 self.end_line();
-                (self.span.line, self.span.column) = (self.span.line + 1, 1);
+                (self.span.line, self.span.column) = (self.span.line + 1, 0);
             }
+            self.span.column += 1;
         }
         self.rest = rest;
     }
@@ -127,7 +143,7 @@ impl Lexer<'_> {
             }
             _ if next == '_' || unicode_ident::is_xid_start(next) => {
                 let len = self.run(0, unicode_ident::is_xid_continue);
-                self.push(if KEYWORDS.contains(&&self.rest[..len]) { Kind::Symbol } else { Kind::Name }, len);
+                self.push(if is_keyword(&self.rest[..len]) { Kind::Symbol } else { Kind::Name }, len);
             }
             '\'' | '`' | '“' | '”' | '‘' | '’' => {
                 self.push(
@@ -135,16 +151,20 @@ impl Lexer<'_> {
                     next.len_utf8(),
                 );
             }
-            _ => match PUNCTUATION.iter().find(|symbol| self.rest.starts_with(**symbol)) {
-                Some(symbol) => {
-                    if let Some(open) = self.holes.last_mut() {
-                        *open = (*open + u32::from("([{".contains(next))).saturating_sub(")]}".contains(next).into());
-                    }
-                    self.push(Kind::Symbol, symbol.len());
-                }
-                None => self.push(Kind::Mistake(&("this character has no meaning here", "remove it")), next.len_utf8()),
-            },
+            _ => self.punctuation(next),
         }
+    }
+
+    fn punctuation(&mut self, next: char) {
+        let Some(len) = punctuation_len(self.rest.as_bytes()) else {
+            return self.push(Kind::Mistake(&("this character has no meaning here", "remove it")), next.len_utf8());
+        };
+        match (self.holes.last_mut(), next) {
+            (Some(open), '(' | '[' | '{') => *open += 1,
+            (Some(open), ')' | ']' | '}') => *open = open.saturating_sub(1),
+            _ => {}
+        }
+        self.push(Kind::Symbol, len);
     }
 
     fn number(&mut self) {

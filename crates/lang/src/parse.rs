@@ -3,18 +3,19 @@
 mod expressions;
 mod items;
 mod literals;
+mod patterns;
 mod statements;
 
 use runewheel_vm::{FileId, Span};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::ast::{Item, Name};
-use crate::habits::help_for;
+use crate::habits::{help_for, help_for_keyword};
 use crate::lex::{Kind, Token, lex};
 use crate::{Diagnostic, Diagnostics, Reported};
 
 /// How deep source may be nested. Every later pass recurses over the tree, so this bounds their stacks too.
-pub(crate) const MAX_NESTING: u32 = 250;
+const MAX_NESTING: u32 = 250;
 
 type Parsed<T> = Result<T, Reported>;
 
@@ -32,15 +33,28 @@ enum Place {
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     at: usize,
+    /// The first token of the statement or declaration at hand.
+    start: usize,
     place: Place,
+    /// How many constructs are open.
     depth: u32,
-    /// Whether the function at hand has had an error.
+    /// The depth of the deepest part of the innermost one. In a chain such as `a + b + c` it grows as `a` sinks.
+    reach: u32,
+    /// Whether the function or declaration at hand has had an error.
     is_broken: bool,
+    /// The first `{` in the declaration whose `}` is indented less than it should be, and that `}`.
+    misaligned: Option<(Span, Span)>,
     errors: &'a mut Diagnostics,
 }
 
 pub(crate) fn parse(file: FileId, text: &str, errors: &mut Diagnostics) -> Vec<Item> {
-    Parser { tokens: lex(file, text), at: 0, place: Place::Statement, depth: 0, is_broken: false, errors }.items()
+    let (tokens, place) = (lex(file, text), Place::Statement);
+    Parser { tokens, at: 0, start: 0, place, depth: 0, reach: 0, is_broken: false, misaligned: None, errors }.items()
+}
+
+fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
+    // Systems differ in how they store an accent or a Hangul syllable.
+    Name { text: if text.is_ascii() { text.into() } else { text.nfc().collect() }, span }
 }
 
 impl<'a> Parser<'a> {
@@ -90,49 +104,67 @@ impl<'a> Parser<'a> {
 
     /// Reports that the next token is not `expected`. The help for a habit from another language beats `help`.
     fn unexpected(&mut self, expected: &str, help: Option<&str>) -> Reported {
-        let (token, last) = (self.peek(), self.tokens[self.at.saturating_sub(1)]);
+        let token = self.peek();
         let found = match token.kind {
+            _ if let Some(error) = self.foreign_statement() => return self.error(error),
             Kind::Mistake(&(message, help)) => return self.error(Diagnostic::new(token.span, message).help(help)),
             Kind::End => "the end of the file".into(),
+            // What is missing is missing from the line before, and the next is probably right.
+            _ if token.starts_line && self.at > self.start && help_for(token.text).is_none() => {
+                let last = self.tokens[self.at - 1].span;
+                let span = Span { column: last.column + last.len, len: 0, ..last };
+                let error = Diagnostic::new(span, format!("expected {expected}, found the end of the line"));
+                return self.error(error.or_help(help));
+            }
             Kind::Quote => "a string".into(),
             _ => format!("`{}`", token.text),
         };
-        // In `local x = 1`, the mistake shows one token after the habit.
-        let earlier = help_for(last.text).filter(|_| last.kind == Kind::Name && last.starts_line && !token.starts_line);
-        let (span, habit) = if earlier.is_some() { (last.span, earlier) } else { (token.span, help_for(token.text)) };
-        let message = if earlier.is_some() {
-            format!("Spell has no `{}`", last.text)
+        let error = Diagnostic::new(token.span, format!("expected {expected}, found {found}"));
+        self.error(error.or_help(help_for(token.text)).or_help(help))
+    }
+
+    /// Explains a statement such as `local x = 1`, whose first word passes for a name until something after it fails.
+    fn foreign_statement(&self) -> Option<Diagnostic> {
+        let [first, second, ..] = self.tokens[self.start..] else { return None };
+        let is_operator = second.kind == Kind::Symbol && !second.is_keyword() && !["(", "{"].contains(&second.text);
+        if first.kind != Kind::Name || second.starts_line || is_operator {
+            None
+        } else if let Some(help) = help_for_keyword(first.text) {
+            Some(Diagnostic::new(first.span, format!("Spell has no `{}`", first.text)).help(help))
+        } else if ["int", "float", "double", "bool", "string"].contains(&first.text) && second.kind == Kind::Name {
+            let help = format!("write `var {0} = …` for a variable, or `fn {0}(…) -> …` for a function", second.text);
+            Some(Diagnostic::new(first.span, "a declaration does not start with its type").help(help))
         } else {
-            format!("expected {expected}, found {found}")
-        };
-        self.error(Diagnostic::new(span, message).or_help(habit).or_help(help))
+            None
+        }
     }
 
     fn name(&mut self, expected: &str) -> Parsed<Name> {
-        let Token { kind, text, span, .. } = self.peek();
-        if kind != Kind::Name {
-            let is_keyword = kind == Kind::Symbol && text.starts_with(char::is_alphabetic);
-            return Err(self.unexpected(expected, is_keyword.then_some("that is a keyword; choose another name")));
+        let token = self.peek();
+        if token.kind != Kind::Name {
+            let help = token.is_keyword() && !token.starts_line;
+            return Err(self.unexpected(expected, help.then_some("that is a keyword; choose another name")));
         }
-        self.next();
-        // Systems differ in how they store an accent or a Hangul syllable.
-        Ok(Name { text: if text.is_ascii() { text.into() } else { text.nfc().collect() }, span })
+        Ok(name_of(self.next()))
     }
 
-    /// Goes one level deeper. [`within`](Self::within) comes back up.
-    fn descend(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        if self.depth <= MAX_NESTING {
+    /// Puts all that the innermost construct has so far one level deeper.
+    fn deepen(&mut self) -> Parsed<()> {
+        self.reach += 1;
+        if self.reach <= MAX_NESTING {
             return Ok(());
         }
-        let error = Diagnostic::new(self.peek().span, format!("this is nested more than {MAX_NESTING} deep"));
+        let error = Diagnostic::new(self.peek().span, "this is nested too deeply, or is too long a chain");
         Err(self.error(error.help("split it with `let` or into functions")))
     }
 
+    /// Parses a construct inside the one at hand.
     fn within<T>(&mut self, place: Place, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let outer = (std::mem::replace(&mut self.place, place), self.depth);
-        let parsed = self.descend().and_then(|()| parse(self));
-        (self.place, self.depth) = outer;
+        let (outer, reach) = ((self.start, self.place, self.depth), self.reach);
+        (self.place, self.reach, self.depth) = (place, self.depth, self.depth + 1);
+        let parsed = self.deepen().and_then(|()| parse(self));
+        (self.start, self.place, self.depth) = outer;
+        self.reach = if parsed.is_ok() { reach.max(self.reach) } else { reach };
         parsed
     }
 

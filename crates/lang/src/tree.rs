@@ -94,6 +94,29 @@ impl Expr {
         Self::new(node, TypeId::BOOL, span)
     }
 
+    pub(crate) fn bind(local: Local, value: Self) -> Self {
+        let span = value.span;
+        Self::statement(Node::Bind(local, Box::new(value)), span)
+    }
+
+    pub(crate) fn guard(condition: Self, otherwise: Self) -> Self {
+        let span = condition.span;
+        Self::statement(Node::Guard(Box::new(condition), Box::new(otherwise)), span)
+    }
+
+    pub(crate) fn repeat(over: Over, body: Self, span: Span) -> Self {
+        Self::statement(Node::Loop(Box::new(over), Box::new(body)), span)
+    }
+
+    pub(crate) fn fill(list: Self, elements: Vec<Self>) -> Self {
+        let (ty, span) = (list.ty, list.span);
+        Self::new(Node::Fill(Box::new(list), elements), ty, span)
+    }
+
+    pub(crate) fn trap(span: Span) -> Self {
+        Self::op(Op::Trap, [], TypeId::UNIT, span)
+    }
+
     pub(crate) fn int(value: i64, span: Span) -> Self {
         Self::op(Op::Int(value), [], TypeId::INT, span)
     }
@@ -117,6 +140,16 @@ impl Expr {
             ) => Some(op),
             _ => None,
         }
+    }
+
+    /// The local that it reads, if that is all that it does.
+    pub(crate) fn local(&self) -> Option<Local> {
+        if let Node::Load(local) = self.node { Some(local) } else { None }
+    }
+
+    /// The part that gives its value, after any statements.
+    pub(crate) fn outcome(&self) -> &Self {
+        if let Node::Block(_, Some(last)) = &self.node { last.outcome() } else { self }
     }
 
     /// Whether it changes nothing and calls nothing, so that when it is evaluated hardly matters.

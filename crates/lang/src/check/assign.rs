@@ -3,8 +3,7 @@
 use runewheel_vm::{Op, Span, Type, TypeId};
 
 use super::scope::Origin;
-use super::{Checked, Checker, Symbol};
-use crate::Reported;
+use super::{Checked, Checker, all};
 use crate::ast::{self, ExprKind, Operator};
 use crate::effects::Deed;
 use crate::tree::{Expr, Node};
@@ -17,20 +16,52 @@ impl<'a> Checker<'a> {
         operator: Option<Operator>,
         value: &'a ast::Expr,
     ) -> Checked {
-        let (span, deeds) = (target.span.to(value.span), self.scope.facts.deeds.len());
-        let place = self.infer(target, None)?;
-        self.check_writable(&place, target, span)?;
-        // Setting a variable is one deed, not a reading as well.
-        let mut noted = self.scope.facts.deeds.split_off(deeds);
-        noted.retain(|&(deed, _)| deed != Deed::Reads);
-        self.scope.facts.deeds.extend(noted);
-
-        let ty = place.ty;
-        let mut value = match operator {
-            None => self.whole(value, Some(ty)).and_then(|value| self.coerce(value, ty))?,
-            Some(operator) => self.infer(value, Some(self.operand_hint(ty, operator)))?,
+        let span = target.span.to(value.span);
+        if let (ExprKind::Tuple(targets), None) = (&target.kind, operator) {
+            return self.assign_each(targets, value, span);
+        }
+        let place = self.place(target, span);
+        let ty = match &place {
+            Ok(place) => place.ty,
+            Err(_) => self.unknown(),
         };
-        if let Node::Load(local) = place.node {
+        let value = match operator {
+            None => self.whole(value, Some(ty)).and_then(|value| self.coerce(value, ty)),
+            Some(operator) => self.infer(value, Some(self.operand_hint(ty, operator))),
+        };
+        self.set(place?, operator, value?, span)
+    }
+
+    /// `(a, b) = (b, a)`
+    fn assign_each(&mut self, targets: &'a [ast::Expr], value: &'a ast::Expr, span: Span) -> Checked {
+        let places = all(targets.iter().map(|target| self.place(target, span)))?;
+        let (ty, mut steps) = (self.intern(Type::Tuple(places.iter().map(|place| place.ty).collect())), Vec::new());
+        self.sized(ty, span)?;
+        let value = self.whole(value, Some(ty)).and_then(|value| self.coerce(value, ty))?;
+        let value = self.keep(value, None, &mut steps);
+        for (at, place) in (0..).zip(places) {
+            let member = Expr::op(Op::Member(at), [value.clone()], place.ty, span);
+            steps.push(self.set(place, None, member, span)?);
+        }
+        Ok(Expr::statement(Node::Block(steps, None), span))
+    }
+
+    fn place(&mut self, target: &'a ast::Expr, span: Span) -> Checked {
+        if let ExprKind::Name(name) = &target.kind
+            && self.nearby(name).is_none()
+            && self.symbol(&name.text).is_none()
+        {
+            let help = format!("declare it with `var {} = …`", name.text);
+            let reported = self.report(|this| this.unknown_name(name, "variable").or_help(Some(help)));
+            self.abandon_name(name);
+            return Err(reported);
+        }
+        let place = self.infer(target, None)?;
+        self.check_writable(&place, target, span).map(|()| place)
+    }
+
+    fn set(&mut self, place: Expr, operator: Option<Operator>, mut value: Expr, span: Span) -> Checked {
+        if let Some(local) = place.local() {
             self.scope.variables[local.0].is_fresh &= operator.is_some() || self.is_fresh(&value);
         }
         if operator.is_none() && !matches!(place.node, Node::Op(Op::Member(_), _)) {
@@ -43,7 +74,8 @@ impl<'a> Checker<'a> {
         }
         steps.append(&mut later);
         if let Some(operator) = operator {
-            value = self.apply(place.clone(), operator, value, span).and_then(|result| self.coerce(result, ty))?;
+            value =
+                self.apply(place.clone(), operator, value, span).and_then(|result| self.coerce(result, place.ty))?;
         }
         Ok(self.write(place, value, span).after(steps))
     }
@@ -51,9 +83,12 @@ impl<'a> Checker<'a> {
     /// Evaluates once, in `steps`, the owners and indices in a place, so that it can be both read and written.
     fn pin(&mut self, place: Expr, steps: &mut Vec<Expr>) -> Expr {
         let Node::Op(op, operands) = place.node else { return place };
-        let pin =
-            |operand| if let Op::Member(_) = op { self.pin(operand, steps) } else { self.keep(operand, None, steps) };
-        Expr { node: Node::Op(op, operands.into_iter().map(pin).collect()), ..place }
+        let operands = match op {
+            Op::Member(_) => operands.into_iter().map(|whole| self.pin(whole, steps)).collect(),
+            _ if operands.iter().all(is_free) => operands,
+            _ => operands.into_iter().map(|operand| self.keep(operand, None, steps)).collect(),
+        };
+        Expr { node: Node::Op(op, operands), ..place }
     }
 
     fn write(&mut self, place: Expr, value: Expr, span: Span) -> Expr {
@@ -86,7 +121,7 @@ impl<'a> Checker<'a> {
         let root = root_name(target);
         if let Some(name) = root
             && self.nearby(name).is_none()
-            && matches!(self.symbols.get(&*name.text), Some(&(Symbol::Global(id), _)) if self.module.globals[id.index()].constant)
+            && self.is_constant(name)
         {
             return Err(self.error_with(name.span, format!("`{}` is a constant", name.text), "declare it with `var`"));
         }
@@ -102,9 +137,9 @@ impl<'a> Checker<'a> {
                 }
                 self.scope.does(Deed::Changes, span);
             }
-            Node::Op(Op::GetField(_) | Op::GetIndex, operands) => self.scope.mutates(&operands[0], span),
+            Node::Op(Op::GetField(_) | Op::GetIndex, operands) => self.scope.mutates(operands[0].local(), span),
             Node::Op(Op::CallNative(id), operands) if self.imports[id.index()].name == "#get" => {
-                self.scope.mutates(&operands[0], span)
+                self.scope.mutates(operands[0].local(), span)
             }
             _ => {
                 return Err(self.error_with(
@@ -117,15 +152,24 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn check_variable(&mut self, origin: Origin, name: &str, span: Span) -> Result<(), Reported> {
-        let copy = format!("change a copy: `var {name} = {name}`");
+    fn check_variable(&mut self, origin: Origin, name: &str, span: Span) -> Checked<()> {
         let (what, help) = match origin {
             Origin::Var => return Ok(()),
-            Origin::Let => ("was bound by `let`", "declare it with `var`".into()),
-            Origin::Parameter => ("is a parameter", copy),
-            Origin::Loop => ("belongs to its loop", copy),
+            Origin::Let => ("was bound by `let` or a pattern", format!("declare it with `var {name} = …`")),
+            Origin::Loop => {
+                ("belongs to its loop", format!("set the list's element, or a copy: `var {name} = {name}`"))
+            }
+            Origin::This => ("is what the method was called on", "set its fields, or return a new value".into()),
         };
         Err(self.error_with(span, format!("`{name}` {what}, so it cannot be set"), help))
+    }
+}
+
+/// Whether evaluating `expr` twice costs no more than keeping it would.
+fn is_free(expr: &Expr) -> bool {
+    match &expr.node {
+        Node::Op(Op::Sibling(_), owner) => is_free(&owner[0]),
+        _ => expr.local().is_some() || expr.literal().is_some(),
     }
 }
 

@@ -4,9 +4,12 @@ use runewheel_vm::{FunctionId, Op, Span, Style, Type, TypeId};
 
 use super::{Checked, Checker, Member, Symbol, all};
 use crate::ast::{self, ExprKind};
-use crate::effects::{Callee, Deed, Standing, wait_in_expression};
+use crate::effects::{Call, Callee, Deed, Standing, wait_in_expression};
 use crate::tree::{Expr, Node, Over};
 use crate::{Diagnostic, Reported};
+
+/// The functions that the language itself provides.
+pub(super) const WAITS: [&str; 2] = ["wait", "wait_until"];
 
 impl<'a> Checker<'a> {
     pub(super) fn call(
@@ -26,8 +29,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn is_callable(&self, value: &Expr) -> bool {
-        matches!(self.kind(value.ty), Type::Function(..))
+    fn is_callable(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), Type::Function(..))
     }
 
     /// A variable that is no function does not hide one, so `let distance = distance(a, b)` can be written twice.
@@ -39,47 +42,35 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked {
         let (text, nearby) = (&*name.text, self.nearby(name));
-        if let Some(function) = nearby.clone().filter(|value| self.is_callable(value)) {
+        let is_variable = nearby.is_some() || matches!(self.symbol(text), Some(Symbol::Global(_)));
+        if let Some(function) = nearby.filter(|value| self.is_callable(value.ty)) {
             return self.call_value(function, arguments, span);
         } else if let Some(this) = self.this(name.span)
             && let Some(id) = self.method(this.ty, text)
         {
             return self.call_function(id, Some(this), arguments, span);
         }
-        let mut variable = nearby;
-        match self.symbols.get(text).copied() {
-            Some((Symbol::Unreadable, _)) => return Err(Reported),
-            Some((Symbol::Function(id), _)) => return self.call_function(id, None, arguments, span),
-            Some((Symbol::Event(ty), _)) => return self.event(ty, name, arguments, span),
-            _ if let Some(ty) = self.hinted_enum(hint, text) => return self.variant(ty, name, arguments, span),
-            Some((Symbol::Global(id), _)) if variable.is_none() => {
-                let deeds = self.scope.facts.deeds.len();
-                let global = self.global(id, name.span)?;
-                if self.is_callable(&global) {
-                    return self.call_value(global, arguments, span);
-                }
-                self.scope.facts.deeds.truncate(deeds);
-                variable = Some(global);
+        match self.symbol(text) {
+            Some(Symbol::Unreadable) => Err(Reported),
+            Some(Symbol::Function(id)) => self.call_function(id, None, arguments, span),
+            Some(Symbol::Event(ty)) => self.event(ty, name, arguments, span),
+            _ if let Some(ty) = self.hinted_enum(hint, text) => self.variant(ty, name, arguments, span),
+            Some(Symbol::Global(id))
+                if !self.is_being_defined(id) && self.global_type(id, name.span).map(|ty| self.is_callable(ty))? =>
+            {
+                self.global(id, name.span).and_then(|function| self.call_value(function, arguments, span))
             }
-            Some((Symbol::Type(ty), _)) if self.declaration(ty).is_some() => {
-                return Err(self.error_with(
-                    name.span,
-                    format!("`{text}` cannot be called"),
-                    format!("write `{text} {{ field: value }}`"),
-                ));
+            _ if WAITS.contains(&text) => self.wait(name, arguments, span),
+            _ if let Some(natives) = self.natives.get(text) => {
+                self.native(natives.clone(), None, arguments, name, span)
             }
-            _ => {}
+            _ if is_variable => self.name(name, None).and_then(|value| self.call_value(value, arguments, span)),
+            Some(Symbol::Type(ty)) if self.declaration(ty).is_some() => {
+                let help = format!("write `{text} {{ field: value }}`");
+                Err(self.error_with(name.span, format!("`{text}` cannot be called"), help))
+            }
+            _ => Err(self.report(|this| this.unknown_name(name, "function"))),
         }
-        match (text, self.natives.get(text), variable) {
-            ("wait" | "wait_until", ..) => self.wait(name, arguments, span),
-            (_, Some(natives), _) => self.native(natives.clone(), None, arguments, name, span),
-            (_, _, Some(variable)) => self.call_value(variable, arguments, span),
-            _ => Err(self.unknown_name(name, "function")),
-        }
-    }
-
-    fn method(&self, ty: TypeId, name: &str) -> Option<FunctionId> {
-        if let &Member::Method(id) = self.members.get(&ty)?.get(name)? { Some(id) } else { None }
     }
 
     fn call_method(&mut self, owner: Expr, name: &'a ast::Name, arguments: &'a [ast::Expr], span: Span) -> Checked {
@@ -89,7 +80,7 @@ impl<'a> Checker<'a> {
         }
         let natives = self.methods_of(ty, &name.text, Style::Method);
         let field = self.declaration(ty).and_then(|record| record.fields.iter().find(|field| field.name == name.text));
-        if field.is_some_and(|field| matches!(self.kind(field.ty), Type::Function(..))) {
+        if field.is_some_and(|field| self.is_callable(field.ty) || self.is_unknown(field.ty)) {
             let function = self.field(owner, &name.text, name.span).map_err(|_| Reported)?;
             self.call_value(function, arguments, span)
         } else if natives.is_empty() {
@@ -101,54 +92,52 @@ impl<'a> Checker<'a> {
 
     pub(super) fn wrong_count(
         &mut self,
-        name: &str,
+        callee: &str,
         expected: usize,
         found: usize,
-        usage: Option<String>,
+        usage: &str,
         span: Span,
     ) -> Reported {
         let message =
-            format!("`{name}` takes {expected} argument{}, not {found}", if expected == 1 { "" } else { "s" });
-        self.errors.push(Diagnostic::new(span, message).or_help(usage.map(|usage| format!("it is `{usage}`"))))
+            format!("{callee} takes {expected} argument{}, not {found}", if expected == 1 { "" } else { "s" });
+        self.error_with(span, message, format!("it is `{usage}`"))
     }
 
-    /// Checks arguments against the types of their parameters. `names` may be empty.
-    fn arguments(
-        &mut self,
-        callee: &str,
-        params: &[TypeId],
-        names: &[String],
-        given: &'a [ast::Expr],
-        span: Span,
-    ) -> Checked<Vec<Expr>> {
-        if given.len() == params.len() {
-            return all(given.iter().zip(params).map(|(argument, &ty)| self.expect(argument, ty)));
+    /// `name` with the types of its parameters, as a message shows it.
+    pub(super) fn usage(&self, name: &str, params: &[TypeId]) -> String {
+        let params: Vec<_> = params.iter().map(|&ty| self.describe(ty)).collect();
+        if params.is_empty() { name.into() } else { format!("{name}({})", params.join(", ")) }
+    }
+
+    fn arguments(&mut self, params: Vec<TypeId>, given: &'a [ast::Expr]) -> Checked<Vec<Expr>> {
+        all(given.iter().zip(params).map(|(argument, ty)| self.expect(argument, ty)))
+    }
+
+    /// The arguments of an event or a variant, which become the members of `ty`.
+    fn payload(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked<Vec<Expr>> {
+        let params = self.member_types(ty);
+        if given.len() != params.len() {
+            let usage = self.usage(&name.text, &params);
+            return Err(self.wrong_count(&format!("`{}`", name.text), params.len(), given.len(), &usage, span));
         }
-        let prefix = |at: usize| names.get(at).map_or(String::new(), |name| format!("{name}: "));
-        let listed: Vec<_> = params.iter().enumerate().map(|(at, &ty)| prefix(at) + &self.describe(ty)).collect();
-        Err(self.wrong_count(callee, params.len(), given.len(), Some(format!("{callee}({})", listed.join(", "))), span))
+        self.arguments(params, given)
     }
 
     fn note_call(&mut self, callee: Callee, span: Span) {
-        self.scope.facts.calls.push((
-            callee,
-            if self.scope.may_wait { Standing::Alone } else { Standing::Operand },
-            span,
-        ));
+        let standing = if self.scope.may_wait { Standing::Alone } else { Standing::Operand };
+        self.scope.facts.calls.push(Call { callee, standing, span });
     }
 
     fn call_function(&mut self, id: FunctionId, this: Option<Expr>, given: &'a [ast::Expr], span: Span) -> Checked {
         let function = &self.module.functions[id.index()];
         let (params, result) = (&function.params[usize::from(this.is_some())..], function.result);
-        let types: Vec<_> = params.iter().map(|&(_, ty)| ty).collect();
-        // The names are only needed for an error.
-        let (name, names) = match given.len() == params.len() {
-            true => (String::new(), Vec::new()),
-            false => {
-                (function.name.clone(), params.iter().map(|(name, _)| self.strings[name.index()].clone()).collect())
-            }
-        };
-        let arguments = self.arguments(&name, &types, &names, given, span)?;
+        if given.len() != params.len() {
+            let listed =
+                params.iter().map(|&(name, ty)| format!("{}: {}", self.strings[name.index()], self.describe(ty)));
+            let usage = format!("{}({})", function.name, listed.collect::<Vec<_>>().join(", "));
+            return Err(self.wrong_count(&format!("`{}`", function.name), params.len(), given.len(), &usage, span));
+        }
+        let arguments = self.arguments(params.iter().map(|&(_, ty)| ty).collect(), given)?;
         self.note_call(Callee::Function(id), span);
         Ok(Expr::op(Op::Call(id), this.into_iter().chain(arguments).collect::<Vec<_>>(), result, span))
     }
@@ -160,8 +149,17 @@ impl<'a> Checker<'a> {
             }
             return Err(self.error(function.span, format!("{} cannot be called", self.describe(function.ty))));
         };
+        if given.len() != params.len() {
+            return Err(self.wrong_count(
+                "this function",
+                params.len(),
+                given.len(),
+                &self.describe(function.ty),
+                span,
+            ));
+        }
         // The function is evaluated first, and the instruction wants it last.
-        let (mut operands, mut steps) = (self.arguments("fn", &params, &[], given, span)?, Vec::new());
+        let (mut operands, mut steps) = (self.arguments(params, given)?, Vec::new());
         self.note_call(Callee::Value(function.ty), span);
         let is_late = operands.iter().all(Expr::is_simple) && function.is_simple();
         operands.push(if is_late { function } else { self.keep(function, Some("#function"), &mut steps) });
@@ -169,47 +167,48 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn event(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
-        let params = self.module.types.members(ty).unwrap_or_default().to_vec();
-        Ok(Expr::op(Op::Pack(ty), self.arguments(&name.text, &params, &[], given, span)?, ty, span))
+        Ok(Expr::op(Op::Pack(ty), self.payload(ty, name, given, span)?, ty, span))
     }
 
     /// The tag and the payload of an enum's variant.
     pub(super) fn find_variant(&self, ty: TypeId, name: &str) -> Option<(u32, TypeId)> {
-        let Type::Enum(id) = self.kind(ty) else { return None };
-        (0..)
-            .zip(&self.module.types.enums[id.index()].variants)
-            .find(|(_, it)| it.0 == name)
-            .map(|(tag, it)| (tag, it.1))
+        if let Member::Variant(tag, payload) = self.declared_member(ty, name)? { Some((tag, payload)) } else { None }
     }
 
     pub(super) fn expect_variant(&mut self, ty: TypeId, name: &ast::Name) -> Checked<(u32, TypeId)> {
-        self.find_variant(ty, &name.text).ok_or_else(|| {
-            let owner = self.describe(ty);
-            self.errors.report(|| match self.module.types[ty] {
-                Type::Enum(id) => Diagnostic::new(name.span, format!("{owner} has no variant `{}`", name.text))
-                    .suggest_or_list(&name.text, self.module.types.enums[id.index()].variants.iter().map(|it| &it.0)),
-                Type::Component(_) => {
-                    Diagnostic::new(name.span, format!("{owner} is a kind of component, not one actor's")).help(
-                        format!(
-                            "find that with `actor.get({owner})`, or declare `needs {}: {owner}`",
-                            owner.to_lowercase()
-                        ),
-                    )
-                }
-                _ => Diagnostic::new(name.span, format!("{owner} is not an enum, so it has no `{}`", name.text)),
-            })
-        })
+        self.find_variant(ty, &name.text).ok_or_else(|| self.report(|this| this.unknown_variant(ty, name)))
+    }
+
+    fn unknown_variant(&self, ty: TypeId, ast::Name { text, span }: &ast::Name) -> Diagnostic {
+        let owner = self.describe(ty);
+        match *self.kind(ty) {
+            Type::Enum(id) => Diagnostic::new(*span, format!("{owner} has no variant `{text}`"))
+                .suggest_or_list(text, self.module.types.enums[id.index()].variants.iter().map(|it| &it.0)),
+            Type::Component(_) => {
+                let field = owner.to_lowercase();
+                Diagnostic::new(*span, format!("{owner} is a kind of component, not one actor's"))
+                    .help(format!("find that with `actor.get({owner})`, or declare `needs {field}: {owner}`"))
+            }
+            Type::Struct(_) => Diagnostic::new(*span, format!("{owner} is a type, so it has no `{text}`"))
+                .help(format!("make a value with `{owner} {{ … }}`, or with a function outside the struct")),
+            _ => Diagnostic::new(*span, format!("{owner} is a type, so it has no `{text}`")),
+        }
     }
 
     pub(super) fn variant(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
         let (tag, payload) = self.expect_variant(ty, name)?;
-        let params = self.module.types.members(payload).unwrap_or_default().to_vec();
-        Ok(Expr::op(Op::Variant(ty, tag), self.arguments(&name.text, &params, &[], given, span)?, ty, span))
+        Ok(Expr::op(Op::Variant(ty, tag), self.payload(payload, name, given, span)?, ty, span))
     }
 
     fn wait(&mut self, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
-        let (param, ty) = if name.text == "wait" { ("ticks", TypeId::INT) } else { ("condition", TypeId::BOOL) };
-        let argument = self.arguments(&name.text, &[ty], &[param.into()], given, span)?.remove(0);
+        let (usage, ty) = match &*name.text {
+            "wait" => ("wait(ticks: int)", TypeId::INT),
+            _ => ("wait_until(condition: bool)", TypeId::BOOL),
+        };
+        let [argument] = given else {
+            return Err(self.wrong_count(&format!("`{}`", name.text), 1, given.len(), usage, span));
+        };
+        let argument = self.expect(argument, ty)?;
         if !self.scope.may_wait {
             return Err(self.errors.push(wait_in_expression(span)));
         }
@@ -219,23 +218,24 @@ impl<'a> Checker<'a> {
             return Ok(wait(argument));
         }
         let goes_on = Expr::condition(Node::Not(Box::new(argument)), span);
-        let guard = Expr::statement(Node::Guard(Box::new(goes_on), Box::new(Expr::statement(Node::Break, span))), span);
-        Ok(Expr::statement(
-            Node::Loop(Box::new(Over::Ever), Box::new(wait(Expr::int(1, span)).after(vec![guard]))),
-            span,
-        ))
+        let round = wait(Expr::int(1, span)).after(vec![Expr::guard(goes_on, Expr::statement(Node::Break, span))]);
+        Ok(Expr::repeat(Over::Ever, round, span))
     }
 
     pub(super) fn fork(&mut self, call: &'a ast::Expr, span: Span) -> Checked {
-        let Node::Op(Op::Call(function), arguments) = self.infer(call, None)?.node else {
-            return Err(self.error_with(
-                call.span,
-                "`fork` takes a call of a script's function",
-                "write it like `fork dash(1.0)`",
-            ));
+        let is_wait = |callee: &ast::Expr| matches!(&callee.kind, ExprKind::Name(it) if WAITS.contains(&&*it.text));
+        let checked = match &call.kind {
+            ExprKind::Call(callee, _) if !is_wait(callee) => Some(self.infer(call, None)?.node),
+            _ => None,
+        };
+        let Some(Node::Op(Op::Call(function), arguments)) = checked else {
+            let message = "`fork` takes a call of a script's function, by its name";
+            return Err(self.error_with(call.span, message, "write it like `fork dash(1.0)`"));
         };
         // The call itself was noted last, after those in its arguments.
-        self.scope.facts.calls.last_mut().into_iter().for_each(|call| call.1 = Standing::Forked);
+        if let Some(call) = self.scope.facts.calls.last_mut() {
+            call.standing = Standing::Forked;
+        }
         self.scope.does(Deed::Changes, span);
         Ok(Expr::op(Op::Fork(function), arguments, TypeId::FIBER, span))
     }

@@ -2,6 +2,7 @@
 
 use runewheel_vm::{Color, Op, Span, Type, TypeId};
 
+use super::members::ACTOR;
 use super::{Checked, Checker, all};
 use crate::tree::{Expr, Node};
 use crate::{Diagnostic, Reported, ast};
@@ -13,7 +14,7 @@ impl<'a> Checker<'a> {
         Expr::op(Op::None(ty), [], ty, span)
     }
 
-    pub(super) fn is_bare_none(&self, ty: TypeId) -> bool {
+    fn is_bare_none(&self, ty: TypeId) -> bool {
         *self.kind(ty) == Type::Optional(TypeId::UNIT)
     }
 
@@ -29,6 +30,9 @@ impl<'a> Checker<'a> {
         match (&value.node, self.kind(ty)) {
             _ if value.ty == ty || value.diverges => true,
             (Node::Block(_, Some(last)), _) => self.fits(last, ty),
+            (Node::If(branches, Some(last)), _) => {
+                self.fits(last, ty) && branches.iter().all(|it| self.fits(&it.1, ty))
+            }
             (_, Type::Float) => value.as_float.is_some(),
             (Node::Op(Op::String(_), _), Type::Name(_) | Type::Color) => true,
             (Node::Op(Op::None(_), _), Type::Optional(_)) if self.is_bare_none(value.ty) => true,
@@ -46,15 +50,20 @@ impl<'a> Checker<'a> {
     pub(super) fn coerce(&mut self, value: Expr, ty: TypeId) -> Checked {
         if self.is_unknown(ty) {
             return Err(Reported);
+        } else if value.ty == ty {
+            return Ok(value);
         } else if !self.fits(&value, ty) {
             return Err(self.mismatch(&value, ty));
         }
         let span = value.span;
         Ok(match (value.node, self.kind(ty).clone()) {
-            (node, _) if value.ty == ty => Expr { node, as_float: None, ..value },
             // The wrapper keeps the type of what diverges, which decides what is left on the stack.
             (node, _) if value.diverges => Expr::new(Node::Block(vec![Expr { node, ..value }], None), ty, span),
             (Node::Block(statements, Some(last)), _) => self.coerce(*last, ty)?.after(statements),
+            (Node::If(branches, Some(last)), _) => {
+                let branches = all(branches.into_iter().map(|(when, then)| Ok((when, self.coerce(then, ty)?))))?;
+                Expr::new(Node::If(branches, Some(Box::new(self.coerce(*last, ty)?))), ty, span)
+            }
             (_, Type::Float) => Expr::float(value.as_float.unwrap_or_default(), span),
             (Node::Op(Op::String(text), _), Type::Name(kind)) => {
                 self.check_name(&kind, &self.strings[text.index()].clone(), span)?;
@@ -71,13 +80,8 @@ impl<'a> Checker<'a> {
                 Expr::op(Op::Pack(ty), [self.coerce(Expr { node, ..value }, payload)?], ty, span)
             }
             (Node::Op(_, members), _) => {
-                let wanted = self.module.types.members(ty).unwrap_or_default().to_vec();
-                Expr::op(
-                    Op::Pack(ty),
-                    all(members.into_iter().zip(wanted).map(|(it, ty)| self.coerce(it, ty)))?,
-                    ty,
-                    span,
-                )
+                let members = members.into_iter().zip(self.member_types(ty));
+                Expr::op(Op::Pack(ty), all(members.map(|(member, ty)| self.coerce(member, ty)))?, ty, span)
             }
             _ => unreachable!("it was found to fit"),
         })
@@ -95,10 +99,8 @@ impl<'a> Checker<'a> {
         }))
     }
 
-    pub(super) fn mismatch(&mut self, value: &Expr, expected: TypeId) -> Reported {
-        if let Node::Block(_, Some(last)) = &value.node {
-            return self.mismatch(last, expected);
-        }
+    fn mismatch(&mut self, value: &Expr, expected: TypeId) -> Reported {
+        let value = value.outcome();
         let message = format!("expected {}, found {}", self.describe(expected), self.describe(value.ty));
         self.errors.push(Diagnostic::new(value.span, message).or_help(self.conversion(value.ty, expected)))
     }
@@ -113,17 +115,17 @@ impl<'a> Checker<'a> {
             (Type::Optional(_), _) => {
                 "it may be `none`: take the value out with `if let`, `?? default` or `.unwrap()`".into()
             }
+            (Type::Range(_), Type::Int) => "take a part of a list with `.slice(a..b)`".into(),
             (Type::Int, Type::Float) => "convert it with `float(…)`".into(),
             (Type::Float, Type::Int) => "convert it with `int(…)`, which drops the fraction".into(),
             (Type::Int | Type::Float, Type::Bool) => "compare it, as in `count != 0`".into(),
+            (Type::List(_) | Type::Map(..) | Type::String, Type::Bool) => "ask it `.is_empty()`".into(),
             (Type::Int | Type::Float | Type::Bool, Type::String) => "write \"{value}\" to make it text".into(),
             (Type::String, Type::Int | Type::Float) => {
                 "read a number from text with `.to_int()` or `.to_float()`".into()
             }
             (Type::String, Type::Name(kind)) => format!("only a literal converts; declare what holds it as `{kind}`"),
-            (Type::Component(_), Type::Component(id)) if id.0 == 0 => {
-                "write `.actor` to get a component's actor".into()
-            }
+            (Type::Component(_), &Type::Component(ACTOR)) => "write `.actor` to get a component's actor".into(),
             (Type::Component(_), Type::Component(_)) => {
                 format!("look it up with `actor.get({})`", self.describe(expected))
             }
@@ -153,15 +155,22 @@ impl<'a> Checker<'a> {
     /// Checks the value of a variable that does not state its type.
     pub(super) fn storable(&mut self, expr: &'a ast::Expr) -> Checked {
         let value = self.whole(expr, None)?;
-        if self.is_bare_none(value.ty) {
-            return Err(self.error_with(
-                expr.span,
-                "the type of this `none` is not known",
-                "state it, as in `var target: Actor? = none`",
-            ));
-        } else if value.ty == TypeId::UNIT && !value.diverges {
+        if self.has_bare_none(value.ty) {
+            let help = "state it, as in `var target: Actor? = none`";
+            return Err(self.error_with(expr.span, "the type of this `none` is not known", help));
+        } else if value.ty == TypeId::UNIT {
             return Err(self.error(expr.span, "this gives nothing to keep"));
         }
-        Ok(Expr { as_float: None, ..value })
+        Ok(value)
+    }
+
+    fn has_bare_none(&self, ty: TypeId) -> bool {
+        match self.kind(ty) {
+            Type::Optional(TypeId::UNIT) => true,
+            &Type::Optional(inner) | &Type::List(inner) => self.has_bare_none(inner),
+            &Type::Map(key, value) => self.has_bare_none(key) || self.has_bare_none(value),
+            Type::Tuple(members) => members.iter().any(|&member| self.has_bare_none(member)),
+            _ => false,
+        }
     }
 }

@@ -2,15 +2,20 @@
 
 use hashbrown::HashMap;
 use runewheel_vm::{
-    Behaviour, ComponentId, Enum, EnumId, Field, Function, FunctionId, Global, GlobalId, MAX_FIELDS, Op, Record,
-    Rights, Span, StructId, Type, TypeId,
+    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, MAX_FIELDS, Record, Rights, Span,
+    StructId, Type, TypeId,
 };
 
-use super::{Checked, Checker, Code, Member, Progress, Symbol, Unit, all, host_event};
-use crate::ast::{self, Item, TypeKind};
-use crate::effects::{Facts, Role};
-use crate::habits::help_for;
+use super::units::Code;
+use super::{Checked, Checker, Member, Symbol, host_event};
+use crate::ast::{self, Item};
+use crate::effects::Role;
 use crate::{Diagnostic, Reported};
+
+/// The most parameters of a function or an event, and the most arguments of a native.
+pub(super) const MAX_PARAMS: usize = 100;
+/// Some questions about an enum go through all of its variants.
+const MAX_VARIANTS: usize = 4000;
 
 impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, items: &'a [Item]) {
@@ -39,12 +44,15 @@ impl<'a> Checker<'a> {
                     self.define(&function.name, Symbol::Function(id));
                 }
                 (Item::Test(test), _) => {
-                    let id = self.add_function(format!("test \"{}\"", test.name.text), test, None, Role::Fiber);
+                    let id = self.add_function(format!("test \"{}\"", test.name.text), test, None, Role::Test);
                     self.module.tests.push((test.name.text.clone(), id));
                 }
                 _ => {}
             }
         }
+        self.check_unique(
+            items.iter().filter_map(|it| if let Item::Test(test) = it { Some(&test.name) } else { None }),
+        );
         self.check_payload_keys(items);
     }
 
@@ -66,6 +74,9 @@ impl<'a> Checker<'a> {
     /// Gives a name its meaning. A script's name shadows the host's.
     fn define(&mut self, name: &'a ast::Name, symbol: Symbol) {
         match self.symbols.get(&*name.text) {
+            // A declaration that could not be read may not have been one.
+            Some(&(Symbol::Unreadable, _)) => {}
+            Some(&(_, Some(_))) if matches!(symbol, Symbol::Unreadable) => {}
             Some(&(_, Some(first))) => self.duplicate(name, first),
             _ => _ = self.symbols.insert(&name.text, (symbol, Some(name.span))),
         }
@@ -88,12 +99,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The first of `items`, up to as many as there may be.
-    fn limited<T>(&mut self, items: &'a [T], what: &str, span: impl Fn(&T) -> Span) -> &'a [T] {
-        if let Some(extra) = items.get(MAX_FIELDS) {
-            self.error(span(extra), format!("there cannot be more than {MAX_FIELDS} {what}"));
+    /// The first of `items`, up to the `most` that there may be.
+    fn limited<T>(&mut self, items: &'a [T], most: usize, what: &str, span: fn(&T) -> Span) -> &'a [T] {
+        if let Some(extra) = items.get(most) {
+            self.error(span(extra), format!("there cannot be more than {most} {what}"));
         }
-        &items[..items.len().min(MAX_FIELDS)]
+        &items[..items.len().min(most)]
     }
 
     fn declare_type(&mut self, item: &'a Item) -> Option<TypeId> {
@@ -119,7 +130,7 @@ impl<'a> Checker<'a> {
             }
             _ => return None,
         };
-        let ty = ty.map(|ty| self.intern(ty));
+        let ty = ty.map(|ty| self.intern(ty)).and_then(|ty| self.sized(ty, name.span).ok());
         self.define(name, ty.map_or(Symbol::Unreadable, Symbol::Type));
         ty
     }
@@ -132,11 +143,15 @@ impl<'a> Checker<'a> {
         if declaration.variants.is_empty() {
             self.error(declaration.name.span, "an enum needs at least one variant");
         }
-        for (name, parts) in &declaration.variants {
+        for (tag, (name, parts)) in
+            (0..).zip(self.limited(&declaration.variants, MAX_VARIANTS, "variants", |it| it.0.span))
+        {
             let parts = parts.iter().map(|part| self.ty(part)).collect();
             let payload = self.intern(Type::Tuple(parts));
             let payload = self.sized(payload, name.span).unwrap_or(TypeId::UNIT);
             self.module.types.enums[id.index()].variants.push((name.text.clone(), payload));
+            self.members.entry(ty).or_default().insert(&name.text, Member::Variant(tag, payload));
+            self.enums.entry(&name.text).or_insert(ty);
         }
         self.add_methods(&declaration.name, &declaration.methods, ty);
     }
@@ -155,15 +170,17 @@ impl<'a> Checker<'a> {
         self.check_unique(record.fields.iter().map(|it| &it.name).chain(others));
         let is_component = matches!(self.kind(ty), Type::Component(_));
         let mut fields = Vec::new();
-        for ast::Field { name, constant, ty, default } in self.limited(&record.fields, "fields", |it| it.name.span) {
+        for field in self.limited(&record.fields, MAX_FIELDS, "fields", |it| it.name.span) {
+            let ast::Field { name, constant, ty, default } = field;
             let ty = self.ty(ty);
             let has_default = default.is_some() || (is_component && self.empty_value(ty, name.span).is_some());
             let default = has_default.then(|| {
                 let function = format!("default {}.{}", record.name.text, name.text);
-                self.add_unit(function, Vec::new(), ty, Code::Default(default.as_ref()), Role::Constant, name.span)
+                self.add_unit(function, Vec::new(), ty, Code::Default(field), Role::Constant)
             });
             fields.push(Field { name: name.text.clone(), ty, constant: *constant, default });
         }
+        self.check_width(fields.iter().map(|field| field.ty), "fields", record.name.span);
         self.add_methods(&record.name, &record.methods, ty);
         match *self.kind(ty) {
             Type::Struct(id) => self.module.types.structs[id.index()].fields = fields,
@@ -215,8 +232,8 @@ impl<'a> Checker<'a> {
 
     fn handled_event(&mut self, name: &ast::Name) -> Checked<(TypeId, Role)> {
         let hosted = self.interface.events.iter().find(|event| event.name == name.text);
-        match (self.symbols.get(&*name.text), hosted) {
-            (Some(&(Symbol::Event(ty), _)), _) => Ok((ty, Role::Fiber)),
+        match (self.symbol(&name.text), hosted) {
+            (Some(Symbol::Event(ty)), _) => Ok((ty, Role::Fiber)),
             (_, Some(event)) => {
                 let params =
                     event.params.iter().filter_map(|(_, shape)| shape.resolve(&mut self.module.types, &[None; 2]));
@@ -228,18 +245,13 @@ impl<'a> Checker<'a> {
                 };
                 Ok((self.intern(ty), role))
             }
-            (Some((Symbol::Unreadable, _)), _) => Err(Reported),
-            _ => Err(self.errors.report(|| {
-                let declared =
-                    self.symbols.iter().filter(|(_, it)| matches!(it.0, Symbol::Event(_))).map(|(name, _)| *name);
-                let hosted = || self.interface.events.iter().map(|event| event.name);
-                let help = format!(
-                    "declare it with `event {}`, or handle one of: {}",
-                    name.text,
-                    hosted().collect::<Vec<_>>().join(", ")
-                );
+            (Some(Symbol::Unreadable), _) => Err(Reported),
+            _ => Err(self.report(|this| {
+                let declared = this.symbol_names(|symbol| matches!(symbol, Symbol::Event(_)));
+                let hosted: Vec<_> = this.interface.events.iter().map(|event| event.name).collect();
+                let help = format!("declare it with `event {}`, or handle one of: {}", name.text, hosted.join(", "));
                 Diagnostic::new(name.span, format!("there is no event `{}`", name.text))
-                    .suggest(&name.text, declared.chain(hosted()))
+                    .suggest(&name.text, declared.chain(hosted))
                     .or_help(Some(help))
             })),
         }
@@ -251,10 +263,8 @@ impl<'a> Checker<'a> {
         let found: Vec<_> = self.module.functions[id.index()].params[1..].iter().map(|&(_, ty)| ty).collect();
         if !expected.starts_with(&found) && !found.iter().chain(&expected).any(|&ty| self.is_unknown(ty)) {
             let listed = expected.iter().map(|&ty| self.describe(ty)).collect::<Vec<_>>().join(", ");
-            self.error(
-                handler.name.span,
-                format!("the parameters do not fit the event `{}({listed})`", handler.name.text),
-            );
+            let message = format!("the parameters do not fit the event `{}({listed})`", handler.name.text);
+            self.error_with(handler.name.span, message, "a handler takes the event's parameters, or the first of them");
         }
         let unused = self.string_id("_");
         self.module.functions[id.index()].params.extend(expected.iter().skip(found.len()).map(|&ty| (unused, ty)));
@@ -262,20 +272,18 @@ impl<'a> Checker<'a> {
 
     fn define_global(&mut self, global: &'a ast::Global) {
         let (id, name, constant) = (GlobalId::at(self.module.globals.len()), &global.name, global.constant);
-        let ty = global.ty.as_ref().map(|ty| self.ty(ty));
-        let (code, ty) = (Code::Global(id, &global.value, ty.is_some()), ty.unwrap_or(TypeId::UNIT));
+        // Unless it is stated, the type is known once the value has been checked.
+        let ty = global.ty.as_ref().map_or(TypeId::UNIT, |ty| self.ty(ty));
         let (keyword, role) = if constant { ("const", Role::Constant) } else { ("var", Role::Variable) };
-        let init = self.add_unit(format!("{keyword} {}", name.text), Vec::new(), ty, code, role, name.span);
+        let init = self.add_unit(format!("{keyword} {}", name.text), Vec::new(), ty, Code::Global(id, global), role);
         self.module.globals.push(Global { name: name.text.clone(), ty, constant, init });
         self.define(name, Symbol::Global(id));
     }
 
     fn param_types(&mut self, params: &'a [ast::Param]) -> Vec<(&'a str, TypeId)> {
         self.check_unique(params.iter().map(|it| &it.name));
-        self.limited(params, "parameters", |it| it.name.span)
-            .iter()
-            .map(|it| (&*it.name.text, self.ty(&it.ty)))
-            .collect()
+        let params = self.limited(params, MAX_PARAMS, "parameters", |it| it.name.span);
+        params.iter().map(|it| (&*it.name.text, self.ty(&it.ty))).collect()
     }
 
     fn add_function(
@@ -285,70 +293,10 @@ impl<'a> Checker<'a> {
         this: Option<TypeId>,
         role: Role,
     ) -> FunctionId {
-        let params = this.map(|ty| ("self", ty)).into_iter().chain(self.param_types(&function.params)).collect();
+        let mut params = self.param_types(&function.params);
+        self.check_width(params.iter().map(|&(_, ty)| ty), "parameters", function.name.span);
+        params.splice(..0, this.map(|ty| ("self", ty)));
         let result = function.result.as_ref().map_or(TypeId::UNIT, |ty| self.ty(ty));
-        self.add_unit(name, params, result, Code::Function(function, this), role, function.name.span)
-    }
-
-    fn add_unit(
-        &mut self,
-        name: String,
-        params: Vec<(&str, TypeId)>,
-        result: TypeId,
-        code: Code<'a>,
-        role: Role,
-        span: Span,
-    ) -> FunctionId {
-        let params = params.into_iter().map(|(name, ty)| (self.string_id(name), ty)).collect();
-        self.module.functions.push(Function { name, params, result, code: vec![(Op::Trap, span)] });
-        self.units.push(Unit { code, role, span, progress: Progress::Waiting });
-        self.facts.push(Facts::default());
-        FunctionId::at(self.units.len() - 1)
-    }
-
-    /// The type that is written, or the unknown type after an error.
-    pub(super) fn ty(&mut self, ty: &ast::Type) -> TypeId {
-        self.resolve(ty).unwrap_or_else(|_| self.unknown())
-    }
-
-    fn resolve(&mut self, ty: &ast::Type) -> Checked<TypeId> {
-        let resolved = match &ty.kind {
-            TypeKind::Named(name) => return self.named_type(name),
-            TypeKind::Optional(payload) => Type::Optional(self.resolve(payload)?),
-            TypeKind::Tuple(members) => Type::Tuple(all(members.iter().map(|it| self.resolve(it)))?),
-            TypeKind::List(element) => Type::List(self.resolve(element)?),
-            TypeKind::Map(key, value) => {
-                let (found, value) = (self.resolve(key), self.resolve(value));
-                Type::Map(self.key(found?, key.span)?, value?)
-            }
-            TypeKind::Function(params, result) => {
-                let params = all(params.iter().map(|it| self.resolve(it)))?;
-                Type::Function(params, result.as_ref().map_or(Ok(TypeId::UNIT), |result| self.resolve(result))?)
-            }
-        };
-        let resolved = self.intern(resolved);
-        self.sized(resolved, ty.span)
-    }
-
-    pub(super) fn key(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
-        if self.module.types.is_key(ty) {
-            return Ok(ty);
-        }
-        let message = format!("{} cannot be a map's key", self.describe(ty));
-        Err(self.error_with(span, message, "a key is a value that cannot change, such as an int, a string or a tuple"))
-    }
-
-    pub(super) fn named_type(&mut self, name: &ast::Name) -> Checked<TypeId> {
-        match self.symbols.get(&*name.text) {
-            Some(&(Symbol::Type(ty), _)) => Ok(ty),
-            Some((Symbol::Unreadable, _)) => Err(Reported),
-            _ => Err(self.errors.report(|| {
-                let types =
-                    self.symbols.iter().filter(|(_, it)| matches!(it.0, Symbol::Type(_))).map(|(name, _)| *name);
-                Diagnostic::new(name.span, format!("there is no type `{}`", name.text))
-                    .or_help(help_for(&name.text))
-                    .suggest(&name.text, types)
-            })),
-        }
+        self.add_unit(name, params, result, Code::Function(function, this), role)
     }
 }

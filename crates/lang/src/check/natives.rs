@@ -1,13 +1,13 @@
 //! Calls of natives. Arguments are checked from the left, and each narrows the overloads. The first that is left wins.
 
+use hashbrown::HashSet;
 use runewheel_vm::{Bindings, Bound, Effect, Import, ImportId, Op, Shape, Signature, Span, Style, Type, TypeId};
 
-use super::scope::Origin;
+use super::declare::MAX_PARAMS;
 use super::{Checked, Checker, all};
-use crate::ast::{self, ExprKind};
 use crate::effects::Deed;
-use crate::tree::{Expr, Node, Over};
-use crate::{Diagnostic, Reported};
+use crate::tree::{Expr, Node};
+use crate::{Diagnostic, Reported, ast};
 
 /// An overload that fits the arguments so far.
 struct Candidate<'a> {
@@ -43,14 +43,18 @@ impl<'a> Checker<'a> {
     pub(super) fn is_fresh(&self, value: &Expr) -> bool {
         match &value.node {
             Node::Fill(..) | Node::Op(Op::Struct(_) | Op::Map(_) | Op::List(_), _) => true,
-            Node::Block(steps, Some(last)) => match last.node {
-                Node::Load(local) => steps.iter().any(|it| matches!(&it.node, Node::Bind(bound, value) if *bound == local && self.scope.is_hidden(local) && self.is_fresh(value))),
-                _ => self.is_fresh(last),
-            },
-            Node::Op(Op::CallNative(id), _) => {
-                let name = &*self.imports[id.index()].name;
-                name == ".copy" || self.natives[name].iter().all(|it| matches!(it.result, Shape::List(_) | Shape::Basic(_)))
+            // A literal that is filled step by step is kept in a temporary meanwhile.
+            Node::Block(steps, Some(last)) if let Some(kept) = last.local() => {
+                let makes =
+                    |step: &Expr| matches!(&step.node, Node::Bind(it, new) if *it == kept && self.is_fresh(new));
+                self.scope.is_hidden(kept) && steps.iter().any(makes)
             }
+            Node::Block(_, Some(last)) => self.is_fresh(last),
+            Node::If(branches, Some(last)) => self.is_fresh(last) && branches.iter().all(|it| self.is_fresh(&it.1)),
+            Node::Op(Op::CallNative(id), _) => match &*self.imports[id.index()].name {
+                ".copy" => true,
+                name => self.natives[name].iter().all(|it| matches!(it.result, Shape::List(_) | Shape::Basic(_))),
+            },
             _ => false,
         }
     }
@@ -63,19 +67,9 @@ impl<'a> Checker<'a> {
         name: &ast::Name,
         span: Span,
     ) -> Checked {
-        let (skipped, mut arguments, mut steps) =
-            (usize::from(receiver.is_some()), Vec::from_iter(receiver), Vec::new());
-        let fitting = overloads.iter().filter(|native| native.takes(skipped + given.len()));
-        let mut candidates: Vec<_> =
-            fitting.map(|&native| Candidate { native, bindings: [None; 2], types: Vec::new() }).collect();
-        if candidates.is_empty() {
-            let usage = overloads.iter().map(ToString::to_string).collect::<Vec<_>>().join("` or `");
-            let nearest =
-                overloads.iter().map(|it| it.params.len() - skipped).min_by_key(|count| count.abs_diff(given.len()));
-            return Err(self.wrong_count(&name.text, nearest.unwrap_or(0), given.len(), Some(usage), span));
-        }
-        let target =
-            arguments.first().map(|it| if let Node::Load(_) = it.node { it.clone() } else { Expr::int(0, span) });
+        let skipped = usize::from(receiver.is_some());
+        let mut candidates = self.candidates(&overloads, skipped, given.len(), name, span)?;
+        let (mut arguments, mut steps, mut holder) = (Vec::from_iter(receiver), Vec::new(), None);
         for position in 0..skipped + given.len() {
             if let Some(argument) = position.checked_sub(skipped).map(|at| &given[at]) {
                 let argument = match (candidates[0].native.param(position), arguments.first_mut()) {
@@ -89,22 +83,49 @@ impl<'a> Checker<'a> {
                 };
                 arguments.push(argument);
             }
+            if position == 0 {
+                holder = arguments[0].local();
+            }
             candidates = self.narrow(candidates, position, &arguments[position])?;
         }
 
         let Candidate { native, types, .. } = candidates.swap_remove(0);
+        self.check_width(types.iter().copied(), "arguments", span);
         let arguments = all(arguments.into_iter().zip(types).map(|(argument, ty)| self.coerce(argument, ty)))?;
         let call = self.import(native, arguments, span).after(steps);
         match native.effect {
             Effect::Pure => {}
             Effect::Reads => self.scope.does(Deed::Reads, span),
-            Effect::ChangesReceiver => target.iter().for_each(|target| self.scope.mutates(target, span)),
+            Effect::ChangesReceiver => self.scope.mutates(holder, span),
             Effect::Changes => self.scope.does(Deed::Changes, span),
             Effect::Chance => self.scope.does(Deed::Chance, span),
             Effect::Draws => self.scope.does(Deed::Draws, span),
             Effect::Fails => return Ok(Expr::op(Op::Trap, [call], TypeId::UNIT, span)),
         }
         Ok(call)
+    }
+
+    /// The overloads that take `count` arguments after the `skipped` receiver.
+    fn candidates(
+        &mut self,
+        overloads: &[&'a Signature],
+        skipped: usize,
+        count: usize,
+        name: &ast::Name,
+        span: Span,
+    ) -> Checked<Vec<Candidate<'a>>> {
+        if count > MAX_PARAMS {
+            return Err(self.error(span, format!("there cannot be more than {MAX_PARAMS} arguments")));
+        }
+        let fitting = overloads.iter().filter(|native| native.takes(skipped + count));
+        let candidates: Vec<_> =
+            fitting.map(|&native| Candidate { native, bindings: [None; 2], types: Vec::new() }).collect();
+        if !candidates.is_empty() {
+            return Ok(candidates);
+        }
+        let usage = overloads.iter().map(ToString::to_string).collect::<Vec<_>>().join("` or `");
+        let nearest = overloads.iter().map(|it| it.params.len() - skipped).min_by_key(|it| it.abs_diff(count));
+        Err(self.wrong_count(&format!("`{}`", name.text), nearest.unwrap_or(0), count, &usage, span))
     }
 
     /// The type that the first candidate wants at `position`.
@@ -126,7 +147,7 @@ impl<'a> Checker<'a> {
             let known = shape.resolve(&mut self.module.types, bindings);
             let fits = match known {
                 Some(ty) => self.fits(argument, ty),
-                None => shape.matches(&mut self.module.types, argument.ty, bindings),
+                None => argument.ty != TypeId::UNIT && shape.matches(&mut self.module.types, argument.ty, bindings),
             };
             if fits {
                 candidate.types.push(known.unwrap_or(argument.ty));
@@ -143,7 +164,8 @@ impl<'a> Checker<'a> {
             .iter()
             .map(|&(_, shape, known)| known.map_or_else(|| phrase(shape), |ty| self.describe(ty)))
             .collect();
-        expected.dedup();
+        let mut seen = HashSet::new();
+        expected.retain(|phrase| seen.insert(phrase.clone()));
         let found = match (wanted[0].1, self.kind(argument.ty)) {
             (Shape::Lambda(_), &Type::List(result)) => result,
             _ => argument.ty,
@@ -155,45 +177,12 @@ impl<'a> Checker<'a> {
         let help = wanted.iter().find_map(|it| self.conversion(found, it.2?));
         self.errors.push(error.or_help(help).or_help(Some(format!("it is `{}`", wanted[0].0))))
     }
-
-    /// Adds to `steps` a loop that runs a lambda over `list`, and returns the list of its results.
-    fn lambda(&mut self, list: &mut Expr, lambda: &'a ast::Expr, result: &Shape, steps: &mut Vec<Expr>) -> Checked {
-        let (span, &Type::List(ty)) = (lambda.span, self.kind(list.ty)) else {
-            unreachable!("only lists take lambdas")
-        };
-        let ExprKind::Lambda(pattern, body) = &lambda.kind else {
-            return Err(self.error_with(span, "expected a lambda", "write it like `|item| item.price`"));
-        };
-        *list = self.keep(list.clone(), None, steps);
-        let outer = (std::mem::take(&mut self.scope.loops), self.scope.result.take());
-        let checked = self.scoped(|this| {
-            let (element, bindings) = this.bind_item(pattern, ty, Origin::Parameter)?;
-            let value = match result.resolve(&mut this.module.types, &[None; 2]) {
-                Some(ty) => this.expect(body, ty)?,
-                None => this.infer(body, None)?,
-            };
-            Ok((element, value.after(bindings)))
-        });
-        (self.scope.loops, self.scope.result) = outer;
-        let (element, value) = checked?;
-
-        let results = self.new_list(value.ty, Expr::int(0, span), span);
-        let results = self.keep(results, None, steps);
-        let over = Over::List {
-            list: self.hidden(None, list.ty),
-            value: list.clone(),
-            cursor: self.hidden(None, TypeId::INT),
-            element,
-        };
-        let append = Expr::new(Node::Fill(Box::new(results.clone()), vec![value]), results.ty, span);
-        steps.push(Expr::statement(Node::Loop(Box::new(over), Box::new(append)), span));
-        Ok(results)
-    }
 }
 
 /// What a parameter with variables takes, in words.
 fn phrase(shape: &Shape) -> String {
     match shape {
+        Shape::Variable(_, Bound::Any) => "a value".into(),
         Shape::Variable(_, Bound::Ordered) => "a number, a string or a tuple of those".into(),
         Shape::Variable(_, Bound::Reference) => "a list, a map or a struct".into(),
         Shape::Variable(_, Bound::Component) => "a component".into(),

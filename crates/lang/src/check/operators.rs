@@ -80,16 +80,17 @@ impl<'a> Checker<'a> {
     ) -> Checked {
         if let Operator::And | Operator::Or = operator {
             let (lhs, rhs) = (self.expect(lhs, TypeId::BOOL), self.expect(rhs, TypeId::BOOL));
-            let both = vec![lhs?, rhs?];
-            return Ok(Expr::condition(
-                if operator == Operator::And { Node::All(both) } else { Node::Any(both) },
-                span,
-            ));
+            let join = if operator == Operator::And { Node::All } else { Node::Any };
+            return Ok(Expr::condition(join(vec![lhs?, rhs?]), span));
         }
         // In `[] + names` the list takes its type from the place that the sum goes to.
-        let lhs = self.infer(lhs, hint.filter(|_| matches!(lhs.kind, ExprKind::List(_))))?;
-        let rhs = self.infer(rhs, Some(self.operand_hint(lhs.ty, operator)))?;
-        self.apply(lhs, operator, rhs, span)
+        let lhs = self.infer(lhs, hint.filter(|_| matches!(lhs.kind, ExprKind::List(_))));
+        let hint = match &lhs {
+            Ok(lhs) => self.operand_hint(lhs.ty, operator),
+            Err(_) => self.unknown(),
+        };
+        let rhs = self.infer(rhs, Some(hint))?;
+        self.apply(lhs?, operator, rhs, span)
     }
 
     /// The likely type of the right operand.
@@ -105,13 +106,8 @@ impl<'a> Checker<'a> {
         if operator == Operator::Otherwise {
             return self.otherwise(lhs, rhs, span);
         }
-        let is_scaling = matches!(operator, Operator::Mul | Operator::Div);
-        let (left, right) = match () {
-            () if is_scaling && is_vector(lhs.ty) && self.fits(&rhs, TypeId::FLOAT) => (lhs.ty, TypeId::FLOAT),
-            () if is_scaling && is_vector(rhs.ty) && self.fits(&lhs, TypeId::FLOAT) => (TypeId::FLOAT, rhs.ty),
-            () if self.fits(&rhs, lhs.ty) => (lhs.ty, lhs.ty),
-            () if self.fits(&lhs, rhs.ty) => (rhs.ty, rhs.ty),
-            () => return Err(self.unfit(&lhs, operator, &rhs, span)),
+        let Some((left, right)) = self.operand_types(&lhs, operator, &rhs) else {
+            return Err(self.unfit(&lhs, operator, &rhs, span));
         };
         let ty = if is_vector(right) { right } else { left };
         let is_number = matches!(ty, TypeId::INT | TypeId::FLOAT);
@@ -126,9 +122,7 @@ impl<'a> Checker<'a> {
         if !takes {
             return Err(self.unfit(&lhs, operator, &rhs, span));
         }
-        // Int literals stay as they are, so that they can still serve as floats.
-        let (lhs, rhs) =
-            if lhs.ty == rhs.ty { (lhs, rhs) } else { (self.coerce(lhs, left)?, self.coerce(rhs, right)?) };
+        let (lhs, rhs) = (self.coerce(lhs, left)?, self.coerce(rhs, right)?);
         Ok(match operator {
             Operator::Eq => self.equal(lhs, rhs, span),
             Operator::Ne => Expr::condition(Node::Not(Box::new(self.equal(lhs, rhs, span))), span),
@@ -155,6 +149,15 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// What both sides are converted to: one type, or a vector and a float.
+    fn operand_types(&self, lhs: &Expr, operator: Operator, rhs: &Expr) -> Option<(TypeId, TypeId)> {
+        let is_scaling = matches!(operator, Operator::Mul | Operator::Div);
+        let scaled = [(lhs.ty, TypeId::FLOAT), (TypeId::FLOAT, rhs.ty)];
+        let scaled = scaled.into_iter().filter(|&(left, right)| is_scaling && (is_vector(left) || is_vector(right)));
+        let mut tried = scaled.chain([(lhs.ty, lhs.ty), (rhs.ty, rhs.ty)]);
+        tried.find(|&(left, right)| self.fits(lhs, left) && self.fits(rhs, right))
+    }
+
     /// `lhs == rhs`, which are of one type.
     pub(super) fn equal(&mut self, lhs: Expr, rhs: Expr, span: Span) -> Expr {
         let (types, ty) = (&self.module.types, lhs.ty);
@@ -174,15 +177,11 @@ impl<'a> Checker<'a> {
     /// `optional ?? default`
     fn otherwise(&mut self, optional: Expr, default: Expr, span: Span) -> Checked {
         let Type::Optional(payload) = *self.kind(optional.ty) else {
-            return Err(self.error(
-                optional.span,
-                format!("`??` takes an optional, and {} is never `none`", self.describe(optional.ty)),
-            ));
+            let message = format!("`??` takes an optional, and {} is never `none`", self.describe(optional.ty));
+            return Err(self.error(optional.span, message));
         };
-        let (value, ty) = (
-            self.hidden(None, payload),
-            if self.fits(&default, optional.ty) && !self.fits(&default, payload) { optional.ty } else { payload },
-        );
+        let stays_optional = !self.fits(&default, payload) && self.fits(&default, optional.ty);
+        let (value, ty) = (self.hidden(None, payload), if stays_optional { optional.ty } else { payload });
         let (then, default) = (self.coerce(self.scope.load(value, span), ty)?, self.coerce(default, ty)?);
         let is_some = Expr::condition(Node::Unwrap(value, Box::new(optional)), span);
         Ok(Expr::new(Node::If(vec![(is_some, then)], Some(Box::new(default))), ty, span))
@@ -198,8 +197,14 @@ impl<'a> Checker<'a> {
             {
                 Some("put values into text like this: \"score: {score}\"".into())
             }
-            (vector, TypeId::INT) | (TypeId::INT, vector) if is_vector(vector) => {
-                Some("a vector is scaled by a float".into())
+            (TypeId::STRING, TypeId::INT) if operator == Operator::Mul => Some("write `text.repeat(times)`".into()),
+            (list, TypeId::INT) if operator == Operator::Mul && matches!(self.kind(list), Type::List(_)) => {
+                Some("write `[value; count]`".into())
+            }
+            (vector, TypeId::INT) | (TypeId::INT, vector)
+                if is_vector(vector) && matches!(operator, Operator::Mul | Operator::Div) =>
+            {
+                Some("a vector is scaled by a float: convert with `float(…)`".into())
             }
             (a, b) if matches!(self.kind(a), Type::Optional(_)) => self.conversion(a, b),
             (a, b) if matches!(self.kind(b), Type::Optional(_) | Type::Component(_)) => self.conversion(b, a),

@@ -2,12 +2,13 @@
 
 use runewheel_vm::{Op, Span, Type, TypeId};
 
-use super::coverage::{Covers, missing};
+use super::coverage::Covers;
 use super::operators::is_variant;
 use super::scope::Origin;
-use super::{Checked, Checker, Symbol, all};
+use super::{Checked, Checker, all};
 use crate::Reported;
 use crate::ast::{self, Pattern, PatternKind};
+use crate::habits::help_for;
 use crate::tree::{Expr, Local, Node};
 
 /// The state of checking one pattern.
@@ -16,6 +17,8 @@ struct Matching {
     origin: Origin,
     /// How many variables there were before it.
     start: usize,
+    /// Whether it may fail to match. If not, every name in it is a new local.
+    is_test: bool,
     /// Whether it is one of several choices, which cannot bind.
     is_choice: bool,
 }
@@ -24,27 +27,31 @@ impl<'a> Checker<'a> {
     /// Declares the names of a pattern whose value had an error, so that using them is not another.
     pub(super) fn abandon(&mut self, pattern: &'a Pattern) {
         match &pattern.kind {
-            PatternKind::Name(name) => {
-                let ty = self.unknown();
-                self.declare_local(&name.text, ty, Origin::Var);
-            }
-            PatternKind::Tuple(parts) | PatternKind::Variant(_, _, parts) => {
+            PatternKind::Name(name) if self.enums.contains_key(&*name.text) => {}
+            PatternKind::Name(name) => self.abandon_name(name),
+            PatternKind::Tuple(parts) | PatternKind::Variant(_, _, parts) | PatternKind::Either(parts) => {
                 parts.iter().for_each(|part| self.abandon(part))
             }
             _ => {}
         }
     }
 
-    /// `unwraps` says whether a name at the top stands for the value inside an optional.
-    fn lay_out(
+    pub(super) fn abandon_name(&mut self, name: &'a ast::Name) {
+        let ty = self.unknown();
+        self.declare_local(&name.text, ty, Origin::Var);
+    }
+
+    /// The conditions of a pattern. In one that `is_test`, a name at the top stands for the value in an optional.
+    pub(super) fn lay_out(
         &mut self,
         pattern: &'a Pattern,
         value: Expr,
         origin: Origin,
-        unwraps: bool,
+        is_test: bool,
     ) -> Checked<(Vec<Expr>, Covers)> {
-        let mut matching = Matching { tests: Vec::new(), origin, start: self.scope.variables.len(), is_choice: false };
-        let covers = self.pattern(pattern, value, unwraps, &mut matching).inspect_err(|_| self.abandon(pattern))?;
+        let start = self.scope.variables.len();
+        let mut matching = Matching { tests: Vec::new(), origin, start, is_test, is_choice: false };
+        let covers = self.pattern(pattern, value, is_test, &mut matching).inspect_err(|_| self.abandon(pattern))?;
         Ok((matching.tests, covers))
     }
 
@@ -53,11 +60,11 @@ impl<'a> Checker<'a> {
         let (ty, span) = (value.ty, value.span);
         let (tests, covers) = self.lay_out(pattern, value, origin, true)?;
         if matches!(covers, Covers::Any) {
-            return Err(self.error_with(
-                span,
-                format!("this always matches: {} is never `none`", self.describe(ty)),
-                "use a plain `let`",
-            ));
+            let message = match self.kind(ty) {
+                Type::Optional(_) => "this always matches".into(),
+                _ => format!("this always matches: {} is never `none`", self.describe(ty)),
+            };
+            return Err(self.error_with(span, message, "use a plain `let`"));
         }
         Ok(Expr::condition(Node::All(tests), span))
     }
@@ -67,7 +74,7 @@ impl<'a> Checker<'a> {
         match &pattern.kind {
             PatternKind::Name(name) => {
                 let local = self.declare_local(&name.text, value.ty, origin);
-                Ok(vec![Expr::statement(Node::Bind(local, Box::new(value)), pattern.span)])
+                Ok(vec![Expr::bind(local, value)])
             }
             PatternKind::Any | PatternKind::Tuple(_) => {
                 let (tests, _) = self.lay_out(pattern, value, origin, false)?;
@@ -102,44 +109,6 @@ impl<'a> Checker<'a> {
         Ok((item, self.destructure(pattern, self.scope.load(item, pattern.span), origin)?))
     }
 
-    /// The conditions of a `match`, and its values. The last value, which has no condition, is never reached.
-    pub(super) fn arms(
-        &mut self,
-        value: &'a ast::Expr,
-        arms: &'a [ast::Arm],
-        steps: &mut Vec<Expr>,
-        mut outcome: impl FnMut(&mut Self, &'a ast::Expr) -> Checked,
-        span: Span,
-    ) -> Checked<(Vec<Expr>, Vec<Expr>)> {
-        let value = self.infer(value, None)?;
-        let (value, mut rows) = (self.keep(value, Some("#match"), steps), Vec::new());
-        let branches = all(arms.iter().map(|arm| {
-            self.scoped(|this| {
-                let laid_out = this.lay_out(&arm.pattern, value.clone(), Origin::Let, true);
-                let guard = arm.guard.as_ref().map(|guard| this.condition(guard)).transpose();
-                let (result, (mut tests, covers), guard) = (outcome(this, &arm.value)?, laid_out?, guard?);
-                if matches!(rows.last(), Some(Covers::Any)) {
-                    let help =
-                        "an earlier arm matches everything; a name that is no variant or constant binds the value";
-                    return Err(this.error_with(arm.pattern.span, "this arm is never reached", help));
-                }
-                rows.extend(guard.is_none().then_some(covers));
-                tests.extend(guard);
-                Ok((Expr::condition(Node::All(tests), arm.pattern.span), result))
-            })
-        }))?;
-        if let Some(example) = missing(&self.module.types, &rows, value.ty) {
-            return Err(self.error_with(
-                span,
-                format!("this `match` has no arm for `{example}`"),
-                "add one, or `_ => …` for all the rest",
-            ));
-        }
-        let (conditions, mut values): (Vec<_>, Vec<_>) = branches.into_iter().unzip();
-        values.push(Expr::op(Op::Trap, [], TypeId::UNIT, span));
-        Ok((conditions, values))
-    }
-
     fn pattern(
         &mut self,
         pattern: &'a Pattern,
@@ -148,7 +117,7 @@ impl<'a> Checker<'a> {
         matching: &mut Matching,
     ) -> Checked<Covers> {
         let (ty, span) = (value.ty, pattern.span);
-        let binds = matches!(&pattern.kind, PatternKind::Name(name) if !self.is_constant_pattern(name, ty));
+        let binds = matches!(&pattern.kind, PatternKind::Name(name) if !matching.is_test || !self.is_constant_pattern(name, ty));
         let test = |op, lhs, rhs| Expr::op(op, [lhs, rhs], TypeId::BOOL, span);
         match (&pattern.kind, self.kind(ty).clone()) {
             _ if self.is_unknown(ty) => Err(Reported),
@@ -169,7 +138,7 @@ impl<'a> Checker<'a> {
             }
             (PatternKind::Name(name), _) if binds => {
                 let local = self.bind_name(name, ty, matching)?;
-                matching.tests.push(Expr::statement(Node::Bind(local, Box::new(value)), span));
+                matching.tests.push(Expr::bind(local, value));
                 Ok(Covers::Any)
             }
             (_, Type::Optional(payload)) => {
@@ -202,7 +171,7 @@ impl<'a> Checker<'a> {
                 Err(self.unfit_pattern(ty, span))
             }
             (PatternKind::Variant(_, name, parts), Type::Enum(_)) => self.variant_pattern(name, parts, value, matching),
-            (PatternKind::Variant(_, name, _), _) if let Some(help) = crate::habits::help_for(&name.text) => {
+            (PatternKind::Variant(_, name, _), _) if let Some(help) = help_for(&name.text) => {
                 Err(self.error_with(name.span, format!("Spell has no `{}`", name.text), help))
             }
             _ => Err(self.unfit_pattern(ty, span)),
@@ -213,10 +182,6 @@ impl<'a> Checker<'a> {
         self.error(span, format!("this pattern cannot match {}", self.describe(ty)))
     }
 
-    fn is_constant(&self, name: &ast::Name) -> bool {
-        matches!(self.symbols.get(&*name.text), Some(&(Symbol::Global(id), _)) if self.module.globals[id.index()].constant)
-    }
-
     /// A name with a capital is a constant or a variant, so that a misspelt one is an error and not a new local.
     fn is_constant_pattern(&self, name: &ast::Name, ty: TypeId) -> bool {
         name.text.starts_with(char::is_uppercase) || self.hinted_enum(Some(ty), &name.text).is_some()
@@ -224,11 +189,8 @@ impl<'a> Checker<'a> {
 
     fn bind_name(&mut self, name: &'a ast::Name, ty: TypeId, matching: &Matching) -> Checked<Local> {
         if matching.is_choice {
-            return Err(self.error_with(
-                name.span,
-                "a pattern with `|` cannot bind a name",
-                "write `_`, or give each choice its own arm",
-            ));
+            let help = "write `_`, or give each choice its own arm";
+            return Err(self.error_with(name.span, "a pattern with `|` cannot bind a name", help));
         } else if self.scope.is_new(&name.text, matching.start) {
             return Err(self.error(name.span, format!("`{}` is bound twice", name.text)));
         }
@@ -237,10 +199,9 @@ impl<'a> Checker<'a> {
 
     fn equals(&mut self, value: Expr, constant: Expr, matching: &mut Matching) -> Checked<Covers> {
         let constant = self.coerce(constant, value.ty)?;
-        let (span, truth) =
-            (constant.span, if let Some(Op::Bool(truth)) = constant.literal() { Some(truth) } else { None });
+        let (span, literal) = (constant.span, constant.literal());
         matching.tests.push(self.equal(value, constant, span));
-        Ok(truth.map_or(Covers::Some, |truth| Covers::Case(truth.into(), Vec::new())))
+        Ok(if let Some(Op::Bool(truth)) = literal { Covers::Case(truth.into(), Vec::new()) } else { Covers::Some })
     }
 
     fn either(&mut self, choices: &'a [Pattern], value: Expr, matching: &mut Matching) -> Checked<Covers> {
@@ -263,10 +224,12 @@ impl<'a> Checker<'a> {
         matching: &mut Matching,
     ) -> Checked<Covers> {
         let ((tag, payload), span) = (self.expect_variant(value.ty, name)?, name.span);
-        let count = self.module.types.members(payload).unwrap_or_default().len();
+        let types = self.member_types(payload);
+        let count = types.len();
         // A variant's bare name matches whatever its payload is.
         if !parts.is_empty() && parts.len() != count {
-            return Err(self.wrong_count(&name.text, count, parts.len(), None, span));
+            let usage = self.usage(&name.text, &types);
+            return Err(self.wrong_count(&format!("`{}`", name.text), count, parts.len(), &usage, span));
         }
         let value = self.keep(value, Some("#part"), &mut matching.tests);
         matching.tests.push(is_variant(value.clone(), tag, span));
@@ -277,7 +240,7 @@ impl<'a> Checker<'a> {
 
     /// Matches the members of `tuple`, which can be evaluated any number of times.
     fn parts(&mut self, parts: &'a [Pattern], tuple: &Expr, matching: &mut Matching) -> Checked<Vec<Covers>> {
-        let members = self.module.types.members(tuple.ty).unwrap_or_default().to_vec();
+        let members = self.member_types(tuple.ty);
         all((0..).zip(parts).zip(members).map(|((at, part), ty)| match part.kind {
             PatternKind::Any => Ok(Covers::Any),
             _ => self.pattern(part, Expr::op(Op::Member(at), [tuple.clone()], ty, part.span), false, matching),

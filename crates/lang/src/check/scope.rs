@@ -1,7 +1,7 @@
 //! The locals of the function that is being checked, and what it has been seen to do.
 
 use hashbrown::HashMap;
-use runewheel_vm::{Span, StringId, TypeId};
+use runewheel_vm::{FunctionId, GlobalId, Span, StringId, TypeId};
 
 use super::Checker;
 use crate::effects::{Deed, Facts};
@@ -10,10 +10,12 @@ use crate::tree::{Expr, Local, Node};
 /// How a local came to be, which decides whether it can be set.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
+    /// By `var`, or as a parameter.
     Var,
     Let,
-    Parameter,
     Loop,
+    /// It is `self`.
+    This,
 }
 
 pub(super) struct Variable {
@@ -37,6 +39,10 @@ pub(super) struct Scope<'a> {
     /// For each open loop, whether it has a `break`.
     pub(super) loops: Vec<bool>,
     pub(super) may_wait: bool,
+    /// The global variable whose first value this is, if any.
+    pub(super) variable: Option<GlobalId>,
+    /// The values of globals that must be checked before this can be.
+    pub(super) needed: Vec<FunctionId>,
     pub(super) facts: Facts,
     /// Changes to what locals refer to. Whether those are fresh is known at the function's end.
     mutations: Vec<(Local, Span)>,
@@ -68,18 +74,22 @@ impl<'a> Scope<'a> {
         self.facts.deeds.push((deed, span));
     }
 
-    /// Notes a change to the list, map or struct that `target` gives.
-    pub(super) fn mutates(&mut self, target: &Expr, span: Span) {
-        match target.node {
-            Node::Load(local) => self.mutations.push((local, span)),
-            _ => self.does(Deed::Mutates, span),
+    /// Notes a change to a list, a map or a struct, with the local that holds it, if one does.
+    pub(super) fn mutates(&mut self, holder: Option<Local>, span: Span) {
+        match holder {
+            Some(local) => self.mutations.push((local, span)),
+            None => self.does(Deed::Mutates, span),
         }
     }
 
-    pub(super) fn finish(mut self) -> (Vec<Option<StringId>>, Facts) {
+    pub(super) fn take_facts(&mut self) -> Facts {
         let shared = self.mutations.iter().filter(|(local, _)| !self.variables[local.0].is_fresh);
         self.facts.deeds.extend(shared.map(|&(_, span)| (Deed::Mutates, span)));
-        (self.variables.iter().map(|variable| variable.name).collect(), self.facts)
+        std::mem::take(&mut self.facts)
+    }
+
+    pub(super) fn local_names(&self) -> Vec<Option<StringId>> {
+        self.variables.iter().map(|variable| variable.name).collect()
     }
 }
 
@@ -94,6 +104,14 @@ impl<'a> Checker<'a> {
                 None => self.scope.visible.remove(name),
             };
         }
+        checked
+    }
+
+    /// Runs `check` on code that no `break` or `continue` may leave, as it runs in a loop that the script did not write.
+    pub(super) fn outside_loops<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let loops = std::mem::take(&mut self.scope.loops);
+        let checked = check(self);
+        self.scope.loops = loops;
         checked
     }
 
@@ -118,7 +136,7 @@ impl<'a> Checker<'a> {
             _ if value.literal().is_some() => value,
             _ => {
                 let (local, span) = (self.hidden(name, value.ty), value.span);
-                steps.push(Expr::statement(Node::Bind(local, Box::new(value)), span));
+                steps.push(Expr::bind(local, value));
                 self.scope.load(local, span)
             }
         }

@@ -1,8 +1,8 @@
 //! Operators, calls and the other expressions.
 
-use super::{Parsed, Parser, Place};
+use super::{Parsed, Parser, Place, name_of};
 use crate::Diagnostic;
-use crate::ast::{Expr, ExprKind, Name, Operator};
+use crate::ast::{Expr, ExprKind, Operator};
 use crate::lex::Kind;
 
 impl Parser<'_> {
@@ -20,8 +20,7 @@ impl Parser<'_> {
                     return Err(this.error(error.help("write `a < b and b < c`")));
                 }
                 this.next();
-                // A chain makes the tree as deep as it is long.
-                this.descend()?;
+                this.deepen()?;
                 let rhs = this.binary(power + u8::from(operator != Operator::Otherwise))?;
                 let span = this.since(lhs.span);
                 (lhs, last) = (Expr { kind: ExprKind::Binary(Box::new(lhs), operator, Box::new(rhs)), span }, power);
@@ -39,34 +38,36 @@ impl Parser<'_> {
     }
 
     fn postfix(&mut self) -> Parsed<Expr> {
-        let (mut value, depth) = (self.primary()?, self.depth);
+        let mut value = self.primary()?;
         while self.is(".") || self.is_on_line("(") || self.is_on_line("[") {
-            self.descend()?;
+            self.deepen()?;
             let (start, inner) = (value.span, Box::new(value));
             let kind = match self.next().text {
                 "(" => ExprKind::Call(inner, self.list(")", Self::expression)?),
                 "[" => {
                     let index = self.within(Place::Brackets, Self::expression)?;
-                    self.expect("]")?;
+                    if !self.eat("]") {
+                        let help = "take a part with `.slice(a..b)`, and a grid's cell with `[y][x]`";
+                        return Err(self.unexpected("`]`", (self.is(":") || self.is(",")).then_some(help)));
+                    }
                     ExprKind::Index(inner, Box::new(index))
                 }
-                _ if self.peek().kind == Kind::Int => {
-                    let position = self.next();
-                    ExprKind::Member(inner, Name { text: position.text.into(), span: position.span })
-                }
-                _ if matches!(inner.kind, ExprKind::Int(_))
-                    && (self.peek().kind != Kind::Name || self.peek().starts_line) =>
-                {
-                    return Err(self.error(
-                        Diagnostic::new(self.since(start), "a float needs a digit after its point").help("write `1.0`"),
-                    ));
-                }
-                _ => ExprKind::Member(inner, self.name("a field or a method")?),
+                _ => self.member(inner)?,
             };
             value = Expr { kind, span: self.since(start) };
         }
-        self.depth = depth;
         Ok(value)
+    }
+
+    /// What follows a dot.
+    fn member(&mut self, owner: Box<Expr>) -> Parsed<ExprKind> {
+        let token = self.peek();
+        if matches!(owner.kind, ExprKind::Int(_)) && (token.kind != Kind::Name || token.starts_line) {
+            let error = Diagnostic::new(self.since(owner.span), "a float needs a digit after its point");
+            return Err(self.error(error.help("write it like `1.0`")));
+        }
+        let name = if token.kind == Kind::Int { name_of(self.next()) } else { self.name("a field or a method")? };
+        Ok(ExprKind::Member(owner, name))
     }
 
     pub(super) fn primary(&mut self) -> Parsed<Expr> {
@@ -78,7 +79,12 @@ impl Parser<'_> {
                 self.next();
                 ExprKind::Fork(Box::new(self.within(self.place, Self::postfix)?))
             }
+            Kind::Name if token.text == "f" && after.kind == Kind::Quote && !after.starts_line => {
+                let error = Diagnostic::new(token.span, "a string has no prefix");
+                return Err(self.error(error.help("every string can hold values: \"score: {score}\"")));
+            }
             Kind::Name => self.name_or_record()?,
+            _ if self.is("{") && !self.is_at_map() => ExprKind::Block(self.block()?),
             _ => self.after_symbol()?,
         };
         Ok(Expr { kind, span: self.since(token.span) })
@@ -114,25 +120,8 @@ impl Parser<'_> {
             "(" => <[Expr; 1]>::try_from(self.list(")", Self::expression)?)
                 .map_or_else(ExprKind::Tuple, |[only]| only.kind),
             "[" => self.list_literal()?,
-            "{" => ExprKind::Map(self.list("}", |this| {
-                let key = this.expression()?;
-                if !this.eat(":") {
-                    return Err(this.unexpected("`:`", Some("a map is written `{key: value}`, and a list `[a, b]`")));
-                }
-                Ok((key, this.expression()?))
-            })?),
-            "|" => {
-                let param = self.single_pattern()?;
-                if !self.eat("|") {
-                    return Err(
-                        self.unexpected("`|`", Some("a lambda takes one element: `list.sort_by(|item| item.price)`"))
-                    );
-                }
-                let span = self.peek().span;
-                let body =
-                    if self.is("{") { Expr { kind: ExprKind::Block(self.block()?), span } } else { self.expression()? };
-                ExprKind::Lambda(Box::new(param), Box::new(body))
-            }
+            "{" => ExprKind::Map(self.list("}", Self::entry)?),
+            "|" => self.lambda()?,
             "let" if self.place == Place::Condition => {
                 let pattern = self.pattern()?;
                 self.expect("=")?;
@@ -154,12 +143,49 @@ impl Parser<'_> {
                 let help = match other {
                     "." => Some("a float needs a digit before its point: `0.5`"),
                     "fn" => Some("declare the function outside, and give its name here"),
-                    _ => (token.kind == Kind::Unhole)
-                        .then_some("name the value inside the braces, or write `{{}}` for braces that are text"),
+                    "else" => Some("`else` follows the `}` of an `if`"),
+                    _ if matches!(token.kind, Kind::Unhole | Kind::Format) => {
+                        Some("name the value inside the braces, or write `{{}}` for braces that are text")
+                    }
+                    _ => None,
                 };
                 return Err(self.unexpected("a value", help));
             }
         })
+    }
+
+    /// Whether the `{` that is next opens a map, and not a block. Only a map has a `:` or a `,` at the start.
+    pub(super) fn is_at_map(&self) -> bool {
+        let mut open = 0;
+        for (position, token) in self.tokens[self.at + 1..].iter().enumerate() {
+            match if token.kind == Kind::Symbol { token.text } else { "" } {
+                _ if open == 0 && position > 0 && token.starts_line => break,
+                "(" | "[" | "{" => open += 1,
+                ")" | "]" | "}" if open > 0 => open -= 1,
+                _ if open > 0 => {}
+                ":" | "," => return true,
+                "}" => return position == 0,
+                "let" | "var" | "for" | ";" => break,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn entry(&mut self) -> Parsed<(Expr, Expr)> {
+        let key = self.expression()?;
+        if !self.eat(":") {
+            return Err(self.unexpected("`:`", Some("a map is written `{key: value}`, and a list `[a, b]`")));
+        }
+        Ok((key, self.expression()?))
+    }
+
+    fn lambda(&mut self) -> Parsed<ExprKind> {
+        let param = self.single_pattern()?;
+        if !self.eat("|") {
+            return Err(self.unexpected("`|`", Some("a lambda takes one element: `list.sort_by(|item| item.price)`")));
+        }
+        Ok(ExprKind::Lambda(Box::new(param), Box::new(self.expression()?)))
     }
 
     fn list_literal(&mut self) -> Parsed<ExprKind> {

@@ -1,8 +1,9 @@
 //! Declarations and types.
 
-use super::{Parsed, Parser, Place};
+use super::{Parsed, Parser, Place, name_of};
 use crate::Diagnostic;
 use crate::ast::{Enum, Field, Function, Global, Item, Name, Param, Record, Type, TypeKind};
+use crate::habits::help_for;
 use crate::lex::Kind;
 
 impl Parser<'_> {
@@ -10,11 +11,12 @@ impl Parser<'_> {
         let mut items = Vec::new();
         while self.peek().kind != Kind::End {
             let (start, name) = (self.at, self.ahead(1));
+            (self.start, self.is_broken, self.misaligned) = (start, false, None);
             match self.item().and_then(|item| self.end_of_line().map(|()| item)) {
                 Ok(item) => items.push(item),
                 Err(_) => {
                     if name.kind == Kind::Name {
-                        items.push(Item::Broken(Name { text: name.text.into(), span: name.span }));
+                        items.push(Item::Broken(name_of(name)));
                     }
                     self.recover(start);
                 }
@@ -94,10 +96,11 @@ impl Parser<'_> {
         self.expect("{")?;
         let mut result = Ok(());
         while !self.eat("}") {
-            if self.is_at_item() && !self.is("fn") {
+            if self.is_at_item() && (!self.is("fn") || self.misaligned.is_some()) {
                 return Err(self.unclosed(open));
             }
             let start = self.at;
+            self.start = start;
             if let Err(error) = member(self).and_then(|()| if self.eat(",") { Ok(()) } else { self.end_of_member() }) {
                 result = Err(error);
                 self.recover(start);
@@ -175,7 +178,7 @@ impl Parser<'_> {
             let mut ty = Type { kind: this.bare_type()?, span: this.since(start) };
             while this.is_on_line("?") || this.is_on_line("??") {
                 for _ in this.next().text.chars() {
-                    this.descend()?;
+                    this.deepen()?;
                     ty = Type { kind: TypeKind::Optional(Box::new(ty)), span: this.since(start) };
                 }
             }
@@ -198,8 +201,9 @@ impl Parser<'_> {
             Ok(TypeKind::Function(params, self.eat("->").then(|| self.ty().map(Box::new)).transpose()?))
         } else {
             let name = self.name("a type")?;
-            if self.is("<") {
-                return Err(self.unexpected("the end of the type", crate::habits::help_for(&name.text)));
+            if self.is("<") || self.is_on_line("[") {
+                let help = help_for(&name.text).unwrap_or("a list of ints is `[int]`");
+                return Err(self.unexpected("the end of the type", Some(help)));
             }
             Ok(TypeKind::Named(name))
         }

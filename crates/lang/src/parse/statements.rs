@@ -1,9 +1,10 @@
-//! Blocks, statements, the expressions that have blocks, and patterns.
+//! Blocks, statements, and the expressions that have blocks.
 
 use runewheel_vm::Span;
 
 use super::{Parsed, Parser, Place};
-use crate::ast::{Arm, Block, Expr, ExprKind, For, Let, Operator, Pattern, PatternKind, Statement};
+use crate::ast::{Arm, Block, Expr, ExprKind, For, Let, Operator, Statement};
+use crate::habits::help_for_keyword;
 use crate::lex::Kind;
 use crate::{Diagnostic, Reported};
 
@@ -13,16 +14,20 @@ impl Parser<'_> {
         if self.is_broken {
             return Reported;
         }
-        let help =
-            format!("add a `}}` before line {}", self.peek().span.line + u32::from(self.peek().kind == Kind::End));
+        let (open, next) = self.misaligned.unwrap_or((open, self.peek().span));
+        let help = match self.peek().kind {
+            Kind::End if self.misaligned.is_none() => "add a `}` at the end".into(),
+            _ => format!("add a `}}` before line {}", next.line),
+        };
         self.error(Diagnostic::new(open, "this `{` is not closed").help(help))
     }
 
     pub(super) fn block(&mut self) -> Parsed<Block> {
-        let open = self.peek().span;
+        let (open, owner) = (self.peek().span, self.tokens[self.start]);
         if !self.eat("{") {
             let help = match self.peek().text {
                 "=" => "compare with `==`",
+                "in" => "write `collection.contains(item)`",
                 ":" => "a block starts with `{` and ends with `}`, and a function's result follows `->`",
                 _ => "a block needs braces, even around one statement",
             };
@@ -32,6 +37,7 @@ impl Parser<'_> {
             let mut statements = Vec::new();
             while !this.is("}") {
                 let start = this.at;
+                this.start = start;
                 if this.is_at_item() {
                     return Err(this.unclosed(open));
                 } else if !this.eat(";") {
@@ -41,13 +47,24 @@ impl Parser<'_> {
                     }
                 }
             }
-            Ok(Block { statements, end: this.next().span })
+            let close = this.next();
+            if owner.starts_line && close.starts_line && close.span.column < owner.span.column {
+                this.misaligned.get_or_insert((open, close.span));
+            }
+            Ok(Block { statements, end: close.span })
         })
     }
 
+    /// After a closing brace, the next statement may follow on the same line.
     fn end_of_statement(&mut self) -> Parsed<()> {
-        let follows_block = self.tokens[self.at - 1].text == "}" && self.peek().text.starts_with(char::is_alphabetic);
-        if follows_block && crate::habits::help_for(self.peek().text).is_none() { Ok(()) } else { self.end_of_line() }
+        let next = self.peek();
+        let is_word = next.is_keyword() || (next.kind == Kind::Name && help_for_keyword(next.text).is_none());
+        if self.tokens[self.at - 1].text == "}" && is_word {
+            return Ok(());
+        } else if self.is_on_line(",") {
+            return Err(self.unexpected("the end of the line", Some("several values make a tuple: `(a, b)`")));
+        }
+        self.end_of_line()
     }
 
     fn block_expression(&mut self) -> Parsed<Expr> {
@@ -58,7 +75,7 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<Statement> {
         match self.peek().text {
             "let" | "var" => return self.binding(),
-            "{" => return self.block_expression().map(Statement::Expr),
+            "{" if !self.is_at_map() => return self.block_expression().map(Statement::Expr),
             "const" => return Err(self.unexpected("a statement", Some("inside a function, write `let`"))),
             "fn" | "struct" | "enum" => {
                 return Err(self.unexpected("a statement", Some("declare it outside the function")));
@@ -68,10 +85,13 @@ impl Parser<'_> {
             _ => {}
         }
         let target = self.expression()?;
-        let symbol = self.peek().text.strip_suffix('=').filter(|_| self.peek().kind == Kind::Symbol);
-        let operator = match symbol.map(|symbol| (symbol, Operator::ALL.iter().find(|it| it.1 == symbol))) {
-            Some(("", _)) => None,
-            Some((_, Some(&(operator, ..)))) => Some(operator),
+        let operator = match self.peek().text {
+            "=" => None,
+            "+=" => Some(Operator::Add),
+            "-=" => Some(Operator::Sub),
+            "*=" => Some(Operator::Mul),
+            "/=" => Some(Operator::Div),
+            "%=" => Some(Operator::Rem),
             _ => return Ok(Statement::Expr(target)),
         };
         self.next();
@@ -84,6 +104,9 @@ impl Parser<'_> {
             return Err(self.unexpected("a name", None));
         }
         let (pattern, ty) = (self.pattern()?, self.annotation()?);
+        if self.is(",") {
+            return Err(self.unexpected("`=`", Some("several names take a tuple: `let (a, b) = (1, 2)`")));
+        }
         self.expect_value()?;
         let value = self.expression()?;
         let otherwise = self.eat("else").then(|| self.block()).transpose()?;
@@ -112,7 +135,7 @@ impl Parser<'_> {
 
     pub(super) fn for_loop(&mut self) -> Parsed<ExprKind> {
         const HELP: &str = "write `for i in 0..count` or `for item in list`";
-        if self.is("(") && (1..4).any(|count| self.ahead(count).text == "=") {
+        if self.is("(") && (1..4).any(|count| ["=", ";", ":", "in", "of"].contains(&self.ahead(count).text)) {
             return Err(self.unexpected("a name", Some(HELP)));
         }
         let first = self.pattern()?;
@@ -138,56 +161,5 @@ impl Parser<'_> {
             Ok(Arm { pattern, guard, value })
         })?;
         Ok(ExprKind::Match(Box::new(value), arms))
-    }
-
-    pub(super) fn pattern(&mut self) -> Parsed<Pattern> {
-        let first = self.single_pattern()?;
-        if !self.is("|") {
-            return Ok(first);
-        }
-        let (start, mut choices) = (first.span, vec![first]);
-        while self.eat("|") {
-            choices.push(self.single_pattern()?);
-        }
-        Ok(Pattern { kind: PatternKind::Either(choices), span: self.since(start) })
-    }
-
-    pub(super) fn single_pattern(&mut self) -> Parsed<Pattern> {
-        let token = self.peek();
-        let kind = match token.kind {
-            _ if self.eat("_") => PatternKind::Any,
-            _ if self.eat("none") => PatternKind::None,
-            _ if self.eat("(") => <[Pattern; 1]>::try_from(self.list(")", Self::pattern)?)
-                .map_or_else(PatternKind::Tuple, |[only]| only.kind),
-            Kind::Int | Kind::Float | Kind::Quote => self.literal_pattern()?,
-            _ if matches!(token.text, "-" | "true" | "false") => self.literal_pattern()?,
-            _ => {
-                let first = self.name("a name or a pattern")?;
-                let (owner, name) = if self.eat(".") { (Some(first), self.name("a variant")?) } else { (None, first) };
-                match (owner, self.eat("(")) {
-                    (None, false) => PatternKind::Name(name),
-                    (owner, false) => PatternKind::Variant(owner, name, Vec::new()),
-                    (owner, true) => PatternKind::Variant(owner, name, self.list(")", Self::pattern)?),
-                }
-            }
-        };
-        Ok(Pattern { kind, span: self.since(token.span) })
-    }
-
-    fn literal_pattern(&mut self) -> Parsed<PatternKind> {
-        let first = self.primary()?;
-        if !self.is("..") && !self.is("..=") {
-            return Ok(PatternKind::Literal(first));
-        }
-        let (excluded, last) = (self.next().text == "..", self.primary()?);
-        match (first.kind, last.kind) {
-            (ExprKind::Int(first), ExprKind::Int(last)) if first < last || (first == last && !excluded) => {
-                Ok(PatternKind::Range(first, last - i64::from(excluded)))
-            }
-            _ => Err(self.error(Diagnostic::new(
-                self.since(first.span),
-                "a range in a pattern goes up from one int to another",
-            ))),
-        }
     }
 }

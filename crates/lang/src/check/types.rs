@@ -1,0 +1,114 @@
+//! Types: reading those that are written, describing them, and holding them to their limits.
+
+use runewheel_vm::{Record, Span, Type, TypeId};
+
+use super::{Checked, Checker, Symbol, UNKNOWN, all};
+use crate::ast::{self, TypeKind};
+use crate::habits::help_for;
+use crate::{Diagnostic, Reported};
+
+/// The most slots that the verifier allows fields or arguments to take together, less one for `self`.
+const MAX_ROW_WIDTH: usize = 4095;
+/// The most types in a module. The verifier allows a few more, which linking may add.
+const MAX_TYPES: usize = 16_000;
+
+impl Checker<'_> {
+    pub(super) fn intern(&mut self, ty: Type) -> TypeId {
+        self.module.types.intern(ty)
+    }
+
+    pub(super) fn kind(&self, ty: TypeId) -> &Type {
+        &self.module.types[ty]
+    }
+
+    /// The types of the members of a tuple, a vector, a range or an event.
+    pub(super) fn member_types(&self, ty: TypeId) -> Vec<TypeId> {
+        self.module.types.members(ty).unwrap_or_default().to_vec()
+    }
+
+    /// The declaration of a struct or a component.
+    pub(super) fn declaration(&self, ty: TypeId) -> Option<&Record> {
+        match *self.kind(ty) {
+            Type::Struct(id) => Some(&self.module.types.structs[id.index()]),
+            Type::Component(id) => Some(&self.module.types.components[id.index()]),
+            _ => None,
+        }
+    }
+
+    pub(super) fn describe(&self, ty: TypeId) -> String {
+        match *self.kind(ty) {
+            Type::Optional(TypeId::UNIT) => "none".into(),
+            _ if self.module.types.is_oversized(ty) => "a type that is too large".into(),
+            _ => self.module.types.name(ty),
+        }
+    }
+
+    pub(super) fn unknown(&mut self) -> TypeId {
+        self.intern(Type::Name(UNKNOWN.into()))
+    }
+
+    pub(super) fn is_unknown(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), Type::Name(kind) if kind == UNKNOWN)
+    }
+
+    pub(super) fn sized(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
+        if self.module.types.is_oversized(ty) {
+            return Err(self.error_with(span, "this type is too large", "use a struct"));
+        } else if ty.index() >= MAX_TYPES {
+            return Err(self.error(span, format!("there cannot be more than {MAX_TYPES} different types")));
+        }
+        Ok(ty)
+    }
+
+    /// Checks that values of these types can lie side by side.
+    pub(super) fn check_width(&mut self, row: impl Iterator<Item = TypeId>, what: &str, span: Span) {
+        if row.map(|ty| self.module.types.width(ty)).sum::<usize>() > MAX_ROW_WIDTH {
+            self.error_with(span, format!("these {what} are too large together"), "put some into a struct");
+        }
+    }
+
+    /// The type that is written, or the unknown type after an error.
+    pub(super) fn ty(&mut self, ty: &ast::Type) -> TypeId {
+        self.resolve(ty).unwrap_or_else(|_| self.unknown())
+    }
+
+    fn resolve(&mut self, ty: &ast::Type) -> Checked<TypeId> {
+        let resolved = match &ty.kind {
+            TypeKind::Named(name) => return self.named_type(name),
+            TypeKind::Optional(payload) => Type::Optional(self.resolve(payload)?),
+            TypeKind::Tuple(members) => Type::Tuple(all(members.iter().map(|it| self.resolve(it)))?),
+            TypeKind::List(element) => Type::List(self.resolve(element)?),
+            TypeKind::Map(key, value) => {
+                let (found, value) = (self.resolve(key), self.resolve(value));
+                Type::Map(self.key(found?, key.span)?, value?)
+            }
+            TypeKind::Function(params, result) => {
+                let params = all(params.iter().map(|it| self.resolve(it)))?;
+                Type::Function(params, result.as_ref().map_or(Ok(TypeId::UNIT), |result| self.resolve(result))?)
+            }
+        };
+        let resolved = self.intern(resolved);
+        self.sized(resolved, ty.span)
+    }
+
+    pub(super) fn key(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
+        if self.module.types.is_key(ty) {
+            return Ok(ty);
+        }
+        let message = format!("{} cannot be a map's key", self.describe(ty));
+        Err(self.error_with(span, message, "a key is a value that cannot change, such as an int, a string or a tuple"))
+    }
+
+    pub(super) fn named_type(&mut self, name: &ast::Name) -> Checked<TypeId> {
+        match self.symbol(&name.text) {
+            Some(Symbol::Type(ty)) => Ok(ty),
+            Some(Symbol::Unreadable) => Err(Reported),
+            _ => Err(self.report(|this| {
+                let help = (name.text == "void").then_some("a function that gives nothing has no `->`");
+                Diagnostic::new(name.span, format!("there is no type `{}`", name.text))
+                    .or_help(help.or(help_for(&name.text)))
+                    .suggest(&name.text, this.symbol_names(|symbol| matches!(symbol, Symbol::Type(_))))
+            })),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The module's functions: the order in which they are checked, and the way from checked trees to a module.
+
+use hashbrown::HashMap;
+use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, TypeId};
+
+use super::{Checked, Checker};
+use crate::effects::{Callee, Effects, Facts, Role, dependencies_first};
+use crate::generate::{Late, generate};
+use crate::tree::Body;
+use crate::{Reported, ast};
+
+/// How often one value is checked before giving up, so that no source makes that take quadratic time.
+const MOST_ATTEMPTS: u32 = 50;
+
+#[derive(Clone, Copy)]
+pub(super) enum Code<'a> {
+    /// A function, and the type of `self` if it is a method or a handler.
+    Function(&'a ast::Function, Option<TypeId>),
+    Global(GlobalId, &'a ast::Global),
+    /// A field's default. Without one, its type's empty value.
+    Default(&'a ast::Field),
+}
+
+impl<'a> Code<'a> {
+    fn name(self) -> &'a ast::Name {
+        match self {
+            Self::Function(function, _) => &function.name,
+            Self::Global(_, global) => &global.name,
+            Self::Default(field) => &field.name,
+        }
+    }
+}
+
+pub(super) enum Progress {
+    Waiting,
+    /// It is being checked, or the values that it needs are. This counts the attempts.
+    Started(u32),
+    Done(Checked<Body>),
+}
+
+/// One of the module's functions, as the checker keeps it.
+pub(super) struct Unit<'a> {
+    pub(super) code: Code<'a>,
+    role: Role,
+    pub(super) progress: Progress,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn add_unit(
+        &mut self,
+        name: String,
+        params: Vec<(&str, TypeId)>,
+        result: TypeId,
+        code: Code<'a>,
+        role: Role,
+    ) -> FunctionId {
+        let params = params.into_iter().map(|(name, ty)| (self.string_id(name), ty)).collect();
+        self.module.functions.push(Function { name, params, result, code: vec![(Op::Trap, code.name().span)] });
+        self.units.push(Unit { code, role, progress: Progress::Waiting });
+        self.facts.push(Facts::default());
+        FunctionId::at(self.units.len() - 1)
+    }
+
+    /// Checks globals and defaults first, since functions need their types and values.
+    ///
+    /// A value that needs others is put aside until those are done. Recursion would overflow on a long chain of them.
+    pub(super) fn check_units(&mut self) {
+        let mut pending: Vec<_> = (0..self.units.len()).rev().map(FunctionId::at).collect();
+        pending.sort_by_key(|id| !matches!(self.units[id.index()].code, Code::Function(..)));
+        while let Some(id) = pending.pop() {
+            let attempts = match self.units[id.index()].progress {
+                Progress::Waiting => 1,
+                Progress::Started(attempts) => attempts + 1,
+                Progress::Done(_) => continue,
+            };
+            self.units[id.index()].progress = Progress::Started(attempts);
+            let mut body = self.check_unit(id);
+            let needed = std::mem::take(&mut self.scope).needed;
+            if !needed.is_empty() && attempts < MOST_ATTEMPTS {
+                pending.extend([id].into_iter().chain(needed));
+                continue;
+            } else if !needed.is_empty() {
+                let name = self.units[id.index()].code.name();
+                let message = format!("the value of `{}` needs too many that are declared after it", name.text);
+                body = Err(self.error_with(name.span, message, "move it below them"));
+            }
+            self.units[id.index()].progress = Progress::Done(body);
+        }
+    }
+
+    fn check_unit(&mut self, id: FunctionId) -> Checked<Body> {
+        let (code, result) = (self.units[id.index()].code, self.module.functions[id.index()].result);
+        let (span, types_before) = (code.name().span, self.module.types.iter().len());
+        let value = match code {
+            Code::Function(function, this) => self.function(id, function, this),
+            Code::Global(global, declaration) => {
+                self.scope.variable = (!declaration.constant).then_some(global);
+                match declaration.ty {
+                    Some(_) => self.expect(&declaration.value, result),
+                    None => self.storable(&declaration.value).inspect(|value| {
+                        self.module.functions[id.index()].result = value.ty;
+                        self.module.globals[global.index()].ty = value.ty;
+                    }),
+                }
+            }
+            Code::Default(ast::Field { default: Some(value), .. }) => self.expect(value, result),
+            Code::Default(_) => self.empty_value(result, span).ok_or(Reported),
+        };
+        self.facts[id.index()] = self.scope.take_facts();
+        let body = Body { value: value?, locals: self.scope.local_names() };
+        // The verifier holds every type to the limit, even one that was only made along the way.
+        let types_after = self.module.types.iter().len();
+        for ty in types_before..types_after {
+            self.sized(TypeId::at(ty), span)?;
+        }
+        Ok(body)
+    }
+
+    /// The literal that a constant or a default comes to, if it is known to.
+    pub(super) fn known_value(&self, function: FunctionId) -> Option<Op> {
+        match &self.units[function.index()].progress {
+            Progress::Done(Ok(body)) => body.value.literal(),
+            _ => None,
+        }
+    }
+
+    /// Checks effects and, if all is well, writes the bytecode.
+    pub(super) fn finish(mut self) -> Module {
+        let effects = Effects::infer(&self.facts, &self.module);
+        for (unit, facts) in self.units.iter().zip(&self.facts) {
+            effects.check(&unit.code.name().text, unit.role, facts, &self.module, self.errors);
+        }
+        if self.errors.is_empty() {
+            let globals = self.order_globals();
+            let waits = |op, last: Option<TypeId>| match (op, last) {
+                (Op::Call(function), _) => effects.waits(Callee::Function(function)),
+                (_, ty) => ty.is_some_and(|ty| effects.waits(Callee::Value(ty))),
+            };
+            for (function, unit) in self.module.functions.iter_mut().zip(self.units) {
+                let Progress::Done(Ok(body)) = unit.progress else { unreachable!("a failure is always reported") };
+                function.code = generate(&body, function.params.len(), &Late { waits: &waits, globals: &globals });
+            }
+        }
+        self.module.strings = self.strings.into_iter().collect();
+        self.module.imports = self.imports.into_iter().collect();
+        self.module
+    }
+
+    /// Puts constants first, each after those it needs, and then variables as written. Returns where each has gone.
+    fn order_globals(&mut self) -> Vec<GlobalId> {
+        let rank: HashMap<_, _> = dependencies_first(&self.facts).into_iter().zip(0..).collect();
+        let mut globals: Vec<_> = std::mem::take(&mut self.module.globals).into_iter().enumerate().collect();
+        globals.sort_by_key(|(_, global)| if global.constant { rank[&global.init] } else { u32::MAX });
+        let mut places = vec![GlobalId(0); globals.len()];
+        for (declared, global) in globals {
+            places[declared] = GlobalId::at(self.module.globals.len());
+            self.module.globals.push(global);
+        }
+        places
+    }
+}
