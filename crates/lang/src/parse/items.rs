@@ -12,7 +12,7 @@ impl Parser<'_> {
         while self.peek().kind != Kind::End {
             let (start, name) = (self.at, self.ahead(1));
             (self.start, self.is_broken, self.misaligned) = (start, false, None);
-            match self.item().and_then(|item| self.end_of_line().map(|()| item)) {
+            match self.item().and_then(|item| self.end_of_member().map(|()| item)) {
                 Ok(item) => items.push(item),
                 Err(_) => {
                     if name.kind == Kind::Name {
