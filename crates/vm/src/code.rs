@@ -106,6 +106,18 @@ pub(crate) enum Instr {
     Append { src: Reg, list: Reg },
     AppendWide { src: Reg, list: Reg, width: u16 },
 
+    // Natives that are too common to be worth a call. Each burns the fuel that its native would.
+    /// Faults unless the optional whose last slot is in `tag` has a value.
+    Unwrap { tag: Reg },
+    EqualString { dst: Reg, lhs: Reg, rhs: Reg },
+    /// Without the key, it calls the native after all, which words the fault.
+    MapIndex { dst: Reg, map: Reg, key: Reg, import: ImportId, native: u32 },
+    /// Writes an optional to `dst` and the register after it.
+    MapGet { dst: Reg, map: Reg, key: Reg },
+    MapRemove { dst: Reg, map: Reg, key: Reg },
+    MapContains { dst: Reg, map: Reg, key: Reg },
+    MapSet { src: Reg, map: Reg, key: Reg },
+
     // The fields of components, which the host holds.
     GetField { dst: Reg, owner: Reg, component: ComponentId, at: u16 },
     GetFieldWide { dst: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
@@ -121,6 +133,8 @@ pub(crate) enum Instr {
     CallDirect { dst: Reg, arguments: [Reg; DIRECT_SLOTS], native: u32 },
     Fork { base: Reg, function: FunctionId },
     Wait { ticks: Reg, site: u32 },
+    /// `ticks` is at least 1.
+    WaitImm { ticks: u64, site: u32 },
     Return { src: Reg },
     ReturnWide { src: Reg, width: u16 },
 }
@@ -143,6 +157,7 @@ impl Instr {
             | Not { dst, .. } | Equal { dst, .. } | LessInt { dst, .. } | AtMostInt { dst, .. }
             | EqualFloat { dst, .. } | LessFloat { dst, .. } | AtMostFloat { dst, .. }
             | NewList { dst, .. } | NewMap { dst, .. } | GetSlot { dst, .. } | Len { dst, .. } | GetIndex { dst, .. }
+            | EqualString { dst, .. } | MapIndex { dst, .. } | MapContains { dst, .. }
             | GetField { dst, .. } | CallDirect { dst, .. } => Some(dst),
             _ => None,
         }

@@ -8,6 +8,12 @@ use crate::{Fault, Fuel, Heap, MAX_VALUE_DEPTH, Type, TypeId, Types};
 /// What comparing one number, or stepping into one container, costs.
 const FUEL_PER_PART: usize = 2;
 
+/// What `a == b` costs.
+#[inline]
+pub(crate) fn strings_fuel(a: &str, b: &str) -> usize {
+    FUEL_PER_PART + a.len().min(b.len()) / BYTES_PER_FUEL
+}
+
 pub(crate) struct Comparer<'a> {
     pub(crate) types: &'a Types,
     pub(crate) heap: &'a Heap,
@@ -20,7 +26,7 @@ impl Comparer<'_> {
     pub(crate) fn equal(&mut self, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, Fault> {
         match ty {
             TypeId::INT => self.fuel.burn(FUEL_PER_PART).map(|()| a[0] == b[0]),
-            TypeId::STRING => self.fuel.burn(FUEL_PER_PART).and_then(|()| self.equal_strings(a[0], b[0])),
+            TypeId::STRING => self.equal_strings(a[0], b[0]),
             _ => self.equal_at(0, ty, a, b),
         }
     }
@@ -28,7 +34,7 @@ impl Comparer<'_> {
     #[inline]
     fn equal_strings(&mut self, a: u64, b: u64) -> Result<bool, Fault> {
         let (a, b) = (self.heap.string(a), self.heap.string(b));
-        self.fuel.burn(a.len().min(b.len()) / BYTES_PER_FUEL).map(|()| a == b)
+        self.fuel.burn(strings_fuel(a, b)).map(|()| a == b)
     }
 
     fn equal_at(&mut self, depth: u32, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, Fault> {
@@ -36,10 +42,12 @@ impl Comparer<'_> {
         if depth > MAX_VALUE_DEPTH {
             return Err(Fault::endless_value());
         }
+        if ty == TypeId::STRING {
+            return self.equal_strings(a[0], b[0]);
+        }
         self.fuel.burn(FUEL_PER_PART)?;
         match types[ty] {
             Type::Float => Ok(f64::from_bits(a[0]) == f64::from_bits(b[0])),
-            Type::String => self.equal_strings(a[0], b[0]),
             Type::Optional(payload) => match (a[types.width(payload)], b[types.width(payload)]) {
                 (1, 1) => self.equal_at(depth, payload, a, b),
                 (a, b) => Ok(a == b),
@@ -56,7 +64,7 @@ impl Comparer<'_> {
                 }
                 for (key, our_value) in ours.entries() {
                     let search = heap.search(types, b[0], key);
-                    self.fuel.burn(8 + search.work / BYTES_PER_FUEL)?;
+                    self.fuel.burn(search.fuel())?;
                     match theirs.found(&search) {
                         Some(their_value) if self.equal_at(depth, value, our_value, their_value)? => {}
                         _ => return Ok(false),

@@ -91,6 +91,11 @@ impl Fault {
     }
 
     #[cold]
+    pub(crate) fn none() -> Self {
+        Self::new("expected a value, found `none`")
+    }
+
+    #[cold]
     pub(crate) fn frozen() -> Self {
         Self::new("this value belongs to a constant, so it cannot change; change a `.copy()` of it")
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::code::Pc;
-use crate::machine::Frame;
+use crate::machine::{Frame, STACK};
 use crate::{Fault, FunctionId, Machine, Program, Span, StringId, TypeId, copy_slots};
 
 /// How many slots a fiber holds without a buffer of its own.
@@ -110,6 +110,20 @@ impl Machine {
     #[inline]
     pub(crate) fn wake(&mut self, program: &Program, fiber: &Fiber) -> Frame {
         assert!(self.nesting == 0, "a fiber was resumed inside another script");
+        // Most fibers are one call deep.
+        if let [site, slots @ ..] = &fiber.0[..]
+            && let site = &program.sites[*site as usize]
+            && site.height as usize == slots.len()
+        {
+            copy_slots(&mut self.stack[..], slots);
+            self.frames.push(Frame { pc: 0, base: 0 });
+            self.fuel.0 -= i64::from(site.fuel);
+            return Frame { pc: site.resume, base: 0 };
+        }
+        self.wake_calls(program, fiber)
+    }
+
+    fn wake_calls(&mut self, program: &Program, fiber: &Fiber) -> Frame {
         let (mut next, mut base) = (Frame { pc: 0, base: 0 }, 0);
         for (site, slots) in fiber.sites(program) {
             copy_slots(&mut self.stack[base as usize..], slots);
@@ -121,8 +135,21 @@ impl Machine {
     }
 
     /// Makes `fiber` hold the calls of a run. What it grows by, beyond what is inline, counts as allocated.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn suspend(&mut self, program: &Program, pause: Pause, fiber: &mut Fiber) -> Result<(), Fault> {
+        // Most fibers are one call deep, and wait with as many locals as they did before.
+        if self.frames.len() == pause.floor + 1
+            && let [site, slots @ ..] = &mut fiber.0[..]
+            && program.sites[pause.site as usize].height as usize == slots.len()
+        {
+            *site = pause.site.into();
+            copy_slots(slots, &self.stack[pause.base as usize % STACK..][..slots.len()]);
+            return Ok(());
+        }
+        self.suspend_calls(program, pause, fiber)
+    }
+
+    fn suspend_calls(&mut self, program: &Program, pause: Pause, fiber: &mut Fiber) -> Result<(), Fault> {
         let (callers, height) = (&self.frames[pause.floor + 1..], program.sites[pause.site as usize].height);
         // A call's registers start where its caller's locals end, as only locals lie under a wait site.
         let len = callers.len() + 1 + (pause.base + height - self.frames[pause.floor].base) as usize;

@@ -37,6 +37,13 @@ impl Default for Object {
 }
 
 #[derive(Clone, Debug, Default)]
+struct Text {
+    text: String,
+    /// Its hash as a map's key, or 0 until it has been one.
+    hash: u64,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Pool<T> {
     pub(crate) items: Vec<T>,
     free: Vec<u32>,
@@ -95,7 +102,7 @@ impl Meter {
 #[derive(Clone, Debug)]
 pub struct Heap {
     pub(crate) objects: Pool<Object>,
-    strings: Pool<String>,
+    strings: Pool<Text>,
     maps: Pool<Map>,
     /// The strings up to here are the module's literals, which are never freed.
     literals: usize,
@@ -107,7 +114,8 @@ pub struct Heap {
 impl Heap {
     /// A heap in which the reference to `literals[i]` is `i + 1`.
     pub(crate) fn new(literals: &[String]) -> Self {
-        let strings = [String::new()].into_iter().chain(literals.iter().cloned()).collect();
+        let strings = [String::new()].into_iter().chain(literals.iter().cloned());
+        let strings = strings.map(|text| Text { text, hash: 0 }).collect();
         Self {
             objects: Pool { items: vec![Object::default()], free: Vec::new() },
             strings: Pool { items: strings, free: Vec::new() },
@@ -137,7 +145,7 @@ impl Heap {
     /// The text that `string` refers to.
     #[inline]
     pub fn string(&self, string: u64) -> &str {
-        &self.strings.items[string as usize]
+        &self.strings.items[string as usize].text
     }
 
     /// A new string.
@@ -145,7 +153,7 @@ impl Heap {
     pub fn new_string(&mut self, text: &str) -> Result<u64, Fault> {
         self.meter.charge(0, HEADER + text.len())?;
         let (reference, string) = self.strings.take();
-        string.push_str(text);
+        string.text.push_str(text);
         Ok(reference)
     }
 

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::arithmetic::{div_float, div_int, rem_float, rem_int, to_int};
 use crate::code::Instr;
+use crate::compare::strings_fuel;
 use crate::machine::{Frame, MAX_DEPTH, STACK, Stack, WINDOW};
 use crate::native::Body;
 use crate::{Call, Context, Fault, Host, Machine, Memory, copy_slots};
@@ -95,7 +96,7 @@ impl<H: Host> Context<'_, H> {
             }
             macro_rules! burn {
                 ($amount:expr) => {
-                    fuel -= i64::from($amount);
+                    fuel -= $amount as i64;
                     if fuel < 0 {
                         fault!(Fault::out_of_fuel());
                     }
@@ -129,6 +130,13 @@ impl<H: Host> Context<'_, H> {
                     check!(result)
                 }};
             }
+            macro_rules! native {
+                ($offset:expr, $end:expr, $import:expr, $native:expr) => {{
+                    let Body::Full(body) = &bodies[$native as usize] else { unreachable!("linked as such") };
+                    let import = &program.module().imports[$import.index()];
+                    outside!($end, body(self, Call { at: base + usize::from($offset), import }))
+                }};
+            }
             // Collections happen only here, after an instruction is complete, when every live value is in a register.
             macro_rules! safe_point {
                 ($heap:expr) => {
@@ -148,6 +156,13 @@ impl<H: Host> Context<'_, H> {
                         fault!(Fault::bad_index(index, len));
                     }
                     index as usize * width
+                }};
+            }
+            macro_rules! search {
+                ($map:expr, $key:expr) => {{
+                    let search = heap.search_slot(reg!($map), reg!($key));
+                    burn!(search.fuel());
+                    search
                 }};
             }
             macro_rules! host {
@@ -302,6 +317,45 @@ impl<H: Host> Context<'_, H> {
                         check!(heap.grow(reg!(list), width.into())).extend_from_slice(&reg!(src; width));
                     }
 
+                    Instr::Unwrap { tag } => {
+                        if reg!(tag) == 0 {
+                            fault!(Fault::none());
+                        }
+                    }
+                    Instr::EqualString { dst, lhs, rhs } => {
+                        let (lhs, rhs) = (heap.string(reg!(lhs)), heap.string(reg!(rhs)));
+                        burn!(strings_fuel(lhs, rhs));
+                        reg!(dst) = (lhs == rhs).into();
+                    }
+                    Instr::MapIndex { dst, map, key, import, native } => {
+                        let (map, key) = (reg!(map), reg!(key));
+                        let search = heap.search_slot(map, key);
+                        let Some(value) = heap.map(map).found_slot(search) else {
+                            regs[..2].copy_from_slice(&[map, key]);
+                            native!(0u16, 2u16, import, native);
+                            unreachable!("the native faults without the key");
+                        };
+                        burn!(search.fuel());
+                        reg!(dst) = value;
+                    }
+                    Instr::MapGet { dst, map, key } => {
+                        let search = search!(map, key);
+                        let value = heap.map(reg!(map)).found_slot(search);
+                        (reg!(dst), reg!(dst.wrapping_add(1))) = (value.unwrap_or(0), value.is_some().into());
+                    }
+                    Instr::MapRemove { dst, map, key } => {
+                        let search = search!(map, key);
+                        let map = check!(heap.map_mut(reg!(map)));
+                        let value = map.found_slot(search);
+                        map.remove(&search);
+                        (reg!(dst), reg!(dst.wrapping_add(1))) = (value.unwrap_or(0), value.is_some().into());
+                    }
+                    Instr::MapContains { dst, map, key } => reg!(dst) = search!(map, key).is_found().into(),
+                    Instr::MapSet { src, map, key } => {
+                        let search = search!(map, key);
+                        check!(heap.insert(reg!(map), &search, &[reg!(key)], &[reg!(src)]));
+                    }
+
                     Instr::GetField { dst, owner, component, at } => {
                         reg!(dst) = host!(fields, component, owner)[usize::from(at)];
                     }
@@ -326,9 +380,7 @@ impl<H: Host> Context<'_, H> {
                         call!(offset, entry.fuel, entry.pc);
                     }
                     Instr::CallNative { base: offset, end, import, native } => {
-                        let Body::Full(body) = &bodies[native as usize] else { unreachable!("linked as such") };
-                        let import = &program.module().imports[import.index()];
-                        outside!(end, body(self, Call { at: base + usize::from(offset), import }));
+                        native!(offset, end, import, native);
                         safe_point!(self.machine.memory.heap);
                         continue 'run;
                     }
@@ -349,6 +401,7 @@ impl<H: Host> Context<'_, H> {
                         }
                         break 'run Ok(Stop::Waits { ticks: reg!(ticks), site });
                     }
+                    Instr::WaitImm { ticks, site } => break 'run Ok(Stop::Waits { ticks, site }),
                     Instr::Return { src } => {
                         regs[0] = reg!(src);
                         leave!();

@@ -5,6 +5,7 @@
 
 mod access;
 mod flow;
+mod natives;
 mod numbers;
 mod stack;
 

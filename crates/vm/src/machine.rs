@@ -175,7 +175,7 @@ impl<H: Host> Context<'_, H> {
     }
 
     /// Runs a function that does not wait, and returns the slots of its result.
-    #[inline]
+    #[inline(always)]
     pub fn call(&mut self, function: FunctionId, arguments: &[u64]) -> Result<&[u64], Fault> {
         self.begin(function, arguments, |_, _| Err(Fault::cannot_wait()))?;
         let width = self.program.entries[function.index()].result_width;
@@ -197,7 +197,7 @@ impl<H: Host> Context<'_, H> {
         self.begin(function, arguments, |cx, pause| cx.machine.suspend(cx.program, pause, fiber))
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(
         &mut self,
         function: FunctionId,
@@ -233,7 +233,7 @@ impl<H: Host> Context<'_, H> {
     }
 
     /// Interprets from `at` until the calls above `floor` have returned or are suspended.
-    #[inline]
+    #[inline(always)]
     fn enter(
         &mut self,
         floor: usize,
@@ -322,7 +322,6 @@ pub(crate) fn write_optional(slots: &mut [u64], payload: Option<&[u64]>) {
             crate::copy_slots(slots, payload);
             slots[payload.len()] = 1;
         }
-        None if slots.len() == 2 => slots.copy_from_slice(&[0; 2]),
         None => slots.fill(0),
     }
 }

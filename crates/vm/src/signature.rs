@@ -192,8 +192,23 @@ pub(crate) enum Inline {
     ToFloat,
     ToInt,
     Sqrt,
+    Unwrap,
+    /// Of two strings. Other types take the call.
+    Equal,
+    /// Of a map whose keys and values are one slot each. Other maps take the call.
+    Entry(EntryOp),
     /// By a call that passes the slots by value.
     Direct,
+}
+
+/// What is done with a map's entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EntryOp {
+    Index,
+    Get,
+    Contains,
+    Set,
+    Remove,
 }
 
 /// A native as scripts see it.

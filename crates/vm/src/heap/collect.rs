@@ -1,6 +1,6 @@
 //! Mark and sweep. Nothing moves, so a collection changes no slot, and no script can tell that one happened.
 
-use super::{HEADER, Heap, LEAST_INTERVAL, Map, Object, Pool, SLOT};
+use super::{HEADER, Heap, LEAST_INTERVAL, Map, Object, Pool, SLOT, Text};
 use crate::{Fiber, Program, Type, TypeId, Types};
 
 /// A freed buffer of up to this many bytes is kept for the next value.
@@ -178,12 +178,13 @@ impl Heap {
                 object.slots = slots;
             }
         };
-        let empty_string = |string: &mut String| {
-            if string.capacity() <= KEPT_BUFFER { string.clear() } else { *string = String::new() }
+        let empty_string = |Text { text, hash }: &mut Text| {
+            *hash = 0;
+            if text.capacity() <= KEPT_BUFFER { text.clear() } else { *text = String::new() }
         };
         let survivors =
             self.objects.sweep(&marks.objects, 0, |object| HEADER + object.slots.len() * SLOT, empty_object)
-                + self.strings.sweep(&marks.strings, self.literals, |string| HEADER + string.len(), empty_string)
+                + self.strings.sweep(&marks.strings, self.literals, |it| HEADER + it.text.len(), empty_string)
                 + self.maps.sweep(&marks.maps, 0, Map::size, |map| *map = Map::default());
         self.meter.survivors = survivors;
         self.meter.fresh = 0;

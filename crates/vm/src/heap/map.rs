@@ -1,15 +1,19 @@
 //! Maps. Entries lie in insertion order, and a hash table of positions finds them.
 
 use std::hash::{BuildHasher, Hasher};
+use std::num::NonZeroU32;
 
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::{HEADER, Heap, SLOT};
 use crate::arithmetic::canonical_bits;
+use crate::convert::BYTES_PER_FUEL;
 use crate::{Fault, Type, TypeId, Types};
 
 const MAP_HEADER: usize = 4 * HEADER;
+/// What looking for a key costs, besides reading its text.
+const SEARCH_FUEL: usize = 8;
 /// In place of a hash, this marks an entry that was removed. No hash has its lowest bit set.
 const REMOVED: u64 = 1;
 /// A small map may have this many removed entries more than live ones.
@@ -31,8 +35,8 @@ enum Keys {
 pub(crate) struct Map {
     /// For each entry its hash, its key and its value.
     slots: Vec<u64>,
-    /// Where in `slots` each entry starts.
-    index: HashTable<u32>,
+    /// Where in `slots` each key starts.
+    index: HashTable<NonZeroU32>,
     /// The map's own type.
     pub(super) layout: TypeId,
     key: TypeId,
@@ -49,12 +53,31 @@ impl Default for Map {
     }
 }
 
-/// The outcome of looking for a key.
+/// The outcome of looking for a key. It fits in two registers.
+#[derive(Clone, Copy)]
 pub(crate) struct Search {
     hash: u64,
-    entry: Option<usize>,
-    /// How many bytes of key were read, to charge for.
-    pub(crate) work: usize,
+    /// Where the entry's key starts in the map's slots, which is after its hash and so never at 0.
+    key: Option<NonZeroU32>,
+    fuel: u32,
+}
+
+impl Search {
+    #[inline]
+    pub(crate) fn is_found(self) -> bool {
+        self.key.is_some()
+    }
+
+    /// What it cost.
+    #[inline]
+    pub(crate) fn fuel(self) -> usize {
+        self.fuel as usize
+    }
+
+    #[inline]
+    fn key(self) -> Option<usize> {
+        self.key.map(|at| at.get() as usize)
+    }
 }
 
 impl Map {
@@ -80,31 +103,41 @@ impl Map {
     /// The value that `search` found.
     #[inline]
     pub(crate) fn found(&self, search: &Search) -> Option<&[u64]> {
-        search.entry.map(|at| &self.slots[at + 1 + self.key_width..at + self.stride])
+        search.key().map(|at| &self.slots[at + self.key_width..at - 1 + self.stride])
     }
 
+    /// The same, where keys and values are one slot each.
     #[inline]
-    fn key_at(&self, at: u32) -> &[u64] {
-        &self.slots[at as usize + 1..][..self.key_width]
+    pub(crate) fn found_slot(&self, search: Search) -> Option<u64> {
+        search.key().map(|at| self.slots[at + 1])
+    }
+
+    /// Looks among the entries with this hash, after `bytes` of key were read. `is_key` is told where a key starts.
+    #[inline(always)]
+    fn find(&self, hash: u64, bytes: usize, is_key: impl Fn(usize) -> bool) -> Search {
+        let (hash, fuel) = (hash & !REMOVED, u32::try_from(SEARCH_FUEL + bytes / BYTES_PER_FUEL).unwrap_or(u32::MAX));
+        Search { hash, key: self.index.find(hash, |at| is_key(at.get() as usize)).copied(), fuel }
+    }
+
+    /// Adds the entry that starts at `at` to the index.
+    #[inline]
+    fn index_entry(&mut self, at: usize) {
+        let key = NonZeroU32::MIN.saturating_add(at as u32);
+        self.index.insert_unique(self.slots[at], key, |other| self.slots[other.get() as usize - 1]);
     }
 
     #[inline(always)]
-    fn find(&self, hash: u64, work: usize, is_key: impl Fn(u32) -> bool) -> Search {
-        let hash = hash & !REMOVED;
-        Search { hash, entry: self.index.find(hash, |&at| is_key(at)).map(|&at| at as usize), work }
-    }
-
-    #[inline]
-    fn index_entry(&mut self, at: usize) {
-        self.index.insert_unique(self.slots[at], at as u32, |&other| self.slots[other as usize]);
-    }
-
     pub(crate) fn remove(&mut self, search: &Search) {
-        let Some(at) = search.entry else { return };
-        if let Ok(entry) = self.index.find_entry(search.hash, |&other| other as usize == at) {
+        if let Some(key) = search.key {
+            self.remove_entry(search.hash, key);
+        }
+    }
+
+    fn remove_entry(&mut self, hash: u64, key: NonZeroU32) {
+        if let Ok(entry) = self.index.find_entry(hash, |&other| other == key) {
             entry.remove();
         }
-        self.slots[at] = REMOVED;
+        self.slots[key.get() as usize - 1] = REMOVED;
         // Closing the gaps once they are half of the map keeps both removing and listing linear.
         if self.slots.len() > (2 * self.len() + TOLERATED_GAPS) * self.stride {
             self.close_gaps();
@@ -169,31 +202,48 @@ impl Heap {
     }
 
     /// Looks for the key at the start of `key`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn search(&self, types: &Types, map: u64, key: &[u64]) -> Search {
         let map = self.map(map);
         match (map.keys, &key[..map.key_width]) {
-            (Keys::Bits, &[bits]) => map.find(self.hasher.hash_one(bits), 0, |at| map.slots[at as usize + 1] == bits),
-            (Keys::Text, &[string]) => {
-                let text = self.string(string);
-                let is_key = |other| other == string || self.string(other) == text;
-                let mut hasher = self.hasher.build_hasher();
-                hasher.write(text.as_bytes());
-                map.find(hasher.finish(), text.len(), |at| is_key(map.slots[at as usize + 1]))
-            }
-            (_, key) => {
-                // Taken apart, so that the quick cases keep their results in registers.
-                let Search { hash, entry, work } = self.search_compound(types, map, key);
-                Search { hash, entry, work }
-            }
+            (Keys::Bits, &[bits]) => self.search_bits(map, bits),
+            (Keys::Text, &[string]) => self.search_text(map, string, self.hash_text(string)),
+            (_, key) => self.search_compound(types, map, key),
         }
     }
 
+    /// The same, for a key that is a string or one plain slot.
+    #[inline(never)]
+    pub(crate) fn search_slot(&mut self, map: u64, key: u64) -> Search {
+        let map = &self.maps.items[map as usize];
+        let Keys::Text = map.keys else { return self.search_bits(map, key) };
+        if self.strings.items[key as usize].hash == 0 {
+            self.strings.items[key as usize].hash = self.hash_text(key);
+        }
+        self.search_text(map, key, self.strings.items[key as usize].hash)
+    }
+
+    fn hash_text(&self, string: u64) -> u64 {
+        self.hasher.hash_one(self.string(string))
+    }
+
+    #[inline(always)]
+    fn search_bits(&self, map: &Map, bits: u64) -> Search {
+        map.find(self.hasher.hash_one(bits), 0, |at| map.slots[at] == bits)
+    }
+
+    #[inline(always)]
+    fn search_text(&self, map: &Map, string: u64, hash: u64) -> Search {
+        let text = self.string(string);
+        map.find(hash, text.len(), |at| map.slots[at] == string || self.string(map.slots[at]) == text)
+    }
+
     fn search_compound(&self, types: &Types, map: &Map, key: &[u64]) -> Search {
+        let key_at = |at: usize| &map.slots[at..][..map.key_width];
         if let Keys::Bits = map.keys {
             let mut hasher = self.hasher.build_hasher();
             key.iter().for_each(|&slot| hasher.write_u64(slot));
-            return map.find(hasher.finish(), 0, |at| map.key_at(at).iter().eq(key));
+            return map.find(hasher.finish(), 0, |at| key_at(at).iter().eq(key));
         }
         let flatten = |key: &[u64]| {
             let mut parts = Parts::new();
@@ -201,9 +251,9 @@ impl Heap {
             parts
         };
         let parts = flatten(key);
-        let work = parts.iter().map(|(_, text)| 8 * SLOT + text.len()).sum();
+        let bytes = parts.iter().map(|(_, text)| 8 * SLOT + text.len()).sum();
         let hash = self.hasher.hash_one(&parts) & !REMOVED;
-        map.find(hash, work, |at| map.slots[at as usize] == hash && flatten(map.key_at(at)) == parts)
+        map.find(hash, bytes, |at| map.slots[at - 1] == hash && flatten(key_at(at)) == parts)
     }
 
     /// Lists a key's numbers and strings, so that equal keys give equal lists. As a key, NaN equals itself.
@@ -233,17 +283,19 @@ impl Heap {
     }
 
     /// Sets the value of the key that was searched for. A new key goes last.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, map: u64, search: &Search, key: &[u64], value: &[u64]) -> Result<(), Fault> {
-        self.map_mut(map)?;
+        let found = self.map_mut(map)?;
+        let Some(at) = search.key() else { return self.append_entry(map, search.hash, key, value) };
+        crate::copy_slots(&mut found.slots[at + found.key_width..], value);
+        Ok(())
+    }
+
+    fn append_entry(&mut self, map: u64, hash: u64, key: &[u64], value: &[u64]) -> Result<(), Fault> {
         let map = &mut self.maps.items[map as usize];
-        if let Some(at) = search.entry {
-            crate::copy_slots(&mut map.slots[at + 1 + map.key_width..at + map.stride], value);
-            return Ok(());
-        }
         self.meter.charge(map.size(), map.entry_size())?;
         let at = map.slots.len();
-        map.slots.push(search.hash);
+        map.slots.push(hash);
         key[..map.key_width].iter().chain(value).for_each(|&slot| map.slots.push(slot));
         map.index_entry(at);
         Ok(())

@@ -2,22 +2,22 @@
 
 use super::values::excerpt;
 use super::{BOOL, INT, UNIT};
-use crate::convert::BYTES_PER_FUEL;
 use crate::heap::Search;
 use crate::machine::write_optional;
+use crate::signature::{EntryOp, Inline};
 use crate::{Call, Context, Effect, Fault, Host, Natives, Shape, copy_slots, inner};
 
 /// Looks for the key that follows the map at `offset` among the arguments.
-#[inline(always)]
+#[inline]
 fn search<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, offset: usize) -> Result<(u64, Search), Fault> {
     let (machine, at) = (&mut *cx.machine, call.at + offset);
     let search = machine.memory.heap.search(cx.program.types(), machine.stack[at], &machine.stack[at + 1..]);
-    machine.fuel.burn(8 + search.work / BYTES_PER_FUEL)?;
+    machine.fuel.burn(search.fuel())?;
     Ok((machine.stack[at], search))
 }
 
 /// Gives the value of the key, if there is one.
-#[inline(always)]
+#[inline]
 fn get<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(u64, Search), Fault> {
     let (map, search) = search(cx, call, 0)?;
     let width = cx.program.types().width(call.import.result);
@@ -45,29 +45,35 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     let map = || Shape::Map(Box::new(KEY), Box::new(VALUE));
     natives.section("Maps");
 
-    natives.add_raw("#get(map, key)", "`map[key]`", [map(), KEY], VALUE, |cx, call| {
-        let (map, search) = search(cx, call, 0)?;
-        if let Some(value) = cx.machine.memory.heap.map(map).found(&search) {
-            copy_slots(&mut cx.machine.stack[call.at..], value);
-            return Ok(());
-        }
-        let mut key = String::new();
-        cx.display(call, 1, call.import.params[1], &mut key)?;
-        Err(Fault::new(format_args!("the map has no key `{}`; `.get(key)` gives `none` for that", excerpt(&key))))
-    });
+    natives
+        .add_raw("#get(map, key)", "`map[key]`", [map(), KEY], VALUE, |cx, call| {
+            let (map, search) = search(cx, call, 0)?;
+            if let Some(value) = cx.machine.memory.heap.map(map).found(&search) {
+                copy_slots(&mut cx.machine.stack[call.at..], value);
+                return Ok(());
+            }
+            let mut key = String::new();
+            cx.display(call, 1, call.import.params[1], &mut key)?;
+            Err(Fault::new(format_args!("the map has no key `{}`; `.get(key)` gives `none` for that", excerpt(&key))))
+        })
+        .inline(Inline::Entry(EntryOp::Index));
     natives.add_raw("map.len()", "How many entries it has.", [map()], INT, |cx, call| {
         cx.give(call, &[cx.machine.memory.heap.map(cx.slot(call, 0)).len() as u64])
     });
     natives.add_raw("map.is_empty()", "Whether it has none.", [map()], BOOL, |cx, call| {
         cx.give(call, &[(cx.machine.memory.heap.map(cx.slot(call, 0)).len() == 0).into()])
     });
-    natives.add_raw("map.contains(key)", "Whether it has this key.", [map(), KEY], BOOL, |cx, call| {
-        let (map, search) = search(cx, call, 0)?;
-        cx.give(call, &[cx.machine.memory.heap.map(map).found(&search).is_some().into()])
-    });
-    natives.add_raw("map.get(key)", "The key's value, if it has one.", [map(), KEY], VALUE.optional(), |cx, call| {
-        get(cx, call).map(drop)
-    });
+    natives
+        .add_raw("map.contains(key)", "Whether it has this key.", [map(), KEY], BOOL, |cx, call| {
+            let (map, search) = search(cx, call, 0)?;
+            cx.give(call, &[cx.machine.memory.heap.map(map).found(&search).is_some().into()])
+        })
+        .inline(Inline::Entry(EntryOp::Contains));
+    natives
+        .add_raw("map.get(key)", "The key's value, if it has one.", [map(), KEY], VALUE.optional(), |cx, call| {
+            get(cx, call).map(drop)
+        })
+        .inline(Inline::Entry(EntryOp::Get));
     natives
         .add_raw("map.keys()", "A new list of its keys.", [map()], KEY.list(), |cx, call| list(cx, call, true, false));
     natives.add_raw("map.values()", "A new list of its values.", [map()], VALUE.list(), |cx, call| {
@@ -77,17 +83,21 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add_raw("map.entries()", "A new list of both.", [map()], entries, |cx, call| list(cx, call, true, true));
 
     let first = natives.signatures().len();
-    natives.add_raw("#set(value, map, key)", "`map[key] = value`", [VALUE, map(), KEY], UNIT, |cx, call| {
-        let width = cx.program.types().width(call.import.params[0]);
-        let (map, search) = search(cx, call, width)?;
-        let (value, rest) = cx.machine.stack[call.at..].split_at(width);
-        cx.machine.memory.heap.insert(map, &search, &rest[1..], value)
-    });
+    natives
+        .add_raw("#set(value, map, key)", "`map[key] = value`", [VALUE, map(), KEY], UNIT, |cx, call| {
+            let width = cx.program.types().width(call.import.params[0]);
+            let (map, search) = search(cx, call, width)?;
+            let (value, rest) = cx.machine.stack[call.at..].split_at(width);
+            cx.machine.memory.heap.insert(map, &search, &rest[1..], value)
+        })
+        .inline(Inline::Entry(EntryOp::Set));
     let doc = "Takes the key out, and gives the value that it had. The others keep their order.";
-    natives.add_raw("map.remove(key)", doc, [map(), KEY], VALUE.optional(), |cx, call| {
-        let (map, search) = get(cx, call)?;
-        cx.machine.memory.heap.map_mut(map).map(|map| map.remove(&search))
-    });
+    natives
+        .add_raw("map.remove(key)", doc, [map(), KEY], VALUE.optional(), |cx, call| {
+            let (map, search) = get(cx, call)?;
+            cx.machine.memory.heap.map_mut(map).map(|map| map.remove(&search))
+        })
+        .inline(Inline::Entry(EntryOp::Remove));
     natives.add_raw("map.clear()", "Takes out every entry.", [map()], UNIT, |cx, call| {
         let map = cx.slot(call, 0);
         cx.machine.memory.heap.map_mut(map).map(|map| map.clear())

@@ -3,6 +3,7 @@
 use super::{BOOL, INT, STRING, UNIT};
 use crate::compare::{Comparer, order, order_fuel};
 use crate::machine::Machine;
+use crate::signature::Inline;
 use crate::{Bound, Call, Context, Effect, Fault, Host, Natives, Shape, Variable};
 
 pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
@@ -10,13 +11,15 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     const REFERENCE: Shape = Shape::Variable(Variable::T, Bound::Reference);
     natives.section("Any value");
 
-    natives.add_raw("#equal(a, b)", "`a == b`", [Shape::T, Shape::T], BOOL, |cx, call| {
-        let (types, ty) = (cx.program.types(), call.import.params[0]);
-        let Machine { memory, fuel, stack, .. } = &mut *cx.machine;
-        let (a, b) = stack[call.at..].split_at(types.width(ty));
-        let equal = Comparer { types, heap: &memory.heap, fuel }.equal(ty, a, b)?;
-        cx.give(call, &[equal.into()])
-    });
+    natives
+        .add_raw("#equal(a, b)", "`a == b`", [Shape::T, Shape::T], BOOL, |cx, call| {
+            let (types, ty) = (cx.program.types(), call.import.params[0]);
+            let Machine { memory, fuel, stack, .. } = &mut *cx.machine;
+            let (a, b) = stack[call.at..].split_at(types.width(ty));
+            let equal = Comparer { types, heap: &memory.heap, fuel }.equal(ty, a, b)?;
+            cx.give(call, &[equal.into()])
+        })
+        .inline(Inline::Equal);
     natives.add_raw("#order(a, b)", "-1, 0 or 1, for `a < b` and the like.", [ORDERED, ORDERED], INT, |cx, call| {
         let (types, ty) = (cx.program.types(), call.import.params[0]);
         let Machine { memory, fuel, stack, .. } = &mut *cx.machine;
@@ -45,10 +48,12 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     });
 
     let doc = "The value. Faults on `none`.";
-    natives.add_raw("optional.unwrap()", doc, [Shape::T.optional()], Shape::T, |cx, call| {
-        let tag = cx.slot(call, cx.program.types().width(call.import.result));
-        if tag == 0 { Err(Fault::new("expected a value, found `none`")) } else { Ok(()) }
-    });
+    natives
+        .add_raw("optional.unwrap()", doc, [Shape::T.optional()], Shape::T, |cx, call| {
+            let tag = cx.slot(call, cx.program.types().width(call.import.result));
+            if tag == 0 { Err(Fault::none()) } else { Ok(()) }
+        })
+        .inline(Inline::Unwrap);
 
     natives.add("assert(condition)", "Faults unless `condition` is true.", |condition: bool| {
         if condition { Ok(()) } else { Err("assertion failed") }

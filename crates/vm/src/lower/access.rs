@@ -45,6 +45,13 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Joins values of these types, and perhaps one more slot, into one value.
+    pub(super) fn gather(&mut self, members: &[TypeId], ty: TypeId, last: Option<Source>) -> Verified {
+        let operands = self.pop_detached(members.len())?;
+        members.iter().zip(&operands).try_for_each(|(&member, operand)| self.expect(member, operand.ty))?;
+        self.push(Operand { ty, sources: operands.into_iter().flat_map(|it| it.sources).chain(last).collect() })
+    }
+
     fn locate_member(&self, ty: TypeId, member: u32) -> Verified<(TypeId, Range<usize>)> {
         let members = self.types.members(ty).unwrap_or_default().iter().copied();
         let found = self.types.side_by_side(members).nth(member as usize);

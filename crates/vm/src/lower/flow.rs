@@ -3,9 +3,7 @@
 use super::{Lowering, Operand, Source, Verified, look_up};
 use crate::code::{Instr, Pc, Reg};
 use crate::fiber::{LocalId, Site};
-use crate::native::DIRECT_SLOTS;
-use crate::signature::Inline;
-use crate::{FunctionId, Import, ImportId, Label, Type, TypeId};
+use crate::{FunctionId, Label, Type, TypeId};
 
 /// What is known of a label.
 pub(super) enum Target {
@@ -145,8 +143,12 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn wait(&mut self) -> Verified {
-        let ticks = self.pop_reg(TypeId::INT)?;
-        self.emit_call(Instr::Wait { ticks, site: self.out.sites.len() as u32 }, true)
+        let site = self.out.sites.len() as u32;
+        let instr = match self.pop_scalar(TypeId::INT)? {
+            Source::Const(ticks) if ticks as i64 >= 1 => Instr::WaitImm { ticks, site },
+            ticks => Instr::Wait { ticks: self.in_reg(ticks, self.top()), site },
+        };
+        self.emit_call(instr, true)
     }
 
     pub(super) fn fork(&mut self, function: FunctionId) -> Verified {
@@ -156,55 +158,11 @@ impl Lowering<'_, '_> {
         self.push_result(TypeId::FIBER)
     }
 
-    pub(super) fn call_native(&mut self, id: ImportId) -> Verified {
-        let import = look_up(self.imports, id.0, "native")?;
-        let (native, signature) = self.links.natives[id.index()];
-        let Some(inline) = signature.inline else {
-            let top = self.top();
-            let base = self.pop_arguments(import.params.iter().copied())?;
-            let end = top.max(base + self.types.width(import.result) as Reg);
-            self.emit(Instr::CallNative { base, end, import: id, native });
-            return self.push_result(import.result);
-        };
-        let unary: fn(Reg, Reg) -> Instr = match inline {
-            Inline::Pack => return self.gather(&import.params, import.result, None),
-            Inline::Push => return self.append(false).and_then(|()| self.push_result(TypeId::UNIT)),
-            Inline::Len => return self.len(),
-            Inline::Direct => return self.call_direct(import, native),
-            Inline::ToFloat => |dst, src| Instr::ToFloat { dst, src },
-            Inline::ToInt => |dst, src| Instr::ToInt { dst, src },
-            Inline::Sqrt => |dst, src| Instr::Sqrt { dst, src },
-        };
-        let src = self.pop_reg(import.params[0])?;
-        self.compute(import.result, |dst| unary(dst, src))
-    }
-
-    fn call_direct(&mut self, import: &Import, native: u32) -> Verified {
-        let (spare, mut sources) = (self.top(), Vec::new());
-        for &ty in import.params.iter().rev() {
-            let operand = self.pop()?;
-            self.expect(ty, operand.ty)?;
-            sources.extend(operand.sources.into_iter().rev());
-        }
-        let mut arguments = [0; DIRECT_SLOTS];
-        for ((argument, source), spare) in arguments.iter_mut().zip(sources.into_iter().rev()).zip(spare..) {
-            *argument = self.in_reg(source, spare);
-        }
-        self.compute(import.result, |dst| Instr::CallDirect { dst, arguments, native })
-    }
-
     pub(super) fn leave(&mut self) -> Verified {
         let result = self.functions[self.id.index()].result;
         let (src, width) = (self.pop_run(result)?, self.types.width(result) as u16);
         self.emit(if width == 1 { Instr::Return { src } } else { Instr::ReturnWide { src, width } });
         self.reachable = false;
         Ok(())
-    }
-
-    /// Joins values of these types, and perhaps one more slot, into one value.
-    pub(super) fn gather(&mut self, members: &[TypeId], ty: TypeId, last: Option<Source>) -> Verified {
-        let operands = self.pop_detached(members.len())?;
-        members.iter().zip(&operands).try_for_each(|(&member, operand)| self.expect(member, operand.ty))?;
-        self.push(Operand { ty, sources: operands.into_iter().flat_map(|it| it.sources).chain(last).collect() })
     }
 }

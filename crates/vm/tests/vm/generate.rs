@@ -86,7 +86,7 @@ impl Generator {
 
     fn new_type(&mut self) -> TypeId {
         let (one, some, others) = (self.any_type(), self.some_types(), self.some_types());
-        let ty = match self.chance.below(12) {
+        let ty = match self.chance.below(14) {
             0 | 1 => return self.chance.pick(&[TypeId::VEC2, TypeId::VEC2, TypeId::VEC3]),
             2 => return self.chance.pick(&[UNIT, TypeId::STRING]),
             3 => return harness::structure(&mut self.module, &some),
@@ -95,6 +95,7 @@ impl Generator {
             6 | 7 => Type::List(one),
             8 => Type::Optional(one),
             9 => Type::Tuple(vec![one, one]),
+            10 | 11 => Type::Map(self.chance.pick(&[INT, TypeId::STRING]), one),
             _ => Type::Tuple(some),
         };
         let ty = self.module.types.intern(ty);
@@ -255,6 +256,12 @@ impl Generator {
         let ty = self.any_type();
         match self.module.types[ty] {
             Type::Optional(payload) => self.apply(Op::JumpIfNone(target), &[ty], payload),
+            Type::Map(key, value) if self.chance.one_in(2) => {
+                let (name, optional) = (self.chance.pick(&[".get", ".remove"]), Type::Optional(value));
+                let optional = self.module.types.intern(optional);
+                self.native(name, &[ty, key], optional);
+                self.emit(Op::JumpIfNone(target), 1, value);
+            }
             _ => {
                 let jump = self.chance.pick(&[Op::JumpIf(target), Op::JumpUnless(target)]);
                 if self.chance.one_in(3) {
@@ -273,6 +280,11 @@ impl Generator {
             let op = self.chance.pick(&[Op::Eq, Op::Ne]);
             return self.apply(op, &[ty, ty], BOOL);
         }
+        match self.module.types[ty] {
+            Type::String => return self.native("#equal", &[ty, ty], BOOL),
+            Type::Map(key, _) => return self.native(".contains", &[ty, key], BOOL),
+            _ => {}
+        }
         let op = self.chance.pick(&[Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge]);
         self.apply(op, &[if ty == FLOAT { FLOAT } else { INT }; 2], BOOL);
     }
@@ -287,6 +299,7 @@ impl Generator {
                 self.small_int(0..2);
                 self.emit(Op::GetIndex, 2, ty);
             }
+            Type::Map(key, value) if value == ty && self.chance.one_in(3) => self.native("#get", &[whole, key], ty),
             Type::List(_) if ty == INT => self.native(".len", &[whole], INT),
             Type::Optional(payload) if payload == ty && self.chance.one_in(4) => self.native(".unwrap", &[whole], ty),
             Type::Enum(_) if ty == INT && self.chance.one_in(2) => self.apply(Op::Tag, &[whole], INT),
@@ -410,6 +423,18 @@ impl Generator {
                     self.emit(Op::Append, 2, ty);
                 }
             }
+            Type::Map(key, value) => {
+                self.emit(Op::Map(ty), 0, ty);
+                let (map, set) =
+                    (self.stack.len() - 1, harness::native(&mut self.module, "#set", &[value, ty, key], UNIT));
+                for _ in 0..3 {
+                    self.value(value);
+                    self.emit(Op::Load(map as u32), 0, ty);
+                    self.value(key);
+                    self.emit(set, 3, UNIT);
+                    self.emit(Op::Pop(1), 1, None);
+                }
+            }
             Type::Struct(_) => self.apply(Op::Struct(ty), &self.fields(ty), ty),
             Type::Enum(id) => {
                 let tag = self.chance.pick(&[0, 0, 0, 0, 1, 2]);
@@ -468,7 +493,7 @@ impl Generator {
         });
     }
 
-    /// Changes a list, a struct, a component or a global.
+    /// Changes a list, a map, a struct, a component or a global.
     fn change(&mut self, ty: TypeId) {
         let (fields, globals) = (self.fields(ty), self.module.globals.iter().enumerate());
         let global = self.chance.pick_any(globals.filter(|(_, it)| !it.constant).map(|(at, it)| (at, it.ty)));
@@ -481,6 +506,9 @@ impl Generator {
             self.value(ty);
             self.small_int(0..2);
             self.emit(Op::SetIndex, 3, None);
+        } else if let Type::Map(key, value) = self.module.types[ty] {
+            self.native("#set", &[value, ty, key], UNIT);
+            self.emit(Op::Pop(1), 1, None);
         } else if let Some(field) = self.chance.pick_any(0..fields.len()) {
             let members = self.members(fields[field]);
             match self.chance.pick_any(0..members.len()).filter(|_| self.chance.one_in(2)) {

@@ -23,7 +23,7 @@ fn random_programs_agree_with_the_reference() {
     }
     // The programs are only worth running if they reach every way to end.
     let faults = ["overflow", "by zero", "fuel", "index", "constant", "initialised", "variant", "wait here", "ticks"];
-    for ending in faults.into_iter().chain(["components", "fit in an int", "reached", "no fault"]) {
+    for ending in faults.into_iter().chain(["components", "fit in an int", "reached", "no key", "none", "no fault"]) {
         assert!(endings.iter().any(|found| found.contains(ending)), "no program ended with `{ending}`");
     }
 }

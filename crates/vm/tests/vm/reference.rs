@@ -18,12 +18,14 @@ enum Val {
     Optional(Option<Box<Val>>),
     /// A list or a struct.
     Object(Rc<Object>),
+    /// Keys and values in turn.
+    Map(Rc<Object>),
     Variant(u32, Vec<Val>),
     Function(FunctionId),
     Component(i64),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Object {
     parts: RefCell<Vec<Val>>,
     frozen: Cell<bool>,
@@ -52,7 +54,7 @@ impl Val {
         match self {
             Self::Members(parts) | Self::Variant(_, parts) => parts.iter().for_each(Self::freeze),
             Self::Optional(Some(payload)) => payload.freeze(),
-            Self::Object(object) => {
+            Self::Object(object) | Self::Map(object) => {
                 object.frozen.set(true);
                 object.parts.borrow().iter().for_each(Self::freeze);
             }
@@ -70,6 +72,7 @@ impl Val {
             Self::Members(members) => Value::Parts(trees(members)),
             Self::Optional(payload) => Value::Optional(payload.as_ref().map(|payload| payload.tree().into())),
             Self::Object(object) => Value::Parts(trees(&object.parts.borrow())),
+            Self::Map(map) => Value::Map(map.parts.borrow().chunks(2).map(|it| (it[0].tree(), it[1].tree())).collect()),
             Self::Variant(tag, payload) => Value::Variant(*tag, trees(payload)),
             Self::Function(id) => Value::Handle(id.0.into()),
             Self::Component(owner) => Value::Handle(*owner as u64),
@@ -188,7 +191,11 @@ impl<'a> Reference<'a> {
     }
 
     fn burn(&mut self, code: &[(Op, runewheel_vm::Span)]) -> Step {
-        self.fuel -= code.iter().map(|(op, _)| i64::from(op.fuel())).sum::<i64>();
+        self.pay(code.iter().map(|(op, _)| i64::from(op.fuel())).sum())
+    }
+
+    fn pay(&mut self, fuel: i64) -> Step {
+        self.fuel -= fuel;
         if self.fuel < 0 { Err("out of fuel: the script ran too long without waiting".into()) } else { Ok(()) }
     }
 
@@ -296,6 +303,7 @@ impl<'a> Reference<'a> {
             Op::Bool(value) => Val::Bool(value),
             Op::String(id) => Val::String(self.module.strings[id.index()].clone()),
             Op::Function(id) => Val::Function(id),
+            Op::Map(_) => Val::Map(Rc::default()),
             Op::None(_) => Val::Optional(None),
             Op::Load(entry) => self.frame().stack[entry as usize].clone(),
             Op::Slide(count) => self.pop_many(count as usize + 1).remove(count as usize),
@@ -423,10 +431,44 @@ impl<'a> Reference<'a> {
         (0..self.frames.len()).try_for_each(|depth| self.burn(self.code(self.frames[depth].function)))
     }
 
+    /// A native that looks for a key.
+    fn entry(&mut self, name: &str, map: &Rc<Object>, key: &Val, new: Option<&Val>) -> Step<Val> {
+        let (text, reading) = match key {
+            Val::String(text) => (text.clone(), text.len() as i64 / 4),
+            key => (key.int().to_string(), 0),
+        };
+        self.pay(8 + reading)?;
+        self.object(Val::Object(map.clone()), matches!(name, "#set" | ".remove"))?;
+        let mut parts = map.parts.borrow_mut();
+        let at = (0..parts.len()).step_by(2).find(|&at| parts[at].tree() == key.tree());
+        let found = at.map(|at| parts[at + 1].clone());
+        match (name, at, new.cloned()) {
+            ("#get", None, _) => {
+                self.pay(8 + reading)?;
+                return Err(format!("the map has no key `{text}`; `.get(key)` gives `none` for that"));
+            }
+            (".remove", Some(at), _) => _ = parts.drain(at..at + 2),
+            (_, Some(at), Some(new)) => parts[at + 1] = new,
+            (_, None, Some(new)) => parts.extend([key.clone(), new]),
+            _ => {}
+        }
+        Ok(match name {
+            "#set" => Val::Members(vec![]),
+            "#get" => found.expect("checked above"),
+            ".contains" => Val::Bool(found.is_some()),
+            _ => Val::Optional(found.map(Box::new)),
+        })
+    }
+
     fn native(&mut self, name: &str, arguments: Vec<Val>) -> Step<Val> {
         match (name, &arguments[..]) {
             (OBSERVE, [value]) => self.log.push(format!("{:?}", value.tree())),
             (COLLECT, []) => {}
+            ("#set", [value, Val::Map(map), key]) => return self.entry(name, map, key, Some(value)),
+            (_, [Val::Map(map), key]) => return self.entry(name, map, key, None),
+            ("#equal", [Val::String(a), Val::String(b)]) => {
+                return self.pay(2 + a.len().min(b.len()) as i64 / 4).map(|()| Val::Bool(a == b));
+            }
             (".push", [list, element]) => self.object(list.clone(), true)?.parts.borrow_mut().push(element.clone()),
             (".len", [Val::Object(list)]) => return Ok(Val::Int(list.parts.borrow().len() as i64)),
             (".unwrap", [Val::Optional(payload)]) => {
