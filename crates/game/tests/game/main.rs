@@ -3,8 +3,10 @@
 mod breeds;
 mod content;
 mod drawing;
+mod lantern;
 mod order;
 mod sandbox;
+mod squadron;
 mod state;
 mod world;
 
@@ -28,7 +30,20 @@ fn with_main(breeds: &str, script: &str) -> Files {
     files(manifest, &format!("main.Main = {{}}\n{breeds}"), script)
 }
 
+/// A game of this repository.
+fn shipped(folder: &str) -> Files {
+    use runewheel_content::Files as _;
+    let folder = runewheel_content::Folder([env!("CARGO_MANIFEST_DIR"), "../..", folder].iter().collect());
+    Files(folder.list("").unwrap().into_iter().map(|path| (path.clone(), folder.read(&path).unwrap())).collect())
+}
+
 impl Files {
+    /// Adds an actor whose component has these handlers.
+    fn spied(self, handlers: &str) -> Self {
+        let spy = format!("var spy = spawn(\"spy\")\ncomponent Spy {{\n{handlers}\n}}");
+        self.with("breeds/spy.toml", "spy.Spy = {}").with("scripts/spy.spell", spy)
+    }
+
     fn with(mut self, path: &str, contents: impl AsRef<[u8]>) -> Self {
         self.0.insert(path.into(), contents.as_ref().into());
         self
@@ -81,6 +96,32 @@ impl Run {
             self.game.step(&self.input.take(self.game.tick() + 1));
         }
         self
+    }
+
+    /// Taps an action, and lets that many ticks pass.
+    fn tap(self, action: &str, ticks: u64) -> Self {
+        let next = self.game.tick() + 1;
+        self.input(&format!("{next} press {action}\n{next} release {action}")).ticks(ticks)
+    }
+
+    /// The texts in the picture, with ` / ` between them.
+    fn texts(&mut self) -> String {
+        let shapes = self.game.draw(1.0).shapes();
+        let texts =
+            shapes.filter_map(|shape| if let runewheel_draw::Shape::Text(text, _) = shape { Some(text) } else { None });
+        texts.collect::<Vec<_>>().join(" / ")
+    }
+
+    /// Presses and releases `actions` at random for that many ticks.
+    fn mash(mut self, actions: &[&str], seed: u64, ticks: u64) -> Self {
+        let (mut chance, start) = (runewheel_world::Chance::new(seed), self.game.tick());
+        let lines = (start + 1..start + ticks).step_by(5).map(|tick| {
+            let (verb, action) =
+                (["press", "release"][chance.below(2) as usize], actions[chance.below(actions.len() as u64) as usize]);
+            format!("{tick} {verb} {action}\n")
+        });
+        self = self.input(&lines.collect::<String>());
+        self.ticks(ticks)
     }
 
     fn printed(&self) -> String {

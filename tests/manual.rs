@@ -1,0 +1,89 @@
+//! The manual says what the product does: its examples run, and its generated page is current.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use runewheel_game::{Cartridge, Game, Input, Report};
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let paths = [root().to_owned(), root().join("docs")].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let pages = paths.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "md"));
+    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// The fenced blocks of a page, each with its language.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+fn start(cartridge: Rc<Cartridge>) -> (Game, Rc<RefCell<Vec<Report>>>) {
+    let reports = Rc::new(RefCell::new(Vec::new()));
+    let heard = Rc::clone(&reports);
+    (Game::new(cartridge, 0, move |report| heard.borrow_mut().push(report)).unwrap(), reports)
+}
+
+#[test]
+fn every_spell_example_compiles_and_prints_what_it_says() {
+    let mut count = 0;
+    // These two pages are about hosts with other natives, and the tests of embedding run their examples.
+    let is_about_games = |path: &Path| !path.ends_with("embedding.md") && !path.ends_with("bytecode.md");
+    for (path, page) in pages().into_iter().filter(|(path, _)| is_about_games(path)) {
+        for (_, source) in blocks(&page).filter(|(language, _)| *language == "spell") {
+            let cartridge =
+                Cartridge::script(&path.display().to_string(), source.as_bytes(), Some(100_000_000)).unwrap();
+            let (mut game, reports) = start(Rc::clone(&cartridge));
+            if cartridge.program.module().function("main").is_some() {
+                game.run_main();
+            }
+            let promised = source.lines().filter_map(|line| line.split_once("// prints: "));
+            let promised: Vec<_> = promised.map(|(_, text)| Report::Print(text.into())).collect();
+            assert_eq!(*reports.borrow(), promised, "in {}:\n{source}", path.display());
+            count += 1;
+        }
+    }
+    assert!(count > 10, "only {count} examples were found");
+}
+
+#[test]
+fn the_first_game_plays() {
+    let page = fs::read_to_string(root().join("docs/games.md")).unwrap();
+    let named = blocks(&page).filter_map(|(_, text)| {
+        let first = text.lines().next()?;
+        Some((first.strip_prefix("# ").or(first.strip_prefix("// "))?.to_owned(), text.as_bytes().to_vec()))
+    });
+    let (mut game, reports) = start(Cartridge::load(&named.collect::<BTreeMap<_, _>>()).unwrap());
+    let mut controls = runewheel_game::Controls::new(&game.cartridge().manifest);
+    game.step(&Input::default());
+    controls.key(runewheel_content::Key::D, true);
+    (0..10).for_each(|_| game.step(&controls.next_tick()));
+
+    let shapes: Vec<_> = game.draw(1.0).shapes().collect();
+    assert!(matches!(shapes[..], [runewheel_draw::Shape::Rect(rect)] if rect.top_left == [172.0, 112.0]));
+    assert_eq!(*reports.borrow(), []);
+}
+
+#[test]
+fn the_page_of_natives_is_current() {
+    let (path, page) = (root().join("docs/natives.md"), runewheel_game::reference_page());
+    if std::env::var_os("UPDATE").is_some() {
+        fs::write(&path, &page).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == page, "run `UPDATE=1 cargo test --test manual`");
+}
+
+#[test]
+fn every_link_leads_to_a_file() {
+    for (path, page) in pages() {
+        let prose = page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2));
+        for link in prose.flat_map(|text| text.split("](").skip(1)).filter_map(|rest| rest.split([')', '#']).next()) {
+            assert!(path.with_file_name("").join(link).exists(), "{} links to {link}", path.display());
+        }
+    }
+}
