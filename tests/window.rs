@@ -1,0 +1,289 @@
+//! The `runewheel` command in a real window, with real keys. Needs Xvfb, xdotool and a GPU or a software driver.
+
+#![cfg(unix)]
+
+mod common;
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::rc::Rc;
+
+use common::{RUNEWHEEL, SQUADRON, eventually, game, write};
+use runewheel_content::Folder;
+use runewheel_draw::{Pixmap, Rgba, rasterize};
+use runewheel_game::{Cartridge, Game, InputFile};
+use runewheel_platform::OffscreenGpu;
+use tempfile::TempDir;
+
+/// An X server for one test alone. It has no window manager, so windows open at the top left and take any size.
+struct Desktop {
+    server: Child,
+    display: String,
+    /// Holds the server's frame buffer and log.
+    folder: TempDir,
+}
+
+impl Desktop {
+    fn start() -> Self {
+        let folder = TempDir::new().unwrap();
+        let log = folder.path().join("log");
+        let mut server = Command::new("Xvfb")
+            .args("-displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset -nocursor -fbdir".split(' '))
+            .arg(folder.path())
+            .stdout(Stdio::piped())
+            .stderr(File::create(&log).unwrap())
+            .spawn()
+            .expect("these tests need Xvfb, which is Debian's xvfb");
+        let number = BufReader::new(server.stdout.as_mut().unwrap()).lines().next();
+        let number = number.unwrap_or_else(|| panic!("Xvfb did not start: {}", fs::read_to_string(log).unwrap()));
+        Self { server, display: format!(":{}", number.unwrap()), folder }
+    }
+
+    fn try_xdotool(&self, arguments: &str) -> Result<String, String> {
+        let output = Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).output();
+        let output = output.expect("these tests need xdotool");
+        if output.status.success() {
+            Ok(String::from_utf8_lossy(&output.stdout).trim().into())
+        } else {
+            Err(format!("`xdotool {arguments}` failed: {}", String::from_utf8_lossy(&output.stderr)))
+        }
+    }
+
+    #[track_caller]
+    fn xdotool(&self, arguments: &str) {
+        self.try_xdotool(arguments).unwrap();
+    }
+
+    /// Starts `runewheel run GAME FLAGS`, which is to choose a window unasked.
+    fn play(&self, game: impl AsRef<Path>, flags: &str, env: &[(&str, &str)]) -> Play {
+        let logs = TempDir::new().unwrap();
+        let log = |name| File::create(logs.path().join(name)).unwrap();
+        let mut command = Command::new(RUNEWHEEL);
+        command.arg("run").arg(game.as_ref()).args(flags.split(' '));
+        command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").env("DISPLAY", &self.display);
+        command.envs(env.iter().copied()).stdin(Stdio::null()).stdout(log("out")).stderr(log("err"));
+        Play { child: command.spawn().unwrap(), logs }
+    }
+
+    /// Waits for the window with this title, gives it the keyboard, and returns its id.
+    #[track_caller]
+    fn focus(&self, title: &str, play: &Play) -> String {
+        let search = format!("search --onlyvisible --name ^{title}$");
+        let window = eventually(|| self.try_xdotool(&search).map_err(|error| error + &play.log("err")));
+        self.xdotool(&format!("windowfocus --sync {window}"));
+        window
+    }
+
+    /// The top left of the screen. The frame buffer is an XWD file: a header, a palette, then blue, green, red, spare.
+    fn grab(&self, size: [u32; 2]) -> Pixmap {
+        let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let field = |index: usize| u32::from_be_bytes(file.as_chunks().0[index]) as usize;
+        let (header_bytes, row_bytes, palette_colors) = (field(0), field(12), field(19));
+        let rows = file[header_bytes + 12 * palette_colors..].chunks(row_bytes);
+        let pixels = rows.flat_map(|row| &row.as_chunks().0[..size[0] as usize]);
+        let mut picture = Pixmap::filled(size, [0; 4]);
+        for (pixel, &[b, g, r, _]) in picture.pixels_mut().iter_mut().zip(pixels) {
+            *pixel = [r, g, b, 255];
+        }
+        picture
+    }
+
+    /// Waits until the screen shows this, to the last pixel.
+    #[track_caller]
+    fn shows(&self, expected: &Pixmap) {
+        eventually(|| match differences(&self.grab(expected.size()), expected) {
+            0 => Ok(()),
+            wrong => Err(format!("{wrong} pixels of {:?} are wrong", expected.size())),
+        });
+    }
+}
+
+impl Drop for Desktop {
+    /// A server that is asked to stop removes its socket; one that is killed does not.
+    fn drop(&mut self) {
+        let _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status();
+        let _ = self.server.wait();
+    }
+}
+
+/// A running game.
+struct Play {
+    child: Child,
+    logs: TempDir,
+}
+
+impl Play {
+    fn log(&self, name: &str) -> String {
+        fs::read_to_string(self.logs.path().join(name)).unwrap()
+    }
+
+    /// Waits until this is all that the game has printed.
+    #[track_caller]
+    fn prints(&self, expected: &str) {
+        eventually(|| match self.log("out") {
+            out if out == expected => Ok(()),
+            out => Err(format!("it printed {out:?}, not {expected:?}\n{}", self.log("err"))),
+        });
+    }
+
+    /// Waits for this exit code, and returns what went to standard error.
+    #[track_caller]
+    fn exits_with(&mut self, code: i32) -> String {
+        let status = eventually(|| self.child.try_wait().unwrap().ok_or("the game has not ended".into()));
+        assert_eq!(status.code(), Some(code), "{}", self.log("err"));
+        self.log("err")
+    }
+}
+
+impl Drop for Play {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// How many pixels differ by more than 2/255 in some channel.
+fn differences(a: &Pixmap, b: &Pixmap) -> usize {
+    assert_eq!(a.size(), b.size());
+    let differs = |(a, b): &(&Rgba, &Rgba)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 2);
+    a.pixels().iter().zip(b.pixels()).filter(differs).count()
+}
+
+/// A picture enlarged by a whole number, in the middle of a black window.
+fn letterboxed(picture: &Pixmap, scale: u32, window: [u32; 2]) -> Pixmap {
+    let [width, height] = picture.size().map(|side| side * scale);
+    let (left, top) = ((window[0] - width) / 2, (window[1] - height) / 2);
+    let mut shown = Pixmap::filled(window, [0, 0, 0, 255]);
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        shown.pixels_mut()[((top + y) * window[0] + left + x) as usize] = picture.row(y / scale)[(x / scale) as usize];
+    }
+    shown
+}
+
+/// A still scene, in which `fire` moves a sprite.
+fn scene() -> TempDir {
+    let game = game(
+        r##"x: float = 10.0
+        on tick {
+            if pressed("fire") { x += 20 }
+            if pressed("quit") { quit() }
+        }
+        on draw {
+            draw_text("Wheel", vec2(2, 2), "#ffd23f")
+            draw_rect(vec2(0, 24), vec2(40, 24), "#ff000080")
+            draw_sprite("flag.png", vec2(x, 24))
+        }"##,
+    );
+    write(&game, "sprites/flag.png", Pixmap::from_ascii("rgb#\n#.r.\ngb#g\nrr.b").to_png());
+    game
+}
+
+/// The picture of a headless run with this input.
+fn screenshot(game: &TempDir, input: &str) -> Pixmap {
+    write(game, "input", input);
+    let arguments = "run . --headless --ticks 5 --input input --screenshot shot.png".split(' ');
+    let output = Command::new(RUNEWHEEL).current_dir(game).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    Pixmap::from_png(&fs::read(game.path().join("shot.png")).unwrap()).unwrap()
+}
+
+/// Holds the window to the headless screenshot as it opens, is resized and takes a key. Returns standard error.
+fn play_the_scene(renderer: &str, env: &[(&str, &str)]) -> String {
+    let (desktop, game) = (Desktop::start(), scene());
+    let (before, after) = (screenshot(&game, ""), screenshot(&game, "1 press fire"));
+    assert_ne!(differences(&before, &after), 0);
+
+    let mut play = desktop.play(&game, &format!("--renderer {renderer}"), env);
+    let window = desktop.focus("Tiny", &play);
+    desktop.shows(&letterboxed(&before, 10, [640, 480]));
+    for (scale, size @ [width, height]) in [(3, [301, 150]), (1, [127, 333]), (12, [790, 590])] {
+        desktop.xdotool(&format!("windowsize {window} {width} {height}"));
+        desktop.shows(&letterboxed(&before, scale, size));
+    }
+    desktop.xdotool("key space");
+    desktop.shows(&letterboxed(&after, 12, [790, 590]));
+    desktop.xdotool("key q");
+    play.exits_with(0)
+}
+
+/// Leaves Vulkan as the only way to a GPU, and Vulkan with no driver.
+const NO_GPU: &[(&str, &str)] =
+    &[("WGPU_BACKEND", "vulkan"), ("VK_DRIVER_FILES", "/dev/null/none"), ("VK_ICD_FILENAMES", "/dev/null/none")];
+
+const FALLBACK: &str = "drawing with the CPU instead";
+
+#[test]
+fn the_gpu_shows_the_screenshot() {
+    assert!(!play_the_scene("gpu", &[]).contains(FALLBACK));
+}
+
+#[test]
+fn the_cpu_shows_the_screenshot_and_needs_no_gpu() {
+    assert_eq!(play_the_scene("cpu", NO_GPU), "");
+}
+
+#[test]
+fn with_no_gpu_auto_falls_back_and_says_so() {
+    let errors = play_the_scene("auto", NO_GPU);
+    assert_eq!(errors.matches(FALLBACK).count(), 1, "{errors}");
+}
+
+#[test]
+fn with_no_gpu_asking_for_one_is_an_error() {
+    let (desktop, game) = (Desktop::start(), scene());
+    let errors = desktop.play(&game, "--renderer gpu", NO_GPU).exits_with(1);
+    assert!(errors.contains("error: ") && errors.contains("GPU"), "{errors}");
+}
+
+#[test]
+fn losing_focus_releases_held_keys() {
+    let desktop = Desktop::start();
+    let watcher = game(r#"on tick { if pressed("fire") { print("down") }; if released("fire") { print("up") } }"#);
+    let other = game("");
+    write(&other, "game.toml", r#"title = "Other""#);
+    let [watching, bystander] = [&watcher, &other].map(|game| desktop.play(game, "--renderer cpu", &[]));
+
+    desktop.focus("Tiny", &watching);
+    desktop.xdotool("keydown space");
+    watching.prints("down\n");
+    desktop.focus("Other", &bystander);
+    watching.prints("down\nup\n");
+
+    desktop.xdotool("keyup space");
+    desktop.focus("Tiny", &watching);
+    desktop.xdotool("key space");
+    watching.prints("down\nup\ndown\nup\n");
+}
+
+#[test]
+fn squadron_opens_on_the_gpu_unasked_and_quits_by_its_key() {
+    let desktop = Desktop::start();
+    let mut play = desktop.play(SQUADRON, "--seed 1", &[]);
+    desktop.focus("Squadron", &play);
+    let black = Pixmap::filled([640, 480], [0, 0, 0, 255]);
+    eventually(|| (differences(&desktop.grab([640, 480]), &black) > 0).then_some(()).ok_or("nothing is drawn".into()));
+    desktop.xdotool("key q");
+    assert!(!play.exits_with(0).contains(FALLBACK));
+}
+
+/// The frames take in the title, the battle and the pause panel, each between two ticks.
+#[test]
+fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
+    let cartridge = Cartridge::load(&Folder(PathBuf::from(SQUADRON))).unwrap_or_else(|errors| panic!("{errors}"));
+    let keys = b"100 press fire\n300 press left\n340 release left\n850 press pause";
+    let mut keys = InputFile::read("keys", keys, &cartridge.manifest).unwrap_or_else(|errors| panic!("{errors}"));
+    let mut game = Game::new(Rc::clone(&cartridge), 1, drop).unwrap();
+    let mut gpu = OffscreenGpu::new().expect("this test needs a GPU or a software driver");
+    for tick in 1..=900 {
+        game.step(&keys.take(tick));
+        if tick % 20 == 0 {
+            let (frame, atlas) = (game.draw(0.5), cartridge.atlas());
+            let on_cpu = rasterize(frame, atlas);
+            let (wrong, all) = (differences(&gpu.render(frame, atlas).unwrap(), &on_cpu), on_cpu.pixels().len());
+            assert!(wrong * 1000 <= all * 5, "{wrong} of {all} pixels differ at tick {tick}");
+        }
+    }
+    assert!(!game.has_faulted());
+}
