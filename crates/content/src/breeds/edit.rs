@@ -10,6 +10,9 @@ use crate::data::{Data, Entry, Kind, Read};
 /// The most elements that `append` may bring a list to.
 const LONGEST_LIST: usize = 100_000;
 
+/// Edits to some fields, each with the field's position.
+pub(super) type FieldEdits = Vec<(usize, Edit)>;
+
 pub(super) struct Edit {
     kind: EditKind,
     span: Span,
@@ -25,8 +28,8 @@ enum EditKind {
         remove: Vec<Value>,
         append: Vec<Value>,
     },
-    /// Edits to some fields of a struct.
-    Merge(Vec<(usize, Edit)>),
+    /// For a struct.
+    Merge(FieldEdits),
     /// An edit to the value inside an optional.
     Inside(Box<Edit>),
 }

@@ -6,7 +6,7 @@ use runewheel_vm::{ComponentId, Value};
 use runewheel_world::builtin::{ACTOR, alternative};
 use runewheel_world::{BreedId, GroupId};
 
-use super::edit::Edit;
+use super::edit::FieldEdits;
 use super::{Breed, BreedFiles, Component, Defaults, Schemas, Written};
 use crate::data::{Entry, Kind, Read};
 
@@ -15,7 +15,7 @@ use crate::data::{Entry, Kind, Read};
 struct Changes {
     group: Option<GroupId>,
     /// Each component with the edits to its fields, or `None` to drop it.
-    components: Vec<(ComponentId, Option<Vec<(usize, Edit)>>)>,
+    components: Vec<(ComponentId, Option<FieldEdits>)>,
     has_errors: bool,
 }
 
@@ -116,9 +116,9 @@ impl Resolver<'_> {
         }
     }
 
-    fn edits(&mut self, id: ComponentId, fields: &[Entry], has_errors: &mut bool) -> Vec<(usize, Edit)> {
-        let (record, mut edits) = (&self.schemas.module.types.components[id.index()], Vec::<(usize, Edit)>::new());
-        for entry in fields.iter() {
+    fn edits(&mut self, id: ComponentId, fields: &[Entry], has_errors: &mut bool) -> FieldEdits {
+        let (record, mut edits) = (&self.schemas.module.types.components[id.index()], Vec::new());
+        for entry in fields {
             let edit = self.schemas.field_edit(entry, record).and_then(|(at, edit)| {
                 let is_given = |other: usize| {
                     fields

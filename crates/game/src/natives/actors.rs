@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use runewheel_vm::{Bound, Call, Effect, Fault, Natives, Scalar, Shape, TypeId, Variable};
-use runewheel_world::{ActorId, BreedId, GroupId, Life, Row};
+use runewheel_world::{ActorId, BreedId, GroupId, Life, Row, builtin};
 use smallvec::SmallVec;
 
 use super::components::{SETTINGS, apply_settings, settings};
@@ -113,8 +113,8 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
 fn spawn(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let (id, has_pos) = (cx.get::<BreedId>(call, 0), call.import.params.len() > 1);
     let breed = cx.host.breed(id)?;
-    if let Some((lacking, ..)) =
-        settings(cx.program, call).find(|(id, ..)| !breed.components.iter().any(|it| it.id == *id))
+    if let Some((lacking, ..)) = settings(cx.program, call)
+        .find(|(id, ..)| *id != builtin::ACTOR && !breed.components.iter().any(|it| it.id == *id))
     {
         let name = &cx.program.types().components[lacking.index()].name;
         return Err(Fault::new(format_args!("`{}` has no {name} to set; give it one with `.add({name})`", breed.name)));

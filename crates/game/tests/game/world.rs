@@ -167,6 +167,11 @@ fn spawning_refuses_an_abstract_breed_and_settings_for_a_component_that_it_lacks
 }
 
 #[test]
+fn settings_can_be_for_the_actor_itself() {
+    assert_eq!(game("print(spawn(\"free\", vec2(1, 2), Actor { rotation: 3 }).rotation)").prints(1), "3.0");
+}
+
+#[test]
 fn forked_fibers_can_be_awaited_and_cancelled() {
     let script = r#"var own: Fiber? = none
     component Main {
