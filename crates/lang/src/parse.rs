@@ -14,8 +14,10 @@ use crate::habits::{help_for, help_for_keyword};
 use crate::lex::{Kind, Token, lex};
 use crate::{Diagnostic, Diagnostics, Reported};
 
-/// How deep source may be nested. Every later pass recurses over the tree, so this bounds their stacks too.
-const MAX_NESTING: u32 = 250;
+/// How deep a syntax tree may be. Every pass recurses over it, and fits a stack of 2 MB even when not optimised.
+const MAX_DEPTH: u32 = 230;
+/// What nesting adds to the depth. A link of a chain such as `a + b + c` takes less stack, and adds 1.
+const LEVEL: u32 = 2;
 
 type Parsed<T> = Result<T, Reported>;
 
@@ -30,26 +32,33 @@ enum Place {
     Condition,
 }
 
+/// What has gone wrong in the declaration at hand.
+#[derive(Default)]
+struct Trouble {
+    /// Whether there has been an error since its start, or since that of the last function in it.
+    is_broken: bool,
+    is_too_deep: bool,
+    /// The first `{` whose `}` is indented less than it should be, and that `}`.
+    misaligned: Option<(Span, Span)>,
+}
+
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     at: usize,
     /// The first token of the statement or declaration at hand.
     start: usize,
     place: Place,
-    /// How many constructs are open.
+    /// The depth of the innermost construct that is open.
     depth: u32,
-    /// The depth of the deepest part of the innermost one. In a chain such as `a + b + c` it grows as `a` sinks.
+    /// The depth of its deepest part. In `a + b + c` that grows, as each operator takes `a` further down.
     reach: u32,
-    /// Whether the function or declaration at hand has had an error.
-    is_broken: bool,
-    /// The first `{` in the declaration whose `}` is indented less than it should be, and that `}`.
-    misaligned: Option<(Span, Span)>,
+    trouble: Trouble,
     errors: &'a mut Diagnostics,
 }
 
 pub(crate) fn parse(file: FileId, text: &str, errors: &mut Diagnostics) -> Vec<Item> {
     let (tokens, place) = (lex(file, text), Place::Statement);
-    Parser { tokens, at: 0, start: 0, place, depth: 0, reach: 0, is_broken: false, misaligned: None, errors }.items()
+    Parser { tokens, at: 0, start: 0, place, depth: 0, reach: 0, trouble: Trouble::default(), errors }.items()
 }
 
 fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
@@ -98,7 +107,7 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&mut self, error: Diagnostic) -> Reported {
-        self.is_broken = true;
+        self.trouble.is_broken = true;
         self.errors.push(error)
     }
 
@@ -148,23 +157,33 @@ impl<'a> Parser<'a> {
         Ok(name_of(self.next()))
     }
 
-    /// Puts all that the innermost construct has so far one level deeper.
-    fn deepen(&mut self) -> Parsed<()> {
-        self.reach += 1;
-        if self.reach <= MAX_NESTING {
+    /// Puts all that the innermost construct has so far deeper.
+    fn deepen(&mut self, by: u32) -> Parsed<()> {
+        self.reach += by;
+        if self.reach <= MAX_DEPTH {
             return Ok(());
+        } else if std::mem::replace(&mut self.trouble.is_too_deep, true) {
+            self.trouble.is_broken = true;
+            return Err(Reported);
         }
         let error = Diagnostic::new(self.peek().span, "this is nested too deeply, or is too long a chain");
         Err(self.error(error.help("split it with `let` or into functions")))
     }
 
-    /// Parses a construct inside the one at hand.
-    fn within<T>(&mut self, place: Place, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let (outer, reach) = ((self.start, self.place, self.depth), self.reach);
-        (self.place, self.reach, self.depth) = (place, self.depth, self.depth + 1);
-        let parsed = self.deepen().and_then(|()| parse(self));
-        (self.start, self.place, self.depth) = outer;
+    /// Parses a construct inside the one at hand. Every recursion passes through here.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let (start, depth, reach) = (self.start, self.depth, self.reach);
+        (self.depth, self.reach) = (depth + LEVEL, depth);
+        let parsed = self.deepen(LEVEL).and_then(|()| parse(self));
+        (self.start, self.depth) = (start, depth);
         self.reach = if parsed.is_ok() { reach.max(self.reach) } else { reach };
+        parsed
+    }
+
+    fn within<T>(&mut self, place: Place, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = std::mem::replace(&mut self.place, place);
+        let parsed = parse(self);
+        self.place = outer;
         parsed
     }
 

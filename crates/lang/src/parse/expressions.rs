@@ -12,7 +12,7 @@ impl Parser<'_> {
 
     /// An expression whose operators bind at least as tightly as `least`.
     fn binary(&mut self, least: u8) -> Parsed<Expr> {
-        self.within(self.place, |this| {
+        self.nested(|this| {
             let (mut lhs, mut last) = (this.postfix()?, 0);
             while let Some((operator, power)) = this.operator().filter(|&(_, power)| power >= least) {
                 if power == Operator::COMPARISON && last == power {
@@ -20,7 +20,7 @@ impl Parser<'_> {
                     return Err(this.error(error.help("write `a < b and b < c`")));
                 }
                 this.next();
-                this.deepen()?;
+                this.deepen(1)?;
                 let rhs = this.binary(power + u8::from(operator != Operator::Otherwise))?;
                 let span = this.since(lhs.span);
                 (lhs, last) = (Expr { kind: ExprKind::Binary(Box::new(lhs), operator, Box::new(rhs)), span }, power);
@@ -40,7 +40,7 @@ impl Parser<'_> {
     fn postfix(&mut self) -> Parsed<Expr> {
         let mut value = self.primary()?;
         while self.is(".") || self.is_on_line("(") || self.is_on_line("[") {
-            self.deepen()?;
+            self.deepen(1)?;
             let (start, inner) = (value.span, Box::new(value));
             let kind = match self.next().text {
                 "(" => ExprKind::Call(inner, self.list(")", Self::expression)?),
@@ -77,7 +77,7 @@ impl Parser<'_> {
             Kind::Quote => self.string()?,
             Kind::Name if token.text == "fork" && after.kind == Kind::Name && !after.starts_line => {
                 self.next();
-                ExprKind::Fork(Box::new(self.within(self.place, Self::postfix)?))
+                ExprKind::Fork(Box::new(self.nested(Self::postfix)?))
             }
             Kind::Name if token.text == "f" && after.kind == Kind::Quote && !after.starts_line => {
                 let error = Diagnostic::new(token.span, "a string has no prefix");
@@ -115,7 +115,7 @@ impl Parser<'_> {
             "true" | "false" => ExprKind::Bool(token.text == "true"),
             "none" => ExprKind::None,
             "-" if matches!(self.peek().kind, Kind::Int | Kind::Float) => self.number("-")?,
-            "-" => ExprKind::Negate(Box::new(self.within(self.place, Self::postfix)?)),
+            "-" => ExprKind::Negate(Box::new(self.nested(Self::postfix)?)),
             "not" => ExprKind::Not(Box::new(self.binary(Operator::COMPARISON)?)),
             "(" => <[Expr; 1]>::try_from(self.list(")", Self::expression)?)
                 .map_or_else(ExprKind::Tuple, |[only]| only.kind),

@@ -1,6 +1,6 @@
 //! Declarations and types.
 
-use super::{Parsed, Parser, Place, name_of};
+use super::{Parsed, Parser, Trouble, name_of};
 use crate::Diagnostic;
 use crate::ast::{Enum, Field, Function, Global, Item, Name, Param, Record, Type, TypeKind};
 use crate::habits::help_for;
@@ -11,8 +11,8 @@ impl Parser<'_> {
         let mut items = Vec::new();
         while self.peek().kind != Kind::End {
             let (start, name) = (self.at, self.ahead(1));
-            (self.start, self.is_broken, self.misaligned) = (start, false, None);
-            match self.item().and_then(|item| self.end_of_member().map(|()| item)) {
+            (self.start, self.trouble) = (start, Trouble::default());
+            match self.item().and_then(|item| self.end_of_declaration().map(|()| item)) {
                 Ok(item) => items.push(item),
                 Err(_) => {
                     if name.kind == Kind::Name {
@@ -69,9 +69,9 @@ impl Parser<'_> {
     }
 
     fn body(&mut self, name: Name, params: Vec<Param>, result: Option<Type>) -> Parsed<Function> {
-        self.is_broken = false;
+        self.trouble.is_broken = false;
         let body = self.block()?;
-        Ok(Function { name, params, result, body: (!self.is_broken).then_some(body) })
+        Ok(Function { name, params, result, body: (!self.trouble.is_broken).then_some(body) })
     }
 
     fn optional_params(&mut self) -> Parsed<Vec<Param>> {
@@ -96,12 +96,14 @@ impl Parser<'_> {
         self.expect("{")?;
         let mut result = Ok(());
         while !self.eat("}") {
-            if self.is_at_item() && (!self.is("fn") || self.misaligned.is_some()) {
+            if self.is_at_item() && (!self.is("fn") || self.trouble.misaligned.is_some()) {
                 return Err(self.unclosed(open));
             }
             let start = self.at;
             self.start = start;
-            if let Err(error) = member(self).and_then(|()| if self.eat(",") { Ok(()) } else { self.end_of_member() }) {
+            if let Err(error) =
+                member(self).and_then(|()| if self.eat(",") { Ok(()) } else { self.end_of_declaration() })
+            {
                 result = Err(error);
                 self.recover(start);
                 if self.is_at_item() {
@@ -112,7 +114,8 @@ impl Parser<'_> {
         result
     }
 
-    fn end_of_member(&mut self) -> Parsed<()> {
+    /// After a closing brace, the next may follow on the same line.
+    fn end_of_declaration(&mut self) -> Parsed<()> {
         if self.tokens[self.at - 1].text == "}" && !self.is(";") { Ok(()) } else { self.end_of_line() }
     }
 
@@ -173,12 +176,12 @@ impl Parser<'_> {
     }
 
     fn ty(&mut self) -> Parsed<Type> {
-        self.within(Place::Brackets, |this| {
+        self.nested(|this| {
             let start = this.peek().span;
             let mut ty = Type { kind: this.bare_type()?, span: this.since(start) };
             while this.is_on_line("?") || this.is_on_line("??") {
                 for _ in this.next().text.chars() {
-                    this.deepen()?;
+                    this.deepen(1)?;
                     ty = Type { kind: TypeKind::Optional(Box::new(ty)), span: this.since(start) };
                 }
             }

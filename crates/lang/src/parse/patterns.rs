@@ -7,13 +7,13 @@ use crate::lex::Kind;
 
 impl Parser<'_> {
     pub(super) fn pattern(&mut self) -> Parsed<Pattern> {
-        let first = self.single_pattern()?;
+        let first = self.nested(Self::single_pattern)?;
         if !self.is("|") {
             return Ok(first);
         }
         let (start, mut choices) = (first.span, vec![first]);
         while self.eat("|") {
-            choices.push(self.single_pattern()?);
+            choices.push(self.nested(Self::single_pattern)?);
         }
         Ok(Pattern { kind: PatternKind::Either(choices), span: self.since(start) })
     }

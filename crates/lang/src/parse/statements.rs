@@ -11,12 +11,12 @@ use crate::{Diagnostic, Reported};
 impl Parser<'_> {
     pub(super) fn unclosed(&mut self, open: Span) -> Reported {
         // Only the innermost is reported: the one missing brace leaves all around it open too.
-        if self.is_broken {
+        if self.trouble.is_broken {
             return Reported;
         }
-        let (open, next) = self.misaligned.unwrap_or((open, self.peek().span));
+        let (open, next) = self.trouble.misaligned.unwrap_or((open, self.peek().span));
         let help = match self.peek().kind {
-            Kind::End if self.misaligned.is_none() => "add a `}` at the end".into(),
+            Kind::End if self.trouble.misaligned.is_none() => "add a `}` at the end".into(),
             _ => format!("add a `}}` before line {}", next.line),
         };
         self.error(Diagnostic::new(open, "this `{` is not closed").help(help))
@@ -33,26 +33,29 @@ impl Parser<'_> {
             };
             return Err(self.unexpected("`{`", Some(help)));
         }
-        self.within(Place::Statement, |this| {
-            let mut statements = Vec::new();
-            while !this.is("}") {
-                let start = this.at;
-                this.start = start;
-                if this.is_at_item() {
-                    return Err(this.unclosed(open));
-                } else if !this.eat(";") {
-                    match this.statement().and_then(|statement| this.end_of_statement().map(|()| statement)) {
-                        Ok(statement) => statements.push(statement),
-                        Err(_) => this.recover(start),
-                    }
+        let statements = self.within(Place::Statement, |this| this.nested(|this| this.statements(open)))?;
+        let close = self.next();
+        if owner.starts_line && close.starts_line && close.span.column < owner.span.column {
+            self.trouble.misaligned.get_or_insert((open, close.span));
+        }
+        Ok(Block { statements, end: close.span })
+    }
+
+    /// Up to the brace that closes `open`.
+    fn statements(&mut self, open: Span) -> Parsed<Vec<Statement>> {
+        let mut statements = Vec::new();
+        while !self.is("}") {
+            self.start = self.at;
+            if self.is_at_item() {
+                return Err(self.unclosed(open));
+            } else if !self.eat(";") {
+                match self.statement().and_then(|statement| self.end_of_statement().map(|()| statement)) {
+                    Ok(statement) => statements.push(statement),
+                    Err(_) => self.recover(self.start),
                 }
             }
-            let close = this.next();
-            if owner.starts_line && close.starts_line && close.span.column < owner.span.column {
-                this.misaligned.get_or_insert((open, close.span));
-            }
-            Ok(Block { statements, end: close.span })
-        })
+        }
+        Ok(statements)
     }
 
     /// After a closing brace, the next statement may follow on the same line.
@@ -149,17 +152,18 @@ impl Parser<'_> {
     pub(super) fn matching(&mut self) -> Parsed<ExprKind> {
         let value = self.condition()?;
         self.expect("{")?;
-        let arms = self.list("}", |this| {
-            let pattern = this.pattern()?;
-            let guard = this.eat("if").then(|| this.expression()).transpose()?;
-            this.expect("=>")?;
-            let span = this.peek().span;
-            let value = match this.statement()? {
-                Statement::Expr(value) => value,
-                other => Expr { kind: ExprKind::Block(Block { statements: vec![other], end: span }), span },
-            };
-            Ok(Arm { pattern, guard, value })
-        })?;
-        Ok(ExprKind::Match(Box::new(value), arms))
+        Ok(ExprKind::Match(Box::new(value), self.list("}", |this| this.nested(Self::arm))?))
+    }
+
+    fn arm(&mut self) -> Parsed<Arm> {
+        let pattern = self.pattern()?;
+        let guard = self.eat("if").then(|| self.expression()).transpose()?;
+        self.expect("=>")?;
+        let span = self.peek().span;
+        let value = match self.statement()? {
+            Statement::Expr(value) => value,
+            other => Expr { kind: ExprKind::Block(Block { statements: vec![other], end: span }), span },
+        };
+        Ok(Arm { pattern, guard, value })
     }
 }

@@ -73,6 +73,7 @@ const NESTINGS: &[[&str; 5]] = &[
     ["", "return ", "print(1)", "", ""],
     ["let ", "(", "n", ")", " = 1; print(n)"],
     ["match Chain.End { ", "More(", "_", ")", " => {}, _ => print(1) }"],
+    ["match 1 { ", "0 | (", "1", ")", " => print(1), _ => {} }"],
     ["let n: ", "[", "int", "]", " = []; print(n)"],
     ["let n: int", "", "", "?", " = 1; print(n)"],
     ["let n: (", "fn() -> ", "int", "", ")? = none; print(n)"],
@@ -116,7 +117,21 @@ fn chains_inside_chains_add_up() {
 
 #[test]
 fn brackets_that_never_close_are_refused() {
-    for open in ["(", "[", "{", "{\n", "\"{", "if true {\n", "fn f() {\n", "match 1 {", "|n| ", "fork f("] {
+    for open in [
+        "(",
+        "[",
+        "{",
+        "{\n",
+        "\"{",
+        "if true {\n",
+        "fn f() {\n",
+        "match 1 {",
+        "|n| ",
+        "|(",
+        "fork f(",
+        "if ",
+        "match 1 { -",
+    ] {
         assert!(outcome(format!("fn main() {{\n{}", open.repeat(HUGE / 5))).is_err(), "{open}");
     }
 }

@@ -1,7 +1,9 @@
 //! Tests of Spell through the compiler's public API, against a host with one actor.
 
+mod chance;
 mod host;
 mod limits;
 mod mutations;
+mod programs;
 mod reports;
 mod scripts;

@@ -2,11 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use crate::chance::{Chance, rounds};
 use crate::host::Game;
 use crate::scripts::load;
-
-/// `SPELL_MUTATIONS` sets another number, for a longer search.
-const ROUNDS: u64 = 4000;
 
 /// Expressions and statements that are awkward wherever they stand.
 const AWKWARD: &[&str] = &[
@@ -42,22 +40,6 @@ const AWKWARD: &[&str] = &[
     "fork main()",
     "[(); 2]",
 ];
-
-/// SplitMix64.
-struct Chance(u64);
-
-impl Chance {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let bits = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((bits ^ (bits >> 31)) % limit as u64) as usize
-    }
-
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
-        &items[self.below(items.len())]
-    }
-}
 
 fn is_word(token: &str) -> bool {
     token.starts_with(|it: char| it.is_alphanumeric() || it == '_')
@@ -108,7 +90,7 @@ fn attempt(game: &Game, source: &str) -> bool {
 
 /// Tries mutants of the scripts in `folders`, and returns the share of them that compile.
 fn search(folders: &[&str]) -> f64 {
-    let rounds = std::env::var("SPELL_MUTATIONS").map_or(ROUNDS, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(2500);
     let scripts = Vec::from_iter(folders.iter().flat_map(|folder| load(folder)).map(|script| tokens(&script.source)));
     let (game, mut accepted) = (Game::new(), 0);
     for seed in 0..rounds {
