@@ -31,6 +31,13 @@ enum Command {
         /// The game's folder
         game: PathBuf,
     },
+    /// Run a game's `test` blocks, each on a fresh headless game
+    Test {
+        /// The game's folder
+        game: PathBuf,
+        /// Only the tests whose titles contain this
+        filter: Option<String>,
+    },
     /// Show breeds with all that they inherit
     Breeds {
         /// The game's folder
@@ -68,6 +75,7 @@ pub(crate) fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(options) => run::run(&options),
         Command::Check { game } => load_game(&game).map(|_| say(&format!("{}: no errors", game.display()))),
+        Command::Test { game, filter } => load_game(&game).and_then(|game| test(&game, filter.as_deref())),
         Command::Breeds { game, breed, json } => {
             load_game(&game).and_then(|game| breeds(&game, breed.as_deref(), json))
         }
@@ -109,6 +117,25 @@ fn script(cartridge: Rc<Cartridge>) -> Outcome {
     let mut game = Game::new(cartridge, 0, output::report).ok_or(Failure::Reported)?;
     game.run_main();
     if game.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn test(cartridge: &Rc<Cartridge>, filter: Option<&str>) -> Outcome {
+    let tests = &cartridge.program.module().tests;
+    let (mut passed, mut failed) = (0, 0);
+    for (title, body) in tests.iter().filter(|(title, _)| filter.is_none_or(|filter| title.contains(filter))) {
+        let passes = Game::new(Rc::clone(cartridge), 0, output::report).is_some_and(|mut game| {
+            game.run_test(*body);
+            !game.has_faulted()
+        });
+        say(&format!("{} {title}", if passes { "ok    " } else { "FAILED" }));
+        *(if passes { &mut passed } else { &mut failed }) += 1;
+    }
+    if let (Some(filter), 0) = (filter, passed + failed) {
+        let error = Diagnostic::new(None, format!("no test has `{filter}` in its title"));
+        return Err(error.suggest_or_list(filter, tests.iter().map(|(title, _)| title)).into());
+    }
+    say(&format!("{passed} passed, {failed} failed"));
+    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
 
 fn compile(file: &Path, output: &Path) -> Outcome {

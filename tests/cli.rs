@@ -342,3 +342,42 @@ fn compile_never_overwrites_its_source() {
     run(&folder, "compile a.spell -o ./a.spell", 2).complained(&["overwrite"]);
     assert_eq!(fs::read_to_string(folder.path().join("a.spell")).unwrap(), FIB);
 }
+
+#[test]
+fn squadrons_own_tests_pass() {
+    let said = run(&TempDir::new().unwrap(), "test SQUADRON", 0);
+    assert!(said.out.ends_with("\n9 passed, 0 failed\n"), "{said:?}");
+}
+
+#[test]
+fn each_test_gets_a_fresh_game_and_runs_before_each_ticks_input() {
+    let folder = TempDir::new().unwrap();
+    write(&folder, "game.toml", "start = ['gun']\ninput.fire = 'Space'");
+    write(&folder, "breeds/all.toml", "gun.Gun = {}\ncheat.Cheat = {}");
+    write(
+        &folder,
+        "scripts/gun.spell",
+        "var shots: [int] = []\ncomponent Gun { on tick { if held(\"fire\") { shots.push(tick()) } } }",
+    );
+    let tests = r#"test "holding" { press("fire"); wait(3); release("fire"); wait(2); assert(shots == [1, 2, 3]) }
+        test "fresh" { wait(1); assert(shots.is_empty()) }
+        test "wrong" { assert(tick() == 1) }
+        test "endless" { wait_until(false) }
+        test "quitting" { quit(); wait(2) }
+        test "cheating" { spawn("cheat"); wait(2) }
+        component Cheat { on tick { press("fire") } }"#;
+    write(&folder, "tests/gun.spell", tests);
+
+    let said = run(&folder, "test .", 1);
+    let verdicts = "ok     holding\nok     fresh\nFAILED wrong\nFAILED endless\nFAILED quitting\nFAILED cheating\n";
+    assert_eq!(said.out, format!("{verdicts}2 passed, 4 failed\n"));
+    said.complained(&[
+        "tests/gun.spell:3:",
+        "still waiting",
+        "tests/gun.spell:4:",
+        "the game quit",
+        "only a test can press",
+    ]);
+    assert_eq!(run(&folder, "test . fre", 0).out, "ok     fresh\n1 passed, 0 failed\n");
+    run(&folder, "test . frehs", 1).complained(&["did you mean `fresh`?"]);
+}

@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use glam::DVec2;
 use runewheel_draw::Frame;
-use runewheel_lang::Diagnostic;
-use runewheel_vm::{Context, Digest, Fault, FileId, FunctionId, Host, Machine, Span, TypeId, Value};
+use runewheel_vm::{Context, Digest, Fault, FunctionId, Machine, TypeId, Value};
 use runewheel_world::{Input, Keeper};
 
-use crate::handlers::{Cx, guarded, metered};
+use crate::handlers::{Cx, metered};
 use crate::picture::Painter;
 use crate::stage::Stage;
 use crate::templates::{Templates, spawn};
@@ -19,7 +18,7 @@ use crate::{Cartridge, Report};
 pub struct Game {
     cartridge: Rc<Cartridge>,
     machine: Machine,
-    stage: Stage,
+    pub(crate) stage: Stage,
     scratch: Scratch,
     painter: Painter,
 }
@@ -60,7 +59,7 @@ impl Game {
         Ok(())
     }
 
-    fn parts(&mut self) -> (Cx<'_>, &mut Scratch, &mut Painter) {
+    pub(crate) fn parts(&mut self) -> (Cx<'_>, &mut Scratch, &mut Painter) {
         let Self { cartridge, machine, stage, scratch, painter } = self;
         (Context { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage }, scratch, painter)
     }
@@ -93,32 +92,6 @@ impl Game {
         let (mut cx, scratch, painter) = self.parts();
         painter.remember(&cx.host.world);
         tick(&mut cx, input, scratch);
-    }
-
-    /// Runs `fn main()` as a fiber, with as many ticks as it waits for, up to its end or the first fault.
-    ///
-    /// The manifest's `fuel` is then for the whole run, and each tick costs 1.
-    pub fn run_main(&mut self) {
-        let module = self.cartridge.program.module();
-        let Some(main) = module.function("main").filter(|main| module.functions[main.index()].params.is_empty()) else {
-            let start = (!module.files.is_empty()).then_some(Span::start_of(FileId(0)));
-            let error = Diagnostic::new(start, "this script has no `fn main()`")
-                .help("that is what runs, and it takes no arguments");
-            return self.stage.report(error, None);
-        };
-        let mut fiber = 0;
-        self.stage.ledger.reserve = self.stage.limits.fuel as i64;
-        guarded(&mut self.parts().0, Keeper::Game, |cx| Stage::fork(cx, main, &[]).map(|number| fiber = number));
-        while !self.stage.is_done(fiber) && !self.has_faulted() && !self.has_quit() {
-            self.stage.ledger.reserve -= 1;
-            if self.stage.ledger.reserve < 0 {
-                return self.stage.report(
-                    Diagnostic::new(self.cartridge.program.span(main), "out of fuel: the script waited too long"),
-                    None,
-                );
-            }
-            self.step(&Input::default());
-        }
     }
 
     /// The picture of a moment between the tick before last (`alpha` 0) and the last (`alpha` 1).

@@ -1,6 +1,8 @@
 //! Running a component's handlers and fibers. A fault ends here: it switches that component off, and the game goes on.
 
-use runewheel_vm::{Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Rights, Scalar, Type, TypeId};
+use runewheel_vm::{
+    Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Type, TypeId,
+};
 use runewheel_world::{ActorId, Keeper, Phase, Row, Ticket};
 use smallvec::SmallVec;
 
@@ -122,9 +124,11 @@ pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, oth
 pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, arguments: &[u64]) -> Result<(), Fault> {
     let mut fiber = Fiber::default();
     let outcome = cx.start(function, arguments, &mut fiber).and_then(|outcome| match outcome {
-        Outcome::Waits(_) if cx.host.world.waiting() as u64 >= cx.host.limits.fibers => {
-            Err(at_wait(cx, &fiber, Fault::new(format_args!("more than {} fibers are waiting", cx.host.limits.fibers))))
-        }
+        Outcome::Waits(_) if cx.host.world.waiting() as u64 >= cx.host.limits.fibers => Err(at_wait(
+            cx.program,
+            &fiber,
+            Fault::new(format_args!("more than {} fibers are waiting", cx.host.limits.fibers)),
+        )),
         _ => pay_for_wait(cx, &fiber, outcome),
     });
     cx.host.world.redeem(ticket, fiber, *outcome.as_ref().unwrap_or(&Outcome::Done));
@@ -150,7 +154,7 @@ fn pay_for_wait(cx: &mut Cx<'_>, fiber: &Fiber, outcome: Outcome) -> Result<Outc
     if outcome == Outcome::Done {
         Ok(outcome)
     } else {
-        allocate(cx, fiber.size()).map(|()| outcome).map_err(|it| at_wait(cx, fiber, it))
+        allocate(cx, fiber.size()).map(|()| outcome).map_err(|it| at_wait(cx.program, fiber, it))
     }
 }
 
@@ -160,9 +164,10 @@ pub(crate) fn allocate(cx: &mut Cx<'_>, bytes: usize) -> Result<(), Fault> {
     cx.machine.memory.heap.check_room(bytes as u64, 1).map(|()| *cx.machine.allowance() -= bytes)
 }
 
+/// Places a fault where a fiber waits.
 #[cold]
-fn at_wait(cx: &Cx<'_>, fiber: &Fiber, mut fault: Fault) -> Fault {
-    let calls: Vec<_> = fiber.calls(cx.program).collect();
+pub(crate) fn at_wait(program: &Program, fiber: &Fiber, mut fault: Fault) -> Fault {
+    let calls: Vec<_> = fiber.calls(program).collect();
     calls.iter().rev().for_each(|call| fault.pass_through(call.function, call.span));
     fault
 }

@@ -8,6 +8,7 @@
 mod budget;
 mod cartridge;
 mod controls;
+mod drive;
 mod game;
 mod handlers;
 mod input_file;

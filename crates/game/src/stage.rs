@@ -6,7 +6,7 @@ use std::rc::Rc;
 use runewheel_content::{Breed, Limits};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Span, Tracer};
-use runewheel_world::{ActorId, BreedId, GroupId, Keeper, Phase, Row, World};
+use runewheel_world::{ActorId, BreedId, GroupId, Input, Keeper, Phase, Row, World};
 
 use crate::Cartridge;
 use crate::budget::Ledger;
@@ -38,6 +38,8 @@ pub(crate) struct Stage {
     /// Whose script is running.
     pub(crate) keeper: Keeper,
     pub(crate) ledger: Ledger,
+    /// The input of the next tick, while a test runs.
+    pub(crate) test_input: Option<Input>,
     /// What `draw` handlers add to, while they run.
     pub(crate) canvas: Option<Canvas>,
     pub(crate) listener: Box<dyn FnMut(Report)>,
@@ -59,6 +61,7 @@ impl Stage {
             templates: Rc::default(),
             keeper: Keeper::Game,
             ledger: Ledger::new(types.components.len()),
+            test_input: None,
             canvas: None,
             listener,
             faults: BTreeSet::new(),

@@ -21,11 +21,12 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     cx.host.world.follow();
     collide(cx, &mut scratch.pairs);
     release(cx, &mut scratch.doomed);
+    // Tests, and all else that belongs to no component, run between ticks.
+    resume_due(cx, Keeper::Game, |_| Some(false));
     limit_memory(cx);
 }
 
 fn update(cx: &mut Cx<'_>) {
-    resume_due(cx, Keeper::Game, |_| Some(false));
     for group in cx.host.world.groups() {
         for member in 0..cx.host.world.members(group).len() {
             let row = cx.host.world.members(group)[member];

@@ -187,6 +187,11 @@ impl World {
         }
     }
 
+    /// A forked fiber, while it waits.
+    pub fn forked(&self, fork: u64) -> Option<&Fiber> {
+        Some(&self.tasks.pool[self.tasks.forks.get(&fork)?.0?.get() as usize - 1].fiber)
+    }
+
     /// Whether a forked fiber has ended, or will never resume.
     pub fn is_done(&self, fork: u64) -> bool {
         let is_alive = |actor| self.row(actor).is_some_and(|row| self[row].is_alive());

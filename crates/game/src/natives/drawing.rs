@@ -113,7 +113,8 @@ fn text(cx: &mut Cx<'_>, call: Call<'_>, Color(color): Color) -> Result<(), Faul
     let (string, pos, pen) = (cx.slot(call, 0), vec2(cx, call, 1), *pen(cx.host)?);
     let len = cx.machine.memory.heap.string(string).len();
     cx.machine.fuel.burn(len.saturating_mul(FUEL_PER_SHAPE))?;
-    pay(cx, len as f64 * f64::from(LINE_HEIGHT * pen.text_scale).powi(2))?;
+    let height = f64::from(LINE_HEIGHT * pen.text_scale);
+    pay(cx, len as f64 * height * height)?;
     let text = Text { pos: pen.place(pos), align: pen.align, scale: pen.text_scale, color };
     canvas(&mut cx.host.canvas).map(|canvas| canvas.frame.text(pen.order, cx.machine.memory.heap.string(string), text))
 }

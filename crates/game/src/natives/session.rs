@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use runewheel_vm::{Effect, Natives, Shape};
-use runewheel_world::ActionId;
+use runewheel_world::{ActionId, Keeper};
 
 use super::UNIT;
 use crate::Report;
@@ -56,4 +56,13 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
             |action| f64::from(u8::from(stage.world.actions.held(action) || stage.world.actions.pressed(action)));
         amount(positive) - amount(negative)
     });
+    for (usage, doc, is_down) in [
+        ("press(action)", "In a test, makes the action go down before the next tick.", true),
+        ("release(action)", "In a test, makes it come up.", false),
+    ] {
+        natives.add(usage, doc, move |stage: &mut Stage, action: ActionId| {
+            let input = stage.test_input.as_mut().filter(|_| stage.keeper == Keeper::Game);
+            input.map(|input| input.0.push((action, is_down))).ok_or("only a test can press and release actions")
+        });
+    }
 }
