@@ -10,6 +10,7 @@ const HUGE: usize = 100_000;
 const TOO_DEEP: &str = "this is nested too deeply, or is too long a chain";
 
 /// What a script prints, or its errors, each of which has a place.
+#[expect(clippy::disallowed_types, reason = "only a new thread can be given a small stack")]
 fn outcome(source: String) -> Result<Vec<String>, Vec<String>> {
     let run = move || {
         let game = Game::new();

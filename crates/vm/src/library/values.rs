@@ -41,7 +41,10 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         let size = heap.size();
         let copy = match cx.program.types()[call.import.result] {
             crate::Type::Map(..) => heap.copy_map(original)?,
-            _ => heap.new_object(call.import.result, &heap.slots(original).to_vec())?,
+            _ => {
+                let slots = heap.slots(original).to_vec();
+                heap.new_object(call.import.result, &slots)?
+            }
         };
         cx.machine.fuel.burn((heap.size() - size) / 8)?;
         cx.give(call, &[copy])
