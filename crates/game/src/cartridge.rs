@@ -82,6 +82,7 @@ fn interface(natives: &Natives<Stage>) -> Interface {
         vocabularies: vocabularies.into(),
         components: builtin::components().map(|(name, declared)| (name, fields(declared))).into(),
         events: host_events(),
+        ..Interface::default()
     }
 }
 

@@ -23,6 +23,8 @@ pub(crate) enum Item {
 
 pub(crate) struct Global {
     pub(crate) name: Name,
+    /// The names after `was`.
+    pub(crate) former: Vec<Name>,
     pub(crate) constant: bool,
     pub(crate) ty: Option<Type>,
     pub(crate) value: Expr,
@@ -51,6 +53,8 @@ pub(crate) struct Record {
 
 pub(crate) struct Field {
     pub(crate) name: Name,
+    /// The names after `was`.
+    pub(crate) former: Vec<Name>,
     pub(crate) constant: bool,
     pub(crate) ty: Type,
     pub(crate) default: Option<Expr>,
@@ -78,6 +82,8 @@ pub(crate) enum TypeKind {
 
 pub(crate) struct Block {
     pub(crate) statements: Vec<Statement>,
+    /// The opening brace.
+    pub(crate) start: Span,
     /// The closing brace.
     pub(crate) end: Span,
 }

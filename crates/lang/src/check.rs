@@ -15,6 +15,7 @@ mod natives;
 mod operators;
 mod patterns;
 mod records;
+mod renames;
 mod scope;
 mod statements;
 mod types;
@@ -30,7 +31,7 @@ use self::units::Unit;
 use crate::ast::{self, ExprKind};
 use crate::effects::Facts;
 use crate::tree::Expr;
-use crate::{Compiled, Diagnostic, Diagnostics, Reported, Sources};
+use crate::{Compiled, Diagnostic, Diagnostics, Notes, Reported, Sources};
 
 /// The kind of [`Type::Name`](runewheel_vm::Type::Name) that stands for a type with an error in it.
 pub const UNKNOWN: &str = "?";
@@ -102,9 +103,10 @@ pub(crate) fn check(
     };
     checker.declare(items);
     checker.check_units();
+    let notes = Notes { bodies: checker.bodies(), former_names: checker.former_names(items) };
     let unreadable =
         items.iter().filter_map(|item| if let ast::Item::Broken(name) = item { Some(name.text.clone()) } else { None });
-    Compiled { module: checker.finish(), unreadable: unreadable.collect() }
+    Compiled { module: checker.finish(), unreadable: unreadable.collect(), notes }
 }
 
 impl<'a> Checker<'a> {

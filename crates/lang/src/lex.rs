@@ -1,6 +1,6 @@
 //! Text to tokens. A mistake becomes a token too, so that the parser reports it once and in its place.
 
-use runewheel_vm::{FileId, Span};
+use runewheel_vm::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -70,8 +70,9 @@ struct Lexer<'a> {
     tokens: Vec<Token<'a>>,
 }
 
-pub(crate) fn lex(file: FileId, text: &str) -> Vec<Token<'_>> {
-    let mut lexer = Lexer { rest: text, span: Span::start_of(file), starts_line: true, holes: vec![], tokens: vec![] };
+/// `start` is where `text` is in its file.
+pub(crate) fn lex(start: Span, text: &str) -> Vec<Token<'_>> {
+    let mut lexer = Lexer { rest: text, span: start, starts_line: true, holes: vec![], tokens: vec![] };
     while let Some(next) = lexer.rest.chars().next() {
         lexer.token(next);
     }

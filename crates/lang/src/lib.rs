@@ -1,7 +1,8 @@
 //! Internal to Runewheel: the Spell compiler, and the located errors that every reader of users' files shares.
 //!
 //! `lex` and `parse` make a syntax tree. `check` resolves and types it into the smaller `tree`, `effects` works out
-//! what each function does through its calls, and `generate` writes the bytecode.
+//! what each function does through its calls, and `generate` writes the bytecode. `outline` finds a wait again
+//! after its function has been edited.
 
 #![forbid(unsafe_code)]
 
@@ -12,6 +13,8 @@ mod effects;
 mod generate;
 mod habits;
 mod lex;
+mod notes;
+mod outline;
 mod parse;
 mod source;
 mod tree;
@@ -20,6 +23,8 @@ use runewheel_vm::{FileId, Interface, Module};
 
 pub use check::{UNKNOWN, host_event};
 pub use diagnostic::{Diagnostic, Diagnostics, Reported};
+pub use notes::Notes;
+pub use outline::Outline;
 pub use source::Sources;
 
 /// What became of some scripts.
@@ -28,6 +33,8 @@ pub struct Compiled {
     pub module: Module,
     /// The names whose declarations could not be read. Their errors have been reported.
     pub unreadable: Vec<String>,
+    /// What saves need to know of the source.
+    pub notes: Notes,
 }
 
 /// Compiles `files` as one namespace, for a host with this interface.

@@ -42,6 +42,13 @@ struct Trouble {
     misaligned: Option<(Span, Span)>,
 }
 
+/// Where a line would start if each statement, each arm and each block's closing brace started one.
+#[derive(Clone, Copy)]
+pub(crate) struct Break {
+    pub(crate) token: usize,
+    pub(crate) nesting: u32,
+}
+
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     at: usize,
@@ -53,20 +60,34 @@ struct Parser<'a> {
     /// The depth of its deepest part. In `a + b + c` that grows, as each operator takes `a` further down.
     reach: u32,
     trouble: Trouble,
+    /// How many blocks and arms are open.
+    nesting: u32,
+    breaks: Vec<Break>,
     errors: &'a mut Diagnostics,
 }
 
 pub(crate) fn parse(file: FileId, text: &str, errors: &mut Diagnostics) -> Vec<Item> {
-    let (tokens, place) = (lex(file, text), Place::Statement);
-    Parser { tokens, at: 0, start: 0, place, depth: 0, reach: 0, trouble: Trouble::default(), errors }.items()
+    Parser::new(Span::start_of(file), text, errors).items()
 }
 
-fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
+/// The tokens of a block that starts at `start`, and how they fall into lines.
+pub(crate) fn lay_out<'a>(start: Span, text: &'a str, errors: &'a mut Diagnostics) -> (Vec<Token<'a>>, Vec<Break>) {
+    let mut parser = Parser::new(start, text, errors);
+    _ = parser.block();
+    (parser.tokens, parser.breaks)
+}
+
+pub(crate) fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
     // Systems differ in how they store an accent or a Hangul syllable.
     Name { text: if text.is_ascii() { text.into() } else { text.nfc().collect() }, span }
 }
 
 impl<'a> Parser<'a> {
+    fn new(start: Span, text: &'a str, errors: &'a mut Diagnostics) -> Self {
+        let (tokens, place, trouble) = (lex(start, text), Place::Statement, Trouble::default());
+        Self { tokens, at: 0, start: 0, place, depth: 0, reach: 0, trouble, nesting: 0, breaks: Vec::new(), errors }
+    }
+
     fn peek(&self) -> Token<'a> {
         self.ahead(0)
     }
@@ -177,6 +198,17 @@ impl<'a> Parser<'a> {
         let parsed = self.deepen(LEVEL).and_then(|()| parse(self));
         (self.start, self.depth) = (start, depth);
         self.reach = if parsed.is_ok() { reach.max(self.reach) } else { reach };
+        parsed
+    }
+
+    fn break_before(&mut self, token: usize) {
+        self.breaks.push(Break { token, nesting: self.nesting });
+    }
+
+    fn indented<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.nesting += 1;
+        let parsed = parse(self);
+        self.nesting -= 1;
         parsed
     }
 

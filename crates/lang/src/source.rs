@@ -71,6 +71,16 @@ impl Sources {
         Span { file, line: line as u32, column: column as u32, len: covered.count() as u32 }
     }
 
+    /// The text from the start of `first` to the end of `last`.
+    pub(crate) fn between(&self, first: Span, last: Span) -> Option<&str> {
+        let File { text, lines, .. } = self.files.get(first.file.index())?;
+        let offset = |line: u32, column: u32| {
+            let start = *lines.get(line as usize - 1)?;
+            Some(text[start..].char_indices().nth(column as usize - 1).map_or(text.len(), |(at, _)| start + at))
+        };
+        text.get(offset(first.line, first.column)?..offset(last.line, last.column + last.len)?)
+    }
+
     /// The text of the line that `span` is on.
     pub(crate) fn line(&self, span: Span) -> Option<&str> {
         let File { text, lines, .. } = self.files.get(span.file.index())?;

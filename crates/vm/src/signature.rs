@@ -295,6 +295,8 @@ pub struct Interface {
     pub components: Vec<(&'static str, Vec<(&'static str, Shape)>)>,
     /// The events that the host sends, with their parameters.
     pub events: Vec<HostEvent>,
+    /// The names in the host's data. A function so named may reach a field, and so counts as used as a value.
+    pub mentioned: IndexSet<String>,
 }
 
 /// An event that the host sends, and that scripts can only handle.

@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
         let is_component = matches!(self.kind(ty), Type::Component(_));
         let mut fields = Vec::new();
         for field in self.limited(&record.fields, MAX_FIELDS, "fields", |it| it.name.span) {
-            let ast::Field { name, constant, ty, default } = field;
+            let ast::Field { name, constant, ty, default, .. } = field;
             let ty = self.ty(ty);
             let has_default = default.is_some() || (is_component && self.empty_value(ty, name.span).is_some());
             let default = has_default.then(|| {

@@ -1,7 +1,7 @@
 //! The module's functions: the order in which they are checked, and the way from checked trees to a module.
 
 use hashbrown::HashMap;
-use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, TypeId};
+use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeId};
 
 use super::{Checked, Checker};
 use crate::effects::{Callee, Effects, Facts, Role, dependencies_first};
@@ -124,8 +124,31 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The braces around each function that has a body.
+    pub(super) fn bodies(&self) -> Vec<Option<(Span, Span)>> {
+        let braces = |unit: &Unit<'_>| match unit.code {
+            Code::Function(function, _) => function.body.as_ref().map(|body| (body.start, body.end)),
+            _ => None,
+        };
+        self.units.iter().map(braces).collect()
+    }
+
+    /// Counts the functions that the host's data names as used as values, since a field can get one from there.
+    fn note_mentions(&mut self) {
+        for (id, function) in self.module.functions.iter().enumerate() {
+            let ty = || Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
+            // A type that no script has is not called.
+            if self.interface.mentioned.contains(&function.name)
+                && let Some(ty) = self.module.types.find(&ty())
+            {
+                self.facts[id].values.push((FunctionId::at(id), ty));
+            }
+        }
+    }
+
     /// Checks effects and, if all is well, writes the bytecode.
     pub(super) fn finish(mut self) -> Module {
+        self.note_mentions();
         let effects = Effects::infer(&self.facts, &self.module);
         for (unit, facts) in self.units.iter().zip(&self.facts) {
             effects.check(&unit.code.name().text, unit.role, facts, &self.module, self.errors);

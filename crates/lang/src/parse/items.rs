@@ -50,11 +50,20 @@ impl Parser<'_> {
             "component" => Item::Component(self.record(name, true)?),
             "enum" => Item::Enum(self.enumeration(name)?),
             _ => {
-                let ty = self.annotation()?;
+                let (former, ty) = (self.former_names()?, self.annotation()?);
                 self.expect_value()?;
-                Item::Global(Global { name, constant: keyword == "const", ty, value: self.expression()? })
+                Item::Global(Global { name, former, constant: keyword == "const", ty, value: self.expression()? })
             }
         })
+    }
+
+    /// `was` and the names after it, if they follow.
+    fn former_names(&mut self) -> Parsed<Vec<Name>> {
+        let mut names = Vec::new();
+        while self.eat(if names.is_empty() { "was" } else { "," }) {
+            names.push(self.name("the old name")?);
+        }
+        Ok(names)
     }
 
     pub(super) fn expect_value(&mut self) -> Parsed<()> {
@@ -80,6 +89,11 @@ impl Parser<'_> {
 
     fn param(&mut self) -> Parsed<Param> {
         let name = self.name("a name")?;
+        self.typed(name)
+    }
+
+    /// The colon and the type that follow the name of a parameter or a field.
+    fn typed(&mut self, name: Name) -> Parsed<Param> {
         if name.text == "self" {
             let error = Diagnostic::new(name.span, "`self` is not written as a parameter");
             return Err(self.error(error.help("leave it out: a method sees `self` and its fields by itself")));
@@ -124,7 +138,8 @@ impl Parser<'_> {
         self.members(|this| {
             // `on` and `needs` are only keywords before a name, so they can name fields too.
             let word = this.peek();
-            let keyword = if this.ahead(1).kind == Kind::Name { word.text } else { "" };
+            let is_renamed = word.kind == Kind::Name && this.ahead(1).text == "was" && this.ahead(2).kind == Kind::Name;
+            let keyword = if this.ahead(1).kind == Kind::Name && !is_renamed { word.text } else { "" };
             match keyword {
                 "on" | "needs" | "const" if !is_component => {
                     let error = Diagnostic::new(word.span, format!("a struct cannot have `{keyword}`"));
@@ -142,9 +157,10 @@ impl Parser<'_> {
                     record.handlers.push(this.body(name, params, None)?);
                 }
                 _ => {
-                    let Param { name, ty } = this.param()?;
+                    let (name, former) = (this.name("a name")?, this.former_names()?);
+                    let Param { name, ty } = this.typed(name)?;
                     let default = this.eat("=").then(|| this.expression()).transpose()?;
-                    record.fields.push(Field { name, constant: keyword == "const", ty, default });
+                    record.fields.push(Field { name, former, constant: keyword == "const", ty, default });
                 }
             }
             Ok(())

@@ -33,12 +33,14 @@ impl Parser<'_> {
             };
             return Err(self.unexpected("`{`", Some(help)));
         }
-        let statements = self.within(Place::Statement, |this| this.nested(|this| this.statements(open)))?;
+        let statements =
+            self.within(Place::Statement, |this| this.nested(|this| this.indented(|this| this.statements(open))))?;
+        self.break_before(self.at);
         let close = self.next();
         if owner.starts_line && close.starts_line && close.span.column < owner.span.column {
             self.trouble.misaligned.get_or_insert((open, close.span));
         }
-        Ok(Block { statements, end: close.span })
+        Ok(Block { statements, start: open, end: close.span })
     }
 
     /// Up to the brace that closes `open`.
@@ -49,6 +51,7 @@ impl Parser<'_> {
             if self.is_at_item() {
                 return Err(self.unclosed(open));
             } else if !self.eat(";") {
+                self.break_before(self.at);
                 match self.statement().and_then(|statement| self.end_of_statement().map(|()| statement)) {
                     Ok(statement) => statements.push(statement),
                     Err(_) => self.recover(self.start),
@@ -152,17 +155,29 @@ impl Parser<'_> {
     pub(super) fn matching(&mut self) -> Parsed<ExprKind> {
         let value = self.condition()?;
         self.expect("{")?;
-        Ok(ExprKind::Match(Box::new(value), self.list("}", |this| this.nested(Self::arm))?))
+        let arms = self.indented(|this| this.list("}", |this| this.nested(Self::arm)))?;
+        self.break_before(self.at - 1);
+        Ok(ExprKind::Match(Box::new(value), arms))
     }
 
     fn arm(&mut self) -> Parsed<Arm> {
+        self.break_before(self.at);
         let pattern = self.pattern()?;
         let guard = self.eat("if").then(|| self.expression()).transpose()?;
         self.expect("=>")?;
         let span = self.peek().span;
-        let value = match self.statement()? {
+        // An arm's statement is laid out alike with braces around it and without.
+        let statement = if self.is("{") && !self.is_at_map() {
+            self.statement()
+        } else {
+            self.indented(|this| {
+                this.break_before(this.at);
+                this.statement()
+            })
+        };
+        let value = match statement? {
             Statement::Expr(value) => value,
-            other => Expr { kind: ExprKind::Block(Block { statements: vec![other], end: span }), span },
+            other => Expr { kind: ExprKind::Block(Block { statements: vec![other], start: span, end: span }), span },
         };
         Ok(Arm { pattern, guard, value })
     }

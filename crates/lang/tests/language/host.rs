@@ -109,6 +109,7 @@ impl Game {
                 event("draw", &[], Rights::Draws),
                 event("destroy", &[], Rights::Acts),
             ],
+            mentioned: ["named_by_a_breed".into()].into(),
         };
         Self { natives, interface }
     }

@@ -1,9 +1,11 @@
 //! Tests of Spell through the compiler's public API, against a host with one actor.
 
 mod chance;
+mod edits;
 mod host;
 mod limits;
 mod mutations;
+mod outlines;
 mod programs;
 mod reports;
 mod scripts;

@@ -1,0 +1,44 @@
+//! The old names that fields and globals state with `was`. Each must lead to one place, for a save to follow it.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Checker;
+use crate::ast::{Item, Name};
+use crate::notes::FormerNames;
+
+impl Checker<'_> {
+    pub(super) fn former_names(&mut self, items: &[Item]) -> FormerNames {
+        let (mut owners, mut globals) = (FormerNames::new(), Vec::new());
+        for item in items {
+            match item {
+                Item::Global(global) => globals.push((&global.name, &global.former[..])),
+                Item::Struct(record) | Item::Component(record) => {
+                    let fields = Vec::from_iter(record.fields.iter().map(|field| (&field.name, &field.former[..])));
+                    owners.insert(record.name.text.clone(), self.renamed(&fields, "field"));
+                }
+                _ => {}
+            }
+        }
+        owners.insert(String::new(), self.renamed(&globals, "global"));
+        owners
+    }
+
+    /// The old names of those of one owner's fields that have any.
+    fn renamed(&mut self, fields: &[(&Name, &[Name])], what: &str) -> HashMap<String, Vec<String>> {
+        let present: HashSet<_> = fields.iter().map(|(name, _)| &name.text).collect();
+        let (mut renamed, mut claims) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        for &(name, former) in fields {
+            for Name { text, span } in former {
+                if present.contains(text) {
+                    let help = "a save could not tell the two apart; remove the old name, or choose another new one";
+                    self.error_with(*span, format!("there is still a {what} `{text}`"), help);
+                } else if let Some(other) = claims.insert(text, &name.text) {
+                    let message = format!("`{text}` is already an old name of `{other}`");
+                    self.error_with(*span, message, "a saved value goes to one place; remove one of them");
+                }
+                renamed.entry(name.text.clone()).or_default().push(text.clone());
+            }
+        }
+        renamed
+    }
+}
