@@ -220,6 +220,10 @@ impl Operator {
     /// How tightly comparisons bind. The operand of `not` holds them and all that is tighter.
     pub(crate) const COMPARISON: u8 = 3;
 
+    pub(crate) fn compares(self) -> bool {
+        Self::ALL[self as usize].2 == Self::COMPARISON
+    }
+
     pub(crate) fn symbol(self) -> &'static str {
         Self::ALL[self as usize].1
     }

@@ -1,5 +1,6 @@
 //! Resolves names and infers types. An error abandons its statement, and whatever depends on that fails silently.
 
+mod asserts;
 mod assign;
 mod branches;
 mod calls;

@@ -61,6 +61,7 @@ impl<'a> Checker<'a> {
                 self.global(id, name.span).and_then(|function| self.call_value(function, arguments, span))
             }
             _ if WAITS.contains(&text) => self.wait(name, arguments, span),
+            _ if self.asserts_comparison(text, arguments) => self.assertion(arguments, span),
             _ if let Some(natives) = self.natives.get(text) => {
                 self.native(natives.clone(), None, arguments, name, span)
             }

@@ -83,6 +83,17 @@ impl<'a> Checker<'a> {
             let join = if operator == Operator::And { Node::All } else { Node::Any };
             return Ok(Expr::condition(join(vec![lhs?, rhs?]), span));
         }
+        let (lhs, rhs) = self.operands(lhs, operator, rhs, hint)?;
+        self.apply(lhs, operator, rhs, span)
+    }
+
+    pub(super) fn operands(
+        &mut self,
+        lhs: &'a ast::Expr,
+        operator: Operator,
+        rhs: &'a ast::Expr,
+        hint: Option<TypeId>,
+    ) -> Checked<(Expr, Expr)> {
         // In `[] + names` the list takes its type from the place that the sum goes to.
         let lhs = self.infer(lhs, hint.filter(|_| matches!(lhs.kind, ExprKind::List(_))));
         let hint = match &lhs {
@@ -90,7 +101,7 @@ impl<'a> Checker<'a> {
             Err(_) => self.unknown(),
         };
         let rhs = self.infer(rhs, Some(hint))?;
-        self.apply(lhs?, operator, rhs, span)
+        Ok((lhs?, rhs))
     }
 
     /// The likely type of the right operand.
@@ -102,10 +113,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn apply(&mut self, lhs: Expr, operator: Operator, rhs: Expr, span: Span) -> Checked {
-        if operator == Operator::Otherwise {
-            return self.otherwise(lhs, rhs, span);
-        }
+    /// Converts both sides to types that `operator` takes.
+    pub(super) fn fit_operands(
+        &mut self,
+        lhs: Expr,
+        operator: Operator,
+        rhs: Expr,
+        span: Span,
+    ) -> Checked<(Expr, Expr)> {
         let Some((left, right)) = self.operand_types(&lhs, operator, &rhs) else {
             return Err(self.unfit(&lhs, operator, &rhs, span));
         };
@@ -122,7 +137,16 @@ impl<'a> Checker<'a> {
         if !takes {
             return Err(self.unfit(&lhs, operator, &rhs, span));
         }
-        let (lhs, rhs) = (self.coerce(lhs, left)?, self.coerce(rhs, right)?);
+        Ok((self.coerce(lhs, left)?, self.coerce(rhs, right)?))
+    }
+
+    pub(super) fn apply(&mut self, lhs: Expr, operator: Operator, rhs: Expr, span: Span) -> Checked {
+        if operator == Operator::Otherwise {
+            return self.otherwise(lhs, rhs, span);
+        }
+        let (lhs, rhs) = self.fit_operands(lhs, operator, rhs, span)?;
+        let ty = if is_vector(rhs.ty) { rhs.ty } else { lhs.ty };
+        let is_number = matches!(ty, TypeId::INT | TypeId::FLOAT);
         Ok(match operator {
             Operator::Eq => self.equal(lhs, rhs, span),
             Operator::Ne => Expr::condition(Node::Not(Box::new(self.equal(lhs, rhs, span))), span),

@@ -4,7 +4,7 @@ use super::{BOOL, INT, STRING, UNIT};
 use crate::compare::{Comparer, order, order_fuel};
 use crate::machine::Machine;
 use crate::signature::Inline;
-use crate::{Bound, Call, Context, Effect, Fault, Host, Natives, Shape, Variable};
+use crate::{Bound, Call, Context, Effect, Fault, Host, Natives, Shape, Type, Variable};
 
 pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     const ORDERED: Shape = Shape::Variable(Variable::T, Bound::Ordered);
@@ -40,7 +40,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         let (original, heap) = (cx.slot(call, 0), &mut cx.machine.memory.heap);
         let size = heap.size();
         let copy = match cx.program.types()[call.import.result] {
-            crate::Type::Map(..) => heap.copy_map(original)?,
+            Type::Map(..) => heap.copy_map(original)?,
             _ => {
                 let slots = heap.slots(original).to_vec();
                 heap.new_object(call.import.result, &slots)?
@@ -64,6 +64,10 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("assert(condition, message)", "The same, with a message.", |condition: bool, message: &str| {
         if condition { Ok(()) } else { Err(format!("assertion failed: {}", excerpt(message))) }
     });
+    let doc = "`assert` of comparisons. `failure` shows the one that is false, if one is.";
+    natives.add_raw("#assert(failure, message)", doc, [STRING.optional(), STRING], UNIT, assert);
+    let doc = "A comparison with its sides' values.";
+    natives.add_raw("#compared(a, symbol, b)", doc, [Shape::T, STRING, Shape::T], STRING, compared);
     let fail = |cx: &mut Context<'_, H>, call: Call<'_>| {
         Err(Fault::new(excerpt(cx.machine.memory.heap.string(cx.slot(call, 0)))))
     };
@@ -87,6 +91,43 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
 pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 1000;
     if text.len() > LONGEST { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) } else { text.into() }
+}
+
+fn assert<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault> {
+    let [failure, has_failed, message] = [0, 1, 2].map(|at| cx.slot(call, at));
+    if has_failed == 0 {
+        return Ok(());
+    }
+    let heap = &cx.machine.memory.heap;
+    let parts = ["assertion failed", heap.string(message), heap.string(failure)];
+    Err(Fault::new(Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty()).map(excerpt)).join(": ")))
+}
+
+fn compared<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault> {
+    /// Both sides fit an excerpt.
+    const LONGEST_SIDE: usize = 480;
+    let (types, ty) = (cx.program.types(), call.import.params[0]);
+    let (width, mut sides) = (types.width(ty), [String::new(), String::new()]);
+    for (side, at) in sides.iter_mut().zip([0, width + 1]) {
+        cx.display(call, at, ty, side)?;
+        if side.len() > LONGEST_SIDE {
+            side.replace_range(side.floor_char_boundary(LONGEST_SIDE).., "…");
+        }
+        // Without quotes, an empty string and a space at the end of one could not be seen.
+        let mut inner = ty;
+        while let Type::Optional(payload) = types[inner]
+            && cx.slot(call, at + types.width(payload)) != 0
+        {
+            inner = payload;
+        }
+        if matches!(types[inner], Type::String | Type::Name(_)) {
+            *side = format!("\"{side}\"");
+        }
+    }
+    let [a, b] = sides;
+    let text = format!("{a} {} {b}", excerpt(cx.machine.memory.heap.string(cx.slot(call, width))));
+    let string = cx.machine.memory.heap.new_string(&text)?;
+    cx.give(call, &[string])
 }
 
 fn text<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault> {
