@@ -32,6 +32,12 @@ pub(crate) fn help_for(foreign: &str) -> Option<&'static str> {
             "the type is `string`, and `string(value)` converts"
         }
         "math" | "Math" => "the maths functions stand alone: `sqrt(x)`",
+        "log" => "write `ln(x)`",
+        "atan" => "write `atan2(y, x)`",
+        "rand" | "randint" | "randi" | "randf" => "write `random(1..7)` or `random(0.0..1.0)`",
+        "tonumber" | "parseInt" | "parseFloat" | "parse" => "write `text.to_int()` or `text.to_float()`",
+        "format" | "sprintf" => "put values into text like this: \"score: {score}\"",
+        "sorted" => "`.sort()` and `.sort_by(…)` change the list itself; sort a `.copy()` to keep it",
         "length" | "size" => "write `.len()`",
         "has" | "contains_key" | "includes" => "write `.contains(…)`",
         "append" | "push_back" => "write `.push(item)`",
@@ -42,9 +48,41 @@ pub(crate) fn help_for(foreign: &str) -> Option<&'static str> {
         "i32" | "i64" | "u32" | "u64" | "usize" | "long" | "integer" => "write `int`",
         "boolean" => "write `bool`",
         "list" | "List" | "Vec" | "Array" | "array" => "a list of ints is `[int]`",
-        "dict" | "Map" | "HashMap" | "table" => "a map from strings to ints is `{string: int}`",
+        "table" => "a list is `[1, 2]` and a map `{\"a\": 1}`, and both have methods, such as `list.push(3)`",
+        "dict" | "Map" | "HashMap" => "a map from strings to ints is `{string: int}`",
         "Option" | "Optional" => "an optional int is `int?`",
         _ => return help_for_keyword(foreign),
+    })
+}
+
+/// The help for a method or a field that a value of a built-in type does not have. It has those that are `known`.
+pub(crate) fn help_for_member(foreign: &str, known: &[String]) -> Option<&'static str> {
+    let (needed, help) = match foreign {
+        "add" | "Add" => ("push", "write `.push(item)`"),
+        "each" | "for_each" | "forEach" | "reduce" | "fold" => ("push", "write a loop: `for item in list { … }`"),
+        "splice" | "erase" | "delete" => ("remove_at", "write `.remove_at(index)` or `.remove(item)`"),
+        "items" => ("entries", "write `for key, value in map`, or `.entries()`"),
+        "substring" | "substr" | "sub" => ("slice", "write `.slice(a..b)`"),
+        "strip" => ("trim", "write `.trim()`"),
+        "toUpperCase" | "toLowerCase" | "to_upper" | "to_lower" | "to_uppercase" | "to_lowercase" => {
+            ("upper", "write `.upper()` or `.lower()`")
+        }
+        "join" => ("chars", "the list comes first: `list.join(\", \")`"),
+        "len" | "magnitude" | "norm" => ("length", "write `.length()`"),
+        "distance_to" | "dist" => ("length", "write `distance(a, b)`"),
+        _ => return help_for(foreign),
+    };
+    known.iter().any(|name| name == needed).then_some(help)
+}
+
+/// The engine's event for what another engine calls so.
+pub(crate) fn event_for(foreign: &str) -> Option<&'static str> {
+    Some(match foreign.trim_start_matches('_').to_lowercase().as_str() {
+        "ready" | "init" | "load" | "create" | "awake" => "start",
+        "update" | "process" | "step" | "frame" => "tick",
+        "collide" | "collision" | "overlap" => "touch",
+        "render" | "paint" => "draw",
+        _ => return None,
     })
 }
 

@@ -1,6 +1,7 @@
 //! Tokens to syntax trees, by recursive descent. After an error it skips to the next statement or declaration.
 
 mod expressions;
+mod foreign;
 mod items;
 mod literals;
 mod patterns;
@@ -10,7 +11,7 @@ use runewheel_vm::{FileId, Span};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::ast::{Item, Name};
-use crate::habits::{help_for, help_for_keyword};
+use crate::habits::help_for;
 use crate::lex::{Kind, Token, lex};
 use crate::{Diagnostic, Diagnostics, Reported};
 
@@ -150,23 +151,7 @@ impl<'a> Parser<'a> {
             _ => format!("`{}`", token.text),
         };
         let error = Diagnostic::new(token.span, format!("expected {expected}, found {found}"));
-        self.error(error.or_help(help_for(token.text)).or_help(help))
-    }
-
-    /// Explains a statement such as `local x = 1`, whose first word passes for a name until something after it fails.
-    fn foreign_statement(&self) -> Option<Diagnostic> {
-        let [first, second, ..] = self.tokens[self.start..] else { return None };
-        let is_operator = second.kind == Kind::Symbol && !second.is_keyword() && !["(", "{"].contains(&second.text);
-        if first.kind != Kind::Name || second.starts_line || is_operator {
-            None
-        } else if let Some(help) = help_for_keyword(first.text) {
-            Some(Diagnostic::new(first.span, format!("Spell has no `{}`", first.text)).help(help))
-        } else if ["int", "float", "double", "bool", "string"].contains(&first.text) && second.kind == Kind::Name {
-            let help = format!("write `var {0} = …` for a variable, or `fn {0}(…) -> …` for a function", second.text);
-            Some(Diagnostic::new(first.span, "a declaration does not start with its type").help(help))
-        } else {
-            None
-        }
+        self.error(error.or_help(self.foreign_construct(expected)).or_help(help_for(token.text)).or_help(help))
     }
 
     fn name(&mut self, expected: &str) -> Parsed<Name> {

@@ -5,6 +5,7 @@ use runewheel_vm::{FunctionId, Op, Span, Style, Type, TypeId};
 use super::{Checked, Checker, Member, Symbol, all};
 use crate::ast::{self, ExprKind};
 use crate::effects::{Call, Callee, Deed, Standing, wait_in_expression};
+use crate::habits::help_for;
 use crate::tree::{Expr, Node, Over};
 use crate::{Diagnostic, Reported};
 
@@ -192,7 +193,7 @@ impl<'a> Checker<'a> {
             }
             Type::Struct(_) => Diagnostic::new(*span, format!("{owner} is a type, so it has no `{text}`"))
                 .help(format!("make a value with `{owner} {{ … }}`, or with a function outside the struct")),
-            _ => Diagnostic::new(*span, format!("{owner} is a type, so it has no `{text}`")),
+            _ => Diagnostic::new(*span, format!("{owner} is a type, so it has no `{text}`")).or_help(help_for(text)),
         }
     }
 
@@ -209,7 +210,12 @@ impl<'a> Checker<'a> {
         let [argument] = given else {
             return Err(self.wrong_count(&format!("`{}`", name.text), 1, given.len(), usage, span));
         };
-        let argument = self.expect(argument, ty)?;
+        let argument = self.infer(argument, Some(ty))?;
+        if (ty, argument.ty) == (TypeId::INT, TypeId::FLOAT) {
+            let help = "`wait` counts ticks; for seconds, write `wait(int(seconds * float(tick_rate())))`";
+            return Err(self.error_with(argument.span, "expected int, found float", help));
+        }
+        let argument = self.coerce(argument, ty)?;
         if !self.scope.may_wait {
             return Err(self.errors.push(wait_in_expression(span)));
         }

@@ -115,6 +115,8 @@ impl<'a> Checker<'a> {
             (Type::Optional(_), _) => {
                 "it may be `none`: take the value out with `if let`, `?? default` or `.unwrap()`".into()
             }
+            (Type::Tuple(_), Type::Vec2) => "write `vec2(x, y)`".into(),
+            (Type::Tuple(_), Type::Vec3) => "write `vec3(x, y, z)`".into(),
             (Type::Range(_), Type::Int) => "take a part of a list with `.slice(a..b)`".into(),
             (Type::Int, Type::Float) => "convert it with `float(…)`".into(),
             (Type::Float, Type::Int) => "convert it with `int(…)`, which drops the fraction".into(),

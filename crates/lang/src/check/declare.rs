@@ -10,6 +10,7 @@ use super::units::Code;
 use super::{Checked, Checker, Member, Symbol, host_event};
 use crate::ast::{self, Item};
 use crate::effects::Role;
+use crate::habits::event_for;
 use crate::{Diagnostic, Reported};
 
 /// The most parameters of a function or an event, and the most arguments of a native.
@@ -250,7 +251,9 @@ impl<'a> Checker<'a> {
                 let declared = this.symbol_names(|symbol| matches!(symbol, Symbol::Event(_)));
                 let hosted: Vec<_> = this.interface.events.iter().map(|event| event.name).collect();
                 let help = format!("declare it with `event {}`, or handle one of: {}", name.text, hosted.join(", "));
+                let usual = event_for(&name.text).filter(|event| hosted.contains(event));
                 Diagnostic::new(name.span, format!("there is no event `{}`", name.text))
+                    .or_help(usual.map(|event| format!("write `on {event}`")))
                     .suggest(&name.text, declared.chain(hosted))
                     .or_help(Some(help))
             })),

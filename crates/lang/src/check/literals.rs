@@ -118,6 +118,11 @@ impl<'a> Checker<'a> {
     pub(super) fn map(&mut self, entries: &'a [(ast::Expr, ast::Expr)], hint: Option<TypeId>, span: Span) -> Checked {
         let (key_hint, value_hint) = match self.plain_hint(hint).map(|hint| self.kind(hint)) {
             Some(&Type::Map(key, value)) => (Some(key), Some(value)),
+            Some(&Type::Struct(id)) => {
+                let name = self.module.types.structs[id.index()].name.clone();
+                let help = format!("a struct starts with its name: `{name} {{ field: value }}`");
+                return Err(self.error_with(span, format!("expected {name}, found a map"), help));
+            }
             _ if entries.is_empty() => {
                 let help = "state it, as in `var ages: {string: int} = {}`";
                 return Err(self.error_with(span, "the type of this empty map is not known", help));

@@ -3,7 +3,7 @@
 use runewheel_vm::{ComponentId, FunctionId, Op, Shape, Span, Style, Type, TypeId};
 
 use super::{Checked, Checker, Member};
-use crate::habits::help_for;
+use crate::habits::{help_for, help_for_member};
 use crate::tree::Expr;
 use crate::{Diagnostic, Reported, ast};
 
@@ -102,6 +102,9 @@ impl<'a> Checker<'a> {
             }
             Type::Optional(payload) => self.conversion(ty, *payload),
             Type::Component(_) if self.is_actors(text) => Some(format!("that belongs to its actor: `.actor.{text}`")),
+            &Type::Component(ACTOR) if ["x", "y", "position"].contains(&text) => {
+                Some("its position is `.pos`, with `.pos.x` and `.pos.y`".into())
+            }
             &Type::Component(ACTOR) if let Some(owner) = self.component_with(text) => {
                 Some(format!("that belongs to a component: `if let it = actor.get({owner}) {{ it.{text} }}`"))
             }
@@ -118,7 +121,7 @@ impl<'a> Checker<'a> {
             Type::Map(..) if ["set", "insert", "put"].contains(&text) => Some("write `map[key] = value`".into()),
             _ if self.natives.contains_key(text) && what == "method" => Some(format!("it is a function: `{text}(…)`")),
             Type::Struct(_) | Type::Component(_) | Type::Enum(_) => None,
-            _ => help_for(text).map(Into::into),
+            _ => help_for_member(text, &known).map(Into::into),
         };
         let message = format!("{} has no {what} `{text}`", self.describe(ty));
         self.report(|_| Diagnostic::new(name.span, message).or_help(help).suggest_or_list(text, &known))

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use runewheel_vm::{FunctionId, GlobalId, Op, Span, Type, TypeId};
+use runewheel_vm::{FunctionId, GlobalId, Op, Span, StringId, Type, TypeId};
 
 use super::calls::WAITS;
 use super::units::{Code, Progress};
@@ -40,9 +40,20 @@ impl Checker<'_> {
             }
             None => match CONSTANTS.iter().find(|(name, _)| *name == text) {
                 Some(&(_, value)) => Ok(Expr::float(value, span)),
+                None if self.is_in_vocabulary(hint, text) => Err(self.error_with(
+                    span,
+                    format!("there is no name `{text}`"),
+                    format!("write \"{text}\", in quotes"),
+                )),
                 None => Err(self.report(|this| this.unknown_name(name, "name"))),
             },
         }
+    }
+
+    /// Whether a breed, an action or the like is wanted, and there is one of this name.
+    fn is_in_vocabulary(&self, hint: Option<TypeId>, name: &str) -> bool {
+        let Some(Type::Name(kind)) = self.plain_hint(hint).map(|hint| self.kind(hint)) else { return false };
+        self.interface.vocabularies.get(&**kind).is_some_and(|vocabulary| vocabulary.names.contains(name))
     }
 
     fn function_value(&mut self, id: FunctionId, span: Span) -> Checked {
@@ -82,6 +93,9 @@ impl Checker<'_> {
             "self" => Some("`self` is only known in handlers and methods".into()),
             "actor" => Some("`actor` is only known in a component's handlers and methods".into()),
             "_" => Some("`_` stands only in patterns".into()),
+            _ if self.strings.get_index_of(text).is_some_and(|id| self.scope.has_had(StringId::at(id))) => {
+                Some(format!("the `{text}` above ended with its block; declare it before that with `var`"))
+            }
             _ if let Some(&owner) = self.enums.get(text) => Some(format!("write `{}.{text}`", self.describe(owner))),
             _ if is_method || self.natives.contains_key(text) || WAITS.contains(&text) => {
                 Some(format!("call it: `{text}(…)`"))

@@ -79,7 +79,14 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked {
         if let Operator::And | Operator::Or = operator {
-            let (lhs, rhs) = (self.expect(lhs, TypeId::BOOL), self.expect(rhs, TypeId::BOOL));
+            let lhs = self.infer(lhs, Some(TypeId::BOOL));
+            if let (Ok(lhs), Operator::Or) = (&lhs, operator)
+                && matches!(self.kind(lhs.ty), Type::Optional(_))
+            {
+                let message = format!("expected bool, found {}", self.describe(lhs.ty));
+                return Err(self.error_with(lhs.span, message, "write `optional ?? default`, or compare with `none`"));
+            }
+            let (lhs, rhs) = (lhs.and_then(|lhs| self.coerce(lhs, TypeId::BOOL)), self.expect(rhs, TypeId::BOOL));
             let join = if operator == Operator::And { Node::All } else { Node::Any };
             return Ok(Expr::condition(join(vec![lhs?, rhs?]), span));
         }
@@ -229,6 +236,11 @@ impl<'a> Checker<'a> {
                 if is_vector(vector) && matches!(operator, Operator::Mul | Operator::Div) =>
             {
                 Some("a vector is scaled by a float: convert with `float(…)`".into())
+            }
+            (vector, TypeId::INT | TypeId::FLOAT)
+                if is_vector(vector) && matches!(operator, Operator::Add | Operator::Sub) =>
+            {
+                Some("use another vector, or one member, such as `.x`".into())
             }
             (a, b) if matches!(self.kind(a), Type::Optional(_)) => self.conversion(a, b),
             (a, b) if matches!(self.kind(b), Type::Optional(_) | Type::Component(_)) => self.conversion(b, a),

@@ -57,6 +57,11 @@ impl<'a> Scope<'a> {
         self.visible.keys().copied()
     }
 
+    /// Whether the function has had a local of this name so far, in view or not.
+    pub(super) fn has_had(&self, name: StringId) -> bool {
+        self.variables.iter().any(|variable| variable.name == Some(name))
+    }
+
     /// Whether `name` has been declared since there were `count` variables.
     pub(super) fn is_new(&self, name: &str, count: usize) -> bool {
         self.find(name).is_some_and(|local| local.0 >= count)

@@ -82,6 +82,10 @@ impl Parser<'_> {
         match self.peek().text {
             "let" | "var" => return self.binding(),
             "{" if !self.is_at_map() => return self.block_expression().map(Statement::Expr),
+            "do" if self.ahead(1).text == "{" => {
+                let error = Diagnostic::new(self.peek().span, "Spell has no `do`");
+                return Err(self.error(error.help("write `loop { … if condition { break } }`")));
+            }
             "const" => return Err(self.unexpected("a statement", Some("inside a function, write `let`"))),
             "fn" | "struct" | "enum" => {
                 return Err(self.unexpected("a statement", Some("declare it outside the function")));

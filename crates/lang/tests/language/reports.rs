@@ -39,6 +39,7 @@ fn what_is_missing_is_marked_at_the_end_of_its_line() {
 fn a_comment_must_be_closed() {
     let report = rendered(&[("a.spell", "fn f() {}\n/* fn g() {")], &Game::new().interface);
     assert!(report.starts_with("error: this comment is not closed\n --> a.spell:2:1\n"), "{report}");
+    assert!(report.contains("help: end it with `*/`"), "{report}");
 }
 
 #[test]
@@ -54,6 +55,7 @@ fn components_need_a_game() {
     let interface = Interface { natives: Game::new().interface.natives, ..Interface::default() };
     let report = rendered(&[("a.spell", "component Health {}\nfn f(health: Health) {}")], &interface);
     assert!(report.starts_with("error: there are no components outside a game\n"), "{report}");
+    assert!(report.contains("help: use a `struct`"), "{report}");
     assert_eq!(report.matches("error").count(), 1, "{report}");
 }
 
@@ -68,6 +70,7 @@ fn files_are_utf8_or_marked_utf16() {
         (&*error.message, error.span.map(|it| (it.line, it.column))),
         ("this file is not UTF-8 text", Some((2, 4)))
     );
+    assert_eq!(error.help.as_deref(), Some("save it with the encoding UTF-8"));
 }
 
 #[test]
