@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use clap::{Parser, Subcommand};
 use runewheel_content::{Breed, Folder, Manifest};
-use runewheel_game::{Cartridge, Game};
+use runewheel_game::{Cartridge, NotStarted, Plan, Session, Start};
 use runewheel_lang::Diagnostic;
 
 use self::output::{Failure, Outcome, read, say, write};
@@ -79,14 +79,18 @@ pub(crate) fn main() -> ExitCode {
         Command::Breeds { game, breed, json } => {
             load_game(&game).and_then(|game| breeds(&game, breed.as_deref(), json))
         }
-        Command::Script { file, fuel } => load_script(&file, fuel).and_then(script),
+        Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
     };
-    outcome.map_or_else(Failure::exit, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
 fn load_game(path: &Path) -> Outcome<Rc<Cartridge>> {
+    Ok(Cartridge::load(&find_game(path)?)?)
+}
+
+fn find_game(path: &Path) -> Outcome<Folder> {
     // People also point at the manifest itself.
     let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
     if !folder.join(Manifest::PATH).exists() {
@@ -101,7 +105,7 @@ fn load_game(path: &Path) -> Outcome<Rc<Cartridge>> {
         };
         return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help).into());
     }
-    Ok(Cartridge::load(&Folder(folder.into()))?)
+    Ok(Folder(folder.into()))
 }
 
 fn load_script(path: &Path, fuel: Option<u64>) -> Outcome<Rc<Cartridge>> {
@@ -113,20 +117,20 @@ fn inspect(path: &Path) -> Outcome<Rc<Cartridge>> {
     load_script(path, Some(Manifest::default().limits.tick_fuel))
 }
 
-fn script(cartridge: Rc<Cartridge>) -> Outcome {
-    let mut game = Game::new(cartridge, 0, output::report).ok_or(Failure::Reported)?;
-    game.run_main();
-    if game.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
+/// Hands a fresh game, which leaves the player's data alone, to a script that takes charge of it.
+fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(), String>) -> Outcome {
+    let mut session = Session::new(cartridge, Start::Seed(0), Plan::default(), output::report).map_err(
+        |(NotStarted::Fault(report) | NotStarted::Data(report) | NotStarted::Refused(report))| Failure::Content(report),
+    )?;
+    driver(&mut session).map_err(Failure::error)?;
+    if session.game.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
 }
 
 fn test(cartridge: &Rc<Cartridge>, filter: Option<&str>) -> Outcome {
     let tests = &cartridge.program.module().tests;
     let (mut passed, mut failed) = (0, 0);
     for (title, body) in tests.iter().filter(|(title, _)| filter.is_none_or(|filter| title.contains(filter))) {
-        let passes = Game::new(Rc::clone(cartridge), 0, output::report).is_some_and(|mut game| {
-            game.run_test(*body);
-            !game.has_faulted()
-        });
+        let passes = drive(Rc::clone(cartridge), |session| session.run_test(*body)).map_err(Failure::report).is_ok();
         say(&format!("{} {title}", if passes { "ok    " } else { "FAILED" }));
         *(if passes { &mut passed } else { &mut failed }) += 1;
     }

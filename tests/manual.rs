@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use runewheel_game::{Cartridge, Game, Input, Report};
+use runewheel_game::{Cartridge, InputFile, Plan, Report, Session, Start, Workbench};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -23,10 +23,11 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
 }
 
-fn start(cartridge: Rc<Cartridge>) -> (Game, Rc<RefCell<Vec<Report>>>) {
+fn start(cartridge: Rc<Cartridge>) -> (Session, Rc<RefCell<Vec<Report>>>) {
     let reports = Rc::new(RefCell::new(Vec::new()));
     let heard = Rc::clone(&reports);
-    (Game::new(cartridge, 0, move |report| heard.borrow_mut().push(report)).unwrap(), reports)
+    let listener = move |report| heard.borrow_mut().push(report);
+    (Session::new(cartridge, Start::Seed(0), Plan::default(), listener).unwrap(), reports)
 }
 
 #[test]
@@ -38,9 +39,9 @@ fn every_spell_example_compiles_and_prints_what_it_says() {
         for (_, source) in blocks(&page).filter(|(language, _)| *language == "spell") {
             let cartridge =
                 Cartridge::script(&path.display().to_string(), source.as_bytes(), Some(100_000_000)).unwrap();
-            let (mut game, reports) = start(Rc::clone(&cartridge));
+            let (mut session, reports) = start(Rc::clone(&cartridge));
             if cartridge.program.module().function("main").is_some() {
-                game.run_main();
+                session.run_main().unwrap();
             }
             let promised = source.lines().filter_map(|line| line.split_once("// prints: "));
             let promised: Vec<_> = promised.map(|(_, text)| Report::Print(text.into())).collect();
@@ -58,13 +59,13 @@ fn the_first_game_plays() {
         let first = text.lines().next()?;
         Some((first.strip_prefix("# ").or(first.strip_prefix("// "))?.to_owned(), text.as_bytes().to_vec()))
     });
-    let (mut game, reports) = start(Cartridge::load(&named.collect::<BTreeMap<_, _>>()).unwrap());
-    let mut controls = runewheel_game::Controls::new(&game.cartridge().manifest);
-    game.step(&Input::default());
-    controls.key(runewheel_content::Key::D, true);
-    (0..10).for_each(|_| game.step(&controls.next_tick()));
+    let (session, reports) = start(Cartridge::load(&named.collect::<BTreeMap<_, _>>()).unwrap());
+    let mut bench = Workbench::new(session, InputFile::default(), 11, true);
+    assert!(bench.beat().is_continue());
+    bench.key(runewheel_content::Key::D, true);
+    while bench.beat().is_continue() {}
 
-    let shapes: Vec<_> = game.draw(1.0).shapes().collect();
+    let shapes: Vec<_> = bench.session.game.draw(1.0).shapes().collect();
     assert!(matches!(shapes[..], [runewheel_draw::Shape::Rect(rect)] if rect.top_left == [172.0, 112.0]));
     assert_eq!(*reports.borrow(), []);
 }

@@ -63,6 +63,7 @@ impl Desktop {
         let mut command = Command::new(RUNEWHEEL);
         command.arg("run").arg(game.as_ref()).args(flags.split(' '));
         command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").env("DISPLAY", &self.display);
+        command.env("XDG_DATA_HOME", logs.path());
         command.envs(env.iter().copied()).stdin(Stdio::null()).stdout(log("out")).stderr(log("err"));
         Play { child: command.spawn().unwrap(), logs }
     }
@@ -273,11 +274,11 @@ fn squadron_opens_on_the_gpu_unasked_and_quits_by_its_key() {
 fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
     let cartridge = Cartridge::load(&Folder(PathBuf::from(SQUADRON))).unwrap_or_else(|errors| panic!("{errors}"));
     let keys = b"100 press fire\n300 press left\n340 release left\n850 press pause";
-    let mut keys = InputFile::read("keys", keys, &cartridge.manifest).unwrap_or_else(|errors| panic!("{errors}"));
+    let keys = InputFile::read("keys", keys, &cartridge.manifest).unwrap_or_else(|errors| panic!("{errors}"));
     let mut game = Game::new(Rc::clone(&cartridge), 1, drop).unwrap();
     let mut gpu = OffscreenGpu::new().expect("this test needs a GPU or a software driver");
     for tick in 1..=900 {
-        game.step(&keys.take(tick));
+        game.step(&keys.at(tick));
         if tick % 20 == 0 {
             let (frame, atlas) = (game.draw(0.5), cartridge.atlas());
             let on_cpu = rasterize(frame, atlas);

@@ -1,9 +1,12 @@
 //! What commands read, write and say, and how they fail.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use atomic_write_file::AtomicWriteFile;
+use runewheel_content::{LARGEST_FILE, read_limited};
 use runewheel_game::{Errors, Report};
 use runewheel_lang::{Diagnostic, Sources};
 use runewheel_platform::{Message, printable};
@@ -20,7 +23,12 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    pub(super) fn exit(self) -> ExitCode {
+    pub(super) fn error(message: impl Display) -> Self {
+        Self::Content(format!("error: {message}"))
+    }
+
+    /// Says what went wrong, and gives the code to exit with.
+    pub(super) fn report(self) -> ExitCode {
         let code = if let Self::Usage(_) = self { 2 } else { 1 };
         match self {
             Self::Content(report) => Message::Fault(report).write(),
@@ -48,7 +56,7 @@ impl From<Diagnostic> for Failure {
 
 impl From<runewheel_platform::Error> for Failure {
     fn from(error: runewheel_platform::Error) -> Self {
-        Self::Content(format!("error: {error}"))
+        Self::error(error)
     }
 }
 
@@ -67,21 +75,38 @@ pub(super) fn say(line: &str) {
 pub(super) fn report(report: Report) {
     match report {
         Report::Print(line) => say(&line),
-        Report::Fault(text) => Message::Fault(text).write(),
+        report => message(report).write(),
+    }
+}
+
+pub(super) fn message(report: Report) -> Message {
+    match report {
+        Report::Print(line) => Message::Print(line),
+        Report::Fault(text) => Message::Fault(text),
+        Report::Warning(text) => Message::Notice(format!("warning: {text}")),
     }
 }
 
 pub(super) fn read(path: &Path) -> Outcome<Vec<u8>> {
-    runewheel_content::read_limited(path).map_err(|error| cannot("read", path, &error))
+    read_limited(path, LARGEST_FILE).map_err(|error| cannot("read", path, error))
+}
+
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
+    replace(path, bytes).map_err(|error| cannot("write", path, error))
 }
 
 /// Writes a whole file or, on failure, leaves what was there.
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
-    let written = atomic_write_file::AtomicWriteFile::open(path)
-        .and_then(|mut file| file.write_all(bytes).and_then(|()| file.commit()));
-    written.map_err(|error| cannot("write", path, &error))
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(bytes).and_then(|()| file.commit())
 }
 
-fn cannot(verb: &str, path: &Path, error: &io::Error) -> Failure {
-    Diagnostic::new(None, format!("cannot {verb} `{}`: {error}", path.display())).into()
+/// Fails now if [`write`] is bound to fail later.
+pub(super) fn check_writable(path: &Path) -> Outcome {
+    let opened = if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { AtomicWriteFile::open(path) };
+    opened.and_then(AtomicWriteFile::discard).map_err(|error| cannot("write", path, error))
+}
+
+pub(super) fn cannot(verb: &str, path: &Path, cause: impl Display) -> Failure {
+    Failure::error(format_args!("cannot {verb} `{}`: {cause}", path.display()))
 }

@@ -1,18 +1,28 @@
-//! `runewheel run`. In every mode the outside reaches the game through one door, [`Session::tick`].
+//! `runewheel run`: its flags, and what happens before and after play.
+
+mod data;
+mod player;
+mod recorder;
+mod watch;
 
 use std::hash::{BuildHasher, RandomState};
-use std::ops::ControlFlow;
-use std::path::PathBuf;
-use std::rc::Rc;
-use std::sync::mpsc::{Receiver, channel};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::channel;
 
-use runewheel_content::Key;
-use runewheel_draw::{Atlas, Frame, rasterize};
-use runewheel_game::{Cartridge, Controls, Game, InputFile, Report};
-use runewheel_platform::{self as platform, Message, Playable, Settings};
+use runewheel_content::read_limited;
+use runewheel_draw::rasterize;
+use runewheel_game::{Cartridge, InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench};
+use runewheel_platform as platform;
 
-use super::load_game;
-use super::output::{self, Failure, Outcome, read, say, write};
+use self::data::DataFolder;
+use self::player::Player;
+use self::recorder::Recorder;
+use self::watch::Watch;
+use super::find_game;
+use super::output::{self, Failure, Outcome, cannot, check_writable, read, say, write};
+
+/// The most bytes in a save or a replay.
+const LARGEST_STORED: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -33,7 +43,7 @@ pub(super) struct Options {
     /// The seed of chance [default: 0 when headless, otherwise a new one for each run]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Stop after this many ticks
+    /// Stop after this many more ticks
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
     /// Take input from lines of `TICK press ACTION` and `TICK release ACTION`
@@ -42,6 +52,24 @@ pub(super) struct Options {
     /// Write the last picture, at the game's logical size
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
+    /// Write the whole state when the run ends
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Go on from a save, which has its own chance and so ignores `--seed`
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Write a replay of the run
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play a replay to its end, and fail if the game goes otherwise
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["load", "input"])]
+    replay: Option<PathBuf>,
+    /// Save and load at every tick, and name the first thing that a save misses
+    #[arg(long)]
+    verify: bool,
+    /// Keep save slots and lasting values here [default: the user's data folder; when headless, nowhere]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -75,99 +103,102 @@ impl Options {
             }
         })
     }
-}
 
-/// A game, and where its input comes from.
-struct Session {
-    cartridge: Rc<Cartridge>,
-    game: Game,
-    controls: Controls,
-    file: InputFile,
-    last_tick: u64,
-    reports: Receiver<Report>,
+    /// Finds out before play, and not after an hour of it, that a file cannot be written or would destroy another.
+    fn check_outputs(&self) -> Outcome {
+        let outputs = [("save", &self.save), ("record", &self.record), ("screenshot", &self.screenshot)];
+        let inputs = [("load", &self.load), ("replay", &self.replay), ("input", &self.input)];
+        let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        for (flag, path) in outputs.iter().filter_map(|(flag, path)| Some((*flag, path.as_ref()?))) {
+            let mut others =
+                outputs.iter().chain(&inputs).filter(|it| it.0 != flag && (flag, it.0) != ("save", "load"));
+            if let Some((other, _)) = others.find(|(_, it)| it.as_ref().is_some_and(|it| place(it) == place(path))) {
+                return Err(Failure::Usage(format!("`--{flag}` would overwrite the file of `--{other}`")));
+            }
+        }
+        self.save.iter().chain(&self.record).try_for_each(|path| check_writable(path))
+    }
+
+    fn start(&self, mode: Mode) -> Outcome<Start> {
+        let stored = |path: &Path| read_limited(path, LARGEST_STORED).map_err(|error| cannot("read", path, error));
+        let start = match (&self.load, &self.replay) {
+            (Some(path), _) => Save::from_bytes(&stored(path)?).map(|save| Start::Save(save.into())),
+            (_, Some(path)) => Recording::from_bytes(&stored(path)?).map(Start::Replay),
+            _ if mode == Mode::Headless => Ok(Start::Seed(self.seed.unwrap_or(0))),
+            _ => Ok(Start::Seed(self.seed.unwrap_or_else(|| RandomState::new().hash_one(0)))),
+        };
+        start.map_err(|cause| self.refusal(&cause))
+    }
+
+    fn refusal(&self, cause: &str) -> Failure {
+        let verb = if self.load.is_some() { "load" } else { "replay" };
+        cannot(verb, self.load.as_deref().or(self.replay.as_deref()).unwrap_or(&self.game), cause)
+    }
+
+    fn play(&self, player: &mut Player, mode: Mode) -> Result<(), platform::Error> {
+        let renderer = match self.renderer {
+            Renderer::Auto => platform::Renderer::Auto,
+            Renderer::Gpu => platform::Renderer::Gpu,
+            Renderer::Cpu => platform::Renderer::Cpu,
+        };
+        match mode {
+            Mode::Window => platform::play_in_window(player, renderer),
+            Mode::Terminal => platform::play_in_terminal(player),
+            Mode::Headless => {
+                player.run_flat_out();
+                Ok(())
+            }
+        }
+    }
 }
 
 pub(super) fn run(options: &Options) -> Outcome {
-    let cartridge = load_game(&options.game)?;
+    let (folder, mode) = (find_game(&options.game)?, options.mode());
+    let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
+    let mut watch = is_live.then(|| Watch::new(folder.clone()));
+    let cartridge = watch.as_mut().map_or_else(|| Cartridge::load(&folder), Watch::load)?;
     let file = match &options.input {
         Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge.manifest)?,
         None => InputFile::default(),
     };
-    let mode = options.mode()?;
-    let seed = options.seed.unwrap_or_else(|| if mode == Mode::Headless { 0 } else { RandomState::new().hash_one(0) });
+    let mode = mode?;
+    let (start, is_headless) = (options.start(mode)?, mode == Mode::Headless);
+    options.check_outputs()?;
+
+    let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, &folder).filter(|_| is_live));
+    let store = data.clone().map(|path| Box::new(DataFolder(path)) as Box<dyn Store>);
+    let plan = Plan { store, rewinds: !is_headless, records: options.record.is_some(), verifies: options.verify };
     let (sender, reports) = channel();
-    let Some(game) = Game::new(Rc::clone(&cartridge), seed, move |report| _ = sender.send(report)) else {
+    let session = Session::new(cartridge, start, plan, move |report| _ = sender.send(report)).map_err(|cause| {
         reports.try_iter().for_each(output::report);
-        return Err(Failure::Reported);
-    };
-    let (controls, last_tick) = (Controls::new(&cartridge.manifest), options.ticks.unwrap_or(u64::MAX));
-    let mut session = Session { cartridge, game, controls, file, last_tick, reports };
-
-    let renderer = match options.renderer {
-        Renderer::Auto => platform::Renderer::Auto,
-        Renderer::Gpu => platform::Renderer::Gpu,
-        Renderer::Cpu => platform::Renderer::Cpu,
-    };
-    match mode {
-        Mode::Window => platform::play_in_window(&mut session, renderer)?,
-        Mode::Terminal => platform::play_in_terminal(&mut session)?,
-        Mode::Headless => {
-            while session.tick().is_continue() {
-                session.pass_on_reports();
-            }
+        match cause {
+            NotStarted::Data(cause) => cannot("read the player's data in", &data.unwrap_or_default(), cause),
+            NotStarted::Refused(cause) => options.refusal(&cause),
+            NotStarted::Fault(report) => Failure::Content(report),
         }
-    }
+    })?;
+    let bench = Workbench::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
+    let mut player = Player::new(bench, reports, watch, options.record.clone().map(Recorder::new));
+    let played = options.play(&mut player, mode);
 
-    let screenshot = options.screenshot.as_ref().map(|path| {
-        let (frame, atlas) = session.draw(1.0);
-        write(path, &rasterize(frame, atlas).to_png())
+    // Whatever has failed, all that can still be written is.
+    let finished = player.finish();
+    let has_played = played.is_ok() || player.bench.session.position() > 0;
+    let game = &mut player.bench.session.game;
+    let saved = options.save.iter().filter(|_| has_played).try_for_each(|path| write(path, &game.save().to_bytes()));
+    let pictured = options.screenshot.iter().try_for_each(|path| {
+        let cartridge = std::rc::Rc::clone(game.cartridge());
+        write(path, &rasterize(game.draw(1.0), cartridge.atlas()).to_png())
     });
-    session.pass_on_reports();
-    if mode == Mode::Headless {
-        say(&format!("tick {} state {:016x}", session.game.tick(), session.game.hash()));
+    let (line, is_faulty) = (format!("tick {} state {:016x}", game.tick(), game.hash()), game.has_faulted());
+    player.pass_on_reports();
+    if is_headless {
+        say(&line);
     }
-    screenshot.transpose()?;
-    if mode == Mode::Headless && session.game.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
-}
-
-impl Session {
-    fn is_over(&self) -> bool {
-        self.game.has_quit() || self.game.tick() >= self.last_tick
-    }
-
-    fn pass_on_reports(&self) {
-        self.reports.try_iter().for_each(output::report);
-    }
-}
-
-impl Playable for Session {
-    fn settings(&self) -> Settings {
-        let manifest = &self.cartridge.manifest;
-        Settings { title: manifest.title.clone(), size: manifest.size, tick_rate: manifest.tick_rate }
-    }
-
-    fn key(&mut self, key: Key, down: bool) {
-        self.controls.key(key, down);
-    }
-
-    fn tick(&mut self) -> ControlFlow<()> {
-        if !self.is_over() {
-            let mut input = self.file.take(self.game.tick() + 1);
-            input.0.extend(self.controls.next_tick().0);
-            self.game.step(&input);
-        }
-        if self.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    fn draw(&mut self, alpha: f32) -> (&Frame, &Atlas) {
-        (self.game.draw(alpha), self.cartridge.atlas())
-    }
-
-    fn messages(&mut self) -> Vec<Message> {
-        let message = |report| match report {
-            Report::Print(line) => Message::Print(line),
-            Report::Fault(text) => Message::Fault(text),
-        };
-        self.reports.try_iter().map(message).collect()
+    let failures = [played.map_err(Failure::from), finished, saved, pictured].into_iter().filter_map(Result::err);
+    if failures.map(Failure::report).count() > 0 || (is_headless && is_faulty) {
+        Err(Failure::Reported)
+    } else {
+        Ok(())
     }
 }

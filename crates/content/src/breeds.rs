@@ -8,12 +8,12 @@ mod resolve;
 mod values;
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_lang::Diagnostic;
+use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::{ComponentId, Interface, Module, Span, Value};
 use runewheel_world::{BreedId, GroupId};
 
 use crate::Reader;
-use crate::data::{Entry, Read};
+use crate::data::{Entry, Kind, Read};
 
 /// A breed as it is written.
 struct Written {
@@ -21,6 +21,7 @@ struct Written {
     is_abstract: bool,
     parents: Vec<(String, Span)>,
     group: Option<(String, Span)>,
+    former_names: Vec<(String, Span)>,
     components: Vec<Entry>,
 }
 
@@ -110,8 +111,14 @@ impl BreedFiles {
             let note = format!("the other is at {}:{}:{}", reader.sources.name(span.file), span.line, span.column);
             return Err(error.note(note).help("rename one of them").into());
         }
-        let mut written =
-            Written { span: breed.span, is_abstract: false, parents: vec![], group: None, components: vec![] };
+        let mut written = Written {
+            span: breed.span,
+            is_abstract: false,
+            parents: vec![],
+            group: None,
+            former_names: vec![],
+            components: vec![],
+        };
         entries.iter().for_each(|entry| _ = reader.keep(written.set(entry)));
         self.breeds.insert(breed.key.clone(), written);
         Ok(())
@@ -120,6 +127,35 @@ impl BreedFiles {
     /// Every breed's name, by [`BreedId`].
     pub fn names(&self) -> IndexSet<String> {
         self.breeds.keys().cloned().collect()
+    }
+
+    /// The names that breeds used to have. A name that is still in use, or that two claim, is an error.
+    pub fn former_names(&self, errors: &mut Diagnostics) -> IndexMap<String, BreedId> {
+        let mut former = IndexMap::new();
+        for (id, breed) in (0..).map(BreedId).zip(self.breeds.values()) {
+            for (name, span) in &breed.former_names {
+                if self.breeds.contains_key(name) || former.insert(name.clone(), id).is_some() {
+                    let error = Diagnostic::new(*span, format!("`{name}` already stands for a breed"));
+                    errors.push(error.help("`was` gives a name that no breed has any more"));
+                }
+            }
+        }
+        former
+    }
+
+    /// Every string in the components, any of which may be the name of a function.
+    pub fn strings(&self) -> IndexSet<String> {
+        let mut pending: Vec<_> = self.breeds.values().flat_map(|it| &it.components).map(|it| &it.value).collect();
+        let mut strings = IndexSet::new();
+        while let Some(data) = pending.pop() {
+            match &data.kind {
+                Kind::String(text) => _ = strings.insert(text.clone()),
+                Kind::List(items) => pending.extend(items),
+                Kind::Table(entries) => pending.extend(entries.iter().map(|entry| &entry.value)),
+                _ => {}
+            }
+        }
+        strings
     }
 
     /// The groups that breeds name, in the order in which they first do.
@@ -133,6 +169,7 @@ impl Written {
         match &*entry.key {
             "abstract" => self.is_abstract = entry.value.bool()?,
             "parent" => self.parents = entry.value.names()?,
+            "was" => self.former_names = entry.value.names()?,
             "group" => self.group = Some((entry.value.string()?.into(), entry.value.span)),
             // Whether any other key is a component is known once the scripts have been read.
             _ => self.components.push(entry.clone()),

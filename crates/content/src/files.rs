@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// The most bytes in a file.
-const LARGEST: u64 = 64 << 20;
+/// The most bytes in one of a game's files.
+pub const LARGEST_FILE: u64 = 64 << 20;
 
 /// A source of files.
 pub trait Files {
@@ -21,23 +21,24 @@ pub trait Files {
     }
 }
 
-/// Reads a file from the disk, unless it is too large to be one of ours.
-pub fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+/// Reads a file from the disk, unless it has more bytes than `limit`.
+pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LARGEST {
-        Err(io::Error::other(format!("it is larger than {} MB", LARGEST >> 20)))
+    std::fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        Err(io::Error::other(format!("it is larger than {} MB", limit >> 20)))
     } else {
         Ok(bytes)
     }
 }
 
 /// A folder on the disk.
+#[derive(Clone)]
 pub struct Folder(pub PathBuf);
 
 impl Files for Folder {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        read_limited(&self.0.join(path))
+        read_limited(&self.0.join(path), LARGEST_FILE)
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {

@@ -13,7 +13,7 @@ mod manifest;
 mod reader;
 
 pub use breeds::{Breed, BreedFiles, Component, Defaults, Schemas};
-pub use files::{Files, Folder, read_limited};
+pub use files::{Files, Folder, LARGEST_FILE, read_limited};
 pub use images::Images;
 pub use key::Key;
 pub use manifest::{Limits, Manifest};

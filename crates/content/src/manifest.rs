@@ -17,6 +17,8 @@ const EDITION: u64 = 1;
 pub struct Manifest {
     /// The window's title.
     pub title: String,
+    /// What saves and the player's data know the game by, if that is not its title.
+    pub id: Option<String>,
     /// The picture's width and height, in logical pixels.
     pub size: [u32; 2],
     /// Ticks in a second.
@@ -90,6 +92,7 @@ impl Default for Manifest {
     fn default() -> Self {
         Self {
             title: "Runewheel".into(),
+            id: None,
             size: [320, 240],
             tick_rate: 60,
             background: Color([0, 0, 0, 255]),
@@ -105,6 +108,11 @@ impl Manifest {
     /// The file that makes a folder a game.
     pub const PATH: &str = "game.toml";
 
+    /// What saves and the player's data know the game by.
+    pub fn id(&self) -> &str {
+        self.id.as_ref().unwrap_or(&self.title)
+    }
+
     /// Reads the manifest. A key with an error keeps its default. `None` if it cannot be read at all.
     pub fn read(reader: &mut Reader<'_>) -> Option<Self> {
         let mut manifest = Self::default();
@@ -116,11 +124,12 @@ impl Manifest {
     }
 
     fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
-        const KEYS: [&str; 9] =
-            ["title", "size", "edition", "tick_rate", "background", "groups", "start", "input", "limits"];
+        const KEYS: [&str; 10] =
+            ["title", "id", "size", "edition", "tick_rate", "background", "groups", "start", "input", "limits"];
         let value = &entry.value;
         match &*entry.key {
             "title" => self.title = value.string()?.into(),
+            "id" => self.id = Some(value.string()?.into()),
             "size" => {
                 let Ok([width, height]) = value.list() else {
                     return Err(value.mismatch("a width and a height, such as `[320, 240]`"));

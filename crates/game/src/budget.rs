@@ -4,8 +4,8 @@
 use runewheel_content::Limits;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault};
+use runewheel_world::Keeper;
 use runewheel_world::builtin::ACTOR;
-use runewheel_world::{Keeper, Phase};
 
 use crate::stage::Stage;
 
@@ -56,6 +56,15 @@ impl Ledger {
     pub(crate) fn costliest(&self, resource: Resource) -> Option<ComponentId> {
         let used = self.accounts.iter().map(|account| account[resource as usize]).enumerate();
         used.filter(|&(_, used)| used > 0).max_by_key(|&(_, used)| used).map(|(id, _)| ComponentId::at(id))
+    }
+
+    pub(crate) fn total_fuel(&self) -> u64 {
+        self.total[Resource::Fuel as usize]
+    }
+
+    /// The fuel that each component has used in this tick.
+    pub(crate) fn fuel(&self) -> impl Iterator<Item = (ComponentId, u64)> {
+        self.accounts.iter().enumerate().map(|(id, account)| (ComponentId::at(id), account[Resource::Fuel as usize]))
     }
 
     fn close(&mut self, account: ComponentId) {
@@ -129,9 +138,9 @@ impl Stage {
             self.world.cancel_game_fibers();
             return format!("{problem} (limits.{key})");
         }
-        self.banned.insert(account);
+        self.world.banned.insert(account);
         for row in self.world.rows() {
-            self.world[row].find(account).into_iter().for_each(|part| self.world.set_phase(row, part, Phase::Off));
+            self.world[row].find(account).into_iter().for_each(|part| self.switch_off(row, part, None));
         }
         let name = &self.cartridge.program.types().components[account.index()].name;
         format!("{problem} (limits.{key}), so {name} is switched off on every actor")

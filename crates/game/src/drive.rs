@@ -4,66 +4,74 @@ use runewheel_lang::Diagnostic;
 use runewheel_vm::{Fault, FileId, FunctionId, Host, Span};
 use runewheel_world::{Input, Keeper};
 
-use crate::Game;
 use crate::handlers::{at_wait, guarded};
 use crate::stage::Stage;
+use crate::{Game, Session};
 
 /// The most ticks that a test may wait for.
 const LONGEST_TEST: u64 = 200_000;
 
-impl Game {
-    /// Runs `fn main()` up to its end, `quit()` or the first fault.
+impl Session {
+    /// Runs `fn main()` up to its end, `quit()` or the first fault. An error is as from [`tick`](Self::tick).
     ///
     /// The manifest's `fuel` is then for the whole run, and each tick costs 1.
-    pub fn run_main(&mut self) {
-        let module = self.cartridge().program.module();
+    pub fn run_main(&mut self) -> Result<(), String> {
+        let module = self.game.cartridge.program.module();
         let Some(main) = module.function("main").filter(|main| module.functions[main.index()].params.is_empty()) else {
             let start = (!module.files.is_empty()).then_some(Span::start_of(FileId(0)));
             let error = Diagnostic::new(start, "this script has no `fn main()`");
-            return self.stage.report(error.help("that is what runs, and it takes no arguments"), None);
+            self.game.stage.report(error.help("that is what runs, and it takes no arguments"), None);
+            return Ok(());
         };
-        self.stage.ledger.reserve = self.stage.limits.fuel as i64;
-        let fiber = self.launch(main);
-        while self.is_running(fiber) && !self.has_quit() {
-            self.stage.ledger.reserve -= 1;
-            if self.stage.ledger.reserve < 0 {
-                return self.give_up(fiber, "out of fuel: the script waited too long");
+        self.game.stage.ledger.reserve = self.game.stage.limits.fuel as i64;
+        self.launch(main);
+        while self.game.is_driven() && !self.game.has_quit() {
+            self.game.stage.ledger.reserve -= 1;
+            if self.game.stage.ledger.reserve < 0 {
+                self.game.give_up("out of fuel: the script waited too long");
+            } else {
+                self.tick(Input::default())?;
             }
-            self.step(&Input::default());
         }
+        Ok(())
     }
 
-    /// Runs a test's body up to its end or the first fault. It has passed unless [`has_faulted`](Self::has_faulted).
-    pub fn run_test(&mut self, body: FunctionId) {
-        self.stage.test_input = Some(Input::default());
-        let fiber = self.launch(body);
-        while self.is_running(fiber) {
-            if self.has_quit() {
-                return self.give_up(fiber, "the game quit while the test was waiting");
-            } else if self.tick() >= LONGEST_TEST {
-                return self.give_up(fiber, &format!("the test is still waiting after {LONGEST_TEST} ticks"));
+    /// Runs a test's body up to its end or the first fault. It has passed unless the game [has faulted](Game::has_faulted).
+    pub fn run_test(&mut self, body: FunctionId) -> Result<(), String> {
+        self.game.stage.test_input = Some(Input::default());
+        self.launch(body);
+        while self.game.is_driven() {
+            if self.game.has_quit() {
+                self.game.give_up("the game quit while the test was waiting");
+            } else if self.position() >= LONGEST_TEST {
+                self.game.give_up(&format!("the test is still waiting after {LONGEST_TEST} ticks"));
+            } else {
+                let input = self.game.stage.test_input.replace(Input::default());
+                self.tick(input.unwrap_or_default())?;
             }
-            let input = self.stage.test_input.replace(Input::default());
-            self.step(&input.unwrap_or_default());
         }
+        Ok(())
     }
 
-    /// Starts a fiber that belongs to no component, and returns its number.
-    fn launch(&mut self, function: FunctionId) -> u64 {
+    /// Starts the fiber that is in charge. It belongs to no component.
+    fn launch(&mut self, function: FunctionId) {
         let mut fiber = 0;
-        guarded(&mut self.parts().0, Keeper::Game, |cx| Stage::fork(cx, function, &[]).map(|number| fiber = number));
-        fiber
+        guarded(&mut self.game.parts().0, Keeper::Game, |cx| Stage::fork(cx, function, &[]).map(|it| fiber = it));
+        self.game.driver = fiber;
+        self.obey();
+    }
+}
+
+impl Game {
+    fn is_driven(&self) -> bool {
+        !self.stage.is_done(self.driver) && !self.has_faulted()
     }
 
-    fn is_running(&self, fiber: u64) -> bool {
-        !self.stage.is_done(fiber) && !self.has_faulted()
-    }
-
-    /// Reports a fault at the place where a fiber waits.
-    fn give_up(&mut self, fiber: u64, problem: &str) {
+    /// Reports a fault at the place where the fiber that is in charge waits.
+    fn give_up(&mut self, problem: &str) {
         let mut fault = Fault::new(problem);
-        if let Some(fiber) = self.stage.world.forked(fiber) {
-            fault = at_wait(&self.cartridge().program, fiber, fault);
+        if let Some(task) = self.stage.world.forked(self.driver) {
+            fault = at_wait(&self.cartridge.program, &task.fiber, fault);
         }
         self.stage.fail(Keeper::Game, &fault);
     }

@@ -1,74 +1,102 @@
 //! A running game, as the outside sees it.
 
+use std::mem::swap;
 use std::rc::Rc;
 
 use glam::DVec2;
-use runewheel_draw::Frame;
-use runewheel_vm::{Context, Digest, Fault, FunctionId, Machine, TypeId, Value};
-use runewheel_world::{Input, Keeper};
+use runewheel_draw::{Atlas, Frame};
+use runewheel_lang::Diagnostic;
+use runewheel_vm::{Context, Digest, Fault, FunctionId, Machine, Memory, TypeId, Value};
+use runewheel_world::{Input, Keeper, PlayerData, World};
 
+use crate::budget::Ledger;
 use crate::handlers::{Cx, metered};
 use crate::picture::Painter;
 use crate::stage::Stage;
-use crate::templates::{Templates, spawn};
-use crate::tick::{Scratch, tick};
+use crate::templates::spawn;
+use crate::tick::{Scratch, excess_memory, tick};
 use crate::{Cartridge, Report};
 
 /// The state of one run of a [`Cartridge`].
 pub struct Game {
-    cartridge: Rc<Cartridge>,
-    machine: Machine,
+    pub(crate) cartridge: Rc<Cartridge>,
+    pub(crate) machine: Machine,
     pub(crate) stage: Stage,
+    /// The number of the fiber that is in charge of the run, such as a test's, or 0. It is no part of a save.
+    pub(crate) driver: u64,
     scratch: Scratch,
     painter: Painter,
+}
+
+/// The whole state of a game between two ticks, as it lies in memory.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) cartridge: Rc<Cartridge>,
+    pub(crate) memory: Memory,
+    pub(crate) world: World,
+}
+
+impl Snapshot {
+    /// Roughly the bytes that it takes.
+    pub(crate) fn footprint(&self) -> usize {
+        self.memory.heap.footprint() + self.cartridge.memory.heap.footprint() + self.world.footprint()
+    }
 }
 
 impl Game {
     /// The game before tick 1: its variables are initialised, and its `start` breeds spawned.
     ///
-    /// `listener` is told what it prints and its faults. `None` after a fault that leaves no game to go on with.
-    pub fn new(cartridge: Rc<Cartridge>, seed: u64, listener: impl FnMut(Report) + 'static) -> Option<Self> {
+    /// `listener` is told what it prints and its faults. The error is the report of one that leaves no game to go on with.
+    pub fn new(cartridge: Rc<Cartridge>, seed: u64, listener: impl FnMut(Report) + 'static) -> Result<Self, String> {
         let mut game = Self::blank(cartridge, seed, Box::new(listener));
-        match game.begin() {
-            Ok(()) => Some(game),
-            Err(fault) => {
-                game.stage.fail(Keeper::Game, &fault);
-                None
-            }
-        }
+        game.begin(PlayerData::default()).map(|()| game)
     }
 
     /// A game in which nothing has run.
     pub(crate) fn blank(cartridge: Rc<Cartridge>, seed: u64, listener: Box<dyn FnMut(Report)>) -> Self {
-        let (machine, painter) = (Machine::new(&cartridge.program), Painter::new(&cartridge.manifest));
-        Self {
-            stage: Stage::new(Rc::clone(&cartridge), seed, listener),
-            cartridge,
-            machine,
-            scratch: Scratch::default(),
-            painter,
-        }
+        let (mut machine, painter) = (Machine::new(&cartridge.program), Painter::new(&cartridge.manifest));
+        machine.memory.clone_from(&cartridge.memory);
+        let stage = Stage::new(Rc::clone(&cartridge), seed, listener);
+        Self { cartridge, machine, stage, driver: 0, scratch: Scratch::default(), painter }
     }
 
-    fn begin(&mut self) -> Result<(), Fault> {
-        self.stage.templates = Rc::new(Templates::new(&self.cartridge, &mut self.machine.memory.heap)?);
-        self.initialise(false)?;
-        for breed in self.cartridge.start.clone() {
-            metered(&mut self.parts().0, Keeper::Game, |cx| spawn(cx, breed, DVec2::ZERO))?;
-        }
-        Ok(())
+    /// Brings a blank game to where tick 1 can run.
+    pub(crate) fn begin(&mut self, data: PlayerData) -> Result<(), String> {
+        self.stage.world.data = data;
+        let begun = self.initialise(self.cartridge.program.module().globals.len()).and_then(|()| {
+            let (start, cx) = (self.cartridge.start.clone(), &mut self.parts().0);
+            start
+                .into_iter()
+                .try_for_each(|breed| metered(cx, Keeper::Game, |cx| spawn(cx, breed, DVec2::ZERO)).map(drop))
+        });
+        begun.map_err(|fault| self.render(&fault))
+    }
+
+    pub(crate) fn render(&self, fault: &Fault) -> String {
+        Diagnostic::from_fault(fault, self.cartridge.program.module()).render(&self.cartridge.sources)
     }
 
     pub(crate) fn parts(&mut self) -> (Cx<'_>, &mut Scratch, &mut Painter) {
-        let Self { cartridge, machine, stage, scratch, painter } = self;
+        let Self { cartridge, machine, stage, scratch, painter, .. } = self;
         (Context { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage }, scratch, painter)
     }
 
-    /// Initialises the globals, each with its own fuel.
-    pub(crate) fn initialise(&mut self, only_constants: bool) -> Result<(), Fault> {
+    /// Initialises the first `count` globals. Each has its own fuel, and all together are held to a tick's limits.
+    pub(crate) fn initialise(&mut self, count: usize) -> Result<(), Fault> {
         let cx = &mut self.parts().0;
-        let count = cx.program.module().globals.iter().take_while(|global| global.constant || !only_constants).count();
-        (1..=count).try_for_each(|count| metered(cx, Keeper::Game, |cx| cx.initialise(count)))
+        for (at, global) in cx.program.module().globals[..count].iter().enumerate() {
+            metered(cx, Keeper::Game, |cx| cx.initialise(at + 1))?;
+            let mut fault = if cx.host.ledger.total_fuel() > cx.host.limits.tick_fuel {
+                Fault::new("out of fuel: the globals take too long to work out (limits.tick_fuel)")
+            } else if excess_memory(cx).is_some() {
+                Fault::new("out of memory: the globals hold too much (limits.memory)")
+            } else {
+                continue;
+            };
+            fault.pass_through(global.init, cx.program.span(global.init));
+            return Err(fault);
+        }
+        Ok(())
     }
 
     /// The result of a function that takes nothing.
@@ -82,8 +110,14 @@ impl Game {
         })
     }
 
-    /// What it was started from.
-    pub fn cartridge(&self) -> &Cartridge {
+    /// Its globals, and only what they refer to.
+    pub(crate) fn into_memory(mut self) -> Memory {
+        self.parts().0.collect();
+        self.machine.memory
+    }
+
+    /// What it runs.
+    pub fn cartridge(&self) -> &Rc<Cartridge> {
         &self.cartridge
     }
 
@@ -96,8 +130,14 @@ impl Game {
 
     /// The picture of a moment between the tick before last (`alpha` 0) and the last (`alpha` 1).
     pub fn draw(&mut self, alpha: f32) -> &Frame {
-        let (mut cx, _, painter) = self.parts();
-        painter.paint(&mut cx, alpha.into())
+        self.picture(alpha).0
+    }
+
+    /// The same, to be drawn over, with the pixels that it refers to.
+    pub(crate) fn picture(&mut self, alpha: f32) -> (&mut Frame, &Atlas) {
+        let Self { cartridge, machine, stage, painter, .. } = self;
+        let mut cx = Context { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage };
+        (painter.paint(&mut cx, alpha.into()), cartridge.atlas())
     }
 
     /// The last tick that has run, or 0.
@@ -112,21 +152,51 @@ impl Game {
 
     /// Whether a fault has been reported.
     pub fn has_faulted(&self) -> bool {
-        !self.stage.faults.is_empty()
+        self.stage.has_faulted
+    }
+
+    /// A copy of the state, to come back to in this process. To keep one for longer, [`save`](Self::save) it.
+    pub fn snapshot(&self) -> Snapshot {
+        let (memory, world) = (self.machine.memory.clone(), self.stage.world.clone());
+        Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world }
+    }
+
+    /// Takes on another state, with the cartridge that it belongs to, and returns the one that it had.
+    pub fn restore(&mut self, mut state: Snapshot) -> Snapshot {
+        if !Rc::ptr_eq(&self.cartridge, &state.cartridge) {
+            let (stage, cartridge) = (&mut self.stage, &state.cartridge);
+            (stage.cartridge, stage.limits) = (Rc::clone(cartridge), cartridge.manifest.limits);
+            (stage.ledger, self.painter) = (Ledger::new(cartridge.handlers.len()), Painter::new(&cartridge.manifest));
+            stage.faults.clear();
+        }
+        self.painter.forget();
+        swap(&mut self.cartridge, &mut state.cartridge);
+        swap(&mut self.machine.memory, &mut state.memory);
+        swap(&mut self.stage.world, &mut state.world);
+        state
     }
 
     /// The hash of the whole state. It is the same on every platform, whether or not the game has been drawn.
     pub fn hash(&self) -> u64 {
-        let (stage, program, heap) = (&self.stage, &self.cartridge.program, &self.machine.memory.heap);
-        let mut digest = Digest::new(program, &self.machine.memory);
-        stage.world.digest(program, &mut digest, |component, field, slots| {
-            let ty = program.types().components[component.index()].fields[field].ty;
-            heap.read(program, ty, slots).ok() == self.cartridge.defaults.components[component.index()][field]
-        });
-        let mut banned: Vec<_> = stage.banned.iter().map(|id| &program.types().components[id.index()].name).collect();
-        banned.sort();
-        banned.into_iter().for_each(|name| digest.text(name));
-        digest.number(stage.memory_ceiling - stage.limits.memory);
-        digest.finish()
+        self.digest(None).finish()
+    }
+
+    /// The first part of the state in which another game differs, such as "the field `Health.points` of troll #3.1".
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        (self.hash() != other.hash()).then(|| {
+            let [ours, theirs] = [self, other].map(|game| game.digest(Some(Vec::new())).trail.unwrap_or_default());
+            let differing = ours.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs).map(|(ours, _)| ours);
+            let surplus = ours.get(theirs.len()).or(theirs.get(ours.len()));
+            differing.or(surplus).map_or("the state".into(), |(name, _)| name.clone())
+        })
+    }
+
+    fn digest(&self, trail: Option<Vec<(String, u64)>>) -> Digest<'_> {
+        let (cartridge, memory) = (&*self.cartridge, &self.machine.memory);
+        let mut digest = Digest::new(&cartridge.program, &memory.heap);
+        digest.trail = trail;
+        digest.variables(memory);
+        self.stage.world.digest(&cartridge.program, &mut digest, |component| &cartridge.templates[component.0].fields);
+        digest
     }
 }

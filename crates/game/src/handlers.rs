@@ -3,13 +3,16 @@
 use runewheel_vm::{
     Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Type, TypeId,
 };
-use runewheel_world::{ActorId, Keeper, Phase, Row, Ticket};
+use runewheel_world::{ActorId, Keeper, Row, Ticket};
 use smallvec::SmallVec;
 
 use crate::budget::Resource;
 use crate::stage::Stage;
 
 pub(crate) type Cx<'a> = Context<'a, Stage>;
+
+/// What a fiber counts as allocating when it first waits, besides its locals.
+const BYTES_PER_FIBER: usize = 96;
 
 /// The events that the engine sends.
 #[derive(Clone, Copy)]
@@ -109,7 +112,7 @@ pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, oth
     let actor = &cx.host.world[row];
     let (id, state) = (actor.id.to_slot(), actor.parts()[part]);
     if let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(moment)
-        && state.phase != Phase::Off
+        && !state.is_off
     {
         let arguments = [id, other.map_or(0, Scalar::to_slot)];
         guarded(cx, Keeper::Part(row, part), |cx| {
@@ -129,7 +132,11 @@ pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, argum
             &fiber,
             Fault::new(format_args!("more than {} fibers are waiting", cx.host.limits.fibers)),
         )),
-        _ => pay_for_wait(cx, &fiber, outcome),
+        Outcome::Waits(_) => {
+            let paid = cx.machine.memory.heap.spend(BYTES_PER_FIBER + fiber.size());
+            paid.map(|()| outcome).map_err(|fault| at_wait(cx.program, &fiber, fault))
+        }
+        Outcome::Done => Ok(outcome),
     });
     cx.host.world.redeem(ticket, fiber, *outcome.as_ref().unwrap_or(&Outcome::Done));
     outcome.map(drop)
@@ -141,27 +148,11 @@ pub(crate) fn resume_due(cx: &mut Cx<'_>, keeper: Keeper, state: impl Fn(&Stage)
     let Some(mut cursor) = cx.host.world.walk(keeper) else { return };
     while let Some(mut fiber) = state(cx.host).and_then(|is_paused| cx.host.world.next_due(&mut cursor, is_paused)) {
         guarded(cx, keeper, |cx| {
-            let outcome = cx.resume(&mut fiber).and_then(|outcome| pay_for_wait(cx, &fiber, outcome));
+            let outcome = cx.resume(&mut fiber);
             cx.host.world.put_back(&mut cursor, fiber, *outcome.as_ref().unwrap_or(&Outcome::Done));
             outcome.map(drop)
         });
     }
-}
-
-/// A waiting fiber's locals count as an allocation.
-#[inline]
-fn pay_for_wait(cx: &mut Cx<'_>, fiber: &Fiber, outcome: Outcome) -> Result<Outcome, Fault> {
-    if outcome == Outcome::Done {
-        Ok(outcome)
-    } else {
-        allocate(cx, fiber.size()).map(|()| outcome).map_err(|it| at_wait(cx.program, fiber, it))
-    }
-}
-
-/// Takes bytes that are not on the heap from the running script's allowance.
-#[inline]
-pub(crate) fn allocate(cx: &mut Cx<'_>, bytes: usize) -> Result<(), Fault> {
-    cx.machine.memory.heap.check_room(bytes as u64, 1).map(|()| *cx.machine.allowance() -= bytes)
 }
 
 /// Places a fault where a fiber waits.
@@ -178,7 +169,7 @@ pub(crate) fn send(cx: &mut Cx<'_>, row: Row, event: TypeId, arguments: &[u64]) 
         let actor = &cx.host.world[row];
         let state = actor.parts()[part];
         let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of_event(event) else { continue };
-        if !actor.is_alive() || state.phase == Phase::Off {
+        if !actor.is_alive() || state.is_off {
             continue;
         }
         let arguments: SmallVec<[u64; 8]> = [actor.id.to_slot()].into_iter().chain(arguments.iter().copied()).collect();
@@ -187,7 +178,8 @@ pub(crate) fn send(cx: &mut Cx<'_>, row: Row, event: TypeId, arguments: &[u64]) 
         let result = start(cx, ticket, handler, &arguments);
         cx.host.keeper = sender;
         let Err(fault) = result else { continue };
-        if cx.machine.fuel.0 < 0 {
+        let left = cx.machine.fuel.0;
+        if left < 0 {
             // The two share their fuel, so running out is the fault of the one that used more. If that is the
             // receiver, it pays, and the sender goes on.
             if fuel < cx.host.grant().0 / 2 {
@@ -198,6 +190,10 @@ pub(crate) fn send(cx: &mut Cx<'_>, row: Row, event: TypeId, arguments: &[u64]) 
         }
         cx.host.fail(receiver, &fault);
         cx.host.enforce_budget();
+        // Otherwise each level of a component that sends to itself would get its fuel back.
+        if matches!(sender, Keeper::Part(row, part) if cx.host.world[row].parts()[part].is_off) {
+            cx.machine.fuel.0 = cx.machine.fuel.0.min(left.max(0));
+        }
     }
     Ok(())
 }

@@ -28,7 +28,7 @@ impl InputFile {
                 text.lines().filter_map(|line| line.split('#').next()).map(str::trim).filter(|line| !line.is_empty());
             for line in lines {
                 match read_line(line, manifest, span) {
-                    Ok((tick, change)) => ticks.entry(tick).or_default().0.push(change),
+                    Ok((tick, change)) => ticks.entry(tick).or_default().actions.push(change),
                     Err(error) => _ = errors.push(*error),
                 }
             }
@@ -36,9 +36,23 @@ impl InputFile {
         if errors.is_empty() { Ok(Self(ticks)) } else { Err(Errors::new(errors, sources)) }
     }
 
-    /// Takes the input of one tick.
-    pub fn take(&mut self, tick: u64) -> Input {
-        self.0.remove(&tick).unwrap_or_default()
+    /// Whether it has no lines.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The same lines for an edited game, less those whose actions are gone.
+    pub(crate) fn migrate(&mut self, old: &Manifest, new: &Manifest) {
+        let find = |id: ActionId| new.input.get_index_of(old.input.get_index(id.index())?.0);
+        for input in self.0.values_mut() {
+            input.actions =
+                input.actions.iter().filter_map(|&(id, it)| Some((ActionId(find(id)? as u32), it))).collect();
+        }
+    }
+
+    /// The input of one tick.
+    pub fn at(&self, tick: u64) -> Input {
+        self.0.get(&tick).cloned().unwrap_or_default()
     }
 }
 

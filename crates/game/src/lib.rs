@@ -1,7 +1,8 @@
 //! Internal to Runewheel: one running game.
 //!
 //! A [`Cartridge`] is all that a game's files say, and never changes. A [`Game`] is its state: [`Game::step`] is a pure
-//! function of that and one tick's [`Input`], and [`Game::draw`] only looks.
+//! function of that and one tick's [`Input`], and [`Game::draw`] only looks. A [`Session`] is a game with its past and
+//! the player's data, and a [`Workbench`] puts a keyboard and the tools of time in front of that.
 
 #![forbid(unsafe_code)]
 
@@ -11,18 +12,29 @@ mod controls;
 mod drive;
 mod game;
 mod handlers;
+mod history;
 mod input_file;
+mod inspect;
 mod natives;
 mod picture;
+mod recording;
 mod reference;
+mod save;
+mod session;
 mod stage;
+mod store;
 mod templates;
 mod tick;
+mod workbench;
 
 pub use cartridge::{Cartridge, Errors};
-pub use controls::Controls;
-pub use game::Game;
+pub use game::{Game, Snapshot};
 pub use input_file::InputFile;
+pub use recording::Recording;
 pub use reference::reference_page;
 pub use runewheel_world::Input;
+pub use save::Save;
+pub use session::{NotStarted, Plan, Session, Start};
 pub use stage::Report;
+pub use store::{Store, file_name};
+pub use workbench::{Timings, Workbench};

@@ -3,6 +3,7 @@
 mod actors;
 mod chance;
 mod components;
+mod data;
 mod drawing;
 mod session;
 
@@ -20,6 +21,7 @@ pub(crate) fn natives() -> Natives<Stage> {
     actors::add_to(&mut natives);
     components::add_to(&mut natives);
     chance::add_to(&mut natives);
+    data::add_to(&mut natives);
     drawing::add_to(&mut natives);
     natives
 }

@@ -7,7 +7,7 @@ use runewheel_content::Manifest;
 use runewheel_draw::{Align, Frame};
 use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::builtin::Sprite;
-use runewheel_world::{ActorId, Keeper, Phase, Row, World};
+use runewheel_world::{ActorId, Keeper, Row, World};
 
 use crate::handlers::{Cx, Moment};
 
@@ -64,6 +64,12 @@ impl Painter {
         Self { frame, is_watched: false, camera: None, previous: vec![], displaced: vec![], muted: BTreeSet::new() }
     }
 
+    /// Called when the state has jumped, so that nothing is shown on its way there.
+    pub(crate) fn forget(&mut self) {
+        self.camera = None;
+        self.previous.clear();
+    }
+
     /// Called before each tick.
     pub(crate) fn remember(&mut self, world: &World) {
         if self.is_watched {
@@ -74,7 +80,7 @@ impl Painter {
         }
     }
 
-    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> &Frame {
+    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> &mut Frame {
         let camera = cx.host.world.camera;
         if alpha < 1.0 {
             self.is_watched = true;
@@ -93,7 +99,7 @@ impl Painter {
         self.frame.sort();
         self.displaced.drain(..).for_each(|(row, pos)| cx.host.world[row].set_pos(pos));
         cx.host.world.camera = camera;
-        &self.frame
+        &mut self.frame
     }
 
     /// Moves things back along their last step, in the world itself, so that `draw` handlers move with the sprites.
@@ -118,9 +124,7 @@ impl Painter {
             return paint_sprite(cx, row, part);
         }
         let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(Moment::Draw) else { return };
-        if state.phase == Phase::Off
-            || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on)))
-        {
+        if state.is_off || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on))) {
             return;
         }
         let (granted, allowance) = cx.host.grant();
@@ -136,7 +140,7 @@ impl Painter {
             self.muted.insert((state.component, None));
             let mut fault = Fault::new("drawing took too long (limits.tick_fuel)");
             fault.pass_through(handler, cx.program.span(handler));
-            cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn anywhere, after its run");
+            cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn on any actor; it ran out");
         }
     }
 }

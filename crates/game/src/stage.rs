@@ -6,13 +6,13 @@ use std::rc::Rc;
 use runewheel_content::{Breed, Limits};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Span, Tracer};
-use runewheel_world::{ActorId, BreedId, GroupId, Input, Keeper, Phase, Row, World};
+use runewheel_world::{ActorId, BreedId, GroupId, Input, Keeper, Phase, Row, Task, World};
 
 use crate::Cartridge;
 use crate::budget::Ledger;
-use crate::handlers::{self, Cx};
+use crate::handlers::{self, Cx, Moment};
 use crate::picture::Canvas;
-use crate::templates::{Template, Templates};
+use crate::templates::Template;
 
 /// Something that a game has to say.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,51 +21,71 @@ pub enum Report {
     Print(String),
     /// A script's fault, with its place and its trace.
     Fault(String),
+    /// Something that could not be done as asked, although the game goes on.
+    Warning(String),
+}
+
+/// What a script has asked to be done with a save slot, once the tick is over.
+#[derive(PartialEq)]
+pub(crate) enum Cue {
+    Save(String),
+    Load(String),
+    Delete(String),
 }
 
 pub(crate) struct Stage {
     pub(crate) world: World,
-    /// The components that are off on every actor.
-    pub(crate) banned: BTreeSet<ComponentId>,
-    /// The bytes that may be reachable. It rises a little past the limit each time that has stopped a component.
-    pub(crate) memory_ceiling: u64,
-    pub(crate) is_quitting: bool,
 
     // The rest is not state: it is fixed, or lasts for one tick, or only concerns what the player is told.
     pub(crate) cartridge: Rc<Cartridge>,
     pub(crate) limits: Limits,
-    pub(crate) templates: Rc<Templates>,
     /// Whose script is running.
     pub(crate) keeper: Keeper,
     pub(crate) ledger: Ledger,
+    pub(crate) cues: Vec<Cue>,
+    /// `quit()` ends a run and not the game, so a save that is made then goes on.
+    pub(crate) is_quitting: bool,
     /// The input of the next tick, while a test runs.
     pub(crate) test_input: Option<Input>,
     /// What `draw` handlers add to, while they run.
     pub(crate) canvas: Option<Canvas>,
-    pub(crate) listener: Box<dyn FnMut(Report)>,
-    /// The places of the faults so far.
+    listener: Box<dyn FnMut(Report)>,
+    /// Whether the ticks that are running have been run before, so that the listener has heard them.
+    pub(crate) is_muted: bool,
+    /// The places of the faults that have been reported of this cartridge.
     pub(crate) faults: BTreeSet<Option<Span>>,
+    pub(crate) has_faulted: bool,
 }
 
 impl Stage {
     pub(crate) fn new(cartridge: Rc<Cartridge>, seed: u64, listener: Box<dyn FnMut(Report)>) -> Self {
-        let (types, limits) = (cartridge.program.types(), cartridge.manifest.limits);
-        let widths =
-            types.components.iter().map(|record| types.fields(record, false).map(|(_, slots)| slots.len()).sum());
         Self {
-            world: World::new(seed, cartridge.program.names(GroupId::KIND).map_or(0, |names| names.len()), widths),
-            banned: BTreeSet::new(),
-            memory_ceiling: limits.memory,
-            is_quitting: false,
-            limits,
-            templates: Rc::default(),
+            world: Self::empty_world(&cartridge.program, seed),
+            limits: cartridge.manifest.limits,
             keeper: Keeper::Game,
-            ledger: Ledger::new(types.components.len()),
+            ledger: Ledger::new(cartridge.handlers.len()),
+            cues: Vec::new(),
+            is_quitting: false,
             test_input: None,
             canvas: None,
             listener,
+            is_muted: false,
             faults: BTreeSet::new(),
+            has_faulted: false,
             cartridge,
+        }
+    }
+
+    pub(crate) fn empty_world(program: &Program, seed: u64) -> World {
+        let types = program.types();
+        let widths =
+            types.components.iter().map(|record| types.fields(record, false).map(|(_, slots)| slots.len()).sum());
+        World::new(seed, program.names(GroupId::KIND).map_or(0, |names| names.len()), widths)
+    }
+
+    pub(crate) fn tell(&mut self, report: Report) {
+        if !self.is_muted {
+            (self.listener)(report);
         }
     }
 
@@ -86,19 +106,31 @@ impl Stage {
     /// What a component of an actor or of a breed was copied from.
     fn template(&self, component: ComponentId, owner: ActorId) -> Option<&Template> {
         match owner.breed() {
-            Some(breed) => self.templates.readable(breed, component),
+            Some(breed) => self.cartridge.templates.readable(breed, component),
             None => {
                 let actor = &self.world[self.world.row(owner)?];
-                Some(&self.templates[actor.parts()[actor.find(component)?].template])
+                Some(&self.cartridge.templates[actor.parts()[actor.find(component)?].template])
             }
         }
+    }
+
+    /// Switches a component off, while it may be `running` a function. If that cuts its `start` short, it will start
+    /// again once it is back on.
+    #[cold]
+    pub(crate) fn switch_off(&mut self, row: Row, part: usize, running: Option<FunctionId>) {
+        let start = self.cartridge.handlers[self.account(Keeper::Part(row, part)).index()].of(Moment::Start);
+        let is_start = |task: &Task| task.fiber.function(&self.cartridge.program) == start;
+        if start.is_some() && (running == start || self.world.tasks(Keeper::Part(row, part)).any(is_start)) {
+            self.world.set_phase(row, part, Phase::Ready);
+        }
+        self.world.switch_off(row, part);
     }
 
     /// Switches off the component that had a fault, and reports that.
     #[cold]
     pub(crate) fn fail(&mut self, keeper: Keeper, fault: &Fault) {
         if let Keeper::Part(row, part) = keeper {
-            self.world.set_phase(row, part, Phase::Off);
+            self.switch_off(row, part, fault.outermost());
         }
         self.report_fault(keeper, fault, "is switched off");
     }
@@ -109,7 +141,7 @@ impl Stage {
         }
         let (program, component) = (&self.cartridge.program, self.account(keeper));
         let consequence = match keeper {
-            Keeper::Part(row, _) if !self.banned.contains(&component) => {
+            Keeper::Part(row, _) if !self.world.banned.contains(&component) => {
                 let (name, actor) = (&program.types().components[component.index()].name, self.world[row].id.to_slot());
                 Some(format!("{name} {fate} on {}", self.describe(program, actor)))
             }
@@ -120,9 +152,13 @@ impl Stage {
 
     /// Tells the listener of a fault. The same code fails on many actors, so each place is reported once.
     pub(crate) fn report(&mut self, mut error: Diagnostic, consequence: Option<String>) {
+        if self.is_muted {
+            return;
+        }
         self.faults.insert(error.span);
+        self.has_faulted = true;
         error.notes.extend(consequence.map(|consequence| format!("in tick {}; {consequence}", self.world.tick())));
-        (self.listener)(Report::Fault(error.render(&self.cartridge.sources)));
+        self.tell(Report::Fault(error.render(&self.cartridge.sources)));
     }
 }
 
@@ -181,6 +217,5 @@ impl Host for Stage {
 
     fn trace(&self, program: &Program, tracer: &mut Tracer<'_>) {
         self.world.trace(program, tracer);
-        self.templates.trace(program.types(), tracer);
     }
 }

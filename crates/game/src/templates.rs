@@ -4,20 +4,22 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use glam::DVec2;
-use runewheel_vm::{ComponentId, Fault, Heap, Tracer, TypeId, Types, Value};
-use runewheel_world::{BreedId, Phase, Row};
+use runewheel_content::{Breed, Defaults};
+use runewheel_vm::{ComponentId, Fault, Field, Heap, Span, TypeId, Types, Value};
+use runewheel_world::{BreedId, Row};
 use smallvec::SmallVec;
 
-use crate::Cartridge;
 use crate::budget::Resource;
-use crate::handlers::{Cx, allocate};
+use crate::handlers::Cx;
 
 /// What spawning costs for the actor and for each component, besides the fuel for their slots.
 const FUEL_PER_PART: usize = 16;
+/// What a component counts as allocating, besides its slots.
+const BYTES_PER_PART: usize = 16;
 
 /// The first values of one component. All that they refer to is frozen.
 pub(crate) struct Template {
-    component: ComponentId,
+    pub(crate) component: ComponentId,
     pub(crate) fields: Vec<u64>,
     pub(crate) constants: Vec<u64>,
     /// The fields that can be changed inside, of which each actor needs its own.
@@ -61,18 +63,48 @@ impl Template {
         }
         Ok(template)
     }
+
+    /// Whether it gives one of its component's fields a value.
+    pub(crate) fn has_value(&self, types: &Types, field: &Field) -> bool {
+        self.unset.iter().all(|&at| types.components[self.component.index()].fields[at].name != field.name)
+    }
+
+    /// Appends to `out` an actor's own copy of the field that has these slots.
+    pub(crate) fn copy_field(
+        &self,
+        at: Range<usize>,
+        types: &Types,
+        heap: &mut Heap,
+        out: &mut Vec<u64>,
+    ) -> Result<(), Fault> {
+        match self.copies.iter().find(|(slots, ..)| *slots == at) {
+            Some((_, ty, value)) => heap.write(types, *ty, value, out),
+            None => {
+                out.extend(&self.fields[at]);
+                Ok(())
+            }
+        }
+    }
 }
 
 impl Templates {
-    pub(crate) fn new(cartridge: &Cartridge, heap: &mut Heap) -> Result<Self, Fault> {
-        let (types, mut templates) = (cartridge.program.types(), Self::default());
-        for (id, defaults) in cartridge.defaults.components.iter().enumerate() {
-            templates.all.push(Template::new(ComponentId::at(id), defaults, types, heap)?);
+    /// If the heap's allowance runs out, the error is the place of the breed at hand.
+    pub(crate) fn new(
+        types: &Types,
+        defaults: &Defaults,
+        breeds: &[Breed],
+        heap: &mut Heap,
+    ) -> Result<Self, Option<Span>> {
+        let mut templates = Self::default();
+        for (id, defaults) in defaults.components.iter().enumerate() {
+            templates.all.push(Template::new(ComponentId::at(id), defaults, types, heap).map_err(|_| None)?);
         }
-        for breed in &cartridge.breeds {
+        for breed in breeds {
             let start = templates.all.len() as u32;
             for component in &breed.components {
-                templates.all.push(Template::new(component.id, &component.fields, types, heap)?);
+                templates
+                    .all
+                    .push(Template::new(component.id, &component.fields, types, heap).map_err(|_| breed.span)?);
             }
             templates.breeds.push(start..templates.all.len() as u32);
         }
@@ -84,26 +116,40 @@ impl Templates {
         Some((component.0, self.all.get(component.index())?))
     }
 
+    /// A breed's components in their order, each with its id.
+    pub(crate) fn of(&self, breed: BreedId) -> impl Iterator<Item = (u32, &Template)> + Clone {
+        self.breeds.get(breed.index()).cloned().unwrap_or_default().map(|id| (id, &self[id]))
+    }
+
     /// A breed's component, if it has that with a value for every field.
     pub(crate) fn readable(&self, breed: BreedId, component: ComponentId) -> Option<&Template> {
-        let mut templates = self.breeds.get(breed.index())?.clone().map(|id| &self[id]);
+        let mut templates = self.of(breed).map(|(_, template)| template);
         templates.find(|template| template.component == component && template.unset.is_empty())
     }
 
-    pub(crate) fn trace(&self, types: &Types, tracer: &mut Tracer<'_>) {
-        for template in &self.all {
-            for (slots, constant) in [(&template.fields, false), (&template.constants, true)] {
-                let fields = types.fields(&types.components[template.component.index()], constant);
-                fields.for_each(|(field, at)| tracer.value(field.ty, &slots[at]));
-            }
-        }
+    /// Every value that can refer to the heap, with a name such as `troll.Loot.drops`.
+    pub(crate) fn values<'a>(
+        &'a self,
+        types: &'a Types,
+        breeds: &'a [Breed],
+    ) -> impl Iterator<Item = (String, TypeId, &'a [u64])> {
+        let defaults = self.all[..types.components.len()].iter().map(|template| ("", template));
+        let inherited =
+            (0..).zip(breeds).flat_map(|(id, breed)| self.of(BreedId(id)).map(|(_, it)| (&*breed.name, it)));
+        defaults.chain(inherited).flat_map(move |(breed, template)| {
+            let record = &types.components[template.component.index()];
+            let own = types.fields(record, false).map(|(field, at)| (field, &template.fields[at]));
+            let shared = types.fields(record, true).map(|(field, at)| (field, &template.constants[at]));
+            let fields = own.chain(shared).filter(|(field, _)| types.holds_references(field.ty));
+            fields.map(move |(field, slots)| (format!("{breed}.{}.{}", record.name, field.name), field.ty, slots))
+        })
     }
 }
 
 /// The fields for one actor. This is all that can fail, so a fault never leaves half an actor behind.
 fn copy(cx: &mut Cx<'_>, template: &Template, out: &mut SmallVec<[u64; 32]>) -> Result<(), Fault> {
     let (start, before) = (out.len(), cx.machine.memory.heap.size());
-    allocate(cx, size_of_val(&template.fields[..]) + FUEL_PER_PART)?;
+    cx.machine.memory.heap.spend(size_of_val(&template.fields[..]) + BYTES_PER_PART)?;
     out.extend_from_slice(&template.fields);
     for (at, ty, value) in &template.copies {
         let mut slots = Vec::new();
@@ -113,18 +159,10 @@ fn copy(cx: &mut Cx<'_>, template: &Template, out: &mut SmallVec<[u64; 32]>) -> 
     cx.machine.fuel.burn(FUEL_PER_PART + template.fields.len() + (cx.machine.memory.heap.size() - before) / 4)
 }
 
-fn install(cx: &mut Cx<'_>, row: Row, id: u32, template: &Template, fields: &[u64]) {
-    let world = &mut cx.host.world;
-    world.add(row, template.component, id, fields);
-    if cx.host.banned.contains(&template.component) {
-        world.set_phase(row, world[row].parts().len() - 1, Phase::Off);
-    }
-}
-
 /// Gives an actor a component that it does not have.
 pub(crate) fn add(cx: &mut Cx<'_>, row: Row, id: u32, template: &Template) -> Result<(), Fault> {
     let mut fields = SmallVec::new();
-    copy(cx, template, &mut fields).map(|()| install(cx, row, id, template, &fields))
+    copy(cx, template, &mut fields).map(|()| cx.host.world.add(row, template.component, id, true, &fields))
 }
 
 /// Adds an actor of a breed to the world.
@@ -138,8 +176,8 @@ pub(crate) fn spawn(cx: &mut Cx<'_>, id: BreedId, pos: DVec2) -> Result<Row, Fau
             cx.host.limits.actors
         )));
     }
-    let (group, templates, mut fields) = (breed.group, Rc::clone(&cx.host.templates), SmallVec::new());
-    let parts = templates.breeds[id.index()].clone().map(|id| (id, &templates[id]));
+    let (group, cartridge, mut fields) = (breed.group, Rc::clone(&cx.host.cartridge), SmallVec::new());
+    let parts = cartridge.templates.of(id);
     cx.host.spend(Resource::Spawns, 1)?;
     cx.machine.fuel.burn(FUEL_PER_PART)?;
     parts.clone().try_for_each(|(_, template)| copy(cx, template, &mut fields))?;
@@ -147,7 +185,7 @@ pub(crate) fn spawn(cx: &mut Cx<'_>, id: BreedId, pos: DVec2) -> Result<Row, Fau
     let (row, mut rest) = (cx.host.world.spawn(id, group, pos), &fields[..]);
     for (id, template) in parts {
         let (own, others) = rest.split_at(template.fields.len());
-        install(cx, row, id, template, own);
+        cx.host.world.add(row, template.component, id, false, own);
         rest = others;
     }
     Ok(row)

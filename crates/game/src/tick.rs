@@ -16,6 +16,7 @@ pub(crate) struct Scratch {
 
 pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     cx.host.ledger.start_tick();
+    cx.host.cues.clear();
     cx.host.world.begin_tick(input);
     update(cx);
     cx.host.world.follow();
@@ -42,7 +43,7 @@ fn update_part(cx: &mut Cx<'_>, row: Row, part: usize) {
     let state = |stage: &Stage| stage.world[row].is_alive().then(|| stage.world.is_paused(row));
     match cx.host.world[row].parts()[part].phase {
         Phase::New => return,
-        Phase::Ready if state(cx.host) == Some(false) => {
+        Phase::Ready if state(cx.host) == Some(false) && !cx.host.world[row].parts()[part].is_off => {
             cx.host.world.set_phase(row, part, Phase::Running);
             notify(cx, row, part, Moment::Start, None);
         }
@@ -81,7 +82,7 @@ fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
 fn disperse(stage: &mut Stage, &Crowd(id): &Crowd) {
     for row in stage.world.rows() {
         if let Some(part) = stage.world[row].find(stage.cartridge.collider).filter(|_| stage.world[row].breed == id) {
-            stage.world.set_phase(row, part, Phase::Off);
+            stage.world.switch_off(row, part);
         }
     }
     let breed = &stage.cartridge.breeds[id.index()];
@@ -104,19 +105,26 @@ fn release(cx: &mut Cx<'_>, doomed: &mut Vec<Row>) {
     cx.host.world.release(doomed);
 }
 
-/// Between collections the heap's size is an upper bound, so one is only forced when that passes the ceiling. What
-/// happens then depends on what is reachable alone, and not on when garbage was last collected.
-fn limit_memory(cx: &mut Cx<'_>) {
+/// The bytes that are reachable, if those are more than is allowed.
+///
+/// Between collections the heap's size is an upper bound, so one is only forced when that passes the ceiling. The answer
+/// then depends on what is reachable alone, and not on when garbage was last collected.
+pub(crate) fn excess_memory(cx: &mut Cx<'_>) -> Option<u64> {
     let size = |cx: &Cx<'_>| (cx.machine.memory.heap.size() + cx.host.world.size()) as u64;
-    if cx.machine.memory.heap.wants_collection() || size(cx) > cx.host.memory_ceiling {
+    let ceiling = cx.host.limits.memory + cx.host.world.memory_excess;
+    if cx.machine.memory.heap.wants_collection() || size(cx) > ceiling {
         cx.collect();
     }
-    if let Some(costliest) =
-        (size(cx) > cx.host.memory_ceiling).then(|| cx.host.ledger.costliest(Resource::Allocation)).flatten()
+    Some(size(cx)).filter(|&size| size > ceiling)
+}
+
+fn limit_memory(cx: &mut Cx<'_>) {
+    if excess_memory(cx).is_some()
+        && let Some(costliest) = cx.host.ledger.costliest(Resource::Allocation)
     {
         cx.host.ban_and_report(costliest, "out of memory: scripts hold too much", "memory");
         // Its data stays reachable. Without some room above that, the next to allocate anything would be blamed too.
-        let limit = cx.host.limits.memory;
-        cx.host.memory_ceiling = (size(cx) + limit / 16).min(2 * limit);
+        let (limit, size) = (cx.host.limits.memory, excess_memory(cx).unwrap_or(0));
+        cx.host.world.memory_excess = (size.saturating_sub(limit) + limit / 16).min(limit);
     }
 }

@@ -26,6 +26,11 @@ impl Clock {
         Self { tick_rate: tick_rate.into(), counted_at: Duration::ZERO, owed: 0, next_frame: Duration::ZERO }
     }
 
+    /// Goes on at another number of ticks in a second.
+    pub(crate) fn set_rate(&mut self, tick_rate: u32) {
+        self.tick_rate = tick_rate.into();
+    }
+
     /// Calls `tick` once for each tick that has fallen due, or until it breaks.
     pub(crate) fn run_ticks(&mut self, now: Duration, mut tick: impl FnMut() -> ControlFlow<()>) -> ControlFlow<()> {
         self.owed += now.saturating_sub(self.counted_at).min(CATCH_UP).as_nanos() * self.tick_rate;

@@ -23,7 +23,7 @@ pub use window::{Renderer, has_display, play_in_window};
 
 /// A running game, as a window or a terminal sees it.
 pub trait Playable {
-    /// How to present the game. Asked once, before the first tick.
+    /// How to present the game. An edit can change its tick rate while it is played.
     fn settings(&self) -> Settings;
 
     /// A key went down or came up. For each key the two alternate, down first. Both may fall between two ticks.

@@ -10,6 +10,8 @@ pub enum Message {
     Print(String),
     /// The report of a script's fault, for standard error.
     Fault(String),
+    /// Anything else that is for standard error.
+    Notice(String),
 }
 
 impl Message {
@@ -17,7 +19,7 @@ impl Message {
     pub fn write(&self) {
         let _ = match self {
             Self::Print(line) => writeln!(io::stdout(), "{}", printable(line)),
-            Self::Fault(report) => writeln!(io::stderr(), "{}", printable(report)),
+            Self::Fault(report) | Self::Notice(report) => writeln!(io::stderr(), "{}", printable(report)),
         };
     }
 }

@@ -48,6 +48,6 @@ pub fn to_int(value: f64) -> Result<i64, Fault> {
 }
 
 /// The bits of `value`, with one pattern for every NaN, because processors differ in which they make.
-pub(crate) fn canonical_bits(value: f64) -> u64 {
+pub fn canonical_bits(value: f64) -> u64 {
     if value.is_nan() { 0x7ff8_0000_0000_0000 } else { value.to_bits() }
 }

@@ -200,7 +200,7 @@ macro_rules! strings {
             type Item<'a> = $item;
 
             #[inline]
-            fn read<'a>(slots: &[u64], heap: &'a Heap) -> $item {
+            fn read<'a>(slots: &[u64], heap: &'a Heap) -> Self::Item<'a> {
                 heap.string(slots[0]).into()
             }
 

@@ -1,39 +1,51 @@
 //! The hash of a state. It follows names and contents, and numbers objects by first visit, so it does not depend on
-//! addresses, on garbage or on how the scripts were lowered.
+//! addresses, on garbage, on the order of declarations or on how the scripts were lowered.
 
 use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
 
 use hashbrown::HashMap;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::arithmetic::canonical_bits;
-use crate::{Fiber, Heap, Memory, Program, Type, TypeId};
+use crate::{Fiber, Field, Heap, Memory, Program, Record, StructId, Type, TypeId};
+
+/// A record's own fields in the order of their names, each with its slots.
+type Sorted<'a> = Rc<[(&'a Field, Range<usize>)]>;
 
 /// Hashes the values that it is shown, in that order.
 pub struct Digest<'a> {
     program: &'a Program,
     heap: &'a Heap,
-    hasher: Xxh3,
+    hasher: Xxh3Default,
     /// The number of each map (`true`) or other object that has been met.
     numbers: HashMap<(bool, u64), u64>,
     /// Those whose contents have not been hashed yet.
     pending: VecDeque<(TypeId, u64)>,
     /// Each string's own hash, since one long string can stand in many places.
     strings: HashMap<u64, u64>,
+    structs: HashMap<StructId, Sorted<'a>>,
+    /// If it is `Some`, each part of the state is added with the hash up to its end. Two trails show where states differ.
+    pub trail: Option<Vec<(String, u64)>>,
 }
 
 impl<'a> Digest<'a> {
-    /// Starts with the variables, in the order of their names. Constants are part of the program.
-    pub fn new(program: &'a Program, memory: &'a Memory) -> Self {
-        let (numbers, pending, strings) = Default::default();
-        let mut digest = Self { program, heap: &memory.heap, hasher: Xxh3::new(), numbers, pending, strings };
-        let mut variables: Vec<_> = program.globals(memory).filter(|(global, _)| !global.constant).collect();
+    /// A digest that has been shown nothing.
+    pub fn new(program: &'a Program, heap: &'a Heap) -> Self {
+        let (hasher, numbers, pending, strings, structs) = Default::default();
+        Self { program, heap, hasher, numbers, pending, strings, structs, trail: None }
+    }
+
+    /// Adds the variables, in the order of their names. Constants are part of the program.
+    pub fn variables(&mut self, memory: &Memory) {
+        let mut variables: Vec<_> = self.program.globals(memory).filter(|(global, _)| !global.constant).collect();
         variables.sort_by_key(|(global, _)| &global.name);
         for (global, slots) in variables {
-            digest.text(&global.name);
-            digest.value(global.ty, slots);
+            self.text(&global.name);
+            self.value(global.ty, slots);
+            self.end(|| format!("the variable `{}`", global.name));
         }
-        digest
     }
 
     /// Adds a number.
@@ -44,6 +56,18 @@ impl<'a> Digest<'a> {
     /// Adds a name.
     pub fn text(&mut self, text: &str) {
         self.number(xxh3_64(text.as_bytes()));
+    }
+
+    /// The order in which a record's fields are to be added.
+    pub fn sorted(&self, record: &'a Record) -> Sorted<'a> {
+        let mut fields: Vec<_> = self.program.types().fields(record, false).collect();
+        fields.sort_by_key(|(field, _)| &field.name);
+        fields.into()
+    }
+
+    /// Whether two values have the same slots, or are strings with the same text.
+    pub fn is_alike(&self, ty: TypeId, a: &[u64], b: &[u64]) -> bool {
+        a == b || (ty == TypeId::STRING && self.heap.string(a[0]) == self.heap.string(b[0]))
     }
 
     /// Adds the value of type `ty` at the start of `slots`.
@@ -57,6 +81,7 @@ impl<'a> Digest<'a> {
                 self.number(hash);
             }
             Type::Name(kind) => self.text(program.name(kind, slots[0])),
+            Type::Component(_) if let Some(name) = program.named_owner(slots[0]) => self.text(name),
             Type::Function(..) => self.text(&program.module().functions[slots[0] as usize].name),
             &Type::Optional(payload) => {
                 self.number(slots[types.width(payload)]);
@@ -93,9 +118,10 @@ impl<'a> Digest<'a> {
 
     /// Adds a waiting script.
     pub fn fiber(&mut self, fiber: &Fiber) {
-        for call in fiber.calls(self.program) {
+        for mut call in fiber.calls(self.program) {
             self.text(&self.program.module().functions[call.function.index()].name);
             self.number(call.site.into());
+            call.locals.sort_by_key(|&(name, ..)| name);
             for (name, ty, slots) in call.locals {
                 self.text(name);
                 self.value(ty, slots);
@@ -103,17 +129,43 @@ impl<'a> Digest<'a> {
         }
     }
 
-    /// The hash.
-    pub fn finish(mut self) -> u64 {
-        let (heap, types) = (self.heap, self.program.types());
-        while let Some((ty, reference)) = self.pending.pop_front() {
-            let mut count = 0;
+    fn contents(&mut self, ty: TypeId, reference: u64) {
+        let (heap, types, mut count) = (self.heap, self.program.types(), 0);
+        if let Type::Struct(id) = types[ty] {
+            let fields = self.structs.get(&id).cloned().unwrap_or_else(|| self.sorted(&types.structs[id.index()]));
+            fields.iter().for_each(|(field, at)| self.value(field.ty, &heap.slots(reference)[at.clone()]));
+            self.structs.insert(id, fields);
+        } else {
             heap.contents(types, ty, reference, |ty, slots| {
                 self.value(ty, slots);
                 count += 1;
             });
-            self.number(count);
         }
+        self.number(count << 1 | u64::from(heap.is_frozen(types, ty, reference)));
+    }
+
+    /// A hash of what one object holds itself, whatever is in the objects that it refers to. It forgets all else.
+    pub(crate) fn likeness(&mut self, ty: TypeId, reference: u64) -> u64 {
+        self.hasher.reset();
+        (self.numbers, self.pending) = Default::default();
+        self.value(ty, &[reference]);
+        self.contents(ty, reference);
+        self.hasher.digest()
+    }
+
+    /// Ends a part of the state, by adding all that it refers to.
+    pub fn end(&mut self, name: impl FnOnce() -> String) {
+        while let Some((ty, reference)) = self.pending.pop_front() {
+            self.contents(ty, reference);
+        }
+        if let Some(trail) = &mut self.trail {
+            trail.push((name(), self.hasher.digest()));
+        }
+    }
+
+    /// The hash.
+    pub fn finish(&mut self) -> u64 {
+        self.end(|| "the end of the state".into());
         self.hasher.digest()
     }
 }

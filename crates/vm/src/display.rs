@@ -25,6 +25,14 @@ impl<H: Host> Context<'_, H> {
         Printer { program: self.program, heap, host: self.host, fuel, out, depth: 0 }
             .value(ty, &machine.stack[call.at + offset..])
     }
+
+    /// The start of a value's text, as it would stand inside a list. It costs the scripts nothing.
+    pub fn glimpse(&self, ty: TypeId, slots: &[u64]) -> String {
+        let (heap, fuel, mut out) = (&self.machine.memory.heap, &mut Fuel(1000), String::new());
+        let printed =
+            Printer { program: self.program, heap, host: self.host, fuel, out: &mut out, depth: 1 }.value(ty, slots);
+        out + if printed.is_ok() { "" } else { "..." }
+    }
 }
 
 impl<H: Host> Printer<'_, H> {

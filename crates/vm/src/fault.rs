@@ -34,6 +34,11 @@ impl Fault {
         self.0.trace.first().map(|&(_, span)| span)
     }
 
+    /// The function that the host had called or resumed.
+    pub fn outermost(&self) -> Option<FunctionId> {
+        self.0.trace.last().map(|&(function, _)| function)
+    }
+
     /// Adds the next call outwards.
     pub fn pass_through(&mut self, function: FunctionId, span: Span) {
         self.0.trace.push((function, span));

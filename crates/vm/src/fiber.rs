@@ -9,12 +9,24 @@ use crate::{Fault, FunctionId, Machine, Program, Span, StringId, TypeId, copy_sl
 /// How many slots a fiber holds without a buffer of its own.
 const INLINE: usize = 7;
 
-/// A place where a call can be suspended: a `wait`, or a call of a function that waits.
+/// What a call that is suspended at a [`Site`] is doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Awaits {
+    /// It has not begun. Only a handler that must start again after an edit is there.
+    Start,
+    Ticks,
+    Function(FunctionId),
+    /// A function of this type.
+    Value(TypeId),
+}
+
+/// A place where a call can be suspended: its start, a `wait`, or a call of a function that waits.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     pub(crate) function: FunctionId,
     /// Its position among the function's sites.
     pub(crate) ordinal: u32,
+    pub(crate) awaits: Awaits,
     pub(crate) resume: Pc,
     /// The slots that the locals take.
     pub(crate) height: u32,
@@ -42,7 +54,7 @@ pub struct Fiber(pub(crate) SmallVec<[u64; INLINE]>);
 pub struct WaitingCall<'a> {
     /// The function that was called.
     pub function: FunctionId,
-    /// Which of the function's wait sites it is at, counting from 0.
+    /// Which of the function's wait sites it is at, counting from 1. At 0 it has yet to start.
     pub site: u32,
     /// Where that is.
     pub span: Span,
@@ -57,6 +69,11 @@ impl Fiber {
         self.0.len() * size_of::<u64>()
     }
 
+    /// The function that it was started with, unless it is empty.
+    pub fn function(&self, program: &Program) -> Option<FunctionId> {
+        self.sites(program).next().map(|(site, _)| site.function)
+    }
+
     /// Its calls, outermost first.
     pub fn calls<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = WaitingCall<'a>> {
         self.sites(program).map(|(site, slots)| {
@@ -64,7 +81,7 @@ impl Fiber {
             let named = site.locals(program, slots).filter_map(|(local, value)| Some((name(local)?, local.ty, value)));
             let mut locals: Vec<_> = named.collect();
             locals.reverse();
-            WaitingCall { function: site.function, site: site.ordinal, span: program.origin(site.resume - 1).1, locals }
+            WaitingCall { function: site.function, site: site.ordinal, span: site.span(program), locals }
         })
     }
 
@@ -80,6 +97,19 @@ impl Fiber {
 }
 
 impl Site {
+    pub(crate) fn span(&self, program: &Program) -> Span {
+        if self.awaits == Awaits::Start { program.span(self.function) } else { program.origin(self.resume - 1).1 }
+    }
+
+    /// The name and the type of each local, outermost first.
+    pub(crate) fn declarations<'a>(&self, program: &'a Program) -> Vec<(&'a str, TypeId)> {
+        let chain = std::iter::successors(self.locals, |&id| program.locals[id as usize].below);
+        let name = |local: Local| local.name.map_or("", |name| &program.module().strings[name.index()]);
+        let mut locals: Vec<_> = chain.map(|id| program.locals[id as usize]).map(|it| (name(it), it.ty)).collect();
+        locals.reverse();
+        locals
+    }
+
     /// Each local with its part of `slots`, innermost first.
     pub(crate) fn locals<'a>(
         &self,

@@ -47,9 +47,26 @@ struct Text {
 pub(crate) struct Pool<T> {
     pub(crate) items: Vec<T>,
     free: Vec<u32>,
+    /// The items up to here belong to the program, and are neither freed nor counted.
+    fixed: usize,
 }
 
 impl<T: Default> Pool<T> {
+    /// A pool whose first items are these, for good.
+    fn new(items: impl IntoIterator<Item = T>) -> Self {
+        let items: Vec<_> = [T::default()].into_iter().chain(items).collect();
+        Self { fixed: items.len() - 1, items, free: Vec::new() }
+    }
+
+    /// Keeps every item that is in use for good.
+    fn fix(&mut self) {
+        self.free.sort_unstable();
+        while self.free.pop_if(|&mut last| last as usize == self.items.len() - 1).is_some() {
+            self.items.pop();
+        }
+        (self.fixed, self.free) = (self.items.len() - 1, Vec::new());
+    }
+
     /// An empty item, which may still have the buffer of an earlier one.
     #[inline]
     fn take(&mut self) -> (u64, &mut T) {
@@ -75,6 +92,8 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
+    const NEW: Self = Self { allowance: usize::MAX, survivors: 0, fresh: 0, interval: LEAST_INTERVAL };
+
     /// Faults unless `bytes` more would be allowed in a value that has `held` already.
     #[inline]
     fn check(&self, held: usize, bytes: usize) -> Result<(), Fault> {
@@ -104,8 +123,6 @@ pub struct Heap {
     pub(crate) objects: Pool<Object>,
     strings: Pool<Text>,
     maps: Pool<Map>,
-    /// The strings up to here are the module's literals, which are never freed.
-    literals: usize,
     pub(crate) meter: Meter,
     /// Seeded at random, so that no script can choose keys that collide. Nothing is ever listed in hash order.
     hasher: DefaultHashBuilder,
@@ -114,16 +131,49 @@ pub struct Heap {
 impl Heap {
     /// A heap in which the reference to `literals[i]` is `i + 1`.
     pub(crate) fn new(literals: &[String]) -> Self {
-        let strings = [String::new()].into_iter().chain(literals.iter().cloned());
-        let strings = strings.map(|text| Text { text, hash: 0 }).collect();
         Self {
-            objects: Pool { items: vec![Object::default()], free: Vec::new() },
-            strings: Pool { items: strings, free: Vec::new() },
-            maps: Pool { items: vec![Map::default()], free: Vec::new() },
-            literals: literals.len(),
-            meter: Meter { allowance: usize::MAX, survivors: 0, fresh: 0, interval: LEAST_INTERVAL },
+            objects: Pool::new([]),
+            strings: Pool::new(literals.iter().map(|text| Text { text: text.clone(), hash: 0 })),
+            maps: Pool::new([]),
+            meter: Meter::NEW,
             hasher: DefaultHashBuilder::default(),
         }
+    }
+
+    /// Makes all that it holds a part of the program, like the literals. None of it may change or refer to later data.
+    pub fn fix(&mut self) {
+        self.objects.fix();
+        self.strings.fix();
+        self.maps.fix();
+        self.meter = Meter::NEW;
+    }
+
+    /// The strings that are part of the program.
+    pub(crate) fn fixed_strings(&self) -> std::ops::RangeInclusive<u64> {
+        0..=self.strings.fixed as u64
+    }
+
+    /// The logical bytes that may still be allocated.
+    #[inline]
+    pub fn allowance(&mut self) -> &mut usize {
+        &mut self.meter.allowance
+    }
+
+    /// Takes bytes that lie elsewhere from the allowance.
+    #[inline]
+    pub fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.meter.spend(bytes)
+    }
+
+    /// Keeps scripts from collecting until the host does, so that it may hold values that it does not trace.
+    pub fn postpone_collection(&mut self) {
+        self.meter.interval = usize::MAX;
+    }
+
+    /// Roughly the real bytes that a clone takes.
+    pub fn footprint(&self) -> usize {
+        let pools = size_of_val(&self.objects.items[..]) + size_of_val(&self.strings.items[..]);
+        pools + size_of_val(&self.maps.items[..]) + self.size()
     }
 
     /// Logical bytes in use. Right after a collection that is what is reachable; later it is an upper bound.

@@ -14,7 +14,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use self::stack::{Operand, Source, Stack};
 use crate::code::{Instr, Pc};
-use crate::fiber::{Local, Site};
+use crate::fiber::{Awaits, Local, Site};
 use crate::program::Entry;
 use crate::{Function, FunctionId, Global, Import, Label, Module, Op, Refusal, Signature, Span, Type, TypeId, Types};
 
@@ -135,6 +135,7 @@ impl Lowering<'_, '_> {
             self.push_result(ty)?;
             self.declare(name)?;
         }
+        self.site(Awaits::Start)?;
         while let Some(op) = self.next() {
             match op {
                 Op::Label(label) => self.label(label)?,

@@ -74,6 +74,19 @@ pub struct Memory {
     pub(crate) globals: Vec<u64>,
 }
 
+impl Memory {
+    /// The memory of a program in which nothing has run.
+    pub fn new(program: &Program) -> Self {
+        Self { heap: Heap::new(&program.module().strings), globals: Vec::new() }
+    }
+
+    /// Initialises the next global with this value, which must be of its type.
+    pub fn push_global(&mut self, value: &[u64]) {
+        // A global without slots takes one, so that the length tells which are initialised.
+        self.globals.extend(value.iter().chain(value.is_empty().then_some(&0)));
+    }
+}
+
 /// How much more the running script may do.
 #[derive(Clone, Copy, Debug)]
 pub struct Fuel(pub i64);
@@ -118,7 +131,7 @@ impl Machine {
     /// A machine without limits, whose globals are not initialised yet.
     pub fn new(program: &Program) -> Self {
         Self {
-            memory: Memory { heap: Heap::new(&program.module().strings), globals: Vec::new() },
+            memory: Memory::new(program),
             fuel: Fuel(i64::MAX),
             stack: vec![0; STACK + WINDOW].try_into().expect("the lengths are the same"),
             frames: Vec::new(),
@@ -131,7 +144,7 @@ impl Machine {
     /// The logical bytes that the running script may still allocate. The host sets them before each run.
     #[inline]
     pub fn allowance(&mut self) -> &mut usize {
-        &mut self.memory.heap.meter.allowance
+        self.memory.heap.allowance()
     }
 }
 
@@ -160,16 +173,13 @@ impl<H: Host> Context<'_, H> {
     /// Initialises the globals in order, up to the `count`th, unless they are already.
     pub fn initialise(&mut self, count: usize) -> Result<(), Fault> {
         let program = self.program;
-        for (global, &at) in program.module().globals.iter().zip(&program.global_slots).take(count) {
-            if at as usize == self.machine.memory.globals.len() {
-                let value = self.call(global.init, &[])?.to_vec();
-                let memory = &mut self.machine.memory;
-                if global.constant {
-                    memory.heap.freeze(program.types(), global.ty, &value);
-                }
-                // A global without slots takes one, so that the length tells which are initialised.
-                memory.globals.extend(value.iter().chain(value.is_empty().then_some(&0)));
+        let done = program.global_slots.partition_point(|&at| (at as usize) < self.machine.memory.globals.len());
+        for global in program.module().globals.iter().take(count).skip(done) {
+            let value = self.call(global.init, &[])?.to_vec();
+            if global.constant {
+                self.machine.memory.heap.freeze(program.types(), global.ty, &value);
             }
+            self.machine.memory.push_global(&value);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::code::{Instr, Pc};
 use crate::fiber::{Local, Site};
+use crate::file::BYTECODE;
 use crate::heap::Pointers;
 use crate::{Field, FunctionId, Global, Interface, Memory, Module, Record, Span, TypeId, Types, lower, validate};
 
@@ -59,9 +60,9 @@ pub struct Program {
 impl Program {
     /// Verifies `module` and lowers it. No function may have more than `operands` operands at once.
     pub fn link(mut module: Module, interface: &Interface, operands: usize) -> Result<Self, Refusal> {
-        validate::tables(&module)?;
+        validate::tables(&module).map_err(|problem| BYTECODE.invalid(problem))?;
         interface.declare_components(&mut module.types)?;
-        validate::declarations(&mut module)?;
+        validate::declarations(&mut module).map_err(|problem| BYTECODE.invalid(problem))?;
         let natives = find_natives(&mut module, interface)?;
         let vocabularies = interface.vocabularies.iter();
         let mut names = vocabularies.map(|(&kind, vocabulary)| (kind.to_owned(), vocabulary.names.clone())).collect();
@@ -92,6 +93,16 @@ impl Program {
         &self.names[kind][slot as usize]
     }
 
+    /// The name that the owner of a component stands for. Owners below 2³² are names of the host's first kind.
+    pub(crate) fn named_owner(&self, owner: u64) -> Option<&str> {
+        self.names.first()?.1.get_index(u32::try_from(owner).ok()? as usize).map(String::as_str)
+    }
+
+    /// That kind.
+    pub(crate) fn owner_kind(&self) -> &str {
+        self.names.first().map_or("", |(kind, _)| kind)
+    }
+
     /// The names of one kind. A value is a position among them.
     pub fn names(&self, kind: &str) -> Option<&IndexSet<String>> {
         self.names.get(kind)
@@ -110,10 +121,21 @@ impl Program {
         self.module.functions[function.index()].code[0].1
     }
 
+    /// The positions in `sites` of a function's start and then of its waits.
+    pub(crate) fn sites_of(&self, function: FunctionId) -> std::ops::Range<usize> {
+        self.sites.partition_point(|site| site.function < function)
+            ..self.sites.partition_point(|site| site.function <= function)
+    }
+
+    /// Where a function waits, or calls one that does. The first is its wait site 1.
+    pub fn waits(&self, function: FunctionId) -> Vec<Span> {
+        self.sites[self.sites_of(function)][1..].iter().map(|site| site.span(self)).collect()
+    }
+
     /// The function that an instruction is in, and its source.
     pub(crate) fn origin(&self, pc: Pc) -> (FunctionId, Span) {
         let after = self.entries.partition_point(|entry| entry.pc <= pc);
-        (FunctionId::at(after - 1), self.spans[pc as usize])
+        (FunctionId::at(after.saturating_sub(1)), self.spans[pc as usize])
     }
 }
 

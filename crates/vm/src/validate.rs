@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use crate::{FunctionId, Module, Refusal, Type, TypeId};
+use crate::{FunctionId, Module, Type, TypeId, Types};
 
 /// The most fields in a struct or a component, and the most parameters of a function or a native.
 pub const MAX_FIELDS: usize = 250;
@@ -12,24 +12,29 @@ const MAX_SLOTS: usize = 4096;
 const MAX_TYPES: usize = 1 << 14;
 const MAX_DECLARED_SLOTS: usize = 1 << 22;
 
-fn ensure(condition: bool, what: &str) -> Result<(), Refusal> {
-    if condition { Ok(()) } else { Err(format!("the bytecode is invalid: {what}").into()) }
+/// An error says what is wrong with the tables.
+type Valid = Result<(), &'static str>;
+
+fn ensure(condition: bool, problem: &'static str) -> Valid {
+    if condition { Ok(()) } else { Err(problem) }
 }
 
-/// Every id in a table names an entry of another, and nothing is too large.
-pub(crate) fn tables(module: &Module) -> Result<(), Refusal> {
-    let types = &module.types;
-    let side_by_side = |members: &mut dyn ExactSizeIterator<Item = TypeId>| {
-        ensure(members.len() <= MAX_FIELDS, "a list of fields or parameters is too long")?;
-        let mut slots = 0;
-        for ty in members {
-            ensure(types.contains(ty), "a type does not exist")?;
-            slots += types.width(ty);
-        }
-        ensure(slots <= MAX_SLOTS, "a list of fields or parameters is too wide")
-    };
-    let exists = |ty| side_by_side(&mut [ty].into_iter());
+fn side_by_side(types: &Types, members: impl ExactSizeIterator<Item = TypeId>) -> Valid {
+    ensure(members.len() <= MAX_FIELDS, "a list of fields or parameters is too long")?;
+    let mut slots = 0;
+    for ty in members {
+        exists(types, ty)?;
+        slots += types.width(ty);
+    }
+    ensure(slots <= MAX_SLOTS, "a list of fields or parameters is too wide")
+}
 
+fn exists(types: &Types, ty: TypeId) -> Valid {
+    ensure(types.contains(ty), "a type does not exist")
+}
+
+/// Every id in a declaration names a type and the other way round, and nothing is too large.
+pub(crate) fn types(types: &Types) -> Valid {
     ensure(types.iter().len() <= MAX_TYPES, "there are too many types")?;
     for (id, ty) in types.iter() {
         ensure(!types.is_oversized(id), "a type is too large")?;
@@ -42,7 +47,7 @@ pub(crate) fn tables(module: &Module) -> Result<(), Refusal> {
         ensure(declared, "a type has no declaration")?;
     }
     for record in types.structs.iter().chain(&types.components) {
-        side_by_side(&mut record.fields.iter().map(|field| field.ty))?;
+        side_by_side(types, record.fields.iter().map(|field| field.ty))?;
     }
     let fields = types.structs.iter().flat_map(|record| &record.fields);
     ensure(fields.map(|field| types.width(field.ty)).sum::<usize>() <= MAX_DECLARED_SLOTS, "the structs are too wide")?;
@@ -50,25 +55,32 @@ pub(crate) fn tables(module: &Module) -> Result<(), Refusal> {
     for declaration in &types.enums {
         ensure(!declaration.variants.is_empty(), "an enum has no variants")?;
         for &(_, payload) in &declaration.variants {
-            exists(payload)?;
+            exists(types, payload)?;
             ensure(matches!(types[payload], Type::Tuple(_)), "a payload is not a tuple")?;
         }
     }
+    Ok(())
+}
+
+/// The same for every table of a module.
+pub(crate) fn tables(module: &Module) -> Valid {
+    let types = &module.types;
+    self::types(types)?;
     for import in &module.imports {
-        side_by_side(&mut import.params.iter().copied())?;
-        exists(import.result)?;
+        side_by_side(types, import.params.iter().copied())?;
+        exists(types, import.result)?;
     }
     for function in &module.functions {
-        side_by_side(&mut function.params.iter().map(|&(_, ty)| ty))?;
-        exists(function.result)?;
+        side_by_side(types, function.params.iter().map(|&(_, ty)| ty))?;
+        exists(types, function.result)?;
         ensure(function.params.iter().all(|(name, _)| name.index() < module.strings.len()), "a name does not exist")?;
         ensure(function.code.iter().all(|(_, span)| span.file.index() < module.files.len()), "a file does not exist")?;
     }
-    module.globals.iter().try_for_each(|global| exists(global.ty))
+    module.globals.iter().try_for_each(|global| exists(types, global.ty))
 }
 
 /// Everything that the host will call has the signature that it expects.
-pub(crate) fn declarations(module: &mut Module) -> Result<(), Refusal> {
+pub(crate) fn declarations(module: &mut Module) -> Valid {
     for at in 0..module.types.components.len() {
         module.types.intern(Type::Component(crate::ComponentId::at(at)));
     }

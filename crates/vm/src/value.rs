@@ -1,6 +1,7 @@
 //! Whole values: walking them, freezing them, and passing them as trees between the heap and the host's data files.
 
-use crate::{Color, Fault, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
+use crate::compare::Comparer;
+use crate::{Color, Fault, Fuel, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
 
 /// The most parts in a value that is read as a tree. Shared parts count each time.
 const MAX_PARTS: usize = 1 << 22;
@@ -28,6 +29,36 @@ pub enum Value {
     Map(Vec<(Value, Value)>),
     /// An enum's tag and payload.
     Variant(u32, Vec<Value>),
+}
+
+impl Value {
+    /// Some value of a type, for a place that must hold one. There is none of a function, or of a type that is endless.
+    pub fn stand_in(program: &Program, ty: TypeId) -> Option<Self> {
+        Self::stand_in_within(program, ty, &mut MAX_VALUE_DEPTH.clone())
+    }
+
+    fn stand_in_within(program: &Program, ty: TypeId, room: &mut u32) -> Option<Self> {
+        *room = room.checked_sub(1)?;
+        let types = program.types();
+        let mut parts =
+            |ty| part_types(types, ty).map(|ty| Self::stand_in_within(program, ty, room)).collect::<Option<_>>();
+        Some(match &types[ty] {
+            Type::Int | Type::Float | Type::Bool | Type::Color | Type::Fiber => Self::Handle(0),
+            Type::Component(_) => Self::Handle(crate::image::NOBODY),
+            Type::String => Self::String(String::new()),
+            Type::Optional(_) => Self::Optional(None),
+            Type::List(_) => Self::Parts(Vec::new()),
+            Type::Map(..) => Self::Map(Vec::new()),
+            Type::Name(kind) => program.names(kind)?.first().map(|_| Self::Handle(0))?,
+            Type::Function(..) => return None,
+            Type::Enum(id) => {
+                let variants = &types.enums[id.index()].variants;
+                let tag = variants.iter().position(|&(_, payload)| payload == TypeId::UNIT).unwrap_or(0);
+                Self::Variant(tag as u32, parts(variants[tag].1)?)
+            }
+            _ => Self::Parts(parts(ty)?),
+        })
+    }
 }
 
 /// The types of the parts of a list, a struct, a tuple or a vector. Those of a list do not end.
@@ -134,17 +165,31 @@ impl Heap {
         let mut pending = Vec::new();
         references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)));
         while let Some((ty, slot)) = pending.pop() {
-            let frozen = match types[ty] {
-                Type::String => continue,
-                Type::Map(..) => self.map_frozen(slot),
-                _ => &mut self.objects.items[slot as u32 as usize].frozen,
-            };
-            if !std::mem::replace(frozen, true) {
+            if ty != TypeId::STRING && !self.is_frozen(types, ty, slot) {
+                self.freeze_one(types, ty, slot);
                 self.contents(types, ty, slot, |ty, slots| {
                     references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)))
                 });
             }
         }
+    }
+
+    /// Whether what a reference of type `ty` leads to refuses changes.
+    pub(crate) fn is_frozen(&self, types: &Types, ty: TypeId, reference: u64) -> bool {
+        if let Type::Map(..) = types[ty] { self.map(reference).frozen } else { self.object(reference).frozen }
+    }
+
+    /// Makes it so, but not what it refers to.
+    pub(crate) fn freeze_one(&mut self, types: &Types, ty: TypeId, reference: u64) {
+        match types[ty] {
+            Type::Map(..) => *self.map_frozen(reference) = true,
+            _ => self.objects.items[reference as u32 as usize].frozen = true,
+        }
+    }
+
+    /// `a == b`. It is false if they are nested too deeply, and takes no longer than walking the smaller one.
+    pub fn equal(&self, types: &Types, ty: TypeId, a: &[u64], b: &[u64]) -> bool {
+        a == b || Comparer { types, heap: self, fuel: &mut Fuel(i64::MAX) }.equal(ty, a, b).unwrap_or(false)
     }
 
     /// Visits the elements, entries, fields or payload that a reference of type `ty` leads to.
@@ -168,7 +213,7 @@ impl Heap {
 }
 
 /// Visits the references in a value itself, each with its type.
-fn references(types: &Types, ty: TypeId, slots: &[u64], visit: &mut impl FnMut(TypeId, u64)) {
+pub(crate) fn references(types: &Types, ty: TypeId, slots: &[u64], visit: &mut impl FnMut(TypeId, u64)) {
     match (&types[ty], types.members(ty)) {
         _ if !types.holds_references(ty) => {}
         // The slots of `none` are zeros, which refer to nothing.

@@ -2,16 +2,30 @@
 
 use glam::{DVec2, DVec3};
 use runewheel_vm::{ComponentId, Scalar, Shape};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::builtin::body;
 use crate::tasks::Queue;
 
 /// Names an actor for good: once that is released, the id names nothing, even after its slot is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ActorId(pub(crate) u64);
 
+/// The generation of a slot that has no actor. No id has it.
+pub(crate) const VACANT: u32 = u32::MAX;
+
 impl ActorId {
+    /// Whether some actor could have this id.
+    pub fn is_possible(self) -> bool {
+        (1..VACANT).contains(&self.generation())
+    }
+
+    /// The id of the next actor in the same slot.
+    pub(crate) fn successor(self) -> Self {
+        Self::new(self.0 as u32, self.generation() % (VACANT - 1) + 1)
+    }
+
     /// Generations count from 1, so the ids below the first are free to stand for breeds.
     pub(crate) fn new(slot: u32, generation: u32) -> Self {
         Self(u64::from(generation) << 32 | u64::from(slot))
@@ -105,7 +119,7 @@ name_id! {
 pub struct Row(pub(crate) u32);
 
 /// How far an actor is on its way out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Life {
     /// Not at all.
     Alive,
@@ -118,7 +132,7 @@ pub enum Life {
 }
 
 /// How far a component has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phase {
     /// It came in this tick, and takes part from the next.
     New,
@@ -126,8 +140,6 @@ pub enum Phase {
     Ready,
     /// It has started.
     Running,
-    /// It had a fault, and does nothing more.
-    Off,
 }
 
 /// One component of one actor.
@@ -139,18 +151,23 @@ pub struct Part {
     pub template: u32,
     /// How far it has come.
     pub phase: Phase,
-    pub(crate) is_leaving: bool,
+    /// Whether it has had a fault, and does nothing until the scripts are edited.
+    pub is_off: bool,
+    /// Whether a script gave it to the actor, and not its breed.
+    pub is_added: bool,
+    /// Whether it goes at the next release.
+    pub is_leaving: bool,
     /// Where its fields start in its type's column.
     pub(crate) at: u32,
     pub(crate) tasks: Queue,
 }
 
 /// An actor's tie to its owner.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Attachment {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Attachment {
     pub(crate) owner: ActorId,
     /// Where the owner was when it was last followed.
-    pub(crate) anchor: DVec3,
+    pub(crate) anchor: [f64; 3],
 }
 
 /// One actor.
@@ -199,6 +216,11 @@ impl Actor {
     /// The actor that it is attached to.
     pub fn owner(&self) -> Option<ActorId> {
         self.attachment.map(|attachment| attachment.owner)
+    }
+
+    /// Its tie to that.
+    pub fn attachment(&self) -> Option<Attachment> {
+        self.attachment
     }
 
     #[inline]

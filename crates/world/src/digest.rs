@@ -1,70 +1,110 @@
 //! The world's share of the state hash, and of the collector's roots.
 
-use runewheel_vm::{ComponentId, Digest, Program, Scalar, Tracer, TypeId};
+use runewheel_vm::arithmetic::canonical_bits;
+use runewheel_vm::{ComponentId, Digest, Program, Scalar, Tracer};
 
 use crate::builtin::ACTOR;
-use crate::input::Action;
 use crate::tasks::Queue;
-use crate::{ActionId, Actor, BreedId, GroupId, Life, World};
+use crate::{ActionId, Actor, BreedId, GroupId, Lasting, Life, World};
+
+/// Adds some names, each with a number, in the order of the names.
+fn digest_set<'a>(digest: &mut Digest<'_>, what: &str, entries: impl Iterator<Item = (&'a str, u64)>) {
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort_unstable();
+    digest.number(entries.len() as u64);
+    for (name, number) in entries {
+        digest.text(name);
+        digest.number(number);
+    }
+    digest.end(|| what.into());
+}
 
 impl World {
     /// Hashes the state by names and in spawn order, so that where anything is stored does not matter.
     ///
-    /// `is_default` tells whether a built-in component's field, given by position, has its default. Such a field is
-    /// left out, so that adding one to the engine changes no hash.
-    pub fn digest(
+    /// `defaults` gives the slots of a built-in component's defaults. A field that has its default is left out, so that
+    /// adding one to the engine changes no hash.
+    pub fn digest<'a>(
         &self,
-        program: &Program,
-        digest: &mut Digest<'_>,
-        is_default: impl Fn(ComponentId, usize, &[u64]) -> bool,
+        program: &'a Program,
+        digest: &mut Digest<'a>,
+        defaults: impl Fn(ComponentId) -> &'a [u64],
     ) {
-        [self.tick, self.chance.0, self.tasks.forked].into_iter().for_each(|number| digest.number(number));
-        if self.camera != glam::DVec2::ZERO {
-            digest.value(TypeId::VEC2, &self.camera.to_array().map(f64::to_bits));
-        }
-        for (id, action) in (0..).zip(&self.actions.0).filter(|(_, action)| **action != Action::default()) {
-            digest.text(program.name(ActionId::KIND, id));
-            digest.number(u64::from(action.held) | u64::from(action.pressed) << 1 | u64::from(action.released) << 2);
-        }
-        (0..)
-            .zip(&self.groups)
-            .filter(|(_, group)| group.is_paused)
-            .for_each(|(id, _)| digest.text(program.name(GroupId::KIND, id)));
-        digest.number(self.free.len() as u64);
-        for &slot in &self.free {
-            digest.number(u64::from(self.slots[slot as usize].generation) << 32 | u64::from(slot));
-        }
-        self.digest_tasks(self.tasks.game, digest);
-
-        let types = program.types();
+        self.digest_commons(program, digest);
+        let records = &program.types().components;
+        let sorted: Vec<_> = records.iter().map(|record| digest.sorted(record)).collect();
         for actor in self.actors.iter().filter(|actor| actor.life != Life::Released) {
-            Self::digest_actor(actor, program, digest);
+            let breed = program.name(BreedId::KIND, actor.breed.to_slot());
+            Self::digest_actor(actor, breed, digest);
             let parts = actor.parts.iter().map(|part| (part.component, self.part_fields(part), Some(part)));
             for (component, slots, part) in [(ACTOR, &actor.body[..], None)].into_iter().chain(parts) {
-                let record = &types.components[component.index()];
+                let record = &records[component.index()];
                 digest.text(&record.name);
-                for (position, (field, at)) in types.fields(record, false).enumerate() {
-                    if !record.hosted || !is_default(component, position, &slots[at.clone()]) {
+                for (field, at) in sorted[component.index()].iter() {
+                    let value = &slots[at.clone()];
+                    if !record.hosted || !digest.is_alike(field.ty, value, &defaults(component)[at.clone()]) {
                         digest.text(&field.name);
-                        digest.value(field.ty, &slots[at]);
+                        digest.value(field.ty, value);
                     }
+                    digest.end(|| format!("the field `{}.{}` of {breed} {}", record.name, field.name, actor.id));
                 }
                 if let Some(part) = part {
-                    digest.number(part.phase as u64 | u64::from(part.is_leaving) << 8);
+                    let flags = [part.phase as u8, part.is_off.into(), part.is_added.into(), part.is_leaving.into()];
+                    digest.number(u32::from_le_bytes(flags).into());
                     self.digest_tasks(part.tasks, digest);
+                    digest.end(|| format!("the progress of {} on {breed} {}", record.name, actor.id));
                 }
             }
         }
     }
 
-    fn digest_actor(actor: &Actor, program: &Program, digest: &mut Digest<'_>) {
+    /// All that belongs to no actor.
+    fn digest_commons(&self, program: &Program, digest: &mut Digest<'_>) {
+        let mut numbers = |what: &str, numbers: &[u64]| {
+            numbers.iter().for_each(|&number| digest.number(number));
+            digest.end(|| what.into());
+        };
+        numbers("the tick", &[self.tick]);
+        numbers("the generator of chance", &[self.chance.0]);
+        numbers("the camera", &self.camera.to_array().map(canonical_bits));
+        numbers("the limits", &[self.memory_excess]);
+        numbers("the numbers of fibers and actors", &[self.tasks.forked, self.free.len() as u64]);
+        numbers("the ids of actors to come", &self.free.iter().map(|id| id.0).collect::<Vec<_>>());
+
+        let actions =
+            self.actions.active().map(|(id, action)| (program.name(ActionId::KIND, id.to_slot()), action.bits()));
+        digest_set(digest, "the actions", actions);
+        digest_set(
+            digest,
+            "the paused groups",
+            self.paused_groups().map(|id| (program.name(GroupId::KIND, id.to_slot()), 0)),
+        );
+        let banned = self.banned.iter().map(|id| (&*program.types().components[id.index()].name, 0));
+        digest_set(digest, "the components that are off", banned);
+        digest_set(digest, "the save slots", self.data.slots.iter().map(|slot| (&**slot, 0)));
+        for (key, value) in &self.data.values {
+            digest.text(key);
+            match *value {
+                Lasting::Int(int) => [0, int as u64].into_iter().for_each(|it| digest.number(it)),
+                Lasting::Float(bits) => [1, bits].into_iter().for_each(|it| digest.number(it)),
+                Lasting::Bool(flag) => digest.number(2 + u64::from(flag)),
+                Lasting::String(ref text) => digest.text(text),
+            }
+            digest.end(|| format!("the lasting value `{key}`"));
+        }
+        self.digest_tasks(self.tasks.game, digest);
+        digest.end(|| "the fibers that no component keeps".into());
+    }
+
+    fn digest_actor(actor: &Actor, breed: &str, digest: &mut Digest<'_>) {
         digest.number(actor.id.to_slot());
-        digest.text(program.name(BreedId::KIND, actor.breed.to_slot()));
+        digest.text(breed);
         digest.number(actor.life as u64);
         if let Some(attachment) = actor.attachment {
             digest.number(attachment.owner.to_slot());
-            digest.value(TypeId::VEC3, &attachment.anchor.to_array().map(f64::to_bits));
+            attachment.anchor.into_iter().for_each(|member| digest.number(canonical_bits(member)));
         }
+        digest.end(|| format!("the life or the owner of {breed} {}", actor.id));
     }
 
     fn digest_tasks(&self, queue: Queue, digest: &mut Digest<'_>) {

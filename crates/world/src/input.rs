@@ -1,34 +1,60 @@
 //! Actions, as a tick sees them.
 
+use serde::{Deserialize, Serialize};
+
+use crate::PlayerData;
+
 crate::name_id! {
     /// An action of the manifest's `[input]`.
     ActionId, "Action"
 }
 
-/// All that reaches one tick from outside: actions that went down (`true`) or came up, in that order.
+/// All that reaches one tick from outside.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Input(pub Vec<(ActionId, bool)>);
+pub struct Input {
+    /// The actions that went down (`true`) or came up, in that order.
+    pub actions: Vec<(ActionId, bool)>,
+    /// The player's data, if the state's copy is out of date.
+    pub data: Option<Box<PlayerData>>,
+}
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Action {
-    pub(crate) held: bool,
-    pub(crate) pressed: bool,
-    pub(crate) released: bool,
+/// The state of one action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    held: bool,
+    pressed: bool,
+    released: bool,
+}
+
+impl Action {
+    pub(crate) fn bits(self) -> u64 {
+        u64::from(self.held) | u64::from(self.pressed) << 1 | u64::from(self.released) << 2
+    }
 }
 
 /// The state of every action. It does not change during a tick.
 #[derive(Clone, Debug, Default)]
-pub struct Actions(pub(crate) Vec<Action>);
+pub struct Actions(Vec<Action>);
 
 impl Actions {
     pub(crate) fn latch(&mut self, input: &Input) {
         self.0.iter_mut().for_each(|action| *action = Action { held: action.held, ..Action::default() });
-        for &(id, down) in &input.0 {
-            self.0.resize(self.0.len().max(id.index() + 1), Action::default());
-            let action = &mut self.0[id.index()];
+        for &(id, down) in &input.actions {
+            let action = self.get_mut(id);
             action.held = down;
             *(if down { &mut action.pressed } else { &mut action.released }) = true;
         }
+    }
+
+    /// The state of an action, to be set.
+    pub fn get_mut(&mut self, id: ActionId) -> &mut Action {
+        self.0.resize(self.0.len().max(id.index() + 1), Action::default());
+        &mut self.0[id.index()]
+    }
+
+    /// Those that are down or have just come up.
+    pub fn active(&self) -> impl Iterator<Item = (ActionId, Action)> {
+        (0..).map(ActionId).zip(self.0.iter().copied()).filter(|(_, action)| *action != Action::default())
     }
 
     fn get(&self, id: ActionId) -> Action {

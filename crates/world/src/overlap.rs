@@ -53,10 +53,12 @@ pub(crate) fn each_pair<T>(
 fn build<T>(index: usize, items: &mut [Item<T>], bounds: &mut [Bounds]) {
     bounds[index] = items.iter().map(|item| item.0).reduce(Bounds::union).unwrap_or_default();
     if items.len() > LEAF {
-        // Split along the side on which the corners are spread most; one huge box must not decide that.
+        // Split along the side on which the corners are spread over the most boxes' lengths, so that planks are
+        // parted across their length, and a heap of them is no more work than a row of crates.
         let corners = items.iter().map(|item| Bounds { min: item.0.min, max: item.0.min });
         let spread = corners.reduce(Bounds::union).map_or(DVec2::ZERO, |all| all.max - all.min);
-        let (axis, middle) = (usize::from(spread.y > spread.x), items.len() / 2);
+        let lengths: DVec2 = items.iter().map(|item| item.0.max - item.0.min).sum();
+        let (axis, middle) = (usize::from(spread.y * lengths.x > spread.x * lengths.y), items.len() / 2);
         items.select_nth_unstable_by(middle, |a, b| a.0.min[axis].total_cmp(&b.0.min[axis]));
         let (left, right) = items.split_at_mut(middle);
         build(2 * index, left, bounds);
@@ -106,6 +108,18 @@ fn against<T>(
 mod tests {
     use super::*;
     use crate::Chance;
+
+    #[test]
+    fn long_thin_boxes_are_parted_across_their_length() {
+        let mut chance = Chance::new(1);
+        let plank = |row: u32| {
+            let min = DVec2::new(chance.below(10_000) as f64, row.into());
+            (Bounds { min, max: min + DVec2::new(100_000.0, 1.0) }, row)
+        };
+        let (mut items, mut bounds) = ((0..96).map(plank).collect::<Vec<_>>(), [Bounds::default(); 32]);
+        build(1, &mut items, &mut bounds);
+        assert!((1..16).all(|node| !bounds[2 * node].overlaps(&bounds[2 * node + 1])));
+    }
 
     #[test]
     fn finds_what_trying_every_pair_finds() {

@@ -1,15 +1,16 @@
 //! Owners and what is attached to them, which follows, pauses, hides and dies with them.
 
-use crate::actor::Attachment;
-use crate::{Actor, ActorId, Life, Row, World};
+use glam::DVec3;
+
+use crate::{Actor, ActorId, Attachment, Life, Row, World};
 
 /// The most owners above an actor. It bounds the work of asking whether one is paused.
-const MAX_OWNERS: usize = 32;
+pub(crate) const MAX_OWNERS: usize = 32;
 
 impl World {
     /// The actor, its owner, that one's owner, and so on.
     #[inline]
-    fn lineage(&self, row: Row) -> impl Iterator<Item = &Actor> {
+    pub(crate) fn lineage(&self, row: Row) -> impl Iterator<Item = &Actor> {
         std::iter::successors(Some(&self[row]), |actor| Some(&self[self.row(actor.owner()?)?]))
     }
 
@@ -53,7 +54,7 @@ impl World {
             level = level.iter().flat_map(|&row| self.children(self[row].id)).collect();
         }
         self.detach(child);
-        self[child].attachment = Some(Attachment { owner: self[owner].id, anchor: self[owner].place() });
+        self[child].attachment = Some(Attachment { owner: self[owner].id, anchor: self[owner].place().into() });
         self.owned.insert((self[owner].id, id));
         if !self[owner].is_alive() {
             self.doom(child, self[owner].life);
@@ -77,9 +78,9 @@ impl World {
             let Some(Attachment { owner, anchor }) = self[row].attachment else { continue };
             let Some(now) = self.row(owner).map(|owner| self[owner].place()) else { continue };
             if self[row].born < self.tick && self[row].is_alive() {
-                let place = self[row].place() + (now - anchor);
+                let place = self[row].place() + (now - DVec3::from(anchor));
                 self[row].set_place(place);
-                self[row].attachment = Some(Attachment { owner, anchor: now });
+                self[row].attachment = Some(Attachment { owner, anchor: now.into() });
             }
         }
     }

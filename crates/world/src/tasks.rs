@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use runewheel_vm::{Fiber, Outcome};
 
-use crate::{ActorId, Phase, Row, World};
+use crate::{ActorId, Row, World};
 
 /// The logical bytes of a task, besides its fiber.
 const TASK_SIZE: usize = 32;
@@ -23,15 +23,17 @@ pub(crate) struct Queue {
     last: Link,
 }
 
+/// A fiber that waits.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Task {
-    pub(crate) fiber: Fiber,
+pub struct Task {
+    /// Its calls.
+    pub fiber: Fiber,
     /// The tick in which it resumes.
-    pub(crate) due: u64,
+    pub due: u64,
     /// The tick in which it began to wait.
     since: u64,
     /// The number that `fork` gave it, or 0.
-    pub(crate) fork: u64,
+    pub fork: u64,
     next: Link,
 }
 
@@ -44,7 +46,8 @@ pub(crate) struct Tasks {
     /// The forked fibers that have not ended, with their tasks once they wait, and their actors.
     forks: BTreeMap<u64, (Link, Option<ActorId>)>,
     pub(crate) forked: u64,
-    /// Their logical bytes.
+    /// How many will resume, and their logical bytes.
+    waiting: usize,
     pub(crate) size: usize,
 }
 
@@ -80,6 +83,10 @@ impl Tasks {
         Some(&mut self.pool[link?.get() as usize - 1])
     }
 
+    pub(crate) fn footprint(&self) -> usize {
+        size_of_val(&self.pool[..])
+    }
+
     /// The tasks of a queue that will resume.
     pub(crate) fn iter(&self, queue: Queue) -> impl Iterator<Item = &Task> {
         let get = |link: Link| Some(&self.pool[link?.get() as usize - 1]);
@@ -90,8 +97,10 @@ impl Tasks {
     fn cancel(&mut self, link: Link) -> Link {
         let task = self.get(link)?;
         let (fiber, fork, next) = (std::mem::take(&mut task.fiber), std::mem::take(&mut task.fork), task.next);
-        task.due = NEVER;
-        self.size -= fiber.size();
+        if std::mem::replace(&mut task.due, NEVER) != NEVER {
+            self.size -= TASK_SIZE + fiber.size();
+            self.waiting -= 1;
+        }
         if fork != 0 {
             self.forks.remove(&fork);
         }
@@ -101,7 +110,6 @@ impl Tasks {
     /// Ends a task that has been unlinked, and returns the next.
     fn remove(&mut self, link: Link) -> Link {
         self.free.push(link);
-        self.size -= TASK_SIZE;
         self.cancel(link)
     }
 
@@ -140,7 +148,27 @@ impl World {
 
     /// How many fibers are waiting.
     pub fn waiting(&self) -> usize {
-        self.tasks.pool.len() - self.tasks.free.len()
+        self.tasks.waiting
+    }
+
+    /// A keeper's waiting fibers, oldest first.
+    pub fn tasks(&self, keeper: Keeper) -> impl Iterator<Item = &Task> {
+        self.tasks.iter(if let Keeper::Part(row, part) = keeper {
+            self[row].parts[part].tasks
+        } else {
+            self.tasks.game
+        })
+    }
+
+    /// Gives a keeper a saved fiber, as its youngest.
+    pub fn requeue(&mut self, keeper: Keeper, fiber: Fiber, due: u64, fork: u64) -> Result<(), &'static str> {
+        let ticks = due.saturating_sub(self.tick);
+        if ticks > i64::MAX as u64 || fork > self.tasks.forked || self.tasks.forks.contains_key(&fork) {
+            return Err("a waiting script has an impossible time or number");
+        }
+        let ticket = if fork == 0 { self.ticket(keeper) } else { self.numbered_ticket(keeper, fork) };
+        self.redeem(ticket, fiber, Outcome::Waits(ticks));
+        Ok(())
     }
 
     /// Every waiting fiber, in no particular order.
@@ -157,9 +185,13 @@ impl World {
     /// A ticket for a fiber that scripts can ask about and cancel.
     pub fn fork_ticket(&mut self, keeper: Keeper) -> Ticket {
         self.tasks.forked += 1;
+        self.numbered_ticket(keeper, self.tasks.forked)
+    }
+
+    fn numbered_ticket(&mut self, keeper: Keeper, fork: u64) -> Ticket {
         let actor = if let Keeper::Part(row, _) = keeper { Some(self[row].id) } else { None };
-        self.tasks.forks.insert(self.tasks.forked, (None, actor));
-        Ticket { fork: self.tasks.forked, ..self.ticket(keeper) }
+        self.tasks.forks.insert(fork, (None, actor));
+        Ticket { fork, ..self.ticket(keeper) }
     }
 
     /// Keeps a fiber that has run for the first time, if it waits and is still wanted.
@@ -167,7 +199,7 @@ impl World {
     pub fn redeem(&mut self, Ticket { keeper, after, fork }: Ticket, fiber: Fiber, outcome: Outcome) {
         let entry = if fork == 0 { Some(None) } else { self.tasks.forks.remove(&fork).map(|(_, actor)| actor) };
         let (Outcome::Waits(ticks), Some(actor)) = (outcome, entry) else { return };
-        if matches!(keeper, Keeper::Part(row, part) if self[row].parts[part].phase == Phase::Off) {
+        if matches!(keeper, Keeper::Part(row, part) if self[row].parts[part].is_off) {
             return;
         }
         let link = self.tasks.free.pop().unwrap_or_else(|| {
@@ -182,14 +214,15 @@ impl World {
             self.tasks.forks.insert(fork, (link, actor));
         }
         self.tasks.size += TASK_SIZE + fiber.size();
+        self.tasks.waiting += 1;
         if let Some(task) = self.tasks.get(link) {
             *task = Task { fiber, due: self.tick + ticks, since: self.tick, fork, next };
         }
     }
 
     /// A forked fiber, while it waits.
-    pub fn forked(&self, fork: u64) -> Option<&Fiber> {
-        Some(&self.tasks.pool[self.tasks.forks.get(&fork)?.0?.get() as usize - 1].fiber)
+    pub fn forked(&self, fork: u64) -> Option<&Task> {
+        Some(&self.tasks.pool[self.tasks.forks.get(&fork)?.0?.get() as usize - 1])
     }
 
     /// Whether a forked fiber has ended, or will never resume.

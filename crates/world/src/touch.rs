@@ -35,13 +35,20 @@ impl World {
         Ok(())
     }
 
+    /// The centre and the shape of every collider that takes part.
+    pub fn colliders(&self, collider: ComponentId) -> impl Iterator<Item = (DVec2, Collider)> {
+        self.rows()
+            .filter_map(move |row| self.collider(row, collider))
+            .map(|(_, (row, shape))| (self[row].pos(), shape))
+    }
+
     fn collider(&self, row: Row, collider: ComponentId) -> Option<(Bounds, (Row, Collider))> {
         let actor = &self[row];
         let part = &actor.parts[actor.find(collider)?];
         let shape = Collider::read(self.part_fields(part))?;
         let bounds = Bounds { min: actor.pos() - shape.reach(), max: actor.pos() + shape.reach() };
         let has_area = bounds.min.is_finite() && bounds.max.is_finite() && shape.reach().cmpgt(DVec2::ZERO).all();
-        let takes_part = actor.is_alive() && !matches!(part.phase, Phase::New | Phase::Off) && !self.is_paused(row);
+        let takes_part = actor.is_alive() && part.phase != Phase::New && !part.is_off && !self.is_paused(row);
         (has_area && takes_part).then_some((bounds, (row, shape)))
     }
 

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use glam::DVec2;
 use runewheel_vm::ComponentId;
 
+use crate::actor::VACANT;
 use crate::builtin::{ACTOR, body};
 use crate::column::Column;
 use crate::tasks::{Queue, Tasks};
-use crate::{Actions, Actor, ActorId, BreedId, Chance, GroupId, Input, Life, Part, Phase, Row};
+use crate::{Actions, Actor, ActorId, BreedId, Chance, GroupId, Input, Life, Part, Phase, PlayerData, Row};
 
 /// The logical bytes of an actor and of a component, besides their fields.
 const ACTOR_SIZE: usize = 64;
@@ -17,13 +18,14 @@ const PART_SIZE: usize = 16;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
     pub(crate) generation: u32,
-    row: Row,
+    pub(crate) row: Row,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
     /// In spawn order. Some may have been released.
     members: Vec<Row>,
+    released: usize,
     pub(crate) is_paused: bool,
 }
 
@@ -37,13 +39,19 @@ pub struct World {
     pub actions: Actions,
     /// The point of the world that is at the picture's top left.
     pub camera: DVec2,
+    /// The components that are off on every actor, those to come included.
+    pub banned: BTreeSet<ComponentId>,
+    /// The bytes that may be reachable beyond the limit. It rises a little each time that has stopped a component.
+    pub memory_excess: u64,
+    /// What scripts know of the player's data.
+    pub data: PlayerData,
 
     /// In spawn order. Released rows stay until there are enough to be worth closing.
     pub(crate) actors: Vec<Actor>,
     released: usize,
     pub(crate) slots: Vec<Slot>,
-    /// The slots to use next, from the end. Later ids depend on it, so it is state.
-    pub(crate) free: Vec<u32>,
+    /// The ids to use next, from the end. It decides what later actors are called, so it is state.
+    pub(crate) free: Vec<ActorId>,
     /// By [`GroupId`], and then the actors that have no group.
     pub(crate) groups: Vec<Group>,
     /// By [`ComponentId`].
@@ -82,6 +90,9 @@ impl World {
             chance: Chance::new(seed),
             actions: Actions::default(),
             camera: DVec2::ZERO,
+            banned: BTreeSet::new(),
+            memory_excess: 0,
+            data: PlayerData::default(),
             actors: Vec::new(),
             released: 0,
             slots: Vec::new(),
@@ -106,6 +117,9 @@ impl World {
     pub fn begin_tick(&mut self, input: &Input) {
         self.tick += 1;
         self.actions.latch(input);
+        if let Some(data) = &input.data {
+            self.data.clone_from(data);
+        }
         self.settle_parts();
     }
 
@@ -118,6 +132,11 @@ impl World {
     pub fn size(&self) -> usize {
         let fields: usize = self.columns.iter().map(Column::used).sum();
         self.population() * ACTOR_SIZE + self.parts * PART_SIZE + fields * size_of::<u64>() + self.tasks.size
+    }
+
+    /// Roughly the real bytes that a clone takes.
+    pub fn footprint(&self) -> usize {
+        size_of_val(&self.actors[..]) + self.tasks.footprint() + self.size()
     }
 
     /// Every row as of now, in spawn order. Some may have been released.
@@ -134,12 +153,12 @@ impl World {
     /// Adds an actor that has no components yet.
     pub fn spawn(&mut self, breed: BreedId, group: Option<GroupId>, pos: DVec2) -> Row {
         let row = Row(self.actors.len() as u32);
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 1, row });
-            self.slots.len() as u32 - 1
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot { generation: VACANT, row });
+            ActorId::new(self.slots.len() as u32 - 1, 1)
         });
-        self.slots[slot as usize].row = row;
-        let (id, born, life) = (ActorId::new(slot, self.slots[slot as usize].generation), self.tick, Life::Alive);
+        self.slots[id.slot()] = Slot { generation: id.generation(), row };
+        let (born, life) = (self.tick, Life::Alive);
         let actor =
             Actor { id, breed, group, born, life, body: body::DEFAULT, parts: Default::default(), attachment: None };
         self.actors.push_mut(actor).set_pos(pos);
@@ -149,12 +168,15 @@ impl World {
     }
 
     /// Gives an actor a component that it does not have, after the others.
-    pub fn add(&mut self, row: Row, component: ComponentId, template: u32, fields: &[u64]) {
+    pub fn add(&mut self, row: Row, component: ComponentId, template: u32, is_added: bool, fields: &[u64]) {
         let at = self.columns[component.index()].insert(fields);
+        let is_off = self.banned.contains(&component);
         self[row].parts.push(Part {
             component,
             template,
             phase: Phase::New,
+            is_off,
+            is_added,
             is_leaving: false,
             at,
             tasks: Queue::default(),
@@ -176,12 +198,15 @@ impl World {
         }
     }
 
-    /// Moves a component on. Switching it off ends its fibers.
+    /// Moves a component on, or back.
     pub fn set_phase(&mut self, row: Row, part: usize, phase: Phase) {
         self[row].parts[part].phase = phase;
-        if phase == Phase::Off {
-            self.tasks.cancel_all(self[row].parts[part].tasks);
-        }
+    }
+
+    /// Switches a component off, which ends its fibers.
+    pub fn switch_off(&mut self, row: Row, part: usize) {
+        self[row].parts[part].is_off = true;
+        self.tasks.cancel_all(self[row].parts[part].tasks);
     }
 
     /// The slots of a component's own fields.
@@ -232,6 +257,11 @@ impl World {
         self.groups[group.index()].is_paused = is_paused;
     }
 
+    /// The groups that are stopped.
+    pub fn paused_groups(&self) -> impl Iterator<Item = GroupId> {
+        self.groups().flatten().filter(|&group| self.is_group_paused(group))
+    }
+
     /// Whether a group is stopped.
     pub fn is_group_paused(&self, group: GroupId) -> bool {
         self.groups[group.index()].is_paused
@@ -250,9 +280,10 @@ impl World {
             self.detach(row);
             std::mem::take(&mut self[row].parts).into_iter().for_each(|part| self.drop_part(part));
             self[row].life = Life::Released;
-            let slot = self[row].id.slot();
-            self.slots[slot].generation = self.slots[slot].generation.checked_add(1).unwrap_or(1);
-            self.free.push(slot as u32);
+            let (id, group) = (self[row].id, self.group_index(self[row].group));
+            self.slots[id.slot()].generation = VACANT;
+            self.free.push(id.successor());
+            self.groups[group].released += 1;
         }
         self.released += doomed.len();
         for index in 0..self.changed.len() {
@@ -265,6 +296,11 @@ impl World {
         self.settle_parts();
         if self.released * 4 > self.actors.len() {
             self.close_gaps();
+        }
+        // Listing a group costs fuel by its actors, so the rows that are gone must not outnumber those.
+        for group in self.groups.iter_mut().filter(|group| group.released * 2 > group.members.len()) {
+            group.members.retain(|row| self.actors[row.0 as usize].life != Life::Released);
+            group.released = 0;
         }
     }
 
@@ -286,7 +322,10 @@ impl World {
     fn close_gaps(&mut self) {
         self.actors.retain(|actor| actor.life != Life::Released);
         self.released = 0;
-        self.groups.iter_mut().for_each(|group| group.members.clear());
+        for group in &mut self.groups {
+            group.members.clear();
+            group.released = 0;
+        }
         for row in self.rows() {
             let (slot, group) = (self[row].id.slot(), self.group_index(self[row].group));
             self.slots[slot].row = row;

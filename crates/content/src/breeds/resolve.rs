@@ -109,7 +109,9 @@ impl Resolver<'_> {
             let error = Diagnostic::new(entry.span, format!("a breed has no key `{key}`"));
             let help = "its keys are `parent`, `abstract`, `group` and the names of components";
             self.errors.report(|| {
-                error.suggest(key, components.into_iter().chain(["parent", "abstract", "group"])).or_help(Some(help))
+                error
+                    .suggest(key, components.into_iter().chain(["parent", "abstract", "group", "was"]))
+                    .or_help(Some(help))
             });
         } else if !(self.schemas.is_unreadable)(key) {
             self.errors.report(|| *entry.unknown("there is no component", &components));

@@ -81,6 +81,8 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         },
     );
     natives.add_raw("broadcast(event)", "Sends it to every actor, in spawn order.", [EVENT], UNIT, |cx, call| {
+        // Even those that are destroyed have to be passed over.
+        cx.machine.fuel.burn(cx.host.world.population())?;
         deliver(cx, call, 0, cx.host.world.rows())
     });
     natives.mark_from(first, Effect::Changes);

@@ -116,8 +116,9 @@ fn add(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     if let Some(part) = actor.find(component) {
         cx.host.world.set_leaving(row, part, false);
     } else if component != ACTOR {
-        let all = Rc::clone(&cx.host.templates);
-        let (id, template) = all.defaults(component).ok_or_else(|| Fault::new("the game has not started yet"))?;
+        let cartridge = Rc::clone(&cx.host.cartridge);
+        let (id, template) =
+            cartridge.templates.defaults(component).ok_or_else(|| Fault::new("the game has not started yet"))?;
         let needs = &cx.host.cartridge.handlers[component.index()].needs;
         if let Some(sibling) = needs.iter().find(|&&it| it != component && cx.host.world.fields(row, it).is_none()) {
             let sibling = &types.components[sibling.index()].name;

@@ -26,7 +26,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
             Some(_) => cx.machine.fuel.burn(line.len().saturating_add(BYTES_PER_LINE as usize).saturating_mul(200))?,
             None => cx.host.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?,
         }
-        (cx.host.listener)(Report::Print(line));
+        cx.host.tell(Report::Print(line));
         Ok(())
     });
     print.with(Effect::Reads);
@@ -62,7 +62,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     ] {
         natives.add(usage, doc, move |stage: &mut Stage, action: ActionId| {
             let input = stage.test_input.as_mut().filter(|_| stage.keeper == Keeper::Game);
-            input.map(|input| input.0.push((action, is_down))).ok_or("only a test can press and release actions")
+            input.map(|input| input.actions.push((action, is_down))).ok_or("only a test can press and release actions")
         });
     }
 }

@@ -63,7 +63,7 @@ impl Files {
         let reports = Rc::new(RefCell::new(Vec::new()));
         let heard = Rc::clone(&reports);
         let game = Game::new(self.load().unwrap(), seed, move |report| heard.borrow_mut().push(report));
-        Run { game: game.unwrap_or_else(|| panic!("{:?}", reports.borrow())), reports, input: InputFile::default() }
+        Run { game: game.unwrap(), reports, input: InputFile::default() }
     }
 
     fn run(&self, ticks: u64) -> Run {
@@ -93,7 +93,7 @@ impl Run {
 
     fn ticks(mut self, count: u64) -> Self {
         for _ in 0..count {
-            self.game.step(&self.input.take(self.game.tick() + 1));
+            self.game.step(&self.input.at(self.game.tick() + 1));
         }
         self
     }

@@ -24,7 +24,7 @@ impl Backlog {
     pub(super) fn extend(&mut self, messages: Vec<Message>) {
         for message in messages {
             match message {
-                Message::Print(_) => self.prints.push_back(message),
+                Message::Print(_) | Message::Notice(_) => self.prints.push_back(message),
                 Message::Fault(_) if self.faults.len() < MAX_FAULTS => self.faults.push(message),
                 Message::Fault(_) => self.dropped_faults += 1,
             }
@@ -50,7 +50,7 @@ impl Backlog {
 
     /// Everything that was kept, with notes on what was not. Faults come last, where they will be seen.
     fn drain(&mut self) -> impl Iterator<Item = Message> {
-        let note = |count: usize, what| (count > 0).then(|| Message::Fault(format!("note: {what} not kept: {count}")));
+        let note = |count: usize, what| (count > 0).then(|| Message::Notice(format!("note: {what} not kept: {count}")));
         let before = note(mem::take(&mut self.dropped_prints), "earlier printed lines");
         let after = note(mem::take(&mut self.dropped_faults), "later faults");
         before.into_iter().chain(self.prints.drain(..)).chain(self.faults.drain(..)).chain(after)
@@ -74,10 +74,10 @@ mod tests {
         backlog.extend((0..MAX_PRINTS + 3).map(|n| Message::Print(n.to_string())).collect());
 
         let kept: Vec<_> = backlog.drain().collect();
-        let fault = |text: &str| Message::Fault(text.to_owned());
+        let note = |text: &str| Message::Notice(text.to_owned());
         assert_eq!(kept.len(), MAX_PRINTS + MAX_FAULTS + 2);
-        assert_eq!(kept[..2], [fault("note: earlier printed lines not kept: 3"), Message::Print("3".to_owned())]);
-        assert_eq!(kept[kept.len() - 2..], [fault("99"), fault("note: later faults not kept: 2")]);
+        assert_eq!(kept[..2], [note("note: earlier printed lines not kept: 3"), Message::Print("3".to_owned())]);
+        assert_eq!(kept[kept.len() - 2..], [Message::Fault("99".to_owned()), note("note: later faults not kept: 2")]);
     }
 
     #[test]

@@ -74,6 +74,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
         keyboard.expire(now);
         keyboard.changes().for_each(|(key, down)| game.key(key, down));
 
+        clock.set_rate(game.settings().tick_rate);
         if clock.run_ticks(now, || game.tick()).is_break() {
             break;
         }

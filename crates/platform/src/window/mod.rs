@@ -178,6 +178,7 @@ impl Stage {
     }
 
     fn tick(&mut self, game: &mut dyn Playable) -> Result<(), End> {
+        self.clock.set_rate(game.settings().tick_rate);
         let flow = self.clock.run_ticks(self.started.elapsed(), || game.tick());
         game.messages().iter().for_each(Message::write);
         if flow.is_break() { Err(End::Quit) } else { Ok(()) }

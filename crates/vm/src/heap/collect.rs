@@ -85,11 +85,7 @@ fn mark(marks: &mut [bool], at: u64) -> bool {
 
 impl<'a> Tracer<'a> {
     pub(crate) fn new(program: &'a Program, heap: &'a Heap) -> Self {
-        let marks = Marks {
-            objects: vec![false; heap.objects.items.len()],
-            strings: vec![false; heap.strings.items.len()],
-            maps: vec![false; heap.maps.items.len()],
-        };
+        let marks = Marks { objects: heap.objects.marks(), strings: heap.strings.marks(), maps: heap.maps.marks() };
         Self { program, heap, marks, objects: Vec::new(), maps: Vec::new() }
     }
 
@@ -149,14 +145,21 @@ impl<'a> Tracer<'a> {
 }
 
 impl<T> Pool<T> {
-    /// Frees the unmarked items after `permanent`, and returns the logical size of the rest.
-    fn sweep(&mut self, marks: &[bool], permanent: usize, size: impl Fn(&T) -> usize, empty: impl Fn(&mut T)) -> usize {
-        let last = marks.iter().rposition(|&marked| marked).unwrap_or(0).max(permanent);
+    /// Marks with which only the fixed items are marked, so that nothing looks into those.
+    fn marks(&self) -> Vec<bool> {
+        let mut marks = vec![false; self.items.len()];
+        marks[..=self.fixed].fill(true);
+        marks
+    }
+
+    /// Frees the unmarked items, and returns the logical size of the rest.
+    fn sweep(&mut self, marks: &[bool], size: impl Fn(&T) -> usize, empty: impl Fn(&mut T)) -> usize {
+        let last = marks.iter().rposition(|&marked| marked).unwrap_or(0);
         // Spare items keep their buffers for reuse, but a heap that was once huge does not stay so.
         self.items.truncate(last + 1 + LEAST_INTERVAL / HEADER);
         self.free.clear();
         let mut survivors = 0;
-        for (at, item) in self.items.iter_mut().enumerate().skip(permanent + 1).rev() {
+        for (at, item) in self.items.iter_mut().enumerate().skip(self.fixed + 1).rev() {
             if marks[at] {
                 survivors += size(item);
             } else {
@@ -182,10 +185,9 @@ impl Heap {
             *hash = 0;
             if text.capacity() <= KEPT_BUFFER { text.clear() } else { *text = String::new() }
         };
-        let survivors =
-            self.objects.sweep(&marks.objects, 0, |object| HEADER + object.slots.len() * SLOT, empty_object)
-                + self.strings.sweep(&marks.strings, self.literals, |it| HEADER + it.text.len(), empty_string)
-                + self.maps.sweep(&marks.maps, 0, Map::size, |map| *map = Map::default());
+        let survivors = self.objects.sweep(&marks.objects, |object| HEADER + object.slots.len() * SLOT, empty_object)
+            + self.strings.sweep(&marks.strings, |it| HEADER + it.text.len(), empty_string)
+            + self.maps.sweep(&marks.maps, Map::size, |map| *map = Map::default());
         self.meter.survivors = survivors;
         self.meter.fresh = 0;
         self.meter.interval = LEAST_INTERVAL.max(survivors / 2);

@@ -43,7 +43,7 @@ pub(crate) struct Map {
     keys: Keys,
     key_width: usize,
     stride: usize,
-    frozen: bool,
+    pub(crate) frozen: bool,
 }
 
 impl Default for Map {

@@ -2,7 +2,7 @@
 
 use super::{Lowering, Operand, Source, Verified, look_up};
 use crate::code::{Instr, Pc, Reg};
-use crate::fiber::{LocalId, Site};
+use crate::fiber::{Awaits, LocalId, Site};
 use crate::{FunctionId, Label, Type, TypeId};
 
 /// What is known of a label.
@@ -110,7 +110,10 @@ impl Lowering<'_, '_> {
     pub(super) fn call(&mut self, id: FunctionId, waits: bool) -> Verified {
         let function = look_up(self.functions, id.0, "function")?;
         let base = self.pop_arguments(function.params.iter().map(|&(_, ty)| ty))?;
-        self.emit_call(Instr::Call { base, fuel: self.out.entries[id.index()].fuel, to: id.0 }, waits)?;
+        self.emit_call(
+            Instr::Call { base, fuel: self.out.entries[id.index()].fuel, to: id.0 },
+            waits.then_some(Awaits::Function(id)),
+        )?;
         self.push_result(function.result)
     }
 
@@ -119,26 +122,30 @@ impl Lowering<'_, '_> {
         let Type::Function(params, result) = self.types[ty].clone() else { return self.mismatch("a function", ty) };
         let function = self.pop_reg(ty)?;
         let base = self.pop_arguments(params.into_iter())?;
-        self.emit_call(Instr::CallValue { base, function }, waits)?;
+        self.emit_call(Instr::CallValue { base, function }, waits.then_some(Awaits::Value(ty)))?;
         self.push_result(result)
     }
 
     /// Emits a call or a wait, and records its wait site if it has one.
-    fn emit_call(&mut self, instr: Instr, waits: bool) -> Verified {
+    fn emit_call(&mut self, instr: Instr, awaits: Option<Awaits>) -> Verified {
         self.emit(instr);
-        if waits {
-            if self.operands() > 0 {
-                return Err("only locals can be kept across a wait".into());
-            }
-            self.out.sites.push(Site {
-                function: self.id,
-                ordinal: (self.out.sites.len() - self.first_site) as u32,
-                resume: self.out.code.len() as Pc,
-                height: self.top().into(),
-                locals: self.layout(),
-                fuel: self.out.entries[self.id.index()].fuel,
-            });
+        awaits.map_or(Ok(()), |awaits| self.site(awaits))
+    }
+
+    /// Records that a call can be suspended before the next instruction.
+    pub(super) fn site(&mut self, awaits: Awaits) -> Verified {
+        if self.operands() > 0 {
+            return Err("only locals can be kept across a wait".into());
         }
+        self.out.sites.push(Site {
+            function: self.id,
+            ordinal: (self.out.sites.len() - self.first_site) as u32,
+            awaits,
+            resume: self.out.code.len() as Pc,
+            height: self.top().into(),
+            locals: self.layout(),
+            fuel: self.out.entries[self.id.index()].fuel,
+        });
         Ok(())
     }
 
@@ -148,7 +155,7 @@ impl Lowering<'_, '_> {
             Source::Const(ticks) if ticks as i64 >= 1 => Instr::WaitImm { ticks, site },
             ticks => Instr::Wait { ticks: self.in_reg(ticks, self.top()), site },
         };
-        self.emit_call(instr, true)
+        self.emit_call(instr, Some(Awaits::Ticks))
     }
 
     pub(super) fn fork(&mut self, function: FunctionId) -> Verified {

@@ -116,8 +116,11 @@ fn a_refusal_says_what_is_wrong_with_the_file() {
         refusal(&bytes)
     };
     assert_eq!(refusal(b"fn main() {}"), "this is not Spell bytecode");
-    assert_eq!(refusal(&FORMAT_1[..100]), "the bytecode is damaged or cut short; compile it again");
-    assert_eq!(forged(|bytes| bytes[8] = 2), "the bytecode is of format 2, and this Runewheel reads format 1");
+    assert_eq!(refusal(&FORMAT_1[..100]), "the bytecode is damaged or cut short");
+    assert_eq!(
+        forged(|bytes| bytes[8] = 2),
+        "the bytecode is of format 2, from a newer Runewheel; this one reads format 1"
+    );
     assert_eq!(forged(|bytes| bytes.push(0)), "the bytecode is invalid: it cannot be decoded");
     // A count of 2^62 files must not be allocated for.
     let huge_count = |bytes: &mut Vec<u8>| _ = bytes.splice(12..13, [0xff; 8].into_iter().chain([0x3f]));

@@ -166,7 +166,8 @@ fn run_main(cx: &mut Context<'_, TestHost>, digests: &mut Vec<u64>) -> Result<()
 }
 
 pub(crate) fn digest(cx: &Context<'_, TestHost>) -> u64 {
-    let mut digest = Digest::new(cx.program, &cx.machine.memory);
+    let mut digest = Digest::new(cx.program, &cx.machine.memory.heap);
+    digest.variables(&cx.machine.memory);
     cx.host.fibers.iter().for_each(|fiber| digest.fiber(fiber));
     digest.finish()
 }

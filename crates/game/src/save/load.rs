@@ -1,0 +1,136 @@
+//! Loading a save, which is also how an edited game is taken on while it runs. A load that fails changes nothing.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use runewheel_vm::{Edits, ImageReader, ImageWriter, Loss};
+use runewheel_world::{ActionId, BreedId, GroupId, Keeper, World};
+
+use super::edits::Changes;
+use super::parts::{Builder, follow_breeds, requeue};
+use super::{SAVE, Save, SavedTask};
+use crate::handlers::metered;
+use crate::stage::Stage;
+use crate::{Cartridge, Game, Report, Snapshot};
+
+/// A state that only lacks its variables.
+struct Rebuilt {
+    state: Snapshot,
+    /// The saved value of each, unless its initialiser must run.
+    variables: Vec<Option<Vec<u64>>>,
+    warnings: Vec<String>,
+}
+
+fn explain(loss: Loss) -> String {
+    match loss {
+        Loss::Misfit(cause) | Loss::Refused(cause) => cause,
+        Loss::Invalid(problem) => SAVE.invalid(problem),
+    }
+}
+
+impl Game {
+    /// Goes on from a save. The listener is warned of what an edit has kept from being restored.
+    pub fn load(&mut self, save: &Save) -> Result<(), String> {
+        let id = self.cartridge.manifest.id();
+        if save.game != id {
+            let help = format!("if this game was renamed, put `id = {:?}` in its game.toml", save.game);
+            return Err(format!("it belongs to the game {:?}, and this is {id:?}; {help}", save.game));
+        }
+        self.load_into(Rc::clone(&self.cartridge), save)
+    }
+
+    /// Goes on with an edited game, and the state that it has now.
+    pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
+        self.load_into(cartridge, &self.save())
+    }
+
+    pub(crate) fn load_into(&mut self, cartridge: Rc<Cartridge>, save: &Save) -> Result<(), String> {
+        let mut rebuilt = rebuild(cartridge, save).map_err(explain)?;
+        self.carry_driver(&mut rebuilt.state).map_err(explain)?;
+        let before = self.restore(rebuilt.state);
+        if let Err(report) = self.fill_variables(rebuilt.variables) {
+            self.restore(before);
+            return Err(format!("a new variable cannot be initialised\n{report}"));
+        }
+        rebuilt.warnings.into_iter().for_each(|warning| self.stage.tell(Report::Warning(warning)));
+        Ok(())
+    }
+
+    fn fill_variables(&mut self, variables: Vec<Option<Vec<u64>>>) -> Result<(), String> {
+        let (first, is_any_new) = (self.cartridge.constants(), variables.contains(&None));
+        let cx = &mut self.parts().0;
+        if is_any_new {
+            // The values that have yet to be put in their places are not traced.
+            cx.machine.memory.heap.postpone_collection();
+        }
+        let filled = (first..).zip(variables).try_for_each(|(at, value)| {
+            value.inspect(|value| cx.machine.memory.push_global(value));
+            metered(cx, Keeper::Game, |cx| cx.initialise(at + 1))
+        });
+        if is_any_new {
+            cx.collect();
+        }
+        filled.map_err(|fault| self.render(&fault))
+    }
+
+    /// Takes the fiber that is in charge of the run along, so that a test can look at what it has loaded.
+    fn carry_driver(&self, state: &mut Snapshot) -> Result<(), Loss> {
+        let Some(task) = self.stage.world.forked(self.driver) else { return Ok(()) };
+        let (cartridge, world) = (&*state.cartridge, &mut state.world);
+        let mut writer =
+            ImageWriter::new(&self.cartridge.program, &self.machine.memory.heap, self.cartridge.landmarks());
+        let due = world.tick() + task.due.saturating_sub(self.tick());
+        let (task, (image, functions)) =
+            (SavedTask { due, fork: task.fork, calls: writer.fiber(&task.fiber) }, writer.finish());
+        let name = |id: runewheel_vm::FunctionId| &*self.cartridge.program.module().functions[id.index()].name;
+        let changes = Changes {
+            cartridge,
+            outlines: functions.into_iter().map(|id| (name(id), self.cartridge.outline(id))).collect(),
+        };
+        let mut reader =
+            ImageReader::new(&image, &cartridge.program, &mut state.memory.heap, cartridge.landmarks(), &changes)?;
+        requeue(&mut reader, world, Keeper::Game, &[task])?;
+        reader.finish().map(drop)
+    }
+}
+
+fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
+    let (program, limits) = (&cartridge.program, cartridge.manifest.limits);
+    let (mut memory, mut world) = (cartridge.memory.clone(), Stage::empty_world(program, 0));
+    // A game may hold twice its limit, and a tick's allocation on top before that is noticed.
+    let room = limits.memory.saturating_mul(2).saturating_add(limits.tick_allocation);
+    *memory.heap.allowance() = room.try_into().unwrap_or(usize::MAX);
+    if save.actors.len() as u64 > limits.actors {
+        return Err(Loss::Refused(format!("it has more than {} actors (limits.actors)", limits.actors)));
+    }
+    world.reopen(&save.counters, save.actors.iter().map(|actor| actor.id)).map_err(Loss::Invalid)?;
+    restore_switches(&cartridge, save, &mut world);
+
+    let outlines: BTreeMap<_, _> = save.outlines.iter().map(|(name, outline)| (&**name, outline)).collect();
+    let changes = Changes { cartridge: &cartridge, outlines };
+    let breeds = save.breeds.iter().map(|breed| Ok(BreedId(changes.name(BreedId::KIND, &breed.name)? as u32)));
+    let breeds = breeds.collect::<Result<Vec<_>, Loss>>()?;
+    let reader = ImageReader::new(&save.image, program, &mut memory.heap, cartridge.landmarks(), &changes)?;
+    let mut builder = Builder::new(&cartridge, save, reader, &mut world);
+    let variables = builder.reader.variables()?;
+    save.actors.iter().try_for_each(|actor| builder.actor(actor, &breeds))?;
+    let (warnings, inherited) = builder.finish()?;
+    follow_breeds(&cartridge, inherited, &mut memory.heap, &mut world)?;
+    Ok(Rebuilt { state: Snapshot { cartridge, memory, world }, variables, warnings })
+}
+
+/// The actions that are held, the groups that are paused and the components that are off, as far as those still exist.
+fn restore_switches(cartridge: &Cartridge, save: &Save, world: &mut World) {
+    let find = |kind, name: &String| Some(cartridge.program.names(kind)?.get_index_of(name)? as u32);
+    for (name, action) in &save.actions {
+        find(ActionId::KIND, name).inspect(|&id| *world.actions.get_mut(ActionId(id)) = *action);
+    }
+    for id in save.paused_groups.iter().filter_map(|name| find(GroupId::KIND, name)) {
+        world.set_paused(GroupId(id), true);
+    }
+    if save.digests.scripts == cartridge.digests.scripts {
+        let components = cartridge.program.types().components.iter().enumerate();
+        let banned = components.filter(|(_, record)| save.banned.contains(&record.name));
+        world.banned = banned.map(|(id, _)| runewheel_vm::ComponentId::at(id)).collect();
+    }
+}

@@ -1,0 +1,273 @@
+//! A session as someone at a keyboard has it: the game's keys, and the tools to pause, rewind, save and look inside.
+
+mod overlay;
+mod tools;
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::time::Duration;
+
+use glam::DVec2;
+use runewheel_content::Key;
+use runewheel_draw::{Atlas, Frame};
+use runewheel_world::ActorId;
+use runewheel_world::builtin::Collider;
+
+use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW};
+use self::tools::{Tool, bindings};
+use crate::controls::Controls;
+use crate::store::QUICK_SAVE;
+use crate::{Cartridge, Errors, InputFile, Session};
+
+/// The slowest motion, as beats to a tick. A *beat* is a tick's worth of real time.
+const SLOWEST: u32 = 16;
+/// The ticks that each beat of scrubbing passes.
+const SCRUB_SPEED: u64 = 4;
+const NOTICE_SECONDS: u32 = 3;
+
+/// How long things take in real time, which only the caller can know.
+#[derive(Clone, Copy, Default)]
+pub struct Timings {
+    /// One tick.
+    pub tick: Duration,
+    /// Making the draw list of one frame.
+    pub draw: Duration,
+    /// From one frame to the next.
+    pub frame: Duration,
+}
+
+/// A [`Session`] with a keyboard.
+pub struct Workbench {
+    /// What is being played.
+    pub session: Session,
+    /// Why the run had to stop, as from [`Session::tick`].
+    pub failure: Option<String>,
+    file: InputFile,
+    /// The position at which to stop.
+    limit: u64,
+    controls: Controls,
+    /// The cartridge that the input's actions are numbered for, and the session's jumps, when they were last in line.
+    bound: (Rc<Cartridge>, Option<u64>),
+
+    is_paused: bool,
+    /// Beats to a tick, and how many of them have passed.
+    slowness: u32,
+    beats: u32,
+    /// A key that repeats while it is down, and the beats for which it has been.
+    held: Option<(Key, Tool, u32)>,
+    is_inspecting: bool,
+    chosen: Option<ActorId>,
+    /// With the beats for which it is still shown.
+    notice: Option<(String, u32)>,
+    /// Why the files on the disk are not what is running.
+    error: Option<String>,
+}
+
+impl Workbench {
+    /// Takes input from `file` as well as from keys, and stops after `limit` ticks.
+    ///
+    /// Without `has_keyboard`, or with lines in `file`, an action that was held in a save stays so.
+    pub fn new(session: Session, file: InputFile, limit: u64, has_keyboard: bool) -> Self {
+        let cartridge = Rc::clone(session.cartridge());
+        let mut controls = Controls::new(&cartridge.manifest);
+        controls.is_alone = has_keyboard && file.is_empty();
+        Self {
+            session,
+            failure: None,
+            file,
+            limit,
+            controls,
+            bound: (cartridge, None),
+            is_paused: false,
+            slowness: 1,
+            beats: 0,
+            held: None,
+            is_inspecting: false,
+            chosen: None,
+            notice: None,
+            error: None,
+        }
+    }
+
+    fn tick_rate(&self) -> u32 {
+        self.session.cartridge().manifest.tick_rate
+    }
+
+    fn is_over(&self) -> bool {
+        self.failure.is_some() || self.session.is_over() || self.session.position() >= self.limit
+    }
+
+    /// A key went down or came up.
+    pub fn key(&mut self, key: Key, is_down: bool) {
+        let tool = bindings(&self.session.cartridge().manifest).into_iter().find(|&(_, bound, _)| bound == key);
+        match tool.filter(|_| is_down) {
+            Some((tool, ..)) => {
+                self.held = Some((key, tool, 0));
+                self.apply(tool, self.tick_rate().into());
+            }
+            None => {
+                self.held.take_if(|(held, ..)| *held == key);
+                self.catch_up();
+                self.controls.key(key, is_down);
+                // What is pressed while time stands still only counts if it is still down when that goes on.
+                self.bound.1.take_if(|_| self.is_paused);
+            }
+        }
+    }
+
+    /// Lets a tick's worth of real time pass.
+    pub fn beat(&mut self) -> ControlFlow<()> {
+        self.notice = self.notice.take().and_then(|(text, beats)| Some((text, beats.checked_sub(1)?)));
+        let (rate, mut repeated) = (self.tick_rate(), None);
+        if let Some((
+            _,
+            tool @ (Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind | Tool::Previous | Tool::Next),
+            beats,
+        )) = &mut self.held
+        {
+            *beats += 1;
+            let is_scrubbing = matches!(tool, Tool::Rewind | Tool::Wind);
+            repeated =
+                (*beats > rate * 2 / 5 && (is_scrubbing || beats.is_multiple_of(rate.div_ceil(15)))).then_some(*tool);
+        }
+        repeated.inspect(|&tool| self.apply(tool, SCRUB_SPEED));
+        if !self.is_paused {
+            self.beats = (self.beats + 1) % self.slowness;
+            if self.beats == 0 {
+                self.play();
+            }
+        }
+        if self.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn play(&mut self) {
+        if !self.is_over() {
+            self.session.play_on();
+            self.catch_up();
+            let mut input = self.file.at(self.session.game.tick() + 1);
+            input.actions.extend(self.controls.next_tick().actions);
+            self.failure = self.session.tick(input).err();
+        }
+    }
+
+    /// Brings the input into line with a state that has come from another time, or a game that has been edited.
+    fn catch_up(&mut self) {
+        let (game, jumps) = (&self.session.game, Some(self.session.jumps));
+        if self.bound.1 != jumps && Rc::ptr_eq(&game.cartridge, self.session.cartridge()) {
+            self.file.migrate(&self.bound.0.manifest, &game.cartridge.manifest);
+            self.controls.catch_up(&game.cartridge.manifest, |action| game.stage.world.actions.held(action));
+            self.bound = (Rc::clone(&game.cartridge), jumps);
+        }
+    }
+
+    /// Uses a tool. `stride` is how many ticks scrubbing passes.
+    fn apply(&mut self, tool: Tool, stride: u64) {
+        let position = self.session.position();
+        match tool {
+            Tool::Overlay => self.is_inspecting ^= true,
+            Tool::Pause => self.is_paused ^= true,
+            Tool::Slow => {
+                (self.slowness, self.beats) = (if self.slowness < SLOWEST { self.slowness * 4 } else { 1 }, 0)
+            }
+            Tool::Back => self.session.seek(position.saturating_sub(1)),
+            Tool::Forward if position == *self.session.reach().end() => self.play(),
+            Tool::Forward => self.session.seek(position + 1),
+            Tool::Rewind => self.session.seek(position.saturating_sub(stride)),
+            Tool::Wind => self.session.seek(position + stride),
+            Tool::QuickSave | Tool::QuickLoad if self.session.is_replay() => {
+                self.announce("A replay has no quick save")
+            }
+            Tool::QuickSave => match self.session.save_to(QUICK_SAVE) {
+                Ok(()) => self.announce("Saved"),
+                Err(cause) => self.session.warn(format!("cannot make the quick save: {cause}")),
+            },
+            Tool::QuickLoad => match self.session.load_from(QUICK_SAVE) {
+                Ok(()) => self.announce("Loaded"),
+                Err(cause) => self.session.warn(format!("cannot load the quick save: {cause}")),
+            },
+            Tool::Previous | Tool::Next => {
+                (self.is_inspecting, self.chosen) =
+                    (true, self.session.game.neighbour(self.chosen, tool == Tool::Next));
+            }
+        }
+        self.is_paused |= matches!(tool, Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind);
+    }
+
+    /// Shows a few words over the game for a while.
+    pub fn announce(&mut self, text: &str) {
+        self.notice = Some((text.into(), NOTICE_SECONDS * self.tick_rate()));
+    }
+
+    /// Takes on the game as its files now describe it. If it cannot, it shows why, plays on as before, and returns that.
+    pub fn reload(&mut self, cartridge: Result<Rc<Cartridge>, Errors>) -> Option<&str> {
+        let error = match cartridge {
+            Ok(cartridge) if cartridge.is_like(self.session.cartridge()) => None,
+            Ok(cartridge) => {
+                let refusal = self.session.reload(cartridge).err();
+                refusal.is_none().then(|| self.announce("Reloaded"));
+                refusal.map(|cause| format!("error: the running game cannot take this edit: {cause}"))
+            }
+            Err(errors) => Some(errors.to_string()),
+        };
+        let is_news = std::mem::replace(&mut self.error, error) != self.error;
+        self.error.as_deref().filter(|_| is_news)
+    }
+
+    /// The game's picture with the tools over it. `alpha` is how much of the next beat has passed.
+    pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&Frame, &Atlas) {
+        let (status, share) = self.status();
+        let keys = bindings(&self.session.cartridge().manifest).into_iter();
+        let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
+        let (summary, game) = (self.is_inspecting.then(|| self.summary(timings)), &mut self.session.game);
+        let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| game.describe(actor));
+        let (world, camera) = (&game.stage.world, game.stage.world.camera);
+        let colliders = self.is_inspecting.then(|| world.colliders(game.cartridge.collider).collect::<Vec<_>>());
+
+        let alpha = if self.is_paused { 1.0 } else { (self.beats as f32 + alpha) / self.slowness as f32 };
+        let (frame, atlas) = game.picture(alpha);
+        let mut overlay = Overlay::new(frame);
+        colliders.into_iter().flatten().for_each(|(center, shape)| overlay.outline(center - camera, shape, GREEN));
+        chosen.iter().for_each(|(pos, _)| overlay.outline(pos - camera, Collider::Rect(DVec2::splat(10.0)), YELLOW));
+        share.inspect(|&share| overlay.bar(share));
+        status.inspect(|status| overlay.at_bottom(status, YELLOW));
+        self.notice.iter().for_each(|(text, _)| overlay.at_bottom(text, WHITE));
+        self.error.iter().for_each(|error| overlay.at_top(error, WHITE, ALARM));
+        if let Some(summary) = summary {
+            overlay.at_bottom(&keys.join(" "), GREY);
+            overlay.at_top(&summary, WHITE, SHADE);
+            for line in chosen.iter().flat_map(|(_, lines)| lines) {
+                overlay.at_top(line, if line.starts_with('>') { YELLOW } else { GREY }, SHADE);
+            }
+        }
+        (frame, atlas)
+    }
+
+    /// How time goes, unless it goes as usual, and how far through the kept past the game stands.
+    fn status(&self) -> (Option<String>, Option<f32>) {
+        let (reach, position, tick) = (self.session.reach(), self.session.position(), self.session.game.tick());
+        let key = bindings(&self.session.cartridge().manifest).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
+        let hint = key.map_or(String::new(), |(_, key, _)| format!("; {key:?} plays on"));
+        let behind = (reach.end() - position) as f32 / self.tick_rate() as f32;
+        match (self.is_paused, self.slowness) {
+            (true, _) if behind > 0.0 => {
+                let share = (position - reach.start()) as f32 / (reach.end() - reach.start()) as f32;
+                (Some(format!("Tick {tick}, {behind:.1} s back{hint}")), Some(share))
+            }
+            (true, _) => (Some(format!("Paused at tick {tick}{hint}")), None),
+            (false, 1) => (None, None),
+            (false, slowness) => (Some(format!("Slow motion: 1/{slowness}")), None),
+        }
+    }
+
+    fn summary(&self, timings: Timings) -> String {
+        let (game, world) = (&self.session.game, &self.session.game.stage.world);
+        let [tick, draw, frame] = [timings.tick, timings.draw, timings.frame].map(|time| time.as_secs_f64() * 1000.0);
+        let costliest: String = game.costliest().iter().take(4).map(|(name, fuel)| format!(" {name}={fuel}")).collect();
+        format!(
+            "tick {}: {} actors, {} waiting\ntick {tick:.2} ms, draw {draw:.2} ms, frame {frame:.1} ms\nfuel:{costliest}",
+            game.tick(),
+            world.population(),
+            world.waiting()
+        )
+    }
+}

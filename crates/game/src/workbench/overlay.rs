@@ -1,0 +1,96 @@
+//! What the tools draw over a game. It is made of a frame's own shapes, so that every back end shows it.
+
+use glam::DVec2;
+use runewheel_draw::{Align, Frame, LINE_HEIGHT, Rgba, Text, text_width};
+use runewheel_world::builtin::Collider;
+
+use crate::picture::single;
+
+const ON_TOP: i64 = i64::MAX;
+const MARGIN: f32 = 2.0;
+
+pub(super) const WHITE: Rgba = [255, 255, 255, 255];
+pub(super) const GREY: Rgba = [175, 185, 200, 255];
+pub(super) const YELLOW: Rgba = [255, 220, 90, 255];
+pub(super) const GREEN: Rgba = [80, 255, 120, 200];
+pub(super) const SHADE: Rgba = [0, 0, 0, 190];
+pub(super) const ALARM: Rgba = [110, 0, 0, 235];
+
+/// Fills a frame with lines of text from its top and from its bottom, for as long as there is room between them.
+pub(super) struct Overlay<'a> {
+    frame: &'a mut Frame,
+    /// Large pictures get larger letters.
+    scale: u32,
+    top: f32,
+    bottom: f32,
+}
+
+impl<'a> Overlay<'a> {
+    pub(super) fn new(frame: &'a mut Frame) -> Self {
+        let [width, height] = frame.size();
+        Self { scale: (width / 480).min(height / 270).max(1), top: 0.0, bottom: height as f32, frame }
+    }
+
+    fn wrap(&self, text: &str) -> Vec<String> {
+        let room = (self.frame.size()[0].saturating_sub(2 * MARGIN as u32) / self.scale).max(1);
+        let (most, mut lines) = (((self.bottom - self.top) as u32 / (LINE_HEIGHT * self.scale)) as usize, Vec::new());
+        for mut rest in text.lines() {
+            while lines.len() < most {
+                let ends = rest.char_indices().map(|(at, letter)| at + letter.len_utf8());
+                let fits = ends.take_while(|&end| text_width(&rest[..end]) <= room).last().unwrap_or(rest.len());
+                let space = rest[..fits].rfind(' ').filter(|&at| fits < rest.len() && at > fits / 2);
+                let (line, after) = rest.split_at(space.unwrap_or(fits));
+                lines.push(line.into());
+                rest = after.trim_start();
+                if rest.is_empty() {
+                    break;
+                }
+            }
+        }
+        lines
+    }
+
+    fn line(&mut self, y: f32, line: &str, ink: Rgba, paper: Rgba) {
+        let size = [self.frame.size()[0] as f32, (LINE_HEIGHT * self.scale) as f32];
+        self.frame.rect(ON_TOP, [0.0, y], size, paper);
+        self.frame.text(ON_TOP, line, Text { pos: [MARGIN, y], align: Align::Left, scale: self.scale, color: ink });
+    }
+
+    pub(super) fn at_top(&mut self, text: &str, ink: Rgba, paper: Rgba) {
+        for line in self.wrap(text) {
+            self.line(self.top, &line, ink, paper);
+            self.top += (LINE_HEIGHT * self.scale) as f32;
+        }
+    }
+
+    pub(super) fn at_bottom(&mut self, text: &str, ink: Rgba) {
+        for line in self.wrap(text).iter().rev() {
+            self.bottom -= (LINE_HEIGHT * self.scale) as f32;
+            self.line(self.bottom, line, ink, SHADE);
+        }
+    }
+
+    /// A line at the bottom, whose left part is lit.
+    pub(super) fn bar(&mut self, share: f32) {
+        let (width, height) = (self.frame.size()[0] as f32, 2.0 * self.scale as f32);
+        self.frame.rect(ON_TOP, [0.0, self.bottom - height], [width, height], [70, 75, 90, 255]);
+        self.frame.rect(ON_TOP, [0.0, self.bottom - height], [width * share, height], YELLOW);
+        self.bottom -= height;
+    }
+
+    /// The edge of a shape whose centre is at this place in the picture.
+    pub(super) fn outline(&mut self, center: DVec2, shape: Collider, color: Rgba) {
+        const DOTS: u32 = 24;
+        match shape {
+            Collider::Rect(half) => {
+                let ([x, y], [width, height]) = (single(center - half), single(2.0 * half));
+                [y, y + height - 1.0].into_iter().for_each(|y| self.frame.rect(ON_TOP, [x, y], [width, 1.0], color));
+                [x, x + width - 1.0].into_iter().for_each(|x| self.frame.rect(ON_TOP, [x, y], [1.0, height], color));
+            }
+            Collider::Circle(radius) => (0..DOTS).for_each(|dot| {
+                let along = DVec2::from_angle(std::f64::consts::TAU * f64::from(dot) / f64::from(DOTS));
+                self.frame.rect(ON_TOP, single(center + along * radius - 0.5), [1.0; 2], color);
+            }),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Names for the objects that are part of a program, which do not depend on where those lie.
+
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Origin;
+use crate::value::references;
+use crate::{Digest, Heap, Memory, Program, Type, TypeId};
+
+/// The [fixed](Heap::fix) objects and strings of a heap.
+#[derive(Default)]
+pub struct Landmarks {
+    pub(super) roots: IndexSet<String>,
+    /// Of each map (`true`) or other object. Their `root` is a position in `roots`.
+    origins: HashMap<(bool, u32), Origin>,
+    objects: HashMap<Origin, (TypeId, u64)>,
+    /// By the hash of their text.
+    strings: HashMap<u64, u64>,
+}
+
+impl Landmarks {
+    /// Names what the constants hold, and then what the host's own values do. An object belongs to the first.
+    pub fn new<'a>(
+        program: &'a Program,
+        memory: &'a Memory,
+        hosts: impl Iterator<Item = (String, TypeId, &'a [u64])>,
+    ) -> Self {
+        let (heap, types, mut this) = (&memory.heap, program.types(), Self::default());
+        this.strings = heap.fixed_strings().map(|string| (xxh3_64(heap.string(string).as_bytes()), string)).collect();
+        let constants = program.globals(memory).map(|(global, slots)| (global.name.clone(), global.ty, slots));
+        let mut digest = Digest::new(program, heap);
+        for (name, ty, slots) in constants.chain(hosts) {
+            let mut is_whole = matches!(types[ty], Type::List(_) | Type::Map(..) | Type::Struct(_));
+            let (root, mut twins, mut pending) = (this.roots.insert_full(name).0 as u32, HashMap::new(), Vec::new());
+            references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)));
+            while let Some((ty, reference)) = pending.pop() {
+                let key = (matches!(types[ty], Type::Map(..)), reference as u32);
+                if ty == TypeId::STRING || this.origins.contains_key(&key) {
+                    continue;
+                }
+                let likeness = if std::mem::take(&mut is_whole) { 0 } else { digest.likeness(ty, reference) };
+                let origin =
+                    Origin { root, likeness, twins: *twins.entry(likeness).and_modify(|it| *it += 1).or_insert(0) };
+                this.origins.insert(key, origin);
+                this.objects.insert(origin, (if key.0 { ty } else { heap.object(reference).layout }, key.1.into()));
+                heap.contents(types, ty, reference, |ty, slots| {
+                    references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)))
+                });
+            }
+        }
+        this
+    }
+
+    pub(super) fn origin(&self, is_map: bool, reference: u64) -> Option<Origin> {
+        self.origins.get(&(is_map, reference as u32)).copied()
+    }
+
+    /// The object of this layout that has this origin in the root of this name.
+    pub(super) fn object(&self, root: &str, origin: Origin, layout: TypeId) -> Option<u64> {
+        let &(found, reference) =
+            self.objects.get(&Origin { root: self.roots.get_index_of(root)? as u32, ..origin })?;
+        (found == layout).then_some(reference)
+    }
+
+    pub(super) fn string(&self, heap: &Heap, text: &str) -> Option<u64> {
+        self.strings.get(&xxh3_64(text.as_bytes())).copied().filter(|&string| heap.string(string) == text)
+    }
+}

@@ -1,0 +1,89 @@
+//! Taking a world down for a save, and building one from that. What is read back is untrusted, so it is checked for
+//! all that the rest of the crate relies on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::actor::VACANT;
+use crate::owning::MAX_OWNERS;
+use crate::world::Slot;
+use crate::{ActorId, Attachment, Life, PlayerData, Row, World};
+
+/// No run counts this far, and what starts below it cannot overflow.
+const MOST: u64 = 1 << 62;
+
+/// The part of a world that names nothing of the game's.
+#[derive(Serialize, Deserialize)]
+pub struct Counters {
+    tick: u64,
+    chance: u64,
+    camera: [f64; 2],
+    forked: u64,
+    free: Vec<ActorId>,
+    memory_excess: u64,
+    data: PlayerData,
+}
+
+impl World {
+    /// Its counters, between two ticks.
+    pub fn counters(&self) -> Counters {
+        Counters {
+            tick: self.tick,
+            chance: self.chance.0,
+            camera: self.camera.into(),
+            forked: self.tasks.forked,
+            free: self.free.clone(),
+            memory_excess: self.memory_excess,
+            data: self.data.clone(),
+        }
+    }
+
+    /// Sets the counters of a new world, and sees to it that the next actors to be spawned get these ids.
+    pub fn reopen(
+        &mut self,
+        counters: &Counters,
+        ids: impl DoubleEndedIterator<Item = ActorId>,
+    ) -> Result<(), &'static str> {
+        let Counters { tick, chance, camera, forked, free, memory_excess, data } = counters;
+        (self.tick, self.chance.0, self.camera, self.tasks.forked) = (*tick, *chance, (*camera).into(), *forked);
+        (self.memory_excess, self.data) = (*memory_excess, data.clone());
+        self.free = free.iter().copied().chain(ids.rev()).collect();
+        self.slots = vec![Slot { generation: VACANT, row: Row(0) }; self.free.len()];
+
+        let mut is_taken = vec![false; self.free.len()];
+        let mut claim = |id: &ActorId| is_taken.get_mut(id.slot()).is_some_and(|it| !std::mem::replace(it, true));
+        if !self.free.iter().all(|id| id.is_possible() && claim(id)) {
+            return Err("its actors' ids do not add up");
+        }
+        if [tick, forked, memory_excess].iter().any(|&&count| count > MOST) {
+            Err("a count is out of range")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Gives an actor that has just been spawned its saved life and owner.
+    pub fn reinstate(&mut self, row: Row, life: Life, attachment: Option<Attachment>) -> Result<(), &'static str> {
+        match life {
+            Life::Alive => {}
+            Life::Destroyed | Life::Unloaded => self.doomed.push(self[row].id),
+            Life::Released => return Err("it holds an actor that is gone"),
+        }
+        if let Some(Attachment { owner, .. }) = attachment {
+            if !owner.is_possible() {
+                return Err("an actor's owner never was");
+            }
+            self.owned.insert((owner, self[row].id));
+        }
+        (self[row].life, self[row].attachment) = (life, attachment);
+        Ok(())
+    }
+
+    /// Checks the owners, once every actor is there.
+    pub fn check_owners(&self) -> Result<(), &'static str> {
+        let is_sound = |row| {
+            let has_owner = self[row].owner().is_none_or(|owner| self.row(owner).is_some());
+            (has_owner || !self[row].is_alive()) && self.lineage(row).nth(MAX_OWNERS + 1).is_none()
+        };
+        if self.rows().all(is_sound) { Ok(()) } else { Err("its actors' owners do not add up") }
+    }
+}

@@ -1,0 +1,46 @@
+//! The player's data on the disk.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use runewheel_content::{Folder, Manifest, read_limited};
+use runewheel_game::{Store, file_name};
+
+use super::LARGEST_STORED;
+use crate::cli::output::replace;
+
+/// A game's folder among the user's data. One that has neither an id nor a title goes by the name of its own folder.
+pub(super) fn usual_place(manifest: &Manifest, game: &Folder) -> Option<PathBuf> {
+    let name = match manifest.id() {
+        id if id == Manifest::default().id() => game.0.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
+        id => id.into(),
+    };
+    Some(dirs::data_dir()?.join("runewheel").join(file_name(&name)))
+}
+
+/// A folder, which is only made once there is something to keep in it.
+pub(super) struct DataFolder(pub(super) PathBuf);
+
+/// What is not there is no error.
+fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
+}
+
+impl Store for DataFolder {
+    fn list(&self) -> io::Result<Vec<String>> {
+        let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+        or_nothing(fs::read_dir(&self.0).and_then(|entries| entries.map(name).collect()))
+    }
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        read_limited(&self.0.join(name), LARGEST_STORED)
+    }
+
+    fn write(&mut self, name: &str, bytes: Vec<u8>) -> io::Result<()> {
+        fs::create_dir_all(&self.0).and_then(|()| replace(&self.0.join(name), &bytes))
+    }
+
+    fn remove(&mut self, name: &str) -> io::Result<()> {
+        or_nothing(fs::remove_file(self.0.join(name)))
+    }
+}
