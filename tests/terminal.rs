@@ -4,14 +4,16 @@
 
 mod common;
 
+use std::fs;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
-use common::{RUNEWHEEL, SQUADRON, eventually, game};
+use common::{RUNEWHEEL, SQUADRON, eventually, game, write};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use tempfile::TempDir;
 use vt100::{Color, Screen};
 
 const RIGHT: &str = "\x1b[C";
@@ -38,6 +40,7 @@ struct Terminal {
     reader: JoinHandle<()>,
     /// The line's modes before the game began.
     modes: String,
+    home: TempDir,
 }
 
 struct Emulator {
@@ -57,12 +60,14 @@ impl Terminal {
         command.args(cfg!(not(target_os = "linux")).then_some("--terminal"));
         command.env_clear();
         command.env("TERM", "xterm-256color");
+        let home = TempDir::new().unwrap();
+        command.env("HOME", home.path());
 
         let (parser, keyboard) = (vt100::Parser::new(rows, cols, 0), pty.take_writer().unwrap());
         let emulator = Arc::new(Mutex::new(Emulator { parser, received: Vec::new(), keyboard }));
         let (output, shared, modes) = (pty.try_clone_reader().unwrap(), Arc::clone(&emulator), modes(&*pty));
         let reader = thread::spawn(move || emulate(output, &shared, keys));
-        Self { child: pair.slave.spawn_command(command).unwrap(), pty, emulator, reader, modes }
+        Self { child: pair.slave.spawn_command(command).unwrap(), pty, emulator, reader, modes, home }
     }
 
     fn send(&self, keys: &str) {
@@ -271,4 +276,85 @@ fn prints_and_faults_wait_until_the_end_and_stay_text() {
     terminal.ends_restored();
     terminal.shows(r"said \u{1b}[2J");
     terminal.shows("fuel");
+}
+
+const COUNTER: &str = r#"
+    shots: int
+    const word: string = "shots"
+    on tick { if pressed("fire") { shots += 1; remember("shots", shots) } }
+    on draw { draw_text("{word} {shots}", vec2(0, 0)) }
+"#;
+
+#[test]
+fn an_edit_shows_however_it_is_saved_and_the_state_is_kept() {
+    let game = game(COUNTER);
+    write(&game, "game.toml", "start = ['main']\ninput.fire = 'Z'");
+    let (script, mut terminal) =
+        (game.path().join("scripts/main.spell"), Terminal::play(&game, &[], [80, 24], Keys::Kitty));
+    let original = fs::read_to_string(&script).unwrap();
+    terminal.shows("shots 0");
+    terminal.send(&[Z_DOWN, Z_UP].concat());
+    terminal.shows("shots 1");
+
+    fs::write(&script, original.replace("{word} ", "{word}: ")).unwrap();
+    terminal.shows("shots: 1");
+    for mark in ["=", "+"] {
+        write(&game, "scripts/.main.spell.tmp", original.replace("{word} ", &format!("{{word}}{mark}")));
+        fs::rename(game.path().join("scripts/.main.spell.tmp"), &script).unwrap();
+        terminal.shows(&format!("shots{mark}1"));
+    }
+    write(&game, "breeds/new/broken.toml", "[main2]\nMian = {}");
+    terminal.shows("did you mean `Main`?");
+    fs::remove_dir_all(game.path().join("breeds/new")).unwrap();
+    write(&game, "breeds/main.toml", "main.Main.word = 'hits'");
+    terminal.find(|screen| column_of(screen, "hits+1").filter(|_| !screen.contents().contains("Mian")));
+
+    terminal.send(CTRL_C);
+    assert!(terminal.ends_restored().contains("broken.toml:2:1"));
+}
+
+#[test]
+fn the_function_keys_save_rewind_and_load_and_the_data_goes_to_the_users_folder() {
+    let [f2, f5, f7, f9] =
+        ["\x1b[Q\x1b[1;1:3Q", "\x1b[15~\x1b[15;1:3~", "\x1b[18~\x1b[18;1:3~", "\x1b[20~\x1b[20;1:3~"];
+    let game = game(COUNTER);
+    write(&game, "game.toml", "title = 'A/b'\nstart = ['main']\ninput.fire = 'Z'");
+    let mut terminal = Terminal::play(&game, &[], [80, 24], Keys::Kitty);
+    let shot = [Z_DOWN, Z_UP].concat();
+    for (keys, text) in
+        [("", "shots 0"), (&shot, "shots 1"), (f5, "Saved"), (&shot, "shots 2"), (f9, "shots 1"), (f7, "s back")]
+    {
+        terminal.send(keys);
+        terminal.shows(text);
+    }
+    terminal.send(f2);
+    terminal.find(|screen| (!screen.contents().contains("s back")).then_some(()));
+    terminal.send(CTRL_C);
+    terminal.ends_restored();
+    let data = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+    let folder = terminal.home.path().join(data).join("runewheel/%41%2Fb");
+    assert!(folder.join("quick.save").is_file() && folder.join("values.data").is_file());
+}
+
+#[test]
+fn a_recording_survives_a_kill_and_replays_in_the_terminal() {
+    let game = game(COUNTER);
+    let path = game.path().join("run.replay");
+    let mut terminal = Terminal::play(&game, &["--record", path.to_str().unwrap()], SMALL, Keys::PressesOnly);
+    terminal.shows("shots 0");
+    terminal.send("z");
+    terminal.shows("shots 1");
+    // The next write may have been under way already. The one after it cannot have been.
+    for _ in 0..2 {
+        let seen = fs::read(&path).ok();
+        eventually(|| (fs::read(&path).ok() != seen).then_some(()).ok_or("the recording is not rewritten".into()));
+    }
+    let kill = format!("kill -KILL {}", terminal.child.process_id().unwrap());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    assert!(!terminal.child.wait().unwrap().success());
+
+    let mut replay = Terminal::play(&game, &["--replay", path.to_str().unwrap()], SMALL, Keys::PressesOnly);
+    replay.shows("shots 1");
+    replay.ends_restored();
+    assert_eq!(fs::read_dir(&replay.home).unwrap().count(), 0);
 }

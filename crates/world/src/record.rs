@@ -81,7 +81,7 @@ impl World {
     /// Checks the owners, once every actor is there.
     pub fn check_owners(&self) -> Result<(), &'static str> {
         let is_sound = |row| {
-            let has_owner = self[row].owner().is_none_or(|owner| self.row(owner).is_some());
+            let has_owner = self[row].owner().is_none_or(|owner| self.row(owner).is_some_and(|it| self[it].is_alive()));
             (has_owner || !self[row].is_alive()) && self.lineage(row).nth(MAX_OWNERS + 1).is_none()
         };
         if self.rows().all(is_sound) { Ok(()) } else { Err("its actors' owners do not add up") }

@@ -3,18 +3,26 @@
 mod breeds;
 mod content;
 mod drawing;
+mod edits;
+mod forged;
 mod lantern;
 mod order;
 mod sandbox;
+mod saves;
+mod session;
 mod squadron;
 mod state;
+mod stored;
+mod workbench;
 mod world;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runewheel_game::{Cartridge, Errors, Game, InputFile, Report};
+use runewheel_draw::{Frame, Shape};
+use runewheel_game::{Cartridge, Errors, Game, Input, InputFile, Plan, Report, Save, Session, Start};
+use runewheel_world::{ActionId, Chance};
 
 /// A game's files.
 #[derive(Clone)]
@@ -37,6 +45,50 @@ fn shipped(folder: &str) -> Files {
     Files(folder.list("").unwrap().into_iter().map(|path| (path.clone(), folder.read(&path).unwrap())).collect())
 }
 
+/// A game that holds every kind of state, and has a fault now and then.
+fn menagerie() -> Files {
+    shipped("crates/game/tests/stored/1/game")
+}
+
+/// The input of a tick, in which some of the first `actions` go down or come up at random.
+fn random_input(chance: &mut Chance, actions: u64) -> Input {
+    let change = (chance.below(4) == 0).then(|| (ActionId(chance.below(actions) as u32), chance.below(2) == 0));
+    Input { actions: change.into_iter().collect(), data: None }
+}
+
+/// All that a game has said.
+#[derive(Clone, Default)]
+struct Reports(Rc<RefCell<Vec<Report>>>);
+
+impl Reports {
+    fn listener(&self) -> impl FnMut(Report) + 'static {
+        let heard = self.clone();
+        move |report| heard.0.borrow_mut().push(report)
+    }
+
+    fn texts(&self, pick: impl Fn(Report) -> Option<String>) -> Vec<String> {
+        self.0.borrow().iter().cloned().filter_map(pick).collect()
+    }
+
+    fn printed(&self) -> String {
+        self.texts(|report| if let Report::Print(line) = report { Some(line) } else { None }).join(", ")
+    }
+
+    fn faults(&self) -> Vec<String> {
+        self.texts(|report| if let Report::Fault(text) = report { Some(text) } else { None })
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.texts(|report| if let Report::Warning(text) = report { Some(text) } else { None })
+    }
+}
+
+/// The texts in a picture, with ` / ` between them.
+fn texts(frame: &Frame) -> String {
+    let texts = frame.shapes().filter_map(|shape| if let Shape::Text(text, _) = shape { Some(text) } else { None });
+    texts.collect::<Vec<_>>().join(" / ")
+}
+
 impl Files {
     /// Adds an actor whose component has these handlers.
     fn spied(self, handlers: &str) -> Self {
@@ -55,15 +107,36 @@ impl Files {
         self
     }
 
+    /// Replaces a text, which must be there, in whichever files have it.
+    #[track_caller]
+    fn edited(&self, old: &str, new: &str) -> Self {
+        let edit = |bytes: &Vec<u8>| str::from_utf8(bytes).map_or(bytes.clone(), |text| text.replace(old, new).into());
+        let edited = Self(self.0.iter().map(|(path, bytes)| (path.clone(), edit(bytes))).collect());
+        assert!(edited.0 != self.0, "no file has {old:?}");
+        edited
+    }
+
+    fn session(&self, start: Start, plan: Plan) -> (Session, Reports) {
+        let reports = Reports::default();
+        (Session::new(self.load().unwrap(), start, plan, reports.listener()).unwrap(), reports)
+    }
+
+    /// Goes on from a save file.
+    fn resume(&self, bytes: &[u8]) -> Result<Run, String> {
+        let reports = Reports::default();
+        let start = Start::Save(Save::from_bytes(bytes)?.into());
+        let session = Session::new(self.load().unwrap(), start, Plan::default(), reports.listener());
+        Ok(Run { game: session.map_err(|cause| format!("{cause:?}"))?.game, reports, input: InputFile::default() })
+    }
+
     fn load(&self) -> Result<Rc<Cartridge>, Errors> {
         Cartridge::load(&self.0)
     }
 
     fn start(&self, seed: u64) -> Run {
-        let reports = Rc::new(RefCell::new(Vec::new()));
-        let heard = Rc::clone(&reports);
-        let game = Game::new(self.load().unwrap(), seed, move |report| heard.borrow_mut().push(report));
-        Run { game: game.unwrap(), reports, input: InputFile::default() }
+        let reports = Reports::default();
+        let game = Game::new(self.load().unwrap(), seed, reports.listener()).unwrap();
+        Run { game, reports, input: InputFile::default() }
     }
 
     fn run(&self, ticks: u64) -> Run {
@@ -81,7 +154,7 @@ impl Files {
 
 struct Run {
     game: Game,
-    reports: Rc<RefCell<Vec<Report>>>,
+    reports: Reports,
     input: InputFile,
 }
 
@@ -104,17 +177,17 @@ impl Run {
         self.input(&format!("{next} press {action}\n{next} release {action}")).ticks(ticks)
     }
 
-    /// The texts in the picture, with ` / ` between them.
     fn texts(&mut self) -> String {
-        let shapes = self.game.draw(1.0).shapes();
-        let texts =
-            shapes.filter_map(|shape| if let runewheel_draw::Shape::Text(text, _) = shape { Some(text) } else { None });
-        texts.collect::<Vec<_>>().join(" / ")
+        texts(self.game.draw(1.0))
+    }
+
+    fn saved(&self) -> Vec<u8> {
+        self.game.save().to_bytes()
     }
 
     /// Presses and releases `actions` at random for that many ticks.
     fn mash(mut self, actions: &[&str], seed: u64, ticks: u64) -> Self {
-        let (mut chance, start) = (runewheel_world::Chance::new(seed), self.game.tick());
+        let (mut chance, start) = (Chance::new(seed), self.game.tick());
         let lines = (start + 1..start + ticks).step_by(5).map(|tick| {
             let (verb, action) =
                 (["press", "release"][chance.below(2) as usize], actions[chance.below(actions.len() as u64) as usize]);
@@ -125,18 +198,11 @@ impl Run {
     }
 
     fn printed(&self) -> String {
-        let reports = self.reports.borrow();
-        let lines =
-            reports.iter().filter_map(|report| if let Report::Print(line) = report { Some(&**line) } else { None });
-        lines.collect::<Vec<_>>().join(", ")
+        self.reports.printed()
     }
 
     fn faults(&self) -> Vec<String> {
-        let reports = self.reports.borrow();
-        reports
-            .iter()
-            .filter_map(|report| if let Report::Fault(text) = report { Some(text.clone()) } else { None })
-            .collect()
+        self.reports.faults()
     }
 
     /// Asserts that there was one fault, and that its report has each of `parts`.

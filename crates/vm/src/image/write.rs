@@ -61,7 +61,7 @@ impl<'a> ImageWriter<'a> {
         let (program, types) = (self.program, self.program.types());
         let slot = match &types[ty] {
             Type::Vec2 | Type::Vec3 => return out.extend(&slots[..types.width(ty)]),
-            Type::String => self.strings.number(slots[0] as usize, slots[0]),
+            Type::String => self.string(slots[0]),
             Type::Name(kind) => self.name(program.name(kind, slots[0])),
             Type::Component(_) if let Some(name) = program.named_owner(slots[0]) => self.name(name),
             Type::Function(..) => self.name(&program.module().functions[slots[0] as usize].name),
@@ -88,6 +88,13 @@ impl<'a> ImageWriter<'a> {
 
     fn name(&mut self, name: &'a str) -> u64 {
         self.names.insert_full(name).0 as u64
+    }
+
+    /// The program may hold a text many times over, and reading cannot tell which was meant, so they all count as one.
+    fn string(&mut self, string: u64) -> u64 {
+        let fixed = self.heap.fixed_strings().contains(&string).then(|| self.heap.string(string));
+        let string = fixed.and_then(|text| self.landmarks.string(self.heap, text)).unwrap_or(string);
+        self.strings.number(string as usize, string)
     }
 
     fn object(&mut self, layout: TypeId, reference: u64) -> u64 {

@@ -1,6 +1,8 @@
 //! The `runewheel` command with no display and no terminal: what each command prints, writes and exits with.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod time;
 
 use std::fs;
 use std::io::{self, BufRead, BufReader};

@@ -1,0 +1,79 @@
+//! Stored files whose checksums are right and whose contents are wrong. They are refused, or they play without a panic.
+
+use runewheel_game::{Game, Input, Plan, Recording, Save, Session, Start};
+use runewheel_world::Chance;
+
+use crate::{menagerie, random_input};
+
+/// Changes a stored file, and gives it the checksum to match.
+pub(crate) fn forge(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = bytes[..bytes.len() - 8].to_vec();
+    change(&mut bytes);
+    bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
+    bytes
+}
+
+/// Most changes keep the file's shape, or they would not get past decoding.
+fn mutate(bytes: &mut Vec<u8>, chance: &mut Chance) {
+    for _ in 0..=chance.below(3) {
+        let [at, other] = [(); 2].map(|()| 12 + chance.below(bytes.len() as u64 - 12) as usize);
+        match chance.below(6) {
+            0 => bytes[at] = bytes[at].wrapping_add(1),
+            1 => bytes[at] = bytes[at].wrapping_sub(1),
+            2 => bytes[at] = bytes[at] & 0x80 | chance.below(16) as u8,
+            3 => bytes[at] = bytes[at] & 0x80 | bytes[other] & 0x7f,
+            4 => bytes[at] ^= 1 << chance.below(8),
+            _ => _ = bytes.splice(at..at, vec![0xff; [1, 4, 8, 9][chance.below(4) as usize]]),
+        }
+    }
+}
+
+fn rounds(usual: u64) -> u64 {
+    std::env::var("FORGERIES").map_or(usual, |count| count.parse().unwrap())
+}
+
+#[test]
+fn a_forged_save_is_refused_or_plays() {
+    let files = menagerie();
+    let saves = [90, 260].map(|ticks| files.start(1).mash(&["feed", "call", "rest"], ticks, ticks).saved());
+    let edited = files.edited("    pace: float", "    age: int\n    pace: float").edited("wait(2)", "wait(2); wait(1)");
+    let mut games = [files, edited].map(|files| Game::new(files.load().unwrap(), 0, drop).unwrap());
+    let mut played = 0;
+    for seed in 0..rounds(4000) {
+        let (mut chance, game) = (Chance::new(seed), &mut games[seed as usize % 2]);
+        let forged = forge(&saves[chance.below(2) as usize], |bytes| mutate(bytes, &mut chance));
+        let before = game.hash();
+        if Save::from_bytes(&forged).and_then(|save| game.load(&save)).is_err() {
+            assert_eq!(game.hash(), before, "seed {seed}: a refused save changed the game");
+            continue;
+        }
+        (0..12).for_each(|_| game.step(&random_input(&mut chance, 3)));
+        game.draw(0.5);
+        let hash = game.hash();
+        assert_eq!((game.load(&game.save()), game.hash()), (Ok(()), hash), "seed {seed}");
+        played += 1;
+    }
+    assert!((500..rounds(4000) - 500).contains(&played), "{played} were played");
+}
+
+#[test]
+fn a_forged_replay_is_refused_or_diverges_or_plays() {
+    let (mut session, _) = menagerie().session(Start::Seed(1), Plan { records: true, ..Plan::default() });
+    let (mut chance, cartridge) = (Chance::new(1), session.cartridge().clone());
+    (0..60).for_each(|_| session.tick(random_input(&mut chance, 4)).unwrap());
+    let (bytes, mut diverged) = (session.recording().unwrap(), 0);
+    for _ in 0..rounds(4000) {
+        // The starting state has a checksum of its own, so only what follows it is worth changing.
+        let forged = forge(&bytes, |bytes| {
+            let mut events = bytes.split_off(bytes.len() - 150);
+            mutate(&mut events, &mut chance);
+            bytes.extend(events);
+        });
+        let Ok(recording) = Recording::from_bytes(&forged) else { continue };
+        let Ok(mut replay) = Session::new(cartridge.clone(), Start::Replay(recording), Plan::default(), drop) else {
+            continue;
+        };
+        while !replay.is_over() && replay.tick(Input::default()).inspect_err(|_| diverged += 1).is_ok() {}
+    }
+    assert!(diverged > 100, "{diverged} diverged");
+}
