@@ -1,7 +1,7 @@
 //! A game's state in words, for the overlay. Looking changes nothing.
 
 use glam::DVec2;
-use runewheel_vm::Scalar;
+use runewheel_vm::{Host, Scalar};
 use runewheel_world::builtin::ACTOR;
 use runewheel_world::{ActorId, BreedId, Keeper, Life};
 
@@ -34,10 +34,13 @@ impl Game {
         let (world, program, types) = (&cx.host.world, cx.program, cx.program.types());
         let (row, actor) = world.row(id).map(|row| (row, &world[row]))?;
         let fields = |component: runewheel_vm::ComponentId| {
-            let slots = world.fields(row, component).unwrap_or_default();
-            let fields = types.fields(&types.components[component.index()], false);
+            let (record, owner) = (&types.components[component.index()], id.to_slot());
+            let kinds = [(false, world.fields(row, component)), (true, cx.host.constants(component, owner))];
+            let fields = kinds.into_iter().flat_map(|(is_constant, slots)| {
+                types.fields(record, is_constant).map(move |(field, at)| (field, &slots.unwrap_or_default()[at]))
+            });
             fields
-                .map(|(field, at)| format!("{}={}", field.name, cx.glimpse(field.ty, &slots[at])))
+                .map(|(field, slots)| format!("{}={}", field.name, cx.glimpse(field.ty, slots)))
                 .collect::<Vec<_>>()
                 .join(" ")
         };

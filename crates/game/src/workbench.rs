@@ -7,13 +7,11 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::Duration;
 
-use glam::DVec2;
 use runewheel_content::Key;
 use runewheel_draw::{Atlas, Frame};
 use runewheel_world::ActorId;
-use runewheel_world::builtin::Collider;
 
-use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW};
+use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist};
 use self::tools::{Tool, bindings};
 use crate::controls::Controls;
 use crate::store::QUICK_SAVE;
@@ -193,9 +191,9 @@ impl Workbench {
         self.is_paused |= matches!(tool, Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind);
     }
 
-    /// Shows a few words over the game for a while.
+    /// Shows a few words, or a report, over the game for a while.
     pub fn announce(&mut self, text: &str) {
-        self.notice = Some((text.into(), NOTICE_SECONDS * self.tick_rate()));
+        self.notice = Some((gist(text), NOTICE_SECONDS * self.tick_rate()));
     }
 
     /// Takes on the game as its files now describe it. If it cannot, it shows why, plays on as before, and returns that.
@@ -209,6 +207,7 @@ impl Workbench {
             }
             Err(errors) => Some(errors.to_string()),
         };
+        self.notice.take_if(|_| error.is_some());
         let is_news = std::mem::replace(&mut self.error, error) != self.error;
         self.error.as_deref().filter(|_| is_news)
     }
@@ -227,17 +226,15 @@ impl Workbench {
         let (frame, atlas) = game.picture(alpha);
         let mut overlay = Overlay::new(frame);
         colliders.into_iter().flatten().for_each(|(center, shape)| overlay.outline(center - camera, shape, GREEN));
-        chosen.iter().for_each(|(pos, _)| overlay.outline(pos - camera, Collider::Rect(DVec2::splat(10.0)), YELLOW));
         share.inspect(|&share| overlay.bar(share));
         status.inspect(|status| overlay.at_bottom(status, YELLOW));
         self.notice.iter().for_each(|(text, _)| overlay.at_bottom(text, WHITE));
-        self.error.iter().for_each(|error| overlay.at_top(error, WHITE, ALARM));
-        if let Some(summary) = summary {
-            overlay.at_bottom(&keys.join(" "), GREY);
-            overlay.at_top(&summary, WHITE, SHADE);
-            for line in chosen.iter().flat_map(|(_, lines)| lines) {
-                overlay.at_top(line, if line.starts_with('>') { YELLOW } else { GREY }, SHADE);
-            }
+        self.error.iter().for_each(|error| overlay.at_top(&gist(error), WHITE, ALARM));
+        summary.iter().for_each(|summary| overlay.at_top(summary, WHITE, SHADE));
+        match chosen {
+            Some((pos, lines)) => overlay.caption(pos - camera, &lines),
+            None if self.is_inspecting => overlay.at_bottom(&keys.join(" "), GREY),
+            None => {}
         }
         (frame, atlas)
     }

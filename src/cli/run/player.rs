@@ -101,7 +101,7 @@ impl Playable for Player {
         }
         self.record();
         for report in self.reports.try_iter() {
-            if let Report::Warning(text) = &report {
+            if let Report::Warning(text) | Report::Fault(text) = &report {
                 self.bench.announce(text);
             }
             self.notices.push(output::message(report));

@@ -16,6 +16,12 @@ pub(super) const GREEN: Rgba = [80, 255, 120, 200];
 pub(super) const SHADE: Rgba = [0, 0, 0, 190];
 pub(super) const ALARM: Rgba = [110, 0, 0, 235];
 
+/// A report without the margins and underlines that only line up in a terminal.
+pub(super) fn gist(report: &str) -> String {
+    let lines = report.lines().filter(|line| line.contains(|letter| !"|^ ".contains(letter)));
+    lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("\n")
+}
+
 /// Fills a frame with lines of text from its top and from its bottom, for as long as there is room between them.
 pub(super) struct Overlay<'a> {
     frame: &'a mut Frame,
@@ -68,6 +74,16 @@ impl<'a> Overlay<'a> {
             self.bottom -= (LINE_HEIGHT * self.scale) as f32;
             self.line(self.bottom, line, ink, SHADE);
         }
+    }
+
+    /// Marks a place in the picture, and describes what is there from the far side. Lines that start with `>` stand out.
+    pub(super) fn caption(&mut self, place: DVec2, lines: &[String]) {
+        if place.y < f64::from(self.top + self.bottom) / 2.0 {
+            let count: usize = lines.iter().map(|line| self.wrap(line).len()).sum();
+            self.top = self.top.max(self.bottom - (count as u32 * LINE_HEIGHT * self.scale) as f32);
+        }
+        lines.iter().for_each(|line| self.at_top(line, if line.starts_with('>') { YELLOW } else { GREY }, SHADE));
+        self.outline(place, Collider::Rect(DVec2::splat(10.0)), YELLOW);
     }
 
     /// A line at the bottom, whose left part is lit.
