@@ -1,5 +1,11 @@
 //! The keys that a manifest can bind. A variant's name is its spelling in `game.toml`.
 
+use runewheel_lang::Diagnostic;
+use runewheel_vm::Span;
+use strum::VariantNames;
+
+use crate::data::Read;
+
 /// A key, named by what it shows on a US keyboard. A window reports keys by position, so WASD is a cluster on any layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
 #[expect(missing_docs, reason = "each variant is the name of its key")]
@@ -21,4 +27,51 @@ pub enum Key {
     Shift, Ctrl, Alt,
     Minus, Equal, Comma, Period, Slash, Backslash, Semicolon, Quote, Backquote, LeftBracket, RightBracket,
     F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
+}
+
+impl Key {
+    /// The keys that can stand before a `+`.
+    pub const MODIFIERS: [Self; 3] = [Self::Ctrl, Self::Shift, Self::Alt];
+}
+
+/// One way to work an action: `Up`, `Ctrl+Shift+Up` or `Any`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    /// Those that must be down already.
+    pub modifiers: Vec<Key>,
+    /// The key to press, or `None` for any that is not a modifier.
+    pub key: Option<Key>,
+}
+
+impl Binding {
+    pub(crate) fn read(text: &str, span: Span) -> Read<Self> {
+        let mut names = text.split('+').map(str::trim);
+        let (last, mut modifiers) = (names.next_back().unwrap_or_default(), Vec::new());
+        for name in names {
+            match key(name, span)? {
+                modifier if Key::MODIFIERS.contains(&modifier) => modifiers.push(modifier),
+                _ => {
+                    let error = Diagnostic::new(span, format!("`{name}` cannot stand before a `+`"));
+                    return Err(error
+                        .help("only `Ctrl`, `Shift` and `Alt` can; for either of two keys, write a list")
+                        .into());
+                }
+            }
+        }
+        modifiers.sort_unstable();
+        modifiers.dedup();
+        Ok(Self { modifiers, key: if last == ANY { None } else { Some(key(last, span)?) } })
+    }
+}
+
+const ANY: &str = "Any";
+
+fn key(name: &str, span: Span) -> Read<Key> {
+    name.parse().map_err(|_| {
+        let (error, known) =
+            (Diagnostic::new(span, format!("there is no key `{name}`")), Key::VARIANTS.iter().chain([&ANY]));
+        let same = known.clone().find(|key| key.eq_ignore_ascii_case(name)).map(|key| format!("did you mean `{key}`?"));
+        let usage = "keys look like `A`, `7`, `Left`, `Space`, `Enter`, `Escape`, `Comma`, `F1`, `Ctrl+S` and `Any`";
+        Box::new(error.or_help(same).suggest(name, known).or_help(Some(usage)))
+    })
 }

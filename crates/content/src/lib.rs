@@ -15,6 +15,6 @@ mod reader;
 pub use breeds::{Breed, BreedFiles, Component, Defaults, Schemas};
 pub use files::{Files, Folder, LARGEST_FILE, read_limited};
 pub use images::Images;
-pub use key::Key;
+pub use key::{Binding, Key};
 pub use manifest::{Limits, Manifest};
 pub use reader::Reader;

@@ -4,10 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 use runewheel_draw::MAX_SIDE;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Color, Span};
-use strum::VariantNames;
 
 use crate::data::{Data, Entry, Read};
-use crate::{Key, Reader};
+use crate::{Binding, Reader};
 
 /// The newest set of rules for the simulation.
 const EDITION: u64 = 1;
@@ -21,6 +20,8 @@ pub struct Manifest {
     pub id: Option<String>,
     /// The picture's width and height, in logical pixels.
     pub size: [u32; 2],
+    /// The pixels that a character stands for in a terminal that shows glyphs, if the game is laid out for that.
+    pub terminal_cell: Option<[u32; 2]>,
     /// Ticks in a second.
     pub tick_rate: u32,
     /// What the picture is cleared to.
@@ -30,7 +31,7 @@ pub struct Manifest {
     /// The breeds that are spawned before tick 1.
     pub start: Vec<(String, Span)>,
     /// Each action with its keys.
-    pub input: IndexMap<String, Vec<Key>>,
+    pub input: IndexMap<String, Vec<Binding>>,
     /// How much scripts may do.
     pub limits: Limits,
 }
@@ -94,6 +95,7 @@ impl Default for Manifest {
             title: "Runewheel".into(),
             id: None,
             size: [320, 240],
+            terminal_cell: None,
             tick_rate: 60,
             background: Color([0, 0, 0, 255]),
             groups: None,
@@ -124,19 +126,25 @@ impl Manifest {
     }
 
     fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
-        const KEYS: [&str; 10] =
-            ["title", "id", "size", "edition", "tick_rate", "background", "groups", "start", "input", "limits"];
+        const KEYS: [&str; 11] = [
+            "title",
+            "id",
+            "size",
+            "terminal_cell",
+            "edition",
+            "tick_rate",
+            "background",
+            "groups",
+            "start",
+            "input",
+            "limits",
+        ];
         let value = &entry.value;
         match &*entry.key {
             "title" => self.title = value.string()?.into(),
             "id" => self.id = Some(value.string()?.into()),
-            "size" => {
-                let Ok([width, height]) = value.list() else {
-                    return Err(value.mismatch("a width and a height, such as `[320, 240]`"));
-                };
-                let side = |side: &Data| side.within(1..=MAX_SIDE.into()).map(|side| side as u32);
-                self.size = [side(width)?, side(height)?];
-            }
+            "size" => self.size = size(value)?,
+            "terminal_cell" => self.terminal_cell = Some(size(value)?),
             "edition" if value.within(1..=u32::MAX.into())? > EDITION => {
                 let error = Diagnostic::new(value.span, format!("this Runewheel knows no edition after {EDITION}"));
                 return Err(error.help("the game needs a newer Runewheel").into());
@@ -158,7 +166,8 @@ impl Manifest {
             "input" => {
                 for action in value.table()? {
                     let names = reader.keep(action.value.names()).unwrap_or_default();
-                    let keys = names.iter().filter_map(|(name, span)| reader.keep(key(name, *span))).collect();
+                    let keys =
+                        names.iter().filter_map(|(name, span)| reader.keep(Binding::read(name, *span))).collect();
                     self.input.insert(action.key.clone(), keys);
                 }
             }
@@ -169,12 +178,10 @@ impl Manifest {
     }
 }
 
-fn key(name: &str, span: Span) -> Read<Key> {
-    name.parse().map_err(|_| {
-        let error = Diagnostic::new(span, format!("there is no key `{name}`"));
-        let same =
-            Key::VARIANTS.iter().find(|key| key.eq_ignore_ascii_case(name)).map(|key| format!("did you mean `{key}`?"));
-        let usage = "keys look like `A`, `7`, `Left`, `Space`, `Enter`, `Escape`, `Shift`, `Comma` and `F1`";
-        Box::new(error.or_help(same).suggest(name, Key::VARIANTS).or_help(Some(usage)))
-    })
+fn size(value: &Data) -> Read<[u32; 2]> {
+    let Ok([width, height]) = value.list() else {
+        return Err(value.mismatch("a width and a height, such as `[320, 240]`"));
+    };
+    let side = |side: &Data| side.within(1..=MAX_SIDE.into()).map(|side| side as u32);
+    Ok([side(width)?, side(height)?])
 }

@@ -1,48 +1,74 @@
 //! Keys to actions. Every press and release reaches exactly one tick, however keys and ticks line up.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
-use runewheel_content::{Key, Manifest};
+use runewheel_content::{Binding, Key, Manifest};
 use runewheel_world::{ActionId, Input};
 
 /// A player's keyboard, as the source of a game's input.
 pub(crate) struct Controls {
-    /// By [`ActionId`].
-    bindings: Vec<Vec<Key>>,
-    down: BTreeSet<Key>,
+    bindings: Vec<(ActionId, Binding)>,
+    /// The keys that are down, each with the actions that it holds. Those are settled when it goes down.
+    down: BTreeMap<Key, Vec<ActionId>>,
     pending: VecDeque<(ActionId, bool)>,
     /// Whether nothing else presses actions, so that one which no key holds is stuck.
     pub(crate) is_alone: bool,
 }
 
+fn bindings(manifest: &Manifest) -> Vec<(ActionId, Binding)> {
+    let actions = (0..).map(ActionId).zip(manifest.input.values());
+    actions.flat_map(|(id, bindings)| bindings.iter().map(move |binding| (id, binding.clone()))).collect()
+}
+
 impl Controls {
     /// The manifest's bindings, with no key down.
     pub(crate) fn new(manifest: &Manifest) -> Self {
-        Self {
-            bindings: manifest.input.values().cloned().collect(),
-            down: BTreeSet::new(),
-            pending: VecDeque::new(),
-            is_alone: true,
-        }
+        Self { bindings: bindings(manifest), down: BTreeMap::new(), pending: VecDeque::new(), is_alone: true }
     }
 
-    /// A key went down or came up. An action is held for as long as any of its keys is.
-    pub(crate) fn key(&mut self, key: Key, is_down: bool) {
-        if if is_down { self.down.insert(key) } else { self.down.remove(&key) } {
-            let is_alone = |keys: &[Key]| {
-                keys.contains(&key) && keys.iter().all(|other| *other == key || !self.down.contains(other))
+    /// The bindings that a key works now. `Ctrl+Up` takes the place of `Up`, and nothing takes the place of `Any`.
+    fn worked_by(&self, key: Key) -> impl Iterator<Item = &(ActionId, Binding)> {
+        let are_down = |binding: &Binding| binding.modifiers.iter().all(|modifier| self.down.contains_key(modifier));
+        let fitting = self.bindings.iter().filter(move |(_, binding)| are_down(binding));
+        fitting.clone().filter(move |(_, binding)| {
+            let asks_more = |other: &Binding| {
+                other.modifiers.len() > binding.modifiers.len()
+                    && binding.modifiers.iter().all(|modifier| other.modifiers.contains(modifier))
             };
-            let actions = (0..).zip(&self.bindings).filter(|(_, keys)| is_alone(keys));
-            self.pending.extend(actions.map(|(id, _)| (ActionId(id), is_down)));
+            match binding.key {
+                Some(own) => {
+                    own == key && !fitting.clone().any(|(_, other)| other.key == Some(key) && asks_more(other))
+                }
+                None => !Key::MODIFIERS.contains(&key),
+            }
+        })
+    }
+
+    fn is_held(&self, action: ActionId) -> bool {
+        self.down.values().flatten().any(|&held| held == action)
+    }
+
+    /// A key went down or came up. An action is held for as long as any of its keys is. `Any` is pressed by each.
+    pub(crate) fn key(&mut self, key: Key, is_down: bool) {
+        if !is_down {
+            let actions = self.down.remove(&key).unwrap_or_default();
+            let released: Vec<_> = actions.into_iter().filter(|&id| !self.is_held(id)).map(|id| (id, false)).collect();
+            self.pending.extend(released);
+        } else if !self.down.contains_key(&key) {
+            let mut worked: Vec<_> =
+                self.worked_by(key).map(|&(id, ref it)| (id, it.key.is_none() || !self.is_held(id))).collect();
+            worked.dedup_by_key(|&mut (id, _)| id);
+            self.pending.extend(worked.iter().filter(|&&(_, is_news)| is_news));
+            self.down.insert(key, worked.into_iter().map(|(id, _)| id).collect());
         }
     }
 
     /// Takes on a manifest's bindings, and makes the next tick bring `held` into line with the keys that are down.
     /// That keeps a key from sticking when the state has come from another time.
     pub(crate) fn catch_up(&mut self, manifest: &Manifest, held: impl Fn(ActionId) -> bool) {
-        self.bindings = manifest.input.values().cloned().collect();
-        let actions = (0..).map(ActionId).zip(&self.bindings);
-        let actions = actions.map(|(id, keys)| (id, keys.iter().any(|key| self.down.contains(key))));
+        self.bindings = bindings(manifest);
+        self.down = self.down.keys().map(|&key| (key, self.worked_by(key).map(|&(id, _)| id).collect())).collect();
+        let actions = (0..manifest.input.len() as u32).map(ActionId).map(|id| (id, self.is_held(id)));
         self.pending = actions.filter(|&(id, is_down)| held(id) != is_down && (is_down || self.is_alone)).collect();
     }
 
@@ -63,8 +89,14 @@ mod tests {
     const FIRE: ActionId = ActionId(0);
 
     fn controls(keys: &[(Key, bool)]) -> Controls {
-        let input = [("fire".into(), vec![Key::Space, Key::Z])].into();
-        let mut controls = Controls::new(&Manifest { input, ..Manifest::default() });
+        let manifest = "[input]
+            fire = ['Space', 'Z']
+            turn = 'Up'
+            back = 'Shift+Up'
+            spin = ['Ctrl + Up', 'Ctrl+Shift+Up']
+            any = 'Alt+Any'";
+        let files = BTreeMap::from([("game.toml".to_owned(), manifest.into())]);
+        let mut controls = Controls::new(&Manifest::read(&mut runewheel_content::Reader::new(&files)).unwrap());
         keys.iter().for_each(|&(key, is_down)| controls.key(key, is_down));
         controls
     }
@@ -75,6 +107,30 @@ mod tests {
         assert_eq!(controls.next_tick().actions, [(FIRE, true), (FIRE, false)]);
         assert_eq!(controls.next_tick().actions, [(FIRE, true), (FIRE, false)]);
         assert_eq!(controls.next_tick().actions, []);
+    }
+
+    #[test]
+    fn the_binding_with_most_modifiers_is_taken_and_outlasts_them() {
+        for (modifiers, key, action) in [
+            (&[][..], Key::Up, 1),
+            (&[Key::Shift], Key::Up, 2),
+            (&[Key::Ctrl], Key::Up, 3),
+            (&[Key::Shift, Key::Ctrl], Key::Up, 3),
+            (&[Key::Shift], Key::Space, 0),
+        ] {
+            let change = |is_down| modifiers.iter().map(move |&modifier| (modifier, is_down));
+            let mut controls = controls(&change(true).chain([(key, true)]).chain(change(false)).collect::<Vec<_>>());
+            assert_eq!(controls.next_tick().actions, [(ActionId(action), true)]);
+            controls.key(key, false);
+            assert_eq!(controls.next_tick().actions, [(ActionId(action), false)]);
+        }
+    }
+
+    #[test]
+    fn any_is_pressed_by_each_key_but_a_modifier_and_hides_no_other_binding() {
+        let mut controls = controls(&[(Key::Alt, true), (Key::Shift, true), (Key::Q, true), (Key::Z, true)]);
+        assert_eq!(controls.next_tick().actions, [(ActionId(4), true), (FIRE, true)]);
+        assert_eq!(controls.next_tick().actions, [(ActionId(4), true)]);
     }
 
     #[test]

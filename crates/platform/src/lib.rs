@@ -47,6 +47,8 @@ pub struct Settings {
     pub title: String,
     /// Width and height of the picture, in logical pixels.
     pub size: [u32; 2],
+    /// The pixels to a character, where a terminal shows glyphs. Without it they follow the terminal's size.
+    pub terminal_cell: Option<[u32; 2]>,
     /// Ticks in each second.
     pub tick_rate: u32,
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use runewheel_content::Key;
+use runewheel_content::{Key, Manifest};
 use runewheel_draw::{Atlas, Frame};
 use runewheel_game::{Report, Timings, Workbench};
 use runewheel_platform::{Message, Playable, Settings};
@@ -69,8 +69,8 @@ impl Player {
 
 impl Playable for Player {
     fn settings(&self) -> Settings {
-        let manifest = &self.bench.session.cartridge().manifest;
-        Settings { title: manifest.title.clone(), size: manifest.size, tick_rate: manifest.tick_rate }
+        let Manifest { ref title, size, terminal_cell, tick_rate, .. } = self.bench.session.cartridge().manifest;
+        Settings { title: title.clone(), size, terminal_cell, tick_rate }
     }
 
     fn key(&mut self, key: Key, down: bool) {

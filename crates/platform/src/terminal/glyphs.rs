@@ -10,9 +10,10 @@ use runewheel_draw::{Atlas, Frame, LINE_HEIGHT, Rect, Rgba, Shape, Sprite, Text,
 use super::grid::{self, Grid};
 use crate::over_black;
 
-/// Draws the frame in at most so many columns and rows.
-pub(super) fn draw(frame: &Frame, atlas: &Atlas, terminal: [u32; 2]) -> Grid {
-    let mut sketch = Sketch::new(frame, cell_size(frame.size(), terminal));
+/// Draws the frame in at most so many columns and rows, with the game's own size of `cell` if that fits.
+pub(super) fn draw(frame: &Frame, atlas: &Atlas, cell: Option<[u32; 2]>, terminal: [u32; 2]) -> Grid {
+    let fits = |cell: &[u32; 2]| (0..2).all(|axis| frame.size()[axis].div_ceil(cell[axis]) <= terminal[axis]);
+    let mut sketch = Sketch::new(frame, cell.filter(fits).unwrap_or_else(|| cell_size(frame.size(), terminal)));
     for shape in frame.shapes() {
         match shape {
             Shape::Sprite(sprite) => sketch.sprite(&sprite, atlas),
@@ -149,7 +150,7 @@ mod tests {
         let (mut frame, mut atlas) = (Frame::new([48, 30], [0, 0, 0, 255]), Atlas::new());
         let image = atlas.add(&Pixmap::filled([12, 10], [200, 200, 0, 255]));
         fill(&mut frame, Sprite::new(image, [22.0, 15.0]));
-        draw(&frame, &atlas, [12, 3])
+        draw(&frame, &atlas, None, [12, 3])
     }
 
     /// Each row, with `#` where the paper is not black.
@@ -162,8 +163,14 @@ mod tests {
     }
 
     #[test]
+    fn a_games_own_cell_is_used_where_it_fits() {
+        let size_in = |terminal| draw(&Frame::new([400, 240], WHITE), &Atlas::new(), Some([5, 10]), terminal).size();
+        assert_eq!([[80, 24], [120, 40], [40, 12]].map(size_in), [[80, 24], [80, 24], [40, 12]]);
+    }
+
+    #[test]
     fn the_grid_fills_the_terminal_with_little_stretching() {
-        let size_in = |terminal| draw(&Frame::new([320, 240], WHITE), &Atlas::new(), terminal).size();
+        let size_in = |terminal| draw(&Frame::new([320, 240], WHITE), &Atlas::new(), None, terminal).size();
         assert_eq!(size_in([80, 24]), [80, 24]);
         assert_eq!(size_in([200, 24]), [80, 24]);
         assert_eq!(size_in([80, 60]), [80, 35]);
@@ -224,7 +231,7 @@ mod tests {
         let mut frame = Frame::new([96, 32], WHITE);
         frame.text(0, "SCORE", text([64.0, 0.0], Align::Left));
         frame.text(0, "LEAVING", text([80.0, 16.0], Align::Left));
-        assert_eq!(draw(&frame, &Atlas::new(), [12, 2]).lines(), ["       SCORE", "          LE"]);
+        assert_eq!(draw(&frame, &Atlas::new(), None, [12, 2]).lines(), ["       SCORE", "          LE"]);
     }
 
     #[test]

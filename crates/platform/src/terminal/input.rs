@@ -19,8 +19,8 @@ const POLL: Duration = Duration::from_millis(50);
 /// Something that the terminal said.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Report {
-    /// A key went down or repeated, this long after the game began.
-    Press(Key, Duration),
+    /// A key went down or repeated, with these modifiers, this long after the game began.
+    Press(Key, Vec<Key>, Duration),
     Release(Key),
     /// From now on, every press will be followed by a release.
     ReleasesAreReported,
@@ -80,11 +80,19 @@ fn interpret(event: Event, when: Duration) -> Option<Report> {
         {
             Some(Report::Interrupt)
         }
-        Event::Key(KeyEvent { code, .. }) => Some(Report::Press(translate(code)?, when)),
+        Event::Key(key) => Some(Report::Press(translate(key.code)?, modifiers(key), when)),
         Event::FocusLost => Some(Report::FocusLost),
         Event::Resize(..) => Some(Report::Resized),
         _ => None,
     }
+}
+
+fn modifiers(KeyEvent { code, mut modifiers, .. }: KeyEvent) -> Vec<Key> {
+    if matches!(code, KeyCode::Char(typed) if r#"!@#$%^&*()_+<>?|:"~{}"#.contains(typed)) {
+        modifiers |= KeyModifiers::SHIFT;
+    }
+    let all = [(KeyModifiers::CONTROL, Key::Ctrl), (KeyModifiers::SHIFT, Key::Shift), (KeyModifiers::ALT, Key::Alt)];
+    all.into_iter().filter(|&(flag, _)| modifiers.contains(flag)).map(|(_, key)| key).collect()
 }
 
 /// A terminal tells what was typed, not where. This finds the key that would type it on a US keyboard.
@@ -132,6 +140,6 @@ mod tests {
         };
         assert_eq!(c(KeyModifiers::CONTROL, KeyEventKind::Press), Some(Report::Interrupt));
         assert_eq!(c(KeyModifiers::CONTROL, KeyEventKind::Release), Some(Report::Release(Key::C)));
-        assert_eq!(c(KeyModifiers::NONE, KeyEventKind::Press), Some(Report::Press(Key::C, Duration::ZERO)));
+        assert_eq!(c(KeyModifiers::NONE, KeyEventKind::Press), Some(Report::Press(Key::C, vec![], Duration::ZERO)));
     }
 }

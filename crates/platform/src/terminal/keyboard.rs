@@ -43,7 +43,7 @@ struct Hold {
 
 impl Keyboard {
     /// The terminal reported a key, for the first time or again.
-    pub(super) fn press(&mut self, key: Key, now: Duration) {
+    fn press(&mut self, key: Key, now: Duration) {
         if !self.releases_are_reported {
             self.guess_from(key, now);
         }
@@ -53,6 +53,18 @@ impl Keyboard {
         } else {
             self.held.push(Hold { key, heard_at: now, repeating: false, until: now + TAP });
             self.changes.push((key, true));
+        }
+    }
+
+    /// As [`press`](Self::press). Most terminals do not report modifiers as keys, so those are tapped around it.
+    pub(super) fn press_with(&mut self, key: Key, modifiers: &[Key], now: Duration) {
+        let before = self.changes.len();
+        self.press(key, now);
+        if self.changes[before..].last() == Some(&(key, true)) {
+            for &modifier in modifiers.iter().filter(|&&it| self.held.iter().all(|hold| hold.key != it)) {
+                self.changes.insert(before, (modifier, true));
+                self.changes.push((modifier, false));
+            }
         }
     }
 
@@ -167,6 +179,15 @@ mod tests {
         let mut keyboard = Keyboard::default();
         keyboard.stop_guessing();
         assert_eq!(changes(keyboard, &[(0, Key::Left), (500, Key::Left), (600, Key::Right)]), "0+Left 600+Right");
+    }
+
+    #[test]
+    fn a_modifier_is_tapped_around_its_key_unless_it_is_known_to_be_down() {
+        let mut keyboard = Keyboard::default();
+        keyboard.press_with(Key::Ctrl, &[Key::Ctrl], Duration::ZERO);
+        (0..2).for_each(|_| keyboard.press_with(Key::Up, &[Key::Ctrl, Key::Shift], Duration::ZERO));
+        let expected = [(Key::Ctrl, true), (Key::Shift, true), (Key::Up, true), (Key::Shift, false)];
+        assert_eq!(keyboard.changes().collect::<Vec<_>>(), expected);
     }
 
     #[test]

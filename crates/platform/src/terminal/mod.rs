@@ -63,7 +63,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
 
         for report in input.reports() {
             match report? {
-                Report::Press(key, when) => keyboard.press(key, when),
+                Report::Press(key, modifiers, when) => keyboard.press_with(key, &modifiers, when),
                 Report::Release(key) => keyboard.release(key),
                 Report::ReleasesAreReported => keyboard.stop_guessing(),
                 Report::FocusLost => keyboard.release_all(),
@@ -74,14 +74,15 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
         keyboard.expire(now);
         keyboard.changes().for_each(|(key, down)| game.key(key, down));
 
-        clock.set_rate(game.settings().tick_rate);
+        let settings = game.settings();
+        clock.set_rate(settings.tick_rate);
         if clock.run_ticks(now, || game.tick()).is_break() {
             break;
         }
         backlog.extend(game.messages());
 
         let (frame, atlas) = game.draw(clock.alpha());
-        let mut grid = compose(frame, atlas, tty.size()?);
+        let mut grid = compose(frame, atlas, settings.terminal_cell, tty.size()?);
         backlog.flag_faults(&mut grid);
         let mut stdout = io::stdout().lock();
         stdout.write_all(&screen.update(grid)?)?;
@@ -91,6 +92,6 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
 }
 
 /// The best likeness of a frame that a terminal of this size can show.
-fn compose(frame: &Frame, atlas: &Atlas, size: [u32; 2]) -> Grid {
-    blocks::draw(frame, atlas, size).unwrap_or_else(|| glyphs::draw(frame, atlas, size)).centered_in(size)
+fn compose(frame: &Frame, atlas: &Atlas, cell: Option<[u32; 2]>, size: [u32; 2]) -> Grid {
+    blocks::draw(frame, atlas, size).unwrap_or_else(|| glyphs::draw(frame, atlas, cell, size)).centered_in(size)
 }
