@@ -40,6 +40,9 @@ pub(crate) enum Instr {
     ShiftRight { dst: Reg, lhs: Reg, bits: u32 },
     /// The remainder of division by a power of two.
     Mask { dst: Reg, lhs: Reg, mask: u64 },
+    AbsInt { dst: Reg, src: Reg },
+    MinInt { dst: Reg, lhs: Reg, rhs: Reg },
+    MaxInt { dst: Reg, lhs: Reg, rhs: Reg },
 
     AddFloat { dst: Reg, lhs: Reg, rhs: Reg },
     AddFloatImm { dst: Reg, lhs: Reg, rhs: f64 },
@@ -48,9 +51,14 @@ pub(crate) enum Instr {
     MulFloatImm { dst: Reg, lhs: Reg, rhs: f64 },
     /// Faults when `rhs` is zero.
     DivFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    /// `rhs` is not zero.
+    DivFloatImm { dst: Reg, lhs: Reg, rhs: f64 },
     /// With the sign of `rhs`. Faults when `rhs` is zero.
     RemFloat { dst: Reg, lhs: Reg, rhs: Reg },
     NegFloat { dst: Reg, src: Reg },
+    AbsFloat { dst: Reg, src: Reg },
+    MinFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    MaxFloat { dst: Reg, lhs: Reg, rhs: Reg },
     Sqrt { dst: Reg, src: Reg },
     ToFloat { dst: Reg, src: Reg },
     /// Truncates. Faults on NaN and on what does not fit.
@@ -79,8 +87,11 @@ pub(crate) enum Instr {
     /// Jumps if `(lhs < rhs) == when`. NaN makes that differ from the opposite comparison.
     JumpLessFloat { lhs: Reg, rhs: Reg, when: bool, to: Pc },
     JumpAtMostFloat { lhs: Reg, rhs: Reg, when: bool, to: Pc },
+    JumpLessFloatImm { lhs: Reg, rhs: f64, when: bool, to: Pc },
+    JumpGreaterFloatImm { lhs: Reg, rhs: f64, when: bool, to: Pc },
     /// The list is in `list`, its cursor in the next register, and the element goes after that.
-    Each { list: Reg, width: u16, to: Pc },
+    Each { list: Reg, to: Pc },
+    EachWide { list: Reg, width: u16, to: Pc },
 
     // Backward jumps.
     Loop { fuel: u32, to: Pc },
@@ -109,10 +120,13 @@ pub(crate) enum Instr {
     // Natives that are too common to be worth a call. Each burns the fuel that its native would.
     /// Faults unless the optional whose last slot is in `tag` has a value.
     Unwrap { tag: Reg },
+    IsEmpty { dst: Reg, list: Reg },
+    /// Writes an optional to `dst` and the register after it.
+    Pop { dst: Reg, list: Reg },
     EqualString { dst: Reg, lhs: Reg, rhs: Reg },
     /// Without the key, it calls the native after all, which words the fault.
     MapIndex { dst: Reg, map: Reg, key: Reg, import: ImportId, native: u32 },
-    /// Writes an optional to `dst` and the register after it.
+    /// This and the next write an optional, as `Pop` does.
     MapGet { dst: Reg, map: Reg, key: Reg },
     MapRemove { dst: Reg, map: Reg, key: Reg },
     MapContains { dst: Reg, map: Reg, key: Reg },
@@ -137,6 +151,23 @@ pub(crate) enum Instr {
     WaitImm { ticks: u64, site: u32 },
     Return { src: Reg },
     ReturnWide { src: Reg, width: u16 },
+
+    // Shortcuts. Each does the work of two instructions, and then skips the second, which still stands in its place.
+    MoveTwo { dst: Reg, src: Reg, next_dst: Reg, next_src: Reg },
+    MoveAndCall { dst: Reg, src: Reg, base: Reg, fuel: u32, to: Pc },
+    /// `GetIndex`, and a jump that tests `dst`.
+    JumpElementEqual { dst: Reg, list: Reg, index: Reg, rhs: i32, to: Pc },
+    JumpElementUnequal { dst: Reg, list: Reg, index: Reg, rhs: i32, to: Pc },
+    /// Puts the tag of the enum in `src` into `dst`, and jumps unless it is `tag`.
+    JumpOtherTag { dst: Reg, src: Reg, tag: i32, to: Pc },
+    /// `ExpectTag` and `GetSlot`.
+    GetPayload { dst: Reg, src: Reg, tag: u32, at: u16 },
+    /// `GetIndex` into `element`, and `GetSlot` from that.
+    GetElementSlot { dst: Reg, element: Reg, list: Reg, index: Reg, at: u16 },
+    /// `Loop`, and the `Each` at `to`. Leaving the loop is left to that.
+    LoopEach { list: Reg, fuel: u32, to: Pc },
+    /// The same for a test that stays in the loop while `lhs < rhs`.
+    LoopLess { lhs: Reg, rhs: Reg, fuel: u32, to: Pc },
 }
 
 const _: () = assert!(size_of::<Instr>() == 16);
@@ -151,13 +182,15 @@ impl Instr {
             | AddInt { dst, .. } | AddIntImm { dst, .. } | SubInt { dst, .. } | MulInt { dst, .. }
             | MulIntImm { dst, .. } | DivInt { dst, .. } | DivIntImm { dst, .. } | RemInt { dst, .. }
             | RemIntImm { dst, .. } | ShiftRight { dst, .. } | Mask { dst, .. }
+            | AbsInt { dst, .. } | MinInt { dst, .. } | MaxInt { dst, .. }
             | AddFloat { dst, .. } | AddFloatImm { dst, .. } | SubFloat { dst, .. } | MulFloat { dst, .. }
-            | MulFloatImm { dst, .. } | DivFloat { dst, .. } | RemFloat { dst, .. } | NegFloat { dst, .. }
+            | MulFloatImm { dst, .. } | DivFloat { dst, .. } | DivFloatImm { dst, .. } | RemFloat { dst, .. }
+            | NegFloat { dst, .. } | AbsFloat { dst, .. } | MinFloat { dst, .. } | MaxFloat { dst, .. }
             | Sqrt { dst, .. } | ToFloat { dst, .. } | ToInt { dst, .. }
             | Not { dst, .. } | Equal { dst, .. } | LessInt { dst, .. } | AtMostInt { dst, .. }
             | EqualFloat { dst, .. } | LessFloat { dst, .. } | AtMostFloat { dst, .. }
             | NewList { dst, .. } | NewMap { dst, .. } | GetSlot { dst, .. } | Len { dst, .. } | GetIndex { dst, .. }
-            | EqualString { dst, .. } | MapIndex { dst, .. } | MapContains { dst, .. }
+            | IsEmpty { dst, .. } | EqualString { dst, .. } | MapIndex { dst, .. } | MapContains { dst, .. }
             | GetField { dst, .. } | CallDirect { dst, .. } => Some(dst),
             _ => None,
         }
@@ -168,11 +201,12 @@ impl Instr {
     pub(crate) fn target_mut(&mut self) -> Option<&mut Pc> {
         use Instr::*;
         match self {
-            Jump { to } | Each { to, .. }
+            Jump { to } | Each { to, .. } | EachWide { to, .. }
             | JumpEqual { to, .. } | JumpUnequal { to, .. } | JumpLess { to, .. } | JumpAtMost { to, .. }
             | JumpEqualImm { to, .. } | JumpUnequalImm { to, .. } | JumpLessImm { to, .. }
             | JumpAtLeastImm { to, .. } | JumpGreaterImm { to, .. } | JumpAtMostImm { to, .. }
-            | JumpLessFloat { to, .. } | JumpAtMostFloat { to, .. } => Some(to),
+            | JumpLessFloat { to, .. } | JumpAtMostFloat { to, .. }
+            | JumpLessFloatImm { to, .. } | JumpGreaterFloatImm { to, .. } => Some(to),
             _ => None,
         }
     }

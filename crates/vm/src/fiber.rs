@@ -145,7 +145,7 @@ impl Machine {
             && let site = &program.sites[*site as usize]
             && site.height as usize == slots.len()
         {
-            copy_slots(&mut self.stack[..], slots);
+            copy_slots(&mut self.stack[..slots.len()], slots);
             self.frames.push(Frame { pc: 0, base: 0 });
             self.fuel.0 -= i64::from(site.fuel);
             return Frame { pc: site.resume, base: 0 };

@@ -4,8 +4,8 @@ use std::hint::cold_path;
 
 use smallvec::SmallVec;
 
-use crate::arithmetic::{div_float, div_int, rem_float, rem_int, to_int};
-use crate::code::Instr;
+use crate::arithmetic::{div_float, div_int, max_float, min_float, rem_float, rem_int, to_int};
+use crate::code::{Instr, Pc};
 use crate::compare::strings_fuel;
 use crate::machine::{Frame, MAX_DEPTH, STACK, Stack, WINDOW};
 use crate::native::Body;
@@ -28,15 +28,47 @@ impl<H: Host> Context<'_, H> {
     pub(crate) fn interpret(&mut self, at: &mut Frame) -> Result<Stop, Fault> {
         let program = self.program;
         let code = &program.code[..];
-        let (mut ahead, mut base, mut fuel) = (code[at.pc as usize..].iter(), at.base as usize, self.machine.fuel.0);
-        let bodies = &self.natives.bodies[..];
+        // The running instruction, and all that lies after it.
+        let mut ahead = &code[at.pc as usize..];
+        let (mut base, bodies) = (at.base as usize, &self.natives.bodies[..]);
+        let return_to = |ahead: &[Instr], base| Frame { pc: (code.len() - ahead.len() + 1) as Pc, base: base as u32 };
 
         // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.
         let stop = 'run: loop {
-            let Machine { stack, frames, memory: Memory { heap, globals }, .. } = &mut *self.machine;
+            let Machine { stack, frames, fuel, memory: Memory { heap, globals }, .. } = &mut *self.machine;
             let (stack, host) = (&mut **stack, &mut *self.host);
-            let mut regs = window(stack, base);
+            let (mut regs, mut instr) = (window(stack, base), &ahead[0]);
 
+            // Goes on with the first instruction of `$code`. The message names the place, so that LLVM cannot merge the
+            // copies of this check. It then gives each its own copy of the `match`'s jump as well. One shared jump
+            // makes scripts a third slower whenever the linker happens to lay it across two lines of the cache.
+            macro_rules! go {
+                ($code:expr, $($place:tt)*) => {{
+                    let Some(code @ [first, ..]) = $code else { unreachable!(stringify!($($place)*)) };
+                    (ahead, instr) = (code, first);
+                    continue;
+                }};
+            }
+            // A `match` in a loop. An arm that goes nowhere else goes to the next instruction.
+            macro_rules! dispatch {
+                ($($name:ident $({ $($fields:tt)* })? => $work:expr,)*) => {
+                    #[allow(unreachable_code, reason = "some arms always go elsewhere")]
+                    loop {
+                        match *instr {
+                            $(Instr::$name $({ $($fields)* })? => {
+                                $work;
+                                go!(ahead.get(1..), $name);
+                            })*
+                        }
+                    }
+                };
+            }
+            // Makes the next instruction the running one, for a fault's place and for what comes after.
+            macro_rules! skip {
+                () => {
+                    ahead = &ahead[1..]
+                };
+            }
             macro_rules! fault {
                 ($fault:expr) => {{
                     cold_path();
@@ -80,9 +112,15 @@ impl<H: Host> Context<'_, H> {
                     check!($result, Fault::overflow()) as u64
                 };
             }
+            macro_rules! optional {
+                ($dst:expr, $value:expr) => {{
+                    let value: Option<u64> = $value;
+                    (reg!($dst), reg!($dst.wrapping_add(1))) = (value.unwrap_or(0), value.is_some().into());
+                }};
+            }
             macro_rules! jump {
                 ($to:expr) => {
-                    ahead = code[$to as usize..].iter()
+                    go!(code.get($to as usize..), $to)
                 };
             }
             // Without the hint LLVM picks the next position with a conditional move, which defeats branch prediction.
@@ -90,14 +128,14 @@ impl<H: Host> Context<'_, H> {
                 ($condition:expr, $to:expr) => {
                     if $condition {
                         cold_path();
-                        jump!($to);
+                        go!(code.get($to as usize..), $condition);
                     }
                 };
             }
             macro_rules! burn {
                 ($amount:expr) => {
-                    fuel -= $amount as i64;
-                    if fuel < 0 {
+                    fuel.0 -= $amount as i64;
+                    if fuel.0 < 0 {
                         fault!(Fault::out_of_fuel());
                     }
                 };
@@ -109,7 +147,7 @@ impl<H: Host> Context<'_, H> {
                     if frames.len() >= MAX_DEPTH || callee >= STACK {
                         fault!(Fault::too_deep());
                     }
-                    frames.push(Frame { pc: (code.len() - ahead.len()) as u32, base: base as u32 });
+                    frames.push(return_to(ahead, base));
                     (base, regs) = (callee, window(stack, callee));
                     jump!($to);
                 }};
@@ -124,10 +162,9 @@ impl<H: Host> Context<'_, H> {
             // Runs something that needs the whole context. Registers from `$end` up are free for it.
             macro_rules! outside {
                 ($end:expr, $work:expr) => {{
-                    (self.machine.fuel.0, self.machine.top) = (fuel, base + usize::from($end));
-                    let result = $work;
-                    fuel = self.machine.fuel.0;
-                    check!(result)
+                    cold_path();
+                    self.machine.top = base + usize::from($end);
+                    check!($work)
                 }};
             }
             macro_rules! native {
@@ -144,6 +181,7 @@ impl<H: Host> Context<'_, H> {
                         cold_path();
                         self.machine.top = base + program.largest_frame;
                         self.collect();
+                        skip!();
                         continue 'run;
                     }
                 };
@@ -157,6 +195,27 @@ impl<H: Host> Context<'_, H> {
                     }
                     index as usize * width
                 }};
+            }
+            macro_rules! get_index {
+                ($list:expr, $index:expr) => {{
+                    let slots = heap.slots(reg!($list));
+                    slots[element!(slots, $index, 1u16)]
+                }};
+            }
+            // Takes the next element of a loop, and tells whether there was one.
+            macro_rules! advance {
+                ($list:expr) => {{
+                    let (cursor, element) = ($list.wrapping_add(1), $list.wrapping_add(2));
+                    let next = usize::try_from(reg!(cursor)).ok().and_then(|index| heap.slots(reg!($list)).get(index));
+                    next.map(|&next| (reg!(cursor), reg!(element)) = (reg!(cursor) + 1, next)).is_some()
+                }};
+            }
+            macro_rules! expect_tag {
+                ($src:expr, $tag:expr) => {
+                    if reg!($src) >> 32 != u64::from($tag) {
+                        fault!(Fault::new("the enum is another variant"));
+                    }
+                };
             }
             macro_rules! search {
                 ($map:expr, $key:expr) => {{
@@ -172,251 +231,300 @@ impl<H: Host> Context<'_, H> {
                 }};
             }
 
-            loop {
-                let Some(instr) = ahead.next() else { unreachable!("no function runs past its end") };
-                match *instr {
-                    Instr::Exit => break 'run Ok(Stop::Returned),
-                    Instr::Trap => fault!(Fault::new("reached code that cannot be reached")),
-                    Instr::Move { dst, src } => reg!(dst) = reg!(src),
-                    Instr::Const { dst, bits } => reg!(dst) = bits,
-                    Instr::LoadGlobal { dst, at } => {
-                        reg!(dst) = *check!(globals.get(at as usize), Fault::too_early());
-                    }
-                    Instr::StoreGlobal { src, at } => {
-                        *check!(globals.get_mut(at as usize), Fault::too_early()) = reg!(src);
-                    }
+            dispatch! {
+                Exit => break 'run Ok(Stop::Returned),
+                Trap => fault!(Fault::new("reached code that cannot be reached")),
+                Move { dst, src } => reg!(dst) = reg!(src),
+                Const { dst, bits } => reg!(dst) = bits,
+                LoadGlobal { dst, at } => {
+                    reg!(dst) = *check!(globals.get(at as usize), Fault::too_early());
+                },
+                StoreGlobal { src, at } => {
+                    *check!(globals.get_mut(at as usize), Fault::too_early()) = reg!(src);
+                },
 
-                    Instr::AddInt { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_add(int!(rhs))),
-                    Instr::AddIntImm { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_add(rhs)),
-                    Instr::SubInt { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_sub(int!(rhs))),
-                    Instr::MulInt { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_mul(int!(rhs))),
-                    Instr::MulIntImm { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_mul(rhs)),
-                    Instr::DivInt { dst, lhs, rhs } => reg!(dst) = check!(div_int(int!(lhs), int!(rhs))) as u64,
-                    Instr::DivIntImm { dst, lhs, rhs } => reg!(dst) = int!(lhs).div_euclid(rhs.get().into()) as u64,
-                    Instr::RemInt { dst, lhs, rhs } => reg!(dst) = check!(rem_int(int!(lhs), int!(rhs))) as u64,
-                    Instr::RemIntImm { dst, lhs, rhs } => reg!(dst) = int!(lhs).rem_euclid(rhs.get().into()) as u64,
-                    Instr::ShiftRight { dst, lhs, bits } => reg!(dst) = int!(lhs).wrapping_shr(bits) as u64,
-                    Instr::Mask { dst, lhs, mask } => reg!(dst) = reg!(lhs) & mask,
+                AddInt { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_add(int!(rhs))),
+                AddIntImm { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_add(rhs)),
+                SubInt { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_sub(int!(rhs))),
+                MulInt { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_mul(int!(rhs))),
+                MulIntImm { dst, lhs, rhs } => reg!(dst) = checked!(int!(lhs).checked_mul(rhs)),
+                DivInt { dst, lhs, rhs } => reg!(dst) = check!(div_int(int!(lhs), int!(rhs))) as u64,
+                DivIntImm { dst, lhs, rhs } => reg!(dst) = int!(lhs).div_euclid(rhs.get().into()) as u64,
+                RemInt { dst, lhs, rhs } => reg!(dst) = check!(rem_int(int!(lhs), int!(rhs))) as u64,
+                RemIntImm { dst, lhs, rhs } => reg!(dst) = int!(lhs).rem_euclid(rhs.get().into()) as u64,
+                ShiftRight { dst, lhs, bits } => reg!(dst) = int!(lhs).wrapping_shr(bits) as u64,
+                Mask { dst, lhs, mask } => reg!(dst) = reg!(lhs) & mask,
+                AbsInt { dst, src } => reg!(dst) = checked!(int!(src).checked_abs()),
+                MinInt { dst, lhs, rhs } => reg!(dst) = int!(lhs).min(int!(rhs)) as u64,
+                MaxInt { dst, lhs, rhs } => reg!(dst) = int!(lhs).max(int!(rhs)) as u64,
 
-                    Instr::AddFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) + float!(rhs)).to_bits(),
-                    Instr::AddFloatImm { dst, lhs, rhs } => reg!(dst) = (float!(lhs) + rhs).to_bits(),
-                    Instr::SubFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) - float!(rhs)).to_bits(),
-                    Instr::MulFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) * float!(rhs)).to_bits(),
-                    Instr::MulFloatImm { dst, lhs, rhs } => reg!(dst) = (float!(lhs) * rhs).to_bits(),
-                    Instr::DivFloat { dst, lhs, rhs } => {
-                        reg!(dst) = check!(div_float(float!(lhs), float!(rhs))).to_bits()
-                    }
-                    Instr::RemFloat { dst, lhs, rhs } => {
-                        reg!(dst) = check!(rem_float(float!(lhs), float!(rhs))).to_bits()
-                    }
-                    Instr::NegFloat { dst, src } => reg!(dst) = (-float!(src)).to_bits(),
-                    Instr::Sqrt { dst, src } => reg!(dst) = float!(src).sqrt().to_bits(),
-                    Instr::ToFloat { dst, src } => reg!(dst) = (int!(src) as f64).to_bits(),
-                    Instr::ToInt { dst, src } => reg!(dst) = check!(to_int(float!(src))) as u64,
+                AddFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) + float!(rhs)).to_bits(),
+                AddFloatImm { dst, lhs, rhs } => reg!(dst) = (float!(lhs) + rhs).to_bits(),
+                SubFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) - float!(rhs)).to_bits(),
+                MulFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) * float!(rhs)).to_bits(),
+                MulFloatImm { dst, lhs, rhs } => reg!(dst) = (float!(lhs) * rhs).to_bits(),
+                DivFloat { dst, lhs, rhs } => {
+                    reg!(dst) = check!(div_float(float!(lhs), float!(rhs))).to_bits()
+                },
+                DivFloatImm { dst, lhs, rhs } => reg!(dst) = (float!(lhs) / rhs).to_bits(),
+                RemFloat { dst, lhs, rhs } => {
+                    reg!(dst) = check!(rem_float(float!(lhs), float!(rhs))).to_bits()
+                },
+                NegFloat { dst, src } => reg!(dst) = (-float!(src)).to_bits(),
+                AbsFloat { dst, src } => reg!(dst) = float!(src).abs().to_bits(),
+                MinFloat { dst, lhs, rhs } => reg!(dst) = min_float(float!(lhs), float!(rhs)).to_bits(),
+                MaxFloat { dst, lhs, rhs } => reg!(dst) = max_float(float!(lhs), float!(rhs)).to_bits(),
+                Sqrt { dst, src } => reg!(dst) = float!(src).sqrt().to_bits(),
+                ToFloat { dst, src } => reg!(dst) = (int!(src) as f64).to_bits(),
+                ToInt { dst, src } => reg!(dst) = check!(to_int(float!(src))) as u64,
 
-                    Instr::Not { dst, src } => reg!(dst) = reg!(src) ^ 1,
-                    Instr::Equal { dst, lhs, rhs } => reg!(dst) = (reg!(lhs) == reg!(rhs)).into(),
-                    Instr::LessInt { dst, lhs, rhs } => reg!(dst) = (int!(lhs) < int!(rhs)).into(),
-                    Instr::AtMostInt { dst, lhs, rhs } => reg!(dst) = (int!(lhs) <= int!(rhs)).into(),
-                    Instr::EqualFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) == float!(rhs)).into(),
-                    Instr::LessFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) < float!(rhs)).into(),
-                    Instr::AtMostFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) <= float!(rhs)).into(),
+                Not { dst, src } => reg!(dst) = reg!(src) ^ 1,
+                Equal { dst, lhs, rhs } => reg!(dst) = (reg!(lhs) == reg!(rhs)).into(),
+                LessInt { dst, lhs, rhs } => reg!(dst) = (int!(lhs) < int!(rhs)).into(),
+                AtMostInt { dst, lhs, rhs } => reg!(dst) = (int!(lhs) <= int!(rhs)).into(),
+                EqualFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) == float!(rhs)).into(),
+                LessFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) < float!(rhs)).into(),
+                AtMostFloat { dst, lhs, rhs } => reg!(dst) = (float!(lhs) <= float!(rhs)).into(),
 
-                    Instr::Jump { to } => jump!(to),
-                    Instr::JumpEqual { lhs, rhs, to } => jump_if!(reg!(lhs) == reg!(rhs), to),
-                    Instr::JumpUnequal { lhs, rhs, to } => jump_if!(reg!(lhs) != reg!(rhs), to),
-                    Instr::JumpLess { lhs, rhs, to } => jump_if!(int!(lhs) < int!(rhs), to),
-                    Instr::JumpAtMost { lhs, rhs, to } => jump_if!(int!(lhs) <= int!(rhs), to),
-                    Instr::JumpEqualImm { lhs, rhs, to } => jump_if!(int!(lhs) == rhs, to),
-                    Instr::JumpUnequalImm { lhs, rhs, to } => jump_if!(int!(lhs) != rhs, to),
-                    Instr::JumpLessImm { lhs, rhs, to } => jump_if!(int!(lhs) < rhs, to),
-                    Instr::JumpAtLeastImm { lhs, rhs, to } => jump_if!(int!(lhs) >= rhs, to),
-                    Instr::JumpGreaterImm { lhs, rhs, to } => jump_if!(int!(lhs) > rhs, to),
-                    Instr::JumpAtMostImm { lhs, rhs, to } => jump_if!(int!(lhs) <= rhs, to),
-                    Instr::JumpLessFloat { lhs, rhs, when, to } => jump_if!((float!(lhs) < float!(rhs)) == when, to),
-                    Instr::JumpAtMostFloat { lhs, rhs, when, to } => jump_if!((float!(lhs) <= float!(rhs)) == when, to),
-                    Instr::Each { list, width, to } => {
-                        let (cursor, width) = (list.wrapping_add(1), usize::from(width));
-                        let start = usize::try_from(reg!(cursor)).ok().and_then(|index| index.checked_mul(width));
-                        match start.and_then(|start| heap.slots(reg!(list)).get(start..)?.get(..width)) {
-                            Some(element) => {
-                                copy_slots(&mut regs[usize::from(cursor) + 1..], element);
-                                reg!(cursor) += 1;
-                            }
-                            None => jump!(to),
+                Jump { to } => jump!(to),
+                JumpEqual { lhs, rhs, to } => jump_if!(reg!(lhs) == reg!(rhs), to),
+                JumpUnequal { lhs, rhs, to } => jump_if!(reg!(lhs) != reg!(rhs), to),
+                JumpLess { lhs, rhs, to } => jump_if!(int!(lhs) < int!(rhs), to),
+                JumpAtMost { lhs, rhs, to } => jump_if!(int!(lhs) <= int!(rhs), to),
+                JumpEqualImm { lhs, rhs, to } => jump_if!(int!(lhs) == rhs, to),
+                JumpUnequalImm { lhs, rhs, to } => jump_if!(int!(lhs) != rhs, to),
+                JumpLessImm { lhs, rhs, to } => jump_if!(int!(lhs) < rhs, to),
+                JumpAtLeastImm { lhs, rhs, to } => jump_if!(int!(lhs) >= rhs, to),
+                JumpGreaterImm { lhs, rhs, to } => jump_if!(int!(lhs) > rhs, to),
+                JumpAtMostImm { lhs, rhs, to } => jump_if!(int!(lhs) <= rhs, to),
+                JumpLessFloat { lhs, rhs, when, to } => jump_if!((float!(lhs) < float!(rhs)) == when, to),
+                JumpAtMostFloat { lhs, rhs, when, to } => jump_if!((float!(lhs) <= float!(rhs)) == when, to),
+                JumpLessFloatImm { lhs, rhs, when, to } => jump_if!((float!(lhs) < rhs) == when, to),
+                JumpGreaterFloatImm { lhs, rhs, when, to } => jump_if!((float!(lhs) > rhs) == when, to),
+                Each { list, to } => jump_if!(!advance!(list), to),
+                EachWide { list, width, to } => {
+                    let (cursor, width) = (list.wrapping_add(1), usize::from(width));
+                    let start = usize::try_from(reg!(cursor)).ok().and_then(|index| index.checked_mul(width));
+                    match start.and_then(|start| heap.slots(reg!(list)).get(start..)?.get(..width)) {
+                        Some(element) => {
+                            copy_slots(&mut regs[usize::from(cursor) + 1..], element);
+                            reg!(cursor) += 1;
                         }
+                        None => jump!(to),
                     }
-                    Instr::Loop { fuel: cost, to } => {
+                },
+                Loop { fuel: cost, to } => {
+                    burn!(cost);
+                    jump!(to);
+                },
+                Step { counter, fuel: cost, to } => {
+                    let next = int!(counter).wrapping_add(1);
+                    reg!(counter) = next as u64;
+                    if next < int!(counter.wrapping_add(1)) {
                         burn!(cost);
                         jump!(to);
                     }
-                    Instr::Step { counter, fuel: cost, to } => {
-                        let next = int!(counter).wrapping_add(1);
-                        reg!(counter) = next as u64;
-                        if next < int!(counter.wrapping_add(1)) {
-                            burn!(cost);
-                            jump!(to);
-                        }
-                    }
+                },
 
-                    Instr::NewObject { base: first, width, layout, tag } => {
-                        reg!(first) = u64::from(tag) << 32 | check!(heap.new_object(layout, &reg!(first; width)));
-                        safe_point!(heap);
+                NewObject { base: first, width, layout, tag } => {
+                    reg!(first) = u64::from(tag) << 32 | check!(heap.new_object(layout, &reg!(first; width)));
+                    safe_point!(heap);
+                },
+                NewList { dst, len, layout } => {
+                    if int!(len) < 0 {
+                        fault!(Fault::new(format_args!("a list cannot have {} elements", int!(len))));
                     }
-                    Instr::NewList { dst, len, layout } => {
-                        if int!(len) < 0 {
-                            fault!(Fault::new(format_args!("a list cannot have {} elements", int!(len))));
-                        }
-                        check!(heap.check_room(reg!(len), size_of::<u64>()));
-                        reg!(dst) = check!(heap.new_object(layout, &[]));
-                        safe_point!(heap);
-                    }
-                    Instr::NewMap { dst, layout } => {
-                        reg!(dst) = check!(heap.new_map(program.types(), layout));
-                        safe_point!(heap);
-                    }
-                    Instr::ExpectTag { src, tag } => {
-                        if reg!(src) >> 32 != u64::from(tag) {
-                            fault!(Fault::new("the enum is another variant"));
-                        }
-                    }
-                    Instr::GetSlot { dst, object, at } => reg!(dst) = heap.slots(reg!(object))[at as usize],
-                    Instr::SetSlot { src, object, at } => check!(heap.slots_mut(reg!(object)))[at as usize] = reg!(src),
-                    Instr::GetSlotWide { dst, object, at, width } => {
-                        let slots = heap.slots(reg!(object));
-                        copy_slots(&mut regs[dst.into()..], &slots[at.into()..][..width.into()]);
-                    }
-                    Instr::SetSlotWide { src, object, at, width } => {
-                        copy_slots(&mut check!(heap.slots_mut(reg!(object)))[at.into()..], &reg!(src; width));
-                    }
-                    Instr::Len { dst, list } => reg!(dst) = heap.slots(reg!(list)).len() as u64,
-                    Instr::GetIndex { dst, list, index } => {
-                        let slots = heap.slots(reg!(list));
-                        reg!(dst) = slots[element!(slots, index, 1u16)];
-                    }
-                    Instr::GetIndexWide { dst, list, index, width } => {
-                        let slots = heap.slots(reg!(list));
-                        let start = element!(slots, index, width);
-                        copy_slots(&mut regs[dst.into()..], &slots[start..][..width.into()]);
-                    }
-                    Instr::SetIndex { src, list, index } => {
-                        let slots = check!(heap.slots_mut(reg!(list)));
-                        slots[element!(slots, index, 1u16)] = reg!(src);
-                    }
-                    Instr::SetIndexImm { bits, list, index } => {
-                        let slots = check!(heap.slots_mut(reg!(list)));
-                        slots[element!(slots, index, 1u16)] = bits;
-                    }
-                    Instr::SetIndexWide { src, list, index, width } => {
-                        let slots = check!(heap.slots_mut(reg!(list)));
-                        let start = element!(slots, index, width);
-                        copy_slots(&mut slots[start..], &reg!(src; width));
-                    }
-                    Instr::Append { src, list } => check!(heap.grow(reg!(list), 1)).push(reg!(src)),
-                    Instr::AppendWide { src, list, width } => {
-                        check!(heap.grow(reg!(list), width.into())).extend_from_slice(&reg!(src; width));
-                    }
+                    check!(heap.check_room(reg!(len), size_of::<u64>()));
+                    reg!(dst) = check!(heap.new_object(layout, &[]));
+                    safe_point!(heap);
+                },
+                NewMap { dst, layout } => {
+                    reg!(dst) = check!(heap.new_map(program.types(), layout));
+                    safe_point!(heap);
+                },
+                ExpectTag { src, tag } => expect_tag!(src, tag),
+                GetSlot { dst, object, at } => reg!(dst) = heap.slots(reg!(object))[at as usize],
+                SetSlot { src, object, at } => check!(heap.slots_mut(reg!(object)))[at as usize] = reg!(src),
+                GetSlotWide { dst, object, at, width } => {
+                    let slots = heap.slots(reg!(object));
+                    copy_slots(&mut regs[dst.into()..], &slots[at.into()..][..width.into()]);
+                },
+                SetSlotWide { src, object, at, width } => {
+                    copy_slots(&mut check!(heap.slots_mut(reg!(object)))[at.into()..], &reg!(src; width));
+                },
+                Len { dst, list } => reg!(dst) = heap.slots(reg!(list)).len() as u64,
+                GetIndex { dst, list, index } => reg!(dst) = get_index!(list, index),
+                GetIndexWide { dst, list, index, width } => {
+                    let slots = heap.slots(reg!(list));
+                    let start = element!(slots, index, width);
+                    copy_slots(&mut regs[dst.into()..], &slots[start..][..width.into()]);
+                },
+                SetIndex { src, list, index } => {
+                    let slots = check!(heap.slots_mut(reg!(list)));
+                    slots[element!(slots, index, 1u16)] = reg!(src);
+                },
+                SetIndexImm { bits, list, index } => {
+                    let slots = check!(heap.slots_mut(reg!(list)));
+                    slots[element!(slots, index, 1u16)] = bits;
+                },
+                SetIndexWide { src, list, index, width } => {
+                    let slots = check!(heap.slots_mut(reg!(list)));
+                    let start = element!(slots, index, width);
+                    copy_slots(&mut slots[start..], &reg!(src; width));
+                },
+                Append { src, list } => check!(heap.grow(reg!(list), 1)).push(reg!(src)),
+                AppendWide { src, list, width } => {
+                    check!(heap.grow(reg!(list), width.into())).extend_from_slice(&reg!(src; width));
+                },
 
-                    Instr::Unwrap { tag } => {
-                        if reg!(tag) == 0 {
-                            fault!(Fault::none());
-                        }
+                Unwrap { tag } => {
+                    if reg!(tag) == 0 {
+                        fault!(Fault::none());
                     }
-                    Instr::EqualString { dst, lhs, rhs } => {
-                        let (lhs, rhs) = (heap.string(reg!(lhs)), heap.string(reg!(rhs)));
-                        burn!(strings_fuel(lhs, rhs));
-                        reg!(dst) = (lhs == rhs).into();
-                    }
-                    Instr::MapIndex { dst, map, key, import, native } => {
-                        let (map, key) = (reg!(map), reg!(key));
-                        let search = heap.search_slot(map, key);
-                        let Some(value) = heap.map(map).found_slot(search) else {
-                            regs[..2].copy_from_slice(&[map, key]);
-                            native!(0u16, 2u16, import, native);
-                            unreachable!("the native faults without the key");
-                        };
-                        burn!(search.fuel());
-                        reg!(dst) = value;
-                    }
-                    Instr::MapGet { dst, map, key } => {
-                        let search = search!(map, key);
-                        let value = heap.map(reg!(map)).found_slot(search);
-                        (reg!(dst), reg!(dst.wrapping_add(1))) = (value.unwrap_or(0), value.is_some().into());
-                    }
-                    Instr::MapRemove { dst, map, key } => {
-                        let search = search!(map, key);
-                        let map = check!(heap.map_mut(reg!(map)));
-                        let value = map.found_slot(search);
-                        map.remove(&search);
-                        (reg!(dst), reg!(dst.wrapping_add(1))) = (value.unwrap_or(0), value.is_some().into());
-                    }
-                    Instr::MapContains { dst, map, key } => reg!(dst) = search!(map, key).is_found().into(),
-                    Instr::MapSet { src, map, key } => {
-                        let search = search!(map, key);
-                        check!(heap.insert(reg!(map), &search, &[reg!(key)], &[reg!(src)]));
-                    }
+                },
+                IsEmpty { dst, list } => reg!(dst) = heap.slots(reg!(list)).is_empty().into(),
+                Pop { dst, list } => optional!(dst, check!(heap.grow(reg!(list), 0)).pop()),
+                EqualString { dst, lhs, rhs } => {
+                    let (lhs, rhs) = (heap.string(reg!(lhs)), heap.string(reg!(rhs)));
+                    burn!(strings_fuel(lhs, rhs));
+                    reg!(dst) = (lhs == rhs).into();
+                },
+                MapIndex { dst, map, key, import, native } => {
+                    let (map, key) = (reg!(map), reg!(key));
+                    let search = heap.search_slot(map, key);
+                    let Some(value) = heap.map(map).found_slot(search) else {
+                        regs[..2].copy_from_slice(&[map, key]);
+                        native!(0u16, 2u16, import, native);
+                        unreachable!("the native faults without the key");
+                    };
+                    burn!(search.fuel());
+                    reg!(dst) = value;
+                },
+                MapGet { dst, map, key } => {
+                    let search = search!(map, key);
+                    optional!(dst, heap.map(reg!(map)).found_slot(search));
+                },
+                MapRemove { dst, map, key } => {
+                    let search = search!(map, key);
+                    let map = check!(heap.map_mut(reg!(map)));
+                    optional!(dst, map.found_slot(search));
+                    map.remove(&search);
+                },
+                MapContains { dst, map, key } => reg!(dst) = search!(map, key).is_found().into(),
+                MapSet { src, map, key } => {
+                    let search = search!(map, key);
+                    check!(heap.insert(reg!(map), &search, &[reg!(key)], &[reg!(src)]));
+                },
 
-                    Instr::GetField { dst, owner, component, at } => {
-                        reg!(dst) = host!(fields, component, owner)[usize::from(at)];
-                    }
-                    Instr::GetFieldWide { dst, owner, component, at, width } => {
-                        let fields = host!(fields, component, owner);
-                        copy_slots(&mut regs[dst.into()..], &fields[at.into()..][..width.into()]);
-                    }
-                    Instr::GetConstant { dst, owner, component, at, width } => {
-                        let constants = host!(constants, component, owner);
-                        copy_slots(&mut regs[dst.into()..], &constants[at.into()..][..width.into()]);
-                    }
-                    Instr::SetField { src, owner, component, at } => {
-                        host!(fields_mut, component, owner)[usize::from(at)] = reg!(src);
-                    }
-                    Instr::SetFieldWide { src, owner, component, at, width } => {
-                        copy_slots(&mut host!(fields_mut, component, owner)[at.into()..], &reg!(src; width));
-                    }
+                GetField { dst, owner, component, at } => {
+                    reg!(dst) = host!(fields, component, owner)[usize::from(at)];
+                },
+                GetFieldWide { dst, owner, component, at, width } => {
+                    let fields = host!(fields, component, owner);
+                    copy_slots(&mut regs[dst.into()..], &fields[at.into()..][..width.into()]);
+                },
+                GetConstant { dst, owner, component, at, width } => {
+                    let constants = host!(constants, component, owner);
+                    copy_slots(&mut regs[dst.into()..], &constants[at.into()..][..width.into()]);
+                },
+                SetField { src, owner, component, at } => {
+                    host!(fields_mut, component, owner)[usize::from(at)] = reg!(src);
+                },
+                SetFieldWide { src, owner, component, at, width } => {
+                    copy_slots(&mut host!(fields_mut, component, owner)[at.into()..], &reg!(src; width));
+                },
 
-                    Instr::Call { base: offset, fuel: cost, to } => call!(offset, cost, to),
-                    Instr::CallValue { base: offset, function } => {
-                        let entry = program.entries[reg!(function) as usize];
-                        call!(offset, entry.fuel, entry.pc);
+                Call { base: offset, fuel: cost, to } => call!(offset, cost, to),
+                CallValue { base: offset, function } => {
+                    let entry = program.entries[reg!(function) as usize];
+                    call!(offset, entry.fuel, entry.pc);
+                },
+                CallNative { base: offset, end, import, native } => {
+                    native!(offset, end, import, native);
+                    safe_point!(self.machine.memory.heap);
+                    skip!();
+                    continue 'run;
+                },
+                CallDirect { dst, arguments: [a, b, c, d], native } => {
+                    let Body::Direct(body) = &bodies[native as usize] else {
+                        unreachable!("linked as such")
+                    };
+                    reg!(dst) = check!(body(host, reg!(a), reg!(b), reg!(c), reg!(d)));
+                },
+                Fork { base: offset, function } => {
+                    let width = program.entries[function.index()].params_width;
+                    let arguments = SmallVec::<[u64; 8]>::from_slice(&reg!(offset; width));
+                    let fiber = outside!(offset + width, H::fork(self, function, &arguments));
+                    self.machine.stack[base + usize::from(offset)] = fiber;
+                    skip!();
+                    continue 'run;
+                },
+                Wait { ticks, site } => {
+                    if int!(ticks) < 1 {
+                        fault!(Fault::new(format_args!("cannot wait for {} ticks: the least is 1", int!(ticks))));
                     }
-                    Instr::CallNative { base: offset, end, import, native } => {
-                        native!(offset, end, import, native);
-                        safe_point!(self.machine.memory.heap);
-                        continue 'run;
+                    break 'run Ok(Stop::Waits { ticks: reg!(ticks), site });
+                },
+                WaitImm { ticks, site } => break 'run Ok(Stop::Waits { ticks, site }),
+                Return { src } => {
+                    regs[0] = reg!(src);
+                    leave!();
+                },
+                ReturnWide { src, width } => {
+                    for at in 0..width {
+                        reg!(at) = reg!(src.wrapping_add(at));
                     }
-                    Instr::CallDirect { dst, arguments: [a, b, c, d], native } => {
-                        let Body::Direct(body) = &bodies[native as usize] else { unreachable!("linked as such") };
-                        reg!(dst) = check!(body(host, reg!(a), reg!(b), reg!(c), reg!(d)));
-                    }
-                    Instr::Fork { base: offset, function } => {
-                        let width = program.entries[function.index()].params_width;
-                        let arguments = SmallVec::<[u64; 8]>::from_slice(&reg!(offset; width));
-                        let fiber = outside!(offset + width, H::fork(self, function, &arguments));
-                        self.machine.stack[base + usize::from(offset)] = fiber;
-                        continue 'run;
-                    }
-                    Instr::Wait { ticks, site } => {
-                        if int!(ticks) < 1 {
-                            fault!(Fault::new(format_args!("cannot wait for {} ticks: the least is 1", int!(ticks))));
-                        }
-                        break 'run Ok(Stop::Waits { ticks: reg!(ticks), site });
-                    }
-                    Instr::WaitImm { ticks, site } => break 'run Ok(Stop::Waits { ticks, site }),
-                    Instr::Return { src } => {
-                        regs[0] = reg!(src);
-                        leave!();
-                    }
-                    Instr::ReturnWide { src, width } => {
-                        for at in 0..width {
-                            reg!(at) = reg!(src.wrapping_add(at));
-                        }
-                        leave!();
-                    }
-                }
+                    leave!();
+                },
+
+                MoveTwo { dst, src, next_dst, next_src } => {
+                    reg!(dst) = reg!(src);
+                    skip!();
+                    reg!(next_dst) = reg!(next_src);
+                },
+                MoveAndCall { dst, src, base: offset, fuel: cost, to } => {
+                    reg!(dst) = reg!(src);
+                    skip!();
+                    call!(offset, cost, to);
+                },
+                JumpElementEqual { dst, list, index, rhs, to } => {
+                    reg!(dst) = get_index!(list, index);
+                    skip!();
+                    jump_if!(int!(dst) == rhs.into(), to);
+                },
+                JumpElementUnequal { dst, list, index, rhs, to } => {
+                    reg!(dst) = get_index!(list, index);
+                    skip!();
+                    jump_if!(int!(dst) != rhs.into(), to);
+                },
+                JumpOtherTag { dst, src, tag, to } => {
+                    reg!(dst) = (int!(src) >> 32) as u64;
+                    skip!();
+                    jump_if!(int!(dst) != tag.into(), to);
+                },
+                GetPayload { dst, src, tag, at } => {
+                    expect_tag!(src, tag);
+                    skip!();
+                    reg!(dst) = heap.slots(reg!(src))[at as usize];
+                },
+                GetElementSlot { dst, element, list, index, at } => {
+                    reg!(element) = get_index!(list, index);
+                    skip!();
+                    reg!(dst) = heap.slots(reg!(element))[at as usize];
+                },
+                LoopEach { list, fuel: cost, to } => {
+                    burn!(cost);
+                    jump_if!(!advance!(list), to);
+                    jump!(to + 1);
+                },
+                LoopLess { lhs, rhs, fuel: cost, to } => {
+                    burn!(cost);
+                    jump_if!(int!(lhs) >= int!(rhs), to);
+                    jump!(to + 1);
+                },
             }
         };
-        self.machine.fuel.0 = fuel;
-        *at = Frame { pc: (code.len() - ahead.len()) as u32, base: base as u32 };
+        *at = return_to(ahead, base);
         stop
     }
 }

@@ -7,6 +7,7 @@ mod access;
 mod flow;
 mod natives;
 mod numbers;
+mod shortcuts;
 mod stack;
 
 use hashbrown::HashMap;
@@ -98,6 +99,7 @@ pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowere
             *to = out.entries[*to as usize].pc;
         }
     }
+    shortcuts::take(&mut out.code, &mut out.spans);
     Ok(out)
 }
 

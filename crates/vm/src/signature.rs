@@ -188,7 +188,13 @@ pub(crate) enum Inline {
     /// The result is the arguments, side by side.
     Pack,
     Len,
+    IsEmpty,
     Push,
+    /// From a list whose elements are one slot each. Other lists take the call.
+    Pop,
+    Abs,
+    Min,
+    Max,
     ToFloat,
     ToInt,
     Sqrt,

@@ -173,7 +173,8 @@ const ORDERED: Shape = Shape::Variable(Variable::T, Bound::Ordered);
 fn add_reading<H: Host>(n: &mut Natives<H>) {
     method(n, ("list.len()", "How many elements it has."), ([T.list()], INT), |it| it.give(it.len() as i64))
         .inline(Inline::Len);
-    method(n, ("list.is_empty()", "Whether it has none."), ([T.list()], BOOL), |it| it.give(it.len() == 0));
+    method(n, ("list.is_empty()", "Whether it has none."), ([T.list()], BOOL), |it| it.give(it.len() == 0))
+        .inline(Inline::IsEmpty);
     method(n, ("list.get(index)", "The element there, if there is one."), ([T.list(), INT], T.optional()), |it| {
         it.give_item(it.slots[1].try_into().ok())
     });
@@ -233,7 +234,8 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
         let (last, stride) = (it.len().checked_sub(1), it.stride);
         it.give_item(last)?;
         it.change().map(|slots| slots.truncate(last.unwrap_or(0) * stride))
-    });
+    })
+    .inline(Inline::Pop);
     method(
         n,
         ("list.insert(index, item)", "Adds an element, which then has this index."),

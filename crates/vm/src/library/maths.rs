@@ -2,18 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::arithmetic::to_int;
+use crate::arithmetic::{max_float as max, min_float as min, to_int};
 use crate::signature::Inline;
 use crate::{Fault, Host, Natives};
-
-// `f64::min` and `f64::max` may return either zero, so these spell the choice out.
-fn min(a: f64, b: f64) -> f64 {
-    if b < a { b } else { a }
-}
-
-fn max(a: f64, b: f64) -> f64 {
-    if b > a { b } else { a }
-}
 
 fn clamp<T: PartialOrd + std::fmt::Debug>(value: T, low: T, high: T) -> Result<T, String> {
     match () {
@@ -43,14 +34,15 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         .add("int(f)", "`f` without its fraction. Faults on NaN and on what does not fit.", to_int)
         .inline(Inline::ToInt);
     natives.add("int(b)", "1 for `true`, 0 for `false`.", |b: bool| i64::from(b)).inline(Inline::Pack);
-    natives.add("abs(i)", "`i` without its sign.", |i: i64| i.checked_abs().ok_or_else(Fault::overflow));
-    natives.add("abs(f)", "`f` without its sign.", f64::abs);
+    let abs = |i: i64| i.checked_abs().ok_or_else(Fault::overflow);
+    natives.add("abs(i)", "`i` without its sign.", abs).inline(Inline::Abs);
+    natives.add("abs(f)", "`f` without its sign.", f64::abs).inline(Inline::Abs);
     natives.add("sign(i)", "-1, 0 or 1.", i64::signum);
     natives.add("sign(f)", "-1.0, 0.0 or 1.0.", |f: f64| f64::from(i8::from(f > 0.0) - i8::from(f < 0.0)));
-    natives.add("min(a, b)", "The lesser.", |a: i64, b: i64| a.min(b));
-    natives.add("min(a, b)", "The lesser.", min);
-    natives.add("max(a, b)", "The greater.", |a: i64, b: i64| a.max(b));
-    natives.add("max(a, b)", "The greater.", max);
+    natives.add("min(a, b)", "The lesser.", |a: i64, b: i64| a.min(b)).inline(Inline::Min);
+    natives.add("min(a, b)", "The lesser.", min).inline(Inline::Min);
+    natives.add("max(a, b)", "The greater.", |a: i64, b: i64| a.max(b)).inline(Inline::Max);
+    natives.add("max(a, b)", "The greater.", max).inline(Inline::Max);
     natives.add("clamp(i, low, high)", "`i`, kept from `low` to `high` inclusive.", clamp::<i64>);
     natives.add("clamp(f, low, high)", "`f`, kept from `low` to `high` inclusive.", clamp::<f64>);
     natives.add("floor(f)", "Rounds down.", libm::floor);

@@ -97,7 +97,11 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         STRING.list(),
         |cx, call| match (argument(cx, call, 0)?, argument(cx, call, 1)?) {
             (_, separator) if separator.is_empty() => Err(Fault::new("the separator is empty; use `.chars()`")),
-            (text, separator) => give_list(cx, call, text.split(&separator)),
+            // Searching for one character is several times as quick as searching for a string.
+            (text, separator) => match separator.parse::<char>() {
+                Ok(separator) => give_list(cx, call, text.split(separator)),
+                Err(_) => give_list(cx, call, text.split(&separator)),
+            },
         },
     );
     natives.add_raw("text.chars()", "Each character, as a string.", [STRING], STRING.list(), |cx, call| {

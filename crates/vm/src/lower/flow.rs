@@ -103,7 +103,8 @@ impl Lowering<'_, '_> {
     pub(super) fn each(&mut self, label: Label) -> Verified {
         self.expect(TypeId::INT, self.peek(0)?)?;
         let element = self.element(self.peek(1)?)?;
-        self.branch(label, Instr::Each { list: self.top() - 2, width: self.types.stride(element) as u16, to: 0 })?;
+        let (list, width, to) = (self.top() - 2, self.types.stride(element) as u16, 0);
+        self.branch(label, if width == 1 { Instr::Each { list, to } } else { Instr::EachWide { list, width, to } })?;
         self.push_result(element)
     }
 

@@ -14,11 +14,28 @@ impl Lowering<'_, '_> {
         for (above, &ty) in import.params.iter().rev().enumerate() {
             self.expect(ty, self.peek(above)?)?;
         }
+        let gives_int = import.result == TypeId::INT;
         let instr = match signature.inline {
             Some(Inline::Pack) => return self.gather(&import.params, import.result, None),
             Some(Inline::Len) => return self.len(),
             Some(Inline::Unwrap) => return self.unwrap(import.result),
             Some(Inline::Push) => return self.append(false).and_then(|()| self.push_result(TypeId::UNIT)),
+            Some(Inline::IsEmpty) => self.pop_slots(import).map(|(dst, [list])| Instr::IsEmpty { dst, list })?,
+            Some(Inline::Pop) if self.types.width(import.result) == 2 => {
+                self.pop_slots(import).map(|(dst, [list])| Instr::Pop { dst, list })?
+            }
+            Some(Inline::Abs) => {
+                let (dst, [src]) = self.pop_slots(import)?;
+                if gives_int { Instr::AbsInt { dst, src } } else { Instr::AbsFloat { dst, src } }
+            }
+            Some(Inline::Min) => {
+                let (dst, [lhs, rhs]) = self.pop_slots(import)?;
+                if gives_int { Instr::MinInt { dst, lhs, rhs } } else { Instr::MinFloat { dst, lhs, rhs } }
+            }
+            Some(Inline::Max) => {
+                let (dst, [lhs, rhs]) = self.pop_slots(import)?;
+                if gives_int { Instr::MaxInt { dst, lhs, rhs } } else { Instr::MaxFloat { dst, lhs, rhs } }
+            }
             Some(Inline::ToFloat) => self.pop_slots(import).map(|(dst, [src])| Instr::ToFloat { dst, src })?,
             Some(Inline::ToInt) => self.pop_slots(import).map(|(dst, [src])| Instr::ToInt { dst, src })?,
             Some(Inline::Sqrt) => self.pop_slots(import).map(|(dst, [src])| Instr::Sqrt { dst, src })?,

@@ -105,6 +105,21 @@ impl Lowering<'_, '_> {
         let (spare, to) = (self.top() + 2, 0);
         let lhs = self.in_reg(a, spare);
         if ty == TypeId::FLOAT {
+            if let Source::Const(bits) = b
+                && let rhs = f64::from_bits(bits)
+                && rhs.is_finite()
+            {
+                // To be at most one float is to be less than the next.
+                return self.branch(
+                    label,
+                    match op {
+                        Op::Lt => Instr::JumpLessFloatImm { lhs, rhs, when, to },
+                        Op::Le => Instr::JumpLessFloatImm { lhs, rhs: rhs.next_up(), when, to },
+                        Op::Gt => Instr::JumpGreaterFloatImm { lhs, rhs, when, to },
+                        _ => Instr::JumpGreaterFloatImm { lhs, rhs: rhs.next_down(), when, to },
+                    },
+                );
+            }
             let rhs = self.in_reg(b, spare + 1);
             let (lhs, rhs) = if matches!(op, Op::Gt | Op::Ge) { (rhs, lhs) } else { (lhs, rhs) };
             return self.branch(
@@ -163,6 +178,7 @@ fn with_float(op: Op, dst: Reg, lhs: Reg, rhs: f64) -> Option<Instr> {
         Op::Add => Some(Instr::AddFloatImm { dst, lhs, rhs }),
         Op::Sub => Some(Instr::AddFloatImm { dst, lhs, rhs: -rhs }),
         Op::Mul => Some(Instr::MulFloatImm { dst, lhs, rhs }),
+        Op::Div if rhs != 0.0 => Some(Instr::DivFloatImm { dst, lhs, rhs }),
         _ => None,
     }
 }

@@ -262,6 +262,11 @@ impl Generator {
                 self.native(name, &[ty, key], optional);
                 self.emit(Op::JumpIfNone(target), 1, value);
             }
+            Type::List(element) if self.chance.one_in(3) => {
+                let optional = self.module.types.intern(Type::Optional(element));
+                self.native(".pop", &[ty], optional);
+                self.emit(Op::JumpIfNone(target), 1, element);
+            }
             _ => {
                 let jump = self.chance.pick(&[Op::JumpIf(target), Op::JumpUnless(target)]);
                 if self.chance.one_in(3) {
@@ -283,6 +288,7 @@ impl Generator {
         match self.module.types[ty] {
             Type::String => return self.native("#equal", &[ty, ty], BOOL),
             Type::Map(key, _) => return self.native(".contains", &[ty, key], BOOL),
+            Type::List(_) if self.chance.one_in(2) => return self.native(".is_empty", &[ty], BOOL),
             _ => {}
         }
         let op = self.chance.pick(&[Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge]);
@@ -355,7 +361,10 @@ impl Generator {
             (BOOL, _) => self.comparison(),
             (INT, 0) => self.native("int", &[BOOL], INT),
             (INT, 1) => self.native("int", &[FLOAT], INT),
-            (INT, 2) => self.native("min", &[INT, INT], INT),
+            (INT, 2) | (FLOAT, 11) => match self.chance.pick(&["abs", "min", "max"]) {
+                "abs" => self.native("abs", &[ty], ty),
+                name => self.native(name, &[ty, ty], ty),
+            },
             (FLOAT, 0 | 1) => self.native("float", &[INT], FLOAT),
             (FLOAT, 2) if self.chance.one_in(4) => self.native("sqrt", &[FLOAT], FLOAT),
             (TypeId::VEC2, 0) => self.native("vec2", &members, ty),

@@ -471,6 +471,10 @@ impl<'a> Reference<'a> {
             }
             (".push", [list, element]) => self.object(list.clone(), true)?.parts.borrow_mut().push(element.clone()),
             (".len", [Val::Object(list)]) => return Ok(Val::Int(list.parts.borrow().len() as i64)),
+            (".is_empty", [Val::Object(list)]) => return Ok(Val::Bool(list.parts.borrow().is_empty())),
+            (".pop", [list]) => {
+                return Ok(Val::Optional(self.object(list.clone(), true)?.parts.borrow_mut().pop().map(Box::new)));
+            }
             (".unwrap", [Val::Optional(payload)]) => {
                 return payload.as_deref().cloned().ok_or("expected a value, found `none`".into());
             }
@@ -478,6 +482,11 @@ impl<'a> Reference<'a> {
             ("vec2", _) => return Ok(Val::Members(arguments)),
             ("float", [int]) => return Ok(Val::Float(int.int() as f64)),
             ("sqrt", [Val::Float(value)]) => return Ok(Val::Float(value.sqrt())),
+            ("abs", [Val::Float(value)]) => return Ok(Val::Float(value.abs())),
+            ("abs", [int]) => return int.int().checked_abs().map(Val::Int).ok_or(OVERFLOW.into()),
+            ("min", [Val::Float(a), Val::Float(b)]) => return Ok(Val::Float(if b < a { *b } else { *a })),
+            ("max", [Val::Float(a), Val::Float(b)]) => return Ok(Val::Float(if b > a { *b } else { *a })),
+            ("max", [a, b]) => return Ok(Val::Int(a.int().max(b.int()))),
             ("min", [a, b]) => return Ok(Val::Int(a.int().min(b.int()))),
             ("character", [code]) => return Ok(Val::String(char::from(code.int() as u8).into())),
             ("int", [Val::Bool(value)]) => return Ok(Val::Int((*value).into())),

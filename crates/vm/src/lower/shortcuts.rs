@@ -1,0 +1,60 @@
+//! Spares the interpreter trips round its loop, each of which takes longer than a simple instruction does.
+//!
+//! An instruction is replaced by one that also does the work of the next to run. Nothing moves, and that next one stays
+//! for whatever else leads to it, so no jump, wait site or source position needs mending.
+
+use crate::Span;
+use crate::code::{Instr, Pc};
+
+pub(super) fn take(code: &mut [Instr], spans: &mut [Span]) {
+    // Jumps go forward, so going backward finds the end of a chain of them in one pass.
+    for at in (0..code.len()).rev() {
+        let Some(&mut to) = code[at].target_mut() else { continue };
+        match (code[at], code[to as usize]) {
+            (Instr::Jump { .. }, last @ (Instr::Loop { .. } | Instr::Return { .. } | Instr::ReturnWide { .. })) => {
+                (code[at], spans[at]) = (last, spans[to as usize]);
+            }
+            (_, Instr::Jump { to: end }) => code[at].target_mut().into_iter().for_each(|to| *to = end),
+            _ => {}
+        }
+    }
+    for at in 1..code.len() {
+        let first = code[at - 1];
+        let joined = match first {
+            Instr::Loop { fuel, to } => join_loop(fuel, to, code[to as usize]),
+            _ => join(first, code[at]),
+        };
+        code[at - 1] = joined.unwrap_or(first);
+    }
+}
+
+/// A jump back to the test of a loop, with that test.
+fn join_loop(fuel: u32, to: Pc, test: Instr) -> Option<Instr> {
+    match test {
+        Instr::Each { list, .. } => Some(Instr::LoopEach { list, fuel, to }),
+        Instr::JumpAtMost { lhs, rhs, .. } => Some(Instr::LoopLess { lhs: rhs, rhs: lhs, fuel, to }),
+        _ => None,
+    }
+}
+
+fn join(first: Instr, second: Instr) -> Option<Instr> {
+    use Instr::*;
+    Some(match (first, second) {
+        (Move { dst, src }, Move { dst: next_dst, src: next_src }) => MoveTwo { dst, src, next_dst, next_src },
+        (Move { dst, src }, Call { base, fuel, to }) => MoveAndCall { dst, src, base, fuel, to },
+        (GetIndex { dst, list, index }, JumpEqualImm { lhs, rhs, to }) if lhs == dst => {
+            JumpElementEqual { dst, list, index, rhs: rhs.try_into().ok()?, to }
+        }
+        (GetIndex { dst, list, index }, JumpUnequalImm { lhs, rhs, to }) if lhs == dst => {
+            JumpElementUnequal { dst, list, index, rhs: rhs.try_into().ok()?, to }
+        }
+        (ShiftRight { dst, lhs: src, bits: 32 }, JumpUnequalImm { lhs, rhs, to }) if lhs == dst => {
+            JumpOtherTag { dst, src, tag: rhs.try_into().ok()?, to }
+        }
+        (ExpectTag { src, tag }, GetSlot { dst, object, at }) if object == src => GetPayload { dst, src, tag, at },
+        (GetIndex { dst: element, list, index }, GetSlot { dst, object, at }) if object == element => {
+            GetElementSlot { dst, element, list, index, at }
+        }
+        _ => return None,
+    })
+}
