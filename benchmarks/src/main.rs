@@ -2,14 +2,15 @@
 //!
 //! Every run is a process of its own, and the sides take turns, so that a busy machine slows them alike.
 
+mod binaries;
 mod compiling;
 
-use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::{env, fs};
 
 use runewheel_benchmarks::Result;
-use workloads::WORKLOADS;
+use workloads::{FIRST_WITHOUT_HOST, WORKLOADS, source};
 
 /// Each figure is the best of this many runs.
 const RUNS: usize = 9;
@@ -17,6 +18,14 @@ const RUNS: usize = 9;
 const PEERS: [(&str, &str); 3] = [("Lua 5.4", "lua54"), ("Luau", "luau"), ("LuaJIT", "luajit")];
 /// The workloads from this one on are averaged.
 const FIRST_OF_MEAN: usize = 4;
+
+/// What counts of a run.
+#[derive(Clone, Copy)]
+enum Timed {
+    /// The seconds that it prints after its checksum.
+    Work,
+    Process,
+}
 
 fn main() -> Result<()> {
     let chosen: Vec<_> = env::args().skip(1).collect();
@@ -30,80 +39,90 @@ fn main() -> Result<()> {
     if let Some(unknown) = chosen.iter().find(|&name| WORKLOADS.iter().all(|(known, _)| known != name)) {
         return Err(format!("there is no workload `{unknown}`").into());
     }
+    let chosen_from = |first: usize| -> Vec<_> {
+        let is_chosen = |name| chosen.is_empty() || chosen.iter().any(|it| it == name);
+        WORKLOADS[first..].iter().copied().filter(|&(name, _)| is_chosen(name)).collect()
+    };
 
-    let peers = PEERS.iter().map(|(_, feature)| build_peer(feature)).collect::<Result<Vec<_>>>()?;
-    let [a, b, c] = PEERS.map(|(name, _)| name);
-    println!("| Workload | Spell | {a} | {b} | {c} | {a} / Spell | {b} / Spell | {c} / Spell |");
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
-    let mut rows = Vec::new();
-    for &(name, checksum) in
-        WORKLOADS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name))
-    {
-        print_row(name, rows.push_mut(race(name, checksum, &peers)?));
-    }
+    let peers = PEERS.iter().map(|(_, feature)| binaries::peer(feature)).collect::<Result<Vec<_>>>()?;
+    let engine = binaries::engine()?;
+    print_embedded(&chosen_from(0), &peers)?;
+    print_command(&chosen_from(FIRST_WITHOUT_HOST), &engine, &peers[0])?;
     if chosen.is_empty() {
-        let rows = &rows[FIRST_OF_MEAN..];
-        let mean = |side: usize| rows.iter().map(|row| row[side]).product::<f64>().powf(1.0 / rows.len() as f64);
-        print_row(&format!("geometric mean of the last {}", rows.len()), &std::array::from_fn(mean));
         print_bytes(&peers)?;
         print_compiling()?;
     }
     Ok(())
 }
 
-/// Builds a binary of this workspace, and gives its path.
-fn build(binary: &str, arguments: &[&str]) -> Result<PathBuf> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    let folder = env::current_exe()?.parent().map(Path::to_owned).ok_or("the binary is in no folder")?;
-    cargo.args(["build", "--release", "--quiet", "--bin", binary, "--target-dir"]).arg(folder.join(".."));
-    output(cargo.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")))?;
-    Ok(folder.join(binary).with_extension(env::consts::EXE_EXTENSION))
+fn command(program: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments);
+    command
 }
 
-fn build_peer(feature: &str) -> Result<PathBuf> {
-    let built = build("peer", &["--package", "peer", "--features", feature])?;
-    let kept = built.with_file_name(format!("peer-{feature}")).with_extension(env::consts::EXE_EXTENSION);
-    std::fs::copy(built, &kept)?;
-    Ok(kept)
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    if !output.status.success() {
-        return Err(format!("{command:?} failed").into());
-    }
-    Ok(String::from_utf8(output.stdout)?.trim().into())
-}
-
-/// The least seconds of Spell and of each peer.
-fn race(name: &str, checksum: i64, peers: &[PathBuf]) -> Result<[f64; 4]> {
-    let mut sides = vec![Command::new(env::current_exe()?)];
-    sides[0].arg("--once");
-    sides.extend(peers.iter().map(Command::new));
-    sides.iter_mut().for_each(|side| _ = side.arg(name));
-
-    let mut least = [f64::INFINITY; 4];
+/// The least seconds of each side.
+fn race(mut sides: Vec<Command>, checksum: i64, timed: Timed) -> Result<Vec<f64>> {
+    let mut least = vec![f64::INFINITY; sides.len()];
     for _ in 0..RUNS {
         for (side, least) in sides.iter_mut().zip(&mut least) {
-            let output = output(side)?;
-            let seconds = output.strip_prefix(&format!("{checksum} "));
-            *least = least.min(seconds.ok_or(format!("{side:?} printed `{output}`, not {checksum}"))?.parse()?);
+            let (printed, process) = binaries::run(side)?;
+            let (found, work) = printed.split_once(' ').unwrap_or((&printed, ""));
+            if found != checksum.to_string() {
+                return Err(format!("{side:?} printed `{printed}`, not {checksum}").into());
+            }
+            *least = least.min(match timed {
+                Timed::Work => work.parse()?,
+                Timed::Process => process.as_secs_f64(),
+            });
         }
     }
     Ok(least)
 }
 
-fn print_row(name: &str, seconds: &[f64; 4]) {
+fn print_row(name: &str, seconds: &[f64]) {
     let times = seconds.iter().map(|seconds| format!("{:.1}", seconds * 1000.0));
     let ratios = seconds[1..].iter().map(|peer| format!("{:.2}", peer / seconds[0]));
     println!("| {name} | {} |", times.chain(ratios).collect::<Vec<_>>().join(" | "));
 }
 
+fn print_embedded(workloads: &[(&str, i64)], peers: &[PathBuf]) -> Result<()> {
+    let [a, b, c] = PEERS.map(|(name, _)| name);
+    println!("| Workload | Spell | {a} | {b} | {c} | {a} / Spell | {b} / Spell | {c} / Spell |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    let mut rows = Vec::new();
+    for &(name, checksum) in workloads {
+        let mut sides = vec![command(&env::current_exe()?, &["--once", name])];
+        sides.extend(peers.iter().map(|peer| command(peer, &[name])));
+        print_row(name, rows.push_mut(race(sides, checksum, Timed::Work)?));
+    }
+    if workloads == WORKLOADS {
+        let rows = &rows[FIRST_OF_MEAN..];
+        let mean = |side: usize| rows.iter().map(|row| row[side]).product::<f64>().powf(1.0 / rows.len() as f64);
+        print_row(&format!("geometric mean of the last {}", rows.len()), &Vec::from_iter((0..=peers.len()).map(mean)));
+    }
+    Ok(())
+}
+
+/// The interpreter is compiled anew for each host, so the one that games run on is timed as well.
+fn print_command(workloads: &[(&str, i64)], engine: &Path, lua: &Path) -> Result<()> {
+    println!("\n| Whole process | `runewheel script` | Lua 5.4 | Lua 5.4 / Spell |\n|---|--:|--:|--:|");
+    let file = engine.with_extension("spell");
+    for &(name, checksum) in workloads {
+        // The command does not show what `main` returns.
+        let script = source(name, "spell")?.replace("fn main()", "fn workload()") + "fn main() { print(workload()) }\n";
+        fs::write(&file, script)?;
+        let sides = vec![command(engine, &["script", &file.to_string_lossy()]), command(lua, &[name])];
+        print_row(name, &race(sides, checksum, Timed::Process)?);
+    }
+    Ok(())
+}
+
 fn print_bytes(peers: &[PathBuf]) -> Result<()> {
-    println!("\n| Language | Bytes of a waiting script |\n|---|--:|");
-    println!("| Spell | {} |", output(&mut Command::new(build("footprint", &[])?))?);
+    let spell = binaries::run(&mut Command::new(binaries::footprint()?))?.0;
+    println!("\n| Language | Bytes of a waiting script |\n|---|--:|\n| Spell | {spell} |");
     for ((name, _), peer) in PEERS.iter().zip(peers) {
-        println!("| {name} | {} |", output(Command::new(peer).arg("bytes"))?);
+        println!("| {name} | {} |", binaries::run(&mut command(peer, &["bytes"]))?.0);
     }
     Ok(())
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use cpu_time::ProcessTime;
 
-/// Each workload's name and checksum. All but the first two are a script whose `main` returns the checksum.
-pub const WORKLOADS: [(&str, i64); 9] = [
+/// Each workload's name and checksum.
+pub const WORKLOADS: [(&str, i64); 12] = [
     ("spell", 832_153),
     ("march", 665_243),
     ("fib", 2_178_309),
@@ -15,7 +15,13 @@ pub const WORKLOADS: [(&str, i64); 9] = [
     ("sparks", 293_730),
     ("words", 294_488),
     ("tally", 1_170_444),
+    ("brawl", 281_104),
+    ("caves", 666_942),
+    ("route", 853_054),
 ];
+
+/// The workloads from this one on are a script whose `main` returns the checksum.
+pub const FIRST_WITHOUT_HOST: usize = 2;
 
 /// How many wizards or monsters the host has.
 pub const ACTORS: i64 = 10_000;
