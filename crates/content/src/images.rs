@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use runewheel_draw::{Atlas, ImageId, Pixmap};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Reader;
 
@@ -13,11 +14,13 @@ pub struct Images {
     pub ids: Vec<ImageId>,
     /// Their pixels.
     pub atlas: Atlas,
+    /// A hash of each one's size and pixels, which does not depend on how they are packed.
+    pub digests: Vec<u64>,
 }
 
 impl Default for Images {
     fn default() -> Self {
-        Self { names: IndexSet::new(), ids: Vec::new(), atlas: Atlas::new() }
+        Self { names: IndexSet::new(), ids: Vec::new(), atlas: Atlas::new(), digests: Vec::new() }
     }
 }
 
@@ -32,6 +35,9 @@ impl Images {
                     .map_err(|error| reader.refuse(&path, format!("cannot read this image: {error}")))
             });
             images.names.insert(path[FOLDER.len() + 1..].into());
+            images
+                .digests
+                .extend(pixels.iter().map(|it| xxh3_64_with_seed(it.pixels().as_flattened(), it.size()[0].into())));
             images.ids.push(pixels.map_or(Atlas::WHITE, |pixels| images.atlas.add(&pixels)));
         }
         images

@@ -100,7 +100,7 @@ impl Digests {
         let scripts = add(&mut scripts.iter().copied().map(text));
         add(&mut (0..sources.names().count()).map(FileId::at).map(text));
         add(&mut images.names.iter().map(|name| xxh3_64(name.as_bytes())));
-        Self { scripts, all: add(&mut images.atlas.pages().iter().map(|page| page.fingerprint())) }
+        Self { scripts, all: add(&mut images.digests.iter().copied()) }
     }
 }
 

@@ -10,7 +10,10 @@ pub(crate) struct Controls {
     bindings: Vec<(ActionId, Binding)>,
     /// The keys that are down, each with the actions that it holds. Those are settled when it goes down.
     down: BTreeMap<Key, Vec<ActionId>>,
+    /// Those of them that no tick has seen yet.
+    fresh: Vec<Key>,
     pending: VecDeque<(ActionId, bool)>,
+    holds: Vec<ActionId>,
     /// Whether nothing else presses actions, so that one which no key holds is stuck.
     pub(crate) is_alone: bool,
 }
@@ -23,7 +26,8 @@ fn bindings(manifest: &Manifest) -> Vec<(ActionId, Binding)> {
 impl Controls {
     /// The manifest's bindings, with no key down.
     pub(crate) fn new(manifest: &Manifest) -> Self {
-        Self { bindings: bindings(manifest), down: BTreeMap::new(), pending: VecDeque::new(), is_alone: true }
+        let (down, fresh, pending, holds) = Default::default();
+        Self { bindings: bindings(manifest), down, fresh, pending, holds, is_alone: true }
     }
 
     /// The bindings that a key works now. `Ctrl+Up` takes the place of `Up`, and nothing takes the place of `Any`.
@@ -59,22 +63,28 @@ impl Controls {
                 self.worked_by(key).map(|&(id, ref it)| (id, it.key.is_none() || !self.is_held(id))).collect();
             worked.dedup_by_key(|&mut (id, _)| id);
             self.pending.extend(worked.iter().filter(|&&(_, is_news)| is_news));
+            self.fresh.push(key);
             self.down.insert(key, worked.into_iter().map(|(id, _)| id).collect());
         }
     }
 
     /// Takes on a manifest's bindings, and makes the next tick bring `held` into line with the keys that are down.
-    /// That keeps a key from sticking when the state has come from another time.
+    /// That keeps a key from sticking when the state has come from another time. A key that has pressed its action
+    /// once does not press it again, or one that loads would do so for as long as it is down.
     pub(crate) fn catch_up(&mut self, manifest: &Manifest, held: impl Fn(ActionId) -> bool) {
         self.bindings = bindings(manifest);
         self.down = self.down.keys().map(|&key| (key, self.worked_by(key).map(|&(id, _)| id).collect())).collect();
         let actions = (0..manifest.input.len() as u32).map(ActionId).map(|id| (id, self.is_held(id)));
-        self.pending = actions.filter(|&(id, is_down)| held(id) != is_down && (is_down || self.is_alone)).collect();
+        let changes = actions.filter(|&(id, is_down)| held(id) != is_down && (is_down || self.is_alone));
+        let is_fresh = |id| self.fresh.iter().filter_map(|key| self.down.get(key)).any(|actions| actions.contains(&id));
+        let (pending, holds): (Vec<_>, Vec<_>) = changes.partition(|&(id, is_down)| !is_down || is_fresh(id));
+        (self.pending, self.holds) = (pending.into(), holds.into_iter().map(|(id, _)| id).collect());
     }
 
     /// The input of the next tick. A tick cannot tell one press from two, so a second waits for the tick after.
     pub(crate) fn next_tick(&mut self) -> Input {
-        let mut input = Input::default();
+        let mut input = Input { holds: std::mem::take(&mut self.holds), ..Input::default() };
+        self.fresh.clear();
         while let Some(change) = self.pending.pop_front_if(|change| !input.actions.contains(change)) {
             input.actions.push(change);
         }

@@ -36,5 +36,5 @@ pub use runewheel_world::Input;
 pub use save::Save;
 pub use session::{NotStarted, Plan, Session, Start};
 pub use stage::Report;
-pub use store::{Store, file_name};
+pub use store::{Store, folder_name};
 pub use workbench::{Timings, Workbench};

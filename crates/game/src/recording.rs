@@ -14,6 +14,8 @@ pub(crate) const REPLAY: Format = Format { magic: b"\x89RWREP\r\n", version: 1, 
 
 /// The ticks between two hashes.
 const HASH_INTERVAL: u64 = 10;
+/// The most that a file may have between them on average, so that a small one cannot ask for an endless run.
+const LONGEST_INTERVAL: u64 = 100;
 
 /// A run, as a replay file holds it.
 #[derive(Serialize, Deserialize)]
@@ -37,6 +39,8 @@ enum Event {
     Action(u32, bool),
     /// For the next tick, the player's data was this.
     Data(Box<PlayerData>),
+    /// For the next tick, this one of the actions was down without having been pressed.
+    Hold(u32),
 }
 
 impl Recording {
@@ -49,6 +53,7 @@ impl Recording {
     /// Notes the tick that has just brought the game to `position`.
     pub(crate) fn tick(&mut self, position: u64, input: &Input, game: &Game) {
         let actions = input.actions.iter().map(|&(action, is_down)| Event::Action(action.0, is_down));
+        let actions = actions.chain(input.holds.iter().map(|action| Event::Hold(action.0)));
         self.events.extend(actions.chain(input.data.clone().map(Event::Data)).map(|event| (position - 1, event)));
         if position.is_multiple_of(HASH_INTERVAL) {
             self.events.push((position, Event::Hash(game.hash())));
@@ -62,7 +67,7 @@ impl Recording {
 
     /// How many events had happened when the game stood at a position.
     fn count_until(&self, position: u64) -> usize {
-        let is_input = |event: &Event| matches!(event, Event::Action(..) | Event::Data(_));
+        let is_input = |event: &Event| !matches!(event, Event::Hash(_) | Event::Load(_));
         self.events.partition_point(|(at, event)| (*at, is_input(event)) <= (position, false))
     }
 
@@ -82,11 +87,11 @@ impl Recording {
             return Err("this is a save, and not a replay".into());
         }
         let this: Self = REPLAY.open(bytes)?;
-        let hashes = this.events.iter().filter(|(_, event)| matches!(event, Event::Hash(_))).map(|&(at, _)| at);
-        let is_known = |event: &Event| !matches!(*event, Event::Action(id, _) if id as usize >= this.actions.len());
+        let hashes = this.events.iter().filter(|(_, event)| matches!(event, Event::Hash(_)));
+        let is_known = |event: &Event| !matches!(*event, Event::Action(id, _) | Event::Hold(id) if id as usize >= this.actions.len());
         let is_sound = this.events.is_sorted_by_key(|&(at, _)| at)
             && this.events.iter().all(|(at, event)| *at <= this.length() && is_known(event))
-            && hashes.eq((1..=this.length() / HASH_INTERVAL).map(|nth| nth * HASH_INTERVAL));
+            && this.length() / LONGEST_INTERVAL <= hashes.count() as u64;
         if is_sound { Ok(this) } else { Err(REPLAY.invalid("its events do not add up")) }
     }
 
@@ -107,12 +112,12 @@ impl Recording {
     /// The input of the tick after a position. An action that the game no longer has is left out.
     pub(crate) fn input(&self, position: u64, game: &Game) -> Input {
         let mut input = Input::default();
+        let find =
+            |id: u32| Some(ActionId(game.cartridge.manifest.input.get_index_of(&self.actions[id as usize])? as u32));
         for event in self.events_at(position) {
             match *event {
-                Event::Action(id, is_down) => {
-                    let action = game.cartridge.manifest.input.get_index_of(&self.actions[id as usize]);
-                    input.actions.extend(action.map(|action| (ActionId(action as u32), is_down)));
-                }
+                Event::Action(id, is_down) => input.actions.extend(find(id).map(|action| (action, is_down))),
+                Event::Hold(id) => input.holds.extend(find(id)),
                 Event::Data(ref data) => input.data = Some(data.clone()),
                 Event::Hash(_) | Event::Load(_) => {}
             }
@@ -138,7 +143,7 @@ impl Recording {
                     loaded.map_err(|cause| format!("the replay's save at tick {} is refused: {cause}", game.tick()))?;
                     has_loaded = true;
                 }
-                Event::Action(..) | Event::Data(_) => {}
+                Event::Action(..) | Event::Hold(_) | Event::Data(_) => {}
             }
         }
         if position == self.length() {

@@ -6,6 +6,8 @@ mod edits;
 mod load;
 mod parts;
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use runewheel_lang::Outline;
 use runewheel_vm::{ComponentId, Format, Image, ImageWriter, Scalar, Slots};
@@ -37,6 +39,7 @@ pub struct Save {
     image: Image,
     /// Of each function in which a script waits.
     outlines: Vec<(String, Outline)>,
+    blanks: BTreeSet<(String, String)>,
 }
 
 /// A breed that has actors.
@@ -116,6 +119,7 @@ impl Game {
         let outline = |id: runewheel_vm::FunctionId| {
             (program.module().functions[id.index()].name.clone(), cartridge.outline(id).clone())
         };
+        let outlines: Vec<_> = functions.into_iter().map(outline).collect();
         Save {
             game: cartridge.manifest.id().into(),
             digests: cartridge.digests,
@@ -127,7 +131,8 @@ impl Game {
             actors,
             tasks,
             image,
-            outlines: functions.into_iter().map(outline).collect(),
+            blanks: world.blanks.iter().filter(|(name, _)| outlines.iter().any(|it| it.0 == *name)).cloned().collect(),
+            outlines,
         }
     }
 

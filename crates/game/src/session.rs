@@ -50,6 +50,7 @@ pub struct Session {
     data: PlayerData,
     /// The ticks until changed values are written. Waiting spares the disk when a game remembers in every tick.
     values_due: Option<u32>,
+    are_values_unwritten: bool,
     history: Option<History>,
     recording: Option<Recording>,
     /// The file of a recording that has ended, until it is taken.
@@ -80,11 +81,13 @@ impl Session {
     ) -> Result<Self, NotStarted> {
         let store = plan.store.filter(|_| !matches!(start, Start::Replay(_)));
         let data = store.as_deref().map(read_data).transpose().map_err(NotStarted::Data)?;
-        let (seed, is_fresh) = if let Start::Seed(seed) = start { (seed, true) } else { (0, false) };
+        let seed = if let Start::Seed(seed) = start { seed } else { 0 };
         let (mut game, mut replay) = (Game::blank(Rc::clone(&cartridge), seed, Box::new(listener)), None);
         match start {
             Start::Seed(_) => game.begin(data.clone().unwrap_or_default()).map_err(NotStarted::Fault)?,
-            Start::Save(save) => game.load(&save).map_err(NotStarted::Refused)?,
+            Start::Save(save) => {
+                game.load_own(Rc::clone(&cartridge), &save, data.as_ref()).map_err(NotStarted::Refused)?
+            }
             Start::Replay(recording) => {
                 begin_replay(&mut game, replay.insert(recording)).map_err(NotStarted::Refused)?
             }
@@ -95,6 +98,7 @@ impl Session {
             store: store.unwrap_or_else(|| Box::new(BTreeMap::new())),
             data: data.unwrap_or_else(|| game.stage.world.data.clone()),
             values_due: None,
+            are_values_unwritten: false,
             history: plan.rewinds.then(|| History::new(&game)),
             recording: plan.records.then(|| Recording::new(&game)),
             last_recording: None,
@@ -103,7 +107,7 @@ impl Session {
             cartridge,
             game,
         };
-        if is_fresh {
+        if !session.is_replay() {
             session.obey();
         }
         Ok(session)
@@ -134,12 +138,12 @@ impl Session {
         self.verify_save()?;
         self.game.step(&input);
         self.position += 1;
+        self.recording.iter_mut().for_each(|recording| recording.tick(self.position, &input, &self.game));
+        self.history.iter_mut().for_each(|history| history.tick(input.clone(), &self.game));
         if let Some(twin) = &mut self.twin {
             twin.step(&input);
             compare(&self.game, twin)?;
         }
-        self.recording.iter_mut().for_each(|recording| recording.tick(self.position, &input, &self.game));
-        self.history.iter_mut().for_each(|history| history.tick(input.clone(), &self.game));
         match &self.replay {
             Some(replay) if replay.arrive(self.position, &mut self.game)? => self.note_load(),
             Some(_) => {}
@@ -151,32 +155,30 @@ impl Session {
     fn verify_save(&mut self) -> Result<(), String> {
         let Some(twin) = &mut self.twin else { return Ok(()) };
         let save = Save::from_bytes(&self.game.save().to_bytes());
-        let loaded = save.and_then(|save| twin.load_into(Rc::clone(&self.game.cartridge), &save));
+        let loaded = save.and_then(|save| twin.load_into(Rc::clone(&self.game.cartridge), &save, None));
         loaded.map_err(|cause| format!("a save at tick {} is refused: {cause}", self.game.tick()))?;
         compare(&self.game, twin)
     }
 
     /// Does what scripts have asked for with the player's data.
     pub(crate) fn obey(&mut self) {
-        if self.game.stage.world.data.values != self.data.values {
-            self.data.values.clone_from(&self.game.stage.world.data.values);
-            self.values_due.get_or_insert(self.cartridge.manifest.tick_rate / 2);
-        }
+        self.note_values();
         match &mut self.values_due {
             Some(0) => self.write_values(),
             Some(ticks) => *ticks -= 1,
             None => {}
         }
-        // Every save is of the tick's end, whatever is loaded, so loads come last.
-        let mut cues = std::mem::take(&mut self.game.stage.cues);
-        cues.sort_by_key(|cue| matches!(cue, Cue::Load(_)));
-        for cue in cues {
+        // Every save is of the tick's end, so a slot is read in its turn and loaded when all else is done.
+        let mut chosen = None;
+        for cue in std::mem::take(&mut self.game.stage.cues) {
             let (verb, slot, done) = match cue {
                 Cue::Save(slot) => {
                     let done = self.save_to(&slot_file(&slot));
                     ("save", slot.clone(), done.map(|()| _ = self.data.slots.insert(slot)))
                 }
-                Cue::Load(slot) => ("load", slot.clone(), self.load_from(&slot_file(&slot))),
+                Cue::Load(slot) => {
+                    ("load", slot.clone(), self.read(&slot_file(&slot)).map(|it| chosen = Some((slot, it))))
+                }
                 Cue::Delete(slot) => {
                     let done = self.store.remove(&slot_file(&slot)).map_err(|error| error.to_string());
                     ("delete", slot.clone(), done.map(|()| _ = self.data.slots.remove(&slot)))
@@ -184,13 +186,24 @@ impl Session {
             };
             done.unwrap_or_else(|cause| self.warn(format!("cannot {verb} the slot {slot:?}: {cause}")));
         }
+        if let Some((slot, save)) = chosen {
+            self.load(&save).unwrap_or_else(|cause| self.warn(format!("cannot load the slot {slot:?}: {cause}")));
+        }
     }
 
-    fn write_values(&mut self) {
-        if self.values_due.take().is_some()
-            && let Err(error) = write_values(&mut *self.store, &self.data.values)
-        {
-            self.warn(format!("cannot keep the lasting values: {error}"));
+    fn note_values(&mut self) {
+        if self.game.stage.world.data.values != self.data.values {
+            self.data.values.clone_from(&self.game.stage.world.data.values);
+            self.values_due.get_or_insert(self.cartridge.manifest.tick_rate / 2);
+        }
+    }
+
+    /// Writes the lasting values, if they have changed. After a failure it tries again at the end of the run.
+    pub(crate) fn write_values(&mut self) {
+        if self.values_due.take().is_some() {
+            let written = write_values(&mut *self.store, &self.data.values);
+            self.are_values_unwritten = written.is_err();
+            written.unwrap_or_else(|error| self.warn(format!("cannot keep the lasting values: {error}")));
         }
     }
 
@@ -202,18 +215,21 @@ impl Session {
         self.store.write(file, self.game.save().to_bytes()).map_err(|error| error.to_string())
     }
 
-    pub(crate) fn load_from(&mut self, file: &str) -> Result<(), String> {
+    pub(crate) fn read(&self, file: &str) -> Result<Save, String> {
         let bytes = self.store.read(file).map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => "nothing has been saved there".into(),
             _ => error.to_string(),
         })?;
-        self.load(&Save::from_bytes(&bytes)?)
+        Save::from_bytes(&bytes)
     }
 
     /// Goes on from a save. It can be gone back over, and a recording embeds it.
     pub fn load(&mut self, save: &Save) -> Result<(), String> {
+        self.game.load_own(Rc::clone(&self.cartridge), save, Some(&self.data))?;
         self.play_on();
-        self.game.load(save).map(|()| self.note_load())
+        self.note_values();
+        self.note_load();
+        Ok(())
     }
 
     fn note_load(&mut self) {
@@ -276,11 +292,13 @@ impl Session {
 
     /// The contents of a replay file that ends at the present position. After a reload, it is given once more.
     pub fn recording(&mut self) -> Option<Vec<u8>> {
-        self.recording.as_ref().map(|it| it.to_bytes(self.position, &self.game)).or(self.last_recording.take())
+        let live = || self.recording.as_ref().map(|recording| recording.to_bytes(self.position, &self.game));
+        self.last_recording.take().or_else(live)
     }
 
     /// Ends the run: writes what is still to be written, and verifies the last state.
     pub fn finish(&mut self) -> Result<(), String> {
+        self.values_due = self.values_due.or(self.are_values_unwritten.then_some(0));
         self.write_values();
         self.verify_save()
     }

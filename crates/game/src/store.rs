@@ -6,6 +6,7 @@ use std::io;
 use percent_encoding::percent_decode_str;
 use runewheel_vm::Format;
 use runewheel_world::{Lasting, PlayerData};
+use xxhash_rust::xxh3::xxh3_64;
 
 const VALUES: Format = Format { magic: b"\x89RWVAL\r\n", version: 1, noun: "file of lasting values" };
 const VALUES_FILE: &str = "values.data";
@@ -49,9 +50,21 @@ impl Store for BTreeMap<String, Vec<u8>> {
 
 /// Any text as a part of a file's name. Only small letters, digits, `-` and `_` stand for themselves, so it cannot leave
 /// its folder, and two texts differ even where the system ignores case.
-pub fn file_name(text: &str) -> String {
+fn file_name(text: &str) -> String {
     let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
     text.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
+}
+
+/// The name of a game's folder among the player's data. One that some system would refuse gets a hash on its end.
+pub fn folder_name(id: &str) -> String {
+    const LONGEST: usize = 200;
+    let name = file_name(id);
+    let is_device = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&name.trim_end_matches(char::is_numeric));
+    if is_device || !(1..=LONGEST).contains(&name.len()) {
+        format!("{name:.LONGEST$}~{:x}", xxh3_64(id.as_bytes()))
+    } else {
+        name
+    }
 }
 
 pub(crate) fn slot_file(slot: &str) -> String {
@@ -75,4 +88,17 @@ pub(crate) fn read_data(store: &dyn Store) -> Result<PlayerData, String> {
 
 pub(crate) fn write_values(store: &mut dyn Store, values: &BTreeMap<String, Lasting>) -> io::Result<()> {
     store.write(VALUES_FILE, VALUES.seal(values))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::folder_name;
+
+    #[test]
+    fn any_id_gives_a_folder_that_any_system_takes() {
+        assert_eq!(folder_name("My game"), "%4Dy%20game");
+        assert!(["", "con", "com1"].iter().all(|id| folder_name(id).starts_with(&format!("{id}~"))));
+        let [a, b] = ["a", "b"].map(|end| folder_name(&("글".repeat(99) + end)));
+        assert!(a != b && a.len() < 255);
+    }
 }

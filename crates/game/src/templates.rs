@@ -15,7 +15,7 @@ use crate::handlers::Cx;
 /// What spawning costs for the actor and for each component, besides the fuel for their slots.
 const FUEL_PER_PART: usize = 16;
 /// What a component counts as allocating, besides its slots.
-const BYTES_PER_PART: usize = 16;
+pub(crate) const BYTES_PER_PART: usize = 16;
 
 /// The first values of one component. All that they refer to is frozen.
 pub(crate) struct Template {

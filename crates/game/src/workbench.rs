@@ -44,8 +44,10 @@ pub struct Workbench {
     /// The position at which to stop.
     limit: u64,
     controls: Controls,
-    /// The cartridge that the input's actions are numbered for, and the session's jumps, when they were last in line.
-    bound: (Rc<Cartridge>, Option<u64>),
+    /// The cartridge that the input's actions are numbered for.
+    bound: Rc<Cartridge>,
+    /// The session's jumps when the controls were last in line with the game, unless they are known not to be.
+    in_line: Option<u64>,
 
     is_paused: bool,
     /// Beats to a tick, and how many of them have passed.
@@ -75,7 +77,8 @@ impl Workbench {
             file,
             limit,
             controls,
-            bound: (cartridge, None),
+            bound: cartridge,
+            in_line: None,
             is_paused: false,
             slowness: 1,
             beats: 0,
@@ -108,7 +111,7 @@ impl Workbench {
                 self.catch_up();
                 self.controls.key(key, is_down);
                 // What is pressed while time stands still only counts if it is still down when that goes on.
-                self.bound.1.take_if(|_| self.is_paused);
+                self.in_line.take_if(|_| self.is_paused);
             }
         }
     }
@@ -129,7 +132,9 @@ impl Workbench {
                 (*beats > rate * 2 / 5 && (is_scrubbing || beats.is_multiple_of(rate.div_ceil(15)))).then_some(*tool);
         }
         repeated.inspect(|&tool| self.apply(tool, SCRUB_SPEED));
-        if !self.is_paused {
+        if self.is_paused {
+            self.session.write_values();
+        } else {
             self.beats = (self.beats + 1) % self.slowness;
             if self.beats == 0 {
                 self.play();
@@ -142,8 +147,8 @@ impl Workbench {
         if !self.is_over() {
             self.session.play_on();
             self.catch_up();
-            let mut input = self.file.at(self.session.game.tick() + 1);
-            input.actions.extend(self.controls.next_tick().actions);
+            let mut input = self.controls.next_tick();
+            input.actions.splice(..0, self.file.at(self.session.game.tick() + 1).actions);
             self.failure = self.session.tick(input).err();
         }
     }
@@ -151,10 +156,10 @@ impl Workbench {
     /// Brings the input into line with a state that has come from another time, or a game that has been edited.
     fn catch_up(&mut self) {
         let (game, jumps) = (&self.session.game, Some(self.session.jumps));
-        if self.bound.1 != jumps && Rc::ptr_eq(&game.cartridge, self.session.cartridge()) {
-            self.file.migrate(&self.bound.0.manifest, &game.cartridge.manifest);
+        if self.in_line != jumps && Rc::ptr_eq(&game.cartridge, self.session.cartridge()) {
+            self.file.migrate(&self.bound.manifest, &game.cartridge.manifest);
             self.controls.catch_up(&game.cartridge.manifest, |action| game.stage.world.actions.held(action));
-            self.bound = (Rc::clone(&game.cartridge), jumps);
+            (self.bound, self.in_line) = (Rc::clone(&game.cartridge), jumps);
         }
     }
 
@@ -179,7 +184,7 @@ impl Workbench {
                 Ok(()) => self.announce("Saved"),
                 Err(cause) => self.session.warn(format!("cannot make the quick save: {cause}")),
             },
-            Tool::QuickLoad => match self.session.load_from(QUICK_SAVE) {
+            Tool::QuickLoad => match self.session.read(QUICK_SAVE).and_then(|save| self.session.load(&save)) {
                 Ok(()) => self.announce("Loaded"),
                 Err(cause) => self.session.warn(format!("cannot load the quick save: {cause}")),
             },

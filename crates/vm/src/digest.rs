@@ -144,13 +144,18 @@ impl<'a> Digest<'a> {
         self.number(count << 1 | u64::from(heap.is_frozen(types, ty, reference)));
     }
 
-    /// A hash of what one object holds itself, whatever is in the objects that it refers to. It forgets all else.
+    /// A hash of all that one object holds, in which the objects that it refers to count as what they are
+    /// [known as](Self::know_as). It forgets what else it has been shown.
     pub(crate) fn likeness(&mut self, ty: TypeId, reference: u64) -> u64 {
         self.hasher.reset();
-        (self.numbers, self.pending) = Default::default();
         self.value(ty, &[reference]);
         self.contents(ty, reference);
         self.hasher.digest()
+    }
+
+    /// Gives an object a number.
+    pub(crate) fn know_as(&mut self, ty: TypeId, reference: u64, number: u64) {
+        self.numbers.insert((matches!(self.program.types()[ty], Type::Map(..)), reference), number);
     }
 
     /// Ends a part of the state, by adding all that it refers to.

@@ -54,7 +54,7 @@ struct Object {
 struct Origin {
     /// The name of the constant that it is in.
     root: u32,
-    /// A hash of what it holds itself, or 0 if it is that constant's whole value.
+    /// A hash of all that it holds, or 0 if it is that constant's whole value.
     likeness: u64,
     /// How many objects of that constant before it are alike.
     twins: u32,
@@ -105,4 +105,7 @@ pub trait Edits {
 
     /// Whether a function may use a local after one of its present wait sites.
     fn reads_after(&self, function: FunctionId, site: u32, local: &str) -> bool;
+
+    /// Whether an earlier edit gave a saved local a blank value, which the function as it is now might take for a real one.
+    fn may_be_blank(&self, function: FunctionId, local: &str) -> bool;
 }

@@ -1,12 +1,13 @@
 //! Linking: a module is verified against a host's interface, and becomes a program that can run.
 
+use hashbrown::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::code::{Instr, Pc};
 use crate::fiber::{Local, Site};
 use crate::file::BYTECODE;
 use crate::heap::Pointers;
-use crate::{Field, FunctionId, Global, Interface, Memory, Module, Record, Span, TypeId, Types, lower, validate};
+use crate::{Field, FunctionId, Global, Interface, Memory, Module, Op, Record, Span, TypeId, Types, lower, validate};
 
 /// How many operands a function may have on its stack at once, unless the host says otherwise.
 pub const DEFAULT_OPERANDS: usize = 128;
@@ -53,6 +54,8 @@ pub struct Program {
     pub(crate) locals: IndexSet<Local>,
     /// The most registers that any function uses.
     pub(crate) largest_frame: usize,
+    /// The functions that are used as values.
+    pub(crate) values: HashSet<FunctionId>,
     /// By [`TypeId`].
     pub(crate) pointers: Vec<Pointers>,
 }
@@ -72,8 +75,13 @@ impl Program {
         let links = lower::Links { natives: &natives, global_slots: &global_slots, names: &mut names, operands };
         let lower::Lowered { code, spans, entries, sites, locals, largest_frame, .. } =
             lower::module(&mut module, links)?;
+        let ops = module.functions.iter().flat_map(|function| &function.code);
+        let written = ops.filter_map(|(op, _)| if let Op::Function(id) = op { Some(*id) } else { None });
+        let functions = (0..).map(FunctionId).zip(&module.functions);
+        let mentioned = functions.filter(|(_, function)| interface.mentioned.contains(&function.name));
+        let values = written.chain(mentioned.map(|(id, _)| id)).collect();
         let pointers = Pointers::table(&module.types);
-        Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame, pointers })
+        Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame, values, pointers })
     }
 
     /// The bytecode, with the host's components in full.

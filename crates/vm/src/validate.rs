@@ -10,6 +10,7 @@ pub const MAX_FIELDS: usize = 250;
 const MAX_SLOTS: usize = 4096;
 /// The most types in a module, and the most slots that all of its structs take. Linking keeps tables of both.
 const MAX_TYPES: usize = 1 << 14;
+const LONGEST_TYPE_NAME: usize = 1000;
 const MAX_DECLARED_SLOTS: usize = 1 << 22;
 
 /// An error says what is wrong with the tables.
@@ -46,7 +47,12 @@ pub(crate) fn types(types: &Types) -> Valid {
         };
         ensure(declared, "a type has no declaration")?;
     }
-    for record in types.structs.iter().chain(&types.components) {
+    let records = types.structs.iter().chain(&types.components);
+    let words =
+        types.iter().filter_map(|(_, ty)| if let Type::Name(it) | Type::Event(it, _) = ty { Some(it) } else { None });
+    let mut names = records.clone().map(|it| &it.name).chain(types.enums.iter().map(|it| &it.name)).chain(words);
+    ensure(names.all(|name| name.len() <= LONGEST_TYPE_NAME), "the name of a type is longer than 1,000 bytes")?;
+    for record in records {
         side_by_side(types, record.fields.iter().map(|field| field.ty))?;
     }
     let fields = types.structs.iter().flat_map(|record| &record.fields);

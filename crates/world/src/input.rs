@@ -14,6 +14,8 @@ crate::name_id! {
 pub struct Input {
     /// The actions that went down (`true`) or came up, in that order.
     pub actions: Vec<(ActionId, bool)>,
+    /// Those that are down without having been pressed: their keys were down already when the state was replaced.
+    pub holds: Vec<ActionId>,
     /// The player's data, if the state's copy is out of date.
     pub data: Option<Box<PlayerData>>,
 }
@@ -39,6 +41,7 @@ pub struct Actions(Vec<Action>);
 impl Actions {
     pub(crate) fn latch(&mut self, input: &Input) {
         self.0.iter_mut().for_each(|action| *action = Action { held: action.held, ..Action::default() });
+        input.holds.iter().for_each(|&id| self.get_mut(id).held = true);
         for &(id, down) in &input.actions {
             let action = self.get_mut(id);
             action.held = down;

@@ -45,6 +45,9 @@ pub struct World {
     pub memory_excess: u64,
     /// What scripts know of the player's data.
     pub data: PlayerData,
+    /// Functions, each with a local that came while calls of it were waiting, and so may be blank in those. It only
+    /// matters to a later edit, and is not hashed.
+    pub blanks: BTreeSet<(String, String)>,
 
     /// In spawn order. Released rows stay until there are enough to be worth closing.
     pub(crate) actors: Vec<Actor>,
@@ -93,6 +96,7 @@ impl World {
             banned: BTreeSet::new(),
             memory_excess: 0,
             data: PlayerData::default(),
+            blanks: BTreeSet::new(),
             actors: Vec::new(),
             released: 0,
             slots: Vec::new(),

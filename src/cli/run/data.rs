@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use runewheel_content::{Folder, Manifest, read_limited};
-use runewheel_game::{Store, file_name};
+use runewheel_game::{Store, folder_name};
 
 use super::LARGEST_STORED;
 use crate::cli::output::replace;
@@ -15,7 +15,7 @@ pub(super) fn usual_place(manifest: &Manifest, game: &Folder) -> Option<PathBuf>
         id if id == Manifest::default().id() => game.0.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
         id => id.into(),
     };
-    Some(dirs::data_dir()?.join("runewheel").join(file_name(&name)))
+    Some(dirs::data_dir()?.join("runewheel").join(folder_name(&name)))
 }
 
 /// A folder, which is only made once there is something to keep in it.

@@ -1,6 +1,7 @@
 //! What has changed between the game that made a save and the one that loads it.
 
-use std::collections::BTreeMap;
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use runewheel_lang::Outline;
 use runewheel_vm::{Edits, FunctionId, Loss, Scalar, StructId, Value};
@@ -8,10 +9,29 @@ use runewheel_world::{ActorId, BreedId};
 
 use crate::Cartridge;
 
+/// The most steps that are spent on comparing outlines in one load. Past that, every edited wait is in doubt.
+const MOST_COMPARING: usize = 200_000_000;
+
 pub(super) struct Changes<'a> {
-    pub(super) cartridge: &'a Cartridge,
+    cartridge: &'a Cartridge,
     /// The saved ones, by their functions' names.
-    pub(super) outlines: BTreeMap<&'a str, &'a Outline>,
+    outlines: BTreeMap<&'a str, &'a Outline>,
+    blanks: &'a BTreeSet<(String, String)>,
+    compared: Cell<usize>,
+}
+
+impl<'a> Changes<'a> {
+    pub(super) fn new(
+        cartridge: &'a Cartridge,
+        outlines: impl Iterator<Item = (&'a str, &'a Outline)>,
+        blanks: &'a BTreeSet<(String, String)>,
+    ) -> Self {
+        Self { cartridge, outlines: outlines.collect(), blanks, compared: Cell::new(0) }
+    }
+
+    fn name_of(&self, function: FunctionId) -> &str {
+        &self.cartridge.program.module().functions[function.index()].name
+    }
 }
 
 impl Edits for Changes<'_> {
@@ -44,11 +64,21 @@ impl Edits for Changes<'_> {
     // An outline counts its sites from 0, and a program from 1.
 
     fn counterpart(&self, function: FunctionId, site: u32) -> Option<u32> {
-        let saved = self.outlines.get(&*self.cartridge.program.module().functions[function.index()].name)?;
-        saved.counterpart(site as usize - 1, self.cartridge.outline(function)).map(|site| site as u32 + 1)
+        let (saved, new) = (*self.outlines.get(self.name_of(function))?, self.cartridge.outline(function));
+        if saved != new {
+            (self.compared.get() < MOST_COMPARING)
+                .then(|| self.compared.update(|sum| sum + saved.cost_of_comparing(new)))?;
+        }
+        saved.counterpart(site as usize - 1, new).map(|site| site as u32 + 1)
     }
 
     fn reads_after(&self, function: FunctionId, site: u32, local: &str) -> bool {
         self.cartridge.outline(function).reads_after(site as usize - 1, local)
+    }
+
+    fn may_be_blank(&self, function: FunctionId, local: &str) -> bool {
+        let name = self.name_of(function);
+        self.blanks.contains(&(name.into(), local.into()))
+            && self.outlines.get(name) != Some(&self.cartridge.outline(function))
     }
 }

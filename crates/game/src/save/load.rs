@@ -1,10 +1,9 @@
 //! Loading a save, which is also how an edited game is taken on while it runs. A load that fails changes nothing.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use runewheel_vm::{Edits, ImageReader, ImageWriter, Loss};
-use runewheel_world::{ActionId, BreedId, GroupId, Keeper, World};
+use runewheel_world::{ActionId, BreedId, GroupId, Keeper, PlayerData, World};
 
 use super::edits::Changes;
 use super::parts::{Builder, follow_breeds, requeue};
@@ -31,22 +30,38 @@ fn explain(loss: Loss) -> String {
 impl Game {
     /// Goes on from a save. The listener is warned of what an edit has kept from being restored.
     pub fn load(&mut self, save: &Save) -> Result<(), String> {
-        let id = self.cartridge.manifest.id();
+        self.load_own(Rc::clone(&self.cartridge), save, None)
+    }
+
+    /// The same, into any version of the game, and with the player's `data` as it is now in place of the save's.
+    pub(crate) fn load_own(
+        &mut self,
+        cartridge: Rc<Cartridge>,
+        save: &Save,
+        data: Option<&PlayerData>,
+    ) -> Result<(), String> {
+        let id = cartridge.manifest.id();
         if save.game != id {
             let help = format!("if this game was renamed, put `id = {:?}` in its game.toml", save.game);
             return Err(format!("it belongs to the game {:?}, and this is {id:?}; {help}", save.game));
         }
-        self.load_into(Rc::clone(&self.cartridge), save)
+        self.load_into(cartridge, save, data)
     }
 
     /// Goes on with an edited game, and the state that it has now.
     pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
-        self.load_into(cartridge, &self.save())
+        self.load_into(cartridge, &self.save(), None)
     }
 
-    pub(crate) fn load_into(&mut self, cartridge: Rc<Cartridge>, save: &Save) -> Result<(), String> {
+    pub(crate) fn load_into(
+        &mut self,
+        cartridge: Rc<Cartridge>,
+        save: &Save,
+        data: Option<&PlayerData>,
+    ) -> Result<(), String> {
         let mut rebuilt = rebuild(cartridge, save).map_err(explain)?;
         self.carry_driver(&mut rebuilt.state).map_err(explain)?;
+        data.inspect(|data| rebuilt.state.world.data.clone_from(data));
         let before = self.restore(rebuilt.state);
         if let Err(report) = self.fill_variables(rebuilt.variables) {
             self.restore(before);
@@ -83,10 +98,8 @@ impl Game {
         let (task, (image, functions)) =
             (SavedTask { due, fork: task.fork, calls: writer.fiber(&task.fiber) }, writer.finish());
         let name = |id: runewheel_vm::FunctionId| &*self.cartridge.program.module().functions[id.index()].name;
-        let changes = Changes {
-            cartridge,
-            outlines: functions.into_iter().map(|id| (name(id), self.cartridge.outline(id))).collect(),
-        };
+        let outlines = functions.into_iter().map(|id| (name(id), self.cartridge.outline(id)));
+        let changes = Changes::new(cartridge, outlines, &self.stage.world.blanks);
         let mut reader =
             ImageReader::new(&image, &cartridge.program, &mut state.memory.heap, cartridge.landmarks(), &changes)?;
         requeue(&mut reader, world, Keeper::Game, &[task])?;
@@ -104,10 +117,11 @@ fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
         return Err(Loss::Refused(format!("it has more than {} actors (limits.actors)", limits.actors)));
     }
     world.reopen(&save.counters, save.actors.iter().map(|actor| actor.id)).map_err(Loss::Invalid)?;
+    world.memory_excess = world.memory_excess.min(limits.memory);
     restore_switches(&cartridge, save, &mut world);
 
-    let outlines: BTreeMap<_, _> = save.outlines.iter().map(|(name, outline)| (&**name, outline)).collect();
-    let changes = Changes { cartridge: &cartridge, outlines };
+    let changes =
+        Changes::new(&cartridge, save.outlines.iter().map(|(name, outline)| (&**name, outline)), &save.blanks);
     let breeds = save.breeds.iter().map(|breed| Ok(BreedId(changes.name(BreedId::KIND, &breed.name)? as u32)));
     let breeds = breeds.collect::<Result<Vec<_>, Loss>>()?;
     let reader = ImageReader::new(&save.image, program, &mut memory.heap, cartridge.landmarks(), &changes)?;

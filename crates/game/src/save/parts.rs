@@ -1,6 +1,7 @@
 //! Saved actors as actors of today's breeds. Each has its breed's components, in that order, less those that it had
 //! lost, and then those that it was given.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -11,7 +12,7 @@ use runewheel_world::{BreedId, Keeper, Row, World};
 
 use super::{Save, SavedActor, SavedPart, SavedTask};
 use crate::Cartridge;
-use crate::templates::Template;
+use crate::templates::{BYTES_PER_PART, Template};
 
 const MISSING: Loss = Loss::Invalid("it refers to something it lacks");
 
@@ -39,6 +40,8 @@ pub(super) struct Builder<'a> {
     world: &'a mut World,
     /// By the save's [`ComponentId`]. The inner `None` is for one that is gone.
     counterparts: Vec<Option<Option<Rc<Counterpart>>>>,
+    /// By the save's breeds.
+    given: BTreeMap<u32, BTreeSet<ComponentId>>,
     inherited: Vec<Inherited>,
     fields: Vec<u64>,
 }
@@ -46,15 +49,25 @@ pub(super) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub(super) fn new(cartridge: &'a Cartridge, save: &'a Save, reader: ImageReader<'a>, world: &'a mut World) -> Self {
         let counterparts = vec![None; reader.saved.components.len()];
-        Self { reader, cartridge, save, world, counterparts, inherited: Vec::new(), fields: Vec::new() }
+        Self {
+            reader,
+            cartridge,
+            save,
+            world,
+            counterparts,
+            given: BTreeMap::new(),
+            inherited: Vec::new(),
+            fields: Vec::new(),
+        }
     }
 
     fn counterpart(&mut self, saved: ComponentId) -> Result<Option<Rc<Counterpart>>, Loss> {
-        let (reader, records) = (&self.reader, &self.cartridge.program.types().components);
+        let (reader, records) = (&mut self.reader, &self.cartridge.program.types().components);
         let find = || {
-            let saved = &reader.saved.components[saved.index()];
+            let types = Rc::clone(&reader.saved);
+            let saved = &types.components[saved.index()];
             let id = records.iter().position(|record| record.name == saved.name && record.hosted == saved.hosted)?;
-            let width = reader.saved.fields(saved, false).map(|(_, at)| at.len()).sum();
+            let width = types.fields(saved, false).map(|(_, at)| at.len()).sum();
             Some(Rc::new(Counterpart { id: ComponentId::at(id), width, sources: reader.sources(saved, &records[id]) }))
         };
         Ok(self.counterparts.get_mut(saved.index()).ok_or(MISSING)?.get_or_insert_with(find).clone())
@@ -98,12 +111,13 @@ impl<'a> Builder<'a> {
 
     /// Whether an actor's breed had a component when it was saved.
     fn was_given(&mut self, actor: &SavedActor, component: ComponentId) -> Result<bool, Loss> {
-        for &given in self.save.breeds[actor.breed as usize].components.iter().take(self.counterparts.len()) {
-            if self.counterpart(given)?.is_some_and(|counterpart| counterpart.id == component) {
-                return Ok(true);
-            }
+        if !self.given.contains_key(&actor.breed) {
+            let saved = self.save.breeds[actor.breed as usize].components.iter();
+            let given = saved.filter_map(|&saved| self.counterpart(saved).transpose()).map(|it| it.map(|it| it.id));
+            let given = given.collect::<Result<_, _>>()?;
+            self.given.insert(actor.breed, given);
         }
-        Ok(false)
+        Ok(self.given[&actor.breed].contains(&component))
     }
 
     /// Gives an actor a component: a saved one, or a new one.
@@ -118,7 +132,7 @@ impl<'a> Builder<'a> {
             )));
         }
         self.convert(template, saved.map(|(part, counterpart)| (&part.fields[..], counterpart)))?;
-        self.reader.heap.spend(size_of_val(&self.fields[..]) + size_of::<runewheel_world::Part>())?;
+        self.reader.heap.spend(size_of_val(&self.fields[..]) + BYTES_PER_PART)?;
         self.world.add(row, template.component, id, saved.is_some_and(|(part, _)| part.is_added), &self.fields);
         let Some((part, counterpart)) = saved else { return Ok(()) };
 
@@ -167,6 +181,7 @@ impl<'a> Builder<'a> {
     pub(super) fn finish(mut self) -> Result<(Vec<String>, Vec<Inherited>), Loss> {
         self.world.check_owners().map_err(Loss::Invalid)?;
         requeue(&mut self.reader, self.world, Keeper::Game, &self.save.tasks)?;
+        self.world.blanks = self.save.blanks.union(&self.reader.blanks).cloned().collect();
         Ok((self.reader.finish()?, self.inherited))
     }
 }

@@ -105,7 +105,10 @@ fn fields_are_added_reordered_renamed_and_retyped() {
     assert_eq!(stats(&[added[0], added[1], ("main.Main.hp", "main.Main.mana = 8\nmain.Main.hp")]), "7 2.0 8");
     assert_eq!(stats(&[("    hp: int = 1\n", ""), ("    on start", "    hp: int\n    on start")]), r#"7 2.0 ["axe"]"#);
     assert_eq!(stats(&[("hp", "life"), ("life: int", "life was hp: int")]), r#"7 2.0 ["axe"]"#);
-    assert_eq!(stats(&[("hp", "life")]), r#"10 2.0 ["axe"]"#);
+    assert_eq!(
+        stats(&[("hp", "life")]),
+        r#"10 2.0 ["axe"] ! `Main.hp` is gone, and its value with it; if it was renamed, say so with `was`"#
+    );
     assert_eq!(stats(&[("hp: int", "hp: float")]), r#"7.0 2.0 ["axe"]"#);
     assert_eq!(
         stats(&[("hp: int = 1", "hp: string"), ("hp = 10", "hp = 'full'"), ("hp -= 3", "")]),
@@ -187,6 +190,43 @@ fn held_actions_and_paused_groups_follow_their_names() {
     let new = old.edited("['first', 'second']", "['second', 'first']").edited("fire = ", "jump = 'J'\nfire = ");
     let saved = old.start(0).input("1 press fire").ticks(2).saved();
     assert_eq!(new.resume(&saved).unwrap().ticks(1).printed(), "(true, true, false)");
+}
+
+#[test]
+fn a_local_that_came_unused_is_never_read_as_a_blank() {
+    let first = with_main("", "component Main { on start { loop { wait(2); print(0) } } }");
+    let second = first.edited("loop", "let speed = 5; loop");
+    let run = carried(&first, 2, &second).ticks(2);
+    let run = second.resume(&run.saved()).unwrap().ticks(2);
+    assert_eq!((run.printed(), run.reports.warnings()), ("0".into(), vec![]));
+    let run = second.edited("print(0)", "print(speed)").resume(&run.saved()).unwrap().ticks(3);
+    assert!(run.printed() == "5" && run.reports.warnings()[0].contains("needs the new local `speed`"));
+}
+
+#[test]
+fn a_wait_that_moves_to_another_loop_does_not_take_its_cursor_along() {
+    let script = "component Main { on start {\nfor x in [1, 2, 3] {\nprint(x)\nwait(5) // First.\n}\nfor x in [7, 8] {\nprint(-x) // Second.\n} } }";
+    let said = after("", script, &[("wait(5) // First.", ""), ("// Second.", "\nwait(5)")], 1);
+    assert!(said.starts_with("1, 2, 3, -7 ! `Main.on start` starts again"), "{said}");
+}
+
+#[test]
+fn a_part_of_a_constant_stays_that_part() {
+    let script = "struct Level { waves: [int] }
+        const LEVELS = [Level { waves: [1] }, Level { waves: [2] }]
+        var level = LEVELS[0]
+        component Main { on tick { print(level.waves, LEVELS.map(|it| same(it, level))) } }";
+    assert_eq!(after("", script, &[("[2] }]", "[2] }, Level { waves: [3] }]")], 1), "[1] [true, false, false]");
+    assert_eq!(after("", script, &[("= [Level", "= [Level { waves: [0] }, Level")], 1), "[1] [false, true, false]");
+    assert_eq!(after("", script, &[("[1]", "[5]")], 1), "[1] [false, false]");
+}
+
+#[test]
+fn a_saved_function_cannot_get_round_the_checker() {
+    let script =
+        "fn boom() { actor_count += 1 }\nfn calm() {}\nvar actor_count = 0\nvar call = boom\ncomponent Main {}";
+    let said = after("", script, &[("= boom", "= calm"), ("Main {}", "Main { on draw { call() } }")], 1);
+    assert!(said.contains("`call` starts afresh, because the function `boom`"), "{said}");
 }
 
 /// Comments, and statements that do nothing, are put between any lines of the scripts.

@@ -53,7 +53,7 @@ fn menagerie() -> Files {
 /// The input of a tick, in which some of the first `actions` go down or come up at random.
 fn random_input(chance: &mut Chance, actions: u64) -> Input {
     let change = (chance.below(4) == 0).then(|| (ActionId(chance.below(actions) as u32), chance.below(2) == 0));
-    Input { actions: change.into_iter().collect(), data: None }
+    Input { actions: change.into_iter().collect(), ..Input::default() }
 }
 
 /// All that a game has said.

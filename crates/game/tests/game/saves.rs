@@ -86,6 +86,16 @@ fn a_chain_of_any_length_is_saved() {
 }
 
 #[test]
+fn settings_and_the_deepest_calls_are_saved() {
+    let script = "fn down(n: int) { if n > 0 { down(n - 1) } else { wait(2) } }
+        component Health { points: int }
+        component Main { on start { let kit = Health { points: 3 }; down(19998); print(actor.add(kit).points) } }";
+    let files = with_main("", script);
+    let resumed = files.resume(&files.run(1).saved()).unwrap().ticks(2);
+    assert_eq!((resumed.printed(), resumed.reports.warnings()), ("3".into(), vec![]));
+}
+
+#[test]
 fn a_constant_stays_frozen_and_initialisers_do_not_run_again() {
     let script = r#"const ROW = [1]
         var alias = ROW

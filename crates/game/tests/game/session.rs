@@ -85,6 +85,27 @@ fn a_slot_holds_the_end_of_its_tick_and_loading_keeps_the_lasting_values() {
 }
 
 #[test]
+fn a_slot_can_be_loaded_and_deleted_in_one_tick() {
+    let body = r#"on tick {
+            print(tick(), has_save("a"))
+            if tick() == 1 { save_game("a") } else if tick() == 3 and has_save("a") { load_game("a"); delete_save("a") }
+        }"#;
+    assert_eq!(Disk::default().play(body, 4).printed(), "1 false, 2 true, 3 true, 2 false");
+}
+
+#[test]
+fn a_new_variable_is_initialised_with_the_values_of_today() {
+    let (disk, files) = (Disk::default(), with_main("", "component Main {}"));
+    disk.play(r#"on start { remember("best", 50) }"#, 1);
+    let save = Start::Save(Save::from_bytes(&files.run(1).saved()).unwrap().into());
+    let edited = files
+        .edited("component Main {}", r#"var best = recall("best", 0); component Main { on tick { print(best) } }"#);
+    let (mut session, said) = edited.session(save, disk.plan());
+    idle(&mut session, 1);
+    assert_eq!(said.printed(), "50");
+}
+
+#[test]
 fn any_text_names_a_slot_and_none_leaves_the_folder() {
     let disk = Disk::default();
     disk.play(

@@ -92,6 +92,21 @@ fn a_load_by_the_game_frees_the_keys_too() {
 }
 
 #[test]
+fn a_key_that_loads_does_so_once_however_long_it_is_down() {
+    let files = game().edited(
+        "on tick {",
+        r#"on tick { if tick() == 3 { save_game("a") } else if pressed("fire") { load_game("a") };"#,
+    );
+    let mut desk = Desk::new(&files);
+    assert_eq!(desk.beats(9).key(Key::Space, true).beats(6).score(), "8/5");
+    let recording = runewheel_game::Recording::from_bytes(&desk.0.session.recording().unwrap()).unwrap();
+    let mut replay =
+        Workbench::new(files.session(Start::Replay(recording), Default::default()).0, InputFile::default(), 99, true);
+    while replay.beat().is_continue() {}
+    assert_eq!((replay.failure, texts(replay.session.game.draw(1.0))), (None, "8/5".into()));
+}
+
+#[test]
 fn a_quick_load_with_nothing_saved_says_so() {
     let mut desk = Desk::new(&game());
     assert_eq!(desk.beats(3).tap(Key::F9).beats(1).score(), "4/0");

@@ -5,7 +5,7 @@
 
 use super::Outline;
 use super::align::{Alignment, Fate};
-use super::sides::{Row, Sides};
+use super::sides::{MOST_PAIRS, Row, Sides};
 
 impl Outline {
     /// The site of `new`, an outline of the same function after an edit, that is the same wait as `site`.
@@ -17,11 +17,24 @@ impl Outline {
         }
         let (line, sides) = (self.line_of(site)?, Sides::new(self, new));
         let alignment = Alignment::new(&sides, sides.window(line)?);
-        let found = Edit { sides, alignment }.follow(line)?;
+        let edit = Edit { sides, alignment };
+        let found = edit.follow(line)?;
+        // The cursor of one loop must not be handed to another.
+        let Sides { old: old_rows, new: new_rows } = &edit.sides;
+        if has_left_a_loop(old_rows, line, new_rows, found) && has_left_a_loop(new_rows, found, old_rows, line) {
+            return None;
+        }
         let [before, after] = [(self, line), (new, found)].map(|(outline, line)| {
             Vec::from_iter((0..outline.sites()).filter(|&site| outline.line_of(site) == Some(line)))
         });
         before.iter().position(|&it| it == site).filter(|_| before.len() == after.len()).map(|at| after[at])
+    }
+
+    /// Roughly the most steps that [`counterpart`](Self::counterpart) takes when the two differ.
+    pub fn cost_of_comparing(&self, new: &Self) -> usize {
+        let size =
+            |outline: &Self| outline.sites() + outline.lines.iter().map(|line| 32 + line.text().len()).sum::<usize>();
+        size(self) + size(new) + self.lines.len().saturating_mul(new.lines.len()).min(MOST_PAIRS)
     }
 }
 
@@ -83,9 +96,20 @@ impl Edit {
     }
 }
 
+/// The heads of the blocks around a line, innermost first.
+fn heads(rows: &[Row], line: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(rows[line].parent, |&head| rows[head].parent)
+}
+
+/// Whether a `for` around `line` is in `others` too, but not around `other`.
+fn has_left_a_loop(rows: &[Row], line: usize, others: &[Row], other: usize) -> bool {
+    let mut twins = heads(rows, line).filter(|&head| rows[head].is_for).filter_map(|head| rows[head].twin);
+    twins.any(|twin| heads(others, other).all(|head| head != twin))
+}
+
 /// Where a line is in `others`, if a block around it is found whole, and just once, on both sides.
 fn with_its_block(rows: &[Row], others: &[Row], line: usize) -> Option<usize> {
-    std::iter::successors(rows[line].parent, |&head| rows[head].parent).find_map(|head| {
+    heads(rows, line).find_map(|head| {
         let twin = rows[head].block_twin?;
         // Where there is one more such head, it may be a copy that was put inside the original.
         let is_same_head = !(rows[head].is_surplus || others[twin].is_surplus);

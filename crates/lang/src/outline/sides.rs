@@ -10,7 +10,7 @@ use super::{Line, Outline};
 /// How many of a line's words count for its likeness to another.
 const MOST_WORDS: usize = 24;
 /// The most pairs of an old and a new line that are compared.
-const MOST_PAIRS: usize = 512 * 512;
+pub(super) const MOST_PAIRS: usize = 512 * 512;
 /// Where there are more, about this many lines on each side of a wait are.
 const REACH: usize = 128;
 
@@ -24,6 +24,7 @@ pub(super) struct Row {
     /// Its depth, and its parent's text.
     pub(super) setting: (u32, Option<usize>),
     pub(super) waits: bool,
+    pub(super) is_for: bool,
     /// The name of what it calls last.
     pub(super) callee: Option<usize>,
     /// Its other names and literals, sorted.
@@ -83,7 +84,8 @@ fn rows<'a>(outline: &'a Outline, texts: &mut Numbers<&'a str>, blocks: &mut Num
         words.sort_unstable();
         let (text, callee) = (texts.of(line.text()), callee.map(|name| texts.of(name)));
         let setting = (line.depth(), parent.map(|parent| rows[parent].text));
-        rows.push(Row { text, parent, setting, callee, words, ..Row::default() });
+        let is_for = line.words().next() == Some("for");
+        rows.push(Row { text, parent, setting, callee, words, is_for, ..Row::default() });
     }
     for line in (0..outline.sites()).filter_map(|site| outline.line_of(site)) {
         rows[line].waits = true;

@@ -75,11 +75,12 @@ impl ImageReader<'_> {
             let locals = slots.split_off(..route.width).ok_or(Loss::Invalid(WRONG_SIZE))?;
             calls.push((&*image.places[place as usize].function, route, locals));
         }
-        ensure((1..MAX_DEPTH).contains(&calls.len()), "a waiting script has no calls, or too many")?;
+        ensure((1..=MAX_DEPTH).contains(&calls.len()), "a waiting script has no calls, or too many")?;
         let cause = match self.resume(&calls) {
             Err(Loss::Misfit(cause)) => cause,
             other => return other.map(Revived::Waiting),
         };
+        self.note_misfit(&cause)?;
         let ((name, route, locals), mut fiber) = (&calls[0], Vec::new());
         let (fate, revived) = match route.afresh.as_ref().map(|start| self.land(start, locals, &mut fiber)) {
             Some(Ok(())) => ("starts again", Revived::Restarted(Fiber(fiber[..].into()))),
@@ -105,7 +106,7 @@ impl ImageReader<'_> {
                 return Err(Loss::Misfit(format!("`{name}` is no longer called from where it was")));
             }
             self.land(landing, locals, &mut fiber)?;
-            ensure(fiber.len() < STACK, "a waiting script is too large")?;
+            ensure(fiber.len() < STACK + calls.len(), "a waiting script is too large")?;
         }
         match awaits {
             Some(Awaits::Start | Awaits::Ticks) => Ok(Fiber(fiber[..].into())),
@@ -144,6 +145,11 @@ impl ImageReader<'_> {
                 let site = if place.site == 0 { Some(0) } else { self.edits.counterpart(function, place.site) };
                 let site = site.ok_or_else(|| format!("the place where `{name}` waited is gone or in doubt"));
                 let onward = site.and_then(|site| self.landing(&place.locals, name, function, site));
+                if let Ok(Landing { site, locals }) = &onward {
+                    let locals = self.program.sites[*site].declarations(self.program).into_iter().zip(locals);
+                    let blank = locals.filter(|(_, (_, source))| matches!(source, Source::Unused(_)));
+                    self.blanks.extend(blank.map(|((local, _), _)| (name.clone(), local.into())));
+                }
                 Route { width, onward, afresh: self.start(place, function) }
             }
         };
@@ -171,7 +177,8 @@ impl ImageReader<'_> {
         let wanted = keys(&declared.iter().map(|&(name, _)| name).collect::<Vec<_>>());
 
         let source = |(at, &(local, ty)): (usize, &(&str, TypeId))| {
-            if let Some((from, slots)) = known.iter().zip(&wanted).find_map(|(known, keys)| known.get(&keys[at])) {
+            let saved = known.iter().zip(&wanted).find_map(|(known, keys)| known.get(&keys[at]));
+            if let Some((from, slots)) = saved.filter(|_| ordinal == 0 || !self.edits.may_be_blank(function, local)) {
                 return Ok((ty, Source::Saved(*from, slots.clone())));
             } else if local.starts_with('#') {
                 return Err(format!("`{name}` has a new loop or `match` around its wait"));

@@ -1,6 +1,6 @@
 //! Names for the objects that are part of a program, which do not depend on where those lie.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -29,24 +29,29 @@ impl Landmarks {
         let (heap, types, mut this) = (&memory.heap, program.types(), Self::default());
         this.strings = heap.fixed_strings().map(|string| (xxh3_64(heap.string(string).as_bytes()), string)).collect();
         let constants = program.globals(memory).map(|(global, slots)| (global.name.clone(), global.ty, slots));
-        let mut digest = Digest::new(program, heap);
+        let (mut digest, mut met) = (Digest::new(program, heap), HashSet::new());
         for (name, ty, slots) in constants.chain(hosts) {
-            let mut is_whole = matches!(types[ty], Type::List(_) | Type::Map(..) | Type::Struct(_));
             let (root, mut twins, mut pending) = (this.roots.insert_full(name).0 as u32, HashMap::new(), Vec::new());
-            references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)));
-            while let Some((ty, reference)) = pending.pop() {
+            let is_object = matches!(types[ty], Type::List(_) | Type::Map(..) | Type::Struct(_));
+            references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot, false)));
+            // An object comes up twice: to put its parts above it, and again once those have their hashes.
+            while let Some((ty, reference, has_parts_done)) = pending.pop() {
                 let key = (matches!(types[ty], Type::Map(..)), reference as u32);
-                if ty == TypeId::STRING || this.origins.contains_key(&key) {
-                    continue;
+                if has_parts_done {
+                    let likeness = digest.likeness(ty, reference);
+                    digest.know_as(ty, reference, likeness);
+                    let likeness = if is_object && pending.is_empty() { 0 } else { likeness };
+                    let twins = *twins.entry(likeness).and_modify(|it| *it += 1).or_insert(0);
+                    let origin = Origin { root, likeness, twins };
+                    this.origins.insert(key, origin);
+                    this.objects.insert(origin, (if key.0 { ty } else { heap.object(reference).layout }, key.1.into()));
+                } else if ty != TypeId::STRING && met.insert(key) {
+                    digest.know_as(ty, reference, 0);
+                    pending.push((ty, reference, true));
+                    heap.contents(types, ty, reference, |ty, slots| {
+                        references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot, false)))
+                    });
                 }
-                let likeness = if std::mem::take(&mut is_whole) { 0 } else { digest.likeness(ty, reference) };
-                let origin =
-                    Origin { root, likeness, twins: *twins.entry(likeness).and_modify(|it| *it += 1).or_insert(0) };
-                this.origins.insert(key, origin);
-                this.objects.insert(origin, (if key.0 { ty } else { heap.object(reference).layout }, key.1.into()));
-                heap.contents(types, ty, reference, |ty, slots| {
-                    references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)))
-                });
             }
         }
         this

@@ -4,11 +4,12 @@
 //! A reference is converted at once, to an object that is still empty. That is filled later, so that cycles and long
 //! chains need no recursion, and is repaired on the spot if a part of it no longer fits.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::calls::Route;
 use super::{Edits, Image, Landmarks, Loss, NOBODY, Object};
@@ -33,6 +34,10 @@ pub struct ImageReader<'a> {
     pub heap: &'a mut Heap,
     /// What could not be kept, each said once.
     pub warnings: IndexSet<String>,
+    /// The functions whose waiting calls have been given a blank value for a new local, each with that local.
+    pub blanks: BTreeSet<(String, String)>,
+    /// The bytes of all causes so far. Each took as long to put into words.
+    misfits: usize,
     pub(super) image: &'a Image,
     pub(super) program: &'a Program,
     pub(super) edits: &'a dyn Edits,
@@ -73,6 +78,8 @@ impl<'a> ImageReader<'a> {
             saved: Rc::new(saved),
             heap,
             warnings: IndexSet::new(),
+            blanks: BTreeSet::new(),
+            misfits: 0,
             image,
             program,
             edits,
@@ -88,23 +95,29 @@ impl<'a> ImageReader<'a> {
 
     /// The value of each of the program's variables in turn, or `None` for one whose initialiser must run.
     pub fn variables(&mut self) -> Result<Vec<Option<Vec<u64>>>, Loss> {
-        let saved: HashMap<_, _> = self.image.variables.iter().map(|(name, ty, slots)| (name, (*ty, slots))).collect();
+        let mut saved: IndexMap<_, _> =
+            self.image.variables.iter().map(|(name, ty, slots)| (name, (*ty, slots))).collect();
         let mut values = Vec::new();
         for global in self.program.module().globals.iter().filter(|global| !global.constant) {
             let mut names = [&global.name].into_iter().chain(self.edits.former_names("", &global.name));
             let (mut value, mut is_kept) = (Vec::new(), false);
-            if let Some(&(ty, slots)) = names.find_map(|name| saved.get(name)) {
+            if let Some((ty, slots)) = names.find_map(|name| saved.swap_remove(name)) {
                 ensure(self.saved.contains(ty) && self.saved.width(ty) == slots.len(), WRONG_SIZE)?;
                 is_kept =
                     self.try_value(ty, slots, global.ty, &mut value, || format!("`{}` starts afresh", global.name))?;
             }
             values.push(is_kept.then_some(value));
         }
+        saved.keys().for_each(|name| self.note_gone(name));
         Ok(values)
     }
 
+    fn note_gone(&mut self, name: &str) {
+        self.warnings.insert(format!("`{name}` is gone, and its value with it; if it was renamed, say so with `was`"));
+    }
+
     /// For each of the own fields of `record`, where it is in a saved one, by its name or a former name.
-    pub fn sources(&self, saved: &Record, record: &Record) -> Vec<Option<FieldSource>> {
+    pub fn sources(&mut self, saved: &Record, record: &Record) -> Vec<Option<FieldSource>> {
         let find = |name: &String| {
             let (position, (field, slots)) =
                 self.saved.fields(saved, false).enumerate().find(|(_, it)| it.0.name == *name)?;
@@ -112,7 +125,13 @@ impl<'a> ImageReader<'a> {
         };
         let fields = record.fields.iter().filter(|field| !field.constant);
         let formerly = |name: &str| self.edits.former_names(&record.name, name).iter().find_map(find);
-        fields.map(|field| find(&field.name).or_else(|| formerly(&field.name))).collect()
+        let sources: Vec<_> = fields.map(|field| find(&field.name).or_else(|| formerly(&field.name))).collect();
+        for (position, field) in saved.fields.iter().filter(|field| !field.constant).enumerate() {
+            if sources.iter().flatten().all(|source| source.position != position) {
+                self.note_gone(&format!("{}.{}", saved.name, field.name));
+            }
+        }
+        sources
     }
 
     /// Appends to `out` a saved value as one of type `to`, and tells whether it could. If not, it warns of `outcome`.
@@ -129,12 +148,19 @@ impl<'a> ImageReader<'a> {
         let start = out.len();
         match self.value(from, slots, to, out) {
             Err(Loss::Misfit(cause)) => {
+                self.note_misfit(&cause)?;
                 out.truncate(start);
                 self.warnings.insert(format!("{}, because {cause}", outcome()));
                 Ok(false)
             }
             other => other.map(|()| true),
         }
+    }
+
+    pub(super) fn note_misfit(&mut self, cause: &str) -> Result<(), Loss> {
+        const MOST: usize = 256 << 20;
+        self.misfits += cause.len();
+        if self.misfits > MOST { Err(Loss::Refused("too much of it does not fit this game".into())) } else { Ok(()) }
     }
 
     /// Appends to `out` some value of type `ty`, for a place that has nothing better.
@@ -166,7 +192,14 @@ impl<'a> ImageReader<'a> {
             (Type::Component(from), Type::Component(to)) => {
                 old.components[from.index()].name == new.components[to.index()].name
             }
-            (Type::Settings(..), _) => false,
+            (Type::Settings(from, given), Type::Settings(to, wanted)) => {
+                let (from, to) = (&old.components[from.index()], &new.components[to.index()]);
+                let is_same = |(&(a, old), &(b, new)): (&(u32, _), &(u32, _))| {
+                    from.fields.get(a as usize).is_some_and(|it| it.name == to.fields[b as usize].name)
+                        && self.fits(old, new)
+                };
+                from.name == to.name && given.len() == wanted.len() && given.iter().zip(wanted).all(is_same)
+            }
             (from, to) => from == to,
         }
     }
@@ -237,10 +270,11 @@ impl<'a> ImageReader<'a> {
     }
 
     fn function(&self, name: &str, ty: TypeId) -> Result<u64, Loss> {
-        let found = self.functions.get(name).filter(|&&id| self.has_type(id, ty));
-        found
-            .map(|id| id.0.into())
-            .ok_or_else(|| Loss::Misfit(format!("the function `{name}` is gone or has another type")))
+        // The checker has only held a call of a value to the effects of the functions that are used as values.
+        let found = self.functions.get(name).filter(|&&id| self.has_type(id, ty) && self.program.values.contains(&id));
+        found.map(|id| id.0.into()).ok_or_else(|| {
+            Loss::Misfit(format!("the function `{name}` is gone, has another type or is no longer used as a value"))
+        })
     }
 
     pub(super) fn has_type(&self, function: FunctionId, ty: TypeId) -> bool {
