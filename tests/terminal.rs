@@ -314,6 +314,26 @@ fn an_edit_shows_however_it_is_saved_and_the_state_is_kept() {
 }
 
 #[test]
+fn edits_still_show_through_a_link_and_after_the_whole_folder_is_replaced() {
+    let (game, elsewhere) = (game(HELLO), game(HELLO));
+    let [script, target] = [&game, &elsewhere].map(|folder| folder.path().join("scripts/main.spell"));
+    let original = fs::read_to_string(&script).unwrap();
+    fs::remove_file(&script).and_then(|()| std::os::unix::fs::symlink(&target, &script)).unwrap();
+    let terminal = Terminal::play(&game, &[], SMALL, Keys::Kitty);
+    terminal.shows("hello");
+    fs::write(&target, original.replace("hello", "linked")).unwrap();
+    terminal.shows("linked");
+
+    fs::remove_dir_all(&game).unwrap();
+    terminal.shows("error");
+    fs::rename(&elsewhere, &game).unwrap();
+    for word in ["moved", "again"] {
+        fs::write(&script, original.replace("hello", word)).unwrap();
+        terminal.shows(word);
+    }
+}
+
+#[test]
 fn the_function_keys_save_rewind_and_load_and_the_data_goes_to_the_users_folder() {
     let [f2, f5, f7, f9] =
         ["\x1b[Q\x1b[1;1:3Q", "\x1b[15~\x1b[15;1:3~", "\x1b[18~\x1b[18;1:3~", "\x1b[20~\x1b[20;1:3~"];
@@ -332,7 +352,7 @@ fn the_function_keys_save_rewind_and_load_and_the_data_goes_to_the_users_folder(
     terminal.send(CTRL_C);
     terminal.ends_restored();
     let data = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
-    let folder = terminal.home.path().join(data).join("runewheel/%41%2Fb");
+    let folder = terminal.home.path().join(data).join("runewheel").join(runewheel_game::folder_name("A/b"));
     assert!(folder.join("quick.save").is_file() && folder.join("values.data").is_file());
 }
 

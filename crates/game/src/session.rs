@@ -255,6 +255,10 @@ impl Session {
             self.last_recording = recording;
             self.warn(format!("the recording ends at tick {}, because the game was edited", self.game.tick()));
         }
+        if cartridge.manifest.id() != self.cartridge.manifest.id() {
+            let id = self.cartridge.manifest.id();
+            self.warn(format!("saves and the player's data know the game as {id:?}; to keep them, add `id = {id:?}`"));
+        }
         self.cartridge = cartridge;
         self.history.iter_mut().for_each(|history| history.truncate(self.position));
         self.note_jump();

@@ -55,16 +55,11 @@ fn file_name(text: &str) -> String {
     text.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
 }
 
-/// The name of a game's folder among the player's data. One that some system would refuse gets a hash on its end.
+/// The name of a game's folder among the player's data. Any system takes it, and its hash keeps games apart.
 pub fn folder_name(id: &str) -> String {
-    const LONGEST: usize = 200;
-    let name = file_name(id);
-    let is_device = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&name.trim_end_matches(char::is_numeric));
-    if is_device || !(1..=LONGEST).contains(&name.len()) {
-        format!("{name:.LONGEST$}~{:x}", xxh3_64(id.as_bytes()))
-    } else {
-        name
-    }
+    let words = id.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words: String = words.map(|word| word.to_ascii_lowercase() + "-").collect();
+    format!("{words:.100}{:08x}", xxh3_64(id.as_bytes()) as u32)
 }
 
 pub(crate) fn slot_file(slot: &str) -> String {
@@ -81,7 +76,7 @@ pub(crate) fn read_data(store: &dyn Store) -> Result<PlayerData, String> {
     let mut data = PlayerData { slots: files.iter().filter_map(slot).collect(), values: BTreeMap::new() };
     if files.iter().any(|file| file == VALUES_FILE) {
         let values = store.read(VALUES_FILE).map_err(|error| error.to_string()).and_then(|bytes| VALUES.open(&bytes));
-        data.values = values.map_err(|cause| format!("`{VALUES_FILE}`: {cause}"))?;
+        data.values = values.map_err(|cause| format!("{cause}; to play without them, move `{VALUES_FILE}` away"))?;
     }
     Ok(data)
 }
@@ -96,8 +91,7 @@ mod tests {
 
     #[test]
     fn any_id_gives_a_folder_that_any_system_takes() {
-        assert_eq!(folder_name("My game"), "%4Dy%20game");
-        assert!(["", "con", "com1"].iter().all(|id| folder_name(id).starts_with(&format!("{id}~"))));
+        assert!(folder_name("../Tiny Defence!").starts_with("tiny-defence-") && folder_name("").len() == 8);
         let [a, b] = ["a", "b"].map(|end| folder_name(&("글".repeat(99) + end)));
         assert!(a != b && a.len() < 255);
     }

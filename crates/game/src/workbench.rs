@@ -140,7 +140,8 @@ impl Workbench {
                 self.play();
             }
         }
-        if self.is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let is_looked_at = self.is_paused && self.session.is_replay() && self.failure.is_none();
+        if self.is_over() && !is_looked_at { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     fn play(&mut self) {
@@ -176,7 +177,12 @@ impl Workbench {
             Tool::Forward if position == *self.session.reach().end() => self.play(),
             Tool::Forward => self.session.seek(position + 1),
             Tool::Rewind => self.session.seek(position.saturating_sub(stride)),
-            Tool::Wind => self.session.seek(position + stride),
+            Tool::Wind => {
+                self.session.seek(position + stride);
+                // A replay's future is known before it has been played.
+                let ahead = if self.session.is_replay() { position + stride - self.session.position() } else { 0 };
+                (0..ahead).for_each(|_| self.play());
+            }
             Tool::QuickSave | Tool::QuickLoad if self.session.is_replay() => {
                 self.announce("A replay has no quick save")
             }

@@ -79,6 +79,7 @@ impl std::str::FromStr for Color {
         let digits = text.strip_prefix('#').ok_or(USAGE)?.chars().map(|digit| digit.to_digit(16).map(|it| it as u8));
         match digits.collect::<Option<Vec<_>>>().ok_or(USAGE)?[..] {
             [r, g, b] => Ok(Self([r * 17, g * 17, b * 17, 255])),
+            [r, g, b, a] => Ok(Self([r * 17, g * 17, b * 17, a * 17])),
             ref digits if matches!(digits.len(), 6 | 8) => {
                 Ok(Self(std::array::from_fn(|at| digits.get(2 * at..2 * at + 2).map_or(255, |it| it[0] * 16 + it[1]))))
             }

@@ -65,6 +65,8 @@ struct Origin {
 struct Place {
     function: String,
     site: u32,
+    /// How many of the locals are parameters.
+    params: u32,
     /// Every local in scope, outermost first.
     locals: Vec<(String, TypeId)>,
 }

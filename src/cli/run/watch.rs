@@ -14,11 +14,11 @@ use runewheel_game::{Cartridge, Errors};
 
 /// How long the files must be left alone before they are read. An editor saves in several steps.
 const QUIET: Duration = Duration::from_millis(40);
+/// How often it looks for a folder that has gone.
+const RETRY: Duration = Duration::from_millis(100);
 
 pub(super) struct Watch {
     folder: Folder,
-    /// The folder as events name it.
-    root: PathBuf,
     /// The files and folders that loading has looked at. A change to anything else, such as a replay, is no edit.
     asked: RefCell<BTreeSet<PathBuf>>,
     watcher: notify::Result<RecommendedWatcher>,
@@ -28,11 +28,8 @@ pub(super) struct Watch {
 
 impl Watch {
     pub(super) fn new(folder: Folder) -> Self {
-        let (sender, events) = channel();
-        let root = folder.0.join(".").canonicalize().unwrap_or_else(|_| folder.0.clone());
-        let watcher = notify::recommended_watcher(sender)
-            .and_then(|mut watcher| watcher.watch(&root, RecursiveMode::Recursive).map(|()| watcher));
-        Self { folder, root, asked: RefCell::default(), watcher, events, due: None }
+        let watcher = Err(notify::Error::watch_not_found());
+        Self { folder, asked: RefCell::default(), watcher, events: channel().1, due: None }
     }
 
     /// Why edits will not be noticed, if they will not.
@@ -40,14 +37,26 @@ impl Watch {
         self.watcher.as_ref().err()
     }
 
-    /// The game as its files now describe it.
+    /// The game as its files now describe it. They are watched afresh, as their folder may have been replaced.
     pub(super) fn load(&mut self) -> Result<Rc<Cartridge>, Errors> {
-        Cartridge::load(self)
+        let (root, (sender, events)) = (self.root(), channel());
+        let watcher = notify::recommended_watcher(sender);
+        self.watcher = watcher.and_then(|mut it| it.watch(&root, RecursiveMode::Recursive).map(|()| it));
+        self.events = events;
+        let cartridge = Cartridge::load(self);
+        if let Ok(watcher) = &mut self.watcher {
+            let asked = self.asked.get_mut().iter().filter(|path| !path.starts_with(&root));
+            let linked: BTreeSet<_> = asked.filter_map(|path| path.parent()).collect();
+            linked.into_iter().for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+        }
+        self.due = (!root.exists()).then(|| Instant::now() + RETRY);
+        cartridge
     }
 
     /// The same, once after each edit.
     pub(super) fn poll(&mut self, now: Instant) -> Option<Result<Rc<Cartridge>, Errors>> {
-        let matters = |path: &PathBuf| self.asked.borrow().iter().any(|asked| path.starts_with(asked));
+        let asked = self.asked.get_mut();
+        let matters = |path: &PathBuf| asked.iter().any(|asked| path.starts_with(asked) || asked.starts_with(path));
         let is_edit =
             |event: &Event| event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(matters));
         if self.events.try_iter().flatten().filter(is_edit).count() > 0 {
@@ -55,16 +64,27 @@ impl Watch {
         }
         self.due.take_if(|due| *due <= now).map(|_| self.load())
     }
+
+    /// The folder as events name it.
+    fn root(&self) -> PathBuf {
+        self.folder.0.join(".").canonicalize().unwrap_or_else(|_| self.folder.0.clone())
+    }
+
+    /// Notes a path and, if it is a link, where it leads.
+    fn note(&self, path: &str) {
+        let path = self.root().join(path);
+        self.asked.borrow_mut().extend(path.canonicalize().into_iter().chain([path]));
+    }
 }
 
 impl Files for Watch {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        self.asked.borrow_mut().insert(self.root.join(path));
+        self.note(path);
         self.folder.read(path)
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        self.asked.borrow_mut().insert(self.root.join(folder));
+        self.note(folder);
         self.folder.list(folder)
     }
 

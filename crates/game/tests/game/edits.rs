@@ -211,6 +211,31 @@ fn a_wait_that_moves_to_another_loop_does_not_take_its_cursor_along() {
 }
 
 #[test]
+fn a_wait_that_could_be_taken_for_another_starts_again() {
+    for (old, new) in [
+        ("p(1); wait(10); p(2); wait(20); p(3)", "p(1); wait(20); p(2); wait(10); p(3)"),
+        ("loop { p(1); wait(10); p(2); wait(20) }", "loop { p(1); wait(20); p(2); wait(10) }"),
+        ("if tick() < 9 { wait(10); p(1) }", "if tick() > 99 { wait(10); p(2) } else if tick() < 9 { wait(12); p(1) }"),
+        (
+            "if tick() < 9 { p(1); wait(10); p(2) } else { p(3); p(4) }",
+            "if tick() < 9 { p(1); p(2) } else { p(3); wait(10); p(4) }",
+        ),
+    ] {
+        let said =
+            after("", &format!("fn p(n: int) {{}}\ncomponent Main {{ on start {{ {old} }} }}"), &[(old, new)], 1);
+        assert!(said.contains("`Main.on start` starts again"), "{new}");
+    }
+}
+
+#[test]
+fn a_renamed_parameter_keeps_its_argument() {
+    let script = r#"event hit(n: int)
+        component Main { on start { actor.send(hit(7)) }; on hit { wait(2) } }"#;
+    let said = after("", script, &[("on hit { wait(2) }", "on hit(damage: int) { wait(2); print(damage) }")], 3);
+    assert!(said.starts_with("7 ! `Main.on hit` starts again"), "{said}");
+}
+
+#[test]
 fn a_part_of_a_constant_stays_that_part() {
     let script = "struct Level { waves: [int] }
         const LEVELS = [Level { waves: [1] }, Level { waves: [2] }]

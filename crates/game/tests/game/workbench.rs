@@ -75,6 +75,15 @@ fn scrubs_through_more_than_a_minute() {
 }
 
 #[test]
+fn a_replay_can_be_wound_to_its_end_and_looked_at_there() {
+    let bytes = Desk::new(&game()).beats(100).0.session.recording().unwrap();
+    let (session, reports) =
+        game().session(Start::Replay(runewheel_game::Recording::from_bytes(&bytes).unwrap()), Disk::default().plan());
+    let mut desk = Desk(Workbench::new(session, InputFile::default(), u64::MAX, true), reports);
+    assert_eq!([Key::F8, Key::F8, Key::F7].map(|key| desk.tap(key).beats(5).score()), ["60/0", "100/0", "40/0"]);
+}
+
+#[test]
 fn no_key_is_stuck_or_lost_after_a_load_or_a_rewind() {
     let mut desk = Desk::new(&game());
     desk.key(Key::Space, true).beats(5).tap(Key::F5).beats(5).key(Key::Space, false).beats(5);

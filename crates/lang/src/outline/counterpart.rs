@@ -19,9 +19,11 @@ impl Outline {
         let alignment = Alignment::new(&sides, sides.window(line)?);
         let edit = Edit { sides, alignment };
         let found = edit.follow(line)?;
-        // The cursor of one loop must not be handed to another.
         let Sides { old: old_rows, new: new_rows } = &edit.sides;
-        if has_left_a_loop(old_rows, line, new_rows, found) && has_left_a_loop(new_rows, found, old_rows, line) {
+        // A wait that is gone from one branch or loop is not the one that has come in another.
+        let has_crossed =
+            has_left_a_block(old_rows, line, new_rows, found) && has_left_a_block(new_rows, found, old_rows, line);
+        if has_crossed || has_better_placed_rival(old_rows, line, new_rows, found) {
             return None;
         }
         let [before, after] = [(self, line), (new, found)].map(|(outline, line)| {
@@ -101,10 +103,24 @@ fn heads(rows: &[Row], line: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(rows[line].parent, |&head| rows[head].parent)
 }
 
-/// Whether a `for` around `line` is in `others` too, but not around `other`.
-fn has_left_a_loop(rows: &[Row], line: usize, others: &[Row], other: usize) -> bool {
-    let mut twins = heads(rows, line).filter(|&head| rows[head].is_for).filter_map(|head| rows[head].twin);
+/// Whether a block around `line` is in `others` too, but not around `other`.
+fn has_left_a_block(rows: &[Row], line: usize, others: &[Row], other: usize) -> bool {
+    let mut twins = heads(rows, line).filter_map(|head| rows[head].twin);
     twins.any(|twin| heads(others, other).all(|head| head != twin))
+}
+
+/// Whether `found` has parted from a neighbour of `line`, and a like wait now stands beside that, as when two waits swap
+/// their arguments.
+fn has_better_placed_rival(old: &[Row], line: usize, new: &[Row], found: usize) -> bool {
+    let neighbours = [-1, 1].into_iter().filter_map(|step: isize| {
+        let twin = old.get(line.checked_add_signed(step)?)?.twin?;
+        Some((twin, twin.checked_add_signed(-step)?))
+    });
+    let has_parted =
+        |(twin, place): (usize, usize)| (found < twin) != (place < twin) || new[found].parent != new[place].parent;
+    let is_like = |place: usize| new.get(place).is_some_and(|row| row.waits && row.callee == old[line].callee);
+    neighbours.clone().all(|(_, place)| place != found)
+        && neighbours.filter(|&(_, place)| is_like(place)).any(has_parted)
 }
 
 /// Where a line is in `others`, if a block around it is found whole, and just once, on both sides.

@@ -24,7 +24,6 @@ pub(super) struct Row {
     /// Its depth, and its parent's text.
     pub(super) setting: (u32, Option<usize>),
     pub(super) waits: bool,
-    pub(super) is_for: bool,
     /// The name of what it calls last.
     pub(super) callee: Option<usize>,
     /// Its other names and literals, sorted.
@@ -84,8 +83,7 @@ fn rows<'a>(outline: &'a Outline, texts: &mut Numbers<&'a str>, blocks: &mut Num
         words.sort_unstable();
         let (text, callee) = (texts.of(line.text()), callee.map(|name| texts.of(name)));
         let setting = (line.depth(), parent.map(|parent| rows[parent].text));
-        let is_for = line.words().next() == Some("for");
-        rows.push(Row { text, parent, setting, callee, words, is_for, ..Row::default() });
+        rows.push(Row { text, parent, setting, callee, words, ..Row::default() });
     }
     for line in (0..outline.sites()).filter_map(|site| outline.line_of(site)) {
         rows[line].waits = true;

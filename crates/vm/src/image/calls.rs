@@ -156,10 +156,18 @@ impl ImageReader<'_> {
         Ok(Rc::clone(self.routes[id as usize].insert(Rc::new(route))))
     }
 
-    /// The way to a function's start. Its parameters are the first of its locals, and later ones may hide them.
+    /// The way to a function's start. A parameter that is not found by its name may have been renamed.
     fn start(&self, place: &Place, function: FunctionId) -> Option<Landing> {
-        let count = self.program.module().functions[function.index()].params.len();
-        self.landing(&place.locals[..count.min(place.locals.len())], &place.function, function, 0).ok()
+        let (module, saved) = (self.program.module(), place.locals.get(..place.params as usize)?);
+        let names: Vec<_> =
+            module.functions[function.index()].params.iter().map(|(name, _)| &module.strings[name.index()]).collect();
+        let mut renamed = saved.to_vec();
+        for ((old, _), &new) in renamed.iter_mut().zip(&names).filter(|_| names.len() == saved.len()) {
+            if !names.contains(&&*old) {
+                old.clone_from(new);
+            }
+        }
+        self.landing(&renamed, &place.function, function, 0).ok()
     }
 
     fn landing(

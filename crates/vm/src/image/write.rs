@@ -140,6 +140,7 @@ impl<'a> ImageWriter<'a> {
         let places = sites.clone().map(|site| Place {
             function: program.module().functions[site.function.index()].name.clone(),
             site: site.ordinal,
+            params: program.module().functions[site.function.index()].params.len() as u32,
             locals: site.declarations(program).into_iter().map(|(name, ty)| (name.into(), ty)).collect(),
         });
         let strings = self.strings.met.iter().map(|it| (heap.string(*it).into(), heap.fixed_strings().contains(it)));
