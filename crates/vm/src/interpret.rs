@@ -1,11 +1,14 @@
 //! The dispatch loop. It trusts the verifier for types, and checks everything that depends on a value.
 
+mod cursor;
+
 use std::hint::cold_path;
 
 use smallvec::SmallVec;
 
+use self::cursor::Cursor;
 use crate::arithmetic::{div_float, div_int, max_float, min_float, rem_float, rem_int, to_int};
-use crate::code::{Instr, Pc};
+use crate::code::Instr;
 use crate::compare::strings_fuel;
 use crate::machine::{Frame, MAX_DEPTH, STACK, Stack, WINDOW};
 use crate::native::Body;
@@ -18,7 +21,7 @@ pub(crate) enum Stop {
 }
 
 /// The registers of the call that starts at `base`. That is below `STACK`, so the remainder only spares a check.
-#[inline(always)]
+#[inline]
 fn window(stack: &mut Stack, base: usize) -> &mut [u64; WINDOW] {
     stack[base % STACK..].first_chunk_mut().expect("the stack ends with a window")
 }
@@ -27,37 +30,24 @@ impl<H: Host> Context<'_, H> {
     /// Runs from `at`, and leaves there the frame in which it stopped.
     pub(crate) fn interpret(&mut self, at: &mut Frame) -> Result<Stop, Fault> {
         let program = self.program;
-        let code = &program.code[..];
-        // The running instruction, and all that lies after it.
-        let mut ahead = &code[at.pc as usize..];
-        let (mut base, bodies) = (at.base as usize, &self.natives.bodies[..]);
-        let return_to = |ahead: &[Instr], base| Frame { pc: (code.len() - ahead.len() + 1) as Pc, base: base as u32 };
+        let (mut cursor, mut base) = (Cursor::new(&program.code, at.pc), at.base as usize);
+        let bodies = &self.natives.bodies[..];
 
         // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.
         let stop = 'run: loop {
             let Machine { stack, frames, fuel, memory: Memory { heap, globals }, .. } = &mut *self.machine;
             let (stack, host) = (&mut **stack, &mut *self.host);
-            let (mut regs, mut instr) = (window(stack, base), &ahead[0]);
+            let mut regs = window(stack, base);
 
-            // Goes on with the first instruction of `$code`. The message names the place, so that LLVM cannot merge the
-            // copies of this check. It then gives each its own copy of the `match`'s jump as well. One shared jump
-            // makes scripts a third slower whenever the linker happens to lay it across two lines of the cache.
-            macro_rules! go {
-                ($code:expr, $($place:tt)*) => {{
-                    let Some(code @ [first, ..]) = $code else { unreachable!(stringify!($($place)*)) };
-                    (ahead, instr) = (code, first);
-                    continue;
-                }};
-            }
-            // A `match` in a loop. An arm that goes nowhere else goes to the next instruction.
+            // A `match` in a loop. An arm that goes nowhere else steps for itself, for the reason that `Cursor` gives.
             macro_rules! dispatch {
                 ($($name:ident $({ $($fields:tt)* })? => $work:expr,)*) => {
                     #[allow(unreachable_code, reason = "some arms always go elsewhere")]
                     loop {
-                        match *instr {
+                        match *cursor.instr {
                             $(Instr::$name $({ $($fields)* })? => {
                                 $work;
-                                go!(ahead.get(1..), $name);
+                                cursor.step(stringify!($name));
                             })*
                         }
                     }
@@ -66,7 +56,7 @@ impl<H: Host> Context<'_, H> {
             // Makes the next instruction the running one, for a fault's place and for what comes after.
             macro_rules! skip {
                 () => {
-                    ahead = &ahead[1..]
+                    cursor.step("skip")
                 };
             }
             macro_rules! fault {
@@ -120,15 +110,19 @@ impl<H: Host> Context<'_, H> {
             }
             macro_rules! jump {
                 ($to:expr) => {
-                    go!(code.get($to as usize..), $to)
+                    jump!($to, $to)
                 };
+                ($to:expr, $name:expr) => {{
+                    cursor.jump($to, stringify!($name));
+                    continue;
+                }};
             }
             // Without the hint LLVM picks the next position with a conditional move, which defeats branch prediction.
             macro_rules! jump_if {
                 ($condition:expr, $to:expr) => {
                     if $condition {
                         cold_path();
-                        go!(code.get($to as usize..), $condition);
+                        jump!($to, $condition);
                     }
                 };
             }
@@ -147,7 +141,7 @@ impl<H: Host> Context<'_, H> {
                     if frames.len() >= MAX_DEPTH || callee >= STACK {
                         fault!(Fault::too_deep());
                     }
-                    frames.push(return_to(ahead, base));
+                    frames.push(Frame { pc: cursor.next_pc(), base: base as u32 });
                     (base, regs) = (callee, window(stack, callee));
                     jump!($to);
                 }};
@@ -205,9 +199,9 @@ impl<H: Host> Context<'_, H> {
             // Takes the next element of a loop, and tells whether there was one.
             macro_rules! advance {
                 ($list:expr) => {{
-                    let (cursor, element) = ($list.wrapping_add(1), $list.wrapping_add(2));
-                    let next = usize::try_from(reg!(cursor)).ok().and_then(|index| heap.slots(reg!($list)).get(index));
-                    next.map(|&next| (reg!(cursor), reg!(element)) = (reg!(cursor) + 1, next)).is_some()
+                    let (index, element) = ($list.wrapping_add(1), $list.wrapping_add(2));
+                    let next = usize::try_from(reg!(index)).ok().and_then(|index| heap.slots(reg!($list)).get(index));
+                    next.map(|&next| (reg!(index), reg!(element)) = (reg!(index) + 1, next)).is_some()
                 }};
             }
             macro_rules! expect_tag {
@@ -303,12 +297,12 @@ impl<H: Host> Context<'_, H> {
                 JumpGreaterFloatImm { lhs, rhs, when, to } => jump_if!((float!(lhs) > rhs) == when, to),
                 Each { list, to } => jump_if!(!advance!(list), to),
                 EachWide { list, width, to } => {
-                    let (cursor, width) = (list.wrapping_add(1), usize::from(width));
-                    let start = usize::try_from(reg!(cursor)).ok().and_then(|index| index.checked_mul(width));
+                    let (index, width) = (list.wrapping_add(1), usize::from(width));
+                    let start = usize::try_from(reg!(index)).ok().and_then(|index| index.checked_mul(width));
                     match start.and_then(|start| heap.slots(reg!(list)).get(start..)?.get(..width)) {
                         Some(element) => {
-                            copy_slots(&mut regs[usize::from(cursor) + 1..], element);
-                            reg!(cursor) += 1;
+                            copy_slots(&mut regs[usize::from(index) + 1..], element);
+                            reg!(index) += 1;
                         }
                         None => jump!(to),
                     }
@@ -524,7 +518,7 @@ impl<H: Host> Context<'_, H> {
                 },
             }
         };
-        *at = return_to(ahead, base);
+        *at = Frame { pc: cursor.next_pc(), base: base as u32 };
         stop
     }
 }
