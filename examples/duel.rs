@@ -2,7 +2,8 @@
 //!
 //! Run it with `cargo run --example duel`.
 
-use runewheel::spell::{Error, Host};
+use runewheel::Error;
+use runewheel::spell::Host;
 
 pub(crate) struct Wizard {
     pub(crate) health: i64,

@@ -1,6 +1,7 @@
 //! The command line: what each command takes, and the small ones in full.
 
 mod output;
+pub(crate) mod own;
 mod run;
 
 use std::path::{Path, PathBuf};
@@ -8,15 +9,19 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::{Parser, Subcommand};
-use runewheel_content::{Breed, Folder, Manifest};
-use runewheel_game::{Cartridge, NotStarted, Plan, Session, Start};
+use runewheel_content::{Breed, Manifest};
+use runewheel_game::{Cartridge, Plan, Session, Start};
 use runewheel_lang::Diagnostic;
 
 use self::output::{Failure, Outcome, read, say, write};
+use crate::Assets;
+use crate::game::Parts;
+
+const EXIT_CODES: &str = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.";
 
 /// An engine for 2D and isometric games, in which the whole running game is a value.
 #[derive(Parser)]
-#[command(version, after_help = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.")]
+#[command(version, after_help = EXIT_CODES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -25,7 +30,12 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Play a game in a window, in the terminal or headless
-    Run(run::Options),
+    Run {
+        /// The game's folder
+        game: PathBuf,
+        #[command(flatten)]
+        options: Box<run::Options>,
+    },
     /// List every error in a game, without running it
     Check {
         /// The game's folder
@@ -35,18 +45,15 @@ enum Command {
     Test {
         /// The game's folder
         game: PathBuf,
-        /// Only the tests whose titles contain this
-        filter: Option<String>,
+        #[command(flatten)]
+        options: TestOptions,
     },
     /// Show breeds with all that they inherit
     Breeds {
         /// The game's folder
         game: PathBuf,
-        /// Only this one
-        breed: Option<String>,
-        /// Print every field of every component as JSON
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        options: BreedsOptions,
     },
     /// Run the `fn main()` of one file of Spell source or bytecode
     Script {
@@ -71,14 +78,28 @@ enum Command {
     },
 }
 
-pub(crate) fn main() -> ExitCode {
+#[derive(clap::Args)]
+struct TestOptions {
+    /// Only the tests whose titles contain this
+    filter: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct BreedsOptions {
+    /// Only this one
+    breed: Option<String>,
+    /// Print every field of every component as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// The `runewheel` command.
+pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Run(options) => run::run(&options),
+        Command::Run { game, options } => find_game(&game).and_then(|game| run::run(&game, &options, [].into())),
         Command::Check { game } => load_game(&game).map(|_| say(&format!("{}: no errors", game.display()))),
-        Command::Test { game, filter } => load_game(&game).and_then(|game| test(&game, filter.as_deref())),
-        Command::Breeds { game, breed, json } => {
-            load_game(&game).and_then(|game| breeds(&game, breed.as_deref(), json))
-        }
+        Command::Test { game, options } => load_game(&game).and_then(|game| test(&game, &options)),
+        Command::Breeds { game, options } => load_game(&game).and_then(|game| breeds(&game, &options)),
         Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
@@ -87,10 +108,10 @@ pub(crate) fn main() -> ExitCode {
 }
 
 fn load_game(path: &Path) -> Outcome<Rc<Cartridge>> {
-    Ok(Cartridge::load(&find_game(path)?)?)
+    Ok(find_game(path)?.load()?)
 }
 
-fn find_game(path: &Path) -> Outcome<Folder> {
+fn find_game(path: &Path) -> Outcome<Parts> {
     // People also point at the manifest itself.
     let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
     if !folder.join(Manifest::PATH).exists() {
@@ -105,7 +126,7 @@ fn find_game(path: &Path) -> Outcome<Folder> {
         };
         return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help).into());
     }
-    Ok(Folder(folder.into()))
+    Ok(Parts { assets: Assets::folder(folder), extension: Rc::default() })
 }
 
 fn load_script(path: &Path, fuel: Option<u64>) -> Outcome<Rc<Cartridge>> {
@@ -119,15 +140,14 @@ fn inspect(path: &Path) -> Outcome<Rc<Cartridge>> {
 
 /// Hands a fresh game, which leaves the player's data alone, to a script that takes charge of it.
 fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(), String>) -> Outcome {
-    let mut session = Session::new(cartridge, Start::Seed(0), Plan::default(), output::report).map_err(
-        |(NotStarted::Fault(report) | NotStarted::Data(report) | NotStarted::Refused(report))| Failure::Content(report),
-    )?;
+    let mut session = Session::new(cartridge, Start::Seed(0), Plan::default(), output::report)
+        .map_err(|cause| Failure::Content(cause.into_text()))?;
     driver(&mut session).map_err(Failure::error)?;
     if session.game.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn test(cartridge: &Rc<Cartridge>, filter: Option<&str>) -> Outcome {
-    let tests = &cartridge.program.module().tests;
+fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> Outcome {
+    let (tests, filter) = (&cartridge.program.module().tests, options.filter.as_deref());
     let (mut passed, mut failed) = (0, 0);
     for (title, body) in tests.iter().filter(|(title, _)| filter.is_none_or(|filter| title.contains(filter))) {
         let passes = drive(Rc::clone(cartridge), |session| session.run_test(*body)).map_err(Failure::report).is_ok();
@@ -150,12 +170,13 @@ fn compile(file: &Path, output: &Path) -> Outcome {
     write(output, &bytecode)
 }
 
-fn breeds(game: &Cartridge, only: Option<&str>, json: bool) -> Outcome {
+fn breeds(game: &Cartridge, options: &BreedsOptions) -> Outcome {
+    let only = options.breed.as_deref();
     let chosen: Vec<_> = game.breeds.iter().filter(|breed| only.is_none_or(|name| breed.name == name)).collect();
     if let (Some(name), []) = (only, &chosen[..]) {
         let names = game.breeds.iter().map(|breed| &breed.name);
         return Err(Diagnostic::new(None, format!("there is no breed `{name}`")).suggest_or_list(name, names).into());
-    } else if json {
+    } else if options.json {
         say(&Breed::to_json(chosen, &game.program));
         return Ok(());
     }

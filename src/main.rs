@@ -1,7 +1,5 @@
 //! The `runewheel` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    runewheel::internal::main()
 }

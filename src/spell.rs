@@ -11,7 +11,7 @@
 //! let mut script = program.start(Vec::new())?;
 //! assert_eq!(script.call(&square, (7,))?, 49);
 //! assert_eq!(script.data(), &[7]);
-//! # Ok::<(), runewheel::spell::Error>(())
+//! # Ok::<(), runewheel::Error>(())
 //! ```
 //!
 //! Values pass as `i64`, `f64`, `bool`, `String` (or `&str`, except from a script's result), [`Vec2`](crate::Vec2),
@@ -29,37 +29,11 @@ use runewheel_vm::{self as vm, FunctionId, Interface, Module, NativeFn, Natives,
 
 use self::fibers::Embedder;
 pub use self::script::Script;
+use crate::Error;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
-
-/// Why a script could not be compiled, loaded or run. It displays as a report with the place and the likely fix.
-#[derive(Clone, Debug)]
-pub struct Error {
-    message: String,
-    report: String,
-}
-
-impl Error {
-    fn new(diagnostics: &[Diagnostic], sources: &Sources) -> Self {
-        let reports: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.render(sources)).collect();
-        Self { message: diagnostics[0].message.clone(), report: reports.join("\n\n") }
-    }
-
-    /// What went wrong first, in one line and without its place.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.report)
-    }
-}
-
-impl std::error::Error for Error {}
 
 /// How much a script may do. The defaults are those of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Spell in a Rust program, through the public API alone.
 
-use runewheel::spell::{Error, Host, Limits, Program, Script};
+use runewheel::Error;
+use runewheel::spell::{Host, Limits, Program, Script};
 use runewheel::{Vec2, Vec3};
 
 #[path = "../examples/duel.rs"]

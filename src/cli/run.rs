@@ -1,33 +1,31 @@
-//! `runewheel run`: its flags, and what happens before and after play.
+//! Playing a game: the flags for that, and what happens before and after play.
 
 mod data;
 mod player;
 mod recorder;
 mod watch;
 
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::channel;
 
 use runewheel_content::read_limited;
-use runewheel_draw::rasterize;
-use runewheel_game::{Cartridge, InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench};
+use runewheel_game::{InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench};
 use runewheel_platform as platform;
 
 use self::data::DataFolder;
 use self::player::Player;
 use self::recorder::Recorder;
 use self::watch::Watch;
-use super::find_game;
 use super::output::{self, Failure, Outcome, cannot, check_writable, read, say, write};
+use crate::game::Parts;
 
 /// The most bytes in a save or a replay.
 const LARGEST_STORED: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    /// The game's folder
-    game: PathBuf,
     /// Play in a window. This is the default where there is a display
     #[arg(long, group = "mode")]
     window: bool,
@@ -132,7 +130,7 @@ impl Options {
 
     fn refusal(&self, cause: &str) -> Failure {
         let verb = if self.load.is_some() { "load" } else { "replay" };
-        cannot(verb, self.load.as_deref().or(self.replay.as_deref()).unwrap_or(&self.game), cause)
+        cannot(verb, self.load.as_deref().or(self.replay.as_deref()).unwrap_or(Path::new("")), cause)
     }
 
     fn play(&self, player: &mut Player, mode: Mode) -> Result<(), platform::Error> {
@@ -152,11 +150,12 @@ impl Options {
     }
 }
 
-pub(super) fn run(options: &Options) -> Outcome {
-    let (folder, mode) = (find_game(&options.game)?, options.mode());
+/// `flags` are the values that have been given to the game's own.
+pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, String>) -> Outcome {
+    let (folder, mode) = (game.assets.on_disk(), options.mode());
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
-    let mut watch = is_live.then(|| Watch::new(folder.clone()));
-    let cartridge = watch.as_mut().map_or_else(|| Cartridge::load(&folder), Watch::load)?;
+    let mut watch = folder.filter(|_| is_live).map(|folder| Watch::new(folder.clone(), game.extension.clone()));
+    let cartridge = watch.as_mut().map_or_else(|| game.load(), Watch::load)?;
     let file = match &options.input {
         Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge.manifest)?,
         None => InputFile::default(),
@@ -165,9 +164,10 @@ pub(super) fn run(options: &Options) -> Outcome {
     let (start, is_headless) = (options.start(mode)?, mode == Mode::Headless);
     options.check_outputs()?;
 
-    let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, &folder).filter(|_| is_live));
+    let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
     let store = data.clone().map(|path| Box::new(DataFolder(path)) as Box<dyn Store>);
-    let plan = Plan { store, rewinds: !is_headless, records: options.record.is_some(), verifies: options.verify };
+    let plan =
+        Plan { store, rewinds: !is_headless, records: options.record.is_some(), verifies: options.verify, flags };
     let (sender, reports) = channel();
     let session = Session::new(cartridge, start, plan, move |report| _ = sender.send(report)).map_err(|cause| {
         reports.try_iter().for_each(output::report);
@@ -186,10 +186,7 @@ pub(super) fn run(options: &Options) -> Outcome {
     let has_played = played.is_ok() || player.bench.session.position() > 0;
     let game = &mut player.bench.session.game;
     let saved = options.save.iter().filter(|_| has_played).try_for_each(|path| write(path, &game.save().to_bytes()));
-    let pictured = options.screenshot.iter().try_for_each(|path| {
-        let cartridge = std::rc::Rc::clone(game.cartridge());
-        write(path, &rasterize(game.draw(1.0), cartridge.atlas()).to_png())
-    });
+    let pictured = options.screenshot.iter().try_for_each(|path| write(path, &game.screenshot()));
     let (line, is_faulty) = (format!("tick {} state {:016x}", game.tick(), game.hash()), game.has_faulted());
     player.pass_on_reports();
     if is_headless {

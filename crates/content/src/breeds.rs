@@ -57,6 +57,8 @@ pub struct Schemas<'a> {
     pub defaults: &'a Defaults,
     /// Tells whether a name may be that of a component whose declaration has an error.
     pub is_unreadable: &'a dyn Fn(&str) -> bool,
+    /// Whether a component that is not known may be one in Rust that has not been registered.
+    pub is_rust_game: bool,
 }
 
 /// A breed with all that it inherits.

@@ -4,7 +4,7 @@ use std::mem::swap;
 use std::rc::Rc;
 
 use glam::DVec2;
-use runewheel_draw::{Atlas, Frame};
+use runewheel_draw::{Atlas, Frame, rasterize};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Context, Digest, Fault, FunctionId, Machine, Memory, TypeId, Value};
 use runewheel_world::{Input, Keeper, PlayerData, World};
@@ -133,7 +133,13 @@ impl Game {
         self.picture(alpha).0
     }
 
-    /// The same, to be drawn over, with the pixels that it refers to.
+    /// The last picture, as a PNG file.
+    pub fn screenshot(&mut self) -> Vec<u8> {
+        let (frame, atlas) = self.picture(1.0);
+        rasterize(frame, atlas).to_png()
+    }
+
+    /// A picture to be drawn over, with the pixels that it refers to.
     pub(crate) fn picture(&mut self, alpha: f32) -> (&mut Frame, &Atlas) {
         let Self { cartridge, machine, stage, painter, .. } = self;
         let mut cx = Context { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage };

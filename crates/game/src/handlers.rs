@@ -7,6 +7,7 @@ use runewheel_world::{ActorId, Keeper, Row, Ticket};
 use smallvec::SmallVec;
 
 use crate::budget::Resource;
+use crate::rust::Linked;
 use crate::stage::Stage;
 
 pub(crate) type Cx<'a> = Context<'a, Stage>;
@@ -36,13 +37,39 @@ pub(crate) fn host_events() -> Vec<HostEvent> {
     ]
 }
 
+/// Some code of a component's.
+#[derive(Clone, Copy)]
+pub(crate) enum Handler {
+    Script(FunctionId),
+    /// By its position in the game's [`Extension`](crate::rust::Extension).
+    Rust(u32),
+}
+
+impl Handler {
+    pub(crate) fn script(self) -> Option<FunctionId> {
+        if let Self::Script(function) = self { Some(function) } else { None }
+    }
+
+    /// Runs it for the component that is the keeper. The first of the arguments is that one's actor.
+    #[inline]
+    fn run(self, cx: &mut Cx<'_>, row: Row, part: usize, arguments: &[u64]) -> Result<(), Fault> {
+        match self {
+            Self::Script(function) => {
+                let ticket = cx.host.world.ticket(Keeper::Part(row, part));
+                start(cx, ticket, function, arguments)
+            }
+            Self::Rust(handler) => Linked::run(cx, handler, row, part, &arguments[1..]),
+        }
+    }
+}
+
 /// What one type of component does.
 #[derive(Clone, Default)]
 pub(crate) struct Handlers {
     /// By [`Moment`].
-    moments: [Option<FunctionId>; 5],
+    pub(crate) moments: [Option<Handler>; 5],
     /// Every handler, with its event.
-    events: Vec<(TypeId, FunctionId)>,
+    pub(crate) events: Vec<(TypeId, Handler)>,
     pub(crate) needs: Vec<runewheel_vm::ComponentId>,
 }
 
@@ -60,24 +87,25 @@ impl Handlers {
         let mut all = vec![Self::default(); types.components.len()];
         for behaviour in &module.behaviours {
             let handlers = &mut all[behaviour.component.index()];
-            (handlers.events, handlers.needs) = (behaviour.handlers.clone(), behaviour.needs.clone());
+            let events = behaviour.handlers.iter().map(|&(event, function)| (event, Handler::Script(function)));
+            (handlers.events, handlers.needs) = (events.collect(), behaviour.needs.clone());
             handlers.moments = std::array::from_fn(|moment| handlers.of_event(moments[moment]));
         }
         all
     }
 
     #[inline]
-    pub(crate) fn of(&self, moment: Moment) -> Option<FunctionId> {
+    pub(crate) fn of(&self, moment: Moment) -> Option<Handler> {
         self.moments[moment as usize]
     }
 
-    pub(crate) fn of_event(&self, event: TypeId) -> Option<FunctionId> {
+    pub(crate) fn of_event(&self, event: TypeId) -> Option<Handler> {
         self.events.iter().find(|&&(handled, _)| handled == event).map(|&(_, handler)| handler)
     }
 
     /// The one to point at when the component as a whole is to blame.
     pub(crate) fn foremost(&self) -> Option<FunctionId> {
-        self.of(Moment::Tick).or(self.events.first().map(|&(_, handler)| handler))
+        self.of(Moment::Tick).or(self.events.first().map(|&(_, handler)| handler))?.script()
     }
 }
 
@@ -115,10 +143,8 @@ pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, oth
         && !state.is_off
     {
         let arguments = [id, other.map_or(0, Scalar::to_slot)];
-        guarded(cx, Keeper::Part(row, part), |cx| {
-            let ticket = cx.host.world.ticket(cx.host.keeper);
-            start(cx, ticket, handler, &arguments[..1 + usize::from(other.is_some())])
-        });
+        let arguments = &arguments[..1 + usize::from(other.is_some())];
+        guarded(cx, Keeper::Part(row, part), |cx| handler.run(cx, row, part, arguments));
     }
 }
 
@@ -163,8 +189,31 @@ pub(crate) fn at_wait(program: &Program, fiber: &Fiber, mut fault: Fault) -> Fau
     fault
 }
 
-/// Runs an actor's handlers for a script's event, inside the script that sends it.
-pub(crate) fn send(cx: &mut Cx<'_>, row: Row, event: TypeId, arguments: &[u64]) -> Result<(), Fault> {
+/// The slots that a handler is called with.
+type Arguments = SmallVec<[u64; 8]>;
+
+/// Runs the handlers of some actors for an event, inside the handler that sends it. `append` adds its arguments.
+pub(crate) fn deliver(
+    cx: &mut Cx<'_>,
+    rows: impl Iterator<Item = Row>,
+    event: TypeId,
+    append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    for row in rows {
+        if cx.host.world[row].is_alive() {
+            cx.machine.fuel.burn(4 + 2 * cx.host.world[row].parts().len())?;
+            send(cx, row, event, &append)?;
+        }
+    }
+    Ok(())
+}
+
+fn send(
+    cx: &mut Cx<'_>,
+    row: Row,
+    event: TypeId,
+    append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
+) -> Result<(), Fault> {
     for part in 0..cx.host.world[row].parts().len() {
         let actor = &cx.host.world[row];
         let state = actor.parts()[part];
@@ -172,10 +221,11 @@ pub(crate) fn send(cx: &mut Cx<'_>, row: Row, event: TypeId, arguments: &[u64]) 
         if !actor.is_alive() || state.is_off {
             continue;
         }
-        let arguments: SmallVec<[u64; 8]> = [actor.id.to_slot()].into_iter().chain(arguments.iter().copied()).collect();
+        let mut arguments = Arguments::from_slice(&[actor.id.to_slot()]);
+        append(cx, &mut arguments)?;
         let (receiver, fuel) = (Keeper::Part(row, part), cx.machine.fuel.0);
-        let (sender, ticket) = (std::mem::replace(&mut cx.host.keeper, receiver), cx.host.world.ticket(receiver));
-        let result = start(cx, ticket, handler, &arguments);
+        let sender = std::mem::replace(&mut cx.host.keeper, receiver);
+        let result = handler.run(cx, row, part, &arguments);
         cx.host.keeper = sender;
         let Err(fault) = result else { continue };
         let left = cx.machine.fuel.0;

@@ -6,6 +6,9 @@
 
 #![forbid(unsafe_code)]
 
+// The derive names the root package, and is used here too.
+extern crate self as runewheel;
+
 mod budget;
 mod cartridge;
 mod controls;
@@ -16,9 +19,11 @@ mod history;
 mod input_file;
 mod inspect;
 mod natives;
+mod outlines;
 mod picture;
 mod recording;
 mod reference;
+pub mod rust;
 mod save;
 mod session;
 mod stage;
@@ -38,3 +43,10 @@ pub use session::{NotStarted, Plan, Session, Start};
 pub use stage::Report;
 pub use store::{Store, folder_name};
 pub use workbench::{Timings, Workbench};
+
+/// What the code of `#[derive(Data)]` refers to.
+pub mod internal {
+    pub use runewheel_vm::{Fault, Shape, TypeId};
+
+    pub use crate::rust::{Data, Member, Record, Schema, Sink, Source};
+}

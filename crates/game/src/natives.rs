@@ -9,6 +9,7 @@ mod session;
 
 use runewheel_vm::{Natives, Shape, TypeId};
 
+pub(crate) use self::components::give_component;
 pub(crate) use self::drawing::AlignId;
 use crate::stage::Stage;
 

@@ -9,7 +9,8 @@ use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{ActorId, Keeper, Row, World};
 
-use crate::handlers::{Cx, Moment};
+use crate::handlers::{Cx, Handler, Moment};
+use crate::rust::Linked;
 
 /// What moves further in one tick than this share of the picture's width has jumped, and is not shown on the way.
 const JUMP: f64 = 0.125;
@@ -33,6 +34,10 @@ pub(crate) struct Pen {
 impl Pen {
     fn new(origin: DVec2) -> Self {
         Self { order: Sprite::DEFAULT_ORDER, origin, align: Align::Left, text_scale: 1 }
+    }
+
+    pub(crate) fn set_text_scale(&mut self, scale: i64) {
+        self.text_scale = scale.clamp(1, 64) as u32;
     }
 
     /// Where in the picture a point is.
@@ -130,7 +135,11 @@ impl Painter {
         let (granted, allowance) = cx.host.grant();
         (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (granted, allowance, Keeper::Game);
         cx.host.canvas.iter_mut().for_each(|canvas| canvas.pen = Pen::new(cx.host.world.camera));
-        if let Err(fault) = cx.call(handler, &[actor.to_slot()]) {
+        let drawn = match handler {
+            Handler::Script(function) => cx.call(function, &[actor.to_slot()]).map(drop),
+            Handler::Rust(handler) => Linked::run(cx, handler, row, part, &[]),
+        };
+        if let Err(fault) = drawn {
             self.muted.insert((state.component, Some(actor)));
             cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn");
         }
@@ -139,7 +148,7 @@ impl Painter {
             *fuel = cx.host.limits.tick_fuel as i64;
             self.muted.insert((state.component, None));
             let mut fault = Fault::new("drawing took too long (limits.tick_fuel)");
-            fault.pass_through(handler, cx.program.span(handler));
+            handler.script().inspect(|&function| fault.pass_through(function, cx.program.span(function)));
             cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn on any actor; it ran out");
         }
     }

@@ -33,6 +33,8 @@ pub struct Plan {
     pub records: bool,
     /// Check at each tick that a save would hold everything.
     pub verifies: bool,
+    /// The values that have been given to the game's own flags. A save and a replay bring theirs.
+    pub flags: BTreeMap<String, String>,
 }
 
 /// One run of a game.
@@ -71,6 +73,14 @@ pub enum NotStarted {
     Fault(String),
 }
 
+impl NotStarted {
+    /// Its cause or its report.
+    pub fn into_text(self) -> String {
+        let (Self::Data(text) | Self::Refused(text) | Self::Fault(text)) = self;
+        text
+    }
+}
+
 impl Session {
     /// Starts a game. `listener` is told what it prints, its faults and any warnings.
     pub fn new(
@@ -84,7 +94,12 @@ impl Session {
         let seed = if let Start::Seed(seed) = start { seed } else { 0 };
         let (mut game, mut replay) = (Game::blank(Rc::clone(&cartridge), seed, Box::new(listener)), None);
         match start {
-            Start::Seed(_) => game.begin(data.clone().unwrap_or_default()).map_err(NotStarted::Fault)?,
+            Start::Seed(_) => {
+                let defaults =
+                    cartridge.rust.extension.flags.iter().map(|flag| (flag.name.clone(), flag.default.clone()));
+                game.stage.world.flags = defaults.chain(plan.flags.clone()).collect();
+                game.begin(data.clone().unwrap_or_default()).map_err(NotStarted::Fault)?;
+            }
             Start::Save(save) => {
                 game.load_own(Rc::clone(&cartridge), &save, data.as_ref()).map_err(NotStarted::Refused)?
             }
@@ -107,6 +122,11 @@ impl Session {
             cartridge,
             game,
         };
+        for (name, value) in plan.flags {
+            if session.game.stage.world.flags.get(&name) != Some(&value) {
+                session.warn(format!("`--{name} {value}` is ignored, because the game was begun without it"));
+            }
+        }
         if !session.is_replay() {
             session.obey();
         }

@@ -10,7 +10,7 @@ use runewheel_world::{ActorId, BreedId, GroupId, Input, Keeper, Phase, Row, Task
 
 use crate::Cartridge;
 use crate::budget::Ledger;
-use crate::handlers::{self, Cx, Moment};
+use crate::handlers::{self, Cx, Handler, Moment};
 use crate::picture::Canvas;
 use crate::templates::Template;
 
@@ -41,6 +41,8 @@ pub(crate) struct Stage {
     pub(crate) limits: Limits,
     /// Whose script is running.
     pub(crate) keeper: Keeper,
+    /// How many handlers in Rust are running, each inside an event that the one before has sent.
+    pub(crate) nesting: u32,
     pub(crate) ledger: Ledger,
     pub(crate) cues: Vec<Cue>,
     /// `quit()` ends a run and not the game, so a save that is made then goes on.
@@ -52,8 +54,8 @@ pub(crate) struct Stage {
     listener: Box<dyn FnMut(Report)>,
     /// Whether the ticks that are running have been run before, so that the listener has heard them.
     pub(crate) is_muted: bool,
-    /// The places of the faults that have been reported of this cartridge.
-    pub(crate) faults: BTreeSet<Option<Span>>,
+    /// The places of the faults that have been reported of this cartridge: in a script, or else in words.
+    pub(crate) faults: BTreeSet<(Option<Span>, String)>,
     pub(crate) has_faulted: bool,
 }
 
@@ -63,6 +65,7 @@ impl Stage {
             world: Self::empty_world(&cartridge.program, seed),
             limits: cartridge.manifest.limits,
             keeper: Keeper::Game,
+            nesting: 0,
             ledger: Ledger::new(cartridge.handlers.len()),
             cues: Vec::new(),
             is_quitting: false,
@@ -118,7 +121,9 @@ impl Stage {
     /// again once it is back on.
     #[cold]
     pub(crate) fn switch_off(&mut self, row: Row, part: usize, running: Option<FunctionId>) {
-        let start = self.cartridge.handlers[self.account(Keeper::Part(row, part)).index()].of(Moment::Start);
+        let start = self.cartridge.handlers[self.account(Keeper::Part(row, part)).index()]
+            .of(Moment::Start)
+            .and_then(Handler::script);
         let is_start = |task: &Task| task.fiber.function(&self.cartridge.program) == start;
         if start.is_some() && (running == start || self.world.tasks(Keeper::Part(row, part)).any(is_start)) {
             self.world.set_phase(row, part, Phase::Ready);
@@ -136,7 +141,8 @@ impl Stage {
     }
 
     pub(crate) fn report_fault(&mut self, keeper: Keeper, fault: &Fault, fate: &str) {
-        if self.faults.contains(&fault.span()) {
+        let words = || fault.caller().map_or_else(|| fault.message().into(), ToString::to_string);
+        if self.is_muted || !self.faults.insert((fault.span(), fault.span().map_or_else(words, |_| String::new()))) {
             return;
         }
         let (program, component) = (&self.cartridge.program, self.account(keeper));
@@ -155,7 +161,7 @@ impl Stage {
         if self.is_muted {
             return;
         }
-        self.faults.insert(error.span);
+        self.faults.insert((error.span, String::new()));
         self.has_faulted = true;
         error.notes.extend(consequence.map(|consequence| format!("in tick {}; {consequence}", self.world.tick())));
         self.tell(Report::Fault(error.render(&self.cartridge.sources)));

@@ -5,6 +5,7 @@ use runewheel_world::{Crowd, Input, Keeper, Life, Phase, Row};
 
 use crate::budget::Resource;
 use crate::handlers::{Cx, Moment, notify, resume_due};
+use crate::outlines::Outlines;
 use crate::stage::Stage;
 
 /// Lists that are only needed during a tick, kept for their memory.
@@ -57,8 +58,14 @@ fn update_part(cx: &mut Cx<'_>, row: Row, part: usize) {
 }
 
 fn collide(cx: &mut Cx<'_>, pairs: &mut Vec<(Row, Row)>) {
-    let (collider, limit) = (cx.host.cartridge.collider, cx.host.limits.tick_touches.try_into().unwrap_or(usize::MAX));
-    while let Err(crowd) = cx.host.world.find_touches(collider, limit, pairs) {
+    let limit = cx.host.limits.tick_touches.try_into().unwrap_or(usize::MAX);
+    loop {
+        let outlines = Outlines::new(cx);
+        for (row, fault) in &outlines.faults {
+            let collider = cx.host.world[*row].find(cx.host.cartridge.collider);
+            collider.inspect(|&part| cx.host.fail(Keeper::Part(*row, part), fault));
+        }
+        let Err(crowd) = cx.host.world.find_touches(outlines.iter(), limit, pairs) else { break };
         disperse(cx.host, &crowd);
     }
     for &(older, younger) in pairs.iter() {
@@ -86,7 +93,7 @@ fn disperse(stage: &mut Stage, &Crowd(id): &Crowd) {
         }
     }
     let breed = &stage.cartridge.breeds[id.index()];
-    if !stage.faults.contains(&Some(breed.span)) {
+    if !stage.faults.contains(&(Some(breed.span), String::new())) {
         let consequence = format!("Collider is switched off on every `{}`", breed.name);
         stage.report(
             Diagnostic::new(breed.span, "too many colliders overlap in one tick (limits.tick_touches)"),

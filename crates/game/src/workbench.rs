@@ -11,9 +11,10 @@ use runewheel_content::Key;
 use runewheel_draw::{Atlas, Frame};
 use runewheel_world::ActorId;
 
-use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist};
+use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist, trace};
 use self::tools::{Tool, bindings};
 use crate::controls::Controls;
+use crate::outlines::Outlines;
 use crate::store::QUICK_SAVE;
 use crate::{Cartridge, Errors, InputFile, Session};
 
@@ -230,13 +231,14 @@ impl Workbench {
         let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
         let (summary, game) = (self.is_inspecting.then(|| self.summary(timings)), &mut self.session.game);
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| game.describe(actor));
+        let outlines = if self.is_inspecting { Outlines::new(&game.parts().0) } else { Outlines::default() };
         let (world, camera) = (&game.stage.world, game.stage.world.camera);
-        let colliders = self.is_inspecting.then(|| world.colliders(game.cartridge.collider).collect::<Vec<_>>());
+        let colliders: Vec<_> = outlines.iter().map(|(row, it)| trace(it.shape(), world[row].pos() - camera)).collect();
 
         let alpha = if self.is_paused { 1.0 } else { (self.beats as f32 + alpha) / self.slowness as f32 };
         let (frame, atlas) = game.picture(alpha);
         let mut overlay = Overlay::new(frame);
-        colliders.into_iter().flatten().for_each(|(center, shape)| overlay.outline(center - camera, shape, GREEN));
+        colliders.iter().for_each(|corners| overlay.outline(corners, GREEN));
         share.inspect(|&share| overlay.bar(share));
         status.inspect(|status| overlay.at_bottom(status, YELLOW));
         self.notice.iter().for_each(|(text, _)| overlay.at_bottom(text, WHITE));

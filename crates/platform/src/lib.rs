@@ -3,11 +3,21 @@
 //! This crate owns the clock and the devices, and knows a game only as a [`Playable`]: keys and ticks go in, frames and
 //! messages come out. Nothing that happens here can reach the game's state by any other way.
 
+#![cfg_attr(
+    not(any(feature = "window", feature = "terminal")),
+    expect(dead_code, reason = "it is what those two share")
+)]
+
 mod clock;
 mod error;
+#[cfg(feature = "window")]
 mod gpu;
 mod message;
+#[cfg_attr(feature = "terminal", path = "terminal/mod.rs")]
+#[cfg_attr(not(feature = "terminal"), path = "terminal/absent.rs")]
 mod terminal;
+#[cfg_attr(feature = "window", path = "window/mod.rs")]
+#[cfg_attr(not(feature = "window"), path = "window/absent.rs")]
 mod window;
 
 use std::ops::ControlFlow;
@@ -16,10 +26,11 @@ use runewheel_content::Key;
 use runewheel_draw::{Atlas, Frame, Rgba};
 
 pub use error::Error;
+#[cfg(feature = "window")]
 pub use gpu::OffscreenGpu;
 pub use message::{Message, printable};
 pub use terminal::{has_terminal, play_in_terminal};
-pub use window::{Renderer, has_display, play_in_window};
+pub use window::{has_display, play_in_window};
 
 /// A running game, as a window or a terminal sees it.
 pub trait Playable {
@@ -51,6 +62,18 @@ pub struct Settings {
     pub terminal_cell: Option<[u32; 2]>,
     /// Ticks in each second.
     pub tick_rate: u32,
+}
+
+/// What draws the picture in a window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Renderer {
+    /// The GPU if there is one that works; otherwise the CPU, with a line on standard error to say so.
+    #[default]
+    Auto,
+    /// The GPU, or an error.
+    Gpu,
+    /// The CPU rasteriser.
+    Cpu,
 }
 
 /// Red, green and blue: a colour as a screen shows it.

@@ -71,6 +71,28 @@ pub trait Scalar: Copy + 'static {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Color(pub [u8; 4]);
 
+impl Color {
+    /// Opaque white.
+    pub const WHITE: Self = Self::hex(0xffffff);
+
+    /// An opaque colour that is written as in `0xffd23f`.
+    pub const fn hex(rgb: u32) -> Self {
+        Self((rgb << 8 | 0xff).to_be_bytes())
+    }
+
+    /// The same with another opacity, from 0 for none to 255.
+    pub const fn with_alpha(self, alpha: u8) -> Self {
+        Self([self.0[0], self.0[1], self.0[2], alpha])
+    }
+}
+
+impl Default for Color {
+    /// White.
+    fn default() -> Self {
+        Self::WHITE
+    }
+}
+
 impl std::str::FromStr for Color {
     type Err = &'static str;
 

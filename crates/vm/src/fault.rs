@@ -1,6 +1,7 @@
 //! How a script fails.
 
 use std::fmt;
+use std::panic::Location;
 
 use crate::{FunctionId, Module, Span};
 
@@ -15,13 +16,26 @@ pub struct Fault(Box<Details>);
 struct Details {
     message: String,
     trace: Vec<(FunctionId, Span)>,
+    /// The host's own code, if that is at fault.
+    caller: Option<&'static Location<'static>>,
 }
 
 impl Fault {
     /// A fault that has no place yet. The interpreter adds the calls that it passes through.
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), trace: Vec::new() }))
+        Self(Box::new(Details { message: message.to_string(), trace: Vec::new(), caller: None }))
+    }
+
+    /// Blames a place in the host's own code.
+    pub fn called_at(mut self, caller: &'static Location<'static>) -> Self {
+        self.0.caller = Some(caller);
+        self
+    }
+
+    /// That place.
+    pub fn caller(&self) -> Option<&'static Location<'static>> {
+        self.0.caller
     }
 
     /// What went wrong.
@@ -53,7 +67,8 @@ impl Fault {
             let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
             format!("in {name} at {file}:{}:{}{times}", span.line, span.column)
         };
-        let mut lines: Vec<_> = runs.iter().take(SHOWN_CALLS).map(describe).collect();
+        let caller = self.0.caller.iter().map(|caller| format!("in Rust at {caller}"));
+        let mut lines: Vec<_> = caller.chain(runs.iter().take(SHOWN_CALLS).map(describe)).collect();
         if runs.len() > SHOWN_CALLS {
             lines.push(format!("and {} more calls", runs[SHOWN_CALLS..].iter().map(|run| run.len()).sum::<usize>()));
         }
@@ -66,7 +81,8 @@ impl Fault {
     }
 
     #[cold]
-    pub(crate) fn too_deep() -> Self {
+    /// The fault of calls that do not end.
+    pub fn too_deep() -> Self {
         Self::new("calls are nested too deeply: is this an endless recursion?")
     }
 
@@ -106,7 +122,8 @@ impl Fault {
     }
 
     #[cold]
-    pub(crate) fn endless_value() -> Self {
+    /// The fault of a value that does not end.
+    pub fn endless_value() -> Self {
         Self::new("this value contains itself, or is nested too deeply")
     }
 }

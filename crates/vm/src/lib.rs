@@ -42,7 +42,7 @@ pub use heap::{Heap, Tracer};
 pub use id::{ComponentId, EnumId, FileId, FunctionId, GlobalId, ImportId, Label, StringId, StructId, TypeId};
 pub use image::{Edits, FieldSource, Image, ImageReader, ImageWriter, Landmarks, Loss, Revived, Slots};
 pub use library::HOST_SECTION;
-pub use machine::{Context, Fuel, Host, Machine, Memory, Outcome};
+pub use machine::{Context, Fuel, Host, MAX_NESTING, Machine, Memory, Outcome};
 pub use native::{Call, Natives};
 pub use program::{DEFAULT_OPERANDS, Program, Refusal};
 pub use signature::{
@@ -54,7 +54,7 @@ pub use validate::MAX_FIELDS;
 pub use value::Value;
 
 /// How deep a value may be nested when it is compared, printed or copied whole.
-const MAX_VALUE_DEPTH: u32 = 200;
+pub const MAX_VALUE_DEPTH: u32 = 200;
 
 /// Copies `from` to the start of `to`.
 ///

@@ -14,7 +14,7 @@ pub(crate) const STACK: usize = 1 << 20;
 /// The most calls that run at once.
 pub(crate) const MAX_DEPTH: usize = 20_000;
 /// The most times that a native may run a script inside another, since those use the processor's stack.
-const MAX_NESTING: u32 = 200;
+pub const MAX_NESTING: u32 = 200;
 
 /// The registers of all running calls. Each call sees a whole window, however near the end it starts.
 pub(crate) type Stack = [u64; STACK + WINDOW];

@@ -15,6 +15,8 @@ pub enum Shape {
     Name(&'static str),
     /// A component that the host declares.
     Component(&'static str),
+    /// A struct or an enum that the host has declared in source of its own.
+    Declared(&'static str),
     /// `a..b`
     Range(Box<Shape>),
     /// `T?`
@@ -83,6 +85,7 @@ impl Shape {
             (Self::Basic(basic), _) => *basic == ty,
             (Self::Name(kind), Type::Name(found)) => *kind == found,
             (Self::Component(name), Type::Component(id)) => types.hosted(name) == Some(id),
+            (Self::Declared(name), _) => types.declared(name) == Some(ty),
             (Self::Variable(variable, bound), found) => {
                 let fits = match bound {
                     Bound::Any => true,
@@ -116,6 +119,7 @@ impl Shape {
         let ty = match self {
             Self::Basic(basic) => return Some(*basic),
             Self::Variable(variable, _) => return bindings[*variable as usize],
+            Self::Declared(name) => return types.declared(name),
             Self::Settings(..) => return None,
             Self::Name(kind) => Type::Name((*kind).into()),
             Self::Range(bound) => Type::Range(resolve(bound)?),
@@ -133,7 +137,7 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Basic(basic) => f.write_str(&Types::default().name(*basic)),
-            Self::Name(name) | Self::Component(name) => f.write_str(name),
+            Self::Name(name) | Self::Component(name) | Self::Declared(name) => f.write_str(name),
             Self::Range(bound) => write!(f, "{bound}..{bound}"),
             Self::Optional(payload) => write!(f, "{payload}?"),
             Self::List(element) => write!(f, "[{element}]"),

@@ -326,6 +326,15 @@ impl Types {
         self.components.iter().position(|record| record.hosted && record.name == name).map(ComponentId::at)
     }
 
+    /// The struct or the enum of this name.
+    pub(crate) fn declared(&self, name: &str) -> Option<TypeId> {
+        let record = self.structs.iter().position(|it| it.name == name).map(|at| Type::Struct(StructId::at(at)));
+        self.find(
+            &record
+                .or_else(|| self.enums.iter().position(|it| it.name == name).map(|at| Type::Enum(EnumId::at(at))))?,
+        )
+    }
+
     /// `ty` as a script writes it.
     pub fn name(&self, ty: TypeId) -> String {
         let list = |types: &[TypeId]| types.iter().map(|&ty| self.name(ty)).collect::<Vec<_>>().join(", ");

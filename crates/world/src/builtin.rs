@@ -45,16 +45,14 @@ pub fn components() -> [(&'static str, Vec<Field>); 3] {
         flag("flip_y", false),
         flag("visible", true),
     ];
-    [
-        ("Actor", actor),
-        (Sprite::NAME, sprite),
-        (Collider::NAME, vec![optional("rect", VEC2), optional("circle", f64::SHAPE)]),
-    ]
+    let collider = vec![optional("rect", VEC2), optional("circle", f64::SHAPE), optional("polygon", VEC2.list())];
+    [("Actor", actor), (Sprite::NAME, sprite), (Collider::NAME, collider)]
 }
 
-/// The optional field that becomes `none` when `field` is given a value: a collider has only one shape.
-pub fn alternative(component: &Record, field: usize) -> Option<usize> {
-    (component.hosted && component.name == Collider::NAME && field < 2).then(|| 1 - field)
+/// The optional fields that become `none` when `field` is given a value: a collider has only one shape.
+pub fn alternatives(component: &Record, field: usize) -> impl Iterator<Item = usize> + use<> {
+    let shapes = if component.hosted && component.name == Collider::NAME && field < 3 { 0..3 } else { 0..0 };
+    shapes.filter(move |&other| other != field)
 }
 
 /// The fields of a `Sprite` that is to be drawn.
@@ -82,44 +80,28 @@ impl Sprite {
     }
 }
 
-/// The shape of a `Collider`. It is centred on its actor, and is neither scaled nor rotated.
+/// The shape that the fields of a `Collider` give. It is placed on its actor, and is neither scaled nor rotated.
 #[derive(Clone, Copy, Debug)]
 pub enum Collider {
-    /// Half its width and height.
+    /// Its width and height.
     Rect(DVec2),
     /// Its radius.
     Circle(f64),
+    /// A reference to a list of points.
+    Polygon(u64),
 }
 
 impl Collider {
     /// As scripts and breeds write it.
     pub const NAME: &str = "Collider";
 
-    /// `None` if it has no shape. If a script has set both, it is a circle.
+    /// `None` if it has no shape. If a script has set several, the last counts.
     pub fn read(fields: &[u64]) -> Option<Self> {
         match *fields {
-            [_, _, _, radius, 1] => Some(Self::Circle(f64::from_bits(radius))),
-            [width, height, 1, ..] => Some(Self::Rect(DVec2::from([width, height].map(f64::from_bits)) / 2.0)),
+            [.., points, 1] => Some(Self::Polygon(points)),
+            [_, _, _, radius, 1, ..] => Some(Self::Circle(f64::from_bits(radius))),
+            [width, height, 1, ..] => Some(Self::Rect(DVec2::from([width, height].map(f64::from_bits)))),
             _ => None,
-        }
-    }
-
-    /// Half the size of the box around it.
-    pub(crate) fn reach(self) -> DVec2 {
-        match self {
-            Self::Rect(half) => half,
-            Self::Circle(radius) => DVec2::splat(radius),
-        }
-    }
-
-    /// Whether it overlaps `other`, whose centre is `offset` away and whose box is known to overlap its own.
-    pub(crate) fn overlaps(self, other: Self, offset: DVec2) -> bool {
-        match (self, other) {
-            (Self::Rect(_), Self::Rect(_)) => true,
-            (Self::Circle(a), Self::Circle(b)) => offset.length_squared() < (a + b) * (a + b),
-            (Self::Rect(half), Self::Circle(radius)) | (Self::Circle(radius), Self::Rect(half)) => {
-                (offset.abs() - half).max(DVec2::ZERO).length_squared() < radius * radius
-            }
         }
     }
 }

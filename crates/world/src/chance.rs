@@ -28,6 +28,11 @@ impl Chance {
         }
     }
 
+    /// A float between the two.
+    pub fn between(&mut self, range: std::ops::Range<f64>) -> f64 {
+        range.start + self.fraction() * (range.end - range.start)
+    }
+
     /// At least 0.0 and less than 1.0.
     pub fn fraction(&mut self) -> f64 {
         (self.next() >> 11) as f64 / (1u64 << 53) as f64

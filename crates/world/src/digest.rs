@@ -92,6 +92,10 @@ impl World {
             }
             digest.end(|| format!("the lasting value `{key}`"));
         }
+        for (name, value) in &self.flags {
+            [name, value].into_iter().for_each(|text| digest.text(text));
+            digest.end(|| format!("the flag `--{name}`"));
+        }
         self.digest_tasks(self.tasks.game, digest);
         digest.end(|| "the fibers that no component keeps".into());
     }

@@ -74,6 +74,12 @@ impl Actions {
         self.get(id).pressed
     }
 
+    /// -1.0, 0.0 or 1.0. A tap that is over within one tick counts for that tick.
+    pub fn axis(&self, negative: ActionId, positive: ActionId) -> f64 {
+        let amount = |action| f64::from(u8::from(self.held(action) || self.pressed(action)));
+        amount(positive) - amount(negative)
+    }
+
     /// Whether it came up since the last tick.
     pub fn released(&self, id: ActionId) -> bool {
         self.get(id).released

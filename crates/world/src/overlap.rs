@@ -5,14 +5,10 @@ use std::ops::ControlFlow;
 
 use glam::DVec2;
 
+use crate::Bounds;
+
 /// A leaf of the tree has at most this many boxes.
 const LEAF: usize = 6;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Bounds {
-    pub(crate) min: DVec2,
-    pub(crate) max: DVec2,
-}
 
 impl Bounds {
     /// A shared edge is no overlap.

@@ -1,6 +1,8 @@
 //! Taking a world down for a save, and building one from that. What is read back is untrusted, so it is checked for
 //! all that the rest of the crate relies on.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::actor::VACANT;
@@ -21,6 +23,7 @@ pub struct Counters {
     free: Vec<ActorId>,
     memory_excess: u64,
     data: PlayerData,
+    flags: BTreeMap<String, String>,
 }
 
 impl World {
@@ -34,6 +37,7 @@ impl World {
             free: self.free.clone(),
             memory_excess: self.memory_excess,
             data: self.data.clone(),
+            flags: self.flags.clone(),
         }
     }
 
@@ -43,9 +47,9 @@ impl World {
         counters: &Counters,
         ids: impl DoubleEndedIterator<Item = ActorId>,
     ) -> Result<(), &'static str> {
-        let Counters { tick, chance, camera, forked, free, memory_excess, data } = counters;
+        let Counters { tick, chance, camera, forked, free, memory_excess, data, flags } = counters;
         (self.tick, self.chance.0, self.camera, self.tasks.forked) = (*tick, *chance, (*camera).into(), *forked);
-        (self.memory_excess, self.data) = (*memory_excess, data.clone());
+        (self.memory_excess, self.data, self.flags) = (*memory_excess, data.clone(), flags.clone());
         self.free = free.iter().copied().chain(ids.rev()).collect();
         self.slots = vec![Slot { generation: VACANT, row: Row(0) }; self.free.len()];
 

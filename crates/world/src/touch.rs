@@ -6,18 +6,78 @@ use std::ops::ControlFlow;
 use glam::DVec2;
 use runewheel_vm::ComponentId;
 
-use crate::builtin::Collider;
-use crate::overlap::{Bounds, each_pair};
-use crate::{BreedId, Phase, Row, World};
+use crate::overlap::each_pair;
+use crate::{Bounds, BreedId, Circle, Phase, Rectangle, Row, Shape, World};
 
 /// There were more pairs than allowed, and this breed is the most to blame.
 pub struct Crowd(pub BreedId);
 
+/// A collider's shape. The two that most games use are told apart, since their pairs have quick formulas.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "each variant is its shape")]
+pub enum Outline<'a> {
+    Rectangle(Rectangle),
+    Circle(Circle),
+    Other(&'a dyn Shape),
+}
+
+impl Outline<'_> {
+    /// The same, whichever it is.
+    pub fn shape(&self) -> &dyn Shape {
+        match self {
+            Self::Rectangle(shape) => shape,
+            Self::Circle(shape) => shape,
+            Self::Other(shape) => *shape,
+        }
+    }
+
+    fn bounds(self) -> Bounds {
+        let around = |reach: DVec2| Bounds { min: -reach, max: reach };
+        match self {
+            Self::Rectangle(Rectangle { size }) => around(size / 2.0),
+            Self::Circle(Circle { radius }) => around(DVec2::splat(radius)),
+            Self::Other(shape) => shape.bounds(),
+        }
+    }
+
+    /// Whether it overlaps `other`, which is `offset` away and whose box is known to overlap its own.
+    fn overlaps(self, other: Self, offset: DVec2) -> bool {
+        match (self, other) {
+            (Self::Rectangle(_), Self::Rectangle(_)) => true,
+            (Self::Circle(a), Self::Circle(b)) => Circle { radius: a.radius + b.radius }.contains(offset),
+            (Self::Rectangle(Rectangle { size }), Self::Circle(circle))
+            | (Self::Circle(circle), Self::Rectangle(Rectangle { size })) => {
+                circle.contains((offset.abs() - size / 2.0).max(DVec2::ZERO))
+            }
+            _ => self.shape().overlaps(other.shape(), offset) && other.shape().overlaps(self.shape(), -offset),
+        }
+    }
+}
+
 impl World {
+    /// Every collider that takes part, with its fields.
+    pub fn colliders(&self, collider: ComponentId) -> impl Iterator<Item = (Row, &[u64])> {
+        self.rows().filter_map(move |row| {
+            let part = &self[row].parts[self[row].find(collider)?];
+            let takes_part = self[row].is_alive() && part.phase != Phase::New && !part.is_off && !self.is_paused(row);
+            takes_part.then(|| (row, self.part_fields(part)))
+        })
+    }
+
     /// Lists each overlapping pair as (older, younger). `limit` is on the pairs whose boxes overlap.
-    pub fn find_touches(&self, collider: ComponentId, limit: usize, pairs: &mut Vec<(Row, Row)>) -> Result<(), Crowd> {
-        let mut items: Vec<_> = self.rows().filter_map(|row| self.collider(row, collider)).collect();
-        let mut room = limit;
+    pub fn find_touches<'a>(
+        &self,
+        outlines: impl Iterator<Item = (Row, Outline<'a>)>,
+        limit: usize,
+        pairs: &mut Vec<(Row, Row)>,
+    ) -> Result<(), Crowd> {
+        let place = |(row, outline): (Row, Outline<'a>)| {
+            let (Bounds { min, max }, pos) = (outline.bounds(), self[row].pos());
+            let bounds = Bounds { min: pos + min, max: pos + max };
+            (bounds.min.is_finite() && bounds.max.is_finite() && min.cmplt(max).all())
+                .then_some((bounds, (row, outline)))
+        };
+        let (mut items, mut room) = (outlines.filter_map(place).collect::<Vec<_>>(), limit);
         pairs.clear();
         let search = each_pair(&mut items, &mut |&(a, shape_a), &(b, shape_b)| {
             if shape_a.overlaps(shape_b, self[b].pos() - self[a].pos()) {
@@ -35,26 +95,9 @@ impl World {
         Ok(())
     }
 
-    /// The centre and the shape of every collider that takes part.
-    pub fn colliders(&self, collider: ComponentId) -> impl Iterator<Item = (DVec2, Collider)> {
-        self.rows()
-            .filter_map(move |row| self.collider(row, collider))
-            .map(|(_, (row, shape))| (self[row].pos(), shape))
-    }
-
-    fn collider(&self, row: Row, collider: ComponentId) -> Option<(Bounds, (Row, Collider))> {
-        let actor = &self[row];
-        let part = &actor.parts[actor.find(collider)?];
-        let shape = Collider::read(self.part_fields(part))?;
-        let bounds = Bounds { min: actor.pos() - shape.reach(), max: actor.pos() + shape.reach() };
-        let has_area = bounds.min.is_finite() && bounds.max.is_finite() && shape.reach().cmpgt(DVec2::ZERO).all();
-        let takes_part = actor.is_alive() && part.phase != Phase::New && !part.is_off && !self.is_paused(row);
-        (has_area && takes_part).then_some((bounds, (row, shape)))
-    }
-
     /// The pairs that were found before the search gave up depend on its order, and whom to blame must not. So each
     /// breed is judged by how many times over its colliders would fill the box around them all.
-    fn crowd(&self, items: &[(Bounds, (Row, Collider))]) -> Crowd {
+    fn crowd(&self, items: &[(Bounds, (Row, Outline<'_>))]) -> Crowd {
         let mut breeds = BTreeMap::new();
         let mut sorted: Vec<_> = items.iter().collect();
         sorted.sort_unstable_by_key(|(_, (row, _))| *row);

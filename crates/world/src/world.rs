@@ -1,6 +1,6 @@
 //! The table of actors. Nothing leaves it, and no row moves, except in [`World::release`].
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
 use runewheel_vm::ComponentId;
@@ -45,6 +45,8 @@ pub struct World {
     pub memory_excess: u64,
     /// What scripts know of the player's data.
     pub data: PlayerData,
+    /// The values of the flags that the game's own binary takes, by name.
+    pub flags: BTreeMap<String, String>,
     /// Functions, each with a local that came while calls of it were waiting, and so may be blank in those. It only
     /// matters to a later edit, and is not hashed.
     pub blanks: BTreeSet<(String, String)>,
@@ -96,6 +98,7 @@ impl World {
             banned: BTreeSet::new(),
             memory_excess: 0,
             data: PlayerData::default(),
+            flags: BTreeMap::new(),
             blanks: BTreeSet::new(),
             actors: Vec::new(),
             released: 0,

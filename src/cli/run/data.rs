@@ -1,19 +1,21 @@
 //! The player's data on the disk.
 
 use std::path::PathBuf;
-use std::{fs, io};
+use std::{env, fs, io};
 
-use runewheel_content::{Folder, Manifest, read_limited};
+use runewheel_content::{Manifest, read_limited};
 use runewheel_game::{Store, folder_name};
 
 use super::LARGEST_STORED;
 use crate::cli::output::replace;
+use crate::game::Parts;
 
-/// A game's folder among the user's data. One that has neither an id nor a title goes by the name of its own folder.
-pub(super) fn usual_place(manifest: &Manifest, game: &Folder) -> Option<PathBuf> {
-    let name = match manifest.id() {
-        id if id == Manifest::default().id() => game.0.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
-        id => id.into(),
+/// A game's folder among the user's data. With neither an id nor a title, it goes by the name of its program or folder.
+pub(super) fn usual_place(manifest: &Manifest, game: &Parts) -> Option<PathBuf> {
+    let name = match (manifest.id(), game.assets.on_disk().filter(|_| !game.extension.is_rust_game)) {
+        (id, _) if id != Manifest::default().id() => id.into(),
+        (_, Some(folder)) => folder.0.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
+        (_, None) => env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned(),
     };
     Some(dirs::data_dir()?.join("runewheel").join(folder_name(&name)))
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use runewheel_content::{Files, Folder};
+use runewheel_game::rust::Extension;
 use runewheel_game::{Cartridge, Errors};
 
 /// How long the files must be left alone before they are read. An editor saves in several steps.
@@ -19,6 +20,7 @@ const RETRY: Duration = Duration::from_millis(100);
 
 pub(super) struct Watch {
     folder: Folder,
+    extension: Rc<Extension>,
     /// The files and folders that loading has looked at. A change to anything else, such as a replay, is no edit.
     asked: RefCell<BTreeSet<PathBuf>>,
     watcher: notify::Result<RecommendedWatcher>,
@@ -27,9 +29,9 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(folder: Folder) -> Self {
+    pub(super) fn new(folder: Folder, extension: Rc<Extension>) -> Self {
         let watcher = Err(notify::Error::watch_not_found());
-        Self { folder, asked: RefCell::default(), watcher, events: channel().1, due: None }
+        Self { folder, extension, asked: RefCell::default(), watcher, events: channel().1, due: None }
     }
 
     /// Why edits will not be noticed, if they will not.
@@ -43,7 +45,7 @@ impl Watch {
         let watcher = notify::recommended_watcher(sender);
         self.watcher = watcher.and_then(|mut it| it.watch(&root, RecursiveMode::Recursive).map(|()| it));
         self.events = events;
-        let cartridge = Cartridge::load(self);
+        let cartridge = Cartridge::load_with(self, &self.extension);
         if let Ok(watcher) = &mut self.watcher {
             let asked = self.asked.get_mut().iter().filter(|path| !path.starts_with(&root));
             let linked: BTreeSet<_> = asked.filter_map(|path| path.parent()).collect();

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::{ComponentId, Value};
-use runewheel_world::builtin::{ACTOR, alternative};
+use runewheel_world::builtin::{ACTOR, alternatives};
 use runewheel_world::{BreedId, GroupId};
 
 use super::edit::FieldEdits;
@@ -114,7 +114,9 @@ impl Resolver<'_> {
                     .or_help(Some(help))
             });
         } else if !(self.schemas.is_unreadable)(key) {
-            self.errors.report(|| *entry.unknown("there is no component", &components));
+            let note = format!("if it is written in Rust, add `.component::<{key}>()` to the `Game`");
+            let notes = Vec::from_iter(self.schemas.is_rust_game.then_some(note));
+            self.errors.report(|| Diagnostic { notes, ..*entry.unknown("there is no component", &components) });
         }
     }
 
@@ -127,7 +129,7 @@ impl Resolver<'_> {
                         .iter()
                         .any(|it| it.key == record.fields[other].name && !matches!(it.value.kind, Kind::Bool(false)))
                 };
-                match alternative(record, at).filter(|&other| other < at && is_given(other) && is_given(at)) {
+                match alternatives(record, at).find(|&other| other < at && is_given(other) && is_given(at)) {
                     Some(other) => {
                         let message = format!(
                             "a {} cannot have both `{}` and `{}`",
@@ -158,7 +160,7 @@ impl Resolver<'_> {
             for &(at, ref edit) in edits {
                 let value = self.schemas.apply(edit, fields[at].take(), record.fields[at].ty);
                 let value = self.keep(value, &mut false).unwrap_or(Defaults::UNKNOWN);
-                if let Some(other) = alternative(record, at).filter(|_| value != Value::Optional(None)) {
+                for other in alternatives(record, at).filter(|_| value != Value::Optional(None)) {
                     fields[other] = Some(Value::Optional(None));
                 }
                 fields[at] = Some(value);

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::components::{SETTINGS, apply_settings, settings};
 use super::{UNIT, VEC2};
-use crate::handlers::{Cx, send};
+use crate::handlers::{self, Cx};
 use crate::stage::Stage;
 use crate::templates;
 
@@ -131,13 +131,10 @@ fn spawn(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 fn deliver(cx: &mut Cx<'_>, call: Call<'_>, offset: usize, rows: impl Iterator<Item = Row>) -> Result<(), Fault> {
     let event = call.import.params[offset];
     let arguments = SmallVec::<[u64; 8]>::from_slice(cx.slots(call, offset..offset + cx.program.types().width(event)));
-    for row in rows {
-        if cx.host.world[row].is_alive() {
-            cx.machine.fuel.burn(4 + 2 * cx.host.world[row].parts().len())?;
-            send(cx, row, event, &arguments)?;
-        }
-    }
-    Ok(())
+    handlers::deliver(cx, rows, event, |_, out| {
+        out.extend_from_slice(&arguments);
+        Ok(())
+    })
 }
 
 /// Gives a list of those of `rows` that are listed.

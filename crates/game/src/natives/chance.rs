@@ -5,6 +5,7 @@ use std::ops::Range;
 use runewheel_vm::{Effect, Fault, Natives, Shape, inner};
 
 use super::UNIT;
+use crate::rust::Random;
 use crate::stage::Stage;
 
 pub(super) fn add_to(natives: &mut Natives<Stage>) {
@@ -14,14 +15,11 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         "random(range)",
         "One of these ints, all equally likely. Faults if there are none.",
         |stage: &mut Stage, range: Range<i64>| {
-            if range.is_empty() {
-                return Err(format!("there is no int in {range:?}"));
-            }
-            Ok(range.start.wrapping_add_unsigned(stage.world.chance.below(range.end.abs_diff(range.start))))
+            i64::draw(range.clone(), &mut stage.world.chance).ok_or_else(|| format!("there is no int in {range:?}"))
         },
     );
     natives.add("random(range)", "A float between the two.", |stage: &mut Stage, range: Range<f64>| {
-        range.start + stage.world.chance.fraction() * (range.end - range.start)
+        stage.world.chance.between(range)
     });
     natives.add(
         "chance(probability)",

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use runewheel_vm::{Call, ComponentId, Effect, Fault, Host, Natives, Program, Scalar, Shape, Type, TypeId, Variable};
-use runewheel_world::builtin::{ACTOR, alternative};
+use runewheel_world::builtin::{ACTOR, alternatives};
 use runewheel_world::{ActorId, BreedId, Row};
 
 use super::UNIT;
@@ -94,7 +94,7 @@ pub(super) fn apply_settings(cx: &mut Cx<'_>, call: Call<'_>, row: Row) {
         for &(field, ty) in given {
             let value = smallvec::SmallVec::<[u64; 4]>::from_slice(cx.slots(call, offset..offset + types.width(ty)));
             let Some(fields) = cx.host.world.fields_mut(row, component) else { continue };
-            if let Some(other) = alternative(record, field as usize).filter(|_| value.last() == Some(&1)) {
+            for other in alternatives(record, field as usize).filter(|_| value.last() == Some(&1)) {
                 fields[types.slots(record, other)].fill(0);
             }
             fields[types.slots(record, field as usize)].copy_from_slice(&value);
@@ -110,29 +110,39 @@ fn get(cx: &mut Cx<'_>, call: Call<'_>, owner: ActorId) -> Result<(), Fault> {
 
 /// The result is the actor's own id, which is already in its place.
 fn add(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
-    let (row, types) = (cx.host.row(cx.get(call, 0))?, cx.program.types());
+    let row = cx.host.row(cx.get(call, 0))?;
     let (component, given, _) = settings(cx.program, call).next().expect("its signature has one");
-    let (record, actor) = (&types.components[component.index()], &cx.host.world[row]);
-    if let Some(part) = actor.find(component) {
-        cx.host.world.set_leaving(row, part, false);
-    } else if component != ACTOR {
-        let cartridge = Rc::clone(&cx.host.cartridge);
-        let (id, template) =
-            cartridge.templates.defaults(component).ok_or_else(|| Fault::new("the game has not started yet"))?;
-        let needs = &cx.host.cartridge.handlers[component.index()].needs;
-        if let Some(sibling) = needs.iter().find(|&&it| it != component && cx.host.world.fields(row, it).is_none()) {
-            let sibling = &types.components[sibling.index()].name;
-            return Err(Fault::new(format_args!("{} needs {sibling}, which this actor does not have", record.name)));
-        } else if let Some(&unset) =
-            template.unset.iter().find(|&&at| !given.iter().any(|&(field, _)| field as usize == at))
-        {
-            return Err(Fault::new(format_args!(
-                "`{}.{}` has no default, so it must be given",
-                record.name, record.fields[unset].name
-            )));
-        }
-        templates::add(cx, row, id, template)?;
-    }
+    give_component(cx, row, component, |at| given.iter().any(|&(field, _)| field as usize == at))?;
     apply_settings(cx, call, row);
     Ok(())
+}
+
+/// Sees to it that an actor has a component, and keeps it. The caller goes on to set the fields that `is_given`.
+pub(crate) fn give_component(
+    cx: &mut Cx<'_>,
+    row: Row,
+    component: ComponentId,
+    is_given: impl Fn(usize) -> bool,
+) -> Result<(), Fault> {
+    if let Some(part) = cx.host.world[row].find(component) {
+        cx.host.world.set_leaving(row, part, false);
+        return Ok(());
+    } else if component == ACTOR {
+        return Ok(());
+    }
+    let (cartridge, records) = (Rc::clone(&cx.host.cartridge), &cx.program.types().components);
+    let (id, template) =
+        cartridge.templates.defaults(component).ok_or_else(|| Fault::new("the game has not started yet"))?;
+    let (record, needs) = (&records[component.index()], &cartridge.handlers[component.index()].needs);
+    if let Some(sibling) = needs.iter().find(|&&it| it != component && cx.host.world.fields(row, it).is_none()) {
+        let sibling = &records[sibling.index()].name;
+        Err(Fault::new(format_args!("{} needs {sibling}, which this actor does not have", record.name)))
+    } else if let Some(&unset) = template.unset.iter().find(|&&at| !is_given(at)) {
+        Err(Fault::new(format_args!(
+            "`{}.{}` has no default, so it must be given",
+            record.name, record.fields[unset].name
+        )))
+    } else {
+        templates::add(cx, row, id, template)
+    }
 }

@@ -32,8 +32,27 @@ impl Stage {
         Ok(())
     }
 
-    fn remember(&mut self, key: &str, value: Lasting) -> Result<(), String> {
+    pub(crate) fn save_game(&mut self, slot: &str) -> Result<(), String> {
+        if self.world.data.slots.len() >= MOST_SLOTS && !self.world.data.slots.contains(slot) {
+            return Err(format!("there cannot be more than {MOST_SLOTS} save slots"));
+        }
+        self.cue(Cue::Save(checked(slot)?)).map(|()| _ = self.world.data.slots.insert(slot.into()))
+    }
+
+    pub(crate) fn load_game(&mut self, slot: &str) -> Result<(), String> {
+        match checked(slot)? {
+            slot if self.world.data.slots.contains(&slot) => self.cue(Cue::Load(slot)),
+            slot => Err(format!("there is no save in the slot {slot:?}; ask `has_save` first")),
+        }
+    }
+
+    pub(crate) fn remember(&mut self, key: &str, value: Lasting) -> Result<(), String> {
         let values = &mut self.world.data.values;
+        if let Lasting::String(text) = &value
+            && text.len() > LONGEST_TEXT
+        {
+            return Err(format!("a lasting string takes at most {LONGEST_TEXT} bytes, and this has {}", text.len()));
+        }
         if values.len() >= MOST_VALUES && !values.contains_key(key) {
             return Err(format!("no more than {MOST_VALUES} values can be remembered"));
         }
@@ -48,17 +67,9 @@ impl Stage {
 pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.section("Save slots");
     let doc = "Saves the whole game in this slot, when this tick is over.";
-    natives.add("save_game(slot)", doc, |stage: &mut Stage, slot: &str| {
-        if stage.world.data.slots.len() >= MOST_SLOTS && !stage.world.data.slots.contains(slot) {
-            return Err(format!("there cannot be more than {MOST_SLOTS} save slots"));
-        }
-        stage.cue(Cue::Save(checked(slot)?)).map(|()| _ = stage.world.data.slots.insert(slot.into()))
-    });
+    natives.add("save_game(slot)", doc, |stage: &mut Stage, slot: &str| stage.save_game(slot));
     let doc = "Goes on from that save, when this tick is over. Faults if the slot is empty.";
-    natives.add("load_game(slot)", doc, |stage: &mut Stage, slot: &str| match checked(slot)? {
-        slot if stage.world.data.slots.contains(&slot) => stage.cue(Cue::Load(slot)),
-        slot => Err(format!("there is no save in the slot {slot:?}; ask `has_save` first")),
-    });
+    natives.add("load_game(slot)", doc, |stage: &mut Stage, slot: &str| stage.load_game(slot));
     natives.add("delete_save(slot)", "Empties the slot.", |stage: &mut Stage, slot: &str| {
         stage.cue(Cue::Delete(checked(slot)?)).map(|()| _ = stage.world.data.slots.remove(slot))
     });
@@ -80,9 +91,8 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.add("remember(key, value)", "The same.", |stage: &mut Stage, key: &str, value: bool| {
         stage.remember(key, Lasting::Bool(value))
     });
-    natives.add("remember(key, value)", "The same.", |stage: &mut Stage, key: &str, value: &str| match value.len() {
-        ..=LONGEST_TEXT => stage.remember(key, Lasting::String(value.into())),
-        len => Err(format!("a lasting string takes at most {LONGEST_TEXT} bytes, and this has {len}")),
+    natives.add("remember(key, value)", "The same.", |stage: &mut Stage, key: &str, value: &str| {
+        stage.remember(key, Lasting::String(value.into()))
     });
     natives.add("forget(key)", "Drops it.", |stage: &mut Stage, key: &str| _ = stage.world.data.values.remove(key));
 

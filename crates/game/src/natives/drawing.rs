@@ -22,8 +22,6 @@ impl AlignId {
 
 const FUEL_PER_SHAPE: usize = 64;
 const PIXELS_PER_FUEL: f64 = 2.0;
-const WHITE: Color = Color([255; 4]);
-const LARGEST_TEXT_SCALE: i64 = 64;
 
 fn canvas(canvas: &mut Option<Canvas>) -> Result<&mut Canvas, Fault> {
     canvas.as_mut().ok_or_else(|| Fault::new("only `on draw` can draw"))
@@ -62,7 +60,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         },
     );
     natives.add_raw("draw_text(text, pos)", "White text, whose top is at `pos`.", [STRING, VEC2], UNIT, |cx, call| {
-        text(cx, call, WHITE)
+        text(cx, call, Color::WHITE)
     });
     natives.add_raw(
         "draw_text(text, pos, color)",
@@ -72,7 +70,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         |cx, call| text(cx, call, cx.get(call, 3)),
     );
     natives.add_raw("draw_sprite(image, center)", "An image.", [ImageId::SHAPE, VEC2], UNIT, |cx, call| {
-        sprite(cx, call, 0.0, DVec2::ONE, WHITE)
+        sprite(cx, call, 0.0, DVec2::ONE, Color::WHITE)
     });
     let (doc, params) = (
         "An image, turned, stretched and tinted. A negative scale flips it.",
@@ -102,9 +100,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.add(
         "text_scale(scale)",
         "How many times enlarged text is, from 1 to 64.",
-        |stage: &mut Stage, scale: i64| {
-            pen(stage).map(|pen| pen.text_scale = scale.clamp(1, LARGEST_TEXT_SCALE) as u32)
-        },
+        |stage: &mut Stage, scale: i64| pen(stage).map(|pen| pen.set_text_scale(scale)),
     );
     natives.mark_from(first, Effect::Draws);
 }

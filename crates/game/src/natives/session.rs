@@ -1,7 +1,7 @@
 //! Time, input and output.
 
 use glam::DVec2;
-use runewheel_vm::{Effect, Natives, Shape};
+use runewheel_vm::{Effect, Fault, Natives, Shape};
 use runewheel_world::{ActionId, Keeper};
 
 use super::UNIT;
@@ -12,6 +12,16 @@ use crate::stage::Stage;
 /// What a line costs of the tick's output, besides its text.
 const BYTES_PER_LINE: u64 = 8;
 
+impl Stage {
+    pub(crate) fn print(&mut self, line: String) -> Result<(), Fault> {
+        if self.canvas.is_none() {
+            self.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?;
+        }
+        self.tell(Report::Print(line));
+        Ok(())
+    }
+}
+
 pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.section("The game");
     let doc = "Writes one line, with a space between the values.";
@@ -21,13 +31,11 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
             line.extend((position > 0).then_some(' '));
             cx.display(call, slots.start, ty, &mut line)?;
         }
-        match cx.host.canvas {
+        if cx.host.canvas.is_some() {
             // Drawing must leave the budget alone, so it pays in fuel.
-            Some(_) => cx.machine.fuel.burn(line.len().saturating_add(BYTES_PER_LINE as usize).saturating_mul(200))?,
-            None => cx.host.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?,
+            cx.machine.fuel.burn(line.len().saturating_add(BYTES_PER_LINE as usize).saturating_mul(200))?;
         }
-        cx.host.tell(Report::Print(line));
-        Ok(())
+        cx.host.print(line)
     });
     print.with(Effect::Reads);
     natives.add("tick()", "The number of this tick, counting from 1.", |stage: &Stage| stage.world.tick() as i64);
@@ -52,9 +60,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.add("released(action)", doc, |stage: &Stage, action: ActionId| stage.world.actions.released(action));
     let doc = "-1.0, 0.0 or 1.0. A tap that is over within one tick counts for that tick.";
     natives.add("axis(negative, positive)", doc, |stage: &Stage, negative: ActionId, positive: ActionId| {
-        let amount =
-            |action| f64::from(u8::from(stage.world.actions.held(action) || stage.world.actions.pressed(action)));
-        amount(positive) - amount(negative)
+        stage.world.actions.axis(negative, positive)
     });
     for (usage, doc, is_down) in [
         ("press(action)", "In a test, makes the action go down before the next tick.", true),

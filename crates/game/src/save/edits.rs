@@ -10,7 +10,7 @@ use runewheel_world::{ActorId, BreedId};
 use crate::Cartridge;
 
 /// The most steps that are spent on comparing outlines in one load. Past that, every edited wait is in doubt.
-const MOST_COMPARING: usize = 200_000_000;
+const MOST_COMPARING: usize = 100_000_000;
 
 pub(super) struct Changes<'a> {
     cartridge: &'a Cartridge,

@@ -117,6 +117,7 @@ fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
         return Err(Loss::Refused(format!("it has more than {} actors (limits.actors)", limits.actors)));
     }
     world.reopen(&save.counters, save.actors.iter().map(|actor| actor.id)).map_err(Loss::Invalid)?;
+    cartridge.rust.extension.check_flags(&world.flags).map_err(Loss::Refused)?;
     world.memory_excess = world.memory_excess.min(limits.memory);
     restore_switches(&cartridge, save, &mut world);
 

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use runewheel_draw::{Align, Frame, LINE_HEIGHT, Rgba, Text, text_width};
-use runewheel_world::builtin::Collider;
+use runewheel_world::{Rectangle, Shape};
 
 use crate::picture::single;
 
@@ -83,7 +83,7 @@ impl<'a> Overlay<'a> {
             self.top = self.top.max(self.bottom - (count as u32 * LINE_HEIGHT * self.scale) as f32);
         }
         lines.iter().for_each(|line| self.at_top(line, if line.starts_with('>') { YELLOW } else { GREY }, SHADE));
-        self.outline(place, Collider::Rect(DVec2::splat(10.0)), YELLOW);
+        self.outline(&trace(&Rectangle { size: DVec2::splat(20.0) }, place), YELLOW);
     }
 
     /// A line at the bottom, whose left part is lit.
@@ -94,19 +94,25 @@ impl<'a> Overlay<'a> {
         self.bottom -= height;
     }
 
-    /// The edge of a shape whose centre is at this place in the picture.
-    pub(super) fn outline(&mut self, center: DVec2, shape: Collider, color: Rgba) {
-        const DOTS: u32 = 24;
-        match shape {
-            Collider::Rect(half) => {
-                let ([x, y], [width, height]) = (single(center - half), single(2.0 * half));
-                [y, y + height - 1.0].into_iter().for_each(|y| self.frame.rect(ON_TOP, [x, y], [width, 1.0], color));
-                [x, x + width - 1.0].into_iter().for_each(|x| self.frame.rect(ON_TOP, [x, y], [1.0, height], color));
+    /// Lines from each of these places in the picture to the next, and back to the first.
+    pub(super) fn outline(&mut self, corners: &[DVec2], color: Rgba) {
+        const MOST_DOTS: f64 = 40.0;
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)).filter(|(from, to)| from != to) {
+            if from.x == to.x || from.y == to.y {
+                self.frame.rect(ON_TOP, single(from.min(to) - 0.5), single((to - from).abs() + 1.0), color);
+                continue;
             }
-            Collider::Circle(radius) => (0..DOTS).for_each(|dot| {
-                let along = DVec2::from_angle(std::f64::consts::TAU * f64::from(dot) / f64::from(DOTS));
-                self.frame.rect(ON_TOP, single(center + along * radius - 0.5), [1.0; 2], color);
-            }),
+            let dots = from.distance(to).ceil().min(MOST_DOTS);
+            for dot in 0..dots as u32 {
+                self.frame.rect(ON_TOP, single(from.lerp(to, f64::from(dot) / dots) - 0.5), [1.0; 2], color);
+            }
         }
     }
+}
+
+/// Points around the edge of a shape that lies at `place`.
+pub(super) fn trace(shape: &dyn Shape, place: DVec2) -> Vec<DVec2> {
+    const DIRECTIONS: u32 = 24;
+    let direction = |nth| DVec2::from_angle(std::f64::consts::TAU * (f64::from(nth) + 0.5) / f64::from(DIRECTIONS));
+    (0..DIRECTIONS).map(|nth| place + shape.furthest(direction(nth))).collect()
 }

@@ -38,7 +38,7 @@ impl Store for Disk {
 
 impl Disk {
     pub(crate) fn plan(&self) -> Plan {
-        Plan { store: Some(Box::new(self.clone())), records: true, rewinds: true, verifies: false }
+        Plan { store: Some(Box::new(self.clone())), records: true, rewinds: true, ..Plan::default() }
     }
 
     /// Plays a game whose one component has this body.

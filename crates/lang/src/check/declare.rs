@@ -174,7 +174,8 @@ impl<'a> Checker<'a> {
         for field in self.limited(&record.fields, MAX_FIELDS, "fields", |it| it.name.span) {
             let ast::Field { name, constant, ty, default, .. } = field;
             let ty = self.ty(ty);
-            let has_default = default.is_some() || (is_component && self.empty_value(ty, name.span).is_some());
+            let may_be_empty = is_component || matches!(self.kind(ty), Type::Optional(_));
+            let has_default = default.is_some() || (may_be_empty && self.empty_value(ty, name.span).is_some());
             let default = has_default.then(|| {
                 let function = format!("default {}.{}", record.name.text, name.text);
                 self.add_unit(function, Vec::new(), ty, Code::Default(field), Role::Constant)

@@ -18,10 +18,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowId};
 
-pub use self::screen::Renderer;
 use self::{keys::Keys, screen::Screen};
 use crate::clock::Clock;
-use crate::{Error, Message, Playable, Settings, printable};
+use crate::{Error, Message, Playable, Renderer, Settings, printable};
 
 /// Whether there seems to be a display to open a window on.
 pub fn has_display() -> bool {

@@ -9,19 +9,7 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::{cpu::CpuScreen, gpu::GpuScreen};
-use crate::Error;
-
-/// What draws the picture in a window.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Renderer {
-    /// The GPU if there is one that works; otherwise the CPU, with a line on standard error to say so.
-    #[default]
-    Auto,
-    /// The GPU, or an error.
-    Gpu,
-    /// The CPU rasteriser.
-    Cpu,
-}
+use crate::{Error, Renderer};
 
 /// A GPU that fails on this many frames in a row, though opened afresh for each, is given up.
 const GPU_ATTEMPTS: u32 = 3;

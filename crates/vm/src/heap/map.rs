@@ -181,6 +181,22 @@ impl Heap {
         Ok(reference)
     }
 
+    /// A new map of these keys and values, which lie side by side.
+    pub fn map_of(&mut self, types: &Types, layout: TypeId, slots: &[u64]) -> Result<u64, Fault> {
+        let map = self.new_map(types, layout)?;
+        let Map { key_width, stride, .. } = *self.map(map);
+        for (key, value) in slots.chunks_exact((stride - 1).max(1)).map(|entry| entry[..stride - 1].split_at(key_width))
+        {
+            self.insert(map, &self.search(types, map, key), key, value)?;
+        }
+        Ok(map)
+    }
+
+    /// The slots of each key of a map and of its value, in order.
+    pub fn entries(&self, map: u64) -> impl Iterator<Item = (&[u64], &[u64])> {
+        self.map(map).entries()
+    }
+
     /// A map with the same entries, which is not frozen.
     pub(crate) fn copy_map(&mut self, map: u64) -> Result<u64, Fault> {
         self.meter.charge(0, self.map(map).size())?;

@@ -1,0 +1,39 @@
+//! `embed!("folder")`.
+
+use std::env;
+use std::path::PathBuf;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Error, LitStr, Result};
+use walkdir::{DirEntry, WalkDir};
+
+/// What a game's folder can hold.
+const GAME: [&str; 5] = ["game.toml", "breeds", "scripts", "tests", "sprites"];
+
+pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
+    let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(folder.value());
+    let fail = |cause: &dyn std::fmt::Display| Error::new_spanned(folder, format!("cannot embed this folder: {cause}"));
+    if !root.join("game.toml").is_file() {
+        return Err(fail(&format_args!("there is no `{}`", root.join("game.toml").display())));
+    }
+    // The folder may also hold source, or be the crate's own.
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_the_games = entry.depth() > 1 || GAME.contains(&&*name);
+        is_the_games && !name.starts_with(['.', '#', '~']) && !name.ends_with('~') && !name.ends_with(".rs")
+    };
+    let mut files = Vec::new();
+    for entry in
+        WalkDir::new(&root).min_depth(1).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted)
+    {
+        let entry = entry.map_err(|error| fail(&error))?;
+        if entry.file_type().is_file() {
+            let parts: Vec<_> = entry.path().iter().rev().take(entry.depth()).map(|it| it.to_string_lossy()).collect();
+            let (name, path) = (Vec::from_iter(parts.into_iter().rev()).join("/"), entry.path().to_string_lossy());
+            files.push(quote!((#name, ::core::include_bytes!(#path))));
+        }
+    }
+    let root = root.to_string_lossy();
+    Ok(quote!(::runewheel::internal::embedded(::core::cfg!(debug_assertions).then_some(#root), &[#(#files),*])))
+}

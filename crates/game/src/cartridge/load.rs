@@ -1,0 +1,242 @@
+//! Loading: names first, then scripts, which may use those names, then breeds, which fill the scripts' components.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use runewheel_content::{Breed, BreedFiles, Defaults, Files, Images, Limits, Manifest, Reader, Schemas};
+use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
+use runewheel_vm::{
+    DEFAULT_OPERANDS, Field, Interface, Memory, Module, Natives, Program, Record, Types, Value, Vocabulary,
+};
+use runewheel_world::builtin::{self, Collider, ImageId, Sprite};
+use runewheel_world::{ActionId, BreedId, GroupId};
+
+use super::{Cartridge, Digests, Errors};
+use crate::Game;
+use crate::handlers::{Handlers, host_events};
+use crate::natives::AlignId;
+use crate::rust::{Extension, Linked};
+use crate::stage::Stage;
+use crate::templates::Templates;
+
+/// What errors call the declarations of a program's Rust types.
+const RUST_SOURCE: &str = "(declared in Rust)";
+
+/// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
+fn interface(natives: &Natives<Stage>) -> Interface {
+    let open = |source| Vocabulary { open: true, source, ..Vocabulary::default() };
+    // Breeds come first, since the owner of a component can stand for a name of the first kind.
+    let vocabularies = [
+        (BreedId::KIND, open("breeds are defined in the files under breeds/")),
+        (GroupId::KIND, open("list it in `groups` in game.toml")),
+        (ImageId::KIND, open("images are the PNG files under sprites/")),
+        (ActionId::KIND, open("add it under `[input]` in game.toml")),
+        (AlignId::KIND, Vocabulary { names: AlignId::NAMES.map(String::from).into(), ..Vocabulary::default() }),
+    ];
+    let fields = |fields: Vec<builtin::Field>| fields.into_iter().map(|(name, shape, _)| (name, shape)).collect();
+    Interface {
+        natives: natives.signatures().to_vec(),
+        vocabularies: vocabularies.into(),
+        components: builtin::components().map(|(name, declared)| (name, fields(declared))).into(),
+        events: host_events(),
+        ..Interface::default()
+    }
+}
+
+/// The defaults of every struct and component. `scripted` gives those that a script declares.
+fn defaults(types: &Types, mut scripted: impl FnMut(&Record, &Field) -> Option<Value>) -> Defaults {
+    let hosted = builtin::components();
+    let mut of = |record: &Record| match hosted.iter().find(|(name, _)| record.hosted && *name == record.name) {
+        Some((_, fields)) => fields.iter().map(|(_, _, default)| Some(default.clone())).collect(),
+        None => record.fields.iter().map(|field| scripted(record, field)).collect(),
+    };
+    Defaults {
+        components: types.components.iter().map(&mut of).collect(),
+        structs: types.structs.iter().map(of).collect(),
+    }
+}
+
+impl Cartridge {
+    /// Reads and checks a whole game.
+    pub fn load(files: &dyn Files) -> Result<Rc<Self>, Errors> {
+        Self::load_with(files, &Rc::default())
+    }
+
+    /// The same, with what a Rust program adds to it.
+    pub fn load_with(files: &dyn Files, extension: &Rc<Extension>) -> Result<Rc<Self>, Errors> {
+        let mut reader = Reader::new(files);
+        let (manifest, images, written) =
+            (Manifest::read(&mut reader), Images::read(&mut reader), BreedFiles::read(&mut reader));
+        let mut interface = interface(&extension.natives);
+        // A file that cannot be read might have defined any name, and its one error is enough.
+        let mut fill = |kind, names, open| {
+            interface.vocabularies.entry(kind).and_modify(|it| (it.names, it.open) = (names, open)).index()
+        };
+        let stated = manifest.as_ref().and_then(|manifest| manifest.groups.clone());
+        let are_groups_unknown = manifest.is_none() || (stated.is_none() && written.is_incomplete);
+        fill(BreedId::KIND, written.names(), written.is_incomplete);
+        fill(GroupId::KIND, stated.unwrap_or_else(|| written.groups()), are_groups_unknown);
+        fill(ImageId::KIND, images.names.clone(), false);
+        fill(ActionId::KIND, manifest.iter().flat_map(|it| it.input.keys().cloned()).collect(), manifest.is_none());
+        interface.mentioned = written.strings();
+        let manifest = manifest.unwrap_or_default();
+
+        let paths = reader.list("scripts", "spell").into_iter().chain(reader.list("tests", "spell"));
+        let declared =
+            (!extension.source().is_empty()).then(|| Ok(reader.sources.add(RUST_SOURCE, extension.source())));
+        let scripts: Vec<_> = declared.into_iter().chain(paths.map(|path| reader.text(&path))).collect();
+        let readable: Vec<_> = scripts.iter().flatten().copied().collect();
+        let Reader { sources, mut errors, .. } = reader;
+        let former_breeds = written.former_names(&mut errors);
+        let Compiled { module, unreadable, notes } =
+            runewheel_lang::compile(&sources, &readable, &interface, &mut errors);
+        let is_unreadable = |name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
+        let resolve = |module: &Module, defaults: &Defaults, errors: &mut Diagnostics| {
+            let schemas = Schemas {
+                module,
+                interface: &interface,
+                defaults,
+                is_unreadable: &is_unreadable,
+                is_rust_game: extension.is_rust_game,
+            };
+            let breeds = written.resolve(&schemas, errors);
+            (start_breeds(&manifest, &schemas, &breeds, errors), breeds)
+        };
+        if !errors.is_empty() {
+            // The scripts cannot run to give their defaults, but the breeds can still be checked.
+            let defaults = defaults(&module.types, |record, field| {
+                (field.default.is_some() || extension.declares(&record.name)).then_some(Defaults::UNKNOWN)
+            });
+            resolve(&module, &defaults, &mut errors);
+            return Err(Errors::new(errors, sources));
+        }
+
+        let digests = Digests::new(&sources, &readable, &images);
+        let mut cartridge = Self::link(module, &interface, extension, sources, manifest.clone())?;
+        (cartridge.start, cartridge.breeds) = resolve(cartridge.program.module(), &cartridge.defaults, &mut errors);
+        if !errors.is_empty() {
+            return Err(Errors::new(errors, cartridge.sources));
+        }
+        Self { images, digests, notes, former_breeds, ..cartridge }.finish()
+    }
+
+    /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
+    pub fn script(name: &str, bytes: &[u8], fuel: Option<u64>) -> Result<Rc<Self>, Errors> {
+        let (extension, mut sources, mut errors) =
+            (Rc::<Extension>::default(), Sources::default(), Diagnostics::default());
+        let interface = interface(&extension.natives);
+        let module = if Module::is_bytecode(bytes) {
+            let module = Module::from_bytes(bytes);
+            let module = module.map_err(|it| {
+                Errors::one(Diagnostic::new(None, format!("{name}: {}", it.message)), Sources::default())
+            })?;
+            sources = Sources::named(&module.files);
+            module
+        } else {
+            let file = sources.decode(name, bytes).map_err(|error| errors.push(error));
+            runewheel_lang::compile(&sources, &Vec::from_iter(file), &interface, &mut errors).module
+        };
+        if !errors.is_empty() {
+            return Err(Errors::new(errors, sources));
+        }
+        let limits = Limits { fuel: fuel.unwrap_or(Limits::NONE.fuel), ..Limits::NONE };
+        Self::link(module, &interface, &extension, sources, Manifest { limits, ..Manifest::default() })?.finish()
+    }
+
+    /// A cartridge that has scripts and their defaults, and no breeds or images yet.
+    fn link(
+        module: Module,
+        interface: &Interface,
+        extension: &Rc<Extension>,
+        sources: Sources,
+        manifest: Manifest,
+    ) -> Result<Self, Errors> {
+        let program = match Program::link(module, interface, DEFAULT_OPERANDS) {
+            Ok(program) => program,
+            Err(refusal) => return Err(Errors::one(refusal, sources)),
+        };
+        let hosted = |name| program.types().hosted(name).expect("linking declares the engine's components");
+        let (sprite, collider, mut handlers) =
+            (hosted(Sprite::NAME), hosted(Collider::NAME), Handlers::of_all(program.module()));
+        let bare = Rc::new(Self {
+            rust: Linked::new(extension, program.module(), &mut handlers),
+            memory: Memory::new(&program),
+            outlines: vec![OnceCell::new(); program.module().functions.len()],
+            manifest,
+            program,
+            natives: extension.natives.clone(),
+            sources,
+            handlers,
+            sprite,
+            collider,
+            breeds: Vec::new(),
+            images: Images::default(),
+            defaults: Defaults::default(),
+            start: Vec::new(),
+            templates: Templates::default(),
+            digests: Digests::default(),
+            notes: Notes::default(),
+            former_breeds: IndexMap::new(),
+            landmarks: OnceCell::new(),
+        });
+
+        let mut scratch = Game::blank(Rc::clone(&bare), 0, Box::new(drop));
+        let mut fault = scratch.initialise(bare.constants()).err();
+        let mut defaults = defaults(bare.program.types(), |_, field| {
+            let default = field.default.filter(|_| fault.is_none())?;
+            scratch.evaluate(default, field.ty).map_err(|error| fault = Some(error)).ok()
+        });
+        let heap = &mut scratch.machine.memory.heap;
+        *heap.allowance() = usize::MAX;
+        let fault = fault.or_else(|| bare.rust.set_defaults(&bare.program, heap, &mut defaults).err());
+        let memory = scratch.into_memory();
+        let cartridge = Rc::into_inner(bare).expect("the only game that shared it is gone");
+        match fault {
+            None => Ok(Self { defaults, memory, ..cartridge }),
+            Some(fault) => {
+                Err(Errors::one(Diagnostic::from_fault(&fault, cartridge.program.module()), cartridge.sources))
+            }
+        }
+    }
+
+    /// Makes the templates, and with that all the data that its games share.
+    fn finish(mut self) -> Result<Rc<Self>, Errors> {
+        let heap = &mut self.memory.heap;
+        *heap.allowance() = self.manifest.limits.memory.try_into().unwrap_or(usize::MAX);
+        match Templates::new(self.program.types(), &self.defaults, &self.breeds, heap) {
+            Ok(templates) => self.templates = templates,
+            Err(span) => {
+                let error = Diagnostic::new(span, "the breeds hold too much data (limits.memory)");
+                return Err(Errors::one(error, self.sources));
+            }
+        }
+        heap.fix();
+        match self.rust.check_breeds(&self) {
+            diagnostics if diagnostics.is_empty() => Ok(Rc::new(self)),
+            diagnostics => Err(Errors { diagnostics, sources: self.sources }),
+        }
+    }
+}
+
+fn start_breeds(
+    manifest: &Manifest,
+    schemas: &Schemas<'_>,
+    breeds: &[Breed],
+    errors: &mut Diagnostics,
+) -> Vec<BreedId> {
+    let mut start = Vec::new();
+    for (name, span) in &manifest.start {
+        match schemas.name(BreedId::KIND, name, *span).map(|id| BreedId(id as u32)) {
+            Ok(id) if breeds.get(id.index()).is_some_and(|breed| breed.is_abstract) => {
+                errors.push(
+                    Diagnostic::new(*span, format!("`{name}` is abstract, so it cannot be spawned"))
+                        .help("name one of its children"),
+                );
+            }
+            Ok(id) => start.push(id),
+            Err(error) => _ = errors.push(*error),
+        }
+    }
+    start
+}

@@ -1,0 +1,28 @@
+//! What a Rust program adds to a game: components, events, shapes, natives and flags.
+//!
+//! A Rust type is declared to scripts as the Spell source that it would be, and its values lie in the same slots. So
+//! breeds, the checker, saves and the hash treat it as any other, and know nothing of Rust. A handler works on a copy,
+//! which is read before it runs and written back after. No other handler runs in between.
+
+mod builtin;
+mod canvas;
+mod component;
+mod context;
+mod data;
+mod extension;
+mod native;
+mod schema;
+mod values;
+mod view;
+
+pub use self::builtin::{Actor, Body, Breed, Collider, Image, Sprite};
+pub use self::canvas::Canvas;
+pub use self::component::{Component, Declaration};
+pub use self::context::{Context, Random};
+pub use self::data::{Data, Record, Sink, Source};
+pub(crate) use self::extension::Linked;
+pub use self::extension::{Extension, Flag};
+pub use self::native::Native;
+pub use self::schema::{Member, Schema};
+pub use self::values::Serde;
+pub use self::view::{Lasts, View};

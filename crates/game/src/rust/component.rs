@@ -1,0 +1,186 @@
+//! Components in Rust, and how their handlers are run.
+
+use std::marker::PhantomData;
+
+use runewheel_vm::{ComponentId, Fault, Scalar};
+use runewheel_world::{ActorId, Row};
+use smallvec::SmallVec;
+
+use super::extension::{Registered, Trigger};
+use super::{Actor, Canvas, Context, Extension, Record, Sink, Source, View};
+use crate::handlers::{Cx, Moment};
+
+/// A part of an actor: some fields, and what they do.
+///
+/// Breeds fill its fields, starting from its `Default`. Scripts can read and write them, and they are saved, replayed
+/// and rewound. So keep all that changes in fields, and nothing in statics.
+#[expect(unused_variables, reason = "the names are for the documentation")]
+pub trait Component: Record + Default {
+    /// States the siblings that it needs, and the events and actions that it handles.
+    fn declare(this: &mut Declaration<'_, Self>) {}
+
+    /// Runs in its first update.
+    fn start(&mut self, cx: &mut Context<'_>) {}
+
+    /// Runs in each update.
+    fn tick(&mut self, cx: &mut Context<'_>) {}
+
+    /// Runs in each tick in which its actor's collider overlaps another's.
+    fn touch(&mut self, cx: &mut Context<'_>, other: Actor) {}
+
+    /// Runs at the end of the tick in which its actor was destroyed.
+    fn destroy(&mut self, cx: &mut Context<'_>) {}
+
+    /// Runs for each frame.
+    fn draw(&self, canvas: &mut Canvas<'_>) {}
+}
+
+type Reaction<T> = fn(&mut T, &mut Context<'_>);
+
+/// What a [`Component`] needs and handles. It holds for as long as an actor has the component, so nothing is ever
+/// unsubscribed.
+pub struct Declaration<'a, T> {
+    extension: &'a mut Extension,
+    /// Its position among the extension's components.
+    index: usize,
+    needs: Vec<&'static str>,
+    /// Each with its action, and whether it is for a press.
+    reactions: Vec<(&'static str, bool, Reaction<T>)>,
+    component: PhantomData<T>,
+}
+
+impl<T: Component> Declaration<'_, T> {
+    /// A breed that has this component and lacks that sibling does not load. The sibling is registered too.
+    pub fn needs<Sibling: Component>(&mut self) -> &mut Self {
+        let index = self.extension.component::<Sibling>();
+        self.needs.push(self.extension.components[index].name);
+        self
+    }
+
+    /// Handles an event that Rust or a script sends. The event is registered too.
+    pub fn on<Event: Record>(&mut self, handler: fn(&mut T, &mut Context<'_>, Event)) -> &mut Self {
+        let event = self.extension.event::<Event>();
+        self.handle(Trigger::Event(event), move |cx, row, id, arguments| {
+            let event = read(cx, arguments)?;
+            run(cx, row, id, |this, cx| handler(this, cx, event))
+        })
+    }
+
+    /// Runs just before `tick`, in each tick in which this action went down.
+    pub fn on_press(&mut self, action: &'static str, handler: fn(&mut T, &mut Context<'_>)) -> &mut Self {
+        self.reactions.push((action, true, handler));
+        self
+    }
+
+    /// The same, when it came up.
+    pub fn on_release(&mut self, action: &'static str, handler: fn(&mut T, &mut Context<'_>)) -> &mut Self {
+        self.reactions.push((action, false, handler));
+        self
+    }
+
+    fn handle(
+        &mut self,
+        trigger: Trigger,
+        handler: impl Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault> + 'static,
+    ) -> &mut Self {
+        self.extension.handlers.push((self.index, trigger, Box::new(handler)));
+        self
+    }
+}
+
+/// Adds the declaration and the handlers of the component that has just been registered at `index`.
+pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
+    let mut this = Declaration::<T> { extension, index, needs: vec![], reactions: vec![], component: PhantomData };
+    T::declare(&mut this);
+    this.extension.schema.component::<T>(&this.needs);
+    let reactions = std::mem::take(&mut this.reactions);
+    this.extension.components[index].actions = reactions.iter().map(|&(action, ..)| action).collect();
+
+    this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| run(cx, row, id, T::start));
+    this.handle(Trigger::Moment(Moment::Destroy), |cx, row, id, _| run(cx, row, id, T::destroy));
+    this.handle(Trigger::Moment(Moment::Touch), |cx, row, id, arguments| {
+        run(cx, row, id, |this: &mut T, cx| this.touch(cx, Actor(ActorId::from_slot(arguments[0]))))
+    });
+    this.handle(Trigger::Moment(Moment::Tick), move |cx, row, id, _| {
+        run(cx, row, id, |this: &mut T, cx| {
+            for &(action, is_press, reaction) in &reactions {
+                if if is_press { cx.pressed(action) } else { cx.released(action) } {
+                    reaction(this, cx);
+                }
+            }
+            this.tick(cx);
+        })
+    });
+    this.handle(Trigger::Moment(Moment::Draw), |cx, row, id, _| {
+        let this: T = read_own(cx, row, id)?;
+        let me = cx.host.world[row].id;
+        let mut canvas = Canvas(View::new(cx, me, None));
+        this.draw(&mut canvas);
+        canvas.0.finish()
+    });
+}
+
+impl Registered {
+    pub(super) fn of<T: Component>(name: &'static str) -> Self {
+        Self {
+            rust: std::any::TypeId::of::<T>(),
+            name,
+            actions: Vec::new(),
+            default: |fields, sink| {
+                let mut slots = vec![0; T::SLOTS];
+                T::default().write_fields(|at| fields[at].ty, &mut slots, sink).map(|()| slots)
+            },
+            check: |slots, source| T::read_fields(slots, source).map(drop),
+            shape: None,
+        }
+    }
+}
+
+/// Reads some fields, and pays for that.
+#[inline]
+fn read<T: Record>(cx: &mut Cx<'_>, slots: &[u64]) -> Result<T, Fault> {
+    let mut source = Source::new(cx.program, &cx.machine.memory.heap, cx.machine.fuel);
+    let value = T::read_fields(slots, &mut source);
+    cx.machine.fuel = source.fuel;
+    value.map_err(within::<T>)
+}
+
+#[inline]
+fn read_own<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId) -> Result<T, Fault> {
+    let slots = SmallVec::<[u64; 16]>::from_slice(cx.host.world.fields(row, id).unwrap_or_default());
+    read(cx, &slots)
+}
+
+#[cold]
+pub(super) fn within<T: Record>(fault: Fault) -> Fault {
+    Fault::new(format_args!("in {}: {fault}", T::NAME))
+}
+
+/// Sets all the fields of a component that an actor has or, on a fault, none.
+#[inline]
+pub(super) fn write<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId, value: &T) -> Result<(), Fault> {
+    let (fields, Some(own)) = (&cx.program.types().components[id.index()].fields, cx.host.world.fields_mut(row, id))
+    else {
+        return Ok(());
+    };
+    let (mut slots, mut sink) =
+        (SmallVec::<[u64; 16]>::from_slice(own), Sink { program: cx.program, heap: &mut cx.machine.memory.heap });
+    value.write_fields(|at| fields[at].ty, &mut slots, &mut sink).map_err(within::<T>)?;
+    own.copy_from_slice(&slots);
+    Ok(())
+}
+
+/// Runs a handler on a copy of its component, and then writes that back and delivers what it has sent.
+#[inline]
+fn run<T: Component>(
+    cx: &mut Cx<'_>,
+    row: Row,
+    id: ComponentId,
+    handler: impl FnOnce(&mut T, &mut Context<'_>),
+) -> Result<(), Fault> {
+    let (mut this, me) = (read_own(cx, row, id)?, cx.host.world[row].id);
+    let mut context = Context::new(View::new(cx, me, Some(id)));
+    handler(&mut this, &mut context);
+    let written = write(&mut context.view.cx, row, id, &this);
+    context.finish(written)
+}

@@ -1,0 +1,257 @@
+//! The register of what a program adds, and that register joined to one version of the game's files.
+
+use std::any;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use runewheel_content::Defaults;
+use runewheel_lang::Diagnostic;
+use runewheel_vm::{ComponentId, Fault, Field, Fuel, Heap, Module, Natives, Program, Type, TypeId};
+use runewheel_world::{ActionId, BreedId, Row, Shape};
+
+use super::builtin::look_up;
+use super::component::{declare, within};
+use super::native::Invocation;
+use super::{Body, Collider, Component, Native, Record, Schema, Sink, Source, Sprite};
+use crate::Cartridge;
+use crate::handlers::{Cx, Handler, Handlers, Moment};
+use crate::natives::natives;
+use crate::stage::Stage;
+
+/// It is given its actor, its component and the arguments of its event.
+type RustHandler = Box<dyn Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault>>;
+type Read<T> = fn(&[u64], &mut Source<'_>) -> Result<T, Fault>;
+
+pub(super) enum Trigger {
+    Moment(Moment),
+    /// By its position among the extension's events.
+    Event(usize),
+}
+
+/// A type of component, without its type.
+pub(super) struct Registered {
+    pub(super) rust: any::TypeId,
+    pub(super) name: &'static str,
+    /// Those that it reacts to.
+    pub(super) actions: Vec<&'static str>,
+    pub(super) default: fn(&[Field], &mut Sink<'_>) -> Result<Vec<u64>, Fault>,
+    pub(super) check: Read<()>,
+    pub(super) shape: Option<Read<Box<dyn Shape>>>,
+}
+
+/// A flag of a game's own binary. Its value is part of the state.
+pub struct Flag {
+    /// Without the dashes.
+    pub name: String,
+    /// What `--help` calls its value. A switch has none.
+    pub value_name: Option<String>,
+    /// What `--help` says of it.
+    pub help: String,
+    /// Its value when it is not given.
+    pub default: String,
+    /// Gives a value as it is kept, or what is wrong with it.
+    pub parse: fn(&str) -> Result<String, String>,
+}
+
+/// All that a Rust program adds to a game.
+pub struct Extension {
+    pub(super) schema: Schema,
+    /// The engine's come first.
+    pub(super) components: Vec<Registered>,
+    events: Vec<(any::TypeId, String)>,
+    /// Each with its position among the components.
+    pub(super) handlers: Vec<(usize, Trigger, RustHandler)>,
+    /// The game's own come first, so that they win over one that a later release adds.
+    pub(crate) natives: Natives<Stage>,
+    own_natives: usize,
+    /// Its flags.
+    pub flags: Vec<Flag>,
+    /// Whether the game has a program of its own, even one that has added nothing.
+    pub is_rust_game: bool,
+}
+
+const BUILT_IN: usize = 3;
+
+impl Default for Extension {
+    fn default() -> Self {
+        let built_in: [_; BUILT_IN] = [
+            Registered::of::<Body>("Actor"),
+            Registered::of::<Sprite>("Sprite"),
+            Registered::of::<Collider>("Collider"),
+        ];
+        let (schema, events, handlers, own_natives, flags, is_rust_game) = Default::default();
+        Self {
+            schema,
+            components: built_in.into(),
+            events,
+            handlers,
+            natives: natives(),
+            own_natives,
+            flags,
+            is_rust_game,
+        }
+    }
+}
+
+impl Extension {
+    /// That of a game with a program of its own.
+    pub fn of_program() -> Self {
+        Self { is_rust_game: true, ..Self::default() }
+    }
+
+    /// Registers a component, unless it is already, and gives its position.
+    pub fn component<T: Component>(&mut self) -> usize {
+        self.components.iter().position(|known| known.rust == any::TypeId::of::<T>()).unwrap_or_else(|| {
+            self.components.push(Registered::of::<T>(T::NAME));
+            let index = self.components.len() - 1;
+            declare::<T>(self, index);
+            index
+        })
+    }
+
+    /// The same for an event.
+    pub fn event<T: Record>(&mut self) -> usize {
+        self.events.iter().position(|&(known, _)| known == any::TypeId::of::<T>()).unwrap_or_else(|| {
+            self.events.push((any::TypeId::of::<T>(), self.schema.event::<T>()));
+            self.events.len() - 1
+        })
+    }
+
+    /// Registers a component that gives its actor's collider a shape.
+    pub fn shape<T: Component + Shape>(&mut self) {
+        let index = self.component::<T>();
+        self.components[index].shape =
+            Some(|slots, source| Ok(Box::new(T::read_fields(slots, source).map_err(within::<T>)?)));
+    }
+
+    /// Adds a native.
+    pub fn native<Marker>(&mut self, usage: &str, body: impl Native<Marker>) {
+        let (params, result, effect) = body.declare(&mut self.schema);
+        self.natives.add_raw(usage, "", params, result, move |cx, call| body.call(Invocation(cx, call))).with(effect);
+        self.natives.move_last_to(self.own_natives);
+        self.own_natives += 1;
+    }
+
+    /// Its types, as Spell.
+    pub(crate) fn source(&self) -> &str {
+        &self.schema.source
+    }
+
+    /// Whether a component of this name is written in Rust.
+    pub(crate) fn declares(&self, component: &str) -> bool {
+        self.components[BUILT_IN..].iter().any(|known| known.name == component)
+    }
+
+    /// What is wrong with the values of flags that a save has.
+    pub(crate) fn check_flags(&self, values: &BTreeMap<String, String>) -> Result<(), String> {
+        self.flags.iter().try_for_each(|flag| {
+            let parsed = values.get(&flag.name).map(|value| (flag.parse)(value)).transpose();
+            parsed.map(drop).map_err(|cause| format!("its `--{}` is not allowed: {cause}", flag.name))
+        })
+    }
+}
+
+/// An extension, with the ids that its types have in one program.
+pub(crate) struct Linked {
+    pub(crate) extension: Rc<Extension>,
+    components: Vec<ComponentId>,
+    events: Vec<TypeId>,
+    shapes: Vec<(ComponentId, Read<Box<dyn Shape>>)>,
+}
+
+impl Linked {
+    /// `module` was compiled with the extension's source. Its handlers are added to the scripts'.
+    pub(crate) fn new(extension: &Rc<Extension>, module: &Module, handlers: &mut [Handlers]) -> Self {
+        let (types, missing) = (&module.types, "the extension's source declares it");
+        let component = |(index, known): (usize, &Registered)| {
+            let is_it =
+                |record: &runewheel_vm::Record| record.name == known.name && record.hosted == (index < BUILT_IN);
+            ComponentId::at(types.components.iter().position(is_it).expect(missing))
+        };
+        let event = |(_, name): &(_, String)| {
+            types.iter().find(|(_, ty)| matches!(ty, Type::Event(it, _) if it == name)).expect(missing).0
+        };
+        let components: Vec<_> = extension.components.iter().enumerate().map(component).collect();
+        let events: Vec<_> = extension.events.iter().map(event).collect();
+        for (id, (owner, trigger, _)) in (0..).zip(&extension.handlers) {
+            let handlers = &mut handlers[components[*owner].index()];
+            match *trigger {
+                Trigger::Moment(moment) => handlers.moments[moment as usize] = Some(Handler::Rust(id)),
+                Trigger::Event(event) => handlers.events.push((events[event], Handler::Rust(id))),
+            }
+        }
+        let shapes = components.iter().zip(&extension.components).filter_map(|(&id, known)| Some((id, known.shape?)));
+        Self { extension: Rc::clone(extension), shapes: shapes.collect(), components, events }
+    }
+
+    #[inline]
+    pub(super) fn component<T: Component>(&self) -> Option<ComponentId> {
+        let known = self.extension.components.iter().position(|known| known.rust == any::TypeId::of::<T>());
+        known.map(|index| self.components[index])
+    }
+
+    pub(super) fn event<T: Record>(&self) -> Option<TypeId> {
+        self.extension
+            .events
+            .iter()
+            .position(|&(known, _)| known == any::TypeId::of::<T>())
+            .map(|index| self.events[index])
+    }
+
+    /// Runs a handler of one of an actor's components.
+    #[inline]
+    pub(crate) fn run(cx: &mut Cx<'_>, handler: u32, row: Row, part: usize, arguments: &[u64]) -> Result<(), Fault> {
+        let (extension, component) =
+            (Rc::clone(&cx.host.cartridge.rust.extension), cx.host.world[row].parts()[part].component);
+        extension.handlers[handler as usize].2(cx, row, component, arguments)
+    }
+
+    /// The shape of an actor's first component that is one.
+    #[inline]
+    pub(crate) fn shape_of(&self, cx: &Cx<'_>, row: Row) -> Option<Result<Box<dyn Shape>, Fault>> {
+        let (read, slots) = self.shapes.iter().find_map(|&(id, read)| Some((read, cx.host.world.fields(row, id)?)))?;
+        Some(read(slots, &mut Source::new(cx.program, &cx.machine.memory.heap, Fuel(cx.host.grant().0))))
+    }
+
+    fn own(&self) -> impl Iterator<Item = (ComponentId, &Registered)> {
+        self.components.iter().copied().zip(&self.extension.components).skip(BUILT_IN)
+    }
+
+    /// Gives its components the defaults that they have in Rust, and checks the actions that they name.
+    pub(crate) fn set_defaults(
+        &self,
+        program: &Program,
+        heap: &mut Heap,
+        defaults: &mut Defaults,
+    ) -> Result<(), Fault> {
+        self.own().try_for_each(|(id, known)| {
+            let (record, name) = (&program.types().components[id.index()], known.name);
+            let blame = |place: &str, fault| Fault::new(format_args!("in the {place} of {name}: {fault}"));
+            for action in &known.actions {
+                look_up(program, ActionId::KIND, action).map_err(|fault| blame("`declare`", fault))?;
+            }
+            let slots = (known.default)(&record.fields, &mut Sink { program, heap })
+                .map_err(|fault| blame("`Default`", fault))?;
+            let values = program
+                .types()
+                .fields(record, false)
+                .map(|(field, at)| heap.read(program, field.ty, &slots[at]).map(Some));
+            values.collect::<Result<_, _>>().map(|values| defaults.components[id.index()] = values)
+        })
+    }
+
+    /// An error for each breed with a value that its Rust type cannot hold.
+    pub(crate) fn check_breeds(&self, cartridge: &Cartridge) -> Vec<Diagnostic> {
+        let check = |(id, breed): (u32, &runewheel_content::Breed)| {
+            cartridge.templates.of(BreedId(id)).filter(|(_, template)| template.unset.is_empty()).find_map(
+                |(_, template)| {
+                    let (_, known) = self.own().find(|&(id, _)| id == template.component)?;
+                    let mut source = Source::new(&cartridge.program, &cartridge.memory.heap, Fuel(i64::MAX));
+                    let fault = (known.check)(&template.fields, &mut source).err()?;
+                    Some(Diagnostic::new(breed.span, format!("in the {} of `{}`: {fault}", known.name, breed.name)))
+                },
+            )
+        };
+        (0..).zip(&cartridge.breeds).filter_map(check).collect()
+    }
+}

@@ -1,0 +1,256 @@
+//! What Rust code can see of a game.
+
+use std::any::type_name;
+use std::cell::OnceCell;
+use std::panic::Location;
+use std::str::FromStr;
+
+use glam::DVec2;
+use runewheel_lang::Diagnostic;
+use runewheel_vm::arithmetic::canonical_bits;
+use runewheel_vm::{ComponentId, Fault, Fuel, Scalar};
+use runewheel_world::{ActionId, ActorId, BreedId, GroupId, Lasting, Row};
+
+use super::builtin::look_up;
+use super::component::within;
+use super::{Actor, Component, Source};
+use crate::Game;
+use crate::handlers::Cx;
+
+/// A look at the running game. A [`Context`](super::Context) and a [`Canvas`](super::Canvas) have all of its methods.
+///
+/// A mistake, such as a misspelt name or the use of an actor that has gone, is a *fault*. The call then gives a blank
+/// answer and the handler goes on to its end. The fault is reported with the line of the call, and the component is
+/// switched off on that actor.
+pub struct View<'a> {
+    pub(super) cx: Cx<'a>,
+    me: ActorId,
+    /// The component of `me` whose handler has a copy of it.
+    running: Option<ComponentId>,
+    fault: OnceCell<Fault>,
+}
+
+/// No actor ever has this id.
+pub(super) const NOBODY: u64 = u64::MAX;
+
+#[cold]
+pub(super) fn unknown<T: AsRef<str>>(kind: &str, name: &str, known: impl IntoIterator<Item = T> + Clone) -> Fault {
+    let help = Diagnostic::new(None, "").suggest_or_list(name, known).help;
+    Fault::new(format_args!("there is no {kind} `{name}`{}", help.map_or(String::new(), |help| format!("; {help}"))))
+}
+
+impl Game {
+    /// Looks at the game from outside. The error is the report of a fault.
+    pub fn look<T>(&mut self, look: impl FnOnce(&View<'_>) -> T) -> Result<T, String> {
+        let cx = &mut self.parts().0;
+        let view = View::new(cx, ActorId::from_slot(NOBODY), None);
+        let seen = look(&view);
+        view.finish().map(|()| seen).map_err(|fault| self.render(&fault))
+    }
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub(super) fn new(cx: &'a mut Cx<'_>, me: ActorId, running: Option<ComponentId>) -> Self {
+        let cx = Cx { program: cx.program, natives: cx.natives, machine: cx.machine, host: cx.host };
+        Self { cx, me, running, fault: OnceCell::new() }
+    }
+
+    #[inline]
+    pub(super) fn finish(self) -> Result<(), Fault> {
+        self.fault.into_inner().map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    pub(super) fn take_fault(&mut self) -> Result<(), Fault> {
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// Keeps the first fault for when the handler has ended.
+    #[inline]
+    #[track_caller]
+    pub(super) fn keep<T>(&self, result: Result<T, Fault>) -> Option<T> {
+        let caller = Location::caller();
+        result.map_err(|fault| self.fault.set(fault.called_at(caller))).ok()
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn row(&self, actor: Actor) -> Option<Row> {
+        let problem = "this actor has been released; ask `is_alive` before using one that may be gone";
+        self.keep(self.cx.host.world.row(actor.0).ok_or_else(|| Fault::new(problem)))
+    }
+
+    #[track_caller]
+    pub(super) fn name(&self, kind: &str, name: &str) -> Option<u32> {
+        self.keep(look_up(self.cx.program, kind, name))
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn component<T: Component>(&self) -> Option<ComponentId> {
+        let problem =
+            || Fault::new(format_args!("{0} is not registered; add `.component::<{0}>()` to the `Game`", T::NAME));
+        self.keep(self.cx.host.cartridge.rust.component::<T>().ok_or_else(problem))
+    }
+
+    /// The same, unless that actor's is the copy in the handler's hands.
+    #[inline]
+    #[track_caller]
+    pub(super) fn free_component<T: Component>(&self, actor: Actor) -> Option<ComponentId> {
+        let id = self.component::<T>()?;
+        let problem = || Fault::new(format_args!("this is the {} whose handler is running; use `self`", T::NAME));
+        self.keep(if (actor.0, Some(id)) == (self.me, self.running) { Err(problem()) } else { Ok(id) })
+    }
+
+    /// The actor whose handler is running. In a native it is the caller's, and outside any actor it is never alive.
+    #[inline]
+    pub fn me(&self) -> Actor {
+        Actor(self.me)
+    }
+
+    /// The number of this tick, counting from 1.
+    pub fn tick(&self) -> u64 {
+        self.cx.host.world.tick()
+    }
+
+    /// Ticks in a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.cx.host.cartridge.manifest.tick_rate
+    }
+
+    /// The picture's size, in logical pixels.
+    pub fn screen_size(&self) -> DVec2 {
+        self.cx.host.cartridge.manifest.size.map(f64::from).into()
+    }
+
+    /// The point of the world that is at the picture's top left.
+    pub fn camera(&self) -> DVec2 {
+        self.cx.host.world.camera
+    }
+
+    /// Whether an action is down.
+    #[track_caller]
+    pub fn held(&self, action: &str) -> bool {
+        self.name(ActionId::KIND, action).is_some_and(|id| self.cx.host.world.actions.held(ActionId(id)))
+    }
+
+    /// Whether it went down since the last tick, even if it is up again.
+    #[track_caller]
+    pub fn pressed(&self, action: &str) -> bool {
+        self.name(ActionId::KIND, action).is_some_and(|id| self.cx.host.world.actions.pressed(ActionId(id)))
+    }
+
+    /// Whether it came up since the last tick.
+    #[track_caller]
+    pub fn released(&self, action: &str) -> bool {
+        self.name(ActionId::KIND, action).is_some_and(|id| self.cx.host.world.actions.released(ActionId(id)))
+    }
+
+    /// -1.0, 0.0 or 1.0. A tap that is over within one tick counts for that tick.
+    #[track_caller]
+    pub fn axis(&self, negative: &str, positive: &str) -> f64 {
+        let ids = self.name(ActionId::KIND, negative).zip(self.name(ActionId::KIND, positive));
+        ids.map_or(0.0, |(negative, positive)| self.cx.host.world.actions.axis(ActionId(negative), ActionId(positive)))
+    }
+
+    /// Whether an actor has not been destroyed.
+    #[inline]
+    pub fn is_alive(&self, actor: Actor) -> bool {
+        self.cx.host.world.row(actor.0).is_some_and(|row| self.cx.host.world[row].is_alive())
+    }
+
+    /// Where it is. Its [`Body`](super::Body) has more.
+    #[inline]
+    #[track_caller]
+    pub fn pos(&self, actor: Actor) -> DVec2 {
+        self.row(actor).map_or(DVec2::ZERO, |row| self.cx.host.world[row].pos())
+    }
+
+    /// Whether it is of this breed or of a descendant.
+    #[track_caller]
+    pub fn is(&self, actor: Actor, breed: &str) -> bool {
+        let (Some(row), Some(breed)) = (self.row(actor), self.name(BreedId::KIND, breed)) else { return false };
+        self.cx.host.breed(self.cx.host.world[row].breed).is_ok_and(|own| own.lineage.contains(&BreedId(breed)))
+    }
+
+    /// A copy of its component of this type. `None` if it has none, or has been released.
+    #[inline]
+    #[track_caller]
+    pub fn get<T: Component>(&self, actor: Actor) -> Option<T> {
+        let (id, cx) = (self.free_component::<T>(actor)?, &self.cx);
+        let slots = cx.host.world.fields(cx.host.world.row(actor.0)?, id)?;
+        let mut source = Source::new(cx.program, &cx.machine.memory.heap, Fuel(cx.host.grant().0));
+        self.keep(T::read_fields(slots, &mut source).map_err(within::<T>))
+    }
+
+    /// Every living, active actor that has a component of this type, in spawn order.
+    #[track_caller]
+    pub fn every<T: Component>(&self) -> Vec<Actor> {
+        let (world, id) = (&self.cx.host.world, self.component::<T>());
+        self.listed(world.rows().filter(|&row| id.is_some_and(|id| world.fields(row, id).is_some())))
+    }
+
+    /// The living, active actors of a group, in spawn order.
+    #[track_caller]
+    pub fn group(&self, name: &str) -> Vec<Actor> {
+        let members = self.name(GroupId::KIND, name).map(|id| self.cx.host.world.members(Some(GroupId(id))));
+        self.listed(members.unwrap_or_default().iter().copied())
+    }
+
+    fn listed(&self, rows: impl Iterator<Item = Row>) -> Vec<Actor> {
+        let world = &self.cx.host.world;
+        rows.filter(|&row| world.is_present(row)).map(|row| Actor(world[row].id)).collect()
+    }
+
+    /// Whether a slot holds a save.
+    pub fn has_save(&self, slot: &str) -> bool {
+        self.cx.host.world.data.slots.contains(slot)
+    }
+
+    /// The value that was [remembered](super::Context::remember) by this key, if it is of this type.
+    pub fn recall<T: Lasts>(&self, key: &str) -> Option<T> {
+        T::recall(self.cx.host.world.data.values.get(key)?)
+    }
+
+    /// The value of a flag of the game's own, by its name without the dashes. After a load it is the save's.
+    #[track_caller]
+    pub fn flag<T: FromStr + Default>(&self, name: &str) -> T {
+        let flags = &self.cx.host.cartridge.rust.extension.flags;
+        let declared = flags.iter().find(|flag| flag.name == name);
+        let declared = declared.ok_or_else(|| unknown("flag", name, flags.iter().map(|flag| &flag.name)));
+        let text = declared.map(|flag| self.cx.host.world.flags.get(name).unwrap_or(&flag.default));
+        let misfit = |_| Fault::new(format_args!("the flag `{name}` is not a `{}`", type_name::<T>()));
+        self.keep(text.and_then(|text| text.parse().map_err(misfit))).unwrap_or_default()
+    }
+}
+
+/// What can be kept from run to run: `i64`, `f64`, `bool` or `String`.
+pub trait Lasts: Sized {
+    #[doc(hidden)]
+    fn remember(self) -> Lasting;
+
+    #[doc(hidden)]
+    fn recall(value: &Lasting) -> Option<Self>;
+}
+
+macro_rules! lasts {
+    ($($ty:ty: $variant:ident, $remember:expr, $recall:expr;)*) => {$(
+        impl Lasts for $ty {
+            fn remember(self) -> Lasting {
+                Lasting::$variant($remember(self))
+            }
+
+            fn recall(value: &Lasting) -> Option<Self> {
+                if let Lasting::$variant(value) = value.clone() { Some($recall(value)) } else { None }
+            }
+        }
+    )*};
+}
+
+lasts! {
+    i64: Int, i64::from, i64::from;
+    f64: Float, canonical_bits, f64::from_bits;
+    bool: Bool, bool::from, bool::from;
+    String: String, String::from, String::from;
+}

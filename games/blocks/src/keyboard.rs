@@ -1,0 +1,54 @@
+//! The engine's actions as the rules' keys. Those that are held repeat.
+
+use std::collections::BTreeMap;
+
+use runewheel::{Data, View};
+
+use crate::rules::Key;
+
+/// The ticks until a held key first repeats, and from then on between repeats.
+type Repeat = Option<(u64, u64)>;
+
+const SLIDE: Repeat = Some((12, 3));
+/// A turn or a drop too many does more harm than a step, so these are slower.
+const DELIBERATE: Repeat = Some((30, 12));
+
+/// Within a tick, keys count in this order, so that a piece is aimed before it is dropped.
+const ACTIONS: [(&str, Key, Repeat); 10] = [
+    ("turn", Key::Turn, DELIBERATE),
+    ("turn_clockwise", Key::TurnClockwise, DELIBERATE),
+    ("turn_randomly", Key::TurnRandomly, DELIBERATE),
+    ("left", Key::Left, SLIDE),
+    ("right", Key::Right, SLIDE),
+    ("speed_up", Key::SpeedUp, DELIBERATE),
+    ("preview", Key::Preview, None),
+    ("drop", Key::Drop, DELIBERATE),
+    ("pause", Key::Pause, None),
+    ("any", Key::Other, None),
+];
+
+#[derive(Data, Default)]
+pub(crate) struct Keyboard {
+    /// The tick in which each held action next repeats.
+    due: BTreeMap<String, u64>,
+}
+
+impl Keyboard {
+    /// The keys that are pressed or repeat in this tick.
+    pub(crate) fn strokes(&mut self, view: &View) -> Vec<Key> {
+        let mut keys = Vec::new();
+        for (action, key, repeat) in ACTIONS {
+            let (is_pressed, is_due) = (view.pressed(action), self.due.get(action) == Some(&view.tick()));
+            if is_pressed || (is_due && view.held(action)) {
+                keys.push(key);
+                let wait = repeat.map(|(first, later)| if is_pressed { first } else { later });
+                self.due.extend(wait.map(|wait| (action.into(), view.tick() + wait)));
+            }
+        }
+        // When both ways are held, the later one has its way.
+        for (action, opposite) in [("left", "right"), ("right", "left")] {
+            self.due.retain(|held, _| held != opposite || !view.pressed(action));
+        }
+        keys
+    }
+}

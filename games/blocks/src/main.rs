@@ -1,0 +1,5 @@
+//! Plays Blocks.
+
+fn main() -> std::process::ExitCode {
+    blocks::game().run()
+}

@@ -1,0 +1,162 @@
+//! What Blocks looks like. All of it lies on a grid of 5 by 10 pixels, which is a character of an 80x24 terminal.
+
+use runewheel::{Align, Body, Canvas, Color, Sprite, Vec2, vec2};
+
+use crate::play::{Blocks, GLOW};
+use crate::rules::{Board, Figure, Size, State};
+
+const BLACK: Color = Color::hex(0x000000);
+const WALL: Color = Color::hex(0x39405e);
+const PANEL: Color = Color::hex(0x12141f);
+const LABEL: Color = Color::hex(0x8892b8);
+const GOLD: Color = Color::hex(0xffd23f);
+
+const MIDDLE: Vec2 = vec2(200.0, 120.0);
+/// The room for the board.
+const ROOM: Vec2 = vec2(160.0, 220.0);
+const WALL_WIDTH: Vec2 = vec2(10.0, 10.0);
+const PANEL_WIDTH: f64 = 100.0;
+/// The side of `block.png`.
+const BLOCK: f64 = 10.0;
+
+const HELP: [(&str, &str); 8] = [
+    ("← →", "Move"),
+    ("↓", "Drop"),
+    ("↑", "Turn"),
+    ("C", "Turn back"),
+    ("R", "Random"),
+    ("S", "Speed up"),
+    ("N", "Preview"),
+    ("P", "Pause"),
+];
+
+fn color(figure: Figure) -> Color {
+    Color::hex(match figure {
+        Figure::O => 0xffd8b1,
+        Figure::I => 0xffb4b4,
+        Figure::S => 0xa3d5ee,
+        Figure::Z => 0xf4adff,
+        Figure::J => 0xc0b6fa,
+        Figure::L => 0xf5f4a7,
+        Figure::T => 0xa4d9b6,
+    })
+}
+
+/// Where a board lies in the picture.
+struct Grid {
+    top_left: Vec2,
+    /// The side of a cell.
+    cell: f64,
+    size: Vec2,
+}
+
+impl Grid {
+    /// The largest that has room, in the middle of the picture.
+    fn of_board(size: Size) -> Self {
+        let cells = vec2(size.columns() as f64, size.rows() as f64);
+        let cell = match (ROOM / cells).min_element() {
+            20.0.. => 2.0 * BLOCK,
+            10.0.. => BLOCK,
+            side => side.floor().max(2.0),
+        };
+        let top_left = MIDDLE - cells * cell / 2.0;
+        let top_left =
+            if cell < BLOCK { top_left.floor() } else { top_left.with_y((top_left.y / 10.0).floor() * 10.0) };
+        Self { top_left, cell, size: cells * cell }
+    }
+
+    fn corner(&self, x: f64, y: f64) -> Vec2 {
+        self.top_left + vec2(x, y) * self.cell
+    }
+
+    fn blocks(&self, board: &Board, canvas: &mut Canvas) {
+        let mut sprite = Sprite::new("block.png");
+        for (y, row) in board.rows().enumerate() {
+            for (x, figure) in row.iter().enumerate().filter_map(|(x, cell)| Some((x, (*cell)?))) {
+                let mut body = Body::from(self.corner(x as f64 + 0.5, y as f64 + 0.5));
+                (sprite.tint, body.scale) = (color(figure), Vec2::splat(self.cell / BLOCK));
+                canvas.sprite(&sprite, body);
+            }
+        }
+    }
+}
+
+pub(crate) fn draw(game: &Blocks, canvas: &mut Canvas) {
+    let grid = Grid::of_board(game.rules.size());
+    let margin = ((grid.top_left.x - WALL_WIDTH.x - PANEL_WIDTH - 10.0).clamp(0.0, 30.0) / 5.0).floor() * 5.0;
+    well(game, &grid, canvas);
+    figures(game, vec2(margin, 10.0), canvas);
+    next_and_help(game, vec2(2.0 * MIDDLE.x - margin - PANEL_WIDTH, 10.0), canvas);
+    message(game.rules.state(), canvas);
+}
+
+fn well(game: &Blocks, grid: &Grid, canvas: &mut Canvas) {
+    canvas.rect(grid.top_left - WALL_WIDTH, grid.size + 2.0 * WALL_WIDTH, WALL);
+    canvas.rect(grid.top_left, grid.size, BLACK);
+    if let Some(piece) = game.rules.landing() {
+        for (x, y) in piece.cells().into_iter().filter(|&(_, y)| y >= 0) {
+            canvas.rect(grid.corner(x.into(), y.into()), Vec2::splat(grid.cell), color(piece.figure).with_alpha(48));
+        }
+    }
+    grid.blocks(&game.rules.board(), canvas);
+    for &row in game.removed.iter().filter(|_| game.glow > 0) {
+        let glow = Color::WHITE.with_alpha(game.glow.saturating_mul(u8::MAX / GLOW));
+        canvas.rect(grid.corner(0.0, row as f64), grid.size.with_y(grid.cell), glow);
+    }
+}
+
+fn figures(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
+    canvas.rect(at, vec2(PANEL_WIDTH, 220.0), PANEL);
+    canvas.set_text_align(Align::Center);
+    canvas.set_text_scale(2);
+    let middle = at + vec2(PANEL_WIDTH / 2.0, 0.0);
+    for (place, (letter, figure)) in (0..).zip("BLOCKS".chars().zip(Figure::ALL)) {
+        canvas.text(&letter.to_string(), middle + vec2(f64::from(place) * 15.0 - 37.0, 6.0), color(figure));
+    }
+    let (rules, best) = (&game.rules, game.best(canvas));
+    let score = i64::from(rules.score());
+    let best_color = if score > 0 && score == best { GOLD } else { Color::WHITE };
+    let rows = [
+        ("SCORE", score, Color::WHITE),
+        ("LEVEL", rules.level().into(), Color::WHITE),
+        ("LINES", rules.lines().into(), Color::WHITE),
+        ("BEST", best, best_color),
+    ];
+    for (place, (label, value, color)) in (0..).zip(rows) {
+        let at = middle + vec2(0.0, 50.0 + f64::from(place) * 40.0);
+        canvas.set_text_scale(1);
+        canvas.text(label, at, LABEL);
+        canvas.set_text_scale(2);
+        canvas.text(&value.to_string(), at + vec2(0.0, 9.0), color);
+    }
+    canvas.set_text_scale(1);
+}
+
+fn next_and_help(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
+    canvas.rect(at, vec2(PANEL_WIDTH, 220.0), PANEL);
+    canvas.text(if game.rules.has_preview() { "NEXT" } else { "NO PREVIEW" }, at + vec2(50.0, 10.0), LABEL);
+    let grid = Grid { top_left: at + vec2(25.0, 30.0), cell: BLOCK, size: Vec2::splat(5.0 * BLOCK) };
+    canvas.rect(grid.top_left - vec2(5.0, 0.0), grid.size + vec2(10.0, 0.0), BLACK);
+    grid.blocks(&game.rules.preview(), canvas);
+    canvas.text("Ctrl+Q quits", at + vec2(50.0, 200.0), LABEL);
+    for (line, (keys, meaning)) in (0..).zip(HELP) {
+        let y = 110.0 + f64::from(line) * 10.0;
+        canvas.set_text_align(Align::Right);
+        canvas.text(keys, at + vec2(30.0, y), Color::WHITE);
+        canvas.set_text_align(Align::Left);
+        canvas.text(meaning, at + vec2(40.0, y), LABEL);
+    }
+}
+
+fn message(state: State, canvas: &mut Canvas) {
+    let Some(message) = state.message() else { return };
+    let hint = match state {
+        State::Ready => "Press any key",
+        State::Paused => "P goes on",
+        _ => "P plays again",
+    };
+    canvas.rect(MIDDLE - vec2(50.0, 30.0), vec2(100.0, 40.0), BLACK.with_alpha(170));
+    canvas.set_text_align(Align::Center);
+    canvas.text(message, MIDDLE - vec2(0.0, 20.0), Color::WHITE);
+    canvas.text(hint, MIDDLE - vec2(0.0, 10.0), LABEL);
+}

@@ -1,0 +1,86 @@
+//! The rules as a component, which gives them their keys, their timer and their chance.
+
+use runewheel::{Canvas, Component, Context, Data, Declaration, Serde, View};
+
+use crate::keyboard::Keyboard;
+use crate::picture;
+use crate::rules::{self, Event, State};
+use crate::size::SizeFlag;
+
+/// The ticks for which removed rows glow.
+pub(crate) const GLOW: u8 = 18;
+
+/// All that there is to a running game of Blocks.
+#[derive(Data, Default)]
+pub struct Blocks {
+    /// The game itself.
+    pub rules: Serde<rules::Game>,
+    keyboard: Keyboard,
+    /// The time since the rules' last tick, in thousandths of the engine's tick. A delay is a whole number of those,
+    /// so nothing is rounded and nothing drifts.
+    timer: u64,
+    /// The rows that were last removed, and the ticks for which they still glow.
+    pub(crate) removed: Vec<usize>,
+    pub(crate) glow: u8,
+}
+
+impl Component for Blocks {
+    fn declare(this: &mut Declaration<Self>) {
+        this.on_press("quit", |_, cx| cx.quit());
+    }
+
+    fn start(&mut self, cx: &mut Context) {
+        *self.rules = rules::Game::new(cx.flag::<SizeFlag>("size").0);
+    }
+
+    fn tick(&mut self, cx: &mut Context) {
+        self.glow = self.glow.saturating_sub(1);
+        self.run_timer(cx);
+        let mut keys = self.keyboard.strokes(cx);
+        if self.rules.state() == State::Ready {
+            // One key can be several actions, and it starts the game and does nothing more.
+            keys.truncate(1);
+        }
+        for key in keys {
+            self.rules.key(key, &mut |count| cx.random(0..count));
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas) {
+        picture::draw(self, canvas);
+    }
+}
+
+impl Blocks {
+    fn run_timer(&mut self, cx: &mut Context) {
+        match self.rules.state() {
+            State::Playing => self.timer += 1000,
+            State::Paused => {}
+            State::Ready | State::Over => self.timer = 0,
+        }
+        let delay = u64::from(self.rules.delay()) * u64::from(cx.tick_rate());
+        if let Some(rest) = self.timer.checked_sub(delay) {
+            self.timer = rest;
+            let full = self.rules.board().full_rows();
+            for event in self.rules.tick(&mut |count| cx.random(0..count)) {
+                match event {
+                    Event::Lines(_) => (self.removed, self.glow) = (full.clone(), GLOW),
+                    Event::Score(score) if i64::from(score) > self.best(cx) => {
+                        cx.remember(&self.best_key(), i64::from(score));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Each size of board has a high score of its own.
+    fn best_key(&self) -> String {
+        format!("best {}", SizeFlag(self.rules.size()))
+    }
+
+    /// The high score.
+    pub(crate) fn best(&self, view: &View) -> i64 {
+        view.recall(&self.best_key()).unwrap_or(0)
+    }
+}

@@ -1,0 +1,102 @@
+//! The command line of a game that is a program of its own.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
+use runewheel_game::rust::Flag;
+
+use super::output::{Failure, Outcome, say};
+use super::{BreedsOptions, EXIT_CODES, TestOptions, breeds, run, test};
+use crate::game::Parts;
+
+type Values = BTreeMap<String, String>;
+
+/// Plays the game in a window, in the terminal or headless.
+#[derive(Parser)]
+#[command(after_help = EXIT_CODES, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: run::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List every error in the game's files, without running it
+    Check,
+    /// Run its `test` blocks, each on a fresh headless game
+    Test(TestOptions),
+    /// Show its breeds with all that they inherit
+    Breeds(BreedsOptions),
+}
+
+/// What clap knows a game's flag by. No flag of the engine's can have it.
+fn id(flag: &Flag) -> String {
+    format!("--{}", flag.name)
+}
+
+/// A game's flag takes its name from the engine's, so that one which a later release adds breaks nothing.
+fn add(command: clap::Command, flag: &Flag) -> clap::Command {
+    let yield_name = |other: Arg| match other.get_long() {
+        Some(name) if name == flag.name => other.long(format!("engine-{}", flag.name)),
+        _ => other,
+    };
+    let own = Arg::new(id(flag)).long(&flag.name).help(&flag.help).help_heading("This game's options");
+    let own = match &flag.value_name {
+        Some(name) => own.value_name(name).default_value(&flag.default).allow_negative_numbers(true),
+        None => own.action(ArgAction::SetTrue),
+    };
+    command.mut_args(yield_name).arg(own.value_parser(flag.parse))
+}
+
+/// The arguments, and the values that they give to the game's own flags.
+fn parse(flags: &[Flag], words: impl Iterator<Item = OsString>) -> clap::error::Result<(Arguments, Values)> {
+    let matches = flags.iter().fold(Arguments::command(), add).try_get_matches_from(words)?;
+    let given = flags.iter().filter(|flag| matches.value_source(&id(flag)) == Some(ValueSource::CommandLine));
+    let values = given.filter_map(|flag| Some((flag.name.clone(), matches.get_one::<String>(&id(flag))?.clone())));
+    Ok((Arguments::from_arg_matches(&matches)?, values.collect()))
+}
+
+pub(crate) fn main(game: &Parts) -> ExitCode {
+    let (arguments, values) = parse(&game.extension.flags, env::args_os()).unwrap_or_else(|error| error.exit());
+    obey(game, &arguments, values).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn obey(game: &Parts, arguments: &Arguments, flags: Values) -> Outcome {
+    match &arguments.command {
+        None => run::run(game, &arguments.options, flags),
+        Some(Command::Check) => Ok(game.load().map(|_| say("no errors"))?),
+        Some(Command::Test(options)) => test(&game.load()?, options),
+        Some(Command::Breeds(options)) => breeds(&*game.load()?, options),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Assets, Game};
+
+    fn values(line: &str) -> Result<String, i32> {
+        let game = Game::new(Assets::folder("")).flag("--hard", "", false).flag("--seed WORD", "", String::new());
+        let flags = &Parts::from(game.flag("--tilt=N", "", 0i8)).extension.flags;
+        let parsed = parse(flags, line.split(' ').map(OsString::from));
+        parsed.map(|(_, values)| format!("{values:?}")).map_err(|error| error.exit_code())
+    }
+
+    #[test]
+    fn a_flag_is_checked_and_kept_in_one_spelling() {
+        assert_eq!(values("game --ticks 3"), Ok("{}".into()));
+        assert_eq!(values("game --hard --tilt -007"), Ok(r#"{"hard": "true", "tilt": "-7"}"#.into()));
+        assert_eq!(values("game --tilt 200"), Err(2));
+    }
+
+    #[test]
+    fn a_games_flag_wins_over_the_engines() {
+        assert_eq!(values("game --seed acorn --engine-seed 3"), Ok(r#"{"seed": "acorn"}"#.into()));
+    }
+}

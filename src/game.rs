@@ -1,0 +1,126 @@
+//! A game that is a Rust program: what it is made of, and the two ways to start it.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::str::FromStr;
+
+use runewheel_game::rust::{Extension, Flag};
+use runewheel_game::{Cartridge, Errors};
+
+use crate::{Assets, Component, Error, Native, Record, Run, Shape, cli};
+
+/// A game's files, with the Rust types and functions that they can name.
+///
+/// ```
+/// use runewheel::{Assets, Component, Context, Data, Game};
+///
+/// #[derive(Data, Default)]
+/// struct Counter {
+///     count: i64,
+/// }
+///
+/// impl Component for Counter {
+///     fn tick(&mut self, _: &mut Context) {
+///         self.count += 1;
+///     }
+/// }
+///
+/// let files = [("game.toml", "start = ['clock']"), ("breeds/clock.toml", "clock.Counter.count = 100")];
+/// let game = Game::new(Assets::inline(files)).component::<Counter>();
+///
+/// // A program would end with `game.run()`. A test plays it tick by tick.
+/// let mut run = game.start(0)?;
+/// run.step(20)?;
+/// let counter = run.look(|view| view.get::<Counter>(view.every::<Counter>()[0]))?;
+/// assert_eq!(counter.unwrap().count, 120);
+/// # Ok::<(), runewheel::Error>(())
+/// ```
+#[must_use = "a game does nothing until it is run or started"]
+pub struct Game {
+    assets: Assets,
+    extension: Extension,
+}
+
+impl Game {
+    /// A game of these files, to which nothing has been added yet.
+    pub fn new(assets: Assets) -> Self {
+        Self { assets, extension: Extension::of_program() }
+    }
+
+    /// Adds a component, with the siblings and events that it [declares](Component::declare).
+    pub fn component<T: Component>(mut self) -> Self {
+        self.extension.component::<T>();
+        self
+    }
+
+    /// Adds an event that no Rust component handles. Scripts know `PlayerHit` as `player_hit`.
+    pub fn event<T: Record>(mut self) -> Self {
+        self.extension.event::<T>();
+        self
+    }
+
+    /// Adds a component that is a shape. An actor that has it and a [`Collider`](crate::Collider) collides as that shape.
+    pub fn shape<T: Component + Shape>(mut self) -> Self {
+        self.extension.shape::<T>();
+        self
+    }
+
+    /// Adds a function for scripts. `usage` names it and its parameters; their types are the closure's.
+    ///
+    /// ```
+    /// # use runewheel::{Actor, Assets, Context, Game, Vec2};
+    /// # let game = Game::new(Assets::inline([("game.toml", "")]));
+    /// let game = game
+    ///     .native("shout(words)", |words: String| words.to_uppercase())
+    ///     .native("nudge(actor, step)", |cx: &mut Context, actor: Actor, step: Vec2| cx.move_by(actor, step));
+    /// ```
+    pub fn native<Marker>(mut self, usage: &str, body: impl Native<Marker>) -> Self {
+        self.extension.native(usage, body);
+        self
+    }
+
+    /// Adds a flag, as `"--size WxH"`, or a switch, as `"--hard"` with the default `false`.
+    ///
+    /// A value that `T` refuses is a usage error. Saves and replays keep the values, and [`View::flag`](crate::View::flag)
+    /// gives them. Adding a flag again replaces it, which is how a test gives one another value.
+    pub fn flag<T: FromStr<Err: Display> + Display>(mut self, usage: &str, help: &str, default: T) -> Self {
+        let mut words = usage.trim_start_matches('-').split([' ', '=']).map(String::from);
+        let (name, value_name) = (words.next().unwrap_or_default(), words.next());
+        let parse = |text: &str| text.parse::<T>().map(|value| value.to_string()).map_err(|error| error.to_string());
+        self.extension.flags.retain(|flag| flag.name != name);
+        self.extension.flags.push(Flag { name, value_name, help: help.into(), default: default.to_string(), parse });
+        self
+    }
+
+    /// Does what the command line says, and gives the code for `main` to return.
+    ///
+    /// The program takes every flag of `runewheel run`, and has the commands `check`, `test` and `breeds`.
+    #[must_use = "return it from `main`, or the program reports success whatever has happened"]
+    pub fn run(self) -> ExitCode {
+        cli::own::main(&self.into())
+    }
+
+    /// Starts it headless with a seed, for the caller to play. The player's data is left alone.
+    pub fn start(self, seed: u64) -> Result<Run, Error> {
+        Run::new(Parts::from(self).load().map_err(Error::reported)?, seed)
+    }
+}
+
+/// All that a cartridge is made from.
+pub(crate) struct Parts {
+    pub(crate) assets: Assets,
+    pub(crate) extension: Rc<Extension>,
+}
+
+impl From<Game> for Parts {
+    fn from(game: Game) -> Self {
+        Self { assets: game.assets, extension: game.extension.into() }
+    }
+}
+
+impl Parts {
+    pub(crate) fn load(&self) -> Result<Rc<Cartridge>, Errors> {
+        Cartridge::load_with(self.assets.files(), &self.extension)
+    }
+}

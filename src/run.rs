@@ -1,0 +1,116 @@
+//! A headless game that Rust code plays.
+
+use std::mem::take;
+use std::rc::Rc;
+use std::sync::mpsc::{Receiver, channel};
+
+use runewheel_game::{Cartridge, Input, Plan, Report, Save, Session, Start};
+use runewheel_lang::{Diagnostic, Sources};
+use runewheel_world::ActionId;
+
+use crate::{Error, View};
+
+/// A game that is played tick by tick, as by a test, a bot or a server. [`Game::start`](crate::Game::start) makes one.
+pub struct Run {
+    session: Session,
+    input: Input,
+    reports: Receiver<Report>,
+    printed: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Run {
+    pub(crate) fn new(cartridge: Rc<Cartridge>, seed: u64) -> Result<Self, Error> {
+        let (sender, reports) = channel();
+        let session = Session::new(cartridge, Start::Seed(seed), Plan::default(), move |it| _ = sender.send(it));
+        let session = session.map_err(|cause| Error::reported(cause.into_text()))?;
+        let mut run = Self { session, input: Input::default(), reports, printed: Vec::new(), warnings: Vec::new() };
+        run.listen().map(|()| run)
+    }
+
+    /// Makes an action go down in the next tick. It is held until it is released.
+    pub fn press(&mut self, action: &str) -> Result<(), Error> {
+        self.change(action, true)
+    }
+
+    /// Makes it come up.
+    pub fn release(&mut self, action: &str) -> Result<(), Error> {
+        self.change(action, false)
+    }
+
+    fn change(&mut self, action: &str, is_down: bool) -> Result<(), Error> {
+        let actions = &self.session.cartridge().manifest.input;
+        let Some(id) = actions.get_index_of(action) else {
+            let error = Diagnostic::new(None, format!("there is no action `{action}`"));
+            return Err(Error::new(&[error.suggest_or_list(action, actions.keys())], &Sources::default()));
+        };
+        self.input.actions.push((ActionId(id as u32), is_down));
+        Ok(())
+    }
+
+    /// Plays some ticks, or fewer if the game quits. A tick with a fault is the last, and the game can go on after it.
+    pub fn step(&mut self, ticks: u64) -> Result<(), Error> {
+        for _ in 0..ticks {
+            if self.has_quit() {
+                break;
+            }
+            self.session.tick(take(&mut self.input)).map_err(Error::saying)?;
+            self.listen()?;
+        }
+        Ok(())
+    }
+
+    /// Keeps what the game has said. Its faults are the error.
+    fn listen(&mut self) -> Result<(), Error> {
+        let mut faults = Vec::new();
+        self.reports.try_iter().for_each(|report| match report {
+            Report::Print(line) => self.printed.push(line),
+            Report::Warning(text) => self.warnings.push(text),
+            Report::Fault(report) => faults.push(report),
+        });
+        if faults.is_empty() { Ok(()) } else { Err(Error::reported(faults.join("\n\n"))) }
+    }
+
+    /// Whether the game has quit.
+    pub fn has_quit(&self) -> bool {
+        self.session.is_over()
+    }
+
+    /// Looks at the game as it is between two ticks.
+    pub fn look<T>(&mut self, look: impl FnOnce(&View<'_>) -> T) -> Result<T, Error> {
+        self.session.game.look(look).map_err(Error::reported)
+    }
+
+    /// The lines that it has printed since this was last asked.
+    pub fn printed(&mut self) -> Vec<String> {
+        take(&mut self.printed)
+    }
+
+    /// The same for the engine's warnings, such as that a load has had to start a handler again.
+    pub fn warnings(&mut self) -> Vec<String> {
+        take(&mut self.warnings)
+    }
+
+    /// The hash of its whole state, which a headless run prints at its end.
+    pub fn hash(&self) -> u64 {
+        self.session.game.hash()
+    }
+
+    /// Its picture, as the contents of a PNG file.
+    pub fn screenshot(&mut self) -> Result<Vec<u8>, Error> {
+        let png = self.session.game.screenshot();
+        self.listen().map(|()| png)
+    }
+
+    /// Its whole state, as the contents of a save file.
+    pub fn save(&self) -> Vec<u8> {
+        self.session.game.save().to_bytes()
+    }
+
+    /// Goes on from a save. If that is refused, the game stays as it was.
+    pub fn load(&mut self, save: &[u8]) -> Result<(), Error> {
+        let loaded = Save::from_bytes(save).and_then(|save| self.session.load(&save));
+        loaded.map_err(|cause| Error::saying(format_args!("cannot load the save: {cause}")))?;
+        self.listen()
+    }
+}
