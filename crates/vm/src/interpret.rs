@@ -27,10 +27,10 @@ fn window(stack: &mut Stack, base: usize) -> &mut [u64; WINDOW] {
 }
 
 impl<H: Host> Context<'_, H> {
-    /// Runs from `at`, and leaves there the frame in which it stopped.
-    pub(crate) fn interpret(&mut self, at: &mut Frame) -> Result<Stop, Fault> {
+    /// Runs from `start`, and tells why and where it stopped.
+    pub(crate) fn interpret(&mut self, start: Frame) -> (Result<Stop, Fault>, Frame) {
         let program = self.program;
-        let (mut cursor, mut base) = (Cursor::new(&program.code, at.pc), at.base as usize);
+        let (mut cursor, mut base) = (Cursor::new(&program.code, start.pc), start.base as usize);
         let bodies = &self.natives.bodies[..];
 
         // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.
@@ -518,7 +518,6 @@ impl<H: Host> Context<'_, H> {
                 },
             }
         };
-        *at = Frame { pc: cursor.next_pc(), base: base as u32 };
-        stop
+        (stop, Frame { pc: cursor.next_pc(), base: base as u32 })
     }
 }

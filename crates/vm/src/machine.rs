@@ -242,17 +242,18 @@ impl<H: Host> Context<'_, H> {
         self.enter(0, start, |cx, pause| cx.machine.suspend(cx.program, pause, find(cx.host)))
     }
 
-    /// Interprets from `at` until the calls above `floor` have returned or are suspended.
+    /// Interprets from `start` until the calls above `floor` have returned or are suspended.
     #[inline(always)]
     fn enter(
         &mut self,
         floor: usize,
-        mut at: Frame,
+        start: Frame,
         suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
     ) -> Result<Outcome, Fault> {
         let top = self.machine.top;
         self.machine.nesting += 1;
-        let stop = if self.machine.fuel.0 < 0 { Err(Fault::out_of_fuel()) } else { self.interpret(&mut at) };
+        let (stop, at) =
+            if self.machine.fuel.0 < 0 { (Err(Fault::out_of_fuel()), start) } else { self.interpret(start) };
         let outcome = stop.and_then(|stop| match stop {
             Stop::Returned => Ok(Outcome::Done),
             Stop::Waits { ticks, site } => {
