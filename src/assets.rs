@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use runewheel_content::{Files, Folder, Manifest};
 
 /// The files of a game: `game.toml`, and any breeds, scripts and images. [`embed!`](crate::embed) gives them too.
+#[derive(Clone)]
 pub struct Assets(Place);
 
+#[derive(Clone)]
 enum Place {
     Disk(Folder),
-    Memory(BTreeMap<String, Vec<u8>>),
+    Memory(Arc<BTreeMap<String, Vec<u8>>>),
 }
 
 impl Assets {
@@ -25,13 +28,15 @@ impl Assets {
     /// let assets = runewheel::Assets::inline([("game.toml", "title = 'Pong'"), ("breeds/ball.toml", "[ball]")]);
     /// ```
     pub fn inline(files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>) -> Self {
-        Self(Place::Memory(files.into_iter().map(|(path, contents)| (path.into(), contents.into())).collect()))
+        Self(Place::Memory(
+            files.into_iter().map(|(path, contents)| (path.into(), contents.into())).collect::<BTreeMap<_, _>>().into(),
+        ))
     }
 
     pub(crate) fn files(&self) -> &dyn Files {
         match &self.0 {
             Place::Disk(folder) => folder,
-            Place::Memory(files) => files,
+            Place::Memory(files) => &**files,
         }
     }
 

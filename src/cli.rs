@@ -2,6 +2,7 @@
 
 mod output;
 pub(crate) mod own;
+mod parts;
 mod run;
 
 use std::path::{Path, PathBuf};
@@ -14,8 +15,8 @@ use runewheel_game::{Cartridge, Plan, Session, Start};
 use runewheel_lang::Diagnostic;
 
 use self::output::{Failure, Outcome, read, say, write};
-use crate::Assets;
-use crate::game::Parts;
+use self::parts::Named;
+pub(crate) use self::parts::Parts;
 
 const EXIT_CODES: &str = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.";
 
@@ -31,27 +32,27 @@ struct Arguments {
 enum Command {
     /// Play a game in a window, in the terminal or headless
     Run {
-        /// The game's folder
-        game: PathBuf,
+        #[command(flatten)]
+        game: Named,
         #[command(flatten)]
         options: Box<run::Options>,
     },
     /// List every error in a game, without running it
     Check {
-        /// The game's folder
-        game: PathBuf,
+        #[command(flatten)]
+        game: Named,
     },
     /// Run a game's `test` blocks, each on a fresh headless game
     Test {
-        /// The game's folder
-        game: PathBuf,
+        #[command(flatten)]
+        game: Named,
         #[command(flatten)]
         options: TestOptions,
     },
-    /// Show breeds with all that they inherit
+    /// Show the family tree of its breeds, or where each value of one comes from
     Breeds {
-        /// The game's folder
-        game: PathBuf,
+        #[command(flatten)]
+        game: Named,
         #[command(flatten)]
         options: BreedsOptions,
     },
@@ -86,7 +87,7 @@ struct TestOptions {
 
 #[derive(clap::Args)]
 struct BreedsOptions {
-    /// Only this one
+    /// The one to explain
     breed: Option<String>,
     /// Print every field of every component as JSON
     #[arg(long)]
@@ -95,38 +96,17 @@ struct BreedsOptions {
 
 /// The `runewheel` command.
 pub fn main() -> ExitCode {
+    let load = |game: &Named| game.find()?.load();
     let outcome = match Arguments::parse().command {
-        Command::Run { game, options } => find_game(&game).and_then(|game| run::run(&game, &options, [].into())),
-        Command::Check { game } => load_game(&game).map(|_| say(&format!("{}: no errors", game.display()))),
-        Command::Test { game, options } => load_game(&game).and_then(|game| test(&game, &options)),
-        Command::Breeds { game, options } => load_game(&game).and_then(|game| breeds(&game, &options)),
+        Command::Run { game, options } => game.find().and_then(|game| run::run(&game, &options, [].into())),
+        Command::Check { game } => load(&game).map(|_| say(&format!("{}: no errors", game.game.display()))),
+        Command::Test { game, options } => load(&game).and_then(|game| test(&game, &options)),
+        Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
         Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
-}
-
-fn load_game(path: &Path) -> Outcome<Rc<Cartridge>> {
-    Ok(find_game(path)?.load()?)
-}
-
-fn find_game(path: &Path) -> Outcome<Parts> {
-    // People also point at the manifest itself.
-    let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
-    if !folder.join(Manifest::PATH).exists() {
-        let (message, help) = match () {
-            () if path.is_dir() => {
-                ("has no game.toml", "a game is a folder with a game.toml in it, which may be empty")
-            }
-            () if path.is_file() => {
-                ("is not a game's folder", "give the folder that holds game.toml, or use `runewheel script`")
-            }
-            () => ("does not exist", "give the folder that holds the game's game.toml"),
-        };
-        return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help).into());
-    }
-    Ok(Parts { assets: Assets::folder(folder), extension: Rc::default() })
 }
 
 fn load_script(path: &Path, fuel: Option<u64>) -> Outcome<Rc<Cartridge>> {
@@ -180,11 +160,7 @@ fn breeds(game: &Cartridge, options: &BreedsOptions) -> Outcome {
         say(&Breed::to_json(chosen, &game.program));
         return Ok(());
     }
-    for breed in chosen {
-        let components =
-            breed.components.iter().map(|component| &*game.program.types().components[component.id.index()].name);
-        let kind = if breed.is_abstract { " (abstract)" } else { "" };
-        say(format!("{}{kind}: {}", breed.name, components.collect::<Vec<_>>().join(", ")).trim_end());
-    }
+    let lines = if only.is_some() { game.explainer().provenance(chosen[0]) } else { game.explainer().tree() };
+    lines.iter().for_each(|line| say(line));
     Ok(())
 }

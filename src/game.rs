@@ -1,13 +1,15 @@
 //! A game that is a Rust program: what it is made of, and the two ways to start it.
 
+use std::env;
 use std::fmt::Display;
 use std::process::ExitCode;
-use std::rc::Rc;
 use std::str::FromStr;
+use std::time::UNIX_EPOCH;
 
+use runewheel_game::Cartridge;
 use runewheel_game::rust::{Extension, Flag};
-use runewheel_game::{Cartridge, Errors};
 
+use crate::cli::Parts;
 use crate::{Assets, Component, Error, Native, Record, Run, Shape, cli};
 
 /// A game's files, with the Rust types and functions that they can name.
@@ -45,7 +47,9 @@ pub struct Game {
 impl Game {
     /// A game of these files, to which nothing has been added yet.
     pub fn new(assets: Assets) -> Self {
-        Self { assets, extension: Extension::of_program() }
+        let built = env::current_exe().and_then(|program| program.metadata()?.modified()).unwrap_or(UNIX_EPOCH);
+        let build = built.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        Self { assets, extension: Extension::of_program(build) }
     }
 
     /// Adds a component, with the siblings and events that it [declares](Component::declare).
@@ -69,24 +73,36 @@ impl Game {
     /// Adds a function for scripts. `usage` names it and its parameters; their types are the closure's.
     ///
     /// ```
-    /// # use runewheel::{Actor, Assets, Context, Game, Vec2};
+    /// # use runewheel::{Assets, Context, Game, Vec2};
     /// # let game = Game::new(Assets::inline([("game.toml", "")]));
     /// let game = game
-    ///     .native("shout(words)", |words: String| words.to_uppercase())
-    ///     .native("nudge(actor, step)", |cx: &mut Context, actor: Actor, step: Vec2| cx.move_by(actor, step));
+    ///     .native("shout(words)", "The same in capitals.", |words: String| words.to_uppercase())
+    ///     .native("nudge(step)", "Moves the caller.", |cx: &mut Context, step: Vec2| cx.move_by(cx.me(), step));
     /// ```
-    pub fn native<Marker>(mut self, usage: &str, body: impl Native<Marker>) -> Self {
-        self.extension.native(usage, body);
+    pub fn native<Marker>(mut self, usage: &str, doc: &str, body: impl Native<Marker>) -> Self {
+        self.extension.native(usage, doc, body);
         self
     }
 
-    /// Adds a flag, as `"--size WxH"`, or a switch, as `"--hard"` with the default `false`.
+    /// Adds a flag that takes a value. `usage` is as in `"--size WxH"`.
     ///
     /// A value that `T` refuses is a usage error. Saves and replays keep the values, and [`View::flag`](crate::View::flag)
     /// gives them. Adding a flag again replaces it, which is how a test gives one another value.
-    pub fn flag<T: FromStr<Err: Display> + Display>(mut self, usage: &str, help: &str, default: T) -> Self {
-        let mut words = usage.trim_start_matches('-').split([' ', '=']).map(String::from);
-        let (name, value_name) = (words.next().unwrap_or_default(), words.next());
+    pub fn flag<T: FromStr<Err: Display> + Display>(self, usage: &str, help: &str, default: T) -> Self {
+        let (name, value_name) = usage.split_once([' ', '=']).unwrap_or((usage, "VALUE"));
+        self.add_flag(name, Some(value_name), help, default)
+    }
+
+    /// Adds a flag that takes none, as in `"--hard"`. It is a `bool`, which is true if it is given.
+    pub fn switch(self, name: &str, help: &str) -> Self {
+        self.add_flag(name, None, help, false)
+    }
+
+    fn add_flag<T>(mut self, name: &str, value_name: Option<&str>, help: &str, default: T) -> Self
+    where
+        T: FromStr<Err: Display> + Display,
+    {
+        let (name, value_name) = (name.trim_start_matches('-').to_owned(), value_name.map(String::from));
         let parse = |text: &str| text.parse::<T>().map(|value| value.to_string()).map_err(|error| error.to_string());
         self.extension.flags.retain(|flag| flag.name != name);
         self.extension.flags.push(Flag { name, value_name, help: help.into(), default: default.to_string(), parse });
@@ -98,29 +114,16 @@ impl Game {
     /// The program takes every flag of `runewheel run`, and has the commands `check`, `test` and `breeds`.
     #[must_use = "return it from `main`, or the program reports success whatever has happened"]
     pub fn run(self) -> ExitCode {
-        cli::own::main(&self.into())
+        cli::own::main(self.into_parts())
     }
 
-    /// Starts it headless with a seed, for the caller to play. The player's data is left alone.
+    /// Starts it headless with a seed, for the caller to play. The player's data and mods are left alone.
     pub fn start(self, seed: u64) -> Result<Run, Error> {
-        Run::new(Parts::from(self).load().map_err(Error::reported)?, seed)
+        let cartridge = Cartridge::load_with(self.assets.files(), &[], &self.extension.into());
+        Run::new(cartridge.map_err(Error::reported)?, seed)
     }
-}
 
-/// All that a cartridge is made from.
-pub(crate) struct Parts {
-    pub(crate) assets: Assets,
-    pub(crate) extension: Rc<Extension>,
-}
-
-impl From<Game> for Parts {
-    fn from(game: Game) -> Self {
-        Self { assets: game.assets, extension: game.extension.into() }
-    }
-}
-
-impl Parts {
-    pub(crate) fn load(&self) -> Result<Rc<Cartridge>, Errors> {
-        Cartridge::load_with(self.assets.files(), &self.extension)
+    pub(crate) fn into_parts(self) -> Parts {
+        Parts { assets: self.assets, extension: self.extension.into(), mods: Vec::new() }
     }
 }

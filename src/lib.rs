@@ -24,10 +24,12 @@ pub use glam::DVec3 as Vec3;
 pub use glam::{dvec2 as vec2, dvec3 as vec3};
 /// Lets a struct or an enum be part of a game, under its own name. Its fields must be [`Data`](trait@Data) too.
 ///
-/// A field that has been renamed can state its old name, so that older saves keep its value.
+/// A field that has been renamed can state its old name, so that older saves keep its value. With
+/// `#[data(default)]`, a field of a struct that a breed or an older save lacks comes from its `Default`, as a component's does.
 ///
 /// ```
-/// #[derive(runewheel::Data)]
+/// #[derive(runewheel::Data, Default)]
+/// #[data(default)]
 /// struct Purse {
 ///     #[data(was = "gold")]
 ///     coins: u32,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::mpsc::{Receiver, channel};
 
 use runewheel_game::{Cartridge, Input, Plan, Report, Save, Session, Start};
-use runewheel_lang::{Diagnostic, Sources};
+use runewheel_lang::{Diagnostic, Sources, find_anywhere};
 use runewheel_world::ActionId;
 
 use crate::{Error, View};
@@ -40,7 +40,7 @@ impl Run {
 
     fn change(&mut self, action: &str, is_down: bool) -> Result<(), Error> {
         let actions = &self.session.cartridge().manifest.input;
-        let Some(id) = actions.get_index_of(action) else {
+        let Some(id) = find_anywhere(action, actions.keys()) else {
             let error = Diagnostic::new(None, format!("there is no action `{action}`"));
             return Err(Error::new(&[error.suggest_or_list(action, actions.keys())], &Sources::default()));
         };

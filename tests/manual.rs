@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use runewheel_content::Folder;
 use runewheel_game::{Cartridge, InputFile, Plan, Report, Session, Start, Workbench};
 
 fn root() -> &'static Path {
@@ -21,6 +22,15 @@ fn pages() -> Vec<(PathBuf, String)> {
 /// The fenced blocks of a page, each with its language.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+/// Those that start with a file's name in a comment.
+fn named_files(page: &str) -> BTreeMap<String, Vec<u8>> {
+    let named = blocks(page).filter_map(|(_, text)| {
+        let first = text.lines().next()?;
+        Some((first.strip_prefix("# ").or(first.strip_prefix("// "))?.to_owned(), text.as_bytes().to_vec()))
+    });
+    named.collect()
 }
 
 fn start(cartridge: Rc<Cartridge>) -> (Session, Rc<RefCell<Vec<Report>>>) {
@@ -55,11 +65,7 @@ fn every_spell_example_compiles_and_prints_what_it_says() {
 #[test]
 fn the_first_game_plays() {
     let page = fs::read_to_string(root().join("docs/games.md")).unwrap();
-    let named = blocks(&page).filter_map(|(_, text)| {
-        let first = text.lines().next()?;
-        Some((first.strip_prefix("# ").or(first.strip_prefix("// "))?.to_owned(), text.as_bytes().to_vec()))
-    });
-    let (session, reports) = start(Cartridge::load(&named.collect::<BTreeMap<_, _>>()).unwrap());
+    let (session, reports) = start(Cartridge::load(&named_files(&page)).unwrap());
     let mut bench = Workbench::new(session, InputFile::default(), 11, true);
     assert!(bench.beat().is_continue());
     bench.key(runewheel_content::Key::D, true);
@@ -68,6 +74,19 @@ fn the_first_game_plays() {
     let shapes: Vec<_> = bench.session.game.draw(1.0).shapes().collect();
     assert!(matches!(shapes[..], [runewheel_draw::Shape::Rect(rect)] if rect.top_left == [172.0, 112.0]));
     assert_eq!(*reports.borrow(), []);
+}
+
+#[test]
+fn the_first_mod_is_explained_as_its_page_shows() {
+    let page = fs::read_to_string(root().join("docs/mods.md")).unwrap();
+    let (squadron, mods) = (Folder(root().join("games/squadron")), [Ok(Box::new(named_files(&page)) as _)]);
+    let game = Cartridge::load_with(&squadron, &mods, &Rc::default()).unwrap();
+    let explained = game.explainer().provenance(game.breeds.iter().find(|it| it.name == "veteran").unwrap());
+    let from_the_file = |line: &str| Vec::from_iter(line.rsplit('/').next().unwrap().split_whitespace()).join(" ");
+    let explained: Vec<_> = explained.iter().map(|line| from_the_file(line)).collect();
+    let shown = blocks(&page).find(|&(language, _)| language == "text").unwrap().1;
+    let shown: Vec<_> = shown.lines().map(from_the_file).collect();
+    assert!(explained.windows(shown.len()).any(|lines| lines == shown), "{explained:#?}");
 }
 
 #[test]

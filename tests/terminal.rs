@@ -316,9 +316,9 @@ fn an_edit_shows_however_it_is_saved_and_the_state_is_kept() {
 #[test]
 fn edits_still_show_through_a_link_and_after_the_whole_folder_is_replaced() {
     let (game, elsewhere) = (game(HELLO), game(HELLO));
-    let [script, target] = [&game, &elsewhere].map(|folder| folder.path().join("scripts/main.spell"));
+    let [script, target] = ["main.spell", "draft.txt"].map(|name| game.path().join("scripts").join(name));
     let original = fs::read_to_string(&script).unwrap();
-    fs::remove_file(&script).and_then(|()| std::os::unix::fs::symlink(&target, &script)).unwrap();
+    fs::rename(&script, &target).and_then(|()| std::os::unix::fs::symlink(&target, &script)).unwrap();
     let terminal = Terminal::play(&game, &[], SMALL, Keys::Kitty);
     terminal.shows("hello");
     fs::write(&target, original.replace("hello", "linked")).unwrap();
@@ -329,6 +329,26 @@ fn edits_still_show_through_a_link_and_after_the_whole_folder_is_replaced() {
     fs::rename(&elsewhere, &game).unwrap();
     for word in ["moved", "again"] {
         fs::write(&script, original.replace("hello", word)).unwrap();
+        terminal.shows(word);
+    }
+}
+
+#[test]
+fn a_mod_shows_as_soon_as_it_is_added_or_edited() {
+    let body = r#"word: string = "plain"; on draw { draw_text(word, vec2(0, 0)) }"#;
+    let (game, given) = (game(body), TempDir::new().unwrap());
+    let patch = |word: &str| format!("main = {{ patch = true, Main.word = '{word}' }}");
+    write(&given, "inner/mod.toml", "name = 'given'");
+    let terminal = Terminal::play(&game, &["--mod", given.path().to_str().unwrap()], SMALL, Keys::Kitty);
+    terminal.shows("plain");
+    write(&game, "mods/new/mod.toml", "name = 'new'");
+    for (folder, path, word) in [
+        (&game, "mods/new", "added"),
+        (&game, "mods/new", "edited"),
+        (&given, "inner", "later"),
+        (&given, "inner", "last"),
+    ] {
+        write(folder, &format!("{path}/breeds/a.toml"), patch(word));
         terminal.shows(word);
     }
 }

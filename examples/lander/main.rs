@@ -59,17 +59,17 @@ impl Component for Rocket {
     }
 }
 
-/// How fast it will hit the ground if it burns no more.
 fn impact_speed(view: &View, actor: Actor) -> f64 {
     let Some(Rocket { speed, ground: Some(ground), .. }) = view.get(actor) else { return 0.0 };
     (speed * speed + 2.0 * GRAVITY * (ground - view.pos(actor).y)).sqrt()
 }
 
 pub(crate) fn game() -> Game {
-    Game::new(embed!("examples/lander"))
-        .component::<Rocket>()
-        .event::<Landed>()
-        .native("impact_speed(actor)", impact_speed)
+    Game::new(embed!("examples/lander")).component::<Rocket>().event::<Landed>().native(
+        "impact_speed(actor)",
+        "How fast it will hit the ground if it burns no more.",
+        impact_speed,
+    )
 }
 
 fn main() -> std::process::ExitCode {

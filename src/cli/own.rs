@@ -10,19 +10,21 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use runewheel_game::rust::Flag;
 
 use super::output::{Failure, Outcome, say};
-use super::{BreedsOptions, EXIT_CODES, TestOptions, breeds, run, test};
-use crate::game::Parts;
+use super::parts::Mods;
+use super::{BreedsOptions, EXIT_CODES, Parts, TestOptions, breeds, run, test};
 
 type Values = BTreeMap<String, String>;
 
 /// Plays the game in a window, in the terminal or headless.
 #[derive(Parser)]
-#[command(after_help = EXIT_CODES, args_conflicts_with_subcommands = true)]
+#[command(after_help = EXIT_CODES, args_conflicts_with_subcommands = true, mut_arg("paths", |it| it.global(true)))]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     options: run::Options,
+    #[command(flatten)]
+    mods: Mods,
 }
 
 #[derive(Subcommand)]
@@ -31,7 +33,7 @@ enum Command {
     Check,
     /// Run its `test` blocks, each on a fresh headless game
     Test(TestOptions),
-    /// Show its breeds with all that they inherit
+    /// Show the family tree of its breeds, or where each value of one comes from
     Breeds(BreedsOptions),
 }
 
@@ -62,15 +64,16 @@ fn parse(flags: &[Flag], words: impl Iterator<Item = OsString>) -> clap::error::
     Ok((Arguments::from_arg_matches(&matches)?, values.collect()))
 }
 
-pub(crate) fn main(game: &Parts) -> ExitCode {
+pub(crate) fn main(mut game: Parts) -> ExitCode {
     let (arguments, values) = parse(&game.extension.flags, env::args_os()).unwrap_or_else(|error| error.exit());
-    obey(game, &arguments, values).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    game.mods.clone_from(&arguments.mods.paths);
+    obey(&game, &arguments, values).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
 fn obey(game: &Parts, arguments: &Arguments, flags: Values) -> Outcome {
     match &arguments.command {
         None => run::run(game, &arguments.options, flags),
-        Some(Command::Check) => Ok(game.load().map(|_| say("no errors"))?),
+        Some(Command::Check) => game.load().map(|_| say("no errors")),
         Some(Command::Test(options)) => test(&game.load()?, options),
         Some(Command::Breeds(options)) => breeds(&*game.load()?, options),
     }
@@ -82,8 +85,8 @@ mod tests {
     use crate::{Assets, Game};
 
     fn values(line: &str) -> Result<String, i32> {
-        let game = Game::new(Assets::folder("")).flag("--hard", "", false).flag("--seed WORD", "", String::new());
-        let flags = &Parts::from(game.flag("--tilt=N", "", 0i8)).extension.flags;
+        let game = Game::new(Assets::folder("")).switch("--hard", "").flag("--seed WORD", "", String::new());
+        let flags = &game.flag("--tilt=N", "", 0i8).into_parts().extension.flags;
         let parsed = parse(flags, line.split(' ').map(OsString::from));
         parsed.map(|(_, values)| format!("{values:?}")).map_err(|error| error.exit_code())
     }

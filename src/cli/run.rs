@@ -18,8 +18,8 @@ use self::data::DataFolder;
 use self::player::Player;
 use self::recorder::Recorder;
 use self::watch::Watch;
+use super::Parts;
 use super::output::{self, Failure, Outcome, cannot, check_writable, read, say, write};
-use crate::game::Parts;
 
 /// The most bytes in a save or a replay.
 const LARGEST_STORED: u64 = 1 << 30;
@@ -152,10 +152,10 @@ impl Options {
 
 /// `flags` are the values that have been given to the game's own.
 pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, String>) -> Outcome {
-    let (folder, mode) = (game.assets.on_disk(), options.mode());
+    let mode = options.mode();
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
-    let mut watch = folder.filter(|_| is_live).map(|folder| Watch::new(folder.clone(), game.extension.clone()));
-    let cartridge = watch.as_mut().map_or_else(|| game.load(), Watch::load)?;
+    let watch = is_live.then(|| Watch::new(game.clone()));
+    let cartridge = game.load()?;
     let file = match &options.input {
         Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge.manifest)?,
         None => InputFile::default(),

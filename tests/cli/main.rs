@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod mods;
 mod time;
 
 use std::fs;
@@ -21,7 +22,7 @@ struct Said {
 
 fn command(folder: &TempDir, arguments: &str) -> Command {
     let mut command = Command::new(RUNEWHEEL);
-    let arguments = arguments.split_whitespace().map(|word| if word == "SQUADRON" { SQUADRON } else { word });
+    let arguments = arguments.split_whitespace().map(|word| word.replace("SQUADRON", SQUADRON));
     command.current_dir(folder).args(arguments).stdin(Stdio::null());
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command
@@ -285,7 +286,7 @@ fn breeds_are_shown_with_all_that_they_inherit() {
     let json = |arguments| serde_json::from_str::<Value>(&run(&game, arguments, 0).out).unwrap();
     assert_eq!(json("breeds . --json"), json!({"base": base, "troll": troll}));
     assert_eq!(json("breeds . troll --json"), json!({"troll": troll}));
-    assert_eq!(run(&game, "breeds .", 0).out, "base (abstract): Main\ntroll: Main\n");
+    assert_eq!(run(&game, "breeds .", 0).out, "base (abstract)\n└─ troll\n");
     run(&game, "breeds . trol", 1).complained(&["no breed `trol`", "`troll`"]);
 }
 

@@ -155,11 +155,13 @@ fn natives_take_nothing_a_view_or_a_context() {
             on draw { how_far(actor) }
         }"#;
     let game = game("main.Main = {}", script)
-        .native("shout(words)", |words: String| words.to_uppercase())
-        .native("halves(numbers)", |numbers: Vec<u8>| numbers.iter().map(|n| (n / 2, n % 2 == 0)).collect::<Vec<_>>())
-        .native("how_far(actor)", |view: &View, actor: Actor| view.pos(actor).length())
-        .native("nudge(step)", |cx: &mut Context, step: Vec2| cx.move_by(cx.me(), step))
-        .native("distance(n)", |n: i64| n + 1);
+        .native("shout(words)", "", |words: String| words.to_uppercase())
+        .native("halves(numbers)", "", |numbers: Vec<u8>| {
+            numbers.iter().map(|n| (n / 2, n % 2 == 0)).collect::<Vec<_>>()
+        })
+        .native("how_far(actor)", "", |view: &View, actor: Actor| view.pos(actor).length())
+        .native("nudge(step)", "", |cx: &mut Context, step: Vec2| cx.move_by(cx.me(), step))
+        .native("distance(n)", "", |n: i64| n + 1);
     assert_eq!(printed(game, 1), ["HI 5.0 [(1, true), (2, true)] 2"]);
 }
 
@@ -242,4 +244,37 @@ fn a_flag_is_part_of_the_state() -> Result<(), Error> {
     assert_ne!(run.hash(), other.hash());
     run.load(&other.save())?;
     run.look(|view| assert_eq!(view.flag::<u8>("lives"), 9))
+}
+
+#[test]
+fn an_event_reaches_one_that_its_sender_then_destroys_but_not_one_that_an_earlier_event_has() {
+    let script = r#"
+        component Main { on start { blast(spawn("target"), true); blast(spawn("target"), false) } }
+        component Target { on take_hit(damage: int) { print(damage); if damage == 3 { actor.destroy() } } }"#;
+    let blast = |cx: &mut Context, target: Actor, destroys: bool| {
+        (2..5).for_each(|damage| cx.send(target, TakeHit { damage: if destroys { 0 } else { damage } }));
+        if destroys {
+            cx.destroy(target);
+            cx.send(target, TakeHit { damage: 9 });
+        }
+    };
+    let game =
+        game("main.Main = {}\ntarget.Target = {}", script).event::<TakeHit>().native("blast(it, destroys)", "", blast);
+    assert_eq!(printed(game, 1), ["0", "0", "0", "2", "3"]);
+}
+
+#[test]
+fn a_release_and_a_press_in_one_tick_come_in_that_order() -> Result<(), Error> {
+    let mut run = game("main.Diary.name = 'it'", "").component::<Diary>().start(0)?;
+    run.press("fire").and_then(|()| run.step(1))?;
+    run.release("fire").and_then(|()| run.press("fire")).and_then(|()| run.step(1))?;
+    assert_eq!(run.printed()[3..], ["2 it release", "2 it press", "2 it tick"]);
+    Ok(())
+}
+
+#[test]
+fn a_native_knows_the_actor_that_is_being_drawn() -> Result<(), Error> {
+    let game = game("main.Main = {}", "component Main { on draw { print(me() == actor) } }");
+    let mut run = game.native("me()", "", |view: &View| view.me()).start(0)?;
+    run.screenshot().map(|_| assert_eq!(run.printed(), ["true"]))
 }

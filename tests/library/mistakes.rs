@@ -96,8 +96,8 @@ fn a_script_cannot_take_a_rust_types_name() {
 fn a_natives_error_and_its_effect_are_the_scripts_to_answer_for() -> Result<(), Error> {
     let start = |body| {
         game("main.Main = {}", &format!("component Main {{\n{body}\n}}"))
-            .native("parse(text)", |text: String| text.parse::<u8>())
-            .native("leave()", |cx: &mut Context| cx.quit())
+            .native("parse(text)", "", |text: String| text.parse::<u8>())
+            .native("leave()", "", |cx: &mut Context| cx.quit())
             .start(0)
     };
     assert_says(start(r#"on tick { print(parse("x")) }"#)?.step(1), &["all.spell:2:", "invalid digit"]);
@@ -133,4 +133,34 @@ fn a_run_refuses_an_unknown_action_and_a_damaged_save() -> Result<(), Error> {
     assert_says(run.load(&save[..save.len() - 1]), &["cannot load the save"]);
     assert_eq!(run.hash(), hash);
     Ok(())
+}
+
+#[test]
+fn a_start_that_had_a_fault_runs_again_once_any_file_is_edited() -> Result<(), Error> {
+    let (mut before, mut after) = (
+        game("main.Clumsy = {}", "").component::<Clumsy>().start(0)?,
+        game("main.Clumsy = {}\nother = {}", "").component::<Clumsy>().start(0)?,
+    );
+    assert_says(before.step(1), &["there is no breed `other`"]);
+    before.load(&before.save()).and_then(|()| before.step(1))?;
+    after.load(&before.save()).and_then(|()| after.step(1))?;
+    assert_eq!([before, after].map(|mut run| first::<Clumsy>(&mut run).ticks), [0, 1]);
+    Ok(())
+}
+
+#[test]
+fn a_declaration_that_would_mislead_is_refused() {
+    #[derive(Data)]
+    struct Start;
+    #[derive(Data, Default)]
+    struct Twice {
+        inner: Forgotten,
+    }
+    impl Component for Twice {
+        fn declare(this: &mut Declaration<Self>) {
+            this.needs::<Forgotten>().on(|_, _, Start| {}).on(|_, _, Start| {});
+        }
+    }
+    let complaints = ["would hide `on start`", "Twice has two handlers for Start", "Forgotten is a component, so"];
+    assert_says(game("main = {}", "").component::<Twice>().start(0), &complaints);
 }

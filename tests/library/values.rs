@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runewheel::{Breed, Color, Component, Context, Data, Error, Serde, Vec2, Vec3, vec2, vec3};
+use runewheel::{Breed, Color, Component, Context, Data, Error, Serde, Sprite, Vec2, Vec3, vec2, vec3};
 
 use crate::{assert_says, first, game};
 
@@ -78,7 +78,8 @@ fn from_a_script_to_rust_and_through_a_save() -> Result<(), Error> {
 fn from_rust_to_a_script_and_back() -> Result<(), Error> {
     let script = "component Main { needs bag: Bag; on start { fill(); print(bag.items); print(bag.mood) } }";
     let fill = |cx: &mut Context| cx.add(cx.me(), full_bag());
-    let mut run = game("main = { Bag = {}, Main = {} }", script).component::<Bag>().native("fill()", fill).start(0)?;
+    let mut run =
+        game("main = { Bag = {}, Main = {} }", script).component::<Bag>().native("fill()", "", fill).start(0)?;
     run.step(3)?;
     assert_eq!(
         run.printed(),
@@ -89,10 +90,47 @@ fn from_rust_to_a_script_and_back() -> Result<(), Error> {
 }
 
 #[test]
-fn a_list_stays_shared_with_a_script_while_rust_leaves_it_alone() -> Result<(), Error> {
-    let script = "component Main { needs bag: Bag; on start { let row = bag.grid[0]; wait(3); row[0] = 9 } }";
+fn a_list_and_a_map_stay_shared_with_a_script_while_rust_leaves_them_alone() -> Result<(), Error> {
+    let script = r#"component Main {
+        needs bag: Bag
+        on start {
+            let (row, items) = (bag.grid[0], bag.items)
+            for n in [2, 1, 3] { items[(n, "")] = none; wait(1) }
+            row[0] = 9
+            print(bag.items.keys())
+        }
+    }"#;
     let mut run = game("main = { Bag = {}, Main = {} }", script).component::<Bag>().start(0)?;
-    run.step(5).map(|()| assert_eq!(first::<Bag>(&mut run).grid, [[9, 0], [0, 0]]))
+    run.step(5)?;
+    assert_eq!(run.printed(), [r#"[(2, ""), (1, ""), (3, "")]"#]);
+    assert_eq!(first::<Bag>(&mut run).grid, [[9, 0], [0, 0]]);
+    Ok(())
+}
+
+#[test]
+fn a_struct_can_have_defaults_and_a_sprite_can_be_a_field() -> Result<(), Error> {
+    #[derive(Data, Debug, PartialEq)]
+    #[data(default)]
+    struct Tool {
+        name: String,
+        durability: u8,
+    }
+    impl Default for Tool {
+        fn default() -> Self {
+            Self { name: String::new(), durability: 100 }
+        }
+    }
+    #[derive(Data, Default)]
+    struct Belt {
+        tools: Vec<Tool>,
+        looks: Vec<Sprite>,
+    }
+    impl Component for Belt {}
+
+    let breeds = "main.Belt = { tools = [{ name = 'saw' }], looks = [{ glyph = 'b' }] }";
+    let belt: Belt = first(&mut game(breeds, "fn look(it: Actor) { it.get(Sprite) }").component::<Belt>().start(0)?);
+    assert_eq!((belt.tools, belt.looks[0].order), (vec![Tool { name: "saw".into(), durability: 100 }], 100));
+    Ok(())
 }
 
 #[test]

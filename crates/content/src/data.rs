@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use runewheel_lang::{Diagnostic, Reported, Sources};
-use runewheel_vm::{Color, FileId, Span};
+use runewheel_lang::{Diagnostic, Reported, Sources, composed};
+use runewheel_vm::{Color, FileId, QUALIFIER, Span};
 use toml::de::{DeTable, DeValue};
 
 use crate::Reader;
@@ -149,11 +149,22 @@ impl Data {
     /// One name or a list of them, each with its place.
     pub(crate) fn names(&self) -> Read<Vec<(String, Span)>> {
         let items = self.list().unwrap_or(std::slice::from_ref(self));
-        items.iter().map(|item| Ok((item.string()?.to_owned(), item.span))).collect()
+        items.iter().map(|item| Ok((composed(item.string()?).into(), item.span))).collect()
     }
 }
 
+/// Holds a name that is being declared apart from the full names of mods.
+pub(crate) fn check_name(name: &str, span: impl Into<Option<Span>>) -> Read<()> {
+    let error = || Diagnostic::new(span, format!("a name cannot contain `{QUALIFIER}`")).help("use `_` in its place");
+    if name.contains(QUALIFIER) { Err(error().into()) } else { Ok(()) }
+}
+
 impl Entry {
+    /// Its key, as the name of something that it declares.
+    pub(crate) fn name(&self) -> Read<String> {
+        check_name(&self.key, self.span).map(|()| composed(&self.key).into())
+    }
+
     /// The error for a key that is none of `known`.
     pub(crate) fn unknown<T: AsRef<str>>(
         &self,

@@ -1,18 +1,26 @@
-//! Where a game's files come from. Paths are relative to the game, with `/` between their parts.
+//! Where the files of a game or a mod come from. Paths have `/` between their parts, and never lead outside it.
+
+mod folder;
+mod zip;
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+
+pub use self::folder::{Folder, read_limited};
+pub use self::zip::Zip;
 
 /// The most bytes in one of a game's files.
 pub const LARGEST_FILE: u64 = 64 << 20;
+
+/// All that is read in the folder of a game or a mod.
+pub const PARTS: [&str; 7] = ["game.toml", "mod.toml", "breeds", "scripts", "tests", "sprites", "mods"];
 
 /// A source of files.
 pub trait Files {
     /// The contents of a file.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 
-    /// Every file under `folder`, at any depth and in any order. A folder that does not exist has none.
+    /// Every file under a folder at the top, whatever the case of its name: at any depth, and in any order.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
 
     /// A path as errors show it.
@@ -21,50 +29,25 @@ pub trait Files {
     }
 }
 
-/// Reads a file from the disk, unless it has more bytes than `limit`.
-pub fn read_limited(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+/// All of a file, unless it has more bytes than `limit`.
+fn read_all(file: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
-        Err(io::Error::other(format!("it is larger than {} MB", limit >> 20)))
-    } else {
-        Ok(bytes)
-    }
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }
 
-/// A folder on the disk.
-#[derive(Clone)]
-pub struct Folder(pub PathBuf);
-
-impl Files for Folder {
-    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        read_limited(&self.0.join(path), LARGEST_FILE)
-    }
-
-    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        let (root, mut paths) = (self.0.join(folder), Vec::new());
-        if !root.is_dir() {
-            return Ok(paths);
-        }
-        let is_wanted = |entry: &walkdir::DirEntry| !is_litter(&entry.file_name().to_string_lossy());
-        for entry in walkdir::WalkDir::new(&root).min_depth(1).into_iter().filter_entry(is_wanted) {
-            let entry = entry?;
-            if entry.path().is_file() {
-                let parts = entry.path().strip_prefix(&self.0).map_err(io::Error::other)?.iter();
-                paths.push(parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));
-            }
-        }
-        Ok(paths)
-    }
-
-    fn show(&self, path: &str) -> String {
-        self.0.join(path).display().to_string()
-    }
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is larger than {} MB", limit >> 20))
 }
 
 /// Whether a file or a folder is one that editors and systems leave behind.
 fn is_litter(name: &str) -> bool {
     name.starts_with(['.', '#', '~']) || name == "__MACOSX"
+}
+
+fn under<'a>(folder: &str, paths: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let is_under = |path: &&String| path.split_once('/').is_some_and(|(top, _)| top.eq_ignore_ascii_case(folder));
+    paths.filter(is_under).cloned().collect()
 }
 
 /// Files in memory, by path.
@@ -74,6 +57,6 @@ impl Files for BTreeMap<String, Vec<u8>> {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        Ok(self.keys().filter(|path| path.starts_with(&format!("{folder}/"))).cloned().collect())
+        Ok(under(folder, self.keys()))
     }
 }

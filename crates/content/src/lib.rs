@@ -1,4 +1,4 @@
-//! Internal to Runewheel: a game's files become its manifest, its breeds and its images.
+//! Internal to Runewheel: a game's files become its manifest, its mods, its breeds and its images.
 //!
 //! Every reader reports all the errors that it finds, each with its place, and goes on with what is left.
 
@@ -10,11 +10,13 @@ mod files;
 mod images;
 mod key;
 mod manifest;
+mod mods;
 mod reader;
 
-pub use breeds::{Breed, BreedFiles, Component, Defaults, Schemas};
-pub use files::{Files, Folder, LARGEST_FILE, read_limited};
+pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Schemas};
+pub use files::{Files, Folder, LARGEST_FILE, PARTS, Zip, read_limited};
 pub use images::Images;
 pub use key::{Binding, Key};
 pub use manifest::{Limits, Manifest};
+pub use mods::{Mod, ModFiles, Package};
 pub use reader::Reader;

@@ -2,11 +2,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 use runewheel_draw::MAX_SIDE;
-use runewheel_lang::Diagnostic;
+use runewheel_lang::{Diagnostic, Namespace, Sources};
 use runewheel_vm::{Color, Span};
 
-use crate::data::{Data, Entry, Read};
-use crate::{Binding, Reader};
+use crate::data::{Data, Entry, Read, check_name};
+use crate::{Binding, BreedFiles, Mod, Reader};
 
 /// The newest set of rules for the simulation.
 const EDITION: u64 = 1;
@@ -34,6 +34,10 @@ pub struct Manifest {
     pub input: IndexMap<String, Vec<Binding>>,
     /// How much scripts may do.
     pub limits: Limits,
+    /// The mods that have been added to it, in the order in which they load.
+    pub mods: Vec<Mod>,
+    /// The groups that they list.
+    pub mods_groups: Vec<(Namespace, String)>,
 }
 
 macro_rules! limits {
@@ -102,6 +106,8 @@ impl Default for Manifest {
             start: Vec::new(),
             input: IndexMap::new(),
             limits: Limits::default(),
+            mods: Vec::new(),
+            mods_groups: Vec::new(),
         }
     }
 }
@@ -115,6 +121,27 @@ impl Manifest {
         self.id.as_ref().unwrap_or(&self.title)
     }
 
+    /// The full name of every group, in the order of updating. Unless the game lists its groups, breeds can name new ones.
+    pub fn all_groups(&self, breeds: &BreedFiles, sources: &Sources) -> IndexSet<String> {
+        let named = breeds.groups().filter(|_| self.groups.is_none());
+        let named = named.map(|(name, span)| (sources.namespace(span.file), name));
+        let listed = self.mods_groups.iter().map(|(namespace, name)| (namespace, name));
+        let mut all: Vec<_> = listed.chain(named).collect();
+        all.sort_by_cached_key(|(namespace, _)| self.position(namespace));
+        let mut groups = self.groups.clone().unwrap_or_default();
+        for (namespace, name) in all {
+            if namespace.find(name, &groups).is_none() {
+                groups.insert(namespace.qualify(name));
+            }
+        }
+        groups
+    }
+
+    /// 0 for the game, and from 1 for the mods as they load.
+    pub fn position(&self, namespace: &Namespace) -> usize {
+        self.mods.iter().position(|it| Some(&*it.name) == namespace.owner()).map_or(0, |at| at + 1)
+    }
+
     /// Reads the manifest. A key with an error keeps its default. `None` if it cannot be read at all.
     pub fn read(reader: &mut Reader<'_>) -> Option<Self> {
         let mut manifest = Self::default();
@@ -125,7 +152,7 @@ impl Manifest {
         Some(manifest)
     }
 
-    fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
+    pub(crate) fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
         const KEYS: [&str; 11] = [
             "title",
             "id",
@@ -155,6 +182,7 @@ impl Manifest {
             "groups" => {
                 let (names, groups) = (value.names()?, self.groups.insert(IndexSet::new()));
                 for (name, span) in names {
+                    reader.keep(check_name(&name, span));
                     if let Some(twice) = groups.replace(name) {
                         reader.errors.push(
                             Diagnostic::new(span, format!("the group `{twice}` is listed twice")).help("remove one"),
@@ -168,7 +196,7 @@ impl Manifest {
                     let names = reader.keep(action.value.names()).unwrap_or_default();
                     let keys =
                         names.iter().filter_map(|(name, span)| reader.keep(Binding::read(name, *span))).collect();
-                    self.input.insert(action.key.clone(), keys);
+                    self.input.extend(reader.keep(action.name()).map(|name| (name, keys)));
                 }
             }
             "limits" => value.table()?.iter().for_each(|limit| _ = reader.keep(self.limits.set(limit))),

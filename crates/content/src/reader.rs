@@ -1,51 +1,115 @@
-//! Reads a game's files, and keeps their text and their errors.
+//! Reads the files of a game and its mods, and keeps their text and their errors.
 
-use runewheel_lang::{Diagnostic, Diagnostics, Reported, Sources};
+use hashbrown::HashMap;
+use runewheel_lang::{Diagnostic, Diagnostics, Reported, Sources, composed};
 use runewheel_vm::{FileId, Span};
 
-use crate::Files;
+use crate::{Files, LARGEST_FILE, Package};
+
+/// The most warnings that are kept.
+const MOST_WARNINGS: usize = 200;
 
 /// The state of loading one game.
 pub struct Reader<'a> {
-    /// Where the files come from.
-    pub files: &'a dyn Files,
+    /// The game or the mod that is being read.
+    pub package: Package<'a>,
     /// The text that has been read.
     pub sources: Sources,
     /// What is wrong with it.
     pub errors: Diagnostics,
+    /// What may not be meant.
+    pub warnings: Vec<Diagnostic>,
+    /// The bytes of text that may still be read. All of it together may be as large as one file.
+    room: u64,
 }
 
 impl<'a> Reader<'a> {
-    /// A reader that has read nothing yet.
+    /// A reader of a game, which has read nothing yet.
     pub fn new(files: &'a dyn Files) -> Self {
-        Self { files, sources: Sources::default(), errors: Diagnostics::default() }
+        let (namespace, sources, errors, warnings) = Default::default();
+        Self { package: Package { files, namespace }, sources, errors, warnings, room: LARGEST_FILE }
     }
 
-    /// The files under `folder` that have this extension, in the order in which they load.
-    pub fn list(&mut self, folder: &str, extension: &str) -> Vec<String> {
-        let mut paths = self.files.list(folder).unwrap_or_else(|error| {
-            self.refuse(folder, format!("cannot read this folder: {error}"));
+    /// Visits the files of each package in turn that are under `folders` and have this extension, as they load.
+    pub fn each(
+        &mut self,
+        packages: &[Package<'a>],
+        folders: &[&str],
+        extension: &str,
+        mut visit: impl FnMut(&mut Self, &str),
+    ) {
+        for package in packages {
+            self.package = package.clone();
+            folders.iter().for_each(|folder| self.list(folder, extension).iter().for_each(|path| visit(self, path)));
+        }
+    }
+
+    /// Systems differ in whether case tells names apart. Whatever would work on only some of them is an error on all.
+    fn list(&mut self, folder: &str, extension: &str) -> Vec<String> {
+        let mut paths = self.package.files.list(folder).unwrap_or_else(|error| {
+            self.refuse(folder, Diagnostic::new(None, format!("cannot read this folder: {error}")));
             Vec::new()
         });
         paths.retain(|path| path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension)));
-        paths.sort();
+        paths.sort_by_cached_key(|path| composed(path).into_owned());
+        if let Some((top, _)) = paths.iter().filter_map(|path| path.split_once('/')).find(|&(top, _)| top != folder) {
+            let error = Diagnostic::new(None, format!("the folder `{top}` differs from `{folder}` only in case"));
+            self.refuse(top, error.help(format!("rename it to `{folder}`")));
+        }
+        let mut seen = HashMap::new();
+        paths.retain(|path| {
+            let (message, help) = match seen.insert(composed(path).to_lowercase(), path.clone()) {
+                _ if path.contains(char::REPLACEMENT_CHARACTER) => (
+                    "this file's name is not in UTF-8".into(),
+                    "rename it or, in a zip, have the names stored as UTF-8",
+                ),
+                Some(other) => (format!("this file's name differs from `{other}` only in case"), "rename one of them"),
+                None => return true,
+            };
+            self.refuse(path, Diagnostic::new(None, message).help(help));
+            !path.contains(char::REPLACEMENT_CHARACTER)
+        });
         paths
     }
 
     /// The contents of a file.
     pub fn bytes(&mut self, path: &str) -> Result<Vec<u8>, Reported> {
-        self.files.read(path).map_err(|error| self.refuse(path, format!("cannot read this file: {error}")))
+        let refusal = |error| Diagnostic::new(None, format!("cannot read this file: {error}"));
+        self.package.files.read(path).map_err(|error| self.refuse(path, refusal(error)))
     }
 
     /// Adds a text file to the sources.
     pub fn text(&mut self, path: &str) -> Result<FileId, Reported> {
         let bytes = self.bytes(path)?;
-        self.sources.decode(self.files.show(path), &bytes).map_err(|error| self.errors.push(error))
+        let message = || format!("a game and its mods cannot have more than {} MB of text", LARGEST_FILE >> 20);
+        let room = self.room.checked_sub(bytes.len() as u64);
+        self.room = room.ok_or_else(|| self.refuse(path, Diagnostic::new(None, message())))?;
+        let file = self.sources.decode(self.package.files.show(path), &bytes);
+        file.inspect(|&file| self.sources.assign(file, &self.package.namespace)).map_err(|it| self.errors.push(it))
     }
 
-    /// Reports an error in a file as a whole.
-    pub(crate) fn refuse(&mut self, path: &str, message: String) -> Reported {
-        let file = self.sources.add(self.files.show(path), "");
-        self.errors.push(Diagnostic::new(Span::start_of(file), message))
+    /// The place that stands for a file as a whole.
+    pub(crate) fn whole(&mut self, path: &str) -> Span {
+        let file = self.sources.add(self.package.files.show(path), "");
+        self.sources.assign(file, &self.package.namespace);
+        Span::start_of(file)
+    }
+
+    /// Reports an error there.
+    pub(crate) fn refuse(&mut self, path: &str, error: Diagnostic) -> Reported {
+        let span = Some(self.whole(path));
+        self.errors.push(Diagnostic { span, ..error })
+    }
+
+    pub(crate) fn warn(&mut self, warning: Diagnostic) {
+        warn(&mut self.warnings, warning);
+    }
+}
+
+pub(crate) fn warn(warnings: &mut Vec<Diagnostic>, warning: Diagnostic) {
+    match warnings.len() {
+        ..MOST_WARNINGS => warnings.push(warning),
+        MOST_WARNINGS => warnings.push(Diagnostic::new(None, format!("stopped after {MOST_WARNINGS} warnings"))),
+        _ => {}
     }
 }

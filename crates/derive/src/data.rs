@@ -3,11 +3,30 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DataEnum, DeriveInput, Error, Field, Fields, LitStr, Result};
+use syn::{Attribute, Data, DataEnum, DeriveInput, Error, Field, Fields, LitStr, Result};
 
 pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
     if !input.generics.params.is_empty() {
         return Err(Error::new_spanned(&input.generics, "a type that scripts can name cannot be generic"));
+    }
+    let is_ours = |attribute: &&Attribute| attribute.path().is_ident("data");
+    let misplaced = match &input.data {
+        Data::Enum(data) => {
+            let fields = data.variants.iter().flat_map(|variant| &variant.fields).flat_map(|field| &field.attrs);
+            input
+                .attrs
+                .iter()
+                .chain(data.variants.iter().flat_map(|variant| &variant.attrs))
+                .chain(fields)
+                .find(is_ours)
+        }
+        _ => None,
+    };
+    if let Some(attribute) = misplaced {
+        return Err(Error::new_spanned(
+            attribute,
+            "`#[data]` is for structs; a variant's values go by their positions",
+        ));
     }
     let implementation = match &input.data {
         Data::Struct(data) => record(input, &data.fields)?,
@@ -47,9 +66,17 @@ fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
     let (members, types): (Vec<_>, Vec<_>) = fields.iter().map(|field| (&field.ident, &field.ty)).unzip();
     let names = members.iter().flat_map(|member| member.iter().map(|member| member.unraw().to_string()));
     let (former, positions) = (fields.iter().map(former_names).collect::<Result<Vec<_>>>()?, 0..fields.len());
+    let mut default = quote!(None);
+    for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("data")) {
+        attribute.parse_nested_meta(|meta| {
+            meta.path.is_ident("default").then_some(()).ok_or(meta.error("expected `default`"))
+        })?;
+        default = quote!(Some(<Self as ::core::default::Default>::default));
+    }
     Ok(quote! {
         impl __engine::Record for #ident {
             const NAME: &'static str = #name;
+            const DEFAULT: ::core::option::Option<fn() -> Self> = ::core::option::Option::#default;
             const SLOTS: usize = 0 #(+ <#types as __engine::Data>::WIDTH)*;
 
             fn members(schema: &mut __engine::Schema) -> ::std::vec::Vec<__engine::Member> {
@@ -83,7 +110,7 @@ fn choice(input: &DeriveInput, data: &DataEnum) -> TokenStream {
         let (variant, positions) = (&variant.ident, 0..variant.fields.len());
         let values: Vec<_> = positions.clone().map(|at| format_ident!("value{at}")).collect();
         let (name, taken) = (variant.unraw().to_string(), members.clone());
-        declarations.push(quote!((#name, ::std::vec![#(<#types as __engine::Data>::declare(schema)),*])));
+        declarations.push(quote!((#name, ::std::vec![#(<#types as __engine::Data>::declare_shape(schema)),*])));
         readers.push(quote!(#tag => Ok(Self::#variant { #(#taken: source.take(&mut slots)?),* })));
         writers.push(quote! {
             Self::#variant { #(#members: #values),* } => sink.variant(ty, #tag, slots, |types, mut slots, sink| {
@@ -94,12 +121,12 @@ fn choice(input: &DeriveInput, data: &DataEnum) -> TokenStream {
     }
     quote! {
         impl __engine::Data for #ident {
-            fn declare(schema: &mut __engine::Schema) -> __engine::Shape {
+            fn declare_shape(schema: &mut __engine::Schema) -> __engine::Shape {
                 schema.choice::<Self>(#name, |schema| ::std::vec![#(#declarations),*])
             }
 
             #[inline]
-            fn read(slots: &[u64], source: &mut __engine::Source<'_>) -> Result<Self, __engine::Fault> {
+            fn read_slots(slots: &[u64], source: &mut __engine::Source<'_>) -> Result<Self, __engine::Fault> {
                 let tag = slots[0] >> 32;
                 source.object(slots[0], |mut slots, source| match tag {
                     #(#readers,)*
@@ -108,7 +135,7 @@ fn choice(input: &DeriveInput, data: &DataEnum) -> TokenStream {
             }
 
             #[inline]
-            fn write(
+            fn write_slots(
                 &self,
                 ty: __engine::TypeId,
                 slots: &mut [u64],

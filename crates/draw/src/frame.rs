@@ -60,6 +60,7 @@ pub struct Text {
 
 /// Which part of a line of text lies at its position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Align {
     /// Its left edge.
     #[default]

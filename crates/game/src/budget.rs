@@ -1,5 +1,5 @@
-//! What all scripts together may use in a tick. Passing a limit switches off the costliest component on every actor,
-//! and takes its share off the books, so the others go on.
+//! What the game's scripts, and each mod's, may use in a tick. Passing a limit switches off the costliest of their
+//! components on every actor, and takes its share off the books, so the others go on.
 
 use runewheel_content::Limits;
 use runewheel_lang::Diagnostic;
@@ -7,7 +7,19 @@ use runewheel_vm::{ComponentId, Fault};
 use runewheel_world::Keeper;
 use runewheel_world::builtin::ACTOR;
 
+use crate::Cartridge;
 use crate::stage::Stage;
+
+/// The number of the game's own budget. Its mods' follow, in the order in which they load.
+pub(crate) const GAME: usize = 0;
+
+/// Whose budget each thing is on.
+#[derive(Default)]
+pub(crate) struct Owners {
+    pub(crate) count: usize,
+    pub(crate) components: Vec<usize>,
+    pub(crate) breeds: Vec<usize>,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Resource {
@@ -31,45 +43,71 @@ impl Resource {
     }
 }
 
+#[derive(Clone)]
+struct Account {
+    used: [u64; 4],
+    budget: usize,
+}
+
+impl Account {
+    /// There is one memory, so all that is allocated is on the game's budget.
+    #[inline]
+    fn budget(&self, resource: Resource) -> usize {
+        if let Resource::Allocation = resource { GAME } else { self.budget }
+    }
+}
+
 /// What has been used in this tick, by [`Resource`].
 #[derive(Clone)]
 pub(crate) struct Ledger {
     /// By [`ComponentId`]. What runs outside any component is booked to [`ACTOR`].
-    accounts: Vec<[u64; 4]>,
-    total: [u64; 4],
+    accounts: Vec<Account>,
+    /// By budget.
+    totals: Vec<[u64; 4]>,
     is_overdrawn: bool,
     /// The fuel that is left for the whole run.
     pub(crate) reserve: i64,
 }
 
 impl Ledger {
-    pub(crate) fn new(components: usize) -> Self {
-        Self { accounts: vec![[0; 4]; components], total: [0; 4], is_overdrawn: false, reserve: i64::MAX }
+    pub(crate) fn new(cartridge: &Cartridge) -> Self {
+        let accounts = cartridge.owners.components.iter().map(|&budget| Account { used: [0; 4], budget }).collect();
+        Self { accounts, totals: vec![[0; 4]; cartridge.owners.count], is_overdrawn: false, reserve: i64::MAX }
     }
 
     pub(crate) fn start_tick(&mut self) {
-        self.accounts.fill([0; 4]);
-        self.total = [0; 4];
+        self.accounts.iter_mut().for_each(|account| account.used = [0; 4]);
+        self.totals.fill([0; 4]);
     }
 
-    /// The account that has used the most, if any has used some.
-    pub(crate) fn costliest(&self, resource: Resource) -> Option<ComponentId> {
-        let used = self.accounts.iter().map(|account| account[resource as usize]).enumerate();
+    /// The account that has used the most of a budget, if any has used some.
+    pub(crate) fn costliest(&self, resource: Resource, budget: usize) -> Option<ComponentId> {
+        let accounts = self.accounts.iter().enumerate().filter(|(_, account)| account.budget(resource) == budget);
+        let used = accounts.map(|(id, account)| (id, account.used[resource as usize]));
         used.filter(|&(_, used)| used > 0).max_by_key(|&(_, used)| used).map(|(id, _)| ComponentId::at(id))
     }
 
-    pub(crate) fn total_fuel(&self) -> u64 {
-        self.total[Resource::Fuel as usize]
+    /// The same, if that budget is past `limit`.
+    fn culprit(&self, resource: Resource, budget: usize, limit: u64) -> Option<ComponentId> {
+        (self.totals[budget][resource as usize] > limit).then(|| self.costliest(resource, budget))?
     }
 
-    /// The fuel that each component has used in this tick.
+    /// The fuel that the game's own budget has used in this tick.
+    pub(crate) fn total_fuel(&self) -> u64 {
+        self.totals[GAME][Resource::Fuel as usize]
+    }
+
+    /// The fuel that each component has.
     pub(crate) fn fuel(&self) -> impl Iterator<Item = (ComponentId, u64)> {
-        self.accounts.iter().enumerate().map(|(id, account)| (ComponentId::at(id), account[Resource::Fuel as usize]))
+        self.accounts.iter().enumerate().map(|(id, it)| (ComponentId::at(id), it.used[Resource::Fuel as usize]))
     }
 
     fn close(&mut self, account: ComponentId) {
-        let used = std::mem::take(&mut self.accounts[account.index()]);
-        self.total.iter_mut().zip(used).for_each(|(total, used)| *total -= used);
+        let account = &mut self.accounts[account.index()];
+        for resource in Resource::ALL {
+            let budget = account.budget(resource);
+            self.totals[budget][resource as usize] -= std::mem::take(&mut account.used[resource as usize]);
+        }
     }
 }
 
@@ -88,9 +126,10 @@ impl Stage {
     #[inline]
     pub(crate) fn book(&mut self, account: ComponentId, resource: Resource, amount: u64) {
         let ledger = &mut self.ledger;
-        ledger.accounts[account.index()][resource as usize] += amount;
-        ledger.total[resource as usize] += amount;
-        ledger.is_overdrawn |= ledger.total[resource as usize] > resource.limit(&self.limits).0;
+        let account = &mut ledger.accounts[account.index()];
+        let total = &mut ledger.totals[account.budget(resource)][resource as usize];
+        (account.used[resource as usize], *total) = (account.used[resource as usize] + amount, *total + amount);
+        ledger.is_overdrawn |= *total > resource.limit(&self.limits).0;
         if let Resource::Fuel = resource {
             ledger.reserve = ledger.reserve.saturating_sub_unsigned(amount).max(0);
         }
@@ -101,7 +140,8 @@ impl Stage {
         let account = self.account(self.keeper);
         self.book(account, resource, amount);
         let (limit, key, problem) = resource.limit(&self.limits);
-        if self.ledger.total[resource as usize] > limit && self.ledger.costliest(resource) == Some(account) {
+        if self.ledger.culprit(resource, self.ledger.accounts[account.index()].budget(resource), limit) == Some(account)
+        {
             return Err(Fault::new(self.ban(account, problem, key)));
         }
         self.enforce_budget();
@@ -113,10 +153,10 @@ impl Stage {
         if std::mem::take(&mut self.ledger.is_overdrawn) {
             for resource in Resource::ALL {
                 let (limit, key, problem) = resource.limit(&self.limits);
-                while let Some(account) =
-                    self.ledger.costliest(resource).filter(|_| self.ledger.total[resource as usize] > limit)
-                {
-                    self.ban_and_report(account, problem, key);
+                for budget in 0..self.ledger.totals.len() {
+                    while let Some(account) = self.ledger.culprit(resource, budget, limit) {
+                        self.ban_and_report(account, problem, key);
+                    }
                 }
             }
         }
@@ -142,7 +182,7 @@ impl Stage {
         for row in self.world.rows() {
             self.world[row].find(account).into_iter().for_each(|part| self.switch_off(row, part, None));
         }
-        let name = &self.cartridge.program.types().components[account.index()].name;
+        let name = self.cartridge.describe(account);
         format!("{problem} (limits.{key}), so {name} is switched off on every actor")
     }
 }

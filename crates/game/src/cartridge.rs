@@ -6,13 +6,14 @@ use std::cell::OnceCell;
 use std::fmt;
 
 use indexmap::IndexMap;
-use runewheel_content::{Breed, Defaults, Images, Manifest};
+use runewheel_content::{Breed, Defaults, Explainer, Images, Manifest};
 use runewheel_draw::Atlas;
 use runewheel_lang::{Diagnostic, Diagnostics, Notes, Outline, Sources};
 use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, Program};
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
+use crate::budget::Owners;
 use crate::handlers::Handlers;
 use crate::rust::Linked;
 use crate::stage::Stage;
@@ -64,6 +65,8 @@ pub struct Cartridge {
     pub(crate) start: Vec<BreedId>,
     /// By [`ComponentId`].
     pub(crate) handlers: Vec<Handlers>,
+    pub(crate) owners: Owners,
+    pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) sprite: ComponentId,
     pub(crate) collider: ComponentId,
     /// What every game starts from: the constants, and all that the templates refer to.
@@ -84,10 +87,12 @@ pub struct Cartridge {
 pub(crate) struct Digests {
     pub(crate) scripts: u64,
     pub(crate) all: u64,
+    /// The same for its own program, if it has one.
+    build: Option<u64>,
 }
 
 impl Digests {
-    fn new(sources: &Sources, scripts: &[FileId], images: &Images) -> Self {
+    fn new(sources: &Sources, scripts: &[FileId], images: &Images, build: Option<u64>) -> Self {
         let mut hasher = Xxh3Default::new();
         let mut add = |parts: &mut dyn Iterator<Item = u64>| {
             parts.for_each(|part| hasher.update(&part.to_le_bytes()));
@@ -97,7 +102,7 @@ impl Digests {
         let scripts = add(&mut scripts.iter().copied().map(text));
         add(&mut (0..sources.names().count()).map(FileId::at).map(text));
         add(&mut images.names.iter().map(|name| xxh3_64(name.as_bytes())));
-        Self { scripts, all: add(&mut images.digests.iter().copied()) }
+        Self { scripts, all: add(&mut images.digests.iter().copied()), build }
     }
 }
 
@@ -105,6 +110,12 @@ impl Cartridge {
     /// How many of the globals are constants. Those come first.
     pub(crate) fn constants(&self) -> usize {
         self.program.module().globals.iter().take_while(|global| global.constant).count()
+    }
+
+    /// Whether a component that was switched off in a game with these digests is still the same here, and so stays off.
+    /// Scripts are checked against all that they name, but a fault in Rust may be mended in any file.
+    pub(crate) fn is_unmended(&self, component: ComponentId, then: Digests) -> bool {
+        if self.rust.is_own(component) { then == self.digests } else { then.scripts == self.digests.scripts }
     }
 
     pub(crate) fn landmarks(&self) -> &Landmarks {
@@ -116,6 +127,23 @@ impl Cartridge {
     pub(crate) fn outline(&self, function: FunctionId) -> &Outline {
         let outline = || self.notes.outline(&self.sources, function, &self.program.waits(function));
         self.outlines[function.index()].get_or_init(outline)
+    }
+
+    /// A component's name, with its mod's.
+    pub(crate) fn describe(&self, component: ComponentId) -> String {
+        let name = &self.program.types().components[component.index()].name;
+        let owner = self.notes.declaration(component).and_then(|span| self.sources.namespace(span.file).owner());
+        owner.map_or_else(|| name.clone(), |owner| format!("{name} of the mod `{owner}`"))
+    }
+
+    /// A report of each thing in its files that may not be meant, such as two mods that set one field.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.iter().map(|warning| warning.render_warning(&self.sources)).collect()
+    }
+
+    /// What tells people about its breeds.
+    pub fn explainer(&self) -> Explainer<'_> {
+        Explainer { breeds: &self.breeds, program: &self.program, defaults: &self.defaults, sources: &self.sources }
     }
 
     /// Whether `other` was read from files that say the same.

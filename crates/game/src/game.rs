@@ -172,7 +172,7 @@ impl Game {
         if !Rc::ptr_eq(&self.cartridge, &state.cartridge) {
             let (stage, cartridge) = (&mut self.stage, &state.cartridge);
             (stage.cartridge, stage.limits) = (Rc::clone(cartridge), cartridge.manifest.limits);
-            (stage.ledger, self.painter) = (Ledger::new(cartridge.handlers.len()), Painter::new(&cartridge.manifest));
+            (stage.ledger, self.painter) = (Ledger::new(cartridge), Painter::new(&cartridge.manifest));
             stage.faults.clear();
         }
         self.painter.forget();

@@ -16,7 +16,7 @@ pub(crate) type Cx<'a> = Context<'a, Stage>;
 const BYTES_PER_FIBER: usize = 96;
 
 /// The events that the engine sends.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Moment {
     Start,
     Tick,
@@ -190,19 +190,21 @@ pub(crate) fn at_wait(program: &Program, fiber: &Fiber, mut fault: Fault) -> Fau
 }
 
 /// The slots that a handler is called with.
-type Arguments = SmallVec<[u64; 8]>;
+pub(crate) type Arguments = SmallVec<[u64; 8]>;
 
-/// Runs the handlers of some actors for an event, inside the handler that sends it. `append` adds its arguments.
+/// Runs the handlers of some actors for an event, inside the handler that sends it, for as long as each `is_reached`.
+/// `append` adds its arguments.
 pub(crate) fn deliver(
     cx: &mut Cx<'_>,
     rows: impl Iterator<Item = Row>,
+    is_reached: impl Fn(&Stage, Row) -> bool,
     event: TypeId,
     append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     for row in rows {
-        if cx.host.world[row].is_alive() {
+        if is_reached(cx.host, row) {
             cx.machine.fuel.burn(4 + 2 * cx.host.world[row].parts().len())?;
-            send(cx, row, event, &append)?;
+            send(cx, row, &is_reached, event, &append)?;
         }
     }
     Ok(())
@@ -211,6 +213,7 @@ pub(crate) fn deliver(
 fn send(
     cx: &mut Cx<'_>,
     row: Row,
+    is_reached: impl Fn(&Stage, Row) -> bool,
     event: TypeId,
     append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
@@ -218,7 +221,7 @@ fn send(
         let actor = &cx.host.world[row];
         let state = actor.parts()[part];
         let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of_event(event) else { continue };
-        if !actor.is_alive() || state.is_off {
+        if !is_reached(cx.host, row) || state.is_off {
             continue;
         }
         let mut arguments = Arguments::from_slice(&[actor.id.to_slot()]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use runewheel_content::Manifest;
-use runewheel_lang::{Diagnostic, Diagnostics, Sources};
+use runewheel_lang::{Diagnostic, Diagnostics, Sources, find_anywhere};
 use runewheel_vm::Span;
 use runewheel_world::{ActionId, Input};
 
@@ -78,7 +78,7 @@ fn read_line(
             .or_help(Some(USAGE))
             .into());
     }
-    match manifest.input.get_index_of(action) {
+    match find_anywhere(action, manifest.input.keys()) {
         Some(id) => Ok((number, (ActionId(id as u32), verb == "press"))),
         None => Err(error(action, &format!("there is no action `{action}`"))
             .suggest_or_list(action, manifest.input.keys())

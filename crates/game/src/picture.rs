@@ -133,7 +133,7 @@ impl Painter {
             return;
         }
         let (granted, allowance) = cx.host.grant();
-        (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (granted, allowance, Keeper::Game);
+        (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (granted, allowance, Keeper::Part(row, part));
         cx.host.canvas.iter_mut().for_each(|canvas| canvas.pen = Pen::new(cx.host.world.camera));
         let drawn = match handler {
             Handler::Script(function) => cx.call(function, &[actor.to_slot()]).map(drop),

@@ -25,6 +25,8 @@ pub(crate) const SAVE: Format = Format { magic: b"\x89RWSAV\r\n", version: 1, no
 pub struct Save {
     /// The manifest's `id`.
     game: String,
+    /// The name and the version of each mod, as they load.
+    pub(crate) mods: Vec<(String, String)>,
     pub(crate) digests: Digests,
     counters: Counters,
     actions: Vec<(String, Action)>,
@@ -122,6 +124,7 @@ impl Game {
         let outlines: Vec<_> = functions.into_iter().map(outline).collect();
         Save {
             game: cartridge.manifest.id().into(),
+            mods: cartridge.manifest.mods.iter().map(|it| (it.name.clone(), it.version.clone())).collect(),
             digests: cartridge.digests,
             counters: world.counters(),
             actions: world.actions.active().map(|(id, action)| (name(ActionId::KIND, id.to_slot()), action)).collect(),

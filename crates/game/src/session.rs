@@ -331,7 +331,12 @@ impl Session {
 fn begin_replay(game: &mut Game, replay: &Recording) -> Result<(), String> {
     let start = replay.start()?;
     game.load(&start)?;
-    if start.digests != game.cartridge.digests {
+    let (recorded, mods) = (start.mods.iter().map(|(name, _)| &**name), &game.cartridge.manifest.mods);
+    if !recorded.clone().eq(mods.iter().map(|it| &*it.name)) {
+        let [then, now] = [Vec::from_iter(recorded), mods.iter().map(|it| &*it.name).collect()];
+        game.stage
+            .tell(Report::Warning(format!("this was recorded with the mods {then:?}, and is played with {now:?}")));
+    } else if start.digests.all != game.cartridge.digests.all {
         game.stage.tell(Report::Warning("the game has been edited since this was recorded".into()));
     }
     replay.arrive(0, game).map(drop)

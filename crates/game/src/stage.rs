@@ -66,7 +66,7 @@ impl Stage {
             limits: cartridge.manifest.limits,
             keeper: Keeper::Game,
             nesting: 0,
-            ledger: Ledger::new(cartridge.handlers.len()),
+            ledger: Ledger::new(&cartridge),
             cues: Vec::new(),
             is_quitting: false,
             test_input: None,
@@ -148,7 +148,7 @@ impl Stage {
         let (program, component) = (&self.cartridge.program, self.account(keeper));
         let consequence = match keeper {
             Keeper::Part(row, _) if !self.world.banned.contains(&component) => {
-                let (name, actor) = (&program.types().components[component.index()].name, self.world[row].id.to_slot());
+                let (name, actor) = (self.cartridge.describe(component), self.world[row].id.to_slot());
                 Some(format!("{name} {fate} on {}", self.describe(program, actor)))
             }
             _ => None,

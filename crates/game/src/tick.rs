@@ -2,8 +2,9 @@
 
 use runewheel_lang::Diagnostic;
 use runewheel_world::{Crowd, Input, Keeper, Life, Phase, Row};
+use smallvec::SmallVec;
 
-use crate::budget::Resource;
+use crate::budget::{GAME, Resource};
 use crate::handlers::{Cx, Moment, notify, resume_due};
 use crate::outlines::Outlines;
 use crate::stage::Stage;
@@ -58,14 +59,16 @@ fn update_part(cx: &mut Cx<'_>, row: Row, part: usize) {
 }
 
 fn collide(cx: &mut Cx<'_>, pairs: &mut Vec<(Row, Row)>) {
-    let limit = cx.host.limits.tick_touches.try_into().unwrap_or(usize::MAX);
     loop {
         let outlines = Outlines::new(cx);
         for (row, fault) in &outlines.faults {
             let collider = cx.host.world[*row].find(cx.host.cartridge.collider);
             collider.inspect(|&part| cx.host.fail(Keeper::Part(*row, part), fault));
         }
-        let Err(crowd) = cx.host.world.find_touches(outlines.iter(), limit, pairs) else { break };
+        let owners = &cx.host.cartridge.owners;
+        let mut rooms = SmallVec::<[_; 8]>::from_elem(cx.host.limits.tick_touches, owners.count);
+        let found = cx.host.world.find_touches(outlines.iter(), &mut rooms, |it| owners.breeds[it.index()], pairs);
+        let Err(crowd) = found else { break };
         disperse(cx.host, &crowd);
     }
     for &(older, younger) in pairs.iter() {
@@ -127,7 +130,7 @@ pub(crate) fn excess_memory(cx: &mut Cx<'_>) -> Option<u64> {
 
 fn limit_memory(cx: &mut Cx<'_>) {
     if excess_memory(cx).is_some()
-        && let Some(costliest) = cx.host.ledger.costliest(Resource::Allocation)
+        && let Some(costliest) = cx.host.ledger.costliest(Resource::Allocation, GAME)
     {
         cx.host.ban_and_report(costliest, "out of memory: scripts hold too much", "memory");
         // Its data stays reachable. Without some room above that, the next to allocate anything would be blamed too.

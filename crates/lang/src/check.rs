@@ -24,7 +24,7 @@ mod units;
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
-use runewheel_vm::{FunctionId, GlobalId, Import, Interface, Module, Op, Signature, Span, StringId, TypeId};
+use runewheel_vm::{FunctionId, GlobalId, Import, Interface, Module, Op, Signature, Span, StringId, Type, TypeId};
 
 use self::scope::Scope;
 use self::statements::Use;
@@ -32,7 +32,7 @@ use self::units::Unit;
 use crate::ast::{self, ExprKind};
 use crate::effects::Facts;
 use crate::tree::Expr;
-use crate::{Compiled, Diagnostic, Diagnostics, Notes, Reported, Sources};
+use crate::{Compiled, Diagnostic, Diagnostics, Namespace, Notes, Reported, Sources};
 
 /// The kind of [`Type::Name`](runewheel_vm::Type::Name) that stands for a type with an error in it.
 pub const UNKNOWN: &str = "?";
@@ -65,13 +65,16 @@ enum Member {
 
 struct Checker<'a> {
     interface: &'a Interface,
+    sources: &'a Sources,
     errors: &'a mut Diagnostics,
     module: Module,
     strings: IndexSet<String>,
     imports: IndexSet<Import>,
     natives: HashMap<&'a str, Vec<&'a Signature>>,
-    /// With the place of each that a script declared.
-    symbols: IndexMap<&'a str, (Symbol, Option<Span>)>,
+    /// By their full names, with the place of each that a script declared.
+    symbols: IndexMap<String, (Symbol, Option<Span>)>,
+    /// The scripts' components, which every namespace sees unless it has another use for the name.
+    components: IndexMap<&'a str, (Symbol, Span)>,
     members: HashMap<TypeId, HashMap<&'a str, Member>>,
     /// For each variant's name, the first enum that has it.
     enums: HashMap<&'a str, TypeId>,
@@ -90,12 +93,14 @@ pub(crate) fn check(
 ) -> Compiled {
     let mut checker = Checker {
         interface,
+        sources,
         errors,
         module: Module { files: sources.names().map(Into::into).collect(), ..Module::default() },
         strings: IndexSet::new(),
         imports: IndexSet::new(),
         natives: HashMap::new(),
         symbols: IndexMap::new(),
+        components: IndexMap::new(),
         members: HashMap::new(),
         enums: HashMap::new(),
         units: Vec::new(),
@@ -104,7 +109,20 @@ pub(crate) fn check(
     };
     checker.declare(items);
     checker.check_units();
-    let notes = Notes { bodies: checker.bodies(), former_names: checker.former_names(items) };
+    let components = checker.components.values().filter_map(|&(symbol, span)| match symbol {
+        Symbol::Type(ty) if let Type::Component(id) = *checker.kind(ty) => Some((id, span)),
+        _ => None,
+    });
+    let functions = checker.symbols.iter().filter_map(|(name, symbol)| match symbol {
+        &(Symbol::Function(id), _) => Some((name.clone(), id)),
+        _ => None,
+    });
+    let notes = Notes {
+        components: components.collect(),
+        functions: functions.collect(),
+        bodies: checker.bodies(),
+        former_names: checker.former_names(items),
+    };
     let unreadable =
         items.iter().filter_map(|item| if let ast::Item::Broken(name) = item { Some(name.text.clone()) } else { None });
     Compiled { module: checker.finish(), unreadable: unreadable.collect(), notes }
@@ -193,13 +211,30 @@ impl<'a> Checker<'a> {
         self.errors.push(Diagnostic::new(span, message).help(help))
     }
 
-    fn symbol(&self, name: &str) -> Option<Symbol> {
-        self.symbols.get(name).map(|&(symbol, _)| symbol)
+    fn namespace(&self, span: Span) -> &'a Namespace {
+        self.sources.namespace(span.file)
     }
 
-    /// The names outside functions whose meaning passes `test`.
-    fn symbol_names(&self, test: fn(Symbol) -> bool) -> impl Iterator<Item = &'a str> {
-        self.symbols.iter().filter(move |(_, (symbol, _))| test(*symbol)).map(|(&name, _)| name)
+    /// The full name of something that is being declared.
+    fn qualified(&self, name: &ast::Name) -> String {
+        self.namespace(name.span).qualify(&name.text)
+    }
+
+    fn symbol(&self, name: &ast::Name) -> Option<Symbol> {
+        let found = self.namespace(name.span).search(&name.text, |full| Some(self.symbols.get(full)?.0));
+        found.or_else(|| Some(self.components.get(&*name.text)?.0))
+    }
+
+    /// The names outside functions that are seen from a place, and whose meaning passes `test`.
+    fn symbol_names(&self, span: Span, test: fn(Symbol) -> bool) -> impl Iterator<Item = &str> {
+        let (namespace, fitting) = (self.namespace(span), self.symbols.iter().filter(move |(_, it)| test(it.0)));
+        let components = self.components.iter().filter(move |(_, it)| test(it.0)).map(|(&name, _)| name);
+        fitting.filter_map(|(full, _)| namespace.spell(full)).chain(components)
+    }
+
+    /// The help for a name that only another mod has.
+    fn elsewhere(&self, name: &ast::Name) -> Option<String> {
+        self.namespace(name.span).elsewhere(&name.text, self.symbols.keys())
     }
 
     /// Reports an error that takes time to work out, if there is room for it.

@@ -1,9 +1,9 @@
 //! Errors as people read them: what is wrong, where, and the likely fix.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use runewheel_vm::{Fault, Module, Refusal, Span};
+use runewheel_vm::{Fault, Module, Refusal, Span, Vocabulary};
 
-use crate::Sources;
+use crate::{Namespace, Sources};
 
 /// Names longer than this are not compared, since that takes quadratic time.
 const LONGEST_SUGGESTION: usize = 100;
@@ -83,9 +83,27 @@ impl Diagnostic {
         self.suggest(wrong, known).or_help((!names.is_empty()).then(|| format!("choose from {}", names.join(", "))))
     }
 
+    /// The error for a name that none of a vocabulary's has, as seen from a namespace.
+    pub fn unknown_name(span: Span, kind: &str, name: &str, vocabulary: &Vocabulary, namespace: &Namespace) -> Self {
+        let seen = vocabulary.names.iter().filter_map(|full| namespace.spell(full));
+        Self::new(span, format!("there is no {} `{name}`", kind.to_lowercase()))
+            .or_help(namespace.elsewhere(name, &vocabulary.names))
+            .suggest_or_list(name, seen)
+            .or_help(Some(vocabulary.source).filter(|it| !it.is_empty()))
+    }
+
     /// The error as text, with its line quoted.
     pub fn render(&self, sources: &Sources) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        self.render_as(Level::ERROR, sources)
+    }
+
+    /// The same, as a warning.
+    pub fn render_warning(&self, sources: &Sources) -> String {
+        self.render_as(Level::WARNING, sources)
+    }
+
+    fn render_as(&self, level: Level<'_>, sources: &Sources) -> String {
+        let mut group = Group::with_title(level.primary_title(&self.message));
         if let Some(span) = self.span {
             let name = sources.name(span.file);
             group = match sources.line(span).filter(|line| line.len() <= LONGEST_QUOTE) {
@@ -100,7 +118,9 @@ impl Diagnostic {
                 None => group.element(Origin::path(name).line(span.line as usize).char_column(span.column as usize)),
             };
         }
-        let notes = self.notes.iter().map(|note| Level::NOTE.message(note));
+        let owner = self.span.and_then(|span| sources.namespace(span.file).owner());
+        let owner = owner.map(|name| format!("this is in the mod `{name}`"));
+        let notes = self.notes.iter().chain(&owner).map(|note| Level::NOTE.message(note));
         Renderer::plain().render(&[group.elements(notes.chain(self.help.iter().map(|help| Level::HELP.message(help))))])
     }
 }
@@ -141,6 +161,11 @@ impl Diagnostics {
     /// Records an error.
     pub fn push(&mut self, error: Diagnostic) -> Reported {
         self.report(|| error)
+    }
+
+    /// Records several.
+    pub fn extend(&mut self, errors: impl IntoIterator<Item = Diagnostic>) {
+        errors.into_iter().for_each(|error| _ = self.push(error));
     }
 
     /// Whether there is no error.

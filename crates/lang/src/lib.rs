@@ -13,6 +13,7 @@ mod effects;
 mod generate;
 mod habits;
 mod lex;
+mod namespace;
 mod notes;
 mod outline;
 mod parse;
@@ -23,6 +24,7 @@ use runewheel_vm::{FileId, Interface, Module};
 
 pub use check::{UNKNOWN, host_event};
 pub use diagnostic::{Diagnostic, Diagnostics, Reported};
+pub use namespace::{Namespace, composed, find_anywhere};
 pub use notes::Notes;
 pub use outline::Outline;
 pub use source::Sources;
@@ -37,7 +39,7 @@ pub struct Compiled {
     pub notes: Notes,
 }
 
-/// Compiles `files` as one namespace, for a host with this interface.
+/// Compiles `files` each in the namespace that `sources` gives it, for a host with this interface.
 pub fn compile(sources: &Sources, files: &[FileId], interface: &Interface, errors: &mut Diagnostics) -> Compiled {
     let items: Vec<_> = files.iter().flat_map(|&file| parse::parse(file, sources.text(file), errors)).collect();
     check::check(&items, sources, interface, errors)

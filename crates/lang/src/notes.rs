@@ -1,7 +1,7 @@
 //! What the compiler knows of the source that bytecode does not hold, and that a save needs to outlive an edit.
 
 use hashbrown::HashMap;
-use runewheel_vm::{FunctionId, Span};
+use runewheel_vm::{ComponentId, FunctionId, Span};
 
 use crate::{Outline, Sources};
 
@@ -14,6 +14,9 @@ pub struct Notes {
     /// The braces around each function's body, by [`FunctionId`].
     pub(crate) bodies: Vec<Option<(Span, Span)>>,
     pub(crate) former_names: FormerNames,
+    /// Those that are not methods or handlers, by their full names.
+    pub(crate) functions: HashMap<String, FunctionId>,
+    pub(crate) components: HashMap<ComponentId, Span>,
 }
 
 impl Notes {
@@ -24,6 +27,16 @@ impl Notes {
         let braces = self.bodies.get(function.index()).copied().flatten();
         let body = braces.and_then(|(open, close)| Some((open, sources.between(open, close)?)));
         Outline::new(body, sites)
+    }
+
+    /// The function that `fn` declares with this full name, outside any type.
+    pub fn function(&self, name: &str) -> Option<FunctionId> {
+        self.functions.get(name).copied()
+    }
+
+    /// Where a component is declared, unless it is the host's.
+    pub fn declaration(&self, component: ComponentId) -> Option<Span> {
+        self.components.get(&component).copied()
     }
 
     /// The names that follow `was` in a field of the component or struct `owner`, or in a global if that is `""`.

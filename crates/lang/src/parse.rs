@@ -8,7 +8,6 @@ mod patterns;
 mod statements;
 
 use runewheel_vm::{FileId, Span};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::ast::{Item, Name};
 use crate::habits::help_for;
@@ -80,7 +79,7 @@ pub(crate) fn lay_out<'a>(start: Span, text: &'a str, errors: &'a mut Diagnostic
 
 pub(crate) fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
     // Systems differ in how they store an accent or a Hangul syllable.
-    Name { text: if text.is_ascii() { text.into() } else { text.nfc().collect() }, span }
+    Name { text: crate::composed(text).into(), span }
 }
 
 impl<'a> Parser<'a> {

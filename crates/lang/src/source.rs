@@ -1,16 +1,28 @@
 //! The text files that are being read, kept so that an error can quote its line.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use runewheel_vm::{FileId, Span};
 
-use crate::Diagnostic;
+use crate::{Diagnostic, Namespace};
 
+/// Characters are counted ahead in blocks of this many bytes, so that a place in a very long line is found quickly.
+const BLOCK: usize = 256;
+
+#[derive(Default)]
 struct File {
     name: String,
     text: String,
     /// Where each line starts, in bytes.
     lines: Vec<usize>,
+    /// The characters before each block.
+    counts: Vec<usize>,
+    namespace: Arc<Namespace>,
+}
+
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| !matches!(byte, 0x80..0xc0)).count()
 }
 
 /// Text files by [`FileId`]. Their lines end in `\n`, however they were saved.
@@ -22,16 +34,18 @@ pub struct Sources {
 impl Sources {
     /// Files of which only the names are known, as those of bytecode are.
     pub fn named(names: &[String]) -> Self {
-        Self {
-            files: names.iter().map(|name| File { name: name.clone(), text: String::new(), lines: vec![0] }).collect(),
-        }
+        let mut sources = Self::default();
+        names.iter().for_each(|name| _ = sources.add(name, ""));
+        sources
     }
 
     /// Adds a file's text.
     pub fn add(&mut self, name: impl Into<String>, text: &str) -> FileId {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let lines = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.files.push(File { name: name.into(), text, lines });
+        let mut counts = vec![0];
+        text.as_bytes().chunks(BLOCK).for_each(|block| counts.push(counts[counts.len() - 1] + characters(block)));
+        self.files.push(File { name: name.into(), text, lines, counts, ..File::default() });
         FileId::at(self.files.len() - 1)
     }
 
@@ -46,6 +60,16 @@ impl Sources {
         }
     }
 
+    /// Makes a file a mod's.
+    pub fn assign(&mut self, file: FileId, namespace: &Arc<Namespace>) {
+        self.files[file.index()].namespace = Arc::clone(namespace);
+    }
+
+    /// The namespace that a file is written in.
+    pub fn namespace(&self, file: FileId) -> &Namespace {
+        &self.files[file.index()].namespace
+    }
+
     /// The name that errors show.
     pub fn name(&self, file: FileId) -> &str {
         &self.files[file.index()].name
@@ -56,6 +80,11 @@ impl Sources {
         self.files.iter().map(|file| &*file.name)
     }
 
+    /// A place as `file:line:column`.
+    pub fn place(&self, span: Span) -> String {
+        format!("{}:{}:{}", self.name(span.file), span.line, span.column)
+    }
+
     /// A file's text.
     pub fn text(&self, file: FileId) -> &str {
         &self.files[file.index()].text
@@ -63,10 +92,14 @@ impl Sources {
 
     /// The place of some bytes of a file's text, cut at the end of their first line.
     pub fn span(&self, file: FileId, bytes: Range<usize>) -> Span {
-        let File { text, lines, .. } = &self.files[file.index()];
+        let File { text, lines, counts, .. } = &self.files[file.index()];
+        let before = |at: usize| counts[at / BLOCK] + characters(&text.as_bytes()[at / BLOCK * BLOCK..at]);
         let start = text.floor_char_boundary(bytes.start);
         let line = lines.partition_point(|&line| line <= start);
-        let column = text[lines[line - 1]..start].chars().count() + 1;
+        let column = match &text.as_bytes()[lines[line - 1]..start] {
+            short if short.len() < BLOCK => characters(short) + 1,
+            _ => before(start) - before(lines[line - 1]) + 1,
+        };
         let covered = text[start..text.ceil_char_boundary(bytes.end.max(start))].chars().take_while(|&it| it != '\n');
         Span { file, line: line as u32, column: column as u32, len: covered.count() as u32 }
     }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::convert::BYTES_PER_FUEL;
-use crate::{Color, Context, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId};
+use crate::{Color, Context, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, plain_name};
 
 /// What writing a number or a bracket costs.
 const FUEL_PER_PART: usize = 8;
@@ -49,8 +49,8 @@ impl<H: Host> Printer<'_, H> {
             Type::Color => self.write(format_args!("{}", Color::from_slot(slots[0]))),
             Type::Fiber => self.text("Fiber"),
             Type::String => self.string(heap.string(slots[0])),
-            Type::Name(kind) => self.string(self.program.name(kind, slots[0])),
-            Type::Function(..) => self.text(&self.program.module().functions[slots[0] as usize].name),
+            Type::Name(kind) => self.string(plain_name(self.program.name(kind, slots[0]))),
+            Type::Function(..) => self.text(plain_name(&self.program.module().functions[slots[0] as usize].name)),
             Type::Component(id) => {
                 let (name, owner) = (&types.components[id.index()].name, self.host.describe(self.program, slots[0]));
                 self.text(&format!("{name}({owner})"))
@@ -60,7 +60,7 @@ impl<H: Host> Printer<'_, H> {
             Type::Vec2 => self.members("vec2", ty, slots),
             Type::Vec3 => self.members("vec3", ty, slots),
             Type::Tuple(_) => self.members("", ty, slots),
-            Type::Event(name, _) => self.members(name, ty, slots),
+            Type::Event(name, _) => self.members(plain_name(name), ty, slots),
             Type::Settings(id, _) => self.members(&types.components[id.index()].name, ty, slots),
             &Type::Range(bound) => {
                 self.value(bound, slots)?;
@@ -78,7 +78,7 @@ impl<H: Host> Printer<'_, H> {
             }),
             Type::Struct(id) => {
                 let record = &types.structs[id.index()];
-                self.text(&record.name)?;
+                self.text(plain_name(&record.name))?;
                 let brackets = if record.fields.is_empty() { [" {", "}"] } else { [" { ", " }"] };
                 self.container(brackets, types.fields(record, false), |printer, (field, at)| {
                     printer.text(&field.name)?;

@@ -46,7 +46,8 @@ pub use machine::{Context, Fuel, Host, MAX_NESTING, Machine, Memory, Outcome};
 pub use native::{Call, Natives};
 pub use program::{DEFAULT_OPERANDS, Program, Refusal};
 pub use signature::{
-    Bindings, Bound, Effect, HostEvent, Interface, Rights, Shape, Signature, Style, Variable, Vocabulary,
+    Bindings, Bound, Effect, HostEvent, Interface, QUALIFIER, Rights, Shape, Signature, Style, Variable, Vocabulary,
+    plain_name,
 };
 pub use span::Span;
 pub use types::{Enum, Field, Record, Type, Types};

@@ -7,7 +7,9 @@ use crate::code::{Instr, Pc};
 use crate::fiber::{Local, Site};
 use crate::file::BYTECODE;
 use crate::heap::Pointers;
-use crate::{Field, FunctionId, Global, Interface, Memory, Module, Op, Record, Span, TypeId, Types, lower, validate};
+use crate::{
+    Field, FunctionId, Global, Interface, Memory, Module, Op, Record, Span, TypeId, Types, lower, plain_name, validate,
+};
 
 /// How many operands a function may have on its stack at once, unless the host says otherwise.
 pub const DEFAULT_OPERANDS: usize = 128;
@@ -78,7 +80,7 @@ impl Program {
         let ops = module.functions.iter().flat_map(|function| &function.code);
         let written = ops.filter_map(|(op, _)| if let Op::Function(id) = op { Some(*id) } else { None });
         let functions = (0..).map(FunctionId).zip(&module.functions);
-        let mentioned = functions.filter(|(_, function)| interface.mentioned.contains(&function.name));
+        let mentioned = functions.filter(|(_, function)| interface.mentioned.contains(plain_name(&function.name)));
         let values = written.chain(mentioned.map(|(id, _)| id)).collect();
         let pointers = Pointers::table(&module.types);
         Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame, values, pointers })

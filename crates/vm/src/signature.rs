@@ -283,6 +283,14 @@ impl fmt::Display for Signature {
     }
 }
 
+/// What joins a namespace to a name in it, as in `hornets::sting`.
+pub const QUALIFIER: &str = "::";
+
+/// A name as it is written in its own namespace.
+pub fn plain_name(name: &str) -> &str {
+    name.split_once(QUALIFIER).map_or(name, |(_, plain)| plain)
+}
+
 /// The things of one kind that a host knows by name, such as its breeds. A value is a position in this list.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {

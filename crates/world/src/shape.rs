@@ -114,9 +114,10 @@ pub struct Polygon {
 }
 
 impl Polygon {
-    /// The smallest one around these points, which may come in any order.
+    /// The smallest one around these points, which may come in any order. One that is not finite is left out.
     pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
-        let mut points: Vec<_> = points.into_iter().collect();
+        // Adding zero turns -0.0, which would sort apart, into 0.0.
+        let mut points: Vec<_> = points.into_iter().filter(|it| it.is_finite()).map(|it| it + 0.0).collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         let mut corners = Vec::new();
         // The upper edge from left to right, and then the lower from right to left.
@@ -205,6 +206,10 @@ mod tests {
         assert_eq!(
             [dvec2(1.0, 1.0), dvec2(2.0, 1.5), dvec2(3.0, 2.0)].map(|it| wedge.contains(it)),
             [true, false, false]
+        );
+        assert_eq!(
+            Polygon::around([dvec2(-0.0, 5.0), dvec2(0.0, 0.0), dvec2(0.0, 10.0), dvec2(10.0, 5.0)]).area(),
+            50.0
         );
         let card = Rectangle { size: dvec2(4.0, 2.0) };
         assert_eq!((card.area(), card.contains(dvec2(-1.9, 0.9)), card.contains(dvec2(2.0, 0.0))), (8.0, true, false));

@@ -64,11 +64,14 @@ impl World {
         })
     }
 
-    /// Lists each overlapping pair as (older, younger). `limit` is on the pairs whose boxes overlap.
+    /// Lists each overlapping pair as (older, younger).
+    ///
+    /// `rooms` are how many pairs of overlapping boxes each account may have. A pair goes to the later of its breeds'.
     pub fn find_touches<'a>(
         &self,
         outlines: impl Iterator<Item = (Row, Outline<'a>)>,
-        limit: usize,
+        rooms: &mut [u64],
+        account: impl Fn(BreedId) -> usize,
         pairs: &mut Vec<(Row, Row)>,
     ) -> Result<(), Crowd> {
         let place = |(row, outline): (Row, Outline<'a>)| {
@@ -77,14 +80,15 @@ impl World {
             (bounds.min.is_finite() && bounds.max.is_finite() && min.cmplt(max).all())
                 .then_some((bounds, (row, outline)))
         };
-        let (mut items, mut room) = (outlines.filter_map(place).collect::<Vec<_>>(), limit);
+        let mut items: Vec<_> = outlines.filter_map(place).collect();
         pairs.clear();
         let search = each_pair(&mut items, &mut |&(a, shape_a), &(b, shape_b)| {
             if shape_a.overlaps(shape_b, self[b].pos() - self[a].pos()) {
                 pairs.push((a.min(b), a.max(b)));
             }
+            let room = &mut rooms[account(self[a].breed).max(account(self[b].breed))];
             room.checked_sub(1).map_or(ControlFlow::Break(()), |left| {
-                room = left;
+                *room = left;
                 ControlFlow::Continue(())
             })
         });

@@ -46,8 +46,9 @@ impl Keyboard {
             }
         }
         // When both ways are held, the later one has its way.
-        for (action, opposite) in [("left", "right"), ("right", "left")] {
-            self.due.retain(|held, _| held != opposite || !view.pressed(action));
+        let ways = [("left", "right"), ("right", "left")];
+        if let Some((_, opposite)) = ways.into_iter().find(|(way, _)| view.pressed(way) && view.held(way)) {
+            self.due.remove(opposite);
         }
         keys
     }

@@ -114,12 +114,12 @@ fn figures(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
         canvas.text(&letter.to_string(), middle + vec2(f64::from(place) * 15.0 - 37.0, 6.0), color(figure));
     }
     let (rules, best) = (&game.rules, game.best(canvas));
-    let score = i64::from(rules.score());
+    let score = rules.score();
     let best_color = if score > 0 && score == best { GOLD } else { Color::WHITE };
     let rows = [
         ("SCORE", score, Color::WHITE),
-        ("LEVEL", rules.level().into(), Color::WHITE),
-        ("LINES", rules.lines().into(), Color::WHITE),
+        ("LEVEL", rules.level(), Color::WHITE),
+        ("LINES", rules.lines(), Color::WHITE),
         ("BEST", best, best_color),
     ];
     for (place, (label, value, color)) in (0..).zip(rows) {

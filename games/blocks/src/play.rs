@@ -30,7 +30,7 @@ impl Component for Blocks {
     }
 
     fn start(&mut self, cx: &mut Context) {
-        *self.rules = rules::Game::new(cx.flag::<SizeFlag>("size").0);
+        *self = Self::new(cx);
     }
 
     fn tick(&mut self, cx: &mut Context) {
@@ -47,11 +47,15 @@ impl Component for Blocks {
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        picture::draw(self, canvas);
+        if canvas.tick() == 0 { picture::draw(&Self::new(canvas), canvas) } else { picture::draw(self, canvas) }
     }
 }
 
 impl Blocks {
+    fn new(view: &View) -> Self {
+        Self { rules: Serde(rules::Game::new(view.flag::<SizeFlag>("size").0)), ..Self::default() }
+    }
+
     fn run_timer(&mut self, cx: &mut Context) {
         match self.rules.state() {
             State::Playing => self.timer += 1000,
@@ -65,9 +69,7 @@ impl Blocks {
             for event in self.rules.tick(&mut |count| cx.random(0..count)) {
                 match event {
                     Event::Lines(_) => (self.removed, self.glow) = (full.clone(), GLOW),
-                    Event::Score(score) if i64::from(score) > self.best(cx) => {
-                        cx.remember(&self.best_key(), i64::from(score));
-                    }
+                    Event::Score(score) if score > self.best(cx) => cx.remember(&self.best_key(), score),
                     _ => {}
                 }
             }
@@ -80,7 +82,7 @@ impl Blocks {
     }
 
     /// The high score.
-    pub(crate) fn best(&self, view: &View) -> i64 {
+    pub(crate) fn best(&self, view: &View) -> u32 {
         view.recall(&self.best_key()).unwrap_or(0)
     }
 }

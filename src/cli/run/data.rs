@@ -7,12 +7,12 @@ use runewheel_content::{Manifest, read_limited};
 use runewheel_game::{Store, folder_name};
 
 use super::LARGEST_STORED;
+use crate::cli::Parts;
 use crate::cli::output::replace;
-use crate::game::Parts;
 
 /// A game's folder among the user's data. With neither an id nor a title, it goes by the name of its program or folder.
 pub(super) fn usual_place(manifest: &Manifest, game: &Parts) -> Option<PathBuf> {
-    let name = match (manifest.id(), game.assets.on_disk().filter(|_| !game.extension.is_rust_game)) {
+    let name = match (manifest.id(), game.assets.on_disk().filter(|_| game.extension.build.is_none())) {
         (id, _) if id != Manifest::default().id() => id.into(),
         (_, Some(folder)) => folder.0.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
         (_, None) => env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned(),

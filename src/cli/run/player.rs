@@ -97,6 +97,9 @@ impl Playable for Player {
     /// This is asked for with every frame, shown or not, so it is also when the disk is seen to.
     fn messages(&mut self) -> Vec<Message> {
         if let Some(edited) = self.watch.as_mut().and_then(|watch| watch.poll(Instant::now())) {
+            let known = self.bench.session.cartridge().warnings();
+            let warnings = edited.iter().flat_map(|it| it.warnings()).filter(|warning| !known.contains(warning));
+            self.notices.extend(warnings.map(Message::Notice));
             self.notices.extend(self.bench.reload(edited).map(|error| Message::Notice(error.into())));
         }
         self.record();

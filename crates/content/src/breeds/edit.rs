@@ -1,10 +1,11 @@
 //! What a breed does to a value that it inherits.
 
-use runewheel_lang::Diagnostic;
+use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::arithmetic::to_int;
-use runewheel_vm::{Record, Span, Type, TypeId, Value};
+use runewheel_vm::{ComponentId, Record, Span, Type, TypeId, Types, Value};
+use runewheel_world::builtin::alternatives;
 
-use super::{Defaults, Schemas};
+use super::{Component, Defaults, Schemas};
 use crate::data::{Data, Entry, Kind, Read};
 
 /// The most elements that `append` may bring a list to.
@@ -54,8 +55,68 @@ impl Number {
     }
 }
 
+/// One of the innermost parts of an edit.
+pub(super) struct Step {
+    /// The fields on the way to it, as in `.purse.gold`.
+    pub(super) path: String,
+    pub(super) span: Span,
+    /// Unless it replaces the value, the names of its operators.
+    pub(super) operators: Option<String>,
+}
+
+/// Roughly how many values there are in one.
+pub(super) fn size(value: &Value) -> usize {
+    1 + match value {
+        Value::String(text) => text.len() / size_of::<Value>(),
+        Value::Optional(inside) => inside.as_deref().map_or(0, size),
+        Value::Parts(parts) | Value::Variant(_, parts) => parts.iter().map(size).sum(),
+        Value::Map(entries) => entries.iter().map(|(key, value)| size(key) + size(value)).sum(),
+        _ => 0,
+    }
+}
+
+impl Edit {
+    /// The work of applying it to a value of some size, in values that are copied.
+    pub(super) fn cost(&self, inherited: usize) -> usize {
+        match &self.kind {
+            EditKind::Set(value) => size(value),
+            EditKind::Scale { .. } => 1,
+            EditKind::Splice { remove, append } => {
+                (1 + remove.len()) * inherited / 16 + append.iter().map(size).sum::<usize>()
+            }
+            EditKind::Merge(edits) => edits.iter().map(|(_, edit)| edit.cost(inherited)).sum(),
+            EditKind::Inside(edit) => edit.cost(inherited),
+        }
+    }
+
+    /// Its steps, for a value of type `ty`.
+    pub(super) fn steps(&self, types: &Types, ty: TypeId) -> Vec<Step> {
+        let operators = match (&self.kind, &types[ty]) {
+            (EditKind::Inside(edit), &Type::Optional(payload)) => return edit.steps(types, payload),
+            (EditKind::Merge(edits), Type::Struct(id)) => {
+                let steps = |&(at, ref edit): &(usize, Self)| {
+                    let field = &types.structs[id.index()].fields[at];
+                    let inside = |step: Step| Step { path: format!(".{}{}", field.name, step.path), ..step };
+                    Vec::from_iter(edit.steps(types, field.ty).into_iter().map(inside))
+                };
+                return edits.iter().flat_map(steps).collect();
+            }
+            (EditKind::Scale { multiply, add }, _) => Some([
+                multiply.map(|it| format!("multiply {}", it.float())),
+                add.map(|it| format!("add {}", it.float())),
+            ]),
+            (EditKind::Splice { remove, append }, _) => {
+                Some([("remove", remove), ("append", append)].map(|(name, it)| (!it.is_empty()).then(|| name.into())))
+            }
+            _ => None,
+        };
+        let operators = operators.map(|names| Vec::from_iter(names.into_iter().flatten()).join(", "));
+        vec![Step { path: String::new(), span: self.span, operators }]
+    }
+}
+
 /// The values of the two keys that a table of operators may have.
-fn operators<'a>(entries: &'a [Entry], names: [&str; 2], ty: &str) -> Read<[Option<&'a Data>; 2]> {
+pub(super) fn operators<'a>(entries: &'a [Entry], names: [&str; 2], ty: &str) -> Read<[Option<&'a Data>; 2]> {
     match entries.iter().find(|entry| !names.contains(&&*entry.key)) {
         Some(entry) => Err(entry.unknown(&format!("{ty} has no operator"), names)),
         None => Ok(names.map(|name| entries.iter().find(|entry| entry.key == name).map(|entry| &entry.value))),
@@ -87,7 +148,7 @@ impl Schemas<'_> {
     }
 
     pub(super) fn field_edit(&self, entry: &Entry, record: &Record) -> Read<(usize, Edit)> {
-        let Some(at) = record.position(&entry.key) else {
+        let Some(at) = record.position(&composed(&entry.key)) else {
             return Err(
                 entry.unknown(&format!("{} has no field", record.name), record.fields.iter().map(|field| &field.name))
             );
@@ -95,8 +156,36 @@ impl Schemas<'_> {
         Ok((at, self.edit(&entry.value, record.fields[at].ty)?))
     }
 
+    pub(super) fn editor(&self) -> Editor<'_> {
+        Editor { types: &self.module.types, defaults: self.defaults }
+    }
+}
+
+/// All that it takes to apply an edit.
+#[derive(Clone, Copy)]
+pub(super) struct Editor<'a> {
+    pub(super) types: &'a Types,
+    pub(super) defaults: &'a Defaults,
+}
+
+impl Editor<'_> {
+    pub(super) fn fresh(self, id: ComponentId) -> Component {
+        Component { id, fields: self.defaults.components[id.index()].clone() }
+    }
+
+    /// After an error the field's value is not known.
+    pub(super) fn edit_field(self, component: &mut Component, at: usize, edit: &Edit) -> Read<()> {
+        let (record, fields) = (&self.types.components[component.id.index()], &mut component.fields);
+        let value = self.apply(edit, fields[at].replace(Defaults::UNKNOWN), record.fields[at].ty)?;
+        for other in alternatives(record, at).filter(|_| value != Value::Optional(None)) {
+            fields[other] = Some(Value::Optional(None));
+        }
+        fields[at] = Some(value);
+        Ok(())
+    }
+
     /// What `inherited` becomes.
-    pub(super) fn apply(&self, edit: &Edit, inherited: Option<Value>, ty: TypeId) -> Read<Value> {
+    pub(super) fn apply(self, edit: &Edit, inherited: Option<Value>, ty: TypeId) -> Read<Value> {
         let error = |message: &str, help: &str| Box::new(Diagnostic::new(edit.span, message).help(help));
         let too_large = || error("the result is too large", "use a smaller factor");
         Ok(match (&edit.kind, inherited) {
@@ -104,11 +193,7 @@ impl Schemas<'_> {
             (_, Some(Defaults::UNKNOWN)) => Defaults::UNKNOWN,
             (EditKind::Inside(edit), inherited) => {
                 let inside = if let Some(Value::Optional(inside)) = inherited { inside.map(|it| *it) } else { None };
-                Value::Optional(Some(Box::new(self.apply(
-                    edit,
-                    inside,
-                    runewheel_vm::inner(&self.module.types, ty),
-                )?)))
+                Value::Optional(Some(Box::new(self.apply(edit, inside, runewheel_vm::inner(self.types, ty))?)))
             }
             (EditKind::Merge(edits), inherited) => self.merge(edits, inherited, ty, edit.span)?,
             (&EditKind::Scale { multiply, add }, Some(Value::Int(int))) => Value::Int(
@@ -137,9 +222,9 @@ impl Schemas<'_> {
         })
     }
 
-    fn merge(&self, edits: &[(usize, Edit)], inherited: Option<Value>, ty: TypeId, span: Span) -> Read<Value> {
-        let Type::Struct(id) = self.module.types[ty] else { unreachable!("only structs merge") };
-        let record = &self.module.types.structs[id.index()];
+    fn merge(self, edits: &[(usize, Edit)], inherited: Option<Value>, ty: TypeId, span: Span) -> Read<Value> {
+        let Type::Struct(id) = self.types[ty] else { unreachable!("only structs merge") };
+        let record = &self.types.structs[id.index()];
         let mut fields = match inherited {
             Some(Value::Parts(fields)) => fields.into_iter().map(Some).collect(),
             _ => self.defaults.structs[id.index()].clone(),

@@ -1,6 +1,6 @@
 //! Breeds as JSON, with values in the forms that their files take.
 
-use runewheel_vm::{Program, Record, Scalar, Type, TypeId, Value};
+use runewheel_vm::{Program, Record, Scalar, Type, TypeId, Value, plain_name};
 use runewheel_world::GroupId;
 use serde_json::{Value as Json, json};
 
@@ -14,7 +14,7 @@ impl Breed {
                 let record = &program.types().components[component.id.index()];
                 (&record.name, fields(program, record, component.fields.iter().map(Option::as_ref)))
             });
-            let group = breed.group.map(|group| program.name(GroupId::KIND, group.to_slot()));
+            let group = breed.group.map(|group| plain_name(program.name(GroupId::KIND, group.to_slot())));
             (&breed.name, json!({ "group": group, "components": Json::from_iter(components) }))
         });
         format!("{:#}", Json::from_iter(breeds))
@@ -30,7 +30,7 @@ fn fields<'a>(program: &Program, record: &Record, values: impl Iterator<Item = O
         .collect()
 }
 
-fn value(program: &Program, ty: TypeId, it: &Value) -> Json {
+pub(super) fn value(program: &Program, ty: TypeId, it: &Value) -> Json {
     let types = program.types();
     let members = |ty, parts: &[Value]| {
         types.members(ty).unwrap_or_default().iter().zip(parts).map(|(&ty, it)| value(program, ty, it)).collect()
@@ -41,8 +41,10 @@ fn value(program: &Program, ty: TypeId, it: &Value) -> Json {
         (Value::Bool(flag), _) => json!(flag),
         (Value::String(text), _) => json!(text),
         (Value::Color(color), _) => json!(color.to_string()),
-        (&Value::Handle(slot), Type::Name(kind)) => json!(program.name(kind, slot)),
-        (&Value::Handle(slot), Type::Function(..)) => json!(program.module().functions[slot as usize].name),
+        (&Value::Handle(slot), Type::Name(kind)) => json!(plain_name(program.name(kind, slot))),
+        (&Value::Handle(slot), Type::Function(..)) => {
+            json!(plain_name(&program.module().functions[slot as usize].name))
+        }
         (Value::Optional(Some(inside)), &Type::Optional(payload)) => value(program, payload, inside),
         (Value::Parts(items), &Type::List(element)) => items.iter().map(|item| value(program, element, item)).collect(),
         (Value::Parts(parts), Type::Struct(id)) => fields(program, &types.structs[id.index()], parts.iter().map(Some)),

@@ -4,18 +4,27 @@ use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::Span;
 
 use super::BreedFiles;
+use super::resolve::Room;
+use crate::data::Read;
 
 /// The most ancestors that a breed may have.
 const MAX_ANCESTORS: usize = 500;
 
+/// The kin of one breed, by their positions.
+pub(super) struct Family {
+    pub(super) parents: Vec<usize>,
+    /// Its ancestors and then itself: depth first, left to right, each once and before its descendants.
+    pub(super) lineage: Vec<usize>,
+    /// Whether all of those are there, and none is in a cycle.
+    pub(super) is_sound: bool,
+}
+
 impl BreedFiles {
-    /// Each breed's ancestors and then itself: depth first, left to right, each once and before its descendants.
-    ///
-    /// Breeds come in an order in which each follows its parents. One whose family has an error has `false` with it.
-    pub(super) fn lineages(&self, errors: &mut Diagnostics) -> Vec<(Vec<usize>, bool)> {
+    /// That of each breed, in an order in which each follows its parents.
+    pub(super) fn families(&self, room: &mut Room, errors: &mut Diagnostics) -> Read<Vec<Family>> {
         let parents: Vec<Vec<_>> =
             self.breeds.values().map(|it| it.parents.iter().map(|it| self.parent(it, errors)).collect()).collect();
-        let (mut lineages, mut place) = (Vec::<(Vec<usize>, bool)>::new(), vec![None::<usize>; parents.len()]);
+        let (mut families, mut place) = (Vec::<Family>::new(), vec![None::<usize>; parents.len()]);
         let mut is_open = vec![false; parents.len()];
         for root in 0..parents.len() {
             // Each breed on the way up, with how many of its parents have been looked at.
@@ -33,23 +42,24 @@ impl BreedFiles {
                     }
                     continue;
                 }
-                let known = parents[breed].iter().map(|parent| Some(&lineages[place[(*parent)?]?]));
-                let mut is_sound = known.clone().all(|parent| parent.is_some_and(|(_, is_sound)| *is_sound));
-                let mut lineage: indexmap::IndexSet<_> =
-                    known.flatten().flat_map(|(lineage, _)| lineage).copied().collect();
+                let known = parents[breed].iter().map(|parent| Some(&families[place[(*parent)?]?]));
+                let mut is_sound = known.clone().all(|parent| parent.is_some_and(|it| it.is_sound));
+                room.take(known.clone().flatten().map(|it| it.lineage.len()).sum(), self.breeds[breed].span())?;
+                let mut lineage: indexmap::IndexSet<_> = known.flatten().flat_map(|it| &it.lineage).copied().collect();
                 if lineage.len() > MAX_ANCESTORS {
                     let error = Diagnostic::new(
-                        self.breeds[breed].span,
+                        self.breeds[breed].span(),
                         format!("this breed has more than {MAX_ANCESTORS} ancestors"),
                     );
                     is_sound.then(|| errors.push(error.help("flatten its family tree")));
                     (lineage, is_sound) = (Default::default(), false);
                 }
-                (is_open[breed], place[breed]) = (false, Some(lineages.len()));
-                lineages.push((lineage.into_iter().chain([breed]).collect(), is_sound));
+                (is_open[breed], place[breed]) = (false, Some(families.len()));
+                let (parents, lineage) = (parents[breed].iter().flatten().copied(), lineage.into_iter().chain([breed]));
+                families.push(Family { parents: parents.collect(), lineage: lineage.collect(), is_sound });
             }
         }
-        lineages
+        Ok(families)
     }
 
     fn parent(&self, (name, span): &(String, Span), errors: &mut Diagnostics) -> Option<usize> {

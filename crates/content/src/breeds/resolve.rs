@@ -1,171 +1,117 @@
 //! Copies values down from ancestors, once, so that spawning never looks at a parent.
 
-use hashbrown::HashMap;
 use runewheel_lang::{Diagnostic, Diagnostics};
-use runewheel_vm::{ComponentId, Value};
-use runewheel_world::builtin::{ACTOR, alternatives};
-use runewheel_world::{BreedId, GroupId};
+use runewheel_vm::{ComponentId, Span};
+use runewheel_world::BreedId;
+use runewheel_world::builtin::ACTOR;
 
-use super::edit::FieldEdits;
-use super::{Breed, BreedFiles, Component, Defaults, Schemas, Written};
-use crate::data::{Entry, Kind, Read};
+use super::changes::{Changes, Checker};
+use super::conflicts::find_conflicts;
+use super::edit::size;
+use super::{Breed, BreedFiles, Component, Schemas};
+use crate::data::Read;
 
-/// What one breed says, checked against the components.
-#[derive(Default)]
-struct Changes {
-    group: Option<GroupId>,
-    /// Each component with the edits to its fields, or `None` to drop it.
-    components: Vec<(ComponentId, Option<FieldEdits>)>,
-    has_errors: bool,
+/// The most values and ancestors that are copied down in all. A small file can give a long list to many heirs.
+const MOST_COPIED: usize = 16_000_000;
+
+/// What is left of that.
+pub(super) struct Room(usize);
+
+impl Room {
+    pub(super) fn take(&mut self, amount: usize, span: Span) -> Read<()> {
+        let error = || Diagnostic::new(span, format!("breeds cannot inherit more than {MOST_COPIED} values in all"));
+        self.0 = self.0.checked_sub(amount).ok_or_else(|| error().help("keep a long list in a script's `const`"))?;
+        Ok(())
+    }
 }
 
 struct Resolver<'a> {
     schemas: &'a Schemas<'a>,
-    /// A script's component hides the engine's of the same name.
-    by_name: HashMap<&'a str, ComponentId>,
+    /// The siblings of each component.
+    needs: Vec<&'a [ComponentId]>,
+    room: Room,
     errors: &'a mut Diagnostics,
 }
 
 impl BreedFiles {
     /// Every breed, by [`BreedId`].
-    pub fn resolve(&self, schemas: &Schemas<'_>, errors: &mut Diagnostics) -> Vec<Breed> {
-        let lineages = self.lineages(errors);
-        let components = schemas.module.types.components.iter().zip((0..).map(ComponentId));
-        let by_name = components.filter(|&(_, id)| id != ACTOR).map(|(record, id)| (&*record.name, id)).collect();
-        let mut resolver = Resolver { schemas, by_name, errors };
-        let changes: Vec<_> = self.breeds.values().map(|written| resolver.changes(written)).collect();
-
-        let blank = |(name, &Written { span, is_abstract, .. }): (&String, _)| Breed {
-            name: name.clone(),
-            span,
-            is_abstract,
-            group: None,
-            lineage: Vec::new(),
-            components: Vec::new(),
-        };
-        let mut breeds: Vec<_> = self.breeds.iter().map(blank).collect();
-        for (lineage, is_sound) in lineages {
-            let id = lineage[lineage.len() - 1];
-            // The first parent's lineage is the start of this one, so its result is the place to go on from.
-            let first = self.breeds[id]
-                .parents
-                .first()
-                .and_then(|(name, _)| self.breeds.get_index_of(name))
-                .filter(|_| is_sound);
-            let (mut group, mut components, done) = first.map_or((None, Vec::new(), 0), |it| {
-                (breeds[it].group, breeds[it].components.clone(), breeds[it].lineage.len())
-            });
-            for &ancestor in &lineage[done..] {
-                group = changes[ancestor].group.or(group);
-                resolver.apply(&changes[ancestor], &mut components);
-            }
-            let is_sound = is_sound && lineage.iter().all(|&ancestor| !changes[ancestor].has_errors);
-            let breed = &mut breeds[id];
-            (breed.group, breed.components) = (group, components);
-            breed.lineage = lineage.into_iter().map(|id| BreedId(id as u32)).collect();
-            if is_sound && !breed.is_abstract {
-                resolver.check_complete(breed);
-            }
+    pub fn resolve(
+        &self,
+        schemas: &Schemas<'_>,
+        errors: &mut Diagnostics,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Vec<Breed> {
+        let (mut checker, mut breeds) = (Checker::new(schemas, errors), Vec::with_capacity(self.breeds.len()));
+        for (name, written) in &self.breeds {
+            let changes: Vec<_> = written.tables.iter().map(|table| checker.changes(table)).collect();
+            find_conflicts(name, &written.tables[1..], &changes[1..], schemas, warnings);
+            let (name, span, is_abstract) = (name.clone(), written.span(), written.is_abstract);
+            let (group, lineage, descendants, components, parents) = Default::default();
+            breeds.push(Breed { name, span, is_abstract, group, lineage, descendants, components, parents, changes });
         }
+        drop(checker);
+        let mut needs = vec![&[][..]; schemas.module.types.components.len()];
+        schemas.module.behaviours.iter().for_each(|it| needs[it.component.index()] = &it.needs);
+        let mut resolver = Resolver { schemas, needs, room: Room(MOST_COPIED), errors };
+        resolver.resolve(self, &mut breeds).unwrap_or_else(|error| _ = resolver.errors.push(*error));
         breeds
     }
 }
 
 impl Resolver<'_> {
-    fn keep<T>(&mut self, read: Read<T>, has_errors: &mut bool) -> Option<T> {
-        *has_errors |= read.is_err();
-        read.map_err(|error| self.errors.push(*error)).ok()
-    }
-
-    fn changes(&mut self, written: &Written) -> Changes {
-        let mut changes = Changes::default();
-        if let Some((name, span)) = &written.group {
-            let group = self.schemas.name(GroupId::KIND, name, *span).map(|id| GroupId(id as u32));
-            changes.group = self.keep(group, &mut changes.has_errors);
-        }
-        for entry in &written.components {
-            let Some(&id) = self.by_name.get(&*entry.key) else {
-                self.unknown_key(entry);
-                changes.has_errors = true;
-                continue;
+    /// The error is that there is no more room.
+    fn resolve(&mut self, files: &BreedFiles, breeds: &mut [Breed]) -> Read<()> {
+        let ids = |positions: &[usize]| positions.iter().map(|&at| BreedId(at as u32)).collect();
+        for family in files.families(&mut self.room, self.errors)? {
+            let id = family.lineage[family.lineage.len() - 1];
+            // The first parent's lineage is the start of this one, so its result is the place to go on from.
+            let (mut group, mut components, done) = match family.parents.first().filter(|_| family.is_sound) {
+                Some(&first) => (breeds[first].group, breeds[first].components.clone(), breeds[first].lineage.len()),
+                None => (None, Vec::new(), 0),
             };
-            let edits = match &entry.value.kind {
-                Kind::Bool(false) => None,
-                Kind::Table(fields) => Some(self.edits(id, fields, &mut changes.has_errors)),
-                _ => self.keep(
-                    Err(entry.value.mismatch("a table of fields, such as `{}`, or `false`")),
-                    &mut changes.has_errors,
-                ),
-            };
-            changes.components.push((id, edits));
+            self.room.take(components.iter().map(Component::size).sum(), breeds[id].span)?;
+            for changes in family.lineage[done..].iter().flat_map(|&ancestor| &breeds[ancestor].changes) {
+                group = changes.group.map(|(group, _)| group).or(group);
+                self.apply(changes, &mut components)?;
+            }
+            let has_errors = family.lineage.iter().flat_map(|&at| &breeds[at].changes).any(|it| it.has_errors);
+            let breed = &mut breeds[id];
+            (breed.group, breed.components) = (group, components);
+            (breed.parents, breed.lineage) = (ids(&family.parents), ids(&family.lineage));
+            if family.is_sound && !has_errors && !breed.is_abstract {
+                self.check_complete(breed);
+            }
         }
-        changes
+        for id in 0..breeds.len() {
+            let heir = (!breeds[id].is_abstract).then_some(BreedId(id as u32));
+            for ancestor in breeds[id].lineage.clone().into_iter().rev().skip(1) {
+                breeds[ancestor.index()].descendants.extend(heir);
+            }
+        }
+        Ok(())
     }
 
-    fn unknown_key(&mut self, entry: &Entry) {
-        let (key, mut components) = (&entry.key, Vec::from_iter(self.by_name.keys().copied()));
-        components.sort_unstable();
-        if key.starts_with(char::is_lowercase) {
-            let error = Diagnostic::new(entry.span, format!("a breed has no key `{key}`"));
-            let help = "its keys are `parent`, `abstract`, `group` and the names of components";
-            self.errors.report(|| {
-                error
-                    .suggest(key, components.into_iter().chain(["parent", "abstract", "group", "was"]))
-                    .or_help(Some(help))
-            });
-        } else if !(self.schemas.is_unreadable)(key) {
-            let note = format!("if it is written in Rust, add `.component::<{key}>()` to the `Game`");
-            let notes = Vec::from_iter(self.schemas.is_rust_game.then_some(note));
-            self.errors.report(|| Diagnostic { notes, ..*entry.unknown("there is no component", &components) });
-        }
-    }
-
-    fn edits(&mut self, id: ComponentId, fields: &[Entry], has_errors: &mut bool) -> FieldEdits {
-        let (record, mut edits) = (&self.schemas.module.types.components[id.index()], Vec::new());
-        for entry in fields {
-            let edit = self.schemas.field_edit(entry, record).and_then(|(at, edit)| {
-                let is_given = |other: usize| {
-                    fields
-                        .iter()
-                        .any(|it| it.key == record.fields[other].name && !matches!(it.value.kind, Kind::Bool(false)))
-                };
-                match alternatives(record, at).find(|&other| other < at && is_given(other) && is_given(at)) {
-                    Some(other) => {
-                        let message = format!(
-                            "a {} cannot have both `{}` and `{}`",
-                            record.name, record.fields[other].name, entry.key
-                        );
-                        Err(Diagnostic::new(entry.span, message).help("remove one of them").into())
-                    }
-                    None => Ok((at, edit)),
-                }
-            });
-            edits.extend(self.keep(edit, has_errors));
-        }
-        edits
-    }
-
-    fn apply(&mut self, changes: &Changes, components: &mut Vec<Component>) {
-        for &(id, ref edits) in &changes.components {
+    fn apply(&mut self, changes: &Changes, components: &mut Vec<Component>) -> Read<()> {
+        let editor = self.schemas.editor();
+        self.room.take(1 + changes.components.len() * (1 + components.len() / 16), changes.span)?;
+        for &(id, span, ref edits) in &changes.components {
             let Some(edits) = edits else {
                 components.retain(|component| component.id != id);
                 continue;
             };
-            let position = components.iter().position(|component| component.id == id).unwrap_or_else(|| {
-                components.push(Component { id, fields: self.schemas.defaults.components[id.index()].clone() });
-                components.len() - 1
-            });
-            let (record, fields) =
-                (&self.schemas.module.types.components[id.index()], &mut components[position].fields);
-            for &(at, ref edit) in edits {
-                let value = self.schemas.apply(edit, fields[at].take(), record.fields[at].ty);
-                let value = self.keep(value, &mut false).unwrap_or(Defaults::UNKNOWN);
-                for other in alternatives(record, at).filter(|_| value != Value::Optional(None)) {
-                    fields[other] = Some(Value::Optional(None));
+            let component = match components.iter().position(|component| component.id == id) {
+                Some(position) => &mut components[position],
+                None => {
+                    self.room.take(components.push_mut(editor.fresh(id)).size(), span)?;
+                    components.last_mut().expect("it has just been added")
                 }
-                fields[at] = Some(value);
+            };
+            for (at, edit) in edits {
+                self.room.take(edit.cost(component.fields[*at].as_ref().map_or(0, size)), span)?;
+                editor.edit_field(component, *at, edit).unwrap_or_else(|error| _ = self.errors.push(*error));
             }
         }
+        Ok(())
     }
 
     /// A breed that can be spawned has a value for every field, and every sibling that its components need.
@@ -182,7 +128,7 @@ impl Resolver<'_> {
                 );
                 self.errors.push(error.help("set it here, or give the field a default"));
             }
-            let needs = module.behaviours.iter().filter(|it| it.component == *id).flat_map(|it| &it.needs);
+            let needs = self.needs[id.index()].iter();
             for &sibling in needs.filter(|&&it| it != ACTOR && !breed.components.iter().any(|other| other.id == it)) {
                 let error = Diagnostic::new(
                     breed.span,
@@ -191,5 +137,11 @@ impl Resolver<'_> {
                 self.errors.push(error.help(format!("add `{} = {{}}`", name(sibling))));
             }
         }
+    }
+}
+
+impl Component {
+    fn size(&self) -> usize {
+        1 + self.fields.iter().flatten().map(size).sum::<usize>()
     }
 }

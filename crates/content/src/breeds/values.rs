@@ -1,7 +1,7 @@
 //! Data as values of Spell's types.
 
-use runewheel_lang::{Diagnostic, UNKNOWN};
-use runewheel_vm::{Type, TypeId, Value};
+use runewheel_lang::{Diagnostic, UNKNOWN, composed};
+use runewheel_vm::{Function, Type, TypeId, Value};
 
 use super::{Defaults, Schemas};
 use crate::data::{Data, Entry, Kind, Read};
@@ -25,7 +25,7 @@ impl Schemas<'_> {
                 let entry = |entry: &Entry| Ok((self.key(entry, key)?, self.value(&entry.value, value)?));
                 Value::Map(data.table()?.iter().map(entry).collect::<Read<_>>()?)
             }
-            (Type::Struct(_), _) => self.apply(&self.edit(data, ty)?, None, ty)?,
+            (Type::Struct(_), _) => self.editor().apply(&self.edit(data, ty)?, None, ty)?,
             (Type::Enum(_), _) => self.variant(data, ty)?,
             (Type::Function(..), _) => self.function(data, ty)?,
             (Type::Vec2 | Type::Vec3 | Type::Tuple(_), _) => Value::Parts(self.members(data, ty)?),
@@ -58,14 +58,11 @@ impl Schemas<'_> {
 
     /// The position of a breed, a group, an image or an action among its kind.
     pub fn name(&self, kind: &str, name: &str, span: runewheel_vm::Span) -> Result<u64, Box<Diagnostic>> {
-        let vocabulary = &self.interface.vocabularies[kind];
-        match vocabulary.names.get_index_of(name) {
+        let (vocabulary, namespace) = (&self.interface.vocabularies[kind], self.sources.namespace(span.file));
+        match namespace.find(name, &vocabulary.names) {
             Some(position) => Ok(position as u64),
             None if vocabulary.open => Ok(u64::MAX),
-            None => {
-                let error = Diagnostic::new(span, format!("there is no {} `{name}`", kind.to_lowercase()));
-                Err(error.suggest_or_list(name, &vocabulary.names).or_help(Some(vocabulary.source)).into())
-            }
+            None => Err(Diagnostic::unknown_name(span, kind, name, vocabulary, namespace).into()),
         }
     }
 
@@ -89,7 +86,7 @@ impl Schemas<'_> {
             _ => return Err(data.mismatch(&format!("a variant of {} in quotes", types.name(ty)))),
         };
         let variants = &types.enums[id.index()].variants;
-        let Some(tag) = variants.iter().position(|(variant, _)| variant == name) else {
+        let Some(tag) = variants.iter().position(|(variant, _)| *variant == composed(name)) else {
             let error = Diagnostic::new(span, format!("{} has no variant `{name}`", types.name(ty)));
             return Err(error.suggest_or_list(name, variants.iter().map(|(variant, _)| variant)).into());
         };
@@ -107,14 +104,20 @@ impl Schemas<'_> {
     }
 
     fn function(&self, data: &Data, ty: TypeId) -> Read<Value> {
-        let (name, types) = (data.string()?, &self.module.types);
-        let fitting = (0..).zip(&self.module.functions).filter(|(_, function)| {
+        let (name, types, namespace) = (data.string()?, &self.module.types, self.sources.namespace(data.span.file));
+        let fits = |function: &Function| {
             let signature = Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
-            types[ty] == signature && !function.name.contains([' ', '.'])
-        });
-        fitting.clone().find(|(_, function)| function.name == name).map(|(id, _)| Value::Handle(id)).ok_or_else(|| {
-            let error = Diagnostic::new(data.span, format!("there is no function `{name}` of type {}", types.name(ty)));
-            error.suggest_or_list(name, fitting.map(|(_, function)| &function.name)).into()
+            types[ty] == signature
+        };
+        let functions = &self.module.functions;
+        let found = namespace.search(&composed(name), |full| self.notes.function(full));
+        found.filter(|id| fits(&functions[id.index()])).map(|id| Value::Handle(id.0.into())).ok_or_else(|| {
+            let fitting = functions.iter().filter(|it| fits(it) && self.notes.function(&it.name).is_some());
+            let names = fitting.map(|function| &*function.name);
+            Diagnostic::new(data.span, format!("there is no function `{name}` of type {}", types.name(ty)))
+                .or_help(namespace.elsewhere(name, names.clone()))
+                .suggest_or_list(name, names.filter_map(|full| namespace.spell(full)))
+                .into()
         })
     }
 }

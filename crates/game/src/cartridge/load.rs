@@ -4,16 +4,18 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use runewheel_content::{Breed, BreedFiles, Defaults, Files, Images, Limits, Manifest, Reader, Schemas};
+use runewheel_content::{Breed, BreedFiles, Defaults, Files, Images, Limits, Manifest, ModFiles, Reader, Schemas};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_vm::{
-    DEFAULT_OPERANDS, Field, Interface, Memory, Module, Natives, Program, Record, Types, Value, Vocabulary,
+    ComponentId, DEFAULT_OPERANDS, Field, Interface, Memory, Module, Natives, Program, Record, Span, Types, Value,
+    Vocabulary,
 };
 use runewheel_world::builtin::{self, Collider, ImageId, Sprite};
 use runewheel_world::{ActionId, BreedId, GroupId};
 
 use super::{Cartridge, Digests, Errors};
 use crate::Game;
+use crate::budget::{GAME, Owners};
 use crate::handlers::{Handlers, host_events};
 use crate::natives::AlignId;
 use crate::rust::{Extension, Linked};
@@ -29,9 +31,9 @@ fn interface(natives: &Natives<Stage>) -> Interface {
     // Breeds come first, since the owner of a component can stand for a name of the first kind.
     let vocabularies = [
         (BreedId::KIND, open("breeds are defined in the files under breeds/")),
-        (GroupId::KIND, open("list it in `groups` in game.toml")),
+        (GroupId::KIND, open("list it in `groups` in game.toml or mod.toml")),
         (ImageId::KIND, open("images are the PNG files under sprites/")),
-        (ActionId::KIND, open("add it under `[input]` in game.toml")),
+        (ActionId::KIND, open("add it under `[input]` in game.toml or mod.toml")),
         (AlignId::KIND, Vocabulary { names: AlignId::NAMES.map(String::from).into(), ..Vocabulary::default() }),
     ];
     let fields = |fields: Vec<builtin::Field>| fields.into_iter().map(|(name, shape, _)| (name, shape)).collect();
@@ -60,65 +62,75 @@ fn defaults(types: &Types, mut scripted: impl FnMut(&Record, &Field) -> Option<V
 impl Cartridge {
     /// Reads and checks a whole game.
     pub fn load(files: &dyn Files) -> Result<Rc<Self>, Errors> {
-        Self::load_with(files, &Rc::default())
+        Self::load_with(files, &[], &Rc::default())
     }
 
-    /// The same, with what a Rust program adds to it.
-    pub fn load_with(files: &dyn Files, extension: &Rc<Extension>) -> Result<Rc<Self>, Errors> {
+    /// The same, with mods and with what a Rust program adds to it.
+    pub fn load_with(files: &dyn Files, mods: &[ModFiles], extension: &Rc<Extension>) -> Result<Rc<Self>, Errors> {
         let mut reader = Reader::new(files);
-        let (manifest, images, written) =
-            (Manifest::read(&mut reader), Images::read(&mut reader), BreedFiles::read(&mut reader));
+        reader.errors.extend(extension.mistakes());
+        if !reader.errors.is_empty() {
+            return Err(Errors::new(reader.errors, reader.sources));
+        }
+        let (is_manifest_lost, mut manifest) =
+            Manifest::read(&mut reader).map_or((true, Manifest::default()), |it| (false, it));
+        let packages = manifest.add_mods(&mut reader, mods);
+        let (images, written) = (Images::read(&mut reader, &packages), BreedFiles::read(&mut reader, &packages));
         let mut interface = interface(&extension.natives);
         // A file that cannot be read might have defined any name, and its one error is enough.
         let mut fill = |kind, names, open| {
             interface.vocabularies.entry(kind).and_modify(|it| (it.names, it.open) = (names, open)).index()
         };
-        let stated = manifest.as_ref().and_then(|manifest| manifest.groups.clone());
-        let are_groups_unknown = manifest.is_none() || (stated.is_none() && written.is_incomplete);
+        let are_groups_unknown = is_manifest_lost || (manifest.groups.is_none() && written.is_incomplete);
         fill(BreedId::KIND, written.names(), written.is_incomplete);
-        fill(GroupId::KIND, stated.unwrap_or_else(|| written.groups()), are_groups_unknown);
+        fill(GroupId::KIND, manifest.all_groups(&written, &reader.sources), are_groups_unknown);
         fill(ImageId::KIND, images.names.clone(), false);
-        fill(ActionId::KIND, manifest.iter().flat_map(|it| it.input.keys().cloned()).collect(), manifest.is_none());
+        fill(ActionId::KIND, manifest.input.keys().cloned().collect(), is_manifest_lost);
         interface.mentioned = written.strings();
-        let manifest = manifest.unwrap_or_default();
 
-        let paths = reader.list("scripts", "spell").into_iter().chain(reader.list("tests", "spell"));
-        let declared =
-            (!extension.source().is_empty()).then(|| Ok(reader.sources.add(RUST_SOURCE, extension.source())));
-        let scripts: Vec<_> = declared.into_iter().chain(paths.map(|path| reader.text(&path))).collect();
+        let declared = (!extension.source().is_empty()).then(|| reader.sources.add(RUST_SOURCE, extension.source()));
+        let mut scripts = Vec::from_iter(declared.map(Ok));
+        reader.each(&packages, &["scripts", "tests"], "spell", |reader, path| scripts.push(reader.text(path)));
         let readable: Vec<_> = scripts.iter().flatten().copied().collect();
-        let Reader { sources, mut errors, .. } = reader;
+        let Reader { sources, mut errors, mut warnings, .. } = reader;
         let former_breeds = written.former_names(&mut errors);
+        let mut script_errors = Diagnostics::default();
         let Compiled { module, unreadable, notes } =
-            runewheel_lang::compile(&sources, &readable, &interface, &mut errors);
-        let is_unreadable = |name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
-        let resolve = |module: &Module, defaults: &Defaults, errors: &mut Diagnostics| {
-            let schemas = Schemas {
-                module,
-                interface: &interface,
-                defaults,
-                is_unreadable: &is_unreadable,
-                is_rust_game: extension.is_rust_game,
-            };
-            let breeds = written.resolve(&schemas, errors);
+            runewheel_lang::compile(&sources, &readable, &interface, &mut script_errors);
+        let can_run = script_errors.is_empty();
+        errors.extend(script_errors.into_sorted());
+        let is_unreadable = &|name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
+        let mut resolve = |module: &Module, notes: &Notes, sources: &Sources, defaults: &Defaults, errors: &mut _| {
+            let (interface, is_rust_game) = (&interface, extension.build.is_some());
+            let schemas = Schemas { module, notes, sources, interface, defaults, is_unreadable, is_rust_game };
+            let breeds = written.resolve(&schemas, errors, &mut warnings);
             (start_breeds(&manifest, &schemas, &breeds, errors), breeds)
         };
-        if !errors.is_empty() {
+        if !can_run {
             // The scripts cannot run to give their defaults, but the breeds can still be checked.
             let defaults = defaults(&module.types, |record, field| {
                 (field.default.is_some() || extension.declares(&record.name)).then_some(Defaults::UNKNOWN)
             });
-            resolve(&module, &defaults, &mut errors);
+            resolve(&module, &notes, &sources, &defaults, &mut errors);
             return Err(Errors::new(errors, sources));
         }
 
-        let digests = Digests::new(&sources, &readable, &images);
-        let mut cartridge = Self::link(module, &interface, extension, sources, manifest.clone())?;
-        (cartridge.start, cartridge.breeds) = resolve(cartridge.program.module(), &cartridge.defaults, &mut errors);
+        let digests = Digests::new(&sources, &readable, &images, extension.build);
+        let mut this = match Self::link(module, notes, &interface, extension, sources, manifest.clone()) {
+            Ok(this) => this,
+            Err(Errors { diagnostics, sources }) => {
+                errors.extend(diagnostics);
+                return Err(Errors::new(errors, sources));
+            }
+        };
+        (this.start, this.breeds) =
+            resolve(this.program.module(), &this.notes, &this.sources, &this.defaults, &mut errors);
         if !errors.is_empty() {
-            return Err(Errors::new(errors, cartridge.sources));
+            return Err(Errors::new(errors, this.sources));
         }
-        Self { images, digests, notes, former_breeds, ..cartridge }.finish()
+        this.owners.breeds =
+            this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
+        Self { images, digests, former_breeds, warnings, ..this }.finish()
     }
 
     /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
@@ -141,12 +153,21 @@ impl Cartridge {
             return Err(Errors::new(errors, sources));
         }
         let limits = Limits { fuel: fuel.unwrap_or(Limits::NONE.fuel), ..Limits::NONE };
-        Self::link(module, &interface, &extension, sources, Manifest { limits, ..Manifest::default() })?.finish()
+        Self::link(
+            module,
+            Notes::default(),
+            &interface,
+            &extension,
+            sources,
+            Manifest { limits, ..Manifest::default() },
+        )?
+        .finish()
     }
 
     /// A cartridge that has scripts and their defaults, and no breeds or images yet.
     fn link(
         module: Module,
+        notes: Notes,
         interface: &Interface,
         extension: &Rc<Extension>,
         sources: Sources,
@@ -159,7 +180,10 @@ impl Cartridge {
         let hosted = |name| program.types().hosted(name).expect("linking declares the engine's components");
         let (sprite, collider, mut handlers) =
             (hosted(Sprite::NAME), hosted(Collider::NAME), Handlers::of_all(program.module()));
+        let owner = |span: Span| manifest.position(sources.namespace(span.file));
+        let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
         let bare = Rc::new(Self {
+            owners: Owners { count: 1 + manifest.mods.len(), components: components.collect(), breeds: Vec::new() },
             rust: Linked::new(extension, program.module(), &mut handlers),
             memory: Memory::new(&program),
             outlines: vec![OnceCell::new(); program.module().functions.len()],
@@ -176,7 +200,8 @@ impl Cartridge {
             start: Vec::new(),
             templates: Templates::default(),
             digests: Digests::default(),
-            notes: Notes::default(),
+            notes,
+            warnings: Vec::new(),
             former_breeds: IndexMap::new(),
             landmarks: OnceCell::new(),
         });

@@ -1,6 +1,7 @@
 //! Spawning, destroying, groups, owners and events.
 
 use glam::DVec2;
+use runewheel_lang::find_anywhere;
 use runewheel_vm::{Bound, Call, Effect, Fault, Natives, Scalar, Shape, TypeId, Variable};
 use runewheel_world::{ActorId, BreedId, GroupId, Life, Row, builtin};
 use smallvec::SmallVec;
@@ -45,6 +46,20 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
             stage.row(id).and_then(|row| stage.breed(stage.world[row].breed)).map(|own| own.lineage.contains(&breed))
         },
     );
+    natives.add(
+        "breed.is(other)",
+        "Whether it is that breed or a descendant.",
+        |stage: &Stage, id: BreedId, other: BreedId| stage.breed(id).map(|own| own.lineage.contains(&other)),
+    );
+    let doc = "A new list of its descendants that can be spawned, mods' too, in the order in which they load.";
+    let descendants =
+        natives.add_raw("descendants(breed)", doc, [BreedId::SHAPE], BreedId::SHAPE.list(), |cx, call| {
+            let ids: Vec<_> = cx.host.breed(cx.get(call, 0))?.descendants.iter().map(|id| id.to_slot()).collect();
+            cx.machine.fuel.burn(ids.len())?;
+            let list = cx.machine.memory.heap.new_object(call.import.result, &ids)?;
+            cx.give(call, &[list])
+        });
+    descendants.with(Effect::Reads);
 
     let attach = natives.add_raw(
         "actor.attach(owner)",
@@ -131,7 +146,8 @@ fn spawn(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 fn deliver(cx: &mut Cx<'_>, call: Call<'_>, offset: usize, rows: impl Iterator<Item = Row>) -> Result<(), Fault> {
     let event = call.import.params[offset];
     let arguments = SmallVec::<[u64; 8]>::from_slice(cx.slots(call, offset..offset + cx.program.types().width(event)));
-    handlers::deliver(cx, rows, event, |_, out| {
+    let is_alive = |stage: &Stage, row: Row| stage.world[row].is_alive();
+    handlers::deliver(cx, rows, is_alive, event, |_, out| {
         out.extend_from_slice(&arguments);
         Ok(())
     })
@@ -162,8 +178,8 @@ fn group_native(
     let doc = "The same, by a name that is only known when it runs. Faults if there is no such group.";
     let by_name = natives.add_raw(usage, doc, [Shape::Basic(TypeId::STRING)], result, move |cx, call| {
         let name = cx.machine.memory.heap.string(cx.slot(call, 0));
-        cx.machine.fuel.burn(name.len())?;
-        match cx.program.names(GroupId::KIND).and_then(|names| names.get_index_of(name)) {
+        cx.machine.fuel.burn(name.len() + cx.program.names(GroupId::KIND).map_or(0, |names| 4 * names.len()))?;
+        match cx.program.names(GroupId::KIND).and_then(|names| find_anywhere(name, names.iter())) {
             Some(id) => body(cx, call, GroupId(id as u32)),
             None => Err(Fault::new(format_args!("there is no group `{name:.100}`"))),
         }

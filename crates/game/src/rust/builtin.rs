@@ -15,6 +15,8 @@ use super::view::unknown;
 use super::{Component, Data, Schema, Sink, Source};
 
 /// The id of an actor. It is safe to keep: once the actor has gone, it never means another.
+///
+/// Ids sort in an order that means nothing, and is the same in every run and release.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Actor(pub(super) ActorId);
 
@@ -112,6 +114,7 @@ impl Default for Body {
 
 /// An image that is drawn on its actor.
 #[derive(Clone, Debug, Data, PartialEq)]
+#[data(default)]
 #[non_exhaustive]
 pub struct Sprite {
     /// Without one, nothing is drawn.

@@ -3,10 +3,11 @@
 use std::marker::PhantomData;
 
 use runewheel_vm::{ComponentId, Fault, Scalar};
-use runewheel_world::{ActorId, Row};
+use runewheel_world::{ActorId, Phase, Row};
 use smallvec::SmallVec;
 
 use super::extension::{Registered, Trigger};
+use super::schema::slots_of;
 use super::{Actor, Canvas, Context, Extension, Record, Sink, Source, View};
 use crate::handlers::{Cx, Moment};
 
@@ -60,6 +61,10 @@ impl<T: Component> Declaration<'_, T> {
     /// Handles an event that Rust or a script sends. The event is registered too.
     pub fn on<Event: Record>(&mut self, handler: fn(&mut T, &mut Context<'_>, Event)) -> &mut Self {
         let event = self.extension.event::<Event>();
+        if self.extension.handlers.iter().any(|it| it.0 == self.index && it.1 == Trigger::Event(event)) {
+            let message = format!("{} has two handlers for {}", T::NAME, Event::NAME);
+            self.extension.schema.mistakes.push((message, "join them into one"));
+        }
         self.handle(Trigger::Event(event), move |cx, row, id, arguments| {
             let event = read(cx, arguments)?;
             run(cx, row, id, |this, cx| handler(this, cx, event))
@@ -96,16 +101,25 @@ pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
     let reactions = std::mem::take(&mut this.reactions);
     this.extension.components[index].actions = reactions.iter().map(|&(action, ..)| action).collect();
 
-    this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| run(cx, row, id, T::start));
+    this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| {
+        // A start that is cut short runs again once its component is back on.
+        let part = cx.host.world[row].find(id);
+        run(cx, row, id, T::start)
+            .inspect_err(|_| _ = part.map(|part| cx.host.world.set_phase(row, part, Phase::Ready)))
+    });
     this.handle(Trigger::Moment(Moment::Destroy), |cx, row, id, _| run(cx, row, id, T::destroy));
     this.handle(Trigger::Moment(Moment::Touch), |cx, row, id, arguments| {
         run(cx, row, id, |this: &mut T, cx| this.touch(cx, Actor(ActorId::from_slot(arguments[0]))))
     });
     this.handle(Trigger::Moment(Moment::Tick), move |cx, row, id, _| {
         run(cx, row, id, |this: &mut T, cx| {
-            for &(action, is_press, reaction) in &reactions {
-                if if is_press { cx.pressed(action) } else { cx.released(action) } {
-                    reaction(this, cx);
+            // When an action has both gone down and come up, the change that leaves it as it is now came last.
+            for is_last in [false, true] {
+                for &(action, is_press, reaction) in &reactions {
+                    let has_happened = if is_press { cx.pressed(action) } else { cx.released(action) };
+                    if has_happened && is_last == (is_press == cx.held(action)) {
+                        reaction(this, cx);
+                    }
                 }
             }
             this.tick(cx);
@@ -126,10 +140,7 @@ impl Registered {
             rust: std::any::TypeId::of::<T>(),
             name,
             actions: Vec::new(),
-            default: |fields, sink| {
-                let mut slots = vec![0; T::SLOTS];
-                T::default().write_fields(|at| fields[at].ty, &mut slots, sink).map(|()| slots)
-            },
+            default: |fields, sink| slots_of(&T::default(), fields, sink),
             check: |slots, source| T::read_fields(slots, source).map(drop),
             shape: None,
         }

@@ -1,20 +1,30 @@
 //! What Rust code can do to a game. It is the only way in.
 
+use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 
 use glam::DVec2;
-use runewheel_vm::{Fault, MAX_NESTING, Scalar};
+use runewheel_vm::{Fault, MAX_NESTING, Scalar, TypeId};
 use runewheel_world::{ActorId, BreedId, Chance, GroupId, Life, Row};
 
 use super::component::{within, write};
 use super::view::NOBODY;
 use super::{Actor, Component, Lasts, Record, Sink, View};
-use crate::handlers::{Cx, deliver};
+use crate::handlers::{Arguments, Cx, deliver};
 use crate::natives::give_component;
+use crate::stage::Stage;
 use crate::templates;
 
 /// An event on its way.
-type Letter = Box<dyn FnOnce(&mut Cx<'_>) -> Result<(), Fault>>;
+struct Letter {
+    /// Those that were alive when it was sent.
+    rows: Vec<Row>,
+    event: TypeId,
+    /// Each handler gets its own copy, as the collector would not know of one that was kept for the next.
+    append: Box<Append>,
+}
+
+type Append = dyn Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>;
 
 /// What a handler acts through. It also has the methods of a [`View`], which says what becomes of a mistake.
 pub struct Context<'a> {
@@ -50,7 +60,13 @@ impl<'a> Context<'a> {
             return Err(Fault::too_deep());
         }
         cx.host.nesting += 1;
-        let delivered = outbox.into_iter().try_for_each(|letter| letter(&mut cx));
+        // One that the handler has destroyed since sending still gets the event, as it would have from a script.
+        let receivers = outbox.iter().flat_map(|letter| letter.rows.iter().copied());
+        let late: BTreeSet<_> = receivers.filter(|&row| !cx.host.world[row].is_alive()).collect();
+        let is_reached = |stage: &Stage, row: Row| stage.world[row].is_alive() || late.contains(&row);
+        let delivered = outbox
+            .into_iter()
+            .try_for_each(|it| deliver(&mut cx, it.rows.into_iter(), is_reached, it.event, it.append));
         cx.host.nesting -= 1;
         delivered
     }
@@ -149,15 +165,14 @@ impl<'a> Context<'a> {
         let problem =
             || Fault::new(format_args!("{0} is not registered; add `.event::<{0}>()` to the `Game`", Event::NAME));
         let Some(ty) = self.keep(self.cx.host.cartridge.rust.event::<Event>().ok_or_else(problem)) else { return };
-        // Each handler gets its own copy, as the collector would not know of one that was kept for the next.
-        self.outbox.push(Box::new(move |cx| {
-            deliver(cx, rows, ty, |cx, arguments| {
-                let (members, start) = (cx.program.types().members(ty).unwrap_or_default(), arguments.len());
-                let mut sink = Sink { program: cx.program, heap: &mut cx.machine.memory.heap };
-                arguments.resize(start + Event::SLOTS, 0);
-                event.write_fields(|at| members[at], &mut arguments[start..], &mut sink).map_err(within::<Event>)
-            })
-        }));
+        let append = move |cx: &mut Cx<'_>, arguments: &mut Arguments| {
+            let (members, start) = (cx.program.types().members(ty).unwrap_or_default(), arguments.len());
+            let mut sink = Sink { program: cx.program, heap: &mut cx.machine.memory.heap };
+            arguments.resize(start + Event::SLOTS, 0);
+            event.write_fields(|at| members[at], &mut arguments[start..], &mut sink).map_err(within::<Event>)
+        };
+        let rows = rows.filter(|&row| self.cx.host.world[row].is_alive()).collect();
+        self.outbox.push(Letter { rows, event: ty, append: Box::new(append) });
     }
 
     /// One of a range of integers or floats, from the game's seeded generator. An empty range of integers is a fault.

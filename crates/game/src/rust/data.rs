@@ -29,14 +29,14 @@ pub trait Data: Sized + 'static {
     const WIDTH: usize = 1;
 
     #[doc(hidden)]
-    fn declare(schema: &mut Schema) -> Shape;
+    fn declare_shape(schema: &mut Schema) -> Shape;
 
     #[doc(hidden)]
-    fn read(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault>;
+    fn read_slots(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault>;
 
     /// `slots` are exactly its own, and hold an earlier value of type `ty` or zeros.
     #[doc(hidden)]
-    fn write(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault>;
+    fn write_slots(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault>;
 }
 
 /// A struct with `#[derive(Data)]`. It can be a component or an event.
@@ -46,6 +46,9 @@ pub trait Record: Sized + 'static {
     const NAME: &'static str;
     #[doc(hidden)]
     const SLOTS: usize;
+    /// With `#[data(default)]`.
+    #[doc(hidden)]
+    const DEFAULT: Option<fn() -> Self>;
 
     #[doc(hidden)]
     fn members(schema: &mut Schema) -> Vec<Member>;
@@ -64,15 +67,15 @@ pub trait Record: Sized + 'static {
 
 #[diagnostic::do_not_recommend]
 impl<T: Record> Data for T {
-    fn declare(schema: &mut Schema) -> Shape {
+    fn declare_shape(schema: &mut Schema) -> Shape {
         schema.record::<T>()
     }
 
-    fn read(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
+    fn read_slots(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
         source.object(slots[0], T::read_fields)
     }
 
-    fn write(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
+    fn write_slots(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
         let types = sink.program.types();
         let Type::Struct(id) = types[ty] else { unreachable!("it was declared as a struct") };
         let fields = &types.structs[id.index()].fields;
@@ -99,7 +102,7 @@ impl<'a> Source<'a> {
     pub fn take<T: Data>(&mut self, slots: &mut &[u64]) -> Result<T, Fault> {
         let own;
         (own, *slots) = slots.split_at(T::WIDTH);
-        T::read(own, self)
+        T::read_slots(own, self)
     }
 
     /// Reads the slots that a reference leads to.
@@ -142,7 +145,7 @@ impl Sink<'_> {
     pub fn put<T: Data>(&mut self, value: &T, ty: TypeId, slots: &mut &mut [u64]) -> Result<(), Fault> {
         let own;
         (own, *slots) = std::mem::take(slots).split_at_mut(T::WIDTH);
-        value.write(ty, own, self)
+        value.write_slots(ty, own, self)
     }
 
     /// Makes `reference` lead to an object of `len` slots, as `fill` leaves them.

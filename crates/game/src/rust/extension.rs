@@ -6,12 +6,13 @@ use std::rc::Rc;
 
 use runewheel_content::Defaults;
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{ComponentId, Fault, Field, Fuel, Heap, Module, Natives, Program, Type, TypeId};
+use runewheel_vm::{ComponentId, Fault, Fuel, Heap, Module, Natives, Program, Type, TypeId};
 use runewheel_world::{ActionId, BreedId, Row, Shape};
 
 use super::builtin::look_up;
 use super::component::{declare, within};
 use super::native::Invocation;
+use super::schema::WriteDefault;
 use super::{Body, Collider, Component, Native, Record, Schema, Sink, Source, Sprite};
 use crate::Cartridge;
 use crate::handlers::{Cx, Handler, Handlers, Moment};
@@ -22,6 +23,7 @@ use crate::stage::Stage;
 type RustHandler = Box<dyn Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault>>;
 type Read<T> = fn(&[u64], &mut Source<'_>) -> Result<T, Fault>;
 
+#[derive(PartialEq)]
 pub(super) enum Trigger {
     Moment(Moment),
     /// By its position among the extension's events.
@@ -34,7 +36,7 @@ pub(super) struct Registered {
     pub(super) name: &'static str,
     /// Those that it reacts to.
     pub(super) actions: Vec<&'static str>,
-    pub(super) default: fn(&[Field], &mut Sink<'_>) -> Result<Vec<u64>, Fault>,
+    pub(super) default: WriteDefault,
     pub(super) check: Read<()>,
     pub(super) shape: Option<Read<Box<dyn Shape>>>,
 }
@@ -66,8 +68,8 @@ pub struct Extension {
     own_natives: usize,
     /// Its flags.
     pub flags: Vec<Flag>,
-    /// Whether the game has a program of its own, even one that has added nothing.
-    pub is_rust_game: bool,
+    /// What tells one build of the game's own program from another, if it has one.
+    pub build: Option<u64>,
 }
 
 const BUILT_IN: usize = 3;
@@ -79,24 +81,15 @@ impl Default for Extension {
             Registered::of::<Sprite>("Sprite"),
             Registered::of::<Collider>("Collider"),
         ];
-        let (schema, events, handlers, own_natives, flags, is_rust_game) = Default::default();
-        Self {
-            schema,
-            components: built_in.into(),
-            events,
-            handlers,
-            natives: natives(),
-            own_natives,
-            flags,
-            is_rust_game,
-        }
+        let (schema, events, handlers, own_natives, flags, build) = Default::default();
+        Self { schema, components: built_in.into(), events, handlers, natives: natives(), own_natives, flags, build }
     }
 }
 
 impl Extension {
-    /// That of a game with a program of its own.
-    pub fn of_program() -> Self {
-        Self { is_rust_game: true, ..Self::default() }
+    /// That of one build of a game's own program.
+    pub fn of_program(build: u64) -> Self {
+        Self { build: Some(build), ..Self::default() }
     }
 
     /// Registers a component, unless it is already, and gives its position.
@@ -125,9 +118,9 @@ impl Extension {
     }
 
     /// Adds a native.
-    pub fn native<Marker>(&mut self, usage: &str, body: impl Native<Marker>) {
+    pub fn native<Marker>(&mut self, usage: &str, doc: &str, body: impl Native<Marker>) {
         let (params, result, effect) = body.declare(&mut self.schema);
-        self.natives.add_raw(usage, "", params, result, move |cx, call| body.call(Invocation(cx, call))).with(effect);
+        self.natives.add_raw(usage, doc, params, result, move |cx, call| body.call(Invocation(cx, call))).with(effect);
         self.natives.move_last_to(self.own_natives);
         self.own_natives += 1;
     }
@@ -137,9 +130,15 @@ impl Extension {
         &self.schema.source
     }
 
-    /// Whether a component of this name is written in Rust.
-    pub(crate) fn declares(&self, component: &str) -> bool {
-        self.components[BUILT_IN..].iter().any(|known| known.name == component)
+    /// What is wrong with them that the compiler would not find, or could not explain.
+    pub(crate) fn mistakes(&self) -> impl Iterator<Item = Diagnostic> {
+        self.schema.mistakes.iter().map(|(message, help)| Diagnostic::new(None, message).help(*help))
+    }
+
+    /// Whether a component or a struct of this name gets its defaults from Rust.
+    pub(crate) fn declares(&self, name: &str) -> bool {
+        self.components[BUILT_IN..].iter().any(|it| it.name == name)
+            || self.schema.defaults.iter().any(|it| it.0 == name)
     }
 
     /// What is wrong with the values of flags that a save has.
@@ -217,27 +216,39 @@ impl Linked {
         self.components.iter().copied().zip(&self.extension.components).skip(BUILT_IN)
     }
 
-    /// Gives its components the defaults that they have in Rust, and checks the actions that they name.
+    pub(crate) fn is_own(&self, component: ComponentId) -> bool {
+        self.own().any(|(id, _)| id == component)
+    }
+
+    /// Gives its components and structs the defaults that they have in Rust, and checks the actions that they name.
     pub(crate) fn set_defaults(
         &self,
         program: &Program,
         heap: &mut Heap,
         defaults: &mut Defaults,
     ) -> Result<(), Fault> {
-        self.own().try_for_each(|(id, known)| {
-            let (record, name) = (&program.types().components[id.index()], known.name);
-            let blame = |place: &str, fault| Fault::new(format_args!("in the {place} of {name}: {fault}"));
-            for action in &known.actions {
-                look_up(program, ActionId::KIND, action).map_err(|fault| blame("`declare`", fault))?;
-            }
-            let slots = (known.default)(&record.fields, &mut Sink { program, heap })
-                .map_err(|fault| blame("`Default`", fault))?;
-            let values = program
-                .types()
+        let types = program.types();
+        let blame = |place, name: &str, fault| Fault::new(format_args!("in the `{place}` of {name}: {fault}"));
+        let mut values = |record: &runewheel_vm::Record, write: WriteDefault| {
+            let slots = write(&record.fields, &mut Sink { program, heap });
+            let slots = slots.map_err(|fault| blame("Default", &record.name, fault))?;
+            types
                 .fields(record, false)
-                .map(|(field, at)| heap.read(program, field.ty, &slots[at]).map(Some));
-            values.collect::<Result<_, _>>().map(|values| defaults.components[id.index()] = values)
-        })
+                .map(|(field, at)| heap.read(program, field.ty, &slots[at]).map(Some))
+                .collect::<Result<_, _>>()
+        };
+        for (id, known) in self.own() {
+            for action in &known.actions {
+                look_up(program, ActionId::KIND, action).map_err(|fault| blame("declare", known.name, fault))?;
+            }
+            defaults.components[id.index()] = values(&types.components[id.index()], known.default)?;
+        }
+        for (record, defaults) in types.structs.iter().zip(&mut defaults.structs) {
+            if let Some(&(_, write)) = self.extension.schema.defaults.iter().find(|it| it.0 == record.name) {
+                *defaults = values(record, write)?;
+            }
+        }
+        Ok(())
     }
 
     /// An error for each breed with a value that its Rust type cannot hold.

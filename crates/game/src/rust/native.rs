@@ -68,7 +68,7 @@ impl Invocation<'_, '_> {
         let result = body(&mut context, arguments?).value();
         context.finish(result.as_ref().map(drop).map_err(Fault::clone))?;
         let mut slots = SmallVec::<[u64; 8]>::from_elem(0, R::Value::WIDTH);
-        result?.write(
+        result?.write_slots(
             call.import.result,
             &mut slots,
             &mut Sink { program: cx.program, heap: &mut cx.machine.memory.heap },
@@ -90,7 +90,7 @@ macro_rules! native {
             F: Fn($($first,)? $($param),*) -> R + Send + Sync + 'static,
         {
             fn declare(&self, schema: &mut Schema) -> (Vec<Shape>, Shape, Effect) {
-                (vec![$($param::declare(schema)),*], R::Value::declare(schema), Effect::$effect)
+                (vec![$($param::declare_shape(schema)),*], R::Value::declare_shape(schema), Effect::$effect)
             }
 
             fn call(&self, call: Invocation<'_, '_>) -> Result<(), Fault> {

@@ -3,9 +3,18 @@
 use std::any::TypeId;
 use std::fmt::Write;
 
-use runewheel_vm::Shape;
+use runewheel_vm::{Fault, Field, Shape};
 
-use super::{Data, Record};
+use super::{Collider, Data, Record, Sink, Sprite};
+use crate::handlers::host_events;
+
+/// Gives the slots of a default.
+pub(super) type WriteDefault = fn(&[Field], &mut Sink<'_>) -> Result<Vec<u64>, Fault>;
+
+pub(super) fn slots_of<T: Record>(value: &T, fields: &[Field], sink: &mut Sink<'_>) -> Result<Vec<u64>, Fault> {
+    let mut slots = vec![0; T::SLOTS];
+    value.write_fields(|at| fields[at].ty, &mut slots, sink).map(|()| slots)
+}
 
 /// A field of a [`Record`].
 pub struct Member {
@@ -14,17 +23,22 @@ pub struct Member {
     shape: Shape,
 }
 
-/// The declarations so far. The compiler finds what is wrong with them, such as two types of one name.
+/// The declarations so far. The compiler finds most of what is wrong with them, such as two types of one name.
 #[derive(Default)]
 pub struct Schema {
     pub(super) source: String,
     declared: Vec<TypeId>,
+    components: Vec<TypeId>,
+    /// Of the structs that have them, by name.
+    pub(super) defaults: Vec<(&'static str, WriteDefault)>,
+    /// The rest of what is wrong, each with its fix.
+    pub(super) mistakes: Vec<(String, &'static str)>,
 }
 
 impl Schema {
     /// Describes a field, and declares its type.
     pub fn member<T: Data>(&mut self, name: &'static str, former_names: &'static [&'static str]) -> Member {
-        Member { name, former_names, shape: T::declare(self) }
+        Member { name, former_names, shape: T::declare_shape(self) }
     }
 
     /// Declares a type, unless that has been begun already, as it has when the type contains itself.
@@ -61,10 +75,29 @@ impl Schema {
     }
 
     pub(super) fn record<T: Record>(&mut self) -> Shape {
-        self.once::<T>(T::NAME, |schema| format!("struct {} {{\n{}}}\n", T::NAME, schema.fields::<T>()))
+        // As values, the engine's components must not take their own names from scripts.
+        let name = match TypeId::of::<T>() {
+            id if id == TypeId::of::<Sprite>() => "SpriteFields",
+            id if id == TypeId::of::<Collider>() => "ColliderFields",
+            _ => T::NAME,
+        };
+        self.check_one_use::<T>(self.components.contains(&TypeId::of::<T>()));
+        self.once::<T>(name, |schema| {
+            let write: WriteDefault =
+                |fields, sink| T::DEFAULT.map_or(Ok(Vec::new()), |it| slots_of(&it(), fields, sink));
+            schema.defaults.extend(T::DEFAULT.map(|_| (name, write)));
+            format!("struct {name} {{\n{}}}\n", schema.fields::<T>())
+        })
+    }
+
+    fn check_one_use<T: Record>(&mut self, has_other: bool) {
+        let message = format!("{} is a component, so it cannot be a field or an argument too", T::NAME);
+        self.mistakes.extend(has_other.then_some((message, "pass the `Actor` that has it, or a struct of its own")));
     }
 
     pub(super) fn component<T: Record>(&mut self, needs: &[&str]) {
+        self.check_one_use::<T>(self.declared.contains(&TypeId::of::<T>()));
+        self.components.push(TypeId::of::<T>());
         let fields = self.fields::<T>();
         let needs: String = needs.iter().map(|sibling| format!("    needs sibling_{sibling}: {sibling}\n")).collect();
         _ = writeln!(self.source, "component {} {{\n{fields}{needs}}}", T::NAME);
@@ -73,6 +106,9 @@ impl Schema {
     /// Declares an event, and gives its name: `PlayerHit` is `player_hit`.
     pub(super) fn event<T: Record>(&mut self) -> String {
         let name = heck::ToSnakeCase::to_snake_case(T::NAME);
+        if host_events().iter().any(|event| event.name == name) {
+            self.mistakes.push((format!("the event {} would hide `on {name}` from scripts", T::NAME), "rename it"));
+        }
         let params: Vec<_> = T::members(self).iter().map(|it| format!("{}: {}", it.name, it.shape)).collect();
         _ = writeln!(self.source, "event {name}({})", params.join(", "));
         name

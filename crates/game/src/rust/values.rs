@@ -1,11 +1,11 @@
 //! [`Data`] for the types of the standard library, and for any that has serde.
 
 use std::any::type_name;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
 
 use glam::{DVec2, DVec3};
-use runewheel_vm::{Color, Fault, Scalar, Shape, Type, TypeId, inner};
+use runewheel_vm::{Color, Fault, Fuel, Scalar, Shape, Type, TypeId, inner};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -17,17 +17,17 @@ macro_rules! data {
         impl Data for $ty {
             const WIDTH: usize = $width;
 
-            fn declare(_: &mut Schema) -> Shape {
+            fn declare_shape(_: &mut Schema) -> Shape {
                 $shape
             }
 
             #[inline]
-            fn read($slots: &[u64], $source: &mut Source<'_>) -> Result<Self, Fault> {
+            fn read_slots($slots: &[u64], $source: &mut Source<'_>) -> Result<Self, Fault> {
                 $read
             }
 
             #[inline]
-            fn write(&self, _: TypeId, $slots: &mut [u64], $sink: &mut Sink<'_>) -> Result<(), Fault> {
+            fn write_slots(&self, _: TypeId, $slots: &mut [u64], $sink: &mut Sink<'_>) -> Result<(), Fault> {
                 let $value = self;
                 $write;
                 Ok(())
@@ -111,17 +111,17 @@ impl Sink<'_> {
 impl<T: Data> Data for Option<T> {
     const WIDTH: usize = T::WIDTH + 1;
 
-    fn declare(schema: &mut Schema) -> Shape {
-        T::declare(schema).optional()
+    fn declare_shape(schema: &mut Schema) -> Shape {
+        T::declare_shape(schema).optional()
     }
 
     #[inline]
-    fn read(mut slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
+    fn read_slots(mut slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
         (slots[T::WIDTH] != 0).then(|| source.take(&mut slots)).transpose()
     }
 
     #[inline]
-    fn write(&self, ty: TypeId, mut slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
+    fn write_slots(&self, ty: TypeId, mut slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
         match self {
             Some(value) => sink.put(value, inner(sink.program.types(), ty), &mut slots)?,
             None => slots.fill(0),
@@ -132,56 +132,69 @@ impl<T: Data> Data for Option<T> {
 }
 
 impl<T: Data> Data for Vec<T> {
-    fn declare(schema: &mut Schema) -> Shape {
-        T::declare(schema).list()
+    fn declare_shape(schema: &mut Schema) -> Shape {
+        T::declare_shape(schema).list()
     }
 
-    fn read(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
+    fn read_slots(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
         source.object(slots[0], |slots, source| {
             slots.chunks_exact(T::WIDTH.max(1)).map(|mut slots| source.take(&mut slots)).collect()
         })
     }
 
-    fn write(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
+    fn write_slots(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
         sink.list(self, ty, &mut slots[0])
     }
 }
 
 impl<T: Data, const N: usize> Data for [T; N] {
-    fn declare(schema: &mut Schema) -> Shape {
-        T::declare(schema).list()
+    fn declare_shape(schema: &mut Schema) -> Shape {
+        T::declare_shape(schema).list()
     }
 
-    fn read(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
+    fn read_slots(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
         let misfit =
             |items: Vec<T>| Fault::new(format_args!("a list of {} does not fit in an array of {N}", items.len()));
-        Vec::read(slots, source)?.try_into().map_err(misfit)
+        Vec::read_slots(slots, source)?.try_into().map_err(misfit)
     }
 
-    fn write(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
+    fn write_slots(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
         sink.list(self, ty, &mut slots[0])
     }
 }
 
 impl<K: Data + Ord, V: Data> Data for BTreeMap<K, V> {
-    fn declare(schema: &mut Schema) -> Shape {
-        Shape::Map(K::declare(schema).into(), V::declare(schema).into())
+    fn declare_shape(schema: &mut Schema) -> Shape {
+        Shape::Map(K::declare_shape(schema).into(), V::declare_shape(schema).into())
     }
 
-    fn read(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
+    fn read_slots(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
         let entries = source.heap.entries(slots[0]);
-        entries.map(|(key, value)| source.inside(1, |it| Ok((K::read(key, it)?, V::read(value, it)?)))).collect()
+        entries
+            .map(|(key, value)| source.inside(1, |it| Ok((K::read_slots(key, it)?, V::read_slots(value, it)?))))
+            .collect()
     }
 
-    fn write(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
+    fn write_slots(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
         let types = sink.program.types();
         let Type::Map(key_type, value_type) = types[ty] else { unreachable!("it was declared as a map") };
-        let old: Vec<_> =
-            sink.heap.entries(slots[0]).flat_map(|(key, value)| key.iter().chain(value)).copied().collect();
-        let mut new = old.clone();
+        let mut source = Source::new(sink.program, sink.heap, Fuel(i64::MAX));
+        let (mut old, mut new, mut kept) = (Vec::<u64>::new(), Vec::new(), BTreeSet::new());
+        // The entries that stay keep their order, which scripts can see, and new ones follow.
+        let mut entries = Vec::new();
+        for (key, value) in sink.heap.entries(slots[0]) {
+            old.extend(key.iter().chain(value));
+            if let Some((own, it)) = self.get_key_value(&K::read_slots(key, &mut source)?)
+                && kept.insert(own)
+            {
+                new.extend(key.iter().chain(value));
+                entries.push((own, it));
+            }
+        }
+        entries.extend(self.iter().filter(|(key, _)| !kept.contains(key)));
         new.resize(self.len() * (K::WIDTH + V::WIDTH), 0);
         let mut rest = &mut new[..];
-        for (key, value) in self {
+        for (key, value) in entries {
             sink.put(key, key_type, &mut rest)?;
             sink.put(value, value_type, &mut rest)?;
         }
@@ -199,17 +212,17 @@ macro_rules! tuples {
         impl<$($member: Data),*> Data for ($($member,)*) {
             const WIDTH: usize = 0 $(+ $member::WIDTH)*;
 
-            fn declare(schema: &mut Schema) -> Shape {
-                Shape::Tuple(vec![$($member::declare(schema)),*])
+            fn declare_shape(schema: &mut Schema) -> Shape {
+                Shape::Tuple(vec![$($member::declare_shape(schema)),*])
             }
 
             #[inline]
-            fn read(mut slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
+            fn read_slots(mut slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
                 Ok(($(source.take::<$member>(&mut slots)?,)*))
             }
 
             #[inline]
-            fn write(&self, ty: TypeId, mut slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
+            fn write_slots(&self, ty: TypeId, mut slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
                 let members = sink.program.types().members(ty).unwrap_or_default();
                 $(sink.put(&self.$at, members[$at], &mut slots)?;)*
                 Ok(())
@@ -241,16 +254,16 @@ impl<T> DerefMut for Serde<T> {
 }
 
 impl<T: Serialize + DeserializeOwned + 'static> Data for Serde<T> {
-    fn declare(_: &mut Schema) -> Shape {
+    fn declare_shape(_: &mut Schema) -> Shape {
         Shape::Basic(TypeId::STRING)
     }
 
-    fn read(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
+    fn read_slots(slots: &[u64], source: &mut Source<'_>) -> Result<Self, Fault> {
         let misfit = |error| Fault::new(format_args!("this is not the text of a `{}`: {error}", type_name::<T>()));
         ron::from_str(source.text(slots[0])?).map(Self).map_err(misfit)
     }
 
-    fn write(&self, _: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
+    fn write_slots(&self, _: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
         sink.text(&ron::to_string(&self.0).map_err(Fault::new)?, &mut slots[0])
     }
 }

@@ -13,7 +13,7 @@ use runewheel_world::{ActionId, ActorId, BreedId, GroupId, Lasting, Row};
 
 use super::builtin::look_up;
 use super::component::within;
-use super::{Actor, Component, Source};
+use super::{Actor, Breed, Component, Source};
 use crate::Game;
 use crate::handlers::Cx;
 
@@ -27,7 +27,22 @@ pub struct View<'a> {
     me: ActorId,
     /// The component of `me` whose handler has a copy of it.
     running: Option<ComponentId>,
-    fault: OnceCell<Fault>,
+    fault: Pending,
+}
+
+/// The first fault of a handler, until that has ended.
+#[derive(Default)]
+struct Pending(OnceCell<Fault>);
+
+/// A blank answer often leads to a panic, as in `get().unwrap()`. The cause must not be lost with the handler.
+impl Drop for Pending {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(fault) = self.0.get().filter(|_| std::thread::panicking()) {
+            let place = fault.caller().map_or(String::new(), |caller| format!(" at {caller}"));
+            eprintln!("note: before that panic there was a fault{place}: {}", fault.message().escape_debug());
+        }
+    }
 }
 
 /// No actor ever has this id.
@@ -53,17 +68,17 @@ impl<'a> View<'a> {
     #[inline]
     pub(super) fn new(cx: &'a mut Cx<'_>, me: ActorId, running: Option<ComponentId>) -> Self {
         let cx = Cx { program: cx.program, natives: cx.natives, machine: cx.machine, host: cx.host };
-        Self { cx, me, running, fault: OnceCell::new() }
+        Self { cx, me, running, fault: Pending::default() }
     }
 
     #[inline]
-    pub(super) fn finish(self) -> Result<(), Fault> {
-        self.fault.into_inner().map_or(Ok(()), Err)
+    pub(super) fn finish(mut self) -> Result<(), Fault> {
+        self.take_fault()
     }
 
     #[inline]
     pub(super) fn take_fault(&mut self) -> Result<(), Fault> {
-        self.fault.take().map_or(Ok(()), Err)
+        self.fault.0.take().map_or(Ok(()), Err)
     }
 
     /// Keeps the first fault for when the handler has ended.
@@ -71,7 +86,7 @@ impl<'a> View<'a> {
     #[track_caller]
     pub(super) fn keep<T>(&self, result: Result<T, Fault>) -> Option<T> {
         let caller = Location::caller();
-        result.map_err(|fault| self.fault.set(fault.called_at(caller))).ok()
+        result.map_err(|fault| self.fault.0.set(fault.called_at(caller))).ok()
     }
 
     #[inline]
@@ -174,6 +189,21 @@ impl<'a> View<'a> {
         self.cx.host.breed(self.cx.host.world[row].breed).is_ok_and(|own| own.lineage.contains(&BreedId(breed)))
     }
 
+    /// What it was spawned from.
+    #[track_caller]
+    pub fn breed(&self, actor: Actor) -> Breed {
+        let id = self.row(actor).map(|row| self.cx.host.world[row].breed);
+        id.map_or(String::new(), |id| self.cx.host.cartridge.breeds[id.index()].name.clone()).into()
+    }
+
+    /// The descendants of a breed that can be spawned, mods' too, in the order in which they load.
+    #[track_caller]
+    pub fn descendants(&self, breed: &str) -> Vec<Breed> {
+        let breeds = &self.cx.host.cartridge.breeds;
+        let ids = self.name(BreedId::KIND, breed).into_iter().flat_map(|id| &breeds[id as usize].descendants);
+        ids.map(|id| breeds[id.index()].name.clone().into()).collect()
+    }
+
     /// A copy of its component of this type. `None` if it has none, or has been released.
     #[inline]
     #[track_caller]
@@ -225,7 +255,7 @@ impl<'a> View<'a> {
     }
 }
 
-/// What can be kept from run to run: `i64`, `f64`, `bool` or `String`.
+/// What can be kept from run to run: `i64` or a narrower integer, `f64`, `bool` or `String`.
 pub trait Lasts: Sized {
     #[doc(hidden)]
     fn remember(self) -> Lasting;
@@ -242,7 +272,7 @@ macro_rules! lasts {
             }
 
             fn recall(value: &Lasting) -> Option<Self> {
-                if let Lasting::$variant(value) = value.clone() { Some($recall(value)) } else { None }
+                if let Lasting::$variant(value) = value.clone() { $recall(value).try_into().ok() } else { None }
             }
         }
     )*};
@@ -250,6 +280,12 @@ macro_rules! lasts {
 
 lasts! {
     i64: Int, i64::from, i64::from;
+    i32: Int, i64::from, i64::from;
+    i16: Int, i64::from, i64::from;
+    i8: Int, i64::from, i64::from;
+    u32: Int, i64::from, i64::from;
+    u16: Int, i64::from, i64::from;
+    u8: Int, i64::from, i64::from;
     f64: Float, canonical_bits, f64::from_bits;
     bool: Bool, bool::from, bool::from;
     String: String, String::from, String::from;

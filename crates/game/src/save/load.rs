@@ -109,6 +109,7 @@ impl Game {
 
 fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
     let (program, limits) = (&cartridge.program, cartridge.manifest.limits);
+    let mut warnings = check_mods(&cartridge, save).map_err(Loss::Refused)?;
     let (mut memory, mut world) = (cartridge.memory.clone(), Stage::empty_world(program, 0));
     // A game may hold twice its limit, and a tick's allocation on top before that is noticed.
     let room = limits.memory.saturating_mul(2).saturating_add(limits.tick_allocation);
@@ -129,9 +130,29 @@ fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
     let mut builder = Builder::new(&cartridge, save, reader, &mut world);
     let variables = builder.reader.variables()?;
     save.actors.iter().try_for_each(|actor| builder.actor(actor, &breeds))?;
-    let (warnings, inherited) = builder.finish()?;
+    let (losses, inherited) = builder.finish()?;
+    warnings.extend(losses);
     follow_breeds(&cartridge, inherited, &mut memory.heap, &mut world)?;
     Ok(Rebuilt { state: Snapshot { cartridge, memory, world }, variables, warnings })
+}
+
+/// A save is not made to do without a mod. Gives a warning for each that has another version now.
+fn check_mods(cartridge: &Cartridge, save: &Save) -> Result<Vec<String>, String> {
+    let (mut missing, mut warnings) = (Vec::new(), Vec::new());
+    for (name, version) in &save.mods {
+        match cartridge.manifest.mods.iter().find(|it| it.name == *name).map(|it| &it.version) {
+            None => missing.push(format!("`{name}` {version}").trim_end().to_owned()),
+            Some(now) if now != version => {
+                warnings.push(format!("the mod `{name}` was {version:?}, and is now {now:?}"))
+            }
+            Some(_) => {}
+        }
+    }
+    match &missing[..] {
+        [] => Ok(warnings),
+        [one] => Err(format!("it needs the mod {one}; put that in mods/, or give it with `--mod`")),
+        all => Err(format!("it needs the mods {}; put those in mods/, or give them with `--mod`", all.join(", "))),
+    }
 }
 
 /// The actions that are held, the groups that are paused and the components that are off, as far as those still exist.
@@ -143,9 +164,8 @@ fn restore_switches(cartridge: &Cartridge, save: &Save, world: &mut World) {
     for id in save.paused_groups.iter().filter_map(|name| find(GroupId::KIND, name)) {
         world.set_paused(GroupId(id), true);
     }
-    if save.digests.scripts == cartridge.digests.scripts {
-        let components = cartridge.program.types().components.iter().enumerate();
-        let banned = components.filter(|(_, record)| save.banned.contains(&record.name));
-        world.banned = banned.map(|(id, _)| runewheel_vm::ComponentId::at(id)).collect();
-    }
+    let components = cartridge.program.types().components.iter().zip((0..).map(runewheel_vm::ComponentId));
+    let banned = components
+        .filter(|&(record, id)| save.banned.contains(&record.name) && cartridge.is_unmended(id, save.digests));
+    world.banned = banned.map(|(_, id)| id).collect();
 }

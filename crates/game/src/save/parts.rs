@@ -139,10 +139,10 @@ impl<'a> Builder<'a> {
         let position = self.world[row].parts().len() - 1;
         self.world.set_phase(row, position, part.phase);
         self.world.set_leaving(row, position, part.is_leaving);
-        if part.is_off && self.save.digests.scripts == cartridge.digests.scripts {
+        if part.is_off && cartridge.is_unmended(template.component, self.save.digests) {
             self.world.switch_off(row, position);
         }
-        if self.save.digests != cartridge.digests {
+        if self.save.digests.all != cartridge.digests.all {
             for ((field, at), source) in types.fields(record, false).zip(&counterpart.sources) {
                 let is_own = source.as_ref().is_none_or(|source| part.changed.contains(&(source.position as u8)));
                 if !is_own && template.has_value(types, field) {

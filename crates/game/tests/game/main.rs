@@ -6,7 +6,9 @@ mod drawing;
 mod edits;
 mod forged;
 mod lantern;
+mod mods;
 mod order;
+mod resolver;
 mod sandbox;
 mod saves;
 mod session;
@@ -42,7 +44,9 @@ fn with_main(breeds: &str, script: &str) -> Files {
 fn shipped(folder: &str) -> Files {
     use runewheel_content::Files as _;
     let folder = runewheel_content::Folder([env!("CARGO_MANIFEST_DIR"), "../..", folder].iter().collect());
-    Files(folder.list("").unwrap().into_iter().map(|path| (path.clone(), folder.read(&path).unwrap())).collect())
+    let paths =
+        runewheel_content::PARTS.iter().flat_map(|&part| [part.into()].into_iter().chain(folder.list(part).unwrap()));
+    Files(paths.filter_map(|path: String| Some((path.clone(), folder.read(&path).ok()?))).collect())
 }
 
 /// A game that holds every kind of state, and has a fault now and then.
@@ -130,7 +134,21 @@ impl Files {
     }
 
     fn load(&self) -> Result<Rc<Cartridge>, Errors> {
-        Cartridge::load(&self.0)
+        let mut mods = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for (path, bytes) in &self.0 {
+            if let Some((place, path)) = path.strip_prefix("mods/").and_then(|path| path.split_once('/')) {
+                mods.entry(place).or_default().insert(path.to_owned(), bytes.clone());
+            }
+        }
+        let mods: Vec<_> = mods.into_values().map(|files| Ok(Box::new(files) as _)).collect();
+        Cartridge::load_with(&self.0, &mods, &Rc::default())
+    }
+
+    /// Adds a mod. Mods are given in the order of their names.
+    fn with_mod(self, name: &str, manifest: &str, breeds: &str, script: &str) -> Self {
+        self.with(&format!("mods/{name}/mod.toml"), format!("name = '{name}'\n{manifest}"))
+            .with(&format!("mods/{name}/breeds/{name}.toml"), breeds)
+            .with(&format!("mods/{name}/scripts/{name}.spell"), script)
     }
 
     fn start(&self, seed: u64) -> Run {

@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use runewheel_game::{Input, Plan, Recording, Start};
 
+use crate::menagerie;
 use crate::session::Disk;
-use crate::{menagerie, shipped};
 
 fn stored(path: &str) -> Vec<u8> {
-    shipped("crates/game/tests/stored").0.remove(path).unwrap()
+    std::fs::read(format!("{}/tests/stored/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 /// The hash and the output that the release itself gave.
@@ -45,7 +45,8 @@ fn a_replay_of_format_1_plays_as_it_did() {
 
 #[test]
 fn the_players_data_of_format_1_is_read() {
-    let disk = Disk(Rc::new(RefCell::new(shipped("crates/game/tests/stored/1/data").0)));
+    let files = ["slot-den.save", "values.data"].map(|name| (name.into(), stored(&format!("1/data/{name}"))));
+    let disk = Disk(Rc::new(RefCell::new(files.into())));
     let look = r#"on start { print((recall("stashes", 0), recall("pace", 0.0), recall("fed", false), recall("name", ""))); load_game("den") }"#;
     let (mut session, said) = menagerie().spied(look).session(Start::Seed(0), disk.plan());
     session.tick(Input::default()).unwrap();

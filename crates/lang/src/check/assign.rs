@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
     fn place(&mut self, target: &'a ast::Expr, span: Span) -> Checked {
         if let ExprKind::Name(name) = &target.kind
             && self.nearby(name).is_none()
-            && self.symbol(&name.text).is_none()
+            && self.symbol(name).is_none()
         {
             let help = format!("declare it with `var {} = …`", name.text);
             let reported = self.report(|this| this.unknown_name(name, "variable").or_help(Some(help)));

@@ -43,7 +43,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked {
         let (text, nearby) = (&*name.text, self.nearby(name));
-        let is_variable = nearby.is_some() || matches!(self.symbol(text), Some(Symbol::Global(_)));
+        let is_variable = nearby.is_some() || matches!(self.symbol(name), Some(Symbol::Global(_)));
         if let Some(function) = nearby.filter(|value| self.is_callable(value.ty)) {
             return self.call_value(function, arguments, span);
         } else if let Some(this) = self.this(name.span)
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
         {
             return self.call_function(id, Some(this), arguments, span);
         }
-        match self.symbol(text) {
+        match self.symbol(name) {
             Some(Symbol::Unreadable) => Err(Reported),
             Some(Symbol::Function(id)) => self.call_function(id, None, arguments, span),
             Some(Symbol::Event(ty)) => self.event(ty, name, arguments, span),

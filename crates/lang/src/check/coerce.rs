@@ -1,6 +1,6 @@
 //! The conversions that happen by themselves: of literals to the type that is wanted, and of a value to an optional.
 
-use runewheel_vm::{Color, Op, Span, Type, TypeId};
+use runewheel_vm::{Color, Op, Span, StringId, Type, TypeId};
 
 use super::members::ACTOR;
 use super::{Checked, Checker, all};
@@ -66,8 +66,8 @@ impl<'a> Checker<'a> {
             }
             (_, Type::Float) => Expr::float(value.as_float.unwrap_or_default(), span),
             (Node::Op(Op::String(text), _), Type::Name(kind)) => {
-                self.check_name(&kind, &self.strings[text.index()].clone(), span)?;
-                Expr::op(Op::Name(ty, text), [], ty, span)
+                let full = self.full_name(&kind, text, span)?;
+                Expr::op(Op::Name(ty, full), [], ty, span)
             }
             (Node::Op(Op::String(text), _), Type::Color) => match self.strings[text.index()].parse() {
                 Ok(Color(channels)) => Expr::op(Op::Color(u32::from_be_bytes(channels)), [], ty, span),
@@ -87,16 +87,15 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn check_name(&mut self, kind: &str, name: &str, span: Span) -> Checked<()> {
-        let vocabulary = &self.interface.vocabularies[kind];
-        if vocabulary.open || vocabulary.names.contains(name) {
-            return Ok(());
+    /// The breed, the image or the like that a literal stands for where it is written.
+    fn full_name(&mut self, kind: &str, text: StringId, span: Span) -> Checked<StringId> {
+        let (vocabulary, namespace) = (&self.interface.vocabularies[kind], self.namespace(span));
+        let name = &self.strings[text.index()];
+        match namespace.find(name, &vocabulary.names) {
+            Some(at) => Ok(self.string_id(&vocabulary.names[at])),
+            None if vocabulary.open => Ok(text),
+            None => Err(self.errors.report(|| Diagnostic::unknown_name(span, kind, name, vocabulary, namespace))),
         }
-        Err(self.errors.report(|| {
-            Diagnostic::new(span, format!("there is no {} `{name}`", kind.to_lowercase()))
-                .suggest_or_list(name, &vocabulary.names)
-                .or_help(Some(vocabulary.source).filter(|it| !it.is_empty()))
-        }))
     }
 
     fn mismatch(&mut self, value: &Expr, expected: TypeId) -> Reported {

@@ -31,7 +31,7 @@ impl<'a> Checker<'a> {
         for item in items {
             if let Item::Event(name, params) = item {
                 let params = self.param_types(params).into_iter().map(|(_, ty)| ty).collect();
-                let ty = self.intern(Type::Event(name.text.clone(), params));
+                let ty = self.intern(Type::Event(self.qualified(name), params));
                 let symbol = self.sized(ty, name.span).map_or(Symbol::Unreadable, Symbol::Event);
                 self.define(name, symbol);
             }
@@ -41,12 +41,13 @@ impl<'a> Checker<'a> {
                 (Item::Struct(record) | Item::Component(record), Some(ty)) => self.define_record(record, ty),
                 (Item::Global(global), _) => self.define_global(global),
                 (Item::Function(function), _) => {
-                    let id = self.add_function(function.name.text.clone(), function, None, Role::Function);
+                    let id = self.add_function(self.qualified(&function.name), function, None, Role::Function);
                     self.define(&function.name, Symbol::Function(id));
                 }
                 (Item::Test(test), _) => {
-                    let id = self.add_function(format!("test \"{}\"", test.name.text), test, None, Role::Test);
-                    self.module.tests.push((test.name.text.clone(), id));
+                    let title = self.qualified(&test.name);
+                    let id = self.add_function(format!("test \"{title}\""), test, None, Role::Test);
+                    self.module.tests.push((title, id));
                 }
                 _ => {}
             }
@@ -69,23 +70,24 @@ impl<'a> Checker<'a> {
         let components =
             (0..).zip(&interface.components).map(|(id, (name, _))| (*name, Type::Component(ComponentId(id))));
         let hosted: Vec<_> = names.chain(components).map(|(name, ty)| (name, self.intern(ty))).collect();
-        self.symbols.extend(basics.chain(hosted).map(|(name, ty)| (name, (Symbol::Type(ty), None))));
+        self.symbols.extend(basics.chain(hosted).map(|(name, ty)| (name.into(), (Symbol::Type(ty), None))));
     }
 
     /// Gives a name its meaning. A script's name shadows the host's.
     fn define(&mut self, name: &'a ast::Name, symbol: Symbol) {
-        match self.symbols.get(&*name.text) {
+        let full = self.qualified(name);
+        match self.symbols.get(&full) {
             // A declaration that could not be read may not have been one.
             Some(&(Symbol::Unreadable, _)) => {}
             Some(&(_, Some(_))) if matches!(symbol, Symbol::Unreadable) => {}
             Some(&(_, Some(first))) => self.duplicate(name, first),
-            _ => _ = self.symbols.insert(&name.text, (symbol, Some(name.span))),
+            _ => _ = self.symbols.insert(full, (symbol, Some(name.span))),
         }
     }
 
     fn duplicate(&mut self, name: &ast::Name, other: Span) {
         let (first, second) = (other.min(name.span), other.max(name.span));
-        let note = format!("the other is at {}:{}:{}", self.module.files[first.file.index()], first.line, first.column);
+        let note = format!("the other is at {}", self.sources.place(first));
         self.errors.push(
             Diagnostic::new(second, format!("`{}` is declared twice", name.text)).note(note).help("rename one of them"),
         );
@@ -94,7 +96,7 @@ impl<'a> Checker<'a> {
     fn check_unique<'n>(&mut self, names: impl Iterator<Item = &'n ast::Name>) {
         let mut seen = HashMap::new();
         for name in names.filter(|name| name.text != "_") {
-            if let Some(first) = seen.insert(&name.text, name.span) {
+            if let Some(first) = seen.insert((self.namespace(name.span).owner(), &name.text), name.span) {
                 self.duplicate(name, first);
             }
         }
@@ -109,8 +111,9 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_type(&mut self, item: &'a Item) -> Option<TypeId> {
-        let types = &mut self.module.types;
-        let record = |name: &ast::Name| Record { name: name.text.clone(), ..Record::default() };
+        let (types, sources) = (&mut self.module.types, self.sources);
+        let full = |name: &ast::Name| sources.namespace(name.span.file).qualify(&name.text);
+        let record = |name| Record { name, ..Record::default() };
         let (name, ty) = match item {
             Item::Component(ast::Record { name, .. }) if self.interface.components.is_empty() => {
                 self.error_with(name.span, "there are no components outside a game", "use a `struct`");
@@ -118,21 +121,27 @@ impl<'a> Checker<'a> {
             }
             Item::Broken(name) => (name, None),
             Item::Component(ast::Record { name, .. }) => {
-                types.components.push(record(name));
+                types.components.push(record(name.text.clone()));
                 (name, Some(Type::Component(ComponentId::at(types.components.len() - 1))))
             }
             Item::Struct(ast::Record { name, .. }) => {
-                types.structs.push(record(name));
+                types.structs.push(record(full(name)));
                 (name, Some(Type::Struct(StructId::at(types.structs.len() - 1))))
             }
             Item::Enum(ast::Enum { name, .. }) => {
-                types.enums.push(Enum { name: name.text.clone(), variants: Vec::new() });
+                types.enums.push(Enum { name: full(name), variants: Vec::new() });
                 (name, Some(Type::Enum(EnumId::at(types.enums.len() - 1))))
             }
             _ => return None,
         };
         let ty = ty.map(|ty| self.intern(ty)).and_then(|ty| self.sized(ty, name.span).ok());
-        self.define(name, ty.map_or(Symbol::Unreadable, Symbol::Type));
+        let symbol = ty.map_or(Symbol::Unreadable, Symbol::Type);
+        self.define(name, symbol);
+        if let Item::Component(_) = item
+            && let Some((_, first)) = self.components.insert(&name.text, (symbol, name.span))
+        {
+            self.duplicate(name, first);
+        }
         ty
     }
 
@@ -154,7 +163,7 @@ impl<'a> Checker<'a> {
             self.members.entry(ty).or_default().insert(&name.text, Member::Variant(tag, payload));
             self.enums.entry(&name.text).or_insert(ty);
         }
-        self.add_methods(&declaration.name, &declaration.methods, ty);
+        self.add_methods(&declaration.methods, ty);
     }
 
     /// Checks again the maps that enums mention, now that every enum is complete.
@@ -170,20 +179,20 @@ impl<'a> Checker<'a> {
         let others = record.needs.iter().map(|it| &it.name).chain(record.methods.iter().map(|it| &it.name));
         self.check_unique(record.fields.iter().map(|it| &it.name).chain(others));
         let is_component = matches!(self.kind(ty), Type::Component(_));
-        let mut fields = Vec::new();
+        let (owner, mut fields) = (self.describe(ty), Vec::new());
         for field in self.limited(&record.fields, MAX_FIELDS, "fields", |it| it.name.span) {
             let ast::Field { name, constant, ty, default, .. } = field;
             let ty = self.ty(ty);
             let may_be_empty = is_component || matches!(self.kind(ty), Type::Optional(_));
             let has_default = default.is_some() || (may_be_empty && self.empty_value(ty, name.span).is_some());
             let default = has_default.then(|| {
-                let function = format!("default {}.{}", record.name.text, name.text);
+                let function = format!("default {owner}.{}", name.text);
                 self.add_unit(function, Vec::new(), ty, Code::Default(field), Role::Constant)
             });
             fields.push(Field { name: name.text.clone(), ty, constant: *constant, default });
         }
         self.check_width(fields.iter().map(|field| field.ty), "fields", record.name.span);
-        self.add_methods(&record.name, &record.methods, ty);
+        self.add_methods(&record.methods, ty);
         match *self.kind(ty) {
             Type::Struct(id) => self.module.types.structs[id.index()].fields = fields,
             Type::Component(id) => {
@@ -194,10 +203,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn add_methods(&mut self, owner: &ast::Name, methods: &'a [ast::Function], ty: TypeId) {
+    fn add_methods(&mut self, methods: &'a [ast::Function], ty: TypeId) {
         for method in methods {
-            let id =
-                self.add_function(format!("{}.{}", owner.text, method.name.text), method, Some(ty), Role::Function);
+            let id = self.add_function(
+                format!("{}.{}", self.describe(ty), method.name.text),
+                method,
+                Some(ty),
+                Role::Function,
+            );
             self.members.entry(ty).or_default().insert(&method.name.text, Member::Method(id));
         }
     }
@@ -234,7 +247,7 @@ impl<'a> Checker<'a> {
 
     fn handled_event(&mut self, name: &ast::Name) -> Checked<(TypeId, Role)> {
         let hosted = self.interface.events.iter().find(|event| event.name == name.text);
-        match (self.symbol(&name.text), hosted) {
+        match (self.symbol(name), hosted) {
             (Some(Symbol::Event(ty)), _) => Ok((ty, Role::Fiber)),
             (_, Some(event)) => {
                 let params =
@@ -249,11 +262,12 @@ impl<'a> Checker<'a> {
             }
             (Some(Symbol::Unreadable), _) => Err(Reported),
             _ => Err(self.report(|this| {
-                let declared = this.symbol_names(|symbol| matches!(symbol, Symbol::Event(_)));
+                let declared = this.symbol_names(name.span, |symbol| matches!(symbol, Symbol::Event(_)));
                 let hosted: Vec<_> = this.interface.events.iter().map(|event| event.name).collect();
                 let help = format!("declare it with `event {}`, or handle one of: {}", name.text, hosted.join(", "));
                 let usual = event_for(&name.text).filter(|event| hosted.contains(event));
                 Diagnostic::new(name.span, format!("there is no event `{}`", name.text))
+                    .or_help(this.elsewhere(name))
                     .or_help(usual.map(|event| format!("write `on {event}`")))
                     .suggest(&name.text, declared.chain(hosted))
                     .or_help(Some(help))
@@ -279,8 +293,9 @@ impl<'a> Checker<'a> {
         // Unless it is stated, the type is known once the value has been checked.
         let ty = global.ty.as_ref().map_or(TypeId::UNIT, |ty| self.ty(ty));
         let (keyword, role) = if constant { ("const", Role::Constant) } else { ("var", Role::Variable) };
-        let init = self.add_unit(format!("{keyword} {}", name.text), Vec::new(), ty, Code::Global(id, global), role);
-        self.module.globals.push(Global { name: name.text.clone(), ty, constant, init });
+        let full = self.qualified(name);
+        let init = self.add_unit(format!("{keyword} {full}"), Vec::new(), ty, Code::Global(id, global), role);
+        self.module.globals.push(Global { name: full, ty, constant, init });
         self.define(name, Symbol::Global(id));
     }
 

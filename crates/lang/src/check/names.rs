@@ -21,7 +21,7 @@ impl Checker<'_> {
         if let Some(value) = self.nearby(name) {
             return Ok(value);
         }
-        match self.symbol(text) {
+        match self.symbol(name) {
             Some(Symbol::Global(id)) => self.global(id, span),
             Some(Symbol::Unreadable) => Err(Reported),
             _ if let Some(ty) = self.hinted_enum(hint, text) => self.variant(ty, name, &[], span),
@@ -40,7 +40,7 @@ impl Checker<'_> {
             }
             None => match CONSTANTS.iter().find(|(name, _)| *name == text) {
                 Some(&(_, value)) => Ok(Expr::float(value, span)),
-                None if self.is_in_vocabulary(hint, text) => Err(self.error_with(
+                None if self.is_in_vocabulary(hint, name) => Err(self.error_with(
                     span,
                     format!("there is no name `{text}`"),
                     format!("write \"{text}\", in quotes"),
@@ -51,9 +51,10 @@ impl Checker<'_> {
     }
 
     /// Whether a breed, an action or the like is wanted, and there is one of this name.
-    fn is_in_vocabulary(&self, hint: Option<TypeId>, name: &str) -> bool {
+    fn is_in_vocabulary(&self, hint: Option<TypeId>, name: &ast::Name) -> bool {
         let Some(Type::Name(kind)) = self.plain_hint(hint).map(|hint| self.kind(hint)) else { return false };
-        self.interface.vocabularies.get(&**kind).is_some_and(|vocabulary| vocabulary.names.contains(name))
+        let vocabulary = self.interface.vocabularies.get(&**kind);
+        vocabulary.and_then(|vocabulary| self.namespace(name.span).find(&name.text, &vocabulary.names)).is_some()
     }
 
     fn function_value(&mut self, id: FunctionId, span: Span) -> Checked {
@@ -112,12 +113,13 @@ impl Checker<'_> {
         let near = members.iter().map(String::as_str).chain(self.scope.names());
         Diagnostic::new(name.span, format!("there is no {what} `{text}`"))
             .or_help(help)
+            .or_help(self.elsewhere(name))
             .or_help(help_for(text))
-            .suggest(text, built_in.chain(near).chain(self.symbol_names(|_| true)))
+            .suggest(text, built_in.chain(near).chain(self.symbol_names(name.span, |_| true)))
     }
 
     pub(super) fn is_constant(&self, name: &ast::Name) -> bool {
-        matches!(self.symbol(&name.text), Some(Symbol::Global(id)) if self.module.globals[id.index()].constant)
+        matches!(self.symbol(name), Some(Symbol::Global(id)) if self.module.globals[id.index()].constant)
     }
 
     /// Whether the global's own value is what is being checked, or is waiting for that.
@@ -160,7 +162,7 @@ impl Checker<'_> {
     /// The type that `expr` names, unless a local or a field hides it.
     pub(super) fn type_named_by(&mut self, expr: &ast::Expr) -> Option<TypeId> {
         let ExprKind::Name(name) = &expr.kind else { return None };
-        let Some(Symbol::Type(ty)) = self.symbol(&name.text) else { return None };
+        let Some(Symbol::Type(ty)) = self.symbol(name) else { return None };
         self.nearby(name).is_none().then_some(ty)
     }
 }

@@ -100,14 +100,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn named_type(&mut self, name: &ast::Name) -> Checked<TypeId> {
-        match self.symbol(&name.text) {
+        match self.symbol(name) {
             Some(Symbol::Type(ty)) => Ok(ty),
             Some(Symbol::Unreadable) => Err(Reported),
             _ => Err(self.report(|this| {
                 let help = (name.text == "void").then_some("a function that gives nothing has no `->`");
                 Diagnostic::new(name.span, format!("there is no type `{}`", name.text))
+                    .or_help(this.elsewhere(name))
                     .or_help(help.or(help_for(&name.text)))
-                    .suggest(&name.text, this.symbol_names(|symbol| matches!(symbol, Symbol::Type(_))))
+                    .suggest(&name.text, this.symbol_names(name.span, |symbol| matches!(symbol, Symbol::Type(_))))
             })),
         }
     }

@@ -1,7 +1,7 @@
 //! The module's functions: the order in which they are checked, and the way from checked trees to a module.
 
 use hashbrown::HashMap;
-use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeId};
+use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeId, plain_name};
 
 use super::{Checked, Checker};
 use crate::effects::{Callee, Effects, Facts, Role, dependencies_first};
@@ -138,7 +138,7 @@ impl<'a> Checker<'a> {
         for (id, function) in self.module.functions.iter().enumerate() {
             let ty = || Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
             // A type that no script has is not called.
-            if self.interface.mentioned.contains(&function.name)
+            if self.interface.mentioned.contains(plain_name(&function.name))
                 && let Some(ty) = self.module.types.find(&ty())
             {
                 self.facts[id].values.push((FunctionId::at(id), ty));
