@@ -99,7 +99,7 @@ pub fn main() -> ExitCode {
     let load = |game: &Named| game.find()?.load();
     let outcome = match Arguments::parse().command {
         Command::Run { game, options } => game.find().and_then(|game| run::run(&game, &options, [].into())),
-        Command::Check { game } => load(&game).map(|_| say(&format!("{}: no errors", game.game.display()))),
+        Command::Check { game } => load(&game).map(|it| say(&format!("{}: {}", game.game.display(), verdict(&it)))),
         Command::Test { game, options } => load(&game).and_then(|game| test(&game, &options)),
         Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
         Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
@@ -107,6 +107,12 @@ pub fn main() -> ExitCode {
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// What `check` says of a game that has loaded.
+fn verdict(game: &Cartridge) -> String {
+    let mods = game.manifest.mods.iter().map(|it| format!("\n  with the mod {} {}", it.name, it.version));
+    ["no errors".to_owned()].into_iter().chain(mods.map(|line| line.trim_end().into())).collect()
 }
 
 fn load_script(path: &Path, fuel: Option<u64>) -> Outcome<Rc<Cartridge>> {

@@ -11,7 +11,7 @@ use runewheel_game::rust::Flag;
 
 use super::output::{Failure, Outcome, say};
 use super::parts::Mods;
-use super::{BreedsOptions, EXIT_CODES, Parts, TestOptions, breeds, run, test};
+use super::{BreedsOptions, EXIT_CODES, Parts, TestOptions, breeds, run, test, verdict};
 
 type Values = BTreeMap<String, String>;
 
@@ -73,7 +73,7 @@ pub(crate) fn main(mut game: Parts) -> ExitCode {
 fn obey(game: &Parts, arguments: &Arguments, flags: Values) -> Outcome {
     match &arguments.command {
         None => run::run(game, &arguments.options, flags),
-        Some(Command::Check) => game.load().map(|_| say("no errors")),
+        Some(Command::Check) => game.load().map(|it| say(&verdict(&it))),
         Some(Command::Test(options)) => test(&game.load()?, options),
         Some(Command::Breeds(options)) => breeds(&*game.load()?, options),
     }

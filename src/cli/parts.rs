@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use runewheel_content::{Folder, Manifest};
+use runewheel_content::{Folder, Manifest, Mod};
 use runewheel_game::rust::Extension;
 use runewheel_game::{Cartridge, Errors};
 use runewheel_lang::Diagnostic;
@@ -44,6 +44,9 @@ impl Named {
         let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
         if !folder.join(Manifest::PATH).exists() {
             let (message, help) = match () {
+                () if path.join(Mod::PATH).exists() => {
+                    ("is a mod, and not a game", "give its game, and then this with `--mod`")
+                }
                 () if path.is_dir() => {
                     ("has no game.toml", "a game is a folder with a game.toml in it, which may be empty")
                 }

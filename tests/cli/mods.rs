@@ -110,6 +110,11 @@ fn a_zip_that_is_unsafe_too_large_or_damaged_is_refused() {
         refused(with(vec![name.into()]), "leads outside the zip");
     }
     refused(with(vec!["breeds\\patch.toml".into()]), "is there twice");
+    let mut twice = with(vec!["first".into(), "other".into()]);
+    while let Some(at) = twice.windows(5).position(|name| name == b"other") {
+        twice[at..at + 5].copy_from_slice(b"first");
+    }
+    refused(twice, "is there twice");
     refused(with((0..10_000).map(|at| at.to_string()).collect()), "more entries than the limit of 10000");
     refused(zipped(&digit("a", 1), |path| format!("a/b/{path}")), "it has no mod.toml");
     refused(with(vec![])[..100].into(), "not a zip, or is damaged");

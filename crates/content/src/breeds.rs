@@ -17,6 +17,7 @@ use runewheel_world::{BreedId, GroupId};
 
 use self::changes::Changes;
 pub use self::explain::Explainer;
+pub use self::resolve::Room;
 pub use self::written::BreedFiles;
 
 /// The default of each field, if it has one.
@@ -49,6 +50,8 @@ pub struct Schemas<'a> {
     pub is_unreadable: &'a dyn Fn(&str) -> bool,
     /// Whether a component that is not known may be one in Rust that has not been registered.
     pub is_rust_game: bool,
+    /// What bounds the work. It starts as the default.
+    pub room: Room,
 }
 
 /// A breed with all that it inherits.
@@ -70,6 +73,22 @@ pub struct Breed {
     parents: Vec<BreedId>,
     /// What it says itself, and then what each patch does.
     changes: Vec<Changes>,
+}
+
+impl Breed {
+    /// Where each of its patches is, in words.
+    fn patches(&self, sources: &Sources) -> impl DoubleEndedIterator<Item = String> {
+        self.changes[1..].iter().map(|patch| {
+            let by =
+                sources.namespace(patch.span.file).owner().map_or(String::new(), |it| format!(" by the mod `{it}`"));
+            format!("`{}` is patched{by} at {}", self.name, sources.place(patch.span))
+        })
+    }
+
+    /// The places of its own table and of its patches.
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        self.changes.iter().map(|changes| changes.span)
+    }
 }
 
 /// One component of a [`Breed`].

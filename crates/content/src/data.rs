@@ -47,6 +47,11 @@ impl Reader<'_> {
                 let span = self.sources.span(file, error.span().unwrap_or_default());
                 let help = match error.message() {
                     message if message.contains("duplicate") => "a key or a [table] can stand only once in a file",
+                    _ if error.span().and_then(|at| self.sources.text(file).get(at.start..)?.chars().next())
+                        > Some('\x7f') =>
+                    {
+                        "a name with letters other than A to Z goes in quotes, as in `[\"말벌\"]`"
+                    }
                     _ => "a line is `[table]` or `key = value`, with text in double quotes and lists in `[ ]`",
                 };
                 Err(self

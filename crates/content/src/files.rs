@@ -3,7 +3,7 @@
 mod folder;
 mod zip;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
 pub use self::folder::{Folder, read_limited};
@@ -20,7 +20,10 @@ pub trait Files {
     /// The contents of a file.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
 
-    /// Every file under a folder at the top, whatever the case of its name: at any depth, and in any order.
+    /// The names of the files and folders at the top.
+    fn top(&self) -> BTreeSet<String>;
+
+    /// Every file under one of those folders, at any depth and in any order. A folder that does not exist has none.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
 
     /// A path as errors show it.
@@ -46,14 +49,22 @@ fn is_litter(name: &str) -> bool {
 }
 
 fn under<'a>(folder: &str, paths: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let is_under = |path: &&String| path.split_once('/').is_some_and(|(top, _)| top.eq_ignore_ascii_case(folder));
+    let is_under = |path: &&String| path.split_once('/').is_some_and(|(top, _)| top == folder);
     paths.filter(is_under).cloned().collect()
+}
+
+fn tops<'a>(paths: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+    paths.filter_map(|path| path.split('/').next()).map(String::from).collect()
 }
 
 /// Files in memory, by path.
 impl Files for BTreeMap<String, Vec<u8>> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         self.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn top(&self) -> BTreeSet<String> {
+        tops(self.keys())
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {

@@ -13,7 +13,7 @@ mod manifest;
 mod mods;
 mod reader;
 
-pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Schemas};
+pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas};
 pub use files::{Files, Folder, LARGEST_FILE, PARTS, Zip, read_limited};
 pub use images::Images;
 pub use key::{Binding, Key};

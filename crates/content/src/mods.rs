@@ -56,6 +56,7 @@ impl Manifest {
     /// Takes in some mods. Gives the package that `reader` is at, which is the game, and then theirs as they load.
     pub fn add_mods<'a>(&mut self, reader: &mut Reader<'a>, given: &'a [ModFiles]) -> Vec<Package<'a>> {
         let (mut packages, mut mods) = (vec![reader.package.clone()], Mods::new());
+        reader.check_layout();
         if given.len() > MOST_MODS {
             reader.errors.push(Diagnostic::new(None, format!("there cannot be more than {MOST_MODS} mods")));
             return packages;
@@ -79,7 +80,9 @@ impl Manifest {
             self.add(&written.additions, &namespaces[at]);
             self.mods.push(Mod { name: name.clone(), version: written.version.clone() });
             reader.sources.assign(written.span.file, &namespaces[at]);
-            packages.push(Package { files: written.files, namespace: Arc::clone(&namespaces[at]) });
+            reader.package = Package { files: written.files, namespace: Arc::clone(&namespaces[at]) };
+            reader.check_layout();
+            packages.push(reader.package.clone());
         }
         packages
     }

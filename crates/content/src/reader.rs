@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use runewheel_lang::{Diagnostic, Diagnostics, Reported, Sources, composed};
 use runewheel_vm::{FileId, Span};
 
-use crate::{Files, LARGEST_FILE, Package};
+use crate::{Files, LARGEST_FILE, PARTS, Package};
 
 /// The most warnings that are kept.
 const MOST_WARNINGS: usize = 200;
@@ -44,18 +44,40 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Points out what is at the top of a package and looks as if it were meant to be read.
+    pub(crate) fn check_layout(&mut self) {
+        let (top, is_mod) = (self.package.files.top(), self.package.namespace.owner().is_some());
+        for name in top.iter().filter(|name| !PARTS.contains(&name.as_str())) {
+            let unread = |span| Diagnostic::new(span, format!("`{name}` is not read"));
+            let home =
+                [(".spell", "scripts"), (".toml", "breeds")].into_iter().find(|it| is_mod && name.ends_with(it.0));
+            if let Some(part) = PARTS.iter().find(|part| part.eq_ignore_ascii_case(name)) {
+                let error = Diagnostic::new(None, format!("`{name}` differs from `{part}` only in case"));
+                self.refuse(name, error.help(format!("rename it to `{part}`")));
+            } else if let Some(help) = match home {
+                Some((_, folder)) => Some(format!("move it into {folder}/")),
+                None => Some(format!("{name}s"))
+                    .filter(|it| PARTS.contains(&&**it) && !top.contains(it))
+                    .map(|it| format!("rename it to `{it}`")),
+            } {
+                let warning = unread(self.whole(name)).help(help);
+                self.warn(warning);
+            }
+        }
+    }
+
     /// Systems differ in whether case tells names apart. Whatever would work on only some of them is an error on all.
     fn list(&mut self, folder: &str, extension: &str) -> Vec<String> {
         let mut paths = self.package.files.list(folder).unwrap_or_else(|error| {
             self.refuse(folder, Diagnostic::new(None, format!("cannot read this folder: {error}")));
             Vec::new()
         });
+        for path in paths.iter().filter(|path| path.ends_with(&format!(".{extension}.txt"))) {
+            let warning = Diagnostic::new(self.whole(path), "this file is not read, because its name ends in `.txt`");
+            self.warn(warning.help("rename it"));
+        }
         paths.retain(|path| path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension)));
         paths.sort_by_cached_key(|path| composed(path).into_owned());
-        if let Some((top, _)) = paths.iter().filter_map(|path| path.split_once('/')).find(|&(top, _)| top != folder) {
-            let error = Diagnostic::new(None, format!("the folder `{top}` differs from `{folder}` only in case"));
-            self.refuse(top, error.help(format!("rename it to `{folder}`")));
-        }
         let mut seen = HashMap::new();
         paths.retain(|path| {
             let (message, help) = match seen.insert(composed(path).to_lowercase(), path.clone()) {

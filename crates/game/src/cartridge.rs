@@ -5,11 +5,11 @@ mod load;
 use std::cell::OnceCell;
 use std::fmt;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use runewheel_content::{Breed, Defaults, Explainer, Images, Manifest};
 use runewheel_draw::Atlas;
 use runewheel_lang::{Diagnostic, Diagnostics, Notes, Outline, Sources};
-use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, Program};
+use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, Program, Span};
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
@@ -62,7 +62,8 @@ pub struct Cartridge {
     pub(crate) sources: Sources,
     pub(crate) images: Images,
     pub(crate) defaults: Defaults,
-    pub(crate) start: Vec<BreedId>,
+    /// Each with where it is listed.
+    pub(crate) start: Vec<(BreedId, Span)>,
     /// By [`ComponentId`].
     pub(crate) handlers: Vec<Handlers>,
     pub(crate) owners: Owners,
@@ -134,6 +135,12 @@ impl Cartridge {
         let name = &self.program.types().components[component.index()].name;
         let owner = self.notes.declaration(component).and_then(|span| self.sources.namespace(span.file).owner());
         owner.map_or_else(|| name.clone(), |owner| format!("{name} of the mod `{owner}`"))
+    }
+
+    /// The mods that have a hand in a breed.
+    pub(crate) fn authors(&self, breed: BreedId) -> IndexSet<&str> {
+        let lineage = self.breeds[breed.index()].lineage.iter().flat_map(|it| self.breeds[it.index()].places());
+        lineage.filter_map(|span| self.sources.namespace(span.file).owner()).collect()
     }
 
     /// A report of each thing in its files that may not be meant, such as two mods that set one field.

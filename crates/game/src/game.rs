@@ -63,13 +63,17 @@ impl Game {
     /// Brings a blank game to where tick 1 can run.
     pub(crate) fn begin(&mut self, data: PlayerData) -> Result<(), String> {
         self.stage.world.data = data;
-        let begun = self.initialise(self.cartridge.program.module().globals.len()).and_then(|()| {
-            let (start, cx) = (self.cartridge.start.clone(), &mut self.parts().0);
-            start
-                .into_iter()
-                .try_for_each(|breed| metered(cx, Keeper::Game, |cx| spawn(cx, breed, DVec2::ZERO)).map(drop))
-        });
+        let begun =
+            self.initialise(self.cartridge.program.module().globals.len()).and_then(|()| self.spawn_start(|_| true));
         begun.map_err(|fault| self.render(&fault))
+    }
+
+    /// Spawns the `start` breeds of the game, which is `None`, and of the mods that are new.
+    pub(crate) fn spawn_start(&mut self, is_new: impl Fn(Option<&str>) -> bool) -> Result<(), Fault> {
+        let (cartridge, cx) = (Rc::clone(&self.cartridge), &mut self.parts().0);
+        let mut start =
+            cartridge.start.iter().filter(|(_, span)| is_new(cartridge.sources.namespace(span.file).owner()));
+        start.try_for_each(|&(breed, _)| metered(cx, Keeper::Game, |cx| spawn(cx, breed, DVec2::ZERO)).map(drop))
     }
 
     pub(crate) fn render(&self, fault: &Fault) -> String {

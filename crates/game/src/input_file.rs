@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use runewheel_content::Manifest;
 use runewheel_lang::{Diagnostic, Diagnostics, Sources, find_anywhere};
-use runewheel_vm::Span;
+use runewheel_vm::{Span, plain_name};
 use runewheel_world::{ActionId, Input};
 
 use crate::Errors;
@@ -80,6 +80,11 @@ fn read_line(
     }
     match find_anywhere(action, manifest.input.keys()) {
         Some(id) => Ok((number, (ActionId(id as u32), verb == "press"))),
+        None if let Some(full) = manifest.input.keys().find(|full| plain_name(full) == action) => {
+            Err(error(action, &format!("several mods have an action `{action}`"))
+                .help(format!("say whose, as in `{full}`"))
+                .into())
+        }
         None => Err(error(action, &format!("there is no action `{action}`"))
             .suggest_or_list(action, manifest.input.keys())
             .into()),

@@ -153,7 +153,12 @@ impl Stage {
             }
             _ => None,
         };
-        self.report(Diagnostic::from_fault(fault, program.module()), consequence);
+        let mut error = Diagnostic::from_fault(fault, program.module());
+        if let Keeper::Part(row, _) = keeper {
+            let authors = self.cartridge.authors(self.world[row].breed);
+            error.notes.extend(authors.iter().take(10).map(|name| format!("the mod `{name}` has a hand in its breed")));
+        }
+        self.report(error, consequence);
     }
 
     /// Tells the listener of a fault. The same code fails on many actors, so each place is reported once.

@@ -2,7 +2,6 @@
 
 use runewheel_lang::Diagnostic;
 use runewheel_world::{Crowd, Input, Keeper, Life, Phase, Row};
-use smallvec::SmallVec;
 
 use crate::budget::{GAME, Resource};
 use crate::handlers::{Cx, Moment, notify, resume_due};
@@ -66,8 +65,8 @@ fn collide(cx: &mut Cx<'_>, pairs: &mut Vec<(Row, Row)>) {
             collider.inspect(|&part| cx.host.fail(Keeper::Part(*row, part), fault));
         }
         let owners = &cx.host.cartridge.owners;
-        let mut rooms = SmallVec::<[_; 8]>::from_elem(cx.host.limits.tick_touches, owners.count);
-        let found = cx.host.world.find_touches(outlines.iter(), &mut rooms, |it| owners.breeds[it.index()], pairs);
+        let rooms = (owners.count, cx.host.limits.tick_touches);
+        let found = cx.host.world.find_touches(outlines.iter(), rooms, |it| owners.breeds[it.index()], pairs);
         let Err(crowd) = found else { break };
         disperse(cx.host, &crowd);
     }

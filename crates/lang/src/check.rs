@@ -222,7 +222,8 @@ impl<'a> Checker<'a> {
 
     fn symbol(&self, name: &ast::Name) -> Option<Symbol> {
         let found = self.namespace(name.span).search(&name.text, |full| Some(self.symbols.get(full)?.0));
-        found.or_else(|| Some(self.components.get(&*name.text)?.0))
+        let is_engines = names::CONSTANTS.iter().any(|it| it.0 == name.text);
+        found.or_else(|| Some(self.components.get(&*name.text).filter(|_| !is_engines)?.0))
     }
 
     /// The names outside functions that are seen from a place, and whose meaning passes `test`.

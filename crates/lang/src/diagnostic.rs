@@ -174,7 +174,7 @@ impl Diagnostics {
     }
 
     /// Whether errors are being dropped, so that looking for more is no use.
-    pub(crate) fn is_cut(&self) -> bool {
+    pub fn is_cut(&self) -> bool {
         self.is_cut
     }
 

@@ -36,7 +36,7 @@ impl Namespace {
 
     /// The position of what `name` stands for here.
     pub fn find(&self, name: &str, names: &IndexSet<String>) -> Option<usize> {
-        self.search(&composed(name), |full| names.get_index_of(full))
+        self.search(&composed(name), |full| names.get_index_of(full)).filter(|_| !name.contains(QUALIFIER))
     }
 
     /// How a full name is written here, if it can be seen.

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use glam::DVec2;
 use runewheel_vm::ComponentId;
+use smallvec::SmallVec;
 
 use crate::overlap::each_pair;
 use crate::{Bounds, BreedId, Circle, Phase, Rectangle, Row, Shape, World};
@@ -66,11 +67,11 @@ impl World {
 
     /// Lists each overlapping pair as (older, younger).
     ///
-    /// `rooms` are how many pairs of overlapping boxes each account may have. A pair goes to the later of its breeds'.
+    /// Each of the `accounts` may have `limit` pairs whose boxes overlap. A pair goes to the later of its breeds'.
     pub fn find_touches<'a>(
         &self,
         outlines: impl Iterator<Item = (Row, Outline<'a>)>,
-        rooms: &mut [u64],
+        (accounts, limit): (usize, u64),
         account: impl Fn(BreedId) -> usize,
         pairs: &mut Vec<(Row, Row)>,
     ) -> Result<(), Crowd> {
@@ -81,22 +82,29 @@ impl World {
                 .then_some((bounds, (row, outline)))
         };
         let mut items: Vec<_> = outlines.filter_map(place).collect();
-        pairs.clear();
-        let search = each_pair(&mut items, &mut |&(a, shape_a), &(b, shape_b)| {
-            if shape_a.overlaps(shape_b, self[b].pos() - self[a].pos()) {
-                pairs.push((a.min(b), a.max(b)));
-            }
-            let room = &mut rooms[account(self[a].breed).max(account(self[b].breed))];
-            room.checked_sub(1).map_or(ControlFlow::Break(()), |left| {
-                *room = left;
-                ControlFlow::Continue(())
-            })
-        });
-        if search.is_break() {
-            return Err(self.crowd(&items));
+        let (mut rooms, mut crowd) = (SmallVec::<[u64; 8]>::new(), None);
+        // Which account runs out first depends on the search's order, so it goes on among those before that one.
+        loop {
+            pairs.clear();
+            rooms.clear();
+            rooms.resize(accounts, limit);
+            let mut overdrawn = None;
+            _ = each_pair(&mut items, &mut |&(a, shape_a), &(b, shape_b)| {
+                if shape_a.overlaps(shape_b, self[b].pos() - self[a].pos()) {
+                    pairs.push((a.min(b), a.max(b)));
+                }
+                let payer = account(self[a].breed).max(account(self[b].breed));
+                overdrawn = (rooms[payer] == 0).then_some(payer);
+                rooms[payer] = rooms[payer].saturating_sub(1);
+                if overdrawn.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+            let Some(overdrawn) = overdrawn else { break };
+            let own: Vec<_> = items.extract_if(.., |(_, (row, _))| account(self[*row].breed) == overdrawn).collect();
+            items.retain(|(_, (row, _))| account(self[*row].breed) < overdrawn);
+            crowd = Some(self.crowd(&own));
         }
         pairs.sort_unstable();
-        Ok(())
+        crowd.map_or(Ok(()), Err)
     }
 
     /// The pairs that were found before the search gave up depend on its order, and whom to blame must not. So each

@@ -54,6 +54,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn changes(&mut self, table: &Table) -> Changes {
         let mut changes = Changes { span: table.span, group: None, components: Vec::new(), has_errors: false };
+        if self.errors.is_cut() || self.schemas.room.is_used_up() {
+            return Changes { has_errors: true, ..changes };
+        }
         if let Some((name, span)) = &table.group {
             let group = self.schemas.name(GroupId::KIND, name, *span).map(|id| (GroupId(id as u32), *span));
             changes.group = self.keep(group, &mut changes.has_errors);

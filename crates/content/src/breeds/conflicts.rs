@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Span, Types};
+use runewheel_world::builtin::alternatives;
 
 use super::Schemas;
 use super::changes::Changes;
@@ -24,9 +25,11 @@ fn writes(table: &Table, changes: &Changes, types: &Types) -> Vec<Write> {
     for (id, span, edits) in &changes.components {
         let record = &types.components[id.index()];
         writes.push(Write { path: record.name.clone(), span: *span, replaces: edits.is_none() });
-        for (field, edit) in edits.iter().flatten().map(|(at, edit)| (&record.fields[*at], edit)) {
+        for &(at, ref edit) in edits.iter().flatten() {
+            let field = &record.fields[at];
+            let name = if alternatives(record, at).next().is_some() { "shape" } else { &field.name };
             writes.extend(edit.steps(types, field.ty).into_iter().map(|step| Write {
-                path: format!("{}.{}{}", record.name, field.name, step.path),
+                path: format!("{}.{name}{}", record.name, step.path),
                 span: step.span,
                 replaces: step.operators.is_none(),
             }));

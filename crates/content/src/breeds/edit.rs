@@ -5,11 +5,13 @@ use runewheel_vm::arithmetic::to_int;
 use runewheel_vm::{ComponentId, Record, Span, Type, TypeId, Types, Value};
 use runewheel_world::builtin::alternatives;
 
-use super::{Component, Defaults, Schemas};
+use super::{Component, Defaults, Room, Schemas};
 use crate::data::{Data, Entry, Kind, Read};
 
 /// The most elements that `append` may bring a list to.
 const LONGEST_LIST: usize = 100_000;
+
+const OPERATORS: [&str; 4] = ["multiply", "add", "remove", "append"];
 
 /// Edits to some fields, each with the field's position.
 pub(super) type FieldEdits = Vec<(usize, Edit)>;
@@ -89,6 +91,20 @@ impl Edit {
         }
     }
 
+    /// Where it removes something that is not in `value`, if it does.
+    pub(super) fn miss(&self, value: &Value) -> Option<Span> {
+        match (&self.kind, value) {
+            (EditKind::Splice { remove, .. }, Value::Parts(items)) => {
+                remove.iter().take(100).any(|it| !items.contains(it)).then_some(self.span)
+            }
+            (EditKind::Merge(edits), Value::Parts(fields)) => {
+                edits.iter().find_map(|(at, edit)| edit.miss(&fields[*at]))
+            }
+            (EditKind::Inside(edit), Value::Optional(Some(inside))) => edit.miss(inside),
+            _ => None,
+        }
+    }
+
     /// Its steps, for a value of type `ty`.
     pub(super) fn steps(&self, types: &Types, ty: TypeId) -> Vec<Step> {
         let operators = match (&self.kind, &types[ty]) {
@@ -142,6 +158,11 @@ impl Schemas<'_> {
                 EditKind::Merge(data.table()?.iter().map(|entry| self.field_edit(entry, record)).collect::<Read<_>>()?)
             }
             (&Type::Optional(payload), Kind::Table(_)) => EditKind::Inside(Box::new(self.edit(data, payload)?)),
+            (Type::Map(..) | Type::Enum(_), _) => EditKind::Set(self.value(data, ty)?),
+            (_, Kind::Table(entries)) if let Some(entry) = entries.iter().find(|it| OPERATORS.contains(&&*it.key)) => {
+                let error = Diagnostic::new(entry.span, format!("{} has no operator `{}`", types.name(ty), entry.key));
+                return Err(error.help("give the whole value; only numbers and lists have operators").into());
+            }
             _ => EditKind::Set(self.value(data, ty)?),
         };
         Ok(Edit { kind, span: data.span })
@@ -157,7 +178,7 @@ impl Schemas<'_> {
     }
 
     pub(super) fn editor(&self) -> Editor<'_> {
-        Editor { types: &self.module.types, defaults: self.defaults }
+        Editor { types: &self.module.types, defaults: self.defaults, room: &self.room }
     }
 }
 
@@ -166,6 +187,7 @@ impl Schemas<'_> {
 pub(super) struct Editor<'a> {
     pub(super) types: &'a Types,
     pub(super) defaults: &'a Defaults,
+    pub(super) room: &'a Room,
 }
 
 impl Editor<'_> {
@@ -227,7 +249,11 @@ impl Editor<'_> {
         let record = &self.types.structs[id.index()];
         let mut fields = match inherited {
             Some(Value::Parts(fields)) => fields.into_iter().map(Some).collect(),
-            _ => self.defaults.structs[id.index()].clone(),
+            _ => {
+                let defaults = &self.defaults.structs[id.index()];
+                self.room.take(defaults.iter().flatten().map(size).sum(), span)?;
+                defaults.clone()
+            }
         };
         for (at, edit) in edits {
             fields[*at] = Some(self.apply(edit, fields[*at].take(), record.fields[*at].ty)?);

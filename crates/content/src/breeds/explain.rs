@@ -6,7 +6,7 @@ use runewheel_world::GroupId;
 
 use super::changes::Changes;
 use super::edit::Editor;
-use super::{Breed, Defaults, json};
+use super::{Breed, Defaults, Room, json};
 
 /// A game that has loaded, as far as its breeds are concerned.
 pub struct Explainer<'a> {
@@ -104,7 +104,9 @@ impl Explainer<'_> {
 
     /// Resolves one component again, and notes each step.
     fn component(&self, breed: &Breed, id: ComponentId, sections: &mut Vec<(String, Steps)>) {
-        let (editor, types) = (Editor { types: self.program.types(), defaults: self.defaults }, self.program.types());
+        let room = &Room::default();
+        let (editor, types) =
+            (Editor { types: self.program.types(), defaults: self.defaults, room }, self.program.types());
         let record = &types.components[id.index()];
         let show = |at: usize, value: &Option<Value>| match value
             .as_ref()

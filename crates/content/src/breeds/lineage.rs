@@ -21,7 +21,7 @@ pub(super) struct Family {
 
 impl BreedFiles {
     /// That of each breed, in an order in which each follows its parents.
-    pub(super) fn families(&self, room: &mut Room, errors: &mut Diagnostics) -> Read<Vec<Family>> {
+    pub(super) fn families(&self, room: &Room, errors: &mut Diagnostics) -> Read<Vec<Family>> {
         let parents: Vec<Vec<_>> =
             self.breeds.values().map(|it| it.parents.iter().map(|it| self.parent(it, errors)).collect()).collect();
         let (mut families, mut place) = (Vec::<Family>::new(), vec![None::<usize>; parents.len()]);
@@ -34,9 +34,7 @@ impl BreedFiles {
                 if let Some(&next) = parents[breed].get(seen) {
                     path.push((breed, seen + 1));
                     match next {
-                        Some(parent) if is_open[parent] => {
-                            _ = errors.report(|| self.cycle(&path, parent, self.breeds[breed].parents[seen].1))
-                        }
+                        Some(parent) if is_open[parent] => _ = errors.report(|| self.cycle(&path, parent)),
                         Some(parent) if place[parent].is_none() => path.push((parent, 0)),
                         _ => {}
                     }
@@ -72,7 +70,10 @@ impl BreedFiles {
         found
     }
 
-    fn cycle(&self, path: &[(usize, usize)], parent: usize, span: Span) -> Diagnostic {
+    fn cycle(&self, path: &[(usize, usize)], parent: usize) -> Diagnostic {
+        // The step that was written last is the likeliest to be the mistake, as a mod's is.
+        let steps = path.iter().skip_while(|&&(breed, _)| breed != parent);
+        let span = steps.map(|&(breed, seen)| self.breeds[breed].parents[seen - 1].1).max();
         let members = path.iter().map(|&(breed, _)| breed).skip_while(|&breed| breed != parent).chain([parent]);
         let names: Vec<_> = members.filter_map(|breed| self.breeds.get_index(breed)).map(|(name, _)| &**name).collect();
         Diagnostic::new(span, format!("these breeds are in a cycle of parents: {}", names.join(" -> ")))

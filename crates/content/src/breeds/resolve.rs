@@ -1,5 +1,7 @@
 //! Copies values down from ancestors, once, so that spawning never looks at a parent.
 
+use std::cell::Cell;
+
 use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::{ComponentId, Span};
 use runewheel_world::BreedId;
@@ -7,21 +9,29 @@ use runewheel_world::builtin::ACTOR;
 
 use super::changes::{Changes, Checker};
 use super::conflicts::find_conflicts;
-use super::edit::size;
+use super::edit::{Edit, size};
 use super::{Breed, BreedFiles, Component, Schemas};
 use crate::data::Read;
+use crate::reader::warn;
 
+/// The most patches that are named beside one error.
+const MOST_NOTES: usize = 10;
 /// The most values and ancestors that are copied down in all. A small file can give a long list to many heirs.
 const MOST_COPIED: usize = 16_000_000;
 
-/// What is left of that.
-pub(super) struct Room(usize);
+/// How much of that has been used.
+#[derive(Default)]
+pub struct Room(Cell<usize>);
 
 impl Room {
-    pub(super) fn take(&mut self, amount: usize, span: Span) -> Read<()> {
+    pub(super) fn take(&self, amount: usize, span: Span) -> Read<()> {
         let error = || Diagnostic::new(span, format!("breeds cannot inherit more than {MOST_COPIED} values in all"));
-        self.0 = self.0.checked_sub(amount).ok_or_else(|| error().help("keep a long list in a script's `const`"))?;
-        Ok(())
+        self.0.update(|used| used.saturating_add(amount));
+        if self.is_used_up() { Err(error().help("keep a long list in a script's `const`").into()) } else { Ok(()) }
+    }
+
+    pub(super) fn is_used_up(&self) -> bool {
+        self.0.get() > MOST_COPIED
     }
 }
 
@@ -29,7 +39,8 @@ struct Resolver<'a> {
     schemas: &'a Schemas<'a>,
     /// The siblings of each component.
     needs: Vec<&'a [ComponentId]>,
-    room: Room,
+    room: &'a Room,
+    warnings: &'a mut Vec<Diagnostic>,
     errors: &'a mut Diagnostics,
 }
 
@@ -52,8 +63,10 @@ impl BreedFiles {
         drop(checker);
         let mut needs = vec![&[][..]; schemas.module.types.components.len()];
         schemas.module.behaviours.iter().for_each(|it| needs[it.component.index()] = &it.needs);
-        let mut resolver = Resolver { schemas, needs, room: Room(MOST_COPIED), errors };
-        resolver.resolve(self, &mut breeds).unwrap_or_else(|error| _ = resolver.errors.push(*error));
+        let mut resolver = Resolver { schemas, needs, room: &schemas.room, warnings, errors };
+        if !schemas.room.is_used_up() {
+            resolver.resolve(self, &mut breeds).unwrap_or_else(|error| _ = resolver.errors.push(*error));
+        }
         breeds
     }
 }
@@ -62,7 +75,7 @@ impl Resolver<'_> {
     /// The error is that there is no more room.
     fn resolve(&mut self, files: &BreedFiles, breeds: &mut [Breed]) -> Read<()> {
         let ids = |positions: &[usize]| positions.iter().map(|&at| BreedId(at as u32)).collect();
-        for family in files.families(&mut self.room, self.errors)? {
+        for family in files.families(self.room, self.errors)? {
             let id = family.lineage[family.lineage.len() - 1];
             // The first parent's lineage is the start of this one, so its result is the place to go on from.
             let (mut group, mut components, done) = match family.parents.first().filter(|_| family.is_sound) {
@@ -70,16 +83,32 @@ impl Resolver<'_> {
                 None => (None, Vec::new(), 0),
             };
             self.room.take(components.iter().map(Component::size).sum(), breeds[id].span)?;
-            for changes in family.lineage[done..].iter().flat_map(|&ancestor| &breeds[ancestor].changes) {
-                group = changes.group.map(|(group, _)| group).or(group);
-                self.apply(changes, &mut components)?;
+            let mut problems = Vec::new();
+            for &ancestor in &family.lineage[done..] {
+                for (at, changes) in breeds[ancestor].changes.iter().enumerate() {
+                    group = changes.group.map(|(group, _)| group).or(group);
+                    if at > 0 && ancestor == id && family.is_sound {
+                        self.check_patch(changes, &breeds[id].name, &components);
+                    }
+                    self.apply(changes, &mut components, &mut problems)?;
+                }
             }
             let has_errors = family.lineage.iter().flat_map(|&at| &breeds[at].changes).any(|it| it.has_errors);
             let breed = &mut breeds[id];
             (breed.group, breed.components) = (group, components);
             (breed.parents, breed.lineage) = (ids(&family.parents), ids(&family.lineage));
             if family.is_sound && !has_errors && !breed.is_abstract {
-                self.check_complete(breed);
+                self.check_complete(breed, &mut problems);
+            }
+            // What fails in the game's own file may be a mod's doing.
+            for mut problem in problems.into_iter().take_while(|_| !self.errors.is_cut()).collect::<Vec<_>>() {
+                let patches = breeds[id]
+                    .lineage
+                    .iter()
+                    .map(|it| &breeds[it.index()])
+                    .flat_map(|it| it.patches(self.schemas.sources));
+                problem.notes.extend(patches.rev().take(MOST_NOTES));
+                self.errors.push(problem);
             }
         }
         for id in 0..breeds.len() {
@@ -91,7 +120,12 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn apply(&mut self, changes: &Changes, components: &mut Vec<Component>) -> Read<()> {
+    fn apply(
+        &mut self,
+        changes: &Changes,
+        components: &mut Vec<Component>,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Read<()> {
         let editor = self.schemas.editor();
         self.room.take(1 + changes.components.len() * (1 + components.len() / 16), changes.span)?;
         for &(id, span, ref edits) in &changes.components {
@@ -108,14 +142,42 @@ impl Resolver<'_> {
             };
             for (at, edit) in edits {
                 self.room.take(edit.cost(component.fields[*at].as_ref().map_or(0, size)), span)?;
-                editor.edit_field(component, *at, edit).unwrap_or_else(|error| _ = self.errors.push(*error));
+                editor.edit_field(component, *at, edit).unwrap_or_else(|error| problems.push(*error));
             }
         }
         Ok(())
     }
 
+    /// Warns of each part of a patch that expects something which the breed does not have.
+    fn check_patch(&mut self, patch: &Changes, breed: &str, components: &[Component]) {
+        let types = &self.schemas.module.types;
+        let mut miss = |span, message: String| {
+            warn(
+                self.warnings,
+                Diagnostic::new(span, message).help("is it misspelt, or has another mod taken it away?"),
+            );
+        };
+        for (id, span, edits) in &patch.components {
+            let record = &types.components[id.index()];
+            let has_operators = |(at, edit): &(usize, Edit)| {
+                edit.steps(types, record.fields[*at].ty).iter().any(|step| step.operators.is_some())
+            };
+            match (components.iter().find(|it| it.id == *id), edits) {
+                (None, None) => miss(*span, format!("`{breed}` has no {} to drop", record.name)),
+                (None, Some(edits)) if edits.iter().any(has_operators) => {
+                    miss(*span, format!("`{breed}` has no {} to change, so this gives it one", record.name));
+                }
+                (Some(component), Some(edits)) => {
+                    let misses = edits.iter().filter_map(|(at, edit)| edit.miss(component.fields[*at].as_ref()?));
+                    misses.for_each(|span| miss(span, format!("this removes something that `{breed}` does not have")));
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// A breed that can be spawned has a value for every field, and every sibling that its components need.
-    fn check_complete(&mut self, breed: &Breed) {
+    fn check_complete(&self, breed: &Breed, problems: &mut Vec<Diagnostic>) {
         let module = self.schemas.module;
         let name = |id: ComponentId| &module.types.components[id.index()].name;
         for Component { id, fields } in &breed.components {
@@ -126,7 +188,7 @@ impl Resolver<'_> {
                     breed.span,
                     format!("`{}` gives no value for `{}.{}`", breed.name, name(*id), field.name),
                 );
-                self.errors.push(error.help("set it here, or give the field a default"));
+                problems.push(error.help("set it here, or give the field a default"));
             }
             let needs = self.needs[id.index()].iter();
             for &sibling in needs.filter(|&&it| it != ACTOR && !breed.components.iter().any(|other| other.id == it)) {
@@ -134,7 +196,7 @@ impl Resolver<'_> {
                     breed.span,
                     format!("`{}` lacks {}, which its {} needs", breed.name, name(sibling), name(*id)),
                 );
-                self.errors.push(error.help(format!("add `{} = {{}}`", name(sibling))));
+                problems.push(error.help(format!("add `{} = {{}}`", name(sibling))));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use runewheel_lang::{Diagnostic, UNKNOWN, composed};
 use runewheel_vm::{Function, Type, TypeId, Value};
+use runewheel_world::GroupId;
 
 use super::{Defaults, Schemas};
 use crate::data::{Data, Entry, Kind, Read};
@@ -62,7 +63,11 @@ impl Schemas<'_> {
         match namespace.find(name, &vocabulary.names) {
             Some(position) => Ok(position as u64),
             None if vocabulary.open => Ok(u64::MAX),
-            None => Err(Diagnostic::unknown_name(span, kind, name, vocabulary, namespace).into()),
+            None => {
+                let error = Diagnostic::unknown_name(span, kind, name, vocabulary, namespace);
+                let is_new_group = kind == GroupId::KIND && namespace.owner().is_some();
+                Err(if is_new_group { error.note("a mod lists its own in `groups` in mod.toml") } else { error }.into())
+            }
         }
     }
 

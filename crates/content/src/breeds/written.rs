@@ -17,6 +17,8 @@ pub(super) const KEYS: [&str; 5] = ["parent", "abstract", "group", "patch", "was
 pub(super) struct Written {
     pub(super) is_abstract: bool,
     pub(super) parents: Vec<(String, Span)>,
+    /// Another patch may remove one again.
+    removed_parents: Vec<String>,
     former_names: Vec<(String, Span)>,
     /// Its own table, and then its patches in the order of their mods.
     pub(super) tables: Vec<Table>,
@@ -168,7 +170,8 @@ impl Written {
         let names = |data: Option<&Data>| data.map_or(Ok(Vec::new()), Data::names);
         let [remove, append] = operators(entries, ["remove", "append"], "`parent`")?.map(names);
         for (name, span) in remove? {
-            if self.parents.extract_if(.., |(parent, _)| *parent == name).count() == 0 {
+            self.removed_parents.extend(self.parents.extract_if(.., |(it, _)| *it == name).map(|(it, _)| it));
+            if !self.removed_parents.contains(&name) {
                 let error = Diagnostic::new(span, format!("`{name}` is not a parent of this breed"));
                 return Err(error.suggest_or_list(&name, self.parents.iter().map(|(parent, _)| parent)).into());
             }

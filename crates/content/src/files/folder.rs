@@ -1,5 +1,7 @@
 //! Files on the disk. Links are followed for as long as they stay inside the folder.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -53,7 +55,10 @@ impl Folder {
         };
         let mut own = if folder.is_dir() { children(&folder) } else { Ok(Vec::new()) }
             .unwrap_or_else(|error| (mods.push(Err(refusal(&folder, error))), Vec::new()).1);
-        own.retain(|path| path.is_dir() || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip")));
+        // Other archives are kept too, so that they are refused and not passed over.
+        let is_archive =
+            |extension: &OsStr| ["zip", "7z", "rar", "gz", "tar"].iter().any(|it| extension.eq_ignore_ascii_case(it));
+        own.retain(|path| children(path).map_or(path.extension().is_some_and(is_archive), |inside| !inside.is_empty()));
         let own = own.iter().map(|path| (&**path, self.inside(path)));
         // People also point at the manifest itself.
         let others = others.iter().map(|path| path.parent().filter(|_| path.ends_with(Mod::PATH)).unwrap_or(path));
@@ -94,11 +99,15 @@ impl Files for Folder {
         }
     }
 
+    fn top(&self) -> BTreeSet<String> {
+        children(&self.0.join(".")).unwrap_or_default().iter().map(|path| name_of(path)).collect()
+    }
+
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         let (root, mut paths) = (self.0.join("."), Vec::new());
         let is_wanted = |path: &Path, depth| match (name_of(path), depth) {
             (_, 0) => true,
-            (name, 1) => name.eq_ignore_ascii_case(folder),
+            (name, 1) => name == folder,
             (name, _) => !is_litter(&name),
         };
         let walk = WalkDir::new(&root).follow_links(true).into_iter();

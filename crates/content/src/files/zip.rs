@@ -1,12 +1,13 @@
 //! Files in a zip. Its directory is checked as a whole first, and a file is only unpacked, in memory, when it is read.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Cursor};
+use std::rc::Rc;
 
-use zip::ZipArchive;
+use zip::{CompressionMethod, ZipArchive};
 
-use super::{Files, LARGEST_FILE, is_litter, read_all, under};
+use super::{Files, LARGEST_FILE, is_litter, read_all, tops, under};
 use crate::Mod;
 
 /// The most bytes in a zip, and in all of its files once they are unpacked.
@@ -17,7 +18,7 @@ const MOST_ENTRIES: usize = 10_000;
 pub struct Zip {
     /// What errors show before a path.
     name: String,
-    archive: RefCell<ZipArchive<Cursor<Vec<u8>>>>,
+    archive: RefCell<ZipArchive<Cursor<Rc<[u8]>>>>,
     /// The position of each file in the archive, by its path.
     files: BTreeMap<String, usize>,
 }
@@ -27,6 +28,17 @@ fn confine(name: &str) -> Option<String> {
     let parts: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     let is_absolute = name.starts_with(['/', '\\']) || name.get(1..2) == Some(":");
     (!is_absolute && !parts.contains(&"..")).then(|| parts.join("/"))
+}
+
+/// How many entries a zip's directory really has. `ZipArchive` keeps only one of each name.
+fn count_entries(directory: &[u8]) -> usize {
+    let is_entry = |rest: &&[u8]| rest.len() >= 46 && rest.starts_with(b"PK\x01\x02");
+    let entries = std::iter::successors(Some(directory).filter(is_entry), |entry| {
+        // After the fixed part come its name, its extra field and its comment.
+        let lengths = entry[28..34].as_chunks().0.iter().map(|&length| usize::from(u16::from_le_bytes(length)));
+        entry.get(46 + lengths.sum::<usize>()..).filter(is_entry)
+    });
+    entries.count()
 }
 
 impl Zip {
@@ -46,9 +58,14 @@ impl Zip {
 
     fn open(name: String, bytes: Vec<u8>) -> io::Result<Self> {
         let damaged = |error| io::Error::other(format!("it is not a zip, or is damaged ({error})"));
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        if archive.len() > MOST_ENTRIES {
-            return Err(io::Error::other(format!("it has more entries than the limit of {MOST_ENTRIES}")));
+        let bytes = Rc::<[u8]>::from(bytes);
+        let mut archive = ZipArchive::new(Cursor::new(Rc::clone(&bytes))).map_err(damaged)?;
+        match count_entries(bytes.get(archive.central_directory_start() as usize..).unwrap_or_default()) {
+            count if count > MOST_ENTRIES => {
+                return Err(io::Error::other(format!("it has more entries than the limit of {MOST_ENTRIES}")));
+            }
+            count if count > archive.len() => return Err(io::Error::other("one of its entries is there twice")),
+            _ => {}
         }
         let (mut files, mut size) = (BTreeMap::new(), 0u64);
         for at in 0..archive.len() {
@@ -67,6 +84,10 @@ impl Zip {
                 }
                 Some(path) if name.ends_with(['/', '\\']) || path.split('/').any(is_litter) => {}
                 Some(_) if entry.is_symlink() => return refuse("is a symbolic link"),
+                Some(_) if entry.encrypted() => return refuse("needs a password"),
+                Some(_) if ![CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&entry.compression()) => {
+                    return refuse("is packed by another method than the usual Deflate");
+                }
                 Some(path) if files.contains_key(&path) && !path.contains(char::REPLACEMENT_CHARACTER) => {
                     return refuse("is there twice");
                 }
@@ -83,6 +104,10 @@ impl Files for Zip {
         let entry = archive.by_index(*self.files.get(path).ok_or(io::ErrorKind::NotFound)?)?;
         let stated = entry.size();
         read_all(entry, stated).map_err(|_| io::Error::other("the zip is damaged"))
+    }
+
+    fn top(&self) -> BTreeSet<String> {
+        tops(self.files.keys())
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {

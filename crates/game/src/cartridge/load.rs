@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use runewheel_content::{Breed, BreedFiles, Defaults, Files, Images, Limits, Manifest, ModFiles, Reader, Schemas};
+use runewheel_content::{
+    Breed, BreedFiles, Defaults, Files, Images, Limits, Manifest, ModFiles, Reader, Room, Schemas,
+};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_vm::{
     ComponentId, DEFAULT_OPERANDS, Field, Interface, Memory, Module, Natives, Program, Record, Span, Types, Value,
@@ -102,7 +104,16 @@ impl Cartridge {
         let is_unreadable = &|name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
         let mut resolve = |module: &Module, notes: &Notes, sources: &Sources, defaults: &Defaults, errors: &mut _| {
             let (interface, is_rust_game) = (&interface, extension.build.is_some());
-            let schemas = Schemas { module, notes, sources, interface, defaults, is_unreadable, is_rust_game };
+            let schemas = Schemas {
+                module,
+                notes,
+                sources,
+                interface,
+                defaults,
+                is_unreadable,
+                is_rust_game,
+                room: Room::default(),
+            };
             let breeds = written.resolve(&schemas, errors, &mut warnings);
             (start_breeds(&manifest, &schemas, &breeds, errors), breeds)
         };
@@ -249,7 +260,7 @@ fn start_breeds(
     schemas: &Schemas<'_>,
     breeds: &[Breed],
     errors: &mut Diagnostics,
-) -> Vec<BreedId> {
+) -> Vec<(BreedId, Span)> {
     let mut start = Vec::new();
     for (name, span) in &manifest.start {
         match schemas.name(BreedId::KIND, name, *span).map(|id| BreedId(id as u32)) {
@@ -259,7 +270,7 @@ fn start_breeds(
                         .help("name one of its children"),
                 );
             }
-            Ok(id) => start.push(id),
+            Ok(id) => start.push((id, *span)),
             Err(error) => _ = errors.push(*error),
         }
     }

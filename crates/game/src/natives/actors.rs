@@ -1,7 +1,7 @@
 //! Spawning, destroying, groups, owners and events.
 
 use glam::DVec2;
-use runewheel_lang::find_anywhere;
+use runewheel_lang::Namespace;
 use runewheel_vm::{Bound, Call, Effect, Fault, Natives, Scalar, Shape, TypeId, Variable};
 use runewheel_world::{ActorId, BreedId, GroupId, Life, Row, builtin};
 use smallvec::SmallVec;
@@ -178,8 +178,11 @@ fn group_native(
     let doc = "The same, by a name that is only known when it runs. Faults if there is no such group.";
     let by_name = natives.add_raw(usage, doc, [Shape::Basic(TypeId::STRING)], result, move |cx, call| {
         let name = cx.machine.memory.heap.string(cx.slot(call, 0));
-        cx.machine.fuel.burn(name.len() + cx.program.names(GroupId::KIND).map_or(0, |names| 4 * names.len()))?;
-        match cx.program.names(GroupId::KIND).and_then(|names| find_anywhere(name, names.iter())) {
+        let (cartridge, caller) = (&cx.host.cartridge, cx.host.account(cx.host.keeper));
+        let (game, declared) = (Namespace::default(), cartridge.notes.declaration(caller));
+        let namespace = declared.map_or(&game, |span| cartridge.sources.namespace(span.file));
+        cx.machine.fuel.burn(name.len() * (1 + namespace.mods.len()))?;
+        match cx.program.names(GroupId::KIND).and_then(|names| namespace.find(name, names)) {
             Some(id) => body(cx, call, GroupId(id as u32)),
             None => Err(Fault::new(format_args!("there is no group `{name:.100}`"))),
         }

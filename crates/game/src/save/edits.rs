@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use runewheel_lang::Outline;
-use runewheel_vm::{Edits, FunctionId, Loss, Scalar, StructId, Value};
+use runewheel_vm::{Edits, FunctionId, Loss, Scalar, StructId, Value, plain_name};
 use runewheel_world::{ActorId, BreedId};
 
 use crate::Cartridge;
@@ -36,7 +36,10 @@ impl<'a> Changes<'a> {
 
 impl Edits for Changes<'_> {
     fn name(&self, kind: &str, name: &str) -> Result<u64, Loss> {
-        if let Some(position) = self.cartridge.program.names(kind).and_then(|names| names.get_index_of(name)) {
+        // What was a mod's own becomes the game's when the game gains one of that name.
+        let names = self.cartridge.program.names(kind);
+        if let Some(position) = names.and_then(|it| it.get_index_of(name).or_else(|| it.get_index_of(plain_name(name))))
+        {
             return Ok(position as u64);
         } else if kind != BreedId::KIND {
             return Err(Loss::Misfit(format!("the {} `{name}` is gone", kind.to_lowercase())));

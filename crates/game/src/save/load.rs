@@ -45,7 +45,10 @@ impl Game {
             let help = format!("if this game was renamed, put `id = {:?}` in its game.toml", save.game);
             return Err(format!("it belongs to the game {:?}, and this is {id:?}; {help}", save.game));
         }
-        self.load_into(cartridge, save, data)
+        let warnings = check_mods(&cartridge, save)?;
+        self.load_into(cartridge, save, data)?;
+        warnings.into_iter().for_each(|warning| self.stage.tell(Report::Warning(warning)));
+        Ok(())
     }
 
     /// Goes on with an edited game, and the state that it has now.
@@ -66,6 +69,13 @@ impl Game {
         if let Err(report) = self.fill_variables(rebuilt.variables) {
             self.restore(before);
             return Err(format!("a new variable cannot be initialised\n{report}"));
+        }
+        if let Err(fault) =
+            self.spawn_start(|owner| owner.is_some_and(|it| save.mods.iter().all(|(name, _)| name != it)))
+        {
+            let report = self.render(&fault);
+            self.restore(before);
+            return Err(format!("a new mod cannot start\n{report}"));
         }
         rebuilt.warnings.into_iter().for_each(|warning| self.stage.tell(Report::Warning(warning)));
         Ok(())
@@ -109,7 +119,6 @@ impl Game {
 
 fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
     let (program, limits) = (&cartridge.program, cartridge.manifest.limits);
-    let mut warnings = check_mods(&cartridge, save).map_err(Loss::Refused)?;
     let (mut memory, mut world) = (cartridge.memory.clone(), Stage::empty_world(program, 0));
     // A game may hold twice its limit, and a tick's allocation on top before that is noticed.
     let room = limits.memory.saturating_mul(2).saturating_add(limits.tick_allocation);
@@ -130,8 +139,7 @@ fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
     let mut builder = Builder::new(&cartridge, save, reader, &mut world);
     let variables = builder.reader.variables()?;
     save.actors.iter().try_for_each(|actor| builder.actor(actor, &breeds))?;
-    let (losses, inherited) = builder.finish()?;
-    warnings.extend(losses);
+    let (warnings, inherited) = builder.finish()?;
     follow_breeds(&cartridge, inherited, &mut memory.heap, &mut world)?;
     Ok(Rebuilt { state: Snapshot { cartridge, memory, world }, variables, warnings })
 }

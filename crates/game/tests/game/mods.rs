@@ -148,6 +148,7 @@ fn a_patch_that_undoes_another_mods_is_a_warning() {
         ("Health.purse.gold = 1", "Health.purse = { gems = 1, gold = 2 }", "Health.purse.gold"),
         ("Health.points = 1", "Health = false", "Health"),
         ("Health = false", "Health = {}", "Health"),
+        ("Collider.circle = 1", "Collider.rect = [1, 1]", "Collider.shape"),
         ("group = 'first'", "group = 'second'", "group"),
     ] {
         let said = warnings(first, second);
@@ -243,6 +244,13 @@ fn so_it_has_for_touching_pairs() {
     let game = files("limits.tick_touches = 100", "rat.Collider.circle = 1", &crowd("rat", 13, 0));
     let with_bats = |count| game.clone().with_mod("a", "", "bat.Collider.circle = 1", &crowd("bat", count, 50)).run(2);
     assert_eq!(with_bats(13).faults(), [""; 0]);
+    let spread = game.clone().with_mod(
+        "a",
+        "",
+        "bat.Collider.circle = 1",
+        r#"var bats = [spawn("bat", vec2(50 * float(random(1..40)), 0)); 120]"#,
+    );
+    spread.run(2).assert_fault(&["every `bat`"]);
     with_bats(16).assert_fault(&["every `bat`", "in the mod `a`"]);
 }
 
@@ -319,4 +327,72 @@ fn deep_wide_and_heavy_families_load_or_are_refused() {
     assert!(errors.contains("more than 500 ancestors") && errors.matches("error:").count() == 1, "{errors}");
     let heirs = String::from_iter((0..200).map(|at| format!("h{at}.parent = 'rich'\n")));
     game(format!("rich.Count.all = [{}]\n{heirs}", "1,".repeat(100_000))).is_refused(1, &["cannot inherit more than"]);
+}
+
+#[test]
+fn a_patch_that_misses_is_a_warning() {
+    let game = base()
+        .with("scripts/loot.spell", "component Loot { drops: [string] = [\"rag\"] }")
+        .with("breeds/chest.toml", "chest.Loot = {}");
+    for (entry, words) in [
+        ("Loot.drops.remove = ['rags']", "removes something that `chest` does not have"),
+        ("Sprite = false", "`chest` has no Sprite to drop"),
+        ("Health.points.multiply = 2", "`chest` has no Health to change"),
+    ] {
+        let said = game.clone().with_mod("a", "", &format!("[chest]\npatch = true\n{entry}"), "").warnings();
+        assert!(said.len() == 1 && said[0].contains(words), "{said:?}");
+    }
+    let orphaned = "troll = { patch = true, parent.remove = ['monster'] }";
+    assert_eq!(game.with_mod("a", "", orphaned, "").with_mod("b", "", orphaned, "").warnings(), [""; 0]);
+}
+
+#[test]
+fn so_is_a_file_that_is_not_where_it_would_be_read() {
+    for (path, words) in [
+        ("script/a.spell", "rename it to `scripts`"),
+        ("a.toml", "move it into breeds/"),
+        ("breeds/a.toml.txt", "ends in `.txt`"),
+    ] {
+        let said = base().with("mods/a/mod.toml", "name = 'a'").with(&format!("mods/a/{path}"), "").warnings();
+        assert!(said.len() == 1 && said[0].contains(words), "{said:?}");
+    }
+}
+
+#[test]
+fn what_a_patch_breaks_in_the_game_names_the_patch() {
+    let patched = |entry: &str| base().with_mod("a", "", &format!("[monster]\npatch = true\n{entry}"), "");
+    patched("Health.points = 9223372036854775807")
+        .is_refused(1, &["all.toml:3", "`monster` is patched by the mod `a` at breeds/a.toml:1:2"]);
+    patched("parent = 'troll'").is_refused(1, &["cycle", "this is in the mod `a`"]);
+    let game = patched("Health.points = -5")
+        .edited("component Health {", "component Health { on tick { points = 1 / points };");
+    game.spied(r#"on start { spawn("troll") }"#).run(2).assert_fault(&["the mod `a` has a hand in its breed"]);
+}
+
+#[test]
+fn names_do_not_leak_between_mods() {
+    let body = r#"let name = "swarm"; print(group(name).len())"#;
+    let game = ["a", "b"].into_iter().fold(base(), |game, name| game.running(name, "groups = ['swarm']", "", body));
+    assert_eq!(game.edited("a.Of_a", "a.group = 'swarm'\na.Of_a").prints(1), "1, 0");
+    game.clone().spied(r#"on start { group("a::swarm") }"#).is_refused(1, &["there is no group `a::swarm`"]);
+    game.clone().with_mod("c", "", "", "component Purse {}").is_refused(1, &["`Purse` is declared twice"]);
+    assert!(
+        game.with_mod("c", "", "", "component PI {}").spied("on start { print(int(PI)) }").prints(1).starts_with('3')
+    );
+}
+
+#[test]
+fn a_mod_starts_when_it_joins_a_game_and_can_leave_a_running_one() {
+    let (plain, modded) = (base(), base().running("a", "", "", "print(tick()); actor.destroy()"));
+    let mut run = modded.resume(&plain.run(5).saved()).unwrap().ticks(2);
+    run.game.reload(modded.load().unwrap()).unwrap();
+    run.game.reload(plain.load().unwrap()).unwrap();
+    assert_eq!(run.ticks(2).printed(), "6");
+}
+
+#[test]
+fn defaults_count_towards_what_breeds_may_hold() {
+    let script = "struct Page { cells: [int] = [0; 100000] }\ncomponent Book { pages: [Page] }";
+    files("", &format!("book.Book.pages = [{}]", "{},".repeat(2000)), script)
+        .is_refused(1, &["cannot inherit more than"]);
 }

@@ -137,10 +137,11 @@ impl<'a> Checker<'a> {
         let ty = ty.map(|ty| self.intern(ty)).and_then(|ty| self.sized(ty, name.span).ok());
         let symbol = ty.map_or(Symbol::Unreadable, Symbol::Type);
         self.define(name, symbol);
-        if let Item::Component(_) = item
-            && let Some((_, first)) = self.components.insert(&name.text, (symbol, name.span))
-        {
-            self.duplicate(name, first);
+        if let Item::Component(_) = item {
+            // A component's name is global, as those of the game's own types are.
+            let games = self.symbols.get(&name.text).filter(|it| matches!(it.0, Symbol::Type(_))).and_then(|it| it.1);
+            let other = self.components.insert(&name.text, (symbol, name.span)).map(|(_, span)| span).or(games);
+            other.filter(|&other| other != name.span).inspect(|&other| self.duplicate(name, other));
         }
         ty
     }

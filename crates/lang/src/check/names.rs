@@ -13,7 +13,7 @@ use crate::habits::help_for;
 use crate::tree::{Expr, Local};
 use crate::{Diagnostic, Reported};
 
-const CONSTANTS: [(&str, f64); 2] = [("PI", PI), ("TAU", TAU)];
+pub(super) const CONSTANTS: [(&str, f64); 2] = [("PI", PI), ("TAU", TAU)];
 
 impl Checker<'_> {
     pub(super) fn name(&mut self, name: &ast::Name, hint: Option<TypeId>) -> Checked {
