@@ -4,6 +4,7 @@ mod output;
 pub(crate) mod own;
 mod parts;
 mod run;
+mod view;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -56,6 +57,8 @@ enum Command {
         #[command(flatten)]
         options: BreedsOptions,
     },
+    /// Show an image, an Aseprite file, a map, a font or a sound as the engine sees it
+    View(view::Options),
     /// Run the `fn main()` of one file of Spell source or bytecode
     Script {
         /// The script
@@ -102,6 +105,7 @@ pub fn main() -> ExitCode {
         Command::Check { game } => load(&game).map(|it| say(&format!("{}: {}", game.game.display(), verdict(&it)))),
         Command::Test { game, options } => load(&game).and_then(|game| test(&game, &options)),
         Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
+        Command::View(options) => view::view(&options),
         Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
@@ -157,10 +161,10 @@ fn compile(file: &Path, output: &Path) -> Outcome {
 }
 
 fn breeds(game: &Cartridge, options: &BreedsOptions) -> Outcome {
-    let only = options.breed.as_deref();
-    let chosen: Vec<_> = game.breeds.iter().filter(|breed| only.is_none_or(|name| breed.name == name)).collect();
+    let (only, listed) = (options.breed.as_deref(), game.breeds.iter().filter(|breed| breed.name != Breed::OF_MAPS));
+    let chosen: Vec<_> = listed.clone().filter(|breed| only.is_none_or(|name| breed.name == name)).collect();
     if let (Some(name), []) = (only, &chosen[..]) {
-        let names = game.breeds.iter().map(|breed| &breed.name);
+        let names = listed.map(|breed| &breed.name);
         return Err(Diagnostic::new(None, format!("there is no breed `{name}`")).suggest_or_list(name, names).into());
     } else if options.json {
         say(&Breed::to_json(chosen, &game.program));

@@ -42,8 +42,9 @@ pub use runewheel_derive::Data;
 pub use runewheel_derive::embed;
 pub use runewheel_draw::Align;
 pub use runewheel_game::rust::{
-    Actor, Body, Breed, Canvas, Collider, Component, Context, Data, Declaration, Image, Lasts, Native, Random, Record,
-    Serde, Sprite, View,
+    Action, Actor, Animation, AnimationEnd, Body, Breed, Canvas, Chosen, Collider, Component, Context, Data,
+    Declaration, Dialogue, Font, Image, Lasts, Map, Menu, Native, Particles, Playback, Random, Record, Serde, Sound,
+    Sprite, View,
 };
 pub use runewheel_vm::Color;
 pub use runewheel_world::{Bounds, Circle, Polygon, Rectangle, Shape};

@@ -8,7 +8,7 @@ use runewheel_game::{Cartridge, Input, Plan, Report, Save, Session, Start};
 use runewheel_lang::{Diagnostic, Sources, find_anywhere};
 use runewheel_world::ActionId;
 
-use crate::{Error, View};
+use crate::{Error, Vec2, View};
 
 /// A game that is played tick by tick, as by a test, a bot or a server. [`Game::start`](crate::Game::start) makes one.
 pub struct Run {
@@ -46,6 +46,11 @@ impl Run {
         };
         self.input.actions.push((ActionId(id as u32), is_down));
         Ok(())
+    }
+
+    /// Puts the mouse at a pixel of the picture for the next tick.
+    pub fn move_mouse(&mut self, pos: Vec2) {
+        self.input.pointer = Some(pos.to_array().map(|it| it as i16));
     }
 
     /// Plays some ticks, or fewer if the game quits. A tick with a fault is the last, and the game can go on after it.

@@ -1,5 +1,6 @@
 //! Playing a game: the flags for that, and what happens before and after play.
 
+mod audio;
 mod data;
 mod player;
 mod recorder;
@@ -14,6 +15,7 @@ use runewheel_content::read_limited;
 use runewheel_game::{InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench};
 use runewheel_platform as platform;
 
+use self::audio::Audio;
 use self::data::DataFolder;
 use self::player::Player;
 use self::recorder::Recorder;
@@ -50,6 +52,9 @@ pub(super) struct Options {
     /// Write the last picture, at the game's logical size
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
+    /// Write the run's sound. It needs no device
+    #[arg(long, value_name = "WAV")]
+    audio: Option<PathBuf>,
     /// Write the whole state when the run ends
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -104,7 +109,8 @@ impl Options {
 
     /// Finds out before play, and not after an hour of it, that a file cannot be written or would destroy another.
     fn check_outputs(&self) -> Outcome {
-        let outputs = [("save", &self.save), ("record", &self.record), ("screenshot", &self.screenshot)];
+        let outputs =
+            [("save", &self.save), ("record", &self.record), ("screenshot", &self.screenshot), ("audio", &self.audio)];
         let inputs = [("load", &self.load), ("replay", &self.replay), ("input", &self.input)];
         let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
         for (flag, path) in outputs.iter().filter_map(|(flag, path)| Some((*flag, path.as_ref()?))) {
@@ -166,6 +172,8 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
 
     let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
     let store = data.clone().map(|path| Box::new(DataFolder(path)) as Box<dyn Store>);
+    let preferences = (!is_headless).then(|| data::preferences(data.as_deref(), &cartridge.manifest));
+    let audio = Audio::new(preferences.as_ref(), options.audio.as_deref())?;
     let plan =
         Plan { store, rewinds: !is_headless, records: options.record.is_some(), verifies: options.verify, flags };
     let (sender, reports) = channel();
@@ -178,11 +186,15 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
         }
     })?;
     let bench = Workbench::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
-    let mut player = Player::new(bench, reports, watch, options.record.clone().map(Recorder::new));
+    let mut player = Player::new(bench, reports, watch, options.record.clone().map(Recorder::new), audio);
+    if let Some(preferences) = preferences {
+        player.pads = Some(platform::Pads::open(preferences.dead_zone as f32));
+        player.bench.prefer(preferences);
+    }
     let played = options.play(&mut player, mode);
 
     // Whatever has failed, all that can still be written is.
-    let finished = player.finish();
+    let (finished, heard) = (player.finish(), player.audio.finish());
     let has_played = played.is_ok() || player.bench.session.position() > 0;
     let game = &mut player.bench.session.game;
     let saved = options.save.iter().filter(|_| has_played).try_for_each(|path| write(path, &game.save().to_bytes()));
@@ -192,7 +204,8 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     if is_headless {
         say(&line);
     }
-    let failures = [played.map_err(Failure::from), finished, saved, pictured].into_iter().filter_map(Result::err);
+    let failures =
+        [played.map_err(Failure::from), finished, heard, saved, pictured].into_iter().filter_map(Result::err);
     if failures.map(Failure::report).count() > 0 || (is_headless && is_faulty) {
         Err(Failure::Reported)
     } else {

@@ -3,7 +3,9 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod mods;
+mod sound;
 mod time;
+mod view;
 
 use std::fs;
 use std::io::{self, BufRead, BufReader};

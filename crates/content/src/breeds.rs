@@ -7,6 +7,7 @@ mod edit;
 mod explain;
 mod json;
 mod lineage;
+mod overrides;
 mod resolve;
 mod values;
 mod written;
@@ -17,6 +18,7 @@ use runewheel_world::{BreedId, GroupId};
 
 use self::changes::Changes;
 pub use self::explain::Explainer;
+pub use self::overrides::Spawn;
 pub use self::resolve::Room;
 pub use self::written::BreedFiles;
 
@@ -76,6 +78,9 @@ pub struct Breed {
 }
 
 impl Breed {
+    /// The name of the one that the engine adds to a game with maps. Listings leave it out.
+    pub const OF_MAPS: &str = "(map)";
+
     /// Where each of its patches is, in words.
     fn patches(&self, sources: &Sources) -> impl DoubleEndedIterator<Item = String> {
         self.changes[1..].iter().map(|patch| {

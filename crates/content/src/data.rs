@@ -1,9 +1,10 @@
 //! TOML as a tree in which every key and every value knows its place.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use runewheel_lang::{Diagnostic, Reported, Sources, composed};
-use runewheel_vm::{Color, FileId, QUALIFIER, Span};
+use runewheel_draw::MAX_SIDE;
+use runewheel_lang::{Diagnostic, Reported, composed};
+use runewheel_vm::{Color, QUALIFIER, Span};
 use toml::de::{DeTable, DeValue};
 
 use crate::Reader;
@@ -42,7 +43,7 @@ impl Reader<'_> {
     pub(crate) fn toml(&mut self, path: &str) -> Result<Vec<Entry>, Reported> {
         let file = self.text(path)?;
         match DeTable::parse(self.sources.text(file)) {
-            Ok(table) => Ok(entries(table.get_ref(), file, &self.sources)),
+            Ok(table) => Ok(entries(table.get_ref(), &|range| self.sources.span(file, range))),
             Err(error) => {
                 let span = self.sources.span(file, error.span().unwrap_or_default());
                 let help = match error.message() {
@@ -67,18 +68,21 @@ impl Reader<'_> {
     }
 }
 
-fn entries(table: &DeTable<'_>, file: FileId, sources: &Sources) -> Vec<Entry> {
+/// Gives the place of some bytes of the text.
+type Place<'a> = &'a dyn Fn(Range<usize>) -> Span;
+
+fn entries(table: &DeTable<'_>, place: Place<'_>) -> Vec<Entry> {
     let entry = |(key, value): (&toml::Spanned<toml::de::DeString<'_>>, _)| Entry {
         key: key.get_ref().to_string(),
-        span: sources.span(file, key.span()),
-        value: data(value, file, sources),
+        span: place(key.span()),
+        value: data(value, place),
     };
     let mut entries: Vec<_> = table.iter().map(entry).collect();
     entries.sort_by_key(|entry| entry.span);
     entries
 }
 
-fn data(value: &toml::Spanned<DeValue<'_>>, file: FileId, sources: &Sources) -> Data {
+fn data(value: &toml::Spanned<DeValue<'_>>, place: Place<'_>) -> Data {
     let kind = match value.get_ref() {
         DeValue::Integer(int) => i64::from_str_radix(int.as_str(), int.radix())
             .map_or(Kind::Other("a number that does not fit in 64 bits"), Kind::Int),
@@ -89,13 +93,18 @@ fn data(value: &toml::Spanned<DeValue<'_>>, file: FileId, sources: &Sources) -> 
         DeValue::Boolean(flag) => Kind::Bool(*flag),
         DeValue::String(text) => Kind::String(text.to_string()),
         DeValue::Datetime(_) => Kind::Other("a date"),
-        DeValue::Array(items) => Kind::List(items.iter().map(|item| data(item, file, sources)).collect()),
-        DeValue::Table(table) => Kind::Table(entries(table, file, sources)),
+        DeValue::Array(items) => Kind::List(items.iter().map(|item| data(item, place)).collect()),
+        DeValue::Table(table) => Kind::Table(entries(table, place)),
     };
-    Data { kind, span: sources.span(file, value.span()) }
+    Data { kind, span: place(value.span()) }
 }
 
 impl Data {
+    /// One value, all of which is given one place.
+    pub(crate) fn parse(text: &str, span: Span) -> Option<Self> {
+        DeValue::parse(text.trim()).ok().map(|value| data(&value, &|_| span))
+    }
+
     pub(crate) fn mismatch(&self, expected: &str) -> Box<Diagnostic> {
         let found = match &self.kind {
             Kind::Int(int) => format!("the int {int}"),
@@ -123,6 +132,10 @@ impl Data {
         if let Kind::Bool(flag) = self.kind { Ok(flag) } else { Err(self.mismatch("`true` or `false`")) }
     }
 
+    pub(crate) fn int(&self) -> Read<i64> {
+        if let Kind::Int(int) = self.kind { Ok(int) } else { Err(self.mismatch("an int")) }
+    }
+
     pub(crate) fn float(&self) -> Read<f64> {
         match self.kind {
             Kind::Int(int) => Ok(int as f64),
@@ -136,6 +149,14 @@ impl Data {
             Kind::Int(int) if int >= 0 && range.contains(&(int as u64)) => Ok(int as u64),
             _ => Err(self.mismatch(&format!("an int from {} to {}", range.start(), range.end()))),
         }
+    }
+
+    pub(crate) fn size(&self) -> Read<[u32; 2]> {
+        let Ok([width, height]) = self.list() else {
+            return Err(self.mismatch("a width and a height, such as `[320, 240]`"));
+        };
+        let side = |side: &Self| side.within(1..=MAX_SIDE.into()).map(|side| side as u32);
+        Ok([side(width)?, side(height)?])
     }
 
     pub(crate) fn color(&self) -> Read<Color> {

@@ -13,7 +13,8 @@ pub use self::zip::Zip;
 pub const LARGEST_FILE: u64 = 64 << 20;
 
 /// All that is read in the folder of a game or a mod.
-pub const PARTS: [&str; 7] = ["game.toml", "mod.toml", "breeds", "scripts", "tests", "sprites", "mods"];
+pub const PARTS: [&str; 10] =
+    ["game.toml", "mod.toml", "breeds", "scripts", "tests", "sprites", "sounds", "maps", "fonts", "mods"];
 
 /// A source of files.
 pub trait Files {
@@ -25,6 +26,11 @@ pub trait Files {
 
     /// Every file under one of those folders, at any depth and in any order. A folder that does not exist has none.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
+
+    /// Whether paths must stay inside it, as they must in a game or a mod.
+    fn is_confined(&self) -> bool {
+        true
+    }
 
     /// A path as errors show it.
     fn show(&self, path: &str) -> String {

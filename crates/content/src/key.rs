@@ -4,9 +4,10 @@ use runewheel_lang::Diagnostic;
 use runewheel_vm::Span;
 use strum::VariantNames;
 
-use crate::data::Read;
+use crate::Reader;
+use crate::data::{Data, Read};
 
-/// A key, named by what it shows on a US keyboard. A window reports keys by position, so WASD is a cluster on any layout.
+/// A key, a button or one way of a stick. A key is named by what it shows on a US keyboard. A window reports keys by position, so WASD is a cluster on any layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
 #[expect(missing_docs, reason = "each variant is the name of its key")]
 #[rustfmt::skip]
@@ -27,11 +28,21 @@ pub enum Key {
     Shift, Ctrl, Alt,
     Minus, Equal, Comma, Period, Slash, Backslash, Semicolon, Quote, Backquote, LeftBracket, RightBracket,
     F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
+    MouseLeft, MouseRight, MouseMiddle, WheelUp, WheelDown,
+    PadSouth, PadEast, PadWest, PadNorth, PadLeft, PadRight, PadUp, PadDown, PadStart, PadSelect,
+    LeftBumper, RightBumper, LeftTrigger, RightTrigger, LeftStickClick, RightStickClick,
+    LeftStickLeft, LeftStickRight, LeftStickUp, LeftStickDown,
+    RightStickLeft, RightStickRight, RightStickUp, RightStickDown,
 }
 
 impl Key {
     /// The keys that can stand before a `+`.
     pub const MODIFIERS: [Self; 3] = [Self::Ctrl, Self::Shift, Self::Alt];
+
+    /// Whether it is a button of the mouse, or its wheel.
+    pub fn is_of_mouse(self) -> bool {
+        (Self::MouseLeft..=Self::WheelDown).contains(&self)
+    }
 }
 
 /// One way to work an action: `Up`, `Ctrl+Shift+Up` or `Any`.
@@ -44,7 +55,13 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub(crate) fn read(text: &str, span: Span) -> Read<Self> {
+    /// One or a list of them, less those that have errors.
+    pub(crate) fn read_all(data: &Data, reader: &mut Reader<'_>) -> Vec<Self> {
+        let names = reader.keep(data.names()).unwrap_or_default();
+        names.iter().filter_map(|(name, span)| reader.keep(Self::read(name, *span))).collect()
+    }
+
+    fn read(text: &str, span: Span) -> Read<Self> {
         let mut names = text.split('+').map(str::trim);
         let (last, mut modifiers) = (names.next_back().unwrap_or_default(), Vec::new());
         for name in names {
@@ -71,7 +88,8 @@ fn key(name: &str, span: Span) -> Read<Key> {
         let (error, known) =
             (Diagnostic::new(span, format!("there is no key `{name}`")), Key::VARIANTS.iter().chain([&ANY]));
         let same = known.clone().find(|key| key.eq_ignore_ascii_case(name)).map(|key| format!("did you mean `{key}`?"));
-        let usage = "keys look like `A`, `7`, `Left`, `Space`, `Enter`, `Escape`, `Comma`, `F1`, `Ctrl+S` and `Any`";
+        let usage =
+            "keys look like `A`, `7`, `Left`, `Space`, `Comma`, `F1`, `Ctrl+S`, `MouseLeft`, `PadSouth` and `Any`";
         Box::new(error.or_help(same).suggest(name, known).or_help(Some(usage)))
     })
 }

@@ -1,22 +1,30 @@
-//! Internal to Runewheel: a game's files become its manifest, its mods, its breeds and its images.
+//! Internal to Runewheel: a game's files become its manifest, its mods, its breeds and its assets.
 //!
 //! Every reader reports all the errors that it finds, each with its place, and goes on with what is left.
 
 #![forbid(unsafe_code)]
 
+mod aseprite;
+mod assets;
 mod breeds;
 mod data;
 mod files;
-mod images;
 mod key;
 mod manifest;
+pub mod maps;
 mod mods;
+mod preferences;
 mod reader;
+mod sheet;
+mod sound;
 
-pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas};
+pub use assets::{Art, Assets, Catalogue, read_font};
+pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas, Spawn};
 pub use files::{Files, Folder, LARGEST_FILE, PARTS, Zip, read_limited};
-pub use images::Images;
 pub use key::{Binding, Key};
 pub use manifest::{Limits, Manifest};
 pub use mods::{Mod, ModFiles, Package};
-pub use reader::Reader;
+pub use preferences::Preferences;
+pub use reader::{Reader, has_extension};
+pub use sheet::{Clip, Sheet, Slice};
+pub use sound::{Sound, SoundCache};

@@ -1,7 +1,6 @@
 //! `game.toml`. Every key in it has a default.
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_draw::MAX_SIDE;
 use runewheel_lang::{Diagnostic, Namespace, Sources};
 use runewheel_vm::{Color, Span};
 
@@ -26,6 +25,8 @@ pub struct Manifest {
     pub tick_rate: u32,
     /// What the picture is cleared to.
     pub background: Color,
+    /// The orders within which what is lower in the world is drawn on top.
+    pub sort_by_y: Vec<i64>,
     /// The groups in the order of updating, if they are stated.
     pub groups: Option<IndexSet<String>>,
     /// The breeds that are spawned before tick 1.
@@ -102,6 +103,7 @@ impl Default for Manifest {
             terminal_cell: None,
             tick_rate: 60,
             background: Color([0, 0, 0, 255]),
+            sort_by_y: Vec::new(),
             groups: None,
             start: Vec::new(),
             input: IndexMap::new(),
@@ -153,7 +155,7 @@ impl Manifest {
     }
 
     pub(crate) fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
-        const KEYS: [&str; 11] = [
+        const KEYS: [&str; 12] = [
             "title",
             "id",
             "size",
@@ -161,6 +163,7 @@ impl Manifest {
             "edition",
             "tick_rate",
             "background",
+            "sort_by_y",
             "groups",
             "start",
             "input",
@@ -170,8 +173,8 @@ impl Manifest {
         match &*entry.key {
             "title" => self.title = value.string()?.into(),
             "id" => self.id = Some(value.string()?.into()),
-            "size" => self.size = size(value)?,
-            "terminal_cell" => self.terminal_cell = Some(size(value)?),
+            "size" => self.size = value.size()?,
+            "terminal_cell" => self.terminal_cell = Some(value.size()?),
             "edition" if value.within(1..=u32::MAX.into())? > EDITION => {
                 let error = Diagnostic::new(value.span, format!("this Runewheel knows no edition after {EDITION}"));
                 return Err(error.help("the game needs a newer Runewheel").into());
@@ -190,12 +193,11 @@ impl Manifest {
                     }
                 }
             }
+            "sort_by_y" => self.sort_by_y = value.list()?.iter().map(Data::int).collect::<Read<_>>()?,
             "start" => self.start = value.names()?,
             "input" => {
                 for action in value.table()? {
-                    let names = reader.keep(action.value.names()).unwrap_or_default();
-                    let keys =
-                        names.iter().filter_map(|(name, span)| reader.keep(Binding::read(name, *span))).collect();
+                    let keys = Binding::read_all(&action.value, reader);
                     self.input.extend(reader.keep(action.name()).map(|name| (name, keys)));
                 }
             }
@@ -204,12 +206,4 @@ impl Manifest {
         }
         Ok(())
     }
-}
-
-fn size(value: &Data) -> Read<[u32; 2]> {
-    let Ok([width, height]) = value.list() else {
-        return Err(value.mismatch("a width and a height, such as `[320, 240]`"));
-    };
-    let side = |side: &Data| side.within(1..=MAX_SIDE.into()).map(|side| side as u32);
-    Ok([side(width)?, side(height)?])
 }

@@ -30,17 +30,17 @@ impl<'a> Reader<'a> {
         Self { package: Package { files, namespace }, sources, errors, warnings, room: LARGEST_FILE }
     }
 
-    /// Visits the files of each package in turn that are under `folders` and have this extension, as they load.
+    /// Visits the files of each package in turn that are under `folders` and have one of these extensions, as they load.
     pub fn each(
         &mut self,
         packages: &[Package<'a>],
         folders: &[&str],
-        extension: &str,
+        extensions: &[&str],
         mut visit: impl FnMut(&mut Self, &str),
     ) {
         for package in packages {
             self.package = package.clone();
-            folders.iter().for_each(|folder| self.list(folder, extension).iter().for_each(|path| visit(self, path)));
+            folders.iter().for_each(|folder| self.list(folder, extensions).iter().for_each(|path| visit(self, path)));
         }
     }
 
@@ -67,16 +67,18 @@ impl<'a> Reader<'a> {
     }
 
     /// Systems differ in whether case tells names apart. Whatever would work on only some of them is an error on all.
-    fn list(&mut self, folder: &str, extension: &str) -> Vec<String> {
+    fn list(&mut self, folder: &str, extensions: &[&str]) -> Vec<String> {
         let mut paths = self.package.files.list(folder).unwrap_or_else(|error| {
             self.refuse(folder, Diagnostic::new(None, format!("cannot read this folder: {error}")));
             Vec::new()
         });
-        for path in paths.iter().filter(|path| path.ends_with(&format!(".{extension}.txt"))) {
+        for path in
+            paths.iter().filter(|path| path.strip_suffix(".txt").is_some_and(|it| has_extension(it, extensions)))
+        {
             let warning = Diagnostic::new(self.whole(path), "this file is not read, because its name ends in `.txt`");
             self.warn(warning.help("rename it"));
         }
-        paths.retain(|path| path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension)));
+        paths.retain(|path| has_extension(path, extensions));
         paths.sort_by_cached_key(|path| composed(path).into_owned());
         let mut seen = HashMap::new();
         paths.retain(|path| {
@@ -126,6 +128,11 @@ impl<'a> Reader<'a> {
     pub(crate) fn warn(&mut self, warning: Diagnostic) {
         warn(&mut self.warnings, warning);
     }
+}
+
+/// Whatever its case.
+pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
 pub(crate) fn warn(warnings: &mut Vec<Diagnostic>, warning: Diagnostic) {

@@ -8,8 +8,8 @@ use quote::quote;
 use syn::{Error, LitStr, Result};
 use walkdir::{DirEntry, WalkDir};
 
-/// What a game's folder can hold.
-const GAME: [&str; 5] = ["game.toml", "breeds", "scripts", "tests", "sprites"];
+/// What may be in a game's folder without being part of the game. All else may be a map's tileset.
+const OTHERS: [&str; 5] = ["src", "target", "mods", "Cargo.toml", "Cargo.lock"];
 
 pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(folder.value());
@@ -20,7 +20,7 @@ pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
     // The folder may also hold source, or be the crate's own.
     let is_wanted = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        let is_the_games = entry.depth() > 1 || GAME.contains(&&*name);
+        let is_the_games = entry.depth() > 1 || !OTHERS.contains(&&*name);
         is_the_games && !name.starts_with(['.', '#', '~']) && !name.ends_with('~') && !name.ends_with(".rs")
     };
     let mut files = Vec::new();

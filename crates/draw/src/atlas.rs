@@ -4,15 +4,18 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
 
 use etagere::{AtlasAllocator, size2};
 
 use crate::color::{self, CLEAR, Rgba, WHITE};
-use crate::font;
-use crate::pixmap::Pixmap;
+use crate::font::{self, Face};
+use crate::{Font, Frame, Pixmap, Shape, Text};
 
 /// The side of a shared page. An image that is larger gets a page to itself.
 const PAGE_SIDE: u32 = 1024;
+/// The most pages of letters. Past half of that, they are thrown away and drawn again as they are needed.
+const LETTER_PAGES: usize = 16;
 
 /// Names an image in the [`Atlas`] that returned it, and means nothing to any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,18 +32,26 @@ pub struct Region {
     pub size: [u16; 2],
 }
 
-/// Every image that frames can show. It opens new pages as it needs them, so only memory limits it.
+/// Its texels, and how far from the pen they start.
+type Letter = (Region, [i16; 2]);
+
+/// Every image that frames can show. It opens new pages as it needs them, and a clone shares those that it has.
 #[derive(Clone)]
 pub struct Atlas {
     pages: Vec<Page>,
     images: Vec<Image>,
-    letters: BTreeMap<char, Region>,
+    pub(crate) faces: Vec<Face>,
+    /// The built-in font, but for its Hangul.
+    latin: BTreeMap<char, Region>,
+    /// The other letters that have been needed. They have pages of their own, after all the others.
+    letters: BTreeMap<(Option<Font>, char), Option<Letter>>,
+    first_letter_page: Option<usize>,
 }
 
 #[derive(Clone)]
 struct Image {
     region: Region,
-    color: Rgba,
+    color: OnceLock<Rgba>,
 }
 
 impl Atlas {
@@ -49,17 +60,59 @@ impl Atlas {
 
     /// An atlas that holds only the built-in font and [`WHITE`](Self::WHITE).
     pub fn new() -> Self {
-        let mut atlas = Self { pages: Vec::new(), images: Vec::new(), letters: BTreeMap::new() };
+        let (pages, images, faces, latin, letters, first_letter_page) = Default::default();
+        let mut atlas = Self { pages, images, faces, latin, letters, first_letter_page };
         atlas.add(&Pixmap::filled([1, 1], WHITE));
-        atlas.letters = font::letters().map(|(letter, image)| (letter, atlas.pack(&image))).collect();
+        atlas.latin = font::letters().map(|(letter, image)| (letter, atlas.pack(&image))).collect();
         atlas
     }
 
     /// Copies an image in.
     pub fn add(&mut self, image: &Pixmap) -> ImageId {
         let region = self.pack(image);
-        self.images.push(Image { region, color: color::dominant(image.pixels()) });
+        self.name(region)
+    }
+
+    /// A box of an image as an image of its own, with no copy. `None` if it is empty or reaches outside.
+    pub fn add_part(&mut self, image: ImageId, corner: [u32; 2], size: [u32; 2]) -> Option<ImageId> {
+        let whole = self.region_of(image);
+        let fits = |axis: usize| size[axis] > 0 && corner[axis].saturating_add(size[axis]) <= whole.size[axis].into();
+        (fits(0) && fits(1)).then(|| {
+            let corner = [0, 1].map(|axis| whole.corner[axis] + corner[axis] as u16);
+            self.name(Region { corner, size: size.map(|side| side as u16), ..whole })
+        })
+    }
+
+    fn name(&mut self, region: Region) -> ImageId {
+        self.images.push(Image { region, color: OnceLock::new() });
         ImageId(self.images.len() as u32 - 1)
+    }
+
+    /// Adds a face, for [`font`](Self::font) to find by its position.
+    pub fn add_face(&mut self, face: Face) {
+        self.faces.push(face);
+    }
+
+    /// Sees to it that every letter in a frame can be drawn, as far as there is room.
+    pub fn prepare(&mut self, frame: &Frame) {
+        let first = *self.first_letter_page.get_or_insert(self.pages.len());
+        if self.pages.len() > first + LETTER_PAGES / 2 {
+            self.pages.truncate(first);
+            self.letters.clear();
+        }
+        for shape in frame.shapes() {
+            let Shape::Text(string, Text { font, .. }) = shape else { continue };
+            for letter in string.chars().filter(|letter| font.is_some() || !letter.is_ascii()) {
+                if !self.letters.contains_key(&(font, letter)) && self.pages.len() < first + LETTER_PAGES {
+                    let picture = match font {
+                        Some(font) => self.faces[usize::from(font.face)].picture(letter, font.size),
+                        None => font::hangul(letter),
+                    };
+                    let packed = picture.map(|(image, offset)| (self.pack(&image), offset));
+                    self.letters.insert((font, letter), packed);
+                }
+            }
+        }
     }
 
     /// The image's width and height.
@@ -69,7 +122,13 @@ impl Atlas {
 
     /// The one opaque colour that best stands for the image.
     pub fn color_of(&self, image: ImageId) -> Rgba {
-        self.images[image.0 as usize].color
+        *self.images[image.0 as usize].color.get_or_init(|| color::dominant(self.pixels_of(image).pixels()))
+    }
+
+    /// A copy of the image.
+    pub fn pixels_of(&self, image: ImageId) -> Pixmap {
+        let Region { page, corner, size } = self.region_of(image);
+        self.pages[page as usize].pixmap.part(corner.map(u32::from), size.map(u32::from))
     }
 
     /// The pages that regions point into.
@@ -81,13 +140,20 @@ impl Atlas {
         self.images[image.0 as usize].region
     }
 
-    /// The font's picture of `letter`, or a box if it has none.
-    pub(crate) fn letter(&self, letter: char) -> Region {
-        *self.letters.get(&letter).unwrap_or_else(|| &self.letters[&font::MISSING])
+    /// A letter's picture and its offset, unless it is blank. The built-in font has a box for those that it lacks.
+    pub(crate) fn letter(&self, letter: char, font: Option<Font>) -> Option<(Region, [i16; 2])> {
+        let prepared = || self.letters.get(&(font, letter)).copied().flatten();
+        match (font, self.latin.get(&letter)) {
+            _ if letter.is_whitespace() => None,
+            (Some(_), _) => prepared(),
+            (None, Some(&region)) => Some((region, [0; 2])),
+            (None, None) => prepared().or(Some((self.latin[&font::MISSING], [0; 2]))),
+        }
     }
 
     fn pack(&mut self, image: &Pixmap) -> Region {
-        let found = self.pages.iter_mut().enumerate().find_map(|(index, page)| Some((index, page.insert(image)?)));
+        let mut open = self.pages.iter_mut().enumerate().skip(self.first_letter_page.unwrap_or(0));
+        let found = open.find_map(|(index, page)| Some((index, page.insert(image)?)));
         let (page, corner) = found.unwrap_or_else(|| {
             let mut page = Page::shared();
             let corner = page.insert(image);
@@ -107,7 +173,7 @@ impl Default for Atlas {
 /// One texture's worth of images.
 #[derive(Clone)]
 pub struct Page {
-    pixmap: Pixmap,
+    pixmap: Arc<Pixmap>,
     /// The room that is left, on a page that is shared.
     room: Option<AtlasAllocator>,
     history: DefaultHasher,
@@ -126,11 +192,12 @@ impl Page {
 
     fn shared() -> Self {
         let room = AtlasAllocator::new(size2(PAGE_SIDE as i32, PAGE_SIDE as i32));
-        Self { pixmap: Pixmap::filled([PAGE_SIDE; 2], CLEAR), room: Some(room), history: DefaultHasher::new() }
+        Self { pixmap: Pixmap::filled([PAGE_SIDE; 2], CLEAR).into(), room: Some(room), history: DefaultHasher::new() }
     }
 
     fn private(image: &Pixmap) -> Self {
-        let mut page = Self { pixmap: Pixmap::filled(image.size(), CLEAR), room: None, history: DefaultHasher::new() };
+        let mut page =
+            Self { pixmap: Pixmap::filled(image.size(), CLEAR).into(), room: None, history: DefaultHasher::new() };
         page.paste(image, [0, 0]);
         page
     }
@@ -144,7 +211,7 @@ impl Page {
     }
 
     fn paste(&mut self, image: &Pixmap, corner: [u32; 2]) {
-        self.pixmap.paste(image, corner);
+        Arc::make_mut(&mut self.pixmap).paste(image, corner);
         (corner, image.size(), image.pixels().as_flattened()).hash(&mut self.history);
     }
 }

@@ -1,24 +1,87 @@
-//! The built-in font. Every letter has the same advance, so text can be measured without an atlas.
+//! Fonts: the built-in one, whose text can be measured without an atlas, and those of TTF and OTF files.
 //!
-//! `font.txt` is the font itself, in blocks: a line that names some letters, then their pictures side by side.
+//! `latin.txt` is in blocks: a line that names some letters, then their pictures side by side. `hangul.png` has the
+//! letters that stand alone and then every syllable, in Unicode's order.
 
+use std::sync::LazyLock;
+
+use ab_glyph::{Font, FontArc, PxScaleFont, ScaleFont};
+
+use crate::color::CLEAR;
 use crate::pixmap::Pixmap;
 
 /// Pixels from one line of text to the next, at scale 1: one for accents, seven for capitals and two for descenders.
 pub const LINE_HEIGHT: u32 = 10;
 
 /// Pixels from one letter to the next, of which the last is blank.
-pub(crate) const ADVANCE: u32 = 6;
+const ADVANCE: u32 = 6;
+const HANGUL_SIDE: u32 = 9;
+/// No letter of a font file is drawn larger than this.
+const LARGEST_LETTER: f32 = 1024.0;
 
 /// The letter that stands in for those that the font lacks.
 pub(crate) const MISSING: char = '□';
 
-const SHEET: &str = include_str!("font.txt");
+const SHEET: &str = include_str!("../fonts/latin.txt");
 
-/// The width in pixels of the text's longest line, at scale 1.
+/// A picture, white on clear, with where its top left lies from the letter's.
+pub(crate) type Picture = (Pixmap, [i16; 2]);
+
+/// A letter's position in `hangul.png`.
+fn hangul_index(letter: char) -> Option<u32> {
+    match letter {
+        'ㄱ'..='ㅣ' => Some(letter as u32 - 'ㄱ' as u32),
+        '가'..='힣' => Some(letter as u32 - '가' as u32 + 51),
+        _ => None,
+    }
+}
+
+pub(crate) fn hangul(letter: char) -> Option<Picture> {
+    static SHEET: LazyLock<Pixmap> =
+        LazyLock::new(|| Pixmap::from_png(include_bytes!("../fonts/hangul.png")).expect("it is the crate's own"));
+    let (index, columns) = (hangul_index(letter)?, SHEET.size()[0] / HANGUL_SIDE);
+    let mut picture = SHEET.part([index % columns, index / columns].map(|it| it * HANGUL_SIDE), [HANGUL_SIDE; 2]);
+    picture.make_clear([0; 3]);
+    Some((picture, [0; 2]))
+}
+
+pub(crate) fn advance(letter: char) -> u32 {
+    hangul_index(letter).map_or(ADVANCE, |_| HANGUL_SIDE + 1)
+}
+
+/// The width in pixels of the text's longest line, in the built-in font at scale 1.
 pub fn text_width(text: &str) -> u32 {
-    let letters = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
-    u32::try_from(letters).unwrap_or(u32::MAX).saturating_mul(ADVANCE)
+    text.lines().map(|line| line.chars().map(advance).fold(0, u32::saturating_add)).max().unwrap_or(0)
+}
+
+/// The font in a file.
+#[derive(Clone)]
+pub struct Face(FontArc);
+
+impl Face {
+    /// Reads a TTF or an OTF file.
+    pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
+        FontArc::try_from_vec(bytes).ok().filter(|font| font.height_unscaled() > 0.0).map(Self)
+    }
+
+    /// At so many pixels to the em, which is what other programs call a font's size.
+    pub(crate) fn sized(&self, size: u16) -> PxScaleFont<&FontArc> {
+        let em = self.0.units_per_em().unwrap_or(self.0.height_unscaled());
+        self.0.as_scaled(f32::from(size) * self.0.height_unscaled() / em)
+    }
+
+    pub(crate) fn picture(&self, letter: char, size: u16) -> Option<Picture> {
+        let font = self.sized(size);
+        let glyph = font.glyph_id(letter).with_scale_and_position(font.scale, [0.0, font.ascent().round()]);
+        let outline = font.outline_glyph(glyph)?;
+        let (bounds, fits) = (outline.px_bounds(), |side: &f32| (1.0..=LARGEST_LETTER).contains(side));
+        let size = Some([bounds.width(), bounds.height()]).filter(|size| size.iter().all(fits))?.map(|it| it as u32);
+        let mut picture = Pixmap::filled(size, CLEAR);
+        outline.draw(|x, y, share| {
+            picture.pixels_mut()[(y * size[0] + x) as usize] = [255, 255, 255, (share * 255.0).round() as u8]
+        });
+        Some((picture, [bounds.min.x as i16, bounds.min.y as i16]))
+    }
 }
 
 /// Each letter with its picture, white on clear.

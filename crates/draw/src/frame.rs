@@ -4,126 +4,9 @@
 
 use std::ops::Range;
 
-use crate::atlas::ImageId;
-use crate::color::{Rgba, WHITE};
+use crate::color::Rgba;
 use crate::pixmap::MAX_SIDE;
-
-/// An image, placed by its centre. It is flipped, then scaled, then rotated.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sprite<'a> {
-    /// What to draw.
-    pub image: ImageId,
-    /// In logical pixels: x right, y down.
-    pub center: [f32; 2],
-    /// Along the image's own x and y. A negative scale mirrors.
-    pub scale: [f32; 2],
-    /// Radians, clockwise on the screen.
-    pub rotation: f32,
-    /// Multiplies every texel.
-    pub tint: Rgba,
-    /// Whether to mirror left to right, and top to bottom.
-    pub flip: [bool; 2],
-    /// A few characters that stand for the image where there are too few pixels for it, as in a terminal. May be empty.
-    pub glyph: &'a str,
-}
-
-impl Sprite<'_> {
-    /// The image as it is, with no glyph.
-    pub fn new(image: ImageId, center: [f32; 2]) -> Self {
-        Self { image, center, scale: [1.0; 2], rotation: 0.0, tint: WHITE, flip: [false; 2], glyph: "" }
-    }
-}
-
-/// An upright rectangle of one colour.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rect {
-    /// In logical pixels.
-    pub top_left: [f32; 2],
-    /// Width and height. Nothing is drawn unless both are positive.
-    pub size: [f32; 2],
-    /// The fill.
-    pub color: Rgba,
-}
-
-/// Where and how a string is written.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Text {
-    /// The top of the first line. Its x is each line's left, centre or right, as `align` says.
-    pub pos: [f32; 2],
-    /// Which part of each line lies at `pos`.
-    pub align: Align,
-    /// Logical pixels to each pixel of the font.
-    pub scale: u32,
-    /// The ink.
-    pub color: Rgba,
-}
-
-/// Which part of a line of text lies at its position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Align {
-    /// Its left edge.
-    #[default]
-    Left,
-    /// Its middle.
-    Center,
-    /// Its right edge.
-    Right,
-}
-
-impl Align {
-    /// Where a line of this width starts when it is placed at `x`.
-    pub fn left_edge(self, x: f64, width: f64) -> f64 {
-        match self {
-            Self::Left => x,
-            Self::Center => x - width / 2.0,
-            Self::Right => x - width,
-        }
-    }
-}
-
-/// One thing in a frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape<'a> {
-    /// An image.
-    Sprite(Sprite<'a>),
-    /// A filled rectangle.
-    Rect(Rect),
-    /// A string in the built-in font. `\n` starts a new line.
-    Text(&'a str, Text),
-}
-
-impl<'a> Shape<'a> {
-    /// Whether the numbers describe something that could be seen.
-    fn is_drawable(&self) -> bool {
-        let finite = |[x, y]: [f32; 2]| x.is_finite() && y.is_finite();
-        match self {
-            Self::Sprite(Sprite { center, scale, rotation, tint, .. }) => {
-                finite(*center) && finite(*scale) && !scale.contains(&0.0) && rotation.is_finite() && tint[3] > 0
-            }
-            Self::Rect(Rect { top_left, size, color }) => {
-                finite(*top_left) && finite(*size) && size[0] > 0.0 && size[1] > 0.0 && color[3] > 0
-            }
-            Self::Text(_, Text { pos, scale, color, .. }) => finite(*pos) && *scale > 0 && color[3] > 0,
-        }
-    }
-
-    fn string(&self) -> &'a str {
-        match *self {
-            Self::Sprite(sprite) => sprite.glyph,
-            Self::Rect(_) => "",
-            Self::Text(string, _) => string,
-        }
-    }
-
-    fn with_string(self, string: &str) -> Shape<'_> {
-        match self {
-            Self::Sprite(sprite) => Shape::Sprite(Sprite { glyph: string, ..sprite }),
-            Self::Rect(rect) => Shape::Rect(rect),
-            Self::Text(_, text) => Shape::Text(string, text),
-        }
-    }
-}
+use crate::shape::{Rect, Shape, Sprite, Text};
 
 /// One picture, as a list of shapes to be drawn from first to last.
 #[derive(Clone, Debug)]
@@ -133,21 +16,37 @@ pub struct Frame {
     entries: Vec<Entry>,
     /// Every shape's string, end to end, so that adding a shape allocates nothing once the frame is warm.
     strings: String,
+    /// The same for the corners of polygons.
+    corners: Vec<[f32; 2]>,
+    /// The orders within which shapes are sorted by their depth.
+    pub deep_orders: Vec<i64>,
+    /// That of the shapes that are added from here on. Greater is on top.
+    pub depth: f32,
 }
 
 #[derive(Clone, Debug)]
 struct Entry {
     order: i64,
-    /// The shape without its string.
+    depth: f32,
+    /// The shape without its string or its corners.
     shape: Shape<'static>,
-    string: Range<usize>,
+    /// Where those are.
+    rest: Range<usize>,
 }
 
 impl Frame {
     /// An empty frame. Each side is held between 1 and [`MAX_SIDE`].
     pub fn new(size: [u32; 2], background: Rgba) -> Self {
         let size = size.map(|side| side.clamp(1, MAX_SIDE));
-        Self { size, background, entries: Vec::new(), strings: String::new() }
+        Self {
+            size,
+            background,
+            entries: Vec::new(),
+            strings: String::new(),
+            corners: Vec::new(),
+            deep_orders: Vec::new(),
+            depth: 0.0,
+        }
     }
 
     /// Width and height in logical pixels.
@@ -164,15 +63,32 @@ impl Frame {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.strings.clear();
+        self.corners.clear();
     }
 
     /// Adds a shape, unless it is invisible or one of its numbers is not finite.
     pub fn push(&mut self, order: i64, shape: Shape) {
-        if shape.is_drawable() {
-            let start = self.strings.len();
-            self.strings.push_str(shape.string());
-            self.entries.push(Entry { order, shape: shape.with_string(""), string: start..self.strings.len() });
+        if !shape.is_drawable() {
+            return;
         }
+        let mut keep = |string: &str| {
+            self.strings.push_str(string);
+            self.strings.len() - string.len()..self.strings.len()
+        };
+        let (shape, rest) = match shape {
+            Shape::Sprite(sprite) => (Shape::Sprite(Sprite { glyph: "", ..sprite }), keep(sprite.glyph)),
+            Shape::Text(string, text) => (Shape::Text("", text), keep(string)),
+            Shape::Polygon(corners, color) => {
+                self.corners.extend(corners);
+                (Shape::Polygon(&[], color), self.corners.len() - corners.len()..self.corners.len())
+            }
+            Shape::Rect(rect) => (Shape::Rect(rect), 0..0),
+            Shape::Stamp(stamp) => (Shape::Stamp(stamp), 0..0),
+            Shape::Circle(circle) => (Shape::Circle(circle), 0..0),
+        };
+        // Adding zero gives 0.0 and -0.0 one place.
+        let depth = if self.deep_orders.contains(&order) { self.depth + 0.0 } else { 0.0 };
+        self.entries.push(Entry { order, depth, shape, rest });
     }
 
     /// Adds a sprite.
@@ -185,28 +101,54 @@ impl Frame {
         self.push(order, Shape::Rect(Rect { top_left, size, color }));
     }
 
+    /// Adds a line through the pixels in which its ends lie. One of width 1 has one pixel in each row or column.
+    pub fn line(&mut self, order: i64, ends: [[f32; 2]; 2], width: f32, color: Rgba) {
+        let [from, to] = ends.map(|end| end.map(|it| it.floor() + 0.5));
+        let (x, y) = (to[0] - from[0], to[1] - from[1]);
+        let longer = x.abs().max(y.abs());
+        let (along, across) = match width {
+            _ if longer == 0.0 => ([width.max(1.0) / 2.0, 0.0], [0.0, width.max(1.0) / 2.0]),
+            ..=1.0 => ([x, y].map(|it| it / longer / 2.0), if x.abs() == longer { [0.0, 0.5] } else { [0.5, 0.0] }),
+            _ => {
+                let length = (x * x + y * y).sqrt();
+                ([x, y].map(|it| it / length / 2.0), [-y, x].map(|it| it / length * width / 2.0))
+            }
+        };
+        let corner = |end: [f32; 2], a: f32, b: f32| [0, 1].map(|axis| end[axis] + a * along[axis] + b * across[axis]);
+        let corners = [corner(from, -1.0, -1.0), corner(to, 1.0, -1.0), corner(to, 1.0, 1.0), corner(from, -1.0, 1.0)];
+        if width > 0.0 {
+            self.push(order, Shape::Polygon(&corners, color));
+        }
+    }
+
     /// Adds a string.
     pub fn text(&mut self, order: i64, string: &str, text: Text) {
         self.push(order, Shape::Text(string, text));
     }
 
-    /// Puts the lowest order first, and so at the back. Shapes of one order stay as they were added.
+    /// Puts the lowest order first, and so at the back. Shapes of one order and depth stay as they were added.
     pub fn sort(&mut self) {
-        self.entries.sort_by_key(|entry| entry.order);
+        self.entries.sort_by(|a, b| a.order.cmp(&b.order).then(a.depth.total_cmp(&b.depth)));
     }
 
     /// The shapes, from first to last.
     pub fn shapes(&self) -> impl ExactSizeIterator<Item = Shape<'_>> {
-        self.entries.iter().map(|entry| entry.shape.with_string(&self.strings[entry.string.clone()]))
+        self.entries.iter().map(|Entry { shape, rest, .. }| match *shape {
+            Shape::Sprite(sprite) => Shape::Sprite(Sprite { glyph: &self.strings[rest.clone()], ..sprite }),
+            Shape::Text(_, text) => Shape::Text(&self.strings[rest.clone()], text),
+            Shape::Polygon(_, color) => Shape::Polygon(&self.corners[rest.clone()], color),
+            other => other,
+        })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Atlas;
+    use crate::color::WHITE;
+    use crate::{Align, Atlas};
 
-    const TEXT: Text = Text { pos: [0.0; 2], align: Align::Left, scale: 1, color: WHITE };
+    const TEXT: Text = Text { pos: [0.0; 2], align: Align::Left, scale: 1, color: WHITE, font: None };
 
     #[test]
     fn sorting_keeps_ties_in_the_order_given() {
@@ -219,7 +161,11 @@ mod tests {
 
         let numbers = (0..100).step_by(2).chain((1..100).step_by(2)).map(|n| n.to_string());
         let expected: Vec<_> = ["/^\\".to_owned()].into_iter().chain(numbers).collect();
-        assert_eq!(frame.shapes().map(|shape| shape.string()).collect::<Vec<_>>(), expected);
+        let string = |shape| match shape {
+            Shape::Text(string, _) | Shape::Sprite(Sprite { glyph: string, .. }) => string,
+            _ => "",
+        };
+        assert_eq!(frame.shapes().map(string).collect::<Vec<_>>(), expected);
     }
 
     #[test]

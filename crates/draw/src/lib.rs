@@ -9,16 +9,21 @@
 
 mod atlas;
 mod color;
+mod figure;
 mod font;
 mod frame;
 mod pixmap;
 mod quad;
 mod raster;
+mod shape;
+mod text;
 
 pub use atlas::{Atlas, ImageId, Page, Region};
 pub use color::{Rgba, blend, tint};
-pub use font::{LINE_HEIGHT, text_width};
-pub use frame::{Align, Frame, Rect, Shape, Sprite, Text};
-pub use pixmap::{MAX_SIDE, Pixmap, PngError};
+pub use font::{Face, LINE_HEIGHT, text_width};
+pub use frame::Frame;
+pub use pixmap::{MAX_SIDE, Pixmap, PngError, encode_png};
 pub use quad::Quad;
 pub use raster::rasterize;
+pub use shape::{Align, Circle, Rect, Shape, Sprite, Stamp, Text, Zoom};
+pub use text::Font;

@@ -54,6 +54,18 @@ impl Pixmap {
         }
     }
 
+    /// A copy of a box of it, which must fit.
+    pub fn part(&self, corner: [u32; 2], size: [u32; 2]) -> Self {
+        let rows =
+            (corner[1]..corner[1] + size[1]).flat_map(|y| &self.row(y)[corner[0] as usize..][..size[0] as usize]);
+        Self { size, pixels: rows.copied().collect() }
+    }
+
+    /// Makes every pixel of one colour transparent.
+    pub fn make_clear(&mut self, color: [u8; 3]) {
+        self.pixels.iter_mut().filter(|pixel| pixel[..3] == color).for_each(|pixel| *pixel = CLEAR);
+    }
+
     /// Decodes a PNG of any colour type and depth. One that is too large is refused before its pixels are allocated.
     pub fn from_png(bytes: &[u8]) -> Result<Self, PngError> {
         let mut decoder = png::Decoder::new(io::Cursor::new(bytes));
@@ -80,14 +92,7 @@ impl Pixmap {
 
     /// Encodes the image as an 8-bit RGBA PNG.
     pub fn to_png(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, self.size[0], self.size[1]);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder
-            .write_header()
-            .and_then(|mut writer| writer.write_image_data(self.pixels.as_flattened()).and_then(|()| writer.finish()))
-            .expect("an image of a valid size can be encoded into memory");
-        bytes
+        encode_png(self.size, &self.pixels)
     }
 
     /// Draws an image from text: `#` is white, `r`, `g` and `b` are red, green and blue, and the rest is clear.
@@ -113,6 +118,18 @@ impl Pixmap {
         };
         (0..self.size[1]).flat_map(|y| self.row(y).iter().map(mark).chain(['\n'])).collect()
     }
+}
+
+/// Encodes pixels, row by row, as an 8-bit RGBA PNG. They may be more than a [`Pixmap`] holds.
+pub fn encode_png(size: [u32; 2], pixels: &[Rgba]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, size[0], size[1]);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(pixels.as_flattened()).and_then(|()| writer.finish()))
+        .expect("an image of a valid size can be encoded into memory");
+    bytes
 }
 
 const MARKS: [(char, Rgba); 4] =

@@ -1,18 +1,18 @@
 //! Lowers shapes to quads. All placing, rounding and clipping happens here, once, so renderers cannot disagree on it.
 //!
-//! A shape's corner is snapped to a whole pixel before anything else. It therefore covers the same pattern of pixels
+//! But for a stamp's, a shape's corner is snapped to a whole pixel before anything else. It therefore covers the same pattern of pixels
 //! wherever it stands, and moves without shimmering.
 
 use std::array::from_fn;
 
 use crate::atlas::{Atlas, Region};
 use crate::color::Rgba;
-use crate::font::{ADVANCE, LINE_HEIGHT, text_width};
-use crate::frame::{Rect, Shape, Sprite, Text};
+use crate::figure;
+use crate::shape::{Shape, Sprite, Stamp, Text, Zoom};
 
 /// Round numbers put positions exactly between two pixels, and pixels exactly between two texels, where the last bit of
 /// a float would pick the side. Leaning this many pixels right and down settles every such tie the same way.
-const LEAN: f64 = 1.0 / 128.0;
+pub(crate) const LEAN: f64 = 1.0 / 128.0;
 
 /// A box of pixels, and the rule by which each finds its texel.
 ///
@@ -51,11 +51,23 @@ impl Quad {
 
 impl Shape<'_> {
     /// Hands `emit` the quads of whatever part of this shape lies within a frame of the given size.
-    pub fn lower(&self, frame_size: [u32; 2], atlas: &Atlas, emit: impl FnMut(Quad)) {
+    pub fn lower(&self, frame_size: [u32; 2], atlas: &Atlas, mut emit: impl FnMut(Quad)) {
         let frame_size = frame_size.map(f64::from);
+        let mut fill = |near, far, color| block(near, far, color, atlas, frame_size).into_iter().for_each(&mut emit);
+        let mut run = |row: f64, [left, right]: [f64; 2], color| {
+            fill([left - 2.0 * LEAN, row], [right - 2.0 * LEAN, row + 1.0], color)
+        };
         match self {
             Self::Sprite(sprite) => place_sprite(sprite, atlas).quad(frame_size).into_iter().for_each(emit),
-            Self::Rect(rect) => rect_quad(rect, atlas, frame_size).into_iter().for_each(emit),
+            Self::Stamp(stamp) => stamp_quad(stamp, atlas, frame_size).into_iter().for_each(emit),
+            Self::Rect(rect) => {
+                let near = rect.top_left.map(f64::from);
+                fill(near, from_fn(|axis| near[axis] + f64::from(rect.size[axis])), rect.color);
+            }
+            Self::Circle(circle) => figure::circle(circle, frame_size[1], |row, edges| run(row, edges, circle.color)),
+            Self::Polygon(corners, color) => {
+                figure::polygon(corners, frame_size[1], |row, edges| run(row, edges, *color))
+            }
             Self::Text(string, text) => {
                 place_letters(string, text, atlas).filter_map(|letter| letter.quad(frame_size)).for_each(emit);
             }
@@ -121,28 +133,43 @@ fn place_sprite(sprite: &Sprite, atlas: &Atlas) -> Placement {
 }
 
 fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item = Placement> {
-    let [x, y] = text.pos.map(f64::from);
-    let scale = f64::from(text.scale);
+    let ([x, y], scale) = (text.pos.map(f64::from), f64::from(text.scale));
     string.lines().enumerate().flat_map(move |(row, line)| {
-        let left = text.align.left_edge(x, f64::from(text_width(line)) * scale);
-        let top = y + row as f64 * f64::from(LINE_HEIGHT) * scale;
-        line.chars().enumerate().filter(|(_, letter)| !letter.is_whitespace()).map(move |(column, letter)| Placement {
-            source: atlas.letter(letter),
-            corner: [left + column as f64 * f64::from(ADVANCE) * scale, top],
-            scale: [scale; 2],
-            rotation: 0.0,
-            tint: text.color,
+        let left = snap(text.align.left_edge(x, atlas.measure(line, text.font)[0] * scale));
+        let top = y + row as f64 * text.line_height();
+        atlas.lay_out(line, text.font).filter_map(move |(letter, [start, _])| {
+            let (source, [dx, dy]) = atlas.letter(letter, text.font)?;
+            let corner = [left + (start.round() + f64::from(dx)) * scale, top + f64::from(dy) * scale];
+            Some(Placement { source, corner, scale: [scale; 2], rotation: 0.0, tint: text.color })
         })
     })
 }
 
+/// Every number here is a whole count of half [`Zoom::PARTS`] and fits a float, so no renderer rounds any of them.
+fn stamp_quad(stamp: &Stamp, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
+    let (source, step) = (atlas.region_of(stamp.image), f64::from(stamp.zoom.0));
+    let across = |axis: usize| axis ^ usize::from(stamp.is_transposed);
+    let size: [f64; 2] = from_fn(|axis| source.size[across(axis)].into());
+    // Half a part more settles a tie to the right and down, as for a sprite.
+    let corner = stamp.corner.map(|it| ((it * Zoom::PARTS + 0.5 + LEAN).floor() + 0.5) / Zoom::PARTS);
+    let first_pixel_past = |edge: f64| (edge / step - 0.5).ceil();
+    let (min, max) =
+        clip(corner.map(first_pixel_past), from_fn(|axis| first_pixel_past(corner[axis] + size[axis])), frame_size)?;
+    let (mut origin, mut steps) = ([0.0; 2], [[0.0; 2]; 2]);
+    for axis in 0..2 {
+        let place = (f64::from(min[axis]) + 0.5) * step - corner[axis];
+        let (place, step) =
+            if stamp.flip[axis] { (size[axis] - place - 0.5 / Zoom::PARTS, -step) } else { (place, step) };
+        (origin[across(axis)], steps[axis][across(axis)]) = (place as f32, step as f32);
+    }
+    Some(Quad { min, max, source, origin, step_x: steps[0], step_y: steps[1], tint: stamp.tint })
+}
+
 /// Snaps both edges, not the size, so that rectangles which share an edge leave no gap.
-fn rect_quad(rect: &Rect, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
-    let near = rect.top_left.map(f64::from);
-    let far = from_fn(|axis| near[axis] + f64::from(rect.size[axis]));
+fn block(near: [f64; 2], far: [f64; 2], tint: Rgba, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
     let (min, max) = clip(near.map(snap), far.map(snap), frame_size)?;
     let source = atlas.region_of(Atlas::WHITE);
-    Some(Quad { min, max, source, origin: [0.5; 2], step_x: [0.0; 2], step_y: [0.0; 2], tint: rect.color })
+    Some(Quad { min, max, source, origin: [0.5; 2], step_x: [0.0; 2], step_y: [0.0; 2], tint })
 }
 
 fn snap(position: f64) -> f64 {

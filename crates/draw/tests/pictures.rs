@@ -136,7 +136,7 @@ fn extreme_numbers_draw_what_they_say() {
             frame.sprite(0, Sprite { center: [a, b], scale: [b, a], ..sprite });
             frame.sprite(0, Sprite { scale: [a, b], rotation: a, ..sprite });
             frame.rect(0, [a, b], [b, a], RED);
-            frame.text(0, "M\nW", Text { pos: [a, b], align: Align::Center, scale: u32::MAX, color: RED });
+            frame.text(0, "M\nW", Text { pos: [a, b], align: Align::Center, scale: u32::MAX, color: RED, font: None });
         }
         frame.rect(1, [0.0; 2], [2.0; 2], GREEN);
     });
@@ -144,7 +144,7 @@ fn extreme_numbers_draw_what_they_say() {
 }
 
 fn written(size: [u32; 2], string: &str, x: f32, align: Align, scale: u32) -> String {
-    let text = Text { pos: [x, 0.0], align, scale, color: WHITE };
+    let text = Text { pos: [x, 0.0], align, scale, color: WHITE, font: None };
     picture(size, FLAG, |frame, _| frame.text(0, string, text)).replace(' ', "\n")
 }
 
@@ -175,4 +175,82 @@ fn each_line_is_aligned_by_itself_and_scaled() {
     assert_eq!(inked_rows(6.0, Align::Center, 1), ["8 ...#####....", "18 #####.#####."]);
     assert_eq!(inked_rows(12.0, Align::Right, 1), ["8 ......#####.", "18 #####.#####."]);
     assert_eq!(inked_rows(0.0, Align::Left, 2), ["16 ##########..", "17 ##########.."]);
+}
+
+fn sketch(size: [u32; 2], atlas: &mut Atlas, fill: impl FnOnce(&mut Frame)) -> String {
+    let mut frame = Frame::new(size, [0, 0, 0, 255]);
+    fill(&mut frame);
+    frame.sort();
+    atlas.prepare(&frame);
+    runewheel_draw::rasterize(&frame, atlas).to_ascii()
+}
+
+#[test]
+fn lines_circles_and_polygons() {
+    use runewheel_draw::{Circle, Shape};
+    let draw = |size, fill: &dyn Fn(&mut Frame)| sketch(size, &mut Atlas::new(), fill);
+    assert_eq!(draw([6, 3], &|it| it.line(0, [[0.0, 0.0], [5.0, 2.0]], 1.0, WHITE)), "##....\n..##..\n....##\n");
+    assert_eq!(draw([3, 4], &|it| it.line(0, [[2.0, 0.0], [0.0, 2.0]], 1.0, WHITE)), "..#\n.#.\n#..\n...\n");
+    assert_eq!(draw([5, 3], &|it| it.line(0, [[2.0, 0.0], [2.0, 1.0]], 3.0, WHITE)), ".###.\n.###.\n.....\n");
+    let circle = |thickness| Shape::Circle(Circle { center: [2.5, 2.5], radius: 2.5, thickness, color: WHITE });
+    assert_eq!(draw([5, 5], &|it| it.push(0, circle(9.0))), ".###.\n#####\n#####\n#####\n.###.\n");
+    assert_eq!(draw([5, 5], &|it| it.push(0, circle(1.0))), ".###.\n#...#\n#...#\n#...#\n.###.\n");
+    let notched = [[0.3, 0.0], [3.0, 3.0], [5.7, 0.0], [6.0, 0.0], [6.0, 4.0], [-1e30, 4.0], [-1e30, 0.0]];
+    assert_eq!(draw([6, 4], &|it| it.push(0, Shape::Polygon(&notched, WHITE))), "#....#\n##..##\n######\n######\n");
+}
+
+#[test]
+fn a_stamp_is_transposed_and_then_flipped() {
+    use runewheel_draw::{Shape, Stamp, Zoom};
+    let atlas = &mut Atlas::new();
+    let whole = atlas.add(&Pixmap::from_ascii("####\n#rg#\n#b.#\n##.#"));
+    let image = atlas.add_part(whole, [1, 1], [2, 3]).unwrap();
+    assert_eq!(atlas.add_part(whole, [1, 1], [4, 1]), None);
+    let mut draw = |is_transposed, flip| {
+        let stamp = Stamp { image, corner: [0.0; 2], zoom: Zoom::ONE, is_transposed, flip, tint: WHITE };
+        sketch([3, 3], atlas, |frame| frame.push(0, Shape::Stamp(stamp)))
+    };
+    assert_eq!(draw(false, [true, false]), "gr.\n.b.\n.#.\n");
+    assert_eq!(draw(true, [false, false]), "rb#\ng..\n...\n");
+    assert_eq!(draw(true, [true, true]), "..g\n#br\n...\n");
+}
+
+#[test]
+fn stamps_that_touch_cover_each_pixel_once_at_any_zoom_and_position() {
+    use runewheel_draw::{Shape, Stamp, Zoom};
+    let atlas = &mut Atlas::new();
+    let image = atlas.add(&Pixmap::filled([7, 7], [255, 255, 255, 100]));
+    for n in 0..300 {
+        let (zoom, shift) = (Zoom::new(0.8 + f64::from(n) * 0.0371), f64::from(n * n) * 0.013_7 % 7.0);
+        let mut frame = Frame::new([32, 32], [0, 0, 0, 255]);
+        for cell in 0..64 {
+            let corner = [cell % 8, cell / 8].map(|it| f64::from(it * 7) - shift);
+            let (is_transposed, flip) = (cell % 5 == 0, [cell % 2 == 0, cell % 3 == 0]);
+            frame.push(0, Shape::Stamp(Stamp { image, corner, zoom, is_transposed, flip, tint: WHITE }));
+        }
+        assert!(runewheel_draw::rasterize(&frame, atlas).pixels().iter().all(|it| *it == [100, 100, 100, 255]), "{n}");
+    }
+}
+
+#[test]
+fn depth_sorts_only_the_orders_that_ask_for_it() {
+    let picture = sketch([2, 1], &mut Atlas::new(), |frame| {
+        frame.deep_orders = vec![1];
+        for (depth, color) in [(5.0, WHITE), (2.0, [255, 0, 0, 255])] {
+            frame.depth = depth;
+            [0, 1].into_iter().for_each(|order| frame.rect(order, [order as f32, 0.0], [1.0; 2], color));
+        }
+    });
+    assert_eq!(picture, "r#\n");
+}
+
+#[test]
+fn hangul_syllables_have_pictures_of_their_own() {
+    let (atlas, mut seen) = (&mut Atlas::new(), std::collections::BTreeSet::new());
+    let mut draw =
+        |letter: char| sketch([9, 9], atlas, |frame| frame.text(0, &letter.to_string(), Text::new([0.0; 2], WHITE)));
+    let missing = draw('中');
+    seen.extend(('가'..='힣').step_by(7).map(&mut draw));
+    assert!(seen.len() > 1500 && !seen.contains(&missing), "{}", seen.len());
+    assert_eq!(draw('ㅡ').matches('#').count(), 9);
 }

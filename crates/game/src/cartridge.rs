@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use std::fmt;
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_content::{Breed, Defaults, Explainer, Images, Manifest};
+use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest};
 use runewheel_draw::Atlas;
 use runewheel_lang::{Diagnostic, Diagnostics, Notes, Outline, Sources};
 use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, Program, Span};
@@ -55,12 +55,13 @@ pub struct Cartridge {
     pub manifest: Manifest,
     /// By [`BreedId`].
     pub breeds: Vec<Breed>,
+    /// Its images, sounds, maps and fonts.
+    pub assets: Assets,
     /// Its scripts.
     pub program: Program,
     pub(crate) natives: Natives<Stage>,
     pub(crate) rust: Linked,
     pub(crate) sources: Sources,
-    pub(crate) images: Images,
     pub(crate) defaults: Defaults,
     /// Each with where it is listed.
     pub(crate) start: Vec<(BreedId, Span)>,
@@ -70,6 +71,7 @@ pub struct Cartridge {
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) sprite: ComponentId,
     pub(crate) collider: ComponentId,
+    pub(crate) tilemap: ComponentId,
     /// What every game starts from: the constants, and all that the templates refer to.
     pub(crate) memory: Memory,
     pub(crate) templates: Templates,
@@ -93,7 +95,7 @@ pub(crate) struct Digests {
 }
 
 impl Digests {
-    fn new(sources: &Sources, scripts: &[FileId], images: &Images, build: Option<u64>) -> Self {
+    fn new(sources: &Sources, scripts: &[FileId], assets: &Assets, build: Option<u64>) -> Self {
         let mut hasher = Xxh3Default::new();
         let mut add = |parts: &mut dyn Iterator<Item = u64>| {
             parts.for_each(|part| hasher.update(&part.to_le_bytes()));
@@ -102,8 +104,7 @@ impl Digests {
         let text = |file| xxh3_64(sources.text(file).as_bytes());
         let scripts = add(&mut scripts.iter().copied().map(text));
         add(&mut (0..sources.names().count()).map(FileId::at).map(text));
-        add(&mut images.names.iter().map(|name| xxh3_64(name.as_bytes())));
-        Self { scripts, all: add(&mut images.digests.iter().copied()), build }
+        Self { scripts, all: add(&mut [assets.digest()].into_iter()), build }
     }
 }
 
@@ -158,8 +159,8 @@ impl Cartridge {
         self.digests == other.digests
     }
 
-    /// The pixels that its frames refer to.
+    /// Its images and fonts.
     pub fn atlas(&self) -> &Atlas {
-        &self.images.atlas
+        &self.assets.art.atlas
     }
 }

@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use runewheel_content::{Binding, Key, Manifest};
-use runewheel_world::{ActionId, Input};
+use runewheel_world::{ActionId, Actions, Input};
 
 /// A player's keyboard, as the source of a game's input.
 pub(crate) struct Controls {
     bindings: Vec<(ActionId, Binding)>,
     /// The keys that are down, each with the actions that it holds. Those are settled when it goes down.
     down: BTreeMap<Key, Vec<ActionId>>,
+    /// How much of their full strength those lack that are sticks and triggers.
+    slacks: BTreeMap<Key, u8>,
+    pub(crate) pointer: Option<[i16; 2]>,
     /// Those of them that no tick has seen yet.
     fresh: Vec<Key>,
     pending: VecDeque<(ActionId, bool)>,
@@ -26,8 +29,8 @@ fn bindings(manifest: &Manifest) -> Vec<(ActionId, Binding)> {
 impl Controls {
     /// The manifest's bindings, with no key down.
     pub(crate) fn new(manifest: &Manifest) -> Self {
-        let (down, fresh, pending, holds) = Default::default();
-        Self { bindings: bindings(manifest), down, fresh, pending, holds, is_alone: true }
+        let (down, slacks, pointer, fresh, pending, holds) = Default::default();
+        Self { bindings: bindings(manifest), down, slacks, pointer, fresh, pending, holds, is_alone: true }
     }
 
     /// The bindings that a key works now. `Ctrl+Up` takes the place of `Up`, and nothing takes the place of `Any`.
@@ -43,7 +46,7 @@ impl Controls {
                 Some(own) => {
                     own == key && !fitting.clone().any(|(_, other)| other.key == Some(key) && asks_more(other))
                 }
-                None => !Key::MODIFIERS.contains(&key),
+                None => !Key::MODIFIERS.contains(&key) && !key.is_of_mouse(),
             }
         })
     }
@@ -66,6 +69,26 @@ impl Controls {
             self.fresh.push(key);
             self.down.insert(key, worked.into_iter().map(|(id, _)| id).collect());
         }
+    }
+
+    /// A stick or a trigger has a strength from 0 to 1 in one way. It is down while that is more than none.
+    pub(crate) fn lean(&mut self, key: Key, strength: f32) {
+        self.slacks.insert(key, u8::MAX - (strength * 255.0).ceil() as u8);
+        self.key(key, strength > 0.0);
+    }
+
+    /// Adds to a tick's input how the strengths and the mouse differ from what the game has.
+    pub(crate) fn adjust(&self, input: &mut Input, now: &Actions) {
+        let mut slacks = BTreeMap::new();
+        for (key, action) in self.down.iter().flat_map(|(key, actions)| actions.iter().map(move |it| (key, it.0))) {
+            let slack = self.slacks.get(key).copied().unwrap_or(0);
+            slacks.entry(action).and_modify(|least: &mut u8| *least = slack.min(*least)).or_insert(slack);
+        }
+        let would_be = |id| if input.actions.iter().any(|it| it.0 == id) { 0 } else { now.slack(id) };
+        input.slacks.extend(
+            slacks.into_iter().map(|(id, slack)| (ActionId(id), slack)).filter(|&(id, slack)| slack != would_be(id)),
+        );
+        input.pointer = input.pointer.or(self.pointer.filter(|&at| at != now.pointer));
     }
 
     /// Takes on a manifest's bindings, and makes the next tick bring `held` into line with the keys that are down.

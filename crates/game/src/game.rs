@@ -7,12 +7,12 @@ use glam::DVec2;
 use runewheel_draw::{Atlas, Frame, rasterize};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Context, Digest, Fault, FunctionId, Machine, Memory, TypeId, Value};
-use runewheel_world::{Input, Keeper, PlayerData, World};
+use runewheel_world::{Input, Keeper, Music, PlayerData, World};
 
 use crate::budget::Ledger;
 use crate::handlers::{Cx, metered};
 use crate::picture::Painter;
-use crate::stage::Stage;
+use crate::stage::{SoundCue, Stage};
 use crate::templates::spawn;
 use crate::tick::{Scratch, excess_memory, tick};
 use crate::{Cartridge, Report};
@@ -144,10 +144,15 @@ impl Game {
     }
 
     /// A picture to be drawn over, with the pixels that it refers to.
-    pub(crate) fn picture(&mut self, alpha: f32) -> (&mut Frame, &Atlas) {
+    pub(crate) fn picture(&mut self, alpha: f32) -> (&mut Frame, &mut Atlas) {
         let Self { cartridge, machine, stage, painter, .. } = self;
         let mut cx = Context { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage };
-        (painter.paint(&mut cx, alpha.into()), cartridge.atlas())
+        painter.paint(&mut cx, alpha.into())
+    }
+
+    /// The sounds that the last tick has asked for, and the music that is playing.
+    pub fn soundtrack(&self) -> (&[SoundCue], Music) {
+        (&self.stage.sounds, self.stage.world.effects.music)
     }
 
     /// The last tick that has run, or 0.
@@ -180,6 +185,7 @@ impl Game {
             stage.faults.clear();
         }
         self.painter.forget();
+        self.stage.sounds.clear();
         swap(&mut self.cartridge, &mut state.cartridge);
         swap(&mut self.machine.memory, &mut state.memory);
         swap(&mut self.stage.world, &mut state.world);

@@ -1,7 +1,7 @@
 //! Running a component's handlers and fibers. A fault ends here: it switches that component off, and the game goes on.
 
 use runewheel_vm::{
-    Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Type, TypeId,
+    Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Shape, Type, TypeId, Types,
 };
 use runewheel_world::{ActorId, Keeper, Row, Ticket};
 use smallvec::SmallVec;
@@ -25,7 +25,7 @@ pub(crate) enum Moment {
     Destroy,
 }
 
-/// In the order of [`Moment`].
+/// Those of [`Moment`] in its order, and then those that the engine's components send.
 pub(crate) fn host_events() -> Vec<HostEvent> {
     let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights };
     vec![
@@ -34,7 +34,18 @@ pub(crate) fn host_events() -> Vec<HostEvent> {
         event("touch", &[("other", ActorId::SHAPE)], Rights::Waits),
         event("draw", &[], Rights::Draws),
         event("destroy", &[], Rights::Acts),
+        event("animation_end", &[("tag", Shape::Basic(TypeId::STRING))], Rights::Waits),
+        event("chosen", &[("index", i64::SHAPE)], Rights::Waits),
     ]
+}
+
+/// The type of each of [`host_events`]. Those that no script handles are added.
+pub(crate) fn event_types(types: &mut Types) -> Vec<TypeId> {
+    let events = host_events().into_iter().map(|event| {
+        let params = event.params.iter().filter_map(|(_, shape)| shape.resolve(types, &[None; 2])).collect();
+        types.intern(Type::Event(runewheel_lang::host_event(event.name), params))
+    });
+    events.collect()
 }
 
 /// Some code of a component's.
@@ -74,17 +85,9 @@ pub(crate) struct Handlers {
 }
 
 impl Handlers {
-    /// Those of every component, by its id.
-    pub(crate) fn of_all(module: &Module) -> Vec<Self> {
-        let mut types = module.types.clone();
-        let moments: Vec<_> = (host_events().iter())
-            .map(|event| {
-                let params =
-                    event.params.iter().filter_map(|(_, shape)| shape.resolve(&mut types, &[None; 2])).collect();
-                types.intern(Type::Event(runewheel_lang::host_event(event.name), params))
-            })
-            .collect();
-        let mut all = vec![Self::default(); types.components.len()];
+    /// Those of every component, by its id. `moments` are from [`event_types`].
+    pub(crate) fn of_all(module: &Module, moments: &[TypeId]) -> Vec<Self> {
+        let mut all = vec![Self::default(); module.types.components.len()];
         for behaviour in &module.behaviours {
             let handlers = &mut all[behaviour.component.index()];
             let events = behaviour.handlers.iter().map(|&(event, function)| (event, Handler::Script(function)));

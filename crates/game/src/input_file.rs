@@ -1,4 +1,4 @@
-//! Input from a file, whose lines are `TICK press ACTION` or `TICK release ACTION`.
+//! Input from a file, whose lines are `TICK press ACTION` and the like.
 
 use std::collections::BTreeMap;
 
@@ -27,10 +27,7 @@ impl InputFile {
             let lines =
                 text.lines().filter_map(|line| line.split('#').next()).map(str::trim).filter(|line| !line.is_empty());
             for line in lines {
-                match read_line(line, manifest, span) {
-                    Ok((tick, change)) => ticks.entry(tick).or_default().actions.push(change),
-                    Err(error) => _ = errors.push(*error),
-                }
+                read_line(line, manifest, span, &mut ticks).unwrap_or_else(|error| _ = errors.push(*error));
             }
         }
         if errors.is_empty() { Ok(Self(ticks)) } else { Err(Errors::new(errors, sources)) }
@@ -45,6 +42,7 @@ impl InputFile {
     pub(crate) fn migrate(&mut self, old: &Manifest, new: &Manifest) {
         let find = |id: ActionId| new.input.get_index_of(old.input.get_index(id.index())?.0);
         for input in self.0.values_mut() {
+            input.slacks = input.slacks.iter().filter_map(|&(id, it)| Some((ActionId(find(id)? as u32), it))).collect();
             input.actions =
                 input.actions.iter().filter_map(|&(id, it)| Some((ActionId(find(id)? as u32), it))).collect();
         }
@@ -60,8 +58,10 @@ fn read_line(
     line: &str,
     manifest: &Manifest,
     span: impl Fn(&str) -> Span,
-) -> Result<(u64, (ActionId, bool)), Box<Diagnostic>> {
-    const USAGE: &str = "a line is `TICK press ACTION` or `TICK release ACTION`";
+    ticks: &mut BTreeMap<u64, Input>,
+) -> Result<(), Box<Diagnostic>> {
+    const USAGE: &str =
+        "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5` or `TICK mouse X Y`";
     let error = |word, message: &str| Diagnostic::new(span(word), message);
     let words = line
         .split_once(char::is_whitespace)
@@ -72,21 +72,40 @@ fn read_line(
     let (number, action) = (tick.parse().ok().filter(|&tick| tick > 0), action.trim());
     let number =
         number.ok_or_else(|| error(tick, "this is not a tick").help("ticks are whole numbers, and count from 1"))?;
-    if !matches!(verb, "press" | "release") {
-        return Err(error(verb, "expected `press` or `release`")
-            .suggest(verb, ["press", "release"])
-            .or_help(Some(USAGE))
-            .into());
+    let (input, (first, last)) =
+        (ticks.entry(number).or_default(), action.rsplit_once(char::is_whitespace).unwrap_or((action, "")));
+    let wrong = |problem| error(action, problem).help(USAGE);
+    match verb {
+        "press" | "release" => input.actions.push((find_action(action, manifest, span(action))?, verb == "press")),
+        "strength" => {
+            let strength = last.parse().ok().filter(|it: &f64| (0.0..=1.0).contains(it));
+            let slack = u8::MAX - (strength.ok_or_else(|| wrong("a strength is from 0 to 1"))? * 255.0).round() as u8;
+            input.slacks.push((find_action(first.trim(), manifest, span(first))?, slack));
+        }
+        "mouse" => {
+            let point = first.trim().parse().ok().zip(last.parse().ok());
+            input.pointer = Some(point.ok_or_else(|| wrong("this is not a point in whole pixels"))?.into());
+        }
+        _ => {
+            let error =
+                error(verb, "expected `press` or `release`").suggest(verb, ["press", "release", "strength", "mouse"]);
+            return Err(error.or_help(Some(USAGE)).into());
+        }
     }
+    Ok(())
+}
+
+fn find_action(action: &str, manifest: &Manifest, span: Span) -> Result<ActionId, Box<Diagnostic>> {
+    let error = |message: &str| Diagnostic::new(span, message);
     match find_anywhere(action, manifest.input.keys()) {
-        Some(id) => Ok((number, (ActionId(id as u32), verb == "press"))),
+        Some(id) => Ok(ActionId(id as u32)),
         None if let Some(full) = manifest.input.keys().find(|full| plain_name(full) == action) => {
-            Err(error(action, &format!("several mods have an action `{action}`"))
+            Err(error(&format!("several mods have an action `{action}`"))
                 .help(format!("say whose, as in `{full}`"))
                 .into())
         }
-        None => Err(error(action, &format!("there is no action `{action}`"))
-            .suggest_or_list(action, manifest.input.keys())
-            .into()),
+        None => {
+            Err(error(&format!("there is no action `{action}`")).suggest_or_list(action, manifest.input.keys()).into())
+        }
     }
 }

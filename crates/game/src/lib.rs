@@ -30,6 +30,7 @@ mod stage;
 mod store;
 mod templates;
 mod tick;
+mod viewer;
 mod workbench;
 
 pub use cartridge::{Cartridge, Errors};
@@ -37,11 +38,12 @@ pub use game::{Game, Snapshot};
 pub use input_file::InputFile;
 pub use recording::Recording;
 pub use reference::reference_page;
-pub use runewheel_world::Input;
+pub use runewheel_world::{Input, Music};
 pub use save::Save;
 pub use session::{NotStarted, Plan, Session, Start};
-pub use stage::Report;
+pub use stage::{Report, SoundCue};
 pub use store::{Store, folder_name};
+pub use viewer::Viewer;
 pub use workbench::{Timings, Workbench};
 
 /// What the code of `#[derive(Data)]` refers to.

@@ -4,13 +4,11 @@ mod actors;
 mod chance;
 mod components;
 mod data;
-mod drawing;
 mod session;
 
 use runewheel_vm::{Natives, Shape, TypeId};
 
 pub(crate) use self::components::give_component;
-pub(crate) use self::drawing::AlignId;
 use crate::stage::Stage;
 
 const UNIT: Shape = Shape::Basic(TypeId::UNIT);
@@ -23,6 +21,6 @@ pub(crate) fn natives() -> Natives<Stage> {
     components::add_to(&mut natives);
     chance::add_to(&mut natives);
     data::add_to(&mut natives);
-    drawing::add_to(&mut natives);
+    crate::rust::kit::add_to(&mut natives);
     natives
 }

@@ -1,23 +1,52 @@
 //! The world as a frame. Drawing never changes the state: even a fault in `draw` only stops that from being drawn.
 
+mod particles;
+pub(crate) mod tiles;
+
 use std::collections::BTreeSet;
 
 use glam::DVec2;
-use runewheel_content::Manifest;
-use runewheel_draw::{Align, Frame};
+use runewheel_content::{Assets, Manifest};
+use runewheel_draw::{Align, Atlas, Font, Frame, Zoom};
 use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{ActorId, Keeper, Row, World};
 
+use self::tiles::MapPainter;
 use crate::handlers::{Cx, Handler, Moment};
 use crate::rust::Linked;
+use crate::rust::kit::Tiles;
 
 /// What moves further in one tick than this share of the picture's width has jumped, and is not shown on the way.
 const JUMP: f64 = 0.125;
 
+/// How points come into the picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Lens {
+    /// The one that lands on its top left.
+    pub(crate) origin: DVec2,
+    pub(crate) zoom: Zoom,
+}
+
+impl Lens {
+    pub(crate) const SCREEN: Self = Self { origin: DVec2::ZERO, zoom: Zoom::ONE };
+
+    /// The camera's. It moves by whole pixels of the picture, so that nothing in the world moves against the rest.
+    pub(crate) fn of(world: &World) -> Self {
+        let zoom = Zoom::new(world.rig.zoom);
+        Self { origin: (world.camera * zoom.factor() + world.shaken() - 0.5).ceil() / zoom.factor(), zoom }
+    }
+
+    #[inline]
+    pub(crate) fn place(&self, point: DVec2) -> [f32; 2] {
+        single((point - self.origin) * self.zoom.factor())
+    }
+}
+
 /// The frame, and how the running `draw` handler adds to it.
 pub(crate) struct Canvas {
     pub(crate) frame: Frame,
+    pub(crate) camera: Lens,
     pub(crate) pen: Pen,
 }
 
@@ -25,24 +54,39 @@ pub(crate) struct Canvas {
 #[derive(Clone, Copy)]
 pub(crate) struct Pen {
     pub(crate) order: i64,
-    /// The point that lands on the picture's top left.
-    pub(crate) origin: DVec2,
+    pub(crate) lens: Lens,
     pub(crate) align: Align,
     pub(crate) text_scale: u32,
+    pub(crate) font: Option<Font>,
 }
 
 impl Pen {
-    fn new(origin: DVec2) -> Self {
-        Self { order: Sprite::DEFAULT_ORDER, origin, align: Align::Left, text_scale: 1 }
+    fn new(lens: Lens) -> Self {
+        Self { order: Sprite::DEFAULT_ORDER, lens, align: Align::Left, text_scale: 1, font: None }
     }
+}
 
-    pub(crate) fn set_text_scale(&mut self, scale: i64) {
-        self.text_scale = scale.clamp(1, 64) as u32;
-    }
-
-    /// Where in the picture a point is.
-    pub(crate) fn place(&self, point: DVec2) -> [f32; 2] {
-        single(point - self.origin)
+impl Canvas {
+    /// Adds a sprite for an actor's position, scale and rotation, and gives the size of its image.
+    #[inline]
+    pub(crate) fn sprite(
+        &mut self,
+        assets: &Assets,
+        sprite: &Sprite,
+        glyph: &str,
+        (pos, scale, rotation): (DVec2, DVec2, f64),
+    ) -> Option<DVec2> {
+        let image = assets.images.items.get(sprite.image.index())?.frame(sprite.frame)?;
+        let lens = if sprite.on_screen { Lens::SCREEN } else { self.pen.lens };
+        let offset = DVec2::select(sprite.flip.into(), -sprite.offset, sprite.offset) * scale;
+        let offset =
+            if rotation == 0.0 || offset == DVec2::ZERO { offset } else { DVec2::from_angle(rotation).rotate(offset) };
+        let (center, scale) = (lens.place(pos + offset), single(scale * lens.zoom.factor()));
+        // A glyph is a few characters, and a script must not make every sprite copy a long string.
+        let (rotation, tint, flip, glyph) =
+            (rotation as f32, sprite.tint.0, sprite.flip, &glyph[..glyph.floor_char_boundary(64)]);
+        self.frame.sprite(sprite.order, runewheel_draw::Sprite { image, center, scale, rotation, tint, flip, glyph });
+        Some(assets.art.atlas.size_of(image).map(f64::from).into())
     }
 }
 
@@ -52,6 +96,8 @@ pub(crate) fn single(vector: DVec2) -> [f32; 2] {
 
 pub(crate) struct Painter {
     frame: Frame,
+    /// The game's, with the letters that have been needed. It is made for the first picture.
+    atlas: Option<Atlas>,
     /// Whether a moment between ticks has ever been asked for. Until then, nothing need be remembered.
     is_watched: bool,
     /// Where the camera and each actor were before the last tick.
@@ -65,8 +111,17 @@ pub(crate) struct Painter {
 
 impl Painter {
     pub(crate) fn new(manifest: &Manifest) -> Self {
-        let frame = Frame::new(manifest.size, manifest.background.0);
-        Self { frame, is_watched: false, camera: None, previous: vec![], displaced: vec![], muted: BTreeSet::new() }
+        let mut frame = Frame::new(manifest.size, manifest.background.0);
+        frame.deep_orders.clone_from(&manifest.sort_by_y);
+        Self {
+            frame,
+            atlas: None,
+            is_watched: false,
+            camera: None,
+            previous: vec![],
+            displaced: vec![],
+            muted: BTreeSet::new(),
+        }
     }
 
     /// Called when the state has jumped, so that nothing is shown on its way there.
@@ -85,7 +140,7 @@ impl Painter {
         }
     }
 
-    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> &mut Frame {
+    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut Frame, &mut Atlas) {
         let camera = cx.host.world.camera;
         if alpha < 1.0 {
             self.is_watched = true;
@@ -93,18 +148,23 @@ impl Painter {
         }
         self.frame.clear();
         let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
-        cx.host.canvas = Some(Canvas { frame, pen: Pen::new(cx.host.world.camera) });
-        let mut fuel = cx.host.limits.tick_fuel as i64;
+        let lens = Lens::of(&cx.host.world);
+        cx.host.canvas = Some(Canvas { frame, camera: lens, pen: Pen::new(lens) });
+        let (mut fuel, mut tiles) = (cx.host.limits.tick_fuel as i64, tiles::MOST_IN_A_FRAME);
         for row in cx.host.world.rows() {
             if cx.host.world.is_present(row) {
-                (0..cx.host.world[row].parts().len()).for_each(|part| self.paint_part(cx, row, part, &mut fuel));
+                (0..cx.host.world[row].parts().len())
+                    .for_each(|part| self.paint_part(cx, row, part, &mut fuel, &mut tiles));
             }
         }
         self.frame = cx.host.canvas.take().expect("it was set above").frame;
+        particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, lens, alpha);
         self.frame.sort();
         self.displaced.drain(..).for_each(|(row, pos)| cx.host.world[row].set_pos(pos));
         cx.host.world.camera = camera;
-        &mut self.frame
+        let atlas = self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone());
+        atlas.prepare(&self.frame);
+        (&mut self.frame, atlas)
     }
 
     /// Moves things back along their last step, in the world itself, so that `draw` handlers move with the sprites.
@@ -122,11 +182,14 @@ impl Painter {
         }
     }
 
-    /// `fuel` is what is left for this frame.
-    fn paint_part(&mut self, cx: &mut Cx<'_>, row: Row, part: usize, fuel: &mut i64) {
+    /// `fuel` and `tiles` are what is left for this frame.
+    fn paint_part(&mut self, cx: &mut Cx<'_>, row: Row, part: usize, fuel: &mut i64, tiles: &mut usize) {
         let (actor, state) = (cx.host.world[row].id, cx.host.world[row].parts()[part]);
+        cx.host.canvas.iter_mut().for_each(|canvas| canvas.frame.depth = cx.host.world[row].pos().y as f32);
         if state.component == cx.host.cartridge.sprite {
             return paint_sprite(cx, row, part);
+        } else if state.component == cx.host.cartridge.tilemap {
+            return paint_map(cx, row, part, tiles);
         }
         let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(Moment::Draw) else { return };
         if state.is_off || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on))) {
@@ -134,11 +197,11 @@ impl Painter {
         }
         let (granted, allowance) = cx.host.grant();
         (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (granted, allowance, Keeper::Part(row, part));
-        cx.host.canvas.iter_mut().for_each(|canvas| canvas.pen = Pen::new(cx.host.world.camera));
         let drawn = match handler {
             Handler::Script(function) => cx.call(function, &[actor.to_slot()]).map(drop),
             Handler::Rust(handler) => Linked::run(cx, handler, row, part, &[]),
         };
+        cx.host.canvas.iter_mut().for_each(|canvas| canvas.pen = Pen::new(canvas.camera));
         if let Err(fault) = drawn {
             self.muted.insert((state.component, Some(actor)));
             cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn");
@@ -157,21 +220,29 @@ impl Painter {
 fn paint_sprite(cx: &mut Cx<'_>, row: Row, part: usize) {
     let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
     let actor = &stage.world[row];
-    let (Some(sprite), Some(canvas)) = (Sprite::read(stage.world.part_fields(&actor.parts()[part])), &mut stage.canvas)
-    else {
-        return;
-    };
-    let Some(&image) = stage.cartridge.images.ids.get(sprite.image.index()) else { return };
-    let (center, scale) = (single(actor.pos() - stage.world.camera), single(actor.scale()));
-    let (rotation, tint, flip, glyph) =
-        (actor.rotation() as f32, sprite.tint.0, sprite.flip, heap.string(sprite.glyph));
-    canvas.frame.sprite(
-        sprite.order,
-        runewheel_draw::Sprite { image, center, scale, rotation, tint, flip, glyph: excerpt(glyph) },
-    );
+    if let (Some(sprite), Some(canvas)) =
+        (Sprite::read(stage.world.part_fields(&actor.parts()[part])), &mut stage.canvas)
+    {
+        canvas.sprite(
+            &stage.cartridge.assets,
+            &sprite,
+            heap.string(sprite.glyph),
+            (actor.pos(), actor.scale(), actor.rotation()),
+        );
+    }
 }
 
-/// A glyph is a few characters, and a script must not make every sprite copy a long string.
-fn excerpt(glyph: &str) -> &str {
-    &glyph[..glyph.floor_char_boundary(64)]
+/// `room` is how many more tiles this frame may have.
+fn paint_map(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
+    let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
+    let (actor, cartridge) = (&stage.world[row], &stage.cartridge);
+    let tiles = Tiles::read(stage.world.part_fields(&actor.parts()[part]), &cartridge.assets, heap, cx.program.types());
+    let (Some(tiles), Some(Canvas { frame, camera, .. })) = (tiles, &mut stage.canvas) else { return };
+    let (ms, size) = (stage.world.tick().saturating_mul(1000) / u64::from(cartridge.manifest.tick_rate), frame.size());
+    tiles.map.background.inspect(|&color| frame.rect(i64::MIN, [0.0; 2], size.map(|it| it as f32), color));
+    let mut painter =
+        MapPainter { frame, atlas: cartridge.atlas(), map: tiles.map, lens: *camera, ms, is_playing: true, room };
+    for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {
+        painter.layer(layer, actor.pos(), tiles.order, tiles.cells(layer));
+    }
 }

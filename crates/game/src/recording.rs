@@ -41,6 +41,10 @@ enum Event {
     Data(Box<PlayerData>),
     /// For the next tick, this one of the actions was down without having been pressed.
     Hold(u32),
+    /// For the next tick, this one of the actions lacked so much of its full strength, which is 255.
+    Slack(u32, u8),
+    /// For the next tick, the mouse was here.
+    Pointer([i16; 2]),
 }
 
 impl Recording {
@@ -54,6 +58,8 @@ impl Recording {
     pub(crate) fn tick(&mut self, position: u64, input: &Input, game: &Game) {
         let actions = input.actions.iter().map(|&(action, is_down)| Event::Action(action.0, is_down));
         let actions = actions.chain(input.holds.iter().map(|action| Event::Hold(action.0)));
+        let slacks = input.slacks.iter().map(|&(action, slack)| Event::Slack(action.0, slack));
+        let actions = actions.chain(slacks).chain(input.pointer.map(Event::Pointer));
         self.events.extend(actions.chain(input.data.clone().map(Event::Data)).map(|event| (position - 1, event)));
         if position.is_multiple_of(HASH_INTERVAL) {
             self.events.push((position, Event::Hash(game.hash())));
@@ -88,7 +94,7 @@ impl Recording {
         }
         let this: Self = REPLAY.open(bytes)?;
         let hashes = this.events.iter().filter(|(_, event)| matches!(event, Event::Hash(_)));
-        let is_known = |event: &Event| !matches!(*event, Event::Action(id, _) | Event::Hold(id) if id as usize >= this.actions.len());
+        let is_known = |event: &Event| !matches!(*event, Event::Action(id, _) | Event::Hold(id) | Event::Slack(id, _) if id as usize >= this.actions.len());
         let is_sound = this.events.is_sorted_by_key(|&(at, _)| at)
             && this.events.iter().all(|(at, event)| *at <= this.length() && is_known(event))
             && this.length() / LONGEST_INTERVAL <= hashes.count() as u64;
@@ -118,6 +124,8 @@ impl Recording {
             match *event {
                 Event::Action(id, is_down) => input.actions.extend(find(id).map(|action| (action, is_down))),
                 Event::Hold(id) => input.holds.extend(find(id)),
+                Event::Slack(id, slack) => input.slacks.extend(find(id).map(|action| (action, slack))),
+                Event::Pointer(at) => input.pointer = Some(at),
                 Event::Data(ref data) => input.data = Some(data.clone()),
                 Event::Hash(_) | Event::Load(_) => {}
             }
@@ -143,7 +151,7 @@ impl Recording {
                     loaded.map_err(|cause| format!("the replay's save at tick {} is refused: {cause}", game.tick()))?;
                     has_loaded = true;
                 }
-                Event::Action(..) | Event::Hold(_) | Event::Data(_) => {}
+                Event::Action(..) | Event::Hold(_) | Event::Data(_) | Event::Slack(..) | Event::Pointer(_) => {}
             }
         }
         if position == self.length() {

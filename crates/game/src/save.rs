@@ -11,8 +11,10 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use runewheel_lang::Outline;
 use runewheel_vm::{ComponentId, Format, Image, ImageWriter, Scalar, Slots};
-use runewheel_world::builtin::ACTOR;
-use runewheel_world::{Action, ActionId, ActorId, Attachment, BreedId, Counters, GroupId, Keeper, Life, Phase, Row};
+use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
+use runewheel_world::{
+    Action, ActionId, ActorId, Attachment, BreedId, Counters, GroupId, Keeper, Life, Phase, Row, Spray,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::Game;
@@ -42,6 +44,10 @@ pub struct Save {
     /// Of each function in which a script waits.
     outlines: Vec<(String, Outline)>,
     blanks: BTreeSet<(String, String)>,
+    /// Each with its image and its group.
+    bursts: Vec<(Spray, Option<String>, Option<String>)>,
+    /// With its volume.
+    music: Option<(String, f64)>,
 }
 
 /// A breed that has actors.
@@ -136,6 +142,16 @@ impl Game {
             image,
             blanks: world.blanks.iter().filter(|(name, _)| outlines.iter().any(|it| it.0 == *name)).cloned().collect(),
             outlines,
+            bursts: (world.effects.bursts.iter())
+                .map(|it| {
+                    (
+                        it.spray.clone(),
+                        it.image.map(|id| name(ImageId::KIND, id.to_slot())),
+                        it.group.map(|id| name(GroupId::KIND, id.to_slot())),
+                    )
+                })
+                .collect(),
+            music: world.effects.music.sound.map(|id| (name(SoundId::KIND, id.to_slot()), world.effects.music.volume)),
         }
     }
 

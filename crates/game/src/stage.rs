@@ -6,6 +6,7 @@ use std::rc::Rc;
 use runewheel_content::{Breed, Limits};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Span, Tracer};
+use runewheel_world::builtin::SoundId;
 use runewheel_world::{ActorId, BreedId, GroupId, Input, Keeper, Phase, Row, Task, World};
 
 use crate::Cartridge;
@@ -23,6 +24,19 @@ pub enum Report {
     Fault(String),
     /// Something that could not be done as asked, although the game goes on.
     Warning(String),
+}
+
+/// A sound that is to be played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SoundCue {
+    /// Among the game's.
+    pub sound: SoundId,
+    /// Multiplies its level.
+    pub volume: f64,
+    /// Multiplies its speed.
+    pub pitch: f64,
+    /// From -1, which is left, to 1.
+    pub pan: f64,
 }
 
 /// What a script has asked to be done with a save slot, once the tick is over.
@@ -45,6 +59,7 @@ pub(crate) struct Stage {
     pub(crate) nesting: u32,
     pub(crate) ledger: Ledger,
     pub(crate) cues: Vec<Cue>,
+    pub(crate) sounds: Vec<SoundCue>,
     /// `quit()` ends a run and not the game, so a save that is made then goes on.
     pub(crate) is_quitting: bool,
     /// The input of the next tick, while a test runs.
@@ -68,6 +83,7 @@ impl Stage {
             nesting: 0,
             ledger: Ledger::new(&cartridge),
             cues: Vec::new(),
+            sounds: Vec::new(),
             is_quitting: false,
             test_input: None,
             canvas: None,

@@ -18,11 +18,14 @@ pub(crate) struct Scratch {
 pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     cx.host.ledger.start_tick();
     cx.host.cues.clear();
+    // Those from before the first tick are heard with it.
+    (cx.host.world.tick() > 0).then(|| cx.host.sounds.clear());
     cx.host.world.begin_tick(input);
     update(cx);
     cx.host.world.follow();
     collide(cx, &mut scratch.pairs);
     release(cx, &mut scratch.doomed);
+    cx.host.world.aim(cx.host.cartridge.manifest.size.map(f64::from).into(), false);
     // Tests, and all else that belongs to no component, run between ticks.
     resume_due(cx, Keeper::Game, |_| Some(false));
     limit_memory(cx);

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::Duration;
 
-use runewheel_content::Key;
+use runewheel_content::{Key, Manifest, Preferences};
 use runewheel_draw::{Atlas, Frame};
 use runewheel_world::ActorId;
 
@@ -15,8 +15,9 @@ use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist, tra
 use self::tools::{Tool, bindings};
 use crate::controls::Controls;
 use crate::outlines::Outlines;
+use crate::picture::Lens;
 use crate::store::QUICK_SAVE;
-use crate::{Cartridge, Errors, InputFile, Session};
+use crate::{Cartridge, Errors, Input, InputFile, Session};
 
 /// The slowest motion, as beats to a tick. A *beat* is a tick's worth of real time.
 const SLOWEST: u32 = 16;
@@ -45,6 +46,9 @@ pub struct Workbench {
     /// The position at which to stop.
     limit: u64,
     controls: Controls,
+    preferences: Preferences,
+    /// The manifest with the player's own keys.
+    keys: Manifest,
     /// The cartridge that the input's actions are numbered for.
     bound: Rc<Cartridge>,
     /// The session's jumps when the controls were last in line with the game, unless they are known not to be.
@@ -78,6 +82,8 @@ impl Workbench {
             file,
             limit,
             controls,
+            preferences: Preferences::default(),
+            keys: cartridge.manifest.clone(),
             bound: cartridge,
             in_line: None,
             is_paused: false,
@@ -91,6 +97,29 @@ impl Workbench {
         }
     }
 
+    /// Takes on the player's own keys.
+    pub fn prefer(&mut self, preferences: Preferences) {
+        (self.preferences, self.in_line) = (preferences, None);
+        self.catch_up();
+    }
+
+    /// Whether any action is bound to a key that passes a test.
+    pub fn binds(&self, test: fn(Key) -> bool) -> bool {
+        self.keys.input.values().flatten().any(|binding| binding.key.is_some_and(test))
+    }
+
+    /// One way of a stick, or a trigger, has a strength from 0 to 1.
+    pub fn lean(&mut self, key: Key, strength: f32) {
+        self.catch_up();
+        self.controls.lean(key, strength);
+        self.in_line.take_if(|_| self.is_paused);
+    }
+
+    /// The mouse is here in the picture.
+    pub fn point(&mut self, at: [i16; 2]) {
+        self.controls.pointer = Some(at);
+    }
+
     fn tick_rate(&self) -> u32 {
         self.session.cartridge().manifest.tick_rate
     }
@@ -101,7 +130,7 @@ impl Workbench {
 
     /// A key went down or came up.
     pub fn key(&mut self, key: Key, is_down: bool) {
-        let tool = bindings(&self.session.cartridge().manifest).into_iter().find(|&(_, bound, _)| bound == key);
+        let tool = bindings(&self.keys).into_iter().find(|&(_, bound, _)| bound == key);
         match tool.filter(|_| is_down) {
             Some((tool, ..)) => {
                 self.held = Some((key, tool, 0));
@@ -150,7 +179,10 @@ impl Workbench {
             self.session.play_on();
             self.catch_up();
             let mut input = self.controls.next_tick();
-            input.actions.splice(..0, self.file.at(self.session.game.tick() + 1).actions);
+            let Input { actions, slacks, pointer, .. } = self.file.at(self.session.game.tick() + 1);
+            input.actions.splice(..0, actions);
+            (input.slacks, input.pointer) = (slacks, pointer);
+            self.controls.adjust(&mut input, &self.session.game.stage.world.actions);
             self.failure = self.session.tick(input).err();
         }
     }
@@ -160,7 +192,8 @@ impl Workbench {
         let (game, jumps) = (&self.session.game, Some(self.session.jumps));
         if self.in_line != jumps && Rc::ptr_eq(&game.cartridge, self.session.cartridge()) {
             self.file.migrate(&self.bound.manifest, &game.cartridge.manifest);
-            self.controls.catch_up(&game.cartridge.manifest, |action| game.stage.world.actions.held(action));
+            self.keys = self.preferences.rebind(&game.cartridge.manifest);
+            self.controls.catch_up(&self.keys, |action| game.stage.world.actions.held(action));
             (self.bound, self.in_line) = (Rc::clone(&game.cartridge), jumps);
         }
     }
@@ -227,13 +260,17 @@ impl Workbench {
     /// The game's picture with the tools over it. `alpha` is how much of the next beat has passed.
     pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&Frame, &Atlas) {
         let (status, share) = self.status();
-        let keys = bindings(&self.session.cartridge().manifest).into_iter();
+        let keys = bindings(&self.keys).into_iter();
         let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
         let (summary, game) = (self.is_inspecting.then(|| self.summary(timings)), &mut self.session.game);
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| game.describe(actor));
         let outlines = if self.is_inspecting { Outlines::new(&game.parts().0) } else { Outlines::default() };
-        let (world, camera) = (&game.stage.world, game.stage.world.camera);
-        let colliders: Vec<_> = outlines.iter().map(|(row, it)| trace(it.shape(), world[row].pos() - camera)).collect();
+        let (world, camera) = (&game.stage.world, Lens::of(&game.stage.world));
+        let place = |point: glam::DVec2| (point - camera.origin) * camera.zoom.factor();
+        let colliders: Vec<_> = outlines
+            .iter()
+            .map(|(row, it)| trace(it.shape(), world[row].pos()).into_iter().map(place).collect::<Vec<_>>())
+            .collect();
 
         let alpha = if self.is_paused { 1.0 } else { (self.beats as f32 + alpha) / self.slowness as f32 };
         let (frame, atlas) = game.picture(alpha);
@@ -245,17 +282,18 @@ impl Workbench {
         self.error.iter().for_each(|error| overlay.at_top(&gist(error), WHITE, ALARM));
         summary.iter().for_each(|summary| overlay.at_top(summary, WHITE, SHADE));
         match chosen {
-            Some((pos, lines)) => overlay.caption(pos - camera, &lines),
+            Some((pos, lines)) => overlay.caption(place(pos), &lines),
             None if self.is_inspecting => overlay.at_bottom(&keys.join(" "), GREY),
             None => {}
         }
+        atlas.prepare(frame);
         (frame, atlas)
     }
 
     /// How time goes, unless it goes as usual, and how far through the kept past the game stands.
     fn status(&self) -> (Option<String>, Option<f32>) {
         let (reach, position, tick) = (self.session.reach(), self.session.position(), self.session.game.tick());
-        let key = bindings(&self.session.cartridge().manifest).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
+        let key = bindings(&self.keys).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
         let hint = key.map_or(String::new(), |(_, key, _)| format!("; {key:?} plays on"));
         let behind = (reach.end() - position) as f32 / self.tick_rate() as f32;
         match (self.is_paused, self.slowness) {

@@ -13,6 +13,10 @@ mod error;
 #[cfg(feature = "window")]
 mod gpu;
 mod message;
+mod pads;
+#[cfg_attr(feature = "sound", path = "sound/mod.rs")]
+#[cfg_attr(not(feature = "sound"), path = "sound/absent.rs")]
+mod sound;
 #[cfg_attr(feature = "terminal", path = "terminal/mod.rs")]
 #[cfg_attr(not(feature = "terminal"), path = "terminal/absent.rs")]
 mod terminal;
@@ -22,13 +26,15 @@ mod window;
 
 use std::ops::ControlFlow;
 
-use runewheel_content::Key;
+use runewheel_content::{Key, Sound};
 use runewheel_draw::{Atlas, Frame, Rgba};
 
 pub use error::Error;
 #[cfg(feature = "window")]
 pub use gpu::OffscreenGpu;
 pub use message::{Message, printable};
+pub use pads::Pads;
+pub use sound::{Speaker, Tape};
 pub use terminal::{has_terminal, play_in_terminal};
 pub use window::{has_display, play_in_window};
 
@@ -39,6 +45,9 @@ pub trait Playable {
 
     /// A key went down or came up. For each key the two alternate, down first. Both may fall between two ticks.
     fn key(&mut self, key: Key, down: bool);
+
+    /// The mouse has moved to this point of the picture, or beyond its edge.
+    fn point(&mut self, at: [i16; 2]);
 
     /// Runs one tick. After `Break` there are no more.
     fn tick(&mut self) -> ControlFlow<()>;
@@ -60,8 +69,20 @@ pub struct Settings {
     pub size: [u32; 2],
     /// The pixels to a character, where a terminal shows glyphs. Without it they follow the terminal's size.
     pub terminal_cell: Option<[u32; 2]>,
+    /// Whether it uses the mouse's buttons, so that a terminal should give them up.
+    pub has_mouse: bool,
     /// Ticks in each second.
     pub tick_rate: u32,
+}
+
+/// What is to be heard from one tick on.
+pub struct Soundtrack<'a> {
+    /// The sounds that start, each with its volume, its pitch and its pan.
+    pub starts: Vec<(&'a Sound, [f64; 3])>,
+    /// The one that loops, with its volume.
+    pub music: Option<(&'a Sound, f64)>,
+    /// The seconds that a change in the music takes.
+    pub fade: f64,
 }
 
 /// What draws the picture in a window.

@@ -1,7 +1,7 @@
 //! Holds the GPU renderer to the CPU rasteriser. Needs a graphics adapter; Mesa's software driver will do.
 
 use fastrand::Rng;
-use runewheel_draw::{Align, Atlas, Frame, ImageId, Pixmap, Rgba, Sprite, Text, rasterize};
+use runewheel_draw::{Align, Atlas, Circle, Frame, ImageId, Pixmap, Rgba, Shape, Sprite, Stamp, Text, Zoom, rasterize};
 use runewheel_platform::OffscreenGpu;
 
 fn gpu() -> OffscreenGpu {
@@ -43,16 +43,30 @@ fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
         let plain = Sprite { flip: [rng.bool(), rng.bool()], ..Sprite::new(rng.choice(images).unwrap(), pos) };
         let scale = [(); 2].map(|()| rng.choice([-2.0, 0.3, 0.5, 1.0, 1.5, 2.0, 3.0]).unwrap());
         let align = rng.choice([Align::Left, Align::Center, Align::Right]).unwrap();
-        match rng.u8(0..6) {
+        match rng.u8(0..9) {
             0 => frame.sprite(order, plain),
             1 => frame.sprite(order, Sprite { scale, tint: color(rng), ..plain }),
             2 => frame.sprite(order, Sprite { rotation: rng.f32() * 7.0, scale, tint: color(rng), ..plain }),
             3 => frame.sprite(order, Sprite { rotation: f32::from(rng.u8(..)) * std::f32::consts::FRAC_PI_4, ..plain }),
             4 => frame.rect(order, pos, [rng.f32() * 50.0, rng.f32() * 30.0], color(rng)),
-            _ => frame.text(order, "Wave 7\n← déjà 글", Text { pos, align, scale: rng.u32(1..4), color: color(rng) }),
+            5 => {
+                let (zoom, corner) = (Zoom::new(0.3 + 3.0 * rng.f64()), pos.map(f64::from));
+                let (Sprite { image, flip, .. }, is_transposed) = (plain, rng.bool());
+                frame.push(order, Shape::Stamp(Stamp { image, corner, zoom, is_transposed, flip, tint: color(rng) }));
+            }
+            6 => frame.line(order, [pos, [rng.f32() * 300.0, rng.f32() * 200.0]], rng.f32() * 4.0, color(rng)),
+            7 => {
+                let (radius, thickness) = (rng.f32() * 20.0, rng.f32() * 20.0);
+                frame.push(order, Shape::Circle(Circle { center: pos, radius, thickness, color: color(rng) }));
+            }
+            _ => {
+                let text = Text { align, scale: rng.u32(1..4), ..Text::new(pos, color(rng)) };
+                frame.text(order, "Wave 7\n← déjà 글", text);
+            }
         }
     }
     frame.sort();
+    atlas.prepare(&frame);
     (frame, atlas)
 }
 

@@ -48,6 +48,12 @@ impl Fault {
         self.0.trace.first().map(|&(_, span)| span)
     }
 
+    /// The same, for Rust that is the engine's own and so no place for a game maker to look.
+    pub fn without_caller(mut self) -> Self {
+        self.0.caller = None;
+        self
+    }
+
     /// The function that the host had called or resumed.
     pub fn outermost(&self) -> Option<FunctionId> {
         self.0.trace.last().map(|&(function, _)| function)

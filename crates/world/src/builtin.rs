@@ -10,6 +10,21 @@ crate::name_id! {
     ImageId, "Image"
 }
 
+crate::name_id! {
+    /// A sound under `sounds/`.
+    SoundId, "Sound"
+}
+
+crate::name_id! {
+    /// A map under `maps/`.
+    MapId, "Map"
+}
+
+crate::name_id! {
+    /// A font under `fonts/`.
+    FontId, "Font"
+}
+
 /// The component that every actor is. The compiler takes the host's first for that.
 pub const ACTOR: ComponentId = ComponentId(0);
 
@@ -27,7 +42,7 @@ pub(crate) mod body {
 /// A field's name, type and default.
 pub type Field = (&'static str, Shape, Value);
 
-/// Every built-in component.
+/// Those that the world itself reads.
 pub fn components() -> [(&'static str, Vec<Field>); 3] {
     const VEC2: Shape = Shape::Basic(TypeId::VEC2);
     let vec2 = |both| Value::Parts(vec![Value::Float(both); 2]);
@@ -44,6 +59,9 @@ pub fn components() -> [(&'static str, Vec<Field>); 3] {
         flag("flip_x", false),
         flag("flip_y", false),
         flag("visible", true),
+        ("frame", i64::SHAPE, Value::Int(0)),
+        ("offset", VEC2, vec2(0.0)),
+        flag("on_screen", false),
     ];
     let collider = vec![optional("rect", VEC2), optional("circle", f64::SHAPE), optional("polygon", VEC2.list())];
     [("Actor", actor), (Sprite::NAME, sprite), (Collider::NAME, collider)]
@@ -64,6 +82,9 @@ pub struct Sprite {
     pub glyph: u64,
     pub tint: Color,
     pub flip: [bool; 2],
+    pub frame: i64,
+    pub offset: DVec2,
+    pub on_screen: bool,
 }
 
 impl Sprite {
@@ -72,11 +93,29 @@ impl Sprite {
     /// The order of whatever does not state one.
     pub const DEFAULT_ORDER: i64 = 100;
 
+    /// The slot of its field `frame`.
+    pub const FRAME: usize = 8;
+
+    /// Its image, whether or not it is visible.
+    pub fn image(fields: &[u64]) -> Option<ImageId> {
+        (fields[1] != 0).then(|| ImageId::from_slot(fields[0]))
+    }
+
     /// `None` if it is invisible or has no image.
     pub fn read(fields: &[u64]) -> Option<Self> {
-        let &[image, 1, order, glyph, tint, flip_x, flip_y, 1] = fields else { return None };
+        let &[image, 1, order, glyph, tint, flip_x, flip_y, 1, frame, x, y, on_screen] = fields else { return None };
+        let offset = DVec2::from([x, y].map(f64::from_bits));
         let (image, tint) = (ImageId::from_slot(image), Color::from_slot(tint));
-        Some(Self { image, order: order as i64, glyph, tint, flip: [flip_x != 0, flip_y != 0] })
+        Some(Self {
+            image,
+            order: order as i64,
+            glyph,
+            tint,
+            flip: [flip_x != 0, flip_y != 0],
+            frame: frame as i64,
+            offset,
+            on_screen: on_screen != 0,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use runewheel_vm::{ComponentId, Digest, Program, Scalar, Tracer};
 
 use crate::builtin::ACTOR;
 use crate::tasks::Queue;
-use crate::{ActionId, Actor, BreedId, GroupId, Lasting, Life, World};
+use crate::{ActionId, Actor, BreedId, GroupId, Lasting, Life, Rig, World};
 
 /// Adds some names, each with a number, in the order of the names.
 fn digest_set<'a>(digest: &mut Digest<'_>, what: &str, entries: impl Iterator<Item = (&'a str, u64)>) {
@@ -67,6 +67,16 @@ impl World {
         numbers("the tick", &[self.tick]);
         numbers("the generator of chance", &[self.chance.0]);
         numbers("the camera", &self.camera.to_array().map(canonical_bits));
+        if let rig @ Rig { zoom, target, bounds } = self.rig
+            && rig != Rig::default()
+        {
+            let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);
+            let bounds = bounds.into_iter().flatten().flat_map(|it| it.to_array().map(canonical_bits));
+            numbers("the camera", &Vec::from_iter([canonical_bits(zoom)].into_iter().chain(target).chain(bounds)));
+        }
+        if self.actions.pointer != [0; 2] {
+            numbers("the mouse", &self.actions.pointer.map(|it| it as u64));
+        }
         numbers("the limits", &[self.memory_excess]);
         numbers("the numbers of fibers and actors", &[self.tasks.forked, self.free.len() as u64]);
         numbers("the ids of actors to come", &self.free.iter().map(|id| id.0).collect::<Vec<_>>());

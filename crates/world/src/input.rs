@@ -16,6 +16,10 @@ pub struct Input {
     pub actions: Vec<(ActionId, bool)>,
     /// Those that are down without having been pressed: their keys were down already when the state was replaced.
     pub holds: Vec<ActionId>,
+    /// Those whose strength is now other than it was, each with how much of 255 it lacks. Any press or release resets that.
+    pub slacks: Vec<(ActionId, u8)>,
+    /// Where the mouse is in the picture, if it has moved.
+    pub pointer: Option<[i16; 2]>,
     /// The player's data, if the state's copy is out of date.
     pub data: Option<Box<PlayerData>>,
 }
@@ -26,42 +30,59 @@ pub struct Action {
     held: bool,
     pressed: bool,
     released: bool,
+    slack: u8,
 }
 
 impl Action {
     pub(crate) fn bits(self) -> u64 {
-        u64::from(self.held) | u64::from(self.pressed) << 1 | u64::from(self.released) << 2
+        u64::from(self.held) | u64::from(self.pressed) << 1 | u64::from(self.released) << 2 | u64::from(self.slack) << 3
     }
 }
 
 /// The state of every action. It does not change during a tick.
 #[derive(Clone, Debug, Default)]
-pub struct Actions(Vec<Action>);
+pub struct Actions {
+    all: Vec<Action>,
+    /// Where the mouse is in the picture.
+    pub pointer: [i16; 2],
+}
 
 impl Actions {
     pub(crate) fn latch(&mut self, input: &Input) {
-        self.0.iter_mut().for_each(|action| *action = Action { held: action.held, ..Action::default() });
+        self.all
+            .iter_mut()
+            .for_each(|action| *action = Action { held: action.held, slack: action.slack, ..Action::default() });
         input.holds.iter().for_each(|&id| self.get_mut(id).held = true);
         for &(id, down) in &input.actions {
             let action = self.get_mut(id);
-            action.held = down;
+            (action.held, action.slack) = (down, 0);
             *(if down { &mut action.pressed } else { &mut action.released }) = true;
         }
+        for &(id, slack) in &input.slacks {
+            let action = self.get_mut(id);
+            action.slack = if action.held { slack } else { 0 };
+        }
+        self.pointer = input.pointer.unwrap_or(self.pointer);
     }
 
     /// The state of an action, to be set.
     pub fn get_mut(&mut self, id: ActionId) -> &mut Action {
-        self.0.resize(self.0.len().max(id.index() + 1), Action::default());
-        &mut self.0[id.index()]
+        self.all.resize(self.all.len().max(id.index() + 1), Action::default());
+        &mut self.all[id.index()]
     }
 
     /// Those that are down or have just come up.
     pub fn active(&self) -> impl Iterator<Item = (ActionId, Action)> {
-        (0..).map(ActionId).zip(self.0.iter().copied()).filter(|(_, action)| *action != Action::default())
+        (0..).map(ActionId).zip(self.all.iter().copied()).filter(|(_, action)| *action != Action::default())
     }
 
     fn get(&self, id: ActionId) -> Action {
-        self.0.get(id.index()).copied().unwrap_or_default()
+        self.all.get(id.index()).copied().unwrap_or_default()
+    }
+
+    /// How much of its full strength, which is 255, it lacks.
+    pub fn slack(&self, id: ActionId) -> u8 {
+        self.get(id).slack
     }
 
     /// Whether it is down.
@@ -74,10 +95,16 @@ impl Actions {
         self.get(id).pressed
     }
 
-    /// -1.0, 0.0 or 1.0. A tap that is over within one tick counts for that tick.
+    /// From 0.0 to 1.0: a key is either, and a stick or a trigger is anything between. A tap that is over within one tick
+    /// counts for that tick.
+    pub fn strength(&self, id: ActionId) -> f64 {
+        let action = self.get(id);
+        if action.held || action.pressed { f64::from(u8::MAX - action.slack) / f64::from(u8::MAX) } else { 0.0 }
+    }
+
+    /// One strength less another.
     pub fn axis(&self, negative: ActionId, positive: ActionId) -> f64 {
-        let amount = |action| f64::from(u8::from(self.held(action) || self.pressed(action)));
-        amount(positive) - amount(negative)
+        self.strength(positive) - self.strength(negative)
     }
 
     /// Whether it came up since the last tick.

@@ -6,10 +6,13 @@
 
 mod actor;
 pub mod builtin;
+mod camera;
 mod chance;
 mod column;
 mod data;
 mod digest;
+mod effects;
+mod grid;
 mod input;
 mod overlap;
 mod owning;
@@ -20,8 +23,11 @@ mod touch;
 mod world;
 
 pub use actor::{Actor, ActorId, Attachment, BreedId, GroupId, Life, Part, Phase, Row};
+pub use camera::Rig;
 pub use chance::Chance;
 pub use data::{Lasting, PlayerData};
+pub use effects::{Burst, Effects, Music, Shake, Spray};
+pub use grid::{Grid, Layout};
 pub use input::{Action, ActionId, Actions, Input};
 pub use record::Counters;
 pub use shape::{Bounds, Circle, Polygon, Rectangle, Shape};

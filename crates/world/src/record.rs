@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::actor::VACANT;
 use crate::owning::MAX_OWNERS;
 use crate::world::Slot;
-use crate::{ActorId, Attachment, Life, PlayerData, Row, World};
+use crate::{ActorId, Attachment, Life, PlayerData, Rig, Row, Shake, World};
 
 /// No run counts this far, and what starts below it cannot overflow.
 const MOST: u64 = 1 << 62;
@@ -24,6 +24,9 @@ pub struct Counters {
     memory_excess: u64,
     data: PlayerData,
     flags: BTreeMap<String, String>,
+    rig: Rig,
+    shake: Shake,
+    pointer: [i16; 2],
 }
 
 impl World {
@@ -38,6 +41,9 @@ impl World {
             memory_excess: self.memory_excess,
             data: self.data.clone(),
             flags: self.flags.clone(),
+            rig: self.rig,
+            shake: self.effects.shake,
+            pointer: self.actions.pointer,
         }
     }
 
@@ -47,7 +53,8 @@ impl World {
         counters: &Counters,
         ids: impl DoubleEndedIterator<Item = ActorId>,
     ) -> Result<(), &'static str> {
-        let Counters { tick, chance, camera, forked, free, memory_excess, data, flags } = counters;
+        let Counters { tick, chance, camera, forked, free, memory_excess, data, flags, rig, shake, pointer } = counters;
+        (self.rig, self.effects.shake, self.actions.pointer) = (*rig, *shake, *pointer);
         (self.tick, self.chance.0, self.camera, self.tasks.forked) = (*tick, *chance, (*camera).into(), *forked);
         (self.memory_excess, self.data, self.flags) = (*memory_excess, data.clone(), flags.clone());
         self.free = free.iter().copied().chain(ids.rev()).collect();
@@ -57,6 +64,9 @@ impl World {
         let mut claim = |id: &ActorId| is_taken.get_mut(id.slot()).is_some_and(|it| !std::mem::replace(it, true));
         if !self.free.iter().all(|id| id.is_possible() && claim(id)) {
             return Err("its actors' ids do not add up");
+        }
+        if !(rig.zoom > 0.0 && rig.target.is_none_or(|(id, _)| id.is_possible())) {
+            return Err("its camera does not add up");
         }
         if [tick, forked, memory_excess].iter().any(|&&count| count > MOST) {
             Err("a count is out of range")

@@ -9,7 +9,9 @@ use crate::actor::VACANT;
 use crate::builtin::{ACTOR, body};
 use crate::column::Column;
 use crate::tasks::{Queue, Tasks};
-use crate::{Actions, Actor, ActorId, BreedId, Chance, GroupId, Input, Life, Part, Phase, PlayerData, Row};
+use crate::{
+    Actions, Actor, ActorId, BreedId, Chance, Effects, GroupId, Input, Life, Part, Phase, PlayerData, Rig, Row,
+};
 
 /// The logical bytes of an actor and of a component, besides their fields.
 const ACTOR_SIZE: usize = 64;
@@ -39,6 +41,10 @@ pub struct World {
     pub actions: Actions,
     /// The point of the world that is at the picture's top left.
     pub camera: DVec2,
+    /// How that is moved.
+    pub rig: Rig,
+    /// What is only seen and heard.
+    pub effects: Effects,
     /// The components that are off on every actor, those to come included.
     pub banned: BTreeSet<ComponentId>,
     /// The bytes that may be reachable beyond the limit. It rises a little each time that has stopped a component.
@@ -95,6 +101,8 @@ impl World {
             chance: Chance::new(seed),
             actions: Actions::default(),
             camera: DVec2::ZERO,
+            rig: Rig::default(),
+            effects: Effects::default(),
             banned: BTreeSet::new(),
             memory_excess: 0,
             data: PlayerData::default(),
@@ -124,6 +132,7 @@ impl World {
     pub fn begin_tick(&mut self, input: &Input) {
         self.tick += 1;
         self.actions.latch(input);
+        self.age_effects();
         if let Some(data) = &input.data {
             self.data.clone_from(data);
         }
@@ -143,7 +152,10 @@ impl World {
 
     /// Roughly the real bytes that a clone takes.
     pub fn footprint(&self) -> usize {
-        size_of_val(&self.actors[..]) + self.tasks.footprint() + self.size()
+        size_of_val(&self.actors[..])
+            + self.tasks.footprint()
+            + self.size()
+            + self.effects.bursts.len() * size_of::<crate::Burst>()
     }
 
     /// Every row as of now, in spawn order. Some may have been released.

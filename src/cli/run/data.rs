@@ -1,10 +1,11 @@
 //! The player's data on the disk.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use runewheel_content::{Manifest, read_limited};
+use runewheel_content::{Folder, Manifest, Preferences, Reader, read_limited};
 use runewheel_game::{Store, folder_name};
+use runewheel_platform::Message;
 
 use super::LARGEST_STORED;
 use crate::cli::Parts;
@@ -18,6 +19,17 @@ pub(super) fn usual_place(manifest: &Manifest, game: &Parts) -> Option<PathBuf> 
         (_, None) => env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned(),
     };
     Some(dirs::data_dir()?.join("runewheel").join(folder_name(&name)))
+}
+
+/// The player's settings in a data folder. A mistake in them is a warning, as it is no reason not to play.
+pub(super) fn preferences(folder: Option<&Path>, manifest: &Manifest) -> Preferences {
+    let Some(folder) = folder.filter(|it| it.join(Preferences::PATH).exists()).map(|it| Folder(it.into())) else {
+        return Preferences::default();
+    };
+    let mut reader = Reader::new(&folder);
+    let preferences = Preferences::read(&mut reader, manifest);
+    reader.errors.into_sorted().iter().for_each(|it| Message::Notice(it.render_warning(&reader.sources)).write());
+    preferences
 }
 
 /// A folder, which is only made once there is something to keep in it.

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use runewheel_content::{Key, Manifest};
 use runewheel_draw::{Atlas, Frame};
 use runewheel_game::{Report, Timings, Workbench};
-use runewheel_platform::{Message, Playable, Settings};
+use runewheel_platform::{Message, Pads, Playable, Settings};
 
+use super::audio::Audio;
 use super::recorder::Recorder;
 use super::watch::Watch;
 use crate::cli::output::{self, Failure, Outcome};
@@ -20,6 +21,8 @@ pub(super) struct Player {
     notices: Vec<Message>,
     watch: Option<Watch>,
     recorder: Option<Recorder>,
+    pub(super) audio: Audio,
+    pub(super) pads: Option<Pads>,
     timings: Timings,
     last_frame: Instant,
 }
@@ -35,19 +38,36 @@ impl Player {
         reports: Receiver<Report>,
         watch: Option<Watch>,
         recorder: Option<Recorder>,
+        mut audio: Audio,
     ) -> Self {
         let failure = watch.as_ref().and_then(Watch::failure);
         let warning = failure.map(|cause| Report::Warning(format!("edits will not show while playing: {cause}")));
-        let notices = warning.map(output::message).into_iter().collect();
-        Self { bench, reports, notices, watch, recorder, timings: Timings::default(), last_frame: Instant::now() }
+        let notices = warning.map(output::message).into_iter().chain(audio.prepare(&bench.session.game)).collect();
+        Self {
+            bench,
+            reports,
+            notices,
+            watch,
+            recorder,
+            audio,
+            pads: None,
+            timings: Timings::default(),
+            last_frame: Instant::now(),
+        }
     }
 
     /// Plays to the end without a pause or a picture.
     pub(super) fn run_flat_out(&mut self) {
-        while self.bench.beat().is_continue() {
+        while self.beat().is_continue() {
             self.pass_on_reports();
             self.record();
         }
+    }
+
+    fn beat(&mut self) -> ControlFlow<()> {
+        let (position, flow) = (self.bench.session.position(), self.bench.beat());
+        self.audio.hear(&self.bench.session.game, self.bench.session.position() == position + 1);
+        flow
     }
 
     pub(super) fn pass_on_reports(&self) {
@@ -70,16 +90,21 @@ impl Player {
 impl Playable for Player {
     fn settings(&self) -> Settings {
         let Manifest { ref title, size, terminal_cell, tick_rate, .. } = self.bench.session.cartridge().manifest;
-        Settings { title: title.clone(), size, terminal_cell, tick_rate }
+        Settings { title: title.clone(), size, terminal_cell, has_mouse: self.bench.binds(Key::is_of_mouse), tick_rate }
     }
 
     fn key(&mut self, key: Key, down: bool) {
         self.bench.key(key, down);
     }
 
+    fn point(&mut self, at: [i16; 2]) {
+        self.bench.point(at);
+    }
+
     fn tick(&mut self) -> ControlFlow<()> {
+        self.pads.iter_mut().flat_map(Pads::changes).for_each(|(key, strength)| self.bench.lean(key, strength));
         let (position, began) = (self.bench.session.position(), Instant::now());
-        let flow = self.bench.beat();
+        let flow = self.beat();
         if self.bench.session.position() == position + 1 {
             smooth(&mut self.timings.tick, began.elapsed());
         }
@@ -102,6 +127,7 @@ impl Playable for Player {
             self.notices.extend(warnings.map(Message::Notice));
             self.notices.extend(self.bench.reload(edited).map(|error| Message::Notice(error.into())));
         }
+        self.notices.extend(self.audio.prepare(&self.bench.session.game));
         self.record();
         for report in self.reports.try_iter() {
             if let Report::Warning(text) | Report::Fault(text) = &report {

@@ -49,7 +49,7 @@ impl Explainer<'_> {
     /// Every breed, under its first parent.
     pub fn tree(&self) -> Vec<String> {
         let (mut children, mut pending) = (vec![Vec::new(); self.breeds.len()], Vec::new());
-        for (id, breed) in self.breeds.iter().enumerate().rev() {
+        for (id, breed) in self.breeds.iter().enumerate().rev().filter(|(_, it)| it.name != Breed::OF_MAPS) {
             match breed.parents.first() {
                 Some(parent) => children[parent.index()].push(id),
                 None => pending.push((id, String::new(), ["", ""])),

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::{ComponentId, Span};
 use runewheel_world::BreedId;
-use runewheel_world::builtin::ACTOR;
+use runewheel_world::builtin::{ACTOR, Sprite};
 
 use super::changes::{Changes, Checker};
 use super::conflicts::find_conflicts;
@@ -63,6 +63,9 @@ impl BreedFiles {
         drop(checker);
         let mut needs = vec![&[][..]; schemas.module.types.components.len()];
         schemas.module.behaviours.iter().for_each(|it| needs[it.component.index()] = &it.needs);
+        // The engine's own component with a sibling that it cannot do without.
+        let sprite = schemas.module.types.hosted(Sprite::NAME);
+        schemas.module.types.hosted("Animation").inspect(|id| needs[id.index()] = sprite.as_slice());
         let mut resolver = Resolver { schemas, needs, room: &schemas.room, warnings, errors };
         if !schemas.room.is_used_up() {
             resolver.resolve(self, &mut breeds).unwrap_or_else(|error| _ = resolver.errors.push(*error));
@@ -203,7 +206,7 @@ impl Resolver<'_> {
 }
 
 impl Component {
-    fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         1 + self.fields.iter().flatten().map(size).sum::<usize>()
     }
 }

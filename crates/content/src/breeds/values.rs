@@ -11,8 +11,7 @@ impl Schemas<'_> {
     pub(super) fn value(&self, data: &Data, ty: TypeId) -> Read<Value> {
         let types = &self.module.types;
         Ok(match (&types[ty], &data.kind) {
-            (Type::Int, &Kind::Int(int)) => Value::Int(int),
-            (Type::Int, _) => return Err(data.mismatch("an int")),
+            (Type::Int, _) => Value::Int(data.int()?),
             (Type::Float, _) => Value::Float(data.float()?),
             (Type::Bool, _) => Value::Bool(data.bool()?),
             (Type::String, _) => Value::String(data.string()?.into()),

@@ -5,6 +5,7 @@ use runewheel_lang::{Diagnostic, Diagnostics, composed};
 use runewheel_vm::Span;
 use runewheel_world::BreedId;
 
+use super::Breed;
 use super::edit::operators;
 use crate::data::{Data, Entry, Kind, Read, check_name};
 use crate::{Package, Reader};
@@ -44,7 +45,7 @@ impl BreedFiles {
     /// Reads every file under `breeds/`. Breeds' names are global, so patches wait until all of those are known.
     pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>]) -> Self {
         let (mut files, mut patches) = (Self::default(), Vec::new());
-        reader.each(packages, &["breeds"], "toml", |reader, path| {
+        reader.each(packages, &["breeds"], &["toml"], |reader, path| {
             let entries = reader.toml(path);
             files.is_incomplete |= entries.is_err();
             for entry in entries.unwrap_or_default() {
@@ -81,6 +82,12 @@ impl BreedFiles {
                 reader.errors.report(|| error.suggest(&entry.key, self.breeds.keys()).or_help(Some(help)));
             }
         }
+    }
+
+    /// Adds the breed of the actors that stand for maps. It has nothing, and is placed at `span`.
+    pub fn add_map_breed(&mut self, span: Span) {
+        let table = Table { span, group: None, keys: Vec::new(), components: Vec::new() };
+        self.breeds.entry(Breed::OF_MAPS.into()).or_default().tables.push(table);
     }
 
     /// Every breed's name, by [`BreedId`].

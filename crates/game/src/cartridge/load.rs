@@ -5,44 +5,50 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
-    Breed, BreedFiles, Defaults, Files, Images, Limits, Manifest, ModFiles, Reader, Room, Schemas,
+    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Reader, Room, Schemas,
 };
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_vm::{
-    ComponentId, DEFAULT_OPERANDS, Field, Interface, Memory, Module, Natives, Program, Record, Span, Types, Value,
-    Vocabulary,
+    ComponentId, DEFAULT_OPERANDS, Field, Interface, Memory, Module, Program, Record, Span, Types, Value, Vocabulary,
 };
-use runewheel_world::builtin::{self, Collider, ImageId, Sprite};
+use runewheel_world::builtin::{self, Collider, FontId, ImageId, MapId, SoundId, Sprite};
 use runewheel_world::{ActionId, BreedId, GroupId};
 
 use super::{Cartridge, Digests, Errors};
 use crate::Game;
 use crate::budget::{GAME, Owners};
-use crate::handlers::{Handlers, host_events};
-use crate::natives::AlignId;
-use crate::rust::{Extension, Linked};
-use crate::stage::Stage;
+use crate::handlers::{Handlers, event_types, host_events};
+use crate::rust::Record as _;
+use crate::rust::kit::Tilemap;
+use crate::rust::{ALIGNS, AlignId, Extension, Linked};
 use crate::templates::Templates;
 
 /// What errors call the declarations of a program's Rust types.
 const RUST_SOURCE: &str = "(declared in Rust)";
 
 /// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
-fn interface(natives: &Natives<Stage>) -> Interface {
+fn interface(extension: &Extension) -> Interface {
     let open = |source| Vocabulary { open: true, source, ..Vocabulary::default() };
     // Breeds come first, since the owner of a component can stand for a name of the first kind.
     let vocabularies = [
         (BreedId::KIND, open("breeds are defined in the files under breeds/")),
         (GroupId::KIND, open("list it in `groups` in game.toml or mod.toml")),
-        (ImageId::KIND, open("images are the PNG files under sprites/")),
+        (ImageId::KIND, open("images are the PNG and Aseprite files under sprites/")),
+        (SoundId::KIND, open("sounds are the WAV and Ogg files under sounds/")),
+        (MapId::KIND, open("maps are Tiled's files under maps/")),
+        (FontId::KIND, open("fonts are the TTF and OTF files under fonts/")),
         (ActionId::KIND, open("add it under `[input]` in game.toml or mod.toml")),
-        (AlignId::KIND, Vocabulary { names: AlignId::NAMES.map(String::from).into(), ..Vocabulary::default() }),
+        (AlignId::KIND, Vocabulary { names: ALIGNS.map(|(name, _)| name.into()).into(), ..Vocabulary::default() }),
     ];
     let fields = |fields: Vec<builtin::Field>| fields.into_iter().map(|(name, shape, _)| (name, shape)).collect();
     Interface {
-        natives: natives.signatures().to_vec(),
+        natives: extension.natives.signatures().to_vec(),
         vocabularies: vocabularies.into(),
-        components: builtin::components().map(|(name, declared)| (name, fields(declared))).into(),
+        components: builtin::components()
+            .map(|(name, declared)| (name, fields(declared)))
+            .into_iter()
+            .chain(extension.hosted.clone())
+            .collect(),
         events: host_events(),
         ..Interface::default()
     }
@@ -77,8 +83,10 @@ impl Cartridge {
         let (is_manifest_lost, mut manifest) =
             Manifest::read(&mut reader).map_or((true, Manifest::default()), |it| (false, it));
         let packages = manifest.add_mods(&mut reader, mods);
-        let (images, written) = (Images::read(&mut reader, &packages), BreedFiles::read(&mut reader, &packages));
-        let mut interface = interface(&extension.natives);
+        let mut assets = Assets::read(&mut reader, &packages, &extension.sounds);
+        let mut written = BreedFiles::read(&mut reader, &packages);
+        assets.first_map.inspect(|&span| written.add_map_breed(span));
+        let mut interface = interface(extension);
         // A file that cannot be read might have defined any name, and its one error is enough.
         let mut fill = |kind, names, open| {
             interface.vocabularies.entry(kind).and_modify(|it| (it.names, it.open) = (names, open)).index()
@@ -86,13 +94,16 @@ impl Cartridge {
         let are_groups_unknown = is_manifest_lost || (manifest.groups.is_none() && written.is_incomplete);
         fill(BreedId::KIND, written.names(), written.is_incomplete);
         fill(GroupId::KIND, manifest.all_groups(&written, &reader.sources), are_groups_unknown);
-        fill(ImageId::KIND, images.names.clone(), false);
+        fill(ImageId::KIND, assets.images.names.clone(), false);
+        fill(SoundId::KIND, assets.sounds.names.clone(), false);
+        fill(MapId::KIND, assets.maps.names.clone(), false);
+        fill(FontId::KIND, assets.fonts.names.clone(), false);
         fill(ActionId::KIND, manifest.input.keys().cloned().collect(), is_manifest_lost);
         interface.mentioned = written.strings();
 
         let declared = (!extension.source().is_empty()).then(|| reader.sources.add(RUST_SOURCE, extension.source()));
         let mut scripts = Vec::from_iter(declared.map(Ok));
-        reader.each(&packages, &["scripts", "tests"], "spell", |reader, path| scripts.push(reader.text(path)));
+        reader.each(&packages, &["scripts", "tests"], &["spell"], |reader, path| scripts.push(reader.text(path)));
         let readable: Vec<_> = scripts.iter().flatten().copied().collect();
         let Reader { sources, mut errors, mut warnings, .. } = reader;
         let former_breeds = written.former_names(&mut errors);
@@ -115,6 +126,7 @@ impl Cartridge {
                 room: Room::default(),
             };
             let breeds = written.resolve(&schemas, errors, &mut warnings);
+            assets.maps.items.iter_mut().for_each(|map| schemas.populate(map, &breeds, errors, &mut warnings));
             (start_breeds(&manifest, &schemas, &breeds, errors), breeds)
         };
         if !can_run {
@@ -126,7 +138,6 @@ impl Cartridge {
             return Err(Errors::new(errors, sources));
         }
 
-        let digests = Digests::new(&sources, &readable, &images, extension.build);
         let mut this = match Self::link(module, notes, &interface, extension, sources, manifest.clone()) {
             Ok(this) => this,
             Err(Errors { diagnostics, sources }) => {
@@ -141,14 +152,15 @@ impl Cartridge {
         }
         this.owners.breeds =
             this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
-        Self { images, digests, former_breeds, warnings, ..this }.finish()
+        let digests = Digests::new(&this.sources, &readable, &assets, extension.build);
+        Self { assets, digests, former_breeds, warnings, ..this }.finish()
     }
 
     /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
     pub fn script(name: &str, bytes: &[u8], fuel: Option<u64>) -> Result<Rc<Self>, Errors> {
         let (extension, mut sources, mut errors) =
             (Rc::<Extension>::default(), Sources::default(), Diagnostics::default());
-        let interface = interface(&extension.natives);
+        let interface = interface(&extension);
         let module = if Module::is_bytecode(bytes) {
             let module = Module::from_bytes(bytes);
             let module = module.map_err(|it| {
@@ -177,20 +189,22 @@ impl Cartridge {
 
     /// A cartridge that has scripts and their defaults, and no breeds or images yet.
     fn link(
-        module: Module,
+        mut module: Module,
         notes: Notes,
         interface: &Interface,
         extension: &Rc<Extension>,
         sources: Sources,
         manifest: Manifest,
     ) -> Result<Self, Errors> {
+        let moments = event_types(&mut module.types);
         let program = match Program::link(module, interface, DEFAULT_OPERANDS) {
             Ok(program) => program,
             Err(refusal) => return Err(Errors::one(refusal, sources)),
         };
         let hosted = |name| program.types().hosted(name).expect("linking declares the engine's components");
         let (sprite, collider, mut handlers) =
-            (hosted(Sprite::NAME), hosted(Collider::NAME), Handlers::of_all(program.module()));
+            (hosted(Sprite::NAME), hosted(Collider::NAME), Handlers::of_all(program.module(), &moments));
+        let tilemap = hosted(Tilemap::NAME);
         let owner = |span: Span| manifest.position(sources.namespace(span.file));
         let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
         let bare = Rc::new(Self {
@@ -205,8 +219,9 @@ impl Cartridge {
             handlers,
             sprite,
             collider,
+            tilemap,
             breeds: Vec::new(),
-            images: Images::default(),
+            assets: Assets::default(),
             defaults: Defaults::default(),
             start: Vec::new(),
             templates: Templates::default(),

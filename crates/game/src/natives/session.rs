@@ -44,12 +44,6 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.add("screen_size()", "The manifest's `size`.", |stage: &Stage| {
         DVec2::from(stage.cartridge.manifest.size.map(f64::from))
     });
-    natives.add("camera()", "The point of the world that is at the picture's top left.", |stage: &Stage| {
-        stage.world.camera
-    });
-    natives.add("set_camera(top_left)", "Moves the view.", |stage: &mut Stage, top_left: DVec2| {
-        stage.world.camera = top_left
-    });
 
     natives.section("Input");
     natives
@@ -58,10 +52,28 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.add("pressed(action)", doc, |stage: &Stage, action: ActionId| stage.world.actions.pressed(action));
     let doc = "Whether it came up since the last tick.";
     natives.add("released(action)", doc, |stage: &Stage, action: ActionId| stage.world.actions.released(action));
-    let doc = "-1.0, 0.0 or 1.0. A tap that is over within one tick counts for that tick.";
+    let doc =
+        "From 0.0 to 1.0: a key is either, and a stick anything between. A tap within one tick counts for that tick.";
+    natives.add("strength(action)", doc, |stage: &Stage, action: ActionId| stage.world.actions.strength(action));
+    let doc = "One strength less another, from -1.0 to 1.0.";
     natives.add("axis(negative, positive)", doc, |stage: &Stage, negative: ActionId, positive: ActionId| {
         stage.world.actions.axis(negative, positive)
     });
+    natives.add(
+        "mouse()",
+        "Where the mouse is in the picture. `to_world` gives that in the world.",
+        |stage: &Stage| DVec2::from(stage.world.actions.pointer.map(f64::from)),
+    );
+    natives.add(
+        "move_mouse(pos)",
+        "In a test, puts the mouse there before the next tick.",
+        |stage: &mut Stage, pos: DVec2| {
+            let input = stage.test_input.as_mut().filter(|_| stage.keeper == Keeper::Game);
+            input
+                .map(|input| input.pointer = Some(pos.to_array().map(|it| it as i16)))
+                .ok_or("only a test can move the mouse")
+        },
+    );
     for (usage, doc, is_down) in [
         ("press(action)", "In a test, makes the action go down before the next tick.", true),
         ("release(action)", "In a test, makes it come up.", false),

@@ -6,9 +6,10 @@ use std::ops::Deref;
 
 use glam::DVec2;
 use runewheel_derive::Data;
+use runewheel_draw::Align;
 use runewheel_vm::{Color, Fault, Program, Scalar, Shape, TypeId};
-use runewheel_world::builtin::{self, ImageId};
-use runewheel_world::{ActorId, BreedId};
+use runewheel_world::builtin::{self, FontId, ImageId, MapId, SoundId};
+use runewheel_world::{ActionId, ActorId, BreedId};
 
 use super::values::data;
 use super::view::unknown;
@@ -84,6 +85,42 @@ name! {
     Image, ImageId
 }
 
+name! {
+    /// The path of a sound under `sounds/`.
+    Sound, SoundId
+}
+
+name! {
+    /// The path of a map under `maps/`.
+    Map, MapId
+}
+
+name! {
+    /// The path of a font under `fonts/`.
+    Font, FontId
+}
+
+name! {
+    /// The name of an action in the manifest's `[input]`.
+    Action, ActionId
+}
+
+runewheel_world::name_id! {
+    /// Which part of a text its position stands for.
+    AlignId, "Align"
+}
+
+pub(crate) const ALIGNS: [(&str, Align); 3] =
+    [("left", Align::Left), ("center", Align::Center), ("right", Align::Right)];
+
+data!(
+    Align,
+    1,
+    AlignId::SHAPE,
+    |slots, _| Ok(ALIGNS.get(slots[0] as usize).map_or(Align::Left, |it| it.1)),
+    |align, _| slots[0] = ALIGNS.iter().position(|it| it.1 == *align).unwrap_or(0) as u64
+);
+
 /// Where an actor is and how it is turned. Every actor has one, and scripts see its fields on `Actor`.
 #[derive(Clone, Copy, Debug, Data, PartialEq)]
 #[non_exhaustive]
@@ -131,6 +168,12 @@ pub struct Sprite {
     pub flip_y: bool,
     /// Whether it is drawn.
     pub visible: bool,
+    /// Which of the image's frames it shows. Their numbers go round.
+    pub frame: i64,
+    /// From its actor to its middle. It is flipped, scaled and turned with the image.
+    pub offset: DVec2,
+    /// Whether its actor's position is in the picture, whatever the camera does.
+    pub on_screen: bool,
 }
 
 impl Sprite {
@@ -143,7 +186,8 @@ impl Sprite {
 impl Default for Sprite {
     fn default() -> Self {
         let (order, glyph) = (builtin::Sprite::DEFAULT_ORDER, String::new());
-        Self { image: None, order, glyph, tint: Color::WHITE, flip_x: false, flip_y: false, visible: true }
+        let (image, flip_x, flip_y, frame, offset, on_screen) = Default::default();
+        Self { image, order, glyph, tint: Color::WHITE, flip_x, flip_y, visible: true, frame, offset, on_screen }
     }
 }
 

@@ -1,18 +1,27 @@
-//! What Rust code can draw.
+//! What a `draw` handler can draw, in Rust and in Spell. A script pays for each shape by the pixels that it may cover,
+//! which bounds the work of a frame.
 
 use std::ops::Deref;
 
 use glam::DVec2;
-use runewheel_draw::{Align, Text};
-use runewheel_vm::Color;
-use runewheel_world::builtin::ImageId;
+use runewheel_draw::{Align, Circle, Shape, Text};
+use runewheel_vm::{Color, Fault, Natives};
+use runewheel_world::builtin::{self, ImageId};
 
-use super::{Body, Sprite, View};
-use crate::picture::{self, single};
+use super::kit::add;
+use super::{Body, Font, Image, Sprite, View};
+use crate::picture::{self, Pen, single};
+use crate::stage::Stage;
+
+const FUEL_PER_SHAPE: f64 = 64.0;
+const PIXELS_PER_FUEL: f64 = 2.0;
+const MOST_CORNERS: usize = 4096;
+/// The most bytes of one text that are drawn.
+const LONGEST_TEXT: usize = 1 << 16;
 
 /// What a `draw` handler draws on. It also has the methods of a [`View`], and cannot change the game.
 ///
-/// Each handler starts at order 100, in the world's coordinates, with text aligned left at scale 1.
+/// Each handler starts at order 100, in the world's coordinates, with text in the built-in font, aligned left at scale 1.
 pub struct Canvas<'a>(pub(super) View<'a>);
 
 impl<'a> Deref for Canvas<'a> {
@@ -28,51 +37,235 @@ impl Canvas<'_> {
         self.0.cx.host.canvas.as_mut().expect("one is only made while there is a picture")
     }
 
-    /// A filled rectangle.
-    pub fn rect(&mut self, top_left: DVec2, size: DVec2, color: Color) {
-        let picture::Canvas { frame, pen } = self.picture();
-        frame.rect(pen.order, pen.place(top_left), single(size), color.0);
+    fn pen(&mut self) -> &mut Pen {
+        &mut self.picture().pen
     }
 
-    /// Text whose top is at `pos`. At scale 1, a character is 6 pixels wide and a line is 10 high.
-    pub fn text(&mut self, text: &str, pos: DVec2, color: Color) {
-        let picture::Canvas { frame, pen } = self.picture();
-        frame.text(
-            pen.order,
-            text,
-            Text { pos: pen.place(pos), align: pen.align, scale: pen.text_scale, color: color.0 },
+    /// Adds a shape that covers at most so many of the world's pixels, in so many pieces.
+    fn push(&mut self, shape: Shape<'_>, pixels: f64, pieces: f64) {
+        let picture::Canvas { frame, pen, .. } = self.picture();
+        frame.push(pen.order, shape);
+        self.pay(pixels, pieces);
+    }
+
+    fn pay(&mut self, pixels: f64, pieces: f64) {
+        let pixels = pixels.abs() * self.pen().lens.zoom.factor() * self.pen().lens.zoom.factor();
+        self.owe(
+            (pieces * FUEL_PER_SHAPE + pixels.min(self.screen_size().element_product()) / PIXELS_PER_FUEL) as usize,
         );
     }
 
-    /// A sprite at its own order, centred on a point, or placed, turned and scaled by a whole [`Body`].
-    #[track_caller]
-    pub fn sprite(&mut self, sprite: &Sprite, place: impl Into<Body>) {
-        let Sprite { image: Some(name), order, glyph, tint, flip_x, flip_y, visible: true } = sprite else { return };
-        let Some(id) = self.name(ImageId::KIND, name) else { return };
-        let (image, body) = (self.cx.host.cartridge.images.ids[id as usize], place.into());
-        let picture::Canvas { frame, pen } = self.picture();
-        let (center, scale, rotation) = (pen.place(body.pos), single(body.scale), body.rotation as f32);
-        let flip = [*flip_x, *flip_y];
-        frame.sprite(*order, runewheel_draw::Sprite { image, center, scale, rotation, tint: tint.0, flip, glyph });
+    /// The rows of the picture that a figure of some height may cover.
+    fn rows(&mut self, height: f64) -> f64 {
+        (height.abs() * self.pen().lens.zoom.factor()).min(self.screen_size().y) + 1.0
     }
 
-    /// The order of the rectangles and text from here on. Higher is on top.
+    /// A filled rectangle.
+    pub fn rect(&mut self, top_left: DVec2, size: DVec2, color: Color) {
+        let picture::Canvas { frame, pen, .. } = self.picture();
+        frame.rect(pen.order, pen.lens.place(top_left), single(size * pen.lens.zoom.factor()), color.0);
+        self.pay(size.element_product(), 1.0);
+    }
+
+    /// A bar that is filled from the left by a share from 0 to 1, on a darker one.
+    pub fn bar(&mut self, top_left: DVec2, size: DVec2, share: f64, color: Color) {
+        let Color([r, g, b, a]) = color;
+        self.rect(top_left, size, Color([r / 4, g / 4, b / 4, a]));
+        // What is not quite empty never looks it.
+        self.rect(top_left, size.with_x((size.x * share.clamp(0.0, 1.0)).ceil().min(size.x)), color);
+    }
+
+    /// A line of some width.
+    pub fn line(&mut self, from: DVec2, to: DVec2, width: f64, color: Color) {
+        let picture::Canvas { frame, pen, .. } = self.picture();
+        frame.line(
+            pen.order,
+            [from, to].map(|end| pen.lens.place(end)),
+            (width * pen.lens.zoom.factor()) as f32,
+            color.0,
+        );
+        let rows = self.rows((to.y - from.y).abs() + width);
+        self.pay(from.distance(to) * width, rows);
+    }
+
+    /// A disc.
+    pub fn circle(&mut self, center: DVec2, radius: f64, color: Color) {
+        self.ring(center, radius, radius, color);
+    }
+
+    /// A ring that is so thick inwards from its radius.
+    pub fn ring(&mut self, center: DVec2, radius: f64, thickness: f64, color: Color) {
+        let (lens, rows) = (self.pen().lens, self.rows(2.0 * radius));
+        let [radius_here, thickness_here] = [radius, thickness].map(|it| (it * lens.zoom.factor()) as f32);
+        let circle =
+            Circle { center: lens.place(center), radius: radius_here, thickness: thickness_here, color: color.0 };
+        self.push(Shape::Circle(circle), 4.0 * radius * thickness.min(radius), 2.0 * rows);
+    }
+
+    /// What lies inside up to 4,096 corners. It may have dents, and cross itself.
+    #[track_caller]
+    pub fn polygon(&mut self, corners: &[DVec2], color: Color) {
+        if corners.len() > MOST_CORNERS {
+            self.keep::<()>(Err(Fault::new(format_args!("a polygon cannot have more than {MOST_CORNERS} corners"))));
+            return;
+        }
+        let (min, max) = corners.iter().fold((DVec2::MAX, DVec2::MIN), |(min, max), &it| (min.min(it), max.max(it)));
+        let (lens, size) = (self.pen().lens, (max - min).max(DVec2::ZERO));
+        let (placed, rows) = (Vec::from_iter(corners.iter().map(|&it| lens.place(it))), self.rows(size.y));
+        self.push(Shape::Polygon(&placed, color.0), size.element_product(), rows * (1.0 + corners.len() as f64 / 8.0));
+    }
+
+    /// Text whose top is at `pos`. In the built-in font at scale 1, a Latin letter is 6 pixels wide and a line is 10 high.
+    pub fn text(&mut self, text: &str, pos: DVec2, color: Color) {
+        let (Pen { lens, align, text_scale, font, .. }, string) =
+            (*self.pen(), &text[..text.floor_char_boundary(LONGEST_TEXT)]);
+        let scale = text_scale * lens.zoom.factor().round().max(1.0) as u32;
+        let text = Text { pos: lens.place(pos), align, scale, color: color.0, font };
+        self.push(
+            Shape::Text(string, text),
+            string.len() as f64 * text.line_height() * text.line_height(),
+            1.0 + string.len() as f64,
+        );
+    }
+
+    /// A sprite at its own order, on a point, or placed, turned and scaled by a whole [`Body`].
+    #[track_caller]
+    pub fn sprite(&mut self, sprite: &Sprite, place: impl Into<Body>) {
+        let &Sprite {
+            image: Some(ref name),
+            order,
+            ref glyph,
+            tint,
+            flip_x,
+            flip_y,
+            visible: true,
+            frame,
+            offset,
+            on_screen,
+        } = sprite
+        else {
+            return;
+        };
+        let (Some(image), body) = (self.name(ImageId::KIND, name).map(ImageId), place.into()) else { return };
+        let sprite = builtin::Sprite { image, order, glyph: 0, tint, flip: [flip_x, flip_y], frame, offset, on_screen };
+        let Stage { canvas, cartridge, .. } = &mut *self.0.cx.host;
+        let size = canvas
+            .as_mut()
+            .and_then(|it| it.sprite(&cartridge.assets, &sprite, glyph, (body.pos, body.scale, body.rotation)));
+        self.pay(size.map_or(0.0, |size| (size * body.scale).element_product()), 1.0);
+    }
+
+    /// The order of all but sprites from here on. Higher is on top.
     pub fn set_order(&mut self, order: i64) {
-        self.picture().pen.order = order;
+        self.pen().order = order;
     }
 
     /// Whether positions from here on are in the picture, whatever the camera does.
     pub fn set_on_screen(&mut self, is_on_screen: bool) {
-        self.picture().pen.origin = if is_on_screen { DVec2::ZERO } else { self.camera() };
+        let picture = self.picture();
+        picture.pen.lens = if is_on_screen { picture::Lens::SCREEN } else { picture.camera };
     }
 
     /// Which part of a text its position stands for.
     pub fn set_text_align(&mut self, align: Align) {
-        self.picture().pen.align = align;
+        self.pen().align = align;
     }
 
     /// How many times enlarged text is, from 1 to 64.
     pub fn set_text_scale(&mut self, scale: u32) {
-        self.picture().pen.set_text_scale(scale.into());
+        self.pen().text_scale = scale.clamp(1, 64);
     }
+
+    /// The font of text, with its size from 1 to 256 pixels. `None` is the built-in one.
+    #[track_caller]
+    pub fn set_text_font(&mut self, font: Option<(&str, u32)>) {
+        self.pen().font = self.font(font);
+    }
+}
+
+impl View<'_> {
+    #[track_caller]
+    fn font(&self, font: Option<(&str, u32)>) -> Option<runewheel_draw::Font> {
+        let (assets, (name, size)) = (&self.cx.host.cartridge.assets, font?);
+        assets.art.atlas.font(*assets.fonts.items.get(self.name(builtin::FontId::KIND, name)? as usize)?, size.into())
+    }
+
+    /// The width of a text's longest line and the height of all, at scale 1. `font` is as for
+    /// [`set_text_font`](Canvas::set_text_font).
+    #[track_caller]
+    pub fn text_size(&self, text: &str, font: Option<(&str, u32)>) -> DVec2 {
+        self.owe(16 * text.len());
+        self.cx.host.cartridge.atlas().measure(text, self.font(font)).into()
+    }
+
+    /// A text with its lines broken to fit a width: at a space or after a hyphen, or else wherever they must be.
+    #[track_caller]
+    pub fn wrap(&self, text: &str, width: f64, font: Option<(&str, u32)>) -> String {
+        self.owe(32 * text.len());
+        self.cx.host.cartridge.atlas().wrap(text, width, self.font(font))
+    }
+}
+
+fn sprite(canvas: &mut Canvas<'_>, image: Image, frame: i64, body: Body, tint: Color) {
+    let order = canvas.pen().order;
+    canvas.sprite(&Sprite { frame, tint, order, ..Sprite::new(image) }, body);
+}
+
+#[rustfmt::skip]
+pub(super) fn add_to(all: &mut Natives<Stage>) {
+    let sized = |size: i64| size.clamp(1, 256) as u32;
+    let body = |pos: DVec2, rotation, scale| Body { rotation, scale, ..pos.into() };
+
+    all.section("Drawing");
+    add(all, "draw_rect(top_left, size, color)", "A filled rectangle.",
+        |it: &mut Canvas, top_left, size, color| it.rect(top_left, size, color));
+    add(all, "draw_bar(top_left, size, share, color)", "A bar that is filled by a share from 0 to 1, as for health.",
+        |it: &mut Canvas, top_left, size, share, color| it.bar(top_left, size, share, color));
+    add(all, "draw_line(from, to, color)", "A line that is 1 wide.",
+        |it: &mut Canvas, from, to, color| it.line(from, to, 1.0, color));
+    add(all, "draw_line(from, to, color, width)", "A wider one.",
+        |it: &mut Canvas, from, to, color, width| it.line(from, to, width, color));
+    add(all, "draw_circle(center, radius, color)", "A disc.",
+        |it: &mut Canvas, center, radius, color| it.circle(center, radius, color));
+    add(all, "draw_circle(center, radius, color, thickness)", "A ring that is so thick inwards.",
+        |it: &mut Canvas, center, radius, color, thickness| it.ring(center, radius, thickness, color));
+    add(all, "draw_polygon(corners, color)", "What lies inside up to 4,096 corners. It may have dents.",
+        |it: &mut Canvas, corners: Vec<DVec2>, color| it.polygon(&corners, color));
+    add(all, "draw_sprite(image, center)", "An image.",
+        |it: &mut Canvas, image, center: DVec2| sprite(it, image, 0, center.into(), Color::WHITE));
+    add(all, "draw_sprite(image, center, frame)", "One of its frames.",
+        |it: &mut Canvas, image, center: DVec2, frame| sprite(it, image, frame, center.into(), Color::WHITE));
+    add(all, "draw_sprite(image, center, rotation, scale, tint)", "An image, turned, stretched and tinted. A negative scale flips it.",
+        move |it: &mut Canvas, image, center, rotation, scale, tint| sprite(it, image, 0, body(center, rotation, scale), tint));
+    add(all, "draw_sprite(image, center, rotation, scale, tint, frame)", "The same with one of its frames.",
+        move |it: &mut Canvas, image, center, rotation, scale, tint, frame| sprite(it, image, frame, body(center, rotation, scale), tint));
+    add(all, "draw_order(order)", "The order of what this handler draws from here on. It starts at 100, and higher is on top.",
+        |it: &mut Canvas, order| it.set_order(order));
+    add(all, "draw_on_screen()", "From here on, this handler's positions are in the picture, whatever the camera does.",
+        |it: &mut Canvas| it.set_on_screen(true));
+    add(all, "draw_in_world()", "Goes back to positions in the world, as at the handler's start.",
+        |it: &mut Canvas| it.set_on_screen(false));
+
+    all.section("Text");
+    add(all, "draw_text(text, pos)", "White text, whose top is at `pos`.",
+        |it: &mut Canvas, text: String, pos| it.text(&text, pos, Color::WHITE));
+    add(all, "draw_text(text, pos, color)", "The same, in a color.",
+        |it: &mut Canvas, text: String, pos, color| it.text(&text, pos, color));
+    add(all, "text_align(align)", r#"Whether a text's position is its `"left"`, as at the handler's start, its `"center"` or its `"right"`."#,
+        |it: &mut Canvas, align| it.set_text_align(align));
+    add(all, "text_scale(scale)", "How many times enlarged text is, from 1 to 64.",
+        move |it: &mut Canvas, scale| it.set_text_scale(sized(scale)));
+    add(all, "text_font(font, size)", "The font of this handler's text from here on, at 1 to 256 pixels.",
+        move |it: &mut Canvas, font: Font, size| it.set_text_font(Some((&font, sized(size)))));
+    add(all, "text_font()", "Goes back to the built-in font.", |it: &mut Canvas| it.set_text_font(None));
+    all.add("text_width(text)", "How many pixels wide its longest line is, in the built-in font at scale 1.",
+        |text: &str| f64::from(runewheel_draw::text_width(text)));
+    add(all, "text_size(text)", "That width, and the height of all its lines. Each is 10 high.",
+        |it: &View, text: String| it.text_size(&text, None));
+    add(all, "text_size(text, font, size)", "The same in a font.",
+        move |it: &View, text: String, font: Font, size| it.text_size(&text, Some((&font, sized(size)))));
+    add(all, "wrap(text, width)", "The text with its lines broken to fit a width in pixels.",
+        |it: &View, text: String, width| it.wrap(&text, width, None));
+    add(all, "wrap(text, width, font, size)", "The same in a font.",
+        move |it: &View, text: String, width, font: Font, size| it.wrap(&text, width, Some((&font, sized(size)))));
 }

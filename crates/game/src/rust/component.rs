@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::extension::{Registered, Trigger};
 use super::schema::slots_of;
-use super::{Actor, Canvas, Context, Extension, Record, Sink, Source, View};
+use super::{Actor, Canvas, Context, Extension, Record, Schema, Sink, Source, View};
 use crate::handlers::{Cx, Moment};
 
 /// A part of an actor: some fields, and what they do.
@@ -97,7 +97,14 @@ impl<T: Component> Declaration<'_, T> {
 pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
     let mut this = Declaration::<T> { extension, index, needs: vec![], reactions: vec![], component: PhantomData };
     T::declare(&mut this);
-    this.extension.schema.component::<T>(&this.needs);
+    match this.extension.is_engines {
+        true => this
+            .extension
+            .hosted
+            .push((T::NAME, T::members(&mut Schema::default()).into_iter().map(|it| (it.name, it.shape)).collect())),
+        false => this.extension.schema.component::<T>(&this.needs),
+    }
+    this.extension.components[index].needs = std::mem::take(&mut this.needs);
     let reactions = std::mem::take(&mut this.reactions);
     this.extension.components[index].actions = reactions.iter().map(|&(action, ..)| action).collect();
 
@@ -140,6 +147,7 @@ impl Registered {
             rust: std::any::TypeId::of::<T>(),
             name,
             actions: Vec::new(),
+            needs: Vec::new(),
             default: |fields, sink| slots_of(&T::default(), fields, sink),
             check: |slots, source| T::read_fields(slots, source).map(drop),
             shape: None,

@@ -73,7 +73,10 @@ impl<'a> Context<'a> {
 
     /// Does something that may be a fault.
     #[track_caller]
-    fn attempt<T, E: std::fmt::Display>(&mut self, deed: impl FnOnce(&mut Cx<'_>) -> Result<T, E>) -> Option<T> {
+    pub(super) fn attempt<T, E: std::fmt::Display>(
+        &mut self,
+        deed: impl FnOnce(&mut Cx<'_>) -> Result<T, E>,
+    ) -> Option<T> {
         let result = deed(&mut self.view.cx).map_err(Fault::new);
         self.keep(result)
     }
@@ -185,11 +188,6 @@ impl<'a> Context<'a> {
     /// True with this probability, from 0.0 to 1.0.
     pub fn chance(&mut self, probability: f64) -> bool {
         self.view.cx.host.world.chance.fraction() < probability
-    }
-
-    /// Moves the view, so that this point of the world is at the picture's top left.
-    pub fn set_camera(&mut self, top_left: DVec2) {
-        self.view.cx.host.world.camera = top_left;
     }
 
     /// Keeps a value from run to run. Loading a save does not change it.

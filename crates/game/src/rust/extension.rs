@@ -4,7 +4,7 @@ use std::any;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runewheel_content::Defaults;
+use runewheel_content::{Defaults, SoundCache};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault, Fuel, Heap, Module, Natives, Program, Type, TypeId};
 use runewheel_world::{ActionId, BreedId, Row, Shape};
@@ -36,6 +36,7 @@ pub(super) struct Registered {
     pub(super) name: &'static str,
     /// Those that it reacts to.
     pub(super) actions: Vec<&'static str>,
+    pub(super) needs: Vec<&'static str>,
     pub(super) default: WriteDefault,
     pub(super) check: Read<()>,
     pub(super) shape: Option<Read<Box<dyn Shape>>>,
@@ -60,7 +61,15 @@ pub struct Extension {
     pub(super) schema: Schema,
     /// The engine's come first.
     pub(super) components: Vec<Registered>,
+    /// How many those are.
+    engines: usize,
+    /// Whether it is those that are being registered.
+    pub(super) is_engines: bool,
+    /// The fields of those of them that the world does not know.
+    pub(crate) hosted: Vec<(&'static str, Vec<(&'static str, runewheel_vm::Shape)>)>,
     events: Vec<(any::TypeId, String)>,
+    /// It lasts from one load of the game to the next, as this does.
+    pub(crate) sounds: SoundCache,
     /// Each with its position among the components.
     pub(super) handlers: Vec<(usize, Trigger, RustHandler)>,
     /// The game's own come first, so that they win over one that a later release adds.
@@ -72,6 +81,7 @@ pub struct Extension {
     pub build: Option<u64>,
 }
 
+/// How many components the world itself declares.
 const BUILT_IN: usize = 3;
 
 impl Default for Extension {
@@ -81,8 +91,24 @@ impl Default for Extension {
             Registered::of::<Sprite>("Sprite"),
             Registered::of::<Collider>("Collider"),
         ];
-        let (schema, events, handlers, own_natives, flags, build) = Default::default();
-        Self { schema, components: built_in.into(), events, handlers, natives: natives(), own_natives, flags, build }
+        let (schema, hosted, events, sounds, handlers, own_natives, flags, build) = Default::default();
+        let (components, natives) = (built_in.into(), natives());
+        let mut this = Self {
+            schema,
+            components,
+            engines: 0,
+            is_engines: true,
+            hosted,
+            events,
+            sounds,
+            handlers,
+            natives,
+            own_natives,
+            flags,
+            build,
+        };
+        super::kit::register(&mut this);
+        Self { engines: this.components.len(), is_engines: false, ..this }
     }
 }
 
@@ -105,7 +131,9 @@ impl Extension {
     /// The same for an event.
     pub fn event<T: Record>(&mut self) -> usize {
         self.events.iter().position(|&(known, _)| known == any::TypeId::of::<T>()).unwrap_or_else(|| {
-            self.events.push((any::TypeId::of::<T>(), self.schema.event::<T>()));
+            let hosted = || runewheel_lang::host_event(&heck::ToSnakeCase::to_snake_case(T::NAME));
+            self.events
+                .push((any::TypeId::of::<T>(), if self.is_engines { hosted() } else { self.schema.event::<T>() }));
             self.events.len() - 1
         })
     }
@@ -163,8 +191,9 @@ impl Linked {
     pub(crate) fn new(extension: &Rc<Extension>, module: &Module, handlers: &mut [Handlers]) -> Self {
         let (types, missing) = (&module.types, "the extension's source declares it");
         let component = |(index, known): (usize, &Registered)| {
-            let is_it =
-                |record: &runewheel_vm::Record| record.name == known.name && record.hosted == (index < BUILT_IN);
+            let is_it = |record: &runewheel_vm::Record| {
+                record.name == known.name && record.hosted == (index < extension.engines)
+            };
             ComponentId::at(types.components.iter().position(is_it).expect(missing))
         };
         let event = |(_, name): &(_, String)| {
@@ -178,6 +207,9 @@ impl Linked {
                 Trigger::Moment(moment) => handlers.moments[moment as usize] = Some(Handler::Rust(id)),
                 Trigger::Event(event) => handlers.events.push((events[event], Handler::Rust(id))),
             }
+        }
+        for (&id, known) in components.iter().zip(&extension.components).take(extension.engines) {
+            handlers[id.index()].needs.extend(known.needs.iter().filter_map(|name| types.hosted(name)));
         }
         let shapes = components.iter().zip(&extension.components).filter_map(|(&id, known)| Some((id, known.shape?)));
         Self { extension: Rc::clone(extension), shapes: shapes.collect(), components, events }
@@ -202,7 +234,9 @@ impl Linked {
     pub(crate) fn run(cx: &mut Cx<'_>, handler: u32, row: Row, part: usize, arguments: &[u64]) -> Result<(), Fault> {
         let (extension, component) =
             (Rc::clone(&cx.host.cartridge.rust.extension), cx.host.world[row].parts()[part].component);
-        extension.handlers[handler as usize].2(cx, row, component, arguments)
+        let (owner, _, handler) = &extension.handlers[handler as usize];
+        handler(cx, row, component, arguments)
+            .map_err(|it| if *owner < extension.engines { it.without_caller() } else { it })
     }
 
     /// The shape of an actor's first component that is one.
@@ -217,7 +251,7 @@ impl Linked {
     }
 
     pub(crate) fn is_own(&self, component: ComponentId) -> bool {
-        self.own().any(|(id, _)| id == component)
+        self.components[self.extension.engines..].contains(&component)
     }
 
     /// Gives its components and structs the defaults that they have in Rust, and checks the actions that they name.

@@ -18,9 +18,9 @@ pub(super) fn slots_of<T: Record>(value: &T, fields: &[Field], sink: &mut Sink<'
 
 /// A field of a [`Record`].
 pub struct Member {
-    name: &'static str,
+    pub(super) name: &'static str,
     former_names: &'static [&'static str],
-    shape: Shape,
+    pub(super) shape: Shape,
 }
 
 /// The declarations so far. The compiler finds most of what is wrong with them, such as two types of one name.

@@ -1,7 +1,7 @@
 //! What Rust code can see of a game.
 
 use std::any::type_name;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::panic::Location;
 use std::str::FromStr;
 
@@ -28,6 +28,8 @@ pub struct View<'a> {
     /// The component of `me` whose handler has a copy of it.
     running: Option<ComponentId>,
     fault: Pending,
+    /// The fuel for what has been done, if a script has asked for it.
+    pub(super) owed: Cell<usize>,
 }
 
 /// The first fault of a handler, until that has ended.
@@ -68,7 +70,7 @@ impl<'a> View<'a> {
     #[inline]
     pub(super) fn new(cx: &'a mut Cx<'_>, me: ActorId, running: Option<ComponentId>) -> Self {
         let cx = Cx { program: cx.program, natives: cx.natives, machine: cx.machine, host: cx.host };
-        Self { cx, me, running, fault: Pending::default() }
+        Self { cx, me, running, fault: Pending::default(), owed: Cell::new(0) }
     }
 
     #[inline]
@@ -79,6 +81,11 @@ impl<'a> View<'a> {
     #[inline]
     pub(super) fn take_fault(&mut self) -> Result<(), Fault> {
         self.fault.0.take().map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    pub(super) fn owe(&self, fuel: usize) {
+        self.owed.update(|owed| owed.saturating_add(fuel));
     }
 
     /// Keeps the first fault for when the handler has ended.
@@ -139,11 +146,6 @@ impl<'a> View<'a> {
         self.cx.host.cartridge.manifest.size.map(f64::from).into()
     }
 
-    /// The point of the world that is at the picture's top left.
-    pub fn camera(&self) -> DVec2 {
-        self.cx.host.world.camera
-    }
-
     /// Whether an action is down.
     #[track_caller]
     pub fn held(&self, action: &str) -> bool {
@@ -162,7 +164,18 @@ impl<'a> View<'a> {
         self.name(ActionId::KIND, action).is_some_and(|id| self.cx.host.world.actions.released(ActionId(id)))
     }
 
-    /// -1.0, 0.0 or 1.0. A tap that is over within one tick counts for that tick.
+    /// From 0.0 to 1.0: a key is either, and a stick anything between. A tap within one tick counts for that tick.
+    #[track_caller]
+    pub fn strength(&self, action: &str) -> f64 {
+        self.name(ActionId::KIND, action).map_or(0.0, |id| self.cx.host.world.actions.strength(ActionId(id)))
+    }
+
+    /// Where the mouse is in the picture.
+    pub fn mouse(&self) -> DVec2 {
+        self.cx.host.world.actions.pointer.map(f64::from).into()
+    }
+
+    /// One strength less another, from -1.0 to 1.0.
     #[track_caller]
     pub fn axis(&self, negative: &str, positive: &str) -> f64 {
         let ids = self.name(ActionId::KIND, negative).zip(self.name(ActionId::KIND, positive));

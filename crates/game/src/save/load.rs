@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use runewheel_vm::{Edits, ImageReader, ImageWriter, Loss};
-use runewheel_world::{ActionId, BreedId, GroupId, Keeper, PlayerData, World};
+use runewheel_world::builtin::{ImageId, SoundId};
+use runewheel_world::{ActionId, BreedId, Burst, GroupId, Keeper, Music, PlayerData, World};
 
 use super::edits::Changes;
 use super::parts::{Builder, follow_breeds, requeue};
@@ -163,11 +164,19 @@ fn check_mods(cartridge: &Cartridge, save: &Save) -> Result<Vec<String>, String>
     }
 }
 
-/// The actions that are held, the groups that are paused and the components that are off, as far as those still exist.
+/// The actions that are held, the groups that are paused, the effects and the components that are off, as far as those still exist.
 fn restore_switches(cartridge: &Cartridge, save: &Save, world: &mut World) {
     let find = |kind, name: &String| Some(cartridge.program.names(kind)?.get_index_of(name)? as u32);
     for (name, action) in &save.actions {
         find(ActionId::KIND, name).inspect(|&id| *world.actions.get_mut(ActionId(id)) = *action);
+    }
+    world.effects.bursts.extend(save.bursts.iter().cloned().map(|(spray, image, group)| Burst {
+        spray,
+        image: image.and_then(|name| find(ImageId::KIND, &name)).map(ImageId),
+        group: group.and_then(|name| find(GroupId::KIND, &name)).map(GroupId),
+    }));
+    if let Some((name, volume @ 0.0..=4.0)) = &save.music {
+        world.effects.music = Music { sound: find(SoundId::KIND, name).map(SoundId), volume: *volume, fade: 0 };
     }
     for id in save.paused_groups.iter().filter_map(|name| find(GroupId::KIND, name)) {
         world.set_paused(GroupId(id), true);

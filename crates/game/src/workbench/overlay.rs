@@ -59,7 +59,11 @@ impl<'a> Overlay<'a> {
     fn line(&mut self, y: f32, line: &str, ink: Rgba, paper: Rgba) {
         let size = [self.frame.size()[0] as f32, (LINE_HEIGHT * self.scale) as f32];
         self.frame.rect(ON_TOP, [0.0, y], size, paper);
-        self.frame.text(ON_TOP, line, Text { pos: [MARGIN, y], align: Align::Left, scale: self.scale, color: ink });
+        self.frame.text(
+            ON_TOP,
+            line,
+            Text { pos: [MARGIN, y], align: Align::Left, scale: self.scale, color: ink, font: None },
+        );
     }
 
     pub(super) fn at_top(&mut self, text: &str, ink: Rgba, paper: Rgba) {

@@ -81,7 +81,7 @@ fn in_names_that_scripts_use() {
         "2:7 there is no breed `trol` / did you mean `troll`?",
         "3:6 there is no action `fier` / did you mean `fire`?",
         "4:7 there is no group `x` / list it in `groups` in game.toml or mod.toml",
-        "5:44 there is no image `a.png` / images are the PNG files under sprites/",
+        "5:44 there is no image `a.png` / images are the PNG and Aseprite files under sprites/",
     ];
     assert_eq!(errors(&files("input.fire = 'Z'", "troll = {}", script)), expected);
 }
@@ -173,7 +173,7 @@ fn in_an_input_file() {
         (4, 1, "ticks are whole numbers, and count from 1"),
         (5, 3, "did you mean `press`?"),
         (6, 9, "did you mean `fire`?"),
-        (7, 1, "a line is `TICK press ACTION` or `TICK release ACTION`"),
+        (7, 1, "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5` or `TICK mouse X Y`"),
     ];
     assert_eq!(found, expected);
 }

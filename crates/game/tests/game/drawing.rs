@@ -1,8 +1,8 @@
 //! Sprites and `draw` handlers, as tiny pictures.
 
-use runewheel_draw::{Pixmap, Shape, rasterize};
+use runewheel_draw::{Pixmap, Shape};
 
-use crate::{Files, Run, files};
+use crate::{Files, files, pictured};
 
 /// A picture of 5 by 3, with a sprite `hook.png` that shows which way round it is.
 fn game(breeds: &str, script: &str) -> Files {
@@ -14,15 +14,10 @@ fn game(breeds: &str, script: &str) -> Files {
     game.with("sprites/hook.png", Pixmap::from_ascii("###\n#..\n...").to_png())
 }
 
-fn picture(run: &mut Run) -> Pixmap {
-    let frame = run.game.draw(1.0).clone();
-    rasterize(&frame, run.game.cartridge().atlas())
-}
-
 fn hook(start: &str) -> String {
     let script =
         format!("component Main {{ needs sprite: Sprite; on start {{ actor.pos = vec2(2.5, 1.5)\n{start} }} }}");
-    picture(&mut game("main.Sprite.image = 'hook.png'", &script).run(1)).to_ascii()
+    game("main.Sprite.image = 'hook.png'", &script).run(1).picture().to_ascii()
 }
 
 #[test]
@@ -58,7 +53,7 @@ fn lowest_order_is_first_and_ties_go_by_spawn_order_whatever_the_groups() {
     let names = run.game.draw(1.0).shapes().map(|shape| match shape {
         Shape::Sprite(sprite) => sprite.glyph,
         Shape::Text(text, _) => text,
-        Shape::Rect(_) => "",
+        _ => "",
     });
     assert_eq!(names.collect::<Vec<_>>(), ["bottom", "seven", "default", "older", "younger", "top"]);
 }
@@ -69,7 +64,7 @@ fn a_handler_draws_in_the_world_or_on_the_screen() {
         on start { set_camera(vec2(-3, -2)) }
         on draw { draw_rect(vec2(0, 0), vec2(2, 1), "#fff"); draw_on_screen(); draw_rect(vec2(0, 0), vec2(1, 1), "#fff") }
     }"##;
-    assert_eq!(picture(&mut game("", script).run(1)).to_ascii(), "#....\n.....\n...##\n");
+    assert_eq!(game("", script).run(1).picture().to_ascii(), "#....\n.....\n...##\n");
 }
 
 #[test]
@@ -95,4 +90,13 @@ fn a_fault_in_draw_stops_only_the_drawing() {
     }
     run.assert_fault(&["out of fuel", "Main is no longer drawn"]);
     assert_eq!((run.printed().as_str(), run.game.hash()), ("1, drawn, 2, 3", game.run(3).game.hash()));
+}
+
+#[test]
+fn scripts_draw_lines_circles_polygons_and_bars() {
+    let drawn = |call: &str| pictured([5, 3], "", &format!("on draw {{ {call} }}")).run(1).picture().to_ascii();
+    assert_eq!(drawn(r##"draw_line(vec2(0.5, 1.5), vec2(3.5, 1.5), "#f00")"##), ".....\nrrrr.\n.....\n");
+    assert_eq!(drawn(r##"draw_circle(vec2(1.5, 1.5), 1.2, "#0f0")"##), ".g...\nggg..\n.g...\n");
+    assert_eq!(drawn(r##"draw_polygon([vec2(0, 0), vec2(6, 3), vec2(0, 3)], "#00f")"##), "b....\nbbb..\nbbbbb\n");
+    assert_eq!(drawn(r##"draw_bar(vec2(0, 0), vec2(5, 1), 0.01, "#f00")"##), "r++++\n.....\n.....\n");
 }

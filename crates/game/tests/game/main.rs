@@ -1,11 +1,14 @@
 //! Games from files in memory, played through the crate's API.
 
+mod art;
 mod breeds;
+mod camera;
 mod content;
 mod drawing;
 mod edits;
 mod forged;
 mod lantern;
+mod maps;
 mod mods;
 mod order;
 mod resolver;
@@ -15,6 +18,7 @@ mod session;
 mod squadron;
 mod state;
 mod stored;
+mod widgets;
 mod workbench;
 mod world;
 
@@ -22,7 +26,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runewheel_draw::{Frame, Shape};
+use runewheel_draw::{Frame, Pixmap, Shape};
 use runewheel_game::{Cartridge, Errors, Game, Input, InputFile, Plan, Report, Save, Session, Start};
 use runewheel_world::{ActionId, Chance};
 
@@ -38,6 +42,12 @@ fn files(manifest: &str, breeds: &str, script: &str) -> Files {
 fn with_main(breeds: &str, script: &str) -> Files {
     let manifest = "start = ['main']\ngroups = ['first', 'second']\n[input]\nfire = 'Space'";
     files(manifest, &format!("main.Main = {{}}\n{breeds}"), script)
+}
+
+/// The same with a clear picture of some size. `Main` has these handlers.
+fn pictured(size: [u32; 2], breeds: &str, handlers: &str) -> Files {
+    let manifest = format!("size = {size:?}\nbackground = '#00000000'\nstart = ['main']");
+    files(&manifest, &format!("main.Main = {{}}\n{breeds}"), &format!("component Main {{\n{handlers}\n}}"))
 }
 
 /// A game of this repository.
@@ -144,6 +154,13 @@ impl Files {
         Cartridge::load_with(&self.0, &mods, &Rc::default())
     }
 
+    /// Asserts that its errors and warnings have each of `parts`.
+    #[track_caller]
+    fn complains(&self, parts: &[&str]) {
+        let said = self.load().map_or_else(|errors| errors.to_string(), |it| it.warnings().join("\n"));
+        assert!(parts.iter().all(|part| said.contains(part)), "{parts:?} in\n{said}");
+    }
+
     /// Adds a mod. Mods are given in the order of their names.
     fn with_mod(self, name: &str, manifest: &str, breeds: &str, script: &str) -> Self {
         self.with(&format!("mods/{name}/mod.toml"), format!("name = '{name}'\n{manifest}"))
@@ -197,6 +214,10 @@ impl Run {
 
     fn texts(&mut self) -> String {
         texts(self.game.draw(1.0))
+    }
+
+    fn picture(&mut self) -> Pixmap {
+        Pixmap::from_png(&self.game.screenshot()).unwrap()
     }
 
     fn saved(&self) -> Vec<u8> {

@@ -1,7 +1,7 @@
 //! The tools of time, worked by their keys.
 
-use runewheel_content::Key;
-use runewheel_game::{InputFile, Start, Timings, Workbench};
+use runewheel_content::{Key, Preferences, Reader};
+use runewheel_game::{InputFile, Plan, Recording, Start, Timings, Workbench};
 
 use crate::session::Disk;
 use crate::{Files, Reports, texts, with_main};
@@ -157,4 +157,40 @@ fn a_broken_edit_shows_over_the_game_until_it_is_mended() {
     let mended = game().edited("shots += 1", "shots -= 1").edited("fire = ", "jump = 'J'\nfire = ");
     assert_eq!(desk.0.reload(mended.load()), None);
     assert_eq!(desk.beats(2).key(Key::Space, false).beats(1).shown(), "1005/1000 / Reloaded");
+}
+
+#[test]
+fn sticks_and_the_mouse_reach_scripts_and_replays() {
+    let script = r#"component Main { on tick { print("{strength("go"):.1} {pressed("go")} {mouse().x}") } }"#;
+    let game = with_main("", script).and_manifest("go = ['D', 'LeftStickRight']");
+    let (session, reports) = game.session(Start::Seed(0), Plan { records: true, ..Plan::default() });
+    let mut desk = Desk(Workbench::new(session, InputFile::default(), u64::MAX, true), reports);
+    desk.0.lean(Key::LeftStickRight, 0.2);
+    desk.beats(1).0.lean(Key::LeftStickRight, 0.6);
+    desk.beats(1).0.point([7, 9]);
+    desk.key(Key::D, true).beats(1).key(Key::D, false).beats(1).0.lean(Key::LeftStickRight, 0.0);
+    let expected = "0.2 true 0.0, 0.6 false 0.0, 1.0 false 7.0, 0.6 false 7.0, 0.0 false 7.0";
+    assert_eq!(desk.beats(1).1.printed(), expected);
+
+    let recording = Recording::from_bytes(&desk.0.session.recording().unwrap()).unwrap();
+    let (mut replay, reports) = game.session(Start::Replay(recording.into()), Plan::default());
+    (0..5).for_each(|_| replay.tick(Default::default()).unwrap());
+    assert_eq!((replay.finish(), reports.printed()), (Ok(()), expected.into()));
+}
+
+#[test]
+fn a_players_settings_rebind_and_a_mistake_in_them_costs_only_itself() {
+    for (settings, errors, shots) in
+        [("input.fire = 'X'\nvolume = 7", 1, "3/2"), ("input.fire = 'Ex'", 1, "3/1"), ("input.fire = []", 0, "3/0")]
+    {
+        let (mut desk, folder) = (Desk::new(&game()), game().with("settings.toml", settings));
+        let mut reader = Reader::new(&folder.0);
+        let preferences = Preferences::read(&mut reader, &desk.0.session.cartridge().manifest);
+        assert_eq!((preferences.volume, reader.errors.into_sorted().len()), (1.0, errors));
+        desk.0.prefer(preferences);
+        assert_eq!(
+            desk.key(Key::Space, true).beats(1).key(Key::Space, false).key(Key::X, true).beats(2).score(),
+            shots
+        );
+    }
 }

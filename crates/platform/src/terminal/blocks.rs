@@ -27,7 +27,7 @@ fn halved(frame: &Frame, atlas: &Atlas) -> Grid {
     let mut captions = Sketch::new(frame, [2, 4]);
     for shape in frame.shapes() {
         match shape {
-            Shape::Text(string, text) if text.scale == 1 => captions.text(string, &text),
+            Shape::Text(string, text) if text.line_height() <= 16.0 => captions.text(string, &text),
             _ => scenery.push(0, shape),
         }
         // A panel hides or dims the text behind it.
@@ -103,7 +103,7 @@ mod tests {
     #[test]
     fn at_half_size_small_text_is_characters_unless_it_is_covered() {
         let mut frame = Frame::new([40, 12], BLACK);
-        frame.text(0, "abc", Text { pos: [0.0; 2], align: Align::Left, scale: 1, color: [255; 4] });
+        frame.text(0, "abc", Text { pos: [0.0; 2], align: Align::Left, scale: 1, color: [255; 4], font: None });
         frame.rect(0, [4.0, 0.0], [20.0, 12.0], BLACK);
         assert_eq!(draw(&frame, &Atlas::new(), [20, 3]).unwrap().lines(), ["", "ab", ""]);
     }

@@ -3,9 +3,10 @@
 //! Each cell stands for a whole number of pixels, so things that are evenly spaced on a multiple of it stay so.
 
 use std::array::from_fn;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use runewheel_draw::{Atlas, Frame, LINE_HEIGHT, Rect, Rgba, Shape, Sprite, Text, text_width, tint};
+use runewheel_draw::{Atlas, Circle, Frame, Rect, Rgba, Shape, Sprite, Stamp, Text, text_width, tint};
 
 use super::grid::{self, Grid};
 use crate::over_black;
@@ -17,11 +18,19 @@ pub(super) fn draw(frame: &Frame, atlas: &Atlas, cell: Option<[u32; 2]>, termina
     for shape in frame.shapes() {
         match shape {
             Shape::Sprite(sprite) => sketch.sprite(&sprite, atlas),
+            Shape::Stamp(stamp) => sketch.mosaic(shape, atlas, tile_color(&stamp, atlas)),
+            Shape::Circle(Circle { color, .. }) | Shape::Polygon(_, color) => sketch.figure(shape, atlas, color),
             Shape::Rect(rect) => sketch.rect(&rect),
             Shape::Text(string, text) => sketch.text(string, &text),
         }
     }
     sketch.finish()
+}
+
+/// The one colour of a tile, whose texture would only be noise. A picture that is far larger than a cell has none.
+fn tile_color(stamp: &Stamp, atlas: &Atlas) -> Option<Rgba> {
+    let longest = atlas.size_of(stamp.image).into_iter().max().unwrap_or(0);
+    (f64::from(longest) * stamp.zoom.factor() <= 64.0).then(|| atlas.color_of(stamp.image))
 }
 
 /// The pixels to a cell. A cell is twice as tall as it is wide, and the picture may be stretched by a quarter to gain
@@ -56,7 +65,7 @@ impl Sketch {
     pub(super) fn text(&mut self, string: &str, text: &Text) {
         let [x, y] = text.pos.map(f64::from);
         let scale = f64::from(text.scale);
-        let line_height = f64::from(LINE_HEIGHT) * scale;
+        let line_height = text.line_height();
         // Lines are whole rows apart, and never share one.
         let first_row = ((y + line_height / 2.0 - 0.5) / self.cell[1]).floor();
         let row_step = (line_height / self.cell[1]).round().max(1.0);
@@ -86,7 +95,7 @@ impl Sketch {
         } else if size[0] <= 4.0 * self.cell[0] && size[1] <= 2.0 * self.cell[1] {
             self.shade(from_fn(|axis| center[axis] - size[axis] / 2.0), size, color);
         } else {
-            self.mosaic(sprite, atlas);
+            self.mosaic(Shape::Sprite(*sprite), atlas, None);
         }
     }
 
@@ -104,9 +113,29 @@ impl Sketch {
         self.grid.mark(area, if size[0].min(size[1]) <= 2.0 { light } else { heavy }, color);
     }
 
-    /// Draws a large sprite, such as a backdrop, by giving each cell the colour of the pixel at its middle.
-    fn mosaic(&mut self, sprite: &Sprite, atlas: &Atlas) {
-        Shape::Sprite(*sprite).lower(self.frame_size, atlas, |quad| {
+    /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
+    fn figure(&mut self, shape: Shape, atlas: &Atlas, color: Rgba) {
+        let ([width, height], mut covered) = (self.cell.map(|side| side as i64), BTreeMap::<_, i64>::new());
+        shape.lower(self.frame_size, atlas, |run| {
+            let (left, right, row) = (i64::from(run.min[0]), i64::from(run.max[0]), i64::from(run.min[1]) / height);
+            for column in left / width..=(right - 1) / width {
+                *covered.entry([column, row]).or_default() +=
+                    right.min((column + 1) * width) - left.max(column * width);
+            }
+        });
+        let most = covered.values().copied().max().unwrap_or(0);
+        for (cell, pixels) in covered {
+            match cell.map(|at| at..at + 1) {
+                area if 2 * pixels >= width * height => self.grid.wash(area, color),
+                area if 4 * pixels >= most => self.grid.mark(area, '·', color),
+                _ => {}
+            }
+        }
+    }
+
+    /// Draws a tile or a large sprite by giving each cell the colour of the pixel at its middle or, if that shows, `plain`.
+    fn mosaic(&mut self, shape: Shape, atlas: &Atlas, plain: Option<Rgba>) {
+        shape.lower(self.frame_size, atlas, |quad| {
             let page = atlas.pages()[quad.source.page as usize].pixmap();
             let middles = |axis: usize| {
                 let (side, inside) = (self.cell[axis] as usize, quad.min[axis]..quad.max[axis]);
@@ -115,7 +144,8 @@ impl Sketch {
             for (row, y) in middles(1) {
                 for (column, x) in middles(0) {
                     if let Some([u, v]) = quad.texel_at([x, y]) {
-                        let color = tint(page.row(v.into())[usize::from(u)], quad.tint);
+                        let texel = page.row(v.into())[usize::from(u)];
+                        let color = tint(plain.map_or(texel, |[r, g, b, _]| [r, g, b, texel[3]]), quad.tint);
                         self.grid.wash([column..column + 1, row..row + 1], color);
                     }
                 }
@@ -159,7 +189,7 @@ mod tests {
     }
 
     fn text(pos: [f32; 2], align: Align) -> Text {
-        Text { pos, align, scale: 1, color: WHITE }
+        Text { pos, align, scale: 1, color: WHITE, font: None }
     }
 
     #[test]

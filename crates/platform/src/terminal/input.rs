@@ -9,7 +9,9 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, ModifierKeyCode};
+use crossterm::event::{
+    self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, ModifierKeyCode, MouseButton, MouseEventKind,
+};
 use crossterm::terminal::supports_keyboard_enhancement;
 use runewheel_content::Key;
 
@@ -24,6 +26,8 @@ pub(super) enum Report {
     Release(Key),
     /// From now on, every press will be followed by a release.
     ReleasesAreReported,
+    /// The mouse is at this cell, and a button may have gone down (`true`) or come up there.
+    Mouse([u16; 2], Option<(Key, bool)>),
     FocusLost,
     Resized,
     /// Ctrl-C, which raw mode delivers as a key.
@@ -81,8 +85,24 @@ fn interpret(event: Event, when: Duration) -> Option<Report> {
             Some(Report::Interrupt)
         }
         Event::Key(key) => Some(Report::Press(translate(key.code)?, modifiers(key), when)),
+        Event::Mouse(mouse) => Some(Report::Mouse([mouse.column, mouse.row], button(mouse.kind))),
         Event::FocusLost => Some(Report::FocusLost),
         Event::Resize(..) => Some(Report::Resized),
+        _ => None,
+    }
+}
+
+fn button(kind: MouseEventKind) -> Option<(Key, bool)> {
+    let key = |button| match button {
+        MouseButton::Left => Key::MouseLeft,
+        MouseButton::Right => Key::MouseRight,
+        MouseButton::Middle => Key::MouseMiddle,
+    };
+    match kind {
+        MouseEventKind::Down(button) => Some((key(button), true)),
+        MouseEventKind::Up(button) => Some((key(button), false)),
+        MouseEventKind::ScrollUp => Some((Key::WheelUp, true)),
+        MouseEventKind::ScrollDown => Some((Key::WheelDown, true)),
         _ => None,
     }
 }

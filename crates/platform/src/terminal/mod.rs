@@ -11,10 +11,12 @@ mod keyboard;
 mod screen;
 mod tty;
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use runewheel_content::Key;
 use runewheel_draw::{Atlas, Frame};
 
 use self::backlog::Backlog;
@@ -53,6 +55,11 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     let mut clock = Clock::new(game.settings().tick_rate);
     let mut keyboard = Keyboard::default();
     let mut screen = Screen::default();
+    // The sizes of the picture and of the terminal, in cells, and the mouse's buttons that are down.
+    let (mut sizes, mut buttons) = ([[1; 2]; 2], BTreeSet::new());
+    if game.settings().has_mouse {
+        crossterm::execute!(io::stdout(), crossterm::event::EnableMouseCapture)?;
+    }
 
     while !tty.is_told_to_stop() {
         let now = started.elapsed();
@@ -66,7 +73,21 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
                 Report::Press(key, modifiers, when) => keyboard.press_with(key, &modifiers, when),
                 Report::Release(key) => keyboard.release(key),
                 Report::ReleasesAreReported => keyboard.stop_guessing(),
-                Report::FocusLost => keyboard.release_all(),
+                Report::Mouse(cell, change) => {
+                    game.point(pick(cell, sizes, game.settings().size));
+                    match change {
+                        Some((key @ (Key::WheelUp | Key::WheelDown), _)) => {
+                            [true, false].into_iter().for_each(|it| game.key(key, it))
+                        }
+                        Some((key, true)) if buttons.insert(key) => game.key(key, true),
+                        Some((key, false)) if buttons.remove(&key) => game.key(key, false),
+                        _ => {}
+                    }
+                }
+                Report::FocusLost => {
+                    keyboard.release_all();
+                    std::mem::take(&mut buttons).into_iter().for_each(|key| game.key(key, false));
+                }
                 Report::Resized => screen.forget(),
                 Report::Interrupt => return Ok(()),
             }
@@ -82,7 +103,10 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
         backlog.extend(game.messages());
 
         let (frame, atlas) = game.draw(clock.alpha());
-        let mut grid = compose(frame, atlas, settings.terminal_cell, tty.size()?);
+        let size = tty.size()?;
+        let picture = compose(frame, atlas, settings.terminal_cell, size);
+        let mut grid = picture.centered_in(size);
+        sizes = [picture.size(), size];
         backlog.flag_faults(&mut grid);
         let mut stdout = io::stdout().lock();
         stdout.write_all(&screen.update(grid)?)?;
@@ -93,5 +117,13 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
 
 /// The best likeness of a frame that a terminal of this size can show.
 fn compose(frame: &Frame, atlas: &Atlas, cell: Option<[u32; 2]>, size: [u32; 2]) -> Grid {
-    blocks::draw(frame, atlas, size).unwrap_or_else(|| glyphs::draw(frame, atlas, cell, size)).centered_in(size)
+    blocks::draw(frame, atlas, size).unwrap_or_else(|| glyphs::draw(frame, atlas, cell, size))
+}
+
+/// The pixel at the middle of a cell.
+fn pick(cell: [u16; 2], [picture, terminal]: [[u32; 2]; 2], pixels: [u32; 2]) -> [i16; 2] {
+    std::array::from_fn(|axis| {
+        let within = f64::from(cell[axis]) + 0.5 - f64::from(terminal[axis].saturating_sub(picture[axis]) / 2);
+        (within * f64::from(pixels[axis]) / f64::from(picture[axis])).floor() as i16
+    })
 }

@@ -7,18 +7,20 @@ mod keys;
 mod screen;
 mod viewport;
 
+use std::collections::BTreeSet;
 use std::env;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use runewheel_content::Key;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use self::{keys::Keys, screen::Screen};
+use self::{keys::Keys, screen::Screen, viewport::Viewport};
 use crate::clock::Clock;
 use crate::{Error, Message, Playable, Renderer, Settings, printable};
 
@@ -111,6 +113,9 @@ struct Stage {
     screen: Screen,
     window: Arc<Window>,
     keys: Keys,
+    buttons: BTreeSet<Key>,
+    /// What the wheel has turned that is not yet a whole notch.
+    wheel: f64,
     alt_held: bool,
     hidden: bool,
     started: Instant,
@@ -129,6 +134,8 @@ impl Stage {
         Ok(Self {
             screen: Screen::open(Arc::clone(&window), events.owned_display_handle(), renderer)?,
             keys: Keys::default(),
+            buttons: BTreeSet::new(),
+            wheel: 0.0,
             alt_held: false,
             hidden: false,
             started: Instant::now(),
@@ -145,7 +152,15 @@ impl Stage {
             // Synthetic events tell of keys that were pressed in another window, such as the Tab of Alt+Tab.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(&event, game),
             WindowEvent::ModifiersChanged(modifiers) => self.alt_held = modifiers.state().alt_key(),
-            WindowEvent::Focused(false) => self.keys.release_all().for_each(|key| game.key(key, false)),
+            WindowEvent::Focused(false) => {
+                self.keys.release_all().chain(std::mem::take(&mut self.buttons)).for_each(|key| game.key(key, false));
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let (picture, window) = (game.settings().size, <[u32; 2]>::from(self.window.inner_size()));
+                game.point(Viewport::fit(picture, window.map(|side| side.max(1))).pick(picture, position.into()));
+            }
+            WindowEvent::MouseInput { state, button, .. } => self.button(button, state.is_pressed(), game),
+            WindowEvent::MouseWheel { delta, .. } => self.scroll(delta, game),
             WindowEvent::Occluded(hidden) => self.hidden = hidden,
             // The window may now be on another monitor.
             WindowEvent::Moved(_) | WindowEvent::Resized(_) => self.frame_interval = frame_interval(&self.window),
@@ -163,6 +178,30 @@ impl Stage {
         } else if let Some(key) = self.keys.change(code, down) {
             game.key(key, down);
         }
+    }
+
+    fn button(&mut self, button: MouseButton, down: bool, game: &mut dyn Playable) {
+        let key = match button {
+            MouseButton::Left => Key::MouseLeft,
+            MouseButton::Right => Key::MouseRight,
+            MouseButton::Middle => Key::MouseMiddle,
+            _ => return,
+        };
+        if if down { self.buttons.insert(key) } else { self.buttons.remove(&key) } {
+            game.key(key, down);
+        }
+    }
+
+    /// Each notch is a tap.
+    fn scroll(&mut self, delta: MouseScrollDelta, game: &mut dyn Playable) {
+        const PIXELS_IN_A_NOTCH: f64 = 40.0;
+        self.wheel += match delta {
+            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_IN_A_NOTCH,
+        };
+        let key = if self.wheel > 0.0 { Key::WheelUp } else { Key::WheelDown };
+        (0..2 * self.wheel.abs().min(10.0) as u8).for_each(|step| game.key(key, step % 2 == 0));
+        self.wheel = self.wheel.fract();
     }
 
     /// Ticks and asks for a frame if it is time to, and says when to wake next.

@@ -18,6 +18,14 @@ impl Viewport {
         };
         Self { corner: from_fn(|axis| (window[axis] - size[axis]) / 2), size }
     }
+
+    /// The pixel of the picture that is at a point of the window.
+    pub(super) fn pick(&self, picture: [u32; 2], point: [f64; 2]) -> [i16; 2] {
+        from_fn(|axis| {
+            ((point[axis] - f64::from(self.corner[axis])) * f64::from(picture[axis]) / f64::from(self.size[axis]))
+                .floor() as i16
+        })
+    }
 }
 
 /// The size of a new window: the picture with no letterbox, leaving room on the monitor for a title and a task bar.

@@ -197,6 +197,16 @@ impl Heap {
         self.map(map).entries()
     }
 
+    /// The slots of a key's value.
+    pub fn look_up(&self, types: &Types, map: u64, key: &[u64]) -> Option<&[u64]> {
+        self.map(map).found(&self.search(types, map, key))
+    }
+
+    /// Gives a key a value.
+    pub fn store(&mut self, types: &Types, map: u64, key: &[u64], value: &[u64]) -> Result<(), Fault> {
+        self.insert(map, &self.search(types, map, key), key, value)
+    }
+
     /// A map with the same entries, which is not frozen.
     pub(crate) fn copy_map(&mut self, map: u64) -> Result<u64, Fault> {
         self.meter.charge(0, self.map(map).size())?;

@@ -1,0 +1,294 @@
+//! Aseprite files. The crate `aseprite-loader` takes their chunks apart, and this puts their frames together.
+
+mod blend;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+
+use aseprite_loader::binary::blend_mode::BlendMode;
+use aseprite_loader::binary::chunk::{Chunk, parse_chunk};
+use aseprite_loader::binary::chunks::cel::{CelChunk, CelContent};
+use aseprite_loader::binary::chunks::layer::{LayerChunk, LayerType};
+use aseprite_loader::binary::chunks::tags::AnimationDirection::{PingPong, PingPongReverse, Reverse};
+use aseprite_loader::binary::chunks::tileset::TilesetChunk;
+use aseprite_loader::binary::color_depth::ColorDepth;
+use aseprite_loader::binary::header::{Header, parse_header};
+use flate2::read::ZlibDecoder;
+use runewheel_draw::{ImageId, MAX_SIDE, Pixmap, Rgba};
+
+use self::blend::{blend, times};
+use crate::sheet::{DEFAULT_MS, Tag};
+use crate::{Art, Slice};
+
+const DAMAGED: &str = "it is damaged, or not an Aseprite file";
+const CLEAR: Rgba = [0; 4];
+
+// Flags of a layer, and then of the header.
+const VISIBLE: u16 = 1;
+const BACKGROUND: u16 = 8;
+const REFERENCE: u16 = 64;
+const LAYERS_HAVE_OPACITY: u32 = 1;
+const GROUPS_ARE_BLENDED: u32 = 2;
+
+pub(crate) struct File<'a> {
+    header: Header,
+    layers: Vec<LayerChunk<'a>>,
+    /// For each frame, by layer.
+    cels: Vec<BTreeMap<usize, CelChunk<'a>>>,
+    /// For each frame, the colours that change there.
+    palettes: Vec<Vec<(usize, Rgba)>>,
+    tilesets: Vec<TilesetChunk<'a>>,
+    tags: Vec<aseprite_loader::binary::chunks::tags::Tag<'a>>,
+    /// In milliseconds.
+    pub(crate) durations: Vec<u32>,
+    pub(crate) slices: Vec<(String, Slice)>,
+    /// What it has that is not drawn.
+    pub(crate) unsupported: BTreeSet<&'static str>,
+}
+
+/// Takes a frame or a chunk off the front. Each starts with its length.
+fn take<'a>(bytes: &mut &'a [u8], least: usize) -> Result<&'a [u8], &'static str> {
+    let length = bytes.first_chunk().map(|&it| u32::from_le_bytes(it) as usize).filter(|&it| it >= least);
+    length.and_then(|length| bytes.split_off(..length)).ok_or(DAMAGED)
+}
+
+/// Exactly so many bytes.
+fn inflate(data: &[u8], len: usize, art: &mut Art) -> Result<Vec<u8>, String> {
+    art.charge(len / 16)?;
+    let mut bytes = Vec::new();
+    let read = ZlibDecoder::new(data).take(len as u64).read_to_end(&mut bytes);
+    if read.is_ok_and(|read| read == len) { Ok(bytes) } else { Err(DAMAGED.into()) }
+}
+
+impl<'a> File<'a> {
+    pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, String> {
+        let (mut rest, header) = parse_header(bytes).map_err(|_| DAMAGED)?;
+        let (Header { width, height, frames, .. }, most) = (header, MAX_SIDE as u16);
+        if width == 0 || height == 0 || frames == 0 || header.color_depth.pixel_size().is_none() {
+            return Err(DAMAGED.into());
+        } else if width > most || height > most {
+            return Err(format!("it is {width}x{height}, and an image is at most {most} pixels on a side"));
+        }
+        let (layers, cels, palettes, tilesets, tags, durations, slices, unsupported) = Default::default();
+        let mut file = Self { header, layers, cels, palettes, tilesets, tags, durations, slices, unsupported };
+        if header.pixel_width != header.pixel_height && header.pixel_width.min(header.pixel_height) > 0 {
+            file.unsupported.insert("its pixel ratio");
+        }
+        for _ in 0..frames {
+            let (heading, mut chunks) = take(&mut rest, 16)?.split_at(16);
+            let duration = u16::from_le_bytes([heading[8], heading[9]]);
+            file.durations.push(if duration == 0 { DEFAULT_MS } else { duration.into() });
+            file.cels.push(BTreeMap::new());
+            file.palettes.push(Vec::new());
+            while !chunks.is_empty() {
+                file.add(take(&mut chunks, 6)?)?;
+            }
+        }
+        let is_sound = file.tags.iter().all(|tag| !tag.frames.is_empty() && *tag.frames.end() < frames);
+        if is_sound { Ok(file) } else { Err(DAMAGED.into()) }
+    }
+
+    /// Only what the picture needs is parsed, so that nothing else can be in its way.
+    fn add(&mut self, chunk: &'a [u8]) -> Result<(), &'static str> {
+        let frame = self.cels.len() - 1;
+        match u16::from_le_bytes([chunk[4], chunk[5]]) {
+            0x2004 | 0x2005 | 0x2018 | 0x2022 | 0x2023 => {}
+            0x0004 | 0x2019 if self.header.color_depth == ColorDepth::Indexed => {}
+            _ => return Ok(()),
+        }
+        match parse_chunk(chunk).map_err(|_| DAMAGED)?.1 {
+            Chunk::Layer(layer) => {
+                let is_plain = layer.blend_mode == BlendMode::Normal && layer.opacity == u8::MAX;
+                if layer.layer_type == LayerType::Group && self.header.flags & GROUPS_ARE_BLENDED != 0 && !is_plain {
+                    self.unsupported.insert("the opacity and the blend mode of a group");
+                }
+                self.unsupported
+                    .extend(matches!(layer.blend_mode, BlendMode::Unknown(_)).then_some("a new blend mode"));
+                self.layers.push(layer);
+            }
+            Chunk::Cel(cel) => {
+                self.unsupported
+                    .extend(matches!(cel.content, CelContent::Unknown { .. }).then_some("a new kind of cel"));
+                self.cels[frame].insert(cel.layer_index.into(), cel);
+            }
+            Chunk::Tileset(tileset) => {
+                self.unsupported.extend(tileset.tiles.is_none().then_some("a tileset that is in another file"));
+                self.tilesets.push(tileset);
+            }
+            Chunk::Tags(tags) => self.tags.extend(tags.tags),
+            Chunk::Slice(slice) => self.slices.extend(slice.slice_keys.iter().map(|key| {
+                let (corner, size) = ([key.x, key.y].map(f64::from), [key.width, key.height].map(f64::from));
+                let pivot = key.pivot.as_ref().map(|it| [it.x, it.y].map(f64::from));
+                (slice.name.into(), Slice { frame: key.frame_number, corner, size, pivot })
+            })),
+            Chunk::Palette(palette) => {
+                let colors =
+                    palette.entries.iter().map(|it| [it.color.red, it.color.green, it.color.blue, it.color.alpha]);
+                self.palettes[frame].extend(palette.indices.clone().map(usize::from).zip(colors));
+            }
+            // The old form has no alpha, so the new one wins wherever it stands.
+            Chunk::Palette0004(palette) => {
+                let (mut next, mut colors) = (0, Vec::new());
+                for packet in palette.packets {
+                    next += usize::from(packet.entries_to_skip);
+                    colors.extend((next..).zip(packet.colors.iter().map(|it| [it.red, it.green, it.blue, 255])));
+                    next += packet.colors.len();
+                }
+                self.palettes[frame].splice(..0, colors);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn layer_names(&self) -> impl Iterator<Item = &str> {
+        self.layers.iter().map(|layer| layer.name)
+    }
+
+    pub(crate) fn tags(&self) -> impl Iterator<Item = Tag> {
+        self.tags.iter().map(|tag| Tag {
+            name: tag.name.into(),
+            frames: tag.frames.clone().map(|frame| (frame.into(), self.durations[usize::from(frame)])).collect(),
+            is_reversed: matches!(tag.animation_direction, Reverse | PingPongReverse),
+            is_ping_pong: matches!(tag.animation_direction, PingPong | PingPongReverse),
+            passes: tag.animation_repeat.into(),
+        })
+    }
+
+    /// Whether each layer is drawn: in the whole picture, or in that of one layer or group.
+    fn shown(&self, only: Option<usize>) -> Vec<bool> {
+        let mut groups = Vec::new();
+        let shown = self.layers.iter().enumerate().map(|(at, layer)| {
+            groups.truncate(layer.child_level.into());
+            let is_inside = groups.last().copied().unwrap_or(only.is_none());
+            *groups.push_mut(only == Some(at) || (is_inside && layer.flags.bits() & (VISIBLE | REFERENCE) == VISIBLE))
+        });
+        shown.collect()
+    }
+
+    /// Adds every frame to the atlas.
+    pub(crate) fn render(&self, only: Option<usize>, art: &mut Art) -> Result<Vec<ImageId>, String> {
+        let (shown, mut palette) = (self.shown(only), [CLEAR; 256]);
+        let mut tiles = BTreeMap::new();
+        for (tileset, data) in self.tilesets.iter().filter_map(|it| Some((it, it.tiles.as_ref()?.data))) {
+            let pixels = usize::from(tileset.width) * usize::from(tileset.height);
+            let len = (pixels * self.depth()).saturating_mul(tileset.number_of_tiles as usize);
+            tiles.insert(tileset.id, ([tileset.width, tileset.height].map(usize::from), inflate(data, len, art)?));
+        }
+        let frames = self.cels.iter().zip(&self.palettes).map(|(cels, colors)| {
+            colors.iter().for_each(|&(at, color)| palette.get_mut(at).into_iter().for_each(|it| *it = color));
+            let mut picture = Pixmap::filled([self.header.width, self.header.height].map(u32::from), CLEAR);
+            let mut cels: Vec<_> = cels.iter().filter(|(layer, _)| shown.get(**layer) == Some(&true)).collect();
+            cels.sort_by_key(|&(&layer, cel)| (layer as i32 + i32::from(cel.z_index), cel.z_index));
+            for (&layer, mut cel) in cels {
+                if let CelContent::LinkedCel { frame_position } = cel.content {
+                    cel = self.cels.get(usize::from(frame_position)).and_then(|it| it.get(&layer)).ok_or(DAMAGED)?;
+                }
+                let layer = &self.layers[layer];
+                let tiles = layer.tileset_index.and_then(|id| tiles.get(&id));
+                self.paint(&mut picture, Brush { layer, cel, palette: &palette }, tiles, art)?;
+            }
+            art.add(&picture)
+        });
+        frames.collect()
+    }
+
+    /// The bytes of a pixel.
+    fn depth(&self) -> usize {
+        self.header.color_depth.pixel_size().unwrap_or(1)
+    }
+
+    fn paint(
+        &self,
+        picture: &mut Pixmap,
+        brush: Brush<'_>,
+        tiles: Option<&([usize; 2], Vec<u8>)>,
+        art: &mut Art,
+    ) -> Result<(), String> {
+        match (&brush.cel.content, tiles) {
+            (CelContent::Image(image), _) => {
+                let size = [image.width, image.height].map(usize::from);
+                let len = size[0] * size[1] * self.depth();
+                let bytes = if image.compressed {
+                    inflate(image.data, len, art)?
+                } else {
+                    image.data.get(..len).ok_or(DAMAGED)?.into()
+                };
+                art.charge(size[0] * size[1] / 4)?;
+                self.stamp(picture, brush, &bytes, size[0], |x, y| [x, y]);
+            }
+            // The crate has the masks of the two flips under each other's names.
+            (
+                &CelContent::CompressedTilemap {
+                    width,
+                    height,
+                    bits_per_tile,
+                    bitmask_tile_id,
+                    bitmask_y_flip: flip_x,
+                    bitmask_x_flip: flip_y,
+                    bitmask_diagonal_flip,
+                    data,
+                },
+                Some((size @ [tile_width, tile_height], pixels)),
+            ) => {
+                let (width, stride) = (usize::from(width), usize::from(bits_per_tile / 8).clamp(1, 4));
+                let (cells, len) =
+                    (inflate(data, width * usize::from(height) * stride, art)?, size[0] * size[1] * self.depth());
+                art.charge((cells.len() / stride).saturating_mul(len / self.depth()) / 4)?;
+                for (at, cell) in cells.chunks(stride).enumerate() {
+                    let cell = cell.iter().rev().fold(0, |cell, &byte| cell << 8 | u32::from(byte));
+                    let tile = pixels.chunks(len.max(1)).nth((cell & bitmask_tile_id) as usize).unwrap_or_default();
+                    self.stamp(picture, brush, tile, *tile_width, |x, y| {
+                        let [x, y] = if cell & bitmask_diagonal_flip != 0 { [y, x] } else { [x, y] };
+                        let mirror = |at: usize, side: usize, mask| {
+                            if cell & mask != 0 { (side - 1).saturating_sub(at) } else { at }
+                        };
+                        [
+                            at % width * tile_width + mirror(x, *tile_width, flip_x),
+                            at / width * tile_height + mirror(y, *tile_height, flip_y),
+                        ]
+                    });
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Blends rows of pixels in. `place` tells where in the cel each goes.
+    fn stamp(
+        &self,
+        picture: &mut Pixmap,
+        brush: Brush<'_>,
+        bytes: &[u8],
+        width: usize,
+        place: impl Fn(usize, usize) -> [usize; 2],
+    ) {
+        let (Brush { layer, cel, palette }, [columns, rows]) = (brush, picture.size().map(i64::from));
+        let opacity = times(
+            cel.opacity.into(),
+            if self.header.flags & LAYERS_HAVE_OPACITY != 0 { layer.opacity.into() } else { 255 },
+        );
+        for (at, pixel) in bytes.chunks_exact(self.depth()).enumerate() {
+            let color = match *pixel {
+                [index] if index == self.header.transparent_index && layer.flags.bits() & BACKGROUND == 0 => continue,
+                [index] => palette[usize::from(index)],
+                [grey, alpha] => [grey, grey, grey, alpha],
+                _ => [pixel[0], pixel[1], pixel[2], pixel[3]],
+            };
+            let [x, y] = place(at % width, at / width);
+            let (x, y) = (x as i64 + i64::from(cel.x), y as i64 + i64::from(cel.y));
+            if (0..columns).contains(&x) && (0..rows).contains(&y) && color != CLEAR {
+                let under = &mut picture.pixels_mut()[(y * columns + x) as usize];
+                *under = blend(layer.blend_mode, *under, color, opacity);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Brush<'a> {
+    layer: &'a LayerChunk<'a>,
+    cel: &'a CelChunk<'a>,
+    palette: &'a [Rgba; 256],
+}

@@ -1,0 +1,188 @@
+//! Images, sounds, maps and fonts, each by its path under its folder. A mod's replaces one of the same name that the
+//! mod can see, and is otherwise its own.
+
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+use runewheel_draw::{Atlas, Face, ImageId, Pixmap};
+use runewheel_lang::{Diagnostic, composed};
+use runewheel_vm::{Span, plain_name};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::data::check_name;
+use crate::maps::{self, Map};
+use crate::{Package, Reader, Sheet, Sound, SoundCache};
+
+/// The most pixels in all images together, those that are replaced included.
+const MOST_PIXELS: usize = 1 << 27;
+/// What a tile or a frame of a sheet counts as, for the memory that naming it takes.
+const PIXELS_PER_PART: usize = 64;
+
+/// The assets of one kind. One that is damaged keeps its name, so that using it is not a second error.
+#[derive(Default)]
+pub struct Catalogue<T> {
+    /// Each one's full name.
+    pub names: IndexSet<String>,
+    /// In the same order.
+    pub items: Vec<T>,
+    by_lower_case: HashMap<String, usize>,
+    /// The mod that last replaced each, with its file.
+    replacers: HashMap<usize, (String, String)>,
+}
+
+impl<T: Default> Catalogue<T> {
+    /// The place of the asset that the file at `path` gives. `suffix` names a part of that file.
+    fn claim(&mut self, reader: &mut Reader<'_>, path: &str, suffix: &str) -> &mut T {
+        let name = format!("{}{suffix}", composed(path.split_once('/').map_or(path, |(_, name)| name)));
+        let namespace = reader.package.namespace.clone();
+        let seen = namespace.search(&name, |full| self.by_lower_case.get(&full.to_lowercase()).copied());
+        match seen.map(|at| (at, &self.names[at])) {
+            Some((at, full)) if plain_name(full) == name => {
+                let owner = namespace.owner().unwrap_or_default();
+                if let Some((other, file)) = self.replacers.insert(at, (owner.into(), reader.package.files.show(path)))
+                {
+                    let message = format!("the mods `{other}` and `{owner}` both replace `{name}`");
+                    let warning = Diagnostic::new(reader.whole(path), message).note(format!("the other is {file}"));
+                    reader.warn(warning.help(format!("`{owner}` loads later, so it has its way")));
+                }
+                return &mut self.items[at];
+            }
+            Some((_, full)) if *full != namespace.qualify(plain_name(full)) => {
+                let message = format!("this file's name differs from `{}` only in case", plain_name(full));
+                let help = "to replace that one, spell it the same; otherwise give it a name of its own";
+                reader.refuse(path, Diagnostic::new(None, message).help(help));
+            }
+            _ => {}
+        }
+        check_name(&name, None).unwrap_or_else(|error| _ = reader.refuse(path, *error));
+        let (at, _) = self.names.insert_full(namespace.qualify(&name));
+        self.by_lower_case.insert(self.names[at].to_lowercase(), at);
+        self.items.resize_with(self.names.len(), T::default);
+        &mut self.items[at]
+    }
+}
+
+/// The atlas while it is being filled.
+#[derive(Default)]
+pub struct Art {
+    /// What has been added.
+    pub atlas: Atlas,
+    pixels: usize,
+    /// Of all that has been added, however it was encoded.
+    hasher: Xxh3Default,
+}
+
+impl Art {
+    pub(crate) fn charge(&mut self, pixels: usize) -> Result<(), String> {
+        self.pixels = self.pixels.saturating_add(pixels);
+        let message = || format!("the images of a game and its mods cannot have more than {MOST_PIXELS} pixels");
+        (self.pixels <= MOST_PIXELS).then_some(()).ok_or_else(message)
+    }
+
+    /// Once there are too many pixels, nothing more is decoded.
+    pub(crate) fn decode(&mut self, png: &[u8]) -> Result<Pixmap, String> {
+        self.charge(0).and_then(|()| Pixmap::from_png(png).map_err(|error| error.to_string()))
+    }
+
+    pub(crate) fn add(&mut self, image: &Pixmap) -> Result<ImageId, String> {
+        self.charge(image.pixels().len().max(PIXELS_PER_PART))?;
+        self.hasher.update(&image.size()[0].to_le_bytes());
+        self.hasher.update(image.pixels().as_flattened());
+        Ok(self.atlas.add(image))
+    }
+
+    /// The cells of a grid on an image, row by row.
+    pub(crate) fn cut(
+        &mut self,
+        image: ImageId,
+        cell: [u32; 2],
+        margin: u32,
+        spacing: u32,
+    ) -> Result<Vec<ImageId>, String> {
+        let size = self.atlas.size_of(image);
+        let stride = cell.map(|side| side.saturating_add(spacing).max(1));
+        let [columns, rows] =
+            [0, 1].map(|axis| size[axis].saturating_add(spacing).saturating_sub(margin) / stride[axis]);
+        self.charge((columns * rows) as usize * PIXELS_PER_PART)?;
+        let corners =
+            (0..rows).flat_map(|y| (0..columns).map(move |x| [margin + x * stride[0], margin + y * stride[1]]));
+        Ok(corners.filter_map(|corner| self.atlas.add_part(image, corner, cell)).collect())
+    }
+}
+
+/// All of a game's assets.
+#[derive(Default)]
+pub struct Assets {
+    /// Their pixels and letters.
+    pub art: Art,
+    /// Those under `sprites/`.
+    pub images: Catalogue<Sheet>,
+    /// Those under `sounds/`.
+    pub sounds: Catalogue<Sound>,
+    /// Those under `maps/`.
+    pub maps: Catalogue<Map>,
+    /// Those under `fonts/`, by their positions among the atlas's faces.
+    pub fonts: Catalogue<usize>,
+    /// The first map's file.
+    pub first_map: Option<Span>,
+}
+
+impl Assets {
+    /// The extensions of images.
+    pub const IMAGES: [&str; 3] = ["png", "aseprite", "ase"];
+    /// Of sounds.
+    pub const SOUNDS: [&str; 2] = ["wav", "ogg"];
+    /// Of maps.
+    pub const MAPS: [&str; 3] = ["tmx", "tmj", "json"];
+    /// Of fonts.
+    pub const FONTS: [&str; 2] = ["ttf", "otf"];
+
+    /// Reads every one. `cache` spares a reload the decoding of sounds that have not changed.
+    pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>], cache: &SoundCache) -> Self {
+        let (mut this, mut decoded, mut faces) = (Self::default(), cache.renew(), 0);
+        let Self { art, images, sounds, maps, fonts, first_map } = &mut this;
+        reader.each(packages, &["sprites"], &Self::IMAGES, |reader, path| {
+            let place = images.claim(reader, path, "");
+            let mut sheets = Sheet::read(reader, path, art, place).into_iter();
+            *place = sheets.next().map(|(_, sheet)| sheet).unwrap_or_default();
+            sheets.for_each(|(layer, sheet)| *images.claim(reader, path, &format!("#{layer}")) = sheet);
+        });
+        reader.each(packages, &["sounds"], &Self::SOUNDS, |reader, path| {
+            *sounds.claim(reader, path, "") = decoded.read(reader, path).unwrap_or_default();
+        });
+        reader.each(packages, &["fonts"], &Self::FONTS, |reader, path| {
+            *fonts.claim(reader, path, "") = faces;
+            faces += usize::from(read_font(reader, path, art));
+        });
+        let mut library = maps::Library::default();
+        reader.each(packages, &["maps"], &Self::MAPS, |reader, path| {
+            if let Some(map) = library.read(reader, path, art).unwrap_or(Some(Map::default())) {
+                *maps.claim(reader, path, "") = map;
+                first_map.get_or_insert_with(|| reader.whole(path));
+            }
+        });
+        this
+    }
+
+    /// A hash of all that is not text. It does not depend on how images are encoded.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = self.art.hasher.clone();
+        let names = [&self.images.names, &self.sounds.names, &self.maps.names, &self.fonts.names];
+        names.into_iter().flatten().for_each(|name| hasher.update(name.as_bytes()));
+        self.sounds.items.iter().for_each(|sound| hasher.update(&sound.digest.to_le_bytes()));
+        self.images
+            .items
+            .iter()
+            .for_each(|sheet| hasher.update(format!("{:?}{:?}", sheet.clips, sheet.slices).as_bytes()));
+        hasher.digest()
+    }
+}
+
+/// Adds a face to the atlas, and tells whether it could.
+pub fn read_font(reader: &mut Reader<'_>, path: &str, art: &mut Art) -> bool {
+    let Ok(bytes) = reader.bytes(path) else { return false };
+    art.hasher.update(&bytes);
+    let face = Face::from_bytes(bytes).ok_or_else(|| {
+        reader.refuse(path, Diagnostic::new(None, "cannot read this font: it is damaged, or neither TTF nor OTF"))
+    });
+    face.map(|face| art.atlas.add_face(face)).is_ok()
+}

@@ -1,0 +1,167 @@
+//! Tiled's maps. Its XML is turned into the form of its JSON, so that one reader knows what the keys mean.
+
+mod cells;
+mod document;
+mod layers;
+mod tilesets;
+mod xml;
+
+use std::rc::Rc;
+
+use glam::{DVec2, I64Vec2, dvec2};
+use runewheel_draw::{ImageId, Rgba};
+use runewheel_vm::Span;
+use runewheel_world::{Grid, Layout};
+use serde_json::Value as Json;
+
+pub use self::cells::Cells;
+pub(crate) use self::document::color;
+use self::tilesets::Tileset;
+pub use self::tilesets::{Library, Tile};
+use crate::Spawn;
+
+/// The bits of a cell that turn its tile: mirrored left to right, top to bottom and across the diagonal. On hexagons
+/// the third turns it by 60 degrees, and the fourth by 120.
+pub const FLIPS: [u32; 4] = [1 << 31, 1 << 30, 1 << 29, 1 << 28];
+/// The others, which are the tile's number.
+pub const NUMBER: u32 = FLIPS[3] - 1;
+
+/// Custom properties, by name.
+pub type Properties = serde_json::Map<String, Json>;
+
+/// A map.
+pub struct Map {
+    /// Where its cells lie.
+    pub grid: Grid,
+    /// Its first cell, and one past its last. An infinite map's are those around its tiles.
+    pub extent: [I64Vec2; 2],
+    /// Whether it can have tiles outside those.
+    pub is_infinite: bool,
+    /// From the back, with what their groups do to them.
+    pub layers: Vec<Layer>,
+    /// What is behind them.
+    pub background: Option<Rgba>,
+    /// Where the view's middle is when every layer is in its own place.
+    pub parallax_origin: DVec2,
+    /// Its own.
+    pub properties: Properties,
+    /// Each with the number of its first tile, in that order.
+    tilesets: Vec<(u32, Rc<Tileset>)>,
+}
+
+/// One of a map's layers.
+pub struct Layer {
+    /// What scripts know it by.
+    pub name: String,
+    /// How it is drawn.
+    pub look: Look,
+    /// What it holds.
+    pub content: Content,
+}
+
+/// What a layer shares with the groups around it.
+#[derive(Clone, Copy)]
+pub struct Look {
+    /// In pixels.
+    pub offset: DVec2,
+    /// How fast it moves with the camera, where 1 is as the world does.
+    pub parallax: DVec2,
+    /// Red, green, blue and opacity, from 0 to 1.
+    pub tint: [f64; 4],
+    /// Whether it is drawn.
+    pub is_visible: bool,
+    /// Its property `order`.
+    pub order: Option<i64>,
+}
+
+/// What a layer holds.
+pub enum Content {
+    /// Tiles.
+    Tiles(Cells),
+    /// Objects, in the order in which they are drawn.
+    Objects(Vec<Object>),
+    /// An image, and whether it repeats along each axis.
+    Image(Option<ImageId>, [bool; 2]),
+}
+
+/// Something that is placed freely.
+pub struct Object {
+    /// What other objects refer to it by.
+    pub id: u32,
+    /// What scripts know it by.
+    pub name: String,
+    /// Its own, or else its tile's.
+    pub class: String,
+    /// The point that it is turned about, in its layer's pixels.
+    pub anchor: DVec2,
+    /// The top left of the box around it before it is turned, from there.
+    pub corner: DVec2,
+    /// That box's width and height.
+    pub size: DVec2,
+    /// In radians, clockwise.
+    pub rotation: f64,
+    /// The tile that it shows, with its flips.
+    pub tile: Option<(Rc<Tile>, u32)>,
+    /// From 0, if it is hidden, to 1.
+    pub opacity: f64,
+    /// Its own, over its template's and its tile's.
+    pub properties: Properties,
+    /// Where it is written.
+    pub span: Span,
+    /// The actor that it stands for, if its class is a breed.
+    pub spawn: Option<Spawn>,
+}
+
+impl Object {
+    /// Its middle, in its layer's pixels.
+    pub fn center(&self) -> DVec2 {
+        self.anchor + DVec2::from_angle(self.rotation).rotate(self.corner + self.size / 2.0)
+    }
+}
+
+impl Default for Map {
+    fn default() -> Self {
+        let (extent, is_infinite, layers, background, parallax_origin, properties, tilesets) = Default::default();
+        let grid = Grid { layout: Layout::Orthogonal([false; 2]), cell: DVec2::ONE };
+        Self { grid, extent, is_infinite, layers, background, parallax_origin, properties, tilesets }
+    }
+}
+
+impl Map {
+    /// The tile that a cell holds.
+    #[inline]
+    pub fn tile(&self, cell: u32) -> Option<&Rc<Tile>> {
+        tilesets::find(&self.tilesets, cell)
+    }
+
+    /// The number of the first tile that has a class.
+    pub fn tile_of_class(&self, class: &str) -> Option<u32> {
+        self.tilesets.iter().find_map(|(first, tileset)| Some(first + tileset.classes.get(class)?))
+    }
+
+    /// How far any tile can reach out of its cell's box.
+    pub fn overhang(&self) -> DVec2 {
+        let is_turned = matches!(self.grid.layout, Layout::Staggered { .. });
+        let beyond = |tileset: &Tileset| {
+            let longest = DVec2::splat(tileset.largest.max_element() * if is_turned { 1.5 } else { 1.0 });
+            (longest - self.grid.cell).max(DVec2::ZERO) + tileset.offset.abs()
+        };
+        self.tilesets.iter().map(|(_, tileset)| beyond(tileset)).fold(DVec2::ZERO, DVec2::max)
+    }
+
+    /// Every object, with its layer.
+    pub fn objects(&self) -> impl Iterator<Item = (&Layer, &Object)> {
+        self.layers.iter().flat_map(|layer| {
+            let objects = if let Content::Objects(objects) = &layer.content { &objects[..] } else { &[] };
+            objects.iter().map(move |object| (layer, object))
+        })
+    }
+
+    /// The top left and the bottom right of the picture that Tiled exports: its cells, with room for the layers' offsets.
+    pub fn canvas(&self) -> [DVec2; 2] {
+        let [min, max] = self.grid.bounds(self.extent);
+        let offsets = self.layers.iter().map(|layer| layer.look.offset);
+        let (least, most) = offsets.fold((DVec2::ZERO, DVec2::ZERO), |(least, most), it| (least.min(it), most.max(it)));
+        [min.floor() + least.floor(), min.floor() + (max - min).floor().max(dvec2(1.0, 1.0)) + most.ceil()]
+    }
+}

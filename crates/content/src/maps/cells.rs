@@ -1,0 +1,87 @@
+//! The cells of a tile layer, in each of Tiled's encodings.
+
+use std::io::Read;
+
+use base64::Engine;
+use glam::I64Vec2;
+use hashbrown::HashMap;
+use serde_json::Value as Json;
+
+use super::document::{Node, Parsed, whole};
+
+/// Cells are kept in squares of this side, as Tiled keeps them, and only where there are tiles.
+const SIDE: i64 = 16;
+/// The most cells in all the layers of a game's maps.
+pub(super) const MOST_CELLS: usize = 1 << 25;
+
+/// The cells of one layer.
+#[derive(Default)]
+pub struct Cells(HashMap<I64Vec2, Box<[u32; (SIDE * SIDE) as usize]>>);
+
+fn place(cell: I64Vec2) -> (I64Vec2, usize) {
+    let within = cell.rem_euclid(I64Vec2::splat(SIDE));
+    (cell - within, (within.y * SIDE + within.x) as usize)
+}
+
+impl Cells {
+    /// A tile's number with its flips, or 0.
+    #[inline]
+    pub fn get(&self, cell: I64Vec2) -> u32 {
+        let (square, at) = place(cell);
+        self.0.get(&square).map_or(0, |cells| cells[at])
+    }
+
+    /// The first cell of each square that has tiles, and one past its last.
+    pub(super) fn extents(&self) -> impl Iterator<Item = [I64Vec2; 2]> {
+        self.0.keys().map(|&first| [first, first + SIDE])
+    }
+
+    /// `count` has the cells so far. `is_known` tells whether there is a tile for a cell.
+    pub(super) fn read(layer: Node<'_>, count: &mut usize, is_known: impl Fn(u32) -> bool) -> Parsed<Self> {
+        let (mut this, name) = (Self::default(), layer.text("name"));
+        let flaw = |problem: String| layer.flaw(name, format!("the layer `{name}` {problem}"));
+        let too_many = || flaw(format!("takes the game's maps past {MOST_CELLS} cells")).help("make it smaller");
+        let has_data =
+            layer.get("data").as_str().is_none_or(|it| !it.trim().is_empty()) && !layer.get("data").is_null();
+        for chunk in layer.list("chunks").chain(has_data.then_some(layer)) {
+            let (first, width) = (chunk.pair(["x", "y"], 0.0)?.as_i64vec2(), chunk.whole("width", 0)? as usize);
+            let len = width.saturating_mul(chunk.whole("height", 0)? as usize);
+            *count = Some(count.saturating_add(len)).filter(|&it| it <= MOST_CELLS).ok_or_else(too_many)?;
+            let method = layer.choice("compression", &["", "zlib", "gzip", "zstd"])?;
+            let cells = match chunk.get("data") {
+                Json::String(text) if layer.choice("encoding", &["csv", "base64"])? == 1 => unpack(text, method, len),
+                Json::String(text) => {
+                    text.trim().trim_end_matches(',').split(',').map(|it| it.trim().parse().ok()).collect()
+                }
+                other => other.as_array().and_then(|cells| cells.iter().map(whole).collect()),
+            };
+            let damaged =
+                || flaw(format!("is damaged: it does not hold {len} tiles")).help("save the map again from Tiled");
+            let (cells, squares) = (cells.filter(|it: &Vec<u32>| it.len() == len).ok_or_else(damaged)?, this.0.len());
+            for (at, &cell) in cells.iter().enumerate().filter(|&(_, &cell)| cell != 0) {
+                let position = first + I64Vec2::new((at % width) as i64, (at / width) as i64);
+                if !is_known(cell) {
+                    let (number, help) = (cell & super::NUMBER, "paint over it, or restore its tileset");
+                    return Err(flaw(format!("has the tile {number} at {position}, which no tileset has")).help(help));
+                }
+                let (square, at) = place(position);
+                this.0.entry(square).or_insert_with(|| Box::new([0; _]))[at] = cell;
+            }
+            *count += ((this.0.len() - squares) * (SIDE * SIDE) as usize).saturating_sub(len);
+        }
+        Ok(this)
+    }
+}
+
+fn unpack(text: &str, method: usize, len: usize) -> Option<Vec<u32>> {
+    let packed = base64::prelude::BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()?;
+    let source: Box<dyn Read> = match method {
+        0 => Box::new(&packed[..]),
+        1 => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
+        2 => Box::new(flate2::read::GzDecoder::new(&packed[..])),
+        _ => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..]).ok()?),
+    };
+    let mut bytes = Vec::new();
+    source.take(4 * (len as u64 + 1)).read_to_end(&mut bytes).ok()?;
+    Some(bytes.as_chunks().0.iter().map(|&cell| u32::from_le_bytes(cell)).collect())
+}

@@ -1,0 +1,198 @@
+//! One of Tiled's files, and reading its values with errors that have a place.
+
+use glam::DVec2;
+use runewheel_draw::Rgba;
+use runewheel_lang::{Diagnostic, Reported, Sources};
+use runewheel_vm::{Color, FileId, Span};
+use serde_json::Value as Json;
+
+use super::{Properties, xml};
+use crate::Reader;
+
+/// No number of a map's is larger, so that none overflows what is worked out from it.
+const LARGEST: f64 = 1e9;
+
+pub(super) struct Document {
+    pub(super) path: String,
+    file: FileId,
+    root: Json,
+}
+
+impl Document {
+    pub(super) fn read(reader: &mut Reader<'_>, path: &str) -> Result<Self, Reported> {
+        let file = reader.text(path)?;
+        let text = reader.sources.text(file);
+        let root = match text.trim_start().starts_with('<') {
+            true => xml::parse(text),
+            false => serde_json::from_str(text).map_err(|it| (it.to_string(), [it.line() as u32, it.column() as u32])),
+        };
+        root.map(|root| Self { path: path.into(), file, root }).map_err(|(cause, [line, column])| {
+            let span = Span { file, line: line.max(1), column: column.max(1), len: 1 };
+            let error = Diagnostic::new(span, format!("this is not a file of Tiled's: {cause}"));
+            reader.errors.push(error.help("save it again from Tiled, as TMX or as JSON"))
+        })
+    }
+
+    pub(super) fn root(&self) -> Node<'_> {
+        Node { json: &self.root, template: None, document: self }
+    }
+}
+
+/// An element or an object.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    pub(super) json: &'a Json,
+    /// Where its missing keys are looked for.
+    pub(super) template: Option<&'a Json>,
+    pub(super) document: &'a Document,
+}
+
+/// What is wrong with a node, before it has a place.
+pub(super) struct Flaw {
+    message: String,
+    help: Option<String>,
+    file: FileId,
+    /// Where its element starts, in XML.
+    start: usize,
+    /// Some text from there on that it is about.
+    needle: String,
+}
+
+impl Flaw {
+    pub(super) fn help(self, help: impl Into<String>) -> Box<Self> {
+        Box::new(Self { help: Some(help.into()), ..self })
+    }
+
+    pub(super) fn span(&self, sources: &Sources) -> Span {
+        let rest = sources.text(self.file).get(self.start..).unwrap_or_default();
+        // JSON may write `/` as `\/`.
+        let needle = self.needle.rsplit('/').next().unwrap_or_default();
+        let (at, len) = rest.find(needle).map_or((0, 1), |at| (at, needle.len().max(1)));
+        sources.span(self.file, self.start + at..self.start + at + len)
+    }
+
+    pub(super) fn locate(&self, sources: &Sources) -> Diagnostic {
+        Diagnostic::new(self.span(sources), &self.message).or_help(self.help.clone())
+    }
+}
+
+pub(super) type Parsed<T> = Result<T, Box<Flaw>>;
+
+impl<'a> Node<'a> {
+    pub(super) fn flaw(self, needle: &str, message: impl Into<String>) -> Flaw {
+        let start = self.json["@"].as_u64().unwrap_or(0) as usize;
+        Flaw { message: message.into(), help: None, file: self.document.file, start, needle: needle.into() }
+    }
+
+    pub(super) fn get(self, key: &str) -> &'a Json {
+        self.json.get(key).or_else(|| self.template?.get(key)).unwrap_or(&Json::Null)
+    }
+
+    pub(super) fn child(self, key: &str) -> Self {
+        Self { json: self.get(key), template: None, ..self }
+    }
+
+    pub(super) fn list(self, key: &str) -> impl Iterator<Item = Self> + use<'a> {
+        self.get(key).as_array().into_iter().flatten().map(move |json| Self { json, template: None, ..self })
+    }
+
+    pub(super) fn text(self, key: &str) -> &'a str {
+        self.get(key).as_str().unwrap_or_default()
+    }
+
+    pub(super) fn flag(self, key: &str, default: bool) -> bool {
+        self.get(key).as_bool().unwrap_or_else(|| {
+            if self.get(key).is_null() { default } else { !["0", "false"].contains(&self.text(key)) }
+        })
+    }
+
+    fn mismatch(self, key: &str, expected: &str) -> Box<Flaw> {
+        self.flaw(key, format!("`{key}` is {:.40}, and must be {expected}", self.get(key).to_string()))
+            .help("save the file again from Tiled")
+    }
+
+    pub(super) fn number(self, key: &str, default: f64) -> Parsed<f64> {
+        let number = if self.get(key).is_null() { Some(default) } else { number(self.get(key)) };
+        number.filter(|it| it.abs() <= LARGEST).ok_or_else(|| self.mismatch(key, "a number within a billion"))
+    }
+
+    /// One that is whole, and is 0 if it is not given.
+    pub(super) fn whole(self, key: &str, least: u32) -> Parsed<u32> {
+        let number = if self.get(key).is_null() { Some(0) } else { whole(self.get(key)) };
+        number.filter(|&it| it >= least).ok_or_else(|| self.mismatch(key, &format!("a whole number from {least}")))
+    }
+
+    pub(super) fn pair(self, [x, y]: [&str; 2], default: f64) -> Parsed<DVec2> {
+        Ok(DVec2::new(self.number(x, default)?, self.number(y, default)?))
+    }
+
+    /// As in Tiled, one that cannot be read is none.
+    pub(super) fn color(self, key: &str) -> Option<Rgba> {
+        color(self.text(key))
+    }
+
+    /// The position of its value among some, of which the first is the default.
+    pub(super) fn choice(self, key: &str, choices: &[&str]) -> Parsed<usize> {
+        let text = self.text(key);
+        let unknown = || {
+            self.flaw(text, format!("the {key} `{text}` is not supported"))
+                .help(format!("choose from {}", choices.join(", ")))
+        };
+        choices.iter().position(|it| *it == text || text.is_empty()).ok_or_else(unknown)
+    }
+
+    /// Tiled has called this both `type` and `class`.
+    pub(super) fn class(self) -> &'a str {
+        let keys = [self.json].into_iter().chain(self.template).flat_map(|it| [&it["class"], &it["type"]]);
+        keys.filter_map(Json::as_str).find(|it| !it.is_empty()).unwrap_or_default()
+    }
+
+    pub(super) fn properties(self) -> Properties {
+        fn plain(value: &Json) -> Json {
+            value.as_array().map_or(value.clone(), |items| {
+                items.iter().map(|item| plain(item.get("value").unwrap_or(item))).collect()
+            })
+        }
+        let lists = self.template.into_iter().chain([self.json]).filter_map(|it| it["properties"].as_array());
+        lists.flatten().filter_map(|it| Some((it["name"].as_str()?.into(), plain(&it["value"])))).collect()
+    }
+
+    /// The path of a file that it names, from the top of the game.
+    pub(super) fn path(self, key: &str) -> String {
+        let written = self.text(key).replace('\\', "/");
+        let folder = self.document.path.rsplit_once('/').filter(|_| !is_absolute(&written));
+        let mut parts = Vec::<&str>::new();
+        for part in folder.into_iter().flat_map(|(folder, _)| folder.split('/')).chain(written.split('/')) {
+            match (part, parts.last()) {
+                (".", _) | ("", Some(_)) => {}
+                ("..", Some(&last)) if last != ".." && !last.is_empty() => _ = parts.pop(),
+                _ => parts.push(part),
+            }
+        }
+        parts.join("/")
+    }
+}
+
+pub(super) fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || path.get(1..2) == Some(":")
+}
+
+fn number(json: &Json) -> Option<f64> {
+    json.as_f64().or_else(|| json.as_str()?.trim().parse().ok())
+}
+
+pub(super) fn whole(json: &Json) -> Option<u32> {
+    number(json).filter(|it| it.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(it)).map(|it| it as u32)
+}
+
+/// Tiled writes the alpha first.
+pub(crate) fn color(text: &str) -> Option<Rgba> {
+    let Color(mut color) = text.parse().ok()?;
+    (text.len() == 9).then(|| color.rotate_left(1));
+    Some(color)
+}
+
+/// Reports a flaw, and goes on without the value.
+pub(super) fn keep<T>(reader: &mut Reader<'_>, parsed: Parsed<T>) -> Result<T, Reported> {
+    parsed.map_err(|flaw| reader.errors.report(|| flaw.locate(&reader.sources)))
+}

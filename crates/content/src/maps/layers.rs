@@ -1,0 +1,217 @@
+//! Reads a map's own file: its grid, its layers and its objects.
+
+use std::collections::BTreeSet;
+
+use glam::{DVec2, I64Vec2, dvec2};
+use runewheel_lang::Reported;
+use runewheel_world::{Grid, Layout};
+
+use super::document::{Document, Node, Parsed, keep};
+use super::tilesets::{Template, find};
+use super::{Cells, Content, Layer, Library, Look, Map, NUMBER, Object};
+use crate::{Art, Reader};
+
+/// The most objects in a map.
+const MOST_OBJECTS: usize = 200_000;
+
+struct Builder<'a, 'b> {
+    library: &'a mut Library,
+    reader: &'a mut Reader<'b>,
+    art: &'a mut Art,
+    map: Map,
+    objects: usize,
+    /// The features that are not drawn and have been warned of.
+    warned: BTreeSet<String>,
+}
+
+impl Library {
+    /// Reads a map. It is `None` if the file is JSON of another kind, as a tileset is.
+    pub fn read(&mut self, reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Result<Option<Map>, Reported> {
+        let document = Document::read(reader, path)?;
+        let root = document.root();
+        if root.get("orientation").is_null() && crate::has_extension(path, &["json"]) {
+            return Ok(None);
+        }
+        let mut map = keep(reader, heading(root))?;
+        let tilesets: Vec<_> = root.list("tilesets").map(|node| self.tileset(reader, node, art)).collect();
+        map.tilesets = tilesets.into_iter().collect::<Result<_, _>>()?;
+        map.tilesets.sort_by_key(|&(first, _)| first);
+
+        let mut builder = Builder { library: self, reader, art, map, objects: 0, warned: BTreeSet::new() };
+        let look = Look { offset: DVec2::ZERO, parallax: DVec2::ONE, tint: [1.0; 4], is_visible: true, order: None };
+        builder.layers(root, look);
+        let mut map = builder.map;
+        if map.is_infinite {
+            let cells = map
+                .layers
+                .iter()
+                .filter_map(|it| if let Content::Tiles(cells) = &it.content { Some(cells) } else { None });
+            let extent = cells.flat_map(Cells::extents).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+            map.extent = extent.unwrap_or([I64Vec2::ZERO, I64Vec2::ONE]);
+        }
+        Ok(Some(map))
+    }
+}
+
+fn heading(root: Node<'_>) -> Parsed<Map> {
+    if root.get("orientation").is_null() {
+        return Err(root.flaw("", "this is not a map").help("a tileset's file ends in .tsx or .tsj"));
+    }
+    let mut cell = dvec2(root.whole("tilewidth", 1)?.into(), root.whole("tileheight", 1)?.into());
+    let size = root.pair(["width", "height"], 0.0)?.max(DVec2::ZERO);
+    let layout = match root.choice("orientation", &["orthogonal", "isometric", "staggered", "hexagonal"])? {
+        0 => {
+            let order = root.choice("renderorder", &["right-down", "left-down", "right-up", "left-up"])?;
+            Layout::Orthogonal([order % 2 == 1, order >= 2])
+        }
+        1 => Layout::Isometric((size.y * cell.x / 2.0).floor()),
+        kind => {
+            cell = ((cell / 2.0).floor() * 2.0).max(DVec2::ONE);
+            let (axis, is_even) =
+                (1 - root.choice("staggeraxis", &["y", "x"])?, root.choice("staggerindex", &["odd", "even"])? == 1);
+            Layout::Staggered {
+                axis,
+                is_even,
+                side: if kind == 3 { root.whole("hexsidelength", 0)?.into() } else { 0.0 },
+            }
+        }
+    };
+    Ok(Map {
+        grid: Grid { layout, cell },
+        extent: [I64Vec2::ZERO, size.as_i64vec2()],
+        is_infinite: root.flag("infinite", false),
+        background: root.color("backgroundcolor"),
+        parallax_origin: root.pair(["parallaxoriginx", "parallaxoriginy"], 0.0)?,
+        properties: root.properties(),
+        ..Map::default()
+    })
+}
+
+fn look(node: Node<'_>, outer: Look) -> Parsed<Look> {
+    let mut tint = node.color("tintcolor").unwrap_or([255; 4]).map(|channel| f64::from(channel) / 255.0);
+    tint[3] *= node.number("opacity", 1.0)?.clamp(0.0, 1.0);
+    let not_whole =
+        || node.flaw("\"order\"", "a layer's `order` is a whole number").help("give the property the type int");
+    let order = node
+        .properties()
+        .get("order")
+        .map(|it| it.as_i64().or_else(|| it.as_str()?.parse().ok()).ok_or_else(not_whole));
+    // Old versions placed an image layer with `x` and `y`.
+    let place = if node.text("type") == "imagelayer" { node.pair(["x", "y"], 0.0)? } else { DVec2::ZERO };
+    Ok(Look {
+        offset: outer.offset + node.pair(["offsetx", "offsety"], 0.0)? + place,
+        parallax: outer.parallax * node.pair(["parallaxx", "parallaxy"], 1.0)?,
+        tint: std::array::from_fn(|at| outer.tint[at] * tint[at]),
+        is_visible: outer.is_visible && node.flag("visible", true),
+        order: order.transpose()?.or(outer.order),
+    })
+}
+
+impl Builder<'_, '_> {
+    fn leave_out(&mut self, node: Node<'_>, needle: &str, feature: String) {
+        if self.warned.insert(feature.clone()) {
+            let warning =
+                node.flaw(needle, format!("this map is drawn without {feature}")).locate(&self.reader.sources);
+            self.reader.warn(warning);
+        }
+    }
+
+    /// An error costs one layer or one object, so that those in the others are found too.
+    fn layers(&mut self, group: Node<'_>, outer: Look) {
+        group.list("layers").for_each(|node| _ = self.layer(node, outer));
+    }
+
+    fn layer(&mut self, node: Node<'_>, outer: Look) -> Result<(), Reported> {
+        let look = keep(self.reader, look(node, outer))?;
+        if !["", "normal"].contains(&node.text("mode")) {
+            self.leave_out(node, node.text("mode"), format!("the blend mode `{}`", node.text("mode")));
+        }
+        let content =
+            match keep(self.reader, node.choice("type", &["tilelayer", "objectgroup", "imagelayer", "group"]))? {
+                0 => {
+                    let is_known = |cell| cell & NUMBER == 0 || self.map.tile(cell).is_some();
+                    Content::Tiles(keep(self.reader, Cells::read(node, &mut self.library.cells, is_known))?)
+                }
+                1 => {
+                    let mut objects: Vec<_> = node.list("objects").filter_map(|it| self.object(it).ok()).collect();
+                    (node.text("draworder") != "index").then(|| objects.sort_by(|(a, _), (b, _)| a.total_cmp(b)));
+                    Content::Objects(objects.into_iter().map(|(_, object)| object).collect())
+                }
+                2 => {
+                    let image =
+                        (!node.text("image").is_empty()).then(|| self.library.image(self.reader, node, self.art));
+                    Content::Image(image.transpose()?, ["repeatx", "repeaty"].map(|key| node.flag(key, false)))
+                }
+                _ => {
+                    self.layers(node, look);
+                    return Ok(());
+                }
+            };
+        self.map.layers.push(Layer { name: node.text("name").into(), look, content });
+        Ok(())
+    }
+
+    /// With the height by which it is sorted.
+    fn object(&mut self, node: Node<'_>) -> Result<(f64, Object), Reported> {
+        self.objects += 1;
+        if self.objects > MOST_OBJECTS {
+            let flaw = node.flaw("", format!("a map cannot have more than {MOST_OBJECTS} objects"));
+            return if self.objects == MOST_OBJECTS + 1 { keep(self.reader, Err(flaw.into())) } else { Err(Reported) };
+        }
+        let template = (!node.text("template").is_empty())
+            .then(|| self.library.template(self.reader, node, self.art))
+            .transpose()?;
+        let node = Node { template: template.as_ref().map(|it| it.document.root().get("object")), ..node };
+        if !node.get("text").is_null() {
+            self.leave_out(node, "text", "its text objects".into());
+        }
+        let object = self.shape(node, template.as_deref());
+        keep(self.reader, object)
+    }
+
+    fn shape(&self, node: Node<'_>, template: Option<&Template>) -> Parsed<(f64, Object)> {
+        let (grid, pos, mut size) = (self.map.grid, node.pair(["x", "y"], 0.0)?, node.pair(["width", "height"], 0.0)?);
+        let tilesets = template.filter(|_| node.json["gid"].is_null()).map_or(&self.map.tilesets, |it| &it.tilesets);
+        let (cell, anchor) = (node.whole("gid", 0)?, grid.project(pos));
+        let unknown = || {
+            node.flaw(&cell.to_string(), format!("this object has the tile {}, which no tileset has", cell & NUMBER))
+        };
+        let tile = (cell != 0).then(|| find(tilesets, cell).ok_or_else(unknown)).transpose()?;
+        let corner = if let Some(tile) = tile {
+            size = DVec2::select(size.cmpeq(DVec2::ZERO), tile.size, size);
+            -size * tile.alignment.unwrap_or(dvec2(if let Layout::Isometric(_) = grid.layout { 0.5 } else { 0.0 }, 1.0))
+        } else {
+            let points = node.list("polygon").chain(node.list("polyline")).map(|it| it.pair(["x", "y"], 0.0));
+            let mut points = points.collect::<Parsed<Vec<_>>>()?;
+            points.is_empty().then(|| points.extend([DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y]));
+            let points = points.into_iter().map(|it| grid.project(pos + it) - anchor);
+            let (min, max) = points.fold((DVec2::MAX, DVec2::MIN), |(min, max), it| (min.min(it), max.max(it)));
+            size = max - min;
+            min
+        };
+        let mut properties = tile.map(|it| it.properties.clone()).unwrap_or_default();
+        properties.extend(node.properties());
+        let class = Some(node.class()).filter(|it| !it.is_empty()).or(tile.map(|it| &*it.class)).unwrap_or_default();
+        // In JSON it takes a search to find an object, which is only worth it for one that may have an error.
+        let needle = if node.json["@"].is_null() && !node.class().is_empty() && self.objects < 1000 {
+            format!("\"{class}\"")
+        } else {
+            String::new()
+        };
+        let object = Object {
+            id: node.whole("id", 0)?,
+            name: node.text("name").into(),
+            class: class.into(),
+            anchor,
+            corner,
+            size,
+            rotation: node.number("rotation", 0.0)?.to_radians(),
+            tile: tile.map(|tile| (tile.clone(), cell)),
+            opacity: if node.flag("visible", true) { node.number("opacity", 1.0)?.clamp(0.0, 1.0) } else { 0.0 },
+            properties,
+            span: node.flaw(&needle, "").span(&self.reader.sources),
+            spawn: None,
+        };
+        Ok((pos.y, object))
+    }
+}

@@ -1,0 +1,79 @@
+//! `settings.toml`, which a player writes beside the saves. It only changes what comes in and goes out, never a game.
+
+use runewheel_lang::find_anywhere;
+
+use crate::data::{Data, Entry, Read};
+use crate::{Binding, Manifest, Reader};
+
+/// A player's settings.
+#[derive(Clone, Debug)]
+pub struct Preferences {
+    /// Actions by their full names, with the keys that take the place of the game's.
+    input: Vec<(String, Vec<Binding>)>,
+    /// Of all sound, from 0 to 1.
+    pub volume: f64,
+    /// Of the music, on top of that.
+    pub music_volume: f64,
+    /// The share of a stick's or a trigger's way that does nothing.
+    pub dead_zone: f64,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self { input: Vec::new(), volume: 1.0, music_volume: 1.0, dead_zone: 0.25 }
+    }
+}
+
+impl Preferences {
+    /// Its name in the player's data folder.
+    pub const PATH: &str = "settings.toml";
+
+    /// Reads it. A key with an error keeps its default.
+    pub fn read(reader: &mut Reader<'_>, manifest: &Manifest) -> Self {
+        let mut this = Self::default();
+        for entry in reader.toml(Self::PATH).unwrap_or_default() {
+            let read = this.set(&entry, manifest, reader);
+            reader.keep(read);
+        }
+        this
+    }
+
+    fn set(&mut self, entry: &Entry, manifest: &Manifest, reader: &mut Reader<'_>) -> Read<()> {
+        let share = |data: &Data, most: f64| {
+            data.float()
+                .ok()
+                .filter(|it| (0.0..=most).contains(it))
+                .ok_or_else(|| data.mismatch(&format!("a number from 0 to {most}")))
+        };
+        match &*entry.key {
+            "volume" => self.volume = share(&entry.value, 1.0)?,
+            "music_volume" => self.music_volume = share(&entry.value, 1.0)?,
+            "dead_zone" => self.dead_zone = share(&entry.value, 0.9)?,
+            "input" => {
+                for action in entry.value.table()? {
+                    let found =
+                        find_anywhere(&action.key, manifest.input.keys()).and_then(|at| manifest.input.get_index(at));
+                    let found =
+                        reader.keep(found.ok_or_else(|| action.unknown("there is no action", manifest.input.keys())));
+                    let keys = Binding::read_all(&action.value, reader);
+                    // A misspelt key must not leave an action with none.
+                    let is_meant = !keys.is_empty() || action.value.list().is_ok_and(<[_]>::is_empty);
+                    self.input.extend(found.filter(|_| is_meant).map(|(name, _)| (name.clone(), keys)));
+                }
+            }
+            _ => {
+                return Err(entry.unknown("settings.toml has no key", ["volume", "music_volume", "dead_zone", "input"]));
+            }
+        }
+        Ok(())
+    }
+
+    /// A game's manifest with the player's keys.
+    pub fn rebind(&self, manifest: &Manifest) -> Manifest {
+        let mut manifest = manifest.clone();
+        for (action, keys) in &self.input {
+            manifest.input.get_mut(action).into_iter().for_each(|it| it.clone_from(keys));
+        }
+        manifest
+    }
+}

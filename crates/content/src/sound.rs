@@ -1,0 +1,93 @@
+//! Sounds, decoded whole when a game loads.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use runewheel_lang::Diagnostic;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Reader;
+
+/// The most frames in all sounds together. That is 25 minutes at 44,100 Hz.
+const MOST_FRAMES: usize = 1 << 26;
+
+/// A sound. Without the feature `sound` it is empty.
+#[derive(Clone, Default)]
+pub struct Sound {
+    /// Frames in a second.
+    pub rate: u32,
+    /// Left and right, from -1 to 1.
+    pub frames: Arc<[[f32; 2]]>,
+    /// Of its file.
+    pub digest: u64,
+}
+
+/// The sounds of the last load, by their digests.
+#[derive(Default)]
+pub struct SoundCache(RefCell<HashMap<u64, Sound>>);
+
+/// One load's use of that.
+pub struct Decoder<'a> {
+    cache: &'a SoundCache,
+    earlier: HashMap<u64, Sound>,
+    room: usize,
+}
+
+impl SoundCache {
+    /// Starts a load. What that does not read again is forgotten.
+    pub fn renew(&self) -> Decoder<'_> {
+        Decoder { cache: self, earlier: self.0.take(), room: MOST_FRAMES }
+    }
+}
+
+impl Decoder<'_> {
+    /// Reads a WAV or an Ogg file.
+    pub fn read(&mut self, reader: &mut Reader<'_>, path: &str) -> Option<Sound> {
+        let bytes = reader.bytes(path).ok()?;
+        let digest = xxh3_64(&bytes);
+        let decoded = || decode(bytes, self.room).map(|(rate, frames)| Sound { rate, frames: frames.into(), digest });
+        let sound = self.earlier.get(&digest).cloned().map_or_else(decoded, Ok).and_then(|sound| {
+            let room = self.room.checked_sub(sound.frames.len());
+            self.room = room.unwrap_or(0);
+            room.map(|_| sound)
+                .ok_or(format!("the sounds of a game and its mods cannot have more than {MOST_FRAMES} frames"))
+        });
+        let refuse = |cause| reader.refuse(path, Diagnostic::new(None, format!("cannot read this sound: {cause}")));
+        sound.map_err(refuse).inspect(|sound| _ = self.cache.0.borrow_mut().insert(digest, sound.clone())).ok()
+    }
+}
+
+#[cfg(not(feature = "sound"))]
+fn decode(_: Vec<u8>, _: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
+    Ok((1, Vec::new()))
+}
+
+/// Its rate and its frames. It stops once those are more than `room`.
+#[cfg(feature = "sound")]
+fn decode(bytes: Vec<u8>, room: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
+    use symphonia::core::formats::TrackType;
+    use symphonia::core::io::MediaSourceStream;
+
+    let damaged = |error| format!("it is damaged, or neither WAV nor Ogg Vorbis ({error})");
+    let stream = MediaSourceStream::new(Box::new(std::io::Cursor::new(bytes)), Default::default());
+    let probed =
+        symphonia::default::get_probe().probe(&Default::default(), stream, Default::default(), Default::default());
+    let mut file = probed.map_err(damaged)?;
+    let track = file.default_track(TrackType::Audio).ok_or("it holds no sound")?;
+    let parameters = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or("it holds no sound")?;
+    let rate = parameters.sample_rate.filter(|rate| (1..=768_000).contains(rate)).ok_or("its rate is out of range")?;
+    let mut decoder =
+        symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default()).map_err(damaged)?;
+    let (id, mut frames, mut samples) = (track.id, Vec::new(), Vec::<f32>::new());
+    while let Some(packet) = file.next_packet().map_err(damaged)?.filter(|_| frames.len() <= room) {
+        if packet.track_id == id {
+            let block = decoder.decode(&packet).map_err(damaged)?;
+            let channels @ 1..=2 = block.num_planes() else { return Err("it has more than two channels".into()) };
+            block.copy_to_vec_interleaved(&mut samples);
+            let audible = |sample: f32| if sample.is_finite() { sample } else { 0.0 };
+            frames.extend(samples.chunks_exact(channels).map(|frame| [frame[0], frame[channels - 1]].map(audible)));
+        }
+    }
+    Ok((rate, frames))
+}

@@ -1,0 +1,146 @@
+//! Draws the part of a map that is in view, as Tiled would.
+
+use std::f64::consts::FRAC_PI_3;
+
+use glam::{DVec2, I64Vec2, dvec2};
+use runewheel_content::maps::{Content, FLIPS, Layer, Map, Object, Tile};
+use runewheel_draw::{Atlas, Frame, ImageId, Rgba, Shape, Sprite, Stamp};
+use runewheel_world::Layout;
+
+use super::{Lens, single};
+
+/// The most cells and objects that are looked at for one frame.
+pub(crate) const MOST_IN_A_FRAME: usize = 4_000_000;
+
+pub(crate) struct MapPainter<'a> {
+    pub(crate) frame: &'a mut Frame,
+    pub(crate) atlas: &'a Atlas,
+    pub(crate) map: &'a Map,
+    pub(crate) lens: Lens,
+    /// For animated tiles.
+    pub(crate) ms: u64,
+    /// In a game, layers have their parallax, and an object that has spawned an actor is left to that.
+    pub(crate) is_playing: bool,
+    /// What is left of [`MOST_IN_A_FRAME`].
+    pub(crate) room: &'a mut usize,
+}
+
+/// How one layer is drawn.
+#[derive(Clone, Copy)]
+struct Brush {
+    /// Where its (0, 0) is in the world.
+    origin: DVec2,
+    order: i64,
+    tint: Rgba,
+}
+
+impl MapPainter<'_> {
+    /// `pos` and `order` are the level's. `cells` gives what each cell holds, if the layer is of tiles.
+    pub(crate) fn layer(&mut self, layer: &Layer, pos: DVec2, order: i64, cells: impl Fn(I64Vec2) -> u32) {
+        let (look, view) = (layer.look, DVec2::from(self.frame.size().map(f64::from)) / self.lens.zoom.factor());
+        let away = self.lens.origin + view / 2.0 - pos - self.map.parallax_origin;
+        let drift = if self.is_playing { (1.0 - look.parallax) * away } else { DVec2::ZERO };
+        let tint = look.tint.map(|share| (share * 255.0).round() as u8);
+        let brush = Brush { origin: pos + look.offset + drift, order: look.order.unwrap_or(order), tint };
+        let seen = [self.lens.origin - brush.origin, self.lens.origin - brush.origin + view];
+        match &layer.content {
+            Content::Tiles(_) => self.tiles(brush, seen, cells),
+            Content::Objects(objects) => objects.iter().try_for_each(|object| self.object(brush, seen, object)),
+            &Content::Image(image, repeats) => image.and_then(|image| self.image(brush, seen, image, repeats)),
+        };
+    }
+
+    /// Counts one more thing, unless the frame is full.
+    fn take(&mut self) -> Option<()> {
+        self.room.checked_sub(1).map(|left| *self.room = left)
+    }
+
+    fn stamp(&mut self, brush: Brush, image: ImageId, top_left: DVec2, cell: u32) {
+        let [x, y, is_transposed, _] = FLIPS.map(|bit| cell & bit != 0);
+        let (corner, zoom) = ((brush.origin + top_left - self.lens.origin).into(), self.lens.zoom);
+        self.frame.push(
+            brush.order,
+            Shape::Stamp(Stamp { image, corner, zoom, is_transposed, flip: [x, y], tint: brush.tint }),
+        );
+    }
+
+    fn tiles(&mut self, brush: Brush, [min, max]: [DVec2; 2], cells: impl Fn(I64Vec2) -> u32) -> Option<()> {
+        let (map, overhang) = (self.map, self.map.overhang());
+        let [first, last] = if map.is_infinite { [DVec2::MIN, DVec2::MAX] } else { map.grid.bounds(map.extent) };
+        let [min, max] = [(min - overhang).max(first), (max + overhang).min(last + map.grid.cell)];
+        min.cmplt(max).all().then_some(())?;
+        map.grid.each_in([min, max], |at| {
+            let cell = cells(at);
+            if let Some(tile) = map.tile(cell) {
+                // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
+                let foot = map.grid.corner(at) + dvec2(0.0, map.grid.cell.y);
+                self.frame.depth = (brush.origin.y + foot.y - map.grid.cell.y / 2.0) as f32;
+                let size = match tile.stretch {
+                    None => tile.size,
+                    Some(false) => map.grid.cell,
+                    Some(true) => tile.size * (map.grid.cell / tile.size).min_element(),
+                };
+                let margin = tile.stretch.map_or(DVec2::ZERO, |_| (map.grid.cell - size) / 2.0);
+                self.tile(brush, tile, cell, (foot, dvec2(margin.x, -margin.y - size.y), size, 0.0));
+            }
+            self.take()
+        })
+    }
+
+    /// It is placed by a point, its top left from there, its size, and its rotation about that point.
+    fn tile(
+        &mut self,
+        brush: Brush,
+        tile: &Tile,
+        cell: u32,
+        (anchor, corner, size, rotation): (DVec2, DVec2, DVec2, f64),
+    ) {
+        let (image, corner) = (tile.image(self.ms), corner + tile.offset * size / tile.size);
+        let is_hexagon = matches!(self.map.grid.layout, Layout::Staggered { side: 1.0.., .. });
+        let [flip_x, flip_y, third, fourth] = FLIPS.map(|bit| cell & bit != 0);
+        let (is_transposed, sixths) =
+            if is_hexagon { (false, u8::from(third) + 2 * u8::from(fourth)) } else { (third, 0) };
+        // One that is transposed keeps its bottom left.
+        let (corner, covered) =
+            if is_transposed { (corner + dvec2(0.0, size.y - size.x), dvec2(size.y, size.x)) } else { (corner, size) };
+        let scale = size / DVec2::from(self.atlas.size_of(image).map(f64::from));
+        if (rotation, sixths, scale) == (0.0, 0, DVec2::ONE) {
+            return self.stamp(brush, image, anchor + corner, cell);
+        }
+        let (turn, flip) = if is_transposed {
+            (1.5 * FRAC_PI_3, [flip_y, !flip_x])
+        } else {
+            (f64::from(sixths) * FRAC_PI_3, [flip_x, flip_y])
+        };
+        let center =
+            self.lens.place(brush.origin + anchor + DVec2::from_angle(rotation).rotate(corner + covered / 2.0));
+        let (scale, rotation) = (single(scale * self.lens.zoom.factor()), (rotation + turn) as f32);
+        self.frame
+            .sprite(brush.order, Sprite { scale, rotation, flip, tint: brush.tint, ..Sprite::new(image, center) });
+    }
+
+    fn object(&mut self, mut brush: Brush, [min, max]: [DVec2; 2], object: &Object) -> Option<()> {
+        if let Some((tile, cell)) = object.tile.as_ref().filter(|_| !(self.is_playing && object.spawn.is_some())) {
+            let reach = (object.size.abs() * (1.0 + tile.offset.abs() / tile.size)).element_sum();
+            if object.anchor.cmpgt(min - reach).all() && object.anchor.cmplt(max + reach).all() {
+                brush.tint[3] = (f64::from(brush.tint[3]) * object.opacity).round() as u8;
+                self.frame.depth = (brush.origin.y + object.anchor.y + object.corner.y + object.size.y) as f32;
+                self.tile(brush, tile, *cell, (object.anchor, object.corner, object.size, object.rotation));
+            }
+        }
+        self.take()
+    }
+
+    fn image(&mut self, brush: Brush, [min, max]: [DVec2; 2], image: ImageId, repeats: [bool; 2]) -> Option<()> {
+        let size = DVec2::from(self.atlas.size_of(image).map(f64::from));
+        let copies = |axis: usize| match repeats[axis] {
+            true => (min[axis] / size[axis]).floor() as i32..(max[axis] / size[axis]).ceil() as i32,
+            false => 0..1,
+        };
+        self.frame.depth = f32::MIN;
+        copies(1).flat_map(|y| copies(0).map(move |x| dvec2(x.into(), y.into()))).try_for_each(|copy| {
+            self.stamp(brush, image, copy * size, 0);
+            self.take()
+        })
+    }
+}

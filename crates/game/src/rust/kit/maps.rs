@@ -1,0 +1,291 @@
+//! Levels: loading a map, and reading and changing its tiles. Only the changes are state; the rest is the map's file.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::{DVec2, I64Vec2};
+use runewheel_content::maps::{self, Content, Layer, NUMBER, Properties};
+use runewheel_content::{Assets, Breed};
+use runewheel_derive::Data;
+use runewheel_vm::{ComponentId, Fault, Heap, Natives, Scalar, Type, Types, Value};
+use runewheel_world::builtin::{ACTOR, MapId};
+use runewheel_world::{BreedId, Row};
+
+use super::add;
+use crate::handlers::Cx;
+use crate::rust::builtin::look_up;
+use crate::rust::view::{NOBODY, unknown};
+use crate::rust::{Actor, Component, Context, Map, View};
+use crate::stage::Stage;
+use crate::templates;
+
+/// It draws a map on its actor. This only declares it: a level may have many changes, so it is worked on by its slots.
+#[derive(Data, Default)]
+pub(crate) struct Tilemap {
+    map: Option<Map>,
+    order: i64,
+    /// Layers that are shown or hidden otherwise than in the file.
+    shown: BTreeMap<String, bool>,
+    /// For each layer, the cells that differ from the file's.
+    changes: BTreeMap<String, BTreeMap<(i64, i64), i64>>,
+}
+
+impl Component for Tilemap {}
+
+/// The slots of a [`Tilemap`] that has a map.
+#[derive(Clone, Copy)]
+pub(crate) struct Tiles<'a> {
+    pub(crate) map: &'a maps::Map,
+    pub(crate) order: i64,
+    shown: u64,
+    changes: u64,
+    heap: &'a Heap,
+    types: &'a Types,
+}
+
+impl<'a> Tiles<'a> {
+    pub(crate) fn read(slots: &[u64], assets: &'a Assets, heap: &'a Heap, types: &'a Types) -> Option<Self> {
+        let &[map, 1, order, shown, changes] = slots else { return None };
+        Some(Self { map: assets.maps.items.get(map as usize)?, order: order as i64, shown, changes, heap, types })
+    }
+
+    fn entry(&self, by_name: u64, layer: &Layer) -> Option<u64> {
+        // No map has this many layers, and a script must not make each frame search a long list.
+        let mut entries = self.heap.entries(by_name).take(1000);
+        entries.find(|(name, _)| self.heap.string(name[0]) == layer.name).map(|(_, value)| value[0])
+    }
+
+    pub(crate) fn is_shown(&self, layer: &Layer) -> bool {
+        self.entry(self.shown, layer).map_or(layer.look.is_visible, |it| it != 0)
+    }
+
+    /// Gives what each cell of a layer holds now.
+    pub(crate) fn cells(self, layer: &'a Layer) -> impl Fn(I64Vec2) -> u32 {
+        let changes = self.entry(self.changes, layer);
+        move |cell| match (
+            changes.and_then(|it| self.heap.look_up(self.types, it, &[cell.x as u64, cell.y as u64])),
+            &layer.content,
+        ) {
+            (Some(changed), _) => changed[0] as u32,
+            (None, Content::Tiles(cells)) => cells.get(cell),
+            _ => 0,
+        }
+    }
+
+    fn layer(&self, name: &str) -> Result<&'a Layer, Fault> {
+        let layers = self.map.layers.iter().filter(|it| matches!(it.content, Content::Tiles(_)));
+        layers.clone().find(|it| it.name == name).ok_or_else(|| unknown("tile layer", name, layers.map(|it| &it.name)))
+    }
+}
+
+fn text(properties: &Properties, name: &str) -> Option<String> {
+    properties.get(name).map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
+}
+
+/// A *level* is an actor that has a map, as [`load_map`](Context::load_map) gives. A cell is a column and a row, and a
+/// tile is its number in Tiled, where 0 is none.
+impl View<'_> {
+    #[track_caller]
+    fn tiles(&self, level: Actor) -> Option<Tiles<'_>> {
+        let (cartridge, heap) = (&self.cx.host.cartridge, &self.cx.machine.memory.heap);
+        let slots = self.cx.host.world.fields(self.row(level)?, cartridge.tilemap);
+        let tiles = slots.and_then(|slots| Tiles::read(slots, &cartridge.assets, heap, self.cx.program.types()));
+        self.keep(tiles.ok_or_else(|| Fault::new("this actor has no map; `load_map` gives one that has")))
+            .inspect(|tiles| self.owe(20 + 2 * tiles.map.layers.len()))
+    }
+
+    /// The tile in a cell of a layer, without its flips.
+    #[track_caller]
+    pub fn tile(&self, level: Actor, layer: &str, cell: (i64, i64)) -> u32 {
+        let Some(tiles) = self.tiles(level) else { return 0 };
+        self.keep(tiles.layer(layer)).map_or(0, |layer| tiles.cells(layer)(cell.into()) & NUMBER)
+    }
+
+    /// The class that a tile has in its tileset, or `""`.
+    #[track_caller]
+    pub fn tile_class(&self, level: Actor, tile: u32) -> String {
+        self.tiles(level).and_then(|it| Some(it.map.tile(tile)?.class.clone())).unwrap_or_default()
+    }
+
+    /// The first tile that has a class. Unlike a number, that outlasts edits to the tilesets.
+    #[track_caller]
+    pub fn tile_of_class(&self, level: Actor, class: &str) -> u32 {
+        let tile = self.tiles(level).map(|it| it.map.tile_of_class(class));
+        tile.and_then(|it| self.keep(it.ok_or_else(|| Fault::new(format_args!("no tile has the class `{class}`")))))
+            .unwrap_or(0)
+    }
+
+    /// A custom property of a tile, as text.
+    #[track_caller]
+    pub fn tile_property(&self, level: Actor, tile: u32, name: &str) -> Option<String> {
+        text(&self.tiles(level)?.map.tile(tile)?.properties, name)
+    }
+
+    /// One of the map's own.
+    #[track_caller]
+    pub fn map_property(&self, level: Actor, name: &str) -> Option<String> {
+        text(&self.tiles(level)?.map.properties, name)
+    }
+
+    /// The cell that a point of the world is in.
+    #[track_caller]
+    pub fn cell_at(&self, level: Actor, point: DVec2) -> (i64, i64) {
+        self.tiles(level).map_or((0, 0), |it| it.map.grid.cell_at(point - self.pos(level)).into())
+    }
+
+    /// The middle of a cell, in the world.
+    #[track_caller]
+    pub fn cell_center(&self, level: Actor, cell: (i64, i64)) -> DVec2 {
+        self.tiles(level).map_or(DVec2::ZERO, |it| it.map.grid.center(cell.into()) + self.pos(level))
+    }
+
+    /// Its columns and its rows.
+    #[track_caller]
+    pub fn map_cells(&self, level: Actor) -> [Range<i64>; 2] {
+        let [first, end] = self.tiles(level).map(|it| it.map.extent).unwrap_or_default();
+        [first.x..end.x, first.y..end.y]
+    }
+
+    /// The top left and the size of the box around those, in the world.
+    #[track_caller]
+    pub fn map_bounds(&self, level: Actor) -> (DVec2, DVec2) {
+        let [min, max] = self.tiles(level).map(|it| it.map.grid.bounds(it.map.extent)).unwrap_or_default();
+        (min + self.pos(level), max - min)
+    }
+
+    /// The middle and the size of the first object that has a name.
+    #[track_caller]
+    pub fn map_object(&self, level: Actor, name: &str) -> Option<(DVec2, DVec2)> {
+        let (layer, object) =
+            self.tiles(level)?.map.objects().inspect(|_| self.owe(4)).find(|(_, it)| it.name == name)?;
+        Some((object.center() + layer.look.offset + self.pos(level), object.size))
+    }
+}
+
+impl Context<'_> {
+    /// Spawns a level with its origin at `pos`. It draws the map, and owns an actor for each object whose class is a breed.
+    #[track_caller]
+    pub fn load_map(&mut self, map: &str, pos: DVec2) -> Actor {
+        let level = self.name(MapId::KIND, map).and_then(|id| self.attempt(|cx| load(cx, MapId(id), pos)));
+        Actor(level.map_or(Scalar::from_slot(NOBODY), |row| self.cx.host.world[row].id))
+    }
+
+    /// Puts a tile in a cell of a layer. It may have Tiled's bits for flips.
+    #[track_caller]
+    pub fn set_tile(&mut self, level: Actor, layer: &str, (x, y): (i64, i64), tile: u32) {
+        let Some(tiles) = self.tiles(level) else { return };
+        let (Some(layer), [columns, rows]) = (self.keep(tiles.layer(layer)), self.map_cells(level)) else { return };
+        let problem = match () {
+            () if tile != 0 && tiles.map.tile(tile).is_none() => Some(format!("there is no tile {tile}")),
+            () if tiles.map.is_infinite || (columns.contains(&x) && rows.contains(&y)) => None,
+            () => Some(format!("the cell ({x}, {y}) is outside the map")),
+        };
+        let (name, all, own) = (layer.name.clone(), tiles.changes, tiles.entry(tiles.changes, layer));
+        self.attempt(|cx| {
+            problem.map_or(Ok(()), |it| Err(Fault::new(it)))?;
+            let (types, heap) = (cx.program.types(), &mut cx.machine.memory.heap);
+            let Type::Map(_, of_layer) = types[types.components[cx.host.cartridge.tilemap.index()].fields[3].ty] else {
+                unreachable!("it was declared as a map")
+            };
+            let own = own.map_or_else(
+                || {
+                    let (name, own) = (heap.new_string(&name)?, heap.map_of(types, of_layer, &[])?);
+                    heap.store(types, all, &[name], &[own]).map(|()| own)
+                },
+                Ok,
+            )?;
+            heap.store(types, own, &[x as u64, y as u64], &[tile.into()])
+        });
+    }
+
+    /// Shows or hides the layers that have a name.
+    #[track_caller]
+    pub fn show_layer(&mut self, level: Actor, layer: &str, is_shown: bool) {
+        let Some(tiles) = self.tiles(level) else { return };
+        let (names, shown) = (tiles.map.layers.iter().map(|it| &it.name), tiles.shown);
+        if self.keep(names.clone().find(|it| *it == layer).ok_or_else(|| unknown("layer", layer, names))).is_some() {
+            self.attempt(|cx| {
+                let name = cx.machine.memory.heap.new_string(layer)?;
+                cx.machine.memory.heap.store(cx.program.types(), shown, &[name], &[is_shown.into()])
+            });
+        }
+    }
+}
+
+fn load(cx: &mut Cx<'_>, id: MapId, pos: DVec2) -> Result<Row, Fault> {
+    let (cartridge, types) = (Rc::clone(&cx.host.cartridge), cx.program.types());
+    let level = templates::spawn(cx, BreedId(look_up(cx.program, BreedId::KIND, Breed::OF_MAPS)?), pos)?;
+    crate::natives::give_component(cx, level, cartridge.tilemap, |_| true)?;
+    set(cx, level, (cartridge.tilemap, 0), &Value::Optional(Some(Value::Handle(id.to_slot()).into())))?;
+
+    // In the order in which they were placed, which moving one does not change.
+    let map = &cartridge.assets.maps.items[id.index()];
+    cx.machine.fuel.burn(map.objects().count())?;
+    let mut objects: Vec<_> =
+        map.objects().filter_map(|(layer, it)| Some((it, it.spawn.as_ref()?, layer.look.offset))).collect();
+    objects.sort_by_key(|(object, ..)| object.id);
+    let mut rows = Vec::new();
+    for &(object, spawn, offset) in &objects {
+        let row = *rows.push_mut(templates::spawn(cx, spawn.breed, pos + offset + object.center())?);
+        set(cx, row, (ACTOR, 2), &Value::Float(object.rotation))?;
+        spawn.fields.iter().try_for_each(|(component, field, value)| set(cx, row, (*component, *field), value))?;
+        cx.host.world.attach(row, level).map_err(Fault::new)?;
+    }
+    for (&(_, spawn, _), &row) in objects.iter().zip(&rows) {
+        for &(component, field, other) in &spawn.links {
+            let Ok(at) = objects.binary_search_by_key(&other, |(object, ..)| object.id) else { continue };
+            let (actor, ty) = (
+                Value::Handle(cx.host.world[rows[at]].id.to_slot()),
+                types.components[component.index()].fields[field].ty,
+            );
+            let is_optional = matches!(types[ty], Type::Optional(_));
+            set(cx, row, (component, field), &if is_optional { Value::Optional(Some(actor.into())) } else { actor })?;
+        }
+    }
+    Ok(level)
+}
+
+/// Gives a value to a field, by its position, of a component that an actor has.
+fn set(cx: &mut Cx<'_>, row: Row, (component, field): (ComponentId, usize), value: &Value) -> Result<(), Fault> {
+    let (types, mut slots) = (cx.program.types(), Vec::new());
+    let record = &types.components[component.index()];
+    cx.machine.memory.heap.write(types, record.fields[field].ty, value, &mut slots)?;
+    cx.host
+        .world
+        .fields_mut(row, component)
+        .into_iter()
+        .for_each(|own| own[types.slots(record, field)].copy_from_slice(&slots));
+    cx.machine.fuel.burn(16)
+}
+
+#[rustfmt::skip]
+pub(super) fn add_to(all: &mut Natives<Stage>) {
+    all.section("Maps");
+    add(all, "load_map(map)", "Spawns a level: an actor that draws the map and owns what its objects spawn.",
+        |cx: &mut Context, map: Map| cx.load_map(&map, DVec2::ZERO));
+    add(all, "load_map(map, pos)", "The same, with its origin there.", |cx: &mut Context, map: Map, pos| cx.load_map(&map, pos));
+    add(all, "level.tile(layer, cell)", "The number of the tile in a cell, which is `(column, row)`. 0 is none.",
+        |it: &View, level, layer: String, cell| it.tile(level, &layer, cell));
+    add(all, "level.set_tile(layer, cell, tile)", "Changes it.",
+        |cx: &mut Context, level, layer: String, cell, tile| cx.set_tile(level, &layer, cell, tile));
+    add(all, "level.show_layer(layer, is_shown)", "Shows or hides a layer.",
+        |cx: &mut Context, level, layer: String, is_shown| cx.show_layer(level, &layer, is_shown));
+    add(all, "level.tile_class(tile)", "The class that a tile has in its tileset, or `\"\"`.",
+        |it: &View, level, tile| it.tile_class(level, tile));
+    add(all, "level.tile_of_class(class)", "The first tile that has this class. Faults if none has.",
+        |it: &View, level, class: String| it.tile_of_class(level, &class));
+    add(all, "level.tile_property(tile, name)", "A custom property of a tile, as text.",
+        |it: &View, level, tile, name: String| it.tile_property(level, tile, &name));
+    add(all, "level.map_property(name)", "One of the map's own.", |it: &View, level, name: String| it.map_property(level, &name));
+    add(all, "level.cell_at(point)", "The cell that a point of the world is in.", |it: &View, level, at| it.cell_at(level, at));
+    add(all, "level.cell_center(cell)", "The middle of a cell, in the world.", |it: &View, level, at| it.cell_center(level, at));
+    add(all, "level.map_cells()", "Its first cell, and how many columns and rows it has.", |it: &View, level| {
+        let [columns, rows] = it.map_cells(level);
+        ((columns.start, rows.start), (columns.end - columns.start, rows.end - rows.start))
+    });
+    add(all, "level.map_bounds()", "The top left and the size of the box around those, in the world.",
+        |it: &View, level| it.map_bounds(level));
+    add(all, "level.map_object(name)", "The middle and the size of the first object that has this name.",
+        |it: &View, level, name: String| it.map_object(level, &name));
+}

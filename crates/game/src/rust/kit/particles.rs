@@ -1,0 +1,130 @@
+//! Emitters. One is a component, so breeds describe them, with inheritance and patches.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+use runewheel_derive::Data;
+use runewheel_vm::{Color, Fault, Fuel, Natives};
+use runewheel_world::builtin::ImageId;
+use runewheel_world::{BreedId, Burst, GroupId, Spray};
+
+use super::add;
+use crate::rust::{Breed, Component, Context, Image, Record, Source};
+use crate::stage::Stage;
+
+const MOST_IN_A_BURST: i64 = 10_000;
+/// In ticks.
+const LONGEST_LIFE: f64 = 36_000.0;
+
+/// What [`spawn_particles`](Context::spawn_particles) makes of a breed. On an actor it also streams, at its `rate`.
+///
+/// Particles are only seen. They touch nothing, and use none of the game's chance.
+#[derive(Clone, Debug, Data, PartialEq)]
+#[non_exhaustive]
+pub struct Particles {
+    /// How many there are in a burst, unless the call says.
+    pub count: i64,
+    /// How many an actor gives off in each tick. It may be a fraction.
+    pub rate: f64,
+    /// The least and the most ticks that one lasts.
+    pub life: DVec2,
+    /// The least and the most pixels that it starts out going in a tick.
+    pub speed: DVec2,
+    /// The way that they go, in radians. An actor's rotation is added.
+    pub angle: f64,
+    /// The width of the fan around that.
+    pub spread: f64,
+    /// The size of the box in which they start.
+    pub area: DVec2,
+    /// What each tick adds to their velocity.
+    pub gravity: DVec2,
+    /// Roughly the share of its first speed that one loses in each tick.
+    pub drag: f64,
+    /// At the start and at the end: the side of a square, or the scale of an image.
+    pub size: DVec2,
+    /// At the start.
+    pub color: Color,
+    /// At the end. Without one, they fade out.
+    pub end_color: Option<Color>,
+    /// Its frames are spread over each one's life. Without one they are squares.
+    pub image: Option<Image>,
+    /// As a sprite's.
+    pub order: i64,
+}
+
+impl Default for Particles {
+    fn default() -> Self {
+        let (rate, angle, area, gravity, drag, color, end_color, image) = Default::default();
+        let (life, speed, size) = (DVec2::new(20.0, 40.0), DVec2::new(0.3, 1.2), DVec2::ONE);
+        Self {
+            count: 10,
+            rate,
+            life,
+            speed,
+            angle,
+            spread: TAU,
+            area,
+            gravity,
+            drag,
+            size,
+            color,
+            end_color,
+            image,
+            order: 110,
+        }
+    }
+}
+
+impl Component for Particles {
+    fn tick(&mut self, cx: &mut Context<'_>) {
+        let (so_far, Some(row)) = (|tick: u64| (self.rate * tick as f64).floor(), cx.row(cx.me())) else { return };
+        let (actor, count) = (&cx.cx.host.world[row], so_far(cx.tick()) - so_far(cx.tick().saturating_sub(1)));
+        let (pos, turn, group) = (actor.pos(), actor.rotation(), actor.group);
+        self.burst(cx, pos, count as i64, turn, group);
+    }
+}
+
+impl Particles {
+    fn burst(&self, cx: &mut Context<'_>, pos: DVec2, count: i64, turn: f64, group: Option<GroupId>) {
+        let &Self { speed, spread, area, gravity, drag, size, order, .. } = self;
+        let (count @ 1.., angle) = (count.clamp(0, MOST_IN_A_BURST) as u32, self.angle + turn) else { return };
+        let colors = [self.color, self.end_color.unwrap_or(self.color.with_alpha(0))].map(|it| it.0);
+        let life = self.life.min(DVec2::splat(LONGEST_LIFE));
+        let spray =
+            Spray { seed: 0, age: 0, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order };
+        let image = self.image.as_ref().and_then(|name| cx.name(ImageId::KIND, name)).map(ImageId);
+        cx.view.cx.host.world.add_burst(Burst { spray, image, group });
+    }
+}
+
+impl Context<'_> {
+    /// Makes a burst of a breed's [`Particles`], of `count` if that is given. It stands still while the breed's group does.
+    #[track_caller]
+    pub fn spawn_particles(&mut self, breed: &str, pos: DVec2, count: Option<i64>) {
+        let (Some(id), Some(component)) = (self.name(BreedId::KIND, breed).map(BreedId), self.component::<Particles>())
+        else {
+            return;
+        };
+        let (cartridge, heap) = (&self.cx.host.cartridge, &self.cx.machine.memory.heap);
+        let template = cartridge
+            .templates
+            .readable(id, component)
+            .ok_or_else(|| Fault::new(format_args!("`{breed}` has no Particles")));
+        let particles = template
+            .and_then(|it| Particles::read_fields(&it.fields, &mut Source::new(self.cx.program, heap, Fuel(i64::MAX))));
+        if let Some(particles) = self.keep(particles) {
+            let group = cartridge.breeds[id.index()].group;
+            particles.burst(self, pos, count.unwrap_or(particles.count), 0.0, group);
+            self.owe(200);
+        }
+    }
+}
+
+#[rustfmt::skip]
+pub(super) fn add_to(all: &mut Natives<Stage>) {
+    all.section("Particles");
+    add(all, "spawn_particles(breed, pos)", "A burst of that breed's `Particles`. The breed may be abstract.",
+        |cx: &mut Context, breed: Breed, pos| cx.spawn_particles(&breed, pos, None));
+    add(all, "spawn_particles(breed, pos, count)", "The same, of up to 10,000.",
+        |cx: &mut Context, breed: Breed, pos, count| cx.spawn_particles(&breed, pos, Some(count)));
+}

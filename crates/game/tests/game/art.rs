@@ -1,0 +1,163 @@
+//! Sheets, Aseprite files and animation.
+
+use std::io::Write;
+
+use runewheel_draw::Pixmap;
+
+use crate::{Files, pictured};
+
+/// A picture of one pixel, which shows the sprite of `Main`.
+fn game(image: &str, animation: &str, handlers: &str) -> Files {
+    let breeds =
+        format!("main.Sprite = {{ image = '{image}', offset = [0.5, 0.5] }}\nmain.Animation = {{ {animation} }}");
+    pictured([1, 1], &breeds, handlers)
+}
+
+/// Red, green, blue and white, for two ticks each.
+fn sheet(animation: &str, handlers: &str) -> Files {
+    let plan = "frame_size = [1, 1]\nmargin = 1\nspacing = 1\nms = 100
+        [tags]
+        bounce = { from = 0, to = 2, direction = 'ping_pong' }
+        blink = { frames = [3, 0], ms = 50, repeat = 2 }";
+    game("lamp.png", animation, handlers)
+        .and_manifest("tick_rate = 20")
+        .with("sprites/lamp.png", Pixmap::from_ascii(".....\n.r.g.\n.....\n.b.#.\n.....").to_png())
+        .with("sprites/lamp.toml", plan)
+}
+
+/// The pixel after each of twelve ticks, and what was printed.
+fn film(game: &Files) -> (String, String) {
+    let (mut run, mut pixels) = (game.start(0), String::new());
+    for _ in 0..12 {
+        run = run.ticks(1);
+        pixels += run.picture().to_ascii().trim();
+    }
+    assert_eq!(run.faults(), [""; 0]);
+    (pixels, run.printed())
+}
+
+#[test]
+fn a_sheet_plays_by_tag_on_ticks_and_tells_when_it_ends() {
+    let told = r#"on animation_end(tag: string) { print("{tag} {tick()}") }"#;
+    for (animation, pixels, printed) in [
+        ("", "rrggbb##rrgg", ""),
+        ("speed = 2", "rgb#rgb#rgb#", ""),
+        ("looping = false", "rrggbb######", " 9"),
+        ("tag = 'bounce'", "rrggbbggrrgg", ""),
+        ("tag = 'blink'", "#r#rrrrrrrrr", "blink 5"),
+    ] {
+        assert_eq!(film(&sheet(animation, told)), (pixels.into(), printed.into()), "{animation}");
+    }
+}
+
+#[test]
+fn a_script_changes_restarts_and_pauses_it() {
+    let change = r#"needs it: Animation; on start { wait(3); it.tag = "blink" }"#;
+    assert_eq!(film(&sheet("", change)).0, "rrg#r#rrrrrr");
+    assert_eq!(film(&sheet("", r#"on start { wait(5); actor.play("") }"#)).0, "rrggbrrggbb#");
+    assert_eq!(
+        film(&sheet("", r#"on animation_end { actor.play("blink") } on start { actor.play("blink") }"#)).0,
+        "#r#r##r#r##r"
+    );
+    let paused =
+        sheet("", r#"on start { wait(3); pause("all") }"#).edited("main.Main", "main.group = 'all'\nmain.Main");
+    assert_eq!(film(&paused).0, "rrgggggggggg");
+}
+
+#[test]
+fn mistakes_name_their_file_and_their_fix() {
+    sheet("tag = 'blnik'", "").run(2).assert_fault(&["no tag `blnik`", "blink"]);
+    sheet("", "").edited("to = 2", "to = 4").complains(&["sprites/lamp.toml:6:", "from 0 to 3"]);
+    sheet("", "").edited("[1, 1]\nmargin", "[9, 1]\nmargin").complains(&["lamp.toml:1:", "an image of 5x5"]);
+    sheet("", "").with("sprites/lamp.png", "GIF89a").complains(&["sprites/lamp.png", "cannot read this image"]);
+    let wide = runewheel_draw::encode_png([4097, 1], &[[0; 4]; 4097]);
+    sheet("", "").with("sprites/wide.png", wide).complains(&["sprites/wide.png", "4096"]);
+}
+
+fn words(numbers: &[u16]) -> Vec<u8> {
+    numbers.iter().flat_map(|it| it.to_le_bytes()).collect()
+}
+
+fn named(name: &str) -> Vec<u8> {
+    [words(&[name.len() as u16]), name.into()].concat()
+}
+
+/// A frame or a chunk, which starts with its length.
+fn sized(kind: u16, parts: &[Vec<u8>]) -> Vec<u8> {
+    let body = parts.concat();
+    [words(&[body.len() as u16 + 6, 0, kind]), body].concat()
+}
+
+/// One pixel in three frames of 50, 100 and 50 ms. `body` is red and then green. `cape` is blue, and only in the last.
+fn aseprite(cape_mode: u16) -> Vec<u8> {
+    let layer = |name, is_visible: bool, mode| {
+        sized(0x2004, &[words(&[is_visible.into(), 0, 0, 0, 0, mode, 255, 0]), named(name)])
+    };
+    let cel = |layer, kind, data: Vec<u8>| {
+        sized(0x2005, &[words(&[layer, 0, 0]), vec![255], words(&[kind]), vec![0; 7], data])
+    };
+    let painted = |layer, pixel: [u8; 4]| {
+        let mut packer = flate2::write::ZlibEncoder::new(words(&[1, 1]), Default::default());
+        packer.write_all(&pixel).unwrap();
+        cel(layer, 2, packer.finish().unwrap())
+    };
+    let tag = sized(0x2018, &[words(&[1, 0, 0, 0, 0, 0, 1]), vec![1], words(&[1]), vec![0; 10], named("back")]);
+    let slice =
+        sized(0x2022, &[words(&[1, 0, 2, 0, 0, 0]), named("hand"), words(&[1, 0, 3, 0, 4, 0, 5, 0, 6, 0, 1, 0, 2, 0])]);
+    let layers = [layer("body", true, 0), layer("cape", true, cape_mode), layer("sketch", false, 0)];
+    let frames = [
+        (50, [&layers[..], &[tag, slice, painted(0, [255, 0, 0, 255]), painted(2, [255; 4])]].concat()),
+        (100, vec![painted(0, [0, 255, 0, 255])]),
+        (50, vec![cel(0, 1, words(&[1])), painted(1, [0, 0, 255, 255])]),
+    ];
+    let frames =
+        frames.map(|(ms, chunks)| sized(0xf1fa, &[words(&[chunks.len() as u16, ms, 0, 0, 0]), chunks.concat()]));
+    sized(0xa5e0, &[words(&[3, 1, 1, 32, 1]), vec![0; 112], frames.concat()])
+}
+
+fn hero(image: &str, animation: &str, handlers: &str) -> Files {
+    game(image, animation, handlers).and_manifest("tick_rate = 20").with("sprites/hero.aseprite", aseprite(0))
+}
+
+#[test]
+fn an_aseprite_file_brings_its_durations_layers_tags_and_slices() {
+    assert_eq!(film(&hero("hero.aseprite", "", "")).0, "rggbrggbrggb");
+    assert_eq!(film(&hero("hero.aseprite", "tag = 'back'", "")).0, "ggrrrrrrrrrr");
+    let body = hero("hero.aseprite#body", "", "").with("sprites/hero.toml", "layers = ['body']");
+    assert_eq!(film(&body).0, "rgggrgggrggg");
+    let asks = r#"on start { for frame in 0..2 {
+        print(image_slice("hero.aseprite", "hand", frame)); print(image_pivot("hero.aseprite", "hand", frame))
+    } }"#;
+    assert_eq!(
+        hero("hero.aseprite", "", asks).prints(1),
+        "none, none, (vec2(2.5, 3.5), vec2(5.0, 6.0)), vec2(3.5, 5.5)"
+    );
+}
+
+#[test]
+fn a_blend_mode_is_drawn_and_one_that_is_not_known_is_named() {
+    let with_mode = |mode| hero("hero.aseprite", "", "").with("sprites/hero.aseprite", aseprite(mode));
+    assert_eq!(with_mode(16).run(4).picture().pixels(), [[0, 255, 255, 255]]);
+    with_mode(99).complains(&["warning", "sprites/hero.aseprite", "blend mode"]);
+}
+
+#[test]
+fn no_damage_to_an_aseprite_file_panics() {
+    let (game, whole) = (hero("hero.aseprite", "", ""), aseprite(0));
+    let open = |bytes: Vec<u8>| runewheel_game::Viewer::open(&game.clone().with("a.ase", bytes).0, "a.ase").is_ok();
+    assert!((0..whole.len()).all(|len| !open(whole[..len].into())));
+    let changed = (0..whole.len())
+        .flat_map(|at| [1, 0x80].map(|bit| [&whole[..at], &[whole[at] ^ bit], &whole[at + 1..]].concat()));
+    assert!(changed.filter(|it| !open(it.clone())).count() > 50);
+}
+
+#[test]
+fn more_art_than_one_texture_holds_is_all_drawn() {
+    let mut game =
+        pictured([3, 1], "", "on draw { for x, it in ALL { draw_sprite(it, vec2(float(x) + 1050, 1050)) } }")
+            .with("scripts/list.spell", r#"const ALL: [Image] = ["r.png", "g.png", "b.png"]"#);
+    for (name, color) in [("r", [255, 0, 0, 255]), ("g", [0, 255, 0, 255]), ("b", [0, 0, 255, 255])] {
+        game = game.with(&format!("sprites/{name}.png"), Pixmap::filled([2100; 2], color).to_png());
+    }
+    assert_eq!(game.run(1).picture().to_ascii(), "rgb\n");
+}

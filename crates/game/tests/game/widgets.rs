@@ -1,0 +1,61 @@
+//! Text, and the menu and the dialogue box that are made of it.
+
+use crate::{Files, pictured};
+
+/// Fonts of 1,000 units with a space and a letter `I`. Each is half as wide, and that one is a full box of 500 by 800.
+const FONTS: [(&str, &[u8]); 2] =
+    [("box.ttf", include_bytes!("../files/box.ttf")), ("box.otf", include_bytes!("../files/box.otf"))];
+
+#[test]
+fn a_font_is_drawn_measured_aligned_and_wrapped() {
+    for (name, bytes) in FONTS {
+        let handlers = format!(
+            r#"on start {{ print(text_size("II I\nI", "{name}", 10)); print(wrap("II II I", 20, "{name}", 10).split("\n")) }}
+            on draw {{ text_font("{name}", 10); text_align("right"); draw_text("I I", vec2(16, 0)) }}"#
+        );
+        let mut run = pictured([16, 10], "", &handlers).with(&format!("fonts/{name}"), bytes).run(1);
+        assert_eq!(run.printed(), r#"vec2(20.0, 20.0), ["II", "II I"]"#);
+        assert_eq!(run.picture().to_ascii(), ".#####.....#####\n".repeat(8) + &"................\n".repeat(2));
+    }
+    pictured([1, 1], "", "")
+        .with("fonts/a.ttf", &FONTS[0].1[..99])
+        .complains(&["fonts/a.ttf", "cannot read this font"]);
+}
+
+#[test]
+fn the_built_in_font_wraps_latin_and_hangul() {
+    let start = r#"on start { for text in ["a well-kept secret", "unbreakable", "다람쥐 헌 쳇바퀴"] { print(wrap(text, 50).split("\n")) } }"#;
+    let expected = r#"["a well-", "kept", "secret"], ["unbreaka", "ble"], ["다람쥐 헌", "쳇바퀴"]"#;
+    assert_eq!(pictured([1, 1], "", start).prints(1), expected);
+}
+
+fn with_keys(breeds: &str, handlers: &str) -> Files {
+    pictured([320, 240], breeds, handlers)
+        .and_manifest("input = { up = 'Up', down = 'Down', confirm = 'Enter', click = 'MouseLeft' }")
+}
+
+#[test]
+fn a_menu_is_worked_by_keys_and_by_the_mouse() {
+    let handlers = "on start { actor.pos = vec2(160, 100) } on chosen(index: int) { print(index) }";
+    let game = with_keys("main.Menu.items = ['New', 'Load', 'Quit']", handlers);
+    let mut run = game.run(1).tap("up", 1).tap("confirm", 1).tap("down", 1).tap("down", 1).tap("confirm", 1);
+    assert_eq!((run.printed(), run.texts()), ("2, 1".into(), "New / ▶ / Load / Quit".into()));
+
+    // A click beside it does nothing, and a mouse at rest leaves the keys their say.
+    let mouse = "2 mouse 20 115\n3 press click\n4 mouse 160 135\n5 press up\n6 press confirm\n7 press click";
+    assert_eq!(game.start(0).input(mouse).ticks(8).printed(), "1, 2");
+}
+
+#[test]
+fn a_dialogue_types_each_page_and_ends_after_the_last() {
+    let handlers = r#"needs it: Dialogue
+        on start { it.text = "one two three"; wait_until(it.text == ""); print("read") }"#;
+    let mut run = with_keys("main.Dialogue = { width = 50, lines = 2 }", handlers).run(2);
+    assert_eq!(run.texts(), "on");
+    run = run.tap("confirm", 1);
+    assert_eq!(run.texts(), "one\ntwo / ▼");
+    run = run.tap("click", 9);
+    assert_eq!((run.texts(), run.printed()), ("three / ▼".into(), "".into()));
+    run = run.tap("confirm", 2);
+    assert_eq!((run.texts(), run.printed()), ("".into(), "read".into()));
+}

@@ -1,0 +1,15 @@
+//! What stands for the pads in a build that has no place to play in.
+
+use super::Reading;
+
+pub(super) struct Devices;
+
+impl Devices {
+    pub(super) fn open() -> Self {
+        Self
+    }
+
+    pub(super) fn read(&mut self) -> Vec<Reading> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,94 @@
+//! Linux's pads. Each is asked for its state, so no event can be missed or come twice.
+
+use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use evdev::{AbsoluteAxisCode as Axis, Device, KeyCode};
+use runewheel_content::Key;
+
+use super::Reading;
+
+/// Sony and Nintendo. The other drivers name the top and the left button after the letters on an Xbox's pad.
+const BY_POSITION: [u16; 2] = [0x054c, 0x057e];
+
+#[rustfmt::skip]
+const BUTTONS: [(KeyCode, Key); 14] = [
+    (KeyCode::BTN_SOUTH, Key::PadSouth), (KeyCode::BTN_EAST, Key::PadEast),
+    (KeyCode::BTN_DPAD_LEFT, Key::PadLeft), (KeyCode::BTN_DPAD_RIGHT, Key::PadRight),
+    (KeyCode::BTN_DPAD_UP, Key::PadUp), (KeyCode::BTN_DPAD_DOWN, Key::PadDown),
+    (KeyCode::BTN_START, Key::PadStart), (KeyCode::BTN_SELECT, Key::PadSelect),
+    (KeyCode::BTN_TL, Key::LeftBumper), (KeyCode::BTN_TR, Key::RightBumper),
+    (KeyCode::BTN_TL2, Key::LeftTrigger), (KeyCode::BTN_TR2, Key::RightTrigger),
+    (KeyCode::BTN_THUMBL, Key::LeftStickClick), (KeyCode::BTN_THUMBR, Key::RightStickClick),
+];
+
+pub(super) struct Devices {
+    open: Vec<Device>,
+    found: Receiver<Option<Device>>,
+}
+
+impl Devices {
+    /// Opening a device can take many milliseconds, so the search has a thread.
+    pub(super) fn open() -> Self {
+        let (sender, found) = channel();
+        _ = thread::Builder::new().name("pads".into()).spawn(move || search(&sender));
+        Self { open: Vec::new(), found }
+    }
+
+    pub(super) fn read(&mut self) -> Vec<Reading> {
+        self.open.extend(self.found.try_iter().flatten());
+        let mut readings = Vec::new();
+        self.open.retain(|device| read(device).map(|reading| readings.push(reading)).is_ok());
+        readings
+    }
+}
+
+/// Looks once a second, until nobody listens. A new device may only be opened a moment after it has appeared.
+fn search(found: &Sender<Option<Device>>) {
+    let mut seen = BTreeSet::new();
+    while found.send(None).is_ok() {
+        let entries = fs::read_dir("/dev/input").into_iter().flatten().flatten();
+        for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("event")) {
+            let Some(inode) = entry.metadata().ok().map(|it| it.ino()).filter(|it| !seen.contains(it)) else {
+                continue;
+            };
+            let Ok(device) = Device::open(entry.path()) else { continue };
+            seen.insert(inode);
+            let is_pad = device.supported_keys().is_some_and(|keys| keys.contains(KeyCode::BTN_SOUTH));
+            _ = found.send(is_pad.then_some(device));
+        }
+        thread::sleep(Duration::from_secs(1));
+    }
+}
+
+fn read(device: &Device) -> io::Result<Reading> {
+    let (down, axes) = (device.get_key_state()?, Vec::from_iter(device.get_absinfo()?));
+    // From 0 to 1.
+    let share = |axis: Axis| {
+        let (_, info) = axes.iter().find(|(code, info)| *code == axis && info.maximum() > info.minimum())?;
+        let [value, least, most] = [info.value(), info.minimum(), info.maximum()].map(|it| it as f32);
+        Some((value - least) / (most - least))
+    };
+    let pair = |axes: [Axis; 2]| axes.map(|axis| share(axis).map_or(0.0, |share| share * 2.0 - 1.0));
+    // A pad without these has its right stick where others have their triggers.
+    let (right, triggers) = match share(Axis::ABS_RX) {
+        Some(_) => ([Axis::ABS_RX, Axis::ABS_RY], [Axis::ABS_Z, Axis::ABS_RZ]),
+        None => ([Axis::ABS_Z, Axis::ABS_RZ], [Axis::ABS_BRAKE, Axis::ABS_GAS]),
+    };
+    let (mut faces, [x, y]) = ([KeyCode::BTN_NORTH, KeyCode::BTN_WEST], pair([Axis::ABS_HAT0X, Axis::ABS_HAT0Y]));
+    (!BY_POSITION.contains(&device.input_id().vendor())).then(|| faces.reverse());
+
+    let pressed = BUTTONS.into_iter().chain(faces.into_iter().zip([Key::PadNorth, Key::PadWest]));
+    let pulled = [Key::LeftTrigger, Key::RightTrigger]
+        .into_iter()
+        .zip(triggers)
+        .filter_map(|(key, axis)| Some((key, share(axis)?)));
+    let mut buttons: Vec<_> = pulled.collect();
+    let pressed = pressed.filter(|&(code, key)| down.contains(code) && buttons.iter().all(|it| it.0 != key));
+    buttons.extend(Vec::from_iter(pressed.map(|(_, key)| (key, 1.0))));
+    buttons.extend([(Key::PadLeft, -x), (Key::PadRight, x), (Key::PadUp, -y), (Key::PadDown, y)]);
+    Ok(Reading { sticks: [pair([Axis::ABS_X, Axis::ABS_Y]), pair(right)], buttons })
+}

@@ -1,0 +1,41 @@
+//! What stands for sound in a build that has none. Neither type can be made.
+
+use std::convert::Infallible;
+use std::io;
+use std::marker::PhantomData;
+
+use crate::{Error, Soundtrack};
+
+const CAUSE: &str = "this was built without Runewheel's feature `sound`";
+
+/// A device.
+pub struct Speaker(Infallible);
+
+#[expect(missing_docs, reason = "see the real one")]
+impl Speaker {
+    pub fn open(_: f64, _: f64) -> Result<Self, Error> {
+        Err(Error::new("playing without sound", CAUSE))
+    }
+
+    pub fn hear(&mut self, _: &Soundtrack<'_>) {
+        match self.0 {}
+    }
+}
+
+/// A file.
+pub struct Tape<W>(Infallible, PhantomData<W>);
+
+#[expect(missing_docs, reason = "see the real one")]
+impl<W> Tape<W> {
+    pub fn new(_: W) -> io::Result<Self> {
+        Err(io::Error::other(CAUSE))
+    }
+
+    pub fn hear(&mut self, _: &Soundtrack<'_>, _: u32) -> io::Result<()> {
+        match self.0 {}
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self.0 {}
+    }
+}

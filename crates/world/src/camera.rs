@@ -1,0 +1,38 @@
+//! What part of the world is in view.
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{ActorId, World};
+
+/// How the camera is worked.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rig {
+    /// The screen's pixels to one of the world's.
+    pub zoom: f64,
+    /// The actor that it keeps in the middle, and the share of the way there that it goes in each tick.
+    pub target: Option<(ActorId, f64)>,
+    /// The top left and the size of the box that it shows nothing outside of.
+    pub bounds: Option<[DVec2; 2]>,
+}
+
+impl Default for Rig {
+    fn default() -> Self {
+        Self { zoom: 1.0, target: None, bounds: None }
+    }
+}
+
+impl World {
+    /// Moves the camera of a picture of this size after its target, or straight to that, and then within its bounds.
+    pub fn aim(&mut self, screen: DVec2, is_instant: bool) {
+        let view = screen / self.rig.zoom;
+        if let Some((row, ease)) = self.rig.target.and_then(|(id, ease)| Some((self.row(id)?, ease))) {
+            self.camera = self.camera.lerp(self[row].pos() - view / 2.0, if is_instant { 1.0 } else { ease });
+        }
+        if let Some([top_left, size]) = self.rig.bounds {
+            // What is smaller than the view is shown in its middle.
+            let (room, within) = (size - view, self.camera.max(top_left).min(top_left + size - view));
+            self.camera = DVec2::select(room.cmplt(DVec2::ZERO), top_left + room / 2.0, within);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! `runewheel view`.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use runewheel_content::{Files, Key, LARGEST_FILE, read_limited};
+use runewheel_draw::{Atlas, Frame};
+use runewheel_game::Viewer;
+use runewheel_platform::{self as platform, Message, Playable, Settings, Soundtrack, Speaker};
+
+use super::output::{Failure, Outcome, say, write};
+
+/// The most of it that is shown at once.
+const LARGEST: [f64; 2] = [960.0, 540.0];
+const GREY: [u8; 4] = [64, 64, 72, 255];
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The file
+    file: PathBuf,
+    /// Write its picture, at its natural size on a transparent background, and show nothing
+    #[arg(long, value_name = "PNG")]
+    screenshot: Option<PathBuf>,
+    /// Only this frame, counting from 0. A map has 60 in a second
+    #[arg(long, value_name = "N")]
+    frame: Option<u64>,
+}
+
+/// The whole disk. Someone who looks at a map has chosen it, wherever its tilesets are.
+struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let is_file = Path::new(path).metadata()?.is_file();
+        if is_file { read_limited(Path::new(path), LARGEST_FILE) } else { Err(io::Error::other("it is not a file")) }
+    }
+
+    fn top(&self) -> BTreeSet<String> {
+        BTreeSet::new()
+    }
+
+    fn list(&self, _: &str) -> io::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn is_confined(&self) -> bool {
+        false
+    }
+}
+
+pub(super) fn view(options: &Options) -> Outcome {
+    let path = options.file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let mut viewer = Viewer::open(&Disk, &path)?;
+    viewer.warnings.drain(..).for_each(|warning| Message::Notice(warning).write());
+    if let Some(output) = &options.screenshot {
+        if output.canonicalize().ok() == options.file.canonicalize().ok() {
+            return Err(Failure::Usage("`--screenshot` would overwrite the file itself".into()));
+        }
+        return write(output, &viewer.screenshot(options.frame.unwrap_or(0)).map_err(Failure::error)?);
+    }
+    viewer.describe().iter().for_each(|line| say(line));
+    let is_shown = platform::has_display() || platform::has_terminal();
+    let _speaker = viewer.sound().filter(|_| is_shown).and_then(|sound| {
+        let mut speaker = Speaker::open(1.0, 1.0).map_err(|error| Message::Notice(error.to_string()).write()).ok()?;
+        speaker.hear(&Soundtrack { starts: vec![(sound, [1.0, 1.0, 0.0])], music: None, fade: 0.0 });
+        Some(speaker)
+    });
+    let show = &mut Show {
+        viewer,
+        title: path,
+        frame: options.frame,
+        tick: 0,
+        from: [0.0; 2],
+        held: BTreeSet::new(),
+        is_over: false,
+    };
+    let shown = match () {
+        () if platform::has_display() => platform::play_in_window(show, platform::Renderer::Auto),
+        () if is_shown => platform::play_in_terminal(show),
+        () => Ok(()),
+    };
+    Ok(shown?)
+}
+
+/// It plays its frames. The arrows scroll, and Escape or Q ends it.
+struct Show {
+    viewer: Viewer,
+    title: String,
+    frame: Option<u64>,
+    tick: u64,
+    from: [f64; 2],
+    held: BTreeSet<Key>,
+    is_over: bool,
+}
+
+impl Show {
+    fn size(&self) -> [u32; 2] {
+        [0, 1].map(|axis| self.viewer.size()[axis].min(LARGEST[axis]) as u32)
+    }
+}
+
+impl Playable for Show {
+    fn settings(&self) -> Settings {
+        Settings { title: self.title.clone(), size: self.size(), terminal_cell: None, has_mouse: false, tick_rate: 60 }
+    }
+
+    fn key(&mut self, key: Key, down: bool) {
+        self.is_over |= matches!(key, Key::Escape | Key::Q);
+        _ = if down { self.held.insert(key) } else { self.held.remove(&key) };
+    }
+
+    fn point(&mut self, _: [i16; 2]) {}
+
+    fn tick(&mut self) -> ControlFlow<()> {
+        self.tick += 1;
+        for (axis, keys) in [[Key::Left, Key::Right], [Key::Up, Key::Down]].into_iter().enumerate() {
+            let [back, on] = keys.map(|key| f64::from(u8::from(self.held.contains(&key))));
+            self.from[axis] = (self.from[axis] + 8.0 * (on - back))
+                .clamp(0.0, self.viewer.size()[axis] - f64::from(self.size()[axis]));
+        }
+        if self.is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn draw(&mut self, _: f32) -> (&Frame, &Atlas) {
+        let (number, size) = (self.frame.unwrap_or_else(|| self.viewer.frame_at(self.tick)), self.size());
+        self.viewer.draw(number, self.from, size, GREY)
+    }
+
+    fn messages(&mut self) -> Vec<Message> {
+        Vec::new()
+    }
+}
