@@ -103,7 +103,11 @@ fn every_link_leads_to_a_file() {
     for (path, page) in pages() {
         let prose = page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2));
         for link in prose.flat_map(|text| text.split("](").skip(1)).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(path.with_file_name("").join(link).exists(), "{} links to {link}", path.display());
+            assert!(
+                link.starts_with("https:") || path.with_file_name("").join(link).exists(),
+                "{} links to {link}",
+                path.display()
+            );
         }
     }
 }

@@ -96,7 +96,7 @@ fn a_fault_in_draw_stops_only_the_drawing() {
 fn scripts_draw_lines_circles_polygons_and_bars() {
     let drawn = |call: &str| pictured([5, 3], "", &format!("on draw {{ {call} }}")).run(1).picture().to_ascii();
     assert_eq!(drawn(r##"draw_line(vec2(0.5, 1.5), vec2(3.5, 1.5), "#f00")"##), ".....\nrrrr.\n.....\n");
-    assert_eq!(drawn(r##"draw_circle(vec2(1.5, 1.5), 1.2, "#0f0")"##), ".g...\nggg..\n.g...\n");
+    assert_eq!(drawn(r##"draw_circle(vec2(2.5, 0.5), 2.5, "#0f0")"##), "ggggg\nggggg\n.ggg.\n");
     assert_eq!(drawn(r##"draw_polygon([vec2(0, 0), vec2(6, 3), vec2(0, 3)], "#00f")"##), "b....\nbbb..\nbbbbb\n");
     assert_eq!(drawn(r##"draw_bar(vec2(0, 0), vec2(5, 1), 0.01, "#f00")"##), "r++++\n.....\n.....\n");
 }

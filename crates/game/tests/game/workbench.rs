@@ -173,7 +173,7 @@ fn sticks_and_the_mouse_reach_scripts_and_replays() {
     assert_eq!(desk.beats(1).1.printed(), expected);
 
     let recording = Recording::from_bytes(&desk.0.session.recording().unwrap()).unwrap();
-    let (mut replay, reports) = game.session(Start::Replay(recording.into()), Plan::default());
+    let (mut replay, reports) = game.session(Start::Replay(recording), Plan::default());
     (0..5).for_each(|_| replay.tick(Default::default()).unwrap());
     assert_eq!((replay.finish(), reports.printed()), (Ok(()), expected.into()));
 }

@@ -261,7 +261,7 @@ fn set(cx: &mut Cx<'_>, row: Row, (component, field): (ComponentId, usize), valu
 
 #[rustfmt::skip]
 pub(super) fn add_to(all: &mut Natives<Stage>) {
-    all.section("Maps");
+    all.section("Levels");
     add(all, "load_map(map)", "Spawns a level: an actor that draws the map and owns what its objects spawn.",
         |cx: &mut Context, map: Map| cx.load_map(&map, DVec2::ZERO));
     add(all, "load_map(map, pos)", "The same, with its origin there.", |cx: &mut Context, map: Map, pos| cx.load_map(&map, pos));
