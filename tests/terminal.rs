@@ -398,3 +398,22 @@ fn a_recording_survives_a_kill_and_replays_in_the_terminal() {
     replay.ends_restored();
     assert_eq!(fs::read_dir(&replay.home).unwrap().count(), 0);
 }
+
+#[test]
+fn hangul_is_real_wide_characters_and_a_click_comes_with_its_place() {
+    let game = game(
+        r#"clicked: bool
+        on tick { if pressed("fire") { clicked = distance(mouse(), vec2(32, 24)) < 6 } }
+        on draw { draw_text(if clicked { "맞다!" } else { "한글|" }, vec2(0, 10)) }"#,
+    );
+    write(&game, "game.toml", "size = [64, 48]\nstart = ['main']\ninput.fire = 'MouseLeft'");
+    let mut terminal = Terminal::play(&game, &[], SMALL, Keys::PressesOnly);
+    terminal.shows("한글|");
+    terminal
+        .find(|screen| (0..10).find(|&row| (0..24).filter(|&at| screen.cell(row, at).unwrap().is_wide()).count() == 2));
+    terminal.send("\x1b[<0;13;6M\x1b[<0;13;6m");
+    terminal.shows("맞다!");
+    terminal.send(CTRL_C);
+    let received = terminal.ends_restored();
+    assert!(received.rfind("\x1b[?1003l") > received.rfind("\x1b[?1003h") && received.contains("\x1b[?1003h"));
+}

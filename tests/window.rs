@@ -288,3 +288,19 @@ fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
     }
     assert!(!game.has_faulted());
 }
+
+#[test]
+fn the_mouse_and_a_players_own_keys_work_and_no_sound_device_is_one_line() {
+    let game = game(r#"on tick { if pressed("fire") { print(mouse()); play_sound("beep.ogg") } }"#);
+    write(&game, "sounds/beep.ogg", include_bytes!("cli/beep.ogg"));
+    write(&game, "data/settings.toml", "input.fire = 'MouseLeft'");
+    let (desktop, flags) = (Desktop::start(), format!("--renderer cpu --data {}/data", game.path().display()));
+    let no_devices = [("PULSE_SERVER", "unix:/dev/null"), ("ALSA_CONFIG_PATH", "/dev/null")];
+    let play = desktop.play(&game, &flags, &no_devices);
+    let window = desktop.focus("Tiny", &play);
+    desktop.xdotool(&format!("windowsize --sync {window} 148 96"));
+    desktop.shows(&letterboxed(&Pixmap::filled([64, 48], [0, 0, 255, 255]), 2, [148, 96]));
+    desktop.xdotool("key space mousemove 31 41 click 1");
+    play.prints("vec2(10.0, 20.0)\n");
+    assert_eq!(play.log("err"), "playing without sound: there is no sound device\n");
+}

@@ -2,7 +2,7 @@
 
 use runewheel::{Align, Body, Canvas, Color, Sprite, Vec2, vec2};
 
-use crate::play::{Blocks, GLOW};
+use crate::play::Blocks;
 use crate::rules::{Board, Figure, Size, State};
 
 const BLACK: Color = Color::hex(0x000000);
@@ -43,7 +43,7 @@ fn color(figure: Figure) -> Color {
 }
 
 /// Where a board lies in the picture.
-struct Grid {
+pub(crate) struct Grid {
     top_left: Vec2,
     /// The side of a cell.
     cell: f64,
@@ -52,7 +52,7 @@ struct Grid {
 
 impl Grid {
     /// The largest that has room, in the middle of the picture.
-    fn of_board(size: Size) -> Self {
+    pub(crate) fn of_board(size: Size) -> Self {
         let cells = vec2(size.columns() as f64, size.rows() as f64);
         let cell = match (ROOM / cells).min_element() {
             20.0.. => 2.0 * BLOCK,
@@ -69,13 +69,19 @@ impl Grid {
         self.top_left + vec2(x, y) * self.cell
     }
 
+    /// Where a block's image lies in a cell, and how large.
+    pub(crate) fn block(&self, x: usize, y: usize) -> Body {
+        let mut body = Body::from(self.corner(x as f64 + 0.5, y as f64 + 0.5));
+        body.scale = Vec2::splat(self.cell / BLOCK);
+        body
+    }
+
     fn blocks(&self, board: &Board, canvas: &mut Canvas) {
         let mut sprite = Sprite::new("block.png");
         for (y, row) in board.rows().enumerate() {
             for (x, figure) in row.iter().enumerate().filter_map(|(x, cell)| Some((x, (*cell)?))) {
-                let mut body = Body::from(self.corner(x as f64 + 0.5, y as f64 + 0.5));
-                (sprite.tint, body.scale) = (color(figure), Vec2::splat(self.cell / BLOCK));
-                canvas.sprite(&sprite, body);
+                sprite.tint = color(figure);
+                canvas.sprite(&sprite, self.block(x, y));
             }
         }
     }
@@ -99,10 +105,6 @@ fn well(game: &Blocks, grid: &Grid, canvas: &mut Canvas) {
         }
     }
     grid.blocks(&game.rules.board(), canvas);
-    for &row in game.removed.iter().filter(|_| game.glow > 0) {
-        let glow = Color::WHITE.with_alpha(game.glow.saturating_mul(u8::MAX / GLOW));
-        canvas.rect(grid.corner(0.0, row as f64), grid.size.with_y(grid.cell), glow);
-    }
 }
 
 fn figures(game: &Blocks, at: Vec2, canvas: &mut Canvas) {

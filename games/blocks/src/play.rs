@@ -3,12 +3,9 @@
 use runewheel::{Canvas, Component, Context, Data, Declaration, Serde, View};
 
 use crate::keyboard::Keyboard;
-use crate::picture;
 use crate::rules::{self, Event, State};
 use crate::size::SizeFlag;
-
-/// The ticks for which removed rows glow.
-pub(crate) const GLOW: u8 = 18;
+use crate::{effects, picture};
 
 /// All that there is to a running game of Blocks.
 #[derive(Data, Default)]
@@ -19,9 +16,6 @@ pub struct Blocks {
     /// The time since the rules' last tick, in thousandths of the engine's tick. A delay is a whole number of those,
     /// so nothing is rounded and nothing drifts.
     timer: u64,
-    /// The rows that were last removed, and the ticks for which they still glow.
-    pub(crate) removed: Vec<usize>,
-    pub(crate) glow: u8,
 }
 
 impl Component for Blocks {
@@ -34,7 +28,6 @@ impl Component for Blocks {
     }
 
     fn tick(&mut self, cx: &mut Context) {
-        self.glow = self.glow.saturating_sub(1);
         self.run_timer(cx);
         let mut keys = self.keyboard.strokes(cx);
         if self.rules.state() == State::Ready {
@@ -42,7 +35,12 @@ impl Component for Blocks {
             keys.truncate(1);
         }
         for key in keys {
-            self.rules.key(key, &mut |count| cx.random(0..count));
+            let before = self.rules.board();
+            let events = self.rules.key(key, &mut |count| cx.random(0..count));
+            if events.is_empty() && self.rules.board() != before {
+                effects::of_key(key, cx);
+            }
+            self.take_in(events, &[], cx);
         }
     }
 
@@ -66,13 +64,16 @@ impl Blocks {
         if let Some(rest) = self.timer.checked_sub(delay) {
             self.timer = rest;
             let full = self.rules.board().full_rows();
-            for event in self.rules.tick(&mut |count| cx.random(0..count)) {
-                match event {
-                    Event::Lines(_) => (self.removed, self.glow) = (full.clone(), GLOW),
-                    Event::Score(score) if score > self.best(cx) => cx.remember(&self.best_key(), score),
-                    _ => {}
-                }
-            }
+            let events = self.rules.tick(&mut |count| cx.random(0..count));
+            self.take_in(events, &full, cx);
+        }
+    }
+
+    /// `full` are the rows that were so before these events.
+    fn take_in(&self, events: Vec<Event>, full: &[usize], cx: &mut Context) {
+        events.into_iter().for_each(|event| effects::of_event(event, &self.rules, full, cx));
+        if self.rules.score() > self.best(cx) {
+            cx.remember(&self.best_key(), self.rules.score());
         }
     }
 

@@ -140,3 +140,17 @@ fn a_size_out_of_range_is_a_usage_error() {
         assert!(actual == code && said.contains(words), "{size}: {said}");
     }
 }
+
+#[test]
+fn a_full_row_flashes_block_by_block_and_that_passes() -> Result<(), Error> {
+    // With chance left to itself, a flat `I` comes sooner or later, and fills a row of this board.
+    let mut run = start("4x2")?;
+    while rules(&mut run).lines() == 0 {
+        assert!(run.look(|view| view.tick())? < 100_000);
+        if rules(&mut run).state() == State::Over { tap(&mut run, "pause") } else { run.step(1) }?;
+    }
+    let flashes = |run: &mut Run| run.look(|view| view.every::<runewheel::Animation>().len());
+    assert_eq!(flashes(&mut run)?, 4);
+    run.step(20)?;
+    flashes(&mut run).map(|left| assert_eq!(left, 0))
+}
