@@ -304,3 +304,14 @@ fn the_mouse_and_a_players_own_keys_work_and_no_sound_device_is_one_line() {
     play.prints("vec2(10.0, 20.0)\n");
     assert_eq!(play.log("err"), "playing without sound: there is no sound device\n");
 }
+
+#[test]
+fn an_interrupt_ends_the_run_as_quitting_would() {
+    let (game, desktop) = (game(r#"on start { print("up") }"#), Desktop::start());
+    let save = game.path().join("a.save");
+    let mut play = desktop.play(&game, &format!("--renderer cpu --save {}", save.display()), &[]);
+    play.prints("up\n");
+    Command::new("sh").args(["-c", &format!("kill -INT {}", play.child.id())]).status().unwrap();
+    play.exits_with(0);
+    assert!(save.exists());
+}

@@ -58,7 +58,9 @@ fn a_sound_starts_at_its_tick_with_its_volume_pitch_and_pan() {
 fn music_loops_and_fades() {
     assert_eq!(levels(r#"play_music("beep.wav"); wait(8); play_music("beep.wav")"#), ["555555555555555555"; 2]);
     let [faded, _] = levels(r#"play_music("beep.wav", 1, 6); wait(9); stop_music(6)"#);
-    assert!(faded.starts_with("000") && faded[6..9] == *"555" && faded.ends_with("00000"), "{faded}");
+    assert!(faded.starts_with('0') && faded[6..9] == *"555" && faded.ends_with("000"), "{faded}");
+    let [crossed, _] = levels(r#"play_music("beep.wav"); wait(3); play_music("beep.ogg", 1, 12)"#);
+    assert!(crossed.chars().all(|level| level >= '3'), "{crossed}");
 }
 
 #[test]
@@ -83,5 +85,11 @@ fn sound_leaves_the_state_alone_and_music_goes_on_after_a_load() {
 fn a_damaged_or_misspelt_sound_is_an_error() {
     let folder = noisy(r#"play_sound("bep.wav")"#);
     write(&folder, "sounds/song.ogg", &OGG[..100]);
-    run(&folder, "check .", 1).complained(&["sounds/song.ogg", "cannot read this sound", "did you mean `beep.wav`?"]);
+    write(&folder, "sounds/short.wav", &wav()[..1000]);
+    run(&folder, "check .", 1).complained(&[
+        "sounds/song.ogg",
+        "sounds/short.wav",
+        "cannot read this sound",
+        "did you mean `beep.wav`?",
+    ]);
 }

@@ -33,7 +33,10 @@ fn it_writes_one_frame_at_its_natural_size() {
 #[test]
 fn a_sound_has_its_length_and_its_level() {
     let folder = TempDir::new().unwrap();
-    for (name, bytes) in [("a.wav", &sound::wav()[..]), ("a.ogg", sound::OGG)] {
+    // As a program writes it to a pipe, without its lengths.
+    let mut piped = sound::wav();
+    [4, 40].into_iter().for_each(|at| piped[at..at + 4].fill(0xff));
+    for (name, bytes) in [("a.wav", &sound::wav()[..]), ("piped.wav", &piped), ("a.ogg", sound::OGG)] {
         write(&folder, name, bytes);
         let out = run(&folder, &format!("view {name}"), 0).out;
         let peak: f64 = out.strip_prefix("rate: 22050\nframes: 2205\npeak: ").expect(&out).trim().parse().unwrap();

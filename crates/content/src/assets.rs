@@ -1,7 +1,7 @@
 //! Images, sounds, maps and fonts, each by its path under its folder. A mod's replaces one of the same name that the
 //! mod can see, and is otherwise its own.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 use runewheel_draw::{Atlas, Face, ImageId, Pixmap};
 use runewheel_lang::{Diagnostic, composed};
@@ -140,11 +140,23 @@ impl Assets {
     pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>], cache: &SoundCache) -> Self {
         let (mut this, mut decoded, mut faces) = (Self::default(), cache.renew(), 0);
         let Self { art, images, sounds, maps, fonts, first_map } = &mut this;
+        let mut plans = HashSet::new();
         reader.each(packages, &["sprites"], &Self::IMAGES, |reader, path| {
+            plans.insert(reader.package.files.show(&Sheet::plan_of(path)));
             let place = images.claim(reader, path, "");
             let mut sheets = Sheet::read(reader, path, art, place).into_iter();
             *place = sheets.next().map(|(_, sheet)| sheet).unwrap_or_default();
             sheets.for_each(|(layer, sheet)| *images.claim(reader, path, &format!("#{layer}")) = sheet);
+        });
+        reader.each(packages, &["sprites"], &["toml"], |reader, path| {
+            if !plans.contains(&reader.package.files.show(path)) {
+                let warning = Diagnostic::new(reader.whole(path), "this file belongs to no image");
+                reader.warn(warning.help("for `hero.png` it is named `hero.toml`, letter for letter"));
+            }
+        });
+        reader.each(packages, &["sounds"], &["mp3", "flac", "opus", "m4a", "aiff"], |reader, path| {
+            let warning = Diagnostic::new(reader.whole(path), "sounds of this kind are not read");
+            reader.warn(warning.help(crate::sound::ADVICE));
         });
         reader.each(packages, &["sounds"], &Self::SOUNDS, |reader, path| {
             *sounds.claim(reader, path, "") = decoded.read(reader, path).unwrap_or_default();

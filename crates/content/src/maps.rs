@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 
 pub use self::cells::Cells;
 pub(crate) use self::document::color;
-use self::tilesets::Tileset;
+use self::tilesets::Tilesets;
 pub use self::tilesets::{Library, Tile};
 use crate::Spawn;
 
@@ -45,14 +45,17 @@ pub struct Map {
     pub parallax_origin: DVec2,
     /// Its own.
     pub properties: Properties,
-    /// Each with the number of its first tile, in that order.
-    tilesets: Vec<(u32, Rc<Tileset>)>,
+    tilesets: Tilesets,
+    /// What stands for each of those in a save.
+    marks: Vec<u32>,
 }
 
 /// One of a map's layers.
 pub struct Layer {
-    /// What scripts know it by.
-    pub name: String,
+    /// What scripts know it by: the names of its groups and its own, with `/` between. No other has the same.
+    pub path: String,
+    /// How far its tiles reach out of their cells' boxes.
+    pub overhang: DVec2,
     /// How it is drawn.
     pub look: Look,
     /// What it holds.
@@ -121,9 +124,10 @@ impl Object {
 
 impl Default for Map {
     fn default() -> Self {
-        let (extent, is_infinite, layers, background, parallax_origin, properties, tilesets) = Default::default();
+        let (extent, is_infinite, layers, background, parallax_origin, properties, tilesets, marks) =
+            Default::default();
         let grid = Grid { layout: Layout::Orthogonal([false; 2]), cell: DVec2::ONE };
-        Self { grid, extent, is_infinite, layers, background, parallax_origin, properties, tilesets }
+        Self { grid, extent, is_infinite, layers, background, parallax_origin, properties, tilesets, marks }
     }
 }
 
@@ -139,14 +143,28 @@ impl Map {
         self.tilesets.iter().find_map(|(first, tileset)| Some(first + tileset.classes.get(class)?))
     }
 
-    /// How far any tile can reach out of its cell's box.
+    /// A cell in a form that outlasts edits to the other tilesets: its own's mark, and then its flips and its place in that.
+    pub fn lasting(&self, cell: u32) -> u64 {
+        let own = self.tilesets.iter().zip(&self.marks).rfind(|((first, _), _)| *first <= cell & NUMBER);
+        own.map_or(0, |((first, _), &mark)| u64::from(mark) << 32 | u64::from(cell - first))
+    }
+
+    /// The reverse, unless its tile is gone.
+    pub fn cell(&self, lasting: u64) -> Option<u32> {
+        let own = self.marks.iter().position(|&mark| mark == (lasting >> 32) as u32);
+        let cell = own.and_then(|at| self.tilesets[at].0.checked_add(lasting as u32));
+        if lasting == 0 { Some(0) } else { cell.filter(|&it| self.tile(it).is_some() && self.lasting(it) == lasting) }
+    }
+
+    /// How far a tile of some size and offset reaches out of its cell's box, if it may be turned or if not.
+    fn reach(&self, size: DVec2, offset: DVec2, is_turned: bool) -> DVec2 {
+        let size = if is_turned { DVec2::splat(size.max_element() * 1.5) } else { size };
+        (size - self.grid.cell).max(DVec2::ZERO) + offset.abs()
+    }
+
+    /// How far any can.
     pub fn overhang(&self) -> DVec2 {
-        let is_turned = matches!(self.grid.layout, Layout::Staggered { .. });
-        let beyond = |tileset: &Tileset| {
-            let longest = DVec2::splat(tileset.largest.max_element() * if is_turned { 1.5 } else { 1.0 });
-            (longest - self.grid.cell).max(DVec2::ZERO) + tileset.offset.abs()
-        };
-        self.tilesets.iter().map(|(_, tileset)| beyond(tileset)).fold(DVec2::ZERO, DVec2::max)
+        self.tilesets.iter().map(|(_, it)| self.reach(it.largest, it.offset, true)).fold(DVec2::ZERO, DVec2::max)
     }
 
     /// Every object, with its layer.

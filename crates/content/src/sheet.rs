@@ -151,9 +151,14 @@ fn read_tag(tag: &Entry, durations: &[u32]) -> Read<Tag> {
 }
 
 impl Sheet {
+    /// The path of the TOML file that an image may have.
+    pub(crate) fn plan_of(path: &str) -> String {
+        format!("{}.toml", path.rsplit_once('.').map_or(path, |(stem, _)| stem))
+    }
+
     /// The image at a path and then, with their names, those of its layers that are asked for. None after an error.
     pub fn read(reader: &mut Reader<'_>, path: &str, art: &mut Art, replaced: &Self) -> Vec<(String, Self)> {
-        let beside = format!("{}.toml", path.rsplit_once('.').map_or(path, |(stem, _)| stem));
+        let beside = Self::plan_of(path);
         let is_absent = reader.package.files.read(&beside).is_err_and(|it| it.kind() == std::io::ErrorKind::NotFound);
         let entries = if is_absent { replaced.plan.clone() } else { reader.toml(&beside).unwrap_or_default() };
         let mut plan = Plan::default();
@@ -212,7 +217,9 @@ impl Sheet {
                 is_ping_pong: false,
                 passes: 0,
             };
-            let written = plan.tags.iter().filter_map(|tag| reader.keep(read_tag(tag, &durations)));
+            let is_cut = file.is_some() || plan.cell.is_none_or(|(cell, _)| art.atlas.size_of(frames[0]) == cell);
+            let tags = if is_cut { plan.tags } else { &[] };
+            let written = tags.iter().filter_map(|tag| reader.keep(read_tag(tag, &durations)));
             let (mut clips, mut steps) = (IndexMap::new(), 0);
             for tag in [all].into_iter().chain(file.iter().flat_map(aseprite::File::tags)).chain(written) {
                 steps += tag.frames.len();
@@ -248,6 +255,11 @@ fn cut(reader: &mut Reader<'_>, image: ImageId, art: &mut Art, plan: &Plan<'_>) 
         let error = Diagnostic::new(data.span, format!("no such frame fits in an image of {width}x{height}"));
         reader.errors.push(error.help("give the size of one frame"));
         return Ok(vec![image]);
+    }
+    let spare = |axis: usize| ([width, height][axis] + plan.spacing - plan.margin) % (cell[axis] + plan.spacing);
+    if spare(0).max(spare(1)) > plan.margin + plan.spacing {
+        let warning = Diagnostic::new(data.span, format!("such frames do not fill an image of {width}x{height}"));
+        reader.warn(warning.help("check the size, `margin` and `spacing`"));
     }
     Ok(frames)
 }

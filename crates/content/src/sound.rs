@@ -12,6 +12,9 @@ use crate::Reader;
 /// The most frames in all sounds together. That is 25 minutes at 44,100 Hz.
 const MOST_FRAMES: usize = 1 << 26;
 
+pub(crate) const ADVICE: &str = "export it from a sound editor as WAV or Ogg Vorbis";
+const DAMAGED: &str = "it is damaged, or neither WAV nor Ogg Vorbis";
+
 /// A sound. Without the feature `sound` it is empty.
 #[derive(Clone, Default)]
 pub struct Sound {
@@ -46,14 +49,18 @@ impl Decoder<'_> {
     pub fn read(&mut self, reader: &mut Reader<'_>, path: &str) -> Option<Sound> {
         let bytes = reader.bytes(path).ok()?;
         let digest = xxh3_64(&bytes);
-        let decoded = || decode(bytes, self.room).map(|(rate, frames)| Sound { rate, frames: frames.into(), digest });
+        // With overflow checks on, the decoder panics at some damaged files.
+        let room = self.room;
+        let decoded = || std::panic::catch_unwind(|| decode(bytes, room)).unwrap_or_else(|_| Err(DAMAGED.into()));
+        let decoded = || decoded().map(|(rate, frames)| Sound { rate, frames: frames.into(), digest });
         let sound = self.earlier.get(&digest).cloned().map_or_else(decoded, Ok).and_then(|sound| {
             let room = self.room.checked_sub(sound.frames.len());
             self.room = room.unwrap_or(0);
             room.map(|_| sound)
                 .ok_or(format!("the sounds of a game and its mods cannot have more than {MOST_FRAMES} frames"))
         });
-        let refuse = |cause| reader.refuse(path, Diagnostic::new(None, format!("cannot read this sound: {cause}")));
+        let refuse =
+            |cause| reader.refuse(path, Diagnostic::new(None, format!("cannot read this sound: {cause}")).help(ADVICE));
         sound.map_err(refuse).inspect(|sound| _ = self.cache.0.borrow_mut().insert(digest, sound.clone())).ok()
     }
 }
@@ -69,7 +76,7 @@ fn decode(bytes: Vec<u8>, room: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
     use symphonia::core::formats::TrackType;
     use symphonia::core::io::MediaSourceStream;
 
-    let damaged = |error| format!("it is damaged, or neither WAV nor Ogg Vorbis ({error})");
+    let damaged = |_| DAMAGED;
     let stream = MediaSourceStream::new(Box::new(std::io::Cursor::new(bytes)), Default::default());
     let probed =
         symphonia::default::get_probe().probe(&Default::default(), stream, Default::default(), Default::default());
@@ -80,7 +87,10 @@ fn decode(bytes: Vec<u8>, room: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
     let mut decoder =
         symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default()).map_err(damaged)?;
     let (id, mut frames, mut samples) = (track.id, Vec::new(), Vec::<f32>::new());
-    while let Some(packet) = file.next_packet().map_err(damaged)?.filter(|_| frames.len() <= room) {
+    // A program that writes to a pipe cannot know the length, and states one that no file has.
+    let stated = track.num_frames.filter(|&count| count <= 2 * MOST_FRAMES as u64);
+    let mut next = || file.next_packet().or_else(|error| if stated.is_none() { Ok(None) } else { Err(error) });
+    while let Some(packet) = next().map_err(damaged)?.filter(|_| frames.len() <= room) {
         if packet.track_id == id {
             let block = decoder.decode(&packet).map_err(damaged)?;
             let channels @ 1..=2 = block.num_planes() else { return Err("it has more than two channels".into()) };
@@ -89,5 +99,9 @@ fn decode(bytes: Vec<u8>, room: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
             frames.extend(samples.chunks_exact(channels).map(|frame| [frame[0], frame[channels - 1]].map(audible)));
         }
     }
-    Ok((rate, frames))
+    match frames.len() {
+        0 => Err("it holds no sound".into()),
+        count if count <= room && stated.is_some_and(|it| it > count as u64 + 4096) => Err(DAMAGED.into()),
+        _ => Ok((rate, frames)),
+    }
 }

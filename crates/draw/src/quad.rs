@@ -145,11 +145,13 @@ fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item
     })
 }
 
-/// Every number here is a whole count of half [`Zoom::PARTS`] and fits a float, so no renderer rounds any of them.
+/// Unless it is scaled, every number here is a whole count of half [`Zoom::PARTS`] and fits a float, so no renderer rounds any of them.
 fn stamp_quad(stamp: &Stamp, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
     let (source, step) = (atlas.region_of(stamp.image), f64::from(stamp.zoom.0));
     let across = |axis: usize| axis ^ usize::from(stamp.is_transposed);
-    let size: [f64; 2] = from_fn(|axis| source.size[across(axis)].into());
+    let scale: [f64; 2] = from_fn(|axis| stamp.scale[across(axis)].into());
+    let size: [f64; 2] =
+        from_fn(|axis| (f64::from(source.size[across(axis)]) * scale[axis] * Zoom::PARTS).round() / Zoom::PARTS);
     // Half a part more settles a tie to the right and down, as for a sprite.
     let corner = stamp.corner.map(|it| ((it * Zoom::PARTS + 0.5 + LEAN).floor() + 0.5) / Zoom::PARTS);
     let first_pixel_past = |edge: f64| (edge / step - 0.5).ceil();
@@ -160,7 +162,9 @@ fn stamp_quad(stamp: &Stamp, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad
         let place = (f64::from(min[axis]) + 0.5) * step - corner[axis];
         let (place, step) =
             if stamp.flip[axis] { (size[axis] - place - 0.5 / Zoom::PARTS, -step) } else { (place, step) };
-        (origin[across(axis)], steps[axis][across(axis)]) = (place as f32, step as f32);
+        // A scaled image keeps clear of its edges by more than a float's error.
+        let place = if scale[axis] == 1.0 { place } else { place.max(0.0) + 0.25 / Zoom::PARTS };
+        (origin[across(axis)], steps[axis][across(axis)]) = ((place / scale[axis]) as f32, (step / scale[axis]) as f32);
     }
     Some(Quad { min, max, source, origin, step_x: steps[0], step_y: steps[1], tint: stamp.tint })
 }

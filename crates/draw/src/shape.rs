@@ -112,6 +112,8 @@ pub struct Stamp {
     pub image: ImageId,
     /// From the point of the world at the frame's top left to its own, in the world's pixels.
     pub corner: [f64; 2],
+    /// The world's pixels to one of its own, along its own axes.
+    pub scale: [f32; 2],
     /// The camera's.
     pub zoom: Zoom,
     /// Whether x and y are exchanged, which comes before flipping.
@@ -120,6 +122,13 @@ pub struct Stamp {
     pub flip: [bool; 2],
     /// Multiplies every texel.
     pub tint: Rgba,
+}
+
+impl Stamp {
+    /// An image as it is.
+    pub fn new(image: ImageId, corner: [f64; 2], zoom: Zoom) -> Self {
+        Self { image, corner, scale: [1.0; 2], zoom, is_transposed: false, flip: [false; 2], tint: WHITE }
+    }
 }
 
 /// Which part of a line of text lies at its position.
@@ -174,7 +183,9 @@ impl Shape<'_> {
             Self::Rect(Rect { top_left, size, color }) => {
                 finite(*top_left) && finite(*size) && size[0] > 0.0 && size[1] > 0.0 && color[3] > 0
             }
-            Self::Stamp(Stamp { corner, tint, .. }) => finite(corner.map(|it| it as f32)) && tint[3] > 0,
+            Self::Stamp(Stamp { corner, scale, tint, .. }) => {
+                finite(corner.map(|it| it as f32)) && finite(scale.map(f32::recip)) && finite(*scale) && tint[3] > 0
+            }
             Self::Circle(Circle { center, radius, thickness, color }) => {
                 finite(*center) && finite([*radius, *thickness]) && radius.min(*thickness) > 0.0 && color[3] > 0
             }

@@ -58,7 +58,10 @@ impl Atlas {
                 let overflow = letters.find(|&((at, it), (_, [_, end]))| at > 0 && it != ' ' && end.round() > width);
                 let Some(((end, _), _)) = overflow else { break };
                 let indent = rest.len() - rest.trim_start_matches(' ').len();
-                let cut = rest[..end].rfind([' ', '-']).filter(|&at| at > indent).map_or(end, |at| at + 1);
+                // A hyphen that follows no letter is a sign.
+                let is_gap = |&(at, it): &(usize, &str)| it == " " || rest[..at].ends_with(char::is_alphanumeric);
+                let gap = rest[..end].rmatch_indices([' ', '-']).find(is_gap).filter(|&(at, _)| at > indent);
+                let cut = gap.map_or(end, |(at, _)| at + 1);
                 lines.push(rest[..cut].trim_end_matches(' '));
                 rest = &rest[cut..];
             }
@@ -75,6 +78,7 @@ mod tests {
     #[test]
     fn lines_break_at_spaces_and_otherwise_where_they_must() {
         let wrap = |text, letters: f64| Atlas::new().wrap(text, letters * 6.0, None).replace('\n', "|");
+        assert_eq!(wrap("take -5 HP", 6.0), "take|-5 HP");
         assert_eq!(wrap("one two   three\n\nwell-known", 7.0), "one two|three||well-|known");
         assert_eq!(wrap("unbreakable it", 4.0), "unbr|eaka|ble|it");
         assert_eq!(wrap("안녕 하세요", 5.0), "안녕|하세요");

@@ -207,7 +207,7 @@ fn a_stamp_is_transposed_and_then_flipped() {
     let image = atlas.add_part(whole, [1, 1], [2, 3]).unwrap();
     assert_eq!(atlas.add_part(whole, [1, 1], [4, 1]), None);
     let mut draw = |is_transposed, flip| {
-        let stamp = Stamp { image, corner: [0.0; 2], zoom: Zoom::ONE, is_transposed, flip, tint: WHITE };
+        let stamp = Stamp { is_transposed, flip, ..Stamp::new(image, [0.0; 2], Zoom::ONE) };
         sketch([3, 3], atlas, |frame| frame.push(0, Shape::Stamp(stamp)))
     };
     assert_eq!(draw(false, [true, false]), "gr.\n.b.\n.#.\n");
@@ -226,7 +226,7 @@ fn stamps_that_touch_cover_each_pixel_once_at_any_zoom_and_position() {
         for cell in 0..64 {
             let corner = [cell % 8, cell / 8].map(|it| f64::from(it * 7) - shift);
             let (is_transposed, flip) = (cell % 5 == 0, [cell % 2 == 0, cell % 3 == 0]);
-            frame.push(0, Shape::Stamp(Stamp { image, corner, zoom, is_transposed, flip, tint: WHITE }));
+            frame.push(0, Shape::Stamp(Stamp { is_transposed, flip, ..Stamp::new(image, corner, zoom) }));
         }
         assert!(runewheel_draw::rasterize(&frame, atlas).pixels().iter().all(|it| *it == [100, 100, 100, 255]), "{n}");
     }

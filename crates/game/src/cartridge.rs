@@ -71,6 +71,7 @@ pub struct Cartridge {
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) sprite: ComponentId,
     pub(crate) collider: ComponentId,
+    pub(crate) animation: ComponentId,
     pub(crate) tilemap: ComponentId,
     /// What every game starts from: the constants, and all that the templates refer to.
     pub(crate) memory: Memory,
@@ -115,9 +116,9 @@ impl Cartridge {
     }
 
     /// Whether a component that was switched off in a game with these digests is still the same here, and so stays off.
-    /// Scripts are checked against all that they name, but a fault in Rust may be mended in any file.
+    /// Scripts are checked against all that they name, but a fault in Rust, the engine's included, may be mended in any file.
     pub(crate) fn is_unmended(&self, component: ComponentId, then: Digests) -> bool {
-        if self.rust.is_own(component) { then == self.digests } else { then.scripts == self.digests.scripts }
+        if self.rust.is_in_rust(component) { then == self.digests } else { then.scripts == self.digests.scripts }
     }
 
     pub(crate) fn landmarks(&self) -> &Landmarks {

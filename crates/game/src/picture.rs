@@ -10,12 +10,12 @@ use runewheel_content::{Assets, Manifest};
 use runewheel_draw::{Align, Atlas, Font, Frame, Zoom};
 use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::builtin::Sprite;
-use runewheel_world::{ActorId, Keeper, Row, World};
+use runewheel_world::{ActorId, Keeper, Phase, Row, World};
 
 use self::tiles::MapPainter;
 use crate::handlers::{Cx, Handler, Moment};
 use crate::rust::Linked;
-use crate::rust::kit::Tiles;
+use crate::rust::kit::{Animation, Tiles};
 
 /// What moves further in one tick than this share of the picture's width has jumped, and is not shown on the way.
 const JUMP: f64 = 0.125;
@@ -219,17 +219,19 @@ impl Painter {
 
 fn paint_sprite(cx: &mut Cx<'_>, row: Row, part: usize) {
     let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
-    let actor = &stage.world[row];
-    if let (Some(sprite), Some(canvas)) =
-        (Sprite::read(stage.world.part_fields(&actor.parts()[part])), &mut stage.canvas)
+    let (actor, assets) = (&stage.world[row], &stage.cartridge.assets);
+    let part = &actor.parts()[part];
+    let (Some(mut sprite), Some(canvas)) = (Sprite::read(stage.world.part_fields(part)), &mut stage.canvas) else {
+        return;
+    };
+    // A new actor is drawn before its animation has had a tick.
+    if part.phase != Phase::Running
+        && let Some(slots) = stage.world.fields(row, stage.cartridge.animation)
+        && let Some(Ok(frame)) = Animation::first_frame(slots, sprite.image, assets, heap)
     {
-        canvas.sprite(
-            &stage.cartridge.assets,
-            &sprite,
-            heap.string(sprite.glyph),
-            (actor.pos(), actor.scale(), actor.rotation()),
-        );
+        sprite.frame = frame.into();
     }
+    canvas.sprite(assets, &sprite, heap.string(sprite.glyph), (actor.pos(), actor.scale(), actor.rotation()));
 }
 
 /// `room` is how many more tiles this frame may have.
@@ -243,6 +245,6 @@ fn paint_map(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
     let mut painter =
         MapPainter { frame, atlas: cartridge.atlas(), map: tiles.map, lens: *camera, ms, is_playing: true, room };
     for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {
-        painter.layer(layer, actor.pos(), tiles.order, tiles.cells(layer));
+        painter.layer(layer, actor.pos(), tiles.order, tiles.overhang(layer), tiles.cells(layer));
     }
 }

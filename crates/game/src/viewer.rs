@@ -108,7 +108,7 @@ impl Viewer {
                     map.extent[1].x - map.extent[0].x,
                     map.extent[1].y - map.extent[0].y
                 )),
-                listed("layers", map.layers.iter().map(|it| &*it.name).collect()),
+                listed("layers", map.layers.iter().map(|it| &*it.path).collect()),
                 Some(format!("objects: {}", map.objects().count())),
             ],
             Subject::Font(_) => vec![Some("a font, shown at 10, 16 and 24 pixels".into())],
@@ -137,23 +137,13 @@ impl Viewer {
         match subject {
             Subject::Image(sheet) => {
                 let (image, corner) = (sheet.frames[number as usize % sheet.frames.len()], (-lens.origin).into());
-                frame.push(
-                    0,
-                    Shape::Stamp(Stamp {
-                        image,
-                        corner,
-                        zoom: Zoom::ONE,
-                        is_transposed: false,
-                        flip: [false; 2],
-                        tint: INK,
-                    }),
-                );
+                frame.push(0, Shape::Stamp(Stamp::new(image, corner, Zoom::ONE)));
             }
             Subject::Map(map) => {
                 let (ms, room) = (number.saturating_mul(1000) / 60, &mut (1 << 25));
                 let mut painter = MapPainter { frame, atlas, map, lens, ms, is_playing: false, room };
                 for layer in map.layers.iter().filter(|layer| layer.look.is_visible) {
-                    painter.layer(layer, DVec2::ZERO, 0, |at| {
+                    painter.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
                         if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }
                     });
                 }

@@ -14,6 +14,8 @@ mod error;
 mod gpu;
 mod message;
 mod pads;
+#[cfg(any(feature = "window", feature = "terminal"))]
+mod signals;
 #[cfg_attr(feature = "sound", path = "sound/mod.rs")]
 #[cfg_attr(not(feature = "sound"), path = "sound/absent.rs")]
 mod sound;

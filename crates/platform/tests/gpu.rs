@@ -52,7 +52,18 @@ fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
             5 => {
                 let (zoom, corner) = (Zoom::new(0.3 + 3.0 * rng.f64()), pos.map(f64::from));
                 let (Sprite { image, flip, .. }, is_transposed) = (plain, rng.bool());
-                frame.push(order, Shape::Stamp(Stamp { image, corner, zoom, is_transposed, flip, tint: color(rng) }));
+                frame.push(
+                    order,
+                    Shape::Stamp(Stamp {
+                        image,
+                        corner,
+                        scale: scale.map(f32::abs),
+                        zoom,
+                        is_transposed,
+                        flip,
+                        tint: color(rng),
+                    }),
+                );
             }
             6 => frame.line(order, [pos, [rng.f32() * 300.0, rng.f32() * 200.0]], rng.f32() * 4.0, color(rng)),
             7 => {

@@ -105,9 +105,14 @@ pub struct Record {
 }
 
 impl Record {
-    /// The position of the field called `name`.
+    /// The fields that can be named, with their positions. Those of the host's that start with `_` are its own affair.
+    pub fn open_fields(&self) -> impl Iterator<Item = (usize, &Field)> + Clone {
+        self.fields.iter().enumerate().filter(|(_, field)| !(self.hosted && field.name.starts_with('_')))
+    }
+
+    /// The position of the one of those that is called `name`.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.fields.iter().position(|field| field.name == name)
+        self.open_fields().find(|(_, field)| field.name == name).map(|(at, _)| at)
     }
 }
 

@@ -69,7 +69,11 @@ pub fn components() -> [(&'static str, Vec<Field>); 3] {
 
 /// The optional fields that become `none` when `field` is given a value: a collider has only one shape.
 pub fn alternatives(component: &Record, field: usize) -> impl Iterator<Item = usize> + use<> {
-    let shapes = if component.hosted && component.name == Collider::NAME && field < 3 { 0..3 } else { 0..0 };
+    let shapes = if component.hosted && component.name == Collider::NAME && field < Collider::SHAPES {
+        0..Collider::SHAPES
+    } else {
+        0..0
+    };
     shapes.filter(move |&other| other != field)
 }
 
@@ -133,6 +137,8 @@ pub enum Collider {
 impl Collider {
     /// As scripts and breeds write it.
     pub const NAME: &str = "Collider";
+    /// How many of its first fields are shapes.
+    pub const SHAPES: usize = 3;
 
     /// `None` if it has no shape. If a script has set several, the last counts.
     pub fn read(fields: &[u64]) -> Option<Self> {

@@ -22,12 +22,21 @@ impl Default for Rig {
     }
 }
 
+impl Rig {
+    /// The nearest zoom that it can have.
+    pub fn zoom_near(wanted: f64) -> f64 {
+        if wanted.is_nan() { 1.0 } else { wanted.clamp(1.0 / 16.0, 64.0) }
+    }
+}
+
 impl World {
     /// Moves the camera of a picture of this size after its target, or straight to that, and then within its bounds.
     pub fn aim(&mut self, screen: DVec2, is_instant: bool) {
         let view = screen / self.rig.zoom;
         if let Some((row, ease)) = self.rig.target.and_then(|(id, ease)| Some((self.row(id)?, ease))) {
-            self.camera = self.camera.lerp(self[row].pos() - view / 2.0, if is_instant { 1.0 } else { ease });
+            let goal = self[row].pos() - view / 2.0;
+            let ways = [if is_instant { goal } else { self.camera.lerp(goal, ease) }, goal];
+            self.camera = ways.into_iter().find(|it| it.is_finite()).unwrap_or(self.camera);
         }
         if let Some([top_left, size]) = self.rig.bounds {
             // What is smaller than the view is shown in its middle.

@@ -2,6 +2,9 @@
 
 use glam::{DVec2, I64Vec2 as Cell, dvec2};
 
+/// No cell is drawn this many pixels out, where their numbers would overflow.
+const FURTHEST: f64 = 1e9;
+
 /// How cells are arranged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
@@ -102,6 +105,7 @@ impl Grid {
     /// It stops when `visit` gives `None`.
     pub fn each_in(&self, [min, max]: [DVec2; 2], mut visit: impl FnMut(Cell) -> Option<()>) -> Option<()> {
         let range = |from: DVec2, to: DVec2| [from.floor(), to.ceil()].map(|it| it.as_ivec2().as_i64vec2());
+        (min.abs().max(max.abs()).max_element() < FURTHEST).then_some(())?;
         match self.layout {
             Layout::Orthogonal(is_reversed) => {
                 let [first, end] = range(min / self.cell, max / self.cell);

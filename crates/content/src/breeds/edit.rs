@@ -171,7 +171,7 @@ impl Schemas<'_> {
     pub(super) fn field_edit(&self, entry: &Entry, record: &Record) -> Read<(usize, Edit)> {
         let Some(at) = record.position(&composed(&entry.key)) else {
             return Err(
-                entry.unknown(&format!("{} has no field", record.name), record.fields.iter().map(|field| &field.name))
+                entry.unknown(&format!("{} has no field", record.name), record.open_fields().map(|(_, it)| &it.name))
             );
         };
         Ok((at, self.edit(&entry.value, record.fields[at].ty)?))

@@ -155,7 +155,8 @@ impl Explainer<'_> {
         }
         sections.push((format!("{}{}", record.name, if state.is_some() { "" } else { " is dropped" }), comings));
         for (at, (value, steps)) in state.iter().flat_map(|it| &it.fields).zip(fields).enumerate() {
-            sections.push((format!("{}.{} = {}", record.name, record.fields[at].name, show(at, value)), steps));
+            let heading = format!("{}.{} = {}", record.name, record.fields[at].name, show(at, value));
+            sections.extend(record.position(&record.fields[at].name).map(|_| (heading, steps)));
         }
     }
 }

@@ -22,12 +22,9 @@ impl Breed {
 }
 
 fn fields<'a>(program: &Program, record: &Record, values: impl Iterator<Item = Option<&'a Value>>) -> Json {
-    record
-        .fields
-        .iter()
-        .zip(values)
-        .map(|(field, it)| (&field.name, it.map_or(Json::Null, |it| value(program, field.ty, it))))
-        .collect()
+    let values = Vec::from_iter(values);
+    let shown = |at: usize, ty| values[at].map_or(Json::Null, |it| value(program, ty, it));
+    record.open_fields().map(|(at, field)| (&field.name, shown(at, field.ty))).collect()
 }
 
 pub(super) fn value(program: &Program, ty: TypeId, it: &Value) -> Json {

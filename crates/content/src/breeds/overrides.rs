@@ -3,12 +3,12 @@
 use runewheel_lang::{Diagnostic, Diagnostics, composed};
 use runewheel_vm::{Color, ComponentId, Span, Type, TypeId, Value};
 use runewheel_world::BreedId;
-use runewheel_world::builtin::{ACTOR, Collider};
+use runewheel_world::builtin::{ACTOR, Collider, Sprite};
 use serde_json::Value as Json;
 
 use super::{Breed, Component, Schemas};
 use crate::data::{Data, Entry, Kind, Read};
-use crate::maps::{self, Content, Map, Object};
+use crate::maps::{self, Content, FLIPS, Map, Object};
 use crate::reader::warn;
 
 /// The actor that an object stands for.
@@ -47,6 +47,14 @@ impl Schemas<'_> {
                 Err(error) => _ = errors.push(error.note(about)),
             }
         }
+        let spawning = || map.objects().filter_map(|(_, object)| Some((object, object.spawn.as_ref()?)));
+        let ids: hashbrown::HashSet<_> = spawning().map(|(object, _)| object.id).chain([0]).collect();
+        for (object, spawn) in spawning().filter(|_| errors.is_empty()) {
+            for (.., other) in spawn.links.iter().filter(|(.., other)| !ids.contains(other)) {
+                let message = format!("the object {} refers to the object {other}, which spawns nothing", object.id);
+                warn(warnings, Diagnostic::new(object.span, message).help("give that one a breed as its class"));
+            }
+        }
     }
 
     fn spawn(&self, object: &Object, id: BreedId, breed: &Breed, warn: &mut dyn FnMut(Diagnostic)) -> Read<Spawn> {
@@ -61,19 +69,27 @@ impl Schemas<'_> {
         let (before, mut links) = (components.clone(), Vec::new());
         let record = |component: &Component| &types.components[component.id.index()];
 
-        // A trigger that has no shape of its own takes the object's.
-        let is_bare = |it: &&mut Component| {
-            record(it).hosted
-                && record(it).name == Collider::NAME
-                && it.fields.iter().all(|it| *it == Some(Value::Optional(None)))
-        };
-        if let Some(collider) = components.iter_mut().find(is_bare) {
-            collider.fields[0] =
-                Some(Value::Optional(Some(Value::Parts(object.size.to_array().map(Value::Float).into()).into())));
+        let vector = |it: glam::DVec2| Value::Parts(it.to_array().map(Value::Float).into());
+        for component in &mut components {
+            let (record, fields) = (&types.components[component.id.index()], &mut component.fields);
+            let is_bare = fields.iter().take(Collider::SHAPES).all(|it| *it == Some(Value::Optional(None)));
+            let mut set = |name, value| record.position(name).map(|at| fields[at] = Some(value));
+            match (record.hosted.then_some(&*record.name), &object.tile) {
+                // A trigger that has no shape of its own takes the object's.
+                (Some(Collider::NAME), _) if is_bare => {
+                    _ = set("rect", Value::Optional(Some(vector(object.size).into())))
+                }
+                (Some("Actor"), Some((tile, _))) => _ = set("scale", vector(object.size / tile.size)),
+                (Some(Sprite::NAME), Some((_, cell))) => {
+                    let flips = ["flip_x", "flip_y"].into_iter().zip(FLIPS).filter(|(_, bit)| cell & bit != 0);
+                    flips.for_each(|(name, _)| _ = set(name, Value::Bool(true)));
+                }
+                _ => {}
+            }
         }
 
         let all =
-            before.iter().enumerate().flat_map(|(at, it)| (0..record(it).fields.len()).map(move |field| (at, field)));
+            before.iter().enumerate().flat_map(|(at, it)| record(it).open_fields().map(move |(field, _)| (at, field)));
         let name = |(at, field): (usize, usize)| {
             format!("{}.{}", record(&before[at]).name, record(&before[at]).fields[field].name)
         };
@@ -90,7 +106,7 @@ impl Schemas<'_> {
                 [only] => only,
                 [] if key.contains('.') => return Err(unknown().suggest_or_list(&key, all.map(name)).into()),
                 [] => {
-                    let fields = before.iter().flat_map(|it| &record(it).fields).map(|it| &it.name);
+                    let fields = before.iter().flat_map(|it| record(it).open_fields()).map(|(_, it)| &it.name);
                     warn(unknown().suggest(&key, fields).or_help(Some("the property has no effect")));
                     continue;
                 }
@@ -106,7 +122,7 @@ impl Schemas<'_> {
                 return Err(error.help("make a breed for this object, or remove `const`").into());
             } else if let (Type::Component(ACTOR), Some(other)) = (&types[inner], value.as_u64()) {
                 links.push((before[at].id, position, other as u32));
-            } else {
+            } else if types[inner] != Type::Color || value != "" {
                 let edit = self
                     .edit(&self.data(value, inner, span), field.ty)
                     .map_err(|it| it.note(format!("in the property `{key}`")))?;
@@ -133,6 +149,10 @@ impl Schemas<'_> {
             (_, &Type::Optional(inner)) => return self.data(json, inner, span),
             (Json::String(text), Type::Color) => {
                 Kind::String(maps::color(text).map_or(text.clone(), |it| Color(it).to_string()))
+            }
+            // Tiled writes the path of a file from the map's folder.
+            (Json::String(text), Type::Name(_)) if text.starts_with("../") => {
+                Kind::String(text.trim_start_matches("../").split_once('/').map_or(&**text, |(_, name)| name).into())
             }
             (Json::String(text), Type::String | Type::Name(_) | Type::Function(..)) => Kind::String(text.clone()),
             (Json::String(text), _) => Data::parse(text, span).map_or(Kind::String(text.clone()), |it| it.kind),

@@ -37,7 +37,7 @@ impl Cells {
     }
 
     /// `count` has the cells so far. `is_known` tells whether there is a tile for a cell.
-    pub(super) fn read(layer: Node<'_>, count: &mut usize, is_known: impl Fn(u32) -> bool) -> Parsed<Self> {
+    pub(super) fn read(layer: Node<'_>, count: &mut usize, mut is_known: impl FnMut(u32) -> bool) -> Parsed<Self> {
         let (mut this, name) = (Self::default(), layer.text("name"));
         let flaw = |problem: String| layer.flaw(name, format!("the layer `{name}` {problem}"));
         let too_many = || flaw(format!("takes the game's maps past {MOST_CELLS} cells")).help("make it smaller");

@@ -1,15 +1,18 @@
 //! Reads a map's own file: its grid, its layers and its objects.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use glam::{DVec2, I64Vec2, dvec2};
-use runewheel_lang::Reported;
+use hashbrown::HashMap;
+use runewheel_lang::{Reported, composed};
 use runewheel_world::{Grid, Layout};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::document::{Document, Node, Parsed, keep};
-use super::tilesets::{Template, find};
-use super::{Cells, Content, Layer, Library, Look, Map, NUMBER, Object};
-use crate::{Art, Reader};
+use super::tilesets::{Template, Tileset, find};
+use super::{Cells, Content, FLIPS, Layer, Library, Look, Map, NUMBER, Object, Tile};
+use crate::{Art, LARGEST_FILE, Reader};
 
 /// The most objects in a map.
 const MOST_OBJECTS: usize = 200_000;
@@ -22,6 +25,7 @@ struct Builder<'a, 'b> {
     objects: usize,
     /// The features that are not drawn and have been warned of.
     warned: BTreeSet<String>,
+    paths: HashMap<String, usize>,
 }
 
 impl Library {
@@ -36,10 +40,14 @@ impl Library {
         let tilesets: Vec<_> = root.list("tilesets").map(|node| self.tileset(reader, node, art)).collect();
         map.tilesets = tilesets.into_iter().collect::<Result<_, _>>()?;
         map.tilesets.sort_by_key(|&(first, _)| first);
+        let mut names = HashMap::new();
+        let mark = |(_, it): &(_, Rc<Tileset>)| xxh3_64(unique(&mut names, it.name.clone()).as_bytes()) as u32 >> 1 | 1;
+        map.marks = map.tilesets.iter().map(mark).collect();
 
-        let mut builder = Builder { library: self, reader, art, map, objects: 0, warned: BTreeSet::new() };
+        let mut builder =
+            Builder { library: self, reader, art, map, objects: 0, warned: BTreeSet::new(), paths: HashMap::new() };
         let look = Look { offset: DVec2::ZERO, parallax: DVec2::ONE, tint: [1.0; 4], is_visible: true, order: None };
-        builder.layers(root, look);
+        builder.layers(root, look, "");
         let mut map = builder.map;
         if map.is_infinite {
             let cells = map
@@ -51,6 +59,12 @@ impl Library {
         }
         Ok(Some(map))
     }
+}
+
+/// A name as it is or, once it has been `seen`, with `#2` and so on.
+fn unique(seen: &mut HashMap<String, usize>, name: String) -> String {
+    let count = seen.entry_ref(&name).and_modify(|count| *count += 1).or_insert(1);
+    if *count == 1 { name } else { format!("{name}#{count}") }
 }
 
 fn heading(root: Node<'_>) -> Parsed<Map> {
@@ -117,11 +131,13 @@ impl Builder<'_, '_> {
     }
 
     /// An error costs one layer or one object, so that those in the others are found too.
-    fn layers(&mut self, group: Node<'_>, outer: Look) {
-        group.list("layers").for_each(|node| _ = self.layer(node, outer));
+    fn layers(&mut self, group: Node<'_>, outer: Look, path: &str) {
+        group.list("layers").for_each(|node| _ = self.layer(node, outer, path));
     }
 
-    fn layer(&mut self, node: Node<'_>, outer: Look) -> Result<(), Reported> {
+    fn layer(&mut self, node: Node<'_>, outer: Look, group: &str) -> Result<(), Reported> {
+        let path = format!("{group}{}", composed(node.text("name")));
+        let mut overhang = DVec2::ZERO;
         let look = keep(self.reader, look(node, outer))?;
         if !["", "normal"].contains(&node.text("mode")) {
             self.leave_out(node, node.text("mode"), format!("the blend mode `{}`", node.text("mode")));
@@ -129,7 +145,12 @@ impl Builder<'_, '_> {
         let content =
             match keep(self.reader, node.choice("type", &["tilelayer", "objectgroup", "imagelayer", "group"]))? {
                 0 => {
-                    let is_known = |cell| cell & NUMBER == 0 || self.map.tile(cell).is_some();
+                    let is_known = |cell| {
+                        let reach =
+                            |it: &Rc<Tile>| self.map.reach(it.size, it.offset, cell & (FLIPS[2] | FLIPS[3]) != 0);
+                        self.map.tile(cell).map(|tile| overhang = overhang.max(reach(tile))).is_some()
+                            || cell & NUMBER == 0
+                    };
                     Content::Tiles(keep(self.reader, Cells::read(node, &mut self.library.cells, is_known))?)
                 }
                 1 => {
@@ -138,16 +159,19 @@ impl Builder<'_, '_> {
                     Content::Objects(objects.into_iter().map(|(_, object)| object).collect())
                 }
                 2 => {
+                    if node.flag("embedded", false) {
+                        self.leave_out(node, "image", "the images that are inside its file".into());
+                    }
                     let image =
                         (!node.text("image").is_empty()).then(|| self.library.image(self.reader, node, self.art));
                     Content::Image(image.transpose()?, ["repeatx", "repeaty"].map(|key| node.flag(key, false)))
                 }
                 _ => {
-                    self.layers(node, look);
+                    self.layers(node, look, &format!("{path}/"));
                     return Ok(());
                 }
             };
-        self.map.layers.push(Layer { name: node.text("name").into(), look, content });
+        self.map.layers.push(Layer { path: unique(&mut self.paths, path), overhang, look, content });
         Ok(())
     }
 
@@ -165,7 +189,18 @@ impl Builder<'_, '_> {
         if !node.get("text").is_null() {
             self.leave_out(node, "text", "its text objects".into());
         }
-        let object = self.shape(node, template.as_deref());
+        (self.library.copied <= LARGEST_FILE as usize).then_some(()).ok_or(Reported)?;
+        let object = self.shape(node, template.as_deref()).and_then(|(y, object)| {
+            self.library.copied += serde_json::to_vec(&object.properties).map_or(0, |bytes| bytes.len());
+            let message = || {
+                format!("the objects of a game's maps cannot have more than {} MB of properties", LARGEST_FILE >> 20)
+            };
+            if self.library.copied <= LARGEST_FILE as usize {
+                Ok((y, object))
+            } else {
+                Err(node.flaw("", message()).into())
+            }
+        });
         keep(self.reader, object)
     }
 

@@ -40,6 +40,7 @@ impl Tile {
 
 #[derive(Default)]
 pub(super) struct Tileset {
+    pub(super) name: String,
     tiles: HashMap<u32, Rc<Tile>>,
     /// The first tile of each class.
     pub(super) classes: HashMap<String, u32>,
@@ -47,7 +48,10 @@ pub(super) struct Tileset {
     pub(super) offset: DVec2,
 }
 
-/// The tile of a cell, among tilesets that are in the order of their first numbers.
+/// Each with the number of its first tile, in that order.
+pub(super) type Tilesets = Vec<(u32, Rc<Tileset>)>;
+
+/// The tile of a cell.
 #[inline]
 pub(super) fn find(tilesets: &[(u32, Rc<Tileset>)], cell: u32) -> Option<&Rc<Tile>> {
     let (first, tileset) = tilesets.iter().rfind(|(first, _)| *first <= cell & NUMBER)?;
@@ -57,7 +61,7 @@ pub(super) fn find(tilesets: &[(u32, Rc<Tileset>)], cell: u32) -> Option<&Rc<Til
 /// An object that others start from.
 pub(super) struct Template {
     pub(super) document: Document,
-    pub(super) tilesets: Vec<(u32, Rc<Tileset>)>,
+    pub(super) tilesets: Tilesets,
 }
 
 /// What the maps of a game have read so far, by the paths that errors show.
@@ -68,6 +72,8 @@ pub struct Library {
     tilesets: HashMap<Key, Result<Rc<Tileset>, Reported>>,
     templates: HashMap<Key, Result<Rc<Template>, Reported>>,
     pub(super) cells: usize,
+    /// The bytes of the properties that objects have copied from templates and tiles.
+    pub(super) copied: usize,
 }
 
 /// A mod, and a path in it.
@@ -203,6 +209,7 @@ fn assemble(node: Node<'_>, sheet: Option<ImageId>, own: Vec<Option<ImageId>>, a
         .map(|at| dvec2((at % 3) as f64, (at / 3) as f64) / 2.0);
     let stretch = (node.text("tilerendersize") == "grid").then(|| node.text("fillmode") == "preserve-aspect-fit");
     let mut tileset = Tileset { offset: node.child("tileoffset").pair(["x", "y"], 0.0)?, ..Tileset::default() };
+    tileset.name = node.text("name").into();
     for (&id, &image) in &images {
         let (detail, mut frames, mut end) = (details.get(&id), Vec::new(), 0);
         for frame in detail.into_iter().flat_map(|it| it.list("animation")) {

@@ -51,6 +51,7 @@ fn element(node: Node<'_, '_>) -> Json {
             "animation" => this["animation"] = children(child).map(element).collect(),
             "image" => {
                 this["image"] = child.attribute("source").unwrap_or_default().into();
+                this["embedded"] = children(child).next().is_some().into();
                 this["transparentcolor"] =
                     child.attribute("trans").map(|it| format!("#{}", it.trim_start_matches('#'))).into();
             }

@@ -19,7 +19,7 @@ use crate::Game;
 use crate::budget::{GAME, Owners};
 use crate::handlers::{Handlers, event_types, host_events};
 use crate::rust::Record as _;
-use crate::rust::kit::Tilemap;
+use crate::rust::kit::{Animation, Tilemap};
 use crate::rust::{ALIGNS, AlignId, Extension, Linked};
 use crate::templates::Templates;
 
@@ -204,7 +204,7 @@ impl Cartridge {
         let hosted = |name| program.types().hosted(name).expect("linking declares the engine's components");
         let (sprite, collider, mut handlers) =
             (hosted(Sprite::NAME), hosted(Collider::NAME), Handlers::of_all(program.module(), &moments));
-        let tilemap = hosted(Tilemap::NAME);
+        let [animation, tilemap] = [Animation::NAME, Tilemap::NAME].map(hosted);
         let owner = |span: Span| manifest.position(sources.namespace(span.file));
         let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
         let bare = Rc::new(Self {
@@ -219,6 +219,7 @@ impl Cartridge {
             handlers,
             sprite,
             collider,
+            animation,
             tilemap,
             breeds: Vec::new(),
             assets: Assets::default(),
@@ -263,7 +264,7 @@ impl Cartridge {
             }
         }
         heap.fix();
-        match self.rust.check_breeds(&self) {
+        match Vec::from_iter(self.rust.check_breeds(&self).into_iter().chain(Animation::check_breeds(&self))) {
             diagnostics if diagnostics.is_empty() => Ok(Rc::new(self)),
             diagnostics => Err(Errors { diagnostics, sources: self.sources }),
         }

@@ -7,7 +7,7 @@ use runewheel_world::{Burst, World};
 
 use super::Lens;
 
-/// Past these, the older bursts are left out.
+/// Past the first, the older bursts are left out, and past the second the newer.
 const MOST_PARTICLES: usize = 200_000;
 const MOST_PIXELS: f64 = 1e8;
 
@@ -37,7 +37,8 @@ pub(super) fn paint(frame: &mut Frame, world: &World, assets: &Assets, lens: Len
                     frame.sprite(spray.order, Sprite { scale: [scale; 2], tint, ..Sprite::new(image, center) })
                 }
                 (None, side) => {
-                    frame.rect(spray.order, center.map(|it| it - side.round() / 2.0), [side.round(); 2], tint)
+                    let side = if side > 0.0 { side.round().max(1.0) } else { 0.0 };
+                    frame.rect(spray.order, center.map(|it| it - side / 2.0), [side; 2], tint)
                 }
             }
         }

@@ -36,7 +36,14 @@ struct Brush {
 
 impl MapPainter<'_> {
     /// `pos` and `order` are the level's. `cells` gives what each cell holds, if the layer is of tiles.
-    pub(crate) fn layer(&mut self, layer: &Layer, pos: DVec2, order: i64, cells: impl Fn(I64Vec2) -> u32) {
+    pub(crate) fn layer(
+        &mut self,
+        layer: &Layer,
+        pos: DVec2,
+        order: i64,
+        overhang: DVec2,
+        cells: impl Fn(I64Vec2) -> u32,
+    ) {
         let (look, view) = (layer.look, DVec2::from(self.frame.size().map(f64::from)) / self.lens.zoom.factor());
         let away = self.lens.origin + view / 2.0 - pos - self.map.parallax_origin;
         let drift = if self.is_playing { (1.0 - look.parallax) * away } else { DVec2::ZERO };
@@ -44,7 +51,7 @@ impl MapPainter<'_> {
         let brush = Brush { origin: pos + look.offset + drift, order: look.order.unwrap_or(order), tint };
         let seen = [self.lens.origin - brush.origin, self.lens.origin - brush.origin + view];
         match &layer.content {
-            Content::Tiles(_) => self.tiles(brush, seen, cells),
+            Content::Tiles(_) => self.tiles(brush, [seen[0] - overhang, seen[1] + overhang], cells),
             Content::Objects(objects) => objects.iter().try_for_each(|object| self.object(brush, seen, object)),
             &Content::Image(image, repeats) => image.and_then(|image| self.image(brush, seen, image, repeats)),
         };
@@ -55,19 +62,27 @@ impl MapPainter<'_> {
         self.room.checked_sub(1).map(|left| *self.room = left)
     }
 
-    fn stamp(&mut self, brush: Brush, image: ImageId, top_left: DVec2, cell: u32) {
+    fn stamp(&mut self, brush: Brush, image: ImageId, (top_left, scale): (DVec2, DVec2), cell: u32) {
         let [x, y, is_transposed, _] = FLIPS.map(|bit| cell & bit != 0);
         let (corner, zoom) = ((brush.origin + top_left - self.lens.origin).into(), self.lens.zoom);
         self.frame.push(
             brush.order,
-            Shape::Stamp(Stamp { image, corner, zoom, is_transposed, flip: [x, y], tint: brush.tint }),
+            Shape::Stamp(Stamp {
+                image,
+                corner,
+                scale: single(scale),
+                zoom,
+                is_transposed,
+                flip: [x, y],
+                tint: brush.tint,
+            }),
         );
     }
 
     fn tiles(&mut self, brush: Brush, [min, max]: [DVec2; 2], cells: impl Fn(I64Vec2) -> u32) -> Option<()> {
-        let (map, overhang) = (self.map, self.map.overhang());
+        let map = self.map;
         let [first, last] = if map.is_infinite { [DVec2::MIN, DVec2::MAX] } else { map.grid.bounds(map.extent) };
-        let [min, max] = [(min - overhang).max(first), (max + overhang).min(last + map.grid.cell)];
+        let [min, max] = [min.max(first), max.min(last + map.grid.cell)];
         min.cmplt(max).all().then_some(())?;
         map.grid.each_in([min, max], |at| {
             let cell = cells(at);
@@ -104,8 +119,8 @@ impl MapPainter<'_> {
         let (corner, covered) =
             if is_transposed { (corner + dvec2(0.0, size.y - size.x), dvec2(size.y, size.x)) } else { (corner, size) };
         let scale = size / DVec2::from(self.atlas.size_of(image).map(f64::from));
-        if (rotation, sixths, scale) == (0.0, 0, DVec2::ONE) {
-            return self.stamp(brush, image, anchor + corner, cell);
+        if (rotation, sixths) == (0.0, 0) && scale.min_element() > 0.0 {
+            return self.stamp(brush, image, (anchor + corner, scale), cell);
         }
         let (turn, flip) = if is_transposed {
             (1.5 * FRAC_PI_3, [flip_y, !flip_x])
@@ -139,7 +154,7 @@ impl MapPainter<'_> {
         };
         self.frame.depth = f32::MIN;
         copies(1).flat_map(|y| copies(0).map(move |x| dvec2(x.into(), y.into()))).try_for_each(|copy| {
-            self.stamp(brush, image, copy * size, 0);
+            self.stamp(brush, image, (copy * size, DVec2::ONE), 0);
             self.take()
         })
     }

@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use glam::DVec2;
 use runewheel_draw::{Align, Circle, Shape, Text};
+use runewheel_lang::composed;
 use runewheel_vm::{Color, Fault, Natives};
 use runewheel_world::builtin::{self, ImageId};
 
@@ -118,7 +119,7 @@ impl Canvas<'_> {
     /// Text whose top is at `pos`. In the built-in font at scale 1, a Latin letter is 6 pixels wide and a line is 10 high.
     pub fn text(&mut self, text: &str, pos: DVec2, color: Color) {
         let (Pen { lens, align, text_scale, font, .. }, string) =
-            (*self.pen(), &text[..text.floor_char_boundary(LONGEST_TEXT)]);
+            (*self.pen(), &*composed(&text[..text.floor_char_boundary(LONGEST_TEXT)]));
         let scale = text_scale * lens.zoom.factor().round().max(1.0) as u32;
         let text = Text { pos: lens.place(pos), align, scale, color: color.0, font };
         self.push(
@@ -195,14 +196,14 @@ impl View<'_> {
     #[track_caller]
     pub fn text_size(&self, text: &str, font: Option<(&str, u32)>) -> DVec2 {
         self.owe(16 * text.len());
-        self.cx.host.cartridge.atlas().measure(text, self.font(font)).into()
+        self.cx.host.cartridge.atlas().measure(&composed(text), self.font(font)).into()
     }
 
     /// A text with its lines broken to fit a width: at a space or after a hyphen, or else wherever they must be.
     #[track_caller]
     pub fn wrap(&self, text: &str, width: f64, font: Option<(&str, u32)>) -> String {
         self.owe(32 * text.len());
-        self.cx.host.cartridge.atlas().wrap(text, width, self.font(font))
+        self.cx.host.cartridge.atlas().wrap(&composed(text), width, self.font(font))
     }
 }
 
@@ -258,9 +259,7 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
     add(all, "text_font(font, size)", "The font of this handler's text from here on, at 1 to 256 pixels.",
         move |it: &mut Canvas, font: Font, size| it.set_text_font(Some((&font, sized(size)))));
     add(all, "text_font()", "Goes back to the built-in font.", |it: &mut Canvas| it.set_text_font(None));
-    all.add("text_width(text)", "How many pixels wide its longest line is, in the built-in font at scale 1.",
-        |text: &str| f64::from(runewheel_draw::text_width(text)));
-    add(all, "text_size(text)", "That width, and the height of all its lines. Each is 10 high.",
+    add(all, "text_size(text)", "The width of its longest line and the height of all, in the built-in font at scale 1.",
         |it: &View, text: String| it.text_size(&text, None));
     add(all, "text_size(text, font, size)", "The same in a font.",
         move |it: &View, text: String, font: Font, size| it.text_size(&text, Some((&font, sized(size)))));

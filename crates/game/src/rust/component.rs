@@ -1,7 +1,5 @@
 //! Components in Rust, and how their handlers are run.
 
-use std::marker::PhantomData;
-
 use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::{ActorId, Phase, Row};
 use smallvec::SmallVec;
@@ -47,7 +45,7 @@ pub struct Declaration<'a, T> {
     needs: Vec<&'static str>,
     /// Each with its action, and whether it is for a press.
     reactions: Vec<(&'static str, bool, Reaction<T>)>,
-    component: PhantomData<T>,
+    has_handlers: bool,
 }
 
 impl<T: Component> Declaration<'_, T> {
@@ -83,6 +81,12 @@ impl<T: Component> Declaration<'_, T> {
         self
     }
 
+    /// It has no handlers, so it is not copied for any.
+    pub(super) fn is_only_data(&mut self) -> &mut Self {
+        self.has_handlers = false;
+        self
+    }
+
     fn handle(
         &mut self,
         trigger: Trigger,
@@ -95,7 +99,7 @@ impl<T: Component> Declaration<'_, T> {
 
 /// Adds the declaration and the handlers of the component that has just been registered at `index`.
 pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
-    let mut this = Declaration::<T> { extension, index, needs: vec![], reactions: vec![], component: PhantomData };
+    let mut this = Declaration::<T> { extension, index, needs: vec![], reactions: vec![], has_handlers: true };
     T::declare(&mut this);
     match this.extension.is_engines {
         true => this
@@ -107,6 +111,9 @@ pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
     this.extension.components[index].needs = std::mem::take(&mut this.needs);
     let reactions = std::mem::take(&mut this.reactions);
     this.extension.components[index].actions = reactions.iter().map(|&(action, ..)| action).collect();
+    if !this.has_handlers {
+        return;
+    }
 
     this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| {
         // A start that is cut short runs again once its component is back on.

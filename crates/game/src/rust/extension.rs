@@ -250,8 +250,8 @@ impl Linked {
         self.components.iter().copied().zip(&self.extension.components).skip(BUILT_IN)
     }
 
-    pub(crate) fn is_own(&self, component: ComponentId) -> bool {
-        self.components[self.extension.engines..].contains(&component)
+    pub(crate) fn is_in_rust(&self, component: ComponentId) -> bool {
+        self.components[BUILT_IN..].contains(&component)
     }
 
     /// Gives its components and structs the defaults that they have in Rust, and checks the actions that they name.

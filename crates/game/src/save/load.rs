@@ -10,6 +10,7 @@ use super::edits::Changes;
 use super::parts::{Builder, follow_breeds, requeue};
 use super::{SAVE, Save, SavedTask};
 use crate::handlers::metered;
+use crate::rust::kit::Tiles;
 use crate::stage::Stage;
 use crate::{Cartridge, Game, Report, Snapshot};
 
@@ -140,8 +141,16 @@ fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
     let mut builder = Builder::new(&cartridge, save, reader, &mut world);
     let variables = builder.reader.variables()?;
     save.actors.iter().try_for_each(|actor| builder.actor(actor, &breeds))?;
-    let (warnings, inherited) = builder.finish()?;
+    let (mut warnings, inherited) = builder.finish()?;
     follow_breeds(&cartridge, inherited, &mut memory.heap, &mut world)?;
+    let levels = world
+        .rows()
+        .filter(|_| save.digests != cartridge.digests)
+        .filter_map(|row| world.fields(row, cartridge.tilemap));
+    let mut levels = levels.filter_map(|slots| Tiles::read(slots, &cartridge.assets, &memory.heap, program.types()));
+    let lost =
+        "some changed cells of a level are not shown, as their layer or their tileset is gone or has another name";
+    warnings.extend(levels.any(|it| it.has_lost_changes()).then(|| lost.into()));
     Ok(Rebuilt { state: Snapshot { cartridge, memory, world }, variables, warnings })
 }
 

@@ -65,8 +65,30 @@ fn a_script_changes_restarts_and_pauses_it() {
 }
 
 #[test]
+fn a_new_tag_has_not_ended_and_a_new_actor_shows_its_first_frame() {
+    let start = r#"needs it: Animation
+        on start { for tag in ["blink", ""] { it.tag = tag; wait_until(not actor.is_playing()); print(tick()) } }"#;
+    assert_eq!(sheet("looping = false", start).prints(20), "6, 15");
+    assert_eq!(sheet("tag = 'blink'", "").run(0).picture().to_ascii(), "#\n");
+}
+
+#[test]
+fn mending_the_art_brings_an_animation_back() {
+    let game = sheet("", r#"needs it: Animation; on start { it.tag = "new" }"#);
+    let broken = game.run(2);
+    broken.assert_fault(&["no tag `new`"]);
+    let mut mended = game.edited("bounce = { from = 0", "new = { from = 2").resume(&broken.saved()).unwrap().ticks(1);
+    assert_eq!(mended.picture().to_ascii(), "b\n");
+}
+
+#[test]
 fn mistakes_name_their_file_and_their_fix() {
-    sheet("tag = 'blnik'", "").run(2).assert_fault(&["no tag `blnik`", "blink"]);
+    sheet("tag = 'blnik'", "").complains(&["breeds/all.toml:1:", "`lamp.png`, there is no tag `blnik`", "blink"]);
+    sheet("", r#"on start { actor.play("blnik") }"#).run(2).assert_fault(&["all.spell:2:", "no tag `blnik`"]);
+    sheet("", "needs it: Animation; on start { print(it._time) }").complains(&["no field `_time`"]);
+    sheet("_time = 1", "").complains(&["no field `_time`"]);
+    sheet("", "").with("sprites/Lamps.toml", "").complains(&["warning", "Lamps.toml", "belongs to no image"]);
+    sheet("", "").with("sprites/lamp.toml", "frame_size = [3, 5]").complains(&["warning", "do not fill"]);
     sheet("", "").edited("to = 2", "to = 4").complains(&["sprites/lamp.toml:6:", "from 0 to 3"]);
     sheet("", "").edited("[1, 1]\nmargin", "[9, 1]\nmargin").complains(&["lamp.toml:1:", "an image of 5x5"]);
     sheet("", "").with("sprites/lamp.png", "GIF89a").complains(&["sprites/lamp.png", "cannot read this image"]);

@@ -19,6 +19,13 @@ fn it_follows_within_its_bounds_and_converts_points() {
 }
 
 #[test]
+fn it_keeps_its_zoom_as_given_and_outlasts_a_target_that_is_nowhere() {
+    let start = "on start { set_zoom(5); follow(actor, 0.5); actor.pos.x = sqrt(-1); wait(1); actor.pos.x = 0; wait(1)
+        print((zoom(), camera())) }";
+    assert_eq!(pictured([40, 20], "", start).prints(3), "(5.0, vec2(-4.0, -2.0))");
+}
+
+#[test]
 fn zoom_enlarges_the_world_and_leaves_the_screens_layer_alone() {
     let breeds = "dot.Sprite.image = 'dot.png'\nhud.Sprite = { image = 'dot.png', on_screen = true, tint = '#f00' }";
     let start = r#"on start { spawn("dot", vec2(1.5, 0.5)); spawn("hud", vec2(0.5, 0.5)); set_zoom(2); set_camera(vec2(0, 0)) }"#;

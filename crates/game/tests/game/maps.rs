@@ -175,6 +175,46 @@ fn scripts_read_and_change_tiles_and_a_save_keeps_that() {
     assert_eq!(rows(&resumed.ticks(2).picture()), "...... ......");
 }
 
+#[test]
+fn a_changed_cell_outlasts_edits_to_other_tilesets_and_its_loss_is_told() {
+    let game = game(PLAIN, &layer("", "0,0,0"), r#"level.set_tile("ground", (0, 0), 3)"#);
+    let saved = game.run(1).saved();
+    let other = "<tileset firstgid='1' name='new' tilewidth='1' tileheight='1'><image source='tiles.png'/></tileset>";
+    let mut moved =
+        game.edited("<tileset firstgid='1' ", &format!("{other}<tileset firstgid='21' ")).resume(&saved).unwrap();
+    assert_eq!((rows(&moved.picture()), moved.reports.warnings()), ("bb.... bb....".into(), vec![]));
+    for (old, new) in [(r#"name="ground""#, "name='soil'"), ("<tileset tilewidth", "<tileset name='a' tilewidth")] {
+        let mut renamed = game.edited(old, new).resume(&saved).unwrap();
+        assert_eq!((rows(&renamed.picture()), renamed.reports.warnings().len()), ("...... ......".into(), 1));
+    }
+}
+
+#[test]
+fn layers_of_one_name_are_told_apart_by_their_groups() {
+    let layers =
+        format!("<group name='low'>{}</group><group name='high'>{}</group>", layer("", "1,1,1"), layer("", "0,0,2"));
+    let with = |start: &str| game(PLAIN, &layers, start);
+    assert_eq!(
+        played(&with(r#"level.set_tile("low/ground", (2, 0), 3); level.show_layer("high", false)"#), 1),
+        "rrrrbb rrrrbb"
+    );
+    with(r#"level.tile("ground", (0, 0))"#).run(1).assert_fault(&["`low/ground`", "`high/ground`"]);
+}
+
+#[test]
+fn a_tile_that_spawns_keeps_its_flips_and_its_size_and_files_are_named_as_tiled_has_them() {
+    let properties = "<property name='image' type='file' value='../sprites/a.png'/><property name='Guard.tint' type='color' value=''/>";
+    let object = format!(
+        "<object class='guard' gid='{}' width='4' height='2'><properties>{properties}</properties></object>",
+        1 | 1u32 << 31
+    );
+    let start = "let it = every(Sprite)[0]; print((it.image, it.flip_x, it.flip_y, it.actor.scale))";
+    let game = populated(&object, start)
+        .edited("Collider = {}", "Sprite = {}")
+        .with("sprites/a.png", Pixmap::from_ascii("#").to_png());
+    assert_eq!(game.prints(1), r#"("a.png", true, false, vec2(2.0, 1.0))"#);
+}
+
 fn populated(objects: &str, start: &str) -> Files {
     let breeds = "main.Main = {}\nguard = { group = 'foes', Guard.health = 1, Collider = {} }";
     let guard = "component Guard { health: int; tint: color?; route: [int]; boss: Actor?; const cry: string }";
@@ -213,6 +253,16 @@ fn mistakes_in_objects_are_found_before_the_game_runs() {
     with("Guard.helth", "1").complains(&["error", "did you mean `Guard.health`?"]);
     with("helth", "1").complains(&["warning", "did you mean `health`?"]);
     with("cry", "Halt").complains(&["error", "`cry` is `const`"]);
+    with("boss", "9")
+        .edited("value='9'", "type='object' value='9'")
+        .complains(&["warning", "object 9, which spawns nothing"]);
+    let template = format!(
+        "<template><object><properties><property name='a' value='{}'/></properties></object></template>",
+        "a".repeat(1 << 20)
+    );
+    populated(&"<object template='a.tx'/>".repeat(70), "")
+        .with("maps/a.tx", template)
+        .complains(&["64 MB of properties"]);
     populated("<object class='gaurd'/>", "").complains(&["warning", "did you mean `guard`?"]);
 }
 
@@ -247,11 +297,19 @@ fn only_what_is_in_view_is_drawn_and_it_has_no_seams() {
         format!("<layer width='300' height='300'><data encoding='csv'>{}</data></layer>", ["2"; 90_000].join(","));
     let start =
         "loop { set_zoom(random(0.4..3.0)); set_camera(vec2(random(9.0..500.0), random(9.0..500.0))); wait(1) }";
-    let mut run =
-        game("orientation='orthogonal' width='300' height='300'", &cells, start).edited("[6, 2]", "[24, 16]").start(0);
-    for _ in 0..100 {
-        run = run.ticks(1);
-        assert!(run.game.draw(1.0).shapes().len() <= 32 * 22);
-        assert_eq!(run.picture().pixels(), [[0, 255, 0, 255]; 24 * 16]);
+    let plain = game("orientation='orthogonal' width='300' height='300'", &cells, start).edited("[6, 2]", "[24, 16]");
+    let with_tile = |side| {
+        let tileset = "<tileset tilerendersize='grid'><tile id='1'><image source='a.png'/></tile></tileset>";
+        plain
+            .clone()
+            .with("maps/tiles.tsx", tileset)
+            .with("maps/a.png", Pixmap::filled([side; 2], [0, 255, 0, 255]).to_png())
+    };
+    for mut run in [&plain, &with_tile(1), &with_tile(3)].map(|game| game.start(0)) {
+        for _ in 0..100 {
+            run = run.ticks(1);
+            assert!(run.game.draw(1.0).shapes().len() <= 33 * 23);
+            assert_eq!(run.picture().pixels(), [[0, 255, 0, 255]; 24 * 16]);
+        }
     }
 }

@@ -27,6 +27,7 @@ fn the_built_in_font_wraps_latin_and_hangul() {
     let start = r#"on start { for text in ["a well-kept secret", "unbreakable", "다람쥐 헌 쳇바퀴"] { print(wrap(text, 50).split("\n")) } }"#;
     let expected = r#"["a well-", "kept", "secret"], ["unbreaka", "ble"], ["다람쥐 헌", "쳇바퀴"]"#;
     assert_eq!(pictured([1, 1], "", start).prints(1), expected);
+    assert_eq!(pictured([1, 1], "", "on start { print(text_size(\"e\u{301}\u{1112}\u{1161}\").x) }").prints(1), "16.0");
 }
 
 fn with_keys(breeds: &str, handlers: &str) -> Files {
@@ -40,6 +41,8 @@ fn a_menu_is_worked_by_keys_and_by_the_mouse() {
     let game = with_keys("main.Menu.items = ['New', 'Load', 'Quit']", handlers);
     let mut run = game.run(1).tap("up", 1).tap("confirm", 1).tap("down", 1).tap("down", 1).tap("confirm", 1);
     assert_eq!((run.printed(), run.texts()), ("2, 1".into(), "New / ▶ / Load / Quit".into()));
+
+    pictured([9, 9], "main.Menu.items = ['New']", "").run(1).assert_fault(&["add the action `confirm`"]);
 
     // A click beside it does nothing, and a mouse at rest leaves the keys their say.
     let mouse = "2 mouse 20 115\n3 press click\n4 mouse 160 135\n5 press up\n6 press confirm\n7 press click";

@@ -69,7 +69,8 @@ impl<'a> Checker<'a> {
 
     /// What scripts have declared, or the language has, that can follow a dot after a value of `ty`.
     pub(super) fn member_names(&self, ty: TypeId) -> Vec<String> {
-        let fields = self.declaration(ty).into_iter().flat_map(|record| &record.fields).map(|field| field.name.clone());
+        let fields =
+            self.declaration(ty).into_iter().flat_map(|record| record.open_fields()).map(|(_, it)| it.name.clone());
         let declared = self.members.get(&ty).into_iter().flatten().filter(|it| !matches!(it.1, Member::Variant(..)));
         let mut declared: Vec<_> = declared.map(|(&name, _)| name.to_owned()).collect();
         declared.sort();

@@ -28,13 +28,14 @@ impl<'a> Checker<'a> {
     }
 
     fn given_field(&mut self, ty: TypeId, ast::Name { text, span }: &ast::Name, seen: &[usize]) -> Checked<usize> {
-        match self.fields(ty).iter().position(|field| field.name == *text) {
+        match self.declaration(ty).and_then(|record| record.position(text)) {
             Some(at) if seen.contains(&at) => Err(self.error(*span, format!("`{text}` is given twice"))),
             Some(at) if self.fields(ty)[at].constant => Err(self.shared_field(text, *span)),
             Some(at) => Ok(at),
             None => Err(self.report(|this| {
+                let fields = this.declaration(ty).into_iter().flat_map(|record| record.open_fields());
                 Diagnostic::new(*span, format!("{} has no field `{text}`", this.describe(ty)))
-                    .suggest_or_list(text, this.fields(ty).iter().map(|field| &field.name))
+                    .suggest_or_list(text, fields.map(|(_, field)| &field.name))
             })),
         }
     }

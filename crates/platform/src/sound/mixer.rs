@@ -8,7 +8,7 @@ use kira::backend::{Backend, Renderer};
 use kira::sound::PlaybackState;
 use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
 use kira::track::MainTrackBuilder;
-use kira::{AudioManager, AudioManagerSettings, Decibels, Frame, Tween};
+use kira::{AudioManager, AudioManagerSettings, Decibels, Easing, Frame, Tween};
 use runewheel_content::Sound;
 
 use crate::Soundtrack;
@@ -82,24 +82,24 @@ impl Mixer {
             self.voices.drain(..self.voices.len().saturating_sub(VOICES)).for_each(|mut it| it.stop(Tween::default()));
         }
 
-        let fade = Tween {
-            duration: Duration::from_secs_f64(soundtrack.fade).max(Tween::default().duration),
-            ..Tween::default()
-        };
+        // Volumes are tweened in decibels. Without easing, two pieces would both be nearly silent halfway.
+        let duration = Duration::from_secs_f64(soundtrack.fade).max(Tween::default().duration);
+        let [up, down] =
+            [Easing::OutPowi(4), Easing::InPowi(4)].map(|easing| Tween { duration, easing, ..Tween::default() });
         let is_over =
             |(_, digest, _): &mut (_, u64, _)| soundtrack.music.is_none_or(|(sound, _)| sound.digest != *digest);
-        self.music.take_if(is_over).into_iter().for_each(|(mut old, ..)| old.stop(fade));
+        self.music.take_if(is_over).into_iter().for_each(|(mut old, ..)| old.stop(down));
         let Some((sound, volume)) = soundtrack.music.map(|(sound, volume)| (sound, volume * self.music_volume)) else {
             return;
         };
         match &mut self.music {
             Some((_, _, old)) if *old == volume => {}
             Some((music, _, old)) => {
-                music.set_volume(decibels(volume), fade);
+                music.set_volume(decibels(volume), if volume > *old { up } else { down });
                 *old = volume;
             }
             None => {
-                let fade = (soundtrack.fade > 0.0).then_some(fade);
+                let fade = (soundtrack.fade > 0.0).then_some(up);
                 let data = self.data(sound).map(|it| it.volume(decibels(volume)).loop_region(..).fade_in_tween(fade));
                 self.music = data.and_then(|data| Some((self.manager.play(data).ok()?, sound.digest, volume)));
             }

@@ -1,57 +1,35 @@
 //! Takes the terminal over, and gives it back exactly once: on return, on a signal, or before a panic is reported.
 
-use std::ffi::c_int;
 use std::io::{self, Write};
 use std::panic;
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock};
 
 use crossterm::event::{self, KeyboardEnhancementFlags as Flags};
 use crossterm::{cursor, execute, queue, style, terminal};
-use signal_hook::consts as signal;
 
-#[cfg(unix)]
-const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT];
-#[cfg(not(unix))]
-const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM];
+use crate::signals::Signals;
 
 /// The most columns or rows that are used, whatever the terminal claims to have.
 const MAX_CELLS: u16 = 2048;
 
-/// Signal handlers and the panic hook belong to the whole process and cannot be taken out again. So they are put in
-/// once, and stand aside whenever no game has the terminal.
-static HOOKS: LazyLock<Hooks> = LazyLock::new(Hooks::install);
-
-struct Hooks {
-    idle: Arc<AtomicBool>,
-    signalled: Arc<AtomicBool>,
-}
-
-impl Hooks {
-    fn install() -> Self {
-        let hooks = Self { idle: Arc::new(true.into()), signalled: Arc::default() };
-        for &signal in STOP_SIGNALS {
-            signal_hook::flag::register_conditional_default(signal, Arc::clone(&hooks.idle))
-                .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&hooks.signalled)))
-                .expect("these signals can be handled");
-        }
-        let report_panic = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            restore();
-            report_panic(info);
-        }));
-        hooks
-    }
-}
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+static PANIC_HOOK: Once = Once::new();
 
 /// The terminal, in raw mode and on its alternate screen for as long as this lives.
-pub(super) struct Tty(());
+pub(super) struct Tty(Signals);
 
 impl Tty {
     pub(super) fn take() -> io::Result<Self> {
-        HOOKS.signalled.store(false, SeqCst);
-        HOOKS.idle.store(false, SeqCst);
-        let tty = Self(());
+        PANIC_HOOK.call_once(|| {
+            let report_panic = panic::take_hook();
+            panic::set_hook(Box::new(move |info| {
+                restore();
+                report_panic(info);
+            }));
+        });
+        IS_TAKEN.store(true, SeqCst);
+        let tty = Self(Signals::catch());
 
         // `NO_COLOR` is about decorated text. Half blocks without colour would be no picture at all.
         style::force_color_output(true);
@@ -74,7 +52,7 @@ impl Tty {
 
     /// Whether a signal has asked the process to stop, or a panic on another thread has given the terminal back.
     pub(super) fn is_told_to_stop(&self) -> bool {
-        HOOKS.signalled.load(SeqCst) || HOOKS.idle.load(SeqCst)
+        self.0.has_any() || !IS_TAKEN.load(SeqCst)
     }
 
     /// Columns and rows, neither of them zero.
@@ -95,7 +73,7 @@ impl Drop for Tty {
 
 /// Each step is tried whatever became of the last. If the terminal has gone, there is nobody left to tell.
 fn restore() {
-    if HOOKS.idle.swap(true, SeqCst) {
+    if !IS_TAKEN.swap(false, SeqCst) {
         return;
     }
     let mut out = io::stdout();

@@ -22,6 +22,7 @@ use winit::window::{Fullscreen, Window, WindowId};
 
 use self::{keys::Keys, screen::Screen, viewport::Viewport};
 use crate::clock::Clock;
+use crate::signals::Signals;
 use crate::{Error, Message, Playable, Renderer, Settings, printable};
 
 /// Whether there seems to be a display to open a window on.
@@ -35,7 +36,7 @@ pub fn play_in_window(game: &mut impl Playable, renderer: Renderer) -> Result<()
     if !has_display() {
         return Err(cannot_open("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
     }
-    let mut app = App { game, renderer, stage: None, outcome: None };
+    let mut app = App { game, renderer, stage: None, outcome: None, signals: Signals::catch() };
     let ran = EventLoop::new().map_err(cannot_open)?.run_app(&mut app);
     app.game.messages().iter().for_each(Message::write);
     app.outcome.unwrap_or_else(|| ran.map_err(|cause| Error::new("the display was lost", cause)))
@@ -48,6 +49,7 @@ struct App<'a> {
     stage: Option<Stage>,
     /// Set when play is over. Events go on arriving for a moment, and must not reach the game.
     outcome: Option<Result<(), Error>>,
+    signals: Signals,
 }
 
 /// Why play ends.
@@ -96,6 +98,9 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.signals.has_any() {
+            self.step(events, |_, _| Err(End::Quit));
+        }
         self.step(events, |stage, game| {
             events.set_control_flow(ControlFlow::WaitUntil(stage.keep_time(game)?));
             Ok(())

@@ -1,20 +1,21 @@
 //! Playing an image's frames, and asking about those.
 
 use glam::DVec2;
-use runewheel_content::Sheet;
+use runewheel_content::{Assets, Clip, Sheet};
 use runewheel_derive::Data;
-use runewheel_lang::composed;
-use runewheel_vm::{Fault, Natives};
+use runewheel_lang::{Diagnostic, composed};
+use runewheel_vm::{Fault, Heap, Natives};
+use runewheel_world::BreedId;
 use runewheel_world::builtin::{self, ImageId};
 
 use super::add;
+use crate::Cartridge;
 use crate::rust::view::unknown;
 use crate::rust::{Actor, Component, Context, Declaration, Image, Sprite, View};
 use crate::stage::Stage;
 
 /// Plays the frames of its actor's [`Sprite`].
 #[derive(Clone, Debug, Data, PartialEq)]
-#[non_exhaustive]
 pub struct Animation {
     /// The tag to play, or `""` for all frames. Another starts from its beginning.
     pub tag: String,
@@ -22,17 +23,16 @@ pub struct Animation {
     pub speed: f64,
     /// Whether it goes round for ever. Without a value, it does unless its tag has a number of repeats.
     pub looping: Option<bool>,
-    /// Whether it has ended, and stays on its last frame.
-    pub is_done: bool,
+    _has_ended: bool,
     /// The ticks for which it has played, at its speed.
-    pub time: f64,
-    /// The tag that those are about.
-    pub playing: String,
+    _time: f64,
+    /// The tag that those two are about.
+    _playing: String,
 }
 
 impl Default for Animation {
     fn default() -> Self {
-        Self { tag: String::new(), speed: 1.0, looping: None, is_done: false, time: 0.0, playing: String::new() }
+        Self { tag: String::new(), speed: 1.0, looping: None, _has_ended: false, _time: 0.0, _playing: String::new() }
     }
 }
 
@@ -50,29 +50,57 @@ impl Component for Animation {
     }
 
     fn tick(&mut self, cx: &mut Context<'_>) {
-        if self.tag != self.playing {
-            (self.playing, self.time, self.is_done) = (self.tag.clone(), 0.0, false);
+        if self.tag != self._playing {
+            self.restart();
         }
         let Some(has_ended) = self.show(cx, cx.me()) else { return };
-        if has_ended && !self.is_done {
+        if has_ended && !self._has_ended {
             cx.send(cx.me(), AnimationEnd { tag: self.tag.clone() });
         }
-        (self.is_done, self.time) = (has_ended, self.time + if has_ended { 0.0 } else { self.speed.max(0.0) });
+        (self._has_ended, self._time) = (has_ended, self._time + if has_ended { 0.0 } else { self.speed.max(0.0) });
     }
 }
 
+fn clip<'a>(assets: &'a Assets, image: ImageId, tag: &str) -> Option<Result<&'a Clip, Fault>> {
+    let (clips, name) = (&assets.images.items.get(image.index())?.clips, &assets.images.names[image.index()]);
+    let missing = || Fault::new(format_args!("in `{name}`, {}", unknown("tag", tag, clips.keys().skip(1))));
+    Some(clips.get(&*composed(tag)).ok_or_else(missing))
+}
+
 impl Animation {
+    fn restart(&mut self) {
+        (self._playing, self._time, self._has_ended) = (self.tag.clone(), 0.0, false);
+    }
+
     /// Gives the sprite its frame, and tells whether the clip has ended. It goes by slots, as it runs for whole crowds.
     fn show(&self, cx: &mut Context<'_>, actor: Actor) -> Option<bool> {
         let (row, id, rate) = (cx.row(actor)?, cx.cx.host.cartridge.sprite, cx.tick_rate());
         let image = builtin::Sprite::image(cx.cx.host.world.fields(row, id)?)?;
-        let clips = &cx.cx.host.cartridge.assets.images.items.get(image.index())?.clips;
-        let clip = clips.get(&*composed(&self.tag)).ok_or_else(|| unknown("tag", &self.tag, clips.keys().skip(1)));
-        let clip = cx.keep(clip)?;
-        let ms = (self.time * 1000.0 / f64::from(rate)).min(1e12) as u64;
+        let clip = cx.keep(clip(&cx.cx.host.cartridge.assets, image, &self.tag)?)?;
+        let ms = (self._time * 1000.0 / f64::from(rate)).min(1e12) as u64;
         let (frame, has_ended) = clip.at(ms, self.looping.unwrap_or(clip.loops));
         cx.view.cx.host.world.fields_mut(row, id)?[builtin::Sprite::FRAME] = frame.into();
         Some(has_ended)
+    }
+
+    /// The frame that one with these slots starts on.
+    pub(crate) fn first_frame(
+        slots: &[u64],
+        image: ImageId,
+        assets: &Assets,
+        heap: &Heap,
+    ) -> Option<Result<u32, Fault>> {
+        Some(clip(assets, image, heap.string(slots[0]))?.map(|clip| clip.at(0, true).0))
+    }
+
+    /// An error for each breed whose tag is not its image's.
+    pub(crate) fn check_breeds(cartridge: &Cartridge) -> impl Iterator<Item = Diagnostic> {
+        (0..).zip(&cartridge.breeds).filter(|(_, breed)| !breed.is_abstract).filter_map(|(id, breed)| {
+            let fields = |component| Some(&cartridge.templates.readable(BreedId(id), component)?.fields);
+            let (slots, image) = (fields(cartridge.animation)?, builtin::Sprite::image(fields(cartridge.sprite)?)?);
+            let fault = Self::first_frame(slots, image, &cartridge.assets, &cartridge.memory.heap)?.err()?;
+            Some(Diagnostic::new(breed.span, format!("`{}` cannot be animated: {fault}", breed.name)))
+        })
     }
 }
 
@@ -80,16 +108,27 @@ impl Context<'_> {
     /// Starts a tag of an actor's [`Animation`] from its beginning, even if that is the one playing.
     #[track_caller]
     pub fn play(&mut self, actor: Actor, tag: &str) {
-        let start = |it: &mut Animation| {
-            (it.tag, it.playing, it.time, it.is_done) = (tag.into(), tag.into(), 0.0, false);
-            it.clone()
-        };
-        let animation = self.edit(actor, start).ok_or_else(|| Fault::new("this actor has no Animation"));
-        self.keep(animation).and_then(|animation| animation.show(self, actor));
+        let Some(mut animation) = self.animation(actor) else { return };
+        animation.tag = tag.into();
+        animation.restart();
+        if self.get::<Sprite>(actor).is_none_or(|it| it.image.is_none()) || animation.show(self, actor).is_some() {
+            self.edit(actor, |it| *it = animation);
+        }
     }
 }
 
 impl View<'_> {
+    #[track_caller]
+    fn animation(&self, actor: Actor) -> Option<Animation> {
+        self.keep(self.get(actor).ok_or_else(|| Fault::new("this actor has no Animation")))
+    }
+
+    /// Whether the tag of an actor's [`Animation`] has yet to end.
+    #[track_caller]
+    pub fn is_playing(&self, actor: Actor) -> bool {
+        self.animation(actor).is_some_and(|it| !it._has_ended || it.tag != it._playing)
+    }
+
     #[track_caller]
     fn sheet(&self, image: &str) -> Option<&Sheet> {
         self.cx.host.cartridge.assets.images.items.get(self.name(ImageId::KIND, image)? as usize)
@@ -127,6 +166,7 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
     all.section("Images and animation");
     add(all, "actor.play(tag)", "Starts a tag of its `Animation` from the beginning, even if that is the one playing.",
         |cx: &mut Context, actor, tag: String| cx.play(actor, &tag));
+    add(all, "actor.is_playing()", "Whether that tag has yet to end.", |it: &View, actor| it.is_playing(actor));
     add(all, "image_size(image)", "The width and height of one frame.", |it: &View, image: Image| it.image_size(&image));
     add(all, "frame_count(image)", "How many frames it has.", |it: &View, image: Image| it.frame_count(&image));
     add(all, "image_slice(image, name, frame)", "The top left of an Aseprite slice, from the image's middle, and its size.",

@@ -1,9 +1,8 @@
 //! Working the camera.
 
 use glam::DVec2;
-use runewheel_draw::Zoom;
 use runewheel_vm::Natives;
-use runewheel_world::Shake;
+use runewheel_world::{Rig, Shake};
 
 use super::add;
 use crate::rust::{Actor, Context, View};
@@ -54,7 +53,7 @@ impl Context<'_> {
 
     /// Enlarges the world about the picture's middle, from 1/16 to 64 times.
     pub fn set_zoom(&mut self, zoom: f64) {
-        let (zoom, half) = (Zoom::new(zoom).factor(), self.screen_size() / 2.0);
+        let (zoom, half) = (Rig::zoom_near(zoom), self.screen_size() / 2.0);
         let middle = self.to_world(half);
         let world = &mut self.view.cx.host.world;
         (world.camera, world.rig.zoom) = (middle - half / zoom, zoom);

@@ -1,7 +1,6 @@
 //! Levels: loading a map, and reading and changing its tiles. Only the changes are state; the rest is the map's file.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::rc::Rc;
 
 use glam::{DVec2, I64Vec2};
@@ -16,7 +15,7 @@ use super::add;
 use crate::handlers::Cx;
 use crate::rust::builtin::look_up;
 use crate::rust::view::{NOBODY, unknown};
-use crate::rust::{Actor, Component, Context, Map, View};
+use crate::rust::{Actor, Component, Context, Declaration, Map, View};
 use crate::stage::Stage;
 use crate::templates;
 
@@ -25,13 +24,17 @@ use crate::templates;
 pub(crate) struct Tilemap {
     map: Option<Map>,
     order: i64,
-    /// Layers that are shown or hidden otherwise than in the file.
-    shown: BTreeMap<String, bool>,
-    /// For each layer, the cells that differ from the file's.
-    changes: BTreeMap<String, BTreeMap<(i64, i64), i64>>,
+    /// Layers that are shown or hidden otherwise than in the file, by their paths.
+    _shown: BTreeMap<String, bool>,
+    /// For each layer, the cells that differ from the file's, as [`maps::Map::lasting`] has them.
+    _changes: BTreeMap<String, BTreeMap<(i64, i64), i64>>,
 }
 
-impl Component for Tilemap {}
+impl Component for Tilemap {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.is_only_data();
+    }
+}
 
 /// The slots of a [`Tilemap`] that has a map.
 #[derive(Clone, Copy)]
@@ -53,7 +56,7 @@ impl<'a> Tiles<'a> {
     fn entry(&self, by_name: u64, layer: &Layer) -> Option<u64> {
         // No map has this many layers, and a script must not make each frame search a long list.
         let mut entries = self.heap.entries(by_name).take(1000);
-        entries.find(|(name, _)| self.heap.string(name[0]) == layer.name).map(|(_, value)| value[0])
+        entries.find(|(name, _)| self.heap.string(name[0]) == layer.path).map(|(_, value)| value[0])
     }
 
     pub(crate) fn is_shown(&self, layer: &Layer) -> bool {
@@ -67,15 +70,35 @@ impl<'a> Tiles<'a> {
             changes.and_then(|it| self.heap.look_up(self.types, it, &[cell.x as u64, cell.y as u64])),
             &layer.content,
         ) {
-            (Some(changed), _) => changed[0] as u32,
+            (Some(changed), _) => self.map.cell(changed[0]).unwrap_or(0),
             (None, Content::Tiles(cells)) => cells.get(cell),
             _ => 0,
         }
     }
 
+    /// How far its tiles may reach out of their cells.
+    pub(crate) fn overhang(&self, layer: &Layer) -> DVec2 {
+        self.entry(self.changes, layer).map_or(layer.overhang, |_| self.map.overhang())
+    }
+
     fn layer(&self, name: &str) -> Result<&'a Layer, Fault> {
         let layers = self.map.layers.iter().filter(|it| matches!(it.content, Content::Tiles(_)));
-        layers.clone().find(|it| it.name == name).ok_or_else(|| unknown("tile layer", name, layers.map(|it| &it.name)))
+        let named = layers.clone().filter(|it| it.path.rsplit('/').next() == Some(name));
+        match (layers.clone().find(|it| it.path == name), &Vec::from_iter(named)[..]) {
+            (Some(layer), _) | (_, &[layer]) => Ok(layer),
+            (_, [a, b, ..]) => {
+                Err(Fault::new(format_args!("write which `{name}` is meant: `{}` or `{}`", a.path, b.path)))
+            }
+            _ => Err(unknown("tile layer", name, layers.map(|it| &it.path))),
+        }
+    }
+
+    /// Whether some of its changes are to a layer, or with a tile, that its map no longer has.
+    pub(crate) fn has_lost_changes(&self) -> bool {
+        self.heap.entries(self.changes).any(|(path, cells)| {
+            let has_layer = self.map.layers.iter().any(|it| it.path == self.heap.string(path[0]));
+            !has_layer || self.heap.entries(cells[0]).any(|(_, cell)| self.map.cell(cell[0]).is_none())
+        })
     }
 }
 
@@ -140,11 +163,11 @@ impl View<'_> {
         self.tiles(level).map_or(DVec2::ZERO, |it| it.map.grid.center(cell.into()) + self.pos(level))
     }
 
-    /// Its columns and its rows.
+    /// Its first cell, and how many columns and rows it has.
     #[track_caller]
-    pub fn map_cells(&self, level: Actor) -> [Range<i64>; 2] {
+    pub fn map_cells(&self, level: Actor) -> ((i64, i64), (i64, i64)) {
         let [first, end] = self.tiles(level).map(|it| it.map.extent).unwrap_or_default();
-        [first.x..end.x, first.y..end.y]
+        (first.into(), (end - first).into())
     }
 
     /// The top left and the size of the box around those, in the world.
@@ -175,13 +198,14 @@ impl Context<'_> {
     #[track_caller]
     pub fn set_tile(&mut self, level: Actor, layer: &str, (x, y): (i64, i64), tile: u32) {
         let Some(tiles) = self.tiles(level) else { return };
-        let (Some(layer), [columns, rows]) = (self.keep(tiles.layer(layer)), self.map_cells(level)) else { return };
+        let (Some(layer), [first, end]) = (self.keep(tiles.layer(layer)), tiles.map.extent) else { return };
         let problem = match () {
             () if tile != 0 && tiles.map.tile(tile).is_none() => Some(format!("there is no tile {tile}")),
-            () if tiles.map.is_infinite || (columns.contains(&x) && rows.contains(&y)) => None,
+            () if tiles.map.is_infinite || ((first.x..end.x).contains(&x) && (first.y..end.y).contains(&y)) => None,
             () => Some(format!("the cell ({x}, {y}) is outside the map")),
         };
-        let (name, all, own) = (layer.name.clone(), tiles.changes, tiles.entry(tiles.changes, layer));
+        let (name, all, own) = (layer.path.clone(), tiles.changes, tiles.entry(tiles.changes, layer));
+        let lasting = tiles.map.lasting(tile);
         self.attempt(|cx| {
             problem.map_or(Ok(()), |it| Err(Fault::new(it)))?;
             let (types, heap) = (cx.program.types(), &mut cx.machine.memory.heap);
@@ -195,21 +219,23 @@ impl Context<'_> {
                 },
                 Ok,
             )?;
-            heap.store(types, own, &[x as u64, y as u64], &[tile.into()])
+            heap.store(types, own, &[x as u64, y as u64], &[lasting])
         });
     }
 
-    /// Shows or hides the layers that have a name.
+    /// Shows or hides the layers that have a name, or are in a group that has it.
     #[track_caller]
     pub fn show_layer(&mut self, level: Actor, layer: &str, is_shown: bool) {
         let Some(tiles) = self.tiles(level) else { return };
-        let (names, shown) = (tiles.map.layers.iter().map(|it| &it.name), tiles.shown);
-        if self.keep(names.clone().find(|it| *it == layer).ok_or_else(|| unknown("layer", layer, names))).is_some() {
-            self.attempt(|cx| {
-                let name = cx.machine.memory.heap.new_string(layer)?;
-                cx.machine.memory.heap.store(cx.program.types(), shown, &[name], &[is_shown.into()])
-            });
-        }
+        let (paths, shown, part) = (tiles.map.layers.iter().map(|it| &it.path), tiles.shown, format!("/{layer}/"));
+        let meant: Vec<_> = paths.clone().filter(|path| format!("/{path}/").contains(&part)).cloned().collect();
+        self.keep(meant.first().ok_or_else(|| unknown("layer", layer, paths)));
+        self.attempt(|cx| {
+            meant.iter().try_for_each(|path| {
+                let path = cx.machine.memory.heap.new_string(path)?;
+                cx.machine.memory.heap.store(cx.program.types(), shown, &[path], &[is_shown.into()])
+            })
+        });
     }
 }
 
@@ -269,7 +295,7 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
         |it: &View, level, layer: String, cell| it.tile(level, &layer, cell));
     add(all, "level.set_tile(layer, cell, tile)", "Changes it.",
         |cx: &mut Context, level, layer: String, cell, tile| cx.set_tile(level, &layer, cell, tile));
-    add(all, "level.show_layer(layer, is_shown)", "Shows or hides a layer.",
+    add(all, "level.show_layer(layer, is_shown)", "Shows or hides a layer, or each of a group's.",
         |cx: &mut Context, level, layer: String, is_shown| cx.show_layer(level, &layer, is_shown));
     add(all, "level.tile_class(tile)", "The class that a tile has in its tileset, or `\"\"`.",
         |it: &View, level, tile| it.tile_class(level, tile));
@@ -280,10 +306,7 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
     add(all, "level.map_property(name)", "One of the map's own.", |it: &View, level, name: String| it.map_property(level, &name));
     add(all, "level.cell_at(point)", "The cell that a point of the world is in.", |it: &View, level, at| it.cell_at(level, at));
     add(all, "level.cell_center(cell)", "The middle of a cell, in the world.", |it: &View, level, at| it.cell_center(level, at));
-    add(all, "level.map_cells()", "Its first cell, and how many columns and rows it has.", |it: &View, level| {
-        let [columns, rows] = it.map_cells(level);
-        ((columns.start, rows.start), (columns.end - columns.start, rows.end - rows.start))
-    });
+    add(all, "level.map_cells()", "Its first cell, and how many columns and rows it has.", |it: &View, level| it.map_cells(level));
     add(all, "level.map_bounds()", "The top left and the size of the box around those, in the world.",
         |it: &View, level| it.map_bounds(level));
     add(all, "level.map_object(name)", "The middle and the size of the first object that has this name.",

@@ -3,7 +3,7 @@
 use glam::{DVec2, dvec2};
 use runewheel_derive::Data;
 use runewheel_draw::{Align, LINE_HEIGHT};
-use runewheel_vm::Color;
+use runewheel_vm::{Color, Fault};
 use runewheel_world::ActionId;
 
 use crate::rust::{Action, Canvas, Component, Context, View};
@@ -11,13 +11,23 @@ use crate::rust::{Action, Canvas, Component, Context, View};
 const LINE: f64 = LINE_HEIGHT as f64;
 /// Around the text. It is a whole line, so that a terminal shows it too.
 const PADDING: DVec2 = dvec2(8.0, LINE);
+/// The room for a menu's mark.
+const INDENT: f64 = 12.0;
 const BACKGROUND: Color = Color::hex(0x14182b);
 const ORDER: i64 = 1000;
 
 /// Whether an action has been pressed: the one that is given, or else the game's of the usual name, if it has one.
-fn is_pressed(view: &View<'_>, action: &Option<Action>, usual: &str) -> bool {
-    let id = view.cx.host.cartridge.manifest.input.get_index_of(action.as_deref().unwrap_or(usual));
-    id.is_some_and(|id| view.cx.host.world.actions.pressed(ActionId(id as u32)))
+fn is_pressed(view: &View<'_>, action: &Option<Action>, usual: &str) -> Option<bool> {
+    let id = view.cx.host.cartridge.manifest.input.get_index_of(action.as_deref().unwrap_or(usual))?;
+    Some(view.cx.host.world.actions.pressed(ActionId(id as u32)))
+}
+
+/// The same for the two ways to answer. Without either, the game could never go on.
+fn answers(view: &View<'_>, confirm: &Option<Action>, click: &Option<Action>) -> [bool; 2] {
+    let answers = [is_pressed(view, confirm, "confirm"), is_pressed(view, click, "click")];
+    let problem = || Fault::new("nothing can answer this; add the action `confirm` or `click` under `[input]`");
+    view.keep(answers.iter().flatten().next().ok_or_else(problem));
+    answers.map(|it| it == Some(true))
 }
 
 fn panel(canvas: &mut Canvas<'_>, size: DVec2, [background, edge]: [Color; 2], order: i64) -> DVec2 {
@@ -33,13 +43,12 @@ fn panel(canvas: &mut Canvas<'_>, size: DVec2, [background, edge]: [Color; 2], o
 
 /// A list to choose from, by keys, pad or mouse. Its actor is sent [`Chosen`].
 #[derive(Clone, Debug, Data, PartialEq)]
-#[non_exhaustive]
 pub struct Menu {
     /// From the top.
     pub items: Vec<String>,
     /// The position of the one that is marked.
     pub selected: i64,
-    /// In pixels.
+    /// The least, in pixels. It grows to fit the items.
     pub width: f64,
     /// Of the text.
     pub color: Color,
@@ -58,7 +67,7 @@ pub struct Menu {
     /// Chooses what the mouse is over. Without one, `click` does.
     pub click: Option<Action>,
     /// Where the mouse was in the last tick. It only marks an item by moving.
-    pub mouse: Option<DVec2>,
+    _mouse: Option<DVec2>,
 }
 
 /// Sent to the actor of a [`Menu`].
@@ -71,7 +80,7 @@ pub struct Chosen {
 
 impl Default for Menu {
     fn default() -> Self {
-        let (items, selected, color, up, down, confirm, click, mouse) = Default::default();
+        let (items, selected, color, up, down, confirm, click, _mouse) = Default::default();
         let (highlight, background) = (Color::hex(0xffd23f), BACKGROUND);
         Self {
             items,
@@ -85,8 +94,15 @@ impl Default for Menu {
             down,
             confirm,
             click,
-            mouse,
+            _mouse,
         }
+    }
+}
+
+impl Menu {
+    fn size(&self, view: &View<'_>) -> DVec2 {
+        let widths = self.items.iter().map(|item| view.text_size(item, None).x + INDENT + 2.0 * PADDING.x);
+        dvec2(widths.fold(self.width, f64::max), LINE * self.items.len() as f64 + 2.0 * PADDING.y)
     }
 }
 
@@ -95,26 +111,28 @@ impl Component for Menu {
         let count @ 1.. = self.items.len() as i64 else { return };
         let within = cx.mouse() - cx.pos(cx.me()) - dvec2(0.0, PADDING.y);
         let over = Some((within.y / LINE).floor() as i64)
-            .filter(|it| (0..count).contains(it) && within.x.abs() <= self.width / 2.0);
-        let has_moved = self.mouse.replace(cx.mouse()).is_some_and(|last| last != cx.mouse());
-        let is_clicked = over.is_some() && is_pressed(cx, &self.click, "click");
-        let step = i64::from(is_pressed(cx, &self.down, "down")) - i64::from(is_pressed(cx, &self.up, "up"));
+            .filter(|it| (0..count).contains(it) && within.x.abs() <= self.size(cx).x / 2.0);
+        let has_moved = self._mouse.replace(cx.mouse()).is_some_and(|last| last != cx.mouse());
+        let [is_confirmed, is_clicked] = answers(cx, &self.confirm, &self.click);
+        let [down, up] =
+            [(&self.down, "down"), (&self.up, "up")].map(|(it, usual)| is_pressed(cx, it, usual) == Some(true));
+        let (is_clicked, step) = (is_clicked && over.is_some(), i64::from(down) - i64::from(up));
         self.selected = over
             .filter(|_| has_moved || is_clicked)
             .unwrap_or((self.selected.clamp(0, count - 1) + step).rem_euclid(count));
-        if is_clicked || is_pressed(cx, &self.confirm, "confirm") {
+        if is_clicked || is_confirmed {
             cx.send(cx.me(), Chosen { index: self.selected });
         }
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        let size = dvec2(self.width, LINE * self.items.len() as f64 + 2.0 * PADDING.y);
+        let size = self.size(canvas);
         if !self.items.is_empty() {
             let first = panel(canvas, size, [self.background, self.color], self.order);
             for (index, item) in (0..).zip(&self.items) {
                 let (at, is_marked) = (first + dvec2(0.0, LINE * index as f64), index == self.selected);
                 is_marked.then(|| canvas.text("▶", at, self.highlight));
-                canvas.text(item, at + dvec2(12.0, 0.0), if is_marked { self.highlight } else { self.color });
+                canvas.text(item, at + dvec2(INDENT, 0.0), if is_marked { self.highlight } else { self.color });
             }
         }
     }
@@ -122,7 +140,6 @@ impl Component for Menu {
 
 /// A box that types out a text, page by page. It shows for as long as it has one, and empties that when it has been read.
 #[derive(Clone, Debug, Data, PartialEq)]
-#[non_exhaustive]
 pub struct Dialogue {
     /// What is being said.
     pub text: String,
@@ -143,16 +160,16 @@ pub struct Dialogue {
     /// Does the same. Without one, `click` does.
     pub click: Option<Action>,
     /// The one that shows, from 0.
-    pub page: i64,
+    _page: i64,
     /// How many of its letters do.
-    pub typed: f64,
+    _typed: f64,
     /// The text that those two are about.
-    pub showing: String,
+    _showing: String,
 }
 
 impl Default for Dialogue {
     fn default() -> Self {
-        let (text, color, confirm, click, page, typed, showing) = Default::default();
+        let (text, color, confirm, click, _page, _typed, _showing) = Default::default();
         Self {
             text,
             width: 288.0,
@@ -163,9 +180,9 @@ impl Default for Dialogue {
             order: ORDER,
             confirm,
             click,
-            page,
-            typed,
-            showing,
+            _page,
+            _typed,
+            _showing,
         }
     }
 }
@@ -173,28 +190,27 @@ impl Default for Dialogue {
 impl Dialogue {
     /// The page that shows, unless the text has ended.
     fn page(&self, view: &View<'_>) -> Option<String> {
-        let wrapped = view.wrap(&self.showing, self.width - 2.0 * PADDING.x, None);
+        let wrapped = view.wrap(&self._showing, self.width - 2.0 * PADDING.x, None);
         let lines: Vec<_> = wrapped.lines().collect();
-        lines.chunks(self.lines.max(1) as usize).nth(self.page as usize).map(|page| page.join("\n"))
+        lines.chunks(self.lines.max(1) as usize).nth(self._page as usize).map(|page| page.join("\n"))
     }
 }
 
 impl Component for Dialogue {
     fn tick(&mut self, cx: &mut Context<'_>) {
         // The press that led to a text must not skip it as well.
-        let is_new = self.text != self.showing;
+        let is_new = self.text != self._showing;
         if is_new {
-            (self.showing, self.page, self.typed) = (self.text.clone(), 0, 0.0);
+            (self._showing, self._page, self._typed) = (self.text.clone(), 0, 0.0);
         }
         let letters = self.page(cx).map_or(0, |page| page.chars().count()) as f64;
-        (self.page, self.typed) =
-            match !is_new && (is_pressed(cx, &self.confirm, "confirm") || is_pressed(cx, &self.click, "click")) {
-                true if self.typed >= letters => (self.page.saturating_add(1), 0.0),
-                true => (self.page, letters),
-                false => (self.page, (self.typed + self.speed).min(letters)),
-            };
+        (self._page, self._typed) = match !is_new && answers(cx, &self.confirm, &self.click).contains(&true) {
+            true if self._typed >= letters => (self._page.saturating_add(1), 0.0),
+            true => (self._page, letters),
+            false => (self._page, (self._typed + self.speed).min(letters)),
+        };
         if self.page(cx).is_none() {
-            (self.text, self.showing, self.page, self.typed) = Default::default();
+            (self.text, self._showing, self._page, self._typed) = Default::default();
         }
     }
 
@@ -202,8 +218,8 @@ impl Component for Dialogue {
         let Some(page) = self.page(canvas) else { return };
         let size = dvec2(self.width, LINE * self.lines.max(1) as f64 + 2.0 * PADDING.y);
         let first = panel(canvas, size, [self.background, self.color], self.order);
-        canvas.text(&String::from_iter(page.chars().take(self.typed as usize)), first, self.color);
-        if self.typed >= page.chars().count() as f64 {
+        canvas.text(&String::from_iter(page.chars().take(self._typed as usize)), first, self.color);
+        if self._typed >= page.chars().count() as f64 {
             canvas.set_text_align(Align::Right);
             canvas.text("▼", first + size - 2.0 * PADDING, self.color);
         }
