@@ -43,8 +43,8 @@ pub use runewheel_derive::embed;
 pub use runewheel_draw::Align;
 pub use runewheel_game::rust::{
     Action, Actor, Animation, AnimationEnd, Body, Breed, Canvas, Chosen, Collider, Component, Context, Data,
-    Declaration, Dialogue, Font, Image, Lasts, Map, Menu, Native, Particles, Playback, Random, Record, Serde, Sound,
-    Sprite, View,
+    Declaration, Dialogue, Font, Group, Hit, Image, Lasts, Map, Menu, Mover, Native, Particles, Playback, Random,
+    Record, Serde, Solid, Sound, Sprite, View,
 };
 pub use runewheel_vm::Color;
 pub use runewheel_world::{Bounds, Circle, Polygon, Rectangle, Shape};

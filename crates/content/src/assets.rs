@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use runewheel_draw::{Atlas, Face, ImageId, Pixmap};
 use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::{Span, plain_name};
+use runewheel_world::Space;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::data::check_name;
@@ -137,7 +138,7 @@ impl Assets {
     pub const FONTS: [&str; 2] = ["ttf", "otf"];
 
     /// Reads every one. `cache` spares a reload the decoding of sounds that have not changed.
-    pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>], cache: &SoundCache) -> Self {
+    pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>], space: Space, cache: &SoundCache) -> Self {
         let (mut this, mut decoded, mut faces) = (Self::default(), cache.renew(), 0);
         let Self { art, images, sounds, maps, fonts, first_map } = &mut this;
         let mut plans = HashSet::new();
@@ -166,6 +167,7 @@ impl Assets {
             faces += usize::from(read_font(reader, path, art));
         });
         let mut library = maps::Library::default();
+        library.space = space;
         reader.each(packages, &["maps"], &Self::MAPS, |reader, path| {
             if let Some(map) = library.read(reader, path, art).unwrap_or(Some(Map::default())) {
                 *maps.claim(reader, path, "") = map;

@@ -151,6 +151,14 @@ impl Data {
         }
     }
 
+    /// The position of a string among those that it may be.
+    pub(crate) fn choice(&self, noun: &str, names: &[&str]) -> Read<usize> {
+        let name = self.string()?;
+        let unknown =
+            || Diagnostic::new(self.span, format!("there is no {noun} `{name}`")).suggest_or_list(name, names);
+        Ok(names.iter().position(|it| *it == name).ok_or_else(unknown)?)
+    }
+
     pub(crate) fn size(&self) -> Read<[u32; 2]> {
         let Ok([width, height]) = self.list() else {
             return Err(self.mismatch("a width and a height, such as `[320, 240]`"));

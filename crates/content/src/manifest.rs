@@ -3,6 +3,8 @@
 use indexmap::{IndexMap, IndexSet};
 use runewheel_lang::{Diagnostic, Namespace, Sources};
 use runewheel_vm::{Color, Span};
+use runewheel_world::builtin::Sprite;
+use runewheel_world::{Perspective, Space};
 
 use crate::data::{Data, Entry, Read, check_name};
 use crate::{Binding, BreedFiles, Mod, Reader};
@@ -25,8 +27,12 @@ pub struct Manifest {
     pub tick_rate: u32,
     /// What the picture is cleared to.
     pub background: Color,
-    /// The orders within which what is lower in the world is drawn on top.
-    pub sort_by_y: Vec<i64>,
+    /// Its `view`.
+    pub perspective: Perspective,
+    /// The box around a tile in the picture, if it is stated.
+    pub tile_size: Option<[u32; 2]>,
+    /// [`deep_orders`](Self::deep_orders), if they are stated.
+    pub sort_by_y: Option<Vec<i64>>,
     /// The groups in the order of updating, if they are stated.
     pub groups: Option<IndexSet<String>>,
     /// The breeds that are spawned before tick 1.
@@ -103,7 +109,9 @@ impl Default for Manifest {
             terminal_cell: None,
             tick_rate: 60,
             background: Color([0, 0, 0, 255]),
-            sort_by_y: Vec::new(),
+            perspective: Perspective::default(),
+            tile_size: None,
+            sort_by_y: None,
             groups: None,
             start: Vec::new(),
             input: IndexMap::new(),
@@ -121,6 +129,20 @@ impl Manifest {
     /// What saves and the player's data know the game by.
     pub fn id(&self) -> &str {
         self.id.as_ref().unwrap_or(&self.title)
+    }
+
+    /// How it is looked at.
+    #[inline]
+    pub fn space(&self) -> Space {
+        let usual = if self.perspective == Perspective::Isometric { [32, 16] } else { [16, 16] };
+        Space { perspective: self.perspective, tile: self.tile_size.unwrap_or(usual).map(f64::from).into() }
+    }
+
+    /// The orders within which what is nearer is drawn on top.
+    pub fn deep_orders(&self) -> Vec<i64> {
+        self.sort_by_y
+            .clone()
+            .unwrap_or_else(|| Vec::from_iter(self.space().is_isometric().then_some(Sprite::DEFAULT_ORDER)))
     }
 
     /// The full name of every group, in the order of updating. Unless the game lists its groups, breeds can name new ones.
@@ -155,7 +177,7 @@ impl Manifest {
     }
 
     pub(crate) fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
-        const KEYS: [&str; 12] = [
+        const KEYS: [&str; 14] = [
             "title",
             "id",
             "size",
@@ -163,6 +185,8 @@ impl Manifest {
             "edition",
             "tick_rate",
             "background",
+            "view",
+            "tile_size",
             "sort_by_y",
             "groups",
             "start",
@@ -193,7 +217,12 @@ impl Manifest {
                     }
                 }
             }
-            "sort_by_y" => self.sort_by_y = value.list()?.iter().map(Data::int).collect::<Read<_>>()?,
+            "sort_by_y" => self.sort_by_y = Some(value.list()?.iter().map(Data::int).collect::<Read<_>>()?),
+            "view" => {
+                let views = [Perspective::TopDown, Perspective::Side, Perspective::Isometric];
+                self.perspective = views[value.choice("view", &["top_down", "side", "isometric"])?];
+            }
+            "tile_size" => self.tile_size = Some(value.size()?),
             "start" => self.start = value.names()?,
             "input" => {
                 for action in value.table()? {

@@ -1,5 +1,6 @@
 //! Tiled's maps. Its XML is turned into the form of its JSON, so that one reader knows what the keys mean.
 
+mod bulk;
 mod cells;
 mod document;
 mod layers;
@@ -8,12 +9,13 @@ mod xml;
 
 use std::rc::Rc;
 
-use glam::{DVec2, I64Vec2, dvec2};
+use glam::{DVec2, DVec3, I64Vec2, dvec2};
 use runewheel_draw::{ImageId, Rgba};
 use runewheel_vm::Span;
 use runewheel_world::{Grid, Layout};
 use serde_json::Value as Json;
 
+pub use self::bulk::Bulk;
 pub use self::cells::Cells;
 pub(crate) use self::document::color;
 use self::tilesets::Tilesets;
@@ -33,6 +35,10 @@ pub type Properties = serde_json::Map<String, Json>;
 pub struct Map {
     /// Where its cells lie.
     pub grid: Grid,
+    /// The pixel of it that is drawn on its level's position.
+    pub origin: DVec2,
+    /// The size of a cell on the ground, if it has solid tiles in the game's view.
+    pub ground: Option<DVec2>,
     /// Its first cell, and one past its last. An infinite map's are those around its tiles.
     pub extent: [I64Vec2; 2],
     /// Whether it can have tiles outside those.
@@ -75,6 +81,22 @@ pub struct Look {
     pub is_visible: bool,
     /// Its property `order`.
     pub order: Option<i64>,
+    /// Its property `solid`. One that moves against the world never is.
+    pub is_solid: Option<bool>,
+    /// Where its offset puts it in the world. In an isometric game, that makes it higher.
+    pub place: DVec3,
+}
+
+impl Look {
+    /// The solid parts that a tile has in it.
+    #[inline]
+    pub fn bulks<'a>(&self, tile: &'a Tile) -> &'a [Bulk] {
+        match (self.is_solid, &tile.bulks) {
+            (Some(false), _) | (None, None) => &[],
+            (_, Some(own)) => own,
+            (Some(true), None) => &[Bulk::WHOLE],
+        }
+    }
 }
 
 /// What a layer holds.
@@ -103,6 +125,12 @@ pub struct Object {
     pub size: DVec2,
     /// In radians, clockwise.
     pub rotation: f64,
+    /// Where it stands in the world, from its layer's place: its middle or, if it is an isometric tile, its foot.
+    pub pos: DVec2,
+    /// The size of the box that it covers there.
+    pub footprint: DVec2,
+    /// Those of a polygon or a line, measured as `pos` is.
+    pub points: Vec<DVec2>,
     /// The tile that it shows, with its flips.
     pub tile: Option<(Rc<Tile>, u32)>,
     /// From 0, if it is hidden, to 1.
@@ -115,19 +143,24 @@ pub struct Object {
     pub spawn: Option<Spawn>,
 }
 
-impl Object {
-    /// Its middle, in its layer's pixels.
-    pub fn center(&self) -> DVec2 {
-        self.anchor + DVec2::from_angle(self.rotation).rotate(self.corner + self.size / 2.0)
-    }
-}
-
 impl Default for Map {
     fn default() -> Self {
         let (extent, is_infinite, layers, background, parallax_origin, properties, tilesets, marks) =
             Default::default();
         let grid = Grid { layout: Layout::Orthogonal([false; 2]), cell: DVec2::ONE };
-        Self { grid, extent, is_infinite, layers, background, parallax_origin, properties, tilesets, marks }
+        Self {
+            grid,
+            origin: DVec2::ZERO,
+            ground: None,
+            extent,
+            is_infinite,
+            layers,
+            background,
+            parallax_origin,
+            properties,
+            tilesets,
+            marks,
+        }
     }
 }
 

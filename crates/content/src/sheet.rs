@@ -130,14 +130,7 @@ fn read_tag(tag: &Entry, durations: &[u32]) -> Read<Tag> {
             ("frames", value) => listed = Some(value.list()?.iter().map(frame).collect::<Read<Vec<_>>>()?),
             ("ms", value) => ms = Some(milliseconds(value)?),
             ("repeat", value) => passes = value.within(0..=u16::MAX.into())? as u32,
-            ("direction", value) => {
-                let name = value.string()?;
-                let unknown = || Diagnostic::new(value.span, format!("there is no direction `{name}`"));
-                direction = DIRECTIONS
-                    .iter()
-                    .position(|it| *it == name)
-                    .ok_or_else(|| unknown().suggest_or_list(name, DIRECTIONS))?;
-            }
+            ("direction", value) => direction = value.choice("direction", &DIRECTIONS)?,
             _ => return Err(entry.unknown("a tag has no key", ["from", "to", "frames", "ms", "direction", "repeat"])),
         }
     }

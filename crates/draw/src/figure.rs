@@ -13,10 +13,13 @@ fn rows(top: f64, bottom: f64, height: f64) -> impl Iterator<Item = (f64, f64)> 
 pub(crate) fn circle(circle: &Circle, height: f64, mut run: impl FnMut(f64, [f64; 2])) {
     // Like a sprite it is snapped by its corner, so that it keeps its pattern as it moves.
     let outer = f64::from(circle.radius);
-    let [x, y] = circle.center.map(|it| (f64::from(it) - outer + 0.5).floor() + outer);
+    let (squash, snap) =
+        (f64::from(circle.squash), |center: f32, half: f64| (f64::from(center) - half + 0.5).floor() + half);
+    let (x, y) = (snap(circle.center[0], outer), snap(circle.center[1], outer * squash));
     let inner = (outer - f64::from(circle.thickness)).max(0.0);
-    for (row, middle) in rows(y - outer, y + outer, height) {
-        match [outer, inner].map(|radius| (radius * radius - (middle - y) * (middle - y)).max(0.0).sqrt()) {
+    for (row, middle) in rows(y - outer * squash, y + outer * squash, height) {
+        let down = (middle - y) / squash;
+        match [outer, inner].map(|radius| (radius * radius - down * down).max(0.0).sqrt()) {
             [outer, 0.0] => run(row, [x - outer, x + outer]),
             [outer, inner] => [[x - outer, x - inner], [x + inner, x + outer]].into_iter().for_each(|it| run(row, it)),
         }

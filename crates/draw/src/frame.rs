@@ -21,13 +21,13 @@ pub struct Frame {
     /// The orders within which shapes are sorted by their depth.
     pub deep_orders: Vec<i64>,
     /// That of the shapes that are added from here on. Greater is on top.
-    pub depth: f32,
+    pub depth: f64,
 }
 
 #[derive(Clone, Debug)]
 struct Entry {
     order: i64,
-    depth: f32,
+    depth: f64,
     /// The shape without its string or its corners.
     shape: Shape<'static>,
     /// Where those are.

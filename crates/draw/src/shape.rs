@@ -78,6 +78,8 @@ pub struct Circle {
     pub radius: f32,
     /// From there inwards. As much as the radius fills it.
     pub thickness: f32,
+    /// Multiplies its height, as for one that lies on the ground.
+    pub squash: f32,
     /// The fill.
     pub color: Rgba,
 }
@@ -186,8 +188,11 @@ impl Shape<'_> {
             Self::Stamp(Stamp { corner, scale, tint, .. }) => {
                 finite(corner.map(|it| it as f32)) && finite(scale.map(f32::recip)) && finite(*scale) && tint[3] > 0
             }
-            Self::Circle(Circle { center, radius, thickness, color }) => {
-                finite(*center) && finite([*radius, *thickness]) && radius.min(*thickness) > 0.0 && color[3] > 0
+            Self::Circle(Circle { center, radius, thickness, squash, color }) => {
+                finite(*center)
+                    && finite([*radius, *thickness])
+                    && radius.min(*thickness).min(*squash) > 0.0
+                    && color[3] > 0
             }
             Self::Polygon(corners, color) => corners.iter().copied().all(finite) && color[3] > 0,
             Self::Text(_, Text { pos, scale, color, .. }) => finite(*pos) && *scale > 0 && color[3] > 0,

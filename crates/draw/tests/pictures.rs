@@ -192,7 +192,8 @@ fn lines_circles_and_polygons() {
     assert_eq!(draw([6, 3], &|it| it.line(0, [[0.0, 0.0], [5.0, 2.0]], 1.0, WHITE)), "##....\n..##..\n....##\n");
     assert_eq!(draw([3, 4], &|it| it.line(0, [[2.0, 0.0], [0.0, 2.0]], 1.0, WHITE)), "..#\n.#.\n#..\n...\n");
     assert_eq!(draw([5, 3], &|it| it.line(0, [[2.0, 0.0], [2.0, 1.0]], 3.0, WHITE)), ".###.\n.###.\n.....\n");
-    let circle = |thickness| Shape::Circle(Circle { center: [2.5, 2.5], radius: 2.5, thickness, color: WHITE });
+    let circle =
+        |thickness| Shape::Circle(Circle { center: [2.5, 2.5], radius: 2.5, thickness, squash: 1.0, color: WHITE });
     assert_eq!(draw([5, 5], &|it| it.push(0, circle(9.0))), ".###.\n#####\n#####\n#####\n.###.\n");
     assert_eq!(draw([5, 5], &|it| it.push(0, circle(1.0))), ".###.\n#...#\n#...#\n#...#\n.###.\n");
     let notched = [[0.3, 0.0], [3.0, 3.0], [5.7, 0.0], [6.0, 0.0], [6.0, 4.0], [-1e30, 4.0], [-1e30, 0.0]];

@@ -73,6 +73,8 @@ pub struct Cartridge {
     pub(crate) collider: ComponentId,
     pub(crate) animation: ComponentId,
     pub(crate) tilemap: ComponentId,
+    pub(crate) mover: ComponentId,
+    pub(crate) solid: ComponentId,
     /// What every game starts from: the constants, and all that the templates refer to.
     pub(crate) memory: Memory,
     pub(crate) templates: Templates,

@@ -1,6 +1,6 @@
 //! A game's state in words, for the overlay. Looking changes nothing.
 
-use glam::DVec2;
+use glam::DVec3;
 use runewheel_vm::{Host, Scalar};
 use runewheel_world::builtin::ACTOR;
 use runewheel_world::{ActorId, BreedId, Keeper, Life};
@@ -29,7 +29,7 @@ impl Game {
     }
 
     /// Where an actor is, and lines that give its breed, its fields and its waiting scripts. `None` once it is gone.
-    pub(crate) fn describe(&mut self, id: ActorId) -> Option<(DVec2, Vec<String>)> {
+    pub(crate) fn describe(&mut self, id: ActorId) -> Option<(DVec3, Vec<String>)> {
         let cx = &self.parts().0;
         let (world, program, types) = (&cx.host.world, cx.program, cx.program.types());
         let (row, actor) = world.row(id).map(|row| (row, &world[row]))?;
@@ -59,6 +59,6 @@ impl Game {
                 lines.push(format!("> {function}, line {}, waits {ticks}{locals}", call.span.line));
             }
         }
-        Some((actor.pos(), lines))
+        Some((actor.place(), lines))
     }
 }

@@ -25,6 +25,7 @@ mod recording;
 mod reference;
 pub mod rust;
 mod save;
+mod scenery;
 mod session;
 mod stage;
 mod store;

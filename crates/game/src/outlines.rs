@@ -1,57 +1,48 @@
-//! The shapes of the world's colliders: from their own fields, or from a sibling that is a shape written in Rust.
+//! The world's colliders. Each has its shape from its own fields, or from a sibling that is a shape written in Rust.
 
 use glam::DVec2;
 use runewheel_vm::Fault;
 use runewheel_world::builtin::Collider;
-use runewheel_world::{Circle, Outline, Polygon, Rectangle, Row, Shape};
+use runewheel_world::{Circle, Figure, Outline, Perspective, Polygon, Rectangle, Row};
 
 use crate::handlers::Cx;
 
-/// The most points of a collider's polygon. With the limit on pairs, it bounds the work of a tick.
+/// The most points of a collider's polygon, and groups that it lists. With the limit on pairs, they bound a tick's work.
 const MOST_POINTS: usize = 32;
+const MOST_GROUPS: usize = 64;
 
-#[derive(Default)]
-pub(crate) struct Outlines {
-    plain: Vec<(Row, Outline<'static>)>,
-    others: Vec<(Row, Box<dyn Shape>)>,
-    /// The colliders whose shapes could not be made.
-    pub(crate) faults: Vec<(Row, Fault)>,
+/// An actor's collider with these slots, unless it has no shape. If it has several, the last counts.
+#[inline]
+pub(crate) fn figure<'a>(cx: &'a Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figure<'a>>, Fault> {
+    let (collider, place, heap) = (Collider::read(slots), cx.host.world[row].place(), &cx.machine.memory.heap);
+    let outline = match (cx.host.cartridge.rust.shape_of(cx, row), &collider) {
+        (Some(own), _) => Outline::Other(own?),
+        (_, &Collider { polygon: Some(points), .. }) => Outline::Other(Box::new(polygon(heap.slots(points))?)),
+        (_, &Collider { circle: Some(radius), .. }) => Outline::Circle(Circle { radius }),
+        (_, &Collider { rect: Some(size), .. }) => Outline::Rectangle(Rectangle { size }),
+        _ => return Ok(None),
+    };
+    let has_height = collider.height > 0.0 && cx.host.cartridge.manifest.space().perspective != Perspective::Side;
+    let heights = if has_height { [place.z, place.z + collider.height] } else { [f64::NEG_INFINITY, f64::INFINITY] };
+    let groups = collider.touches.map(|list| heap.slots(list));
+    if groups.is_some_and(|it| it.len() > MOST_GROUPS) {
+        return Err(Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups")));
+    }
+    Ok(Some(Figure { row, outline, center: place.truncate() + collider.offset, heights, step: DVec2::ZERO, groups }))
 }
 
-impl Outlines {
-    /// Those of the colliders that take part now.
-    pub(crate) fn new(cx: &Cx<'_>) -> Self {
-        let (mut this, cartridge) = (Self::default(), &cx.host.cartridge);
-        for (row, fields) in cx.host.world.colliders(cartridge.collider) {
-            let own = cartridge.rust.shape_of(cx, row);
-            match own.ok_or_else(|| Collider::read(fields)) {
-                Ok(shape) => this.add(row, shape),
-                Err(Some(Collider::Polygon(points))) => this.add(row, polygon(cx.machine.memory.heap.slots(points))),
-                Err(Some(Collider::Rect(size))) => this.plain.push((row, Outline::Rectangle(Rectangle { size }))),
-                Err(Some(Collider::Circle(radius))) => this.plain.push((row, Outline::Circle(Circle { radius }))),
-                Err(None) => {}
-            }
-        }
-        this
-    }
-
-    fn add(&mut self, row: Row, shape: Result<Box<dyn Shape>, Fault>) {
-        match shape {
-            Ok(shape) => self.others.push((row, shape)),
-            Err(fault) => self.faults.push((row, fault)),
-        }
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (Row, Outline<'_>)> {
-        self.plain.iter().copied().chain(self.others.iter().map(|(row, shape)| (*row, Outline::Other(&**shape))))
-    }
+/// The same for any actor. One whose collider is off or faulty has none.
+pub(crate) fn figure_of<'a>(cx: &'a Cx<'_>, row: Row) -> Option<Figure<'a>> {
+    let world = &cx.host.world;
+    let part = Some(&world[row].parts()[world[row].find(cx.host.cartridge.collider)?]).filter(|it| !it.is_off)?;
+    figure(cx, row, world.part_fields(part)).ok()?
 }
 
-fn polygon(slots: &[u64]) -> Result<Box<dyn Shape>, Fault> {
+fn polygon(slots: &[u64]) -> Result<Polygon, Fault> {
     match slots.as_chunks().0 {
         points if points.len() > MOST_POINTS => {
             Err(Fault::new(format_args!("a polygon has at most {MOST_POINTS} points")))
         }
-        points => Ok(Box::new(Polygon::around(points.iter().map(|point| DVec2::from(point.map(f64::from_bits)))))),
+        points => Ok(Polygon::around(points.iter().map(|point| DVec2::from(point.map(f64::from_bits))))),
     }
 }

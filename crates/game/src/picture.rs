@@ -1,21 +1,24 @@
 //! The world as a frame. Drawing never changes the state: even a fault in `draw` only stops that from being drawn.
 
 mod particles;
+mod sprites;
 pub(crate) mod tiles;
 
 use std::collections::BTreeSet;
 
-use glam::DVec2;
-use runewheel_content::{Assets, Manifest};
+use glam::{DVec2, DVec3};
+use runewheel_content::Manifest;
 use runewheel_draw::{Align, Atlas, Font, Frame, Zoom};
 use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::builtin::Sprite;
-use runewheel_world::{ActorId, Keeper, Phase, Row, World};
+use runewheel_world::{ActorId, Keeper, Row, Space, World};
 
 use self::tiles::MapPainter;
 use crate::handlers::{Cx, Handler, Moment};
 use crate::rust::Linked;
-use crate::rust::kit::{Animation, Tiles};
+use crate::rust::kit::Tiles;
+use crate::scenery::Scenery;
+use crate::stage::Stage;
 
 /// What moves further in one tick than this share of the picture's width has jumped, and is not shown on the way.
 const JUMP: f64 = 0.125;
@@ -26,17 +29,25 @@ pub(crate) struct Lens {
     /// The one that lands on its top left.
     pub(crate) origin: DVec2,
     pub(crate) zoom: Zoom,
+    pub(crate) space: Space,
 }
 
 impl Lens {
-    pub(crate) const SCREEN: Self = Self { origin: DVec2::ZERO, zoom: Zoom::ONE };
+    pub(crate) const SCREEN: Self = Self { origin: DVec2::ZERO, zoom: Zoom::ONE, space: Space::FLAT };
 
     /// The camera's. It moves by whole pixels of the picture, so that nothing in the world moves against the rest.
-    pub(crate) fn of(world: &World) -> Self {
-        let zoom = Zoom::new(world.rig.zoom);
-        Self { origin: (world.camera * zoom.factor() + world.shaken() - 0.5).ceil() / zoom.factor(), zoom }
+    pub(crate) fn of(Stage { world, cartridge, .. }: &Stage) -> Self {
+        let (zoom, space) = (Zoom::new(world.rig.zoom), cartridge.manifest.space());
+        Self { origin: (world.camera * zoom.factor() + world.shaken() - 0.5).ceil() / zoom.factor(), zoom, space }
     }
 
+    /// Where a place of the world is in the picture.
+    #[inline]
+    pub(crate) fn show(&self, place: DVec3) -> [f32; 2] {
+        self.place(self.space.project(place))
+    }
+
+    /// The same for a point of the plane that the world is projected on.
     #[inline]
     pub(crate) fn place(&self, point: DVec2) -> [f32; 2] {
         single((point - self.origin) * self.zoom.factor())
@@ -48,6 +59,8 @@ pub(crate) struct Canvas {
     pub(crate) frame: Frame,
     pub(crate) camera: Lens,
     pub(crate) pen: Pen,
+    /// It is found for the first shadow.
+    scenery: Option<Scenery>,
 }
 
 /// Each call of a `draw` handler starts with a new one.
@@ -66,30 +79,6 @@ impl Pen {
     }
 }
 
-impl Canvas {
-    /// Adds a sprite for an actor's position, scale and rotation, and gives the size of its image.
-    #[inline]
-    pub(crate) fn sprite(
-        &mut self,
-        assets: &Assets,
-        sprite: &Sprite,
-        glyph: &str,
-        (pos, scale, rotation): (DVec2, DVec2, f64),
-    ) -> Option<DVec2> {
-        let image = assets.images.items.get(sprite.image.index())?.frame(sprite.frame)?;
-        let lens = if sprite.on_screen { Lens::SCREEN } else { self.pen.lens };
-        let offset = DVec2::select(sprite.flip.into(), -sprite.offset, sprite.offset) * scale;
-        let offset =
-            if rotation == 0.0 || offset == DVec2::ZERO { offset } else { DVec2::from_angle(rotation).rotate(offset) };
-        let (center, scale) = (lens.place(pos + offset), single(scale * lens.zoom.factor()));
-        // A glyph is a few characters, and a script must not make every sprite copy a long string.
-        let (rotation, tint, flip, glyph) =
-            (rotation as f32, sprite.tint.0, sprite.flip, &glyph[..glyph.floor_char_boundary(64)]);
-        self.frame.sprite(sprite.order, runewheel_draw::Sprite { image, center, scale, rotation, tint, flip, glyph });
-        Some(assets.art.atlas.size_of(image).map(f64::from).into())
-    }
-}
-
 pub(crate) fn single(vector: DVec2) -> [f32; 2] {
     vector.to_array().map(|member| member as f32)
 }
@@ -102,9 +91,9 @@ pub(crate) struct Painter {
     is_watched: bool,
     /// Where the camera and each actor were before the last tick.
     camera: Option<DVec2>,
-    previous: Vec<(ActorId, DVec2)>,
+    previous: Vec<(ActorId, DVec3)>,
     /// Where those that are being shown elsewhere really are.
-    displaced: Vec<(Row, DVec2)>,
+    displaced: Vec<(Row, DVec3)>,
     /// The `draw` handlers that have had a fault: on one actor, or with `None` on all.
     muted: BTreeSet<(ComponentId, Option<ActorId>)>,
 }
@@ -112,7 +101,7 @@ pub(crate) struct Painter {
 impl Painter {
     pub(crate) fn new(manifest: &Manifest) -> Self {
         let mut frame = Frame::new(manifest.size, manifest.background.0);
-        frame.deep_orders.clone_from(&manifest.sort_by_y);
+        frame.deep_orders = manifest.deep_orders();
         Self {
             frame,
             atlas: None,
@@ -135,8 +124,9 @@ impl Painter {
         if self.is_watched {
             self.camera = Some(world.camera);
             self.previous.clear();
-            self.previous
-                .extend(world.rows().filter(|&row| world.is_present(row)).map(|row| (world[row].id, world[row].pos())));
+            self.previous.extend(
+                world.rows().filter(|&row| world.is_present(row)).map(|row| (world[row].id, world[row].place())),
+            );
         }
     }
 
@@ -148,8 +138,8 @@ impl Painter {
         }
         self.frame.clear();
         let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
-        let lens = Lens::of(&cx.host.world);
-        cx.host.canvas = Some(Canvas { frame, camera: lens, pen: Pen::new(lens) });
+        let lens = Lens::of(cx.host);
+        cx.host.canvas = Some(Canvas { frame, camera: lens, pen: Pen::new(lens), scenery: None });
         let (mut fuel, mut tiles) = (cx.host.limits.tick_fuel as i64, tiles::MOST_IN_A_FRAME);
         for row in cx.host.world.rows() {
             if cx.host.world.is_present(row) {
@@ -160,7 +150,7 @@ impl Painter {
         self.frame = cx.host.canvas.take().expect("it was set above").frame;
         particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, lens, alpha);
         self.frame.sort();
-        self.displaced.drain(..).for_each(|(row, pos)| cx.host.world[row].set_pos(pos));
+        self.displaced.drain(..).for_each(|(row, pos)| cx.host.world[row].set_place(pos));
         cx.host.world.camera = camera;
         let atlas = self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone());
         atlas.prepare(&self.frame);
@@ -170,14 +160,14 @@ impl Painter {
     /// Moves things back along their last step, in the world itself, so that `draw` handlers move with the sprites.
     fn displace(&mut self, world: &mut World, alpha: f64) {
         let longest = f64::from(self.frame.size()[0]) * JUMP;
-        let between = |from: DVec2, to: DVec2| if from.distance(to) <= longest { from.lerp(to, alpha) } else { to };
-        world.camera = between(self.camera.unwrap_or(world.camera), world.camera);
+        let between = |from: DVec3, to: DVec3| if from.distance(to) <= longest { from.lerp(to, alpha) } else { to };
+        world.camera = between(self.camera.unwrap_or(world.camera).extend(0.0), world.camera.extend(0.0)).truncate();
         for &(id, previous) in &self.previous {
             if let Some((row, pos)) =
-                world.row(id).map(|row| (row, world[row].pos())).filter(|&(_, pos)| pos != previous)
+                world.row(id).map(|row| (row, world[row].place())).filter(|&(_, pos)| pos != previous)
             {
                 self.displaced.push((row, pos));
-                world[row].set_pos(between(previous, pos));
+                world[row].set_place(between(previous, pos));
             }
         }
     }
@@ -185,9 +175,8 @@ impl Painter {
     /// `fuel` and `tiles` are what is left for this frame.
     fn paint_part(&mut self, cx: &mut Cx<'_>, row: Row, part: usize, fuel: &mut i64, tiles: &mut usize) {
         let (actor, state) = (cx.host.world[row].id, cx.host.world[row].parts()[part]);
-        cx.host.canvas.iter_mut().for_each(|canvas| canvas.frame.depth = cx.host.world[row].pos().y as f32);
         if state.component == cx.host.cartridge.sprite {
-            return paint_sprite(cx, row, part);
+            return sprites::paint(cx, row, part);
         } else if state.component == cx.host.cartridge.tilemap {
             return paint_map(cx, row, part, tiles);
         }
@@ -195,7 +184,9 @@ impl Painter {
         if state.is_off || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on))) {
             return;
         }
-        let (granted, allowance) = cx.host.grant();
+        let (depth, (granted, allowance)) =
+            (cx.host.cartridge.manifest.space().depth(sprites::front(cx, row)), cx.host.grant());
+        cx.host.canvas.iter_mut().for_each(|canvas| canvas.frame.depth = depth);
         (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (granted, allowance, Keeper::Part(row, part));
         let drawn = match handler {
             Handler::Script(function) => cx.call(function, &[actor.to_slot()]).map(drop),
@@ -217,23 +208,6 @@ impl Painter {
     }
 }
 
-fn paint_sprite(cx: &mut Cx<'_>, row: Row, part: usize) {
-    let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
-    let (actor, assets) = (&stage.world[row], &stage.cartridge.assets);
-    let part = &actor.parts()[part];
-    let (Some(mut sprite), Some(canvas)) = (Sprite::read(stage.world.part_fields(part)), &mut stage.canvas) else {
-        return;
-    };
-    // A new actor is drawn before its animation has had a tick.
-    if part.phase != Phase::Running
-        && let Some(slots) = stage.world.fields(row, stage.cartridge.animation)
-        && let Some(Ok(frame)) = Animation::first_frame(slots, sprite.image, assets, heap)
-    {
-        sprite.frame = frame.into();
-    }
-    canvas.sprite(assets, &sprite, heap.string(sprite.glyph), (actor.pos(), actor.scale(), actor.rotation()));
-}
-
 /// `room` is how many more tiles this frame may have.
 fn paint_map(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
     let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
@@ -245,6 +219,12 @@ fn paint_map(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
     let mut painter =
         MapPainter { frame, atlas: cartridge.atlas(), map: tiles.map, lens: *camera, ms, is_playing: true, room };
     for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {
-        painter.layer(layer, actor.pos(), tiles.order, tiles.overhang(layer), tiles.cells(layer));
+        painter.layer(
+            layer,
+            camera.space.project(actor.place()) - tiles.map.origin,
+            tiles.order,
+            tiles.overhang(layer),
+            tiles.cells(layer),
+        );
     }
 }

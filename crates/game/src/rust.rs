@@ -17,14 +17,14 @@ mod values;
 mod view;
 
 pub(crate) use self::builtin::{ALIGNS, AlignId};
-pub use self::builtin::{Action, Actor, Body, Breed, Collider, Font, Image, Map, Sound, Sprite};
+pub use self::builtin::{Action, Actor, Body, Breed, Collider, Font, Group, Image, Map, Sound, Sprite};
 pub use self::canvas::Canvas;
 pub use self::component::{Component, Declaration};
 pub use self::context::{Context, Random};
 pub use self::data::{Data, Record, Sink, Source};
 pub(crate) use self::extension::Linked;
 pub use self::extension::{Extension, Flag};
-pub use self::kit::{Animation, AnimationEnd, Chosen, Dialogue, Menu, Particles, Playback};
+pub use self::kit::{Animation, AnimationEnd, Chosen, Dialogue, Hit, Menu, Mover, Particles, Playback, Solid};
 pub use self::native::Native;
 pub use self::schema::{Member, Schema};
 pub use self::values::Serde;

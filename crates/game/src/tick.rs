@@ -1,17 +1,20 @@
 //! One tick. Its order is a promise to every game and every replay, and wins over any faster one.
 
+use glam::DVec2;
 use runewheel_lang::Diagnostic;
-use runewheel_world::{Crowd, Input, Keeper, Life, Phase, Row};
+use runewheel_world::builtin::Collider;
+use runewheel_world::{Crowd, Input, Keeper, Life, Phase, Row, Touch};
 
 use crate::budget::{GAME, Resource};
 use crate::handlers::{Cx, Moment, notify, resume_due};
-use crate::outlines::Outlines;
+use crate::outlines::figure;
+use crate::rust::kit::move_all;
 use crate::stage::Stage;
 
 /// Lists that are only needed during a tick, kept for their memory.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    pairs: Vec<(Row, Row)>,
+    pairs: Vec<Touch>,
     doomed: Vec<Row>,
 }
 
@@ -21,11 +24,14 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     // Those from before the first tick are heard with it.
     (cx.host.world.tick() > 0).then(|| cx.host.sounds.clear());
     cx.host.world.begin_tick(input);
+    let fast = cx.host.world.having(cx.host.cartridge.collider, |slots| Collider::read(slots).fast);
+    let starts: Vec<_> = fast.into_iter().map(|row| (row, cx.host.world[row].pos())).collect();
     update(cx);
+    move_all(cx);
     cx.host.world.follow();
-    collide(cx, &mut scratch.pairs);
+    collide(cx, &starts, &mut scratch.pairs);
     release(cx, &mut scratch.doomed);
-    cx.host.world.aim(cx.host.cartridge.manifest.size.map(f64::from).into(), false);
+    cx.host.world.aim(cx.host.cartridge.manifest.space(), cx.host.cartridge.manifest.size.map(f64::from).into(), false);
     // Tests, and all else that belongs to no component, run between ticks.
     resume_due(cx, Keeper::Game, |_| Some(false));
     limit_memory(cx);
@@ -60,20 +66,27 @@ fn update_part(cx: &mut Cx<'_>, row: Row, part: usize) {
     }
 }
 
-fn collide(cx: &mut Cx<'_>, pairs: &mut Vec<(Row, Row)>) {
+/// `starts` has where each fast collider was before this tick.
+fn collide(cx: &mut Cx<'_>, starts: &[(Row, DVec2)], pairs: &mut Vec<Touch>) {
     loop {
-        let outlines = Outlines::new(cx);
-        for (row, fault) in &outlines.faults {
-            let collider = cx.host.world[*row].find(cx.host.cartridge.collider);
-            collider.inspect(|&part| cx.host.fail(Keeper::Part(*row, part), fault));
-        }
-        let owners = &cx.host.cartridge.owners;
+        let (world, owners, mut faults) = (&cx.host.world, &cx.host.cartridge.owners, Vec::new());
+        let figures = world.colliders(cx.host.cartridge.collider).filter_map(|(row, slots)| {
+            let mut figure = figure(cx, row, slots).map_err(|fault| faults.push((row, fault))).ok()??;
+            if let Ok(at) = starts.binary_search_by_key(&row, |&(row, _)| row) {
+                figure.step = Some(world[row].pos() - starts[at].1).filter(|it| it.is_finite()).unwrap_or_default();
+            }
+            Some(figure)
+        });
         let rooms = (owners.count, cx.host.limits.tick_touches);
-        let found = cx.host.world.find_touches(outlines.iter(), rooms, |it| owners.breeds[it.index()], pairs);
+        let found = world.find_touches(&Vec::from_iter(figures), rooms, |it| owners.breeds[it.index()], pairs);
+        for (row, fault) in faults {
+            let collider = cx.host.world[row].find(cx.host.cartridge.collider);
+            collider.inspect(|&part| cx.host.fail(Keeper::Part(row, part), &fault));
+        }
         let Err(crowd) = found else { break };
         disperse(cx.host, &crowd);
     }
-    for &(older, younger) in pairs.iter() {
+    for &(_, older, younger) in pairs.iter() {
         if cx.host.world[older].is_alive() && cx.host.world[younger].is_alive() {
             touch(cx, older, younger);
             touch(cx, younger, older);

@@ -131,7 +131,7 @@ impl Viewer {
 
     /// A picture of one frame, from some point of it on.
     pub fn draw(&mut self, number: u64, from: [f64; 2], size: [u32; 2], background: [u8; 4]) -> (&Frame, &Atlas) {
-        let lens = Lens { origin: self.bounds()[0] + DVec2::from(from), zoom: Zoom::ONE };
+        let lens = Lens { origin: self.bounds()[0] + DVec2::from(from), ..Lens::SCREEN };
         self.frame = Frame::new(size, background);
         let Self { subject, atlas, frame, .. } = self;
         match subject {

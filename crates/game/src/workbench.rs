@@ -14,7 +14,7 @@ use runewheel_world::ActorId;
 use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist, trace};
 use self::tools::{Tool, bindings};
 use crate::controls::Controls;
-use crate::outlines::Outlines;
+use crate::outlines::figure_of;
 use crate::picture::Lens;
 use crate::store::QUICK_SAVE;
 use crate::{Cartridge, Errors, Input, InputFile, Session};
@@ -264,12 +264,16 @@ impl Workbench {
         let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
         let (summary, game) = (self.is_inspecting.then(|| self.summary(timings)), &mut self.session.game);
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| game.describe(actor));
-        let outlines = if self.is_inspecting { Outlines::new(&game.parts().0) } else { Outlines::default() };
-        let (world, camera) = (&game.stage.world, Lens::of(&game.stage.world));
-        let place = |point: glam::DVec2| (point - camera.origin) * camera.zoom.factor();
-        let colliders: Vec<_> = outlines
-            .iter()
-            .map(|(row, it)| trace(it.shape(), world[row].pos()).into_iter().map(place).collect::<Vec<_>>())
+        let (camera, cx) = (Lens::of(&game.stage), &game.parts().0);
+        let place = |place| (camera.space.project(place) - camera.origin) * camera.zoom.factor();
+        let figures = cx.host.world.rows().filter(|&row| self.is_inspecting && cx.host.world.is_present(row));
+        let colliders: Vec<Vec<_>> = (figures.filter_map(|row| figure_of(cx, row)))
+            .map(|it| {
+                trace(it.outline.shape(), it.center)
+                    .into_iter()
+                    .map(|at| place(at.extend(cx.host.world[it.row].place().z)))
+                    .collect()
+            })
             .collect();
 
         let alpha = if self.is_paused { 1.0 } else { (self.beats as f32 + alpha) / self.slowness as f32 };

@@ -68,7 +68,10 @@ fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
             6 => frame.line(order, [pos, [rng.f32() * 300.0, rng.f32() * 200.0]], rng.f32() * 4.0, color(rng)),
             7 => {
                 let (radius, thickness) = (rng.f32() * 20.0, rng.f32() * 20.0);
-                frame.push(order, Shape::Circle(Circle { center: pos, radius, thickness, color: color(rng) }));
+                frame.push(
+                    order,
+                    Shape::Circle(Circle { center: pos, radius, thickness, squash: 1.0, color: color(rng) }),
+                );
             }
             _ => {
                 let text = Text { align, scale: rng.u32(1..4), ..Text::new(pos, color(rng)) };

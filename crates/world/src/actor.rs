@@ -157,7 +157,7 @@ pub struct Part {
     pub is_added: bool,
     /// Whether it goes at the next release.
     pub is_leaving: bool,
-    /// Where its fields start in its type's column.
+    /// Its position in its type's column.
     pub(crate) at: u32,
     pub(crate) tasks: Queue,
 }
@@ -245,7 +245,8 @@ impl Actor {
         DVec3::new(self.float(body::POS), self.float(body::POS + 1), self.float(body::Z))
     }
 
-    pub(crate) fn set_place(&mut self, place: DVec3) {
+    /// Moves it anywhere.
+    pub fn set_place(&mut self, place: DVec3) {
         self.body[body::POS..=body::Z].copy_from_slice(&place.to_array().map(f64::to_bits));
     }
 

@@ -5,6 +5,8 @@
 use glam::DVec2;
 use runewheel_vm::{Color, ComponentId, Record, Scalar, Shape, TypeId, Value};
 
+use crate::GroupId;
+
 crate::name_id! {
     /// An image under `sprites/`.
     ImageId, "Image"
@@ -62,8 +64,18 @@ pub fn components() -> [(&'static str, Vec<Field>); 3] {
         ("frame", i64::SHAPE, Value::Int(0)),
         ("offset", VEC2, vec2(0.0)),
         flag("on_screen", false),
+        ("facings", i64::SHAPE, Value::Int(0)),
+        float("shadow"),
     ];
-    let collider = vec![optional("rect", VEC2), optional("circle", f64::SHAPE), optional("polygon", VEC2.list())];
+    let collider = vec![
+        optional("rect", VEC2),
+        optional("circle", f64::SHAPE),
+        optional("polygon", VEC2.list()),
+        ("offset", VEC2, vec2(0.0)),
+        float("height"),
+        optional("touches", GroupId::SHAPE.list()),
+        flag("fast", false),
+    ];
     [("Actor", actor), (Sprite::NAME, sprite), (Collider::NAME, collider)]
 }
 
@@ -89,6 +101,8 @@ pub struct Sprite {
     pub frame: i64,
     pub offset: DVec2,
     pub on_screen: bool,
+    pub facings: i64,
+    pub shadow: f64,
 }
 
 impl Sprite {
@@ -107,7 +121,9 @@ impl Sprite {
 
     /// `None` if it is invisible or has no image.
     pub fn read(fields: &[u64]) -> Option<Self> {
-        let &[image, 1, order, glyph, tint, flip_x, flip_y, 1, frame, x, y, on_screen] = fields else { return None };
+        let &[image, 1, order, glyph, tint, flip_x, flip_y, 1, frame, x, y, on_screen, facings, shadow] = fields else {
+            return None;
+        };
         let offset = DVec2::from([x, y].map(f64::from_bits));
         let (image, tint) = (ImageId::from_slot(image), Color::from_slot(tint));
         Some(Self {
@@ -119,19 +135,24 @@ impl Sprite {
             frame: frame as i64,
             offset,
             on_screen: on_screen != 0,
+            facings: facings as i64,
+            shadow: f64::from_bits(shadow),
         })
     }
 }
 
-/// The shape that the fields of a `Collider` give. It is placed on its actor, and is neither scaled nor rotated.
-#[derive(Clone, Copy, Debug)]
-pub enum Collider {
-    /// Its width and height.
-    Rect(DVec2),
-    /// Its radius.
-    Circle(f64),
-    /// A reference to a list of points.
-    Polygon(u64),
+/// The fields of a `Collider`. It is placed on its actor, and is neither scaled nor rotated.
+#[expect(missing_docs, reason = "the manual describes each field under the same name")]
+pub struct Collider {
+    pub rect: Option<DVec2>,
+    pub circle: Option<f64>,
+    /// A reference to a list.
+    pub polygon: Option<u64>,
+    pub offset: DVec2,
+    pub height: f64,
+    /// A reference to a list.
+    pub touches: Option<u64>,
+    pub fast: bool,
 }
 
 impl Collider {
@@ -140,13 +161,18 @@ impl Collider {
     /// How many of its first fields are shapes.
     pub const SHAPES: usize = 3;
 
-    /// `None` if it has no shape. If a script has set several, the last counts.
-    pub fn read(fields: &[u64]) -> Option<Self> {
-        match *fields {
-            [.., points, 1] => Some(Self::Polygon(points)),
-            [_, _, _, radius, 1, ..] => Some(Self::Circle(f64::from_bits(radius))),
-            [width, height, 1, ..] => Some(Self::Rect(DVec2::from([width, height].map(f64::from_bits)))),
-            _ => None,
+    /// Reads its slots.
+    #[inline]
+    pub fn read(fields: &[u64]) -> Self {
+        let (float, given) = (|at: usize| f64::from_bits(fields[at]), |at: usize| fields[at] != 0);
+        Self {
+            rect: given(2).then(|| DVec2::new(float(0), float(1))),
+            circle: given(4).then(|| float(3)),
+            polygon: given(6).then(|| fields[5]),
+            offset: DVec2::new(float(7), float(8)),
+            height: float(9),
+            touches: given(11).then(|| fields[10]),
+            fast: given(12),
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{ActorId, World};
+use crate::{ActorId, Space, World};
 
 /// How the camera is worked.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,10 +31,10 @@ impl Rig {
 
 impl World {
     /// Moves the camera of a picture of this size after its target, or straight to that, and then within its bounds.
-    pub fn aim(&mut self, screen: DVec2, is_instant: bool) {
+    pub fn aim(&mut self, space: Space, screen: DVec2, is_instant: bool) {
         let view = screen / self.rig.zoom;
         if let Some((row, ease)) = self.rig.target.and_then(|(id, ease)| Some((self.row(id)?, ease))) {
-            let goal = self[row].pos() - view / 2.0;
+            let goal = space.project(self[row].place()) - view / 2.0;
             let ways = [if is_instant { goal } else { self.camera.lerp(goal, ease) }, goal];
             self.camera = ways.into_iter().find(|it| it.is_finite()).unwrap_or(self.camera);
         }

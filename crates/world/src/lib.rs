@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod actor;
+mod block;
 pub mod builtin;
 mod camera;
 mod chance;
@@ -12,25 +13,32 @@ mod column;
 mod data;
 mod digest;
 mod effects;
+mod figure;
 mod grid;
 mod input;
 mod overlap;
 mod owning;
 mod record;
 mod shape;
+mod space;
 mod tasks;
 mod touch;
+mod walker;
 mod world;
 
 pub use actor::{Actor, ActorId, Attachment, BreedId, GroupId, Life, Part, Phase, Row};
+pub use block::{Block, Contact, Region, Terrain, cast};
 pub use camera::Rig;
 pub use chance::Chance;
 pub use data::{Lasting, PlayerData};
 pub use effects::{Burst, Effects, Music, Shake, Spray};
+pub use figure::{Figure, Outline};
 pub use grid::{Grid, Layout};
 pub use input::{Action, ActionId, Actions, Input};
 pub use record::Counters;
 pub use shape::{Bounds, Circle, Polygon, Rectangle, Shape};
+pub use space::{Perspective, Space};
 pub use tasks::{Cursor, Keeper, Task, Ticket};
-pub use touch::{Crowd, Outline};
+pub use touch::{Crowd, Touch};
+pub use walker::Walker;
 pub use world::World;

@@ -188,7 +188,7 @@ impl World {
 
     /// Gives an actor a component that it does not have, after the others.
     pub fn add(&mut self, row: Row, component: ComponentId, template: u32, is_added: bool, fields: &[u64]) {
-        let at = self.columns[component.index()].insert(fields);
+        let at = self.columns[component.index()].insert(self.actors[row.0 as usize].id, fields);
         let is_off = self.banned.contains(&component);
         self[row].parts.push(Part {
             component,
@@ -226,6 +226,14 @@ impl World {
     pub fn switch_off(&mut self, row: Row, part: usize) {
         self[row].parts[part].is_off = true;
         self.tasks.cancel_all(self[row].parts[part].tasks);
+    }
+
+    /// The actors whose component of some type passes a test, in spawn order. It costs nothing for those that have none.
+    pub fn having(&self, component: ComponentId, test: impl Fn(&[u64]) -> bool) -> Vec<Row> {
+        let owners = self.columns[component.index()].iter().filter(|(_, fields)| test(fields));
+        let mut rows: Vec<_> = owners.filter_map(|(id, _)| self.row(id)).collect();
+        rows.sort_unstable();
+        rows
     }
 
     /// The slots of a component's own fields.

@@ -77,7 +77,7 @@ impl Schemas<'_> {
             match (record.hosted.then_some(&*record.name), &object.tile) {
                 // A trigger that has no shape of its own takes the object's.
                 (Some(Collider::NAME), _) if is_bare => {
-                    _ = set("rect", Value::Optional(Some(vector(object.size).into())))
+                    _ = set("rect", Value::Optional(Some(vector(object.footprint).into())))
                 }
                 (Some("Actor"), Some((tile, _))) => _ = set("scale", vector(object.size / tile.size)),
                 (Some(Sprite::NAME), Some((_, cell))) => {

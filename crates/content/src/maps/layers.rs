@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use glam::{DVec2, I64Vec2, dvec2};
+use glam::{DVec2, DVec3, I64Vec2, dvec2};
 use hashbrown::HashMap;
 use runewheel_lang::{Reported, composed};
-use runewheel_world::{Grid, Layout};
+use runewheel_world::{Grid, Layout, Space};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::bulk::flag;
 use super::document::{Document, Node, Parsed, keep};
 use super::tilesets::{Template, Tileset, find};
 use super::{Cells, Content, FLIPS, Layer, Library, Look, Map, NUMBER, Object, Tile};
@@ -43,11 +44,23 @@ impl Library {
         let mut names = HashMap::new();
         let mark = |(_, it): &(_, Rc<Tileset>)| xxh3_64(unique(&mut names, it.name.clone()).as_bytes()) as u32 >> 1 | 1;
         map.marks = map.tilesets.iter().map(mark).collect();
+        if let (true, Layout::Isometric(origin)) = (self.space.is_isometric(), map.grid.layout) {
+            map.origin.x = origin;
+        }
 
         let mut builder =
             Builder { library: self, reader, art, map, objects: 0, warned: BTreeSet::new(), paths: HashMap::new() };
-        let look = Look { offset: DVec2::ZERO, parallax: DVec2::ONE, tint: [1.0; 4], is_visible: true, order: None };
+        let look = Look {
+            offset: DVec2::ZERO,
+            parallax: DVec2::ONE,
+            tint: [1.0; 4],
+            is_visible: true,
+            order: None,
+            is_solid: None,
+            place: DVec3::ZERO,
+        };
         builder.layers(root, look, "");
+        builder.find_ground(root);
         let mut map = builder.map;
         if map.is_infinite {
             let cells = map
@@ -101,7 +114,7 @@ fn heading(root: Node<'_>) -> Parsed<Map> {
     })
 }
 
-fn look(node: Node<'_>, outer: Look) -> Parsed<Look> {
+fn look(node: Node<'_>, outer: Look, space: Space) -> Parsed<Look> {
     let mut tint = node.color("tintcolor").unwrap_or([255; 4]).map(|channel| f64::from(channel) / 255.0);
     tint[3] *= node.number("opacity", 1.0)?.clamp(0.0, 1.0);
     let not_whole =
@@ -112,9 +125,18 @@ fn look(node: Node<'_>, outer: Look) -> Parsed<Look> {
         .map(|it| it.as_i64().or_else(|| it.as_str()?.parse().ok()).ok_or_else(not_whole));
     // Old versions placed an image layer with `x` and `y`.
     let place = if node.text("type") == "imagelayer" { node.pair(["x", "y"], 0.0)? } else { DVec2::ZERO };
+    let offset = outer.offset + node.pair(["offsetx", "offsety"], 0.0)? + place;
+    let parallax = outer.parallax * node.pair(["parallaxx", "parallaxy"], 1.0)?;
+    let z = if space.is_isometric() { -offset.y.min(0.0) } else { 0.0 };
     Ok(Look {
-        offset: outer.offset + node.pair(["offsetx", "offsety"], 0.0)? + place,
-        parallax: outer.parallax * node.pair(["parallaxx", "parallaxy"], 1.0)?,
+        offset,
+        parallax,
+        is_solid: if parallax == DVec2::ONE {
+            flag(node.properties().get("solid")).or(outer.is_solid)
+        } else {
+            Some(false)
+        },
+        place: space.unproject(offset + dvec2(0.0, z)).extend(z + 0.0),
         tint: std::array::from_fn(|at| outer.tint[at] * tint[at]),
         is_visible: outer.is_visible && node.flag("visible", true),
         order: order.transpose()?.or(outer.order),
@@ -130,6 +152,28 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Solids are boxes, so only square cells can have them.
+    fn find_ground(&mut self, root: Node<'_>) {
+        let (map, space) = (&mut self.map, self.library.space);
+        let has_solids = map.tilesets.iter().any(|(_, it)| it.has_solids)
+            || map.layers.iter().any(|it| it.look.is_solid == Some(true));
+        let (cell, is_proportioned) = (map.grid.cell, map.grid.cell.perp_dot(space.tile) == 0.0);
+        let misfit = match (map.grid.layout, space.is_isometric()) {
+            (Layout::Orthogonal(_), false) => return map.ground = has_solids.then_some(cell),
+            (Layout::Isometric(_), true) if is_proportioned => {
+                return map.ground = has_solids.then_some(DVec2::splat(cell.y));
+            }
+            _ if !has_solids || !self.reader.package.files.is_confined() => return,
+            (Layout::Isometric(_), _) => {
+                format!("put `view = \"isometric\"` and `tile_size = {:?}` in game.toml", cell.as_i64vec2().to_array())
+            }
+            _ => "solid tiles need an orthogonal map or, in an isometric game, an isometric one".into(),
+        };
+        let warning =
+            root.flaw("orientation", "the tiles of this map stop nothing").help(misfit).locate(&self.reader.sources);
+        self.reader.warn(warning);
+    }
+
     /// An error costs one layer or one object, so that those in the others are found too.
     fn layers(&mut self, group: Node<'_>, outer: Look, path: &str) {
         group.list("layers").for_each(|node| _ = self.layer(node, outer, path));
@@ -138,7 +182,7 @@ impl Builder<'_, '_> {
     fn layer(&mut self, node: Node<'_>, outer: Look, group: &str) -> Result<(), Reported> {
         let path = format!("{group}{}", composed(node.text("name")));
         let mut overhang = DVec2::ZERO;
-        let look = keep(self.reader, look(node, outer))?;
+        let look = keep(self.reader, look(node, outer, self.library.space))?;
         if !["", "normal"].contains(&node.text("mode")) {
             self.leave_out(node, node.text("mode"), format!("the blend mode `{}`", node.text("mode")));
         }
@@ -191,7 +235,8 @@ impl Builder<'_, '_> {
         }
         (self.library.copied <= LARGEST_FILE as usize).then_some(()).ok_or(Reported)?;
         let object = self.shape(node, template.as_deref()).and_then(|(y, object)| {
-            self.library.copied += serde_json::to_vec(&object.properties).map_or(0, |bytes| bytes.len());
+            self.library.copied +=
+                serde_json::to_vec(&object.properties).map_or(0, |bytes| bytes.len()) + 16 * object.points.len();
             let message = || {
                 format!("the objects of a game's maps cannot have more than {} MB of properties", LARGEST_FILE >> 20)
             };
@@ -212,18 +257,28 @@ impl Builder<'_, '_> {
             node.flaw(&cell.to_string(), format!("this object has the tile {}, which no tileset has", cell & NUMBER))
         };
         let tile = (cell != 0).then(|| find(tilesets, cell).ok_or_else(unknown)).transpose()?;
-        let corner = if let Some(tile) = tile {
+        let (space, rotation) = (self.library.space, node.number("rotation", 0.0)?.to_radians());
+        let ground =
+            |from_anchor| space.unproject(anchor + DVec2::from_angle(rotation).rotate(from_anchor) - self.map.origin);
+        let points = node.list("polygon").chain(node.list("polyline")).map(|it| it.pair(["x", "y"], 0.0));
+        let points = points.collect::<Parsed<Vec<_>>>()?;
+        let (corner, footprint);
+        if let Some(tile) = tile {
             size = DVec2::select(size.cmpeq(DVec2::ZERO), tile.size, size);
-            -size * tile.alignment.unwrap_or(dvec2(if let Layout::Isometric(_) = grid.layout { 0.5 } else { 0.0 }, 1.0))
+            corner = -size
+                * tile.alignment.unwrap_or(dvec2(if let Layout::Isometric(_) = grid.layout { 0.5 } else { 0.0 }, 1.0));
+            footprint = if space.is_isometric() { DVec2::splat(grid.cell.y) } else { size };
         } else {
-            let points = node.list("polygon").chain(node.list("polyline")).map(|it| it.pair(["x", "y"], 0.0));
-            let mut points = points.collect::<Parsed<Vec<_>>>()?;
-            points.is_empty().then(|| points.extend([DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y]));
-            let points = points.into_iter().map(|it| grid.project(pos + it) - anchor);
-            let (min, max) = points.fold((DVec2::MAX, DVec2::MIN), |(min, max), it| (min.min(it), max.max(it)));
-            size = max - min;
-            min
-        };
+            let corners = [DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y];
+            let outline = if points.is_empty() { &corners[..] } else { &points };
+            let around = |measure: &dyn Fn(DVec2) -> DVec2| {
+                let all = outline.iter().map(|&it| measure(grid.project(pos + it) - anchor));
+                let (min, max) = all.fold((DVec2::MAX, DVec2::MIN), |(min, max), it| (min.min(it), max.max(it)));
+                (min, max - min)
+            };
+            ((corner, size), footprint) = (around(&|it| it), around(&|it| space.unproject(it)).1);
+        }
+        let stands_on = dvec2(0.5, if tile.is_some() && space.is_isometric() { 1.0 } else { 0.5 });
         let mut properties = tile.map(|it| it.properties.clone()).unwrap_or_default();
         properties.extend(node.properties());
         let class = Some(node.class()).filter(|it| !it.is_empty()).or(tile.map(|it| &*it.class)).unwrap_or_default();
@@ -240,7 +295,10 @@ impl Builder<'_, '_> {
             anchor,
             corner,
             size,
-            rotation: node.number("rotation", 0.0)?.to_radians(),
+            rotation,
+            pos: ground(corner + size * stands_on),
+            footprint,
+            points: points.iter().map(|&it| ground(grid.project(pos + it) - anchor)).collect(),
             tile: tile.map(|tile| (tile.clone(), cell)),
             opacity: if node.flag("visible", true) { node.number("opacity", 1.0)?.clamp(0.0, 1.0) } else { 0.0 },
             properties,

@@ -6,9 +6,10 @@ use glam::{DVec2, dvec2};
 use hashbrown::HashMap;
 use runewheel_draw::{ImageId, Rgba};
 use runewheel_lang::{Reported, composed};
+use runewheel_world::Space;
 
 use super::document::{Document, Node, Parsed, is_absolute, keep};
-use super::{NUMBER, Properties};
+use super::{Bulk, NUMBER, Properties};
 use crate::{Art, Reader, aseprite, has_extension};
 
 /// A tile.
@@ -27,6 +28,8 @@ pub struct Tile {
     pub class: String,
     /// Its own.
     pub properties: Properties,
+    /// Its solid parts, if it says whether it has any.
+    pub(super) bulks: Option<Vec<Bulk>>,
 }
 
 impl Tile {
@@ -41,6 +44,7 @@ impl Tile {
 #[derive(Default)]
 pub(super) struct Tileset {
     pub(super) name: String,
+    pub(super) has_solids: bool,
     tiles: HashMap<u32, Rc<Tile>>,
     /// The first tile of each class.
     pub(super) classes: HashMap<String, u32>,
@@ -67,6 +71,8 @@ pub(super) struct Template {
 /// What the maps of a game have read so far, by the paths that errors show.
 #[derive(Default)]
 pub struct Library {
+    /// The game's.
+    pub space: Space,
     listings: HashMap<(Option<String>, String), Vec<String>>,
     images: HashMap<(Key, Option<Rgba>), Result<ImageId, Reported>>,
     tilesets: HashMap<Key, Result<Rc<Tileset>, Reported>>,
@@ -219,11 +225,14 @@ fn assemble(node: Node<'_>, sheet: Option<ImageId>, own: Vec<Option<ImageId>>, a
         frames.extend(frames.is_empty().then_some((image, 1)));
         let (class, properties) = detail.map(|it| (it.class().to_owned(), it.properties())).unwrap_or_default();
         tileset.classes.entry_ref(&class).and_modify(|first| *first = id.min(*first)).or_insert(id);
+        let bulks = detail.map(|&it| Bulk::read(it)).transpose()?.flatten();
+        tileset.has_solids |= bulks.is_some();
         let size = DVec2::from(art.atlas.size_of(image).map(f64::from));
         tileset.largest = tileset.largest.max(size);
-        tileset
-            .tiles
-            .insert(id, Rc::new(Tile { frames, size, offset: tileset.offset, alignment, stretch, class, properties }));
+        tileset.tiles.insert(
+            id,
+            Rc::new(Tile { frames, size, offset: tileset.offset, alignment, stretch, class, properties, bulks }),
+        );
     }
     Ok(tileset)
 }

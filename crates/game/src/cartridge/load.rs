@@ -19,7 +19,7 @@ use crate::Game;
 use crate::budget::{GAME, Owners};
 use crate::handlers::{Handlers, event_types, host_events};
 use crate::rust::Record as _;
-use crate::rust::kit::{Animation, Tilemap};
+use crate::rust::kit::{Animation, Mover, Solid, Tilemap};
 use crate::rust::{ALIGNS, AlignId, Extension, Linked};
 use crate::templates::Templates;
 
@@ -83,7 +83,7 @@ impl Cartridge {
         let (is_manifest_lost, mut manifest) =
             Manifest::read(&mut reader).map_or((true, Manifest::default()), |it| (false, it));
         let packages = manifest.add_mods(&mut reader, mods);
-        let mut assets = Assets::read(&mut reader, &packages, &extension.sounds);
+        let mut assets = Assets::read(&mut reader, &packages, manifest.space(), &extension.sounds);
         let mut written = BreedFiles::read(&mut reader, &packages);
         assets.first_map.inspect(|&span| written.add_map_breed(span));
         let mut interface = interface(extension);
@@ -204,7 +204,7 @@ impl Cartridge {
         let hosted = |name| program.types().hosted(name).expect("linking declares the engine's components");
         let (sprite, collider, mut handlers) =
             (hosted(Sprite::NAME), hosted(Collider::NAME), Handlers::of_all(program.module(), &moments));
-        let [animation, tilemap] = [Animation::NAME, Tilemap::NAME].map(hosted);
+        let [animation, tilemap, mover, solid] = [Animation::NAME, Tilemap::NAME, Mover::NAME, Solid::NAME].map(hosted);
         let owner = |span: Span| manifest.position(sources.namespace(span.file));
         let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
         let bare = Rc::new(Self {
@@ -221,6 +221,8 @@ impl Cartridge {
             collider,
             animation,
             tilemap,
+            mover,
+            solid,
             breeds: Vec::new(),
             assets: Assets::default(),
             defaults: Defaults::default(),
@@ -242,6 +244,8 @@ impl Cartridge {
         let heap = &mut scratch.machine.memory.heap;
         *heap.allowance() = usize::MAX;
         let fault = fault.or_else(|| bare.rust.set_defaults(&bare.program, heap, &mut defaults).err());
+        let yaw = bare.program.types().components[mover.index()].position("yaw").expect("a mover has one");
+        defaults.components[mover.index()][yaw] = Some(Value::Float(bare.manifest.space().yaw().to_degrees()));
         let memory = scratch.into_memory();
         let cartridge = Rc::into_inner(bare).expect("the only game that shared it is gone");
         match fault {

@@ -30,7 +30,7 @@ pub(super) fn paint(frame: &mut Frame, world: &World, assets: &Assets, lens: Len
             let image = sheet.and_then(|sheet| sheet.frame((share * sheet.frames.len() as f64) as i64));
             let [width, height] = image.map_or([1; 2], |it| assets.art.atlas.size_of(it));
             pixels += (size * size * f64::from(width * height)).min(screen);
-            frame.depth = pos.y as f32;
+            frame.depth = lens.space.depth(lens.space.unproject(pos).extend(0.0));
             match (image, size as f32) {
                 _ if pixels > MOST_PIXELS => return,
                 (Some(image), scale) => {

@@ -3,9 +3,10 @@
 use std::f64::consts::FRAC_PI_3;
 
 use glam::{DVec2, I64Vec2, dvec2};
-use runewheel_content::maps::{Content, FLIPS, Layer, Map, Object, Tile};
+use runewheel_content::maps::{Content, FLIPS, Layer, Look, Map, Object, Tile};
 use runewheel_draw::{Atlas, Frame, ImageId, Rgba, Shape, Sprite, Stamp};
 use runewheel_world::Layout;
+use runewheel_world::builtin::Sprite as Component;
 
 use super::{Lens, single};
 
@@ -31,6 +32,9 @@ struct Brush {
     /// Where its (0, 0) is in the world.
     origin: DVec2,
     order: i64,
+    /// The order of what stands up. In an isometric game that is sorted among the sprites.
+    upright_order: i64,
+    look: Look,
     tint: Rgba,
 }
 
@@ -48,13 +52,22 @@ impl MapPainter<'_> {
         let away = self.lens.origin + view / 2.0 - pos - self.map.parallax_origin;
         let drift = if self.is_playing { (1.0 - look.parallax) * away } else { DVec2::ZERO };
         let tint = look.tint.map(|share| (share * 255.0).round() as u8);
-        let brush = Brush { origin: pos + look.offset + drift, order: look.order.unwrap_or(order), tint };
+        let upright_order =
+            look.order.unwrap_or(if self.lens.space.is_isometric() { Component::DEFAULT_ORDER } else { order });
+        let order = if look.place.z > 0.0 { upright_order } else { look.order.unwrap_or(order) };
+        let brush = Brush { origin: pos + look.offset + drift, order, upright_order, look, tint };
         let seen = [self.lens.origin - brush.origin, self.lens.origin - brush.origin + view];
         match &layer.content {
             Content::Tiles(_) => self.tiles(brush, [seen[0] - overhang, seen[1] + overhang], cells),
             Content::Objects(objects) => objects.iter().try_for_each(|object| self.object(brush, seen, object)),
             &Content::Image(image, repeats) => image.and_then(|image| self.image(brush, seen, image, repeats)),
         };
+    }
+
+    /// That of something at a point of a layer, whose top is so high above that.
+    fn depth(&self, brush: Brush, point: DVec2, top: f64) -> f64 {
+        let (space, z) = (self.lens.space, brush.look.place.z);
+        space.depth(space.unproject(brush.origin + point + dvec2(0.0, z)).extend(z + top))
     }
 
     /// Counts one more thing, unless the frame is full.
@@ -89,7 +102,10 @@ impl MapPainter<'_> {
             if let Some(tile) = map.tile(cell) {
                 // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
                 let foot = map.grid.corner(at) + dvec2(0.0, map.grid.cell.y);
-                self.frame.depth = (brush.origin.y + foot.y - map.grid.cell.y / 2.0) as f32;
+                let (bulks, mut brush) = (brush.look.bulks(tile), brush);
+                let top = bulks.iter().map(|it| it.lowest_top() * self.lens.space.unit()).fold(0.0, f64::max);
+                self.frame.depth = self.depth(brush, map.grid.center(at), top - 0.5);
+                brush.order = if bulks.is_empty() { brush.order } else { brush.upright_order };
                 let size = match tile.stretch {
                     None => tile.size,
                     Some(false) => map.grid.cell,
@@ -139,7 +155,8 @@ impl MapPainter<'_> {
             let reach = (object.size.abs() * (1.0 + tile.offset.abs() / tile.size)).element_sum();
             if object.anchor.cmpgt(min - reach).all() && object.anchor.cmplt(max + reach).all() {
                 brush.tint[3] = (f64::from(brush.tint[3]) * object.opacity).round() as u8;
-                self.frame.depth = (brush.origin.y + object.anchor.y + object.corner.y + object.size.y) as f32;
+                let foot = object.anchor + object.corner + object.size * dvec2(0.5, 1.0);
+                (self.frame.depth, brush.order) = (self.depth(brush, foot, 0.0), brush.upright_order);
                 self.tile(brush, tile, *cell, (object.anchor, object.corner, object.size, object.rotation));
             }
         }
@@ -152,7 +169,7 @@ impl MapPainter<'_> {
             true => (min[axis] / size[axis]).floor() as i32..(max[axis] / size[axis]).ceil() as i32,
             false => 0..1,
         };
-        self.frame.depth = f32::MIN;
+        self.frame.depth = f64::MIN;
         copies(1).flat_map(|y| copies(0).map(move |x| dvec2(x.into(), y.into()))).try_for_each(|copy| {
             self.stamp(brush, image, (copy * size, DVec2::ONE), 0);
             self.take()

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use runewheel_derive::Data;
 use runewheel_draw::Align;
 use runewheel_vm::{Color, Fault, Program, Scalar, Shape, TypeId};
 use runewheel_world::builtin::{self, FontId, ImageId, MapId, SoundId};
-use runewheel_world::{ActionId, ActorId, BreedId};
+use runewheel_world::{ActionId, ActorId, BreedId, GroupId};
 
 use super::values::data;
 use super::view::unknown;
@@ -81,6 +81,11 @@ name! {
 }
 
 name! {
+    /// The name of a group.
+    Group, GroupId
+}
+
+name! {
     /// The path of an image under `sprites/`.
     Image, ImageId
 }
@@ -127,7 +132,7 @@ data!(
 pub struct Body {
     /// In logical pixels: x right, y down.
     pub pos: DVec2,
-    /// Height, for the game to use. It does not affect drawing or touching.
+    /// Height above the ground, unless the game is seen from the side.
     pub z: f64,
     /// In radians, clockwise.
     pub rotation: f64,
@@ -140,6 +145,12 @@ pub struct Body {
 impl From<DVec2> for Body {
     fn from(pos: DVec2) -> Self {
         Self { pos, z: 0.0, rotation: 0.0, scale: DVec2::ONE, active: true }
+    }
+}
+
+impl From<DVec3> for Body {
+    fn from(place: DVec3) -> Self {
+        Self { z: place.z, ..place.truncate().into() }
     }
 }
 
@@ -174,6 +185,10 @@ pub struct Sprite {
     pub offset: DVec2,
     /// Whether its actor's position is in the picture, whatever the camera does.
     pub on_screen: bool,
+    /// Into how many ways of facing its frames are divided. With 1 it is mirrored to face left.
+    pub facings: i64,
+    /// The radius of a shadow on the ground below it.
+    pub shadow: f64,
 }
 
 impl Sprite {
@@ -186,8 +201,21 @@ impl Sprite {
 impl Default for Sprite {
     fn default() -> Self {
         let (order, glyph) = (builtin::Sprite::DEFAULT_ORDER, String::new());
-        let (image, flip_x, flip_y, frame, offset, on_screen) = Default::default();
-        Self { image, order, glyph, tint: Color::WHITE, flip_x, flip_y, visible: true, frame, offset, on_screen }
+        let (image, flip_x, flip_y, frame, offset, on_screen, facings, shadow) = Default::default();
+        Self {
+            image,
+            order,
+            glyph,
+            tint: Color::WHITE,
+            flip_x,
+            flip_y,
+            visible: true,
+            frame,
+            offset,
+            on_screen,
+            facings,
+            shadow,
+        }
     }
 }
 
@@ -202,6 +230,14 @@ pub struct Collider {
     pub circle: Option<f64>,
     /// Up to 32 points, from the actor. The shape is the smallest convex one around them.
     pub polygon: Option<Vec<DVec2>>,
+    /// From its actor to its shape.
+    pub offset: DVec2,
+    /// How far up from its actor it reaches. With 0 it touches at any height.
+    pub height: f64,
+    /// The only groups that it touches. Without a list it touches all.
+    pub touches: Option<Vec<Group>>,
+    /// Whether it also touches what it passes through between two ticks.
+    pub fast: bool,
 }
 
 impl Component for Body {}

@@ -3,10 +3,11 @@
 
 use std::ops::Deref;
 
-use glam::DVec2;
-use runewheel_draw::{Align, Circle, Shape, Text};
+use glam::{DVec2, DVec3};
+use runewheel_draw::{Align, Shape, Text};
 use runewheel_lang::composed;
 use runewheel_vm::{Color, Fault, Natives};
+use runewheel_world::Space;
 use runewheel_world::builtin::{self, ImageId};
 
 use super::kit::add;
@@ -64,7 +65,7 @@ impl Canvas<'_> {
     /// A filled rectangle.
     pub fn rect(&mut self, top_left: DVec2, size: DVec2, color: Color) {
         let picture::Canvas { frame, pen, .. } = self.picture();
-        frame.rect(pen.order, pen.lens.place(top_left), single(size * pen.lens.zoom.factor()), color.0);
+        frame.rect(pen.order, pen.lens.show(top_left.extend(0.0)), single(size * pen.lens.zoom.factor()), color.0);
         self.pay(size.element_product(), 1.0);
     }
 
@@ -81,11 +82,12 @@ impl Canvas<'_> {
         let picture::Canvas { frame, pen, .. } = self.picture();
         frame.line(
             pen.order,
-            [from, to].map(|end| pen.lens.place(end)),
+            [from, to].map(|end| pen.lens.show(end.extend(0.0))),
             (width * pen.lens.zoom.factor()) as f32,
             color.0,
         );
-        let rows = self.rows((to.y - from.y).abs() + width);
+        let seen = pen.lens.space.project((to - from).extend(0.0));
+        let rows = self.rows(seen.y.abs() + width);
         self.pay(from.distance(to) * width, rows);
     }
 
@@ -97,10 +99,11 @@ impl Canvas<'_> {
     /// A ring that is so thick inwards from its radius.
     pub fn ring(&mut self, center: DVec2, radius: f64, thickness: f64, color: Color) {
         let (lens, rows) = (self.pen().lens, self.rows(2.0 * radius));
-        let [radius_here, thickness_here] = [radius, thickness].map(|it| (it * lens.zoom.factor()) as f32);
-        let circle =
-            Circle { center: lens.place(center), radius: radius_here, thickness: thickness_here, color: color.0 };
-        self.push(Shape::Circle(circle), 4.0 * radius * thickness.min(radius), 2.0 * rows);
+        self.push(
+            picture::Canvas::circle(lens, center.extend(0.0), [radius, thickness], color.0),
+            4.0 * radius * thickness.min(radius),
+            2.0 * rows,
+        );
     }
 
     /// What lies inside up to 4,096 corners. It may have dents, and cross itself.
@@ -112,7 +115,8 @@ impl Canvas<'_> {
         }
         let (min, max) = corners.iter().fold((DVec2::MAX, DVec2::MIN), |(min, max), &it| (min.min(it), max.max(it)));
         let (lens, size) = (self.pen().lens, (max - min).max(DVec2::ZERO));
-        let (placed, rows) = (Vec::from_iter(corners.iter().map(|&it| lens.place(it))), self.rows(size.y));
+        let size = if lens.space.is_isometric() { DVec2::splat(size.element_sum()) } else { size };
+        let (placed, rows) = (Vec::from_iter(corners.iter().map(|&it| lens.show(it.extend(0.0)))), self.rows(size.y));
         self.push(Shape::Polygon(&placed, color.0), size.element_product(), rows * (1.0 + corners.len() as f64 / 8.0));
     }
 
@@ -121,7 +125,7 @@ impl Canvas<'_> {
         let (Pen { lens, align, text_scale, font, .. }, string) =
             (*self.pen(), &*composed(&text[..text.floor_char_boundary(LONGEST_TEXT)]));
         let scale = text_scale * lens.zoom.factor().round().max(1.0) as u32;
-        let text = Text { pos: lens.place(pos), align, scale, color: color.0, font };
+        let text = Text { pos: lens.show(pos.extend(0.0)), align, scale, color: color.0, font };
         self.push(
             Shape::Text(string, text),
             string.len() as f64 * text.line_height() * text.line_height(),
@@ -143,16 +147,29 @@ impl Canvas<'_> {
             frame,
             offset,
             on_screen,
+            facings,
+            shadow,
         } = sprite
         else {
             return;
         };
         let (Some(image), body) = (self.name(ImageId::KIND, name).map(ImageId), place.into()) else { return };
-        let sprite = builtin::Sprite { image, order, glyph: 0, tint, flip: [flip_x, flip_y], frame, offset, on_screen };
+        let sprite = builtin::Sprite {
+            image,
+            order,
+            glyph: 0,
+            tint,
+            flip: [flip_x, flip_y],
+            frame,
+            offset,
+            on_screen,
+            facings,
+            shadow,
+        };
         let Stage { canvas, cartridge, .. } = &mut *self.0.cx.host;
-        let size = canvas
-            .as_mut()
-            .and_then(|it| it.sprite(&cartridge.assets, &sprite, glyph, (body.pos, body.scale, body.rotation)));
+        let size = canvas.as_mut().and_then(|it| {
+            it.sprite(&cartridge.assets, &sprite, glyph, (body.pos.extend(body.z), body.scale, body.rotation))
+        });
         self.pay(size.map_or(0.0, |size| (size * body.scale).element_product()), 1.0);
     }
 
@@ -165,6 +182,18 @@ impl Canvas<'_> {
     pub fn set_on_screen(&mut self, is_on_screen: bool) {
         let picture = self.picture();
         picture.pen.lens = if is_on_screen { picture::Lens::SCREEN } else { picture.camera };
+    }
+
+    /// From here on, positions are in the world, on ground of this height.
+    pub fn set_height(&mut self, z: f64) {
+        let picture::Canvas { pen, camera, .. } = self.picture();
+        pen.lens = picture::Lens { origin: camera.origin - camera.space.project(DVec3::Z * z), ..*camera };
+    }
+
+    /// From here on, positions are pixels right and down from where a place is seen, as for a bar over a head.
+    pub fn set_anchor(&mut self, place: DVec3) {
+        let picture::Canvas { pen, camera, .. } = self.picture();
+        pen.lens = picture::Lens { origin: camera.origin - camera.space.project(place), space: Space::FLAT, ..*camera };
     }
 
     /// Which part of a text its position stands for.
@@ -246,6 +275,9 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
         |it: &mut Canvas| it.set_on_screen(true));
     add(all, "draw_in_world()", "Goes back to positions in the world, as at the handler's start.",
         |it: &mut Canvas| it.set_on_screen(false));
+    add(all, "draw_in_world(z)", "The same, on ground of this height.", |it: &mut Canvas, z| it.set_height(z));
+    add(all, "draw_around(place)", "From here on, positions are pixels right and down from where this place is seen.",
+        |it: &mut Canvas, place| it.set_anchor(place));
 
     all.section("Text");
     add(all, "draw_text(text, pos)", "White text, whose top is at `pos`.",

@@ -4,7 +4,9 @@
 mod animation;
 mod camera;
 mod maps;
+mod mover;
 mod particles;
+mod queries;
 mod sound;
 mod widgets;
 
@@ -12,7 +14,10 @@ use runewheel_vm::{Fault, Natives};
 
 pub use self::animation::{Animation, AnimationEnd};
 pub(crate) use self::maps::{Tilemap, Tiles};
+pub(crate) use self::mover::move_all;
+pub use self::mover::{Mover, Solid};
 pub use self::particles::Particles;
+pub use self::queries::Hit;
 pub use self::sound::Playback;
 pub use self::widgets::{Chosen, Dialogue, Menu};
 use super::native::Invocation;
@@ -35,6 +40,8 @@ pub(crate) fn add_to(natives: &mut Natives<Stage>) {
     animation::add_to(natives);
     particles::add_to(natives);
     maps::add_to(natives);
+    mover::add_to(natives);
+    queries::add_to(natives);
     sound::add_to(natives);
 }
 
@@ -47,4 +54,6 @@ pub(super) fn register(extension: &mut Extension) {
     extension.component::<Tilemap>();
     extension.component::<Menu>();
     extension.component::<Dialogue>();
+    extension.component::<Mover>();
+    extension.component::<Solid>();
 }

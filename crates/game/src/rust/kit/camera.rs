@@ -1,11 +1,11 @@
 //! Working the camera.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use runewheel_vm::Natives;
 use runewheel_world::{Rig, Shake};
 
 use super::add;
-use crate::rust::{Actor, Context, View};
+use crate::rust::{Actor, Body, Context, View};
 use crate::stage::Stage;
 
 impl View<'_> {
@@ -19,14 +19,15 @@ impl View<'_> {
         self.cx.host.world.rig.zoom
     }
 
-    /// The point of the world that a point of the picture shows.
+    /// The point of the world's floor that a point of the picture shows.
     pub fn to_world(&self, point: DVec2) -> DVec2 {
-        self.camera() + point / self.zoom()
+        self.space().unproject(self.camera() + point / self.zoom())
     }
 
-    /// Where in the picture a point of the world is.
-    pub fn to_screen(&self, point: DVec2) -> DVec2 {
-        (point - self.camera()) * self.zoom()
+    /// Where in the picture a point of the world is, with or without a height.
+    pub fn to_screen(&self, point: impl Into<Body>) -> DVec2 {
+        let Body { pos, z, .. } = point.into();
+        (self.space().project(pos.extend(z)) - self.camera()) * self.zoom()
     }
 }
 
@@ -40,10 +41,10 @@ impl Context<'_> {
     /// Puts an actor in the picture's middle, and keeps it there by going a share of the way at the end of each tick.
     #[track_caller]
     pub fn follow(&mut self, actor: Actor, share: f64) {
-        let (screen, is_there) = (self.screen_size(), self.row(actor).is_some());
+        let (space, screen, is_there) = (self.space(), self.screen_size(), self.row(actor).is_some());
         let world = &mut self.view.cx.host.world;
         world.rig.target = is_there.then_some((actor.0, if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) }));
-        world.aim(screen, true);
+        world.aim(space, screen, true);
     }
 
     /// Keeps the picture inside a box, which is given by its top left and its size. `None` frees it.
@@ -54,7 +55,7 @@ impl Context<'_> {
     /// Enlarges the world about the picture's middle, from 1/16 to 64 times.
     pub fn set_zoom(&mut self, zoom: f64) {
         let (zoom, half) = (Rig::zoom_near(zoom), self.screen_size() / 2.0);
-        let middle = self.to_world(half);
+        let middle = self.camera() + half / self.zoom();
         let world = &mut self.view.cx.host.world;
         (world.camera, world.rig.zoom) = (middle - half / zoom, zoom);
     }
@@ -84,5 +85,6 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
     add(all, "shake(strength, ticks)", "Shakes the picture by so many pixels, dying away. `camera()` does not see it.",
         |cx: &mut Context, strength, ticks| cx.shake(strength, ticks));
     add(all, "to_world(point)", "The point of the world that a point of the picture shows.", |it: &View, at| it.to_world(at));
-    add(all, "to_screen(point)", "The reverse.", |it: &View, at| it.to_screen(at));
+    add(all, "to_screen(point)", "The reverse.", |it: &View, at: DVec2| it.to_screen(at));
+    add(all, "to_screen(place)", "The same with height.", |it: &View, at: DVec3| it.to_screen(at));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::{DVec2, I64Vec2};
-use runewheel_content::maps::{self, Content, Layer, NUMBER, Properties};
+use runewheel_content::maps::{self, Content, Layer, NUMBER, Object, Properties};
 use runewheel_content::{Assets, Breed};
 use runewheel_derive::Data;
 use runewheel_vm::{ComponentId, Fault, Heap, Natives, Scalar, Type, Types, Value};
@@ -51,6 +51,12 @@ impl<'a> Tiles<'a> {
     pub(crate) fn read(slots: &[u64], assets: &'a Assets, heap: &'a Heap, types: &'a Types) -> Option<Self> {
         let &[map, 1, order, shown, changes] = slots else { return None };
         Some(Self { map: assets.maps.items.get(map as usize)?, order: order as i64, shown, changes, heap, types })
+    }
+
+    /// Those of an actor.
+    pub(crate) fn of(cx: &'a Cx<'_>, row: Row) -> Option<Self> {
+        let slots = cx.host.world.fields(row, cx.host.cartridge.tilemap)?;
+        Self::read(slots, &cx.host.cartridge.assets, &cx.machine.memory.heap, cx.program.types())
     }
 
     fn entry(&self, by_name: u64, layer: &Layer) -> Option<u64> {
@@ -111,9 +117,7 @@ fn text(properties: &Properties, name: &str) -> Option<String> {
 impl View<'_> {
     #[track_caller]
     fn tiles(&self, level: Actor) -> Option<Tiles<'_>> {
-        let (cartridge, heap) = (&self.cx.host.cartridge, &self.cx.machine.memory.heap);
-        let slots = self.cx.host.world.fields(self.row(level)?, cartridge.tilemap);
-        let tiles = slots.and_then(|slots| Tiles::read(slots, &cartridge.assets, heap, self.cx.program.types()));
+        let tiles = Tiles::of(&self.cx, self.row(level)?);
         self.keep(tiles.ok_or_else(|| Fault::new("this actor has no map; `load_map` gives one that has")))
             .inspect(|tiles| self.owe(20 + 2 * tiles.map.layers.len()))
     }
@@ -154,13 +158,17 @@ impl View<'_> {
     /// The cell that a point of the world is in.
     #[track_caller]
     pub fn cell_at(&self, level: Actor, point: DVec2) -> (i64, i64) {
-        self.tiles(level).map_or((0, 0), |it| it.map.grid.cell_at(point - self.pos(level)).into())
+        self.tiles(level).map_or((0, 0), |it| {
+            it.map.grid.cell_at(self.space().project((point - self.pos(level)).extend(0.0)) + it.map.origin).into()
+        })
     }
 
     /// The middle of a cell, in the world.
     #[track_caller]
     pub fn cell_center(&self, level: Actor, cell: (i64, i64)) -> DVec2 {
-        self.tiles(level).map_or(DVec2::ZERO, |it| it.map.grid.center(cell.into()) + self.pos(level))
+        self.tiles(level).map_or(DVec2::ZERO, |it| {
+            self.space().unproject(it.map.grid.center(cell.into()) - it.map.origin) + self.pos(level)
+        })
     }
 
     /// Its first cell, and how many columns and rows it has.
@@ -170,19 +178,43 @@ impl View<'_> {
         (first.into(), (end - first).into())
     }
 
-    /// The top left and the size of the box around those, in the world.
+    /// The top left and the size of the box around those, as the camera counts.
     #[track_caller]
     pub fn map_bounds(&self, level: Actor) -> (DVec2, DVec2) {
-        let [min, max] = self.tiles(level).map(|it| it.map.grid.bounds(it.map.extent)).unwrap_or_default();
-        (min + self.pos(level), max - min)
+        let [min, max] = self
+            .tiles(level)
+            .map(|it| it.map.grid.bounds(it.map.extent).map(|corner| corner - it.map.origin))
+            .unwrap_or_default();
+        (min + self.space().project(self.place(level)), max - min)
+    }
+
+    /// Its objects, each with where its layer is.
+    #[track_caller]
+    fn objects(&self, level: Actor) -> impl Iterator<Item = (DVec2, &Object)> {
+        let (pos, objects) = (self.pos(level), self.tiles(level).into_iter().flat_map(|it| it.map.objects()));
+        objects.inspect(|_| self.owe(4)).map(move |(layer, object)| (pos + layer.look.place.truncate(), object))
     }
 
     /// The middle and the size of the first object that has a name.
     #[track_caller]
     pub fn map_object(&self, level: Actor, name: &str) -> Option<(DVec2, DVec2)> {
-        let (layer, object) =
-            self.tiles(level)?.map.objects().inspect(|_| self.owe(4)).find(|(_, it)| it.name == name)?;
-        Some((object.center() + layer.look.offset + self.pos(level), object.size))
+        self.objects(level).find(|(_, it)| it.name == name).map(|(origin, it)| (origin + it.pos, it.footprint))
+    }
+
+    /// The same for each that has a class.
+    #[track_caller]
+    pub fn map_objects(&self, level: Actor, class: &str) -> Vec<(DVec2, DVec2)> {
+        self.objects(level)
+            .filter(|(_, it)| it.class == class)
+            .map(|(origin, it)| (origin + it.pos, it.footprint))
+            .collect()
+    }
+
+    /// The points of the first line or polygon that has a name.
+    #[track_caller]
+    pub fn map_points(&self, level: Actor, name: &str) -> Option<Vec<DVec2>> {
+        let (origin, object) = self.objects(level).find(|(_, it)| it.name == name && !it.points.is_empty())?;
+        Some(object.points.iter().map(|&point| origin + point).collect())
     }
 }
 
@@ -249,11 +281,12 @@ fn load(cx: &mut Cx<'_>, id: MapId, pos: DVec2) -> Result<Row, Fault> {
     let map = &cartridge.assets.maps.items[id.index()];
     cx.machine.fuel.burn(map.objects().count())?;
     let mut objects: Vec<_> =
-        map.objects().filter_map(|(layer, it)| Some((it, it.spawn.as_ref()?, layer.look.offset))).collect();
+        map.objects().filter_map(|(layer, it)| Some((it, it.spawn.as_ref()?, layer.look.place))).collect();
     objects.sort_by_key(|(object, ..)| object.id);
     let mut rows = Vec::new();
     for &(object, spawn, offset) in &objects {
-        let row = *rows.push_mut(templates::spawn(cx, spawn.breed, pos + offset + object.center())?);
+        let row = *rows.push_mut(templates::spawn(cx, spawn.breed, pos + offset.truncate() + object.pos)?);
+        set(cx, row, (ACTOR, 1), &Value::Float(offset.z))?;
         set(cx, row, (ACTOR, 2), &Value::Float(object.rotation))?;
         spawn.fields.iter().try_for_each(|(component, field, value)| set(cx, row, (*component, *field), value))?;
         cx.host.world.attach(row, level).map_err(Fault::new)?;
@@ -307,8 +340,12 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
     add(all, "level.cell_at(point)", "The cell that a point of the world is in.", |it: &View, level, at| it.cell_at(level, at));
     add(all, "level.cell_center(cell)", "The middle of a cell, in the world.", |it: &View, level, at| it.cell_center(level, at));
     add(all, "level.map_cells()", "Its first cell, and how many columns and rows it has.", |it: &View, level| it.map_cells(level));
-    add(all, "level.map_bounds()", "The top left and the size of the box around those, in the world.",
+    add(all, "level.map_bounds()", "The top left and the size of the box around those, as the camera counts.",
         |it: &View, level| it.map_bounds(level));
     add(all, "level.map_object(name)", "The middle and the size of the first object that has this name.",
         |it: &View, level, name: String| it.map_object(level, &name));
+    add(all, "level.map_objects(class)", "The same for each that has this class.",
+        |it: &View, level, class: String| it.map_objects(level, &class));
+    add(all, "level.map_points(name)", "The points of the first line or polygon that has this name.",
+        |it: &View, level, name: String| it.map_points(level, &name));
 }

@@ -2,14 +2,14 @@
 
 use std::f64::consts::TAU;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use runewheel_derive::Data;
 use runewheel_vm::{Color, Fault, Fuel, Natives};
 use runewheel_world::builtin::ImageId;
 use runewheel_world::{BreedId, Burst, GroupId, Spray};
 
 use super::add;
-use crate::rust::{Breed, Component, Context, Image, Record, Source};
+use crate::rust::{Body, Breed, Component, Context, Image, Record, Source};
 use crate::stage::Stage;
 
 const MOST_IN_A_BURST: i64 = 10_000;
@@ -79,13 +79,14 @@ impl Component for Particles {
     fn tick(&mut self, cx: &mut Context<'_>) {
         let (so_far, Some(row)) = (|tick: u64| (self.rate * tick as f64).floor(), cx.row(cx.me())) else { return };
         let (actor, count) = (&cx.cx.host.world[row], so_far(cx.tick()) - so_far(cx.tick().saturating_sub(1)));
-        let (pos, turn, group) = (actor.pos(), actor.rotation(), actor.group);
+        let (pos, turn, group) = (actor.place(), actor.rotation(), actor.group);
         self.burst(cx, pos, count as i64, turn, group);
     }
 }
 
 impl Particles {
-    fn burst(&self, cx: &mut Context<'_>, pos: DVec2, count: i64, turn: f64, group: Option<GroupId>) {
+    fn burst(&self, cx: &mut Context<'_>, place: DVec3, count: i64, turn: f64, group: Option<GroupId>) {
+        let pos = cx.space().project(place);
         let &Self { speed, spread, area, gravity, drag, size, order, .. } = self;
         let (count @ 1.., angle) = (count.clamp(0, MOST_IN_A_BURST) as u32, self.angle + turn) else { return };
         let colors = [self.color, self.end_color.unwrap_or(self.color.with_alpha(0))].map(|it| it.0);
@@ -100,7 +101,8 @@ impl Particles {
 impl Context<'_> {
     /// Makes a burst of a breed's [`Particles`], of `count` if that is given. It stands still while the breed's group does.
     #[track_caller]
-    pub fn spawn_particles(&mut self, breed: &str, pos: DVec2, count: Option<i64>) {
+    pub fn spawn_particles(&mut self, breed: &str, place: impl Into<Body>, count: Option<i64>) {
+        let Body { pos, z, rotation, .. } = place.into();
         let (Some(id), Some(component)) = (self.name(BreedId::KIND, breed).map(BreedId), self.component::<Particles>())
         else {
             return;
@@ -114,7 +116,7 @@ impl Context<'_> {
             .and_then(|it| Particles::read_fields(&it.fields, &mut Source::new(self.cx.program, heap, Fuel(i64::MAX))));
         if let Some(particles) = self.keep(particles) {
             let group = cartridge.breeds[id.index()].group;
-            particles.burst(self, pos, count.unwrap_or(particles.count), 0.0, group);
+            particles.burst(self, pos.extend(z), count.unwrap_or(particles.count), rotation, group);
             self.owe(200);
         }
     }
@@ -124,7 +126,11 @@ impl Context<'_> {
 pub(super) fn add_to(all: &mut Natives<Stage>) {
     all.section("Particles");
     add(all, "spawn_particles(breed, pos)", "A burst of that breed's `Particles`. The breed may be abstract.",
-        |cx: &mut Context, breed: Breed, pos| cx.spawn_particles(&breed, pos, None));
+        |cx: &mut Context, breed: Breed, pos: DVec2| cx.spawn_particles(&breed, pos, None));
     add(all, "spawn_particles(breed, pos, count)", "The same, of up to 10,000.",
-        |cx: &mut Context, breed: Breed, pos, count| cx.spawn_particles(&breed, pos, Some(count)));
+        |cx: &mut Context, breed: Breed, pos: DVec2, count| cx.spawn_particles(&breed, pos, Some(count)));
+    add(all, "spawn_particles(breed, place)", "A burst at some height.",
+        |cx: &mut Context, breed: Breed, place: DVec3| cx.spawn_particles(&breed, place, None));
+    add(all, "spawn_particles(breed, place, count)", "The same.",
+        |cx: &mut Context, breed: Breed, place: DVec3, count| cx.spawn_particles(&breed, place, Some(count)));
 }

@@ -1,0 +1,283 @@
+//! The character controller, and the actors that stop it.
+
+use glam::{DVec2, DVec3};
+use runewheel_derive::Data;
+use runewheel_vm::{Fault, Natives};
+use runewheel_world::{Block, Contact, Keeper, Perspective, Phase, Row, Space, Walker};
+
+use super::{Hit, add};
+use crate::handlers::{Cx, guarded};
+use crate::rust::{Actor, Collider, Component, Context, Declaration, View};
+use crate::scenery::{Scenery, Solids, region_of};
+use crate::stage::Stage;
+
+/// Walks, falls and slides its actor among solids, after each tick's updates. It counts in tiles and seconds.
+///
+/// Its body is the box around its actor's [`Collider`], or else a point.
+#[derive(Clone, Debug, Data, PartialEq)]
+#[non_exhaustive]
+pub struct Mover {
+    /// How fast it walks.
+    pub speed: f64,
+    /// What each second adds to its speed upwards.
+    pub gravity: f64,
+    /// How briskly it turns to face its way.
+    pub turn_speed: f64,
+    /// In degrees, clockwise: what `direction` is turned by. In an isometric game, breeds start it at -45.
+    pub yaw: f64,
+    /// The way that it wants to walk. More than a length of 1 is no faster.
+    pub direction: DVec2,
+    /// How it moves besides walking. Gravity adds to this, and what it hits takes away.
+    pub velocity: DVec3,
+    /// How quickly that dies away along the ground.
+    pub drag: f64,
+    /// The highest edge that it walks up or down.
+    pub step_height: f64,
+    /// In radians, on the ground.
+    pub facing: f64,
+    /// Whether it stands on something.
+    pub is_grounded: bool,
+    /// That, if it is a level or an actor.
+    pub ground: Option<Actor>,
+    /// Straight out of the walls and the ceiling that stopped it in the last tick. It is zero if none did.
+    pub bump: DVec3,
+}
+
+impl Default for Mover {
+    fn default() -> Self {
+        let (yaw, direction, velocity, drag, facing, is_grounded, ground, bump) = Default::default();
+        let (speed, gravity, turn_speed, step_height) = (8.0, -9.8, 8.0, 0.3);
+        Self {
+            speed,
+            gravity,
+            turn_speed,
+            yaw,
+            direction,
+            velocity,
+            drag,
+            step_height,
+            facing,
+            is_grounded,
+            ground,
+            bump,
+        }
+    }
+}
+
+impl Component for Mover {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.is_only_data();
+    }
+}
+
+/// Makes the box around its actor's [`Collider`] stop movers and rays. When it moves, it carries and pushes them.
+#[derive(Clone, Debug, Data, Default, PartialEq)]
+pub struct Solid {
+    /// Whether it only stops what comes from above.
+    pub one_way: bool,
+    /// Where it was when movers last moved.
+    _last: Option<DVec3>,
+}
+
+impl Component for Solid {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.needs::<Collider>().is_only_data();
+    }
+}
+
+impl Solid {
+    /// Its fields, from its slots.
+    pub(crate) fn read(slots: &[u64]) -> (bool, Option<DVec3>) {
+        (slots[0] != 0, (slots[4] != 0).then(|| DVec3::from_array([1, 2, 3].map(|at| f64::from_bits(slots[at])))))
+    }
+}
+
+/// Moves each mover, in spawn order. Those that are solid come first, as they may carry the others.
+pub(crate) fn move_all(cx: &mut Cx<'_>) {
+    let (mover, solid) = (cx.host.cartridge.mover, cx.host.cartridge.solid);
+    let mut rows = cx.host.world.having(mover, |_| true);
+    rows.sort_by_key(|&row| cx.host.world[row].find(solid).is_none());
+    let mut scenery = None;
+    for row in rows {
+        let (world, id) = (&cx.host.world, cx.host.world[row].id);
+        let takes_part = |&at: &usize| world[row].parts()[at].phase != Phase::New && !world[row].parts()[at].is_off;
+        let Some(part) =
+            world[row].find(mover).filter(|it| takes_part(it) && world[row].is_alive() && !world.is_paused(row))
+        else {
+            continue;
+        };
+        let scenery = scenery.get_or_insert_with(|| Scenery::new(cx));
+        guarded(cx, Keeper::Part(row, part), |cx| {
+            let mut context = Context::new(View::new(cx, id, None));
+            context.advance(scenery);
+            let owed = context.owed.get();
+            context.finish(Ok(())).map_err(Fault::without_caller).and_then(|()| cx.machine.fuel.burn(owed))
+        });
+        if let Some(block) = Scenery::block(cx, row) {
+            scenery.blocks.iter_mut().filter(|it| it.owner == Some(id)).for_each(|it| *it = block);
+        }
+    }
+    for row in cx.host.world.having(solid, |_| true) {
+        let [x, y, z] = cx.host.world[row].place().to_array().map(f64::to_bits);
+        cx.host.world.fields_mut(row, solid).into_iter().for_each(|slots| slots[1..].copy_from_slice(&[x, y, z, 1]));
+    }
+}
+
+impl Mover {
+    /// The slot of its field `facing`.
+    pub(crate) const FACING: usize = 11;
+
+    /// Takes some seconds' turning, falling and dragging, and gives the way that it goes in those, upright and in tiles.
+    /// All of it is the exact sum, so the length of a tick does not matter.
+    fn plan(&mut self, space: Space, seconds: f64) -> DVec3 {
+        let mut wanted = DVec2::from_angle(self.yaw.to_radians()).rotate(self.direction.clamp_length_max(1.0));
+        if space.perspective == Perspective::Side && self.gravity != 0.0 {
+            wanted.y = 0.0;
+        }
+        if wanted != DVec2::ZERO {
+            let turn = DVec2::from_angle(self.facing).angle_to(wanted)
+                * (1.0 - libm::exp(-self.turn_speed.max(0.0) * seconds));
+            self.facing = DVec2::from_angle(self.facing + turn).to_angle();
+        }
+        let (velocity, kept) = (space.upright(self.velocity), libm::exp(-self.drag.max(0.0) * seconds));
+        let (coast, fall) = (if self.drag > 1e-6 { (1.0 - kept) / self.drag } else { seconds }, self.gravity * seconds);
+        self.velocity = space.from_upright((velocity.truncate() * kept).extend(velocity.z + fall));
+        space.upright((wanted * self.speed * seconds).extend(0.0))
+            + (velocity.truncate() * coast).extend((velocity.z + fall / 2.0) * seconds)
+    }
+}
+
+/// The first solid in a step's way, and what is stood on after it.
+type Outcome = (Option<Contact>, Option<Block>);
+
+impl View<'_> {
+    /// Lets an actor's body go somewhere, and gives its place there with the result. The actor itself stays.
+    #[track_caller]
+    pub(super) fn walk<T>(
+        &self,
+        scenery: &Scenery,
+        row: Row,
+        step_height: f64,
+        go: impl FnOnce(&mut Walker<'_>) -> T,
+    ) -> Option<(DVec3, T)> {
+        let (actor, space, solids) = (&self.cx.host.world[row], self.space(), Solids(&self.cx, scenery));
+        let start = space.upright(actor.place());
+        let is_near = start.abs().cmplt(DVec3::splat(1e9)).all();
+        self.keep(
+            is_near
+                .then_some(())
+                .ok_or_else(|| Fault::new(format_args!("nothing can be moved from {}", actor.place()))),
+        )?;
+        let body = region_of(&self.cx, row, [start.z, start.z + space.unit()]).unwrap_or([start; 2]);
+        let mut walker = Walker::new(&solids, start, body.map(|corner| corner - start), space.unit());
+        (walker.step_height, walker.ignored[0]) =
+            (if step_height > 0.0 { step_height.min(16.0) * space.unit() } else { 0.0 }, Some(actor.id));
+        let result = go(&mut walker);
+        self.owe(100 + walker.work);
+        let place = space.from_upright(walker.place);
+        Some((if space.perspective == Perspective::Side { place.with_z(actor.place().z) } else { place }, result))
+    }
+
+    /// Where a step would end, and how.
+    #[track_caller]
+    fn try_step(&self, actor: Actor, step: DVec3) -> Option<(DVec3, Outcome)> {
+        self.keep(step.is_finite().then_some(()).ok_or_else(|| Fault::new(format_args!("{step} is no step"))))?;
+        let step_height = self.get::<Mover>(actor).map_or(0.0, |it| it.step_height);
+        self.walk(&self.scenery(), self.row(actor)?, step_height, |walker| {
+            let contacts = if walker.escape() {
+                walker.land(0.0);
+                walker.travel(self.space().upright(step))
+            } else {
+                [None; 3]
+            };
+            walker.land(0.0);
+            let first = contacts
+                .into_iter()
+                .flatten()
+                .filter(|it| it.owner.is_some())
+                .min_by(|a, b| a.share.total_cmp(&b.share));
+            (first, walker.ground)
+        })
+    }
+
+    /// What [`slide`](Context::slide) would give. The actor stays where it is.
+    #[track_caller]
+    pub fn probe(&self, actor: Actor, step: DVec3) -> Option<Hit> {
+        self.try_step(actor, step).and_then(|(place, (contact, _))| Hit::new(place, contact?, self.space()))
+    }
+}
+
+impl Context<'_> {
+    /// One tick of the mover that the context is for.
+    fn advance(&mut self, scenery: &Scenery) -> Option<()> {
+        let (me, space) = (self.me(), self.space());
+        let (row, mut mover) = (self.row(me)?, self.get::<Mover>(me)?);
+        let way = mover.plan(space, 1.0 / f64::from(self.tick_rate())) * space.unit();
+        let problem = || Fault::new("a Mover has a field that is infinite or not a number");
+        self.keep((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
+        let carrier = mover.ground.and_then(|Actor(id)| scenery.blocks.iter().find(|it| it.owner == Some(id)));
+
+        let (place, (contacts, ground)) = self.walk(scenery, row, mover.step_height, |walker| {
+            if let Some(carrier) = carrier.filter(|it| it.moved != DVec3::ZERO) {
+                walker.ignored[1] = carrier.owner;
+                walker.escape().then(|| walker.travel(carrier.moved));
+                walker.ignored[1] = None;
+            }
+            walker.be_lifted();
+            let is_free = walker.escape();
+            walker.land(0.0);
+            let contacts = if is_free { walker.travel(way) } else { [None; 3] };
+            (way.z <= 0.0).then(|| walker.land(0.0));
+            (contacts, walker.ground)
+        })?;
+
+        let (mut velocity, mut bump) =
+            (space.upright(mover.velocity), contacts.iter().flatten().map(|it| it.normal).sum::<DVec3>());
+        bump.z = bump.z.min(0.0);
+        velocity = DVec3::select(
+            (velocity * bump.with_z(bump.z + f64::from(u8::from(ground.is_some())))).cmplt(DVec3::ZERO),
+            DVec3::ZERO,
+            velocity,
+        );
+        (mover.velocity, mover.bump) = (space.from_upright(velocity), space.from_upright(bump));
+        (mover.is_grounded, mover.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor));
+        self.view.cx.host.world[row].set_place(place);
+        self.edit(me, |it| *it = mover)
+    }
+
+    /// Moves an actor by a step in pixels at once, sliding along solids. Gives the first that was in its way.
+    #[track_caller]
+    pub fn slide(&mut self, actor: Actor, step: DVec3) -> Option<Hit> {
+        let ((place, (contact, ground)), row) = (self.try_step(actor, step)?, self.row(actor)?);
+        self.view.cx.host.world[row].set_place(place);
+        self.edit(actor, |it: &mut Mover| {
+            (it.is_grounded, it.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor))
+        });
+        Hit::new(place, contact?, self.space())
+    }
+
+    /// Gives an actor's [`Mover`] the speed upwards that takes it so many tiles high, whether or not it is on the ground.
+    #[track_caller]
+    pub fn jump(&mut self, actor: Actor, height: f64) {
+        let space = self.space();
+        let jump = |it: &mut Mover| {
+            let speed = (-2.0 * it.gravity * height).max(0.0).sqrt();
+            (it.velocity, it.is_grounded) = (space.from_upright(space.upright(it.velocity).with_z(speed)), false);
+        };
+        let jumped = self.edit(actor, jump);
+        self.keep(jumped.ok_or_else(|| Fault::new("this actor has no Mover")));
+    }
+}
+
+#[rustfmt::skip]
+pub(super) fn add_to(all: &mut Natives<Stage>) {
+    all.section("Moving");
+    add(all, "actor.jump(height)", "Gives its `Mover` the speed that takes it so many tiles up, on the ground or not.",
+        |cx: &mut Context, actor, height| cx.jump(actor, height));
+    add(all, "actor.slide(step)", "Moves it by some pixels now, sliding along solids. Gives where it ended, and the normal and the owner of the first in its way.",
+        |cx: &mut Context, actor, step: DVec2| cx.slide(actor, step.extend(0.0)).map(Hit::flat));
+    add(all, "actor.slide(step)", "The same with height.", |cx: &mut Context, actor, step| cx.slide(actor, step).map(Hit::whole));
+    add(all, "actor.probe(step)", "What `slide` would give, without moving it.",
+        |it: &View, actor, step: DVec2| it.probe(actor, step.extend(0.0)).map(Hit::flat));
+    add(all, "actor.probe(step)", "The same with height.", |it: &View, actor, step| it.probe(actor, step).map(Hit::whole));
+}

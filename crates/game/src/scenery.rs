@@ -1,0 +1,103 @@
+//! All that is solid at one moment: the floor, the tiles of levels, and the actors that are `Solid`.
+
+use glam::{DVec2, DVec3, I64Vec2};
+use runewheel_content::maps::Content;
+use runewheel_world::{Block, Bounds, Perspective, Region, Row, Space, Terrain};
+
+use crate::handlers::Cx;
+use crate::outlines::figure_of;
+use crate::rust::kit::{Solid, Tiles};
+
+/// The part of it that takes a search of the world to find.
+pub(crate) struct Scenery {
+    pub(crate) levels: Vec<Row>,
+    pub(crate) blocks: Vec<Block>,
+}
+
+/// The box around an actor's collider, on upright axes. Seen from above, one with no height is `tall`.
+pub(crate) fn region_of(cx: &Cx<'_>, row: Row, tall: [f64; 2]) -> Option<Region> {
+    let figure = figure_of(cx, row)?;
+    let (Bounds { min, max }, [foot, top]) =
+        (figure.bounds()?, if figure.heights[0].is_finite() { figure.heights } else { tall });
+    Some(match cx.host.cartridge.manifest.space().perspective {
+        Perspective::Side => [DVec3::new(min.x, -1.0, -max.y), DVec3::new(max.x, 1.0, -min.y)],
+        _ => [min.extend(foot), max.extend(top)],
+    })
+}
+
+impl Scenery {
+    pub(crate) fn new(cx: &Cx<'_>) -> Self {
+        let (world, cartridge) = (&cx.host.world, &cx.host.cartridge);
+        let present = |component| world.having(component, |_| true).into_iter().filter(|&row| world.is_present(row));
+        let floor = (cartridge.manifest.space().perspective != Perspective::Side).then(Block::floor);
+        let blocks = floor.into_iter().chain(present(cartridge.solid).filter_map(|row| Self::block(cx, row)));
+        Self { levels: present(cartridge.tilemap).collect(), blocks: blocks.collect() }
+    }
+
+    /// That of an actor that is solid.
+    pub(crate) fn block(cx: &Cx<'_>, row: Row) -> Option<Block> {
+        let (actor, cartridge) = (&cx.host.world[row], &cx.host.cartridge);
+        let (is_one_way, last) = Solid::read(cx.host.world.fields(row, cartridge.solid)?);
+        let moved =
+            last.map(|last| cartridge.manifest.space().upright(actor.place() - last)).filter(|it| it.is_finite());
+        let mut region = region_of(cx, row, [-Block::FAR, Block::FAR])?;
+        if cartridge.manifest.space().perspective == Perspective::Side {
+            (region[0].y, region[1].y) = (-Block::FAR, Block::FAR);
+        }
+        Some(Block { is_one_way, moved: moved.unwrap_or_default(), ..Block::new(region, Some(actor.id)) })
+    }
+}
+
+/// The whole of it.
+pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a Scenery);
+
+impl Solids<'_> {
+    fn gather_tiles(&self, level: Row, region: Region, space: Space, blocks: &mut Vec<Block>) -> Option<usize> {
+        let (actor, tiles) = (&self.0.host.world[level], Tiles::of(self.0, level)?);
+        let ([a, b], size, mut work) = (region.map(|it| space.from_upright(it).truncate()), tiles.map.ground?, 0);
+        let layers = tiles
+            .map
+            .layers
+            .iter()
+            .filter(|it| matches!(it.content, Content::Tiles(_)) && it.look.is_solid != Some(false));
+        for layer in layers {
+            let (origin, cells) = (actor.place() + layer.look.place, tiles.cells(layer));
+            let cell_at = |point: DVec2| ((point - origin.truncate()) / size).floor().as_ivec2().as_i64vec2();
+            let (mut first, mut last) = (cell_at(a.min(b)), cell_at(a.max(b)));
+            if !tiles.map.is_infinite {
+                (first, last) = (first.max(tiles.map.extent[0]), last.min(tiles.map.extent[1] - 1));
+            }
+            // Only a region far beyond any that is asked for in earnest has more cells than this.
+            let span = (last - first + 1).max(I64Vec2::ZERO);
+            let span =
+                if span.min_element() == 0 || span.x.saturating_mul(span.y) > 1 << 20 { I64Vec2::ZERO } else { span };
+            work += 8 * (1 + span.element_product() as usize);
+            for at in (0..span.y).flat_map(|y| (0..span.x).map(move |x| first + I64Vec2::new(x, y))) {
+                let (cell, corner) = (cells(at), origin + (at.as_dvec2() * size).extend(0.0));
+                let Some(tile) = tiles.map.tile(cell) else { continue };
+                let own = layer.look.bulks(tile).iter().map(|bulk| bulk.block(tile, cell, space, (corner, size)));
+                blocks.extend(own.filter(|it| it.meets(region)).map(|it| Block { owner: Some(actor.id), ..it }));
+            }
+        }
+        Some(work)
+    }
+
+    /// The height of the highest top under a point that is not above it.
+    pub(crate) fn height_under(&self, place: DVec3) -> (f64, usize) {
+        let mut blocks = Vec::new();
+        let work = self.gather([place.with_z(0.0), place], &mut blocks);
+        let tops =
+            blocks.iter().map(|it| it.top_under([place; 2])).filter(|&top| top <= place.z + 0.01 && top < Block::FAR);
+        (tops.fold(0.0, f64::max), work)
+    }
+}
+
+impl Terrain for Solids<'_> {
+    fn gather(&self, region: Region, blocks: &mut Vec<Block>) -> usize {
+        let (Scenery { levels, blocks: others }, space) = (self.1, self.0.host.cartridge.manifest.space());
+        let work: usize =
+            levels.iter().map(|&level| self.gather_tiles(level, region, space, blocks).unwrap_or(1)).sum();
+        blocks.extend(others.iter().filter(|it| it.meets(region)));
+        work + others.len()
+    }
+}

@@ -1,0 +1,131 @@
+//! What is solid, as boxes whose tops may slope. All of it is on [upright](crate::Space::upright) axes.
+
+use glam::{DVec2, DVec3};
+
+use crate::ActorId;
+
+/// Things that overlap by less than this many pixels only touch. It is far more than any rounding error.
+pub(crate) const SKIN: f64 = 1.0 / 4096.0;
+
+/// A box, from its least corner to its greatest.
+pub type Region = [DVec3; 2];
+
+/// A solid tile, a solid actor or the floor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Block {
+    /// The box around it.
+    pub region: Region,
+    /// How much its top rises for each pixel along the ground. Its highest edge is the box's top.
+    pub slope: DVec2,
+    /// Whether it only stops what comes from above.
+    pub is_one_way: bool,
+    /// Its actor or its level. The floor has none.
+    pub owner: Option<ActorId>,
+    /// How far it has moved since movers last did.
+    pub moved: DVec3,
+}
+
+/// Where something met a solid or a collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// How much of its way it had gone.
+    pub share: f64,
+    /// Straight out of the face that it met.
+    pub normal: DVec3,
+    /// As a block's.
+    pub owner: Option<ActorId>,
+}
+
+/// All the blocks that there are.
+pub trait Terrain {
+    /// Adds those that meet a region, in an order that depends on the state alone, and gives the work that this took.
+    fn gather(&self, region: Region, blocks: &mut Vec<Block>) -> usize;
+}
+
+impl Block {
+    /// What stands for no end.
+    pub const FAR: f64 = 1e12;
+
+    /// One that is level and stands still.
+    pub fn new(region: Region, owner: Option<ActorId>) -> Self {
+        Self { region, slope: DVec2::ZERO, is_one_way: false, owner, moved: DVec3::ZERO }
+    }
+
+    /// All that is below a height of 0.
+    pub fn floor() -> Self {
+        Self::new([DVec3::splat(-Self::FAR), DVec3::splat(Self::FAR).with_z(0.0)], None)
+    }
+
+    /// Whether its box has any point in common with another.
+    pub fn meets(&self, [min, max]: Region) -> bool {
+        self.region[0].cmple(max).all() && min.cmple(self.region[1]).all()
+    }
+
+    /// The height of its top's highest point under a box or, if none is under that, of the nearest.
+    pub fn top_under(&self, [min, max]: Region) -> f64 {
+        let (is_rising, [first, last]) = (self.slope.cmpgt(DVec2::ZERO), self.region.map(DVec3::truncate));
+        let reached = DVec2::select(is_rising, max.truncate(), min.truncate()).max(first).min(last);
+        self.region[1].z - (DVec2::select(is_rising, last, first) - reached).dot(self.slope)
+    }
+
+    /// Whether it overlaps a box as seen along all other axes than this one.
+    pub(crate) fn spans(&self, [min, max]: Region, axis: usize) -> bool {
+        self.region[0][axis] < max[axis] - SKIN && min[axis] < self.region[1][axis] - SKIN
+    }
+
+    /// Whether it is above or below a box, or in it.
+    pub(crate) fn is_in_line(&self, body: Region) -> bool {
+        self.spans(body, 0) && self.spans(body, 1)
+    }
+
+    /// Whether a box is inside it, as none may be.
+    pub fn holds(&self, body: Region) -> bool {
+        let is_level = || self.top_under(body) > body[0].z + SKIN && self.region[0].z < body[1].z - SKIN;
+        !self.is_one_way && self.is_in_line(body) && is_level()
+    }
+
+    /// Where a line comes into it from outside. One along the join of two blocks is in one of them.
+    pub fn ray(&self, from: DVec3, step: DVec3) -> Option<Contact> {
+        let [min, max] = self.region;
+        let top = ((-self.slope).extend(1.0), from.z - self.top_under([from; 2]));
+        let beside = from.truncate() - from.truncate().max(min.truncate()).min(max.truncate());
+        let sides = DVec3::AXES.into_iter().map(|axis| (-axis, (min - from).dot(axis)));
+        let sides = sides.chain([(DVec3::X, from.x - max.x), (DVec3::Y, from.y - max.y)]);
+        let (mut entry, mut exit) = (None::<(f64, DVec3)>, 1.0f64);
+        for (normal, outside) in [(top.0, top.1 - beside.dot(self.slope))].into_iter().chain(sides) {
+            let nearing = -step.dot(normal);
+            if nearing == 0.0 {
+                (outside < 0.0 || (outside == 0.0 && normal.max_element() <= 0.0)).then_some(())?;
+            } else if nearing < 0.0 {
+                exit = exit.min(outside / nearing);
+            } else if entry.is_none_or(|(share, _)| outside / nearing > share) {
+                entry = Some((outside / nearing, normal));
+            }
+        }
+        let is_met = |&(share, normal): &(f64, DVec3)| {
+            exit > 0.0 && (0.0..=exit).contains(&share) && (!self.is_one_way || normal.z > 0.0)
+        };
+        entry.filter(is_met).map(|(share, normal)| Contact { share, normal: normal.normalize(), owner: self.owner })
+    }
+}
+
+/// Where a line first comes into one of the blocks that pass a test, and the work that this took.
+/// It looks at pieces of a `stride` each, so that a long one costs by its length.
+pub fn cast(
+    terrain: &dyn Terrain,
+    (from, step): (DVec3, DVec3),
+    stride: f64,
+    counts: impl Fn(&Block) -> bool,
+) -> (Option<Contact>, usize) {
+    const MOST_PIECES: f64 = 2048.0;
+    let (pieces, mut blocks, mut work) = ((step.length() / stride).ceil().min(MOST_PIECES), Vec::new(), 0);
+    let first = (0..pieces as u32).find_map(|piece| {
+        let [start, end] = [piece, piece + 1].map(|it| f64::from(it) / pieces);
+        let [a, b] = [start, end].map(|share| from + step * share);
+        blocks.clear();
+        work += terrain.gather([a.min(b) - SKIN, a.max(b) + SKIN], &mut blocks);
+        let contacts = blocks.iter().filter(|it| counts(it)).filter_map(|it| it.ray(from, step));
+        contacts.filter(|it| it.share <= end).min_by(|a, b| a.share.total_cmp(&b.share))
+    });
+    (first, work)
+}

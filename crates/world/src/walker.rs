@@ -1,0 +1,209 @@
+//! Moves a box among blocks, on [upright](crate::Space::upright) axes. It never ends inside one and never passes through one.
+//!
+//! A way is cut into strides of a quarter of a tile, and each goes along one axis at a time, right up to what is in its way.
+//! So it slides along walls, and the join between two tiles is nothing that it could catch on.
+
+mod path;
+#[cfg(test)]
+mod tests;
+
+use glam::DVec3;
+
+use crate::block::SKIN;
+use crate::{ActorId, Block, Contact, Region, Terrain};
+
+/// In tiles.
+const LONGEST_WAY: f64 = 256.0;
+const LARGEST_BODY: f64 = 16.0;
+const FURTHEST_ESCAPE: f64 = 64.0;
+/// Past this, it stops where it is.
+const MOST_WORK: usize = 20_000_000;
+
+/// A box on its way.
+pub struct Walker<'a> {
+    terrain: &'a dyn Terrain,
+    /// Where its actor is.
+    pub place: DVec3,
+    /// From there.
+    body: Region,
+    /// The pixels to a tile.
+    unit: f64,
+    /// The highest edge that it walks up or down.
+    pub step_height: f64,
+    /// The owner of the blocks that are not there for it.
+    pub ignored: [Option<ActorId>; 2],
+    /// What it stands on.
+    pub ground: Option<Block>,
+    /// How much it has done, for its fuel.
+    pub work: usize,
+    /// The blocks that meet `covered`.
+    near: Vec<Block>,
+    covered: Region,
+}
+
+impl<'a> Walker<'a> {
+    /// One that stands on nothing yet.
+    pub fn new(terrain: &'a dyn Terrain, place: DVec3, [min, max]: Region, unit: f64) -> Self {
+        // One with no width would slip between two tiles.
+        let (middle, half) = ((min + max) / 2.0, (max - min) / 2.0);
+        let half = half.max(DVec3::splat(16.0 * SKIN)).min(DVec3::splat(LARGEST_BODY * unit / 2.0));
+        let body = [(middle - half).with_z(min.z), (middle + half).with_z(min.z + 2.0 * half.z)];
+        let (step_height, ignored, ground, work, near) = Default::default();
+        Self { terrain, place, body, unit, step_height, ignored, ground, work, near, covered: [DVec3::MAX; 2] }
+    }
+
+    /// Its box, where it is now.
+    pub fn region(&self) -> Region {
+        self.body.map(|corner| corner + self.place)
+    }
+
+    /// Makes sure of having the blocks that it could meet within some distance along each axis.
+    fn cover(&mut self, reach: DVec3) {
+        let [min, max] = self.region();
+        let [min, max] = [min - reach - SKIN, max + reach + SKIN];
+        if !(self.covered[0].cmple(min).all() && max.cmple(self.covered[1]).all()) {
+            self.covered = [min - self.unit / 2.0, max + self.unit / 2.0];
+            self.near.clear();
+            self.work += self.terrain.gather(self.covered, &mut self.near);
+        }
+        self.work += 1 + self.near.len();
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &Block> + Clone {
+        self.near.iter().filter(|block| block.owner.is_none() || !self.ignored.contains(&block.owner))
+    }
+
+    fn holder(&self) -> Option<Block> {
+        self.blocks().find(|block| block.holds(self.region())).copied()
+    }
+
+    /// Goes up or down as far as it can, and gives what stopped it.
+    fn climb(&mut self, rise: f64) -> Option<Block> {
+        self.cover(DVec3::Z * rise.abs());
+        let body = self.region();
+        let gap = |block: &Block| match rise > 0.0 {
+            true => (!block.is_one_way).then_some(block.region[0].z - body[1].z),
+            false => Some(body[0].z - block.top_under(body)),
+        };
+        let gaps = self.blocks().filter(|it| it.is_in_line(body)).filter_map(|it| Some((gap(it)?, *it)));
+        // Of those that are level with each other the last counts, so a platform carries it off a ledge.
+        let gaps = gaps.filter(|&(gap, _)| (-SKIN..=rise.abs() + SKIN).contains(&gap));
+        let nearest = gaps.reduce(|a, b| if b.0 <= a.0 + SKIN / 2.0 { (a.0.min(b.0), b.1) } else { a });
+        self.place.z += nearest.map_or(rise, |(gap, _)| if rise > 0.0 { gap } else { -gap });
+        nearest.map(|(_, block)| block)
+    }
+
+    /// Settles on what is at most this far below, if anything is.
+    pub fn land(&mut self, within: f64) {
+        let place = self.place;
+        self.ground = self.climb(-within);
+        self.place = if self.ground.is_some() { self.place } else { place };
+    }
+
+    /// Goes along one axis of the ground and up what is low enough. Gives how far it went, and what stopped it.
+    fn push_on(&mut self, axis: usize, length: f64) -> (f64, Option<Block>) {
+        let allowance = SKIN + if self.ground.is_some() { self.step_height } else { 0.0 };
+        self.cover(DVec3::splat(length.abs() + allowance));
+        let (start, body, way) = (self.place, self.region(), DVec3::AXES[axis] * length.signum());
+        let walls = self.blocks().filter(|it| !it.is_one_way && it.spans(body, 1 - axis)).filter_map(|block| {
+            let [min, max] = block.region;
+            let gap = if length > 0.0 { min[axis] - body[1][axis] } else { body[0][axis] - max[axis] };
+            let is_high = || block.top_under(body.map(|it| it + way * gap)) > body[0].z + allowance;
+            ((-SKIN..length.abs()).contains(&gap) && min.z < body[1].z - SKIN && is_high()).then_some((gap, *block))
+        });
+        let wall = walls.min_by(|a, b| a.0.total_cmp(&b.0));
+        let gone = wall.map_or(length.abs(), |(gap, _)| gap);
+        self.place += way * gone;
+
+        let now = self.region();
+        let is_mounted = |it: &&Block| {
+            it.holds(now) || (it.is_one_way && it.is_in_line(now) && it.top_under(body) <= body[0].z + allowance)
+        };
+        let top = self.blocks().filter(is_mounted).map(|it| it.top_under(now)).fold(now[0].z, f64::max);
+        match (top > now[0].z).then(|| self.climb(top - now[0].z).or_else(|| self.holder())).flatten() {
+            Some(ceiling) if self.region()[0].z < top - SKIN || self.holder().is_some() => {
+                self.place = start;
+                (0.0, Some(ceiling))
+            }
+            _ => (gone, wall.map(|(_, block)| block)),
+        }
+    }
+
+    /// The same, until it has gone all the way or is really stopped. It keeps to the ground, if it is on that.
+    fn stride(&mut self, axis: usize, length: f64) -> Option<Block> {
+        let (mut left, mut wall) = (length.abs(), None);
+        // What is a wall from the foot of a slope may be none from its top.
+        for _ in 0..4 {
+            let (height, (gone, met)) = (self.place.z, self.push_on(axis, left.copysign(length)));
+            (left, wall) = (left - gone, met);
+            if wall.is_none() || self.place.z == height {
+                break;
+            }
+        }
+        if self.ground.is_some() {
+            let steepest = self.blocks().map(|it| it.slope[axis].abs()).fold(0.0, f64::max);
+            self.land(self.step_height + length.abs() * steepest.min(8.0));
+        }
+        wall
+    }
+
+    /// Goes as much of a way as it can. Gives the first contact along each axis.
+    pub fn travel(&mut self, way: DVec3) -> [Option<Contact>; 3] {
+        let way = way.clamp_length_max(LONGEST_WAY * self.unit);
+        let (strides, mut contacts) = ((way.abs().max_element() * 4.0 / self.unit).ceil(), [None; 3]);
+        self.ground = self.ground.filter(|_| way.z <= 0.0);
+        for done in 0..strides as u32 {
+            let start = self.place;
+            for (axis, length) in (way / strides).to_array().into_iter().enumerate().filter(|it| it.1 != 0.0) {
+                let met = if axis < 2 { self.stride(axis, length) } else { self.climb(length) };
+                if axis == 2 && length < 0.0 {
+                    self.ground = met;
+                }
+                let (share, normal) = (f64::from(done) / strides, -DVec3::AXES[axis] * length.signum());
+                contacts[axis] = contacts[axis].or(met.map(|block| Contact { share, normal, owner: block.owner }));
+            }
+            if self.place == start || self.work > MOST_WORK {
+                break;
+            }
+        }
+        contacts
+    }
+
+    /// Mounts the one-way platforms that have risen through its feet.
+    pub fn be_lifted(&mut self) {
+        self.cover(DVec3::ZERO);
+        let body = self.region();
+        let depths = self.blocks().filter(|it| it.is_one_way && it.is_in_line(body)).filter_map(|block| {
+            Some(block.top_under(body) - body[0].z).filter(|depth| (SKIN..=block.moved.z + SKIN).contains(depth))
+        });
+        depths.reduce(f64::max).map(|depth| self.climb(depth));
+    }
+
+    /// Leaves what it is inside of by the shortest way that never turns back, and tells whether it is free.
+    pub fn escape(&mut self) -> bool {
+        self.cover(DVec3::ZERO);
+        let (start, mut best, mut room) = (self.place, None, FURTHEST_ESCAPE * self.unit);
+        if self.holder().is_none() {
+            return true;
+        }
+        for signs in (0..27).map(|it| [it % 3, it / 3 % 3, it / 9].map(|digit| [1, 0, -1][digit])) {
+            self.place = start;
+            while self.place.distance(start) < room - SKIN && self.work < MOST_WORK {
+                self.cover(DVec3::ZERO);
+                let body = self.region();
+                let Some(block) = self.holder() else {
+                    (best, room) = (Some(self.place), self.place.distance(start));
+                    break;
+                };
+                let far_side = block.region[1].with_z(block.top_under(body));
+                let exits = (0..3).rev().filter(|&axis| signs[axis] != 0).map(|axis| {
+                    DVec3::AXES[axis] * if signs[axis] > 0 { far_side - body[0] } else { block.region[0] - body[1] }
+                });
+                let Some(exit) = exits.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else { break };
+                self.place += exit;
+            }
+        }
+        self.place = best.unwrap_or(start);
+        best.is_some()
+    }
+}
