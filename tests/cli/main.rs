@@ -349,9 +349,16 @@ fn compile_never_overwrites_its_source() {
 }
 
 #[test]
-fn squadrons_own_tests_pass() {
-    let said = run(&TempDir::new().unwrap(), "test SQUADRON", 0);
-    assert!(said.out.ends_with("\n9 passed, 0 failed\n"), "{said:?}");
+fn the_games_own_tests_pass() {
+    for (game, count) in [
+        ("", 9),
+        ("/../arena", 10),
+        ("/../arena --mod SQUADRON/../../examples/spiders", 12),
+        ("/../../examples/cliffs", 2),
+    ] {
+        let said = run(&TempDir::new().unwrap(), &format!("test SQUADRON{game}"), 0);
+        assert!(said.out.ends_with(&format!("\n{count} passed, 0 failed\n")) && said.err.is_empty(), "{said:?}");
+    }
 }
 
 #[test]

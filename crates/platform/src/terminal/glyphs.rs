@@ -27,10 +27,10 @@ pub(super) fn draw(frame: &Frame, atlas: &Atlas, cell: Option<[u32; 2]>, termina
     sketch.finish()
 }
 
-/// The one colour of a tile, whose texture would only be noise. A picture that is far larger than a cell has none.
+/// The one colour of a tile, whose texture would only be noise. It is dimmed, so that glyphs stand out. A picture that is far larger than a cell has none.
 fn tile_color(stamp: &Stamp, atlas: &Atlas) -> Option<Rgba> {
     let longest = atlas.size_of(stamp.image).into_iter().max().unwrap_or(0);
-    (f64::from(longest) * stamp.zoom.factor() <= 64.0).then(|| atlas.color_of(stamp.image))
+    (f64::from(longest) * stamp.zoom.factor() <= 64.0).then(|| tint(atlas.color_of(stamp.image), [170, 170, 170, 255]))
 }
 
 /// The pixels to a cell. A cell is twice as tall as it is wide, and the picture may be stretched by a quarter to gain
@@ -91,7 +91,7 @@ impl Sketch {
         let cells = grid::width(sprite.glyph);
         if cells > 0 {
             let left = (center[0] / self.cell[0] - cells as f64 / 2.0 + 0.5).floor();
-            self.grid.write([left, center[1] / self.cell[1]].map(whole), sprite.glyph, color);
+            self.grid.write_glyph([left, center[1] / self.cell[1]].map(whole), sprite.glyph, color);
         } else if size[0] <= 4.0 * self.cell[0] && size[1] <= 2.0 * self.cell[1] {
             self.shade(from_fn(|axis| center[axis] - size[axis] / 2.0), size, color);
         } else {
@@ -127,7 +127,7 @@ impl Sketch {
         for (cell, pixels) in covered {
             match cell.map(|at| at..at + 1) {
                 area if 2 * pixels >= width * height => self.grid.wash(area, color),
-                area if 4 * pixels >= most => self.grid.mark(area, '·', color),
+                area if 4 * pixels >= most && color[3] >= 128 => self.grid.mark(area, '·', color),
                 _ => {}
             }
         }
@@ -190,6 +190,16 @@ mod tests {
 
     fn text(pos: [f32; 2], align: Align) -> Text {
         Text { pos, align, scale: 1, color: WHITE, font: None }
+    }
+
+    #[test]
+    fn a_glyph_stands_out_on_a_picture_of_its_own_colour() {
+        let grid = sketch(|frame, sprite| {
+            frame.rect(0, [0.0; 2], [48.0, 30.0], [200, 200, 0, 255]);
+            frame.sprite(0, Sprite { glyph: "@", ..sprite });
+        });
+        let cell = grid.rows().flatten().find(|it| it.symbol == Symbol::Letter('@')).unwrap();
+        assert_eq!((cell.ink, cell.paper), ([255, 255, 64], [43, 43, 0]));
     }
 
     #[test]

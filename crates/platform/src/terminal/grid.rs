@@ -88,6 +88,17 @@ impl Grid {
         }
     }
 
+    /// The same for what must be seen at a glance. Over a light picture, it is made lighter and its paper dark.
+    pub(super) fn write_glyph(&mut self, [x, y]: [i64; 2], text: &str, mut color: Rgba) {
+        let area = [x..x + width(text), y..y + 1];
+        if self.indices(area.clone()).any(|index| self.cells[index].paper.iter().any(|&level| level > 40)) {
+            let brightest = u32::from(color[0].max(color[1]).max(color[2])).max(1);
+            color[..3].iter_mut().for_each(|level| *level = (64 + 191 * u32::from(*level) / brightest) as u8);
+            self.wash(area, [0, 0, 0, 200]);
+        }
+        self.write([x, y], text, color);
+    }
+
     /// Puts a mark in each cell that has no letter: a line under a score is nearer to it than a cell is tall.
     pub(super) fn mark(&mut self, area: Area, mark: char, color: Rgba) {
         for index in self.indices(area) {

@@ -1,0 +1,35 @@
+//! Arena as a whole. Its rules have tests of their own, in Spell.
+
+use runewheel_game::{Input, Plan, Recording, Start};
+use runewheel_world::Chance;
+
+use crate::{random_input, shipped, texts};
+
+#[test]
+fn the_recorded_win_replays() {
+    let recording = Recording::from_bytes(include_bytes!("../arena/win.replay")).unwrap();
+    let (mut session, reports) = shipped("games/arena").session(Start::Replay(recording), Plan::default());
+    while !session.is_over() {
+        session.tick(Input::default()).expect("after a change to Arena, run tests/arena/record.sh");
+    }
+    assert_eq!((session.finish(), reports.faults()), (Ok(()), vec![]));
+    assert!(texts(session.game.draw(1.0)).contains("VICTORY"));
+}
+
+/// Its first five actions are the four ways and `fire`.
+#[test]
+fn five_actions_play_it_and_never_quit_and_every_tick_survives_a_save() {
+    for (seed, ticks, verifies) in [(1, 3000, true), (2, 20_000, false)] {
+        let (mut session, reports) =
+            shipped("games/arena").session(Start::Seed(seed), Plan { verifies, ..Plan::default() });
+        let (mut chance, mut seen) = (Chance::new(seed), String::new());
+        for tick in 0..ticks {
+            session.tick(random_input(&mut chance, 5)).unwrap();
+            if tick % 50 == 0 {
+                seen += &texts(session.game.draw(0.5));
+            }
+        }
+        assert_eq!((reports.faults(), session.is_over(), session.game.tick()), (vec![], false, ticks));
+        assert!(seen.contains("to go") && (verifies || seen.contains("YOU FELL")), "seed {seed}");
+    }
+}
