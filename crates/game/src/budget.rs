@@ -33,6 +33,7 @@ impl Resource {
     const ALL: [Self; 4] = [Self::Fuel, Self::Allocation, Self::Spawns, Self::Output];
 
     /// Its limit, the key that sets that, and what passing it means.
+    #[inline]
     fn limit(self, limits: &Limits) -> (u64, &'static str, &'static str) {
         match self {
             Self::Fuel => (limits.tick_fuel, "tick_fuel", "scripts ran too long in one tick"),
@@ -64,7 +65,7 @@ pub(crate) struct Ledger {
     accounts: Vec<Account>,
     /// By budget.
     totals: Vec<[u64; 4]>,
-    is_overdrawn: bool,
+    pub(crate) is_overdrawn: bool,
     /// The fuel that is left for the whole run.
     pub(crate) reserve: i64,
 }
@@ -120,10 +121,16 @@ impl Stage {
 
     #[inline]
     pub(crate) fn account(&self, keeper: Keeper) -> ComponentId {
-        if let Keeper::Part(row, part) = keeper { self.world[row].parts()[part].component } else { ACTOR }
+        if let Keeper::Part(row, part) = keeper { self.world.at(row).parts()[part].component } else { ACTOR }
     }
 
+    /// The same, for one that is about to run.
     #[inline]
+    pub(crate) fn focus_on(&mut self, keeper: Keeper) -> ComponentId {
+        if let Keeper::Part(row, part) = keeper { self.world.focus_on(row, part) } else { ACTOR }
+    }
+
+    #[inline(always)]
     pub(crate) fn book(&mut self, account: ComponentId, resource: Resource, amount: u64) {
         let ledger = &mut self.ledger;
         let account = &mut ledger.accounts[account.index()];
@@ -150,7 +157,9 @@ impl Stage {
 
     #[inline]
     pub(crate) fn enforce_budget(&mut self) {
-        if std::mem::take(&mut self.ledger.is_overdrawn) {
+        if self.ledger.is_overdrawn {
+            std::hint::cold_path();
+            self.ledger.is_overdrawn = false;
             for resource in Resource::ALL {
                 let (limit, key, problem) = resource.limit(&self.limits);
                 for budget in 0..self.ledger.totals.len() {
@@ -180,7 +189,7 @@ impl Stage {
         }
         self.world.banned.insert(account);
         for row in self.world.rows() {
-            self.world[row].find(account).into_iter().for_each(|part| self.switch_off(row, part, None));
+            self.world.at(row).find(account).into_iter().for_each(|part| self.switch_off(row, part, None));
         }
         let name = self.cartridge.describe(account);
         format!("{problem} (limits.{key}), so {name} is switched off on every actor")

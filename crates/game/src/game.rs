@@ -128,7 +128,7 @@ impl Game {
     /// Runs the next tick.
     pub fn step(&mut self, input: &Input) {
         let (mut cx, scratch, painter) = self.parts();
-        painter.remember(&cx.host.world);
+        painter.remember(&mut cx.host.world);
         tick(&mut cx, input, scratch);
     }
 
@@ -184,7 +184,6 @@ impl Game {
             (stage.ledger, self.painter) = (Ledger::new(cartridge), Painter::new(&cartridge.manifest));
             stage.faults.clear();
         }
-        self.painter.forget();
         self.stage.sounds.clear();
         swap(&mut self.cartridge, &mut state.cartridge);
         swap(&mut self.machine.memory, &mut state.memory);

@@ -1,9 +1,10 @@
 //! Running a component's handlers and fibers. A fault ends here: it switches that component off, and the game goes on.
 
 use runewheel_vm::{
-    Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Shape, Type, TypeId, Types,
+    ComponentId, Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Shape, Type,
+    TypeId, Types,
 };
-use runewheel_world::{ActorId, Keeper, Row, Ticket};
+use runewheel_world::{ActorId, Cursor, Keeper, Row, Ticket};
 use smallvec::SmallVec;
 
 use crate::budget::Resource;
@@ -81,7 +82,7 @@ pub(crate) struct Handlers {
     pub(crate) moments: [Option<Handler>; 5],
     /// Every handler, with its event.
     pub(crate) events: Vec<(TypeId, Handler)>,
-    pub(crate) needs: Vec<runewheel_vm::ComponentId>,
+    pub(crate) needs: Vec<ComponentId>,
 }
 
 impl Handlers {
@@ -119,19 +120,47 @@ pub(crate) fn metered<T>(
     keeper: Keeper,
     run: impl FnOnce(&mut Cx<'_>) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
-    let (fuel, allowance) = cx.host.grant();
-    (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (fuel, allowance, keeper);
+    let (account, grant) = (cx.host.focus_on(keeper), open(cx, keeper));
     let result = run(cx);
-    let account = cx.host.account(keeper);
-    cx.host.book(account, Resource::Fuel, fuel.abs_diff(cx.machine.fuel.0));
-    cx.host.book(account, Resource::Allocation, (allowance - *cx.machine.allowance()) as u64);
+    settle(cx, account, grant);
     result
 }
 
 /// As [`metered`], and then deals with a fault and with the tick's budget.
 #[inline]
 pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<'_>) -> Result<(), Fault>) {
-    if let Err(fault) = metered(cx, keeper, run) {
+    let (account, grant) = (cx.host.focus_on(keeper), open(cx, keeper));
+    let result = run(cx);
+    close(cx, keeper, account, grant, result);
+}
+
+/// Begins a run, and gives the fuel and the bytes that it starts with.
+#[inline(always)]
+pub(crate) fn open(cx: &mut Cx<'_>, keeper: Keeper) -> (i64, usize) {
+    let grant = cx.host.grant();
+    ((cx.machine.fuel.0, *cx.machine.allowance()), cx.host.keeper) = (grant, keeper);
+    grant
+}
+
+#[inline(always)]
+fn settle(cx: &mut Cx<'_>, account: ComponentId, (fuel, allowance): (i64, usize)) {
+    cx.host.book(account, Resource::Fuel, fuel.abs_diff(cx.machine.fuel.0));
+    if let allocated @ 1.. = allowance - *cx.machine.allowance() {
+        cx.host.book(account, Resource::Allocation, allocated as u64);
+    }
+}
+
+/// Ends it as [`guarded`] does.
+#[inline(always)]
+pub(crate) fn close(
+    cx: &mut Cx<'_>,
+    keeper: Keeper,
+    account: ComponentId,
+    grant: (i64, usize),
+    result: Result<(), Fault>,
+) {
+    settle(cx, account, grant);
+    if let Err(fault) = result {
         cx.host.fail(keeper, &fault);
     }
     cx.host.enforce_budget();
@@ -140,7 +169,7 @@ pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<
 /// Runs a component's handler for one of the engine's events, if it has one and is not off.
 #[inline]
 pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, other: Option<ActorId>) {
-    let actor = &cx.host.world[row];
+    let actor = cx.host.world.at(row);
     let (id, state) = (actor.id.to_slot(), actor.parts()[part]);
     if let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(moment)
         && !state.is_off
@@ -175,13 +204,17 @@ pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, argum
 #[inline]
 pub(crate) fn resume_due(cx: &mut Cx<'_>, keeper: Keeper, state: impl Fn(&Stage) -> Option<bool>) {
     let Some(mut cursor) = cx.host.world.walk(keeper) else { return };
-    while let Some(mut fiber) = state(cx.host).and_then(|is_paused| cx.host.world.next_due(&mut cursor, is_paused)) {
-        guarded(cx, keeper, |cx| {
-            let outcome = cx.resume(&mut fiber);
-            cx.host.world.put_back(&mut cursor, fiber, *outcome.as_ref().unwrap_or(&Outcome::Done));
-            outcome.map(drop)
-        });
+    while state(cx.host).and_then(|is_paused| cx.host.world.next_due(&mut cursor, is_paused)).is_some() {
+        guarded(cx, keeper, |cx| resume(cx, &mut cursor).1);
     }
+}
+
+/// Resumes the fiber that a walk stands on. Gives the tick at which it is next due, if it is.
+#[inline(always)]
+pub(crate) fn resume(cx: &mut Cx<'_>, cursor: &mut Cursor) -> (Option<u64>, Result<(), Fault>) {
+    let size = cx.host.world.fiber(cursor).size();
+    let outcome = cx.resume_in_place(|stage| stage.world.fiber(cursor));
+    (cx.host.world.pass(cursor, size, *outcome.as_ref().unwrap_or(&Outcome::Done)), outcome.map(drop))
 }
 
 /// Places a fault where a fiber waits.
@@ -206,7 +239,7 @@ pub(crate) fn deliver(
 ) -> Result<(), Fault> {
     for row in rows {
         if is_reached(cx.host, row) {
-            cx.machine.fuel.burn(4 + 2 * cx.host.world[row].parts().len())?;
+            cx.machine.fuel.burn(4 + 2 * cx.host.world.at(row).parts().len())?;
             send(cx, row, &is_reached, event, &append)?;
         }
     }
@@ -220,8 +253,8 @@ fn send(
     event: TypeId,
     append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    for part in 0..cx.host.world[row].parts().len() {
-        let actor = &cx.host.world[row];
+    for part in 0..cx.host.world.at(row).parts().len() {
+        let actor = cx.host.world.at(row);
         let state = actor.parts()[part];
         let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of_event(event) else { continue };
         if !is_reached(cx.host, row) || state.is_off {
@@ -247,7 +280,7 @@ fn send(
         cx.host.fail(receiver, &fault);
         cx.host.enforce_budget();
         // Otherwise each level of a component that sends to itself would get its fuel back.
-        if matches!(sender, Keeper::Part(row, part) if cx.host.world[row].parts()[part].is_off) {
+        if matches!(sender, Keeper::Part(row, part) if cx.host.world.at(row).parts()[part].is_off) {
             cx.machine.fuel.0 = cx.machine.fuel.0.min(left.max(0));
         }
     }

@@ -32,7 +32,7 @@ impl Game {
     pub(crate) fn describe(&mut self, id: ActorId) -> Option<(DVec3, Vec<String>)> {
         let cx = &self.parts().0;
         let (world, program, types) = (&cx.host.world, cx.program, cx.program.types());
-        let (row, actor) = world.row(id).map(|row| (row, &world[row]))?;
+        let (row, actor) = world.row(id).map(|row| (row, world.at(row)))?;
         let fields = |component: runewheel_vm::ComponentId| {
             let (record, owner) = (&types.components[component.index()], id.to_slot());
             let kinds = [(false, world.fields(row, component)), (true, cx.host.constants(component, owner))];

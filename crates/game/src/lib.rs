@@ -31,6 +31,7 @@ mod stage;
 mod store;
 mod templates;
 mod tick;
+mod update;
 mod viewer;
 mod workbench;
 

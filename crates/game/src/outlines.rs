@@ -13,8 +13,8 @@ const MOST_GROUPS: usize = 64;
 
 /// An actor's collider with these slots, unless it has no shape. If it has several, the last counts.
 #[inline]
-pub(crate) fn figure<'a>(cx: &'a Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figure<'a>>, Fault> {
-    let (collider, place, heap) = (Collider::read(slots), cx.host.world[row].place(), &cx.machine.memory.heap);
+pub(crate) fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figure>, Fault> {
+    let (collider, place, heap) = (Collider::read(slots), cx.host.world.at(row).place(), &cx.machine.memory.heap);
     let outline = match (cx.host.cartridge.rust.shape_of(cx, row), &collider) {
         (Some(own), _) => Outline::Other(own?),
         (_, &Collider { polygon: Some(points), .. }) => Outline::Other(Box::new(polygon(heap.slots(points))?)),
@@ -24,17 +24,17 @@ pub(crate) fn figure<'a>(cx: &'a Cx<'_>, row: Row, slots: &[u64]) -> Result<Opti
     };
     let has_height = collider.height > 0.0 && cx.host.cartridge.manifest.space().perspective != Perspective::Side;
     let heights = if has_height { [place.z, place.z + collider.height] } else { [f64::NEG_INFINITY, f64::INFINITY] };
-    let groups = collider.touches.map(|list| heap.slots(list));
-    if groups.is_some_and(|it| it.len() > MOST_GROUPS) {
+    let groups = collider.touches;
+    if groups.is_some_and(|list| heap.slots(list).len() > MOST_GROUPS) {
         return Err(Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups")));
     }
     Ok(Some(Figure { row, outline, center: place.truncate() + collider.offset, heights, step: DVec2::ZERO, groups }))
 }
 
 /// The same for any actor. One whose collider is off or faulty has none.
-pub(crate) fn figure_of<'a>(cx: &'a Cx<'_>, row: Row) -> Option<Figure<'a>> {
+pub(crate) fn figure_of(cx: &Cx<'_>, row: Row) -> Option<Figure> {
     let world = &cx.host.world;
-    let part = Some(&world[row].parts()[world[row].find(cx.host.cartridge.collider)?]).filter(|it| !it.is_off)?;
+    let part = Some(&world.at(row).parts()[world.at(row).find(cx.host.cartridge.collider)?]).filter(|it| !it.is_off)?;
     figure(cx, row, world.part_fields(part)).ok()?
 }
 

@@ -89,11 +89,6 @@ pub(crate) struct Painter {
     atlas: Option<Atlas>,
     /// Whether a moment between ticks has ever been asked for. Until then, nothing need be remembered.
     is_watched: bool,
-    /// Where the camera and each actor were before the last tick.
-    camera: Option<DVec2>,
-    previous: Vec<(ActorId, DVec3)>,
-    /// Where those that are being shown elsewhere really are.
-    displaced: Vec<(Row, DVec3)>,
     /// The `draw` handlers that have had a fault: on one actor, or with `None` on all.
     muted: BTreeSet<(ComponentId, Option<ActorId>)>,
 }
@@ -102,40 +97,17 @@ impl Painter {
     pub(crate) fn new(manifest: &Manifest) -> Self {
         let mut frame = Frame::new(manifest.size, manifest.background.0);
         frame.deep_orders = manifest.deep_orders();
-        Self {
-            frame,
-            atlas: None,
-            is_watched: false,
-            camera: None,
-            previous: vec![],
-            displaced: vec![],
-            muted: BTreeSet::new(),
-        }
-    }
-
-    /// Called when the state has jumped, so that nothing is shown on its way there.
-    pub(crate) fn forget(&mut self) {
-        self.camera = None;
-        self.previous.clear();
+        Self { frame, atlas: None, is_watched: false, muted: BTreeSet::new() }
     }
 
     /// Called before each tick.
-    pub(crate) fn remember(&mut self, world: &World) {
-        if self.is_watched {
-            self.camera = Some(world.camera);
-            self.previous.clear();
-            self.previous.extend(
-                world.rows().filter(|&row| world.is_present(row)).map(|row| (world[row].id, world[row].place())),
-            );
-        }
+    pub(crate) fn remember(&self, world: &mut World) {
+        self.is_watched.then(|| world.remember_places());
     }
 
     pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut Frame, &mut Atlas) {
-        let camera = cx.host.world.camera;
-        if alpha < 1.0 {
-            self.is_watched = true;
-            self.displace(&mut cx.host.world, alpha);
-        }
+        self.is_watched |= alpha < 1.0;
+        let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
         self.frame.clear();
         let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
         let lens = Lens::of(cx.host);
@@ -143,38 +115,22 @@ impl Painter {
         let (mut fuel, mut tiles) = (cx.host.limits.tick_fuel as i64, tiles::MOST_IN_A_FRAME);
         for row in cx.host.world.rows() {
             if cx.host.world.is_present(row) {
-                (0..cx.host.world[row].parts().len())
+                (0..cx.host.world.at(row).parts().len())
                     .for_each(|part| self.paint_part(cx, row, part, &mut fuel, &mut tiles));
             }
         }
         self.frame = cx.host.canvas.take().expect("it was set above").frame;
         particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, lens, alpha);
         self.frame.sort();
-        self.displaced.drain(..).for_each(|(row, pos)| cx.host.world[row].set_place(pos));
-        cx.host.world.camera = camera;
+        camera.into_iter().for_each(|camera| cx.host.world.put_places_back(camera));
         let atlas = self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone());
         atlas.prepare(&self.frame);
         (&mut self.frame, atlas)
     }
 
-    /// Moves things back along their last step, in the world itself, so that `draw` handlers move with the sprites.
-    fn displace(&mut self, world: &mut World, alpha: f64) {
-        let longest = f64::from(self.frame.size()[0]) * JUMP;
-        let between = |from: DVec3, to: DVec3| if from.distance(to) <= longest { from.lerp(to, alpha) } else { to };
-        world.camera = between(self.camera.unwrap_or(world.camera).extend(0.0), world.camera.extend(0.0)).truncate();
-        for &(id, previous) in &self.previous {
-            if let Some((row, pos)) =
-                world.row(id).map(|row| (row, world[row].place())).filter(|&(_, pos)| pos != previous)
-            {
-                self.displaced.push((row, pos));
-                world[row].set_place(between(previous, pos));
-            }
-        }
-    }
-
     /// `fuel` and `tiles` are what is left for this frame.
     fn paint_part(&mut self, cx: &mut Cx<'_>, row: Row, part: usize, fuel: &mut i64, tiles: &mut usize) {
-        let (actor, state) = (cx.host.world[row].id, cx.host.world[row].parts()[part]);
+        let (actor, state) = (cx.host.world[row].id, cx.host.world.at(row).parts()[part]);
         if state.component == cx.host.cartridge.sprite {
             return sprites::paint(cx, row, part);
         } else if state.component == cx.host.cartridge.tilemap {
@@ -211,7 +167,7 @@ impl Painter {
 /// `room` is how many more tiles this frame may have.
 fn paint_map(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
     let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
-    let (actor, cartridge) = (&stage.world[row], &stage.cartridge);
+    let (actor, cartridge) = (stage.world.at(row), &stage.cartridge);
     let tiles = Tiles::read(stage.world.part_fields(&actor.parts()[part]), &cartridge.assets, heap, cx.program.types());
     let (Some(tiles), Some(Canvas { frame, camera, .. })) = (tiles, &mut stage.canvas) else { return };
     let (ms, size) = (stage.world.tick().saturating_mul(1000) / u64::from(cartridge.manifest.tick_rate), frame.size());

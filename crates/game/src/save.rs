@@ -164,7 +164,7 @@ impl Game {
             fields(component).for_each(|(field, at)| image.value(field.ty, &slots[at], &mut saved));
             saved
         };
-        let (actor, body) = (&world[row], write(ACTOR, image));
+        let (actor, body) = (world.at(row), write(ACTOR, image));
         let parts = actor.parts().iter().enumerate().map(|(position, part)| {
             let (own, template) = (world.part_fields(part), &self.cartridge.templates[part.template]);
             let changed = (0..).zip(fields(part.component)).filter(|(_, (field, at))| {

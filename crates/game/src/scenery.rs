@@ -28,7 +28,7 @@ pub(crate) fn region_of(cx: &Cx<'_>, row: Row, tall: [f64; 2]) -> Option<Region>
 impl Scenery {
     pub(crate) fn new(cx: &Cx<'_>) -> Self {
         let (world, cartridge) = (&cx.host.world, &cx.host.cartridge);
-        let present = |component| world.having(component, |_| true).into_iter().filter(|&row| world.is_present(row));
+        let present = |component| world.having(component).into_iter().filter(|&row| world.is_present(row));
         let floor = (cartridge.manifest.space().perspective != Perspective::Side).then(Block::floor);
         let blocks = floor.into_iter().chain(present(cartridge.solid).filter_map(|row| Self::block(cx, row)));
         Self { levels: present(cartridge.tilemap).collect(), blocks: blocks.collect() }
@@ -36,7 +36,7 @@ impl Scenery {
 
     /// That of an actor that is solid.
     pub(crate) fn block(cx: &Cx<'_>, row: Row) -> Option<Block> {
-        let (actor, cartridge) = (&cx.host.world[row], &cx.host.cartridge);
+        let (actor, cartridge) = (cx.host.world.at(row), &cx.host.cartridge);
         let (is_one_way, last) = Solid::read(cx.host.world.fields(row, cartridge.solid)?);
         let moved =
             last.map(|last| cartridge.manifest.space().upright(actor.place() - last)).filter(|it| it.is_finite());
@@ -53,7 +53,7 @@ pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a Scenery);
 
 impl Solids<'_> {
     fn gather_tiles(&self, level: Row, region: Region, space: Space, blocks: &mut Vec<Block>) -> Option<usize> {
-        let (actor, tiles) = (&self.0.host.world[level], Tiles::of(self.0, level)?);
+        let (actor, tiles) = (self.0.host.world.at(level), Tiles::of(self.0, level)?);
         let ([a, b], size, mut work) = (region.map(|it| space.from_upright(it).truncate()), tiles.map.ground?, 0);
         let layers = tiles
             .map

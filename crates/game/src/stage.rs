@@ -127,10 +127,24 @@ impl Stage {
         match owner.breed() {
             Some(breed) => self.cartridge.templates.readable(breed, component),
             None => {
-                let actor = &self.world[self.world.row(owner)?];
+                let actor = self.world.at(self.world.row(owner)?);
                 Some(&self.cartridge.templates[actor.parts()[actor.find(component)?].template])
             }
         }
+    }
+
+    /// The fields of any component but the running one. It is kept out of the interpreter's loop.
+    #[inline(never)]
+    fn far_fields(&self, component: ComponentId, owner: ActorId) -> Option<&[u64]> {
+        match self.world.row(owner) {
+            Some(row) => self.world.fields(row, component),
+            None => self.template(component, owner).map(|template| &template.fields[..]),
+        }
+    }
+
+    #[inline(never)]
+    fn far_fields_mut(&mut self, component: ComponentId, owner: ActorId, at: usize) -> Option<&mut [u64]> {
+        self.world.field_mut(self.world.row(owner)?, component, at)
     }
 
     /// Switches a component off, while it may be `running` a function. If that cuts its `start` short, it will start
@@ -197,17 +211,18 @@ impl Host for Stage {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn fields(&self, component: ComponentId, owner: u64) -> Option<&[u64]> {
-        match self.world.row(ActorId::from_slot(owner)) {
-            Some(row) => self.world.fields(row, component),
-            None => self.template(component, ActorId::from_slot(owner)).map(|template| &template.fields[..]),
-        }
+        let owner = ActorId::from_slot(owner);
+        self.world.near_fields(owner, component).or_else(|| self.far_fields(component, owner))
     }
 
-    #[inline]
-    fn fields_mut(&mut self, component: ComponentId, owner: u64) -> Option<&mut [u64]> {
-        self.world.fields_mut(self.world.row(ActorId::from_slot(owner))?, component)
+    #[inline(always)]
+    fn fields_mut(&mut self, component: ComponentId, owner: u64, at: usize) -> Option<&mut [u64]> {
+        match ActorId::from_slot(owner) {
+            owner if self.world.is_near(owner, component, at) => Some(self.world.near_fields_mut(component)),
+            owner => self.far_fields_mut(component, owner, at),
+        }
     }
 
     fn constants(&self, component: ComponentId, owner: u64) -> Option<&[u64]> {

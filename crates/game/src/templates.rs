@@ -57,7 +57,7 @@ impl Template {
             heap.write(types, field.ty, value, slots)?;
             heap.freeze(types, field.ty, &slots[start..]);
             // What could be a map's key has nothing in it that can change.
-            if !field.constant && !types.is_key(field.ty) {
+            if !field.constant && !types.is_key(field.ty) && *value != Value::Optional(None) {
                 template.copies.push((start..slots.len(), field.ty, value.clone()));
             }
         }

@@ -3,18 +3,22 @@
 use glam::DVec2;
 use runewheel_lang::Diagnostic;
 use runewheel_world::builtin::Collider;
-use runewheel_world::{Crowd, Input, Keeper, Life, Phase, Row, Touch};
+use runewheel_world::{Crowd, Figure, Input, Keeper, Life, Phase, Row, Touches};
 
 use crate::budget::{GAME, Resource};
 use crate::handlers::{Cx, Moment, notify, resume_due};
 use crate::outlines::figure;
 use crate::rust::kit::move_all;
 use crate::stage::Stage;
+use crate::update::update;
 
 /// Lists that are only needed during a tick, kept for their memory.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    pairs: Vec<Touch>,
+    /// Where each fast collider was before it.
+    starts: Vec<(Row, DVec2)>,
+    figures: Vec<Figure>,
+    touches: Touches,
     doomed: Vec<Row>,
 }
 
@@ -24,12 +28,16 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     // Those from before the first tick are heard with it.
     (cx.host.world.tick() > 0).then(|| cx.host.sounds.clear());
     cx.host.world.begin_tick(input);
-    let fast = cx.host.world.having(cx.host.cartridge.collider, |slots| Collider::read(slots).fast);
-    let starts: Vec<_> = fast.into_iter().map(|row| (row, cx.host.world[row].pos())).collect();
+    let world = &cx.host.world;
+    let fast =
+        world.parts_of(cx.host.cartridge.collider).filter(|(_, part)| Collider::read(world.part_fields(part)).fast);
+    scratch.starts.clear();
+    scratch.starts.extend(fast.map(|(row, _)| (row, world.at(row).pos())));
+    scratch.starts.sort_unstable_by_key(|&(row, _)| row);
     update(cx);
     move_all(cx);
     cx.host.world.follow();
-    collide(cx, &starts, &mut scratch.pairs);
+    collide(cx, scratch);
     release(cx, &mut scratch.doomed);
     cx.host.world.aim(cx.host.cartridge.manifest.space(), cx.host.cartridge.manifest.size.map(f64::from).into(), false);
     // Tests, and all else that belongs to no component, run between ticks.
@@ -37,56 +45,28 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     limit_memory(cx);
 }
 
-fn update(cx: &mut Cx<'_>) {
-    for group in cx.host.world.groups() {
-        for member in 0..cx.host.world.members(group).len() {
-            let row = cx.host.world.members(group)[member];
-            for part in 0..cx.host.world[row].parts().len() {
-                update_part(cx, row, part);
-            }
-        }
-    }
-}
-
-fn update_part(cx: &mut Cx<'_>, row: Row, part: usize) {
-    // Whether it is paused, or `None` if it is destroyed. Each handler may change that.
-    let state = |stage: &Stage| stage.world[row].is_alive().then(|| stage.world.is_paused(row));
-    match cx.host.world[row].parts()[part].phase {
-        Phase::New => return,
-        Phase::Ready if state(cx.host) == Some(false) && !cx.host.world[row].parts()[part].is_off => {
-            cx.host.world.set_phase(row, part, Phase::Running);
-            notify(cx, row, part, Moment::Start, None);
-        }
-        _ => {}
-    }
-    resume_due(cx, Keeper::Part(row, part), state);
-    let component = cx.host.world[row].parts()[part].component;
-    if cx.host.cartridge.handlers[component.index()].of(Moment::Tick).is_some() && state(cx.host) == Some(false) {
-        notify(cx, row, part, Moment::Tick, None);
-    }
-}
-
-/// `starts` has where each fast collider was before this tick.
-fn collide(cx: &mut Cx<'_>, starts: &[(Row, DVec2)], pairs: &mut Vec<Touch>) {
+fn collide(cx: &mut Cx<'_>, Scratch { starts, figures, touches, .. }: &mut Scratch) {
     loop {
         let (world, owners, mut faults) = (&cx.host.world, &cx.host.cartridge.owners, Vec::new());
-        let figures = world.colliders(cx.host.cartridge.collider).filter_map(|(row, slots)| {
+        figures.clear();
+        figures.extend(world.colliders(cx.host.cartridge.collider).filter_map(|(row, slots)| {
             let mut figure = figure(cx, row, slots).map_err(|fault| faults.push((row, fault))).ok()??;
             if let Ok(at) = starts.binary_search_by_key(&row, |&(row, _)| row) {
-                figure.step = Some(world[row].pos() - starts[at].1).filter(|it| it.is_finite()).unwrap_or_default();
+                figure.step = Some(world.at(row).pos() - starts[at].1).filter(|it| it.is_finite()).unwrap_or_default();
             }
             Some(figure)
-        });
+        }));
         let rooms = (owners.count, cx.host.limits.tick_touches);
-        let found = world.find_touches(&Vec::from_iter(figures), rooms, |it| owners.breeds[it.index()], pairs);
+        let found =
+            world.find_touches(figures, &cx.machine.memory.heap, rooms, |it| owners.breeds[it.index()], touches);
         for (row, fault) in faults {
-            let collider = cx.host.world[row].find(cx.host.cartridge.collider);
+            let collider = cx.host.world.at(row).find(cx.host.cartridge.collider);
             collider.inspect(|&part| cx.host.fail(Keeper::Part(row, part), &fault));
         }
         let Err(crowd) = found else { break };
         disperse(cx.host, &crowd);
     }
-    for &(_, older, younger) in pairs.iter() {
+    for &(_, older, younger) in &touches.pairs {
         if cx.host.world[older].is_alive() && cx.host.world[younger].is_alive() {
             touch(cx, older, younger);
             touch(cx, younger, older);
@@ -95,8 +75,8 @@ fn collide(cx: &mut Cx<'_>, starts: &[(Row, DVec2)], pairs: &mut Vec<Touch>) {
 }
 
 fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
-    for part in 0..cx.host.world[row].parts().len() {
-        if cx.host.world[row].parts()[part].phase != Phase::New {
+    for part in 0..cx.host.world.at(row).parts().len() {
+        if cx.host.world.at(row).parts()[part].phase != Phase::New {
             notify(cx, row, part, Moment::Touch, Some(cx.host.world[other].id));
         }
     }
@@ -106,7 +86,8 @@ fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
 #[cold]
 fn disperse(stage: &mut Stage, &Crowd(id): &Crowd) {
     for row in stage.world.rows() {
-        if let Some(part) = stage.world[row].find(stage.cartridge.collider).filter(|_| stage.world[row].breed == id) {
+        if let Some(part) = stage.world.at(row).find(stage.cartridge.collider).filter(|_| stage.world[row].breed == id)
+        {
             stage.world.switch_off(row, part);
         }
     }
@@ -124,7 +105,7 @@ fn release(cx: &mut Cx<'_>, doomed: &mut Vec<Row>) {
     cx.host.world.take_doomed(doomed);
     for &row in doomed.iter() {
         if cx.host.world[row].life() == Life::Destroyed {
-            (0..cx.host.world[row].parts().len()).for_each(|part| notify(cx, row, part, Moment::Destroy, None));
+            (0..cx.host.world.at(row).parts().len()).for_each(|part| notify(cx, row, part, Moment::Destroy, None));
         }
     }
     cx.host.world.release(doomed);

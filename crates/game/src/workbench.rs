@@ -271,7 +271,7 @@ impl Workbench {
             .map(|it| {
                 trace(it.outline.shape(), it.center)
                     .into_iter()
-                    .map(|at| place(at.extend(cx.host.world[it.row].place().z)))
+                    .map(|at| place(at.extend(cx.host.world.at(it.row).place().z)))
                     .collect()
             })
             .collect();

@@ -134,9 +134,11 @@ pub(crate) enum Instr {
 
     // The fields of components, which the host holds.
     GetField { dst: Reg, owner: Reg, component: ComponentId, at: u16 },
+    GetFieldPair { dst: Reg, owner: Reg, component: ComponentId, at: u16 },
     GetFieldWide { dst: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
     GetConstant { dst: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
     SetField { src: Reg, owner: Reg, component: ComponentId, at: u16 },
+    SetFieldPair { src: Reg, owner: Reg, component: ComponentId, at: u16 },
     SetFieldWide { src: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
 
     Call { base: Reg, fuel: u32, to: Pc },

@@ -219,9 +219,9 @@ impl<H: Host> Context<'_, H> {
                 }};
             }
             macro_rules! host {
-                ($access:ident, $component:expr, $owner:expr) => {{
+                ($access:ident, $component:expr, $owner:expr $(, $at:expr)?) => {{
                     let owner = reg!($owner);
-                    check!(host.$access($component, owner), host.no_fields(program, $component, owner))
+                    check!(host.$access($component, owner $(, $at.into())?), host.no_fields(program, $component, owner))
                 }};
             }
 
@@ -413,6 +413,10 @@ impl<H: Host> Context<'_, H> {
                 GetField { dst, owner, component, at } => {
                     reg!(dst) = host!(fields, component, owner)[usize::from(at)];
                 },
+                GetFieldPair { dst, owner, component, at } => {
+                    let fields = host!(fields, component, owner);
+                    (reg!(dst), reg!(dst.wrapping_add(1))) = (fields[usize::from(at)], fields[usize::from(at) + 1]);
+                },
                 GetFieldWide { dst, owner, component, at, width } => {
                     let fields = host!(fields, component, owner);
                     copy_slots(&mut regs[dst.into()..], &fields[at.into()..][..width.into()]);
@@ -422,10 +426,14 @@ impl<H: Host> Context<'_, H> {
                     copy_slots(&mut regs[dst.into()..], &constants[at.into()..][..width.into()]);
                 },
                 SetField { src, owner, component, at } => {
-                    host!(fields_mut, component, owner)[usize::from(at)] = reg!(src);
+                    host!(fields_mut, component, owner, at)[usize::from(at)] = reg!(src);
+                },
+                SetFieldPair { src, owner, component, at } => {
+                    let fields = host!(fields_mut, component, owner, at);
+                    (fields[usize::from(at) + 1], fields[usize::from(at)]) = (reg!(src.wrapping_add(1)), reg!(src));
                 },
                 SetFieldWide { src, owner, component, at, width } => {
-                    copy_slots(&mut host!(fields_mut, component, owner)[at.into()..], &reg!(src; width));
+                    copy_slots(&mut host!(fields_mut, component, owner, at)[at.into()..], &reg!(src; width));
                 },
 
                 Call { base: offset, fuel: cost, to } => call!(offset, cost, to),

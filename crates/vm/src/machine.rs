@@ -27,13 +27,13 @@ pub trait Host: Sized + 'static {
     /// What natives are given.
     fn data(&mut self) -> &mut Self::Data;
 
-    /// The slots of a component's own fields.
+    /// The slots of a component's own fields. Others may follow them.
     fn fields(&self, _component: ComponentId, _owner: u64) -> Option<&[u64]> {
         None
     }
 
-    /// The slots of a component's own fields, to be changed.
-    fn fields_mut(&mut self, _component: ComponentId, _owner: u64) -> Option<&mut [u64]> {
+    /// The slots of a component's own fields, for what starts at one of them to be changed.
+    fn fields_mut(&mut self, _component: ComponentId, _owner: u64, _at: usize) -> Option<&mut [u64]> {
         None
     }
 

@@ -1,10 +1,13 @@
 //! One actor, and the ways to name one.
 
+use std::num::NonZeroU64;
+use std::ops::{Deref, Range};
+
 use glam::{DVec2, DVec3};
 use runewheel_vm::{ComponentId, Scalar, Shape};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
+use crate::World;
 use crate::builtin::body;
 use crate::tasks::Queue;
 
@@ -17,6 +20,7 @@ pub(crate) const VACANT: u32 = u32::MAX;
 
 impl ActorId {
     /// Whether some actor could have this id.
+    #[inline]
     pub fn is_possible(self) -> bool {
         (1..VACANT).contains(&self.generation())
     }
@@ -85,6 +89,7 @@ macro_rules! name_id {
             pub const KIND: &str = $kind;
 
             /// Its position among the names of that type.
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -93,6 +98,7 @@ macro_rules! name_id {
         impl runewheel_vm::Scalar for $id {
             const SHAPE: runewheel_vm::Shape = runewheel_vm::Shape::Name($kind);
 
+            #[inline]
             fn from_slot(slot: u64) -> Self {
                 Self(slot as u32)
             }
@@ -117,6 +123,13 @@ name_id! {
 /// Where an actor is in the world's table. Rows are in spawn order, and hold until the next release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Row(pub(crate) u32);
+
+impl Row {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// How far an actor is on its way out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,7 +170,9 @@ pub struct Part {
     pub is_added: bool,
     /// Whether it goes at the next release.
     pub is_leaving: bool,
-    /// Its position in its type's column.
+    /// Whether its fields are still those that others of its template have too.
+    pub(crate) is_shared: bool,
+    /// Where they start in the world's store.
     pub(crate) at: u32,
     pub(crate) tasks: Queue,
 }
@@ -170,7 +185,10 @@ pub struct Attachment {
     pub(crate) anchor: [f64; 3],
 }
 
-/// One actor.
+/// The fields of `Actor`.
+pub(crate) type Body = [u64; body::WIDTH];
+
+/// What the table holds of one actor. [`World::at`](crate::World::at) gives the rest with it.
 #[derive(Clone, Debug)]
 pub struct Actor {
     /// Its name for good.
@@ -180,12 +198,14 @@ pub struct Actor {
     /// Its group, if it has one.
     pub group: Option<GroupId>,
     /// The tick in which it was spawned.
-    pub born: u64,
+    pub(crate) born: u64,
     pub(crate) life: Life,
-    /// The fields of `Actor`.
-    pub(crate) body: [u64; body::WIDTH],
-    pub(crate) parts: SmallVec<[Part; 3]>,
-    pub(crate) attachment: Option<Attachment>,
+    /// Its components, among the world's.
+    pub(crate) parts: Range<u32>,
+    /// Its position in its group's agenda.
+    pub(crate) seat: u32,
+    /// No id is 0.
+    pub(crate) owner: Option<NonZeroU64>,
 }
 
 impl Actor {
@@ -201,67 +221,86 @@ impl Actor {
         self.life == Life::Alive
     }
 
+    /// The actor that it is attached to.
+    #[inline]
+    pub fn owner(&self) -> Option<ActorId> {
+        self.owner.map(|id| ActorId(id.get()))
+    }
+
+    #[inline]
+    pub(crate) fn part_range(&self) -> Range<usize> {
+        self.parts.start as usize..self.parts.end as usize
+    }
+}
+
+/// An actor with its body and its components. Each is only looked up when it is asked for.
+#[derive(Clone, Copy)]
+pub struct ActorRef<'a>(pub(crate) &'a World, pub(crate) Row);
+
+impl Deref for ActorRef<'_> {
+    type Target = Actor;
+
+    #[inline]
+    fn deref(&self) -> &Actor {
+        &self.0[self.1]
+    }
+}
+
+impl<'a> ActorRef<'a> {
     /// Its components, in the order in which they are updated.
     #[inline]
-    pub fn parts(&self) -> &[Part] {
-        &self.parts
+    pub fn parts(self) -> &'a [Part] {
+        &self.0.parts[self.part_range()]
     }
 
     /// Where one of its components is among them.
     #[inline]
-    pub fn find(&self, component: ComponentId) -> Option<usize> {
-        self.parts.iter().position(|part| part.component == component)
+    pub fn find(self, component: ComponentId) -> Option<usize> {
+        self.parts().iter().position(|part| part.component == component)
     }
 
-    /// The actor that it is attached to.
-    pub fn owner(&self) -> Option<ActorId> {
-        self.attachment.map(|attachment| attachment.owner)
-    }
-
-    /// Its tie to that.
-    pub fn attachment(&self) -> Option<Attachment> {
-        self.attachment
+    /// Its tie to its owner.
+    pub fn attachment(self) -> Option<Attachment> {
+        self.owner()
+            .and_then(|owner| Some(Attachment { owner, anchor: self.0.owned.get(&(owner, self.id))?.to_array() }))
     }
 
     #[inline]
-    fn float(&self, at: usize) -> f64 {
-        f64::from_bits(self.body[at])
+    pub(crate) fn body(self) -> &'a Body {
+        &self.0.bodies[self.1.index()]
+    }
+
+    #[inline]
+    fn float(self, at: usize) -> f64 {
+        f64::from_bits(self.body()[at])
     }
 
     /// Its position on the ground.
     #[inline]
-    pub fn pos(&self) -> DVec2 {
+    pub fn pos(self) -> DVec2 {
         self.place().truncate()
-    }
-
-    /// Moves it along the ground.
-    pub fn set_pos(&mut self, pos: DVec2) {
-        self.set_place(pos.extend(self.float(body::Z)));
     }
 
     /// Its position and its height.
     #[inline]
-    pub fn place(&self) -> DVec3 {
-        DVec3::new(self.float(body::POS), self.float(body::POS + 1), self.float(body::Z))
-    }
-
-    /// Moves it anywhere.
-    pub fn set_place(&mut self, place: DVec3) {
-        self.body[body::POS..=body::Z].copy_from_slice(&place.to_array().map(f64::to_bits));
+    pub fn place(self) -> DVec3 {
+        body::place(self.body())
     }
 
     /// In radians, clockwise on the screen.
-    pub fn rotation(&self) -> f64 {
+    #[inline]
+    pub fn rotation(self) -> f64 {
         self.float(body::ROTATION)
     }
 
     /// How much its sprite is stretched.
-    pub fn scale(&self) -> DVec2 {
+    #[inline]
+    pub fn scale(self) -> DVec2 {
         DVec2::new(self.float(body::SCALE), self.float(body::SCALE + 1))
     }
 
     #[inline]
-    pub(crate) fn is_active(&self) -> bool {
-        self.body[body::ACTIVE] != 0
+    pub(crate) fn is_active(self) -> bool {
+        self.body()[body::ACTIVE] != 0
     }
 }

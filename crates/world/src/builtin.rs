@@ -39,6 +39,16 @@ pub(crate) mod body {
     pub(crate) const ACTIVE: usize = 6;
     pub(crate) const WIDTH: usize = 7;
     pub(crate) const DEFAULT: [u64; WIDTH] = [0, 0, 0, 0, 1f64.to_bits(), 1f64.to_bits(), 1];
+
+    #[inline]
+    pub(crate) fn place(body: &[u64; WIDTH]) -> glam::DVec3 {
+        glam::DVec3::from_array([POS, POS + 1, Z].map(|at| f64::from_bits(body[at])))
+    }
+
+    #[inline]
+    pub(crate) fn set_place(body: &mut [u64; WIDTH], place: glam::DVec3) {
+        body[POS..=Z].copy_from_slice(&place.to_array().map(f64::to_bits));
+    }
 }
 
 /// A field's name, type and default.
@@ -120,6 +130,7 @@ impl Sprite {
     }
 
     /// `None` if it is invisible or has no image.
+    #[inline]
     pub fn read(fields: &[u64]) -> Option<Self> {
         let &[image, 1, order, glyph, tint, flip_x, flip_y, 1, frame, x, y, on_screen, facings, shadow] = fields else {
             return None;

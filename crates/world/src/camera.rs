@@ -34,7 +34,7 @@ impl World {
     pub fn aim(&mut self, space: Space, screen: DVec2, is_instant: bool) {
         let view = screen / self.rig.zoom;
         if let Some((row, ease)) = self.rig.target.and_then(|(id, ease)| Some((self.row(id)?, ease))) {
-            let goal = space.project(self[row].place()) - view / 2.0;
+            let goal = space.project(self.at(row).place()) - view / 2.0;
             let ways = [if is_instant { goal } else { self.camera.lerp(goal, ease) }, goal];
             self.camera = ways.into_iter().find(|it| it.is_finite()).unwrap_or(self.camera);
         }

@@ -5,7 +5,7 @@ use runewheel_vm::{ComponentId, Digest, Program, Scalar, Tracer};
 
 use crate::builtin::ACTOR;
 use crate::tasks::Queue;
-use crate::{ActionId, Actor, BreedId, GroupId, Lasting, Life, Rig, World};
+use crate::{ActionId, ActorRef, BreedId, GroupId, Lasting, Life, Rig, World};
 
 /// Adds some names, each with a number, in the order of the names.
 fn digest_set<'a>(digest: &mut Digest<'_>, what: &str, entries: impl Iterator<Item = (&'a str, u64)>) {
@@ -33,11 +33,11 @@ impl World {
         self.digest_commons(program, digest);
         let records = &program.types().components;
         let sorted: Vec<_> = records.iter().map(|record| digest.sorted(record)).collect();
-        for actor in self.actors.iter().filter(|actor| actor.life != Life::Released) {
+        for actor in self.rows().map(|row| self.at(row)).filter(|actor| actor.life != Life::Released) {
             let breed = program.name(BreedId::KIND, actor.breed.to_slot());
             Self::digest_actor(actor, breed, digest);
-            let parts = actor.parts.iter().map(|part| (part.component, self.part_fields(part), Some(part)));
-            for (component, slots, part) in [(ACTOR, &actor.body[..], None)].into_iter().chain(parts) {
+            let parts = actor.parts().iter().map(|part| (part.component, self.part_fields(part), Some(part)));
+            for (component, slots, part) in [(ACTOR, &actor.body()[..], None)].into_iter().chain(parts) {
                 let record = &records[component.index()];
                 digest.text(&record.name);
                 for (field, at) in sorted[component.index()].iter() {
@@ -110,11 +110,11 @@ impl World {
         digest.end(|| "the fibers that no component keeps".into());
     }
 
-    fn digest_actor(actor: &Actor, breed: &str, digest: &mut Digest<'_>) {
+    fn digest_actor(actor: ActorRef<'_>, breed: &str, digest: &mut Digest<'_>) {
         digest.number(actor.id.to_slot());
         digest.text(breed);
         digest.number(actor.life as u64);
-        if let Some(attachment) = actor.attachment {
+        if let Some(attachment) = actor.attachment() {
             digest.number(attachment.owner.to_slot());
             attachment.anchor.into_iter().for_each(|member| digest.number(canonical_bits(member)));
         }
@@ -135,7 +135,7 @@ impl World {
         let with_references =
             |record| types.fields(record, false).filter(|(field, _)| types.holds_references(field.ty));
         let fields: Vec<Vec<_>> = types.components.iter().map(|record| with_references(record).collect()).collect();
-        for part in self.actors.iter().flat_map(|actor| &actor.parts) {
+        for part in self.rows().flat_map(|row| self.at(row).parts()) {
             for (field, at) in &fields[part.component.index()] {
                 tracer.value(field.ty, &self.part_fields(part)[at.clone()]);
             }

@@ -104,7 +104,7 @@ impl World {
     pub(crate) fn age_effects(&mut self) {
         let Effects { bursts, shake, .. } = &mut self.effects;
         bursts.retain_mut(|Burst { spray, group, .. }| {
-            spray.age = spray.age.saturating_add(group.is_none_or(|it| !self.groups[it.index()].is_paused).into());
+            spray.age = spray.age.saturating_add(group.is_none_or(|it| !self.agendas[it.index()].is_paused).into());
             f64::from(spray.age) <= spray.life.max_element()
         });
         let left = shake.ticks.saturating_sub(1);

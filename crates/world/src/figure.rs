@@ -71,7 +71,7 @@ fn first_overlap(shape: &dyn Shape, step: DVec2, (other, offset): (&dyn Shape, D
 }
 
 /// A collider.
-pub struct Figure<'a> {
+pub struct Figure {
     /// Its actor's.
     pub row: Row,
     /// Its shape.
@@ -82,11 +82,11 @@ pub struct Figure<'a> {
     pub heights: [f64; 2],
     /// How far it has come in this tick, if it is fast.
     pub step: DVec2,
-    /// The only groups that it touches, if there are such.
-    pub groups: Option<&'a [u64]>,
+    /// A reference to a list of the only groups that it touches, if there are such.
+    pub groups: Option<u64>,
 }
 
-impl Figure<'_> {
+impl Figure {
     /// The box around it, unless that is empty or has no end.
     #[inline]
     pub fn bounds(&self) -> Option<Bounds> {

@@ -5,20 +5,23 @@
 #![forbid(unsafe_code)]
 
 mod actor;
+mod agenda;
+mod between;
 mod block;
 pub mod builtin;
 mod camera;
 mod chance;
-mod column;
 mod data;
 mod digest;
 mod effects;
+mod fields;
 mod figure;
 mod grid;
 mod input;
 mod overlap;
 mod owning;
 mod record;
+mod release;
 mod shape;
 mod space;
 mod tasks;
@@ -26,7 +29,8 @@ mod touch;
 mod walker;
 mod world;
 
-pub use actor::{Actor, ActorId, Attachment, BreedId, GroupId, Life, Part, Phase, Row};
+pub use actor::{Actor, ActorId, ActorRef, Attachment, BreedId, GroupId, Life, Part, Phase, Row};
+pub use agenda::{Duty, Seat};
 pub use block::{Block, Contact, Region, Terrain, cast};
 pub use camera::Rig;
 pub use chance::Chance;
@@ -39,6 +43,6 @@ pub use record::Counters;
 pub use shape::{Bounds, Circle, Polygon, Rectangle, Shape};
 pub use space::{Perspective, Space};
 pub use tasks::{Cursor, Keeper, Task, Ticket};
-pub use touch::{Crowd, Touch};
+pub use touch::{Crowd, Touches};
 pub use walker::Walker;
 pub use world::World;

@@ -1,8 +1,8 @@
 //! Owners and what is attached to them, which follows, pauses, hides and dies with them.
 
-use glam::DVec3;
+use std::num::NonZeroU64;
 
-use crate::{Actor, ActorId, Attachment, Life, Row, World};
+use crate::{ActorId, ActorRef, Life, Row, World};
 
 /// The most owners above an actor. It bounds the work of asking whether one is paused.
 pub(crate) const MAX_OWNERS: usize = 32;
@@ -10,24 +10,38 @@ pub(crate) const MAX_OWNERS: usize = 32;
 impl World {
     /// The actor, its owner, that one's owner, and so on.
     #[inline]
-    pub(crate) fn lineage(&self, row: Row) -> impl Iterator<Item = &Actor> {
-        std::iter::successors(Some(&self[row]), |actor| Some(&self[self.row(actor.owner()?)?]))
+    pub(crate) fn lineage(&self, row: Row) -> impl Iterator<Item = ActorRef<'_>> {
+        std::iter::successors(Some(self.at(row)), |actor| Some(self.at(self.row(actor.owner()?)?)))
     }
 
-    fn children(&self, owner: ActorId) -> impl Iterator<Item = Row> {
-        self.owned.range((owner, ActorId(0))..=(owner, ActorId(u64::MAX))).filter_map(|&(_, child)| self.row(child))
+    /// From some id on.
+    fn children(&self, owner: ActorId, from: u64) -> impl Iterator<Item = Row> {
+        self.owned
+            .range((owner, ActorId(from))..=(owner, ActorId(u64::MAX)))
+            .filter_map(|(&(_, child), _)| self.row(child))
+    }
+
+    #[inline]
+    pub(crate) fn each_child(&mut self, owner: Row, visit: impl Fn(&mut Self, Row)) {
+        let (id, mut from) = (self[owner].id, 0);
+        while !self.owned.is_empty()
+            && let Some(child) = { self.children(id, from).next() }
+        {
+            from = self[child].id.0 + 1;
+            visit(self, child);
+        }
     }
 
     /// Whether it is listed and drawn: it is alive, and it and its owners are active.
     #[inline]
     pub fn is_present(&self, row: Row) -> bool {
-        self[row].is_alive() && self.lineage(row).all(Actor::is_active)
+        self[row].is_alive() && self.lineage(row).all(ActorRef::is_active)
     }
 
     /// Whether it or an owner is inactive or in a paused group.
     #[inline]
     pub fn is_paused(&self, row: Row) -> bool {
-        self.lineage(row).any(|actor| !actor.is_active() || self.groups[self.group_index(actor.group)].is_paused)
+        self.lineage(row).any(|actor| !actor.is_active() || actor.group.is_some_and(|it| self.is_group_paused(it)))
     }
 
     /// Marks a living actor, and all that it owns, as [`Life::Destroyed`] or [`Life::Unloaded`].
@@ -35,7 +49,8 @@ impl World {
         if self[row].is_alive() {
             self[row].life = life;
             self.doomed.push(self[row].id);
-            self.children(self[row].id).collect::<Vec<_>>().into_iter().for_each(|child| self.doom(child, life));
+            self.rouse(row);
+            self.each_child(row, |world, child| world.doom(child, life));
         }
     }
 
@@ -51,11 +66,12 @@ impl World {
                 return Err(format!("an actor cannot have more than {MAX_OWNERS} owners above it"));
             }
             (seen, depth) = (seen + level.len(), depth + 1);
-            level = level.iter().flat_map(|&row| self.children(self[row].id)).collect();
+            level = level.iter().flat_map(|&row| self.children(self[row].id, 0)).collect();
         }
         self.detach(child);
-        self[child].attachment = Some(Attachment { owner: self[owner].id, anchor: self[owner].place().into() });
-        self.owned.insert((self[owner].id, id));
+        self[child].owner = NonZeroU64::new(self[owner].id.0);
+        self.owned.insert((self[owner].id, id), self.at(owner).place());
+        self.rouse_with_children(child);
         if !self[owner].is_alive() {
             self.doom(child, self[owner].life);
         }
@@ -64,23 +80,28 @@ impl World {
 
     /// Frees an actor from its owner, if it has one.
     pub fn detach(&mut self, child: Row) {
-        if let Some(Attachment { owner, .. }) = self[child].attachment.take() {
-            self.owned.remove(&(owner, self[child].id));
+        if let Some(owner) = self[child].owner.take() {
+            self.owned.remove(&(ActorId(owner.get()), self[child].id));
         }
     }
 
     /// Moves each attached actor as far as its owner has moved, so it keeps whatever offset it has given itself.
     pub fn follow(&mut self) {
-        let children = self.owned.iter().filter_map(|&(_, child)| self.row(child));
+        let now = |owner: ActorId| self.row(owner).map(|row| self.at(row).place());
+        if self.owned.iter().all(|(&(owner, _), &anchor)| now(owner).is_none_or(|it| it == anchor)) {
+            return;
+        }
+        let children = self.owned.keys().filter_map(|&(_, child)| self.row(child));
         let mut children: Vec<_> = children.map(|row| (self.lineage(row).count(), row)).collect();
         children.sort_unstable();
         for (_, row) in children {
-            let Some(Attachment { owner, anchor }) = self[row].attachment else { continue };
-            let Some(now) = self.row(owner).map(|owner| self[owner].place()) else { continue };
-            if self[row].born < self.tick && self[row].is_alive() {
-                let place = self[row].place() + (now - DVec3::from(anchor));
-                self[row].set_place(place);
-                self[row].attachment = Some(Attachment { owner, anchor: now.into() });
+            let Some(owner) = self[row].owner().filter(|_| self[row].born < self.tick && self[row].is_alive()) else {
+                continue;
+            };
+            let (id, Some(now)) = (self[row].id, self.row(owner).map(|owner| self.at(owner).place())) else { continue };
+            if let Some(anchor) = self.owned.get_mut(&(owner, id)).filter(|anchor| **anchor != now) {
+                let step = now - std::mem::replace(anchor, now);
+                self.set_place(row, self.at(row).place() + step);
             }
         }
     }

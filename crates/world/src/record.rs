@@ -82,13 +82,14 @@ impl World {
             Life::Destroyed | Life::Unloaded => self.doomed.push(self[row].id),
             Life::Released => return Err("it holds an actor that is gone"),
         }
-        if let Some(Attachment { owner, .. }) = attachment {
+        if let Some(Attachment { owner, anchor }) = attachment {
             if !owner.is_possible() {
                 return Err("an actor's owner never was");
             }
-            self.owned.insert((owner, self[row].id));
+            self.owned.insert((owner, self[row].id), anchor.into());
+            self[row].owner = std::num::NonZeroU64::new(owner.0);
         }
-        (self[row].life, self[row].attachment) = (life, attachment);
+        self[row].life = life;
         Ok(())
     }
 

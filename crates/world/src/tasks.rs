@@ -15,7 +15,7 @@ const TASK_SIZE: usize = 32;
 const NEVER: u64 = u64::MAX;
 
 /// A position in the pool, plus one.
-type Link = Option<std::num::NonZeroU32>;
+pub(crate) type Link = Option<std::num::NonZeroU32>;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Queue {
@@ -39,8 +39,8 @@ pub struct Task {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tasks {
-    pool: Vec<Task>,
-    free: Vec<Link>,
+    pub(crate) pool: Vec<Task>,
+    pub(crate) free: Vec<Link>,
     /// The fibers that no component keeps.
     pub(crate) game: Queue,
     /// The forked fibers that have not ended, with their tasks once they wait, and their actors.
@@ -77,20 +77,55 @@ pub struct Cursor {
     at: Link,
 }
 
+impl Cursor {
+    /// One that stands on a task that is alone in its queue.
+    #[inline]
+    pub(crate) fn at(keeper: Keeper, at: Link) -> Self {
+        Self { keeper, before: None, at }
+    }
+}
+
+impl Task {
+    /// The tick at which its queue must be walked for it. One that has been cancelled is to be unlinked at once.
+    #[inline]
+    pub(crate) fn next_look(&self) -> u64 {
+        if self.due == NEVER { 0 } else { self.due }
+    }
+}
+
 impl Tasks {
     #[inline]
     fn get(&mut self, link: Link) -> Option<&mut Task> {
         Some(&mut self.pool[link?.get() as usize - 1])
     }
 
-    pub(crate) fn footprint(&self) -> usize {
-        size_of_val(&self.pool[..])
-    }
-
     /// The tasks of a queue that will resume.
     pub(crate) fn iter(&self, queue: Queue) -> impl Iterator<Item = &Task> {
-        let get = |link: Link| Some(&self.pool[link?.get() as usize - 1]);
-        std::iter::successors(get(queue.first), move |task| get(task.next)).filter(|task| task.due != NEVER)
+        self.linked(queue).map(|(_, task)| task).filter(|task| task.due != NEVER)
+    }
+
+    /// All of them.
+    #[inline]
+    pub(crate) fn linked(&self, queue: Queue) -> impl Iterator<Item = (Link, &Task)> {
+        let get = |link: Link| Some((link, &self.pool[link?.get() as usize - 1]));
+        std::iter::successors(get(queue.first), move |(_, task)| get(task.next))
+    }
+
+    /// Moves those that will resume out of a former pool to the end of this one, and gives their new queue.
+    #[inline]
+    pub(crate) fn adopt(&mut self, former: &mut [Task], queue: Queue) -> Queue {
+        let (mut link, mut queue) = (queue.first, Queue::default());
+        while let Some(mut task) = link.map(|at| std::mem::take(&mut former[at.get() as usize - 1])) {
+            link = task.next.take();
+            if task.due != NEVER {
+                let new = std::num::NonZeroU32::new(self.pool.len() as u32 + 1);
+                self.get(queue.last).into_iter().for_each(|last| last.next = new);
+                self.forks.get_mut(&task.fork).into_iter().for_each(|(at, _)| *at = new);
+                queue = Queue { first: queue.first.or(new), last: new };
+                self.pool.push(task);
+            }
+        }
+        queue
     }
 
     /// Ends a task, and returns the next. It stays linked.
@@ -119,13 +154,6 @@ impl Tasks {
             link = self.cancel(link);
         }
     }
-
-    pub(crate) fn remove_all(&mut self, queue: Queue) {
-        let mut link = queue.first;
-        while link.is_some() {
-            link = self.remove(link);
-        }
-    }
 }
 
 impl World {
@@ -133,7 +161,7 @@ impl World {
     fn queue(&mut self, keeper: Keeper) -> &mut Queue {
         match keeper {
             Keeper::Game => &mut self.tasks.game,
-            Keeper::Part(row, part) => &mut self[row].parts[part].tasks,
+            Keeper::Part(row, part) => &mut self.parts_mut(row)[part].tasks,
         }
     }
 
@@ -154,7 +182,7 @@ impl World {
     /// A keeper's waiting fibers, oldest first.
     pub fn tasks(&self, keeper: Keeper) -> impl Iterator<Item = &Task> {
         self.tasks.iter(if let Keeper::Part(row, part) = keeper {
-            self[row].parts[part].tasks
+            self.at(row).parts()[part].tasks
         } else {
             self.tasks.game
         })
@@ -199,7 +227,7 @@ impl World {
     pub fn redeem(&mut self, Ticket { keeper, after, fork }: Ticket, fiber: Fiber, outcome: Outcome) {
         let entry = if fork == 0 { Some(None) } else { self.tasks.forks.remove(&fork).map(|(_, actor)| actor) };
         let (Outcome::Waits(ticks), Some(actor)) = (outcome, entry) else { return };
-        if matches!(keeper, Keeper::Part(row, part) if self[row].parts[part].is_off) {
+        if matches!(keeper, Keeper::Part(row, part) if self.at(row).parts()[part].is_off) {
             return;
         }
         let link = self.tasks.free.pop().unwrap_or_else(|| {
@@ -218,6 +246,9 @@ impl World {
         if let Some(task) = self.tasks.get(link) {
             *task = Task { fiber, due: self.tick + ticks, since: self.tick, fork, next };
         }
+        if let Keeper::Part(row, _) = keeper {
+            self.rouse(row);
+        }
     }
 
     /// A forked fiber, while it waits.
@@ -233,8 +264,9 @@ impl World {
 
     /// Sees to it that a forked fiber never resumes.
     pub fn cancel(&mut self, fork: u64) {
-        if let Some((link, _)) = self.tasks.forks.remove(&fork) {
+        if let Some((link, actor)) = self.tasks.forks.remove(&fork) {
             self.tasks.cancel(link);
+            actor.and_then(|id| self.row(id)).into_iter().for_each(|row| self.rouse(row));
         }
     }
 
@@ -249,11 +281,11 @@ impl World {
         self.queue(keeper).first.map(|_| Cursor { keeper, before: None, at: None })
     }
 
-    /// Takes out the next fiber that is due, to be resumed and then [`put back`](Self::put_back).
+    /// Goes to the next fiber that is due, if there is one, which is then to be resumed in its place.
     ///
     /// With `is_paused` none is due, and this tick does not count towards their waits.
     #[inline]
-    pub fn next_due(&mut self, cursor: &mut Cursor, is_paused: bool) -> Option<Fiber> {
+    pub fn next_due(&mut self, cursor: &mut Cursor, is_paused: bool) -> Option<()> {
         loop {
             let (now, link) = (self.tick, *self.after(cursor.keeper, cursor.before));
             let task = self.tasks.get(link)?;
@@ -267,25 +299,31 @@ impl World {
                 task.due += u64::from(is_paused && task.since < now);
                 cursor.before = link;
             } else {
-                let fiber = std::mem::take(&mut task.fiber);
-                self.tasks.size -= fiber.size();
                 cursor.at = link;
-                return Some(fiber);
+                return Some(());
             }
         }
     }
 
-    /// Returns the fiber from [`next_due`](Self::next_due) after it has run.
+    /// The fiber that a walk stands on.
     #[inline]
-    pub fn put_back(&mut self, cursor: &mut Cursor, fiber: Fiber, outcome: Outcome) {
-        let (now, size) = (self.tick, fiber.size());
-        match (outcome, self.tasks.get(cursor.at)) {
-            (Outcome::Waits(ticks), Some(task)) if task.due != NEVER => {
-                (task.fiber, task.due, task.since) = (fiber, now + ticks, now);
-                self.tasks.size += size;
-                cursor.before = cursor.at;
+    pub fn fiber(&mut self, cursor: &Cursor) -> &mut Fiber {
+        &mut self.tasks.get(cursor.at).expect("it stands on one").fiber
+    }
+
+    /// Goes past that one after it has run. `size` is what it had before. Gives the tick at which it is next due.
+    #[inline]
+    pub fn pass(&mut self, cursor: &mut Cursor, size: usize, outcome: Outcome) -> Option<u64> {
+        let task = &mut self.tasks.pool[cursor.at?.get() as usize - 1];
+        if task.due != NEVER {
+            self.tasks.size = self.tasks.size + task.fiber.size() - size;
+        }
+        match outcome {
+            Outcome::Waits(ticks) if task.due != NEVER => {
+                (task.due, task.since, cursor.before) = (self.tick + ticks, self.tick, cursor.at);
+                Some(task.due)
             }
-            _ => _ = self.tasks.cancel(cursor.at),
+            _ => self.tasks.cancel(cursor.at).and(None),
         }
     }
 }

@@ -3,23 +3,27 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use runewheel_vm::ComponentId;
+use runewheel_vm::{ComponentId, Heap};
 use smallvec::SmallVec;
 
-use crate::overlap::each_pair;
+use crate::overlap::Tree;
 use crate::{Bounds, BreedId, Figure, Phase, Row, World};
 
 /// There were more pairs than allowed, and this breed is the most to blame.
 pub struct Crowd(pub BreedId);
 
-/// Two actors that touch: when in the tick they met, as a share of `u32::MAX`, and then the older and the younger.
-pub type Touch = (u32, Row, Row);
+/// The pairs that touch, with the memory that finding them takes.
+#[derive(Default)]
+pub struct Touches {
+    /// When in the tick two met, as a share of `u32::MAX`, and then the older and the younger.
+    pub pairs: Vec<(u32, Row, Row)>,
+    tree: Tree,
+}
 
 impl World {
     /// Every collider that takes part, with its fields.
     pub fn colliders(&self, collider: ComponentId) -> impl Iterator<Item = (Row, &[u64])> {
-        self.rows().filter_map(move |row| {
-            let part = &self[row].parts[self[row].find(collider)?];
+        self.parts_of(collider).filter_map(move |(row, part)| {
             let takes_part = self[row].is_alive() && part.phase != Phase::New && !part.is_off && !self.is_paused(row);
             takes_part.then(|| (row, self.part_fields(part)))
         })
@@ -30,17 +34,20 @@ impl World {
     /// Each of the `accounts` may have `limit` pairs whose boxes overlap. A pair goes to the later of its breeds'.
     pub fn find_touches(
         &self,
-        figures: &[Figure<'_>],
+        figures: &[Figure],
+        heap: &Heap,
         (accounts, limit): (usize, u64),
         account: impl Fn(BreedId) -> usize,
-        pairs: &mut Vec<Touch>,
+        Touches { pairs, tree }: &mut Touches,
     ) -> Result<(), Crowd> {
-        let way = |it: &Figure<'_>| {
-            it.bounds().map(|end| end.union(Bounds { min: end.min - it.step, max: end.max - it.step }))
-        };
-        let mut items: Vec<_> = figures.iter().filter_map(|figure| Some((way(figure)?, figure))).collect();
-        let is_open_to = |figure: &Figure<'_>, other: Row| {
-            figure.groups.is_none_or(|groups| self[other].group.is_some_and(|it| groups.contains(&it.0.into())))
+        let way =
+            |it: &Figure| it.bounds().map(|end| end.union(Bounds { min: end.min - it.step, max: end.max - it.step }));
+        tree.items.clear();
+        tree.items.extend((0..).zip(figures).filter_map(|(at, figure)| Some((way(figure)?, at))));
+        let is_open_to = |figure: &Figure, other: Row| {
+            figure
+                .groups
+                .is_none_or(|groups| self[other].group.is_some_and(|it| heap.slots(groups).contains(&it.0.into())))
         };
         let (mut rooms, mut crowd) = (SmallVec::<[u64; 8]>::new(), None);
         // Which account runs out first depends on the search's order, so it goes on among those before that one.
@@ -49,20 +56,27 @@ impl World {
             rooms.clear();
             rooms.resize(accounts, limit);
             let mut overdrawn = None;
-            _ = each_pair(&mut items, &mut |&one, &other| {
+            _ = tree.each_pair(&mut |one, other| {
+                let [one, other] = [one, other].map(|at| &figures[at as usize]);
                 let (older, younger) = if one.row < other.row { (one, other) } else { (other, one) };
                 let (a, b) = (older.row, younger.row);
                 if is_open_to(older, b) && is_open_to(younger, a) {
                     pairs.extend(older.meeting(younger).map(|share| ((share * f64::from(u32::MAX)) as u32, a, b)));
                 }
-                let payer = account(self[a].breed).max(account(self[b].breed));
+                let payer = if accounts == 1 { 0 } else { account(self[a].breed).max(account(self[b].breed)) };
                 overdrawn = (rooms[payer] == 0).then_some(payer);
                 rooms[payer] = rooms[payer].saturating_sub(1);
                 if overdrawn.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
             let Some(overdrawn) = overdrawn else { break };
-            let own: Vec<_> = items.extract_if(.., |(_, it)| account(self[it.row].breed) == overdrawn).collect();
-            items.retain(|(_, it)| account(self[it.row].breed) < overdrawn);
+            let payer = |at: u32| account(self[figures[at as usize].row].breed);
+            let own = tree
+                .items
+                .iter()
+                .filter(|it| payer(it.1) == overdrawn)
+                .map(|&(bounds, at)| (bounds, &figures[at as usize]));
+            let own: Vec<_> = own.collect();
+            tree.items.retain(|it| payer(it.1) < overdrawn);
             crowd = Some(self.crowd(&own));
         }
         pairs.sort_unstable();
@@ -71,7 +85,7 @@ impl World {
 
     /// The pairs that were found before the search gave up depend on its order, and whom to blame must not. So each
     /// breed is judged by how many times over its colliders would fill the box around them all.
-    fn crowd(&self, items: &[(Bounds, &Figure<'_>)]) -> Crowd {
+    fn crowd(&self, items: &[(Bounds, &Figure)]) -> Crowd {
         let mut breeds = BTreeMap::new();
         let mut sorted: Vec<_> = items.iter().collect();
         sorted.sort_unstable_by_key(|(_, it)| it.row);

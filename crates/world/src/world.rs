@@ -2,15 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use runewheel_vm::ComponentId;
 
-use crate::actor::VACANT;
-use crate::builtin::{ACTOR, body};
-use crate::column::Column;
+use crate::actor::{Body, VACANT};
+use crate::agenda::Agenda;
+use crate::between::Before;
+use crate::builtin::body;
+use crate::fields::{Focus, Store};
+use crate::release::Spares;
 use crate::tasks::{Queue, Tasks};
 use crate::{
-    Actions, Actor, ActorId, BreedId, Chance, Effects, GroupId, Input, Life, Part, Phase, PlayerData, Rig, Row,
+    Actions, Actor, ActorId, ActorRef, BreedId, Chance, Effects, GroupId, Input, Life, Part, Phase, PlayerData, Rig,
+    Row,
 };
 
 /// The logical bytes of an actor and of a component, besides their fields.
@@ -23,12 +27,15 @@ pub(crate) struct Slot {
     pub(crate) row: Row,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Group {
-    /// In spawn order. Some may have been released.
-    members: Vec<Row>,
-    released: usize,
-    pub(crate) is_paused: bool,
+/// A type of component.
+#[derive(Clone, Debug)]
+pub(crate) struct Kind {
+    /// The slots of its own fields.
+    pub(crate) width: usize,
+    /// The actors that have one, and some that have been released.
+    pub(crate) rows: Vec<Row>,
+    /// How many those are. Listing costs fuel by the others, so they must never be most.
+    pub(crate) stale: usize,
 }
 
 /// Everything in a running game but its scripts' globals and heap.
@@ -59,22 +66,32 @@ pub struct World {
 
     /// In spawn order. Released rows stay until there are enough to be worth closing.
     pub(crate) actors: Vec<Actor>,
-    released: usize,
+    pub(crate) bodies: Vec<Body>,
+    pub(crate) released: usize,
     pub(crate) slots: Vec<Slot>,
     /// The ids to use next, from the end. It decides what later actors are called, so it is state.
     pub(crate) free: Vec<ActorId>,
-    /// By [`GroupId`], and then the actors that have no group.
-    pub(crate) groups: Vec<Group>,
+    /// By [`GroupId`], and then that of the actors that have no group.
+    pub(crate) agendas: Vec<Agenda>,
+    /// How many more actors may be roused for their owners' sake in this tick. At 0, no seat notes anything.
+    pub(crate) patience: usize,
     /// By [`ComponentId`].
-    columns: Vec<Column>,
-    parts: usize,
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) store: Store,
+    /// How many components there are, and how many slots they would take if none were shared.
+    pub(crate) part_count: usize,
+    pub(crate) slot_count: usize,
+    pub(crate) focus: Focus,
     pub(crate) tasks: Tasks,
-    /// Each owner with each actor that is attached to it.
-    pub(crate) owned: BTreeSet<(ActorId, ActorId)>,
+    /// Each owner with each actor that is attached to it, and where it was when that last followed it.
+    pub(crate) owned: BTreeMap<(ActorId, ActorId), DVec3>,
     /// Those that are destroyed or unloaded, and not yet released.
     pub(crate) doomed: Vec<ActorId>,
     /// Those that have gained or are losing a component in this tick.
-    changed: Vec<Row>,
+    pub(crate) changed: Vec<Row>,
+    pub(crate) before: Before,
+    pub(crate) spares: Spares,
 }
 
 impl std::ops::Index<Row> for World {
@@ -109,16 +126,24 @@ impl World {
             flags: BTreeMap::new(),
             blanks: BTreeSet::new(),
             actors: Vec::new(),
+            bodies: Vec::new(),
             released: 0,
             slots: Vec::new(),
             free: Vec::new(),
-            groups: vec![Group::default(); groups + 1],
-            columns: widths.into_iter().map(Column::new).collect(),
-            parts: 0,
+            agendas: vec![Agenda::default(); groups + 1],
+            patience: 0,
+            kinds: widths.into_iter().map(|width| Kind { width, rows: Vec::new(), stale: 0 }).collect(),
+            parts: Vec::new(),
+            store: Store::default(),
+            part_count: 0,
+            slot_count: 0,
+            focus: Focus::NONE,
             tasks: Tasks::default(),
-            owned: BTreeSet::new(),
+            owned: BTreeMap::new(),
             doomed: Vec::new(),
             changed: Vec::new(),
+            before: Before::default(),
+            spares: Spares::default(),
         }
     }
 
@@ -131,6 +156,7 @@ impl World {
     /// Starts the next tick: latches its input, and lets the components that came in the last one take part.
     pub fn begin_tick(&mut self, input: &Input) {
         self.tick += 1;
+        self.patience = self.actors.len() + 1;
         self.actions.latch(input);
         self.age_effects();
         if let Some(data) = &input.data {
@@ -146,15 +172,19 @@ impl World {
 
     /// The logical bytes of all actors, components and waiting scripts.
     pub fn size(&self) -> usize {
-        let fields: usize = self.columns.iter().map(Column::used).sum();
-        self.population() * ACTOR_SIZE + self.parts * PART_SIZE + fields * size_of::<u64>() + self.tasks.size
+        self.population() * ACTOR_SIZE
+            + self.part_count * PART_SIZE
+            + self.slot_count * size_of::<u64>()
+            + self.tasks.size
     }
 
     /// Roughly the real bytes that a clone takes.
     pub fn footprint(&self) -> usize {
-        size_of_val(&self.actors[..])
-            + self.tasks.footprint()
-            + self.size()
+        self.actors.len() * (size_of::<Actor>() + size_of::<Body>() + size_of::<crate::Seat>() + 16)
+            + size_of_val(&self.parts[..])
+            + size_of_val(&self.store.slots[..])
+            + size_of_val(&self.tasks.pool[..])
+            + self.tasks.size
             + self.effects.bursts.len() * size_of::<crate::Burst>()
     }
 
@@ -166,7 +196,21 @@ impl World {
     /// Where an actor is, until it has been released.
     #[inline]
     pub fn row(&self, id: ActorId) -> Option<Row> {
+        if id == self.focus.id {
+            return Some(self.focus.row);
+        }
         self.slots.get(id.slot()).filter(|slot| slot.generation == id.generation()).map(|slot| slot.row)
+    }
+
+    /// An actor with its body and its components.
+    #[inline]
+    pub fn at(&self, row: Row) -> ActorRef<'_> {
+        ActorRef(self, row)
+    }
+
+    #[inline]
+    pub(crate) fn parts_mut(&mut self, row: Row) -> &mut [Part] {
+        &mut self.parts[self.actors[row.index()].part_range()]
     }
 
     /// Adds an actor that has no components yet.
@@ -177,36 +221,33 @@ impl World {
             ActorId::new(self.slots.len() as u32 - 1, 1)
         });
         self.slots[id.slot()] = Slot { generation: id.generation(), row };
-        let (born, life) = (self.tick, Life::Alive);
-        let actor =
-            Actor { id, breed, group, born, life, body: body::DEFAULT, parts: Default::default(), attachment: None };
-        self.actors.push_mut(actor).set_pos(pos);
-        let group = self.group_index(group);
-        self.groups[group].members.push(row);
+        let (agenda, parts) = (self.agenda_of(group), self.parts.len() as u32..self.parts.len() as u32);
+        let seat = self.agendas[agenda].push(id, row, self.tick + 1);
+        self.actors.push(Actor { id, breed, group, born: self.tick, life: Life::Alive, parts, seat, owner: None });
+        self.bodies.push(body::DEFAULT);
+        self.set_pos(row, pos);
         row
     }
 
     /// Gives an actor a component that it does not have, after the others.
     pub fn add(&mut self, row: Row, component: ComponentId, template: u32, is_added: bool, fields: &[u64]) {
-        let at = self.columns[component.index()].insert(self.actors[row.0 as usize].id, fields);
-        let is_off = self.banned.contains(&component);
-        self[row].parts.push(Part {
-            component,
-            template,
-            phase: Phase::New,
-            is_off,
-            is_added,
-            is_leaving: false,
-            at,
-            tasks: Queue::default(),
-        });
-        self.parts += 1;
+        let (shared, own) = (self.store.share(template, fields), self[row].part_range());
+        let (at, is_off) = (shared.unwrap_or_else(|| self.store.push(fields)), self.banned.contains(&component));
+        // An actor's components stay side by side.
+        if own.end != self.parts.len() {
+            self.parts.extend_from_within(own.clone());
+        }
+        let (phase, is_shared, tasks) = (Phase::New, shared.is_some(), Queue::default());
+        self.parts.push(Part { component, template, phase, is_off, is_added, is_leaving: false, is_shared, at, tasks });
+        self[row].parts = (self.parts.len() - own.len() - 1) as u32..self.parts.len() as u32;
+        self.kinds[component.index()].rows.push(row);
+        (self.part_count, self.slot_count) = (self.part_count + 1, self.slot_count + fields.len());
         self.note_change(row);
     }
 
     /// Sets whether a component goes at the next release.
     pub fn set_leaving(&mut self, row: Row, part: usize, is_leaving: bool) {
-        if std::mem::replace(&mut self[row].parts[part].is_leaving, is_leaving) != is_leaving {
+        if std::mem::replace(&mut self.parts_mut(row)[part].is_leaving, is_leaving) != is_leaving {
             self.note_change(row);
         }
     }
@@ -215,148 +256,45 @@ impl World {
         if self.changed.last() != Some(&row) {
             self.changed.push(row);
         }
+        self.rouse(row);
     }
 
     /// Moves a component on, or back.
+    #[inline]
     pub fn set_phase(&mut self, row: Row, part: usize, phase: Phase) {
-        self[row].parts[part].phase = phase;
+        self.parts_mut(row)[part].phase = phase;
+        self.rouse(row);
     }
 
     /// Switches a component off, which ends its fibers.
     pub fn switch_off(&mut self, row: Row, part: usize) {
-        self[row].parts[part].is_off = true;
-        self.tasks.cancel_all(self[row].parts[part].tasks);
+        self.parts_mut(row)[part].is_off = true;
+        self.tasks.cancel_all(self.at(row).parts()[part].tasks);
+        self.rouse(row);
     }
 
-    /// The actors whose component of some type passes a test, in spawn order. It costs nothing for those that have none.
-    pub fn having(&self, component: ComponentId, test: impl Fn(&[u64]) -> bool) -> Vec<Row> {
-        let owners = self.columns[component.index()].iter().filter(|(_, fields)| test(fields));
-        let mut rows: Vec<_> = owners.filter_map(|(id, _)| self.row(id)).collect();
+    /// Each component of a type, in an order that depends on more than the state. It costs nothing for other actors.
+    #[inline]
+    pub fn parts_of(&self, component: ComponentId) -> impl Iterator<Item = (Row, &Part)> {
+        let find = move |&row| Some((row, self.at(row).parts().iter().find(|part| part.component == component)?));
+        self.kinds[component.index()].rows.iter().filter_map(find)
+    }
+
+    /// The actors that have one, in spawn order.
+    pub fn having(&self, component: ComponentId) -> Vec<Row> {
+        let mut rows: Vec<_> = self.parts_of(component).map(|(row, _)| row).collect();
         rows.sort_unstable();
         rows
     }
 
-    /// The slots of a component's own fields.
-    #[inline]
-    pub fn part_fields(&self, part: &Part) -> &[u64] {
-        self.columns[part.component.index()].get(part.at)
-    }
-
-    /// The slots of the own fields of an actor's component, if it has that.
-    #[inline]
-    pub fn fields(&self, row: Row, component: ComponentId) -> Option<&[u64]> {
-        let actor = &self[row];
-        if component == ACTOR {
-            Some(&actor.body)
-        } else {
-            Some(self.part_fields(&actor.parts[actor.find(component)?]))
-        }
-    }
-
-    /// The same, to be changed.
-    #[inline]
-    pub fn fields_mut(&mut self, row: Row, component: ComponentId) -> Option<&mut [u64]> {
-        let actor = &mut self.actors[row.0 as usize];
-        if component == ACTOR {
-            return Some(&mut actor.body);
-        }
-        Some(self.columns[component.index()].get_mut(actor.parts[actor.find(component)?].at))
-    }
-
-    #[inline]
-    pub(crate) fn group_index(&self, group: Option<GroupId>) -> usize {
-        group.map_or(self.groups.len() - 1, GroupId::index)
-    }
-
-    /// Every group in the order of updating, and last `None` for the actors without one.
-    pub fn groups(&self) -> impl Iterator<Item = Option<GroupId>> + use<> {
-        (0..self.groups.len() as u32 - 1).map(|id| Some(GroupId(id))).chain([None])
-    }
-
-    /// A group's rows, in spawn order, whatever their state.
-    #[inline]
-    pub fn members(&self, group: Option<GroupId>) -> &[Row] {
-        &self.groups[self.group_index(group)].members
-    }
-
-    /// Stops a group, or lets it go on.
-    pub fn set_paused(&mut self, group: GroupId, is_paused: bool) {
-        self.groups[group.index()].is_paused = is_paused;
-    }
-
     /// The groups that are stopped.
     pub fn paused_groups(&self) -> impl Iterator<Item = GroupId> {
-        self.groups().flatten().filter(|&group| self.is_group_paused(group))
+        (0..self.agenda_of(None) as u32).map(GroupId).filter(|&group| self.is_group_paused(group))
     }
 
     /// Whether a group is stopped.
+    #[inline]
     pub fn is_group_paused(&self, group: GroupId) -> bool {
-        self.groups[group.index()].is_paused
-    }
-
-    /// Takes the actors that go in this release, in spawn order. Those that are destroyed after this go in the next.
-    pub fn take_doomed(&mut self, rows: &mut Vec<Row>) {
-        rows.clear();
-        rows.extend(self.doomed.drain(..).map(|id| self.slots[id.slot()].row));
-        rows.sort_unstable();
-    }
-
-    /// Ends a tick: removes the actors from [`take_doomed`](Self::take_doomed), and the components that are leaving.
-    pub fn release(&mut self, doomed: &[Row]) {
-        for &row in doomed {
-            self.detach(row);
-            std::mem::take(&mut self[row].parts).into_iter().for_each(|part| self.drop_part(part));
-            self[row].life = Life::Released;
-            let (id, group) = (self[row].id, self.group_index(self[row].group));
-            self.slots[id.slot()].generation = VACANT;
-            self.free.push(id.successor());
-            self.groups[group].released += 1;
-        }
-        self.released += doomed.len();
-        for index in 0..self.changed.len() {
-            let row = self.changed[index];
-            while let Some(leaving) = self[row].parts.iter().position(|part| part.is_leaving) {
-                let part = self[row].parts.remove(leaving);
-                self.drop_part(part);
-            }
-        }
-        self.settle_parts();
-        if self.released * 4 > self.actors.len() {
-            self.close_gaps();
-        }
-        // Listing a group costs fuel by its actors, so the rows that are gone must not outnumber those.
-        for group in self.groups.iter_mut().filter(|group| group.released * 2 > group.members.len()) {
-            group.members.retain(|row| self.actors[row.0 as usize].life != Life::Released);
-            group.released = 0;
-        }
-    }
-
-    fn settle_parts(&mut self) {
-        // Only a change that is made before tick 1 can still be leaving here; it waits for that tick's release.
-        self.changed.retain(|row| {
-            let parts = &mut self.actors[row.0 as usize].parts;
-            parts.iter_mut().filter(|part| part.phase == Phase::New).for_each(|part| part.phase = Phase::Ready);
-            parts.iter().any(|part| part.is_leaving)
-        });
-    }
-
-    fn drop_part(&mut self, part: Part) {
-        self.columns[part.component.index()].remove(part.at);
-        self.tasks.remove_all(part.tasks);
-        self.parts -= 1;
-    }
-
-    fn close_gaps(&mut self) {
-        self.actors.retain(|actor| actor.life != Life::Released);
-        self.released = 0;
-        for group in &mut self.groups {
-            group.members.clear();
-            group.released = 0;
-        }
-        for row in self.rows() {
-            let (slot, group) = (self[row].id.slot(), self.group_index(self[row].group));
-            self.slots[slot].row = row;
-            self.groups[group].members.push(row);
-        }
+        self.agendas[group.index()].is_paused
     }
 }

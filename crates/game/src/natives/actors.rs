@@ -105,7 +105,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.section("Groups");
     let doc = "A new list of its living, active actors, in spawn order.";
     group_native(natives, ("group(name)", doc), ACTOR.list(), Effect::Reads, |cx, call, group| {
-        let members = cx.host.world.members(Some(group)).iter().copied();
+        let members = cx.host.world.members(Some(group));
         give_present(cx, call, members.collect())
     });
     let doc = "Stops its actors' updates, touches and waits. They are still drawn, and still get events.";

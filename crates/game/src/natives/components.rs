@@ -42,8 +42,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         Shape::T.list(),
         |cx, call| {
             let (world, component) = (&cx.host.world, named(cx, call));
-            cx.machine.fuel.burn(2 * world.population())?;
-            give_present(cx, call, world.rows().filter(|&row| world.fields(row, component).is_some()).collect())
+            give_present(cx, call, if component == ACTOR { world.rows().collect() } else { world.having(component) })
         },
     );
     natives.mark_from(first, Effect::Reads);
@@ -59,7 +58,9 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         UNIT,
         |cx, call| {
             let row = cx.host.row(cx.get(call, 0))?;
-            cx.host.world[row]
+            cx.host
+                .world
+                .at(row)
                 .find(named(cx, call))
                 .into_iter()
                 .for_each(|part| cx.host.world.set_leaving(row, part, true));
@@ -124,7 +125,7 @@ pub(crate) fn give_component(
     component: ComponentId,
     is_given: impl Fn(usize) -> bool,
 ) -> Result<(), Fault> {
-    if let Some(part) = cx.host.world[row].find(component) {
+    if let Some(part) = cx.host.world.at(row).find(component) {
         cx.host.world.set_leaving(row, part, false);
         return Ok(());
     } else if component == ACTOR {

@@ -69,21 +69,21 @@ impl Canvas {
 /// The place that an actor is sorted by. In an isometric game, that is the nearest corner of its collider.
 #[inline]
 pub(super) fn front(cx: &Cx<'_>, row: Row) -> DVec3 {
-    let place = cx.host.world[row].place();
+    let place = cx.host.world.at(row).place();
     let bounds = cx.host.cartridge.manifest.space().is_isometric().then(|| figure_of(cx, row)?.bounds()).flatten();
     bounds.map_or(place, |it| it.max.extend(place.z))
 }
 
 #[inline]
 pub(super) fn paint(cx: &mut Cx<'_>, row: Row, part: usize) {
-    let part = cx.host.world[row].parts()[part];
+    let part = cx.host.world.at(row).parts()[part];
     let Some(mut sprite) = Sprite::read(cx.host.world.part_fields(&part)) else { return };
     let (front, space) = (front(cx, row), cx.host.cartridge.manifest.space());
     if sprite.shadow > 0.0 && space.perspective != Perspective::Side && !sprite.on_screen {
         paint_shadow(cx, row, &sprite, front);
     }
     let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
-    let (actor, assets) = (&stage.world[row], &stage.cartridge.assets);
+    let (actor, assets) = (stage.world.at(row), &stage.cartridge.assets);
     // A new actor is drawn before its animation has had a tick.
     if part.phase != Phase::Running
         && let Some(slots) = stage.world.fields(row, stage.cartridge.animation)
@@ -101,7 +101,7 @@ pub(super) fn paint(cx: &mut Cx<'_>, row: Row, part: usize) {
 
 fn paint_shadow(cx: &mut Cx<'_>, row: Row, sprite: &Sprite, front: DVec3) {
     let scenery = cx.host.canvas.as_mut().and_then(|it| it.scenery.take()).unwrap_or_else(|| Scenery::new(cx));
-    let place = cx.host.world[row].place();
+    let place = cx.host.world.at(row).place();
     let (height, _) = Solids(cx, &scenery).height_under(place);
     if let Some(Canvas { frame, camera, scenery: kept, .. }) = &mut cx.host.canvas {
         // It shrinks to half as its actor rises.

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::extension::{Registered, Trigger};
 use super::schema::slots_of;
 use super::{Actor, Canvas, Context, Extension, Record, Schema, Sink, Source, View};
-use crate::handlers::{Cx, Moment};
+use crate::handlers::{Cx, Moment, close, open};
 
 /// A part of an actor: some fields, and what they do.
 ///
@@ -34,7 +34,8 @@ pub trait Component: Record + Default {
     fn draw(&self, canvas: &mut Canvas<'_>) {}
 }
 
-type Reaction<T> = fn(&mut T, &mut Context<'_>);
+/// An action, whether it is for a press of that, and its handler.
+type Reaction<T> = (&'static str, bool, fn(&mut T, &mut Context<'_>));
 
 /// What a [`Component`] needs and handles. It holds for as long as an actor has the component, so nothing is ever
 /// unsubscribed.
@@ -43,8 +44,7 @@ pub struct Declaration<'a, T> {
     /// Its position among the extension's components.
     index: usize,
     needs: Vec<&'static str>,
-    /// Each with its action, and whether it is for a press.
-    reactions: Vec<(&'static str, bool, Reaction<T>)>,
+    reactions: Vec<Reaction<T>>,
     has_handlers: bool,
 }
 
@@ -117,7 +117,7 @@ pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
 
     this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| {
         // A start that is cut short runs again once its component is back on.
-        let part = cx.host.world[row].find(id);
+        let part = cx.host.world.at(row).find(id);
         run(cx, row, id, T::start)
             .inspect_err(|_| _ = part.map(|part| cx.host.world.set_phase(row, part, Phase::Ready)))
     });
@@ -125,19 +125,10 @@ pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
     this.handle(Trigger::Moment(Moment::Touch), |cx, row, id, arguments| {
         run(cx, row, id, |this: &mut T, cx| this.touch(cx, Actor(ActorId::from_slot(arguments[0]))))
     });
+    let own = reactions.clone();
+    this.extension.components[index].tick_run = Some(Box::new(move |cx, id, from| tick_run(cx, id, from, &own)));
     this.handle(Trigger::Moment(Moment::Tick), move |cx, row, id, _| {
-        run(cx, row, id, |this: &mut T, cx| {
-            // When an action has both gone down and come up, the change that leaves it as it is now came last.
-            for is_last in [false, true] {
-                for &(action, is_press, reaction) in &reactions {
-                    let has_happened = if is_press { cx.pressed(action) } else { cx.released(action) };
-                    if has_happened && is_last == (is_press == cx.held(action)) {
-                        reaction(this, cx);
-                    }
-                }
-            }
-            this.tick(cx);
-        })
+        run(cx, row, id, |this, cx| tick(this, cx, &reactions))
     });
     this.handle(Trigger::Moment(Moment::Draw), |cx, row, id, _| {
         let this: T = read_own(cx, row, id)?;
@@ -146,6 +137,62 @@ pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
         this.draw(&mut canvas);
         canvas.0.finish()
     });
+}
+
+#[inline(always)]
+fn tick<T: Component>(this: &mut T, cx: &mut Context<'_>, reactions: &[Reaction<T>]) {
+    // When an action has both gone down and come up, the change that leaves it as it is now came last.
+    for is_last in [false, true] {
+        for &(action, is_press, reaction) in reactions {
+            let has_happened = if is_press { cx.pressed(action) } else { cx.released(action) };
+            if has_happened && is_last == (is_press == cx.held(action)) {
+                reaction(this, cx);
+            }
+        }
+    }
+    this.tick(cx);
+}
+
+/// Does what [`run`] would for each seat of an agenda, from one on, that has only this component's `tick` to do. They
+/// share a context and a grant, until one has used either. Gives the position of the next seat.
+fn tick_run<T: Component>(
+    cx: &mut Cx<'_>,
+    id: ComponentId,
+    (agenda, mut at): (usize, usize),
+    reactions: &[Reaction<T>],
+) -> usize {
+    let (grant, fields) = (open(cx, cx.host.keeper), &cx.program.types().components[id.index()].fields[..]);
+    let (mut context, mut result) = (Context::new(View::new(cx, ActorId::from_slot(0), Some(id))), Ok(()));
+    let mut slots = SmallVec::<[u64; 16]>::from_elem(0, T::SLOTS);
+    let slots = &mut slots[..T::SLOTS];
+    while let Some(seat) = context.cx.host.world.ticking(agenda, at, id) {
+        let cx = &mut context.view.cx;
+        cx.host.world.focus_on_seat(seat);
+        (context.view.me, cx.host.keeper, at) = (seat.id, seat.keeper(), at + 1);
+        slots.copy_from_slice(&cx.host.world.near_fields_mut(id)[..T::SLOTS]);
+        let ticked = read(cx, slots).and_then(|mut this: T| {
+            if reactions.is_empty() {
+                this.tick(&mut context)
+            } else {
+                tick(&mut this, &mut context, reactions)
+            }
+            let cx = &mut context.view.cx;
+            let mut sink = Sink { program: cx.program, heap: &mut cx.machine.memory.heap };
+            this.write_fields(|at| fields[at].ty, slots, &mut sink).map_err(within::<T>)?;
+            cx.host.world.near_fields_mut(id)[..T::SLOTS].copy_from_slice(slots);
+            Ok(())
+        });
+        let machine = &mut context.view.cx.machine;
+        if ticked.is_err() || (machine.fuel.0, *machine.allowance()) != grant || !context.is_untouched() {
+            result = ticked;
+            break;
+        }
+    }
+    let (keeper, result) = (context.cx.host.keeper, context.finish(result));
+    let result =
+        result.map_err(|it| if cx.program.types().components[id.index()].hosted { it.without_caller() } else { it });
+    close(cx, keeper, id, grant, result);
+    at
 }
 
 impl Registered {
@@ -158,6 +205,7 @@ impl Registered {
             default: |fields, sink| slots_of(&T::default(), fields, sink),
             check: |slots, source| T::read_fields(slots, source).map(drop),
             shape: None,
+            tick_run: None,
         }
     }
 }

@@ -54,6 +54,12 @@ impl<'a> Context<'a> {
         if self.outbox.is_empty() { Ok(()) } else { self.post() }
     }
 
+    /// Whether there is nothing for [`finish`](Self::finish) or the budget to see to.
+    #[inline]
+    pub(super) fn is_untouched(&self) -> bool {
+        !self.has_fault() && self.outbox.is_empty() && !self.cx.host.ledger.is_overdrawn
+    }
+
     fn post(self) -> Result<(), Fault> {
         let Self { view: View { mut cx, .. }, outbox } = self;
         if cx.host.nesting >= MAX_NESTING {
@@ -85,7 +91,7 @@ impl<'a> Context<'a> {
     #[inline]
     #[track_caller]
     pub fn set_pos(&mut self, actor: Actor, pos: DVec2) {
-        self.row(actor).inspect(|&row| self.view.cx.host.world[row].set_pos(pos));
+        self.row(actor).inspect(|&row| self.view.cx.host.world.set_pos(row, pos));
     }
 
     /// Moves it by a step.
@@ -116,7 +122,7 @@ impl<'a> Context<'a> {
     pub fn remove<T: Component>(&mut self, actor: Actor) {
         if let (Some(row), Some(id)) = (self.row(actor), self.component::<T>()) {
             let world = &mut self.view.cx.host.world;
-            world[row].find(id).inspect(|&part| world.set_leaving(row, part, true));
+            world.at(row).find(id).inspect(|&part| world.set_leaving(row, part, true));
         }
     }
 

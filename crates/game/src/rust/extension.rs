@@ -21,6 +21,8 @@ use crate::stage::Stage;
 
 /// It is given its actor, its component and the arguments of its event.
 type RustHandler = Box<dyn Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault>>;
+/// It is given its component, and an agenda with a position in it.
+type TickRun = Box<dyn Fn(&mut Cx<'_>, ComponentId, (usize, usize)) -> usize>;
 type Read<T> = fn(&[u64], &mut Source<'_>) -> Result<T, Fault>;
 
 #[derive(PartialEq)]
@@ -40,6 +42,7 @@ pub(super) struct Registered {
     pub(super) default: WriteDefault,
     pub(super) check: Read<()>,
     pub(super) shape: Option<Read<Box<dyn Shape>>>,
+    pub(super) tick_run: Option<TickRun>,
 }
 
 /// A flag of a game's own binary. Its value is part of the state.
@@ -233,10 +236,19 @@ impl Linked {
     #[inline]
     pub(crate) fn run(cx: &mut Cx<'_>, handler: u32, row: Row, part: usize, arguments: &[u64]) -> Result<(), Fault> {
         let (extension, component) =
-            (Rc::clone(&cx.host.cartridge.rust.extension), cx.host.world[row].parts()[part].component);
+            (Rc::clone(&cx.host.cartridge.rust.extension), cx.host.world.at(row).parts()[part].component);
         let (owner, _, handler) = &extension.handlers[handler as usize];
         handler(cx, row, component, arguments)
             .map_err(|it| if *owner < extension.engines { it.without_caller() } else { it })
+    }
+
+    /// Runs `tick` of a component for as many seats of an agenda in a row as it can, and gives the position after those.
+    #[inline]
+    pub(crate) fn tick_run(cx: &mut Cx<'_>, cartridge: &Cartridge, id: ComponentId, from: (usize, usize)) -> usize {
+        let Self { extension, components, .. } = &cartridge.rust;
+        let known =
+            components.iter().position(|&it| it == id).and_then(|at| extension.components[at].tick_run.as_ref());
+        known.expect("it has a handler")(cx, id, from)
     }
 
     /// The shape of an actor's first component that is one.

@@ -9,6 +9,7 @@ use glam::DVec2;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::arithmetic::canonical_bits;
 use runewheel_vm::{ComponentId, Fault, Fuel, Scalar};
+use runewheel_world::builtin::ACTOR;
 use runewheel_world::{ActionId, ActorId, BreedId, GroupId, Lasting, Row};
 
 use super::builtin::look_up;
@@ -24,7 +25,7 @@ use crate::handlers::Cx;
 /// switched off on that actor.
 pub struct View<'a> {
     pub(super) cx: Cx<'a>,
-    me: ActorId,
+    pub(super) me: ActorId,
     /// The component of `me` whose handler has a copy of it.
     running: Option<ComponentId>,
     fault: Pending,
@@ -76,6 +77,11 @@ impl<'a> View<'a> {
     #[inline]
     pub(super) fn finish(mut self) -> Result<(), Fault> {
         self.take_fault()
+    }
+
+    #[inline]
+    pub(super) fn has_fault(&self) -> bool {
+        self.fault.0.get().is_some()
     }
 
     #[inline]
@@ -192,7 +198,7 @@ impl<'a> View<'a> {
     #[inline]
     #[track_caller]
     pub fn pos(&self, actor: Actor) -> DVec2 {
-        self.row(actor).map_or(DVec2::ZERO, |row| self.cx.host.world[row].pos())
+        self.row(actor).map_or(DVec2::ZERO, |row| self.cx.host.world.at(row).pos())
     }
 
     /// Whether it is of this breed or of a descendant.
@@ -230,15 +236,16 @@ impl<'a> View<'a> {
     /// Every living, active actor that has a component of this type, in spawn order.
     #[track_caller]
     pub fn every<T: Component>(&self) -> Vec<Actor> {
-        let (world, id) = (&self.cx.host.world, self.component::<T>());
-        self.listed(world.rows().filter(|&row| id.is_some_and(|id| world.fields(row, id).is_some())))
+        let world = &self.cx.host.world;
+        let rows = self.component::<T>().map(|id| if id == ACTOR { world.rows().collect() } else { world.having(id) });
+        self.listed(rows.into_iter().flatten())
     }
 
     /// The living, active actors of a group, in spawn order.
     #[track_caller]
     pub fn group(&self, name: &str) -> Vec<Actor> {
         let members = self.name(GroupId::KIND, name).map(|id| self.cx.host.world.members(Some(GroupId(id))));
-        self.listed(members.unwrap_or_default().iter().copied())
+        self.listed(members.into_iter().flatten())
     }
 
     fn listed(&self, rows: impl Iterator<Item = Row>) -> Vec<Actor> {

@@ -136,7 +136,7 @@ impl<'a> Builder<'a> {
         self.world.add(row, template.component, id, saved.is_some_and(|(part, _)| part.is_added), &self.fields);
         let Some((part, counterpart)) = saved else { return Ok(()) };
 
-        let position = self.world[row].parts().len() - 1;
+        let position = self.world.at(row).parts().len() - 1;
         self.world.set_phase(row, position, part.phase);
         self.world.set_leaving(row, position, part.is_leaving);
         if part.is_off && cartridge.is_unmended(template.component, self.save.digests) {

@@ -1,5 +1,6 @@
 //! Games from files in memory, played through the crate's API.
 
+mod agendas;
 mod arena;
 mod art;
 mod breeds;

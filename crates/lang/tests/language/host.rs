@@ -44,7 +44,7 @@ impl Host for Stage {
         Some(&self.components.get(component.index())?[0])
     }
 
-    fn fields_mut(&mut self, component: ComponentId, _: u64) -> Option<&mut [u64]> {
+    fn fields_mut(&mut self, component: ComponentId, _: u64, _: usize) -> Option<&mut [u64]> {
         Some(&mut self.components.get_mut(component.index())?[0])
     }
 

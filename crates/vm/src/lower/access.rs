@@ -159,6 +159,7 @@ impl Lowering<'_, '_> {
         self.compute(ty, |dst| match width {
             _ if place.constant => Instr::GetConstant { dst, owner, component, at, width },
             1 => Instr::GetField { dst, owner, component, at },
+            2 => Instr::GetFieldPair { dst, owner, component, at },
             _ => Instr::GetFieldWide { dst, owner, component, at, width },
         })
     }
@@ -176,6 +177,7 @@ impl Lowering<'_, '_> {
         let (at, width) = (slots.start as u16, slots.len() as u16);
         self.emit(match (place.component, width) {
             (Some(component), 1) => Instr::SetField { src, owner, component, at },
+            (Some(component), 2) => Instr::SetFieldPair { src, owner, component, at },
             (Some(component), _) => Instr::SetFieldWide { src, owner, component, at, width },
             (None, 1) => Instr::SetSlot { src, object: owner, at },
             (None, _) => Instr::SetSlotWide { src, object: owner, at, width },

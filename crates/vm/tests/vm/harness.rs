@@ -54,7 +54,7 @@ impl Host for TestHost {
         Some(self.bodies.get(usize::try_from(owner).ok()?).filter(|_| component == ComponentId(0))?)
     }
 
-    fn fields_mut(&mut self, component: ComponentId, owner: u64) -> Option<&mut [u64]> {
+    fn fields_mut(&mut self, component: ComponentId, owner: u64, _: usize) -> Option<&mut [u64]> {
         Some(self.bodies.get_mut(usize::try_from(owner).ok()?).filter(|_| component == ComponentId(0))?)
     }
 

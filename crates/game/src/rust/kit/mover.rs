@@ -95,14 +95,15 @@ impl Solid {
 /// Moves each mover, in spawn order. Those that are solid come first, as they may carry the others.
 pub(crate) fn move_all(cx: &mut Cx<'_>) {
     let (mover, solid) = (cx.host.cartridge.mover, cx.host.cartridge.solid);
-    let mut rows = cx.host.world.having(mover, |_| true);
-    rows.sort_by_key(|&row| cx.host.world[row].find(solid).is_none());
+    let mut rows = cx.host.world.having(mover);
+    rows.sort_by_key(|&row| cx.host.world.at(row).find(solid).is_none());
     let mut scenery = None;
     for row in rows {
         let (world, id) = (&cx.host.world, cx.host.world[row].id);
-        let takes_part = |&at: &usize| world[row].parts()[at].phase != Phase::New && !world[row].parts()[at].is_off;
+        let takes_part =
+            |&at: &usize| world.at(row).parts()[at].phase != Phase::New && !world.at(row).parts()[at].is_off;
         let Some(part) =
-            world[row].find(mover).filter(|it| takes_part(it) && world[row].is_alive() && !world.is_paused(row))
+            world.at(row).find(mover).filter(|it| takes_part(it) && world[row].is_alive() && !world.is_paused(row))
         else {
             continue;
         };
@@ -117,8 +118,8 @@ pub(crate) fn move_all(cx: &mut Cx<'_>) {
             scenery.blocks.iter_mut().filter(|it| it.owner == Some(id)).for_each(|it| *it = block);
         }
     }
-    for row in cx.host.world.having(solid, |_| true) {
-        let [x, y, z] = cx.host.world[row].place().to_array().map(f64::to_bits);
+    for row in cx.host.world.having(solid) {
+        let [x, y, z] = cx.host.world.at(row).place().to_array().map(f64::to_bits);
         cx.host.world.fields_mut(row, solid).into_iter().for_each(|slots| slots[1..].copy_from_slice(&[x, y, z, 1]));
     }
 }
@@ -160,7 +161,7 @@ impl View<'_> {
         step_height: f64,
         go: impl FnOnce(&mut Walker<'_>) -> T,
     ) -> Option<(DVec3, T)> {
-        let (actor, space, solids) = (&self.cx.host.world[row], self.space(), Solids(&self.cx, scenery));
+        let (actor, space, solids) = (self.cx.host.world.at(row), self.space(), Solids(&self.cx, scenery));
         let start = space.upright(actor.place());
         let is_near = start.abs().cmplt(DVec3::splat(1e9)).all();
         self.keep(
@@ -241,7 +242,7 @@ impl Context<'_> {
         );
         (mover.velocity, mover.bump) = (space.from_upright(velocity), space.from_upright(bump));
         (mover.is_grounded, mover.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor));
-        self.view.cx.host.world[row].set_place(place);
+        self.view.cx.host.world.set_place(row, place);
         self.edit(me, |it| *it = mover)
     }
 
@@ -249,7 +250,7 @@ impl Context<'_> {
     #[track_caller]
     pub fn slide(&mut self, actor: Actor, step: DVec3) -> Option<Hit> {
         let ((place, (contact, ground)), row) = (self.try_step(actor, step)?, self.row(actor)?);
-        self.view.cx.host.world[row].set_place(place);
+        self.view.cx.host.world.set_place(row, place);
         self.edit(actor, |it: &mut Mover| {
             (it.is_grounded, it.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor))
         });

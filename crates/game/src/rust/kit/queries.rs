@@ -54,12 +54,12 @@ impl View<'_> {
     #[track_caller]
     fn members(&self, group: &str, fuel: usize) -> impl Iterator<Item = Row> {
         let world = &self.cx.host.world;
-        let members = self.name(GroupId::KIND, group).map_or(&[][..], |id| world.members(Some(GroupId(id))));
-        members.iter().copied().filter(|&row| world.is_present(row)).inspect(move |_| self.owe(fuel))
+        let members = self.name(GroupId::KIND, group).map(|id| world.members(Some(GroupId(id))));
+        members.into_iter().flatten().filter(|&row| world.is_present(row)).inspect(move |_| self.owe(fuel))
     }
 
     #[track_caller]
-    fn figures(&self, group: &str) -> impl Iterator<Item = Figure<'_>> {
+    fn figures(&self, group: &str) -> impl Iterator<Item = Figure> {
         let figures = self.members(group, 20).filter_map(|row| figure_of(&self.cx, row));
         figures.inspect(|it| self.owe(if let Outline::Other(_) = it.outline { 2000 } else { 0 }))
     }
@@ -71,17 +71,17 @@ impl View<'_> {
     /// An actor's position with its height.
     #[track_caller]
     pub fn place(&self, actor: Actor) -> DVec3 {
-        self.row(actor).map_or(DVec3::ZERO, |row| self.cx.host.world[row].place())
+        self.row(actor).map_or(DVec3::ZERO, |row| self.cx.host.world.at(row).place())
     }
 
     /// Those of a group whose colliders overlap a shape at a position, at any height, in spawn order.
     #[track_caller]
     pub fn overlapping(&self, group: &str, shape: &dyn Shape, pos: DVec2) -> Vec<Actor> {
         let bounds = shape.bounds();
-        let is_near = |it: &Figure<'_>| {
+        let is_near = |it: &Figure| {
             it.bounds().is_some_and(|it| it.min.cmplt(bounds.max + pos).all() && it.max.cmpgt(bounds.min + pos).all())
         };
-        let overlaps = |it: &Figure<'_>| {
+        let overlaps = |it: &Figure| {
             self.owe(200);
             shape.overlaps(it.outline.shape(), it.center - pos) && it.outline.shape().overlaps(shape, pos - it.center)
         };
@@ -92,7 +92,7 @@ impl View<'_> {
     #[track_caller]
     pub fn touching(&self, actor: Actor, group: &str) -> Vec<Actor> {
         let own = self.row(actor).and_then(|row| figure_of(&self.cx, row));
-        let overlaps = |it: &Figure<'_>| own.as_ref().is_some_and(|own| own.row != it.row && own.overlaps(it));
+        let overlaps = |it: &Figure| own.as_ref().is_some_and(|own| own.row != it.row && own.overlaps(it));
         self.owe(if let Some(Figure { outline: Outline::Other(_), .. }) = own {
             20 * self.members(group, 0).count()
         } else {
@@ -106,7 +106,7 @@ impl View<'_> {
     pub fn nearest(&self, group: &str, pos: DVec2, but: Option<Actor>) -> Option<Actor> {
         let others = self.members(group, 4).filter(|&row| Some(self.actor(row)) != but);
         let distances =
-            others.map(|row| (self.cx.host.world[row].pos().distance_squared(pos), row)).filter(|it| !it.0.is_nan());
+            others.map(|row| (self.cx.host.world.at(row).pos().distance_squared(pos), row)).filter(|it| !it.0.is_nan());
         distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| self.actor(row))
     }
 
@@ -145,7 +145,7 @@ impl View<'_> {
         let (row, space, scenery, mover) = (self.row(actor)?, self.space(), self.scenery(), self.get::<Mover>(actor));
         let from = self.pos(actor);
         let ground = scenery.levels.iter().find_map(|&level| {
-            let (map, origin) = (Tiles::of(&self.cx, level)?.map, self.cx.host.world[level].pos());
+            let (map, origin) = (Tiles::of(&self.cx, level)?.map, self.cx.host.world.at(level).pos());
             let (size, [first, end]) = (map.ground?, map.extent);
             let ends = [from, to].map(|point| ((point - origin) / size).floor().as_ivec2().as_i64vec2());
             let middle = move |cell: glam::I64Vec2| {
@@ -178,7 +178,8 @@ impl View<'_> {
     pub fn actor_at(&self, group: &str, point: DVec2) -> Option<Actor> {
         let (stage, space) = (&*self.cx.host, self.space());
         let depths = self.members(group, 20).filter_map(|row| {
-            let (actor, sprite) = (&stage.world[row], Sprite::read(stage.world.fields(row, stage.cartridge.sprite)?)?);
+            let (actor, sprite) =
+                (stage.world.at(row), Sprite::read(stage.world.fields(row, stage.cartridge.sprite)?)?);
             let image = stage.cartridge.assets.images.items.get(sprite.image.index())?.frame(0)?;
             let size = DVec2::from(stage.cartridge.atlas().size_of(image).map(f64::from));
             let away = if sprite.on_screen {

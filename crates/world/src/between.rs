@@ -1,0 +1,55 @@
+//! Moments between two ticks, which are only ever drawn.
+
+use glam::{DVec2, DVec3};
+
+use crate::World;
+use crate::builtin::body;
+
+/// Where things were before the last tick. It is no part of the state, and a clone starts without it.
+#[derive(Debug, Default)]
+pub(crate) struct Before {
+    camera: Option<DVec2>,
+    /// By row. Those that have been spawned since are past its end.
+    pub(crate) places: Vec<DVec3>,
+    /// Where they really are, while they are being shown elsewhere.
+    real: Vec<DVec3>,
+}
+
+impl Clone for Before {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl World {
+    /// Notes where everything is, before a tick. One that is hidden is nowhere.
+    pub fn remember_places(&mut self) {
+        let place = |it: &[u64; body::WIDTH]| if it[body::ACTIVE] == 0 { DVec3::NAN } else { body::place(it) };
+        self.before.camera = Some(self.camera);
+        self.before.places.clear();
+        self.before.places.extend(self.bodies.iter().map(place));
+    }
+
+    /// Moves things back along their last step, to a share of it, so that `draw` handlers move with the sprites.
+    /// A step that is more than `longest` was a jump. Gives the camera's real place, for [`put_back`](Self::put_places_back).
+    pub fn displace(&mut self, share: f64, longest: f64) -> DVec2 {
+        let between = |from: DVec3, to: DVec3| {
+            if from.distance_squared(to) <= longest * longest { from + (to - from) * share } else { to }
+        };
+        let (Before { camera, places, real }, now) = (&mut self.before, self.camera);
+        self.camera = between(camera.unwrap_or(now).extend(0.0), now.extend(0.0)).truncate();
+        real.clear();
+        real.extend(self.bodies.iter_mut().zip(&*places).map(|(it, &from)| {
+            let place = body::place(it);
+            body::set_place(it, between(from, place));
+            place
+        }));
+        now
+    }
+
+    /// Undoes that.
+    pub fn put_places_back(&mut self, camera: DVec2) {
+        self.camera = camera;
+        self.bodies.iter_mut().zip(&self.before.real).for_each(|(it, &place)| body::set_place(it, place));
+    }
+}
