@@ -352,8 +352,8 @@ fn compile_never_overwrites_its_source() {
 fn the_games_own_tests_pass() {
     for (game, count) in [
         ("", 9),
-        ("/../arena", 10),
-        ("/../arena --mod SQUADRON/../../examples/spiders", 12),
+        ("/../arena", 12),
+        ("/../arena --mod SQUADRON/../../examples/spiders", 14),
         ("/../../examples/cliffs", 2),
     ] {
         let said = run(&TempDir::new().unwrap(), &format!("test SQUADRON{game}"), 0);

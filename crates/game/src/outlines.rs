@@ -28,7 +28,8 @@ pub(crate) fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figu
     if groups.is_some_and(|list| heap.slots(list).len() > MOST_GROUPS) {
         return Err(Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups")));
     }
-    Ok(Some(Figure { row, outline, center: place.truncate() + collider.offset, heights, step: DVec2::ZERO, groups }))
+    let (center, is_new) = (place.truncate() + collider.offset, cx.host.world.is_newcomer(row));
+    Ok(Some(Figure { row, outline, center, heights, step: DVec2::ZERO, is_new, groups }))
 }
 
 /// The same for any actor. One whose collider is off or faulty has none.

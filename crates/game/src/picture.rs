@@ -1,5 +1,6 @@
 //! The world as a frame. Drawing never changes the state: even a fault in `draw` only stops that from being drawn.
 
+mod depths;
 mod particles;
 mod sprites;
 pub(crate) mod tiles;
@@ -13,6 +14,7 @@ use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{ActorId, Keeper, Row, Space, World};
 
+pub(crate) use self::depths::Depths;
 use self::tiles::MapPainter;
 use crate::handlers::{Cx, Handler, Moment};
 use crate::rust::Linked;
@@ -61,6 +63,8 @@ pub(crate) struct Canvas {
     pub(crate) pen: Pen,
     /// It is found for the first shadow.
     scenery: Option<Scenery>,
+    /// The work that may still go into finding the ground under shadows.
+    shadow_work: usize,
 }
 
 /// Each call of a `draw` handler starts with a new one.
@@ -111,12 +115,15 @@ impl Painter {
         self.frame.clear();
         let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
         let lens = Lens::of(cx.host);
-        cx.host.canvas = Some(Canvas { frame, camera: lens, pen: Pen::new(lens), scenery: None });
+        cx.host.canvas =
+            Some(Canvas { frame, camera: lens, pen: Pen::new(lens), scenery: None, shadow_work: 10_000_000 });
+        let depths = Depths::new(cx);
         let (mut fuel, mut tiles) = (cx.host.limits.tick_fuel as i64, tiles::MOST_IN_A_FRAME);
         for row in cx.host.world.rows() {
             if cx.host.world.is_present(row) {
+                let depth = depths.of(cx, row);
                 (0..cx.host.world.at(row).parts().len())
-                    .for_each(|part| self.paint_part(cx, row, part, &mut fuel, &mut tiles));
+                    .for_each(|part| self.paint_part(cx, (row, part, depth), &mut fuel, &mut tiles));
             }
         }
         self.frame = cx.host.canvas.take().expect("it was set above").frame;
@@ -129,10 +136,16 @@ impl Painter {
     }
 
     /// `fuel` and `tiles` are what is left for this frame.
-    fn paint_part(&mut self, cx: &mut Cx<'_>, row: Row, part: usize, fuel: &mut i64, tiles: &mut usize) {
+    fn paint_part(
+        &mut self,
+        cx: &mut Cx<'_>,
+        (row, part, depth): (Row, usize, f64),
+        fuel: &mut i64,
+        tiles: &mut usize,
+    ) {
         let (actor, state) = (cx.host.world[row].id, cx.host.world.at(row).parts()[part]);
         if state.component == cx.host.cartridge.sprite {
-            return sprites::paint(cx, row, part);
+            return sprites::paint(cx, row, part, depth);
         } else if state.component == cx.host.cartridge.tilemap {
             return paint_map(cx, row, part, tiles);
         }
@@ -140,8 +153,7 @@ impl Painter {
         if state.is_off || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on))) {
             return;
         }
-        let (depth, (granted, allowance)) =
-            (cx.host.cartridge.manifest.space().depth(sprites::front(cx, row)), cx.host.grant());
+        let (granted, allowance) = cx.host.grant();
         cx.host.canvas.iter_mut().for_each(|canvas| canvas.frame.depth = depth);
         (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (granted, allowance, Keeper::Part(row, part));
         let drawn = match handler {

@@ -44,7 +44,7 @@ impl Scenery {
         if cartridge.manifest.space().perspective == Perspective::Side {
             (region[0].y, region[1].y) = (-Block::FAR, Block::FAR);
         }
-        Some(Block { is_one_way, moved: moved.unwrap_or_default(), ..Block::new(region, Some(actor.id)) })
+        Some(Block { is_one_way, moved: Some(moved.unwrap_or_default()), ..Block::new(region, Some(actor.id)) })
     }
 }
 

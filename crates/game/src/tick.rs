@@ -36,7 +36,6 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     scratch.starts.sort_unstable_by_key(|&(row, _)| row);
     update(cx);
     move_all(cx);
-    cx.host.world.follow();
     collide(cx, scratch);
     release(cx, &mut scratch.doomed);
     cx.host.world.aim(cx.host.cartridge.manifest.space(), cx.host.cartridge.manifest.size.map(f64::from).into(), false);

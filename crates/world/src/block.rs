@@ -7,6 +7,9 @@ use crate::ActorId;
 /// Things that overlap by less than this many pixels only touch. It is far more than any rounding error.
 pub(crate) const SKIN: f64 = 1.0 / 4096.0;
 
+/// Past this much work, a walker or a ray stops where it is.
+pub(crate) const MOST_WORK: usize = 20_000_000;
+
 /// A box, from its least corner to its greatest.
 pub type Region = [DVec3; 2];
 
@@ -21,8 +24,8 @@ pub struct Block {
     pub is_one_way: bool,
     /// Its actor or its level. The floor has none.
     pub owner: Option<ActorId>,
-    /// How far it has moved since movers last did.
-    pub moved: DVec3,
+    /// If it is an actor's: how far it has moved since movers last did.
+    pub moved: Option<DVec3>,
 }
 
 /// Where something met a solid or a collider.
@@ -48,7 +51,7 @@ impl Block {
 
     /// One that is level and stands still.
     pub fn new(region: Region, owner: Option<ActorId>) -> Self {
-        Self { region, slope: DVec2::ZERO, is_one_way: false, owner, moved: DVec3::ZERO }
+        Self { region, slope: DVec2::ZERO, is_one_way: false, owner, moved: None }
     }
 
     /// All that is below a height of 0.
@@ -84,6 +87,11 @@ impl Block {
         !self.is_one_way && self.is_in_line(body) && is_level()
     }
 
+    /// Whether a point is inside it. One on its top is not.
+    pub fn contains(&self, point: DVec3) -> bool {
+        self.meets([point; 2]) && self.top_under([point; 2]) > point.z
+    }
+
     /// Where a line comes into it from outside. One along the join of two blocks is in one of them.
     pub fn ray(&self, from: DVec3, step: DVec3) -> Option<Contact> {
         let [min, max] = self.region;
@@ -109,23 +117,35 @@ impl Block {
     }
 }
 
-/// Where a line first comes into one of the blocks that pass a test, and the work that this took.
-/// It looks at pieces of a `stride` each, so that a long one costs by its length.
+/// Where a line first comes from the open into one of the blocks that pass a test, and the work that this took.
+///
+/// It looks at pieces of two tiles each, so that a long one costs by its length, and no further than 4,096 tiles.
 pub fn cast(
     terrain: &dyn Terrain,
     (from, step): (DVec3, DVec3),
-    stride: f64,
+    unit: f64,
     counts: impl Fn(&Block) -> bool,
 ) -> (Option<Contact>, usize) {
-    const MOST_PIECES: f64 = 2048.0;
-    let (pieces, mut blocks, mut work) = ((step.length() / stride).ceil().min(MOST_PIECES), Vec::new(), 0);
-    let first = (0..pieces as u32).find_map(|piece| {
+    const MOST_PIECES: u32 = 2048;
+    let (pieces, mut blocks, mut work) = ((step.length() / unit / 2.0).ceil(), Vec::new(), 0);
+    for piece in 0..MOST_PIECES.min(pieces as u32) {
         let [start, end] = [piece, piece + 1].map(|it| f64::from(it) / pieces);
         let [a, b] = [start, end].map(|share| from + step * share);
         blocks.clear();
         work += terrain.gather([a.min(b) - SKIN, a.max(b) + SKIN], &mut blocks);
-        let contacts = blocks.iter().filter(|it| counts(it)).filter_map(|it| it.ray(from, step));
-        contacts.filter(|it| it.share <= end).min_by(|a, b| a.share.total_cmp(&b.share))
-    });
-    (first, work)
+        blocks.retain(&counts);
+        let mut contacts = Vec::from_iter(blocks.iter().filter_map(|it| it.ray(from, step)));
+        contacts.sort_by(|a, b| a.share.total_cmp(&b.share));
+        // The join of two blocks is no face.
+        let is_face = |contact: &Contact| {
+            let before = from + step * contact.share + contact.normal * SKIN / 2.0;
+            work += blocks.len();
+            work > MOST_WORK || !blocks.iter().any(|it| !it.is_one_way && it.contains(before))
+        };
+        let first = contacts.into_iter().take_while(|it| it.share <= end).find(is_face);
+        if first.is_some() || work > MOST_WORK {
+            return (first, work);
+        }
+    }
+    (None, work)
 }

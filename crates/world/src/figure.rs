@@ -82,6 +82,8 @@ pub struct Figure {
     pub heights: [f64; 2],
     /// How far it has come in this tick, if it is fast.
     pub step: DVec2,
+    /// Whether this is the first tick in which it can touch.
+    pub is_new: bool,
     /// A reference to a list of the only groups that it touches, if there are such.
     pub groups: Option<u64>,
 }
@@ -114,12 +116,26 @@ impl Figure {
             true if self.step == DVec2::ZERO && other.step == DVec2::ZERO => {
                 self.outline.overlaps(&other.outline, offset).then_some(1.0)
             }
-            true => first_overlap(self.outline.shape(), step, (other.outline.shape(), offset + step), 16),
+            true => {
+                let (shape, theirs) = (self.outline.shape(), other.outline.shape());
+                // Two that are only parting were told in the last tick.
+                let is_parting = !self.is_new
+                    && !other.is_new
+                    && shape.overlaps(theirs, offset + step)
+                    && !shape.overlaps(theirs, offset);
+                first_overlap(shape, step, (theirs, offset + step), 16).filter(|_| !is_parting)
+            }
         }
     }
 
     /// The share of a line after which it comes into this from outside, and the normal there.
-    pub fn ray(&self, from: DVec3, step: DVec3) -> Option<(f64, DVec2)> {
+    pub fn ray(&self, from: DVec3, step: DVec3) -> Option<(f64, DVec3)> {
+        let to_lid = (self.heights[usize::from(step.z < 0.0)] - from.z) / step.z;
+        if (0.0..=1.0).contains(&to_lid)
+            && self.outline.shape().contains((from + step * to_lid).truncate() - self.center)
+        {
+            return Some((to_lid, DVec3::Z * -step.z.signum()));
+        }
         let (start, way, bounds) = (from.truncate(), step.truncate(), self.bounds()?);
         let boxed = Block::new([bounds.min.extend(-1.0), bounds.max.extend(1.0)], None);
         let (share, normal) = match &self.outline {
@@ -142,6 +158,6 @@ impl Figure {
                 (share, edge.perp().normalize_or_zero())
             }
         };
-        (self.heights[0]..self.heights[1]).contains(&(from.z + step.z * share)).then_some((share, normal))
+        (self.heights[0]..self.heights[1]).contains(&(from.z + step.z * share)).then_some((share, normal.extend(0.0)))
     }
 }

@@ -10,7 +10,7 @@ pub(crate) const MAX_OWNERS: usize = 32;
 impl World {
     /// The actor, its owner, that one's owner, and so on.
     #[inline]
-    pub(crate) fn lineage(&self, row: Row) -> impl Iterator<Item = ActorRef<'_>> {
+    pub fn lineage(&self, row: Row) -> impl Iterator<Item = ActorRef<'_>> {
         std::iter::successors(Some(self.at(row)), |actor| Some(self.at(self.row(actor.owner()?)?)))
     }
 

@@ -4,20 +4,19 @@
 //! So it slides along walls, and the join between two tiles is nothing that it could catch on.
 
 mod path;
+mod shove;
 #[cfg(test)]
 mod tests;
 
 use glam::DVec3;
+use smallvec::SmallVec;
 
-use crate::block::SKIN;
+use crate::block::{MOST_WORK, SKIN};
 use crate::{ActorId, Block, Contact, Region, Terrain};
 
 /// In tiles.
 const LONGEST_WAY: f64 = 256.0;
-const LARGEST_BODY: f64 = 16.0;
 const FURTHEST_ESCAPE: f64 = 64.0;
-/// Past this, it stops where it is.
-const MOST_WORK: usize = 20_000_000;
 
 /// A box on its way.
 pub struct Walker<'a> {
@@ -30,8 +29,8 @@ pub struct Walker<'a> {
     unit: f64,
     /// The highest edge that it walks up or down.
     pub step_height: f64,
-    /// The owner of the blocks that are not there for it.
-    pub ignored: [Option<ActorId>; 2],
+    /// The owners of the blocks that are not there for it.
+    pub ignored: SmallVec<[ActorId; 4]>,
     /// What it stands on.
     pub ground: Option<Block>,
     /// How much it has done, for its fuel.
@@ -42,11 +41,14 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
+    /// In tiles, along each axis.
+    pub const LARGEST_BODY: f64 = 256.0;
+
     /// One that stands on nothing yet.
     pub fn new(terrain: &'a dyn Terrain, place: DVec3, [min, max]: Region, unit: f64) -> Self {
         // One with no width would slip between two tiles.
         let (middle, half) = ((min + max) / 2.0, (max - min) / 2.0);
-        let half = half.max(DVec3::splat(16.0 * SKIN)).min(DVec3::splat(LARGEST_BODY * unit / 2.0));
+        let half = half.max(DVec3::splat(16.0 * SKIN));
         let body = [(middle - half).with_z(min.z), (middle + half).with_z(min.z + 2.0 * half.z)];
         let (step_height, ignored, ground, work, near) = Default::default();
         Self { terrain, place, body, unit, step_height, ignored, ground, work, near, covered: [DVec3::MAX; 2] }
@@ -66,11 +68,11 @@ impl<'a> Walker<'a> {
             self.near.clear();
             self.work += self.terrain.gather(self.covered, &mut self.near);
         }
-        self.work += 1 + self.near.len();
+        self.work += 1 + self.near.len() * (1 + self.ignored.len() / 8);
     }
 
     fn blocks(&self) -> impl Iterator<Item = &Block> + Clone {
-        self.near.iter().filter(|block| block.owner.is_none() || !self.ignored.contains(&block.owner))
+        self.near.iter().filter(|block| block.owner.is_none_or(|owner| !self.ignored.contains(&owner)))
     }
 
     fn holder(&self) -> Option<Block> {
@@ -122,8 +124,13 @@ impl<'a> Walker<'a> {
         let top = self.blocks().filter(is_mounted).map(|it| it.top_under(now)).fold(now[0].z, f64::max);
         match (top > now[0].z).then(|| self.climb(top - now[0].z).or_else(|| self.holder())).flatten() {
             Some(ceiling) if self.region()[0].z < top - SKIN || self.holder().is_some() => {
+                // It would be wedged, so it finds out by halves how far it can go.
                 self.place = start;
-                (0.0, Some(ceiling))
+                if length.abs() < 0.01 || self.work > MOST_WORK {
+                    return (0.0, Some(ceiling));
+                }
+                let (first, met) = self.push_on(axis, length / 2.0);
+                (first + if met.is_none() { self.push_on(axis, length / 2.0).0 } else { 0.0 }, Some(ceiling))
             }
             _ => (gone, wall.map(|(_, block)| block)),
         }
@@ -147,63 +154,51 @@ impl<'a> Walker<'a> {
         wall
     }
 
+    /// The share of a step after which it has passed a wall that it is pressed against, which may be at a doorway.
+    fn until_past_wall(&self, step: DVec3) -> Option<f64> {
+        let body = self.region();
+        let passes = self.blocks().filter(|it| !it.is_one_way).flat_map(|block| {
+            let [min, max] = block.region;
+            let [gaps, rests] = [[min - body[1], body[0] - max], [max - body[0], body[1] - min]]
+                .map(|[forth, back]| DVec3::select(step.cmpgt(DVec3::ZERO), forth, back));
+            let is_pressed = move |&(across, _): &(usize, usize)| {
+                step[across] != 0.0
+                    && gaps[across].abs() <= SKIN
+                    && block.spans(body, 1 - across)
+                    && block.spans(body, 2)
+            };
+            let pairs = [(0, 1), (0, 2), (1, 0), (1, 2)].into_iter().filter(is_pressed);
+            pairs.map(move |(_, along)| rests[along] / step[along].abs())
+        });
+        passes.filter(|&share| share < 1.0).reduce(f64::min)
+    }
+
     /// Goes as much of a way as it can. Gives the first contact along each axis.
     pub fn travel(&mut self, way: DVec3) -> [Option<Contact>; 3] {
-        let way = way.clamp_length_max(LONGEST_WAY * self.unit);
-        let (strides, mut contacts) = ((way.abs().max_element() * 4.0 / self.unit).ceil(), [None; 3]);
+        let way = way / (way.abs().max_element() / (LONGEST_WAY * self.unit)).max(1.0);
+        let strides = (way.abs().max_element() * 4.0 / self.unit).ceil();
+        // In strides. Some are cut short, but not for ever if it is stuck beside a wall.
+        let (mut done, mut cuts, mut contacts) = (0.0, 2.0 * strides, [None; 3]);
         self.ground = self.ground.filter(|_| way.z <= 0.0);
-        for done in 0..strides as u32 {
-            let start = self.place;
-            for (axis, length) in (way / strides).to_array().into_iter().enumerate().filter(|it| it.1 != 0.0) {
+        while done < strides && self.work < MOST_WORK {
+            self.cover(DVec3::ZERO);
+            let cut = self.until_past_wall(way / strides).filter(|&it| cuts > 0.0 && it < strides - done);
+            let (start, part) = (self.place, cut.unwrap_or((strides - done).min(1.0)));
+            for (axis, length) in (way / strides * part).to_array().into_iter().enumerate().filter(|it| it.1 != 0.0) {
                 let met = if axis < 2 { self.stride(axis, length) } else { self.climb(length) };
+                let mut normal = -DVec3::AXES[axis] * length.signum();
                 if axis == 2 && length < 0.0 {
                     self.ground = met;
+                    normal = met.map_or(normal, |block| (-block.slope).extend(1.0).normalize());
                 }
-                let (share, normal) = (f64::from(done) / strides, -DVec3::AXES[axis] * length.signum());
-                contacts[axis] = contacts[axis].or(met.map(|block| Contact { share, normal, owner: block.owner }));
+                let contact = met.map(|block| Contact { share: done / strides, normal, owner: block.owner });
+                contacts[axis] = contacts[axis].or(contact);
             }
-            if self.place == start || self.work > MOST_WORK {
+            if self.place == start {
                 break;
             }
+            (done, cuts) = (done + part, cuts - f64::from(u8::from(cut.is_some())));
         }
         contacts
-    }
-
-    /// Mounts the one-way platforms that have risen through its feet.
-    pub fn be_lifted(&mut self) {
-        self.cover(DVec3::ZERO);
-        let body = self.region();
-        let depths = self.blocks().filter(|it| it.is_one_way && it.is_in_line(body)).filter_map(|block| {
-            Some(block.top_under(body) - body[0].z).filter(|depth| (SKIN..=block.moved.z + SKIN).contains(depth))
-        });
-        depths.reduce(f64::max).map(|depth| self.climb(depth));
-    }
-
-    /// Leaves what it is inside of by the shortest way that never turns back, and tells whether it is free.
-    pub fn escape(&mut self) -> bool {
-        self.cover(DVec3::ZERO);
-        let (start, mut best, mut room) = (self.place, None, FURTHEST_ESCAPE * self.unit);
-        if self.holder().is_none() {
-            return true;
-        }
-        for signs in (0..27).map(|it| [it % 3, it / 3 % 3, it / 9].map(|digit| [1, 0, -1][digit])) {
-            self.place = start;
-            while self.place.distance(start) < room - SKIN && self.work < MOST_WORK {
-                self.cover(DVec3::ZERO);
-                let body = self.region();
-                let Some(block) = self.holder() else {
-                    (best, room) = (Some(self.place), self.place.distance(start));
-                    break;
-                };
-                let far_side = block.region[1].with_z(block.top_under(body));
-                let exits = (0..3).rev().filter(|&axis| signs[axis] != 0).map(|axis| {
-                    DVec3::AXES[axis] * if signs[axis] > 0 { far_side - body[0] } else { block.region[0] - body[1] }
-                });
-                let Some(exit) = exits.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else { break };
-                self.place += exit;
-            }
-        }
-        self.place = best.unwrap_or(start);
-        best.is_some()
     }
 }

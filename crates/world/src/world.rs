@@ -165,6 +165,12 @@ impl World {
         self.settle_parts();
     }
 
+    /// Whether an actor has had no turn before this tick.
+    #[inline]
+    pub fn is_newcomer(&self, row: Row) -> bool {
+        self[row].born + 1 >= self.tick
+    }
+
     /// How many actors have not been released.
     pub fn population(&self) -> usize {
         self.actors.len() - self.released

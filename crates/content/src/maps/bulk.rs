@@ -16,6 +16,8 @@ pub struct Bulk {
     height: Option<f64>,
     /// The way that its top rises, and the height of that one's low end.
     slope: Option<(DVec2, f64)>,
+    /// The same by its shape, which only counts from the side.
+    wedge: Option<(DVec2, f64)>,
     is_one_way: bool,
 }
 
@@ -35,13 +37,13 @@ fn shape(object: Node<'_>) -> Parsed<Bulk> {
     let height_at =
         |x: f64| points.clone().filter(|it| (it.x - x).abs() < 1.0).fold(0.0, |most, it| (max.y - it.y).max(most));
     let [left, right] = [min.x, max.x].map(|x| height_at(x) / (max.y - min.y));
-    let slope = (left.max(right) > 0.95 && left.min(right) < 0.95)
+    let wedge = (left.max(right) > 0.95 && left.min(right) < 0.95)
         .then(|| (DVec2::X * (right - left).signum(), left.min(right)));
-    Ok(Bulk { area: Some([min, max]), slope, ..Bulk::WHOLE })
+    Ok(Bulk { area: Some([min, max]), wedge, ..Bulk::WHOLE })
 }
 
 impl Bulk {
-    pub(super) const WHOLE: Self = Self { area: None, height: None, slope: None, is_one_way: false };
+    pub(super) const WHOLE: Self = Self { area: None, height: None, slope: None, wedge: None, is_one_way: false };
 
     /// A tile's, unless it says nothing of being solid.
     pub(super) fn read(tile: Node<'_>) -> Parsed<Option<Vec<Self>>> {
@@ -60,12 +62,12 @@ impl Bulk {
         let (way, low) = (way.map(|it| it.ok_or_else(unknown)).transpose()?, number("slope_from")?.unwrap_or(0.0));
         let (height, is_one_way) =
             (number("height")?.or(way.map(|_| 1.0)), flag(properties.get("one_way")) == Some(true));
-        let whole = Self { area: None, height, slope: way.map(|way| (way, low)), is_one_way };
+        let whole = Self { area: None, height, slope: way.map(|way| (way, low)), wedge: None, is_one_way };
 
         let shapes = tile.list("layers").chain([tile.child("objectgroup")]).flat_map(|group| group.list("objects"));
         let mut parts = shapes.take(16).map(shape).collect::<Parsed<Vec<_>>>()?;
         parts.retain(|it| it.area.is_some_and(|[min, max]| min.cmplt(max).all()));
-        parts.iter_mut().for_each(|it| *it = Self { area: it.area, slope: whole.slope.or(it.slope), ..whole });
+        parts.iter_mut().for_each(|it| *it = Self { area: it.area, wedge: it.wedge, ..whole });
         Ok(match flag(properties.get("solid")) {
             Some(false) => Some(Vec::new()),
             _ if !parts.is_empty() => Some(parts),
@@ -89,6 +91,7 @@ impl Bulk {
         let ([mut min, max], mut slope) = (area.map_or([DVec2::ZERO, DVec2::ONE], |it| it.map(inside)), self.slope);
         let (is_side, full) = (space.perspective == Perspective::Side, max.y - min.y);
         if is_side {
+            slope = slope.or(self.wedge);
             min.y = max.y - full * self.height.unwrap_or(1.0).min(1.0);
         }
         let [flip_x, flip_y, is_transposed, _] = FLIPS.map(|bit| cell & bit != 0);

@@ -9,9 +9,9 @@ use runewheel_vm::Scalar;
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{Perspective, Phase, Row};
 
+use super::depths::front;
 use super::{Canvas, Lens, single};
 use crate::handlers::Cx;
-use crate::outlines::figure_of;
 use crate::rust::kit::{Animation, Mover};
 use crate::scenery::{Scenery, Solids};
 
@@ -66,21 +66,13 @@ impl Canvas {
     }
 }
 
-/// The place that an actor is sorted by. In an isometric game, that is the nearest corner of its collider.
 #[inline]
-pub(super) fn front(cx: &Cx<'_>, row: Row) -> DVec3 {
-    let place = cx.host.world.at(row).place();
-    let bounds = cx.host.cartridge.manifest.space().is_isometric().then(|| figure_of(cx, row)?.bounds()).flatten();
-    bounds.map_or(place, |it| it.max.extend(place.z))
-}
-
-#[inline]
-pub(super) fn paint(cx: &mut Cx<'_>, row: Row, part: usize) {
+pub(super) fn paint(cx: &mut Cx<'_>, row: Row, part: usize, depth: f64) {
     let part = cx.host.world.at(row).parts()[part];
     let Some(mut sprite) = Sprite::read(cx.host.world.part_fields(&part)) else { return };
-    let (front, space) = (front(cx, row), cx.host.cartridge.manifest.space());
+    let space = cx.host.cartridge.manifest.space();
     if sprite.shadow > 0.0 && space.perspective != Perspective::Side && !sprite.on_screen {
-        paint_shadow(cx, row, &sprite, front);
+        paint_shadow(cx, row, &sprite);
     }
     let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
     let (actor, assets) = (stage.world.at(row), &stage.cartridge.assets);
@@ -94,19 +86,28 @@ pub(super) fn paint(cx: &mut Cx<'_>, row: Row, part: usize) {
     let mover = (sprite.facings > 0).then(|| stage.world.fields(row, stage.cartridge.mover)).flatten();
     let rotation = mover.map_or(actor.rotation(), |slots| f64::from_slot(slots[Mover::FACING]));
     if let Some(canvas) = &mut stage.canvas {
-        canvas.frame.depth = space.depth(front);
+        canvas.frame.depth = depth;
         canvas.sprite(assets, &sprite, heap.string(sprite.glyph), (actor.place(), actor.scale(), rotation));
     }
 }
 
-fn paint_shadow(cx: &mut Cx<'_>, row: Row, sprite: &Sprite, front: DVec3) {
-    let scenery = cx.host.canvas.as_mut().and_then(|it| it.scenery.take()).unwrap_or_else(|| Scenery::new(cx));
-    let place = cx.host.world.at(row).place();
-    let (height, _) = Solids(cx, &scenery).height_under(place);
-    if let Some(Canvas { frame, camera, scenery: kept, .. }) = &mut cx.host.canvas {
-        // It shrinks to half as its actor rises.
-        let radius = sprite.shadow * (1.0 - (place.z - height) / (8.0 * camera.space.unit())).clamp(0.5, 1.0);
-        (frame.depth, *kept) = (camera.space.depth(front.with_z(height - 0.25)), Some(scenery));
-        frame.push(sprite.order, Canvas::circle(*camera, place.with_z(height), [radius; 2], SHADOW));
-    }
+fn paint_shadow(cx: &mut Cx<'_>, row: Row, sprite: &Sprite) -> Option<()> {
+    let (place, canvas) = (cx.host.world.at(row).place(), cx.host.canvas.as_mut()?);
+    // It lies somewhere between the actor and the floor.
+    let ([x, top], [_, bottom]) = (canvas.camera.show(place), canvas.camera.show(place.with_z(0.0)));
+    let reach =
+        (sprite.shadow * canvas.camera.space.ellipse().max_element() * canvas.camera.zoom.factor()) as f32 + 1.0;
+    let [width, height] = canvas.frame.size().map(|it| it as f32 + reach);
+    let is_seen = (-reach..width).contains(&x) && top.min(bottom) < height && top.max(bottom) > -reach;
+    (is_seen && canvas.shadow_work > 0).then_some(())?;
+
+    let scenery = canvas.scenery.take().unwrap_or_else(|| Scenery::new(cx));
+    let ((height, work), (front, _)) = (Solids(cx, &scenery).height_under(place), front(cx, row));
+    let Canvas { frame, camera, scenery: kept, shadow_work, .. } = cx.host.canvas.as_mut()?;
+    // It shrinks to half as its actor rises.
+    let radius = sprite.shadow * (1.0 - (place.z - height) / (8.0 * camera.space.unit())).clamp(0.5, 1.0);
+    (*kept, *shadow_work) = (Some(scenery), shadow_work.saturating_sub(work));
+    frame.depth = camera.space.depth(front.with_z(height - 0.25));
+    frame.push(sprite.order, Canvas::circle(*camera, place.with_z(height), [radius; 2], SHADOW));
+    Some(())
 }

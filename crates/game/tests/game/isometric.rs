@@ -40,6 +40,19 @@ fn a_wall_hides_what_is_behind_it_and_nothing_in_front_or_on_top() {
 }
 
 #[test]
+fn the_nearer_of_two_actors_is_in_front_and_is_picked() {
+    for (other, z) in [("vec2(60.1, 20)", 0), ("vec2(58, 24)", 2)] {
+        let start = format!(
+            r##"actor.pos = vec2(59.9, 27.9); let other = spawn("twin", {other}); other.z = {z}; wait(1)
+            assert(actor_at("heroes", to_screen(actor.pos) + vec2(5, -10)) == actor)"##
+        );
+        let twin = "twin = { group = 'heroes', Collider.rect = [8, 8], Sprite = { image = 'a.png', offset = [0, -8], tint = '#000' } }";
+        let game = scene("@", &start).with("breeds/twin.toml", twin);
+        assert_eq!((red_pixels(&game), game.prints(2)), (192, String::new()), "{other}");
+    }
+}
+
+#[test]
 fn points_convert_and_the_mouse_picks_ground_and_actors() {
     let start = r#"set_camera(vec2(-32, 0))
         print((to_screen(vec2(16, 0)), to_screen(vec3(16, 16, 5)), to_world(vec2(16, 8)), level.cell_center((1, 0)), level.map_bounds()))

@@ -41,7 +41,8 @@ pub(crate) fn world(view: &str, plan: &str, start: &str) -> Files {
         on start {{ let level = load_map(\"a.tmx\"); actor.pos = vec2({x}, {y})\n{start}\n}}"
     );
     let breeds = "main.Mover = {}\nmain.Collider.rect = [8, 8]
-        crate = { group = 'crates', Collider = { rect = [32, 4], height = 4 }, Solid = {} }";
+        crate = { group = 'crates', Collider = { rect = [32, 4], height = 4 }, Solid = {} }
+        idol = {}";
     pictured([64, 64], breeds, &handlers)
         .and_manifest(&format!("view = '{view}'"))
         .with("maps/a.tmx", map)
@@ -124,7 +125,7 @@ fn a_ceiling_stops_a_jump_and_a_one_way_platform_only_a_fall() {
 
 #[test]
 fn it_passes_through_nothing_at_any_speed() {
-    for speed in ["100", "1e4", "1e12"] {
+    for speed in ["100", "1e4", "1e12", "1e300"] {
         check(
             "top_down",
             "@...|...",
@@ -157,6 +158,107 @@ fn a_moving_platform_carries_lifts_and_pushes() {
 }
 
 #[test]
+fn it_finds_a_narrow_door_at_every_tick_rate() {
+    for (rate, x) in
+        [30, 60, 120].into_iter().flat_map(|rate| (0..10).map(move |it| (rate, 8.0 + 0.37 * f64::from(it))))
+    {
+        let start = format!(
+            "actor.add(Collider {{ rect: vec2(15.5, 15.5) }}); actor.pos.x = {x:?}; mover.direction = vec2(1, 1)
+            wait(tick_rate()); print(actor.pos.y > 32)"
+        );
+        let game = world("top_down", "@....... ##.#####", &start).and_manifest(&format!("tick_rate = {rate}"));
+        assert_eq!(game.prints(130), "true", "{rate} from {x}");
+    }
+}
+
+#[test]
+fn a_slope_wedges_it_under_a_ceiling_at_one_place() {
+    for speed in [3, 8, 20] {
+        check(
+            "side",
+            "..## @./1 ####",
+            &format!("mover.speed = {speed}; mover.direction.x = 1; wait(99); tell()"),
+            "36.0 20.0 0.0",
+        );
+    }
+}
+
+#[test]
+fn a_wedge_is_a_wall_from_above_and_a_slope_from_the_side() {
+    let game = |view, plan, start| {
+        world(view, plan, start)
+            .edited("<tile id='6'>", "<tile id='6'><properties><property name='height' value='1'/></properties>")
+    };
+    assert_eq!(game("top_down", "@<", "mover.direction.x = 1; wait(30); tell()").prints(40), "12.0 8.0 0.0");
+    let start =
+        "let (_, normal, _) = actor.probe(vec2(0, 99)).unwrap(); print((round(normal.x * 100), round(normal.y * 100)))";
+    assert_eq!(game("side", "@ <", start).prints(1), "(-71.0, -71.0)");
+}
+
+#[test]
+fn a_solid_pushes_at_any_speed_and_crushes_nobody_through_a_wall() {
+    let ram = |size: &str, speed: i32| {
+        format!(
+            r#"let ram = spawn("crate", vec2(-20, 8), Collider {{ rect: vec2({size}), height: 0.0 }}); wait(1)
+            while not mover.is_crushed and ram.pos.x < 200 {{ ram.pos.x += {speed}; wait(1) }}; tell(); print(mover.is_crushed)"#
+        )
+    };
+    check("top_down", "@", &ram("4, 64", 110), "206.0 8.0 0.0, false");
+    check("top_down", "@.|", &ram("40, 32", 1), "35.0 28.0 0.0, true");
+    check("top_down", "### @.| ###", &ram("40, 16", 1).replace("-20, 8", "-20, 24"), "-12.0 24.0 0.0, true");
+    let start = r#"let lift = spawn("crate", vec2(8, 40)); wait_until(mover.is_grounded)
+        while not mover.is_crushed { lift.pos.y -= 1; wait(1) }; print(actor.pos.y > 16)"#;
+    check("side", "# @", start, "true");
+}
+
+#[test]
+fn it_rides_on_several_solids_on_attached_ones_and_in_stacks_of_any_age() {
+    let ride = "wait_until(mover.is_grounded); for _ in 0..20 { STEP; wait(1); assert(mover.is_grounded) }; tell()";
+    for (setting, step, end) in [
+        (
+            r#"let both = [-8.0, 24.0].map(|x| spawn("crate", vec2(x, 20)))"#,
+            "for it in both { it.pos.y -= 1 }",
+            "8.0 -6.0 0.0",
+        ),
+        (
+            r#"let owner = spawn("idol"); spawn("crate", vec2(8, 20)).attach(owner)"#,
+            "owner.pos.y -= 3",
+            "8.0 -46.0 0.0",
+        ),
+        (
+            r#"let owner = spawn("idol"); spawn("crate", vec2(8, 20)).attach(owner); let boat = owner.add(Mover { gravity: 0.0, speed: 3.75 })"#,
+            "boat.direction.x = 1",
+            "28.0 14.0 0.0",
+        ),
+        (
+            r#"let stack = [20.0, 24.0, 28.0].map(|y| spawn("crate", vec2(8, y)).add(Mover { speed: 3.75 })); stack[2].gravity = 0; wait(9)"#,
+            "stack[2].direction.x = 1",
+            "28.0 14.0 0.0",
+        ),
+    ] {
+        check("side", "@", &format!("{setting}\n{}", ride.replace("STEP", step)), end);
+    }
+    let start = r#"let raft = spawn("crate", vec2(8, 20)); wait_until(mover.is_grounded); raft.pos.x += 100; wait(1)
+        (raft.pos, actor.pos) = (vec2(8, 20), vec2(8, 14)); wait(1); tell()"#;
+    check("side", "@", start, "8.0 14.0 0.0");
+}
+
+#[test]
+fn it_boards_and_drops_through_a_one_way_platform_that_moves() {
+    for speed in [-6, -1, 1, 2] {
+        let start = format!(
+            r#"let raft = spawn("crate", vec2(8, 20), Solid {{ one_way: true }}); wait(1); actor.pos.y = 14
+            for step in 0..40 {{
+                if step == 9 {{ assert(mover.ground == raft); actor.pos.y += 1 }}
+                raft.pos.y += {speed}; wait(1)
+            }}
+            print(actor.pos.y > raft.pos.y)"#
+        );
+        check("side", "@", &start, "true");
+    }
+}
+
+#[test]
 fn a_script_probes_and_slides_at_once() {
     let start = "print(actor.probe(vec2(0, 5))); let (pos, normal, wall) = actor.probe(vec2(99, 0)).unwrap()
         print((pos, normal, wall == level)); tell()
@@ -173,6 +275,13 @@ fn it_leaves_a_tile_that_is_put_on_it_and_stands_still_while_paused() {
     let start = r#"let box = spawn("crate"); box.add(Mover { direction: vec2(1, 0) }); box.pos.y = 99
         wait(1); print(box.pos.x); pause("crates"); wait(9); print(box.pos.x)"#;
     check("top_down", "@", start, "0.0, 0.0");
+    world("side", "@", "actor.add(Collider { rect: vec2(5000, 8) })").run(2).assert_fault(&["over 256 tiles"]);
+    check(
+        "side",
+        "@ #",
+        "wait(30); actor.jump(1); actor.slide(vec2(1, 0)); print((mover.is_grounded, mover.ground))",
+        "(false, none)",
+    );
     world("side", "@", "mover.direction.x = sqrt(-1)").run(2).assert_fault(&["not a number", "Mover is switched off"]);
 }
 

@@ -41,6 +41,14 @@ fn a_fast_bullet_meets_the_first_thin_thing_on_its_way() {
 }
 
 #[test]
+fn a_fast_bullet_that_goes_on_touches_once() {
+    for x in [0, 500] {
+        let start = format!(r#"spawn("ball", vec2({x}, 0)); spawn("bullet", vec2(0, 0), Told {{ is_spent: false }})"#);
+        assert_eq!(game(&start).prints(5), format!("vec2({x}.0, 0.0)"));
+    }
+}
+
+#[test]
 fn overlaps_and_the_nearest_are_found_at_once() {
     let start = r#"let (a, b, c) = (spawn("ball"), spawn("wedge", vec2(4, 0)), spawn("ball", vec2(30, 0)))
         print((overlapping("things", vec2(15, 0), 10) == [b], overlapping("things", vec2(15, 0), vec2(21, 1)) == [a, b, c]))
@@ -71,6 +79,45 @@ fn a_ray_stops_at_tiles_as_high_as_it_is_and_slips_through_no_join() {
         let (at, normal, _) = raycast(from, to).unwrap(); print(((round(at.x), round(at.z)), normal)) }";
     let expected = "((32.0, 0.0), vec3(-1.0, 0.0, 0.0)), ((64.0, 16.0), vec3(-1.0, 0.0, 0.0)), ((40.0, 16.0), vec3(0.0, 0.0, 1.0))";
     assert_eq!(world("top_down", "@.1.# ..1.#", start).prints(1), expected);
+}
+
+#[test]
+fn a_ray_leaves_a_thick_wall_runs_along_high_ground_and_comes_in_from_above() {
+    let start = r#"print(raycast(vec2(40, 8), vec2(99, 8)).unwrap().0.x)
+        let box = spawn("crate", vec2(60, 24)); box.z = 16; box.remove(Solid); wait(1)
+        print(raycast(vec2(8, 24), vec2(99, 24), "crates").unwrap().0.x)
+        print(raycast(vec3(60, 24, 52), vec3(60, 24, 18), "crates") == (vec3(60, 24, 20), vec3(0, 0, 1), box))"#;
+    assert_eq!(world("top_down", "@.##.# 111111", start).prints(2), "80.0, 44.0, true");
+}
+
+#[test]
+fn a_ray_of_any_length_costs_little() {
+    let game = world("top_down", "@#", "print(raycast(vec2(99, 99), vec2(3e7, 3e7)))");
+    assert_eq!(game.edited("<map ", "<map infinite='1' ").and_manifest("limits.fuel = 1_000_000").prints(1), "none");
+}
+
+#[test]
+fn a_path_knows_solid_actors_thin_walls_large_bodies_and_long_ways() {
+    let count = |view, plan: &str, start: &str, goal: &str| {
+        world(view, plan, &format!("{start}; print((actor.path(vec2({goal})) ?? []).len())")).prints(1)
+    };
+    let wall = r#"level.unload(); spawn("crate", vec2(24, 8), Collider { rect: vec2(8, 48), height: 0.0 })"#;
+    assert_eq!(count("top_down", "@", wall, "40, 8"), "5");
+    assert_eq!(count("top_down", "@|.", "", "29, 8"), "0");
+    let wide = "actor.add(Collider { rect: vec2(20, 20) }); actor.pos = vec2(16, 32)";
+    assert_eq!(count("top_down", "###### @..... ...... ######", wide, "80, 32"), "4");
+    let tall = "actor.add(Collider { rect: vec2(12, 24) }); actor.pos.y = 4";
+    assert_eq!(count("side", "@..... ######", tall, "88, 4"), "5");
+    let row = |y| {
+        format!(
+            "{}{}{}{} ",
+            if y == 0 { '@' } else { '.' },
+            ".".repeat(63),
+            if y < 127 { '#' } else { '.' },
+            ".".repeat(63)
+        )
+    };
+    assert_eq!(count("top_down", &String::from_iter((0..128).map(row)), "", "2040, 8"), "256");
 }
 
 #[test]

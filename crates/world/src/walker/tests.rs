@@ -78,7 +78,7 @@ fn a_ray_ends_where_small_steps_first_find_a_block() {
         let step = DVec3::from_array([(); 3].map(|()| chance.between(0.0..128.0))) * dvec3(1.0, 1.0, 0.2) - from;
         let is_in = |share: f64| {
             let point = from + step * share;
-            blocks.iter().any(|it| !it.is_one_way && it.meets([point; 2]) && it.top_under([point; 2]) > point.z)
+            blocks.iter().any(|it| !it.is_one_way && it.contains(point))
         };
         let share = cast(&blocks, (from, step), UNIT, |it| !it.is_one_way).0.map(|it| it.share);
         assert!(share.is_none_or(|it| is_in(it + 1e-9)), "seed {seed}");

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 use runewheel_derive::Data;
-use runewheel_vm::{Fault, Natives};
-use runewheel_world::{Block, Contact, Keeper, Perspective, Phase, Row, Space, Walker};
+use runewheel_vm::{Fault, Natives, Scalar};
+use runewheel_world::{ActorId, Block, Contact, Keeper, Perspective, Phase, Row, Space, Walker};
 
 use super::{Hit, add};
 use crate::handlers::{Cx, guarded};
@@ -41,11 +41,13 @@ pub struct Mover {
     pub ground: Option<Actor>,
     /// Straight out of the walls and the ceiling that stopped it in the last tick. It is zero if none did.
     pub bump: DVec3,
+    /// Whether a solid pressed it against another in the last tick, or holds it fast.
+    pub is_crushed: bool,
 }
 
 impl Default for Mover {
     fn default() -> Self {
-        let (yaw, direction, velocity, drag, facing, is_grounded, ground, bump) = Default::default();
+        let (yaw, direction, velocity, drag, facing, is_grounded, ground, bump, is_crushed) = Default::default();
         let (speed, gravity, turn_speed, step_height) = (8.0, -9.8, 8.0, 0.3);
         Self {
             speed,
@@ -60,6 +62,7 @@ impl Default for Mover {
             is_grounded,
             ground,
             bump,
+            is_crushed,
         }
     }
 }
@@ -92,41 +95,64 @@ impl Solid {
     }
 }
 
-/// Moves each mover, in spawn order. Those that are solid come first, as they may carry the others.
+/// Moves each mover, in spawn order. Those that are solid or own a solid come first, each after what it stands on.
 pub(crate) fn move_all(cx: &mut Cx<'_>) {
-    let (mover, solid) = (cx.host.cartridge.mover, cx.host.cartridge.solid);
-    let mut rows = cx.host.world.having(mover);
-    rows.sort_by_key(|&row| cx.host.world.at(row).find(solid).is_none());
-    let mut scenery = None;
-    for row in rows {
-        let (world, id) = (&cx.host.world, cx.host.world[row].id);
-        let takes_part =
-            |&at: &usize| world.at(row).parts()[at].phase != Phase::New && !world.at(row).parts()[at].is_off;
-        let Some(part) =
-            world.at(row).find(mover).filter(|it| takes_part(it) && world[row].is_alive() && !world.is_paused(row))
-        else {
-            continue;
+    let (world, mover, solid) = (&cx.host.world, cx.host.cartridge.mover, cx.host.cartridge.solid);
+    let (mut rows, solids) = (world.having(mover), world.having(solid));
+    if !rows.is_empty() {
+        // Each solid, after each actor that moves it.
+        let owners = solids.iter().flat_map(|&row| world.lineage(row).map(move |it| (it.id, world[row].id)));
+        let mut moved = Vec::from_iter(owners);
+        moved.sort_unstable();
+        let own = |id| {
+            let (first, end) = (moved.partition_point(|it| it.0 < id), moved.partition_point(|it| it.0 <= id));
+            moved[first..end].iter().map(|it| it.1)
         };
-        let scenery = scenery.get_or_insert_with(|| Scenery::new(cx));
-        guarded(cx, Keeper::Part(row, part), |cx| {
-            let mut context = Context::new(View::new(cx, id, None));
-            context.advance(scenery);
-            let owed = context.owed.get();
-            context.finish(Ok(())).map_err(Fault::without_caller).and_then(|()| cx.machine.fuel.burn(owed))
-        });
-        if let Some(block) = Scenery::block(cx, row) {
-            scenery.blocks.iter_mut().filter(|it| it.owner == Some(id)).for_each(|it| *it = block);
+        let ground = |&row: &Row| {
+            let slots = world.fields(row, mover).filter(|it| it[Mover::GROUND + 1] != 0)?;
+            world.row(ActorId::from_slot(slots[Mover::GROUND]))
+        };
+        let mut carriers = Vec::from_iter(rows.extract_if(.., |row| own(world[*row].id).len() > 0));
+        carriers.sort_by_cached_key(|&row| std::iter::successors(Some(row), ground).take(64).count());
+        for rows in [carriers, rows].into_iter().filter(|rows| !rows.is_empty()) {
+            cx.host.world.follow();
+            let mut scenery = Scenery::new(cx);
+            for row in rows {
+                let id = cx.host.world[row].id;
+                move_one(cx, row, &scenery, own(id));
+                if let Some(block) = Scenery::block(cx, row) {
+                    scenery.blocks.iter_mut().filter(|it| it.owner == Some(id)).for_each(|it| *it = block);
+                }
+            }
         }
     }
-    for row in cx.host.world.having(solid) {
+    cx.host.world.follow();
+    for row in solids {
         let [x, y, z] = cx.host.world.at(row).place().to_array().map(f64::to_bits);
         cx.host.world.fields_mut(row, solid).into_iter().for_each(|slots| slots[1..].copy_from_slice(&[x, y, z, 1]));
     }
 }
 
+/// `own` are the solids that go with it.
+fn move_one(cx: &mut Cx<'_>, row: Row, scenery: &Scenery, own: impl Iterator<Item = ActorId>) {
+    let (world, actor) = (&cx.host.world, cx.host.world.at(row));
+    let takes_part = |&at: &usize| {
+        actor.parts()[at].phase != Phase::New && !actor.parts()[at].is_off && actor.is_alive() && !world.is_paused(row)
+    };
+    let (id, Some(part)) = (actor.id, actor.find(cx.host.cartridge.mover).filter(takes_part)) else { return };
+    guarded(cx, Keeper::Part(row, part), |cx| {
+        let mut context = Context::new(View::new(cx, id, None));
+        context.advance(scenery, own);
+        let owed = context.owed.get();
+        context.finish(Ok(())).map_err(Fault::without_caller).and_then(|()| cx.machine.fuel.burn(owed))
+    });
+}
+
 impl Mover {
     /// The slot of its field `facing`.
     pub(crate) const FACING: usize = 11;
+    /// The first of `ground`. The next tells whether there is one.
+    const GROUND: usize = 13;
 
     /// Takes some seconds' turning, falling and dragging, and gives the way that it goes in those, upright and in tiles.
     /// All of it is the exact sum, so the length of a tick does not matter.
@@ -170,9 +196,12 @@ impl View<'_> {
                 .ok_or_else(|| Fault::new(format_args!("nothing can be moved from {}", actor.place()))),
         )?;
         let body = region_of(&self.cx, row, [start.z, start.z + space.unit()]).unwrap_or([start; 2]);
+        let is_small = (body[1] - body[0]).max_element() <= Walker::LARGEST_BODY * space.unit();
+        let too_large = || Fault::new(format_args!("a body of over {} tiles cannot be moved", Walker::LARGEST_BODY));
+        self.keep(is_small.then_some(()).ok_or_else(too_large))?;
         let mut walker = Walker::new(&solids, start, body.map(|corner| corner - start), space.unit());
-        (walker.step_height, walker.ignored[0]) =
-            (if step_height > 0.0 { step_height.min(16.0) * space.unit() } else { 0.0 }, Some(actor.id));
+        walker.step_height = if step_height > 0.0 { step_height.min(16.0) * space.unit() } else { 0.0 };
+        walker.ignored.push(actor.id);
         let result = go(&mut walker);
         self.owe(100 + walker.work);
         let place = space.from_upright(walker.place);
@@ -210,31 +239,29 @@ impl View<'_> {
 
 impl Context<'_> {
     /// One tick of the mover that the context is for.
-    fn advance(&mut self, scenery: &Scenery) -> Option<()> {
+    fn advance(&mut self, scenery: &Scenery, own: impl Iterator<Item = ActorId>) -> Option<()> {
         let (me, space) = (self.me(), self.space());
         let (row, mut mover) = (self.row(me)?, self.get::<Mover>(me)?);
         let way = mover.plan(space, 1.0 / f64::from(self.tick_rate())) * space.unit();
         let problem = || Fault::new("a Mover has a field that is infinite or not a number");
         self.keep((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
-        let carrier = mover.ground.and_then(|Actor(id)| scenery.blocks.iter().find(|it| it.owner == Some(id)));
 
-        let (place, (contacts, ground)) = self.walk(scenery, row, mover.step_height, |walker| {
-            if let Some(carrier) = carrier.filter(|it| it.moved != DVec3::ZERO) {
-                walker.ignored[1] = carrier.owner;
-                walker.escape().then(|| walker.travel(carrier.moved));
-                walker.ignored[1] = None;
-            }
-            walker.be_lifted();
+        let (place, (shove, contacts, ground)) = self.walk(scenery, row, mover.step_height, |walker| {
+            walker.ignored.extend(own.filter(|&id| id != me.0));
+            let mut shove = walker.be_shoved(&scenery.blocks, mover.ground.map(|it| it.0));
             let is_free = walker.escape();
+            shove.is_crushed |= !is_free;
             walker.land(0.0);
             let contacts = if is_free { walker.travel(way) } else { [None; 3] };
             (way.z <= 0.0).then(|| walker.land(0.0));
-            (contacts, walker.ground)
+            (shove, contacts, walker.ground)
         })?;
 
-        let (mut velocity, mut bump) =
-            (space.upright(mover.velocity), contacts.iter().flatten().map(|it| it.normal).sum::<DVec3>());
-        bump.z = bump.z.min(0.0);
+        let bump: DVec3 = contacts.iter().flatten().map(|it| it.normal).filter(|it| it.z <= 0.0).sum();
+        let mut velocity = space.upright(mover.velocity);
+        // Otherwise a platform that sinks would catch it again.
+        velocity.z += shove.dropped_with.min(0.0) * f64::from(self.tick_rate()) / space.unit();
+        mover.is_crushed = shove.is_crushed;
         velocity = DVec3::select(
             (velocity * bump.with_z(bump.z + f64::from(u8::from(ground.is_some())))).cmplt(DVec3::ZERO),
             DVec3::ZERO,
@@ -251,7 +278,9 @@ impl Context<'_> {
     pub fn slide(&mut self, actor: Actor, step: DVec3) -> Option<Hit> {
         let ((place, (contact, ground)), row) = (self.try_step(actor, step)?, self.row(actor)?);
         self.view.cx.host.world.set_place(row, place);
+        let space = self.space();
         self.edit(actor, |it: &mut Mover| {
+            let ground = ground.filter(|_| space.upright(it.velocity).z <= 0.0);
             (it.is_grounded, it.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor))
         });
         Hit::new(place, contact?, self.space())
@@ -263,7 +292,8 @@ impl Context<'_> {
         let space = self.space();
         let jump = |it: &mut Mover| {
             let speed = (-2.0 * it.gravity * height).max(0.0).sqrt();
-            (it.velocity, it.is_grounded) = (space.from_upright(space.upright(it.velocity).with_z(speed)), false);
+            it.velocity = space.from_upright(space.upright(it.velocity).with_z(speed));
+            (it.is_grounded, it.ground) = (false, None);
         };
         let jumped = self.edit(actor, jump);
         self.keep(jumped.ok_or_else(|| Fault::new("this actor has no Mover")));

@@ -1,14 +1,15 @@
 //! Asking what is where. Each answer is about this moment, and the living, active actors.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_vm::Natives;
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{
-    Block, Circle, Contact, Figure, GroupId, Outline, Perspective, Rectangle, Row, Shape, Space, Terrain, cast,
+    Block, Circle, Contact, Figure, GroupId, Life, Outline, Perspective, Rectangle, Row, Shape, Space, Terrain, cast,
 };
 
 use super::{Mover, Tiles, add};
 use crate::outlines::figure_of;
+use crate::picture::Depths;
 use crate::rust::{Actor, Group, View};
 use crate::scenery::{Scenery, Solids};
 use crate::stage::Stage;
@@ -55,7 +56,8 @@ impl View<'_> {
     fn members(&self, group: &str, fuel: usize) -> impl Iterator<Item = Row> {
         let world = &self.cx.host.world;
         let members = self.name(GroupId::KIND, group).map(|id| world.members(Some(GroupId(id))));
-        members.into_iter().flatten().filter(|&row| world.is_present(row)).inspect(move |_| self.owe(fuel))
+        let members = members.into_iter().flatten().filter(|&row| world[row].life() != Life::Released);
+        members.inspect(move |_| self.owe(fuel)).filter(|&row| world.is_present(row))
     }
 
     #[track_caller]
@@ -113,13 +115,34 @@ impl View<'_> {
     /// The first solid on a line, or the first collider of a group. It passes out of what it starts in.
     #[track_caller]
     pub fn raycast(&self, from: DVec3, to: DVec3, group: Option<&str>) -> Option<Hit> {
+        self.cast(from, to, group.into_iter().flat_map(|group| self.figures(group)))
+    }
+
+    /// The same along the lowest ground at `from`, and with colliders at any height.
+    #[track_caller]
+    fn raycast_level(&self, from: DVec2, to: DVec2, group: Option<&str>) -> Option<Hit> {
+        let mut blocks = Vec::new();
+        if self.space().perspective != Perspective::Side {
+            self.owe(
+                Solids(&self.cx, &self.scenery()).gather([from.extend(0.0), from.extend(Block::FAR)], &mut blocks),
+            );
+        }
+        blocks.retain(|it| it.region[1].z < Block::FAR);
+        blocks.sort_by(|a, b| a.region[0].z.total_cmp(&b.region[0].z));
+        let rise = |z: f64, it: &Block| if it.contains(from.extend(z)) { it.top_under([from.extend(z); 2]) } else { z };
+        let z = blocks.iter().filter(|it| !it.is_one_way).fold(0.0, rise);
+        let figures = group.into_iter().flat_map(|group| self.figures(group));
+        self.cast(from.extend(z), to.extend(z), figures.map(|it| Figure { heights: [f64::MIN, f64::MAX], ..it }))
+    }
+
+    fn cast(&self, from: DVec3, to: DVec3, figures: impl Iterator<Item = Figure>) -> Option<Hit> {
         let (space, step) = (self.space(), Some(to - from).filter(|it| it.is_finite())?);
         let line = (space.upright(from), space.upright(step));
-        let (solid, work) = cast(&Solids(&self.cx, &self.scenery()), line, 2.0 * space.unit(), |it| it.owner.is_some());
+        let (solid, work) = cast(&Solids(&self.cx, &self.scenery()), line, space.unit(), |it| it.owner.is_some());
         self.owe(work);
-        let colliders = group.into_iter().flat_map(|group| self.figures(group)).filter_map(|figure| {
+        let colliders = figures.filter_map(|figure| {
             let (share, normal) = figure.ray(from, step)?;
-            Some(Contact { share, normal: space.upright(normal.extend(0.0)), owner: Some(self.actor(figure.row).0) })
+            Some(Contact { share, normal: space.upright(normal), owner: Some(self.actor(figure.row).0) })
         });
         let first = solid.into_iter().chain(colliders).min_by(|a, b| a.share.total_cmp(&b.share))?;
         Hit::new(from + step * first.share, first, space)
@@ -129,7 +152,7 @@ impl View<'_> {
     pub fn solid_at(&self, place: DVec3) -> Option<Actor> {
         let (point, mut blocks) = (self.space().upright(place), Vec::new());
         self.owe(Solids(&self.cx, &self.scenery()).gather([point; 2], &mut blocks));
-        blocks.iter().filter(|it| it.top_under([point; 2]) > point.z).find_map(|it| it.owner).map(Actor)
+        blocks.iter().filter(|it| it.contains(point)).find_map(|it| it.owner).map(Actor)
     }
 
     /// The height of the ground at a position, in pixels. Walls that have no top do not count.
@@ -143,32 +166,36 @@ impl View<'_> {
     #[track_caller]
     pub fn path(&self, actor: Actor, to: DVec2) -> Option<Vec<DVec2>> {
         let (row, space, scenery, mover) = (self.row(actor)?, self.space(), self.scenery(), self.get::<Mover>(actor));
-        let from = self.pos(actor);
-        let ground = scenery.levels.iter().find_map(|&level| {
+        let ends = [self.pos(actor), to];
+        let cells = |origin: DVec2, size: DVec2| ends.map(|it| ((it - origin) / size).floor().as_ivec2().as_i64vec2());
+        let on_level = scenery.levels.iter().find_map(|&level| {
             let (map, origin) = (Tiles::of(&self.cx, level)?.map, self.cx.host.world.at(level).pos());
-            let (size, [first, end]) = (map.ground?, map.extent);
-            let ends = [from, to].map(|point| ((point - origin) / size).floor().as_ivec2().as_i64vec2());
-            let middle = move |cell: glam::I64Vec2| {
-                (cell.cmpge(first) & cell.cmplt(end)).all().then(|| origin + (cell.as_dvec2() + 0.5) * size)
-            };
-            middle(ends[0]).map(|_| (ends, middle))
+            let ([start, _], [first, end]) = (cells(origin, map.ground?), map.extent);
+            (start.cmpge(first) & start.cmplt(end)).all().then_some((origin, map.ground?, map.extent))
         });
-        let Some((ends, middle)) = ground else { return Some(vec![to]) };
+        let (origin, size, [first, end]) = on_level.unwrap_or_else(|| {
+            const MARGIN: i64 = 32;
+            let [a, b] = cells(DVec2::ZERO, DVec2::splat(space.unit()));
+            (DVec2::ZERO, DVec2::splat(space.unit()), [a.min(b) - MARGIN, a.max(b) + MARGIN])
+        });
+        let place = |pos: DVec2, near: DVec3| space.upright(pos.extend(near.z));
+        let middle = |cell: I64Vec2, near| {
+            (cell.cmpge(first) & cell.cmplt(end)).all().then(|| place(origin + (cell.as_dvec2() + 0.5) * size, near))
+        };
         let falls = space.perspective != Perspective::Side && mover.as_ref().is_some_and(|it| it.gravity < 0.0);
-        let place_in = |cell, near: DVec3| middle(cell).map(|it| space.upright(it.extend(near.z)));
-        let (_, cells) =
-            self.walk(&scenery, row, mover.map_or(0.0, |it| it.step_height), |it| it.path(ends, falls, place_in))?;
-        Some(cells?.into_iter().filter_map(middle).chain([to]).collect())
+        let (_, places) = self.walk(&scenery, row, mover.map_or(0.0, |it| it.step_height), |walker| {
+            to.is_finite().then(|| walker.path(cells(origin, size), falls, middle, |near| place(to, near)))
+        })?;
+        Some(places??.into_iter().map(|it| space.from_upright(it).truncate()).chain([to]).collect())
     }
 
-    /// The place on the ground, or on a solid, that a point of the picture shows.
+    /// The place on the ground, or on a solid that has a top, that a point of the picture shows.
     pub fn ground_at(&self, point: DVec2) -> DVec3 {
         let (space, floor) = (self.space(), self.to_world(point).extend(0.0));
         // The line of sight, from high above.
         let step = -space.unproject(DVec2::Y).extend(1.0) * 32.0 * space.unit();
         let has_top = |it: &Block| it.region[1].z < Block::FAR && space.perspective != Perspective::Side;
-        let (contact, work) =
-            cast(&Solids(&self.cx, &self.scenery()), (floor - step, step), 2.0 * space.unit(), has_top);
+        let (contact, work) = cast(&Solids(&self.cx, &self.scenery()), (floor - step, step), space.unit(), has_top);
         self.owe(work);
         contact.map_or(floor, |it| floor - step * (1.0 - it.share))
     }
@@ -176,8 +203,9 @@ impl View<'_> {
     /// The one of a group that is foremost at a point of the picture, going by the box of its sprite.
     #[track_caller]
     pub fn actor_at(&self, group: &str, point: DVec2) -> Option<Actor> {
-        let (stage, space) = (&*self.cx.host, self.space());
-        let depths = self.members(group, 20).filter_map(|row| {
+        let (stage, depths) = (&*self.cx.host, Depths::new(&self.cx));
+        self.owe(100 * depths.len());
+        let shown = self.members(group, 20).filter_map(|row| {
             let (actor, sprite) =
                 (stage.world.at(row), Sprite::read(stage.world.fields(row, stage.cartridge.sprite)?)?);
             let image = stage.cartridge.assets.images.items.get(sprite.image.index())?.frame(0)?;
@@ -189,21 +217,19 @@ impl View<'_> {
             };
             let inside = DVec2::from_angle(-actor.rotation()).rotate(away) / actor.scale();
             let depth = if stage.cartridge.manifest.deep_orders().contains(&sprite.order) {
-                space.depth(actor.place())
+                depths.of(&self.cx, row)
             } else {
                 0.0
             };
             let offset = DVec2::select(sprite.flip.into(), -sprite.offset, sprite.offset);
             (inside - offset).abs().cmple(size / 2.0).all().then_some((sprite.order, depth, row))
         });
-        depths.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., row)| self.actor(row))
+        shown.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., row)| self.actor(row))
     }
 }
 
 #[rustfmt::skip]
 pub(super) fn add_to(all: &mut Natives<Stage>) {
-    let level = |pos: DVec2| pos.extend(0.0);
-
     all.section("Queries");
     add(all, "actor.place", "Its `pos` with its `z`.", |it: &View, actor| it.place(actor));
     add(all, "overlapping(group, center, radius)", "Those of a group whose colliders overlap a circle, at any height.",
@@ -215,17 +241,17 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
     add(all, "nearest(group, pos)", "The one of a group that is nearest to a point.", |it: &View, group: Group, pos| it.nearest(&group, pos, None));
     add(all, "actor.nearest(group)", "The nearest other one.", |it: &View, actor, group: Group| it.nearest(&group, it.pos(actor), Some(actor)));
     add(all, "raycast(from, to)", "Where a line first meets a solid, the normal there, and its owner.",
-        move |it: &View, from, to| it.raycast(level(from), level(to), None).map(Hit::flat));
+        |it: &View, from, to| it.raycast_level(from, to, None).map(Hit::flat));
     add(all, "raycast(from, to)", "The same with height.", |it: &View, from, to| it.raycast(from, to, None).map(Hit::whole));
     add(all, "raycast(from, to, group)", "It also stops at the colliders of a group.",
-        move |it: &View, from, to, group: Group| it.raycast(level(from), level(to), Some(&group)).map(Hit::flat));
+        |it: &View, from, to, group: Group| it.raycast_level(from, to, Some(&group)).map(Hit::flat));
     add(all, "raycast(from, to, group)", "The same with height.",
         |it: &View, from, to, group: Group| it.raycast(from, to, Some(&group)).map(Hit::whole));
-    add(all, "solid_at(pos)", "The level or the actor that is solid there.", move |it: &View, pos| it.solid_at(level(pos)));
+    add(all, "solid_at(pos)", "The level or the actor that is solid there, even if only one way.", |it: &View, pos: DVec2| it.solid_at(pos.extend(0.0)));
     add(all, "solid_at(place)", "The same with height.", |it: &View, place| it.solid_at(place));
     add(all, "ground_height(pos)", "The `z` of the highest ground there.", |it: &View, pos| it.ground_height(pos));
     add(all, "actor.path(to)", "The points that it could walk through to get there, ending with `to`.", |it: &View, actor, to| it.path(actor, to));
-    add(all, "ground_at(point)", "The place on the ground, or on a solid, that a point of the picture shows.", |it: &View, point| it.ground_at(point));
+    add(all, "ground_at(point)", "The place on the ground, or on a solid that has a top, that a point of the picture shows.", |it: &View, point| it.ground_at(point));
     add(all, "actor_at(group, point)", "The one of a group whose sprite is foremost at a point of the picture.",
         |it: &View, group: Group, point| it.actor_at(&group, point));
 }

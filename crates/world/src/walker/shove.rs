@@ -1,0 +1,123 @@
+//! What blocks do to a box: they carry it, push it, and are put where it is.
+
+use glam::DVec3;
+
+use super::{FURTHEST_ESCAPE, MOST_WORK, SKIN, Walker};
+use crate::{ActorId, Block};
+
+/// In tiles. A block that has gone further in one tick has jumped, and pushes nothing on the way.
+const LONGEST_PUSH: f64 = 16.0;
+
+/// What moving blocks have done to it.
+#[derive(Default)]
+pub struct Shove {
+    /// It was pressed against something, and so is inside a block.
+    pub is_crushed: bool,
+    /// How far the platform that it has dropped through has risen.
+    pub dropped_with: f64,
+}
+
+impl Walker<'_> {
+    /// Goes with the blocks that have moved since it last did, and stood on `ground`.
+    pub fn be_shoved(&mut self, blocks: &[Block], ground: Option<ActorId>) -> Shove {
+        let (start, body, own) = (self.place, self.region(), self.ignored.len());
+        self.work += blocks.len();
+        // Each where it was, with its step.
+        let moving =
+            blocks.iter().filter(|it| it.owner.is_some_and(|it| !self.ignored.contains(&it))).filter_map(|it| {
+                let moved = it.moved.filter(|&it| it != DVec3::ZERO)?;
+                Some((Block { region: it.region.map(|corner| corner - moved), ..*it }, moved))
+            });
+        let depth = |block: &Block| block.region[1].z - body[0].z;
+        let carries = |(block, _): &(Block, DVec3)| {
+            let deepest = if block.owner == ground { self.unit / 4.0 } else { SKIN };
+            block.is_in_line(body) && (-SKIN..=deepest).contains(&depth(block))
+        };
+        let carrier = moving.clone().filter(carries).max_by_key(|(block, _)| block.owner == ground);
+        let carried = carrier.map_or(DVec3::ZERO, |(_, moved)| moved);
+        let is_near = |(block, moved): &(Block, DVec3)| {
+            let reach = (carried - moved).abs() + SKIN;
+            reach.max_element() < LONGEST_PUSH * self.unit && block.meets([body[0] - reach, body[1] + reach])
+        };
+        let near: Vec<_> = moving.filter(is_near).collect();
+        if near.is_empty() {
+            return Shove::default();
+        }
+
+        self.ignored.extend(near.iter().filter_map(|(block, _)| block.owner));
+        self.travel(carried);
+        let mut pushers = Vec::from_iter(carrier);
+        for &(block, moved) in &near {
+            // As the block sees it, a point comes at a block that is larger by the body.
+            let grown = [block.region[0] - self.body[1] + SKIN, block.region[1] - self.body[0] - SKIN];
+            if let Some(contact) = (Block { region: grown, ..block }).ray(start, self.place - start - moved) {
+                let face = usize::from(contact.normal.max_element() > 0.0);
+                let overlap = (block.region[face] + moved - self.region()[1 - face]).dot(contact.normal);
+                self.travel(contact.normal * overlap);
+                pushers.push((block, moved));
+            }
+        }
+        self.ignored.truncate(own);
+        // It must not land on a sinking platform that it was under.
+        let is_passed = |block: &Block| block.is_one_way && depth(block) > SKIN && block.is_in_line(body);
+        self.ignored.extend(near.iter().filter(|it| is_passed(&it.0)).filter_map(|it| it.0.owner));
+        let holds = |(block, moved): &(Block, DVec3)| {
+            !block.holds(body) && block.holds(self.region().map(|corner| corner - moved))
+        };
+        let dropped = carrier.filter(|(block, _)| is_passed(block));
+        Shove { is_crushed: pushers.iter().any(holds), dropped_with: dropped.map_or(0.0, |(_, moved)| moved.z) }
+    }
+
+    /// Leaves what it is inside of, and tells whether it is free.
+    pub fn escape(&mut self) -> bool {
+        self.cover(DVec3::ZERO);
+        let holders: Vec<_> = self.blocks().filter(|block| block.holds(self.region())).copied().collect();
+        holders.is_empty() || if holders.iter().all(|it| it.moved.is_some()) { self.slip(&holders) } else { self.dig() }
+    }
+
+    /// Out of some actors, by the shortest straight way that passes through nothing else.
+    fn slip(&mut self, holders: &[Block]) -> bool {
+        let (start, body, own) = (self.place, self.region(), self.ignored.len());
+        let [min, max] =
+            holders.iter().fold(holders[0].region, |[min, max], it| [min.min(it.region[0]), max.max(it.region[1])]);
+        let mut exits = Vec::from_iter(
+            [max - body[0], min - body[1]].into_iter().flat_map(|far| [2, 0, 1].map(|axis| DVec3::AXES[axis] * far)),
+        );
+        exits.retain(|exit| exit.length() < FURTHEST_ESCAPE * self.unit);
+        exits.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        let is_free = exits.into_iter().any(|exit| {
+            (self.place, self.ground) = (start, None);
+            self.ignored.extend(holders.iter().filter_map(|it| it.owner));
+            self.travel(exit);
+            self.ignored.truncate(own);
+            self.cover(DVec3::ZERO);
+            self.holder().is_none()
+        });
+        self.place = if is_free { self.place } else { start };
+        is_free
+    }
+
+    /// Out of the level, by the shortest way that never turns back.
+    fn dig(&mut self) -> bool {
+        let (start, mut best, mut room) = (self.place, None, FURTHEST_ESCAPE * self.unit);
+        for signs in (0..27).map(|it| [it % 3, it / 3 % 3, it / 9].map(|digit| [1, 0, -1][digit])) {
+            self.place = start;
+            while self.place.distance(start) < room - SKIN && self.work < MOST_WORK {
+                self.cover(DVec3::ZERO);
+                let body = self.region();
+                let Some(block) = self.holder() else {
+                    (best, room) = (Some(self.place), self.place.distance(start));
+                    break;
+                };
+                let far_side = block.region[1].with_z(block.top_under(body));
+                let exits = (0..3).rev().filter(|&axis| signs[axis] != 0).map(|axis| {
+                    DVec3::AXES[axis] * if signs[axis] > 0 { far_side - body[0] } else { block.region[0] - body[1] }
+                });
+                let Some(exit) = exits.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) else { break };
+                self.place += exit;
+            }
+        }
+        self.place = best.unwrap_or(start);
+        best.is_some()
+    }
+}
