@@ -100,7 +100,7 @@ impl Atlas {
             self.pages.truncate(first);
             self.letters.clear();
         }
-        for shape in frame.shapes() {
+        for shape in frame.others() {
             let Shape::Text(string, Text { font, .. }) = shape else { continue };
             for letter in string.chars().filter(|letter| font.is_some() || !letter.is_ascii()) {
                 if !self.letters.contains_key(&(font, letter)) && self.pages.len() < first + LETTER_PAGES {
@@ -116,6 +116,7 @@ impl Atlas {
     }
 
     /// The image's width and height.
+    #[inline]
     pub fn size_of(&self, image: ImageId) -> [u32; 2] {
         self.region_of(image).size.map(u32::from)
     }
@@ -136,6 +137,7 @@ impl Atlas {
         &self.pages
     }
 
+    #[inline]
     pub(crate) fn region_of(&self, image: ImageId) -> Region {
         self.images[image.0 as usize].region
     }

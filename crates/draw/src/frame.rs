@@ -4,8 +4,10 @@
 
 use std::ops::Range;
 
+use crate::atlas::{Atlas, ImageId};
 use crate::color::Rgba;
 use crate::pixmap::MAX_SIDE;
+use crate::quad::Quad;
 use crate::shape::{Rect, Shape, Sprite, Text};
 
 /// One picture, as a list of shapes to be drawn from first to last.
@@ -13,25 +15,51 @@ use crate::shape::{Rect, Shape, Sprite, Text};
 pub struct Frame {
     size: [u32; 2],
     background: Rgba,
+    /// From first to last.
     entries: Vec<Entry>,
+    /// Those two are as they were added. Sprites are most of any large frame, so they have a small form of their own.
+    sprites: Vec<(Pose, Range<u32>)>,
+    /// Each is without its string or its corners, and beside where those are.
+    others: Vec<(Shape<'static>, Range<usize>)>,
     /// Every shape's string, end to end, so that adding a shape allocates nothing once the frame is warm.
     strings: String,
     /// The same for the corners of polygons.
     corners: Vec<[f32; 2]>,
+    /// Those of the shapes in `deep_orders`, after a 0 for all the others.
+    depths: Vec<f64>,
     /// The orders within which shapes are sorted by their depth.
     pub deep_orders: Vec<i64>,
     /// That of the shapes that are added from here on. Greater is on top.
     pub depth: f64,
 }
 
-#[derive(Clone, Debug)]
+/// A shape's place in the list. It is all that sorting moves.
+#[derive(Clone, Copy, Debug)]
 struct Entry {
     order: i64,
-    depth: f64,
-    /// The shape without its string or its corners.
-    shape: Shape<'static>,
-    /// Where those are.
-    rest: Range<usize>,
+    /// Among the frame's.
+    depth: u32,
+    /// Among the sprites, or inverted among the others.
+    at: i32,
+}
+
+/// A [`Sprite`] without its glyph.
+#[derive(Clone, Copy, Debug)]
+struct Pose {
+    image: ImageId,
+    center: [f32; 2],
+    scale: [f32; 2],
+    rotation: f32,
+    tint: Rgba,
+    flip: [bool; 2],
+}
+
+impl Pose {
+    #[inline]
+    fn with(self, glyph: &str) -> Sprite<'_> {
+        let Self { image, center, scale, rotation, tint, flip } = self;
+        Sprite { image, center, scale, rotation, tint, flip, glyph }
+    }
 }
 
 impl Frame {
@@ -42,8 +70,11 @@ impl Frame {
             size,
             background,
             entries: Vec::new(),
+            sprites: Vec::new(),
+            others: Vec::new(),
             strings: String::new(),
             corners: Vec::new(),
+            depths: vec![0.0],
             deep_orders: Vec::new(),
             depth: 0.0,
         }
@@ -64,20 +95,20 @@ impl Frame {
         self.entries.clear();
         self.strings.clear();
         self.corners.clear();
+        self.sprites.clear();
+        self.others.clear();
+        self.depths.truncate(1);
     }
 
     /// Adds a shape, unless it is invisible or one of its numbers is not finite.
     pub fn push(&mut self, order: i64, shape: Shape) {
-        if !shape.is_drawable() {
-            return;
-        }
-        let mut keep = |string: &str| {
-            self.strings.push_str(string);
-            self.strings.len() - string.len()..self.strings.len()
-        };
         let (shape, rest) = match shape {
-            Shape::Sprite(sprite) => (Shape::Sprite(Sprite { glyph: "", ..sprite }), keep(sprite.glyph)),
-            Shape::Text(string, text) => (Shape::Text("", text), keep(string)),
+            Shape::Sprite(sprite) => return self.sprite(order, sprite),
+            _ if !shape.is_drawable() => return,
+            Shape::Text(string, text) => {
+                self.strings.push_str(string);
+                (Shape::Text("", text), self.strings.len() - string.len()..self.strings.len())
+            }
             Shape::Polygon(corners, color) => {
                 self.corners.extend(corners);
                 (Shape::Polygon(&[], color), self.corners.len() - corners.len()..self.corners.len())
@@ -86,14 +117,32 @@ impl Frame {
             Shape::Stamp(stamp) => (Shape::Stamp(stamp), 0..0),
             Shape::Circle(circle) => (Shape::Circle(circle), 0..0),
         };
-        // Adding zero gives 0.0 and -0.0 one place.
-        let depth = if self.deep_orders.contains(&order) { self.depth + 0.0 } else { 0.0 };
-        self.entries.push(Entry { order, depth, shape, rest });
+        self.enter(order, !(self.others.len() as i32));
+        self.others.push((shape, rest));
     }
 
-    /// Adds a sprite.
+    /// Adds a sprite, likewise.
+    #[inline(always)]
     pub fn sprite(&mut self, order: i64, sprite: Sprite) {
-        self.push(order, Shape::Sprite(sprite));
+        if Shape::Sprite(sprite).is_drawable() {
+            let (Sprite { image, center, scale, rotation, tint, flip, glyph }, start) = (sprite, self.strings.len());
+            // For a character or two, this is quicker than a call to copy them.
+            glyph.chars().for_each(|letter| self.strings.push(letter));
+            self.enter(order, self.sprites.len() as i32);
+            self.sprites
+                .push((Pose { image, center, scale, rotation, tint, flip }, start as u32..self.strings.len() as u32));
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, order: i64, at: i32) {
+        let mut depth = 0;
+        if !self.deep_orders.is_empty() && self.deep_orders.contains(&order) {
+            depth = self.depths.len() as u32;
+            // Adding zero gives 0.0 and -0.0 one place.
+            self.depths.push(self.depth + 0.0);
+        }
+        self.entries.push(Entry { order, depth, at });
     }
 
     /// Adds a filled rectangle.
@@ -128,17 +177,45 @@ impl Frame {
 
     /// Puts the lowest order first, and so at the back. Shapes of one order and depth stay as they were added.
     pub fn sort(&mut self) {
-        self.entries.sort_by(|a, b| a.order.cmp(&b.order).then(a.depth.total_cmp(&b.depth)));
+        self.entries.sort_by_key(|entry| entry.order);
+        for &order in &self.deep_orders {
+            let start = self.entries.partition_point(|entry| entry.order < order);
+            let end = self.entries.partition_point(|entry| entry.order <= order);
+            let depth = |entry: &Entry| &self.depths[entry.depth as usize];
+            self.entries[start..end].sort_by(|a, b| depth(a).total_cmp(depth(b)));
+        }
     }
 
     /// The shapes, from first to last.
     pub fn shapes(&self) -> impl ExactSizeIterator<Item = Shape<'_>> {
-        self.entries.iter().map(|Entry { shape, rest, .. }| match *shape {
-            Shape::Sprite(sprite) => Shape::Sprite(Sprite { glyph: &self.strings[rest.clone()], ..sprite }),
-            Shape::Text(_, text) => Shape::Text(&self.strings[rest.clone()], text),
-            Shape::Polygon(_, color) => Shape::Polygon(&self.corners[rest.clone()], color),
-            other => other,
+        self.entries.iter().map(|entry| match self.sprites.get(entry.at as usize) {
+            Some((pose, glyph)) => Shape::Sprite(pose.with(&self.strings[glyph.start as usize..glyph.end as usize])),
+            None => self.other(!entry.at as usize),
         })
+    }
+
+    /// Those that are no sprites, in no particular order.
+    pub(crate) fn others(&self) -> impl Iterator<Item = Shape<'_>> {
+        (0..self.others.len()).map(|at| self.other(at))
+    }
+
+    fn other(&self, at: usize) -> Shape<'_> {
+        match &self.others[at] {
+            (Shape::Text(_, text), rest) => Shape::Text(&self.strings[rest.clone()], *text),
+            (Shape::Polygon(_, color), rest) => Shape::Polygon(&self.corners[rest.clone()], *color),
+            (other, _) => *other,
+        }
+    }
+
+    /// Hands `emit` the quads of whatever lies within the frame, from first to last.
+    #[inline]
+    pub fn lower(&self, atlas: &Atlas, mut emit: impl FnMut(Quad)) {
+        for entry in &self.entries {
+            match self.sprites.get(entry.at as usize) {
+                Some((pose, _)) => pose.with("").quad(self.size, atlas).into_iter().for_each(&mut emit),
+                None => self.other(!entry.at as usize).lower(self.size, atlas, &mut emit),
+            }
+        }
     }
 }
 

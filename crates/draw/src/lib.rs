@@ -24,6 +24,6 @@ pub use font::{Face, LINE_HEIGHT, text_width};
 pub use frame::Frame;
 pub use pixmap::{MAX_SIDE, Pixmap, PngError, encode_png};
 pub use quad::Quad;
-pub use raster::rasterize;
+pub use raster::{Band, rasterize, rasterize_with};
 pub use shape::{Align, Circle, Rect, Shape, Sprite, Stamp, Text, Zoom};
 pub use text::Font;

@@ -51,14 +51,15 @@ impl Quad {
 
 impl Shape<'_> {
     /// Hands `emit` the quads of whatever part of this shape lies within a frame of the given size.
-    pub fn lower(&self, frame_size: [u32; 2], atlas: &Atlas, mut emit: impl FnMut(Quad)) {
-        let frame_size = frame_size.map(f64::from);
+    #[inline(never)]
+    pub fn lower(&self, size: [u32; 2], atlas: &Atlas, mut emit: &mut dyn FnMut(Quad)) {
+        let frame_size = size.map(f64::from);
         let mut fill = |near, far, color| block(near, far, color, atlas, frame_size).into_iter().for_each(&mut emit);
         let mut run = |row: f64, [left, right]: [f64; 2], color| {
             fill([left - 2.0 * LEAN, row], [right - 2.0 * LEAN, row + 1.0], color)
         };
         match self {
-            Self::Sprite(sprite) => place_sprite(sprite, atlas).quad(frame_size).into_iter().for_each(emit),
+            Self::Sprite(sprite) => sprite.quad(size, atlas).into_iter().for_each(emit),
             Self::Stamp(stamp) => stamp_quad(stamp, atlas, frame_size).into_iter().for_each(emit),
             Self::Rect(rect) => {
                 let near = rect.top_left.map(f64::from);
@@ -72,6 +73,31 @@ impl Shape<'_> {
                 place_letters(string, text, atlas).filter_map(|letter| letter.quad(frame_size)).for_each(emit);
             }
         }
+    }
+}
+
+impl Sprite<'_> {
+    /// One that is neither scaled nor turned needs only whole numbers, which give just what a [`Placement`] would.
+    #[inline(always)]
+    pub(crate) fn quad(&self, frame_size: [u32; 2], atlas: &Atlas) -> Option<Quad> {
+        // A corner further left or up than this is out of the picture. Adding it lets truncation round down.
+        const MARGIN: i32 = 2 * crate::MAX_SIDE as i32;
+        if self.scale != [1.0; 2] || self.rotation != 0.0 {
+            return place_sprite(self, atlas).quad(frame_size.map(f64::from));
+        }
+        let source = atlas.region_of(self.image);
+        let along = |axis: usize| {
+            let side = i32::from(source.size[axis]);
+            let edge = f64::from(self.center[axis]) - f64::from(side) / 2.0 + (0.5 + LEAN);
+            let corner = ((edge + f64::from(MARGIN)) as i32).clamp(0, 2 * MARGIN) - MARGIN;
+            let (min, max) = (corner.max(0), (corner + side).min(frame_size[axis] as i32));
+            let place = (min - corner) as f32 + (0.5 + LEAN) as f32;
+            let (origin, step) = if self.flip[axis] { (side as f32 - place, -1.0) } else { (place, 1.0) };
+            (min < max).then_some((min as u16, max as u16, origin, step))
+        };
+        let (x, y) = (along(0)?, along(1)?);
+        let (min, max, origin) = ([x.0, y.0], [x.1, y.1], [x.2, y.2]);
+        Some(Quad { min, max, source, origin, step_x: [x.3, 0.0], step_y: [0.0, y.3], tint: self.tint })
     }
 }
 
@@ -185,4 +211,30 @@ fn clip(min: [f64; 2], max: [f64; 2], frame_size: [f64; 2]) -> Option<([u16; 2],
     let inside = |corner: [f64; 2]| from_fn(|axis| corner[axis].clamp(0.0, frame_size[axis]) as u16);
     let (min, max) = (inside(min), inside(max));
     (min[0] < max[0] && min[1] < max[1]).then_some((min, max))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Pixmap;
+
+    #[test]
+    fn whole_numbers_place_a_plain_sprite_where_floats_do() {
+        let mut atlas = Atlas::new();
+        let near = (-900..1900).map(|it| it as f32 / 128.0).flat_map(|it| [it.next_down(), it, it.next_up()]);
+        let places = Vec::from_iter(near.chain([f32::MIN, -9000.0, -2047.0, 2050.0, 3e9, f32::MAX]));
+        for size in [[1, 2], [8, 5], [4096, 1]] {
+            let image = atlas.add(&Pixmap::filled(size, [255; 4]));
+            for (at, &place) in places.iter().enumerate() {
+                for center in [[place, 3.0], [3.3, place]] {
+                    let sprite = Sprite { flip: [at % 2 == 0, at % 4 < 2], ..Sprite::new(image, center) };
+                    assert_eq!(
+                        sprite.quad([10, 7], &atlas),
+                        place_sprite(&sprite, &atlas).quad([10.0, 7.0]),
+                        "{sprite:?}"
+                    );
+                }
+            }
+        }
+    }
 }

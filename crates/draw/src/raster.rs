@@ -1,9 +1,14 @@
-//! The CPU rasteriser. It draws in horizontal bands that share nothing, so each stays in cache and could have a thread.
+//! The CPU rasteriser. It draws in horizontal bands that share nothing, so each stays in cache and can have a thread.
 //!
-//! [`Quad::texel_at`] defines every pixel. The other paths here are only quicker ways to the same bytes.
+//! [`Quad::texel_at`] and [`blend`](crate::blend) define every pixel. The paths here are only quicker ways to the same bytes.
 
+mod lanes;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use self::lanes::{Brush, LANES};
 use crate::atlas::Atlas;
-use crate::color::{Rgba, WHITE, blend, tint};
+use crate::color::{CLEAR, Rgba};
 use crate::frame::Frame;
 use crate::pixmap::Pixmap;
 use crate::quad::Quad;
@@ -12,78 +17,85 @@ const BAND_ROWS: usize = 64;
 
 /// Draws a frame at its logical size, with its shapes in the order that they stand in.
 pub fn rasterize(frame: &Frame, atlas: &Atlas) -> Pixmap {
-    let mut quads = Vec::with_capacity(frame.shapes().len());
-    for shape in frame.shapes() {
-        shape.lower(frame.size(), atlas, |quad| quads.push(quad));
-    }
+    rasterize_with(frame, atlas, |bands| bands.into_iter().for_each(Band::draw))
+}
 
-    let mut picture = Pixmap::filled(frame.size(), frame.background());
-    let width = frame.size()[0] as usize;
-    for (index, pixels) in picture.pixels_mut().chunks_mut(BAND_ROWS * width).enumerate() {
-        let top = index * BAND_ROWS;
-        let mut band = Band { top: top as u16, bottom: (top + pixels.len() / width) as u16, width, pixels };
-        for quad in &quads {
-            band.draw(quad, atlas);
-        }
-    }
+/// The same, but `share` sees to it that each band is drawn.
+pub fn rasterize_with(frame: &Frame, atlas: &Atlas, share: impl FnOnce(Vec<Band<'_>>)) -> Pixmap {
+    let (mut picture, width) = (Pixmap::filled(frame.size(), frame.background()), frame.size()[0] as usize);
+    let is_opaque = frame.background()[3] == 255;
+    let band = |(at, pixels)| Band { top: at * BAND_ROWS, width, pixels, is_opaque, quads: Vec::new(), atlas };
+    let mut bands: Vec<_> = picture.pixels_mut().chunks_mut(BAND_ROWS * width).enumerate().map(band).collect();
+    frame.lower(atlas, |quad| {
+        let [first, last] = [quad.min[1], quad.max[1] - 1].map(|y| usize::from(y) / BAND_ROWS);
+        bands[first..=last].iter_mut().for_each(|band| band.quads.push(quad));
+    });
+    share(bands);
     picture
 }
 
-/// The rows of a picture from `top` up to, but not including, `bottom`.
-struct Band<'a> {
-    top: u16,
-    bottom: u16,
+/// Some rows of a picture, and the quads that reach into them.
+pub struct Band<'a> {
+    top: usize,
     width: usize,
     pixels: &'a mut [Rgba],
+    /// Whether every pixel is, and so will stay.
+    is_opaque: bool,
+    quads: Vec<Quad>,
+    atlas: &'a Atlas,
 }
 
 impl Band<'_> {
-    fn draw(&mut self, quad: &Quad, atlas: &Atlas) {
-        let [left, right] = [quad.min[0], quad.max[0]];
-        for y in quad.min[1].max(self.top)..quad.max[1].min(self.bottom) {
-            let row = &mut self.pixels[usize::from(y - self.top) * self.width..];
-            draw_row(&mut row[left.into()..right.into()], y, quad, atlas.pages()[quad.source.page as usize].pixmap());
+    /// How many pixels it will lay on.
+    pub fn work(&self) -> usize {
+        self.quads.iter().map(|quad| self.rows(quad).len() * usize::from(quad.max[0] - quad.min[0])).sum()
+    }
+
+    /// Draws it, with the widest vectors that this processor has.
+    pub fn draw(self) {
+        self.draw_at(Level::new());
+    }
+
+    fn draw_at(mut self, level: Level) {
+        let (quads, mut gathered) = (std::mem::take(&mut self.quads), vec![CLEAR; self.width + LANES]);
+        dispatch!(level, simd => for quad in &quads { self.draw_quad(simd, quad, &mut gathered) });
+    }
+
+    #[inline]
+    fn rows(&self, quad: &Quad) -> std::ops::Range<u16> {
+        quad.min[1].max(self.top as u16)..quad.max[1].min((self.top + BAND_ROWS) as u16)
+    }
+
+    /// `gathered` has room for a row of texels.
+    #[inline(always)]
+    fn draw_quad<S: Simd>(&mut self, simd: S, quad: &Quad, gathered: &mut [Rgba]) {
+        let (page, rows) = (self.atlas.pages()[quad.source.page as usize].pixmap(), self.rows(quad));
+        let ([left, right], stride) = ([quad.min[0], quad.max[0]], page.size()[0] as usize);
+        let brush = Brush::new(simd, quad.tint, (right - left).into(), self.is_opaque);
+        let start = |y: u16| (usize::from(y) - self.top) * self.width + usize::from(left);
+        let index = |[u, v]: [u16; 2]| usize::from(v) * stride + usize::from(u);
+
+        // Most quads are a box of their page, as it lies there.
+        if (quad.step_x, quad.step_y) == ([1.0, 0.0], [0.0, 1.0])
+            && let (Some(first), Some(last)) = (quad.texel_at(quad.min), quad.texel_at(quad.max.map(|it| it - 1)))
+            && (0..2).all(|axis| last[axis] - first[axis] == quad.max[axis] - 1 - quad.min[axis])
+        {
+            for y in rows {
+                brush
+                    .lay(&mut self.pixels[start(y)..], &page.pixels()[index([first[0], first[1] + y - quad.min[1]])..]);
+            }
+            return;
         }
-    }
-}
-
-/// Draws row `y` of a quad onto `row`, which is exactly as wide.
-fn draw_row(row: &mut [Rgba], y: u16, quad: &Quad, page: &Pixmap) {
-    let ends = || (quad.texel_at([quad.min[0], y]), quad.texel_at([quad.max[0] - 1, y]));
-    match quad.step_x {
-        [0.0, 0.0] if let (Some([u, v]), _) = ends() => fill(row, tint(page.row(v.into())[usize::from(u)], quad.tint)),
-        [1.0 | -1.0, 0.0] if let (Some([first, v]), Some([last, _])) = ends() => {
-            let texels = page.row(v.into())[first.min(last).into()..=first.max(last).into()].iter();
-            if first <= last { copy(row, texels, quad.tint) } else { copy(row, texels.rev(), quad.tint) }
-        }
-        _ => sample(row, y, quad, page),
-    }
-}
-
-/// One colour all along: a rectangle.
-fn fill(row: &mut [Rgba], color: Rgba) {
-    if color[3] == 255 {
-        row.fill(color);
-    } else {
-        row.iter_mut().for_each(|pixel| *pixel = blend(*pixel, color));
-    }
-}
-
-/// One texel to each pixel: a sprite that is neither widened nor rotated.
-fn copy<'a>(row: &mut [Rgba], texels: impl Iterator<Item = &'a Rgba>, color: Rgba) {
-    let pairs = row.iter_mut().zip(texels);
-    if color == WHITE {
-        pairs.for_each(|(pixel, &texel)| *pixel = blend(*pixel, texel));
-    } else {
-        pairs.for_each(|(pixel, &texel)| *pixel = blend(*pixel, tint(texel, color)));
-    }
-}
-
-/// Anything at all, a pixel at a time.
-fn sample(row: &mut [Rgba], y: u16, quad: &Quad, page: &Pixmap) {
-    for (pixel, x) in row.iter_mut().zip(quad.min[0]..) {
-        if let Some([u, v]) = quad.texel_at([x, y]) {
-            *pixel = blend(*pixel, tint(page.row(v.into())[usize::from(u)], quad.tint));
+        // Unless it is turned, rows that start at the same texel are the same.
+        let (is_upright, mut last) = (quad.step_x[1] == 0.0 && quad.step_y[0] == 0.0, None);
+        for y in rows {
+            let first = quad.texel_at([left, y]);
+            if !is_upright || first.is_none() || first != last {
+                let texel = |x| quad.texel_at([x, y]).map_or(CLEAR, |at| page.pixels()[index(at)]);
+                gathered.iter_mut().zip(left..right).for_each(|(gathered, x)| *gathered = texel(x));
+            }
+            last = first;
+            brush.lay(&mut self.pixels[start(y)..], gathered);
         }
     }
 }
@@ -91,30 +103,48 @@ fn sample(row: &mut [Rgba], y: u16, quad: &Quad, page: &Pixmap) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Sprite;
+    use crate::color::{WHITE, blend, tint};
+    use crate::{Shape, Sprite, Stamp, Zoom};
+
+    fn plain(frame: &Frame, atlas: &Atlas) -> Pixmap {
+        let mut picture = Pixmap::filled(frame.size(), frame.background());
+        frame.lower(atlas, |quad| {
+            for (x, y) in (quad.min[1]..quad.max[1]).flat_map(|y| (quad.min[0]..quad.max[0]).map(move |x| (x, y))) {
+                let Some([u, v]) = quad.texel_at([x, y]) else { continue };
+                let texel = atlas.pages()[quad.source.page as usize].pixmap().row(v.into())[usize::from(u)];
+                let pixel = &mut picture.pixels_mut()[usize::from(y) * frame.size()[0] as usize + usize::from(x)];
+                *pixel = blend(*pixel, tint(texel, quad.tint));
+            }
+        });
+        picture
+    }
 
     #[test]
-    fn bands_and_quick_paths_give_the_plain_pixels() {
-        let mut atlas = Atlas::new();
-        let image = atlas.add(&Pixmap::from_ascii("#rg.b\nb.#rg\n.gb#r"));
-        let mut frame = Frame::new([20, 3 * BAND_ROWS as u32 - 5], [10, 20, 30, 255]);
-        for n in 0..400_u16 {
-            let center = [f32::from(n % 53) / 2.0 - 3.0, f32::from(n) / 2.0 - 4.0];
-            let tint = [WHITE, [200, 100, 50, 255], [90, 255, 255, 99]][usize::from(n % 3)];
-            let scale = [1.0, [1.0, 2.5, 0.7, 9.0, 1.0][usize::from(n % 5)]];
-            frame.sprite(0, Sprite { scale, tint, flip: [n % 2 == 0, n % 7 < 3], ..Sprite::new(image, center) });
-            frame.rect(0, [20.0 - center[0], center[1]], [3.3, 2.2], tint);
-        }
-
-        let mut plain = Pixmap::filled(frame.size(), frame.background());
-        for shape in frame.shapes() {
-            shape.lower(frame.size(), &atlas, |quad| {
-                for y in quad.min[1]..quad.max[1] {
-                    let row = &mut plain.pixels_mut()[usize::from(y) * 20..][quad.min[0].into()..quad.max[0].into()];
-                    sample(row, y, &quad, atlas.pages()[0].pixmap());
+    fn bands_and_vectors_give_the_plain_pixels() {
+        let (mut atlas, mut wide) = (Atlas::new(), Pixmap::filled([1100, 4], CLEAR));
+        (0u32..).zip(wide.pixels_mut()).for_each(|(n, pixel)| *pixel = n.wrapping_mul(2_654_435_761).to_le_bytes());
+        // It has a page to itself, so its last texels have nothing after them.
+        let wide = atlas.add(&wide);
+        let part = atlas.add_part(wide, [1081, 0], [19, 4]).unwrap();
+        let images = [atlas.add(&Pixmap::from_ascii("#rg.b\nb.#rg\n.gb#r")), part, wide];
+        for background in [[10, 20, 30, 255], [10, 20, 30, 40]] {
+            let mut frame = Frame::new([29, 3 * BAND_ROWS as u32 - 5], background);
+            for n in 0..800_u16 {
+                let (center, at) = ([f32::from(n % 71) / 2.0 - 3.0, f32::from(n) / 4.0 - 4.0], usize::from(n));
+                let (image, tint) = (images[at % 13 / 6], [WHITE, [200, 100, 50, 255], [90, 255, 255, 99]][at % 3]);
+                let scale = [if n % 17 == 0 { 2.5 } else { 1.0 }, [1.0, 2.5, 0.7, 1.0, 1.0][at % 5]];
+                let (flip, rotation) = ([n % 4 == 0, n % 7 < 2], if n % 11 == 0 { f32::from(n) } else { 0.0 });
+                frame.sprite(0, Sprite { scale, tint, flip, rotation, ..Sprite::new(image, center) });
+                if n % 9 == 0 {
+                    let (corner, zoom) = (center.map(|it| f64::from(it) * 0.99), Zoom::new([1.0, 1.3][at % 2]));
+                    frame.push(0, Shape::Stamp(Stamp { is_transposed: n % 5 == 0, ..Stamp::new(part, corner, zoom) }));
+                    frame.rect(0, [29.0 - center[0], center[1]], [9.3, 2.2], tint);
                 }
-            });
+            }
+            for level in [Level::new(), Level::baseline()] {
+                let draw = |bands: Vec<Band>| bands.into_iter().rev().for_each(|band| band.draw_at(level));
+                assert_eq!(rasterize_with(&frame, &atlas, draw), plain(&frame, &atlas));
+            }
         }
-        assert_eq!(rasterize(&frame, &atlas), plain);
     }
 }

@@ -101,6 +101,7 @@ impl Zoom {
     }
 
     /// The screen's pixels to one of the world's.
+    #[inline]
     pub fn factor(self) -> f64 {
         1.0 / f64::from(self.0)
     }
@@ -176,6 +177,7 @@ pub enum Shape<'a> {
 
 impl Shape<'_> {
     /// Whether the numbers describe something that could be seen.
+    #[inline(always)]
     pub(crate) fn is_drawable(&self) -> bool {
         let finite = |[x, y]: [f32; 2]| x.is_finite() && y.is_finite();
         match self {

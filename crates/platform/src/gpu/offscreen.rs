@@ -20,6 +20,24 @@ impl OffscreenGpu {
         Ok(Self { gpu, painter })
     }
 
+    /// The adapter's.
+    pub fn name(&self) -> String {
+        self.gpu.adapter.get_info().name
+    }
+
+    /// Hands a frame over to be drawn, as a window does.
+    pub fn submit(&mut self, frame: &Frame, atlas: &Atlas) {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.painter.paint(&self.gpu, &mut encoder, frame, atlas);
+        self.gpu.queue.submit([encoder.finish()]);
+    }
+
+    /// Returns once all that was handed over is done.
+    pub fn wait(&self) -> Result<(), Error> {
+        self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failed)?;
+        self.gpu.check()
+    }
+
     /// Draws a frame at its logical size. As in a window, a translucent background is shown over black.
     pub fn render(&mut self, frame: &Frame, atlas: &Atlas) -> Result<Pixmap, Error> {
         let Self { gpu, painter } = self;
@@ -41,8 +59,7 @@ impl OffscreenGpu {
 
         // If the mapping fails, so does `get_mapped_range`.
         buffer.map_async(wgpu::MapMode::Read, .., |_| ());
-        gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failed)?;
-        gpu.check()?;
+        self.wait()?;
         let bytes = buffer.get_mapped_range(..).map_err(failed)?;
 
         let mut picture = Pixmap::filled(frame.size(), [0; 4]);

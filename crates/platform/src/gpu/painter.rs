@@ -1,8 +1,6 @@
 //! Draws a frame into a texture of its logical size: one instance for each quad, one draw call for each run of quads
 //! that share an atlas page. The order of the quads is never changed.
 
-use std::ops::Range;
-
 use runewheel_draw::{Atlas, Frame, Page, Quad, Rgba};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
@@ -40,7 +38,8 @@ impl Instance {
 /// One draw call.
 struct Batch {
     page: u32,
-    instances: Range<u32>,
+    /// Its first instance.
+    start: u32,
 }
 
 /// An atlas page that the GPU holds.
@@ -90,9 +89,10 @@ impl Painter {
         let mut pass = begin_pass(encoder, &self.canvas, wgpu::Color { r, g, b, a: 1.0 });
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.instance_buffer.slice(..));
-        for batch in &self.batches {
+        let ends = self.batches.iter().skip(1).map(|batch| batch.start).chain([self.instances.len() as u32]);
+        for (batch, end) in self.batches.iter().zip(ends) {
             pass.set_bind_group(0, &self.pages[batch.page as usize].bindings, &[]);
-            pass.draw(0..4, batch.instances.clone());
+            pass.draw(0..4, batch.start..end);
         }
         &self.canvas
     }
@@ -128,16 +128,12 @@ impl Painter {
     fn gather_quads(&mut self, frame: &Frame, atlas: &Atlas) {
         self.instances.clear();
         self.batches.clear();
-        for shape in frame.shapes() {
-            shape.lower(frame.size(), atlas, |quad| {
-                let index = self.instances.len() as u32;
-                match self.batches.last_mut() {
-                    Some(batch) if batch.page == quad.source.page => batch.instances.end += 1,
-                    _ => self.batches.push(Batch { page: quad.source.page, instances: index..index + 1 }),
-                }
-                self.instances.push(Instance::new(quad));
-            });
-        }
+        frame.lower(atlas, |quad| {
+            if self.batches.last().is_none_or(|batch| batch.page != quad.source.page) {
+                self.batches.push(Batch { page: quad.source.page, start: self.instances.len() as u32 });
+            }
+            self.instances.push(Instance::new(quad));
+        });
     }
 
     fn upload_instances(&mut self, gpu: &Gpu) {

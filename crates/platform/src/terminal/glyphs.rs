@@ -116,7 +116,7 @@ impl Sketch {
     /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
     fn figure(&mut self, shape: Shape, atlas: &Atlas, color: Rgba) {
         let ([width, height], mut covered) = (self.cell.map(|side| side as i64), BTreeMap::<_, i64>::new());
-        shape.lower(self.frame_size, atlas, |run| {
+        shape.lower(self.frame_size, atlas, &mut |run| {
             let (left, right, row) = (i64::from(run.min[0]), i64::from(run.max[0]), i64::from(run.min[1]) / height);
             for column in left / width..=(right - 1) / width {
                 *covered.entry([column, row]).or_default() +=
@@ -135,7 +135,7 @@ impl Sketch {
 
     /// Draws a tile or a large sprite by giving each cell the colour of the pixel at its middle or, if that shows, `plain`.
     fn mosaic(&mut self, shape: Shape, atlas: &Atlas, plain: Option<Rgba>) {
-        shape.lower(self.frame_size, atlas, |quad| {
+        shape.lower(self.frame_size, atlas, &mut |quad| {
             let page = atlas.pages()[quad.source.page as usize].pixmap();
             let middles = |axis: usize| {
                 let (side, inside) = (self.cell[axis] as usize, quad.min[axis]..quad.max[axis]);

@@ -1,9 +1,10 @@
 //! Shows frames without a GPU: rasterised at their logical size, then enlarged into a buffer that the display reads.
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
-use runewheel_draw::{Atlas, Frame, Pixmap, rasterize};
+use runewheel_draw::{Atlas, Band, Frame, Pixmap, rasterize_with};
 use softbuffer::SoftBufferError;
 use winit::window::Window;
 
@@ -25,10 +26,23 @@ impl CpuScreen {
         let window = Arc::clone(self.surface.window());
         self.surface.resize(size[0], size[1]).map_err(cannot_draw)?;
         let mut buffer = self.surface.buffer_mut().map_err(cannot_draw)?;
-        enlarge(&rasterize(frame, atlas), &mut buffer, size.map(NonZeroU32::get));
+        enlarge(&rasterize_with(frame, atlas, draw_on_threads), &mut buffer, size.map(NonZeroU32::get));
         window.pre_present_notify();
         buffer.present().map_err(cannot_draw)
     }
+}
+
+/// Starts a helper for each share of the work that is worth one. If the system refuses, the others do its part.
+fn draw_on_threads(bands: Vec<Band<'_>>) {
+    const PIXELS_TO_A_THREAD: usize = 1 << 20;
+    let shares = (bands.iter().map(Band::work).sum::<usize>() / PIXELS_TO_A_THREAD).min(bands.len());
+    let threads = if shares > 1 { thread::available_parallelism().map_or(1, usize::from).min(shares) } else { 1 };
+    let bands = Mutex::new(bands);
+    let draw = || std::iter::from_fn(|| bands.lock().ok()?.pop()).for_each(Band::draw);
+    thread::scope(|scope| {
+        (1..threads).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, draw));
+        draw();
+    });
 }
 
 /// Fills a buffer of `0x00RRGGBB` pixels with the picture and its letterbox. Each takes the picture's nearest pixel.
@@ -70,6 +84,13 @@ mod tests {
             *pixel = (word << 8 | 255).to_be_bytes();
         }
         shown.to_ascii()
+    }
+
+    #[test]
+    fn threads_give_the_same_pixels() {
+        let (mut frame, atlas) = (Frame::new([300, 400], [0, 0, 0, 255]), Atlas::new());
+        (0..100).for_each(|n| frame.rect(0, [n.into(); 2], [200.0, 300.0], [n, 255 - n, 9, 30]));
+        assert!(rasterize_with(&frame, &atlas, draw_on_threads) == runewheel_draw::rasterize(&frame, &atlas));
     }
 
     #[test]
