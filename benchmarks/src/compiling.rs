@@ -1,7 +1,7 @@
 //! How fast source becomes code that can run: parsing, checking, generating, verifying and lowering.
 
 use runewheel::spell::Host;
-use runewheel_benchmarks::Result;
+use workloads::Result;
 use workloads::{FIRST_WITHOUT_HOST, WORKLOADS, source, timed};
 
 /// The words that declare a name at the start of a line.

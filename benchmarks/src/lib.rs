@@ -1,12 +1,9 @@
 //! The Spell side of the benchmark. It uses only the public API, with checked arithmetic and with fuel counted.
 
-use std::error::Error;
 use std::time::Duration;
 
 use runewheel::spell::{Host, Program, Script};
-use workloads::{ACTORS, MARCH_TICKS, Monsters, SPELL_TICKS, Wizards, source, timed};
-
-pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use workloads::{ACTORS, MARCH_TICKS, Monsters, Result, SPELL_TICKS, Wizards, source, timed};
 
 /// Runs one workload, and gives its checksum and its time.
 pub fn run(name: &str) -> Result<(i64, Duration)> {

@@ -2,15 +2,13 @@
 //!
 //! Every run is a process of its own, and the sides take turns, so that a busy machine slows them alike.
 
-mod binaries;
 mod compiling;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use runewheel_benchmarks::Result;
-use workloads::{FIRST_WITHOUT_HOST, WORKLOADS, source};
+use workloads::{FIRST_WITHOUT_HOST, Result, WORKLOADS, binaries, source};
 
 /// Each figure is the best of this many runs.
 const RUNS: usize = 9;
@@ -44,7 +42,8 @@ fn main() -> Result<()> {
         WORKLOADS[first..].iter().copied().filter(|&(name, _)| is_chosen(name)).collect()
     };
 
-    let peers = PEERS.iter().map(|(_, feature)| binaries::peer(feature)).collect::<Result<Vec<_>>>()?;
+    let peer = |feature| binaries::build("peer", feature, &["--package", "peer", "--features", feature]);
+    let peers = PEERS.iter().map(|(_, feature)| peer(feature)).collect::<Result<Vec<_>>>()?;
     let engine = binaries::engine()?;
     print_embedded(&chosen_from(0), &peers)?;
     print_command(&chosen_from(FIRST_WITHOUT_HOST), &engine, &peers[0])?;
@@ -66,14 +65,14 @@ fn race(mut sides: Vec<Command>, checksum: i64, timed: Timed) -> Result<Vec<f64>
     let mut least = vec![f64::INFINITY; sides.len()];
     for _ in 0..RUNS {
         for (side, least) in sides.iter_mut().zip(&mut least) {
-            let (printed, process) = binaries::run(side)?;
+            let binaries::Ended { printed, processor, .. } = binaries::run(side)?;
             let (found, work) = printed.split_once(' ').unwrap_or((&printed, ""));
             if found != checksum.to_string() {
                 return Err(format!("{side:?} printed `{printed}`, not {checksum}").into());
             }
             *least = least.min(match timed {
                 Timed::Work => work.parse()?,
-                Timed::Process => process.as_secs_f64(),
+                Timed::Process => processor.as_secs_f64(),
             });
         }
     }
@@ -119,10 +118,10 @@ fn print_command(workloads: &[(&str, i64)], engine: &Path, lua: &Path) -> Result
 }
 
 fn print_bytes(peers: &[PathBuf]) -> Result<()> {
-    let spell = binaries::run(&mut Command::new(binaries::footprint()?))?.0;
+    let spell = binaries::run(&mut Command::new(binaries::build("footprint", "counted", &[])?))?.printed;
     println!("\n| Language | Bytes of a waiting script |\n|---|--:|\n| Spell | {spell} |");
     for ((name, _), peer) in PEERS.iter().zip(peers) {
-        println!("| {name} | {} |", binaries::run(&mut command(peer, &["bytes"]))?.0);
+        println!("| {name} | {} |", binaries::run(&mut command(peer, &["bytes"]))?.printed);
     }
     Ok(())
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use runewheel_benchmarks::Result;
 use runewheel_game::{Cartridge, Game, Input};
-use workloads::timed;
+use workloads::{Result, timed};
 
 const RUNS: usize = 7;
 const MODS: usize = 50;

@@ -2,8 +2,9 @@
 
 use std::alloc::System;
 
-use runewheel_benchmarks::{Result, monsters, start};
+use runewheel_benchmarks::{monsters, start};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use workloads::Result;
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;

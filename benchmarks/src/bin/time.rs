@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
-use runewheel_benchmarks::Result;
 use runewheel_game::{Cartridge, Game, Input, Save};
+use workloads::Result;
 use workloads::timed;
 
 const RUNS: usize = 15;

@@ -1,8 +1,13 @@
 //! What every side of the benchmark shares: the list of workloads, the host's data, and the clock.
 
+pub mod binaries;
+pub mod crowd;
+
 use std::time::Duration;
 
 use cpu_time::ProcessTime;
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Each workload's name and checksum.
 pub const WORKLOADS: [(&str, i64); 12] = [
@@ -45,7 +50,7 @@ impl Default for Wizards {
 
 impl Wizards {
     pub fn checksum(&self) -> i64 {
-        checksum(self.health.iter())
+        checksum(self.health.iter().copied())
     }
 }
 
@@ -63,7 +68,7 @@ impl Default for Monsters {
 
 impl Monsters {
     pub fn checksum(&self) -> i64 {
-        checksum(self.x.iter().zip(&self.y).flat_map(|(x, y)| [x, y]))
+        checksum(self.x.iter().zip(&self.y).flat_map(|(&x, &y)| [x, y]))
     }
 }
 
@@ -71,8 +76,8 @@ fn each(value: impl Fn(i64) -> i64) -> Vec<i64> {
     (0..ACTORS).map(value).collect()
 }
 
-fn checksum<'a>(values: impl Iterator<Item = &'a i64>) -> i64 {
-    values.fold(0, |sum, value| (sum * 31 + value) % 1_000_003)
+fn checksum(values: impl Iterator<Item = i64>) -> i64 {
+    values.fold(0, |sum, value| (sum * 31 + value).rem_euclid(1_000_003))
 }
 
 /// The result of `work`, and the processor time that it took.
@@ -84,5 +89,5 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 
 /// The source of a workload in the language with this file extension, if it has one.
 pub fn source(name: &str, extension: &str) -> std::io::Result<String> {
-    std::fs::read_to_string(format!("{}/../programs/{name}.{extension}", env!("CARGO_MANIFEST_DIR")))
+    std::fs::read_to_string(format!("{}/programs/{name}.{extension}", binaries::FOLDER))
 }

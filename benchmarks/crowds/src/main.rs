@@ -1,0 +1,149 @@
+//! Runs every side of the benchmark of crowds, checks that each did the work, and writes the table in `docs/speed.md`.
+//!
+//! Every run is a process of its own, and the sides take turns, so that a busy machine slows them alike.
+
+mod table;
+
+use std::collections::BTreeMap;
+use std::process::Command;
+use std::{env, fs};
+
+use workloads::Result;
+use workloads::binaries::{self, FOLDER};
+use workloads::crowd::{Job, Mote, fold, marched, overlapping, swarmed};
+
+/// Each figure is the best of this many runs.
+const RUNS: usize = 7;
+
+/// One program at one job.
+struct Side {
+    name: String,
+    command: Command,
+    frames: usize,
+    checksum: i64,
+}
+
+/// What a side has measured.
+#[derive(Clone, Copy)]
+struct Figure {
+    /// Milliseconds of a frame.
+    time: f64,
+    /// As in [`Job::answer`].
+    detail: f64,
+    /// The most bytes that its process had resident.
+    memory: f64,
+}
+
+/// The checksum of one of Runewheel's jobs, from the work done plainly.
+fn expected(job: &Job) -> i64 {
+    let ticks = job.warm + job.frames;
+    match job.work.trim_end_matches("-mixed") {
+        "march" => marched(job.count, ticks),
+        "asleep" | "guards" => marched(job.count, 1),
+        work @ ("spread" | "clumps") => overlapping(&Mote::colliders(job.count, work == "clumps"), ticks + 2),
+        // Each lives for four ticks.
+        "spawns" => 4 * job.count as i64,
+        "map" => fold([]),
+        _ => swarmed(job.count, ticks),
+    }
+}
+
+fn sides() -> Result<Vec<Side>> {
+    let build = |package, binary| {
+        let path = binaries::build(binary, "timed", &["--package", package])?;
+        Result::Ok(path.to_string_lossy().into_owned())
+    };
+    let (ticks, frames, rivals) =
+        (&*build("crowds", "ticks")?, &*build("crowds", "frames")?, &*build("rivals", "rivals")?);
+    let has_display = !cfg!(target_os = "linux") || env::var_os("DISPLAY").is_some();
+    let display = if has_display { &[][..] } else { &["xvfb-run", "-a", "-s", "-screen 0 1280x720x24"] };
+    let (love, windowed) = ([display, &["love", "rivals/love"]].concat(), [display, &[rivals]].concat());
+
+    let mut sides = Vec::new();
+    let mut side = |name: String, program: &[&str], job: &Job, checksum| {
+        let mut command = Command::new(program[0]);
+        command.args(&program[1..]).args(job.arguments()).current_dir(FOLDER);
+        command.envs((job.work == "blend").then_some(("LIBGL_ALWAYS_SOFTWARE", "1")));
+        sides.push(Side { name, command, frames: job.frames, checksum });
+    };
+    type Peer<'a> = (&'a str, &'a [&'a str], &'a str);
+    let luas: &[Peer] =
+        &[("luajit", &["luajit", "rivals/march.lua"], "march"), ("lua", &["lua5.4", "rivals/march.lua"], "march")];
+    let parry = |works: [&'static str; 2]| works.map(|work| (work, std::slice::from_ref(&rivals), work));
+    let jobs: [(&str, &str, &str, [usize; 3], &[Peer]); 13] = [
+        ("swarm", frames, "swarm", [100_000, 5, 20], &[("love-swarm", &love, "swarm")]),
+        ("swarm-mixed", frames, "swarm-mixed", [100_000, 5, 20], &[]),
+        ("submit", frames, "submit", [100_000, 5, 20], &[("macroquad", &windowed, "macroquad")]),
+        ("blend", frames, "blend", [10_000, 2, 10], &[("love-blend", &love, "blend")]),
+        ("march", ticks, "march", [10_000, 0, 200], luas),
+        ("march-mixed", ticks, "march-mixed", [10_000, 0, 200], &[]),
+        ("awake", ticks, "march", [100_000, 5, 100], &[]),
+        ("asleep", ticks, "asleep", [100_000, 5, 2000], &[]),
+        ("drift", ticks, "drift", [100_000, 5, 200], &[("hecs", &[rivals], "hecs")]),
+        ("spread", ticks, "spread", [20_000, 5, 64], &parry(["parry-spread-refit", "parry-spread-rebuild"])),
+        ("clumps", ticks, "clumps", [20_000, 5, 64], &parry(["parry-clumps-refit", "parry-clumps-rebuild"])),
+        ("spawns", ticks, "spawns", [10_000, 40, 60], &[]),
+        ("guards", ticks, "guards", [100_000, 5, 20], &[]),
+    ];
+    for (name, program, work, [count, warm, frames], peers) in jobs {
+        let job = Job { work: work.into(), count, warm, frames };
+        let (checksum, tenth) = (expected(&job), Job { count: count / 10, ..job.clone() });
+        side(name.into(), &[program], &job, checksum);
+        for &(name, program, work) in peers {
+            side(name.into(), program, &Job { work: work.into(), ..job.clone() }, checksum);
+        }
+        side(format!("{name}/10"), &[program], &tenth, expected(&tenth));
+    }
+    for count in [50, 1000] {
+        let job = Job { work: "map".into(), count, warm: 5, frames: 50 };
+        side(format!("map-{count}"), &[frames], &job, expected(&job));
+    }
+    Ok(sides)
+}
+
+fn measure(side: &mut Side) -> Result<Figure> {
+    let ended = binaries::run(&mut side.command)?;
+    match Vec::from_iter(ended.printed.split(' '))[..] {
+        [checksum, seconds, detail] if checksum == side.checksum.to_string() => Ok(Figure {
+            time: seconds.parse::<f64>()? * 1000.0 / side.frames as f64,
+            detail: detail.parse()?,
+            memory: ended.memory as f64,
+        }),
+        _ => Err(format!("{} printed `{}`, and its checksum is {}", side.name, ended.printed, side.checksum).into()),
+    }
+}
+
+/// The whole process, by the clock on the wall, with the frame written as a PNG.
+fn start(engine: &std::path::Path) -> Result<Figure> {
+    let mut command = Command::new(engine);
+    command.args(["run", "../games/squadron", "--headless", "--ticks", "1", "--screenshot"]);
+    let ended = binaries::run(command.arg(engine.with_extension("png")).current_dir(FOLDER))?;
+    Ok(Figure { time: ended.elapsed.as_secs_f64() * 1000.0, detail: 0.0, memory: ended.memory as f64 })
+}
+
+fn main() -> Result<()> {
+    let (mut sides, engine, mut best) = (sides()?, binaries::engine()?, BTreeMap::new());
+    for run in 1..=RUNS {
+        eprintln!("run {run} of {RUNS}");
+        let started = start(&engine).map(|figure| ("start".into(), figure));
+        for measured in sides.iter_mut().map(|side| Ok((side.name.clone(), measure(side)?))).chain([started]) {
+            let (name, figure): (String, Figure) = measured?;
+            let least: &mut Figure = best.entry(name).or_insert(figure);
+            least.time = least.time.min(figure.time);
+        }
+    }
+    for (ours, theirs) in
+        [("swarm", "love-swarm"), ("submit", "macroquad"), ("blend", "love-blend"), ("map-1000", "map-50")]
+    {
+        let [a, b] = [ours, theirs].map(|name| best[name].detail);
+        if !(0.99..1.01).contains(&(a / b)) {
+            return Err(format!("the pictures of {ours} and {theirs} differ: their brightness is {a} and {b}").into());
+        }
+    }
+
+    let (table, path) = (table::of(&best), format!("{FOLDER}/../docs/speed.md"));
+    println!("{table}");
+    let page = fs::read_to_string(&path)?;
+    let (before, rest) = page.split_once(table::HEAD).ok_or("docs/speed.md has no table of crowds")?;
+    Ok(fs::write(&path, format!("{before}{table}{}", &rest[rest.find("\n\n").unwrap_or(rest.len())..]))?)
+}

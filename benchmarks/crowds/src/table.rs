@@ -1,0 +1,92 @@
+//! The figures beside their goals, in Markdown.
+
+use std::collections::BTreeMap;
+
+use crate::Figure;
+
+pub const HEAD: &str = "| Work | Runewheel | Beside it | Result | Goal |";
+
+/// Three significant digits.
+fn short(number: f64) -> String {
+    format!("{number:.*}", (2.0 - number.log10().floor()).clamp(0.0, 6.0) as usize)
+}
+
+pub fn of(figures: &BTreeMap<String, Figure>) -> String {
+    let time = |name: &str| figures[name].time;
+    let mut rows = vec![HEAD.to_owned(), "|---|--:|---|--:|---|".into()];
+    let mut row = |work: &str, ours: String, beside: String, result: String, goal: String, is_met: bool| {
+        rows.push(format!(
+            "| {work} | {ours} | {beside} | {result} | {goal}{} |",
+            if is_met { "" } else { ", **missed**" }
+        ));
+    };
+    let ms = |time: f64| format!("{} ms", short(time));
+
+    let parry = |layout| time(&format!("parry-{layout}-refit")).min(time(&format!("parry-{layout}-rebuild")));
+    for (work, ours, peer, theirs, goal) in [
+        ("Swarm: 100,000 scripted sprites, the whole frame", "swarm", "LÖVE", time("love-swarm"), 2.0),
+        ("March: 10,000 scripts that wait", "march", "LuaJIT", time("luajit"), 1.0),
+        ("The same", "march", "Lua 5.4", time("lua"), 4.0),
+        ("100,000 scripts in a long `wait`", "asleep", "Awake", time("awake"), 20.0),
+        ("100,000 Rust components that move", "drift", "hecs", time("hecs"), 0.5),
+        ("Submitting 100,000 sprites", "submit", "macroquad", time("macroquad"), 3.0),
+        ("Rasterising 10,000 blended 32x32 sprites", "blend", "LÖVE on llvmpipe", time("love-blend"), 10.0),
+        ("20,000 moving colliders, spread out", "spread", "parry", parry("spread"), 1.0),
+        ("The same in clumps of mixed sizes", "clumps", "parry", parry("clumps"), 1.0),
+    ] {
+        let (ratio, beside) = (theirs / time(ours), format!("{peer}, {}", ms(theirs)));
+        row(
+            work,
+            ms(time(ours)),
+            beside,
+            format!("{} times the speed", short(ratio)),
+            format!("{goal} or more"),
+            ratio >= goal,
+        );
+    }
+    for (work, ours, peer, theirs, goal) in [
+        ("Swarm of three breeds, after heavy spawning", "swarm-mixed", "Fresh, of one", "swarm", 1.5),
+        ("March, likewise", "march-mixed", "Fresh, of one", "march", 1.5),
+        ("A frame of a 1,000 by 1,000 map", "map-1000", "50 by 50", "map-50", 1.2),
+    ] {
+        let (ratio, beside) = (time(ours) / time(theirs), format!("{peer}, {}", ms(time(theirs))));
+        row(
+            work,
+            ms(time(ours)),
+            beside,
+            format!("{} times the time", short(ratio)),
+            format!("{goal} or less"),
+            ratio <= goal,
+        );
+    }
+
+    let Figure { time: spawning, detail: made, .. } = figures["spawns"];
+    row(
+        "10,000 spawns and releases in each tick",
+        ms(spawning),
+        String::new(),
+        format!("{made} allocations"),
+        "None".into(),
+        made == 0.0,
+    );
+    let bytes = (figures["guards"].memory - figures["guards/10"].memory) / 90_000.0;
+    let work = "An actor with a sprite, a collider and a waiting script";
+    row(work, String::new(), String::new(), format!("{bytes:.0} bytes"), "400 or less".into(), bytes <= 400.0);
+    for (what, of) in [("time", (|it| it.time) as fn(Figure) -> f64), ("memory", |it| it.memory)] {
+        let tenths = figures.iter().filter_map(|(name, &tenth)| Some((name.strip_suffix("/10")?, tenth)));
+        let growths = tenths.map(|(name, tenth)| (name, of(figures[name]) / of(tenth)));
+        let (name, most) = growths.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let (work, result) =
+            (format!("Ten times the actors, at worst (`{name}`)"), format!("{} times the {what}", short(most)));
+        row(&work, String::new(), String::new(), result, "13 or less".into(), most <= 13.0);
+    }
+    row(
+        "Squadron, from start to its first frame",
+        ms(time("start")),
+        String::new(),
+        String::new(),
+        "Under 50 ms".into(),
+        time("start") < 50.0,
+    );
+    rows.join("\n")
+}
