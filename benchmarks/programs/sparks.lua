@@ -7,7 +7,9 @@ return function()
         for _ = 1, 60 do
             seed = (seed * 75 + 74) % 65537
             count = count + 1
-            sparks[count] = { x = 0.0, y = 0.0, vx = (seed % 17 - 8) * 0.25, vy = seed % 13 * 0.25, life = 10 + seed % 40 }
+            sparks[count] = {
+                x = 0.0, y = 0.0, vx = (seed % 17 - 8) * 0.25, vy = seed % 13 * 0.25, life = 10 + seed % 40,
+            }
         end
         local alive, kept = {}, 0
         for i = 1, count do

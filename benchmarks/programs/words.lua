@@ -9,7 +9,8 @@ return function()
         local lines = {}
         for i = 1, 100 do
             seed = (seed * 75 + 74) % 65537
-            lines[i] = "the " .. NAMES[seed % 7 + 1] .. " hits the " .. NAMES[seed % 5 + 1] .. " for " .. seed .. " damage"
+            lines[i] = "the " .. NAMES[seed % 7 + 1] .. " hits the " .. NAMES[seed % 5 + 1]
+                .. " for " .. seed .. " damage"
         end
         local score = 0
         for word in gmatch(concat(lines, " "), "[^ ]+") do
