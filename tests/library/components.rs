@@ -278,3 +278,50 @@ fn a_native_knows_the_actor_that_is_being_drawn() -> Result<(), Error> {
     let mut run = game.native("me()", "", |view: &View| view.me()).start(0)?;
     run.screenshot().map(|_| assert_eq!(run.printed(), ["true"]))
 }
+
+/// Mostly just moves, and now and then does something that ends a run of its kind.
+#[derive(Data, Default)]
+struct Ant {
+    steps: i64,
+    last: Option<Actor>,
+}
+
+impl Component for Ant {
+    fn declare(this: &mut Declaration<Self>) {
+        this.on(|ant, _, TakeHit { damage }| ant.steps += damage);
+    }
+
+    fn tick(&mut self, cx: &mut Context) {
+        self.steps += 1;
+        cx.move_by(cx.me(), vec2(self.steps as f64, 1.0));
+        let ants = cx.every::<Ant>();
+        let other = ants[cx.random(0..ants.len())];
+        match cx.random(0..100) {
+            0 => cx.destroy(other),
+            1..4 => self.last = Some(cx.spawn("ant", Vec2::ZERO)),
+            4..10 => cx.send(other, TakeHit { damage: self.steps % 7 }),
+            10..14 if other != cx.me() => _ = cx.edit(other, |ant: &mut Ant| ant.steps /= 2),
+            14 => _ = cx.edit(other, |body: &mut Body| body.rotation += 1.0),
+            // It is a fault if that one has gone.
+            15..30 => _ = self.last.map(|last| cx.set_pos(last, Vec2::ONE)),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_run_of_one_component_ends_as_it_would_one_by_one() -> Result<(), Error> {
+    let script = r#"component Main { on start { for _ in 0..30 { spawn("ant") } } }"#;
+    let start = || game("main.Main = {}\nant.Ant = {}", script).component::<Ant>().start(3);
+    let (mut quick, mut plain, mut faults) = (start()?, start()?, 0);
+    for tick in 0..100 {
+        // A game that has just been loaded updates every actor in full.
+        let save = plain.save();
+        plain.load(&save)?;
+        faults += usize::from(quick.step(1).is_err());
+        _ = plain.step(1);
+        assert_eq!(quick.hash(), plain.hash(), "tick {tick}");
+    }
+    assert!(faults > 0);
+    Ok(())
+}

@@ -17,8 +17,8 @@ pub struct Frame {
     background: Rgba,
     /// From first to last.
     entries: Vec<Entry>,
-    /// Those two are as they were added. Sprites are most of any large frame, so they have a small form of their own.
-    sprites: Vec<(Pose, Range<u32>)>,
+    /// Those two are as they were added. Sprites are most of any large frame, and many can share one of these.
+    looks: Vec<(Pose, Range<u32>)>,
     /// Each is without its string or its corners, and beside where those are.
     others: Vec<(Shape<'static>, Range<usize>)>,
     /// Every shape's string, end to end, so that adding a shape allocates nothing once the frame is warm.
@@ -39,25 +39,31 @@ struct Entry {
     order: i64,
     /// Among the frame's.
     depth: u32,
-    /// Among the sprites, or inverted among the others.
+    /// Among the looks, or inverted among the others.
     at: i32,
+    /// A sprite's.
+    center: [f32; 2],
 }
 
-/// A [`Sprite`] without its glyph.
+/// All of a sprite but its place. It holds until its frame is cleared.
+#[derive(Clone, Copy, Debug)]
+pub struct Look(i32);
+
+/// A look without its glyph.
 #[derive(Clone, Copy, Debug)]
 struct Pose {
     image: ImageId,
-    center: [f32; 2],
     scale: [f32; 2],
     rotation: f32,
     tint: Rgba,
     flip: [bool; 2],
+    is_plain: bool,
 }
 
 impl Pose {
     #[inline]
-    fn with(self, glyph: &str) -> Sprite<'_> {
-        let Self { image, center, scale, rotation, tint, flip } = self;
+    fn at(self, center: [f32; 2], glyph: &str) -> Sprite<'_> {
+        let Self { image, scale, rotation, tint, flip, .. } = self;
         Sprite { image, center, scale, rotation, tint, flip, glyph }
     }
 }
@@ -70,7 +76,7 @@ impl Frame {
             size,
             background,
             entries: Vec::new(),
-            sprites: Vec::new(),
+            looks: Vec::new(),
             others: Vec::new(),
             strings: String::new(),
             corners: Vec::new(),
@@ -95,7 +101,7 @@ impl Frame {
         self.entries.clear();
         self.strings.clear();
         self.corners.clear();
-        self.sprites.clear();
+        self.looks.clear();
         self.others.clear();
         self.depths.truncate(1);
     }
@@ -117,32 +123,46 @@ impl Frame {
             Shape::Stamp(stamp) => (Shape::Stamp(stamp), 0..0),
             Shape::Circle(circle) => (Shape::Circle(circle), 0..0),
         };
-        self.enter(order, !(self.others.len() as i32));
+        self.enter(order, !(self.others.len() as i32), [0.0; 2]);
         self.others.push((shape, rest));
     }
 
     /// Adds a sprite, likewise.
-    #[inline(always)]
+    #[inline]
     pub fn sprite(&mut self, order: i64, sprite: Sprite) {
-        if Shape::Sprite(sprite).is_drawable() {
-            let (Sprite { image, center, scale, rotation, tint, flip, glyph }, start) = (sprite, self.strings.len());
+        self.look(sprite).inspect(|&look| self.place(order, look, sprite.center));
+    }
+
+    /// Notes how a sprite looks, unless it cannot be seen. It adds nothing to the picture.
+    #[inline]
+    pub fn look(&mut self, sprite: Sprite) -> Option<Look> {
+        let (Sprite { image, scale, rotation, tint, flip, glyph, .. }, start) = (sprite, self.strings.len());
+        Shape::Sprite(sprite).is_drawable().then(|| {
             // For a character or two, this is quicker than a call to copy them.
             glyph.chars().for_each(|letter| self.strings.push(letter));
-            self.enter(order, self.sprites.len() as i32);
-            self.sprites
-                .push((Pose { image, center, scale, rotation, tint, flip }, start as u32..self.strings.len() as u32));
+            let pose = Pose { image, scale, rotation, tint, flip, is_plain: sprite.is_plain() };
+            self.looks.push((pose, start as u32..self.strings.len() as u32));
+            Look(self.looks.len() as i32 - 1)
+        })
+    }
+
+    /// Adds a sprite that looks so.
+    #[inline(always)]
+    pub fn place(&mut self, order: i64, Look(at): Look, center: [f32; 2]) {
+        if center[0].is_finite() & center[1].is_finite() {
+            self.enter(order, at, center);
         }
     }
 
     #[inline(always)]
-    fn enter(&mut self, order: i64, at: i32) {
+    fn enter(&mut self, order: i64, at: i32, center: [f32; 2]) {
         let mut depth = 0;
         if !self.deep_orders.is_empty() && self.deep_orders.contains(&order) {
             depth = self.depths.len() as u32;
             // Adding zero gives 0.0 and -0.0 one place.
             self.depths.push(self.depth + 0.0);
         }
-        self.entries.push(Entry { order, depth, at });
+        self.entries.push(Entry { order, depth, at, center });
     }
 
     /// Adds a filled rectangle.
@@ -188,10 +208,12 @@ impl Frame {
 
     /// The shapes, from first to last.
     pub fn shapes(&self) -> impl ExactSizeIterator<Item = Shape<'_>> {
-        self.entries.iter().map(|entry| match self.sprites.get(entry.at as usize) {
-            Some((pose, glyph)) => Shape::Sprite(pose.with(&self.strings[glyph.start as usize..glyph.end as usize])),
-            None => self.other(!entry.at as usize),
-        })
+        self.entries.iter().map(|entry| self.shape(entry))
+    }
+
+    fn shape(&self, entry: &Entry) -> Shape<'_> {
+        let Some((pose, glyph)) = self.looks.get(entry.at as usize) else { return self.other(!entry.at as usize) };
+        Shape::Sprite(pose.at(entry.center, &self.strings[glyph.start as usize..glyph.end as usize]))
     }
 
     /// Those that are no sprites, in no particular order.
@@ -211,9 +233,11 @@ impl Frame {
     #[inline]
     pub fn lower(&self, atlas: &Atlas, mut emit: impl FnMut(Quad)) {
         for entry in &self.entries {
-            match self.sprites.get(entry.at as usize) {
-                Some((pose, _)) => pose.with("").quad(self.size, atlas).into_iter().for_each(&mut emit),
-                None => self.other(!entry.at as usize).lower(self.size, atlas, &mut emit),
+            match self.looks.get(entry.at as usize) {
+                Some((pose, _)) if pose.is_plain => {
+                    pose.at(entry.center, "").plain_quad(self.size, atlas).into_iter().for_each(&mut emit);
+                }
+                _ => self.shape(entry).lower(self.size, atlas, &mut emit),
             }
         }
     }

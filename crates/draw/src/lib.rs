@@ -21,7 +21,7 @@ mod text;
 pub use atlas::{Atlas, ImageId, Page, Region};
 pub use color::{Rgba, blend, tint};
 pub use font::{Face, LINE_HEIGHT, text_width};
-pub use frame::Frame;
+pub use frame::{Frame, Look};
 pub use pixmap::{MAX_SIDE, Pixmap, PngError, encode_png};
 pub use quad::Quad;
 pub use raster::{Band, rasterize, rasterize_with};

@@ -59,7 +59,7 @@ impl Shape<'_> {
             fill([left - 2.0 * LEAN, row], [right - 2.0 * LEAN, row + 1.0], color)
         };
         match self {
-            Self::Sprite(sprite) => sprite.quad(size, atlas).into_iter().for_each(emit),
+            Self::Sprite(sprite) => place_sprite(sprite, atlas).quad(frame_size).into_iter().for_each(emit),
             Self::Stamp(stamp) => stamp_quad(stamp, atlas, frame_size).into_iter().for_each(emit),
             Self::Rect(rect) => {
                 let near = rect.top_left.map(f64::from);
@@ -77,19 +77,22 @@ impl Shape<'_> {
 }
 
 impl Sprite<'_> {
-    /// One that is neither scaled nor turned needs only whole numbers, which give just what a [`Placement`] would.
+    /// Whether it is neither scaled nor turned.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.scale == [1.0; 2] && self.rotation == 0.0
+    }
+
+    /// Such a one needs only whole numbers, which give just what a [`Placement`] would.
     #[inline(always)]
-    pub(crate) fn quad(&self, frame_size: [u32; 2], atlas: &Atlas) -> Option<Quad> {
+    pub(crate) fn plain_quad(&self, frame_size: [u32; 2], atlas: &Atlas) -> Option<Quad> {
         // A corner further left or up than this is out of the picture. Adding it lets truncation round down.
         const MARGIN: i32 = 2 * crate::MAX_SIDE as i32;
-        if self.scale != [1.0; 2] || self.rotation != 0.0 {
-            return place_sprite(self, atlas).quad(frame_size.map(f64::from));
-        }
         let source = atlas.region_of(self.image);
         let along = |axis: usize| {
             let side = i32::from(source.size[axis]);
             let edge = f64::from(self.center[axis]) - f64::from(side) / 2.0 + (0.5 + LEAN);
-            let corner = ((edge + f64::from(MARGIN)) as i32).clamp(0, 2 * MARGIN) - MARGIN;
+            let corner = i32::from((edge + f64::from(MARGIN)) as u16) - MARGIN;
             let (min, max) = (corner.max(0), (corner + side).min(frame_size[axis] as i32));
             let place = (min - corner) as f32 + (0.5 + LEAN) as f32;
             let (origin, step) = if self.flip[axis] { (side as f32 - place, -1.0) } else { (place, 1.0) };
@@ -229,7 +232,7 @@ mod tests {
                 for center in [[place, 3.0], [3.3, place]] {
                     let sprite = Sprite { flip: [at % 2 == 0, at % 4 < 2], ..Sprite::new(image, center) };
                     assert_eq!(
-                        sprite.quad([10, 7], &atlas),
+                        sprite.plain_quad([10, 7], &atlas),
                         place_sprite(&sprite, &atlas).quad([10.0, 7.0]),
                         "{sprite:?}"
                     );

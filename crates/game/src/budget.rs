@@ -136,9 +136,12 @@ impl Stage {
         let account = &mut ledger.accounts[account.index()];
         let total = &mut ledger.totals[account.budget(resource)][resource as usize];
         (account.used[resource as usize], *total) = (account.used[resource as usize] + amount, *total + amount);
-        ledger.is_overdrawn |= *total > resource.limit(&self.limits).0;
+        if *total > resource.limit(&self.limits).0 {
+            std::hint::cold_path();
+            ledger.is_overdrawn = true;
+        }
         if let Resource::Fuel = resource {
-            ledger.reserve = ledger.reserve.saturating_sub_unsigned(amount).max(0);
+            ledger.reserve = (ledger.reserve as u64).saturating_sub(amount) as i64;
         }
     }
 
@@ -155,17 +158,21 @@ impl Stage {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enforce_budget(&mut self) {
         if self.ledger.is_overdrawn {
-            std::hint::cold_path();
-            self.ledger.is_overdrawn = false;
-            for resource in Resource::ALL {
-                let (limit, key, problem) = resource.limit(&self.limits);
-                for budget in 0..self.ledger.totals.len() {
-                    while let Some(account) = self.ledger.culprit(resource, budget, limit) {
-                        self.ban_and_report(account, problem, key);
-                    }
+            self.ban_culprits();
+        }
+    }
+
+    #[cold]
+    fn ban_culprits(&mut self) {
+        self.ledger.is_overdrawn = false;
+        for resource in Resource::ALL {
+            let (limit, key, problem) = resource.limit(&self.limits);
+            for budget in 0..self.ledger.totals.len() {
+                while let Some(account) = self.ledger.culprit(resource, budget, limit) {
+                    self.ban_and_report(account, problem, key);
                 }
             }
         }

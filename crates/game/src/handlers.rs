@@ -137,8 +137,8 @@ pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<
 /// Begins a run, and gives the fuel and the bytes that it starts with.
 #[inline(always)]
 pub(crate) fn open(cx: &mut Cx<'_>, keeper: Keeper) -> (i64, usize) {
-    let grant = cx.host.grant();
-    ((cx.machine.fuel.0, *cx.machine.allowance()), cx.host.keeper) = (grant, keeper);
+    let (grant, machine, host) = (cx.host.grant(), &mut *cx.machine, &mut *cx.host);
+    ((machine.fuel.0, *machine.allowance()), host.keeper) = (grant, keeper);
     grant
 }
 

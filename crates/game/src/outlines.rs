@@ -12,7 +12,6 @@ const MOST_POINTS: usize = 32;
 const MOST_GROUPS: usize = 64;
 
 /// An actor's collider with these slots, unless it has no shape. If it has several, the last counts.
-#[inline]
 pub(crate) fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figure>, Fault> {
     let (collider, place, heap) = (Collider::read(slots), cx.host.world.at(row).place(), &cx.machine.memory.heap);
     let outline = match (cx.host.cartridge.rust.shape_of(cx, row), &collider) {
@@ -32,7 +31,15 @@ pub(crate) fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figu
     Ok(Some(Figure { row, outline, center, heights, step: DVec2::ZERO, is_new, groups }))
 }
 
-/// The same for any actor. One whose collider is off or faulty has none.
+/// How far a collider reaches from its centre, if its [`figure`] is sure to be a rectangle or a circle.
+#[inline(always)]
+pub(crate) fn simple_reach(cx: &Cx<'_>, row: Row, collider: &Collider) -> Option<DVec2> {
+    let is_sound = collider.touches.is_none_or(|list| cx.machine.memory.heap.slots(list).len() <= MOST_GROUPS);
+    let reach = collider.circle.map(DVec2::splat).or(collider.rect.map(|size| size / 2.0));
+    reach.filter(|_| is_sound && collider.polygon.is_none() && !cx.host.cartridge.rust.has_shape(&cx.host.world, row))
+}
+
+/// The [`figure`] of any actor. One whose collider is off or faulty has none.
 pub(crate) fn figure_of(cx: &Cx<'_>, row: Row) -> Option<Figure> {
     let world = &cx.host.world;
     let part = Some(&world.at(row).parts()[world.at(row).find(cx.host.cartridge.collider)?]).filter(|it| !it.is_off)?;

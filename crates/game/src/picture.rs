@@ -6,6 +6,7 @@ mod sprites;
 pub(crate) mod tiles;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use glam::{DVec2, DVec3};
 use runewheel_content::Manifest;
@@ -15,7 +16,9 @@ use runewheel_world::builtin::Sprite;
 use runewheel_world::{ActorId, Keeper, Row, Space, World};
 
 pub(crate) use self::depths::Depths;
+use self::sprites::Wardrobe;
 use self::tiles::MapPainter;
+use crate::Cartridge;
 use crate::handlers::{Cx, Handler, Moment};
 use crate::rust::Linked;
 use crate::rust::kit::Tiles;
@@ -50,7 +53,7 @@ impl Lens {
     }
 
     /// The same for a point of the plane that the world is projected on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&self, point: DVec2) -> [f32; 2] {
         single((point - self.origin) * self.zoom.factor())
     }
@@ -114,18 +117,12 @@ impl Painter {
         let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
         self.frame.clear();
         let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
-        let lens = Lens::of(cx.host);
+        let (lens, is_deep) = (Lens::of(cx.host), !frame.deep_orders.is_empty());
         cx.host.canvas =
             Some(Canvas { frame, camera: lens, pen: Pen::new(lens), scenery: None, shadow_work: 10_000_000 });
-        let depths = Depths::new(cx);
-        let (mut fuel, mut tiles) = (cx.host.limits.tick_fuel as i64, tiles::MOST_IN_A_FRAME);
-        for row in cx.host.world.rows() {
-            if cx.host.world.is_present(row) {
-                let depth = depths.of(cx, row);
-                (0..cx.host.world.at(row).parts().len())
-                    .for_each(|part| self.paint_part(cx, (row, part, depth), &mut fuel, &mut tiles));
-            }
-        }
+        let cartridge = Rc::clone(&cx.host.cartridge);
+        let depths = is_deep.then(|| Depths::new(cx));
+        self.paint_actors(cx, &cartridge, depths);
         self.frame = cx.host.canvas.take().expect("it was set above").frame;
         particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, lens, alpha);
         self.frame.sort();
@@ -135,21 +132,42 @@ impl Painter {
         (&mut self.frame, atlas)
     }
 
-    /// `fuel` and `tiles` are what is left for this frame.
-    fn paint_part(
+    /// There are `depths` if any order is sorted by them.
+    #[inline(never)]
+    fn paint_actors(&mut self, cx: &mut Cx<'_>, cartridge: &Cartridge, depths: Option<Depths>) {
+        let (mut fuel, mut tiles) = (cx.host.limits.tick_fuel as i64, tiles::MOST_IN_A_FRAME);
+        let (mut wardrobe, mut rows) = (Wardrobe::new(), cx.host.world.rows());
+        loop {
+            let Stage { world, canvas, .. } = &mut *cx.host;
+            let next = match canvas {
+                Some(canvas) if depths.is_none() => paint_crowd(world, cartridge, &wardrobe, canvas, &mut rows),
+                _ => rows.find(|&row| world.is_present(row)).map(|row| (row, 0)),
+            };
+            let Some((row, from)) = next else { return };
+            let depth = depths.as_ref().map_or(0.0, |depths| depths.of(cx, row));
+            for at in from..cx.host.world.at(row).parts().len() {
+                let part = cx.host.world.at(row).parts()[at];
+                if part.component == cartridge.sprite {
+                    wardrobe.paint(cx, row, &part, depth);
+                } else if part.component == cartridge.tilemap {
+                    paint_map(cx, row, at, &mut tiles);
+                } else if let Some(handler) = cartridge.handlers[part.component.index()].of(Moment::Draw) {
+                    self.run_handler(cx, handler, (row, at, depth), &mut fuel);
+                }
+            }
+        }
+    }
+
+    /// `fuel` is what is left for this frame.
+    #[inline(never)]
+    fn run_handler(
         &mut self,
         cx: &mut Cx<'_>,
+        handler: Handler,
         (row, part, depth): (Row, usize, f64),
         fuel: &mut i64,
-        tiles: &mut usize,
     ) {
         let (actor, state) = (cx.host.world[row].id, cx.host.world.at(row).parts()[part]);
-        if state.component == cx.host.cartridge.sprite {
-            return sprites::paint(cx, row, part, depth);
-        } else if state.component == cx.host.cartridge.tilemap {
-            return paint_map(cx, row, part, tiles);
-        }
-        let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(Moment::Draw) else { return };
         if state.is_off || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on))) {
             return;
         }
@@ -176,7 +194,31 @@ impl Painter {
     }
 }
 
+/// Draws on for as long as the wardrobe has all that it takes. Gives the first component for which it has not.
+#[inline(never)]
+fn paint_crowd(
+    world: &World,
+    Cartridge { sprite, tilemap, handlers, .. }: &Cartridge,
+    wardrobe: &Wardrobe,
+    canvas: &mut Canvas,
+    rows: &mut impl Iterator<Item = Row>,
+) -> Option<(Row, usize)> {
+    for row in rows.filter(|&row| world.is_present(row)) {
+        let actor = world.at(row);
+        for (at, part) in actor.parts().iter().enumerate() {
+            if part.component == *sprite {
+                let Some(costume) = wardrobe.find(actor, part) else { return Some((row, at)) };
+                canvas.show(costume, actor.place());
+            } else if part.component == *tilemap || handlers[part.component.index()].of(Moment::Draw).is_some() {
+                return Some((row, at));
+            }
+        }
+    }
+    None
+}
+
 /// `room` is how many more tiles this frame may have.
+#[inline(never)]
 fn paint_map(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
     let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
     let (actor, cartridge) = (stage.world.at(row), &stage.cartridge);

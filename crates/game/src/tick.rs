@@ -2,12 +2,13 @@
 
 use glam::DVec2;
 use runewheel_lang::Diagnostic;
+use runewheel_vm::Fault;
 use runewheel_world::builtin::Collider;
-use runewheel_world::{Crowd, Figure, Input, Keeper, Life, Phase, Row, Touches};
+use runewheel_world::{BreedId, Crowd, Figure, Input, Keeper, Life, Part, Phase, Row, Touches};
 
 use crate::budget::{GAME, Resource};
 use crate::handlers::{Cx, Moment, notify, resume_due};
-use crate::outlines::figure;
+use crate::outlines::{figure, figure_of, simple_reach};
 use crate::rust::kit::move_all;
 use crate::stage::Stage;
 use crate::update::update;
@@ -17,7 +18,6 @@ use crate::update::update;
 pub(crate) struct Scratch {
     /// Where each fast collider was before it.
     starts: Vec<(Row, DVec2)>,
-    figures: Vec<Figure>,
     touches: Touches,
     doomed: Vec<Row>,
 }
@@ -44,20 +44,12 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     limit_memory(cx);
 }
 
-fn collide(cx: &mut Cx<'_>, Scratch { starts, figures, touches, .. }: &mut Scratch) {
+#[inline(never)]
+fn collide(cx: &mut Cx<'_>, Scratch { starts, touches, .. }: &mut Scratch) {
     loop {
-        let (world, owners, mut faults) = (&cx.host.world, &cx.host.cartridge.owners, Vec::new());
-        figures.clear();
-        figures.extend(world.colliders(cx.host.cartridge.collider).filter_map(|(row, slots)| {
-            let mut figure = figure(cx, row, slots).map_err(|fault| faults.push((row, fault))).ok()??;
-            if let Ok(at) = starts.binary_search_by_key(&row, |&(row, _)| row) {
-                figure.step = Some(world.at(row).pos() - starts[at].1).filter(|it| it.is_finite()).unwrap_or_default();
-            }
-            Some(figure)
-        }));
-        let rooms = (owners.count, cx.host.limits.tick_touches);
-        let found =
-            world.find_touches(figures, &cx.machine.memory.heap, rooms, |it| owners.breeds[it.index()], touches);
+        let (world, owners, faults) = (&cx.host.world, &cx.host.cartridge.owners, gather(cx, starts, touches));
+        let (rooms, payer) = ((owners.count, cx.host.limits.tick_touches), |it: BreedId| owners.breeds[it.index()]);
+        let found = world.find_touches(|row| figure_of(cx, row), &cx.machine.memory.heap, rooms, payer, touches);
         for (row, fault) in faults {
             let collider = cx.host.world.at(row).find(cx.host.cartridge.collider);
             collider.inspect(|&part| cx.host.fail(Keeper::Part(row, part), &fault));
@@ -73,9 +65,33 @@ fn collide(cx: &mut Cx<'_>, Scratch { starts, figures, touches, .. }: &mut Scrat
     }
 }
 
+/// Hands over every collider that takes part, and gives the faults of those that have no proper shape.
+#[inline(never)]
+fn gather(cx: &Cx<'_>, starts: &[(Row, DVec2)], touches: &mut Touches) -> Vec<(Row, Fault)> {
+    let (world, mut faults) = (&cx.host.world, Vec::new());
+    touches.clear();
+    for (row, slots) in world.colliders(cx.host.cartridge.collider) {
+        let (collider, pos) = (Collider::read(slots), world.at(row).pos());
+        let start = starts.binary_search_by_key(&row, |&(row, _)| row).ok().map(|at| starts[at].1);
+        if let (None, Some(reach)) = (start, simple_reach(cx, row, &collider)) {
+            let is_plain = collider.circle.is_none() && collider.touches.is_none() && collider.height <= 0.0;
+            touches.add_box(row, pos + collider.offset, reach, is_plain);
+            continue;
+        }
+        let step = start.map(|start| pos - start).filter(|it| it.is_finite()).unwrap_or_default();
+        match figure(cx, row, slots) {
+            Ok(Some(figure)) => touches.add(Figure { step, ..figure }),
+            Ok(None) => {}
+            Err(fault) => faults.push((row, fault)),
+        }
+    }
+    faults
+}
+
 fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
     for part in 0..cx.host.world.at(row).parts().len() {
-        if cx.host.world.at(row).parts()[part].phase != Phase::New {
+        let Part { phase, component, .. } = cx.host.world.at(row).parts()[part];
+        if cx.host.cartridge.handlers[component.index()].of(Moment::Touch).is_some() && phase != Phase::New {
             notify(cx, row, part, Moment::Touch, Some(cx.host.world[other].id));
         }
     }

@@ -10,6 +10,7 @@ use crate::handlers::{Cx, Handler, Moment, close, notify, open, resume, resume_d
 use crate::rust::Linked;
 use crate::stage::Stage;
 
+#[inline(never)]
 pub(crate) fn update(cx: &mut Cx<'_>) {
     let cartridge = std::rc::Rc::clone(&cx.host.cartridge);
     let ticker = |component: runewheel_vm::ComponentId| cartridge.handlers[component.index()].of(Moment::Tick);

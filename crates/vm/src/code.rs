@@ -166,6 +166,8 @@ pub(crate) enum Instr {
     GetPayload { dst: Reg, src: Reg, tag: u32, at: u16 },
     /// `GetIndex` into `element`, and `GetSlot` from that.
     GetElementSlot { dst: Reg, element: Reg, list: Reg, index: Reg, at: u16 },
+    /// `GetField` into `dst`, `AddFloat` of `rhs` to that, and `SetField` from it. It skips two.
+    AddToField { dst: Reg, rhs: Reg, owner: Reg, component: ComponentId, at: u16 },
     /// `Loop`, and the `Each` at `to`. Leaving the loop is left to that.
     LoopEach { list: Reg, fuel: u32, to: Pc },
     /// The same for a test that stays in the loop while `lhs < rhs`.

@@ -137,7 +137,7 @@ pub(crate) struct Pause {
 
 impl Machine {
     /// Puts a fiber's calls on the empty stack and charges for them. Gives the place at which to go on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wake(&mut self, program: &Program, fiber: &Fiber) -> Frame {
         assert!(self.nesting == 0, "a fiber was resumed inside another script");
         // Most fibers are one call deep.

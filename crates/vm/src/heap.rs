@@ -130,7 +130,7 @@ pub struct Heap {
 
 impl Heap {
     /// A heap in which the reference to `literals[i]` is `i + 1`.
-    pub(crate) fn new(literals: &[String]) -> Self {
+    pub fn new(literals: &[String]) -> Self {
         Self {
             objects: Pool::new([]),
             strings: Pool::new(literals.iter().map(|text| Text { text: text.clone(), hash: 0 })),

@@ -514,6 +514,18 @@ impl<H: Host> Context<'_, H> {
                     skip!();
                     reg!(dst) = heap.slots(reg!(element))[at as usize];
                 },
+                AddToField { dst, rhs, owner, component, at } => {
+                    if let Some(fields) = host.fields_mut(component, reg!(owner), at.into()) {
+                        let field = &mut fields[usize::from(at)];
+                        *field = (f64::from_bits(*field) + float!(rhs)).to_bits();
+                        reg!(dst) = *field;
+                        skip!();
+                        skip!();
+                    } else {
+                        cold_path();
+                        reg!(dst) = host!(fields, component, owner)[usize::from(at)];
+                    }
+                },
                 LoopEach { list, fuel: cost, to } => {
                     burn!(cost);
                     jump_if!(!advance!(list), to);

@@ -236,10 +236,15 @@ impl<H: Host> Context<'_, H> {
 
     /// As [`resume`](Self::resume), for a fiber that stays with the host, which spares moving it out and back.
     /// `find` is called before the run, and again if it waits.
-    #[inline]
+    #[inline(always)]
     pub fn resume_in_place(&mut self, find: impl Fn(&mut H) -> &mut Fiber) -> Result<Outcome, Fault> {
         let start = self.machine.wake(self.program, find(self.host));
-        self.enter(0, start, |cx, pause| cx.machine.suspend(cx.program, pause, find(cx.host)))
+        self.enter(
+            0,
+            start,
+            #[inline(always)]
+            |cx, pause| cx.machine.suspend(cx.program, pause, find(cx.host)),
+        )
     }
 
     /// Interprets from `start` until the calls above `floor` have returned or are suspended.
@@ -254,16 +259,17 @@ impl<H: Host> Context<'_, H> {
         self.machine.nesting += 1;
         let (stop, at) =
             if self.machine.fuel.0 < 0 { (Err(Fault::out_of_fuel()), start) } else { self.interpret(start) };
-        let outcome = stop.and_then(|stop| match stop {
-            Stop::Returned => Ok(Outcome::Done),
-            Stop::Waits { ticks, site } => {
+        let outcome = match stop {
+            Ok(Stop::Returned) => Ok(Outcome::Done),
+            Ok(Stop::Waits { ticks, site }) => {
                 suspend(self, Pause { floor, base: at.base, site }).map(|()| Outcome::Waits(ticks))
             }
-        });
+            Err(fault) => Err(fault),
+        };
         let outcome = outcome.map_err(|fault| self.locate(fault, floor, at));
-        self.machine.frames.truncate(floor);
-        self.machine.nesting -= 1;
-        self.machine.top = top;
+        let machine = &mut *self.machine;
+        machine.frames.truncate(floor);
+        (machine.nesting, machine.top) = (machine.nesting - 1, top);
         outcome
     }
 

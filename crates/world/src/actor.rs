@@ -170,10 +170,8 @@ pub struct Part {
     pub is_added: bool,
     /// Whether it goes at the next release.
     pub is_leaving: bool,
-    /// Whether its fields are still those that others of its template have too.
-    pub(crate) is_shared: bool,
-    /// Where they start in the world's store.
-    pub(crate) at: u32,
+    /// Where its fields start in the world's store. Others may share them.
+    pub at: u32,
     pub(crate) tasks: Queue,
 }
 
@@ -188,6 +186,8 @@ pub struct Attachment {
 /// The fields of `Actor`.
 pub(crate) type Body = [u64; body::WIDTH];
 
+pub(crate) const NO_GROUP: u32 = u32::MAX;
+
 /// What the table holds of one actor. [`World::at`](crate::World::at) gives the rest with it.
 #[derive(Clone, Debug)]
 pub struct Actor {
@@ -195,8 +195,8 @@ pub struct Actor {
     pub id: ActorId,
     /// What it was spawned from.
     pub breed: BreedId,
-    /// Its group, if it has one.
-    pub group: Option<GroupId>,
+    /// [`NO_GROUP`] stands for none, which an `Option` would make each actor 8 bytes larger to say.
+    pub(crate) group: u32,
     /// The tick in which it was spawned.
     pub(crate) born: u64,
     pub(crate) life: Life,
@@ -209,6 +209,12 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// Its group, if it has one.
+    #[inline]
+    pub fn group(&self) -> Option<GroupId> {
+        (self.group != NO_GROUP).then_some(GroupId(self.group))
+    }
+
     /// How far it is on its way out.
     #[inline]
     pub fn life(&self) -> Life {
@@ -297,6 +303,12 @@ impl<'a> ActorRef<'a> {
     #[inline]
     pub fn scale(self) -> DVec2 {
         DVec2::new(self.float(body::SCALE), self.float(body::SCALE + 1))
+    }
+
+    /// The bits of its rotation and its scale.
+    #[inline]
+    pub fn pose(self) -> &'a [u64; 3] {
+        self.body()[body::ROTATION..].first_chunk().expect("they lie side by side")
     }
 
     #[inline]

@@ -126,6 +126,12 @@ impl World {
         seat.filter(|seat| u32::from(seat.component) == component.0 && seat.task.is_none()).copied()
     }
 
+    /// The first slots of the component that has a seat's one thing to do.
+    #[inline]
+    pub fn seat_fields(&mut self, seat: Seat, count: usize) -> &mut [u64] {
+        &mut self.store.slots[seat.at as usize..seat.at as usize + count]
+    }
+
     /// Readies the fields of a seat that has one thing to do.
     #[inline]
     pub fn focus_on_seat(&mut self, Seat { id, row, component, at, .. }: Seat) {
@@ -136,6 +142,10 @@ impl World {
     /// Notes when the one fiber of a seat is next due, or else that it has ended.
     #[inline]
     pub fn sleep(&mut self, agenda: usize, at: usize, due: Option<u64>) {
+        // It is awake now, and stays so.
+        if due == Some(self.tick + 1) {
+            return;
+        }
         let Agenda { seats, wakes, .. } = &mut self.agendas[agenda];
         match due {
             Some(due) if seats[at].task.is_some() => wakes[at] = wake(due),
@@ -146,7 +156,7 @@ impl World {
     /// Sees to it that an actor is updated in full at its next turn.
     #[inline]
     pub(crate) fn rouse(&mut self, row: Row) {
-        let (actor, agenda) = (&self.actors[row.index()], self.agenda_of(self[row].group));
+        let (actor, agenda) = (&self.actors[row.index()], self.agenda_of(self[row].group()));
         if actor.life != Life::Released {
             let (Agenda { seats, wakes, .. }, at) = (&mut self.agendas[agenda], actor.seat as usize);
             // One that is new has nothing to do before the next tick.

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use crate::World;
+use crate::actor::Body;
 use crate::builtin::body;
 
 /// Where things were before the last tick. It is no part of the state, and a clone starts without it.
@@ -11,8 +12,8 @@ pub(crate) struct Before {
     camera: Option<DVec2>,
     /// By row. Those that have been spawned since are past its end.
     pub(crate) places: Vec<DVec3>,
-    /// Where they really are, while they are being shown elsewhere.
-    real: Vec<DVec3>,
+    /// The real ones, while they are being shown elsewhere.
+    bodies: Vec<Body>,
 }
 
 impl Clone for Before {
@@ -24,7 +25,7 @@ impl Clone for Before {
 impl World {
     /// Notes where everything is, before a tick. One that is hidden is nowhere.
     pub fn remember_places(&mut self) {
-        let place = |it: &[u64; body::WIDTH]| if it[body::ACTIVE] == 0 { DVec3::NAN } else { body::place(it) };
+        let place = |it: &Body| if it[body::ACTIVE] == 0 { DVec3::NAN } else { body::place(it) };
         self.before.camera = Some(self.camera);
         self.before.places.clear();
         self.before.places.extend(self.bodies.iter().map(place));
@@ -36,20 +37,22 @@ impl World {
         let between = |from: DVec3, to: DVec3| {
             if from.distance_squared(to) <= longest * longest { from + (to - from) * share } else { to }
         };
-        let (Before { camera, places, real }, now) = (&mut self.before, self.camera);
+        let (Before { camera, places, bodies }, now) = (&mut self.before, self.camera);
         self.camera = between(camera.unwrap_or(now).extend(0.0), now.extend(0.0)).truncate();
-        real.clear();
-        real.extend(self.bodies.iter_mut().zip(&*places).map(|(it, &from)| {
-            let place = body::place(it);
-            body::set_place(it, between(from, place));
-            place
+        bodies.clear();
+        bodies.extend(self.bodies.iter().zip(&*places).map(|(&(mut it), &from)| {
+            let place = between(from, body::place(&it));
+            body::set_place(&mut it, place);
+            it
         }));
+        bodies.extend_from_slice(&self.bodies[bodies.len()..]);
+        std::mem::swap(bodies, &mut self.bodies);
         now
     }
 
     /// Undoes that.
     pub fn put_places_back(&mut self, camera: DVec2) {
         self.camera = camera;
-        self.bodies.iter_mut().zip(&self.before.real).for_each(|(it, &place)| body::set_place(it, place));
+        std::mem::swap(&mut self.before.bodies, &mut self.bodies);
     }
 }

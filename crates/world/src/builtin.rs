@@ -175,6 +175,7 @@ impl Collider {
     /// Reads its slots.
     #[inline]
     pub fn read(fields: &[u64]) -> Self {
+        let fields: &[u64; 13] = fields.first_chunk().expect("they are a collider's");
         let (float, given) = (|at: usize| f64::from_bits(fields[at]), |at: usize| fields[at] != 0);
         Self {
             rect: given(2).then(|| DVec2::new(float(0), float(1))),

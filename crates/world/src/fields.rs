@@ -24,6 +24,12 @@ impl Store {
         (self.slots.len() - fields.len()) as u32
     }
 
+    /// Whether a component's fields are still those that others of its template have too.
+    #[inline]
+    pub(crate) fn is_shared(&self, part: &Part) -> bool {
+        self.shared.get(part.template as usize) == Some(&Some(part.at))
+    }
+
     /// Where the fields of a template are, if they are these. The first that it is given are its own.
     #[inline]
     pub(crate) fn share(&mut self, template: u32, fields: &[u64]) -> Option<u32> {
@@ -55,12 +61,12 @@ impl World {
     /// Readies the fields of a component that is about to run.
     #[inline]
     pub fn focus_on(&mut self, row: Row, part: usize) -> ComponentId {
-        let Part { component, at, is_shared, .. } = self.at(row).parts()[part];
+        let part @ &Part { component, at, .. } = &self.at(row).parts()[part];
         self.focus = Focus {
             id: self[row].id,
             row,
             readable: component,
-            writable: if is_shared { ACTOR } else { component },
+            writable: if self.store.is_shared(part) { ACTOR } else { component },
             at,
         };
         component
@@ -131,7 +137,7 @@ impl World {
     #[inline]
     pub(crate) fn own(&mut self, row: Row, part: usize) -> u32 {
         let part = &mut self.parts[self.actors[row.index()].part_range()][part];
-        if std::mem::take(&mut part.is_shared) {
+        if self.store.is_shared(part) {
             let start = std::mem::replace(&mut part.at, self.store.slots.len() as u32) as usize;
             self.store.slots.extend_from_within(start..start + self.kinds[part.component.index()].width);
             if (self.focus.row, self.focus.readable) == (row, part.component) {

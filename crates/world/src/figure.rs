@@ -88,13 +88,21 @@ pub struct Figure {
     pub groups: Option<u64>,
 }
 
+impl Bounds {
+    /// A shape's box when that is somewhere, unless it is empty or has no end.
+    #[inline(always)]
+    pub(crate) fn moved_to(self, center: DVec2) -> Option<Self> {
+        let Self { min, max } = self;
+        Some(Self { min: center + min, max: center + max })
+            .filter(|it| it.min.is_finite() && it.max.is_finite() && min.cmplt(max).all())
+    }
+}
+
 impl Figure {
     /// The box around it, unless that is empty or has no end.
     #[inline]
     pub fn bounds(&self) -> Option<Bounds> {
-        let Bounds { min, max } = self.outline.bounds();
-        let bounds = Bounds { min: self.center + min, max: self.center + max };
-        (bounds.min.is_finite() && bounds.max.is_finite() && min.cmplt(max).all()).then_some(bounds)
+        self.outline.bounds().moved_to(self.center)
     }
 
     fn is_level_with(&self, other: &Self) -> bool {

@@ -35,13 +35,24 @@ impl World {
     /// Whether it is listed and drawn: it is alive, and it and its owners are active.
     #[inline]
     pub fn is_present(&self, row: Row) -> bool {
-        self[row].is_alive() && self.lineage(row).all(ActorRef::is_active)
+        self[row].is_alive() && !self.has_in_lineage(row, |actor| !actor.is_active())
     }
 
     /// Whether it or an owner is inactive or in a paused group.
     #[inline]
     pub fn is_paused(&self, row: Row) -> bool {
-        self.lineage(row).any(|actor| !actor.is_active() || actor.group.is_some_and(|it| self.is_group_paused(it)))
+        self.has_in_lineage(row, |it| !it.is_active() || it.group().is_some_and(|group| self.is_group_paused(group)))
+    }
+
+    /// Most actors have no owner, so the walk is kept out of their way.
+    #[inline(always)]
+    fn has_in_lineage(&self, row: Row, test: impl Fn(ActorRef<'_>) -> bool) -> bool {
+        test(self.at(row)) || (self[row].owner.is_some() && self.has_owner(row, &test))
+    }
+
+    #[inline(never)]
+    fn has_owner(&self, row: Row, test: &dyn Fn(ActorRef<'_>) -> bool) -> bool {
+        self.lineage(row).skip(1).any(test)
     }
 
     /// Marks a living actor, and all that it owns, as [`Life::Destroyed`] or [`Life::Unloaded`].

@@ -28,7 +28,7 @@ impl World {
             self.rouse(row);
             std::mem::take(&mut self[row].parts).for_each(|at| self.drop_part(self.parts[at as usize]));
             self[row].life = Life::Released;
-            let (id, agenda) = (self[row].id, self.agenda_of(self[row].group));
+            let (id, agenda) = (self[row].id, self.agenda_of(self[row].group()));
             self.slots[id.slot()].generation = VACANT;
             self.free.push(id.successor());
             self.agendas[agenda].released += 1;
@@ -105,13 +105,13 @@ impl World {
             let first = parts.len() as u32;
             for part in &self.parts[actor.part_range()] {
                 let fields = &self.store.slots[part.at as usize..][..self.kinds[part.component.index()].width];
-                let shared = part.is_shared.then(|| store.share(part.template, fields)).flatten();
+                let shared = self.store.is_shared(part).then(|| store.share(part.template, fields)).flatten();
                 let (at, tasks) =
                     (shared.unwrap_or_else(|| store.push(fields)), self.tasks.adopt(&mut tasks, part.tasks));
-                parts.push(Part { at, tasks, is_shared: shared.is_some(), ..*part });
+                parts.push(Part { at, tasks, ..*part });
                 self.kinds[part.component.index()].rows.push(row);
             }
-            let agenda = self.agenda_of(actor.group);
+            let agenda = self.agenda_of(actor.group());
             (actor.parts, actor.seat) = (first..parts.len() as u32, self.agendas[agenda].push(actor.id, row, 0));
             self.slots[actor.id.slot()].row = row;
             (self.actors[kept], self.bodies[kept]) = (actor, self.bodies[old]);

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use glam::DVec2;
 use runewheel_vm::{ComponentId, Heap};
 use smallvec::SmallVec;
 
-use crate::overlap::Tree;
+use crate::overlap::{Item, Tree};
 use crate::{Bounds, BreedId, Figure, Phase, Row, World};
 
 /// There were more pairs than allowed, and this breed is the most to blame.
@@ -18,10 +19,43 @@ pub struct Touches {
     /// When in the tick two met, as a share of `u32::MAX`, and then the older and the younger.
     pub pairs: Vec<(u32, Row, Row)>,
     tree: Tree,
+    /// Those that are costly to make again. The note of a box is a position here, or else one of the two below.
+    kept: Vec<Figure>,
+}
+
+/// The box is all that there is to its figure.
+const PLAIN: u32 = u32::MAX;
+/// The figure is read again from its fields, if it comes near another.
+const UNKEPT: u32 = u32::MAX - 1;
+
+impl Touches {
+    /// Takes every collider out.
+    pub fn clear(&mut self) {
+        self.tree.clear();
+        self.kept.clear();
+    }
+
+    /// Adds any collider.
+    pub fn add(&mut self, figure: Figure) {
+        let Some(end) = figure.bounds() else { return };
+        let [min, max] = [end.min, end.max].map(|it| (it - figure.step).clamp(DVec2::MIN, DVec2::MAX));
+        self.tree.put(Item { bounds: end.union(Bounds { min, max }), row: figure.row, note: self.kept.len() as u32 });
+        self.kept.push(figure);
+    }
+
+    /// Adds one that is not fast by its box alone, which reaches so far from its centre. It is plain if it fills that, at
+    /// any height and for every group.
+    #[inline(always)]
+    pub fn add_box(&mut self, row: Row, center: DVec2, reach: DVec2, is_plain: bool) {
+        if let Some(bounds) = (Bounds { min: -reach, max: reach }).moved_to(center) {
+            self.tree.put(Item { bounds, row, note: if is_plain { PLAIN } else { UNKEPT } });
+        }
+    }
 }
 
 impl World {
     /// Every collider that takes part, with its fields.
+    #[inline]
     pub fn colliders(&self, collider: ComponentId) -> impl Iterator<Item = (Row, &[u64])> {
         self.parts_of(collider).filter_map(move |(row, part)| {
             let takes_part = self[row].is_alive() && part.phase != Phase::New && !part.is_off && !self.is_paused(row);
@@ -29,25 +63,27 @@ impl World {
         })
     }
 
-    /// Lists the pairs that touch, in the order in which they are told.
+    /// Lists the pairs of the colliders that have been added that touch, in the order in which they are told.
     ///
     /// Each of the `accounts` may have `limit` pairs whose boxes overlap. A pair goes to the later of its breeds'.
     pub fn find_touches(
         &self,
-        figures: &[Figure],
+        figure_of: impl Fn(Row) -> Option<Figure>,
         heap: &Heap,
         (accounts, limit): (usize, u64),
         account: impl Fn(BreedId) -> usize,
-        Touches { pairs, tree }: &mut Touches,
+        Touches { pairs, tree, kept }: &mut Touches,
     ) -> Result<(), Crowd> {
-        let way =
-            |it: &Figure| it.bounds().map(|end| end.union(Bounds { min: end.min - it.step, max: end.max - it.step }));
-        tree.items.clear();
-        tree.items.extend((0..).zip(figures).filter_map(|(at, figure)| Some((way(figure)?, at))));
         let is_open_to = |figure: &Figure, other: Row| {
             figure
                 .groups
-                .is_none_or(|groups| self[other].group.is_some_and(|it| heap.slots(groups).contains(&it.0.into())))
+                .is_none_or(|groups| self[other].group().is_some_and(|it| heap.slots(groups).contains(&it.0.into())))
+        };
+        let meeting = |items: [&Item; 2]| {
+            let read = items.map(|it| if it.note < UNKEPT { None } else { figure_of(it.row) });
+            let [older, younger] = [0, 1].map(|at| read[at].as_ref().or(kept.get(items[at].note as usize)));
+            let (older, younger) = (older?, younger?);
+            (is_open_to(older, younger.row) && is_open_to(younger, older.row)).then(|| older.meeting(younger))?
         };
         let (mut rooms, mut crowd) = (SmallVec::<[u64; 8]>::new(), None);
         // Which account runs out first depends on the search's order, so it goes on among those before that one.
@@ -55,41 +91,42 @@ impl World {
             pairs.clear();
             rooms.clear();
             rooms.resize(accounts, limit);
-            let mut overdrawn = None;
-            _ = tree.each_pair(&mut |one, other| {
-                let [one, other] = [one, other].map(|at| &figures[at as usize]);
-                let (older, younger) = if one.row < other.row { (one, other) } else { (other, one) };
-                let (a, b) = (older.row, younger.row);
-                if is_open_to(older, b) && is_open_to(younger, a) {
-                    pairs.extend(older.meeting(younger).map(|share| ((share * f64::from(u32::MAX)) as u32, a, b)));
+            let (rooms, mut overdrawn) = (&mut rooms[..], None);
+            let searched = tree.each_pair(|one, other| {
+                let (a, b) = (one.row.min(other.row), one.row.max(other.row));
+                if one.note & other.note == PLAIN {
+                    pairs.push((u32::MAX, a, b));
+                } else if let Some(share) = meeting(if one.row == a { [one, other] } else { [other, one] }) {
+                    pairs.push(((share * f64::from(u32::MAX)) as u32, a, b));
                 }
                 let payer = if accounts == 1 { 0 } else { account(self[a].breed).max(account(self[b].breed)) };
-                overdrawn = (rooms[payer] == 0).then_some(payer);
-                rooms[payer] = rooms[payer].saturating_sub(1);
-                if overdrawn.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                let Some(room) = rooms[payer].checked_sub(1) else {
+                    overdrawn = Some(payer);
+                    return ControlFlow::Break(());
+                };
+                rooms[payer] = room;
+                ControlFlow::Continue(())
             });
-            let Some(overdrawn) = overdrawn else { break };
-            let payer = |at: u32| account(self[figures[at as usize].row].breed);
-            let own = tree
-                .items
-                .iter()
-                .filter(|it| payer(it.1) == overdrawn)
-                .map(|&(bounds, at)| (bounds, &figures[at as usize]));
-            let own: Vec<_> = own.collect();
-            tree.items.retain(|it| payer(it.1) < overdrawn);
-            crowd = Some(self.crowd(&own));
+            match overdrawn {
+                Some(overdrawn) => {
+                    let payer = |item: &Item| account(self[item.row].breed);
+                    crowd = Some(self.crowd(tree.items().filter(|it| payer(it) == overdrawn).collect()));
+                    tree.retain(|it| payer(it) < overdrawn);
+                }
+                None if searched.is_ok() => break,
+                None => {}
+            }
         }
-        pairs.sort_unstable();
+        pairs.sort_unstable_by_key(|&(time, a, b)| u128::from(time) << 64 | u128::from(a.0) << 32 | u128::from(b.0));
         crowd.map_or(Ok(()), Err)
     }
 
     /// The pairs that were found before the search gave up depend on its order, and whom to blame must not. So each
     /// breed is judged by how many times over its colliders would fill the box around them all.
-    fn crowd(&self, items: &[(Bounds, &Figure)]) -> Crowd {
+    fn crowd(&self, mut items: Vec<&Item>) -> Crowd {
         let mut breeds = BTreeMap::new();
-        let mut sorted: Vec<_> = items.iter().collect();
-        sorted.sort_unstable_by_key(|(_, it)| it.row);
-        for &(bounds, &Figure { row, .. }) in sorted {
+        items.sort_unstable_by_key(|it| it.row);
+        for &Item { bounds, row, .. } in items {
             let (count, area, all) = breeds.entry(self[row].breed).or_insert((0.0, 0.0, bounds));
             (*count, *area) = (*count + 1.0, *area + (bounds.max - bounds.min).element_product());
             *all = Bounds { min: all.min.min(bounds.min), max: all.max.max(bounds.max) };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{DVec2, DVec3};
 use runewheel_vm::ComponentId;
 
-use crate::actor::{Body, VACANT};
+use crate::actor::{Body, NO_GROUP, VACANT};
 use crate::agenda::Agenda;
 use crate::between::Before;
 use crate::builtin::body;
@@ -228,7 +228,7 @@ impl World {
         });
         self.slots[id.slot()] = Slot { generation: id.generation(), row };
         let (agenda, parts) = (self.agenda_of(group), self.parts.len() as u32..self.parts.len() as u32);
-        let seat = self.agendas[agenda].push(id, row, self.tick + 1);
+        let (seat, group) = (self.agendas[agenda].push(id, row, self.tick + 1), group.map_or(NO_GROUP, |it| it.0));
         self.actors.push(Actor { id, breed, group, born: self.tick, life: Life::Alive, parts, seat, owner: None });
         self.bodies.push(body::DEFAULT);
         self.set_pos(row, pos);
@@ -243,8 +243,8 @@ impl World {
         if own.end != self.parts.len() {
             self.parts.extend_from_within(own.clone());
         }
-        let (phase, is_shared, tasks) = (Phase::New, shared.is_some(), Queue::default());
-        self.parts.push(Part { component, template, phase, is_off, is_added, is_leaving: false, is_shared, at, tasks });
+        let (phase, tasks) = (Phase::New, Queue::default());
+        self.parts.push(Part { component, template, phase, is_off, is_added, is_leaving: false, at, tasks });
         self[row].parts = (self.parts.len() - own.len() - 1) as u32..self.parts.len() as u32;
         self.kinds[component.index()].rows.push(row);
         (self.part_count, self.slot_count) = (self.part_count + 1, self.slot_count + fields.len());

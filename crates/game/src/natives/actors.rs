@@ -123,7 +123,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.add(
         "actor.in_group(group)",
         "Whether it belongs to this group.",
-        |stage: &Stage, id: ActorId, group: GroupId| stage.row(id).map(|row| stage.world[row].group == Some(group)),
+        |stage: &Stage, id: ActorId, group: GroupId| stage.row(id).map(|row| stage.world[row].group() == Some(group)),
     );
 }
 

@@ -167,9 +167,12 @@ impl Canvas<'_> {
             shadow,
         };
         let Stage { canvas, cartridge, .. } = &mut *self.0.cx.host;
-        let size = canvas.as_mut().and_then(|it| {
-            it.sprite(&cartridge.assets, &sprite, glyph, (body.pos.extend(body.z), body.scale, body.rotation))
+        let image = canvas.as_mut().and_then(|canvas| {
+            let costume = canvas.costume(&cartridge.assets, &sprite, glyph, (body.scale, body.rotation))?;
+            canvas.show(&costume, body.pos.extend(body.z));
+            Some(costume.image)
         });
+        let size = image.map(|image| DVec2::from(cartridge.atlas().size_of(image).map(f64::from)));
         self.pay(size.map_or(0.0, |size| (size * body.scale).element_product()), 1.0);
     }
 

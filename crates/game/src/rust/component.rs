@@ -1,13 +1,14 @@
 //! Components in Rust, and how their handlers are run.
 
-use runewheel_vm::{ComponentId, Fault, Scalar};
-use runewheel_world::{ActorId, Phase, Row};
-use smallvec::SmallVec;
+use runewheel_vm::{ComponentId, Fault, Machine, Natives, Program, Scalar};
+use runewheel_world::{ActorId, Keeper, Phase, Row};
 
 use super::extension::{Registered, Trigger};
 use super::schema::slots_of;
+use super::view::NOBODY;
 use super::{Actor, Canvas, Context, Extension, Record, Schema, Sink, Source, View};
 use crate::handlers::{Cx, Moment, close, open};
+use crate::stage::Stage;
 
 /// A part of an actor: some fields, and what they do.
 ///
@@ -64,7 +65,7 @@ impl<T: Component> Declaration<'_, T> {
             self.extension.schema.mistakes.push((message, "join them into one"));
         }
         self.handle(Trigger::Event(event), move |cx, row, id, arguments| {
-            let event = read(cx, arguments)?;
+            let event = read(cx.program, cx.machine, arguments)?;
             run(cx, row, id, |this, cx| handler(this, cx, event))
         })
     }
@@ -126,7 +127,13 @@ pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
         run(cx, row, id, |this: &mut T, cx| this.touch(cx, Actor(ActorId::from_slot(arguments[0]))))
     });
     let own = reactions.clone();
-    this.extension.components[index].tick_run = Some(Box::new(move |cx, id, from| tick_run(cx, id, from, &own)));
+    this.extension.components[index].tick_run = Some(Box::new(move |cx, id, from| {
+        let Cx { program, natives, machine, host } = cx;
+        match &own[..] {
+            [] => tick_run((program, natives), machine, host, id, from, T::tick),
+            _ => tick_run((program, natives), machine, host, id, from, |this, cx| tick(this, cx, &own)),
+        }
+    }));
     this.handle(Trigger::Moment(Moment::Tick), move |cx, row, id, _| {
         run(cx, row, id, |this, cx| tick(this, cx, &reactions))
     });
@@ -154,44 +161,39 @@ fn tick<T: Component>(this: &mut T, cx: &mut Context<'_>, reactions: &[Reaction<
 }
 
 /// Does what [`run`] would for each seat of an agenda, from one on, that has only this component's `tick` to do. They
-/// share a context and a grant, until one has used either. Gives the position of the next seat.
+/// share a grant, until one has used that or left something else to see to. Gives the position of the next seat.
+///
+/// The context comes in its parts, so that the compiler knows that a handler which only moves its actor changes none of them.
+#[inline(never)]
 fn tick_run<T: Component>(
-    cx: &mut Cx<'_>,
+    (program, natives): (&Program, &Natives<Stage>),
+    machine: &mut Machine,
+    host: &mut Stage,
     id: ComponentId,
     (agenda, mut at): (usize, usize),
-    reactions: &[Reaction<T>],
+    tick: impl Fn(&mut T, &mut Context<'_>),
 ) -> usize {
-    let (grant, fields) = (open(cx, cx.host.keeper), &cx.program.types().components[id.index()].fields[..]);
-    let (mut context, mut result) = (Context::new(View::new(cx, ActorId::from_slot(0), Some(id))), Ok(()));
-    let mut slots = SmallVec::<[u64; 16]>::from_elem(0, T::SLOTS);
-    let slots = &mut slots[..T::SLOTS];
+    let (mut cx, record) = (Cx { program, natives, machine, host }, &program.types().components[id.index()]);
+    let (grant, mut result) = (open(&mut cx, Keeper::Game), Ok(()));
+    let mut context = Context::new(View::new(&mut cx, ActorId::from_slot(NOBODY), Some(id)));
     while let Some(seat) = context.cx.host.world.ticking(agenda, at, id) {
-        let cx = &mut context.view.cx;
-        cx.host.world.focus_on_seat(seat);
-        (context.view.me, cx.host.keeper, at) = (seat.id, seat.keeper(), at + 1);
-        slots.copy_from_slice(&cx.host.world.near_fields_mut(id)[..T::SLOTS]);
-        let ticked = read(cx, slots).and_then(|mut this: T| {
-            if reactions.is_empty() {
-                this.tick(&mut context)
-            } else {
-                tick(&mut this, &mut context, reactions)
-            }
-            let cx = &mut context.view.cx;
-            let mut sink = Sink { program: cx.program, heap: &mut cx.machine.memory.heap };
-            this.write_fields(|at| fields[at].ty, slots, &mut sink).map_err(within::<T>)?;
-            cx.host.world.near_fields_mut(id)[..T::SLOTS].copy_from_slice(slots);
-            Ok(())
+        let View { cx: Cx { machine, host, .. }, me, my_row, .. } = &mut context.view;
+        (*me, *my_row, host.keeper, at) = (seat.id, Some(seat.row), seat.keeper(), at + 1);
+        let ticked = read(program, machine, host.world.seat_fields(seat, T::SLOTS)).and_then(|mut this: T| {
+            tick(&mut this, &mut context);
+            let Cx { machine, host, .. } = &mut context.view.cx;
+            write_slots(program, machine, record, host.world.seat_fields(seat, T::SLOTS), &this)
         });
-        let machine = &mut context.view.cx.machine;
-        if ticked.is_err() || (machine.fuel.0, *machine.allowance()) != grant || !context.is_untouched() {
+        let Cx { machine, host, .. } = &mut context.view.cx;
+        let has_spent = (machine.fuel.0, *machine.allowance()) != grant || host.ledger.is_overdrawn;
+        if ticked.is_err() || has_spent || context.has_news() {
             result = ticked;
             break;
         }
     }
-    let (keeper, result) = (context.cx.host.keeper, context.finish(result));
-    let result =
-        result.map_err(|it| if cx.program.types().components[id.index()].hosted { it.without_caller() } else { it });
-    close(cx, keeper, id, grant, result);
+    let keeper = context.cx.host.keeper;
+    let result = context.finish(result).map_err(|it| if record.hosted { it.without_caller() } else { it });
+    close(&mut cx, keeper, id, grant, result);
     at
 }
 
@@ -212,17 +214,16 @@ impl Registered {
 
 /// Reads some fields, and pays for that.
 #[inline]
-fn read<T: Record>(cx: &mut Cx<'_>, slots: &[u64]) -> Result<T, Fault> {
-    let mut source = Source::new(cx.program, &cx.machine.memory.heap, cx.machine.fuel);
+fn read<T: Record>(program: &Program, machine: &mut Machine, slots: &[u64]) -> Result<T, Fault> {
+    let mut source = Source::new(program, &machine.memory.heap, machine.fuel);
     let value = T::read_fields(slots, &mut source);
-    cx.machine.fuel = source.fuel;
+    machine.fuel = source.fuel;
     value.map_err(within::<T>)
 }
 
 #[inline]
 fn read_own<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId) -> Result<T, Fault> {
-    let slots = SmallVec::<[u64; 16]>::from_slice(cx.host.world.fields(row, id).unwrap_or_default());
-    read(cx, &slots)
+    read(cx.program, cx.machine, cx.host.world.fields(row, id).unwrap_or_default())
 }
 
 #[cold]
@@ -233,14 +234,27 @@ pub(super) fn within<T: Record>(fault: Fault) -> Fault {
 /// Sets all the fields of a component that an actor has or, on a fault, none.
 #[inline]
 pub(super) fn write<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId, value: &T) -> Result<(), Fault> {
-    let (fields, Some(own)) = (&cx.program.types().components[id.index()].fields, cx.host.world.fields_mut(row, id))
-    else {
-        return Ok(());
-    };
-    let (mut slots, mut sink) =
-        (SmallVec::<[u64; 16]>::from_slice(own), Sink { program: cx.program, heap: &mut cx.machine.memory.heap });
-    value.write_fields(|at| fields[at].ty, &mut slots, &mut sink).map_err(within::<T>)?;
-    own.copy_from_slice(&slots);
+    let Some(own) = cx.host.world.fields_mut(row, id) else { return Ok(()) };
+    write_slots(cx.program, cx.machine, &cx.program.types().components[id.index()], own, value)
+}
+
+#[inline(always)]
+fn write_slots<T: Record>(
+    program: &Program,
+    machine: &mut Machine,
+    record: &runewheel_vm::Record,
+    own: &mut [u64],
+    value: &T,
+) -> Result<(), Fault> {
+    let (own, mut few, mut many) = (&mut own[..T::SLOTS], [0; 32], Vec::new());
+    let slots = few.get_mut(..T::SLOTS).unwrap_or_else(|| {
+        many.resize(T::SLOTS, 0);
+        &mut many
+    });
+    slots.copy_from_slice(own);
+    let mut sink = Sink { program, heap: &mut machine.memory.heap };
+    value.write_fields(|at| record.fields[at].ty, slots, &mut sink).map_err(within::<T>)?;
+    own.copy_from_slice(slots);
     Ok(())
 }
 
@@ -254,6 +268,7 @@ fn run<T: Component>(
 ) -> Result<(), Fault> {
     let (mut this, me) = (read_own(cx, row, id)?, cx.host.world[row].id);
     let mut context = Context::new(View::new(cx, me, Some(id)));
+    context.view.my_row = Some(row);
     handler(&mut this, &mut context);
     let written = write(&mut context.view.cx, row, id, &this);
     context.finish(written)

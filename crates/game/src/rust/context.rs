@@ -48,16 +48,16 @@ impl<'a> Context<'a> {
     }
 
     /// Delivers what has been sent, unless there was a fault in the handler or in what came after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish(mut self, after: Result<(), Fault>) -> Result<(), Fault> {
         self.view.take_fault().and(after)?;
         if self.outbox.is_empty() { Ok(()) } else { self.post() }
     }
 
-    /// Whether there is nothing for [`finish`](Self::finish) or the budget to see to.
+    /// Whether there is anything for [`finish`](Self::finish) to do.
     #[inline]
-    pub(super) fn is_untouched(&self) -> bool {
-        !self.has_fault() && self.outbox.is_empty() && !self.cx.host.ledger.is_overdrawn
+    pub(super) fn has_news(&self) -> bool {
+        !self.outbox.is_empty() | self.view.has_fault()
     }
 
     fn post(self) -> Result<(), Fault> {

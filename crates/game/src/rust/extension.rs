@@ -7,7 +7,7 @@ use std::rc::Rc;
 use runewheel_content::{Defaults, SoundCache};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault, Fuel, Heap, Module, Natives, Program, Type, TypeId};
-use runewheel_world::{ActionId, BreedId, Row, Shape};
+use runewheel_world::{ActionId, BreedId, Row, Shape, World};
 
 use super::builtin::look_up;
 use super::component::{declare, within};
@@ -249,6 +249,11 @@ impl Linked {
         let known =
             components.iter().position(|&it| it == id).and_then(|at| extension.components[at].tick_run.as_ref());
         known.expect("it has a handler")(cx, id, from)
+    }
+
+    #[inline]
+    pub(crate) fn has_shape(&self, world: &World, row: Row) -> bool {
+        self.shapes.iter().any(|&(id, _)| world.at(row).find(id).is_some())
     }
 
     /// The shape of an actor's first component that is one.

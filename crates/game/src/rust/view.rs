@@ -26,6 +26,8 @@ use crate::handlers::Cx;
 pub struct View<'a> {
     pub(super) cx: Cx<'a>,
     pub(super) me: ActorId,
+    /// Where that is, if it is known. The compiler can then tell that a handler's use of its own actor is no mistake.
+    pub(super) my_row: Option<Row>,
     /// The component of `me` whose handler has a copy of it.
     running: Option<ComponentId>,
     fault: Pending,
@@ -71,7 +73,7 @@ impl<'a> View<'a> {
     #[inline]
     pub(super) fn new(cx: &'a mut Cx<'_>, me: ActorId, running: Option<ComponentId>) -> Self {
         let cx = Cx { program: cx.program, natives: cx.natives, machine: cx.machine, host: cx.host };
-        Self { cx, me, running, fault: Pending::default(), owed: Cell::new(0) }
+        Self { cx, me, my_row: None, running, fault: Pending::default(), owed: Cell::new(0) }
     }
 
     #[inline]
@@ -80,13 +82,13 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    pub(super) fn has_fault(&self) -> bool {
-        self.fault.0.get().is_some()
+    pub(super) fn take_fault(&mut self) -> Result<(), Fault> {
+        self.fault.0.take().map_or(Ok(()), Err)
     }
 
     #[inline]
-    pub(super) fn take_fault(&mut self) -> Result<(), Fault> {
-        self.fault.0.take().map_or(Ok(()), Err)
+    pub(super) fn has_fault(&self) -> bool {
+        self.fault.0.get().is_some()
     }
 
     #[inline]
@@ -102,9 +104,15 @@ impl<'a> View<'a> {
         result.map_err(|fault| self.fault.0.set(fault.called_at(caller))).ok()
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn row(&self, actor: Actor) -> Option<Row> {
+        if actor.0 == self.me && self.my_row.is_some() { self.my_row } else { self.find_row(actor) }
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn find_row(&self, actor: Actor) -> Option<Row> {
         let problem = "this actor has been released; ask `is_alive` before using one that may be gone";
         self.keep(self.cx.host.world.row(actor.0).ok_or_else(|| Fault::new(problem)))
     }
@@ -138,6 +146,7 @@ impl<'a> View<'a> {
     }
 
     /// The number of this tick, counting from 1.
+    #[inline]
     pub fn tick(&self) -> u64 {
         self.cx.host.world.tick()
     }

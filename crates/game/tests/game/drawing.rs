@@ -100,3 +100,28 @@ fn scripts_draw_lines_circles_polygons_and_bars() {
     assert_eq!(drawn(r##"draw_polygon([vec2(0, 0), vec2(6, 3), vec2(0, 3)], "#00f")"##), "b....\nbbb..\nbbbbb\n");
     assert_eq!(drawn(r##"draw_bar(vec2(0, 0), vec2(5, 1), 0.01, "#f00")"##), "r++++\n.....\n.....\n");
 }
+
+#[test]
+fn sprites_that_share_their_fields_are_drawn_as_those_that_do_not() {
+    // There are more breeds than the painter keeps costumes for.
+    let breed = |at: usize| {
+        let (flags, tint) = (["", "flip_x = true,", "on_screen = true,", "facings = 1,", "shadow = 2,"], at * 6);
+        let sprite = format!("{} order = {}, offset = [{}, 0]", flags[at % 5], at % 3, at % 2);
+        format!("b{at} = {{ parent = 'b', Sprite = {{ {sprite}, tint = '#ff80{tint:02x}c0' }} }}\n")
+    };
+    let breeds = format!("b = {{ abstract = true, Sprite.image = 'hook.png' }}\n{}", String::from_iter((0..40).map(breed)));
+    let handlers = r#"on tick {
+        set_camera(vec2(float(tick()), 0))
+        for _ in 0..100 {
+            let it = spawn(descendants("b").pick().unwrap(), vec2(random(-4.0..68.0), random(-4.0..52.0)))
+            if chance(0.2) { it.rotation = PI }
+            if chance(0.2) { it.scale.y = 2 }
+            if IS_OWN { it.get(Sprite).unwrap().frame = 0 }
+        }
+    }"#;
+    let hook = Pixmap::from_ascii("###\n#..\n...").to_png();
+    let [shared, own] = ["false", "true"].map(|is_own| {
+        pictured([64, 48], &breeds, &handlers.replace("IS_OWN", is_own)).with("sprites/hook.png", &hook).run(6).picture()
+    });
+    assert!(shared == own && shared.pixels().iter().filter(|pixel| pixel[3] > 0).count() > 1000);
+}

@@ -196,3 +196,20 @@ fn a_scripts_names_shadow_the_engines() {
         component Main { needs sprite: Sprite; on start { print(sprite.word, tick()) } }";
     assert_eq!(with_main("main.Sprite = {}", script).prints(1), "mine 99");
 }
+
+#[test]
+fn adding_to_a_field_in_one_step_is_the_same_as_in_three() {
+    let script = r#"component Main {
+        size: float = 1
+        on start {
+            let (step, other) = (float(tick()) / 4.0, spawn("thing"))
+            size += step; actor.pos.x += step; other.pos.y += size; size += size
+            print("{size} {actor.pos} {other.pos}")
+            other.destroy(); wait(1)
+            other.pos.x += step
+        }
+    }"#;
+    let run = with_main("thing = {}", script).run(2);
+    assert!(run.printed().starts_with("2.5 vec2(0.25, 0.0) vec2(0.0, 1.25)"));
+    run.assert_fault(&["has been released", "all.spell:8:"]);
+}

@@ -128,12 +128,16 @@ impl Painter {
     fn gather_quads(&mut self, frame: &Frame, atlas: &Atlas) {
         self.instances.clear();
         self.batches.clear();
-        frame.lower(atlas, |quad| {
-            if self.batches.last().is_none_or(|batch| batch.page != quad.source.page) {
-                self.batches.push(Batch { page: quad.source.page, start: self.instances.len() as u32 });
-            }
-            self.instances.push(Instance::new(quad));
-        });
+        frame.lower(
+            atlas,
+            #[inline(always)]
+            |quad| {
+                if self.batches.last().is_none_or(|batch| batch.page != quad.source.page) {
+                    self.batches.push(Batch { page: quad.source.page, start: self.instances.len() as u32 });
+                }
+                self.instances.push(Instance::new(quad));
+            },
+        );
     }
 
     fn upload_instances(&mut self, gpu: &Gpu) {

@@ -22,7 +22,7 @@ pub(super) fn take(code: &mut [Instr], spans: &mut [Span]) {
         let first = code[at - 1];
         let joined = match first {
             Instr::Loop { fuel, to } => join_loop(fuel, to, code[to as usize]),
-            _ => join(first, code[at]),
+            _ => join(first, code[at]).or_else(|| join_three(&code[at - 1..])),
         };
         code[at - 1] = joined.unwrap_or(first);
     }
@@ -35,6 +35,21 @@ fn join_loop(fuel: u32, to: Pc, test: Instr) -> Option<Instr> {
         Instr::JumpAtMost { lhs, rhs, .. } => Some(Instr::LoopLess { lhs: rhs, rhs: lhs, fuel, to }),
         _ => None,
     }
+}
+
+/// `field += x`, for floats.
+fn join_three(code: &[Instr]) -> Option<Instr> {
+    let &[Instr::GetField { dst, owner, component, at }, add @ Instr::AddFloat { rhs, .. }, set, ..] = code else {
+        return None;
+    };
+    let expected = [Instr::AddFloat { dst, lhs: dst, rhs }, Instr::SetField { src: dst, owner, component, at }];
+    ([add, set] == expected && dst != rhs && dst != owner).then_some(Instr::AddToField {
+        dst,
+        rhs,
+        owner,
+        component,
+        at,
+    })
 }
 
 fn join(first: Instr, second: Instr) -> Option<Instr> {

@@ -79,7 +79,7 @@ impl Component for Particles {
     fn tick(&mut self, cx: &mut Context<'_>) {
         let (so_far, Some(row)) = (|tick: u64| (self.rate * tick as f64).floor(), cx.row(cx.me())) else { return };
         let (actor, count) = (cx.cx.host.world.at(row), so_far(cx.tick()) - so_far(cx.tick().saturating_sub(1)));
-        let (pos, turn, group) = (actor.place(), actor.rotation(), actor.group);
+        let (pos, turn, group) = (actor.place(), actor.rotation(), actor.group());
         self.burst(cx, pos, count as i64, turn, group);
     }
 }
