@@ -355,6 +355,7 @@ fn the_games_own_tests_pass() {
         ("/../arena", 12),
         ("/../arena --mod SQUADRON/../../examples/spiders", 14),
         ("/../../examples/cliffs", 2),
+        ("/../../examples/swarm", 1),
     ] {
         let said = run(&TempDir::new().unwrap(), &format!("test SQUADRON{game}"), 0);
         assert!(said.out.ends_with(&format!("\n{count} passed, 0 failed\n")) && said.err.is_empty(), "{said:?}");
