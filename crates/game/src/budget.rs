@@ -67,13 +67,13 @@ pub(crate) struct Ledger {
     totals: Vec<[u64; 4]>,
     pub(crate) is_overdrawn: bool,
     /// The fuel that is left for the whole run.
-    pub(crate) reserve: i64,
+    pub(crate) reserve: u64,
 }
 
 impl Ledger {
     pub(crate) fn new(cartridge: &Cartridge) -> Self {
         let accounts = cartridge.owners.components.iter().map(|&budget| Account { used: [0; 4], budget }).collect();
-        Self { accounts, totals: vec![[0; 4]; cartridge.owners.count], is_overdrawn: false, reserve: i64::MAX }
+        Self { accounts, totals: vec![[0; 4]; cartridge.owners.count], is_overdrawn: false, reserve: i64::MAX as u64 }
     }
 
     pub(crate) fn start_tick(&mut self) {
@@ -116,7 +116,7 @@ impl Stage {
     /// The fuel and the bytes for one run of a handler or a fiber.
     #[inline]
     pub(crate) fn grant(&self) -> (i64, usize) {
-        ((self.limits.fuel as i64).min(self.ledger.reserve), self.limits.allocation.try_into().unwrap_or(usize::MAX))
+        (self.limits.fuel.min(self.ledger.reserve) as i64, self.limits.allocation.try_into().unwrap_or(usize::MAX))
     }
 
     #[inline]
@@ -141,7 +141,7 @@ impl Stage {
             ledger.is_overdrawn = true;
         }
         if let Resource::Fuel = resource {
-            ledger.reserve = (ledger.reserve as u64).saturating_sub(amount) as i64;
+            ledger.reserve = ledger.reserve.saturating_sub(amount);
         }
     }
 

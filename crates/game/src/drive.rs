@@ -23,13 +23,13 @@ impl Session {
             self.game.stage.report(error.help("that is what runs, and it takes no arguments"), None);
             return Ok(());
         };
-        self.game.stage.ledger.reserve = self.game.stage.limits.fuel as i64;
+        self.game.stage.ledger.reserve = self.game.stage.limits.fuel;
         self.launch(main);
         while self.game.is_driven() && !self.game.has_quit() {
-            self.game.stage.ledger.reserve -= 1;
-            if self.game.stage.ledger.reserve < 0 {
+            if self.game.stage.ledger.reserve == 0 {
                 self.game.give_up("out of fuel: the script waited too long");
             } else {
+                self.game.stage.ledger.reserve -= 1;
                 self.tick(Input::default())?;
             }
         }

@@ -31,12 +31,15 @@ pub(crate) fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figu
     Ok(Some(Figure { row, outline, center, heights, step: DVec2::ZERO, is_new, groups }))
 }
 
-/// How far a collider reaches from its centre, if its [`figure`] is sure to be a rectangle or a circle.
+/// How far a collider reaches from its centre, if its [`figure`] is sure to be a rectangle or a circle. With that comes
+/// whether it is plain, as [`Touches::add_box`](runewheel_world::Touches::add_box) means it.
 #[inline(always)]
-pub(crate) fn simple_reach(cx: &Cx<'_>, row: Row, collider: &Collider) -> Option<DVec2> {
+pub(crate) fn simple_reach(cx: &Cx<'_>, row: Row, collider: &Collider) -> Option<(DVec2, bool)> {
     let is_sound = collider.touches.is_none_or(|list| cx.machine.memory.heap.slots(list).len() <= MOST_GROUPS);
     let reach = collider.circle.map(DVec2::splat).or(collider.rect.map(|size| size / 2.0));
-    reach.filter(|_| is_sound && collider.polygon.is_none() && !cx.host.cartridge.rust.has_shape(&cx.host.world, row))
+    let is_simple = || is_sound && collider.polygon.is_none() && !cx.host.cartridge.rust.has_shape(&cx.host.world, row);
+    let is_plain = collider.circle.is_none() && collider.touches.is_none() && collider.height <= 0.0;
+    reach.filter(|_| is_simple()).map(|reach| (reach, is_plain))
 }
 
 /// The [`figure`] of any actor. One whose collider is off or faulty has none.

@@ -194,7 +194,8 @@ impl Painter {
     }
 }
 
-/// Draws on for as long as the wardrobe has all that it takes. Gives the first component for which it has not.
+/// Draws on for as long as the wardrobe has all that it takes. Gives the first component for which it has not, so
+/// it must stop at every kind that `paint_actors` draws.
 #[inline(never)]
 fn paint_crowd(
     world: &World,

@@ -73,8 +73,7 @@ fn gather(cx: &Cx<'_>, starts: &[(Row, DVec2)], touches: &mut Touches) -> Vec<(R
     for (row, slots) in world.colliders(cx.host.cartridge.collider) {
         let (collider, pos) = (Collider::read(slots), world.at(row).pos());
         let start = starts.binary_search_by_key(&row, |&(row, _)| row).ok().map(|at| starts[at].1);
-        if let (None, Some(reach)) = (start, simple_reach(cx, row, &collider)) {
-            let is_plain = collider.circle.is_none() && collider.touches.is_none() && collider.height <= 0.0;
+        if let (None, Some((reach, is_plain))) = (start, simple_reach(cx, row, &collider)) {
             touches.add_box(row, pos + collider.offset, reach, is_plain);
             continue;
         }

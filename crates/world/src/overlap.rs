@@ -149,8 +149,9 @@ impl Tree {
         if is_new {
             self.usual_steps = steps;
         }
-        self.waste += if steps == limit { 2 * count } else { steps.saturating_sub(self.usual_steps) };
-        if steps == limit { Err(Outgrown) } else { Ok(()) }
+        let is_outgrown = steps == limit;
+        self.waste += if is_outgrown { 2 * count } else { steps.saturating_sub(self.usual_steps) };
+        if is_outgrown { Err(Outgrown) } else { Ok(()) }
     }
 
     /// Gives the roots of the settled items and of the newcomers.
@@ -164,7 +165,7 @@ impl Tree {
         roots
     }
 
-    /// So does this.
+    /// Fits the settled items' tree to their boxes and builds the newcomers'. Gives their roots.
     fn refit(&mut self) -> [usize; 2] {
         self.nodes.truncate(self.nodes.partition_point(|node| (node.start as usize) < self.settled));
         (0..self.nodes.len()).rev().for_each(|at| self.fit(at));

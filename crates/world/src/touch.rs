@@ -80,6 +80,7 @@ impl World {
                 .is_none_or(|groups| self[other].group().is_some_and(|it| heap.slots(groups).contains(&it.0.into())))
         };
         let meeting = |items: [&Item; 2]| {
+            // One that was added by its box alone has a note past the end of `kept`, and is read now.
             let read = items.map(|it| if it.note < UNKEPT { None } else { figure_of(it.row) });
             let [older, younger] = [0, 1].map(|at| read[at].as_ref().or(kept.get(items[at].note as usize)));
             let (older, younger) = (older?, younger?);
@@ -94,7 +95,7 @@ impl World {
             let (rooms, mut overdrawn) = (&mut rooms[..], None);
             let searched = tree.each_pair(|one, other| {
                 let (a, b) = (one.row.min(other.row), one.row.max(other.row));
-                if one.note & other.note == PLAIN {
+                if one.note == PLAIN && other.note == PLAIN {
                     pairs.push((u32::MAX, a, b));
                 } else if let Some(share) = meeting(if one.row == a { [one, other] } else { [other, one] }) {
                     pairs.push(((share * f64::from(u32::MAX)) as u32, a, b));

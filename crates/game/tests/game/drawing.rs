@@ -109,7 +109,8 @@ fn sprites_that_share_their_fields_are_drawn_as_those_that_do_not() {
         let sprite = format!("{} order = {}, offset = [{}, 0]", flags[at % 5], at % 3, at % 2);
         format!("b{at} = {{ parent = 'b', Sprite = {{ {sprite}, tint = '#ff80{tint:02x}c0' }} }}\n")
     };
-    let breeds = format!("b = {{ abstract = true, Sprite.image = 'hook.png' }}\n{}", String::from_iter((0..40).map(breed)));
+    let breeds =
+        format!("b = {{ abstract = true, Sprite.image = 'hook.png' }}\n{}", String::from_iter((0..40).map(breed)));
     let handlers = r#"on tick {
         set_camera(vec2(float(tick()), 0))
         for _ in 0..100 {
@@ -121,7 +122,10 @@ fn sprites_that_share_their_fields_are_drawn_as_those_that_do_not() {
     }"#;
     let hook = Pixmap::from_ascii("###\n#..\n...").to_png();
     let [shared, own] = ["false", "true"].map(|is_own| {
-        pictured([64, 48], &breeds, &handlers.replace("IS_OWN", is_own)).with("sprites/hook.png", &hook).run(6).picture()
+        pictured([64, 48], &breeds, &handlers.replace("IS_OWN", is_own))
+            .with("sprites/hook.png", &hook)
+            .run(6)
+            .picture()
     });
     assert!(shared == own && shared.pixels().iter().filter(|pixel| pixel[3] > 0).count() > 1000);
 }
