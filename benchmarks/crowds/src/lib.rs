@@ -21,6 +21,7 @@ struct Drifter {
 }
 
 impl Component for Drifter {
+    #[inline(always)]
     fn tick(&mut self, cx: &mut Context) {
         let mut pos = cx.pos(cx.me());
         Mote::bounce(pos.as_mut(), self.velocity.as_mut());
@@ -35,6 +36,7 @@ struct Swayer {
 }
 
 impl Component for Swayer {
+    #[inline(always)]
     fn tick(&mut self, cx: &mut Context) {
         let mote = Mote { pos: self.home.into(), velocity: self.velocity.into(), size: 0.0 };
         cx.set_pos(cx.me(), mote.swayed(cx.tick() as usize).into());
@@ -90,9 +92,10 @@ fn files(job: &Job) -> Result<BTreeMap<String, Vec<u8>>> {
         files.insert(format!("scripts/copied{copy}.spell"), renamed.into());
     }
     let (work, count, ticks) = (job.work.trim_end_matches("-mixed"), job.count, job.warm + job.frames);
+    let (is_mixed, pause) = (work != job.work, if work == "march" { 1 } else { 1_000_000 });
     let constants = format!(
-        "const WORK = {work:?}; const COUNT = {count}; const IS_MIXED = {}; const SETUP = {SETUP}; const TICKS = {ticks}",
-        work != job.work
+        "const WORK = {work:?}; const COUNT = {count}; const IS_MIXED = {is_mixed}; const PAUSE = {pause}
+         const SETUP = {SETUP}; const TICKS = {ticks}"
     );
     files.insert("scripts/constants.spell".into(), constants.into());
     files.insert("maps/field.tmx".into(), map(if work == "map" { count } else { 1 }).into());

@@ -53,8 +53,8 @@ fn sides() -> Result<Vec<Side>> {
         let path = binaries::build(binary, "timed", &["--package", package])?;
         Result::Ok(path.to_string_lossy().into_owned())
     };
-    let (ticks, frames, rivals) =
-        (&*build("crowds", "ticks")?, &*build("crowds", "frames")?, &*build("rivals", "rivals")?);
+    let (ticks, frames) = (&*build("crowds", "ticks")?, &*build("crowds", "frames")?);
+    let (pairs, rivals) = (&*build("crowds", "pairs")?, &*build("rivals", "rivals")?);
     let has_display = !cfg!(target_os = "linux") || env::var_os("DISPLAY").is_some();
     let display = if has_display { &[][..] } else { &["xvfb-run", "-a", "-s", "-screen 0 1280x720x24"] };
     let (love, windowed) = ([display, &["love", "rivals/love"]].concat(), [display, &[rivals]].concat());
@@ -64,13 +64,15 @@ fn sides() -> Result<Vec<Side>> {
         let mut command = Command::new(program[0]);
         command.args(&program[1..]).args(job.arguments()).current_dir(FOLDER);
         command.envs((job.work == "blend").then_some(("LIBGL_ALWAYS_SOFTWARE", "1")));
+        // glibc then gives back the memory of an array that has outgrown it.
+        command.envs(name.contains("trimmed").then_some(("MALLOC_MMAP_THRESHOLD_", "65536")));
         sides.push(Side { name, command, frames: job.frames, checksum });
     };
     type Peer<'a> = (&'a str, &'a [&'a str], &'a str);
     let luas: &[Peer] =
         &[("luajit", &["luajit", "rivals/march.lua"], "march"), ("lua", &["lua5.4", "rivals/march.lua"], "march")];
     let parry = |works: [&'static str; 2]| works.map(|work| (work, std::slice::from_ref(&rivals), work));
-    let jobs: [(&str, &str, &str, [usize; 3], &[Peer]); 13] = [
+    let jobs: [(&str, &str, &str, [usize; 3], &[Peer]); _] = [
         ("swarm", frames, "swarm", [100_000, 5, 20], &[("love-swarm", &love, "swarm")]),
         ("swarm-mixed", frames, "swarm-mixed", [100_000, 5, 20], &[]),
         ("submit", frames, "submit", [100_000, 5, 20], &[("macroquad", &windowed, "macroquad")]),
@@ -80,10 +82,13 @@ fn sides() -> Result<Vec<Side>> {
         ("awake", ticks, "march", [100_000, 5, 100], &[]),
         ("asleep", ticks, "asleep", [100_000, 5, 2000], &[]),
         ("drift", ticks, "drift", [100_000, 5, 200], &[("hecs", &[rivals], "hecs")]),
-        ("spread", ticks, "spread", [20_000, 5, 64], &parry(["parry-spread-refit", "parry-spread-rebuild"])),
-        ("clumps", ticks, "clumps", [20_000, 5, 64], &parry(["parry-clumps-refit", "parry-clumps-rebuild"])),
+        ("spread-tick", ticks, "spread", [20_000, 5, 64], &[]),
+        ("clumps-tick", ticks, "clumps", [20_000, 5, 64], &[]),
+        ("spread", pairs, "spread", [20_000, 5, 64], &parry(["parry-spread-refit", "parry-spread-rebuild"])),
+        ("clumps", pairs, "clumps", [20_000, 5, 64], &parry(["parry-clumps-refit", "parry-clumps-rebuild"])),
         ("spawns", ticks, "spawns", [10_000, 40, 60], &[]),
         ("guards", ticks, "guards", [100_000, 5, 20], &[]),
+        ("guards-trimmed", ticks, "guards", [100_000, 5, 20], &[]),
     ];
     for (name, program, work, [count, warm, frames], peers) in jobs {
         let job = Job { work: work.into(), count, warm, frames };

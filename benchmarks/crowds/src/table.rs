@@ -31,8 +31,10 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
         ("100,000 Rust components that move", "drift", "hecs", time("hecs"), 0.5),
         ("Submitting 100,000 sprites", "submit", "macroquad", time("macroquad"), 3.0),
         ("Rasterising 10,000 blended 32x32 sprites", "blend", "LÖVE on llvmpipe", time("love-blend"), 10.0),
-        ("20,000 moving colliders, spread out", "spread", "parry", parry("spread"), 1.0),
+        ("The broad phase of 20,000 moving colliders, spread out", "spread", "parry", parry("spread"), 1.0),
         ("The same in clumps of mixed sizes", "clumps", "parry", parry("clumps"), 1.0),
+        ("A game's whole tick with those, spread out", "spread-tick", "parry's broad phase", parry("spread"), 1.0),
+        ("The same in clumps", "clumps-tick", "parry's broad phase", parry("clumps"), 1.0),
     ] {
         let (ratio, beside) = (theirs / time(ours), format!("{peer}, {}", ms(theirs)));
         row(
@@ -69,9 +71,13 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
         "None".into(),
         made == 0.0,
     );
-    let bytes = (figures["guards"].memory - figures["guards/10"].memory) / 90_000.0;
-    let work = "An actor with a sprite, a collider and a waiting script";
-    row(work, String::new(), String::new(), format!("{bytes:.0} bytes"), "400 or less".into(), bytes <= 400.0);
+    for (work, name) in [
+        ("An actor with a sprite, a collider and a waiting script", "guards-trimmed"),
+        ("The same, with the freed memory that glibc keeps", "guards"),
+    ] {
+        let bytes = (figures[name].memory - figures[&format!("{name}/10")].memory) / 90_000.0;
+        row(work, String::new(), String::new(), format!("{bytes:.0} bytes"), "400 or less".into(), bytes <= 400.0);
+    }
     for (what, of) in [("time", (|it| it.time) as fn(Figure) -> f64), ("memory", |it| it.memory)] {
         let tenths = figures.iter().filter_map(|(name, &tenth)| Some((name.strip_suffix("/10")?, tenth)));
         let growths = tenths.map(|(name, tenth)| (name, of(figures[name]) / of(tenth)));

@@ -62,7 +62,7 @@ fn parry(job: &Job, is_clumped: bool, rebuilds: bool) {
         });
     };
     let time = job.time(|| timed(&mut tick).1);
-    // Runewheel's side takes two ticks to count its pairs.
+    // Runewheel's whole game takes two ticks to count its pairs.
     (0..2).for_each(|_| tick());
     job.answer(pairs.len() as i64, time, 0.0);
 }

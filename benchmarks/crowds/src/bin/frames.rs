@@ -31,7 +31,7 @@ fn blend(job: &Job, crowd: &mut Crowd) -> (Duration, Pixmap) {
     (time, picture)
 }
 
-/// The picture is of a moment between two ticks, as in a window. A software driver's own threads do not count.
+/// With the ticks, the picture is of a moment between two ticks, as in a window. A software driver's own threads do not count.
 fn submit(job: &Job, crowd: &mut Crowd, with_ticks: bool) -> Result<(Duration, Pixmap)> {
     let (cartridge, mut gpu, mut drawn) = (crowd.game.cartridge().clone(), OffscreenGpu::new()?, Ok(()));
     eprintln!("drawn by {}", gpu.name());
@@ -39,7 +39,7 @@ fn submit(job: &Job, crowd: &mut Crowd, with_ticks: bool) -> Result<(Duration, P
         let start = ThreadTime::now();
         crowd.step();
         let start = if with_ticks { start } else { ThreadTime::now() };
-        gpu.submit(crowd.game.draw(0.5), cartridge.atlas());
+        gpu.submit(crowd.game.draw(if with_ticks { 0.5 } else { 1.0 }), cartridge.atlas());
         let time = start.elapsed();
         drawn = gpu.wait();
         time
