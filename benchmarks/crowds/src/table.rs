@@ -80,10 +80,12 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
     }
     for (what, of) in [("time", (|it| it.time) as fn(Figure) -> f64), ("memory", |it| it.memory)] {
         let tenths = figures.iter().filter_map(|(name, &tenth)| Some((name.strip_suffix("/10")?, tenth)));
-        let growths = tenths.map(|(name, tenth)| (name, of(figures[name]) / of(tenth)));
-        let (name, most) = growths.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let growths = Vec::from_iter(tenths.map(|(name, tenth)| (name, of(figures[name]) / of(tenth))));
+        let most = growths.iter().map(|it| it.1).fold(0.0, f64::max);
+        let worst = growths.iter().filter(|it| it.1 > 13.0 || it.1 == most);
+        let worst = Vec::from_iter(worst.map(|&(name, growth)| format!("`{name}` {}", short(growth)))).join(", ");
         let (work, result) =
-            (format!("Ten times the actors, at worst (`{name}`)"), format!("{} times the {what}", short(most)));
+            (format!("Ten times the actors, at worst ({worst})"), format!("{} times the {what}", short(most)));
         row(&work, String::new(), String::new(), result, "13 or less".into(), most <= 13.0);
     }
     row(
