@@ -23,6 +23,12 @@ struct Side {
     checksum: i64,
 }
 
+/// A rival's name, its command, and its name for the work.
+type Peer<'a> = (&'a str, &'a [&'a str], &'a str);
+
+/// A name, Runewheel's program, the work, the counts of actors, warm frames and timed frames, and the rivals.
+type Contest<'a> = (&'a str, &'a str, &'a str, [usize; 3], &'a [Peer<'a>]);
+
 /// What a side has measured.
 #[derive(Clone, Copy)]
 struct Figure {
@@ -68,11 +74,10 @@ fn sides() -> Result<Vec<Side>> {
         command.envs(name.contains("trimmed").then_some(("MALLOC_MMAP_THRESHOLD_", "65536")));
         sides.push(Side { name, command, frames: job.frames, checksum });
     };
-    type Peer<'a> = (&'a str, &'a [&'a str], &'a str);
     let luas: &[Peer] =
         &[("luajit", &["luajit", "rivals/march.lua"], "march"), ("lua", &["lua5.4", "rivals/march.lua"], "march")];
     let parry = |works: [&'static str; 2]| works.map(|work| (work, std::slice::from_ref(&rivals), work));
-    let jobs: [(&str, &str, &str, [usize; 3], &[Peer]); _] = [
+    let jobs: [Contest; _] = [
         ("swarm", frames, "swarm", [100_000, 5, 20], &[("love-swarm", &love, "swarm")]),
         ("swarm-mixed", frames, "swarm-mixed", [100_000, 5, 20], &[]),
         ("submit", frames, "submit", [100_000, 5, 20], &[("macroquad", &windowed, "macroquad")]),
