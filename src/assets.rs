@@ -40,6 +40,7 @@ impl Assets {
         }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn on_disk(&self) -> Option<&Folder> {
         if let Place::Disk(folder) = &self.0 { Some(folder) } else { None }
     }

@@ -1,7 +1,10 @@
 //! The command line: what each command takes, and the small ones in full.
 
+mod check;
+mod new;
 mod output;
 pub(crate) mod own;
+mod pack;
 mod parts;
 mod run;
 mod view;
@@ -10,20 +13,37 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use runewheel_content::{Breed, Manifest};
 use runewheel_game::{Cartridge, Plan, Session, Start};
 use runewheel_lang::Diagnostic;
 
-use self::output::{Failure, Outcome, read, say, write};
-use self::parts::Named;
-pub(crate) use self::parts::Parts;
+use self::output::{Failure, Outcome, read, say, say_json, write};
+use self::parts::{Named, Parts, own_pack};
+use crate::Assets;
 
 const EXIT_CODES: &str = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.";
 
+const EXAMPLES: &str = "Examples:
+  runewheel new pond                      Start a game in the folder `pond`
+  runewheel run pond                      Play it. Edits to its files show at once
+  runewheel test pond                     Run its tests
+  runewheel pack pond -o pond-game        Make one program to give to players
+  runewheel pack pond -o site --web       Make a folder to put on a website";
+
+const RUN_EXAMPLES: &str = "Examples:
+  runewheel run pond --terminal
+  runewheel run pond --record bug.replay
+  runewheel run pond --headless --replay bug.replay --screenshot bug.png";
+
+const COMPLETIONS_EXAMPLES: &str = "Examples:
+  runewheel completions bash > ~/.local/share/bash-completion/completions/runewheel
+  runewheel completions fish > ~/.config/fish/completions/runewheel.fish
+  echo 'source <(runewheel completions zsh)' >> ~/.zshrc";
+
 /// An engine for 2D and isometric games, in which the whole running game is a value.
 #[derive(Parser)]
-#[command(version, after_help = EXIT_CODES)]
+#[command(version, after_help = format!("{EXAMPLES}\n\n{EXIT_CODES}"))]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -31,7 +51,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start a game in a new folder. It already plays, and has tests
+    New(new::Options),
     /// Play a game in a window, in the terminal or headless
+    #[command(after_help = RUN_EXAMPLES)]
     Run {
         #[command(flatten)]
         game: Named,
@@ -42,6 +65,8 @@ enum Command {
     Check {
         #[command(flatten)]
         game: Named,
+        #[command(flatten)]
+        options: check::Options,
     },
     /// Run a game's `test` blocks, each on a fresh headless game
     Test {
@@ -49,6 +74,19 @@ enum Command {
         game: Named,
         #[command(flatten)]
         options: TestOptions,
+    },
+    /// Write one program that holds a game or, with `--web`, a folder for a website
+    Pack {
+        #[command(flatten)]
+        game: Named,
+        #[command(flatten)]
+        options: pack::Options,
+    },
+    /// Build the engine for browsers, which `pack --web` needs once. It takes Rust and a few minutes
+    BuildWeb {
+        /// The source of this version of Runewheel [default: where this program was built from]
+        #[arg(long, value_name = "DIR")]
+        source: Option<PathBuf>,
     },
     /// Show the family tree of its breeds, or where each value of one comes from
     Breeds {
@@ -80,6 +118,12 @@ enum Command {
         /// The script
         file: PathBuf,
     },
+    /// Print the script that makes a shell complete these commands
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(clap::Args)]
@@ -97,26 +141,35 @@ struct BreedsOptions {
     json: bool,
 }
 
-/// The `runewheel` command.
-pub fn main() -> ExitCode {
-    let load = |game: &Named| game.find()?.load();
+/// The `runewheel` command. `templates` gives the starter, Squadron and Arena, which only this command holds.
+pub fn main(templates: fn() -> [Assets; 3]) -> ExitCode {
+    if let Some(pack) = own_pack() {
+        return pack.map_or_else(Failure::report, |pack| own::play(Parts::new(Assets::folder("")).unpack(pack)));
+    }
+    let find = |game: &Named| game.find().map_err(Failure::from);
+    let load = |game: &Named| find(game)?.load();
     let outcome = match Arguments::parse().command {
-        Command::Run { game, options } => game.find().and_then(|game| run::run(&game, &options, [].into())),
-        Command::Check { game } => load(&game).map(|it| say(&format!("{}: {}", game.game.display(), verdict(&it)))),
+        Command::New(options) => new::new(&options, templates()),
+        Command::Run { game, options } => find(&game).and_then(|game| run::run(&game, &options, [].into())),
+        Command::Check { game, options } => check::check(game.find(), Some(&game.game), &options),
         Command::Test { game, options } => load(&game).and_then(|game| test(&game, &options)),
+        Command::Pack { game, options } => find(&game).and_then(|game| pack::pack(&game, &options)),
+        Command::BuildWeb { source } => pack::build_web(source.as_deref()),
         Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
         Command::View(options) => view::view(&options),
         Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-/// What `check` says of a game that has loaded.
-fn verdict(game: &Cartridge) -> String {
-    let mods = game.manifest.mods.iter().map(|it| format!("\n  with the mod {} {}", it.name, it.version));
-    ["no errors".to_owned()].into_iter().chain(mods.map(|line| line.trim_end().into())).collect()
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "runewheel", &mut script);
+    say(String::from_utf8(script).map_err(Failure::error)?.trim_end());
+    Ok(())
 }
 
 fn load_script(path: &Path, fuel: Option<u64>) -> Outcome<Rc<Cartridge>> {
@@ -167,7 +220,7 @@ fn breeds(game: &Cartridge, options: &BreedsOptions) -> Outcome {
         let names = listed.map(|breed| &breed.name);
         return Err(Diagnostic::new(None, format!("there is no breed `{name}`")).suggest_or_list(name, names).into());
     } else if options.json {
-        say(&Breed::to_json(chosen, &game.program));
+        say_json(&Breed::to_json(chosen, &game.program));
         return Ok(());
     }
     let lines = if only.is_some() { game.explainer().provenance(chosen[0]) } else { game.explainer().tree() };

@@ -9,8 +9,7 @@ use std::time::UNIX_EPOCH;
 use runewheel_game::Cartridge;
 use runewheel_game::rust::{Extension, Flag};
 
-use crate::cli::Parts;
-use crate::{Assets, Component, Error, Native, Record, Run, Shape, cli};
+use crate::{Assets, Component, Error, Native, Record, Run, Shape};
 
 /// A game's files, with the Rust types and functions that they can name.
 ///
@@ -40,8 +39,8 @@ use crate::{Assets, Component, Error, Native, Record, Run, Shape, cli};
 /// ```
 #[must_use = "a game does nothing until it is run or started"]
 pub struct Game {
-    assets: Assets,
-    extension: Extension,
+    pub(crate) assets: Assets,
+    pub(crate) extension: Extension,
 }
 
 impl Game {
@@ -111,19 +110,18 @@ impl Game {
 
     /// Does what the command line says, and gives the code for `main` to return.
     ///
-    /// The program takes every flag of `runewheel run`, and has the commands `check`, `test` and `breeds`.
+    /// The program takes every flag of `runewheel run`, and has the commands `check`, `test`, `breeds` and `pack`.
     #[must_use = "return it from `main`, or the program reports success whatever has happened"]
     pub fn run(self) -> ExitCode {
-        cli::own::main(self.into_parts())
+        cfg_select! {
+            target_family = "wasm" => crate::page::play(self.extension),
+            _ => crate::cli::own::main(self.into()),
+        }
     }
 
     /// Starts it headless with a seed, for the caller to play. The player's data and mods are left alone.
     pub fn start(self, seed: u64) -> Result<Run, Error> {
         let cartridge = Cartridge::load_with(self.assets.files(), &[], &self.extension.into());
         Run::new(cartridge.map_err(Error::reported)?, seed)
-    }
-
-    pub(crate) fn into_parts(self) -> Parts {
-        Parts { assets: self.assets, extension: self.extension.into(), mods: Vec::new() }
     }
 }

@@ -1,8 +1,8 @@
 //! Runewheel is an engine for 2D and isometric games in which the whole running game is a value.
 //!
 //! A game is a folder of data and scripts, which the `runewheel` command plays. With this crate it can also have
-//! [`Component`]s in Rust, and is then a program of its own: see [`Game`]. Either way it plays in a window, in a terminal
-//! or headless, and can be saved, replayed and rewound with no code for that.
+//! [`Component`]s in Rust, and is then a program of its own: see [`Game`]. Either way it plays in a window, a terminal,
+//! a browser or headless, and can be saved, replayed and rewound with no code for that.
 //!
 //! ```no_run
 #![doc = include_str!("../examples/walker/main.rs")]
@@ -11,9 +11,13 @@
 //! [`spell`] puts the script language into a Rust program that has no game.
 
 mod assets;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod error;
 mod game;
+#[cfg(target_family = "wasm")]
+mod page;
+mod player;
 mod run;
 pub mod spell;
 
@@ -60,7 +64,10 @@ pub mod internal {
     pub use runewheel_game::internal::*;
 
     pub use crate::assets::embedded;
+    #[cfg(not(target_family = "wasm"))]
     pub use crate::cli::main;
+    #[cfg(target_family = "wasm")]
+    pub use crate::page::main;
 }
 
 #[cfg(doctest)]

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use runewheel_content::Folder;
+use runewheel_content::{Folder, Manifest};
 use runewheel_game::{Cartridge, InputFile, Plan, Report, Session, Start, Workbench};
 
 fn root() -> &'static Path {
@@ -44,7 +44,9 @@ fn start(cartridge: Rc<Cartridge>) -> (Session, Rc<RefCell<Vec<Report>>>) {
 fn every_spell_example_compiles_and_prints_what_it_says() {
     let mut count = 0;
     // These two pages are about hosts with other natives, and the tests of embedding run their examples.
-    let is_about_games = |path: &Path| !path.ends_with("embedding.md") && !path.ends_with("bytecode.md");
+    // The tutorial's are parts of one game, and it has a test of its own.
+    let is_about_games =
+        |path: &Path| !["embedding.md", "bytecode.md", "tutorial.md"].iter().any(|it| path.ends_with(it));
     for (path, page) in pages().into_iter().filter(|(path, _)| is_about_games(path)) {
         for (_, source) in blocks(&page).filter(|(language, _)| *language == "spell") {
             let cartridge =
@@ -90,12 +92,14 @@ fn the_first_mod_is_explained_as_its_page_shows() {
 }
 
 #[test]
-fn the_page_of_natives_is_current() {
-    let (path, page) = (root().join("docs/natives.md"), runewheel_game::reference_page());
-    if std::env::var_os("UPDATE").is_some() {
-        fs::write(&path, &page).unwrap();
+fn the_generated_files_are_current() {
+    let natives = ("docs/natives.md", runewheel_game::reference_page());
+    for (name, text) in [natives, ("editors/game.schema.json", Manifest::schema())] {
+        if std::env::var_os("UPDATE").is_some() {
+            fs::write(root().join(name), &text).unwrap();
+        }
+        assert!(fs::read_to_string(root().join(name)).unwrap() == text, "run `UPDATE=1 cargo test --test manual`");
     }
-    assert!(fs::read_to_string(path).unwrap() == page, "run `UPDATE=1 cargo test --test manual`");
 }
 
 #[test]

@@ -51,10 +51,15 @@ struct Emulator {
 
 impl Terminal {
     /// Starts `runewheel run GAME FLAGS` with no display, in so many columns and rows.
-    fn play(game: impl AsRef<Path>, flags: &[&str], [cols, rows]: [u16; 2], keys: Keys) -> Self {
-        let pair = native_pty_system().openpty(PtySize { cols, rows, ..PtySize::default() }).unwrap();
-        let (pty, mut command) = (pair.master, CommandBuilder::new(RUNEWHEEL));
+    fn play(game: impl AsRef<Path>, flags: &[&str], size: [u16; 2], keys: Keys) -> Self {
+        let mut command = CommandBuilder::new(RUNEWHEEL);
         command.args(["run".as_ref(), game.as_ref()]);
+        Self::start(command, flags, size, keys)
+    }
+
+    fn start(mut command: CommandBuilder, flags: &[&str], [cols, rows]: [u16; 2], keys: Keys) -> Self {
+        let pair = native_pty_system().openpty(PtySize { cols, rows, ..PtySize::default() }).unwrap();
+        let pty = pair.master;
         command.args(flags);
         // Other systems always have a display, so only Linux chooses the terminal unasked.
         command.args(cfg!(not(target_os = "linux")).then_some("--terminal"));
@@ -416,4 +421,27 @@ fn hangul_is_real_wide_characters_and_a_click_comes_with_its_place() {
     terminal.send(CTRL_C);
     let received = terminal.ends_restored();
     assert!(received.rfind("\x1b[?1003l") > received.rfind("\x1b[?1003h") && received.contains("\x1b[?1003h"));
+}
+
+#[test]
+fn a_packed_game_has_no_tools_and_keeps_the_players_data() {
+    let folder = game(
+        r#"presses: int
+        on tick { if pressed("fire") { presses += 1; save_game("first") } }
+        on draw { draw_text("n{presses}", vec2(8, 8)) }"#,
+    );
+    assert!(Command::new(RUNEWHEEL).args(["pack", ".", "-o", "tiny"]).current_dir(&folder).status().unwrap().success());
+    let mut terminal = Terminal::start(CommandBuilder::new(folder.path().join("tiny")), &[], SMALL, Keys::Kitty);
+    terminal.shows("n0");
+    // F5 would make a quick save, and F2 would pause.
+    terminal.send(&["\x1b[15~", "\x1bOQ", Z_DOWN, Z_UP].concat());
+    terminal.shows("n1");
+    terminal.send(CTRL_C);
+    terminal.ends_restored();
+    let kept = walkdir::WalkDir::new(&terminal.home).into_iter().map(|entry| entry.unwrap().into_path());
+    let kept: Vec<_> = kept.filter(|path| path.is_file()).map(|path| path.display().to_string()).collect();
+    assert!(
+        matches!(&kept[..], [only] if only.contains("/runewheel/tiny-") && only.ends_with("slot-first.save")),
+        "{kept:?}"
+    );
 }

@@ -1,6 +1,7 @@
 //! What commands read, write and say, and how they fail.
 
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -10,6 +11,8 @@ use runewheel_content::{LARGEST_FILE, read_limited};
 use runewheel_game::{Errors, Report};
 use runewheel_lang::{Diagnostic, Sources};
 use runewheel_platform::{Message, printable};
+
+use crate::player::message;
 
 pub(super) type Outcome<T = ()> = Result<T, Failure>;
 
@@ -71,19 +74,24 @@ pub(super) fn say(line: &str) {
     }
 }
 
+/// The same for JSON, in which the controls that may stand unescaped have to be spelt out in its own way.
+pub(super) fn say_json(json: &str) {
+    let escape = |it: char| if it > '~' && it.is_control() { format!("\\u{:04x}", it as u32) } else { it.into() };
+    say(&json.chars().map(escape).collect::<String>());
+}
+
+/// A path as one word of a command that the user may paste into a shell.
+pub(super) fn quoted(path: &Path) -> String {
+    let is_like_a_flag = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    let path = if is_like_a_flag { &Path::new(".").join(path) } else { path };
+    shell_escape::escape(path.to_string_lossy()).into()
+}
+
 /// Passes on what a game has to say, as it says it.
 pub(super) fn report(report: Report) {
     match report {
         Report::Print(line) => say(&line),
         report => message(report).write(),
-    }
-}
-
-pub(super) fn message(report: Report) -> Message {
-    match report {
-        Report::Print(line) => Message::Print(line),
-        Report::Fault(text) => Message::Fault(text),
-        Report::Warning(text) => Message::Notice(format!("warning: {text}")),
     }
 }
 
@@ -99,6 +107,11 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = AtomicWriteFile::open(path)?;
     file.write_all(bytes).and_then(|()| file.commit())
+}
+
+/// Makes a folder, and any that it is in.
+pub(super) fn make_folder(path: &Path) -> Outcome {
+    fs::create_dir_all(path).map_err(|error| cannot("make the folder", path, error))
 }
 
 /// Fails now if [`write`] is bound to fail later.

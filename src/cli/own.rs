@@ -1,4 +1,4 @@
-//! The command line of a game that is a program of its own.
+//! The command line of a game that is a program of its own: one in Rust, or one that has been packed.
 
 use std::collections::BTreeMap;
 use std::env;
@@ -9,9 +9,9 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use runewheel_game::rust::Flag;
 
-use super::output::{Failure, Outcome, say};
-use super::parts::Mods;
-use super::{BreedsOptions, EXIT_CODES, Parts, TestOptions, breeds, run, test, verdict};
+use super::output::{Failure, Outcome};
+use super::parts::{Mods, own_pack};
+use super::{BreedsOptions, EXIT_CODES, Parts, TestOptions, breeds, check, pack, run, test};
 
 type Values = BTreeMap<String, String>;
 
@@ -30,11 +30,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// List every error in the game's files, without running it
-    Check,
+    Check(check::Options),
     /// Run its `test` blocks, each on a fresh headless game
     Test(TestOptions),
     /// Show the family tree of its breeds, or where each value of one comes from
     Breeds(BreedsOptions),
+    /// Write a program for its players or, with `--web`, a folder for a website
+    Pack(pack::Options),
 }
 
 /// What clap knows a game's flag by. No flag of the engine's can have it.
@@ -57,15 +59,25 @@ fn add(command: clap::Command, flag: &Flag) -> clap::Command {
 }
 
 /// The arguments, and the values that they give to the game's own flags.
-fn parse(flags: &[Flag], words: impl Iterator<Item = OsString>) -> clap::error::Result<(Arguments, Values)> {
-    let matches = flags.iter().fold(Arguments::command(), add).try_get_matches_from(words)?;
+fn parse(game: &Parts, words: impl Iterator<Item = OsString>) -> clap::error::Result<(Arguments, Values)> {
+    let command = Arguments::command().mut_subcommand("pack", |it| it.hide(game.packed.is_some()));
+    let flags = &game.extension.flags;
+    let matches = flags.iter().fold(command, add).try_get_matches_from(words)?;
     let given = flags.iter().filter(|flag| matches.value_source(&id(flag)) == Some(ValueSource::CommandLine));
     let values = given.filter_map(|flag| Some((flag.name.clone(), matches.get_one::<String>(&id(flag))?.clone())));
     Ok((Arguments::from_arg_matches(&matches)?, values.collect()))
 }
 
-pub(crate) fn main(mut game: Parts) -> ExitCode {
-    let (arguments, values) = parse(&game.extension.flags, env::args_os()).unwrap_or_else(|error| error.exit());
+/// The whole of a game in Rust.
+pub(crate) fn main(game: Parts) -> ExitCode {
+    match own_pack() {
+        Some(pack) => pack.map_or_else(Failure::report, |pack| play(game.unpack(pack))),
+        None => play(game),
+    }
+}
+
+pub(super) fn play(mut game: Parts) -> ExitCode {
+    let (arguments, values) = parse(&game, env::args_os()).unwrap_or_else(|error| error.exit());
     game.mods.clone_from(&arguments.mods.paths);
     obey(&game, &arguments, values).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
@@ -73,9 +85,10 @@ pub(crate) fn main(mut game: Parts) -> ExitCode {
 fn obey(game: &Parts, arguments: &Arguments, flags: Values) -> Outcome {
     match &arguments.command {
         None => run::run(game, &arguments.options, flags),
-        Some(Command::Check) => game.load().map(|it| say(&verdict(&it))),
+        Some(Command::Check(options)) => check::check(Ok(game.clone()), None, options),
         Some(Command::Test(options)) => test(&game.load()?, options),
         Some(Command::Breeds(options)) => breeds(&*game.load()?, options),
+        Some(Command::Pack(options)) => pack::pack(game, options),
     }
 }
 
@@ -86,8 +99,7 @@ mod tests {
 
     fn values(line: &str) -> Result<String, i32> {
         let game = Game::new(Assets::folder("")).switch("--hard", "").flag("--seed WORD", "", String::new());
-        let flags = &game.flag("--tilt=N", "", 0i8).into_parts().extension.flags;
-        let parsed = parse(flags, line.split(' ').map(OsString::from));
+        let parsed = parse(&game.flag("--tilt=N", "", 0i8).into(), line.split(' ').map(OsString::from));
         parsed.map(|(_, values)| format!("{values:?}")).map_err(|error| error.exit_code())
     }
 

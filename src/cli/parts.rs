@@ -1,17 +1,19 @@
 //! All that a game is loaded from.
 
+use std::collections::BTreeMap;
 use std::env;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use runewheel_content::{Folder, Manifest, Mod};
+use runewheel_content::{Files, Folder, Manifest, Mod, ModFiles, Pack};
 use runewheel_game::rust::Extension;
 use runewheel_game::{Cartridge, Errors};
 use runewheel_lang::Diagnostic;
 use runewheel_platform::Message;
 
-use super::output::Outcome;
-use crate::Assets;
+use super::output::{Failure, Outcome};
+use crate::{Assets, Game};
 
 /// The arguments that name a game.
 #[derive(clap::Args)]
@@ -35,10 +37,24 @@ pub(crate) struct Parts {
     pub(crate) extension: Rc<Extension>,
     /// Those that were given by `--mod`.
     pub(crate) mods: Vec<PathBuf>,
+    /// If the game has been packed for its players, the mods that were packed with it.
+    pub(super) packed: Option<Rc<[BTreeMap<String, Vec<u8>>]>>,
+}
+
+impl From<Game> for Parts {
+    fn from(game: Game) -> Self {
+        Self { assets: game.assets, extension: game.extension.into(), mods: Vec::new(), packed: None }
+    }
+}
+
+/// What `pack` has put at the end of this program, if it has.
+pub(super) fn own_pack() -> Option<Outcome<Pack>> {
+    let pack = Pack::from_tail(env::current_exe().and_then(File::open).ok()?)?;
+    Some(pack.map_err(|cause| Failure::error(format_args!("{cause}; get a new copy of this program"))))
 }
 
 impl Named {
-    pub(super) fn find(&self) -> Outcome<Parts> {
+    pub(super) fn find(&self) -> Result<Parts, Diagnostic> {
         let path = &self.game;
         // People also point at the manifest itself.
         let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
@@ -55,13 +71,24 @@ impl Named {
                 }
                 () => ("does not exist", "give the folder that holds the game's game.toml"),
             };
-            return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help).into());
+            return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help));
         }
-        Ok(Parts { assets: Assets::folder(folder), extension: Rc::default(), mods: self.mods.paths.clone() })
+        Ok(Parts { mods: self.mods.paths.clone(), ..Parts::new(Assets::folder(folder)) })
     }
 }
 
 impl Parts {
+    /// Those of a game that has no Rust.
+    pub(super) fn new(assets: Assets) -> Self {
+        Self { assets, extension: Rc::default(), mods: Vec::new(), packed: None }
+    }
+
+    /// The same game as it was packed. Files that are built into its program are not in the pack a second time.
+    pub(super) fn unpack(self, pack: Pack) -> Self {
+        let assets = if pack.game.is_empty() { self.assets } else { Assets::inline(pack.game) };
+        Self { assets, packed: Some(pack.mods.into()), ..self }
+    }
+
     /// The folder that `mods/` is in: the game's or, if its files are built in, the program's.
     pub(super) fn home(&self) -> Folder {
         let program =
@@ -69,8 +96,17 @@ impl Parts {
         self.assets.on_disk().cloned().unwrap_or_else(program)
     }
 
+    /// Every mod. A packed game may still lie beside the `mods/` that it was packed with, and those count once.
+    pub(super) fn open_mods(&self) -> Vec<ModFiles> {
+        let (packed, mut others) = (self.packed.as_deref().unwrap_or_default(), self.home().mods(&self.mods));
+        let is_packed =
+            |other: &dyn Files| packed.iter().any(|it| it.get(Mod::PATH) == other.read(Mod::PATH).ok().as_ref());
+        others.retain(|other| !other.as_deref().is_ok_and(is_packed));
+        packed.iter().map(|files| Ok(Box::new(files.clone()) as _)).chain(others).collect()
+    }
+
     pub(super) fn load_quietly(&self) -> Result<Rc<Cartridge>, Errors> {
-        Cartridge::load_with(self.assets.files(), &self.home().mods(&self.mods), &self.extension)
+        Cartridge::load_with(self.assets.files(), &self.open_mods(), &self.extension)
     }
 
     /// Loads it, and writes its warnings.

@@ -1,9 +1,9 @@
 //! Playing a game: the flags for that, and what happens before and after play.
 
-mod audio;
 mod data;
-mod player;
+mod desk;
 mod recorder;
+mod tape;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -15,13 +15,14 @@ use runewheel_content::read_limited;
 use runewheel_game::{InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench};
 use runewheel_platform as platform;
 
-use self::audio::Audio;
 use self::data::DataFolder;
-use self::player::Player;
+use self::desk::Desk;
 use self::recorder::Recorder;
+use self::tape::TapeFile;
 use self::watch::Watch;
 use super::Parts;
 use super::output::{self, Failure, Outcome, cannot, check_writable, read, say, write};
+use crate::player::{Player, last_line};
 
 /// The most bytes in a save or a replay.
 const LARGEST_STORED: u64 = 1 << 30;
@@ -139,7 +140,7 @@ impl Options {
         cannot(verb, self.load.as_deref().or(self.replay.as_deref()).unwrap_or(Path::new("")), cause)
     }
 
-    fn play(&self, player: &mut Player, mode: Mode) -> Result<(), platform::Error> {
+    fn play(&self, player: &mut Player<Desk>, mode: Mode) -> Result<(), platform::Error> {
         let renderer = match self.renderer {
             Renderer::Auto => platform::Renderer::Auto,
             Renderer::Gpu => platform::Renderer::Gpu,
@@ -149,7 +150,10 @@ impl Options {
             Mode::Window => platform::play_in_window(player, renderer),
             Mode::Terminal => platform::play_in_terminal(player),
             Mode::Headless => {
-                player.run_flat_out();
+                while player.beat().is_continue() {
+                    player.reports.try_iter().for_each(output::report);
+                    player.chores.record(&mut player.bench.session);
+                }
                 Ok(())
             }
         }
@@ -160,7 +164,8 @@ impl Options {
 pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, String>) -> Outcome {
     let mode = options.mode();
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
-    let watch = is_live.then(|| Watch::new(game.clone()));
+    let has_tools = game.packed.is_none();
+    let watch = (is_live && has_tools).then(|| Watch::new(game.clone()));
     let cartridge = game.load()?;
     let file = match &options.input {
         Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge.manifest)?,
@@ -173,9 +178,9 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
     let store = data.clone().map(|path| Box::new(DataFolder(path)) as Box<dyn Store>);
     let preferences = (!is_headless).then(|| data::preferences(data.as_deref(), &cartridge.manifest));
-    let audio = Audio::new(preferences.as_ref(), options.audio.as_deref())?;
-    let plan =
-        Plan { store, rewinds: !is_headless, records: options.record.is_some(), verifies: options.verify, flags };
+    let tape = options.audio.as_deref().map(TapeFile::create).transpose()?;
+    let (rewinds, records) = (has_tools && !is_headless, options.record.is_some());
+    let plan = Plan { store, rewinds, records, verifies: options.verify, flags };
     let (sender, reports) = channel();
     let session = Session::new(cartridge, start, plan, move |report| _ = sender.send(report)).map_err(|cause| {
         reports.try_iter().for_each(output::report);
@@ -185,27 +190,26 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
             NotStarted::Fault(report) => Failure::Content(report),
         }
     })?;
-    let bench = Workbench::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
-    let mut player = Player::new(bench, reports, watch, options.record.clone().map(Recorder::new), audio);
-    if let Some(preferences) = preferences {
-        player.pads = Some(platform::Pads::open(preferences.dead_zone as f32));
-        player.bench.prefer(preferences);
-    }
+    let mut bench = Workbench::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
+    bench.has_tools = has_tools;
+    let desk = Desk::new(watch, options.record.clone().map(Recorder::new), tape);
+    let mut player = Player::new(bench, reports, preferences, desk);
     let played = options.play(&mut player, mode);
 
     // Whatever has failed, all that can still be written is.
-    let (finished, heard) = (player.finish(), player.audio.finish());
+    let finished = player.finish().map_err(Failure::error);
+    let [recorded, heard] = player.chores.finish(&mut player.bench.session);
     let has_played = played.is_ok() || player.bench.session.position() > 0;
     let game = &mut player.bench.session.game;
     let saved = options.save.iter().filter(|_| has_played).try_for_each(|path| write(path, &game.save().to_bytes()));
     let pictured = options.screenshot.iter().try_for_each(|path| write(path, &game.screenshot()));
-    let (line, is_faulty) = (format!("tick {} state {:016x}", game.tick(), game.hash()), game.has_faulted());
-    player.pass_on_reports();
+    let (line, is_faulty) = (last_line(game), game.has_faulted());
+    player.reports.try_iter().for_each(output::report);
     if is_headless {
         say(&line);
     }
     let failures =
-        [played.map_err(Failure::from), finished, heard, saved, pictured].into_iter().filter_map(Result::err);
+        [played.map_err(Failure::from), finished, recorded, heard, saved, pictured].into_iter().filter_map(Result::err);
     if failures.map(Failure::report).count() > 0 || (is_headless && is_faulty) {
         Err(Failure::Reported)
     } else {

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod mods;
+mod ship;
 mod sound;
 mod time;
 mod view;
@@ -23,7 +24,11 @@ struct Said {
 }
 
 fn command(folder: &TempDir, arguments: &str) -> Command {
-    let mut command = Command::new(RUNEWHEEL);
+    command_of(folder, RUNEWHEEL, arguments)
+}
+
+fn command_of(folder: &TempDir, program: &str, arguments: &str) -> Command {
+    let mut command = Command::new(folder.path().join(program));
     let arguments = arguments.split_whitespace().map(|word| word.replace("SQUADRON", SQUADRON));
     command.current_dir(folder).args(arguments).stdin(Stdio::null());
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
@@ -33,7 +38,14 @@ fn command(folder: &TempDir, arguments: &str) -> Command {
 /// Runs `runewheel ARGUMENTS` in a folder, and requires this exit code.
 #[track_caller]
 fn run(folder: &TempDir, arguments: &str, code: i32) -> Said {
-    let output = command(folder, arguments).output().unwrap();
+    run_program(folder, RUNEWHEEL, arguments, code)
+}
+
+/// The same for any program.
+#[track_caller]
+fn run_program(folder: &TempDir, program: &str, arguments: &str, code: i32) -> Said {
+    // A program that a test has just written is busy for as long as another test's child is between fork and exec.
+    let output = eventually(|| command_of(folder, program, arguments).output().map_err(|error| error.to_string()));
     let said = Said { out: String::from_utf8(output.stdout).unwrap(), err: String::from_utf8(output.stderr).unwrap() };
     assert_eq!(output.status.code(), Some(code), "`runewheel {arguments}` said:\n{}{}", said.out, said.err);
     said

@@ -1,12 +1,14 @@
 //! Where the files of a game or a mod come from. Paths have `/` between their parts, and never lead outside it.
 
 mod folder;
+mod pack;
 mod zip;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
 pub use self::folder::{Folder, read_limited};
+pub use self::pack::Pack;
 pub use self::zip::Zip;
 
 /// The most bytes in one of a game's files.

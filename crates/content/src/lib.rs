@@ -17,10 +17,11 @@ mod preferences;
 mod reader;
 mod sheet;
 mod sound;
+mod touch;
 
 pub use assets::{Art, Assets, Catalogue, read_font};
 pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas, Spawn};
-pub use files::{Files, Folder, LARGEST_FILE, PARTS, Zip, read_limited};
+pub use files::{Files, Folder, LARGEST_FILE, PARTS, Pack, Zip, read_limited};
 pub use key::{Binding, Key};
 pub use manifest::{Limits, Manifest};
 pub use mods::{Mod, ModFiles, Package};
@@ -28,3 +29,4 @@ pub use preferences::Preferences;
 pub use reader::{Reader, has_extension};
 pub use sheet::{Clip, Sheet, Slice};
 pub use sound::{Sound, SoundCache};
+pub use touch::TouchLayout;

@@ -1,5 +1,7 @@
 //! `game.toml`. Every key in it has a default.
 
+mod schema;
+
 use indexmap::{IndexMap, IndexSet};
 use runewheel_lang::{Diagnostic, Namespace, Sources};
 use runewheel_vm::{Color, Span};
@@ -11,6 +13,9 @@ use crate::{Binding, BreedFiles, Mod, Reader};
 
 /// The newest set of rules for the simulation.
 const EDITION: u64 = 1;
+/// The most ticks in a second.
+const FASTEST: u64 = 1000;
+const VIEWS: [&str; 3] = ["top_down", "side", "isometric"];
 
 /// A game's settings.
 #[derive(Clone, Debug)]
@@ -39,6 +44,8 @@ pub struct Manifest {
     pub start: Vec<(String, Span)>,
     /// Each action with its keys.
     pub input: IndexMap<String, Vec<Binding>>,
+    /// The actions that have buttons on a touch screen, if the game lists them.
+    pub touch: Option<Vec<(String, Span)>>,
     /// How much scripts may do.
     pub limits: Limits,
     /// The mods that have been added to it, in the order in which they load.
@@ -48,11 +55,11 @@ pub struct Manifest {
 }
 
 macro_rules! limits {
-    ($($(#[$doc:meta])* $name:ident = $default:expr;)*) => {
+    ($(#[doc = $doc:literal] $name:ident = $default:expr;)*) => {
         /// The `[limits]` of a manifest.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct Limits {
-            $($(#[$doc])* pub $name: u64,)*
+            $(#[doc = $doc] pub $name: u64,)*
         }
 
         impl Default for Limits {
@@ -65,6 +72,7 @@ macro_rules! limits {
             /// As good as no limits.
             pub const NONE: Self = Self { $($name: Self::MOST,)* };
             const MOST: u64 = 1 << 62;
+            const DESCRIBED: &[(&str, &str)] = &[$((stringify!($name), $doc)),*];
 
             fn set(&mut self, entry: &Entry) -> Read<()> {
                 let limit = match &*entry.key {
@@ -115,6 +123,7 @@ impl Default for Manifest {
             groups: None,
             start: Vec::new(),
             input: IndexMap::new(),
+            touch: None,
             limits: Limits::default(),
             mods: Vec::new(),
             mods_groups: Vec::new(),
@@ -173,26 +182,14 @@ impl Manifest {
             let read = manifest.set(&entry, reader);
             reader.keep(read);
         }
+        for (name, span) in manifest.touch.iter().flatten().filter(|(name, _)| !manifest.input.contains_key(name)) {
+            let error = Diagnostic::new(*span, format!("there is no action `{name}`"));
+            reader.errors.push(error.suggest_or_list(name, manifest.input.keys()));
+        }
         Some(manifest)
     }
 
     pub(crate) fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
-        const KEYS: [&str; 14] = [
-            "title",
-            "id",
-            "size",
-            "terminal_cell",
-            "edition",
-            "tick_rate",
-            "background",
-            "view",
-            "tile_size",
-            "sort_by_y",
-            "groups",
-            "start",
-            "input",
-            "limits",
-        ];
         let value = &entry.value;
         match &*entry.key {
             "title" => self.title = value.string()?.into(),
@@ -204,7 +201,7 @@ impl Manifest {
                 return Err(error.help("the game needs a newer Runewheel").into());
             }
             "edition" => {}
-            "tick_rate" => self.tick_rate = value.within(1..=1000)? as u32,
+            "tick_rate" => self.tick_rate = value.within(1..=FASTEST)? as u32,
             "background" => self.background = value.color()?,
             "groups" => {
                 let (names, groups) = (value.names()?, self.groups.insert(IndexSet::new()));
@@ -220,7 +217,7 @@ impl Manifest {
             "sort_by_y" => self.sort_by_y = Some(value.list()?.iter().map(Data::int).collect::<Read<_>>()?),
             "view" => {
                 let views = [Perspective::TopDown, Perspective::Side, Perspective::Isometric];
-                self.perspective = views[value.choice("view", &["top_down", "side", "isometric"])?];
+                self.perspective = views[value.choice("view", &VIEWS)?];
             }
             "tile_size" => self.tile_size = Some(value.size()?),
             "start" => self.start = value.names()?,
@@ -230,8 +227,9 @@ impl Manifest {
                     self.input.extend(reader.keep(action.name()).map(|name| (name, keys)));
                 }
             }
+            "touch" => self.touch = Some(value.names()?),
             "limits" => value.table()?.iter().for_each(|limit| _ = reader.keep(self.limits.set(limit))),
-            _ => return Err(entry.unknown("game.toml has no key", KEYS)),
+            _ => return Err(entry.unknown("game.toml has no key", schema::keys().keys().collect::<Vec<_>>())),
         }
         Ok(())
     }

@@ -23,7 +23,8 @@ use crate::templates::Templates;
 pub struct Errors {
     /// By file and place.
     pub diagnostics: Vec<Diagnostic>,
-    sources: Sources,
+    /// The files that those are in.
+    pub sources: Sources,
 }
 
 impl Errors {
@@ -61,14 +62,16 @@ pub struct Cartridge {
     pub program: Program,
     pub(crate) natives: Natives<Stage>,
     pub(crate) rust: Linked,
-    pub(crate) sources: Sources,
+    /// The text of its files.
+    pub sources: Sources,
     pub(crate) defaults: Defaults,
     /// Each with where it is listed.
     pub(crate) start: Vec<(BreedId, Span)>,
     /// By [`ComponentId`].
     pub(crate) handlers: Vec<Handlers>,
     pub(crate) owners: Owners,
-    pub(crate) warnings: Vec<Diagnostic>,
+    /// What in its files may not be meant, such as two mods that set one field.
+    pub warnings: Vec<Diagnostic>,
     pub(crate) sprite: ComponentId,
     pub(crate) collider: ComponentId,
     pub(crate) animation: ComponentId,
@@ -147,7 +150,7 @@ impl Cartridge {
         lineage.filter_map(|span| self.sources.namespace(span.file).owner()).collect()
     }
 
-    /// A report of each thing in its files that may not be meant, such as two mods that set one field.
+    /// A report of each of its warnings.
     pub fn warnings(&self) -> Vec<String> {
         self.warnings.iter().map(|warning| warning.render_warning(&self.sources)).collect()
     }

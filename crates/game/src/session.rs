@@ -219,7 +219,7 @@ impl Session {
     }
 
     /// Writes the lasting values, if they have changed. After a failure it tries again at the end of the run.
-    pub(crate) fn write_values(&mut self) {
+    pub fn write_values(&mut self) {
         if self.values_due.take().is_some() {
             let written = write_values(&mut *self.store, &self.data.values);
             self.are_values_unwritten = written.is_err();

@@ -42,6 +42,8 @@ pub struct Workbench {
     pub session: Session,
     /// Why the run had to stop, as from [`Session::tick`].
     pub failure: Option<String>,
+    /// Whether keys work the tools. They do until this is cleared.
+    pub has_tools: bool,
     file: InputFile,
     /// The position at which to stop.
     limit: u64,
@@ -79,6 +81,7 @@ impl Workbench {
         Self {
             session,
             failure: None,
+            has_tools: true,
             file,
             limit,
             controls,
@@ -103,9 +106,9 @@ impl Workbench {
         self.catch_up();
     }
 
-    /// Whether any action is bound to a key that passes a test.
-    pub fn binds(&self, test: fn(Key) -> bool) -> bool {
-        self.keys.input.values().flatten().any(|binding| binding.key.is_some_and(test))
+    /// The game's manifest with those keys.
+    pub fn keys(&self) -> &Manifest {
+        &self.keys
     }
 
     /// One way of a stick, or a trigger, has a strength from 0 to 1.
@@ -131,7 +134,7 @@ impl Workbench {
     /// A key went down or came up.
     pub fn key(&mut self, key: Key, is_down: bool) {
         let tool = bindings(&self.keys).into_iter().find(|&(_, bound, _)| bound == key);
-        match tool.filter(|_| is_down) {
+        match tool.filter(|_| is_down && self.has_tools) {
             Some((tool, ..)) => {
                 self.held = Some((key, tool, 0));
                 self.apply(tool, self.tick_rate().into());

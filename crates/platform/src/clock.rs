@@ -1,4 +1,4 @@
-//! Turns the passing of time into fixed ticks and paced frames.
+//! Turns the passing of time into fixed ticks.
 //!
 //! The clock is told the time, as a span since the game began, and never reads it. Exact sums keep it from drifting.
 
@@ -18,12 +18,11 @@ pub(crate) struct Clock {
     counted_at: Duration,
     /// Time that has passed and has not been ticked, in nanoseconds times `tick_rate`.
     owed: u128,
-    next_frame: Duration,
 }
 
 impl Clock {
     pub(crate) fn new(tick_rate: u32) -> Self {
-        Self { tick_rate: tick_rate.into(), counted_at: Duration::ZERO, owed: 0, next_frame: Duration::ZERO }
+        Self { tick_rate: tick_rate.into(), counted_at: Duration::ZERO, owed: 0 }
     }
 
     /// Goes on at another number of ticks in a second.
@@ -45,21 +44,6 @@ impl Clock {
     /// How much of the next tick has passed, from 0 to 1.
     pub(crate) fn alpha(&self) -> f32 {
         self.owed as f32 / TICK as f32
-    }
-
-    /// Whether it is time for a frame. If so, the next is set for `interval` later; missed frames are dropped.
-    pub(crate) fn start_frame(&mut self, now: Duration, interval: Duration) -> bool {
-        let due = now >= self.next_frame;
-        if due {
-            let on_the_beat = self.next_frame + interval;
-            self.next_frame = if on_the_beat > now { on_the_beat } else { now + interval };
-        }
-        due
-    }
-
-    /// The time until which there is nothing to do but sleep.
-    pub(crate) fn next_frame(&self) -> Duration {
-        self.next_frame
     }
 }
 
@@ -112,15 +96,5 @@ mod tests {
             ControlFlow::Break(())
         });
         assert_eq!((flow, ticks), (ControlFlow::Break(()), 1));
-    }
-
-    #[test]
-    fn frames_keep_their_beat_and_are_never_made_up() {
-        let mut clock = Clock::new(60);
-        let mut frame_at = |now| (clock.start_frame(ms(now), ms(10)), clock.next_frame());
-        assert_eq!(frame_at(0), (true, ms(10)));
-        assert_eq!(frame_at(9), (false, ms(10)));
-        assert_eq!(frame_at(12), (true, ms(20)));
-        assert_eq!(frame_at(95), (true, ms(105)));
     }
 }

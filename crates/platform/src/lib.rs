@@ -1,4 +1,4 @@
-//! Internal to Runewheel: the places where a game is played, which are a window and a terminal.
+//! Internal to Runewheel: the places where a game is played, which are a window, a terminal and a browser.
 //!
 //! This crate owns the clock and the devices, and knows a game only as a [`Playable`]: keys and ticks go in, frames and
 //! messages come out. Nothing that happens here can reach the game's state by any other way.
@@ -14,17 +14,40 @@ mod error;
 mod gpu;
 mod message;
 mod pads;
-#[cfg(any(feature = "window", feature = "terminal"))]
-mod signals;
-#[cfg_attr(feature = "sound", path = "sound/mod.rs")]
+#[cfg_attr(all(feature = "sound", not(target_family = "wasm")), path = "sound/mod.rs")]
+#[cfg_attr(all(feature = "sound", target_family = "wasm"), path = "sound/browser.rs")]
 #[cfg_attr(not(feature = "sound"), path = "sound/absent.rs")]
 mod sound;
-#[cfg_attr(feature = "terminal", path = "terminal/mod.rs")]
-#[cfg_attr(not(feature = "terminal"), path = "terminal/absent.rs")]
-mod terminal;
 #[cfg_attr(feature = "window", path = "window/mod.rs")]
 #[cfg_attr(not(feature = "window"), path = "window/absent.rs")]
 mod window;
+
+cfg_select! {
+    target_family = "wasm" => {
+        #[cfg(not(feature = "window"))]
+        compile_error!("a game needs Runewheel's feature `window` to play in a browser");
+
+        pub mod browser;
+
+        pub use window::play_in_page;
+    }
+    _ => {
+        mod pace;
+        mod page;
+        #[cfg(any(feature = "window", feature = "terminal"))]
+        mod signals;
+        #[cfg_attr(feature = "terminal", path = "terminal/mod.rs")]
+        #[cfg_attr(not(feature = "terminal"), path = "terminal/absent.rs")]
+        mod terminal;
+
+        #[cfg(feature = "window")]
+        pub use gpu::OffscreenGpu;
+        pub use page::PAGE;
+        pub use sound::Tape;
+        pub use terminal::{has_terminal, play_in_terminal};
+        pub use window::{has_display, play_in_window};
+    }
+}
 
 use std::ops::ControlFlow;
 
@@ -32,13 +55,9 @@ use runewheel_content::{Key, Sound};
 use runewheel_draw::{Atlas, Frame, Rgba};
 
 pub use error::Error;
-#[cfg(feature = "window")]
-pub use gpu::OffscreenGpu;
 pub use message::{Message, printable};
 pub use pads::Pads;
-pub use sound::{Speaker, Tape};
-pub use terminal::{has_terminal, play_in_terminal};
-pub use window::{has_display, play_in_window};
+pub use sound::Speaker;
 
 /// A running game, as a window or a terminal sees it.
 pub trait Playable {
@@ -50,6 +69,9 @@ pub trait Playable {
 
     /// The mouse has moved to this point of the picture, or beyond its edge.
     fn point(&mut self, at: [i16; 2]);
+
+    /// The game has gone out of sight. A browser may then end it with no further word.
+    fn hide(&mut self) {}
 
     /// Runs one tick. After `Break` there are no more.
     fn tick(&mut self) -> ControlFlow<()>;
@@ -98,6 +120,10 @@ pub enum Renderer {
     /// The CPU rasteriser.
     Cpu,
 }
+
+/// The most sounds that play at once. One more ends the oldest.
+#[cfg(feature = "sound")]
+const VOICES: usize = 32;
 
 /// Red, green and blue: a colour as a screen shows it.
 type Rgb = [u8; 3];

@@ -1,7 +1,6 @@
 //! What a game says to the person who runs it. Any mod can write these words, so a terminal must not obey them.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
 
 /// Text from a game, without a final newline.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +15,9 @@ pub enum Message {
 
 impl Message {
     /// Writes the message to its stream. A stream that has closed is no reason to stop a game, so failure is ignored.
+    #[cfg(not(target_family = "wasm"))]
     pub fn write(&self) {
+        use std::io::{self, Write};
         let _ = match self {
             Self::Print(line) => writeln!(io::stdout(), "{}", printable(line)),
             Self::Fault(report) | Self::Notice(report) => writeln!(io::stderr(), "{}", printable(report)),

@@ -8,8 +8,8 @@ use runewheel_game::{Store, folder_name};
 use runewheel_platform::Message;
 
 use super::LARGEST_STORED;
-use crate::cli::Parts;
 use crate::cli::output::replace;
+use crate::cli::parts::Parts;
 
 /// A game's folder among the user's data. With neither an id nor a title, it goes by the name of its program or folder.
 pub(super) fn usual_place(manifest: &Manifest, game: &Parts) -> Option<PathBuf> {

@@ -10,7 +10,7 @@ use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use runewheel_content::PARTS;
 use runewheel_game::{Cartridge, Errors};
 
-use crate::cli::Parts;
+use crate::cli::parts::Parts;
 
 /// How long the files must be left alone before they are read. An editor saves in several steps.
 const QUIET: Duration = Duration::from_millis(40);

@@ -2,11 +2,13 @@
 //!
 //! wgpu's answer to an error is to panic. Here errors are collected, and come out of [`Gpu::check`] as values.
 
+#[cfg(not(target_family = "wasm"))]
 mod offscreen;
 mod painter;
 
 use std::sync::{Arc, OnceLock};
 
+#[cfg(not(target_family = "wasm"))]
 pub use offscreen::OffscreenGpu;
 pub(crate) use painter::Painter;
 

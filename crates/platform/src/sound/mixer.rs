@@ -11,12 +11,10 @@ use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Decibels, Easing, Frame, Tween};
 use runewheel_content::Sound;
 
-use crate::Soundtrack;
+use crate::{Soundtrack, VOICES};
 
 /// Frames in a second.
 pub(super) const RATE: u32 = 44_100;
-/// The most sounds that play at once. One more ends the oldest.
-const VOICES: usize = 32;
 
 /// A back end that only keeps the renderer, for whoever wants the samples.
 struct Holder(Option<Renderer>);

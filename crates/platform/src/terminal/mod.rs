@@ -26,6 +26,7 @@ use self::keyboard::Keyboard;
 use self::screen::Screen;
 use self::tty::Tty;
 use crate::clock::Clock;
+use crate::pace::Pace;
 use crate::{Error, Playable};
 
 const FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -52,7 +53,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     let tty = Tty::take()?;
     let started = Instant::now();
     let input = Input::listen(started)?;
-    let mut clock = Clock::new(game.settings().tick_rate);
+    let (mut clock, mut pace) = (Clock::new(game.settings().tick_rate), Pace::default());
     let mut keyboard = Keyboard::default();
     let mut screen = Screen::default();
     // The sizes of the picture and of the terminal, in cells, and the mouse's buttons that are down.
@@ -63,8 +64,8 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
 
     while !tty.is_told_to_stop() {
         let now = started.elapsed();
-        if !clock.start_frame(now, FRAME_INTERVAL) {
-            thread::sleep(clock.next_frame() - now);
+        if !pace.start_frame(now, FRAME_INTERVAL) {
+            thread::sleep(pace.next_frame() - now);
             continue;
         }
 

@@ -1,6 +1,5 @@
 //! Chooses between the GPU and the CPU, and chooses again when the GPU fails. A game outlives its surface and device.
 
-use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::{cpu::CpuScreen, gpu::GpuScreen};
-use crate::{Error, Renderer};
+use crate::{Error, Message, Renderer};
 
 /// A GPU that fails on this many frames in a row, though opened afresh for each, is given up.
 const GPU_ATTEMPTS: u32 = 3;
@@ -52,7 +51,8 @@ impl Screen {
         Ok(())
     }
 
-    fn recover(&mut self, error: Error) -> Result<(), Error> {
+    /// Starts again after the GPU has failed.
+    pub(super) fn recover(&mut self, error: Error) -> Result<(), Error> {
         self.backend = None;
         self.gpu_failures += 1;
         self.backend = Some(if self.gpu_failures < GPU_ATTEMPTS { self.open_gpu()? } else { self.fall_back(error)? });
@@ -70,7 +70,7 @@ impl Screen {
         if self.renderer == Renderer::Gpu {
             return Err(error);
         }
-        let _ = writeln!(io::stderr(), "note: {error}; drawing with the CPU instead");
+        Message::Notice(format!("note: {error}; drawing with the CPU instead")).write();
         self.open_cpu()
     }
 

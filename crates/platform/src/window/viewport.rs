@@ -28,12 +28,6 @@ impl Viewport {
     }
 }
 
-/// The size of a new window: the picture with no letterbox, leaving room on the monitor for a title and a task bar.
-pub(super) fn opening_size(picture: [u32; 2], monitor: Option<[u32; 2]>) -> [u32; 2] {
-    let monitor = monitor.filter(|size| size[0] >= 100 && size[1] >= 100).unwrap_or([1280, 720]);
-    Viewport::fit(picture.map(|side| side.max(1)), monitor.map(|side| side * 85 / 100)).size
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -55,13 +49,5 @@ mod tests {
         assert_eq!(fit([160, 500]), ([0, 190], [160, 120]));
         assert_eq!(fit([500, 60]), ([210, 0], [80, 60]));
         assert_eq!(fit([1, 1]), ([0, 0], [1, 1]));
-    }
-
-    #[test]
-    fn a_new_window_fits_its_monitor() {
-        assert_eq!(opening_size([320, 240], Some([1920, 1080])), [960, 720]);
-        assert_eq!(opening_size([320, 240], Some([3840, 2160])), [2240, 1680]);
-        assert_eq!(opening_size([4000, 2000], Some([1000, 1000])), [850, 425]);
-        assert_eq!(opening_size([320, 240], None), [640, 480]);
     }
 }

@@ -1,0 +1,119 @@
+//! A game and its mods as one run of bytes. It holds just the files that loading them reads, so nothing else that lies
+//! in a game's folder is ever handed to its players.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::rc::Rc;
+
+use runewheel_vm::Format;
+
+use super::{Files, too_large};
+use crate::ModFiles;
+
+const FORMAT: Format = Format { magic: b"\x89RWPAK\r\n", version: 1, noun: "packed game" };
+const LARGEST_PACK: u64 = 1 << 30;
+/// After a pack in a program come its length and its magic again.
+const TRAILER: i64 = 16;
+
+type Contents = BTreeMap<String, Vec<u8>>;
+
+/// The files of a game and of its mods, by their paths.
+#[derive(Default)]
+pub struct Pack {
+    /// The game's.
+    pub game: Contents,
+    /// Each mod's, in the order in which they were given.
+    pub mods: Vec<Contents>,
+}
+
+/// Files that keep a copy of each one that is read.
+struct Witness<F> {
+    files: F,
+    copies: Rc<RefCell<Contents>>,
+}
+
+impl<'a, F: std::ops::Deref<Target = dyn Files + 'a>> Files for Witness<F> {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.files.read(path).inspect(|bytes| _ = self.copies.borrow_mut().insert(path.into(), bytes.clone()))
+    }
+
+    fn top(&self) -> BTreeSet<String> {
+        self.files.top()
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        self.files.list(folder)
+    }
+
+    fn show(&self, path: &str) -> String {
+        self.files.show(path)
+    }
+}
+
+impl Pack {
+    /// All that `load` reads of a game and its mods, with what it gives.
+    pub fn gather<T>(
+        game: &dyn Files,
+        mods: Vec<ModFiles>,
+        load: impl FnOnce(&dyn Files, &[ModFiles]) -> T,
+    ) -> (Self, T) {
+        let (game, copies) = (Witness { files: game, copies: Rc::default() }, mods.iter().map(|_| Rc::default()));
+        let copies: Vec<Rc<RefCell<Contents>>> = copies.collect();
+        let watch = |(files, copies): (ModFiles, _)| Ok(Box::new(Witness { files: files?, copies }) as _);
+        let loaded = load(&game, &Vec::from_iter(mods.into_iter().zip(copies.clone()).map(watch)));
+        (Self { game: game.copies.take(), mods: copies.iter().map(|it| it.take()).collect() }, loaded)
+    }
+
+    /// The same files always give the same bytes.
+    pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        let bytes = FORMAT.seal(&(&self.game, &self.mods));
+        if bytes.len() as u64 > LARGEST_PACK { Err(too_large(LARGEST_PACK)) } else { Ok(bytes) }
+    }
+
+    /// Reads those.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        FORMAT.open(bytes).map(|(game, mods)| Self { game, mods })
+    }
+
+    /// What to put at the end of a program, so that it holds this.
+    pub fn to_tail(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = self.to_bytes()?;
+        bytes.extend((bytes.len() as u64).to_le_bytes().iter().chain(FORMAT.magic));
+        Ok(bytes)
+    }
+
+    /// The pack that is at the end of a program, if one is.
+    pub fn from_tail(mut program: impl Read + Seek) -> Option<Result<Self, String>> {
+        let mut trailer = [[0; 8]; 2];
+        program.seek(SeekFrom::End(-TRAILER)).and_then(|_| program.read_exact(trailer.as_flattened_mut())).ok()?;
+        let [length, magic] = trailer;
+        (magic == *FORMAT.magic).then(|| {
+            let (length, mut bytes) = (u64::from_le_bytes(length).min(LARGEST_PACK), Vec::new());
+            // A length that leads before the start leaves nothing to read, which is reported as damage.
+            if program.seek(SeekFrom::End(-TRAILER - length as i64)).is_ok() {
+                program.take(length).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+            }
+            Self::from_bytes(&bytes)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pack_is_found_at_the_end_of_a_program_unless_a_byte_of_it_has_changed() {
+        let pack = Pack { game: [("game.toml".into(), b"title = 'A'".into())].into(), mods: vec![[].into()] };
+        let program = [b"machine code".into(), pack.to_tail().unwrap()].concat();
+        let read = |program: &[u8]| Pack::from_tail(io::Cursor::new(program)).map(|it| it.map(|it| (it.game, it.mods)));
+        assert_eq!(read(&program), Some(Ok((pack.game, pack.mods))));
+        assert_eq!(read(b"machine code, and nothing after it"), None);
+        for at in 12..program.len() - 8 {
+            let mut damaged = program.clone();
+            damaged[at] ^= 0x40;
+            assert!(matches!(read(&damaged), Some(Err(_))), "byte {at}");
+        }
+    }
+}

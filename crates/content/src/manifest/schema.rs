@@ -1,0 +1,74 @@
+//! Every key of `game.toml`, described as a JSON Schema for editors.
+
+use runewheel_draw::MAX_SIDE;
+use serde_json::{Map, Value, json};
+use strum::VariantNames;
+
+use super::{EDITION, FASTEST, Limits, Manifest, VIEWS};
+use crate::Key;
+
+/// One of these, or a list of them.
+fn several(one: Value) -> Value {
+    json!({ "anyOf": [one, { "type": "array", "items": one }] })
+}
+
+fn within(least: u64, most: u64) -> Value {
+    json!({ "type": "integer", "minimum": least, "maximum": most })
+}
+
+fn table(properties: Map<String, Value>) -> Value {
+    json!({ "type": "object", "properties": properties, "additionalProperties": false })
+}
+
+fn described(rows: impl IntoIterator<Item = (&'static str, &'static str, Value)>) -> Map<String, Value> {
+    let describe = |(key, doc, mut schema): (&str, &str, Value)| {
+        schema["description"] = doc.trim().into();
+        (key.into(), schema)
+    };
+    rows.into_iter().map(describe).collect()
+}
+
+pub(super) fn keys() -> Map<String, Value> {
+    let (text, names) = (|| json!({ "type": "string" }), || several(json!({ "type": "string" })));
+    let size = || json!({ "type": "array", "items": within(1, MAX_SIDE.into()), "minItems": 2, "maxItems": 2 });
+    let color = json!({ "type": "string", "pattern": "^#([0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$" });
+    let input =
+        json!({ "type": "object", "additionalProperties": several(json!({ "$ref": "#/definitions/binding" })) });
+    let limits = Limits::DESCRIBED.iter().map(|&(key, doc)| (key, doc, json!({ "type": "integer", "minimum": 1 })));
+    described([
+        ("title", "The title of the window or the page.", text()),
+        ("id", "What saves and the player's data know the game by. Set it before you change the title.", text()),
+        ("size", "The picture's width and height, in logical pixels.", size()),
+        ("terminal_cell", "The pixels to a character, where a terminal shows glyphs.", size()),
+        ("edition", "The rules of the simulation.", within(1, EDITION)),
+        ("tick_rate", "Ticks in a second.", within(1, FASTEST)),
+        ("background", "What the picture is cleared to.", color),
+        ("view", "How the game is seen.", json!({ "enum": VIEWS })),
+        ("tile_size", "The tile that movers count in.", size()),
+        (
+            "sort_by_y",
+            "The orders within which the lower is drawn in front.",
+            json!({ "type": "array", "items": { "type": "integer" } }),
+        ),
+        ("groups", "All groups, in the order in which they are updated.", names()),
+        ("start", "The breeds that are spawned at (0, 0) before tick 1, in this order.", names()),
+        ("input", "Each action with its keys and buttons.", input),
+        ("touch", "The actions that have buttons on a touch screen.", names()),
+        ("limits", "How much scripts may do.", table(described(limits))),
+    ])
+}
+
+impl Manifest {
+    /// The text of the schema.
+    pub fn schema() -> String {
+        let plain = [Key::VARIANTS, &["Any"]].concat();
+        let combined = format!(r"^\s*((Ctrl|Shift|Alt)\s*\+\s*)*({})\s*$", plain.join("|"));
+        let mut schema = table(keys());
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = "The manifest of a Runewheel game".into();
+        // Editors offer the values of an `enum`, which a pattern alone would not give them.
+        schema["definitions"]["binding"] =
+            json!({ "anyOf": [{ "enum": plain }, { "type": "string", "pattern": combined }] });
+        format!("{schema:#}\n")
+    }
+}

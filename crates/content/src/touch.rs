@@ -1,0 +1,88 @@
+//! The controls that a touch screen shows, worked out from a game's keys.
+
+use crate::Key::{self, *};
+use crate::{Binding, Manifest};
+
+/// The keys that mean left, right, up and down. A letter may mean something else, so it comes last.
+const WAYS: [[Key; 4]; 4] = [
+    [Left, PadLeft, LeftStickLeft, A],
+    [Right, PadRight, LeftStickRight, D],
+    [Up, PadUp, LeftStickUp, W],
+    [Down, PadDown, LeftStickDown, S],
+];
+/// An action with one of these is kept away from the thumbs.
+const MENU_KEYS: [Key; 3] = [Escape, PadStart, PadSelect];
+const MOST_LARGE: usize = 4;
+
+/// A stick and buttons, each with the keys that it holds down.
+#[derive(Debug, PartialEq, Eq)]
+pub struct TouchLayout {
+    /// Left, right, up and down.
+    pub stick: [Vec<Key>; 4],
+    /// The buttons for a thumb, with their labels.
+    pub large: Vec<(String, Vec<Key>)>,
+    /// Those along the top.
+    pub small: Vec<(String, Vec<Key>)>,
+}
+
+/// The keys of an action's first binding that is not the mouse's. A touch on the picture is the mouse already.
+fn keys(bindings: &[Binding]) -> Option<Vec<Key>> {
+    let binding = bindings.iter().find(|it| !it.key.is_some_and(Key::is_of_mouse))?;
+    Some([&binding.modifiers[..], &[binding.key.unwrap_or(Space)]].concat())
+}
+
+impl TouchLayout {
+    /// That of a game with its mods.
+    pub fn of(manifest: &Manifest) -> Self {
+        let named = manifest.touch.iter().flatten().map(|(name, _)| name);
+        let unnamed = manifest.input.keys().filter(|action| !named.clone().any(|it| it == *action));
+        let with_keys = |action: &String| Some((action.clone(), keys(manifest.input.get(action)?)?));
+        let mut others: Vec<_> = unnamed.filter_map(with_keys).collect();
+        let stick = WAYS.map(|way| {
+            let found = way.iter().find_map(|&key| others.iter().position(|(_, keys)| *keys == [key]));
+            found.map(|at| others.remove(at).1).unwrap_or_default()
+        });
+        // The game's list cannot know the actions of mods.
+        others.retain(|(action, _)| manifest.touch.is_none() || action.contains("::"));
+
+        let mut layout = Self { stick, large: Vec::new(), small: Vec::new() };
+        for (action, keys) in named.filter_map(with_keys).chain(others) {
+            let is_menu = manifest.input[&action].iter().any(|it| it.key.is_some_and(|key| MENU_KEYS.contains(&key)));
+            let row = if is_menu || layout.large.len() == MOST_LARGE { &mut layout.small } else { &mut layout.large };
+            row.push((action.rsplit("::").next().unwrap_or_default().replace('_', " "), keys));
+        }
+        layout
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::Reader;
+
+    fn layout(manifest: &str) -> String {
+        let files = BTreeMap::from([(Manifest::PATH.to_owned(), manifest.into())]);
+        let TouchLayout { stick, large, small } = TouchLayout::of(&Manifest::read(&mut Reader::new(&files)).unwrap());
+        format!("{stick:?} {large:?} {small:?}").replace('"', "")
+    }
+
+    #[test]
+    fn an_action_is_on_the_stick_if_its_first_key_is_a_direction() {
+        let input = "input = { attack = 'A', west = ['Left', 'H'], east = ['D'], jump = ['Space', 'Up'] }";
+        assert_eq!(layout(input), "[[Left], [D], [], []] [(attack, [A]), (jump, [Space])] []");
+    }
+
+    #[test]
+    fn the_mouse_has_no_button_and_a_menu_has_a_small_one() {
+        let input = "input = { aim = 'MouseLeft', pause = ['P', 'Escape'], quick_save = ['WheelUp', 'Ctrl+S'] }";
+        assert_eq!(layout(input), "[[], [], [], []] [(quick save, [Ctrl, S])] [(pause, [P])]");
+    }
+
+    #[test]
+    fn a_game_can_choose_its_buttons() {
+        let input = "touch = ['jump', 'fire']\ninput = { left = 'Left', fire = 'X', jump = 'Up', quit = 'Q' }";
+        assert_eq!(layout(input), "[[Left], [], [], []] [(jump, [Up]), (fire, [X])] []");
+    }
+}

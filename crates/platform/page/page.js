@@ -1,0 +1,154 @@
+// Loads a packed game, and gives the engine what it asks of a page. `src/browser.rs` is the other side of this.
+
+import { Mixer } from "./sound.js";
+import { openStorage } from "./storage.js";
+import { TouchControls } from "./touch.js";
+
+const NOTICE_MS = 6000;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ */
+const only = (tag) => /** @type {HTMLElementTagNameMap[Tag]} */ (document.querySelector(tag));
+
+const [canvas, cover, progress, report, again, notice] = /** @type {const} */ ([
+  only("canvas"),
+  only("main"),
+  only("progress"),
+  only("pre"),
+  only("button"),
+  only("aside"),
+]);
+
+/** @type {Uint8Array} */
+let pack = new Uint8Array();
+let isRestored = false;
+let noticeTimer = 0;
+
+/**
+ * Covers the game for good. Only the first reason is shown, as any others follow from it.
+ * @param {string} text
+ * @param {string} offer
+ */
+function stop(text, offer) {
+  if (!again.hidden) return;
+  [report.textContent, again.textContent] = [text, offer];
+  [cover.hidden, progress.hidden, again.hidden] = [false, true, false];
+  dispatchEvent(new Event("runewheel-stop"));
+}
+
+/** @param {string} text */
+function fail(text) {
+  console.error(text);
+  stop(text, "Try again");
+}
+
+/**
+ * Tells the player, over the game and for a while, that the browser's storage has failed.
+ * @param {unknown} cause
+ */
+function warnOfLoss(cause) {
+  [notice.textContent, notice.hidden] = [`This browser is not keeping your progress (${cause})`, false];
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MS);
+}
+
+/**
+ * A file on this page's own site.
+ * @param {string} path
+ */
+async function request(path) {
+  const response = await fetch(path, { mode: "same-origin" });
+  if (!response.ok) throw new Error(`the server answered ${response.status} for ${path.split("?")[0]}`);
+  return response;
+}
+
+/**
+ * One of the files that the progress bar counts.
+ * @param {string} name
+ * @param {string} type
+ */
+async function download(name, type) {
+  const { body } = await request(`${name}?${document.body.dataset.version}`);
+  const counter = new TransformStream({
+    /** @param {Uint8Array} chunk */
+    transform(chunk, output) {
+      progress.value += chunk.length;
+      output.enqueue(chunk);
+    },
+  });
+  // Not every server knows the type of WebAssembly, and a browser insists on it.
+  return new Response(body?.pipeThrough(counter), { headers: { "Content-Type": type } });
+}
+
+/** All that the engine calls. */
+const runewheel = {
+  Mixer,
+  TouchControls,
+  fail,
+  /** @param {string} line */
+  end: (line) => stop(line, "Play again"),
+  /** @param {string} name */
+  option: (name) => new URLSearchParams(location.search).get(name),
+  place: () => new URL(".", location.href).pathname,
+  /** @param {string} path */
+  fetchBeside: async (path) => new Uint8Array(await (await request(path)).arrayBuffer()),
+  /** @param {string} folder */
+  openStorage: (folder) => openStorage(folder, warnOfLoss).catch(warnOfLoss),
+  /**
+   * @param {"log" | "warn" | "error"} kind
+   * @param {string} text
+   */
+  write: (kind, text) => console[kind]("%s", text),
+  takePack() {
+    const bytes = pack;
+    pack = new Uint8Array();
+    return bytes;
+  },
+  takeRestored() {
+    const was = isRestored;
+    isRestored = false;
+    return was;
+  },
+  canvas() {
+    cover.hidden = true;
+    return canvas;
+  },
+};
+
+/**
+ * Whether a key keeps its meaning to the browser. The engine takes all others.
+ * @param {KeyboardEvent} event
+ */
+function isBrowsers({ code, ctrlKey, metaKey }) {
+  return (
+    metaKey || ["F5", "F11", "F12"].includes(code) || (ctrlKey && ["KeyR", "KeyL", "Minus", "Equal"].includes(code))
+  );
+}
+
+async function start() {
+  if (!("WebAssembly" in globalThis)) throw new Error("this browser has no WebAssembly, or has it switched off");
+  progress.max = Number(document.body.dataset.bytes);
+  const [engine, module, bytes] = await Promise.all([
+    import(`./engine.js?${document.body.dataset.version}`),
+    WebAssembly.compileStreaming(download("engine.wasm", "application/wasm")),
+    download("game.pack", "application/octet-stream").then((response) => response.arrayBuffer()),
+  ]);
+  pack = new Uint8Array(bytes);
+  Object.assign(globalThis, { runewheel });
+  await engine.default({ module_or_path: module });
+}
+
+addEventListener("keydown", (event) => isBrowsers(event) && event.stopPropagation(), { capture: true });
+addEventListener(
+  "error",
+  (event) => event.error instanceof WebAssembly.RuntimeError && fail(`error: the game has stopped: ${event.message}`),
+);
+canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+// A browser only gives back a lost context if it is asked to.
+canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+canvas.addEventListener("webglcontextrestored", () => (isRestored = true));
+again.addEventListener("click", () => location.reload());
+
+start().catch((/** @type {Error} */ error) => fail(`error: cannot load the game: ${error.message}`));

@@ -1,0 +1,52 @@
+// A player's data in IndexedDB: one database for each game, with the same files as a data folder has.
+// They are all read at the start, so that the engine never has to wait for one.
+
+const FILES = "files";
+
+/**
+ * @template T
+ * @param {IDBRequest<T>} request
+ * @returns {Promise<T>}
+ */
+function answer(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/**
+ * @param {string} folder
+ * @param {(cause: unknown) => void} complain Is told of each write that fails. That leaves the file as it was.
+ */
+export async function openStorage(folder, complain) {
+  const opening = indexedDB.open(`runewheel/${folder}`, 1);
+  opening.onupgradeneeded = () => opening.result.createObjectStore(FILES);
+  const database = await answer(opening);
+  const stored = database.transaction(FILES).objectStore(FILES);
+  const [names, contents] = await Promise.all([answer(stored.getAllKeys()), answer(stored.getAll())]);
+
+  /** @param {(files: IDBObjectStore) => void} edit */
+  function change(edit) {
+    try {
+      const transaction = database.transaction(FILES, "readwrite");
+      transaction.onabort = () => complain(transaction.error);
+      edit(transaction.objectStore(FILES));
+      // Without this, a page that is being closed would lose the write.
+      transaction.commit();
+    } catch (error) {
+      complain(error);
+    }
+  }
+
+  return {
+    files: new Map(names.map((name, at) => [name, contents[at]])),
+    /**
+     * @param {string} name
+     * @param {Uint8Array} bytes A view of the engine's memory, all of which would be stored without the copy.
+     */
+    put: (name, bytes) => change((files) => files.put(bytes.slice(), name)),
+    /** @param {string} name */
+    delete: (name) => change((files) => files.delete(name)),
+  };
+}

@@ -1,0 +1,101 @@
+//! A window of the system's. The loop sleeps between frames, whether or not the display would have made it wait, and
+//! ticks go on while the window is hidden.
+
+use std::env;
+use std::time::Duration;
+
+use winit::dpi::PhysicalSize;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowAttributes};
+
+use super::{App, End, Host, Stage, cannot_open, viewport::Viewport};
+use crate::pace::Pace;
+use crate::signals::Signals;
+use crate::{Error, Message, Playable, Renderer, Settings, printable};
+
+/// Whether there seems to be a display to open a window on.
+pub fn has_display() -> bool {
+    let is_set = |name: &str| env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || ["WAYLAND_DISPLAY", "WAYLAND_SOCKET", "DISPLAY"].into_iter().any(is_set)
+}
+
+/// Plays until the game ends or its window is closed. A process can do this once, on its main thread.
+pub fn play_in_window(game: &mut impl Playable, renderer: Renderer) -> Result<(), Error> {
+    if !has_display() {
+        return Err(cannot_open("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
+    }
+    let host = Desktop { game, signals: Signals::catch(), pace: Pace::default(), period: None, outcome: None };
+    let mut app = App { host, renderer, stage: None };
+    let ran = EventLoop::new().map_err(cannot_open)?.run_app(&mut app);
+    app.host.game.messages().iter().for_each(Message::write);
+    app.host.outcome.unwrap_or_else(|| ran.map_err(|cause| Error::new("the display was lost", cause)))
+}
+
+struct Desktop<'a> {
+    game: &'a mut dyn Playable,
+    signals: Signals,
+    pace: Pace,
+    /// The time between frames, and the second in which it was last looked up. A window can move to another monitor.
+    period: Option<(Duration, u64)>,
+    outcome: Option<Result<(), Error>>,
+}
+
+impl Host for Desktop<'_> {
+    fn game(&mut self) -> &mut dyn Playable {
+        self.game
+    }
+
+    fn window(&self, events: &ActiveEventLoop, settings: &Settings) -> WindowAttributes {
+        let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
+        let size = opening_size(settings.size, monitor.map(|monitor| monitor.size().into()));
+        Window::default_attributes()
+            .with_title(printable(&settings.title).replace(['\n', '\t'], " "))
+            .with_inner_size(PhysicalSize::<u32>::from(size))
+    }
+
+    fn keep_time(&mut self, events: &ActiveEventLoop, stage: &mut Stage) -> Result<(), End> {
+        if self.signals.has_any() {
+            return Err(End::Quit);
+        }
+        let now = stage.started.elapsed();
+        self.period.take_if(|(_, second)| *second != now.as_secs());
+        let (period, _) = *self.period.get_or_insert_with(|| (frame_period(&stage.window), now.as_secs()));
+        if self.pace.start_frame(now, period) {
+            stage.tick(self.game)?;
+            if !stage.hidden {
+                stage.window.request_redraw();
+            }
+        }
+        events.set_control_flow(ControlFlow::WaitUntil(stage.started + self.pace.next_frame()));
+        Ok(())
+    }
+
+    fn end(&mut self, outcome: Result<(), Error>) {
+        self.outcome = Some(outcome);
+    }
+}
+
+/// A little less than the monitor's period, so that where vsync works it sets the pace, and no refresh is missed.
+fn frame_period(window: &Window) -> Duration {
+    let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+    Duration::from_secs(950) / millihertz.filter(|rate| (20_000..=1_000_000).contains(rate)).unwrap_or(60_000)
+}
+
+/// The size of a new window: the picture with no letterbox, leaving room on the monitor for a title and a task bar.
+fn opening_size(picture: [u32; 2], monitor: Option<[u32; 2]>) -> [u32; 2] {
+    let monitor = monitor.filter(|size| size[0] >= 100 && size[1] >= 100).unwrap_or([1280, 720]);
+    Viewport::fit(picture.map(|side| side.max(1)), monitor.map(|side| side * 85 / 100)).size
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_window_fits_its_monitor() {
+        assert_eq!(opening_size([320, 240], Some([1920, 1080])), [960, 720]);
+        assert_eq!(opening_size([320, 240], Some([3840, 2160])), [2240, 1680]);
+        assert_eq!(opening_size([4000, 2000], Some([1000, 1000])), [850, 425]);
+        assert_eq!(opening_size([320, 240], None), [640, 480]);
+    }
+}

@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["**/target/"] },
+  js.configs.recommended,
+  { files: ["crates/platform/page/*.js"], languageOptions: { globals: globals.browser } },
+  // Tests also hold functions that they send to a page.
+  { files: ["tests/node/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

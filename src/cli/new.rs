@@ -1,0 +1,74 @@
+//! `runewheel new`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use runewheel_content::{Files, Manifest};
+use toml_writer::ToTomlValue;
+
+use super::output::{Failure, Outcome, cannot, make_folder, quoted, say};
+use crate::Assets;
+
+/// The starter's title, which gives way to the name of the new folder.
+const TITLE: &str = "\"Starter\"";
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The folder, which must be new or empty
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Copy one of the whole games that come with Runewheel
+    #[arg(long, value_name = "GAME")]
+    from: Option<Template>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Template {
+    /// A shooter against a marching formation
+    Squadron,
+    /// An isometric action game
+    Arena,
+}
+
+pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) -> Outcome {
+    let folder = &options.folder;
+    // What is hidden, such as `.git`, does not count.
+    let is_shown = |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    if folder.is_file() || folder.read_dir().into_iter().flatten().flatten().any(|entry| is_shown(&entry)) {
+        let folder = folder.display();
+        return Err(Failure::error(format_args!("`{folder}` already exists and is not empty; choose another name")));
+    }
+    let template = match options.from {
+        None => starter,
+        Some(Template::Squadron) => squadron,
+        Some(Template::Arena) => arena,
+    };
+    make_folder(folder)?;
+    for (name, mut bytes) in contents(template.files()).map_err(Failure::error)? {
+        if name == Manifest::PATH && options.from.is_none() {
+            bytes = String::from_utf8_lossy(&bytes).replace(TITLE, &title(folder).to_toml_value()).into();
+        }
+        let path = folder.join(name);
+        make_folder(path.parent().unwrap_or(folder))?;
+        let written = File::create_new(&path).and_then(|mut file| file.write_all(&bytes));
+        written.map_err(|error| cannot("write", &path, error))?;
+    }
+    let name = quoted(folder);
+    say(&format!("Made a game in `{}`. Next:\n  runewheel run {name}\n  runewheel test {name}", folder.display()));
+    Ok(())
+}
+
+/// A game's manifest and all that is in its folders.
+fn contents(game: &dyn Files) -> io::Result<Vec<(String, Vec<u8>)>> {
+    let folders = game.top().iter().map(|top| game.list(top)).collect::<io::Result<Vec<_>>>()?;
+    let names = folders.into_iter().flatten().chain([Manifest::PATH.into()]);
+    names.map(|name| game.read(&name).map(|bytes| (name, bytes))).collect()
+}
+
+/// `moon-base` is called "Moon base".
+fn title(folder: &Path) -> String {
+    let real = folder.canonicalize().unwrap_or_default();
+    let name = real.file_name().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
+    name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
+}

@@ -1,0 +1,111 @@
+//! `runewheel pack`. A packed game is a copy of the running program with the game's files after its end, so making
+//! one takes no compiler.
+
+cfg_select! {
+    feature = "web" => {
+        mod engine;
+        mod site;
+
+        pub(super) use self::engine::build_web;
+        use self::site::write_site;
+    }
+    _ => {
+        pub(super) fn build_web(_: Option<&Path>) -> Outcome {
+            Err(Failure::error("this was built without Runewheel's feature `web`"))
+        }
+
+        fn write_site(_: &Parts, _: &Pack, _: &str, _: &Path) -> Outcome {
+            build_web(None)
+        }
+    }
+}
+
+use std::env;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use runewheel_content::{PARTS, Pack};
+use runewheel_game::Cartridge;
+use runewheel_platform::Message;
+
+use super::Parts;
+use super::output::{Failure, Outcome, cannot, make_folder, say};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// The program to write or, with `--web`, the folder
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Make it for browsers
+    #[arg(long)]
+    web: bool,
+}
+
+pub(super) fn pack(game: &Parts, options: &Options) -> Outcome {
+    if game.packed.is_some() {
+        return Err(Failure::Usage("this game has been packed already".into()));
+    }
+    let (mut pack, loaded) = Pack::gather(game.assets.files(), game.open_mods(), |files, mods| {
+        Cartridge::load_with(files, mods, &game.extension)
+    });
+    let cartridge = loaded?;
+    cartridge.warnings().into_iter().for_each(|warning| Message::Notice(warning).write());
+    if options.web {
+        check_output(game, &pack, &options.output)?;
+        return write_site(game, &pack, &cartridge.manifest.title, &options.output);
+    }
+
+    let mut path = options.output.clone();
+    if path.is_dir() {
+        let folder = path.display();
+        return Err(Failure::Usage(format!("`{folder}` is a folder; give `-o` the name of the program to write")));
+    } else if path.extension().is_none() {
+        path.set_extension(env::consts::EXE_EXTENSION);
+    }
+    check_output(game, &pack, &path)?;
+    if game.assets.on_disk().is_none() {
+        pack.game.clear();
+    }
+    make_folder(path.parent().unwrap_or(Path::new("")))?;
+    let size = write_program(&pack, &path).map_err(|error| cannot("write", &path, error))?;
+    if cfg!(debug_assertions) {
+        Message::Notice("warning: this is a debug build, which is large and slow; pack from a release build".into())
+            .write();
+    }
+    say(&format!("Packed into the program `{}` ({})", path.display(), megabytes(size)));
+    Ok(())
+}
+
+fn megabytes(bytes: u64) -> String {
+    format!("{:.1} MB", bytes as f64 / 1e6)
+}
+
+/// Refuses to write over what is being packed, or where the next load would take the result for a part of the game.
+fn check_output(game: &Parts, pack: &Pack, output: &Path) -> Outcome {
+    let real = |path: &Path| {
+        let whole = std::path::absolute(path).ok()?;
+        whole.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?)))
+    };
+    let own = PARTS.iter().copied().chain(pack.game.keys().map(String::as_str));
+    let own = own.filter_map(|name| Some(game.assets.on_disk()?.0.join(name)));
+    let mut sources = own.chain(game.mods.iter().cloned()).chain(env::current_exe());
+    match sources.find(|source| real(output).zip(real(source)).is_some_and(|(output, it)| output.starts_with(it))) {
+        Some(it) => {
+            Err(Failure::Usage(format!("`-o` would write over or into `{}`, which is being packed", it.display())))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Gives its size.
+fn write_program(pack: &Pack, path: &Path) -> io::Result<u64> {
+    let (mut engine, mut program) = (File::open(env::current_exe()?)?, AtomicWriteFile::open(path)?);
+    io::copy(&mut engine, &mut program)?;
+    program.write_all(&pack.to_tail()?)?;
+    #[cfg(unix)]
+    program.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    let size = program.metadata()?.len();
+    program.commit().map(|()| size)
+}

@@ -1,0 +1,42 @@
+//! A run's sound as a WAV file, which only takes its name once it is whole.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use runewheel_game::Game;
+use runewheel_platform::Tape;
+
+use crate::cli::output::{Outcome, cannot};
+use crate::player::soundtrack;
+
+pub(super) struct TapeFile {
+    path: PathBuf,
+    file: AtomicWriteFile,
+    tape: io::Result<Tape<BufWriter<File>>>,
+}
+
+impl TapeFile {
+    pub(super) fn create(path: &Path) -> Outcome<Self> {
+        let created = AtomicWriteFile::open(path).and_then(|file| {
+            let tape = Tape::new(BufWriter::new(file.as_file().try_clone()?))?;
+            Ok(Self { path: path.into(), file, tape: Ok(tape) })
+        });
+        created.map_err(|error| cannot("write", path, error))
+    }
+
+    /// Adds a game's last tick.
+    pub(super) fn hear(&mut self, game: &Game) {
+        if let Ok(tape) = &mut self.tape
+            && let Err(error) = tape.hear(&soundtrack(game), game.cartridge().manifest.tick_rate)
+        {
+            self.tape = Err(error);
+        }
+    }
+
+    pub(super) fn finish(self) -> Outcome {
+        let written = self.tape.and_then(Tape::finish).and_then(|()| self.file.commit());
+        written.map_err(|error| cannot("write", &self.path, error))
+    }
+}

@@ -1,0 +1,162 @@
+//! Playing a packed game in a browser. The page's address stands in for the command line.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io;
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::sync::mpsc::channel;
+
+use runewheel_content::{Manifest, Pack, Preferences, TouchLayout};
+use runewheel_game::rust::Extension;
+use runewheel_game::{
+    Cartridge, InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench, folder_name,
+};
+use runewheel_platform::browser::{self, Controls, Storage};
+use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
+
+use crate::Assets;
+use crate::player::{Player, last_line};
+
+/// The `runewheel` command is here only the engine, for a game that has no Rust.
+pub fn main(_: fn() -> [Assets; 3]) -> ExitCode {
+    play(Extension::default())
+}
+
+/// Returns at once. The game goes on for as long as the page does.
+pub(crate) fn play(extension: Extension) -> ExitCode {
+    browser::launch(run(extension.into()));
+    ExitCode::SUCCESS
+}
+
+fn error(cause: impl Display) -> String {
+    format!("error: {cause}")
+}
+
+/// What the page's address asks for.
+struct Options {
+    seed: Option<u64>,
+    ticks: Option<u64>,
+    load: Option<String>,
+    replay: Option<String>,
+    is_headless: bool,
+    renderer: Renderer,
+    flags: BTreeMap<String, String>,
+}
+
+impl Options {
+    /// A game's own flag takes its name from the engine's, as it does on the command line.
+    fn read(extension: &Extension) -> Result<Self, String> {
+        let refuse = |name: &str, cause: &dyn Display| error(format_args!("`{name}` in the address is wrong: {cause}"));
+        let is_taken = |name: &str| extension.flags.iter().any(|flag| flag.name == name);
+        let option = |name: &str| browser::option(&if is_taken(name) { format!("engine-{name}") } else { name.into() });
+        let number = |name| option(name).map(|it| it.parse().map_err(|cause| refuse(name, &cause))).transpose();
+        let mut flags = BTreeMap::new();
+        for (flag, given) in extension.flags.iter().filter_map(|flag| Some((flag, browser::option(&flag.name)?))) {
+            let value = (flag.parse)(if flag.value_name.is_some() { &given } else { "true" });
+            flags.insert(flag.name.clone(), value.map_err(|cause| refuse(&flag.name, &cause))?);
+        }
+        let renderer = match option("renderer").as_deref() {
+            None | Some("auto") => Renderer::Auto,
+            Some("gpu") => Renderer::Gpu,
+            Some("cpu") => Renderer::Cpu,
+            Some(_) => return Err(refuse("renderer", &"choose from `auto`, `gpu` and `cpu`")),
+        };
+        let (load, replay, is_headless) = (option("load"), option("replay"), option("headless").is_some());
+        Ok(Self { seed: number("seed")?, ticks: number("ticks")?, load, replay, is_headless, renderer, flags })
+    }
+
+    async fn start(&self) -> Result<Start, String> {
+        let start = match (&self.replay, &self.load) {
+            (Some(path), _) => browser::fetch(path).await.and_then(|it| Recording::from_bytes(&it)).map(Start::Replay),
+            (_, Some(path)) => {
+                browser::fetch(path).await.and_then(|it| Save::from_bytes(&it)).map(|it| Start::Save(it.into()))
+            }
+            _ => Ok(Start::Seed(self.seed.unwrap_or_else(|| if self.is_headless { 0 } else { browser::random() }))),
+        };
+        start.map_err(|cause| self.refusal(&cause))
+    }
+
+    fn refusal(&self, cause: &str) -> String {
+        error(format_args!(
+            "cannot open `{}`: {cause}",
+            self.replay.as_ref().or(self.load.as_ref()).map_or("", |it| it)
+        ))
+    }
+}
+
+async fn run(extension: Rc<Extension>) -> Result<(), String> {
+    let (options, pack) = (Options::read(&extension)?, Pack::from_bytes(&browser::take_pack()).map_err(error)?);
+    if options.is_headless && options.ticks.is_none() && options.replay.is_none() {
+        return Err(error("`headless` in the address needs `ticks` or `replay`, or the page would never answer"));
+    }
+    let mods: Vec<_> = pack.mods.into_iter().map(|files| Ok(Box::new(files) as _)).collect();
+    let cartridge = Cartridge::load_with(&pack.game, &mods, &extension).map_err(|errors| errors.to_string())?;
+    drop((pack.game, mods));
+
+    let (start, is_live) = (options.start().await?, !options.is_headless && options.replay.is_none());
+    let store = if is_live { open_store(&cartridge.manifest).await } else { None };
+    let (sender, reports) = channel();
+    let plan = Plan { store, flags: options.flags.clone(), ..Plan::default() };
+    let session = Session::new(cartridge, start, plan, move |it| _ = sender.send(it)).map_err(|cause| match cause {
+        NotStarted::Data(cause) => error(format_args!("cannot read the player's data in this browser: {cause}")),
+        NotStarted::Refused(cause) => options.refusal(&cause),
+        NotStarted::Fault(report) => report,
+    })?;
+
+    let ticks = options.ticks.unwrap_or(u64::MAX);
+    let mut bench = Workbench::new(session, InputFile::default(), ticks, !options.is_headless);
+    bench.has_tools = false;
+    let mut player = Player::new(bench, reports, (!options.is_headless).then(Preferences::default), ());
+    if options.is_headless {
+        while player.beat().is_continue() {}
+        end(&mut player, Ok(()));
+        return Ok(());
+    }
+    let controls = Controls::new(TouchLayout::of(player.bench.keys()));
+    play_in_page(player, controls, options.renderer, end).map_err(error)
+}
+
+fn end(player: &mut Player<()>, played: Result<(), Error>) {
+    let outcome = played.map_err(|cause| cause.to_string()).and(player.finish());
+    player.messages().iter().for_each(Message::write);
+    let game = &player.bench.session.game;
+    Message::Print(last_line(game)).write();
+    match outcome {
+        Ok(()) => browser::end(&if game.has_quit() { String::new() } else { last_line(game) }),
+        Err(cause) => browser::fail(&error(cause)),
+    }
+}
+
+/// The player's data. Reads are answered from a copy, since the browser's storage answers only later.
+struct Kept {
+    copy: BTreeMap<String, Vec<u8>>,
+    storage: Storage,
+}
+
+/// A game with neither an id nor a title goes by its place on the site.
+async fn open_store(manifest: &Manifest) -> Option<Box<dyn Store>> {
+    let name = if manifest.id() == Manifest::default().id() { browser::place() } else { manifest.id().into() };
+    let (storage, copy) = Storage::open(&folder_name(&name)).await?;
+    Some(Box::new(Kept { copy, storage }))
+}
+
+impl Store for Kept {
+    fn list(&self) -> io::Result<Vec<String>> {
+        self.copy.list()
+    }
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.copy.read(name)
+    }
+
+    fn write(&mut self, name: &str, bytes: Vec<u8>) -> io::Result<()> {
+        self.storage.put(name, &bytes);
+        self.copy.write(name, bytes)
+    }
+
+    fn remove(&mut self, name: &str) -> io::Result<()> {
+        self.storage.delete(name);
+        Store::remove(&mut self.copy, name)
+    }
+}

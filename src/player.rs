@@ -1,0 +1,168 @@
+//! A [`Workbench`] in real time: it is timed and heard, and takes input from pads.
+
+use std::ops::ControlFlow;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use runewheel_content::{Key, Manifest, Preferences};
+use runewheel_draw::{Atlas, Frame};
+use runewheel_game::{Game, Report, Timings, Workbench};
+use runewheel_platform::{Message, Pads, Playable, Settings, Soundtrack, Speaker};
+use web_time::Instant;
+
+/// What is done with the disk while a game is played.
+pub(crate) trait Chores {
+    /// Called after each tick.
+    fn hear(&mut self, _: &Game) {}
+
+    /// Called with every frame, shown or not.
+    fn see_to(&mut self, _: &mut Workbench) -> Vec<Message> {
+        Vec::new()
+    }
+}
+
+/// A browser has none.
+impl Chores for () {}
+
+pub(crate) struct Player<C> {
+    pub(crate) bench: Workbench,
+    pub(crate) reports: Receiver<Report>,
+    pub(crate) chores: C,
+    /// Its own messages, until they are asked for.
+    notices: Vec<Message>,
+    /// Until the sound device has been tried, which is when the game first has a sound.
+    volumes: Option<[f64; 2]>,
+    speaker: Option<Speaker>,
+    pads: Option<Pads>,
+    timings: Timings,
+    last_frame: Instant,
+}
+
+pub(crate) fn message(report: Report) -> Message {
+    match report {
+        Report::Print(line) => Message::Print(line),
+        Report::Fault(text) => Message::Fault(text),
+        Report::Warning(text) => Message::Notice(format!("warning: {text}")),
+    }
+}
+
+/// What a headless run ends with.
+pub(crate) fn last_line(game: &Game) -> String {
+    format!("tick {} state {:016x}", game.tick(), game.hash())
+}
+
+/// What is to be heard after a game's last tick.
+pub(crate) fn soundtrack(game: &Game) -> Soundtrack<'_> {
+    let ((cues, music), cartridge) = (game.soundtrack(), game.cartridge());
+    let sounds = &cartridge.assets.sounds.items;
+    let starts = cues.iter().filter_map(|it| Some((sounds.get(it.sound.index())?, [it.volume, it.pitch, it.pan])));
+    Soundtrack {
+        starts: starts.collect(),
+        music: music.sound.and_then(|id| Some((sounds.get(id.index())?, music.volume))),
+        fade: f64::from(music.fade) / f64::from(cartridge.manifest.tick_rate),
+    }
+}
+
+/// Moves an average towards its latest measurement, slowly enough to be read.
+fn smooth(average: &mut Duration, latest: Duration) {
+    *average = (*average * 15 + latest) / 16;
+}
+
+impl<C: Chores> Player<C> {
+    /// Without `preferences` nobody is there, and no device is used.
+    pub(crate) fn new(
+        mut bench: Workbench,
+        reports: Receiver<Report>,
+        preferences: Option<Preferences>,
+        chores: C,
+    ) -> Self {
+        let volumes = preferences.as_ref().map(|it| [it.volume, it.music_volume]);
+        let pads = preferences.as_ref().map(|it| Pads::open(it.dead_zone as f32));
+        preferences.into_iter().for_each(|it| bench.prefer(it));
+        let (notices, speaker, timings) = Default::default();
+        let mut this =
+            Self { bench, reports, chores, notices, volumes, speaker, pads, timings, last_frame: Instant::now() };
+        this.open_speaker();
+        this
+    }
+
+    /// Opens the sound device, if it is time to.
+    fn open_speaker(&mut self) {
+        let has_sounds = !self.bench.session.cartridge().assets.sounds.items.is_empty();
+        match self.volumes.take_if(|_| has_sounds).map(|[volume, music]| Speaker::open(volume, music)).transpose() {
+            Ok(opened) => self.speaker = opened.or(self.speaker.take()),
+            Err(error) => self.notices.push(Message::Notice(error.to_string())),
+        }
+    }
+
+    /// Lets a tick's worth of real time pass.
+    pub(crate) fn beat(&mut self) -> ControlFlow<()> {
+        let (position, flow) = (self.bench.session.position(), self.bench.beat());
+        let (game, is_new) = (&self.bench.session.game, self.bench.session.position() == position + 1);
+        if let Some(speaker) = &mut self.speaker {
+            let heard = soundtrack(game);
+            speaker.hear(&if is_new { heard } else { Soundtrack { starts: Vec::new(), ..heard } });
+        }
+        if is_new {
+            self.chores.hear(game);
+        }
+        flow
+    }
+
+    /// Ends the run, and tells whether it had to stop.
+    pub(crate) fn finish(&mut self) -> Result<(), String> {
+        let finished = self.bench.session.finish();
+        self.bench.failure.take().map_or(finished, Err)
+    }
+}
+
+impl<C: Chores> Playable for Player<C> {
+    fn settings(&self) -> Settings {
+        let Manifest { ref title, size, terminal_cell, tick_rate, .. } = self.bench.session.cartridge().manifest;
+        let has_mouse = self.bench.keys().input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
+        Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate }
+    }
+
+    fn key(&mut self, key: Key, down: bool) {
+        self.bench.key(key, down);
+    }
+
+    fn point(&mut self, at: [i16; 2]) {
+        self.bench.point(at);
+    }
+
+    fn hide(&mut self) {
+        self.bench.session.write_values();
+    }
+
+    fn tick(&mut self) -> ControlFlow<()> {
+        self.pads.iter_mut().flat_map(Pads::changes).for_each(|(key, strength)| self.bench.lean(key, strength));
+        let (position, began) = (self.bench.session.position(), Instant::now());
+        let flow = self.beat();
+        if self.bench.session.position() == position + 1 {
+            smooth(&mut self.timings.tick, began.elapsed());
+        }
+        flow
+    }
+
+    fn draw(&mut self, alpha: f32) -> (&Frame, &Atlas) {
+        let began = Instant::now();
+        smooth(&mut self.timings.frame, began - std::mem::replace(&mut self.last_frame, began));
+        let picture = self.bench.draw(alpha, self.timings);
+        smooth(&mut self.timings.draw, began.elapsed());
+        picture
+    }
+
+    /// This is asked for with every frame, shown or not, so it is also when the chores are seen to.
+    fn messages(&mut self) -> Vec<Message> {
+        self.notices.extend(self.chores.see_to(&mut self.bench));
+        self.open_speaker();
+        for report in self.reports.try_iter() {
+            if let Report::Warning(text) | Report::Fault(text) = &report {
+                self.bench.announce(text);
+            }
+            self.notices.push(message(report));
+        }
+        std::mem::take(&mut self.notices)
+    }
+}
