@@ -1,12 +1,11 @@
 //! All that a game is loaded from.
 
-use std::collections::BTreeMap;
 use std::env;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use runewheel_content::{Files, Folder, Manifest, Mod, ModFiles, Pack};
+use runewheel_content::{Contents, Files, Folder, Manifest, Mod, ModFiles, Pack};
 use runewheel_game::rust::Extension;
 use runewheel_game::{Cartridge, Errors};
 use runewheel_lang::Diagnostic;
@@ -38,7 +37,7 @@ pub(crate) struct Parts {
     /// Those that were given by `--mod`.
     pub(crate) mods: Vec<PathBuf>,
     /// If the game has been packed for its players, the mods that were packed with it.
-    pub(super) packed: Option<Rc<[BTreeMap<String, Vec<u8>>]>>,
+    pub(super) packed: Option<Rc<[Contents]>>,
 }
 
 impl From<Game> for Parts {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
 pub use self::folder::{Folder, read_limited};
-pub use self::pack::Pack;
+pub use self::pack::{Contents, Pack};
 pub use self::zip::Zip;
 
 /// The most bytes in one of a game's files.

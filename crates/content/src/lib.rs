@@ -21,7 +21,7 @@ mod touch;
 
 pub use assets::{Art, Assets, Catalogue, read_font};
 pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas, Spawn};
-pub use files::{Files, Folder, LARGEST_FILE, PARTS, Pack, Zip, read_limited};
+pub use files::{Contents, Files, Folder, LARGEST_FILE, PARTS, Pack, Zip, read_limited};
 pub use key::{Binding, Key};
 pub use manifest::{Limits, Manifest};
 pub use mods::{Mod, ModFiles, Package};

@@ -1,5 +1,6 @@
 // Loads a packed game, and gives the engine what it asks of a page. `src/browser.rs` is the other side of this.
 
+import { Painter } from "./painter.js";
 import { Mixer } from "./sound.js";
 import { openStorage } from "./storage.js";
 import { TouchControls } from "./touch.js";
@@ -23,7 +24,6 @@ const [canvas, cover, progress, report, again, notice] = /** @type {const} */ ([
 
 /** @type {Uint8Array} */
 let pack = new Uint8Array();
-let isRestored = false;
 let noticeTimer = 0;
 
 /**
@@ -85,6 +85,7 @@ async function download(name, type) {
 /** All that the engine calls. */
 const runewheel = {
   Mixer,
+  Painter,
   TouchControls,
   fail,
   /** @param {string} line */
@@ -105,11 +106,6 @@ const runewheel = {
     const bytes = pack;
     pack = new Uint8Array();
     return bytes;
-  },
-  takeRestored() {
-    const was = isRestored;
-    isRestored = false;
-    return was;
   },
   canvas() {
     cover.hidden = true;
@@ -146,9 +142,6 @@ addEventListener(
   (event) => event.error instanceof WebAssembly.RuntimeError && fail(`error: the game has stopped: ${event.message}`),
 );
 canvas.addEventListener("contextmenu", (event) => event.preventDefault());
-// A browser only gives back a lost context if it is asked to.
-canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
-canvas.addEventListener("webglcontextrestored", () => (isRestored = true));
 again.addEventListener("click", () => location.reload());
 
 start().catch((/** @type {Error} */ error) => fail(`error: cannot load the game: ${error.message}`));

@@ -29,9 +29,6 @@ extern "C" {
     fn write(kind: &str, text: &str);
     /// Takes the progress bar away, and gives the place to draw in.
     pub(crate) fn canvas() -> HtmlCanvasElement;
-    /// Whether the canvas has got back a context that it had lost, since this was last asked.
-    #[wasm_bindgen(js_name = takeRestored)]
-    pub(crate) fn take_restored() -> bool;
 
     /// A game's files in the browser's storage.
     pub type Storage;

@@ -10,10 +10,10 @@
 
 mod clock;
 mod error;
-#[cfg(feature = "window")]
-mod gpu;
 mod message;
 mod pads;
+#[cfg(feature = "window")]
+mod quads;
 #[cfg_attr(all(feature = "sound", not(target_family = "wasm")), path = "sound/mod.rs")]
 #[cfg_attr(all(feature = "sound", target_family = "wasm"), path = "sound/browser.rs")]
 #[cfg_attr(not(feature = "sound"), path = "sound/absent.rs")]
@@ -32,6 +32,8 @@ cfg_select! {
         pub use window::play_in_page;
     }
     _ => {
+        #[cfg(feature = "window")]
+        mod gpu;
         mod pace;
         mod page;
         #[cfg(any(feature = "window", feature = "terminal"))]

@@ -24,10 +24,10 @@ const PROFILE: [&str; 9] = [
     "lto = true",
     "codegen-units = 1",
     "strip = 'debuginfo'",
-    "package.runewheel-vm.opt-level = 3",
-    "package.runewheel-world.opt-level = 3",
+    "package.runewheel-lang.opt-level = 'z'",
+    "package.runewheel-content.opt-level = 'z'",
+    "package.runewheel-world.opt-level = 2",
     "package.runewheel-game.opt-level = 2",
-    "package.runewheel-draw.opt-level = 3",
 ];
 
 pub(super) struct Engine {

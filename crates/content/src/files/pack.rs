@@ -16,9 +16,10 @@ const LARGEST_PACK: u64 = 1 << 30;
 /// After a pack in a program come its length and its magic again.
 const TRAILER: i64 = 16;
 
-type Contents = BTreeMap<String, Vec<u8>>;
+/// Files in memory, by their paths.
+pub type Contents = BTreeMap<String, Vec<u8>>;
 
-/// The files of a game and of its mods, by their paths.
+/// The files of a game and of its mods.
 #[derive(Default)]
 pub struct Pack {
     /// The game's.

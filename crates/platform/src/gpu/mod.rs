@@ -1,14 +1,12 @@
-//! Drawing on a GPU, through wgpu. It asks for no more than WebGL2 offers, so that old cards and browsers can follow.
+//! Drawing on a GPU, through wgpu. It asks for no more than WebGL2 offers, so that old cards can follow.
 //!
 //! wgpu's answer to an error is to panic. Here errors are collected, and come out of [`Gpu::check`] as values.
 
-#[cfg(not(target_family = "wasm"))]
 mod offscreen;
 mod painter;
 
 use std::sync::{Arc, OnceLock};
 
-#[cfg(not(target_family = "wasm"))]
 pub use offscreen::OffscreenGpu;
 pub(crate) use painter::Painter;
 

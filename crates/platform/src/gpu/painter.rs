@@ -1,46 +1,20 @@
-//! Draws a frame into a texture of its logical size: one instance for each quad, one draw call for each run of quads
-//! that share an atlas page. The order of the quads is never changed.
+//! Draws a frame into a texture of its logical size.
 
-use runewheel_draw::{Atlas, Frame, Page, Quad, Rgba};
+use runewheel_draw::{Atlas, Frame, Page};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::{Gpu, begin_pass};
 use crate::over_black;
+use crate::quads::{Instance, Quads};
 
 /// Not an sRGB format, so that bytes are blended as they are, like those of the CPU rasteriser.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-/// A [`Quad`] as `quad.wgsl` reads it.
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Instance {
-    bounds: [[u16; 2]; 2],
-    source: [[u16; 2]; 2],
-    origin: [f32; 2],
-    steps: [[f32; 2]; 2],
-    tint: Rgba,
-}
-
-impl Instance {
-    const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![
-            0 => Uint16x4, 1 => Uint16x4, 2 => Float32x2, 3 => Float32x4, 4 => Unorm8x4,
-        ],
-    };
-
-    fn new(Quad { min, max, source, origin, step_x, step_y, tint }: Quad) -> Self {
-        Self { bounds: [min, max], source: [source.corner, source.size], origin, steps: [step_x, step_y], tint }
-    }
-}
-
-/// One draw call.
-struct Batch {
-    page: u32,
-    /// Its first instance.
-    start: u32,
-}
+const INSTANCES: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Instance>() as u64,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![0 => Uint16x4, 1 => Uint16x4, 2 => Float32x2, 3 => Float32x4, 4 => Unorm8x4],
+};
 
 /// An atlas page that the GPU holds.
 struct Uploaded {
@@ -53,8 +27,7 @@ pub(crate) struct Painter {
     canvas: wgpu::Texture,
     canvas_size: wgpu::Buffer,
     pages: Vec<Uploaded>,
-    batches: Vec<Batch>,
-    instances: Vec<Instance>,
+    quads: Quads,
     instance_buffer: wgpu::Buffer,
 }
 
@@ -62,12 +35,11 @@ impl Painter {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..FORMAT.into() };
         Self {
-            pipeline: gpu.pipeline(wgpu::include_wgsl!("quad.wgsl"), &[Some(Instance::LAYOUT)], target),
+            pipeline: gpu.pipeline(wgpu::include_wgsl!("quad.wgsl"), &[Some(INSTANCES)], target),
             canvas: canvas(gpu, [1, 1]),
             canvas_size: buffer(gpu, size_of::<[f32; 4]>(), BufferUsages::UNIFORM),
             pages: Vec::new(),
-            batches: Vec::new(),
-            instances: Vec::new(),
+            quads: Quads::default(),
             instance_buffer: buffer(gpu, size_of::<Instance>(), BufferUsages::VERTEX),
         }
     }
@@ -82,17 +54,16 @@ impl Painter {
     ) -> &wgpu::Texture {
         self.fit_canvas(gpu, frame.size());
         self.upload_pages(gpu, atlas);
-        self.gather_quads(frame, atlas);
+        self.quads.gather(frame, atlas);
         self.upload_instances(gpu);
 
         let [r, g, b] = over_black(frame.background()).map(|byte| f64::from(byte) / 255.0);
         let mut pass = begin_pass(encoder, &self.canvas, wgpu::Color { r, g, b, a: 1.0 });
         pass.set_pipeline(&self.pipeline);
         pass.set_vertex_buffer(0, self.instance_buffer.slice(..));
-        let ends = self.batches.iter().skip(1).map(|batch| batch.start).chain([self.instances.len() as u32]);
-        for (batch, end) in self.batches.iter().zip(ends) {
-            pass.set_bind_group(0, &self.pages[batch.page as usize].bindings, &[]);
-            pass.draw(0..4, batch.start..end);
+        for (page, instances) in self.quads.batches() {
+            pass.set_bind_group(0, &self.pages[page].bindings, &[]);
+            pass.draw(0..4, instances);
         }
         &self.canvas
     }
@@ -125,23 +96,8 @@ impl Painter {
         Uploaded { fingerprint: page.fingerprint(), bindings: gpu.bind(&self.pipeline, &resources) }
     }
 
-    fn gather_quads(&mut self, frame: &Frame, atlas: &Atlas) {
-        self.instances.clear();
-        self.batches.clear();
-        frame.lower(
-            atlas,
-            #[inline(always)]
-            |quad| {
-                if self.batches.last().is_none_or(|batch| batch.page != quad.source.page) {
-                    self.batches.push(Batch { page: quad.source.page, start: self.instances.len() as u32 });
-                }
-                self.instances.push(Instance::new(quad));
-            },
-        );
-    }
-
     fn upload_instances(&mut self, gpu: &Gpu) {
-        let bytes: &[u8] = bytemuck::cast_slice(&self.instances);
+        let bytes = self.quads.bytes();
         if bytes.len() as u64 > self.instance_buffer.size() {
             self.instance_buffer = buffer(gpu, bytes.len().next_power_of_two(), BufferUsages::VERTEX);
         }

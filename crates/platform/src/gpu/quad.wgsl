@@ -1,4 +1,5 @@
-// Draws one quad for each instance. `fragment` is `Quad::texel_at` in another language: change them together.
+// Draws one quad for each instance. `fragment` is `Quad::texel_at` in another language, and `page/painter.js` has all
+// of this in a third: change them together.
 
 @group(0) @binding(0) var<uniform> canvas_size: vec4f;  // xy; the rest is padding that WebGL2 asks for
 @group(0) @binding(1) var page: texture_2d<f32>;

@@ -1,8 +1,9 @@
-//! Plays a game in a window, which in a browser is a canvas. The two differ only in their [`Host`].
+//! Plays a game in a window, which in a browser is a canvas. The two differ in their [`Host`], and in how they reach the GPU.
 
 mod cpu;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
+#[cfg_attr(target_family = "wasm", path = "webgl.rs")]
 mod gpu;
 mod keys;
 #[cfg(target_family = "wasm")]

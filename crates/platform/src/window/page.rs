@@ -6,7 +6,6 @@ use winit::window::{Window, WindowAttributes};
 
 use super::{App, End, Host, Stage, cannot_open};
 use crate::browser::{self, Controls};
-use crate::gpu::failed;
 use crate::{Error, Playable, Renderer, Settings};
 
 /// Starts to play, and returns at once. `then` gets the game back when that is over.
@@ -37,9 +36,6 @@ impl<G: Playable> Host for Page<G> {
 
     fn keep_time(&mut self, _: &ActiveEventLoop, stage: &mut Stage) -> Result<(), End> {
         self.controls.changes().into_iter().for_each(|(key, is_down)| self.game.key(key, is_down));
-        if browser::take_restored() {
-            stage.screen.recover(failed("the browser took its context away"))?;
-        }
         stage.window.request_redraw();
         Ok(())
     }

@@ -51,8 +51,7 @@ impl Screen {
         Ok(())
     }
 
-    /// Starts again after the GPU has failed.
-    pub(super) fn recover(&mut self, error: Error) -> Result<(), Error> {
+    fn recover(&mut self, error: Error) -> Result<(), Error> {
         self.backend = None;
         self.gpu_failures += 1;
         self.backend = Some(if self.gpu_failures < GPU_ATTEMPTS { self.open_gpu()? } else { self.fall_back(error)? });

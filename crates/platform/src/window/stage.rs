@@ -17,7 +17,7 @@ use crate::{Error, Message, Playable, Renderer, Settings};
 
 /// An open window with a game in it.
 pub(super) struct Stage {
-    pub(super) screen: Screen,
+    screen: Screen,
     pub(super) window: Arc<Window>,
     keys: Keys,
     buttons: BTreeSet<Key>,
