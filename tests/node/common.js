@@ -17,7 +17,7 @@ export const root = path.resolve(import.meta.dirname, "../..");
 export const target = path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "runewheel-"));
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
 /** The engine for browsers is kept beside the builds, and not among the user's own caches. */
 export const env = {

@@ -155,7 +155,7 @@ test("a pad's buttons and sticks reach the game", async (t) => {
 test("sound starts with the first key", async (t) => {
   const prepare = (page) =>
     page.addInitScript(() => {
-      // A browser that is driven by a program may not insist on a gesture, so this one is made to.
+      // Chromium takes any script that a test runs for a gesture, so the silence before one is made here.
       globalThis.AudioContext = class extends AudioContext {
         constructor() {
           super();

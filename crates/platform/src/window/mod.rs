@@ -87,6 +87,13 @@ impl<H: Host> ApplicationHandler for App<H> {
         }
     }
 
+    fn suspended(&mut self, events: &ActiveEventLoop) {
+        self.step(events, |_, host| {
+            host.game().hide();
+            Ok(())
+        });
+    }
+
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         self.step(events, |stage, host| stage.handle(event, host.game()));
     }
