@@ -117,7 +117,7 @@ test("the picture follows the window, and comes back after its context is lost",
 });
 
 test("keys, the mouse and the wheel reach the game, and the tools' keys do nothing", async (t) => {
-  const page = await ready(t, { deviceScaleFactor: 1 });
+  const page = await ready(t);
   await page.keyboard.press("F2");
   await page.keyboard.press("ArrowLeft");
   await says(page, "left is up");
@@ -128,7 +128,12 @@ test("keys, the mouse and the wheel reach the game, and the tools' keys do nothi
 });
 
 test("a phone gets a stick and buttons, and a tap on the picture is a click", async (t) => {
-  const page = await ready(t, { hasTouch: true, isMobile: true, viewport: { width: 320, height: 420 } });
+  const page = await ready(t, {
+    hasTouch: true,
+    isMobile: true,
+    deviceScaleFactor: 2,
+    viewport: { width: 320, height: 420 },
+  });
   assert.deepEqual(await page.locator("#touch button").allTextContents(), ["fire", "load"]);
   await page.getByText("fire").tap();
   await says(page, "shot 1");

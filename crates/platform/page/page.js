@@ -123,8 +123,23 @@ function isBrowsers({ code, ctrlKey, metaKey }) {
   );
 }
 
+/**
+ * When Chrome's tools imitate a phone, they enlarge a touch's place by its density but not the canvas's size. The engine
+ * then has to do without the exact size, and work one out from the density.
+ */
+async function allowForImitation() {
+  /** @type {ResizeObserverEntry[]} */
+  const [{ devicePixelContentBoxSize, contentRect }] = await new Promise((seen) =>
+    new ResizeObserver(seen).observe(canvas),
+  );
+  if (Math.abs(devicePixelContentBoxSize?.[0].inlineSize - contentRect.width * devicePixelRatio) > 2) {
+    Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
+  }
+}
+
 async function start() {
   if (!("WebAssembly" in globalThis)) throw new Error("this browser has no WebAssembly, or has it switched off");
+  void allowForImitation();
   progress.max = Number(document.body.dataset.bytes);
   const [engine, module, bytes] = await Promise.all([
     import(`./engine.js?${document.body.dataset.version}`),

@@ -33,7 +33,7 @@ trait Host {
     /// Called whenever there are no more events to handle. It sees to it that another frame comes.
     fn keep_time(&mut self, events: &ActiveEventLoop, stage: &mut Stage) -> Result<(), End>;
 
-    /// Play is over. This is called once, and is the last call.
+    /// Play is over. This is called at most once.
     fn end(&mut self, outcome: Result<(), Error>);
 }
 
@@ -87,11 +87,8 @@ impl<H: Host> ApplicationHandler for App<H> {
         }
     }
 
-    fn suspended(&mut self, events: &ActiveEventLoop) {
-        self.step(events, |_, host| {
-            host.game().hide();
-            Ok(())
-        });
+    fn suspended(&mut self, _: &ActiveEventLoop) {
+        self.host.game().hide();
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -102,8 +99,9 @@ impl<H: Host> ApplicationHandler for App<H> {
         self.step(events, |stage, host| host.keep_time(events, stage));
     }
 
-    /// The GPU's surface has to go while the connection to the display is still open.
+    /// A page that is closed gets only this. The GPU's surface has to go while the connection to the display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.host.game().hide();
         self.stage = None;
     }
 }
