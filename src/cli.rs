@@ -39,7 +39,9 @@ const RUN_EXAMPLES: &str = "Examples:
 const COMPLETIONS_EXAMPLES: &str = "Examples:
   runewheel completions bash > ~/.local/share/bash-completion/completions/runewheel
   runewheel completions fish > ~/.config/fish/completions/runewheel.fish
-  echo 'source <(runewheel completions zsh)' >> ~/.zshrc";
+  echo 'source <(runewheel completions zsh)' >> ~/.zshrc
+  echo 'eval (runewheel completions elvish | slurp)' >> ~/.config/elvish/rc.elv
+  runewheel completions powershell >> $PROFILE";
 
 /// An engine for 2D and isometric games, in which the whole running game is a value.
 #[derive(Parser)]

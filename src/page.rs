@@ -11,6 +11,7 @@ use runewheel_content::{Manifest, Pack, Preferences, TouchLayout};
 use runewheel_game::rust::Extension;
 use runewheel_game::{
     Cartridge, InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench, folder_name,
+    set_aside_unreadable,
 };
 use runewheel_platform::browser::{self, Controls, Storage};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
@@ -113,7 +114,7 @@ async fn run(extension: Rc<Extension>) -> Result<(), String> {
         end(&mut player, Ok(()));
         return Ok(());
     }
-    let controls = Controls::new(TouchLayout::of(player.bench.keys()));
+    let controls = Controls::new(TouchLayout::of(player.bench.rebound_manifest()));
     play_in_page(player, controls, options.renderer, end).map_err(error)
 }
 
@@ -138,7 +139,11 @@ struct Kept {
 async fn open_store(manifest: &Manifest) -> Option<Box<dyn Store>> {
     let name = if manifest.id() == Manifest::default().id() { browser::place() } else { manifest.id().into() };
     let (storage, copy) = Storage::open(&folder_name(&name)).await?;
-    Some(Box::new(Kept { copy, storage }))
+    let mut store = Box::new(Kept { copy, storage });
+    if set_aside_unreadable(&mut *store) {
+        browser::announce("What this game remembered cannot be read, so that starts afresh");
+    }
+    Some(store)
 }
 
 impl Store for Kept {

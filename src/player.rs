@@ -119,7 +119,8 @@ impl<C: Chores> Player<C> {
 impl<C: Chores> Playable for Player<C> {
     fn settings(&self) -> Settings {
         let Manifest { ref title, size, terminal_cell, tick_rate, .. } = self.bench.session.cartridge().manifest;
-        let has_mouse = self.bench.keys().input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
+        let has_mouse =
+            self.bench.rebound_manifest().input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
         Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate }
     }
 

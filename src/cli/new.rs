@@ -37,7 +37,9 @@ pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) ->
     let is_shown = |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     if folder.is_file() || folder.read_dir().into_iter().flatten().flatten().any(|entry| is_shown(&entry)) {
         let folder = folder.display();
-        return Err(Failure::error(format_args!("`{folder}` already exists and is not empty; choose another name")));
+        return Err(Failure::error(format_args!(
+            "`{folder}` already exists, and is not an empty folder; choose another name"
+        )));
     }
     let template = match options.from {
         None => starter,

@@ -20,7 +20,7 @@ cfg_select! {
     }
 }
 
-use std::env;
+use std::env::{self, consts::EXE_EXTENSION};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -51,20 +51,23 @@ pub(super) fn pack(game: &Parts, options: &Options) -> Outcome {
         Cartridge::load_with(files, mods, &game.extension)
     });
     let cartridge = loaded?;
-    cartridge.warnings().into_iter().for_each(|warning| Message::Notice(warning).write());
+    cartridge.warning_reports().into_iter().for_each(|warning| Message::Notice(warning).write());
     if options.web {
         check_output(game, &pack, &options.output)?;
         return write_site(game, &pack, &cartridge.manifest.title, &options.output);
     }
 
     let mut path = options.output.clone();
-    if path.is_dir() {
+    if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         let folder = path.display();
         return Err(Failure::Usage(format!("`{folder}` is a folder; give `-o` the name of the program to write")));
-    } else if path.extension().is_none() {
-        path.set_extension(env::consts::EXE_EXTENSION);
+    } else if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case(EXE_EXTENSION)) {
+        path.add_extension(EXE_EXTENSION);
     }
     check_output(game, &pack, &path)?;
+    if path.metadata().is_ok_and(|it| it.len() > 0) && File::open(&path).ok().and_then(Pack::from_tail).is_none() {
+        return Err(Failure::Usage(format!("this would overwrite `{}`, which is not a packed game", path.display())));
+    }
     if game.assets.on_disk().is_none() {
         pack.game.clear();
     }
@@ -74,7 +77,13 @@ pub(super) fn pack(game: &Parts, options: &Options) -> Outcome {
         Message::Notice("warning: this is a debug build, which is large and slow; pack from a release build".into())
             .write();
     }
-    say(&format!("Packed into the program `{}` ({})", path.display(), megabytes(size)));
+    say(&format!(
+        "Packed into `{}`, a program for {} on {} ({})",
+        path.display(),
+        env::consts::OS,
+        env::consts::ARCH,
+        megabytes(size)
+    ));
     Ok(())
 }
 

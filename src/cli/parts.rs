@@ -98,8 +98,9 @@ impl Parts {
     /// Every mod. A packed game may still lie beside the `mods/` that it was packed with, and those count once.
     pub(super) fn open_mods(&self) -> Vec<ModFiles> {
         let (packed, mut others) = (self.packed.as_deref().unwrap_or_default(), self.home().mods(&self.mods));
-        let is_packed =
-            |other: &dyn Files| packed.iter().any(|it| it.get(Mod::PATH) == other.read(Mod::PATH).ok().as_ref());
+        let is_packed = |other: &dyn Files| {
+            packed.iter().any(|files| files.iter().all(|(path, bytes)| other.read(path).is_ok_and(|it| it == *bytes)))
+        };
         others.retain(|other| !other.as_deref().is_ok_and(is_packed));
         packed.iter().map(|files| Ok(Box::new(files.clone()) as _)).chain(others).collect()
     }
@@ -111,7 +112,7 @@ impl Parts {
     /// Loads it, and writes its warnings.
     pub(super) fn load(&self) -> Outcome<Rc<Cartridge>> {
         let cartridge = self.load_quietly()?;
-        cartridge.warnings().into_iter().for_each(|warning| Message::Notice(warning).write());
+        cartridge.warning_reports().into_iter().for_each(|warning| Message::Notice(warning).write());
         Ok(cartridge)
     }
 }

@@ -47,7 +47,7 @@ pub(super) struct Options {
     /// Stop after this many more ticks
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
-    /// Take input from lines of `TICK press ACTION` and `TICK release ACTION`
+    /// Take input from lines of `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5` and `TICK mouse X Y`
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     /// Write the last picture, at the game's logical size

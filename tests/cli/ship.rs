@@ -87,6 +87,9 @@ fn a_packed_game_holds_its_mods_and_takes_more() {
     write_mod(&folder, "late", "late");
     let said = run_program(&folder, "tiny.bin", "--headless --ticks 1 --mod late", 0);
     assert_eq!(said.ended_at(1).0, ["own", "given", "beside", "late"]);
+    write(&folder, "mods/a/breeds/a.toml", "own.Says.word = 'newer'");
+    run_program(&folder, "tiny.bin", "check", 1).complained(&["two mods named `own`"]);
+    run(&folder, "pack . -o tiny.bin", 0);
 }
 
 #[test]
@@ -96,7 +99,13 @@ fn what_cannot_be_packed_is_refused_and_nothing_is_written() {
     run(&folder, "pack . -o scripts", 2).complained(&["is a folder"]);
     run(&folder, "pack . -o game.toml", 2).complained(&["game.toml", "being packed"]);
     run(&folder, "pack . -o sprites/site --web", 2).complained(&["sprites", "being packed"]);
+    run(&folder, "pack . -o out/", 2).complained(&["is a folder"]);
+    for output in [".", "site.zip"] {
+        run(&folder, &format!("pack . -o {output} --web"), 2).complained(&["a folder of its own"]);
+    }
     assert!(files(folder.path()) == before);
+    write(&folder, "notes.txt", "mine");
+    run(&folder, "pack . -o notes.txt", 2).complained(&["not a packed game"]);
     write(&folder, "site/index.html", "my home page");
     run(&folder, "pack . -o site --web", 2).complained(&["would overwrite", "index.html"]);
     write(&folder, "scripts/main.spell", "component Main { on tick { spawn(\"nobody\") } }");

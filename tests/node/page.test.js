@@ -127,21 +127,23 @@ test("keys, the mouse and the wheel reach the game, and the tools' keys do nothi
   await says(page, "notch");
 });
 
-test("a phone gets a stick and buttons, and a tap on the picture is a click", async (t) => {
-  const page = await ready(t, {
-    hasTouch: true,
-    isMobile: true,
-    deviceScaleFactor: 2,
-    viewport: { width: 320, height: 420 },
+for (const deviceScaleFactor of [1, 2]) {
+  test(`a phone of density ${deviceScaleFactor} gets a stick and buttons, and a tap on the picture is a click`, async (t) => {
+    const page = await ready(t, {
+      hasTouch: true,
+      isMobile: true,
+      deviceScaleFactor,
+      viewport: { width: 320, height: 420 },
+    });
+    assert.deepEqual(await page.locator("#touch button").allTextContents(), ["fire", "load"]);
+    await page.getByText("fire").tap();
+    await says(page, "shot 1");
+    await page.locator("#stick").tap({ position: { x: 10, y: 70 } });
+    await says(page, "left is up");
+    await page.touchscreen.tap(201, 61);
+    await says(page, "click vec2(100.0, 30.0)");
   });
-  assert.deepEqual(await page.locator("#touch button").allTextContents(), ["fire", "load"]);
-  await page.getByText("fire").tap();
-  await says(page, "shot 1");
-  await page.locator("#stick").tap({ position: { x: 10, y: 70 } });
-  await says(page, "left is up");
-  await page.touchscreen.tap(201, 61);
-  await says(page, "click vec2(100.0, 30.0)");
-});
+}
 
 test("a pad's buttons and sticks reach the game", async (t) => {
   const prepare = (page) =>
@@ -222,4 +224,41 @@ test("each failure is explained in the page", async (t) => {
   }
   const page = await open(t, `file://${scratch}/site/index.html`);
   await page.getByText("only from a web server").waitFor();
+});
+
+test("what is thrown through the engine stops the game with a message", async (t) => {
+  const page = await ready(t);
+  await page.evaluate(() => (WebGL2RenderingContext.prototype.clear = undefined));
+  assert.match(await verdict(page), /the game has stopped: .*clear/);
+});
+
+test("lasting values that cannot be read do not lock the player out", async (t) => {
+  const page = await ready(t);
+  await page.evaluate(async () => {
+    const [{ name }] = await indexedDB.databases();
+    const storage = await globalThis.runewheel.openStorage(name.replace("runewheel/", ""));
+    storage.put("values.data", new Uint8Array(3));
+  });
+  await page.reload();
+  await page.getByText("cannot be read").waitFor();
+  await page.keyboard.press("Space");
+  await says(page, "shot 1");
+});
+
+test("the deepest source, calls and events that the limits allow end as on the desktop", async (t) => {
+  const nested = `${"(1 + ".repeat(100)}1${")".repeat(100)}`;
+  const blocks = `${"if true { ".repeat(50)}print(${"1 + ".repeat(150)}1)${" }".repeat(50)}`;
+  write("deep/game.toml", "start = ['deep']");
+  write("deep/breeds/deep.toml", "deep = { Calls = {}, Sends = {}, Dialogue = { text = 'a', lines = 4294967296 } }");
+  write(
+    "deep/scripts/deep.spell",
+    `event echo
+    fn down(n: int) -> int { down(n + 1) + 1 }
+    component Calls { on start { print(${nested}); ${blocks}; print(down(0)) } }
+    component Sends { on start { actor.send(echo) }; on echo { actor.send(echo) } }`,
+  );
+  run("runewheel pack deep -o deep/site --web");
+  const { stdout } = attempt("runewheel run deep --headless --ticks 3");
+  const page = await open(t, address("deep/site/index.html?headless&ticks=3"));
+  assert.equal(`101\n151\n${await verdict(page)}\n`, stdout);
 });

@@ -3,13 +3,15 @@
 use crate::Key::{self, *};
 use crate::{Binding, Manifest};
 
-/// The keys that mean left, right, up and down. A letter may mean something else, so it comes last.
-const WAYS: [[Key; 4]; 4] = [
-    [Left, PadLeft, LeftStickLeft, A],
-    [Right, PadRight, LeftStickRight, D],
-    [Up, PadUp, LeftStickUp, W],
-    [Down, PadDown, LeftStickDown, S],
+/// The keys that mean left, right, up and down.
+const WAYS: [[Key; 3]; 4] = [
+    [Left, PadLeft, LeftStickLeft],
+    [Right, PadRight, LeftStickRight],
+    [Up, PadUp, LeftStickUp],
+    [Down, PadDown, LeftStickDown],
 ];
+/// So do these, each if the game also has its opposite. Alone, `S` is more likely to save.
+const LETTERS: [Key; 4] = [A, D, W, S];
 /// An action with one of these is kept away from the thumbs.
 const MENU_KEYS: [Key; 3] = [Escape, PadStart, PadSelect];
 const MOST_LARGE: usize = 4;
@@ -38,8 +40,10 @@ impl TouchLayout {
         let unnamed = manifest.input.keys().filter(|action| !named.clone().any(|it| it == *action));
         let with_keys = |action: &String| Some((action.clone(), keys(manifest.input.get(action)?)?));
         let mut others: Vec<_> = unnamed.filter_map(with_keys).collect();
-        let stick = WAYS.map(|way| {
-            let found = way.iter().find_map(|&key| others.iter().position(|(_, keys)| *keys == [key]));
+        let has_letters = LETTERS.map(|letter| others.iter().any(|(_, keys)| *keys == [letter]));
+        let stick = std::array::from_fn(|way| {
+            let mut keys = WAYS[way].into_iter().chain(has_letters[way ^ 1].then_some(LETTERS[way]));
+            let found = keys.find_map(|key| others.iter().position(|(_, keys)| *keys == [key]));
             found.map(|at| others.remove(at).1).unwrap_or_default()
         });
         // The game's list cannot know the actions of mods.
@@ -70,8 +74,9 @@ mod tests {
 
     #[test]
     fn an_action_is_on_the_stick_if_its_first_key_is_a_direction() {
-        let input = "input = { attack = 'A', west = ['Left', 'H'], east = ['D'], jump = ['Space', 'Up'] }";
-        assert_eq!(layout(input), "[[Left], [D], [], []] [(attack, [A]), (jump, [Space])] []");
+        let input = "input = { attack = 'A', west = ['Left', 'H'], north = 'W', south = 'S', jump = ['Space', 'Up'] }";
+        assert_eq!(layout(input), "[[Left], [], [W], [S]] [(attack, [A]), (jump, [Space])] []");
+        assert_eq!(layout("input.save = 'S'"), "[[], [], [], []] [(save, [S])] []");
     }
 
     #[test]

@@ -151,7 +151,7 @@ impl Cartridge {
     }
 
     /// A report of each of its warnings.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warning_reports(&self) -> Vec<String> {
         self.warnings.iter().map(|warning| warning.render_warning(&self.sources)).collect()
     }
 

@@ -13,7 +13,9 @@ pub(crate) struct Controls {
     /// How much of their full strength those lack that are sticks and triggers.
     slacks: BTreeMap<Key, u8>,
     pub(crate) pointer: Option<[i16; 2]>,
-    /// Those of them that no tick has seen yet.
+    /// Where that was when a button went down, until a tick has seen it. A quick drag would otherwise lose its start.
+    clicked_at: Option<[i16; 2]>,
+    /// The keys that no tick has seen yet.
     fresh: Vec<Key>,
     pending: VecDeque<(ActionId, bool)>,
     holds: Vec<ActionId>,
@@ -29,8 +31,8 @@ fn bindings(manifest: &Manifest) -> Vec<(ActionId, Binding)> {
 impl Controls {
     /// The manifest's bindings, with no key down.
     pub(crate) fn new(manifest: &Manifest) -> Self {
-        let (down, slacks, pointer, fresh, pending, holds) = Default::default();
-        Self { bindings: bindings(manifest), down, slacks, pointer, fresh, pending, holds, is_alone: true }
+        let (down, slacks, pointer, clicked_at, fresh, pending, holds) = Default::default();
+        Self { bindings: bindings(manifest), down, slacks, pointer, clicked_at, fresh, pending, holds, is_alone: true }
     }
 
     /// The bindings that a key works now. `Ctrl+Up` takes the place of `Up`, and nothing takes the place of `Any`.
@@ -67,6 +69,7 @@ impl Controls {
             worked.dedup_by_key(|&mut (id, _)| id);
             self.pending.extend(worked.iter().filter(|&&(_, is_news)| is_news));
             self.fresh.push(key);
+            self.clicked_at = self.clicked_at.or(self.pointer.filter(|_| key.is_of_mouse()));
             self.down.insert(key, worked.into_iter().map(|(id, _)| id).collect());
         }
     }
@@ -78,7 +81,7 @@ impl Controls {
     }
 
     /// Adds to a tick's input how the strengths and the mouse differ from what the game has.
-    pub(crate) fn adjust(&self, input: &mut Input, now: &Actions) {
+    pub(crate) fn adjust(&mut self, input: &mut Input, now: &Actions) {
         let mut slacks = BTreeMap::new();
         for (key, action) in self.down.iter().flat_map(|(key, actions)| actions.iter().map(move |it| (key, it.0))) {
             let slack = self.slacks.get(key).copied().unwrap_or(0);
@@ -88,7 +91,7 @@ impl Controls {
         input.slacks.extend(
             slacks.into_iter().map(|(id, slack)| (ActionId(id), slack)).filter(|&(id, slack)| slack != would_be(id)),
         );
-        input.pointer = input.pointer.or(self.pointer.filter(|&at| at != now.pointer));
+        input.pointer = input.pointer.or(self.clicked_at.take().or(self.pointer).filter(|&at| at != now.pointer));
     }
 
     /// Takes on a manifest's bindings, and makes the next tick bring `held` into line with the keys that are down.
@@ -164,6 +167,19 @@ mod tests {
         let mut controls = controls(&[(Key::Alt, true), (Key::Shift, true), (Key::Q, true), (Key::Z, true)]);
         assert_eq!(controls.next_tick().actions, [(ActionId(4), true), (FIRE, true)]);
         assert_eq!(controls.next_tick().actions, [(ActionId(4), true)]);
+    }
+
+    #[test]
+    fn a_click_is_seen_where_it_was_made() {
+        let mut controls = controls(&[]);
+        controls.pointer = Some([1, 1]);
+        controls.key(Key::MouseLeft, true);
+        controls.pointer = Some([9, 9]);
+        for expected in [[1, 1], [9, 9]] {
+            let mut input = controls.next_tick();
+            controls.adjust(&mut input, &Actions::default());
+            assert_eq!(input.pointer, Some(expected));
+        }
     }
 
     #[test]

@@ -44,7 +44,7 @@ pub use runewheel_world::{Input, Music};
 pub use save::Save;
 pub use session::{NotStarted, Plan, Session, Start};
 pub use stage::{Report, SoundCue};
-pub use store::{Store, folder_name};
+pub use store::{Store, folder_name, set_aside_unreadable};
 pub use viewer::Viewer;
 pub use workbench::{Timings, Workbench};
 

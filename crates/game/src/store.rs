@@ -81,6 +81,13 @@ pub(crate) fn read_data(store: &dyn Store) -> Result<PlayerData, String> {
     Ok(data)
 }
 
+/// Moves lasting values that cannot be read out of the way, for a player who cannot do that. Tells whether it has.
+pub fn set_aside_unreadable(store: &mut dyn Store) -> bool {
+    let unreadable = store.read(VALUES_FILE).ok().filter(|_| read_data(store).is_err());
+    unreadable
+        .is_some_and(|bytes| store.write("values.unreadable", bytes).and_then(|()| store.remove(VALUES_FILE)).is_ok())
+}
+
 pub(crate) fn write_values(store: &mut dyn Store, values: &BTreeMap<String, Lasting>) -> io::Result<()> {
     store.write(VALUES_FILE, VALUES.seal(values))
 }

@@ -107,7 +107,7 @@ impl Workbench {
     }
 
     /// The game's manifest with those keys.
-    pub fn keys(&self) -> &Manifest {
+    pub fn rebound_manifest(&self) -> &Manifest {
         &self.keys
     }
 

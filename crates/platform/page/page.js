@@ -35,6 +35,7 @@ function stop(text, offer) {
   if (!again.hidden) return;
   [report.textContent, again.textContent] = [text, offer];
   [cover.hidden, progress.hidden, again.hidden] = [false, true, false];
+  if (document.fullscreenElement) void document.exitFullscreen();
   dispatchEvent(new Event("runewheel-stop"));
 }
 
@@ -45,14 +46,17 @@ function fail(text) {
 }
 
 /**
- * Tells the player, over the game and for a while, that the browser's storage has failed.
- * @param {unknown} cause
+ * Shows a line over the game for a while.
+ * @param {string} line
  */
-function warnOfLoss(cause) {
-  [notice.textContent, notice.hidden] = [`This browser is not keeping your progress (${cause})`, false];
+function announce(line) {
+  [notice.textContent, notice.hidden] = [line, false];
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MS);
 }
+
+/** @param {unknown} cause */
+const warnOfLoss = (cause) => announce(`This browser is not keeping your progress (${cause})`);
 
 /**
  * A file on this page's own site.
@@ -87,6 +91,7 @@ const runewheel = {
   Mixer,
   Painter,
   TouchControls,
+  announce,
   fail,
   /** @param {string} line */
   end: (line) => stop(line, "Play again"),
@@ -127,19 +132,18 @@ function isBrowsers({ code, ctrlKey, metaKey }) {
  * When Chrome's tools imitate a phone, they enlarge a touch's place by its density but not the canvas's size. The engine
  * then has to do without the exact size, and work one out from the density.
  */
-async function allowForImitation() {
-  /** @type {ResizeObserverEntry[]} */
-  const [{ devicePixelContentBoxSize, contentRect }] = await new Promise((seen) =>
-    new ResizeObserver(seen).observe(canvas),
-  );
-  if (Math.abs(devicePixelContentBoxSize?.[0].inlineSize - contentRect.width * devicePixelRatio) > 2) {
-    Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
-  }
+function allowForImitation() {
+  new ResizeObserver(([{ devicePixelContentBoxSize, contentRect }], observer) => {
+    observer.disconnect();
+    if (Math.abs(devicePixelContentBoxSize?.[0].inlineSize - contentRect.width * devicePixelRatio) > 2) {
+      Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
+    }
+  }).observe(canvas);
 }
 
 async function start() {
   if (!("WebAssembly" in globalThis)) throw new Error("this browser has no WebAssembly, or has it switched off");
-  void allowForImitation();
+  allowForImitation();
   progress.max = Number(document.body.dataset.bytes);
   const [engine, module, bytes] = await Promise.all([
     import(`./engine.js?${document.body.dataset.version}`),
@@ -152,10 +156,13 @@ async function start() {
 }
 
 addEventListener("keydown", (event) => isBrowsers(event) && event.stopPropagation(), { capture: true });
-addEventListener(
-  "error",
-  (event) => event.error instanceof WebAssembly.RuntimeError && fail(`error: the game has stopped: ${event.message}`),
-);
+// macOS tells of no key that comes up while Cmd is down. Losing the focus lets go of them all.
+canvas.addEventListener("keyup", ({ key }) => key === "Meta" && setTimeout(() => (canvas.blur(), canvas.focus())));
+// The engine cannot go on once anything has been thrown through it. What a host adds to the page may fail as it likes.
+addEventListener("error", ({ error, filename, message }) => {
+  const isOurs = /\/(engine|page|painter|sound|storage|touch)\.js\?|^wasm:/.test(filename);
+  if (isOurs || error instanceof WebAssembly.RuntimeError) fail(`error: the game has stopped: ${message}`);
+});
 canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 again.addEventListener("click", () => location.reload());
 

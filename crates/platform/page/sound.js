@@ -27,7 +27,7 @@ export class Mixer {
     this.#output = new GainNode(this.#context, { gain: volume });
     this.#output.connect(this.#context.destination);
     const follow = () => void (document.hidden ? this.#context.suspend() : this.#context.resume());
-    for (const type of ["keydown", "pointerdown", "pointerup", "visibilitychange"]) {
+    for (const type of ["keydown", "pointerdown", "pointerup", "touchend", "visibilitychange"]) {
       addEventListener(type, follow, { capture: true });
     }
     addEventListener("runewheel-stop", () => this.setMusic(undefined, 0, 0));

@@ -15,27 +15,39 @@ function answer(request) {
   });
 }
 
+/** @param {string} folder */
+function connect(folder) {
+  const opening = indexedDB.open(`runewheel/${folder}`, 1);
+  opening.onupgradeneeded = () => opening.result.createObjectStore(FILES);
+  return answer(opening);
+}
+
 /**
  * @param {string} folder
  * @param {(cause: unknown) => void} complain Is told of each write that fails. That leaves the file as it was.
  */
 export async function openStorage(folder, complain) {
-  const opening = indexedDB.open(`runewheel/${folder}`, 1);
-  opening.onupgradeneeded = () => opening.result.createObjectStore(FILES);
-  const database = await answer(opening);
+  let database = await connect(folder);
   const stored = database.transaction(FILES).objectStore(FILES);
   const [names, contents] = await Promise.all([answer(stored.getAllKeys()), answer(stored.getAll())]);
 
   /** @param {(files: IDBObjectStore) => void} edit */
-  function change(edit) {
+  function transact(edit) {
+    const transaction = database.transaction(FILES, "readwrite");
+    transaction.onabort = () => complain(transaction.error);
+    edit(transaction.objectStore(FILES));
+    // Without this, a page that is being closed would lose the write.
+    transaction.commit();
+  }
+
+  /** @param {(files: IDBObjectStore) => void} edit */
+  async function change(edit) {
     try {
-      const transaction = database.transaction(FILES, "readwrite");
-      transaction.onabort = () => complain(transaction.error);
-      edit(transaction.objectStore(FILES));
-      // Without this, a page that is being closed would lose the write.
-      transaction.commit();
-    } catch (error) {
-      complain(error);
+      transact(edit);
+    } catch {
+      // A browser may close the connection of a page that has been in the background.
+      database = await connect(folder);
+      transact(edit);
     }
   }
 
@@ -45,8 +57,11 @@ export async function openStorage(folder, complain) {
      * @param {string} name
      * @param {Uint8Array} bytes A view of the engine's memory, all of which would be stored without the copy.
      */
-    put: (name, bytes) => change((files) => files.put(bytes.slice(), name)),
+    put(name, bytes) {
+      const copy = bytes.slice();
+      change((files) => files.put(copy, name)).catch(complain);
+    },
     /** @param {string} name */
-    delete: (name) => change((files) => files.delete(name)),
+    delete: (name) => change((files) => files.delete(name)).catch(complain),
   };
 }

@@ -19,6 +19,8 @@ extern "C" {
     pub fn option(name: &str) -> Option<String>;
     /// The folder of the page's address.
     pub fn place() -> String;
+    /// Shows a line over the game for a while.
+    pub fn announce(line: &str);
     /// Shows that the game is over, with a line for the player.
     pub fn end(line: &str);
     /// Shows why the game cannot go on.

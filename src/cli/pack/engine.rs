@@ -52,10 +52,10 @@ fn shelf() -> Outcome<PathBuf> {
 /// `runewheel build-web`.
 pub(crate) fn build_web(source: Option<&Path>) -> Outcome {
     let source = source.unwrap_or(Path::new(env!("CARGO_MANIFEST_DIR")));
-    if !source.join("Cargo.toml").is_file() {
-        let error = Diagnostic::new(None, format!("the source of Runewheel is not in `{}`", source.display()));
-        let version = env!("CARGO_PKG_VERSION");
-        return Err(error.help(format!("give a copy of version {version} with `runewheel build-web --source DIR`")).into());
+    let (version, manifest) = (env!("CARGO_PKG_VERSION"), std::fs::read_to_string(source.join("Cargo.toml")));
+    if !manifest.is_ok_and(|it| it.contains("name = \"runewheel\"") && it.contains(&format!("\nversion = \"{version}\""))) {
+        let error = Diagnostic::new(None, format!("the source of Runewheel {version} is not in `{}`", source.display()));
+        return Err(error.help("give a copy of it with `runewheel build-web --source DIR`").into());
     }
     let (shelf, mut cargo) = (shelf()?, cargo(source, "runewheel".as_ref()));
     let engine = Engine::build(cargo.arg("--locked").arg("--target-dir").arg(cache()?.join("target")))?;
@@ -69,7 +69,7 @@ pub(crate) fn build_web(source: Option<&Path>) -> Outcome {
 /// The command that builds one program of a package for browsers.
 fn cargo(package: &Path, program: &OsStr) -> Command {
     let mut cargo = Command::new("cargo");
-    cargo.args(["build", "--target", TARGET, "--profile", "web", "--message-format", "json-render-diagnostics"]);
+    cargo.args(["rustc", "--target", TARGET, "--profile", "web", "--message-format", "json-render-diagnostics"]);
     cargo.args(PROFILE.iter().flat_map(|setting| ["--config".into(), format!("profile.web.{setting}")]));
     cargo.arg("--manifest-path").arg(package.join("Cargo.toml"));
     cargo.arg(if is_example() { "--example" } else { "--bin" }).arg(program);
@@ -104,6 +104,8 @@ impl Engine {
     }
 
     fn build(cargo: &mut Command) -> Outcome<Self> {
+        // The stack is as large as a desktop program's on Linux.
+        cargo.args(["--", "-C", "link-arg=-zstack-size=8388608"]);
         let said = cargo.stderr(Stdio::inherit()).output().map_err(|error| {
             Diagnostic::new(None, format!("cannot run `cargo`: {error}")).help("building for browsers takes Rust")
         })?;

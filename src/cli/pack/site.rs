@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use runewheel_content::Pack;
+use runewheel_content::{Manifest, Pack, has_extension};
 use runewheel_platform::PAGE;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -14,6 +14,9 @@ use crate::cli::output::{Failure, Outcome, cannot, make_folder, quoted, say, wri
 const GAME: &str = "game.pack";
 
 pub(super) fn write_site(game: &Parts, pack: &Pack, title: &str, folder: &Path) -> Outcome {
+    if folder.is_file() || folder.join(Manifest::PATH).exists() || has_extension(&folder.to_string_lossy(), &["zip", "html"]) {
+        return Err(Failure::Usage(format!("`--web` writes a folder of its own, which `{}` is not", folder.display())));
+    }
     let names = [GAME, Engine::SCRIPT, Engine::MODULE].into_iter().chain(PAGE.iter().map(|(name, _)| *name));
     let in_the_way = names.clone().map(|name| folder.join(name)).find(|path| path.exists());
     if let Some(path) = in_the_way.filter(|_| !folder.join(GAME).exists()) {
@@ -25,6 +28,7 @@ pub(super) fn write_site(game: &Parts, pack: &Pack, title: &str, folder: &Path) 
     // The version is in every address that the page asks for, so that a cache cannot mix two versions.
     let mut version = Xxh3Default::new();
     [&pack, &engine.script, &engine.module].into_iter().for_each(|bytes| version.update(bytes));
+    PAGE.iter().for_each(|(_, text)| version.update(text.as_bytes()));
     let page = PAGE.map(|(_, text)| {
         let text = text.replace("{{version}}", &format!("{:016x}", version.digest()));
         let text = text.replace("{{bytes}}", &(pack.len() + engine.module.len()).to_string());

@@ -43,8 +43,9 @@ impl Chores for Desk {
     fn see_to(&mut self, bench: &mut Workbench) -> Vec<Message> {
         let mut notices = Vec::from_iter(self.warning.take());
         if let Some(edited) = self.watch.as_mut().and_then(|watch| watch.poll(Instant::now())) {
-            let known = bench.session.cartridge().warnings();
-            notices.extend(edited.iter().flat_map(|it| it.warnings()).filter(|warning| !known.contains(warning)));
+            let known = bench.session.cartridge().warning_reports();
+            notices
+                .extend(edited.iter().flat_map(|it| it.warning_reports()).filter(|warning| !known.contains(warning)));
             notices.extend(bench.reload(edited).map(String::from));
         }
         self.record(&mut bench.session);

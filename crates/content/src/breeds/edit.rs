@@ -68,8 +68,9 @@ pub(super) struct Step {
 
 /// Roughly how many values there are in one.
 pub(super) fn size(value: &Value) -> usize {
+    const BYTES_PER_VALUE: usize = 32;
     1 + match value {
-        Value::String(text) => text.len() / size_of::<Value>(),
+        Value::String(text) => text.len() / BYTES_PER_VALUE,
         Value::Optional(inside) => inside.as_deref().map_or(0, size),
         Value::Parts(parts) | Value::Variant(_, parts) => parts.iter().map(size).sum(),
         Value::Map(entries) => entries.iter().map(|(key, value)| size(key) + size(value)).sum(),

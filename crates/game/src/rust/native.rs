@@ -67,7 +67,7 @@ impl Invocation<'_, '_> {
         let (context, result) = body(View::new(cx, me, None), arguments?)?;
         let (result, owed) = (result.value(), context.owed.get());
         context.finish(result.as_ref().map(drop).map_err(Fault::clone))?;
-        cx.machine.fuel.burn(owed.min(i64::MAX as usize / 2))?;
+        cx.machine.fuel.burn(owed)?;
         let mut slots = SmallVec::<[u64; 8]>::from_elem(0, R::Value::WIDTH);
         result?.write_slots(
             call.import.result,

@@ -93,7 +93,8 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(super) fn owe(&self, fuel: usize) {
-        self.owed.update(|owed| owed.saturating_add(fuel));
+        // The cap is one that a 32-bit system can count to as well.
+        self.owed.update(|owed| owed.saturating_add(fuel).min(i32::MAX as usize));
     }
 
     /// Keeps the first fault for when the handler has ended.

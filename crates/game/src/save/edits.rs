@@ -29,6 +29,14 @@ impl<'a> Changes<'a> {
         Self { cartridge, outlines: outlines.collect(), blanks, compared: Cell::new(0) }
     }
 
+    /// The blanks in functions that are as they were. In an edited one, each has been made anew or done away with.
+    pub(super) fn unexamined_blanks(&self) -> impl Iterator<Item = (String, String)> {
+        let is_edited = |name: &str, local: &str| {
+            self.cartridge.program.module().function(name).is_none_or(|function| self.may_be_blank(function, local))
+        };
+        self.blanks.iter().filter(move |(name, local)| !is_edited(name, local)).cloned()
+    }
+
     fn name_of(&self, function: FunctionId) -> &str {
         &self.cartridge.program.module().functions[function.index()].name
     }

@@ -142,6 +142,7 @@ fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
     let variables = builder.reader.variables()?;
     save.actors.iter().try_for_each(|actor| builder.actor(actor, &breeds))?;
     let (mut warnings, inherited) = builder.finish()?;
+    world.blanks.extend(changes.unexamined_blanks());
     follow_breeds(&cartridge, inherited, &mut memory.heap, &mut world)?;
     let levels = world
         .rows()

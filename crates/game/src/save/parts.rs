@@ -181,7 +181,7 @@ impl<'a> Builder<'a> {
     pub(super) fn finish(mut self) -> Result<(Vec<String>, Vec<Inherited>), Loss> {
         self.world.check_owners().map_err(Loss::Invalid)?;
         requeue(&mut self.reader, self.world, Keeper::Game, &self.save.tasks)?;
-        self.world.blanks = self.save.blanks.union(&self.reader.blanks).cloned().collect();
+        self.world.blanks = std::mem::take(&mut self.reader.blanks);
         Ok((self.reader.finish()?, self.inherited))
     }
 }

@@ -199,8 +199,12 @@ fn a_local_that_came_unused_is_never_read_as_a_blank() {
     let run = carried(&first, 2, &second).ticks(2);
     let run = second.resume(&run.saved()).unwrap().ticks(2);
     assert_eq!((run.printed(), run.reports.warnings()), ("0".into(), vec![]));
-    let run = second.edited("print(0)", "print(speed)").resume(&run.saved()).unwrap().ticks(3);
+    let third = second.edited("print(0)", "print(speed)");
+    let run = third.resume(&run.saved()).unwrap().ticks(3);
     assert!(run.printed() == "5" && run.reports.warnings()[0].contains("needs the new local `speed`"));
+    // It has its real value now, so another edit starts nothing again.
+    let run = third.edited("print(speed)", "print(speed + 1)").resume(&run.saved()).unwrap().ticks(2);
+    assert_eq!((run.printed(), run.reports.warnings()), ("6".into(), vec![]));
 }
 
 #[test]

@@ -162,7 +162,7 @@ impl Files {
     /// Asserts that its errors and warnings have each of `parts`.
     #[track_caller]
     fn complains(&self, parts: &[&str]) {
-        let said = self.load().map_or_else(|errors| errors.to_string(), |it| it.warnings().join("\n"));
+        let said = self.load().map_or_else(|errors| errors.to_string(), |it| it.warning_reports().join("\n"));
         assert!(parts.iter().all(|part| said.contains(part)), "{parts:?} in\n{said}");
     }
 

@@ -32,7 +32,7 @@ impl Files {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.load().unwrap().warnings()
+        self.load().unwrap().warning_reports()
     }
 }
 

@@ -192,7 +192,8 @@ impl Dialogue {
     fn page(&self, view: &View<'_>) -> Option<String> {
         let wrapped = view.wrap(&self._showing, self.width - 2.0 * PADDING.x, None);
         let lines: Vec<_> = wrapped.lines().collect();
-        lines.chunks(self.lines.max(1) as usize).nth(self._page as usize).map(|page| page.join("\n"))
+        let [length, page] = [self.lines.max(1), self._page].map(|it| usize::try_from(it).unwrap_or(usize::MAX));
+        lines.chunks(length).nth(page).map(|page| page.join("\n"))
     }
 }
 
