@@ -445,3 +445,24 @@ fn a_packed_game_has_no_tools_and_keeps_the_players_data() {
         "{kept:?}"
     );
 }
+
+#[test]
+fn a_suspended_game_gives_the_terminal_back_until_it_goes_on() {
+    let game = game(HELLO);
+    let mut terminal = Terminal::play(&game, &[], SMALL, Keys::Kitty);
+    let signal = |name: &str| {
+        let kill = format!("kill -{name} {}", terminal.child.process_id().unwrap());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    };
+    terminal.shows("hello");
+    signal("TSTP");
+    terminal.find(|screen| (!screen.alternate_screen() && modes(&*terminal.pty) == terminal.modes).then_some(()));
+    // It may not have stopped quite yet.
+    terminal.find(|screen| {
+        signal("CONT");
+        column_of(screen, "hello")
+    });
+    terminal.find(|_| (modes(&*terminal.pty) != terminal.modes).then_some(()));
+    signal("TERM");
+    terminal.ends_restored();
+}

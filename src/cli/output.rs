@@ -65,13 +65,17 @@ impl From<runewheel_platform::Error> for Failure {
 
 /// Writes a line to standard output. When nobody reads that any more, as after `| head`, the process ends.
 pub(super) fn say(line: &str) {
-    if let Err(error) = writeln!(io::stdout(), "{}", printable(line)) {
+    if let Err(error) = try_say(line) {
         let is_failure = error.kind() != io::ErrorKind::BrokenPipe;
         if is_failure {
             Message::Fault(format!("error: cannot write to standard output: {error}")).write();
         }
         std::process::exit(is_failure.into());
     }
+}
+
+fn try_say(line: &str) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", printable(line))
 }
 
 /// The same for JSON, in which the controls that may stand unescaped have to be spelt out in its own way.
@@ -95,6 +99,15 @@ pub(super) fn report(report: Report) {
     }
 }
 
+/// The same, for a caller that has something to write before the process ends.
+pub(super) fn try_report(report: Report) -> io::Result<()> {
+    match report {
+        Report::Print(line) => return try_say(&line),
+        report => message(report).write(),
+    }
+    Ok(())
+}
+
 pub(super) fn read(path: &Path) -> Outcome<Vec<u8>> {
     read_limited(path, LARGEST_FILE).map_err(|error| cannot("read", path, error))
 }
@@ -105,8 +118,24 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
 
 /// Writes a whole file or, on failure, leaves what was there.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = AtomicWriteFile::open(path)?;
+    if is_stream(path) {
+        return fs::write(path, bytes);
+    }
+    let mut file = open_replacement(path)?;
     file.write_all(bytes).and_then(|()| file.commit())
+}
+
+/// Whether it is a device or a pipe, such as `/dev/stdout`. Those are written to, and must never be replaced.
+fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
+}
+
+/// A file that takes the place of another once it is committed. A link stays, and leads to the new one.
+pub(super) fn open_replacement(path: &Path) -> io::Result<AtomicWriteFile> {
+    if path.metadata().is_ok_and(|it| !it.is_file()) {
+        return Err(io::Error::other(if path.is_dir() { "it is a directory" } else { "it is not a file" }));
+    }
+    AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))
 }
 
 /// Makes a folder, and any that it is in.
@@ -116,8 +145,8 @@ pub(super) fn make_folder(path: &Path) -> Outcome {
 
 /// Fails now if [`write`] is bound to fail later.
 pub(super) fn check_writable(path: &Path) -> Outcome {
-    let opened = if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { AtomicWriteFile::open(path) };
-    opened.and_then(AtomicWriteFile::discard).map_err(|error| cannot("write", path, error))
+    let tried = if is_stream(path) { Ok(()) } else { open_replacement(path).and_then(AtomicWriteFile::discard) };
+    tried.map_err(|error| cannot("write", path, error))
 }
 
 pub(super) fn cannot(verb: &str, path: &Path, cause: impl Display) -> Failure {

@@ -25,13 +25,12 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use runewheel_content::{PARTS, Pack};
 use runewheel_game::Cartridge;
 use runewheel_platform::Message;
 
 use super::Parts;
-use super::output::{Failure, Outcome, cannot, make_folder, say};
+use super::output::{Failure, Outcome, cannot, make_folder, open_replacement, say};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -110,7 +109,7 @@ fn check_output(game: &Parts, pack: &Pack, output: &Path) -> Outcome {
 
 /// Gives its size.
 fn write_program(pack: &Pack, path: &Path) -> io::Result<u64> {
-    let (mut engine, mut program) = (File::open(env::current_exe()?)?, AtomicWriteFile::open(path)?);
+    let (mut engine, mut program) = (File::open(env::current_exe()?)?, open_replacement(path)?);
     io::copy(&mut engine, &mut program)?;
     program.write_all(&pack.to_tail()?)?;
     #[cfg(unix)]

@@ -13,7 +13,7 @@ use std::sync::mpsc::channel;
 
 use runewheel_content::read_limited;
 use runewheel_game::{InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench};
-use runewheel_platform as platform;
+use runewheel_platform::{self as platform, Signals};
 
 use self::data::DataFolder;
 use self::desk::Desk;
@@ -140,7 +140,7 @@ impl Options {
         cannot(verb, self.load.as_deref().or(self.replay.as_deref()).unwrap_or(Path::new("")), cause)
     }
 
-    fn play(&self, player: &mut Player<Desk>, mode: Mode) -> Result<(), platform::Error> {
+    fn play(&self, player: &mut Player<Desk>, mode: Mode, signals: &Signals) -> Result<(), platform::Error> {
         let renderer = match self.renderer {
             Renderer::Auto => platform::Renderer::Auto,
             Renderer::Gpu => platform::Renderer::Gpu,
@@ -150,8 +150,11 @@ impl Options {
             Mode::Window => platform::play_in_window(player, renderer),
             Mode::Terminal => platform::play_in_terminal(player),
             Mode::Headless => {
-                while player.beat().is_continue() {
-                    player.reports.try_iter().for_each(output::report);
+                // The game stops, as if it had quit, when nobody reads what it prints.
+                while !signals.has_any()
+                    && player.beat().is_continue()
+                    && player.reports.try_iter().try_for_each(output::try_report).is_ok()
+                {
                     player.chores.record(&mut player.bench.session);
                 }
                 Ok(())
@@ -194,7 +197,8 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     bench.has_tools = has_tools;
     let desk = Desk::new(watch, options.record.clone().map(Recorder::new), tape);
     let mut player = Player::new(bench, reports, preferences, desk);
-    let played = options.play(&mut player, mode);
+    let signals = Signals::catch();
+    let played = options.play(&mut player, mode, &signals);
 
     // Whatever has failed, all that can still be written is.
     let finished = player.finish().map_err(Failure::error);
@@ -204,15 +208,13 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     let saved = options.save.iter().filter(|_| has_played).try_for_each(|path| write(path, &game.save().to_bytes()));
     let pictured = options.screenshot.iter().try_for_each(|path| write(path, &game.screenshot()));
     let (line, is_faulty) = (last_line(game), game.has_faulted());
-    player.reports.try_iter().for_each(output::report);
-    if is_headless {
-        say(&line);
-    }
+    player.reports.try_iter().for_each(|report| _ = output::try_report(report));
     let failures =
         [played.map_err(Failure::from), finished, recorded, heard, saved, pictured].into_iter().filter_map(Result::err);
-    if failures.map(Failure::report).count() > 0 || (is_headless && is_faulty) {
-        Err(Failure::Reported)
-    } else {
-        Ok(())
+    let has_failed = failures.map(Failure::report).count() > 0;
+    if is_headless {
+        say(&line);
+        signals.pass_on();
     }
+    if has_failed || (is_headless && is_faulty) { Err(Failure::Reported) } else { Ok(()) }
 }

@@ -5,6 +5,8 @@ mod common;
 mod mods;
 mod ship;
 mod sound;
+#[cfg(unix)]
+mod survival;
 mod time;
 mod view;
 

@@ -36,7 +36,6 @@ cfg_select! {
         mod gpu;
         mod pace;
         mod page;
-        #[cfg(any(feature = "window", feature = "terminal"))]
         mod signals;
         #[cfg_attr(feature = "terminal", path = "terminal/mod.rs")]
         #[cfg_attr(not(feature = "terminal"), path = "terminal/absent.rs")]
@@ -45,6 +44,7 @@ cfg_select! {
         #[cfg(feature = "window")]
         pub use gpu::OffscreenGpu;
         pub use page::PAGE;
+        pub use signals::Signals;
         pub use sound::Tape;
         pub use terminal::{has_terminal, play_in_terminal};
         pub use window::{has_display, play_in_window};

@@ -1,44 +1,65 @@
 //! While a game is played, a signal to stop ends it as quitting would, so that what it writes at its end is written.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 
-use signal_hook::consts as signal;
+use signal_hook::{consts as signal, flag};
 
 #[cfg(unix)]
 const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT];
 #[cfg(not(unix))]
 const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM];
 
-/// Handlers belong to the whole process and cannot be taken out again. So they are put in once, and stand aside while
-/// the first of these is true. The second is whether a signal has come.
-static FLAGS: LazyLock<[Arc<AtomicBool>; 2]> = LazyLock::new(|| {
-    let [idle, signalled] = [true, false].map(|it| Arc::new(AtomicBool::new(it)));
-    for &signal in STOP_SIGNALS {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&idle))
-            .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&signalled)))
-            .expect("these signals can be handled");
-    }
-    [idle, signalled]
+#[derive(Default)]
+struct Flags {
+    /// Handlers belong to the whole process and cannot be taken out again, so they stand aside while this is true.
+    is_idle: Arc<AtomicBool>,
+    /// A second Ctrl-C ends the process at once, in case it is stuck.
+    is_interrupted: Arc<AtomicBool>,
+    /// The signal that has come, or 0.
+    caught: Arc<AtomicUsize>,
+}
+
+static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
+    let flags = Flags { is_idle: Arc::new(true.into()), ..Flags::default() };
+    let registered = STOP_SIGNALS.iter().try_for_each(|&signal| {
+        flag::register_conditional_default(signal, Arc::clone(&flags.is_idle))?;
+        flag::register_usize(signal, Arc::clone(&flags.caught), signal as usize).map(drop)
+    });
+    registered
+        .and_then(|()| flag::register_conditional_default(signal::SIGINT, Arc::clone(&flags.is_interrupted)))
+        .and_then(|_| flag::register(signal::SIGINT, Arc::clone(&flags.is_interrupted)))
+        .expect("these signals can be handled");
+    flags
 });
 
-/// It catches them for as long as it lives.
-pub(crate) struct Signals(());
+/// They are caught for as long as one of these lives.
+pub struct Signals {
+    was_idle: bool,
+}
 
 impl Signals {
-    pub(crate) fn catch() -> Self {
-        FLAGS.iter().rev().for_each(|flag| flag.store(false, SeqCst));
-        Self(())
+    /// Starts to.
+    pub fn catch() -> Self {
+        Self { was_idle: FLAGS.is_idle.swap(false, SeqCst) }
     }
 
-    pub(crate) fn has_any(&self) -> bool {
-        FLAGS[1].load(SeqCst)
+    /// Whether one has come.
+    pub fn has_any(&self) -> bool {
+        FLAGS.caught.load(SeqCst) != 0
+    }
+
+    /// Ends the process as that one would have, so that whoever started it can tell.
+    pub fn pass_on(self) {
+        if self.has_any() {
+            _ = signal_hook::low_level::emulate_default_handler(FLAGS.caught.load(SeqCst) as c_int);
+        }
     }
 }
 
 impl Drop for Signals {
     fn drop(&mut self) {
-        FLAGS[0].store(true, SeqCst);
+        FLAGS.is_idle.store(self.was_idle, SeqCst);
     }
 }

@@ -8,7 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use runewheel_game::Game;
 use runewheel_platform::Tape;
 
-use crate::cli::output::{Outcome, cannot};
+use crate::cli::output::{Outcome, cannot, open_replacement};
 use crate::player::soundtrack;
 
 pub(super) struct TapeFile {
@@ -19,7 +19,7 @@ pub(super) struct TapeFile {
 
 impl TapeFile {
     pub(super) fn create(path: &Path) -> Outcome<Self> {
-        let created = AtomicWriteFile::open(path).and_then(|file| {
+        let created = open_replacement(path).and_then(|file| {
             let tape = Tape::new(BufWriter::new(file.as_file().try_clone()?))?;
             Ok(Self { path: path.into(), file, tape: Ok(tape) })
         });

@@ -50,7 +50,7 @@ pub fn play_in_terminal(game: &mut impl Playable) -> Result<(), Error> {
 }
 
 fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
-    let tty = Tty::take()?;
+    let tty = Tty::take(game.settings().has_mouse)?;
     let started = Instant::now();
     let input = Input::listen(started)?;
     let (mut clock, mut pace) = (Clock::new(game.settings().tick_rate), Pace::default());
@@ -58,9 +58,6 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     let mut screen = Screen::default();
     // The sizes of the picture and of the terminal, in cells, and the mouse's buttons that are down.
     let (mut sizes, mut buttons) = ([[1; 2]; 2], BTreeSet::new());
-    if game.settings().has_mouse {
-        crossterm::execute!(io::stdout(), crossterm::event::EnableMouseCapture)?;
-    }
 
     while !tty.is_told_to_stop() {
         let now = started.elapsed();
@@ -69,7 +66,8 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
             continue;
         }
 
-        for report in input.reports() {
+        let lent = tty.follow_job_control()?.then_some([Ok(Report::FocusLost), Ok(Report::Resized)]);
+        for report in lent.into_iter().flatten().chain(input.reports()) {
             match report? {
                 Report::Press(key, modifiers, when) => keyboard.press_with(key, &modifiers, when),
                 Report::Release(key) => keyboard.release(key),

@@ -1,9 +1,10 @@
-//! Takes the terminal over, and gives it back exactly once: on return, on a signal, or before a panic is reported.
+//! Takes the terminal over, and gives it back: on return, on a signal, before a panic is reported, and for as long as
+//! the process is suspended.
 
 use std::io::{self, Write};
 use std::panic;
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Once};
 
 use crossterm::event::{self, KeyboardEnhancementFlags as Flags};
 use crossterm::{cursor, execute, queue, style, terminal};
@@ -17,10 +18,15 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 static PANIC_HOOK: Once = Once::new();
 
 /// The terminal, in raw mode and on its alternate screen for as long as this lives.
-pub(super) struct Tty(Signals);
+pub(super) struct Tty {
+    signals: Signals,
+    has_mouse: bool,
+    /// Whether the process has been asked to stop for a while, and whether it has been told to go on.
+    jobs: [Arc<AtomicBool>; 2],
+}
 
 impl Tty {
-    pub(super) fn take() -> io::Result<Self> {
+    pub(super) fn take(has_mouse: bool) -> io::Result<Self> {
         PANIC_HOOK.call_once(|| {
             let report_panic = panic::take_hook();
             panic::set_hook(Box::new(move |info| {
@@ -28,9 +34,16 @@ impl Tty {
                 report_panic(info);
             }));
         });
-        IS_TAKEN.store(true, SeqCst);
-        let tty = Self(Signals::catch());
+        let tty = Self { signals: Signals::catch(), has_mouse, jobs: Default::default() };
+        #[cfg(unix)]
+        for (signal, flag) in [signal_hook::consts::SIGTSTP, signal_hook::consts::SIGCONT].into_iter().zip(&tty.jobs) {
+            signal_hook::flag::register(signal, Arc::clone(flag))?;
+        }
+        tty.enter().map(|()| tty)
+    }
 
+    fn enter(&self) -> io::Result<()> {
+        IS_TAKEN.store(true, SeqCst);
         // `NO_COLOR` is about decorated text. Half blocks without colour would be no picture at all.
         style::force_color_output(true);
         terminal::enable_raw_mode()?;
@@ -47,12 +60,28 @@ impl Tty {
         let flags =
             Flags::DISAMBIGUATE_ESCAPE_CODES | Flags::REPORT_EVENT_TYPES | Flags::REPORT_ALL_KEYS_AS_ESCAPE_CODES;
         let _ = execute!(out, event::PushKeyboardEnhancementFlags(flags));
-        Ok(tty)
+        if self.has_mouse { execute!(out, event::EnableMouseCapture) } else { Ok(()) }
+    }
+
+    /// Lends the terminal to the shell if the process is to be suspended. Tells whether that has had it.
+    pub(super) fn follow_job_control(&self) -> io::Result<bool> {
+        let [is_suspended, is_resumed] = self.jobs.each_ref().map(|flag| flag.swap(false, SeqCst));
+        if is_suspended || is_resumed {
+            // After a stop that cannot be caught, the shell has changed the line's modes behind crossterm's back.
+            restore();
+            #[cfg(unix)]
+            if is_suspended {
+                signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+                self.jobs[1].store(false, SeqCst);
+            }
+            self.enter()?;
+        }
+        Ok(is_suspended || is_resumed)
     }
 
     /// Whether a signal has asked the process to stop, or a panic on another thread has given the terminal back.
     pub(super) fn is_told_to_stop(&self) -> bool {
-        self.0.has_any() || !IS_TAKEN.load(SeqCst)
+        self.signals.has_any() || !IS_TAKEN.load(SeqCst)
     }
 
     /// Columns and rows, neither of them zero.
