@@ -46,13 +46,12 @@ impl Reader<'_> {
             Ok(table) => Ok(entries(table.get_ref(), &|range| self.sources.span(file, range))),
             Err(error) => {
                 let span = self.sources.span(file, error.span().unwrap_or_default());
-                let help = match error.message() {
-                    message if message.contains("duplicate") => "a key or a [table] can stand only once in a file",
-                    _ if error.span().and_then(|at| self.sources.text(file).get(at.start..)?.chars().next())
-                        > Some('\x7f') =>
-                    {
-                        "a name with letters other than A to Z goes in quotes, as in `[\"말벌\"]`"
-                    }
+                let found = error.span().and_then(|at| self.sources.text(file).get(at.start..)?.chars().next());
+                let help = match found.filter(|it| !it.is_ascii()) {
+                    _ if error.message().contains("duplicate") => "a key or a [table] can stand only once in a file",
+                    Some(it) if it.is_whitespace() => "this is a no-break space or the like; type a plain one",
+                    Some('“' | '”' | '‘' | '’') => "use straight quotes, as in `title = \"Pond\"`",
+                    Some(_) => "a name with letters other than A to Z goes in quotes, as in `[\"말벌\"]`",
                     _ => "a line is `[table]` or `key = value`, with text in double quotes and lists in `[ ]`",
                 };
                 Err(self

@@ -149,6 +149,7 @@ pub enum Align {
 
 impl Align {
     /// Where a line of this width starts when it is placed at `x`.
+    #[doc(hidden)]
     pub fn left_edge(self, x: f64, width: f64) -> f64 {
         match self {
             Self::Left => x,

@@ -177,3 +177,9 @@ fn in_an_input_file() {
     ];
     assert_eq!(found, expected);
 }
+
+#[test]
+fn what_a_word_processor_puts_into_toml_is_named() {
+    files("title\u{a0}= 'Pond'", "", "").complains(&["game.toml:1:6", "no-break space"]);
+    files("title = “Pond”", "", "").complains(&["game.toml:1:9", "straight quotes"]);
+}

@@ -228,7 +228,8 @@ impl Context<'_> {
 
     /// Puts a tile in a cell of a layer. It may have Tiled's bits for flips.
     #[track_caller]
-    pub fn set_tile(&mut self, level: Actor, layer: &str, (x, y): (i64, i64), tile: u32) {
+    pub fn set_tile(&mut self, level: Actor, layer: &str, cell: (i64, i64), tile: u32) {
+        let (x, y) = cell;
         let Some(tiles) = self.tiles(level) else { return };
         let (Some(layer), [first, end]) = (self.keep(tiles.layer(layer)), tiles.map.extent) else { return };
         let problem = match () {

@@ -1,0 +1,20 @@
+//! Input files, and a player's settings.
+
+#![no_main]
+
+use runewheel_content::{Contents, Preferences, Reader};
+use runewheel_fuzz::{GAME, accepted};
+use runewheel_game::{InputFile, Plan, Session, Start, Workbench};
+
+libfuzzer_sys::fuzz_target!(|text: &[u8]| {
+    let (game, files) = (GAME.with(Clone::clone), Contents::from([(Preferences::PATH.into(), text.into())]));
+    let mut reader = Reader::new(&files);
+    let preferences = Preferences::read(&mut reader, &game.manifest);
+    reader.errors.into_sorted().iter().for_each(|error| _ = error.render_warning(&reader.sources));
+
+    let file = accepted(InputFile::read("input", text, &game.manifest)).unwrap_or_default();
+    let session = Session::new(game, Start::Seed(0), Plan::default(), drop).expect("the game starts");
+    let mut bench = Workbench::new(session, file, 10, true);
+    bench.prefer(preferences);
+    while bench.beat().is_continue() {}
+});

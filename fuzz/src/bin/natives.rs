@@ -1,0 +1,154 @@
+//! Valid scripts that call every native, and set every built-in field, with the most awkward values of each type.
+
+#![no_main]
+
+use libfuzzer_sys::arbitrary::{Result, Unstructured};
+use runewheel_content::Contents;
+use runewheel_fuzz::{files, play};
+use runewheel_game::{Cartridge, Start, reference_page};
+
+const FLOATS: [&str; 16] = [
+    "0.0",
+    "1.0",
+    "-1.0",
+    "0.3",
+    "16.0",
+    "40.0",
+    "184.0",
+    "-0.0",
+    "5e-324",
+    "1e-9",
+    "70000.0",
+    "3e9",
+    "-1e19",
+    "1e308",
+    "(1e308 * 10.0)",
+    "sqrt(-1.0)",
+];
+const INTS: [&str; 12] = [
+    "0",
+    "1",
+    "-1",
+    "2",
+    "5",
+    "64",
+    "256",
+    "65536",
+    "2147483648",
+    "4294967297",
+    "9223372036854775807",
+    "(-9223372036854775807 - 1)",
+];
+const STRINGS: [&str; 9] = ["", "a", "ground", "hero", "stand", "solid", "é글\\n\\u{1b} x", "#fff", "1e999"];
+
+/// What a script can set, written as the natives are.
+const FIELDS: &str = "actor pos:vec2 z:float rotation:float scale:vec2 active:bool
+    Sprite image:Image order:int glyph:string frame:int offset:vec2 on_screen:bool facings:int shadow:float
+    Collider rect:vec2 circle:float polygon:[vec2] offset:vec2 height:float fast:bool
+    Mover direction:vec2 speed:float yaw:float gravity:float velocity:vec3 drag:float step_height:float facing:float
+    Animation tag:string speed:float looping:bool
+    Particles count:int rate:float life:vec2 speed:vec2 spread:float area:vec2 gravity:vec2 drag:float size:vec2
+    Menu items:[string] selected:int width:float
+    Dialogue text:string width:float lines:int speed:float
+    Solid one_way:bool";
+
+/// Code with a hole for a value of each type between `«` and `»`, and whether it draws.
+type Template = (String, bool);
+
+/// Natives that no value here suits.
+const LEFT_OUT: [&str; 9] = ["fail(", "same(", "T.copy", "component", "event", "Fiber", "Font", "…", "T?."];
+
+fn templates() -> Vec<Template> {
+    let page = reference_page().replace("\\|T\\|", "lambda");
+    let natives = page.lines().filter_map(|line| {
+        let usage = line.strip_prefix("| `")?.split('`').next()?.split(" -> ").next()?;
+        let (name, params) = usage.split_once('(').map_or((usage, None), |(name, rest)| (name, rest.strip_suffix(')')));
+        let name = name.rsplit_once('.').map_or(name.into(), |(receiver, name)| format!("«{receiver}».{name}"));
+        let types = params.into_iter().flat_map(|it| it.split(": ").skip(1));
+        let types = types.map(|it| it.rsplit_once(", ").filter(|_| !it.ends_with([')', '?'])).map_or(it, |it| it.0));
+        let arguments = Vec::from_iter(types.map(|it| format!("«{it}»"))).join(", ");
+        let call = if params.is_some() { format!("{name}({arguments})") } else { name };
+        let call = if line.contains(" -> ") { format!("let _ = {call}") } else { call };
+        let is_left_out = LEFT_OUT.iter().any(|it| usage.contains(it));
+        (!is_left_out).then(|| (call, line.ends_with("draws |")))
+    });
+    let fields = FIELDS.lines().filter_map(|line| line.trim().split_once(' ')).flat_map(|(owner, fields)| {
+        let owner = if owner == "actor" { "«Actor»".into() } else { format!("«Actor».add({owner} {{}})") };
+        let fields = fields.split(' ').filter_map(|it| it.split_once(':'));
+        fields.map(move |(name, ty)| (format!("{owner}.{name} = «{ty}»"), false))
+    });
+    natives.chain(fields).collect()
+}
+
+fn fill(template: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
+    let Some((before, rest)) = template.split_once('«') else { return Ok(template.into()) };
+    let (ty, after) = rest.split_once('»').expect("holes are closed");
+    Ok(format!("{before}{}{}", value(ty, bytes)?, fill(after, bytes)?))
+}
+
+fn value(ty: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
+    let choices: &[&str] = match ty {
+        "float" => return bytes.choose(&FLOATS).map(|it| format!("({it})")),
+        "int" | "T" | "U" => return bytes.choose(&INTS).map(|it| format!("({it})")),
+        "string" => return bytes.choose(&STRINGS).map(|it| format!("string(\"{it}\")")),
+        "bool" => &["true", "false"],
+        "vec2" => &["vec2(«float», «float»)"],
+        "vec3" => &["vec3(«float», «float», «float»)"],
+        "color" => &["rgba(«int», 0, 0, «int»)"],
+        "(int, int)" => &["(«int», «int»)"],
+        "(vec2, vec2)?" => &["none", "(«vec2», «vec2»)"],
+        "int..int" => &["(«int»..«int»)"],
+        "float..float" => &["(«float»..«float»)"],
+        "[T]" | "[int]" => &["([0; «int»])", "([«int», «int», «int»])"],
+        "[float]" => &["([«float», «float»])"],
+        "[string]" => &["([«string»; «int»])", "([«string», «string»])"],
+        "[vec2]" => &["([«vec2»; «int»])", "([«vec2», «vec2», «vec2», «vec2»])"],
+        "{T: U}" => &["({1: «int», 2: «int»})"],
+        "lambda bool" => &["|it| it > «int»"],
+        "lambda U" => &["|it| it * «int»"],
+        "Actor" => &["actor", "land", "who[0]", "who[1]", "who[2]"],
+        "Breed" => &["dust_breed", "coin_breed"],
+        "Group" => &["hero_group"],
+        "Image" => &["\"hero.png\""],
+        "Sound" => &["\"coin.wav\""],
+        "Map" => &["\"cliffs.tmx\""],
+        "Action" => &["\"left\""],
+        "Align" => &["\"right\""],
+        _ => panic!("there are no values of `{ty}`"),
+    };
+    fill(bytes.choose(choices)?, bytes)
+}
+
+thread_local! {
+    static TEMPLATES: Vec<Template> = templates();
+    static CLIFFS: Contents = files("examples/cliffs");
+}
+
+/// Each statement has a component to itself, so that its fault does not stop the others.
+fn game(bytes: &mut Unstructured<'_>) -> Result<Contents> {
+    let mut script =
+        r#"const dust_breed: Breed = "dust"; const coin_breed: Breed = "coin"; const hero_group: Group = "hero"
+        var land = load_map("cliffs.tmx")
+        var who = [spawn("hero", vec2(40, 184)), spawn("raft", vec2(44, 190)), spawn("coin", vec2(40, 180))]
+        var fuzzed = spawn("fuzzed")"#
+            .to_owned();
+    let (mut files, mut breed) = (CLIFFS.with(Clone::clone), String::from("[fuzzed]"));
+    let view = bytes.choose(&["side", "top_down", "isometric"])?;
+    for at in 0..bytes.len().div_ceil(3).min(40) {
+        let (template, draws) = TEMPLATES.with(|all| bytes.choose(all).cloned())?;
+        let handler = if draws { "draw" } else { "tick" };
+        script += &format!("\ncomponent C{at} {{ on {handler} {{ {} }} }}", fill(&template, bytes)?);
+        breed += &format!("\nC{at} = {{}}");
+    }
+    let manifest =
+        String::from_utf8_lossy(&files["game.toml"]).replace("side", view).replace("start = [\"level\"]", "");
+    let added = [("game.toml", manifest), ("breeds/z.toml", breed), ("scripts/z.spell", script)];
+    files.extend(added.map(|(path, text)| (path.into(), text.into())));
+    Ok(files)
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(files) = game(&mut Unstructured::new(bytes)) {
+        play(Cartridge::load(&files).expect("the script is valid"), Start::Seed(0));
+    }
+});

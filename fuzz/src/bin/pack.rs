@@ -1,0 +1,21 @@
+//! Packed games, behind their checksum, and so the manifests, mods and sheets in them.
+
+#![no_main]
+
+use std::io::Cursor;
+
+use runewheel_content::{Pack, TouchLayout};
+use runewheel_fuzz::{accepted, play, resealed};
+use runewheel_game::{Cartridge, Start};
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    Pack::from_tail(Cursor::new(file));
+    let Ok(pack) = Pack::from_bytes(&resealed(file)) else { return };
+    let mods: Vec<_> = pack.mods.into_iter().map(|files| Ok(Box::new(files) as _)).collect();
+    let Some(game) = accepted(Cartridge::load_with(&pack.game, &mods, &Default::default())) else { return };
+    TouchLayout::of(&game.manifest);
+    // A game may allow itself any time and room.
+    if game.manifest.limits.tick_fuel <= 4_000_000 && game.manifest.limits.memory <= 8_000_000 {
+        play(game, Start::Seed(0));
+    }
+});
