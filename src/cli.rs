@@ -192,7 +192,8 @@ fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(
 }
 
 fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> Outcome {
-    let (tests, filter) = (&cartridge.program.module().tests, options.filter.as_deref());
+    let tests = &cartridge.program.module().tests;
+    let filter = options.filter.as_deref();
     let (mut passed, mut failed) = (0, 0);
     for (title, body) in tests.iter().filter(|(title, _)| filter.is_none_or(|filter| title.contains(filter))) {
         let passes = drive(Rc::clone(cartridge), |session| session.run_test(*body)).map_err(Failure::report).is_ok();
@@ -216,7 +217,8 @@ fn compile(file: &Path, output: &Path) -> Outcome {
 }
 
 fn breeds(game: &Cartridge, options: &BreedsOptions) -> Outcome {
-    let (only, listed) = (options.breed.as_deref(), game.breeds.iter().filter(|breed| breed.name != Breed::OF_MAPS));
+    let only = options.breed.as_deref();
+    let listed = game.breeds.iter().filter(|breed| breed.name != Breed::OF_MAPS);
     let chosen: Vec<_> = listed.clone().filter(|breed| only.is_none_or(|name| breed.name == name)).collect();
     if let (Some(name), []) = (only, &chosen[..]) {
         let names = listed.map(|breed| &breed.name);
@@ -226,6 +228,8 @@ fn breeds(game: &Cartridge, options: &BreedsOptions) -> Outcome {
         return Ok(());
     }
     let lines = if only.is_some() { game.explainer().provenance(chosen[0]) } else { game.explainer().tree() };
-    lines.iter().for_each(|line| say(line));
+    for line in &lines {
+        say(line);
+    }
     Ok(())
 }

@@ -101,7 +101,8 @@ impl Game {
     where
         T: FromStr<Err: Display> + Display,
     {
-        let (name, value_name) = (name.trim_start_matches('-').to_owned(), value_name.map(String::from));
+        let name = name.trim_start_matches('-').to_owned();
+        let value_name = value_name.map(String::from);
         let parse = |text: &str| text.parse::<T>().map(|value| value.to_string()).map_err(|error| error.to_string());
         self.extension.flags.retain(|flag| flag.name != name);
         self.extension.flags.push(Flag { name, value_name, help: help.into(), default: default.to_string(), parse });

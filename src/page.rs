@@ -63,7 +63,9 @@ impl Options {
             Some("cpu") => Renderer::Cpu,
             Some(_) => return Err(refuse("renderer", &"choose from `auto`, `gpu` and `cpu`")),
         };
-        let (load, replay, is_headless) = (option("load"), option("replay"), option("headless").is_some());
+        let load = option("load");
+        let replay = option("replay");
+        let is_headless = option("headless").is_some();
         Ok(Self { seed: number("seed")?, ticks: number("ticks")?, load, replay, is_headless, renderer, flags })
     }
 
@@ -87,7 +89,8 @@ impl Options {
 }
 
 async fn run(extension: Rc<Extension>) -> Result<(), String> {
-    let (options, pack) = (Options::read(&extension)?, Pack::from_bytes(&browser::take_pack()).map_err(error)?);
+    let options = Options::read(&extension)?;
+    let pack = Pack::from_bytes(&browser::take_pack()).map_err(error)?;
     if options.is_headless && options.ticks.is_none() && options.replay.is_none() {
         return Err(error("`headless` in the address needs `ticks` or `replay`, or the page would never answer"));
     }
@@ -95,7 +98,8 @@ async fn run(extension: Rc<Extension>) -> Result<(), String> {
     let cartridge = Cartridge::load_with(&pack.game, &mods, &extension).map_err(|errors| errors.to_string())?;
     drop((pack.game, mods));
 
-    let (start, is_live) = (options.start().await?, !options.is_headless && options.replay.is_none());
+    let start = options.start().await?;
+    let is_live = !options.is_headless && options.replay.is_none();
     let store = if is_live { open_store(&cartridge.manifest).await } else { None };
     let (sender, reports) = channel();
     let plan = Plan { store, flags: options.flags.clone(), ..Plan::default() };

@@ -53,7 +53,8 @@ pub(crate) fn last_line(game: &Game) -> String {
 
 /// What is to be heard after a game's last tick.
 pub(crate) fn soundtrack(game: &Game) -> Soundtrack<'_> {
-    let ((cues, music), cartridge) = (game.soundtrack(), game.cartridge());
+    let (cues, music) = game.soundtrack();
+    let cartridge = game.cartridge();
     let sounds = &cartridge.assets.sounds.items;
     let starts = cues.iter().filter_map(|it| Some((sounds.get(it.sound.index())?, [it.volume, it.pitch, it.pan])));
     Soundtrack {
@@ -78,10 +79,20 @@ impl<C: Chores> Player<C> {
     ) -> Self {
         let volumes = preferences.as_ref().map(|it| [it.volume, it.music_volume]);
         let pads = preferences.as_ref().map(|it| Pads::open(it.dead_zone as f32));
-        preferences.into_iter().for_each(|it| bench.prefer(it));
-        let (notices, speaker, timings) = Default::default();
-        let mut this =
-            Self { bench, reports, chores, notices, volumes, speaker, pads, timings, last_frame: Instant::now() };
+        if let Some(it) = preferences {
+            bench.prefer(it);
+        }
+        let mut this = Self {
+            bench,
+            reports,
+            chores,
+            notices: Vec::new(),
+            volumes,
+            speaker: None,
+            pads,
+            timings: Timings::default(),
+            last_frame: Instant::now(),
+        };
         this.open_speaker();
         this
     }
@@ -95,10 +106,18 @@ impl<C: Chores> Player<C> {
         }
     }
 
+    fn read_pads(&mut self) {
+        for (key, strength) in self.pads.iter_mut().flat_map(Pads::changes) {
+            self.bench.lean(key, strength);
+        }
+    }
+
     /// Lets a tick's worth of real time pass.
     pub(crate) fn beat(&mut self) -> ControlFlow<()> {
-        let (position, flow) = (self.bench.session.position(), self.bench.beat());
-        let (game, is_new) = (&self.bench.session.game, self.bench.session.position() == position + 1);
+        let position = self.bench.session.position();
+        let flow = self.bench.beat();
+        let game = &self.bench.session.game;
+        let is_new = self.bench.session.position() == position + 1;
         if let Some(speaker) = &mut self.speaker {
             let heard = soundtrack(game);
             speaker.hear(&if is_new { heard } else { Soundtrack { starts: Vec::new(), ..heard } });
@@ -137,8 +156,9 @@ impl<C: Chores> Playable for Player<C> {
     }
 
     fn tick(&mut self) -> ControlFlow<()> {
-        self.pads.iter_mut().flat_map(Pads::changes).for_each(|(key, strength)| self.bench.lean(key, strength));
-        let (position, began) = (self.bench.session.position(), Instant::now());
+        self.read_pads();
+        let position = self.bench.session.position();
+        let began = Instant::now();
         let flow = self.beat();
         if self.bench.session.position() == position + 1 {
             smooth(&mut self.timings.tick, began.elapsed());
@@ -158,6 +178,8 @@ impl<C: Chores> Playable for Player<C> {
     fn messages(&mut self) -> Vec<Message> {
         self.notices.extend(self.chores.see_to(&mut self.bench));
         self.open_speaker();
+        // At a low tick rate, a whole tap can fall between two ticks.
+        self.read_pads();
         for report in self.reports.try_iter() {
             if let Report::Warning(text) | Report::Fault(text) = &report {
                 self.bench.announce(text);

@@ -35,7 +35,7 @@ use crate::Error;
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
-/// How much a script may do. The defaults are those of a game.
+/// How much a script may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -97,7 +97,8 @@ impl<T> Host<T> {
 
     /// Compiles one file of source. `name` is what errors call it.
     pub fn compile(&self, name: &str, source: &str) -> Result<Program<T>, Error> {
-        let (mut sources, mut errors) = (Sources::default(), Diagnostics::default());
+        let mut sources = Sources::default();
+        let mut errors = Diagnostics::default();
         let file = sources.add(name, source);
         let module = runewheel_lang::compile(&sources, &[file], &self.interface(), &mut errors).module;
         if errors.is_empty() { self.link(module, sources) } else { Err(Error::new(&errors.into_sorted(), &sources)) }
@@ -177,12 +178,14 @@ impl<T> Program<T> {
             let known = module.functions.iter().map(|function| &function.name);
             return Err(error(Diagnostic::new(None, format!("there is no function `{name}`")).suggest(name, known)));
         };
-        let (function, mut types) = (&module.functions[id.index()], module.types.clone());
+        let function = &module.functions[id.index()];
+        let mut types = module.types.clone();
         let params: Vec<_> = function.params.iter().map(|&(_, ty)| ty).collect();
         let tuple = types.intern(vm::Type::Tuple(params.clone()));
         let mut fits = |shape: Shape, ty| shape.matches(&mut types, ty, &mut [None; 2]);
         if !fits(Arguments::shape(), tuple) || !fits(Output::shape(), function.result) {
-            let (takes, gives) = (types.name(tuple), types.name(function.result));
+            let takes = types.name(tuple);
+            let gives = types.name(function.result);
             let message =
                 format!("`{name}` takes {takes} and gives {gives}, not {} and {}", Arguments::shape(), Output::shape());
             return Err(error(

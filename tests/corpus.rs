@@ -27,7 +27,8 @@ fn text(value: &Value) -> &str {
 
 fn view(file: &Path, frame: u64) -> Result<Pixmap, String> {
     let folder = tempfile::tempdir().unwrap();
-    let (mut command, path) = (Command::new(env!("CARGO_BIN_EXE_runewheel")), folder.path().join("a.png"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_runewheel"));
+    let path = folder.path().join("a.png");
     let output = command
         .arg("view")
         .arg(file)
@@ -69,7 +70,8 @@ fn without_templates(map: &Path, copy: &Path) -> Vec<[f64; 4]> {
         .unwrap();
     }
     let source = fs::read_to_string(map).unwrap();
-    let (document, mut rest) = (roxmltree::Document::parse(&source).unwrap(), source.clone());
+    let document = roxmltree::Document::parse(&source).unwrap();
+    let mut rest = source.clone();
     let boxes = document.descendants().filter(|it| it.has_attribute("template")).rev().map(|object| {
         rest.replace_range(object.range(), "");
         let number = |key| object.attribute(key).map_or(0.0, |it| it.parse().unwrap());
@@ -124,7 +126,8 @@ fn every_aseprite_file_has_its_frames_tags_and_slices() {
 #[test]
 fn every_map_looks_as_it_does_in_tiled() {
     each("tiled", "manifest.json", |folder, entry| {
-        let (map, references) = (folder.join(text(&entry["map"])), entry["references"].as_array().unwrap());
+        let map = folder.join(text(&entry["map"]));
+        let references = entry["references"].as_array().unwrap();
         let copy = tempfile::tempdir().unwrap();
         let has_templates = entry["features"].as_array().unwrap().iter().any(|it| it == "templates");
         (references.is_empty() || has_templates).then(|| view(&map, 0)).transpose()?;

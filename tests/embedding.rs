@@ -136,7 +136,8 @@ fn a_hosts_native_wins_over_a_standard_one_and_a_scripts_function_over_both() {
 #[test]
 fn scripts_of_one_program_have_globals_of_their_own() {
     let (program, mut first) = start("var count = 10\nfn next() -> int { count += 1; log(count); return count }");
-    let (next, mut second) = (program.function::<(), i64>("next").unwrap(), program.start(Log::new()).unwrap());
+    let next = program.function::<(), i64>("next").unwrap();
+    let mut second = program.start(Log::new()).unwrap();
     assert_eq!([first.call(&next, ()).unwrap(), first.call(&next, ()).unwrap()], [11, 12]);
     let elsewhere = std::thread::spawn(move || second.call(&next, ()).map(|_| second.into_data()));
     assert_eq!(elsewhere.join().unwrap().unwrap(), [11]);
@@ -160,7 +161,8 @@ fn a_function_is_found_by_name_and_types() {
 #[test]
 #[should_panic(expected = "the function is from another program")]
 fn a_function_belongs_to_its_program() {
-    let ((program, _), (_, mut other)) = (start("fn main() {}"), start("fn main() {}"));
+    let (program, _) = start("fn main() {}");
+    let (_, mut other) = start("fn main() {}");
     _ = other.call(&program.function::<(), ()>("main").unwrap(), ());
 }
 
@@ -232,6 +234,26 @@ fn only_reachable_data_counts_as_memory() {
     script.call(&hoard, ()).unwrap();
 }
 
+#[test]
+fn a_tick_of_many_fibers_over_the_limit_of_memory_ends() {
+    let (program, mut script) =
+        start("fn idle() { loop { wait(1) } }\nfn main() { for _ in 0..300_000 { fork idle() } }");
+    script.call(&program.function::<(), ()>("main").unwrap(), ()).unwrap();
+    script.limits.memory = 0;
+    script.tick().unwrap();
+    assert!(script.is_waiting());
+}
+
+#[test]
+fn a_native_may_be_named_as_one_that_loops_use() {
+    let mut host = host();
+    host.native("id.keys()", "", |id: i64| id + 1);
+    let program = host.compile("a.spell", "fn main() { for key in {4: 0} { log(key.keys()) } }").unwrap();
+    let mut script = program.start(Log::new()).unwrap();
+    script.call(&program.function::<(), ()>("main").unwrap(), ()).unwrap();
+    assert_eq!(script.data(), &[5]);
+}
+
 /// A script that has `count` operands on its stack at once.
 fn nested_sum(count: usize) -> String {
     let tuples: Vec<_> = (0..count).step_by(20).map(|first| vec!["n"; (count - first).min(20)].join(", ")).collect();
@@ -252,7 +274,8 @@ fn the_operand_limit_is_128_unless_the_host_sets_it() {
 
 #[test]
 fn loaded_bytecode_is_held_to_the_loading_hosts_operand_limit() {
-    let (bytecode, mut strict) = (start(&nested_sum(10)).0.to_bytes(), host());
+    let bytecode = start(&nested_sum(10)).0.to_bytes();
+    let mut strict = host();
     strict.limits.operands = 9;
     assert_says(&strict.load(&bytecode).unwrap_err(), &["more than 9 operands"]);
 }
@@ -276,7 +299,8 @@ fn bytecode_runs_as_its_source_did_and_still_locates_faults() {
     let loaded = other.load(&compiled.to_bytes()).unwrap();
     assert_eq!((loaded.to_bytes(), loaded.disassemble()), (compiled.to_bytes(), compiled.disassemble()));
 
-    let (pick, mut script) = (loaded.function::<(i64,), i64>("pick").unwrap(), loaded.start(Log::new()).unwrap());
+    let pick = loaded.function::<(i64,), i64>("pick").unwrap();
+    let mut script = loaded.start(Log::new()).unwrap();
     assert_eq!(script.call(&pick, (1,)).unwrap(), 6);
     assert_says(&script.call(&pick, (2,)).unwrap_err(), &["index 2 is out of range", "test.spell:4:"]);
     assert_eq!(script.data(), &[-1, -2]);
@@ -344,7 +368,9 @@ fn a_waiting_fiber_keeps_its_values_through_collections() {
 fn a_fault_ends_only_its_own_fiber() {
     let (program, mut script) = start("fn share(n: int) { loop { wait(1); log(6 / n) } }");
     let share = program.function::<(i64,), ()>("share").unwrap();
-    [1, 0, 2].into_iter().for_each(|n| script.fork(&share, (n,)).unwrap());
+    for n in [1, 0, 2] {
+        script.fork(&share, (n,)).unwrap();
+    }
     assert_eq!(script.tick().unwrap_err().message(), "division by zero");
     script.tick().unwrap();
     assert_eq!(script.data(), &[6, 3, 6, 3]);
@@ -362,7 +388,9 @@ fn only_fibers_that_wait_count_against_their_limit() {
     let (program, mut script) = start("fn nap(ticks: int) { if ticks > 0 { wait(ticks) } }");
     let nap = program.function::<(i64,), ()>("nap").unwrap();
     script.limits.fibers = 2;
-    [0, 0, 0, 1, 5].into_iter().for_each(|ticks| script.fork(&nap, (ticks,)).unwrap());
+    for ticks in [0, 0, 0, 1, 5] {
+        script.fork(&nap, (ticks,)).unwrap();
+    }
     assert_eq!(script.fork(&nap, (1,)).unwrap_err().message(), "there cannot be more than 2 fibers");
     script.tick().unwrap();
     script.fork(&nap, (1,)).unwrap();

@@ -31,6 +31,8 @@ const SMALL: [u16; 2] = [24, 10];
 enum Keys {
     PressesOnly,
     Kitty,
+    /// It answers as `Kitty` does, and sends no releases.
+    Zellij,
 }
 
 struct Terminal {
@@ -65,12 +67,18 @@ impl Terminal {
         command.args(cfg!(not(target_os = "linux")).then_some("--terminal"));
         command.env_clear();
         command.env("TERM", "xterm-256color");
+        if keys == Keys::Zellij {
+            command.env("ZELLIJ", "0");
+        }
         let home = TempDir::new().unwrap();
         command.env("HOME", home.path());
 
-        let (parser, keyboard) = (vt100::Parser::new(rows, cols, 0), pty.take_writer().unwrap());
+        let parser = vt100::Parser::new(rows, cols, 0);
+        let keyboard = pty.take_writer().unwrap();
         let emulator = Arc::new(Mutex::new(Emulator { parser, received: Vec::new(), keyboard }));
-        let (output, shared, modes) = (pty.try_clone_reader().unwrap(), Arc::clone(&emulator), modes(&*pty));
+        let output = pty.try_clone_reader().unwrap();
+        let shared = Arc::clone(&emulator);
+        let modes = modes(&*pty);
         let reader = thread::spawn(move || emulate(output, &shared, keys));
         Self { child: pair.slave.spawn_command(command).unwrap(), pty, emulator, reader, modes, home }
     }
@@ -104,7 +112,8 @@ impl Terminal {
         let status = eventually(|| self.child.try_wait().unwrap().ok_or("the game has not ended".into()));
         eventually(|| self.reader.is_finished().then_some(()).ok_or("the terminal is still open".into()));
         let emulator = self.emulator.lock().unwrap();
-        let (screen, received) = (emulator.parser.screen(), String::from_utf8(emulator.received.clone()).unwrap());
+        let screen = emulator.parser.screen();
+        let received = String::from_utf8(emulator.received.clone()).unwrap();
         assert!(status.success(), "{status}:\n{}", screen.contents());
 
         assert!(!screen.alternate_screen() && !screen.hide_cursor());
@@ -138,7 +147,7 @@ fn emulate(mut output: impl Read, emulator: &Mutex<Emulator>, keys: Keys) {
         emulator.parser.process(&buffer[..len]);
         emulator.received.extend(&buffer[..len]);
         if !has_answered && emulator.received.windows(3).any(|bytes| bytes == b"\x1b[c") {
-            let answer = if keys == Keys::Kitty { "\x1b[?11u\x1b[?62c" } else { "\x1b[?62c" };
+            let answer = if keys != Keys::PressesOnly { "\x1b[?11u\x1b[?62c" } else { "\x1b[?62c" };
             has_answered = emulator.keyboard.write_all(answer.as_bytes()).is_ok();
         }
     }
@@ -208,7 +217,9 @@ fn a_large_terminal_shows_every_pixel_and_a_resize_changes_the_picture() {
         }"##,
     );
     let terminal = Terminal::play(&game, &[], SMALL, Keys::PressesOnly);
-    let (red, green, blue) = (Color::Rgb(255, 0, 0), Color::Rgb(0, 255, 0), Color::Rgb(0, 0, 255));
+    let red = Color::Rgb(255, 0, 0);
+    let green = Color::Rgb(0, 255, 0);
+    let blue = Color::Rgb(0, 0, 255);
     let has_pixels = |screen: &Screen, row, column, wanted| {
         let cell = screen.cell(row, column)?;
         let top_and_bottom = match cell.contents() {
@@ -249,6 +260,15 @@ fn without_release_reports_a_tap_comes_up_by_itself() {
         terminal.send(key);
         terminal.shows(ups);
     }
+}
+
+#[test]
+fn so_it_does_in_zellij_which_claims_the_kitty_protocol() {
+    let game = game(KEY_WATCH);
+    let terminal = Terminal::play(&game, &[], SMALL, Keys::Zellij);
+    terminal.shows("ups 0");
+    terminal.send("z");
+    terminal.shows("ups 1");
 }
 
 #[test]
@@ -294,8 +314,8 @@ const COUNTER: &str = r#"
 fn an_edit_shows_however_it_is_saved_and_the_state_is_kept() {
     let game = game(COUNTER);
     write(&game, "game.toml", "start = ['main']\ninput.fire = 'Z'");
-    let (script, mut terminal) =
-        (game.path().join("scripts/main.spell"), Terminal::play(&game, &[], [80, 24], Keys::Kitty));
+    let script = game.path().join("scripts/main.spell");
+    let mut terminal = Terminal::play(&game, &[], [80, 24], Keys::Kitty);
     let original = fs::read_to_string(&script).unwrap();
     terminal.shows("shots 0");
     terminal.send(&[Z_DOWN, Z_UP].concat());

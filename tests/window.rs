@@ -81,7 +81,9 @@ impl Desktop {
     fn grab(&self, size: [u32; 2]) -> Pixmap {
         let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         let field = |index: usize| u32::from_be_bytes(file.as_chunks().0[index]) as usize;
-        let (header_bytes, row_bytes, palette_colors) = (field(0), field(12), field(19));
+        let header_bytes = field(0);
+        let row_bytes = field(12);
+        let palette_colors = field(19);
         let rows = file[header_bytes + 12 * palette_colors..].chunks(row_bytes);
         let pixels = rows.flat_map(|row| &row.as_chunks().0[..size[0] as usize]);
         let mut picture = Pixmap::filled(size, [0; 4]);
@@ -155,7 +157,8 @@ fn differences(a: &Pixmap, b: &Pixmap) -> usize {
 /// A picture enlarged by a whole number, in the middle of a black window.
 fn letterboxed(picture: &Pixmap, scale: u32, window: [u32; 2]) -> Pixmap {
     let [width, height] = picture.size().map(|side| side * scale);
-    let (left, top) = ((window[0] - width) / 2, (window[1] - height) / 2);
+    let left = (window[0] - width) / 2;
+    let top = (window[1] - height) / 2;
     let mut shown = Pixmap::filled(window, [0, 0, 0, 255]);
     for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
         shown.pixels_mut()[((top + y) * window[0] + left + x) as usize] = picture.row(y / scale)[(x / scale) as usize];
@@ -193,7 +196,8 @@ fn screenshot(game: &TempDir, input: &str) -> Pixmap {
 /// Holds the window to the headless screenshot as it opens, is resized and takes a key. Returns standard error.
 fn play_the_scene(renderer: &str, env: &[(&str, &str)]) -> String {
     let (desktop, game) = (Desktop::start(), scene());
-    let (before, after) = (screenshot(&game, ""), screenshot(&game, "1 press fire"));
+    let before = screenshot(&game, "");
+    let after = screenshot(&game, "1 press fire");
     assert_ne!(differences(&before, &after), 0);
 
     let mut play = desktop.play(&game, &format!("--renderer {renderer}"), env);
@@ -282,7 +286,8 @@ fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
         if tick % 20 == 0 {
             let (frame, atlas) = (game.draw(0.5), cartridge.atlas());
             let on_cpu = rasterize(frame, atlas);
-            let (wrong, all) = (differences(&gpu.render(frame, atlas).unwrap(), &on_cpu), on_cpu.pixels().len());
+            let wrong = differences(&gpu.render(frame, atlas).unwrap(), &on_cpu);
+            let all = on_cpu.pixels().len();
             assert!(wrong * 1000 <= all * 5, "{wrong} of {all} pixels differ at tick {tick}");
         }
     }
@@ -294,7 +299,8 @@ fn the_mouse_and_a_players_own_keys_work_and_no_sound_device_is_one_line() {
     let game = game(r#"on tick { if pressed("fire") { print(mouse()); play_sound("beep.ogg") } }"#);
     write(&game, "sounds/beep.ogg", include_bytes!("cli/beep.ogg"));
     write(&game, "data/settings.toml", "input.fire = 'MouseLeft'");
-    let (desktop, flags) = (Desktop::start(), format!("--renderer cpu --data {}/data", game.path().display()));
+    let desktop = Desktop::start();
+    let flags = format!("--renderer cpu --data {}/data", game.path().display());
     let no_devices = [("PULSE_SERVER", "unix:/dev/null"), ("ALSA_CONFIG_PATH", "/dev/null")];
     let play = desktop.play(&game, &flags, &no_devices);
     let window = desktop.focus("Tiny", &play);
@@ -307,7 +313,8 @@ fn the_mouse_and_a_players_own_keys_work_and_no_sound_device_is_one_line() {
 
 #[test]
 fn an_interrupt_ends_the_run_as_quitting_would() {
-    let (game, desktop) = (game(r#"on start { print("up") }"#), Desktop::start());
+    let game = game(r#"on start { print("up") }"#);
+    let desktop = Desktop::start();
     let save = game.path().join("a.save");
     let mut play = desktop.play(&game, &format!("--renderer cpu --save {}", save.display()), &[]);
     play.prints("up\n");

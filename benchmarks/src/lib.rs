@@ -12,7 +12,8 @@ pub fn run(name: &str) -> Result<(i64, Duration)> {
         "march" => march(),
         _ => {
             let program = compile(Host::new(), name)?;
-            let (main, mut script) = (program.function("main")?, program.start(())?);
+            let main = program.function("main")?;
+            let mut script = program.start(())?;
             let (checksum, time) = timed(|| script.call(&main, ()));
             Ok((checksum?, time))
         }
@@ -21,7 +22,8 @@ pub fn run(name: &str) -> Result<(i64, Duration)> {
 
 fn compile<T>(mut host: Host<T>, name: &str) -> Result<Program<T>> {
     // One call here does the work of thousands of ticks.
-    (host.limits.fuel, host.limits.allocation) = (10_000_000_000, 1 << 30);
+    host.limits.fuel = 10_000_000_000;
+    host.limits.allocation = 1 << 30;
     Ok(host.compile(name, &source(name, "spell")?)?)
 }
 
@@ -32,7 +34,8 @@ fn spell() -> Result<(i64, Duration)> {
         .native("get_wisdom(w)", "", |it: &Wizards, w: i64| it.wisdom[w as usize])
         .native("set_health(w, health)", "", |it: &mut Wizards, w: i64, health: i64| it.health[w as usize] = health);
     let program = compile(host, "spell")?;
-    let (spell, mut script) = (program.function("spell")?, program.start(Wizards::default())?);
+    let spell = program.function("spell")?;
+    let mut script = program.start(Wizards::default())?;
     let (result, time) =
         timed(|| (0..SPELL_TICKS).try_for_each(|_| (0..ACTORS).try_for_each(|w| script.call(&spell, (w,)))));
     result?;

@@ -25,7 +25,9 @@ impl Component for Court {
         self.lives -= u8::from(self.ball.take_if(|ball| !cx.is_alive(*ball)).is_some());
         if cx.group("brick").is_empty() {
             self.wall += 1;
-            self.ball.take().inspect(|&ball| cx.destroy(ball));
+            if let Some(ball) = self.ball.take() {
+                cx.destroy(ball);
+            }
             for (row, column) in (0..ROWS.len()).flat_map(|row| (0..10).map(move |column| (row, column))) {
                 let brick = cx.spawn("brick", vec2(16.0 + 32.0 * column as f64, 45.0 + 10.0 * row as f64));
                 cx.add(brick, Slab { color: Color::hex(ROWS[row]) });
@@ -48,7 +50,9 @@ impl Court {
     fn serve(&mut self, cx: &mut Context) {
         if self.lives == 0 {
             *self = Self { lives: 3, ..Self::default() };
-            cx.group("brick").into_iter().for_each(|brick| cx.destroy(brick));
+            for brick in cx.group("brick") {
+                cx.destroy(brick);
+            }
         } else if self.ball.is_none() {
             let ball = cx.spawn("ball", cx.pos(cx.every::<Paddle>()[0]) - vec2(0.0, 8.0));
             let speed = f64::min(2.0 + 0.4 * f64::from(self.wall), 5.0);

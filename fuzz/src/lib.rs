@@ -20,7 +20,7 @@ pub fn files(folder: &str) -> Contents {
 
 thread_local! {
     /// The files of the game that holds every kind of state.
-    pub static FILES: Contents = files("crates/game/tests/stored/1/game");
+    pub static FILES: Contents = files("crates/game/tests/stored/1/menagerie/game");
     /// That game.
     pub static GAME: Rc<Cartridge> = FILES.with(|files| Cartridge::load(files).expect("the game loads"));
 }

@@ -26,7 +26,9 @@ pub(super) fn check(game: Result<Parts, Diagnostic>, name: Option<&Path>, option
     }
     let game = game?.load()?;
     say(&format!("{}no errors", name.map(|name| format!("{}: ", name.display())).unwrap_or_default()));
-    game.manifest.mods.iter().for_each(|it| say(format!("  with the mod {} {}", it.name, it.version).trim_end()));
+    for it in &game.manifest.mods {
+        say(format!("  with the mod {} {}", it.name, it.version).trim_end());
+    }
     Ok(())
 }
 

@@ -50,7 +50,9 @@ pub(super) fn pack(game: &Parts, options: &Options) -> Outcome {
         Cartridge::load_with(files, mods, &game.extension)
     });
     let cartridge = loaded?;
-    cartridge.warning_reports().into_iter().for_each(|warning| Message::Notice(warning).write());
+    for warning in cartridge.warning_reports() {
+        Message::Notice(warning).write();
+    }
     if options.web {
         check_output(game, &pack, &options.output)?;
         return write_site(game, &pack, &cartridge.manifest.title, &options.output);
@@ -109,7 +111,8 @@ fn check_output(game: &Parts, pack: &Pack, output: &Path) -> Outcome {
 
 /// Gives its size.
 fn write_program(pack: &Pack, path: &Path) -> io::Result<u64> {
-    let (mut engine, mut program) = (File::open(env::current_exe()?)?, open_replacement(path)?);
+    let mut engine = File::open(env::current_exe()?)?;
+    let mut program = open_replacement(path)?;
     io::copy(&mut engine, &mut program)?;
     program.write_all(&pack.to_tail()?)?;
     #[cfg(unix)]

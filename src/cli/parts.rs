@@ -58,17 +58,14 @@ impl Named {
         // People also point at the manifest itself.
         let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
         if !folder.join(Manifest::PATH).exists() {
-            let (message, help) = match () {
-                () if path.join(Mod::PATH).exists() => {
-                    ("is a mod, and not a game", "give its game, and then this with `--mod`")
-                }
-                () if path.is_dir() => {
-                    ("has no game.toml", "a game is a folder with a game.toml in it, which may be empty")
-                }
-                () if path.is_file() => {
-                    ("is not a game's folder", "give the folder that holds game.toml, or use `runewheel script`")
-                }
-                () => ("does not exist", "give the folder that holds the game's game.toml"),
+            let (message, help) = if path.join(Mod::PATH).exists() {
+                ("is a mod, and not a game", "give its game, and then this with `--mod`")
+            } else if path.is_dir() {
+                ("has no game.toml", "a game is a folder with a game.toml in it, which may be empty")
+            } else if path.is_file() {
+                ("is not a game's folder", "give the folder that holds game.toml, or use `runewheel script`")
+            } else {
+                ("does not exist", "give the folder that holds the game's game.toml")
             };
             return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help));
         }
@@ -97,7 +94,8 @@ impl Parts {
 
     /// Every mod. A packed game may still lie beside the `mods/` that it was packed with, and those count once.
     pub(super) fn open_mods(&self) -> Vec<ModFiles> {
-        let (packed, mut others) = (self.packed.as_deref().unwrap_or_default(), self.home().mods(&self.mods));
+        let packed = self.packed.as_deref().unwrap_or_default();
+        let mut others = self.home().mods(&self.mods);
         let is_packed = |other: &dyn Files| {
             packed.iter().any(|files| files.iter().all(|(path, bytes)| other.read(path).is_ok_and(|it| it == *bytes)))
         };
@@ -112,7 +110,9 @@ impl Parts {
     /// Loads it, and writes its warnings.
     pub(super) fn load(&self) -> Outcome<Rc<Cartridge>> {
         let cartridge = self.load_quietly()?;
-        cartridge.warning_reports().into_iter().for_each(|warning| Message::Notice(warning).write());
+        for warning in cartridge.warning_reports() {
+            Message::Notice(warning).write();
+        }
         Ok(cartridge)
     }
 }

@@ -95,17 +95,16 @@ enum Mode {
 
 impl Options {
     fn mode(&self) -> Outcome<Mode> {
-        Ok(match () {
-            () if self.headless => Mode::Headless,
-            () if self.terminal => Mode::Terminal,
-            () if self.window || platform::has_display() => Mode::Window,
-            () if platform::has_terminal() => Mode::Terminal,
-            () => {
-                return Err(Failure::Usage(
-                    "there is neither a display nor a terminal to play in; try `--headless --ticks 600`".into(),
-                ));
-            }
-        })
+        if self.headless {
+            Ok(Mode::Headless)
+        } else if !self.terminal && (self.window || platform::has_display()) {
+            Ok(Mode::Window)
+        } else if self.terminal || platform::has_terminal() {
+            Ok(Mode::Terminal)
+        } else {
+            let message = "there is neither a display nor a terminal to play in; try `--headless --ticks 600`";
+            Err(Failure::Usage(message.into()))
+        }
     }
 
     /// Finds out before play, and not after an hour of it, that a file cannot be written or would destroy another.
@@ -175,14 +174,16 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
         None => InputFile::default(),
     };
     let mode = mode?;
-    let (start, is_headless) = (options.start(mode)?, mode == Mode::Headless);
+    let start = options.start(mode)?;
+    let is_headless = mode == Mode::Headless;
     options.check_outputs()?;
 
     let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
     let store = data.clone().map(|path| Box::new(DataFolder(path)) as Box<dyn Store>);
     let preferences = (!is_headless).then(|| data::preferences(data.as_deref(), &cartridge.manifest));
     let tape = options.audio.as_deref().map(TapeFile::create).transpose()?;
-    let (rewinds, records) = (has_tools && !is_headless, options.record.is_some());
+    let rewinds = has_tools && !is_headless;
+    let records = options.record.is_some();
     let plan = Plan { store, rewinds, records, verifies: options.verify, flags };
     let (sender, reports) = channel();
     let session = Session::new(cartridge, start, plan, move |report| _ = sender.send(report)).map_err(|cause| {
@@ -207,7 +208,8 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     let game = &mut player.bench.session.game;
     let saved = options.save.iter().filter(|_| has_played).try_for_each(|path| write(path, &game.save().to_bytes()));
     let pictured = options.screenshot.iter().try_for_each(|path| write(path, &game.screenshot()));
-    let (line, is_faulty) = (last_line(game), game.has_faulted());
+    let line = last_line(game);
+    let is_faulty = game.has_faulted();
     player.reports.try_iter().for_each(|report| _ = output::try_report(report));
     let failures =
         [played.map_err(Failure::from), finished, recorded, heard, saved, pictured].into_iter().filter_map(Result::err);

@@ -60,7 +60,9 @@ pub(super) fn view(options: &Options) -> Outcome {
         }
         return write(output, &viewer.screenshot(options.frame.unwrap_or(0)).map_err(Failure::error)?);
     }
-    viewer.describe().iter().for_each(|line| say(line));
+    for line in &viewer.describe() {
+        say(line);
+    }
     let is_shown = platform::has_display() || platform::has_terminal();
     let _speaker = viewer.sound().filter(|_| is_shown).and_then(|sound| {
         let mut speaker = Speaker::open(1.0, 1.0).map_err(|error| Message::Notice(error.to_string()).write()).ok()?;
@@ -76,12 +78,12 @@ pub(super) fn view(options: &Options) -> Outcome {
         held: BTreeSet::new(),
         is_over: false,
     };
-    let shown = match () {
-        () if platform::has_display() => platform::play_in_window(show, platform::Renderer::Auto),
-        () if is_shown => platform::play_in_terminal(show),
-        () => Ok(()),
-    };
-    Ok(shown?)
+    if platform::has_display() {
+        platform::play_in_window(show, platform::Renderer::Auto)?;
+    } else if is_shown {
+        platform::play_in_terminal(show)?;
+    }
+    Ok(())
 }
 
 /// It plays its frames. The arrows scroll, and Escape or Q ends it.
@@ -124,7 +126,8 @@ impl Playable for Show {
     }
 
     fn draw(&mut self, _: f32) -> (&Frame, &Atlas) {
-        let (number, size) = (self.frame.unwrap_or_else(|| self.viewer.frame_at(self.tick)), self.size());
+        let number = self.frame.unwrap_or_else(|| self.viewer.frame_at(self.tick));
+        let size = self.size();
         self.viewer.draw(number, self.from, size, GREY)
     }
 

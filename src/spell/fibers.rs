@@ -111,7 +111,9 @@ impl<T: 'static> Host for Embedder<T> {
     }
 
     fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
-        let (index, number, mut fiber) = (cx.host.fibers.len(), cx.host.started, Fiber::default());
+        let index = cx.host.fibers.len();
+        let number = cx.host.started;
+        let mut fiber = Fiber::default();
         if cx.host.waiting() >= cx.host.most {
             return Err(Fault::new(format_args!("there cannot be more than {} fibers", cx.host.most)));
         }

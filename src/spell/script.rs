@@ -16,14 +16,25 @@ pub struct Script<T: 'static> {
     arguments: Vec<u64>,
     /// The fuel that the last run started with.
     fuel_given: i64,
+    /// Whether a collection in this tick or call has left too much. Another for each fiber would take quadratic time.
+    is_full: bool,
     /// Its limits from here on. The one for operands has been applied already.
     pub limits: Limits,
 }
 
 impl<T> Script<T> {
     pub(super) fn new(program: Program<T>, data: T) -> Result<Self, Error> {
-        let (machine, limits) = (Machine::new(&program.0.code), program.0.limits);
-        let mut script = Self { program, machine, host: Embedder::new(data), arguments: vec![], fuel_given: 0, limits };
+        let machine = Machine::new(&program.0.code);
+        let limits = program.0.limits;
+        let mut script = Self {
+            program,
+            machine,
+            host: Embedder::new(data),
+            arguments: vec![],
+            fuel_given: 0,
+            is_full: false,
+            limits,
+        };
         script.run(|cx, _| cx.initialise(usize::MAX)).map_err(|fault| script.program.report(&fault))?;
         Ok(script)
     }
@@ -71,6 +82,7 @@ impl<T> Script<T> {
     /// A fault ends only its own fiber. The others still run, and the first fault is returned.
     pub fn tick(&mut self) -> Result<(), Error> {
         let mut first = None;
+        self.is_full = false;
         for index in self.host.advance() {
             if self.host.is_due(index)
                 && let Err(fault) = self.run(|cx, _| Embedder::resume(cx, index))
@@ -103,6 +115,7 @@ impl<T> Script<T> {
             "the function is from another program"
         );
         self.host.sweep();
+        self.is_full = false;
         let result = self.run(|cx, slots| {
             slots.resize(A::WIDTH, 0);
             arguments.write_each(&function.params, slots, cx.program.types(), &mut cx.machine.memory.heap)?;
@@ -117,12 +130,14 @@ impl<T> Script<T> {
         &mut self,
         run: impl FnOnce(&mut Context<'_, Embedder<T>>, &mut Vec<u64>) -> Result<R, Fault>,
     ) -> Result<R, Fault> {
-        let Self { program: Program(linked), machine, host, arguments, fuel_given, limits } = self;
+        let Self { program: Program(linked), machine, host, arguments, fuel_given, is_full, limits } = self;
         *fuel_given = limits.fuel.try_into().unwrap_or(i64::MAX);
-        (machine.fuel.0, *machine.allowance(), host.most) = (*fuel_given, limits.allocation, limits.fibers);
+        machine.fuel.0 = *fuel_given;
+        *machine.allowance() = limits.allocation;
+        host.most = limits.fibers;
         let mut cx = Context { program: &linked.code, natives: &linked.natives, machine, host };
         if is_over(&cx, limits) || cx.machine.memory.heap.wants_collection() {
-            make_room(&mut cx, limits);
+            make_room(&mut cx, limits, is_full);
         }
         run(&mut cx, arguments)
     }
@@ -135,9 +150,12 @@ fn is_over<T: 'static>(cx: &Context<'_, Embedder<T>>, limits: &Limits) -> bool {
 
 /// Collects garbage, and forbids the next run to allocate if what is reachable is still too much.
 #[cold]
-fn make_room<T: 'static>(cx: &mut Context<'_, Embedder<T>>, limits: &Limits) {
-    cx.collect();
-    if is_over(cx, limits) {
+fn make_room<T: 'static>(cx: &mut Context<'_, Embedder<T>>, limits: &Limits, is_full: &mut bool) {
+    if !*is_full {
+        cx.collect();
+        *is_full = is_over(cx, limits);
+    }
+    if *is_full {
         *cx.machine.allowance() = 0;
     }
 }

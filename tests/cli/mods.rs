@@ -24,7 +24,9 @@ fn digit(name: &str, digit: u8) -> Vec<(String, Vec<u8>)> {
 }
 
 fn unpacked(game: &TempDir, folder: &str, files: &[(String, Vec<u8>)]) {
-    files.iter().for_each(|(path, bytes)| write(game, &format!("{folder}/{path}"), bytes));
+    for (path, bytes) in files {
+        write(game, &format!("{folder}/{path}"), bytes);
+    }
 }
 
 fn zipped(files: &[(String, Vec<u8>)], rename: impl Fn(&str) -> String) -> Vec<u8> {
@@ -91,7 +93,9 @@ fn a_mod_is_the_same_however_it_was_saved_and_zipped() {
         write(&game, "mod.zip", zipped(&files, rename));
         assert_eq!(play("mod.zip"), clean, "{}", rename("breeds/용.toml"));
     }
-    files.iter_mut().for_each(|(path, _)| *path = path.replace('용', DECOMPOSED));
+    for (path, _) in &mut files {
+        *path = path.replace('용', DECOMPOSED);
+    }
     unpacked(&game, "saved", &files);
     assert_eq!(play("saved"), clean);
 }
@@ -127,7 +131,9 @@ fn a_zip_that_is_unsafe_too_large_or_damaged_is_refused() {
     let stating = |size: u32| {
         let mut zip = with((0..4).map(|at| at.to_string()).collect());
         let entries: Vec<_> = (0..zip.len()).filter(|&at| zip[at..].starts_with(b"PK\x01\x02")).collect();
-        entries.into_iter().for_each(|at| zip[at + 24..at + 28].copy_from_slice(&size.to_le_bytes()));
+        for at in entries {
+            zip[at + 24..at + 28].copy_from_slice(&size.to_le_bytes());
+        }
         zip
     };
     refused(stating(1 << 30), "larger than the limit of 64 MB");

@@ -51,13 +51,15 @@ fn new_never_overwrites() {
 
 #[test]
 fn a_packed_game_plays_as_its_folder_did_once_that_is_gone() {
-    let (folder, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let folder = TempDir::new().unwrap();
+    let elsewhere = TempDir::new().unwrap();
     run(&folder, "new game --from arena", 0);
     write(&folder, "game/notes.txt", "the secret ending");
     write(&folder, "game/sprites/sketch.psd", "the secret ending");
     write(&folder, "keys", "5 press fire");
     let flags = "--headless --seed 3 --ticks 200 --input keys --screenshot last.png";
-    let (played, picture) = (run(&folder, &format!("run game {flags}"), 0), fs::read(folder.path().join("last.png")));
+    let played = run(&folder, &format!("run game {flags}"), 0);
+    let picture = fs::read(folder.path().join("last.png"));
 
     run(&folder, "pack game -o out/arena.bin", 0);
     fs::rename(folder.path().join("game"), elsewhere.path().join("moved")).unwrap();

@@ -79,7 +79,8 @@ fn an_output_that_would_fail_or_destroy_a_file_is_refused_before_play() {
 fn a_write_that_fails_half_way_leaves_the_old_save_whole() {
     let game = game("big: [int]\non tick { big = [tick(); 100000] }");
     run(&game, "run . --headless --ticks 0 --save a", 0);
-    let (before, mut shell) = (bytes(&game, "a"), std::process::Command::new("sh"));
+    let before = bytes(&game, "a");
+    let mut shell = std::process::Command::new("sh");
     let limited = ["-c", r#"ulimit -f 8; exec "$0" run . --headless --ticks 1 --save a"#, crate::common::RUNEWHEEL];
     assert!(!shell.args(limited).current_dir(&game).output().unwrap().status.success());
     assert!(bytes(&game, "a") == before);

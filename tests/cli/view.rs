@@ -35,7 +35,9 @@ fn a_sound_has_its_length_and_its_level() {
     let folder = TempDir::new().unwrap();
     // As a program writes it to a pipe, without its lengths.
     let mut piped = sound::wav();
-    [4, 40].into_iter().for_each(|at| piped[at..at + 4].fill(0xff));
+    for at in [4, 40] {
+        piped[at..at + 4].fill(0xff);
+    }
     for (name, bytes) in [("a.wav", &sound::wav()[..]), ("piped.wav", &piped), ("a.ogg", sound::OGG)] {
         write(&folder, name, bytes);
         let out = run(&folder, &format!("view {name}"), 0).out;

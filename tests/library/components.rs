@@ -188,11 +188,11 @@ impl Component for Hive {
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        self.bees.iter().for_each(|&bee| {
+        for &bee in &self.bees {
             if canvas.is_alive(bee) {
                 canvas.rect(canvas.pos(bee), Vec2::ONE, Color::WHITE);
             }
-        });
+        }
     }
 }
 
@@ -202,7 +202,8 @@ fn saving_loading_and_drawing_change_nothing() -> Result<(), Error> {
         |seed| game("main.Hive = {}\nbee.Health = {}", "").component::<Hive>().component::<Poison>().start(seed);
     let mut hashes = Vec::new();
     for seed in 0..4 {
-        let (mut straight, mut resumed) = (start(seed)?, start(seed)?);
+        let mut straight = start(seed)?;
+        let mut resumed = start(seed)?;
         for ticks in 1..12 {
             let save = resumed.save();
             resumed = start(99)?;
@@ -313,7 +314,9 @@ impl Component for Ant {
 fn a_run_of_one_component_ends_as_it_would_one_by_one() -> Result<(), Error> {
     let script = r#"component Main { on start { for _ in 0..30 { spawn("ant") } } }"#;
     let start = || game("main.Main = {}\nant.Ant = {}", script).component::<Ant>().start(3);
-    let (mut quick, mut plain, mut faults) = (start()?, start()?, 0);
+    let mut quick = start()?;
+    let mut plain = start()?;
+    let mut faults = 0;
     for tick in 0..100 {
         // A game that has just been loaded updates every actor in full.
         let save = plain.save();

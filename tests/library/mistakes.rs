@@ -137,10 +137,8 @@ fn a_run_refuses_an_unknown_action_and_a_damaged_save() -> Result<(), Error> {
 
 #[test]
 fn a_start_that_had_a_fault_runs_again_once_any_file_is_edited() -> Result<(), Error> {
-    let (mut before, mut after) = (
-        game("main.Clumsy = {}", "").component::<Clumsy>().start(0)?,
-        game("main.Clumsy = {}\nother = {}", "").component::<Clumsy>().start(0)?,
-    );
+    let mut before = game("main.Clumsy = {}", "").component::<Clumsy>().start(0)?;
+    let mut after = game("main.Clumsy = {}\nother = {}", "").component::<Clumsy>().start(0)?;
     assert_says(before.step(1), &["there is no breed `other`"]);
     before.load(&before.save()).and_then(|()| before.step(1))?;
     after.load(&before.save()).and_then(|()| after.step(1))?;

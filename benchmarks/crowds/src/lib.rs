@@ -91,8 +91,11 @@ fn files(job: &Job) -> Result<BTreeMap<String, Vec<u8>>> {
             ["Bouncer", "Marcher"].iter().fold(copied.clone(), |it, name| it.replace(name, &format!("{name}{copy}")));
         files.insert(format!("scripts/copied{copy}.spell"), renamed.into());
     }
-    let (work, count, ticks) = (job.work.trim_end_matches("-mixed"), job.count, job.warm + job.frames);
-    let (is_mixed, pause) = (work != job.work, if work == "march" { 1 } else { 1_000_000 });
+    let work = job.work.trim_end_matches("-mixed");
+    let count = job.count;
+    let ticks = job.warm + job.frames;
+    let is_mixed = work != job.work;
+    let pause = if work == "march" { 1 } else { 1_000_000 };
     let constants = format!(
         "const WORK = {work:?}; const COUNT = {count}; const IS_MIXED = {is_mixed}; const PAUSE = {pause}
          const SETUP = {SETUP}; const TICKS = {ticks}"

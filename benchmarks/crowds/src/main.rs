@@ -59,11 +59,14 @@ fn sides() -> Result<Vec<Side>> {
         let path = binaries::build(binary, "timed", &["--package", package])?;
         Result::Ok(path.to_string_lossy().into_owned())
     };
-    let (ticks, frames) = (&*build("crowds", "ticks")?, &*build("crowds", "frames")?);
-    let (pairs, rivals) = (&*build("crowds", "pairs")?, &*build("rivals", "rivals")?);
+    let ticks = &*build("crowds", "ticks")?;
+    let frames = &*build("crowds", "frames")?;
+    let pairs = &*build("crowds", "pairs")?;
+    let rivals = &*build("rivals", "rivals")?;
     let has_display = !cfg!(target_os = "linux") || env::var_os("DISPLAY").is_some();
     let display = if has_display { &[][..] } else { &["xvfb-run", "-a", "-s", "-screen 0 1280x720x24"] };
-    let (love, windowed) = ([display, &["love", "rivals/love"]].concat(), [display, &[rivals]].concat());
+    let love = [display, &["love", "rivals/love"]].concat();
+    let windowed = [display, &[rivals]].concat();
 
     let mut sides = Vec::new();
     let mut side = |name: String, program: &[&str], job: &Job, checksum| {
@@ -97,7 +100,8 @@ fn sides() -> Result<Vec<Side>> {
     ];
     for (name, program, work, [count, warm, frames], peers) in jobs {
         let job = Job { work: work.into(), count, warm, frames };
-        let (checksum, tenth) = (expected(&job), Job { count: count / 10, ..job.clone() });
+        let checksum = expected(&job);
+        let tenth = Job { count: count / 10, ..job.clone() };
         side(name.into(), &[program], &job, checksum);
         for &(name, program, work) in peers {
             side(name.into(), program, &Job { work: work.into(), ..job.clone() }, checksum);
@@ -132,7 +136,9 @@ fn start(engine: &std::path::Path) -> Result<Figure> {
 }
 
 fn main() -> Result<()> {
-    let (mut sides, engine, mut best) = (sides()?, binaries::engine()?, BTreeMap::new());
+    let mut sides = sides()?;
+    let engine = binaries::engine()?;
+    let mut best = BTreeMap::new();
     for run in 1..=RUNS {
         eprintln!("run {run} of {RUNS}");
         let started = start(&engine).map(|figure| ("start".into(), figure));
@@ -151,7 +157,8 @@ fn main() -> Result<()> {
         }
     }
 
-    let (table, path) = (table::of(&best), format!("{FOLDER}/../docs/speed.md"));
+    let table = table::of(&best);
+    let path = format!("{FOLDER}/../docs/speed.md");
     println!("{table}");
     let page = fs::read_to_string(&path)?;
     let (before, rest) = page.split_once(table::HEAD).ok_or("docs/speed.md has no table of crowds")?;

@@ -36,7 +36,8 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
         ("A game's whole tick with those, spread out", "spread-tick", "parry's broad phase", parry("spread"), 1.0),
         ("The same in clumps", "clumps-tick", "parry's broad phase", parry("clumps"), 1.0),
     ] {
-        let (ratio, beside) = (theirs / time(ours), format!("{peer}, {}", ms(theirs)));
+        let ratio = theirs / time(ours);
+        let beside = format!("{peer}, {}", ms(theirs));
         row(
             work,
             ms(time(ours)),
@@ -51,7 +52,8 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
         ("March, likewise", "march-mixed", "Fresh, of one", "march", 1.5),
         ("A frame of a 1,000 by 1,000 map", "map-1000", "50 by 50", "map-50", 1.2),
     ] {
-        let (ratio, beside) = (time(ours) / time(theirs), format!("{peer}, {}", ms(time(theirs))));
+        let ratio = time(ours) / time(theirs);
+        let beside = format!("{peer}, {}", ms(time(theirs)));
         row(
             work,
             ms(time(ours)),
@@ -84,8 +86,8 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
         let most = growths.iter().map(|it| it.1).fold(0.0, f64::max);
         let worst = growths.iter().filter(|it| it.1 > 13.0 || it.1 == most);
         let worst = Vec::from_iter(worst.map(|&(name, growth)| format!("`{name}` {}", short(growth)))).join(", ");
-        let (work, result) =
-            (format!("Ten times the actors, at worst ({worst})"), format!("{} times the {what}", short(most)));
+        let work = format!("Ten times the actors, at worst ({worst})");
+        let result = format!("{} times the {what}", short(most));
         row(&work, String::new(), String::new(), result, "13 or less".into(), most <= 13.0);
     }
     row(

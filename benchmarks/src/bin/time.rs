@@ -55,9 +55,12 @@ fn main() -> Result<()> {
     println!("|--:|---|--:|--:|--:|--:|--:|--:|");
     for (name, body) in ACTORS {
         for count in [1_000, 10_000, 100_000] {
-            let (mut game, mut other) = (crowd(body, count)?, crowd(body, 1)?);
-            let (tick, snapshot) = (least(|| game.step(&Input::default())), least(|| game.snapshot()));
-            let (save, bytes) = (least(|| game.save().to_bytes()), game.save().to_bytes());
+            let mut game = crowd(body, count)?;
+            let mut other = crowd(body, 1)?;
+            let tick = least(|| game.step(&Input::default()));
+            let snapshot = least(|| game.snapshot());
+            let save = least(|| game.save().to_bytes());
+            let bytes = game.save().to_bytes();
             let load = least(|| Save::from_bytes(&bytes).and_then(|save| other.load(&save)));
             if other.hash() != game.hash() || game.has_faulted() {
                 return Err("the game had a fault, or did not load as it was saved".into());

@@ -82,7 +82,8 @@ impl Mote {
     /// Colliders, as dense whatever their count: evenly spread, or in clumps of 200 with every size from 2 to 65.
     /// No two ever share an edge.
     pub fn colliders(count: usize, is_clumped: bool) -> Vec<Self> {
-        let (mut chance, side) = (Chance(1), (count as f64).sqrt() as i64 * 32);
+        let mut chance = Chance(1);
+        let side = (count as f64).sqrt() as i64 * 32;
         let clumps = Vec::from_iter((0..count.div_ceil(200)).map(|_| [(); 2].map(|()| chance.below(side))));
         let mote = |at: usize| {
             let (pos, size) = if is_clumped {
@@ -130,7 +131,8 @@ pub fn swarmed(count: usize, ticks: usize) -> i64 {
 
 /// That of monsters which have taken so many steps: 11 to one side, and then back on the next line.
 pub fn marched(count: usize, steps: usize) -> i64 {
-    let (across, down) = (11 - (steps % 22).abs_diff(11) as i64, steps.saturating_sub(1) as i64 / 11);
+    let across = 11 - (steps % 22).abs_diff(11) as i64;
+    let down = steps.saturating_sub(1) as i64 / 11;
     crate::checksum((0..count as i64).flat_map(|m| [20 + m % 100 + across * (1 - m % 2 * 2), m / 100 + down]))
 }
 

@@ -14,13 +14,15 @@ use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::color_depth::ColorDepth;
 use aseprite_loader::binary::header::{Header, parse_header};
 use flate2::read::ZlibDecoder;
-use runewheel_draw::{ImageId, MAX_SIDE, Pixmap, Rgba};
+use runewheel_draw::{AtlasId, MAX_SIDE, Pixmap, Rgba};
 
 use self::blend::{blend, times};
-use crate::sheet::{DEFAULT_MS, Tag};
+use crate::clip::{DEFAULT_MS, Tag};
 use crate::{Art, Slice};
 
 const DAMAGED: &str = "it is damaged, or not an Aseprite file";
+/// In bytes. Each of its keys has a copy.
+const LONGEST_SLICE_NAME: usize = 255;
 const CLEAR: Rgba = [0; 4];
 
 // Flags of a layer, and then of the header.
@@ -63,14 +65,24 @@ fn inflate(data: &[u8], len: usize, art: &mut Art) -> Result<Vec<u8>, String> {
 impl<'a> File<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, String> {
         let (mut rest, header) = parse_header(bytes).map_err(|_| DAMAGED)?;
-        let (Header { width, height, frames, .. }, most) = (header, MAX_SIDE as u16);
+        let Header { width, height, frames, .. } = header;
+        let most = MAX_SIDE as u16;
         if width == 0 || height == 0 || frames == 0 || header.color_depth.pixel_size().is_none() {
             return Err(DAMAGED.into());
         } else if width > most || height > most {
             return Err(format!("it is {width}x{height}, and an image is at most {most} pixels on a side"));
         }
-        let (layers, cels, palettes, tilesets, tags, durations, slices, unsupported) = Default::default();
-        let mut file = Self { header, layers, cels, palettes, tilesets, tags, durations, slices, unsupported };
+        let mut file = Self {
+            header,
+            layers: Vec::new(),
+            cels: Vec::new(),
+            palettes: Vec::new(),
+            tilesets: Vec::new(),
+            tags: Vec::new(),
+            durations: Vec::new(),
+            slices: Vec::new(),
+            unsupported: BTreeSet::new(),
+        };
         if header.pixel_width != header.pixel_height && header.pixel_width.min(header.pixel_height) > 0 {
             file.unsupported.insert("its pixel ratio");
         }
@@ -116,8 +128,10 @@ impl<'a> File<'a> {
                 self.tilesets.push(tileset);
             }
             Chunk::Tags(tags) => self.tags.extend(tags.tags),
+            Chunk::Slice(slice) if slice.name.len() > LONGEST_SLICE_NAME => return Err("a slice's name is too long"),
             Chunk::Slice(slice) => self.slices.extend(slice.slice_keys.iter().map(|key| {
-                let (corner, size) = ([key.x, key.y].map(f64::from), [key.width, key.height].map(f64::from));
+                let corner = [key.x, key.y].map(f64::from);
+                let size = [key.width, key.height].map(f64::from);
                 let pivot = key.pivot.as_ref().map(|it| [it.x, it.y].map(f64::from));
                 (slice.name.into(), Slice { frame: key.frame_number, corner, size, pivot })
             })),
@@ -167,7 +181,7 @@ impl<'a> File<'a> {
     }
 
     /// Adds every frame to the atlas.
-    pub(crate) fn render(&self, only: Option<usize>, art: &mut Art) -> Result<Vec<ImageId>, String> {
+    pub(crate) fn render(&self, only: Option<usize>, art: &mut Art) -> Result<Vec<AtlasId>, String> {
         let (shown, mut palette) = (self.shown(only), [CLEAR; 256]);
         let mut tiles = BTreeMap::new();
         for (tileset, data) in self.tilesets.iter().filter_map(|it| Some((it, it.tiles.as_ref()?.data))) {
@@ -176,7 +190,11 @@ impl<'a> File<'a> {
             tiles.insert(tileset.id, ([tileset.width, tileset.height].map(usize::from), inflate(data, len, art)?));
         }
         let frames = self.cels.iter().zip(&self.palettes).map(|(cels, colors)| {
-            colors.iter().for_each(|&(at, color)| palette.get_mut(at).into_iter().for_each(|it| *it = color));
+            for &(at, color) in colors {
+                if let Some(it) = palette.get_mut(at) {
+                    *it = color;
+                }
+            }
             let mut picture = Pixmap::filled([self.header.width, self.header.height].map(u32::from), CLEAR);
             let mut cels: Vec<_> = cels.iter().filter(|(layer, _)| shown.get(**layer) == Some(&true)).collect();
             cels.sort_by_key(|&(&layer, cel)| (layer as i32 + i32::from(cel.z_index), cel.z_index));
@@ -231,9 +249,10 @@ impl<'a> File<'a> {
                 },
                 Some((size @ [tile_width, tile_height], pixels)),
             ) => {
-                let (width, stride) = (usize::from(width), usize::from(bits_per_tile / 8).clamp(1, 4));
-                let (cells, len) =
-                    (inflate(data, width * usize::from(height) * stride, art)?, size[0] * size[1] * self.depth());
+                let width = usize::from(width);
+                let stride = usize::from(bits_per_tile / 8).clamp(1, 4);
+                let cells = inflate(data, width * usize::from(height) * stride, art)?;
+                let len = size[0] * size[1] * self.depth();
                 art.charge((cells.len() / stride).saturating_mul(len / self.depth()) / 4)?;
                 for (at, cell) in cells.chunks(stride).enumerate() {
                     let cell = cell.iter().rev().fold(0, |cell, &byte| cell << 8 | u32::from(byte));
@@ -264,7 +283,8 @@ impl<'a> File<'a> {
         width: usize,
         place: impl Fn(usize, usize) -> [usize; 2],
     ) {
-        let (Brush { layer, cel, palette }, [columns, rows]) = (brush, picture.size().map(i64::from));
+        let Brush { layer, cel, palette } = brush;
+        let [columns, rows] = picture.size().map(i64::from);
         let opacity = times(
             cel.opacity.into(),
             if self.header.flags & LAYERS_HAVE_OPACITY != 0 { layer.opacity.into() } else { 255 },
@@ -277,7 +297,8 @@ impl<'a> File<'a> {
                 _ => [pixel[0], pixel[1], pixel[2], pixel[3]],
             };
             let [x, y] = place(at % width, at / width);
-            let (x, y) = (x as i64 + i64::from(cel.x), y as i64 + i64::from(cel.y));
+            let x = x as i64 + i64::from(cel.x);
+            let y = y as i64 + i64::from(cel.y);
             if (0..columns).contains(&x) && (0..rows).contains(&y) && color != CLEAR {
                 let under = &mut picture.pixels_mut()[(y * columns + x) as usize];
                 *under = blend(layer.blend_mode, *under, color, opacity);

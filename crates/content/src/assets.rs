@@ -3,20 +3,14 @@
 
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
-use runewheel_draw::{Atlas, Face, ImageId, Pixmap};
+use runewheel_draw::Face;
 use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::{Span, plain_name};
 use runewheel_world::Space;
-use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::data::check_name;
 use crate::maps::{self, Map};
-use crate::{Package, Reader, Sheet, Sound, SoundCache};
-
-/// The most pixels in all images together, those that are replaced included.
-const MOST_PIXELS: usize = 1 << 27;
-/// What a tile or a frame of a sheet counts as, for the memory that naming it takes.
-const PIXELS_PER_PART: usize = 64;
+use crate::tree::check_name;
+use crate::{Art, Package, Reader, Sheet, Sound, SoundCache};
 
 /// The assets of one kind. One that is damaged keeps its name, so that using it is not a second error.
 #[derive(Default)]
@@ -62,54 +56,6 @@ impl<T: Default> Catalogue<T> {
     }
 }
 
-/// The atlas while it is being filled.
-#[derive(Default)]
-pub struct Art {
-    /// What has been added.
-    pub atlas: Atlas,
-    pixels: usize,
-    /// Of all that has been added, however it was encoded.
-    hasher: Xxh3Default,
-}
-
-impl Art {
-    pub(crate) fn charge(&mut self, pixels: usize) -> Result<(), String> {
-        self.pixels = self.pixels.saturating_add(pixels);
-        let message = || format!("the images of a game and its mods cannot have more than {MOST_PIXELS} pixels");
-        (self.pixels <= MOST_PIXELS).then_some(()).ok_or_else(message)
-    }
-
-    /// Once there are too many pixels, nothing more is decoded.
-    pub(crate) fn decode(&mut self, png: &[u8]) -> Result<Pixmap, String> {
-        self.charge(0).and_then(|()| Pixmap::from_png(png).map_err(|error| error.to_string()))
-    }
-
-    pub(crate) fn add(&mut self, image: &Pixmap) -> Result<ImageId, String> {
-        self.charge(image.pixels().len().max(PIXELS_PER_PART))?;
-        self.hasher.update(&image.size()[0].to_le_bytes());
-        self.hasher.update(image.pixels().as_flattened());
-        Ok(self.atlas.add(image))
-    }
-
-    /// The cells of a grid on an image, row by row.
-    pub(crate) fn cut(
-        &mut self,
-        image: ImageId,
-        cell: [u32; 2],
-        margin: u32,
-        spacing: u32,
-    ) -> Result<Vec<ImageId>, String> {
-        let size = self.atlas.size_of(image);
-        let stride = cell.map(|side| side.saturating_add(spacing).max(1));
-        let [columns, rows] =
-            [0, 1].map(|axis| size[axis].saturating_add(spacing).saturating_sub(margin) / stride[axis]);
-        self.charge((columns * rows) as usize * PIXELS_PER_PART)?;
-        let corners =
-            (0..rows).flat_map(|y| (0..columns).map(move |x| [margin + x * stride[0], margin + y * stride[1]]));
-        Ok(corners.filter_map(|corner| self.atlas.add_part(image, corner, cell)).collect())
-    }
-}
-
 /// All of a game's assets.
 #[derive(Default)]
 pub struct Assets {
@@ -139,7 +85,9 @@ impl Assets {
 
     /// Reads every one. `cache` spares a reload the decoding of sounds that have not changed.
     pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>], space: Space, cache: &SoundCache) -> Self {
-        let (mut this, mut decoded, mut faces) = (Self::default(), cache.renew(), 0);
+        let mut this = Self::default();
+        let mut decoded = cache.renew();
+        let mut faces = 0;
         let Self { art, images, sounds, maps, fonts, first_map } = &mut this;
         let mut plans = HashSet::new();
         reader.each(packages, &["sprites"], &Self::IMAGES, |reader, path| {
@@ -182,11 +130,12 @@ impl Assets {
         let mut hasher = self.art.hasher.clone();
         let names = [&self.images.names, &self.sounds.names, &self.maps.names, &self.fonts.names];
         names.into_iter().flatten().for_each(|name| hasher.update(name.as_bytes()));
-        self.sounds.items.iter().for_each(|sound| hasher.update(&sound.digest.to_le_bytes()));
-        self.images
-            .items
-            .iter()
-            .for_each(|sheet| hasher.update(format!("{:?}{:?}", sheet.clips, sheet.slices).as_bytes()));
+        for sound in &self.sounds.items {
+            hasher.update(&sound.digest.to_le_bytes());
+        }
+        for sheet in &self.images.items {
+            hasher.update(format!("{:?}{:?}", sheet.clips, sheet.slices).as_bytes());
+        }
         hasher.digest()
     }
 }

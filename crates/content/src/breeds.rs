@@ -18,7 +18,6 @@ use runewheel_world::{BreedId, GroupId};
 
 use self::changes::Changes;
 pub use self::explain::Explainer;
-pub use self::overrides::Spawn;
 pub use self::resolve::Room;
 pub use self::written::BreedFiles;
 

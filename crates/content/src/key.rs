@@ -5,7 +5,7 @@ use runewheel_vm::Span;
 use strum::VariantNames;
 
 use crate::Reader;
-use crate::data::{Data, Read};
+use crate::tree::{Data, Read};
 
 /// A key, a button or one way of a stick. A key is named by what it shows on a US keyboard. A window reports keys by position, so WASD is a cluster on any layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
@@ -63,7 +63,8 @@ impl Binding {
 
     fn read(text: &str, span: Span) -> Read<Self> {
         let mut names = text.split('+').map(str::trim);
-        let (last, mut modifiers) = (names.next_back().unwrap_or_default(), Vec::new());
+        let last = names.next_back().unwrap_or_default();
+        let mut modifiers = Vec::new();
         for name in names {
             match key(name, span)? {
                 modifier if Key::MODIFIERS.contains(&modifier) => modifiers.push(modifier),
@@ -85,8 +86,8 @@ const ANY: &str = "Any";
 
 fn key(name: &str, span: Span) -> Read<Key> {
     name.parse().map_err(|_| {
-        let (error, known) =
-            (Diagnostic::new(span, format!("there is no key `{name}`")), Key::VARIANTS.iter().chain([&ANY]));
+        let error = Diagnostic::new(span, format!("there is no key `{name}`"));
+        let known = Key::VARIANTS.iter().chain([&ANY]);
         let same = known.clone().find(|key| key.eq_ignore_ascii_case(name)).map(|key| format!("did you mean `{key}`?"));
         let usage =
             "keys look like `A`, `7`, `Left`, `Space`, `Comma`, `F1`, `Ctrl+S`, `MouseLeft`, `PadSouth` and `Any`";

@@ -4,10 +4,11 @@
 
 #![forbid(unsafe_code)]
 
+mod art;
 mod aseprite;
 mod assets;
 mod breeds;
-mod data;
+mod clip;
 mod files;
 mod key;
 mod manifest;
@@ -17,16 +18,19 @@ mod preferences;
 mod reader;
 mod sheet;
 mod sound;
-mod touch;
+mod touch_screen;
+mod tree;
 
-pub use assets::{Art, Assets, Catalogue, read_font};
-pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas, Spawn};
-pub use files::{Contents, Files, Folder, LARGEST_FILE, PARTS, Pack, Zip, read_limited};
+pub use art::Art;
+pub use assets::{Assets, Catalogue, read_font};
+pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas};
+pub use clip::{Clip, Slice};
+pub use files::{Contents, Files, Folder, LARGEST_FILE, PARTS, Pack, read_limited};
 pub use key::{Binding, Key};
 pub use manifest::{Limits, Manifest};
 pub use mods::{Mod, ModFiles, Package};
 pub use preferences::Preferences;
 pub use reader::{Reader, has_extension};
-pub use sheet::{Clip, Sheet, Slice};
+pub use sheet::Sheet;
 pub use sound::{Sound, SoundCache};
-pub use touch::TouchLayout;
+pub use touch_screen::TouchLayout;

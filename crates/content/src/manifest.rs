@@ -8,7 +8,7 @@ use runewheel_vm::{Color, Span};
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{Perspective, Space};
 
-use crate::data::{Data, Entry, Read, check_name};
+use crate::tree::{Data, Entry, Read, check_name};
 use crate::{Binding, BreedFiles, Mod, Reader};
 
 /// The newest set of rules for the simulation.
@@ -37,7 +37,7 @@ pub struct Manifest {
     /// The box around a tile in the picture, if it is stated.
     pub tile_size: Option<[u32; 2]>,
     /// [`deep_orders`](Self::deep_orders), if they are stated.
-    pub sort_by_y: Option<Vec<i64>>,
+    pub sort_by_depth: Option<Vec<i64>>,
     /// The groups in the order of updating, if they are stated.
     pub groups: Option<IndexSet<String>>,
     /// The breeds that are spawned before tick 1.
@@ -45,7 +45,7 @@ pub struct Manifest {
     /// Each action with its keys.
     pub input: IndexMap<String, Vec<Binding>>,
     /// The actions that have buttons on a touch screen, if the game lists them.
-    pub touch: Option<Vec<(String, Span)>>,
+    pub touch_buttons: Option<Vec<(String, Span)>>,
     /// How much scripts may do.
     pub limits: Limits,
     /// The mods that have been added to it, in the order in which they load.
@@ -119,11 +119,11 @@ impl Default for Manifest {
             background: Color([0, 0, 0, 255]),
             perspective: Perspective::default(),
             tile_size: None,
-            sort_by_y: None,
+            sort_by_depth: None,
             groups: None,
             start: Vec::new(),
             input: IndexMap::new(),
-            touch: None,
+            touch_buttons: None,
             limits: Limits::default(),
             mods: Vec::new(),
             mods_groups: Vec::new(),
@@ -149,7 +149,7 @@ impl Manifest {
 
     /// The orders within which what is nearer is drawn on top.
     pub fn deep_orders(&self) -> Vec<i64> {
-        self.sort_by_y
+        self.sort_by_depth
             .clone()
             .unwrap_or_else(|| Vec::from_iter(self.space().is_isometric().then_some(Sprite::DEFAULT_ORDER)))
     }
@@ -182,7 +182,9 @@ impl Manifest {
             let read = manifest.set(&entry, reader);
             reader.keep(read);
         }
-        for (name, span) in manifest.touch.iter().flatten().filter(|(name, _)| !manifest.input.contains_key(name)) {
+        for (name, span) in
+            manifest.touch_buttons.iter().flatten().filter(|(name, _)| !manifest.input.contains_key(name))
+        {
             let error = Diagnostic::new(*span, format!("there is no action `{name}`"));
             reader.errors.push(error.suggest_or_list(name, manifest.input.keys()));
         }
@@ -204,7 +206,8 @@ impl Manifest {
             "tick_rate" => self.tick_rate = value.within(1..=FASTEST)? as u32,
             "background" => self.background = value.color()?,
             "groups" => {
-                let (names, groups) = (value.names()?, self.groups.insert(IndexSet::new()));
+                let names = value.names()?;
+                let groups = self.groups.insert(IndexSet::new());
                 for (name, span) in names {
                     reader.keep(check_name(&name, span));
                     if let Some(twice) = groups.replace(name) {
@@ -214,7 +217,7 @@ impl Manifest {
                     }
                 }
             }
-            "sort_by_y" => self.sort_by_y = Some(value.list()?.iter().map(Data::int).collect::<Read<_>>()?),
+            "sort_by_depth" => self.sort_by_depth = Some(value.list()?.iter().map(Data::int).collect::<Read<_>>()?),
             "view" => {
                 let views = [Perspective::TopDown, Perspective::Side, Perspective::Isometric];
                 self.perspective = views[value.choice("view", &VIEWS)?];
@@ -227,7 +230,7 @@ impl Manifest {
                     self.input.extend(reader.keep(action.name()).map(|name| (name, keys)));
                 }
             }
-            "touch" => self.touch = Some(value.names()?),
+            "touch_buttons" => self.touch_buttons = Some(value.names()?),
             "limits" => value.table()?.iter().for_each(|limit| _ = reader.keep(self.limits.set(limit))),
             _ => return Err(entry.unknown("game.toml has no key", schema::keys().keys().collect::<Vec<_>>())),
         }

@@ -10,9 +10,9 @@ mod xml;
 use std::rc::Rc;
 
 use glam::{DVec2, DVec3, I64Vec2, dvec2};
-use runewheel_draw::{ImageId, Rgba};
-use runewheel_vm::Span;
-use runewheel_world::{Grid, Layout};
+use runewheel_draw::{AtlasId, Rgba};
+use runewheel_vm::{ComponentId, Span, Value};
+use runewheel_world::{BreedId, Grid, Layout};
 use serde_json::Value as Json;
 
 pub use self::bulk::Bulk;
@@ -20,7 +20,6 @@ pub use self::cells::Cells;
 pub(crate) use self::document::color;
 use self::tilesets::Tilesets;
 pub use self::tilesets::{Library, Tile};
-use crate::Spawn;
 
 /// The bits of a cell that turn its tile: mirrored left to right, top to bottom and across the diagonal. On hexagons
 /// the third turns it by 60 degrees, and the fourth by 120.
@@ -63,14 +62,14 @@ pub struct Layer {
     /// How far its tiles reach out of their cells' boxes.
     pub overhang: DVec2,
     /// How it is drawn.
-    pub look: Look,
+    pub style: LayerStyle,
     /// What it holds.
     pub content: Content,
 }
 
 /// What a layer shares with the groups around it.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct LayerStyle {
     /// In pixels.
     pub offset: DVec2,
     /// How fast it moves with the camera, where 1 is as the world does.
@@ -87,7 +86,7 @@ pub struct Look {
     pub place: DVec3,
 }
 
-impl Look {
+impl LayerStyle {
     /// The solid parts that a tile has in it.
     #[inline]
     pub fn bulks<'a>(&self, tile: &'a Tile) -> &'a [Bulk] {
@@ -106,7 +105,7 @@ pub enum Content {
     /// Objects, in the order in which they are drawn.
     Objects(Vec<Object>),
     /// An image, and whether it repeats along each axis.
-    Image(Option<ImageId>, [bool; 2]),
+    Image(Option<AtlasId>, [bool; 2]),
 }
 
 /// Something that is placed freely.
@@ -143,23 +142,30 @@ pub struct Object {
     pub spawn: Option<Spawn>,
 }
 
+/// The actor that an object stands for.
+pub struct Spawn {
+    /// What it is spawned from.
+    pub breed: BreedId,
+    /// The fields that are set, by their positions.
+    pub fields: Vec<(ComponentId, usize, Value)>,
+    /// Those that are given the actor of another object, with that one's id.
+    pub links: Vec<(ComponentId, usize, u32)>,
+}
+
 impl Default for Map {
     fn default() -> Self {
-        let (extent, is_infinite, layers, background, parallax_origin, properties, tilesets, marks) =
-            Default::default();
-        let grid = Grid { layout: Layout::Orthogonal([false; 2]), cell: DVec2::ONE };
         Self {
-            grid,
+            grid: Grid { layout: Layout::Orthogonal([false; 2]), cell: DVec2::ONE },
             origin: DVec2::ZERO,
             ground: None,
-            extent,
-            is_infinite,
-            layers,
-            background,
-            parallax_origin,
-            properties,
-            tilesets,
-            marks,
+            extent: [I64Vec2::ZERO; 2],
+            is_infinite: false,
+            layers: Vec::new(),
+            background: None,
+            parallax_origin: DVec2::ZERO,
+            properties: Properties::new(),
+            tilesets: Vec::new(),
+            marks: Vec::new(),
         }
     }
 }
@@ -177,16 +183,16 @@ impl Map {
     }
 
     /// A cell in a form that outlasts edits to the other tilesets: its own's mark, and then its flips and its place in that.
-    pub fn lasting(&self, cell: u32) -> u64 {
+    pub fn to_saved(&self, cell: u32) -> u64 {
         let own = self.tilesets.iter().zip(&self.marks).rfind(|((first, _), _)| *first <= cell & NUMBER);
         own.map_or(0, |((first, _), &mark)| u64::from(mark) << 32 | u64::from(cell - first))
     }
 
     /// The reverse, unless its tile is gone.
-    pub fn cell(&self, lasting: u64) -> Option<u32> {
-        let own = self.marks.iter().position(|&mark| mark == (lasting >> 32) as u32);
-        let cell = own.and_then(|at| self.tilesets[at].0.checked_add(lasting as u32));
-        if lasting == 0 { Some(0) } else { cell.filter(|&it| self.tile(it).is_some() && self.lasting(it) == lasting) }
+    pub fn saved_cell(&self, saved: u64) -> Option<u32> {
+        let own = self.marks.iter().position(|&mark| mark == (saved >> 32) as u32);
+        let cell = own.and_then(|at| self.tilesets[at].0.checked_add(saved as u32));
+        if saved == 0 { Some(0) } else { cell.filter(|&it| self.tile(it).is_some() && self.to_saved(it) == saved) }
     }
 
     /// How far a tile of some size and offset reaches out of its cell's box, if it may be turned or if not.
@@ -211,7 +217,7 @@ impl Map {
     /// The top left and the bottom right of the picture that Tiled exports: its cells, with room for the layers' offsets.
     pub fn canvas(&self) -> [DVec2; 2] {
         let [min, max] = self.grid.bounds(self.extent);
-        let offsets = self.layers.iter().map(|layer| layer.look.offset);
+        let offsets = self.layers.iter().map(|layer| layer.style.offset);
         let (least, most) = offsets.fold((DVec2::ZERO, DVec2::ZERO), |(least, most), it| (least.min(it), most.max(it)));
         [min.floor() + least.floor(), min.floor() + (max - min).floor().max(dvec2(1.0, 1.0)) + most.ceil()]
     }

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use runewheel_lang::{Diagnostic, Namespace, composed};
 use runewheel_vm::{FileId, Span};
 
-use crate::data::{Entry, Kind, Read};
+use crate::tree::{Entry, Kind, Read};
 use crate::{Files, Manifest, Reader};
 
 const MOST_MODS: usize = 1000;
@@ -55,7 +55,8 @@ impl Mod {
 impl Manifest {
     /// Takes in some mods. Gives the package that `reader` is at, which is the game, and then theirs as they load.
     pub fn add_mods<'a>(&mut self, reader: &mut Reader<'a>, given: &'a [ModFiles]) -> Vec<Package<'a>> {
-        let (mut packages, mut mods) = (vec![reader.package.clone()], Mods::new());
+        let mut packages = vec![reader.package.clone()];
+        let mut mods = Mods::new();
         reader.check_layout();
         if given.len() > MOST_MODS {
             reader.errors.push(Diagnostic::new(None, format!("there cannot be more than {MOST_MODS} mods")));
@@ -163,7 +164,9 @@ fn order(mods: &Mods<'_>, reader: &mut Reader<'_>) -> Vec<usize> {
     while let Some(&first) = left.first() {
         if let Some(ready) = left.iter().position(|&at| needs[at].is_empty()) {
             let next = *order.push_mut(left.remove(ready));
-            left.iter().for_each(|&at| needs[at].retain(|&(needed, _)| needed != next));
+            for &at in &left {
+                needs[at].retain(|&(needed, _)| needed != next);
+            }
             continue;
         }
         // Each waits for another, so following them leads round a cycle. Its last step is reported and cut.

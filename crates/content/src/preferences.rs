@@ -2,7 +2,7 @@
 
 use runewheel_lang::find_anywhere;
 
-use crate::data::{Data, Entry, Read};
+use crate::tree::{Data, Entry, Read};
 use crate::{Binding, Manifest, Reader};
 
 /// A player's settings.
@@ -72,7 +72,9 @@ impl Preferences {
     pub fn rebind(&self, manifest: &Manifest) -> Manifest {
         let mut manifest = manifest.clone();
         for (action, keys) in &self.input {
-            manifest.input.get_mut(action).into_iter().for_each(|it| it.clone_from(keys));
+            if let Some(it) = manifest.input.get_mut(action) {
+                it.clone_from(keys);
+            }
         }
         manifest
     }

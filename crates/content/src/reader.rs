@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use runewheel_lang::{Diagnostic, Diagnostics, Reported, Sources, composed};
 use runewheel_vm::{FileId, Span};
 
+use crate::tree::Read;
 use crate::{Files, LARGEST_FILE, PARTS, Package};
 
 /// The most warnings that are kept.
@@ -26,8 +27,18 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A reader of a game, which has read nothing yet.
     pub fn new(files: &'a dyn Files) -> Self {
-        let (namespace, sources, errors, warnings) = Default::default();
-        Self { package: Package { files, namespace }, sources, errors, warnings, room: LARGEST_FILE }
+        Self {
+            package: Package { files, namespace: Default::default() },
+            sources: Sources::default(),
+            errors: Diagnostics::default(),
+            warnings: Vec::new(),
+            room: LARGEST_FILE,
+        }
+    }
+
+    /// Reports an error, and goes on without the value.
+    pub(crate) fn keep<T>(&mut self, read: Read<T>) -> Option<T> {
+        read.map_err(|error| self.errors.push(*error)).ok()
     }
 
     /// Visits the files of each package in turn that are under `folders` and have one of these extensions, as they load.
@@ -40,13 +51,18 @@ impl<'a> Reader<'a> {
     ) {
         for package in packages {
             self.package = package.clone();
-            folders.iter().for_each(|folder| self.list(folder, extensions).iter().for_each(|path| visit(self, path)));
+            for folder in folders {
+                for path in &self.list(folder, extensions) {
+                    visit(self, path);
+                }
+            }
         }
     }
 
     /// Points out what is at the top of a package and looks as if it were meant to be read.
     pub(crate) fn check_layout(&mut self) {
-        let (top, is_mod) = (self.package.files.top(), self.package.namespace.owner().is_some());
+        let top = self.package.files.top();
+        let is_mod = self.package.namespace.owner().is_some();
         for name in top.iter().filter(|name| !PARTS.contains(&name.as_str())) {
             let unread = |span| Diagnostic::new(span, format!("`{name}` is not read"));
             let home =

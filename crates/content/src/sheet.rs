@@ -2,13 +2,14 @@
 //! file of the same name cuts it up.
 
 use indexmap::IndexMap;
-use runewheel_draw::{ImageId, MAX_SIDE};
+use runewheel_draw::{AtlasId, MAX_SIDE};
 use runewheel_lang::{Diagnostic, composed};
 
-use crate::data::{Data, Entry, Read};
+use crate::art::PIXELS_PER_PART;
+use crate::clip::{Clip, DEFAULT_MS, Slice, Tag};
+use crate::tree::{Data, Entry, Read};
 use crate::{Art, Reader, aseprite, has_extension};
 
-pub(crate) const DEFAULT_MS: u32 = 100;
 /// The most steps in all the clips of one image.
 const MOST_STEPS: usize = 1 << 20;
 
@@ -16,71 +17,13 @@ const MOST_STEPS: usize = 1 << 20;
 #[derive(Clone, Default)]
 pub struct Sheet {
     /// It has none only after an error.
-    pub frames: Vec<ImageId>,
+    pub frames: Vec<AtlasId>,
     /// By their tags. That of the tag `""` plays every frame.
     pub clips: IndexMap<String, Clip>,
     /// Each with its name, in the order of their frames.
     pub slices: Vec<(String, Slice)>,
     /// What cut it up. A mod's image that has none of its own is cut up as the one that it replaces.
     plan: Vec<Entry>,
-}
-
-/// A named box on an image, from some frame on.
-#[derive(Clone, Copy, Debug)]
-pub struct Slice {
-    /// The first that it holds for.
-    pub frame: u32,
-    /// From the image's top left.
-    pub corner: [f64; 2],
-    /// Its width and height.
-    pub size: [f64; 2],
-    /// From its own top left.
-    pub pivot: Option<[f64; 2]>,
-}
-
-/// Some frames as they are played.
-#[derive(Clone, Debug)]
-pub struct Clip {
-    /// One time round: each frame, with the millisecond at which it gives way.
-    steps: Vec<(u32, u64)>,
-    /// How many steps it takes when it does not loop.
-    length: u64,
-    /// Whether it loops, unless it is told otherwise.
-    pub loops: bool,
-}
-
-/// A run of frames, as a file describes it.
-pub(crate) struct Tag {
-    pub(crate) name: String,
-    /// Each with its milliseconds.
-    pub(crate) frames: Vec<(u32, u32)>,
-    pub(crate) is_reversed: bool,
-    pub(crate) is_ping_pong: bool,
-    /// 0 is for ever. There and back counts as two.
-    pub(crate) passes: u32,
-}
-
-impl Clip {
-    fn new(Tag { mut frames, is_reversed, is_ping_pong, passes, .. }: Tag) -> Self {
-        is_reversed.then(|| frames.reverse());
-        let (count, times) = (frames.len() as u64, u64::from(passes));
-        let length =
-            if is_ping_pong { 1 + (count - 1) * if passes == 0 { 2 } else { times } } else { count * times.max(1) };
-        let back = frames.iter().rev().skip(1).take(if is_ping_pong { frames.len().saturating_sub(2) } else { 0 });
-        let ends = frames.iter().chain(back).scan(0, |end, &(frame, ms)| {
-            *end += u64::from(ms.max(1));
-            Some((frame, *end))
-        });
-        Self { steps: ends.collect(), length, loops: passes == 0 }
-    }
-
-    /// The frame that shows after some milliseconds, and whether the clip has ended by then.
-    pub fn at(&self, ms: u64, loops: bool) -> (u32, bool) {
-        let (count, round) = (self.steps.len() as u64, self.steps[self.steps.len() - 1].1);
-        let step = ms / round * count + self.steps.partition_point(|&(_, end)| end <= ms % round) as u64;
-        let has_ended = !loops && step >= self.length;
-        (self.steps[(if has_ended { self.length - 1 } else { step } % count) as usize].0, has_ended)
-    }
 }
 
 /// What an image's TOML file says.
@@ -121,8 +64,12 @@ fn milliseconds(data: &Data) -> Read<u32> {
 fn read_tag(tag: &Entry, durations: &[u32]) -> Read<Tag> {
     const DIRECTIONS: [&str; 4] = ["forward", "reverse", "ping_pong", "ping_pong_reverse"];
     let frame = |data: &Data| data.within(0..=durations.len() as u64 - 1).map(|it| it as u32);
-    let (mut from, mut to, mut listed, mut ms, mut direction, mut passes) =
-        (0, durations.len() as u32 - 1, None, None, 0, 0);
+    let mut from = 0;
+    let mut to = durations.len() as u32 - 1;
+    let mut listed = None;
+    let mut ms = None;
+    let mut direction = 0;
+    let mut passes = 0;
     for entry in tag.value.table()? {
         match (&*entry.key, &entry.value) {
             ("from", value) => from = frame(value)?,
@@ -161,7 +108,9 @@ impl Sheet {
             it.map_err(|it| reader.refuse(path, Diagnostic::new(None, format!("cannot read this image: {it}"))))
         });
         let mut sheets = sheets.flatten().unwrap_or_default();
-        sheets.first_mut().into_iter().for_each(|(_, sheet)| sheet.plan = entries.clone());
+        if let Some((_, sheet)) = sheets.first_mut() {
+            sheet.plan = entries.clone();
+        }
         sheets
     }
 
@@ -219,8 +168,8 @@ impl Sheet {
                 (steps <= MOST_STEPS).then_some(()).ok_or("its tags have too many frames")?;
                 clips.insert(composed(&tag.name).into_owned(), Clip::new(tag));
             }
-            art.charge(steps)?;
             let slices = file.as_ref().map(|file| file.slices.clone()).unwrap_or_default();
+            art.charge(steps + slices.iter().map(|(name, _)| PIXELS_PER_PART + name.len()).sum::<usize>())?;
             sheets.push((name, Self { frames, clips, slices, plan: Vec::new() }));
         }
         Ok(sheets)
@@ -228,7 +177,7 @@ impl Sheet {
 
     /// A frame. Their numbers go round.
     #[inline]
-    pub fn frame(&self, number: i64) -> Option<ImageId> {
+    pub fn frame(&self, number: i64) -> Option<AtlasId> {
         let at = || number.checked_rem_euclid(self.frames.len() as i64).and_then(|at| self.frames.get(at as usize));
         self.frames.get(number as usize).or_else(at).copied()
     }
@@ -241,9 +190,10 @@ impl Sheet {
     }
 }
 
-fn cut(reader: &mut Reader<'_>, image: ImageId, art: &mut Art, plan: &Plan<'_>) -> Result<Vec<ImageId>, String> {
+fn cut(reader: &mut Reader<'_>, image: AtlasId, art: &mut Art, plan: &Plan<'_>) -> Result<Vec<AtlasId>, String> {
     let Some((cell, data)) = plan.cell else { return Ok(vec![image]) };
-    let (frames, [width, height]) = (art.cut(image, cell, plan.margin, plan.spacing)?, art.atlas.size_of(image));
+    let frames = art.cut(image, cell, plan.margin, plan.spacing)?;
+    let [width, height] = art.atlas.size_of(image);
     if frames.is_empty() {
         let error = Diagnostic::new(data.span, format!("no such frame fits in an image of {width}x{height}"));
         reader.errors.push(error.help("give the size of one frame"));

@@ -86,7 +86,9 @@ fn decode(bytes: Vec<u8>, room: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
     let rate = parameters.sample_rate.filter(|rate| (1..=768_000).contains(rate)).ok_or("its rate is out of range")?;
     let mut decoder =
         symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default()).map_err(damaged)?;
-    let (id, mut frames, mut samples) = (track.id, Vec::new(), Vec::<f32>::new());
+    let id = track.id;
+    let mut frames = Vec::new();
+    let mut samples = Vec::<f32>::new();
     // A program that writes to a pipe cannot know the length, and states one that no file has.
     let stated = track.num_frames.filter(|&count| count <= 2 * MOST_FRAMES as u64);
     let mut next = || file.next_packet().or_else(|error| if stated.is_none() { Ok(None) } else { Err(error) });

@@ -62,10 +62,12 @@ fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
             "breeds, scripts and saves know fields by their names, so give these some",
         ));
     }
-    let (ident, name) = (&input.ident, input.ident.unraw().to_string());
+    let ident = &input.ident;
+    let name = input.ident.unraw().to_string();
     let (members, types): (Vec<_>, Vec<_>) = fields.iter().map(|field| (&field.ident, &field.ty)).unzip();
     let names = members.iter().flat_map(|member| member.iter().map(|member| member.unraw().to_string()));
-    let (former, positions) = (fields.iter().map(former_names).collect::<Result<Vec<_>>>()?, 0..fields.len());
+    let former = fields.iter().map(former_names).collect::<Result<Vec<_>>>()?;
+    let positions = 0..fields.len();
     let mut default = quote!(None);
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("data")) {
         attribute.parse_nested_meta(|meta| {
@@ -103,13 +105,18 @@ fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
 }
 
 fn choice(input: &DeriveInput, data: &DataEnum) -> TokenStream {
-    let (ident, name) = (&input.ident, input.ident.unraw().to_string());
-    let (mut declarations, mut readers, mut writers) = (Vec::new(), Vec::new(), Vec::new());
+    let ident = &input.ident;
+    let name = input.ident.unraw().to_string();
+    let mut declarations = Vec::new();
+    let mut readers = Vec::new();
+    let mut writers = Vec::new();
     for (tag, variant) in (0u64..).zip(&data.variants) {
-        let (members, types) = (variant.fields.members(), variant.fields.iter().map(|field| &field.ty));
+        let members = variant.fields.members();
+        let types = variant.fields.iter().map(|field| &field.ty);
         let (variant, positions) = (&variant.ident, 0..variant.fields.len());
         let values: Vec<_> = positions.clone().map(|at| format_ident!("value{at}")).collect();
-        let (name, taken) = (variant.unraw().to_string(), members.clone());
+        let name = variant.unraw().to_string();
+        let taken = members.clone();
         declarations.push(quote!((#name, ::std::vec![#(<#types as __engine::Data>::declare_shape(schema)),*])));
         readers.push(quote!(#tag => Ok(Self::#variant { #(#taken: source.take(&mut slots)?),* })));
         writers.push(quote! {

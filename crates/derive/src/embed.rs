@@ -30,7 +30,8 @@ pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
         let entry = entry.map_err(|error| fail(&error))?;
         if entry.file_type().is_file() {
             let parts: Vec<_> = entry.path().iter().rev().take(entry.depth()).map(|it| it.to_string_lossy()).collect();
-            let (name, path) = (Vec::from_iter(parts.into_iter().rev()).join("/"), entry.path().to_string_lossy());
+            let name = Vec::from_iter(parts.into_iter().rev()).join("/");
+            let path = entry.path().to_string_lossy();
             // In a browser they come from the pack beside the program.
             files.push(quote!(#[cfg(not(target_family = "wasm"))] (#name, ::core::include_bytes!(#path))));
         }

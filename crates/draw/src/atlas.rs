@@ -1,6 +1,6 @@
 //! Packs images onto a few large pages, so that a GPU can draw thousands of sprites in one call.
 //!
-//! Images touch, with no gutter. They cannot bleed, because renderers read whole texels and only inside a [`Region`].
+//! Images touch, with no gutter. They cannot bleed, because renderers read whole texels and only inside a [`Texels`].
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -19,11 +19,11 @@ const LETTER_PAGES: usize = 16;
 
 /// Names an image in the [`Atlas`] that returned it, and means nothing to any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ImageId(u32);
+pub struct AtlasId(u32);
 
 /// Where an image lies in the atlas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
+pub struct Texels {
     /// An index into [`Atlas::pages`].
     pub page: u32,
     /// The top left texel.
@@ -33,7 +33,7 @@ pub struct Region {
 }
 
 /// Its texels, and how far from the pen they start.
-type Letter = (Region, [i16; 2]);
+type Letter = (Texels, [i16; 2]);
 
 /// Every image that frames can show. It opens new pages as it needs them, and a clone shares those that it has.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ pub struct Atlas {
     images: Vec<Image>,
     pub(crate) faces: Vec<Face>,
     /// The built-in font, but for its Hangul.
-    latin: BTreeMap<char, Region>,
+    latin: BTreeMap<char, Texels>,
     /// The other letters that have been needed. They have pages of their own, after all the others.
     letters: BTreeMap<(Option<Font>, char), Option<Letter>>,
     first_letter_page: Option<usize>,
@@ -50,42 +50,48 @@ pub struct Atlas {
 
 #[derive(Clone)]
 struct Image {
-    region: Region,
+    region: Texels,
     color: OnceLock<Rgba>,
 }
 
 impl Atlas {
     /// One white texel, which a tint turns into any solid colour.
-    pub const WHITE: ImageId = ImageId(0);
+    pub const WHITE: AtlasId = AtlasId(0);
 
     /// An atlas that holds only the built-in font and [`WHITE`](Self::WHITE).
     pub fn new() -> Self {
-        let (pages, images, faces, latin, letters, first_letter_page) = Default::default();
-        let mut atlas = Self { pages, images, faces, latin, letters, first_letter_page };
+        let mut atlas = Self {
+            pages: Vec::new(),
+            images: Vec::new(),
+            faces: Vec::new(),
+            latin: Default::default(),
+            letters: Default::default(),
+            first_letter_page: Default::default(),
+        };
         atlas.add(&Pixmap::filled([1, 1], WHITE));
         atlas.latin = font::letters().map(|(letter, image)| (letter, atlas.pack(&image))).collect();
         atlas
     }
 
     /// Copies an image in.
-    pub fn add(&mut self, image: &Pixmap) -> ImageId {
+    pub fn add(&mut self, image: &Pixmap) -> AtlasId {
         let region = self.pack(image);
         self.name(region)
     }
 
     /// A box of an image as an image of its own, with no copy. `None` if it is empty or reaches outside.
-    pub fn add_part(&mut self, image: ImageId, corner: [u32; 2], size: [u32; 2]) -> Option<ImageId> {
+    pub fn add_part(&mut self, image: AtlasId, corner: [u32; 2], size: [u32; 2]) -> Option<AtlasId> {
         let whole = self.region_of(image);
         let fits = |axis: usize| size[axis] > 0 && corner[axis].saturating_add(size[axis]) <= whole.size[axis].into();
         (fits(0) && fits(1)).then(|| {
             let corner = [0, 1].map(|axis| whole.corner[axis] + corner[axis] as u16);
-            self.name(Region { corner, size: size.map(|side| side as u16), ..whole })
+            self.name(Texels { corner, size: size.map(|side| side as u16), ..whole })
         })
     }
 
-    fn name(&mut self, region: Region) -> ImageId {
+    fn name(&mut self, region: Texels) -> AtlasId {
         self.images.push(Image { region, color: OnceLock::new() });
-        ImageId(self.images.len() as u32 - 1)
+        AtlasId(self.images.len() as u32 - 1)
     }
 
     /// Adds a face, for [`font`](Self::font) to find by its position.
@@ -117,18 +123,18 @@ impl Atlas {
 
     /// The image's width and height.
     #[inline]
-    pub fn size_of(&self, image: ImageId) -> [u32; 2] {
+    pub fn size_of(&self, image: AtlasId) -> [u32; 2] {
         self.region_of(image).size.map(u32::from)
     }
 
     /// The one opaque colour that best stands for the image.
-    pub fn color_of(&self, image: ImageId) -> Rgba {
+    pub fn color_of(&self, image: AtlasId) -> Rgba {
         *self.images[image.0 as usize].color.get_or_init(|| color::dominant(self.pixels_of(image).pixels()))
     }
 
     /// A copy of the image.
-    pub fn pixels_of(&self, image: ImageId) -> Pixmap {
-        let Region { page, corner, size } = self.region_of(image);
+    pub fn pixels_of(&self, image: AtlasId) -> Pixmap {
+        let Texels { page, corner, size } = self.region_of(image);
         self.pages[page as usize].pixmap.part(corner.map(u32::from), size.map(u32::from))
     }
 
@@ -138,12 +144,12 @@ impl Atlas {
     }
 
     #[inline]
-    pub(crate) fn region_of(&self, image: ImageId) -> Region {
+    pub(crate) fn region_of(&self, image: AtlasId) -> Texels {
         self.images[image.0 as usize].region
     }
 
     /// A letter's picture and its offset, unless it is blank. The built-in font has a box for those that it lacks.
-    pub(crate) fn letter(&self, letter: char, font: Option<Font>) -> Option<(Region, [i16; 2])> {
+    pub(crate) fn letter(&self, letter: char, font: Option<Font>) -> Option<(Texels, [i16; 2])> {
         let prepared = || self.letters.get(&(font, letter)).copied().flatten();
         match (font, self.latin.get(&letter)) {
             _ if letter.is_whitespace() => None,
@@ -153,7 +159,7 @@ impl Atlas {
         }
     }
 
-    fn pack(&mut self, image: &Pixmap) -> Region {
+    fn pack(&mut self, image: &Pixmap) -> Texels {
         let mut open = self.pages.iter_mut().enumerate().skip(self.first_letter_page.unwrap_or(0));
         let found = open.find_map(|(index, page)| Some((index, page.insert(image)?)));
         let (page, corner) = found.unwrap_or_else(|| {
@@ -162,7 +168,7 @@ impl Atlas {
             self.pages.push(if corner.is_some() { page } else { Page::private(image) });
             (self.pages.len() - 1, corner.unwrap_or([0, 0]))
         });
-        Region { page: page as u32, corner: corner.map(|n| n as u16), size: image.size().map(|n| n as u16) }
+        Texels { page: page as u32, corner: corner.map(|n| n as u16), size: image.size().map(|n| n as u16) }
     }
 }
 
@@ -231,7 +237,7 @@ mod tests {
 
         assert!(atlas.pages().len() > 3);
         for (image, id) in images.iter().zip(ids) {
-            let Region { page, corner: [left, top], size: [width, height] } = atlas.region_of(id);
+            let Texels { page, corner: [left, top], size: [width, height] } = atlas.region_of(id);
             let page = atlas.pages()[page as usize].pixmap();
             let texels = (top..top + height).flat_map(|y| &page.row(y.into())[left.into()..][..width.into()]);
             assert!(texels.eq(image.pixels()));

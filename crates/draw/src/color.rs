@@ -96,7 +96,8 @@ mod tests {
 
     #[test]
     fn the_body_outvotes_a_dark_outline_and_a_highlight() {
-        let (outline, body) = ([20, 10, 30, 255], [200, 40, 40, 255]);
+        let outline = [20, 10, 30, 255];
+        let body = [200, 40, 40, 255];
         let pixels = [[outline; 9].as_slice(), &[body; 4], &[WHITE; 2], &[[0, 255, 0, 0]; 50]].concat();
         assert_eq!(dominant(&pixels), body);
         assert_eq!(dominant(&[CLEAR]), WHITE);

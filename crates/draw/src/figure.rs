@@ -13,9 +13,10 @@ fn rows(top: f64, bottom: f64, height: f64) -> impl Iterator<Item = (f64, f64)> 
 pub(crate) fn circle(circle: &Circle, height: f64, mut run: impl FnMut(f64, [f64; 2])) {
     // Like a sprite it is snapped by its corner, so that it keeps its pattern as it moves.
     let outer = f64::from(circle.radius);
-    let (squash, snap) =
-        (f64::from(circle.squash), |center: f32, half: f64| (f64::from(center) - half + 0.5).floor() + half);
-    let (x, y) = (snap(circle.center[0], outer), snap(circle.center[1], outer * squash));
+    let squash = f64::from(circle.squash);
+    let snap = |center: f32, half: f64| (f64::from(center) - half + 0.5).floor() + half;
+    let x = snap(circle.center[0], outer);
+    let y = snap(circle.center[1], outer * squash);
     let inner = (outer - f64::from(circle.thickness)).max(0.0);
     for (row, middle) in rows(y - outer * squash, y + outer * squash, height) {
         let down = (middle - y) / squash;
@@ -26,7 +27,7 @@ pub(crate) fn circle(circle: &Circle, height: f64, mut run: impl FnMut(f64, [f64
     }
 }
 
-/// The same.
+/// Hands `run` each stretch of a row that is inside a polygon, by the even-odd rule.
 pub(crate) fn polygon(corners: &[[f32; 2]], height: f64, mut run: impl FnMut(f64, [f64; 2])) {
     let corners = corners.iter().map(|corner| corner.map(f64::from));
     let (top, bottom) = corners.clone().fold((f64::MAX, f64::MIN), |(top, bottom), [_, y]| (top.min(y), bottom.max(y)));
@@ -36,6 +37,8 @@ pub(crate) fn polygon(corners: &[[f32; 2]], height: f64, mut run: impl FnMut(f64
         crossings.clear();
         crossings.extend(edges.map(|(a, b)| a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])));
         crossings.sort_by(f64::total_cmp);
-        crossings.as_chunks().0.iter().for_each(|&edges| run(row, edges));
+        for &edges in crossings.as_chunks().0 {
+            run(row, edges);
+        }
     }
 }

@@ -39,7 +39,8 @@ fn hangul_index(letter: char) -> Option<u32> {
 pub(crate) fn hangul(letter: char) -> Option<Picture> {
     static SHEET: LazyLock<Pixmap> =
         LazyLock::new(|| Pixmap::from_png(include_bytes!("../fonts/hangul.png")).expect("it is the crate's own"));
-    let (index, columns) = (hangul_index(letter)?, SHEET.size()[0] / HANGUL_SIDE);
+    let index = hangul_index(letter)?;
+    let columns = SHEET.size()[0] / HANGUL_SIDE;
     let mut picture = SHEET.part([index % columns, index / columns].map(|it| it * HANGUL_SIDE), [HANGUL_SIDE; 2]);
     picture.make_clear([0; 3]);
     Some((picture, [0; 2]))
@@ -74,7 +75,8 @@ impl Face {
         let font = self.sized(size);
         let glyph = font.glyph_id(letter).with_scale_and_position(font.scale, [0.0, font.ascent().round()]);
         let outline = font.outline_glyph(glyph)?;
-        let (bounds, fits) = (outline.px_bounds(), |side: &f32| (1.0..=LARGEST_LETTER).contains(side));
+        let bounds = outline.px_bounds();
+        let fits = |side: &f32| (1.0..=LARGEST_LETTER).contains(side);
         let size = Some([bounds.width(), bounds.height()]).filter(|size| size.iter().all(fits))?.map(|it| it as u32);
         let mut picture = Pixmap::filled(size, CLEAR);
         outline.draw(|x, y, share| {

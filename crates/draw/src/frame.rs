@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::atlas::{Atlas, ImageId};
+use crate::atlas::{Atlas, AtlasId};
 use crate::color::Rgba;
 use crate::pixmap::MAX_SIDE;
 use crate::quad::Quad;
@@ -17,7 +17,7 @@ pub struct Frame {
     background: Rgba,
     /// From first to last.
     entries: Vec<Entry>,
-    /// Those two are as they were added. Sprites are most of any large frame, and many can share one of these.
+    /// The poses of sprites, each with where its glyph is. Many sprites can share one, and sorting does not move them.
     looks: Vec<(Pose, Range<u32>)>,
     /// Each is without its string or its corners, and beside where those are.
     others: Vec<(Shape<'static>, Range<usize>)>,
@@ -52,7 +52,7 @@ pub struct Look(i32);
 /// A look without its glyph.
 #[derive(Clone, Copy, Debug)]
 struct Pose {
-    image: ImageId,
+    image: AtlasId,
     scale: [f32; 2],
     rotation: f32,
     tint: Rgba,
@@ -130,13 +130,16 @@ impl Frame {
     /// Adds a sprite, likewise.
     #[inline]
     pub fn sprite(&mut self, order: i64, sprite: Sprite) {
-        self.look(sprite).inspect(|&look| self.place(order, look, sprite.center));
+        if let Some(look) = self.look(sprite) {
+            self.place(order, look, sprite.center);
+        }
     }
 
     /// Notes how a sprite looks, unless it cannot be seen. It adds nothing to the picture.
     #[inline]
     pub fn look(&mut self, sprite: Sprite) -> Option<Look> {
-        let (Sprite { image, scale, rotation, tint, flip, glyph, .. }, start) = (sprite, self.strings.len());
+        let Sprite { image, scale, rotation, tint, flip, glyph, .. } = sprite;
+        let start = self.strings.len();
         Shape::Sprite(sprite).is_drawable().then(|| {
             // For a character or two, this is quicker than a call to copy them.
             glyph.chars().for_each(|letter| self.strings.push(letter));

@@ -18,7 +18,7 @@ mod raster;
 mod shape;
 mod text;
 
-pub use atlas::{Atlas, ImageId, Page, Region};
+pub use atlas::{Atlas, AtlasId, Page, Texels};
 pub use color::{Rgba, blend, tint};
 pub use font::{Face, LINE_HEIGHT, text_width};
 pub use frame::{Frame, Look};

@@ -195,7 +195,9 @@ mod tests {
     #[test]
     fn every_colour_type_decodes() {
         let decode = |color, depth, row: &[u8]| Pixmap::from_png(&png_row(2, color, depth, row)).unwrap().pixels;
-        let (one, eight, sixteen) = (BitDepth::One, BitDepth::Eight, BitDepth::Sixteen);
+        let one = BitDepth::One;
+        let eight = BitDepth::Eight;
+        let sixteen = BitDepth::Sixteen;
 
         assert_eq!(decode(ColorType::Grayscale, one, &[0b0100_0000]), [[0, 0, 0, 255], WHITE]);
         assert_eq!(decode(ColorType::Grayscale, sixteen, &[9, 9, 255, 255]), [[9, 9, 9, 255], WHITE]);

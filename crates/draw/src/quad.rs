@@ -1,11 +1,11 @@
 //! Lowers shapes to quads. All placing, rounding and clipping happens here, once, so renderers cannot disagree on it.
 //!
-//! But for a stamp's, a shape's corner is snapped to a whole pixel before anything else. It therefore covers the same pattern of pixels
+//! Every shape but a stamp has its corner snapped to a whole pixel first. It therefore covers the same pattern of pixels
 //! wherever it stands, and moves without shimmering.
 
 use std::array::from_fn;
 
-use crate::atlas::{Atlas, Region};
+use crate::atlas::{Atlas, Texels};
 use crate::color::Rgba;
 use crate::figure;
 use crate::shape::{Shape, Sprite, Stamp, Text, Zoom};
@@ -25,7 +25,7 @@ pub struct Quad {
     /// One past the bottom right pixel.
     pub max: [u16; 2],
     /// The texels to draw from.
-    pub source: Region,
+    pub source: Texels,
     /// The place in `source` that the top left pixel shows.
     pub origin: [f32; 2],
     /// How far that place moves for each pixel to the right.
@@ -40,7 +40,8 @@ impl Quad {
     /// The texel of the source's page that a pixel inside the box shows, if any.
     #[inline]
     pub fn texel_at(&self, pixel: [u16; 2]) -> Option<[u16; 2]> {
-        let (x, y) = (f32::from(pixel[0] - self.min[0]), f32::from(pixel[1] - self.min[1]));
+        let x = f32::from(pixel[0] - self.min[0]);
+        let y = f32::from(pixel[1] - self.min[1]);
         let along = |axis: usize| {
             let place = self.origin[axis] + y * self.step_y[axis] + x * self.step_x[axis];
             (place >= 0.0 && place < f32::from(self.source.size[axis])).then(|| self.source.corner[axis] + place as u16)
@@ -93,20 +94,23 @@ impl Sprite<'_> {
             let side = i32::from(source.size[axis]);
             let edge = f64::from(self.center[axis]) - f64::from(side) / 2.0 + (0.5 + LEAN);
             let corner = i32::from((edge + f64::from(MARGIN)) as u16) - MARGIN;
-            let (min, max) = (corner.max(0), (corner + side).min(frame_size[axis] as i32));
+            let min = corner.max(0);
+            let max = (corner + side).min(frame_size[axis] as i32);
             let place = (min - corner) as f32 + (0.5 + LEAN) as f32;
             let (origin, step) = if self.flip[axis] { (side as f32 - place, -1.0) } else { (place, 1.0) };
             (min < max).then_some((min as u16, max as u16, origin, step))
         };
         let (x, y) = (along(0)?, along(1)?);
-        let (min, max, origin) = ([x.0, y.0], [x.1, y.1], [x.2, y.2]);
+        let min = [x.0, y.0];
+        let max = [x.1, y.1];
+        let origin = [x.2, y.2];
         Some(Quad { min, max, source, origin, step_x: [x.3, 0.0], step_y: [0.0, y.3], tint: self.tint })
     }
 }
 
 /// A region of the atlas, set down on the frame. Doubles hold any product of the floats in a shape without overflow.
 struct Placement {
-    source: Region,
+    source: Texels,
     /// The top left corner before rotation, not yet snapped.
     corner: [f64; 2],
     /// Negative along an axis that is mirrored.
@@ -162,7 +166,8 @@ fn place_sprite(sprite: &Sprite, atlas: &Atlas) -> Placement {
 }
 
 fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item = Placement> {
-    let ([x, y], scale) = (text.pos.map(f64::from), f64::from(text.scale));
+    let [x, y] = text.pos.map(f64::from);
+    let scale = f64::from(text.scale);
     string.lines().enumerate().flat_map(move |(row, line)| {
         let left = snap(text.align.left_edge(x, atlas.measure(line, text.font)[0] * scale));
         let top = y + row as f64 * text.line_height();
@@ -176,7 +181,8 @@ fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item
 
 /// Unless it is scaled, every number here is a whole count of half [`Zoom::PARTS`] and fits a float, so no renderer rounds any of them.
 fn stamp_quad(stamp: &Stamp, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
-    let (source, step) = (atlas.region_of(stamp.image), f64::from(stamp.zoom.0));
+    let source = atlas.region_of(stamp.image);
+    let step = f64::from(stamp.zoom.0);
     let across = |axis: usize| axis ^ usize::from(stamp.is_transposed);
     let scale: [f64; 2] = from_fn(|axis| stamp.scale[across(axis)].into());
     let size: [f64; 2] =

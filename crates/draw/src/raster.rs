@@ -22,13 +22,16 @@ pub fn rasterize(frame: &Frame, atlas: &Atlas) -> Pixmap {
 
 /// The same, but `share` sees to it that each band is drawn.
 pub fn rasterize_with(frame: &Frame, atlas: &Atlas, share: impl FnOnce(Vec<Band<'_>>)) -> Pixmap {
-    let (mut picture, width) = (Pixmap::filled(frame.size(), frame.background()), frame.size()[0] as usize);
+    let mut picture = Pixmap::filled(frame.size(), frame.background());
+    let width = frame.size()[0] as usize;
     let is_opaque = frame.background()[3] == 255;
     let band = |(at, pixels)| Band { top: at * BAND_ROWS, width, pixels, is_opaque, quads: Vec::new(), atlas };
     let mut bands: Vec<_> = picture.pixels_mut().chunks_mut(BAND_ROWS * width).enumerate().map(band).collect();
     frame.lower(atlas, |quad| {
         let [first, last] = [quad.min[1], quad.max[1] - 1].map(|y| usize::from(y) / BAND_ROWS);
-        bands[first..=last].iter_mut().for_each(|band| band.quads.push(quad));
+        for band in &mut bands[first..=last] {
+            band.quads.push(quad);
+        }
     });
     share(bands);
     picture
@@ -39,7 +42,7 @@ pub struct Band<'a> {
     top: usize,
     width: usize,
     pixels: &'a mut [Rgba],
-    /// Whether every pixel is, and so will stay.
+    /// Whether the background is opaque, as blending then keeps it.
     is_opaque: bool,
     quads: Vec<Quad>,
     atlas: &'a Atlas,
@@ -57,7 +60,8 @@ impl Band<'_> {
     }
 
     fn draw_at(mut self, level: Level) {
-        let (quads, mut gathered) = (std::mem::take(&mut self.quads), vec![CLEAR; self.width + LANES]);
+        let quads = std::mem::take(&mut self.quads);
+        let mut gathered = vec![CLEAR; self.width + LANES];
         dispatch!(level, simd => for quad in &quads { self.draw_quad(simd, quad, &mut gathered) });
     }
 
@@ -69,8 +73,10 @@ impl Band<'_> {
     /// `gathered` has room for a row of texels.
     #[inline(always)]
     fn draw_quad<S: Simd>(&mut self, simd: S, quad: &Quad, gathered: &mut [Rgba]) {
-        let (page, rows) = (self.atlas.pages()[quad.source.page as usize].pixmap(), self.rows(quad));
-        let ([left, right], stride) = ([quad.min[0], quad.max[0]], page.size()[0] as usize);
+        let page = self.atlas.pages()[quad.source.page as usize].pixmap();
+        let rows = self.rows(quad);
+        let [left, right] = [quad.min[0], quad.max[0]];
+        let stride = page.size()[0] as usize;
         let brush = Brush::new(simd, quad.tint, (right - left).into(), self.is_opaque);
         let start = |y: u16| (usize::from(y) - self.top) * self.width + usize::from(left);
         let index = |[u, v]: [u16; 2]| usize::from(v) * stride + usize::from(u);
@@ -87,7 +93,8 @@ impl Band<'_> {
             return;
         }
         // Unless it is turned, rows that start at the same texel are the same.
-        let (is_upright, mut last) = (quad.step_x[1] == 0.0 && quad.step_y[0] == 0.0, None);
+        let is_upright = quad.step_x[1] == 0.0 && quad.step_y[0] == 0.0;
+        let mut last = None;
         for y in rows {
             let first = quad.texel_at([left, y]);
             if !is_upright || first.is_none() || first != last {
@@ -121,7 +128,8 @@ mod tests {
 
     #[test]
     fn bands_and_vectors_give_the_plain_pixels() {
-        let (mut atlas, mut wide) = (Atlas::new(), Pixmap::filled([1100, 4], CLEAR));
+        let mut atlas = Atlas::new();
+        let mut wide = Pixmap::filled([1100, 4], CLEAR);
         (0u32..).zip(wide.pixels_mut()).for_each(|(n, pixel)| *pixel = n.wrapping_mul(2_654_435_761).to_le_bytes());
         // It has a page to itself, so its last texels have nothing after them.
         let wide = atlas.add(&wide);
@@ -130,13 +138,17 @@ mod tests {
         for background in [[10, 20, 30, 255], [10, 20, 30, 40]] {
             let mut frame = Frame::new([29, 3 * BAND_ROWS as u32 - 5], background);
             for n in 0..800_u16 {
-                let (center, at) = ([f32::from(n % 71) / 2.0 - 3.0, f32::from(n) / 4.0 - 4.0], usize::from(n));
-                let (image, tint) = (images[at % 13 / 6], [WHITE, [200, 100, 50, 255], [90, 255, 255, 99]][at % 3]);
+                let center = [f32::from(n % 71) / 2.0 - 3.0, f32::from(n) / 4.0 - 4.0];
+                let at = usize::from(n);
+                let image = images[at % 13 / 6];
+                let tint = [WHITE, [200, 100, 50, 255], [90, 255, 255, 99]][at % 3];
                 let scale = [if n % 17 == 0 { 2.5 } else { 1.0 }, [1.0, 2.5, 0.7, 1.0, 1.0][at % 5]];
-                let (flip, rotation) = ([n % 4 == 0, n % 7 < 2], if n % 11 == 0 { f32::from(n) } else { 0.0 });
+                let flip = [n % 4 == 0, n % 7 < 2];
+                let rotation = if n % 11 == 0 { f32::from(n) } else { 0.0 };
                 frame.sprite(0, Sprite { scale, tint, flip, rotation, ..Sprite::new(image, center) });
                 if n % 9 == 0 {
-                    let (corner, zoom) = (center.map(|it| f64::from(it) * 0.99), Zoom::new([1.0, 1.3][at % 2]));
+                    let corner = center.map(|it| f64::from(it) * 0.99);
+                    let zoom = Zoom::new([1.0, 1.3][at % 2]);
                     frame.push(0, Shape::Stamp(Stamp { is_transposed: n % 5 == 0, ..Stamp::new(part, corner, zoom) }));
                     frame.rect(0, [29.0 - center[0], center[1]], [9.3, 2.2], tint);
                 }

@@ -1,6 +1,6 @@
 //! What a picture is made of.
 
-use crate::atlas::ImageId;
+use crate::atlas::AtlasId;
 use crate::color::{Rgba, WHITE};
 use crate::font::LINE_HEIGHT;
 use crate::text::Font;
@@ -9,7 +9,7 @@ use crate::text::Font;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprite<'a> {
     /// What to draw.
-    pub image: ImageId,
+    pub image: AtlasId,
     /// In logical pixels: x right, y down.
     pub center: [f32; 2],
     /// Along the image's own x and y. A negative scale mirrors.
@@ -26,7 +26,7 @@ pub struct Sprite<'a> {
 
 impl Sprite<'_> {
     /// The image as it is, with no glyph.
-    pub fn new(image: ImageId, center: [f32; 2]) -> Self {
+    pub fn new(image: AtlasId, center: [f32; 2]) -> Self {
         Self { image, center, scale: [1.0; 2], rotation: 0.0, tint: WHITE, flip: [false; 2], glyph: "" }
     }
 }
@@ -112,7 +112,7 @@ impl Zoom {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stamp {
     /// What to draw.
-    pub image: ImageId,
+    pub image: AtlasId,
     /// From the point of the world at the frame's top left to its own, in the world's pixels.
     pub corner: [f64; 2],
     /// The world's pixels to one of its own, along its own axes.
@@ -129,7 +129,7 @@ pub struct Stamp {
 
 impl Stamp {
     /// An image as it is.
-    pub fn new(image: ImageId, corner: [f64; 2], zoom: Zoom) -> Self {
+    pub fn new(image: AtlasId, corner: [f64; 2], zoom: Zoom) -> Self {
         Self { image, corner, scale: [1.0; 2], zoom, is_transposed: false, flip: [false; 2], tint: WHITE }
     }
 }

@@ -90,7 +90,8 @@ fn a_tint_multiplies() {
 #[test]
 fn no_scale_or_angle_shows_a_neighbour_in_the_atlas() {
     for n in 1..200 {
-        let (scale, rotation) = ([n as f32 / 37.0, 3.1], (n / 2) as f32);
+        let scale = [n as f32 / 37.0, 3.1];
+        let rotation = (n / 2) as f32;
         assert!(!flag([20, 20], |sprite| Sprite { scale, rotation, ..sprite }).contains('+'));
     }
 }
@@ -119,7 +120,8 @@ fn rectangles_that_share_an_edge_leave_no_gap() {
 
 #[test]
 fn an_image_on_a_clear_background_keeps_its_bytes() {
-    let (mut atlas, mut frame) = (Atlas::new(), Frame::new([2, 2], [0; 4]));
+    let mut atlas = Atlas::new();
+    let mut frame = Frame::new([2, 2], [0; 4]);
     let image = Pixmap::filled([2, 2], [201, 77, 13, 3]);
     frame.sprite(0, Sprite::new(atlas.add(&image), [1.0; 2]));
     assert_eq!(rasterize(&frame, &atlas), image);
@@ -222,11 +224,13 @@ fn stamps_that_touch_cover_each_pixel_once_at_any_zoom_and_position() {
     let atlas = &mut Atlas::new();
     let image = atlas.add(&Pixmap::filled([7, 7], [255, 255, 255, 100]));
     for n in 0..300 {
-        let (zoom, shift) = (Zoom::new(0.8 + f64::from(n) * 0.0371), f64::from(n * n) * 0.013_7 % 7.0);
+        let zoom = Zoom::new(0.8 + f64::from(n) * 0.0371);
+        let shift = f64::from(n * n) * 0.013_7 % 7.0;
         let mut frame = Frame::new([32, 32], [0, 0, 0, 255]);
         for cell in 0..64 {
             let corner = [cell % 8, cell / 8].map(|it| f64::from(it * 7) - shift);
-            let (is_transposed, flip) = (cell % 5 == 0, [cell % 2 == 0, cell % 3 == 0]);
+            let is_transposed = cell % 5 == 0;
+            let flip = [cell % 2 == 0, cell % 3 == 0];
             frame.push(0, Shape::Stamp(Stamp { is_transposed, flip, ..Stamp::new(image, corner, zoom) }));
         }
         assert!(runewheel_draw::rasterize(&frame, atlas).pixels().iter().all(|it| *it == [100, 100, 100, 255]), "{n}");
@@ -239,7 +243,9 @@ fn depth_sorts_only_the_orders_that_ask_for_it() {
         frame.deep_orders = vec![1];
         for (depth, color) in [(5.0, WHITE), (2.0, [255, 0, 0, 255])] {
             frame.depth = depth;
-            [0, 1].into_iter().for_each(|order| frame.rect(order, [order as f32, 0.0], [1.0; 2], color));
+            for order in [0, 1] {
+                frame.rect(order, [order as f32, 0.0], [1.0; 2], color);
+            }
         }
     });
     assert_eq!(picture, "r#\n");
@@ -247,7 +253,8 @@ fn depth_sorts_only_the_orders_that_ask_for_it() {
 
 #[test]
 fn hangul_syllables_have_pictures_of_their_own() {
-    let (atlas, mut seen) = (&mut Atlas::new(), std::collections::BTreeSet::new());
+    let atlas = &mut Atlas::new();
+    let mut seen = std::collections::BTreeSet::new();
     let mut draw =
         |letter: char| sketch([9, 9], atlas, |frame| frame.text(0, &letter.to_string(), Text::new([0.0; 2], WHITE)));
     let missing = draw('中');

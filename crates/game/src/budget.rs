@@ -77,7 +77,9 @@ impl Ledger {
     }
 
     pub(crate) fn start_tick(&mut self) {
-        self.accounts.iter_mut().for_each(|account| account.used = [0; 4]);
+        for account in &mut self.accounts {
+            account.used = [0; 4];
+        }
         self.totals.fill([0; 4]);
     }
 
@@ -135,7 +137,8 @@ impl Stage {
         let ledger = &mut self.ledger;
         let account = &mut ledger.accounts[account.index()];
         let total = &mut ledger.totals[account.budget(resource)][resource as usize];
-        (account.used[resource as usize], *total) = (account.used[resource as usize] + amount, *total + amount);
+        account.used[resource as usize] += amount;
+        *total += amount;
         if *total > resource.limit(&self.limits).0 {
             std::hint::cold_path();
             ledger.is_overdrawn = true;
@@ -196,7 +199,9 @@ impl Stage {
         }
         self.world.banned.insert(account);
         for row in self.world.rows() {
-            self.world.at(row).find(account).into_iter().for_each(|part| self.switch_off(row, part, None));
+            if let Some(part) = self.world.at(row).find(account) {
+                self.switch_off(row, part, None);
+            }
         }
         let name = self.cartridge.describe(account);
         format!("{problem} (limits.{key}), so {name} is switched off on every actor")

@@ -31,8 +31,17 @@ fn bindings(manifest: &Manifest) -> Vec<(ActionId, Binding)> {
 impl Controls {
     /// The manifest's bindings, with no key down.
     pub(crate) fn new(manifest: &Manifest) -> Self {
-        let (down, slacks, pointer, clicked_at, fresh, pending, holds) = Default::default();
-        Self { bindings: bindings(manifest), down, slacks, pointer, clicked_at, fresh, pending, holds, is_alone: true }
+        Self {
+            bindings: bindings(manifest),
+            down: BTreeMap::new(),
+            slacks: BTreeMap::new(),
+            pointer: None,
+            clicked_at: None,
+            fresh: Vec::new(),
+            pending: VecDeque::new(),
+            holds: Vec::new(),
+            is_alone: true,
+        }
     }
 
     /// The bindings that a key works now. `Ctrl+Up` takes the place of `Up`, and nothing takes the place of `Any`.
@@ -104,7 +113,8 @@ impl Controls {
         let changes = actions.filter(|&(id, is_down)| held(id) != is_down && (is_down || self.is_alone));
         let is_fresh = |id| self.fresh.iter().filter_map(|key| self.down.get(key)).any(|actions| actions.contains(&id));
         let (pending, holds): (Vec<_>, Vec<_>) = changes.partition(|&(id, is_down)| !is_down || is_fresh(id));
-        (self.pending, self.holds) = (pending.into(), holds.into_iter().map(|(id, _)| id).collect());
+        self.pending = pending.into();
+        self.holds = holds.into_iter().map(|(id, _)| id).collect();
     }
 
     /// The input of the next tick. A tick cannot tell one press from two, so a second waits for the tick after.
@@ -133,7 +143,9 @@ mod tests {
             any = 'Alt+Any'";
         let files = BTreeMap::from([("game.toml".to_owned(), manifest.into())]);
         let mut controls = Controls::new(&Manifest::read(&mut runewheel_content::Reader::new(&files)).unwrap());
-        keys.iter().for_each(|&(key, is_down)| controls.key(key, is_down));
+        for &(key, is_down) in keys {
+            controls.key(key, is_down);
+        }
         controls
     }
 

@@ -54,7 +54,8 @@ impl Game {
 
     /// A game in which nothing has run.
     pub(crate) fn blank(cartridge: Rc<Cartridge>, seed: u64, listener: Box<dyn FnMut(Report)>) -> Self {
-        let (mut machine, painter) = (Machine::new(&cartridge.program), Painter::new(&cartridge.manifest));
+        let mut machine = Machine::new(&cartridge.program);
+        let painter = Painter::new(&cartridge.manifest);
         machine.memory.clone_from(&cartridge.memory);
         let stage = Stage::new(Rc::clone(&cartridge), seed, listener);
         Self { cartridge, machine, stage, driver: 0, scratch: Scratch::default(), painter }
@@ -70,7 +71,8 @@ impl Game {
 
     /// Spawns the `start` breeds of the game, which is `None`, and of the mods that are new.
     pub(crate) fn spawn_start(&mut self, is_new: impl Fn(Option<&str>) -> bool) -> Result<(), Fault> {
-        let (cartridge, cx) = (Rc::clone(&self.cartridge), &mut self.parts().0);
+        let cartridge = Rc::clone(&self.cartridge);
+        let cx = &mut self.parts().0;
         let mut start =
             cartridge.start.iter().filter(|(_, span)| is_new(cartridge.sources.namespace(span.file).owner()));
         start.try_for_each(|&(breed, _)| metered(cx, Keeper::Game, |cx| spawn(cx, breed, DVec2::ZERO)).map(drop))
@@ -172,16 +174,19 @@ impl Game {
 
     /// A copy of the state, to come back to in this process. To keep one for longer, [`save`](Self::save) it.
     pub fn snapshot(&self) -> Snapshot {
-        let (memory, world) = (self.machine.memory.clone(), self.stage.world.clone());
+        let memory = self.machine.memory.clone();
+        let world = self.stage.world.clone();
         Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world }
     }
 
     /// Takes on another state, with the cartridge that it belongs to, and returns the one that it had.
     pub fn restore(&mut self, mut state: Snapshot) -> Snapshot {
         if !Rc::ptr_eq(&self.cartridge, &state.cartridge) {
-            let (stage, cartridge) = (&mut self.stage, &state.cartridge);
+            let stage = &mut self.stage;
+            let cartridge = &state.cartridge;
             (stage.cartridge, stage.limits) = (Rc::clone(cartridge), cartridge.manifest.limits);
-            (stage.ledger, self.painter) = (Ledger::new(cartridge), Painter::new(&cartridge.manifest));
+            stage.ledger = Ledger::new(cartridge);
+            self.painter = Painter::new(&cartridge.manifest);
             stage.faults.clear();
         }
         self.stage.sounds.clear();
@@ -207,7 +212,8 @@ impl Game {
     }
 
     fn digest(&self, trail: Option<Vec<(String, u64)>>) -> Digest<'_> {
-        let (cartridge, memory) = (&*self.cartridge, &self.machine.memory);
+        let cartridge = &*self.cartridge;
+        let memory = &self.machine.memory;
         let mut digest = Digest::new(&cartridge.program, &memory.heap);
         digest.trail = trail;
         digest.variables(memory);

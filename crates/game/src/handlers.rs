@@ -28,13 +28,14 @@ pub(crate) enum Moment {
 
 /// Those of [`Moment`] in its order, and then those that the engine's components send.
 pub(crate) fn host_events() -> Vec<HostEvent> {
-    let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights };
+    let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights, is_reserved: false };
+    let moment = |name, params: &[_], rights| HostEvent { is_reserved: true, ..event(name, params, rights) };
     vec![
-        event("start", &[], Rights::Waits),
-        event("tick", &[], Rights::Acts),
-        event("touch", &[("other", ActorId::SHAPE)], Rights::Waits),
-        event("draw", &[], Rights::Draws),
-        event("destroy", &[], Rights::Acts),
+        moment("start", &[], Rights::Waits),
+        moment("tick", &[], Rights::Acts),
+        moment("touch", &[("other", ActorId::SHAPE)], Rights::Waits),
+        moment("draw", &[], Rights::Draws),
+        moment("destroy", &[], Rights::Acts),
         event("animation_end", &[("tag", Shape::Basic(TypeId::STRING))], Rights::Waits),
         event("chosen", &[("index", i64::SHAPE)], Rights::Waits),
     ]
@@ -92,7 +93,8 @@ impl Handlers {
         for behaviour in &module.behaviours {
             let handlers = &mut all[behaviour.component.index()];
             let events = behaviour.handlers.iter().map(|&(event, function)| (event, Handler::Script(function)));
-            (handlers.events, handlers.needs) = (events.collect(), behaviour.needs.clone());
+            handlers.events = events.collect();
+            handlers.needs = behaviour.needs.clone();
             handlers.moments = std::array::from_fn(|moment| handlers.of_event(moments[moment]));
         }
         all
@@ -120,7 +122,8 @@ pub(crate) fn metered<T>(
     keeper: Keeper,
     run: impl FnOnce(&mut Cx<'_>) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
-    let (account, grant) = (cx.host.focus_on(keeper), open(cx, keeper));
+    let account = cx.host.focus_on(keeper);
+    let grant = open(cx, keeper);
     let result = run(cx);
     settle(cx, account, grant);
     result
@@ -129,7 +132,8 @@ pub(crate) fn metered<T>(
 /// As [`metered`], and then deals with a fault and with the tick's budget.
 #[inline]
 pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<'_>) -> Result<(), Fault>) {
-    let (account, grant) = (cx.host.focus_on(keeper), open(cx, keeper));
+    let account = cx.host.focus_on(keeper);
+    let grant = open(cx, keeper);
     let result = run(cx);
     close(cx, keeper, account, grant, result);
 }
@@ -137,8 +141,11 @@ pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<
 /// Begins a run, and gives the fuel and the bytes that it starts with.
 #[inline(always)]
 pub(crate) fn open(cx: &mut Cx<'_>, keeper: Keeper) -> (i64, usize) {
-    let (grant, machine, host) = (cx.host.grant(), &mut *cx.machine, &mut *cx.host);
-    ((machine.fuel.0, *machine.allowance()), host.keeper) = (grant, keeper);
+    let grant = cx.host.grant();
+    let machine = &mut *cx.machine;
+    let host = &mut *cx.host;
+    (machine.fuel.0, *machine.allowance()) = grant;
+    host.keeper = keeper;
     grant
 }
 
@@ -262,7 +269,8 @@ fn send(
         }
         let mut arguments = Arguments::from_slice(&[actor.id.to_slot()]);
         append(cx, &mut arguments)?;
-        let (receiver, fuel) = (Keeper::Part(row, part), cx.machine.fuel.0);
+        let receiver = Keeper::Part(row, part);
+        let fuel = cx.machine.fuel.0;
         let sender = std::mem::replace(&mut cx.host.keeper, receiver);
         let result = handler.run(cx, row, part, &arguments);
         cx.host.keeper = sender;

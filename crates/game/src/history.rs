@@ -61,7 +61,8 @@ impl History {
     }
 
     fn begin_stretch(&mut self, game: &Game, is_jump: bool) {
-        let (start, span) = (*self.reach().end(), SECONDS * u64::from(game.cartridge.manifest.tick_rate));
+        let start = *self.reach().end();
+        let span = SECONDS * u64::from(game.cartridge.manifest.tick_rate);
         self.stretches.pop_back_if(|last| last.inputs.is_empty());
         self.stretches.push_back(Stretch { start, snapshot: game.snapshot(), is_jump, inputs: Vec::new() });
         while self.stretches.get(1).is_some_and(|second| second.start + span <= start) {
@@ -109,9 +110,9 @@ impl History {
             at = stretch.start;
         }
         game.stage.is_muted = true;
-        stretch.inputs[(at - stretch.start) as usize..(to - stretch.start) as usize]
-            .iter()
-            .for_each(|input| game.step(input));
+        for input in &stretch.inputs[(at - stretch.start) as usize..(to - stretch.start) as usize] {
+            game.step(input);
+        }
         game.stage.is_muted = false;
         game.stage.cues.clear();
     }

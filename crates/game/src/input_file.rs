@@ -16,8 +16,9 @@ pub struct InputFile(BTreeMap<u64, Input>);
 impl InputFile {
     /// Reads a file. Its lines may come in any order, and `#` starts a comment.
     pub fn read(name: &str, bytes: &[u8], manifest: &Manifest) -> Result<Self, Errors> {
-        let (mut sources, mut errors, mut ticks) =
-            (Sources::default(), Diagnostics::default(), BTreeMap::<_, Input>::new());
+        let mut sources = Sources::default();
+        let mut errors = Diagnostics::default();
+        let mut ticks = BTreeMap::<_, Input>::new();
         if let Ok(file) = sources.decode(name, bytes).map_err(|error| errors.push(error)) {
             let text = sources.text(file);
             let span = |word: &str| {
@@ -69,11 +70,12 @@ fn read_line(
     let Some((tick, (verb, action))) = words else {
         return Err(error(line, "this line is not complete").help(USAGE).into());
     };
-    let (number, action) = (tick.parse().ok().filter(|&tick| tick > 0), action.trim());
+    let number = tick.parse().ok().filter(|&tick| tick > 0);
+    let action = action.trim();
     let number =
         number.ok_or_else(|| error(tick, "this is not a tick").help("ticks are whole numbers, and count from 1"))?;
-    let (input, (first, last)) =
-        (ticks.entry(number).or_default(), action.rsplit_once(char::is_whitespace).unwrap_or((action, "")));
+    let input = ticks.entry(number).or_default();
+    let (first, last) = action.rsplit_once(char::is_whitespace).unwrap_or((action, ""));
     let wrong = |problem| error(action, problem).help(USAGE);
     match verb {
         "press" | "release" => input.actions.push((find_action(action, manifest, span(action))?, verb == "press")),

@@ -31,10 +31,13 @@ impl Game {
     /// Where an actor is, and lines that give its breed, its fields and its waiting scripts. `None` once it is gone.
     pub(crate) fn describe(&mut self, id: ActorId) -> Option<(DVec3, Vec<String>)> {
         let cx = &self.parts().0;
-        let (world, program, types) = (&cx.host.world, cx.program, cx.program.types());
+        let world = &cx.host.world;
+        let program = cx.program;
+        let types = cx.program.types();
         let (row, actor) = world.row(id).map(|row| (row, world.at(row)))?;
         let fields = |component: runewheel_vm::ComponentId| {
-            let (record, owner) = (&types.components[component.index()], id.to_slot());
+            let record = &types.components[component.index()];
+            let owner = id.to_slot();
             let kinds = [(false, world.fields(row, component)), (true, cx.host.constants(component, owner))];
             let fields = kinds.into_iter().flat_map(|(is_constant, slots)| {
                 types.fields(record, is_constant).map(move |(field, at)| (field, &slots.unwrap_or_default()[at]))
@@ -46,16 +49,16 @@ impl Game {
         };
         let mut lines = vec![format!("{} {id}: {}", program.name(BreedId::KIND, actor.breed.to_slot()), fields(ACTOR))];
         for (position, part) in actor.parts().iter().enumerate() {
-            let (name, state) =
-                (&types.components[part.component.index()].name, if part.is_off { " (off)" } else { "" });
+            let name = &types.components[part.component.index()].name;
+            let state = if part.is_off { " (off)" } else { "" };
             lines.push(format!("{name}{state}: {}", fields(part.component)));
             for task in world.tasks(Keeper::Part(row, position)).take(8) {
                 let Some(call) = task.fiber.calls(program).last() else { continue };
                 let locals = call.locals.iter().filter(|(name, ..)| !name.starts_with('#') && *name != "self");
                 let locals: String =
                     locals.map(|&(name, ty, slots)| format!(" {name}={}", cx.glimpse(ty, slots))).collect();
-                let (function, ticks) =
-                    (&program.module().functions[call.function.index()].name, task.due.saturating_sub(world.tick()));
+                let function = &program.module().functions[call.function.index()].name;
+                let ticks = task.due.saturating_sub(world.tick());
                 lines.push(format!("> {function}, line {}, waits {ticks}{locals}", call.span.line));
             }
         }

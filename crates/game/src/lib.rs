@@ -11,6 +11,7 @@ extern crate self as runewheel;
 
 mod budget;
 mod cartridge;
+mod colliders;
 mod controls;
 mod drive;
 mod game;
@@ -19,7 +20,6 @@ mod history;
 mod input_file;
 mod inspect;
 mod natives;
-mod outlines;
 mod picture;
 mod recording;
 mod reference;

@@ -4,7 +4,8 @@ mod actors;
 mod chance;
 mod components;
 mod data;
-mod session;
+mod input;
+mod run;
 
 use runewheel_vm::{Natives, Shape, TypeId};
 
@@ -16,7 +17,8 @@ const VEC2: Shape = Shape::Basic(TypeId::VEC2);
 
 pub(crate) fn natives() -> Natives<Stage> {
     let mut natives = Natives::default();
-    session::add_to(&mut natives);
+    run::add_to(&mut natives);
+    input::add_to(&mut natives);
     actors::add_to(&mut natives);
     components::add_to(&mut natives);
     chance::add_to(&mut natives);

@@ -42,7 +42,8 @@ impl Lens {
 
     /// The camera's. It moves by whole pixels of the picture, so that nothing in the world moves against the rest.
     pub(crate) fn of(Stage { world, cartridge, .. }: &Stage) -> Self {
-        let (zoom, space) = (Zoom::new(world.rig.zoom), cartridge.manifest.space());
+        let zoom = Zoom::new(world.rig.zoom);
+        let space = cartridge.manifest.space();
         Self { origin: (world.camera * zoom.factor() + world.shaken() - 0.5).ceil() / zoom.factor(), zoom, space }
     }
 
@@ -60,7 +61,7 @@ impl Lens {
 }
 
 /// The frame, and how the running `draw` handler adds to it.
-pub(crate) struct Canvas {
+pub(crate) struct Easel {
     pub(crate) frame: Frame,
     pub(crate) camera: Lens,
     pub(crate) pen: Pen,
@@ -109,7 +110,9 @@ impl Painter {
 
     /// Called before each tick.
     pub(crate) fn remember(&self, world: &mut World) {
-        self.is_watched.then(|| world.remember_places());
+        if self.is_watched {
+            world.remember_places();
+        }
     }
 
     pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut Frame, &mut Atlas) {
@@ -117,16 +120,19 @@ impl Painter {
         let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
         self.frame.clear();
         let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
-        let (lens, is_deep) = (Lens::of(cx.host), !frame.deep_orders.is_empty());
-        cx.host.canvas =
-            Some(Canvas { frame, camera: lens, pen: Pen::new(lens), scenery: None, shadow_work: 10_000_000 });
+        let lens = Lens::of(cx.host);
+        let is_deep = !frame.deep_orders.is_empty();
+        cx.host.easel =
+            Some(Easel { frame, camera: lens, pen: Pen::new(lens), scenery: None, shadow_work: 10_000_000 });
         let cartridge = Rc::clone(&cx.host.cartridge);
         let depths = is_deep.then(|| Depths::new(cx));
         self.paint_actors(cx, &cartridge, depths);
-        self.frame = cx.host.canvas.take().expect("it was set above").frame;
+        self.frame = cx.host.easel.take().expect("it was set above").frame;
         particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, lens, alpha);
         self.frame.sort();
-        camera.into_iter().for_each(|camera| cx.host.world.put_places_back(camera));
+        if let Some(camera) = camera {
+            cx.host.world.put_places_back(camera);
+        }
         let atlas = self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone());
         atlas.prepare(&self.frame);
         (&mut self.frame, atlas)
@@ -135,12 +141,14 @@ impl Painter {
     /// There are `depths` if any order is sorted by them.
     #[inline(never)]
     fn paint_actors(&mut self, cx: &mut Cx<'_>, cartridge: &Cartridge, depths: Option<Depths>) {
-        let (mut fuel, mut tiles) = (cx.host.limits.tick_fuel as i64, tiles::MOST_IN_A_FRAME);
-        let (mut wardrobe, mut rows) = (Wardrobe::new(), cx.host.world.rows());
+        let mut fuel = cx.host.limits.tick_fuel as i64;
+        let mut tiles = tiles::MOST_IN_A_FRAME;
+        let mut wardrobe = Wardrobe::new();
+        let mut rows = cx.host.world.rows();
         loop {
-            let Stage { world, canvas, .. } = &mut *cx.host;
-            let next = match canvas {
-                Some(canvas) if depths.is_none() => paint_crowd(world, cartridge, &wardrobe, canvas, &mut rows),
+            let Stage { world, easel, .. } = &mut *cx.host;
+            let next = match easel {
+                Some(easel) if depths.is_none() => paint_crowd(world, cartridge, &wardrobe, easel, &mut rows),
                 _ => rows.find(|&row| world.is_present(row)).map(|row| (row, 0)),
             };
             let Some((row, from)) = next else { return };
@@ -167,18 +175,25 @@ impl Painter {
         (row, part, depth): (Row, usize, f64),
         fuel: &mut i64,
     ) {
-        let (actor, state) = (cx.host.world[row].id, cx.host.world.at(row).parts()[part]);
+        let actor = cx.host.world[row].id;
+        let state = cx.host.world.at(row).parts()[part];
         if state.is_off || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on))) {
             return;
         }
         let (granted, allowance) = cx.host.grant();
-        cx.host.canvas.iter_mut().for_each(|canvas| canvas.frame.depth = depth);
-        (cx.machine.fuel.0, *cx.machine.allowance(), cx.host.keeper) = (granted, allowance, Keeper::Part(row, part));
+        if let Some(easel) = &mut cx.host.easel {
+            easel.frame.depth = depth;
+        }
+        cx.machine.fuel.0 = granted;
+        *cx.machine.allowance() = allowance;
+        cx.host.keeper = Keeper::Part(row, part);
         let drawn = match handler {
             Handler::Script(function) => cx.call(function, &[actor.to_slot()]).map(drop),
             Handler::Rust(handler) => Linked::run(cx, handler, row, part, &[]),
         };
-        cx.host.canvas.iter_mut().for_each(|canvas| canvas.pen = Pen::new(canvas.camera));
+        if let Some(easel) = &mut cx.host.easel {
+            easel.pen = Pen::new(easel.camera);
+        }
         if let Err(fault) = drawn {
             self.muted.insert((state.component, Some(actor)));
             cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn");
@@ -188,7 +203,9 @@ impl Painter {
             *fuel = cx.host.limits.tick_fuel as i64;
             self.muted.insert((state.component, None));
             let mut fault = Fault::new("drawing took too long (limits.tick_fuel)");
-            handler.script().inspect(|&function| fault.pass_through(function, cx.program.span(function)));
+            if let Some(function) = handler.script() {
+                fault.pass_through(function, cx.program.span(function));
+            }
             cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn on any actor; it ran out");
         }
     }
@@ -201,7 +218,7 @@ fn paint_crowd(
     world: &World,
     Cartridge { sprite, tilemap, handlers, .. }: &Cartridge,
     wardrobe: &Wardrobe,
-    canvas: &mut Canvas,
+    easel: &mut Easel,
     rows: &mut impl Iterator<Item = Row>,
 ) -> Option<(Row, usize)> {
     for row in rows.filter(|&row| world.is_present(row)) {
@@ -209,7 +226,7 @@ fn paint_crowd(
         for (at, part) in actor.parts().iter().enumerate() {
             if part.component == *sprite {
                 let Some(costume) = wardrobe.find(actor, part) else { return Some((row, at)) };
-                canvas.show(costume, actor.place());
+                easel.show(costume, actor.place());
             } else if part.component == *tilemap || handlers[part.component.index()].of(Moment::Draw).is_some() {
                 return Some((row, at));
             }
@@ -221,12 +238,17 @@ fn paint_crowd(
 /// `room` is how many more tiles this frame may have.
 #[inline(never)]
 fn paint_map(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
-    let (stage, heap) = (&mut *cx.host, &cx.machine.memory.heap);
-    let (actor, cartridge) = (stage.world.at(row), &stage.cartridge);
+    let stage = &mut *cx.host;
+    let heap = &cx.machine.memory.heap;
+    let actor = stage.world.at(row);
+    let cartridge = &stage.cartridge;
     let tiles = Tiles::read(stage.world.part_fields(&actor.parts()[part]), &cartridge.assets, heap, cx.program.types());
-    let (Some(tiles), Some(Canvas { frame, camera, .. })) = (tiles, &mut stage.canvas) else { return };
-    let (ms, size) = (stage.world.tick().saturating_mul(1000) / u64::from(cartridge.manifest.tick_rate), frame.size());
-    tiles.map.background.inspect(|&color| frame.rect(i64::MIN, [0.0; 2], size.map(|it| it as f32), color));
+    let (Some(tiles), Some(Easel { frame, camera, .. })) = (tiles, &mut stage.easel) else { return };
+    let ms = stage.world.tick().saturating_mul(1000) / u64::from(cartridge.manifest.tick_rate);
+    let size = frame.size();
+    if let Some(color) = tiles.map.background {
+        frame.rect(i64::MIN, [0.0; 2], size.map(|it| it as f32), color);
+    }
     let mut painter =
         MapPainter { frame, atlas: cartridge.atlas(), map: tiles.map, lens: *camera, ms, is_playing: true, room };
     for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {

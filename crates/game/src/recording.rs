@@ -50,7 +50,8 @@ enum Event {
 impl Recording {
     /// Starts from a game as it is.
     pub(crate) fn new(game: &Game) -> Self {
-        let (start, actions) = (game.save().to_bytes(), game.cartridge.manifest.input.keys().cloned().collect());
+        let start = game.save().to_bytes();
+        let actions = game.cartridge.manifest.input.keys().cloned().collect();
         Self { start, actions, events: Vec::new(), end: (0, 0) }
     }
 

@@ -109,7 +109,9 @@ impl Save {
 impl Game {
     /// The whole state.
     pub fn save(&self) -> Save {
-        let (cartridge, program, world) = (&*self.cartridge, &self.cartridge.program, &self.stage.world);
+        let cartridge = &*self.cartridge;
+        let program = &self.cartridge.program;
+        let world = &self.stage.world;
         let mut image = ImageWriter::new(program, &self.machine.memory.heap, cartridge.landmarks());
         image.variables(&self.machine.memory);
         let mut breeds = IndexSet::new();
@@ -156,7 +158,9 @@ impl Game {
     }
 
     fn save_actor(&self, row: Row, breed: usize, image: &mut ImageWriter<'_>) -> SavedActor {
-        let (types, world, heap) = (self.cartridge.program.types(), &self.stage.world, &self.machine.memory.heap);
+        let types = self.cartridge.program.types();
+        let world = &self.stage.world;
+        let heap = &self.machine.memory.heap;
         let fields = |component: ComponentId| types.fields(&types.components[component.index()], false);
         let write = |component, image: &mut ImageWriter<'_>| {
             let slots = world.fields(row, component).unwrap_or_default();
@@ -166,7 +170,8 @@ impl Game {
         };
         let (actor, body) = (world.at(row), write(ACTOR, image));
         let parts = actor.parts().iter().enumerate().map(|(position, part)| {
-            let (own, template) = (world.part_fields(part), &self.cartridge.templates[part.template]);
+            let own = world.part_fields(part);
+            let template = &self.cartridge.templates[part.template];
             let changed = (0..).zip(fields(part.component)).filter(|(_, (field, at))| {
                 !template.has_value(types, field)
                     || !heap.equal(types, field.ty, &own[at.clone()], &template.fields[at.clone()])
@@ -182,7 +187,9 @@ impl Game {
                 tasks: self.save_tasks(Keeper::Part(row, position), image),
             }
         });
-        let (id, life, attachment) = (actor.id, actor.life(), actor.attachment());
+        let id = actor.id;
+        let life = actor.life();
+        let attachment = actor.attachment();
         SavedActor { id, breed: breed as u32, life, attachment, body, parts: parts.collect() }
     }
 

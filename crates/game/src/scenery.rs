@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_content::maps::Content;
 use runewheel_world::{Block, Bounds, Perspective, Region, Row, Space, Terrain};
 
+use crate::colliders::figure_of;
 use crate::handlers::Cx;
-use crate::outlines::figure_of;
 use crate::rust::kit::{Solid, Tiles};
 
 /// The part of it that takes a search of the world to find.
@@ -17,8 +17,8 @@ pub(crate) struct Scenery {
 /// The box around an actor's collider, on upright axes. Seen from above, one with no height is `tall`.
 pub(crate) fn region_of(cx: &Cx<'_>, row: Row, tall: [f64; 2]) -> Option<Region> {
     let figure = figure_of(cx, row)?;
-    let (Bounds { min, max }, [foot, top]) =
-        (figure.bounds()?, if figure.heights[0].is_finite() { figure.heights } else { tall });
+    let Bounds { min, max } = figure.bounds()?;
+    let [foot, top] = if figure.heights[0].is_finite() { figure.heights } else { tall };
     Some(match cx.host.cartridge.manifest.space().perspective {
         Perspective::Side => [DVec3::new(min.x, -1.0, -max.y), DVec3::new(max.x, 1.0, -min.y)],
         _ => [min.extend(foot), max.extend(top)],
@@ -27,7 +27,8 @@ pub(crate) fn region_of(cx: &Cx<'_>, row: Row, tall: [f64; 2]) -> Option<Region>
 
 impl Scenery {
     pub(crate) fn new(cx: &Cx<'_>) -> Self {
-        let (world, cartridge) = (&cx.host.world, &cx.host.cartridge);
+        let world = &cx.host.world;
+        let cartridge = &cx.host.cartridge;
         let present = |component| world.having(component).into_iter().filter(|&row| world.is_present(row));
         let floor = (cartridge.manifest.space().perspective != Perspective::Side).then(Block::floor);
         let blocks = floor.into_iter().chain(present(cartridge.solid).filter_map(|row| Self::block(cx, row)));
@@ -36,7 +37,8 @@ impl Scenery {
 
     /// That of an actor that is solid.
     pub(crate) fn block(cx: &Cx<'_>, row: Row) -> Option<Block> {
-        let (actor, cartridge) = (cx.host.world.at(row), &cx.host.cartridge);
+        let actor = cx.host.world.at(row);
+        let cartridge = &cx.host.cartridge;
         let (is_one_way, last) = Solid::read(cx.host.world.fields(row, cartridge.solid)?);
         let moved =
             last.map(|last| cartridge.manifest.space().upright(actor.place() - last)).filter(|it| it.is_finite());
@@ -53,19 +55,25 @@ pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a Scenery);
 
 impl Solids<'_> {
     fn gather_tiles(&self, level: Row, region: Region, space: Space, blocks: &mut Vec<Block>) -> Option<usize> {
-        let (actor, tiles) = (self.0.host.world.at(level), Tiles::of(self.0, level)?);
-        let ([a, b], size, mut work) = (region.map(|it| space.from_upright(it).truncate()), tiles.map.ground?, 0);
+        let actor = self.0.host.world.at(level);
+        let tiles = Tiles::of(self.0, level)?;
+        let [a, b] = region.map(|it| space.from_upright(it).truncate());
+        let size = tiles.map.ground?;
+        let mut work = 0;
         let layers = tiles
             .map
             .layers
             .iter()
-            .filter(|it| matches!(it.content, Content::Tiles(_)) && it.look.is_solid != Some(false));
+            .filter(|it| matches!(it.content, Content::Tiles(_)) && it.style.is_solid != Some(false));
         for layer in layers {
-            let (origin, cells) = (actor.place() + layer.look.place, tiles.cells(layer));
+            let origin = actor.place() + layer.style.place;
+            let cells = tiles.cells(layer);
             let cell_at = |point: DVec2| ((point - origin.truncate()) / size).floor().as_ivec2().as_i64vec2();
-            let (mut first, mut last) = (cell_at(a.min(b)), cell_at(a.max(b)));
+            let mut first = cell_at(a.min(b));
+            let mut last = cell_at(a.max(b));
             if !tiles.map.is_infinite {
-                (first, last) = (first.max(tiles.map.extent[0]), last.min(tiles.map.extent[1] - 1));
+                first = first.max(tiles.map.extent[0]);
+                last = last.min(tiles.map.extent[1] - 1);
             }
             // Only a region far beyond any that is asked for in earnest has more cells than this.
             let span = (last - first + 1).max(I64Vec2::ZERO);
@@ -73,9 +81,10 @@ impl Solids<'_> {
                 if span.min_element() == 0 || span.x.saturating_mul(span.y) > 1 << 20 { I64Vec2::ZERO } else { span };
             work += 8 * (1 + span.element_product() as usize);
             for at in (0..span.y).flat_map(|y| (0..span.x).map(move |x| first + I64Vec2::new(x, y))) {
-                let (cell, corner) = (cells(at), origin + (at.as_dvec2() * size).extend(0.0));
+                let cell = cells(at);
+                let corner = origin + (at.as_dvec2() * size).extend(0.0);
                 let Some(tile) = tiles.map.tile(cell) else { continue };
-                let own = layer.look.bulks(tile).iter().map(|bulk| bulk.block(tile, cell, space, (corner, size)));
+                let own = layer.style.bulks(tile).iter().map(|bulk| bulk.block(tile, cell, space, (corner, size)));
                 blocks.extend(own.filter(|it| it.meets(region)).map(|it| Block { owner: Some(actor.id), ..it }));
             }
         }
@@ -94,7 +103,8 @@ impl Solids<'_> {
 
 impl Terrain for Solids<'_> {
     fn gather(&self, region: Region, blocks: &mut Vec<Block>) -> usize {
-        let (Scenery { levels, blocks: others }, space) = (self.1, self.0.host.cartridge.manifest.space());
+        let Scenery { levels, blocks: others } = self.1;
+        let space = self.0.host.cartridge.manifest.space();
         let work: usize =
             levels.iter().map(|&level| self.gather_tiles(level, region, space, blocks).unwrap_or(1)).sum();
         blocks.extend(others.iter().filter(|it| it.meets(region)));

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use runewheel_world::{Input, PlayerData};
 
 use crate::history::History;
-use crate::stage::Cue;
+use crate::stage::SlotCue;
 use crate::store::{read_data, slot_file, write_values};
 use crate::{Cartridge, Game, Recording, Report, Save, Store};
 
@@ -92,7 +92,8 @@ impl Session {
         let store = plan.store.filter(|_| !matches!(start, Start::Replay(_)));
         let data = store.as_deref().map(read_data).transpose().map_err(NotStarted::Data)?;
         let seed = if let Start::Seed(seed) = start { seed } else { 0 };
-        let (mut game, mut replay) = (Game::blank(Rc::clone(&cartridge), seed, Box::new(listener)), None);
+        let mut game = Game::blank(Rc::clone(&cartridge), seed, Box::new(listener));
+        let mut replay = None;
         match start {
             Start::Seed(_) => {
                 let defaults =
@@ -158,8 +159,12 @@ impl Session {
         self.verify_save()?;
         self.game.step(&input);
         self.position += 1;
-        self.recording.iter_mut().for_each(|recording| recording.tick(self.position, &input, &self.game));
-        self.history.iter_mut().for_each(|history| history.tick(input.clone(), &self.game));
+        if let Some(recording) = &mut self.recording {
+            recording.tick(self.position, &input, &self.game);
+        }
+        if let Some(history) = &mut self.history {
+            history.tick(input.clone(), &self.game);
+        }
         if let Some(twin) = &mut self.twin {
             twin.step(&input);
             compare(&self.game, twin)?;
@@ -192,14 +197,14 @@ impl Session {
         let mut chosen = None;
         for cue in std::mem::take(&mut self.game.stage.cues) {
             let (verb, slot, done) = match cue {
-                Cue::Save(slot) => {
+                SlotCue::Save(slot) => {
                     let done = self.save_to(&slot_file(&slot));
                     ("save", slot.clone(), done.map(|()| _ = self.data.slots.insert(slot)))
                 }
-                Cue::Load(slot) => {
+                SlotCue::Load(slot) => {
                     ("load", slot.clone(), self.read(&slot_file(&slot)).map(|it| chosen = Some((slot, it))))
                 }
-                Cue::Delete(slot) => {
+                SlotCue::Delete(slot) => {
                     let done = self.store.remove(&slot_file(&slot)).map_err(|error| error.to_string());
                     ("delete", slot.clone(), done.map(|()| _ = self.data.slots.remove(&slot)))
                 }
@@ -253,13 +258,17 @@ impl Session {
     }
 
     fn note_load(&mut self) {
-        self.recording.iter_mut().for_each(|recording| recording.load(self.position, &self.game));
+        if let Some(recording) = &mut self.recording {
+            recording.load(self.position, &self.game);
+        }
         self.note_jump();
     }
 
     fn note_jump(&mut self) {
         self.jumps += 1;
-        self.history.iter_mut().for_each(|history| history.jump(&self.game));
+        if let Some(history) = &mut self.history {
+            history.jump(&self.game);
+        }
     }
 
     /// The newest version of the game.
@@ -280,7 +289,9 @@ impl Session {
             self.warn(format!("saves and the player's data know the game as {id:?}; to keep them, add `id = {id:?}`"));
         }
         self.cartridge = cartridge;
-        self.history.iter_mut().for_each(|history| history.truncate(self.position));
+        if let Some(history) = &mut self.history {
+            history.truncate(self.position);
+        }
         self.note_jump();
         Ok(())
     }
@@ -295,15 +306,20 @@ impl Session {
         let position = position.clamp(*self.reach().start(), *self.reach().end());
         if let Some(history) = &self.history {
             history.seek(&mut self.game, self.position, position);
-            (self.position, self.jumps) = (position, self.jumps + 1);
+            self.position = position;
+            self.jumps += 1;
         }
     }
 
     /// Makes the present position the end of the past, and brings the game there up to date with its edits.
     pub(crate) fn play_on(&mut self) {
         if self.position < *self.reach().end() {
-            self.history.iter_mut().for_each(|history| history.truncate(self.position));
-            self.recording.iter_mut().for_each(|recording| recording.truncate(self.position));
+            if let Some(history) = &mut self.history {
+                history.truncate(self.position);
+            }
+            if let Some(recording) = &mut self.recording {
+                recording.truncate(self.position);
+            }
             self.game.stage.faults.clear();
         }
         if !Rc::ptr_eq(&self.game.cartridge, &self.cartridge)
@@ -331,7 +347,8 @@ impl Session {
 fn begin_replay(game: &mut Game, replay: &Recording) -> Result<(), String> {
     let start = replay.start()?;
     game.load(&start)?;
-    let (recorded, mods) = (start.mods.iter().map(|(name, _)| &**name), &game.cartridge.manifest.mods);
+    let recorded = start.mods.iter().map(|(name, _)| &**name);
+    let mods = &game.cartridge.manifest.mods;
     if !recorded.clone().eq(mods.iter().map(|it| &*it.name)) {
         let [then, now] = [Vec::from_iter(recorded), mods.iter().map(|it| &*it.name).collect()];
         game.stage

@@ -12,7 +12,7 @@ use runewheel_world::{ActorId, BreedId, GroupId, Input, Keeper, Phase, Row, Task
 use crate::Cartridge;
 use crate::budget::Ledger;
 use crate::handlers::{self, Cx, Handler, Moment};
-use crate::picture::Canvas;
+use crate::picture::Easel;
 use crate::templates::Template;
 
 /// Something that a game has to say.
@@ -41,7 +41,7 @@ pub struct SoundCue {
 
 /// What a script has asked to be done with a save slot, once the tick is over.
 #[derive(PartialEq)]
-pub(crate) enum Cue {
+pub(crate) enum SlotCue {
     Save(String),
     Load(String),
     Delete(String),
@@ -58,14 +58,14 @@ pub(crate) struct Stage {
     /// How many handlers in Rust are running, each inside an event that the one before has sent.
     pub(crate) nesting: u32,
     pub(crate) ledger: Ledger,
-    pub(crate) cues: Vec<Cue>,
+    pub(crate) cues: Vec<SlotCue>,
     pub(crate) sounds: Vec<SoundCue>,
     /// `quit()` ends a run and not the game, so a save that is made then goes on.
     pub(crate) is_quitting: bool,
     /// The input of the next tick, while a test runs.
     pub(crate) test_input: Option<Input>,
     /// What `draw` handlers add to, while they run.
-    pub(crate) canvas: Option<Canvas>,
+    pub(crate) easel: Option<Easel>,
     listener: Box<dyn FnMut(Report)>,
     /// Whether the ticks that are running have been run before, so that the listener has heard them.
     pub(crate) is_muted: bool,
@@ -86,7 +86,7 @@ impl Stage {
             sounds: Vec::new(),
             is_quitting: false,
             test_input: None,
-            canvas: None,
+            easel: None,
             listener,
             is_muted: false,
             faults: BTreeSet::new(),
@@ -175,10 +175,12 @@ impl Stage {
         if self.is_muted || !self.faults.insert((fault.span(), fault.span().map_or_else(words, |_| String::new()))) {
             return;
         }
-        let (program, component) = (&self.cartridge.program, self.account(keeper));
+        let program = &self.cartridge.program;
+        let component = self.account(keeper);
         let consequence = match keeper {
             Keeper::Part(row, _) if !self.world.banned.contains(&component) => {
-                let (name, actor) = (self.cartridge.describe(component), self.world[row].id.to_slot());
+                let name = self.cartridge.describe(component);
+                let actor = self.world[row].id.to_slot();
                 Some(format!("{name} {fate} on {}", self.describe(program, actor)))
             }
             _ => None,
@@ -236,7 +238,8 @@ impl Host for Stage {
     }
 
     fn describe(&self, program: &Program, owner: u64) -> String {
-        let (id, name) = (ActorId::from_slot(owner), |breed: BreedId| program.name(BreedId::KIND, breed.to_slot()));
+        let id = ActorId::from_slot(owner);
+        let name = |breed: BreedId| program.name(BreedId::KIND, breed.to_slot());
         match (self.world.row(id), id.breed()) {
             (Some(row), _) => format!("{} {id}", name(self.world[row].breed)),
             (_, Some(breed)) => name(breed).into(),

@@ -148,7 +148,8 @@ impl Templates {
 
 /// The fields for one actor. This is all that can fail, so a fault never leaves half an actor behind.
 fn copy(cx: &mut Cx<'_>, template: &Template, out: &mut SmallVec<[u64; 32]>) -> Result<(), Fault> {
-    let (start, before) = (out.len(), cx.machine.memory.heap.size());
+    let start = out.len();
+    let before = cx.machine.memory.heap.size();
     cx.machine.memory.heap.spend(size_of_val(&template.fields[..]) + BYTES_PER_PART)?;
     out.extend_from_slice(&template.fields);
     for (at, ty, value) in &template.copies {
@@ -176,13 +177,16 @@ pub(crate) fn spawn(cx: &mut Cx<'_>, id: BreedId, pos: DVec2) -> Result<Row, Fau
             cx.host.limits.actors
         )));
     }
-    let (group, cartridge, mut fields) = (breed.group, Rc::clone(&cx.host.cartridge), SmallVec::new());
+    let group = breed.group;
+    let cartridge = Rc::clone(&cx.host.cartridge);
+    let mut fields = SmallVec::new();
     let parts = cartridge.templates.of(id);
     cx.host.spend(Resource::Spawns, 1)?;
     cx.machine.fuel.burn(FUEL_PER_PART)?;
     parts.clone().try_for_each(|(_, template)| copy(cx, template, &mut fields))?;
 
-    let (row, mut rest) = (cx.host.world.spawn(id, group, pos), &fields[..]);
+    let row = cx.host.world.spawn(id, group, pos);
+    let mut rest = &fields[..];
     for (id, template) in parts {
         let (own, others) = rest.split_at(template.fields.len());
         cx.host.world.add(row, template.component, id, false, own);

@@ -7,8 +7,8 @@ use runewheel_world::builtin::Collider;
 use runewheel_world::{BreedId, Crowd, Figure, Input, Keeper, Life, Part, Phase, Row, Touches};
 
 use crate::budget::{GAME, Resource};
+use crate::colliders::{figure, figure_of, simple_reach};
 use crate::handlers::{Cx, Moment, notify, resume_due};
-use crate::outlines::{figure, figure_of, simple_reach};
 use crate::rust::kit::move_all;
 use crate::stage::Stage;
 use crate::update::update;
@@ -26,7 +26,9 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     cx.host.ledger.start_tick();
     cx.host.cues.clear();
     // Those from before the first tick are heard with it.
-    (cx.host.world.tick() > 0).then(|| cx.host.sounds.clear());
+    if cx.host.world.tick() > 0 {
+        cx.host.sounds.clear();
+    }
     cx.host.world.begin_tick(input);
     let world = &cx.host.world;
     let fast =
@@ -47,12 +49,17 @@ pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
 #[inline(never)]
 fn collide(cx: &mut Cx<'_>, Scratch { starts, touches, .. }: &mut Scratch) {
     loop {
-        let (world, owners, faults) = (&cx.host.world, &cx.host.cartridge.owners, gather(cx, starts, touches));
-        let (rooms, payer) = ((owners.count, cx.host.limits.tick_touches), |it: BreedId| owners.breeds[it.index()]);
+        let world = &cx.host.world;
+        let owners = &cx.host.cartridge.owners;
+        let faults = gather(cx, starts, touches);
+        let rooms = (owners.count, cx.host.limits.tick_touches);
+        let payer = |it: BreedId| owners.breeds[it.index()];
         let found = world.find_touches(|row| figure_of(cx, row), &cx.machine.memory.heap, rooms, payer, touches);
         for (row, fault) in faults {
             let collider = cx.host.world.at(row).find(cx.host.cartridge.collider);
-            collider.inspect(|&part| cx.host.fail(Keeper::Part(row, part), &fault));
+            if let Some(part) = collider {
+                cx.host.fail(Keeper::Part(row, part), &fault);
+            }
         }
         let Err(crowd) = found else { break };
         disperse(cx.host, &crowd);
@@ -71,7 +78,8 @@ fn gather(cx: &Cx<'_>, starts: &[(Row, DVec2)], touches: &mut Touches) -> Vec<(R
     let (world, mut faults) = (&cx.host.world, Vec::new());
     touches.clear();
     for (row, slots) in world.colliders(cx.host.cartridge.collider) {
-        let (collider, pos) = (Collider::read(slots), world.at(row).pos());
+        let collider = Collider::read(slots);
+        let pos = world.at(row).pos();
         let start = starts.binary_search_by_key(&row, |&(row, _)| row).ok().map(|at| starts[at].1);
         if let (None, Some((reach, is_plain))) = (start, simple_reach(cx, row, &collider)) {
             touches.add_box(row, pos + collider.offset, reach, is_plain);
@@ -144,7 +152,8 @@ fn limit_memory(cx: &mut Cx<'_>) {
     {
         cx.host.ban_and_report(costliest, "out of memory: scripts hold too much", "memory");
         // Its data stays reachable. Without some room above that, the next to allocate anything would be blamed too.
-        let (limit, size) = (cx.host.limits.memory, excess_memory(cx).unwrap_or(0));
+        let limit = cx.host.limits.memory;
+        let size = excess_memory(cx).unwrap_or(0);
         cx.host.world.memory_excess = (size.saturating_sub(limit) + limit / 16).min(limit);
     }
 }

@@ -36,7 +36,8 @@ pub struct Viewer {
 impl Viewer {
     /// Reads a file, and those that it names.
     pub fn open(files: &dyn Files, path: &str) -> Result<Self, Errors> {
-        let (mut reader, mut art) = (Reader::new(files), Art::default());
+        let mut reader = Reader::new(files);
+        let mut art = Art::default();
         let subject = if has_extension(path, &Assets::IMAGES) {
             Sheet::read(&mut reader, path, &mut art, &Sheet::default())
                 .into_iter()
@@ -136,13 +137,15 @@ impl Viewer {
         let Self { subject, atlas, frame, .. } = self;
         match subject {
             Subject::Image(sheet) => {
-                let (image, corner) = (sheet.frames[number as usize % sheet.frames.len()], (-lens.origin).into());
+                let image = sheet.frames[number as usize % sheet.frames.len()];
+                let corner = (-lens.origin).into();
                 frame.push(0, Shape::Stamp(Stamp::new(image, corner, Zoom::ONE)));
             }
             Subject::Map(map) => {
-                let (ms, room) = (number.saturating_mul(1000) / 60, &mut (1 << 25));
+                let ms = number.saturating_mul(1000) / 60;
+                let room = &mut (1 << 25);
                 let mut painter = MapPainter { frame, atlas, map, lens, ms, is_playing: false, room };
-                for layer in map.layers.iter().filter(|layer| layer.look.is_visible) {
+                for layer in map.layers.iter().filter(|layer| layer.style.is_visible) {
                     painter.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
                         if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }
                     });
@@ -181,7 +184,8 @@ impl Viewer {
         } else if width * height > LARGEST {
             return Err(format!("it is {width}x{height}, and a screenshot has at most {LARGEST} pixels"));
         }
-        let (whole, side) = ([width as u32, height as u32], MAX_SIDE as usize);
+        let whole = [width as u32, height as u32];
+        let side = MAX_SIDE as usize;
         let mut pixels = vec![[0; 4]; (width * height) as usize];
         for (left, top) in
             (0..whole[1]).step_by(side).flat_map(|top| (0..whole[0]).step_by(side).map(move |left| (left, top)))

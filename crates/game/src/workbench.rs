@@ -13,8 +13,8 @@ use runewheel_world::ActorId;
 
 use self::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist, trace};
 use self::tools::{Tool, bindings};
+use crate::colliders::figure_of;
 use crate::controls::Controls;
-use crate::outlines::figure_of;
 use crate::picture::Lens;
 use crate::store::QUICK_SAVE;
 use crate::{Cartridge, Errors, Input, InputFile, Session};
@@ -164,7 +164,9 @@ impl Workbench {
             repeated =
                 (*beats > rate * 2 / 5 && (is_scrubbing || beats.is_multiple_of(rate.div_ceil(15)))).then_some(*tool);
         }
-        repeated.inspect(|&tool| self.apply(tool, SCRUB_SPEED));
+        if let Some(tool) = repeated {
+            self.apply(tool, SCRUB_SPEED);
+        }
         if self.is_paused {
             self.session.write_values();
         } else {
@@ -192,12 +194,14 @@ impl Workbench {
 
     /// Brings the input into line with a state that has come from another time, or a game that has been edited.
     fn catch_up(&mut self) {
-        let (game, jumps) = (&self.session.game, Some(self.session.jumps));
+        let game = &self.session.game;
+        let jumps = Some(self.session.jumps);
         if self.in_line != jumps && Rc::ptr_eq(&game.cartridge, self.session.cartridge()) {
             self.file.migrate(&self.bound.manifest, &game.cartridge.manifest);
             self.keys = self.preferences.rebind(&game.cartridge.manifest);
             self.controls.catch_up(&self.keys, |action| game.stage.world.actions.held(action));
-            (self.bound, self.in_line) = (Rc::clone(&game.cartridge), jumps);
+            self.bound = Rc::clone(&game.cartridge);
+            self.in_line = jumps;
         }
     }
 
@@ -232,8 +236,8 @@ impl Workbench {
                 Err(cause) => self.session.warn(format!("cannot load the quick save: {cause}")),
             },
             Tool::Previous | Tool::Next => {
-                (self.is_inspecting, self.chosen) =
-                    (true, self.session.game.neighbour(self.chosen, tool == Tool::Next));
+                self.is_inspecting = true;
+                self.chosen = self.session.game.neighbour(self.chosen, tool == Tool::Next);
             }
         }
         self.is_paused |= matches!(tool, Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind);
@@ -250,7 +254,9 @@ impl Workbench {
             Ok(cartridge) if cartridge.is_like(self.session.cartridge()) => None,
             Ok(cartridge) => {
                 let refusal = self.session.reload(cartridge).err();
-                refusal.is_none().then(|| self.announce("Reloaded"));
+                if refusal.is_none() {
+                    self.announce("Reloaded");
+                }
                 refusal.map(|cause| format!("error: the running game cannot take this edit: {cause}"))
             }
             Err(errors) => Some(errors.to_string()),
@@ -265,14 +271,15 @@ impl Workbench {
         let (status, share) = self.status();
         let keys = bindings(&self.keys).into_iter();
         let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
-        let (summary, game) = (self.is_inspecting.then(|| self.summary(timings)), &mut self.session.game);
+        let summary = self.is_inspecting.then(|| self.summary(timings));
+        let game = &mut self.session.game;
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| game.describe(actor));
         let (camera, cx) = (Lens::of(&game.stage), &game.parts().0);
         let place = |place| (camera.space.project(place) - camera.origin) * camera.zoom.factor();
         let figures = cx.host.world.rows().filter(|&row| self.is_inspecting && cx.host.world.is_present(row));
         let colliders: Vec<Vec<_>> = (figures.filter_map(|row| figure_of(cx, row)))
             .map(|it| {
-                trace(it.outline.shape(), it.center)
+                trace(it.contour.shape(), it.center)
                     .into_iter()
                     .map(|at| place(at.extend(cx.host.world.at(it.row).place().z)))
                     .collect()
@@ -282,12 +289,24 @@ impl Workbench {
         let alpha = if self.is_paused { 1.0 } else { (self.beats as f32 + alpha) / self.slowness as f32 };
         let (frame, atlas) = game.picture(alpha);
         let mut overlay = Overlay::new(frame);
-        colliders.iter().for_each(|corners| overlay.outline(corners, GREEN));
-        share.inspect(|&share| overlay.bar(share));
-        status.inspect(|status| overlay.at_bottom(status, YELLOW));
-        self.notice.iter().for_each(|(text, _)| overlay.at_bottom(text, WHITE));
-        self.error.iter().for_each(|error| overlay.at_top(&gist(error), WHITE, ALARM));
-        summary.iter().for_each(|summary| overlay.at_top(summary, WHITE, SHADE));
+        for corners in &colliders {
+            overlay.outline(corners, GREEN);
+        }
+        if let Some(share) = share {
+            overlay.bar(share);
+        }
+        if let Some(status) = status {
+            overlay.at_bottom(&status, YELLOW);
+        }
+        if let Some((text, _)) = &self.notice {
+            overlay.at_bottom(text, WHITE);
+        }
+        if let Some(error) = &self.error {
+            overlay.at_top(&gist(error), WHITE, ALARM);
+        }
+        if let Some(summary) = &summary {
+            overlay.at_top(summary, WHITE, SHADE);
+        }
         match chosen {
             Some((pos, lines)) => overlay.caption(place(pos), &lines),
             None if self.is_inspecting => overlay.at_bottom(&keys.join(" "), GREY),
@@ -299,7 +318,9 @@ impl Workbench {
 
     /// How time goes, unless it goes as usual, and how far through the kept past the game stands.
     fn status(&self) -> (Option<String>, Option<f32>) {
-        let (reach, position, tick) = (self.session.reach(), self.session.position(), self.session.game.tick());
+        let reach = self.session.reach();
+        let position = self.session.position();
+        let tick = self.session.game.tick();
         let key = bindings(&self.keys).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
         let hint = key.map_or(String::new(), |(_, key, _)| format!("; {key:?} plays on"));
         let behind = (reach.end() - position) as f32 / self.tick_rate() as f32;
@@ -315,7 +336,8 @@ impl Workbench {
     }
 
     fn summary(&self, timings: Timings) -> String {
-        let (game, world) = (&self.session.game, &self.session.game.stage.world);
+        let game = &self.session.game;
+        let world = &self.session.game.stage.world;
         let [tick, draw, frame] = [timings.tick, timings.draw, timings.frame].map(|time| time.as_secs_f64() * 1000.0);
         let costliest: String = game.costliest().iter().take(4).map(|(name, fuel)| format!(" {name}={fuel}")).collect();
         format!(

@@ -75,6 +75,7 @@ pub(crate) enum TypeKind {
     Named(Name),
     Optional(Box<Type>),
     Tuple(Vec<Type>),
+    Range(Box<Type>, Box<Type>),
     List(Box<Type>),
     Map(Box<Type>, Box<Type>),
     Function(Vec<Type>, Option<Box<Type>>),

@@ -228,7 +228,8 @@ impl<'a> Checker<'a> {
 
     /// The names outside functions that are seen from a place, and whose meaning passes `test`.
     fn symbol_names(&self, span: Span, test: fn(Symbol) -> bool) -> impl Iterator<Item = &str> {
-        let (namespace, fitting) = (self.namespace(span), self.symbols.iter().filter(move |(_, it)| test(it.0)));
+        let namespace = self.namespace(span);
+        let fitting = self.symbols.iter().filter(move |(_, it)| test(it.0));
         let components = self.components.iter().filter(move |(_, it)| test(it.0)).map(|(&name, _)| name);
         fitting.filter_map(|(full, _)| namespace.spell(full)).chain(components)
     }

@@ -150,7 +150,8 @@ impl Effects {
                 callers.entry(call.callee).or_default().push((this, call));
             }
             for &(function, ty) in &facts.values {
-                let (callee, span) = (Callee::Function(function), module.functions[function.index()].code[0].1);
+                let callee = Callee::Function(function);
+                let span = module.functions[function.index()].code[0].1;
                 let call = Call { callee, standing: Standing::Alone, span };
                 callers.entry(callee).or_default().push((Callee::Value(ty), call));
             }
@@ -204,7 +205,8 @@ impl Effects {
         else {
             return error;
         };
-        let (name, file) = (&module.functions[doer.index()].name, &module.files[span.file.index()]);
+        let name = &module.functions[doer.index()].name;
+        let file = &module.files[span.file.index()];
         let way = if callee == Callee::Function(doer) { "" } else { ", which this call can reach," };
         error.note(format!("`{name}`{way} {} at {file}:{}:{}", deed.statement(), span.line, span.column))
     }
@@ -217,7 +219,8 @@ pub(crate) fn wait_in_expression(span: Span) -> Diagnostic {
 
 /// Every function, each after those that it calls and the initialisers of the constants that it uses.
 pub(crate) fn dependencies_first(facts: &[Facts]) -> Vec<FunctionId> {
-    let (mut order, mut seen) = (Vec::new(), vec![false; facts.len()]);
+    let mut order = Vec::new();
+    let mut seen = vec![false; facts.len()];
     let mut pending: Vec<_> = (0..facts.len()).rev().map(|id| (FunctionId::at(id), false)).collect();
     while let Some((id, is_ready)) = pending.pop() {
         if is_ready {

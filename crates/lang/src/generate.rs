@@ -37,7 +37,8 @@ struct Generator<'a> {
 }
 
 pub(crate) fn generate(body: &Body, params: usize, late: &Late<'_>) -> Vec<(Op, Span)> {
-    let (names, positions) = (&body.locals[..], (0..body.locals.len() as u32).collect());
+    let names = &body.locals[..];
+    let positions = (0..body.locals.len() as u32).collect();
     let mut generator =
         Generator { late, names, positions, code: vec![], depth: params as u32, labels: 0, loops: vec![] };
     if body.value.diverges {
@@ -135,7 +136,9 @@ impl Generator<'_> {
 
     /// Pushes at most one entry: the value, unless it is nothing or is not `wanted`.
     fn expression(&mut self, expr: &Expr, wanted: bool) {
-        let (span, depth, wanted) = (expr.span, self.depth, wanted && expr.ty != TypeId::UNIT);
+        let span = expr.span;
+        let depth = self.depth;
+        let wanted = wanted && expr.ty != TypeId::UNIT;
         match &expr.node {
             Node::Op(op, operands) => self.operation(*op, operands, span),
             Node::Fill(list, elements) => {
@@ -162,7 +165,9 @@ impl Generator<'_> {
                 self.pop_to(depth, span);
             }
             Node::Block(statements, value) => {
-                statements.iter().for_each(|statement| self.statement(statement));
+                for statement in statements {
+                    self.statement(statement);
+                }
                 match value {
                     Some(value) => self.finish(value, wanted, depth),
                     None => self.pop_to(depth, span),
@@ -179,7 +184,9 @@ impl Generator<'_> {
 
     fn operation(&mut self, op: Op, operands: &[Expr], span: Span) {
         let depth = self.depth;
-        operands.iter().for_each(|operand| self.value(operand));
+        for operand in operands {
+            self.value(operand);
+        }
         let waits = || (self.late.waits)(op, operands.last().map(|it| it.ty));
         self.emit(
             match op {
@@ -286,7 +293,9 @@ impl Generator<'_> {
             (Node::Any(choices), true) => choices.iter().for_each(|choice| self.jump_when(true, choice, target)),
             (Node::Any(choices), false) if let Some((last, others)) = choices.split_last() => {
                 let held = self.target();
-                others.iter().for_each(|choice| self.jump_when(true, choice, held));
+                for choice in others {
+                    self.jump_when(true, choice, held);
+                }
                 self.jump_when(false, last, target);
                 self.land(held, span);
             }
@@ -331,9 +340,9 @@ impl Generator<'_> {
         let (top, done) = (self.target(), self.target());
         let again = if let Over::Range { .. } = over { self.target() } else { top };
         if let Over::Range { .. } = over {
-            [Op::Load(depth), Op::Load(depth + 1), Op::Lt, Op::JumpUnless(done.label)]
-                .into_iter()
-                .for_each(|op| self.emit(op, span));
+            for op in [Op::Load(depth), Op::Load(depth + 1), Op::Lt, Op::JumpUnless(done.label)] {
+                self.emit(op, span);
+            }
         }
         self.land(top, span);
         if let Over::List { element, .. } = over {

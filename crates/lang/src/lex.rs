@@ -98,7 +98,8 @@ impl Lexer<'_> {
         for next in skipped.chars() {
             if next == '\n' {
                 self.end_line();
-                (self.span.line, self.span.column) = (self.span.line + 1, 0);
+                self.span.line += 1;
+                self.span.column = 0;
             }
             self.span.column += 1;
         }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Diagnostics;
 use crate::lex::{Kind, Token};
-use crate::parse::{lay_out, name_of};
+use crate::parse::{name_of, split_lines};
 
 /// A function's statements, and which of them wait. Comments, spacing and the function's place do not change it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ impl Outline {
     /// `body` is a block's place and text.
     pub(crate) fn new(body: Option<(Span, &str)>, sites: &[Span]) -> Self {
         let mut errors = Diagnostics::default();
-        let (tokens, breaks) = body.map(|(start, text)| lay_out(start, text, &mut errors)).unwrap_or_default();
+        let (tokens, breaks) = body.map(|(start, text)| split_lines(start, text, &mut errors)).unwrap_or_default();
         let (mut lines, mut starts) = (Vec::new(), Vec::new());
         // The last break is before the body's own closing brace.
         for [start, end] in breaks.array_windows() {

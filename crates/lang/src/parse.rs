@@ -71,7 +71,7 @@ pub(crate) fn parse(file: FileId, text: &str, errors: &mut Diagnostics) -> Vec<I
 }
 
 /// The tokens of a block that starts at `start`, and how they fall into lines.
-pub(crate) fn lay_out<'a>(start: Span, text: &'a str, errors: &'a mut Diagnostics) -> (Vec<Token<'a>>, Vec<Break>) {
+pub(crate) fn split_lines<'a>(start: Span, text: &'a str, errors: &'a mut Diagnostics) -> (Vec<Token<'a>>, Vec<Break>) {
     let mut parser = Parser::new(start, text, errors);
     _ = parser.block();
     (parser.tokens, parser.breaks)
@@ -84,7 +84,9 @@ pub(crate) fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
 
 impl<'a> Parser<'a> {
     fn new(start: Span, text: &'a str, errors: &'a mut Diagnostics) -> Self {
-        let (tokens, place, trouble) = (lex(start, text), Place::Statement, Trouble::default());
+        let tokens = lex(start, text);
+        let place = Place::Statement;
+        let trouble = Trouble::default();
         Self { tokens, at: 0, start: 0, place, depth: 0, reach: 0, trouble, nesting: 0, breaks: Vec::new(), errors }
     }
 
@@ -162,7 +164,7 @@ impl<'a> Parser<'a> {
         Ok(name_of(self.next()))
     }
 
-    /// Puts all that the innermost construct has so far deeper.
+    /// Adds to the depth of the tree that has been parsed so far, and fails if that is too deep.
     fn deepen(&mut self, by: u32) -> Parsed<()> {
         self.reach += by;
         if self.reach <= MAX_DEPTH {
@@ -177,7 +179,9 @@ impl<'a> Parser<'a> {
 
     /// Parses a construct inside the one at hand. Every recursion passes through here.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let (start, depth, reach) = (self.start, self.depth, self.reach);
+        let start = self.start;
+        let depth = self.depth;
+        let reach = self.reach;
         (self.depth, self.reach) = (depth + LEVEL, depth);
         let parsed = self.deepen(LEVEL).and_then(|()| parse(self));
         (self.start, self.depth) = (start, depth);
@@ -235,7 +239,8 @@ impl<'a> Parser<'a> {
 
     /// Skips the statement or declaration that starts at `start`, in which an error was found at the next token.
     fn recover(&mut self, start: usize) {
-        let (error, indent) = (self.at.max(start + 1), self.tokens[start].span.column);
+        let error = self.at.max(start + 1);
+        let indent = self.tokens[start].span.column;
         let mut braces = 0u32;
         self.at = start;
         loop {

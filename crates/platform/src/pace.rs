@@ -30,7 +30,8 @@ mod tests {
 
     #[test]
     fn frames_keep_their_beat_and_are_never_made_up() {
-        let (mut pace, ms) = (Pace::default(), Duration::from_millis);
+        let mut pace = Pace::default();
+        let ms = Duration::from_millis;
         let mut frame_at = |now| (pace.start_frame(ms(now), ms(10)), pace.next_frame());
         assert_eq!(frame_at(0), (true, ms(10)));
         assert_eq!(frame_at(9), (false, ms(10)));

@@ -49,7 +49,8 @@ impl Pads {
 
 /// Those that have any.
 fn strengths(pads: &[Reading], dead_zone: f32) -> BTreeMap<Key, f32> {
-    let (live, mut all) = (|way: f32| ((way - dead_zone) / (1.0 - dead_zone)).min(1.0), BTreeMap::new());
+    let live = |way: f32| ((way - dead_zone) / (1.0 - dead_zone)).min(1.0);
+    let mut all = BTreeMap::new();
     for pad in pads {
         let sticks = pad.sticks.iter().zip(STICKS).flat_map(|(&[x, y], keys)| {
             let tilt = (x * x + y * y).sqrt();

@@ -6,8 +6,9 @@ use std::sync::{Arc, LazyLock};
 
 use signal_hook::{consts as signal, flag};
 
+const HANG_UP: c_int = 1;
 #[cfg(unix)]
-const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM, signal::SIGHUP, signal::SIGQUIT];
+const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM, HANG_UP, signal::SIGQUIT];
 #[cfg(not(unix))]
 const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM];
 
@@ -21,9 +22,17 @@ struct Flags {
     caught: Arc<AtomicUsize>,
 }
 
+/// Whether the process was started by `nohup` or the like. A handler would undo that. Only Linux can be asked without `unsafe`.
+fn ignores_hang_ups() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|mask| mask & 1 << (HANG_UP - 1) != 0)
+}
+
 static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
     let flags = Flags { is_idle: Arc::new(true.into()), ..Flags::default() };
-    let registered = STOP_SIGNALS.iter().try_for_each(|&signal| {
+    let mut wanted = STOP_SIGNALS.iter().filter(|&&signal| signal != HANG_UP || !ignores_hang_ups());
+    let registered = wanted.try_for_each(|&signal| {
         flag::register_conditional_default(signal, Arc::clone(&flags.is_idle))?;
         flag::register_usize(signal, Arc::clone(&flags.caught), signal as usize).map(drop)
     });

@@ -1,7 +1,7 @@
 //! Holds the GPU renderer to the CPU rasteriser. Needs a graphics adapter; Mesa's software driver will do.
 
 use fastrand::Rng;
-use runewheel_draw::{Align, Atlas, Circle, Frame, ImageId, Pixmap, Rgba, Shape, Sprite, Stamp, Text, Zoom, rasterize};
+use runewheel_draw::{Align, Atlas, AtlasId, Circle, Frame, Pixmap, Rgba, Shape, Sprite, Stamp, Text, Zoom, rasterize};
 use runewheel_platform::OffscreenGpu;
 
 fn gpu() -> OffscreenGpu {
@@ -11,10 +11,12 @@ fn gpu() -> OffscreenGpu {
 /// Requires that 99.5% of pixels agree within 2/255 in every channel.
 #[track_caller]
 fn assert_alike(gpu: &mut OffscreenGpu, frame: &Frame, atlas: &Atlas) {
-    let (on_gpu, on_cpu) = (gpu.render(frame, atlas).unwrap(), rasterize(frame, atlas));
+    let on_gpu = gpu.render(frame, atlas).unwrap();
+    let on_cpu = rasterize(frame, atlas);
     assert_eq!(on_gpu.size(), on_cpu.size());
     let differs = |(a, b): &(&Rgba, &Rgba)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 2);
-    let (wrong, all) = (on_gpu.pixels().iter().zip(on_cpu.pixels()).filter(differs).count(), on_cpu.pixels().len());
+    let wrong = on_gpu.pixels().iter().zip(on_cpu.pixels()).filter(differs).count();
+    let all = on_cpu.pixels().len();
     assert!(wrong * 1000 <= all * 5, "{wrong} of {all} pixels differ");
 }
 
@@ -25,7 +27,7 @@ fn color(rng: &mut Rng) -> Rgba {
 }
 
 /// Images of noise, in which any wrong texel shows. One is wide enough to need a page of its own.
-fn images(rng: &mut Rng, atlas: &mut Atlas) -> [ImageId; 6] {
+fn images(rng: &mut Rng, atlas: &mut Atlas) -> [AtlasId; 6] {
     [[1, 1], [7, 5], [12, 10], [16, 16], [33, 20], [1100, 3]].map(|size| {
         let mut image = Pixmap::filled(size, [0; 4]);
         image.pixels_mut().fill_with(|| color(rng));
@@ -35,7 +37,8 @@ fn images(rng: &mut Rng, atlas: &mut Atlas) -> [ImageId; 6] {
 
 fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
     let rng = &mut Rng::with_seed(seed);
-    let (mut frame, mut atlas) = (Frame::new(size, [10, 20, 60, 255]), Atlas::new());
+    let mut frame = Frame::new(size, [10, 20, 60, 255]);
+    let mut atlas = Atlas::new();
     let images = images(rng, &mut atlas);
     for _ in 0..400 {
         let order = rng.i64(0..10);
@@ -50,8 +53,10 @@ fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
             3 => frame.sprite(order, Sprite { rotation: f32::from(rng.u8(..)) * std::f32::consts::FRAC_PI_4, ..plain }),
             4 => frame.rect(order, pos, [rng.f32() * 50.0, rng.f32() * 30.0], color(rng)),
             5 => {
-                let (zoom, corner) = (Zoom::new(0.3 + 3.0 * rng.f64()), pos.map(f64::from));
-                let (Sprite { image, flip, .. }, is_transposed) = (plain, rng.bool());
+                let zoom = Zoom::new(0.3 + 3.0 * rng.f64());
+                let corner = pos.map(f64::from);
+                let Sprite { image, flip, .. } = plain;
+                let is_transposed = rng.bool();
                 frame.push(
                     order,
                     Shape::Stamp(Stamp {
@@ -67,7 +72,8 @@ fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
             }
             6 => frame.line(order, [pos, [rng.f32() * 300.0, rng.f32() * 200.0]], rng.f32() * 4.0, color(rng)),
             7 => {
-                let (radius, thickness) = (rng.f32() * 20.0, rng.f32() * 20.0);
+                let radius = rng.f32() * 20.0;
+                let thickness = rng.f32() * 20.0;
                 frame.push(
                     order,
                     Shape::Circle(Circle { center: pos, radius, thickness, squash: 1.0, color: color(rng) }),
@@ -102,7 +108,9 @@ fn an_empty_frame_is_its_background() {
 
 #[test]
 fn an_image_added_between_frames_is_drawn() {
-    let (mut gpu, mut atlas, mut frame) = (gpu(), Atlas::new(), Frame::new([2, 2], [0, 0, 0, 255]));
+    let mut gpu = gpu();
+    let mut atlas = Atlas::new();
+    let mut frame = Frame::new([2, 2], [0, 0, 0, 255]);
     assert_eq!(gpu.render(&frame, &atlas).unwrap().to_ascii(), "..\n..\n");
     frame.sprite(0, Sprite::new(atlas.add(&Pixmap::from_ascii("rg\nb#")), [1.0; 2]));
     assert_eq!(gpu.render(&frame, &atlas).unwrap().to_ascii(), "rg\nb#\n");

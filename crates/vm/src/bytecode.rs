@@ -179,7 +179,7 @@ pub struct Import {
 /// A `var` or `const` outside any function.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Global {
-    /// As written.
+    /// In full: a mod's is `mod::name`.
     pub name: String,
     /// What it holds.
     pub ty: TypeId,

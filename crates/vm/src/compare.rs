@@ -14,6 +14,13 @@ pub(crate) fn strings_fuel(a: &str, b: &str) -> usize {
     FUEL_PER_PART + a.len().min(b.len()) / BYTES_PER_FUEL
 }
 
+impl Heap {
+    /// `a == b`, except that a NaN equals itself. It is false if they are nested too deeply, and takes no longer than walking the smaller one.
+    pub fn equal(&self, types: &Types, ty: TypeId, a: &[u64], b: &[u64]) -> bool {
+        a == b || Comparer { types, heap: self, fuel: &mut Fuel(i64::MAX) }.equal(ty, a, b).unwrap_or(false)
+    }
+}
+
 pub(crate) struct Comparer<'a> {
     pub(crate) types: &'a Types,
     pub(crate) heap: &'a Heap,
@@ -38,7 +45,9 @@ impl Comparer<'_> {
     }
 
     fn equal_at(&mut self, depth: u32, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, Fault> {
-        let (types, heap, depth) = (self.types, self.heap, depth + 1);
+        let types = self.types;
+        let heap = self.heap;
+        let depth = depth + 1;
         if depth > MAX_VALUE_DEPTH {
             return Err(Fault::endless_value());
         }
@@ -53,7 +62,9 @@ impl Comparer<'_> {
                 (a, b) => Ok(a == b),
             },
             Type::List(element) => {
-                let (a, b, stride) = (heap.slots(a[0]), heap.slots(b[0]), types.stride(element));
+                let a = heap.slots(a[0]);
+                let b = heap.slots(b[0]);
+                let stride = types.stride(element);
                 let elements = (0..a.len()).step_by(stride).map(|at| (element, at..at + stride));
                 Ok(a.len() == b.len() && self.all_equal(depth, elements, a, b)?)
             }
@@ -77,7 +88,7 @@ impl Comparer<'_> {
                 self.all_equal(depth, fields, heap.slots(a[0]), heap.slots(b[0]))
             }
             Type::Enum(id) => {
-                let payload = types.enums[id.index()].variants[(a[0] >> 32) as usize].1;
+                let payload = types.variant(id, a[0]).1;
                 Ok(a[0] >> 32 == b[0] >> 32 && self.equal_at(depth, payload, heap.slots(a[0]), heap.slots(b[0]))?)
             }
             _ => match types.members(ty) {

@@ -6,13 +6,18 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::arithmetic::canonical_bits;
+use crate::heap::references;
 use crate::{Fiber, Field, Heap, Memory, Program, Record, StructId, Type, TypeId};
 
 /// A record's own fields in the order of their names, each with its slots.
 type Sorted<'a> = Rc<[(&'a Field, Range<usize>)]>;
+
+/// Those of the compiler's own locals that a wait can be followed by a use of. Which others it makes is its own affair.
+const CURSORS: [&str; 3] = ["#list", "#cursor", "#end"];
 
 /// Hashes the values that it is shown, in that order.
 pub struct Digest<'a> {
@@ -25,6 +30,8 @@ pub struct Digest<'a> {
     pending: VecDeque<(TypeId, u64)>,
     /// Each string's own hash, since one long string can stand in many places.
     strings: HashMap<u64, u64>,
+    /// The same for the values of each variant. They cannot change, so no script can tell which variants share them.
+    payloads: HashMap<u64, u64>,
     structs: HashMap<StructId, Sorted<'a>>,
     /// If it is `Some`, each part of the state is added with the hash up to its end. Two trails show where states differ.
     pub trail: Option<Vec<(String, u64)>>,
@@ -33,8 +40,17 @@ pub struct Digest<'a> {
 impl<'a> Digest<'a> {
     /// A digest that has been shown nothing.
     pub fn new(program: &'a Program, heap: &'a Heap) -> Self {
-        let (hasher, numbers, pending, strings, structs) = Default::default();
-        Self { program, heap, hasher, numbers, pending, strings, structs, trail: None }
+        Self {
+            program,
+            heap,
+            hasher: Xxh3Default::new(),
+            numbers: HashMap::new(),
+            pending: VecDeque::new(),
+            strings: HashMap::new(),
+            payloads: HashMap::new(),
+            structs: HashMap::new(),
+            trail: None,
+        }
     }
 
     /// Adds the variables, in the order of their names. Constants are part of the program.
@@ -91,10 +107,11 @@ impl<'a> Digest<'a> {
             }
             Type::List(_) | Type::Struct(_) | Type::Map(..) => self.reference(ty, slots[0]),
             Type::Enum(id) => {
-                let (name, payload) = &types.enums[id.index()].variants[(slots[0] >> 32) as usize];
+                let (name, payload) = types.variant(*id, slots[0]);
                 self.text(name);
                 if *payload != TypeId::UNIT {
-                    self.reference(ty, slots[0]);
+                    let hash = self.payload(ty, slots[0]);
+                    self.number(hash);
                 }
             }
             _ => match types.members(ty) {
@@ -116,11 +133,33 @@ impl<'a> Digest<'a> {
         self.number(number);
     }
 
+    /// The hash of a variant's values. Variants may be nested to any depth, so the inner ones are worked out first.
+    fn payload(&mut self, ty: TypeId, variant: u64) -> u64 {
+        let (heap, types) = (self.heap, self.program.types());
+        let mut stack = SmallVec::<[_; 4]>::from_slice(&[(ty, variant, false)]);
+        while let Some((ty, variant, has_parts_done)) = stack.pop() {
+            if has_parts_done {
+                let outer = std::mem::take(&mut self.hasher);
+                heap.contents(types, ty, variant, |ty, slots| self.value(ty, slots));
+                self.payloads.insert(variant, std::mem::replace(&mut self.hasher, outer).digest());
+            } else if self.payloads.try_insert(variant, 0).is_ok() {
+                stack.push((ty, variant, true));
+                heap.contents(types, ty, variant, |ty, slots| {
+                    references(types, ty, slots, &mut |ty, inner| {
+                        stack.extend(matches!(types[ty], Type::Enum(_)).then_some((ty, inner, false)))
+                    })
+                });
+            }
+        }
+        self.payloads[&variant]
+    }
+
     /// Adds a waiting script.
     pub fn fiber(&mut self, fiber: &Fiber) {
         for mut call in fiber.calls(self.program) {
             self.text(&self.program.module().functions[call.function.index()].name);
             self.number(call.site.into());
+            call.locals.retain(|(name, ..)| !name.starts_with('#') || CURSORS.contains(name));
             call.locals.sort_by_key(|&(name, ..)| name);
             for (name, ty, slots) in call.locals {
                 self.text(name);
@@ -130,10 +169,14 @@ impl<'a> Digest<'a> {
     }
 
     fn contents(&mut self, ty: TypeId, reference: u64) {
-        let (heap, types, mut count) = (self.heap, self.program.types(), 0);
+        let heap = self.heap;
+        let types = self.program.types();
+        let mut count = 0;
         if let Type::Struct(id) = types[ty] {
             let fields = self.structs.get(&id).cloned().unwrap_or_else(|| self.sorted(&types.structs[id.index()]));
-            fields.iter().for_each(|(field, at)| self.value(field.ty, &heap.slots(reference)[at.clone()]));
+            for (field, at) in fields.iter() {
+                self.value(field.ty, &heap.slots(reference)[at.clone()]);
+            }
             self.structs.insert(id, fields);
         } else {
             heap.contents(types, ty, reference, |ty, slots| {

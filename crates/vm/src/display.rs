@@ -21,14 +21,17 @@ impl<H: Host> Context<'_, H> {
     /// Appends the text of a native's argument, which is of type `ty` and starts at `offset`, to `out`.
     pub fn display(&mut self, call: crate::Call<'_>, offset: usize, ty: TypeId, out: &mut String) -> Result<(), Fault> {
         let machine = &mut *self.machine;
-        let (heap, fuel) = (&machine.memory.heap, &mut machine.fuel);
+        let heap = &machine.memory.heap;
+        let fuel = &mut machine.fuel;
         Printer { program: self.program, heap, host: self.host, fuel, out, depth: 0 }
             .value(ty, &machine.stack[call.at + offset..])
     }
 
     /// The start of a value's text, as it would stand inside a list. It costs the scripts nothing.
     pub fn glimpse(&self, ty: TypeId, slots: &[u64]) -> String {
-        let (heap, fuel, mut out) = (&self.machine.memory.heap, &mut Fuel(1000), String::new());
+        let heap = &self.machine.memory.heap;
+        let fuel = &mut Fuel(1000);
+        let mut out = String::new();
         let printed =
             Printer { program: self.program, heap, host: self.host, fuel, out: &mut out, depth: 1 }.value(ty, slots);
         out + if printed.is_ok() { "" } else { "..." }
@@ -52,7 +55,8 @@ impl<H: Host> Printer<'_, H> {
             Type::Name(kind) => self.string(plain_name(self.program.name(kind, slots[0]))),
             Type::Function(..) => self.text(plain_name(&self.program.module().functions[slots[0] as usize].name)),
             Type::Component(id) => {
-                let (name, owner) = (&types.components[id.index()].name, self.host.describe(self.program, slots[0]));
+                let name = &types.components[id.index()].name;
+                let owner = self.host.describe(self.program, slots[0]);
                 self.text(&format!("{name}({owner})"))
             }
             &Type::Optional(payload) if slots[types.width(payload)] != 0 => self.value(payload, slots),
@@ -86,7 +90,7 @@ impl<H: Host> Printer<'_, H> {
                     printer.value(field.ty, &heap.slots(slots[0])[at])
                 })
             }
-            Type::Enum(id) => match &types.enums[id.index()].variants[(slots[0] >> 32) as usize] {
+            Type::Enum(id) => match types.variant(*id, slots[0]) {
                 (name, TypeId::UNIT) => self.text(name),
                 (name, payload) => self.members(name, *payload, heap.slots(slots[0])),
             },

@@ -48,7 +48,7 @@ impl Fault {
         self.0.trace.first().map(|&(_, span)| span)
     }
 
-    /// The same, for Rust that is the engine's own and so no place for a game maker to look.
+    /// Blames no line of Rust, because the caller is the engine's own.
     pub fn without_caller(mut self) -> Self {
         self.0.caller = None;
         self
@@ -69,7 +69,8 @@ impl Fault {
         let runs: Vec<_> = self.0.trace.chunk_by(PartialEq::eq).collect();
         let describe = |run: &&[(FunctionId, Span)]| {
             let (function, span) = run[0];
-            let (name, file) = (&module.functions[function.index()].name, &module.files[span.file.index()]);
+            let name = &module.functions[function.index()].name;
+            let file = &module.files[span.file.index()];
             let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
             format!("in {name} at {file}:{}:{}{times}", span.line, span.column)
         };

@@ -159,7 +159,8 @@ impl Machine {
             copy_slots(&mut self.stack[base as usize..], slots);
             self.frames.push(next);
             self.fuel.0 -= i64::from(site.fuel);
-            (next, base) = (Frame { pc: site.resume, base }, base + site.height);
+            next = Frame { pc: site.resume, base };
+            base += site.height;
         }
         next
     }
@@ -180,13 +181,18 @@ impl Machine {
     }
 
     fn suspend_calls(&mut self, program: &Program, pause: Pause, fiber: &mut Fiber) -> Result<(), Fault> {
-        let (callers, height) = (&self.frames[pause.floor + 1..], program.sites[pause.site as usize].height);
+        let callers = &self.frames[pause.floor + 1..];
+        let height = program.sites[pause.site as usize].height;
         // A call's registers start where its caller's locals end, as only locals lie under a wait site.
         let len = callers.len() + 1 + (pause.base + height - self.frames[pause.floor].base) as usize;
         if len != fiber.0.len() {
             let growth = len.saturating_sub(fiber.0.len().max(INLINE));
             self.memory.heap.meter.spend(growth * size_of::<u64>())?;
             fiber.0.resize(len, 0);
+            // Only its length counts, so one that was once deep must not keep its room.
+            if fiber.0.capacity() > 4 * len.max(INLINE) {
+                fiber.0.shrink_to_fit();
+            }
         }
         let mut rest = &mut fiber.0[..];
         for frame in callers {

@@ -19,7 +19,9 @@ pub(crate) struct TypeTable {
 
 impl TypeTable {
     pub(crate) fn new(types: &Types) -> Self {
-        let (structs, components, enums) = (types.structs.clone(), types.components.clone(), types.enums.clone());
+        let structs = types.structs.clone();
+        let components = types.components.clone();
+        let enums = types.enums.clone();
         Self { types: types.iter().map(|(_, ty)| ty.clone()).collect(), structs, components, enums }
     }
 
@@ -32,7 +34,9 @@ impl TypeTable {
 
     pub(crate) fn into_types(self) -> Result<Types, &'static str> {
         let mut types = Types::default();
-        (types.structs, types.components, types.enums) = (self.structs, self.components, self.enums);
+        types.structs = self.structs;
+        types.components = self.components;
+        types.enums = self.enums;
         for (at, ty) in self.types.into_iter().enumerate() {
             if ty.parts().iter().any(|part| part.index() >= at) || types.intern(ty) != TypeId::at(at) {
                 return Err("its types are out of order");

@@ -4,12 +4,14 @@
 
 mod collect;
 mod map;
+mod walk;
 
 use hashbrown::DefaultHashBuilder;
 
 pub(crate) use collect::Pointers;
 pub use collect::Tracer;
 pub(crate) use map::{Map, Search};
+pub(crate) use walk::references;
 
 use crate::{Fault, TypeId};
 
@@ -64,7 +66,8 @@ impl<T: Default> Pool<T> {
         while self.free.pop_if(|&mut last| last as usize == self.items.len() - 1).is_some() {
             self.items.pop();
         }
-        (self.fixed, self.free) = (self.items.len() - 1, Vec::new());
+        self.fixed = self.items.len() - 1;
+        self.free = Vec::new();
     }
 
     /// An empty item, which may still have the buffer of an earlier one.
@@ -124,7 +127,7 @@ pub struct Heap {
     strings: Pool<Text>,
     maps: Pool<Map>,
     pub(crate) meter: Meter,
-    /// Seeded at random, so that no script can choose keys that collide. Nothing is ever listed in hash order.
+    /// Seeded from addresses, so keys that collide are hard to choose, except in a browser. Nothing is ever listed in hash order.
     hasher: DefaultHashBuilder,
 }
 
@@ -246,7 +249,9 @@ impl Heap {
         object.layout = layout;
         object.slots.reserve(slots.len());
         // One by one, for the reason that `copy_slots` gives.
-        slots.iter().for_each(|&slot| object.slots.push(slot));
+        for &slot in slots {
+            object.slots.push(slot);
+        }
         Ok(reference)
     }
 }

@@ -34,7 +34,7 @@ pub struct Image {
     /// Each with whether it was part of the program.
     strings: Vec<(String, bool)>,
     objects: Vec<Object>,
-    places: Vec<Place>,
+    places: Vec<SavedSite>,
     variables: Vec<(String, TypeId, Slots)>,
 }
 
@@ -62,7 +62,7 @@ struct Origin {
 
 /// Where some calls wait.
 #[derive(Clone, Serialize, Deserialize)]
-struct Place {
+struct SavedSite {
     function: String,
     site: u32,
     /// How many of the locals are parameters.

@@ -30,7 +30,8 @@ impl<H: Host> Context<'_, H> {
     /// Runs from `start`, and tells why and where it stopped.
     pub(crate) fn interpret(&mut self, start: Frame) -> (Result<Stop, Fault>, Frame) {
         let program = self.program;
-        let (mut cursor, mut base) = (Cursor::new(&program.code, start.pc), start.base as usize);
+        let mut cursor = Cursor::new(&program.code, start.pc);
+        let mut base = start.base as usize;
         let bodies = &self.natives.bodies[..];
 
         // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.

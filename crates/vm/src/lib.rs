@@ -8,6 +8,7 @@
 pub mod arithmetic;
 mod bytecode;
 mod code;
+mod color;
 mod compare;
 mod convert;
 mod digest;
@@ -33,7 +34,8 @@ mod validate;
 mod value;
 
 pub use bytecode::{Behaviour, Function, Global, Import, Module, Op};
-pub use convert::{Arguments, Color, FromSlots, IntoSlots, NativeFn, Scalar, Typed, inner};
+pub use color::Color;
+pub use convert::{Arguments, FromSlots, IntoSlots, NativeFn, Scalar, Typed, inner};
 pub use digest::Digest;
 pub use fault::Fault;
 pub use fiber::{Fiber, WaitingCall};
@@ -51,11 +53,13 @@ pub use signature::{
 };
 pub use span::Span;
 pub use types::{Enum, Field, Record, Type, Types};
-pub use validate::MAX_FIELDS;
+pub use validate::{MAX_FIELDS, MAX_VARIANTS};
 pub use value::Value;
 
 /// How deep a value may be nested when it is compared, printed or copied whole.
 pub const MAX_VALUE_DEPTH: u32 = 200;
+/// The most padding, or decimals, that a format can ask for.
+pub const WIDEST_FORMAT: i64 = 1000;
 
 /// Copies `from` to the start of `to`.
 ///

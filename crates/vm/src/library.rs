@@ -1,4 +1,4 @@
-//! The natives that every host has. None of them looks outside its arguments.
+//! The natives that every host has. Only those for fibers, and printing a component, reach the host.
 
 mod lists;
 mod maps;

@@ -16,7 +16,7 @@ use indexmap::{IndexMap, IndexSet};
 use self::stack::{Operand, Source, Stack};
 use crate::code::{Instr, Pc};
 use crate::fiber::{Awaits, Local, Site};
-use crate::program::Entry;
+use crate::program::EntryPoint;
 use crate::{Function, FunctionId, Global, Import, Label, Module, Op, Refusal, Signature, Span, Type, TypeId, Types};
 
 /// What lowering needs from the linker.
@@ -34,7 +34,7 @@ pub(crate) struct Links<'a> {
 pub(crate) struct Lowered {
     pub(crate) code: Vec<Instr>,
     pub(crate) spans: Vec<Span>,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<EntryPoint>,
     pub(crate) sites: Vec<Site>,
     pub(crate) locals: IndexSet<Local>,
     pub(crate) largest_frame: usize,
@@ -55,7 +55,7 @@ pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowere
     let mut out = Lowered::default();
     for function in functions.iter() {
         let width = |ty| types.width(ty) as u16;
-        out.entries.push(Entry {
+        out.entries.push(EntryPoint {
             pc: 0,
             fuel: function.code.iter().fold(0, |sum: u32, (op, _)| sum.saturating_add(op.fuel())),
             params_width: function.params.iter().map(|&(_, ty)| width(ty)).sum(),
@@ -139,10 +139,8 @@ impl Lowering<'_, '_> {
         }
         self.site(Awaits::Start)?;
         while let Some(op) = self.next() {
-            match op {
-                Op::Label(label) => self.label(label)?,
-                _ if self.reachable => self.instruction(op)?,
-                _ => {}
+            if self.reachable || matches!(op, Op::Label(_)) {
+                self.instruction(op)?;
             }
             if self.out.effort < 0 {
                 return Err("the code moves too many large values; put them in a struct".into());

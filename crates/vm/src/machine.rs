@@ -214,7 +214,8 @@ impl<H: Host> Context<'_, H> {
         arguments: &[u64],
         suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
     ) -> Result<Outcome, Fault> {
-        let (entry, machine) = (self.program.entries[function.index()], &mut *self.machine);
+        let entry = self.program.entries[function.index()];
+        let machine = &mut *self.machine;
         let (base, floor) = (machine.top, machine.frames.len());
         machine.fuel.0 -= i64::from(entry.fuel);
         if machine.fuel.0 < 0 || machine.nesting >= MAX_NESTING || floor >= MAX_DEPTH || base >= STACK {
@@ -269,7 +270,8 @@ impl<H: Host> Context<'_, H> {
         let outcome = outcome.map_err(|fault| self.locate(fault, floor, at));
         let machine = &mut *self.machine;
         machine.frames.truncate(floor);
-        (machine.nesting, machine.top) = (machine.nesting - 1, top);
+        machine.nesting -= 1;
+        machine.top = top;
         outcome
     }
 
@@ -290,7 +292,9 @@ impl<H: Host> Context<'_, H> {
             tracer.value(global.ty, slots);
         }
         if machine.nesting > 0 {
-            machine.stack[..machine.top].iter().for_each(|&slot| tracer.guess(slot));
+            for &slot in &machine.stack[..machine.top] {
+                tracer.guess(slot);
+            }
         }
         self.host.trace(program, &mut tracer);
         let marks = tracer.finish();

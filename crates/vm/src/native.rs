@@ -95,7 +95,9 @@ impl<H: Host> Natives<H> {
 
     /// States the effect of every native that has been added since there were `first`.
     pub fn mark_from(&mut self, first: usize, effect: Effect) {
-        self.signatures[first..].iter_mut().for_each(|signature| signature.effect = effect);
+        for signature in &mut self.signatures[first..] {
+            signature.effect = effect;
+        }
     }
 
     /// Moves the native that was added last to `position`. Of the overloads that fit a call, the first is taken.

@@ -31,7 +31,7 @@ impl<T: Into<String>> From<T> for Refusal {
 
 /// What calling a function needs.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct EntryPoint {
     pub(crate) pc: Pc,
     pub(crate) fuel: u32,
     pub(crate) params_width: u16,
@@ -50,7 +50,7 @@ pub struct Program {
     /// The source of each instruction.
     spans: Vec<Span>,
     /// By [`FunctionId`], which is also the order in `code`.
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<EntryPoint>,
     /// In the order of `code`.
     pub(crate) sites: Vec<Site>,
     pub(crate) locals: IndexSet<Local>,
@@ -187,8 +187,8 @@ fn find_natives<'a>(
         let mut named = (0..).zip(&interface.natives).filter(|(_, native)| native.name == import.name);
         let Some(native) = named.find(|(_, native)| native.apply(types, &import.params) == Some(import.result)) else {
             let name = |&ty: &TypeId| types.name(ty);
-            let (params, result) =
-                (import.params.iter().map(name).collect::<Vec<_>>().join(", "), name(&import.result));
+            let params = import.params.iter().map(name).collect::<Vec<_>>().join(", ");
+            let result = name(&import.result);
             return Err(format!("this host has no native `{}({params}) -> {result}`", import.name).into());
         };
         natives.push(native);

@@ -29,7 +29,7 @@ pub enum Shape {
     Tuple(Vec<Shape>),
     /// Any type within the bound, and the same one wherever the variable stands.
     Variable(Variable, Bound),
-    /// A component's name, which the variable then stands for, and with `true` values for its fields too.
+    /// A component's name, which binds the variable. With `true`, fields may follow: `Shot { speed: 3.0 }`.
     Settings(Variable, bool),
     /// A lambda over the receiver's elements. The native is passed the list of its results.
     Lambda(Box<Shape>),
@@ -326,6 +326,8 @@ pub struct HostEvent {
     pub params: Vec<(&'static str, Shape)>,
     /// What the handler may do.
     pub rights: Rights,
+    /// Whether no script may declare one of its name. Any other can be hidden, so that adding it breaks nothing.
+    pub is_reserved: bool,
 }
 
 /// What a handler may do.

@@ -96,7 +96,7 @@ impl TypeId {
 /// A struct's or a component's declaration.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
-    /// As written.
+    /// In full: a mod's struct is `mod::Name`. Those of components are global.
     pub name: String,
     /// In the order written.
     pub fields: Vec<Field>,
@@ -132,7 +132,7 @@ pub struct Field {
 /// An enum's declaration.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Enum {
-    /// As written.
+    /// In full: a mod's is `mod::Name`.
     pub name: String,
     /// Each variant's name, and its payload as a tuple.
     pub variants: Vec<(String, TypeId)>,
@@ -258,6 +258,12 @@ impl Types {
     #[inline]
     pub fn holds_references(&self, ty: TypeId) -> bool {
         self.layouts[ty.index()].holds_references
+    }
+
+    /// The name and the payload of the variant in an enum's slot, whose upper half is its position.
+    #[inline]
+    pub(crate) fn variant(&self, id: EnumId, slot: u64) -> &(String, TypeId) {
+        &self.enums[id.index()].variants[(slot >> 32) as usize]
     }
 
     /// Whether two values are equal exactly when their slots are.

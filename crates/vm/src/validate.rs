@@ -10,8 +10,10 @@ pub const MAX_FIELDS: usize = 250;
 const MAX_SLOTS: usize = 4096;
 /// The most types in a module, and the most slots that all of its structs take. Linking keeps tables of both.
 const MAX_TYPES: usize = 1 << 14;
-const LONGEST_TYPE_NAME: usize = 1000;
 const MAX_DECLARED_SLOTS: usize = 1 << 22;
+/// The most variants of an enum.
+pub const MAX_VARIANTS: usize = 4000;
+const LONGEST_TYPE_NAME: usize = 1000;
 
 /// An error says what is wrong with the tables.
 type Valid = Result<(), &'static str>;
@@ -20,7 +22,7 @@ fn ensure(condition: bool, problem: &'static str) -> Valid {
     if condition { Ok(()) } else { Err(problem) }
 }
 
-fn side_by_side(types: &Types, members: impl ExactSizeIterator<Item = TypeId>) -> Valid {
+fn check_row(types: &Types, members: impl ExactSizeIterator<Item = TypeId>) -> Valid {
     ensure(members.len() <= MAX_FIELDS, "a list of fields or parameters is too long")?;
     let mut slots = 0;
     for ty in members {
@@ -53,13 +55,14 @@ pub(crate) fn types(types: &Types) -> Valid {
     let mut names = records.clone().map(|it| &it.name).chain(types.enums.iter().map(|it| &it.name)).chain(words);
     ensure(names.all(|name| name.len() <= LONGEST_TYPE_NAME), "the name of a type is longer than 1,000 bytes")?;
     for record in records {
-        side_by_side(types, record.fields.iter().map(|field| field.ty))?;
+        check_row(types, record.fields.iter().map(|field| field.ty))?;
     }
     let fields = types.structs.iter().flat_map(|record| &record.fields);
     ensure(fields.map(|field| types.width(field.ty)).sum::<usize>() <= MAX_DECLARED_SLOTS, "the structs are too wide")?;
     ensure(types.structs.iter().flat_map(|it| &it.fields).all(|field| !field.constant), "a struct has a const field")?;
     for declaration in &types.enums {
         ensure(!declaration.variants.is_empty(), "an enum has no variants")?;
+        ensure(declaration.variants.len() <= MAX_VARIANTS, "an enum has too many variants")?;
         for &(_, payload) in &declaration.variants {
             exists(types, payload)?;
             ensure(matches!(types[payload], Type::Tuple(_)), "a payload is not a tuple")?;
@@ -73,11 +76,11 @@ pub(crate) fn tables(module: &Module) -> Valid {
     let types = &module.types;
     self::types(types)?;
     for import in &module.imports {
-        side_by_side(types, import.params.iter().copied())?;
+        check_row(types, import.params.iter().copied())?;
         exists(types, import.result)?;
     }
     for function in &module.functions {
-        side_by_side(types, function.params.iter().map(|&(_, ty)| ty))?;
+        check_row(types, function.params.iter().map(|&(_, ty)| ty))?;
         exists(types, function.result)?;
         ensure(function.params.iter().all(|(name, _)| name.index() < module.strings.len()), "a name does not exist")?;
         ensure(function.code.iter().all(|(_, span)| span.file.index() < module.files.len()), "a file does not exist")?;

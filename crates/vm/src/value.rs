@@ -1,10 +1,9 @@
-//! Whole values: walking them, freezing them, and passing them as trees between the heap and the host's data files.
+//! Whole values as trees, which is how they pass between the heap and the host's data files.
 
-use crate::compare::Comparer;
-use crate::{Color, Fault, Fuel, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
+use crate::{Color, Fault, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
 
 /// The most parts in a value that is read as a tree. Shared parts count each time.
-const MAX_PARTS: usize = 1 << 22;
+const MAX_TREE_PARTS: usize = 1 << 22;
 
 /// A value that owns its parts. Its type is kept apart.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +31,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// Some value of a type, for a place that must hold one. There is none of a function, or of a type that is endless.
+    /// Some value of a type, for a place that must hold one. There is none of a function, or of a type with over 200 parts.
     pub fn stand_in(program: &Program, ty: TypeId) -> Option<Self> {
         Self::stand_in_within(program, ty, &mut MAX_VALUE_DEPTH.clone())
     }
@@ -73,7 +72,7 @@ fn part_types(types: &Types, ty: TypeId) -> Box<dyn Iterator<Item = TypeId> + '_
 impl Heap {
     /// The value of type `ty` at the start of `slots`, as a tree.
     pub fn read(&self, program: &Program, ty: TypeId, slots: &[u64]) -> Result<Value, Fault> {
-        self.read_at(program.types(), ty, slots, 0, &mut MAX_PARTS.clone())
+        self.read_at(program.types(), ty, slots, 0, &mut MAX_TREE_PARTS.clone())
     }
 
     fn read_at(&self, types: &Types, ty: TypeId, slots: &[u64], depth: u32, room: &mut usize) -> Result<Value, Fault> {
@@ -158,72 +157,5 @@ impl Heap {
             }
         }
         self.new_object(layout, &slots)
-    }
-
-    /// Makes a value, and everything that it refers to, refuse changes.
-    pub fn freeze(&mut self, types: &Types, ty: TypeId, slots: &[u64]) {
-        let mut pending = Vec::new();
-        references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)));
-        while let Some((ty, slot)) = pending.pop() {
-            if ty != TypeId::STRING && !self.is_frozen(types, ty, slot) {
-                self.freeze_one(types, ty, slot);
-                self.contents(types, ty, slot, |ty, slots| {
-                    references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)))
-                });
-            }
-        }
-    }
-
-    /// Whether what a reference of type `ty` leads to refuses changes.
-    pub(crate) fn is_frozen(&self, types: &Types, ty: TypeId, reference: u64) -> bool {
-        if let Type::Map(..) = types[ty] { self.map(reference).frozen } else { self.object(reference).frozen }
-    }
-
-    /// Makes it so, but not what it refers to.
-    pub(crate) fn freeze_one(&mut self, types: &Types, ty: TypeId, reference: u64) {
-        match types[ty] {
-            Type::Map(..) => *self.map_frozen(reference) = true,
-            _ => self.objects.items[reference as u32 as usize].frozen = true,
-        }
-    }
-
-    /// `a == b`. It is false if they are nested too deeply, and takes no longer than walking the smaller one.
-    pub fn equal(&self, types: &Types, ty: TypeId, a: &[u64], b: &[u64]) -> bool {
-        a == b || Comparer { types, heap: self, fuel: &mut Fuel(i64::MAX) }.equal(ty, a, b).unwrap_or(false)
-    }
-
-    /// Visits the elements, entries, fields or payload that a reference of type `ty` leads to.
-    #[inline]
-    pub(crate) fn contents(&self, types: &Types, ty: TypeId, reference: u64, mut visit: impl FnMut(TypeId, &[u64])) {
-        match types[ty] {
-            Type::List(element) => {
-                self.slots(reference).chunks_exact(types.stride(element)).for_each(|it| visit(element, it))
-            }
-            Type::Map(key, value) => self.map(reference).entries().for_each(|entry| {
-                visit(key, entry.0);
-                visit(value, entry.1);
-            }),
-            Type::Struct(id) => {
-                let slots = self.slots(reference);
-                types.fields(&types.structs[id.index()], false).for_each(|(field, at)| visit(field.ty, &slots[at]));
-            }
-            _ => visit(self.object(reference).layout, self.slots(reference)),
-        }
-    }
-}
-
-/// Visits the references in a value itself, each with its type.
-pub(crate) fn references(types: &Types, ty: TypeId, slots: &[u64], visit: &mut impl FnMut(TypeId, u64)) {
-    match (&types[ty], types.members(ty)) {
-        _ if !types.holds_references(ty) => {}
-        // The slots of `none` are zeros, which refer to nothing.
-        (&Type::Optional(payload), _) => references(types, payload, slots, visit),
-        (_, Some(members)) => {
-            types
-                .side_by_side(members.iter().copied())
-                .for_each(|(member, at)| references(types, member, &slots[at], visit));
-        }
-        _ if slots[0] as u32 == 0 => {}
-        _ => visit(ty, slots[0]),
     }
 }

@@ -134,7 +134,7 @@ impl Row {
 /// How far an actor is on its way out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Life {
-    /// Not at all.
+    /// It has not been destroyed.
     Alive,
     /// It gets `destroy` and goes at the next release.
     Destroyed,
@@ -204,7 +204,7 @@ pub struct Actor {
     pub(crate) parts: Range<u32>,
     /// Its position in its group's agenda.
     pub(crate) seat: u32,
-    /// No id is 0.
+    /// Its owner's id. No actor's is 0.
     pub(crate) owner: Option<NonZeroU64>,
 }
 

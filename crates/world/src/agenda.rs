@@ -39,7 +39,7 @@ pub struct Seat {
 pub enum Duty {
     /// Anything.
     All,
-    /// The same, with several `tick` handlers. It cannot have less to do until it is roused.
+    /// It has several `tick` handlers, so it is updated in full, and needs no new plan until it is roused.
     Busy,
     /// It runs this component's `tick`.
     Tick(ComponentId),
@@ -108,7 +108,8 @@ impl World {
     #[inline]
     pub fn next_awake(&self, agenda: usize, from: usize) -> Option<(usize, Seat)> {
         const STRIDE: usize = 32;
-        let (Agenda { seats, wakes, .. }, now) = (&self.agendas[agenda], wake(self.tick));
+        let Agenda { seats, wakes, .. } = &self.agendas[agenda];
+        let now = wake(self.tick);
         let mut at = from;
         if *wakes.get(at)? > now {
             // With no branch inside, a whole stride takes a few vector instructions.
@@ -156,9 +157,11 @@ impl World {
     /// Sees to it that an actor is updated in full at its next turn.
     #[inline]
     pub(crate) fn rouse(&mut self, row: Row) {
-        let (actor, agenda) = (&self.actors[row.index()], self.agenda_of(self[row].group()));
+        let actor = &self.actors[row.index()];
+        let agenda = self.agenda_of(self[row].group());
         if actor.life != Life::Released {
-            let (Agenda { seats, wakes, .. }, at) = (&mut self.agendas[agenda], actor.seat as usize);
+            let Agenda { seats, wakes, .. } = &mut self.agendas[agenda];
+            let at = actor.seat as usize;
             // One that is new has nothing to do before the next tick.
             (seats[at], wakes[at]) = (Seat::new(actor.id, row), wake(actor.born + 1).min(wakes[at]));
         }
@@ -179,7 +182,9 @@ impl World {
     fn rouse_all(&mut self) {
         if std::mem::take(&mut self.patience) > 0 {
             for Agenda { seats, wakes, .. } in &mut self.agendas {
-                seats.iter_mut().for_each(|seat| *seat = Seat::new(seat.id, seat.row));
+                for seat in seats.iter_mut() {
+                    *seat = Seat::new(seat.id, seat.row);
+                }
                 wakes.fill(0);
             }
         }
@@ -197,7 +202,11 @@ impl World {
     #[inline]
     pub fn plan(&mut self, agenda: usize, at: usize, ticks: impl Fn(ComponentId) -> bool) {
         let mut seat = self.agendas[agenda].seats[at];
-        let (actor, mut due, mut handlers, mut fibers, mut last) = (self.at(seat.row), u64::MAX, 0, 0, (0, None));
+        let actor = self.at(seat.row);
+        let mut due = u64::MAX;
+        let mut handlers = 0;
+        let mut fibers = 0;
+        let mut last = (0, None);
         if self.patience == 0 || (actor.is_alive() && self.is_paused(seat.row)) {
             return;
         } else if actor.is_alive() {
@@ -205,10 +214,14 @@ impl World {
                 if !part.is_off && part.phase != Phase::Running {
                     return;
                 } else if !part.is_off && ticks(part.component) {
-                    (handlers, due, last) = (handlers + 1, 0, (position, None));
+                    handlers += 1;
+                    due = 0;
+                    last = (position, None);
                 }
                 for (link, task) in self.tasks.linked(part.tasks) {
-                    (fibers, due, last) = (fibers + 1, due.min(task.next_look()), (position, link));
+                    fibers += 1;
+                    due = due.min(task.next_look());
+                    last = (position, link);
                 }
             }
         }
@@ -220,7 +233,8 @@ impl World {
         {
             seat = Seat { component, part, at: self.own(seat.row, last.0), task: last.1, ..seat };
         }
-        (self.agendas[agenda].seats[at], self.agendas[agenda].wakes[at]) = (seat, wake(due));
+        self.agendas[agenda].seats[at] = seat;
+        self.agendas[agenda].wakes[at] = wake(due);
     }
 
     /// Drops the seats of those that have been released, once they are most. Listing a group costs fuel by the others.

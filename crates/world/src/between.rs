@@ -32,12 +32,13 @@ impl World {
     }
 
     /// Moves things back along their last step, to a share of it, so that `draw` handlers move with the sprites.
-    /// A step that is more than `longest` was a jump. Gives the camera's real place, for [`put_back`](Self::put_places_back).
+    /// A step that is more than `longest` was a jump. Gives the camera's real place, for [`Self::put_places_back`].
     pub fn displace(&mut self, share: f64, longest: f64) -> DVec2 {
         let between = |from: DVec3, to: DVec3| {
             if from.distance_squared(to) <= longest * longest { from + (to - from) * share } else { to }
         };
-        let (Before { camera, places, bodies }, now) = (&mut self.before, self.camera);
+        let Before { camera, places, bodies } = &mut self.before;
+        let now = self.camera;
         self.camera = between(camera.unwrap_or(now).extend(0.0), now.extend(0.0)).truncate();
         bodies.clear();
         bodies.extend(self.bodies.iter().zip(&*places).map(|(&(mut it), &from)| {

@@ -66,7 +66,8 @@ impl Block {
 
     /// The height of its top's highest point under a box or, if none is under that, of the nearest.
     pub fn top_under(&self, [min, max]: Region) -> f64 {
-        let (is_rising, [first, last]) = (self.slope.cmpgt(DVec2::ZERO), self.region.map(DVec3::truncate));
+        let is_rising = self.slope.cmpgt(DVec2::ZERO);
+        let [first, last] = self.region.map(DVec3::truncate);
         let reached = DVec2::select(is_rising, max.truncate(), min.truncate()).max(first).min(last);
         self.region[1].z - (DVec2::select(is_rising, last, first) - reached).dot(self.slope)
     }
@@ -127,7 +128,9 @@ pub fn cast(
     counts: impl Fn(&Block) -> bool,
 ) -> (Option<Contact>, usize) {
     const MOST_PIECES: u32 = 2048;
-    let (pieces, mut blocks, mut work) = ((step.length() / unit / 2.0).ceil(), Vec::new(), 0);
+    let pieces = (step.length() / unit / 2.0).ceil();
+    let mut blocks = Vec::new();
+    let mut work = 0;
     for piece in 0..MOST_PIECES.min(pieces as u32) {
         let [start, end] = [piece, piece + 1].map(|it| f64::from(it) / pieces);
         let [a, b] = [start, end].map(|share| from + step * share);

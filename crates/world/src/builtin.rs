@@ -136,7 +136,8 @@ impl Sprite {
             return None;
         };
         let offset = DVec2::from([x, y].map(f64::from_bits));
-        let (image, tint) = (ImageId::from_slot(image), Color::from_slot(tint));
+        let image = ImageId::from_slot(image);
+        let tint = Color::from_slot(tint);
         Some(Self {
             image,
             order: order as i64,
@@ -176,7 +177,8 @@ impl Collider {
     #[inline]
     pub fn read(fields: &[u64]) -> Self {
         let fields: &[u64; 13] = fields.first_chunk().expect("they are a collider's");
-        let (float, given) = (|at: usize| f64::from_bits(fields[at]), |at: usize| fields[at] != 0);
+        let float = |at: usize| f64::from_bits(fields[at]);
+        let given = |at: usize| fields[at] != 0;
         Self {
             rect: given(2).then(|| DVec2::new(float(0), float(1))),
             circle: given(4).then(|| float(3)),

@@ -40,7 +40,8 @@ impl World {
         }
         if let Some([top_left, size]) = self.rig.bounds {
             // What is smaller than the view is shown in its middle.
-            let (room, within) = (size - view, self.camera.max(top_left).min(top_left + size - view));
+            let room = size - view;
+            let within = self.camera.max(top_left).min(top_left + size - view);
             self.camera = DVec2::select(room.cmplt(DVec2::ZERO), top_left + room / 2.0, within);
         }
     }

@@ -61,7 +61,9 @@ impl World {
     /// All that belongs to no actor.
     fn digest_commons(&self, program: &Program, digest: &mut Digest<'_>) {
         let mut numbers = |what: &str, numbers: &[u64]| {
-            numbers.iter().for_each(|&number| digest.number(number));
+            for &number in numbers {
+                digest.number(number);
+            }
             digest.end(|| what.into());
         };
         numbers("the tick", &[self.tick]);
@@ -103,7 +105,9 @@ impl World {
             digest.end(|| format!("the lasting value `{key}`"));
         }
         for (name, value) in &self.flags {
-            [name, value].into_iter().for_each(|text| digest.text(text));
+            for text in [name, value] {
+                digest.text(text);
+            }
             digest.end(|| format!("the flag `--{name}`"));
         }
         self.digest_tasks(self.tasks.game, digest);
@@ -116,7 +120,9 @@ impl World {
         digest.number(actor.life as u64);
         if let Some(attachment) = actor.attachment() {
             digest.number(attachment.owner.to_slot());
-            attachment.anchor.into_iter().for_each(|member| digest.number(canonical_bits(member)));
+            for member in attachment.anchor {
+                digest.number(canonical_bits(member));
+            }
         }
         digest.end(|| format!("the life or the owner of {breed} {}", actor.id));
     }

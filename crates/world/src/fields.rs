@@ -141,7 +141,8 @@ impl World {
             let start = std::mem::replace(&mut part.at, self.store.slots.len() as u32) as usize;
             self.store.slots.extend_from_within(start..start + self.kinds[part.component.index()].width);
             if (self.focus.row, self.focus.readable) == (row, part.component) {
-                (self.focus.at, self.focus.writable) = (part.at, part.component);
+                self.focus.at = part.at;
+                self.focus.writable = part.component;
             }
         }
         part.at

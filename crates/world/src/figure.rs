@@ -6,13 +6,13 @@ use crate::{Block, Bounds, Circle, Rectangle, Row, Shape};
 
 /// A collider's shape. The two that most games use are told apart, since their pairs have quick formulas.
 #[expect(missing_docs, reason = "each variant is its shape")]
-pub enum Outline {
+pub enum Contour {
     Rectangle(Rectangle),
     Circle(Circle),
     Other(Box<dyn Shape>),
 }
 
-impl Outline {
+impl Contour {
     /// The same, whichever it is.
     pub fn shape(&self) -> &dyn Shape {
         match self {
@@ -75,7 +75,7 @@ pub struct Figure {
     /// Its actor's.
     pub row: Row,
     /// Its shape.
-    pub outline: Outline,
+    pub contour: Contour,
     /// Where that is.
     pub center: DVec2,
     /// The heights of its foot and its top.
@@ -88,21 +88,11 @@ pub struct Figure {
     pub groups: Option<u64>,
 }
 
-impl Bounds {
-    /// A shape's box when that is somewhere, unless it is empty or has no end.
-    #[inline(always)]
-    pub(crate) fn moved_to(self, center: DVec2) -> Option<Self> {
-        let Self { min, max } = self;
-        Some(Self { min: center + min, max: center + max })
-            .filter(|it| it.min.is_finite() && it.max.is_finite() && min.cmplt(max).all())
-    }
-}
-
 impl Figure {
     /// The box around it, unless that is empty or has no end.
     #[inline]
     pub fn bounds(&self) -> Option<Bounds> {
-        self.outline.bounds().moved_to(self.center)
+        self.contour.bounds().moved_to(self.center)
     }
 
     fn is_level_with(&self, other: &Self) -> bool {
@@ -112,20 +102,22 @@ impl Figure {
     /// Whether two overlap where they are.
     pub fn overlaps(&self, other: &Self) -> bool {
         let are_near = self.bounds().zip(other.bounds()).is_some_and(|(a, b)| a.overlaps(&b));
-        are_near && self.is_level_with(other) && self.outline.overlaps(&other.outline, other.center - self.center)
+        are_near && self.is_level_with(other) && self.contour.overlaps(&other.contour, other.center - self.center)
     }
 
     /// The share of the tick after which two met, whose ways' boxes are known to overlap. It is 1 unless one is fast.
     #[inline]
     pub(crate) fn meeting(&self, other: &Self) -> Option<f64> {
-        let (offset, step) = (other.center - self.center, self.step - other.step);
+        let offset = other.center - self.center;
+        let step = self.step - other.step;
         match self.is_level_with(other) {
             false => None,
             true if self.step == DVec2::ZERO && other.step == DVec2::ZERO => {
-                self.outline.overlaps(&other.outline, offset).then_some(1.0)
+                self.contour.overlaps(&other.contour, offset).then_some(1.0)
             }
             true => {
-                let (shape, theirs) = (self.outline.shape(), other.outline.shape());
+                let shape = self.contour.shape();
+                let theirs = other.contour.shape();
                 // Two that are only parting were told in the last tick.
                 let is_parting = !self.is_new
                     && !other.is_new
@@ -140,26 +132,30 @@ impl Figure {
     pub fn ray(&self, from: DVec3, step: DVec3) -> Option<(f64, DVec3)> {
         let to_lid = (self.heights[usize::from(step.z < 0.0)] - from.z) / step.z;
         if (0.0..=1.0).contains(&to_lid)
-            && self.outline.shape().contains((from + step * to_lid).truncate() - self.center)
+            && self.contour.shape().contains((from + step * to_lid).truncate() - self.center)
         {
             return Some((to_lid, DVec3::Z * -step.z.signum()));
         }
-        let (start, way, bounds) = (from.truncate(), step.truncate(), self.bounds()?);
+        let start = from.truncate();
+        let way = step.truncate();
+        let bounds = self.bounds()?;
         let boxed = Block::new([bounds.min.extend(-1.0), bounds.max.extend(1.0)], None);
-        let (share, normal) = match &self.outline {
-            Outline::Rectangle(_) => {
+        let (share, normal) = match &self.contour {
+            Contour::Rectangle(_) => {
                 boxed.ray(start.extend(0.0), way.extend(0.0)).map(|it| (it.share, it.normal.truncate()))?
             }
-            Outline::Circle(Circle { radius }) => {
-                let (away, squared) = (start - self.center, way.length_squared());
+            Contour::Circle(Circle { radius }) => {
+                let away = start - self.center;
+                let squared = way.length_squared();
                 let inside = squared * radius * radius - away.perp_dot(way) * away.perp_dot(way);
                 let share = Some((-away.dot(way) - inside.sqrt()) / squared)
                     .filter(|it| inside > 0.0 && (0.0..=1.0).contains(it))?;
                 (share, (away + way * share) / *radius)
             }
-            Outline::Other(shape) => {
+            Contour::Other(shape) => {
                 // The edge there runs through where a line just beside this one ends.
-                let (dot, aside) = (Rectangle { size: DVec2::ZERO }, way.perp().normalize_or_zero() / 1024.0);
+                let dot = Rectangle { size: DVec2::ZERO };
+                let aside = way.perp().normalize_or_zero() / 1024.0;
                 let end = |start: DVec2| first_overlap(&dot, way, (&**shape, self.center - start), 48);
                 let share = end(start).filter(|_| !shape.contains(start - self.center))?;
                 let edge = end(start + aside).map_or(aside, |other| aside + way * (other - share));

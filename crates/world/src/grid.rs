@@ -92,7 +92,8 @@ impl Grid {
         let count = (end - first).max(Cell::ONE);
         if let Layout::Staggered { axis, side, .. } = self.layout {
             let (stride, shift) = self.strides(axis, side);
-            let (min, mut beyond) = (first.as_dvec2() * stride, if count[axis] > 1 { shift } else { DVec2::ZERO });
+            let min = first.as_dvec2() * stride;
+            let mut beyond = if count[axis] > 1 { shift } else { DVec2::ZERO };
             beyond[axis] = stride[axis] - side;
             return [min, min + count.as_dvec2() * stride + beyond];
         }
@@ -169,7 +170,8 @@ mod tests {
         let mut chance = Chance::new(1);
         for grid in grids().flat_map(|grid| [grid; 20]) {
             let min = dvec2(chance.between(-60.0..0.0), chance.between(-60.0..0.0));
-            let (max, mut visited) = (min + dvec2(70.0, 50.0), Vec::new());
+            let max = min + dvec2(70.0, 50.0);
+            let mut visited = Vec::new();
             grid.each_in([min, max], |cell| {
                 visited.push(cell);
                 Some(())

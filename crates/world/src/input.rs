@@ -49,10 +49,12 @@ pub struct Actions {
 
 impl Actions {
     pub(crate) fn latch(&mut self, input: &Input) {
-        self.all
-            .iter_mut()
-            .for_each(|action| *action = Action { held: action.held, slack: action.slack, ..Action::default() });
-        input.holds.iter().for_each(|&id| self.get_mut(id).held = true);
+        for action in &mut self.all {
+            *action = Action { held: action.held, slack: action.slack, ..Action::default() };
+        }
+        for &id in &input.holds {
+            self.get_mut(id).held = true;
+        }
         for &(id, down) in &input.actions {
             let action = self.get_mut(id);
             (action.held, action.slack) = (down, 0);

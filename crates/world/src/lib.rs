@@ -1,6 +1,8 @@
 //! Internal to Runewheel: actors, their components and their waiting scripts, as plain data. It runs no scripts.
 //!
 //! A [`World`] is a few flat arrays, so cloning one is cheap, and the clone goes on exactly as the original would.
+//!
+//! The types that derive `Serialize` are parts of saves and replays. The order of their fields and variants is the format.
 
 #![forbid(unsafe_code)]
 
@@ -8,10 +10,10 @@ mod actor;
 mod agenda;
 mod between;
 mod block;
+mod bounds;
 pub mod builtin;
 mod camera;
 mod chance;
-mod data;
 mod digest;
 mod effects;
 mod fields;
@@ -20,6 +22,7 @@ mod grid;
 mod input;
 mod overlap;
 mod owning;
+mod player_data;
 mod record;
 mod release;
 mod shape;
@@ -32,15 +35,16 @@ mod world;
 pub use actor::{Actor, ActorId, ActorRef, Attachment, BreedId, GroupId, Life, Part, Phase, Row};
 pub use agenda::{Duty, Seat};
 pub use block::{Block, Contact, Region, Terrain, cast};
+pub use bounds::Bounds;
 pub use camera::Rig;
 pub use chance::Chance;
-pub use data::{Lasting, PlayerData};
 pub use effects::{Burst, Effects, Music, Shake, Spray};
-pub use figure::{Figure, Outline};
+pub use figure::{Contour, Figure};
 pub use grid::{Grid, Layout};
 pub use input::{Action, ActionId, Actions, Input};
+pub use player_data::{Lasting, PlayerData};
 pub use record::Counters;
-pub use shape::{Bounds, Circle, Polygon, Rectangle, Shape};
+pub use shape::{Circle, Polygon, Rectangle, Shape};
 pub use space::{Perspective, Space};
 pub use tasks::{Cursor, Keeper, Task, Ticket};
 pub use touch::{Crowd, Touches};

@@ -13,25 +13,6 @@ use crate::{Bounds, Row};
 /// A leaf of the tree has at most this many boxes.
 const LEAF: usize = 8;
 
-impl Bounds {
-    /// It overlaps nothing, and adds nothing to a union.
-    const NONE: Self = Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
-
-    /// A shared edge is no overlap.
-    #[inline]
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        (self.min.x < other.max.x)
-            & (self.min.y < other.max.y)
-            & (other.min.x < self.max.x)
-            & (other.min.y < self.max.y)
-    }
-
-    #[inline]
-    pub(crate) fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-}
-
 /// An actor's box.
 #[derive(Clone, Copy)]
 pub(crate) struct Item {
@@ -93,7 +74,8 @@ fn split(items: &mut [Item]) -> usize {
     // It is along the side on which the corners are spread over the most boxes' lengths, so that planks are parted across
     // their length, and a heap of them is no more work than a row of crates.
     let corners = samples().map(|it| Bounds { min: it.min, max: it.min }).reduce(Bounds::union).unwrap_or_default();
-    let (spread, lengths) = (corners.max - corners.min, samples().map(|it| it.max - it.min).sum::<DVec2>());
+    let spread = corners.max - corners.min;
+    let lengths = samples().map(|it| it.max - it.min).sum::<DVec2>();
     let axis = usize::from(spread.y * lengths.x > spread.x * lengths.y);
     let middle = corners.min[axis] / 2.0 + corners.max[axis] / 2.0;
     let count = if axis == 0 {
@@ -112,7 +94,9 @@ impl Tree {
     /// Takes every box out.
     pub(crate) fn clear(&mut self) {
         self.items.truncate(self.settled);
-        self.items.iter_mut().for_each(|item| item.bounds = Bounds::NONE);
+        for item in &mut self.items {
+            item.bounds = Bounds::NONE;
+        }
         self.returned = 0;
     }
 
@@ -157,7 +141,9 @@ impl Tree {
     /// Gives the roots of the settled items and of the newcomers.
     fn build_anew(&mut self) -> [usize; 2] {
         self.items.retain(Item::is_present);
-        (self.settled, self.returned, self.waste) = (self.items.len(), self.items.len(), 0);
+        self.settled = self.items.len();
+        self.returned = self.items.len();
+        self.waste = 0;
         self.nodes.clear();
         let roots = [self.build(0, self.settled), self.build(self.settled, 0)];
         self.places.resize(self.items.iter().map(|item| item.row.index() + 1).max().unwrap_or(0), 0);
@@ -237,7 +223,9 @@ impl<Visit: FnMut(&Item, &Item) -> ControlFlow<()>> Search<'_, Visit> {
         let Some(steps_left) = self.steps_left.checked_sub(1) else { return ControlFlow::Break(()) };
         self.steps_left = steps_left;
         let (larger, smaller) = if self.nodes[a].len >= self.nodes[b].len { (a, b) } else { (b, a) };
-        let (node, other, items) = (&self.nodes[larger], &self.nodes[smaller], self.items);
+        let node = &self.nodes[larger];
+        let other = &self.nodes[smaller];
+        let items = self.items;
         if node.second == 0 {
             return each_meeting(node.of(items), &other.bounds, |item| self.against(item, other.of(items)));
         }
@@ -274,7 +262,9 @@ mod tests {
     /// The pairs, and how often the search began again.
     fn search(tree: &mut Tree, items: &[Item]) -> (Vec<(Row, Row)>, usize) {
         tree.clear();
-        items.iter().for_each(|&item| tree.put(item));
+        for &item in items {
+            tree.put(item);
+        }
         let attempt = |again| {
             let mut found = Vec::new();
             let visit = |a: &Item, b: &Item| {
@@ -290,7 +280,8 @@ mod tests {
 
     #[test]
     fn long_thin_boxes_are_parted_across_their_length() {
-        let (mut chance, mut tree) = (Chance::new(1), Tree::default());
+        let mut chance = Chance::new(1);
+        let mut tree = Tree::default();
         let plank = |row| item(row, DVec2::new(chance.below(10_000) as f64, row as f64), DVec2::new(100_000.0, 1.0));
         search(&mut tree, &Vec::from_iter((0..96).map(plank)));
         let mut halves = tree.nodes.iter().zip(&tree.nodes[1..]).filter(|(node, _)| node.second != 0);
@@ -301,13 +292,16 @@ mod tests {
     fn finds_what_trying_every_pair_finds_as_boxes_move_come_and_go() {
         let mut refits = 0;
         for seed in 0..150 {
-            let (mut chance, mut tree) = (Chance::new(seed), Tree::default());
+            let mut chance = Chance::new(seed);
+            let mut tree = Tree::default();
             // Whole numbers make many shared edges.
             let mut point = |limit| DVec2::new(chance.below(limit) as f64, chance.below(limit) as f64);
             let mut all =
                 Vec::from_iter((0..seed).map(|id| (point(60), point(if id % 20 == 0 { 50 } else { 6 }) + 1.0)));
             for tick in 0..12 {
-                all.iter_mut().for_each(|it| it.0 = if tick == 7 { point(60) } else { it.0 + point(3) });
+                for it in &mut all {
+                    it.0 = if tick == 7 { point(60) } else { it.0 + point(3) };
+                }
                 let present = all.iter().enumerate().filter(|_| point(10).x > 0.0 && tick != 9);
                 let items = Vec::from_iter(present.map(|(row, &(min, size))| item(row, min, size)));
                 let pairs = items.iter().enumerate().flat_map(|(at, a)| items[at + 1..].iter().map(move |b| (a, b)));

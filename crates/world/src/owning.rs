@@ -10,7 +10,7 @@ pub(crate) const MAX_OWNERS: usize = 32;
 impl World {
     /// The actor, its owner, that one's owner, and so on.
     #[inline]
-    pub fn lineage(&self, row: Row) -> impl Iterator<Item = ActorRef<'_>> {
+    pub fn with_owners(&self, row: Row) -> impl Iterator<Item = ActorRef<'_>> {
         std::iter::successors(Some(self.at(row)), |actor| Some(self.at(self.row(actor.owner()?)?)))
     }
 
@@ -52,7 +52,7 @@ impl World {
 
     #[inline(never)]
     fn has_owner(&self, row: Row, test: &dyn Fn(ActorRef<'_>) -> bool) -> bool {
-        self.lineage(row).skip(1).any(test)
+        self.with_owners(row).skip(1).any(test)
     }
 
     /// Marks a living actor, and all that it owns, as [`Life::Destroyed`] or [`Life::Unloaded`].
@@ -68,10 +68,12 @@ impl World {
     /// Makes `owner` the owner of `child`, and returns how many actors were looked at.
     pub fn attach(&mut self, child: Row, owner: Row) -> Result<usize, String> {
         let id = self[child].id;
-        if self.lineage(owner).any(|actor| actor.id == id) {
+        if self.with_owners(owner).any(|actor| actor.id == id) {
             return Err("an actor cannot be attached to itself, or to something that it owns".into());
         }
-        let (mut level, mut seen, mut depth) = (vec![child], 0, self.lineage(owner).count());
+        let mut level = vec![child];
+        let mut seen = 0;
+        let mut depth = self.with_owners(owner).count();
         while !level.is_empty() {
             if depth > MAX_OWNERS {
                 return Err(format!("an actor cannot have more than {MAX_OWNERS} owners above it"));
@@ -103,7 +105,7 @@ impl World {
             return;
         }
         let children = self.owned.keys().filter_map(|&(_, child)| self.row(child));
-        let mut children: Vec<_> = children.map(|row| (self.lineage(row).count(), row)).collect();
+        let mut children: Vec<_> = children.map(|row| (self.with_owners(row).count(), row)).collect();
         children.sort_unstable();
         for (_, row) in children {
             let Some(owner) = self[row].owner().filter(|_| self[row].born < self.tick && self[row].is_alive()) else {

@@ -54,9 +54,16 @@ impl World {
         ids: impl DoubleEndedIterator<Item = ActorId>,
     ) -> Result<(), &'static str> {
         let Counters { tick, chance, camera, forked, free, memory_excess, data, flags, rig, shake, pointer } = counters;
-        (self.rig, self.effects.shake, self.actions.pointer) = (*rig, *shake, *pointer);
-        (self.tick, self.chance.0, self.camera, self.tasks.forked) = (*tick, *chance, (*camera).into(), *forked);
-        (self.memory_excess, self.data, self.flags) = (*memory_excess, data.clone(), flags.clone());
+        self.rig = *rig;
+        self.effects.shake = *shake;
+        self.actions.pointer = *pointer;
+        self.tick = *tick;
+        self.chance.0 = *chance;
+        self.camera = (*camera).into();
+        self.tasks.forked = *forked;
+        self.memory_excess = *memory_excess;
+        self.data = data.clone();
+        self.flags = flags.clone();
         self.free = free.iter().copied().chain(ids.rev()).collect();
         self.slots = vec![Slot { generation: VACANT, row: Row(0) }; self.free.len()];
 
@@ -65,7 +72,7 @@ impl World {
         if !self.free.iter().all(|id| id.is_possible() && claim(id)) {
             return Err("its actors' ids do not add up");
         }
-        if !(rig.zoom > 0.0 && rig.target.is_none_or(|(id, _)| id.is_possible())) {
+        if !(rig.zoom == Rig::zoom_near(rig.zoom) && rig.target.is_none_or(|(id, _)| id.is_possible())) {
             return Err("its camera does not add up");
         }
         if [tick, forked, memory_excess].iter().any(|&&count| count > MOST) {
@@ -97,7 +104,7 @@ impl World {
     pub fn check_owners(&self) -> Result<(), &'static str> {
         let is_sound = |row| {
             let has_owner = self[row].owner().is_none_or(|owner| self.row(owner).is_some_and(|it| self[it].is_alive()));
-            (has_owner || !self[row].is_alive()) && self.lineage(row).nth(MAX_OWNERS + 1).is_none()
+            (has_owner || !self[row].is_alive()) && self.with_owners(row).nth(MAX_OWNERS + 1).is_none()
         };
         if self.rows().all(is_sound) { Ok(()) } else { Err("its actors' owners do not add up") }
     }

@@ -28,7 +28,8 @@ impl World {
             self.rouse(row);
             std::mem::take(&mut self[row].parts).for_each(|at| self.drop_part(self.parts[at as usize]));
             self[row].life = Life::Released;
-            let (id, agenda) = (self[row].id, self.agenda_of(self[row].group()));
+            let id = self[row].id;
+            let agenda = self.agenda_of(self[row].group());
             self.slots[id.slot()].generation = VACANT;
             self.free.push(id.successor());
             self.agendas[agenda].released += 1;
@@ -91,14 +92,17 @@ impl World {
         let Spares { mut parts, mut store, tasks } = std::mem::take(&mut self.spares);
         let mut tasks = std::mem::replace(&mut self.tasks.pool, tasks);
         self.tasks.game = self.tasks.adopt(&mut tasks, self.tasks.game);
-        self.agendas.iter_mut().for_each(|agenda| agenda.clear());
+        for agenda in &mut self.agendas {
+            agenda.clear();
+        }
         for kind in &mut self.kinds {
             kind.rows.clear();
             kind.stale = 0;
         }
         let (mut kept, mut remembered) = (0, 0);
         for old in 0..self.actors.len() {
-            let (mut actor, row) = (self.actors[old].clone(), Row(kept as u32));
+            let mut actor = self.actors[old].clone();
+            let row = Row(kept as u32);
             if actor.life == Life::Released {
                 continue;
             }
@@ -106,18 +110,21 @@ impl World {
             for part in &self.parts[actor.part_range()] {
                 let fields = &self.store.slots[part.at as usize..][..self.kinds[part.component.index()].width];
                 let shared = self.store.is_shared(part).then(|| store.share(part.template, fields)).flatten();
-                let (at, tasks) =
-                    (shared.unwrap_or_else(|| store.push(fields)), self.tasks.adopt(&mut tasks, part.tasks));
+                let at = shared.unwrap_or_else(|| store.push(fields));
+                let tasks = self.tasks.adopt(&mut tasks, part.tasks);
                 parts.push(Part { at, tasks, ..*part });
                 self.kinds[part.component.index()].rows.push(row);
             }
             let agenda = self.agenda_of(actor.group());
-            (actor.parts, actor.seat) = (first..parts.len() as u32, self.agendas[agenda].push(actor.id, row, 0));
+            actor.parts = first..parts.len() as u32;
+            actor.seat = self.agendas[agenda].push(actor.id, row, 0);
             self.slots[actor.id.slot()].row = row;
-            (self.actors[kept], self.bodies[kept]) = (actor, self.bodies[old]);
+            self.actors[kept] = actor;
+            self.bodies[kept] = self.bodies[old];
             kept += 1;
             if let Some(&place) = self.before.places.get(old) {
-                (self.before.places[remembered], remembered) = (place, kept);
+                self.before.places[remembered] = place;
+                remembered = kept;
             }
         }
         self.actors.truncate(kept);

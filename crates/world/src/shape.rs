@@ -5,6 +5,8 @@ use std::f64::consts::PI;
 
 use glam::DVec2;
 
+use crate::Bounds;
+
 /// Curves that only just touch are never told apart exactly. After this many steps they count as not overlapping.
 const MOST_STEPS: usize = 48;
 
@@ -12,6 +14,7 @@ const MOST_STEPS: usize = 48;
 ///
 /// A convex shape needs only [`area`](Self::area) and [`furthest`](Self::furthest). One with a hole or a dent also
 /// overrides [`contains`](Self::contains) and [`overlaps`](Self::overlaps): two shapes touch only if both say so.
+/// Rays, and colliders that are `fast`, see it as convex all the same.
 pub trait Shape {
     /// How much it covers.
     fn area(&self) -> f64;
@@ -58,15 +61,6 @@ fn surrounds_origin(furthest: impl Fn(DVec2) -> DVec2) -> bool {
         None
     };
     search().is_some()
-}
-
-/// A box whose sides are level and upright.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Bounds {
-    /// Its top left corner.
-    pub min: DVec2,
-    /// Its bottom right corner.
-    pub max: DVec2,
 }
 
 /// A rectangle, centred on (0, 0).
@@ -190,7 +184,9 @@ mod tests {
         let mut chance = Chance::new(2);
         for _ in 0..20_000 {
             let [radius, width, height, x, y] = [(); 5].map(|()| 0.1 + chance.fraction() * 5.0);
-            let (circle, size, offset) = (Circle { radius }, dvec2(width, height), dvec2(x, -y));
+            let circle = Circle { radius };
+            let size = dvec2(width, height);
+            let offset = dvec2(x, -y);
             assert_eq!(circle.overlaps(&Circle { radius: width }, offset), offset.length() < radius + width);
             let gap = (offset.abs() - size / 2.0).max(DVec2::ZERO).length();
             assert_eq!(Rectangle { size }.overlaps(&circle, offset), gap < radius);

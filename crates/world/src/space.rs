@@ -91,7 +91,8 @@ impl Space {
             return front.y;
         }
         let cell = (front.truncate() - 0.01) / self.unit();
-        let (row, within) = (cell.floor().element_sum(), (cell - cell.floor()).element_sum());
+        let row = cell.floor().element_sum();
+        let within = (cell - cell.floor()).element_sum();
         row * 4.0 * HIGHEST + front.z.clamp(-HIGHEST, HIGHEST) + within / 8.0
     }
 }

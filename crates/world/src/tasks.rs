@@ -119,8 +119,12 @@ impl Tasks {
             link = task.next.take();
             if task.due != NEVER {
                 let new = std::num::NonZeroU32::new(self.pool.len() as u32 + 1);
-                self.get(queue.last).into_iter().for_each(|last| last.next = new);
-                self.forks.get_mut(&task.fork).into_iter().for_each(|(at, _)| *at = new);
+                if let Some(last) = self.get(queue.last) {
+                    last.next = new;
+                }
+                if let Some((at, _)) = self.forks.get_mut(&task.fork) {
+                    *at = new;
+                }
                 queue = Queue { first: queue.first.or(new), last: new };
                 self.pool.push(task);
             }
@@ -131,7 +135,9 @@ impl Tasks {
     /// Ends a task, and returns the next. It stays linked.
     fn cancel(&mut self, link: Link) -> Link {
         let task = self.get(link)?;
-        let (fiber, fork, next) = (std::mem::take(&mut task.fiber), std::mem::take(&mut task.fork), task.next);
+        let fiber = std::mem::take(&mut task.fiber);
+        let fork = std::mem::take(&mut task.fork);
+        let next = task.next;
         if std::mem::replace(&mut task.due, NEVER) != NEVER {
             self.size -= TASK_SIZE + fiber.size();
             self.waiting -= 1;
@@ -266,7 +272,9 @@ impl World {
     pub fn cancel(&mut self, fork: u64) {
         if let Some((link, actor)) = self.tasks.forks.remove(&fork) {
             self.tasks.cancel(link);
-            actor.and_then(|id| self.row(id)).into_iter().for_each(|row| self.rouse(row));
+            if let Some(row) = actor.and_then(|id| self.row(id)) {
+                self.rouse(row);
+            }
         }
     }
 
@@ -287,7 +295,8 @@ impl World {
     #[inline]
     pub fn next_due(&mut self, cursor: &mut Cursor, is_paused: bool) -> Option<()> {
         loop {
-            let (now, link) = (self.tick, *self.after(cursor.keeper, cursor.before));
+            let now = self.tick;
+            let link = *self.after(cursor.keeper, cursor.before);
             let task = self.tasks.get(link)?;
             if task.due == NEVER {
                 let next = self.tasks.remove(link);
@@ -320,7 +329,9 @@ impl World {
         }
         match outcome {
             Outcome::Waits(ticks) if task.due != NEVER => {
-                (task.due, task.since, cursor.before) = (self.tick + ticks, self.tick, cursor.at);
+                task.due = self.tick + ticks;
+                task.since = self.tick;
+                cursor.before = cursor.at;
                 Some(task.due)
             }
             _ => self.tasks.cancel(cursor.at).and(None),

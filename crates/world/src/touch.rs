@@ -86,7 +86,8 @@ impl World {
             let (older, younger) = (older?, younger?);
             (is_open_to(older, younger.row) && is_open_to(younger, older.row)).then(|| older.meeting(younger))?
         };
-        let (mut rooms, mut crowd) = (SmallVec::<[u64; 8]>::new(), None);
+        let mut rooms = SmallVec::<[u64; 8]>::new();
+        let mut crowd = None;
         // Which account runs out first depends on the search's order, so it goes on among those before that one.
         loop {
             pairs.clear();
@@ -94,7 +95,8 @@ impl World {
             rooms.resize(accounts, limit);
             let (rooms, mut overdrawn) = (&mut rooms[..], None);
             let searched = tree.each_pair(|one, other| {
-                let (a, b) = (one.row.min(other.row), one.row.max(other.row));
+                let a = one.row.min(other.row);
+                let b = one.row.max(other.row);
                 if one.note == PLAIN && other.note == PLAIN {
                     pairs.push((u32::MAX, a, b));
                 } else if let Some(share) = meeting(if one.row == a { [one, other] } else { [other, one] }) {
@@ -129,8 +131,9 @@ impl World {
         items.sort_unstable_by_key(|it| it.row);
         for &Item { bounds, row, .. } in items {
             let (count, area, all) = breeds.entry(self[row].breed).or_insert((0.0, 0.0, bounds));
-            (*count, *area) = (*count + 1.0, *area + (bounds.max - bounds.min).element_product());
-            *all = Bounds { min: all.min.min(bounds.min), max: all.max.max(bounds.max) };
+            *count += 1.0;
+            *area += (bounds.max - bounds.min).element_product();
+            *all = all.union(bounds);
         }
         let blame =
             |&(count, area, all): &(f64, f64, Bounds)| count * (area / (all.max - all.min).element_product()).max(1.0);

@@ -50,8 +50,18 @@ impl<'a> Walker<'a> {
         let (middle, half) = ((min + max) / 2.0, (max - min) / 2.0);
         let half = half.max(DVec3::splat(16.0 * SKIN));
         let body = [(middle - half).with_z(min.z), (middle + half).with_z(min.z + 2.0 * half.z)];
-        let (step_height, ignored, ground, work, near) = Default::default();
-        Self { terrain, place, body, unit, step_height, ignored, ground, work, near, covered: [DVec3::MAX; 2] }
+        Self {
+            terrain,
+            place,
+            body,
+            unit,
+            step_height: 0.0,
+            ignored: Default::default(),
+            ground: None,
+            work: 0,
+            near: Default::default(),
+            covered: [DVec3::MAX; 2],
+        }
     }
 
     /// Its box, where it is now.
@@ -106,7 +116,9 @@ impl<'a> Walker<'a> {
     fn push_on(&mut self, axis: usize, length: f64) -> (f64, Option<Block>) {
         let allowance = SKIN + if self.ground.is_some() { self.step_height } else { 0.0 };
         self.cover(DVec3::splat(length.abs() + allowance));
-        let (start, body, way) = (self.place, self.region(), DVec3::AXES[axis] * length.signum());
+        let start = self.place;
+        let body = self.region();
+        let way = DVec3::AXES[axis] * length.signum();
         let walls = self.blocks().filter(|it| !it.is_one_way && it.spans(body, 1 - axis)).filter_map(|block| {
             let [min, max] = block.region;
             let gap = if length > 0.0 { min[axis] - body[1][axis] } else { body[0][axis] - max[axis] };
@@ -141,7 +153,8 @@ impl<'a> Walker<'a> {
         let (mut left, mut wall) = (length.abs(), None);
         // What is a wall from the foot of a slope may be none from its top.
         for _ in 0..4 {
-            let (height, (gone, met)) = (self.place.z, self.push_on(axis, left.copysign(length)));
+            let height = self.place.z;
+            let (gone, met) = self.push_on(axis, left.copysign(length));
             (left, wall) = (left - gone, met);
             if wall.is_none() || self.place.z == height {
                 break;
@@ -178,12 +191,15 @@ impl<'a> Walker<'a> {
         let way = way / (way.abs().max_element() / (LONGEST_WAY * self.unit)).max(1.0);
         let strides = (way.abs().max_element() * 4.0 / self.unit).ceil();
         // In strides. Some are cut short, but not for ever if it is stuck beside a wall.
-        let (mut done, mut cuts, mut contacts) = (0.0, 2.0 * strides, [None; 3]);
+        let mut done = 0.0;
+        let mut cuts = 2.0 * strides;
+        let mut contacts = [None; 3];
         self.ground = self.ground.filter(|_| way.z <= 0.0);
         while done < strides && self.work < MOST_WORK {
             self.cover(DVec3::ZERO);
             let cut = self.until_past_wall(way / strides).filter(|&it| cuts > 0.0 && it < strides - done);
-            let (start, part) = (self.place, cut.unwrap_or((strides - done).min(1.0)));
+            let start = self.place;
+            let part = cut.unwrap_or((strides - done).min(1.0));
             for (axis, length) in (way / strides * part).to_array().into_iter().enumerate().filter(|it| it.1 != 0.0) {
                 let met = if axis < 2 { self.stride(axis, length) } else { self.climb(length) };
                 let mut normal = -DVec3::AXES[axis] * length.signum();
@@ -197,7 +213,8 @@ impl<'a> Walker<'a> {
             if self.place == start {
                 break;
             }
-            (done, cuts) = (done + part, cuts - f64::from(u8::from(cut.is_some())));
+            done += part;
+            cuts -= f64::from(u8::from(cut.is_some()));
         }
         contacts
     }

@@ -34,7 +34,7 @@ pub(crate) struct Kind {
     pub(crate) width: usize,
     /// The actors that have one, and some that have been released.
     pub(crate) rows: Vec<Row>,
-    /// How many those are. Listing costs fuel by the others, so they must never be most.
+    /// How many those are. A listing is only charged for the others, so these are kept to under half.
     pub(crate) stale: usize,
 }
 
@@ -227,8 +227,10 @@ impl World {
             ActorId::new(self.slots.len() as u32 - 1, 1)
         });
         self.slots[id.slot()] = Slot { generation: id.generation(), row };
-        let (agenda, parts) = (self.agenda_of(group), self.parts.len() as u32..self.parts.len() as u32);
-        let (seat, group) = (self.agendas[agenda].push(id, row, self.tick + 1), group.map_or(NO_GROUP, |it| it.0));
+        let agenda = self.agenda_of(group);
+        let parts = self.parts.len() as u32..self.parts.len() as u32;
+        let seat = self.agendas[agenda].push(id, row, self.tick + 1);
+        let group = group.map_or(NO_GROUP, |it| it.0);
         self.actors.push(Actor { id, breed, group, born: self.tick, life: Life::Alive, parts, seat, owner: None });
         self.bodies.push(body::DEFAULT);
         self.set_pos(row, pos);
@@ -237,8 +239,10 @@ impl World {
 
     /// Gives an actor a component that it does not have, after the others.
     pub fn add(&mut self, row: Row, component: ComponentId, template: u32, is_added: bool, fields: &[u64]) {
-        let (shared, own) = (self.store.share(template, fields), self[row].part_range());
-        let (at, is_off) = (shared.unwrap_or_else(|| self.store.push(fields)), self.banned.contains(&component));
+        let shared = self.store.share(template, fields);
+        let own = self[row].part_range();
+        let at = shared.unwrap_or_else(|| self.store.push(fields));
+        let is_off = self.banned.contains(&component);
         // An actor's components stay side by side.
         if own.end != self.parts.len() {
             self.parts.extend_from_within(own.clone());
@@ -247,7 +251,8 @@ impl World {
         self.parts.push(Part { component, template, phase, is_off, is_added, is_leaving: false, at, tasks });
         self[row].parts = (self.parts.len() - own.len() - 1) as u32..self.parts.len() as u32;
         self.kinds[component.index()].rows.push(row);
-        (self.part_count, self.slot_count) = (self.part_count + 1, self.slot_count + fields.len());
+        self.part_count += 1;
+        self.slot_count += fields.len();
         self.note_change(row);
     }
 

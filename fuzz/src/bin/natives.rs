@@ -132,7 +132,8 @@ fn game(bytes: &mut Unstructured<'_>) -> Result<Contents> {
         var who = [spawn("hero", vec2(40, 184)), spawn("raft", vec2(44, 190)), spawn("coin", vec2(40, 180))]
         var fuzzed = spawn("fuzzed")"#
             .to_owned();
-    let (mut files, mut breed) = (CLIFFS.with(Clone::clone), String::from("[fuzzed]"));
+    let mut files = CLIFFS.with(Clone::clone);
+    let mut breed = String::from("[fuzzed]");
     let view = bytes.choose(&["side", "top_down", "isometric"])?;
     for at in 0..bytes.len().div_ceil(3).min(40) {
         let (template, draws) = TEMPLATES.with(|all| bytes.choose(all).cloned())?;

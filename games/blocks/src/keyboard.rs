@@ -38,7 +38,8 @@ impl Keyboard {
     pub(crate) fn strokes(&mut self, view: &View) -> Vec<Key> {
         let mut keys = Vec::new();
         for (action, key, repeat) in ACTIONS {
-            let (is_pressed, is_due) = (view.pressed(action), self.due.get(action) == Some(&view.tick()));
+            let is_pressed = view.pressed(action);
+            let is_due = self.due.get(action) == Some(&view.tick());
             if is_pressed || (is_due && view.held(action)) {
                 keys.push(key);
                 let wait = repeat.map(|(first, later)| if is_pressed { first } else { later });

@@ -71,7 +71,9 @@ impl Blocks {
 
     /// `full` are the rows that were so before these events.
     fn take_in(&self, events: Vec<Event>, full: &[usize], cx: &mut Context) {
-        events.into_iter().for_each(|event| effects::of_event(event, &self.rules, full, cx));
+        for event in events {
+            effects::of_event(event, &self.rules, full, cx);
+        }
         if self.rules.score() > self.best(cx) {
             cx.remember(&self.best_key(), self.rules.score());
         }

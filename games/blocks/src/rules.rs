@@ -176,7 +176,9 @@ impl Game {
         if self.state != State::Over {
             return Vec::new();
         }
-        (self.settled, self.shown, self.lines) = (Board::new(self.size()), None, 0);
+        self.settled = Board::new(self.size());
+        self.shown = None;
+        self.lines = 0;
         self.enter(State::Ready)
     }
 
@@ -198,7 +200,9 @@ impl Game {
 
     /// Ends the game, in any state. A falling piece stays where it is.
     pub fn terminate(&mut self) -> Vec<Event> {
-        self.falling.take().inspect(|&piece| self.settled.settle(piece));
+        if let Some(piece) = self.falling.take() {
+            self.settled.settle(piece);
+        }
         self.next = None;
         self.enter(State::Over)
     }
@@ -240,7 +244,8 @@ impl Game {
 
     fn settle(&mut self, piece: Piece, chance: &mut impl Chance) -> Vec<Event> {
         self.settled.settle(piece);
-        (self.falling, self.score) = (None, self.score.saturating_add(POINTS_FOR_SETTLING));
+        self.falling = None;
+        self.score = self.score.saturating_add(POINTS_FOR_SETTLING);
         let mut events = vec![Event::Score(self.score)];
         match self.settled.remove_full_rows() {
             0 => events.extend(self.spawn(chance)),

@@ -92,7 +92,9 @@ fn play(folder: &Path, arguments: &str) -> (i32, String) {
 
 /// A folder with a file `keys` of random play.
 fn random_play() -> tempfile::TempDir {
-    let (folder, mut chance, mut keys) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1), String::new());
+    let folder = tempfile::tempdir().unwrap();
+    let mut chance = fastrand::Rng::with_seed(1);
+    let mut keys = String::new();
     for tick in (1..5000).step_by(5) {
         let action = ["left", "right", "drop", "turn", "pause"][chance.usize(..33) / 8];
         writeln!(keys, "{tick} press {action}\n{} release {action}", tick + chance.usize(..20)).unwrap();

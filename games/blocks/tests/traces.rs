@@ -46,7 +46,8 @@ fn picks(draw: &str) -> Option<VecDeque<usize>> {
 }
 
 fn act(game: &mut Game, action: &str, draw: &str) -> Result<Vec<Event>, String> {
-    let (mut picks, mut fits) = (picks(draw).ok_or(format!("`{draw}` is not a draw"))?, true);
+    let mut picks = picks(draw).ok_or(format!("`{draw}` is not a draw"))?;
+    let mut fits = true;
     let chance = &mut |count| {
         let pick = picks.pop_front().filter(|&pick| pick < count);
         fits &= pick.is_some();

@@ -52,12 +52,17 @@ fn shelf() -> Outcome<PathBuf> {
 /// `runewheel build-web`.
 pub(crate) fn build_web(source: Option<&Path>) -> Outcome {
     let source = source.unwrap_or(Path::new(env!("CARGO_MANIFEST_DIR")));
-    let (version, manifest) = (env!("CARGO_PKG_VERSION"), std::fs::read_to_string(source.join("Cargo.toml")));
-    if !manifest.is_ok_and(|it| it.contains("name = \"runewheel\"") && it.contains(&format!("\nversion = \"{version}\""))) {
-        let error = Diagnostic::new(None, format!("the source of Runewheel {version} is not in `{}`", source.display()));
+    let version = env!("CARGO_PKG_VERSION");
+    let manifest = std::fs::read_to_string(source.join("Cargo.toml"));
+    if !manifest
+        .is_ok_and(|it| it.contains("name = \"runewheel\"") && it.contains(&format!("\nversion = \"{version}\"")))
+    {
+        let error =
+            Diagnostic::new(None, format!("the source of Runewheel {version} is not in `{}`", source.display()));
         return Err(error.help("give a copy of it with `runewheel build-web --source DIR`").into());
     }
-    let (shelf, mut cargo) = (shelf()?, cargo(source, "runewheel".as_ref()));
+    let shelf = shelf()?;
+    let mut cargo = cargo(source, "runewheel".as_ref());
     let engine = Engine::build(cargo.arg("--locked").arg("--target-dir").arg(cache()?.join("target")))?;
     make_folder(&shelf)?;
     write(&shelf.join(Engine::SCRIPT), &engine.script)?;
@@ -116,7 +121,11 @@ impl Engine {
             return Err(error.help(format!("if Rust lacks the target, run `rustup target add {TARGET}`")).into());
         };
         let mut bindgen = Bindgen::new();
-        bindgen.input_path(&built).remove_name_section(true).remove_producers_section(true).omit_default_module_path(true);
+        bindgen
+            .input_path(&built)
+            .remove_name_section(true)
+            .remove_producers_section(true)
+            .omit_default_module_path(true);
         let bound = bindgen.web(true).and_then(Bindgen::generate_output);
         let mut bound = bound.map_err(|error| cannot("make the bindings of", &built, error))?;
         Ok(Self { script: bound.js().into(), module: bound.wasm_mut().emit_wasm() })

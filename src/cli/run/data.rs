@@ -28,7 +28,9 @@ pub(super) fn preferences(folder: Option<&Path>, manifest: &Manifest) -> Prefere
     };
     let mut reader = Reader::new(&folder);
     let preferences = Preferences::read(&mut reader, manifest);
-    reader.errors.into_sorted().iter().for_each(|it| Message::Notice(it.render_warning(&reader.sources)).write());
+    for it in &reader.errors.into_sorted() {
+        Message::Notice(it.render_warning(&reader.sources)).write();
+    }
     preferences
 }
 

@@ -13,19 +13,19 @@ pub(super) struct Desk {
     watch: Option<Watch>,
     recorder: Option<Recorder>,
     tape: Option<TapeFile>,
-    /// Until it has been said.
-    warning: Option<String>,
+    /// Whether it has been said that edits are not noticed.
+    has_warned: bool,
 }
 
 impl Desk {
     pub(super) fn new(watch: Option<Watch>, recorder: Option<Recorder>, tape: Option<TapeFile>) -> Self {
-        let failure = watch.as_ref().and_then(Watch::failure);
-        let warning = failure.map(|cause| format!("warning: edits will not show while playing: {cause}"));
-        Self { watch, recorder, tape, warning }
+        Self { watch, recorder, tape, has_warned: false }
     }
 
     pub(super) fn record(&mut self, session: &mut Session) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.keep_up(session, Instant::now()));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.keep_up(session, Instant::now());
+        }
     }
 
     /// Completes the replay and the sound.
@@ -37,11 +37,17 @@ impl Desk {
 
 impl Chores for Desk {
     fn hear(&mut self, game: &Game) {
-        self.tape.iter_mut().for_each(|tape| tape.hear(game));
+        if let Some(tape) = &mut self.tape {
+            tape.hear(game);
+        }
     }
 
     fn see_to(&mut self, bench: &mut Workbench) -> Vec<Message> {
-        let mut notices = Vec::from_iter(self.warning.take());
+        let mut notices = Vec::new();
+        if let Some(cause) = self.watch.as_ref().and_then(Watch::failure).filter(|_| !self.has_warned) {
+            notices.push(format!("warning: edits will not show while their files cannot be watched: {cause}"));
+            self.has_warned = true;
+        }
         if let Some(edited) = self.watch.as_mut().and_then(|watch| watch.poll(Instant::now())) {
             let known = bench.session.cartridge().warning_reports();
             notices

@@ -1,6 +1,7 @@
 //! Notices when the files of a game or its mods are edited. It watches folders, so it sees files that are replaced,
 //! added or removed.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::mpsc::{Receiver, channel};
@@ -16,6 +17,8 @@ use crate::cli::parts::Parts;
 const QUIET: Duration = Duration::from_millis(40);
 /// How often it looks for a folder that has gone.
 const RETRY: Duration = Duration::from_millis(100);
+/// How often it tries again to watch, after that has failed.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct Watch {
     game: Parts,
@@ -24,12 +27,14 @@ pub(super) struct Watch {
     watcher: notify::Result<RecommendedWatcher>,
     events: Receiver<notify::Result<Event>>,
     due: Option<Instant>,
+    renewed: Instant,
 }
 
 impl Watch {
     pub(super) fn new(game: Parts) -> Self {
         let watcher = Err(notify::Error::watch_not_found());
-        let mut watch = Self { game, read: Vec::new(), watcher, events: channel().1, due: None };
+        let mut watch =
+            Self { game, read: Vec::new(), watcher, events: channel().1, due: None, renewed: Instant::now() };
         watch.renew();
         watch
     }
@@ -41,23 +46,36 @@ impl Watch {
 
     /// Watches afresh, as a folder may have been replaced.
     fn renew(&mut self) {
-        let (home, (sender, events)) = (self.game.home().0, channel());
+        let home = self.game.home().0;
+        let (sender, events) = channel();
         let roots = [&home].into_iter().chain(&self.game.mods).map(|root| Path::new(".").join(root).canonicalize());
         let roots: Vec<_> = roots.collect();
         self.due = roots.iter().any(Result::is_err).then(|| Instant::now() + RETRY);
         self.read = roots.into_iter().flatten().flat_map(|root| read_in(&root)).collect();
         self.events = events;
+        self.renewed = Instant::now();
+        // The system allows only so many watches, so the old ones go first.
+        self.watcher = Err(notify::Error::watch_not_found());
         self.watcher = notify::recommended_watcher(sender).and_then(|mut watcher| {
-            for path in &self.read {
-                path.parent().map(|folder| watcher.watch(folder, RecursiveMode::NonRecursive)).transpose()?;
+            // On Windows, a folder that is watched twice is never let go.
+            let parents = BTreeSet::from_iter(self.read.iter().filter_map(|path| path.parent()));
+            for folder in parents {
+                watcher.watch(folder, RecursiveMode::NonRecursive)?;
             }
-            let mut folders = self.read.iter().filter(|path| path.is_dir());
-            folders.try_for_each(|folder| watcher.watch(folder, RecursiveMode::Recursive)).map(|()| watcher)
+            for folder in self.read.iter().filter(|path| path.is_dir()) {
+                watcher.watch(folder, RecursiveMode::Recursive)?;
+            }
+            Ok(watcher)
         });
     }
 
     /// The game as its files now describe it, once after each edit.
     pub(super) fn poll(&mut self, now: Instant) -> Option<Result<Rc<Cartridge>, Errors>> {
+        // Watching fails when a folder goes while it is being walked, as in a `git checkout`.
+        if self.watcher.is_err() && now > self.renewed + PATIENCE {
+            self.renew();
+            self.due = self.due.or(self.watcher.is_ok().then_some(now));
+        }
         let matters = |path: &PathBuf| self.read.iter().any(|read| path.starts_with(read) || read.starts_with(path));
         let is_edit =
             |event: &Event| event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(matters));

@@ -13,7 +13,9 @@ fn main() -> Result<()> {
     let mut job = Job::given()?;
     // It is the swarm without its ticks.
     let is_submit = job.work == "submit";
-    is_submit.then(|| job.work = "swarm".into());
+    if is_submit {
+        job.work = "swarm".into();
+    }
     let mut crowd = Crowd::gather(&job)?;
     let (time, picture) =
         if job.work == "blend" { blend(&job, &mut crowd) } else { submit(&job, &mut crowd, !is_submit)? };
@@ -22,7 +24,8 @@ fn main() -> Result<()> {
 }
 
 fn blend(job: &Job, crowd: &mut Crowd) -> (Duration, Pixmap) {
-    let (cartridge, mut picture) = (crowd.game.cartridge().clone(), Pixmap::filled([1, 1], [0; 4]));
+    let cartridge = crowd.game.cartridge().clone();
+    let mut picture = Pixmap::filled([1, 1], [0; 4]);
     let time = job.time(|| {
         crowd.step();
         let frame = crowd.game.draw(1.0);
@@ -33,7 +36,9 @@ fn blend(job: &Job, crowd: &mut Crowd) -> (Duration, Pixmap) {
 
 /// With the ticks, the picture is of a moment between two ticks, as in a window. A software driver's own threads do not count.
 fn submit(job: &Job, crowd: &mut Crowd, with_ticks: bool) -> Result<(Duration, Pixmap)> {
-    let (cartridge, mut gpu, mut drawn) = (crowd.game.cartridge().clone(), OffscreenGpu::new()?, Ok(()));
+    let cartridge = crowd.game.cartridge().clone();
+    let mut gpu = OffscreenGpu::new()?;
+    let mut drawn = Ok(());
     eprintln!("drawn by {}", gpu.name());
     let time = job.time(|| {
         let start = ThreadTime::now();

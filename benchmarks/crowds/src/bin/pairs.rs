@@ -7,7 +7,9 @@ use workloads::crowd::{Job, Mote};
 use workloads::{Result, timed};
 
 fn main() -> Result<()> {
-    let (job, mut world, heap) = (Job::given()?, World::new(0, 0, []), Heap::new(&[]));
+    let job = Job::given()?;
+    let mut world = World::new(0, 0, []);
+    let heap = Heap::new(&[]);
     let motes = Mote::colliders(job.count, job.work == "clumps");
     let rows = Vec::from_iter(motes.iter().map(|_| world.spawn(BreedId(0), None, Vec2::ZERO)));
     let (mut touches, mut ticks) = (Touches::default(), 0);

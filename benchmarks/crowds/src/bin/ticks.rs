@@ -11,7 +11,8 @@ use workloads::{Result, timed};
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 fn main() -> Result<()> {
-    let (job, allocations) = (Job::given()?, || ALLOCATOR.stats().allocations + ALLOCATOR.stats().reallocations);
+    let job = Job::given()?;
+    let allocations = || ALLOCATOR.stats().allocations + ALLOCATOR.stats().reallocations;
     let mut crowd = Crowd::gather(&job)?;
     (0..job.warm).for_each(|_| crowd.step());
     let before = allocations();

@@ -15,7 +15,8 @@ pub(super) fn times(a: i32, b: i32) -> i32 {
 
 /// Lays `over` on `under`. A mode has its full effect only where both are opaque.
 pub(super) fn blend(mode: BlendMode, under: Rgba, over: Rgba, opacity: i32) -> Rgba {
-    let (under, over) = (under.map(i32::from), over.map(i32::from));
+    let under = under.map(i32::from);
+    let over = over.map(i32::from);
     let plain = lay(under, over, opacity);
     let result = match (mode, under[3]) {
         (BlendMode::Normal | BlendMode::Unknown(_), _) | (_, 0) => plain,
@@ -77,7 +78,8 @@ fn mix_channel(mode: BlendMode, under: i32, over: i32) -> i32 {
         BlendMode::Addition => (under + over).min(255),
         BlendMode::Subtract => (under - over).max(0),
         BlendMode::SoftLight => {
-            let (a, b) = (f64::from(under) / 255.0, f64::from(over) / 255.0);
+            let a = f64::from(under) / 255.0;
+            let b = f64::from(over) / 255.0;
             let lifted = if a <= 0.25 { ((16.0 * a - 12.0) * a + 4.0) * a } else { a.sqrt() };
             let change = if b <= 0.5 { a * (1.0 - a) } else { lifted - a };
             ((a + (2.0 * b - 1.0) * change) * 255.0 + 0.5) as i32
@@ -101,7 +103,8 @@ fn saturation(color: [f64; 3]) -> f64 {
 
 fn lit(color: [f64; 3], wanted: f64) -> [f64; 3] {
     let color = color.map(|channel| channel + (wanted - lightness(color)));
-    let (middle, (least, most)) = (lightness(color), extremes(color));
+    let middle = lightness(color);
+    let (least, most) = extremes(color);
     color.map(|channel| {
         let channel = if least < 0.0 { middle + (channel - middle) * middle / (middle - least) } else { channel };
         if most > 1.0 { middle + (channel - middle) * (1.0 - middle) / (most - middle) } else { channel }

@@ -9,7 +9,7 @@ use runewheel_world::builtin::{ACTOR, alternatives};
 use super::Schemas;
 use super::edit::FieldEdits;
 use super::written::{KEYS, Table};
-use crate::data::{Entry, Kind, Read};
+use crate::tree::{Entry, Kind, Read};
 
 pub(super) struct Changes {
     /// Of the table's heading.
@@ -31,7 +31,9 @@ impl<'a> Checker<'a> {
     pub(super) fn new(schemas: &'a Schemas<'a>, errors: &'a mut Diagnostics) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for (record, id) in schemas.module.types.components.iter().zip((0..).map(ComponentId)) {
-            (id != ACTOR).then(|| by_name.entry(&*record.name).or_default().push(id));
+            if id != ACTOR {
+                by_name.entry(&*record.name).or_default().push(id);
+            }
         }
         Self { schemas, by_name, errors }
     }
@@ -81,7 +83,8 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown_key(&mut self, entry: &Entry) {
-        let (key, mut components) = (&entry.key, Vec::from_iter(self.by_name.keys().copied()));
+        let key = &entry.key;
+        let mut components = Vec::from_iter(self.by_name.keys().copied());
         components.sort_unstable();
         if key.starts_with(char::is_lowercase) {
             let error = Diagnostic::new(entry.span, format!("a breed has no key `{key}`"));
@@ -95,7 +98,8 @@ impl<'a> Checker<'a> {
     }
 
     fn edits(&mut self, id: ComponentId, fields: &[Entry], has_errors: &mut bool) -> FieldEdits {
-        let (record, mut edits) = (&self.schemas.module.types.components[id.index()], Vec::new());
+        let record = &self.schemas.module.types.components[id.index()];
+        let mut edits = Vec::new();
         for entry in fields {
             let edit = self.schemas.field_edit(entry, record).and_then(|(at, edit)| {
                 let is_given = |other: usize| {

@@ -6,7 +6,7 @@ use runewheel_vm::{ComponentId, Record, Span, Type, TypeId, Types, Value};
 use runewheel_world::builtin::alternatives;
 
 use super::{Component, Defaults, Room, Schemas};
-use crate::data::{Data, Entry, Kind, Read};
+use crate::tree::{Data, Entry, Kind, Read};
 
 /// The most elements that `append` may bring a list to.
 const LONGEST_LIST: usize = 100_000;
@@ -198,7 +198,8 @@ impl Editor<'_> {
 
     /// After an error the field's value is not known.
     pub(super) fn edit_field(self, component: &mut Component, at: usize, edit: &Edit) -> Read<()> {
-        let (record, fields) = (&self.types.components[component.id.index()], &mut component.fields);
+        let record = &self.types.components[component.id.index()];
+        let fields = &mut component.fields;
         let value = self.apply(edit, fields[at].replace(Defaults::UNKNOWN), record.fields[at].ty)?;
         for other in alternatives(record, at).filter(|_| value != Value::Optional(None)) {
             fields[other] = Some(Value::Optional(None));

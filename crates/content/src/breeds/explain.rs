@@ -48,7 +48,8 @@ impl Explainer<'_> {
 
     /// Every breed, under its first parent.
     pub fn tree(&self) -> Vec<String> {
-        let (mut children, mut pending) = (vec![Vec::new(); self.breeds.len()], Vec::new());
+        let mut children = vec![Vec::new(); self.breeds.len()];
+        let mut pending = Vec::new();
         for (id, breed) in self.breeds.iter().enumerate().rev().filter(|(_, it)| it.name != Breed::OF_MAPS) {
             match breed.parents.first() {
                 Some(parent) => children[parent.index()].push(id),
@@ -77,7 +78,9 @@ impl Explainer<'_> {
 
         let named = self.tables(breed).flat_map(|(_, changes)| &changes.components).map(|&(id, ..)| id.0);
         let ids: indexmap::IndexSet<_> = breed.components.iter().map(|it| it.id.0).chain(named).collect();
-        ids.into_iter().for_each(|id| self.component(breed, ComponentId(id), &mut sections));
+        for id in ids {
+            self.component(breed, ComponentId(id), &mut sections);
+        }
 
         let width = |column: usize| sections.iter().flat_map(|it| &it.1).map(|it| it[column].chars().count()).max();
         let [places, authors] = [0, 1].map(|column| width(column).unwrap_or(0).min(100));
@@ -105,8 +108,8 @@ impl Explainer<'_> {
     /// Resolves one component again, and notes each step.
     fn component(&self, breed: &Breed, id: ComponentId, sections: &mut Vec<(String, Steps)>) {
         let room = &Room::default();
-        let (editor, types) =
-            (Editor { types: self.program.types(), defaults: self.defaults, room }, self.program.types());
+        let editor = Editor { types: self.program.types(), defaults: self.defaults, room };
+        let types = self.program.types();
         let record = &types.components[id.index()];
         let show = |at: usize, value: &Option<Value>| match value
             .as_ref()
@@ -116,7 +119,9 @@ impl Explainer<'_> {
             Some(value) => value.to_string(),
             None => "not set".into(),
         };
-        let (mut state, mut comings, mut fields) = (None, Steps::new(), Vec::<Steps>::new());
+        let mut state = None;
+        let mut comings = Steps::new();
+        let mut fields = Vec::<Steps>::new();
         let mentions =
             self.tables(breed).filter_map(|(who, it)| Some((who, it.components.iter().find(|it| it.0 == id)?)));
         for (who, (_, span, edits)) in mentions {

@@ -5,7 +5,7 @@ use runewheel_vm::Span;
 
 use super::BreedFiles;
 use super::resolve::Room;
-use crate::data::Read;
+use crate::tree::Read;
 
 /// The most ancestors that a breed may have.
 const MAX_ANCESTORS: usize = 500;
@@ -24,7 +24,8 @@ impl BreedFiles {
     pub(super) fn families(&self, room: &Room, errors: &mut Diagnostics) -> Read<Vec<Family>> {
         let parents: Vec<Vec<_>> =
             self.breeds.values().map(|it| it.parents.iter().map(|it| self.parent(it, errors)).collect()).collect();
-        let (mut families, mut place) = (Vec::<Family>::new(), vec![None::<usize>; parents.len()]);
+        let mut families = Vec::<Family>::new();
+        let mut place = vec![None::<usize>; parents.len()];
         let mut is_open = vec![false; parents.len()];
         for root in 0..parents.len() {
             // Each breed on the way up, with how many of its parents have been looked at.
@@ -49,11 +50,15 @@ impl BreedFiles {
                         self.breeds[breed].span(),
                         format!("this breed has more than {MAX_ANCESTORS} ancestors"),
                     );
-                    is_sound.then(|| errors.push(error.help("flatten its family tree")));
+                    if is_sound {
+                        errors.push(error.help("flatten its family tree"));
+                    }
                     (lineage, is_sound) = (Default::default(), false);
                 }
-                (is_open[breed], place[breed]) = (false, Some(families.len()));
-                let (parents, lineage) = (parents[breed].iter().flatten().copied(), lineage.into_iter().chain([breed]));
+                is_open[breed] = false;
+                place[breed] = Some(families.len());
+                let parents = parents[breed].iter().flatten().copied();
+                let lineage = lineage.into_iter().chain([breed]);
                 families.push(Family { parents: parents.collect(), lineage: lineage.collect(), is_sound });
             }
         }

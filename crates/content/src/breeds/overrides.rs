@@ -1,30 +1,21 @@
 //! What a map's objects spawn: each one's class as a breed, and its properties as values of that one's fields.
 
 use runewheel_lang::{Diagnostic, Diagnostics, composed};
-use runewheel_vm::{Color, ComponentId, Span, Type, TypeId, Value};
+use runewheel_vm::{Color, Span, Type, TypeId, Value};
 use runewheel_world::BreedId;
 use runewheel_world::builtin::{ACTOR, Collider, Sprite};
 use serde_json::Value as Json;
 
 use super::{Breed, Component, Schemas};
-use crate::data::{Data, Entry, Kind, Read};
-use crate::maps::{self, Content, FLIPS, Map, Object};
+use crate::maps::{self, Content, FLIPS, Map, Object, Spawn};
 use crate::reader::warn;
-
-/// The actor that an object stands for.
-pub struct Spawn {
-    /// What it is spawned from.
-    pub breed: BreedId,
-    /// The fields that are set, by their positions.
-    pub fields: Vec<(ComponentId, usize, Value)>,
-    /// Those that are given the actor of another object, with that one's id.
-    pub links: Vec<(ComponentId, usize, u32)>,
-}
+use crate::tree::{Data, Entry, Kind, Read};
 
 impl Schemas<'_> {
     /// Finds the spawn of each of a map's objects.
     pub fn populate(&self, map: &mut Map, breeds: &[Breed], errors: &mut Diagnostics, warnings: &mut Vec<Diagnostic>) {
-        let (names, mut doubted) = (&self.interface.vocabularies[BreedId::KIND].names, hashbrown::HashSet::new());
+        let names = &self.interface.vocabularies[BreedId::KIND].names;
+        let mut doubted = hashbrown::HashSet::new();
         let layers = map
             .layers
             .iter_mut()
@@ -38,7 +29,9 @@ impl Schemas<'_> {
                 );
                 let doubt = (doubted.len() < 100 && doubted.insert(object.class.clone()))
                     .then(|| doubt.suggest(&object.class, names));
-                doubt.filter(|it| it.help.is_some()).into_iter().for_each(|it| warn(warnings, it));
+                if let Some(it) = doubt.filter(|it| it.help.is_some()) {
+                    warn(warnings, it);
+                }
                 continue;
             };
             let about = format!("in the object {} of the class `{}`", object.id, object.class);
@@ -71,7 +64,8 @@ impl Schemas<'_> {
 
         let vector = |it: glam::DVec2| Value::Parts(it.to_array().map(Value::Float).into());
         for component in &mut components {
-            let (record, fields) = (&types.components[component.id.index()], &mut component.fields);
+            let record = &types.components[component.id.index()];
+            let fields = &mut component.fields;
             let is_bare = fields.iter().take(Collider::SHAPES).all(|it| *it == Some(Value::Optional(None)));
             let mut set = |name, value| record.position(name).map(|at| fields[at] = Some(value));
             match (record.hosted.then_some(&*record.name), &object.tile) {

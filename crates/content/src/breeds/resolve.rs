@@ -11,15 +11,15 @@ use super::changes::{Changes, Checker};
 use super::conflicts::find_conflicts;
 use super::edit::{Edit, size};
 use super::{Breed, BreedFiles, Component, Schemas};
-use crate::data::Read;
 use crate::reader::warn;
+use crate::tree::Read;
 
 /// The most patches that are named beside one error.
 const MOST_NOTES: usize = 10;
 /// The most values and ancestors that are copied down in all. A small file can give a long list to many heirs.
 const MOST_COPIED: usize = 16_000_000;
 
-/// How much of that has been used.
+/// Counts the values that breeds copy, up to their limit.
 #[derive(Default)]
 pub struct Room(Cell<usize>);
 
@@ -52,20 +52,33 @@ impl BreedFiles {
         errors: &mut Diagnostics,
         warnings: &mut Vec<Diagnostic>,
     ) -> Vec<Breed> {
-        let (mut checker, mut breeds) = (Checker::new(schemas, errors), Vec::with_capacity(self.breeds.len()));
+        let mut checker = Checker::new(schemas, errors);
+        let mut breeds = Vec::with_capacity(self.breeds.len());
         for (name, written) in &self.breeds {
             let changes: Vec<_> = written.tables.iter().map(|table| checker.changes(table)).collect();
             find_conflicts(name, &written.tables[1..], &changes[1..], schemas, warnings);
-            let (name, span, is_abstract) = (name.clone(), written.span(), written.is_abstract);
-            let (group, lineage, descendants, components, parents) = Default::default();
-            breeds.push(Breed { name, span, is_abstract, group, lineage, descendants, components, parents, changes });
+            breeds.push(Breed {
+                name: name.clone(),
+                span: written.span(),
+                is_abstract: written.is_abstract,
+                group: None,
+                lineage: Vec::new(),
+                descendants: Vec::new(),
+                components: Vec::new(),
+                parents: Vec::new(),
+                changes,
+            });
         }
         drop(checker);
         let mut needs = vec![&[][..]; schemas.module.types.components.len()];
-        schemas.module.behaviours.iter().for_each(|it| needs[it.component.index()] = &it.needs);
+        for it in &schemas.module.behaviours {
+            needs[it.component.index()] = &it.needs;
+        }
         // The engine's own component with a sibling that it cannot do without.
         let sprite = schemas.module.types.hosted(Sprite::NAME);
-        schemas.module.types.hosted("Animation").inspect(|id| needs[id.index()] = sprite.as_slice());
+        if let Some(id) = schemas.module.types.hosted("Animation") {
+            needs[id.index()] = sprite.as_slice();
+        }
         let mut resolver = Resolver { schemas, needs, room: &schemas.room, warnings, errors };
         if !schemas.room.is_used_up() {
             resolver.resolve(self, &mut breeds).unwrap_or_else(|error| _ = resolver.errors.push(*error));
@@ -99,7 +112,8 @@ impl Resolver<'_> {
             let has_errors = family.lineage.iter().flat_map(|&at| &breeds[at].changes).any(|it| it.has_errors);
             let breed = &mut breeds[id];
             (breed.group, breed.components) = (group, components);
-            (breed.parents, breed.lineage) = (ids(&family.parents), ids(&family.lineage));
+            breed.parents = ids(&family.parents);
+            breed.lineage = ids(&family.lineage);
             if family.is_sound && !has_errors && !breed.is_abstract {
                 self.check_complete(breed, &mut problems);
             }

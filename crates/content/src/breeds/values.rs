@@ -5,7 +5,7 @@ use runewheel_vm::{Function, Type, TypeId, Value};
 use runewheel_world::GroupId;
 
 use super::{Defaults, Schemas};
-use crate::data::{Data, Entry, Kind, Read};
+use crate::tree::{Data, Entry, Kind, Read};
 
 impl Schemas<'_> {
     pub(super) fn value(&self, data: &Data, ty: TypeId) -> Read<Value> {
@@ -56,9 +56,10 @@ impl Schemas<'_> {
         }
     }
 
-    /// The position of a breed, a group, an image or an action among its kind.
+    /// The position of a name, such as a breed's or an image's, among those of its kind.
     pub fn name(&self, kind: &str, name: &str, span: runewheel_vm::Span) -> Result<u64, Box<Diagnostic>> {
-        let (vocabulary, namespace) = (&self.interface.vocabularies[kind], self.sources.namespace(span.file));
+        let vocabulary = &self.interface.vocabularies[kind];
+        let namespace = self.sources.namespace(span.file);
         match namespace.find(name, &vocabulary.names) {
             Some(position) => Ok(position as u64),
             None if vocabulary.open => Ok(u64::MAX),
@@ -108,7 +109,9 @@ impl Schemas<'_> {
     }
 
     fn function(&self, data: &Data, ty: TypeId) -> Read<Value> {
-        let (name, types, namespace) = (data.string()?, &self.module.types, self.sources.namespace(data.span.file));
+        let name = data.string()?;
+        let types = &self.module.types;
+        let namespace = self.sources.namespace(data.span.file);
         let fits = |function: &Function| {
             let signature = Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
             types[ty] == signature

@@ -7,7 +7,7 @@ use runewheel_world::BreedId;
 
 use super::Breed;
 use super::edit::operators;
-use crate::data::{Data, Entry, Kind, Read, check_name};
+use crate::tree::{Data, Entry, Kind, Read, check_name};
 use crate::{Package, Reader};
 
 /// The keys that belong to a breed itself.
@@ -44,7 +44,8 @@ pub struct BreedFiles {
 impl BreedFiles {
     /// Reads every file under `breeds/`. Breeds' names are global, so patches wait until all of those are known.
     pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>]) -> Self {
-        let (mut files, mut patches) = (Self::default(), Vec::new());
+        let mut files = Self::default();
+        let mut patches = Vec::new();
         reader.each(packages, &["breeds"], &["toml"], |reader, path| {
             let entries = reader.toml(path);
             files.is_incomplete |= entries.is_err();
@@ -56,13 +57,19 @@ impl BreedFiles {
                 }
             }
         });
-        patches.into_iter().for_each(|entry| files.patch(entry, reader));
+        for entry in patches {
+            files.patch(entry, reader);
+        }
         files
     }
 
     fn define(&mut self, entry: Entry, reader: &mut Reader<'_>) -> Read<()> {
         let name = entry.name()?;
-        if let Some(other) = self.breeds.get(&name).map(Written::span) {
+        if name == Breed::OF_MAPS {
+            return Err(Diagnostic::new(entry.span, format!("`{name}` is the breed of levels"))
+                .help("rename this one")
+                .into());
+        } else if let Some(other) = self.breeds.get(&name).map(Written::span) {
             let [ours, theirs] = [entry.span, other].map(|span| reader.sources.namespace(span.file).owner());
             let help = if ours == theirs { "rename one of them" } else { "to change that one, add `patch = true`" };
             let error = Diagnostic::new(entry.span, format!("the breed `{name}` is defined twice"));

@@ -41,14 +41,17 @@ fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
 impl Folder {
     /// Where a path really leads, unless that is out of the folder.
     fn inside(&self, path: &Path) -> io::Result<PathBuf> {
-        let (real, root) = (path.canonicalize()?, self.0.join(".").canonicalize()?);
+        let real = path.canonicalize()?;
+        let root = self.0.join(".").canonicalize()?;
         let leaves = || format!("`{}` is a link that leads outside its game or mod", path.display());
         real.starts_with(root).then_some(real).ok_or_else(|| io::Error::other(leaves()))
     }
 
     /// The mods in its `mods/`, in the order of their names, and then those at `others`. Each is opened once.
     pub fn mods(&self, others: &[PathBuf]) -> Vec<ModFiles> {
-        let (folder, mut mods, mut seen) = (self.0.join("mods"), Vec::new(), Vec::new());
+        let folder = self.0.join("mods");
+        let mut mods = Vec::new();
+        let mut seen = Vec::new();
         let refusal = |path: &Path, cause: io::Error| {
             Diagnostic::new(None, format!("cannot read the mod `{}`: {cause}", path.display()))
                 .help("a mod is a folder or a zip that holds mod.toml and no link to anything outside it")
@@ -80,7 +83,8 @@ fn open_mod(path: &Path, real: &Path) -> io::Result<Box<dyn Files>> {
     if real.is_file() {
         return Ok(Box::new(Zip::of_mod(path.display().to_string(), read_limited(real, LARGEST_ZIP)?)?));
     }
-    let (folder, is_mod) = (Folder(path.into()), |path: &PathBuf| path.join(Mod::PATH).exists());
+    let folder = Folder(path.into());
+    let is_mod = |path: &PathBuf| path.join(Mod::PATH).exists();
     if is_mod(&folder.0) {
         return Ok(Box::new(folder));
     }

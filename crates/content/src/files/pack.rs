@@ -59,7 +59,8 @@ impl Pack {
         mods: Vec<ModFiles>,
         load: impl FnOnce(&dyn Files, &[ModFiles]) -> T,
     ) -> (Self, T) {
-        let (game, copies) = (Witness { files: game, copies: Rc::default() }, mods.iter().map(|_| Rc::default()));
+        let game = Witness { files: game, copies: Rc::default() };
+        let copies = mods.iter().map(|_| Rc::default());
         let copies: Vec<Rc<RefCell<Contents>>> = copies.collect();
         let watch = |(files, copies): (ModFiles, _)| Ok(Box::new(Witness { files: files?, copies }) as _);
         let loaded = load(&game, &Vec::from_iter(mods.into_iter().zip(copies.clone()).map(watch)));
@@ -90,7 +91,8 @@ impl Pack {
         program.seek(SeekFrom::End(-TRAILER)).and_then(|_| program.read_exact(trailer.as_flattened_mut())).ok()?;
         let [length, magic] = trailer;
         (magic == *FORMAT.magic).then(|| {
-            let (length, mut bytes) = (u64::from_le_bytes(length).min(LARGEST_PACK), Vec::new());
+            let length = u64::from_le_bytes(length).min(LARGEST_PACK);
+            let mut bytes = Vec::new();
             // A length that leads before the start leaves nothing to read, which is reported as damage.
             if program.seek(SeekFrom::End(-TRAILER - length as i64)).is_ok() {
                 program.take(length).read_to_end(&mut bytes).map_err(|error| error.to_string())?;

@@ -15,7 +15,7 @@ pub(super) const LARGEST_ZIP: u64 = 256 << 20;
 const MOST_ENTRIES: usize = 10_000;
 
 /// A zip.
-pub struct Zip {
+pub(super) struct Zip {
     /// What errors show before a path.
     name: String,
     archive: RefCell<ZipArchive<Cursor<Rc<[u8]>>>>,
@@ -43,7 +43,7 @@ fn count_entries(directory: &[u8]) -> usize {
 
 impl Zip {
     /// The mod that is at the top of a zip, or in one folder there.
-    pub fn of_mod(name: String, bytes: Vec<u8>) -> io::Result<Self> {
+    pub(super) fn of_mod(name: String, bytes: Vec<u8>) -> io::Result<Self> {
         let Self { name, archive, files } = Self::open(name, bytes)?;
         let roots = files.keys().filter_map(|path| path.strip_suffix(Mod::PATH));
         let root = match Vec::from_iter(roots.filter(|root| root.find('/') == root.len().checked_sub(1)))[..] {

@@ -29,7 +29,8 @@ fn described(rows: impl IntoIterator<Item = (&'static str, &'static str, Value)>
 }
 
 pub(super) fn keys() -> Map<String, Value> {
-    let (text, names) = (|| json!({ "type": "string" }), || several(json!({ "type": "string" })));
+    let text = || json!({ "type": "string" });
+    let names = || several(json!({ "type": "string" }));
     let size = || json!({ "type": "array", "items": within(1, MAX_SIDE.into()), "minItems": 2, "maxItems": 2 });
     let color = json!({ "type": "string", "pattern": "^#([0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$" });
     let input =
@@ -46,14 +47,14 @@ pub(super) fn keys() -> Map<String, Value> {
         ("view", "How the game is seen.", json!({ "enum": VIEWS })),
         ("tile_size", "The tile that movers count in.", size()),
         (
-            "sort_by_y",
+            "sort_by_depth",
             "The orders within which the lower is drawn in front.",
             json!({ "type": "array", "items": { "type": "integer" } }),
         ),
         ("groups", "All groups, in the order in which they are updated.", names()),
         ("start", "The breeds that are spawned at (0, 0) before tick 1, in this order.", names()),
         ("input", "Each action with its keys and buttons.", input),
-        ("touch", "The actions that have buttons on a touch screen.", names()),
+        ("touch_buttons", "The actions that have buttons on a touch screen.", names()),
         ("limits", "How much scripts may do.", table(described(limits))),
     ])
 }

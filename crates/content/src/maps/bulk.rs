@@ -28,9 +28,12 @@ pub(super) fn flag(property: Option<&Json>) -> Option<bool> {
 
 /// The box around one of a tile's shapes, and how its top rises if it is a wedge.
 fn shape(object: Node<'_>) -> Parsed<Bulk> {
-    let (pos, size) = (object.pair(["x", "y"], 0.0)?, object.pair(["width", "height"], 0.0)?);
+    let pos = object.pair(["x", "y"], 0.0)?;
+    let size = object.pair(["width", "height"], 0.0)?;
     let mut points = object.list("polygon").map(|it| it.pair(["x", "y"], 0.0)).collect::<Parsed<Vec<_>>>()?;
-    points.is_empty().then(|| points.extend([DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y]));
+    if points.is_empty() {
+        points.extend([DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y]);
+    }
     let turn = DVec2::from_angle(object.number("rotation", 0.0)?.to_radians());
     let points = points.iter().map(|&it| pos + turn.rotate(it));
     let (min, max) = points.clone().fold((DVec2::MAX, DVec2::MIN), |(min, max), it| (min.min(it), max.max(it)));
@@ -59,15 +62,18 @@ impl Bulk {
         let way = properties.get("slope").map(|name| SLOPES.iter().find(|it| name == it.0).map(|it| it.1));
         let unknown =
             || tile.flaw("slope", "there is no such `slope`").help("it rises to the `left`, `right`, `up` or `down`");
-        let (way, low) = (way.map(|it| it.ok_or_else(unknown)).transpose()?, number("slope_from")?.unwrap_or(0.0));
-        let (height, is_one_way) =
-            (number("height")?.or(way.map(|_| 1.0)), flag(properties.get("one_way")) == Some(true));
+        let way = way.map(|it| it.ok_or_else(unknown)).transpose()?;
+        let low = number("slope_from")?.unwrap_or(0.0);
+        let height = number("height")?.or(way.map(|_| 1.0));
+        let is_one_way = flag(properties.get("one_way")) == Some(true);
         let whole = Self { area: None, height, slope: way.map(|way| (way, low)), wedge: None, is_one_way };
 
         let shapes = tile.list("layers").chain([tile.child("objectgroup")]).flat_map(|group| group.list("objects"));
         let mut parts = shapes.take(16).map(shape).collect::<Parsed<Vec<_>>>()?;
         parts.retain(|it| it.area.is_some_and(|[min, max]| min.cmplt(max).all()));
-        parts.iter_mut().for_each(|it| *it = Self { area: it.area, wedge: it.wedge, ..whole });
+        for it in &mut parts {
+            *it = Self { area: it.area, wedge: it.wedge, ..whole };
+        }
         Ok(match flag(properties.get("solid")) {
             Some(false) => Some(Vec::new()),
             _ if !parts.is_empty() => Some(parts),
@@ -88,8 +94,10 @@ impl Bulk {
             ((point + tile.offset + dvec2(0.0, size.y - tile.size.y)) / size).clamp(DVec2::ZERO, DVec2::ONE)
         };
         let area = self.area.filter(|_| !space.is_isometric());
-        let ([mut min, max], mut slope) = (area.map_or([DVec2::ZERO, DVec2::ONE], |it| it.map(inside)), self.slope);
-        let (is_side, full) = (space.perspective == Perspective::Side, max.y - min.y);
+        let [mut min, max] = area.map_or([DVec2::ZERO, DVec2::ONE], |it| it.map(inside));
+        let mut slope = self.slope;
+        let is_side = space.perspective == Perspective::Side;
+        let full = max.y - min.y;
         if is_side {
             slope = slope.or(self.wedge);
             min.y = max.y - full * self.height.unwrap_or(1.0).min(1.0);

@@ -38,13 +38,15 @@ impl Cells {
 
     /// `count` has the cells so far. `is_known` tells whether there is a tile for a cell.
     pub(super) fn read(layer: Node<'_>, count: &mut usize, mut is_known: impl FnMut(u32) -> bool) -> Parsed<Self> {
-        let (mut this, name) = (Self::default(), layer.text("name"));
+        let mut this = Self::default();
+        let name = layer.text("name");
         let flaw = |problem: String| layer.flaw(name, format!("the layer `{name}` {problem}"));
         let too_many = || flaw(format!("takes the game's maps past {MOST_CELLS} cells")).help("make it smaller");
         let has_data =
             layer.get("data").as_str().is_none_or(|it| !it.trim().is_empty()) && !layer.get("data").is_null();
         for chunk in layer.list("chunks").chain(has_data.then_some(layer)) {
-            let (first, width) = (chunk.pair(["x", "y"], 0.0)?.as_i64vec2(), chunk.whole("width", 0)? as usize);
+            let first = chunk.pair(["x", "y"], 0.0)?.as_i64vec2();
+            let width = chunk.whole("width", 0)? as usize;
             let len = width.saturating_mul(chunk.whole("height", 0)? as usize);
             *count = Some(count.saturating_add(len)).filter(|&it| it <= MOST_CELLS).ok_or_else(too_many)?;
             let method = layer.choice("compression", &["", "zlib", "gzip", "zstd"])?;
@@ -57,17 +59,23 @@ impl Cells {
             };
             let damaged =
                 || flaw(format!("is damaged: it does not hold {len} tiles")).help("save the map again from Tiled");
-            let (cells, squares) = (cells.filter(|it: &Vec<u32>| it.len() == len).ok_or_else(damaged)?, this.0.len());
+            let cells = cells.filter(|it: &Vec<u32>| it.len() == len).ok_or_else(damaged)?;
+            // A square counts in full, however few of its cells there are.
+            let (squares, before) = (this.0.len(), *count - len);
             for (at, &cell) in cells.iter().enumerate().filter(|&(_, &cell)| cell != 0) {
                 let position = first + I64Vec2::new((at % width) as i64, (at / width) as i64);
                 if !is_known(cell) {
-                    let (number, help) = (cell & super::NUMBER, "paint over it, or restore its tileset");
+                    let number = cell & super::NUMBER;
+                    let help = "paint over it, or restore its tileset";
                     return Err(flaw(format!("has the tile {number} at {position}, which no tileset has")).help(help));
                 }
                 let (square, at) = place(position);
                 this.0.entry(square).or_insert_with(|| Box::new([0; _]))[at] = cell;
+                *count = before + len.max((this.0.len() - squares) * (SIDE * SIDE) as usize);
+                if *count > MOST_CELLS {
+                    return Err(too_many());
+                }
             }
-            *count += ((this.0.len() - squares) * (SIDE * SIDE) as usize).saturating_sub(len);
         }
         Ok(this)
     }

@@ -7,9 +7,9 @@ use runewheel_vm::{Color, FileId, Span};
 use serde_json::Value as Json;
 
 use super::{Properties, xml};
-use crate::Reader;
+use crate::{LARGEST_FILE, Reader};
 
-/// No number of a map's is larger, so that none overflows what is worked out from it.
+/// No position or offset of a map's is larger, so that none overflows what is worked out from it.
 const LARGEST: f64 = 1e9;
 
 pub(super) struct Document {
@@ -80,7 +80,7 @@ pub(super) type Parsed<T> = Result<T, Box<Flaw>>;
 
 impl<'a> Node<'a> {
     pub(super) fn flaw(self, needle: &str, message: impl Into<String>) -> Flaw {
-        let start = self.json["@"].as_u64().unwrap_or(0) as usize;
+        let start = self.json["@"].as_u64().filter(|&at| at <= LARGEST_FILE).unwrap_or(0) as usize;
         Flaw { message: message.into(), help: None, file: self.document.file, start, needle: needle.into() }
     }
 
@@ -188,7 +188,9 @@ pub(super) fn whole(json: &Json) -> Option<u32> {
 /// Tiled writes the alpha first.
 pub(crate) fn color(text: &str) -> Option<Rgba> {
     let Color(mut color) = text.parse().ok()?;
-    (text.len() == 9).then(|| color.rotate_left(1));
+    if text.len() == 9 {
+        color.rotate_left(1);
+    }
     Some(color)
 }
 

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::bulk::flag;
 use super::document::{Document, Node, Parsed, keep};
 use super::tilesets::{Template, Tileset, find};
-use super::{Cells, Content, FLIPS, Layer, Library, Look, Map, NUMBER, Object, Tile};
+use super::{Cells, Content, FLIPS, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
 use crate::{Art, LARGEST_FILE, Reader};
 
 /// The most objects in a map.
@@ -50,7 +50,7 @@ impl Library {
 
         let mut builder =
             Builder { library: self, reader, art, map, objects: 0, warned: BTreeSet::new(), paths: HashMap::new() };
-        let look = Look {
+        let style = LayerStyle {
             offset: DVec2::ZERO,
             parallax: DVec2::ONE,
             tint: [1.0; 4],
@@ -59,7 +59,7 @@ impl Library {
             is_solid: None,
             place: DVec3::ZERO,
         };
-        builder.layers(root, look, "");
+        builder.layers(root, style, "");
         builder.find_ground(root);
         let mut map = builder.map;
         if map.is_infinite {
@@ -76,8 +76,14 @@ impl Library {
 
 /// A name as it is or, once it has been `seen`, with `#2` and so on.
 fn unique(seen: &mut HashMap<String, usize>, name: String) -> String {
-    let count = seen.entry_ref(&name).and_modify(|count| *count += 1).or_insert(1);
-    if *count == 1 { name } else { format!("{name}#{count}") }
+    let mut unique = name.clone();
+    while seen.contains_key(&unique) {
+        let count = seen.entry_ref(&name).or_default();
+        *count += 1;
+        unique = format!("{name}#{count}");
+    }
+    seen.insert(unique.clone(), 1);
+    unique
 }
 
 fn heading(root: Node<'_>) -> Parsed<Map> {
@@ -94,8 +100,8 @@ fn heading(root: Node<'_>) -> Parsed<Map> {
         1 => Layout::Isometric((size.y * cell.x / 2.0).floor()),
         kind => {
             cell = ((cell / 2.0).floor() * 2.0).max(DVec2::ONE);
-            let (axis, is_even) =
-                (1 - root.choice("staggeraxis", &["y", "x"])?, root.choice("staggerindex", &["odd", "even"])? == 1);
+            let axis = 1 - root.choice("staggeraxis", &["y", "x"])?;
+            let is_even = root.choice("staggerindex", &["odd", "even"])? == 1;
             Layout::Staggered {
                 axis,
                 is_even,
@@ -114,7 +120,7 @@ fn heading(root: Node<'_>) -> Parsed<Map> {
     })
 }
 
-fn look(node: Node<'_>, outer: Look, space: Space) -> Parsed<Look> {
+fn style(node: Node<'_>, outer: LayerStyle, space: Space) -> Parsed<LayerStyle> {
     let mut tint = node.color("tintcolor").unwrap_or([255; 4]).map(|channel| f64::from(channel) / 255.0);
     tint[3] *= node.number("opacity", 1.0)?.clamp(0.0, 1.0);
     let not_whole =
@@ -128,7 +134,7 @@ fn look(node: Node<'_>, outer: Look, space: Space) -> Parsed<Look> {
     let offset = outer.offset + node.pair(["offsetx", "offsety"], 0.0)? + place;
     let parallax = outer.parallax * node.pair(["parallaxx", "parallaxy"], 1.0)?;
     let z = if space.is_isometric() { -offset.y.min(0.0) } else { 0.0 };
-    Ok(Look {
+    Ok(LayerStyle {
         offset,
         parallax,
         is_solid: if parallax == DVec2::ONE {
@@ -156,8 +162,9 @@ impl Builder<'_, '_> {
     fn find_ground(&mut self, root: Node<'_>) {
         let (map, space) = (&mut self.map, self.library.space);
         let has_solids = map.tilesets.iter().any(|(_, it)| it.has_solids)
-            || map.layers.iter().any(|it| it.look.is_solid == Some(true));
-        let (cell, is_proportioned) = (map.grid.cell, map.grid.cell.perp_dot(space.tile) == 0.0);
+            || map.layers.iter().any(|it| it.style.is_solid == Some(true));
+        let cell = map.grid.cell;
+        let is_proportioned = map.grid.cell.perp_dot(space.tile) == 0.0;
         let misfit = match (map.grid.layout, space.is_isometric()) {
             (Layout::Orthogonal(_), false) => return map.ground = has_solids.then_some(cell),
             (Layout::Isometric(_), true) if is_proportioned => {
@@ -175,14 +182,17 @@ impl Builder<'_, '_> {
     }
 
     /// An error costs one layer or one object, so that those in the others are found too.
-    fn layers(&mut self, group: Node<'_>, outer: Look, path: &str) {
-        group.list("layers").for_each(|node| _ = self.layer(node, outer, path));
+    fn layers(&mut self, group: Node<'_>, outer: LayerStyle, path: &str) {
+        for node in group.list("layers") {
+            _ = self.layer(node, outer, path);
+        }
     }
 
-    fn layer(&mut self, node: Node<'_>, outer: Look, group: &str) -> Result<(), Reported> {
+    fn layer(&mut self, node: Node<'_>, outer: LayerStyle, group: &str) -> Result<(), Reported> {
+        self.copy(node, group.len())?;
         let path = format!("{group}{}", composed(node.text("name")));
         let mut overhang = DVec2::ZERO;
-        let look = keep(self.reader, look(node, outer, self.library.space))?;
+        let style = keep(self.reader, style(node, outer, self.library.space))?;
         if !["", "normal"].contains(&node.text("mode")) {
             self.leave_out(node, node.text("mode"), format!("the blend mode `{}`", node.text("mode")));
         }
@@ -199,7 +209,9 @@ impl Builder<'_, '_> {
                 }
                 1 => {
                     let mut objects: Vec<_> = node.list("objects").filter_map(|it| self.object(it).ok()).collect();
-                    (node.text("draworder") != "index").then(|| objects.sort_by(|(a, _), (b, _)| a.total_cmp(b)));
+                    if node.text("draworder") != "index" {
+                        objects.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+                    }
                     Content::Objects(objects.into_iter().map(|(_, object)| object).collect())
                 }
                 2 => {
@@ -211,11 +223,11 @@ impl Builder<'_, '_> {
                     Content::Image(image.transpose()?, ["repeatx", "repeaty"].map(|key| node.flag(key, false)))
                 }
                 _ => {
-                    self.layers(node, look, &format!("{path}/"));
+                    self.layers(node, style, &format!("{path}/"));
                     return Ok(());
                 }
             };
-        self.map.layers.push(Layer { path: unique(&mut self.paths, path), overhang, look, content });
+        self.map.layers.push(Layer { path: unique(&mut self.paths, path), overhang, style, content });
         Ok(())
     }
 
@@ -233,31 +245,41 @@ impl Builder<'_, '_> {
         if !node.get("text").is_null() {
             self.leave_out(node, "text", "its text objects".into());
         }
-        (self.library.copied <= LARGEST_FILE as usize).then_some(()).ok_or(Reported)?;
-        let object = self.shape(node, template.as_deref()).and_then(|(y, object)| {
-            self.library.copied +=
-                serde_json::to_vec(&object.properties).map_or(0, |bytes| bytes.len()) + 16 * object.points.len();
-            let message = || {
-                format!("the objects of a game's maps cannot have more than {} MB of properties", LARGEST_FILE >> 20)
-            };
-            if self.library.copied <= LARGEST_FILE as usize {
-                Ok((y, object))
-            } else {
-                Err(node.flaw("", message()).into())
-            }
-        });
-        keep(self.reader, object)
+        self.copy(node, 0)?;
+        let object = self.shape(node, template.as_deref());
+        let (y, object) = keep(self.reader, object)?;
+        let properties = serde_json::to_vec(&object.properties).map_or(0, |bytes| bytes.len());
+        self.copy(node, properties + object.name.len() + object.class.len() + 16 * object.points.len())?;
+        Ok((y, object))
+    }
+
+    /// Counts what a node has copied from its groups, its template or its tile. Only the first to pass the limit is reported.
+    fn copy(&mut self, node: Node<'_>, bytes: usize) -> Result<(), Reported> {
+        let most = LARGEST_FILE as usize;
+        if self.library.copied > most {
+            return Err(Reported);
+        }
+        self.library.copied += bytes;
+        if self.library.copied <= most {
+            return Ok(());
+        }
+        let message = format!("a game's maps cannot have more than {} MB of names and properties", most >> 20);
+        keep(self.reader, Err(node.flaw("", message).into()))
     }
 
     fn shape(&self, node: Node<'_>, template: Option<&Template>) -> Parsed<(f64, Object)> {
-        let (grid, pos, mut size) = (self.map.grid, node.pair(["x", "y"], 0.0)?, node.pair(["width", "height"], 0.0)?);
+        let grid = self.map.grid;
+        let pos = node.pair(["x", "y"], 0.0)?;
+        let mut size = node.pair(["width", "height"], 0.0)?;
         let tilesets = template.filter(|_| node.json["gid"].is_null()).map_or(&self.map.tilesets, |it| &it.tilesets);
-        let (cell, anchor) = (node.whole("gid", 0)?, grid.project(pos));
+        let cell = node.whole("gid", 0)?;
+        let anchor = grid.project(pos);
         let unknown = || {
             node.flaw(&cell.to_string(), format!("this object has the tile {}, which no tileset has", cell & NUMBER))
         };
         let tile = (cell != 0).then(|| find(tilesets, cell).ok_or_else(unknown)).transpose()?;
-        let (space, rotation) = (self.library.space, node.number("rotation", 0.0)?.to_radians());
+        let space = self.library.space;
+        let rotation = node.number("rotation", 0.0)?.to_radians();
         let ground =
             |from_anchor| space.unproject(anchor + DVec2::from_angle(rotation).rotate(from_anchor) - self.map.origin);
         let points = node.list("polygon").chain(node.list("polyline")).map(|it| it.pair(["x", "y"], 0.0));
@@ -276,7 +298,8 @@ impl Builder<'_, '_> {
                 let (min, max) = all.fold((DVec2::MAX, DVec2::MIN), |(min, max), it| (min.min(it), max.max(it)));
                 (min, max - min)
             };
-            ((corner, size), footprint) = (around(&|it| it), around(&|it| space.unproject(it)).1);
+            (corner, size) = around(&|it| it);
+            footprint = around(&|it| space.unproject(it)).1;
         }
         let stands_on = dvec2(0.5, if tile.is_some() && space.is_isometric() { 1.0 } else { 0.5 });
         let mut properties = tile.map(|it| it.properties.clone()).unwrap_or_default();

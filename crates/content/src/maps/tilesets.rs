@@ -1,10 +1,11 @@
 //! What maps refer to: tilesets, templates and images. Each is read once, however many maps name it.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glam::{DVec2, dvec2};
 use hashbrown::HashMap;
-use runewheel_draw::{ImageId, Rgba};
+use runewheel_draw::{AtlasId, Rgba};
 use runewheel_lang::{Reported, composed};
 use runewheel_world::Space;
 
@@ -15,7 +16,7 @@ use crate::{Art, Reader, aseprite, has_extension};
 /// A tile.
 pub struct Tile {
     /// What it shows, with the millisecond at which each frame gives way. One that stands still has one.
-    frames: Vec<(ImageId, u64)>,
+    frames: Vec<(AtlasId, u64)>,
     /// Its own size, in pixels.
     pub size: DVec2,
     /// How far it is drawn from its place.
@@ -35,7 +36,7 @@ pub struct Tile {
 impl Tile {
     /// What it shows after some milliseconds.
     #[inline]
-    pub fn image(&self, ms: u64) -> ImageId {
+    pub fn image(&self, ms: u64) -> AtlasId {
         let ms = ms.saturating_sub(1) % self.frames[self.frames.len() - 1].1.max(1);
         self.frames.iter().find(|&&(_, end)| ms < end).unwrap_or(&self.frames[0]).0
     }
@@ -74,11 +75,11 @@ pub struct Library {
     /// The game's.
     pub space: Space,
     listings: HashMap<(Option<String>, String), Vec<String>>,
-    images: HashMap<(Key, Option<Rgba>), Result<ImageId, Reported>>,
+    images: HashMap<(Key, Option<Rgba>), Result<AtlasId, Reported>>,
     tilesets: HashMap<Key, Result<Rc<Tileset>, Reported>>,
     templates: HashMap<Key, Result<Rc<Template>, Reported>>,
     pub(super) cells: usize,
-    /// The bytes of the properties that objects have copied from templates and tiles.
+    /// The bytes that layers and objects have copied from groups, templates and tiles.
     pub(super) copied: usize,
 }
 
@@ -88,7 +89,9 @@ type Key = (Option<String>, String);
 impl Library {
     /// The file that a node names. Its name must be spelt as it is there, whatever this system would let pass.
     fn locate(&mut self, reader: &mut Reader<'_>, node: Node<'_>, key: &str, noun: &str) -> Result<Key, Reported> {
-        let (files, path, written) = (reader.package.files, node.path(key), node.text(key));
+        let files = reader.package.files;
+        let path = node.path(key);
+        let written = node.text(key);
         let owner = reader.package.namespace.owner().map(String::from);
         let flaw = |problem: &str| node.flaw(written, format!("the {noun} `{written}` {problem}"));
         let missing = || flaw("is not there").help(format!("it would be `{}`", files.show(&path)));
@@ -101,8 +104,8 @@ impl Library {
             let top = path.split_once('/').map_or("", |(top, _)| top);
             let list =
                 || if top.is_empty() { files.top().into_iter().collect() } else { files.list(top).unwrap_or_default() };
-            let (listed, wanted) =
-                (self.listings.entry((owner.clone(), top.into())).or_insert_with(list), composed(&path));
+            let listed = self.listings.entry((owner.clone(), top.into())).or_insert_with(list);
+            let wanted = composed(&path);
             listed.iter().find(|it| composed(it) == wanted).cloned().ok_or_else(|| {
                 let alike = listed.iter().find(|it| composed(it).to_lowercase() == wanted.to_lowercase());
                 alike.map_or_else(missing, |it| {
@@ -118,15 +121,18 @@ impl Library {
         reader: &mut Reader<'_>,
         node: Node<'_>,
         art: &mut Art,
-    ) -> Result<ImageId, Reported> {
-        let (key, clear) = (self.locate(reader, node, "image", "image")?, node.color("transparentcolor"));
+    ) -> Result<AtlasId, Reported> {
+        let key = self.locate(reader, node, "image", "image")?;
+        let clear = node.color("transparentcolor");
         *self.images.entry((key.clone(), clear)).or_insert_with(|| {
             let added = reader.package.files.read(&key.1).map_err(|error| error.to_string()).and_then(|bytes| {
                 if has_extension(&key.1, &["ase", "aseprite"]) {
                     return Ok(aseprite::File::parse(&bytes)?.render(None, art)?[0]);
                 }
                 let mut image = art.decode(&bytes)?;
-                clear.inspect(|&[r, g, b, _]| image.make_clear([r, g, b]));
+                if let Some([r, g, b, _]) = clear {
+                    image.make_clear([r, g, b]);
+                }
                 art.add(&image)
             });
             let flaw = |cause| {
@@ -181,17 +187,18 @@ impl Library {
     ) -> Result<Rc<Tileset>, Reported> {
         let mut image =
             |node: Node<'_>| (!node.text("image").is_empty()).then(|| self.image(reader, node, art)).transpose();
-        let (sheet, own) = (image(node), Vec::from_iter(node.list("tiles").map(image)));
+        let sheet = image(node);
+        let own = Vec::from_iter(node.list("tiles").map(image));
         let tileset = assemble(node, sheet?, own.into_iter().collect::<Result<_, _>>()?, art);
         keep(reader, tileset).map(Rc::new)
     }
 }
 
 /// `own` has the image of each tile that the tileset lists, if that has one to itself.
-fn assemble(node: Node<'_>, sheet: Option<ImageId>, own: Vec<Option<ImageId>>, art: &mut Art) -> Parsed<Tileset> {
+fn assemble(node: Node<'_>, sheet: Option<AtlasId>, own: Vec<Option<AtlasId>>, art: &mut Art) -> Parsed<Tileset> {
     const ALIGNMENTS: [&str; 10] =
         ["unspecified", "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"];
-    let mut images = HashMap::new();
+    let mut images = BTreeMap::new();
     if let Some(sheet) = sheet {
         let cell = [node.whole("tilewidth", 1)?, node.whole("tileheight", 1)?];
         let cut = art.cut(sheet, cell, node.whole("margin", 0)?, node.whole("spacing", 0)?);
@@ -217,7 +224,9 @@ fn assemble(node: Node<'_>, sheet: Option<ImageId>, own: Vec<Option<ImageId>>, a
     let mut tileset = Tileset { offset: node.child("tileoffset").pair(["x", "y"], 0.0)?, ..Tileset::default() };
     tileset.name = node.text("name").into();
     for (&id, &image) in &images {
-        let (detail, mut frames, mut end) = (details.get(&id), Vec::new(), 0);
+        let detail = details.get(&id);
+        let mut frames = Vec::new();
+        let mut end = 0;
         for frame in detail.into_iter().flat_map(|it| it.list("animation")) {
             end += u64::from(frame.whole("duration", 0)?);
             frames.extend(images.get(&frame.whole("tileid", 0)?).map(|&image| (image, end)));

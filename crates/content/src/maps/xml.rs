@@ -3,25 +3,20 @@
 use roxmltree::{Document, Node, ParsingOptions};
 use serde_json::{Value as Json, json};
 
-/// The parser and this both recurse.
+/// Reading a map recurses as its elements do.
 const DEEPEST: usize = 100;
 
 /// The error has its line and column.
 pub(super) fn parse(text: &str) -> Result<Json, (String, [u32; 2])> {
-    let mut depth = 0usize;
-    for (at, mark) in text.match_indices(['<', '>']) {
-        match (mark, text.as_bytes().get(at + 1)) {
-            ("<", Some(b'/')) => depth = depth.saturating_sub(1),
-            ("<", Some(b'?' | b'!')) => {}
-            ("<", _) if depth == DEEPEST => return Err(("it is nested too deeply".into(), [1, 1])),
-            ("<", _) => depth += 1,
-            _ => depth = depth.saturating_sub(text[..at].ends_with('/').into()),
-        }
-    }
     // Old versions name a DTD, and none defines anything.
     let options = ParsingOptions { allow_dtd: !text.contains("<!ENTITY"), ..ParsingOptions::default() };
     let document =
         Document::parse_with_options(text, options).map_err(|it| (it.to_string(), [it.pos().row, it.pos().col]))?;
+    if let Some(node) = document.descendants().find(|node| node.is_element() && node.ancestors().count() > DEEPEST + 1)
+    {
+        let place = document.text_pos_at(node.range().start);
+        return Err(("it is nested too deeply".into(), [place.row, place.col]));
+    }
     let mut root = element(document.root_element());
     root["type"] = document.root_element().tag_name().name().into();
     Ok(root)
@@ -56,7 +51,9 @@ fn element(node: Node<'_, '_>) -> Json {
                     child.attribute("trans").map(|it| format!("#{}", it.trim_start_matches('#'))).into();
             }
             "data" => {
-                ["encoding", "compression"].into_iter().for_each(|key| this[key] = child.attribute(key).into());
+                for key in ["encoding", "compression"] {
+                    this[key] = child.attribute(key).into();
+                }
                 let chunks = children(child).filter(|it| it.has_tag_name("chunk")).map(|chunk| {
                     let entries = chunk.attributes().map(|it| (it.name(), it.value().into()));
                     entries.chain([("data", data(chunk))]).collect::<Json>()
@@ -86,8 +83,8 @@ fn data(node: Node<'_, '_>) -> Json {
 }
 
 fn property(node: Node<'_, '_>) -> Json {
-    let (kind, text) =
-        (node.attribute("type").unwrap_or("string"), node.attribute("value").or(node.text()).unwrap_or_default());
+    let kind = node.attribute("type").unwrap_or("string");
+    let text = node.attribute("value").or(node.text()).unwrap_or_default();
     let value: Json = match kind {
         "class" => {
             let members = children(node).flat_map(children);

@@ -40,12 +40,14 @@ impl<S: Simd> Brush<S> {
     /// Both slices start with the row. Whatever follows it in them may be read, and is left as it is.
     #[inline(always)]
     pub(super) fn lay(&self, under: &mut [Rgba], over: &[Rgba]) {
-        let (whole, padded) = (self.width / LANES, self.width.next_multiple_of(LANES));
+        let whole = self.width / LANES;
+        let padded = self.width.next_multiple_of(LANES);
         let (true, Some(pixels), Some(texels)) = (self.is_on_opaque, under.get_mut(..padded), over.get(..padded))
         else {
             return lay_one_by_one(&mut under[..self.width], over, self.tint);
         };
-        let (pixels, texels) = (pixels.as_chunks_mut().0, texels.as_chunks().0);
+        let pixels = pixels.as_chunks_mut().0;
+        let texels = texels.as_chunks().0;
         for (under, over) in pixels[..whole].iter_mut().zip(texels) {
             self.lay_lanes(under, self.load(over));
         }
@@ -64,10 +66,12 @@ impl<S: Simd> Brush<S> {
         let [mut red_blue, mut green_alpha] = halves(over);
         if self.tint != WHITE {
             let by = halves(u32x8::splat(self.simd, u32::from_le_bytes(self.tint)).bitcast());
-            (red_blue, green_alpha) = (div_255(red_blue * by[0]), div_255(green_alpha * by[1]));
+            red_blue = div_255(red_blue * by[0]);
+            green_alpha = div_255(green_alpha * by[1]);
         }
         let alpha = green_alpha.bitcast::<u32x8<S>>() >> 16;
-        let (alpha, below) = ((alpha | alpha << 16).bitcast::<u16x16<S>>(), halves(self.load(under)));
+        let alpha = (alpha | alpha << 16).bitcast::<u16x16<S>>();
+        let below = halves(self.load(under));
         let low = div_255(red_blue * alpha + below[0] * (alpha ^ 0xff));
         let high = div_255(green_alpha * alpha + below[1] * (alpha ^ 0xff));
         let opaque = (low | high << 8).bitcast::<u32x8<S>>() | 0xff00_0000;
@@ -90,7 +94,8 @@ mod tests {
     fn every_product_is_rounded_as_for_one_pixel() {
         let over = Vec::from_iter((0..=u16::MAX).map(u16::to_le_bytes).map(|[byte, alpha]| [byte, !byte, 7, alpha]));
         for (under, color) in [([0, 255, 99, 255], WHITE), ([254, 1, 128, 255], [255, 128, 3, 254])] {
-            let (mut quick, mut plain) = (vec![under; over.len()], vec![under; over.len()]);
+            let mut quick = vec![under; over.len()];
+            let mut plain = vec![under; over.len()];
             dispatch!(Level::new(), simd => Brush::new(simd, color, over.len(), true).lay(&mut quick, &over));
             lay_one_by_one(&mut plain, &over, color);
             assert!(quick == plain);

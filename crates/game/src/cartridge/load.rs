@@ -85,7 +85,9 @@ impl Cartridge {
         let packages = manifest.add_mods(&mut reader, mods);
         let mut assets = Assets::read(&mut reader, &packages, manifest.space(), &extension.sounds);
         let mut written = BreedFiles::read(&mut reader, &packages);
-        assets.first_map.inspect(|&span| written.add_map_breed(span));
+        if let Some(span) = assets.first_map {
+            written.add_map_breed(span);
+        }
         let mut interface = interface(extension);
         // A file that cannot be read might have defined any name, and its one error is enough.
         let mut fill = |kind, names, open| {
@@ -114,7 +116,8 @@ impl Cartridge {
         errors.extend(script_errors.into_sorted());
         let is_unreadable = &|name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
         let mut resolve = |module: &Module, notes: &Notes, sources: &Sources, defaults: &Defaults, errors: &mut _| {
-            let (interface, is_rust_game) = (&interface, extension.build.is_some());
+            let interface = &interface;
+            let is_rust_game = extension.build.is_some();
             let schemas = Schemas {
                 module,
                 notes,
@@ -126,7 +129,9 @@ impl Cartridge {
                 room: Room::default(),
             };
             let breeds = written.resolve(&schemas, errors, &mut warnings);
-            assets.maps.items.iter_mut().for_each(|map| schemas.populate(map, &breeds, errors, &mut warnings));
+            for map in &mut assets.maps.items {
+                schemas.populate(map, &breeds, errors, &mut warnings);
+            }
             (start_breeds(&manifest, &schemas, &breeds, errors), breeds)
         };
         if !can_run {
@@ -158,8 +163,9 @@ impl Cartridge {
 
     /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
     pub fn script(name: &str, bytes: &[u8], fuel: Option<u64>) -> Result<Rc<Self>, Errors> {
-        let (extension, mut sources, mut errors) =
-            (Rc::<Extension>::default(), Sources::default(), Diagnostics::default());
+        let extension = Rc::<Extension>::default();
+        let mut sources = Sources::default();
+        let mut errors = Diagnostics::default();
         let interface = interface(&extension);
         let module = if Module::is_bytecode(bytes) {
             let module = Module::from_bytes(bytes);
@@ -202,8 +208,9 @@ impl Cartridge {
             Err(refusal) => return Err(Errors::one(refusal, sources)),
         };
         let hosted = |name| program.types().hosted(name).expect("linking declares the engine's components");
-        let (sprite, collider, mut handlers) =
-            (hosted(Sprite::NAME), hosted(Collider::NAME), Handlers::of_all(program.module(), &moments));
+        let sprite = hosted(Sprite::NAME);
+        let collider = hosted(Collider::NAME);
+        let mut handlers = Handlers::of_all(program.module(), &moments);
         let [animation, tilemap, mover, solid] = [Animation::NAME, Tilemap::NAME, Mover::NAME, Solid::NAME].map(hosted);
         let owner = |span: Span| manifest.position(sources.namespace(span.file));
         let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));

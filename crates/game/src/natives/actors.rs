@@ -128,7 +128,8 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
 }
 
 fn spawn(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
-    let (id, has_pos) = (cx.get::<BreedId>(call, 0), call.import.params.len() > 1);
+    let id = cx.get::<BreedId>(call, 0);
+    let has_pos = call.import.params.len() > 1;
     let breed = cx.host.breed(id)?;
     if let Some((lacking, ..)) = settings(cx.program, call)
         .find(|(id, ..)| *id != builtin::ACTOR && !breed.components.iter().any(|it| it.id == *id))
@@ -178,8 +179,10 @@ fn group_native(
     let doc = "The same, by a name that is only known when it runs. Faults if there is no such group.";
     let by_name = natives.add_raw(usage, doc, [Shape::Basic(TypeId::STRING)], result, move |cx, call| {
         let name = cx.machine.memory.heap.string(cx.slot(call, 0));
-        let (cartridge, caller) = (&cx.host.cartridge, cx.host.account(cx.host.keeper));
-        let (game, declared) = (Namespace::default(), cartridge.notes.declaration(caller));
+        let cartridge = &cx.host.cartridge;
+        let caller = cx.host.account(cx.host.keeper);
+        let game = Namespace::default();
+        let declared = cartridge.notes.declaration(caller);
         let namespace = declared.map_or(&game, |span| cartridge.sources.namespace(span.file));
         cx.machine.fuel.burn(name.len() * (1 + namespace.mods.len()))?;
         match cx.program.names(GroupId::KIND).and_then(|names| namespace.find(name, names)) {

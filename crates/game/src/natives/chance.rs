@@ -27,7 +27,8 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         |stage: &mut Stage, probability: f64| stage.world.chance.fraction() < probability,
     );
     natives.add_raw("list.pick()", "Any one element.", [Shape::T.list()], Shape::T.optional(), |cx, call| {
-        let (types, slots) = (cx.program.types(), cx.machine.memory.heap.slots(cx.slot(call, 0)));
+        let types = cx.program.types();
+        let slots = cx.machine.memory.heap.slots(cx.slot(call, 0));
         let element = inner(types, call.import.params[0]);
         let mut items = slots.chunks_exact(types.stride(element));
         let index = (items.len() > 0).then(|| cx.host.world.chance.below(items.len() as u64) as usize);
@@ -40,8 +41,8 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         [Shape::T.list()],
         UNIT,
         |cx, call| -> Result<(), Fault> {
-            let (list, stride) =
-                (cx.slot(call, 0), cx.program.types().stride(inner(cx.program.types(), call.import.params[0])));
+            let list = cx.slot(call, 0);
+            let stride = cx.program.types().stride(inner(cx.program.types(), call.import.params[0]));
             let slots = cx.machine.memory.heap.slots_mut(list)?;
             cx.machine.fuel.burn(8 * slots.len())?;
             for last in (1..slots.len() / stride).rev() {

@@ -58,12 +58,9 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         UNIT,
         |cx, call| {
             let row = cx.host.row(cx.get(call, 0))?;
-            cx.host
-                .world
-                .at(row)
-                .find(named(cx, call))
-                .into_iter()
-                .for_each(|part| cx.host.world.set_leaving(row, part, true));
+            if let Some(part) = cx.host.world.at(row).find(named(cx, call)) {
+                cx.host.world.set_leaving(row, part, true);
+            }
             Ok(())
         },
     );
@@ -131,10 +128,12 @@ pub(crate) fn give_component(
     } else if component == ACTOR {
         return Ok(());
     }
-    let (cartridge, records) = (Rc::clone(&cx.host.cartridge), &cx.program.types().components);
+    let cartridge = Rc::clone(&cx.host.cartridge);
+    let records = &cx.program.types().components;
     let (id, template) =
         cartridge.templates.defaults(component).ok_or_else(|| Fault::new("the game has not started yet"))?;
-    let (record, needs) = (&records[component.index()], &cartridge.handlers[component.index()].needs);
+    let record = &records[component.index()];
+    let needs = &cartridge.handlers[component.index()].needs;
     if let Some(sibling) = needs.iter().find(|&&it| it != component && cx.host.world.fields(row, it).is_none()) {
         let sibling = &records[sibling.index()].name;
         Err(Fault::new(format_args!("{} needs {sibling}, which this actor does not have", record.name)))

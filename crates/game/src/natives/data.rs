@@ -5,7 +5,7 @@ use runewheel_vm::arithmetic::canonical_bits;
 use runewheel_vm::{Effect, Natives};
 use runewheel_world::Lasting;
 
-use crate::stage::{Cue, Stage};
+use crate::stage::{SlotCue, Stage};
 
 /// The most bytes in a slot's name or a key, and in a lasting string.
 const LONGEST_NAME: usize = 64;
@@ -23,7 +23,7 @@ fn checked(name: &str) -> Result<String, String> {
 }
 
 impl Stage {
-    fn cue(&mut self, cue: Cue) -> Result<(), String> {
+    fn cue(&mut self, cue: SlotCue) -> Result<(), String> {
         if !self.cues.contains(&cue) && self.cues.len() >= MOST_CUES {
             return Err(format!("more than {MOST_CUES} slots are saved, loaded or deleted in one tick"));
         }
@@ -36,12 +36,12 @@ impl Stage {
         if self.world.data.slots.len() >= MOST_SLOTS && !self.world.data.slots.contains(slot) {
             return Err(format!("there cannot be more than {MOST_SLOTS} save slots"));
         }
-        self.cue(Cue::Save(checked(slot)?)).map(|()| _ = self.world.data.slots.insert(slot.into()))
+        self.cue(SlotCue::Save(checked(slot)?)).map(|()| _ = self.world.data.slots.insert(slot.into()))
     }
 
     pub(crate) fn load_game(&mut self, slot: &str) -> Result<(), String> {
         match checked(slot)? {
-            slot if self.world.data.slots.contains(&slot) => self.cue(Cue::Load(slot)),
+            slot if self.world.data.slots.contains(&slot) => self.cue(SlotCue::Load(slot)),
             slot => Err(format!("there is no save in the slot {slot:?}; ask `has_save` first")),
         }
     }
@@ -71,7 +71,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     let doc = "Goes on from that save, when this tick is over. Faults if the slot is empty.";
     natives.add("load_game(slot)", doc, |stage: &mut Stage, slot: &str| stage.load_game(slot));
     natives.add("delete_save(slot)", "Empties the slot.", |stage: &mut Stage, slot: &str| {
-        stage.cue(Cue::Delete(checked(slot)?)).map(|()| _ = stage.world.data.slots.remove(slot))
+        stage.cue(SlotCue::Delete(checked(slot)?)).map(|()| _ = stage.world.data.slots.remove(slot))
     });
     natives.add("has_save(slot)", "Whether the slot holds a save.", |stage: &Stage, slot: &str| {
         stage.world.data.slots.contains(slot)

@@ -3,8 +3,8 @@
 use glam::DVec3;
 use runewheel_world::Row;
 
+use crate::colliders::figure_of;
 use crate::handlers::Cx;
-use crate::outlines::figure_of;
 
 /// How many of the sprites just behind one are looked at.
 const NEIGHBOURS: usize = 32;
@@ -24,7 +24,8 @@ pub(super) fn front(cx: &Cx<'_>, row: Row) -> (DVec3, f64) {
 
 impl Depths {
     pub(crate) fn new(cx: &Cx<'_>) -> Self {
-        let (world, space) = (&cx.host.world, cx.host.cartridge.manifest.space());
+        let world = &cx.host.world;
+        let space = cx.host.cartridge.manifest.space();
         if !space.is_isometric() {
             return Self(Vec::new());
         }

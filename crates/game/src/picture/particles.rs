@@ -13,7 +13,9 @@ const MOST_PIXELS: f64 = 1e8;
 
 /// `alpha` is how far the picture is from the tick before last to the last.
 pub(super) fn paint(frame: &mut Frame, world: &World, assets: &Assets, lens: Lens, alpha: f64) {
-    let (bursts, mut count, mut pixels) = (&world.effects.bursts, 0, 0.0);
+    let bursts = &world.effects.bursts;
+    let mut count = 0;
+    let mut pixels = 0.0;
     let screen = DVec2::from(frame.size().map(f64::from)).element_product();
     let fitting = bursts.iter().rev().take_while(|burst| {
         count += burst.spray.count as usize;
@@ -26,7 +28,8 @@ pub(super) fn paint(frame: &mut Frame, world: &World, assets: &Assets, lens: Len
             let between = |from: f64, to: f64| from + (to - from) * share;
             let tint =
                 std::array::from_fn(|at| between(spray.colors[0][at].into(), spray.colors[1][at].into()).round() as u8);
-            let (center, size) = (lens.place(pos), between(spray.size.x, spray.size.y) * lens.zoom.factor());
+            let center = lens.place(pos);
+            let size = between(spray.size.x, spray.size.y) * lens.zoom.factor();
             let image = sheet.and_then(|sheet| sheet.frame((share * sheet.frames.len() as f64) as i64));
             let [width, height] = image.map_or([1; 2], |it| assets.art.atlas.size_of(it));
             pixels += (size * size * f64::from(width * height)).min(screen);

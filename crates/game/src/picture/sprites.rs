@@ -4,13 +4,13 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
 use runewheel_content::Assets;
-use runewheel_draw::{Circle, ImageId, Look, Shape};
+use runewheel_draw::{AtlasId, Circle, Look, Shape};
 use runewheel_vm::Scalar;
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{ActorRef, Part, Perspective, Phase, Row};
 
 use super::depths::front;
-use super::{Canvas, Lens, single};
+use super::{Easel, Lens, single};
 use crate::handlers::Cx;
 use crate::rust::kit::{Animation, Mover};
 use crate::scenery::{Scenery, Solids};
@@ -21,7 +21,7 @@ const SHADOW: [u8; 4] = [0, 0, 16, 80];
 /// A sprite with all but its place worked out.
 #[derive(Clone, Copy)]
 pub(crate) struct Costume {
-    pub(crate) image: ImageId,
+    pub(crate) image: AtlasId,
     look: Look,
     order: i64,
     offset: DVec2,
@@ -31,7 +31,7 @@ pub(crate) struct Costume {
 /// The costumes that this frame's sprites have lately had, by where their fields are and by their poses. A crowd needs only a few.
 pub(super) struct Wardrobe([Option<(u32, [u64; 3], Costume)>; 32]);
 
-impl Canvas {
+impl Easel {
     /// The costume of a sprite for an actor's scale and rotation. One that has facings shows its rotation by those.
     #[inline]
     pub(crate) fn costume(
@@ -41,21 +41,26 @@ impl Canvas {
         glyph: &str,
         (scale, mut rotation): (DVec2, f64),
     ) -> Option<Costume> {
-        let (sheet, lens) = (assets.images.items.get(sprite.image.index())?, self.lens(sprite.on_screen));
+        let sheet = assets.images.items.get(sprite.image.index())?;
+        let lens = self.lens(sprite.on_screen);
         let (mut frame, mut flip) = (sprite.frame, sprite.flip);
         if sprite.facings > 0 {
             let (facing, is_mirrored) =
                 face(frame, sprite.facings, std::mem::take(&mut rotation) - lens.space.yaw(), sheet.frames.len());
             (frame, flip[0]) = (facing, flip[0] ^ is_mirrored);
         }
-        let (image, mut offset) = (sheet.frame(frame)?, sprite.offset);
+        let image = sheet.frame(frame)?;
+        let mut offset = sprite.offset;
         if offset != DVec2::ZERO {
             offset = DVec2::select(flip.into(), -offset, offset) * scale;
             offset = if rotation == 0.0 { offset } else { DVec2::from_angle(rotation).rotate(offset) };
         }
         // A glyph is a few characters, and a script must not make every sprite copy a long string.
-        let (scale, glyph) = (single(scale * lens.zoom.factor()), &glyph[..glyph.floor_char_boundary(64)]);
-        let (center, rotation, tint) = ([0.0; 2], rotation as f32, sprite.tint.0);
+        let scale = single(scale * lens.zoom.factor());
+        let glyph = &glyph[..glyph.floor_char_boundary(64)];
+        let center = [0.0; 2];
+        let rotation = rotation as f32;
+        let tint = sprite.tint.0;
         let look = self.frame.look(runewheel_draw::Sprite { image, center, scale, rotation, tint, flip, glyph })?;
         Some(Costume { image, look, order: sprite.order, offset, on_screen: sprite.on_screen })
     }
@@ -89,7 +94,8 @@ impl Canvas {
 /// The frame of a sprite with facings for an angle in the picture, and whether that is mirrored.
 #[inline(never)]
 fn face(frame: i64, facings: i64, angle: f64, frames: usize) -> (i64, bool) {
-    let (turns, each) = (angle / TAU, (frames as i64 / facings).max(1));
+    let turns = angle / TAU;
+    let each = (frames as i64 / facings).max(1);
     let facing = ((turns * facings as f64).round() as i64).rem_euclid(facings);
     (frame.rem_euclid(each) + each * facing, facings == 1 && (turns - turns.round()).abs() > 0.251)
 }
@@ -113,8 +119,9 @@ impl Wardrobe {
         if sprite.shadow > 0.0 && !sprite.on_screen {
             paint_shadow(cx, row, sprite.shadow, sprite.order);
         }
-        let (Stage { world, cartridge, canvas, .. }, heap) = (&mut *cx.host, &cx.machine.memory.heap);
-        let (actor, canvas) = (world.at(row), canvas.as_mut()?);
+        let Stage { world, cartridge, easel, .. } = &mut *cx.host;
+        let heap = &cx.machine.memory.heap;
+        let (actor, easel) = (world.at(row), easel.as_mut()?);
         // A new actor is drawn before its animation has had a tick.
         if part.phase != Phase::Running
             && let Some(slots) = world.fields(row, cartridge.animation)
@@ -125,9 +132,9 @@ impl Wardrobe {
         let mover = (sprite.facings > 0).then(|| world.fields(row, cartridge.mover)).flatten();
         let rotation = mover.map_or(actor.rotation(), |slots| f64::from_slot(slots[Mover::FACING]));
         let costume =
-            canvas.costume(&cartridge.assets, &sprite, heap.string(sprite.glyph), (actor.scale(), rotation))?;
-        canvas.frame.depth = depth;
-        canvas.show(&costume, actor.place());
+            easel.costume(&cartridge.assets, &sprite, heap.string(sprite.glyph), (actor.scale(), rotation))?;
+        easel.frame.depth = depth;
+        easel.show(&costume, actor.place());
         if part.phase == Phase::Running && sprite.shadow == 0.0 && sprite.facings == 0 {
             self.0[part.template as usize % self.0.len()] = Some((part.at, *actor.pose(), costume));
         }
@@ -137,21 +144,25 @@ impl Wardrobe {
 
 #[inline(never)]
 fn paint_shadow(cx: &mut Cx<'_>, row: Row, radius: f64, order: i64) -> Option<()> {
-    let (place, canvas) = (cx.host.world.at(row).place(), cx.host.canvas.as_mut()?);
+    let place = cx.host.world.at(row).place();
+    let easel = cx.host.easel.as_mut()?;
     // It lies somewhere between the actor and the floor.
-    let ([x, top], [_, bottom]) = (canvas.camera.show(place), canvas.camera.show(place.with_z(0.0)));
-    let reach = (radius * canvas.camera.space.ellipse().max_element() * canvas.camera.zoom.factor()) as f32 + 1.0;
-    let [width, height] = canvas.frame.size().map(|it| it as f32 + reach);
+    let [x, top] = easel.camera.show(place);
+    let [_, bottom] = easel.camera.show(place.with_z(0.0));
+    let reach = (radius * easel.camera.space.ellipse().max_element() * easel.camera.zoom.factor()) as f32 + 1.0;
+    let [width, height] = easel.frame.size().map(|it| it as f32 + reach);
     let is_seen = (-reach..width).contains(&x) && top.min(bottom) < height && top.max(bottom) > -reach;
-    (is_seen && canvas.shadow_work > 0 && canvas.camera.space.perspective != Perspective::Side).then_some(())?;
+    (is_seen && easel.shadow_work > 0 && easel.camera.space.perspective != Perspective::Side).then_some(())?;
 
-    let scenery = canvas.scenery.take().unwrap_or_else(|| Scenery::new(cx));
-    let ((height, work), (front, _)) = (Solids(cx, &scenery).height_under(place), front(cx, row));
-    let Canvas { frame, camera, scenery: kept, shadow_work, .. } = cx.host.canvas.as_mut()?;
+    let scenery = easel.scenery.take().unwrap_or_else(|| Scenery::new(cx));
+    let (height, work) = Solids(cx, &scenery).height_under(place);
+    let (front, _) = front(cx, row);
+    let Easel { frame, camera, scenery: kept, shadow_work, .. } = cx.host.easel.as_mut()?;
     // It shrinks to half as its actor rises.
     let radius = radius * (1.0 - (place.z - height) / (8.0 * camera.space.unit())).clamp(0.5, 1.0);
-    (*kept, *shadow_work) = (Some(scenery), shadow_work.saturating_sub(work));
+    *kept = Some(scenery);
+    *shadow_work = shadow_work.saturating_sub(work);
     frame.depth = camera.space.depth(front.with_z(height - 0.25));
-    frame.push(order, Canvas::circle(*camera, place.with_z(height), [radius; 2], SHADOW));
+    frame.push(order, Easel::circle(*camera, place.with_z(height), [radius; 2], SHADOW));
     Some(())
 }

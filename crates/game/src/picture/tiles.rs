@@ -3,8 +3,8 @@
 use std::f64::consts::FRAC_PI_3;
 
 use glam::{DVec2, I64Vec2, dvec2};
-use runewheel_content::maps::{Content, FLIPS, Layer, Look, Map, Object, Tile};
-use runewheel_draw::{Atlas, Frame, ImageId, Rgba, Shape, Sprite, Stamp};
+use runewheel_content::maps::{Content, FLIPS, Layer, LayerStyle, Map, Object, Tile};
+use runewheel_draw::{Atlas, AtlasId, Frame, Rgba, Shape, Sprite, Stamp};
 use runewheel_world::Layout;
 use runewheel_world::builtin::Sprite as Component;
 
@@ -34,7 +34,7 @@ struct Brush {
     order: i64,
     /// The order of what stands up. In an isometric game that is sorted among the sprites.
     upright_order: i64,
-    look: Look,
+    style: LayerStyle,
     tint: Rgba,
 }
 
@@ -48,14 +48,15 @@ impl MapPainter<'_> {
         overhang: DVec2,
         cells: impl Fn(I64Vec2) -> u32,
     ) {
-        let (look, view) = (layer.look, DVec2::from(self.frame.size().map(f64::from)) / self.lens.zoom.factor());
+        let style = layer.style;
+        let view = DVec2::from(self.frame.size().map(f64::from)) / self.lens.zoom.factor();
         let away = self.lens.origin + view / 2.0 - pos - self.map.parallax_origin;
-        let drift = if self.is_playing { (1.0 - look.parallax) * away } else { DVec2::ZERO };
-        let tint = look.tint.map(|share| (share * 255.0).round() as u8);
+        let drift = if self.is_playing { (1.0 - style.parallax) * away } else { DVec2::ZERO };
+        let tint = style.tint.map(|share| (share * 255.0).round() as u8);
         let upright_order =
-            look.order.unwrap_or(if self.lens.space.is_isometric() { Component::DEFAULT_ORDER } else { order });
-        let order = if look.place.z > 0.0 { upright_order } else { look.order.unwrap_or(order) };
-        let brush = Brush { origin: pos + look.offset + drift, order, upright_order, look, tint };
+            style.order.unwrap_or(if self.lens.space.is_isometric() { Component::DEFAULT_ORDER } else { order });
+        let order = if style.place.z > 0.0 { upright_order } else { style.order.unwrap_or(order) };
+        let brush = Brush { origin: pos + style.offset + drift, order, upright_order, style, tint };
         let seen = [self.lens.origin - brush.origin, self.lens.origin - brush.origin + view];
         match &layer.content {
             Content::Tiles(_) => self.tiles(brush, [seen[0] - overhang, seen[1] + overhang], cells),
@@ -66,7 +67,7 @@ impl MapPainter<'_> {
 
     /// That of something at a point of a layer, whose top is so high above that.
     fn depth(&self, brush: Brush, point: DVec2, top: f64) -> f64 {
-        let (space, z) = (self.lens.space, brush.look.place.z);
+        let (space, z) = (self.lens.space, brush.style.place.z);
         space.depth(space.unproject(brush.origin + point + dvec2(0.0, z)).extend(z + top))
     }
 
@@ -75,9 +76,10 @@ impl MapPainter<'_> {
         self.room.checked_sub(1).map(|left| *self.room = left)
     }
 
-    fn stamp(&mut self, brush: Brush, image: ImageId, (top_left, scale): (DVec2, DVec2), cell: u32) {
+    fn stamp(&mut self, brush: Brush, image: AtlasId, (top_left, scale): (DVec2, DVec2), cell: u32) {
         let [x, y, is_transposed, _] = FLIPS.map(|bit| cell & bit != 0);
-        let (corner, zoom) = ((brush.origin + top_left - self.lens.origin).into(), self.lens.zoom);
+        let corner = (brush.origin + top_left - self.lens.origin).into();
+        let zoom = self.lens.zoom;
         self.frame.push(
             brush.order,
             Shape::Stamp(Stamp {
@@ -102,7 +104,7 @@ impl MapPainter<'_> {
             if let Some(tile) = map.tile(cell) {
                 // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
                 let foot = map.grid.corner(at) + dvec2(0.0, map.grid.cell.y);
-                let (bulks, mut brush) = (brush.look.bulks(tile), brush);
+                let (bulks, mut brush) = (brush.style.bulks(tile), brush);
                 let top = bulks.iter().map(|it| it.lowest_top() * self.lens.space.unit()).fold(0.0, f64::max);
                 self.frame.depth = self.depth(brush, map.grid.center(at), top - 0.5);
                 brush.order = if bulks.is_empty() { brush.order } else { brush.upright_order };
@@ -126,7 +128,8 @@ impl MapPainter<'_> {
         cell: u32,
         (anchor, corner, size, rotation): (DVec2, DVec2, DVec2, f64),
     ) {
-        let (image, corner) = (tile.image(self.ms), corner + tile.offset * size / tile.size);
+        let image = tile.image(self.ms);
+        let corner = corner + tile.offset * size / tile.size;
         let is_hexagon = matches!(self.map.grid.layout, Layout::Staggered { side: 1.0.., .. });
         let [flip_x, flip_y, third, fourth] = FLIPS.map(|bit| cell & bit != 0);
         let (is_transposed, sixths) =
@@ -145,7 +148,8 @@ impl MapPainter<'_> {
         };
         let center =
             self.lens.place(brush.origin + anchor + DVec2::from_angle(rotation).rotate(corner + covered / 2.0));
-        let (scale, rotation) = (single(scale * self.lens.zoom.factor()), (rotation + turn) as f32);
+        let scale = single(scale * self.lens.zoom.factor());
+        let rotation = (rotation + turn) as f32;
         self.frame
             .sprite(brush.order, Sprite { scale, rotation, flip, tint: brush.tint, ..Sprite::new(image, center) });
     }
@@ -156,14 +160,15 @@ impl MapPainter<'_> {
             if object.anchor.cmpgt(min - reach).all() && object.anchor.cmplt(max + reach).all() {
                 brush.tint[3] = (f64::from(brush.tint[3]) * object.opacity).round() as u8;
                 let foot = object.anchor + object.corner + object.size * dvec2(0.5, 1.0);
-                (self.frame.depth, brush.order) = (self.depth(brush, foot, 0.0), brush.upright_order);
+                self.frame.depth = self.depth(brush, foot, 0.0);
+                brush.order = brush.upright_order;
                 self.tile(brush, tile, *cell, (object.anchor, object.corner, object.size, object.rotation));
             }
         }
         self.take()
     }
 
-    fn image(&mut self, brush: Brush, [min, max]: [DVec2; 2], image: ImageId, repeats: [bool; 2]) -> Option<()> {
+    fn image(&mut self, brush: Brush, [min, max]: [DVec2; 2], image: AtlasId, repeats: [bool; 2]) -> Option<()> {
         let size = DVec2::from(self.atlas.size_of(image).map(f64::from));
         let copies = |axis: usize| match repeats[axis] {
             true => (min[axis] / size[axis]).floor() as i32..(max[axis] / size[axis]).ceil() as i32,

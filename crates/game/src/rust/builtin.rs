@@ -200,21 +200,19 @@ impl Sprite {
 
 impl Default for Sprite {
     fn default() -> Self {
-        let (order, glyph) = (builtin::Sprite::DEFAULT_ORDER, String::new());
-        let (image, flip_x, flip_y, frame, offset, on_screen, facings, shadow) = Default::default();
         Self {
-            image,
-            order,
-            glyph,
+            image: None,
+            order: builtin::Sprite::DEFAULT_ORDER,
+            glyph: String::new(),
             tint: Color::WHITE,
-            flip_x,
-            flip_y,
+            flip_x: false,
+            flip_y: false,
             visible: true,
-            frame,
-            offset,
-            on_screen,
-            facings,
-            shadow,
+            frame: 0,
+            offset: DVec2::ZERO,
+            on_screen: false,
+            facings: 0,
+            shadow: 0.0,
         }
     }
 }

@@ -35,8 +35,8 @@ impl<'a> Deref for Canvas<'a> {
 }
 
 impl Canvas<'_> {
-    fn picture(&mut self) -> &mut picture::Canvas {
-        self.0.cx.host.canvas.as_mut().expect("one is only made while there is a picture")
+    fn picture(&mut self) -> &mut picture::Easel {
+        self.0.cx.host.easel.as_mut().expect("one is only made while there is a picture")
     }
 
     fn pen(&mut self) -> &mut Pen {
@@ -45,7 +45,7 @@ impl Canvas<'_> {
 
     /// Adds a shape that covers at most so many of the world's pixels, in so many pieces.
     fn push(&mut self, shape: Shape<'_>, pixels: f64, pieces: f64) {
-        let picture::Canvas { frame, pen, .. } = self.picture();
+        let picture::Easel { frame, pen, .. } = self.picture();
         frame.push(pen.order, shape);
         self.pay(pixels, pieces);
     }
@@ -64,7 +64,7 @@ impl Canvas<'_> {
 
     /// A filled rectangle.
     pub fn rect(&mut self, top_left: DVec2, size: DVec2, color: Color) {
-        let picture::Canvas { frame, pen, .. } = self.picture();
+        let picture::Easel { frame, pen, .. } = self.picture();
         frame.rect(pen.order, pen.lens.show(top_left.extend(0.0)), single(size * pen.lens.zoom.factor()), color.0);
         self.pay(size.element_product(), 1.0);
     }
@@ -79,7 +79,7 @@ impl Canvas<'_> {
 
     /// A line of some width.
     pub fn line(&mut self, from: DVec2, to: DVec2, width: f64, color: Color) {
-        let picture::Canvas { frame, pen, .. } = self.picture();
+        let picture::Easel { frame, pen, .. } = self.picture();
         frame.line(
             pen.order,
             [from, to].map(|end| pen.lens.show(end.extend(0.0))),
@@ -98,9 +98,10 @@ impl Canvas<'_> {
 
     /// A ring that is so thick inwards from its radius.
     pub fn ring(&mut self, center: DVec2, radius: f64, thickness: f64, color: Color) {
-        let (lens, rows) = (self.pen().lens, self.rows(2.0 * radius));
+        let lens = self.pen().lens;
+        let rows = self.rows(2.0 * radius);
         self.push(
-            picture::Canvas::circle(lens, center.extend(0.0), [radius, thickness], color.0),
+            picture::Easel::circle(lens, center.extend(0.0), [radius, thickness], color.0),
             4.0 * radius * thickness.min(radius),
             2.0 * rows,
         );
@@ -114,16 +115,18 @@ impl Canvas<'_> {
             return;
         }
         let (min, max) = corners.iter().fold((DVec2::MAX, DVec2::MIN), |(min, max), &it| (min.min(it), max.max(it)));
-        let (lens, size) = (self.pen().lens, (max - min).max(DVec2::ZERO));
+        let lens = self.pen().lens;
+        let size = (max - min).max(DVec2::ZERO);
         let size = if lens.space.is_isometric() { DVec2::splat(size.element_sum()) } else { size };
-        let (placed, rows) = (Vec::from_iter(corners.iter().map(|&it| lens.show(it.extend(0.0)))), self.rows(size.y));
+        let placed = Vec::from_iter(corners.iter().map(|&it| lens.show(it.extend(0.0))));
+        let rows = self.rows(size.y);
         self.push(Shape::Polygon(&placed, color.0), size.element_product(), rows * (1.0 + corners.len() as f64 / 8.0));
     }
 
     /// Text whose top is at `pos`. In the built-in font at scale 1, a Latin letter is 6 pixels wide and a line is 10 high.
     pub fn text(&mut self, text: &str, pos: DVec2, color: Color) {
-        let (Pen { lens, align, text_scale, font, .. }, string) =
-            (*self.pen(), &*composed(&text[..text.floor_char_boundary(LONGEST_TEXT)]));
+        let Pen { lens, align, text_scale, font, .. } = *self.pen();
+        let string = &*composed(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
         let scale = text_scale * lens.zoom.factor().round().max(1.0) as u32;
         let text = Text { pos: lens.show(pos.extend(0.0)), align, scale, color: color.0, font };
         self.push(
@@ -166,10 +169,10 @@ impl Canvas<'_> {
             facings,
             shadow,
         };
-        let Stage { canvas, cartridge, .. } = &mut *self.0.cx.host;
-        let image = canvas.as_mut().and_then(|canvas| {
-            let costume = canvas.costume(&cartridge.assets, &sprite, glyph, (body.scale, body.rotation))?;
-            canvas.show(&costume, body.pos.extend(body.z));
+        let Stage { easel, cartridge, .. } = &mut *self.0.cx.host;
+        let image = easel.as_mut().and_then(|easel| {
+            let costume = easel.costume(&cartridge.assets, &sprite, glyph, (body.scale, body.rotation))?;
+            easel.show(&costume, body.pos.extend(body.z));
             Some(costume.image)
         });
         let size = image.map(|image| DVec2::from(cartridge.atlas().size_of(image).map(f64::from)));
@@ -189,13 +192,13 @@ impl Canvas<'_> {
 
     /// From here on, positions are in the world, on ground of this height.
     pub fn set_height(&mut self, z: f64) {
-        let picture::Canvas { pen, camera, .. } = self.picture();
+        let picture::Easel { pen, camera, .. } = self.picture();
         pen.lens = picture::Lens { origin: camera.origin - camera.space.project(DVec3::Z * z), ..*camera };
     }
 
     /// From here on, positions are pixels right and down from where a place is seen, as for a bar over a head.
     pub fn set_anchor(&mut self, place: DVec3) {
-        let picture::Canvas { pen, camera, .. } = self.picture();
+        let picture::Easel { pen, camera, .. } = self.picture();
         pen.lens = picture::Lens { origin: camera.origin - camera.space.project(place), space: Space::FLAT, ..*camera };
     }
 
@@ -219,7 +222,8 @@ impl Canvas<'_> {
 impl View<'_> {
     #[track_caller]
     fn font(&self, font: Option<(&str, u32)>) -> Option<runewheel_draw::Font> {
-        let (assets, (name, size)) = (&self.cx.host.cartridge.assets, font?);
+        let assets = &self.cx.host.cartridge.assets;
+        let (name, size) = font?;
         assets.art.atlas.font(*assets.fonts.items.get(self.name(builtin::FontId::KIND, name)? as usize)?, size.into())
     }
 

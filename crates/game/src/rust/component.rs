@@ -173,12 +173,17 @@ fn tick_run<T: Component>(
     (agenda, mut at): (usize, usize),
     tick: impl Fn(&mut T, &mut Context<'_>),
 ) -> usize {
-    let (mut cx, record) = (Cx { program, natives, machine, host }, &program.types().components[id.index()]);
-    let (grant, mut result) = (open(&mut cx, Keeper::Game), Ok(()));
+    let mut cx = Cx { program, natives, machine, host };
+    let record = &program.types().components[id.index()];
+    let grant = open(&mut cx, Keeper::Game);
+    let mut result = Ok(());
     let mut context = Context::new(View::new(&mut cx, ActorId::from_slot(NOBODY), Some(id)));
     while let Some(seat) = context.cx.host.world.ticking(agenda, at, id) {
         let View { cx: Cx { machine, host, .. }, me, my_row, .. } = &mut context.view;
-        (*me, *my_row, host.keeper, at) = (seat.id, Some(seat.row), seat.keeper(), at + 1);
+        *me = seat.id;
+        *my_row = Some(seat.row);
+        host.keeper = seat.keeper();
+        at += 1;
         let ticked = read(program, machine, host.world.seat_fields(seat, T::SLOTS)).and_then(|mut this: T| {
             tick(&mut this, &mut context);
             let Cx { machine, host, .. } = &mut context.view.cx;
@@ -246,7 +251,9 @@ fn write_slots<T: Record>(
     own: &mut [u64],
     value: &T,
 ) -> Result<(), Fault> {
-    let (own, mut few, mut many) = (&mut own[..T::SLOTS], [0; 32], Vec::new());
+    let own = &mut own[..T::SLOTS];
+    let mut few = [0; 32];
+    let mut many = Vec::new();
     let slots = few.get_mut(..T::SLOTS).unwrap_or_else(|| {
         many.resize(T::SLOTS, 0);
         &mut many
@@ -266,7 +273,8 @@ fn run<T: Component>(
     id: ComponentId,
     handler: impl FnOnce(&mut T, &mut Context<'_>),
 ) -> Result<(), Fault> {
-    let (mut this, me) = (read_own(cx, row, id)?, cx.host.world[row].id);
+    let mut this = read_own(cx, row, id)?;
+    let me = cx.host.world[row].id;
     let mut context = Context::new(View::new(cx, me, Some(id)));
     context.view.my_row = Some(row);
     handler(&mut this, &mut context);

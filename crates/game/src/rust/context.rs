@@ -91,7 +91,9 @@ impl<'a> Context<'a> {
     #[inline]
     #[track_caller]
     pub fn set_pos(&mut self, actor: Actor, pos: DVec2) {
-        self.row(actor).inspect(|&row| self.view.cx.host.world.set_pos(row, pos));
+        if let Some(row) = self.row(actor) {
+            self.view.cx.host.world.set_pos(row, pos);
+        }
     }
 
     /// Moves it by a step.
@@ -104,7 +106,9 @@ impl<'a> Context<'a> {
     /// Changes its component of this type, and gives the result of that. `None` if it has no such component.
     #[track_caller]
     pub fn edit<T: Component, R>(&mut self, actor: Actor, change: impl FnOnce(&mut T) -> R) -> Option<R> {
-        let (row, mut value, id) = (self.row(actor)?, self.get(actor)?, self.component::<T>()?);
+        let row = self.row(actor)?;
+        let mut value = self.get(actor)?;
+        let id = self.component::<T>()?;
         let result = change(&mut value);
         self.attempt(|cx| write(cx, row, id, &value)).map(|()| result)
     }
@@ -122,7 +126,9 @@ impl<'a> Context<'a> {
     pub fn remove<T: Component>(&mut self, actor: Actor) {
         if let (Some(row), Some(id)) = (self.row(actor), self.component::<T>()) {
             let world = &mut self.view.cx.host.world;
-            world.at(row).find(id).inspect(|&part| world.set_leaving(row, part, true));
+            if let Some(part) = world.at(row).find(id) {
+                world.set_leaving(row, part, true);
+            }
         }
     }
 
@@ -138,7 +144,9 @@ impl<'a> Context<'a> {
     /// Marks an actor, and all that it owns, to go at the tick's end. It is harmless if it has gone already.
     pub fn destroy(&mut self, actor: Actor) {
         let world = &mut self.view.cx.host.world;
-        world.row(actor.0).inspect(|&row| world.doom(row, Life::Destroyed));
+        if let Some(row) = world.row(actor.0) {
+            world.doom(row, Life::Destroyed);
+        }
     }
 
     /// From now on `child` follows, pauses, hides and dies with `owner`.
@@ -152,7 +160,9 @@ impl<'a> Context<'a> {
     /// Stops a group's updates, touches and waits, or lets them go on.
     #[track_caller]
     pub fn set_paused(&mut self, group: &str, is_paused: bool) {
-        self.name(GroupId::KIND, group).inspect(|&id| self.view.cx.host.world.set_paused(GroupId(id), is_paused));
+        if let Some(id) = self.name(GroupId::KIND, group) {
+            self.view.cx.host.world.set_paused(GroupId(id), is_paused);
+        }
     }
 
     /// Sends an event to an actor's components, in Rust and in Spell. They get it as soon as this handler returns.
@@ -175,7 +185,8 @@ impl<'a> Context<'a> {
             || Fault::new(format_args!("{0} is not registered; add `.event::<{0}>()` to the `Game`", Event::NAME));
         let Some(ty) = self.keep(self.cx.host.cartridge.rust.event::<Event>().ok_or_else(problem)) else { return };
         let append = move |cx: &mut Cx<'_>, arguments: &mut Arguments| {
-            let (members, start) = (cx.program.types().members(ty).unwrap_or_default(), arguments.len());
+            let members = cx.program.types().members(ty).unwrap_or_default();
+            let start = arguments.len();
             let mut sink = Sink { program: cx.program, heap: &mut cx.machine.memory.heap };
             arguments.resize(start + Event::SLOTS, 0);
             event.write_fields(|at| members[at], &mut arguments[start..], &mut sink).map_err(within::<Event>)

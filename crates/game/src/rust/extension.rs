@@ -94,21 +94,19 @@ impl Default for Extension {
             Registered::of::<Sprite>("Sprite"),
             Registered::of::<Collider>("Collider"),
         ];
-        let (schema, hosted, events, sounds, handlers, own_natives, flags, build) = Default::default();
-        let (components, natives) = (built_in.into(), natives());
         let mut this = Self {
-            schema,
-            components,
+            schema: Schema::default(),
+            components: built_in.into(),
             engines: 0,
             is_engines: true,
-            hosted,
-            events,
-            sounds,
-            handlers,
-            natives,
-            own_natives,
-            flags,
-            build,
+            hosted: Vec::new(),
+            events: Vec::new(),
+            sounds: SoundCache::default(),
+            handlers: Vec::new(),
+            natives: natives(),
+            own_natives: 0,
+            flags: Vec::new(),
+            build: None,
         };
         super::kit::register(&mut this);
         Self { engines: this.components.len(), is_engines: false, ..this }
@@ -192,7 +190,8 @@ pub(crate) struct Linked {
 impl Linked {
     /// `module` was compiled with the extension's source. Its handlers are added to the scripts'.
     pub(crate) fn new(extension: &Rc<Extension>, module: &Module, handlers: &mut [Handlers]) -> Self {
-        let (types, missing) = (&module.types, "the extension's source declares it");
+        let types = &module.types;
+        let missing = "the extension's source declares it";
         let component = |(index, known): (usize, &Registered)| {
             let is_it = |record: &runewheel_vm::Record| {
                 record.name == known.name && record.hosted == (index < extension.engines)
@@ -235,8 +234,8 @@ impl Linked {
     /// Runs a handler of one of an actor's components.
     #[inline]
     pub(crate) fn run(cx: &mut Cx<'_>, handler: u32, row: Row, part: usize, arguments: &[u64]) -> Result<(), Fault> {
-        let (extension, component) =
-            (Rc::clone(&cx.host.cartridge.rust.extension), cx.host.world.at(row).parts()[part].component);
+        let extension = Rc::clone(&cx.host.cartridge.rust.extension);
+        let component = cx.host.world.at(row).parts()[part].component;
         let (owner, _, handler) = &extension.handlers[handler as usize];
         handler(cx, row, component, arguments)
             .map_err(|it| if *owner < extension.engines { it.without_caller() } else { it })

@@ -91,7 +91,7 @@ fn with_context<'v, R>(view: View<'v>, body: impl FnOnce(&mut Context<'v>) -> R)
 }
 
 fn with_canvas<'v, R>(view: View<'v>, body: impl FnOnce(&mut Canvas<'v>) -> R) -> Result<(Context<'v>, R), Fault> {
-    view.cx.host.canvas.as_ref().ok_or_else(|| Fault::new("only `on draw` can draw"))?;
+    view.cx.host.easel.as_ref().ok_or_else(|| Fault::new("only `on draw` can draw"))?;
     let mut canvas = Canvas(view);
     let result = body(&mut canvas);
     Ok((Context::new(canvas.0), result))

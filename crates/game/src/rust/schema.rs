@@ -106,7 +106,7 @@ impl Schema {
     /// Declares an event, and gives its name: `PlayerHit` is `player_hit`.
     pub(super) fn event<T: Record>(&mut self) -> String {
         let name = heck::ToSnakeCase::to_snake_case(T::NAME);
-        if host_events().iter().any(|event| event.name == name) {
+        if host_events().iter().any(|event| event.is_reserved && event.name == name) {
             self.mistakes.push((format!("the event {} would hide `on {name}` from scripts", T::NAME), "rename it"));
         }
         let params: Vec<_> = T::members(self).iter().map(|it| format!("{}: {}", it.name, it.shape)).collect();

@@ -100,7 +100,8 @@ impl Sink<'_> {
     }
 
     fn list<T: Data>(&mut self, items: &[T], ty: TypeId, list: &mut u64) -> Result<(), Fault> {
-        let (element, stride) = (inner(self.program.types(), ty), T::WIDTH.max(1));
+        let element = inner(self.program.types(), ty);
+        let stride = T::WIDTH.max(1);
         self.object(ty, items.len() * stride, list, |slots, sink| {
             let mut places = items.iter().zip(slots.chunks_exact_mut(stride));
             places.try_for_each(|(item, mut slots)| sink.put(item, element, &mut slots))

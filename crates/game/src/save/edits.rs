@@ -75,7 +75,8 @@ impl Edits for Changes<'_> {
     // An outline counts its sites from 0, and a program from 1.
 
     fn counterpart(&self, function: FunctionId, site: u32) -> Option<u32> {
-        let (saved, new) = (*self.outlines.get(self.name_of(function))?, self.cartridge.outline(function));
+        let saved = *self.outlines.get(self.name_of(function))?;
+        let new = self.cartridge.outline(function);
         if saved != new {
             (self.compared.get() < MOST_COMPARING)
                 .then(|| self.compared.update(|sum| sum + saved.cost_of_comparing(new)))?;

@@ -49,7 +49,9 @@ impl Game {
         }
         let warnings = check_mods(&cartridge, save)?;
         self.load_into(cartridge, save, data)?;
-        warnings.into_iter().for_each(|warning| self.stage.tell(Report::Warning(warning)));
+        for warning in warnings {
+            self.stage.tell(Report::Warning(warning));
+        }
         Ok(())
     }
 
@@ -66,7 +68,9 @@ impl Game {
     ) -> Result<(), String> {
         let mut rebuilt = rebuild(cartridge, save).map_err(explain)?;
         self.carry_driver(&mut rebuilt.state).map_err(explain)?;
-        data.inspect(|data| rebuilt.state.world.data.clone_from(data));
+        if let Some(data) = data {
+            rebuilt.state.world.data.clone_from(data);
+        }
         let before = self.restore(rebuilt.state);
         if let Err(report) = self.fill_variables(rebuilt.variables) {
             self.restore(before);
@@ -79,19 +83,24 @@ impl Game {
             self.restore(before);
             return Err(format!("a new mod cannot start\n{report}"));
         }
-        rebuilt.warnings.into_iter().for_each(|warning| self.stage.tell(Report::Warning(warning)));
+        for warning in rebuilt.warnings {
+            self.stage.tell(Report::Warning(warning));
+        }
         Ok(())
     }
 
     fn fill_variables(&mut self, variables: Vec<Option<Vec<u64>>>) -> Result<(), String> {
-        let (first, is_any_new) = (self.cartridge.constants(), variables.contains(&None));
+        let first = self.cartridge.constants();
+        let is_any_new = variables.contains(&None);
         let cx = &mut self.parts().0;
         if is_any_new {
             // The values that have yet to be put in their places are not traced.
             cx.machine.memory.heap.postpone_collection();
         }
         let filled = (first..).zip(variables).try_for_each(|(at, value)| {
-            value.inspect(|value| cx.machine.memory.push_global(value));
+            if let Some(value) = value {
+                cx.machine.memory.push_global(&value);
+            }
             metered(cx, Keeper::Game, |cx| cx.initialise(at + 1))
         });
         if is_any_new {
@@ -103,12 +112,13 @@ impl Game {
     /// Takes the fiber that is in charge of the run along, so that a test can look at what it has loaded.
     fn carry_driver(&self, state: &mut Snapshot) -> Result<(), Loss> {
         let Some(task) = self.stage.world.forked(self.driver) else { return Ok(()) };
-        let (cartridge, world) = (&*state.cartridge, &mut state.world);
+        let cartridge = &*state.cartridge;
+        let world = &mut state.world;
         let mut writer =
             ImageWriter::new(&self.cartridge.program, &self.machine.memory.heap, self.cartridge.landmarks());
         let due = world.tick() + task.due.saturating_sub(self.tick());
-        let (task, (image, functions)) =
-            (SavedTask { due, fork: task.fork, calls: writer.fiber(&task.fiber) }, writer.finish());
+        let task = SavedTask { due, fork: task.fork, calls: writer.fiber(&task.fiber) };
+        let (image, functions) = writer.finish();
         let name = |id: runewheel_vm::FunctionId| &*self.cartridge.program.module().functions[id.index()].name;
         let outlines = functions.into_iter().map(|id| (name(id), self.cartridge.outline(id)));
         let changes = Changes::new(cartridge, outlines, &self.stage.world.blanks);
@@ -120,8 +130,10 @@ impl Game {
 }
 
 fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
-    let (program, limits) = (&cartridge.program, cartridge.manifest.limits);
-    let (mut memory, mut world) = (cartridge.memory.clone(), Stage::empty_world(program, 0));
+    let program = &cartridge.program;
+    let limits = cartridge.manifest.limits;
+    let mut memory = cartridge.memory.clone();
+    let mut world = Stage::empty_world(program, 0);
     // A game may hold twice its limit, and a tick's allocation on top before that is noticed.
     let room = limits.memory.saturating_mul(2).saturating_add(limits.tick_allocation);
     *memory.heap.allowance() = room.try_into().unwrap_or(usize::MAX);
@@ -178,7 +190,9 @@ fn check_mods(cartridge: &Cartridge, save: &Save) -> Result<Vec<String>, String>
 fn restore_switches(cartridge: &Cartridge, save: &Save, world: &mut World) {
     let find = |kind, name: &String| Some(cartridge.program.names(kind)?.get_index_of(name)? as u32);
     for (name, action) in &save.actions {
-        find(ActionId::KIND, name).inspect(|&id| *world.actions.get_mut(ActionId(id)) = *action);
+        if let Some(id) = find(ActionId::KIND, name) {
+            *world.actions.get_mut(ActionId(id)) = *action;
+        }
     }
     world.effects.bursts.extend(save.bursts.iter().cloned().map(|(spray, image, group)| Burst {
         spray,

@@ -62,7 +62,8 @@ impl<'a> Builder<'a> {
     }
 
     fn counterpart(&mut self, saved: ComponentId) -> Result<Option<Rc<Counterpart>>, Loss> {
-        let (reader, records) = (&mut self.reader, &self.cartridge.program.types().components);
+        let reader = &mut self.reader;
+        let records = &self.cartridge.program.types().components;
         let find = || {
             let types = Rc::clone(&reader.saved);
             let saved = &types.components[saved.index()];
@@ -75,7 +76,8 @@ impl<'a> Builder<'a> {
 
     /// Adds the next actor. `breeds` has today's id of each of the save's.
     pub(super) fn actor(&mut self, saved: &SavedActor, breeds: &[BreedId]) -> Result<(), Loss> {
-        let (cartridge, &breed) = (self.cartridge, breeds.get(saved.breed as usize).ok_or(MISSING)?);
+        let cartridge = self.cartridge;
+        let &breed = breeds.get(saved.breed as usize).ok_or(MISSING)?;
         let row = self.world.spawn(breed, cartridge.breeds.get(breed.index()).ok_or(MISSING)?.group, DVec2::ZERO);
         self.world.reinstate(row, saved.life, saved.attachment).map_err(Loss::Invalid)?;
         let body = self.counterpart(ACTOR)?.filter(|body| body.id == ACTOR).ok_or(MISSING)?;
@@ -122,9 +124,10 @@ impl<'a> Builder<'a> {
 
     /// Gives an actor a component: a saved one, or a new one.
     fn part(&mut self, row: Row, id: u32, saved: Option<(&SavedPart, &Counterpart)>) -> Result<(), Loss> {
-        let (cartridge, template) = (self.cartridge, &self.cartridge.templates[id]);
-        let (types, record) =
-            (cartridge.program.types(), &cartridge.program.types().components[template.component.index()]);
+        let cartridge = self.cartridge;
+        let template = &self.cartridge.templates[id];
+        let types = cartridge.program.types();
+        let record = &cartridge.program.types().components[template.component.index()];
         if let Some(field) = template.unset.iter().map(|&at| &record.fields[at]).find(|field| field.constant) {
             return Err(Loss::Refused(format!(
                 "it has no value for `{}.{}`; give that a default",
@@ -155,7 +158,9 @@ impl<'a> Builder<'a> {
 
     /// Makes `self.fields` a component's: each field has its saved value if that fits, and otherwise the template's.
     fn convert(&mut self, template: &Template, saved: Option<(&[u64], &Counterpart)>) -> Result<(), Loss> {
-        let (types, reader, out) = (self.cartridge.program.types(), &mut self.reader, &mut self.fields);
+        let types = self.cartridge.program.types();
+        let reader = &mut self.reader;
+        let out = &mut self.fields;
         let record = &types.components[template.component.index()];
         if saved.is_some_and(|(slots, counterpart)| slots.len() != counterpart.width) {
             return Err(Loss::Invalid("a component has the wrong size"));
@@ -212,7 +217,8 @@ pub(super) fn follow_breeds(
     heap: &mut Heap,
     world: &mut World,
 ) -> Result<(), Loss> {
-    let (types, mut value) = (cartridge.program.types(), Vec::new());
+    let types = cartridge.program.types();
+    let mut value = Vec::new();
     for Inherited { row, template, ty, at } in fields {
         let template = &cartridge.templates[template];
         let own = &mut world.fields_mut(row, template.component).ok_or(MISSING)?[at.clone()];

@@ -39,7 +39,8 @@ impl<'a> Overlay<'a> {
 
     fn wrap(&self, text: &str) -> Vec<String> {
         let room = (self.frame.size()[0].saturating_sub(2 * MARGIN as u32) / self.scale).max(1);
-        let (most, mut lines) = (((self.bottom - self.top) as u32 / (LINE_HEIGHT * self.scale)) as usize, Vec::new());
+        let most = ((self.bottom - self.top) as u32 / (LINE_HEIGHT * self.scale)) as usize;
+        let mut lines = Vec::new();
         for mut rest in text.lines() {
             while lines.len() < most {
                 let ends = rest.char_indices().map(|(at, letter)| at + letter.len_utf8());
@@ -86,13 +87,16 @@ impl<'a> Overlay<'a> {
             let count: usize = lines.iter().map(|line| self.wrap(line).len()).sum();
             self.top = self.top.max(self.bottom - (count as u32 * LINE_HEIGHT * self.scale) as f32);
         }
-        lines.iter().for_each(|line| self.at_top(line, if line.starts_with('>') { YELLOW } else { GREY }, SHADE));
+        for line in lines {
+            self.at_top(line, if line.starts_with('>') { YELLOW } else { GREY }, SHADE);
+        }
         self.outline(&trace(&Rectangle { size: DVec2::splat(20.0) }, place), YELLOW);
     }
 
     /// A line at the bottom, whose left part is lit.
     pub(super) fn bar(&mut self, share: f32) {
-        let (width, height) = (self.frame.size()[0] as f32, 2.0 * self.scale as f32);
+        let width = self.frame.size()[0] as f32;
+        let height = 2.0 * self.scale as f32;
         self.frame.rect(ON_TOP, [0.0, self.bottom - height], [width, height], [70, 75, 90, 255]);
         self.frame.rect(ON_TOP, [0.0, self.bottom - height], [width * share, height], YELLOW);
         self.bottom -= height;

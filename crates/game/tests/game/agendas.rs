@@ -60,7 +60,8 @@ const SCRIPT: &str = r#"
 fn every_tick_ends_as_it_would_without_them() {
     let game = with_main(BREEDS, SCRIPT);
     for seed in 0..8 {
-        let (mut quick, mut plain) = (game.start(seed), game.start(seed));
+        let mut quick = game.start(seed);
+        let mut plain = game.start(seed);
         for tick in 1..400 {
             plain.game.load(&plain.game.save()).unwrap();
             (quick, plain) = (quick.ticks(1), plain.ticks(1));

@@ -22,7 +22,8 @@ fn five_actions_play_it_and_never_quit_and_every_tick_survives_a_save() {
     for (seed, ticks, verifies) in [(1, 3000, true), (2, 20_000, false)] {
         let (mut session, reports) =
             shipped("games/arena").session(Start::Seed(seed), Plan { verifies, ..Plan::default() });
-        let (mut chance, mut seen) = (Chance::new(seed), String::new());
+        let mut chance = Chance::new(seed);
+        let mut seen = String::new();
         for tick in 0..ticks {
             session.tick(random_input(&mut chance, 5)).unwrap();
             if tick % 50 == 0 {

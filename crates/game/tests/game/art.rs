@@ -164,8 +164,17 @@ fn a_blend_mode_is_drawn_and_one_that_is_not_known_is_named() {
 }
 
 #[test]
+fn a_slices_name_is_refused_before_each_of_its_keys_has_a_copy() {
+    let slice = sized(0x2022, &[words(&[1, 0, 0, 0, 0, 0]), named(&"n".repeat(256)), words(&[0; 10])]);
+    let frame = sized(0xf1fa, &[words(&[1, 50, 0, 0, 0]), slice]);
+    let file = sized(0xa5e0, &[words(&[1, 1, 1, 32, 1]), vec![0; 112], frame]);
+    hero("hero.aseprite", "", "").with("sprites/hero.aseprite", file).complains(&["a slice's name is too long"]);
+}
+
+#[test]
 fn no_damage_to_an_aseprite_file_panics() {
-    let (game, whole) = (hero("hero.aseprite", "", ""), aseprite(0));
+    let game = hero("hero.aseprite", "", "");
+    let whole = aseprite(0);
     let open = |bytes: Vec<u8>| runewheel_game::Viewer::open(&game.clone().with("a.ase", bytes).0, "a.ase").is_ok();
     assert!((0..whole.len()).all(|len| !open(whole[..len].into())));
     let changed = (0..whole.len())

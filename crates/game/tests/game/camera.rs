@@ -42,7 +42,7 @@ fn an_order_that_is_sorted_by_y_draws_the_lower_in_front() {
         let mut run = game.run(1);
         String::from_iter(run.game.draw(1.0).shapes().map(|it| if let Shape::Sprite(it) = it { it.glyph } else { "" }))
     };
-    assert_eq!([glyphs(game.clone()), glyphs(game.and_manifest("sort_by_y = [100]"))], ["312", "123"]);
+    assert_eq!([glyphs(game.clone()), glyphs(game.and_manifest("sort_by_depth = [100]"))], ["312", "123"]);
 }
 
 const SPARK: &str =
@@ -54,7 +54,8 @@ fn shake_and_particles_are_seen_and_saved_and_leave_the_state_alone() {
     for effect in ["shake(9, 9)", r#"spawn_particles("spark", vec2(20, 20))"#] {
         let with =
             |effect| pictured([40, 40], SPARK, &format!("on start {{ {effect} }}\non tick {{ random(0..9) }}\n{DOT}"));
-        let (mut plain, mut run) = (with("").run(3), with(effect).run(3));
+        let mut plain = with("").run(3);
+        let mut run = with(effect).run(3);
         assert!(run.game.hash() == plain.game.hash() && run.picture() != plain.picture(), "{effect}");
         let mut resumed = with(effect).resume(&run.saved()).unwrap().ticks(1);
         run = run.ticks(1);

@@ -109,7 +109,8 @@ fn all_files_are_checked_in_one_run() {
 
 #[test]
 fn a_file_that_cannot_be_read_causes_no_other_errors() {
-    let (manifest, breeds) = ("start = ['a']\ninput.fire = 'Z'", "a = { group = 'foe', Main = {} }");
+    let manifest = "start = ['a']\ninput.fire = 'Z'";
+    let breeds = "a = { group = 'foe', Main = {} }";
     let script = "component Main { on tick { if held(\"fire\") { spawn(\"a\"); pause(\"foe\") } } }";
     assert!(files(manifest, breeds, script).load().is_ok());
     for game in [

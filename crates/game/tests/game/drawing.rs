@@ -105,7 +105,8 @@ fn scripts_draw_lines_circles_polygons_and_bars() {
 fn sprites_that_share_their_fields_are_drawn_as_those_that_do_not() {
     // There are more breeds than the painter keeps costumes for.
     let breed = |at: usize| {
-        let (flags, tint) = (["", "flip_x = true,", "on_screen = true,", "facings = 1,", "shadow = 2,"], at * 6);
+        let flags = ["", "flip_x = true,", "on_screen = true,", "facings = 1,", "shadow = 2,"];
+        let tint = at * 6;
         let sprite = format!("{} order = {}, offset = [{}, 0]", flags[at % 5], at % 3, at % 2);
         format!("b{at} = {{ parent = 'b', Sprite = {{ {sprite}, tint = '#ff80{tint:02x}c0' }} }}\n")
     };

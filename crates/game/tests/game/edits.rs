@@ -159,7 +159,8 @@ fn living_actors_gain_and_lose_their_breeds_components() {
 #[test]
 fn a_save_that_needs_a_missing_breed_says_which() {
     let old = with_main("troll = {}\nunused = {}", "component Main { on start { spawn(\"troll\") } }");
-    let (renamed, mut run) = (old.edited("troll", "ogre"), old.run(2));
+    let renamed = old.edited("troll", "ogre");
+    let mut run = old.run(2);
     assert!(renamed.resume(&run.saved()).err().unwrap().contains("it needs the breed `troll`"));
     let hash = run.game.hash();
     assert!(run.game.reload(renamed.load().unwrap()).is_err() && run.game.hash() == hash);

@@ -40,7 +40,8 @@ fn a_forged_save_is_refused_or_plays() {
     let mut games = [files, edited].map(|files| Game::new(files.load().unwrap(), 0, drop).unwrap());
     let mut played = 0;
     for seed in 0..rounds(4000) {
-        let (mut chance, game) = (Chance::new(seed), &mut games[seed as usize % 2]);
+        let mut chance = Chance::new(seed);
+        let game = &mut games[seed as usize % 2];
         let forged = forge(&saves[chance.below(2) as usize], |bytes| mutate(bytes, &mut chance));
         let before = game.hash();
         if Save::from_bytes(&forged).and_then(|save| game.load(&save)).is_err() {
@@ -59,9 +60,11 @@ fn a_forged_save_is_refused_or_plays() {
 #[test]
 fn a_forged_replay_is_refused_or_diverges_or_plays() {
     let (mut session, _) = menagerie().session(Start::Seed(1), Plan { records: true, ..Plan::default() });
-    let (mut chance, cartridge) = (Chance::new(1), session.cartridge().clone());
+    let mut chance = Chance::new(1);
+    let cartridge = session.cartridge().clone();
     (0..60).for_each(|_| session.tick(random_input(&mut chance, 4)).unwrap());
-    let (bytes, mut diverged) = (session.recording().unwrap(), 0);
+    let bytes = session.recording().unwrap();
+    let mut diverged = 0;
     for _ in 0..rounds(4000) {
         // The starting state has a checksum of its own, so only what follows it is worth changing.
         let forged = forge(&bytes, |bytes| {

@@ -66,7 +66,7 @@ fn shipped(folder: &str) -> Files {
 
 /// A game that holds every kind of state, and has a fault now and then.
 fn menagerie() -> Files {
-    shipped("crates/game/tests/stored/1/game")
+    shipped("crates/game/tests/stored/1/menagerie/game")
 }
 
 /// The input of a tick, in which some of the first `actions` go down or come up at random.
@@ -231,10 +231,11 @@ impl Run {
 
     /// Presses and releases `actions` at random for that many ticks.
     fn mash(mut self, actions: &[&str], seed: u64, ticks: u64) -> Self {
-        let (mut chance, start) = (Chance::new(seed), self.game.tick());
+        let mut chance = Chance::new(seed);
+        let start = self.game.tick();
         let lines = (start + 1..start + ticks).step_by(5).map(|tick| {
-            let (verb, action) =
-                (["press", "release"][chance.below(2) as usize], actions[chance.below(actions.len() as u64) as usize]);
+            let verb = ["press", "release"][chance.below(2) as usize];
+            let action = actions[chance.below(actions.len() as u64) as usize];
             format!("{tick} {verb} {action}\n")
         });
         self = self.input(&lines.collect::<String>());

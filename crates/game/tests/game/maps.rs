@@ -50,10 +50,8 @@ fn played(game: &Files, ticks: u64) -> String {
 #[test]
 fn every_encoding_in_xml_and_in_json_gives_the_same() {
     let raw = [1u32, 0, 3].map(u32::to_le_bytes).concat();
-    let (mut zlib, mut gzip) = (
-        flate2::write::ZlibEncoder::new(vec![], Default::default()),
-        flate2::write::GzEncoder::new(vec![], Default::default()),
-    );
+    let mut zlib = flate2::write::ZlibEncoder::new(vec![], Default::default());
+    let mut gzip = flate2::write::GzEncoder::new(vec![], Default::default());
     zlib.write_all(&raw).and(gzip.write_all(&raw)).unwrap();
     // One block that is stored as it is.
     let zstd = [&[0x28, 0xb5, 0x2f, 0xfd, 0x20, 12, 12 << 3 | 1, 0, 0], &raw[..]].concat();
@@ -262,7 +260,7 @@ fn mistakes_in_objects_are_found_before_the_game_runs() {
     );
     populated(&"<object template='a.tx'/>".repeat(70), "")
         .with("maps/a.tx", template)
-        .complains(&["64 MB of properties"]);
+        .complains(&["64 MB of names and properties"]);
     populated("<object class='gaurd'/>", "").complains(&["warning", "did you mean `guard`?"]);
 }
 
@@ -275,11 +273,41 @@ fn a_missing_or_damaged_file_is_an_error_in_the_file_that_asks_for_it() {
     game.clone().with("maps/tiles.png", "?").complains(&["maps/tiles.tsx:1:", "tiles.png"]);
     game.edited("1,2,3", "1,2").complains(&["maps/a.tmx:3:", "`ground` is damaged"]);
     game.edited("1,2,3", "1,2,9").complains(&["maps/a.tmx:3:", "the tile 9"]);
+    game.clone().with("breeds/level.toml", "['(map)']").complains(&["breeds/level.toml:1:", "the breed of levels"]);
     game.edited("</map>", "").complains(&["error", "maps/a.tmx:"]);
     game.edited(r#""ground" width="3""#, r#""ground" width="999999999""#).complains(&["past 33554432 cells"]);
     game.edited("<layer ", "<layer mode='multiply' ").complains(&["warning", "without the blend mode `multiply`"]);
     game.edited("</map>", "<objectgroup><object><text>Hi</text></object></objectgroup></map>")
         .complains(&["warning", "text objects"]);
+}
+
+#[test]
+fn a_small_map_cannot_take_endless_stack_or_memory() {
+    let nested = |depth| "<group name='/>'>".repeat(depth) + &"</group>".repeat(depth);
+    assert!(game(PLAIN, &nested(99), "").load().is_ok());
+    for depth in [100, 100_000] {
+        game(PLAIN, &nested(depth), "").complains(&["maps/a.tmx:3:", "nested too deeply"]);
+    }
+
+    let long = "n".repeat(1 << 20);
+    let limit = ["64 MB of names and properties"];
+    game(PLAIN, &format!("<group name='{long}'>{}</group>", "<objectgroup/>".repeat(65)), "").complains(&limit);
+    game(PLAIN, &format!("<objectgroup>{}</objectgroup>", "<object template='a.tx'/>".repeat(65)), "")
+        .with("maps/a.tx", format!("<template><object name='{long}'/></template>"))
+        .complains(&limit);
+
+    // Each 16 of these cells take a square of 256.
+    let column =
+        format!("<layer width='1' height='2100000'><data encoding='csv'>{}</data></layer>", "1,".repeat(2_100_000));
+    game(PLAIN, &column, "").complains(&["past 33554432 cells"]);
+}
+
+#[test]
+fn no_two_layers_get_one_path() {
+    let layers = ["a", "a", "a#2"].map(|name| layer("", "0,0,0").replace("ground", name)).concat();
+    let paths: Vec<_> =
+        game(PLAIN, &layers, "").load().unwrap().assets.maps.items[0].layers.iter().map(|it| it.path.clone()).collect();
+    assert_eq!(paths, ["a", "a#2", "a#2#2"]);
 }
 
 #[test]

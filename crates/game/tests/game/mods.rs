@@ -27,7 +27,8 @@ impl Files {
     #[track_caller]
     fn is_refused(&self, count: usize, parts: &[&str]) {
         let errors = self.load().err().expect("it loads");
-        let (text, found) = (errors.to_string(), errors.diagnostics.len());
+        let text = errors.to_string();
+        let found = errors.diagnostics.len();
         assert!(found == count && parts.iter().all(|part| text.contains(part)), "{count} with {parts:?} in\n{text}");
     }
 
@@ -383,7 +384,8 @@ fn names_do_not_leak_between_mods() {
 
 #[test]
 fn a_mod_starts_when_it_joins_a_game_and_can_leave_a_running_one() {
-    let (plain, modded) = (base(), base().running("a", "", "", "print(tick()); actor.destroy()"));
+    let plain = base();
+    let modded = base().running("a", "", "", "print(tick()); actor.destroy()");
     let mut run = modded.resume(&plain.run(5).saved()).unwrap().ticks(2);
     run.game.reload(modded.load().unwrap()).unwrap();
     run.game.reload(plain.load().unwrap()).unwrap();

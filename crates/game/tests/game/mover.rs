@@ -23,7 +23,8 @@ pub(crate) fn world(view: &str, plan: &str, start: &str) -> Files {
     let number =
         |mark| TILES.iter().position(|it| it.0 == mark).map_or(if mark == '\\' { 4 | 1 << 31 } else { 8 }, |at| at + 1);
     let cells = Vec::from_iter(rows.concat().chars().map(|mark| number(mark).to_string())).join(",");
-    let (size, at) = (format!("width='{}' height='{}'", rows[0].len(), rows.len()), rows.concat().find('@').unwrap());
+    let size = format!("width='{}' height='{}'", rows[0].len(), rows.len());
+    let at = rows.concat().find('@').unwrap();
     let layout = if view == "isometric" {
         "orientation='isometric' tilewidth='32'"
     } else {

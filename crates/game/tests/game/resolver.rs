@@ -85,13 +85,17 @@ fn edit(value: &mut Value, field: &str, written: &Value) {
 
 fn ancestors_and_self(breed: usize, parents: &[Vec<usize>], listed: &mut Vec<usize>) {
     if !listed.contains(&breed) {
-        parents[breed].iter().for_each(|&parent| ancestors_and_self(parent, parents, listed));
+        for &parent in &parents[breed] {
+            ancestors_and_self(parent, parents, listed);
+        }
         listed.push(breed);
     }
 }
 
 fn restated(breed: usize, parents: &[Vec<usize>], tables: &[Vec<Value>]) -> Value {
-    let (mut listed, mut group, mut components) = (Vec::new(), Value::Null, Map::new());
+    let mut listed = Vec::new();
+    let mut group = Value::Null;
+    let mut components = Map::new();
     ancestors_and_self(breed, parents, &mut listed);
     for (key, written) in listed.iter().flat_map(|&it| &tables[it]).flat_map(|table| table.as_object().unwrap()) {
         match written {
@@ -111,7 +115,8 @@ fn it_agrees_with_the_rule() {
         let random_parents =
             |breed| Vec::from_iter((0..chance.below(4).min(breed)).map(|_| chance.below(breed) as usize));
         let parents: Vec<_> = (0..BREEDS as u64).map(random_parents).collect();
-        let (mut texts, mut tables) = (vec![String::new(); 1 + MODS], vec![Vec::new(); BREEDS]);
+        let mut texts = vec![String::new(); 1 + MODS];
+        let mut tables = vec![Vec::new(); BREEDS];
         for breed in (0..BREEDS).map(|at| at * 4 % BREEDS) {
             let home = chance.below(2 * MODS as u64).saturating_sub(MODS as u64 - 1) as usize;
             for package in [home].into_iter().chain((1..=MODS).filter(|&it| it != home)) {
@@ -130,7 +135,8 @@ fn it_agrees_with_the_rule() {
         let resolved: Value = serde_json::from_str(&Breed::to_json(&game.breeds, &game.program)).unwrap();
         for breed in 0..BREEDS {
             // As text, so that the order of the components counts.
-            let (found, expected) = (&resolved[format!("b{breed}")], restated(breed, &parents, &tables));
+            let found = &resolved[format!("b{breed}")];
+            let expected = restated(breed, &parents, &tables);
             assert_eq!(found.to_string(), expected.to_string(), "b{breed} of seed {seed}:\n{}", texts.join("\n"));
         }
     }

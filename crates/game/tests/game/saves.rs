@@ -14,7 +14,8 @@ fn picture(game: &mut Game) -> Vec<[u8; 4]> {
 /// N ticks, a save, a load and M ticks are N + M ticks, for N and M at random.
 fn holds_over_random_play(files: &Files, actions: u64, seeds: u64, most_ticks: u64) {
     for seed in 0..seeds {
-        let (mut chance, mut whole) = (Chance::new(seed), files.start(seed));
+        let mut chance = Chance::new(seed);
+        let mut whole = files.start(seed);
         (0..chance.below(most_ticks)).for_each(|_| whole.game.step(&random_input(&mut chance, actions)));
         let mut resumed = files.resume(&whole.saved()).unwrap();
         whole.reports.0.borrow_mut().clear();
@@ -22,7 +23,9 @@ fn holds_over_random_play(files: &Files, actions: u64, seeds: u64, most_ticks: u
         assert!(picture(&mut resumed.game) == picture(&mut whole.game), "seed {seed}");
         for _ in 0..chance.below(most_ticks) {
             let input = random_input(&mut chance, actions);
-            [&mut whole, &mut resumed].into_iter().for_each(|run| run.game.step(&input));
+            for run in [&mut whole, &mut resumed] {
+                run.game.step(&input);
+            }
         }
         assert_eq!(whole.game.difference(&resumed.game), None, "seed {seed}");
         assert_eq!((resumed.printed(), resumed.reports.warnings()), (whole.printed(), vec![]), "seed {seed}");

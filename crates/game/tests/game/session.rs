@@ -95,7 +95,8 @@ fn a_slot_can_be_loaded_and_deleted_in_one_tick() {
 
 #[test]
 fn a_new_variable_is_initialised_with_the_values_of_today() {
-    let (disk, files) = (Disk::default(), with_main("", "component Main {}"));
+    let disk = Disk::default();
+    let files = with_main("", "component Main {}");
     disk.play(r#"on start { remember("best", 50) }"#, 1);
     let save = Start::Save(Save::from_bytes(&files.run(1).saved()).unwrap().into());
     let edited = files
@@ -158,11 +159,12 @@ fn damaged_lasting_values_are_not_written_over() {
 fn a_replay_gives_the_same_run_and_leaves_the_players_data_alone() {
     let disk = Disk::default();
     for seed in 0..8 {
-        let (mut chance, (mut session, said)) =
-            (Chance::new(seed), menagerie().session(Start::Seed(seed), disk.plan()));
+        let mut chance = Chance::new(seed);
+        let (mut session, said) = menagerie().session(Start::Seed(seed), disk.plan());
         (0..300).for_each(|_| session.tick(random_input(&mut chance, 4)).unwrap());
         session.finish().unwrap();
-        let (bytes, empty) = (session.recording().unwrap(), Disk::default());
+        let bytes = session.recording().unwrap();
+        let empty = Disk::default();
         let (mut replayed, said_again) = replay(&menagerie(), &bytes, empty.plan()).unwrap();
         replayed.finish().unwrap();
         assert_eq!((replayed.game.hash(), said_again.printed()), (session.game.hash(), said.printed()));
@@ -189,7 +191,8 @@ fn a_replay_that_diverges_names_the_first_tick_at_which_it_knows() {
 
 #[test]
 fn a_reload_ends_a_recording_and_a_load_is_embedded() {
-    let (files, edited) = (menagerie(), menagerie().edited("pace = 0.5", "pace = 2"));
+    let files = menagerie();
+    let edited = menagerie().edited("pace = 0.5", "pace = 2");
     let (mut session, said) = files.session(Start::Seed(1), Disk::default().plan());
     idle(&mut session, 25);
     session.load(&Save::from_bytes(&files.start(9).ticks(100).saved()).unwrap()).unwrap();
@@ -208,8 +211,8 @@ fn rewinding_and_the_same_input_give_the_same_hash() {
     for seed in 0..20 {
         // Neither is given an action that touches the player's data, which rewinding leaves as it is.
         let files = if seed % 4 == 0 { shipped("examples/lantern") } else { menagerie() };
-        let (mut chance, (mut session, _)) =
-            (Chance::new(seed), files.session(Start::Seed(seed), Disk::default().plan()));
+        let mut chance = Chance::new(seed);
+        let (mut session, _) = files.session(Start::Seed(seed), Disk::default().plan());
         let inputs: Vec<_> = (0..300).map(|_| random_input(&mut chance, 3)).collect();
         let mut hashes = vec![session.game.hash()];
         hashes.extend(inputs.iter().map(|input| session.tick(input.clone()).map(|()| session.game.hash()).unwrap()));
@@ -227,8 +230,8 @@ fn rewinding_and_the_same_input_give_the_same_hash() {
 #[test]
 fn any_mix_of_playing_loading_and_rewinding_can_be_gone_over_and_replayed() {
     for seed in 0..12 {
-        let (mut chance, (mut session, _)) =
-            (Chance::new(seed), menagerie().session(Start::Seed(seed), Disk::default().plan()));
+        let mut chance = Chance::new(seed);
+        let (mut session, _) = menagerie().session(Start::Seed(seed), Disk::default().plan());
         let mut hashes = vec![session.game.hash()];
         for _ in 0..15 {
             for _ in 0..chance.below(70) {
@@ -246,12 +249,14 @@ fn any_mix_of_playing_loading_and_rewinding_can_be_gone_over_and_replayed() {
 
 #[test]
 fn going_over_the_past_says_and_writes_nothing() {
-    let (disk, files) =
-        (Disk::default(), with_main("", r#"component Main { on tick { print(tick()); save_game("a") } }"#));
+    let disk = Disk::default();
+    let files = with_main("", r#"component Main { on tick { print(tick()); save_game("a") } }"#);
     let (mut session, said) = files.session(Start::Seed(0), disk.plan());
     idle(&mut session, 3);
     let written = disk.0.borrow().clone();
-    [0, 2, 1].into_iter().for_each(|position| session.seek(position));
+    for position in [0, 2, 1] {
+        session.seek(position);
+    }
     assert!(said.printed() == "1, 2, 3" && *disk.0.borrow() == written);
 }
 

@@ -79,3 +79,20 @@ fn sees_every_part_of_the_state() {
     let hashes: std::collections::BTreeSet<_> = changes.map(hash).into();
     assert_eq!(hashes.len(), changes.len());
 }
+
+#[test]
+fn ignores_which_variants_share_their_values_and_what_the_compiler_keeps() {
+    let hash = |start: &str| {
+        let script = format!(
+            "enum Tree {{ Leaf([int]), Fork(Tree, Tree) }}\nvar seeds = [1]\nvar tree = Tree.Leaf(seeds)
+            component Main {{ on start {{ let leaf = tree\n{start} }} }}"
+        );
+        with_main("", &script).run(2).game.hash()
+    };
+    let shared = hash("tree = Fork(leaf, leaf)");
+    assert_eq!(shared, hash("tree = Fork(Leaf(seeds), Leaf(seeds))"));
+    assert_ne!(shared, hash("tree = Fork(leaf, Leaf([1]))"));
+    let doubled = |times| hash(&format!("for _ in 0..{times} {{ tree = Fork(tree, tree) }}"));
+    assert_ne!(doubled(100_000), doubled(100_001));
+    assert_eq!(hash("match seeds.len() { 1 => wait(9), _ => {} }"), hash("if seeds.len() == 1 { wait(9) }"));
+}

@@ -183,7 +183,8 @@ fn a_players_settings_rebind_and_a_mistake_in_them_costs_only_itself() {
     for (settings, errors, shots) in
         [("input.fire = 'X'\nvolume = 7", 1, "3/2"), ("input.fire = 'Ex'", 1, "3/1"), ("input.fire = []", 0, "3/0")]
     {
-        let (mut desk, folder) = (Desk::new(&game()), game().with("settings.toml", settings));
+        let mut desk = Desk::new(&game());
+        let folder = game().with("settings.toml", settings);
         let mut reader = Reader::new(&folder.0);
         let preferences = Preferences::read(&mut reader, &desk.0.session.cartridge().manifest);
         assert_eq!((preferences.volume, reader.errors.into_sorted().len()), (1.0, errors));

@@ -16,7 +16,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn assertion(&mut self, arguments: &'a [ast::Expr], span: Span) -> Checked {
-        let (ty, mut claims) = (self.intern(Type::Optional(TypeId::STRING)), Vec::new());
+        let ty = self.intern(Type::Optional(TypeId::STRING));
+        let mut claims = Vec::new();
         split_at_and(&arguments[0], &mut claims);
         let failures = all(claims.into_iter().map(|claim| {
             let (fails, shown) = self.failure(claim)?;
@@ -37,7 +38,8 @@ impl<'a> Checker<'a> {
             &ExprKind::Binary(ref lhs, operator, ref rhs) if operator.compares() => {
                 let (lhs, rhs) = self.operands(lhs, operator, rhs, None)?;
                 let (lhs, rhs) = self.fit_operands(lhs, operator, rhs, span)?;
-                let (lhs, rhs) = (self.keep(lhs, None, &mut steps), self.keep(rhs, None, &mut steps));
+                let lhs = self.keep(lhs, None, &mut steps);
+                let rhs = self.keep(rhs, None, &mut steps);
                 let symbol = self.string(operator.symbol(), span);
                 let shown = self.operator("#compared", [lhs.clone(), symbol, rhs.clone()], span);
                 (self.apply(lhs, operator, rhs, span)?, shown)

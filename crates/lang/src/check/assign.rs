@@ -35,7 +35,8 @@ impl<'a> Checker<'a> {
     /// `(a, b) = (b, a)`
     fn assign_each(&mut self, targets: &'a [ast::Expr], value: &'a ast::Expr, span: Span) -> Checked {
         let places = all(targets.iter().map(|target| self.place(target, span)))?;
-        let (ty, mut steps) = (self.intern(Type::Tuple(places.iter().map(|place| place.ty).collect())), Vec::new());
+        let ty = self.intern(Type::Tuple(places.iter().map(|place| place.ty).collect()));
+        let mut steps = Vec::new();
         self.sized(ty, span)?;
         let value = self.whole(value, Some(ty)).and_then(|value| self.coerce(value, ty))?;
         let value = self.keep(value, None, &mut steps);

@@ -68,7 +68,8 @@ impl<'a> Checker<'a> {
     ) -> Checked<Branches> {
         let branches = all(branches.iter().map(|(condition, then)| {
             self.scoped(|this| {
-                let (condition, then) = (this.condition(condition), this.outcome(then, &mut usage));
+                let condition = this.condition(condition);
+                let then = this.outcome(then, &mut usage);
                 Ok((condition?, then?))
             })
         }));
@@ -110,7 +111,9 @@ impl<'a> Checker<'a> {
     ) -> Checked<(Expr, Expr)> {
         let laid_out = self.lay_out(&arm.pattern, subject.clone(), Origin::Let, true);
         let guard = arm.guard.as_ref().map(|guard| self.condition(guard)).transpose();
-        let (value, (mut tests, covers), guard) = (self.outcome(&arm.value, usage)?, laid_out?, guard?);
+        let value = self.outcome(&arm.value, usage)?;
+        let (mut tests, covers) = laid_out?;
+        let guard = guard?;
         if matches!(rows.last(), Some(Covers::Any)) {
             let help = "an earlier arm matches everything; a name that is no variant or constant binds the value";
             return Err(self.error_with(arm.pattern.span, "this arm is never reached", help));

@@ -132,7 +132,8 @@ impl<'a> Checker<'a> {
 
     fn call_function(&mut self, id: FunctionId, this: Option<Expr>, given: &'a [ast::Expr], span: Span) -> Checked {
         let function = &self.module.functions[id.index()];
-        let (params, result) = (&function.params[usize::from(this.is_some())..], function.result);
+        let params = &function.params[usize::from(this.is_some())..];
+        let result = function.result;
         if given.len() != params.len() {
             let listed =
                 params.iter().map(|&(name, ty)| format!("{}: {}", self.strings[name.index()], self.describe(ty)));
@@ -161,7 +162,8 @@ impl<'a> Checker<'a> {
             ));
         }
         // The function is evaluated first, and the instruction wants it last.
-        let (mut operands, mut steps) = (self.arguments(params, given)?, Vec::new());
+        let mut operands = self.arguments(params, given)?;
+        let mut steps = Vec::new();
         self.note_call(Callee::Value(function.ty), span);
         let is_late = operands.iter().all(Expr::is_simple) && function.is_simple();
         operands.push(if is_late { function } else { self.keep(function, Some("#function"), &mut steps) });

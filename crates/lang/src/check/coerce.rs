@@ -89,7 +89,8 @@ impl<'a> Checker<'a> {
 
     /// The breed, the image or the like that a literal stands for where it is written.
     fn full_name(&mut self, kind: &str, text: StringId, span: Span) -> Checked<StringId> {
-        let (vocabulary, namespace) = (&self.interface.vocabularies[kind], self.namespace(span));
+        let vocabulary = &self.interface.vocabularies[kind];
+        let namespace = self.namespace(span);
         let name = &self.strings[text.index()];
         match namespace.find(name, &vocabulary.names) {
             Some(at) => Ok(self.string_id(&vocabulary.names[at])),

@@ -52,7 +52,8 @@ impl Search<'_> {
         let (&ty, rest) = columns.split_last()?;
         let cases = cases(self.types, ty);
         self.steps += cases.len();
-        let (mut general, mut by_case) = (Vec::new(), vec![Vec::new(); cases.len()]);
+        let mut general = Vec::new();
+        let mut by_case = vec![Vec::new(); cases.len()];
         while let Some(mut row) = pending.pop() {
             match row.pop()? {
                 Covers::Any => general.push(row),

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use runewheel_vm::{
-    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, MAX_FIELDS, Record, Rights, Span,
-    StructId, Type, TypeId,
+    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, MAX_FIELDS, MAX_VARIANTS, Record,
+    Rights, Span, StructId, Type, TypeId,
 };
 
 use super::units::Code;
@@ -15,8 +15,6 @@ use crate::{Diagnostic, Reported};
 
 /// The most parameters of a function or an event, and the most arguments of a native.
 pub(super) const MAX_PARAMS: usize = 100;
-/// Some questions about an enum go through all of its variants.
-const MAX_VARIANTS: usize = 4000;
 
 impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, items: &'a [Item]) {
@@ -30,6 +28,13 @@ impl<'a> Checker<'a> {
         }
         for item in items {
             if let Item::Event(name, params) = item {
+                if self.interface.events.iter().any(|event| event.is_reserved && event.name == name.text) {
+                    self.error_with(
+                        name.span,
+                        format!("this event would hide the engine's `on {}`", name.text),
+                        "rename it",
+                    );
+                }
                 let params = self.param_types(params).into_iter().map(|(_, ty)| ty).collect();
                 let ty = self.intern(Type::Event(self.qualified(name), params));
                 let symbol = self.sized(ty, name.span).map_or(Symbol::Unreadable, Symbol::Event);
@@ -86,7 +91,8 @@ impl<'a> Checker<'a> {
     }
 
     fn duplicate(&mut self, name: &ast::Name, other: Span) {
-        let (first, second) = (other.min(name.span), other.max(name.span));
+        let first = other.min(name.span);
+        let second = other.max(name.span);
         let note = format!("the other is at {}", self.sources.place(first));
         self.errors.push(
             Diagnostic::new(second, format!("`{}` is declared twice", name.text)).note(note).help("rename one of them"),
@@ -111,7 +117,8 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_type(&mut self, item: &'a Item) -> Option<TypeId> {
-        let (types, sources) = (&mut self.module.types, self.sources);
+        let types = &mut self.module.types;
+        let sources = self.sources;
         let full = |name: &ast::Name| sources.namespace(name.span.file).qualify(&name.text);
         let record = |name| Record { name, ..Record::default() };
         let (name, ty) = match item {
@@ -138,10 +145,16 @@ impl<'a> Checker<'a> {
         let symbol = ty.map_or(Symbol::Unreadable, Symbol::Type);
         self.define(name, symbol);
         if let Item::Component(_) = item {
+            if name.text.starts_with(char::is_lowercase) {
+                let help = "start it with a capital; in a breed, small letters are for keys such as `parent`";
+                self.error_with(name.span, "a component's name cannot start with a small letter", help);
+            }
             // A component's name is global, as those of the game's own types are.
             let games = self.symbols.get(&name.text).filter(|it| matches!(it.0, Symbol::Type(_))).and_then(|it| it.1);
             let other = self.components.insert(&name.text, (symbol, name.span)).map(|(_, span)| span).or(games);
-            other.filter(|&other| other != name.span).inspect(|&other| self.duplicate(name, other));
+            if let Some(other) = other.filter(|&other| other != name.span) {
+                self.duplicate(name, other);
+            }
         }
         ty
     }
@@ -290,7 +303,9 @@ impl<'a> Checker<'a> {
     }
 
     fn define_global(&mut self, global: &'a ast::Global) {
-        let (id, name, constant) = (GlobalId::at(self.module.globals.len()), &global.name, global.constant);
+        let id = GlobalId::at(self.module.globals.len());
+        let name = &global.name;
+        let constant = global.constant;
         // Unless it is stated, the type is known once the value has been checked.
         let ty = global.ty.as_ref().map_or(TypeId::UNIT, |ty| self.ty(ty));
         let (keyword, role) = if constant { ("const", Role::Constant) } else { ("var", Role::Variable) };

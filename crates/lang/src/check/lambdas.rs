@@ -8,17 +8,29 @@ use crate::ast::{self, ExprKind};
 use crate::effects::{Call, Callee, Standing};
 use crate::tree::{Expr, Local, Node, Over};
 
+/// The result of a lambda after which this method needs no more.
+pub(super) fn deciding_answer(method: &str) -> Option<bool> {
+    match method {
+        ".any" | ".find" | ".find_index" => Some(true),
+        ".all" => Some(false),
+        _ => None,
+    }
+}
+
 impl<'a> Checker<'a> {
-    /// Adds to `steps` a loop that runs a lambda, or a function, over `list`. Returns the list of its results.
+    /// Adds to `steps` a loop that runs a lambda, or a function, over `list`, until it has given `last_answer`.
+    /// Returns the list of its results.
     pub(super) fn lambda(
         &mut self,
         list: &mut Expr,
         lambda: &'a ast::Expr,
         result: &Shape,
+        last_answer: Option<bool>,
         steps: &mut Vec<Expr>,
     ) -> Checked {
         let Type::List(ty) = *self.kind(list.ty) else { unreachable!("only lists take lambdas") };
-        let (span, wanted) = (lambda.span, result.resolve(&mut self.module.types, &[None; 2]));
+        let span = lambda.span;
+        let wanted = result.resolve(&mut self.module.types, &[None; 2]);
         let receiver = std::mem::replace(list, Expr::trap(span));
         *list = self.keep(receiver, None, steps);
         let (element, mut value) = match &lambda.kind {
@@ -31,9 +43,22 @@ impl<'a> Checker<'a> {
 
         let results = self.new_list(value.ty, Expr::int(0, span), span);
         let results = self.keep(results, None, steps);
-        let (kept, cursor) = (self.hidden(None, list.ty), self.hidden(None, TypeId::INT));
+        let kept = self.hidden(None, list.ty);
+        let cursor = self.hidden(None, TypeId::INT);
         let over = Over::List { list: kept, value: list.clone(), cursor, element };
-        steps.push(Expr::repeat(over, Expr::fill(results.clone(), vec![value]), span));
+        let body = match last_answer {
+            None => Expr::fill(results.clone(), vec![value]),
+            Some(last) => {
+                let answer = self.hidden(None, TypeId::BOOL);
+                let load = self.scope.load(answer, span);
+                let goes_on =
+                    if last { Expr::condition(Node::Not(Box::new(load.clone())), span) } else { load.clone() };
+                let stop = Expr::guard(goes_on, Expr::statement(Node::Break, span));
+                let steps = vec![Expr::bind(answer, value), Expr::fill(results.clone(), vec![load]), stop];
+                Expr::statement(Node::Block(steps, None), span)
+            }
+        };
+        steps.push(Expr::repeat(over, body, span));
         Ok(results)
     }
 
@@ -61,11 +86,13 @@ impl<'a> Checker<'a> {
         ty: TypeId,
         steps: &mut Vec<Expr>,
     ) -> Checked<(Local, Expr)> {
-        let (span, function) = (function.span, self.infer(function, None)?);
+        let span = function.span;
+        let function = self.infer(function, None)?;
         let result = match self.kind(function.ty) {
             Type::Function(params, result) if *params == [ty] => *result,
             _ => {
-                let (ty, found) = (self.describe(ty), self.describe(function.ty));
+                let ty = self.describe(ty);
+                let found = self.describe(function.ty);
                 let message = format!("expected a lambda or a function that takes {ty}, found {found}");
                 return Err(self.error_with(span, message, "write it like `|item| item.price`"));
             }

@@ -38,7 +38,8 @@ impl<'a> Checker<'a> {
     }
 
     fn formatted(&mut self, value: Expr, format: Format) -> Checked {
-        let (span, is_number) = (format.span, matches!(value.ty, TypeId::INT | TypeId::FLOAT));
+        let span = format.span;
+        let is_number = matches!(value.ty, TypeId::INT | TypeId::FLOAT);
         let text = match (format.decimals, format.hex) {
             (Some(count), false) => {
                 let value = self.coerce(value, TypeId::FLOAT)?;
@@ -51,8 +52,8 @@ impl<'a> Checker<'a> {
         if format.width == 0 {
             return Ok(text);
         }
-        let (fill, align) =
-            (self.string(&format.fill.to_string(), span), format.align.unwrap_or(if is_number { 2 } else { 0 }));
+        let fill = self.string(&format.fill.to_string(), span);
+        let align = format.align.unwrap_or(if is_number { 2 } else { 0 });
         Ok(self.operator("#pad", [text, Expr::int(format.width, span), fill, Expr::int(align, span)], span))
     }
 
@@ -105,11 +106,14 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked {
         let element = self.outside_loops(|this| this.alike([element].into_iter(), this.element_hint(hint)));
-        let (count, (elements, ty), mut steps) = (self.expect(count, TypeId::INT)?, element?, Vec::new());
+        let count = self.expect(count, TypeId::INT)?;
+        let (elements, ty) = element?;
+        let mut steps = Vec::new();
         let count = self.keep(count, None, &mut steps);
         let list = self.new_list(ty, count.clone(), span);
         let list = self.keep(list, None, &mut steps);
-        let (counter, limit) = (self.hidden(None, TypeId::INT), self.hidden(None, TypeId::INT));
+        let counter = self.hidden(None, TypeId::INT);
+        let limit = self.hidden(None, TypeId::INT);
         let over = Over::Range { counter, start: Expr::int(0, span), limit, end: count };
         steps.push(Expr::repeat(over, Expr::fill(list.clone(), elements), span));
         Ok(list.after(steps))
@@ -130,7 +134,8 @@ impl<'a> Checker<'a> {
             _ => (None, None),
         };
         let keys = self.alike(entries.iter().map(|entry| &entry.0), key_hint);
-        let ((values, value), (keys, key)) = (self.alike(entries.iter().map(|entry| &entry.1), value_hint)?, keys?);
+        let (values, value) = self.alike(entries.iter().map(|entry| &entry.1), value_hint)?;
+        let (keys, key) = keys?;
         let ty = Type::Map(self.key(key, keys.first().map_or(span, |key| key.span))?, value);
         let (ty, mut steps) = (self.intern(ty), Vec::new());
         self.sized(ty, span)?;

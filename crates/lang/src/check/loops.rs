@@ -40,13 +40,15 @@ impl<'a> Checker<'a> {
             if head.is_err() {
                 parts.key.iter().chain([&parts.item]).for_each(|pattern| this.abandon(pattern));
             }
-            let ((body, _), (over, bindings)) = (this.loop_body(&parts.body, span)?, head?);
+            let (body, _) = this.loop_body(&parts.body, span)?;
+            let (over, bindings) = head?;
             Ok(Expr::repeat(over, body.after(bindings), span).after(steps))
         })
     }
 
     fn loop_head(&mut self, parts: &'a ast::For, value: Expr, steps: &mut Vec<Expr>) -> Checked<Head> {
-        let (span, is_map) = (value.span, matches!(self.kind(value.ty), Type::Map(..)));
+        let span = value.span;
+        let is_map = matches!(self.kind(value.ty), Type::Map(..));
         let is_pair = matches!(&parts.item.kind, PatternKind::Tuple(parts) if parts.len() == 2);
         let value = match (self.kind(value.ty), &parts.key) {
             (Type::Range(TypeId::INT), None) => return self.range_head(&parts.item, value, steps),
@@ -60,7 +62,8 @@ impl<'a> Checker<'a> {
             _ => return Err(self.unfit_head(&value)),
         };
         let Type::List(ty) = *self.kind(value.ty) else { unreachable!("it was made a list") };
-        let (list, cursor) = (self.hidden(Some("#list"), value.ty), self.hidden(Some("#cursor"), TypeId::INT));
+        let list = self.hidden(Some("#list"), value.ty);
+        let cursor = self.hidden(Some("#cursor"), TypeId::INT);
         let (element, bindings) = match &parts.key {
             None => self.bind_item(&parts.item, ty, Origin::Loop)?,
             Some(key) if is_map => self.bind_entry([key, &parts.item], ty, span)?,

@@ -86,7 +86,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn unknown_member(&mut self, ty: TypeId, name: &ast::Name, what: &str) -> Reported {
-        let (text, mut known) = (&*name.text, self.member_names(ty));
+        let text = &*name.text;
+        let mut known = self.member_names(ty);
         for native in &self.interface.natives {
             if let Some(name) = native.name.strip_prefix('.')
                 && native.params[0].1.matches(&mut self.module.types, ty, &mut [None; 2])

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use runewheel_vm::{Bindings, Bound, Effect, Import, ImportId, Op, Shape, Signature, Span, Style, Type, TypeId};
 
 use super::declare::MAX_PARAMS;
+use super::lambdas::deciding_answer;
 use super::{Checked, Checker, all};
 use crate::effects::Deed;
 use crate::tree::{Expr, Node};
@@ -28,8 +29,11 @@ impl<'a> Checker<'a> {
 
     /// A call of one of the natives that stand for operators, with operands that are known to fit.
     pub(super) fn operator(&mut self, name: &str, operands: impl Into<Vec<Expr>>, span: Span) -> Expr {
-        let (native, operands) = (self.natives[name][0], operands.into());
-        self.import(native, operands, span)
+        let operands = operands.into();
+        let params: Vec<_> = operands.iter().map(|operand| operand.ty).collect();
+        // A host may have given a native of its own the same name, and those come first.
+        let native = self.natives[name].iter().rfind(|it| it.apply(&mut self.module.types, &params).is_some());
+        self.import(native.copied().expect("the operands were checked"), operands, span)
     }
 
     fn import(&mut self, native: &Signature, arguments: Vec<Expr>, span: Span) -> Expr {
@@ -69,12 +73,15 @@ impl<'a> Checker<'a> {
     ) -> Checked {
         let skipped = usize::from(receiver.is_some());
         let mut candidates = self.candidates(&overloads, skipped, given.len(), name, span)?;
-        let (mut arguments, mut steps, mut holder) = (Vec::from_iter(receiver), Vec::new(), None);
+        let mut arguments = Vec::from_iter(receiver);
+        let mut steps = Vec::new();
+        let mut holder = None;
         for position in 0..skipped + given.len() {
             if let Some(argument) = position.checked_sub(skipped).map(|at| &given[at]) {
                 let argument = match (candidates[0].native.param(position), arguments.first_mut()) {
                     (Some((Shape::Lambda(result), _)), Some(list)) => {
-                        self.lambda(list, argument, result, &mut steps)?
+                        let answer = deciding_answer(&candidates[0].native.name);
+                        self.lambda(list, argument, result, answer, &mut steps)?
                     }
                     _ => {
                         let hint = self.hint(&candidates, position);
@@ -130,7 +137,8 @@ impl<'a> Checker<'a> {
 
     /// The type that the first candidate wants at `position`.
     fn hint(&mut self, candidates: &[Candidate<'a>], position: usize) -> Option<TypeId> {
-        let (first, (shape, variadic)) = (&candidates[0], candidates[0].native.param(position)?);
+        let first = &candidates[0];
+        let (shape, variadic) = candidates[0].native.param(position)?;
         shape.resolve(&mut self.module.types, &first.bindings).filter(|_| !variadic)
     }
 

@@ -55,7 +55,8 @@ fn is_vector(ty: TypeId) -> bool {
 impl<'a> Checker<'a> {
     pub(super) fn negate(&mut self, operand: &'a ast::Expr, span: Span) -> Checked {
         let operand = self.infer(operand, None)?;
-        let (ty, as_float) = (operand.ty, operand.as_float.map(|value| -value));
+        let ty = operand.ty;
+        let as_float = operand.as_float.map(|value| -value);
         match operand.literal() {
             Some(Op::Int(value)) if value != i64::MIN => Ok(Expr { as_float, ..Expr::int(-value, span) }),
             Some(Op::Float(value)) => Ok(Expr::float(-value, span)),
@@ -86,7 +87,8 @@ impl<'a> Checker<'a> {
                 let message = format!("expected bool, found {}", self.describe(lhs.ty));
                 return Err(self.error_with(lhs.span, message, "write `optional ?? default`, or compare with `none`"));
             }
-            let (lhs, rhs) = (lhs.and_then(|lhs| self.coerce(lhs, TypeId::BOOL)), self.expect(rhs, TypeId::BOOL));
+            let lhs = lhs.and_then(|lhs| self.coerce(lhs, TypeId::BOOL));
+            let rhs = self.expect(rhs, TypeId::BOOL);
             let join = if operator == Operator::And { Node::All } else { Node::Any };
             return Ok(Expr::condition(join(vec![lhs?, rhs?]), span));
         }
@@ -212,8 +214,10 @@ impl<'a> Checker<'a> {
             return Err(self.error(optional.span, message));
         };
         let stays_optional = !self.fits(&default, payload) && self.fits(&default, optional.ty);
-        let (value, ty) = (self.hidden(None, payload), if stays_optional { optional.ty } else { payload });
-        let (then, default) = (self.coerce(self.scope.load(value, span), ty)?, self.coerce(default, ty)?);
+        let value = self.hidden(None, payload);
+        let ty = if stays_optional { optional.ty } else { payload };
+        let then = self.coerce(self.scope.load(value, span), ty)?;
+        let default = self.coerce(default, ty)?;
         let is_some = Expr::condition(Node::Unwrap(value, Box::new(optional)), span);
         Ok(Expr::new(Node::If(vec![(is_some, then)], Some(Box::new(default))), ty, span))
     }

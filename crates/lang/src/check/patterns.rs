@@ -205,7 +205,8 @@ impl<'a> Checker<'a> {
     }
 
     fn either(&mut self, choices: &'a [Pattern], value: Expr, matching: &mut Matching) -> Checked<Covers> {
-        let (span, value) = (value.span, self.keep(value, Some("#part"), &mut matching.tests));
+        let span = value.span;
+        let value = self.keep(value, Some("#part"), &mut matching.tests);
         let choices = all(choices.iter().map(|choice| {
             let mut inner = Matching { tests: Vec::new(), is_choice: true, ..*matching };
             let covers = self.pattern(choice, value.clone(), false, &mut inner)?;
@@ -223,7 +224,8 @@ impl<'a> Checker<'a> {
         value: Expr,
         matching: &mut Matching,
     ) -> Checked<Covers> {
-        let ((tag, payload), span) = (self.expect_variant(value.ty, name)?, name.span);
+        let (tag, payload) = self.expect_variant(value.ty, name)?;
+        let span = name.span;
         let types = self.member_types(payload);
         let count = types.len();
         // A variant's bare name matches whatever its payload is.

@@ -48,7 +48,8 @@ impl<'a> Checker<'a> {
     fn new_struct(&mut self, ty: TypeId, given: Vec<(usize, Expr)>, span: Span) -> Checked {
         // Fields are evaluated in the order written, and then stored in the order declared.
         let is_in_order = given.is_sorted_by_key(|(at, _)| at) || given.iter().all(|(_, value)| value.is_simple());
-        let (mut steps, mut values) = (Vec::new(), vec![None; self.fields(ty).len()]);
+        let mut steps = Vec::new();
+        let mut values = vec![None; self.fields(ty).len()];
         for (at, value) in given {
             values[at] = Some(if is_in_order { value } else { self.keep(value, None, &mut steps) });
         }

@@ -8,7 +8,8 @@ use crate::notes::FormerNames;
 
 impl Checker<'_> {
     pub(super) fn former_names(&mut self, items: &[Item]) -> FormerNames {
-        let (mut owners, mut globals) = (FormerNames::new(), Vec::new());
+        let mut owners = FormerNames::new();
+        let mut globals = Vec::new();
         for item in items {
             match item {
                 Item::Global(global) => globals.push((&global.name, &global.former[..])),
@@ -33,7 +34,8 @@ impl Checker<'_> {
         full: fn(&Self, &Name) -> String,
     ) -> HashMap<String, Vec<String>> {
         let present: HashSet<_> = fields.iter().map(|(name, _)| full(self, name)).collect();
-        let (mut renamed, mut claims) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        let mut renamed = HashMap::<_, Vec<_>>::new();
+        let mut claims = HashMap::new();
         for &(name, former) in fields {
             for old @ Name { text, span } in former {
                 if present.contains(&full(self, old)) {

@@ -140,7 +140,8 @@ impl<'a> Checker<'a> {
             Node::Load(local) if self.scope.variables[local.0].origin != Origin::Var => value,
             _ if value.literal().is_some() => value,
             _ => {
-                let (local, span) = (self.hidden(name, value.ty), value.span);
+                let local = self.hidden(name, value.ty);
+                let span = value.span;
                 steps.push(Expr::bind(local, value));
                 self.scope.load(local, span)
             }

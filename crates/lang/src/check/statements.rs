@@ -19,14 +19,17 @@ pub(super) enum Use {
 impl<'a> Checker<'a> {
     pub(super) fn function(&mut self, id: FunctionId, function: &'a ast::Function, this: Option<TypeId>) -> Checked {
         let declared = &self.module.functions[id.index()];
-        let (params, result) = (declared.params.clone(), declared.result);
+        let params = declared.params.clone();
+        let result = declared.result;
         let named = function.params.iter().map(|it| (&*it.name.text, Origin::Var));
         let mut names = this.map(|_| ("self", Origin::This)).into_iter().chain(named);
         for (_, ty) in params {
             let (name, origin) = names.next().unwrap_or(("_", Origin::Let));
             self.declare_local(name, ty, origin);
         }
-        (self.scope.this, self.scope.result, self.scope.may_wait) = (this, Some(result), true);
+        self.scope.this = this;
+        self.scope.result = Some(result);
+        self.scope.may_wait = true;
         let body = function.body.as_ref().ok_or(Reported)?;
         if result == TypeId::UNIT {
             return self.block(body, Use::Dropped, body.end);
@@ -105,7 +108,8 @@ impl<'a> Checker<'a> {
     }
 
     fn binding(&mut self, binding: &'a ast::Let) -> Checked {
-        let (pattern, origin) = (&binding.pattern, if binding.mutable { Origin::Var } else { Origin::Let });
+        let pattern = &binding.pattern;
+        let origin = if binding.mutable { Origin::Var } else { Origin::Let };
         let stated = binding.ty.as_ref().map(|ty| self.ty(ty));
         let value = match stated {
             Some(ty) if self.is_unknown(ty) => Err(Reported),

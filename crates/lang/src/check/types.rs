@@ -77,9 +77,20 @@ impl Checker<'_> {
             TypeKind::Named(name) => return self.named_type(name),
             TypeKind::Optional(payload) => Type::Optional(self.resolve(payload)?),
             TypeKind::Tuple(members) => Type::Tuple(all(members.iter().map(|it| self.resolve(it)))?),
+            TypeKind::Range(start, end) => match (self.resolve(start)?, self.resolve(end)?) {
+                (start @ (TypeId::INT | TypeId::FLOAT), end) if start == end => Type::Range(start),
+                _ => {
+                    return Err(self.error_with(
+                        ty.span,
+                        "there is no such range",
+                        "write `int..int` or `float..float`",
+                    ));
+                }
+            },
             TypeKind::List(element) => Type::List(self.resolve(element)?),
             TypeKind::Map(key, value) => {
-                let (found, value) = (self.resolve(key), self.resolve(value));
+                let found = self.resolve(key);
+                let value = self.resolve(value);
                 Type::Map(self.key(found?, key.span)?, value?)
             }
             TypeKind::Function(params, result) => {
@@ -96,7 +107,7 @@ impl Checker<'_> {
             return Ok(ty);
         }
         let message = format!("{} cannot be a map's key", self.describe(ty));
-        Err(self.error_with(span, message, "a key is a value that cannot change, such as an int, a string or a tuple"))
+        Err(self.error_with(span, message, "a key cannot change or contain itself: use an int, a string or a tuple"))
     }
 
     pub(super) fn named_type(&mut self, name: &ast::Name) -> Checked<TypeId> {

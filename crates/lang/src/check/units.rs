@@ -89,8 +89,10 @@ impl<'a> Checker<'a> {
     }
 
     fn check_unit(&mut self, id: FunctionId) -> Checked<Body> {
-        let (code, result) = (self.units[id.index()].code, self.module.functions[id.index()].result);
-        let (span, types_before) = (code.name().span, self.module.types.iter().len());
+        let code = self.units[id.index()].code;
+        let result = self.module.functions[id.index()].result;
+        let span = code.name().span;
+        let types_before = self.module.types.iter().len();
         let value = match code {
             Code::Function(function, this) => self.function(id, function, this),
             Code::Global(global, declaration) => {

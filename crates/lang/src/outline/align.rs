@@ -38,7 +38,8 @@ pub(super) struct Alignment {
 impl Alignment {
     /// Takes time and memory in proportion to the product of the windows' lengths. Lines outside them are alone.
     pub(super) fn new(sides: &Sides, [old_window, new_window]: [Range<usize>; 2]) -> Self {
-        let (old, new) = (&sides.old[old_window.clone()], &sides.new[new_window.clone()]);
+        let old = &sides.old[old_window.clone()];
+        let new = &sides.new[new_window.clone()];
         let cell = |i: usize, j: usize| i * (new.len() + 1) + j;
         let cells = || (0..old.len()).flat_map(|i| (0..new.len()).map(move |j| (i, j)));
         // `before` and `after` hold the most that the lines before, and from, each two positions are worth.
@@ -103,7 +104,8 @@ fn worth_of_change(old: &Row, new: &Row) -> u32 {
         return 0;
     }
     let is_same_call = old.callee.is_some() && old.callee == new.callee;
-    let (shared, total) = (2 * shared(&old.words, &new.words), (old.words.len() + new.words.len()).max(1));
+    let shared = 2 * shared(&old.words, &new.words);
+    let total = (old.words.len() + new.words.len()).max(1);
     if !is_same_call && (old.waits || 2 * shared < total) {
         0
     } else if old.is_surplus && new.is_surplus {

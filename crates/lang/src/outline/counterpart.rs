@@ -15,7 +15,8 @@ impl Outline {
         if self == new {
             return (site < self.sites()).then_some(site);
         }
-        let (line, sides) = (self.line_of(site)?, Sides::new(self, new));
+        let line = self.line_of(site)?;
+        let sides = Sides::new(self, new);
         let alignment = Alignment::new(&sides, sides.window(line)?);
         let edit = Edit { sides, alignment };
         let found = edit.follow(line)?;
@@ -137,7 +138,8 @@ fn with_its_block(rows: &[Row], others: &[Row], line: usize) -> Option<usize> {
 fn beside_its_neighbours(rows: &[Row], others: &[Row], line: usize) -> impl Iterator<Item = usize> {
     [-1, 1].into_iter().filter_map(move |step| {
         let neighbour = rows.get(line.checked_add_signed(step)?)?;
-        let (twin, depth) = (neighbour.twin?, |row: &Row| i64::from(row.setting.0));
+        let twin = neighbour.twin?;
+        let depth = |row: &Row| i64::from(row.setting.0);
         let found = twin.checked_add_signed(-step)?;
         let is_level = depth(neighbour) - depth(&rows[line]) == depth(&others[twin]) - depth(others.get(found)?);
         (is_level && others[found].text == rows[line].text).then_some(found)

@@ -11,7 +11,8 @@ impl Outline {
         if self.lines[at + 1..].iter().any(|line| mentions(line.words(), local)) {
             return true;
         }
-        let (parents, mut around) = (self.parents(), vec![false; at + 1]);
+        let parents = self.parents();
+        let mut around = vec![false; at + 1];
         std::iter::successors(Some(at), |&line| parents[line]).for_each(|line| around[line] = true);
 
         // Going back from the site: whether the next round of a loop that starts here would meet the local.
@@ -40,7 +41,8 @@ impl Outline {
 
     /// Whether a line is the whole of a `let` or a `var` of `local`, whose value does not use an earlier one.
     fn declares_afresh(&self, index: usize, local: &str) -> bool {
-        let (line, next) = (&self.lines[index], &self.lines[index + 1]);
+        let line = &self.lines[index];
+        let next = &self.lines[index + 1];
         let mut words = line.words();
         let declares = matches!(words.next(), Some("let" | "var")) && words.next() == Some(local);
         declares && !mentions(words, local) && next.depth() <= line.depth() && !next.continues()

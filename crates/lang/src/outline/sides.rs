@@ -1,9 +1,9 @@
 //! Two outlines side by side, with their texts numbered so that lines and whole blocks compare at once.
 
-use std::hash::Hash;
 use std::ops::Range;
 
 use hashbrown::HashMap;
+use indexmap::IndexSet;
 
 use super::{Line, Outline};
 
@@ -41,19 +41,10 @@ pub(super) struct Sides {
     pub(super) new: Vec<Row>,
 }
 
-/// Numbers things in the order of their first appearance.
-struct Numbers<T>(HashMap<T, usize>);
-
-impl<T: Hash + Eq> Numbers<T> {
-    fn of(&mut self, thing: T) -> usize {
-        let next = self.0.len();
-        *self.0.entry(thing).or_insert(next)
-    }
-}
-
 impl Sides {
     pub(super) fn new(old: &Outline, new: &Outline) -> Self {
-        let (mut texts, mut blocks) = (Numbers(HashMap::new()), Numbers(HashMap::new()));
+        let mut texts = IndexSet::new();
+        let mut blocks = IndexSet::new();
         let [mut old, mut new] = [old, new].map(|outline| rows(outline, &mut texts, &mut blocks));
         relate(&mut old, &new);
         relate(&mut new, &old);
@@ -74,14 +65,16 @@ impl Sides {
     }
 }
 
-fn rows<'a>(outline: &'a Outline, texts: &mut Numbers<&'a str>, blocks: &mut Numbers<Vec<usize>>) -> Vec<Row> {
+fn rows<'a>(outline: &'a Outline, texts: &mut IndexSet<&'a str>, blocks: &mut IndexSet<Vec<usize>>) -> Vec<Row> {
     let mut rows = Vec::<Row>::new();
     for (line, parent) in outline.lines.iter().zip(outline.parents()) {
         let callee = callee(line);
         let is_telling = |word: &&str| Some(*word) != callee && word.contains(char::is_alphanumeric);
-        let mut words = Vec::from_iter(line.words().filter(is_telling).take(MOST_WORDS).map(|word| texts.of(word)));
+        let mut words =
+            Vec::from_iter(line.words().filter(is_telling).take(MOST_WORDS).map(|word| texts.insert_full(word).0));
         words.sort_unstable();
-        let (text, callee) = (texts.of(line.text()), callee.map(|name| texts.of(name)));
+        let text = texts.insert_full(line.text()).0;
+        let callee = callee.map(|name| texts.insert_full(name).0);
         let setting = (line.depth(), parent.map(|parent| rows[parent].text));
         rows.push(Row { text, parent, setting, callee, words, ..Row::default() });
     }
@@ -90,7 +83,7 @@ fn rows<'a>(outline: &'a Outline, texts: &mut Numbers<&'a str>, blocks: &mut Num
     }
     let mut parts = Vec::from_iter(rows.iter().map(|row| vec![row.text]));
     for (at, row) in rows.iter_mut().enumerate().rev() {
-        row.block = blocks.of(std::mem::take(&mut parts[at]));
+        row.block = blocks.insert_full(std::mem::take(&mut parts[at])).0;
         if let Some(parent) = row.parent {
             parts[parent].push(row.block);
         }
@@ -128,7 +121,8 @@ fn relate(rows: &mut [Row], others: &[Row]) {
     let blocks = [&*rows, others].map(|rows| tally(rows, |row| row.block));
     for row in rows {
         let [(here, _), (there, twin)] = texts.each_ref().map(|it| it.get(&row.text).copied().unwrap_or_default());
-        (row.is_surplus, row.twin) = (here > there, (here == 1 && there == 1).then_some(twin));
+        row.is_surplus = here > there;
+        row.twin = (here == 1 && there == 1).then_some(twin);
         let [(here, _), (there, twin)] = blocks.each_ref().map(|it| it.get(&row.block).copied().unwrap_or_default());
         row.block_twin = (here == 1 && there == 1).then_some(twin);
     }

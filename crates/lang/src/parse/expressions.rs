@@ -21,9 +21,24 @@ impl Parser<'_> {
                 }
                 this.next();
                 this.deepen(1)?;
+                let is_sum =
+                    matches!(this.peek().kind, Kind::Int | Kind::Float) && ["+", "-"].contains(&this.ahead(1).text);
+                if operator == Operator::Otherwise && is_sum {
+                    let error = Diagnostic::new(this.ahead(1).span, "this is only worked out when there is no value");
+                    return Err(this.error(error.help("say which is meant: `(a ?? 0) + 1` or `a ?? (0 + 1)`")));
+                }
                 let rhs = this.binary(power + u8::from(operator != Operator::Otherwise))?;
                 let span = this.since(lhs.span);
-                (lhs, last) = (Expr { kind: ExprKind::Binary(Box::new(lhs), operator, Box::new(rhs)), span }, power);
+                lhs = Expr { kind: ExprKind::Binary(Box::new(lhs), operator, Box::new(rhs)), span };
+                last = power;
+            }
+            let (token, after) = (this.peek(), this.ahead(1));
+            if least == 0 && token.starts_line && token.text == "-" && after.span.column > token.span.column + 1 {
+                let error =
+                    Diagnostic::new(token.span, "a line that starts with `-` does not go on from the one before");
+                return Err(
+                    this.error(error.help("to subtract, end that line with the `-`; to negate, leave out the space"))
+                );
             }
             Ok(lhs)
         })

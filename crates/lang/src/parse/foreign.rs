@@ -36,9 +36,12 @@ impl Parser<'_> {
 
     /// The help for a next token that is not `expected`, if it and its neighbours make a known construct.
     pub(super) fn foreign_construct(&self, expected: &str) -> Option<&'static str> {
-        let (first, token, after) = (self.tokens[self.start], self.peek(), self.ahead(1));
+        let first = self.tokens[self.start];
+        let token = self.peek();
+        let after = self.ahead(1);
         let before = self.tokens[self.at.saturating_sub(1)];
-        let (in_call, in_block_head) = (expected == "`,` or `)`", expected == "`{`");
+        let in_call = expected == "`,` or `)`";
+        let in_block_head = expected == "`{`";
         let is_operand = matches!(token.kind, Kind::Name | Kind::Int | Kind::Float | Kind::Quote);
         // The statement's first word is all that there is of it so far.
         let is_second = self.at == self.start + 1;

@@ -11,7 +11,8 @@ impl Parser<'_> {
         let mut items = Vec::new();
         while self.peek().kind != Kind::End {
             let (start, name) = (self.at, self.ahead(1));
-            (self.start, self.trouble) = (start, Trouble::default());
+            self.start = start;
+            self.trouble = Trouble::default();
             match self.item().and_then(|item| self.end_of_declaration().map(|()| item)) {
                 Ok(item) => items.push(item),
                 Err(_) => {
@@ -50,7 +51,8 @@ impl Parser<'_> {
             "component" => Item::Component(self.record(name, true)?),
             "enum" => Item::Enum(self.enumeration(name)?),
             _ => {
-                let (former, ty) = (self.former_names()?, self.annotation()?);
+                let former = self.former_names()?;
+                let ty = self.annotation()?;
                 self.expect_value()?;
                 Item::Global(Global { name, former, constant: keyword == "const", ty, value: self.expression()? })
             }
@@ -153,11 +155,13 @@ impl Parser<'_> {
                 "fn" => record.methods.push(this.name("a name").and_then(|name| this.function(name))?),
                 "needs" => record.needs.push(this.param()?),
                 "on" => {
-                    let (name, params) = (this.name("an event")?, this.optional_params()?);
+                    let name = this.name("an event")?;
+                    let params = this.optional_params()?;
                     record.handlers.push(this.body(name, params, None)?);
                 }
                 _ => {
-                    let (name, former) = (this.name("a name")?, this.former_names()?);
+                    let name = this.name("a name")?;
+                    let former = this.former_names()?;
                     let Param { name, ty } = this.typed(name)?;
                     let default = this.eat("=").then(|| this.expression()).transpose()?;
                     record.fields.push(Field { name, former, constant: keyword == "const", ty, default });
@@ -195,6 +199,11 @@ impl Parser<'_> {
         self.nested(|this| {
             let start = this.peek().span;
             let mut ty = Type { kind: this.bare_type()?, span: this.since(start) };
+            if this.is_on_line("..") {
+                let end = this.next().span;
+                let end = Type { kind: this.bare_type()?, span: this.since(end) };
+                ty = Type { kind: TypeKind::Range(Box::new(ty), Box::new(end)), span: this.since(start) };
+            }
             while this.is_on_line("?") || this.is_on_line("??") {
                 for _ in this.next().text.chars() {
                     this.deepen(1)?;
@@ -210,7 +219,9 @@ impl Parser<'_> {
             let element = self.ty()?;
             self.expect("]").map(|()| TypeKind::List(Box::new(element)))
         } else if self.eat("{") {
-            let (key, (), value) = (self.ty()?, self.expect(":")?, self.ty()?);
+            let key = self.ty()?;
+            let () = self.expect(":")?;
+            let value = self.ty()?;
             self.expect("}").map(|()| TypeKind::Map(Box::new(key), Box::new(value)))
         } else if self.eat("(") {
             Ok(<[Type; 1]>::try_from(self.list(")", Self::ty)?).map_or_else(TypeKind::Tuple, |[only]| only.kind))

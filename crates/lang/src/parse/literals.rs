@@ -1,14 +1,13 @@
 //! Numbers and strings.
 
+use runewheel_vm::WIDEST_FORMAT;
+
 use runewheel_vm::Span;
 
 use super::{Parsed, Parser, Place};
 use crate::Diagnostic;
 use crate::ast::{Expr, ExprKind, Format, Name};
 use crate::lex::{Kind, Token};
-
-/// The widest padding and the most decimals in a format.
-const WIDEST: i64 = 1000;
 
 impl Parser<'_> {
     /// The sign is read with the digits, because the least int has no positive twin.
@@ -91,8 +90,9 @@ impl Parser<'_> {
     fn format(&mut self) -> Parsed<Format> {
         let token = self.next();
         read_format(&token.text[1..], token.span).ok_or_else(|| {
-            let help =
-                format!("formats look like `:.2`, `:5`, `:05`, `:<8`, `:*^8.1` and `:x`, with numbers up to {WIDEST}");
+            let help = format!(
+                "formats look like `:.2`, `:5`, `:05`, `:<8`, `:*^8.1` and `:x`, with numbers up to {WIDEST_FORMAT}"
+            );
             self.error(Diagnostic::new(token.span, "this is not a format").help(help))
         })
     }
@@ -136,7 +136,8 @@ impl Parser<'_> {
 /// Reads `[[fill]align][0][width][.decimals][x]`.
 fn read_format(text: &str, span: Span) -> Option<Format> {
     let alignment = |symbol: Option<char>| "<^>".find(symbol?).map(|at| at as i64);
-    let (first, second) = (text.chars().next()?, text.chars().nth(1));
+    let first = text.chars().next()?;
+    let second = text.chars().nth(1);
     let (fill, align, rest) = match (alignment(Some(first)), alignment(second)) {
         (_, Some(align)) => (first, Some(align), &text[first.len_utf8() + 1..]),
         (Some(align), _) => (' ', Some(align), &text[1..]),
@@ -144,7 +145,7 @@ fn read_format(text: &str, span: Span) -> Option<Format> {
     };
     let (rest, hex) = rest.strip_suffix('x').map_or((rest, false), |rest| (rest, true));
     let number = |digits: &str| {
-        digits.parse().ok().filter(|&it| it <= WIDEST && digits.starts_with(|it: char| it.is_ascii_digit()))
+        digits.parse().ok().filter(|&it| it <= WIDEST_FORMAT && digits.starts_with(|it: char| it.is_ascii_digit()))
     };
     let (width, decimals) = match rest.split_once('.') {
         Some((width, decimals)) => (width, Some(number(decimals)?)),

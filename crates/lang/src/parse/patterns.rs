@@ -45,7 +45,8 @@ impl Parser<'_> {
         if !self.is("..") && !self.is("..=") {
             return Ok(PatternKind::Literal(first));
         }
-        let (excluded, last) = (self.next().text == "..", self.primary()?);
+        let excluded = self.next().text == "..";
+        let last = self.primary()?;
         match (first.kind, last.kind) {
             (ExprKind::Int(first), ExprKind::Int(last)) if first < last || (first == last && !excluded) => {
                 Ok(PatternKind::Range(first, last - i64::from(excluded)))

@@ -23,7 +23,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn block(&mut self) -> Parsed<Block> {
-        let (open, owner) = (self.peek().span, self.tokens[self.start]);
+        let open = self.peek().span;
+        let owner = self.tokens[self.start];
         if !self.eat("{") {
             let help = match self.peek().text {
                 "=" => "compare with `==`",

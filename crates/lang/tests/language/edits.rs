@@ -53,7 +53,8 @@ impl Author {
     }
 
     fn edit(&mut self, block: &mut Vec<Statement>) {
-        let (at, gap) = (self.chance.below(block.len().max(1)), self.chance.below(block.len() + 1));
+        let at = self.chance.below(block.len().max(1));
+        let gap = self.chance.below(block.len() + 1);
         if let Some(Statement::Block(_, inner)) = block.get_mut(at).filter(|_| self.chance.below(3) > 0) {
             return self.edit(inner);
         }
@@ -99,7 +100,8 @@ fn follow(edits: usize) -> (f64, f64) {
         let before = source(&block);
         (0..edits).for_each(|_| author.edit(&mut block));
         let after = source(&block);
-        let ((old, old_marks), (new, new_marks)) = (marked(&before, &interface), marked(&after, &interface));
+        let (old, old_marks) = marked(&before, &interface);
+        let (new, new_marks) = marked(&after, &interface);
         let mut taken = vec![false; new.sites()];
         for (site, mark) in old_marks.iter().enumerate() {
             kept += f64::from(new_marks.contains(mark));

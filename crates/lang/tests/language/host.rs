@@ -53,7 +53,8 @@ impl Host for Stage {
     }
 
     fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
-        let (number, mut fiber) = (cx.host.fibers.len(), Fiber::default());
+        let number = cx.host.fibers.len();
+        let mut fiber = Fiber::default();
         cx.host.fibers.push((Some(u64::MAX), Fiber::default()));
         let outcome = cx.start(function, arguments, &mut fiber)?;
         cx.host.settle(number, fiber, outcome);
@@ -69,7 +70,9 @@ impl Host for Stage {
     }
 
     fn trace(&self, program: &Program, tracer: &mut Tracer<'_>) {
-        self.fibers.iter().for_each(|(_, fiber)| tracer.fiber(fiber));
+        for (_, fiber) in &self.fibers {
+            tracer.fiber(fiber);
+        }
         for (record, slots) in program.types().components.iter().zip(&self.components) {
             for (constant, slots) in [false, true].into_iter().zip(slots) {
                 program.types().fields(record, constant).for_each(|(field, at)| tracer.value(field.ty, &slots[at]));
@@ -91,7 +94,7 @@ impl Game {
             open,
             source,
         };
-        let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights };
+        let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights, is_reserved: true };
         let natives = natives();
         let interface = Interface {
             natives: natives.signatures().to_vec(),
@@ -116,11 +119,14 @@ impl Game {
 
     /// Every error is also rendered, since that must work whatever its place.
     pub(crate) fn compile(&self, source: &str) -> Result<Module, Vec<Diagnostic>> {
-        let (mut sources, mut errors) = (Sources::default(), Diagnostics::default());
+        let mut sources = Sources::default();
+        let mut errors = Diagnostics::default();
         let file = sources.add("test.spell", source);
         let module = runewheel_lang::compile(&sources, &[file], &self.interface, &mut errors).module;
         let errors = errors.into_sorted();
-        errors.iter().for_each(|error| assert!(error.render(&sources).starts_with("error")));
+        for error in &errors {
+            assert!(error.render(&sources).starts_with("error"));
+        }
         if errors.is_empty() { Ok(module) } else { Err(errors) }
     }
 
@@ -130,8 +136,10 @@ impl Game {
 
     /// Runs `main`, every `start` handler and every test as fibers. Returns what they print, up to the first fault.
     pub(crate) fn run(&self, program: &Program, fuel: i64) -> (Vec<String>, Option<Fault>) {
-        let (mut machine, mut stage) = (Machine::new(program), Stage::default());
-        (machine.fuel.0, *machine.allowance()) = (fuel, 64 << 20);
+        let mut machine = Machine::new(program);
+        let mut stage = Stage::default();
+        machine.fuel.0 = fuel;
+        *machine.allowance() = 64 << 20;
         let fault = play(&mut Context { program, natives: &self.natives, machine: &mut machine, host: &mut stage });
         (stage.printed, fault.err())
     }
@@ -173,7 +181,8 @@ fn natives() -> Natives<Stage> {
 }
 
 fn play(cx: &mut Context<'_, Stage>) -> Result<(), Fault> {
-    let (module, types) = (cx.program.module(), cx.program.types());
+    let module = cx.program.module();
+    let types = cx.program.types();
     cx.initialise(usize::MAX)?;
     for record in &types.components {
         let mut slots = [Vec::new(), Vec::new()];

@@ -64,7 +64,8 @@ fn mutate(tokens: &mut Vec<String>, chance: &mut Chance) {
     if words.is_empty() || ends.is_empty() {
         return;
     }
-    let (word, any) = (*chance.pick(&words), chance.below(tokens.len()));
+    let word = *chance.pick(&words);
+    let any = chance.below(tokens.len());
     match chance.below(12) {
         0 => _ = tokens.remove(any),
         1 => tokens.insert(any, chance.pick(tokens).clone()),

@@ -10,7 +10,8 @@ const PRELUDE: &str = "var n = 0\nvar c = true\nfn say(text: string) { wait(1) }
 
 /// The outline of a function with this body, and the mark before each of its sites, which may be empty.
 pub(crate) fn marked(body: &str, interface: &Interface) -> (Outline, Vec<String>) {
-    let (mut sources, mut errors) = (Sources::default(), Diagnostics::default());
+    let mut sources = Sources::default();
+    let mut errors = Diagnostics::default();
     let file = sources.add("test.spell", &format!("{PRELUDE}fn main() {{ {body} }}"));
     let compiled = compile(&sources, &[file], interface, &mut errors);
     assert!(errors.is_empty(), "{body}\n{errors:?}");
@@ -34,7 +35,8 @@ fn outline(body: &str) -> Outline {
 #[track_caller]
 fn check(before: &str, after: &str) {
     let interface = Game::new().interface;
-    let ((old, old_marks), (new, new_marks)) = (marked(before, &interface), marked(after, &interface));
+    let (old, old_marks) = marked(before, &interface);
+    let (new, new_marks) = marked(after, &interface);
     assert!(old_marks.iter().any(|mark| !mark.is_empty()));
     for (site, mark) in old_marks.iter().enumerate().filter(|(_, mark)| !mark.is_empty()) {
         assert_eq!(old.counterpart(site, &new), new_marks.iter().position(|it| it == mark), "for {mark}");
@@ -131,10 +133,12 @@ fn a_wait_is_wrapped_and_unwrapped() {
 
 #[test]
 fn a_block_moves() {
-    let (first, second) = ("if c { a(); /*A*/wait(1); /*B*/wait(1) }", "if c { b(); /*C*/wait(1); /*D*/wait(1) }");
+    let first = "if c { a(); /*A*/wait(1); /*B*/wait(1) }";
+    let second = "if c { b(); /*C*/wait(1); /*D*/wait(1) }";
     check(&format!("{first}; {second}"), &format!("{second}; {first}"));
     check(&format!("{first}; x(); y(); {second}"), &format!("x(); y(); while c {{ {second} }}; {first}"));
-    let (first, second) = ("x(); /*A*/wait(1); y()", "a(); b(); d(); /*B*/wait(1); n = 1");
+    let first = "x(); /*A*/wait(1); y()";
+    let second = "a(); b(); d(); /*B*/wait(1); n = 1";
     check(&format!("{first}; {second}"), &format!("{second}; {first}"));
 }
 
@@ -215,7 +219,8 @@ fn a_forged_outline_is_harmless() {
         let forge = |sites: &[u32]| -> Outline {
             serde_json::from_value(serde_json::json!({ "lines": lines, "sites": sites })).unwrap()
         };
-        let (forged, other) = (forge(&[3, 49_999, u32::MAX]), forge(&[3, 3]));
+        let forged = forge(&[3, 49_999, u32::MAX]);
+        let other = forge(&[3, 3]);
         for site in 0..4 {
             forged.reads_after(site, "k");
             for (old, new) in [(&forged, &honest), (&honest, &forged), (&forged, &other)] {
@@ -226,7 +231,8 @@ fn a_forged_outline_is_harmless() {
 }
 
 fn notes(source: &str) -> Notes {
-    let (mut sources, mut errors) = (Sources::default(), Diagnostics::default());
+    let mut sources = Sources::default();
+    let mut errors = Diagnostics::default();
     let file = sources.add("test.spell", source);
     let notes = compile(&sources, &[file], &Game::new().interface, &mut errors).notes;
     assert!(errors.is_empty(), "{errors:?}");

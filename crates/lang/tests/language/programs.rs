@@ -80,7 +80,8 @@ fn value(chance: &mut Chance, at: Where) -> Code {
     if at.depth == 0 || chance.below(6) == 0 {
         return leaf(chance, at);
     }
-    let (d, (x, run_x)) = (at.depth, value(chance, at.operand()));
+    let d = at.depth;
+    let (x, run_x) = value(chance, at.operand());
     match chance.below(10) {
         0 => code(format!("show({x})"), move |s| run_x(s).inspect(|n| s.printed.push(n.to_string()))),
         1 => {
@@ -98,12 +99,14 @@ fn value(chance: &mut Chance, at: Where) -> Code {
             })
         }
         4 => {
-            let ((c, run_c), (y, run_y)) = (condition(chance, at.operand()), value(chance, at.inner()));
+            let (c, run_c) = condition(chance, at.operand());
+            let (y, run_y) = value(chance, at.inner());
             code(format!("if {c} {{ {y} }} else {{ {x} }}"), move |s| if run_c(s)? == 1 { run_y(s) } else { run_x(s) })
         }
         5 => {
             let (c, run_c) = condition(chance, at.binding().operand());
-            let ((y, run_y), (z, run_z)) = (value(chance, at.binding().inner()), value(chance, at.inner()));
+            let (y, run_y) = value(chance, at.binding().inner());
+            let (z, run_z) = value(chance, at.inner());
             code(format!("if let v{d} = odd({x}) and {c} {{ {y} }} else {{ {z} }}"), move |s| {
                 s.bound[d] = run_x(s)?;
                 if s.bound[d] % 2 == 1 && run_c(s)? == 1 { run_y(s) } else { run_z(s) }
@@ -111,7 +114,8 @@ fn value(chance: &mut Chance, at: Where) -> Code {
         }
         6 => {
             let (c, run_c) = condition(chance, at.binding().operand());
-            let ((y, run_y), (z, run_z)) = (value(chance, at.binding().inner()), value(chance, at.inner()));
+            let (y, run_y) = value(chance, at.binding().inner());
+            let (z, run_z) = value(chance, at.inner());
             let text = format!("match kind({x}) {{ Two(v{d}, 1) if {c} => {y}, Zero | One(4) => {z}, _ => 5 }}");
             code(text, move |s| {
                 let n = run_x(s)?;
@@ -141,14 +145,16 @@ fn value(chance: &mut Chance, at: Where) -> Code {
 
 fn condition(chance: &mut Chance, at: Where) -> Code {
     if at.depth == 0 || chance.below(2) == 0 {
-        let ((x, run_x), (y, run_y)) = (value(chance, at), leaf(chance, at));
+        let (x, run_x) = value(chance, at);
+        let (y, run_y) = leaf(chance, at);
         return match chance.below(3) {
             0 => code(format!("odd({x}) == none"), move |s| Ok(1 - run_x(s)? % 2)),
             1 => code(format!("({x}) != {y}"), move |s| Ok((run_x(s)? != run_y(s)?).into())),
             _ => code(format!("{y} < ({x})"), move |s| Ok((run_y(s)? < run_x(s)?).into())),
         };
     }
-    let ((x, run_x), (y, run_y)) = (condition(chance, at.inner()), condition(chance, at.inner()));
+    let (x, run_x) = condition(chance, at.inner());
+    let (y, run_y) = condition(chance, at.inner());
     match chance.below(4) {
         0 => code(format!("({x} and {y})"), move |s| Ok((run_x(s)? == 1 && run_y(s)? == 1).into())),
         1 => code(format!("({x} or {y})"), move |s| Ok((run_x(s)? == 1 || run_y(s)? == 1).into())),
@@ -160,7 +166,8 @@ fn condition(chance: &mut Chance, at: Where) -> Code {
 fn statement(chance: &mut Chance, at: Where) -> Code {
     let place = chance.below(PLACES.len());
     let name = PLACES[place];
-    let (d, (x, run_x)) = (at.depth, value(chance, Where { may_wait: false, ..at }));
+    let d = at.depth;
+    let (x, run_x) = value(chance, Where { may_wait: false, ..at });
     let set = move |s: &mut State, n| Ok(std::mem::replace(&mut s.places[place], n));
     match if d == 0 { 0 } else { chance.below(9) } {
         1 => code(format!("{name} += {x}\n{name} %= 17"), move |s| {
@@ -197,8 +204,8 @@ fn statement(chance: &mut Chance, at: Where) -> Code {
             })
         }
         6 | 7 => {
-            let ((first, run_first), (second, run_second)) =
-                (statement(chance, at.inner()), statement(chance, at.inner()));
+            let (first, run_first) = statement(chance, at.inner());
+            let (second, run_second) = statement(chance, at.inner());
             code(format!("{first}\n{second}"), move |s| run_first(s).and_then(|_| run_second(s)))
         }
         _ => {
@@ -212,7 +219,8 @@ fn statement(chance: &mut Chance, at: Where) -> Code {
 fn random_programs_print_what_their_model_does() {
     let game = Game::new();
     for seed in 0..rounds(500) {
-        let (mut chance, mut state) = (Chance(seed), State::default());
+        let mut chance = Chance(seed);
+        let mut state = State::default();
         let at = Where { depth: 4, bound: None, may_break: false, may_return: true, may_wait: true };
         let (texts, runs): (Vec<_>, Vec<_>) = (0..3).map(|_| statement(&mut chance, at)).unzip();
         let source = format!("{PRELUDE}{}\nprint([{}])\n0\n}}", texts.join("\n"), PLACES.join(", "));

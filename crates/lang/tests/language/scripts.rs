@@ -82,12 +82,17 @@ impl Script {
 fn check(folder: &str) {
     let (game, mut failures) = (Game::new(), String::new());
     for script in load(folder) {
-        let (expected, found) = (script.expected(), script.found(&game));
+        let expected = script.expected();
+        let found = script.found(&game);
         if expected != found || expected.is_empty() {
             writeln!(failures, "{}:{}", script.file, script.offset + 1).unwrap();
             let same = expected.iter().zip(&found).take_while(|(expected, found)| expected == found).count();
-            expected[same..].iter().for_each(|answer| writeln!(failures, "  expected {answer}").unwrap());
-            found[same..].iter().for_each(|answer| writeln!(failures, "  found    {answer}").unwrap());
+            for answer in &expected[same..] {
+                writeln!(failures, "  expected {answer}").unwrap();
+            }
+            for answer in &found[same..] {
+                writeln!(failures, "  found    {answer}").unwrap();
+            }
         }
     }
     assert!(failures.is_empty(), "these scripts have other answers, or none:\n{failures}");

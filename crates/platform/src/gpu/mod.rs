@@ -37,7 +37,8 @@ impl Gpu {
             .map_err(|cause| Error::new("cannot use the GPU", cause))?;
 
         let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
+        let on_error = Arc::clone(&failure);
+        let on_loss = Arc::clone(&failure);
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, reason| _ = on_loss.set(reason));
         Ok(Self { adapter, device, queue, failure })

@@ -126,6 +126,7 @@ fn texture(gpu: &Gpu, [width, height]: [u32; 2], usage: TextureUsages) -> wgpu::
 
 /// A buffer that the queue can write.
 fn buffer(gpu: &Gpu, size: usize, usage: BufferUsages) -> wgpu::Buffer {
-    let (size, usage) = (size as u64, usage | BufferUsages::COPY_DST);
+    let size = size as u64;
+    let usage = usage | BufferUsages::COPY_DST;
     gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }

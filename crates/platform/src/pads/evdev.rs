@@ -1,4 +1,4 @@
-//! Linux's pads. Each is asked for its state, so no event can be missed or come twice.
+//! Linux's pads. Each is asked for its state in every frame, so a queue of events can neither overflow nor go stale.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
@@ -65,7 +65,8 @@ fn search(found: &Sender<Option<Device>>) {
 }
 
 fn read(device: &Device) -> io::Result<Reading> {
-    let (down, axes) = (device.get_key_state()?, Vec::from_iter(device.get_absinfo()?));
+    let down = device.get_key_state()?;
+    let axes = Vec::from_iter(device.get_absinfo()?);
     // From 0 to 1.
     let share = |axis: Axis| {
         let (_, info) = axes.iter().find(|(code, info)| *code == axis && info.maximum() > info.minimum())?;
@@ -78,8 +79,11 @@ fn read(device: &Device) -> io::Result<Reading> {
         Some(_) => ([Axis::ABS_RX, Axis::ABS_RY], [Axis::ABS_Z, Axis::ABS_RZ]),
         None => ([Axis::ABS_Z, Axis::ABS_RZ], [Axis::ABS_BRAKE, Axis::ABS_GAS]),
     };
-    let (mut faces, [x, y]) = ([KeyCode::BTN_NORTH, KeyCode::BTN_WEST], pair([Axis::ABS_HAT0X, Axis::ABS_HAT0Y]));
-    (!BY_POSITION.contains(&device.input_id().vendor())).then(|| faces.reverse());
+    let mut faces = [KeyCode::BTN_NORTH, KeyCode::BTN_WEST];
+    let [x, y] = pair([Axis::ABS_HAT0X, Axis::ABS_HAT0Y]);
+    if !BY_POSITION.contains(&device.input_id().vendor()) {
+        faces.reverse();
+    }
 
     let pressed = BUTTONS.into_iter().chain(faces.into_iter().zip([Key::PadNorth, Key::PadWest]));
     let pulled = [Key::LeftTrigger, Key::RightTrigger]

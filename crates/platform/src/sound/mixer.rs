@@ -86,7 +86,9 @@ impl Mixer {
             [Easing::OutPowi(4), Easing::InPowi(4)].map(|easing| Tween { duration, easing, ..Tween::default() });
         let is_over =
             |(_, digest, _): &mut (_, u64, _)| soundtrack.music.is_none_or(|(sound, _)| sound.digest != *digest);
-        self.music.take_if(is_over).into_iter().for_each(|(mut old, ..)| old.stop(down));
+        if let Some((mut old, ..)) = self.music.take_if(is_over) {
+            old.stop(down);
+        }
         let Some((sound, volume)) = soundtrack.music.map(|(sound, volume)| (sound, volume * self.music_volume)) else {
             return;
         };

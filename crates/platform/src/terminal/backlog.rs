@@ -83,7 +83,8 @@ mod tests {
     #[test]
     fn a_fault_shows_on_the_screen_and_a_print_does_not() {
         let flagged = |message| {
-            let (mut backlog, mut grid) = (Backlog::default(), Grid::new([30, 2], [0; 3]));
+            let mut backlog = Backlog::default();
+            let mut grid = Grid::new([30, 2], [0; 3]);
             backlog.extend(vec![message]);
             backlog.flag_faults(&mut grid);
             backlog.drain().for_each(drop);

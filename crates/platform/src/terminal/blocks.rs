@@ -68,7 +68,8 @@ mod tests {
 
     /// The cells that show an image in a terminal of the given size.
     fn cells(art: &str, terminal: [u32; 2]) -> Vec<Cell> {
-        let (mut atlas, image) = (Atlas::new(), Pixmap::from_ascii(art));
+        let mut atlas = Atlas::new();
+        let image = Pixmap::from_ascii(art);
         let mut frame = Frame::new(image.size(), BLACK);
         frame.sprite(0, Sprite::new(atlas.add(&image), image.size().map(|side| side as f32 / 2.0)));
         draw(&frame, &atlas, terminal).unwrap().rows().flatten().copied().collect()
@@ -80,7 +81,9 @@ mod tests {
 
     #[test]
     fn a_cell_holds_two_pixels() {
-        let (red, green, blue) = ([255, 0, 0], [0, 255, 0], [0, 0, 255]);
+        let red = [255, 0, 0];
+        let green = [0, 255, 0];
+        let blue = [0, 0, 255];
         let expected = [halves(red, blue), Cell::blank(green), halves(red, [0; 3]), Cell::blank([0; 3])];
         assert_eq!(cells("rg\nbg\nr.", [2, 2]), expected);
     }

@@ -115,9 +115,12 @@ impl Sketch {
 
     /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
     fn figure(&mut self, shape: Shape, atlas: &Atlas, color: Rgba) {
-        let ([width, height], mut covered) = (self.cell.map(|side| side as i64), BTreeMap::<_, i64>::new());
+        let [width, height] = self.cell.map(|side| side as i64);
+        let mut covered = BTreeMap::<_, i64>::new();
         shape.lower(self.frame_size, atlas, &mut |run| {
-            let (left, right, row) = (i64::from(run.min[0]), i64::from(run.max[0]), i64::from(run.min[1]) / height);
+            let left = i64::from(run.min[0]);
+            let right = i64::from(run.max[0]);
+            let row = i64::from(run.min[1]) / height;
             for column in left / width..=(right - 1) / width {
                 *covered.entry([column, row]).or_default() +=
                     right.min((column + 1) * width) - left.max(column * width);
@@ -138,7 +141,8 @@ impl Sketch {
         shape.lower(self.frame_size, atlas, &mut |quad| {
             let page = atlas.pages()[quad.source.page as usize].pixmap();
             let middles = |axis: usize| {
-                let (side, inside) = (self.cell[axis] as usize, quad.min[axis]..quad.max[axis]);
+                let side = self.cell[axis] as usize;
+                let inside = quad.min[axis]..quad.max[axis];
                 (0..).zip((side as u16 / 2..inside.end).step_by(side)).filter(move |(_, pixel)| inside.contains(pixel))
             };
             for (row, y) in middles(1) {
@@ -177,7 +181,8 @@ mod tests {
 
     /// Draws on 12 by 3 cells of 4 by 10 pixels. The sprite that `fill` is given is 12 by 10, and yellow.
     fn sketch(fill: impl FnOnce(&mut Frame, Sprite)) -> Grid {
-        let (mut frame, mut atlas) = (Frame::new([48, 30], [0, 0, 0, 255]), Atlas::new());
+        let mut frame = Frame::new([48, 30], [0, 0, 0, 255]);
+        let mut atlas = Atlas::new();
         let image = atlas.add(&Pixmap::filled([12, 10], [200, 200, 0, 255]));
         fill(&mut frame, Sprite::new(image, [22.0, 15.0]));
         draw(&frame, &atlas, None, [12, 3])

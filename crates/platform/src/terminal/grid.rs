@@ -93,7 +93,9 @@ impl Grid {
         let area = [x..x + width(text), y..y + 1];
         if self.indices(area.clone()).any(|index| self.cells[index].paper.iter().any(|&level| level > 40)) {
             let brightest = u32::from(color[0].max(color[1]).max(color[2])).max(1);
-            color[..3].iter_mut().for_each(|level| *level = (64 + 191 * u32::from(*level) / brightest) as u8);
+            for level in &mut color[..3] {
+                *level = (64 + 191 * u32::from(*level) / brightest) as u8;
+            }
             self.wash(area, [0, 0, 0, 200]);
         }
         self.write([x, y], text, color);
@@ -104,7 +106,8 @@ impl Grid {
         for index in self.indices(area) {
             let cell = &mut self.cells[index];
             if matches!(cell.symbol, Symbol::Blank | Symbol::Mark(_)) {
-                (cell.symbol, cell.ink) = (Symbol::Mark(mark), mix(cell.paper, color));
+                cell.symbol = Symbol::Mark(mark);
+                cell.ink = mix(cell.paper, color);
             }
         }
     }
@@ -116,7 +119,8 @@ impl Grid {
                 self.erase(index);
             }
             let cell = &mut self.cells[index];
-            (cell.ink, cell.paper) = (mix(cell.ink, color), mix(cell.paper, color));
+            cell.ink = mix(cell.ink, color);
+            cell.paper = mix(cell.paper, color);
         }
     }
 
@@ -132,7 +136,8 @@ impl Grid {
     /// Blanks a cell, and the other half of its letter if that is wide.
     fn erase(&mut self, index: usize) {
         let is_tail = |index: usize| self.cells.get(index).is_some_and(|cell| cell.symbol == Symbol::Tail);
-        let (first, last) = (index - usize::from(is_tail(index)), index + usize::from(is_tail(index + 1)));
+        let first = index - usize::from(is_tail(index));
+        let last = index + usize::from(is_tail(index + 1));
         for cell in &mut self.cells[first..=last] {
             *cell = Cell::blank(cell.paper);
         }
@@ -199,7 +204,9 @@ mod tests {
     /// A row of six cells after some writes, each at its column.
     fn row(writes: &[(i64, &str)]) -> Grid {
         let mut grid = Grid::new([6, 1], [0; 3]);
-        writes.iter().for_each(|&(x, text)| grid.write([x, 0], text, WHITE));
+        for &(x, text) in writes {
+            grid.write([x, 0], text, WHITE);
+        }
         grid
     }
 

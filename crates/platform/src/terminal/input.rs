@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{env, io, thread};
 
 use crossterm::event::{
     self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, ModifierKeyCode, MouseButton, MouseEventKind,
@@ -65,7 +65,8 @@ impl Drop for Input {
 
 fn forward(started: Instant, sender: &Sender<io::Result<Report>>, stop: &AtomicBool) {
     let send = |report| _ = sender.send(report);
-    if cfg!(windows) || supports_keyboard_enhancement().unwrap_or(false) {
+    // Zellij has only the part of the kitty protocol without releases, and crossterm cannot tell that from the whole.
+    if cfg!(windows) || (env::var_os("ZELLIJ").is_none() && supports_keyboard_enhancement().unwrap_or(false)) {
         send(Ok(Report::ReleasesAreReported));
     }
     while !stop.load(Relaxed) {

@@ -53,11 +53,13 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     let tty = Tty::take(game.settings().has_mouse)?;
     let started = Instant::now();
     let input = Input::listen(started)?;
-    let (mut clock, mut pace) = (Clock::new(game.settings().tick_rate), Pace::default());
+    let mut clock = Clock::new(game.settings().tick_rate);
+    let mut pace = Pace::default();
     let mut keyboard = Keyboard::default();
     let mut screen = Screen::default();
     // The sizes of the picture and of the terminal, in cells, and the mouse's buttons that are down.
-    let (mut sizes, mut buttons) = ([[1; 2]; 2], BTreeSet::new());
+    let mut sizes = [[1; 2]; 2];
+    let mut buttons = BTreeSet::new();
 
     while !tty.is_told_to_stop() {
         let now = started.elapsed();
@@ -85,7 +87,9 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
                 }
                 Report::FocusLost => {
                     keyboard.release_all();
-                    std::mem::take(&mut buttons).into_iter().for_each(|key| game.key(key, false));
+                    for key in std::mem::take(&mut buttons) {
+                        game.key(key, false);
+                    }
                 }
                 Report::Resized => screen.forget(),
                 Report::Interrupt => return Ok(()),

@@ -82,7 +82,8 @@ mod tests {
 
     #[test]
     fn only_changed_cells_are_written() {
-        let (mut screen, mut grid) = (screen(), Grid::new([80, 24], [0, 0, 16]));
+        let mut screen = screen();
+        let mut grid = Grid::new([80, 24], [0, 0, 16]);
         let mut update = |grid: &Grid| String::from_utf8(screen.update(grid.clone()).unwrap()).unwrap();
         assert_eq!(update(&grid).matches(' ').count(), 80 * 24);
         assert_eq!(update(&grid), "");
@@ -103,8 +104,10 @@ mod tests {
 
     #[test]
     fn a_terminal_emulator_ends_up_showing_each_grid() {
-        let (mut screen, mut terminal) = (screen(), vt100::Parser::new(3, 9, 0));
-        let (mut rng, mut grid) = (fastrand::Rng::with_seed(1), Grid::new([9, 3], [0; 3]));
+        let mut screen = screen();
+        let mut terminal = vt100::Parser::new(3, 9, 0);
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut grid = Grid::new([9, 3], [0; 3]);
         for _ in 0..2000 {
             let [x, y] = [rng.i64(-2..9), rng.i64(0..3)];
             let color = [rng.u8(..), 0, 0, rng.choice([100, 255]).unwrap()];

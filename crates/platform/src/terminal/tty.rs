@@ -107,14 +107,9 @@ fn restore() {
     }
     let mut out = io::stdout();
     let _ = queue!(out, event::PopKeyboardEnhancementFlags);
-    let _ = queue!(
-        out,
-        event::DisableMouseCapture,
-        event::DisableFocusChange,
-        style::ResetColor,
-        cursor::Show,
-        terminal::EnableLineWrap
-    );
+    // Windows refuses this unless the mouse was taken.
+    let _ = queue!(out, event::DisableMouseCapture);
+    let _ = queue!(out, event::DisableFocusChange, style::ResetColor, cursor::Show, terminal::EnableLineWrap);
     let _ = queue!(out, terminal::LeaveAlternateScreen);
     let _ = out.flush();
     let _ = terminal::disable_raw_mode();

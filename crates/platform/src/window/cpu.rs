@@ -88,7 +88,8 @@ mod tests {
 
     #[test]
     fn threads_give_the_same_pixels() {
-        let (mut frame, atlas) = (Frame::new([300, 400], [0, 0, 0, 255]), Atlas::new());
+        let mut frame = Frame::new([300, 400], [0, 0, 0, 255]);
+        let atlas = Atlas::new();
         (0..100).for_each(|n| frame.rect(0, [n.into(); 2], [200.0, 300.0], [n, 255 - n, 9, 30]));
         assert!(rasterize_with(&frame, &atlas, draw_on_threads) == runewheel_draw::rasterize(&frame, &atlas));
     }

@@ -24,9 +24,13 @@ pub fn play_in_window(game: &mut impl Playable, renderer: Renderer) -> Result<()
     if !has_display() {
         return Err(cannot_open("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
     }
-    let host = Desktop { game, signals: Signals::catch(), pace: Pace::default(), period: None, outcome: None };
+    let host = Desktop { game, signals: Signals::catch(), pace: Pace::default(), glance: None, outcome: None };
     let mut app = App { host, renderer, stage: None };
-    let ran = EventLoop::new().map_err(cannot_open)?.run_app(&mut app);
+    let mut events = EventLoop::builder();
+    // That menu's Cmd+Q would end the process before its files are written.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut events, false);
+    let ran = events.build().map_err(cannot_open)?.run_app(&mut app);
     app.host.game.messages().iter().for_each(Message::write);
     app.host.outcome.unwrap_or_else(|| ran.map_err(|cause| Error::new("the display was lost", cause)))
 }
@@ -35,9 +39,23 @@ struct Desktop<'a> {
     game: &'a mut dyn Playable,
     signals: Signals,
     pace: Pace,
-    /// The time between frames, and the second in which it was last looked up. A window can move to another monitor.
-    period: Option<(Duration, u64)>,
+    glance: Option<Glance>,
     outcome: Option<Result<(), Error>>,
+}
+
+/// What no event tells of a window on every system, so that it is looked up once a second.
+struct Glance {
+    second: u64,
+    /// The time between frames. A window can move to another monitor.
+    period: Duration,
+    /// A driver may block for long on a frame that nobody can see.
+    is_minimised: bool,
+}
+
+impl Glance {
+    fn at(window: &Window, now: Duration) -> Self {
+        Self { second: now.as_secs(), period: frame_period(window), is_minimised: window.is_minimized() == Some(true) }
+    }
 }
 
 impl Host for Desktop<'_> {
@@ -58,11 +76,11 @@ impl Host for Desktop<'_> {
             return Err(End::Quit);
         }
         let now = stage.started.elapsed();
-        self.period.take_if(|(_, second)| *second != now.as_secs());
-        let (period, _) = *self.period.get_or_insert_with(|| (frame_period(&stage.window), now.as_secs()));
-        if self.pace.start_frame(now, period) {
+        self.glance.take_if(|glance| glance.second != now.as_secs() || glance.is_minimised);
+        let glance = self.glance.get_or_insert_with(|| Glance::at(&stage.window, now));
+        if self.pace.start_frame(now, glance.period) {
             stage.tick(self.game)?;
-            if !stage.hidden {
+            if !stage.hidden && !glance.is_minimised {
                 stage.window.request_redraw();
             }
         }

@@ -35,7 +35,9 @@ impl<G: Playable> Host for Page<G> {
     }
 
     fn keep_time(&mut self, _: &ActiveEventLoop, stage: &mut Stage) -> Result<(), End> {
-        self.controls.changes().into_iter().for_each(|(key, is_down)| self.game.key(key, is_down));
+        for (key, is_down) in self.controls.changes() {
+            self.game.key(key, is_down);
+        }
         stage.window.request_redraw();
         Ok(())
     }

@@ -8,7 +8,7 @@ use web_time::Instant;
 use winit::dpi::PhysicalPosition;
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowAttributes};
 
 use super::{End, cannot_open, keys::Keys, screen::Screen, viewport::Viewport};
@@ -25,7 +25,7 @@ pub(super) struct Stage {
     wheel: f64,
     /// The finger that stands for the mouse.
     finger: Option<u64>,
-    alt_held: bool,
+    modifiers: ModifiersState,
     pub(super) hidden: bool,
     pub(super) started: Instant,
     clock: Clock,
@@ -45,7 +45,7 @@ impl Stage {
             buttons: BTreeSet::new(),
             wheel: 0.0,
             finger: None,
-            alt_held: false,
+            modifiers: ModifiersState::empty(),
             hidden: false,
             started: Instant::now(),
             clock: Clock::new(settings.tick_rate),
@@ -57,9 +57,10 @@ impl Stage {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return Err(End::Quit),
             WindowEvent::RedrawRequested => return self.draw(game),
+            WindowEvent::KeyboardInput { event, .. } if self.is_command_q(&event) => return Err(End::Quit),
             // Synthetic events tell of keys that were pressed in another window, such as the Tab of Alt+Tab.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(&event, game),
-            WindowEvent::ModifiersChanged(modifiers) => self.alt_held = modifiers.state().alt_key(),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => {
                 self.finger = None;
                 self.keys.release_all().chain(std::mem::take(&mut self.buttons)).for_each(|key| game.key(key, false));
@@ -70,17 +71,23 @@ impl Stage {
             WindowEvent::MouseWheel { delta, .. } => self.scroll(delta, game),
             WindowEvent::Occluded(hidden) => {
                 self.hidden = hidden;
-                hidden.then(|| game.hide());
+                if hidden {
+                    game.hide();
+                }
             }
             _ => {}
         }
         Ok(())
     }
 
+    fn is_command_q(&self, event: &KeyEvent) -> bool {
+        cfg!(target_os = "macos") && self.modifiers.super_key() && event.logical_key.to_text() == Some("q")
+    }
+
     fn key(&mut self, event: &KeyEvent, game: &mut dyn Playable) {
         let (PhysicalKey::Code(code), false) = (event.physical_key, event.repeat) else { return };
         let down = event.state.is_pressed();
-        if down && (code == KeyCode::F11 || (code == KeyCode::Enter && self.alt_held)) {
+        if down && (code == KeyCode::F11 || (code == KeyCode::Enter && self.modifiers.alt_key())) {
             let windowed = self.window.fullscreen().is_none();
             self.window.set_fullscreen(windowed.then_some(Fullscreen::Borderless(None)));
         } else if let Some(key) = self.keys.change(code, down) {
@@ -89,7 +96,8 @@ impl Stage {
     }
 
     fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
-        let (picture, window) = (game.settings().size, <[u32; 2]>::from(self.window.inner_size()));
+        let picture = game.settings().size;
+        let window = <[u32; 2]>::from(self.window.inner_size());
         game.point(Viewport::fit(picture, window.map(|side| side.max(1))).pick(picture, position.into()));
     }
 

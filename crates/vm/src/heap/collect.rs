@@ -152,8 +152,8 @@ impl<T> Pool<T> {
         marks
     }
 
-    /// Frees the unmarked items, and returns the logical size of the rest.
-    fn sweep(&mut self, marks: &[bool], size: impl Fn(&T) -> usize, empty: impl Fn(&mut T)) -> usize {
+    /// Frees the unmarked items. `keep` is shown each of the rest and gives its logical size, and the sum is returned.
+    fn sweep(&mut self, marks: &[bool], keep: impl Fn(&mut T) -> usize, empty: impl Fn(&mut T)) -> usize {
         let last = marks.iter().rposition(|&marked| marked).unwrap_or(0);
         // Spare items keep their buffers for reuse, but a heap that was once huge does not stay so.
         self.items.truncate(last + 1 + LEAST_INTERVAL / HEADER);
@@ -161,7 +161,7 @@ impl<T> Pool<T> {
         let mut survivors = 0;
         for (at, item) in self.items.iter_mut().enumerate().skip(self.fixed + 1).rev() {
             if marks[at] {
-                survivors += size(item);
+                survivors += keep(item);
             } else {
                 empty(item);
                 self.free.push(at as u32);
@@ -185,9 +185,16 @@ impl Heap {
             *hash = 0;
             if text.capacity() <= KEPT_BUFFER { text.clear() } else { *text = String::new() }
         };
-        let survivors = self.objects.sweep(&marks.objects, |object| HEADER + object.slots.len() * SLOT, empty_object)
+        // Only a list's elements count, so one that was once long must not keep its room.
+        let keep_object = |Object { slots, .. }: &mut Object| {
+            if slots.capacity() > 4 * slots.len() + KEPT_BUFFER / SLOT {
+                slots.shrink_to(2 * slots.len());
+            }
+            HEADER + slots.len() * SLOT
+        };
+        let survivors = self.objects.sweep(&marks.objects, keep_object, empty_object)
             + self.strings.sweep(&marks.strings, |it| HEADER + it.text.len(), empty_string)
-            + self.maps.sweep(&marks.maps, Map::size, |map| *map = Map::default());
+            + self.maps.sweep(&marks.maps, |map| map.size(), |map| *map = Map::default());
         self.meter.survivors = survivors;
         self.meter.fresh = 0;
         self.meter.interval = LEAST_INTERVAL.max(survivors / 2);

@@ -48,7 +48,9 @@ pub(crate) struct Map {
 
 impl Default for Map {
     fn default() -> Self {
-        let (layout, key, index) = (TypeId::UNIT, TypeId::UNIT, HashTable::new());
+        let layout = TypeId::UNIT;
+        let key = TypeId::UNIT;
+        let index = HashTable::new();
         Self { slots: Vec::new(), index, layout, key, keys: Keys::Bits, key_width: 0, stride: 1, frozen: false }
     }
 }
@@ -115,7 +117,8 @@ impl Map {
     /// Looks among the entries with this hash, after `bytes` of key were read. `is_key` is told where a key starts.
     #[inline(always)]
     fn find(&self, hash: u64, bytes: usize, is_key: impl Fn(usize) -> bool) -> Search {
-        let (hash, fuel) = (hash & !REMOVED, u32::try_from(SEARCH_FUEL + bytes / BYTES_PER_FUEL).unwrap_or(u32::MAX));
+        let hash = hash & !REMOVED;
+        let fuel = u32::try_from(SEARCH_FUEL + bytes / BYTES_PER_FUEL).unwrap_or(u32::MAX);
         Search { hash, key: self.index.find(hash, |at| is_key(at.get() as usize)).copied(), fuel }
     }
 
@@ -161,7 +164,8 @@ impl Map {
     }
 
     pub(crate) fn clear(&mut self) {
-        (self.slots, self.index) = (Vec::new(), HashTable::new());
+        self.slots = Vec::new();
+        self.index = HashTable::new();
     }
 }
 
@@ -175,7 +179,8 @@ impl Heap {
             _ if types.is_plain(key) => Keys::Bits,
             _ => Keys::Parts,
         };
-        let (key_width, stride) = (types.width(key), 1 + types.width(key) + types.width(value));
+        let key_width = types.width(key);
+        let stride = 1 + types.width(key) + types.width(value);
         let (reference, map) = self.maps.take();
         *map = Map { layout, key, keys, key_width, stride, ..Map::default() };
         Ok(reference)
@@ -268,7 +273,9 @@ impl Heap {
         let key_at = |at: usize| &map.slots[at..][..map.key_width];
         if let Keys::Bits = map.keys {
             let mut hasher = self.hasher.build_hasher();
-            key.iter().for_each(|&slot| hasher.write_u64(slot));
+            for &slot in key {
+                hasher.write_u64(slot);
+            }
             return map.find(hasher.finish(), 0, |at| key_at(at).iter().eq(key));
         }
         let flatten = |key: &[u64]| {

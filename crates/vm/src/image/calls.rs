@@ -9,7 +9,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::read::{WRONG_SIZE, ensure, look_up};
-use super::{ImageReader, Loss, Place};
+use super::{ImageReader, Loss, SavedSite};
 use crate::fiber::Awaits;
 use crate::machine::{MAX_DEPTH, STACK, WINDOW};
 use crate::{Fiber, FunctionId, TypeId, Value};
@@ -45,7 +45,7 @@ enum Source {
     Unused(Value),
 }
 
-/// A local's name, and which of those with that name it is.
+/// A local's name, its loop's variable, its rank among its namesakes, and how many those are.
 type Key<'a> = (&'a str, &'a str, usize, usize);
 
 /// Two keys for each local, the better first. Locals that share a name are told apart by their order, but only among
@@ -60,7 +60,8 @@ fn keys<'a>(names: &[&'a str]) -> [Vec<Key<'a>>; 2] {
         }
     }
     [beside, vec![""; names.len()]].map(|beside| {
-        let (mut counts, pairs) = (HashMap::new(), names.iter().copied().zip(beside));
+        let mut counts = HashMap::new();
+        let pairs = names.iter().copied().zip(beside);
         let orders: Vec<_> = pairs.clone().map(|it| *counts.entry(it).and_modify(|n| *n += 1).or_insert(1)).collect();
         pairs.zip(orders).map(|(pair, order)| (pair.0, pair.1, order, counts[&pair])).collect()
     })
@@ -69,7 +70,8 @@ fn keys<'a>(names: &[&'a str]) -> [Vec<Key<'a>>; 2] {
 impl ImageReader<'_> {
     /// A waiting script. If it cannot go on, a warning says so.
     pub fn fiber(&mut self, mut slots: &[u64]) -> Result<Revived, Loss> {
-        let (image, mut calls) = (self.image, smallvec::SmallVec::<[_; 2]>::new());
+        let image = self.image;
+        let mut calls = smallvec::SmallVec::<[_; 2]>::new();
         while let Some(&place) = slots.split_off_first() {
             let route = self.route(place)?;
             let locals = slots.split_off(..route.width).ok_or(Loss::Invalid(WRONG_SIZE))?;
@@ -81,7 +83,8 @@ impl ImageReader<'_> {
             other => return other.map(Revived::Waiting),
         };
         self.note_misfit(&cause)?;
-        let ((name, route, locals), mut fiber) = (&calls[0], Vec::new());
+        let (name, route, locals) = &calls[0];
+        let mut fiber = Vec::new();
         let (fate, revived) = match route.afresh.as_ref().map(|start| self.land(start, locals, &mut fiber)) {
             Some(Ok(())) => ("starts again", Revived::Restarted(Fiber(fiber[..].into()))),
             None | Some(Err(Loss::Misfit(_))) => ("is ended", Revived::Ended),
@@ -138,7 +141,8 @@ impl ImageReader<'_> {
         }
         let are_known = place.locals.len() < WINDOW && place.locals.iter().all(|&(_, ty)| self.saved.contains(ty));
         ensure(are_known, "a local's type does not exist")?;
-        let (name, width) = (&place.function, place.locals.iter().map(|&(_, ty)| self.saved.width(ty)).sum());
+        let name = &place.function;
+        let width = place.locals.iter().map(|&(_, ty)| self.saved.width(ty)).sum();
         let route = match self.functions.get(&**name) {
             None => Route { width, onward: Err(format!("`{name}` is gone")), afresh: None },
             Some(&function) => {
@@ -157,8 +161,9 @@ impl ImageReader<'_> {
     }
 
     /// The way to a function's start. A parameter that is not found by its name may have been renamed.
-    fn start(&self, place: &Place, function: FunctionId) -> Option<Landing> {
-        let (module, saved) = (self.program.module(), place.locals.get(..place.params as usize)?);
+    fn start(&self, place: &SavedSite, function: FunctionId) -> Option<Landing> {
+        let module = self.program.module();
+        let saved = place.locals.get(..place.params as usize)?;
         let names: Vec<_> =
             module.functions[function.index()].params.iter().map(|(name, _)| &module.strings[name.index()]).collect();
         let mut renamed = saved.to_vec();

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Origin;
-use crate::value::references;
+use crate::heap::references;
 use crate::{Digest, Heap, Memory, Program, Type, TypeId};
 
 /// The [fixed](Heap::fix) objects and strings of a heap.
@@ -26,12 +26,17 @@ impl Landmarks {
         memory: &'a Memory,
         hosts: impl Iterator<Item = (String, TypeId, &'a [u64])>,
     ) -> Self {
-        let (heap, types, mut this) = (&memory.heap, program.types(), Self::default());
-        this.strings = heap.fixed_strings().map(|string| (xxh3_64(heap.string(string).as_bytes()), string)).collect();
+        let heap = &memory.heap;
+        let types = program.types();
+        let strings = heap.fixed_strings().map(|string| (xxh3_64(heap.string(string).as_bytes()), string)).collect();
+        let mut this = Self { strings, ..Self::default() };
         let constants = program.globals(memory).map(|(global, slots)| (global.name.clone(), global.ty, slots));
-        let (mut digest, mut met) = (Digest::new(program, heap), HashSet::new());
+        let mut digest = Digest::new(program, heap);
+        let mut met = HashSet::new();
         for (name, ty, slots) in constants.chain(hosts) {
-            let (root, mut twins, mut pending) = (this.roots.insert_full(name).0 as u32, HashMap::new(), Vec::new());
+            let root = this.roots.insert_full(name).0 as u32;
+            let mut twins = HashMap::new();
+            let mut pending = Vec::new();
             let is_object = matches!(types[ty], Type::List(_) | Type::Map(..) | Type::Struct(_));
             references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot, false)));
             // An object comes up twice: to put its parts above it, and again once those have their hashes.

@@ -36,7 +36,7 @@ pub struct ImageReader<'a> {
     pub warnings: IndexSet<String>,
     /// The functions whose waiting calls have been given a blank value for a new local, each with that local.
     pub blanks: BTreeSet<(String, String)>,
-    /// The bytes of all causes so far. Each took as long to put into words.
+    /// The bytes of all messages about misfits so far. Capping them bounds the time spent on writing them.
     misfits: usize,
     pub(super) image: &'a Image,
     pub(super) program: &'a Program,
@@ -186,14 +186,16 @@ impl<'a> ImageReader<'a> {
                 from.len() == to.len() && from.iter().zip(to).all(|(&from, &to)| self.fits(from, to))
             }
             (Type::Struct(from), Type::Struct(to)) => {
-                let (from, to) = (&old.structs[from.index()], &new.structs[to.index()]);
+                let from = &old.structs[from.index()];
+                let to = &new.structs[to.index()];
                 from.name == to.name || from.fields.iter().map(|it| &it.name).eq(to.fields.iter().map(|it| &it.name))
             }
             (Type::Component(from), Type::Component(to)) => {
                 old.components[from.index()].name == new.components[to.index()].name
             }
             (Type::Settings(from, given), Type::Settings(to, wanted)) => {
-                let (from, to) = (&old.components[from.index()], &new.components[to.index()]);
+                let from = &old.components[from.index()];
+                let to = &new.components[to.index()];
                 let is_same = |(&(a, old), &(b, new)): (&(u32, _), &(u32, _))| {
                     from.fields.get(a as usize).is_some_and(|it| it.name == to.fields[b as usize].name)
                         && self.fits(old, new)
@@ -210,7 +212,8 @@ impl<'a> ImageReader<'a> {
             out.extend(slots);
             return Ok(());
         }
-        let (old, new) = (Rc::clone(&self.saved), self.program.types());
+        let old = Rc::clone(&self.saved);
+        let new = self.program.types();
         if !self.fits(from, to) {
             return Err(Loss::Misfit(format!("its type was {} and is now {}", old.name(from), new.name(to))));
         }
@@ -284,7 +287,8 @@ impl<'a> ImageReader<'a> {
     }
 
     fn object(&mut self, from: TypeId, number: u64, to: TypeId) -> Result<u64, Loss> {
-        let (object, types) = (look_up(&self.image.objects, number.wrapping_sub(1))?, self.program.types());
+        let object = look_up(&self.image.objects, number.wrapping_sub(1))?;
+        let types = self.program.types();
         ensure(object.ty == from, "an object is of the wrong type")?;
         match self.objects[number as usize - 1] {
             Some((ty, reference)) if ty == to => return Ok(reference),
@@ -309,7 +313,8 @@ impl<'a> ImageReader<'a> {
         to: TypeId,
         out: &mut Vec<u64>,
     ) -> Result<(), Loss> {
-        let (old, new) = (Rc::clone(&self.saved), self.program.types());
+        let old = Rc::clone(&self.saved);
+        let new = self.program.types();
         let columns: &[_] = match (&old[*from], &new[to]) {
             (&Type::List(from), &Type::List(to)) => &[(from, to)],
             (&Type::Map(a, b), &Type::Map(key, value)) => &[(a, key), (b, value)],
@@ -335,9 +340,11 @@ impl<'a> ImageReader<'a> {
     }
 
     fn fields(&mut self, from: TypeId, slots: &[u64], to: TypeId, out: &mut Vec<u64>) -> Result<(), Loss> {
-        let (old, new) = (Rc::clone(&self.saved), self.program.types());
+        let old = Rc::clone(&self.saved);
+        let new = self.program.types();
         let (Type::Struct(saved), Type::Struct(id)) = (&old[from], &new[to]) else { unreachable!("both are structs") };
-        let (saved, record) = (&old.structs[saved.index()], &new.structs[id.index()]);
+        let saved = &old.structs[saved.index()];
+        let record = &new.structs[id.index()];
         ensure(slots.len() == saved.fields.iter().map(|field| old.width(field.ty)).sum(), WRONG_SIZE)?;
         let sources = self.structs.get(&(from, to)).cloned().unwrap_or_else(|| self.sources(saved, record).into());
         for (position, (field, source)) in record.fields.iter().zip(&*sources).enumerate() {
@@ -358,7 +365,9 @@ impl<'a> ImageReader<'a> {
 
     /// Fills every object, and gives the warnings.
     pub fn finish(mut self) -> Result<Vec<String>, Loss> {
-        let (types, mut maps, mut slots) = (self.program.types(), Vec::new(), Vec::new());
+        let types = self.program.types();
+        let mut maps = Vec::new();
+        let mut slots = Vec::new();
         while let Some((object, ty, reference)) = self.unfilled.pop() {
             slots.clear();
             self.contents(object, ty, &mut slots)?;

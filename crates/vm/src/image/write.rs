@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Image, Landmarks, Object, Origin, Place, Slots};
+use super::{Image, Landmarks, Object, Origin, SavedSite, Slots};
 use crate::file::TypeTable;
 use crate::{Fiber, FunctionId, Heap, Memory, Program, Type, TypeId};
 
@@ -43,7 +43,9 @@ impl<T> Numbering<T> {
 impl<'a> ImageWriter<'a> {
     /// A writer that has been shown nothing.
     pub fn new(program: &'a Program, heap: &'a Heap, landmarks: &'a Landmarks) -> Self {
-        let (strings, objects, sites) = (Numbering::EMPTY, Numbering::EMPTY, Numbering::EMPTY);
+        let strings = Numbering::EMPTY;
+        let objects = Numbering::EMPTY;
+        let sites = Numbering::EMPTY;
         Self { program, heap, landmarks, names: IndexSet::new(), strings, objects, sites, variables: Vec::new() }
     }
 
@@ -73,7 +75,7 @@ impl<'a> ImageWriter<'a> {
                 1
             }
             Type::List(_) | Type::Struct(_) | Type::Map(..) => self.object(ty, slots[0]),
-            Type::Enum(id) => match types.enums[id.index()].variants[(slots[0] >> 32) as usize].1 {
+            Type::Enum(id) => match types.variant(*id, slots[0]).1 {
                 TypeId::UNIT => slots[0] >> 32 << 32,
                 payload => slots[0] >> 32 << 32 | self.object(payload, (slots[0] as u32).into()),
             },
@@ -104,7 +106,8 @@ impl<'a> ImageWriter<'a> {
 
     /// A waiting script.
     pub fn fiber(&mut self, fiber: &Fiber) -> Slots {
-        let (program, mut out) = (self.program, Slots::with_capacity(fiber.0.len()));
+        let program = self.program;
+        let mut out = Slots::with_capacity(fiber.0.len());
         for (site, slots) in fiber.sites(program) {
             let id = fiber.0[out.len()] as usize;
             out.push(self.sites.number(id, id) - 1);
@@ -115,7 +118,9 @@ impl<'a> ImageWriter<'a> {
     }
 
     fn contents(&mut self, ty: TypeId, reference: u64) -> Object {
-        let (heap, types, landmarks) = (self.heap, self.program.types(), self.landmarks);
+        let heap = self.heap;
+        let types = self.program.types();
+        let landmarks = self.landmarks;
         let mut slots = Slots::new();
         heap.contents(types, ty, reference, |ty, part| self.value(ty, part, &mut slots));
         // An element or an entry without slots takes one, so that the slots tell the length.
@@ -132,12 +137,14 @@ impl<'a> ImageWriter<'a> {
 
     /// The image, and the functions in which its scripts wait.
     pub fn finish(mut self) -> (Image, Vec<FunctionId>) {
-        let (program, heap, mut objects) = (self.program, self.heap, Vec::new());
+        let program = self.program;
+        let heap = self.heap;
+        let mut objects = Vec::new();
         while let Some(&(ty, reference)) = self.objects.met.get(objects.len()) {
             objects.push(self.contents(ty, reference));
         }
         let sites = self.sites.met.iter().map(|&site| &program.sites[site]);
-        let places = sites.clone().map(|site| Place {
+        let places = sites.clone().map(|site| SavedSite {
             function: program.module().functions[site.function.index()].name.clone(),
             site: site.ordinal,
             params: program.module().functions[site.function.index()].params.len() as u32,

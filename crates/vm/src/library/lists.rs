@@ -92,7 +92,8 @@ impl List<'_> {
 
     /// The list of the lambda's results, and their type.
     fn results(&mut self) -> Result<(u64, TypeId), Fault> {
-        let (results, ty) = (self.slots[1], inner(self.types, self.call.import.params[1]));
+        let results = self.slots[1];
+        let ty = inner(self.types, self.call.import.params[1]);
         if self.heap.slots(results).len() != self.len() * self.types.stride(ty) {
             return Err(Fault::new("the lambda changed the length of its list"));
         }
@@ -104,6 +105,15 @@ impl List<'_> {
         let (results, _) = self.results()?;
         let flags = self.heap.slots(results).iter().enumerate();
         Ok(flags.filter(move |&(_, &flag)| flag == u64::from(wanted)).map(|(index, _)| index))
+    }
+
+    /// The first of those. The lambda need not have run after that.
+    fn first(&mut self, wanted: bool) -> Result<Option<usize>, Fault> {
+        let found = self.heap.slots(self.slots[1]).iter().position(|&flag| flag == u64::from(wanted));
+        match found.filter(|&index| index < self.len()) {
+            Some(index) => self.fuel.burn(index).map(|()| Some(index)),
+            None => self.results().map(|_| None),
+        }
     }
 
     fn pick(&self, indices: &[usize]) -> Vec<u64> {
@@ -120,7 +130,8 @@ impl List<'_> {
     }
 
     fn compare(&self, (keys, ty): (u64, TypeId)) -> impl Fn(&usize, &usize) -> Ordering {
-        let (slots, stride) = (self.heap.slots(keys), self.types.stride(ty));
+        let slots = self.heap.slots(keys);
+        let stride = self.types.stride(ty);
         move |a, b| order(self.types, self.heap, ty, &slots[a * stride..], &slots[b * stride..])
     }
 
@@ -153,9 +164,12 @@ fn method<'a, H: Host>(
     body: impl Fn(&mut List<'_>) -> Done + Send + Sync + 'static,
 ) -> &'a mut crate::Signature {
     natives.add_raw(usage, doc, params, result, move |cx: &mut Context<'_, H>, call| {
-        let (types, machine) = (cx.program.types(), &mut *cx.machine);
-        let (slots, element) = (&mut machine.stack[call.at..], inner(types, call.import.params[0]));
-        let (heap, fuel) = (&mut machine.memory.heap, &mut machine.fuel);
+        let types = cx.program.types();
+        let machine = &mut *cx.machine;
+        let slots = &mut machine.stack[call.at..];
+        let element = inner(types, call.import.params[0]);
+        let heap = &mut machine.memory.heap;
+        let fuel = &mut machine.fuel;
         body(&mut List { types, heap, fuel, list: slots[0], slots, call, element, stride: types.stride(element) })
     })
 }
@@ -194,7 +208,8 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
         ("list.slice(range)", "A new list of those elements. Faults outside the list."),
         ([T.list(), range], T.list()),
         |it| {
-            let (range, len) = (it.slots[1] as i64..it.slots[2] as i64, it.len());
+            let range = it.slots[1] as i64..it.slots[2] as i64;
+            let len = it.len();
             if range.start < 0 || range.start > range.end || range.end > len as i64 {
                 return Err(Fault::new(format_args!("{range:?} is out of range: the length is {len}")));
             }
@@ -243,7 +258,8 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
         |it| {
             let index = it.index(1, it.len() + 1)?;
             it.fuel.burn((it.len() - index) * it.stride / 4)?;
-            let (start, item) = (index * it.stride, &it.slots[2..][..it.stride]);
+            let start = index * it.stride;
+            let item = &it.slots[2..][..it.stride];
             it.heap.grow(it.list, it.stride)?.splice(start..start, item.iter().copied());
             Ok(())
         },
@@ -271,7 +287,9 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
     });
     method(n, ("list.clear()", "Takes out every element."), ([T.list()], UNIT), |it| it.change().map(Vec::clear));
     method(n, ("list.swap(a, b)", "Exchanges the elements at two indices."), ([T.list(), INT, INT], UNIT), |it| {
-        let (a, b, stride) = (it.index(1, it.len())?, it.index(2, it.len())?, it.stride);
+        let a = it.index(1, it.len())?;
+        let b = it.index(2, it.len())?;
+        let stride = it.stride;
         it.change().map(|slots| (0..stride).for_each(|at| slots.swap(a * stride + at, b * stride + at)))
     });
     method(n, ("list.reverse()", "Turns the order round."), ([T.list()], UNIT), |it| {
@@ -310,7 +328,7 @@ fn add_lambdas<H: Host>(n: &mut Natives<H>) {
         it.give_list(&it.pick(&kept))
     });
     method(n, ("list.find(test)", "The first element that passes."), ([T.list(), test()], T.optional()), |it| {
-        let index = it.chosen(true)?.next();
+        let index = it.first(true)?;
         it.give_item(index)
     });
     method(
@@ -318,7 +336,7 @@ fn add_lambdas<H: Host>(n: &mut Natives<H>) {
         ("list.find_index(test)", "Where the first that passes is."),
         ([T.list(), test()], INT.optional()),
         |it| {
-            let index = it.chosen(true)?.next();
+            let index = it.first(true)?;
             it.give_index(index)
         },
     );
@@ -327,11 +345,11 @@ fn add_lambdas<H: Host>(n: &mut Natives<H>) {
         it.give(count as i64)
     });
     method(n, ("list.any(test)", "Whether some element passes."), ([T.list(), test()], BOOL), |it| {
-        let any = it.chosen(true)?.next().is_some();
+        let any = it.first(true)?.is_some();
         it.give(any)
     });
     method(n, ("list.all(test)", "Whether no element fails."), ([T.list(), test()], BOOL), |it| {
-        let all = it.chosen(false)?.next().is_none();
+        let all = it.first(false)?.is_none();
         it.give(all)
     });
     method(n, ("list.min_by(key)", "The first element with the least key."), ([T.list(), key()], T.optional()), |it| {

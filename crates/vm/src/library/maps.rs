@@ -27,7 +27,8 @@ fn get<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(u64, Search)
 
 /// Gives a list that has, for each entry, its key or its value or both.
 fn list<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, keys: bool, values: bool) -> Result<(), Fault> {
-    let (types, map) = (cx.program.types(), cx.machine.memory.heap.map(cx.slot(call, 0)));
+    let types = cx.program.types();
+    let map = cx.machine.memory.heap.map(cx.slot(call, 0));
     let stride = types.stride(inner(types, call.import.result));
     cx.machine.fuel.burn(2 * map.len() * stride)?;
     let mut slots = Vec::with_capacity(map.len() * stride);

@@ -7,7 +7,8 @@ use crate::{Call, Context, Fault, Host, Natives, Shape};
 
 /// Gives the ints of a range as a list. It asks for room first, since a range of any length costs nothing.
 fn give_ints<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, is_reversed: bool) -> Result<(), Fault> {
-    let (start, end) = (cx.get::<i64>(call, 0), cx.get::<i64>(call, 1));
+    let start = cx.get::<i64>(call, 0);
+    let end = cx.get::<i64>(call, 1);
     let len = end.max(start).abs_diff(start);
     cx.machine.memory.heap.check_room(len, size_of::<u64>())?;
     cx.machine.fuel.burn(len as usize)?;

@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use super::{INT, STRING};
 use crate::convert::BYTES_PER_FUEL;
-use crate::{Call, Context, Fault, Host, Natives, Scalar};
-
-/// The widest padding and the most decimals that a format may ask for.
-const WIDEST: i64 = 1000;
+use crate::{Call, Context, Fault, Host, Natives, Scalar, WIDEST_FORMAT};
 
 fn slice(text: &str, range: Range<i64>) -> Result<String, String> {
     let mut boundaries = text.char_indices().map(|(at, _)| at).chain([text.len()]);
@@ -22,7 +19,7 @@ fn slice(text: &str, range: Range<i64>) -> Result<String, String> {
 }
 
 fn pad(text: &str, width: i64, fill: &str, align: i64) -> String {
-    let missing = (width.clamp(0, WIDEST) as usize).saturating_sub(text.chars().count());
+    let missing = (width.clamp(0, WIDEST_FORMAT) as usize).saturating_sub(text.chars().count());
     let fill = fill.chars().next().unwrap_or(' ');
     let before = missing * align.clamp(0, 2) as usize / 2;
     // Zeros go between a number's sign and its digits.
@@ -35,7 +32,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.section("Strings");
     natives.add("#pad(text, width, fill, align)", "`{x:>5}`. Aligns left at 0, centres at 1, aligns right at 2.", pad);
     natives.add_raw("#decimals(f, count)", "`{x:.2}`", [f64::SHAPE, INT], STRING, |cx, call| {
-        let (value, count) = (cx.get::<f64>(call, 0), cx.get::<i64>(call, 1).clamp(0, WIDEST) as usize);
+        let value = cx.get::<f64>(call, 0);
+        let count = cx.get::<i64>(call, 1).clamp(0, WIDEST_FORMAT) as usize;
         let text = format!("{value:.count$}");
         cx.machine.fuel.burn(32 + 16 * text.len())?;
         give_text(cx, call, &text)
@@ -71,7 +69,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
 
     // These can make far more than they are given, so they ask for room first.
     natives.add_raw("text.repeat(times)", "That many times over.", [STRING, INT], STRING, |cx, call| {
-        let (text, times) = (argument(cx, call, 0)?, cx.get::<i64>(call, 1).max(0) as u64);
+        let text = argument(cx, call, 0)?;
+        let times = cx.get::<i64>(call, 1).max(0) as u64;
         cx.machine.memory.heap.check_room(times, text.len())?;
         let times = if text.is_empty() { 0 } else { times as usize };
         cx.machine.fuel.burn(times * text.len() / BYTES_PER_FUEL)?;
@@ -83,7 +82,9 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         [STRING, STRING, STRING],
         STRING,
         |cx, call| {
-            let (text, old, new) = (argument(cx, call, 0)?, argument(cx, call, 1)?, argument(cx, call, 2)?);
+            let text = argument(cx, call, 0)?;
+            let old = argument(cx, call, 1)?;
+            let new = argument(cx, call, 2)?;
             let count = text.matches(&old).count();
             cx.machine.memory.heap.check_room(count as u64, new.len())?;
             cx.machine.fuel.burn(count * (8 + new.len() / BYTES_PER_FUEL))?;
@@ -111,7 +112,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     let doc = "The strings, with `separator` between them.";
     natives.add_raw("parts.join(separator)", doc, [STRING.list(), STRING], STRING, |cx, call| {
         let heap = &cx.machine.memory.heap;
-        let (parts, separator) = (heap.slots(cx.slot(call, 0)), heap.string(cx.slot(call, 1)));
+        let parts = heap.slots(cx.slot(call, 0));
+        let separator = heap.string(cx.slot(call, 1));
         let len: u64 = parts.iter().map(|&part| (heap.string(part).len() + separator.len()) as u64).sum();
         heap.check_room(len, 1)?;
         cx.machine.fuel.burn(2 * parts.len() + len as usize / BYTES_PER_FUEL)?;

@@ -13,7 +13,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
 
     natives
         .add_raw("#equal(a, b)", "`a == b`", [Shape::T, Shape::T], BOOL, |cx, call| {
-            let (types, ty) = (cx.program.types(), call.import.params[0]);
+            let types = cx.program.types();
+            let ty = call.import.params[0];
             let Machine { memory, fuel, stack, .. } = &mut *cx.machine;
             let (a, b) = stack[call.at..].split_at(types.width(ty));
             let equal = Comparer { types, heap: &memory.heap, fuel }.equal(ty, a, b)?;
@@ -21,7 +22,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         })
         .inline(Inline::Equal);
     natives.add_raw("#order(a, b)", "-1, 0 or 1, for `a < b` and the like.", [ORDERED, ORDERED], INT, |cx, call| {
-        let (types, ty) = (cx.program.types(), call.import.params[0]);
+        let types = cx.program.types();
+        let ty = call.import.params[0];
         let Machine { memory, fuel, stack, .. } = &mut *cx.machine;
         let (a, b) = stack[call.at..].split_at(types.width(ty));
         fuel.burn(order_fuel(types, &memory.heap, ty, a))?;
@@ -37,7 +39,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     });
     let doc = "A new list, map or struct with the same contents, which can be changed. What they refer to is shared.";
     natives.add_raw("value.copy()", doc, [REFERENCE], REFERENCE, |cx, call| {
-        let (original, heap) = (cx.slot(call, 0), &mut cx.machine.memory.heap);
+        let original = cx.slot(call, 0);
+        let heap = &mut cx.machine.memory.heap;
         let size = heap.size();
         let copy = match cx.program.types()[call.import.result] {
             Type::Map(..) => heap.copy_map(original)?,
@@ -106,8 +109,10 @@ fn assert<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault>
 fn compared<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault> {
     /// Both sides fit an excerpt.
     const LONGEST_SIDE: usize = 480;
-    let (types, ty) = (cx.program.types(), call.import.params[0]);
-    let (width, mut sides) = (types.width(ty), [String::new(), String::new()]);
+    let types = cx.program.types();
+    let ty = call.import.params[0];
+    let width = types.width(ty);
+    let mut sides = [String::new(), String::new()];
     for (side, at) in sides.iter_mut().zip([0, width + 1]) {
         cx.display(call, at, ty, side)?;
         if side.len() > LONGEST_SIDE {

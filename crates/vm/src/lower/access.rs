@@ -173,7 +173,8 @@ impl Lowering<'_, '_> {
             Some(member) => self.within(place.ty, place.slots, member)?,
             None => (place.ty, place.slots),
         };
-        let (owner, src) = (self.pop_reg(place.owner)?, self.pop_run(ty)?);
+        let owner = self.pop_reg(place.owner)?;
+        let src = self.pop_run(ty)?;
         let (at, width) = (slots.start as u16, slots.len() as u16);
         self.emit(match (place.component, width) {
             (Some(component), 1) => Instr::SetField { src, owner, component, at },
@@ -230,7 +231,8 @@ impl Lowering<'_, '_> {
     pub(super) fn get_index(&mut self) -> Verified {
         let ty = self.peek(1)?;
         let element = self.element(ty)?;
-        let (index, list) = (self.pop_reg(TypeId::INT)?, self.pop_reg(ty)?);
+        let index = self.pop_reg(TypeId::INT)?;
+        let list = self.pop_reg(ty)?;
         let width = self.types.stride(element) as u16;
         self.compute(element, |dst| match width {
             1 => Instr::GetIndex { dst, list, index },
@@ -241,7 +243,8 @@ impl Lowering<'_, '_> {
     pub(super) fn set_index(&mut self) -> Verified {
         let ty = self.peek(1)?;
         let element = self.element(ty)?;
-        let (index, list) = (self.pop_reg(TypeId::INT)?, self.pop_reg(ty)?);
+        let index = self.pop_reg(TypeId::INT)?;
+        let list = self.pop_reg(ty)?;
         let instr = match self.types.width(element) {
             1 => match self.pop_scalar(element)? {
                 Source::Reg(src) => Instr::SetIndex { src, list, index },

@@ -35,7 +35,9 @@ impl Lowering<'_, '_> {
         self.reachable = true;
         let pc = self.out.code.len() as Pc;
         for jump in jumps {
-            self.out.code[jump].target_mut().into_iter().for_each(|to| *to = pc);
+            if let Some(to) = self.out.code[jump].target_mut() {
+                *to = pc;
+            }
         }
         self.labels.insert(label, Target::Behind { layout, pc, fuel: self.fuel });
         Ok(())
@@ -103,7 +105,9 @@ impl Lowering<'_, '_> {
     pub(super) fn each(&mut self, label: Label) -> Verified {
         self.expect(TypeId::INT, self.peek(0)?)?;
         let element = self.element(self.peek(1)?)?;
-        let (list, width, to) = (self.top() - 2, self.types.stride(element) as u16, 0);
+        let list = self.top() - 2;
+        let width = self.types.stride(element) as u16;
+        let to = 0;
         self.branch(label, if width == 1 { Instr::Each { list, to } } else { Instr::EachWide { list, width, to } })?;
         self.push_result(element)
     }
@@ -168,7 +172,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn leave(&mut self) -> Verified {
         let result = self.functions[self.id.index()].result;
-        let (src, width) = (self.pop_run(result)?, self.types.width(result) as u16);
+        let src = self.pop_run(result)?;
+        let width = self.types.width(result) as u16;
         self.emit(if width == 1 { Instr::Return { src } } else { Instr::ReturnWide { src, width } });
         self.reachable = false;
         Ok(())

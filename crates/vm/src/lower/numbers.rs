@@ -29,7 +29,8 @@ impl Lowering<'_, '_> {
             left[0] = Source::Reg(spare + 2);
         }
         for (dst, member) in (home..).zip(0..width) {
-            let (a, b) = (left[member % left.len()], rhs.sources[member % rhs.sources.len()]);
+            let a = left[member % left.len()];
+            let b = rhs.sources[member % rhs.sources.len()];
             // Adding and multiplying commute, and an immediate stands on the right.
             let (a, b) = if matches!((op, a), (Op::Add | Op::Mul, Source::Const(_))) { (b, a) } else { (a, b) };
             let lhs = self.in_reg(a, spare);
@@ -71,7 +72,8 @@ impl Lowering<'_, '_> {
         if !has_bits && !matches!(ty, TypeId::INT | TypeId::FLOAT) {
             return Err(format!("{op:?} does not take {}", self.types.name(ty)));
         }
-        let (rhs, lhs) = (self.pop_scalar(ty)?, self.pop_scalar(ty)?);
+        let rhs = self.pop_scalar(ty)?;
+        let lhs = self.pop_scalar(ty)?;
         let jump = |next| match next {
             Op::JumpIf(label) => Some((true, label)),
             Op::JumpUnless(label) => Some((false, label)),
@@ -85,7 +87,8 @@ impl Lowering<'_, '_> {
         }
 
         let (dst, spare) = (self.top(), self.top() + 2);
-        let (a, b) = (self.in_reg(lhs, spare), self.in_reg(rhs, spare + 1));
+        let a = self.in_reg(lhs, spare);
+        let b = self.in_reg(rhs, spare + 1);
         let (lhs, rhs) = if matches!(op, Op::Gt | Op::Ge) { (b, a) } else { (a, b) };
         self.emit(match (op, ty) {
             (Op::Lt | Op::Gt, TypeId::FLOAT) => Instr::LessFloat { dst, lhs, rhs },

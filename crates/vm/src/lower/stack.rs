@@ -81,7 +81,8 @@ impl Lowering<'_, '_> {
 
     /// Pushes an entry whose slots are at home.
     fn push_entry(&mut self, ty: TypeId, name: Option<StringId>) -> Verified {
-        let (at, operands) = (self.stack.slots.len(), self.operands() + usize::from(name.is_none()));
+        let at = self.stack.slots.len();
+        let operands = self.operands() + usize::from(name.is_none());
         let end = at + self.types.width(ty);
         if operands > self.links.operands {
             return Err(format!("this needs more than {} operands at once; split it with `let`", self.links.operands));
@@ -247,7 +248,8 @@ impl Lowering<'_, '_> {
         for slot in self.stack.settled..self.stack.slots.len() {
             self.stack.slots[slot] = Source::Reg(slot as Reg);
         }
-        (self.stack.settled, self.stack.straight) = (self.stack.slots.len(), false);
+        self.stack.settled = self.stack.slots.len();
+        self.stack.straight = false;
         Ok(())
     }
 
@@ -287,7 +289,8 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn slide(&mut self, count: u32) -> Verified {
-        let (floor, value) = (self.under(count as usize)?.at, self.under(0)?);
+        let floor = self.under(count as usize)?.at;
+        let value = self.under(0)?;
         // One slot can move down from anywhere. Several could overwrite each other's sources.
         if self.types.width(value.ty) > 1 {
             self.settle_aliases(value.at, floor as Reg..Reg::MAX);

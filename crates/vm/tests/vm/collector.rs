@@ -32,9 +32,12 @@ const NEST: &str =
 
 /// Makes a nest, runs `between` and makes another where the first would lie if it were freed. Gives the first.
 fn survivor(between: impl FnOnce(&mut Module, TypeId) -> Vec<Op>) -> std::string::String {
-    let (bench, mut module) = (Bench::default(), harness::module());
-    let ((ty, kept), (_, other)) = (nest(&mut module, 'A'), nest(&mut module, 'B'));
-    let (between, observe) = (between(&mut module, ty), native(&mut module, OBSERVE, &[ty], UNIT));
+    let bench = Bench::default();
+    let mut module = harness::module();
+    let (ty, kept) = nest(&mut module, 'A');
+    let (_, other) = nest(&mut module, 'B');
+    let between = between(&mut module, ty);
+    let observe = native(&mut module, OBSERVE, &[ty], UNIT);
     function(&mut module, &[], UNIT, &[kept, between, other, vec![Pop(1), observe, Return]].concat());
     let (mut run, _) = bench.run(&bench.link(&module).unwrap(), 1000, true);
     assert_eq!(run.fault, Option::None);
@@ -81,8 +84,10 @@ fn collecting_changes_no_run_and_no_digest() {
 
 #[test]
 fn a_long_run_collects_by_itself_and_keeps_what_it_holds() {
-    let (bench, mut module) = (Bench::default(), harness::module());
-    let ((ty, kept), (_, garbage)) = (nest(&mut module, 'A'), nest(&mut module, 'B'));
+    let bench = Bench::default();
+    let mut module = harness::module();
+    let (ty, kept) = nest(&mut module, 'A');
+    let (_, garbage) = nest(&mut module, 'B');
     let code = [kept, vec![Int(0), Int(50_000), Label(TOP)], garbage, vec![Pop(1), Step(TOP), Pop(2), Return]];
     let main = function(&mut module, &[], ty, &code.concat());
     let program = bench.link(&module).unwrap();
@@ -96,7 +101,8 @@ fn a_long_run_collects_by_itself_and_keeps_what_it_holds() {
 
 #[test]
 fn between_runs_exactly_what_is_reachable_is_left() {
-    let (bench, mut module) = (Bench::default(), harness::module());
+    let bench = Bench::default();
+    let mut module = harness::module();
     let list = module.types.intern(Type::List(INT));
     let one = [Int(0), List(list), Int(5), Append];
     let main =
@@ -116,7 +122,8 @@ fn between_runs_exactly_what_is_reachable_is_left() {
 
 #[test]
 fn a_large_waiting_fiber_counts_as_allocated() {
-    let (bench, mut module) = (Bench::default(), harness::module());
+    let bench = Bench::default();
+    let mut module = harness::module();
     let main =
         function(&mut module, &[], INT, &[[Int(0), Declare(NAME)].repeat(106), vec![Int(1), Wait, Trap]].concat());
     bench.with(&bench.link(&module).unwrap(), |cx| {

@@ -17,7 +17,10 @@ const FORMAT_1: &[u8] = include_bytes!("format-1.spellc");
 #[rustfmt::skip]
 fn every_op(n: u32) -> Vec<Op> {
     use Op::*;
-    let (ty, id, global, label) = (TypeId(n), FunctionId(n), GlobalId(n), runewheel_vm::Label(n));
+    let ty = TypeId(n);
+let id = FunctionId(n);
+let global = GlobalId(n);
+let label = runewheel_vm::Label(n);
     vec![
         Int(-i64::from(n)), Float(n.into()), Bool(n > 0), String(StringId(n)), Color(n), Name(ty, StringId(n)),
         Function(id), None(ty), Declare(StringId(n)), Load(n), Store(n), Pop(n), Slide(n), LoadGlobal(global),
@@ -31,7 +34,10 @@ fn every_op(n: u32) -> Vec<Op> {
 
 /// A module with every instruction, every kind of type and an entry in every table. It observes 54.
 fn one_of_everything() -> Module {
-    let (mut module, int, unit, health) = (harness::module(), TypeId::INT, TypeId::UNIT, ComponentId(0));
+    let mut module = harness::module();
+    let int = TypeId::INT;
+    let unit = TypeId::UNIT;
+    let health = ComponentId(0);
     let init = function(&mut module, &[], int, &[Op::Int(45), Op::Return]);
     module.globals.push(Global { name: "health".into(), ty: int, constant: true, init });
     let field = Field { name: "points".into(), ty: int, constant: false, default: Some(init) };
@@ -74,7 +80,8 @@ fn refusal(bytes: &[u8]) -> String {
 
 #[test]
 fn format_1_is_still_read_and_run() {
-    let (bench, module) = (Bench::default(), Module::from_bytes(FORMAT_1).unwrap());
+    let bench = Bench::default();
+    let module = Module::from_bytes(FORMAT_1).unwrap();
     let program = bench.link(&module).unwrap();
     assert_eq!(bench.run(&program, 100, false).0.log, ["Int(54)"]);
     assert_eq!(program.disassemble(), bench.link(&one_of_everything()).unwrap().disassemble());
@@ -89,7 +96,8 @@ fn format_1_is_still_what_is_written() {
 fn the_manual_lists_every_instruction_under_its_code() {
     let manual = include_str!("../../../../docs/bytecode.md");
     for op in every_op(0) {
-        let (code, debug) = (postcard::to_allocvec(&op).unwrap()[0], format!("{op:?}"));
+        let code = postcard::to_allocvec(&op).unwrap()[0];
+        let debug = format!("{op:?}");
         let row = format!("\n| {code} | `{}`", debug.split('(').next().unwrap());
         assert!(manual.contains(&row), "no row starts with {row}");
     }
@@ -136,14 +144,17 @@ fn a_refusal_says_what_is_wrong_with_the_file() {
 fn try_to_run(bench: &Bench, module: &Module) -> bool {
     let Ok(program) = bench.link(module) else { return false };
     assert!(program.disassemble().ends_with('\n'));
-    let (collected, kept) = (bench.run(&program, 5000, true), bench.run(&program, 5000, false));
+    let collected = bench.run(&program, 5000, true);
+    let kept = bench.run(&program, 5000, false);
     assert_eq!(collected, kept);
     true
 }
 
 #[test]
 fn a_forged_file_is_refused_or_runs_safely() {
-    let (bench, mut ran, mut refused) = (Bench::default(), 0, 0);
+    let bench = Bench::default();
+    let mut ran = 0;
+    let mut refused = 0;
     for seed in seeds(500) {
         let original =
             if seed % 4 == 0 { FORMAT_1.into() } else { generate::module(seed, &bench.interface).to_bytes() };
@@ -171,14 +182,18 @@ fn a_forged_file_is_refused_or_runs_safely() {
 
 #[test]
 fn forged_code_is_refused_or_runs_safely() {
-    let (bench, mut ran, mut refused) = (Bench::default(), 0, 0);
+    let bench = Bench::default();
+    let mut ran = 0;
+    let mut refused = 0;
     for seed in seeds(500) {
-        let (original, mut chance) = (generate::module(seed, &bench.interface), Chance(seed));
+        let original = generate::module(seed, &bench.interface);
+        let mut chance = Chance(seed);
         for _ in 0..20 {
             let mut module = original.clone();
             let function = chance.below(module.functions.len());
             let code = &mut module.functions[function].code;
-            let (at, other) = (chance.below(code.len()), chance.below(code.len()));
+            let at = chance.below(code.len());
+            let other = chance.below(code.len());
             let operand = if chance.one_in(20) { u32::MAX } else { chance.below(14) as u32 };
             match chance.below(6) {
                 0 => _ = code.remove(at),

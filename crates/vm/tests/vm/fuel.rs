@@ -11,7 +11,8 @@ const TOP: runewheel_vm::Label = runewheel_vm::Label(0);
 /// The last function ends with exactly `expected` fuel, and faults with one less.
 #[track_caller]
 fn costs<const N: usize>(expected: i64, code: impl FnOnce(&mut Module) -> [Op; N]) {
-    let (bench, mut module) = (Bench::default(), harness::module());
+    let bench = Bench::default();
+    let mut module = harness::module();
     let code = code(&mut module);
     function(&mut module, &[], INT, &code);
     let program = bench.link(&module).unwrap();
@@ -63,7 +64,8 @@ fn a_native_pays_for_the_text_that_it_reads() {
 #[test]
 fn endless_code_ends_in_a_located_fault() {
     let ending = |code: &[Op]| {
-        let (bench, mut module) = (Bench::default(), harness::module());
+        let bench = Bench::default();
+        let mut module = harness::module();
         function(&mut module, &[], TypeId::FIBER, code);
         bench.run(&bench.link(&module).unwrap(), 1_000_000, false).0.fault.expect("a fault")
     };

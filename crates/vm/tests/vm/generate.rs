@@ -61,12 +61,16 @@ impl Generator {
             self.types.push(ty);
         }
         for at in 0..self.chance.below(4) {
-            let (ty, constant, init) = (self.any_type(), self.chance.one_in(4), FunctionId::at(at));
+            let ty = self.any_type();
+            let constant = self.chance.one_in(4);
+            let init = FunctionId::at(at);
             self.module.globals.push(Global { name: format!("g{at}"), ty, constant, init });
             self.function(&[], ty, false, 0);
         }
         for _ in 0..self.chance.below(4) {
-            let (params, result, waits) = (self.some_types(), self.any_type(), self.chance.one_in(3));
+            let params = self.some_types();
+            let result = self.any_type();
+            let waits = self.chance.one_in(3);
             self.function(&params, result, waits, 3);
             if self.chance.one_in(2) {
                 let ty = self.module.types.intern(Type::Function(params, result));
@@ -85,7 +89,9 @@ impl Generator {
     }
 
     fn new_type(&mut self) -> TypeId {
-        let (one, some, others) = (self.any_type(), self.some_types(), self.some_types());
+        let one = self.any_type();
+        let some = self.some_types();
+        let others = self.some_types();
         let ty = match self.chance.below(14) {
             0 | 1 => return self.chance.pick(&[TypeId::VEC2, TypeId::VEC2, TypeId::VEC3]),
             2 => return self.chance.pick(&[UNIT, TypeId::STRING]),
@@ -123,7 +129,9 @@ impl Generator {
 
     /// Makes values of these types, and gives them to `op`.
     fn apply(&mut self, op: Op, operands: &[TypeId], pushed: impl Into<Option<TypeId>>) {
-        operands.iter().for_each(|&ty| self.value(ty));
+        for &ty in operands {
+            self.value(ty);
+        }
         self.emit(op, operands.len(), pushed);
     }
 
@@ -239,7 +247,9 @@ impl Generator {
     }
 
     fn choose(&mut self, ty: TypeId) -> Option<()> {
-        let (height, other, end) = (self.stack.len(), self.label(), self.label());
+        let height = self.stack.len();
+        let other = self.label();
+        let end = self.label();
         self.condition(other);
         self.value(ty);
         let count = self.stack.len() - height;
@@ -257,7 +267,8 @@ impl Generator {
         match self.module.types[ty] {
             Type::Optional(payload) => self.apply(Op::JumpIfNone(target), &[ty], payload),
             Type::Map(key, value) if self.chance.one_in(2) => {
-                let (name, optional) = (self.chance.pick(&[".get", ".remove"]), Type::Optional(value));
+                let name = self.chance.pick(&[".get", ".remove"]);
+                let optional = Type::Optional(value);
                 let optional = self.module.types.intern(optional);
                 self.native(name, &[ty, key], optional);
                 self.emit(Op::JumpIfNone(target), 1, value);
@@ -298,7 +309,8 @@ impl Generator {
     /// Gets a value out of a larger one.
     fn take_apart(&mut self, ty: TypeId) -> Option<()> {
         let whole = self.any_type();
-        let (parts, fields) = (self.members(whole), self.fields(whole));
+        let parts = self.members(whole);
+        let fields = self.fields(whole);
         match self.module.types[whole] {
             Type::List(element) if element == ty => {
                 self.value(whole);
@@ -323,7 +335,9 @@ impl Generator {
                 let member = self.position(&self.members(fields[field]), ty);
                 (member.is_some() || fields[field] == ty).then_some(())?;
                 self.apply(Op::GetField(field as u32), &[whole], fields[field]);
-                member.into_iter().for_each(|member| self.emit(Op::Member(member), 1, ty));
+                if let Some(member) = member {
+                    self.emit(Op::Member(member), 1, ty);
+                }
             }
             _ => self.position(&parts, ty).map(|member| self.apply(Op::Member(member), &[whole], ty))?,
         }
@@ -341,7 +355,8 @@ impl Generator {
             |&at: &usize| self.module.functions[at].result == ty && (is_wait_site || may_fault || !self.waits[at]);
         let fitting: Vec<_> = (0..self.waits.len()).filter(fits).collect();
         let at = self.chance.pick_any(fitting)?;
-        let (id, mut operands) = (FunctionId::at(at), self.params(at));
+        let id = FunctionId::at(at);
+        let mut operands = self.params(at);
         let value = self.module.types.find(&Type::Function(operands.clone(), ty)).filter(|_| self.chance.one_in(2));
         operands.extend(value);
         let op = match (value, is_wait_site) {
@@ -405,12 +420,14 @@ impl Generator {
         }
         match self.module.types[ty].clone() {
             Type::Int => {
-                let (usual, edges) = ([1, 2, 3, 4, 7, 10, 64, 1000, -1, -5], [0, 1 << 40, 1 << 31, i64::MAX, i64::MIN]);
+                let usual = [1, 2, 3, 4, 7, 10, 64, 1000, -1, -5];
+                let edges = [0, 1 << 40, 1 << 31, i64::MAX, i64::MIN];
                 let value = self.chance.pick(if rare { &edges } else { &usual[..] });
                 self.emit(Op::Int(value), 0, ty);
             }
             Type::Float => {
-                let (usual, edges) = ([0.5, 1.0, 2.0, 3.25, -1.5, 10.0], [0.0, -0.0, 1e300, f64::NAN]);
+                let usual = [0.5, 1.0, 2.0, 3.25, -1.5, 10.0];
+                let edges = [0.0, -0.0, 1e300, f64::NAN];
                 let value = self.chance.pick(if rare { &edges } else { &usual[..] });
                 self.emit(Op::Float(value), 0, ty);
             }
@@ -434,8 +451,8 @@ impl Generator {
             }
             Type::Map(key, value) => {
                 self.emit(Op::Map(ty), 0, ty);
-                let (map, set) =
-                    (self.stack.len() - 1, harness::native(&mut self.module, "#set", &[value, ty, key], UNIT));
+                let map = self.stack.len() - 1;
+                let set = harness::native(&mut self.module, "#set", &[value, ty, key], UNIT);
                 for _ in 0..3 {
                     self.value(value);
                     self.emit(Op::Load(map as u32), 0, ty);
@@ -475,7 +492,8 @@ impl Generator {
     }
 
     fn statement(&mut self) {
-        let (ty, choice) = (self.any_type(), self.chance.below(if self.depth >= DEPTH - 1 { 14 } else { 20 }));
+        let ty = self.any_type();
+        let choice = self.chance.below(if self.depth >= DEPTH - 1 { 14 } else { 20 });
         self.nested(|this| match choice {
             0..=3 => {
                 // An operand that is left lying stops all waits above it.
@@ -504,7 +522,8 @@ impl Generator {
 
     /// Changes a list, a map, a struct, a component or a global.
     fn change(&mut self, ty: TypeId) {
-        let (fields, globals) = (self.fields(ty), self.module.globals.iter().enumerate());
+        let fields = self.fields(ty);
+        let globals = self.module.globals.iter().enumerate();
         let global = self.chance.pick_any(globals.filter(|(_, it)| !it.constant).map(|(at, it)| (at, it.ty)));
         if let Type::List(element) = self.module.types[ty] {
             if self.chance.one_in(3) {
@@ -551,7 +570,10 @@ impl Generator {
     }
 
     fn repeat(&mut self, ty: TypeId) {
-        let (height, top, done, keeps_locals) = (self.stack.len(), self.label(), self.label(), self.can_wait());
+        let height = self.stack.len();
+        let top = self.label();
+        let done = self.label();
+        let keeps_locals = self.can_wait();
         let declare = |this: &mut Self| {
             this.code.extend(keeps_locals.then_some(Op::Declare(NAME)));
             this.stack.last_mut().expect("a value").is_local = keeps_locals;
@@ -566,7 +588,8 @@ impl Generator {
         self.small_int(if element.is_some() { 0..1 } else { 0..5 });
         declare(self);
 
-        let (counter, is_while) = (height as u32, element.is_none() && self.chance.one_in(2));
+        let counter = height as u32;
+        let is_while = element.is_none() && self.chance.one_in(2);
         self.code.push(Op::Label(top));
         if is_while {
             let limit = self.chance.pick(&[Op::Load(counter + 1), Op::Int(3)]);

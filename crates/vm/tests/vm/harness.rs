@@ -75,7 +75,9 @@ impl Host for TestHost {
     }
 
     fn trace(&self, _: &Program, tracer: &mut Tracer<'_>) {
-        self.fibers.iter().for_each(|fiber| tracer.fiber(fiber));
+        for fiber in &self.fibers {
+            tracer.fiber(fiber);
+        }
     }
 }
 
@@ -87,7 +89,8 @@ pub(crate) struct Bench {
 
 impl Default for Bench {
     fn default() -> Self {
-        let (mut natives, unit) = (Natives::<TestHost>::default(), Shape::Basic(TypeId::UNIT));
+        let mut natives = Natives::<TestHost>::default();
+        let unit = Shape::Basic(TypeId::UNIT);
         natives.add_raw(OBSERVE, "Logs a value.", [Shape::T], unit.clone(), |cx, call| {
             let ty = call.import.params[0];
             let value = cx.machine.memory.heap.read(cx.program, ty, cx.slots(call, 0..cx.program.types().width(ty)))?;
@@ -128,14 +131,16 @@ impl Bench {
 
     /// Lends a new machine to `work`.
     pub(crate) fn with<T>(&self, program: &Program, work: impl FnOnce(&mut Context<'_, TestHost>) -> T) -> T {
-        let (machine, host) = (&mut Machine::new(program), &mut TestHost::default());
+        let machine = &mut Machine::new(program);
+        let host = &mut TestHost::default();
         work(&mut Context { program, natives: &self.natives, machine, host })
     }
 
     /// Runs the last function to its end, and gives the digest of the state at each wait and at the end too.
     pub(crate) fn run(&self, program: &Program, fuel: i64, collects: bool) -> (Run, Vec<u64>) {
         self.with(program, |cx| {
-            (cx.machine.fuel, cx.host.collects) = (Fuel(fuel), collects);
+            cx.machine.fuel = Fuel(fuel);
+            cx.host.collects = collects;
             let mut digests = Vec::new();
             let fault = run_main(cx, &mut digests).err();
             digests.push(digest(cx));
@@ -168,7 +173,9 @@ fn run_main(cx: &mut Context<'_, TestHost>, digests: &mut Vec<u64>) -> Result<()
 pub(crate) fn digest(cx: &Context<'_, TestHost>) -> u64 {
     let mut digest = Digest::new(cx.program, &cx.machine.memory.heap);
     digest.variables(&cx.machine.memory);
-    cx.host.fibers.iter().for_each(|fiber| digest.fiber(fiber));
+    for fiber in &cx.host.fibers {
+        digest.fiber(fiber);
+    }
     digest.finish()
 }
 

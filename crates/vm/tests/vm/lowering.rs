@@ -12,12 +12,14 @@ pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 #[test]
 fn random_programs_agree_with_the_reference() {
-    let (bench, mut endings) = (Bench::default(), BTreeSet::new());
+    let bench = Bench::default();
+    let mut endings = BTreeSet::new();
     for seed in seeds(4000) {
         let module = generate::module(seed, &bench.interface);
         let program = bench.link(&module).unwrap_or_else(|refusal| panic!("seed {seed}: {refusal:?}"));
         let fuel = if seed % 8 == 0 { seed as i64 % 1000 } else { 10_000 };
-        let (expected, (found, _)) = (reference::run(&module, fuel), bench.run(&program, fuel, true));
+        let expected = reference::run(&module, fuel);
+        let (found, _) = bench.run(&program, fuel, true);
         assert!(found == expected, "seed {seed}\n{}\nfound    {found:?}\nexpected {expected:?}", program.disassemble());
         endings.insert(found.fault.map_or("no fault".into(), |(message, _)| message));
     }

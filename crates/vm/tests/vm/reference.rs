@@ -272,7 +272,8 @@ impl<'a> Reference<'a> {
     }
 
     fn pop_element(&mut self, to_change: bool) -> Step<(Rc<Object>, usize)> {
-        let (index, list) = (self.pop().int(), self.pop_object(to_change)?);
+        let index = self.pop().int();
+        let list = self.pop_object(to_change)?;
         let len = list.parts.borrow().len();
         let at = usize::try_from(index).ok().filter(|&at| at < len);
         Ok((list, at.ok_or(format!("index {index} is out of range: the length is {len}"))?))
@@ -322,7 +323,8 @@ impl<'a> Reference<'a> {
             Op::Pack(ty) => Val::Members(self.pop_many(self.member_count(ty))),
             Op::Member(member) => self.pop().members().remove(member as usize),
             Op::With(member) => {
-                let (value, mut members) = (self.pop(), self.pop().members());
+                let value = self.pop();
+                let mut members = self.pop().members();
                 members[member as usize] = value;
                 Val::Members(members)
             }
@@ -396,14 +398,16 @@ impl<'a> Reference<'a> {
                 _ => self.jump(label)?,
             },
             Op::Step(label) => {
-                let (end, next) = (self.pop().int(), self.pop().int().wrapping_add(1));
+                let end = self.pop().int();
+                let next = self.pop().int().wrapping_add(1);
                 self.frame().stack.extend([Val::Int(next), Val::Int(end)]);
                 if next < end {
                     self.jump(label)?;
                 }
             }
             Op::Each(label) => {
-                let (index, list) = (self.pop().int(), self.pop_object(false)?);
+                let index = self.pop().int();
+                let list = self.pop_object(false)?;
                 let element = usize::try_from(index).ok().and_then(|at| list.parts.borrow().get(at).cloned());
                 self.push(Val::Object(list));
                 self.push(Val::Int(index + i64::from(element.is_some())));

@@ -80,7 +80,8 @@ fn the_stack_cannot_underflow() {
 
 #[test]
 fn operands_are_held_to_the_limit_and_locals_do_not_count() {
-    let (bench, mut module) = (Bench::default(), harness::module());
+    let bench = Bench::default();
+    let mut module = harness::module();
     function(&mut module, &[INT; 3], INT, &[Int(1), Declare(NAME), Int(2), Int(3), Add, Return]);
     assert!(Program::link(module.clone(), &bench.interface, 2).is_ok());
     let refusal = Program::link(module, &bench.interface, 1).unwrap_err();
@@ -304,7 +305,8 @@ fn declarations_are_well_formed() {
 fn what_the_host_calls_has_the_right_signature() {
     const WRONG: &str = "has the wrong signature";
     let behave = |it: &mut Module, needs: &[u32], events: &[TypeId]| {
-        let (needs, handlers) = (needs.iter().map(|&id| ComponentId(id)), events.iter().map(|&event| (event, F)));
+        let needs = needs.iter().map(|&id| ComponentId(id));
+        let handlers = events.iter().map(|&event| (event, F));
         function(it, &[], UNIT, &[Trap]);
         it.behaviours.push(Behaviour {
             component: ComponentId(0),
@@ -319,7 +321,8 @@ fn what_the_host_calls_has_the_right_signature() {
         it.types.structs[0].fields[0].default = Some(function(it, &[], UNIT, &[Trap]));
     });
     refused(WRONG, |it| {
-        let (_, event) = (component(it, false), it.types.intern(Type::Event("hit".into(), vec![])));
+        let _ = component(it, false);
+        let event = it.types.intern(Type::Event("hit".into(), vec![]));
         behave(it, &[], &[event]);
     });
     refused("a behaviour has no component of its own", |it| behave(it, &[], &[]));

@@ -27,11 +27,13 @@ impl Walker<'_> {
         to: impl Fn(DVec3) -> DVec3,
     ) -> Option<Vec<DVec3>> {
         // A bridge and the ground under it are apart.
-        let (unit, drop) = (self.unit, if falls { FURTHEST_ESCAPE * self.unit } else { 0.0 });
+        let unit = self.unit;
+        let drop = if falls { FURTHEST_ESCAPE * self.unit } else { 0.0 };
         let key = |cell: Cell, place: DVec3| [cell.x, cell.y, if falls { (place.z / unit).floor() as i64 } else { 0 }];
         // Each node has its cell, its place, its cost and the node before it. The first is not in its cell's middle.
         let mut nodes = vec![(start, self.place, 0, 0)];
-        let (mut open, mut costs) = (BinaryHeap::from([Reverse((0, 0, 0))]), BTreeMap::new());
+        let mut open = BinaryHeap::from([Reverse((0, 0, 0))]);
+        let mut costs = BTreeMap::new();
         while let Some(Reverse((_, _, at))) = open.pop().filter(|_| self.work < MOST_WORK) {
             let (cell, place, cost, _) = nodes[at];
             if at > 0 && costs[&key(cell, place)] < cost {

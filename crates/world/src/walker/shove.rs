@@ -20,7 +20,9 @@ pub struct Shove {
 impl Walker<'_> {
     /// Goes with the blocks that have moved since it last did, and stood on `ground`.
     pub fn be_shoved(&mut self, blocks: &[Block], ground: Option<ActorId>) -> Shove {
-        let (start, body, own) = (self.place, self.region(), self.ignored.len());
+        let start = self.place;
+        let body = self.region();
+        let own = self.ignored.len();
         self.work += blocks.len();
         // Each where it was, with its step.
         let moving =
@@ -77,7 +79,9 @@ impl Walker<'_> {
 
     /// Out of some actors, by the shortest straight way that passes through nothing else.
     fn slip(&mut self, holders: &[Block]) -> bool {
-        let (start, body, own) = (self.place, self.region(), self.ignored.len());
+        let start = self.place;
+        let body = self.region();
+        let own = self.ignored.len();
         let [min, max] =
             holders.iter().fold(holders[0].region, |[min, max], it| [min.min(it.region[0]), max.max(it.region[1])]);
         let mut exits = Vec::from_iter(
@@ -99,14 +103,17 @@ impl Walker<'_> {
 
     /// Out of the level, by the shortest way that never turns back.
     fn dig(&mut self) -> bool {
-        let (start, mut best, mut room) = (self.place, None, FURTHEST_ESCAPE * self.unit);
+        let start = self.place;
+        let mut best = None;
+        let mut room = FURTHEST_ESCAPE * self.unit;
         for signs in (0..27).map(|it| [it % 3, it / 3 % 3, it / 9].map(|digit| [1, 0, -1][digit])) {
             self.place = start;
             while self.place.distance(start) < room - SKIN && self.work < MOST_WORK {
                 self.cover(DVec3::ZERO);
                 let body = self.region();
                 let Some(block) = self.holder() else {
-                    (best, room) = (Some(self.place), self.place.distance(start));
+                    best = Some(self.place);
+                    room = self.place.distance(start);
                     break;
                 };
                 let far_side = block.region[1].with_z(block.top_under(body));

@@ -40,7 +40,8 @@ fn it_is_never_inside_a_block_and_never_out_of_the_room_at_any_speed() {
     let mut stopped = 0;
     for seed in 0..400 {
         let chance = &mut Chance::new(seed);
-        let (blocks, half) = (room(chance), [0.0, 3.0, 8.0, 13.0][chance.below(4) as usize]);
+        let blocks = room(chance);
+        let half = [0.0, 3.0, 8.0, 13.0][chance.below(4) as usize];
         let body = [dvec3(-half, -half, 0.0), dvec3(half, half, 2.0 * half)];
         let mut walker = Walker::new(&blocks, dvec3(64.0, 64.0, 90.0), body, UNIT);
         walker.step_height = [0.0, 5.0, 17.0][chance.below(3) as usize];
@@ -63,7 +64,8 @@ fn it_is_never_inside_a_block_and_never_out_of_the_room_at_any_speed() {
 fn it_escapes_from_wherever_it_is_put() {
     for seed in 0..2000 {
         let chance = &mut Chance::new(seed);
-        let (blocks, place) = (room(chance), DVec3::from_array([(); 3].map(|()| chance.between(-5.0..60.0))));
+        let blocks = room(chance);
+        let place = DVec3::from_array([(); 3].map(|()| chance.between(-5.0..60.0)));
         let mut walker = Walker::new(&blocks, place, [DVec3::splat(-5.0), DVec3::splat(5.0)], UNIT);
         assert!(walker.escape() && !blocks.iter().any(|it| it.holds(walker.region())), "seed {seed}");
     }
@@ -74,7 +76,8 @@ fn a_ray_ends_where_small_steps_first_find_a_block() {
     let mut hits = 0;
     for seed in 0..1000 {
         let chance = &mut Chance::new(seed);
-        let (blocks, from) = (room(chance), dvec3(chance.between(1.0..127.0), chance.between(1.0..127.0), 100.0));
+        let blocks = room(chance);
+        let from = dvec3(chance.between(1.0..127.0), chance.between(1.0..127.0), 100.0);
         let step = DVec3::from_array([(); 3].map(|()| chance.between(0.0..128.0))) * dvec3(1.0, 1.0, 0.2) - from;
         let is_in = |share: f64| {
             let point = from + step * share;

@@ -75,7 +75,8 @@ impl Board {
 
     /// Where a cell is in `cells`, if it is on the board.
     fn index(&self, (x, y): Cell) -> Option<usize> {
-        let (x, y) = (usize::try_from(x).ok()?, usize::try_from(y).ok()?);
+        let x = usize::try_from(x).ok()?;
+        let y = usize::try_from(y).ok()?;
         (x < self.columns && y < self.size().rows).then(|| y * self.columns + x)
     }
 
@@ -88,12 +89,16 @@ impl Board {
     /// Fills the cells of a piece, but for those above the board.
     pub(super) fn settle(&mut self, piece: Piece) {
         for cell in piece.cells() {
-            self.index(cell).inspect(|&at| self.cells[at] = Some(piece.figure));
+            if let Some(at) = self.index(cell) {
+                self.cells[at] = Some(piece.figure);
+            }
         }
     }
 
     pub(super) fn with(mut self, piece: Option<Piece>) -> Self {
-        piece.inspect(|&piece| self.settle(piece));
+        if let Some(piece) = piece {
+            self.settle(piece);
+        }
         self
     }
 

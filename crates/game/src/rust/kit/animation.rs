@@ -57,24 +57,30 @@ impl Component for Animation {
         if has_ended && !self._has_ended {
             cx.send(cx.me(), AnimationEnd { tag: self.tag.clone() });
         }
-        (self._has_ended, self._time) = (has_ended, self._time + if has_ended { 0.0 } else { self.speed.max(0.0) });
+        self._has_ended = has_ended;
+        self._time += if has_ended { 0.0 } else { self.speed.max(0.0) };
     }
 }
 
 fn clip<'a>(assets: &'a Assets, image: ImageId, tag: &str) -> Option<Result<&'a Clip, Fault>> {
-    let (clips, name) = (&assets.images.items.get(image.index())?.clips, &assets.images.names[image.index()]);
+    let clips = &assets.images.items.get(image.index())?.clips;
+    let name = &assets.images.names[image.index()];
     let missing = || Fault::new(format_args!("in `{name}`, {}", unknown("tag", tag, clips.keys().skip(1))));
     Some(clips.get(&*composed(tag)).ok_or_else(missing))
 }
 
 impl Animation {
     fn restart(&mut self) {
-        (self._playing, self._time, self._has_ended) = (self.tag.clone(), 0.0, false);
+        self._playing = self.tag.clone();
+        self._time = 0.0;
+        self._has_ended = false;
     }
 
     /// Gives the sprite its frame, and tells whether the clip has ended. It goes by slots, as it runs for whole crowds.
     fn show(&self, cx: &mut Context<'_>, actor: Actor) -> Option<bool> {
-        let (row, id, rate) = (cx.row(actor)?, cx.cx.host.cartridge.sprite, cx.tick_rate());
+        let row = cx.row(actor)?;
+        let id = cx.cx.host.cartridge.sprite;
+        let rate = cx.tick_rate();
         let image = builtin::Sprite::image(cx.cx.host.world.fields(row, id)?)?;
         let clip = cx.keep(clip(&cx.cx.host.cartridge.assets, image, &self.tag)?)?;
         let ms = (self._time * 1000.0 / f64::from(rate)).min(1e12) as u64;
@@ -97,7 +103,8 @@ impl Animation {
     pub(crate) fn check_breeds(cartridge: &Cartridge) -> impl Iterator<Item = Diagnostic> {
         (0..).zip(&cartridge.breeds).filter(|(_, breed)| !breed.is_abstract).filter_map(|(id, breed)| {
             let fields = |component| Some(&cartridge.templates.readable(BreedId(id), component)?.fields);
-            let (slots, image) = (fields(cartridge.animation)?, builtin::Sprite::image(fields(cartridge.sprite)?)?);
+            let slots = fields(cartridge.animation)?;
+            let image = builtin::Sprite::image(fields(cartridge.sprite)?)?;
             let fault = Self::first_frame(slots, image, &cartridge.assets, &cartridge.memory.heap)?.err()?;
             Some(Diagnostic::new(breed.span, format!("`{}` cannot be animated: {fault}", breed.name)))
         })

@@ -41,7 +41,9 @@ impl Context<'_> {
     /// Puts an actor in the picture's middle, and keeps it there by going a share of the way at the end of each tick.
     #[track_caller]
     pub fn follow(&mut self, actor: Actor, share: f64) {
-        let (space, screen, is_there) = (self.space(), self.screen_size(), self.row(actor).is_some());
+        let space = self.space();
+        let screen = self.screen_size();
+        let is_there = self.row(actor).is_some();
         let world = &mut self.view.cx.host.world;
         world.rig.target = is_there.then_some((actor.0, if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) }));
         world.aim(space, screen, true);
@@ -54,10 +56,12 @@ impl Context<'_> {
 
     /// Enlarges the world about the picture's middle, from 1/16 to 64 times.
     pub fn set_zoom(&mut self, zoom: f64) {
-        let (zoom, half) = (Rig::zoom_near(zoom), self.screen_size() / 2.0);
+        let zoom = Rig::zoom_near(zoom);
+        let half = self.screen_size() / 2.0;
         let middle = self.camera() + half / self.zoom();
         let world = &mut self.view.cx.host.world;
-        (world.camera, world.rig.zoom) = (middle - half / zoom, zoom);
+        world.camera = middle - half / zoom;
+        world.rig.zoom = zoom;
     }
 
     /// Shakes the picture by so many pixels, dying away over some ticks, unless it is shaking harder already.

@@ -26,7 +26,7 @@ pub(crate) struct Tilemap {
     order: i64,
     /// Layers that are shown or hidden otherwise than in the file, by their paths.
     _shown: BTreeMap<String, bool>,
-    /// For each layer, the cells that differ from the file's, as [`maps::Map::lasting`] has them.
+    /// For each layer, the cells that differ from the file's, as [`maps::Map::to_saved`] has them.
     _changes: BTreeMap<String, BTreeMap<(i64, i64), i64>>,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Tiles<'a> {
     }
 
     pub(crate) fn is_shown(&self, layer: &Layer) -> bool {
-        self.entry(self.shown, layer).map_or(layer.look.is_visible, |it| it != 0)
+        self.entry(self.shown, layer).map_or(layer.style.is_visible, |it| it != 0)
     }
 
     /// Gives what each cell of a layer holds now.
@@ -76,7 +76,7 @@ impl<'a> Tiles<'a> {
             changes.and_then(|it| self.heap.look_up(self.types, it, &[cell.x as u64, cell.y as u64])),
             &layer.content,
         ) {
-            (Some(changed), _) => self.map.cell(changed[0]).unwrap_or(0),
+            (Some(changed), _) => self.map.saved_cell(changed[0]).unwrap_or(0),
             (None, Content::Tiles(cells)) => cells.get(cell),
             _ => 0,
         }
@@ -103,7 +103,7 @@ impl<'a> Tiles<'a> {
     pub(crate) fn has_lost_changes(&self) -> bool {
         self.heap.entries(self.changes).any(|(path, cells)| {
             let has_layer = self.map.layers.iter().any(|it| it.path == self.heap.string(path[0]));
-            !has_layer || self.heap.entries(cells[0]).any(|(_, cell)| self.map.cell(cell[0]).is_none())
+            !has_layer || self.heap.entries(cells[0]).any(|(_, cell)| self.map.saved_cell(cell[0]).is_none())
         })
     }
 }
@@ -191,8 +191,9 @@ impl View<'_> {
     /// Its objects, each with where its layer is.
     #[track_caller]
     fn objects(&self, level: Actor) -> impl Iterator<Item = (DVec2, &Object)> {
-        let (pos, objects) = (self.pos(level), self.tiles(level).into_iter().flat_map(|it| it.map.objects()));
-        objects.inspect(|_| self.owe(4)).map(move |(layer, object)| (pos + layer.look.place.truncate(), object))
+        let pos = self.pos(level);
+        let objects = self.tiles(level).into_iter().flat_map(|it| it.map.objects());
+        objects.inspect(|_| self.owe(4)).map(move |(layer, object)| (pos + layer.style.place.truncate(), object))
     }
 
     /// The middle and the size of the first object that has a name.
@@ -232,27 +233,32 @@ impl Context<'_> {
         let (x, y) = cell;
         let Some(tiles) = self.tiles(level) else { return };
         let (Some(layer), [first, end]) = (self.keep(tiles.layer(layer)), tiles.map.extent) else { return };
-        let problem = match () {
-            () if tile != 0 && tiles.map.tile(tile).is_none() => Some(format!("there is no tile {tile}")),
-            () if tiles.map.is_infinite || ((first.x..end.x).contains(&x) && (first.y..end.y).contains(&y)) => None,
-            () => Some(format!("the cell ({x}, {y}) is outside the map")),
+        let is_inside = tiles.map.is_infinite || ((first.x..end.x).contains(&x) && (first.y..end.y).contains(&y));
+        let problem = if tile != 0 && tiles.map.tile(tile).is_none() {
+            Some(format!("there is no tile {tile}"))
+        } else {
+            (!is_inside).then(|| format!("the cell ({x}, {y}) is outside the map"))
         };
-        let (name, all, own) = (layer.path.clone(), tiles.changes, tiles.entry(tiles.changes, layer));
-        let lasting = tiles.map.lasting(tile);
+        let name = layer.path.clone();
+        let all = tiles.changes;
+        let own = tiles.entry(tiles.changes, layer);
+        let saved = tiles.map.to_saved(tile);
         self.attempt(|cx| {
             problem.map_or(Ok(()), |it| Err(Fault::new(it)))?;
-            let (types, heap) = (cx.program.types(), &mut cx.machine.memory.heap);
+            let types = cx.program.types();
+            let heap = &mut cx.machine.memory.heap;
             let Type::Map(_, of_layer) = types[types.components[cx.host.cartridge.tilemap.index()].fields[3].ty] else {
                 unreachable!("it was declared as a map")
             };
             let own = own.map_or_else(
                 || {
-                    let (name, own) = (heap.new_string(&name)?, heap.map_of(types, of_layer, &[])?);
+                    let name = heap.new_string(&name)?;
+                    let own = heap.map_of(types, of_layer, &[])?;
                     heap.store(types, all, &[name], &[own]).map(|()| own)
                 },
                 Ok,
             )?;
-            heap.store(types, own, &[x as u64, y as u64], &[lasting])
+            heap.store(types, own, &[x as u64, y as u64], &[saved])
         });
     }
 
@@ -260,7 +266,9 @@ impl Context<'_> {
     #[track_caller]
     pub fn show_layer(&mut self, level: Actor, layer: &str, is_shown: bool) {
         let Some(tiles) = self.tiles(level) else { return };
-        let (paths, shown, part) = (tiles.map.layers.iter().map(|it| &it.path), tiles.shown, format!("/{layer}/"));
+        let paths = tiles.map.layers.iter().map(|it| &it.path);
+        let shown = tiles.shown;
+        let part = format!("/{layer}/");
         let meant: Vec<_> = paths.clone().filter(|path| format!("/{path}/").contains(&part)).cloned().collect();
         self.keep(meant.first().ok_or_else(|| unknown("layer", layer, paths)));
         self.attempt(|cx| {
@@ -273,7 +281,8 @@ impl Context<'_> {
 }
 
 fn load(cx: &mut Cx<'_>, id: MapId, pos: DVec2) -> Result<Row, Fault> {
-    let (cartridge, types) = (Rc::clone(&cx.host.cartridge), cx.program.types());
+    let cartridge = Rc::clone(&cx.host.cartridge);
+    let types = cx.program.types();
     let level = templates::spawn(cx, BreedId(look_up(cx.program, BreedId::KIND, Breed::OF_MAPS)?), pos)?;
     crate::natives::give_component(cx, level, cartridge.tilemap, |_| true)?;
     set(cx, level, (cartridge.tilemap, 0), &Value::Optional(Some(Value::Handle(id.to_slot()).into())))?;
@@ -282,7 +291,7 @@ fn load(cx: &mut Cx<'_>, id: MapId, pos: DVec2) -> Result<Row, Fault> {
     let map = &cartridge.assets.maps.items[id.index()];
     cx.machine.fuel.burn(map.objects().count())?;
     let mut objects: Vec<_> =
-        map.objects().filter_map(|(layer, it)| Some((it, it.spawn.as_ref()?, layer.look.place))).collect();
+        map.objects().filter_map(|(layer, it)| Some((it, it.spawn.as_ref()?, layer.style.place))).collect();
     objects.sort_by_key(|(object, ..)| object.id);
     let mut rows = Vec::new();
     for &(object, spawn, offset) in &objects {
@@ -295,10 +304,8 @@ fn load(cx: &mut Cx<'_>, id: MapId, pos: DVec2) -> Result<Row, Fault> {
     for (&(_, spawn, _), &row) in objects.iter().zip(&rows) {
         for &(component, field, other) in &spawn.links {
             let Ok(at) = objects.binary_search_by_key(&other, |(object, ..)| object.id) else { continue };
-            let (actor, ty) = (
-                Value::Handle(cx.host.world[rows[at]].id.to_slot()),
-                types.components[component.index()].fields[field].ty,
-            );
+            let actor = Value::Handle(cx.host.world[rows[at]].id.to_slot());
+            let ty = types.components[component.index()].fields[field].ty;
             let is_optional = matches!(types[ty], Type::Optional(_));
             set(cx, row, (component, field), &if is_optional { Value::Optional(Some(actor.into())) } else { actor })?;
         }
@@ -311,11 +318,9 @@ fn set(cx: &mut Cx<'_>, row: Row, (component, field): (ComponentId, usize), valu
     let (types, mut slots) = (cx.program.types(), Vec::new());
     let record = &types.components[component.index()];
     cx.machine.memory.heap.write(types, record.fields[field].ty, value, &mut slots)?;
-    cx.host
-        .world
-        .fields_mut(row, component)
-        .into_iter()
-        .for_each(|own| own[types.slots(record, field)].copy_from_slice(&slots));
+    if let Some(own) = cx.host.world.fields_mut(row, component) {
+        own[types.slots(record, field)].copy_from_slice(&slots);
+    }
     cx.machine.fuel.burn(16)
 }
 

@@ -47,22 +47,20 @@ pub struct Mover {
 
 impl Default for Mover {
     fn default() -> Self {
-        let (yaw, direction, velocity, drag, facing, is_grounded, ground, bump, is_crushed) = Default::default();
-        let (speed, gravity, turn_speed, step_height) = (8.0, -9.8, 8.0, 0.3);
         Self {
-            speed,
-            gravity,
-            turn_speed,
-            yaw,
-            direction,
-            velocity,
-            drag,
-            step_height,
-            facing,
-            is_grounded,
-            ground,
-            bump,
-            is_crushed,
+            speed: 8.0,
+            gravity: -9.8,
+            turn_speed: 8.0,
+            yaw: 0.0,
+            direction: DVec2::ZERO,
+            velocity: DVec3::ZERO,
+            drag: 0.0,
+            step_height: 0.3,
+            facing: 0.0,
+            is_grounded: false,
+            ground: None,
+            bump: DVec3::ZERO,
+            is_crushed: false,
         }
     }
 }
@@ -97,15 +95,19 @@ impl Solid {
 
 /// Moves each mover, in spawn order. Those that are solid or own a solid come first, each after what it stands on.
 pub(crate) fn move_all(cx: &mut Cx<'_>) {
-    let (world, mover, solid) = (&cx.host.world, cx.host.cartridge.mover, cx.host.cartridge.solid);
-    let (mut rows, solids) = (world.having(mover), world.having(solid));
+    let world = &cx.host.world;
+    let mover = cx.host.cartridge.mover;
+    let solid = cx.host.cartridge.solid;
+    let mut rows = world.having(mover);
+    let solids = world.having(solid);
     if !rows.is_empty() {
         // Each solid, after each actor that moves it.
-        let owners = solids.iter().flat_map(|&row| world.lineage(row).map(move |it| (it.id, world[row].id)));
+        let owners = solids.iter().flat_map(|&row| world.with_owners(row).map(move |it| (it.id, world[row].id)));
         let mut moved = Vec::from_iter(owners);
         moved.sort_unstable();
         let own = |id| {
-            let (first, end) = (moved.partition_point(|it| it.0 < id), moved.partition_point(|it| it.0 <= id));
+            let first = moved.partition_point(|it| it.0 < id);
+            let end = moved.partition_point(|it| it.0 <= id);
             moved[first..end].iter().map(|it| it.1)
         };
         let ground = |&row: &Row| {
@@ -129,13 +131,16 @@ pub(crate) fn move_all(cx: &mut Cx<'_>) {
     cx.host.world.follow();
     for row in solids {
         let [x, y, z] = cx.host.world.at(row).place().to_array().map(f64::to_bits);
-        cx.host.world.fields_mut(row, solid).into_iter().for_each(|slots| slots[1..].copy_from_slice(&[x, y, z, 1]));
+        if let Some(slots) = cx.host.world.fields_mut(row, solid) {
+            slots[1..].copy_from_slice(&[x, y, z, 1]);
+        }
     }
 }
 
 /// `own` are the solids that go with it.
 fn move_one(cx: &mut Cx<'_>, row: Row, scenery: &Scenery, own: impl Iterator<Item = ActorId>) {
-    let (world, actor) = (&cx.host.world, cx.host.world.at(row));
+    let world = &cx.host.world;
+    let actor = cx.host.world.at(row);
     let takes_part = |&at: &usize| {
         actor.parts()[at].phase != Phase::New && !actor.parts()[at].is_off && actor.is_alive() && !world.is_paused(row)
     };
@@ -166,8 +171,10 @@ impl Mover {
                 * (1.0 - libm::exp(-self.turn_speed.max(0.0) * seconds));
             self.facing = DVec2::from_angle(self.facing + turn).to_angle();
         }
-        let (velocity, kept) = (space.upright(self.velocity), libm::exp(-self.drag.max(0.0) * seconds));
-        let (coast, fall) = (if self.drag > 1e-6 { (1.0 - kept) / self.drag } else { seconds }, self.gravity * seconds);
+        let velocity = space.upright(self.velocity);
+        let kept = libm::exp(-self.drag.max(0.0) * seconds);
+        let coast = if self.drag > 1e-6 { (1.0 - kept) / self.drag } else { seconds };
+        let fall = self.gravity * seconds;
         self.velocity = space.from_upright((velocity.truncate() * kept).extend(velocity.z + fall));
         space.upright((wanted * self.speed * seconds).extend(0.0))
             + (velocity.truncate() * coast).extend((velocity.z + fall / 2.0) * seconds)
@@ -187,7 +194,9 @@ impl View<'_> {
         step_height: f64,
         go: impl FnOnce(&mut Walker<'_>) -> T,
     ) -> Option<(DVec3, T)> {
-        let (actor, space, solids) = (self.cx.host.world.at(row), self.space(), Solids(&self.cx, scenery));
+        let actor = self.cx.host.world.at(row);
+        let space = self.space();
+        let solids = Solids(&self.cx, scenery);
         let start = space.upright(actor.place());
         let is_near = start.abs().cmplt(DVec3::splat(1e9)).all();
         self.keep(
@@ -241,7 +250,8 @@ impl Context<'_> {
     /// One tick of the mover that the context is for.
     fn advance(&mut self, scenery: &Scenery, own: impl Iterator<Item = ActorId>) -> Option<()> {
         let (me, space) = (self.me(), self.space());
-        let (row, mut mover) = (self.row(me)?, self.get::<Mover>(me)?);
+        let row = self.row(me)?;
+        let mut mover = self.get::<Mover>(me)?;
         let way = mover.plan(space, 1.0 / f64::from(self.tick_rate())) * space.unit();
         let problem = || Fault::new("a Mover has a field that is infinite or not a number");
         self.keep((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
@@ -253,7 +263,9 @@ impl Context<'_> {
             shove.is_crushed |= !is_free;
             walker.land(0.0);
             let contacts = if is_free { walker.travel(way) } else { [None; 3] };
-            (way.z <= 0.0).then(|| walker.land(0.0));
+            if way.z <= 0.0 {
+                walker.land(0.0);
+            }
             (shove, contacts, walker.ground)
         })?;
 
@@ -267,8 +279,10 @@ impl Context<'_> {
             DVec3::ZERO,
             velocity,
         );
-        (mover.velocity, mover.bump) = (space.from_upright(velocity), space.from_upright(bump));
-        (mover.is_grounded, mover.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor));
+        mover.velocity = space.from_upright(velocity);
+        mover.bump = space.from_upright(bump);
+        mover.is_grounded = ground.is_some();
+        mover.ground = ground.and_then(|it| it.owner).map(Actor);
         self.view.cx.host.world.set_place(row, place);
         self.edit(me, |it| *it = mover)
     }
@@ -276,7 +290,8 @@ impl Context<'_> {
     /// Moves an actor by a step in pixels at once, sliding along solids. Gives the first that was in its way.
     #[track_caller]
     pub fn slide(&mut self, actor: Actor, step: DVec3) -> Option<Hit> {
-        let ((place, (contact, ground)), row) = (self.try_step(actor, step)?, self.row(actor)?);
+        let (place, (contact, ground)) = self.try_step(actor, step)?;
+        let row = self.row(actor)?;
         self.view.cx.host.world.set_place(row, place);
         let space = self.space();
         self.edit(actor, |it: &mut Mover| {

@@ -54,22 +54,20 @@ pub struct Particles {
 
 impl Default for Particles {
     fn default() -> Self {
-        let (rate, angle, area, gravity, drag, color, end_color, image) = Default::default();
-        let (life, speed, size) = (DVec2::new(20.0, 40.0), DVec2::new(0.3, 1.2), DVec2::ONE);
         Self {
             count: 10,
-            rate,
-            life,
-            speed,
-            angle,
+            rate: 0.0,
+            life: DVec2::new(20.0, 40.0),
+            speed: DVec2::new(0.3, 1.2),
+            angle: 0.0,
             spread: TAU,
-            area,
-            gravity,
-            drag,
-            size,
-            color,
-            end_color,
-            image,
+            area: DVec2::ZERO,
+            gravity: DVec2::ZERO,
+            drag: 0.0,
+            size: DVec2::ONE,
+            color: Color::WHITE,
+            end_color: None,
+            image: None,
             order: 110,
         }
     }
@@ -78,8 +76,11 @@ impl Default for Particles {
 impl Component for Particles {
     fn tick(&mut self, cx: &mut Context<'_>) {
         let (so_far, Some(row)) = (|tick: u64| (self.rate * tick as f64).floor(), cx.row(cx.me())) else { return };
-        let (actor, count) = (cx.cx.host.world.at(row), so_far(cx.tick()) - so_far(cx.tick().saturating_sub(1)));
-        let (pos, turn, group) = (actor.place(), actor.rotation(), actor.group());
+        let actor = cx.cx.host.world.at(row);
+        let count = so_far(cx.tick()) - so_far(cx.tick().saturating_sub(1));
+        let pos = actor.place();
+        let turn = actor.rotation();
+        let group = actor.group();
         self.burst(cx, pos, count as i64, turn, group);
     }
 }
@@ -107,7 +108,8 @@ impl Context<'_> {
         else {
             return;
         };
-        let (cartridge, heap) = (&self.cx.host.cartridge, &self.cx.machine.memory.heap);
+        let cartridge = &self.cx.host.cartridge;
+        let heap = &self.cx.machine.memory.heap;
         let template = cartridge
             .templates
             .readable(id, component)

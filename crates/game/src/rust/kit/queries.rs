@@ -4,11 +4,11 @@ use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_vm::Natives;
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{
-    Block, Circle, Contact, Figure, GroupId, Life, Outline, Perspective, Rectangle, Row, Shape, Space, Terrain, cast,
+    Block, Circle, Contact, Contour, Figure, GroupId, Life, Perspective, Rectangle, Row, Shape, Space, Terrain, cast,
 };
 
 use super::{Mover, Tiles, add};
-use crate::outlines::figure_of;
+use crate::colliders::figure_of;
 use crate::picture::Depths;
 use crate::rust::{Actor, Group, View};
 use crate::scenery::{Scenery, Solids};
@@ -63,7 +63,7 @@ impl View<'_> {
     #[track_caller]
     fn figures(&self, group: &str) -> impl Iterator<Item = Figure> {
         let figures = self.members(group, 20).filter_map(|row| figure_of(&self.cx, row));
-        figures.inspect(|it| self.owe(if let Outline::Other(_) = it.outline { 2000 } else { 0 }))
+        figures.inspect(|it| self.owe(if let Contour::Other(_) = it.contour { 2000 } else { 0 }))
     }
 
     fn actor(&self, row: Row) -> Actor {
@@ -85,7 +85,7 @@ impl View<'_> {
         };
         let overlaps = |it: &Figure| {
             self.owe(200);
-            shape.overlaps(it.outline.shape(), it.center - pos) && it.outline.shape().overlaps(shape, pos - it.center)
+            shape.overlaps(it.contour.shape(), it.center - pos) && it.contour.shape().overlaps(shape, pos - it.center)
         };
         self.figures(group).filter(is_near).filter(overlaps).map(|it| self.actor(it.row)).collect()
     }
@@ -95,7 +95,7 @@ impl View<'_> {
     pub fn touching(&self, actor: Actor, group: &str) -> Vec<Actor> {
         let own = self.row(actor).and_then(|row| figure_of(&self.cx, row));
         let overlaps = |it: &Figure| own.as_ref().is_some_and(|own| own.row != it.row && own.overlaps(it));
-        self.owe(if let Some(Figure { outline: Outline::Other(_), .. }) = own {
+        self.owe(if let Some(Figure { contour: Contour::Other(_), .. }) = own {
             20 * self.members(group, 0).count()
         } else {
             0
@@ -136,7 +136,8 @@ impl View<'_> {
     }
 
     fn cast(&self, from: DVec3, to: DVec3, figures: impl Iterator<Item = Figure>) -> Option<Hit> {
-        let (space, step) = (self.space(), Some(to - from).filter(|it| it.is_finite())?);
+        let space = self.space();
+        let step = Some(to - from).filter(|it| it.is_finite())?;
         let line = (space.upright(from), space.upright(step));
         let (solid, work) = cast(&Solids(&self.cx, &self.scenery()), line, space.unit(), |it| it.owner.is_some());
         self.owe(work);
@@ -150,7 +151,8 @@ impl View<'_> {
 
     /// The level or the actor that is solid at a place, if any is.
     pub fn solid_at(&self, place: DVec3) -> Option<Actor> {
-        let (point, mut blocks) = (self.space().upright(place), Vec::new());
+        let point = self.space().upright(place);
+        let mut blocks = Vec::new();
         self.owe(Solids(&self.cx, &self.scenery()).gather([point; 2], &mut blocks));
         blocks.iter().filter(|it| it.contains(point)).find_map(|it| it.owner).map(Actor)
     }
@@ -165,12 +167,17 @@ impl View<'_> {
     /// The points that an actor could walk through to a position, which is the last of them. `None` if there is no way.
     #[track_caller]
     pub fn path(&self, actor: Actor, to: DVec2) -> Option<Vec<DVec2>> {
-        let (row, space, scenery, mover) = (self.row(actor)?, self.space(), self.scenery(), self.get::<Mover>(actor));
+        let row = self.row(actor)?;
+        let space = self.space();
+        let scenery = self.scenery();
+        let mover = self.get::<Mover>(actor);
         let ends = [self.pos(actor), to];
         let cells = |origin: DVec2, size: DVec2| ends.map(|it| ((it - origin) / size).floor().as_ivec2().as_i64vec2());
         let on_level = scenery.levels.iter().find_map(|&level| {
-            let (map, origin) = (Tiles::of(&self.cx, level)?.map, self.cx.host.world.at(level).pos());
-            let ([start, _], [first, end]) = (cells(origin, map.ground?), map.extent);
+            let map = Tiles::of(&self.cx, level)?.map;
+            let origin = self.cx.host.world.at(level).pos();
+            let [start, _] = cells(origin, map.ground?);
+            let [first, end] = map.extent;
             (start.cmpge(first) & start.cmplt(end)).all().then_some((origin, map.ground?, map.extent))
         });
         let (origin, size, [first, end]) = on_level.unwrap_or_else(|| {
@@ -191,7 +198,8 @@ impl View<'_> {
 
     /// The place on the ground, or on a solid that has a top, that a point of the picture shows.
     pub fn ground_at(&self, point: DVec2) -> DVec3 {
-        let (space, floor) = (self.space(), self.to_world(point).extend(0.0));
+        let space = self.space();
+        let floor = self.to_world(point).extend(0.0);
         // The line of sight, from high above.
         let step = -space.unproject(DVec2::Y).extend(1.0) * 32.0 * space.unit();
         let has_top = |it: &Block| it.region[1].z < Block::FAR && space.perspective != Perspective::Side;
@@ -203,11 +211,12 @@ impl View<'_> {
     /// The one of a group that is foremost at a point of the picture, going by the box of its sprite.
     #[track_caller]
     pub fn actor_at(&self, group: &str, point: DVec2) -> Option<Actor> {
-        let (stage, depths) = (&*self.cx.host, Depths::new(&self.cx));
+        let stage = &*self.cx.host;
+        let depths = Depths::new(&self.cx);
         self.owe(100 * depths.len());
         let shown = self.members(group, 20).filter_map(|row| {
-            let (actor, sprite) =
-                (stage.world.at(row), Sprite::read(stage.world.fields(row, stage.cartridge.sprite)?)?);
+            let actor = stage.world.at(row);
+            let sprite = Sprite::read(stage.world.fields(row, stage.cartridge.sprite)?)?;
             let image = stage.cartridge.assets.images.items.get(sprite.image.index())?.frame(0)?;
             let size = DVec2::from(stage.cartridge.atlas().size_of(image).map(f64::from));
             let away = if sprite.on_screen {

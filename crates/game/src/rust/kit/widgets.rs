@@ -80,21 +80,19 @@ pub struct Chosen {
 
 impl Default for Menu {
     fn default() -> Self {
-        let (items, selected, color, up, down, confirm, click, _mouse) = Default::default();
-        let (highlight, background) = (Color::hex(0xffd23f), BACKGROUND);
         Self {
-            items,
-            selected,
+            items: Vec::new(),
+            selected: 0,
             width: 120.0,
-            color,
-            highlight,
-            background,
+            color: Color::WHITE,
+            highlight: Color::hex(0xffd23f),
+            background: BACKGROUND,
             order: ORDER,
-            up,
-            down,
-            confirm,
-            click,
-            _mouse,
+            up: None,
+            down: None,
+            confirm: None,
+            click: None,
+            _mouse: None,
         }
     }
 }
@@ -116,7 +114,8 @@ impl Component for Menu {
         let [is_confirmed, is_clicked] = answers(cx, &self.confirm, &self.click);
         let [down, up] =
             [(&self.down, "down"), (&self.up, "up")].map(|(it, usual)| is_pressed(cx, it, usual) == Some(true));
-        let (is_clicked, step) = (is_clicked && over.is_some(), i64::from(down) - i64::from(up));
+        let is_clicked = is_clicked && over.is_some();
+        let step = i64::from(down) - i64::from(up);
         self.selected = over
             .filter(|_| has_moved || is_clicked)
             .unwrap_or((self.selected.clamp(0, count - 1) + step).rem_euclid(count));
@@ -130,8 +129,11 @@ impl Component for Menu {
         if !self.items.is_empty() {
             let first = panel(canvas, size, [self.background, self.color], self.order);
             for (index, item) in (0..).zip(&self.items) {
-                let (at, is_marked) = (first + dvec2(0.0, LINE * index as f64), index == self.selected);
-                is_marked.then(|| canvas.text("▶", at, self.highlight));
+                let at = first + dvec2(0.0, LINE * index as f64);
+                let is_marked = index == self.selected;
+                if is_marked {
+                    canvas.text("▶", at, self.highlight);
+                }
                 canvas.text(item, at + dvec2(INDENT, 0.0), if is_marked { self.highlight } else { self.color });
             }
         }
@@ -169,20 +171,19 @@ pub struct Dialogue {
 
 impl Default for Dialogue {
     fn default() -> Self {
-        let (text, color, confirm, click, _page, _typed, _showing) = Default::default();
         Self {
-            text,
+            text: String::new(),
             width: 288.0,
             lines: 3,
             speed: 1.0,
-            color,
+            color: Color::WHITE,
             background: BACKGROUND,
             order: ORDER,
-            confirm,
-            click,
-            _page,
-            _typed,
-            _showing,
+            confirm: None,
+            click: None,
+            _page: 0,
+            _typed: 0.0,
+            _showing: String::new(),
         }
     }
 }
@@ -202,7 +203,9 @@ impl Component for Dialogue {
         // The press that led to a text must not skip it as well.
         let is_new = self.text != self._showing;
         if is_new {
-            (self._showing, self._page, self._typed) = (self.text.clone(), 0, 0.0);
+            self._showing = self.text.clone();
+            self._page = 0;
+            self._typed = 0.0;
         }
         let letters = self.page(cx).map_or(0, |page| page.chars().count()) as f64;
         (self._page, self._typed) = match !is_new && answers(cx, &self.confirm, &self.click).contains(&true) {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use runewheel_vm::Fault;
 use runewheel_world::builtin::Collider;
-use runewheel_world::{Circle, Figure, Outline, Perspective, Polygon, Rectangle, Row};
+use runewheel_world::{Circle, Contour, Figure, Perspective, Polygon, Rectangle, Row};
 
 use crate::handlers::Cx;
 
@@ -13,12 +13,14 @@ const MOST_GROUPS: usize = 64;
 
 /// An actor's collider with these slots, unless it has no shape. If it has several, the last counts.
 pub(crate) fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figure>, Fault> {
-    let (collider, place, heap) = (Collider::read(slots), cx.host.world.at(row).place(), &cx.machine.memory.heap);
-    let outline = match (cx.host.cartridge.rust.shape_of(cx, row), &collider) {
-        (Some(own), _) => Outline::Other(own?),
-        (_, &Collider { polygon: Some(points), .. }) => Outline::Other(Box::new(polygon(heap.slots(points))?)),
-        (_, &Collider { circle: Some(radius), .. }) => Outline::Circle(Circle { radius }),
-        (_, &Collider { rect: Some(size), .. }) => Outline::Rectangle(Rectangle { size }),
+    let collider = Collider::read(slots);
+    let place = cx.host.world.at(row).place();
+    let heap = &cx.machine.memory.heap;
+    let contour = match (cx.host.cartridge.rust.shape_of(cx, row), &collider) {
+        (Some(own), _) => Contour::Other(own?),
+        (_, &Collider { polygon: Some(points), .. }) => Contour::Other(Box::new(polygon(heap.slots(points))?)),
+        (_, &Collider { circle: Some(radius), .. }) => Contour::Circle(Circle { radius }),
+        (_, &Collider { rect: Some(size), .. }) => Contour::Rectangle(Rectangle { size }),
         _ => return Ok(None),
     };
     let has_height = collider.height > 0.0 && cx.host.cartridge.manifest.space().perspective != Perspective::Side;
@@ -27,8 +29,9 @@ pub(crate) fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figu
     if groups.is_some_and(|list| heap.slots(list).len() > MOST_GROUPS) {
         return Err(Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups")));
     }
-    let (center, is_new) = (place.truncate() + collider.offset, cx.host.world.is_newcomer(row));
-    Ok(Some(Figure { row, outline, center, heights, step: DVec2::ZERO, is_new, groups }))
+    let center = place.truncate() + collider.offset;
+    let is_new = cx.host.world.is_newcomer(row);
+    Ok(Some(Figure { row, contour, center, heights, step: DVec2::ZERO, is_new, groups }))
 }
 
 /// How far a collider reaches from its centre, if its [`figure`] is sure to be a rectangle or a circle. With that comes

@@ -60,11 +60,6 @@ impl Reader<'_> {
             }
         }
     }
-
-    /// Reports an error, and goes on without the value.
-    pub(crate) fn keep<T>(&mut self, read: Read<T>) -> Option<T> {
-        read.map_err(|error| self.errors.push(*error)).ok()
-    }
 }
 
 /// Gives the place of some bytes of the text.

@@ -1,5 +1,7 @@
 //! The controls that a touch screen shows, worked out from a game's keys.
 
+use runewheel_vm::{QUALIFIER, plain_name};
+
 use crate::Key::{self, *};
 use crate::{Binding, Manifest};
 
@@ -36,7 +38,7 @@ fn keys(bindings: &[Binding]) -> Option<Vec<Key>> {
 impl TouchLayout {
     /// That of a game with its mods.
     pub fn of(manifest: &Manifest) -> Self {
-        let named = manifest.touch.iter().flatten().map(|(name, _)| name);
+        let named = manifest.touch_buttons.iter().flatten().map(|(name, _)| name);
         let unnamed = manifest.input.keys().filter(|action| !named.clone().any(|it| it == *action));
         let with_keys = |action: &String| Some((action.clone(), keys(manifest.input.get(action)?)?));
         let mut others: Vec<_> = unnamed.filter_map(with_keys).collect();
@@ -47,13 +49,13 @@ impl TouchLayout {
             found.map(|at| others.remove(at).1).unwrap_or_default()
         });
         // The game's list cannot know the actions of mods.
-        others.retain(|(action, _)| manifest.touch.is_none() || action.contains("::"));
+        others.retain(|(action, _)| manifest.touch_buttons.is_none() || action.contains(QUALIFIER));
 
         let mut layout = Self { stick, large: Vec::new(), small: Vec::new() };
         for (action, keys) in named.filter_map(with_keys).chain(others) {
             let is_menu = manifest.input[&action].iter().any(|it| it.key.is_some_and(|key| MENU_KEYS.contains(&key)));
             let row = if is_menu || layout.large.len() == MOST_LARGE { &mut layout.small } else { &mut layout.large };
-            row.push((action.rsplit("::").next().unwrap_or_default().replace('_', " "), keys));
+            row.push((plain_name(&action).replace('_', " "), keys));
         }
         layout
     }
@@ -87,7 +89,7 @@ mod tests {
 
     #[test]
     fn a_game_can_choose_its_buttons() {
-        let input = "touch = ['jump', 'fire']\ninput = { left = 'Left', fire = 'X', jump = 'Up', quit = 'Q' }";
+        let input = "touch_buttons = ['jump', 'fire']\ninput = { left = 'Left', fire = 'X', jump = 'Up', quit = 'Q' }";
         assert_eq!(layout(input), "[[Left], [], [], []] [(jump, [Up]), (fire, [X])] []");
     }
 }
