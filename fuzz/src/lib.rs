@@ -3,26 +3,40 @@
 use std::rc::Rc;
 
 use runewheel_content::{Contents, Folder, Pack};
+use runewheel_game::rust::Extension;
 use runewheel_game::{Cartridge, Errors, Input, Plan, Session, Start};
 
 /// Limits under which no script is slow, so that a run which takes long is the engine's fault.
 const LIMITS: &str = "\n[limits]\nfuel = 2000000\ntick_fuel = 4000000\nallocation = 2000000\ntick_allocation = 4000000
-memory = 8000000\nactors = 2000\nfibers = 2000\ntick_touches = 20000\n";
+memory = 8000000\nactors = 2000\nfibers = 2000\ntick_touches = 20000\ntick_output = 400\n";
 
-/// The files of a game in this repository, under those limits.
-pub fn files(folder: &str) -> Contents {
+/// A game of this repository, under those limits.
+pub fn gather(folder: &str) -> Pack {
     let folder = Folder([env!("CARGO_MANIFEST_DIR"), "..", folder].iter().collect());
-    let (mut pack, loaded) = Pack::gather(&folder, Vec::new(), |files, _| Cartridge::load(files));
+    let (mut pack, loaded) =
+        Pack::gather(&folder, folder.mods(&[]), |files, mods| Cartridge::load_with(files, mods, &Rc::default()));
     loaded.expect("the game loads");
-    pack.game.entry("game.toml".into()).or_default().extend(LIMITS.bytes());
-    pack.game
+    let manifest = pack.game.entry("game.toml".into()).or_default();
+    let lines = String::from_utf8_lossy(manifest).replace("limits.tick_output = 400", "") + LIMITS;
+    *manifest = lines.into();
+    pack
+}
+
+/// Loads a game. Its natives and its sounds are kept from one run to the next, which makes those several times as quick.
+pub fn load(files: &Contents, mods: &[Contents]) -> Result<Rc<Cartridge>, Errors> {
+    let mods: Vec<_> = mods.iter().map(|files| Ok(Box::new(files.clone()) as _)).collect();
+    EXTENSION.with(|extension| Cartridge::load_with(files, &mods, extension))
 }
 
 thread_local! {
-    /// The files of the game that holds every kind of state.
-    pub static FILES: Contents = files("crates/game/tests/stored/1/menagerie/game");
-    /// That game.
-    pub static GAME: Rc<Cartridge> = FILES.with(|files| Cartridge::load(files).expect("the game loads"));
+    static EXTENSION: Rc<Extension> = Rc::default();
+    /// The files of the game that holds every kind of script's state.
+    pub static FILES: Contents = gather("crates/game/tests/stored/1/menagerie/game").game;
+    /// That game, and the one that holds the state of the built-in parts.
+    pub static GAMES: [Rc<Cartridge>; 2] = ["menagerie", "fair"].map(|name| {
+        let pack = gather(&format!("crates/game/tests/stored/1/{name}/game"));
+        load(&pack.game, &pack.mods).expect("the game loads")
+    });
 }
 
 /// A stored file with the checksum that its other bytes call for, so that a change gets past that.

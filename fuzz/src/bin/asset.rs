@@ -3,11 +3,11 @@
 #![no_main]
 
 use runewheel_content::Contents;
-use runewheel_fuzz::{accepted, files};
+use runewheel_fuzz::{accepted, gather};
 use runewheel_game::Viewer;
 
 thread_local! {
-    static TILESETS: Contents = files("examples/cliffs").into_iter().filter(|(path, _)| path.starts_with("maps/")).collect();
+    static TILESETS: Contents = gather("examples/cliffs").game.into_iter().filter(|(path, _)| path.starts_with("maps/")).collect();
 }
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {

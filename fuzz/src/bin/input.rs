@@ -3,11 +3,12 @@
 #![no_main]
 
 use runewheel_content::{Contents, Preferences, Reader};
-use runewheel_fuzz::{GAME, accepted};
+use runewheel_fuzz::{GAMES, accepted};
 use runewheel_game::{InputFile, Plan, Session, Start, Workbench};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    let (game, files) = (GAME.with(Clone::clone), Contents::from([(Preferences::PATH.into(), text.into())]));
+    let (game, files) =
+        (GAMES.with(|games| games[0].clone()), Contents::from([(Preferences::PATH.into(), text.into())]));
     let mut reader = Reader::new(&files);
     let preferences = Preferences::read(&mut reader, &game.manifest);
     reader.errors.into_sorted().iter().for_each(|error| _ = error.render_warning(&reader.sources));

@@ -4,8 +4,8 @@
 
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use runewheel_content::Contents;
-use runewheel_fuzz::{files, play};
-use runewheel_game::{Cartridge, Start, reference_page};
+use runewheel_fuzz::{gather, load, play};
+use runewheel_game::{Start, reference_page};
 
 const FLOATS: [&str; 16] = [
     "0.0",
@@ -121,7 +121,7 @@ fn value(ty: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
 
 thread_local! {
     static TEMPLATES: Vec<Template> = templates();
-    static CLIFFS: Contents = files("examples/cliffs");
+    static CLIFFS: Contents = gather("examples/cliffs").game;
 }
 
 /// Each statement has a component to itself, so that its fault does not stop the others.
@@ -150,6 +150,6 @@ fn game(bytes: &mut Unstructured<'_>) -> Result<Contents> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(files) = game(&mut Unstructured::new(bytes)) {
-        play(Cartridge::load(&files).expect("the script is valid"), Start::Seed(0));
+        play(load(&files, &[]).expect("the script is valid"), Start::Seed(0));
     }
 });

@@ -5,14 +5,13 @@
 use std::io::Cursor;
 
 use runewheel_content::{Pack, TouchLayout};
-use runewheel_fuzz::{accepted, play, resealed};
-use runewheel_game::{Cartridge, Start};
+use runewheel_fuzz::{accepted, load, play, resealed};
+use runewheel_game::Start;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     Pack::from_tail(Cursor::new(file));
     let Ok(pack) = Pack::from_bytes(&resealed(file)) else { return };
-    let mods: Vec<_> = pack.mods.into_iter().map(|files| Ok(Box::new(files) as _)).collect();
-    let Some(game) = accepted(Cartridge::load_with(&pack.game, &mods, &Default::default())) else { return };
+    let Some(game) = accepted(load(&pack.game, &pack.mods)) else { return };
     TouchLayout::of(&game.manifest);
     // A game may allow itself any time and room.
     if game.manifest.limits.tick_fuel <= 4_000_000 && game.manifest.limits.memory <= 8_000_000 {

@@ -2,11 +2,12 @@
 
 #![no_main]
 
-use runewheel_fuzz::{GAME, play, resealed};
+use runewheel_fuzz::{GAMES, play, resealed};
 use runewheel_game::{Recording, Start};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    if let Ok(recording) = Recording::from_bytes(&resealed(file)) {
-        play(GAME.with(Clone::clone), Start::Replay(recording));
+    for game in GAMES.with(Clone::clone) {
+        let Ok(recording) = Recording::from_bytes(&resealed(file)) else { return };
+        play(game, Start::Replay(recording));
     }
 });

@@ -2,11 +2,12 @@
 
 #![no_main]
 
-use runewheel_fuzz::{GAME, play, resealed};
+use runewheel_fuzz::{GAMES, play, resealed};
 use runewheel_game::{Save, Start};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    if let Ok(save) = Save::from_bytes(&resealed(file)) {
-        play(GAME.with(Clone::clone), Start::Save(save.into()));
+    for game in GAMES.with(Clone::clone) {
+        let Ok(save) = Save::from_bytes(&resealed(file)) else { return };
+        play(game, Start::Save(save.into()));
     }
 });

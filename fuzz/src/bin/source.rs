@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use runewheel_fuzz::{FILES, accepted, play};
+use runewheel_fuzz::{FILES, accepted, load, play};
 use runewheel_game::{Cartridge, Plan, Session, Start};
 
 libfuzzer_sys::fuzz_target!(|source: &[u8]| {
@@ -13,5 +13,5 @@ libfuzzer_sys::fuzz_target!(|source: &[u8]| {
 
     let mut files = FILES.with(Clone::clone);
     files.insert("scripts/all.spell".into(), source.into());
-    accepted(Cartridge::load(&files)).into_iter().for_each(|game| play(game, Start::Seed(0)));
+    accepted(load(&files, &[])).into_iter().for_each(|game| play(game, Start::Seed(0)));
 });
