@@ -377,6 +377,13 @@ fn the_games_own_tests_pass() {
 }
 
 #[test]
+fn a_fault_in_drawing_fails_a_test() {
+    let folder = game("on draw { print([1][tick()]) }");
+    write(&folder, "tests/a.spell", r#"test "shown" { wait(2) }"#);
+    assert!(run(&folder, "test .", 1).err.contains("index 2 is out of range"));
+}
+
+#[test]
 fn each_test_gets_a_fresh_game_and_runs_before_each_ticks_input() {
     let folder = TempDir::new().unwrap();
     write(&folder, "game.toml", "start = ['gun']\ninput.fire = 'Space'");

@@ -86,5 +86,5 @@ test("Squadron is under 2 MB compressed, and packs to the same bytes again", (t)
   for (const name of names) assert.ok(read(`again/${name}`).equals(read(`squadron/${name}`)), name);
   const size = names.reduce((sum, name) => sum + gzipSync(read(`again/${name}`)).length, 0);
   t.diagnostic(`${size} bytes with gzip`);
-  assert.ok(size < 2 << 20, `${size}`);
+  assert.ok(size < 2_000_000, `${size}`);
 });

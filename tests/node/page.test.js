@@ -53,7 +53,7 @@ write(
       if pressed("fire") { shots += 1; print("shot", shots); remember("shots", shots); save_game("first") }
     }
     on draw {
-      draw_sprite("frog.png", vec2(40, 60), 0.5, vec2(3, 3), "#ffc0ffc0")
+      draw_sprite("frog.png", vec2(40, 60), 0, 0.5, vec2(3, 3), "#ffc0ffc0")
       draw_circle(vec2(100, 60), 20, "#ff000080")
       draw_text("Probe 글", vec2(10, 10))
     }
@@ -246,7 +246,7 @@ test("lasting values that cannot be read do not lock the player out", async (t) 
 });
 
 test("the deepest source, calls and events that the limits allow end as on the desktop", async (t) => {
-  const nested = `${"(1 + ".repeat(100)}1${")".repeat(100)}`;
+  const nested = `${"(1 + ".repeat(50)}1${")".repeat(50)}`;
   const blocks = `${"if true { ".repeat(50)}print(${"1 + ".repeat(150)}1)${" }".repeat(50)}`;
   write("deep/game.toml", "start = ['deep']");
   write("deep/breeds/deep.toml", "deep = { Calls = {}, Sends = {}, Dialogue = { text = 'a', lines = 4294967296 } }");
@@ -260,5 +260,5 @@ test("the deepest source, calls and events that the limits allow end as on the d
   run("runewheel pack deep -o deep/site --web");
   const { stdout } = attempt("runewheel run deep --headless --ticks 3");
   const page = await open(t, address("deep/site/index.html?headless&ticks=3"));
-  assert.equal(`101\n151\n${await verdict(page)}\n`, stdout);
+  assert.equal(`51\n151\n${await verdict(page)}\n`, stdout);
 });

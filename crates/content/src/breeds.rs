@@ -45,6 +45,8 @@ pub struct Schemas<'a> {
     pub sources: &'a Sources,
     /// The names of breeds, groups, images and actions.
     pub interface: &'a Interface,
+    /// Each of the engine's components that needs a sibling, with that.
+    pub hosted_needs: &'a [(&'a str, &'a str)],
     /// Where fields start from.
     pub defaults: &'a Defaults,
     /// Tells whether a name may be that of a component whose declaration has an error.

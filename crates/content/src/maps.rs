@@ -17,7 +17,7 @@ use serde_json::Value as Json;
 
 pub use self::bulk::Bulk;
 pub use self::cells::Cells;
-pub(crate) use self::document::color;
+pub use self::document::color;
 use self::tilesets::Tilesets;
 pub use self::tilesets::{Library, Tile};
 

@@ -10,6 +10,8 @@ use crate::{Game, Session};
 
 /// The most ticks that a test may wait for.
 const LONGEST_TEST: u64 = 200_000;
+/// A test draws now and then, so that a fault in `on draw` fails it.
+const TICKS_TO_A_PICTURE: u64 = 30;
 
 impl Session {
     /// Runs `fn main()` up to its end, `quit()` or the first fault. An error is as from [`tick`](Self::tick).
@@ -48,6 +50,9 @@ impl Session {
             } else {
                 let input = self.game.stage.test_input.replace(Input::default());
                 self.tick(input.unwrap_or_default())?;
+                if self.position().is_multiple_of(TICKS_TO_A_PICTURE) || !self.game.is_driven() {
+                    self.game.draw(1.0);
+                }
             }
         }
         Ok(())

@@ -18,7 +18,7 @@ const TARGET: &str = "wasm32-unknown-unknown";
 
 /// A profile of Cargo's, given from outside so that no game has to declare it. Only what runs in every tick is built for
 /// speed, and the rest for size.
-const PROFILE: [&str; 9] = [
+const PROFILE: [&str; 15] = [
     "inherits = 'release'",
     "opt-level = 's'",
     "lto = true",
@@ -26,6 +26,12 @@ const PROFILE: [&str; 9] = [
     "strip = 'debuginfo'",
     "package.runewheel-lang.opt-level = 'z'",
     "package.runewheel-content.opt-level = 'z'",
+    "package.roxmltree.opt-level = 'z'",
+    "package.ruzstd.opt-level = 'z'",
+    "package.serde_json.opt-level = 'z'",
+    "package.toml_parser.opt-level = 'z'",
+    "package.ttf-parser.opt-level = 'z'",
+    "package.winit.opt-level = 'z'",
     "package.runewheel-world.opt-level = 2",
     "package.runewheel-game.opt-level = 2",
 ];

@@ -1,5 +1,6 @@
 //! What a map's objects spawn: each one's class as a breed, and its properties as values of that one's fields.
 
+use glam::{DVec2, Vec2Swizzles};
 use runewheel_lang::{Diagnostic, Diagnostics, composed};
 use runewheel_vm::{Color, Span, Type, TypeId, Value};
 use runewheel_world::BreedId;
@@ -71,7 +72,7 @@ impl Schemas<'_> {
             match (record.hosted.then_some(&*record.name), &object.tile) {
                 // A trigger that has no shape of its own takes the object's.
                 (Some(Collider::NAME), _) if is_bare => {
-                    _ = set("rect", Value::Optional(Some(vector(object.footprint).into())))
+                    _ = set("rect", Value::Optional(Some(vector(upright_box(object)).into())))
                 }
                 (Some("Actor"), Some((tile, _))) => _ = set("scale", vector(object.size / tile.size)),
                 (Some(Sprite::NAME), Some((_, cell))) => {
@@ -165,4 +166,11 @@ impl Schemas<'_> {
         };
         Data { kind, span }
     }
+}
+
+/// The size of the box around what an object covers. Colliders are not turned with their actors.
+fn upright_box(object: &Object) -> DVec2 {
+    // Rounding keeps a quarter turn exact.
+    let DVec2 { x: cos, y: sin } = (DVec2::from_angle(object.rotation).abs() * 1e9).round() / 1e9;
+    object.footprint * cos + object.footprint.yx() * sin
 }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::{ComponentId, Span};
 use runewheel_world::BreedId;
-use runewheel_world::builtin::{ACTOR, Sprite};
+use runewheel_world::builtin::ACTOR;
 
 use super::changes::{Changes, Checker};
 use super::conflicts::find_conflicts;
@@ -38,7 +38,7 @@ impl Room {
 struct Resolver<'a> {
     schemas: &'a Schemas<'a>,
     /// The siblings of each component.
-    needs: Vec<&'a [ComponentId]>,
+    needs: Vec<Vec<ComponentId>>,
     room: &'a Room,
     warnings: &'a mut Vec<Diagnostic>,
     errors: &'a mut Diagnostics,
@@ -70,14 +70,15 @@ impl BreedFiles {
             });
         }
         drop(checker);
-        let mut needs = vec![&[][..]; schemas.module.types.components.len()];
+        let types = &schemas.module.types;
+        let mut needs = vec![Vec::new(); types.components.len()];
         for it in &schemas.module.behaviours {
-            needs[it.component.index()] = &it.needs;
+            needs[it.component.index()].clone_from(&it.needs);
         }
-        // The engine's own component with a sibling that it cannot do without.
-        let sprite = schemas.module.types.hosted(Sprite::NAME);
-        if let Some(id) = schemas.module.types.hosted("Animation") {
-            needs[id.index()] = sprite.as_slice();
+        for (id, sibling) in
+            schemas.hosted_needs.iter().filter_map(|(it, sibling)| types.hosted(it).zip(types.hosted(sibling)))
+        {
+            needs[id.index()].push(sibling);
         }
         let mut resolver = Resolver { schemas, needs, room: &schemas.room, warnings, errors };
         if !schemas.room.is_used_up() {

@@ -185,8 +185,8 @@ pub(super) fn whole(json: &Json) -> Option<u32> {
     number(json).filter(|it| it.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(it)).map(|it| it as u32)
 }
 
-/// Tiled writes the alpha first.
-pub(crate) fn color(text: &str) -> Option<Rgba> {
+/// A colour as Tiled writes it, with any opacity first.
+pub fn color(text: &str) -> Option<Rgba> {
     let Color(mut color) = text.parse().ok()?;
     if text.len() == 9 {
         color.rotate_left(1);

@@ -124,6 +124,7 @@ impl Cartridge {
                 sources,
                 interface,
                 defaults,
+                hosted_needs: &extension.hosted_needs(),
                 is_unreadable,
                 is_rust_game,
                 room: Room::default(),

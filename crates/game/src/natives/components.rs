@@ -48,8 +48,7 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
     natives.mark_from(first, Effect::Reads);
 
     let first = natives.signatures().len();
-    let doc =
-        "Gives it a component, which starts in the next tick. If it has one already, sets those fields and keeps it.";
+    let doc = "Gives it a component, which starts in the next tick. If it has one already, even one that is being removed, sets those fields and keeps it.";
     natives.add_raw("actor.add(settings)", doc, [ActorId::SHAPE, SETTINGS], Shape::T, add);
     natives.add_raw(
         "actor.remove(component)",

@@ -37,7 +37,9 @@ pub(super) fn add_to(natives: &mut Natives<Stage>) {
         cx.host.print(line)
     });
     print.with(Effect::Reads);
-    natives.add("tick()", "The number of this tick, counting from 1.", |stage: &Stage| stage.world.tick() as i64);
+    natives.add("tick()", "The number of this tick, counting from 1. It is 0 before that.", |stage: &Stage| {
+        stage.world.tick() as i64
+    });
     natives.add("tick_rate()", "Ticks in a second.", |stage: &Stage| i64::from(stage.cartridge.manifest.tick_rate));
     natives.add("quit()", "Ends the run when this tick is over.", |stage: &mut Stage| stage.is_quitting = true);
     natives.add("screen_size()", "The manifest's `size`.", |stage: &Stage| {

@@ -272,10 +272,8 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
         |it: &mut Canvas, image, center: DVec2| sprite(it, image, 0, center.into(), Color::WHITE));
     add(all, "draw_sprite(image, center, frame)", "One of its frames.",
         |it: &mut Canvas, image, center: DVec2, frame| sprite(it, image, frame, center.into(), Color::WHITE));
-    add(all, "draw_sprite(image, center, rotation, scale, tint)", "An image, turned, stretched and tinted. A negative scale flips it.",
-        move |it: &mut Canvas, image, center, rotation, scale, tint| sprite(it, image, 0, body(center, rotation, scale), tint));
-    add(all, "draw_sprite(image, center, rotation, scale, tint, frame)", "The same with one of its frames.",
-        move |it: &mut Canvas, image, center, rotation, scale, tint, frame| sprite(it, image, frame, body(center, rotation, scale), tint));
+    add(all, "draw_sprite(image, center, frame, rotation, scale, tint)", "The same, turned, stretched and tinted. A negative scale flips it.",
+        move |it: &mut Canvas, image, center, frame, rotation, scale, tint| sprite(it, image, frame, body(center, rotation, scale), tint));
     add(all, "draw_order(order)", "The order of what this handler draws from here on. It starts at 100, and higher is on top.",
         |it: &mut Canvas, order| it.set_order(order));
     add(all, "draw_on_screen()", "From here on, this handler's positions are in the picture, whatever the camera does.",

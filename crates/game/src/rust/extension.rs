@@ -164,6 +164,14 @@ impl Extension {
         self.schema.mistakes.iter().map(|(message, help)| Diagnostic::new(None, message).help(*help))
     }
 
+    /// Each of the engine's components that needs a sibling, with that.
+    pub(crate) fn hosted_needs(&self) -> Vec<(&str, &str)> {
+        self.components[..self.engines]
+            .iter()
+            .flat_map(|it| it.needs.iter().map(|&sibling| (it.name, sibling)))
+            .collect()
+    }
+
     /// Whether a component or a struct of this name gets its defaults from Rust.
     pub(crate) fn declares(&self, name: &str) -> bool {
         self.components[BUILT_IN..].iter().any(|it| it.name == name)

@@ -106,3 +106,8 @@ fn a_colliders_new_shape_replaces_the_old() {
         json!({ "rect": [1.0, 2.0], "circle": null, "polygon": null, "offset": [0.0, 0.0], "height": 0.0, "touches": null, "fast": false })
     );
 }
+
+#[test]
+fn a_built_in_component_needs_its_sibling() {
+    crate::files("", "wall.Solid = {}", "").complains(&["`wall` lacks Collider, which its Solid needs"]);
+}

@@ -238,6 +238,21 @@ fn an_object_spawns_its_breed_with_its_properties_and_goes_with_its_level() {
 }
 
 #[test]
+fn a_turned_object_gives_the_box_around_it() {
+    let start = "let it = every(Guard)[0].actor; print(it.get(Collider).unwrap().rect)";
+    assert_eq!(
+        populated("<object class='guard' width='8' height='2' rotation='90'/>", start).prints(1),
+        "vec2(2.0, 8.0)"
+    );
+}
+
+#[test]
+fn a_colour_property_is_as_scripts_write_colours() {
+    let property = "<properties><property name='sky' type='color' value='#800000ff'/></properties>";
+    assert_eq!(game(PLAIN, property, r#"print(color(level.map_property("sky").unwrap()))"#).prints(1), "#0000ff80");
+}
+
+#[test]
 fn mistakes_in_objects_are_found_before_the_game_runs() {
     let with = |name: &str, value: &str| {
         populated(

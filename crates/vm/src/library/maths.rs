@@ -43,8 +43,12 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("min(a, b)", "The lesser.", min).inline(Inline::Min);
     natives.add("max(a, b)", "The greater.", |a: i64, b: i64| a.max(b)).inline(Inline::Max);
     natives.add("max(a, b)", "The greater.", max).inline(Inline::Max);
-    natives.add("clamp(i, low, high)", "`i`, kept from `low` to `high` inclusive.", clamp::<i64>);
-    natives.add("clamp(f, low, high)", "`f`, kept from `low` to `high` inclusive.", clamp::<f64>);
+    natives.add(
+        "clamp(i, low, high)",
+        "`i`, kept from `low` to `high` inclusive. Faults if `low` is the greater.",
+        clamp::<i64>,
+    );
+    natives.add("clamp(f, low, high)", "The same.", clamp::<f64>);
     natives.add("floor(f)", "Rounds down.", libm::floor);
     natives.add("ceil(f)", "Rounds up.", libm::ceil);
     natives.add("round(f)", "Rounds to the nearest, halves away from zero.", libm::round);
@@ -62,9 +66,11 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("bit_and(a, b)", "The bits that are set in both.", |a: i64, b: i64| a & b);
     natives.add("bit_or(a, b)", "The bits that are set in either.", |a: i64, b: i64| a | b);
     natives.add("bit_xor(a, b)", "The bits that are set in just one.", |a: i64, b: i64| a ^ b);
-    natives.add("shift_left(i, bits)", "Bits that leave the top are lost.", |i: i64, bits: i64| {
-        shift(bits).map(|by| i << by)
-    });
+    natives.add(
+        "shift_left(i, bits)",
+        "Bits that leave the top are lost. Faults unless `bits` is from 0 to 63.",
+        |i: i64, bits: i64| shift(bits).map(|by| i << by),
+    );
     natives.add("shift_right(i, bits)", "The sign is kept.", |i: i64, bits: i64| shift(bits).map(|by| i >> by));
 
     natives.section("Angles");

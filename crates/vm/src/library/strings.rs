@@ -56,7 +56,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("text.to_float()", "The finite float that it spells.", |text: &str| {
         text.trim().parse::<f64>().ok().filter(|value| value.is_finite())
     });
-    natives.add("text.code()", "The Unicode number of its first character.", |text: &str| {
+    natives.add("text.code()", "The Unicode number of its first character. Faults if it is empty.", |text: &str| {
         text.chars().next().map(|first| i64::from(u32::from(first))).ok_or("an empty string has no first character")
     });
     natives.add("character(code)", "The character with this Unicode number.", |code: i64| {
@@ -93,7 +93,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     );
     natives.add_raw(
         "text.split(separator)",
-        "The parts between separators.",
+        "The parts between separators. Faults on an empty one; `chars` does that.",
         [STRING, STRING],
         STRING.list(),
         |cx, call| match (argument(cx, call, 0)?, argument(cx, call, 1)?) {

@@ -7,7 +7,7 @@ use glam::{DVec2, I64Vec2};
 use runewheel_content::maps::{self, Content, Layer, NUMBER, Object, Properties};
 use runewheel_content::{Assets, Breed};
 use runewheel_derive::Data;
-use runewheel_vm::{ComponentId, Fault, Heap, Natives, Scalar, Type, Types, Value};
+use runewheel_vm::{Color, ComponentId, Fault, Heap, Natives, Scalar, Type, Types, Value};
 use runewheel_world::builtin::{ACTOR, MapId};
 use runewheel_world::{BreedId, Row};
 
@@ -108,8 +108,11 @@ impl<'a> Tiles<'a> {
     }
 }
 
+/// A property as text. A colour is written as `color` reads it.
 fn text(properties: &Properties, name: &str) -> Option<String> {
-    properties.get(name).map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
+    let value = properties.get(name)?;
+    let Some(text) = value.as_str() else { return Some(value.to_string()) };
+    Some(maps::color(text).filter(|_| text.len() == "#aarrggbb".len()).map_or(text.into(), |it| Color(it).to_string()))
 }
 
 /// A *level* is an actor that has a map, as [`load_map`](Context::load_map) gives. A cell is a column and a row, and a
@@ -332,7 +335,7 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
     add(all, "load_map(map, pos)", "The same, with its origin there.", |cx: &mut Context, map: Map, pos| cx.load_map(&map, pos));
     add(all, "level.tile(layer, cell)", "The number of the tile in a cell, which is `(column, row)`. 0 is none.",
         |it: &View, level, layer: String, cell| it.tile(level, &layer, cell));
-    add(all, "level.set_tile(layer, cell, tile)", "Changes it.",
+    add(all, "level.set_tile(layer, cell, tile)", "Changes it. Faults outside a map that is not infinite.",
         |cx: &mut Context, level, layer: String, cell, tile| cx.set_tile(level, &layer, cell, tile));
     add(all, "level.show_layer(layer, is_shown)", "Shows or hides a layer, or each of a group's.",
         |cx: &mut Context, level, layer: String, is_shown| cx.show_layer(level, &layer, is_shown));
@@ -340,7 +343,7 @@ pub(super) fn add_to(all: &mut Natives<Stage>) {
         |it: &View, level, tile| it.tile_class(level, tile));
     add(all, "level.tile_of_class(class)", "The first tile that has this class. Faults if none has.",
         |it: &View, level, class: String| it.tile_of_class(level, &class));
-    add(all, "level.tile_property(tile, name)", "A custom property of a tile, as text.",
+    add(all, "level.tile_property(tile, name)", "A custom property of a tile, as text. A colour is as `color` reads it.",
         |it: &View, level, tile, name: String| it.tile_property(level, tile, &name));
     add(all, "level.map_property(name)", "One of the map's own.", |it: &View, level, name: String| it.map_property(level, &name));
     add(all, "level.cell_at(point)", "The cell that a point of the world is in.", |it: &View, level, at| it.cell_at(level, at));
