@@ -5,10 +5,12 @@ use runewheel_lang::{Diagnostic, Diagnostics, Reported, Sources, composed};
 use runewheel_vm::{FileId, Span};
 
 use crate::tree::Read;
-use crate::{Files, LARGEST_FILE, PARTS, Package};
+use crate::{Files, PARTS, Package};
 
 /// The most warnings that are kept.
 const MOST_WARNINGS: usize = 200;
+/// Each kind of text, with the most megabytes of it. Reading one takes up to 150 times its size in memory.
+const TEXTS: [(&str, usize); 3] = [("scripts", 12), ("TOML", 12), ("maps and tilesets", 32)];
 
 /// The state of loading one game.
 pub struct Reader<'a> {
@@ -20,8 +22,8 @@ pub struct Reader<'a> {
     pub errors: Diagnostics,
     /// What may not be meant.
     pub warnings: Vec<Diagnostic>,
-    /// The bytes of text that may still be read. All of it together may be as large as one file.
-    room: u64,
+    /// The bytes that have been read of each kind of [`TEXTS`].
+    used: [usize; 3],
 }
 
 impl<'a> Reader<'a> {
@@ -32,7 +34,7 @@ impl<'a> Reader<'a> {
             sources: Sources::default(),
             errors: Diagnostics::default(),
             warnings: Vec::new(),
-            room: LARGEST_FILE,
+            used: [0; 3],
         }
     }
 
@@ -121,9 +123,13 @@ impl<'a> Reader<'a> {
     /// Adds a text file to the sources.
     pub fn text(&mut self, path: &str) -> Result<FileId, Reported> {
         let bytes = self.bytes(path)?;
-        let message = || format!("a game and its mods cannot have more than {} MB of text", LARGEST_FILE >> 20);
-        let room = self.room.checked_sub(bytes.len() as u64);
-        self.room = room.ok_or_else(|| self.refuse(path, Diagnostic::new(None, message())))?;
+        let kind = ["spell", "toml"].iter().position(|it| has_extension(path, &[it])).unwrap_or(2);
+        let (noun, most) = TEXTS[kind];
+        if self.used[kind] + bytes.len() > most << 20 {
+            let message = format!("a game and its mods cannot have more than {most} MB of {noun}");
+            return Err(self.refuse(path, Diagnostic::new(None, message)));
+        }
+        self.used[kind] += bytes.len();
         let file = self.sources.decode(self.package.files.show(path), &bytes);
         file.inspect(|&file| self.sources.assign(file, &self.package.namespace)).map_err(|it| self.errors.push(it))
     }

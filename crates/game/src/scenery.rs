@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_content::maps::Content;
-use runewheel_world::{Block, Bounds, Perspective, Region, Row, Space, Terrain};
+use runewheel_world::{Block, Blocks, Bounds, Perspective, Region, Row, Space, Terrain};
 
 use crate::colliders::figure_of;
 use crate::handlers::Cx;
@@ -11,7 +11,7 @@ use crate::rust::kit::{Solid, Tiles};
 /// The part of it that takes a search of the world to find.
 pub(crate) struct Scenery {
     pub(crate) levels: Vec<Row>,
-    pub(crate) blocks: Vec<Block>,
+    pub(crate) blocks: Blocks,
 }
 
 /// The box around an actor's collider, on upright axes. Seen from above, one with no height is `tall`.
@@ -32,7 +32,12 @@ impl Scenery {
         let present = |component| world.having(component).into_iter().filter(|&row| world.is_present(row));
         let floor = (cartridge.manifest.space().perspective != Perspective::Side).then(Block::floor);
         let blocks = floor.into_iter().chain(present(cartridge.solid).filter_map(|row| Self::block(cx, row)));
-        Self { levels: present(cartridge.tilemap).collect(), blocks: blocks.collect() }
+        Self { levels: present(cartridge.tilemap).collect(), blocks: Blocks::new(blocks.collect()) }
+    }
+
+    /// The same, made ready for many searches.
+    pub(crate) fn indexed(self, space: Space) -> Self {
+        Self { blocks: self.blocks.indexed(space), ..self }
     }
 
     /// That of an actor that is solid.
@@ -107,7 +112,9 @@ impl Terrain for Solids<'_> {
         let space = self.0.host.cartridge.manifest.space();
         let work: usize =
             levels.iter().map(|&level| self.gather_tiles(level, region, space, blocks).unwrap_or(1)).sum();
-        blocks.extend(others.iter().filter(|it| it.meets(region)));
-        work + others.len()
+        let others = others.near(region);
+        let looked_at = others.len();
+        blocks.extend(others.filter(|it| it.meets(region)));
+        work + looked_at
     }
 }

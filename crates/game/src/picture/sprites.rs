@@ -154,7 +154,7 @@ fn paint_shadow(cx: &mut Cx<'_>, row: Row, radius: f64, order: i64) -> Option<()
     let is_seen = (-reach..width).contains(&x) && top.min(bottom) < height && top.max(bottom) > -reach;
     (is_seen && easel.shadow_work > 0 && easel.camera.space.perspective != Perspective::Side).then_some(())?;
 
-    let scenery = easel.scenery.take().unwrap_or_else(|| Scenery::new(cx));
+    let scenery = easel.scenery.take().unwrap_or_else(|| Scenery::new(cx).indexed(cx.host.cartridge.manifest.space()));
     let (height, work) = Solids(cx, &scenery).height_under(place);
     let (front, _) = front(cx, row);
     let Easel { frame, camera, scenery: kept, shadow_work, .. } = cx.host.easel.as_mut()?;

@@ -184,3 +184,16 @@ fn what_a_word_processor_puts_into_toml_is_named() {
     files("title\u{a0}= 'Pond'", "", "").complains(&["game.toml:1:6", "no-break space"]);
     files("title = “Pond”", "", "").complains(&["game.toml:1:9", "straight quotes"]);
 }
+
+#[test]
+fn each_kind_of_text_has_a_limit_for_all_its_files() {
+    for (path, most, refusal) in [
+        ("scripts/N.spell", 12, "12 MB of scripts"),
+        ("breeds/N.toml", 12, "12 MB of TOML"),
+        ("maps/N.json", 32, "32 MB of maps"),
+    ] {
+        let half = " ".repeat((most << 19) + 1);
+        let game = crate::files("", "", "").with(&path.replace('N', "a"), &half).with(&path.replace('N', "b"), &half);
+        game.complains(&[&path.replace('N', "b"), refusal]);
+    }
+}

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{FURTHEST_ESCAPE, MOST_WORK, SKIN, Walker};
-use crate::{ActorId, Block};
+use crate::{ActorId, Block, Blocks};
 
 /// In tiles. A block that has gone further in one tick has jumped, and pushes nothing on the way.
 const LONGEST_PUSH: f64 = 16.0;
@@ -19,17 +19,17 @@ pub struct Shove {
 
 impl Walker<'_> {
     /// Goes with the blocks that have moved since it last did, and stood on `ground`.
-    pub fn be_shoved(&mut self, blocks: &[Block], ground: Option<ActorId>) -> Shove {
+    pub fn be_shoved(&mut self, blocks: &Blocks, ground: Option<ActorId>) -> Shove {
         let start = self.place;
         let body = self.region();
         let own = self.ignored.len();
+        let blocks = blocks.near([body[0] - LONGEST_PUSH * self.unit, body[1] + LONGEST_PUSH * self.unit]);
         self.work += blocks.len();
         // Each where it was, with its step.
-        let moving =
-            blocks.iter().filter(|it| it.owner.is_some_and(|it| !self.ignored.contains(&it))).filter_map(|it| {
-                let moved = it.moved.filter(|&it| it != DVec3::ZERO)?;
-                Some((Block { region: it.region.map(|corner| corner - moved), ..*it }, moved))
-            });
+        let moving = blocks.filter(|it| it.owner.is_some_and(|it| !self.ignored.contains(&it))).filter_map(|it| {
+            let moved = it.moved.filter(|&it| it != DVec3::ZERO)?;
+            Some((Block { region: it.region.map(|corner| corner - moved), ..*it }, moved))
+        });
         let depth = |block: &Block| block.region[1].z - body[0].z;
         let carries = |(block, _): &(Block, DVec3)| {
             let deepest = if block.owner == ground { self.unit / 4.0 } else { SKIN };

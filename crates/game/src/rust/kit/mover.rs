@@ -118,12 +118,12 @@ pub(crate) fn move_all(cx: &mut Cx<'_>) {
         carriers.sort_by_cached_key(|&row| std::iter::successors(Some(row), ground).take(64).count());
         for rows in [carriers, rows].into_iter().filter(|rows| !rows.is_empty()) {
             cx.host.world.follow();
-            let mut scenery = Scenery::new(cx);
+            let mut scenery = Scenery::new(cx).indexed(cx.host.cartridge.manifest.space());
             for row in rows {
                 let id = cx.host.world[row].id;
                 move_one(cx, row, &scenery, own(id));
                 if let Some(block) = Scenery::block(cx, row) {
-                    scenery.blocks.iter_mut().filter(|it| it.owner == Some(id)).for_each(|it| *it = block);
+                    scenery.blocks.replace(block);
                 }
             }
         }

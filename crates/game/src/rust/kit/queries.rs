@@ -47,7 +47,7 @@ impl View<'_> {
 
     pub(super) fn scenery(&self) -> Scenery {
         let scenery = Scenery::new(&self.cx);
-        self.owe(50 + 50 * (scenery.blocks.len() + scenery.levels.len()));
+        self.owe(50 + 50 * (scenery.blocks.count() + scenery.levels.len()));
         scenery
     }
 
@@ -169,7 +169,7 @@ impl View<'_> {
     pub fn path(&self, actor: Actor, to: DVec2) -> Option<Vec<DVec2>> {
         let row = self.row(actor)?;
         let space = self.space();
-        let scenery = self.scenery();
+        let scenery = self.scenery().indexed(space);
         let mover = self.get::<Mover>(actor);
         let ends = [self.pos(actor), to];
         let cells = |origin: DVec2, size: DVec2| ends.map(|it| ((it - origin) / size).floor().as_ivec2().as_i64vec2());
