@@ -1,4 +1,4 @@
-//! The `runewheel` command in a real window, with real keys. Needs Xvfb, xdotool and a GPU or a software driver.
+//! The `runewheel` command in a real window, with real keys. Needs Xvfb, xdotool, PulseAudio and a GPU or a software driver.
 
 #![cfg(unix)]
 
@@ -321,4 +321,26 @@ fn an_interrupt_ends_the_run_as_quitting_would() {
     Command::new("sh").args(["-c", &format!("kill -INT {}", play.child.id())]).status().unwrap();
     play.exits_with(0);
     assert!(save.exists());
+}
+
+#[test]
+fn a_game_outlives_its_sound_server_and_still_ends() {
+    let game = game(r#"on tick { play_sound("a.wav"); if pressed("fire") { quit() } } on start { print("up") }"#);
+    write(&game, "sounds/a.wav", include_bytes!("../games/starter/sounds/gulp.wav"));
+    let (desktop, socket) = (Desktop::start(), game.path().join("socket"));
+    let mut server = Command::new("pulseaudio")
+        .args(["-n", "--exit-idle-time=60", "-L", "module-null-sink", "-L"])
+        .arg(format!("module-native-protocol-unix auth-anonymous=1 socket={}", socket.display()))
+        .envs(["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, desktop.folder.path())))
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("this test needs PulseAudio");
+    eventually(|| socket.metadata().map_err(|error| error.to_string()));
+
+    let mut play = desktop.play(&game, "--renderer cpu", &[("PULSE_SERVER", &format!("unix:{}", socket.display()))]);
+    play.prints("up\n");
+    server.kill().and_then(|()| server.wait()).unwrap();
+    desktop.focus("Tiny", &play);
+    desktop.xdotool("key space");
+    assert_eq!(play.exits_with(0), "");
 }

@@ -3,6 +3,7 @@
 mod mixer;
 
 use std::io::{self, Seek, Write};
+use std::mem::ManuallyDrop;
 
 use hound::{SampleFormat, WavSpec, WavWriter};
 use maudio::audio::sample_rate::SampleRate;
@@ -16,7 +17,8 @@ use crate::{Error, Soundtrack};
 /// The system's sound device.
 pub struct Speaker {
     mixer: Mixer,
-    _device: Device<f32>,
+    /// It is left for the end of the process to close. Closing one whose sound server has gone never returns.
+    _device: ManuallyDrop<Device<f32>>,
 }
 
 impl Speaker {
@@ -40,7 +42,7 @@ impl Speaker {
                 device.device_start().map(|()| device)
             });
         device
-            .map(|_device| Self { mixer, _device })
+            .map(|device| Self { mixer, _device: ManuallyDrop::new(device) })
             .map_err(|_| Error::new("playing without sound", "there is no sound device"))
     }
 
