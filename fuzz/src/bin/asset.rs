@@ -10,7 +10,8 @@ thread_local! {
     static TILESETS: Contents = gather("examples/cliffs").game.into_iter().filter(|(path, _)| path.starts_with("maps/")).collect();
 }
 
-libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+// The fuzzer's hook would abort even at a panic of the sound decoder's, which the engine catches.
+libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |file: &[u8]| {
     let extension = match file {
         [b'<', ..] => "tmx",
         [b'{', ..] => "tmj",
