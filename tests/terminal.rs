@@ -10,6 +10,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use common::{RUNEWHEEL, SQUADRON, eventually, game, write};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
@@ -356,6 +357,31 @@ fn edits_still_show_through_a_link_and_after_the_whole_folder_is_replaced() {
         fs::write(&script, original.replace("hello", word)).unwrap();
         terminal.shows(word);
     }
+}
+
+/// The pauses are about as long as the watcher waits before it reads, so that some deletions fall inside a reload.
+#[test]
+fn files_that_are_deleted_during_reloads_lose_nothing() {
+    let game = game(COUNTER);
+    write(&game, "game.toml", "start = ['main']\ninput.fire = 'Z'");
+    let read = |path| (path, fs::read_to_string(game.path().join(path)).unwrap());
+    let files = ["scripts/main.spell", "breeds/main.toml", "game.toml"].map(read);
+    let mut terminal = Terminal::play(&game, &[], [80, 24], Keys::Kitty);
+    terminal.shows("shots 0");
+    terminal.send(&[Z_DOWN, Z_UP].concat());
+    terminal.shows("shots 1");
+
+    for ((path, text), pause) in files.iter().cycle().zip(35..65) {
+        let part = game.path().join(path.split('/').next().unwrap());
+        if part.is_dir() { fs::remove_dir_all(part) } else { fs::remove_file(part) }.unwrap();
+        thread::sleep(Duration::from_millis(pause % 2 * pause));
+        write(&game, path, text);
+        thread::sleep(Duration::from_millis(pause));
+    }
+    write(&game, files[0].0, files[0].1.replace("{word} ", "{word}: "));
+    terminal.shows("shots: 1");
+    terminal.send(CTRL_C);
+    terminal.ends_restored();
 }
 
 #[test]
