@@ -246,19 +246,20 @@ test("lasting values that cannot be read do not lock the player out", async (t) 
 });
 
 test("the deepest source, calls and events that the limits allow end as on the desktop", async (t) => {
-  const nested = `${"(1 + ".repeat(50)}1${")".repeat(50)}`;
-  const blocks = `${"if true { ".repeat(50)}print(${"1 + ".repeat(150)}1)${" }".repeat(50)}`;
+  const brackets = `print(${"(1 + ".repeat(55)}1${")".repeat(55)})`;
+  const blocks = `${"if true { ".repeat(110)}print(2)${" }".repeat(110)}`;
+  const chain = `print(${"1 + ".repeat(220)}1)`;
   write("deep/game.toml", "start = ['deep']");
   write("deep/breeds/deep.toml", "deep = { Calls = {}, Sends = {}, Dialogue = { text = 'a', lines = 4294967296 } }");
   write(
     "deep/scripts/deep.spell",
     `event echo
     fn down(n: int) -> int { down(n + 1) + 1 }
-    component Calls { on start { print(${nested}); ${blocks}; print(down(0)) } }
+    component Calls { on start { ${brackets}; ${blocks}; ${chain}; print(down(0)) } }
     component Sends { on start { actor.send(echo) }; on echo { actor.send(echo) } }`,
   );
   run("runewheel pack deep -o deep/site --web");
   const { stdout } = attempt("runewheel run deep --headless --ticks 3");
   const page = await open(t, address("deep/site/index.html?headless&ticks=3"));
-  assert.equal(`51\n151\n${await verdict(page)}\n`, stdout);
+  assert.equal(`56\n2\n221\n${await verdict(page)}\n`, stdout);
 });
