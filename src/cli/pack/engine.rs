@@ -18,22 +18,32 @@ const TARGET: &str = "wasm32-unknown-unknown";
 
 /// A profile of Cargo's, given from outside so that no game has to declare it. Only what runs in every tick is built for
 /// speed, and the rest for size.
-const PROFILE: [&str; 15] = [
+const PROFILE: [&str; 7] = [
     "inherits = 'release'",
     "opt-level = 's'",
     "lto = true",
     "codegen-units = 1",
     "strip = 'debuginfo'",
-    "package.runewheel-lang.opt-level = 'z'",
-    "package.runewheel-content.opt-level = 'z'",
-    "package.roxmltree.opt-level = 'z'",
-    "package.ruzstd.opt-level = 'z'",
-    "package.serde_json.opt-level = 'z'",
-    "package.toml_parser.opt-level = 'z'",
-    "package.ttf-parser.opt-level = 'z'",
-    "package.winit.opt-level = 'z'",
     "package.runewheel-world.opt-level = 2",
     "package.runewheel-game.opt-level = 2",
+];
+
+/// The crates that only read files and word errors, or hand on events. They are made as small as can be.
+const SELDOM_RUN: [&str; 14] = [
+    "annotate-snippets",
+    "aseprite-loader",
+    "encoding_rs",
+    "regex-lite",
+    "roxmltree",
+    "runewheel-content",
+    "runewheel-lang",
+    "ruzstd",
+    "serde_json",
+    "symphonia-metadata",
+    "toml_parser",
+    "ttf-parser",
+    "winit",
+    "zip",
 ];
 
 pub(super) struct Engine {
@@ -81,7 +91,10 @@ pub(crate) fn build_web(source: Option<&Path>) -> Outcome {
 fn cargo(package: &Path, program: &OsStr) -> Command {
     let mut cargo = Command::new("cargo");
     cargo.args(["rustc", "--target", TARGET, "--profile", "web", "--message-format", "json-render-diagnostics"]);
-    cargo.args(PROFILE.iter().flat_map(|setting| ["--config".into(), format!("profile.web.{setting}")]));
+    let smallest = SELDOM_RUN.map(|name| format!("package.{name}.opt-level = 'z'"));
+    for setting in PROFILE.into_iter().chain(smallest.iter().map(String::as_str)) {
+        cargo.arg("--config").arg(format!("profile.web.{setting}"));
+    }
     cargo.arg("--manifest-path").arg(package.join("Cargo.toml"));
     cargo.arg(if is_example() { "--example" } else { "--bin" }).arg(program);
     cargo
