@@ -8,7 +8,12 @@ use runewheel_content::{Files, Folder, Manifest};
 
 /// The files of a game: `game.toml`, and any breeds, scripts and images. [`embed!`](crate::embed) gives them too.
 #[derive(Clone)]
-pub struct Assets(Place);
+pub struct Assets {
+    place: Place,
+    /// The folder that they were embedded from.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "nothing is packed in a browser"))]
+    origin: Option<PathBuf>,
+}
 
 #[derive(Clone)]
 enum Place {
@@ -19,7 +24,7 @@ enum Place {
 impl Assets {
     /// A folder that is read when the game starts, and again whenever it is edited.
     pub fn folder(path: impl Into<PathBuf>) -> Self {
-        Self(Place::Disk(Folder(path.into())))
+        Self { place: Place::Disk(Folder(path.into())), origin: None }
     }
 
     /// Files that are given by their paths and contents.
@@ -28,13 +33,12 @@ impl Assets {
     /// let assets = runewheel::Assets::inline([("game.toml", "title = 'Pong'"), ("breeds/ball.toml", "[ball]")]);
     /// ```
     pub fn inline(files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>) -> Self {
-        Self(Place::Memory(
-            files.into_iter().map(|(path, contents)| (path.into(), contents.into())).collect::<BTreeMap<_, _>>().into(),
-        ))
+        let files = BTreeMap::from_iter(files.into_iter().map(|(path, contents)| (path.into(), contents.into())));
+        Self { place: Place::Memory(files.into()), origin: None }
     }
 
     pub(crate) fn files(&self) -> &dyn Files {
-        match &self.0 {
+        match &self.place {
             Place::Disk(folder) => folder,
             Place::Memory(files) => &**files,
         }
@@ -42,12 +46,25 @@ impl Assets {
 
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn on_disk(&self) -> Option<&Folder> {
-        if let Place::Disk(folder) = &self.0 { Some(folder) } else { None }
+        if let Place::Disk(folder) = &self.place { Some(folder) } else { None }
+    }
+
+    /// The folder in which the game's maker keeps them, if that is on this machine. Files that are given in code are
+    /// kept in their crate, which Cargo tells a program of when it runs it.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn source(&self) -> Option<PathBuf> {
+        match (self.on_disk(), &self.origin) {
+            (Some(folder), _) => Some(folder.0.clone()),
+            (_, Some(origin)) => origin.is_dir().then(|| origin.clone()),
+            _ => std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
+        }
     }
 }
 
-/// What `embed!` stands for. `source` is where the files were, in a debug build.
-pub fn embedded(source: Option<&str>, files: &[(&str, &[u8])]) -> Assets {
-    let source = source.filter(|source| Path::new(source).join(Manifest::PATH).exists());
-    source.map_or_else(|| Assets::inline(files.iter().copied()), Assets::folder)
+/// What `embed!` stands for. `origin` is where the files were, and a debug build reads them there.
+pub fn embedded(origin: &str, is_debug: bool, files: &[(&str, &[u8])]) -> Assets {
+    if is_debug && Path::new(origin).join(Manifest::PATH).exists() {
+        return Assets::folder(origin);
+    }
+    Assets { origin: Some(origin.into()), ..Assets::inline(files.iter().copied()) }
 }

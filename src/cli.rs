@@ -1,6 +1,8 @@
 //! The command line: what each command takes, and the small ones in full.
 
 mod check;
+mod files;
+mod lock;
 mod new;
 mod output;
 pub(crate) mod own;
@@ -18,7 +20,8 @@ use runewheel_content::{Breed, Manifest};
 use runewheel_game::{Cartridge, Plan, Session, Start};
 use runewheel_lang::Diagnostic;
 
-use self::output::{Failure, Outcome, read, say, say_json, write};
+use self::files::{FileKind, is_same_file, read, write};
+use self::output::{Failure, Outcome, say, say_json};
 use self::parts::{Named, Parts, own_pack};
 use crate::Assets;
 
@@ -63,7 +66,7 @@ enum Command {
         #[command(flatten)]
         options: Box<run::Options>,
     },
-    /// List every error in a game, without running it
+    /// List every error in a game, and every edit that would harm its players' saves, without running it
     Check {
         #[command(flatten)]
         game: Named,
@@ -210,9 +213,10 @@ fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> Outcome {
 
 fn compile(file: &Path, output: &Path) -> Outcome {
     let bytecode = inspect(file)?.program.module().to_bytes();
-    if file.canonicalize().ok() == output.canonicalize().ok() {
+    if is_same_file(file, output) {
         return Err(Failure::Usage("the bytecode would overwrite its source; give `-o` another name".into()));
     }
+    FileKind::Bytecode.check_replaceable("-o", output)?;
     write(output, &bytecode)
 }
 

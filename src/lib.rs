@@ -28,7 +28,7 @@ pub use glam::DVec3 as Vec3;
 pub use glam::{dvec2 as vec2, dvec3 as vec3};
 /// Lets a struct or an enum be part of a game, under its own name. Its fields must be [`Data`](trait@Data) too.
 ///
-/// A field that has been renamed can state its old name, so that older saves keep its value. With
+/// A type, a field or a variant that has been renamed can state its old name, so that older saves keep its value. With
 /// `#[data(default)]`, a field of a struct that a breed or an older save lacks comes from its `Default`, as a component's does.
 ///
 /// ```
@@ -47,8 +47,8 @@ pub use runewheel_derive::embed;
 pub use runewheel_draw::Align;
 pub use runewheel_game::rust::{
     Action, Actor, Animation, AnimationEnd, Body, Breed, Canvas, Chosen, Collider, Component, Context, Data,
-    Declaration, Dialogue, Font, Group, Hit, Image, Lasts, Map, Menu, Mover, Native, Particles, Playback, Random,
-    Record, Serde, Solid, Sound, Sprite, View,
+    Declaration, Dialogue, Font, Group, Hit, Image, Lasts, Loaded, Map, Menu, Mover, Native, Particles, Playback,
+    Random, Record, Saved, Serde, Solid, Sound, Sprite, View,
 };
 pub use runewheel_vm::Color;
 pub use runewheel_world::{Bounds, Circle, Polygon, Rectangle, Shape};

@@ -10,8 +10,8 @@ use std::sync::mpsc::channel;
 use runewheel_content::{Manifest, Pack, Preferences, TouchLayout};
 use runewheel_game::rust::Extension;
 use runewheel_game::{
-    Cartridge, InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench, folder_name,
-    set_aside_unreadable,
+    Cartridge, Commit, InputFile, LocalTime, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench,
+    folder_name, restore_kept,
 };
 use runewheel_platform::browser::{self, Controls, Storage};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
@@ -40,6 +40,7 @@ struct Options {
     ticks: Option<u64>,
     load: Option<String>,
     replay: Option<String>,
+    restore: Option<String>,
     is_headless: bool,
     renderer: Renderer,
     flags: BTreeMap<String, String>,
@@ -50,7 +51,8 @@ impl Options {
     fn read(extension: &Extension) -> Result<Self, String> {
         let refuse = |name: &str, cause: &dyn Display| error(format_args!("`{name}` in the address is wrong: {cause}"));
         let is_taken = |name: &str| extension.flags.iter().any(|flag| flag.name == name);
-        let option = |name: &str| browser::option(&if is_taken(name) { format!("engine-{name}") } else { name.into() });
+        let engines = |name: &str| if is_taken(name) { format!("engine-{name}") } else { name.into() };
+        let option = |name: &str| browser::option(&engines(name));
         let number = |name| option(name).map(|it| it.parse().map_err(|cause| refuse(name, &cause))).transpose();
         let mut flags = BTreeMap::new();
         for (flag, given) in extension.flags.iter().filter_map(|flag| Some((flag, browser::option(&flag.name)?))) {
@@ -65,8 +67,10 @@ impl Options {
         };
         let load = option("load");
         let replay = option("replay");
+        // Reloading the page must not put back yet another copy.
+        let restore = option("restore").inspect(|_| browser::forget_option(&engines("restore")));
         let is_headless = option("headless").is_some();
-        Ok(Self { seed: number("seed")?, ticks: number("ticks")?, load, replay, is_headless, renderer, flags })
+        Ok(Self { seed: number("seed")?, ticks: number("ticks")?, load, replay, restore, is_headless, renderer, flags })
     }
 
     async fn start(&self) -> Result<Start, String> {
@@ -100,9 +104,9 @@ async fn run(extension: Rc<Extension>) -> Result<(), String> {
 
     let start = options.start().await?;
     let is_live = !options.is_headless && options.replay.is_none();
-    let store = if is_live { open_store(&cartridge.manifest).await } else { None };
+    let store = if is_live { Some(open_store(&cartridge.manifest, options.restore.as_deref()).await) } else { None };
     let (sender, reports) = channel();
-    let plan = Plan { store, flags: options.flags.clone(), ..Plan::default() };
+    let plan = Plan { store, is_packed: true, flags: options.flags.clone(), ..Plan::default() };
     let session = Session::new(cartridge, start, plan, move |it| _ = sender.send(it)).map_err(|cause| match cause {
         NotStarted::Data(cause) => error(format_args!("cannot read the player's data in this browser: {cause}")),
         NotStarted::Refused(cause) => options.refusal(&cause),
@@ -127,45 +131,74 @@ fn end(player: &mut Player<()>, played: Result<(), Error>) {
     player.messages().iter().for_each(Message::write);
     let game = &player.bench.session.game;
     Message::Print(last_line(game)).write();
-    match outcome {
-        Ok(()) => browser::end(&if game.has_quit() { String::new() } else { last_line(game) }),
-        Err(cause) => browser::fail(&error(cause)),
-    }
+    let line = if game.has_quit() { String::new() } else { last_line(game) };
+    let mut is_written = player.bench.session.release_store();
+    browser::launch(async move {
+        while !is_written() {
+            browser::pause().await;
+        }
+        outcome.map(|()| browser::end(&line)).map_err(error)
+    });
 }
 
-/// The player's data. Reads are answered from a copy, since the browser's storage answers only later.
-struct Kept {
-    copy: BTreeMap<String, Vec<u8>>,
-    storage: Storage,
-}
+/// The player's data in the browser's storage.
+struct PageStore(Storage);
 
 /// A game with neither an id nor a title goes by its place on the site.
-async fn open_store(manifest: &Manifest) -> Option<Box<dyn Store>> {
+async fn open_store(manifest: &Manifest, restores: Option<&str>) -> Box<dyn Store> {
     let name = if manifest.id() == Manifest::default().id() { browser::place() } else { manifest.id().into() };
-    let (storage, copy) = Storage::open(&folder_name(&name)).await?;
-    let mut store = Box::new(Kept { copy, storage });
-    if set_aside_unreadable(&mut *store) {
-        browser::announce("What this game remembered cannot be read, so that starts afresh");
+    let mut store = Box::new(PageStore(Storage::open(&folder_name(&name)).await));
+    let Some(slot) = restores else { return store };
+    let mut outcome = Commit::Outdated;
+    loop {
+        outcome = match outcome {
+            Commit::Outdated => restore_kept(&mut *store, slot),
+            Commit::Pending => (browser::pause().await, store.commit()).1,
+            Commit::Done => return store,
+            Commit::Failed(cause) => (browser::announce(&format!("Cannot restore {slot:?}: {cause}")), Commit::Done).1,
+        };
     }
-    Some(store)
 }
 
-impl Store for Kept {
-    fn list(&self) -> io::Result<Vec<String>> {
-        self.copy.list()
+impl Store for PageStore {
+    fn list(&self) -> io::Result<BTreeMap<String, u64>> {
+        Ok(self
+            .0
+            .names()
+            .into_iter()
+            .map(|name| (self.0.stamp(&name).into(), name))
+            .map(|(stamp, name)| (name, stamp))
+            .collect())
     }
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        self.copy.read(name)
+        self.0.read(name).ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
-    fn write(&mut self, name: &str, bytes: Vec<u8>) -> io::Result<()> {
-        self.storage.put(name, &bytes);
-        self.copy.write(name, bytes)
+    fn has_news(&mut self) -> bool {
+        self.0.take_news()
+    }
+
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.0.put(name, bytes);
+        Ok(())
     }
 
     fn remove(&mut self, name: &str) -> io::Result<()> {
-        self.storage.delete(name);
-        Store::remove(&mut self.copy, name)
+        self.0.delete(name);
+        Ok(())
+    }
+
+    fn commit(&mut self) -> Commit {
+        match &*self.0.commit() {
+            "pending" => Commit::Pending,
+            "done" => Commit::Done,
+            "outdated" => Commit::Outdated,
+            cause => Commit::Failed(cause.into()),
+        }
+    }
+
+    fn now(&self) -> LocalTime {
+        LocalTime { time: browser::time() as i64, date: browser::date() }
     }
 }

@@ -42,6 +42,7 @@ pub(crate) fn message(report: Report) -> Message {
     match report {
         Report::Print(line) => Message::Print(line),
         Report::Fault(text) => Message::Fault(text),
+        Report::Caught(text) => Message::Notice(text),
         Report::Warning(text) => Message::Notice(format!("warning: {text}")),
     }
 }
@@ -152,7 +153,7 @@ impl<C: Chores> Playable for Player<C> {
     }
 
     fn hide(&mut self) {
-        self.bench.session.write_values();
+        self.bench.session.flush();
     }
 
     fn tick(&mut self) -> ControlFlow<()> {
@@ -181,8 +182,11 @@ impl<C: Chores> Playable for Player<C> {
         // At a low tick rate, a whole tap can fall between two ticks.
         self.read_pads();
         for report in self.reports.try_iter() {
-            if let Report::Warning(text) | Report::Fault(text) = &report {
-                self.bench.announce(text);
+            match &report {
+                Report::Warning(text) => self.bench.announce(text),
+                // A fault is for the game's maker. A player has it in the log, to send on.
+                Report::Fault(text) | Report::Caught(text) if self.bench.has_tools => self.bench.announce(text),
+                _ => {}
             }
             self.notices.push(message(report));
         }

@@ -70,7 +70,7 @@ impl Run {
         let mut faults = Vec::new();
         self.reports.try_iter().for_each(|report| match report {
             Report::Print(line) => self.printed.push(line),
-            Report::Warning(text) => self.warnings.push(text),
+            Report::Warning(text) | Report::Caught(text) => self.warnings.push(text),
             Report::Fault(report) => faults.push(report),
         });
         if faults.is_empty() { Ok(()) } else { Err(Error::reported(faults.join("\n\n"))) }
@@ -91,7 +91,7 @@ impl Run {
         take(&mut self.printed)
     }
 
-    /// The same for the engine's warnings, such as that a load has had to start a handler again.
+    /// The engine's warnings since this was last asked, such as of a fault that `try` caught or a value that a load lost.
     pub fn warnings(&mut self) -> Vec<String> {
         take(&mut self.warnings)
     }

@@ -14,7 +14,7 @@ memory = 8000000\nactors = 2000\nfibers = 2000\ntick_touches = 20000\ntick_outpu
 pub fn gather(folder: &str) -> Pack {
     let folder = Folder([env!("CARGO_MANIFEST_DIR"), "..", folder].iter().collect());
     let (mut pack, loaded) =
-        Pack::gather(&folder, folder.mods(&[]), |files, mods| Cartridge::load_with(files, mods, &Rc::default()));
+        Pack::gather(&folder, folder.mods(&[]), false, |files, mods| Cartridge::load_with(files, mods, &Rc::default()));
     loaded.expect("the game loads");
     let manifest = pack.game.entry("game.toml".into()).or_default();
     let lines = String::from_utf8_lossy(manifest).replace("limits.tick_output = 400", "") + LIMITS;

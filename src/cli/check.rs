@@ -1,35 +1,66 @@
 //! `runewheel check`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use runewheel_content::read_limited;
+use runewheel_game::{Cartridge, Save};
 use runewheel_lang::{Diagnostic, Sources};
 use serde_json::{Value, json};
 
 use super::Parts;
+use super::lock::LockFile;
 use super::output::{Failure, Outcome, say, say_json};
+use super::run::LARGEST_STORED;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// Print the errors and warnings as JSON, for an editor
     #[arg(long)]
     json: bool,
+    /// List what loading this save would lose, in place of what any save from a packed build could
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
 /// `name` is what the user has called the game.
 pub(super) fn check(game: Result<Parts, Diagnostic>, name: Option<&Path>, options: &Options) -> Outcome {
     if options.json {
-        return match game.map(|game| game.load_quietly()) {
-            Ok(Ok(game)) => list(&[], &game.warnings, &game.sources),
-            Ok(Err(errors)) => list(&errors.diagnostics, &[], &errors.sources),
+        return match game.map(|parts| (parts.load_quietly(), parts)) {
+            Ok((Ok(game), parts)) => list(&errors_of_saves(&parts, &game, options), &game.warnings, &game.sources),
+            Ok((Err(errors), _)) => list(&errors.diagnostics, &[], &errors.sources),
             Err(error) => list(&[error], &[], &Sources::default()),
         };
     }
-    let game = game?.load()?;
+    let parts = game?;
+    let game = parts.load()?;
+    let diagnostics = errors_of_saves(&parts, &game, options);
+    if !diagnostics.is_empty() {
+        return Err(Failure::errors(&diagnostics, &game.sources));
+    }
     say(&format!("{}no errors", name.map(|name| format!("{}: ", name.display())).unwrap_or_default()));
     for it in &game.manifest.mods {
         say(format!("  with the mod {} {}", it.name, it.version).trim_end());
     }
     Ok(())
+}
+
+/// The errors that do not keep a game from running.
+fn errors_of_saves(parts: &Parts, game: &Rc<Cartridge>, options: &Options) -> Vec<Diagnostic> {
+    let harms = match &options.save {
+        None => LockFile::of(parts).map(|lock| lock.harms(game)),
+        Some(path) => {
+            let save =
+                read_limited(path, LARGEST_STORED).map_err(|it| it.to_string()).and_then(|it| Save::from_bytes(&it));
+            let unreadable = |cause| Diagnostic::new(None, format!("cannot read `{}`: {cause}", path.display()));
+            save.map(|save| game.check_save(&save)).map_err(unreadable)
+        }
+    };
+    // They are not packed.
+    game.unreadable_test_saves()
+        .filter(|_| parts.packed.is_none())
+        .chain(harms.unwrap_or_else(|error| vec![error]))
+        .collect()
 }
 
 fn list(errors: &[Diagnostic], warnings: &[Diagnostic], sources: &Sources) -> Outcome {

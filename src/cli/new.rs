@@ -1,13 +1,15 @@
 //! `runewheel new`.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use runewheel_content::{Files, Manifest};
 use toml_writer::ToTomlValue;
 
-use super::output::{Failure, Outcome, cannot, make_folder, quoted, say};
+use super::files::{cannot, make_folder};
+use super::output::{Failure, Outcome, quoted, say};
 use crate::Assets;
 
 /// The starter's title, which gives way to the name of the new folder.
@@ -48,8 +50,8 @@ pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) ->
     };
     make_folder(folder)?;
     for (name, mut bytes) in contents(template.files()).map_err(Failure::error)? {
-        if name == Manifest::PATH && options.from.is_none() {
-            bytes = String::from_utf8_lossy(&bytes).replace(TITLE, &title(folder).to_toml_value()).into();
+        if name == Manifest::PATH {
+            bytes = manifest(&String::from_utf8_lossy(&bytes), folder).into();
         }
         let path = folder.join(name);
         make_folder(path.parent().unwrap_or(folder))?;
@@ -66,6 +68,16 @@ fn contents(game: &dyn Files) -> io::Result<Vec<(String, Vec<u8>)>> {
     let folders = game.top().iter().map(|top| game.list(top)).collect::<io::Result<Vec<_>>>()?;
     let names = folders.into_iter().flatten().chain([Manifest::PATH.into()]);
     names.map(|name| game.read(&name).map(|bytes| (name, bytes))).collect()
+}
+
+/// A template's manifest, for a game of its own.
+fn manifest(template: &str, folder: &Path) -> String {
+    let title = title(folder);
+    let words = title.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase);
+    let id = Vec::from_iter(words.chain([format!("{:016x}", RandomState::new().hash_one(0))])).join("-");
+    let rest = String::from_iter(template.split_inclusive('\n').filter(|line| !line.starts_with("id = ")));
+    let rest = rest.replace(TITLE, &title.to_toml_value());
+    format!("id = {}   # what saves know the game by; never change it\n{rest}", id.to_toml_value())
 }
 
 /// `moon-base` is called "Moon base".

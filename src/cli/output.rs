@@ -1,13 +1,10 @@
-//! What commands read, write and say, and how they fail.
+//! What commands say, and how they fail.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use atomic_write_file::AtomicWriteFile;
-use runewheel_content::{LARGEST_FILE, read_limited};
 use runewheel_game::{Errors, Report};
 use runewheel_lang::{Diagnostic, Sources};
 use runewheel_platform::{Message, printable};
@@ -30,6 +27,11 @@ impl Failure {
         Self::Content(format!("error: {message}"))
     }
 
+    pub(super) fn errors(errors: &[Diagnostic], sources: &Sources) -> Self {
+        let count = (errors.len() > 1).then(|| format!("{} errors", errors.len()));
+        Self::Content(Vec::from_iter(errors.iter().map(|error| error.render(sources)).chain(count)).join("\n\n"))
+    }
+
     /// Says what went wrong, and gives the code to exit with.
     pub(super) fn report(self) -> ExitCode {
         let code = if let Self::Usage(_) = self { 2 } else { 1 };
@@ -44,10 +46,7 @@ impl Failure {
 
 impl From<Errors> for Failure {
     fn from(errors: Errors) -> Self {
-        match errors.diagnostics.len() {
-            1 => Self::Content(errors.to_string()),
-            count => Self::Content(format!("{errors}\n\n{count} errors")),
-        }
+        Self::errors(&errors.diagnostics, &errors.sources)
     }
 }
 
@@ -106,49 +105,4 @@ pub(super) fn try_report(report: Report) -> io::Result<()> {
         report => message(report).write(),
     }
     Ok(())
-}
-
-pub(super) fn read(path: &Path) -> Outcome<Vec<u8>> {
-    read_limited(path, LARGEST_FILE).map_err(|error| cannot("read", path, error))
-}
-
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
-    replace(path, bytes).map_err(|error| cannot("write", path, error))
-}
-
-/// Writes a whole file or, on failure, leaves what was there.
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if is_stream(path) {
-        return fs::write(path, bytes);
-    }
-    let mut file = open_replacement(path)?;
-    file.write_all(bytes).and_then(|()| file.commit())
-}
-
-/// Whether it is a device or a pipe, such as `/dev/stdout`. Those are written to, and must never be replaced.
-fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
-}
-
-/// A file that takes the place of another once it is committed. A link stays, and leads to the new one.
-pub(super) fn open_replacement(path: &Path) -> io::Result<AtomicWriteFile> {
-    if path.metadata().is_ok_and(|it| !it.is_file()) {
-        return Err(io::Error::other(if path.is_dir() { "it is a directory" } else { "it is not a file" }));
-    }
-    AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))
-}
-
-/// Makes a folder, and any that it is in.
-pub(super) fn make_folder(path: &Path) -> Outcome {
-    fs::create_dir_all(path).map_err(|error| cannot("make the folder", path, error))
-}
-
-/// Fails now if [`write`] is bound to fail later.
-pub(super) fn check_writable(path: &Path) -> Outcome {
-    let tried = if is_stream(path) { Ok(()) } else { open_replacement(path).and_then(AtomicWriteFile::discard) };
-    tried.map_err(|error| cannot("write", path, error))
-}
-
-pub(super) fn cannot(verb: &str, path: &Path, cause: impl Display) -> Failure {
-    Failure::error(format_args!("cannot {verb} `{}`: {cause}", path.display()))
 }

@@ -26,11 +26,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use runewheel_content::{PARTS, Pack};
-use runewheel_game::Cartridge;
+use runewheel_game::Lock;
 use runewheel_platform::Message;
 
 use super::Parts;
-use super::output::{Failure, Outcome, cannot, make_folder, open_replacement, say};
+use super::files::{Replacement, cannot, make_folder, sweep};
+use super::lock::LockFile;
+use super::output::{Failure, Outcome, say};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -40,40 +42,58 @@ pub(super) struct Options {
     /// Make it for browsers
     #[arg(long)]
     web: bool,
+    /// It is not for players, so record nothing of it in game.lock
+    #[arg(long)]
+    draft: bool,
 }
 
 pub(super) fn pack(game: &Parts, options: &Options) -> Outcome {
     if game.packed.is_some() {
         return Err(Failure::Usage("this game has been packed already".into()));
     }
-    let (mut pack, loaded) = Pack::gather(game.assets.files(), game.open_mods(), |files, mods| {
-        Cartridge::load_with(files, mods, &game.extension)
-    });
+    let (mut pack, loaded) = game.gather(options.web);
     let cartridge = loaded?;
     for warning in cartridge.warning_reports() {
         Message::Notice(warning).write();
     }
-    if options.web {
-        check_output(game, &pack, &options.output)?;
-        return write_site(game, &pack, &cartridge.manifest.title, &options.output);
+    let path = if options.web { options.output.clone() } else { program_path(&options.output)? };
+    check_output(game, &pack, &path)?;
+    let lock = LockFile::of(game)?;
+    lock.admit(game, &cartridge, options.draft)?;
+    // The saves that tests start from may be a player's own.
+    for files in pack.mods.iter_mut().chain([&mut pack.game]) {
+        files.retain(|name, _| !name.ends_with(".save"));
     }
+    if options.web {
+        write_site(game, &pack, &cartridge.manifest.title, &path)?;
+    } else {
+        pack_program(game, pack, &path)?;
+    }
+    if options.draft { Ok(()) } else { lock.record(&cartridge) }
+}
 
-    let mut path = options.output.clone();
+fn program_path(output: &Path) -> Outcome<PathBuf> {
+    let mut path = output.to_owned();
     if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         let folder = path.display();
         return Err(Failure::Usage(format!("`{folder}` is a folder; give `-o` the name of the program to write")));
     } else if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case(EXE_EXTENSION)) {
         path.add_extension(EXE_EXTENSION);
     }
-    check_output(game, &pack, &path)?;
-    if path.metadata().is_ok_and(|it| it.len() > 0) && File::open(&path).ok().and_then(Pack::from_tail).is_none() {
+    Ok(path)
+}
+
+fn pack_program(game: &Parts, mut pack: Pack, path: &Path) -> Outcome {
+    if path.metadata().is_ok_and(|it| it.len() > 0) && File::open(path).ok().and_then(Pack::from_tail).is_none() {
         return Err(Failure::Usage(format!("this would overwrite `{}`, which is not a packed game", path.display())));
     }
     if game.assets.on_disk().is_none() {
         pack.game.clear();
     }
-    make_folder(path.parent().unwrap_or(Path::new("")))?;
-    let size = write_program(&pack, &path).map_err(|error| cannot("write", &path, error))?;
+    let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+    make_folder(&folder)?;
+    sweep(&folder);
+    let size = write_program(&pack, path).map_err(|error| cannot("write", path, error))?;
     if cfg!(debug_assertions) {
         Message::Notice("warning: this is a debug build, which is large and slow; pack from a release build".into())
             .write();
@@ -98,7 +118,7 @@ fn check_output(game: &Parts, pack: &Pack, output: &Path) -> Outcome {
         let whole = std::path::absolute(path).ok()?;
         whole.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?)))
     };
-    let own = PARTS.iter().copied().chain(pack.game.keys().map(String::as_str));
+    let own = PARTS.iter().copied().chain([Lock::PATH]).chain(pack.game.keys().map(String::as_str));
     let own = own.filter_map(|name| Some(game.assets.on_disk()?.0.join(name)));
     let mut sources = own.chain(game.mods.iter().cloned()).chain(env::current_exe());
     match sources.find(|source| real(output).zip(real(source)).is_some_and(|(output, it)| output.starts_with(it))) {
@@ -112,11 +132,12 @@ fn check_output(game: &Parts, pack: &Pack, output: &Path) -> Outcome {
 /// Gives its size.
 fn write_program(pack: &Pack, path: &Path) -> io::Result<u64> {
     let mut engine = File::open(env::current_exe()?)?;
-    let mut program = open_replacement(path)?;
+    let replacement = Replacement::open(path)?;
+    let mut program = replacement.file();
     io::copy(&mut engine, &mut program)?;
     program.write_all(&pack.to_tail()?)?;
     #[cfg(unix)]
     program.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     let size = program.metadata()?.len();
-    program.commit().map(|()| size)
+    replacement.commit().map(|()| size)
 }

@@ -11,6 +11,7 @@ use runewheel_game::{Cartridge, Errors};
 use runewheel_lang::Diagnostic;
 use runewheel_platform::Message;
 
+use super::files::is_same_file;
 use super::output::{Failure, Outcome};
 use crate::{Assets, Game};
 
@@ -105,6 +106,30 @@ impl Parts {
 
     pub(super) fn load_quietly(&self) -> Result<Rc<Cartridge>, Errors> {
         Cartridge::load_with(self.assets.files(), &self.open_mods(), &self.extension)
+    }
+
+    /// Loads it, and gives all the files that this has read. For browsers, text is made UTF-8.
+    pub(super) fn gather(&self, is_for_web: bool) -> (Pack, Result<Rc<Cartridge>, Errors>) {
+        Pack::gather(self.assets.files(), self.open_mods(), is_for_web, |files, mods| {
+            Cartridge::load_with(files, mods, &self.extension)
+        })
+    }
+
+    /// Whether loading it reads this file.
+    pub(super) fn loads(&self, path: &Path) -> bool {
+        let is_under = |root: &PathBuf| {
+            let root = Path::new(".").join(root.parent().filter(|_| root.ends_with(Mod::PATH)).unwrap_or(root));
+            path.canonicalize().is_ok_and(|path| root.canonicalize().is_ok_and(|root| path.starts_with(root)))
+        };
+        if !self.mods.iter().chain([&self.home().0]).any(is_under) {
+            return false;
+        }
+        let (pack, _) = self.gather(false);
+        let is_among =
+            |files: &dyn Files, read: &Contents| read.keys().any(|name| is_same_file(files.show(name).as_ref(), path));
+        let mut mods = self.open_mods().into_iter().zip(&pack.mods);
+        self.assets.on_disk().is_some_and(|folder| is_among(folder, &pack.game))
+            || mods.any(|(files, read)| files.is_ok_and(|files| is_among(&*files, read)))
     }
 
     /// Loads it, and writes its warnings.

@@ -9,23 +9,28 @@ mod watch;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::mpsc::channel;
 
 use runewheel_content::read_limited;
-use runewheel_game::{InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench};
-use runewheel_platform::{self as platform, Signals};
+use runewheel_game::{
+    Cartridge, Commit, InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench, restore_kept,
+};
+use runewheel_platform::{self as platform, Message, Signals};
 
 use self::data::DataFolder;
+pub(super) use self::data::data_name;
 use self::desk::Desk;
 use self::recorder::Recorder;
 use self::tape::TapeFile;
 use self::watch::Watch;
 use super::Parts;
-use super::output::{self, Failure, Outcome, cannot, check_writable, read, say, write};
+use super::files::{FileKind, cannot, is_same_file, read, sweep, write};
+use super::output::{self, Failure, Outcome, say};
 use crate::player::{Player, last_line};
 
 /// The most bytes in a save or a replay.
-const LARGEST_STORED: u64 = 1 << 30;
+pub(super) const LARGEST_STORED: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -71,9 +76,12 @@ pub(super) struct Options {
     /// Save and load at every tick, and name the first thing that a save misses
     #[arg(long)]
     verify: bool,
-    /// Keep save slots and lasting values here [default: the user's data folder; when headless, nowhere]
+    /// Keep save slots and persistent values here [default: the user's data folder; when headless, nowhere]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// Before play, put back the latest kept copy of this save slot, or of `values.data`
+    #[arg(long, value_name = "SLOT", conflicts_with = "replay")]
+    restore: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -108,19 +116,51 @@ impl Options {
     }
 
     /// Finds out before play, and not after an hour of it, that a file cannot be written or would destroy another.
-    fn check_outputs(&self) -> Outcome {
-        let outputs =
-            [("save", &self.save), ("record", &self.record), ("screenshot", &self.screenshot), ("audio", &self.audio)];
-        let inputs = [("load", &self.load), ("replay", &self.replay), ("input", &self.input)];
+    fn check_outputs(&self, game: &Parts) -> Outcome {
+        let outputs = [
+            ("--save", &self.save, FileKind::Save),
+            ("--record", &self.record, FileKind::Replay),
+            ("--screenshot", &self.screenshot, FileKind::Png),
+            ("--audio", &self.audio, FileKind::Wav),
+        ];
+        let inputs = [("--load", &self.load), ("--replay", &self.replay), ("--input", &self.input)];
         let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        for (flag, path) in outputs.iter().filter_map(|(flag, path)| Some((*flag, path.as_ref()?))) {
-            let mut others =
-                outputs.iter().chain(&inputs).filter(|it| it.0 != flag && (flag, it.0) != ("save", "load"));
+        for (flag, path, kind) in
+            outputs.into_iter().filter_map(|(flag, path, kind)| Some((flag, path.as_ref()?, kind)))
+        {
+            let others = outputs.into_iter().map(|(flag, path, _)| (flag, path)).chain(inputs);
+            let mut others = others.filter(|it| it.0 != flag && (flag, it.0) != ("--save", "--load"));
             if let Some((other, _)) = others.find(|(_, it)| it.as_ref().is_some_and(|it| place(it) == place(path))) {
-                return Err(Failure::Usage(format!("`--{flag}` would overwrite the file of `--{other}`")));
+                return Err(Failure::Usage(format!("`{flag}` would overwrite the file of `{other}`")));
             }
+            kind.check_replaceable(flag, path)?;
+            if game.loads(path) {
+                return Err(Failure::Usage(format!(
+                    "`{flag}` would overwrite `{}`, which the game loads",
+                    path.display()
+                )));
+            }
+            place(path).as_deref().and_then(Path::parent).into_iter().for_each(sweep);
         }
-        self.save.iter().chain(&self.record).try_for_each(|path| check_writable(path))
+        Ok(())
+    }
+
+    /// The player's data, with any slot put back that is asked for.
+    fn open_store(&self, folder: Option<&Path>) -> Outcome<Option<Box<dyn Store>>> {
+        let mut store = folder.map(|path| Box::new(DataFolder::open(path.into())) as Box<dyn Store>);
+        let Some(slot) = &self.restore else { return Ok(store) };
+        let homeless = || Failure::Usage("a headless run has no slots to restore, unless `--data` gives them".into());
+        match restore_kept(&mut **store.as_mut().ok_or_else(homeless)?, slot) {
+            Commit::Failed(cause) => Err(Failure::error(format_args!("cannot restore {slot:?}: {cause}"))),
+            _ => Ok(store),
+        }
+    }
+
+    /// Whether `--save` is to replace the very save that is loaded, although not all of that can be.
+    fn would_lose(&self, start: &Start, cartridge: &Rc<Cartridge>) -> bool {
+        let is_replaced =
+            self.load.as_ref().zip(self.save.as_ref()).is_some_and(|(load, save)| is_same_file(load, save));
+        is_replaced && matches!(start, Start::Save(save) if !cartridge.check_save(save).is_empty())
     }
 
     fn start(&self, mode: Mode) -> Outcome<Start> {
@@ -176,15 +216,16 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     let mode = mode?;
     let start = options.start(mode)?;
     let is_headless = mode == Mode::Headless;
-    options.check_outputs()?;
+    options.check_outputs(game)?;
+    let keeps_save = options.would_lose(&start, &cartridge);
 
     let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
-    let store = data.clone().map(|path| Box::new(DataFolder(path)) as Box<dyn Store>);
+    let store = options.open_store(data.as_deref())?;
     let preferences = (!is_headless).then(|| data::preferences(data.as_deref(), &cartridge.manifest));
     let tape = options.audio.as_deref().map(TapeFile::create).transpose()?;
     let rewinds = has_tools && !is_headless;
     let records = options.record.is_some();
-    let plan = Plan { store, rewinds, records, verifies: options.verify, flags };
+    let plan = Plan { store, is_packed: !has_tools, rewinds, records, verifies: options.verify, flags };
     let (sender, reports) = channel();
     let session = Session::new(cartridge, start, plan, move |report| _ = sender.send(report)).map_err(|cause| {
         reports.try_iter().for_each(output::report);
@@ -201,12 +242,18 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     let signals = Signals::catch();
     let played = options.play(&mut player, mode, &signals);
 
+    if played.is_err() && player.bench.session.position() == 0 {
+        player.reports.try_iter().for_each(output::report);
+        return Ok(played?);
+    }
     // Whatever has failed, all that can still be written is.
     let finished = player.finish().map_err(Failure::error);
     let [recorded, heard] = player.chores.finish(&mut player.bench.session);
-    let has_played = played.is_ok() || player.bench.session.position() > 0;
     let game = &mut player.bench.session.game;
-    let saved = options.save.iter().filter(|_| has_played).try_for_each(|path| write(path, &game.save().to_bytes()));
+    let saved = options.save.iter().try_for_each(|path| {
+        keeps_save.then(|| keep_copy(path)).transpose()?;
+        write(path, &game.save().to_bytes())
+    });
     let pictured = options.screenshot.iter().try_for_each(|path| write(path, &game.screenshot()));
     let line = last_line(game);
     let is_faulty = game.has_faulted();
@@ -219,4 +266,15 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
         signals.pass_on();
     }
     if has_failed || (is_headless && is_faulty) { Err(Failure::Reported) } else { Ok(()) }
+}
+
+/// Copies a save to a name beside it that is free.
+fn keep_copy(path: &Path) -> Outcome {
+    let name = path.file_name().unwrap_or_default().display();
+    let copy = (1..).map(|number| path.with_file_name(format!("kept-{number}-lossy-{name}"))).find(|it| !it.exists());
+    let copy = copy.unwrap_or_default();
+    std::fs::copy(path, &copy).map_err(|error| cannot("write", &copy, error))?;
+    Message::Notice(format!("warning: not all of the save could be loaded, so it is kept as `{}`", copy.display()))
+        .write();
+    Ok(())
 }

@@ -5,12 +5,13 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use runewheel_content::{Files, Key, LARGEST_FILE, read_limited};
+use runewheel_content::{Files, Key, LARGEST_FILE, Pack, read_limited};
 use runewheel_draw::{Atlas, Frame};
 use runewheel_game::Viewer;
 use runewheel_platform::{self as platform, Message, Playable, Settings, Soundtrack, Speaker};
 
-use super::output::{Failure, Outcome, say, write};
+use super::files::{FileKind, is_same_file, write};
+use super::output::{Failure, Outcome, say};
 
 /// The most of it that is shown at once.
 const LARGEST: [f64; 2] = [960.0, 540.0];
@@ -52,12 +53,19 @@ impl Files for Disk {
 
 pub(super) fn view(options: &Options) -> Outcome {
     let path = options.file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let mut viewer = Viewer::open(&Disk, &path)?;
+    let (read, viewer) = Pack::gather(&Disk, Vec::new(), false, |disk, _| Viewer::open(disk, &path));
+    let mut viewer = viewer?;
     viewer.warnings.drain(..).for_each(|warning| Message::Notice(warning).write());
     if let Some(output) = &options.screenshot {
-        if output.canonicalize().ok() == options.file.canonicalize().ok() {
+        if is_same_file(output, &options.file) {
             return Err(Failure::Usage("`--screenshot` would overwrite the file itself".into()));
+        } else if read.game.keys().any(|name| is_same_file(output, name.as_ref())) {
+            return Err(Failure::Usage(format!(
+                "`--screenshot` would overwrite `{}`, which it shows",
+                output.display()
+            )));
         }
+        FileKind::Png.check_replaceable("--screenshot", output)?;
         return write(output, &viewer.screenshot(options.frame.unwrap_or(0)).map_err(Failure::error)?);
     }
     for line in &viewer.describe() {

@@ -8,6 +8,7 @@ mod sound;
 #[cfg(unix)]
 mod survival;
 mod time;
+mod updates;
 mod view;
 
 use std::fs;
@@ -158,11 +159,11 @@ fn a_screenshot_is_the_last_picture_at_the_logical_size_and_leaves_the_hash_alon
 }
 
 #[test]
-fn a_screenshot_that_cannot_be_written_fails_the_run() {
+fn a_screenshot_that_cannot_be_written_fails_the_run_before_it_starts() {
     for path in ["nowhere/a.png", "scripts"] {
         let said = run(&game(""), &format!("run . --headless --ticks 1 --screenshot {path}"), 1);
         said.complained(&[&format!("cannot write `{path}`")]);
-        said.ended_at(1);
+        assert_eq!(said.out, "");
     }
 }
 
@@ -369,6 +370,7 @@ fn the_games_own_tests_pass() {
         ("/../arena", 12),
         ("/../arena --mod SQUADRON/../../examples/spiders", 14),
         ("/../../examples/cliffs", 2),
+        ("/../../examples/lantern", 2),
         ("/../../examples/swarm", 1),
     ] {
         let said = run(&TempDir::new().unwrap(), &format!("test SQUADRON{game}"), 0);

@@ -11,7 +11,7 @@ use crate::common::{SQUADRON, game, write};
 use crate::{run, run_program};
 
 /// Every file under a folder, by its path there.
-fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+pub(crate) fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let paths = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
     let name = |path: &Path| path.strip_prefix(folder).unwrap().display().to_string();
     paths.filter(|path| path.is_file()).map(|path| (name(&path), fs::read(path).unwrap())).collect()
@@ -23,14 +23,26 @@ fn a_new_game_passes_its_tests_and_is_named_after_its_folder() {
     assert!(run(&folder, "new games/bob's_moon-base", 0).out.contains("runewheel run "));
     assert!(run(&folder, "test games/bob's_moon-base", 0).out.ends_with("2 passed, 0 failed\n"));
     let manifest = fs::read_to_string(folder.path().join("games/bob's_moon-base/game.toml")).unwrap();
-    assert!(manifest.starts_with("title = \"Bob's moon base\""), "{manifest}");
+    assert!(
+        manifest.starts_with("id = \"bob-s-moon-base-") && manifest.contains("\ntitle = \"Bob's moon base\""),
+        "{manifest}"
+    );
 }
 
 #[test]
 fn the_games_that_come_with_it_are_copied_whole() {
     let folder = TempDir::new().unwrap();
     run(&folder, "new a --from squadron", 0);
-    assert!(files(&folder.path().join("a")) == files(SQUADRON.as_ref()));
+    run(&folder, "new other/a --from squadron", 0);
+    let copies = [folder.path().join("a"), folder.path().join("other/a"), SQUADRON.into()];
+    let [a, other, original] = copies.map(|copy| {
+        let mut files = files(&copy);
+        let manifest = files.get_mut("game.toml").unwrap();
+        let id = Vec::from_iter(manifest.drain(..manifest.iter().position(|&it| it == b'\n').unwrap()));
+        files.remove("game.lock").inspect(|_| assert!(copy.ends_with("squadron")));
+        (id, files)
+    });
+    assert!(a.0.starts_with(b"id = ") && a.0 != other.0 && a.0 != original.0 && a.1 == original.1);
     run(&folder, "new b --from arena", 0);
     assert_eq!(run(&folder, "check b", 0).err, "");
     run(&folder, "new c --from blocks", 2).complained(&["squadron, arena"]);
@@ -91,6 +103,8 @@ fn a_packed_game_holds_its_mods_and_takes_more() {
     assert_eq!(said.ended_at(1).0, ["own", "given", "beside", "late"]);
     write(&folder, "mods/a/breeds/a.toml", "own.Says.word = 'newer'");
     run_program(&folder, "tiny.bin", "check", 1).complained(&["two mods named `own`"]);
+    run(&folder, "pack . -o tiny.bin", 1).complained(&["it needs the mod `given`", "[gone.mods]"]);
+    write(&folder, "mods/a/mod.toml", "name = 'own'\ngone.mods.given = false");
     run(&folder, "pack . -o tiny.bin", 0);
 }
 

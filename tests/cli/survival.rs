@@ -27,7 +27,7 @@ fn playing(command: &mut Command) -> Child {
     child
 }
 
-/// Requires that the save, the replay and the lasting values are all of one tick.
+/// Requires that the save, the replay and the persistent values are all of one tick.
 fn assert_all_is_kept(folder: &TempDir) {
     let saved = run(folder, "run . --headless --load a.save --ticks 0", 0).out;
     assert!(run(folder, "run . --headless --replay a.replay", 0).out.ends_with(&saved));
@@ -87,7 +87,7 @@ fn a_kill_while_saves_are_written_leaves_one_that_loads() {
 #[test]
 fn a_pipe_or_a_link_is_written_through_and_not_replaced() {
     let folder = game("");
-    write(&folder, "real/a.save", "old");
+    write(&folder, "real/a.save", "");
     symlink("real/a.save", folder.path().join("link")).unwrap();
     let pipe = folder.path().join("pipe");
     assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
@@ -120,7 +120,7 @@ fn a_full_disk_leaves_every_file_as_it_was() {
         .args(flags.replace('5', "9").split(' '));
     let output = full.output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
-    for part in ["the slot \"a\"", "the lasting values", "`a.save`", "`a.replay`", "`a.png`", "`a.wav`"] {
+    for part in ["the slot \"a\"", "the persistent values", "`a.save`", "`a.replay`", "`a.png`", "`a.wav`"] {
         assert!(said.contains(part), "{part} in {said}");
     }
     assert_eq!((output.status.code(), files(&folder)), (Some(1), before));

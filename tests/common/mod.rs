@@ -15,6 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub(crate) fn game(body: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     let manifest = r##"
+        id = "Tiny"
         title = "Tiny"
         size = [64, 48]
         background = "#0000ff"

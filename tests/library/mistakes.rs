@@ -47,7 +47,7 @@ impl Component for Clumsy {
 }
 
 #[test]
-fn a_fault_names_its_line_and_switches_off_one_component() -> Result<(), Error> {
+fn a_fault_names_its_line_and_ends_one_call() -> Result<(), Error> {
     let source = include_str!("mistakes.rs");
     let first_line = source.lines().position(|line| line.starts_with("const DEEDS")).unwrap() + 2;
     for (deed, (_, complaint)) in DEEDS.iter().enumerate() {
@@ -55,7 +55,7 @@ fn a_fault_names_its_line_and_switches_off_one_component() -> Result<(), Error> 
         let mut run = game(&breeds, "component Clock { on tick { print(tick()) } }").component::<Clumsy>().start(0)?;
         assert_says(run.step(5), &[complaint, &format!("mistakes.rs:{}:", first_line + deed), "Clumsy"]);
         run.step(2)?;
-        assert_eq!((first::<Clumsy>(&mut run).ticks, run.printed().len()), (3, 5));
+        assert_eq!((first::<Clumsy>(&mut run).ticks, run.printed().len()), (5, 5));
     }
     Ok(())
 }
@@ -136,13 +136,13 @@ fn a_run_refuses_an_unknown_action_and_a_damaged_save() -> Result<(), Error> {
 }
 
 #[test]
-fn a_start_that_had_a_fault_runs_again_once_any_file_is_edited() -> Result<(), Error> {
+fn a_start_that_had_a_fault_does_not_run_again_after_a_load() -> Result<(), Error> {
     let mut before = game("main.Clumsy = {}", "").component::<Clumsy>().start(0)?;
     let mut after = game("main.Clumsy = {}\nother = {}", "").component::<Clumsy>().start(0)?;
     assert_says(before.step(1), &["there is no breed `other`"]);
-    before.load(&before.save()).and_then(|()| before.step(1))?;
     after.load(&before.save()).and_then(|()| after.step(1))?;
-    assert_eq!([before, after].map(|mut run| first::<Clumsy>(&mut run).ticks), [0, 1]);
+    let clumsy = first::<Clumsy>(&mut after);
+    assert_eq!((clumsy.ticks, clumsy.gone), (2, None));
     Ok(())
 }
 

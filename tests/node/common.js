@@ -74,14 +74,20 @@ after(async () => {
   fs.rmSync(scratch, { recursive: true });
 });
 
-/** A page in a browser that has seen nothing yet. It is closed with the test. `page.lines` is its console. */
+/** Gives a page `lines`, which is its console. */
+export function listened(page) {
+  page.lines = [];
+  page.on("console", (message) => page.lines.push(message.text().replace(/^%s /, "")));
+  page.on("pageerror", (error) => page.lines.push(`uncaught: ${error}`));
+  return page;
+}
+
+/** A page in a browser that has seen nothing yet. It is closed with the test. */
 export async function open(test, url, { prepare, ...options } = {}) {
   const context = await browser.newContext({ viewport: { width: 640, height: 480 }, ...options });
   test.after(() => context.close());
   context.setDefaultTimeout(PATIENCE_MS);
-  const page = Object.assign(await context.newPage(), { lines: [] });
-  page.on("console", (message) => page.lines.push(message.text().replace(/^%s /, "")));
-  page.on("pageerror", (error) => page.lines.push(`uncaught: ${error}`));
+  const page = listened(await context.newPage());
   await prepare?.(page);
   await page.goto(url);
   return page;

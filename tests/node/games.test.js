@@ -15,9 +15,9 @@ const GAMES = {
   arena: { play: `runewheel run ${root}/games/arena`, actions: ["left", "right", "up", "down", "fire", "power_1"] },
   blocks: { play: "blocks --size 8x14", actions: ["left", "right", "drop", "turn", "turn_randomly", "any"] },
 };
-run(`runewheel pack ${root}/games/squadron -o squadron --web`);
-run(`runewheel pack ${root}/games/arena -o arena --web`);
-run("blocks pack -o blocks --web", {
+run(`runewheel pack ${root}/games/squadron -o squadron --web --draft`);
+run(`runewheel pack ${root}/games/arena -o arena --web --draft`);
+run("blocks pack -o blocks --web --draft", {
   CARGO_MANIFEST_DIR: `${root}/games/blocks`,
   CARGO_TARGET_DIR: `${target}/cache/runewheel/web/target`,
 });
@@ -81,7 +81,7 @@ test("Squadron is played with real keys, from a sub-path, in a frame of another 
 });
 
 test("Squadron is under 2 MB compressed, and packs to the same bytes again", (t) => {
-  run(`runewheel new copy --from squadron && runewheel pack copy -o again --web`);
+  run(`cp -r ${root}/games/squadron copy && runewheel pack copy -o again --web`);
   const names = fs.readdirSync(`${scratch}/again`);
   for (const name of names) assert.ok(read(`again/${name}`).equals(read(`squadron/${name}`)), name);
   const size = names.reduce((sum, name) => sum + gzipSync(read(`again/${name}`)).length, 0);

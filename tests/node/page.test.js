@@ -9,6 +9,7 @@ import {
   address,
   attempt,
   eventually,
+  listened,
   open,
   pixels,
   read,
@@ -25,7 +26,8 @@ const [BLUE, PAGE] = [0x0000ff, address("site/index.html")];
 
 write(
   "probe/game.toml",
-  `title = '${TITLE}'
+  `id = "probe"
+  title = '${TITLE}'
   size = [160, 120]
   background = "#0000ff"
   start = ["probe"]
@@ -34,9 +36,10 @@ write(
   fire = ["Space", "PadSouth"]
   click = "MouseLeft"
   notch = "WheelDown"
-  load = "L"`,
+  load = "L"
+  quit = "Q"`,
 );
-write("probe/breeds/probe.toml", "[probe]\nProbe = {}");
+write("probe/breeds/probe.toml", Buffer.from("\ufeff[probe]\nProbe = {}", "utf16le"));
 write("probe/sounds/tone.wav", read(`${root}/games/starter/sounds/gulp.wav`));
 write("probe/sprites/frog.png", read(`${root}/games/starter/sprites/frog.png`));
 write(
@@ -51,7 +54,11 @@ write(
       if pressed("notch") { print("notch") }
       if pressed("load") { load_game("first") }
       if pressed("fire") { shots += 1; print("shot", shots); remember("shots", shots); save_game("first") }
+      if pressed("quit") { save_game("last"); remember("shots", 99); quit() }
+      if tick() % 10 == 0 { print("seen", recall("shots", 0), saved_games()) }
     }
+    on saved(slot: string, error: string?) { print(if error == none { "saved" } else { "not saved" }) }
+    on loaded(slot: string, error: string?) { print("loaded", shots) }
     on draw {
       draw_sprite("frog.png", vec2(40, 60), 0, 0.5, vec2(3, 3), "#ffc0ffc0")
       draw_circle(vec2(100, 60), 20, "#ff000080")
@@ -184,7 +191,7 @@ test("sound starts with the first key", async (t) => {
   await eventually(async () => assert.ok((await loudest()) > 0.1));
 });
 
-test("slots and lasting values outlive the page", async (t) => {
+test("slots and persistent values outlive the page", async (t) => {
   const page = await ready(t);
   await page.keyboard.press("Space");
   await says(page, "shot 1");
@@ -200,8 +207,51 @@ test("where storage is refused the player is told, and plays on", async (t) => {
   const page = await ready(t, { prepare });
   assert.match(await page.locator("aside").textContent(), /not keeping your progress/);
   await page.keyboard.press("Space");
-  await says(page, "shot 1");
+  await says(page, "not saved");
+  await says(page, "seen 1 []");
 });
+
+test("where storage is full no save claims success", async (t) => {
+  const page = await ready(t);
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await page.keyboard.press("Space");
+  await says(page, "not saved");
+  assert.ok(!page.lines.includes("saved"));
+});
+
+test("all that a game stores as it quits is kept", async (t) => {
+  const page = await ready(t);
+  await page.keyboard.press("q");
+  await verdict(page);
+  await page.reload();
+  await says(page, `seen 99 ["last"]`);
+});
+
+for (const hears of [true, false]) {
+  test(`two tabs lose nothing of each other's, ${hears ? "and see it" : "even if they hear nothing"}`, async (t) => {
+    const deafen = (page) => page.context().addInitScript(() => (BroadcastChannel.prototype.postMessage = () => {}));
+    const first = await ready(t, hears ? {} : { prepare: deafen });
+    const second = listened(await first.context().newPage());
+    await second.goto(PAGE);
+    await says(second, "ready with 0");
+    for (const shot of [1, 2]) {
+      await second.keyboard.press("Space");
+      await eventually(() => assert.equal(second.lines.filter((line) => line === "saved").length, shot));
+    }
+    if (hears) await says(first, `seen 2 ["first"]`);
+    await first.keyboard.press("Space");
+    await says(first, "saved");
+    await first.goto(`${PAGE}?restore=first`);
+    await eventually(() => assert.equal(first.lines.filter((line) => line.startsWith("ready")).length, 2));
+    await first.keyboard.press("l");
+    await says(first, "loaded 2");
+    assert.equal(first.url(), PAGE);
+  });
+}
 
 test("the bar shows how much has come", async (t) => {
   const page = await open(t, PAGE, { prepare: (page) => page.route("**/game.pack?*", () => {}) });
@@ -232,15 +282,16 @@ test("what is thrown through the engine stops the game with a message", async (t
   assert.match(await verdict(page), /the game has stopped: .*clear/);
 });
 
-test("lasting values that cannot be read do not lock the player out", async (t) => {
+test("persistent values that cannot be read do not lock the player out", async (t) => {
   const page = await ready(t);
   await page.evaluate(async () => {
     const [{ name }] = await indexedDB.databases();
     const storage = await globalThis.runewheel.openStorage(name.replace("runewheel/", ""));
     storage.put("values.data", new Uint8Array(3));
+    while (storage.commit() === "pending") await globalThis.runewheel.pause();
   });
   await page.reload();
-  await page.getByText("cannot be read").waitFor();
+  await eventually(() => assert.ok(page.lines.some((line) => line.includes("it is kept, and they start afresh"))));
   await page.keyboard.press("Space");
   await says(page, "shot 1");
 });
@@ -249,7 +300,7 @@ test("the deepest source, calls and events that the limits allow end as on the d
   const brackets = `print(${"(1 + ".repeat(55)}1${")".repeat(55)})`;
   const blocks = `${"if true { ".repeat(110)}print(2)${" }".repeat(110)}`;
   const chain = `print(${"1 + ".repeat(220)}1)`;
-  write("deep/game.toml", "start = ['deep']");
+  write("deep/game.toml", "id = 'deep'\nstart = ['deep']");
   write("deep/breeds/deep.toml", "deep = { Calls = {}, Sends = {}, Dialogue = { text = 'a', lines = 4294967296 } }");
   write(
     "deep/scripts/deep.spell",

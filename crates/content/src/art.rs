@@ -45,13 +45,18 @@ impl Art {
         margin: u32,
         spacing: u32,
     ) -> Result<Vec<AtlasId>, String> {
-        let size = self.atlas.size_of(image);
         let stride = cell.map(|side| side.saturating_add(spacing).max(1));
-        let [columns, rows] =
-            [0, 1].map(|axis| size[axis].saturating_add(spacing).saturating_sub(margin) / stride[axis]);
+        let [columns, rows] = self.grid(image, cell, margin, spacing);
         self.charge((columns * rows) as usize * PIXELS_PER_PART)?;
         let corners =
             (0..rows).flat_map(|y| (0..columns).map(move |x| [margin + x * stride[0], margin + y * stride[1]]));
         Ok(corners.filter_map(|corner| self.atlas.add_part(image, corner, cell)).collect())
+    }
+
+    /// How many columns and rows [`cut`](Self::cut) makes.
+    pub(crate) fn grid(&self, image: AtlasId, cell: [u32; 2], margin: u32, spacing: u32) -> [u32; 2] {
+        let size = self.atlas.size_of(image);
+        let stride = cell.map(|side| side.saturating_add(spacing).max(1));
+        [0, 1].map(|axis| size[axis].saturating_add(spacing).saturating_sub(margin) / stride[axis])
     }
 }

@@ -29,6 +29,9 @@ pub trait Files {
     /// Every file under one of those folders, at any depth and in any order. A folder that does not exist has none.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
 
+    /// Is told that a file which has been read is text, and what that says.
+    fn note_text(&self, _path: &str, _text: &str) {}
+
     /// Whether paths must stay inside it, as they must in a game or a mod.
     fn is_confined(&self) -> bool {
         true

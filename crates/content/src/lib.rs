@@ -20,6 +20,7 @@ mod sheet;
 mod sound;
 mod touch_screen;
 mod tree;
+mod updates;
 
 pub use art::Art;
 pub use assets::{Assets, Catalogue, read_font};
@@ -34,3 +35,4 @@ pub use reader::{Reader, has_extension};
 pub use sheet::Sheet;
 pub use sound::{Sound, SoundCache};
 pub use touch_screen::TouchLayout;
+pub use updates::{Declaration, Topic, is_version, version_order};

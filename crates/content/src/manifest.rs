@@ -3,13 +3,14 @@
 mod schema;
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_lang::{Diagnostic, Namespace, Sources};
-use runewheel_vm::{Color, Span};
+use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
+use runewheel_vm::{Color, Span, plain_name};
 use runewheel_world::builtin::Sprite;
 use runewheel_world::{Perspective, Space};
 
 use crate::tree::{Data, Entry, Read, check_name};
-use crate::{Binding, BreedFiles, Mod, Reader};
+use crate::updates::read_version;
+use crate::{Binding, BreedFiles, Declaration, Mod, Reader, Topic};
 
 /// The newest set of rules for the simulation.
 const EDITION: u64 = 1;
@@ -24,6 +25,10 @@ pub struct Manifest {
     pub title: String,
     /// What saves and the player's data know the game by, if that is not its title.
     pub id: Option<String>,
+    /// Numbers with points between them, or `""`. It decides which migrations a save needs.
+    pub version: String,
+    /// What it and its mods say under `[was]` and `[gone]`.
+    pub declarations: Vec<Declaration>,
     /// The picture's width and height, in logical pixels.
     pub size: [u32; 2],
     /// The pixels that a character stands for in a terminal that shows glyphs, if the game is laid out for that.
@@ -113,6 +118,8 @@ impl Default for Manifest {
         Self {
             title: "Runewheel".into(),
             id: None,
+            version: String::new(),
+            declarations: Vec::new(),
             size: [320, 240],
             terminal_cell: None,
             tick_rate: 60,
@@ -138,6 +145,14 @@ impl Manifest {
     /// What saves and the player's data know the game by.
     pub fn id(&self) -> &str {
         self.id.as_ref().unwrap_or(&self.title)
+    }
+
+    /// The position of the action that a player's file calls `name`, which may be a name that it used to have.
+    pub fn find_action(&self, name: &str) -> Option<usize> {
+        find_anywhere(name, self.input.keys()).or_else(|| {
+            let is_its = |it: &&Declaration| it.topic == Topic::Actions && it.old.0 == plain_name(name);
+            find_anywhere(&self.declarations.iter().find(is_its)?.new.as_ref()?.0, self.input.keys())
+        })
     }
 
     /// How it is looked at.
@@ -196,6 +211,8 @@ impl Manifest {
         match &*entry.key {
             "title" => self.title = value.string()?.into(),
             "id" => self.id = Some(value.string()?.into()),
+            "version" => self.version = read_version(value)?,
+            "was" | "gone" => Declaration::read_all(entry, reader, &mut self.declarations)?,
             "size" => self.size = value.size()?,
             "terminal_cell" => self.terminal_cell = Some(value.size()?),
             "edition" if value.within(1..=u32::MAX.into())? > EDITION => {

@@ -3,6 +3,7 @@
 mod bulk;
 mod cells;
 mod document;
+mod identity;
 mod layers;
 mod tilesets;
 mod xml;
@@ -18,6 +19,8 @@ use serde_json::Value as Json;
 pub use self::bulk::Bulk;
 pub use self::cells::Cells;
 pub use self::document::color;
+use self::identity::Mark;
+pub use self::identity::TileIdentity;
 use self::tilesets::Tilesets;
 pub use self::tilesets::{Library, Tile};
 
@@ -51,8 +54,8 @@ pub struct Map {
     /// Its own.
     pub properties: Properties,
     tilesets: Tilesets,
-    /// What stands for each of those in a save.
-    marks: Vec<u32>,
+    /// What stands for each tileset in a save.
+    marks: Vec<Mark>,
 }
 
 /// One of a map's layers.
@@ -180,19 +183,6 @@ impl Map {
     /// The number of the first tile that has a class.
     pub fn tile_of_class(&self, class: &str) -> Option<u32> {
         self.tilesets.iter().find_map(|(first, tileset)| Some(first + tileset.classes.get(class)?))
-    }
-
-    /// A cell in a form that outlasts edits to the other tilesets: its own's mark, and then its flips and its place in that.
-    pub fn to_saved(&self, cell: u32) -> u64 {
-        let own = self.tilesets.iter().zip(&self.marks).rfind(|((first, _), _)| *first <= cell & NUMBER);
-        own.map_or(0, |((first, _), &mark)| u64::from(mark) << 32 | u64::from(cell - first))
-    }
-
-    /// The reverse, unless its tile is gone.
-    pub fn saved_cell(&self, saved: u64) -> Option<u32> {
-        let own = self.marks.iter().position(|&mark| mark == (saved >> 32) as u32);
-        let cell = own.and_then(|at| self.tilesets[at].0.checked_add(saved as u32));
-        if saved == 0 { Some(0) } else { cell.filter(|&it| self.tile(it).is_some() && self.to_saved(it) == saved) }
     }
 
     /// How far a tile of some size and offset reaches out of its cell's box, if it may be turned or if not.

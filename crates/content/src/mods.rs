@@ -41,7 +41,7 @@ struct Written<'a> {
     span: Span,
     version: String,
     depends: Vec<(String, Span)>,
-    /// Its groups, its start and its input.
+    /// Its groups, its start, its input and its declarations.
     additions: Manifest,
 }
 
@@ -91,6 +91,7 @@ impl Manifest {
     /// An action that the mod can see already gains its keys.
     fn add(&mut self, additions: &Self, namespace: &Namespace) {
         self.start.extend(additions.start.iter().cloned());
+        self.declarations.extend(additions.declarations.iter().cloned());
         for (action, keys) in &additions.input {
             let seen = namespace.search(action, |full| self.input.contains_key(full).then(|| full.to_owned()));
             self.input.entry(seen.unwrap_or_else(|| namespace.qualify(action))).or_default().extend(keys.clone());
@@ -127,14 +128,15 @@ fn read<'a>(reader: &mut Reader<'a>, files: &'a dyn Files, mods: &mut Mods<'a>) 
 
 impl Written<'_> {
     fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
-        const KEYS: [&str; 8] = ["name", "version", "depends", "description", "authors", "groups", "start", "input"];
+        const KEYS: [&str; 10] =
+            ["name", "version", "depends", "description", "authors", "groups", "start", "input", "was", "gone"];
         match (&*entry.key, &entry.value.kind) {
             ("name", _) => {}
             ("version", Kind::Int(number)) => self.version = number.to_string(),
             ("version", _) => self.version = entry.value.string()?.into(),
             ("depends", _) => self.depends = entry.value.names()?,
             ("description" | "authors", _) => _ = entry.value.names()?,
-            ("groups" | "start" | "input", _) => self.additions.set(entry, reader)?,
+            ("groups" | "start" | "input" | "was" | "gone", _) => self.additions.set(entry, reader)?,
             ("limits", _) => {
                 let error = Diagnostic::new(entry.span, "a mod cannot change the limits");
                 return Err(error.help("remove this; only game.toml sets them").into());

@@ -1,7 +1,5 @@
 //! `settings.toml`, which a player writes beside the saves. It only changes what comes in and goes out, never a game.
 
-use runewheel_lang::find_anywhere;
-
 use crate::tree::{Data, Entry, Read};
 use crate::{Binding, Manifest, Reader};
 
@@ -51,8 +49,7 @@ impl Preferences {
             "dead_zone" => self.dead_zone = share(&entry.value, 0.9)?,
             "input" => {
                 for action in entry.value.table()? {
-                    let found =
-                        find_anywhere(&action.key, manifest.input.keys()).and_then(|at| manifest.input.get_index(at));
+                    let found = manifest.find_action(&action.key).and_then(|at| manifest.input.get_index(at));
                     let found =
                         reader.keep(found.ok_or_else(|| action.unknown("there is no action", manifest.input.keys())));
                     let keys = Binding::read_all(&action.value, reader);

@@ -131,7 +131,10 @@ impl<'a> Reader<'a> {
         }
         self.used[kind] += bytes.len();
         let file = self.sources.decode(self.package.files.show(path), &bytes);
-        file.inspect(|&file| self.sources.assign(file, &self.package.namespace)).map_err(|it| self.errors.push(it))
+        let file = file.map_err(|it| self.errors.push(it))?;
+        self.package.files.note_text(path, self.sources.text(file));
+        self.sources.assign(file, &self.package.namespace);
+        Ok(file)
     }
 
     /// The place that stands for a file as a whole.

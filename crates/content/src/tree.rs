@@ -13,6 +13,8 @@ use crate::Reader;
 pub(crate) struct Data {
     pub(crate) kind: Kind,
     pub(crate) span: Span,
+    /// Whether it is a table that is written key by key, with dots or under a heading, and not whole in braces.
+    pub(crate) is_piecewise: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,10 @@ impl Reader<'_> {
     pub(crate) fn toml(&mut self, path: &str) -> Result<Vec<Entry>, Reported> {
         let file = self.text(path)?;
         match DeTable::parse(self.sources.text(file)) {
-            Ok(table) => Ok(entries(table.get_ref(), &|range| self.sources.span(file, range))),
+            Ok(table) => {
+                let text = self.sources.text(file);
+                Ok(entries(table.get_ref(), text, &|range| self.sources.span(file, range)))
+            }
             Err(error) => {
                 let span = self.sources.span(file, error.span().unwrap_or_default());
                 let found = error.span().and_then(|at| self.sources.text(file).get(at.start..)?.chars().next());
@@ -65,18 +70,18 @@ impl Reader<'_> {
 /// Gives the place of some bytes of the text.
 type Place<'a> = &'a dyn Fn(Range<usize>) -> Span;
 
-fn entries(table: &DeTable<'_>, place: Place<'_>) -> Vec<Entry> {
+fn entries(table: &DeTable<'_>, text: &str, place: Place<'_>) -> Vec<Entry> {
     let entry = |(key, value): (&toml::Spanned<toml::de::DeString<'_>>, _)| Entry {
         key: key.get_ref().to_string(),
         span: place(key.span()),
-        value: data(value, place),
+        value: data(value, text, place),
     };
     let mut entries: Vec<_> = table.iter().map(entry).collect();
     entries.sort_by_key(|entry| entry.span);
     entries
 }
 
-fn data(value: &toml::Spanned<DeValue<'_>>, place: Place<'_>) -> Data {
+fn data(value: &toml::Spanned<DeValue<'_>>, text: &str, place: Place<'_>) -> Data {
     let kind = match value.get_ref() {
         DeValue::Integer(int) => i64::from_str_radix(int.as_str(), int.radix())
             .map_or(Kind::Other("a number that does not fit in 64 bits"), Kind::Int),
@@ -87,16 +92,21 @@ fn data(value: &toml::Spanned<DeValue<'_>>, place: Place<'_>) -> Data {
         DeValue::Boolean(flag) => Kind::Bool(*flag),
         DeValue::String(text) => Kind::String(text.to_string()),
         DeValue::Datetime(_) => Kind::Other("a date"),
-        DeValue::Array(items) => Kind::List(items.iter().map(|item| data(item, place)).collect()),
-        DeValue::Table(table) => Kind::Table(entries(table, place)),
+        DeValue::Array(items) => Kind::List(items.iter().map(|item| data(item, text, place)).collect()),
+        DeValue::Table(table) => Kind::Table(entries(table, text, place)),
     };
-    Data { kind, span: place(value.span()) }
+    let is_piecewise = matches!(kind, Kind::Table(_)) && text.as_bytes().get(value.span().start) != Some(&b'{');
+    Data { kind, span: place(value.span()), is_piecewise }
 }
 
 impl Data {
+    pub(crate) fn new(kind: Kind, span: Span) -> Self {
+        Self { kind, span, is_piecewise: false }
+    }
+
     /// One value, all of which is given one place.
     pub(crate) fn parse(text: &str, span: Span) -> Option<Self> {
-        DeValue::parse(text.trim()).ok().map(|value| data(&value, &|_| span))
+        DeValue::parse(text.trim()).ok().map(|value| data(&value, text.trim(), &|_| span))
     }
 
     pub(crate) fn mismatch(&self, expected: &str) -> Box<Diagnostic> {

@@ -3,34 +3,15 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DataEnum, DeriveInput, Error, Field, Fields, LitStr, Result};
+use syn::{Attribute, Data, DataEnum, DeriveInput, Error, Fields, LitStr, Result};
 
 pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
     if !input.generics.params.is_empty() {
         return Err(Error::new_spanned(&input.generics, "a type that scripts can name cannot be generic"));
     }
-    let is_ours = |attribute: &&Attribute| attribute.path().is_ident("data");
-    let misplaced = match &input.data {
-        Data::Enum(data) => {
-            let fields = data.variants.iter().flat_map(|variant| &variant.fields).flat_map(|field| &field.attrs);
-            input
-                .attrs
-                .iter()
-                .chain(data.variants.iter().flat_map(|variant| &variant.attrs))
-                .chain(fields)
-                .find(is_ours)
-        }
-        _ => None,
-    };
-    if let Some(attribute) = misplaced {
-        return Err(Error::new_spanned(
-            attribute,
-            "`#[data]` is for structs; a variant's values go by their positions",
-        ));
-    }
     let implementation = match &input.data {
         Data::Struct(data) => record(input, &data.fields)?,
-        Data::Enum(data) => choice(input, data),
+        Data::Enum(data) => choice(input, data)?,
         Data::Union(_) => return Err(Error::new_spanned(&input.ident, "`Data` takes a struct or an enum")),
     };
     Ok(quote! {
@@ -43,16 +24,42 @@ pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
     })
 }
 
-/// The old names in `#[data(was = "…")]`.
-fn former_names(field: &Field) -> Result<Vec<LitStr>> {
-    let mut names = Vec::new();
-    for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("data")) {
-        attribute.parse_nested_meta(|meta| match meta.path.is_ident("was") {
-            true => meta.value()?.parse().map(|name| names.push(name)),
+/// What `#[data(…)]` says of a type, a variant or a field.
+#[derive(Default)]
+struct Options {
+    /// From `was = "…"`.
+    former_names: Vec<LitStr>,
+    has_default: bool,
+}
+
+/// Only a struct `takes_default`.
+fn options(attributes: &[Attribute], takes_default: bool) -> Result<Options> {
+    let mut options = Options::default();
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("data")) {
+        attribute.parse_nested_meta(|meta| match takes_default {
+            _ if meta.path.is_ident("was") => meta.value()?.parse().map(|name| options.former_names.push(name)),
+            true if meta.path.is_ident("default") => {
+                options.has_default = true;
+                Ok(())
+            }
+            true => Err(meta.error("expected `default` or `was = \"old_name\"`")),
             false => Err(meta.error("expected `was = \"old_name\"`")),
         })?;
     }
-    Ok(names)
+    Ok(options)
+}
+
+/// An expression for the `Member` of each field.
+fn members(fields: &Fields) -> Result<Vec<TokenStream>> {
+    let member = |field: &syn::Field| {
+        let (ty, former) = (&field.ty, options(&field.attrs, false)?.former_names);
+        if field.ident.is_none() && !former.is_empty() {
+            return Err(Error::new_spanned(field, "a value without a name goes by its position"));
+        }
+        let name = field.ident.as_ref().map_or(String::new(), |it| it.unraw().to_string());
+        Ok(quote!(schema.member::<#ty>(#name, &[#(#former),*])))
+    };
+    fields.iter().map(member).collect()
 }
 
 fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
@@ -64,25 +71,20 @@ fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
     }
     let ident = &input.ident;
     let name = input.ident.unraw().to_string();
+    let declarations = members(fields)?;
     let (members, types): (Vec<_>, Vec<_>) = fields.iter().map(|field| (&field.ident, &field.ty)).unzip();
-    let names = members.iter().flat_map(|member| member.iter().map(|member| member.unraw().to_string()));
-    let former = fields.iter().map(former_names).collect::<Result<Vec<_>>>()?;
     let positions = 0..fields.len();
-    let mut default = quote!(None);
-    for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("data")) {
-        attribute.parse_nested_meta(|meta| {
-            meta.path.is_ident("default").then_some(()).ok_or(meta.error("expected `default`"))
-        })?;
-        default = quote!(Some(<Self as ::core::default::Default>::default));
-    }
+    let Options { former_names, has_default } = options(&input.attrs, true)?;
+    let default = if has_default { quote!(Some(<Self as ::core::default::Default>::default)) } else { quote!(None) };
     Ok(quote! {
         impl __engine::Record for #ident {
             const NAME: &'static str = #name;
+            const FORMER_NAMES: &'static [&'static str] = &[#(#former_names),*];
             const DEFAULT: ::core::option::Option<fn() -> Self> = ::core::option::Option::#default;
             const SLOTS: usize = 0 #(+ <#types as __engine::Data>::WIDTH)*;
 
             fn members(schema: &mut __engine::Schema) -> ::std::vec::Vec<__engine::Member> {
-                ::std::vec![#(schema.member::<#types>(#names, &[#(#former),*])),*]
+                ::std::vec![#(#declarations),*]
             }
 
             #[inline]
@@ -104,20 +106,21 @@ fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
     })
 }
 
-fn choice(input: &DeriveInput, data: &DataEnum) -> TokenStream {
+fn choice(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
+    let former_names = options(&input.attrs, false)?.former_names;
     let ident = &input.ident;
     let name = input.ident.unraw().to_string();
     let mut declarations = Vec::new();
     let mut readers = Vec::new();
     let mut writers = Vec::new();
     for (tag, variant) in (0u64..).zip(&data.variants) {
+        let (declared, former) = (members(&variant.fields)?, options(&variant.attrs, false)?.former_names);
         let members = variant.fields.members();
-        let types = variant.fields.iter().map(|field| &field.ty);
         let (variant, positions) = (&variant.ident, 0..variant.fields.len());
         let values: Vec<_> = positions.clone().map(|at| format_ident!("value{at}")).collect();
         let name = variant.unraw().to_string();
         let taken = members.clone();
-        declarations.push(quote!((#name, ::std::vec![#(<#types as __engine::Data>::declare_shape(schema)),*])));
+        declarations.push(quote!(__engine::Variant(#name, &[#(#former),*], ::std::vec![#(#declared),*])));
         readers.push(quote!(#tag => Ok(Self::#variant { #(#taken: source.take(&mut slots)?),* })));
         writers.push(quote! {
             Self::#variant { #(#members: #values),* } => sink.variant(ty, #tag, slots, |types, mut slots, sink| {
@@ -126,10 +129,10 @@ fn choice(input: &DeriveInput, data: &DataEnum) -> TokenStream {
             })
         });
     }
-    quote! {
+    Ok(quote! {
         impl __engine::Data for #ident {
             fn declare_shape(schema: &mut __engine::Schema) -> __engine::Shape {
-                schema.choice::<Self>(#name, |schema| ::std::vec![#(#declarations),*])
+                schema.choice::<Self>(#name, &[#(#former_names),*], |schema| ::std::vec![#(#declarations),*])
             }
 
             #[inline]
@@ -151,5 +154,5 @@ fn choice(input: &DeriveInput, data: &DataEnum) -> TokenStream {
                 match self { #(#writers,)* }
             }
         }
-    }
+    })
 }

@@ -9,7 +9,7 @@ use syn::{Error, LitStr, Result};
 use walkdir::{DirEntry, WalkDir};
 
 /// What may be in a game's folder without being part of the game. All else may be a map's tileset.
-const OTHERS: [&str; 5] = ["src", "target", "mods", "Cargo.toml", "Cargo.lock"];
+const OTHERS: [&str; 6] = ["src", "target", "mods", "Cargo.toml", "Cargo.lock", "game.lock"];
 
 pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(folder.value());
@@ -37,5 +37,6 @@ pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
         }
     }
     let root = root.to_string_lossy();
-    Ok(quote!(::runewheel::internal::embedded(::core::cfg!(debug_assertions).then_some(#root), &[#(#files),*])))
+    let origin = quote!(if ::core::cfg!(target_family = "wasm") { "" } else { #root });
+    Ok(quote!(::runewheel::internal::embedded(#origin, ::core::cfg!(debug_assertions), &[#(#files),*])))
 }

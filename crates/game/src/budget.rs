@@ -1,11 +1,11 @@
-//! What the game's scripts, and each mod's, may use in a tick. Passing a limit switches off the costliest of their
-//! components on every actor, and takes its share off the books, so the others go on.
+//! What the game's scripts, and each mod's, may use in a tick. Passing a limit makes the costliest of their components
+//! rest on every actor, and takes its share off the books, so the others go on.
 
 use runewheel_content::Limits;
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{ComponentId, Fault};
-use runewheel_world::Keeper;
+use runewheel_vm::{ComponentId, Fault, Severity};
 use runewheel_world::builtin::ACTOR;
+use runewheel_world::{Keeper, Scope};
 
 use crate::Cartridge;
 use crate::stage::Stage;
@@ -13,12 +13,17 @@ use crate::stage::Stage;
 /// The number of the game's own budget. Its mods' follow, in the order in which they load.
 pub(crate) const GAME: usize = 0;
 
+/// The bytes that a component may allocate in a tick while it is to blame for too much memory being held.
+const RATION: u64 = 4096;
+
 /// Whose budget each thing is on.
 #[derive(Default)]
 pub(crate) struct Owners {
     pub(crate) count: usize,
     pub(crate) components: Vec<usize>,
     pub(crate) breeds: Vec<usize>,
+    /// By budget, what stands for it in the player's data: under its name, and then under those that it has had.
+    pub(crate) data: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Copy)]
@@ -121,6 +126,17 @@ impl Stage {
         (self.limits.fuel.min(self.ledger.reserve) as i64, self.limits.allocation.try_into().unwrap_or(usize::MAX))
     }
 
+    /// The bytes that a component may still allocate in this tick, as far as the memory that is held decides.
+    #[cold]
+    pub(crate) fn ration(&self, account: ComponentId) -> usize {
+        let used = self.ledger.accounts[account.index()].used[Resource::Allocation as usize];
+        match self.world.hoarders.contains(&account) {
+            true if self.world.memory_excess < self.limits.memory => RATION.saturating_sub(used) as usize,
+            true => 0,
+            false => usize::MAX,
+        }
+    }
+
     #[inline]
     pub(crate) fn account(&self, keeper: Keeper) -> ComponentId {
         if let Keeper::Part(row, part) = keeper { self.world.at(row).parts()[part].component } else { ACTOR }
@@ -155,7 +171,7 @@ impl Stage {
         let (limit, key, problem) = resource.limit(&self.limits);
         if self.ledger.culprit(resource, self.ledger.accounts[account.index()].budget(resource), limit) == Some(account)
         {
-            return Err(Fault::new(self.ban(account, problem, key)));
+            return Err(Fault::of(Severity::Exhausted, self.stop(account, problem, key)));
         }
         self.enforce_budget();
         Ok(())
@@ -164,46 +180,40 @@ impl Stage {
     #[inline(always)]
     pub(crate) fn enforce_budget(&mut self) {
         if self.ledger.is_overdrawn {
-            self.ban_culprits();
+            self.stop_culprits();
         }
     }
 
     #[cold]
-    fn ban_culprits(&mut self) {
+    fn stop_culprits(&mut self) {
         self.ledger.is_overdrawn = false;
         for resource in Resource::ALL {
             let (limit, key, problem) = resource.limit(&self.limits);
             for budget in 0..self.ledger.totals.len() {
                 while let Some(account) = self.ledger.culprit(resource, budget, limit) {
-                    self.ban_and_report(account, problem, key);
+                    self.stop_and_report(account, problem, key);
                 }
             }
         }
     }
 
     #[cold]
-    pub(crate) fn ban_and_report(&mut self, account: ComponentId, problem: &str, key: &str) {
+    pub(crate) fn stop_and_report(&mut self, account: ComponentId, problem: &str, key: &str) {
         let span =
             self.cartridge.handlers[account.index()].foremost().map(|handler| self.cartridge.program.span(handler));
-        let error = Diagnostic::new(span, self.ban(account, problem, key));
-        self.report(error, None);
+        let error = Diagnostic::new(span, self.stop(account, problem, key));
+        self.report(error);
     }
 
-    /// Switches a component off on every actor, those to come included, and returns the message that says so.
+    /// Makes a component rest on every actor, those to come included, and returns the message that says so.
     #[cold]
-    fn ban(&mut self, account: ComponentId, problem: &str, key: &str) -> String {
+    fn stop(&mut self, account: ComponentId, problem: &str, key: &str) -> String {
         self.ledger.close(account);
+        let seconds = self.world.rest(account, Scope::Everyone, self.cartridge.manifest.tick_rate);
         if account == ACTOR {
-            self.world.cancel_game_fibers();
             return format!("{problem} (limits.{key})");
         }
-        self.world.banned.insert(account);
-        for row in self.world.rows() {
-            if let Some(part) = self.world.at(row).find(account) {
-                self.switch_off(row, part, None);
-            }
-        }
         let name = self.cartridge.describe(account);
-        format!("{problem} (limits.{key}), so {name} is switched off on every actor")
+        format!("{problem} (limits.{key}), so {name} rests on every actor for {seconds} s")
     }
 }

@@ -13,9 +13,12 @@ use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, 
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
+use crate::Save;
 use crate::budget::Owners;
-use crate::handlers::Handlers;
+use crate::handlers::{Events, Handlers};
 use crate::rust::Linked;
+use crate::save::wire::{Authors, Digests};
+use crate::save::{Declarations, Migration};
 use crate::stage::Stage;
 use crate::templates::Templates;
 
@@ -69,6 +72,7 @@ pub struct Cartridge {
     pub(crate) start: Vec<(BreedId, Span)>,
     /// By [`ComponentId`].
     pub(crate) handlers: Vec<Handlers>,
+    pub(crate) events: Events,
     pub(crate) owners: Owners,
     /// What in its files may not be meant, such as two mods that set one field.
     pub warnings: Vec<Diagnostic>,
@@ -85,19 +89,14 @@ pub struct Cartridge {
     // The rest is for saves.
     pub(crate) digests: Digests,
     pub(crate) notes: Notes,
-    pub(crate) former_breeds: IndexMap<String, BreedId>,
+    pub(crate) declarations: Declarations,
+    /// In the order in which they run.
+    pub(crate) migrations: Vec<Migration>,
+    /// For each test that starts from a save: where that is named, and its bytes or why they cannot be read.
+    test_saves: IndexMap<FunctionId, (Span, Result<Vec<u8>, String>)>,
     landmarks: OnceCell<Landmarks>,
     /// By [`FunctionId`].
     outlines: Vec<OnceCell<Outline>>,
-}
-
-/// Hashes of a game's files, which tell whether it has been edited. How the files were encoded does not matter.
-#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Digests {
-    pub(crate) scripts: u64,
-    pub(crate) all: u64,
-    /// The same for its own program, if it has one.
-    build: Option<u64>,
 }
 
 impl Digests {
@@ -120,10 +119,27 @@ impl Cartridge {
         self.program.module().globals.iter().take_while(|global| global.constant).count()
     }
 
-    /// Whether a component that was switched off in a game with these digests is still the same here, and so stays off.
-    /// Scripts are checked against all that they name, but a fault in Rust, the engine's included, may be mended in any file.
-    pub(crate) fn is_unmended(&self, component: ComponentId, then: Digests) -> bool {
-        if self.rust.is_in_rust(component) { then == self.digests } else { then.scripts == self.digests.scripts }
+    /// The save that a test starts from, if it names one, with the place where it does.
+    pub(crate) fn test_save(&self, test: FunctionId) -> Option<(Span, Result<Save, String>)> {
+        let (span, bytes) = self.test_saves.get(&test)?;
+        Some((*span, bytes.as_ref().map_err(String::clone).and_then(|bytes| Save::from_bytes(bytes))))
+    }
+
+    /// An error for each save that a test starts from and that cannot be read. Those do not keep the game from running.
+    pub fn unreadable_test_saves(&self) -> impl Iterator<Item = Diagnostic> {
+        let saves = self.test_saves.keys().filter_map(|&test| self.test_save(test));
+        saves.filter_map(|(span, save)| Some(Diagnostic::new(span, format!("cannot read this save: {}", save.err()?))))
+    }
+
+    /// The breeds and the components that its mods declare.
+    pub(crate) fn mods_declarations(&self) -> Authors {
+        let by_mod =
+            |name: &String, span: Span| Some((name.clone(), self.sources.namespace(span.file).owner()?.into()));
+        let components = (0..).map(ComponentId).zip(&self.program.types().components);
+        Authors {
+            breeds: self.breeds.iter().filter_map(|it| by_mod(&it.name, it.span)).collect(),
+            components: components.filter_map(|(id, it)| by_mod(&it.name, self.notes.declaration(id)?)).collect(),
+        }
     }
 
     pub(crate) fn landmarks(&self) -> &Landmarks {

@@ -45,10 +45,11 @@ pub(crate) fn simple_reach(cx: &Cx<'_>, row: Row, collider: &Collider) -> Option
     reach.filter(|_| is_simple()).map(|reach| (reach, is_plain))
 }
 
-/// The [`figure`] of any actor. One whose collider is off or faulty has none.
+/// The [`figure`] of any actor. One whose collider rests or is faulty has none.
 pub(crate) fn figure_of(cx: &Cx<'_>, row: Row) -> Option<Figure> {
     let world = &cx.host.world;
-    let part = Some(&world.at(row).parts()[world.at(row).find(cx.host.cartridge.collider)?]).filter(|it| !it.is_off)?;
+    let part =
+        Some(&world.at(row).parts()[world.at(row).find(cx.host.cartridge.collider)?]).filter(|it| !it.is_resting)?;
     figure(cx, row, world.part_fields(part)).ok()?
 }
 

@@ -22,7 +22,7 @@ impl Session {
         let Some(main) = module.function("main").filter(|main| module.functions[main.index()].params.is_empty()) else {
             let start = (!module.files.is_empty()).then_some(Span::start_of(FileId(0)));
             let error = Diagnostic::new(start, "this script has no `fn main()`");
-            self.game.stage.report(error.help("that is what runs, and it takes no arguments"), None);
+            self.game.stage.report(error.help("that is what runs, and it takes no arguments"));
             return Ok(());
         };
         self.game.stage.ledger.reserve = self.game.stage.limits.fuel;
@@ -40,6 +40,13 @@ impl Session {
 
     /// Runs a test's body up to its end or the first fault. It has passed unless the game [has faulted](Game::has_faulted).
     pub fn run_test(&mut self, body: FunctionId) -> Result<(), String> {
+        if let Some((path, save)) = self.game.cartridge.test_save(body) {
+            let loaded = save.and_then(|save| self.load_whole(&save));
+            if let Err(cause) = loaded {
+                self.game.stage.report(Diagnostic::new(path, format!("this save cannot be loaded whole: {cause}")));
+                return Ok(());
+            }
+        }
         self.game.stage.test_input = Some(Input::default());
         self.launch(body);
         while self.game.is_driven() {
@@ -78,6 +85,6 @@ impl Game {
         if let Some(task) = self.stage.world.forked(self.driver) {
             fault = at_wait(&self.cartridge.program, &task.fiber, fault);
         }
-        self.stage.fail(Keeper::Game, &fault);
+        self.stage.report_fault(Keeper::Game, &fault, "");
     }
 }

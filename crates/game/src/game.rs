@@ -34,6 +34,7 @@ pub struct Snapshot {
     pub(crate) cartridge: Rc<Cartridge>,
     pub(crate) memory: Memory,
     pub(crate) world: World,
+    pub(crate) is_quitting: bool,
 }
 
 impl Snapshot {
@@ -176,7 +177,7 @@ impl Game {
     pub fn snapshot(&self) -> Snapshot {
         let memory = self.machine.memory.clone();
         let world = self.stage.world.clone();
-        Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world }
+        Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world, is_quitting: self.stage.is_quitting }
     }
 
     /// Takes on another state, with the cartridge that it belongs to, and returns the one that it had.
@@ -188,11 +189,14 @@ impl Game {
             stage.ledger = Ledger::new(cartridge);
             self.painter = Painter::new(&cartridge.manifest);
             stage.faults.clear();
+            stage.thumbnails.forget_atlas();
         }
+        self.painter.rests.clear();
         self.stage.sounds.clear();
         swap(&mut self.cartridge, &mut state.cartridge);
         swap(&mut self.machine.memory, &mut state.memory);
         swap(&mut self.stage.world, &mut state.world);
+        swap(&mut self.stage.is_quitting, &mut state.is_quitting);
         state
     }
 

@@ -1,13 +1,14 @@
-//! Running a component's handlers and fibers. A fault ends here: it switches that component off, and the game goes on.
+//! Running a component's handlers and fibers. A fault ends here, and the game goes on.
 
 use runewheel_vm::{
-    ComponentId, Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Shape, Type,
-    TypeId, Types,
+    ComponentId, Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Severity,
+    Shape, Type, TypeId, Types,
 };
-use runewheel_world::{ActorId, Cursor, Keeper, Row, Ticket};
+use runewheel_world::{ActorId, Cursor, DataChange, Keeper, Row, Ticket};
 use smallvec::SmallVec;
 
-use crate::budget::Resource;
+use crate::budget::{GAME, Resource};
+use crate::faults::fail;
 use crate::rust::Linked;
 use crate::stage::Stage;
 
@@ -26,8 +27,25 @@ pub(crate) enum Moment {
     Destroy,
 }
 
-/// Those of [`Moment`] in its order, and then those that the engine's components send.
+/// The types of the events that the engine sends outside the order of a [`Moment`].
+#[derive(Clone, Copy)]
+pub(crate) struct Events {
+    pub(crate) fault: TypeId,
+    saved: TypeId,
+    loaded: TypeId,
+}
+
+impl Events {
+    /// `types` are from [`event_types`].
+    pub(crate) fn new(types: &[TypeId]) -> Self {
+        let &[.., fault, saved, loaded] = types else { unreachable!("they come last") };
+        Self { fault, saved, loaded }
+    }
+}
+
+/// The events of [`Moment`] in its order, then those that the engine's components send, and last those of [`Events`].
 pub(crate) fn host_events() -> Vec<HostEvent> {
+    let text = || Shape::Basic(TypeId::STRING);
     let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights, is_reserved: false };
     let moment = |name, params: &[_], rights| HostEvent { is_reserved: true, ..event(name, params, rights) };
     vec![
@@ -36,8 +54,11 @@ pub(crate) fn host_events() -> Vec<HostEvent> {
         moment("touch", &[("other", ActorId::SHAPE)], Rights::Waits),
         moment("draw", &[], Rights::Draws),
         moment("destroy", &[], Rights::Acts),
-        event("animation_end", &[("tag", Shape::Basic(TypeId::STRING))], Rights::Waits),
+        event("animation_end", &[("tag", text())], Rights::Waits),
         event("chosen", &[("index", i64::SHAPE)], Rights::Waits),
+        event("fault", &[("message", text())], Rights::Waits),
+        event("saved", &[("slot", text()), ("error", text().optional())], Rights::Waits),
+        event("loaded", &[("slot", text()), ("error", text().optional())], Rights::Waits),
     ]
 }
 
@@ -123,7 +144,7 @@ pub(crate) fn metered<T>(
     run: impl FnOnce(&mut Cx<'_>) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
     let account = cx.host.focus_on(keeper);
-    let grant = open(cx, keeper);
+    let grant = open(cx, keeper, account);
     let result = run(cx);
     settle(cx, account, grant);
     result
@@ -133,15 +154,18 @@ pub(crate) fn metered<T>(
 #[inline]
 pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<'_>) -> Result<(), Fault>) {
     let account = cx.host.focus_on(keeper);
-    let grant = open(cx, keeper);
+    let grant = open(cx, keeper, account);
     let result = run(cx);
     close(cx, keeper, account, grant, result);
 }
 
 /// Begins a run, and gives the fuel and the bytes that it starts with.
 #[inline(always)]
-pub(crate) fn open(cx: &mut Cx<'_>, keeper: Keeper) -> (i64, usize) {
-    let grant = cx.host.grant();
+pub(crate) fn open(cx: &mut Cx<'_>, keeper: Keeper, account: ComponentId) -> (i64, usize) {
+    let mut grant = cx.host.grant();
+    if !cx.host.world.hoarders.is_empty() {
+        grant.1 = grant.1.min(cx.host.ration(account));
+    }
     let machine = &mut *cx.machine;
     let host = &mut *cx.host;
     (machine.fuel.0, *machine.allowance()) = grant;
@@ -168,22 +192,52 @@ pub(crate) fn close(
 ) {
     settle(cx, account, grant);
     if let Err(fault) = result {
-        cx.host.fail(keeper, &fault);
+        fail(cx, keeper, &fault);
     }
     cx.host.enforce_budget();
 }
 
-/// Runs a component's handler for one of the engine's events, if it has one and is not off.
+/// Runs a component's handler for one of the engine's events, if it has one and does not rest.
 #[inline]
 pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, other: Option<ActorId>) {
     let actor = cx.host.world.at(row);
     let (id, state) = (actor.id.to_slot(), actor.parts()[part]);
     if let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(moment)
-        && !state.is_off
+        && !state.is_resting
     {
         let arguments = [id, other.map_or(0, Scalar::to_slot)];
         let arguments = &arguments[..1 + usize::from(other.is_some())];
         guarded(cx, Keeper::Part(row, part), |cx| handler.run(cx, row, part, arguments));
+    }
+}
+
+/// Tells every component that listens how saving or loading has gone. Only a mod hears of its own slots.
+pub(crate) fn announce(cx: &mut Cx<'_>, change: &DataChange) {
+    let cartridge = std::rc::Rc::clone(&cx.host.cartridge);
+    let (event, slot, error) = match change {
+        DataChange::Saved(slot, error) => (cartridge.events.saved, slot, error),
+        DataChange::Loaded(slot, error) => (cartridge.events.loaded, slot, error),
+        DataChange::Slot(..) | DataChange::Value(..) => return,
+    };
+    let handler_of = |component: ComponentId| {
+        let hears = |owner: usize| cartridge.owners.data[owner].contains(&slot.owner);
+        let handler = cartridge.handlers[component.index()].of_event(event);
+        handler.filter(|_| hears(GAME) || hears(cartridge.owners.components[component.index()]))
+    };
+    let listeners = (0..cartridge.handlers.len()).map(ComponentId::at).filter(|&it| handler_of(it).is_some());
+    for row in std::collections::BTreeSet::from_iter(listeners.flat_map(|it| cx.host.world.having(it))) {
+        for part in 0..cx.host.world.at(row).parts().len() {
+            let (actor, state) = (cx.host.world.at(row), cx.host.world.at(row).parts()[part]);
+            let Some(handler) = handler_of(state.component).filter(|_| actor.is_alive() && !state.is_resting) else {
+                continue;
+            };
+            let id = actor.id.to_slot();
+            guarded(cx, Keeper::Part(row, part), |cx| {
+                let heap = &mut cx.machine.memory.heap;
+                let (slot, text) = (heap.new_string(&slot.name)?, error.as_ref().map(|it| heap.new_string(it)));
+                handler.run(cx, row, part, &[id, slot, text.transpose()?.unwrap_or(0), error.is_some().into()])
+            });
+        }
     }
 }
 
@@ -192,11 +246,12 @@ pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, oth
 pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, arguments: &[u64]) -> Result<(), Fault> {
     let mut fiber = Fiber::default();
     let outcome = cx.start(function, arguments, &mut fiber).and_then(|outcome| match outcome {
-        Outcome::Waits(_) if cx.host.world.waiting() as u64 >= cx.host.limits.fibers => Err(at_wait(
-            cx.program,
-            &fiber,
-            Fault::new(format_args!("more than {} fibers are waiting", cx.host.limits.fibers)),
-        )),
+        Outcome::Waits(_) if cx.host.world.waiting() as u64 >= cx.host.limits.fibers => {
+            // Otherwise a component that forks without end would keep every other from waiting.
+            cx.host.world.cancel_forks(cx.host.keeper);
+            let problem = format_args!("more than {} fibers are waiting", cx.host.limits.fibers);
+            Err(at_wait(cx.program, &fiber, Fault::of(Severity::Limit, problem)))
+        }
         Outcome::Waits(_) => {
             let paid = cx.machine.memory.heap.spend(BYTES_PER_FIBER + fiber.size());
             paid.map(|()| outcome).map_err(|fault| at_wait(cx.program, &fiber, fault))
@@ -264,7 +319,7 @@ fn send(
         let actor = cx.host.world.at(row);
         let state = actor.parts()[part];
         let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of_event(event) else { continue };
-        if !is_reached(cx.host, row) || state.is_off {
+        if !is_reached(cx.host, row) || state.is_resting {
             continue;
         }
         let mut arguments = Arguments::from_slice(&[actor.id.to_slot()]);
@@ -285,10 +340,10 @@ fn send(
             cx.machine.fuel.0 = fuel;
             cx.host.book(state.component, Resource::Fuel, fuel.unsigned_abs());
         }
-        cx.host.fail(receiver, &fault);
+        fail(cx, receiver, &fault);
         cx.host.enforce_budget();
         // Otherwise each level of a component that sends to itself would get its fuel back.
-        if matches!(sender, Keeper::Part(row, part) if cx.host.world.at(row).parts()[part].is_off) {
+        if matches!(sender, Keeper::Part(row, part) if cx.host.world.at(row).parts()[part].is_resting) {
             cx.machine.fuel.0 = cx.machine.fuel.0.min(left.max(0));
         }
     }

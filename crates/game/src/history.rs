@@ -114,7 +114,7 @@ impl History {
             game.step(input);
         }
         game.stage.is_muted = false;
-        game.stage.cues.clear();
+        game.stage.clear_requests();
     }
 
     /// Forgets what came after a position that is in reach.

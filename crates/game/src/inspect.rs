@@ -50,7 +50,7 @@ impl Game {
         let mut lines = vec![format!("{} {id}: {}", program.name(BreedId::KIND, actor.breed.to_slot()), fields(ACTOR))];
         for (position, part) in actor.parts().iter().enumerate() {
             let name = &types.components[part.component.index()].name;
-            let state = if part.is_off { " (off)" } else { "" };
+            let state = if part.is_resting { " (rests)" } else { "" };
             lines.push(format!("{name}{state}: {}", fields(part.component)));
             for task in world.tasks(Keeper::Part(row, position)).take(8) {
                 let Some(call) = task.fiber.calls(program).last() else { continue };

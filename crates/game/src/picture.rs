@@ -1,22 +1,24 @@
-//! The world as a frame. Drawing never changes the state: even a fault in `draw` only stops that from being drawn.
+//! The world as a frame. Drawing never changes the state: even a fault in `draw` only ends that one call.
 
 mod depths;
 mod particles;
 mod sprites;
+mod thumbnails;
 pub(crate) mod tiles;
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glam::{DVec2, DVec3};
 use runewheel_content::Manifest;
 use runewheel_draw::{Align, Atlas, Font, Frame, Zoom};
-use runewheel_vm::{ComponentId, Fault, Scalar};
+use runewheel_vm::{ComponentId, Fault, Scalar, Severity};
 use runewheel_world::builtin::Sprite;
-use runewheel_world::{ActorId, Keeper, Row, Space, World};
+use runewheel_world::{Keeper, Rest, Row, Scope, Space, World};
+use std::collections::BTreeMap;
 
 pub(crate) use self::depths::Depths;
 use self::sprites::Wardrobe;
+pub(crate) use self::thumbnails::Thumbnails;
 use self::tiles::MapPainter;
 use crate::Cartridge;
 use crate::handlers::{Cx, Handler, Moment};
@@ -97,15 +99,15 @@ pub(crate) struct Painter {
     atlas: Option<Atlas>,
     /// Whether a moment between ticks has ever been asked for. Until then, nothing need be remembered.
     is_watched: bool,
-    /// The `draw` handlers that have had a fault: on one actor, or with `None` on all.
-    muted: BTreeSet<(ComponentId, Option<ActorId>)>,
+    /// The `draw` handlers that have passed a limit. Frames are no part of the state, so neither are these rests.
+    pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
 }
 
 impl Painter {
     pub(crate) fn new(manifest: &Manifest) -> Self {
         let mut frame = Frame::new(manifest.size, manifest.background.0);
         frame.deep_orders = manifest.deep_orders();
-        Self { frame, atlas: None, is_watched: false, muted: BTreeSet::new() }
+        Self { frame, atlas: None, is_watched: false, rests: BTreeMap::new() }
     }
 
     /// Called before each tick.
@@ -119,6 +121,7 @@ impl Painter {
         self.is_watched |= alpha < 1.0;
         let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
         self.frame.clear();
+        self.rests.retain(|_, rest| rest.is_remembered(cx.host.world.tick(), cx.host.cartridge.manifest.tick_rate));
         let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
         let lens = Lens::of(cx.host);
         let is_deep = !frame.deep_orders.is_empty();
@@ -133,6 +136,7 @@ impl Painter {
         if let Some(camera) = camera {
             cx.host.world.put_places_back(camera);
         }
+        self.atlas = cx.host.thumbnails.atlas.take().or(self.atlas.take());
         let atlas = self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone());
         atlas.prepare(&self.frame);
         (&mut self.frame, atlas)
@@ -177,7 +181,8 @@ impl Painter {
     ) {
         let actor = cx.host.world[row].id;
         let state = cx.host.world.at(row).parts()[part];
-        if state.is_off || [None, Some(actor)].iter().any(|&on| self.muted.contains(&(state.component, on))) {
+        let rests = |scope| self.rests.get(&(state.component, scope)).is_some_and(|it| it.until > cx.host.world.tick());
+        if state.is_resting || rests(Scope::Everyone) || rests(Scope::Actor(actor)) {
             return;
         }
         let (granted, allowance) = cx.host.grant();
@@ -195,19 +200,30 @@ impl Painter {
             easel.pen = Pen::new(easel.camera);
         }
         if let Err(fault) = drawn {
-            self.muted.insert((state.component, Some(actor)));
-            cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn");
+            let rest =
+                (fault.severity() >= Severity::Limit).then(|| self.rest(cx.host, state.component, Scope::Actor(actor)));
+            let consequence = rest.map_or(String::new(), |seconds| format!(", which is not drawn for {seconds} s"));
+            cx.host.report_fault(Keeper::Part(row, part), &fault, &consequence);
         }
         *fuel -= granted - cx.machine.fuel.0;
         if *fuel < 0 {
             *fuel = cx.host.limits.tick_fuel as i64;
-            self.muted.insert((state.component, None));
+            let seconds = self.rest(cx.host, state.component, Scope::Everyone);
             let mut fault = Fault::new("drawing took too long (limits.tick_fuel)");
             if let Some(function) = handler.script() {
                 fault.pass_through(function, cx.program.span(function));
             }
-            cx.host.report_fault(Keeper::Part(row, part), &fault, "is no longer drawn on any actor; it ran out");
+            cx.host.report_fault(Keeper::Part(row, part), &fault, &format!("; it is not drawn on any for {seconds} s"));
         }
+    }
+
+    /// Begins a rest of a `draw` handler, and gives its seconds.
+    #[cold]
+    fn rest(&mut self, stage: &Stage, component: ComponentId, scope: Scope) -> u32 {
+        let last = self.rests.get(&(component, scope));
+        let rest = Rest::after(last, stage.world.tick(), stage.cartridge.manifest.tick_rate);
+        self.rests.insert((component, scope), rest);
+        rest.seconds
     }
 }
 

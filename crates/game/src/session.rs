@@ -1,16 +1,21 @@
 //! A game with all that reaches it from outside. Everything comes through one door, [`Session::tick`], so that it can be
 //! recorded, gone back over and checked.
 
+mod requests;
+mod verify;
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use runewheel_world::{Input, PlayerData};
 
+use self::verify::Twin;
 use crate::history::History;
-use crate::stage::SlotCue;
-use crate::store::{read_data, slot_file, write_values};
-use crate::{Cartridge, Game, Recording, Report, Save, Store};
+use crate::profile::Profile;
+use crate::recording::Recorder;
+use crate::save::{Adviser, Arrival};
+use crate::{Cartridge, Game, Recording, ReplayUpdate, Report, Save, Store};
 
 /// Where a session starts.
 pub enum Start {
@@ -25,8 +30,10 @@ pub enum Start {
 /// What a session does besides playing.
 #[derive(Default)]
 pub struct Plan {
-    /// The player's data. Without it, slots and lasting values last for the run. A replay never touches it.
+    /// The player's data. Without it, slots and persistent values last for the run. A replay never touches it.
     pub store: Option<Box<dyn Store>>,
+    /// Its warnings are for players, and so give no advice on how to mend the game.
+    pub is_packed: bool,
     /// Keep the recent past, to go back to.
     pub rewinds: bool,
     /// Keep a [`Recording`].
@@ -47,19 +54,15 @@ pub struct Session {
     position: u64,
     /// How often the state has been replaced.
     pub(crate) jumps: u64,
-    store: Box<dyn Store>,
-    /// What the store holds, or soon will.
-    data: PlayerData,
+    profile: Profile,
     /// The ticks until changed values are written. Waiting spares the disk when a game remembers in every tick.
     values_due: Option<u32>,
-    are_values_unwritten: bool,
+    /// Whether the file of values has been kept in this run, because a script could not read all of one.
+    has_kept_values: bool,
     history: Option<History>,
-    recording: Option<Recording>,
-    /// The file of a recording that has ended, until it is taken.
-    last_recording: Option<Vec<u8>>,
+    recorder: Option<Recorder>,
     replay: Option<Recording>,
-    /// A game that is loaded from a save of the real one before each tick.
-    twin: Option<Game>,
+    twin: Option<Twin>,
 }
 
 /// Why a session could not start.
@@ -90,36 +93,42 @@ impl Session {
         listener: impl FnMut(Report) + 'static,
     ) -> Result<Self, NotStarted> {
         let store = plan.store.filter(|_| !matches!(start, Start::Replay(_)));
-        let data = store.as_deref().map(read_data).transpose().map_err(NotStarted::Data)?;
+        let has_store = store.is_some();
+        let mut profile =
+            Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
         let seed = if let Start::Seed(seed) = start { seed } else { 0 };
         let mut game = Game::blank(Rc::clone(&cartridge), seed, Box::new(listener));
+        game.stage.gives_advice = !plan.is_packed;
         let mut replay = None;
         match start {
             Start::Seed(_) => {
                 let defaults =
                     cartridge.rust.extension.flags.iter().map(|flag| (flag.name.clone(), flag.default.clone()));
                 game.stage.world.flags = defaults.chain(plan.flags.clone()).collect();
-                game.begin(data.clone().unwrap_or_default()).map_err(NotStarted::Fault)?;
+                game.begin(profile.data.clone()).map_err(NotStarted::Fault)?;
             }
             Start::Save(save) => {
-                game.load_own(Rc::clone(&cartridge), &save, data.as_ref()).map_err(NotStarted::Refused)?
+                let data = has_store.then_some(&profile.data);
+                let loaded = game.load_and_warn(Rc::clone(&cartridge), &save, data, Arrival::Stored);
+                loaded.map_err(|(_, cause)| NotStarted::Refused(cause))?;
             }
             Start::Replay(recording) => {
                 begin_replay(&mut game, replay.insert(recording)).map_err(NotStarted::Refused)?
             }
         }
+        if !has_store {
+            profile.data = game.stage.world.data.clone();
+        }
         let mut session = Self {
             position: 0,
             jumps: 0,
-            store: store.unwrap_or_else(|| Box::new(BTreeMap::new())),
-            data: data.unwrap_or_else(|| game.stage.world.data.clone()),
+            profile,
             values_due: None,
-            are_values_unwritten: false,
+            has_kept_values: false,
             history: plan.rewinds.then(|| History::new(&game)),
-            recording: plan.records.then(|| Recording::new(&game)),
-            last_recording: None,
+            recorder: plan.records.then(|| Recorder::new(&game)),
             replay,
-            twin: plan.verifies.then(|| Game::blank(Rc::clone(&cartridge), 0, Box::new(drop))),
+            twin: plan.verifies.then(|| Twin::new(&game)),
             cartridge,
             game,
         };
@@ -154,112 +163,55 @@ impl Session {
         self.play_on();
         match &self.replay {
             Some(replay) => input = replay.input(self.position, &self.game),
-            None => input.data = (self.game.stage.world.data != self.data).then(|| Box::new(self.data.clone())),
+            None => input.data = self.data_news(),
         }
         self.verify_save()?;
         self.game.step(&input);
         self.position += 1;
-        if let Some(recording) = &mut self.recording {
-            recording.tick(self.position, &input, &self.game);
+        if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
+            recorder.tick(self.position, &input, &self.game);
         }
         if let Some(history) = &mut self.history {
             history.tick(input.clone(), &self.game);
         }
         if let Some(twin) = &mut self.twin {
-            twin.step(&input);
-            compare(&self.game, twin)?;
+            twin.follow(&input, &self.game)?;
         }
-        match &self.replay {
-            Some(replay) if replay.arrive(self.position, &mut self.game)? => self.note_load(),
-            Some(_) => {}
-            None => self.obey(),
+        let Some(replay) = &self.replay else { return Ok(self.obey()) };
+        let before = self.game.stage.world.data.clone();
+        if replay.arrive(self.position, &mut self.game)? {
+            self.note_load(&before);
         }
         Ok(())
     }
 
     fn verify_save(&mut self) -> Result<(), String> {
-        let Some(twin) = &mut self.twin else { return Ok(()) };
-        let save = Save::from_bytes(&self.game.save().to_bytes());
-        let loaded = save.and_then(|save| twin.load_into(Rc::clone(&self.game.cartridge), &save, None));
-        loaded.map_err(|cause| format!("a save at tick {} is refused: {cause}", self.game.tick()))?;
-        compare(&self.game, twin)
-    }
-
-    /// Does what scripts have asked for with the player's data.
-    pub(crate) fn obey(&mut self) {
-        self.note_values();
-        match &mut self.values_due {
-            Some(0) => self.write_values(),
-            Some(ticks) => *ticks -= 1,
-            None => {}
-        }
-        // Every save is of the tick's end, so a slot is read in its turn and loaded when all else is done.
-        let mut chosen = None;
-        for cue in std::mem::take(&mut self.game.stage.cues) {
-            let (verb, slot, done) = match cue {
-                SlotCue::Save(slot) => {
-                    let done = self.save_to(&slot_file(&slot));
-                    ("save", slot.clone(), done.map(|()| _ = self.data.slots.insert(slot)))
-                }
-                SlotCue::Load(slot) => {
-                    ("load", slot.clone(), self.read(&slot_file(&slot)).map(|it| chosen = Some((slot, it))))
-                }
-                SlotCue::Delete(slot) => {
-                    let done = self.store.remove(&slot_file(&slot)).map_err(|error| error.to_string());
-                    ("delete", slot.clone(), done.map(|()| _ = self.data.slots.remove(&slot)))
-                }
-            };
-            done.unwrap_or_else(|cause| self.warn(format!("cannot {verb} the slot {slot:?}: {cause}")));
-        }
-        if let Some((slot, save)) = chosen {
-            self.load(&save).unwrap_or_else(|cause| self.warn(format!("cannot load the slot {slot:?}: {cause}")));
-        }
-    }
-
-    fn note_values(&mut self) {
-        if self.game.stage.world.data.values != self.data.values {
-            self.data.values.clone_from(&self.game.stage.world.data.values);
-            self.values_due.get_or_insert(self.cartridge.manifest.tick_rate / 2);
-        }
-    }
-
-    /// Writes the lasting values, if they have changed. After a failure it tries again at the end of the run.
-    pub fn write_values(&mut self) {
-        if self.values_due.take().is_some() {
-            let written = write_values(&mut *self.store, &self.data.values);
-            self.are_values_unwritten = written.is_err();
-            written.unwrap_or_else(|error| self.warn(format!("cannot keep the lasting values: {error}")));
-        }
+        self.twin.as_mut().map_or(Ok(()), |twin| twin.copy(&mut self.game))
     }
 
     pub(crate) fn warn(&mut self, warning: String) {
         self.game.stage.tell(Report::Warning(warning));
     }
 
-    pub(crate) fn save_to(&mut self, file: &str) -> Result<(), String> {
-        self.store.write(file, self.game.save().to_bytes()).map_err(|error| error.to_string())
-    }
-
-    pub(crate) fn read(&self, file: &str) -> Result<Save, String> {
-        let bytes = self.store.read(file).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => "nothing has been saved there".into(),
-            _ => error.to_string(),
-        })?;
-        Save::from_bytes(&bytes)
-    }
-
     /// Goes on from a save. It can be gone back over, and a recording embeds it.
     pub fn load(&mut self, save: &Save) -> Result<(), String> {
-        self.game.load_own(Rc::clone(&self.cartridge), save, Some(&self.data))?;
-        self.play_on();
-        self.note_values();
-        self.note_load();
-        Ok(())
+        self.load_noting(save).map(drop).map_err(|(_, cause)| cause)
     }
 
-    fn note_load(&mut self) {
-        if let Some(recording) = &mut self.recording {
-            recording.load(self.position, &self.game);
+    /// Goes on from a save, with its own copy of the player's data. It is an error if that loses anything.
+    pub(crate) fn load_whole(&mut self, save: &Save) -> Result<(), String> {
+        let (cartridge, adviser) = (Rc::clone(&self.cartridge), Adviser::new(&self.cartridge, save));
+        let harms =
+            self.game.load_into(cartridge, save, None, Arrival::Stored).map_err(|it| it.explain(Some(&adviser)))?;
+        self.profile.data = self.game.stage.world.data.clone();
+        let lines = Vec::from_iter(harms.iter().map(|harm| adviser.line(harm)));
+        if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
+    }
+
+    /// `before` is the game's copy of the player's data as it was before the load.
+    fn note_load(&mut self, before: &PlayerData) {
+        if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
+            recorder.load(self.position, &self.game, before.changes_to(&self.game.stage.world.data));
         }
         self.note_jump();
     }
@@ -278,10 +230,11 @@ impl Session {
 
     /// Goes on with an edited game, which ends a recording.
     pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
-        let recording = self.recording.is_some().then(|| self.recording()).flatten();
+        let hash = self.recorder.as_ref().filter(|it| it.is_running()).map(|_| self.game.hash());
         self.game.reload(Rc::clone(&cartridge))?;
-        if self.recording.take().is_some() {
-            self.last_recording = recording;
+        self.note_values();
+        if let Some((recorder, hash)) = self.recorder.as_mut().zip(hash) {
+            recorder.end(self.position, hash);
             self.warn(format!("the recording ends at tick {}, because the game was edited", self.game.tick()));
         }
         if cartridge.manifest.id() != self.cartridge.manifest.id() {
@@ -308,6 +261,7 @@ impl Session {
             history.seek(&mut self.game, self.position, position);
             self.position = position;
             self.jumps += 1;
+            self.profile.has_changed = true;
         }
     }
 
@@ -317,8 +271,8 @@ impl Session {
             if let Some(history) = &mut self.history {
                 history.truncate(self.position);
             }
-            if let Some(recording) = &mut self.recording {
-                recording.truncate(self.position);
+            if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
+                recorder.truncate(self.position);
             }
             self.game.stage.faults.clear();
         }
@@ -330,16 +284,15 @@ impl Session {
         }
     }
 
-    /// The contents of a replay file that ends at the present position. After a reload, it is given once more.
-    pub fn recording(&mut self) -> Option<Vec<u8>> {
-        let live = || self.recording.as_ref().map(|recording| recording.to_bytes(self.position, &self.game));
-        self.last_recording.take().or_else(live)
+    /// The replay file of the run, if it is being recorded. That ends at the present position, or where an edit ended it.
+    pub fn recording(&mut self) -> Option<ReplayUpdate<'_>> {
+        Some(self.recorder.as_mut()?.update(self.position, &self.game))
     }
 
     /// Ends the run: writes what is still to be written, and verifies the last state.
     pub fn finish(&mut self) -> Result<(), String> {
-        self.values_due = self.values_due.or(self.are_values_unwritten.then_some(0));
-        self.write_values();
+        self.profile.write_values();
+        self.pump();
         self.verify_save()
     }
 }
@@ -347,18 +300,14 @@ impl Session {
 fn begin_replay(game: &mut Game, replay: &Recording) -> Result<(), String> {
     let start = replay.start()?;
     game.load(&start)?;
-    let recorded = start.mods.iter().map(|(name, _)| &**name);
+    let recorded = start.core.mods.iter().map(|(name, _)| &**name);
     let mods = &game.cartridge.manifest.mods;
     if !recorded.clone().eq(mods.iter().map(|it| &*it.name)) {
         let [then, now] = [Vec::from_iter(recorded), mods.iter().map(|it| &*it.name).collect()];
         game.stage
             .tell(Report::Warning(format!("this was recorded with the mods {then:?}, and is played with {now:?}")));
-    } else if start.digests.all != game.cartridge.digests.all {
+    } else if start.core.digests.all != game.cartridge.digests.all {
         game.stage.tell(Report::Warning("the game has been edited since this was recorded".into()));
     }
     replay.arrive(0, game).map(drop)
-}
-
-fn compare(game: &Game, twin: &Game) -> Result<(), String> {
-    game.difference(twin).map_or(Ok(()), |place| Err(format!("a save misses {place}, at tick {}", game.tick())))
 }

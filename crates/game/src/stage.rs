@@ -1,18 +1,21 @@
 //! The host that scripts run in: the world, and what a game keeps beside it.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use hashbrown::HashSet;
 use runewheel_content::{Breed, Limits};
-use runewheel_lang::Diagnostic;
-use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Span, Tracer};
+use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
 use runewheel_world::builtin::SoundId;
-use runewheel_world::{ActorId, BreedId, GroupId, Input, Keeper, Phase, Row, Task, World};
+use runewheel_world::{ActorId, BreedId, DataKey, GroupId, Input, Keeper, Row, World};
 
 use crate::Cartridge;
 use crate::budget::Ledger;
-use crate::handlers::{self, Cx, Handler, Moment};
-use crate::picture::Easel;
+use crate::faults::fail;
+use crate::handlers::{self, Cx};
+use crate::picture::{Easel, Thumbnails};
+use crate::save::OldValues;
 use crate::templates::Template;
 
 /// Something that a game has to say.
@@ -22,6 +25,8 @@ pub enum Report {
     Print(String),
     /// A script's fault, with its place and its trace.
     Fault(String),
+    /// The report of a fault that `try` has caught. It fails no run.
+    Caught(String),
     /// Something that could not be done as asked, although the game goes on.
     Warning(String),
 }
@@ -42,9 +47,9 @@ pub struct SoundCue {
 /// What a script has asked to be done with a save slot, once the tick is over.
 #[derive(PartialEq)]
 pub(crate) enum SlotCue {
-    Save(String),
-    Load(String),
-    Delete(String),
+    Save(DataKey),
+    Load(DataKey),
+    Delete(DataKey),
 }
 
 pub(crate) struct Stage {
@@ -59,8 +64,17 @@ pub(crate) struct Stage {
     pub(crate) nesting: u32,
     pub(crate) ledger: Ledger,
     pub(crate) cues: Vec<SlotCue>,
+    /// The persistent values that have been set or dropped in this tick.
+    pub(crate) changed_values: BTreeSet<DataKey>,
+    /// Whether a persistent value has been recalled as a type that cannot hold all of it.
+    pub(crate) has_misread: Cell<bool>,
     pub(crate) sounds: Vec<SoundCue>,
-    /// `quit()` ends a run and not the game, so a save that is made then goes on.
+    /// What has been printed, if someone is comparing that.
+    pub(crate) transcript: Option<Vec<String>>,
+    /// What `old` gives, while migrations run.
+    pub(crate) old_values: OldValues,
+    pub(crate) thumbnails: Thumbnails,
+    /// `quit()` ends a run and not the game, so a snapshot has this, and a save that is made then goes on.
     pub(crate) is_quitting: bool,
     /// The input of the next tick, while a test runs.
     pub(crate) test_input: Option<Input>,
@@ -69,9 +83,14 @@ pub(crate) struct Stage {
     listener: Box<dyn FnMut(Report)>,
     /// Whether the ticks that are running have been run before, so that the listener has heard them.
     pub(crate) is_muted: bool,
-    /// The places of the faults that have been reported of this cartridge: in a script, or else in words.
-    pub(crate) faults: BTreeSet<(Option<Span>, String)>,
+    /// The places of the faults that have been reported of this cartridge, in a script or else in words, each with
+    /// whether it was caught.
+    pub(crate) faults: HashSet<(Option<Span>, String, bool)>,
     pub(crate) has_faulted: bool,
+    /// Whether there has been a fault since the state was begun or loaded, so that a save of it may be a bad one.
+    pub(crate) is_suspect: bool,
+    /// Whether its maker is listening, and is to be told how to mend things.
+    pub(crate) gives_advice: bool,
 }
 
 impl Stage {
@@ -83,14 +102,21 @@ impl Stage {
             nesting: 0,
             ledger: Ledger::new(&cartridge),
             cues: Vec::new(),
+            changed_values: BTreeSet::new(),
+            has_misread: Cell::new(false),
             sounds: Vec::new(),
+            transcript: None,
+            old_values: OldValues::new(),
+            thumbnails: Thumbnails::default(),
             is_quitting: false,
             test_input: None,
             easel: None,
             listener,
             is_muted: false,
-            faults: BTreeSet::new(),
+            faults: HashSet::new(),
             has_faulted: false,
+            is_suspect: false,
+            gives_advice: true,
             cartridge,
         }
     }
@@ -106,6 +132,12 @@ impl Stage {
         if !self.is_muted {
             (self.listener)(report);
         }
+    }
+
+    /// Forgets what scripts have asked to be done with the player's data.
+    pub(crate) fn clear_requests(&mut self) {
+        self.cues.clear();
+        self.changed_values.clear();
     }
 
     /// Where an actor is, or the fault for using one that is gone.
@@ -146,63 +178,6 @@ impl Stage {
     fn far_fields_mut(&mut self, component: ComponentId, owner: ActorId, at: usize) -> Option<&mut [u64]> {
         self.world.field_mut(self.world.row(owner)?, component, at)
     }
-
-    /// Switches a component off, while it may be `running` a function. If that cuts its `start` short, it will start
-    /// again once it is back on.
-    #[cold]
-    pub(crate) fn switch_off(&mut self, row: Row, part: usize, running: Option<FunctionId>) {
-        let start = self.cartridge.handlers[self.account(Keeper::Part(row, part)).index()]
-            .of(Moment::Start)
-            .and_then(Handler::script);
-        let is_start = |task: &Task| task.fiber.function(&self.cartridge.program) == start;
-        if start.is_some() && (running == start || self.world.tasks(Keeper::Part(row, part)).any(is_start)) {
-            self.world.set_phase(row, part, Phase::Ready);
-        }
-        self.world.switch_off(row, part);
-    }
-
-    /// Switches off the component that had a fault, and reports that.
-    #[cold]
-    pub(crate) fn fail(&mut self, keeper: Keeper, fault: &Fault) {
-        if let Keeper::Part(row, part) = keeper {
-            self.switch_off(row, part, fault.outermost());
-        }
-        self.report_fault(keeper, fault, "is switched off");
-    }
-
-    pub(crate) fn report_fault(&mut self, keeper: Keeper, fault: &Fault, fate: &str) {
-        let words = || fault.caller().map_or_else(|| fault.message().into(), ToString::to_string);
-        if self.is_muted || !self.faults.insert((fault.span(), fault.span().map_or_else(words, |_| String::new()))) {
-            return;
-        }
-        let program = &self.cartridge.program;
-        let component = self.account(keeper);
-        let consequence = match keeper {
-            Keeper::Part(row, _) if !self.world.banned.contains(&component) => {
-                let name = self.cartridge.describe(component);
-                let actor = self.world[row].id.to_slot();
-                Some(format!("{name} {fate} on {}", self.describe(program, actor)))
-            }
-            _ => None,
-        };
-        let mut error = Diagnostic::from_fault(fault, program.module());
-        if let Keeper::Part(row, _) = keeper {
-            let authors = self.cartridge.authors(self.world[row].breed);
-            error.notes.extend(authors.iter().take(10).map(|name| format!("the mod `{name}` has a hand in its breed")));
-        }
-        self.report(error, consequence);
-    }
-
-    /// Tells the listener of a fault. The same code fails on many actors, so each place is reported once.
-    pub(crate) fn report(&mut self, mut error: Diagnostic, consequence: Option<String>) {
-        if self.is_muted {
-            return;
-        }
-        self.faults.insert((error.span, String::new()));
-        self.has_faulted = true;
-        error.notes.extend(consequence.map(|consequence| format!("in tick {}; {consequence}", self.world.tick())));
-        self.tell(Report::Fault(error.render(&self.cartridge.sources)));
-    }
 }
 
 impl Host for Stage {
@@ -222,7 +197,7 @@ impl Host for Stage {
     #[inline(always)]
     fn fields_mut(&mut self, component: ComponentId, owner: u64, at: usize) -> Option<&mut [u64]> {
         match ActorId::from_slot(owner) {
-            owner if self.world.is_near(owner, component, at) => Some(self.world.near_fields_mut(component)),
+            owner if self.world.is_near(owner, component, at) => Some(self.world.near_fields_mut(component, at)),
             owner => self.far_fields_mut(component, owner, at),
         }
     }
@@ -247,9 +222,18 @@ impl Host for Stage {
         }
     }
 
+    fn caught(&mut self, fault: &Fault) {
+        self.report_caught(fault);
+    }
+
     fn fork(cx: &mut Cx<'_>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
         let ticket = cx.host.world.fork_ticket(cx.host.keeper);
-        handlers::start(cx, ticket, function, arguments).map(|()| ticket.fork)
+        match handlers::start(cx, ticket, function, arguments) {
+            // A fiber is a call of its own, before its first wait as after it. Only its limits are the forker's.
+            Err(fault) if fault.severity() == Severity::Error => fail(cx, cx.host.keeper, &fault),
+            started => started?,
+        }
+        Ok(ticket.fork)
     }
 
     fn is_done(&self, fiber: u64) -> bool {

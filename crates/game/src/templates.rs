@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::DVec2;
 use runewheel_content::{Breed, Defaults};
-use runewheel_vm::{ComponentId, Fault, Field, Heap, Span, TypeId, Types, Value};
+use runewheel_vm::{ComponentId, Fault, Field, Heap, Severity, Span, TypeId, Types, Value};
 use runewheel_world::{BreedId, Row};
 use smallvec::SmallVec;
 
@@ -172,10 +172,8 @@ pub(crate) fn spawn(cx: &mut Cx<'_>, id: BreedId, pos: DVec2) -> Result<Row, Fau
     if breed.is_abstract {
         return Err(Fault::new(format_args!("`{}` is abstract, so it cannot be spawned", breed.name)));
     } else if cx.host.world.population() as u64 >= cx.host.limits.actors {
-        return Err(Fault::new(format_args!(
-            "there cannot be more than {} actors (limits.actors)",
-            cx.host.limits.actors
-        )));
+        let problem = format_args!("there cannot be more than {} actors (limits.actors)", cx.host.limits.actors);
+        return Err(Fault::of(Severity::Limit, problem));
     }
     let group = breed.group;
     let cartridge = Rc::clone(&cx.host.cartridge);

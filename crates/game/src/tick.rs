@@ -3,12 +3,14 @@
 use glam::DVec2;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::Fault;
-use runewheel_world::builtin::Collider;
-use runewheel_world::{BreedId, Crowd, Figure, Input, Keeper, Life, Part, Phase, Row, Touches};
+use runewheel_world::builtin::{ACTOR, Collider};
+use runewheel_world::{BreedId, Crowd, Figure, Input, Keeper, Life, Part, Phase, Row, Scope, Touches};
 
 use crate::budget::{GAME, Resource};
 use crate::colliders::{figure, figure_of, simple_reach};
-use crate::handlers::{Cx, Moment, notify, resume_due};
+use crate::faults::fail;
+use crate::handlers::{Cx, Moment, announce, notify, resume_due};
+use crate::levels;
 use crate::rust::kit::move_all;
 use crate::stage::Stage;
 use crate::update::update;
@@ -24,25 +26,27 @@ pub(crate) struct Scratch {
 
 pub(crate) fn tick(cx: &mut Cx<'_>, input: &Input, scratch: &mut Scratch) {
     cx.host.ledger.start_tick();
-    cx.host.cues.clear();
+    cx.host.clear_requests();
     // Those from before the first tick are heard with it.
     if cx.host.world.tick() > 0 {
         cx.host.sounds.clear();
     }
     cx.host.world.begin_tick(input);
+    cx.host.world.end_rests(cx.host.cartridge.manifest.tick_rate);
     let world = &cx.host.world;
     let fast =
         world.parts_of(cx.host.cartridge.collider).filter(|(_, part)| Collider::read(world.part_fields(part)).fast);
     scratch.starts.clear();
     scratch.starts.extend(fast.map(|(row, _)| (row, world.at(row).pos())));
     scratch.starts.sort_unstable_by_key(|&(row, _)| row);
+    input.data.iter().for_each(|change| announce(cx, change));
     update(cx);
     move_all(cx);
     collide(cx, scratch);
     release(cx, &mut scratch.doomed);
     cx.host.world.aim(cx.host.cartridge.manifest.space(), cx.host.cartridge.manifest.size.map(f64::from).into(), false);
     // Tests, and all else that belongs to no component, run between ticks.
-    resume_due(cx, Keeper::Game, |_| Some(false));
+    resume_due(cx, Keeper::Game, |stage| Some(stage.world.is_resting(ACTOR, Scope::Everyone)));
     limit_memory(cx);
 }
 
@@ -58,7 +62,7 @@ fn collide(cx: &mut Cx<'_>, Scratch { starts, touches, .. }: &mut Scratch) {
         for (row, fault) in faults {
             let collider = cx.host.world.at(row).find(cx.host.cartridge.collider);
             if let Some(part) = collider {
-                cx.host.fail(Keeper::Part(row, part), &fault);
+                fail(cx, Keeper::Part(row, part), &fault);
             }
         }
         let Err(crowd) = found else { break };
@@ -104,23 +108,15 @@ fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
     }
 }
 
-/// Switches off the colliders of one breed. Those of the others are innocent, and go on touching.
+/// Makes the colliders of one breed rest. Those of the others are innocent, and go on touching.
 #[cold]
 fn disperse(stage: &mut Stage, &Crowd(id): &Crowd) {
-    for row in stage.world.rows() {
-        if let Some(part) = stage.world.at(row).find(stage.cartridge.collider).filter(|_| stage.world[row].breed == id)
-        {
-            stage.world.switch_off(row, part);
-        }
-    }
+    let seconds = stage.world.rest(stage.cartridge.collider, Scope::Breed(id), stage.cartridge.manifest.tick_rate);
     let breed = &stage.cartridge.breeds[id.index()];
-    if !stage.faults.contains(&(Some(breed.span), String::new())) {
-        let consequence = format!("Collider is switched off on every `{}`", breed.name);
-        stage.report(
-            Diagnostic::new(breed.span, "too many colliders overlap in one tick (limits.tick_touches)"),
-            Some(consequence),
-        );
-    }
+    let consequence =
+        format!("in tick {}; Collider rests on every `{}` for {seconds} s", stage.world.tick(), breed.name);
+    let error = Diagnostic::new(breed.span, "too many colliders overlap in one tick (limits.tick_touches)");
+    stage.report(error.note(consequence));
 }
 
 fn release(cx: &mut Cx<'_>, doomed: &mut Vec<Row>) {
@@ -129,6 +125,9 @@ fn release(cx: &mut Cx<'_>, doomed: &mut Vec<Row>) {
         if cx.host.world[row].life() == Life::Destroyed {
             (0..cx.host.world.at(row).parts().len()).for_each(|part| notify(cx, row, part, Moment::Destroy, None));
         }
+    }
+    if !cx.host.world.levels.is_empty() {
+        doomed.iter().for_each(|&row| levels::close(cx.host, row));
     }
     cx.host.world.release(doomed);
 }
@@ -147,10 +146,19 @@ pub(crate) fn excess_memory(cx: &mut Cx<'_>) -> Option<u64> {
 }
 
 fn limit_memory(cx: &mut Cx<'_>) {
+    let world = &cx.host.world;
+    if world.memory_excess > 0 && world.tick().is_multiple_of(cx.host.cartridge.manifest.tick_rate.into()) {
+        cx.collect();
+        if (cx.machine.memory.heap.size() + cx.host.world.size()) as u64 <= cx.host.limits.memory {
+            cx.host.world.memory_excess = 0;
+            cx.host.world.hoarders.clear();
+        }
+    }
     if excess_memory(cx).is_some()
         && let Some(costliest) = cx.host.ledger.costliest(Resource::Allocation, GAME)
     {
-        cx.host.ban_and_report(costliest, "out of memory: scripts hold too much", "memory");
+        cx.host.stop_and_report(costliest, "out of memory: scripts hold too much", "memory");
+        cx.host.world.hoarders.insert(costliest);
         // Its data stays reachable. Without some room above that, the next to allocate anything would be blamed too.
         let limit = cx.host.limits.memory;
         let size = excess_memory(cx).unwrap_or(0);

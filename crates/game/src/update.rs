@@ -27,7 +27,7 @@ pub(crate) fn update(cx: &mut Cx<'_>) {
                 Duty::Tick(component) => match ticker(component) {
                     Some(Handler::Script(function)) => {
                         cx.host.world.focus_on_seat(seat);
-                        let grant = open(cx, seat.keeper());
+                        let grant = open(cx, seat.keeper(), component);
                         let result = cx.call(function, &[seat.id.to_slot()]).map(drop);
                         close(cx, seat.keeper(), component, grant, result);
                     }
@@ -35,7 +35,7 @@ pub(crate) fn update(cx: &mut Cx<'_>) {
                 },
                 Duty::Resume(component, mut cursor) => {
                     cx.host.world.focus_on_seat(seat);
-                    let grant = open(cx, seat.keeper());
+                    let grant = open(cx, seat.keeper(), component);
                     let (due, result) = resume(cx, &mut cursor);
                     cx.host.world.sleep(agenda, at, due);
                     close(cx, seat.keeper(), component, grant, result);
@@ -47,14 +47,16 @@ pub(crate) fn update(cx: &mut Cx<'_>) {
 
 #[inline(never)]
 fn in_full(cx: &mut Cx<'_>, row: Row) {
-    // Whether it is paused, or `None` if it is destroyed. Each handler may change that.
-    let state = |stage: &Stage| stage.world[row].is_alive().then(|| stage.world.is_paused(row));
     for part in 0..cx.host.world.at(row).parts().len() {
+        // Whether it is paused or rests, or `None` if it is destroyed. Each handler may change that.
+        let state = |Stage { world, .. }: &Stage| {
+            world[row].is_alive().then(|| world.is_paused(row) || world.at(row).parts()[part].is_resting)
+        };
         let now = cx.host.world.at(row).parts()[part];
         match now.phase {
             Phase::New => continue,
-            Phase::Ready if state(cx.host) == Some(false) && !now.is_off => {
-                cx.host.world.set_phase(row, part, Phase::Running);
+            Phase::Ready if state(cx.host) == Some(false) => {
+                cx.host.world.start_part(row, part);
                 notify(cx, row, part, Moment::Start, None);
             }
             _ => {}

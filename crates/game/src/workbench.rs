@@ -16,7 +16,6 @@ use self::tools::{Tool, bindings};
 use crate::colliders::figure_of;
 use crate::controls::Controls;
 use crate::picture::Lens;
-use crate::store::QUICK_SAVE;
 use crate::{Cartridge, Errors, Input, InputFile, Session};
 
 /// The slowest motion, as beats to a tick. A *beat* is a tick's worth of real time.
@@ -168,7 +167,7 @@ impl Workbench {
             self.apply(tool, SCRUB_SPEED);
         }
         if self.is_paused {
-            self.session.write_values();
+            self.session.flush();
         } else {
             self.beats = (self.beats + 1) % self.slowness;
             if self.beats == 0 {
@@ -227,11 +226,11 @@ impl Workbench {
             Tool::QuickSave | Tool::QuickLoad if self.session.is_replay() => {
                 self.announce("A replay has no quick save")
             }
-            Tool::QuickSave => match self.session.save_to(QUICK_SAVE) {
+            Tool::QuickSave => match self.session.quick_save() {
                 Ok(()) => self.announce("Saved"),
-                Err(cause) => self.session.warn(format!("cannot make the quick save: {cause}")),
+                Err(cause) => self.session.warn(cause),
             },
-            Tool::QuickLoad => match self.session.read(QUICK_SAVE).and_then(|save| self.session.load(&save)) {
+            Tool::QuickLoad => match self.session.quick_load() {
                 Ok(()) => self.announce("Loaded"),
                 Err(cause) => self.session.warn(format!("cannot load the quick save: {cause}")),
             },

@@ -11,12 +11,14 @@ pub(crate) struct Name {
 pub(crate) enum Item {
     Global(Global),
     Function(Function),
-    Event(Name, Vec<Param>),
+    Event(Event),
     Struct(Record),
     Component(Record),
     Enum(Enum),
-    /// The function's name is the test's title.
-    Test(Function),
+    /// The function's name is the test's title. After it comes the path of the save that the test starts from.
+    Test(Function, Option<Name>),
+    /// The function's name is a version.
+    Migration(Function),
     /// A declaration with a syntax error. Its name is known, so that uses of it are not errors too.
     Broken(Name),
 }
@@ -30,8 +32,26 @@ pub(crate) struct Global {
     pub(crate) value: Expr,
 }
 
+pub(crate) struct Event {
+    pub(crate) name: Name,
+    /// The names after `was`.
+    pub(crate) former: Vec<Name>,
+    pub(crate) params: Vec<Param>,
+}
+
+/// What follows `was` in a local or a parameter.
+pub(crate) enum Former {
+    Name(Name),
+    /// What the local holds in a call that was waiting before it came.
+    Value(Expr),
+}
+
 pub(crate) struct Function {
     pub(crate) name: Name,
+    /// The names after `was`.
+    pub(crate) former: Vec<Name>,
+    /// Each `was` of its parameters and locals.
+    pub(crate) former_locals: Vec<(Name, Former)>,
     pub(crate) params: Vec<Param>,
     pub(crate) result: Option<Type>,
     /// `None` if it has a syntax error.
@@ -45,15 +65,18 @@ pub(crate) struct Param {
 
 pub(crate) struct Record {
     pub(crate) name: Name,
+    /// The names after `was`.
+    pub(crate) former: Vec<Name>,
     pub(crate) fields: Vec<Field>,
     pub(crate) needs: Vec<Param>,
     pub(crate) methods: Vec<Function>,
     pub(crate) handlers: Vec<Function>,
 }
 
+/// A field, or one of a variant's values. The name of a value that has none is empty.
 pub(crate) struct Field {
     pub(crate) name: Name,
-    /// The names after `was`.
+    /// The names after `was`. That of a field of another component is `Component.field`.
     pub(crate) former: Vec<Name>,
     pub(crate) constant: bool,
     pub(crate) ty: Type,
@@ -62,8 +85,17 @@ pub(crate) struct Field {
 
 pub(crate) struct Enum {
     pub(crate) name: Name,
-    pub(crate) variants: Vec<(Name, Vec<Type>)>,
+    /// The names after `was`.
+    pub(crate) former: Vec<Name>,
+    pub(crate) variants: Vec<Variant>,
     pub(crate) methods: Vec<Function>,
+}
+
+pub(crate) struct Variant {
+    pub(crate) name: Name,
+    /// The names after `was`.
+    pub(crate) former: Vec<Name>,
+    pub(crate) values: Vec<Field>,
 }
 
 pub(crate) struct Type {
@@ -136,6 +168,7 @@ pub(crate) enum ExprKind {
     Index(Box<Expr>, Box<Expr>),
     Call(Box<Expr>, Vec<Expr>),
     Fork(Box<Expr>),
+    Try(Box<Expr>),
     Lambda(Box<Pattern>, Box<Expr>),
     /// `let pattern = value`, as a condition.
     Is(Box<Pattern>, Box<Expr>),

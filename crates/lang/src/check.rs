@@ -78,6 +78,9 @@ struct Checker<'a> {
     members: HashMap<TypeId, HashMap<&'a str, Member>>,
     /// For each variant's name, the first enum that has it.
     enums: HashMap<&'a str, TypeId>,
+    /// By enum and tag, the function that gives each of a variant's values its default, if it has one.
+    variant_defaults: HashMap<(TypeId, u32), Vec<Option<FunctionId>>>,
+    notes: Notes,
     /// By [`FunctionId`], as is `facts`.
     units: Vec<Unit<'a>>,
     facts: Vec<Facts>,
@@ -103,12 +106,15 @@ pub(crate) fn check(
         components: IndexMap::new(),
         members: HashMap::new(),
         enums: HashMap::new(),
+        variant_defaults: HashMap::new(),
+        notes: Notes::default(),
         units: Vec::new(),
         facts: Vec::new(),
         scope: Scope::default(),
     };
     checker.declare(items);
     checker.check_units();
+    checker.note_names(items);
     let components = checker.components.values().filter_map(|&(symbol, span)| match symbol {
         Symbol::Type(ty) if let Type::Component(id) = *checker.kind(ty) => Some((id, span)),
         _ => None,
@@ -117,11 +123,13 @@ pub(crate) fn check(
         &(Symbol::Function(id), _) => Some((name.clone(), id)),
         _ => None,
     });
+    let noted = (0..).map(FunctionId).zip(&checker.facts);
     let notes = Notes {
         components: components.collect(),
         functions: functions.collect(),
         bodies: checker.bodies(),
-        former_names: checker.former_names(items),
+        calls: noted.flat_map(|(id, facts)| facts.noted.iter().map(move |call| (id, call.clone()))).collect(),
+        ..std::mem::take(&mut checker.notes)
     };
     let unreadable =
         items.iter().filter_map(|item| if let ast::Item::Broken(name) = item { Some(name.text.clone()) } else { None });
@@ -186,6 +194,7 @@ impl<'a> Checker<'a> {
             ExprKind::Index(owner, index) => self.index(owner, index, span),
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, hint, span),
             ExprKind::Fork(call) => self.fork(call, span),
+            ExprKind::Try(call) => self.try_call(call, hint, span),
             ExprKind::Lambda(..) => Err(self.error_with(
                 span,
                 "a lambda can only be given to a list's method, such as `sort_by`",

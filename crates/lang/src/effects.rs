@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 use runewheel_vm::{FunctionId, Module, Span, TypeId};
 
-use crate::{Diagnostic, Diagnostics};
+use crate::{Diagnostic, Diagnostics, NotedCall};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Deed {
@@ -51,6 +51,7 @@ pub(crate) enum Role {
     /// Other functions.
     Function,
     Test,
+    Migration,
     /// The host, as a handler that may wait.
     Fiber,
     /// The host, which needs it to end at once.
@@ -66,7 +67,7 @@ impl Role {
         match self {
             Self::Function => &[],
             Self::Test | Self::Fiber => &[Deed::Draws],
-            Self::Immediate | Self::Variable => &[Deed::Waits, Deed::Draws],
+            Self::Immediate | Self::Variable | Self::Migration => &[Deed::Waits, Deed::Draws],
             Self::Draw => &[Deed::Waits, Deed::Changes, Deed::Mutates, Deed::Chance],
             Self::Constant => &[Deed::Waits, Deed::Chance, Deed::Changes, Deed::Reads, Deed::Draws],
         }
@@ -77,6 +78,7 @@ impl Role {
         match self {
             Self::Function => format!("`{name}`"),
             Self::Test => "a test".into(),
+            Self::Migration => "a migration".into(),
             Self::Fiber | Self::Immediate | Self::Draw => format!("`on {name}`"),
             Self::Variable | Self::Constant => format!("the value of `{name}`"),
         }
@@ -91,6 +93,7 @@ impl Role {
             (Self::Draw, _) => "do that in `on tick`, and keep the outcome in a field",
             (_, Deed::Draws) => "only `on draw` and the functions that it calls can draw",
             (Self::Immediate, _) => "wait in `on start`, or `fork` a function that waits",
+            (Self::Migration, _) => "`fork` a function that waits",
             _ => "do that in `on start`",
         }
     }
@@ -129,6 +132,7 @@ pub(crate) struct Facts {
     pub(crate) values: Vec<(FunctionId, TypeId)>,
     /// The functions that compute the constants and the fields' defaults that it uses.
     pub(crate) constants: Vec<FunctionId>,
+    pub(crate) noted: Vec<NotedCall>,
 }
 
 /// Where a function does something, and the call through which it does, if any.

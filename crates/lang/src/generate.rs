@@ -176,6 +176,16 @@ impl Generator<'_> {
             Node::If(branches, last) => {
                 self.choose(branches.iter().map(|(a, b)| (a, b)), last.as_deref(), wanted, span)
             }
+            Node::Try(value, fallback) => {
+                let failed = self.target();
+                let end = Target { depth: depth + 1, ..self.target() };
+                self.emit(Op::Try(failed.label), span);
+                self.value(value);
+                self.jump(end, span);
+                self.land(failed, span);
+                self.value(fallback);
+                self.land(end, span);
+            }
             Node::Loop(over, body) => self.repeat(over, body, span),
             Node::Break => self.jump(self.innermost().done, span),
             Node::Continue => self.jump(self.innermost().again, span),

@@ -101,7 +101,8 @@ pub(crate) fn help_for_keyword(foreign: &str) -> Option<&'static str> {
         "pass" => "an empty block is `{}`",
         "yield" | "sleep" | "await" => "write `wait(ticks)` or `wait_until(condition)`",
         "foreach" => "write `for item in list`",
-        "try" | "throw" | "raise" => "give `none` for what can go wrong, or stop the script with `fail(message)`",
+        "try" => "write `try` before one call, as in `let result = try risky()`, which gives `none` if that faults",
+        "throw" | "raise" => "give `none` for what can go wrong, or stop the script with `fail(message)`",
         _ => return None,
     })
 }

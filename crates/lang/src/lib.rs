@@ -25,7 +25,7 @@ use runewheel_vm::{FileId, Interface, Module};
 pub use check::{UNKNOWN, host_event};
 pub use diagnostic::{Diagnostic, Diagnostics, Reported};
 pub use namespace::{Namespace, composed, find_anywhere};
-pub use notes::Notes;
+pub use notes::{Migration, NotedCall, Notes, Rename};
 pub use outline::Outline;
 pub use source::Sources;
 

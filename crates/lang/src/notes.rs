@@ -1,19 +1,63 @@
 //! What the compiler knows of the source that bytecode does not hold, and that a save needs to outlive an edit.
 
 use hashbrown::HashMap;
-use runewheel_vm::{ComponentId, FunctionId, Span};
+use indexmap::IndexMap;
+use runewheel_vm::{ComponentId, FunctionId, Span, Subject, TypeId};
 
 use crate::{Outline, Sources};
 
-/// By owner, and then by present name.
-pub(crate) type FormerNames = HashMap<String, HashMap<String, Vec<String>>>;
+/// One `was`.
+#[derive(Clone, Debug)]
+pub struct Rename {
+    /// What a save calls it. What it is in goes by its name now, unless it has moved from there.
+    pub old: Subject,
+    /// Its path now.
+    pub new: String,
+    /// Of the old name.
+    pub span: Span,
+}
+
+/// A `migration` block.
+#[derive(Clone, Debug)]
+pub struct Migration {
+    /// As written.
+    pub version: String,
+    /// Of that.
+    pub span: Span,
+    /// Its body.
+    pub function: FunctionId,
+}
+
+/// A call of one of the natives that the host has asked to be [told of](runewheel_vm::Interface::noted).
+#[derive(Clone, Debug)]
+pub struct NotedCall {
+    /// The native's name.
+    pub native: String,
+    /// The text of the first argument after any receiver, if that is a literal.
+    pub literal: Option<String>,
+    /// The type of the last argument.
+    pub ty: TypeId,
+    /// Of the call.
+    pub span: Span,
+}
 
 /// Where each function's source is, and what has been renamed. The default knows nothing, as befits a bytecode file.
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
     /// The braces around each function's body, by [`FunctionId`].
     pub(crate) bodies: Vec<Option<(Span, Span)>>,
-    pub(crate) former_names: FormerNames,
+    /// Each `was` that gives an old name.
+    pub renames: Vec<Rename>,
+    /// Where each type, field, variant, global and function is declared.
+    pub places: IndexMap<Subject, Span>,
+    /// The functions that give a variant's value or a local what it holds if a save lacks it.
+    pub defaults: Vec<(Subject, FunctionId)>,
+    /// In the order written.
+    pub migrations: Vec<Migration>,
+    /// Each test that starts from a save, with that one's path and where it is written.
+    pub test_saves: Vec<(FunctionId, String, Span)>,
+    /// Each with the function that it is in.
+    pub calls: Vec<(FunctionId, NotedCall)>,
     /// Those that are not methods or handlers, by their full names.
     pub(crate) functions: HashMap<String, FunctionId>,
     pub(crate) components: HashMap<ComponentId, Span>,
@@ -37,10 +81,5 @@ impl Notes {
     /// Where a component is declared, unless it is the host's.
     pub fn declaration(&self, component: ComponentId) -> Option<Span> {
         self.components.get(&component).copied()
-    }
-
-    /// The names that follow `was` in a field of the component or struct `owner`, or in a global if that is `""`.
-    pub fn former_names(&self, owner: &str, name: &str) -> &[String] {
-        self.former_names.get(owner).and_then(|fields| fields.get(name)).map_or(&[], |names| names)
     }
 }

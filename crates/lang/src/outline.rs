@@ -48,6 +48,29 @@ impl Outline {
         Self { sites: sites.iter().map(|site| line_of(site).saturating_sub(1) as u32).collect(), lines }
     }
 
+    /// The outline that it would be if some of its words were others. A word of a string's text starts with `'`.
+    pub fn reworded<'a>(&self, reword: impl Fn(&str) -> Option<&'a str>) -> Self {
+        let line =
+            |line: &Line| Line(line.0, Vec::from_iter(line.words().map(|it| reword(it).unwrap_or(it))).join(" "));
+        Self { lines: self.lines.iter().map(line).collect(), sites: self.sites.clone() }
+    }
+
+    /// Each statement, indented by two spaces for each block that it is in.
+    pub fn statements(&self) -> impl Iterator<Item = String> {
+        self.lines.iter().map(|line| "  ".repeat(line.depth() as usize) + line.text())
+    }
+
+    /// The position among the statements of each wait site.
+    pub fn site_statements(&self) -> &[u32] {
+        &self.sites
+    }
+
+    /// The outline that gave these [statements](Self::statements) and [sites](Self::site_statements).
+    pub fn from_statements(statements: &[String], sites: Vec<u32>) -> Self {
+        let line = |text: &String| Line(((text.len() - text.trim_start().len()) / 2) as u32, text.trim_start().into());
+        Self { lines: statements.iter().map(line).collect(), sites }
+    }
+
     /// How many wait sites the function has.
     pub fn sites(&self) -> usize {
         self.sites.len()

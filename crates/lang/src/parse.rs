@@ -5,11 +5,14 @@ mod foreign;
 mod items;
 mod literals;
 mod patterns;
+mod renames;
 mod statements;
+
+use std::ops::Range;
 
 use runewheel_vm::{FileId, Span};
 
-use crate::ast::{Item, Name};
+use crate::ast::{Former, Item, Name};
 use crate::habits::help_for;
 use crate::lex::{Kind, Token, lex};
 use crate::{Diagnostic, Diagnostics, Reported};
@@ -63,6 +66,9 @@ struct Parser<'a> {
     /// How many blocks and arms are open.
     nesting: u32,
     breaks: Vec<Break>,
+    /// Each `was` of a local so far in the function at hand, and the tokens of all of those.
+    former_locals: Vec<(Name, Former)>,
+    rename_tokens: Vec<Range<usize>>,
     errors: &'a mut Diagnostics,
 }
 
@@ -70,11 +76,19 @@ pub(crate) fn parse(file: FileId, text: &str, errors: &mut Diagnostics) -> Vec<I
     Parser::new(Span::start_of(file), text, errors).items()
 }
 
-/// The tokens of a block that starts at `start`, and how they fall into lines.
+/// The tokens of a block that starts at `start`, and how they fall into lines. A local's `was` is left out.
 pub(crate) fn split_lines<'a>(start: Span, text: &'a str, errors: &'a mut Diagnostics) -> (Vec<Token<'a>>, Vec<Break>) {
     let mut parser = Parser::new(start, text, errors);
     _ = parser.block();
-    (parser.tokens, parser.breaks)
+    let Parser { mut tokens, mut breaks, rename_tokens, .. } = parser;
+    let mut is_kept = vec![true; tokens.len()];
+    rename_tokens.into_iter().for_each(|range| is_kept[range].fill(false));
+    let positions =
+        Vec::from_iter(is_kept.iter().scan(0, |at, &it| Some(std::mem::replace(at, *at + usize::from(it)))));
+    breaks.iter_mut().for_each(|it| it.token = positions[it.token]);
+    let mut is_kept = is_kept.into_iter();
+    tokens.retain(|_| is_kept.next() == Some(true));
+    (tokens, breaks)
 }
 
 pub(crate) fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
@@ -84,10 +98,20 @@ pub(crate) fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
 
 impl<'a> Parser<'a> {
     fn new(start: Span, text: &'a str, errors: &'a mut Diagnostics) -> Self {
-        let tokens = lex(start, text);
-        let place = Place::Statement;
-        let trouble = Trouble::default();
-        Self { tokens, at: 0, start: 0, place, depth: 0, reach: 0, trouble, nesting: 0, breaks: Vec::new(), errors }
+        Self {
+            tokens: lex(start, text),
+            at: 0,
+            start: 0,
+            place: Place::Statement,
+            depth: 0,
+            reach: 0,
+            trouble: Trouble::default(),
+            nesting: 0,
+            breaks: Vec::new(),
+            former_locals: Vec::new(),
+            rename_tokens: Vec::new(),
+            errors,
+        }
     }
 
     fn peek(&self) -> Token<'a> {

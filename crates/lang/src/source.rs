@@ -51,7 +51,11 @@ impl Sources {
 
     /// Adds a file as it was saved: in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn decode(&mut self, name: impl Into<String>, bytes: &[u8]) -> Result<FileId, Diagnostic> {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        // A page only gets files from `pack`, which has made them UTF-8. That spares it the decoders' tables.
+        let (text, _, malformed) = cfg_select! {
+            target_family = "wasm" => (String::from_utf8_lossy(bytes), (), str::from_utf8(bytes).is_err()),
+            _ => encoding_rs::UTF_8.decode(bytes),
+        };
         let file = self.add(name, &text);
         match self.text(file).find(|it| it == '\0' || (malformed && it == char::REPLACEMENT_CHARACTER)) {
             None => Ok(file),

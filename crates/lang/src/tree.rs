@@ -39,6 +39,8 @@ pub(crate) enum Node {
     Block(Vec<Expr>, Option<Box<Expr>>),
     /// The first branch whose condition holds, or else the last part.
     If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
+    /// The first value or, if that faults, the second.
+    Try(Box<Expr>, Box<Expr>),
     Loop(Box<Over>, Box<Expr>),
     Break,
     Continue,

@@ -97,11 +97,21 @@ const runewheel = {
   end: (line) => stop(line, "Play again"),
   /** @param {string} name */
   option: (name) => new URLSearchParams(location.search).get(name),
+  /** @param {string} name */
+  forgetOption(name) {
+    const address = new URL(location.href);
+    address.searchParams.delete(name);
+    history.replaceState(null, "", address);
+  },
+  time: () => Date.now() / 1000,
+  date: () =>
+    new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " "),
+  pause: () => new Promise((resolve) => setTimeout(resolve, 5)),
   place: () => new URL(".", location.href).pathname,
   /** @param {string} path */
   fetchBeside: async (path) => new Uint8Array(await (await request(path)).arrayBuffer()),
   /** @param {string} folder */
-  openStorage: (folder) => openStorage(folder, warnOfLoss).catch(warnOfLoss),
+  openStorage: (folder) => openStorage(folder, warnOfLoss),
   /**
    * @param {"log" | "warn" | "error"} kind
    * @param {string} text

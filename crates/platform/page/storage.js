@@ -1,7 +1,12 @@
 // A player's data in IndexedDB: one database for each game, with the same files as a data folder has.
-// They are all read at the start, so that the engine never has to wait for one.
+// A copy of them all is kept here, so that the engine never has to wait for one.
+//
+// Beside the files, each commit adds a record whose key is its number. If another tab has taken that number, the browser
+// undoes the whole commit. So no tab writes over what it has not seen, even one that is closed before it hears back.
 
 const FILES = "files";
+/** How many of those records are kept. A tab that has slept through more reads everything again when it is shown. */
+const COMMITS = 10_000;
 
 /**
  * @template T
@@ -15,53 +20,195 @@ function answer(request) {
   });
 }
 
-/** @param {string} folder */
-function connect(folder) {
-  const opening = indexedDB.open(`runewheel/${folder}`, 1);
-  opening.onupgradeneeded = () => opening.result.createObjectStore(FILES);
-  return answer(opening);
+/** @typedef {{ bytes: Uint8Array, stamp: number }} Entry */
+
+class Storage {
+  /** @type {IDBDatabase | undefined} */
+  #database;
+  /** @type {Map<string, Entry>} */
+  #stored = new Map();
+  /** @type {Map<string, Entry | undefined>} The changes that are not stored yet. */
+  #staged = new Map();
+  /** The number of the latest commit that this tab knows of, or -1 until it has been able to read. */
+  #latest = -1;
+  #stamps = 0;
+  #hasNews = false;
+  /** @type {string | undefined} How the commit at hand stands. */
+  #outcome;
+  /** @type {Promise<void> | undefined} The last of the reads and writes that are under way. They go one at a time. */
+  #work;
+  #name;
+  #channel;
+  #complain;
+
+  /**
+   * @param {string} folder
+   * @param {(cause: unknown) => void} complain
+   */
+  constructor(folder, complain) {
+    this.#name = `runewheel/${folder}`;
+    this.#complain = complain;
+    this.#channel = new BroadcastChannel(this.#name);
+    this.#channel.onmessage = () => this.refresh();
+    document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
+  }
+
+  /** Takes in what the database holds now. */
+  refresh() {
+    return this.#enqueue(() => this.#read().catch(this.#complain));
+  }
+
+  /** @param {() => Promise<void>} job It starts at once if it can, which a page that is being closed depends on. */
+  #enqueue(job) {
+    const work = (this.#work?.then(job) ?? job()).then(() => {
+      if (this.#work === work) this.#work = undefined;
+    });
+    return (this.#work = work);
+  }
+
+  /**
+   * @template T
+   * @param {IDBTransactionMode} mode
+   * @param {(files: IDBObjectStore) => Promise<T>} use
+   * @returns {Promise<T>}
+   */
+  async #transact(mode, use) {
+    let transaction;
+    try {
+      transaction = this.#database?.transaction(FILES, mode);
+    } catch {
+      // A browser may close the connection of a page that has been in the background.
+    }
+    if (!transaction) {
+      const opening = indexedDB.open(this.#name, 1);
+      opening.onupgradeneeded = () => opening.result.createObjectStore(FILES);
+      this.#database = await answer(opening);
+      transaction = this.#database.transaction(FILES, mode);
+    }
+    try {
+      return use(transaction.objectStore(FILES));
+    } catch (error) {
+      transaction.abort();
+      throw error;
+    }
+  }
+
+  async #read() {
+    // Texts come after numbers in the order of keys.
+    const [named, numbered] = [IDBKeyRange.lowerBound(""), IDBKeyRange.upperBound(Infinity)];
+    const [names, contents, last] = await this.#transact("readonly", (files) =>
+      Promise.all([
+        answer(files.getAllKeys(named)),
+        answer(files.getAll(named)),
+        answer(files.openKeyCursor(numbered, "prev")),
+      ]),
+    );
+    const entries = names.map((key, at) => {
+      const [name, bytes] = [String(key), /** @type {Uint8Array} */ (contents[at])];
+      const known = this.#stored.get(name);
+      const isKnown = known && indexedDB.cmp(known.bytes, bytes) === 0;
+      return /** @type {const} */ ([name, isKnown ? known : { bytes, stamp: ++this.#stamps }]);
+    });
+    [this.#stored, this.#latest, this.#hasNews] = [new Map(entries), Number(last?.key ?? 0), true];
+  }
+
+  /**
+   * @param {number} number
+   * @returns {Promise<void>}
+   */
+  #write(number) {
+    return this.#transact("readwrite", (files) => {
+      files.add(0, number);
+      files.delete(number - COMMITS);
+      this.#staged.forEach((entry, name) => (entry ? files.put(entry.bytes, name) : files.delete(name)));
+      // Without this, a page that is being closed would lose the write.
+      files.transaction.commit();
+      return new Promise((resolve, reject) => {
+        files.transaction.oncomplete = () => resolve(undefined);
+        files.transaction.onabort = () => reject(files.transaction.error);
+      });
+    });
+  }
+
+  /**
+   * Stores the changes, and gives the outcome.
+   * @param {number} number One more than that of the commit which the changes were planned on.
+   */
+  async #store(number) {
+    try {
+      if (this.#latest < 0) await this.#read();
+      if (number <= this.#latest) return "outdated";
+      await this.#write(number).catch(async (/** @type {DOMException | null} */ error) => {
+        await this.#read();
+        throw error;
+      });
+    } catch (error) {
+      if (number <= this.#latest) return "outdated";
+      this.#complain(error);
+      return `this browser does not keep it (${error})`;
+    }
+    this.#staged.forEach((entry, name) => (entry ? this.#stored.set(name, entry) : this.#stored.delete(name)));
+    this.#latest = number;
+    this.#channel.postMessage(number);
+    return "done";
+  }
+
+  commit() {
+    if (!this.#outcome && this.#staged.size > 0) {
+      const number = this.#latest + 1;
+      this.#outcome = "pending";
+      void this.#enqueue(async () => void (this.#outcome = await this.#store(number)));
+    }
+    const outcome = this.#outcome ?? "done";
+    if (outcome !== "pending") [this.#outcome, this.#staged] = [undefined, new Map()];
+    return outcome;
+  }
+
+  /** @param {string} name */
+  #entry(name) {
+    return (this.#staged.has(name) ? this.#staged : this.#stored).get(name);
+  }
+
+  names() {
+    return [...new Set([...this.#stored.keys(), ...this.#staged.keys()])].filter((name) => this.#entry(name));
+  }
+
+  /** @param {string} name */
+  stamp(name) {
+    return this.#entry(name)?.stamp ?? 0;
+  }
+
+  /** @param {string} name */
+  read(name) {
+    return this.#entry(name)?.bytes;
+  }
+
+  takeNews() {
+    const hasNews = this.#hasNews;
+    this.#hasNews = false;
+    return hasNews;
+  }
+
+  /**
+   * @param {string} name
+   * @param {Uint8Array} bytes A view of the engine's memory, all of which would be stored without the copy.
+   */
+  put(name, bytes) {
+    this.#staged.set(name, { bytes: bytes.slice(), stamp: ++this.#stamps });
+  }
+
+  /** @param {string} name */
+  delete(name) {
+    this.#staged.set(name, undefined);
+  }
 }
 
 /**
  * @param {string} folder
- * @param {(cause: unknown) => void} complain Is told of each write that fails. That leaves the file as it was.
+ * @param {(cause: unknown) => void} complain Is told whenever the browser refuses to read or to write.
  */
 export async function openStorage(folder, complain) {
-  let database = await connect(folder);
-  const stored = database.transaction(FILES).objectStore(FILES);
-  const [names, contents] = await Promise.all([answer(stored.getAllKeys()), answer(stored.getAll())]);
-
-  /** @param {(files: IDBObjectStore) => void} edit */
-  function transact(edit) {
-    const transaction = database.transaction(FILES, "readwrite");
-    transaction.onabort = () => complain(transaction.error);
-    edit(transaction.objectStore(FILES));
-    // Without this, a page that is being closed would lose the write.
-    transaction.commit();
-  }
-
-  /** @param {(files: IDBObjectStore) => void} edit */
-  async function change(edit) {
-    try {
-      transact(edit);
-    } catch {
-      // A browser may close the connection of a page that has been in the background.
-      database = await connect(folder);
-      transact(edit);
-    }
-  }
-
-  return {
-    files: new Map(names.map((name, at) => [name, contents[at]])),
-    /**
-     * @param {string} name
-     * @param {Uint8Array} bytes A view of the engine's memory, all of which would be stored without the copy.
-     */
-    put(name, bytes) {
-      const copy = bytes.slice();
-      change((files) => files.put(copy, name)).catch(complain);
-    },
-    /** @param {string} name */
-    delete: (name) => change((files) => files.delete(name)).catch(complain),
-  };
+  const storage = new Storage(folder, complain);
+  await storage.refresh();
+  return storage;
 }

@@ -1,9 +1,7 @@
 //! What the page does for a game: it has the files, the player's data and the controls for fingers, and shows how a run
 //! has ended. The scripts in `page/` are the other side of this.
 
-use std::collections::BTreeMap;
-
-use js_sys::{Array, Map, Uint8Array};
+use js_sys::Uint8Array;
 use runewheel_content::{Key, TouchLayout};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
@@ -17,6 +15,15 @@ extern "C" {
     pub fn take_pack() -> Vec<u8>;
     /// The value of `?name=value` in the page's address. It is empty for `?name`.
     pub fn option(name: &str) -> Option<String>;
+    /// Takes an option out of the page's address.
+    #[wasm_bindgen(js_name = forgetOption)]
+    pub fn forget_option(name: &str);
+    /// The seconds since 1970.
+    pub fn time() -> f64;
+    /// The player's date and time, as `2030-01-31 18:05`.
+    pub fn date() -> String;
+    /// Lets the browser get on with other work for a moment.
+    pub async fn pause();
     /// The folder of the page's address.
     pub fn place() -> String;
     /// Shows a line over the game for a while.
@@ -36,14 +43,27 @@ extern "C" {
     pub type Storage;
     #[wasm_bindgen(js_name = openStorage)]
     async fn open_storage(folder: &str) -> JsValue;
-    #[wasm_bindgen(method, getter)]
-    fn files(this: &Storage) -> Map;
-    /// Starts to write a whole file. The page tells the player if that fails.
+    /// The names of its files.
+    #[wasm_bindgen(method)]
+    pub fn names(this: &Storage) -> Vec<String>;
+    /// A number that is another whenever a file has been written.
+    #[wasm_bindgen(method)]
+    pub fn stamp(this: &Storage, name: &str) -> u32;
+    /// The contents of a file.
+    #[wasm_bindgen(method)]
+    pub fn read(this: &Storage, name: &str) -> Option<Vec<u8>>;
+    /// Whether another tab has written since this was last asked.
+    #[wasm_bindgen(method, js_name = takeNews)]
+    pub fn take_news(this: &Storage) -> bool;
+    /// Adds a whole file to the next commit.
     #[wasm_bindgen(method)]
     pub fn put(this: &Storage, name: &str, bytes: &[u8]);
-    /// The same, to delete one.
+    /// Adds the deletion of a file to the next commit.
     #[wasm_bindgen(method)]
     pub fn delete(this: &Storage, name: &str);
+    /// Starts to store the changes, or tells how that has gone: `pending`, `done`, `outdated` or the cause of a failure.
+    #[wasm_bindgen(method)]
+    pub fn commit(this: &Storage) -> String;
 
     type TouchControls;
     #[wasm_bindgen(constructor)]
@@ -70,13 +90,9 @@ pub async fn fetch(path: &str) -> Result<Vec<u8>, String> {
 }
 
 impl Storage {
-    /// Opens one game's, and gives all that it holds. If the browser refuses, the page tells the player.
-    pub async fn open(folder: &str) -> Option<(Self, BTreeMap<String, Vec<u8>>)> {
-        let storage: Self = Some(open_storage(folder).await).filter(|it| it.is_object())?.unchecked_into();
-        let entries = storage.files().entries().into_iter().flatten().map(|it| Array::from(&it));
-        let files = entries.filter_map(|it| Some((it.get(0).as_string()?, Uint8Array::from(it.get(1)).to_vec())));
-        let files = files.collect();
-        Some((storage, files))
+    /// Opens one game's. If the browser refuses, the page tells the player, and every commit fails.
+    pub async fn open(folder: &str) -> Self {
+        open_storage(folder).await.unchecked_into()
     }
 }
 

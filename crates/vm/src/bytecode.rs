@@ -138,6 +138,9 @@ pub enum Op {
     Return,
     /// Faults. It follows a call that does not return.
     Trap,
+    /// Guards the instructions up to the label, which lies ahead. A fault in them, or in what they call, jumps there
+    /// with the entries that the stack has now, so they may not pop those. Running out of fuel or memory is not caught.
+    Try(Label),
 }
 
 impl Op {

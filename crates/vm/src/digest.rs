@@ -71,7 +71,12 @@ impl<'a> Digest<'a> {
 
     /// Adds a name.
     pub fn text(&mut self, text: &str) {
-        self.number(xxh3_64(text.as_bytes()));
+        self.bytes(text.as_bytes());
+    }
+
+    /// Adds some bytes.
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.number(xxh3_64(bytes));
     }
 
     /// The order in which a record's fields are to be added.

@@ -83,9 +83,8 @@ fn operands(module: &Module, op: Op) -> Option<String> {
         Op::Load(n) | Op::Store(n) | Op::Pop(n) | Op::Slide(n) | Op::Member(n) | Op::With(n) => n.to_string(),
         Op::Payload(n) | Op::GetField(n) | Op::SetField(n) => n.to_string(),
         Op::SetFieldMember(field, member) => format!("{field} {member}"),
-        Op::Jump(to) | Op::JumpIf(to) | Op::JumpUnless(to) | Op::JumpIfNone(to) | Op::Step(to) | Op::Each(to) => {
-            format!("L{}", to.0)
-        }
+        Op::Jump(to) | Op::JumpIf(to) | Op::JumpUnless(to) | Op::JumpIfNone(to) => format!("L{}", to.0),
+        Op::Step(to) | Op::Each(to) | Op::Try(to) => format!("L{}", to.0),
         _ => String::new(),
     })
 }

@@ -15,16 +15,45 @@ pub struct Fault(Box<Details>);
 #[derive(Clone, Debug)]
 struct Details {
     message: String,
+    severity: Severity,
     trace: Vec<(FunctionId, Span)>,
     /// The host's own code, if that is at fault.
     caller: Option<&'static Location<'static>>,
+}
+
+/// How serious a [`Fault`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// A mistake, such as a bad index.
+    Error,
+    /// A limit on depth or on a count was reached. `try` catches it.
+    Limit,
+    /// Fuel or memory ran out. Nothing catches it, since whatever ran next would have none either.
+    Exhausted,
 }
 
 impl Fault {
     /// A fault that has no place yet. The interpreter adds the calls that it passes through.
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), trace: Vec::new(), caller: None }))
+        Self::of(Severity::Error, message)
+    }
+
+    /// A fault of any severity that has no place yet.
+    #[cold]
+    pub fn of(severity: Severity, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details { message: message.to_string(), severity, trace: Vec::new(), caller: None }))
+    }
+
+    /// How serious it is.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// Starts its message with what it happened in.
+    pub fn within(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("in {context}: {}", self.0.message);
+        self
     }
 
     /// Blames a place in the host's own code.
@@ -84,13 +113,19 @@ impl Fault {
 
     #[cold]
     pub(crate) fn out_of_fuel() -> Self {
-        Self::new("out of fuel: the script ran too long without waiting")
+        Self::of(Severity::Exhausted, "out of fuel: the script ran too long without waiting")
+    }
+
+    /// The fault of a script that has used up its allowance.
+    #[cold]
+    pub fn out_of_memory() -> Self {
+        Self::of(Severity::Exhausted, "out of memory: the script allocated too much at once")
     }
 
     #[cold]
     /// The fault of calls that do not end.
     pub fn too_deep() -> Self {
-        Self::new("calls are nested too deeply: is this an endless recursion?")
+        Self::of(Severity::Limit, "calls are nested too deeply: is this an endless recursion?")
     }
 
     #[cold]
@@ -142,3 +177,15 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self::new(message)
+    }
+}
+
+impl From<&str> for Fault {
+    fn from(message: &str) -> Self {
+        Self::new(message)
+    }
+}

@@ -12,7 +12,7 @@ const INLINE: usize = 7;
 /// What a call that is suspended at a [`Site`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Awaits {
-    /// It has not begun. Only a handler that must start again after an edit is there.
+    /// It has not begun. Only an [unstarted](Fiber::unstarted) call is there.
     Start,
     Ticks,
     Function(FunctionId),
@@ -62,7 +62,46 @@ pub struct WaitingCall<'a> {
     pub locals: Vec<(&'a str, TypeId, &'a [u64])>,
 }
 
+/// One of a function's wait sites, as a save may hold a call at it.
+pub struct WaitSite<'a> {
+    /// The name and the type of every local in scope, outermost first.
+    pub locals: Vec<(&'a str, TypeId)>,
+    /// The functions that it may be calling. A `wait` has none.
+    pub callees: Option<Vec<FunctionId>>,
+}
+
+impl Program {
+    /// Whether a function has a wait site.
+    pub fn can_wait(&self, function: FunctionId) -> bool {
+        self.sites_of(function).len() > 1
+    }
+
+    /// A function's wait sites. The first is its site 1.
+    pub fn wait_sites(&self, function: FunctionId) -> impl Iterator<Item = WaitSite<'_>> {
+        self.sites[self.sites_of(function)][1..].iter().map(|site| {
+            let callees = match site.awaits {
+                Awaits::Start | Awaits::Ticks => None,
+                Awaits::Function(callee) => Some(vec![callee]),
+                Awaits::Value(ty) => Some(self.function_values().filter(|it| it.1 == ty).map(|it| it.0).collect()),
+            };
+            WaitSite { locals: site.declarations(self), callees }
+        })
+    }
+}
+
 impl Fiber {
+    /// A call that begins when it is first resumed. `arguments` must be of the function's types.
+    pub fn unstarted(program: &Program, function: FunctionId, arguments: &[u64]) -> Self {
+        Self([program.sites_of(function).start as u64].iter().chain(arguments).copied().collect())
+    }
+
+    /// Its outermost call as it was before it began, with the parameters as they stand.
+    pub fn restarted(&self, program: &Program) -> Option<Self> {
+        let (site, slots) = self.sites(program).next()?;
+        let arguments = slots.get(..program.entries[site.function.index()].params_width.into())?;
+        Some(Self::unstarted(program, site.function, arguments))
+    }
+
     /// The logical bytes that it holds.
     #[inline]
     pub fn size(&self) -> usize {

@@ -1,14 +1,16 @@
 //! The frame around every stored form: a magic, a format version, the contents in postcard's encoding, and a checksum.
 
-use serde::Serialize;
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// One kind of file.
 pub struct Format {
     /// Its first bytes. They start with one that is not text, and end in a line break that a careless copy would alter.
     pub magic: &'static [u8; 8],
-    /// The version that is written.
+    /// The version that is written. Every earlier one is read.
     pub version: u32,
     /// What errors call it.
     pub noun: &'static str,
@@ -20,6 +22,18 @@ impl Format {
         bytes.starts_with(&self.magic[..6])
     }
 
+    /// The version that some bytes claim to be of.
+    pub fn claimed_version(&self, bytes: &[u8]) -> Option<u32> {
+        bytes.strip_prefix(self.magic)?.first_chunk().copied().map(u32::from_le_bytes)
+    }
+
+    /// Whether `bytes` are a whole file of a version that is too new to be read.
+    pub fn is_newer(&self, bytes: &[u8]) -> bool {
+        let is_whole =
+            bytes.split_last_chunk().is_some_and(|(checked, sum)| u64::from_le_bytes(*sum) == xxh3_64(checked));
+        is_whole && self.claimed_version(bytes).is_some_and(|version| version > self.version)
+    }
+
     /// The bytes of a file that holds `contents`.
     pub fn seal(&self, contents: &impl Serialize) -> Vec<u8> {
         let header = [&self.magic[..], &self.version.to_le_bytes()].concat();
@@ -28,10 +42,15 @@ impl Format {
         bytes
     }
 
-    /// The contents of a file, or why there are none. Anyone can work out a checksum, so they are still untrusted.
+    /// The contents of a file of a kind that has only ever had one version, or why there are none.
     pub fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, String> {
+        self.decode(self.unseal(bytes)?.1)
+    }
+
+    /// A file's version and its encoded contents. Anyone can work out a checksum, so those are still untrusted.
+    pub fn unseal<'a>(&self, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), String> {
         let Self { magic, version, noun } = *self;
-        let damaged = || format!("the {noun} is damaged or cut short");
+        let damaged = || self.damaged();
         if !self.is_meant(bytes) && !magic.starts_with(bytes) {
             return Err(format!("this is not a Runewheel {noun}"));
         }
@@ -42,15 +61,70 @@ impl Format {
             (true, found) if found > version => Err(format!("the {noun} is {}", newer(found))),
             (false, found) if found > version => Err(format!("{}, or else {}", damaged(), newer(found))),
             (false, _) => Err(damaged()),
-            (true, found) => match postcard::take_from_bytes(body) {
-                Ok((contents, [])) if found == version => Ok(contents),
-                _ => Err(self.invalid("it cannot be decoded")),
-            },
+            (true, 0) => Err(self.invalid("its format is 0")),
+            (true, found) => Ok((found, body)),
         }
+    }
+
+    /// The value that some bytes encode, with none left over.
+    pub fn decode<'a, T: Deserialize<'a>>(&self, bytes: &'a [u8]) -> Result<T, String> {
+        let mut rest = bytes;
+        self.decode_first(&mut rest).and_then(|it| if rest.is_empty() { Ok(it) } else { Err(self.undecodable()) })
+    }
+
+    /// The value that some bytes start with. They are left at what follows it.
+    pub fn decode_first<'a, T: Deserialize<'a>>(&self, bytes: &mut &'a [u8]) -> Result<T, String> {
+        let value;
+        (value, *bytes) = postcard::take_from_bytes(bytes).map_err(|_| self.undecodable())?;
+        Ok(value)
+    }
+
+    fn undecodable(&self) -> String {
+        self.invalid("it cannot be decoded")
+    }
+
+    /// A value in the encoding that all stored forms have.
+    pub fn encode(value: &impl Serialize) -> Vec<u8> {
+        postcard::to_allocvec(value).expect("a vector takes any number of bytes")
+    }
+
+    /// The error for a file that is not as it was written.
+    pub fn damaged(&self) -> String {
+        format!("the {} is damaged or cut short", self.noun)
     }
 
     /// The error for contents that no Runewheel would have written.
     pub fn invalid(&self, problem: &str) -> String {
         format!("the {} is invalid: {problem}", self.noun)
+    }
+}
+
+/// The contents of a file as named parts, which is how a format grows: new state gets a section of its own, and a file
+/// that lacks one has that state at its default.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Sections(BTreeMap<String, serde_bytes::ByteBuf>);
+
+impl Sections {
+    /// Adds a section.
+    pub fn put(&mut self, name: &str, value: &impl Serialize) {
+        self.0.insert(name.into(), Format::encode(value).into());
+    }
+
+    /// Adds a section, unless its value is the default.
+    pub fn put_unless_default<T: Serialize + Default + PartialEq>(&mut self, name: &str, value: &T) {
+        if *value != T::default() {
+            self.put(name, value);
+        }
+    }
+
+    /// Takes out a section, or gives the default if there is none.
+    pub fn take<T: DeserializeOwned + Default>(&mut self, format: &Format, name: &str) -> Result<T, String> {
+        self.0.remove(name).map_or_else(|| Ok(T::default()), |bytes| format.decode(&bytes))
+    }
+
+    /// Refuses a file with a section that has not been taken, since going on without that would lose it.
+    pub fn finish(self, format: &Format) -> Result<(), String> {
+        let newer = |name| format!("the {} has a section {name:?}, so it is from a newer Runewheel", format.noun);
+        self.0.into_keys().next().map_or(Ok(()), |name| Err(newer(name)))
     }
 }

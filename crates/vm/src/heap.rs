@@ -23,18 +23,42 @@ const LARGEST: usize = 1 << 30;
 /// Collecting a small heap often is not worth the time.
 const LEAST_INTERVAL: usize = 1 << 20;
 
+/// Whether an object or a map has been changed, and whether it may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Open,
+    /// It is as the host's data gave it. The first change makes it [`Open`](Self::Open). No script can tell the two apart.
+    Untouched,
+    Frozen,
+}
+
+impl Access {
+    /// Notes a change, or refuses it.
+    #[inline]
+    pub(crate) fn change(&mut self) -> Result<(), Fault> {
+        if *self != Self::Open {
+            std::hint::cold_path();
+            if *self == Self::Frozen {
+                return Err(Fault::frozen());
+            }
+            *self = Self::Open;
+        }
+        Ok(())
+    }
+}
+
 /// A list, a struct, or an enum's payload.
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
     pub(crate) slots: Vec<u64>,
     /// The list's or the struct's type, or the payload's tuple.
     pub(crate) layout: TypeId,
-    pub(crate) frozen: bool,
+    pub(crate) access: Access,
 }
 
 impl Default for Object {
     fn default() -> Self {
-        Self { slots: Vec::new(), layout: TypeId::UNIT, frozen: false }
+        Self { slots: Vec::new(), layout: TypeId::UNIT, access: Access::Open }
     }
 }
 
@@ -101,7 +125,7 @@ impl Meter {
     #[inline]
     fn check(&self, held: usize, bytes: usize) -> Result<(), Fault> {
         if bytes > self.allowance || held + bytes > LARGEST {
-            return Err(Fault::new("out of memory: the script allocated too much at once"));
+            return Err(Fault::out_of_memory());
         }
         Ok(())
     }
@@ -232,9 +256,7 @@ impl Heap {
     #[inline]
     pub(crate) fn grow(&mut self, list: u64, more: usize) -> Result<&mut Vec<u64>, Fault> {
         let object = &mut self.objects.items[list as u32 as usize];
-        if object.frozen {
-            return Err(Fault::frozen());
-        }
+        object.access.change()?;
         if more > 0 {
             self.meter.charge(object.slots.len() * SLOT, more * SLOT)?;
         }

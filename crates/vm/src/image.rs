@@ -3,19 +3,25 @@
 //! An image describes itself: it has its own table of types, and everything else in it is a name. It holds no program
 //! counter, register or address. Reading it converts each value to the type that its place has now.
 
+mod audit;
 mod calls;
+mod edits;
+mod fits;
 mod landmarks;
 mod read;
+mod records;
 mod write;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::audit::Possible;
 pub use self::calls::Revived;
+pub use self::edits::{Cause, Change, Edits, Harm, Kind, Loss, Subject, Successor};
 pub use self::landmarks::Landmarks;
-pub use self::read::{FieldSource, ImageReader};
+pub use self::read::ImageReader;
 pub use self::write::ImageWriter;
-use crate::file::TypeTable;
-use crate::{FunctionId, StructId, TypeId, Value};
+use crate::type_table::TypeTable;
+use crate::{TypeId, Types, validate};
 
 /// An owner of components that the host must never have.
 pub(crate) const NOBODY: u64 = u64::MAX;
@@ -26,7 +32,11 @@ pub(crate) const NOBODY: u64 = u64::MAX;
 /// A waiting script is, for each call from the outermost, its position in the image's places and then its locals.
 pub type Slots = Vec<u64>;
 
-/// The variables of a program, and all that they and the host's [`Slots`] refer to.
+/// By enum and by variant, the names of that one's values.
+pub type Labels = Vec<Vec<Vec<String>>>;
+
+/// The variables of a program, and all that they and the host's [`Slots`] refer to. The order of the fields of this and
+/// of its parts is the format.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Image {
     types: TypeTable,
@@ -35,7 +45,44 @@ pub struct Image {
     strings: Vec<(String, bool)>,
     objects: Vec<Object>,
     places: Vec<SavedSite>,
-    variables: Vec<(String, TypeId, Slots)>,
+    /// Each variable's name, its type and its value.
+    pub variables: Vec<(String, TypeId, Slots)>,
+    /// The host stores these apart. Without them a variant's values go by position.
+    #[serde(skip)]
+    pub labels: Labels,
+}
+
+impl Image {
+    /// An image that has no values, only the types, the names and the places that some could have. It is for an
+    /// [audit](ImageReader::audit).
+    pub fn without_values(
+        types: &Types,
+        variables: Vec<(String, TypeId)>,
+        names: Vec<String>,
+        places: Vec<SavedSite>,
+    ) -> Self {
+        let variables = variables.into_iter().map(|(name, ty)| (name, ty, vec![0; types.width(ty)])).collect();
+        Self { names, places, variables, ..Self::of_types(types) }
+    }
+
+    /// The names of the functions, the breeds and the like that its values are.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn of_types(types: &Types) -> Self {
+        let has_labels = types.enums.iter().flat_map(|it| &it.labels).flatten().any(|label| !label.is_empty());
+        let labels = types.enums.iter().filter(|_| has_labels).map(|it| it.labels.clone()).collect();
+        Self { types: TypeTable::new(types).without_defaults(), labels, ..Self::default() }
+    }
+
+    /// Its types, once they have been checked.
+    pub fn types(&self) -> Result<Types, Loss> {
+        let mut types = self.types.to_types().map_err(Loss::Invalid)?;
+        validate::types(&types).map_err(Loss::Invalid)?;
+        types.enums.iter_mut().zip(&self.labels).for_each(|(it, labels)| it.labels.clone_from(labels));
+        Ok(types)
+    }
 }
 
 /// A list, a map, a struct or an enum's payload.
@@ -62,52 +109,13 @@ struct Origin {
 
 /// Where some calls wait.
 #[derive(Clone, Serialize, Deserialize)]
-struct SavedSite {
-    function: String,
-    site: u32,
+pub struct SavedSite {
+    /// The name of the function.
+    pub function: String,
+    /// Which of its wait sites it is, counting from 1. At 0 the call has yet to start.
+    pub site: u32,
     /// How many of the locals are parameters.
-    params: u32,
+    pub params: u32,
     /// Every local in scope, outermost first.
-    locals: Vec<(String, TypeId)>,
-}
-
-/// Why something in an image could not be read.
-#[derive(Clone, Debug)]
-pub enum Loss {
-    /// An edit has left no room for this value. Its place may be given another.
-    Misfit(String),
-    /// The image as a whole cannot be used with this program.
-    Refused(String),
-    /// No program would have written this.
-    Invalid(&'static str),
-}
-
-impl From<crate::Fault> for Loss {
-    fn from(_: crate::Fault) -> Self {
-        Self::Refused("it holds more than this game's scripts may (limits.memory)".into())
-    }
-}
-
-/// What the host knows of how the program has changed since an image was written.
-pub trait Edits {
-    /// The value that a saved name of this kind has now.
-    fn name(&self, kind: &str, name: &str) -> Result<u64, Loss>;
-
-    /// Whether an owner that is not a name can be one of the host's.
-    fn is_owner(&self, owner: u64) -> bool;
-
-    /// What a field of `owner` used to be called. A variable's owner is `""`.
-    fn former_names(&self, owner: &str, name: &str) -> &[String];
-
-    /// The default of a struct's field.
-    fn default(&self, id: StructId, field: usize) -> Option<&Value>;
-
-    /// The wait site that a function's saved one has become, unless that is in doubt.
-    fn counterpart(&self, function: FunctionId, site: u32) -> Option<u32>;
-
-    /// Whether a function may use a local after one of its present wait sites.
-    fn reads_after(&self, function: FunctionId, site: u32, local: &str) -> bool;
-
-    /// Whether an earlier edit gave a saved local a blank value, which the function as it is now might take for a real one.
-    fn may_be_blank(&self, function: FunctionId, local: &str) -> bool;
+    pub locals: Vec<(String, TypeId)>,
 }

@@ -166,7 +166,7 @@ impl<H: Host> Context<'_, H> {
                 ($offset:expr, $end:expr, $import:expr, $native:expr) => {{
                     let Body::Full(body) = &bodies[$native as usize] else { unreachable!("linked as such") };
                     let import = &program.module().imports[$import.index()];
-                    outside!($end, body(self, Call { at: base + usize::from($offset), import }))
+                    outside!($end, body(self, Call { at: base + usize::from($offset), pc: cursor.next_pc(), import }))
                 }};
             }
             // Collections happen only here, after an instruction is complete, when every live value is in a register.
@@ -388,8 +388,10 @@ impl<H: Host> Context<'_, H> {
                     let (map, key) = (reg!(map), reg!(key));
                     let search = heap.search_slot(map, key);
                     let Some(value) = heap.map(map).found_slot(search) else {
-                        regs[..2].copy_from_slice(&[map, key]);
-                        native!(0u16, 2u16, import, native);
+                        // The locals must stay as they are, in case the fault is caught.
+                        let spare = program.largest_frame as u16;
+                        reg!(spare; 2u16).copy_from_slice(&[map, key]);
+                        native!(spare, spare + 2, import, native);
                         unreachable!("the native faults without the key");
                     };
                     burn!(search.fuel());

@@ -7,6 +7,7 @@
 
 pub mod arithmetic;
 mod bytecode;
+mod catch;
 mod code;
 mod color;
 mod compare;
@@ -29,6 +30,7 @@ mod native;
 mod program;
 mod signature;
 mod span;
+mod type_table;
 mod types;
 mod validate;
 mod value;
@@ -37,16 +39,19 @@ pub use bytecode::{Behaviour, Function, Global, Import, Module, Op};
 pub use color::Color;
 pub use convert::{Arguments, FromSlots, IntoSlots, NativeFn, Scalar, Typed, inner};
 pub use digest::Digest;
-pub use fault::Fault;
-pub use fiber::{Fiber, WaitingCall};
-pub use format::Format;
+pub use fault::{Fault, Severity};
+pub use fiber::{Fiber, WaitSite, WaitingCall};
+pub use format::{Format, Sections};
 pub use heap::{Heap, Tracer};
 pub use id::{ComponentId, EnumId, FileId, FunctionId, GlobalId, ImportId, Label, StringId, StructId, TypeId};
-pub use image::{Edits, FieldSource, Image, ImageReader, ImageWriter, Landmarks, Loss, Revived, Slots};
+pub use image::{
+    Cause, Change, Edits, Harm, Image, ImageReader, ImageWriter, Kind, Labels, Landmarks, Loss, Possible, Revived,
+    SavedSite, Slots, Subject, Successor,
+};
 pub use library::HOST_SECTION;
 pub use machine::{Context, Fuel, Host, MAX_NESTING, Machine, Memory, Outcome};
 pub use native::{Call, Natives};
-pub use program::{DEFAULT_OPERANDS, Program, Refusal};
+pub use program::{DEFAULT_OPERANDS, FieldUse, Program, Refusal};
 pub use signature::{
     Bindings, Bound, Effect, HostEvent, Interface, QUALIFIER, Rights, Shape, Signature, Style, Variable, Vocabulary,
     plain_name,

@@ -14,6 +14,7 @@ use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
 use self::stack::{Operand, Source, Stack};
+use crate::catch::Catches;
 use crate::code::{Instr, Pc};
 use crate::fiber::{Awaits, Local, Site};
 use crate::program::EntryPoint;
@@ -38,6 +39,7 @@ pub(crate) struct Lowered {
     pub(crate) sites: Vec<Site>,
     pub(crate) locals: IndexSet<Local>,
     pub(crate) largest_frame: usize,
+    pub(crate) catches: Catches,
     /// How many more instructions may be emitted, and entries pushed.
     effort: i64,
 }
@@ -85,6 +87,7 @@ pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowere
             span,
             stack: Stack::default(),
             labels: HashMap::new(),
+            guards: Vec::new(),
             reachable: true,
             fuel: 0,
             first_site,
@@ -120,6 +123,8 @@ struct Lowering<'a, 'b> {
     span: Span,
     stack: Stack,
     labels: HashMap<Label, flow::Target>,
+    /// Each `try` that the instruction at hand is in, outermost first.
+    guards: Vec<flow::Guard>,
     reachable: bool,
     /// The fuel of the instructions so far.
     fuel: u32,
@@ -246,6 +251,7 @@ impl Lowering<'_, '_> {
             Op::CallValueWaiting => self.call_value(true),
             Op::CallNative(import) => self.call_native(import),
             Op::Fork(function) => self.fork(function),
+            Op::Try(label) => self.guard(label),
             Op::Wait => self.wait(),
             Op::Return => self.leave(),
             Op::Trap => {

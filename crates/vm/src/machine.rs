@@ -52,6 +52,9 @@ pub trait Host: Sized + 'static {
         owner.to_string()
     }
 
+    /// Hears of a fault that `try` has caught.
+    fn caught(&mut self, _fault: &Fault) {}
+
     /// Runs `function` as a new fiber, keeps that if it waits, and returns a number for it.
     fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault>;
 
@@ -258,8 +261,11 @@ impl<H: Host> Context<'_, H> {
     ) -> Result<Outcome, Fault> {
         let top = self.machine.top;
         self.machine.nesting += 1;
-        let (stop, at) =
-            if self.machine.fuel.0 < 0 { (Err(Fault::out_of_fuel()), start) } else { self.interpret(start) };
+        let stopped = if self.machine.fuel.0 < 0 { (Err(Fault::out_of_fuel()), start) } else { self.interpret(start) };
+        let (stop, at) = match stopped {
+            (Err(fault), at) => self.recover(fault, floor, at),
+            stopped => stopped,
+        };
         let outcome = match stop {
             Ok(Stop::Returned) => Ok(Outcome::Done),
             Ok(Stop::Waits { ticks, site }) => {
@@ -276,7 +282,7 @@ impl<H: Host> Context<'_, H> {
     }
 
     #[cold]
-    fn locate(&self, mut fault: Fault, floor: usize, at: Frame) -> Fault {
+    pub(crate) fn locate(&self, mut fault: Fault, floor: usize, at: Frame) -> Fault {
         for frame in self.machine.frames[floor + 1..].iter().chain([&at]).rev() {
             let (function, span) = self.program.origin(frame.pc - 1);
             fault.pass_through(function, span);

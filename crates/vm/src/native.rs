@@ -2,17 +2,27 @@
 
 use std::sync::Arc;
 
+use crate::code::Pc;
 use crate::convert::NativeFn;
 use crate::signature::Inline;
-use crate::{Context, Effect, Fault, Host, Import, Shape, Signature, Style};
+use crate::{Context, Effect, Fault, Host, Import, Program, Shape, Signature, Span, Style};
 
 /// One call of a native.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     /// Where on the stack the arguments start, and where the result goes.
     pub(crate) at: usize,
+    /// The instruction after it.
+    pub(crate) pc: Pc,
     /// The types of the arguments and of the result.
     pub import: &'a Import,
+}
+
+impl Call<'_> {
+    /// Where it is written.
+    pub fn span(self, program: &Program) -> Span {
+        program.origin(self.pc - 1).1
+    }
 }
 
 /// The most slots of arguments that a native can be passed by value.

@@ -3,12 +3,14 @@
 use hashbrown::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
+use crate::catch::Catches;
 use crate::code::{Instr, Pc};
 use crate::fiber::{Local, Site};
 use crate::file::BYTECODE;
 use crate::heap::Pointers;
 use crate::{
-    Field, FunctionId, Global, Interface, Memory, Module, Op, Record, Span, TypeId, Types, lower, plain_name, validate,
+    ComponentId, Field, FunctionId, Global, Interface, Memory, Module, Op, Record, Span, TypeId, Types, lower,
+    plain_name, validate,
 };
 
 /// How many operands a function may have on its stack at once, unless the host says otherwise.
@@ -27,6 +29,18 @@ impl<T: Into<String>> From<T> for Refusal {
     fn from(message: T) -> Self {
         Self { message: message.into(), span: None }
     }
+}
+
+/// An instruction that reads or writes a field of a component.
+pub struct FieldUse {
+    /// The function that it is in.
+    pub function: FunctionId,
+    /// Whose field it is.
+    pub component: ComponentId,
+    /// The field's position in that.
+    pub field: usize,
+    /// Whether it writes.
+    pub is_write: bool,
 }
 
 /// What calling a function needs.
@@ -56,6 +70,7 @@ pub struct Program {
     pub(crate) locals: IndexSet<Local>,
     /// The most registers that any function uses.
     pub(crate) largest_frame: usize,
+    pub(crate) catches: Catches,
     /// The functions that are used as values.
     pub(crate) values: HashSet<FunctionId>,
     /// By [`TypeId`].
@@ -75,7 +90,7 @@ impl Program {
         let global_slots: Vec<_> = strides.scan(0, |at, stride| Some(std::mem::replace(at, *at + stride))).collect();
 
         let links = lower::Links { natives: &natives, global_slots: &global_slots, names: &mut names, operands };
-        let lower::Lowered { code, spans, entries, sites, locals, largest_frame, .. } =
+        let lower::Lowered { code, spans, entries, sites, locals, largest_frame, catches, .. } =
             lower::module(&mut module, links)?;
         let ops = module.functions.iter().flat_map(|function| &function.code);
         let written = ops.filter_map(|(op, _)| if let Op::Function(id) = op { Some(*id) } else { None });
@@ -83,7 +98,20 @@ impl Program {
         let mentioned = functions.filter(|(_, function)| interface.mentioned.contains(plain_name(&function.name)));
         let values = written.chain(mentioned.map(|(id, _)| id)).collect();
         let pointers = Pointers::table(&module.types);
-        Ok(Self { module, names, global_slots, code, spans, entries, sites, locals, largest_frame, values, pointers })
+        Ok(Self {
+            module,
+            names,
+            global_slots,
+            code,
+            spans,
+            entries,
+            sites,
+            locals,
+            largest_frame,
+            catches,
+            values,
+            pointers,
+        })
     }
 
     /// The bytecode, with the host's components in full.
@@ -140,6 +168,36 @@ impl Program {
     /// Where a function waits, or calls one that does. The first is its wait site 1.
     pub fn waits(&self, function: FunctionId) -> Vec<Span> {
         self.sites[self.sites_of(function)][1..].iter().map(|site| site.span(self)).collect()
+    }
+
+    /// The functions that are used as values, in order, each with its type if any value can have that.
+    pub fn function_values(&self) -> impl Iterator<Item = (FunctionId, TypeId)> {
+        let ids = (0..self.module.functions.len()).map(FunctionId::at).filter(|id| self.values.contains(id));
+        ids.filter_map(|id| {
+            let function = &self.module.functions[id.index()];
+            let params = function.params.iter().map(|&(_, ty)| ty).collect();
+            Some((id, self.types().find(&crate::Type::Function(params, function.result))?))
+        })
+    }
+
+    /// Each instruction that reads or writes a field of a component.
+    pub fn field_uses(&self) -> impl Iterator<Item = FieldUse> {
+        (0..).zip(&self.code).filter_map(|(pc, instr)| {
+            let (component, at, is_constant, is_write) = match *instr {
+                Instr::GetField { component, at, .. }
+                | Instr::GetFieldPair { component, at, .. }
+                | Instr::GetFieldWide { component, at, .. } => (component, at, false, false),
+                Instr::GetConstant { component, at, .. } => (component, at, true, false),
+                Instr::SetField { component, at, .. }
+                | Instr::SetFieldPair { component, at, .. }
+                | Instr::SetFieldWide { component, at, .. } => (component, at, false, true),
+                _ => return None,
+            };
+            let record = &self.types().components[component.index()];
+            let (field, _) = self.types().fields(record, is_constant).find(|(_, slots)| slots.contains(&at.into()))?;
+            let field = record.fields.iter().position(|it| std::ptr::eq(it, field))?;
+            Some(FieldUse { function: self.origin(pc).0, component, field, is_write })
+        })
     }
 
     /// The function that an instruction is in, and its source.

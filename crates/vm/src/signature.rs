@@ -57,6 +57,8 @@ pub enum Bound {
     Component,
     /// Any event.
     Event,
+    /// What means the same in another run: it holds no component, fiber or function.
+    Data,
 }
 
 /// What each [`Variable`] has been found to stand for.
@@ -93,6 +95,7 @@ impl Shape {
                     Bound::Reference => matches!(found, Type::List(_) | Type::Map(..) | Type::Struct(_)),
                     Bound::Component => matches!(found, Type::Component(_)),
                     Bound::Event => matches!(found, Type::Event(..)),
+                    Bound::Data => types.is_data(ty),
                 };
                 fits && bind(variable, ty)
             }
@@ -315,6 +318,8 @@ pub struct Interface {
     pub events: Vec<HostEvent>,
     /// The names in the host's data. A function so named may reach a field, and so counts as used as a value.
     pub mentioned: IndexSet<String>,
+    /// The names of the natives whose calls the host wants to be told of, with their literal arguments.
+    pub noted: &'static [&'static str],
 }
 
 /// An event that the host sends, and that scripts can only handle.

@@ -1,7 +1,6 @@
 //! The types of values, and how each lies in 64-bit slots. Slots carry no tags: only a type says what they mean.
 
 use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
 
 use crate::{ComponentId, EnumId, FunctionId, StructId, TypeId};
 
@@ -10,8 +9,8 @@ const MAX_WIDTH: usize = 256;
 /// The most parts that a type has when written out. It bounds every recursion over a type.
 const MAX_PARTS: usize = 512;
 
-/// What a value is. Bytecode files store a variant by its position, so new ones go at the end.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// What a value is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     /// A signed 64-bit integer.
     Int,
@@ -67,6 +66,22 @@ impl Type {
         }
     }
 
+    /// The type that it is when each of its [parts](Self::parts) is replaced.
+    pub(crate) fn map_parts(&self, mut map: impl FnMut(TypeId) -> TypeId) -> Self {
+        let mut all = |parts: &[TypeId]| parts.iter().map(|&part| map(part)).collect();
+        match self {
+            Self::Tuple(members) => Self::Tuple(all(members)),
+            Self::Event(name, members) => Self::Event(name.clone(), all(members)),
+            Self::Function(params, result) => Self::Function(all(params), map(*result)),
+            Self::Range(bound) => Self::Range(map(*bound)),
+            Self::Optional(payload) => Self::Optional(map(*payload)),
+            Self::List(element) => Self::List(map(*element)),
+            Self::Map(key, value) => Self::Map(map(*key), map(*value)),
+            Self::Settings(id, fields) => Self::Settings(*id, fields.iter().map(|&(at, ty)| (at, map(ty))).collect()),
+            other => other.clone(),
+        }
+    }
+
     /// The members of a type that is nothing but its members, side by side.
     fn members(&self) -> Option<Vec<TypeId>> {
         Some(match self {
@@ -94,7 +109,7 @@ impl TypeId {
 }
 
 /// A struct's or a component's declaration.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Record {
     /// In full: a mod's struct is `mod::Name`. Those of components are global.
     pub name: String,
@@ -117,7 +132,7 @@ impl Record {
 }
 
 /// One field of a [`Record`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Field {
     /// As written.
     pub name: String,
@@ -130,12 +145,21 @@ pub struct Field {
 }
 
 /// An enum's declaration.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Enum {
     /// In full: a mod's is `mod::Name`.
     pub name: String,
     /// Each variant's name, and its payload as a tuple.
     pub variants: Vec<(String, TypeId)>,
+    /// For each variant, the names of its values, with `""` for one that has none. Bytecode files leave these out.
+    pub labels: Vec<Vec<String>>,
+}
+
+impl Enum {
+    /// The name of one of a variant's values, or `""`.
+    pub fn label(&self, variant: usize, value: usize) -> &str {
+        self.labels.get(variant).and_then(|labels| labels.get(value)).map_or("", |label| label)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -291,6 +315,28 @@ impl Types {
             budget -= 1;
         }
         true
+    }
+
+    /// These types, and those of all that their values can hold, at any depth. The host holds a component's fields.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = TypeId>) -> IndexSet<TypeId> {
+        let (mut found, mut next) = (IndexSet::from_iter(roots), 0);
+        while let Some(&ty) = found.get_index(next) {
+            match &self[ty] {
+                Type::Struct(id) => found.extend(self.structs[id.index()].fields.iter().map(|field| field.ty)),
+                Type::Enum(id) => found.extend(self.enums[id.index()].variants.iter().map(|&(_, payload)| payload)),
+                other => found.extend(other.parts()),
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// Whether a value means the same in another run: it holds no component, fiber or function.
+    pub fn is_data(&self, ty: TypeId) -> bool {
+        self.reachable([ty]).iter().all(|&part| {
+            let is_handle = matches!(self[part], Type::Component(_) | Type::Fiber | Type::Function(..));
+            !is_handle && !matches!(self[part], Type::Event(..) | Type::Settings(..))
+        })
     }
 
     /// Whether `<` orders values of `ty`: numbers, strings, bools, and tuples of those.

@@ -1,5 +1,6 @@
 //! Whole values as trees, which is how they pass between the heap and the host's data files.
 
+use crate::heap::Access;
 use crate::{Color, Fault, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
 
 /// The most parts in a value that is read as a tree. Shared parts count each time.
@@ -31,6 +32,18 @@ pub enum Value {
 }
 
 impl Value {
+    /// The zero, the empty collection or the `none` of a type, if it has one.
+    pub fn empty(types: &Types, ty: TypeId) -> Option<Self> {
+        Some(match &types[ty] {
+            Type::Int | Type::Float | Type::Bool => Self::Handle(0),
+            Type::String => Self::String(String::new()),
+            Type::Optional(_) => Self::Optional(None),
+            Type::List(_) => Self::Parts(Vec::new()),
+            Type::Map(..) => Self::Map(Vec::new()),
+            _ => Self::Parts(types.members(ty)?.iter().map(|&ty| Self::empty(types, ty)).collect::<Option<_>>()?),
+        })
+    }
+
     /// Some value of a type, for a place that must hold one. There is none of a function, or of a type with over 200 parts.
     pub fn stand_in(program: &Program, ty: TypeId) -> Option<Self> {
         Self::stand_in_within(program, ty, &mut MAX_VALUE_DEPTH.clone())
@@ -42,12 +55,9 @@ impl Value {
         let mut parts =
             |ty| part_types(types, ty).map(|ty| Self::stand_in_within(program, ty, room)).collect::<Option<_>>();
         Some(match &types[ty] {
-            Type::Int | Type::Float | Type::Bool | Type::Color | Type::Fiber => Self::Handle(0),
+            _ if let Some(empty) = Self::empty(types, ty) => empty,
+            Type::Color | Type::Fiber => Self::Handle(0),
             Type::Component(_) => Self::Handle(crate::image::NOBODY),
-            Type::String => Self::String(String::new()),
-            Type::Optional(_) => Self::Optional(None),
-            Type::List(_) => Self::Parts(Vec::new()),
-            Type::Map(..) => Self::Map(Vec::new()),
             Type::Name(kind) => program.names(kind)?.first().map(|_| Self::Handle(0))?,
             Type::Function(..) => return None,
             Type::Enum(id) => {
@@ -97,7 +107,7 @@ impl Heap {
             Type::Map(key, value) => {
                 let entries =
                     self.map(slots[0]).entries().map(|entry| Ok((read(key, entry.0)?, read(value, entry.1)?)));
-                Value::Map(entries.collect::<Result<_, _>>()?)
+                Value::Map(entries.collect::<Result<_, Fault>>()?)
             }
             Type::Struct(_) => Value::Parts(parts(ty, self.slots(slots[0]))?),
             Type::Enum(id) => {
@@ -109,7 +119,7 @@ impl Heap {
         })
     }
 
-    /// Appends to `out` the slots of `value`, which must be of type `ty`.
+    /// Appends to `out` the slots of `value`, which must be of type `ty`. It is not [touched](Self::is_touched) yet.
     pub fn write(&mut self, types: &Types, ty: TypeId, value: &Value, out: &mut Vec<u64>) -> Result<(), Fault> {
         let slot = match (value, &types[ty]) {
             (Value::Int(value), _) => value.to_slot(),
@@ -140,6 +150,7 @@ impl Heap {
                     let (key, value) = slots.split_at(types.width(key_type));
                     self.insert(map, &self.search(types, map, key), key, value)?;
                 }
+                self.set_access(types, ty, map, Access::Untouched);
                 map
             }
             (Value::Variant(..) | Value::Map(_), _) => return Err(Fault::new("a value does not fit its type")),
@@ -156,6 +167,6 @@ impl Heap {
                 slots.push(0);
             }
         }
-        self.new_object(layout, &slots)
+        self.new_object(layout, &slots).inspect(|&object| self.set_access(types, layout, object, Access::Untouched))
     }
 }

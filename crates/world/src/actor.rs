@@ -5,14 +5,13 @@ use std::ops::{Deref, Range};
 
 use glam::{DVec2, DVec3};
 use runewheel_vm::{ComponentId, Scalar, Shape};
-use serde::{Deserialize, Serialize};
 
 use crate::World;
 use crate::builtin::body;
 use crate::tasks::Queue;
 
 /// Names an actor for good: once that is released, the id names nothing, even after its slot is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActorId(pub(crate) u64);
 
 /// The generation of a slot that has no actor. No id has it.
@@ -26,7 +25,7 @@ impl ActorId {
     }
 
     /// The id of the next actor in the same slot.
-    pub(crate) fn successor(self) -> Self {
+    pub fn successor(self) -> Self {
         Self::new(self.0 as u32, self.generation() % (VACANT - 1) + 1)
     }
 
@@ -121,7 +120,7 @@ name_id! {
 }
 
 /// Where an actor is in the world's table. Rows are in spawn order, and hold until the next release.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Row(pub(crate) u32);
 
 impl Row {
@@ -132,7 +131,7 @@ impl Row {
 }
 
 /// How far an actor is on its way out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Life {
     /// It has not been destroyed.
     Alive,
@@ -145,7 +144,7 @@ pub enum Life {
 }
 
 /// How far a component has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     /// It came in this tick, and takes part from the next.
     New,
@@ -153,6 +152,16 @@ pub enum Phase {
     Ready,
     /// It has started.
     Running,
+    /// It has started, and a fault ended its `start`. An edit can make that run again.
+    CutShort,
+}
+
+impl Phase {
+    /// Whether the component has had its first update.
+    #[inline]
+    pub fn has_started(self) -> bool {
+        matches!(self, Self::Running | Self::CutShort)
+    }
 }
 
 /// One component of one actor.
@@ -164,8 +173,8 @@ pub struct Part {
     pub template: u32,
     /// How far it has come.
     pub phase: Phase,
-    /// Whether it has had a fault, and does nothing until the scripts are edited.
-    pub is_off: bool,
+    /// Whether one of the world's rests covers it.
+    pub is_resting: bool,
     /// Whether a script gave it to the actor, and not its breed.
     pub is_added: bool,
     /// Whether it goes at the next release.
@@ -176,11 +185,12 @@ pub struct Part {
 }
 
 /// An actor's tie to its owner.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Attachment {
-    pub(crate) owner: ActorId,
+    /// The owner.
+    pub owner: ActorId,
     /// Where the owner was when it was last followed.
-    pub(crate) anchor: [f64; 3],
+    pub anchor: [f64; 3],
 }
 
 /// The fields of `Actor`.
@@ -197,7 +207,8 @@ pub struct Actor {
     pub breed: BreedId,
     /// [`NO_GROUP`] stands for none, which an `Option` would make each actor 8 bytes larger to say.
     pub(crate) group: u32,
-    /// The tick in which it was spawned.
+    /// The tick in which it was spawned or, once it has had its first turn, the one before that. It only matters until
+    /// the end of the tick after, and between ticks the phases of its components tell the same, so it is not saved.
     pub(crate) born: u64,
     pub(crate) life: Life,
     /// Its components, among the world's.

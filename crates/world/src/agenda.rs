@@ -8,7 +8,7 @@ use runewheel_vm::ComponentId;
 use crate::builtin::ACTOR;
 use crate::fields::Focus;
 use crate::tasks::Link;
-use crate::{ActorId, Cursor, GroupId, Keeper, Life, Phase, Row, World};
+use crate::{ActorId, Cursor, FieldsMut, GroupId, Keeper, Life, Row, World};
 
 /// A group's actors in spawn order. Some may have been released.
 #[derive(Clone, Debug, Default)]
@@ -127,10 +127,10 @@ impl World {
         seat.filter(|seat| u32::from(seat.component) == component.0 && seat.task.is_none()).copied()
     }
 
-    /// The first slots of the component that has a seat's one thing to do.
+    /// The fields of the component that has a seat's one thing to do, which take `width` slots.
     #[inline]
-    pub fn seat_fields(&mut self, seat: Seat, count: usize) -> &mut [u64] {
-        &mut self.store.slots[seat.at as usize..seat.at as usize + count]
+    pub fn seat_fields(&mut self, seat: Seat, width: usize) -> FieldsMut<'_> {
+        self.store.fields_mut(seat.at, width)
     }
 
     /// Readies the fields of a seat that has one thing to do.
@@ -211,9 +211,10 @@ impl World {
             return;
         } else if actor.is_alive() {
             for (position, part) in actor.parts().iter().enumerate() {
-                if !part.is_off && part.phase != Phase::Running {
+                // The waits of a component that rests are put off in every tick.
+                if part.is_resting || !part.phase.has_started() {
                     return;
-                } else if !part.is_off && ticks(part.component) {
+                } else if ticks(part.component) {
                     handlers += 1;
                     due = 0;
                     last = (position, None);

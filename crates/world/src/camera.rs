@@ -1,12 +1,11 @@
 //! What part of the world is in view.
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use crate::{ActorId, Space, World};
 
 /// How the camera is worked.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rig {
     /// The screen's pixels to one of the world's.
     pub zoom: f64,

@@ -1,11 +1,15 @@
 //! The world's share of the state hash, and of the collector's roots.
 
+use std::collections::BTreeSet;
+
 use runewheel_vm::arithmetic::canonical_bits;
 use runewheel_vm::{ComponentId, Digest, Program, Scalar, Tracer};
 
 use crate::builtin::ACTOR;
 use crate::tasks::Queue;
-use crate::{ActionId, ActorRef, BreedId, GroupId, Lasting, Life, Rig, World};
+use crate::{
+    ActionId, Attachment, BreedId, GroupId, Header, Lasting, Life, Progress, Rest, Rig, Scope, Standing, World,
+};
 
 /// Adds some names, each with a number, in the order of the names.
 fn digest_set<'a>(digest: &mut Digest<'_>, what: &str, entries: impl Iterator<Item = (&'a str, u64)>) {
@@ -35,7 +39,7 @@ impl World {
         let sorted: Vec<_> = records.iter().map(|record| digest.sorted(record)).collect();
         for actor in self.rows().map(|row| self.at(row)).filter(|actor| actor.life != Life::Released) {
             let breed = program.name(BreedId::KIND, actor.breed.to_slot());
-            Self::digest_actor(actor, breed, digest);
+            Self::digest_actor(self.standing(actor.1), breed, digest);
             let parts = actor.parts().iter().map(|part| (part.component, self.part_fields(part), Some(part)));
             for (component, slots, part) in [(ACTOR, &actor.body()[..], None)].into_iter().chain(parts) {
                 let record = &records[component.index()];
@@ -49,7 +53,8 @@ impl World {
                     digest.end(|| format!("the field `{}.{}` of {breed} {}", record.name, field.name, actor.id));
                 }
                 if let Some(part) = part {
-                    let flags = [part.phase as u8, part.is_off.into(), part.is_added.into(), part.is_leaving.into()];
+                    let Progress { phase, is_added, is_leaving } = part.progress();
+                    let flags = [phase as u8, part.is_resting.into(), is_added.into(), is_leaving.into()];
                     digest.number(u32::from_le_bytes(flags).into());
                     self.digest_tasks(part.tasks, digest);
                     digest.end(|| format!("the progress of {} on {breed} {}", record.name, actor.id));
@@ -58,53 +63,71 @@ impl World {
         }
     }
 
-    /// All that belongs to no actor.
+    /// All that belongs to no actor. State that the first release lacked is left out while it is at its default.
     fn digest_commons(&self, program: &Program, digest: &mut Digest<'_>) {
+        #[rustfmt::skip]
+        let Header {
+            tick, chance, actions, pointer, camera, rig, paused_groups, rests, hoarders, memory_excess, data, flags,
+            forked, free,
+            // No script can read these, so they are not hashed.
+            effects: _, blanks: _, levels: _,
+        } = self.header();
         let mut numbers = |what: &str, numbers: &[u64]| {
             for &number in numbers {
                 digest.number(number);
             }
             digest.end(|| what.into());
         };
-        numbers("the tick", &[self.tick]);
-        numbers("the generator of chance", &[self.chance.0]);
-        numbers("the camera", &self.camera.to_array().map(canonical_bits));
-        if let rig @ Rig { zoom, target, bounds } = self.rig
+        numbers("the tick", &[tick]);
+        numbers("the generator of chance", &[chance]);
+        numbers("the camera", &camera.to_array().map(canonical_bits));
+        if let Rig { zoom, target, bounds } = rig
             && rig != Rig::default()
         {
             let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);
             let bounds = bounds.into_iter().flatten().flat_map(|it| it.to_array().map(canonical_bits));
             numbers("the camera", &Vec::from_iter([canonical_bits(zoom)].into_iter().chain(target).chain(bounds)));
         }
-        if self.actions.pointer != [0; 2] {
-            numbers("the mouse", &self.actions.pointer.map(|it| it as u64));
+        if pointer != [0; 2] {
+            numbers("the mouse", &pointer.map(|it| it as u64));
         }
-        numbers("the limits", &[self.memory_excess]);
-        numbers("the numbers of fibers and actors", &[self.tasks.forked, self.free.len() as u64]);
-        numbers("the ids of actors to come", &self.free.iter().map(|id| id.0).collect::<Vec<_>>());
+        numbers("the limits", &[memory_excess]);
+        numbers("the numbers of fibers and actors", &[forked, free.len() as u64]);
+        numbers("the ids of actors to come", &free.iter().map(|id| id.0).collect::<Vec<_>>());
 
-        let actions =
-            self.actions.active().map(|(id, action)| (program.name(ActionId::KIND, id.to_slot()), action.bits()));
+        let actions = actions.iter().map(|(id, action)| (program.name(ActionId::KIND, id.to_slot()), action.bits()));
         digest_set(digest, "the actions", actions);
-        digest_set(
-            digest,
-            "the paused groups",
-            self.paused_groups().map(|id| (program.name(GroupId::KIND, id.to_slot()), 0)),
-        );
-        let banned = self.banned.iter().map(|id| (&*program.types().components[id.index()].name, 0));
-        digest_set(digest, "the components that are off", banned);
-        digest_set(digest, "the save slots", self.data.slots.iter().map(|slot| (&**slot, 0)));
-        for (key, value) in &self.data.values {
-            digest.text(key);
+        let paused_groups = paused_groups.iter().map(|id| (program.name(GroupId::KIND, id.to_slot()), 0));
+        digest_set(digest, "the paused groups", paused_groups);
+        let name = |id: &ComponentId| &*program.types().components[id.index()].name;
+        digest_set(digest, "the components that hold too much", hoarders.iter().map(|id| (name(id), 0)));
+        let rests = rests.iter().map(|((component, scope), &Rest { until, seconds })| match scope {
+            Scope::Everyone => (name(component), "", [0, until, seconds.into()]),
+            Scope::Breed(id) => {
+                (name(component), program.name(BreedId::KIND, id.to_slot()), [0, until, seconds.into()])
+            }
+            Scope::Actor(id) => (name(component), "", [id.0, until, seconds.into()]),
+        });
+        for (component, breed, numbers) in BTreeSet::from_iter(rests) {
+            [component, breed].into_iter().for_each(|text| digest.text(text));
+            numbers.into_iter().for_each(|number| digest.number(number));
+            digest.end(|| format!("the rest of {component}"));
+        }
+
+        // A slot's date, version and note are recorded input that only reach the state through what scripts make of them.
+        digest_set(digest, "the save slots", data.slots().keys().map(|key| (&*key.name, key.owner.len() as u64)));
+        for (key, value) in data.values() {
+            [&key.owner].into_iter().filter(|it| !it.is_empty()).chain([&key.name]).for_each(|it| digest.text(it));
             match *value {
                 Lasting::Int(int) => [0, int as u64].into_iter().for_each(|it| digest.number(it)),
                 Lasting::Float(bits) => [1, bits].into_iter().for_each(|it| digest.number(it)),
                 Lasting::Bool(flag) => digest.number(2 + u64::from(flag)),
                 Lasting::String(ref text) => digest.text(text),
+                Lasting::Data(ref bytes) => digest.bytes(bytes),
             }
-            digest.end(|| format!("the lasting value `{key}`"));
+            digest.end(|| format!("the persistent value `{}`", key.name));
         }
-        for (name, value) in &self.flags {
+        for (name, value) in &flags {
             for text in [name, value] {
                 digest.text(text);
             }
@@ -114,24 +137,24 @@ impl World {
         digest.end(|| "the fibers that no component keeps".into());
     }
 
-    fn digest_actor(actor: ActorRef<'_>, breed: &str, digest: &mut Digest<'_>) {
-        digest.number(actor.id.to_slot());
+    fn digest_actor(Standing { id, breed: _, life, attachment }: Standing, breed: &str, digest: &mut Digest<'_>) {
+        digest.number(id.to_slot());
         digest.text(breed);
-        digest.number(actor.life as u64);
-        if let Some(attachment) = actor.attachment() {
-            digest.number(attachment.owner.to_slot());
-            for member in attachment.anchor {
+        digest.number(life as u64);
+        if let Some(Attachment { owner, anchor }) = attachment {
+            digest.number(owner.to_slot());
+            for member in anchor {
                 digest.number(canonical_bits(member));
             }
         }
-        digest.end(|| format!("the life or the owner of {breed} {}", actor.id));
+        digest.end(|| format!("the life or the owner of {breed} {id}"));
     }
 
     fn digest_tasks(&self, queue: Queue, digest: &mut Digest<'_>) {
-        for task in self.tasks.iter(queue) {
-            digest.number(task.due);
-            digest.number(task.fork);
-            digest.fiber(&task.fiber);
+        for (fiber, due, fork) in self.tasks.iter(queue).map(crate::Task::state) {
+            digest.number(due);
+            digest.number(fork);
+            digest.fiber(fiber);
         }
     }
 

@@ -4,7 +4,6 @@
 use std::collections::VecDeque;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use crate::builtin::{ImageId, SoundId};
 use crate::{Chance, GroupId, World};
@@ -13,7 +12,7 @@ use crate::{Chance, GroupId, World};
 const MOST_BURSTS: usize = 20_000;
 
 /// Some particles that were made together. Where each is follows from this alone, so none is ever stored or moved.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the manual describes each field of `Particles` under the same name")]
 pub struct Spray {
     pub seed: u64,
@@ -61,7 +60,7 @@ pub struct Burst {
 }
 
 /// A trembling of the camera that dies away.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Shake {
     /// In the screen's pixels, at this moment.
     pub strength: f64,

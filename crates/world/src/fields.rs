@@ -2,9 +2,13 @@
 //!
 //! Those of components lie in one array, close to spawn order, so a tick reads it from end to end. Until one is first
 //! changed it shares the fields of the others from its template, as most sprites and colliders do for good.
+//!
+//! Before a component's slots come its *marks*: a bit for each slot that has been set. A field with a mark is the actor's
+//! own, and the others follow their breed when that is edited. No script can read a mark, so none is hashed.
 
 use glam::{DVec2, DVec3};
 use runewheel_vm::ComponentId;
+use std::ops::Range;
 
 use crate::builtin::{ACTOR, body};
 use crate::{ActorId, Part, Row, World};
@@ -17,9 +21,65 @@ pub(crate) struct Store {
     pub(crate) shared: Vec<Option<u32>>,
 }
 
+/// How many words of marks come before some slots. They count backwards, so that finding one needs no width.
+#[inline]
+const fn mark_words(width: usize) -> usize {
+    width / 64 + 1
+}
+
+/// The slots of one component, to be set.
+pub struct FieldsMut<'a> {
+    /// Those of `Actor` have none.
+    marks: &'a mut [u64],
+    /// What is written here directly is not marked as the actor's own.
+    pub slots: &'a mut [u64],
+}
+
+impl FieldsMut<'_> {
+    /// Marks the field that has this slot as the actor's own.
+    #[inline]
+    pub fn mark(&mut self, at: usize) {
+        if let Some(word) = self.marks.iter_mut().nth_back(at / 64) {
+            *word |= 1 << (at % 64);
+        }
+    }
+
+    /// Sets the field that starts at a slot, which makes it the actor's own.
+    #[inline]
+    pub fn set(&mut self, at: usize, value: &[u64]) {
+        self.slots[at..][..value.len()].copy_from_slice(value);
+        self.mark(at);
+    }
+
+    /// Sets the first slots. The fields that differ become the actor's own.
+    #[inline(always)]
+    pub fn update(&mut self, new: &[u64]) {
+        let old = &mut self.slots[..new.len()];
+        for ((word, old), new) in self.marks.iter_mut().rev().zip(old.chunks(64)).zip(new.chunks(64)) {
+            *word |=
+                (0..).zip(old.iter().zip(new)).fold(0, |bits, (at, (old, new))| bits | u64::from(old != new) << at);
+        }
+        old.copy_from_slice(new);
+    }
+}
+
 impl Store {
+    /// Where the marks and the slots of the fields at `at` are.
+    #[inline]
+    pub(crate) fn extent(at: u32, width: usize) -> Range<usize> {
+        at as usize - mark_words(width)..at as usize + width
+    }
+
+    #[inline]
+    pub(crate) fn fields_mut(&mut self, at: u32, width: usize) -> FieldsMut<'_> {
+        let (marks, slots) = self.slots[Self::extent(at, width)].split_at_mut(mark_words(width));
+        FieldsMut { marks, slots }
+    }
+
+    /// Adds some fields that have no marks, and tells where they are.
     #[inline]
     pub(crate) fn push(&mut self, fields: &[u64]) -> u32 {
+        self.slots.resize(self.slots.len() + mark_words(fields.len()), 0);
         self.slots.extend_from_slice(fields);
         (self.slots.len() - fields.len()) as u32
     }
@@ -88,12 +148,13 @@ impl World {
         owner == self.focus.id && if component == ACTOR { at != body::ACTIVE } else { component == self.focus.writable }
     }
 
-    /// Those, to be changed.
+    /// The slots that [`near_fields`](Self::near_fields) gives, for the field that starts at one of them to be set.
     #[inline]
-    pub fn near_fields_mut(&mut self, component: ComponentId) -> &mut [u64] {
+    pub fn near_fields_mut(&mut self, component: ComponentId, at: usize) -> &mut [u64] {
         if component == ACTOR {
             &mut self.bodies[self.focus.row.index()]
         } else {
+            self.store.slots[self.focus.at as usize - 1 - at / 64] |= 1 << (at % 64);
             &mut self.store.slots[self.focus.at as usize..]
         }
     }
@@ -115,22 +176,35 @@ impl World {
         }
     }
 
-    /// The same, for any of them to be changed.
+    /// Whether any of some slots of a component is marked as the actor's own.
     #[inline]
-    pub fn fields_mut(&mut self, row: Row, component: ComponentId) -> Option<&mut [u64]> {
-        self.field_mut(row, component, body::ACTIVE)
+    pub fn is_marked(&self, part: &Part, mut slots: Range<usize>) -> bool {
+        slots.any(|at| self.store.slots[part.at as usize - 1 - at / 64] >> (at % 64) & 1 != 0)
     }
 
-    /// The same, for the one that starts at this slot to be changed.
+    /// The fields of an actor's component, if it has that, for any of them to be set.
+    #[inline]
+    pub fn fields_mut(&mut self, row: Row, component: ComponentId) -> Option<FieldsMut<'_>> {
+        self.open_fields(row, component, body::ACTIVE)
+    }
+
+    /// The slots of an actor's component, if it has that, for the field that starts at one of them to be set.
     #[inline]
     pub fn field_mut(&mut self, row: Row, component: ComponentId, at: usize) -> Option<&mut [u64]> {
+        let mut fields = self.open_fields(row, component, at)?;
+        fields.mark(at);
+        Some(fields.slots)
+    }
+
+    #[inline]
+    fn open_fields(&mut self, row: Row, component: ComponentId, at: usize) -> Option<FieldsMut<'_>> {
         if component != ACTOR {
             let at = self.own(row, self.at(row).find(component)?);
-            return Some(&mut self.store.slots[at as usize..][..self.kinds[component.index()].width]);
+            return Some(self.store.fields_mut(at, self.kinds[component.index()].width));
         } else if at == body::ACTIVE && self.at(row).is_active() {
             self.rouse_with_children(row);
         }
-        Some(&mut self.bodies[row.index()])
+        Some(FieldsMut { marks: &mut [], slots: &mut self.bodies[row.index()] })
     }
 
     /// Gives a component fields of its own, unless it has those, and tells where they are.
@@ -138,8 +212,9 @@ impl World {
     pub(crate) fn own(&mut self, row: Row, part: usize) -> u32 {
         let part = &mut self.parts[self.actors[row.index()].part_range()][part];
         if self.store.is_shared(part) {
-            let start = std::mem::replace(&mut part.at, self.store.slots.len() as u32) as usize;
-            self.store.slots.extend_from_within(start..start + self.kinds[part.component.index()].width);
+            let width = self.kinds[part.component.index()].width;
+            self.store.slots.extend_from_within(Store::extent(part.at, width));
+            part.at = (self.store.slots.len() - width) as u32;
             if (self.focus.row, self.focus.readable) == (row, part.component) {
                 self.focus.at = part.at;
                 self.focus.writable = part.component;

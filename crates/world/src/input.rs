@@ -1,8 +1,6 @@
 //! Actions, as a tick sees them.
 
-use serde::{Deserialize, Serialize};
-
-use crate::PlayerData;
+use crate::DataChange;
 
 crate::name_id! {
     /// An action of the manifest's `[input]`.
@@ -20,29 +18,34 @@ pub struct Input {
     pub slacks: Vec<(ActionId, u8)>,
     /// Where the mouse is in the picture, if it has moved.
     pub pointer: Option<[i16; 2]>,
-    /// The player's data, if the state's copy is out of date.
-    pub data: Option<Box<PlayerData>>,
+    /// What brings the state's copy of the player's data up to date, and how saving and loading have gone.
+    pub data: Vec<DataChange>,
 }
 
 /// The state of one action.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Action {
-    held: bool,
-    pressed: bool,
-    released: bool,
-    slack: u8,
+    /// Whether it is down.
+    pub held: bool,
+    /// Whether it went down since the last tick.
+    pub pressed: bool,
+    /// Whether it came up since the last tick.
+    pub released: bool,
+    /// How much of its full strength, which is 255, it lacks.
+    pub slack: u8,
 }
 
 impl Action {
     pub(crate) fn bits(self) -> u64 {
-        u64::from(self.held) | u64::from(self.pressed) << 1 | u64::from(self.released) << 2 | u64::from(self.slack) << 3
+        let Self { held, pressed, released, slack } = self;
+        u64::from(held) | u64::from(pressed) << 1 | u64::from(released) << 2 | u64::from(slack) << 3
     }
 }
 
 /// The state of every action. It does not change during a tick.
 #[derive(Clone, Debug, Default)]
 pub struct Actions {
-    all: Vec<Action>,
+    pub(crate) all: Vec<Action>,
     /// Where the mouse is in the picture.
     pub pointer: [i16; 2],
 }
@@ -73,7 +76,7 @@ impl Actions {
         &mut self.all[id.index()]
     }
 
-    /// Those that are down or have just come up.
+    /// The actions that are down or have just come up.
     pub fn active(&self) -> impl Iterator<Item = (ActionId, Action)> {
         (0..).map(ActionId).zip(self.all.iter().copied()).filter(|(_, action)| *action != Action::default())
     }

@@ -1,8 +1,6 @@
 //! Internal to Runewheel: actors, their components and their waiting scripts, as plain data. It runs no scripts.
 //!
 //! A [`World`] is a few flat arrays, so cloning one is cheap, and the clone goes on exactly as the original would.
-//!
-//! The types that derive `Serialize` are parts of saves and replays. The order of their fields and variants is the format.
 
 #![forbid(unsafe_code)]
 
@@ -21,11 +19,13 @@ mod fields;
 mod figure;
 mod grid;
 mod input;
+mod level;
 mod overlap;
 mod owning;
 mod player_data;
 mod record;
 mod release;
+mod rests;
 mod shape;
 mod space;
 mod tasks;
@@ -41,11 +41,14 @@ pub use bounds::Bounds;
 pub use camera::Rig;
 pub use chance::Chance;
 pub use effects::{Burst, Effects, Music, Shake, Spray};
+pub use fields::FieldsMut;
 pub use figure::{Contour, Figure};
 pub use grid::{Grid, Layout};
 pub use input::{Action, ActionId, Actions, Input};
-pub use player_data::{Lasting, PlayerData};
-pub use record::Counters;
+pub use level::{Level, ObjectId};
+pub use player_data::{DataChange, DataKey, Lasting, PlayerData, SlotInfo};
+pub use record::{Header, Progress, Standing};
+pub use rests::{Rest, Scope};
 pub use shape::{Circle, Polygon, Rectangle, Shape};
 pub use space::{Perspective, Space};
 pub use tasks::{Cursor, Keeper, Task, Ticket};

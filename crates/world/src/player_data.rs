@@ -1,20 +1,32 @@
 //! What a game knows of the player's data. It is a copy in the state, so that a tick never looks at a disk.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
-/// The names of the save slots, and the lasting values.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PlayerData {
-    /// The slots that hold a save.
-    pub slots: BTreeSet<String>,
-    /// What scripts have asked to be remembered, by key.
-    pub values: BTreeMap<String, Lasting>,
+/// Names a save slot or a persistent value.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DataKey {
+    /// What stands for the mod that it belongs to, or `""` for the game.
+    pub owner: String,
+    /// What scripts call it.
+    pub name: String,
 }
 
-/// A value that outlasts a run. Files store a variant by its position, so new ones go at the end.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What can be known of a save without loading it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SlotInfo {
+    /// When it was made, in seconds since 1970 began in UTC.
+    pub time: i64,
+    /// That moment on the player's clock, as `2030-01-31 18:05`.
+    pub date: String,
+    /// The game's `version`.
+    pub version: String,
+    /// What the game said of it.
+    pub note: String,
+}
+
+/// A value that outlasts a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Lasting {
     /// An int.
     Int(i64),
@@ -23,5 +35,103 @@ pub enum Lasting {
     /// A bool.
     Bool(bool),
     /// A string.
-    String(String),
+    String(Rc<str>),
+    /// Anything else, encoded with its types.
+    Data(Rc<[u8]>),
+}
+
+impl Lasting {
+    /// The bytes that it counts as.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Int(_) | Self::Float(_) | Self::Bool(_) => size_of::<u64>(),
+            Self::String(text) => text.len(),
+            Self::Data(bytes) => bytes.len(),
+        }
+    }
+}
+
+/// News of the player's data, which reaches a tick as input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DataChange {
+    /// A slot holds this save, or none.
+    Slot(DataKey, Option<SlotInfo>),
+    /// A key has this value, or none.
+    Value(DataKey, Option<Lasting>),
+    /// The game was saved in a slot, or could not be for this reason.
+    Saved(DataKey, Option<String>),
+    /// The game was loaded from a slot, or could not be for this reason.
+    Loaded(DataKey, Option<String>),
+}
+
+/// The save slots and the persistent values. A clone shares them until either is changed.
+#[derive(Clone, Debug, Default)]
+pub struct PlayerData {
+    slots: Rc<BTreeMap<DataKey, SlotInfo>>,
+    values: Rc<BTreeMap<DataKey, Lasting>>,
+    /// By owner, how many values there are and their bytes.
+    usage: BTreeMap<String, (usize, usize)>,
+}
+
+/// The entries in which `new` differs from `old`.
+fn differences<'a, T: Clone + PartialEq>(
+    old: &'a BTreeMap<DataKey, T>,
+    new: &'a BTreeMap<DataKey, T>,
+) -> impl Iterator<Item = (DataKey, Option<T>)> {
+    let gone = old.keys().filter(|key| !new.contains_key(key)).map(|key| (key.clone(), None));
+    let set = new.iter().filter(|&(key, value)| old.get(key) != Some(value));
+    gone.chain(set.map(|(key, value)| (key.clone(), Some(value.clone()))))
+}
+
+impl PlayerData {
+    /// The slots that hold a save.
+    pub fn slots(&self) -> &BTreeMap<DataKey, SlotInfo> {
+        &self.slots
+    }
+
+    /// What scripts have asked to be remembered.
+    pub fn values(&self) -> &BTreeMap<DataKey, Lasting> {
+        &self.values
+    }
+
+    /// How many values an owner has, and their bytes.
+    pub fn usage(&self, owner: &str) -> (usize, usize) {
+        self.usage.get(owner).copied().unwrap_or_default()
+    }
+
+    /// Fills or empties a slot.
+    pub fn set_slot(&mut self, key: DataKey, info: Option<SlotInfo>) {
+        match info {
+            Some(info) => Rc::make_mut(&mut self.slots).insert(key, info),
+            None => Rc::make_mut(&mut self.slots).remove(&key),
+        };
+    }
+
+    /// Sets or drops a value.
+    pub fn set_value(&mut self, key: DataKey, value: Option<Lasting>) {
+        let (count, bytes) = self.usage.entry(key.owner.clone()).or_default();
+        *count += usize::from(value.is_some());
+        *bytes += value.as_ref().map_or(0, Lasting::size);
+        let old = match value {
+            Some(value) => Rc::make_mut(&mut self.values).insert(key, value),
+            None => Rc::make_mut(&mut self.values).remove(&key),
+        };
+        *count -= usize::from(old.is_some());
+        *bytes -= old.as_ref().map_or(0, Lasting::size);
+    }
+
+    /// Takes in one piece of news.
+    pub fn apply(&mut self, change: &DataChange) {
+        match change.clone() {
+            DataChange::Slot(key, info) => self.set_slot(key, info),
+            DataChange::Value(key, value) => self.set_value(key, value),
+            DataChange::Saved(..) | DataChange::Loaded(..) => {}
+        }
+    }
+
+    /// The changes that would make it `other`.
+    pub fn changes_to(&self, other: &Self) -> Vec<DataChange> {
+        let slots = differences(&self.slots, &other.slots).map(|(key, info)| DataChange::Slot(key, info));
+        slots.chain(differences(&self.values, &other.values).map(|(key, it)| DataChange::Value(key, it))).collect()
+    }
 }

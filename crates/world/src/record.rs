@@ -1,70 +1,147 @@
 //! Taking a world down for a save, and building one from that. What is read back is untrusted, so it is checked for
 //! all that the rest of the crate relies on.
+//!
+//! Here and in the hash, each type of the state is taken apart with no `..`. So a new field does not compile until it is
+//! saved, restored and hashed, or is listed as one that follows from the others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use glam::DVec2;
+use runewheel_vm::{ComponentId, Fiber};
 
 use crate::actor::VACANT;
 use crate::owning::MAX_OWNERS;
+use crate::tasks::Tasks;
 use crate::world::Slot;
-use crate::{ActorId, Attachment, Life, PlayerData, Rig, Row, Shake, World};
+use crate::{
+    Action, ActionId, Actions, Actor, ActorId, Attachment, BreedId, Chance, Effects, GroupId, Level, Life, Part, Phase,
+    PlayerData, Rest, Rig, Row, Scope, Task, World,
+};
 
 /// No run counts this far, and what starts below it cannot overflow.
 const MOST: u64 = 1 << 62;
 
-/// The part of a world that names nothing of the game's.
-#[derive(Serialize, Deserialize)]
-pub struct Counters {
-    tick: u64,
-    chance: u64,
-    camera: [f64; 2],
-    forked: u64,
-    free: Vec<ActorId>,
-    memory_excess: u64,
-    data: PlayerData,
-    flags: BTreeMap<String, String>,
-    rig: Rig,
-    shake: Shake,
-    pointer: [i16; 2],
+/// All of a world's state that belongs to no actor and no fiber.
+#[expect(missing_docs, reason = "each is the field of `World` that has its name")]
+pub struct Header {
+    pub tick: u64,
+    pub chance: u64,
+    /// The actions that are not at their default.
+    pub actions: Vec<(ActionId, Action)>,
+    pub pointer: [i16; 2],
+    pub camera: DVec2,
+    pub rig: Rig,
+    pub effects: Effects,
+    pub paused_groups: Vec<GroupId>,
+    pub rests: BTreeMap<(ComponentId, Scope), Rest>,
+    pub hoarders: BTreeSet<ComponentId>,
+    pub memory_excess: u64,
+    pub data: PlayerData,
+    pub flags: BTreeMap<String, String>,
+    pub blanks: BTreeSet<(String, String)>,
+    pub levels: BTreeMap<ActorId, Rc<Level>>,
+    /// How many fibers have been forked.
+    pub forked: u64,
+    pub free: Vec<ActorId>,
+}
+
+/// All of an actor's state but its fields and its components.
+#[expect(missing_docs, reason = "each is the field of `Actor` that has its name")]
+pub struct Standing {
+    pub id: ActorId,
+    pub breed: BreedId,
+    pub life: Life,
+    /// Its tie to its owner.
+    pub attachment: Option<Attachment>,
+}
+
+/// All of a component's state but its fields and its fibers.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "each is the field of `Part` that has its name")]
+pub struct Progress {
+    pub phase: Phase,
+    pub is_added: bool,
+    pub is_leaving: bool,
+}
+
+impl Part {
+    /// Its state, but for its fields and its fibers.
+    pub fn progress(&self) -> Progress {
+        // The template follows from the breed, and resting from the world's rests.
+        let Self { phase, is_added, is_leaving, component: _, template: _, is_resting: _, at: _, tasks: _ } = *self;
+        Progress { phase, is_added, is_leaving }
+    }
+}
+
+impl Task {
+    /// Its state between two ticks: its calls, when it is due, and the number of its fork.
+    pub fn state(&self) -> (&Fiber, u64, u64) {
+        let Self { fiber, due, fork, since: _, next: _ } = self;
+        (fiber, *due, *fork)
+    }
 }
 
 impl World {
-    /// Its counters, between two ticks.
-    pub fn counters(&self) -> Counters {
-        Counters {
-            tick: self.tick,
-            chance: self.chance.0,
-            camera: self.camera.into(),
-            forked: self.tasks.forked,
-            free: self.free.clone(),
-            memory_excess: self.memory_excess,
-            data: self.data.clone(),
-            flags: self.flags.clone(),
-            rig: self.rig,
-            shake: self.effects.shake,
-            pointer: self.actions.pointer,
+    /// Its header, between two ticks.
+    pub fn header(&self) -> Header {
+        #[rustfmt::skip]
+        let Self {
+            tick, chance: Chance(chance), actions: Actions { all: _, pointer }, camera, rig, effects, rests, hoarders,
+            memory_excess, data, flags, blanks, levels, free,
+            tasks: Tasks { forked, pool: _, game: _, forks: _, free: _, waiting: _, size: _ },
+            // These are taken down actor by actor.
+            actors: _, bodies: _, parts: _, store: _, owned: _,
+            // These follow from the rest, or are empty between ticks. Of the agendas, only the pauses are state.
+            released: _, slots: _, agendas: _, patience: _, kinds: _, part_count: _, slot_count: _, focus: _, doomed: _,
+            changed: _, before: _, spares: _,
+        } = self;
+        Header {
+            tick: *tick,
+            chance: *chance,
+            actions: self.actions.active().collect(),
+            pointer: *pointer,
+            camera: *camera,
+            rig: *rig,
+            effects: effects.clone(),
+            paused_groups: self.paused_groups().collect(),
+            rests: rests.clone(),
+            hoarders: hoarders.clone(),
+            memory_excess: *memory_excess,
+            data: data.clone(),
+            flags: flags.clone(),
+            blanks: blanks.clone(),
+            levels: levels.clone(),
+            forked: *forked,
+            free: free.clone(),
         }
     }
 
-    /// Sets the counters of a new world, and sees to it that the next actors to be spawned get these ids.
+    /// An actor's state, but for its fields and its components.
+    pub fn standing(&self, row: Row) -> Standing {
+        // The group follows from the breed.
+        let Actor { id, breed, life, owner: _, group: _, born: _, parts: _, seat: _ } = self[row];
+        Standing { id, breed, life, attachment: self.at(row).attachment() }
+    }
+
+    /// Gives a new world its header, and sees to it that the next actors to be restored get these ids.
     pub fn reopen(
         &mut self,
-        counters: &Counters,
+        header: Header,
         ids: impl DoubleEndedIterator<Item = ActorId>,
     ) -> Result<(), &'static str> {
-        let Counters { tick, chance, camera, forked, free, memory_excess, data, flags, rig, shake, pointer } = counters;
-        self.rig = *rig;
-        self.effects.shake = *shake;
-        self.actions.pointer = *pointer;
-        self.tick = *tick;
-        self.chance.0 = *chance;
-        self.camera = (*camera).into();
-        self.tasks.forked = *forked;
-        self.memory_excess = *memory_excess;
-        self.data = data.clone();
-        self.flags = flags.clone();
-        self.free = free.iter().copied().chain(ids.rev()).collect();
+        #[rustfmt::skip]
+        let Header {
+            tick, chance, actions, pointer, camera, rig, effects, paused_groups, rests, hoarders, memory_excess, data,
+            flags, blanks, levels, forked, free,
+        } = header;
+        (self.tick, self.chance.0, self.tasks.forked, self.memory_excess) = (tick, chance, forked, memory_excess);
+        (self.actions.pointer, self.camera, self.rig, self.effects) = (pointer, camera, rig, effects);
+        (self.rests, self.hoarders, self.data, self.flags) = (rests, hoarders, data, flags);
+        (self.blanks, self.levels) = (blanks, levels);
+        actions.into_iter().for_each(|(id, action)| *self.actions.get_mut(id) = action);
+        paused_groups.into_iter().for_each(|group| self.set_paused(group, true));
+        self.free = free.into_iter().chain(ids.rev()).collect();
         self.slots = vec![Slot { generation: VACANT, row: Row(0) }; self.free.len()];
 
         let mut is_taken = vec![false; self.free.len()];
@@ -75,15 +152,19 @@ impl World {
         if !(rig.zoom == Rig::zoom_near(rig.zoom) && rig.target.is_none_or(|(id, _)| id.is_possible())) {
             return Err("its camera does not add up");
         }
-        if [tick, forked, memory_excess].iter().any(|&&count| count > MOST) {
+        if [tick, forked, memory_excess].iter().any(|&count| count > MOST) {
             Err("a count is out of range")
         } else {
             Ok(())
         }
     }
 
-    /// Gives an actor that has just been spawned its saved life and owner.
-    pub fn reinstate(&mut self, row: Row, life: Life, attachment: Option<Attachment>) -> Result<(), &'static str> {
+    /// Adds the next saved actor, with no components yet.
+    pub fn restore_actor(&mut self, standing: Standing, group: Option<GroupId>) -> Result<Row, &'static str> {
+        // The id is the next that `reopen` was given.
+        let Standing { id: _, breed, life, attachment } = standing;
+        let row = self.spawn(breed, group, DVec2::ZERO);
+        self[row].born = 0;
         match life {
             Life::Alive => {}
             Life::Destroyed | Life::Unloaded => self.doomed.push(self[row].id),
@@ -97,7 +178,22 @@ impl World {
             self[row].owner = std::num::NonZeroU64::new(owner.0);
         }
         self[row].life = life;
-        Ok(())
+        Ok(row)
+    }
+
+    /// Gives an actor a saved component, after the others, and tells its position.
+    pub fn restore_part(
+        &mut self,
+        row: Row,
+        (component, template): (ComponentId, u32),
+        Progress { phase, is_added, is_leaving }: Progress,
+        fields: &[u64],
+    ) -> usize {
+        self.add(row, component, template, is_added, fields);
+        let position = self.at(row).parts().len() - 1;
+        self.set_phase(row, position, phase);
+        self.set_leaving(row, position, is_leaving);
+        position
     }
 
     /// Checks the owners, once every actor is there.

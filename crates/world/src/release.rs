@@ -52,7 +52,7 @@ impl World {
         let is_wasteful = |len: usize, used: usize| len > 2 * used + 4096;
         if self.released * 4 > self.actors.len()
             || is_wasteful(self.parts.len(), self.part_count)
-            || is_wasteful(self.store.slots.len(), 2 * self.slot_count)
+            || is_wasteful(self.store.slots.len(), 2 * self.slot_count + self.part_count)
             || is_wasteful(self.tasks.pool.len(), self.waiting() + self.actors.len())
         {
             self.close_gaps();
@@ -108,9 +108,12 @@ impl World {
             }
             let first = parts.len() as u32;
             for part in &self.parts[actor.part_range()] {
-                let fields = &self.store.slots[part.at as usize..][..self.kinds[part.component.index()].width];
+                let fields = self.part_fields(part);
                 let shared = self.store.is_shared(part).then(|| store.share(part.template, fields)).flatten();
-                let at = shared.unwrap_or_else(|| store.push(fields));
+                let at = shared.unwrap_or_else(|| {
+                    store.slots.extend_from_slice(&self.store.slots[Store::extent(part.at, fields.len())]);
+                    (store.slots.len() - fields.len()) as u32
+                });
                 let tasks = self.tasks.adopt(&mut tasks, part.tasks);
                 parts.push(Part { at, tasks, ..*part });
                 self.kinds[part.component.index()].rows.push(row);

@@ -30,11 +30,11 @@ pub struct Task {
     pub fiber: Fiber,
     /// The tick in which it resumes.
     pub due: u64,
-    /// The tick in which it began to wait.
-    since: u64,
+    /// The tick in which it began to wait. It only matters until the end of that.
+    pub(crate) since: u64,
     /// The number that `fork` gave it, or 0.
     pub fork: u64,
-    next: Link,
+    pub(crate) next: Link,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,10 +44,10 @@ pub(crate) struct Tasks {
     /// The fibers that no component keeps.
     pub(crate) game: Queue,
     /// The forked fibers that have not ended, with their tasks once they wait, and their actors.
-    forks: BTreeMap<u64, (Link, Option<ActorId>)>,
+    pub(crate) forks: BTreeMap<u64, (Link, Option<ActorId>)>,
     pub(crate) forked: u64,
     /// How many will resume, and their logical bytes.
-    waiting: usize,
+    pub(crate) waiting: usize,
     pub(crate) size: usize,
 }
 
@@ -187,11 +187,26 @@ impl World {
 
     /// A keeper's waiting fibers, oldest first.
     pub fn tasks(&self, keeper: Keeper) -> impl Iterator<Item = &Task> {
-        self.tasks.iter(if let Keeper::Part(row, part) = keeper {
-            self.at(row).parts()[part].tasks
-        } else {
-            self.tasks.game
-        })
+        self.tasks.iter(self.queue_of(keeper))
+    }
+
+    fn queue_of(&self, keeper: Keeper) -> Queue {
+        if let Keeper::Part(row, part) = keeper { self.at(row).parts()[part].tasks } else { self.tasks.game }
+    }
+
+    /// Puts another fiber in the place of each of a keeper's for which `replace` gives one. It is due in the next tick.
+    pub fn replace_fibers(&mut self, keeper: Keeper, replace: impl Fn(&Fiber) -> Option<Fiber>) {
+        let waiting = self.tasks.linked(self.queue_of(keeper)).filter(|(_, task)| task.due != NEVER);
+        for (link, fiber) in Vec::from_iter(waiting.filter_map(|(link, task)| Some((link, replace(&task.fiber)?)))) {
+            let (due, size) = (self.tick + 1, fiber.size());
+            let Some(task) = self.tasks.get(link) else { continue };
+            let old = std::mem::replace(&mut task.fiber, fiber);
+            task.due = due;
+            self.tasks.size = self.tasks.size + size - old.size();
+        }
+        if let Keeper::Part(row, _) = keeper {
+            self.rouse(row);
+        }
     }
 
     /// Gives a keeper a saved fiber, as its youngest.
@@ -233,9 +248,6 @@ impl World {
     pub fn redeem(&mut self, Ticket { keeper, after, fork }: Ticket, fiber: Fiber, outcome: Outcome) {
         let entry = if fork == 0 { Some(None) } else { self.tasks.forks.remove(&fork).map(|(_, actor)| actor) };
         let (Outcome::Waits(ticks), Some(actor)) = (outcome, entry) else { return };
-        if matches!(keeper, Keeper::Part(row, part) if self.at(row).parts()[part].is_off) {
-            return;
-        }
         let link = self.tasks.free.pop().unwrap_or_else(|| {
             self.tasks.pool.push(Task::default());
             std::num::NonZeroU32::new(self.tasks.pool.len() as u32)
@@ -278,9 +290,10 @@ impl World {
         }
     }
 
-    /// Ends every fiber that no component keeps.
-    pub fn cancel_game_fibers(&mut self) {
-        self.tasks.cancel_all(self.tasks.game);
+    /// Ends every fiber that a keeper has forked.
+    pub fn cancel_forks(&mut self, keeper: Keeper) {
+        let forks = Vec::from_iter(self.tasks(keeper).map(|task| task.fork));
+        forks.into_iter().for_each(|fork| self.cancel(fork));
     }
 
     /// Starts a walk over a keeper's fibers, unless it has none.

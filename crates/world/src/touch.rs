@@ -58,7 +58,8 @@ impl World {
     #[inline]
     pub fn colliders(&self, collider: ComponentId) -> impl Iterator<Item = (Row, &[u64])> {
         self.parts_of(collider).filter_map(move |(row, part)| {
-            let takes_part = self[row].is_alive() && part.phase != Phase::New && !part.is_off && !self.is_paused(row);
+            let takes_part =
+                self[row].is_alive() && part.phase != Phase::New && !part.is_resting && !self.is_paused(row);
             takes_part.then(|| (row, self.part_fields(part)))
         })
     }

@@ -1,6 +1,7 @@
 //! The table of actors. Nothing leaves it, and no row moves, except in [`World::release`].
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use glam::{DVec2, DVec3};
 use runewheel_vm::ComponentId;
@@ -13,13 +14,15 @@ use crate::fields::{Focus, Store};
 use crate::release::Spares;
 use crate::tasks::{Queue, Tasks};
 use crate::{
-    Actions, Actor, ActorId, ActorRef, BreedId, Chance, Effects, GroupId, Input, Life, Part, Phase, PlayerData, Rig,
-    Row,
+    Actions, Actor, ActorId, ActorRef, BreedId, Chance, Effects, GroupId, Input, Level, Life, Part, Phase, PlayerData,
+    Rest, Rig, Row, Scope,
 };
 
 /// The logical bytes of an actor and of a component, besides their fields.
 const ACTOR_SIZE: usize = 64;
 const PART_SIZE: usize = 16;
+/// The logical bytes with which a level lists one of its objects.
+const OBJECT_SIZE: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
@@ -52,8 +55,10 @@ pub struct World {
     pub rig: Rig,
     /// What is only seen and heard.
     pub effects: Effects,
-    /// The components that are off on every actor, those to come included.
-    pub banned: BTreeSet<ComponentId>,
+    /// The components that rest or have lately rested, each on some actors.
+    pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
+    /// The components that have been blamed for holding too much memory. They can allocate little until it is freed.
+    pub hoarders: BTreeSet<ComponentId>,
     /// The bytes that may be reachable beyond the limit. It rises a little each time that has stopped a component.
     pub memory_excess: u64,
     /// What scripts know of the player's data.
@@ -63,6 +68,8 @@ pub struct World {
     /// Functions, each with a local that came while calls of it were waiting, and so may be blank in those. It only
     /// matters to a later edit, and is not hashed.
     pub blanks: BTreeSet<(String, String)>,
+    /// By the actor that stands for each loaded map. It only matters to a later edit, and is not hashed.
+    pub levels: BTreeMap<ActorId, Rc<Level>>,
 
     /// In spawn order. Released rows stay until there are enough to be worth closing.
     pub(crate) actors: Vec<Actor>,
@@ -120,11 +127,13 @@ impl World {
             camera: DVec2::ZERO,
             rig: Rig::default(),
             effects: Effects::default(),
-            banned: BTreeSet::new(),
+            rests: BTreeMap::new(),
+            hoarders: BTreeSet::new(),
             memory_excess: 0,
             data: PlayerData::default(),
             flags: BTreeMap::new(),
             blanks: BTreeSet::new(),
+            levels: BTreeMap::new(),
             actors: Vec::new(),
             bodies: Vec::new(),
             released: 0,
@@ -159,16 +168,18 @@ impl World {
         self.patience = self.actors.len() + 1;
         self.actions.latch(input);
         self.age_effects();
-        if let Some(data) = &input.data {
-            self.data.clone_from(data);
-        }
+        input.data.iter().for_each(|change| self.data.apply(change));
         self.settle_parts();
     }
 
     /// Whether an actor has had no turn before this tick.
     #[inline]
     pub fn is_newcomer(&self, row: Row) -> bool {
-        self[row].born + 1 >= self.tick
+        self[row].born + 1 >= self.tick || !self.has_started(row)
+    }
+
+    fn has_started(&self, row: Row) -> bool {
+        self.at(row).parts().iter().any(|part| part.phase.has_started())
     }
 
     /// How many actors have not been released.
@@ -182,6 +193,7 @@ impl World {
             + self.part_count * PART_SIZE
             + self.slot_count * size_of::<u64>()
             + self.tasks.size
+            + self.levels.values().map(|level| level.objects.len() * OBJECT_SIZE).sum::<usize>()
     }
 
     /// Roughly the real bytes that a clone takes.
@@ -242,13 +254,13 @@ impl World {
         let shared = self.store.share(template, fields);
         let own = self[row].part_range();
         let at = shared.unwrap_or_else(|| self.store.push(fields));
-        let is_off = self.banned.contains(&component);
+        let is_resting = self.is_resting_on(component, row);
         // An actor's components stay side by side.
         if own.end != self.parts.len() {
             self.parts.extend_from_within(own.clone());
         }
         let (phase, tasks) = (Phase::New, Queue::default());
-        self.parts.push(Part { component, template, phase, is_off, is_added, is_leaving: false, at, tasks });
+        self.parts.push(Part { component, template, phase, is_resting, is_added, is_leaving: false, at, tasks });
         self[row].parts = (self.parts.len() - own.len() - 1) as u32..self.parts.len() as u32;
         self.kinds[component.index()].rows.push(row);
         self.part_count += 1;
@@ -270,17 +282,19 @@ impl World {
         self.rouse(row);
     }
 
+    /// Notes that a component is having its first update.
+    #[inline]
+    pub fn start_part(&mut self, row: Row, part: usize) {
+        if !self.has_started(row) {
+            self[row].born = self.tick - 1;
+        }
+        self.set_phase(row, part, Phase::Running);
+    }
+
     /// Moves a component on, or back.
     #[inline]
     pub fn set_phase(&mut self, row: Row, part: usize, phase: Phase) {
         self.parts_mut(row)[part].phase = phase;
-        self.rouse(row);
-    }
-
-    /// Switches a component off, which ends its fibers.
-    pub fn switch_off(&mut self, row: Row, part: usize) {
-        self.parts_mut(row)[part].is_off = true;
-        self.tasks.cancel_all(self.at(row).parts()[part].tasks);
         self.rouse(row);
     }
 

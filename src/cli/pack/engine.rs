@@ -12,7 +12,8 @@ use serde_json::Value;
 use wasm_bindgen_cli_support::Bindgen;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::cli::output::{Failure, Outcome, cannot, make_folder, read, say, write};
+use crate::cli::files::{cannot, make_folder, read, write};
+use crate::cli::output::{Failure, Outcome, say};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -20,7 +21,7 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// speed, and the rest for size.
 const PROFILE: [&str; 7] = [
     "inherits = 'release'",
-    "opt-level = 's'",
+    "opt-level = 'z'",
     "lto = true",
     "codegen-units = 1",
     "strip = 'debuginfo'",
@@ -28,22 +29,20 @@ const PROFILE: [&str; 7] = [
     "package.runewheel-game.opt-level = 2",
 ];
 
-/// The crates that only read files and word errors, or hand on events. They are made as small as can be.
-const SELDOM_RUN: [&str; 14] = [
-    "annotate-snippets",
-    "aseprite-loader",
-    "encoding_rs",
-    "regex-lite",
-    "roxmltree",
-    "runewheel-content",
-    "runewheel-lang",
-    "ruzstd",
-    "serde_json",
-    "symphonia-metadata",
-    "toml_parser",
-    "ttf-parser",
-    "winit",
-    "zip",
+/// The crates that are made small, but not at any cost: scripts and drawing lean on them, or the time to load does.
+const OFTEN_RUN: [&str; 12] = [
+    "fdeflate",
+    "glam",
+    "hashbrown",
+    "indexmap",
+    "libm",
+    "png",
+    "runewheel-draw",
+    "runewheel-platform",
+    "runewheel-vm",
+    "symphonia-codec-vorbis",
+    "symphonia-core",
+    "xxhash-rust",
 ];
 
 pub(super) struct Engine {
@@ -91,8 +90,8 @@ pub(crate) fn build_web(source: Option<&Path>) -> Outcome {
 fn cargo(package: &Path, program: &OsStr) -> Command {
     let mut cargo = Command::new("cargo");
     cargo.args(["rustc", "--target", TARGET, "--profile", "web", "--message-format", "json-render-diagnostics"]);
-    let smallest = SELDOM_RUN.map(|name| format!("package.{name}.opt-level = 'z'"));
-    for setting in PROFILE.into_iter().chain(smallest.iter().map(String::as_str)) {
+    let small = OFTEN_RUN.map(|name| format!("package.{name}.opt-level = 's'"));
+    for setting in PROFILE.into_iter().chain(small.iter().map(String::as_str)) {
         cargo.arg("--config").arg(format!("profile.web.{setting}"));
     }
     cargo.arg("--manifest-path").arg(package.join("Cargo.toml"));

@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::engine::Engine;
 use super::megabytes;
 use crate::cli::Parts;
-use crate::cli::output::{Failure, Outcome, cannot, make_folder, quoted, say, write};
+use crate::cli::files::{cannot, make_folder, write};
+use crate::cli::output::{Failure, Outcome, quoted, say};
 
 const GAME: &str = "game.pack";
 

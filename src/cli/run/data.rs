@@ -1,24 +1,39 @@
 //! The player's data on the disk.
 
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::time::{Duration, Instant};
+use std::{env, io, thread};
 
 use runewheel_content::{Folder, Manifest, Preferences, Reader, read_limited};
-use runewheel_game::{Store, folder_name};
+use runewheel_game::{Commit, LocalTime, Store, folder_name};
 use runewheel_platform::Message;
 
 use super::LARGEST_STORED;
-use crate::cli::output::replace;
+use crate::cli::files::{replace, sweep};
 use crate::cli::parts::Parts;
 
-/// A game's folder among the user's data. With neither an id nor a title, it goes by the name of its program or folder.
-pub(super) fn usual_place(manifest: &Manifest, game: &Parts) -> Option<PathBuf> {
-    let name = match (manifest.id(), game.assets.on_disk().filter(|_| game.extension.build.is_none())) {
+/// The file that a copy of the game holds a lock on while it writes.
+const LOCK: &str = "lock";
+/// How long it waits for another copy to finish writing.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// How often it looks for what other copies have written.
+const INTERVAL: Duration = Duration::from_millis(250);
+
+/// What the user's data knows a game by. With neither an id nor a title, that is the name of its program or folder.
+pub(crate) fn data_name(manifest: &Manifest, game: &Parts) -> Option<String> {
+    Some(match (manifest.id(), game.assets.on_disk().filter(|_| game.extension.build.is_none())) {
         (id, _) if id != Manifest::default().id() => id.into(),
-        (_, Some(folder)) => folder.0.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
+        (_, Some(folder)) => folder.0.join(".").canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
         (_, None) => env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned(),
-    };
-    Some(dirs::data_dir()?.join("runewheel").join(folder_name(&name)))
+    })
+}
+
+/// A game's folder among the user's data.
+pub(super) fn usual_place(manifest: &Manifest, game: &Parts) -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("runewheel").join(folder_name(&data_name(manifest, game)?)))
 }
 
 /// The player's settings in a data folder. A mistake in them is a warning, as it is no reason not to play.
@@ -35,7 +50,28 @@ pub(super) fn preferences(folder: Option<&Path>, manifest: &Manifest) -> Prefere
 }
 
 /// A folder, which is only made once there is something to keep in it.
-pub(super) struct DataFolder(pub(super) PathBuf);
+pub(super) struct DataFolder {
+    path: PathBuf,
+    /// The locked file, while changes are being made.
+    lock: Option<File>,
+    /// When it is next to be looked at.
+    due: Instant,
+}
+
+impl DataFolder {
+    pub(super) fn open(path: PathBuf) -> Self {
+        let this = Self { path, lock: None, due: Instant::now() + INTERVAL };
+        sweep(&this.path);
+        // Release 0.1 named an unfinished file like `.values.data.a1B2c3`.
+        for name in this.list().unwrap_or_default().into_keys() {
+            let (file, tag) = name.strip_prefix('.').and_then(|it| it.rsplit_once('.')).unwrap_or_default();
+            let is_ours =
+                matches!(file, "values.data" | "quick.save") || (file.starts_with("slot-") && file.ends_with(".save"));
+            _ = (is_ours && tag.len() == 6).then(|| fs::remove_file(this.path.join(&name)));
+        }
+        this
+    }
+}
 
 /// What is not there is no error.
 fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
@@ -43,20 +79,57 @@ fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
 }
 
 impl Store for DataFolder {
-    fn list(&self) -> io::Result<Vec<String>> {
-        let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
-        or_nothing(fs::read_dir(&self.0).and_then(|entries| entries.map(name).collect()))
+    fn list(&self) -> io::Result<BTreeMap<String, u64>> {
+        let mut stamps = BTreeMap::new();
+        for entry in or_nothing(fs::read_dir(&self.path).and_then(Iterator::collect::<io::Result<Vec<_>>>))? {
+            // Each write makes a new file, which a coarse clock alone would not tell.
+            let stamp = entry.path().metadata().ok().map(|it| (it.modified().ok(), it.created().ok(), it.len()));
+            #[cfg(unix)]
+            let stamp = (stamp, std::os::unix::fs::DirEntryExt::ino(&entry));
+            let stamp = BuildHasherDefault::<DefaultHasher>::new().hash_one(stamp);
+            stamps.insert(entry.file_name().to_string_lossy().into_owned(), stamp);
+        }
+        Ok(stamps)
     }
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        read_limited(&self.0.join(name), LARGEST_STORED)
+        read_limited(&self.path.join(name), LARGEST_STORED)
     }
 
-    fn write(&mut self, name: &str, bytes: Vec<u8>) -> io::Result<()> {
-        fs::create_dir_all(&self.0).and_then(|()| replace(&self.0.join(name), &bytes))
+    fn has_news(&mut self) -> bool {
+        let now = Instant::now();
+        (now >= self.due).then(|| self.due = now + INTERVAL).is_some()
+    }
+
+    fn begin(&mut self) -> io::Result<()> {
+        fs::create_dir_all(&self.path)?;
+        let (file, began) = (File::options().append(true).create(true).open(self.path.join(LOCK))?, Instant::now());
+        // A file system that has no locks must do without.
+        while let Err(TryLockError::WouldBlock) = file.try_lock() {
+            if began.elapsed() > PATIENCE {
+                return Err(io::Error::other("another copy of the game is still writing"));
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.lock = Some(file);
+        Ok(())
+    }
+
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        replace(&self.path.join(name), bytes)
     }
 
     fn remove(&mut self, name: &str) -> io::Result<()> {
-        or_nothing(fs::remove_file(self.0.join(name)))
+        or_nothing(fs::remove_file(self.path.join(name)))
+    }
+
+    fn commit(&mut self) -> Commit {
+        self.lock = None;
+        Commit::Done
+    }
+
+    fn now(&self) -> LocalTime {
+        let now = chrono::Local::now();
+        LocalTime { time: now.timestamp(), date: now.format("%Y-%m-%d %H:%M").to_string() }
     }
 }

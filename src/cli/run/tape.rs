@@ -4,23 +4,23 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use runewheel_game::Game;
 use runewheel_platform::Tape;
 
-use crate::cli::output::{Outcome, cannot, open_replacement};
+use crate::cli::files::{Replacement, cannot};
+use crate::cli::output::Outcome;
 use crate::player::soundtrack;
 
 pub(super) struct TapeFile {
     path: PathBuf,
-    file: AtomicWriteFile,
+    file: Replacement,
     tape: io::Result<Tape<BufWriter<File>>>,
 }
 
 impl TapeFile {
     pub(super) fn create(path: &Path) -> Outcome<Self> {
-        let created = open_replacement(path).and_then(|file| {
-            let tape = Tape::new(BufWriter::new(file.as_file().try_clone()?))?;
+        let created = Replacement::open(path).and_then(|file| {
+            let tape = Tape::new(BufWriter::new(file.file().try_clone()?))?;
             Ok(Self { path: path.into(), file, tape: Ok(tape) })
         });
         created.map_err(|error| cannot("write", path, error))

@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
         alike[1..].iter().rfind(is_seen).or(alike.first()).copied()
     }
 
-    pub(super) fn changes(&mut self, table: &Table) -> Changes {
+    pub(super) fn changes(&mut self, table: &Table, is_patch: bool) -> Changes {
         let mut changes = Changes { span: table.span, group: None, components: Vec::new(), has_errors: false };
         if self.errors.is_cut() || self.schemas.room.is_used_up() {
             return Changes { has_errors: true, ..changes };
@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
             };
             let edits = match &entry.value.kind {
                 Kind::Bool(false) => None,
-                Kind::Table(fields) => Some(self.edits(id, fields, &mut changes.has_errors)),
+                Kind::Table(fields) => Some(self.edits(id, fields, is_patch, &mut changes.has_errors)),
                 _ => self.keep(
                     Err(entry.value.mismatch("a table of fields, such as `{}`, or `false`")),
                     &mut changes.has_errors,
@@ -97,11 +97,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn edits(&mut self, id: ComponentId, fields: &[Entry], has_errors: &mut bool) -> FieldEdits {
+    fn edits(&mut self, id: ComponentId, fields: &[Entry], is_patch: bool, has_errors: &mut bool) -> FieldEdits {
         let record = &self.schemas.module.types.components[id.index()];
         let mut edits = Vec::new();
         for entry in fields {
-            let edit = self.schemas.field_edit(entry, record).and_then(|(at, edit)| {
+            let edit = self.schemas.field_edit(entry, record, is_patch).and_then(|(at, edit)| {
                 let is_given = |other: usize| {
                     fields
                         .iter()

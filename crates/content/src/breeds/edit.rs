@@ -33,6 +33,8 @@ enum EditKind {
     },
     /// For a struct.
     Merge(FieldEdits),
+    /// For some entries of a map, each with its key as written and as a value. The others stay.
+    Entries(Vec<(String, Value, Edit)>),
     /// An edit to the value inside an optional.
     Inside(Box<Edit>),
 }
@@ -88,6 +90,7 @@ impl Edit {
                 (1 + remove.len()) * inherited / 16 + append.iter().map(size).sum::<usize>()
             }
             EditKind::Merge(edits) => edits.iter().map(|(_, edit)| edit.cost(inherited)).sum(),
+            EditKind::Entries(edits) => edits.iter().map(|(.., edit)| inherited / 16 + edit.cost(inherited)).sum(),
             EditKind::Inside(edit) => edit.cost(inherited),
         }
     }
@@ -118,6 +121,13 @@ impl Edit {
                 };
                 return edits.iter().flat_map(steps).collect();
             }
+            (EditKind::Entries(edits), &Type::Map(_, ty)) => {
+                let steps = |(key, _, edit): &(String, Value, Self)| {
+                    let inside = |step: Step| Step { path: format!(".{key}{}", step.path), ..step };
+                    Vec::from_iter(edit.steps(types, ty).into_iter().map(inside))
+                };
+                return edits.iter().flat_map(steps).collect();
+            }
             (EditKind::Scale { multiply, add }, _) => Some([
                 multiply.map(|it| format!("multiply {}", it.float())),
                 add.map(|it| format!("add {}", it.float())),
@@ -141,7 +151,8 @@ pub(super) fn operators<'a>(entries: &'a [Entry], names: [&str; 2], ty: &str) ->
 }
 
 impl Schemas<'_> {
-    pub(super) fn edit(&self, data: &Data, ty: TypeId) -> Read<Edit> {
+    /// Only a patch can set single entries of a map.
+    pub(super) fn edit(&self, data: &Data, ty: TypeId, is_patch: bool) -> Read<Edit> {
         let types = &self.module.types;
         let kind = match (&types[ty], &data.kind) {
             (Type::Int | Type::Float, Kind::Table(entries)) => {
@@ -156,9 +167,17 @@ impl Schemas<'_> {
             }
             (Type::Struct(id), _) => {
                 let record = &types.structs[id.index()];
-                EditKind::Merge(data.table()?.iter().map(|entry| self.field_edit(entry, record)).collect::<Read<_>>()?)
+                EditKind::Merge(
+                    data.table()?.iter().map(|entry| self.field_edit(entry, record, is_patch)).collect::<Read<_>>()?,
+                )
             }
-            (&Type::Optional(payload), Kind::Table(_)) => EditKind::Inside(Box::new(self.edit(data, payload)?)),
+            (&Type::Optional(payload), Kind::Table(_)) => {
+                EditKind::Inside(Box::new(self.edit(data, payload, is_patch)?))
+            }
+            (&Type::Map(key, value), Kind::Table(entries)) if is_patch && data.is_piecewise => {
+                let edit = |it: &Entry| Ok((it.key.clone(), self.key(it, key)?, self.edit(&it.value, value, true)?));
+                EditKind::Entries(entries.iter().map(edit).collect::<Read<_>>()?)
+            }
             (Type::Map(..) | Type::Enum(_), _) => EditKind::Set(self.value(data, ty)?),
             (_, Kind::Table(entries)) if let Some(entry) = entries.iter().find(|it| OPERATORS.contains(&&*it.key)) => {
                 let error = Diagnostic::new(entry.span, format!("{} has no operator `{}`", types.name(ty), entry.key));
@@ -169,13 +188,13 @@ impl Schemas<'_> {
         Ok(Edit { kind, span: data.span })
     }
 
-    pub(super) fn field_edit(&self, entry: &Entry, record: &Record) -> Read<(usize, Edit)> {
+    pub(super) fn field_edit(&self, entry: &Entry, record: &Record, is_patch: bool) -> Read<(usize, Edit)> {
         let Some(at) = record.position(&composed(&entry.key)) else {
             return Err(
                 entry.unknown(&format!("{} has no field", record.name), record.open_fields().map(|(_, it)| &it.name))
             );
         };
-        Ok((at, self.edit(&entry.value, record.fields[at].ty)?))
+        Ok((at, self.edit(&entry.value, record.fields[at].ty, is_patch)?))
     }
 
     pub(super) fn editor(&self) -> Editor<'_> {
@@ -220,6 +239,7 @@ impl Editor<'_> {
                 Value::Optional(Some(Box::new(self.apply(edit, inside, runewheel_vm::inner(self.types, ty))?)))
             }
             (EditKind::Merge(edits), inherited) => self.merge(edits, inherited, ty, edit.span)?,
+            (EditKind::Entries(edits), inherited) => self.set_entries(edits, inherited, ty)?,
             (&EditKind::Scale { multiply, add }, Some(Value::Int(int))) => Value::Int(
                 match (multiply.unwrap_or(Number::Int(1)), add.unwrap_or(Number::Int(0))) {
                     (Number::Int(multiply), Number::Int(add)) => {
@@ -244,6 +264,18 @@ impl Editor<'_> {
             }
             _ => return Err(error("there is no inherited value to work on", "give a plain value")),
         })
+    }
+
+    fn set_entries(self, edits: &[(String, Value, Edit)], inherited: Option<Value>, ty: TypeId) -> Read<Value> {
+        let Type::Map(_, ty) = self.types[ty] else { unreachable!("only maps have entries") };
+        let mut entries = if let Some(Value::Map(entries)) = inherited { entries } else { Vec::new() };
+        for (_, key, edit) in edits {
+            match entries.iter_mut().find(|(known, _)| known == key) {
+                Some((_, value)) => *value = self.apply(edit, Some(std::mem::replace(value, Defaults::UNKNOWN)), ty)?,
+                None => entries.push((key.clone(), self.apply(edit, None, ty)?)),
+            }
+        }
+        Ok(Value::Map(entries))
     }
 
     fn merge(self, edits: &[(usize, Edit)], inherited: Option<Value>, ty: TypeId, span: Span) -> Read<Value> {

@@ -60,7 +60,7 @@ impl Schemas<'_> {
         let mut components: Vec<_> =
             [self.editor().fresh(ACTOR)].into_iter().chain(breed.components.iter().cloned()).collect();
         self.room.take(components.iter().map(Component::size).sum(), span)?;
-        let (before, mut links) = (components.clone(), Vec::new());
+        let (before, mut links, mut given) = (components.clone(), Vec::new(), Vec::new());
         let record = |component: &Component| &types.components[component.id.index()];
 
         let vector = |it: glam::DVec2| Value::Parts(it.to_array().map(Value::Float).into());
@@ -119,12 +119,16 @@ impl Schemas<'_> {
                 links.push((before[at].id, position, other as u32));
             } else if types[inner] != Type::Color || value != "" {
                 let edit = self
-                    .edit(&self.data(value, inner, span), field.ty)
+                    .edit(&self.data(value, inner, span), field.ty, false)
                     .map_err(|it| it.note(format!("in the property `{key}`")))?;
                 self.editor().edit_field(&mut components[at], position, &edit)?;
+                given.push((at, position));
             }
         }
-        let changed = all.filter(|&(at, field)| components[at].fields[field] != before[at].fields[field]);
+        // A property counts even if it says what the breed does, so that the field stays when the breed is edited.
+        let changed = all.filter(|&(at, field)| {
+            given.contains(&(at, field)) || components[at].fields[field] != before[at].fields[field]
+        });
         let fields =
             changed.filter_map(|(at, field)| Some((before[at].id, field, components[at].fields[field].clone()?)));
         Ok(Spawn { breed: id, fields: fields.collect(), links })
@@ -164,7 +168,7 @@ impl Schemas<'_> {
             ),
             (Json::Null, _) => Kind::Other("nothing"),
         };
-        Data { kind, span }
+        Data::new(kind, span)
     }
 }
 

@@ -55,7 +55,8 @@ impl BreedFiles {
         let mut checker = Checker::new(schemas, errors);
         let mut breeds = Vec::with_capacity(self.breeds.len());
         for (name, written) in &self.breeds {
-            let changes: Vec<_> = written.tables.iter().map(|table| checker.changes(table)).collect();
+            let changes: Vec<_> =
+                written.tables.iter().enumerate().map(|(at, table)| checker.changes(table, at > 0)).collect();
             find_conflicts(name, &written.tables[1..], &changes[1..], schemas, warnings);
             breeds.push(Breed {
                 name: name.clone(),

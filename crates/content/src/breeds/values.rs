@@ -25,7 +25,7 @@ impl Schemas<'_> {
                 let entry = |entry: &Entry| Ok((self.key(entry, key)?, self.value(&entry.value, value)?));
                 Value::Map(data.table()?.iter().map(entry).collect::<Read<_>>()?)
             }
-            (Type::Struct(_), _) => self.editor().apply(&self.edit(data, ty)?, None, ty)?,
+            (Type::Struct(_), _) => self.editor().apply(&self.edit(data, ty, false)?, None, ty)?,
             (Type::Enum(_), _) => self.variant(data, ty)?,
             (Type::Function(..), _) => self.function(data, ty)?,
             (Type::Vec2 | Type::Vec3 | Type::Tuple(_), _) => Value::Parts(self.members(data, ty)?),
@@ -72,13 +72,13 @@ impl Schemas<'_> {
     }
 
     /// TOML's keys are all strings, so one of another type is read from its text.
-    fn key(&self, entry: &Entry, ty: TypeId) -> Read<Value> {
+    pub(super) fn key(&self, entry: &Entry, ty: TypeId) -> Read<Value> {
         let parsed = match ty {
             TypeId::INT => entry.key.parse().map(Kind::Int).ok(),
             TypeId::BOOL => entry.key.parse().map(Kind::Bool).ok(),
             _ => None,
         };
-        self.value(&Data { kind: parsed.unwrap_or_else(|| Kind::String(entry.key.clone())), span: entry.span }, ty)
+        self.value(&Data::new(parsed.unwrap_or_else(|| Kind::String(entry.key.clone())), entry.span), ty)
     }
 
     /// `"Idle"`, `{ Chase = 2.5 }` or `{ Patrol = [1, 2] }`.

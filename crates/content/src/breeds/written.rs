@@ -1,7 +1,7 @@
 //! Breeds as they are written, each with the patches that mods make to it.
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_lang::{Diagnostic, Diagnostics, composed};
+use runewheel_lang::{Diagnostic, Diagnostics, Rename, composed};
 use runewheel_vm::Span;
 use runewheel_world::BreedId;
 
@@ -102,18 +102,20 @@ impl BreedFiles {
         self.breeds.keys().cloned().collect()
     }
 
-    /// The names that breeds used to have. A name that is still in use, or that two claim, is an error.
-    pub fn former_names(&self, errors: &mut Diagnostics) -> IndexMap<String, BreedId> {
-        let mut former = IndexMap::new();
-        for (id, breed) in (0..).map(BreedId).zip(self.breeds.values()) {
-            for (name, span) in &breed.former_names {
-                if self.breeds.contains_key(name) || former.insert(name.clone(), id).is_some() {
-                    let error = Diagnostic::new(*span, format!("`{name}` already stands for a breed"));
+    /// Each `was`. A name that is still in use, or that two claim, is an error.
+    pub fn renames(&self, errors: &mut Diagnostics) -> Vec<Rename> {
+        let (mut renames, mut claimed) = (Vec::new(), IndexSet::new());
+        for (new, breed) in &self.breeds {
+            for &(ref name, span) in &breed.former_names {
+                if self.breeds.contains_key(name) || !claimed.insert(name) {
+                    let error = Diagnostic::new(span, format!("`{name}` already stands for a breed"));
                     errors.push(error.help("`was` gives a name that no breed has any more"));
                 }
+                let old = runewheel_vm::Kind::Name(BreedId::KIND.into()).named(name);
+                renames.push(Rename { old, new: new.clone(), span });
             }
         }
-        former
+        renames
     }
 
     fn tables(&self) -> impl Iterator<Item = &Table> {

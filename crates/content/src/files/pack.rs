@@ -32,6 +32,7 @@ pub struct Pack {
 struct Witness<F> {
     files: F,
     copies: Rc<RefCell<Contents>>,
+    transcodes: bool,
 }
 
 impl<'a, F: std::ops::Deref<Target = dyn Files + 'a>> Files for Witness<F> {
@@ -47,22 +48,31 @@ impl<'a, F: std::ops::Deref<Target = dyn Files + 'a>> Files for Witness<F> {
         self.files.list(folder)
     }
 
+    fn note_text(&self, path: &str, text: &str) {
+        self.copies.borrow_mut().extend(self.transcodes.then(|| (path.into(), text.into())));
+    }
+
+    fn is_confined(&self) -> bool {
+        self.files.is_confined()
+    }
+
     fn show(&self, path: &str) -> String {
         self.files.show(path)
     }
 }
 
 impl Pack {
-    /// All that `load` reads of a game and its mods, with what it gives.
+    /// All that `load` reads of a game and its mods, with what it gives. If it `transcodes`, all text becomes UTF-8.
     pub fn gather<T>(
         game: &dyn Files,
         mods: Vec<ModFiles>,
+        transcodes: bool,
         load: impl FnOnce(&dyn Files, &[ModFiles]) -> T,
     ) -> (Self, T) {
-        let game = Witness { files: game, copies: Rc::default() };
+        let game = Witness { files: game, copies: Rc::default(), transcodes };
         let copies = mods.iter().map(|_| Rc::default());
         let copies: Vec<Rc<RefCell<Contents>>> = copies.collect();
-        let watch = |(files, copies): (ModFiles, _)| Ok(Box::new(Witness { files: files?, copies }) as _);
+        let watch = |(files, copies): (ModFiles, _)| Ok(Box::new(Witness { files: files?, copies, transcodes }) as _);
         let loaded = load(&game, &Vec::from_iter(mods.into_iter().zip(copies.clone()).map(watch)));
         (Self { game: game.copies.take(), mods: copies.iter().map(|it| it.take()).collect() }, loaded)
     }

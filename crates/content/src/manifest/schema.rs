@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use strum::VariantNames;
 
 use super::{EDITION, FASTEST, Limits, Manifest, VIEWS};
-use crate::Key;
+use crate::{Key, Topic};
 
 /// One of these, or a list of them.
 fn several(one: Value) -> Value {
@@ -36,9 +36,19 @@ pub(super) fn keys() -> Map<String, Value> {
     let input =
         json!({ "type": "object", "additionalProperties": several(json!({ "$ref": "#/definitions/binding" })) });
     let limits = Limits::DESCRIBED.iter().map(|&(key, doc)| (key, doc, json!({ "type": "integer", "minimum": 1 })));
+    let version =
+        json!({ "anyOf": [{ "type": "integer", "minimum": 0 }, { "type": "string", "pattern": r"^\d+(\.\d+)*$" }] });
+    let topics = |has: fn(Topic) -> bool| {
+        table(
+            Topic::ALL.iter().filter(|it| has(**it)).map(|it| (it.key().into(), json!({ "type": "object" }))).collect(),
+        )
+    };
     described([
         ("title", "The title of the window or the page.", text()),
-        ("id", "What saves and the player's data know the game by. Set it before you change the title.", text()),
+        ("id", "What saves and the player's data know the game by. It never changes.", text()),
+        ("version", "Which of the game's versions this is. A save of an earlier one runs its migrations.", version),
+        ("was", "Old names, as `new = \"old\"`.", topics(Topic::is_renamed_in_manifest)),
+        ("gone", "What saves may hold that is gone, as `old = false` or `old = \"replacement\"`.", topics(|_| true)),
         ("size", "The picture's width and height, in logical pixels.", size()),
         ("terminal_cell", "The pixels to a character, where a terminal shows glyphs.", size()),
         ("edition", "The rules of the simulation.", within(1, EDITION)),

@@ -7,10 +7,10 @@ use glam::{DVec2, DVec3, I64Vec2, dvec2};
 use hashbrown::HashMap;
 use runewheel_lang::{Reported, composed};
 use runewheel_world::{Grid, Layout, Space};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::bulk::flag;
 use super::document::{Document, Node, Parsed, keep};
+use super::identity::Mark;
 use super::tilesets::{Template, Tileset, find};
 use super::{Cells, Content, FLIPS, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
 use crate::{Art, LARGEST_FILE, Reader};
@@ -42,7 +42,7 @@ impl Library {
         map.tilesets = tilesets.into_iter().collect::<Result<_, _>>()?;
         map.tilesets.sort_by_key(|&(first, _)| first);
         let mut names = HashMap::new();
-        let mark = |(_, it): &(_, Rc<Tileset>)| xxh3_64(unique(&mut names, it.name.clone()).as_bytes()) as u32 >> 1 | 1;
+        let mark = |(_, it): &(_, Rc<Tileset>)| Mark::new(unique(&mut names, it.name.clone()));
         map.marks = map.tilesets.iter().map(mark).collect();
         if let (true, Layout::Isometric(origin)) = (self.space.is_isometric(), map.grid.layout) {
             map.origin.x = origin;

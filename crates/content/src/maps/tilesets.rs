@@ -46,7 +46,9 @@ impl Tile {
 pub(super) struct Tileset {
     pub(super) name: String,
     pub(super) has_solids: bool,
-    tiles: HashMap<u32, Rc<Tile>>,
+    pub(super) tiles: HashMap<u32, Rc<Tile>>,
+    /// Of its sheet, or 0 if each tile has an image of its own.
+    pub(super) columns: u32,
     /// The first tile of each class.
     pub(super) classes: HashMap<String, u32>,
     pub(super) largest: DVec2,
@@ -198,10 +200,12 @@ impl Library {
 fn assemble(node: Node<'_>, sheet: Option<AtlasId>, own: Vec<Option<AtlasId>>, art: &mut Art) -> Parsed<Tileset> {
     const ALIGNMENTS: [&str; 10] =
         ["unspecified", "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"];
-    let mut images = BTreeMap::new();
+    let (mut images, mut columns) = (BTreeMap::new(), 0);
     if let Some(sheet) = sheet {
         let cell = [node.whole("tilewidth", 1)?, node.whole("tileheight", 1)?];
-        let cut = art.cut(sheet, cell, node.whole("margin", 0)?, node.whole("spacing", 0)?);
+        let (margin, spacing) = (node.whole("margin", 0)?, node.whole("spacing", 0)?);
+        let cut = art.cut(sheet, cell, margin, spacing);
+        columns = art.grid(sheet, cell, margin, spacing)[0];
         images.extend((0..).zip(cut.map_err(|cause| node.flaw(node.text("image"), cause))?));
     }
     let mut details = HashMap::new();
@@ -223,6 +227,7 @@ fn assemble(node: Node<'_>, sheet: Option<AtlasId>, own: Vec<Option<AtlasId>>, a
     let stretch = (node.text("tilerendersize") == "grid").then(|| node.text("fillmode") == "preserve-aspect-fit");
     let mut tileset = Tileset { offset: node.child("tileoffset").pair(["x", "y"], 0.0)?, ..Tileset::default() };
     tileset.name = node.text("name").into();
+    tileset.columns = columns;
     for (&id, &image) in &images {
         let detail = details.get(&id);
         let mut frames = Vec::new();

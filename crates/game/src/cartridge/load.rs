@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
-    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Reader, Room, Schemas,
+    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Schemas, Topic,
 };
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_vm::{
-    ComponentId, DEFAULT_OPERANDS, Field, Interface, Memory, Module, Program, Record, Span, Types, Value, Vocabulary,
+    ComponentId, DEFAULT_OPERANDS, Field, FunctionId, Interface, Kind, Memory, Module, Program, Record, Span, Types,
+    Value, Vocabulary,
 };
 use runewheel_world::builtin::{self, Collider, FontId, ImageId, MapId, SoundId, Sprite};
 use runewheel_world::{ActionId, BreedId, GroupId};
@@ -17,14 +18,19 @@ use runewheel_world::{ActionId, BreedId, GroupId};
 use super::{Cartridge, Digests, Errors};
 use crate::Game;
 use crate::budget::{GAME, Owners};
-use crate::handlers::{Handlers, event_types, host_events};
+use crate::handlers::{Events, Handlers, event_types, host_events};
+use crate::profile::owner_tag;
 use crate::rust::Record as _;
 use crate::rust::kit::{Animation, Mover, Solid, Tilemap};
 use crate::rust::{ALIGNS, AlignId, Extension, Linked};
+use crate::save::{Declarations, Migration};
 use crate::templates::Templates;
 
 /// What errors call the declarations of a program's Rust types.
 const RUST_SOURCE: &str = "(declared in Rust)";
+
+/// The natives whose calls tell what migrations read, and what saves and the player's data can hold.
+const NOTED: &[&str] = &["old", ".old", "restart", "remember", "recall", "pause", "play_music"];
 
 /// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
 fn interface(extension: &Extension) -> Interface {
@@ -50,6 +56,7 @@ fn interface(extension: &Extension) -> Interface {
             .chain(extension.hosted.clone())
             .collect(),
         events: host_events(),
+        noted: NOTED,
         ..Interface::default()
     }
 }
@@ -108,7 +115,7 @@ impl Cartridge {
         reader.each(&packages, &["scripts", "tests"], &["spell"], |reader, path| scripts.push(reader.text(path)));
         let readable: Vec<_> = scripts.iter().flatten().copied().collect();
         let Reader { sources, mut errors, mut warnings, .. } = reader;
-        let former_breeds = written.former_names(&mut errors);
+        let renamed_breeds = written.renames(&mut errors);
         let mut script_errors = Diagnostics::default();
         let Compiled { module, unreadable, notes } =
             runewheel_lang::compile(&sources, &readable, &interface, &mut script_errors);
@@ -153,13 +160,20 @@ impl Cartridge {
         };
         (this.start, this.breeds) =
             resolve(this.program.module(), &this.notes, &this.sources, &this.defaults, &mut errors);
+        this.assets = assets;
+        if errors.is_empty() {
+            let mut declarations = std::mem::take(&mut this.declarations);
+            declarations.declare(&this, &renamed_breeds, &mut errors);
+            (this.declarations, this.migrations) = (declarations, Migration::all(&this, &mut errors));
+        }
         if !errors.is_empty() {
             return Err(Errors::new(errors, this.sources));
         }
         this.owners.breeds =
             this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
-        let digests = Digests::new(&this.sources, &readable, &assets, extension.build);
-        Self { assets, digests, former_breeds, warnings, ..this }.finish()
+        let digests = Digests::new(&this.sources, &readable, &this.assets, extension.build);
+        let test_saves = test_saves(&this, &packages);
+        Self { digests, test_saves, warnings, ..this }.finish()
     }
 
     /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
@@ -216,7 +230,13 @@ impl Cartridge {
         let owner = |span: Span| manifest.position(sources.namespace(span.file));
         let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
         let bare = Rc::new(Self {
-            owners: Owners { count: 1 + manifest.mods.len(), components: components.collect(), breeds: Vec::new() },
+            owners: Owners {
+                count: 1 + manifest.mods.len(),
+                components: components.collect(),
+                breeds: Vec::new(),
+                data: data_owners(&manifest),
+            },
+            events: Events::new(&moments),
             rust: Linked::new(extension, program.module(), &mut handlers),
             memory: Memory::new(&program),
             outlines: vec![OnceCell::new(); program.module().functions.len()],
@@ -239,7 +259,9 @@ impl Cartridge {
             digests: Digests::default(),
             notes,
             warnings: Vec::new(),
-            former_breeds: IndexMap::new(),
+            declarations: Declarations::default(),
+            migrations: Vec::new(),
+            test_saves: IndexMap::new(),
             landmarks: OnceCell::new(),
         });
 
@@ -249,15 +271,26 @@ impl Cartridge {
             let default = field.default.filter(|_| fault.is_none())?;
             scratch.evaluate(default, field.ty).map_err(|error| fault = Some(error)).ok()
         });
+        let mut declarations = Declarations::default();
+        for (subject, function) in &bare.notes.defaults {
+            let ty = bare.program.module().functions[function.index()].result;
+            let value =
+                fault.is_none().then(|| scratch.evaluate(*function, ty).map_err(|error| fault = Some(error)).ok());
+            declarations.defaults.extend(value.flatten().map(|value| (subject.clone(), value)));
+        }
         let heap = &mut scratch.machine.memory.heap;
         *heap.allowance() = usize::MAX;
         let fault = fault.or_else(|| bare.rust.set_defaults(&bare.program, heap, &mut defaults).err());
         let yaw = bare.program.types().components[mover.index()].position("yaw").expect("a mover has one");
         defaults.components[mover.index()][yaw] = Some(Value::Float(bare.manifest.space().yaw().to_degrees()));
+        for (record, values) in bare.program.types().structs.iter().zip(&defaults.structs) {
+            let values = record.fields.iter().zip(values).filter_map(|(field, value)| Some((field, value.clone()?)));
+            declarations.defaults.extend(values.map(|(field, it)| (Kind::Field.inside(&record.name, &field.name), it)));
+        }
         let memory = scratch.into_memory();
         let cartridge = Rc::into_inner(bare).expect("the only game that shared it is gone");
         match fault {
-            None => Ok(Self { defaults, memory, ..cartridge }),
+            None => Ok(Self { defaults, declarations, memory, ..cartridge }),
             Some(fault) => {
                 Err(Errors::one(Diagnostic::from_fault(&fault, cartridge.program.module()), cartridge.sources))
             }
@@ -281,6 +314,33 @@ impl Cartridge {
             diagnostics => Err(Errors { diagnostics, sources: self.sources }),
         }
     }
+}
+
+/// For the game and then each mod, what stands for it in the player's data under its name and its old ones.
+fn data_owners(manifest: &Manifest) -> Vec<Vec<String>> {
+    let of_mod = |name: &String| {
+        let renames = manifest.declarations.iter().filter(|it| it.topic == Topic::Mods);
+        let former = renames.filter(|it| it.new.as_ref().is_some_and(|(new, _)| new == name)).map(|it| &it.old.0);
+        [name].into_iter().chain(former).map(|name| owner_tag(name)).collect()
+    };
+    [vec![String::new()]].into_iter().chain(manifest.mods.iter().map(|it| of_mod(&it.name))).collect()
+}
+
+/// The bytes of each save that a test starts from. Its path is from the top of the test's own game or mod.
+fn test_saves(
+    cartridge: &Cartridge,
+    packages: &[Package<'_>],
+) -> IndexMap<FunctionId, (Span, Result<Vec<u8>, String>)> {
+    let read = |(test, path, span): &(FunctionId, String, Span)| {
+        let files = packages[cartridge.manifest.position(cartridge.sources.namespace(span.file))].files;
+        let is_listed = files.list("tests").is_ok_and(|paths| paths.contains(path)) && path.ends_with(".save");
+        let bytes = match is_listed {
+            true => files.read(path).map_err(|error| error.to_string()),
+            false => Err("there is no such file; it must be under tests/, and its name end in `.save`".into()),
+        };
+        (*test, (*span, bytes))
+    };
+    cartridge.notes.test_saves.iter().map(read).collect()
 }
 
 fn start_breeds(

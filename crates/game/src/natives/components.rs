@@ -90,11 +90,12 @@ pub(super) fn apply_settings(cx: &mut Cx<'_>, call: Call<'_>, row: Row) {
         let record = &types.components[component.index()];
         for &(field, ty) in given {
             let value = smallvec::SmallVec::<[u64; 4]>::from_slice(cx.slots(call, offset..offset + types.width(ty)));
-            let Some(fields) = cx.host.world.fields_mut(row, component) else { continue };
+            let Some(mut fields) = cx.host.world.fields_mut(row, component) else { continue };
             for other in alternatives(record, field as usize).filter(|_| value.last() == Some(&1)) {
-                fields[types.slots(record, other)].fill(0);
+                let slots = types.slots(record, other);
+                fields.set(slots.start, &[0; 4][..slots.len()]);
             }
-            fields[types.slots(record, field as usize)].copy_from_slice(&value);
+            fields.set(types.slots(record, field as usize).start, &value);
             offset += value.len();
         }
     }

@@ -15,6 +15,7 @@ impl Stage {
     pub(crate) fn print(&mut self, line: String) -> Result<(), Fault> {
         if self.easel.is_none() {
             self.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?;
+            self.transcript.iter_mut().for_each(|lines| lines.push(line.clone()));
         }
         self.tell(Report::Print(line));
         Ok(())

@@ -1,7 +1,7 @@
 //! Components in Rust, and how their handlers are run.
 
 use runewheel_vm::{ComponentId, Fault, Machine, Natives, Program, Scalar};
-use runewheel_world::{ActorId, Keeper, Phase, Row};
+use runewheel_world::{ActorId, FieldsMut, Keeper, Phase, Row};
 
 use super::extension::{Registered, Trigger};
 use super::schema::slots_of;
@@ -117,10 +117,9 @@ pub(super) fn declare<T: Component>(extension: &mut Extension, index: usize) {
     }
 
     this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| {
-        // A start that is cut short runs again once its component is back on.
         let part = cx.host.world.at(row).find(id);
         run(cx, row, id, T::start)
-            .inspect_err(|_| _ = part.map(|part| cx.host.world.set_phase(row, part, Phase::Ready)))
+            .inspect_err(|_| _ = part.map(|part| cx.host.world.set_phase(row, part, Phase::CutShort)))
     });
     this.handle(Trigger::Moment(Moment::Destroy), |cx, row, id, _| run(cx, row, id, T::destroy));
     this.handle(Trigger::Moment(Moment::Touch), |cx, row, id, arguments| {
@@ -175,7 +174,7 @@ fn tick_run<T: Component>(
 ) -> usize {
     let mut cx = Cx { program, natives, machine, host };
     let record = &program.types().components[id.index()];
-    let grant = open(&mut cx, Keeper::Game);
+    let grant = open(&mut cx, Keeper::Game, id);
     let mut result = Ok(());
     let mut context = Context::new(View::new(&mut cx, ActorId::from_slot(NOBODY), Some(id)));
     while let Some(seat) = context.cx.host.world.ticking(agenda, at, id) {
@@ -184,7 +183,7 @@ fn tick_run<T: Component>(
         *my_row = Some(seat.row);
         host.keeper = seat.keeper();
         at += 1;
-        let ticked = read(program, machine, host.world.seat_fields(seat, T::SLOTS)).and_then(|mut this: T| {
+        let ticked = read(program, machine, host.world.seat_fields(seat, T::SLOTS).slots).and_then(|mut this: T| {
             tick(&mut this, &mut context);
             let Cx { machine, host, .. } = &mut context.view.cx;
             write_slots(program, machine, record, host.world.seat_fields(seat, T::SLOTS), &this)
@@ -233,7 +232,7 @@ fn read_own<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId) -> Result<T, 
 
 #[cold]
 pub(super) fn within<T: Record>(fault: Fault) -> Fault {
-    Fault::new(format_args!("in {}: {fault}", T::NAME))
+    fault.within(T::NAME)
 }
 
 /// Sets all the fields of a component that an actor has or, on a fault, none.
@@ -248,20 +247,19 @@ fn write_slots<T: Record>(
     program: &Program,
     machine: &mut Machine,
     record: &runewheel_vm::Record,
-    own: &mut [u64],
+    mut own: FieldsMut<'_>,
     value: &T,
 ) -> Result<(), Fault> {
-    let own = &mut own[..T::SLOTS];
     let mut few = [0; 32];
     let mut many = Vec::new();
     let slots = few.get_mut(..T::SLOTS).unwrap_or_else(|| {
         many.resize(T::SLOTS, 0);
         &mut many
     });
-    slots.copy_from_slice(own);
+    slots.copy_from_slice(&own.slots[..T::SLOTS]);
     let mut sink = Sink { program, heap: &mut machine.memory.heap };
     value.write_fields(|at| record.fields[at].ty, slots, &mut sink).map_err(within::<T>)?;
-    own.copy_from_slice(slots);
+    own.update(slots);
     Ok(())
 }
 

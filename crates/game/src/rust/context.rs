@@ -9,7 +9,7 @@ use runewheel_world::{ActorId, BreedId, Chance, GroupId, Life, Row};
 
 use super::component::{within, write};
 use super::view::NOBODY;
-use super::{Actor, Component, Lasts, Record, Sink, View};
+use super::{Actor, Component, Record, Sink, View};
 use crate::handlers::{Arguments, Cx, deliver};
 use crate::natives::give_component;
 use crate::stage::Stage;
@@ -79,11 +79,8 @@ impl<'a> Context<'a> {
 
     /// Does something that may be a fault.
     #[track_caller]
-    pub(super) fn attempt<T, E: std::fmt::Display>(
-        &mut self,
-        deed: impl FnOnce(&mut Cx<'_>) -> Result<T, E>,
-    ) -> Option<T> {
-        let result = deed(&mut self.view.cx).map_err(Fault::new);
+    pub(super) fn attempt<T, E: Into<Fault>>(&mut self, deed: impl FnOnce(&mut Cx<'_>) -> Result<T, E>) -> Option<T> {
+        let result = deed(&mut self.view.cx).map_err(Into::into);
         self.keep(result)
     }
 
@@ -117,7 +114,15 @@ impl<'a> Context<'a> {
     #[track_caller]
     pub fn add<T: Component>(&mut self, actor: Actor, component: T) {
         if let (Some(row), Some(id)) = (self.row(actor), self.free_component::<T>(actor)) {
-            self.attempt(|cx| give_component(cx, row, id, |_| true).and_then(|()| write(cx, row, id, &component)));
+            self.attempt(|cx| {
+                give_component(cx, row, id, |_| true)?;
+                cx.host
+                    .world
+                    .fields_mut(row, id)
+                    .into_iter()
+                    .for_each(|mut it| (0..T::SLOTS).for_each(|at| it.mark(at)));
+                write(cx, row, id, &component)
+            });
         }
     }
 
@@ -205,24 +210,6 @@ impl<'a> Context<'a> {
     /// True with this probability, from 0.0 to 1.0.
     pub fn chance(&mut self, probability: f64) -> bool {
         self.view.cx.host.world.chance.fraction() < probability
-    }
-
-    /// Keeps a value from run to run. Loading a save does not change it.
-    #[track_caller]
-    pub fn remember(&mut self, key: &str, value: impl Lasts) {
-        self.attempt(|cx| cx.host.remember(key, value.remember()));
-    }
-
-    /// Saves the whole game in a slot, when this tick is over.
-    #[track_caller]
-    pub fn save_game(&mut self, slot: &str) {
-        self.attempt(|cx| cx.host.save_game(slot));
-    }
-
-    /// Goes on from that save, when this tick is over. It is a fault if the slot is empty.
-    #[track_caller]
-    pub fn load_game(&mut self, slot: &str) {
-        self.attempt(|cx| cx.host.load_game(slot));
     }
 
     /// Writes a line. Unlike `println!`, it keeps out of a terminal's picture, and is not repeated by rewinding.

@@ -45,6 +45,8 @@ pub trait Record: Sized + 'static {
     #[doc(hidden)]
     const NAME: &'static str;
     #[doc(hidden)]
+    const FORMER_NAMES: &'static [&'static str];
+    #[doc(hidden)]
     const SLOTS: usize;
     /// With `#[data(default)]`.
     #[doc(hidden)]

@@ -86,6 +86,8 @@ pub struct Extension {
 
 /// How many components the world itself declares.
 const BUILT_IN: usize = 3;
+/// The fuel with which one loaded component is checked. A save can share its objects so that reading would never end.
+const MOST_CHECKING: i64 = 200_000_000;
 
 impl Default for Extension {
     fn default() -> Self {
@@ -274,6 +276,11 @@ impl Linked {
         self.components.iter().copied().zip(&self.extension.components).skip(BUILT_IN)
     }
 
+    /// Whether the program has added a native of this name.
+    pub(crate) fn has_native(&self, name: &str) -> bool {
+        self.extension.natives.signatures()[..self.extension.own_natives].iter().any(|it| it.name == name)
+    }
+
     pub(crate) fn is_in_rust(&self, component: ComponentId) -> bool {
         self.components[BUILT_IN..].contains(&component)
     }
@@ -304,6 +311,17 @@ impl Linked {
         for (record, defaults) in types.structs.iter().zip(&mut defaults.structs) {
             if let Some(&(_, write)) = self.extension.schema.defaults.iter().find(|it| it.0 == record.name) {
                 *defaults = values(record, write)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What is wrong with the first of a world's components whose Rust type cannot hold its values, if there is one.
+    pub(crate) fn check_world(&self, program: &Program, heap: &Heap, world: &World) -> Result<(), String> {
+        for (id, known) in self.own().skip(self.extension.engines - BUILT_IN) {
+            for (_, part) in world.parts_of(id) {
+                let mut source = Source::new(program, heap, Fuel(MOST_CHECKING));
+                (known.check)(world.part_fields(part), &mut source).map_err(|it| it.within(known.name).to_string())?;
             }
         }
         Ok(())

@@ -21,7 +21,7 @@ pub use self::queries::Hit;
 pub use self::sound::Playback;
 pub use self::widgets::{Chosen, Dialogue, Menu};
 use super::native::Invocation;
-use super::{Extension, Native, Schema};
+use super::{Extension, Loaded, Native, Saved, Schema};
 use crate::stage::Stage;
 
 /// Adds one of the engine's own natives.
@@ -49,6 +49,8 @@ pub(crate) fn add_to(natives: &mut Natives<Stage>) {
 pub(super) fn register(extension: &mut Extension) {
     extension.event::<AnimationEnd>();
     extension.event::<Chosen>();
+    extension.event::<Saved>();
+    extension.event::<Loaded>();
     extension.component::<Animation>();
     extension.component::<Particles>();
     extension.component::<Tilemap>();

@@ -23,6 +23,23 @@ pub struct Member {
     pub(super) shape: Shape,
 }
 
+/// A variant of an enum: its name, its old ones, and its values. The name of a value that has none is empty.
+pub struct Variant(pub &'static str, pub &'static [&'static str], pub Vec<Member>);
+
+/// A name with each that it has had, as Spell declares those.
+fn renamed(name: &str, former_names: &[&str]) -> String {
+    former_names.iter().fold(name.into(), |text, old| format!("{text} was {old}"))
+}
+
+impl std::fmt::Display for Member {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.name {
+            "" => self.shape.fmt(f),
+            name => write!(f, "{}: {}", renamed(name, self.former_names), self.shape),
+        }
+    }
+}
+
 /// The declarations so far. The compiler finds most of what is wrong with them, such as two types of one name.
 #[derive(Default)]
 pub struct Schema {
@@ -55,23 +72,21 @@ impl Schema {
     pub fn choice<T: 'static>(
         &mut self,
         name: &'static str,
-        variants: impl FnOnce(&mut Self) -> Vec<(&'static str, Vec<Shape>)>,
+        former_names: &[&str],
+        variants: impl FnOnce(&mut Self) -> Vec<Variant>,
     ) -> Shape {
-        let line = |(name, values): (_, Vec<_>)| match values.is_empty() {
-            true => format!("    {name}\n"),
-            false => format!("    {name}{}\n", Shape::Tuple(values)),
+        let line = |Variant(name, former_names, values)| match Vec::from_iter(values.iter().map(Member::to_string)) {
+            values if values.is_empty() => format!("    {}\n", renamed(name, former_names)),
+            values => format!("    {}({})\n", renamed(name, former_names), values.join(", ")),
         };
         self.once::<T>(name, |schema| {
-            format!("enum {name} {{\n{}}}\n", String::from_iter(variants(schema).into_iter().map(line)))
+            let variants = String::from_iter(variants(schema).into_iter().map(line));
+            format!("enum {} {{\n{variants}}}\n", renamed(name, former_names))
         })
     }
 
     fn fields<T: Record>(&mut self) -> String {
-        let line = |Member { name, former_names, shape }| match former_names {
-            [] => format!("    {name}: {shape}\n"),
-            names => format!("    {name} was {}: {shape}\n", names.join(", ")),
-        };
-        T::members(self).into_iter().map(line).collect()
+        T::members(self).into_iter().map(|member| format!("    {member}\n")).collect()
     }
 
     pub(super) fn record<T: Record>(&mut self) -> Shape {
@@ -86,7 +101,7 @@ impl Schema {
             let write: WriteDefault =
                 |fields, sink| T::DEFAULT.map_or(Ok(Vec::new()), |it| slots_of(&it(), fields, sink));
             schema.defaults.extend(T::DEFAULT.map(|_| (name, write)));
-            format!("struct {name} {{\n{}}}\n", schema.fields::<T>())
+            format!("struct {} {{\n{}}}\n", renamed(name, T::FORMER_NAMES), schema.fields::<T>())
         })
     }
 
@@ -100,7 +115,7 @@ impl Schema {
         self.components.push(TypeId::of::<T>());
         let fields = self.fields::<T>();
         let needs: String = needs.iter().map(|sibling| format!("    needs sibling_{sibling}: {sibling}\n")).collect();
-        _ = writeln!(self.source, "component {} {{\n{fields}{needs}}}", T::NAME);
+        _ = writeln!(self.source, "component {} {{\n{fields}{needs}}}", renamed(T::NAME, T::FORMER_NAMES));
     }
 
     /// Declares an event, and gives its name: `PlayerHit` is `player_hit`.
@@ -110,7 +125,9 @@ impl Schema {
             self.mistakes.push((format!("the event {} would hide `on {name}` from scripts", T::NAME), "rename it"));
         }
         let params: Vec<_> = T::members(self).iter().map(|it| format!("{}: {}", it.name, it.shape)).collect();
-        _ = writeln!(self.source, "event {name}({})", params.join(", "));
+        let former_names = Vec::from_iter(T::FORMER_NAMES.iter().map(|&it| heck::ToSnakeCase::to_snake_case(it)));
+        let former_names = Vec::from_iter(former_names.iter().map(String::as_str));
+        _ = writeln!(self.source, "event {}({})", renamed(&name, &former_names), params.join(", "));
         name
     }
 }

@@ -7,10 +7,9 @@ use std::str::FromStr;
 
 use glam::DVec2;
 use runewheel_lang::Diagnostic;
-use runewheel_vm::arithmetic::canonical_bits;
 use runewheel_vm::{ComponentId, Fault, Fuel, Scalar};
 use runewheel_world::builtin::ACTOR;
-use runewheel_world::{ActionId, ActorId, BreedId, GroupId, Lasting, Row};
+use runewheel_world::{ActionId, ActorId, BreedId, GroupId, Row};
 
 use super::builtin::look_up;
 use super::component::within;
@@ -21,8 +20,8 @@ use crate::handlers::Cx;
 /// A look at the running game. A [`Context`](super::Context) and a [`Canvas`](super::Canvas) have all of its methods.
 ///
 /// A mistake, such as a misspelt name or the use of an actor that has gone, is a *fault*. The call then gives a blank
-/// answer and the handler goes on to its end. The fault is reported with the line of the call, and the component is
-/// switched off on that actor.
+/// answer and the handler goes on to its end. The fault is reported with the line of the call, and the events that the
+/// handler has sent are dropped.
 pub struct View<'a> {
     pub(super) cx: Cx<'a>,
     pub(super) me: ActorId,
@@ -263,16 +262,6 @@ impl<'a> View<'a> {
         rows.filter(|&row| world.is_present(row)).map(|row| Actor(world[row].id)).collect()
     }
 
-    /// Whether a slot holds a save.
-    pub fn has_save(&self, slot: &str) -> bool {
-        self.cx.host.world.data.slots.contains(slot)
-    }
-
-    /// The value that was [remembered](super::Context::remember) by this key, if it is of this type.
-    pub fn recall<T: Lasts>(&self, key: &str) -> Option<T> {
-        T::recall(self.cx.host.world.data.values.get(key)?)
-    }
-
     /// The value of a flag of the game's own, by its name without the dashes. After a load it is the save's.
     #[track_caller]
     pub fn flag<T: FromStr + Default>(&self, name: &str) -> T {
@@ -283,40 +272,4 @@ impl<'a> View<'a> {
         let misfit = |_| Fault::new(format_args!("the flag `{name}` is not a `{}`", type_name::<T>()));
         self.keep(text.and_then(|text| text.parse().map_err(misfit))).unwrap_or_default()
     }
-}
-
-/// What can be kept from run to run: `i64` or a narrower integer, `f64`, `bool` or `String`.
-pub trait Lasts: Sized {
-    #[doc(hidden)]
-    fn remember(self) -> Lasting;
-
-    #[doc(hidden)]
-    fn recall(value: &Lasting) -> Option<Self>;
-}
-
-macro_rules! lasts {
-    ($($ty:ty: $variant:ident, $remember:expr, $recall:expr;)*) => {$(
-        impl Lasts for $ty {
-            fn remember(self) -> Lasting {
-                Lasting::$variant($remember(self))
-            }
-
-            fn recall(value: &Lasting) -> Option<Self> {
-                if let Lasting::$variant(value) = value.clone() { $recall(value).try_into().ok() } else { None }
-            }
-        }
-    )*};
-}
-
-lasts! {
-    i64: Int, i64::from, i64::from;
-    i32: Int, i64::from, i64::from;
-    i16: Int, i64::from, i64::from;
-    i8: Int, i64::from, i64::from;
-    u32: Int, i64::from, i64::from;
-    u16: Int, i64::from, i64::from;
-    u8: Int, i64::from, i64::from;
-    f64: Float, canonical_bits, f64::from_bits;
-    bool: Bool, bool::from, bool::from;
-    String: String, String::from, String::from;
 }

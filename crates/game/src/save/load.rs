@@ -2,111 +2,178 @@
 
 use std::rc::Rc;
 
-use runewheel_vm::{Edits, ImageReader, ImageWriter, Loss};
-use runewheel_world::builtin::{ImageId, SoundId};
-use runewheel_world::{ActionId, BreedId, Burst, GroupId, Keeper, Music, PlayerData, World};
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+use runewheel_content::{Manifest, Topic};
+use runewheel_vm::{
+    Cause, Change, Edits, Fault, FunctionId, Harm, ImageReader, ImageWriter, Kind, Loss, Possible, Scalar,
+};
+use runewheel_world::{ActorId, BreedId, Keeper, Phase, PlayerData};
 
-use super::edits::Changes;
-use super::parts::{Builder, follow_breeds, requeue};
-use super::{SAVE, Save, SavedTask};
+use super::actors::{Builder, MISSING, requeue};
+use super::migrations::Due;
+use super::objects::{self, LevelEdit};
+use super::wire::SavedTask;
+use super::{Adviser, Changes, SAVE, Save, header, tiles};
 use crate::handlers::metered;
-use crate::rust::kit::Tiles;
 use crate::stage::Stage;
 use crate::{Cartridge, Game, Report, Snapshot};
 
-/// A state that only lacks its variables.
-struct Rebuilt {
-    state: Snapshot,
-    /// The saved value of each, unless its initialiser must run.
-    variables: Vec<Option<Vec<u64>>>,
-    warnings: Vec<String>,
+/// Why a save was not loaded.
+pub(crate) enum Refusal {
+    /// All that edits have done to it. At least one of those refuses it.
+    Harms(Vec<Harm>),
+    /// A cause that anyone may be told, and any report that is only for the game's maker.
+    Other(String, Option<String>),
 }
 
-fn explain(loss: Loss) -> String {
-    match loss {
-        Loss::Misfit(cause) | Loss::Refused(cause) => cause,
-        Loss::Invalid(problem) => SAVE.invalid(problem),
+impl From<Loss> for Refusal {
+    fn from(loss: Loss) -> Self {
+        match loss {
+            Loss::Misfit(cause) => Self::Other(cause.text.clone(), None),
+            Loss::Refused(cause) => Self::Other(cause, None),
+            Loss::Invalid(problem) => Self::Other(SAVE.invalid(problem), None),
+            Loss::Dropped => Self::Other(SAVE.invalid("it holds what is gone"), None),
+        }
     }
+}
+
+/// How a save comes to be loaded.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Arrival {
+    /// From a file, which may be of another game or have been made with other mods.
+    Stored,
+    /// From the running game, which has been edited or is being checked.
+    Live,
+}
+
+/// A state that still needs the work for which scripts must be able to run.
+struct Rebuilt {
+    state: Snapshot,
+    /// The saved value of each variable, unless its initialiser must run.
+    variables: Vec<Option<Vec<u64>>>,
+    levels: Vec<LevelEdit>,
+    due: Due,
+    harms: Vec<Harm>,
 }
 
 impl Game {
     /// Goes on from a save. The listener is warned of what an edit has kept from being restored.
     pub fn load(&mut self, save: &Save) -> Result<(), String> {
-        self.load_own(Rc::clone(&self.cartridge), save, None)
+        self.load_and_warn(Rc::clone(&self.cartridge), save, None, Arrival::Stored).map(drop).map_err(|it| it.1)
     }
 
-    /// The same, into any version of the game, and with the player's `data` as it is now in place of the save's.
-    pub(crate) fn load_own(
-        &mut self,
-        cartridge: Rc<Cartridge>,
-        save: &Save,
-        data: Option<&PlayerData>,
-    ) -> Result<(), String> {
-        let id = cartridge.manifest.id();
-        if save.game != id {
-            let help = format!("if this game was renamed, put `id = {:?}` in its game.toml", save.game);
-            return Err(format!("it belongs to the game {:?}, and this is {id:?}; {help}", save.game));
-        }
-        let warnings = check_mods(&cartridge, save)?;
-        self.load_into(cartridge, save, data)?;
-        for warning in warnings {
-            self.stage.tell(Report::Warning(warning));
+    /// Goes on with an edited game, and the state that it has now. A `start` that a fault cut short runs again.
+    pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
+        let (save, data) = (self.save_without_player(), self.stage.world.data.clone());
+        let is_mended = |it: &Cartridge, id| match it.rust.is_in_rust(id) {
+            // Scripts are checked against all that they name, but a fault in Rust may be mended in any file.
+            true => it.digests != save.core.digests,
+            false => it.digests.scripts != save.core.digests.scripts,
+        };
+        self.load_and_warn(cartridge, &save, Some(&data), Arrival::Live).map_err(|it| it.1)?;
+        let world = &mut self.stage.world;
+        for (row, position) in
+            Vec::from_iter(world.rows().flat_map(|row| (0..world.at(row).parts().len()).map(move |at| (row, at))))
+        {
+            let part = world.at(row).parts()[position];
+            if part.phase == Phase::CutShort && is_mended(&self.cartridge, part.component) {
+                world.set_phase(row, position, Phase::Ready);
+            }
         }
         Ok(())
     }
 
-    /// Goes on with an edited game, and the state that it has now.
-    pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
-        self.load_into(cartridge, &self.save(), None)
+    /// As [`load_into`](Self::load_into), and tells the listener of each harm. Gives whether there was any.
+    ///
+    /// An error is the cause as a player is told it, and as the listener is.
+    pub(crate) fn load_and_warn(
+        &mut self,
+        cartridge: Rc<Cartridge>,
+        save: &Save,
+        data: Option<&PlayerData>,
+        arrival: Arrival,
+    ) -> Result<bool, (String, String)> {
+        let loaded = self.load_into(Rc::clone(&cartridge), save, data, arrival);
+        let adviser = self.stage.gives_advice.then(|| Adviser::new(&cartridge, save));
+        let harms = loaded.map_err(|refusal| (refusal.explain(None), refusal.explain(adviser.as_ref())))?;
+        let versions = cartridge.manifest.mods.iter().filter(|_| arrival == Arrival::Stored).filter_map(|now| {
+            let (name, then) = save.core.mods.iter().find(|(name, then)| *name == now.name && *then != now.version)?;
+            Some(format!("the mod `{name}` was {then:?}, and is now {:?}", now.version))
+        });
+        let warnings = harms.iter().map(|harm| adviser.as_ref().map_or_else(|| harm.to_string(), |it| it.line(harm)));
+        versions.chain(warnings).for_each(|warning| self.stage.tell(Report::Warning(warning)));
+        Ok(!harms.is_empty())
     }
 
+    /// Loads a save into any version of the game, with `data` in place of its own copy of the player's. Gives the harms.
     pub(crate) fn load_into(
         &mut self,
         cartridge: Rc<Cartridge>,
         save: &Save,
         data: Option<&PlayerData>,
-    ) -> Result<(), String> {
-        let mut rebuilt = rebuild(cartridge, save).map_err(explain)?;
-        self.carry_driver(&mut rebuilt.state).map_err(explain)?;
+        arrival: Arrival,
+    ) -> Result<Vec<Harm>, Refusal> {
+        let Rebuilt { mut state, variables, levels, due, harms } = rebuild(&cartridge, save, arrival, None)?;
+        if harms.iter().any(|harm| harm.cause.refuses) {
+            return Err(Refusal::Harms(harms));
+        }
+        let checked = cartridge.rust.check_world(&cartridge.program, &state.memory.heap, &state.world);
+        checked.map_err(|cause| Refusal::Other("it holds a value that this game cannot read".into(), Some(cause)))?;
+        self.carry_driver(&mut state)?;
         if let Some(data) = data {
-            rebuilt.state.world.data.clone_from(data);
+            state.world.data.clone_from(data);
         }
-        let before = self.restore(rebuilt.state);
-        if let Err(report) = self.fill_variables(rebuilt.variables) {
-            self.restore(before);
-            return Err(format!("a new variable cannot be initialised\n{report}"));
-        }
-        if let Err(fault) =
-            self.spawn_start(|owner| owner.is_some_and(|it| save.mods.iter().all(|(name, _)| name != it)))
-        {
+        let before = self.restore(state);
+        let is_suspect = std::mem::take(&mut self.stage.is_suspect);
+        if let Err((cause, fault)) = self.complete(save, variables, levels, due) {
             let report = self.render(&fault);
             self.restore(before);
-            return Err(format!("a new mod cannot start\n{report}"));
+            self.stage.clear_requests();
+            self.stage.is_suspect = is_suspect;
+            return Err(Refusal::Other(cause.into(), Some(report)));
         }
-        for warning in rebuilt.warnings {
-            self.stage.tell(Report::Warning(warning));
-        }
-        Ok(())
+        Ok(harms)
     }
 
-    fn fill_variables(&mut self, variables: Vec<Option<Vec<u64>>>) -> Result<(), String> {
-        let first = self.cartridge.constants();
-        let is_any_new = variables.contains(&None);
+    /// Does the part of a load that runs scripts or spawns. An error says what could not be done.
+    fn complete(
+        &mut self,
+        save: &Save,
+        variables: Vec<Option<Vec<u64>>>,
+        levels: Vec<LevelEdit>,
+        due: Due,
+    ) -> Result<(), (&'static str, Fault)> {
+        let (cartridge, holds_loose_values) =
+            (Rc::clone(&self.cartridge), variables.contains(&None) || !due.values.is_empty());
+        self.stage.ledger.start_tick();
         let cx = &mut self.parts().0;
-        if is_any_new {
+        if holds_loose_values {
             // The values that have yet to be put in their places are not traced.
             cx.machine.memory.heap.postpone_collection();
         }
-        let filled = (first..).zip(variables).try_for_each(|(at, value)| {
-            if let Some(value) = value {
-                cx.machine.memory.push_global(&value);
-            }
+        for level in levels {
+            metered(cx, Keeper::Game, |cx| level.apply(cx)).map_err(|it| ("a level's new objects cannot spawn", it))?;
+        }
+        for (at, value) in (cartridge.constants()..).zip(variables) {
+            value.into_iter().for_each(|value| cx.machine.memory.push_global(&value));
             metered(cx, Keeper::Game, |cx| cx.initialise(at + 1))
-        });
-        if is_any_new {
+                .map_err(|it| ("a new variable cannot be initialised", it))?;
+        }
+        let changes = Changes::new(&cartridge);
+        let was_there = |owner: &str| save.core.mods.iter().any(|(name, _)| is_mod(&changes, name, owner));
+        self.spawn_start(|owner| owner.is_some_and(|it| !was_there(it)))
+            .map_err(|it| ("a new mod cannot start", it))?;
+
+        let cx = &mut self.parts().0;
+        cx.host.old_values = due.values;
+        let run = |function: FunctionId| metered(cx, Keeper::Game, |cx| cx.call(function, &[]).map(drop));
+        let migrated = due.functions.into_iter().try_for_each(run);
+        cx.host.old_values.clear();
+        if holds_loose_values {
             cx.collect();
         }
-        filled.map_err(|fault| self.render(&fault))
+        migrated.map_err(|fault| ("it cannot be brought up to this version of the game", fault))
     }
 
     /// Takes the fiber that is in charge of the run along, so that a test can look at what it has loaded.
@@ -119,94 +186,147 @@ impl Game {
         let due = world.tick() + task.due.saturating_sub(self.tick());
         let task = SavedTask { due, fork: task.fork, calls: writer.fiber(&task.fiber) };
         let (image, functions) = writer.finish();
-        let name = |id: runewheel_vm::FunctionId| &*self.cartridge.program.module().functions[id.index()].name;
+        let name = |id: FunctionId| &*self.cartridge.program.module().functions[id.index()].name;
         let outlines = functions.into_iter().map(|id| (name(id), self.cartridge.outline(id)));
-        let changes = Changes::new(cartridge, outlines, &self.stage.world.blanks);
+        let changes = Changes::new(cartridge).with_waits(outlines, &self.stage.world.blanks);
         let mut reader =
             ImageReader::new(&image, &cartridge.program, &mut state.memory.heap, cartridge.landmarks(), &changes)?;
         requeue(&mut reader, world, Keeper::Game, &[task])?;
-        reader.finish().map(drop)
+        reader.fill()
     }
 }
 
-fn rebuild(cartridge: Rc<Cartridge>, save: &Save) -> Result<Rebuilt, Loss> {
-    let program = &cartridge.program;
-    let limits = cartridge.manifest.limits;
+/// The harms that any save like this one would come to, whatever values it held.
+pub(crate) fn audit(cartridge: &Rc<Cartridge>, save: &Save, possible: &Possible) -> Result<Vec<Harm>, Refusal> {
+    Ok(rebuild(cartridge, save, Arrival::Stored, Some(possible))?.harms)
+}
+
+fn is_mod(changes: &Changes<'_>, saved: &str, name: &str) -> bool {
+    changes.find(&Topic::Mods.kind().named(saved), &|it| it == name).is_ok()
+}
+
+/// Refuses a save of another game, and one that needs a mod which is neither there nor declared to be gone.
+fn check_origin(save: &Save, changes: &Changes<'_>) -> Vec<Harm> {
+    let (manifest, game) = (&changes.cartridge.manifest, &save.core.game);
+    let refusal =
+        |subject, text| Harm::new(&Cause { refuses: true, ..Cause::new(Some(subject), Change::Gone, text) }, None, "");
+    // A game that had neither an id nor a title may have been given any since.
+    if game != manifest.id() && game != Manifest::default().id() {
+        let text = format!("it belongs to the game {game:?}, and this is {:?}", manifest.id());
+        return vec![refusal(Adviser::game_kind().named(game), text)];
+    }
+    let missing = save.core.mods.iter().filter_map(|(name, version)| {
+        let subject = Topic::Mods.kind().named(name);
+        let found = changes.find(&subject, &|name| manifest.mods.iter().any(|it| it.name == name));
+        let needed = format!("`{name}` {version}");
+        let text = format!("it needs the mod {}; put that in mods/, or give it with `--mod`", needed.trim_end());
+        matches!(found, Err(Loss::Misfit(_))).then(|| refusal(subject, text))
+    });
+    missing.collect()
+}
+
+/// With `possible` it is an audit, and only the harms mean anything. So it is when one of those refuses the save.
+fn rebuild(
+    cartridge: &Rc<Cartridge>,
+    save: &Save,
+    arrival: Arrival,
+    possible: Option<&Possible>,
+) -> Result<Rebuilt, Refusal> {
+    let (program, limits, core) = (&cartridge.program, cartridge.manifest.limits, &save.core);
+    let changes = Changes::of_save(cartridge, save);
+    let mut harms = if arrival == Arrival::Stored { check_origin(save, &changes) } else { Vec::new() };
+    if !harms.is_empty() {
+        return Err(Refusal::Harms(harms));
+    } else if core.actors.len() as u64 > limits.actors && possible.is_none() {
+        return Err(Loss::Refused(format!("it has more than {} actors (limits.actors)", limits.actors)).into());
+    }
     let mut memory = cartridge.memory.clone();
-    let mut world = Stage::empty_world(program, 0);
     // A game may hold twice its limit, and a tick's allocation on top before that is noticed.
     let room = limits.memory.saturating_mul(2).saturating_add(limits.tick_allocation);
-    *memory.heap.allowance() = room.try_into().unwrap_or(usize::MAX);
-    if save.actors.len() as u64 > limits.actors {
-        return Err(Loss::Refused(format!("it has more than {} actors (limits.actors)", limits.actors)));
-    }
-    world.reopen(&save.counters, save.actors.iter().map(|actor| actor.id)).map_err(Loss::Invalid)?;
-    cartridge.rust.extension.check_flags(&world.flags).map_err(Loss::Refused)?;
-    world.memory_excess = world.memory_excess.min(limits.memory);
-    restore_switches(&cartridge, save, &mut world);
+    *memory.heap.allowance() = room.try_into().ok().filter(|_| possible.is_none()).unwrap_or(usize::MAX);
+    let mut reader = ImageReader::new(&core.image, program, &mut memory.heap, cartridge.landmarks(), &changes)?;
+    possible.into_iter().for_each(|possible| reader.audit(possible));
+    let mut due = Due::new(save, &changes, &mut reader)?;
 
-    let changes =
-        Changes::new(&cartridge, save.outlines.iter().map(|(name, outline)| (&**name, outline)), &save.blanks);
-    let breeds = save.breeds.iter().map(|breed| Ok(BreedId(changes.name(BreedId::KIND, &breed.name)? as u32)));
-    let breeds = breeds.collect::<Result<Vec<_>, Loss>>()?;
-    let reader = ImageReader::new(&save.image, program, &mut memory.heap, cartridge.landmarks(), &changes)?;
-    let mut builder = Builder::new(&cartridge, save, reader, &mut world);
-    let variables = builder.reader.variables()?;
-    save.actors.iter().try_for_each(|actor| builder.actor(actor, &breeds))?;
-    let (mut warnings, inherited) = builder.finish()?;
-    world.blanks.extend(changes.unexamined_blanks());
-    follow_breeds(&cartridge, inherited, &mut memory.heap, &mut world)?;
-    let levels = world
-        .rows()
-        .filter(|_| save.digests != cartridge.digests)
-        .filter_map(|row| world.fields(row, cartridge.tilemap));
-    let mut levels = levels.filter_map(|slots| Tiles::read(slots, &cartridge.assets, &memory.heap, program.types()));
-    let lost =
-        "some changed cells of a level are not shown, as their layer or their tileset is gone or has another name";
-    warnings.extend(levels.any(|it| it.has_lost_changes()).then(|| lost.into()));
-    Ok(Rebuilt { state: Snapshot { cartridge, memory, world }, variables, warnings })
-}
-
-/// A save is not made to do without a mod. Gives a warning for each that has another version now.
-fn check_mods(cartridge: &Cartridge, save: &Save) -> Result<Vec<String>, String> {
-    let (mut missing, mut warnings) = (Vec::new(), Vec::new());
-    for (name, version) in &save.mods {
-        match cartridge.manifest.mods.iter().find(|it| it.name == *name).map(|it| &it.version) {
-            None => missing.push(format!("`{name}` {version}").trim_end().to_owned()),
-            Some(now) if now != version => {
-                warnings.push(format!("the mod `{name}` was {version:?}, and is now {now:?}"))
-            }
-            Some(_) => {}
+    let breeds = Vec::from_iter(core.breeds.iter().map(|breed| match changes.name(Topic::Breeds, &breed.name) {
+        Err(Loss::Misfit(cause)) => {
+            harms.push(Harm::new(&cause, None, ""));
+            None
         }
-    }
-    match &missing[..] {
-        [] => Ok(warnings),
-        [one] => Err(format!("it needs the mod {one}; put that in mods/, or give it with `--mod`")),
-        all => Err(format!("it needs the mods {}; put those in mods/, or give them with `--mod`", all.join(", "))),
-    }
-}
-
-/// The actions that are held, the groups that are paused, the effects and the components that are off, as far as those still exist.
-fn restore_switches(cartridge: &Cartridge, save: &Save, world: &mut World) {
-    let find = |kind, name: &String| Some(cartridge.program.names(kind)?.get_index_of(name)? as u32);
-    for (name, action) in &save.actions {
-        if let Some(id) = find(ActionId::KIND, name) {
-            *world.actions.get_mut(ActionId(id)) = *action;
-        }
-    }
-    world.effects.bursts.extend(save.bursts.iter().cloned().map(|(spray, image, group)| Burst {
-        spray,
-        image: image.and_then(|name| find(ImageId::KIND, &name)).map(ImageId),
-        group: group.and_then(|name| find(GroupId::KIND, &name)).map(GroupId),
+        found => found.ok().map(|(id, is_replacement)| (BreedId(id), is_replacement)),
     }));
-    if let Some((name, volume @ 0.0..=4.0)) = &save.music {
-        world.effects.music = Music { sound: find(SoundId::KIND, name).map(SoundId), volume: *volume, fade: 0 };
+    let breeds = core.actors.iter().map(|actor| breeds.get(actor.breed as usize).copied().ok_or(MISSING));
+    let actors = Vec::from_iter(core.actors.iter().zip(breeds.collect::<Result<Vec<_>, _>>()?));
+    let dropped =
+        IndexSet::<_>::from_iter(actors.iter().filter(|(_, breed)| breed.is_none()).map(|(actor, _)| actor.id));
+    let mut header = header::restore(save, &changes, &mut harms);
+    header.free.extend(dropped.iter().map(|&id| ActorId::from_slot(id).successor()));
+    cartridge.rust.extension.check_flags(&header.flags).map_err(Loss::Refused)?;
+    let mut world = Stage::empty_world(program, 0);
+    let kept = actors.iter().filter(|(_, breed)| breed.is_some());
+    world.reopen(header, kept.map(|(actor, _)| ActorId::from_slot(actor.id))).map_err(Loss::Invalid)?;
+
+    let (levels, placed) = objects::compare(save, &changes, &reader.saved);
+    let mut variables = Variables::read(save, &changes, &due, &mut reader)?;
+    let mut builder = Builder::new((save, &changes, &due), &mut reader, &mut world, possible.is_some());
+    for (actor, breed) in actors.iter().filter_map(|&(actor, breed)| Some((actor, breed?))) {
+        builder.actor(actor, breed, |owner| !dropped.contains(&owner), placed.get(&actor.id))?;
     }
-    for id in save.paused_groups.iter().filter_map(|name| find(GroupId::KIND, name)) {
-        world.set_paused(GroupId(id), true);
+    builder.world.check_owners().map_err(Loss::Invalid)?;
+    requeue(builder.reader, builder.world, Keeper::Game, &core.tasks)?;
+    builder.reader.fill()?;
+    let is_usable = |reader: &ImageReader<'_>| possible.is_none() && !reader.is_refused();
+    if is_usable(builder.reader) {
+        builder.finish()?;
+        variables.finish(&mut reader)?;
     }
-    let components = cartridge.program.types().components.iter().zip((0..).map(runewheel_vm::ComponentId));
-    let banned = components
-        .filter(|&(record, id)| save.banned.contains(&record.name) && cartridge.is_unmended(id, save.digests));
-    world.banned = banned.map(|(_, id)| id).collect();
+    world.blanks = std::mem::take(&mut reader.blanks);
+    world.blanks.extend(changes.unexamined_blanks());
+    let follows_maps = is_usable(&reader) && core.digests.all != cartridge.digests.all;
+    harms.extend(reader.harms.drain(..).filter(|harm| !due.excuses(harm)));
+    harms.append(&mut due.harms);
+    drop(reader);
+    if follows_maps {
+        harms.extend(tiles::follow(save, &changes, &mut memory.heap, &mut world)?);
+    }
+    let state = Snapshot { cartridge: Rc::clone(cartridge), memory, world, is_quitting: false };
+    Ok(Rebuilt { state, variables: variables.values, levels, due, harms })
+}
+
+/// The values of a game's variables, as far as a save has them.
+struct Variables<'a> {
+    values: Vec<Option<Vec<u64>>>,
+    /// Those that a migration reads, which are only kept if they fit: each one's position, its type and its saved value.
+    deferred: Vec<(usize, runewheel_vm::TypeId, (runewheel_vm::TypeId, &'a [u64]))>,
+}
+
+impl<'a> Variables<'a> {
+    fn read(save: &'a Save, changes: &Changes<'_>, due: &Due, reader: &mut ImageReader<'_>) -> Result<Self, Loss> {
+        let globals = &changes.cartridge.program.module().globals[changes.cartridge.constants()..];
+        let mut vacant = HashMap::<_, _>::from_iter(globals.iter().enumerate().map(|(at, global)| (&*global.name, at)));
+        let mut this = Self { values: vec![None; globals.len()], deferred: Vec::new() };
+        // A variable that is there under its own name comes before one that had another.
+        let (same, others): (Vec<_>, Vec<_>) =
+            save.core.image.variables.iter().partition(|it| vacant.contains_key(&*it.0));
+        for (name, ty, slots) in same.into_iter().chain(others) {
+            let subject = Kind::Variable.named(name);
+            let found = changes.find(&subject, &|name| vacant.contains_key(name));
+            match found.map(|it| vacant.remove(&*it.path).unwrap_or_default()) {
+                Ok(at) if due.taken.contains(&subject) => this.deferred.push((at, globals[at].ty, (*ty, slots))),
+                Ok(at) => {
+                    let (place, mut value) = (Kind::Variable.named(&globals[at].name), Vec::new());
+                    this.values[at] = reader.keep((*ty, slots), globals[at].ty, &place, &mut value)?.then_some(value);
+                }
+                Err(Loss::Misfit(cause)) if !due.taken.contains(&subject) => {
+                    reader.harm(Harm::new(&cause, None, "a value is lost"))?
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(this)
+    }
+
+    fn finish(&mut self, reader: &mut ImageReader<'_>) -> Result<(), Loss> {
+        self.deferred.iter().try_for_each(|&(at, ty, saved)| reader.salvage(saved, ty).map(|it| self.values[at] = it))
+    }
 }

@@ -88,7 +88,7 @@ fn a_fault_in_draw_stops_only_the_drawing() {
         run.game.draw(1.0);
         run = run.ticks(1);
     }
-    run.assert_fault(&["out of fuel", "Main is no longer drawn"]);
+    run.assert_fault(&["out of fuel", "in Main on main #0.1, which is not drawn for 1 s"]);
     assert_eq!((run.printed().as_str(), run.game.hash()), ("1, drawn, 2, 3", game.run(3).game.hash()));
 }
 

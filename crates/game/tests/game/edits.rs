@@ -6,7 +6,7 @@ use crate::{Files, Run, menagerie, with_main};
 
 /// Plays some ticks, and takes on the edited game both by a save and by a reload, which must agree.
 #[track_caller]
-fn carried(old: &Files, ticks: u64, new: &Files) -> Run {
+pub(crate) fn carried(old: &Files, ticks: u64, new: &Files) -> Run {
     let mut reloaded = old.run(ticks);
     let loaded = new.resume(&reloaded.saved()).unwrap();
     reloaded.game.reload(new.load().unwrap()).unwrap();
@@ -22,7 +22,12 @@ fn after(breeds: &str, script: &str, edits: &[(&str, &str)], ticks: u64) -> Stri
     let new = edits.iter().fold(old.clone(), |files, (from, to)| files.edited(from, to));
     let run = carried(&old, 2, &new).ticks(ticks);
     assert_eq!(run.faults(), [""; 0]);
-    [run.printed()].into_iter().chain(run.reports.warnings()).collect::<Vec<_>>().join(" ! ")
+    [run.printed()].into_iter().chain(harms(&run)).collect::<Vec<_>>().join(" ! ")
+}
+
+/// Its warnings, without their remedies.
+fn harms(run: &Run) -> impl Iterator<Item = String> {
+    run.reports.warnings().into_iter().map(|warning| warning.split("; ").next().unwrap().into())
 }
 
 const DEEP: &str = r#"
@@ -89,7 +94,7 @@ const STATS_BREED: &str = "main.Main.hp = 10\nmain.Main.speed = 2\nmain.Main.bag
 fn stats(edits: &[(&str, &str)]) -> String {
     let old = with_main("", STATS).with("breeds/all.toml", STATS_BREED);
     let run = carried(&old, 2, &edits.iter().fold(old.clone(), |files, (from, to)| files.edited(from, to))).ticks(1);
-    [run.printed()].into_iter().chain(run.faults()).chain(run.reports.warnings()).collect::<Vec<_>>().join(" ! ")
+    [run.printed()].into_iter().chain(run.faults()).chain(harms(&run)).collect::<Vec<_>>().join(" ! ")
 }
 
 #[test]
@@ -105,10 +110,7 @@ fn fields_are_added_reordered_renamed_and_retyped() {
     assert_eq!(stats(&[added[0], added[1], ("main.Main.hp", "main.Main.mana = 8\nmain.Main.hp")]), "7 2.0 8");
     assert_eq!(stats(&[("    hp: int = 1\n", ""), ("    on start", "    hp: int\n    on start")]), r#"7 2.0 ["axe"]"#);
     assert_eq!(stats(&[("hp", "life"), ("life: int", "life was hp: int")]), r#"7 2.0 ["axe"]"#);
-    assert_eq!(
-        stats(&[("hp", "life")]),
-        r#"10 2.0 ["axe"] ! `Main.hp` is gone, and its value with it; if it was renamed, say so with `was`"#
-    );
+    assert_eq!(stats(&[("hp", "life")]), r#"10 2.0 ["axe"] ! a value is lost, because the field `Main.hp` is gone"#);
     assert_eq!(stats(&[("hp: int", "hp: float")]), r#"7.0 2.0 ["axe"]"#);
     assert_eq!(
         stats(&[("hp: int = 1", "hp: string"), ("hp = 10", "hp = 'full'"), ("hp -= 3", "")]),
@@ -141,7 +143,10 @@ fn structs_and_enums_are_found_by_name() {
     ];
     assert_eq!(after("", script, &edits, 1), r#"[Item { price: 2, kind: Key(3), name: "brass" }] [Junk, Tool]"#);
     let said = after("", script, &[("Junk", "Trash")], 1);
-    assert!(said.contains("[Tool] ! a [Kind] loses a part, because the variant `Junk` is gone"), "{said}");
+    assert!(
+        said.contains("[Tool, Tool] ! a [Kind] gets a blank element, because the variant `Kind.Junk` is gone"),
+        "{said}"
+    );
 }
 
 #[test]
@@ -153,7 +158,10 @@ fn living_actors_gain_and_lose_their_breeds_components() {
         component New { on start { print("new") } }"#;
     let breeds = "main.Lost = {}\nmain.Old = {}";
     assert_eq!(after(breeds, script, &[("main.Old", "main.New")], 1), "new, given");
-    assert_eq!(after(breeds, script, &[("Given", "Other")], 1), "old ! the component Given is gone, so actors lose it");
+    assert_eq!(
+        after(breeds, script, &[("Given", "Other")], 1),
+        "old ! actors lose their Given, because the component `Given` is gone"
+    );
 }
 
 #[test]
@@ -172,14 +180,15 @@ fn a_save_that_needs_a_missing_breed_says_which() {
 }
 
 #[test]
-fn a_component_is_off_until_the_scripts_are_edited() {
+fn a_start_that_had_a_fault_runs_again_when_the_scripts_are_edited_live() {
     let old = with_main("", "component Main { n: int; on start { print(6 / n) }; on tick { print(\"on\") } }");
-    assert_eq!(carried(&old, 2, &old).ticks(1).printed(), "");
-    assert_eq!(
-        carried(&old, 2, &old.edited("main.Main = {}", "main.Main = {} # Only a breed.")).ticks(1).printed(),
-        ""
-    );
-    assert_eq!(carried(&old, 2, &old.edited("6 / n", "6")).ticks(1).printed(), "6, on");
+    let reloaded = |new: Files| {
+        let mut run = old.run(1);
+        run.game.reload(new.load().unwrap()).unwrap();
+        run.ticks(1).printed()
+    };
+    assert_eq!(reloaded(old.edited("main.Main = {}", "main.Main = {} # Only a breed.")), "on, on");
+    assert_eq!(reloaded(old.edited("6 / n", "6")), "on, 6, on");
 }
 
 #[test]

@@ -63,15 +63,16 @@ fn a_forged_replay_is_refused_or_diverges_or_plays() {
     let mut chance = Chance::new(1);
     let cartridge = session.cartridge().clone();
     (0..60).for_each(|_| session.tick(random_input(&mut chance, 4)).unwrap());
-    let bytes = session.recording().unwrap();
+    let bytes = session.recording().unwrap().to_bytes();
     let mut diverged = 0;
     for _ in 0..rounds(4000) {
         // The starting state has a checksum of its own, so only what follows it is worth changing.
-        let forged = forge(&bytes, |bytes| {
-            let mut events = bytes.split_off(bytes.len() - 150);
-            mutate(&mut events, &mut chance);
-            bytes.extend(events);
-        });
+        let mut body = bytes[52..].to_vec();
+        let mut events = body.split_off(body.len() - 150);
+        mutate(&mut events, &mut chance);
+        body.extend(events);
+        let counts = [body.len() as u64, xxhash_rust::xxh3::xxh3_64(&body)].map(u64::to_le_bytes);
+        let forged = [forge(&bytes[..52], |head| head[12..28].copy_from_slice(counts.as_flattened())), body].concat();
         let Ok(recording) = Recording::from_bytes(&forged) else { continue };
         let Ok(mut replay) = Session::new(cartridge.clone(), Start::Replay(recording), Plan::default(), drop) else {
             continue;

@@ -8,14 +8,19 @@ mod camera;
 mod content;
 mod drawing;
 mod edits;
+mod faults;
 mod forged;
 mod isometric;
 mod lantern;
+mod lock;
 mod maps;
 mod mods;
 mod mover;
 mod order;
+mod player_data;
 mod queries;
+mod random_edits;
+mod random_games;
 mod resolver;
 mod sandbox;
 mod saves;
@@ -23,6 +28,7 @@ mod session;
 mod squadron;
 mod state;
 mod stored;
+mod updates;
 mod widgets;
 mod workbench;
 mod world;
@@ -95,6 +101,10 @@ impl Reports {
 
     fn faults(&self) -> Vec<String> {
         self.texts(|report| if let Report::Fault(text) = report { Some(text) } else { None })
+    }
+
+    fn caught(&self) -> Vec<String> {
+        self.texts(|report| if let Report::Caught(text) = report { Some(text) } else { None })
     }
 
     fn warnings(&self) -> Vec<String> {

@@ -181,10 +181,12 @@ fn a_changed_cell_outlasts_edits_to_other_tilesets_and_its_loss_is_told() {
     let mut moved =
         game.edited("<tileset firstgid='1' ", &format!("{other}<tileset firstgid='21' ")).resume(&saved).unwrap();
     assert_eq!((rows(&moved.picture()), moved.reports.warnings()), ("bb.... bb....".into(), vec![]));
-    for (old, new) in [(r#"name="ground""#, "name='soil'"), ("<tileset tilewidth", "<tileset name='a' tilewidth")] {
-        let mut renamed = game.edited(old, new).resume(&saved).unwrap();
-        assert_eq!((rows(&renamed.picture()), renamed.reports.warnings().len()), ("...... ......".into(), 1));
-    }
+    let loaded =
+        |game: Files| game.resume(&saved).map(|mut it| (rows(&it.picture()), it.reports.warnings().len())).unwrap();
+    let (kept, soil) = (("bb.... bb....".to_owned(), 0), game.edited(r#"name="ground""#, "name='soil'"));
+    assert_eq!(loaded(game.edited("<tileset tilewidth", "<tileset name='a' tilewidth")), kept);
+    assert_eq!(loaded(soil.clone()), ("...... ......".into(), 1));
+    assert_eq!(loaded(soil.and_manifest("[was.layers]\nsoil = 'ground'")), kept);
 }
 
 #[test]

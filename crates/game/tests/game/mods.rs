@@ -212,7 +212,7 @@ fn actions_and_groups_are_added_in_the_mods_namespace() {
 fn a_fault_names_its_mod() {
     let game = base().with("scripts/more.spell", "fn half(n: int) -> int { return 1 / n }");
     game.clone().running("a", "", "", "assert(false)").run(1).assert_fault(&["this is in the mod `a`"]);
-    game.running("a", "", "", "half(0)").run(1).assert_fault(&["more.spell:1:", "Of_a of the mod `a` is switched off"]);
+    game.running("a", "", "", "half(0)").run(1).assert_fault(&["more.spell:1:", "in Of_a of the mod `a` on a"]);
 }
 
 #[test]
@@ -235,7 +235,7 @@ fn each_mod_has_a_budget_of_its_own() {
             &format!("component Twin {{ on start {{ {} }} }}", spender(2)),
             &format!("actor.add(Twin); {}", spender(2)),
         );
-        greedy.run(3).assert_fault(&["of the mod `c` is switched off on every actor"]);
+        greedy.run(3).assert_fault(&["of the mod `c` rests on every actor for 1 s"]);
     }
 }
 
@@ -261,14 +261,15 @@ fn saves_and_replays_know_their_mods() {
     let save = game.run(2).saved();
     let refusal = |game: Files| game.resume(&save).err().unwrap();
     assert!(refusal(base().with_mod("b", "", "", "")).contains("it needs the mod `a` 1.2;"));
-    assert!(refusal(base()).contains("it needs the mods `a` 1.2, `b`;"));
+    assert!(["it needs the mod `a` 1.2;", "it needs the mod `b`;"].iter().all(|it| refusal(base()).contains(it)));
     let updated = game.edited("1.2", "2").running("c", "", "var added = 7", "").resume(&save).unwrap();
     assert_eq!(updated.reports.warnings(), [r#"the mod `a` was "1.2", and is now "2""#]);
 
-    let replay = game.session(Start::Seed(0), Plan { records: true, ..Plan::default() }).0.recording().unwrap();
+    let replay =
+        game.session(Start::Seed(0), Plan { records: true, ..Plan::default() }).0.recording().unwrap().to_bytes();
     let start = || Start::Replay(Recording::from_bytes(&replay).unwrap());
     let refusal = Session::new(base().load().unwrap(), start(), Plan::default(), Reports::default().listener()).err();
-    assert!(refusal.unwrap().into_text().contains("it needs the mods"));
+    assert!(refusal.unwrap().into_text().contains("it needs the mod `a`"));
     let (_, said) = game.with_mod("c", "", "", "").session(start(), Plan::default());
     assert_eq!(said.warnings(), [r#"this was recorded with the mods ["a", "b"], and is played with ["a", "b", "c"]"#]);
 }

@@ -283,7 +283,7 @@ fn it_leaves_a_tile_that_is_put_on_it_and_stands_still_while_paused() {
         "wait(30); actor.jump(1); actor.slide(vec2(1, 0)); print((mover.is_grounded, mover.ground))",
         "(false, none)",
     );
-    world("side", "@", "mover.direction.x = sqrt(-1)").run(2).assert_fault(&["not a number", "Mover is switched off"]);
+    world("side", "@", "mover.direction.x = sqrt(-1)").run(2).assert_fault(&["not a number", "in Mover on main"]);
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn ten_thousand_actors_that_each_loop() {
     assert!(
         faults.len() == 2
             && faults[0].contains("out of fuel")
-            && faults[1].contains("Minion is switched off on every actor"),
+            && faults[1].contains("Minion rests on every actor for 1 s"),
         "{faults:?}"
     );
 }
@@ -130,16 +130,16 @@ fn a_hundred_thousand_colliders_on_one_spot_do_not_stop_others_from_touching() {
 }
 
 #[test]
-fn a_fault_keeps_earlier_writes_and_stops_only_that_component_of_that_actor() {
+fn a_fault_keeps_earlier_writes_and_ends_only_that_call() {
     let script = r#"component Minion { n: int; on start { wait(3); print("woke {n}") } on tick { n += 1; if actor.pos.x > 0 { n = n / 0 } } }
     component Evil { on start { let all = [0, 1, 2].map(|x| spawn("minion", vec2(float(x), 0))); wait(9); print(all.map(|it| it.get(Minion).unwrap().n)) } }"#;
     let run = survive("", script);
     run.assert_fault(&[
         "division by zero",
         "in Minion.on tick at scripts/all.spell:1:",
-        "in tick 2; Minion is switched off on minion",
+        "in tick 2, in Minion on minion",
     ]);
-    assert_eq!(run.printed(), "woke 3, [8, 1, 1], still here");
+    assert_eq!(run.printed(), "woke 3, woke 3, woke 3, [8, 8, 8], still here");
 }
 
 #[test]
@@ -149,9 +149,10 @@ fn whoever_burns_the_shared_fuel_of_a_send_is_the_one_to_stop() {
         survive("limits.fuel = 100000", &format!("event ping\n{evil}\ncomponent Minion {{ on ping {{ {receiver} }} }}"))
     };
     let run = game("it.send(ping); for _ in 0..9 {}; print(\"sender goes on\")", "loop {}");
-    run.assert_fault(&["out of fuel", "Minion is switched off"]);
+    run.assert_fault(&["out of fuel", "in Minion on minion #2.1, which rests for 1 s"]);
     assert_eq!(run.printed(), "sender goes on, still here");
-    game("loop { it.send(ping) }", "for _ in 0..1000 {}").assert_fault(&["out of fuel", "Evil is switched off"]);
+    game("loop { it.send(ping) }", "for _ in 0..1000 {}")
+        .assert_fault(&["out of fuel", "in Evil on evil #0.1, which rests for 1 s"]);
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn a_constant_stays_frozen_and_initialisers_do_not_run_again() {
 
 #[test]
 fn a_damaged_foreign_or_newer_save_is_refused_with_its_cause() {
-    let bytes = menagerie().run(30).saved();
+    let bytes = menagerie().spied("on start { remember(\"a\", 1) }").run(30).saved();
     let refusal = |bytes: &[u8]| Save::from_bytes(bytes).err().unwrap();
     for len in 0..bytes.len() {
         assert_eq!(refusal(&bytes[..len]), "the save is damaged or cut short");
@@ -124,10 +124,12 @@ fn a_damaged_foreign_or_newer_save_is_refused_with_its_cause() {
         assert_eq!(refusal(&altered), "the save is damaged or cut short");
     }
     assert_eq!(refusal(b"title = 'Menagerie'"), "this is not a Runewheel save");
-    let newer = crate::forged::forge(&bytes, |bytes| bytes[8] = 2);
-    assert_eq!(refusal(&newer), "the save is of format 2, from a newer Runewheel; this one reads format 1");
+    let newer = crate::forged::forge(&bytes, |bytes| bytes[8] = 3);
+    assert_eq!(refusal(&newer), "the save is of format 3, from a newer Runewheel; this one reads format 2");
+    let at = bytes.windows(6).rposition(|it| it == b"labels" || it == b"player" || it == b"limits").unwrap();
+    assert!(refusal(&crate::forged::forge(&bytes, |bytes| bytes[at] = b'x')).contains("newer Runewheel"));
     let foreign = shipped("games/squadron").resume(&bytes).err().unwrap();
     assert!(foreign.contains("Menagerie") && foreign.contains("Squadron"), "{foreign}");
-    let renamed = menagerie().edited(r#"title = "Menagerie""#, "title = 'Zoo'\nid = 'Menagerie'");
+    let renamed = menagerie().spied("").edited(r#"title = "Menagerie""#, "title = 'Zoo'\nid = 'Menagerie'");
     assert_eq!(renamed.resume(&bytes).map(|Run { game, .. }| game.tick()), Ok(30));
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
 
-use runewheel_game::{Input, NotStarted, Plan, Recording, Save, Session, Start, Store};
+use runewheel_game::{Input, Plan, Recording, Save, Session, Start, Store};
 use runewheel_world::Chance;
 
 use crate::{Files, Reports, menagerie, random_input, shipped, with_main};
@@ -15,7 +15,7 @@ use crate::{Files, Reports, menagerie, random_input, shipped, with_main};
 pub(crate) struct Disk(pub(crate) Rc<RefCell<BTreeMap<String, Vec<u8>>>>);
 
 impl Store for Disk {
-    fn list(&self) -> io::Result<Vec<String>> {
+    fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         self.0.borrow().list()
     }
 
@@ -23,7 +23,7 @@ impl Store for Disk {
         self.0.borrow().read(name)
     }
 
-    fn write(&mut self, name: &str, bytes: Vec<u8>) -> io::Result<()> {
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
         if name.contains("full") {
             Err(io::ErrorKind::StorageFull.into())
         } else {
@@ -41,8 +41,13 @@ impl Disk {
         Plan { store: Some(Box::new(self.clone())), records: true, rewinds: true, ..Plan::default() }
     }
 
+    /// Its files, less their backups.
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.0.borrow().keys().filter(|name| !name.starts_with("backup-")).cloned().collect()
+    }
+
     /// Plays a game whose one component has this body.
-    fn play(&self, body: &str, ticks: u64) -> Reports {
+    pub(crate) fn play(&self, body: &str, ticks: u64) -> Reports {
         let files = with_main("", &format!("component Main {{ {body} }}"));
         let (mut session, reports) = files.session(Start::Seed(0), self.plan());
         idle(&mut session, ticks);
@@ -51,11 +56,11 @@ impl Disk {
     }
 }
 
-fn idle(session: &mut Session, ticks: u64) {
+pub(crate) fn idle(session: &mut Session, ticks: u64) {
     (0..ticks).for_each(|_| session.tick(Input::default()).unwrap());
 }
 
-fn replay(files: &Files, bytes: &[u8], plan: Plan) -> Result<(Session, Reports), String> {
+pub(crate) fn replay(files: &Files, bytes: &[u8], plan: Plan) -> Result<(Session, Reports), String> {
     let (mut session, reports) = files.session(Start::Replay(Recording::from_bytes(bytes)?), plan);
     while !session.is_over() {
         session.tick(Input::default())?;
@@ -64,7 +69,7 @@ fn replay(files: &Files, bytes: &[u8], plan: Plan) -> Result<(Session, Reports),
 }
 
 #[test]
-fn lasting_values_outlast_the_run_and_keep_their_types() {
+fn persistent_values_outlast_the_run_and_keep_their_types() {
     let disk = Disk::default();
     let write = r#"on start { remember("n", 3); remember("f", 0.5); remember("b", true); remember("s", "é"); remember("x", 1); forget("x") }"#;
     disk.play(write, 1);
@@ -73,7 +78,7 @@ fn lasting_values_outlast_the_run_and_keep_their_types() {
 }
 
 #[test]
-fn a_slot_holds_the_end_of_its_tick_and_loading_keeps_the_lasting_values() {
+fn a_slot_holds_the_end_of_its_tick_and_loading_keeps_the_persistent_values() {
     let body = r#"n: int
         on tick {
             if recall("loads", 0) == 0 and tick() == 2 { save_game("a") }
@@ -113,11 +118,11 @@ fn any_text_names_a_slot_and_none_leaves_the_folder() {
         r#"on start { for slot in ["../up", "/etc/x", "C:\\a", "A", "a", "글", "con."] { save_game(slot) } }"#,
         1,
     );
-    let names = disk.list().unwrap();
+    let names = disk.names();
     assert!(names.len() == 7 && names.iter().all(|name| !name.contains(['/', '\\', ':']) && name.starts_with("slot-")));
     let listed = disk.play(r#"on start { delete_save("a"); print(saved_games()); print(has_save("a")) }"#, 1).printed();
     assert_eq!(listed, r#"["../up", "/etc/x", "A", "C:\\a", "con.", "글"], false"#);
-    assert_eq!(disk.list().unwrap().len(), 6);
+    assert_eq!(disk.names().len(), 6);
 }
 
 #[test]
@@ -126,8 +131,9 @@ fn misuse_of_the_data_is_a_fault() {
         (r#"load_game("none")"#, "there is no save in the slot"),
         (r#"save_game("")"#, "1 to 64 bytes"),
         (r#"remember("x".repeat(65), 1)"#, "1 to 64 bytes"),
-        (r#"remember("x", "x".repeat(4097))"#, "at most 4096 bytes"),
-        (r#"for i in 0..257 { remember("{i}", i) }"#, "no more than 256"),
+        (r#"for i in 0..17 { remember("{i}", "x".repeat(1000000)); wait(1) }"#, "no more than 16 MB"),
+        (r#"for i in 0..20001 { remember("{i}", i) }"#, "no more than 20000"),
+        (r#"save_game("a", "x".repeat(4097))"#, "at most 4096 bytes"),
         (r#"for i in 0..9 { save_game("{i}") }"#, "more than 8 slots"),
         (r#"for i in 0..101 { save_game("{i}"); wait(1) }"#, "more than 100 save slots"),
     ] {
@@ -146,14 +152,6 @@ fn a_slot_that_cannot_be_written_or_read_is_a_warning_and_the_game_goes_on() {
     assert!(said.printed() == "2" && said.warnings()[0].ends_with("damaged or cut short"));
 }
 
-#[test]
-fn damaged_lasting_values_are_not_written_over() {
-    let disk = Disk::default();
-    disk.0.borrow_mut().insert("values.data".into(), b"\x89RWVAL\r\n".into());
-    let refusal = Session::new(menagerie().load().unwrap(), Start::Seed(0), disk.plan(), drop).err();
-    assert!(matches!(refusal, Some(NotStarted::Data(cause)) if cause.contains("values.data")));
-}
-
 /// The menagerie saves, loads and remembers, so this covers what comes from the player's data too.
 #[test]
 fn a_replay_gives_the_same_run_and_leaves_the_players_data_alone() {
@@ -163,14 +161,17 @@ fn a_replay_gives_the_same_run_and_leaves_the_players_data_alone() {
         let (mut session, said) = menagerie().session(Start::Seed(seed), disk.plan());
         (0..300).for_each(|_| session.tick(random_input(&mut chance, 4)).unwrap());
         session.finish().unwrap();
-        let bytes = session.recording().unwrap();
+        let bytes = session.recording().unwrap().to_bytes();
         let empty = Disk::default();
         let (mut replayed, said_again) = replay(&menagerie(), &bytes, empty.plan()).unwrap();
         replayed.finish().unwrap();
         assert_eq!((replayed.game.hash(), said_again.printed()), (session.game.hash(), said.printed()));
-        assert!(replayed.recording().unwrap() == bytes && empty.list().unwrap().is_empty());
+        assert!(replayed.recording().unwrap().to_bytes() == bytes && empty.list().unwrap().is_empty());
     }
-    assert_eq!(disk.list().unwrap(), ["slot-den.save", "values.data"]);
+    assert_eq!(
+        Vec::from_iter(disk.names().into_iter().filter(|it| !it.starts_with("kept-"))),
+        ["slot-den.save", "values.data"]
+    );
 }
 
 #[test]
@@ -178,7 +179,7 @@ fn a_replay_that_diverges_names_the_first_tick_at_which_it_knows() {
     let files = with_main("", "component Main { n: int; on tick { if tick() == 34 { n = 1 } } }");
     let (mut session, _) = files.session(Start::Seed(0), Disk::default().plan());
     idle(&mut session, 57);
-    let bytes = session.recording().unwrap();
+    let bytes = session.recording().unwrap().to_bytes();
     let outcome = |old, new| replay(&files.edited(old, new), &bytes, Plan::default()).map(|(_, said)| said.warnings());
     assert!(outcome("n = 1", "n = 2").unwrap_err().starts_with("the replay diverges at tick 40:"));
     assert!(outcome("== 34", "== 34 or tick() == 55 and random(0..2) < 9").unwrap_err().contains("at tick 57:"));
@@ -200,10 +201,10 @@ fn a_reload_ends_a_recording_and_a_load_is_embedded() {
     let hash = session.game.hash();
     session.reload(edited.load().unwrap()).unwrap();
     idle(&mut session, 8);
-    let (replayed, _) = replay(&files, &session.recording().unwrap(), Plan::default()).unwrap();
+    let (replayed, _) = replay(&files, &session.recording().unwrap().to_bytes(), Plan::default()).unwrap();
     assert_eq!((replayed.position(), replayed.game.tick(), replayed.game.hash()), (33, 108, hash));
     assert_eq!(said.warnings(), ["the recording ends at tick 108, because the game was edited"]);
-    assert_eq!(session.recording(), None);
+    assert!(session.recording().is_some_and(|it| it.unchanged == it.body.len()));
 }
 
 #[test]
@@ -242,7 +243,7 @@ fn any_mix_of_playing_loading_and_rewinding_can_be_gone_over_and_replayed() {
             session.seek(chance.below(hashes.len() as u64).max(session.position().saturating_sub(50)));
             assert_eq!(session.game.hash(), hashes[session.position() as usize], "seed {seed}");
         }
-        let (replayed, _) = replay(&menagerie(), &session.recording().unwrap(), Plan::default()).unwrap();
+        let (replayed, _) = replay(&menagerie(), &session.recording().unwrap().to_bytes(), Plan::default()).unwrap();
         assert_eq!((replayed.position(), replayed.game.hash()), (session.position(), session.game.hash()));
     }
 }

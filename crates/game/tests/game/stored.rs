@@ -6,9 +6,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use runewheel_draw::Pixmap;
-use runewheel_game::{Cartridge, Input, Plan, Recording, Session, Start};
+use runewheel_game::{Cartridge, Input, Lock, Plan, Session, Start};
 
-use crate::session::Disk;
+use crate::session::{Disk, replay};
 use crate::{Files, Reports, menagerie, shipped};
 
 fn stored(path: &str) -> Vec<u8> {
@@ -26,34 +26,57 @@ fn last_line(game: &runewheel_game::Game) -> String {
     format!("tick {} state {:016x}", game.tick(), game.hash())
 }
 
-const GAMES: [&str; 2] = ["1/menagerie", "1/fair"];
+const GAMES: [&str; 3] = ["1/calm-menagerie", "1/calm-fair", "2/harbour"];
+/// The games that have faults, at which the release of format 1 switched components off for good.
+const FAULTY: [&str; 2] = ["1/menagerie", "1/fair"];
 
 fn game(folder: &str) -> Files {
     shipped(&format!("crates/game/tests/stored/{folder}/game"))
 }
 
 #[test]
-fn a_save_of_format_1_looks_and_goes_on_as_it_did() {
-    for folder in GAMES {
+fn a_stored_save_looks_as_it_did() {
+    for folder in GAMES.into_iter().chain(FAULTY) {
         let mut run = game(folder).resume(&stored(&format!("{folder}/played.save"))).unwrap();
         let picture = Pixmap::from_png(&stored(&format!("{folder}/played.png"))).unwrap();
         assert!(run.picture().pixels() == picture.pixels(), "{folder}");
-        assert_eq!(run.game.soundtrack().1.sound.is_some(), folder == "1/fair");
+        assert_eq!(run.game.soundtrack().1.sound.is_some(), folder.ends_with("fair"));
+        assert_eq!(run.reports.warnings(), [""; 0]);
+    }
+}
 
-        let run = run.ticks(300);
+#[test]
+fn what_format_1_had_switched_off_plays_again() {
+    let resumed = |folder: &str| game(folder).resume(&stored(&format!("{folder}/played.save"))).unwrap();
+    resumed("1/fair").ticks(1).assert_fault(&["Bore rests on every actor"]);
+    // Each animal that is there ends itself within 160 ticks of starting, unless it is off.
+    let spy = "on start { let all = every(Animal); wait(200); print(all.len() > 0, all.filter(|it| it.actor.alive()).len()) }";
+    let run = menagerie().spied(spy).resume(&stored("1/menagerie/played.save")).unwrap().ticks(201);
+    assert!(run.printed().contains("true 0"), "{}", run.printed());
+}
+
+#[test]
+fn a_replay_of_format_1_with_a_fault_says_why_it_diverges() {
+    for folder in FAULTY {
+        let cause = replay(&game(folder), &stored(&format!("{folder}/played.replay")), Plan::default()).err().unwrap();
+        assert!(cause.ends_with("it was recorded by an earlier release of Runewheel, 0.1.0"), "{cause}");
+    }
+}
+
+#[test]
+fn a_stored_save_goes_on_as_it_did() {
+    for folder in GAMES {
+        let run = game(folder).resume(&stored(&format!("{folder}/played.save"))).unwrap().ticks(300);
         assert_eq!((last_line(&run.game), run.printed()), outcome(&format!("{folder}/resumed.txt")));
         assert_eq!(run.reports.warnings(), [""; 0]);
     }
 }
 
 #[test]
-fn a_replay_of_format_1_plays_as_it_did() {
+fn a_stored_replay_plays_as_it_did() {
     for folder in GAMES {
-        let recording = Recording::from_bytes(&stored(&format!("{folder}/played.replay"))).unwrap();
-        let (mut session, said) = game(folder).session(Start::Replay(recording), Plan::default());
-        while !session.is_over() {
-            session.tick(Input::default()).unwrap();
-        }
+        let (session, said) =
+            replay(&game(folder), &stored(&format!("{folder}/played.replay")), Plan::default()).unwrap();
         assert_eq!((last_line(&session.game), said.printed()), outcome(&format!("{folder}/played.txt")));
         assert_eq!(said.warnings(), [""; 0]);
     }
@@ -78,4 +101,25 @@ fn the_players_data_of_format_1_is_read() {
     session.tick(Input::default()).unwrap();
     assert_eq!(said.printed(), r#"(6, 1.5, true, "é글")"#);
     assert!(session.game.tick() > 100 && said.warnings().is_empty());
+}
+
+#[test]
+fn the_players_data_of_format_2_is_read() {
+    let folder = format!("{}/tests/stored/2/harbour/data", env!("CARGO_MANIFEST_DIR"));
+    let names = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let disk = Disk(Rc::new(RefCell::new(
+        names.map(|name| (name.clone(), stored(&format!("2/harbour/data/{name}")))).collect(),
+    )));
+    let look = r#"on start { print(recall("hold", [Cargo.Ballast]), saved_games(), save_note("log"), save_version("log"), save_time("log").unwrap() > 0); load_game("log") }"#;
+    let (mut session, said) = game("2/harbour").spied(look).session(Start::Seed(0), disk.plan());
+    session.tick(Input::default()).unwrap();
+    assert_eq!(said.printed(), r#"[Ballast, Fish(100, "cod")] ["log"] day 1 1.2 true, gull 1 ["log", "nest"]"#);
+    assert!(session.game.tick() == 100 && said.warnings().is_empty());
+}
+
+#[test]
+fn a_lock_of_format_1_still_guards_its_game() {
+    let (lock, game) = (String::from_utf8(stored("2/harbour/game/game.lock")).unwrap(), game("2/harbour"));
+    let errors = |game: Files| Lock::from_text(&lock).unwrap().check(&game.load().unwrap()).len();
+    assert_eq!([game.edited("Ballast", "Sand"), game].map(errors), [1, 0]);
 }

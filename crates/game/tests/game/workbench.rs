@@ -76,7 +76,7 @@ fn scrubs_through_more_than_a_minute() {
 
 #[test]
 fn a_replay_can_be_wound_to_its_end_and_looked_at_there() {
-    let bytes = Desk::new(&game()).beats(100).0.session.recording().unwrap();
+    let bytes = Desk::new(&game()).beats(100).0.session.recording().unwrap().to_bytes();
     let (session, reports) =
         game().session(Start::Replay(runewheel_game::Recording::from_bytes(&bytes).unwrap()), Disk::default().plan());
     let mut desk = Desk(Workbench::new(session, InputFile::default(), u64::MAX, true), reports);
@@ -108,7 +108,7 @@ fn a_key_that_loads_does_so_once_however_long_it_is_down() {
     );
     let mut desk = Desk::new(&files);
     assert_eq!(desk.beats(9).key(Key::Space, true).beats(6).score(), "8/5");
-    let recording = runewheel_game::Recording::from_bytes(&desk.0.session.recording().unwrap()).unwrap();
+    let recording = runewheel_game::Recording::from_bytes(&desk.0.session.recording().unwrap().to_bytes()).unwrap();
     let mut replay =
         Workbench::new(files.session(Start::Replay(recording), Default::default()).0, InputFile::default(), 99, true);
     while replay.beat().is_continue() {}
@@ -172,7 +172,7 @@ fn sticks_and_the_mouse_reach_scripts_and_replays() {
     let expected = "0.2 true 0.0, 0.6 false 0.0, 1.0 false 7.0, 0.6 false 7.0, 0.0 false 7.0";
     assert_eq!(desk.beats(1).1.printed(), expected);
 
-    let recording = Recording::from_bytes(&desk.0.session.recording().unwrap()).unwrap();
+    let recording = Recording::from_bytes(&desk.0.session.recording().unwrap().to_bytes()).unwrap();
     let (mut replay, reports) = game.session(Start::Replay(recording), Plan::default());
     (0..5).for_each(|_| replay.tick(Default::default()).unwrap());
     assert_eq!((replay.finish(), reports.printed()), (Ok(()), expected.into()));

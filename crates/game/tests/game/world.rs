@@ -36,7 +36,7 @@ fn a_released_actor_is_not_the_one_that_takes_its_slot() {
     let run = game("let old = spawn(\"thing\"); old.unload(); wait(1)\nprint(spawn(\"thing\") == old)\nprint(old.pos)")
         .run(2);
     assert_eq!(run.printed(), "false");
-    run.assert_fault(&["has been released", "all.spell:15:7", "Main is switched off on main"]);
+    run.assert_fault(&["has been released", "all.spell:15:7", "in Main on main"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Calls of what scripts declare: functions, methods, events and variants. Also `wait` and `fork`.
+//! Calls of what scripts declare: functions, methods, events and variants. Also `wait`, `fork` and `try`.
 
 use runewheel_vm::{FunctionId, Op, Span, Style, Type, TypeId};
 
@@ -24,7 +24,7 @@ impl<'a> Checker<'a> {
             ExprKind::Name(name) => self.call_name(name, arguments, hint, span),
             ExprKind::Member(owner, name) => match self.type_named_by(owner) {
                 Some(ty) => self.variant(ty, name, arguments, span),
-                None => self.infer(owner, None).and_then(|owner| self.call_method(owner, name, arguments, span)),
+                None => self.infer(owner, None).and_then(|owner| self.call_method(owner, name, arguments, hint, span)),
             },
             _ => self.infer(callee, None).and_then(|function| self.call_value(function, arguments, span)),
         }
@@ -64,7 +64,7 @@ impl<'a> Checker<'a> {
             _ if WAITS.contains(&text) => self.wait(name, arguments, span),
             _ if self.asserts_comparison(text, arguments) => self.assertion(arguments, span),
             _ if let Some(natives) = self.natives.get(text) => {
-                self.native(natives.clone(), None, arguments, name, span)
+                self.native(natives.clone(), None, arguments, name, hint, span)
             }
             _ if is_variable => self.name(name, None).and_then(|value| self.call_value(value, arguments, span)),
             Some(Symbol::Type(ty)) if self.declaration(ty).is_some() => {
@@ -75,7 +75,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn call_method(&mut self, owner: Expr, name: &'a ast::Name, arguments: &'a [ast::Expr], span: Span) -> Checked {
+    fn call_method(
+        &mut self,
+        owner: Expr,
+        name: &'a ast::Name,
+        arguments: &'a [ast::Expr],
+        hint: Option<TypeId>,
+        span: Span,
+    ) -> Checked {
         let ty = owner.ty;
         if let Some(id) = self.method(ty, &name.text) {
             return self.call_function(id, Some(owner), arguments, span);
@@ -88,7 +95,7 @@ impl<'a> Checker<'a> {
         } else if natives.is_empty() {
             Err(self.unknown_member(ty, name, "method"))
         } else {
-            self.native(natives, Some(owner), arguments, name, span)
+            self.native(natives, Some(owner), arguments, name, hint, span)
         }
     }
 
@@ -115,14 +122,24 @@ impl<'a> Checker<'a> {
         all(given.iter().zip(params).map(|(argument, ty)| self.expect(argument, ty)))
     }
 
-    /// The arguments of an event or a variant, which become the members of `ty`.
-    fn payload(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked<Vec<Expr>> {
+    /// The arguments of an event or a variant, which become the members of `ty`. The last may be left to their `defaults`.
+    fn payload(
+        &mut self,
+        ty: TypeId,
+        name: &ast::Name,
+        given: &'a [ast::Expr],
+        defaults: &[Option<FunctionId>],
+        span: Span,
+    ) -> Checked<Vec<Expr>> {
         let params = self.member_types(ty);
-        if given.len() != params.len() {
+        let omitted = Vec::from_iter(defaults.iter().skip(given.len()).flatten().copied());
+        if given.len() + omitted.len() != params.len() {
             let usage = self.usage(&name.text, &params);
             return Err(self.wrong_count(&format!("`{}`", name.text), params.len(), given.len(), &usage, span));
         }
-        self.arguments(params, given)
+        let mut arguments = self.arguments(params, given)?;
+        arguments.extend(omitted.into_iter().map(|default| self.default_value(default, span)));
+        Ok(arguments)
     }
 
     fn note_call(&mut self, callee: Callee, span: Span) {
@@ -171,7 +188,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn event(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
-        Ok(Expr::op(Op::Pack(ty), self.payload(ty, name, given, span)?, ty, span))
+        Ok(Expr::op(Op::Pack(ty), self.payload(ty, name, given, &[], span)?, ty, span))
     }
 
     /// The tag and the payload of an enum's variant.
@@ -201,7 +218,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn variant(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
         let (tag, payload) = self.expect_variant(ty, name)?;
-        Ok(Expr::op(Op::Variant(ty, tag), self.payload(payload, name, given, span)?, ty, span))
+        let defaults = self.variant_defaults.get(&(ty, tag)).cloned().unwrap_or_default();
+        Ok(Expr::op(Op::Variant(ty, tag), self.payload(payload, name, given, &defaults, span)?, ty, span))
     }
 
     fn wait(&mut self, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
@@ -229,6 +247,26 @@ impl<'a> Checker<'a> {
         let goes_on = Expr::condition(Node::Not(Box::new(argument)), span);
         let round = wait(Expr::int(1, span)).after(vec![Expr::guard(goes_on, Expr::statement(Node::Break, span))]);
         Ok(Expr::repeat(Over::Ever, round, span))
+    }
+
+    /// `try call()`. A result that is optional already stays as it is.
+    pub(super) fn try_call(&mut self, call: &'a ast::Expr, hint: Option<TypeId>, span: Span) -> Checked {
+        if !matches!(call.kind, ExprKind::Call(..)) {
+            return Err(self.error_with(call.span, "`try` takes a call", "write it like `try play(card)`"));
+        }
+        let hint = self.plain_hint(hint);
+        let value = self.outside_loops(|this| this.whole(call, hint))?;
+        let truth = |value| Expr::op(Op::Bool(value), [], TypeId::BOOL, span);
+        let (value, fallback) = match *self.kind(value.ty) {
+            _ if value.ty == TypeId::UNIT => (truth(true).after(vec![value]), truth(false)),
+            Type::Optional(payload) => (value, self.none(payload, span)),
+            _ => {
+                let none = self.none(value.ty, span);
+                (Expr::op(Op::Pack(none.ty), [value], none.ty, span), none)
+            }
+        };
+        let ty = fallback.ty;
+        Ok(Expr::new(Node::Try(Box::new(value), Box::new(fallback)), ty, span))
     }
 
     pub(super) fn fork(&mut self, call: &'a ast::Expr, span: Span) -> Checked {

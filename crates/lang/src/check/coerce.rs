@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
         Ok(value)
     }
 
-    fn has_bare_none(&self, ty: TypeId) -> bool {
+    pub(super) fn has_bare_none(&self, ty: TypeId) -> bool {
         match self.kind(ty) {
             Type::Optional(TypeId::UNIT) => true,
             &Type::Optional(inner) | &Type::List(inner) => self.has_bare_none(inner),

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use runewheel_vm::{
-    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, MAX_FIELDS, MAX_VARIANTS, Record,
+    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, Kind, MAX_FIELDS, MAX_VARIANTS, Record,
     Rights, Span, StructId, Type, TypeId,
 };
 
@@ -11,7 +11,7 @@ use super::{Checked, Checker, Member, Symbol, host_event};
 use crate::ast::{self, Item};
 use crate::effects::Role;
 use crate::habits::event_for;
-use crate::{Diagnostic, Reported};
+use crate::{Diagnostic, Migration, Reported};
 
 /// The most parameters of a function or an event, and the most arguments of a native.
 pub(super) const MAX_PARAMS: usize = 100;
@@ -27,7 +27,7 @@ impl<'a> Checker<'a> {
             }
         }
         for item in items {
-            if let Item::Event(name, params) = item {
+            if let Item::Event(ast::Event { name, params, .. }) = item {
                 if self.interface.events.iter().any(|event| event.is_reserved && event.name == name.text) {
                     self.error_with(
                         name.span,
@@ -49,16 +49,26 @@ impl<'a> Checker<'a> {
                     let id = self.add_function(self.qualified(&function.name), function, None, Role::Function);
                     self.define(&function.name, Symbol::Function(id));
                 }
-                (Item::Test(test), _) => {
+                (Item::Migration(body), _) => {
+                    let ast::Name { text, span } = &body.name;
+                    let name = self.namespace(*span).qualify(&format!("migration {text}"));
+                    let function = self.add_function(name, body, None, Role::Migration);
+                    self.notes.migrations.push(Migration { version: text.clone(), span: *span, function });
+                }
+                (Item::Test(test, save), _) => {
                     let title = self.qualified(&test.name);
                     let id = self.add_function(format!("test \"{title}\""), test, None, Role::Test);
                     self.module.tests.push((title, id));
+                    self.notes.test_saves.extend(save.as_ref().map(|path| (id, path.text.clone(), path.span)));
                 }
                 _ => {}
             }
         }
         self.check_unique(
-            items.iter().filter_map(|it| if let Item::Test(test) = it { Some(&test.name) } else { None }),
+            items.iter().filter_map(|it| if let Item::Test(test, _) = it { Some(&test.name) } else { None }),
+        );
+        self.check_unique(
+            items.iter().filter_map(|it| if let Item::Migration(body) = it { Some(&body.name) } else { None }),
         );
         self.check_payload_keys(items);
     }
@@ -136,7 +146,7 @@ impl<'a> Checker<'a> {
                 (name, Some(Type::Struct(StructId::at(types.structs.len() - 1))))
             }
             Item::Enum(ast::Enum { name, .. }) => {
-                types.enums.push(Enum { name: full(name), variants: Vec::new() });
+                types.enums.push(Enum { name: full(name), ..Enum::default() });
                 (name, Some(Type::Enum(EnumId::at(types.enums.len() - 1))))
             }
             _ => return None,
@@ -162,15 +172,27 @@ impl<'a> Checker<'a> {
     fn define_enum(&mut self, declaration: &'a ast::Enum, ty: TypeId) {
         let Type::Enum(id) = *self.kind(ty) else { unreachable!("declared as an enum") };
         self.check_unique(
-            declaration.variants.iter().map(|(name, _)| name).chain(declaration.methods.iter().map(|it| &it.name)),
+            declaration.variants.iter().map(|it| &it.name).chain(declaration.methods.iter().map(|it| &it.name)),
         );
         if declaration.variants.is_empty() {
             self.error(declaration.name.span, "an enum needs at least one variant");
         }
-        for (tag, (name, parts)) in
-            (0..).zip(self.limited(&declaration.variants, MAX_VARIANTS, "variants", |it| it.0.span))
+        for (tag, ast::Variant { name, values, .. }) in
+            (0..).zip(self.limited(&declaration.variants, MAX_VARIANTS, "variants", |it| it.name.span))
         {
-            let parts = parts.iter().map(|part| self.ty(part)).collect();
+            let parts: Vec<_> = values.iter().map(|value| self.ty(&value.ty)).collect();
+            let owner = format!("{}.{}", self.describe(ty), name.text);
+            let defaults = values.iter().zip(&parts).enumerate().map(|(at, (value, &ty))| {
+                value.default.as_ref()?;
+                let label = if value.name.text.is_empty() { at.to_string() } else { value.name.text.clone() };
+                Some(self.add_default(Kind::Field.inside(&owner, &label), ty, Code::Default(value)))
+            });
+            let defaults = defaults.collect();
+            self.variant_defaults.insert((ty, tag), defaults);
+            // Released scripts may give two values one name, which then tells neither apart.
+            let is_unique = |text: &String| values.iter().filter(|it| it.name.text == *text).count() == 1;
+            let labels = values.iter().take(MAX_FIELDS).map(|it| Some(it.name.text.clone()).filter(is_unique));
+            self.module.types.enums[id.index()].labels.push(labels.map(Option::unwrap_or_default).collect());
             let payload = self.intern(Type::Tuple(parts));
             let payload = self.sized(payload, name.span).unwrap_or(TypeId::UNIT);
             self.module.types.enums[id.index()].variants.push((name.text.clone(), payload));
@@ -185,7 +207,7 @@ impl<'a> Checker<'a> {
         for item in items {
             let Item::Enum(ast::Enum { variants, methods, .. }) = item else { continue };
             let signatures = methods.iter().flat_map(|it| it.params.iter().map(|param| &param.ty).chain(&it.result));
-            variants.iter().flat_map(|(_, parts)| parts).chain(signatures).for_each(|ty| _ = self.ty(ty));
+            variants.iter().flat_map(|it| &it.values).map(|it| &it.ty).chain(signatures).for_each(|ty| _ = self.ty(ty));
         }
     }
 

@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
         };
         match self.methods_of(owner.ty, &name.text, Style::Property) {
             properties if properties.is_empty() => Err(self.unknown_member(owner.ty, name, "field")),
-            properties => self.native(properties, Some(*owner), &[], name, span),
+            properties => self.native(properties, Some(*owner), &[], name, None, span),
         }
     }
 

@@ -8,7 +8,7 @@ use super::lambdas::deciding_answer;
 use super::{Checked, Checker, all};
 use crate::effects::Deed;
 use crate::tree::{Expr, Node};
-use crate::{Diagnostic, Reported, ast};
+use crate::{Diagnostic, NotedCall, Reported, ast};
 
 /// An overload that fits the arguments so far.
 struct Candidate<'a> {
@@ -69,6 +69,7 @@ impl<'a> Checker<'a> {
         receiver: Option<Expr>,
         given: &'a [ast::Expr],
         name: &ast::Name,
+        result_hint: Option<TypeId>,
         span: Span,
     ) -> Checked {
         let skipped = usize::from(receiver.is_some());
@@ -82,6 +83,17 @@ impl<'a> Checker<'a> {
                     (Some((Shape::Lambda(result), _)), Some(list)) => {
                         let answer = deciding_answer(&candidates[0].native.name);
                         self.lambda(list, argument, result, answer, &mut steps)?
+                    }
+                    // In `let bag: [Item] = recall("bag", [])`, only the result tells the type of the argument.
+                    (Some((shape @ &Shape::Variable(variable, Bound::Data | Bound::Any), _)), Some(_))
+                        if *shape == candidates[0].native.result
+                            && candidates[0].bindings[variable as usize].is_none() =>
+                    {
+                        let value = self.infer(argument, result_hint)?;
+                        match result_hint.filter(|&hint| self.has_bare_none(value.ty) && self.fits(&value, hint)) {
+                            Some(hint) => self.coerce(value, hint)?,
+                            None => value,
+                        }
                     }
                     _ => {
                         let hint = self.hint(&candidates, position);
@@ -99,6 +111,13 @@ impl<'a> Checker<'a> {
         let Candidate { native, types, .. } = candidates.swap_remove(0);
         self.check_width(types.iter().copied(), "arguments", span);
         let arguments = all(arguments.into_iter().zip(types).map(|(argument, ty)| self.coerce(argument, ty)))?;
+        if let Some(last) = arguments.last().filter(|_| self.interface.noted.contains(&&*native.name)) {
+            let literal = match arguments[skipped].literal() {
+                Some(Op::String(text) | Op::Name(_, text)) => Some(self.strings[text.index()].clone()),
+                _ => None,
+            };
+            self.scope.facts.noted.push(NotedCall { native: native.name.clone(), literal, ty: last.ty, span });
+        }
         let call = self.import(native, arguments, span).after(steps);
         match native.effect {
             Effect::Pure => {}
@@ -195,6 +214,7 @@ fn phrase(shape: &Shape) -> String {
         Shape::Variable(_, Bound::Reference) => "a list, a map or a struct".into(),
         Shape::Variable(_, Bound::Component) => "a component".into(),
         Shape::Variable(_, Bound::Event) => "an event".into(),
+        Shape::Variable(_, Bound::Data) => "data, which holds no actor, component, fiber or function".into(),
         Shape::Settings(_, false) => "a component's name".into(),
         Shape::Settings(_, true) => "a component with its fields, such as `Health { points: 3 }`".into(),
         Shape::Lambda(result) => phrase(result),

@@ -1,6 +1,6 @@
 //! `Name { field: value }`, which makes a struct or a component's settings, and the values of fields that are left out.
 
-use runewheel_vm::{Field, Op, Span, Type, TypeId};
+use runewheel_vm::{Field, FunctionId, Op, Span, Type, TypeId};
 
 use super::{Checked, Checker, all};
 use crate::tree::Expr;
@@ -56,10 +56,7 @@ impl<'a> Checker<'a> {
         let mut missing = Vec::new();
         for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_none()) {
             match self.fields(ty)[at] {
-                Field { default: Some(default), ty, .. } => {
-                    self.scope.facts.constants.push(default);
-                    *value = Some(Expr::op(self.known_value(default).unwrap_or(Op::Call(default)), [], ty, span));
-                }
+                Field { default: Some(default), .. } => *value = Some(self.default_value(default, span)),
                 Field { ref name, .. } => missing.push(format!("`{name}`")),
             }
         }
@@ -68,6 +65,13 @@ impl<'a> Checker<'a> {
             return Err(self.error_with(span, message, "give every field that has no default"));
         }
         Ok(Expr::op(Op::Struct(ty), values.into_iter().flatten().collect::<Vec<_>>(), ty, span).after(steps))
+    }
+
+    /// The value that the function for a default gives.
+    pub(super) fn default_value(&mut self, default: FunctionId, span: Span) -> Expr {
+        self.scope.facts.constants.push(default);
+        let ty = self.module.functions[default.index()].result;
+        Expr::op(self.known_value(default).unwrap_or(Op::Call(default)), [], ty, span)
     }
 
     /// What a component's field holds when nothing is said, if its type has an obvious value.

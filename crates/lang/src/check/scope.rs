@@ -19,7 +19,7 @@ pub(super) enum Origin {
 }
 
 pub(super) struct Variable {
-    name: Option<StringId>,
+    pub(super) name: Option<StringId>,
     pub(super) ty: TypeId,
     pub(super) origin: Origin,
     /// Whether it only ever holds what this function has just made, so that changing that changes no state.

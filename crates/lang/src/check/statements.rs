@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
                 "the call changes nothing; keep its result with `let` or `=`"
             }
             (ExprKind::Call(..), Node::Op(Op::Variant(..), _)) => "keep it with `let` or `=`",
-            (ExprKind::Call(..) | ExprKind::Fork(_), _) => return Ok(()),
+            (ExprKind::Call(..) | ExprKind::Fork(_) | ExprKind::Try(_), _) => return Ok(()),
             // In `find() ?? return` the point is to leave.
             (ExprKind::Binary(_, Operator::Otherwise, _), Node::If(_, Some(last))) if last.diverges => return Ok(()),
             (ExprKind::Binary(_, Operator::Eq, _), _) => "set a variable with `=`",

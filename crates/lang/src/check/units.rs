@@ -19,6 +19,8 @@ pub(super) enum Code<'a> {
     Global(GlobalId, &'a ast::Global),
     /// A field's default. Without one, its type's empty value.
     Default(&'a ast::Field),
+    /// What a local holds in a call that was waiting before it came.
+    Local(&'a ast::Name, &'a ast::Expr),
 }
 
 impl<'a> Code<'a> {
@@ -27,6 +29,7 @@ impl<'a> Code<'a> {
             Self::Function(function, _) => &function.name,
             Self::Global(_, global) => &global.name,
             Self::Default(field) => &field.name,
+            Self::Local(name, _) => name,
         }
     }
 }
@@ -74,7 +77,9 @@ impl<'a> Checker<'a> {
                 Progress::Done(_) => continue,
             };
             self.units[id.index()].progress = Progress::Started(attempts);
+            let known = self.units.len();
             let mut body = self.check_unit(id);
+            pending.extend((known..self.units.len()).map(FunctionId::at));
             let needed = std::mem::take(&mut self.scope).needed;
             if !needed.is_empty() && attempts < MOST_ATTEMPTS {
                 pending.extend([id].into_iter().chain(needed));
@@ -94,7 +99,9 @@ impl<'a> Checker<'a> {
         let span = code.name().span;
         let types_before = self.module.types.iter().len();
         let value = match code {
-            Code::Function(function, this) => self.function(id, function, this),
+            Code::Function(function, this) => {
+                self.function(id, function, this).inspect(|_| self.add_local_defaults(id, function))
+            }
             Code::Global(global, declaration) => {
                 self.scope.variable = (!declaration.constant).then_some(global);
                 match declaration.ty {
@@ -105,7 +112,9 @@ impl<'a> Checker<'a> {
                     }),
                 }
             }
-            Code::Default(ast::Field { default: Some(value), .. }) => self.expect(value, result),
+            Code::Default(ast::Field { default: Some(value), .. }) | Code::Local(_, value) => {
+                self.expect(value, result)
+            }
             Code::Default(_) => self.empty_value(result, span).ok_or(Reported),
         };
         self.facts[id.index()] = self.scope.take_facts();

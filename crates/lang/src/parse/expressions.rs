@@ -52,7 +52,7 @@ impl Parser<'_> {
         found.map(|&(operator, _, power)| (operator, power))
     }
 
-    fn postfix(&mut self) -> Parsed<Expr> {
+    pub(super) fn postfix(&mut self) -> Parsed<Expr> {
         let mut value = self.primary()?;
         while self.is(".") || self.is_on_line("(") || self.is_on_line("[") {
             self.deepen(1)?;
@@ -93,6 +93,10 @@ impl Parser<'_> {
             Kind::Name if token.text == "fork" && after.kind == Kind::Name && !after.starts_line => {
                 self.next();
                 ExprKind::Fork(Box::new(self.nested(Self::postfix)?))
+            }
+            Kind::Name if token.text == "try" && after.kind == Kind::Name && !after.starts_line => {
+                self.next();
+                ExprKind::Try(Box::new(self.nested(Self::postfix)?))
             }
             Kind::Name if token.text == "f" && after.kind == Kind::Quote && !after.starts_line => {
                 let error = Diagnostic::new(token.span, "a string has no prefix");

@@ -1,8 +1,11 @@
 //! Declarations and types.
 
+use runewheel_vm::Span;
+
+use super::renames::Standing;
 use super::{Parsed, Parser, Trouble, name_of};
 use crate::Diagnostic;
-use crate::ast::{Enum, Field, Function, Global, Item, Name, Param, Record, Type, TypeKind};
+use crate::ast::{Enum, Event, Field, Function, Global, Item, Name, Param, Record, Type, TypeKind, Variant};
 use crate::habits::help_for;
 use crate::lex::Kind;
 
@@ -13,6 +16,7 @@ impl Parser<'_> {
             let (start, name) = (self.at, self.ahead(1));
             self.start = start;
             self.trouble = Trouble::default();
+            self.former_locals.clear();
             match self.item().and_then(|item| self.end_of_declaration().map(|()| item)) {
                 Ok(item) => items.push(item),
                 Err(_) => {
@@ -29,7 +33,7 @@ impl Parser<'_> {
     fn item(&mut self) -> Parsed<Item> {
         let keyword = self.peek().text;
         let help = match keyword {
-            "const" | "var" | "fn" | "event" | "struct" | "component" | "enum" | "test" => None,
+            "const" | "var" | "fn" | "event" | "struct" | "component" | "enum" | "test" | "migration" => None,
             "let" => Some("outside a function, write `const` or `var`"),
             "on" => Some("a handler stands inside a `component`"),
             "}" => Some("there is no `{` for it to close"),
@@ -41,17 +45,24 @@ impl Parser<'_> {
         self.next();
         if keyword == "test" {
             let name = self.plain_string("the test's title")?;
-            return self.body(name, Vec::new(), None).map(Item::Test);
+            let save = self.eat("from").then(|| self.plain_string("the path of a save")).transpose()?;
+            return self.body(name, Vec::new(), Vec::new(), None).map(|test| Item::Test(test, save));
+        } else if keyword == "migration" {
+            let version = match self.peek().kind {
+                Kind::Int | Kind::Float => name_of(self.next()),
+                _ => self.plain_string("a version, such as `2` or `\"1.4.0\"`")?,
+            };
+            return self.body(version, Vec::new(), Vec::new(), None).map(Item::Migration);
         }
         let name = self.name("a name")?;
+        let former = self.former_names(Standing::Alone)?;
         Ok(match keyword {
-            "fn" => Item::Function(self.function(name)?),
-            "event" => Item::Event(name, self.optional_params()?),
-            "struct" => Item::Struct(self.record(name, false)?),
-            "component" => Item::Component(self.record(name, true)?),
-            "enum" => Item::Enum(self.enumeration(name)?),
+            "fn" => Item::Function(self.function(name, former)?),
+            "event" => Item::Event(Event { name, former, params: self.optional_params()? }),
+            "struct" => Item::Struct(self.record(name, former, false)?),
+            "component" => Item::Component(self.record(name, former, true)?),
+            "enum" => Item::Enum(self.enumeration(name, former)?),
             _ => {
-                let former = self.former_names()?;
                 let ty = self.annotation()?;
                 self.expect_value()?;
                 Item::Global(Global { name, former, constant: keyword == "const", ty, value: self.expression()? })
@@ -59,30 +70,27 @@ impl Parser<'_> {
         })
     }
 
-    /// `was` and the names after it, if they follow.
-    fn former_names(&mut self) -> Parsed<Vec<Name>> {
-        let mut names = Vec::new();
-        while self.eat(if names.is_empty() { "was" } else { "," }) {
-            names.push(self.name("the old name")?);
-        }
-        Ok(names)
-    }
-
     pub(super) fn expect_value(&mut self) -> Parsed<()> {
         if self.eat("=") { Ok(()) } else { Err(self.unexpected("`=`", Some("every variable starts with a value"))) }
     }
 
-    fn function(&mut self, name: Name) -> Parsed<Function> {
+    fn function(&mut self, name: Name, former: Vec<Name>) -> Parsed<Function> {
         self.expect("(")?;
         let params = self.list(")", Self::param)?;
         let result = self.eat("->").then(|| self.ty()).transpose()?;
-        self.body(name, params, result)
+        self.body(name, former, params, result)
     }
 
-    fn body(&mut self, name: Name, params: Vec<Param>, result: Option<Type>) -> Parsed<Function> {
+    fn method(&mut self) -> Parsed<Function> {
+        let name = self.name("a name")?;
+        self.former_names(Standing::Alone).and_then(|former| self.function(name, former))
+    }
+
+    fn body(&mut self, name: Name, former: Vec<Name>, params: Vec<Param>, result: Option<Type>) -> Parsed<Function> {
         self.trouble.is_broken = false;
         let body = self.block()?;
-        Ok(Function { name, params, result, body: (!self.trouble.is_broken).then_some(body) })
+        let former_locals = std::mem::take(&mut self.former_locals);
+        Ok(Function { name, former, former_locals, params, result, body: (!self.trouble.is_broken).then_some(body) })
     }
 
     fn optional_params(&mut self) -> Parsed<Vec<Param>> {
@@ -91,7 +99,15 @@ impl Parser<'_> {
 
     fn param(&mut self) -> Parsed<Param> {
         let name = self.name("a name")?;
+        self.former_locals(&name)?;
         self.typed(name)
+    }
+
+    fn field(&mut self, standing: Standing, constant: bool) -> Parsed<Field> {
+        let name = self.name("a name")?;
+        let former = self.former_names(standing)?;
+        let Param { name, ty } = self.typed(name)?;
+        Ok(Field { name, former, constant, ty, default: self.eat("=").then(|| self.expression()).transpose()? })
     }
 
     /// The colon and the type that follow the name of a parameter or a field.
@@ -135,8 +151,9 @@ impl Parser<'_> {
         if self.tokens[self.at - 1].text == "}" && !self.is(";") { Ok(()) } else { self.end_of_line() }
     }
 
-    fn record(&mut self, name: Name, is_component: bool) -> Parsed<Record> {
-        let mut record = Record { name, fields: vec![], needs: vec![], methods: vec![], handlers: vec![] };
+    fn record(&mut self, name: Name, former: Vec<Name>, is_component: bool) -> Parsed<Record> {
+        let standing = if is_component { Standing::ComponentField } else { Standing::Alone };
+        let mut record = Record { name, former, fields: vec![], needs: vec![], methods: vec![], handlers: vec![] };
         self.members(|this| {
             // `on` and `needs` are only keywords before a name, so they can name fields too.
             let word = this.peek();
@@ -152,42 +169,46 @@ impl Parser<'_> {
                 _ => {}
             }
             match keyword {
-                "fn" => record.methods.push(this.name("a name").and_then(|name| this.function(name))?),
+                "fn" => record.methods.push(this.method()?),
                 "needs" => record.needs.push(this.param()?),
                 "on" => {
                     let name = this.name("an event")?;
+                    let former = this.former_names(Standing::Alone)?;
                     let params = this.optional_params()?;
-                    record.handlers.push(this.body(name, params, None)?);
+                    record.handlers.push(this.body(name, former, params, None)?);
                 }
-                _ => {
-                    let name = this.name("a name")?;
-                    let former = this.former_names()?;
-                    let Param { name, ty } = this.typed(name)?;
-                    let default = this.eat("=").then(|| this.expression()).transpose()?;
-                    record.fields.push(Field { name, former, constant: keyword == "const", ty, default });
-                }
+                _ => record.fields.push(this.field(standing, keyword == "const")?),
             }
             Ok(())
         })?;
         Ok(record)
     }
 
-    fn enumeration(&mut self, name: Name) -> Parsed<Enum> {
-        let mut declaration = Enum { name, variants: Vec::new(), methods: Vec::new() };
+    fn enumeration(&mut self, name: Name, former: Vec<Name>) -> Parsed<Enum> {
+        let mut declaration = Enum { name, former, variants: Vec::new(), methods: Vec::new() };
         self.members(|this| {
-            let is_method = this.eat("fn");
-            let name = this.name("a variant")?;
-            if is_method {
-                declaration.methods.push(this.function(name)?);
+            if this.eat("fn") {
+                declaration.methods.push(this.method()?);
                 return Ok(());
             }
-            // The parts of a payload may be given names, for the reader's sake.
-            let part =
-                |this: &mut Self| if this.ahead(1).text == ":" { this.param().map(|it| it.ty) } else { this.ty() };
-            declaration.variants.push((name, if this.eat("(") { this.list(")", part)? } else { Vec::new() }));
+            let name = this.name("a variant")?;
+            let former = this.former_names(Standing::Listed)?;
+            let values = if this.eat("(") { this.list(")", Self::variant_value)? } else { Vec::new() };
+            declaration.variants.push(Variant { name, former, values });
             Ok(())
         })?;
         Ok(declaration)
+    }
+
+    /// A field, or a bare type.
+    fn variant_value(&mut self) -> Parsed<Field> {
+        if [":", "was"].contains(&self.ahead(1).text) && self.peek().kind == Kind::Name {
+            return self.field(Standing::Listed, false);
+        }
+        let ty = self.ty()?;
+        let name = Name { text: String::new(), span: Span { len: 0, ..ty.span } };
+        let default = self.eat("=").then(|| self.expression()).transpose()?;
+        Ok(Field { name, former: Vec::new(), constant: false, ty, default })
     }
 
     /// A colon and a type, if they follow.

@@ -31,7 +31,7 @@ impl Parser<'_> {
                 let first = self.name("a name or a pattern")?;
                 let (owner, name) = if self.eat(".") { (Some(first), self.name("a variant")?) } else { (None, first) };
                 match (owner, self.eat("(")) {
-                    (None, false) => PatternKind::Name(name),
+                    (None, false) => self.former_locals(&name).map(|()| PatternKind::Name(name))?,
                     (owner, false) => PatternKind::Variant(owner, name, Vec::new()),
                     (owner, true) => PatternKind::Variant(owner, name, self.list(")", Self::pattern)?),
                 }

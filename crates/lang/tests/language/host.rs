@@ -97,6 +97,7 @@ impl Game {
         let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights, is_reserved: true };
         let natives = natives();
         let interface = Interface {
+            noted: &[],
             natives: natives.signatures().to_vec(),
             vocabularies: [
                 ("Breed", vocabulary(&["bullet", "troll"], false, "")),

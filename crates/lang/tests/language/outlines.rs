@@ -245,11 +245,12 @@ fn fields_and_globals_state_their_old_names() {
         "var score was points = 0\nvar was was had, held: int = 0\nstruct Item { price was cost: int, was: int }\n\
          component Health { points was hp, life: int = 10; const cry was shout: string; on was lit: bool }",
     );
-    assert_eq!(notes.former_names("", "score"), ["points"]);
-    assert_eq!(notes.former_names("", "was"), ["had", "held"]);
-    assert_eq!(notes.former_names("Item", "price"), ["cost"]);
-    assert_eq!(notes.former_names("Health", "points"), ["hp", "life"]);
-    assert_eq!(notes.former_names("Health", "cry"), ["shout"]);
-    assert_eq!(notes.former_names("Health", "on"), ["lit"]);
-    assert!(notes.former_names("Item", "was").is_empty() && notes.former_names("Other", "points").is_empty());
+    let renames = Vec::from_iter(notes.renames.iter().map(|it| format!("{} was {}", it.new, it.old.path)));
+    let fields = ["Item.price was Item.cost", "Health.points was Health.hp", "Health.points was Health.life"];
+    let others = ["Health.cry was Health.shout", "Health.on was Health.lit"];
+    let expected = [&["score was points", "was was had", "was was held"][..], &fields, &others].concat();
+    assert!(
+        renames.len() == expected.len() && expected.iter().all(|it| renames.contains(&it.to_string())),
+        "{renames:?}"
+    );
 }

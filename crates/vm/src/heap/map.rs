@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::{HEADER, Heap, SLOT};
+use super::{Access, HEADER, Heap, SLOT};
 use crate::arithmetic::canonical_bits;
 use crate::convert::BYTES_PER_FUEL;
 use crate::{Fault, Type, TypeId, Types};
@@ -43,7 +43,7 @@ pub(crate) struct Map {
     keys: Keys,
     key_width: usize,
     stride: usize,
-    pub(crate) frozen: bool,
+    pub(crate) access: Access,
 }
 
 impl Default for Map {
@@ -51,7 +51,7 @@ impl Default for Map {
         let layout = TypeId::UNIT;
         let key = TypeId::UNIT;
         let index = HashTable::new();
-        Self { slots: Vec::new(), index, layout, key, keys: Keys::Bits, key_width: 0, stride: 1, frozen: false }
+        Self { slots: Vec::new(), index, layout, key, keys: Keys::Bits, key_width: 0, stride: 1, access: Access::Open }
     }
 }
 
@@ -215,7 +215,7 @@ impl Heap {
     /// A map with the same entries, which is not frozen.
     pub(crate) fn copy_map(&mut self, map: u64) -> Result<u64, Fault> {
         self.meter.charge(0, self.map(map).size())?;
-        let copy = Map { frozen: false, ..self.map(map).clone() };
+        let copy = Map { access: Access::Open, ..self.map(map).clone() };
         let (reference, place) = self.maps.take();
         *place = copy;
         Ok(reference)
@@ -229,7 +229,7 @@ impl Heap {
     #[inline]
     pub(crate) fn map_mut(&mut self, map: u64) -> Result<&mut Map, Fault> {
         let map = &mut self.maps.items[map as usize];
-        if map.frozen { Err(Fault::frozen()) } else { Ok(map) }
+        map.access.change().map(|()| map)
     }
 
     /// Looks for the key at the start of `key`.
@@ -332,9 +332,5 @@ impl Heap {
         key[..map.key_width].iter().chain(value).for_each(|&slot| map.slots.push(slot));
         map.index_entry(at);
         Ok(())
-    }
-
-    pub(crate) fn map_frozen(&mut self, map: u64) -> &mut bool {
-        &mut self.maps.items[map as usize].frozen
     }
 }

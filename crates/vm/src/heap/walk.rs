@@ -1,15 +1,25 @@
-//! Following the references in values, and freezing all that they lead to.
+//! Following the references in values, to freeze all that they lead to or to ask whether any of it has changed.
 
+use super::Access;
 use crate::{Heap, Type, TypeId, Types};
 
 impl Heap {
     /// Makes a value, and everything that it refers to, refuse changes.
     pub fn freeze(&mut self, types: &Types, ty: TypeId, slots: &[u64]) {
+        self.restrict(types, ty, slots, Access::Frozen);
+    }
+
+    /// Makes a value count as unchanged from now on, as one from [`write`](Self::write) does.
+    pub fn mark_untouched(&mut self, types: &Types, ty: TypeId, slots: &[u64]) {
+        self.restrict(types, ty, slots, Access::Untouched);
+    }
+
+    fn restrict(&mut self, types: &Types, ty: TypeId, slots: &[u64], access: Access) {
         let mut pending = Vec::new();
         references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)));
         while let Some((ty, slot)) = pending.pop() {
-            if ty != TypeId::STRING && !self.is_frozen(types, ty, slot) {
-                self.freeze_one(types, ty, slot);
+            if ty != TypeId::STRING && ![access, Access::Frozen].contains(&self.access(types, ty, slot)) {
+                self.set_access(types, ty, slot, access);
                 self.contents(types, ty, slot, |ty, slots| {
                     references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot)))
                 });
@@ -17,16 +27,37 @@ impl Heap {
         }
     }
 
-    /// Whether what a reference of type `ty` leads to refuses changes.
-    pub(crate) fn is_frozen(&self, types: &Types, ty: TypeId, reference: u64) -> bool {
-        if let Type::Map(..) = types[ty] { self.map(reference).frozen } else { self.object(reference).frozen }
+    /// Whether anything that a value refers to was made by a script, or has been changed since it was marked untouched.
+    pub fn is_touched(&self, types: &Types, ty: TypeId, slots: &[u64]) -> bool {
+        let mut is_touched = false;
+        // What is untouched is still the tree that the host's data gave, so the recursion ends.
+        references(types, ty, slots, &mut |ty, slot| match ty {
+            _ if is_touched || ty == TypeId::STRING => {}
+            _ => match self.access(types, ty, slot) {
+                Access::Open => is_touched = true,
+                Access::Untouched => {
+                    self.contents(types, ty, slot, |ty, slots| is_touched |= self.is_touched(types, ty, slots))
+                }
+                Access::Frozen => {}
+            },
+        });
+        is_touched
     }
 
-    /// Makes it so, but not what it refers to.
-    pub(crate) fn freeze_one(&mut self, types: &Types, ty: TypeId, reference: u64) {
+    /// Whether what a reference of type `ty` leads to refuses changes.
+    pub(crate) fn is_frozen(&self, types: &Types, ty: TypeId, reference: u64) -> bool {
+        self.access(types, ty, reference) == Access::Frozen
+    }
+
+    fn access(&self, types: &Types, ty: TypeId, reference: u64) -> Access {
+        if let Type::Map(..) = types[ty] { self.map(reference).access } else { self.object(reference).access }
+    }
+
+    /// Sets the access of one object or map, but not of what it refers to.
+    pub(crate) fn set_access(&mut self, types: &Types, ty: TypeId, reference: u64, access: Access) {
         match types[ty] {
-            Type::Map(..) => *self.map_frozen(reference) = true,
-            _ => self.objects.items[reference as u32 as usize].frozen = true,
+            Type::Map(..) => self.maps.items[reference as usize].access = access,
+            _ => self.objects.items[reference as u32 as usize].access = access,
         }
     }
 

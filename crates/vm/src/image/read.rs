@@ -4,52 +4,59 @@
 //! A reference is converted at once, to an object that is still empty. That is filled later, so that cycles and long
 //! chains need no recursion, and is repaired on the spot if a part of it no longer fits.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
+use super::audit::Audit;
 use super::calls::Route;
-use super::{Edits, Image, Landmarks, Loss, NOBODY, Object};
-use crate::{FunctionId, Heap, Program, Record, Type, TypeId, Types, Value, validate};
-
-/// Where the value of a field is found in a saved record.
-#[derive(Clone)]
-pub struct FieldSource {
-    /// Among the saved record's own fields.
-    pub position: usize,
-    /// Among the image's types.
-    pub ty: TypeId,
-    /// Among the saved record's slots.
-    pub slots: Range<usize>,
-}
+use super::records::{Plan, Plans};
+use super::{Cause, Change, Edits, Harm, Image, Kind, Landmarks, Loss, NOBODY, Object, Subject};
+use crate::heap::Access;
+use crate::{FunctionId, Heap, Program, Type, TypeId, Types, Value};
 
 /// Converts what an image holds for a program.
 pub struct ImageReader<'a> {
     /// The image's types.
     pub saved: Rc<Types>,
-    /// Where values go. They may only be used after [`finish`](Self::finish).
+    /// Where values go. They may only be used after [`fill`](Self::fill), and not at all if a harm refuses the image.
     pub heap: &'a mut Heap,
     /// What could not be kept, each said once.
-    pub warnings: IndexSet<String>,
+    pub harms: IndexSet<Harm>,
     /// The functions whose waiting calls have been given a blank value for a new local, each with that local.
     pub blanks: BTreeSet<(String, String)>,
-    /// The bytes of all messages about misfits so far. Capping them bounds the time spent on writing them.
+    pub(super) is_lenient: bool,
+    /// The bytes of all messages about harms so far. Capping them bounds the time spent on writing them.
     misfits: usize,
     pub(super) image: &'a Image,
     pub(super) program: &'a Program,
     pub(super) edits: &'a dyn Edits,
-    pub(super) functions: HashMap<&'a str, FunctionId>,
+    functions: OnceCell<HashMap<&'a str, FunctionId>>,
     /// By the image's places.
     pub(super) routes: Vec<Option<Rc<Route>>>,
+    pub(super) plans: Plans<'a>,
+    pub(super) audit: Option<Audit<'a>>,
     landmarks: &'a Landmarks,
+    /// What each of the image's names has become as a value of some type.
+    names: HashMap<(u64, TypeId), Result<u64, Loss>>,
     /// What each of the image's strings and objects has become.
     strings: Vec<Option<u64>>,
     objects: Vec<Option<(TypeId, u64)>>,
-    unfilled: Vec<(&'a Object, TypeId, u64)>,
-    structs: HashMap<(TypeId, TypeId), Rc<[Option<FieldSource>]>>,
+    /// The positions of the objects that have been converted, in that order.
+    converted: Vec<usize>,
+    unfilled: Vec<Unfilled<'a>>,
+}
+
+/// An object that has been made, and is still empty.
+struct Unfilled<'a> {
+    saved: &'a Object,
+    ty: TypeId,
+    reference: u64,
+    /// For a struct or a payload.
+    plan: Option<Rc<Plan<'a>>>,
 }
 
 pub(super) fn ensure(condition: bool, problem: &'static str) -> Result<(), Loss> {
@@ -58,6 +65,10 @@ pub(super) fn ensure(condition: bool, problem: &'static str) -> Result<(), Loss>
 
 pub(super) fn look_up<T>(table: &[T], index: u64) -> Result<&T, Loss> {
     usize::try_from(index).ok().and_then(|at| table.get(at)).ok_or(Loss::Invalid("it refers to something it lacks"))
+}
+
+pub(super) fn no_longer_optional() -> Loss {
+    Cause::new(None, Change::Retyped, "it was `none`, and is no longer optional").into()
 }
 
 pub(super) const WRONG_SIZE: &str = "a value has the wrong size";
@@ -71,139 +82,113 @@ impl<'a> ImageReader<'a> {
         landmarks: &'a Landmarks,
         edits: &'a dyn Edits,
     ) -> Result<Self, Loss> {
-        let saved = image.types.clone().into_types().map_err(Loss::Invalid)?;
-        validate::types(&saved).map_err(Loss::Invalid)?;
-        let functions = program.module().functions.iter().enumerate();
+        let saved = image.types()?;
+        let is_sound = |(_, ty, slots): &(_, _, Vec<_>)| saved.contains(*ty) && saved.width(*ty) == slots.len();
+        ensure(image.variables.iter().all(is_sound), WRONG_SIZE)?;
         Ok(Self {
             saved: Rc::new(saved),
             heap,
-            warnings: IndexSet::new(),
+            harms: IndexSet::new(),
             blanks: BTreeSet::new(),
+            is_lenient: false,
             misfits: 0,
             image,
             program,
             edits,
-            functions: functions.map(|(id, function)| (&*function.name, FunctionId::at(id))).collect(),
+            functions: OnceCell::new(),
             routes: vec![None; image.places.len()],
+            plans: Plans::default(),
+            audit: None,
             landmarks,
+            names: HashMap::new(),
             strings: vec![None; image.strings.len()],
             objects: vec![None; image.objects.len()],
+            converted: Vec::new(),
             unfilled: Vec::new(),
-            structs: HashMap::new(),
         })
     }
 
-    /// The value of each of the program's variables in turn, or `None` for one whose initialiser must run.
-    pub fn variables(&mut self) -> Result<Vec<Option<Vec<u64>>>, Loss> {
-        let mut saved: IndexMap<_, _> =
-            self.image.variables.iter().map(|(name, ty, slots)| (name, (*ty, slots))).collect();
-        let mut values = Vec::new();
-        for global in self.program.module().globals.iter().filter(|global| !global.constant) {
-            let mut names = [&global.name].into_iter().chain(self.edits.former_names("", &global.name));
-            let (mut value, mut is_kept) = (Vec::new(), false);
-            if let Some((ty, slots)) = names.find_map(|name| saved.swap_remove(name)) {
-                ensure(self.saved.contains(ty) && self.saved.width(ty) == slots.len(), WRONG_SIZE)?;
-                is_kept =
-                    self.try_value(ty, slots, global.ty, &mut value, || format!("`{}` starts afresh", global.name))?;
-            }
-            values.push(is_kept.then_some(value));
-        }
-        saved.keys().for_each(|name| self.note_gone(name));
-        Ok(values)
+    /// Sets whether values convert to types that need no declaration: a struct to a tuple, and a variant or a name to
+    /// its text. What is read from now on shares nothing with what has been.
+    pub fn set_lenient(&mut self, is_lenient: bool) {
+        (self.is_lenient, self.plans) = (is_lenient, Plans::default());
+        self.converted.drain(..).for_each(|at| self.objects[at] = None);
+        self.audit.iter_mut().for_each(Audit::forget);
     }
 
-    fn note_gone(&mut self, name: &str) {
-        self.warnings.insert(format!("`{name}` is gone, and its value with it; if it was renamed, say so with `was`"));
-    }
-
-    /// For each of the own fields of `record`, where it is in a saved one, by its name or a former name.
-    pub fn sources(&mut self, saved: &Record, record: &Record) -> Vec<Option<FieldSource>> {
-        let find = |name: &String| {
-            let (position, (field, slots)) =
-                self.saved.fields(saved, false).enumerate().find(|(_, it)| it.0.name == *name)?;
-            Some(FieldSource { position, ty: field.ty, slots })
-        };
-        let fields = record.fields.iter().filter(|field| !field.constant);
-        let formerly = |name: &str| self.edits.former_names(&record.name, name).iter().find_map(find);
-        let sources: Vec<_> = fields.map(|field| find(&field.name).or_else(|| formerly(&field.name))).collect();
-        for (position, field) in saved.fields.iter().filter(|field| !field.constant).enumerate() {
-            if sources.iter().flatten().all(|source| source.position != position) {
-                self.note_gone(&format!("{}.{}", saved.name, field.name));
-            }
-        }
-        sources
-    }
-
-    /// Appends to `out` a saved value as one of type `to`, and tells whether it could. If not, it warns of `outcome`.
-    ///
-    /// `slots` must be as many as `from` takes.
-    pub fn try_value(
-        &mut self,
-        from: TypeId,
-        slots: &[u64],
-        to: TypeId,
-        out: &mut Vec<u64>,
-        outcome: impl FnOnce() -> String,
-    ) -> Result<bool, Loss> {
-        let start = out.len();
-        match self.value(from, slots, to, out) {
-            Err(Loss::Misfit(cause)) => {
-                self.note_misfit(&cause)?;
-                out.truncate(start);
-                self.warnings.insert(format!("{}, because {cause}", outcome()));
-                Ok(false)
-            }
-            other => other.map(|()| true),
-        }
-    }
-
-    pub(super) fn note_misfit(&mut self, cause: &str) -> Result<(), Loss> {
+    /// Notes a harm.
+    pub fn harm(&mut self, harm: Harm) -> Result<(), Loss> {
         const MOST: usize = 256 << 20;
-        self.misfits += cause.len();
+        self.misfits += harm.cause.text.len() + harm.outcome.len();
+        self.harms.insert(harm);
         if self.misfits > MOST { Err(Loss::Refused("too much of it does not fit this game".into())) } else { Ok(()) }
     }
 
-    /// Appends to `out` some value of type `ty`, for a place that has nothing better.
-    pub fn stand_in(&mut self, ty: TypeId, out: &mut Vec<u64>, place: &str) -> Result<(), Loss> {
-        let lacking = || Loss::Refused(format!("it has no value for `{place}`; give that a default"));
-        self.warnings.insert(format!("`{place}` has no default, so it is given a blank value"));
-        Ok(self.heap.write(self.program.types(), ty, &Value::stand_in(self.program, ty).ok_or_else(lacking)?, out)?)
+    /// Whether a harm has made the image as a whole unusable.
+    pub fn is_refused(&self) -> bool {
+        self.harms.iter().any(|harm| harm.cause.refuses)
     }
 
-    /// Whether values of a saved type are meant as values of type `to`. Some of them may still not fit.
-    fn fits(&self, from: TypeId, to: TypeId) -> bool {
-        let (old, new) = (&*self.saved, self.program.types());
-        match (&old[from], &new[to]) {
-            (Type::Int, Type::Float) | (Type::Enum(_), Type::Enum(_)) | (Type::Function(..), Type::Function(..)) => {
-                true
+    /// Appends to `out` the saved value of a variable or a field as one of type `to`, and tells whether it could.
+    ///
+    /// `slots` must be as many as `from` takes.
+    pub fn keep(
+        &mut self,
+        (from, slots): (TypeId, &[u64]),
+        to: TypeId,
+        place: &Subject,
+        out: &mut Vec<u64>,
+    ) -> Result<bool, Loss> {
+        let start = out.len();
+        match self.value(from, slots, to, out) {
+            Ok(()) => return Ok(true),
+            Err(Loss::Misfit(cause)) => {
+                self.harm(Harm::new(&cause, Some(place), format!("`{}` starts afresh", place.path)))?
             }
-            (&Type::Optional(from), &Type::Optional(to)) | (&Type::List(from), &Type::List(to)) => self.fits(from, to),
-            (&Type::Optional(from), _) => self.fits(from, to),
-            (_, &Type::Optional(to)) => self.fits(from, to),
-            (&Type::Range(from), &Type::Range(to)) => self.fits(from, to),
-            (&Type::Map(a, b), &Type::Map(key, value)) => self.fits(a, key) && self.fits(b, value),
-            (Type::Tuple(from), Type::Tuple(to)) | (Type::Event(_, from), Type::Event(_, to)) => {
-                from.len() == to.len() && from.iter().zip(to).all(|(&from, &to)| self.fits(from, to))
-            }
-            (Type::Struct(from), Type::Struct(to)) => {
-                let from = &old.structs[from.index()];
-                let to = &new.structs[to.index()];
-                from.name == to.name || from.fields.iter().map(|it| &it.name).eq(to.fields.iter().map(|it| &it.name))
-            }
-            (Type::Component(from), Type::Component(to)) => {
-                old.components[from.index()].name == new.components[to.index()].name
-            }
-            (Type::Settings(from, given), Type::Settings(to, wanted)) => {
-                let from = &old.components[from.index()];
-                let to = &new.components[to.index()];
-                let is_same = |(&(a, old), &(b, new)): (&(u32, _), &(u32, _))| {
-                    from.fields.get(a as usize).is_some_and(|it| it.name == to.fields[b as usize].name)
-                        && self.fits(old, new)
-                };
-                from.name == to.name && given.len() == wanted.len() && given.iter().zip(wanted).all(is_same)
-            }
-            (from, to) => from == to,
+            Err(Loss::Dropped) => {}
+            Err(loss) => return Err(loss),
         }
+        out.truncate(start);
+        Ok(false)
+    }
+
+    /// A saved value as one of type `to`, filled at once, if it can be had at all. What has to be repaired in it is no harm.
+    ///
+    /// Call it when all else has been [filled](Self::fill), so that nothing for which a harm counts shares what it repairs.
+    pub fn salvage(&mut self, (from, slots): (TypeId, &[u64]), to: TypeId) -> Result<Option<Vec<u64>>, Loss> {
+        let (harms, known, mut out) = (std::mem::take(&mut self.harms), self.converted.len(), Vec::new());
+        let is_kept = match self.value(from, slots, to, &mut out) {
+            Ok(()) => self.fill().map(|()| !self.is_refused())?,
+            Err(Loss::Misfit(_) | Loss::Dropped) => false,
+            Err(loss) => return Err(loss),
+        };
+        if !is_kept {
+            self.unfilled.clear();
+            self.converted.drain(known..).for_each(|at| self.objects[at] = None);
+        }
+        self.harms = harms;
+        Ok(is_kept.then_some(out))
+    }
+
+    /// Appends to `out` a value for a place that has neither a saved one nor a default.
+    pub fn invent(&mut self, ty: TypeId, place: &Subject, out: &mut Vec<u64>) -> Result<(), Loss> {
+        if let Some(empty) = Value::empty(self.program.types(), ty) {
+            return Ok(self.heap.write(self.program.types(), ty, &empty, out)?);
+        }
+        let cause = Cause::new(Some(place.clone()), Change::Added, format!("it has no value for `{}`", place.path));
+        self.stand_in(ty, Harm::new(&cause, Some(place), format!("`{}` is given a blank value", place.path)), out)
+    }
+
+    /// Appends to `out` some value of type `ty`, and notes the harm. If the type has none, the harm refuses the image.
+    fn stand_in(&mut self, ty: TypeId, mut harm: Harm, out: &mut Vec<u64>) -> Result<(), Loss> {
+        match Value::stand_in(self.program, ty) {
+            Some(value) => self.heap.write(self.program.types(), ty, &value, out)?,
+            None => {
+                out.resize(out.len() + self.program.types().width(ty), 0);
+                harm.cause.refuses = true;
+            }
+        }
+        self.harm(harm)
     }
 
     pub(super) fn value(&mut self, from: TypeId, slots: &[u64], to: TypeId, out: &mut Vec<u64>) -> Result<(), Loss> {
@@ -214,38 +199,37 @@ impl<'a> ImageReader<'a> {
         }
         let old = Rc::clone(&self.saved);
         let new = self.program.types();
-        if !self.fits(from, to) {
-            return Err(Loss::Misfit(format!("its type was {} and is now {}", old.name(from), new.name(to))));
+        self.check_fit(from, to)?;
+        if self.audit.is_some() {
+            return self.audit_type(from, to).map(|()| out.resize(out.len() + new.width(to), 0));
         }
         let slot = match (&old[from], &new[to]) {
             (&Type::Optional(payload), target) => match (slots.split_last(), target) {
-                (Some((1, slots)), &Type::Optional(to)) => self.value(payload, slots, to, out).map(|()| 1)?,
+                (Some((1, slots)), &Type::Optional(to)) => return self.optional(Some((payload, slots)), to, out),
                 (Some((1, slots)), _) => return self.value(payload, slots, to, out),
-                (Some((0, _)), Type::Optional(_)) => {
-                    out.resize(out.len() + new.width(to) - 1, 0);
-                    0
-                }
-                (Some((0, _)), _) => return Err(Loss::Misfit("it was `none`, and is no longer optional".into())),
+                (Some((0, _)), &Type::Optional(to)) => return self.optional(None, to, out),
+                (Some((0, _)), _) => return Err(no_longer_optional()),
                 _ => return Err(Loss::Invalid("an optional is neither there nor absent")),
             },
-            (_, &Type::Optional(to)) => self.value(from, slots, to, out).map(|()| 1)?,
+            (_, &Type::Optional(to)) => return self.optional(Some((from, slots)), to, out),
+            (saved, plain) if self.is_lenient && self.fits_plainly(saved, plain) => {
+                return self.plain_value(from, slots[0], to, out);
+            }
             (Type::Int, _) => (slots[0] as i64 as f64).to_bits(),
             (Type::Bool, _) => ensure(slots[0] <= 1, "a bool is out of range").map(|()| slots[0])?,
             (Type::Color, _) => ensure(slots[0] >> 32 == 0, "a color is out of range").map(|()| slots[0])?,
             (Type::String, _) => self.string(slots[0])?,
-            (Type::Name(kind), _) => self.edits.name(kind, look_up(&self.image.names, slots[0])?)?,
-            (Type::Component(_), _) => self.owner(slots[0])?,
-            (Type::Function(..), _) => self.function(look_up(&self.image.names, slots[0])?, to)?,
-            (Type::List(_) | Type::Map(..) | Type::Struct(_), _) => self.object(from, slots[0], to)?,
-            (Type::Enum(from), Type::Enum(to)) => {
-                let (name, from) = look_up(&old.enums[from.index()].variants, slots[0] >> 32)?;
-                let mut variants = (0..).zip(&new.enums[to.index()].variants);
-                match variants.find(|(_, (known, to))| known == name && self.fits(*from, *to)) {
-                    Some((tag, (_, TypeId::UNIT))) => tag << 32,
-                    Some((tag, &(_, to))) => tag << 32 | self.object(*from, (slots[0] as u32).into(), to)?,
-                    None => return Err(Loss::Misfit(format!("the variant `{name}` is gone or has another payload"))),
-                }
+            (Type::Component(_), _) if slots[0] >> 32 != 0 => {
+                let is_possible = slots[0] == NOBODY || self.edits.is_owner(slots[0]);
+                ensure(is_possible, "it refers to an actor that never was").map(|()| slots[0])?
             }
+            (Type::Name(_) | Type::Component(_) | Type::Function(..), _) => self.named(slots[0], to)?,
+            (Type::List(_) | Type::Map(..), _) => self.object(from, slots[0], to, None)?,
+            (Type::Struct(_), _) => {
+                let plan = self.struct_plan(from, to);
+                self.object(from, slots[0], to, Some(plan))?
+            }
+            (Type::Enum(_), _) => self.variant(from, slots[0], to)?,
             _ => {
                 let members = old.side_by_side(old.members(from).unwrap_or_default().iter().copied());
                 let mut members = members.zip(new.members(to).unwrap_or_default());
@@ -253,6 +237,20 @@ impl<'a> ImageReader<'a> {
             }
         };
         out.push(slot);
+        Ok(())
+    }
+
+    /// Appends an optional of the payload `to`. It is `none` if the saved value is absent or has been dropped.
+    fn optional(&mut self, saved: Option<(TypeId, &[u64])>, to: TypeId, out: &mut Vec<u64>) -> Result<(), Loss> {
+        let start = out.len();
+        match saved.map_or(Err(Loss::Dropped), |(from, slots)| self.value(from, slots, to, out)) {
+            Ok(()) => out.push(1),
+            Err(Loss::Dropped) => {
+                out.truncate(start);
+                out.resize(start + self.program.types().width(to) + 1, 0);
+            }
+            Err(loss) => return Err(loss),
+        }
         Ok(())
     }
 
@@ -265,19 +263,45 @@ impl<'a> ImageReader<'a> {
         }
     }
 
-    fn owner(&self, owner: u64) -> Result<u64, Loss> {
-        if owner >> 32 == 0 {
-            return self.edits.name(self.program.owner_kind(), look_up(&self.image.names, owner)?);
+    /// One of the image's names as a value of type `to`.
+    pub(super) fn named(&mut self, position: u64, to: TypeId) -> Result<u64, Loss> {
+        if !self.names.contains_key(&(position, to)) {
+            let value = self.by_name(look_up(&self.image.names, position)?, to);
+            self.names.insert((position, to), value);
         }
-        ensure(owner == NOBODY || self.edits.is_owner(owner), "it refers to an actor that never was").map(|()| owner)
+        self.names[&(position, to)].clone()
     }
 
-    fn function(&self, name: &str, ty: TypeId) -> Result<u64, Loss> {
+    /// The name, the function or the owner of type `to` that had this name.
+    pub(super) fn by_name(&self, name: &str, to: TypeId) -> Result<u64, Loss> {
+        let kind = match &self.program.types()[to] {
+            Type::Name(kind) => kind,
+            Type::Function(..) => return self.function_value(name, to),
+            _ => self.program.owner_kind(),
+        };
+        let position = |name: &str| self.program.names(kind)?.get_index_of(name);
+        let found = self.edits.find(&Kind::Name(kind.into()).named(name), &|name| position(name).is_some())?;
+        Ok(position(&found.path).unwrap_or_default() as u64)
+    }
+
+    /// The function that had this name, among those that pass `test`.
+    pub(super) fn function(&self, name: &str, test: impl Fn(FunctionId) -> bool) -> Result<FunctionId, Loss> {
+        let functions = self.functions.get_or_init(|| {
+            (0..).map(FunctionId).zip(&self.program.module().functions).map(|(id, it)| (&*it.name, id)).collect()
+        });
+        let exists = |name: &str| functions.get(name).is_some_and(|&id| test(id));
+        self.edits.find(&Kind::Function.named(name), &exists).map(|found| functions[&*found.path])
+    }
+
+    fn function_value(&self, name: &str, ty: TypeId) -> Result<u64, Loss> {
         // The checker has only held a call of a value to the effects of the functions that are used as values.
-        let found = self.functions.get(name).filter(|&&id| self.has_type(id, ty) && self.program.values.contains(&id));
-        found.map(|id| id.0.into()).ok_or_else(|| {
-            Loss::Misfit(format!("the function `{name}` is gone, has another type or is no longer used as a value"))
-        })
+        match self.function(name, |id| self.has_type(id, ty) && self.program.values.contains(&id)) {
+            Err(Loss::Misfit(cause)) if self.function(name, |_| true).is_ok() => {
+                let text = format!("the function `{name}` has another type or is no longer used as a value");
+                Err(Cause { text, ..Cause::clone(&cause) }.into())
+            }
+            found => found.map(|id| id.0.into()),
+        }
     }
 
     pub(super) fn has_type(&self, function: FunctionId, ty: TypeId) -> bool {
@@ -286,28 +310,47 @@ impl<'a> ImageReader<'a> {
             if *result == function.result && function.params.iter().map(|(_, ty)| ty).eq(params))
     }
 
-    fn object(&mut self, from: TypeId, number: u64, to: TypeId) -> Result<u64, Loss> {
+    /// The saved object with this number, which must have the layout `from`.
+    pub(super) fn saved_object(&self, from: TypeId, number: u64) -> Result<&'a Object, Loss> {
         let object = look_up(&self.image.objects, number.wrapping_sub(1))?;
+        ensure(object.ty == from, "an object is of the wrong type").map(|()| object)
+    }
+
+    pub(super) fn object(
+        &mut self,
+        from: TypeId,
+        number: u64,
+        to: TypeId,
+        plan: Option<Rc<Plan<'a>>>,
+    ) -> Result<u64, Loss> {
+        let (saved, at) = (self.saved_object(from, number)?, number as usize - 1);
         let types = self.program.types();
-        ensure(object.ty == from, "an object is of the wrong type")?;
-        match self.objects[number as usize - 1] {
+        match self.objects[at] {
             Some((ty, reference)) if ty == to => return Ok(reference),
-            Some((ty, _)) => return Err(Loss::Misfit(format!("it is shared with a {}", types.name(ty)))),
-            None => {}
+            Some((ty, _)) if !self.is_lenient => {
+                return Err(Cause::new(None, Change::Retyped, format!("it is shared with a {}", types.name(ty))).into());
+            }
+            _ => {}
         }
-        let fixed = object.origin.and_then(|it| self.landmarks.object(self.image.names.get(it.root as usize)?, it, to));
+        if plan.as_ref().is_some_and(|plan| self.is_dropped(plan, number, 0)) {
+            return Err(Loss::Dropped);
+        }
+        // A payload's origin goes by the positions of its values.
+        let origin = saved.origin.filter(|_| plan.as_ref().is_none_or(|plan| !plan.is_rearranged_payload));
+        let fixed = origin.and_then(|it| self.landmarks.object(self.image.names.get(it.root as usize)?, it, to));
         let reference = match (fixed, &types[to]) {
             (Some(fixed), _) => fixed,
             (_, Type::Map(..)) => self.heap.new_map(types, to)?,
             _ => self.heap.new_object(to, &[])?,
         };
-        self.unfilled.extend(fixed.is_none().then_some((object, to, reference)));
-        self.objects[number as usize - 1] = Some((to, reference));
+        self.unfilled.extend(fixed.is_none().then_some(Unfilled { saved, ty: to, reference, plan }));
+        self.objects[at] = Some((to, reference));
+        self.converted.push(at);
         Ok(reference)
     }
 
-    /// The slots of an object, as those of type `to`. Elements and entries that do not fit are left out.
-    fn contents(
+    /// The slots of a list or a map, as those of type `to`. Only what is declared to be gone is left out.
+    fn elements(
         &mut self,
         Object { ty: from, slots, .. }: &Object,
         to: TypeId,
@@ -318,78 +361,72 @@ impl<'a> ImageReader<'a> {
         let columns: &[_] = match (&old[*from], &new[to]) {
             (&Type::List(from), &Type::List(to)) => &[(from, to)],
             (&Type::Map(a, b), &Type::Map(key, value)) => &[(a, key), (b, value)],
-            (Type::Struct(_), Type::Struct(_)) => return self.fields(*from, slots, to, out),
-            _ => {
-                ensure(slots.len() == old.width(*from), WRONG_SIZE)?;
-                let is_kept = self.try_value(*from, slots, to, out, || "a variant's payload is lost".into())?;
-                return if is_kept { Ok(()) } else { self.stand_in(to, out, &new.name(to)) };
-            }
+            _ => unreachable!("other objects have plans"),
         };
         let stride = columns.iter().map(|&(from, _)| old.width(from)).sum::<usize>().max(1);
         ensure(slots.len() % stride == 0, WRONG_SIZE)?;
         self.heap.check_room((slots.len() / stride) as u64, size_of::<u64>())?;
-        for row in slots.chunks_exact(stride) {
-            let (start, mut is_kept) = (out.len(), true);
-            for ((from, at), &(_, column)) in old.side_by_side(columns.iter().map(|&(from, _)| from)).zip(columns) {
-                is_kept &=
-                    self.try_value(from, &row[at], column, out, || format!("a {} loses a part", new.name(to)))?;
+        'rows: for row in slots.chunks_exact(stride) {
+            let start = out.len();
+            let cells = old.side_by_side(columns.iter().map(|&(from, _)| from)).zip(columns);
+            for (position, ((from, at), &(_, column))) in cells.enumerate() {
+                let cell = out.len();
+                match self.value(from, &row[at], column, out) {
+                    Ok(()) => {}
+                    Err(Loss::Misfit(cause)) => {
+                        out.truncate(cell);
+                        let mut harm = Harm::new(&cause, None, format!("a {} gets a blank element", new.name(to)));
+                        // Two blank keys would be one entry.
+                        harm.cause.refuses |= position + 1 < columns.len();
+                        self.stand_in(column, harm, out)?;
+                    }
+                    Err(Loss::Dropped) => {
+                        out.truncate(start);
+                        continue 'rows;
+                    }
+                    Err(loss) => return Err(loss),
+                }
             }
-            out.resize(if is_kept { out.len().max(start + 1) } else { start }, 0);
+            out.resize(out.len().max(start + 1), 0);
         }
         Ok(())
     }
 
-    fn fields(&mut self, from: TypeId, slots: &[u64], to: TypeId, out: &mut Vec<u64>) -> Result<(), Loss> {
-        let old = Rc::clone(&self.saved);
-        let new = self.program.types();
-        let (Type::Struct(saved), Type::Struct(id)) = (&old[from], &new[to]) else { unreachable!("both are structs") };
-        let saved = &old.structs[saved.index()];
-        let record = &new.structs[id.index()];
-        ensure(slots.len() == saved.fields.iter().map(|field| old.width(field.ty)).sum(), WRONG_SIZE)?;
-        let sources = self.structs.get(&(from, to)).cloned().unwrap_or_else(|| self.sources(saved, record).into());
-        for (position, (field, source)) in record.fields.iter().zip(&*sources).enumerate() {
-            let name = || format!("{}.{}", record.name, field.name);
-            if let Some(FieldSource { ty, slots: at, .. }) = source.clone()
-                && self.try_value(ty, &slots[at], field.ty, out, || format!("`{}` starts afresh", name()))?
-            {
-                continue;
-            }
-            match self.edits.default(*id, position) {
-                Some(default) => self.heap.write(new, field.ty, default, out)?,
-                None => self.stand_in(field.ty, out, &name())?,
-            }
-        }
-        self.structs.insert((from, to), sources);
-        Ok(())
-    }
-
-    /// Fills every object, and gives the warnings.
-    pub fn finish(mut self) -> Result<Vec<String>, Loss> {
+    /// Fills every object that has been made so far.
+    pub fn fill(&mut self) -> Result<(), Loss> {
+        self.finish_audit()?;
         let types = self.program.types();
         let mut maps = Vec::new();
         let mut slots = Vec::new();
-        while let Some((object, ty, reference)) = self.unfilled.pop() {
+        while let Some(Unfilled { saved, ty, reference, plan }) = self.unfilled.pop() {
             slots.clear();
-            self.contents(object, ty, &mut slots)?;
+            match plan {
+                Some(plan) => self.record(&plan, &saved.slots, &mut slots)?,
+                None => self.elements(saved, ty, &mut slots)?,
+            }
+            let access = if saved.is_frozen && !self.is_lenient { Access::Frozen } else { Access::Open };
             // A key may have a payload that is still empty, so maps come last.
             if let Type::Map(key, value) = types[ty] {
-                maps.push((object, ty, reference, [key, value].map(|ty| types.width(ty)), slots.clone()));
+                maps.push((ty, reference, access, [key, value].map(|ty| types.width(ty)), slots.clone()));
                 continue;
             }
             self.heap.grow(reference, slots.len())?.extend(&slots);
-            if object.is_frozen {
-                self.heap.freeze_one(types, ty, reference);
-            }
+            self.heap.set_access(types, ty, reference, access);
         }
-        for (object, ty, map, [key, value], slots) in maps {
+        if !maps.is_empty() && self.is_refused() {
+            return Ok(());
+        }
+        for (ty, map, access, [key, value], slots) in maps {
             for entry in slots.chunks_exact((key + value).max(1)) {
                 let (key, value) = entry[..key + value].split_at(key);
-                self.heap.insert(map, &self.heap.search(types, map, key), key, value)?;
+                // Where a replacement makes two keys one, the first entry stays.
+                let search = self.heap.search(types, map, key);
+                if !search.is_found() {
+                    self.heap.insert(map, &search, key, value)?;
+                }
             }
-            if object.is_frozen {
-                self.heap.freeze_one(types, ty, map);
-            }
+            self.heap.set_access(types, ty, map, access);
         }
-        Ok(self.warnings.into_iter().collect())
+        Ok(())
     }
 }

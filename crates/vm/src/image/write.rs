@@ -3,8 +3,11 @@
 use indexmap::IndexSet;
 
 use super::{Image, Landmarks, Object, Origin, SavedSite, Slots};
-use crate::file::TypeTable;
-use crate::{Fiber, FunctionId, Heap, Memory, Program, Type, TypeId};
+use crate::arithmetic::canonical_bits;
+use crate::{Enum, EnumId, Fiber, Field, FunctionId, Heap, Memory, Program, Record, StructId, Type, TypeId, Types};
+
+/// Things in the order in which they were first met.
+type Numbering<T> = IndexSet<T, hashbrown::DefaultHashBuilder>;
 
 /// Collects all that the values which it is shown refer to.
 pub struct ImageWriter<'a> {
@@ -13,39 +16,81 @@ pub struct ImageWriter<'a> {
     landmarks: &'a Landmarks,
     names: IndexSet<&'a str>,
     strings: Numbering<u64>,
-    /// Objects and maps lie in pools of their own, so the lowest bit of a key tells which it is.
+    /// Each with its layout, which tells the pool that it is in.
     objects: Numbering<(TypeId, u64)>,
     sites: Numbering<usize>,
     variables: Vec<(String, TypeId, Slots)>,
 }
 
-/// Things in the order in which they were first met.
-struct Numbering<T> {
-    met: Vec<T>,
-    /// By key: a position plus 1, or 0.
-    numbers: Vec<u32>,
+impl Image {
+    /// An image of one value, as its only variable. The type must be [data](Types::is_data).
+    ///
+    /// It has only the types that the value needs, and nothing in it is frozen, so equal values give equal images.
+    pub fn of_value(program: &Program, heap: &Heap, ty: TypeId, slots: &[u64]) -> Self {
+        let landmarks = Landmarks::default();
+        let (mut writer, mut value) = (ImageWriter::new(program, heap, &landmarks), Slots::new());
+        writer.value(ty, slots, &mut value);
+        let mut objects = writer.objects();
+        let mut copier =
+            TypeCopier { from: program.types(), to: Types::default(), structs: [].into(), enums: [].into() };
+        let ty = copier.copy_all(ty);
+        for object in &mut objects {
+            (object.ty, object.is_frozen) = (copier.copy(object.ty), false);
+        }
+        Self {
+            names: writer.names.into_iter().map(String::from).collect(),
+            strings: writer.strings.iter().map(|&it| (heap.string(it).into(), false)).collect(),
+            objects,
+            variables: vec![(String::new(), ty, value)],
+            ..Self::of_types(&copier.to)
+        }
+    }
 }
 
-impl<T> Numbering<T> {
-    const EMPTY: Self = Self { met: Vec::new(), numbers: Vec::new() };
+/// Makes a table of some of another's types.
+struct TypeCopier<'a> {
+    from: &'a Types,
+    to: Types,
+    /// The structs and the enums that have been met, as `from` has them.
+    structs: IndexSet<StructId>,
+    enums: IndexSet<EnumId>,
+}
 
-    /// Counts from 1.
-    fn number(&mut self, key: usize, thing: T) -> u64 {
-        self.numbers.resize(self.numbers.len().max(key + 1), 0);
-        if self.numbers[key] == 0 {
-            self.met.push(thing);
-            self.numbers[key] = self.met.len() as u32;
+impl TypeCopier<'_> {
+    /// Copies a type, but not the declarations in it.
+    fn copy(&mut self, ty: TypeId) -> TypeId {
+        let from = self.from;
+        let copy = match &from[ty] {
+            &Type::Struct(id) => Type::Struct(StructId::at(self.structs.insert_full(id).0)),
+            &Type::Enum(id) => Type::Enum(EnumId::at(self.enums.insert_full(id).0)),
+            other => other.map_parts(|part| self.copy(part)),
+        };
+        self.to.intern(copy)
+    }
+
+    /// Copies a type with all that it can hold.
+    fn copy_all(&mut self, ty: TypeId) -> TypeId {
+        let (from, copy) = (self.from, self.copy(ty));
+        loop {
+            if let Some(id) = self.structs.get_index(self.to.structs.len()) {
+                let record = &from.structs[id.index()];
+                let fields = record.fields.iter().map(|it| Field { ty: self.copy(it.ty), ..it.clone() }).collect();
+                self.to.structs.push(Record { fields, ..record.clone() });
+            } else if let Some(id) = self.enums.get_index(self.to.enums.len()) {
+                let declaration = &from.enums[id.index()];
+                let variants = declaration.variants.iter().map(|(name, ty)| (name.clone(), self.copy(*ty))).collect();
+                self.to.enums.push(Enum { variants, ..declaration.clone() });
+            } else {
+                return copy;
+            }
         }
-        self.numbers[key].into()
     }
 }
 
 impl<'a> ImageWriter<'a> {
     /// A writer that has been shown nothing.
     pub fn new(program: &'a Program, heap: &'a Heap, landmarks: &'a Landmarks) -> Self {
-        let strings = Numbering::EMPTY;
-        let objects = Numbering::EMPTY;
-        let sites = Numbering::EMPTY;
+        let (strings, objects, sites) = Default::default();
         Self { program, heap, landmarks, names: IndexSet::new(), strings, objects, sites, variables: Vec::new() }
     }
 
@@ -62,7 +107,10 @@ impl<'a> ImageWriter<'a> {
     pub fn value(&mut self, ty: TypeId, slots: &[u64], out: &mut Slots) {
         let (program, types) = (self.program, self.program.types());
         let slot = match &types[ty] {
-            Type::Vec2 | Type::Vec3 => return out.extend(&slots[..types.width(ty)]),
+            // Processors differ in the bits of a NaN.
+            Type::Float | Type::Vec2 | Type::Vec3 => {
+                return out.extend(slots[..types.width(ty)].iter().map(|&bits| canonical_bits(f64::from_bits(bits))));
+            }
             Type::String => self.string(slots[0]),
             Type::Name(kind) => self.name(program.name(kind, slots[0])),
             Type::Component(_) if let Some(name) = program.named_owner(slots[0]) => self.name(name),
@@ -96,12 +144,11 @@ impl<'a> ImageWriter<'a> {
     fn string(&mut self, string: u64) -> u64 {
         let fixed = self.heap.fixed_strings().contains(&string).then(|| self.heap.string(string));
         let string = fixed.and_then(|text| self.landmarks.string(self.heap, text)).unwrap_or(string);
-        self.strings.number(string as usize, string)
+        self.strings.insert_full(string).0 as u64 + 1
     }
 
     fn object(&mut self, layout: TypeId, reference: u64) -> u64 {
-        let is_map = matches!(self.program.types()[layout], Type::Map(..));
-        self.objects.number((reference as usize) << 1 | usize::from(is_map), (layout, reference))
+        self.objects.insert_full((layout, reference)).0 as u64 + 1
     }
 
     /// A waiting script.
@@ -110,7 +157,7 @@ impl<'a> ImageWriter<'a> {
         let mut out = Slots::with_capacity(fiber.0.len());
         for (site, slots) in fiber.sites(program) {
             let id = fiber.0[out.len()] as usize;
-            out.push(self.sites.number(id, id) - 1);
+            out.push(self.sites.insert_full(id).0 as u64);
             let locals: smallvec::SmallVec<[_; 8]> = site.locals(program, slots).collect();
             locals.iter().rev().for_each(|(local, slots)| self.value(local.ty, slots, &mut out));
         }
@@ -135,29 +182,35 @@ impl<'a> ImageWriter<'a> {
         Object { ty, is_frozen, origin, slots }
     }
 
+    /// Every object that has been met, and all that those lead to.
+    fn objects(&mut self) -> Vec<Object> {
+        let mut objects = Vec::new();
+        while let Some(&(ty, reference)) = self.objects.get_index(objects.len()) {
+            objects.push(self.contents(ty, reference));
+        }
+        objects
+    }
+
     /// The image, and the functions in which its scripts wait.
     pub fn finish(mut self) -> (Image, Vec<FunctionId>) {
         let program = self.program;
         let heap = self.heap;
-        let mut objects = Vec::new();
-        while let Some(&(ty, reference)) = self.objects.met.get(objects.len()) {
-            objects.push(self.contents(ty, reference));
-        }
-        let sites = self.sites.met.iter().map(|&site| &program.sites[site]);
+        let objects = self.objects();
+        let sites = self.sites.iter().map(|&site| &program.sites[site]);
         let places = sites.clone().map(|site| SavedSite {
             function: program.module().functions[site.function.index()].name.clone(),
             site: site.ordinal,
             params: program.module().functions[site.function.index()].params.len() as u32,
             locals: site.declarations(program).into_iter().map(|(name, ty)| (name.into(), ty)).collect(),
         });
-        let strings = self.strings.met.iter().map(|it| (heap.string(*it).into(), heap.fixed_strings().contains(it)));
+        let strings = self.strings.iter().map(|it| (heap.string(*it).into(), heap.fixed_strings().contains(it)));
         let image = Image {
-            types: TypeTable::new(program.types()).without_defaults(),
             names: self.names.into_iter().map(String::from).collect(),
             strings: strings.collect(),
             objects,
             places: places.collect(),
             variables: self.variables,
+            ..Image::of_types(program.types())
         };
         (image, sites.map(|site| site.function).collect::<IndexSet<_>>().into_iter().collect())
     }

@@ -15,9 +15,33 @@ pub(super) enum Target {
     Dead,
 }
 
+/// A `try` whose label has not been reached.
+pub(super) struct Guard {
+    label: Label,
+    /// How many entries the stack must keep until then.
+    pub(super) entries: usize,
+    /// Its position among the program's handlers.
+    handler: usize,
+}
+
 const UNLIKE_STACKS: &str = "the stack differs between two ways to one label";
 
 impl Lowering<'_, '_> {
+    pub(super) fn guard(&mut self, label: Label) -> Verified {
+        self.settle_all();
+        // A label leaves no earlier instruction open to change, which a guarded one must not do either.
+        let layout = self.layout();
+        self.restore(layout)?;
+        if self.labels.insert(label, Target::Ahead { layout, jumps: Vec::new() }).is_some() {
+            return Err("a `try` needs a label of its own".into());
+        }
+        let (pc, handler) = (self.out.code.len() as Pc, self.out.catches.handlers.len());
+        self.guards.push(Guard { label, entries: self.entries(), handler });
+        self.out.catches.handlers.push(0);
+        self.out.catches.stretches.push((pc, Some(handler)));
+        Ok(())
+    }
+
     pub(super) fn label(&mut self, label: Label) -> Verified {
         let (layout, jumps) = match self.labels.insert(label, Target::Dead) {
             Some(Target::Ahead { layout, jumps }) => (layout, jumps),
@@ -39,13 +63,21 @@ impl Lowering<'_, '_> {
                 *to = pc;
             }
         }
+        if let Some(guard) = self.guards.pop_if(|guard| guard.label == label) {
+            self.out.catches.handlers[guard.handler] = pc;
+            self.out.catches.stretches.push((pc, self.guards.last().map(|outer| outer.handler)));
+        }
         self.labels.insert(label, Target::Behind { layout, pc, fuel: self.fuel });
         Ok(())
     }
 
     pub(super) fn check_labels(&self) -> Verified {
         let dangling = self.labels.values().any(|target| matches!(target, Target::Ahead { .. }));
-        if dangling { Err("a jump has no label".into()) } else { Ok(()) }
+        match (dangling, self.guards.is_empty()) {
+            (true, _) => Err("a jump has no label".into()),
+            (_, false) => Err("one `try` ends inside another".into()),
+            _ => Ok(()),
+        }
     }
 
     /// Emits a forward jump, which gets its target when the label is reached.

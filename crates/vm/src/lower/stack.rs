@@ -66,6 +66,10 @@ impl Lowering<'_, '_> {
         self.stack.entries.last().map(|entry| entry.id)
     }
 
+    pub(super) fn entries(&self) -> usize {
+        self.stack.entries.len()
+    }
+
     pub(super) fn operands(&self) -> usize {
         self.stack.entries.last().map_or(0, |entry| entry.operands)
     }
@@ -127,6 +131,9 @@ impl Lowering<'_, '_> {
 
     pub(super) fn pop(&mut self) -> Verified<Operand> {
         let Entry { ty, at, .. } = self.under(0)?;
+        if self.guards.last().is_some_and(|guard| guard.entries == self.entries()) {
+            return Err("this pops an entry that a `try` needs".into());
+        }
         self.stack.entries.pop();
         self.stack.settled = self.stack.settled.min(at);
         Ok(Operand { ty, sources: self.stack.slots.drain(at..).collect() })

@@ -224,6 +224,6 @@ pub(crate) fn enumeration(module: &mut Module, payloads: &[&[TypeId]]) -> TypeId
     let id = EnumId::at(module.types.enums.len());
     let variant = |(tag, payload): (_, &&[_])| (format!("V{tag}"), module.types.intern(Type::Tuple(payload.to_vec())));
     let variants = payloads.iter().enumerate().map(variant).collect();
-    module.types.enums.push(Enum { name: format!("E{}", id.0), variants });
+    module.types.enums.push(Enum { name: format!("E{}", id.0), variants, labels: Vec::new() });
     module.types.intern(Type::Enum(id))
 }

@@ -332,3 +332,12 @@ fn what_the_host_calls_has_the_right_signature() {
     refused("a sibling does not exist", |it| (component(it, false), behave(it, &[9], &[])));
     refused("a handler has no event", |it| (component(it, false), behave(it, &[], &[INT])));
 }
+
+#[test]
+fn a_guarded_stretch_must_lie_ahead_and_keep_what_was_on_the_stack() {
+    refused_code("a label of its own", [Label(L), Try(L), Int(1), Return]);
+    refused_code("that a `try` needs", [Int(1), Try(L), Pop(1), Int(2), Return, Label(L), Return]);
+    let mut module = harness::module();
+    function(&mut module, &[], INT, &[Int(7), Try(L), Int(1), Int(0), Div, Return, Label(L), Return]);
+    assert!(Bench::default().link(&module).is_ok());
+}

@@ -85,7 +85,7 @@ impl Animation {
         let clip = cx.keep(clip(&cx.cx.host.cartridge.assets, image, &self.tag)?)?;
         let ms = (self._time * 1000.0 / f64::from(rate)).min(1e12) as u64;
         let (frame, has_ended) = clip.at(ms, self.looping.unwrap_or(clip.loops));
-        cx.view.cx.host.world.fields_mut(row, id)?[builtin::Sprite::FRAME] = frame.into();
+        cx.view.cx.host.world.field_mut(row, id, builtin::Sprite::FRAME)?[builtin::Sprite::FRAME] = frame.into();
         Some(has_ended)
     }
 

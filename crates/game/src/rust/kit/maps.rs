@@ -1,23 +1,21 @@
 //! Levels: loading a map, and reading and changing its tiles. Only the changes are state; the rest is the map's file.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use glam::{DVec2, I64Vec2};
+use runewheel_content::Assets;
 use runewheel_content::maps::{self, Content, Layer, NUMBER, Object, Properties};
-use runewheel_content::{Assets, Breed};
 use runewheel_derive::Data;
-use runewheel_vm::{Color, ComponentId, Fault, Heap, Natives, Scalar, Type, Types, Value};
-use runewheel_world::builtin::{ACTOR, MapId};
-use runewheel_world::{BreedId, Row};
+use runewheel_vm::{Color, Fault, Heap, Natives, Scalar, Type, Types};
+use runewheel_world::Row;
+use runewheel_world::builtin::MapId;
 
 use super::add;
 use crate::handlers::Cx;
-use crate::rust::builtin::look_up;
+use crate::levels::load;
 use crate::rust::view::{NOBODY, unknown};
 use crate::rust::{Actor, Component, Context, Declaration, Map, View};
 use crate::stage::Stage;
-use crate::templates;
 
 /// It draws a map on its actor. This only declares it: a level may have many changes, so it is worked on by its slots.
 #[derive(Data, Default)]
@@ -28,6 +26,12 @@ pub(crate) struct Tilemap {
     _shown: BTreeMap<String, bool>,
     /// For each layer, the cells that differ from the file's, as [`maps::Map::to_saved`] has them.
     _changes: BTreeMap<String, BTreeMap<(i64, i64), i64>>,
+}
+
+impl Tilemap {
+    /// The positions of `_shown` and of `_changes` among its fields.
+    pub(crate) const SHOWN: usize = 2;
+    pub(crate) const CHANGES: usize = 3;
 }
 
 impl Component for Tilemap {
@@ -49,8 +53,13 @@ pub(crate) struct Tiles<'a> {
 
 impl<'a> Tiles<'a> {
     pub(crate) fn read(slots: &[u64], assets: &'a Assets, heap: &'a Heap, types: &'a Types) -> Option<Self> {
-        let &[map, 1, order, shown, changes] = slots else { return None };
-        Some(Self { map: assets.maps.items.get(map as usize)?, order: order as i64, shown, changes, heap, types })
+        let &[_, _, order, shown, changes] = slots else { return None };
+        Some(Self { map: Self::map_in(slots, assets)?, order: order as i64, shown, changes, heap, types })
+    }
+
+    /// The map that the slots of a [`Tilemap`] name.
+    pub(crate) fn map_in(slots: &[u64], assets: &'a Assets) -> Option<&'a maps::Map> {
+        if let &[map, 1, ..] = slots { assets.maps.items.get(map as usize) } else { None }
     }
 
     /// Those of an actor.
@@ -99,12 +108,9 @@ impl<'a> Tiles<'a> {
         }
     }
 
-    /// Whether some of its changes are to a layer, or with a tile, that its map no longer has.
-    pub(crate) fn has_lost_changes(&self) -> bool {
-        self.heap.entries(self.changes).any(|(path, cells)| {
-            let has_layer = self.map.layers.iter().any(|it| it.path == self.heap.string(path[0]));
-            !has_layer || self.heap.entries(cells[0]).any(|(_, cell)| self.map.saved_cell(cell[0]).is_none())
-        })
+    /// The tile of each changed cell, as [`maps::Map::to_saved`] has it.
+    pub(crate) fn changed_tiles(self) -> impl Iterator<Item = u64> {
+        self.heap.entries(self.changes).flat_map(|(_, cells)| self.heap.entries(cells[0])).map(|(_, tile)| tile[0])
     }
 }
 
@@ -250,7 +256,9 @@ impl Context<'_> {
             problem.map_or(Ok(()), |it| Err(Fault::new(it)))?;
             let types = cx.program.types();
             let heap = &mut cx.machine.memory.heap;
-            let Type::Map(_, of_layer) = types[types.components[cx.host.cartridge.tilemap.index()].fields[3].ty] else {
+            let Type::Map(_, of_layer) =
+                types[types.components[cx.host.cartridge.tilemap.index()].fields[Tilemap::CHANGES].ty]
+            else {
                 unreachable!("it was declared as a map")
             };
             let own = own.map_or_else(
@@ -281,50 +289,6 @@ impl Context<'_> {
             })
         });
     }
-}
-
-fn load(cx: &mut Cx<'_>, id: MapId, pos: DVec2) -> Result<Row, Fault> {
-    let cartridge = Rc::clone(&cx.host.cartridge);
-    let types = cx.program.types();
-    let level = templates::spawn(cx, BreedId(look_up(cx.program, BreedId::KIND, Breed::OF_MAPS)?), pos)?;
-    crate::natives::give_component(cx, level, cartridge.tilemap, |_| true)?;
-    set(cx, level, (cartridge.tilemap, 0), &Value::Optional(Some(Value::Handle(id.to_slot()).into())))?;
-
-    // In the order in which they were placed, which moving one does not change.
-    let map = &cartridge.assets.maps.items[id.index()];
-    cx.machine.fuel.burn(map.objects().count())?;
-    let mut objects: Vec<_> =
-        map.objects().filter_map(|(layer, it)| Some((it, it.spawn.as_ref()?, layer.style.place))).collect();
-    objects.sort_by_key(|(object, ..)| object.id);
-    let mut rows = Vec::new();
-    for &(object, spawn, offset) in &objects {
-        let row = *rows.push_mut(templates::spawn(cx, spawn.breed, pos + offset.truncate() + object.pos)?);
-        set(cx, row, (ACTOR, 1), &Value::Float(offset.z))?;
-        set(cx, row, (ACTOR, 2), &Value::Float(object.rotation))?;
-        spawn.fields.iter().try_for_each(|(component, field, value)| set(cx, row, (*component, *field), value))?;
-        cx.host.world.attach(row, level).map_err(Fault::new)?;
-    }
-    for (&(_, spawn, _), &row) in objects.iter().zip(&rows) {
-        for &(component, field, other) in &spawn.links {
-            let Ok(at) = objects.binary_search_by_key(&other, |(object, ..)| object.id) else { continue };
-            let actor = Value::Handle(cx.host.world[rows[at]].id.to_slot());
-            let ty = types.components[component.index()].fields[field].ty;
-            let is_optional = matches!(types[ty], Type::Optional(_));
-            set(cx, row, (component, field), &if is_optional { Value::Optional(Some(actor.into())) } else { actor })?;
-        }
-    }
-    Ok(level)
-}
-
-/// Gives a value to a field, by its position, of a component that an actor has.
-fn set(cx: &mut Cx<'_>, row: Row, (component, field): (ComponentId, usize), value: &Value) -> Result<(), Fault> {
-    let (types, mut slots) = (cx.program.types(), Vec::new());
-    let record = &types.components[component.index()];
-    cx.machine.memory.heap.write(types, record.fields[field].ty, value, &mut slots)?;
-    if let Some(own) = cx.host.world.fields_mut(row, component) {
-        own[types.slots(record, field)].copy_from_slice(&slots);
-    }
-    cx.machine.fuel.burn(16)
 }
 
 #[rustfmt::skip]

@@ -131,8 +131,8 @@ pub(crate) fn move_all(cx: &mut Cx<'_>) {
     cx.host.world.follow();
     for row in solids {
         let [x, y, z] = cx.host.world.at(row).place().to_array().map(f64::to_bits);
-        if let Some(slots) = cx.host.world.fields_mut(row, solid) {
-            slots[1..].copy_from_slice(&[x, y, z, 1]);
+        if let Some(mut fields) = cx.host.world.fields_mut(row, solid) {
+            fields.set(1, &[x, y, z, 1]);
         }
     }
 }
@@ -142,7 +142,10 @@ fn move_one(cx: &mut Cx<'_>, row: Row, scenery: &Scenery, own: impl Iterator<Ite
     let world = &cx.host.world;
     let actor = cx.host.world.at(row);
     let takes_part = |&at: &usize| {
-        actor.parts()[at].phase != Phase::New && !actor.parts()[at].is_off && actor.is_alive() && !world.is_paused(row)
+        actor.parts()[at].phase != Phase::New
+            && !actor.parts()[at].is_resting
+            && actor.is_alive()
+            && !world.is_paused(row)
     };
     let (id, Some(part)) = (actor.id, actor.find(cx.host.cartridge.mover).filter(takes_part)) else { return };
     guarded(cx, Keeper::Part(row, part), |cx| {

@@ -1,0 +1,114 @@
+//! Tiles as the state holds them, and how one is known again after its tileset has been edited.
+
+use runewheel_draw::Atlas;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Map, NUMBER};
+
+/// What stands for one of a map's tilesets in a save.
+pub(super) struct Mark {
+    /// No other of the map's has it.
+    name: String,
+    number: u32,
+}
+
+impl Mark {
+    pub(super) fn new(name: String) -> Self {
+        Self { number: Map::mark_of(&name), name }
+    }
+}
+
+/// All that tells which tile one is. An edit seldom changes more than a part of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TileIdentity {
+    /// The name of its tileset.
+    pub tileset: String,
+    /// Its number in that.
+    pub id: u32,
+    /// Its class, or `""`.
+    pub class: String,
+    /// Its column and its row, if it is cut from a sheet.
+    pub cell: Option<[u32; 2]>,
+    /// A hash of its pixels.
+    pub pixels: u64,
+}
+
+impl TileIdentity {
+    /// How likely it is that `other` is the same tile after an edit. At 0 it is not.
+    pub fn likeness(&self, other: &Self) -> u32 {
+        let is_same_set = self.tileset == other.tileset;
+        let has_same_class = self.class == other.class;
+        let has_same_pixels = self.pixels == other.pixels;
+        let is_in_place = is_same_set && self.cell == other.cell && (self.cell.is_some() || self.id == other.id);
+        // A tile that was repainted is still in its place. One that has another class there is another tile.
+        let is_named = has_same_class && !self.class.is_empty();
+        let is_repainted = is_in_place && (has_same_class || self.class.is_empty());
+        let signs = [is_named, has_same_pixels, is_in_place, is_same_set, has_same_class, self.id == other.id];
+        match is_named || is_repainted || (has_same_pixels && (has_same_class || is_in_place)) {
+            true => signs.into_iter().fold(0, |score, sign| score << 1 | u32::from(sign)),
+            false => 0,
+        }
+    }
+
+    /// The tile as [`Map::to_saved`] has it, with no flips.
+    pub fn to_saved(&self) -> u64 {
+        u64::from(Map::mark_of(&self.tileset)) << 32 | u64::from(self.id)
+    }
+}
+
+impl Map {
+    /// The number that stands for the tileset of this name. It is never 0.
+    pub fn mark_of(tileset: &str) -> u32 {
+        xxh3_64(tileset.as_bytes()) as u32 >> 1 | 1
+    }
+
+    /// The names of its tilesets.
+    pub fn tileset_names(&self) -> impl Iterator<Item = &str> {
+        self.marks.iter().map(|mark| &*mark.name)
+    }
+
+    /// Each class that tiles have, after the name of their tileset, in no particular order.
+    pub fn classes(&self) -> impl Iterator<Item = (&str, &str)> {
+        let tilesets = self.tileset_names().zip(&self.tilesets);
+        let classes =
+            tilesets.flat_map(|(name, (_, tileset))| tileset.classes.keys().map(move |class| (name, &**class)));
+        classes.filter(|(_, class)| !class.is_empty())
+    }
+
+    /// A cell in a form that outlasts edits to the other tilesets: its own's mark, and then its flips and its place in that.
+    pub fn to_saved(&self, cell: u32) -> u64 {
+        let own = self.tilesets.iter().zip(&self.marks).rfind(|((first, _), _)| *first <= cell & NUMBER);
+        own.map_or(0, |((first, _), mark)| u64::from(mark.number) << 32 | u64::from(cell - first))
+    }
+
+    /// The cell that [`to_saved`](Self::to_saved) gave this for, unless its tile is gone.
+    pub fn saved_cell(&self, saved: u64) -> Option<u32> {
+        let own = self.marks.iter().position(|mark| mark.number == (saved >> 32) as u32);
+        let cell = own.and_then(|at| self.tilesets[at].0.checked_add(saved as u32));
+        if saved == 0 { Some(0) } else { cell.filter(|&it| self.tile(it).is_some() && self.to_saved(it) == saved) }
+    }
+
+    /// The tile that a saved cell holds.
+    pub fn identity(&self, saved: u64, atlas: &Atlas) -> Option<TileIdentity> {
+        let own = self.marks.iter().position(|mark| mark.number == (saved >> 32) as u32)?;
+        let (id, tileset) = (saved as u32 & NUMBER, &self.tilesets[own].1);
+        let tile = tileset.tiles.get(&id)?;
+        Some(TileIdentity {
+            tileset: self.marks[own].name.clone(),
+            id,
+            class: tile.class.clone(),
+            cell: (tileset.columns > 0).then(|| [id % tileset.columns, id / tileset.columns]),
+            pixels: xxh3_64(atlas.pixels_of(tile.image(0)).pixels().as_flattened()),
+        })
+    }
+
+    /// Every tile of its tilesets, in order.
+    pub fn identities(&self, atlas: &Atlas) -> Vec<TileIdentity> {
+        let of = |((_, tileset), mark): (&(_, std::rc::Rc<super::tilesets::Tileset>), &Mark)| {
+            let mut ids = Vec::from_iter(tileset.tiles.keys().map(|&id| u64::from(mark.number) << 32 | u64::from(id)));
+            ids.sort_unstable();
+            ids
+        };
+        self.tilesets.iter().zip(&self.marks).flat_map(of).filter_map(|saved| self.identity(saved, atlas)).collect()
+    }
+}

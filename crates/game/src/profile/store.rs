@@ -1,0 +1,83 @@
+//! Where the player's data lies: a folder of files that other copies of the game may be using too.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// A moment on the player's clock.
+pub struct LocalTime {
+    /// In seconds since 1970 began in UTC.
+    pub time: i64,
+    /// As `2030-01-31 18:05`.
+    pub date: String,
+}
+
+/// How the changes since [`Store::begin`] have fared.
+pub enum Commit {
+    /// It is not known yet.
+    Pending,
+    /// They are stored.
+    Done,
+    /// None was made, because another copy of the game had written first. The store now shows what that wrote.
+    Outdated,
+    /// None was made, for this cause.
+    Failed(String),
+}
+
+/// A folder of files that belongs to one game. Their names are safe on any system.
+pub trait Store {
+    /// The names of its files, each with a number that is another whenever the file has been written.
+    fn list(&self) -> io::Result<BTreeMap<String, u64>>;
+
+    /// The contents of a file.
+    fn read(&self, name: &str) -> io::Result<Vec<u8>>;
+
+    /// Whether it is time to look for what other copies of the game have written. It is asked in every tick.
+    fn has_news(&mut self) -> bool {
+        false
+    }
+
+    /// Begins some changes. No other copy of the game gets one in between.
+    fn begin(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Writes a whole file or, on failure, leaves what was there.
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()>;
+
+    /// Deletes a file, if it is there.
+    fn remove(&mut self, name: &str) -> io::Result<()>;
+
+    /// Ends the changes. It is called again for as long as it gives [`Commit::Pending`].
+    fn commit(&mut self) -> Commit {
+        Commit::Done
+    }
+
+    /// The time, for the date of a save.
+    fn now(&self) -> LocalTime {
+        LocalTime { time: 0, date: "1970-01-01 00:00".into() }
+    }
+}
+
+/// Files that last for one run.
+impl Store for BTreeMap<String, Vec<u8>> {
+    fn list(&self) -> io::Result<BTreeMap<String, u64>> {
+        // Every stored form ends in its checksum.
+        Ok(self.iter().map(|(name, bytes)| (name.clone(), xxh3_64(&bytes[bytes.len().saturating_sub(8)..]))).collect())
+    }
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.get(name).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.insert(name.into(), bytes.into());
+        Ok(())
+    }
+
+    fn remove(&mut self, name: &str) -> io::Result<()> {
+        BTreeMap::remove(self, name);
+        Ok(())
+    }
+}

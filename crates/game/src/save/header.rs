@@ -1,0 +1,101 @@
+//! The part of a save that belongs to no actor, in the names of the game that loads it.
+
+use glam::DVec2;
+use runewheel_content::Topic;
+use runewheel_vm::{Harm, Loss, Scalar};
+use runewheel_world::builtin::{ImageId, SoundId};
+use runewheel_world::{
+    Action, ActionId, ActorId, BreedId, Burst, Effects, GroupId, Header, Music, Rest, Rig, Scope, Shake, Spray,
+};
+
+use super::wire::{Core, Counters, SavedLimits, SavedScope, SavedSpray};
+use super::{Changes, Save};
+
+/// The header of a save's world, as yet without its blanks and its levels. `harms` gains what it cannot keep.
+pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>) -> Header {
+    #[rustfmt::skip]
+    let Core {
+        counters: Counters {
+            tick, chance, camera, forked, free, memory_excess, data, flags, zoom, target, bounds, shake, pointer,
+        },
+        actions, paused_groups, bursts, music, digests,
+        // Nothing is off for good any more.
+        banned: _,
+        // These are read with the actors.
+        game: _, mods: _, breeds: _, actors: _, tasks: _, image: _, outlines: _, blanks: _,
+    } = &save.core;
+    let cartridge = changes.cartridge;
+    // A key that is held and a spark that is in the air are gone in a moment anyway.
+    let find = |topic, name: &String| changes.name(topic, name).ok().map(|(id, _)| id);
+    let mut need = |topic, name: &String, outcome: &str| match changes.name(topic, name) {
+        Err(Loss::Misfit(cause)) => {
+            harms.push(Harm::new(&cause, None, outcome));
+            None
+        }
+        found => found.ok().map(|(id, _)| id),
+    };
+    let action = |(name, (held, pressed, released, slack)): &(String, (bool, bool, bool, u8))| {
+        let action = Action { held: *held, pressed: *pressed, released: *released, slack: *slack };
+        Some((ActionId(find(Topic::Actions, name)?), action))
+    };
+    let burst = |(spray, image, group): &(SavedSpray, Option<String>, Option<String>)| Burst {
+        spray: restore_spray(*spray),
+        image: image.as_ref().and_then(|name| find(Topic::Images, name)).map(ImageId),
+        group: group.as_ref().and_then(|name| find(Topic::Groups, name)).map(GroupId),
+    };
+    let music = music.as_ref().filter(|(_, volume)| (0.0..=4.0).contains(volume)).map(|(name, volume)| Music {
+        sound: need(Topic::Sounds, name, "the music stops").map(SoundId),
+        volume: *volume,
+        fade: 0,
+    });
+    let paused_groups = paused_groups.iter().filter_map(|name| need(Topic::Groups, name, "a pause ends"));
+
+    // An edit may have mended what passed a limit, so that starts afresh. Until then a save's types are the game's.
+    let (SavedLimits { rests, hoarders }, is_unedited) = (&save.limits, *digests == cartridge.digests);
+    let is_kept = |component: &runewheel_vm::ComponentId| is_unedited && component.index() < cartridge.handlers.len();
+    let rests = rests.iter().filter(|(component, ..)| is_kept(component)).filter_map(|(id, scope, until, seconds)| {
+        let scope = match scope {
+            SavedScope::Everyone => Scope::Everyone,
+            SavedScope::Breed(name) => Scope::Breed(BreedId(find(Topic::Breeds, name)?)),
+            SavedScope::Actor(actor) => Scope::Actor(Some(ActorId::from_slot(*actor)).filter(|it| it.is_possible())?),
+        };
+        Some(((*id, scope), Rest { until: *until, seconds: *seconds }))
+    });
+
+    let mut data = data.to_data();
+    save.player.iter().for_each(|change| data.apply(&change.clone().into()));
+    Header {
+        tick: *tick,
+        chance: *chance,
+        actions: actions.iter().filter_map(action).collect(),
+        pointer: *pointer,
+        camera: (*camera).into(),
+        rig: Rig {
+            zoom: *zoom,
+            target: target.map(|(id, ease)| (ActorId::from_slot(id), ease)),
+            bounds: bounds.map(|corners| corners.map(DVec2::from)),
+        },
+        effects: Effects {
+            bursts: bursts.iter().map(burst).collect(),
+            shake: Shake { strength: shake.0, ticks: shake.1 },
+            music: music.unwrap_or_default(),
+        },
+        paused_groups: paused_groups.map(GroupId).collect(),
+        rests: rests.collect(),
+        hoarders: hoarders.iter().copied().filter(is_kept).collect(),
+        memory_excess: (*memory_excess).min(cartridge.manifest.limits.memory),
+        data,
+        flags: flags.clone(),
+        blanks: [].into(),
+        levels: [].into(),
+        forked: *forked,
+        free: free.iter().copied().map(ActorId::from_slot).collect(),
+    }
+}
+
+fn restore_spray(spray: SavedSpray) -> Spray {
+    let SavedSpray { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order } =
+        spray;
+    let [pos, life, speed, area, gravity, size] = [pos, life, speed, area, gravity, size].map(DVec2::from);
+    Spray { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order }
+}

@@ -1,0 +1,207 @@
+//! `migration` blocks: which of them a save needs, and the saved values that they read.
+//!
+//! A migration answers for what it reads and what it restarts, so no harm to those is counted.
+
+use hashbrown::{HashMap, HashSet};
+use runewheel_content::{Topic, is_version, version_order};
+use runewheel_lang::{Diagnostic, Diagnostics, NotedCall};
+use runewheel_vm::{Edits, FunctionId, Harm, ImageReader, Kind, Loss, Scalar, Span, Subject, TypeId};
+use runewheel_world::ActorId;
+use runewheel_world::builtin::ACTOR;
+
+use super::{Changes, Save};
+use crate::Cartridge;
+
+/// What each call of `old` gives, by its place and the actor that it is asked of.
+pub(crate) type OldValues = HashMap<(Span, Option<ActorId>), Vec<u64>>;
+
+pub(crate) struct Migration {
+    /// The name of its mod.
+    owner: Option<String>,
+    /// Its version's numbers.
+    order: Vec<u64>,
+    pub(super) function: FunctionId,
+    /// Its calls of `old`.
+    reads: Vec<NotedCall>,
+    restarts: Vec<FunctionId>,
+}
+
+impl Migration {
+    /// The natives that only a migration can call.
+    pub(crate) const NATIVES: [&str; 3] = ["old", ".old", "restart"];
+
+    /// Those of a game and its mods, in the order in which they run.
+    pub(crate) fn all(cartridge: &Cartridge, errors: &mut Diagnostics) -> Vec<Self> {
+        let (notes, manifest) = (&cartridge.notes, &cartridge.manifest);
+        let mut all = Vec::new();
+        for &runewheel_lang::Migration { ref version, span, function } in &notes.migrations {
+            let namespace = cartridge.sources.namespace(span.file);
+            let position = manifest.position(namespace);
+            let (present, file) = position
+                .checked_sub(1)
+                .map_or((&manifest.version, "game.toml"), |at| (&manifest.mods[at].version, "mod.toml"));
+            if !is_version(version) || version_order(version).is_empty() {
+                let help = "give the first version whose saves do not need it, such as `2` or `\"1.4.0\"`";
+                errors.push(Diagnostic::new(span, "this is not a version above 0").help(help));
+            } else if version_order(version) > version_order(present) {
+                let error = Diagnostic::new(span, "this migration is for a later version, so every load would run it");
+                errors.push(error.help(format!("set `version = \"{version}\"` in {file}")));
+            }
+            let owner = namespace.owner().map(String::from);
+            all.push((
+                position,
+                Self { owner, order: version_order(version), function, reads: vec![], restarts: vec![] },
+            ));
+        }
+        // A Rust game may have a native of its own with one of the names.
+        let is_ours =
+            |call: &NotedCall| Self::NATIVES.contains(&&*call.native) && !cartridge.rust.has_native(&call.native);
+        for (function, call) in notes.calls.iter().filter(|(_, call)| is_ours(call)) {
+            let migration = all.iter_mut().map(|(_, it)| it).find(|it| it.function == *function);
+            if let Err(error) = Self::add_call(migration, call, cartridge) {
+                errors.push(*error);
+            }
+        }
+        all.sort_by(|(a, first), (b, second)| (a, &first.order).cmp(&(b, &second.order)));
+        all.into_iter().map(|(_, migration)| migration).collect()
+    }
+
+    fn add_call(migration: Option<&mut Self>, call: &NotedCall, cartridge: &Cartridge) -> Result<(), Box<Diagnostic>> {
+        let native = call.native.trim_start_matches('.');
+        let error = |problem: &str| Diagnostic::new(call.span, format!("`{native}` {problem}"));
+        let migration =
+            migration.ok_or_else(|| error("can only stand in a migration").help("write `migration 2 { … }`"))?;
+        let literal = call.literal.as_ref().ok_or_else(|| error("takes a name that is written out in quotes"))?;
+        if native == "restart" {
+            let function = cartridge.restarted_by(literal, call.span).ok_or_else(|| {
+                let functions = (0..).map(FunctionId).zip(&cartridge.program.module().functions);
+                let waiting = functions.filter(|(id, _)| cartridge.program.can_wait(*id)).map(|(_, it)| &it.name);
+                Diagnostic::new(call.span, format!("there is no function `{literal}`"))
+                    .suggest_or_list(literal, waiting)
+            })?;
+            migration.restarts.push(function);
+        } else if call.native == ".old" && !literal.contains('.') {
+            return Err(error("of an actor takes a component and its field")
+                .help("write it like `\"Bag.gold\"`")
+                .into());
+        } else {
+            migration.reads.push(call.clone());
+        }
+        Ok(())
+    }
+
+    fn is_due(&self, save: &Save, changes: &Changes<'_>) -> bool {
+        let version = self.owner.as_ref().map_or(Some(&save.summary.info.version), |owner| {
+            let is_it = |name: &String| changes.find(&Topic::Mods.kind().named(name), &|it| it == owner).is_ok();
+            save.core.mods.iter().find(|(name, _)| is_it(name)).map(|(_, version)| version)
+        });
+        version.is_some_and(|version| version_order(version) < self.order)
+    }
+}
+
+impl Cartridge {
+    /// The function that a call of `restart` names.
+    pub(crate) fn restarted_by(&self, name: &str, call: Span) -> Option<FunctionId> {
+        self.sources.namespace(call.file).search(name, |full| self.program.module().function(full))
+    }
+}
+
+/// The migrations that a save needs, and what they take upon themselves.
+#[derive(Default)]
+pub(super) struct Due {
+    pub(super) functions: Vec<FunctionId>,
+    pub(super) values: OldValues,
+    /// The variables and the components' fields that they read whole, as the save names those.
+    pub(super) taken: HashSet<Subject>,
+    /// The structs' fields that they read and the functions that they restart, as the game names those.
+    victims: HashSet<Subject>,
+    /// What could not be read as it was asked for.
+    pub(super) harms: Vec<Harm>,
+}
+
+impl Due {
+    /// `reader` must not have been used yet.
+    pub(super) fn new(save: &Save, changes: &Changes<'_>, reader: &mut ImageReader<'_>) -> Result<Self, Loss> {
+        let (cartridge, mut due) = (changes.cartridge, Self::default());
+        reader.set_lenient(true);
+        for migration in cartridge.migrations.iter().filter(|it| it.is_due(save, changes)) {
+            due.functions.push(migration.function);
+            let name = |id: &FunctionId| Kind::Function.named(&cartridge.program.module().functions[id.index()].name);
+            due.victims.extend(migration.restarts.iter().map(name));
+            migration.reads.iter().try_for_each(|call| due.read(call, save, changes, reader))?;
+        }
+        reader.fill()?;
+        due.harms.extend(reader.harms.drain(..));
+        reader.set_lenient(false);
+        Ok(due)
+    }
+
+    pub(super) fn excuses(&self, harm: &Harm) -> bool {
+        !harm.cause.refuses && harm.victim.as_ref().is_some_and(|victim| self.victims.contains(victim))
+    }
+
+    /// Works out all that one call of `old` can give.
+    fn read(
+        &mut self,
+        call: &NotedCall,
+        save: &Save,
+        changes: &Changes<'_>,
+        reader: &mut ImageReader<'_>,
+    ) -> Result<(), Loss> {
+        let path = Vec::from_iter(call.literal.iter().flat_map(|it| it.split('.')));
+        let is_meant = |kind: Kind, saved: &str, name: &str| changes.find(&kind.named(saved), &|it| it == name).is_ok();
+        if call.native == "old" {
+            let namespace = changes.cartridge.sources.namespace(call.span.file);
+            let variables = &save.core.image.variables;
+            let variable = |full: &str| variables.iter().find(|(name, ..)| is_meant(Kind::Variable, name, full));
+            let Some((name, ty, slots)) = namespace.search(path[0], variable) else { return Ok(()) };
+            return self.take(call, None, (Kind::Variable.named(name), *ty, slots), &path[1..], changes, reader);
+        }
+        let types = std::rc::Rc::clone(&reader.saved);
+        for (id, record) in
+            types.components.iter().enumerate().filter(|(_, it)| is_meant(Kind::Component, &it.name, path[0]))
+        {
+            let Some((field, at)) = types.fields(record, false).find(|(field, _)| field.name == path[1]) else {
+                continue;
+            };
+            for actor in &save.core.actors {
+                let parts = actor.parts.iter().map(|part| (part.component, &part.fields));
+                let mut parts = parts.chain([(ACTOR, &actor.body)]);
+                if let Some(slots) = parts.find(|it| it.0.index() == id).and_then(|it| it.1.get(at.clone())) {
+                    let place = (Kind::Field.inside(&record.name, &field.name), field.ty, slots);
+                    self.take(call, Some(ActorId::from_slot(actor.id)), place, &path[2..], changes, reader)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a saved variable or field or, if there are `members`, the field inside it that those lead to.
+    fn take(
+        &mut self,
+        call: &NotedCall,
+        actor: Option<ActorId>,
+        (subject, ty, slots): (Subject, TypeId, &[u64]),
+        members: &[&str],
+        changes: &Changes<'_>,
+        reader: &mut ImageReader<'_>,
+    ) -> Result<(), Loss> {
+        let inside = |(_, ty, slots): (Subject, TypeId, Vec<u64>), name: &&str| reader.member((ty, &slots), name);
+        let Some((subject, ty, slots)) = members.iter().try_fold((subject, ty, slots.to_vec()), inside) else {
+            return Ok(());
+        };
+        let (mut value, call_of_old) =
+            (Vec::new(), Kind::Name("Call".into()).named(format!("old(\"{}\")", subject.path)));
+        if reader.keep((ty, &slots), call.ty, &call_of_old, &mut value)? {
+            self.values.insert((call.span, actor), value);
+        }
+        if members.is_empty() {
+            self.taken.insert(subject);
+        } else {
+            let path = changes.cartridge.declarations.with_present_owner(&subject.path);
+            let exists = |path: &str| changes.cartridge.notes.places.contains_key(&Kind::Field.named(path));
+            self.victims.insert(Kind::Field.named(changes.find(&subject, &exists).map_or(path, |it| it.path)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,197 @@
+//! Bringing the actors that a map placed into line with that map as it is now.
+//!
+//! What play has not touched follows the map: a place, a turn, a property, or the actor as a whole if its object has
+//! been deleted. An object that is new spawns. One whose actor was destroyed stays listed, and so stays gone.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::DVec3;
+use hashbrown::HashMap;
+use runewheel_content::Topic;
+use runewheel_vm::{ComponentId, Fault, Heap, Scalar, Types};
+use runewheel_world::builtin::{ACTOR, MapId};
+use runewheel_world::{ActorId, Level, Life, Row};
+
+use super::wire::{SavedActor, SavedLevel, SavedPlacement};
+use super::{Changes, Save};
+use crate::handlers::Cx;
+use crate::levels::{Placement, placed};
+use crate::{Cartridge, Game};
+
+/// How far an actor may be from where it was placed, and count as unmoved. Following a level leaves a little rounding.
+const TOLERANCE: f64 = 1e-6;
+/// The slots of `Actor` that are its position and its height.
+const PLACE: usize = 3;
+
+/// A saved actor whose object is still in its map.
+pub(super) struct Placed<'a> {
+    then: &'a SavedPlacement,
+    /// The fields that the object gives a value now.
+    now: Vec<(ComponentId, usize)>,
+}
+
+impl Placed<'_> {
+    /// Whether a field had the map's value when it was saved.
+    pub(super) fn was_given(&self, component: ComponentId, slot: usize) -> bool {
+        self.then.given.contains(&(component, slot as u32))
+    }
+
+    pub(super) fn gives(&self, component: ComponentId, slot: usize) -> bool {
+        self.now.contains(&(component, slot))
+    }
+}
+
+/// The slots of `Actor` that an object gives, as if its level were at the origin.
+fn body_of(placement: &Placement<'_>, cartridge: &Cartridge) -> Vec<u64> {
+    let (types, mut body) = (cartridge.program.types(), cartridge.templates[ACTOR.0].fields.clone());
+    let [x, y, z] = placement.offset().to_array();
+    body[..=PLACE].copy_from_slice(&[x, y, z, placement.rotation].map(f64::to_bits));
+    for (_, field, value) in placement.spawn.fields.iter().filter(|(component, ..)| *component == ACTOR) {
+        let (record, mut slots) = (&types.components[ACTOR.index()], Vec::new());
+        // None of its fields refers to a heap.
+        if Heap::new(&[]).write(types, record.fields[*field].ty, value, &mut slots).is_ok() {
+            body[types.slots(record, *field)].copy_from_slice(&slots);
+        }
+    }
+    body
+}
+
+fn place_in(body: &[u64]) -> DVec3 {
+    body.first_chunk().map_or(DVec3::NAN, |slots| slots.map(f64::from_bits).into())
+}
+
+/// Whether an actor is still attached to its level, and where that placed it.
+fn is_unmoved(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement) -> bool {
+    let anchor = actor.attachment.filter(|&(owner, _)| owner == level.actor).map(|(_, anchor)| DVec3::from(anchor));
+    anchor.is_some_and(|anchor| place_in(&actor.body).abs_diff_eq(anchor + place_in(&then.body), TOLERANCE))
+}
+
+/// Whether play has left no trace on an actor. What the engine's own components do, such as animating, is none.
+fn is_untouched(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, save: &Save, types: &Types) -> bool {
+    let has_its_parts =
+        save.core.breeds.get(actor.breed as usize).is_some_and(|it| it.components.len() == actor.parts.len());
+    let is_as_given = |part: &super::wire::SavedPart| {
+        let Some(record) = types.components.get(part.component.index()) else { return false };
+        let mut own = types.fields(record, false).zip(0..).filter(|(_, position)| part.own.contains(position));
+        !part.is_added
+            && (record.hosted || own.all(|((_, at), _)| then.given.contains(&(part.component, at.start as u32))))
+    };
+    is_unmoved(actor, level, then) && has_its_parts && actor.parts.iter().all(is_as_given)
+}
+
+impl Game {
+    /// Its levels, and the fields of each actor that still have a map's value.
+    pub(super) fn save_levels(
+        &self,
+        levels: &BTreeMap<ActorId, Rc<Level>>,
+    ) -> (Vec<SavedLevel>, HashMap<Row, Vec<(ComponentId, u32)>>) {
+        let (world, program) = (&self.stage.world, &self.cartridge.program);
+        let (types, mut all_given, mut saved) = (program.types(), HashMap::new(), Vec::new());
+        for (actor, level) in levels {
+            let mut placements = HashMap::new();
+            for (row, placement) in placed(&self.cartridge, world, level) {
+                let is_untouched = |&(component, slot): &(ComponentId, usize)| {
+                    let part = world.at(row).parts().iter().find(|it| it.component == component && !it.is_added);
+                    let field =
+                        types.fields(&types.components[component.index()], false).find(|(_, at)| at.start == slot);
+                    part.zip(field).is_some_and(|(part, (field, at))| !self.is_own(part, field.ty, at))
+                };
+                let given = Vec::from_iter(placement.given(types).filter(is_untouched).map(|(id, at)| (id, at as u32)));
+                all_given.insert(row, given.clone());
+                placements.insert(placement.id, SavedPlacement { body: body_of(&placement, &self.cartridge), given });
+            }
+            let objects =
+                level.objects.iter().map(|(id, actor)| (*id, actor.to_slot(), placements.remove(id))).collect();
+            let map = program.name(MapId::KIND, level.map.to_slot()).into();
+            saved.push(SavedLevel { actor: actor.to_slot(), map, objects });
+        }
+        (saved, all_given)
+    }
+}
+
+/// A saved level whose map is still there, and what is to be done with its actors.
+pub(super) struct LevelEdit {
+    actor: ActorId,
+    level: Level,
+    /// Each actor whose object has been moved, turned or scaled: its slots of `Actor` that change, with their new values.
+    bodies: Vec<(ActorId, Vec<(usize, u64)>)>,
+    /// The actors that go with their objects.
+    deleted: Vec<ActorId>,
+}
+
+/// Compares a save's levels with their maps. Gives what to do about each, and by actor those that go on following one.
+pub(super) fn compare<'a>(
+    save: &'a Save,
+    changes: &Changes<'_>,
+    types: &Types,
+) -> (Vec<LevelEdit>, HashMap<u64, Placed<'a>>) {
+    let cartridge = changes.cartridge;
+    let actors =
+        HashMap::<_, _>::from_iter(save.core.actors.iter().filter(|_| !save.levels.is_empty()).map(|it| (it.id, it)));
+    let (mut edits, mut following, mut maps) = (Vec::new(), HashMap::new(), HashMap::new());
+    for saved in save.levels.iter().filter(|level| actors.contains_key(&level.actor)) {
+        // The objects of a map that takes another's place have nothing to do with that one's.
+        let Ok((map, false)) = changes.name(Topic::Maps, &saved.map) else { continue };
+        let Some(file) = cartridge.assets.maps.items.get(map as usize) else { continue };
+        let placements = &*maps.entry(map).or_insert_with(|| Placement::all(file));
+        let (mut objects, mut bodies, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
+        for (id, actor, then) in saved.objects.iter().filter(|(_, actor, _)| ActorId::from_slot(*actor).is_possible()) {
+            objects.push((*id, ActorId::from_slot(*actor)));
+            let Some((then, actor)) = then.as_ref().zip(actors.get(actor)) else { continue };
+            let breed =
+                save.core.breeds.get(actor.breed as usize).and_then(|it| changes.name(Topic::Breeds, &it.name).ok());
+            let now = Placement::find(placements, *id).filter(|it| Some(it.spawn.breed.0) == breed.map(|(id, _)| id));
+            if let Some(now) = now {
+                following.insert(actor.id, Placed { then, now: now.given(cartridge.program.types()).collect() });
+                let moves = follow_body(actor, saved, then, &body_of(&now, cartridge));
+                bodies.extend((!moves.is_empty()).then(|| (ActorId::from_slot(actor.id), moves)));
+            } else if is_untouched(actor, saved, then, save, types) {
+                deleted.extend(objects.pop().map(|(_, actor)| actor));
+            }
+        }
+        objects.sort_unstable();
+        let level = Level { map: MapId(map), objects };
+        edits.push(LevelEdit { actor: ActorId::from_slot(saved.actor), level, bodies, deleted });
+    }
+    (edits, following)
+}
+
+/// The slots of `Actor` that an object has changed and play has not, each with its new value.
+fn follow_body(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, now: &[u64]) -> Vec<(usize, u64)> {
+    let step = place_in(now) - place_in(&then.body);
+    let place = (step != DVec3::ZERO && is_unmoved(actor, level, then)).then(|| place_in(&actor.body) + step);
+    let place = place.into_iter().flat_map(|place| place.to_array().map(f64::to_bits)).enumerate();
+    let others = (0..).zip(actor.body.iter().zip(&then.body).zip(now)).skip(PLACE);
+    place
+        .chain(others.filter(|(_, ((own, then), now))| own == then && then != now).map(|(at, (_, &now))| (at, now)))
+        .collect()
+}
+
+impl LevelEdit {
+    /// Does it, to a world that has just been loaded.
+    pub(super) fn apply(mut self, cx: &mut Cx<'_>) -> Result<(), Fault> {
+        let (cartridge, world) = (Rc::clone(&cx.host.cartridge), &mut cx.host.world);
+        let Some(level) = world.row(self.actor) else { return Ok(()) };
+        for row in Vec::from_iter(self.deleted.iter().filter_map(|&actor| world.row(actor))) {
+            world.doom(row, Life::Unloaded);
+        }
+        for (actor, moves) in self.bodies {
+            if let Some(mut body) = world.row(actor).and_then(|row| world.fields_mut(row, ACTOR)) {
+                moves.into_iter().for_each(|(at, value)| body.set(at, &[value]));
+            }
+        }
+        let known = self.level.objects.len();
+        for placement in Placement::all(&cartridge.assets.maps.items[self.level.map.index()]) {
+            if self.level.objects[..known].binary_search_by_key(&placement.id, |&(id, _)| id).is_err() {
+                let row = placement.spawn(cx, level)?;
+                self.level.objects.push((placement.id, cx.host.world[row].id));
+            }
+        }
+        self.level.objects.sort_unstable();
+        let level = Rc::new(self.level);
+        cx.host.world.levels.insert(self.actor, Rc::clone(&level));
+        let placed = Vec::from_iter(placed(&cartridge, &cx.host.world, &level));
+        placed.into_iter().try_for_each(|(row, placement)| placement.fill(cx, row, &level))
+    }
+}

@@ -1,0 +1,165 @@
+//! The lock file: what it refuses, what it lets pass, and how it is written.
+
+use runewheel_draw::Pixmap;
+use runewheel_game::{Lock, Save};
+
+use crate::{Files, menagerie, shipped, with_main};
+
+fn lock_of(builds: &[&Files]) -> Lock {
+    let mut lock = Lock::default();
+    builds.iter().for_each(|build| _ = lock.record(&build.load().unwrap()));
+    Lock::from_text(&lock.to_text()).unwrap()
+}
+
+fn report(lock: &Lock, game: &Files) -> String {
+    let game = game.load().unwrap();
+    Vec::from_iter(lock.check(&game).iter().map(|error| error.render(&game.sources))).join("\n")
+}
+
+/// All that `pack` would say against a game, once an earlier one has been packed.
+pub(crate) fn refusals(old: &Files, new: &Files) -> String {
+    report(&lock_of(&[old]), new)
+}
+
+#[track_caller]
+fn assert_refused(old: &Files, new: &Files, parts: &[&str]) {
+    let said = refusals(old, new);
+    assert!(
+        said.matches("error: ").count() == 1 && parts.iter().all(|part| said.contains(part)),
+        "{parts:?} in\n{said}"
+    );
+}
+
+#[test]
+fn every_game_passes_its_own_lock_and_adds_nothing_to_it() {
+    let games = [
+        "games/arena",
+        "games/squadron",
+        "examples/lantern",
+        "examples/cliffs",
+        "crates/game/tests/stored/1/fair/game",
+    ];
+    for game in games.map(shipped).into_iter().chain([menagerie()]) {
+        let mut lock = lock_of(&[&game]);
+        assert!(report(&lock, &game).is_empty() && !lock.record(&game.load().unwrap()));
+    }
+}
+
+#[test]
+fn every_type_can_be_written_and_read() {
+    let script = "struct Image { next: Image?, all: {(int, bool): [vec3]} }
+        enum Tree { Leaf, Fork(Tree, right: Tree) }
+        event hit(n: int)
+        component Sprite { n: int }
+        fn twice(n: int) -> int { n * 2 }
+        var odd = (1..2, 0.5..1.0, color(\"#fff\"), twice, Tree.Leaf)
+        var picture: Image? = none
+        component Main { on start { let (kit, blow, job) = (Sprite { n: 1 }, hit(1), fork rest()); wait(1); actor.add(kit); actor.send(blow); job.cancel() } }
+        fn rest() { wait(1) }";
+    let game =
+        with_main("", script).with_mod("my (odd) mod?", "", "", "struct Own { n: int }\nvar own: {string: Own?} = {}");
+    assert_eq!(refusals(&game, &game), "");
+    assert_refused(&game, &game.edited("Own { n: int }", "Own { n: bool }"), &["my (odd) mod?::Own.n"]);
+}
+
+const GAME: &str = r#"var floor = 1
+fn intro() { let shown = 1; wait(100); print(shown) }
+component Main { on start { spawn("rat"); intro(); loop { floor += 1; wait(5) } } }
+component Rat { hp: int = 3; speed: float = 1.0; on tick { hp -= 1; actor.pos.x += speed } }"#;
+
+fn game() -> Files {
+    with_main("rat = { Rat.speed = 2, Sprite.image = 'a.png' }", GAME)
+        .with("sprites/a.png", Pixmap::from_ascii("r").to_png())
+}
+
+#[test]
+fn an_edit_that_would_harm_a_save_is_refused_with_its_place_and_its_remedy() {
+    let old = game();
+    let refused = |from, to, parts: &[&str]| assert_refused(&old, &old.edited(from, to), parts);
+    refused("floor", "depth", &["the variable `floor` is gone", "all.spell:1:5", "`was floor`", "[gone.variables]"]);
+    refused("hp", "life", &["the field `Rat.hp` is gone", "all.spell:4:17", "`was hp`", "actor.old("]);
+    refused("Rat", "Vermin", &["actors lose their Rat", "all.spell:4:11", "`was Rat`"]);
+    refused("intro", "opening", &["`Main.on start` starts again", "all.spell:2:4", "`was intro`"]);
+    refused("shown", "seen", &["needs the new local `seen`", "seen was OLD_NAME"]);
+    refused("wait(100); ", "wait(1); print(0); wait(2); ", &["in doubt", "restart(\"Main.on start\")", "version = 1"]);
+    refused("Rat.speed = 2, ", "", &["the breed `rat` no longer has Rat", "\"rat.Rat\" = false"]);
+    assert_refused(&old, &old.edited("rat", "mouse"), &["a save is refused", "was = \"rat\""]);
+    let [one, two] = ["id = 'one'\nstart =", "id = 'two'\nstart ="].map(|id| old.edited("start =", id));
+    assert_refused(&one, &two, &["it belongs to the game \"one\"", "id = \"one\""]);
+}
+
+#[test]
+fn rebalancing_and_what_no_save_holds_are_never_refused() {
+    let old = game();
+    let mut redrawn = old.edited("a.png", "b.png").with("sprites/b.png", Pixmap::from_ascii("g").to_png());
+    redrawn.0.remove("sprites/a.png");
+    let edits = [
+        old.edited("speed = 2", "speed = 5").edited("= 3", "= 30").edited("wait(100)", "wait(50)"),
+        old.edited("speed", "pace"),
+        old.edited("var floor", "fn unused() { wait(1) }\nvar added = 0\nvar floor")
+            .edited("hp: int", "mana: int; hp: int"),
+        redrawn,
+    ];
+    edits.iter().for_each(|new| assert_eq!(refusals(&old, new), ""));
+    let tested = old
+        .clone()
+        .with("tests/a.spell", "fn helper() { wait(1) }\ntest \"a\" { fork helper(); every(Rat)[0].speed = 9 }");
+    assert_eq!(refusals(&tested, &old.edited("speed", "pace")), "");
+}
+
+#[test]
+fn every_build_counts_and_the_file_only_lists_what_changes() {
+    let first = game();
+    let second = first.edited("floor", "depth").edited("var depth", "var depth was floor");
+    let lock = lock_of(&[&first, &first, &second]);
+    let text = lock.to_text();
+    assert!(
+        text.matches("[[build]]").count() == 2
+            && text.matches("hp: int").count() == 1
+            && text.contains("floor = false"),
+        "{text}"
+    );
+    assert_eq!(report(&lock, &second), "");
+    assert!(report(&lock, &second.edited(" was floor", "")).contains("from build 1 in game.lock"));
+}
+
+#[test]
+fn persistent_values_are_guarded_too() {
+    let old = with_main(
+        "",
+        r#"struct Run { score: int }
+        component Main { on start { remember("best", recall("best", 0)); remember("runs", recall("runs", [Run { score: 0 }])) } }"#,
+    );
+    assert_refused(&old, &old.edited("best", "high"), &["the persistent value `best` is gone", "[gone.values]"]);
+    assert_refused(&old, &old.edited("\"best\", 0", "\"best\", \"\""), &["its type was int and is now string"]);
+    assert_refused(&old, &old.edited("score", "points"), &["`was score`"]);
+    assert_eq!(refusals(&old, &old.edited("score", "points").edited("points: int", "points was score: int")), "");
+    assert_eq!(refusals(&old, &old.edited("best", "high").edited("start =", "gone.values.best = false\nstart =")), "");
+}
+
+#[test]
+fn one_real_save_is_only_judged_by_what_it_holds() {
+    let (old, new) = (game(), game().edited("intro", "opening").load().unwrap());
+    let [early, late] = [2, 200].map(|ticks| new.check_save(&Save::from_bytes(&old.run(ticks).saved()).unwrap()));
+    assert!(early.len() == 1 && early[0].message.contains("the function `intro` is gone") && late.is_empty());
+}
+
+#[test]
+fn a_damaged_lock_is_an_error_and_never_a_panic() {
+    let (game, text) = (menagerie().load().unwrap(), lock_of(&[&menagerie()]).to_text());
+    assert!(Lock::from_text(&text.replace("format = 1", "format = 2")).is_err_and(|it| it.contains("later release")));
+    assert!(Lock::from_text(&format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap().check(&game).is_empty());
+    let (lines, mut noticed) = (Vec::from_iter(text.lines()), 0);
+    for at in 0..lines.len() {
+        let (middle, _) = lines[at].char_indices().nth(lines[at].chars().count() / 2).unwrap_or_default();
+        for new in [
+            String::new(),
+            lines[at].replace(|it: char| it.is_ascii_digit(), "9"),
+            format!("{}?{}", &lines[at][..middle], &lines[at][middle..]),
+        ] {
+            let damaged = [&lines[..at], &[&*new], &lines[at + 1..]].concat().join("\n");
+            noticed += usize::from(!Lock::from_text(&damaged).is_ok_and(|lock| lock.check(&game).is_empty()));
+        }
+    }
+    assert!(noticed > lines.len() / 2);
+}

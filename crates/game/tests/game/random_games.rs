@@ -1,0 +1,188 @@
+//! Random games, saved at every tick. They are made from the engine's own table of components, so a new component or
+//! field joins in by itself. A new native joins by a line in [`DEEDS`].
+
+use runewheel_draw::rasterize;
+use runewheel_game::{Input, Plan, Start};
+use runewheel_vm::{Record, Type, TypeId, Types};
+use runewheel_world::Chance;
+
+use crate::session::Disk;
+use crate::{Files, random_input, shipped};
+
+/// What an actor may do. `other` is some actor, and `§` a small number.
+const DEEDS: &[&str] = &[
+    "actor.pos += vec2(§ - 3, § - 3)",
+    "actor.pos = other.pos",
+    "actor.z = §; actor.rotation += 1; actor.scale = vec2(§, 1)",
+    "other.active = not other.active",
+    r#"spawn(KINDS.pick().unwrap(), other.pos + vec2(§, 0))"#,
+    r#"spawn(KINDS.pick().unwrap(), actor.pos).attach(actor)"#,
+    "other.detach()",
+    "if chance(0.3) { other.destroy() }",
+    "if chance(0.2) { other.unload() }",
+    "other.send(poke(§))",
+    "broadcast(poke(§))",
+    "fork linger(§)",
+    r#"if paused("second") { resume("second") } else { pause("second") }"#,
+    "if actor.has(Mover) { actor.jump(§) }",
+    "if actor.has(Collider) { print(actor.slide(vec2(§, §))) }",
+    r#"print(overlapping("first", actor.pos, 20.0), raycast(actor.pos, other.pos + vec2(1, 1)))"#,
+    r#"level.set_tile("floor", (§, 0), § % 3)"#,
+    r#"level.show_layer("back", chance(0.5))"#,
+    "level.pos.x += 1",
+    r#"load_map("ground.tmx", vec2(0, § * 20))"#,
+    "follow(other, 0.§)",
+    "set_camera(other.pos); set_zoom(1.§)",
+    "set_camera_bounds((vec2(-§, -§), vec2(300, 200)))",
+    "shake(§, 20)",
+    r#"spawn_particles("sparks", actor.pos, §)"#,
+    r#"play_sound("gulp.wav", 0.§)"#,
+    r#"if chance(0.7) { play_music("gulp.wav", 0.§, §) } else { stop_music(§) }"#,
+    r#"print(held("right"), pressed("down"), released("confirm"), strength("right"), mouse())"#,
+    r#"remember("log", recall("log", [0]) + [§]); print(remembered_keys())"#,
+    r#"forget("log")"#,
+    r#"save_game("§", "a note"); print(saved_games(), save_note("§"))"#,
+    r#"if has_save("§") and chance(0.2) { load_game("§") } else { delete_save("§") }"#,
+    "print(try ratio(§, tick() % 2))",
+    "ratio(§, tick() % 3)",
+    "if chance(0.2) { loop {} }",
+    r#"if chance(0.1) { print("z".repeat(9000)) }"#,
+];
+
+const COMMON: &str = r#"const KINDS: [Breed] = ["a", "b", "c", "d"]
+event poke(strength: int)
+var level = load_map("ground.tmx", vec2(0, 30))
+fn ratio(a: int, b: int) -> int { a / b }
+fn linger(ticks: int) { wait(ticks); print(tick()) }
+component Main { on start { loop { spawn(KINDS.pick().unwrap(), vec2(random(0.0..40.0), 20)); wait(4) } } }
+"#;
+
+struct Maker<'a> {
+    chance: Chance,
+    types: &'a Types,
+}
+
+impl Maker<'_> {
+    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+        choices[self.chance.below(choices.len() as u64) as usize]
+    }
+
+    /// A value as a breed writes it and as a script does, if both can.
+    fn value(&mut self, field: &str, ty: TypeId) -> Option<[String; 2]> {
+        let number = 1 + self.chance.below(7);
+        let both = |text: String| Some([text.clone(), text]);
+        match &self.types[ty] {
+            _ if field == "polygon" => {
+                Some(["[[0, 0], [6, 0], [0, 6]]".into(), "[vec2(0, 0), vec2(6, 0), vec2(0, 6)]".into()])
+            }
+            _ if field == "facings" || field == "frame" => both((number % 2).to_string()),
+            Type::Int => both(number.to_string()),
+            Type::Float => both(format!("{}.5", number - 1)),
+            Type::Bool => both((number > 2).to_string()),
+            Type::String => both(format!("{:?}", if field == "tag" { "hop" } else { "Some more words" })),
+            Type::Color => Some([format!("'#{number}8f'"), format!("color(\"#{number}8f\")")]),
+            Type::Vec2 => Some([format!("[{number}, 8]"), format!("vec2({number}, 8)")]),
+            Type::Vec3 => Some([format!("[{number}, 0, 1]"), format!("vec3({number}, 0, 1)")]),
+            &Type::Optional(payload) => self.value(field, payload),
+            &Type::List(element) => self.value(field, element).map(|both| both.map(|it| format!("[{it}, {it}]"))),
+            Type::Name(kind) => both(format!(
+                "{:?}",
+                self.pick(match &**kind {
+                    "Image" => &["frog.png"],
+                    "Group" => &["first", "second"],
+                    "Action" => &["right", "down", "confirm"],
+                    "Map" => &["ground.tmx"],
+                    other => panic!("no {other} is known here"),
+                })
+            )),
+            Type::Component(_) => None,
+            other => panic!("no {other:?} is known here"),
+        }
+    }
+
+    fn deed(&mut self, components: &[&Record]) -> String {
+        let record = components[self.chance.below(components.len() as u64) as usize];
+        let fields = Vec::from_iter(record.open_fields().map(|(_, field)| field));
+        let field = fields[self.chance.below(fields.len() as u64) as usize];
+        let (name, value) = (&record.name, self.value(&field.name, field.ty));
+        match (self.chance.below(8), value) {
+            (0 | 1, Some([_, value])) => format!("if let it = other.get({name}) {{ it.{} = {value} }}", field.name),
+            (2, _) => format!("if chance(0.5) {{ other.remove({name}) }} else {{ other.add({name} {{}}) }}"),
+            _ => self.pick(DEEDS).replace('§', &(1 + self.chance.below(6)).to_string()),
+        }
+    }
+
+    fn game(&mut self, assets: &Files) -> Files {
+        let components = Vec::from_iter(self.types.components.iter().filter(|it| it.hosted && it.name != "Actor"));
+        let (mut breeds, mut script) =
+            ("main.Main = {}\nsparks.Particles.life = [9, 30]\n".to_owned(), COMMON.to_owned());
+        for breed in ["a", "b", "c", "d"] {
+            breeds += &format!("[{breed}]\ngroup = {:?}\nOf_{breed} = {{}}\n", self.pick(&["first", "second"]));
+            for record in &components {
+                let is_needed = matches!(&*record.name, "Sprite" | "Collider");
+                if is_needed || self.chance.below(3) == 0 {
+                    let (shape, mut fields) = (self.pick(&["rect", "circle", "polygon"]), Vec::new());
+                    for (_, field) in record.open_fields() {
+                        let is_shape =
+                            record.name == "Collider" && matches!(&*field.name, "rect" | "circle" | "polygon");
+                        let is_given = if is_shape {
+                            field.name == shape
+                        } else {
+                            field.name == "image" || self.chance.below(2) == 0
+                        };
+                        let value = self.value(&field.name, field.ty).filter(|_| is_given);
+                        fields.extend(value.map(|[value, _]| format!("{} = {value}", field.name)));
+                    }
+                    breeds += &format!("{} = {{ {} }}\n", record.name, fields.join(", "));
+                }
+            }
+            let [a, b, c, d, e, f] = [(); 6].map(|()| self.deed(&components));
+            let other = "let other = every(Sprite).map(|it| it.actor).pick() else { return }";
+            script += &format!(
+                "component Of_{breed} {{
+                    on start {{ loop {{ wait(random(1..5)); {other}\n{a}\nwait(2); if other.alive() {{ {b} }} }} }}
+                    on tick {{ if chance(0.1) {{ {other}\n{c} }} }}
+                    on touch(other: Actor) {{ print(other); if chance(0.1) {{ {d} }} }}
+                    on poke(strength: int) {{ wait(strength); if chance(0.2) {{ {other}\n{e} }} }}
+                    on fault(message: string) {{ print(message); {other}\n{f} }}
+                    on destroy {{ print(actor.pos) }}
+                    on chosen(index: int) {{ print(index) }}
+                    on animation_end {{ print(tick()) }}
+                    on saved(slot: string, error: string?) {{ print(slot, error) }}
+                }}\n"
+            );
+        }
+        let view = self.pick(&["side", "top_down", "isometric"]);
+        let manifest = format!(
+            "size = [64, 48]\nview = '{view}'\ntile_size = [8, 8]\ngroups = ['first', 'second']\nstart = ['main']
+            limits = {{ fuel = 200000, tick_output = 8000, actors = 40 }}
+            input = {{ right = 'Right', down = 'Down', confirm = 'Enter' }}"
+        );
+        assets.clone().with("game.toml", manifest).with("breeds/all.toml", breeds).with("scripts/all.spell", script)
+    }
+}
+
+#[test]
+fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
+    let mut assets = shipped("crates/game/tests/stored/1/fair/game");
+    assets.0.retain(|path, _| !path.starts_with("mods/"));
+    let fair = assets.load().unwrap();
+    assets = assets.edited("\"raft\"", "\"a\"");
+    let mut faults = 0;
+    for seed in 0..std::env::var("GAMES").map_or(40, |count| count.parse().unwrap()) {
+        let mut maker = Maker { chance: Chance::new(seed), types: fair.program.types() };
+        let files = maker.game(&assets);
+        let (mut session, said) = files.session(Start::Seed(seed), Plan { verifies: true, ..Disk::default().plan() });
+        for tick in 0..80 {
+            let pointer = (tick % 7 == 0).then_some([tick, 9]);
+            let input = Input { pointer, ..random_input(&mut maker.chance, 3) };
+            session.tick(input).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
+        }
+        let mut loaded = files.resume(&session.game.save().to_bytes()).unwrap().game;
+        let atlas = session.cartridge().clone();
+        let [ours, theirs] = [&mut session.game, &mut loaded].map(|game| rasterize(game.draw(1.0), atlas.atlas()));
+        assert!(ours.pixels() == theirs.pixels(), "seed {seed}");
+        faults += said.faults().len();
+    }
+    assert!(faults > 0, "no game had a fault, so none was saved after one");
+}

@@ -1,0 +1,51 @@
+//! `try`. It costs nothing until there is a fault, when a table tells where each of the running calls would go on.
+
+use crate::code::Pc;
+use crate::interpret::Stop;
+use crate::machine::Frame;
+use crate::{Context, Fault, Host, Severity};
+
+/// What catching a fault costs, besides one for each call that is running.
+const FUEL_PER_CATCH: usize = 200;
+
+/// Where a fault in each instruction of a program is caught.
+#[derive(Debug, Default)]
+pub(crate) struct Catches {
+    /// Where each stretch of code starts, in order, with the position in `handlers` of its innermost `try`.
+    pub(crate) stretches: Vec<(Pc, Option<usize>)>,
+    /// Where each `try` goes on after a fault.
+    pub(crate) handlers: Vec<Pc>,
+}
+
+impl Catches {
+    fn handler(&self, pc: Pc) -> Option<Pc> {
+        let stretch = self.stretches.partition_point(|&(start, _)| start <= pc).checked_sub(1)?;
+        Some(self.handlers[self.stretches[stretch].1?])
+    }
+}
+
+impl<H: Host> Context<'_, H> {
+    /// Goes on with a run that had a fault `at` some place, for as long as one of its calls above `floor` catches them.
+    #[cold]
+    pub(crate) fn recover(&mut self, mut fault: Fault, floor: usize, mut at: Frame) -> (Result<Stop, Fault>, Frame) {
+        while fault.severity() < Severity::Exhausted {
+            let callers = &self.machine.frames[floor + 1..];
+            let mut calls = callers.iter().copied().enumerate().chain([(callers.len(), at)]).rev();
+            let catcher = |(depth, frame): (usize, Frame)| {
+                Some((depth, Frame { pc: self.program.catches.handler(frame.pc - 1)?, ..frame }))
+            };
+            let Some((depth, handler)) = calls.find_map(catcher) else { break };
+            if let Err(exhausted) = self.machine.fuel.burn(FUEL_PER_CATCH + callers.len() + fault.message().len() / 8) {
+                return (Err(exhausted), at);
+            }
+            let caught = self.locate(fault, floor, at);
+            self.host.caught(&caught);
+            self.machine.frames.truncate(floor + 1 + depth);
+            match self.interpret(handler) {
+                (Err(next), place) => (fault, at) = (next, place),
+                stopped => return stopped,
+            }
+        }
+        (Err(fault), at)
+    }
+}

@@ -1,0 +1,16 @@
+//! Which actors a map's objects became, so that a load can bring them into line with an edited map.
+
+use crate::ActorId;
+use crate::builtin::MapId;
+
+/// An object's id in its map, and how many objects before it have that id too.
+pub type ObjectId = (u32, u32);
+
+/// What was placed when a map was loaded.
+#[derive(Clone, Debug)]
+pub struct Level {
+    /// The map.
+    pub map: MapId,
+    /// In order, each object that has spawned an actor. It stays listed when that is gone, so it never spawns another.
+    pub objects: Vec<(ObjectId, ActorId)>,
+}
