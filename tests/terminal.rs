@@ -485,11 +485,11 @@ fn a_packed_game_has_no_tools_and_keeps_the_players_data() {
     terminal.send(CTRL_C);
     terminal.ends_restored();
     let kept = walkdir::WalkDir::new(&terminal.home).into_iter().map(|entry| entry.unwrap().into_path());
-    let kept: Vec<_> = kept.filter(|path| path.is_file()).map(|path| path.display().to_string()).collect();
-    assert!(
-        matches!(&kept[..], [only] if only.contains("/runewheel/tiny-") && only.ends_with("slot-first.save")),
-        "{kept:?}"
-    );
+    let kept: Vec<_> = kept.filter(|path| path.is_file()).collect();
+    assert!(kept.iter().all(|path| path.to_string_lossy().contains("/runewheel/tiny-")), "{kept:?}");
+    let mut names: Vec<_> = kept.iter().filter_map(|path| path.file_name()).collect();
+    names.sort();
+    assert_eq!(names, ["backup-slot-first.save", "lock", "slot-first.save"]);
 }
 
 #[test]

@@ -142,7 +142,8 @@ fn a_start_that_had_a_fault_does_not_run_again_after_a_load() -> Result<(), Erro
     assert_says(before.step(1), &["there is no breed `other`"]);
     after.load(&before.save()).and_then(|()| after.step(1))?;
     let clumsy = first::<Clumsy>(&mut after);
-    assert_eq!((clumsy.ticks, clumsy.gone), (2, None));
+    // A second `start` would have spawned an `other` in place of the blank answer that the first was given.
+    assert_eq!((clumsy.ticks, clumsy.gone), (2, first::<Clumsy>(&mut before).gone));
     Ok(())
 }
 

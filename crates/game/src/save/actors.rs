@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 use runewheel_vm::{
-    Cause, Change, ComponentId, Edits, Harm, ImageReader, Kind, Loss, Revived, Scalar, Subject, TypeId,
+    Cause, Change, ComponentId, Edits, Harm, ImageReader, Kind, Loss, Op, Revived, Scalar, Subject, TypeId,
 };
 use runewheel_world::builtin::ACTOR;
 use runewheel_world::{ActorId, Attachment, BreedId, Keeper, Life, Phase, Progress, Row, Standing, World};
@@ -18,6 +18,8 @@ use super::migrations::Due;
 use super::objects::Placed;
 use super::wire::{SavedActor, SavedLife, SavedPart, SavedPhase, SavedTask};
 use super::{Changes, Save};
+use crate::Cartridge;
+use crate::handlers::{Handler, Moment};
 use crate::templates::BYTES_PER_PART;
 
 pub(super) const MISSING: Loss = Loss::Invalid("it refers to something it lacks");
@@ -362,6 +364,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             part.saved.map_or(Progress { phase: Phase::New, is_added: false, is_leaving: false }, |(it, replaces)| {
                 let phase = match it.phase {
                     SavedPhase::New => Phase::New,
+                    // Switching a component off ended its fibers, and only its `start` can bring those back.
+                    _ if it.is_off && starts_fibers(cartridge, part.component) => Phase::Ready,
                     SavedPhase::Running if !replaces => Phase::Running,
                     SavedPhase::CutShort if !replaces => Phase::CutShort,
                     _ => Phase::Ready,
@@ -425,6 +429,15 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
         Ok(())
     }
+}
+
+/// Whether a component's `start` handler waits or forks.
+fn starts_fibers(cartridge: &Cartridge, component: ComponentId) -> bool {
+    let program = &cartridge.program;
+    cartridge.handlers[component.index()].of(Moment::Start).and_then(Handler::script).is_some_and(|start| {
+        let mut code = program.module().functions[start.index()].code.iter();
+        program.can_wait(start) || code.any(|(op, _)| matches!(op, Op::Fork(_)))
+    })
 }
 
 /// Gives a keeper its saved fibers. One that must start again does so in the next tick.
