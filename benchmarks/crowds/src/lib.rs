@@ -74,7 +74,7 @@ impl Crowd {
         }
         match &self.reports.borrow()[0] {
             Report::Print(line) => Ok(line.parse()?),
-            Report::Fault(report) | Report::Warning(report) => Err(report.as_str().into()),
+            Report::Fault(report) | Report::Caught(report) | Report::Warning(report) => Err(report.as_str().into()),
         }
     }
 }

@@ -47,12 +47,11 @@ fn a_stored_save_looks_as_it_did() {
 
 #[test]
 fn what_format_1_had_switched_off_plays_again() {
-    let resumed = |folder: &str| game(folder).resume(&stored(&format!("{folder}/played.save"))).unwrap();
-    resumed("1/fair").ticks(1).assert_fault(&["Bore rests on every actor"]);
-    // Each animal that is there ends itself within 160 ticks of starting, unless it is off.
-    let spy = "on start { let all = every(Animal); wait(200); print(all.len() > 0, all.filter(|it| it.actor.alive()).len()) }";
-    let run = menagerie().spied(spy).resume(&stored("1/menagerie/played.save")).unwrap().ticks(201);
-    assert!(run.printed().contains("true 0"), "{}", run.printed());
+    let fair = game("1/fair").resume(&stored("1/fair/played.save")).unwrap();
+    fair.ticks(1).assert_fault(&["Bore rests on every actor"]);
+    // This `Fever` was off, and its `start` waits. So that runs again, up to the fault that had switched it off.
+    let den = menagerie().resume(&stored("1/menagerie/data/slot-den.save")).unwrap();
+    den.ticks(1).assert_fault(&["this one stays switched off", "in Fever on crow #11.2"]);
 }
 
 #[test]
