@@ -117,7 +117,7 @@ fn a_player_gets_a_kept_slot_back_and_leftovers_are_cleared() {
     leftovers.iter().for_each(|name| write(&folder, name, "half"));
     assert_eq!(run(&folder, &format!("{flags} --restore a"), 0).ended_at(2).0, ["900 16"]);
     assert!(leftovers.iter().all(|name| !folder.path().join(name).exists()));
-    run(&folder, &format!("{flags} --restore b"), 1).complained(&["no copy of it has been kept"]);
+    run(&folder, &format!("{flags} --restore b"), 1).complained(&["no good copy of it has been kept"]);
 }
 
 #[test]

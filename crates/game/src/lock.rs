@@ -4,6 +4,7 @@
 //! for all that the build could write, and has the loader audit it. So the lock refuses just what a load would harm.
 
 mod build;
+mod lineage;
 mod notation;
 mod outside;
 mod reach;
@@ -92,7 +93,8 @@ impl Lock {
                 errors.entry(error.message.clone()).or_insert(error);
             }
         }
-        errors.into_values().collect()
+        let reused = lineage::reused_names(&self.builds, cartridge);
+        errors.into_values().chain(reused).chain(lineage::unknown_reads(&self.builds, cartridge)).collect()
     }
 }
 

@@ -204,6 +204,8 @@ impl Profile {
     pub(crate) fn keep_values(&mut self) {
         if let Ok(bytes) = self.store.read(VALUES_FILE) {
             self.unkept.entry(VALUES_FILE.into()).or_insert((Reason::Lossy, bytes));
+            self.warnings
+                .push("a persistent value could not be read whole, so their file is kept before it changes".into());
         }
     }
 

@@ -141,6 +141,11 @@ impl Program {
         self.names.first().map_or("", |(kind, _)| kind)
     }
 
+    /// Each kind of name, such as `Breed`.
+    pub fn kinds_of_names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().map(String::as_str)
+    }
+
     /// The names of one kind. A value is a position among them.
     pub fn names(&self, kind: &str) -> Option<&IndexSet<String>> {
         self.names.get(kind)

@@ -38,6 +38,8 @@ pub(super) struct Build {
     pub(super) tilesets: ByName<Tileset>,
     /// By key, the types that are remembered. [`ANY_KEY`] stands for those that scripts work out.
     pub(super) values: ByName<Names>,
+    /// The new path of each name that it declares to be an old one, as in `"field Hero.stamina" = "Hero.energy"`.
+    pub(super) renamed: ByName<String>,
 }
 
 pub(super) const ANY_KEY: &str = "*";

@@ -84,7 +84,13 @@ impl Recalls<'_> {
     fn harms(&self, key: &str, ty: TypeId) -> Vec<Harm> {
         let (cartridge, subject) = (self.cartridge, Topic::Values.kind().named(key));
         let Err(Loss::Misfit(gone)) = self.changes.find(&subject, &|_| false) else { return Vec::new() };
-        let calls = cartridge.notes.calls.iter().map(|(_, call)| (call, key_of(cartridge, call)));
+        // A migration runs for each old save, and not at all for a player who has none. So it settles no value.
+        let calls = cartridge
+            .notes
+            .calls
+            .iter()
+            .filter(|(function, _)| cartridge.migrations.iter().all(|it| it.function != *function));
+        let calls = calls.map(|(_, call)| (call, key_of(cartridge, call)));
         let calls = Vec::from_iter(calls.filter(|(call, _)| matches!(&*call.native, "remember" | "recall")));
         let recalls = calls.iter().filter(|(call, named)| {
             call.native == "recall" && (key == ANY_KEY || named.as_ref().is_none_or(|it| it == key))

@@ -9,6 +9,7 @@ use runewheel_world::builtin::{ACTOR, MapId, SoundId};
 use runewheel_world::{BreedId, GroupId};
 
 use super::build::{ANY_KEY, Build, Component, Map, Site, Tileset, Waits};
+use super::lineage::rename_key;
 use super::notation::Printer;
 use super::outside::{key_of, tile_line};
 use super::reach::{Reach, forked_by};
@@ -31,6 +32,7 @@ impl Build {
             version: manifest.version.clone(),
             mods: manifest.mods.iter().map(|it| (it.name.clone(), it.version.clone())).collect(),
             breed_mods: cartridge.mods_declarations().breeds,
+            renamed: cartridge.declarations.renames().map(|(old, new)| (rename_key(old), new.clone())).collect(),
             ..Self::default()
         };
         let (reach, printer) = (Reach::new(cartridge), Printer::new(cartridge.program.types()));

@@ -84,7 +84,7 @@ pub fn restore_kept(store: &mut dyn Store, slot: &str) -> Commit {
     };
     match (store.begin().and_then(|()| restore(store, &file)), store.commit()) {
         (Ok(true), outcome) => outcome,
-        (Ok(false), _) => Commit::Failed("no copy of it has been kept".into()),
+        (Ok(false), _) => Commit::Failed("no good copy of it has been kept".into()),
         (Err(error), _) => Commit::Failed(error.to_string()),
     }
 }

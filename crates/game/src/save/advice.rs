@@ -91,6 +91,9 @@ impl<'a> Adviser<'a> {
     /// Where a subject is declared or, if it is gone, what may be its new name or else what it was in.
     fn place(&self, subject: &Subject) -> Option<Span> {
         let places = &self.cartridge.notes.places;
+        if let Kind::Name(_) = subject.kind {
+            return self.place_of_call(subject);
+        }
         let owner = |path: &str| path.rsplit_once('.').map(|(owner, _)| owner.to_owned());
         let path = self.cartridge.declarations.with_present_owner(&subject.path);
         let is_candidate =
@@ -102,7 +105,21 @@ impl<'a> Adviser<'a> {
         };
         let declared =
             places.get(subject).or_else(|| places.iter().find(|(it, _)| is_candidate(it)).map(|(_, span)| span));
-        declared.copied().or_else(of_owner).filter(|_| !matches!(subject.kind, Kind::Name(_)))
+        declared.copied().or_else(of_owner)
+    }
+
+    /// The last call of `old` or `recall` that names a subject, if that is what one of those reads.
+    fn place_of_call(&self, Subject { kind, path }: &Subject) -> Option<Span> {
+        let last_word =
+            |path: &str| plain_name(path.trim_end_matches("\")").rsplit(['.', '"']).next().unwrap_or(path)).to_owned();
+        let calls = self.cartridge.notes.calls.iter().map(|(_, call)| call).filter(|call| match &*call.native {
+            "recall" => *kind == Topic::Values.kind(),
+            native => native.ends_with("old") && path.starts_with("old("),
+        });
+        calls
+            .filter(|call| call.literal.as_ref().is_some_and(|it| last_word(it) == last_word(path)))
+            .map(|call| call.span)
+            .next_back()
     }
 
     fn is_new(&self, subject: &Subject) -> bool {
@@ -138,12 +155,11 @@ impl<'a> Adviser<'a> {
         let Subject { kind, path } = subject.as_ref()?;
         let name =
             if matches!(kind, Kind::Name(_)) { path } else { plain_name(path.rsplit('.').next().unwrap_or(path)) };
-        let is_of_component =
-            self.cartridge.program.types().components.iter().any(|it| path.starts_with(&format!("{}.", it.name)));
+
         let read = match kind {
             Kind::Variable => Some(format!("`old(\"{}\", …)`", plain_name(path))),
-            Kind::Field if is_of_component => Some(format!("`actor.old(\"{path}\", …)`")),
-            Kind::Field => Some(format!("`old(\"VARIABLE.{name}\", …)`")),
+            Kind::Field if self.is_of_component(path) => Some(format!("`actor.old(\"{path}\", …)`")),
+            Kind::Field => Some("`old`, from every variable and every component's field that can hold one,".into()),
             _ => None,
         };
         let read = read.map(|call| format!("to carry its value over, read it with {call} in {}", self.migration()));
@@ -157,13 +173,18 @@ impl<'a> Adviser<'a> {
                 vec![Some(format!("if this game was renamed, put `id = {path:?}` in its game.toml"))]
             }
             (Change::Gone, _) => vec![self.rename(kind, path, name), self.gone(kind, path), read, restart],
-            (Change::Retyped, Kind::Name(_)) => {
+            (Change::Retyped | Change::Merged, _) if *kind == Topic::Values.kind() => {
+                let pattern = "remember its new shape under another key, and fall back on the old one, as in \
+                               `recall(\"best 2\", convert(recall(\"best\", 0)))`";
+                vec![Some(pattern.into()), self.gone(kind, path)]
+            }
+            (Change::Merged, _) if read.is_some() => vec![read, Some("there the keys can be read as strings".into())],
+            (Change::Retyped | Change::Merged, Kind::Name(_)) => {
                 vec![
-                    Some("read it with an `otherwise` of a type that can hold the old value".into()),
-                    self.gone(kind, path),
+                    Some("give `old` a second argument of a type that can hold the value; if that has had several, call it once for each".into()),
                 ]
             }
-            (Change::Retyped, _) => {
+            (Change::Retyped | Change::Merged, _) => {
                 vec![read, Some("to drop its value, rename it and list the old name under `[gone]`".into())]
             }
             (Change::Moved, _) => vec![Some("give that component to each breed that had this one".into()), read],
@@ -176,6 +197,10 @@ impl<'a> Adviser<'a> {
             (Change::Rewritten, _) => vec![restart.or_else(|| self.gone(&Kind::Function, &victim.as_ref()?.path))],
         };
         Some(Vec::from_iter(remedies.into_iter().flatten()).join("; ")).filter(|it| !it.is_empty())
+    }
+
+    fn is_of_component(&self, field: &str) -> bool {
+        self.cartridge.program.types().components.iter().any(|it| field.starts_with(&format!("{}.", it.name)))
     }
 
     /// The migration in which the save's harms could be settled.
@@ -196,7 +221,14 @@ impl<'a> Adviser<'a> {
             Some(topic) if topic.is_renamed_in_manifest() => {
                 format!("if it was renamed, add `\"NEW_NAME\" = {path:?}` under `[was.{}]` in game.toml", topic.key())
             }
-            Some(Topic::Values) => return None,
+            Some(Topic::Values) => {
+                format!("if it has a new key, fall back on this one: `recall(\"NEW_KEY\", recall({name:?}, …))`")
+            }
+            Some(Topic::Fields) if self.is_of_component(path) => {
+                format!(
+                    "if it was renamed, write `was {name}` after its new name, or `was {path}` if that is in another component"
+                )
+            }
             Some(Topic::Components) if path.contains('.') => return None,
             _ => format!("if it was renamed, write `was {}` after its new name", name.trim_start_matches("on ")),
         })

@@ -51,6 +51,11 @@ impl Declarations {
         self.fates.insert(old, fate);
     }
 
+    /// Each old name, with the path that has taken its place.
+    pub(crate) fn renames(&self) -> impl Iterator<Item = (&Subject, &String)> {
+        self.fates.iter().filter_map(|(old, fate)| if let Fate::Renamed(new) = fate { Some((old, new)) } else { None })
+    }
+
     /// The word that stands for this one in outlines that are to be compared, if that is another.
     pub(super) fn common_word(&self, word: &str) -> Option<&str> {
         std::iter::successors(self.words.get(word), |word| self.words.get(*word)).last().map(String::as_str)

@@ -81,6 +81,13 @@ impl<'a> Changes<'a> {
         Ok((position(&found.path).unwrap_or_default() as u32, found.is_replacement))
     }
 
+    /// Whether a saved path and one that a migration gives are names, past or present, of one thing.
+    pub(super) fn is_same(&self, kind: Kind, saved: &str, written: &str) -> bool {
+        let exists = |path: &str| self.cartridge.notes.places.contains_key(&kind.clone().named(path));
+        let present = |path: &str| self.find(&kind.clone().named(path), &exists).ok().map(|it| it.path);
+        saved == written || present(saved).is_some_and(|path| Some(path) == present(written))
+    }
+
     fn name_of(&self, function: FunctionId) -> &str {
         &self.cartridge.program.module().functions[function.index()].name
     }

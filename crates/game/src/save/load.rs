@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
-use runewheel_content::{Manifest, Topic};
+use runewheel_content::{Manifest, Topic, version_order};
 use runewheel_vm::{
     Cause, Change, Edits, Fault, FunctionId, Harm, ImageReader, ImageWriter, Kind, Loss, Possible, Scalar,
 };
@@ -96,7 +96,16 @@ impl Game {
     ) -> Result<bool, (String, String)> {
         let loaded = self.load_into(Rc::clone(&cartridge), save, data, arrival);
         let adviser = self.stage.gives_advice.then(|| Adviser::new(&cartridge, save));
-        let harms = loaded.map_err(|refusal| (refusal.explain(None), refusal.explain(adviser.as_ref())))?;
+        let is_later = version_order(&save.summary.info.version) > version_order(&cartridge.manifest.version);
+        let harms = loaded.map_err(|refusal| {
+            let cause = match &refusal {
+                Refusal::Harms(_) if is_later && save.core.game == cartridge.manifest.id() => {
+                    format!("it was saved by a later version of the game, {}", save.summary.info.version)
+                }
+                _ => refusal.explain(None),
+            };
+            (cause.clone(), adviser.as_ref().map_or(cause, |it| refusal.explain(Some(it))))
+        })?;
         let versions = cartridge.manifest.mods.iter().filter(|_| arrival == Arrival::Stored).filter_map(|now| {
             let (name, then) = save.core.mods.iter().find(|(name, then)| *name == now.name && *then != now.version)?;
             Some(format!("the mod `{name}` was {then:?}, and is now {:?}", now.version))

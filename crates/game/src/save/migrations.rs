@@ -17,12 +17,12 @@ pub(crate) type OldValues = HashMap<(Span, Option<ActorId>), Vec<u64>>;
 
 pub(crate) struct Migration {
     /// The name of its mod.
-    owner: Option<String>,
+    pub(crate) owner: Option<String>,
     /// Its version's numbers.
-    order: Vec<u64>,
-    pub(super) function: FunctionId,
+    pub(crate) order: Vec<u64>,
+    pub(crate) function: FunctionId,
     /// Its calls of `old`.
-    reads: Vec<NotedCall>,
+    pub(crate) reads: Vec<NotedCall>,
     restarts: Vec<FunctionId>,
 }
 
@@ -115,6 +115,8 @@ pub(super) struct Due {
     pub(super) taken: HashSet<Subject>,
     /// The structs' fields that they read and the functions that they restart, as the game names those.
     victims: HashSet<Subject>,
+    /// For each call of `old` that has found something: what that is, and whether it could read every such value.
+    finds: HashMap<Span, (Subject, bool)>,
     /// What could not be read as it was asked for.
     pub(super) harms: Vec<Harm>,
 }
@@ -131,7 +133,10 @@ impl Due {
             migration.reads.iter().try_for_each(|call| due.read(call, save, changes, reader))?;
         }
         reader.fill()?;
-        due.harms.extend(reader.harms.drain(..));
+        // A value that has had several types is read by one call for each, and the others give their second argument.
+        let is_read =
+            |harm: &Harm| due.finds.values().any(|(call, is_whole)| *is_whole && harm.victim.as_ref() == Some(call));
+        due.harms = reader.harms.drain(..).filter(|harm| !is_read(harm)).collect();
         reader.set_lenient(false);
         Ok(due)
     }
@@ -149,21 +154,26 @@ impl Due {
         reader: &mut ImageReader<'_>,
     ) -> Result<(), Loss> {
         let path = Vec::from_iter(call.literal.iter().flat_map(|it| it.split('.')));
-        let is_meant = |kind: Kind, saved: &str, name: &str| changes.find(&kind.named(saved), &|it| it == name).is_ok();
+
         if call.native == "old" {
             let namespace = changes.cartridge.sources.namespace(call.span.file);
             let variables = &save.core.image.variables;
-            let variable = |full: &str| variables.iter().find(|(name, ..)| is_meant(Kind::Variable, name, full));
+            let variable = |full: &str| variables.iter().find(|(name, ..)| changes.is_same(Kind::Variable, name, full));
             let Some((name, ty, slots)) = namespace.search(path[0], variable) else { return Ok(()) };
             return self.take(call, None, (Kind::Variable.named(name), *ty, slots), &path[1..], changes, reader);
         }
         let types = std::rc::Rc::clone(&reader.saved);
-        for (id, record) in
-            types.components.iter().enumerate().filter(|(_, it)| is_meant(Kind::Component, &it.name, path[0]))
-        {
-            let Some((field, at)) = types.fields(record, false).find(|(field, _)| field.name == path[1]) else {
+        let written = path[..2].join(".");
+        let fields = types
+            .components
+            .iter()
+            .enumerate()
+            .flat_map(|(id, record)| types.fields(record, false).map(move |it| (id, record, it)));
+        for (id, record, (field, at)) in fields {
+            let is_by_old_name = field.name == path[1] && changes.is_same(Kind::Component, &record.name, path[0]);
+            if !is_by_old_name && !changes.is_same(Kind::Field, &format!("{}.{}", record.name, field.name), &written) {
                 continue;
-            };
+            }
             for actor in &save.core.actors {
                 let parts = actor.parts.iter().map(|part| (part.component, &part.fields));
                 let mut parts = parts.chain([(ACTOR, &actor.body)]);
@@ -186,13 +196,19 @@ impl Due {
         changes: &Changes<'_>,
         reader: &mut ImageReader<'_>,
     ) -> Result<(), Loss> {
-        let inside = |(_, ty, slots): (Subject, TypeId, Vec<u64>), name: &&str| reader.member((ty, &slots), name);
+        let inside = |(_, ty, slots): (Subject, TypeId, Vec<u64>), name: &&str| {
+            reader.member((ty, &slots), &|owner, field| {
+                changes.is_same(Kind::Field, &format!("{owner}.{field}"), &format!("{owner}.{name}"))
+            })
+        };
         let Some((subject, ty, slots)) = members.iter().try_fold((subject, ty, slots.to_vec()), inside) else {
             return Ok(());
         };
         let (mut value, call_of_old) =
             (Vec::new(), Kind::Name("Call".into()).named(format!("old(\"{}\")", subject.path)));
-        if reader.keep((ty, &slots), call.ty, &call_of_old, &mut value)? {
+        let is_kept = reader.keep((ty, &slots), call.ty, &call_of_old, &mut value)?;
+        self.finds.entry(call.span).or_insert((call_of_old, true)).1 &= is_kept;
+        if is_kept {
             self.values.insert((call.span, actor), value);
         }
         if members.is_empty() {

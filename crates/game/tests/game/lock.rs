@@ -163,3 +163,87 @@ fn a_damaged_lock_is_an_error_and_never_a_panic() {
     }
     assert!(noticed > lines.len() / 2);
 }
+
+/// A game of some version, whose `Main` has these fields and prints `shown` in each tick.
+fn release(version: u32, items: &str, start: &str, shown: &str) -> Files {
+    let script = format!("{items}\ncomponent Main {{\n{start}\non tick {{ print({shown}) }}\n}}");
+    with_main("", &script).edited("start = [", &format!("version = {version}\nstart = ["))
+}
+
+/// What a game prints after loading a save of another, which must load whole.
+#[track_caller]
+fn carried_over(old: &Files, new: &Files) -> String {
+    let run = new.resume(&old.run(2).saved()).unwrap().ticks(1);
+    assert_eq!(run.reports.warnings(), [""; 0]);
+    run.printed()
+}
+
+#[test]
+fn a_migration_reads_a_value_by_any_name_that_it_has_had() {
+    let first =
+        release(1, "struct P { a: int }\nvar p = P { a: 0 }", "gold: int\non start { gold = 44; p.a = 5 }", "gold");
+    let second = release(
+        2,
+        "struct P { b was a: int }\nvar p = P { b: 0 }",
+        "coins was gold: int\non start { coins = 44; p.b = 5 }",
+        "coins",
+    );
+    let items = r#"struct P { c was b was a: int }
+        var p = P { c: 0 }
+        migration 3 { for it in every(Main) { it.cents = it.actor.old("Main.coins", 0) * 100 + old("p.b", 0) } }"#;
+    let third = release(3, items, "cents was coins was gold: int", "cents");
+    assert_eq!(report(&lock_of(&[&first, &second]), &third), "");
+    assert_eq!([&first, &second].map(|old| carried_over(old, &third)), ["4405"; 2]);
+}
+
+#[test]
+fn a_value_can_change_its_type_twice() {
+    let first = release(1, "var c = 0", "on start { c = 374 }", "c");
+    let second = release(2, "var c = (0, 0)", "on start { c = (3, 74) }", "c");
+    let earlier = r#"migration 2 { let n = old("c", 0); c = [n / 100, n % 100] }"#;
+    let later = r#"migration 3 { let p = old("c", (-1, -1)); if p.0 >= 0 { c = [p.0, p.1] } }"#;
+    let third = release(3, &format!("var c = [0]\n{earlier}\n{later}"), "", "c");
+    assert_eq!(report(&lock_of(&[&first, &second]), &third), "");
+    assert_eq!([&first, &second].map(|old| carried_over(old, &third)), ["[3, 74]"; 2]);
+    assert_refused(&first, &third.edited(earlier, ""), &["all.spell:3:", "call it once for each"]);
+}
+
+#[test]
+fn a_name_that_was_given_up_cannot_mean_something_else() {
+    let first = release(1, "", "stamina: int\non start { stamina = 44 }", "stamina");
+    let second = release(2, "", "energy was stamina: int\non start { energy = 44 }", "energy");
+    let lock = lock_of(&[&first, &second]);
+    let said = report(&lock, &release(3, "", "energy: int\nstamina: int", "energy"));
+    assert!(said.contains("the field `Main.stamina` has the name that `Main.energy` had"), "{said}");
+    assert_eq!(report(&lock, &release(3, "", "stamina was energy: int", "stamina")), "");
+}
+
+#[test]
+fn a_misspelt_old_name_is_refused() {
+    let first = release(1, "var coins = 0", "on start { coins = 374 }", "coins");
+    let second = release(2, "var coins = 0\nmigration 2 { coins = old(\"conis\", 0) * 100 }", "", "coins");
+    assert_refused(&first, &second, &["no build in game.lock saves a `conis`", "`coins`"]);
+}
+
+#[test]
+fn a_migration_settles_no_persistent_value() {
+    let first = release(1, "", r#"on start { remember("best", 374) }"#, "0");
+    let items = r#"migration 2 { remember("best", string(recall("best", 0))) }"#;
+    assert_refused(&first, &release(2, items, "", r#"recall("best", "")"#), &["under another key"]);
+    assert_eq!(refusals(&first, &release(2, "", "", r#"recall("best 2", string(recall("best", 0)))"#)), "");
+}
+
+#[test]
+fn a_replacement_does_not_silently_make_two_keys_one() {
+    let start = "on start { stock[Poor] = 900; stock[Fine] = 1 }";
+    let first = release(1, "enum Q { Poor, Fine }\nvar stock: {Q: int} = {}", start, "stock");
+    let second = |migration: &str| {
+        let game = release(2, &format!("enum Q {{ Fine }}\nvar stock: {{Q: int}} = {{}}\n{migration}"), "", "stock");
+        game.and_manifest("[gone.variants]\n'Q.Poor' = 'Fine'")
+    };
+    assert_refused(&first, &second(""), &["in `stock` loses an entry", "old(\"stock\""]);
+    assert_eq!(second("").resume(&first.run(2).saved()).unwrap().reports.warnings().len(), 1);
+    let summed =
+        second(r#"migration 2 { let was: {string: int} = {}; stock[Fine] = old("stock", was).values().sum() }"#);
+    assert_eq!((refusals(&first, &summed), carried_over(&first, &summed)), ("".into(), "{Fine: 901}".into()));
+}

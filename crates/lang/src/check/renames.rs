@@ -129,7 +129,7 @@ impl<'a> Checker<'a> {
             let text = last(&old.path);
             if self.notes.places.contains_key(&old) {
                 let noun = if old.kind == Kind::Variable { "global".into() } else { old.kind.noun() };
-                let help = "a save could not tell the two apart; remove the old name, or choose another new one";
+                let help = "a save could not tell the two apart; give the one that has the old name now another";
                 self.error_with(span, format!("there is still a {noun} `{text}`"), help);
             } else if let Some(other) = claims.insert(old, new.clone()).filter(|other| *other != new) {
                 let message = format!("`{text}` is already an old name of `{}`", last(&other));

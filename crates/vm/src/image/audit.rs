@@ -10,6 +10,9 @@ use super::read::no_longer_optional;
 use super::{Harm, ImageReader, Loss};
 use crate::{Type, TypeId};
 
+/// How far into a key that contains its own type an audit looks.
+const MOST_NESTING: u32 = 6;
+
 /// The values that an image could hold, as far as its types do not tell.
 #[derive(Default)]
 pub struct Possible {
@@ -43,6 +46,11 @@ impl<'a> ImageReader<'a> {
     /// The two types must fit.
     pub(super) fn audit_type(&mut self, from: TypeId, to: TypeId) -> Result<(), Loss> {
         let (old, new) = (Rc::clone(&self.saved), self.program.types());
+        if let (&Type::Map(saved_key, _), &Type::Map(key, _)) = (&old[from], &new[to])
+            && self.may_merge(saved_key, key, 0)
+        {
+            self.note_merged_keys(to)?;
+        }
         let is_plain = self.is_lenient && self.fits_plainly(&old[from], &new[to]);
         let Some(audit) = self.audit.as_mut().filter(|_| !is_plain) else { return Ok(()) };
         let possible = audit.possible;
@@ -65,6 +73,29 @@ impl<'a> ImageReader<'a> {
             }
         };
         names.into_iter().try_for_each(|name| self.note_possible(self.by_name(name, to)).map(drop))
+    }
+
+    /// Whether two saved keys of a type can become the same key.
+    fn may_merge(&mut self, from: TypeId, to: TypeId, depth: u32) -> bool {
+        let (old, new) = (Rc::clone(&self.saved), self.program.types());
+        let Some(possible) = self.audit.as_ref().map(|audit| audit.possible) else { return false };
+        let mut seen = HashSet::new();
+        match (&old[from], &new[to]) {
+            _ if depth > MOST_NESTING || !self.edits.has_drops() => false,
+            (&Type::Optional(from), _) => self.may_merge(from, to, depth + 1),
+            (_, &Type::Optional(to)) => self.may_merge(from, to, depth + 1),
+            (Type::Name(kind), Type::Name(_)) => {
+                let names = possible.names.get(kind).into_iter().flatten();
+                names.filter_map(|name| self.by_name(name, to).ok()).any(|slot| !seen.insert(slot))
+            }
+            (Type::Enum(id), Type::Enum(_)) => (0..old.enums[id.index()].variants.len()).any(|tag| {
+                let Ok((new_tag, payload, _)) = self.variant_plan(from, tag as u64, to) else { return false };
+                !seen.insert(new_tag) || self.may_merge(old.enums[id.index()].variants[tag].1, payload, depth + 1)
+            }),
+            (from, to) => {
+                from.parts().into_iter().zip(to.parts()).any(|(from, to)| self.may_merge(from, to, depth + 1))
+            }
+        }
     }
 
     fn note_possible<T>(&mut self, converted: Result<T, Loss>) -> Result<Option<T>, Loss> {

@@ -135,6 +135,7 @@ impl ImageReader<'_> {
 
     fn land(&mut self, route: &Route, landing: &Landing, saved: &[u64], fiber: &mut Vec<u64>) -> Result<(), Loss> {
         fiber.push(landing.site as u64);
+        self.note_holder(&route.function);
         for (at, (ty, source)) in landing.locals.iter().enumerate() {
             let kept = match source {
                 Source::Given(value) | Source::Unused(value) => {

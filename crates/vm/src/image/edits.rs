@@ -77,6 +77,8 @@ pub enum Change {
     Retyped,
     /// It is a field that has moved to a component which the actor lacks.
     Moved,
+    /// It holds a map, two of whose keys have become one.
+    Merged,
     /// It is new, and has no default.
     Added,
     /// It is a function whose waiting call cannot go on.

@@ -48,6 +48,8 @@ pub struct ImageReader<'a> {
     /// The positions of the objects that have been converted, in that order.
     converted: Vec<usize>,
     unfilled: Vec<Unfilled<'a>>,
+    /// The variable, the field or the function whose value is being read, if the edits declare that anything is gone.
+    pub(super) holder: Option<Rc<Subject>>,
 }
 
 /// An object that has been made, and is still empty.
@@ -57,6 +59,7 @@ struct Unfilled<'a> {
     reference: u64,
     /// For a struct or a payload.
     plan: Option<Rc<Plan<'a>>>,
+    holder: Option<Rc<Subject>>,
 }
 
 pub(super) fn ensure(condition: bool, problem: &'static str) -> Result<(), Loss> {
@@ -105,6 +108,7 @@ impl<'a> ImageReader<'a> {
             objects: vec![None; image.objects.len()],
             converted: Vec::new(),
             unfilled: Vec::new(),
+            holder: None,
         })
     }
 
@@ -124,6 +128,24 @@ impl<'a> ImageReader<'a> {
         if self.misfits > MOST { Err(Loss::Refused("too much of it does not fit this game".into())) } else { Ok(()) }
     }
 
+    pub(super) fn note_holder(&mut self, holder: &Subject) {
+        self.holder = self.edits.has_drops().then(|| holder.clone().into());
+    }
+
+    /// Notes that a replacement makes two keys of a map one, so that only the first entry stays.
+    pub(super) fn note_merged_keys(&mut self, map: TypeId) -> Result<(), Loss> {
+        let holder = self.holder.clone();
+        let change = if holder.as_ref().is_some_and(|it| it.kind == Kind::Function) {
+            Change::Rewritten
+        } else {
+            Change::Merged
+        };
+        let cause = Cause::new(None, change, "what `[gone]` puts in the place of one key is another of its keys");
+        let place = holder.as_ref().map_or(String::new(), |it| format!(" in `{}`", it.path));
+        let outcome = format!("a {}{place} loses an entry", self.program.types().name(map));
+        self.harm(Harm::new(&cause, holder.as_deref(), outcome))
+    }
+
     /// Whether a harm has made the image as a whole unusable.
     pub fn is_refused(&self) -> bool {
         self.harms.iter().any(|harm| harm.cause.refuses)
@@ -140,6 +162,7 @@ impl<'a> ImageReader<'a> {
         out: &mut Vec<u64>,
     ) -> Result<bool, Loss> {
         let start = out.len();
+        self.note_holder(place);
         match self.value(from, slots, to, out) {
             Ok(()) => return Ok(true),
             Err(Loss::Misfit(cause)) => {
@@ -343,7 +366,13 @@ impl<'a> ImageReader<'a> {
             (_, Type::Map(..)) => self.heap.new_map(types, to)?,
             _ => self.heap.new_object(to, &[])?,
         };
-        self.unfilled.extend(fixed.is_none().then_some(Unfilled { saved, ty: to, reference, plan }));
+        self.unfilled.extend(fixed.is_none().then(|| Unfilled {
+            saved,
+            ty: to,
+            reference,
+            plan,
+            holder: self.holder.clone(),
+        }));
         self.objects[at] = Some((to, reference));
         self.converted.push(at);
         Ok(reference)
@@ -398,8 +427,9 @@ impl<'a> ImageReader<'a> {
         let types = self.program.types();
         let mut maps = Vec::new();
         let mut slots = Vec::new();
-        while let Some(Unfilled { saved, ty, reference, plan }) = self.unfilled.pop() {
+        while let Some(Unfilled { saved, ty, reference, plan, holder }) = self.unfilled.pop() {
             slots.clear();
+            self.holder.clone_from(&holder);
             match plan {
                 Some(plan) => self.record(&plan, &saved.slots, &mut slots)?,
                 None => self.elements(saved, ty, &mut slots)?,
@@ -407,7 +437,7 @@ impl<'a> ImageReader<'a> {
             let access = if saved.is_frozen && !self.is_lenient { Access::Frozen } else { Access::Open };
             // A key may have a payload that is still empty, so maps come last.
             if let Type::Map(key, value) = types[ty] {
-                maps.push((ty, reference, access, [key, value].map(|ty| types.width(ty)), slots.clone()));
+                maps.push((ty, reference, access, [key, value].map(|ty| types.width(ty)), slots.clone(), holder));
                 continue;
             }
             self.heap.grow(reference, slots.len())?.extend(&slots);
@@ -416,12 +446,14 @@ impl<'a> ImageReader<'a> {
         if !maps.is_empty() && self.is_refused() {
             return Ok(());
         }
-        for (ty, map, access, [key, value], slots) in maps {
+        for (ty, map, access, [key, value], slots, holder) in maps {
+            self.holder = holder;
             for entry in slots.chunks_exact((key + value).max(1)) {
                 let (key, value) = entry[..key + value].split_at(key);
-                // Where a replacement makes two keys one, the first entry stays.
                 let search = self.heap.search(types, map, key);
-                if !search.is_found() {
+                if search.is_found() {
+                    self.note_merged_keys(ty)?;
+                } else {
                     self.heap.insert(map, &search, key, value)?;
                 }
             }

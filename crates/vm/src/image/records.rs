@@ -246,20 +246,27 @@ impl<'a> ImageReader<'a> {
         Ok(())
     }
 
-    /// The field of this name in a saved struct, or in an optional one. In an audit its slots are zeros.
-    pub fn member(&self, (ty, slots): (TypeId, &[u64]), name: &str) -> Option<(Subject, TypeId, Vec<u64>)> {
+    /// The field that `is_meant` in a saved struct, or in an optional one. That is given their two names.
+    ///
+    /// In an audit its slots are zeros.
+    pub fn member(
+        &self,
+        (ty, slots): (TypeId, &[u64]),
+        is_meant: &dyn Fn(&str, &str) -> bool,
+    ) -> Option<(Subject, TypeId, Vec<u64>)> {
         match self.saved[ty] {
             Type::Optional(payload) if self.audit.is_some() || slots.last() == Some(&1) => {
-                self.member((payload, &slots[..slots.len() - 1]), name)
+                self.member((payload, &slots[..slots.len() - 1]), is_meant)
             }
             Type::Struct(id) => {
                 let record = &self.saved.structs[id.index()];
-                let (field, at) = self.saved.fields(record, false).find(|(field, _)| field.name == name)?;
+                let (field, at) =
+                    self.saved.fields(record, false).find(|(field, _)| is_meant(&record.name, &field.name))?;
                 let slots = match self.audit {
                     Some(_) => vec![0; at.len()],
                     None => self.saved_object(ty, slots[0]).ok()?.slots.get(at)?.to_vec(),
                 };
-                Some((Kind::Field.inside(&record.name, name), field.ty, slots))
+                Some((Kind::Field.inside(&record.name, &field.name), field.ty, slots))
             }
             _ => None,
         }
