@@ -225,7 +225,10 @@ pub(crate) fn announce(cx: &mut Cx<'_>, change: &DataChange) {
         handler.filter(|_| hears(GAME) || hears(cartridge.owners.components[component.index()]))
     };
     let listeners = (0..cartridge.handlers.len()).map(ComponentId::at).filter(|&it| handler_of(it).is_some());
-    for row in std::collections::BTreeSet::from_iter(listeners.flat_map(|it| cx.host.world.having(it))) {
+    let mut rows = Vec::from_iter(listeners.flat_map(|it| cx.host.world.having(it)));
+    rows.sort_unstable();
+    rows.dedup();
+    for row in rows {
         for part in 0..cx.host.world.at(row).parts().len() {
             let (actor, state) = (cx.host.world.at(row), cx.host.world.at(row).parts()[part]);
             let Some(handler) = handler_of(state.component).filter(|_| actor.is_alive() && !state.is_resting) else {

@@ -17,20 +17,19 @@ use crate::cli::output::{Failure, Outcome, say};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// A profile of Cargo's, given from outside so that no game has to declare it. Only what runs in every tick is built for
-/// speed, and the rest for size.
-const PROFILE: [&str; 7] = [
+/// A profile of Cargo's, given from outside so that no game has to declare it. The world, which every tick walks, is
+/// built for speed, and the rest for size.
+const PROFILE: [&str; 6] = [
     "inherits = 'release'",
     "opt-level = 'z'",
     "lto = true",
     "codegen-units = 1",
     "strip = 'debuginfo'",
     "package.runewheel-world.opt-level = 2",
-    "package.runewheel-game.opt-level = 2",
 ];
 
 /// The crates that are made small, but not at any cost: scripts and drawing lean on them, or the time to load does.
-const OFTEN_RUN: [&str; 12] = [
+const OFTEN_RUN: [&str; 11] = [
     "fdeflate",
     "glam",
     "hashbrown",
@@ -38,10 +37,9 @@ const OFTEN_RUN: [&str; 12] = [
     "libm",
     "png",
     "runewheel-draw",
-    "runewheel-platform",
+    "runewheel-game",
     "runewheel-vm",
     "symphonia-codec-vorbis",
-    "symphonia-core",
     "xxhash-rust",
 ];
 

@@ -1,6 +1,5 @@
 //! What Rust code can do to a game. It is the only way in.
 
-use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 
 use glam::DVec2;
@@ -68,8 +67,9 @@ impl<'a> Context<'a> {
         cx.host.nesting += 1;
         // One that the handler has destroyed since sending still gets the event, as it would have from a script.
         let receivers = outbox.iter().flat_map(|letter| letter.rows.iter().copied());
-        let late: BTreeSet<_> = receivers.filter(|&row| !cx.host.world[row].is_alive()).collect();
-        let is_reached = |stage: &Stage, row: Row| stage.world[row].is_alive() || late.contains(&row);
+        let mut late = Vec::from_iter(receivers.filter(|&row| !cx.host.world[row].is_alive()));
+        late.sort_unstable();
+        let is_reached = |stage: &Stage, row: Row| stage.world[row].is_alive() || late.binary_search(&row).is_ok();
         let delivered = outbox
             .into_iter()
             .try_for_each(|it| deliver(&mut cx, it.rows.into_iter(), is_reached, it.event, it.append));
