@@ -17,8 +17,9 @@ use std::rc::Rc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use runewheel_content::{Breed, Manifest};
-use runewheel_game::{Cartridge, Plan, Session, Start};
+use runewheel_game::Cartridge;
 use runewheel_lang::Diagnostic;
+use runewheel_session::{Plan, Session, Start};
 
 use self::files::{FileKind, is_same_file, read, write};
 use self::output::{Failure, Outcome, say, say_json};
@@ -191,7 +192,7 @@ fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(
     let mut session = Session::new(cartridge, Start::Seed(0), Plan::default(), output::report)
         .map_err(|cause| Failure::Content(cause.into_text()))?;
     driver(&mut session).map_err(Failure::error)?;
-    if session.game.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
+    if session.log.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
 }
 
 fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> Outcome {

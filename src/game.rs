@@ -7,7 +7,7 @@ use std::str::FromStr;
 use std::time::UNIX_EPOCH;
 
 use runewheel_game::Cartridge;
-use runewheel_game::rust::{Extension, Flag};
+use runewheel_game::{Flag, Registry};
 
 use crate::{Assets, Component, Error, Native, Record, Run, Shape};
 
@@ -40,7 +40,7 @@ use crate::{Assets, Component, Error, Native, Record, Run, Shape};
 #[must_use = "a game does nothing until it is run or started"]
 pub struct Game {
     pub(crate) assets: Assets,
-    pub(crate) extension: Extension,
+    pub(crate) registry: Registry,
 }
 
 impl Game {
@@ -48,24 +48,24 @@ impl Game {
     pub fn new(assets: Assets) -> Self {
         let built = env::current_exe().and_then(|program| program.metadata()?.modified()).unwrap_or(UNIX_EPOCH);
         let build = built.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-        Self { assets, extension: Extension::of_program(build) }
+        Self { assets, registry: Registry::of_program(build) }
     }
 
     /// Adds a component, with the siblings and events that it [declares](Component::declare).
     pub fn component<T: Component>(mut self) -> Self {
-        self.extension.component::<T>();
+        self.registry.component::<T>();
         self
     }
 
     /// Adds an event that no Rust component handles. Scripts know `PlayerHit` as `player_hit`.
     pub fn event<T: Record>(mut self) -> Self {
-        self.extension.event::<T>();
+        self.registry.event::<T>();
         self
     }
 
     /// Adds a component that is a shape. An actor that has it and a [`Collider`](crate::Collider) collides as that shape.
     pub fn shape<T: Component + Shape>(mut self) -> Self {
-        self.extension.shape::<T>();
+        self.registry.shape::<T>();
         self
     }
 
@@ -79,7 +79,7 @@ impl Game {
     ///     .native("nudge(step)", "Moves the caller.", |cx: &mut Context, step: Vec2| cx.move_by(cx.me(), step));
     /// ```
     pub fn native<Marker>(mut self, usage: &str, doc: &str, body: impl Native<Marker>) -> Self {
-        self.extension.native(usage, doc, body);
+        self.registry.native(usage, doc, body);
         self
     }
 
@@ -104,8 +104,8 @@ impl Game {
         let name = name.trim_start_matches('-').to_owned();
         let value_name = value_name.map(String::from);
         let parse = |text: &str| text.parse::<T>().map(|value| value.to_string()).map_err(|error| error.to_string());
-        self.extension.flags.retain(|flag| flag.name != name);
-        self.extension.flags.push(Flag { name, value_name, help: help.into(), default: default.to_string(), parse });
+        self.registry.flags.retain(|flag| flag.name != name);
+        self.registry.flags.push(Flag { name, value_name, help: help.into(), default: default.to_string(), parse });
         self
     }
 
@@ -115,14 +115,14 @@ impl Game {
     #[must_use = "return it from `main`, or the program reports success whatever has happened"]
     pub fn run(self) -> ExitCode {
         cfg_select! {
-            target_family = "wasm" => crate::page::play(self.extension),
+            target_family = "wasm" => crate::page::play(self.registry),
             _ => crate::cli::own::main(self.into()),
         }
     }
 
     /// Starts it headless with a seed, for the caller to play. The player's data and mods are left alone.
     pub fn start(self, seed: u64) -> Result<Run, Error> {
-        let cartridge = Cartridge::load_with(self.assets.files(), &[], &self.extension.into());
+        let cartridge = Cartridge::load_with(self.assets.files(), &[], &self.registry.into());
         Run::new(cartridge.map_err(Error::reported)?, seed)
     }
 }

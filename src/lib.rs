@@ -45,13 +45,13 @@ pub use runewheel_derive::Data;
 /// A debug build reads the folder instead for as long as that is there, so that edits show while the game is played.
 pub use runewheel_derive::embed;
 pub use runewheel_draw::Align;
-pub use runewheel_game::rust::{
-    Action, Actor, Animation, AnimationEnd, Body, Breed, Canvas, Chosen, Collider, Component, Context, Data,
-    Declaration, Dialogue, Font, Group, Hit, Image, Lasts, Loaded, Map, Menu, Mover, Native, Particles, Playback,
-    Random, Record, Saved, Serde, Solid, Sound, Sprite, View,
+pub use runewheel_game::api::{
+    Action, Actor, Animation, AnimationEnd, AsName, Breed, Canvas, Chosen, Collider, Component, Context, Declaration,
+    Dialogue, Font, Group, Hit, Image, Lasts, Loaded, Map, Menu, Mover, Native, Particles, Playback, Random, Saved,
+    Serde, Solid, Sound, Sprite, View,
 };
-pub use runewheel_vm::Color;
-pub use runewheel_world::{Bounds, Circle, Polygon, Rectangle, Shape};
+pub use runewheel_vm::{Color, Data, Record};
+pub use runewheel_world::{Body, Bounds, Circle, Polygon, Rectangle, Shape};
 
 pub use self::assets::Assets;
 pub use self::error::Error;
@@ -61,7 +61,7 @@ pub use self::run::Run;
 /// What the macros and the `runewheel` command refer to. It is not public API.
 #[doc(hidden)]
 pub mod internal {
-    pub use runewheel_game::internal::*;
+    pub use runewheel_vm::derive_support::*;
 
     pub use crate::assets::embedded;
     #[cfg(not(target_family = "wasm"))]

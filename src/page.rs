@@ -8,25 +8,26 @@ use std::rc::Rc;
 use std::sync::mpsc::channel;
 
 use runewheel_content::{Manifest, Pack, Preferences, TouchLayout};
-use runewheel_game::rust::Extension;
-use runewheel_game::{
-    Cartridge, Commit, InputFile, LocalTime, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench,
-    folder_name, restore_kept,
-};
+use runewheel_game::Registry;
+use runewheel_game::{Cartridge, Save};
 use runewheel_platform::browser::{self, Controls, Storage};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
+use runewheel_session::{
+    Commit, InputFile, LocalTime, NotStarted, Plan, Recording, Session, Start, Store, Workbench, folder_name,
+    restore_kept,
+};
 
 use crate::Assets;
 use crate::player::{Player, last_line};
 
 /// The `runewheel` command is here only the engine, for a game that has no Rust.
 pub fn main(_: fn() -> [Assets; 3]) -> ExitCode {
-    play(Extension::default())
+    play(Registry::default())
 }
 
 /// Returns at once. The game goes on for as long as the page does.
-pub(crate) fn play(extension: Extension) -> ExitCode {
-    browser::launch(run(extension.into()));
+pub(crate) fn play(registry: Registry) -> ExitCode {
+    browser::launch(run(registry.into()));
     ExitCode::SUCCESS
 }
 
@@ -48,14 +49,14 @@ struct Options {
 
 impl Options {
     /// A game's own flag takes its name from the engine's, as it does on the command line.
-    fn read(extension: &Extension) -> Result<Self, String> {
+    fn read(registry: &Registry) -> Result<Self, String> {
         let refuse = |name: &str, cause: &dyn Display| error(format_args!("`{name}` in the address is wrong: {cause}"));
-        let is_taken = |name: &str| extension.flags.iter().any(|flag| flag.name == name);
+        let is_taken = |name: &str| registry.flags.iter().any(|flag| flag.name == name);
         let engines = |name: &str| if is_taken(name) { format!("engine-{name}") } else { name.into() };
         let option = |name: &str| browser::option(&engines(name));
         let number = |name| option(name).map(|it| it.parse().map_err(|cause| refuse(name, &cause))).transpose();
         let mut flags = BTreeMap::new();
-        for (flag, given) in extension.flags.iter().filter_map(|flag| Some((flag, browser::option(&flag.name)?))) {
+        for (flag, given) in registry.flags.iter().filter_map(|flag| Some((flag, browser::option(&flag.name)?))) {
             let value = (flag.parse)(if flag.value_name.is_some() { &given } else { "true" });
             flags.insert(flag.name.clone(), value.map_err(|cause| refuse(&flag.name, &cause))?);
         }
@@ -92,14 +93,14 @@ impl Options {
     }
 }
 
-async fn run(extension: Rc<Extension>) -> Result<(), String> {
-    let options = Options::read(&extension)?;
+async fn run(registry: Rc<Registry>) -> Result<(), String> {
+    let options = Options::read(&registry)?;
     let pack = Pack::from_bytes(&browser::take_pack()).map_err(error)?;
     if options.is_headless && options.ticks.is_none() && options.replay.is_none() {
         return Err(error("`headless` in the address needs `ticks` or `replay`, or the page would never answer"));
     }
     let mods: Vec<_> = pack.mods.into_iter().map(|files| Ok(Box::new(files) as _)).collect();
-    let cartridge = Cartridge::load_with(&pack.game, &mods, &extension).map_err(|errors| errors.to_string())?;
+    let cartridge = Cartridge::load_with(&pack.game, &mods, &registry).map_err(|errors| errors.to_string())?;
     drop((pack.game, mods));
 
     let start = options.start().await?;
@@ -131,7 +132,7 @@ fn end(player: &mut Player<()>, played: Result<(), Error>) {
     player.messages().iter().for_each(Message::write);
     let game = &player.bench.session.game;
     Message::Print(last_line(game)).write();
-    let line = if game.has_quit() { String::new() } else { last_line(game) };
+    let line = if player.bench.session.has_quit() { String::new() } else { last_line(game) };
     let mut is_written = player.bench.session.release_store();
     browser::launch(async move {
         while !is_written() {

@@ -6,14 +6,16 @@ use std::time::Duration;
 
 use runewheel_content::{Key, Manifest, Preferences};
 use runewheel_draw::{Atlas, Frame};
-use runewheel_game::{Game, Report, Timings, Workbench};
+use runewheel_game::Game;
 use runewheel_platform::{Message, Pads, Playable, Settings, Soundtrack, Speaker};
+use runewheel_session::{LogEntry, Session, Timings, Workbench};
+use runewheel_world::InputEvent;
 use web_time::Instant;
 
 /// What is done with the disk while a game is played.
 pub(crate) trait Chores {
     /// Called after each tick.
-    fn hear(&mut self, _: &Game) {}
+    fn hear(&mut self, _: &Session) {}
 
     /// Called with every frame, shown or not.
     fn see_to(&mut self, _: &mut Workbench) -> Vec<Message> {
@@ -26,7 +28,7 @@ impl Chores for () {}
 
 pub(crate) struct Player<C> {
     pub(crate) bench: Workbench,
-    pub(crate) reports: Receiver<Report>,
+    pub(crate) reports: Receiver<LogEntry>,
     pub(crate) chores: C,
     /// Its own messages, until they are asked for.
     notices: Vec<Message>,
@@ -38,12 +40,12 @@ pub(crate) struct Player<C> {
     last_frame: Instant,
 }
 
-pub(crate) fn message(report: Report) -> Message {
+pub(crate) fn message(report: LogEntry) -> Message {
     match report {
-        Report::Print(line) => Message::Print(line),
-        Report::Fault(text) => Message::Fault(text),
-        Report::Caught(text) => Message::Notice(text),
-        Report::Warning(text) => Message::Notice(format!("warning: {text}")),
+        LogEntry::Print(line) => Message::Print(line),
+        LogEntry::Fault(text) => Message::Fault(text),
+        LogEntry::Caught(text) => Message::Notice(text),
+        LogEntry::Warning(text) => Message::Notice(format!("warning: {text}")),
     }
 }
 
@@ -53,9 +55,9 @@ pub(crate) fn last_line(game: &Game) -> String {
 }
 
 /// What is to be heard after a game's last tick.
-pub(crate) fn soundtrack(game: &Game) -> Soundtrack<'_> {
-    let (cues, music) = game.soundtrack();
-    let cartridge = game.cartridge();
+pub(crate) fn soundtrack(session: &Session) -> Soundtrack<'_> {
+    let (cues, music) = session.soundtrack();
+    let cartridge = session.game.cartridge();
     let sounds = &cartridge.assets.sounds.items;
     let starts = cues.iter().filter_map(|it| Some((sounds.get(it.sound.index())?, [it.volume, it.pitch, it.pan])));
     Soundtrack {
@@ -74,7 +76,7 @@ impl<C: Chores> Player<C> {
     /// Without `preferences` nobody is there, and no device is used.
     pub(crate) fn new(
         mut bench: Workbench,
-        reports: Receiver<Report>,
+        reports: Receiver<LogEntry>,
         preferences: Option<Preferences>,
         chores: C,
     ) -> Self {
@@ -108,8 +110,8 @@ impl<C: Chores> Player<C> {
     }
 
     fn read_pads(&mut self) {
-        for (key, strength) in self.pads.iter_mut().flat_map(Pads::changes) {
-            self.bench.lean(key, strength);
+        for event in self.pads.iter_mut().flat_map(Pads::changes) {
+            self.bench.input(event);
         }
     }
 
@@ -117,14 +119,14 @@ impl<C: Chores> Player<C> {
     pub(crate) fn beat(&mut self) -> ControlFlow<()> {
         let position = self.bench.session.position();
         let flow = self.bench.beat();
-        let game = &self.bench.session.game;
+        let session = &self.bench.session;
         let is_new = self.bench.session.position() == position + 1;
         if let Some(speaker) = &mut self.speaker {
-            let heard = soundtrack(game);
+            let heard = soundtrack(session);
             speaker.hear(&if is_new { heard } else { Soundtrack { starts: Vec::new(), ..heard } });
         }
         if is_new {
-            self.chores.hear(game);
+            self.chores.hear(session);
         }
         flow
     }
@@ -144,12 +146,8 @@ impl<C: Chores> Playable for Player<C> {
         Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate }
     }
 
-    fn key(&mut self, key: Key, down: bool) {
-        self.bench.key(key, down);
-    }
-
-    fn point(&mut self, at: [i16; 2]) {
-        self.bench.point(at);
+    fn input(&mut self, event: InputEvent<Key>) {
+        self.bench.input(event);
     }
 
     fn hide(&mut self) {
@@ -183,9 +181,9 @@ impl<C: Chores> Playable for Player<C> {
         self.read_pads();
         for report in self.reports.try_iter() {
             match &report {
-                Report::Warning(text) => self.bench.announce(text),
+                LogEntry::Warning(text) => self.bench.announce(text),
                 // A fault is for the game's maker. A player has it in the log, to send on.
-                Report::Fault(text) | Report::Caught(text) if self.bench.has_tools => self.bench.announce(text),
+                LogEntry::Fault(text) | LogEntry::Caught(text) if self.bench.has_tools => self.bench.announce(text),
                 _ => {}
             }
             self.notices.push(message(report));

@@ -4,9 +4,10 @@ use std::mem::take;
 use std::rc::Rc;
 use std::sync::mpsc::{Receiver, channel};
 
-use runewheel_game::{Cartridge, Input, Plan, Report, Save, Session, Start};
+use runewheel_game::{Cartridge, Save};
 use runewheel_lang::{Diagnostic, Sources, find_anywhere};
-use runewheel_world::ActionId;
+use runewheel_session::{LogEntry, Plan, Session, Start};
+use runewheel_world::{ActionId, Input, InputEvent};
 
 use crate::{Error, Vec2, View};
 
@@ -14,7 +15,7 @@ use crate::{Error, Vec2, View};
 pub struct Run {
     session: Session,
     input: Input,
-    reports: Receiver<Report>,
+    reports: Receiver<LogEntry>,
     printed: Vec<String>,
     warnings: Vec<String>,
 }
@@ -44,13 +45,13 @@ impl Run {
             let error = Diagnostic::new(None, format!("there is no action `{action}`"));
             return Err(Error::new(&[error.suggest_or_list(action, actions.keys())], &Sources::default()));
         };
-        self.input.actions.push((ActionId(id as u32), is_down));
+        self.input.push(InputEvent::button(ActionId(id as u32), is_down));
         Ok(())
     }
 
     /// Puts the mouse at a pixel of the picture for the next tick.
     pub fn move_mouse(&mut self, pos: Vec2) {
-        self.input.pointer = Some(pos.to_array().map(|it| it as i16));
+        self.input.push(InputEvent::Mouse(pos.to_array().map(|it| it as i16)));
     }
 
     /// Plays some ticks, or fewer if the game quits. A tick with a fault is the last, and the game can go on after it.
@@ -69,9 +70,9 @@ impl Run {
     fn listen(&mut self) -> Result<(), Error> {
         let mut faults = Vec::new();
         self.reports.try_iter().for_each(|report| match report {
-            Report::Print(line) => self.printed.push(line),
-            Report::Warning(text) | Report::Caught(text) => self.warnings.push(text),
-            Report::Fault(report) => faults.push(report),
+            LogEntry::Print(line) => self.printed.push(line),
+            LogEntry::Warning(text) | LogEntry::Caught(text) => self.warnings.push(text),
+            LogEntry::Fault(report) => faults.push(report),
         });
         if faults.is_empty() { Ok(()) } else { Err(Error::reported(faults.join("\n\n"))) }
     }
@@ -103,7 +104,7 @@ impl Run {
 
     /// Its picture, as the contents of a PNG file.
     pub fn screenshot(&mut self) -> Result<Vec<u8>, Error> {
-        let png = self.session.game.screenshot();
+        let png = self.session.screenshot();
         self.listen().map(|()| png)
     }
 

@@ -25,11 +25,14 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use runewheel_lang::{Diagnostic, Diagnostics, Sources};
-use runewheel_vm::{self as vm, FunctionId, Interface, Module, NativeFn, Natives, Shape, TypeId, Typed};
+use runewheel_vm::{
+    self as vm, FunctionId, Interface, Module, NativeFn, Natives, Schema, Shape, Signature, TypeId, Typed,
+};
 
 use self::fibers::Embedder;
-pub use self::script::Script;
 use crate::Error;
+
+pub use self::script::Script;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
@@ -88,8 +91,14 @@ impl<T> Host<T> {
     /// may take `&T` or `&mut T` first.
     ///
     /// Natives may share a name. A call takes the first that fits, and the standard ones come last.
+    ///
+    /// # Panics
+    /// If `body` takes or gives a type that only a game can have: a derived struct or enum, an actor or a name.
     pub fn native<Marker>(&mut self, usage: &str, doc: &str, body: impl NativeFn<Embedder<T>, Marker>) -> &mut Self {
-        self.natives.add(usage, doc, body);
+        let Signature { params, result, .. } = self.natives.add(usage, doc, body);
+        if let Some(shape) = params.iter().map(|(_, shape)| shape).chain([&*result]).find(|it| !it.is_plain()) {
+            panic!("the native `{usage}` has the type `{shape}`, which only a game can have");
+        }
         self.natives.move_last_to(self.own);
         self.own += 1;
         self
@@ -183,11 +192,14 @@ impl<T> Program<T> {
         let params: Vec<_> = function.params.iter().map(|&(_, ty)| ty).collect();
         let tuple = types.intern(vm::Type::Tuple(params.clone()));
         let mut fits = |shape: Shape, ty| shape.matches(&mut types, ty, &mut [None; 2]);
-        if !fits(Arguments::shape(), tuple) || !fits(Output::shape(), function.result) {
+        let (taken, given) =
+            (Arguments::declare_shape(&mut Schema::default()), Output::declare_shape(&mut Schema::default()));
+        let taken = if taken == Shape::UNIT { Shape::Tuple(Vec::new()) } else { taken };
+        if !(taken.is_plain() && given.is_plain() && fits(taken.clone(), tuple) && fits(given.clone(), function.result))
+        {
             let takes = types.name(tuple);
             let gives = types.name(function.result);
-            let message =
-                format!("`{name}` takes {takes} and gives {gives}, not {} and {}", Arguments::shape(), Output::shape());
+            let message = format!("`{name}` takes {takes} and gives {gives}, not {taken} and {given}");
             return Err(error(
                 Diagnostic::new(self.0.code.span(id), message).help("arguments are a tuple, even one: `(i64,)`"),
             ));

@@ -423,7 +423,7 @@ fn the_function_keys_save_rewind_and_load_and_the_data_goes_to_the_users_folder(
     terminal.send(CTRL_C);
     terminal.ends_restored();
     let data = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
-    let folder = terminal.home.path().join(data).join("runewheel").join(runewheel_game::folder_name("A/b"));
+    let folder = terminal.home.path().join(data).join("runewheel").join(runewheel_session::folder_name("A/b"));
     assert!(folder.join("quick.save").is_file() && folder.join("values.data").is_file());
 }
 

@@ -13,8 +13,9 @@ use std::rc::Rc;
 use common::{RUNEWHEEL, SQUADRON, eventually, game, write};
 use runewheel_content::Folder;
 use runewheel_draw::{Pixmap, Rgba, rasterize};
-use runewheel_game::{Cartridge, Game, InputFile};
+use runewheel_game::{Cartridge, Game};
 use runewheel_platform::OffscreenGpu;
+use runewheel_session::InputFile;
 use tempfile::TempDir;
 
 /// An X server for one test alone. It has no window manager, so windows open at the top left and take any size.
@@ -279,19 +280,18 @@ fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
     let cartridge = Cartridge::load(&Folder(PathBuf::from(SQUADRON))).unwrap_or_else(|errors| panic!("{errors}"));
     let keys = b"100 press fire\n300 press left\n340 release left\n850 press pause";
     let keys = InputFile::read("keys", keys, &cartridge.manifest).unwrap_or_else(|errors| panic!("{errors}"));
-    let mut game = Game::new(Rc::clone(&cartridge), 1, drop).unwrap();
+    let mut game = Game::new(Rc::clone(&cartridge), 1).unwrap();
     let mut gpu = OffscreenGpu::new().expect("this test needs a GPU or a software driver");
     for tick in 1..=900 {
-        game.step(&keys.at(tick));
+        assert!(!game.step(&keys.at(tick)).has_fault());
         if tick % 20 == 0 {
-            let (frame, atlas) = (game.draw(0.5), cartridge.atlas());
+            let (frame, atlas) = (&*game.draw(0.5).frame, cartridge.atlas());
             let on_cpu = rasterize(frame, atlas);
             let wrong = differences(&gpu.render(frame, atlas).unwrap(), &on_cpu);
             let all = on_cpu.pixels().len();
             assert!(wrong * 1000 <= all * 5, "{wrong} of {all} pixels differ at tick {tick}");
         }
     }
-    assert!(!game.has_faulted());
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use runewheel_content::{Contents, Folder, Pack};
-use runewheel_game::rust::Extension;
-use runewheel_game::{Cartridge, Errors, Input, Plan, Session, Start};
+use runewheel_game::Registry;
+use runewheel_game::{Cartridge, Errors};
+use runewheel_session::{Plan, Session, Start};
+use runewheel_world::Input;
 
 /// Limits under which no script is slow, so that a run which takes long is the engine's fault.
 const LIMITS: &str = "\n[limits]\nfuel = 2000000\ntick_fuel = 4000000\nallocation = 2000000\ntick_allocation = 4000000
@@ -25,11 +27,11 @@ pub fn gather(folder: &str) -> Pack {
 /// Loads a game. Its natives and its sounds are kept from one run to the next, which makes those several times as quick.
 pub fn load(files: &Contents, mods: &[Contents]) -> Result<Rc<Cartridge>, Errors> {
     let mods: Vec<_> = mods.iter().map(|files| Ok(Box::new(files.clone()) as _)).collect();
-    EXTENSION.with(|extension| Cartridge::load_with(files, &mods, extension))
+    EXTENSION.with(|registry| Cartridge::load_with(files, &mods, registry))
 }
 
 thread_local! {
-    static EXTENSION: Rc<Extension> = Rc::default();
+    static EXTENSION: Rc<Registry> = Rc::default();
     /// The files of the game that holds every kind of script's state.
     pub static FILES: Contents = gather("crates/game/tests/stored/1/menagerie/game").game;
     /// That game, and the one that holds the state of the built-in parts.
@@ -62,5 +64,5 @@ pub fn play(game: Rc<Cartridge>, start: Start) {
             played => played.expect("a save misses nothing"),
         }
     }
-    session.game.screenshot();
+    session.screenshot();
 }

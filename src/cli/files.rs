@@ -6,7 +6,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use runewheel_content::{LARGEST_FILE, read_limited};
-use runewheel_game::{Recording, Save};
+use runewheel_game::Save;
+use runewheel_session::Recording;
 use runewheel_vm::Module;
 use tempfile::NamedTempFile;
 

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use runewheel_game::{Errors, Report};
+use runewheel_game::Errors;
 use runewheel_lang::{Diagnostic, Sources};
 use runewheel_platform::{Message, printable};
+use runewheel_session::LogEntry;
 
 use crate::player::message;
 
@@ -91,17 +92,17 @@ pub(super) fn quoted(path: &Path) -> String {
 }
 
 /// Passes on what a game has to say, as it says it.
-pub(super) fn report(report: Report) {
+pub(super) fn report(report: LogEntry) {
     match report {
-        Report::Print(line) => say(&line),
+        LogEntry::Print(line) => say(&line),
         report => message(report).write(),
     }
 }
 
 /// The same, for a caller that has something to write before the process ends.
-pub(super) fn try_report(report: Report) -> io::Result<()> {
+pub(super) fn try_report(report: LogEntry) -> io::Result<()> {
     match report {
-        Report::Print(line) => return try_say(&line),
+        LogEntry::Print(line) => return try_say(&line),
         report => message(report).write(),
     }
     Ok(())

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
-use runewheel_game::rust::Flag;
+use runewheel_game::Flag;
 
 use super::output::{Failure, Outcome};
 use super::parts::{Mods, own_pack};
@@ -61,7 +61,7 @@ fn add(command: clap::Command, flag: &Flag) -> clap::Command {
 /// The arguments, and the values that they give to the game's own flags.
 fn parse(game: &Parts, words: impl Iterator<Item = OsString>) -> clap::error::Result<(Arguments, Values)> {
     let command = Arguments::command().mut_subcommand("pack", |it| it.hide(game.packed.is_some()));
-    let flags = &game.extension.flags;
+    let flags = &game.registry.flags;
     let matches = flags.iter().fold(command, add).try_get_matches_from(words)?;
     let given = flags.iter().filter(|flag| matches.value_source(&id(flag)) == Some(ValueSource::CommandLine));
     let values = given.filter_map(|flag| Some((flag.name.clone(), matches.get_one::<String>(&id(flag))?.clone())));

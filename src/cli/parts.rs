@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use runewheel_content::{Contents, Files, Folder, Manifest, Mod, ModFiles, Pack};
-use runewheel_game::rust::Extension;
+use runewheel_game::Registry;
 use runewheel_game::{Cartridge, Errors};
 use runewheel_lang::Diagnostic;
 use runewheel_platform::Message;
@@ -34,7 +34,7 @@ pub(super) struct Mods {
 #[derive(Clone)]
 pub(crate) struct Parts {
     pub(crate) assets: Assets,
-    pub(crate) extension: Rc<Extension>,
+    pub(crate) registry: Rc<Registry>,
     /// Those that were given by `--mod`.
     pub(crate) mods: Vec<PathBuf>,
     /// If the game has been packed for its players, the mods that were packed with it.
@@ -43,7 +43,7 @@ pub(crate) struct Parts {
 
 impl From<Game> for Parts {
     fn from(game: Game) -> Self {
-        Self { assets: game.assets, extension: game.extension.into(), mods: Vec::new(), packed: None }
+        Self { assets: game.assets, registry: game.registry.into(), mods: Vec::new(), packed: None }
     }
 }
 
@@ -77,7 +77,7 @@ impl Named {
 impl Parts {
     /// Those of a game that has no Rust.
     pub(super) fn new(assets: Assets) -> Self {
-        Self { assets, extension: Rc::default(), mods: Vec::new(), packed: None }
+        Self { assets, registry: Rc::default(), mods: Vec::new(), packed: None }
     }
 
     /// The same game as it was packed. Files that are built into its program are not in the pack a second time.
@@ -105,13 +105,13 @@ impl Parts {
     }
 
     pub(super) fn load_quietly(&self) -> Result<Rc<Cartridge>, Errors> {
-        Cartridge::load_with(self.assets.files(), &self.open_mods(), &self.extension)
+        Cartridge::load_with(self.assets.files(), &self.open_mods(), &self.registry)
     }
 
     /// Loads it, and gives all the files that this has read. For browsers, text is made UTF-8.
     pub(super) fn gather(&self, is_for_web: bool) -> (Pack, Result<Rc<Cartridge>, Errors>) {
         Pack::gather(self.assets.files(), self.open_mods(), is_for_web, |files, mods| {
-            Cartridge::load_with(files, mods, &self.extension)
+            Cartridge::load_with(files, mods, &self.registry)
         })
     }
 

@@ -13,10 +13,11 @@ use std::rc::Rc;
 use std::sync::mpsc::channel;
 
 use runewheel_content::read_limited;
-use runewheel_game::{
-    Cartridge, Commit, InputFile, NotStarted, Plan, Recording, Save, Session, Start, Store, Workbench, restore_kept,
-};
+use runewheel_game::{Cartridge, Save};
 use runewheel_platform::{self as platform, Message, Signals};
+use runewheel_session::{
+    Commit, InputFile, NotStarted, Plan, Recording, Session, Start, Store, Workbench, restore_kept,
+};
 
 use self::data::DataFolder;
 pub(super) use self::data::data_name;
@@ -249,14 +250,14 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     // Whatever has failed, all that can still be written is.
     let finished = player.finish().map_err(Failure::error);
     let [recorded, heard] = player.chores.finish(&mut player.bench.session);
-    let game = &mut player.bench.session.game;
+    let session = &mut player.bench.session;
     let saved = options.save.iter().try_for_each(|path| {
         keeps_save.then(|| keep_copy(path)).transpose()?;
-        write(path, &game.save().to_bytes())
+        write(path, &session.game.save().to_bytes())
     });
-    let pictured = options.screenshot.iter().try_for_each(|path| write(path, &game.screenshot()));
-    let line = last_line(game);
-    let is_faulty = game.has_faulted();
+    let pictured = options.screenshot.iter().try_for_each(|path| write(path, &session.screenshot()));
+    let line = last_line(&session.game);
+    let is_faulty = session.log.has_faulted();
     player.reports.try_iter().for_each(|report| _ = output::try_report(report));
     let failures =
         [played.map_err(Failure::from), finished, recorded, heard, saved, pictured].into_iter().filter_map(Result::err);

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use runewheel_content::{Files, Key, LARGEST_FILE, Pack, read_limited};
 use runewheel_draw::{Atlas, Frame};
-use runewheel_game::Viewer;
 use runewheel_platform::{self as platform, Message, Playable, Settings, Soundtrack, Speaker};
+use runewheel_session::Viewer;
+use runewheel_world::InputEvent;
 
 use super::files::{FileKind, is_same_file, write};
 use super::output::{Failure, Outcome, say};
@@ -116,12 +117,14 @@ impl Playable for Show {
         Settings { title: self.title.clone(), size: self.size(), terminal_cell: None, has_mouse: false, tick_rate: 60 }
     }
 
-    fn key(&mut self, key: Key, down: bool) {
-        self.is_over |= matches!(key, Key::Escape | Key::Q);
-        _ = if down { self.held.insert(key) } else { self.held.remove(&key) };
+    fn input(&mut self, event: InputEvent<Key>) {
+        match event {
+            InputEvent::Press(Key::Escape | Key::Q) => self.is_over = true,
+            InputEvent::Press(key) => _ = self.held.insert(key),
+            InputEvent::Release(key) => _ = self.held.remove(&key),
+            _ => {}
+        }
     }
-
-    fn point(&mut self, _: [i16; 2]) {}
 
     fn tick(&mut self) -> ControlFlow<()> {
         self.tick += 1;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use runewheel_vm::{Arguments, Context, Fault, FromSlots, Host, Machine};
+use runewheel_vm::{Arguments, Context, Data, Fault, Host, Machine, Sink};
 
 use super::fibers::Embedder;
 use super::{Error, Function, Limits, Program};
@@ -61,7 +61,7 @@ impl<T> Script<T> {
     #[inline]
     pub fn call<A: Arguments, R>(&mut self, function: &Function<A, R>, arguments: A) -> Result<R, Error>
     where
-        R: for<'a> FromSlots<Item<'a> = R>,
+        R: Data,
     {
         self.invoke(function, arguments, |cx, slots| {
             cx.call(function.id, slots)?;
@@ -117,8 +117,14 @@ impl<T> Script<T> {
         self.host.sweep();
         self.is_full = false;
         let result = self.run(|cx, slots| {
+            // A value is written over zeros, since what was there before may have been collected.
+            slots.clear();
             slots.resize(A::WIDTH, 0);
-            arguments.write_each(&function.params, slots, cx.program.types(), &mut cx.machine.memory.heap)?;
+            arguments.write_each(
+                &function.params,
+                slots,
+                &mut Sink { program: cx.program, heap: &mut cx.machine.memory.heap },
+            )?;
             call(cx, slots)
         });
         result.map_err(|fault| self.program.report(&fault))

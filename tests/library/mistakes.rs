@@ -20,7 +20,7 @@ const DEEDS: [(Deed, &str); 10] = [
     (|cx, _| _ = cx.spawn("mian", Vec2::ZERO), "there is no breed `mian`; did you mean `main`"),
     (|cx, _| _ = cx.held("fier"), "there is no action `fier`; did you mean `fire`"),
     (|cx, _| cx.add(cx.me(), Sprite::new("hero.png")), "there is no image `hero.png`"),
-    (|cx, _| _ = cx.random(3..3), "this range is empty"),
+    (|cx, _| _ = cx.random(3..3), "there is no int in 3..3"),
     (|cx, _| _ = cx.flag::<u8>("lives"), "there is no flag `lives`"),
 ];
 

@@ -1,13 +1,12 @@
 //! Runewheel's side of the benchmark: the game in `game/`, set up for one [`Job`].
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use runewheel::{Component, Context, Data, Vec2};
 use runewheel_content::{Files, Folder};
-use runewheel_game::rust::Extension;
-use runewheel_game::{Cartridge, Game, Input, Report};
+use runewheel_game::Registry;
+use runewheel_game::{Cartridge, Game, Report};
 use workloads::Result;
 use workloads::crowd::{Job, Mote};
 
@@ -46,35 +45,34 @@ impl Component for Swayer {
 /// A game whose crowd starts in the next tick.
 pub struct Crowd {
     pub game: Game,
-    reports: Rc<RefCell<Vec<Report>>>,
+    reports: Vec<Report>,
 }
 
 impl Crowd {
     /// The work is one that `director.spell` knows, perhaps with `-mixed` after it.
     pub fn gather(job: &Job) -> Result<Self> {
-        let mut extension = Extension::of_program(0);
-        extension.component::<Drifter>();
-        extension.component::<Swayer>();
-        let cartridge = Cartridge::load_with(&files(job)?, &[], &Rc::new(extension)).map_err(|it| it.to_string())?;
-        let reports = Rc::new(RefCell::new(Vec::new()));
-        let heard = Rc::clone(&reports);
-        let mut crowd = Self { game: Game::new(cartridge, 0, move |report| heard.borrow_mut().push(report))?, reports };
+        let mut registry = Registry::of_program(0);
+        registry.component::<Drifter>();
+        registry.component::<Swayer>();
+        let cartridge = Cartridge::load_with(&files(job)?, &[], &Rc::new(registry)).map_err(|it| it.to_string())?;
+        let mut crowd = Self { game: Game::new(cartridge, 0)?, reports: Vec::new() };
         (0..SETUP).for_each(|_| crowd.step());
         Ok(crowd)
     }
 
     pub fn step(&mut self) {
-        self.game.step(&Input::default());
+        self.reports.extend(self.game.step(&[]).reports);
     }
 
     /// Plays on until the game prints it.
     pub fn checksum(mut self) -> Result<i64> {
-        while self.reports.borrow().is_empty() {
+        while self.reports.is_empty() {
             self.step();
         }
-        match &self.reports.borrow()[0] {
+        match &self.reports[0] {
             Report::Print(line) => Ok(line.parse()?),
-            Report::Fault(report) | Report::Caught(report) | Report::Warning(report) => Err(report.as_str().into()),
+            Report::Fault(fault) => Err(fault.render().into()),
+            Report::Warning(_) | Report::Loss(_) => Err("the game had a warning".into()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
-use runewheel_game::{Cartridge, Game, Input, Save};
+use runewheel_game::{Cartridge, Game, Save};
 use workloads::Result;
 use workloads::timed;
 
@@ -39,8 +39,8 @@ fn crowd(body: &str, count: usize) -> Result<Game> {
     let script = format!("var crowd = [spawn(\"orc\"); {count}].len()\ncomponent Orc {{\n{body}\n}}");
     let files = [("game.toml", ""), ("breeds/a.toml", "orc = { Orc = {}, Sprite = {} }"), ("scripts/a.spell", &script)];
     let files: BTreeMap<String, Vec<u8>> = files.map(|(path, text)| (path.into(), text.into())).into();
-    let mut game = Game::new(Cartridge::load(&files).map_err(|errors| errors.to_string())?, 0, drop)?;
-    (0..30).for_each(|_| game.step(&Input::default()));
+    let mut game = Game::new(Cartridge::load(&files).map_err(|errors| errors.to_string())?, 0)?;
+    (0..30).for_each(|_| _ = game.step(&[]));
     Ok(game)
 }
 
@@ -57,12 +57,12 @@ fn main() -> Result<()> {
         for count in [1_000, 10_000, 100_000] {
             let mut game = crowd(body, count)?;
             let mut other = crowd(body, 1)?;
-            let tick = least(|| game.step(&Input::default()));
+            let tick = least(|| game.step(&[]));
             let snapshot = least(|| game.snapshot());
             let save = least(|| game.save().to_bytes());
             let bytes = game.save().to_bytes();
-            let load = least(|| Save::from_bytes(&bytes).and_then(|save| other.load(&save)));
-            if other.hash() != game.hash() || game.has_faulted() {
+            let load = least(|| Save::from_bytes(&bytes).and_then(|save| other.load(&save).map_err(|it| it.for_maker)));
+            if other.hash() != game.hash() || game.step(&[]).has_fault() {
                 return Err("the game had a fault, or did not load as it was saved".into());
             }
             let (ratio, size) = (snapshot / tick, bytes.len());

@@ -5,7 +5,7 @@ mod schema;
 use indexmap::{IndexMap, IndexSet};
 use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
 use runewheel_vm::{Color, Span, plain_name};
-use runewheel_world::builtin::Sprite;
+use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{Perspective, Space};
 
 use crate::tree::{Data, Entry, Read, check_name};
@@ -166,7 +166,7 @@ impl Manifest {
     pub fn deep_orders(&self) -> Vec<i64> {
         self.sort_by_depth
             .clone()
-            .unwrap_or_else(|| Vec::from_iter(self.space().is_isometric().then_some(Sprite::DEFAULT_ORDER)))
+            .unwrap_or_else(|| Vec::from_iter(self.space().is_isometric().then_some(DEFAULT_ORDER)))
     }
 
     /// The full name of every group, in the order of updating. Unless the game lists its groups, breeds can name new ones.

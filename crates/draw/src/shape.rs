@@ -147,7 +147,28 @@ pub enum Align {
     Right,
 }
 
+impl runewheel_vm::Data for Align {}
+
+impl runewheel_vm::Scalar for Align {
+    const SHAPE: runewheel_vm::Shape = runewheel_vm::Shape::Name(Self::KIND);
+
+    fn from_slot(slot: u64) -> Self {
+        [Self::Left, Self::Center, Self::Right].get(slot as usize).copied().unwrap_or_default()
+    }
+
+    fn to_slot(self) -> u64 {
+        self as u64
+    }
+}
+
 impl Align {
+    /// The name of the type in Spell.
+    #[doc(hidden)]
+    pub const KIND: &str = "Align";
+    /// What scripts call each variant, in order.
+    #[doc(hidden)]
+    pub const NAMES: [&str; 3] = ["left", "center", "right"];
+
     /// Where a line of this width starts when it is placed at `x`.
     #[doc(hidden)]
     pub fn left_edge(self, x: f64, width: f64) -> f64 {

@@ -1,6 +1,9 @@
 //! A game as its files describe it. It never changes, and all the states that run it share it.
 
-mod load;
+mod declarations;
+mod edits;
+mod migrations;
+mod templates;
 
 use std::cell::OnceCell;
 use std::fmt;
@@ -9,18 +12,18 @@ use indexmap::{IndexMap, IndexSet};
 use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest};
 use runewheel_draw::Atlas;
 use runewheel_lang::{Diagnostic, Diagnostics, Notes, Outline, Sources};
-use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, Program, Span};
+use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, Program, Span, TypeId};
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use crate::Save;
-use crate::budget::Owners;
-use crate::handlers::{Events, Handlers};
-use crate::rust::Linked;
-use crate::save::wire::{Authors, Digests};
-use crate::save::{Declarations, Migration};
-use crate::stage::Stage;
-use crate::templates::Templates;
+use crate::bind::{Component, Linked};
+use crate::sim::{Handlers, Owners, Stage};
+use crate::wire::{Authors, Digests};
+
+pub(crate) use self::declarations::{Declarations, Fate};
+pub(crate) use self::edits::Changes;
+pub(crate) use self::migrations::Migration;
+pub(crate) use self::templates::{Template, Templates};
 
 /// Everything that is wrong with some files. It displays as one report for each, with the line and the likely fix.
 pub struct Errors {
@@ -31,7 +34,8 @@ pub struct Errors {
 }
 
 impl Errors {
-    pub(crate) fn new(errors: Diagnostics, sources: Sources) -> Self {
+    /// The errors that have been found in these files.
+    pub fn new(errors: Diagnostics, sources: Sources) -> Self {
         Self { diagnostics: errors.into_sorted(), sources }
     }
 
@@ -72,16 +76,12 @@ pub struct Cartridge {
     pub(crate) start: Vec<(BreedId, Span)>,
     /// By [`ComponentId`].
     pub(crate) handlers: Vec<Handlers>,
-    pub(crate) events: Events,
+    /// The type of the event `fault`.
+    pub(crate) fault_event: TypeId,
     pub(crate) owners: Owners,
     /// What in its files may not be meant, such as two mods that set one field.
     pub warnings: Vec<Diagnostic>,
-    pub(crate) sprite: ComponentId,
-    pub(crate) collider: ComponentId,
-    pub(crate) animation: ComponentId,
-    pub(crate) tilemap: ComponentId,
-    pub(crate) mover: ComponentId,
-    pub(crate) solid: ComponentId,
+
     /// What every game starts from: the constants, and all that the templates refer to.
     pub(crate) memory: Memory,
     pub(crate) templates: Templates,
@@ -93,14 +93,14 @@ pub struct Cartridge {
     /// In the order in which they run.
     pub(crate) migrations: Vec<Migration>,
     /// For each test that starts from a save: where that is named, and its bytes or why they cannot be read.
-    test_saves: IndexMap<FunctionId, (Span, Result<Vec<u8>, String>)>,
-    landmarks: OnceCell<Landmarks>,
+    pub(crate) test_saves: IndexMap<FunctionId, (Span, Result<Vec<u8>, String>)>,
+    pub(crate) landmarks: OnceCell<Landmarks>,
     /// By [`FunctionId`].
-    outlines: Vec<OnceCell<Outline>>,
+    pub(crate) outlines: Vec<OnceCell<Outline>>,
 }
 
 impl Digests {
-    fn new(sources: &Sources, scripts: &[FileId], assets: &Assets, build: Option<u64>) -> Self {
+    pub(crate) fn new(sources: &Sources, scripts: &[FileId], assets: &Assets, build: Option<u64>) -> Self {
         let mut hasher = Xxh3Default::new();
         let mut add = |parts: &mut dyn Iterator<Item = u64>| {
             parts.for_each(|part| hasher.update(&part.to_le_bytes()));
@@ -114,21 +114,15 @@ impl Digests {
 }
 
 impl Cartridge {
+    /// The id of a component that is written in Rust and known to be registered, as the engine's own are.
+    #[inline]
+    pub(crate) fn id<T: Component>(&self) -> ComponentId {
+        self.rust.component::<T>().expect("the component is registered")
+    }
+
     /// How many of the globals are constants. Those come first.
     pub(crate) fn constants(&self) -> usize {
         self.program.module().globals.iter().take_while(|global| global.constant).count()
-    }
-
-    /// The save that a test starts from, if it names one, with the place where it does.
-    pub(crate) fn test_save(&self, test: FunctionId) -> Option<(Span, Result<Save, String>)> {
-        let (span, bytes) = self.test_saves.get(&test)?;
-        Some((*span, bytes.as_ref().map_err(String::clone).and_then(|bytes| Save::from_bytes(bytes))))
-    }
-
-    /// An error for each save that a test starts from and that cannot be read. Those do not keep the game from running.
-    pub fn unreadable_test_saves(&self) -> impl Iterator<Item = Diagnostic> {
-        let saves = self.test_saves.keys().filter_map(|&test| self.test_save(test));
-        saves.filter_map(|(span, save)| Some(Diagnostic::new(span, format!("cannot read this save: {}", save.err()?))))
     }
 
     /// The breeds and the components that its mods declare.

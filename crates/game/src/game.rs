@@ -1,20 +1,20 @@
 //! A running game, as the outside sees it.
 
+mod driver;
+mod inspect;
+
+use std::collections::BTreeMap;
 use std::mem::swap;
 use std::rc::Rc;
 
 use glam::DVec2;
-use runewheel_draw::{Atlas, Frame, rasterize};
+use runewheel_draw::{Atlas, Frame, Pixmap};
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{Context, Digest, Fault, FunctionId, Machine, Memory, TypeId, Value};
-use runewheel_world::{Input, Keeper, Music, PlayerData, World};
+use runewheel_vm::{Digest, Fault, FunctionId, Machine, Memory, TypeId, Value};
+use runewheel_world::{Chance, DataChange, DataKey, InputEvent, Keeper, PlayerData, World};
 
-use crate::budget::Ledger;
-use crate::handlers::{Cx, metered};
-use crate::picture::Painter;
-use crate::stage::{SoundCue, Stage};
-use crate::templates::spawn;
-use crate::tick::{Scratch, excess_memory, tick};
+use crate::render::Painter;
+use crate::sim::{Cx, Ledger, Output, Pipeline, Stage, excess_memory, metered, spawn};
 use crate::{Cartridge, Report};
 
 /// The state of one run of a [`Cartridge`].
@@ -24,7 +24,7 @@ pub struct Game {
     pub(crate) stage: Stage,
     /// The number of the fiber that is in charge of the run, such as a test's, or 0. It is no part of a save.
     pub(crate) driver: u64,
-    scratch: Scratch,
+    pipeline: Pipeline,
     painter: Painter,
 }
 
@@ -34,37 +34,50 @@ pub struct Snapshot {
     pub(crate) cartridge: Rc<Cartridge>,
     pub(crate) memory: Memory,
     pub(crate) world: World,
-    pub(crate) is_quitting: bool,
+}
+
+/// One frame of a game. It can be drawn over before it is shown.
+pub struct Drawn<'a> {
+    /// Its shapes, sorted.
+    pub frame: &'a mut Frame,
+    /// The pixels that those refer to.
+    pub atlas: &'a mut Atlas,
+    /// What `draw` handlers have printed, and their faults.
+    pub reports: Vec<Report>,
 }
 
 impl Snapshot {
     /// Roughly the bytes that it takes.
-    pub(crate) fn footprint(&self) -> usize {
+    pub fn footprint(&self) -> usize {
         self.memory.heap.footprint() + self.cartridge.memory.heap.footprint() + self.world.footprint()
     }
 }
 
 impl Game {
-    /// The game before tick 1: its variables are initialised, and its `start` breeds spawned.
-    ///
-    /// `listener` is told what it prints and its faults. The error is the report of one that leaves no game to go on with.
-    pub fn new(cartridge: Rc<Cartridge>, seed: u64, listener: impl FnMut(Report) + 'static) -> Result<Self, String> {
-        let mut game = Self::blank(cartridge, seed, Box::new(listener));
-        game.begin(PlayerData::default()).map(|()| game)
+    /// The game before tick 1, with no player's data. The error is the report of a fault that leaves no game to go on with.
+    pub fn new(cartridge: Rc<Cartridge>, seed: u64) -> Result<Self, String> {
+        let mut game = Self::blank(cartridge);
+        game.begin(seed, PlayerData::default(), BTreeMap::new()).map(|()| game)
     }
 
-    /// A game in which nothing has run.
-    pub(crate) fn blank(cartridge: Rc<Cartridge>, seed: u64, listener: Box<dyn FnMut(Report)>) -> Self {
+    /// A game in which nothing has run, to be begun or loaded.
+    pub fn blank(cartridge: Rc<Cartridge>) -> Self {
         let mut machine = Machine::new(&cartridge.program);
-        let painter = Painter::new(&cartridge.manifest);
         machine.memory.clone_from(&cartridge.memory);
-        let stage = Stage::new(Rc::clone(&cartridge), seed, listener);
-        Self { cartridge, machine, stage, driver: 0, scratch: Scratch::default(), painter }
+        let (stage, painter) = (Stage::new(Rc::clone(&cartridge)), Painter::new(&cartridge.manifest));
+        let pipeline = Pipeline::new(cartridge.rust.registry.new_systems());
+        Self { cartridge, machine, stage, driver: 0, pipeline, painter }
     }
 
-    /// Brings a blank game to where tick 1 can run.
-    pub(crate) fn begin(&mut self, data: PlayerData) -> Result<(), String> {
-        self.stage.world.data = data;
+    /// Brings a blank game to where tick 1 can run: its variables are initialised, and its `start` breeds spawned.
+    ///
+    /// `flags` are the values that have been given to the game's own. The error is the report of a fault.
+    pub fn begin(&mut self, seed: u64, data: PlayerData, flags: BTreeMap<String, String>) -> Result<(), String> {
+        let world = &mut self.stage.world;
+        (world.chance, world.data, world.flags) = (Chance::new(seed), data, flags);
+        for flag in &self.cartridge.rust.registry.flags {
+            world.flags.entry(flag.name.clone()).or_insert_with(|| flag.default.clone());
+        }
         let begun =
             self.initialise(self.cartridge.program.module().globals.len()).and_then(|()| self.spawn_start(|_| true));
         begun.map_err(|fault| self.render(&fault))
@@ -73,7 +86,7 @@ impl Game {
     /// Spawns the `start` breeds of the game, which is `None`, and of the mods that are new.
     pub(crate) fn spawn_start(&mut self, is_new: impl Fn(Option<&str>) -> bool) -> Result<(), Fault> {
         let cartridge = Rc::clone(&self.cartridge);
-        let cx = &mut self.parts().0;
+        let cx = &mut self.context();
         let mut start =
             cartridge.start.iter().filter(|(_, span)| is_new(cartridge.sources.namespace(span.file).owner()));
         start.try_for_each(|&(breed, _)| metered(cx, Keeper::Game, |cx| spawn(cx, breed, DVec2::ZERO)).map(drop))
@@ -83,14 +96,14 @@ impl Game {
         Diagnostic::from_fault(fault, self.cartridge.program.module()).render(&self.cartridge.sources)
     }
 
-    pub(crate) fn parts(&mut self) -> (Cx<'_>, &mut Scratch, &mut Painter) {
-        let Self { cartridge, machine, stage, scratch, painter, .. } = self;
-        (Context { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage }, scratch, painter)
+    pub(crate) fn context(&mut self) -> Cx<'_> {
+        let Self { cartridge, machine, stage, .. } = self;
+        Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage }
     }
 
     /// Initialises the first `count` globals. Each has its own fuel, and all together are held to a tick's limits.
     pub(crate) fn initialise(&mut self, count: usize) -> Result<(), Fault> {
-        let cx = &mut self.parts().0;
+        let cx = &mut self.context();
         for (at, global) in cx.program.module().globals[..count].iter().enumerate() {
             metered(cx, Keeper::Game, |cx| cx.initialise(at + 1))?;
             let mut fault = if cx.host.ledger.total_fuel() > cx.host.limits.tick_fuel {
@@ -108,7 +121,7 @@ impl Game {
 
     /// The result of a function that takes nothing.
     pub(crate) fn evaluate(&mut self, function: FunctionId, ty: TypeId) -> Result<Value, Fault> {
-        metered(&mut self.parts().0, Keeper::Game, |cx| {
+        metered(&mut self.context(), Keeper::Game, |cx| {
             let slots = cx.call(function, &[])?.to_vec();
             cx.machine.memory.heap.read(cx.program, ty, &slots).map_err(|mut fault| {
                 fault.pass_through(function, cx.program.span(function));
@@ -119,7 +132,7 @@ impl Game {
 
     /// Its globals, and only what they refer to.
     pub(crate) fn into_memory(mut self) -> Memory {
-        self.parts().0.collect();
+        self.context().collect();
         self.machine.memory
     }
 
@@ -128,34 +141,42 @@ impl Game {
         &self.cartridge
     }
 
-    /// Runs the next tick.
-    pub fn step(&mut self, input: &Input) {
-        let (mut cx, scratch, painter) = self.parts();
-        painter.remember(&mut cx.host.world);
-        tick(&mut cx, input, scratch);
+    /// Runs the next tick, and gives all that has been put out since that was last taken.
+    pub fn step(&mut self, input: &[InputEvent]) -> Output {
+        let Self { cartridge, machine, stage, pipeline, painter, .. } = self;
+        painter.remember(&mut stage.world);
+        pipeline
+            .tick(&mut Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage }, input);
+        self.take_output()
     }
 
-    /// The picture of a moment between the tick before last (`alpha` 0) and the last (`alpha` 1).
-    pub fn draw(&mut self, alpha: f32) -> &Frame {
-        self.picture(alpha).0
+    /// All that has been put out since that was last taken, as by beginning or loading the game.
+    pub fn take_output(&mut self) -> Output {
+        self.stage.take_output()
     }
 
-    /// The last picture, as a PNG file.
-    pub fn screenshot(&mut self) -> Vec<u8> {
-        let (frame, atlas) = self.picture(1.0);
-        rasterize(frame, atlas).to_png()
+    /// Changes its copy of the player's data between two ticks, as a load that was recorded did.
+    pub fn apply_data(&mut self, change: &DataChange) {
+        self.stage.world.data.apply(change);
     }
 
-    /// A picture to be drawn over, with the pixels that it refers to.
-    pub(crate) fn picture(&mut self, alpha: f32) -> (&mut Frame, &mut Atlas) {
+    /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
+    pub fn draw(&mut self, alpha: f32) -> Drawn<'_> {
         let Self { cartridge, machine, stage, painter, .. } = self;
-        let mut cx = Context { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage };
-        painter.paint(&mut cx, alpha.into())
+        let mut cx = Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage };
+        let (frame, atlas) = painter.paint(&mut cx, alpha.into());
+        stage.fault_sites.clear();
+        Drawn { frame, atlas, reports: std::mem::take(&mut stage.output.reports) }
     }
 
-    /// The sounds that the last tick has asked for, and the music that is playing.
-    pub fn soundtrack(&self) -> (&[SoundCue], Music) {
-        (&self.stage.sounds, self.stage.world.effects.music)
+    /// Gives a save slot the picture that `draw_thumbnail` shows of it, or none.
+    pub fn set_thumbnail(&mut self, slot: DataKey, picture: Option<Pixmap>) {
+        self.stage.thumbnails.set(slot, picture);
+    }
+
+    /// Its actors, and all the rest of its state but the scripts' globals and heap.
+    pub fn world(&self) -> &World {
+        &self.stage.world
     }
 
     /// The last tick that has run, or 0.
@@ -163,21 +184,11 @@ impl Game {
         self.stage.world.tick()
     }
 
-    /// Whether a script has called `quit()`, so that no more ticks should run.
-    pub fn has_quit(&self) -> bool {
-        self.stage.is_quitting
-    }
-
-    /// Whether a fault has been reported.
-    pub fn has_faulted(&self) -> bool {
-        self.stage.has_faulted
-    }
-
     /// A copy of the state, to come back to in this process. To keep one for longer, [`save`](Self::save) it.
     pub fn snapshot(&self) -> Snapshot {
         let memory = self.machine.memory.clone();
         let world = self.stage.world.clone();
-        Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world, is_quitting: self.stage.is_quitting }
+        Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world }
     }
 
     /// Takes on another state, with the cartridge that it belongs to, and returns the one that it had.
@@ -188,15 +199,15 @@ impl Game {
             (stage.cartridge, stage.limits) = (Rc::clone(cartridge), cartridge.manifest.limits);
             stage.ledger = Ledger::new(cartridge);
             self.painter = Painter::new(&cartridge.manifest);
-            stage.faults.clear();
+
             stage.thumbnails.forget_atlas();
         }
         self.painter.rests.clear();
-        self.stage.sounds.clear();
+
         swap(&mut self.cartridge, &mut state.cartridge);
         swap(&mut self.machine.memory, &mut state.memory);
         swap(&mut self.stage.world, &mut state.world);
-        swap(&mut self.stage.is_quitting, &mut state.is_quitting);
+
         state
     }
 

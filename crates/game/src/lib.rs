@@ -1,60 +1,49 @@
 //! Internal to Runewheel: one running game.
 //!
 //! A [`Cartridge`] is all that a game's files say, and never changes. A [`Game`] is its state: [`Game::step`] is a pure
-//! function of that and one tick's [`Input`], and [`Game::draw`] only looks. A [`Session`] is a game with its past and
-//! the player's data, and a [`Workbench`] puts a keyboard and the tools of time in front of that.
+//! function from that and one tick's input to the next state and an [`Output`], and [`Game::draw`] only looks.
+//!
+//! The core is `cartridge`, `sim` and `bind`. Each module in `features` adds itself to that, and the core knows none by name.
 
 #![forbid(unsafe_code)]
 
 // The derive names the root package, and is used here too.
 extern crate self as runewheel;
+use runewheel_vm::derive_support as internal;
 
-mod budget;
+mod bind;
 mod cartridge;
-mod colliders;
-mod controls;
-mod drive;
-mod faults;
+mod features;
 mod game;
-mod handlers;
-mod history;
-mod input_file;
-mod inspect;
-mod levels;
+mod loader;
 mod lock;
-mod natives;
-mod picture;
-mod profile;
-mod recording;
-mod reference;
-pub mod rust;
+mod render;
 mod save;
-mod scenery;
-mod session;
-mod stage;
-mod templates;
-mod tick;
-mod update;
-mod viewer;
-mod workbench;
+mod sim;
+pub mod wire;
 
+pub use bind::{Flag, Registry};
 pub use cartridge::{Cartridge, Errors};
-pub use game::{Game, Snapshot};
-pub use input_file::InputFile;
+pub use features::tilemap::MapPainter;
+pub use game::{Drawn, Game, Snapshot};
 pub use lock::Lock;
-pub use profile::{Commit, LocalTime, Store, folder_name, restore_kept};
-pub use recording::{Recording, ReplayUpdate};
-pub use reference::reference_page;
-pub use runewheel_world::{Input, Music};
-pub use save::Save;
-pub use session::{NotStarted, Plan, Session, Start};
-pub use stage::{Report, SoundCue};
-pub use viewer::Viewer;
-pub use workbench::{Timings, Workbench};
+pub use save::{Arrival, Save};
+pub use sim::{Explanation, FaultReport, FaultSite, Lens, Output, Report, SaveRequest, SoundCue, single};
 
-/// What the code of `#[derive(Data)]` refers to.
-pub mod internal {
-    pub use runewheel_vm::{Fault, Shape, TypeId};
-
-    pub use crate::rust::{Data, Member, Record, Schema, Sink, Source, Variant};
+/// What games in Rust are written against. The root package exports it.
+pub mod api {
+    pub use crate::bind::{
+        Action, Actor, AsName, Breed, Canvas, Component, Context, Declaration, Font, Group, Image, Map, Native, Serde,
+        Sound, View,
+    };
+    pub use crate::features::animation::{Animation, AnimationEnd};
+    pub use crate::features::collision::Collider;
+    pub use crate::features::mover::Mover;
+    pub use crate::features::particles::Particles;
+    pub use crate::features::player_data::{Lasts, Loaded, Saved};
+    pub use crate::features::random::Random;
+    pub use crate::features::solids::{Hit, Solid};
+    pub use crate::features::sound::Playback;
+    pub use crate::features::sprite::Sprite;
+    pub use crate::features::widgets::{Chosen, Dialogue, Menu};
 }

@@ -1,40 +1,41 @@
 //! Saves: the whole state by names, so that it outlives the scripts, the compiler and the release that made it.
 //!
-//! `write` takes a game down in the types of `wire`, and `load` builds one from those. On the way, `declarations` and
-//! `edits` tell what each saved name has become, and whatever cannot be kept is a [`Harm`](runewheel_vm::Harm).
+//! `write` takes a game down in the types of `wire`, and `load` builds one from those. On the way, the cartridge's
+//! `Changes` tell what each saved name has become, and whatever cannot be kept is a [`Harm`](runewheel_vm::Harm).
 
 mod actors;
 mod advice;
-mod declarations;
-mod edits;
+
 mod header;
 mod load;
 mod migrations;
 mod objects;
 mod tiles;
-pub(crate) mod wire;
+
 mod write;
 
-use runewheel_vm::{Format, Image, Labels, Sections};
+use runewheel_lang::Diagnostic;
+use runewheel_vm::{FunctionId, Sections, Span};
+
+use crate::cartridge::Cartridge;
+use crate::wire::{Authors, Core, REPLAY, SAVE, SavedChange, SavedEvent, SavedLevel, SavedLimits, SavedTile, Summary};
 
 pub(crate) use self::advice::Adviser;
-pub(crate) use self::declarations::Declarations;
-pub(crate) use self::edits::Changes;
-pub(crate) use self::load::audit;
-pub(crate) use self::load::{Arrival, Refusal};
-pub(crate) use self::migrations::{Migration, OldValues};
-pub(crate) use self::tiles::{TileFinder, or_harm};
-use self::wire::{Authors, Core, SavedChange, SavedLevel, SavedLimits, SavedTile, Summary};
 
-pub(crate) const SAVE: Format = Format { magic: b"\x89RWSAV\r\n", version: 2, noun: "save" };
+pub use self::load::Arrival;
+pub(crate) use self::load::{Refusal, audit};
+pub(crate) use self::tiles::{TileFinder, or_harm};
 
 /// A game's state between two ticks. Each field is a section of its file.
 #[derive(Default)]
 pub struct Save {
     pub(crate) core: Core,
-    pub(crate) summary: Summary,
+    /// What can be known of it without loading it.
+    pub summary: Summary,
     /// The changes that make the player's data from none.
     pub(crate) player: Vec<SavedChange>,
+    /// The names of the actions, and the events that make the state of the input from none.
+    pub(crate) input: (Vec<String>, Vec<SavedEvent>),
     pub(crate) authors: Authors,
     pub(crate) limits: SavedLimits,
     pub(crate) levels: Vec<SavedLevel>,
@@ -45,12 +46,13 @@ pub struct Save {
 impl Save {
     /// The contents of a save file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Self { core, summary, player, authors, limits, levels, tiles } = self;
+        let Self { core, summary, player, input, authors, limits, levels, tiles } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
         sections.put_unless_default("labels", &core.image.labels);
         sections.put_unless_default("summary", summary);
         sections.put_unless_default("player", player);
+        sections.put_unless_default("input", input);
         sections.put_unless_default("authors", authors);
         sections.put_unless_default("limits", limits);
         sections.put_unless_default("levels", levels);
@@ -60,7 +62,7 @@ impl Save {
 
     /// Reads a save file. What it says is only checked when it is loaded.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        if crate::recording::REPLAY.is_meant(bytes) {
+        if REPLAY.is_meant(bytes) {
             return Err("this is a replay, and not a save".into());
         }
         let mut sections: Sections = match SAVE.unseal(bytes)? {
@@ -72,6 +74,7 @@ impl Save {
             core: sections.take(&SAVE, "core")?,
             summary: sections.take(&SAVE, "summary")?,
             player: sections.take(&SAVE, "player")?,
+            input: sections.take(&SAVE, "input")?,
             authors: sections.take(&SAVE, "authors")?,
             limits: sections.take(&SAVE, "limits")?,
             levels: sections.take(&SAVE, "levels")?,
@@ -86,8 +89,18 @@ impl Save {
         SAVE.is_meant(bytes)
     }
 
+    /// The name of each mod that it was made with, as they load.
+    pub fn mods(&self) -> Vec<&str> {
+        self.core.mods.iter().map(|(name, _)| &**name).collect()
+    }
+
+    /// Whether it was made by a game whose files say the same as a cartridge's.
+    pub fn is_of(&self, cartridge: &Cartridge) -> bool {
+        self.core.digests.all == cartridge.digests.all
+    }
+
     /// What a save file says of itself, without the game in it.
-    pub(crate) fn summary_of(bytes: &[u8]) -> Result<Summary, String> {
+    pub fn summary_of(bytes: &[u8]) -> Result<Summary, String> {
         match SAVE.unseal(bytes)? {
             (1, _) => Ok(Summary::default()),
             (_, sections) => SAVE.decode::<Sections>(sections)?.take(&SAVE, "summary"),
@@ -95,13 +108,16 @@ impl Save {
     }
 }
 
-/// A persistent value that is no number, bool or string, as it is stored.
-pub(crate) fn encode_value(image: &Image) -> Vec<u8> {
-    Format::encode(&(image, &image.labels))
-}
+impl Cartridge {
+    /// The save that a test starts from, if it names one, with the place where it does.
+    pub fn test_save(&self, test: FunctionId) -> Option<(Span, Result<Save, String>)> {
+        let (span, bytes) = self.test_saves.get(&test)?;
+        Some((*span, bytes.as_ref().map_err(String::clone).and_then(|bytes| Save::from_bytes(bytes))))
+    }
 
-pub(crate) fn decode_value(bytes: &[u8]) -> Option<Image> {
-    let (mut image, labels): (Image, Labels) = SAVE.decode(bytes).ok()?;
-    image.labels = labels;
-    Some(image)
+    /// An error for each save that a test starts from and that cannot be read. Those do not keep the game from running.
+    pub fn unreadable_test_saves(&self) -> impl Iterator<Item = Diagnostic> {
+        let saves = self.test_saves.keys().filter_map(|&test| self.test_save(test));
+        saves.filter_map(|(span, save)| Some(Diagnostic::new(span, format!("cannot read this save: {}", save.err()?))))
+    }
 }

@@ -55,6 +55,7 @@ use std::ops::ControlFlow;
 
 use runewheel_content::{Key, Sound};
 use runewheel_draw::{Atlas, Frame, Rgba};
+use runewheel_world::InputEvent;
 
 pub use error::Error;
 pub use message::{Message, printable};
@@ -66,11 +67,8 @@ pub trait Playable {
     /// How to present the game. An edit can change its tick rate while it is played.
     fn settings(&self) -> Settings;
 
-    /// A key went down or came up. For each key the two alternate, down first. Both may fall between two ticks.
-    fn key(&mut self, key: Key, down: bool);
-
-    /// The mouse has moved to this point of the picture, or beyond its edge.
-    fn point(&mut self, at: [i16; 2]);
+    /// A device has had an event. Each key's presses and releases alternate, and both may fall between two ticks.
+    fn input(&mut self, event: InputEvent<Key>);
 
     /// The game has gone out of sight. A browser may then end it with no further word.
     fn hide(&mut self) {}

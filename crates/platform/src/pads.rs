@@ -8,6 +8,7 @@ mod devices;
 use std::collections::BTreeMap;
 
 use runewheel_content::Key::{self, *};
+use runewheel_world::InputEvent;
 
 /// Left, right, up and down, of each stick.
 const STICKS: [[Key; 4]; 2] = [
@@ -40,10 +41,11 @@ impl Pads {
         Self { devices: devices::Devices::open(), dead_zone, last: BTreeMap::new() }
     }
 
-    /// Each button, trigger and way of a stick whose strength has changed, with that, from 0 to 1.
-    pub fn changes(&mut self) -> Vec<(Key, f32)> {
+    /// The strength of each button, trigger and direction of a stick for which that has changed.
+    pub fn changes(&mut self) -> Vec<InputEvent<Key>> {
         let now = strengths(&self.devices.read(), self.dead_zone);
-        changes(&std::mem::replace(&mut self.last, now), &self.last)
+        let changes = changes(&std::mem::replace(&mut self.last, now), &self.last).into_iter();
+        changes.map(|(key, strength)| InputEvent::Strength(key, (strength * 255.0).ceil() as u8)).collect()
     }
 }
 

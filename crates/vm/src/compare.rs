@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::convert::BYTES_PER_FUEL;
+use crate::BYTES_PER_FUEL;
 use crate::{Fault, Fuel, Heap, MAX_VALUE_DEPTH, Type, TypeId, Types};
 
 /// What comparing one number, or stepping into one container, costs.

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::arithmetic::canonical_bits;
 use crate::heap::references;
-use crate::{Fiber, Field, Heap, Memory, Program, Record, StructId, Type, TypeId};
+use crate::{Fiber, Field, Heap, Memory, Program, RecordType, StructId, Type, TypeId};
 
 /// A record's own fields in the order of their names, each with its slots.
 type Sorted<'a> = Rc<[(&'a Field, Range<usize>)]>;
@@ -80,7 +80,7 @@ impl<'a> Digest<'a> {
     }
 
     /// The order in which a record's fields are to be added.
-    pub fn sorted(&self, record: &'a Record) -> Sorted<'a> {
+    pub fn sorted(&self, record: &'a RecordType) -> Sorted<'a> {
         let mut fields: Vec<_> = self.program.types().fields(record, false).collect();
         fields.sort_by_key(|(field, _)| &field.name);
         fields.into()

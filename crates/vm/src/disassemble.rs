@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::{Function, Module, Op, Program, Record, TypeId};
+use crate::{Function, Module, Op, Program, RecordType, TypeId};
 
 impl Program {
     /// A listing of the bytecode, with the source line of each instruction.
@@ -16,7 +16,7 @@ impl Program {
 
 fn list(module: &Module, out: &mut String) -> fmt::Result {
     let types = &module.types;
-    let fields = |record: &Record| {
+    let fields = |record: &RecordType| {
         let fields = record.fields.iter().map(|field| format!(" {}: {}", field.name, types.name(field.ty)));
         fields.collect::<Vec<_>>().join(",")
     };

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::convert::BYTES_PER_FUEL;
+use crate::BYTES_PER_FUEL;
 use crate::{Color, Context, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, plain_name};
 
 /// What writing a number or a bracket costs.

@@ -37,7 +37,10 @@ mod value;
 
 pub use bytecode::{Behaviour, Function, Global, Import, Module, Op};
 pub use color::Color;
-pub use convert::{Arguments, FromSlots, IntoSlots, NativeFn, Scalar, Typed, inner};
+pub use convert::{
+    Arguments, Data, Definition, FieldOffset, FromSlots, InPlace, IntoSlots, Member, NativeFn, Record, RustType,
+    Scalar, Schema, Sink, Source, Typed, Variant, WriteDefault, default_slots, inner,
+};
 pub use digest::Digest;
 pub use fault::{Fault, Severity};
 pub use fiber::{Fiber, WaitSite, WaitingCall};
@@ -57,10 +60,20 @@ pub use signature::{
     plain_name,
 };
 pub use span::Span;
-pub use types::{Enum, Field, Record, Type, Types};
+pub use types::{Enum, Field, RecordType, Type, Types};
 pub use validate::{MAX_FIELDS, MAX_VARIANTS};
 pub use value::Value;
 
+/// What the code of `#[derive(Data)]` refers to, as `runewheel::internal`.
+pub mod derive_support {
+    pub use crate::{
+        Data, Definition, Fault, FieldOffset, FromSlots, IntoSlots, Member, Record, Schema, Shape, Sink, Source,
+        TypeId, Typed, Variant,
+    };
+}
+
+/// Working through this many bytes of text costs one fuel.
+const BYTES_PER_FUEL: usize = 4;
 /// How deep a value may be nested when it is compared, printed or copied whole.
 pub const MAX_VALUE_DEPTH: u32 = 200;
 /// The most padding, or decimals, that a format can ask for.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::code::Pc;
 use crate::fiber::Pause;
 use crate::interpret::Stop;
-use crate::{Call, ComponentId, Fault, Fiber, FunctionId, Heap, Natives, Program, Scalar, Tracer};
+use crate::{Call, ComponentId, Data, Fault, Fiber, FunctionId, Heap, Natives, Program, Scalar, Source, Tracer};
 
 /// How many registers an instruction can name.
 pub(crate) const WINDOW: usize = 1 << 16;
@@ -197,10 +197,12 @@ impl<H: Host> Context<'_, H> {
 
     /// What [`call`](Self::call) has just returned, as a Rust value. Reading it costs fuel, as it may be huge.
     #[inline]
-    pub fn result<R: for<'a> crate::FromSlots<Item<'a> = R>>(&mut self) -> Result<R, Fault> {
+    pub fn result<R: Data>(&mut self) -> Result<R, Fault> {
         let Machine { memory, fuel, stack, top, .. } = &mut *self.machine;
-        fuel.burn(R::fuel(&stack[*top..], &memory.heap))?;
-        Ok(R::read(&stack[*top..], &memory.heap))
+        let mut source = Source::new(self.program, &memory.heap, *fuel);
+        let result = R::read_slots(&stack[*top..], &mut source);
+        *fuel = source.fuel;
+        result
     }
 
     /// Runs a function to its end or its first wait. In that case `fiber` holds it afterwards.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::code::Pc;
 use crate::convert::NativeFn;
 use crate::signature::Inline;
-use crate::{Context, Effect, Fault, Host, Import, Program, Shape, Signature, Span, Style};
+use crate::{Context, Effect, Fault, Host, Import, Program, Schema, Shape, Signature, Span, Style};
 
 /// One call of a native.
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ impl<H: Host> Natives<H> {
     ///
     /// `usage` shows a call and names the parameters: `distance(a, b)`, `list.push(item)` or `actor.breed`.
     pub fn add<Marker>(&mut self, usage: &str, doc: &str, body: impl NativeFn<H, Marker>) -> &mut Signature {
-        let (params, result, effect) = body.shapes();
+        let (params, result, effect) = body.shapes(&mut Schema::default());
         self.push(usage, doc, params, result, body.boxed()).with(effect)
     }
 
@@ -111,9 +111,10 @@ impl<H: Host> Natives<H> {
     }
 
     /// Moves the native that was added last to `position`. Of the overloads that fit a call, the first is taken.
-    pub fn move_last_to(&mut self, position: usize) {
+    pub fn move_last_to(&mut self, position: usize) -> &mut Signature {
         self.signatures[position..].rotate_right(1);
         self.bodies[position..].rotate_right(1);
+        &mut self.signatures[position]
     }
 
     fn push(&mut self, usage: &str, doc: &str, shapes: Vec<Shape>, result: Shape, body: Body<H>) -> &mut Signature {

@@ -1,7 +1,9 @@
 //! Linking: a module is verified against a host's interface, and becomes a program that can run.
 
+use std::sync::Arc;
+
 use hashbrown::HashSet;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use crate::catch::Catches;
 use crate::code::{Instr, Pc};
@@ -9,7 +11,7 @@ use crate::fiber::{Local, Site};
 use crate::file::BYTECODE;
 use crate::heap::Pointers;
 use crate::{
-    ComponentId, Field, FunctionId, Global, Interface, Memory, Module, Op, Record, Span, TypeId, Types, lower,
+    ComponentId, Field, FunctionId, Global, Interface, Memory, Module, Op, RecordType, Span, TypeId, Types, lower,
     plain_name, validate,
 };
 
@@ -57,7 +59,7 @@ pub(crate) struct EntryPoint {
 pub struct Program {
     module: Module,
     /// The interface's vocabularies, followed by any other names that the module uses.
-    names: IndexMap<String, IndexSet<String>>,
+    names: Vec<(String, Arc<IndexSet<String>>)>,
     /// Where each global starts.
     pub(crate) global_slots: Vec<u32>,
     pub(crate) code: Vec<Instr>,
@@ -100,7 +102,7 @@ impl Program {
         let pointers = Pointers::table(&module.types);
         Ok(Self {
             module,
-            names,
+            names: names.into_iter().map(|(kind, names)| (kind, names.into())).collect(),
             global_slots,
             code,
             spans,
@@ -128,7 +130,7 @@ impl Program {
 
     /// The name that a value of the type [`Name(kind)`](crate::Type::Name) stands for.
     pub fn name(&self, kind: &str, slot: u64) -> &str {
-        &self.names[kind][slot as usize]
+        &self.names(kind).expect("a value is of a kind that the program has")[slot as usize]
     }
 
     /// The name that the owner of a component stands for. Owners below 2³² are names of the host's first kind.
@@ -143,12 +145,18 @@ impl Program {
 
     /// Each kind of name, such as `Breed`.
     pub fn kinds_of_names(&self) -> impl Iterator<Item = &str> {
-        self.names.keys().map(String::as_str)
+        self.names.iter().map(|(kind, _)| kind.as_str())
     }
 
     /// The names of one kind. A value is a position among them.
     pub fn names(&self, kind: &str) -> Option<&IndexSet<String>> {
-        self.names.get(kind)
+        self.shared_names(kind).map(|names| &**names)
+    }
+
+    /// The names of one kind, for a value that keeps its text after the program is gone.
+    #[inline]
+    pub fn shared_names(&self, kind: &str) -> Option<&Arc<IndexSet<String>>> {
+        self.names.iter().find(|(known, _)| known == kind).map(|(_, names)| names)
     }
 
     /// The globals that have been initialised, with their values.
@@ -217,11 +225,11 @@ impl Interface {
     pub fn declare_components(&self, types: &mut Types) -> Result<(), Refusal> {
         for (name, _) in &self.components {
             if types.hosted(name).is_none() {
-                types.components.push(Record { name: (*name).into(), fields: Vec::new(), hosted: true });
+                types.components.push(RecordType { name: (*name).into(), fields: Vec::new(), hosted: true });
             }
         }
         for at in 0..types.components.len() {
-            let Record { name, hosted: true, .. } = types.components[at].clone() else { continue };
+            let RecordType { name, hosted: true, .. } = types.components[at].clone() else { continue };
             let differs = || Refusal::from(format!("this host has no component `{name}` with those fields"));
             let (_, declared) = self.components.iter().find(|(known, _)| *known == name).ok_or_else(differs)?;
             let mut fields = Vec::new();

@@ -65,6 +65,22 @@ pub enum Bound {
 pub type Bindings = [Option<TypeId>; 2];
 
 impl Shape {
+    /// No value.
+    pub const UNIT: Self = Self::Basic(TypeId::UNIT);
+    /// A string.
+    pub const STRING: Self = Self::Basic(TypeId::STRING);
+
+    /// Whether it is made of basic types alone, and so needs nothing that a host declares.
+    pub fn is_plain(&self) -> bool {
+        match self {
+            Self::Basic(_) => true,
+            Self::Range(inner) | Self::Optional(inner) | Self::List(inner) => inner.is_plain(),
+            Self::Map(key, value) => key.is_plain() && value.is_plain(),
+            Self::Tuple(members) => members.iter().all(Self::is_plain),
+            _ => false,
+        }
+    }
+
     /// Any type.
     pub const T: Self = Self::Variable(Variable::T, Bound::Any);
     /// Any other type.

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ComponentId, Enum, EnumId, Field, FunctionId, Record, StructId, Type, TypeId, Types};
+use crate::{ComponentId, Enum, EnumId, Field, FunctionId, RecordType, StructId, Type, TypeId, Types};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct TypeTable {
@@ -69,14 +69,14 @@ stored_type! {
 }
 
 impl StoredRecord {
-    fn new(Record { name, fields, hosted }: &Record) -> Self {
+    fn new(RecordType { name, fields, hosted }: &RecordType) -> Self {
         let field = |Field { name, ty, constant, default }: &Field| (name.clone(), *ty, *constant, *default);
         Self { name: name.clone(), fields: fields.iter().map(field).collect(), hosted: *hosted }
     }
 
-    fn to_record(&self) -> Record {
+    fn to_record(&self) -> RecordType {
         let field = |(name, ty, constant, default)| Field { name, ty, constant, default };
-        Record {
+        RecordType {
             name: self.name.clone(),
             fields: self.fields.iter().cloned().map(field).collect(),
             hosted: self.hosted,

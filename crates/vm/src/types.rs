@@ -110,7 +110,7 @@ impl TypeId {
 
 /// A struct's or a component's declaration.
 #[derive(Clone, Debug, Default)]
-pub struct Record {
+pub struct RecordType {
     /// In full: a mod's struct is `mod::Name`. Those of components are global.
     pub name: String,
     /// In the order written.
@@ -119,7 +119,7 @@ pub struct Record {
     pub hosted: bool,
 }
 
-impl Record {
+impl RecordType {
     /// The fields that can be named, with their positions. Those of the host's that start with `_` are its own affair.
     pub fn open_fields(&self) -> impl Iterator<Item = (usize, &Field)> + Clone {
         self.fields.iter().enumerate().filter(|(_, field)| !(self.hosted && field.name.starts_with('_')))
@@ -131,7 +131,7 @@ impl Record {
     }
 }
 
-/// One field of a [`Record`].
+/// One field of a [`RecordType`].
 #[derive(Clone, Debug)]
 pub struct Field {
     /// As written.
@@ -177,9 +177,9 @@ pub struct Types {
     types: IndexSet<Type>,
     layouts: Vec<Layout>,
     /// By [`StructId`].
-    pub structs: Vec<Record>,
+    pub structs: Vec<RecordType>,
     /// By [`ComponentId`].
-    pub components: Vec<Record>,
+    pub components: Vec<RecordType>,
     /// By [`EnumId`].
     pub enums: Vec<Enum>,
 }
@@ -363,7 +363,7 @@ impl Types {
     /// The fields of `record` that are constant, or those that are not, each with its slots.
     pub fn fields<'a>(
         &'a self,
-        record: &'a Record,
+        record: &'a RecordType,
         constant: bool,
     ) -> impl Iterator<Item = (&'a Field, std::ops::Range<usize>)> {
         let fields = record.fields.iter().filter(move |field| field.constant == constant);
@@ -371,7 +371,7 @@ impl Types {
     }
 
     /// The slots of one field, among those that are constant as it is or is not.
-    pub fn slots(&self, record: &Record, field: usize) -> std::ops::Range<usize> {
+    pub fn slots(&self, record: &RecordType, field: usize) -> std::ops::Range<usize> {
         let Field { ty, constant, .. } = record.fields[field];
         let before = record.fields[..field].iter().filter(|other| other.constant == constant);
         let start = before.map(|other| self.width(other.ty)).sum();

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use runewheel_vm::{ComponentId, Scalar, Shape};
 
 use crate::World;
-use crate::builtin::body;
+use crate::builtin::{Body, BodySlots};
 use crate::tasks::Queue;
 
 /// Names an actor for good: once that is released, the id names nothing, even after its slot is used again.
@@ -18,6 +18,9 @@ pub struct ActorId(pub(crate) u64);
 pub(crate) const VACANT: u32 = u32::MAX;
 
 impl ActorId {
+    /// An id that no actor ever has.
+    pub const NOBODY: Self = Self(u64::MAX);
+
     /// Whether some actor could have this id.
     #[inline]
     pub fn is_possible(self) -> bool {
@@ -93,6 +96,8 @@ macro_rules! name_id {
                 self.0 as usize
             }
         }
+
+        impl runewheel_vm::Data for $id {}
 
         impl runewheel_vm::Scalar for $id {
             const SHAPE: runewheel_vm::Shape = runewheel_vm::Shape::Name($kind);
@@ -193,9 +198,6 @@ pub struct Attachment {
     pub anchor: [f64; 3],
 }
 
-/// The fields of `Actor`.
-pub(crate) type Body = [u64; body::WIDTH];
-
 pub(crate) const NO_GROUP: u32 = u32::MAX;
 
 /// What the table holds of one actor. [`World::at`](crate::World::at) gives the rest with it.
@@ -283,13 +285,8 @@ impl<'a> ActorRef<'a> {
     }
 
     #[inline]
-    pub(crate) fn body(self) -> &'a Body {
+    pub(crate) fn body(self) -> &'a BodySlots {
         &self.0.bodies[self.1.index()]
-    }
-
-    #[inline]
-    fn float(self, at: usize) -> f64 {
-        f64::from_bits(self.body()[at])
     }
 
     /// Its position on the ground.
@@ -301,29 +298,29 @@ impl<'a> ActorRef<'a> {
     /// Its position and its height.
     #[inline]
     pub fn place(self) -> DVec3 {
-        body::place(self.body())
+        Body::place_in(self.body())
     }
 
     /// In radians, clockwise on the screen.
     #[inline]
     pub fn rotation(self) -> f64 {
-        self.float(body::ROTATION)
+        Body::ROTATION.get(self.body())
     }
 
     /// How much its sprite is stretched.
     #[inline]
     pub fn scale(self) -> DVec2 {
-        DVec2::new(self.float(body::SCALE), self.float(body::SCALE + 1))
+        Body::SCALE.get(self.body())
     }
 
     /// The bits of its rotation and its scale.
     #[inline]
-    pub fn pose(self) -> &'a [u64; 3] {
-        self.body()[body::ROTATION..].first_chunk().expect("they lie side by side")
+    pub fn pose(self) -> [u64; 3] {
+        [self.rotation(), self.scale().x, self.scale().y].map(f64::to_bits)
     }
 
     #[inline]
     pub(crate) fn is_active(self) -> bool {
-        self.body()[body::ACTIVE] != 0
+        Body::ACTIVE.get(self.body())
     }
 }

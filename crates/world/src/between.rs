@@ -3,8 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use crate::World;
-use crate::actor::Body;
-use crate::builtin::body;
+use crate::builtin::{Body, BodySlots};
 
 /// Where things were before the last tick. It is no part of the state, and a clone starts without it.
 #[derive(Debug, Default)]
@@ -13,7 +12,7 @@ pub(crate) struct Before {
     /// By row. Those that have been spawned since are past its end.
     pub(crate) places: Vec<DVec3>,
     /// The real ones, while they are being shown elsewhere.
-    bodies: Vec<Body>,
+    bodies: Vec<BodySlots>,
 }
 
 impl Clone for Before {
@@ -25,8 +24,8 @@ impl Clone for Before {
 impl World {
     /// Notes where everything is, before a tick. One that is hidden is nowhere.
     pub fn remember_places(&mut self) {
-        let place = |it: &Body| if it[body::ACTIVE] == 0 { DVec3::NAN } else { body::place(it) };
-        self.before.camera = Some(self.camera);
+        let place = |it: &BodySlots| if Body::ACTIVE.get(it) { Body::place_in(it) } else { DVec3::NAN };
+        self.before.camera = Some(self.camera.position);
         self.before.places.clear();
         self.before.places.extend(self.bodies.iter().map(place));
     }
@@ -38,12 +37,12 @@ impl World {
             if from.distance_squared(to) <= longest * longest { from + (to - from) * share } else { to }
         };
         let Before { camera, places, bodies } = &mut self.before;
-        let now = self.camera;
-        self.camera = between(camera.unwrap_or(now).extend(0.0), now.extend(0.0)).truncate();
+        let now = self.camera.position;
+        self.camera.position = between(camera.unwrap_or(now).extend(0.0), now.extend(0.0)).truncate();
         bodies.clear();
         bodies.extend(self.bodies.iter().zip(&*places).map(|(&(mut it), &from)| {
-            let place = between(from, body::place(&it));
-            body::set_place(&mut it, place);
+            let place = between(from, Body::place_in(&it));
+            Body::set_place_in(&mut it, place);
             it
         }));
         bodies.extend_from_slice(&self.bodies[bodies.len()..]);
@@ -53,7 +52,7 @@ impl World {
 
     /// Undoes that.
     pub fn put_places_back(&mut self, camera: DVec2) {
-        self.camera = camera;
+        self.camera.position = camera;
         std::mem::swap(&mut self.before.bodies, &mut self.bodies);
     }
 }

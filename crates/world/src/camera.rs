@@ -1,12 +1,14 @@
-//! What part of the world is in view.
+//! What part of the world is on the screen.
 
 use glam::DVec2;
 
-use crate::{ActorId, Space, World};
+use crate::ActorId;
 
-/// How the camera is worked.
+/// The camera's state.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rig {
+pub struct Camera {
+    /// The point of the world that is at the screen's top left.
+    pub position: DVec2,
     /// The screen's pixels to one of the world's.
     pub zoom: f64,
     /// The actor that it keeps in the middle, and the share of the way there that it goes in each tick.
@@ -15,33 +17,15 @@ pub struct Rig {
     pub bounds: Option<[DVec2; 2]>,
 }
 
-impl Default for Rig {
+impl Default for Camera {
     fn default() -> Self {
-        Self { zoom: 1.0, target: None, bounds: None }
+        Self { position: DVec2::ZERO, zoom: 1.0, target: None, bounds: None }
     }
 }
 
-impl Rig {
-    /// The nearest zoom that it can have.
+impl Camera {
+    /// The nearest zoom that a camera can have.
     pub fn zoom_near(wanted: f64) -> f64 {
         if wanted.is_nan() { 1.0 } else { wanted.clamp(1.0 / 16.0, 64.0) }
-    }
-}
-
-impl World {
-    /// Moves the camera of a picture of this size after its target, or straight to that, and then within its bounds.
-    pub fn aim(&mut self, space: Space, screen: DVec2, is_instant: bool) {
-        let view = screen / self.rig.zoom;
-        if let Some((row, ease)) = self.rig.target.and_then(|(id, ease)| Some((self.row(id)?, ease))) {
-            let goal = space.project(self.at(row).place()) - view / 2.0;
-            let ways = [if is_instant { goal } else { self.camera.lerp(goal, ease) }, goal];
-            self.camera = ways.into_iter().find(|it| it.is_finite()).unwrap_or(self.camera);
-        }
-        if let Some([top_left, size]) = self.rig.bounds {
-            // What is smaller than the view is shown in its middle.
-            let room = size - view;
-            let within = self.camera.max(top_left).min(top_left + size - view);
-            self.camera = DVec2::select(room.cmplt(DVec2::ZERO), top_left + room / 2.0, within);
-        }
     }
 }

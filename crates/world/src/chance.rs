@@ -28,6 +28,16 @@ impl Chance {
         }
     }
 
+    /// The position of one of `len` things, all equally likely, if there are any.
+    pub fn index(&mut self, len: usize) -> Option<usize> {
+        (len > 0).then(|| self.below(len as u64) as usize)
+    }
+
+    /// Puts `len` things in a random order, all orders equally likely, by swapping pairs of them.
+    pub fn shuffle(&mut self, len: usize, mut swap: impl FnMut(usize, usize)) {
+        (1..len).rev().for_each(|last| swap(last, self.below(last as u64 + 1) as usize));
+    }
+
     /// A float between the two.
     pub fn between(&mut self, range: std::ops::Range<f64>) -> f64 {
         range.start + self.fraction() * (range.end - range.start)

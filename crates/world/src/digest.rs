@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use glam::DVec2;
 use runewheel_vm::arithmetic::canonical_bits;
 use runewheel_vm::{ComponentId, Digest, Program, Scalar, Tracer};
 
 use crate::builtin::ACTOR;
 use crate::tasks::Queue;
 use crate::{
-    ActionId, Attachment, BreedId, GroupId, Header, Lasting, Life, Progress, Rest, Rig, Scope, Standing, World,
+    ActionId, Attachment, BreedId, Camera, GroupId, Header, Lasting, Life, Progress, Rest, Scope, Standing, World,
 };
 
 /// Adds some names, each with a number, in the order of the names.
@@ -67,35 +68,37 @@ impl World {
     fn digest_commons(&self, program: &Program, digest: &mut Digest<'_>) {
         #[rustfmt::skip]
         let Header {
-            tick, chance, actions, pointer, camera, rig, paused_groups, rests, hoarders, memory_excess, data, flags,
+            tick, chance, input, camera, paused_groups, rests, hoarders, memory_excess, data, flags,
             forked, free,
             // No script can read these, so they are not hashed.
             effects: _, blanks: _, levels: _,
         } = self.header();
-        let mut numbers = |what: &str, numbers: &[u64]| {
+        let numbers = |digest: &mut Digest<'_>, what: &str, numbers: &[u64]| {
             for &number in numbers {
                 digest.number(number);
             }
             digest.end(|| what.into());
         };
-        numbers("the tick", &[tick]);
-        numbers("the generator of chance", &[chance]);
-        numbers("the camera", &camera.to_array().map(canonical_bits));
-        if let Rig { zoom, target, bounds } = rig
-            && rig != Rig::default()
-        {
+        let Camera { position, zoom, target, bounds } = camera;
+        numbers(digest, "the tick", &[tick]);
+        numbers(digest, "the generator of chance", &[chance]);
+        numbers(digest, "the camera", &position.to_array().map(canonical_bits));
+        if (Camera { position: DVec2::ZERO, ..camera }) != Camera::default() {
             let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);
             let bounds = bounds.into_iter().flatten().flat_map(|it| it.to_array().map(canonical_bits));
-            numbers("the camera", &Vec::from_iter([canonical_bits(zoom)].into_iter().chain(target).chain(bounds)));
+            numbers(
+                digest,
+                "the camera",
+                &Vec::from_iter([canonical_bits(zoom)].into_iter().chain(target).chain(bounds)),
+            );
         }
-        if pointer != [0; 2] {
-            numbers("the mouse", &pointer.map(|it| it as u64));
-        }
-        numbers("the limits", &[memory_excess]);
-        numbers("the numbers of fibers and actors", &[forked, free.len() as u64]);
-        numbers("the ids of actors to come", &free.iter().map(|id| id.0).collect::<Vec<_>>());
+        input.digest_devices(digest);
+        numbers(digest, "the limits", &[memory_excess]);
+        numbers(digest, "the numbers of fibers and actors", &[forked, free.len() as u64]);
+        numbers(digest, "the ids of actors to come", &free.iter().map(|id| id.0).collect::<Vec<_>>());
 
-        let actions = actions.iter().map(|(id, action)| (program.name(ActionId::KIND, id.to_slot()), action.bits()));
+        let actions =
+            input.active_actions().map(|(id, action)| (program.name(ActionId::KIND, id.to_slot()), action.bits()));
         digest_set(digest, "the actions", actions);
         let paused_groups = paused_groups.iter().map(|id| (program.name(GroupId::KIND, id.to_slot()), 0));
         digest_set(digest, "the paused groups", paused_groups);

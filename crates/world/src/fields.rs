@@ -6,11 +6,12 @@
 //! Before a component's slots come its *marks*: a bit for each slot that has been set. A field with a mark is the actor's
 //! own, and the others follow their breed when that is edited. No script can read a mark, so none is hashed.
 
-use glam::{DVec2, DVec3};
-use runewheel_vm::ComponentId;
 use std::ops::Range;
 
-use crate::builtin::{ACTOR, body};
+use glam::{DVec2, DVec3};
+use runewheel_vm::{ComponentId, FieldOffset, InPlace};
+
+use crate::builtin::{ACTOR, Body};
 use crate::{ActorId, Part, Row, World};
 
 /// The slots of all components.
@@ -49,6 +50,13 @@ impl FieldsMut<'_> {
     pub fn set(&mut self, at: usize, value: &[u64]) {
         self.slots[at..][..value.len()].copy_from_slice(value);
         self.mark(at);
+    }
+
+    /// Sets a field of one of the engine's components, which makes it the actor's own.
+    #[inline]
+    pub fn set_field<T: InPlace>(&mut self, field: FieldOffset<T>, raw: T::Raw) {
+        self.mark(field.slot);
+        field.set(self.slots, raw);
     }
 
     /// Sets the first slots. The fields that differ become the actor's own.
@@ -145,7 +153,8 @@ impl World {
     /// Whether [`near_fields_mut`](Self::near_fields_mut) has the field that starts at this slot.
     #[inline]
     pub fn is_near(&self, owner: ActorId, component: ComponentId, at: usize) -> bool {
-        owner == self.focus.id && if component == ACTOR { at != body::ACTIVE } else { component == self.focus.writable }
+        owner == self.focus.id
+            && if component == ACTOR { at != Body::ACTIVE.slot } else { component == self.focus.writable }
     }
 
     /// The slots that [`near_fields`](Self::near_fields) gives, for the field that starts at one of them to be set.
@@ -185,7 +194,7 @@ impl World {
     /// The fields of an actor's component, if it has that, for any of them to be set.
     #[inline]
     pub fn fields_mut(&mut self, row: Row, component: ComponentId) -> Option<FieldsMut<'_>> {
-        self.open_fields(row, component, body::ACTIVE)
+        self.open_fields(row, component, Body::ACTIVE.slot)
     }
 
     /// The slots of an actor's component, if it has that, for the field that starts at one of them to be set.
@@ -201,7 +210,7 @@ impl World {
         if component != ACTOR {
             let at = self.own(row, self.at(row).find(component)?);
             return Some(self.store.fields_mut(at, self.kinds[component.index()].width));
-        } else if at == body::ACTIVE && self.at(row).is_active() {
+        } else if at == Body::ACTIVE.slot && self.at(row).is_active() {
             self.rouse_with_children(row);
         }
         Some(FieldsMut { marks: &mut [], slots: &mut self.bodies[row.index()] })
@@ -226,12 +235,12 @@ impl World {
     /// Moves an actor along the ground.
     #[inline]
     pub fn set_pos(&mut self, row: Row, pos: DVec2) {
-        self.bodies[row.index()][body::POS..body::Z].copy_from_slice(&pos.to_array().map(f64::to_bits));
+        Body::POS.set(&mut self.bodies[row.index()], pos);
     }
 
     /// Moves it anywhere.
     #[inline]
     pub fn set_place(&mut self, row: Row, place: DVec3) {
-        body::set_place(&mut self.bodies[row.index()], place);
+        Body::set_place_in(&mut self.bodies[row.index()], place);
     }
 }

@@ -1,4 +1,6 @@
-//! Actions, as a tick sees them.
+//! Input: the events that carry it from a device to a tick and into a replay, and the state that scripts read.
+
+use runewheel_vm::Digest;
 
 use crate::DataChange;
 
@@ -7,113 +9,163 @@ crate::name_id! {
     ActionId, "Action"
 }
 
-/// All that reaches one tick from outside.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Input {
-    /// The actions that went down (`true`) or came up, in that order.
-    pub actions: Vec<(ActionId, bool)>,
-    /// Those that are down without having been pressed: their keys were down already when the state was replaced.
-    pub holds: Vec<ActionId>,
-    /// Those whose strength is now other than it was, each with how much of 255 it lacks. Any press or release resets that.
-    pub slacks: Vec<(ActionId, u8)>,
-    /// Where the mouse is in the picture, if it has moved.
-    pub pointer: Option<[i16; 2]>,
-    /// What brings the state's copy of the player's data up to date, and how saving and loading have gone.
-    pub data: Vec<DataChange>,
+/// Something that reaches a game from outside.
+///
+/// A window or a terminal reports these about keys. The key bindings turn each key into actions, and pass the rest on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum InputEvent<Control = ActionId> {
+    /// A control went down.
+    Press(Control),
+    /// A control came up.
+    Release(Control),
+    /// A control is down without having been pressed: its key was down already when the state was replaced.
+    Hold(Control),
+    /// A control has this analogue strength, of at most [`ActionState::FULL`]. A press or a release makes it full again.
+    Strength(Control, u8),
+    /// The mouse has moved to this pixel of the screen, or beyond its edge.
+    Mouse([i16; 2]),
+    /// The player's data has changed, or a save or a load has ended.
+    Data(Box<DataChange>),
+}
+
+/// All that reaches one tick.
+pub type Input = Vec<InputEvent>;
+
+impl<Control> InputEvent<Control> {
+    /// A press or a release.
+    pub fn button(control: Control, is_down: bool) -> Self {
+        if is_down { Self::Press(control) } else { Self::Release(control) }
+    }
+
+    /// The event with another control in place of its own. It is dropped if `replace` gives none.
+    pub fn map<Other>(self, replace: impl FnOnce(Control) -> Option<Other>) -> Option<InputEvent<Other>> {
+        Some(match self {
+            Self::Press(control) => InputEvent::Press(replace(control)?),
+            Self::Release(control) => InputEvent::Release(replace(control)?),
+            Self::Hold(control) => InputEvent::Hold(replace(control)?),
+            Self::Strength(control, strength) => InputEvent::Strength(replace(control)?, strength),
+            Self::Mouse(at) => InputEvent::Mouse(at),
+            Self::Data(change) => InputEvent::Data(change),
+        })
+    }
+
+    /// The news of the player's data that the event carries, if it is of that kind.
+    pub fn data(&self) -> Option<&DataChange> {
+        if let Self::Data(change) = self { Some(change) } else { None }
+    }
 }
 
 /// The state of one action.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Action {
-    /// Whether it is down.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ActionState {
+    /// Whether the action is down.
     pub held: bool,
-    /// Whether it went down since the last tick.
+    /// Whether it went down since the last tick, even if it is up again.
     pub pressed: bool,
     /// Whether it came up since the last tick.
     pub released: bool,
-    /// How much of its full strength, which is 255, it lacks.
-    pub slack: u8,
+    /// How strong it is while it is down.
+    pub strength: u8,
 }
 
-impl Action {
-    pub(crate) fn bits(self) -> u64 {
-        let Self { held, pressed, released, slack } = self;
-        u64::from(held) | u64::from(pressed) << 1 | u64::from(released) << 2 | u64::from(slack) << 3
+impl Default for ActionState {
+    fn default() -> Self {
+        Self { held: false, pressed: false, released: false, strength: Self::FULL }
     }
 }
 
-/// The state of every action. It does not change during a tick.
-#[derive(Clone, Debug, Default)]
-pub struct Actions {
-    pub(crate) all: Vec<Action>,
-    /// Where the mouse is in the picture.
-    pub pointer: [i16; 2],
+impl ActionState {
+    /// The strength of a key, and of a stick that is pushed all the way.
+    pub const FULL: u8 = u8::MAX;
+
+    /// The number that the state hash has for the action.
+    pub(crate) fn bits(self) -> u64 {
+        let Self { held, pressed, released, strength } = self;
+        u64::from(held) | u64::from(pressed) << 1 | u64::from(released) << 2 | u64::from(Self::FULL - strength) << 3
+    }
 }
 
-impl Actions {
-    pub(crate) fn latch(&mut self, input: &Input) {
-        for action in &mut self.all {
-            *action = Action { held: action.held, slack: action.slack, ..Action::default() };
+/// What scripts can read of the input. It does not change during a tick.
+#[derive(Clone, Debug, Default)]
+pub struct InputState {
+    /// By [`ActionId`]. Those past the end are at their default.
+    actions: Vec<ActionState>,
+    /// Where the mouse is on the screen.
+    pub mouse: [i16; 2],
+}
+
+impl InputState {
+    /// Forgets what only lasts for a tick, and takes in the next tick's events: holds first, and strengths last.
+    pub(crate) fn latch(&mut self, events: &[InputEvent]) {
+        for action in &mut self.actions {
+            (action.pressed, action.released) = (false, false);
         }
-        for &id in &input.holds {
-            self.get_mut(id).held = true;
+        let turn_of = |event: &InputEvent| match event {
+            InputEvent::Hold(_) => 0,
+            InputEvent::Strength(..) => 2,
+            _ => 1,
+        };
+        for turn in 0..3 {
+            events.iter().filter(|event| turn_of(event) == turn).for_each(|event| self.apply(event));
         }
-        for &(id, down) in &input.actions {
-            let action = self.get_mut(id);
-            (action.held, action.slack) = (down, 0);
-            *(if down { &mut action.pressed } else { &mut action.released }) = true;
+    }
+
+    /// Takes in one event.
+    pub fn apply(&mut self, event: &InputEvent) {
+        match *event {
+            InputEvent::Press(id) => {
+                *self.action_mut(id) =
+                    ActionState { held: true, pressed: true, strength: ActionState::FULL, ..self.action(id) }
+            }
+            InputEvent::Release(id) => {
+                *self.action_mut(id) =
+                    ActionState { held: false, released: true, strength: ActionState::FULL, ..self.action(id) }
+            }
+            InputEvent::Hold(id) => self.action_mut(id).held = true,
+            InputEvent::Strength(id, strength) if self.action(id).held => self.action_mut(id).strength = strength,
+            InputEvent::Mouse(at) => self.mouse = at,
+            InputEvent::Strength(..) | InputEvent::Data(_) => {}
         }
-        for &(id, slack) in &input.slacks {
-            let action = self.get_mut(id);
-            action.slack = if action.held { slack } else { 0 };
+    }
+
+    /// The events that make this state when they are [applied](Self::apply) to the default. A save holds those.
+    pub fn to_events(&self) -> Input {
+        let Self { actions: _, mouse } = *self;
+        let actions = self.active_actions().flat_map(|(id, ActionState { held, pressed, released, strength })| {
+            [
+                (released && held).then_some(InputEvent::Release(id)),
+                pressed.then_some(InputEvent::Press(id)),
+                (released && !held).then_some(InputEvent::Release(id)),
+                (held && !pressed).then_some(InputEvent::Hold(id)),
+                (strength != ActionState::FULL).then_some(InputEvent::Strength(id, strength)),
+            ]
+        });
+        actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse))]).flatten().collect()
+    }
+
+    /// Hashes all but the actions, which go by their names. What is at its default is left out, so old replays hold.
+    pub(crate) fn digest_devices(&self, digest: &mut Digest<'_>) {
+        let Self { actions: _, mouse } = *self;
+        if mouse != [0; 2] {
+            mouse.into_iter().for_each(|axis| digest.number(axis as u64));
+            digest.end(|| "the mouse".into());
         }
-        self.pointer = input.pointer.unwrap_or(self.pointer);
+    }
+
+    /// The state of an action.
+    #[inline]
+    pub fn action(&self, id: ActionId) -> ActionState {
+        self.actions.get(id.index()).copied().unwrap_or_default()
     }
 
     /// The state of an action, to be set.
-    pub fn get_mut(&mut self, id: ActionId) -> &mut Action {
-        self.all.resize(self.all.len().max(id.index() + 1), Action::default());
-        &mut self.all[id.index()]
+    pub fn action_mut(&mut self, id: ActionId) -> &mut ActionState {
+        self.actions.resize(self.actions.len().max(id.index() + 1), ActionState::default());
+        &mut self.actions[id.index()]
     }
 
     /// The actions that are down or have just come up.
-    pub fn active(&self) -> impl Iterator<Item = (ActionId, Action)> {
-        (0..).map(ActionId).zip(self.all.iter().copied()).filter(|(_, action)| *action != Action::default())
-    }
-
-    fn get(&self, id: ActionId) -> Action {
-        self.all.get(id.index()).copied().unwrap_or_default()
-    }
-
-    /// How much of its full strength, which is 255, it lacks.
-    pub fn slack(&self, id: ActionId) -> u8 {
-        self.get(id).slack
-    }
-
-    /// Whether it is down.
-    pub fn held(&self, id: ActionId) -> bool {
-        self.get(id).held
-    }
-
-    /// Whether it went down since the last tick, even if it is up again.
-    pub fn pressed(&self, id: ActionId) -> bool {
-        self.get(id).pressed
-    }
-
-    /// From 0.0 to 1.0: a key is either, and a stick or a trigger is anything between. A tap that is over within one tick
-    /// counts for that tick.
-    pub fn strength(&self, id: ActionId) -> f64 {
-        let action = self.get(id);
-        if action.held || action.pressed { f64::from(u8::MAX - action.slack) / f64::from(u8::MAX) } else { 0.0 }
-    }
-
-    /// One strength less another.
-    pub fn axis(&self, negative: ActionId, positive: ActionId) -> f64 {
-        self.strength(positive) - self.strength(negative)
-    }
-
-    /// Whether it came up since the last tick.
-    pub fn released(&self, id: ActionId) -> bool {
-        self.get(id).released
+    pub(crate) fn active_actions(&self) -> impl Iterator<Item = (ActionId, ActionState)> {
+        (0..).map(ActionId).zip(self.actions.iter().copied()).filter(|(_, action)| *action != ActionState::default())
     }
 }

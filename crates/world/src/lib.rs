@@ -4,6 +4,10 @@
 
 #![forbid(unsafe_code)]
 
+// The derive names the root package, and is used here too.
+extern crate self as runewheel;
+use runewheel_vm::derive_support as internal;
+
 mod actor;
 mod agenda;
 mod between;
@@ -38,13 +42,14 @@ pub use agenda::{Duty, Seat};
 pub use block::{Block, Contact, Region, Terrain, cast};
 pub use blocks::Blocks;
 pub use bounds::Bounds;
-pub use camera::Rig;
+pub use builtin::Body;
+pub use camera::Camera;
 pub use chance::Chance;
 pub use effects::{Burst, Effects, Music, Shake, Spray};
 pub use fields::FieldsMut;
 pub use figure::{Contour, Figure};
 pub use grid::{Grid, Layout};
-pub use input::{Action, ActionId, Actions, Input};
+pub use input::{ActionId, ActionState, Input, InputEvent, InputState};
 pub use level::{Level, ObjectId};
 pub use player_data::{DataChange, DataKey, Lasting, PlayerData, SlotInfo};
 pub use record::{Header, Progress, Standing};

@@ -15,8 +15,8 @@ use crate::owning::MAX_OWNERS;
 use crate::tasks::Tasks;
 use crate::world::Slot;
 use crate::{
-    Action, ActionId, Actions, Actor, ActorId, Attachment, BreedId, Chance, Effects, GroupId, Level, Life, Part, Phase,
-    PlayerData, Rest, Rig, Row, Scope, Task, World,
+    Actor, ActorId, Attachment, BreedId, Camera, Chance, Effects, GroupId, InputState, Level, Life, Part, Phase,
+    PlayerData, Rest, Row, Scope, Task, World,
 };
 
 /// No run counts this far, and what starts below it cannot overflow.
@@ -27,11 +27,8 @@ const MOST: u64 = 1 << 62;
 pub struct Header {
     pub tick: u64,
     pub chance: u64,
-    /// The actions that are not at their default.
-    pub actions: Vec<(ActionId, Action)>,
-    pub pointer: [i16; 2],
-    pub camera: DVec2,
-    pub rig: Rig,
+    pub input: InputState,
+    pub camera: Camera,
     pub effects: Effects,
     pub paused_groups: Vec<GroupId>,
     pub rests: BTreeMap<(ComponentId, Scope), Rest>,
@@ -87,7 +84,7 @@ impl World {
     pub fn header(&self) -> Header {
         #[rustfmt::skip]
         let Self {
-            tick, chance: Chance(chance), actions: Actions { all: _, pointer }, camera, rig, effects, rests, hoarders,
+            tick, chance: Chance(chance), input, camera, effects, rests, hoarders,
             memory_excess, data, flags, blanks, levels, free,
             tasks: Tasks { forked, pool: _, game: _, forks: _, free: _, waiting: _, size: _ },
             // These are taken down actor by actor.
@@ -99,10 +96,8 @@ impl World {
         Header {
             tick: *tick,
             chance: *chance,
-            actions: self.actions.active().collect(),
-            pointer: *pointer,
+            input: input.clone(),
             camera: *camera,
-            rig: *rig,
             effects: effects.clone(),
             paused_groups: self.paused_groups().collect(),
             rests: rests.clone(),
@@ -132,14 +127,13 @@ impl World {
     ) -> Result<(), &'static str> {
         #[rustfmt::skip]
         let Header {
-            tick, chance, actions, pointer, camera, rig, effects, paused_groups, rests, hoarders, memory_excess, data,
+            tick, chance, input, camera, effects, paused_groups, rests, hoarders, memory_excess, data,
             flags, blanks, levels, forked, free,
         } = header;
         (self.tick, self.chance.0, self.tasks.forked, self.memory_excess) = (tick, chance, forked, memory_excess);
-        (self.actions.pointer, self.camera, self.rig, self.effects) = (pointer, camera, rig, effects);
+        (self.input, self.camera, self.effects) = (input, camera, effects);
         (self.rests, self.hoarders, self.data, self.flags) = (rests, hoarders, data, flags);
         (self.blanks, self.levels) = (blanks, levels);
-        actions.into_iter().for_each(|(id, action)| *self.actions.get_mut(id) = action);
         paused_groups.into_iter().for_each(|group| self.set_paused(group, true));
         self.free = free.into_iter().chain(ids.rev()).collect();
         self.slots = vec![Slot { generation: VACANT, row: Row(0) }; self.free.len()];
@@ -149,7 +143,7 @@ impl World {
         if !self.free.iter().all(|id| id.is_possible() && claim(id)) {
             return Err("its actors' ids do not add up");
         }
-        if !(rig.zoom == Rig::zoom_near(rig.zoom) && rig.target.is_none_or(|(id, _)| id.is_possible())) {
+        if !(camera.zoom == Camera::zoom_near(camera.zoom) && camera.target.is_none_or(|(id, _)| id.is_possible())) {
             return Err("its camera does not add up");
         }
         if [tick, forked, memory_excess].iter().any(|&count| count > MOST) {

@@ -6,16 +6,16 @@ use std::rc::Rc;
 use glam::{DVec2, DVec3};
 use runewheel_vm::ComponentId;
 
-use crate::actor::{Body, NO_GROUP, VACANT};
+use crate::actor::{NO_GROUP, VACANT};
 use crate::agenda::Agenda;
 use crate::between::Before;
-use crate::builtin::body;
+use crate::builtin::{Body, BodySlots};
 use crate::fields::{Focus, Store};
 use crate::release::Spares;
 use crate::tasks::{Queue, Tasks};
 use crate::{
-    Actions, Actor, ActorId, ActorRef, BreedId, Chance, Effects, GroupId, Input, Level, Life, Part, Phase, PlayerData,
-    Rest, Rig, Row, Scope,
+    Actor, ActorId, ActorRef, BreedId, Camera, Chance, Effects, GroupId, InputEvent, InputState, Level, Life, Part,
+    Phase, PlayerData, Rest, Row, Scope,
 };
 
 /// The logical bytes of an actor and of a component, besides their fields.
@@ -48,11 +48,9 @@ pub struct World {
     /// The generator that scripts draw from.
     pub chance: Chance,
     /// The input of this tick.
-    pub actions: Actions,
-    /// The point of the world that is at the picture's top left.
-    pub camera: DVec2,
-    /// How that is moved.
-    pub rig: Rig,
+    pub input: InputState,
+    /// What part of the world is on the screen.
+    pub camera: Camera,
     /// What is only seen and heard.
     pub effects: Effects,
     /// The components that rest or have lately rested, each on some actors.
@@ -73,7 +71,7 @@ pub struct World {
 
     /// In spawn order. Released rows stay until there are enough to be worth closing.
     pub(crate) actors: Vec<Actor>,
-    pub(crate) bodies: Vec<Body>,
+    pub(crate) bodies: Vec<BodySlots>,
     pub(crate) released: usize,
     pub(crate) slots: Vec<Slot>,
     /// The ids to use next, from the end. It decides what later actors are called, so it is state.
@@ -123,9 +121,8 @@ impl World {
         Self {
             tick: 0,
             chance: Chance::new(seed),
-            actions: Actions::default(),
-            camera: DVec2::ZERO,
-            rig: Rig::default(),
+            input: InputState::default(),
+            camera: Camera::default(),
             effects: Effects::default(),
             rests: BTreeMap::new(),
             hoarders: BTreeSet::new(),
@@ -163,12 +160,12 @@ impl World {
     }
 
     /// Starts the next tick: latches its input, and lets the components that came in the last one take part.
-    pub fn begin_tick(&mut self, input: &Input) {
+    pub fn begin_tick(&mut self, input: &[InputEvent]) {
         self.tick += 1;
         self.patience = self.actors.len() + 1;
-        self.actions.latch(input);
+        self.input.latch(input);
         self.age_effects();
-        input.data.iter().for_each(|change| self.data.apply(change));
+        input.iter().filter_map(InputEvent::data).for_each(|change| self.data.apply(change));
         self.settle_parts();
     }
 
@@ -198,7 +195,7 @@ impl World {
 
     /// Roughly the real bytes that a clone takes.
     pub fn footprint(&self) -> usize {
-        self.actors.len() * (size_of::<Actor>() + size_of::<Body>() + size_of::<crate::Seat>() + 16)
+        self.actors.len() * (size_of::<Actor>() + size_of::<BodySlots>() + size_of::<crate::Seat>() + 16)
             + size_of_val(&self.parts[..])
             + size_of_val(&self.store.slots[..])
             + size_of_val(&self.tasks.pool[..])
@@ -244,8 +241,7 @@ impl World {
         let seat = self.agendas[agenda].push(id, row, self.tick + 1);
         let group = group.map_or(NO_GROUP, |it| it.0);
         self.actors.push(Actor { id, breed, group, born: self.tick, life: Life::Alive, parts, seat, owner: None });
-        self.bodies.push(body::DEFAULT);
-        self.set_pos(row, pos);
+        self.bodies.push(Body::from(pos).to_slots());
         row
     }
 

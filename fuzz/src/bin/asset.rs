@@ -4,7 +4,7 @@
 
 use runewheel_content::Contents;
 use runewheel_fuzz::{accepted, gather};
-use runewheel_game::Viewer;
+use runewheel_session::Viewer;
 
 thread_local! {
     static TILESETS: Contents = gather("examples/cliffs").game.into_iter().filter(|(path, _)| path.starts_with("maps/")).collect();

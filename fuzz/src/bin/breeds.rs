@@ -4,7 +4,7 @@
 
 use runewheel_content::{Breed, Contents};
 use runewheel_fuzz::{FILES, accepted, load, play};
-use runewheel_game::Start;
+use runewheel_session::Start;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let (mut files, breeds) = (FILES.with(Clone::clone), ("breeds/all.toml".to_owned(), text.to_vec()));

@@ -4,7 +4,7 @@
 
 use runewheel_content::{Contents, Preferences, Reader};
 use runewheel_fuzz::{GAMES, accepted};
-use runewheel_game::{InputFile, Plan, Session, Start, Workbench};
+use runewheel_session::{InputFile, Plan, Session, Start, Workbench};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let (game, files) =

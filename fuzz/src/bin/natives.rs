@@ -5,7 +5,7 @@
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use runewheel_content::Contents;
 use runewheel_fuzz::{gather, load, play};
-use runewheel_game::{Start, reference_page};
+use runewheel_session::Start;
 
 const FLOATS: [&str; 16] = [
     "0.0",
@@ -59,7 +59,7 @@ type Template = (String, bool);
 const LEFT_OUT: [&str; 9] = ["fail(", "same(", "T.copy", "component", "event", "Fiber", "Font", "…", "T?."];
 
 fn templates() -> Vec<Template> {
-    let page = reference_page().replace("\\|T\\|", "lambda");
+    let page = include_str!("../../../docs/natives.md").replace("\\|T\\|", "lambda");
     let natives = page.lines().filter_map(|line| {
         let usage = line.strip_prefix("| `")?.split('`').next()?.split(" -> ").next()?;
         let (name, params) = usage.split_once('(').map_or((usage, None), |(name, rest)| (name, rest.strip_suffix(')')));

@@ -6,7 +6,7 @@ use std::io::Cursor;
 
 use runewheel_content::{Pack, TouchLayout};
 use runewheel_fuzz::{accepted, load, play, resealed};
-use runewheel_game::Start;
+use runewheel_session::Start;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     Pack::from_tail(Cursor::new(file));

@@ -3,7 +3,7 @@
 #![no_main]
 
 use runewheel_fuzz::{GAMES, play, resealed};
-use runewheel_game::{Recording, Start};
+use runewheel_session::{Recording, Start};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     for game in GAMES.with(Clone::clone) {

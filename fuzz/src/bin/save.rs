@@ -3,7 +3,8 @@
 #![no_main]
 
 use runewheel_fuzz::{GAMES, play, resealed};
-use runewheel_game::{Save, Start};
+use runewheel_game::Save;
+use runewheel_session::Start;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     for game in GAMES.with(Clone::clone) {

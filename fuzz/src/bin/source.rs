@@ -3,7 +3,8 @@
 #![no_main]
 
 use runewheel_fuzz::{FILES, accepted, load, play};
-use runewheel_game::{Cartridge, Plan, Session, Start};
+use runewheel_game::Cartridge;
+use runewheel_session::{Plan, Session, Start};
 
 libfuzzer_sys::fuzz_target!(|source: &[u8]| {
     let Some(script) = accepted(Cartridge::script("a.spell", source, Some(100_000))) else { return };

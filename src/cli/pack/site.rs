@@ -29,7 +29,7 @@ pub(super) fn write_site(game: &Parts, pack: &Pack, title: &str, folder: &Path) 
             path.display()
         )));
     }
-    let engine = if game.extension.build.is_some() { Engine::build_own()? } else { Engine::kept()? };
+    let engine = if game.registry.build.is_some() { Engine::build_own()? } else { Engine::kept()? };
     let pack = pack.to_bytes().map_err(|error| cannot("write", &folder.join(GAME), error))?;
 
     // The version is in every address that the page asks for, so that a cache cannot mix two versions.

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
 use runewheel_content::{Folder, Manifest, Preferences, Reader, read_limited};
-use runewheel_game::{Commit, LocalTime, Store, folder_name};
 use runewheel_platform::Message;
+use runewheel_session::{Commit, LocalTime, Store, folder_name};
 
 use super::LARGEST_STORED;
 use crate::cli::files::{replace, sweep};
@@ -24,7 +24,7 @@ const INTERVAL: Duration = Duration::from_millis(250);
 
 /// What the user's data knows a game by. With neither an id nor a title, that is the name of its program or folder.
 pub(crate) fn data_name(manifest: &Manifest, game: &Parts) -> Option<String> {
-    Some(match (manifest.id(), game.assets.on_disk().filter(|_| game.extension.build.is_none())) {
+    Some(match (manifest.id(), game.assets.on_disk().filter(|_| game.registry.build.is_none())) {
         (id, _) if id != Manifest::default().id() => id.into(),
         (_, Some(folder)) => folder.0.join(".").canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
         (_, None) => env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned(),

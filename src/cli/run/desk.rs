@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use runewheel_game::{Game, Session, Workbench};
 use runewheel_platform::Message;
+use runewheel_session::{Session, Workbench};
 
 use super::{Recorder, TapeFile, Watch};
 use crate::cli::output::Outcome;
@@ -36,9 +36,9 @@ impl Desk {
 }
 
 impl Chores for Desk {
-    fn hear(&mut self, game: &Game) {
+    fn hear(&mut self, session: &Session) {
         if let Some(tape) = &mut self.tape {
-            tape.hear(game);
+            tape.hear(session);
         }
     }
 

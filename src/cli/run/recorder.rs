@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use runewheel_game::Session;
+use runewheel_session::Session;
 
 use crate::cli::files::{cannot, is_stream, replace};
 use crate::cli::output::Outcome;

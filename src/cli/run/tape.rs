@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use runewheel_game::Game;
 use runewheel_platform::Tape;
+use runewheel_session::Session;
 
 use crate::cli::files::{Replacement, cannot};
 use crate::cli::output::Outcome;
@@ -27,9 +27,9 @@ impl TapeFile {
     }
 
     /// Adds a game's last tick.
-    pub(super) fn hear(&mut self, game: &Game) {
+    pub(super) fn hear(&mut self, session: &Session) {
         if let Ok(tape) = &mut self.tape
-            && let Err(error) = tape.hear(&soundtrack(game), game.cartridge().manifest.tick_rate)
+            && let Err(error) = tape.hear(&soundtrack(session), session.game.cartridge().manifest.tick_rate)
         {
             self.tape = Err(error);
         }

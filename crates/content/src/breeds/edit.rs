@@ -2,7 +2,7 @@
 
 use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::arithmetic::to_int;
-use runewheel_vm::{ComponentId, Record, Span, Type, TypeId, Types, Value};
+use runewheel_vm::{ComponentId, RecordType, Span, Type, TypeId, Types, Value};
 use runewheel_world::builtin::alternatives;
 
 use super::{Component, Defaults, Room, Schemas};
@@ -188,7 +188,7 @@ impl Schemas<'_> {
         Ok(Edit { kind, span: data.span })
     }
 
-    pub(super) fn field_edit(&self, entry: &Entry, record: &Record, is_patch: bool) -> Read<(usize, Edit)> {
+    pub(super) fn field_edit(&self, entry: &Entry, record: &RecordType, is_patch: bool) -> Read<(usize, Edit)> {
         let Some(at) = record.position(&composed(&entry.key)) else {
             return Err(
                 entry.unknown(&format!("{} has no field", record.name), record.open_fields().map(|(_, it)| &it.name))

@@ -1,6 +1,6 @@
 //! Breeds as JSON, with values in the forms that their files take.
 
-use runewheel_vm::{Program, Record, Scalar, Type, TypeId, Value, plain_name};
+use runewheel_vm::{Program, RecordType, Scalar, Type, TypeId, Value, plain_name};
 use runewheel_world::GroupId;
 use serde_json::{Value as Json, json};
 
@@ -21,7 +21,7 @@ impl Breed {
     }
 }
 
-fn fields<'a>(program: &Program, record: &Record, values: impl Iterator<Item = Option<&'a Value>>) -> Json {
+fn fields<'a>(program: &Program, record: &RecordType, values: impl Iterator<Item = Option<&'a Value>>) -> Json {
     let values = Vec::from_iter(values);
     let shown = |at: usize, ty| values[at].map_or(Json::Null, |it| value(program, ty, it));
     record.open_fields().map(|(at, field)| (&field.name, shown(at, field.ty))).collect()

@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2Swizzles};
 use runewheel_lang::{Diagnostic, Diagnostics, composed};
 use runewheel_vm::{Color, Span, Type, TypeId, Value};
 use runewheel_world::BreedId;
-use runewheel_world::builtin::{ACTOR, Collider, Sprite};
+use runewheel_world::builtin::{ACTOR, COLLIDER_SHAPES};
 use serde_json::Value as Json;
 
 use super::{Breed, Component, Schemas};
@@ -67,15 +67,15 @@ impl Schemas<'_> {
         for component in &mut components {
             let record = &types.components[component.id.index()];
             let fields = &mut component.fields;
-            let is_bare = fields.iter().take(Collider::SHAPES).all(|it| *it == Some(Value::Optional(None)));
+            let is_bare = fields.iter().take(COLLIDER_SHAPES.len()).all(|it| *it == Some(Value::Optional(None)));
             let mut set = |name, value| record.position(name).map(|at| fields[at] = Some(value));
             match (record.hosted.then_some(&*record.name), &object.tile) {
                 // A trigger that has no shape of its own takes the object's.
-                (Some(Collider::NAME), _) if is_bare => {
+                (Some("Collider"), _) if is_bare => {
                     _ = set("rect", Value::Optional(Some(vector(upright_box(object)).into())))
                 }
                 (Some("Actor"), Some((tile, _))) => _ = set("scale", vector(object.size / tile.size)),
-                (Some(Sprite::NAME), Some((_, cell))) => {
+                (Some("Sprite"), Some((_, cell))) => {
                     let flips = ["flip_x", "flip_y"].into_iter().zip(FLIPS).filter(|(_, bit)| cell & bit != 0);
                     flips.for_each(|(name, _)| _ = set(name, Value::Bool(true)));
                 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use runewheel_vm::{ComponentId, Enum, EnumId, Field, Record, StructId, Type, TypeId, Types};
+use runewheel_vm::{ComponentId, Enum, EnumId, Field, RecordType, StructId, Type, TypeId, Types};
 
 use super::build::Build;
 
@@ -39,7 +39,7 @@ impl<'a> Printer<'a> {
 
     /// A component's key in a build.
     pub(super) fn component(&mut self, id: ComponentId) -> String {
-        let Record { name, hosted, .. } = &self.types.components[id.index()];
+        let RecordType { name, hosted, .. } = &self.types.components[id.index()];
         self.named.insert(Type::Component(id));
         if *hosted { self.engines(name) } else { name.clone() }
     }
@@ -119,10 +119,10 @@ impl<'a> Parser<'a> {
         Ok(this)
     }
 
-    fn record(&mut self, name: &str, fields: &'a [String], hosted: bool) -> Result<Record, String> {
+    fn record(&mut self, name: &str, fields: &'a [String], hosted: bool) -> Result<RecordType, String> {
         let fields = fields.iter().map(|field| self.list(field)).collect::<Result<Vec<_>, _>>()?;
         let fields = fields.into_iter().flatten().map(|(name, ty)| Field { name, ty, constant: false, default: None });
-        Ok(Record { name: name.into(), fields: fields.collect(), hosted })
+        Ok(RecordType { name: name.into(), fields: fields.collect(), hosted })
     }
 
     pub(super) fn component(&self, key: &str) -> Result<ComponentId, String> {

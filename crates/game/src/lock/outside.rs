@@ -8,7 +8,8 @@ use runewheel_vm::{Edits, Harm, ImageReader, Loss, Possible, Subject, TypeId};
 use super::build::{ANY_KEY, Build};
 use super::notation::Parser;
 use crate::Cartridge;
-use crate::save::{Changes, Save, TileFinder, or_harm};
+use crate::cartridge::Changes;
+use crate::save::{Save, TileFinder, or_harm};
 
 /// The key that a call of `remember` or `recall` is given, if that is written out.
 pub(super) fn key_of(cartridge: &Cartridge, call: &NotedCall) -> Option<String> {
@@ -43,7 +44,7 @@ impl Build {
         possible: &Possible,
         values: &[(&str, TypeId)],
     ) -> Result<Vec<Harm>, String> {
-        let (changes, mut harms) = (Changes::of_save(cartridge, save), Vec::new());
+        let (changes, mut harms) = (Changes::of_save(cartridge, &save.core, &save.authors), Vec::new());
         let music = self.game.music.iter().map(|name| (changes.name(Topic::Sounds, name), "the music stops"));
         let paused = self.game.paused.iter().map(|name| (changes.name(Topic::Groups, name), "a pause ends"));
         for (found, outcome) in music.chain(paused) {
@@ -100,7 +101,7 @@ impl Recalls<'_> {
         // A call of another type that does not spell out this very key is meant for some other value.
         tried.retain(|((is_kept, _), named)| *is_kept || *named == Some(key));
         let is_named = key == ANY_KEY
-            || cartridge.rust.extension.build.is_some()
+            || cartridge.rust.registry.build.is_some()
             || calls.iter().any(|it| it.1.as_deref() == Some(key));
         match tried.into_iter().map(|((_, harms), _)| harms).min_by_key(Vec::len) {
             Some(harms) => harms,

@@ -69,7 +69,7 @@ impl<'a> Reach<'a> {
 
     /// Whether it has Rust, which can do anything.
     pub(super) fn has_rust(&self) -> bool {
-        self.cartridge.rust.extension.build.is_some()
+        self.cartridge.rust.registry.build.is_some()
     }
 
     /// Whether a native that has this name is given a component.

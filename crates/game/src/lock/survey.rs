@@ -14,6 +14,7 @@ use super::notation::Printer;
 use super::outside::{key_of, tile_line};
 use super::reach::{Reach, forked_by};
 use crate::Cartridge;
+use crate::features::tilemap::Tilemap;
 
 struct Survey<'a> {
     cartridge: &'a Cartridge,
@@ -75,7 +76,7 @@ impl Survey<'_> {
         let is_rusts =
             self.cartridge.program.types().components[id.index()].hosted || self.cartridge.rust.is_in_rust(id);
         let is_levels =
-            native == ".add" && id == self.cartridge.tilemap && !self.cartridge.assets.maps.items.is_empty();
+            native == ".add" && id == self.cartridge.id::<Tilemap>() && !self.cartridge.assets.maps.items.is_empty();
         id != ACTOR && (self.reach.passes(native, id) || is_levels || (self.reach.has_rust() && is_rusts))
     }
 
@@ -159,8 +160,8 @@ impl Survey<'_> {
     fn component(&mut self, id: ComponentId) {
         let (cartridge, program, types) = (self.cartridge, &self.cartridge.program, self.cartridge.program.types());
         let record = &types.components[id.index()];
-        let is_all_own =
-            id == cartridge.tilemap || (self.reach.has_rust() && (record.hosted || cartridge.rust.is_in_rust(id)));
+        let is_all_own = id == cartridge.id::<Tilemap>()
+            || (self.reach.has_rust() && (record.hosted || cartridge.rust.is_in_rust(id)));
         let own = record.fields.iter().enumerate().filter(|&(at, field)| {
             self.reach.assigned.contains(&(id, at)) || (!field.constant && (is_all_own || !types.is_key(field.ty)))
         });

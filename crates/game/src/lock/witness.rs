@@ -11,8 +11,8 @@ use runewheel_vm::{ComponentId, Image, Possible, SavedSite, Slots, TypeId};
 use super::build::Build;
 use super::notation::Parser;
 use crate::Cartridge;
-use crate::save::wire::{SavedActor, SavedBreed, SavedLife, SavedPart, SavedPhase, SavedTask};
 use crate::save::{Adviser, Refusal, Save, audit};
+use crate::wire::{SavedActor, SavedBreed, SavedLife, SavedPart, SavedPhase, SavedTask};
 
 /// The id of the first actor that a game ever has.
 const FIRST_ACTOR: u64 = 1 << 32;

@@ -14,13 +14,13 @@ use runewheel_world::builtin::ACTOR;
 use runewheel_world::{ActorId, Attachment, BreedId, Keeper, Life, Phase, Progress, Row, Standing, World};
 use smallvec::SmallVec;
 
+use super::Save;
 use super::migrations::Due;
 use super::objects::Placed;
-use super::wire::{SavedActor, SavedLife, SavedPart, SavedPhase, SavedTask};
-use super::{Changes, Save};
 use crate::Cartridge;
-use crate::handlers::{Handler, Moment};
-use crate::templates::BYTES_PER_PART;
+use crate::cartridge::Changes;
+use crate::sim::{BYTES_PER_PART, Handler, Moment};
+use crate::wire::{SavedActor, SavedLife, SavedPart, SavedPhase, SavedTask};
 
 pub(super) const MISSING: Loss = Loss::Invalid("it refers to something it lacks");
 

@@ -8,6 +8,7 @@ use runewheel_lang::Diagnostic;
 use runewheel_vm::{Cause, Change, FileId, Harm, Kind, Span, Subject, plain_name};
 
 use super::{Arrival, Refusal, Save};
+use crate::sim::Explanation;
 use crate::{Cartridge, Game};
 
 /// The most causes that the refusal of one save lists.
@@ -38,8 +39,8 @@ impl Refusal {
 impl Cartridge {
     /// All that loading a save would lose, restart or be refused for, each with the declaration that would settle it.
     pub fn check_save(self: &Rc<Self>, save: &Save) -> Vec<Diagnostic> {
-        let mut game = Game::blank(Rc::clone(self), 0, Box::new(drop));
-        Adviser::new(self, save).diagnose_all(game.load_into(Rc::clone(self), save, None, Arrival::Stored))
+        let mut game = Game::blank(Rc::clone(self));
+        Adviser::new(self, save).diagnose_all(game.try_load(Rc::clone(self), save, None, Arrival::Stored))
     }
 }
 
@@ -51,6 +52,18 @@ impl<'a> Adviser<'a> {
     /// The kind of a subject whose path is a game's `id`.
     pub(crate) fn game_kind() -> Kind {
         Kind::Name("Game".into())
+    }
+
+    /// Why the save is refused.
+    pub(crate) fn explain_refusal(&self, refusal: &Refusal) -> Explanation {
+        let (manifest, version) = (&self.cartridge.manifest, &self.save.summary.info.version);
+        let is_later =
+            self.save.core.game == manifest.id() && version_order(version) > version_order(&manifest.version);
+        let for_players = match refusal {
+            Refusal::Harms(_) if is_later => format!("it was saved by a later version of the game, {version}"),
+            _ => refusal.explain(None),
+        };
+        Explanation { for_players, for_maker: refusal.explain(Some(self)) }
     }
 
     /// A harm and its remedy in one line.

@@ -5,11 +5,13 @@ use runewheel_content::Topic;
 use runewheel_vm::{Harm, Loss, Scalar};
 use runewheel_world::builtin::{ImageId, SoundId};
 use runewheel_world::{
-    Action, ActionId, ActorId, BreedId, Burst, Effects, GroupId, Header, Music, Rest, Rig, Scope, Shake, Spray,
+    ActionId, ActionState, ActorId, BreedId, Burst, Camera, Effects, GroupId, Header, InputState, Music, Rest, Scope,
+    Shake, Spray,
 };
 
-use super::wire::{Core, Counters, SavedLimits, SavedScope, SavedSpray};
-use super::{Changes, Save};
+use super::Save;
+use crate::cartridge::Changes;
+use crate::wire::{Core, Counters, SavedLimits, SavedScope, SavedSpray};
 
 /// The header of a save's world, as yet without its blanks and its levels. `harms` gains what it cannot keep.
 pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>) -> Header {
@@ -34,10 +36,17 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
         }
         found => found.ok().map(|(id, _)| id),
     };
-    let action = |(name, (held, pressed, released, slack)): &(String, (bool, bool, bool, u8))| {
-        let action = Action { held: *held, pressed: *pressed, released: *released, slack: *slack };
-        Some((ActionId(find(Topic::Actions, name)?), action))
-    };
+    let mut input = InputState::default();
+    input.mouse = *pointer;
+    for &(ref name, (held, pressed, released, slack)) in actions {
+        if let Some(id) = find(Topic::Actions, name) {
+            *input.action_mut(ActionId(id)) =
+                ActionState { held, pressed, released, strength: ActionState::FULL - slack };
+        }
+    }
+    let (names, events) = &save.input;
+    let action = |at: u32| find(Topic::Actions, names.get(at as usize)?).map(ActionId);
+    events.iter().filter_map(|event| event.to_input()?.map(action)).for_each(|event| input.apply(&event));
     let burst = |(spray, image, group): &(SavedSpray, Option<String>, Option<String>)| Burst {
         spray: restore_spray(*spray),
         image: image.as_ref().and_then(|name| find(Topic::Images, name)).map(ImageId),
@@ -67,10 +76,9 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
     Header {
         tick: *tick,
         chance: *chance,
-        actions: actions.iter().filter_map(action).collect(),
-        pointer: *pointer,
-        camera: (*camera).into(),
-        rig: Rig {
+        input,
+        camera: Camera {
+            position: (*camera).into(),
             zoom: *zoom,
             target: target.map(|(id, ease)| (ActorId::from_slot(id), ease)),
             bounds: bounds.map(|corners| corners.map(DVec2::from)),

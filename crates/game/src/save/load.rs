@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
-use runewheel_content::{Manifest, Topic, version_order};
+use runewheel_content::{Manifest, Topic};
 use runewheel_vm::{
     Cause, Change, Edits, Fault, FunctionId, Harm, ImageReader, ImageWriter, Kind, Loss, Possible, Scalar,
 };
@@ -13,10 +13,10 @@ use runewheel_world::{ActorId, BreedId, Keeper, Phase, PlayerData};
 use super::actors::{Builder, MISSING, requeue};
 use super::migrations::Due;
 use super::objects::{self, LevelEdit};
-use super::wire::SavedTask;
-use super::{Adviser, Changes, SAVE, Save, header, tiles};
-use crate::handlers::metered;
-use crate::stage::Stage;
+use super::{Adviser, Save, header, tiles};
+use crate::cartridge::Changes;
+use crate::sim::{Explanation, Output, Stage, metered};
+use crate::wire::{SAVE, SavedTask};
 use crate::{Cartridge, Game, Report, Snapshot};
 
 /// Why a save was not loaded.
@@ -40,7 +40,7 @@ impl From<Loss> for Refusal {
 
 /// How a save comes to be loaded.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Arrival {
+pub enum Arrival {
     /// From a file, which may be of another game or have been made with other mods.
     Stored,
     /// From the running game, which has been edited or is being checked.
@@ -58,20 +58,20 @@ struct Rebuilt {
 }
 
 impl Game {
-    /// Goes on from a save. The listener is warned of what an edit has kept from being restored.
-    pub fn load(&mut self, save: &Save) -> Result<(), String> {
-        self.load_and_warn(Rc::clone(&self.cartridge), save, None, Arrival::Stored).map(drop).map_err(|it| it.1)
+    /// Goes on from a save, with its own copy of the player's data.
+    pub fn load(&mut self, save: &Save) -> Result<(), Explanation> {
+        self.load_into(Rc::clone(&self.cartridge), save, None, Arrival::Stored)
     }
 
     /// Goes on with an edited game, and the state that it has now. A `start` that a fault cut short runs again.
-    pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
+    pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), Explanation> {
         let (save, data) = (self.save_without_player(), self.stage.world.data.clone());
         let is_mended = |it: &Cartridge, id| match it.rust.is_in_rust(id) {
             // Scripts are checked against all that they name, but a fault in Rust may be mended in any file.
             true => it.digests != save.core.digests,
             false => it.digests.scripts != save.core.digests.scripts,
         };
-        self.load_and_warn(cartridge, &save, Some(&data), Arrival::Live).map_err(|it| it.1)?;
+        self.load_into(cartridge, &save, Some(&data), Arrival::Live)?;
         let world = &mut self.stage.world;
         for (row, position) in
             Vec::from_iter(world.rows().flat_map(|row| (0..world.at(row).parts().len()).map(move |at| (row, at))))
@@ -84,39 +84,31 @@ impl Game {
         Ok(())
     }
 
-    /// As [`load_into`](Self::load_into), and tells the listener of each harm. Gives whether there was any.
+    /// Loads a save into any version of the game, with `data` in place of the save's own copy of the player's.
     ///
-    /// An error is the cause as a player is told it, and as the listener is.
-    pub(crate) fn load_and_warn(
+    /// The output gains a [`Report::Loss`] for each thing that an edit has kept from being restored.
+    pub fn load_into(
         &mut self,
         cartridge: Rc<Cartridge>,
         save: &Save,
         data: Option<&PlayerData>,
         arrival: Arrival,
-    ) -> Result<bool, (String, String)> {
-        let loaded = self.load_into(Rc::clone(&cartridge), save, data, arrival);
-        let adviser = self.stage.gives_advice.then(|| Adviser::new(&cartridge, save));
-        let is_later = version_order(&save.summary.info.version) > version_order(&cartridge.manifest.version);
-        let harms = loaded.map_err(|refusal| {
-            let cause = match &refusal {
-                Refusal::Harms(_) if is_later && save.core.game == cartridge.manifest.id() => {
-                    format!("it was saved by a later version of the game, {}", save.summary.info.version)
-                }
-                _ => refusal.explain(None),
-            };
-            (cause.clone(), adviser.as_ref().map_or(cause, |it| refusal.explain(Some(it))))
-        })?;
+    ) -> Result<(), Explanation> {
+        let adviser = Adviser::new(&cartridge, save);
+        let harms =
+            self.try_load(Rc::clone(&cartridge), save, data, arrival).map_err(|it| adviser.explain_refusal(&it))?;
         let versions = cartridge.manifest.mods.iter().filter(|_| arrival == Arrival::Stored).filter_map(|now| {
             let (name, then) = save.core.mods.iter().find(|(name, then)| *name == now.name && *then != now.version)?;
-            Some(format!("the mod `{name}` was {then:?}, and is now {:?}", now.version))
+            Some(Report::Warning(format!("the mod `{name}` was {then:?}, and is now {:?}", now.version)))
         });
-        let warnings = harms.iter().map(|harm| adviser.as_ref().map_or_else(|| harm.to_string(), |it| it.line(harm)));
-        versions.chain(warnings).for_each(|warning| self.stage.tell(Report::Warning(warning)));
-        Ok(!harms.is_empty())
+        let losses =
+            harms.iter().map(|harm| Explanation { for_players: harm.to_string(), for_maker: adviser.line(harm) });
+        self.stage.output.reports.extend(versions.chain(losses.map(Report::Loss)));
+        Ok(())
     }
 
-    /// Loads a save into any version of the game, with `data` in place of its own copy of the player's. Gives the harms.
-    pub(crate) fn load_into(
+    /// Loads a save as [`load_into`](Self::load_into) does, and gives the harms.
+    pub(super) fn try_load(
         &mut self,
         cartridge: Rc<Cartridge>,
         save: &Save,
@@ -134,12 +126,12 @@ impl Game {
             state.world.data.clone_from(data);
         }
         let before = self.restore(state);
-        let is_suspect = std::mem::take(&mut self.stage.is_suspect);
+
         if let Err((cause, fault)) = self.complete(save, variables, levels, due) {
             let report = self.render(&fault);
             self.restore(before);
-            self.stage.clear_requests();
-            self.stage.is_suspect = is_suspect;
+            // Of all that the scripts have put out for a game that is not to be, only what they said is of use.
+            self.stage.output = Output { reports: self.take_output().reports, ..Output::default() };
             return Err(Refusal::Other(cause.into(), Some(report)));
         }
         Ok(harms)
@@ -156,7 +148,7 @@ impl Game {
         let (cartridge, holds_loose_values) =
             (Rc::clone(&self.cartridge), variables.contains(&None) || !due.values.is_empty());
         self.stage.ledger.start_tick();
-        let cx = &mut self.parts().0;
+        let cx = &mut self.context();
         if holds_loose_values {
             // The values that have yet to be put in their places are not traced.
             cx.machine.memory.heap.postpone_collection();
@@ -174,7 +166,7 @@ impl Game {
         self.spawn_start(|owner| owner.is_some_and(|it| !was_there(it)))
             .map_err(|it| ("a new mod cannot start", it))?;
 
-        let cx = &mut self.parts().0;
+        let cx = &mut self.context();
         cx.host.old_values = due.values;
         let run = |function: FunctionId| metered(cx, Keeper::Game, |cx| cx.call(function, &[]).map(drop));
         let migrated = due.functions.into_iter().try_for_each(run);
@@ -242,7 +234,7 @@ fn rebuild(
     possible: Option<&Possible>,
 ) -> Result<Rebuilt, Refusal> {
     let (program, limits, core) = (&cartridge.program, cartridge.manifest.limits, &save.core);
-    let changes = Changes::of_save(cartridge, save);
+    let changes = Changes::of_save(cartridge, &save.core, &save.authors);
     let mut harms = if arrival == Arrival::Stored { check_origin(save, &changes) } else { Vec::new() };
     if !harms.is_empty() {
         return Err(Refusal::Harms(harms));
@@ -270,8 +262,8 @@ fn rebuild(
         IndexSet::<_>::from_iter(actors.iter().filter(|(_, breed)| breed.is_none()).map(|(actor, _)| actor.id));
     let mut header = header::restore(save, &changes, &mut harms);
     header.free.extend(dropped.iter().map(|&id| ActorId::from_slot(id).successor()));
-    cartridge.rust.extension.check_flags(&header.flags).map_err(Loss::Refused)?;
-    let mut world = Stage::empty_world(program, 0);
+    cartridge.rust.registry.check_flags(&header.flags).map_err(Loss::Refused)?;
+    let mut world = Stage::empty_world(program);
     let kept = actors.iter().filter(|(_, breed)| breed.is_some());
     world.reopen(header, kept.map(|(actor, _)| ActorId::from_slot(actor.id))).map_err(Loss::Invalid)?;
 
@@ -298,7 +290,7 @@ fn rebuild(
     if follows_maps {
         harms.extend(tiles::follow(save, &changes, &mut memory.heap, &mut world)?);
     }
-    let state = Snapshot { cartridge: Rc::clone(cartridge), memory, world, is_quitting: false };
+    let state = Snapshot { cartridge: Rc::clone(cartridge), memory, world };
     Ok(Rebuilt { state, variables: variables.values, levels, due, harms })
 }
 

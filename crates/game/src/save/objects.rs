@@ -13,10 +13,11 @@ use runewheel_vm::{ComponentId, Fault, Heap, Scalar, Types};
 use runewheel_world::builtin::{ACTOR, MapId};
 use runewheel_world::{ActorId, Level, Life, Row};
 
-use super::wire::{SavedActor, SavedLevel, SavedPlacement};
-use super::{Changes, Save};
-use crate::handlers::Cx;
-use crate::levels::{Placement, placed};
+use super::Save;
+use crate::cartridge::Changes;
+use crate::features::tilemap::levels::{Placement, placed};
+use crate::sim::Cx;
+use crate::wire::{SavedActor, SavedLevel, SavedPlacement};
 use crate::{Cartridge, Game};
 
 /// How far an actor may be from where it was placed, and count as unmoved. Following a level leaves a little rounding.
@@ -71,7 +72,7 @@ fn is_unmoved(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement) -> 
 fn is_untouched(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, save: &Save, types: &Types) -> bool {
     let has_its_parts =
         save.core.breeds.get(actor.breed as usize).is_some_and(|it| it.components.len() == actor.parts.len());
-    let is_as_given = |part: &super::wire::SavedPart| {
+    let is_as_given = |part: &crate::wire::SavedPart| {
         let Some(record) = types.components.get(part.component.index()) else { return false };
         let mut own = types.fields(record, false).zip(0..).filter(|(_, position)| part.own.contains(position));
         !part.is_added

@@ -9,11 +9,11 @@ use runewheel_content::maps::{Map, NUMBER, TileIdentity};
 use runewheel_vm::{Cause, Edits, Harm, Heap, Loss, Scalar, Successor, Value};
 use runewheel_world::World;
 
-use super::declarations::Fate;
-use super::wire::SavedTile;
-use super::{Changes, Save};
+use super::Save;
 use crate::Game;
-use crate::rust::kit::{Tilemap, Tiles};
+use crate::cartridge::{Changes, Fate};
+use crate::features::tilemap::{Tilemap, Tiles};
+use crate::wire::SavedTile;
 
 /// The bits of a saved cell that flip its tile.
 const FLIPS: u64 = !NUMBER as u64;
@@ -22,14 +22,14 @@ const FLIPS: u64 = !NUMBER as u64;
 pub(super) fn identify(game: &Game) -> Vec<(u64, Vec<SavedTile>)> {
     let (cartridge, world) = (&game.cartridge, &game.stage.world);
     let of_level = |row| {
-        let slots = world.fields(row, cartridge.tilemap)?;
+        let slots = world.fields(row, cartridge.id::<Tilemap>())?;
         let tiles = Tiles::read(slots, &cartridge.assets, &game.machine.memory.heap, cartridge.program.types())?;
         let changed = IndexSet::<_>::from_iter(tiles.changed_tiles().map(|tile| tile & !FLIPS));
         let identities = changed.into_iter().filter_map(|tile| tiles.map.identity(tile, cartridge.atlas()));
         let save = |TileIdentity { tileset, id, class, cell, pixels }| SavedTile { tileset, id, class, cell, pixels };
         Some((world[row].id.to_slot(), Vec::from_iter(identities.map(save)))).filter(|(_, tiles)| !tiles.is_empty())
     };
-    world.having(cartridge.tilemap).into_iter().filter_map(of_level).collect()
+    world.having(cartridge.id::<Tilemap>()).into_iter().filter_map(of_level).collect()
 }
 
 /// Finds a save's layers and tiles in a map as it is now.
@@ -117,11 +117,11 @@ pub(super) fn follow(
 ) -> Result<Vec<Harm>, Loss> {
     let (cartridge, mut harms) = (changes.cartridge, Vec::new());
     let (program, types) = (&cartridge.program, cartridge.program.types());
-    let record = &types.components[cartridge.tilemap.index()];
+    let record = &types.components[cartridge.id::<Tilemap>().index()];
     let identified = HashMap::<_, _>::from_iter(save.tiles.iter().map(|(actor, tiles)| (*actor, tiles)));
     let mut finders = HashMap::new();
-    for row in world.having(cartridge.tilemap) {
-        let slots = world.fields(row, cartridge.tilemap).unwrap_or_default().to_vec();
+    for row in world.having(cartridge.id::<Tilemap>()) {
+        let slots = world.fields(row, cartridge.id::<Tilemap>()).unwrap_or_default().to_vec();
         let Some(map) = Tiles::map_in(&slots, &cartridge.assets) else { continue };
         let finder = &*finders.entry(slots[0]).or_insert_with(|| TileFinder::new(changes, map));
         let identities = identified.get(&world[row].id.to_slot()).into_iter().copied().flatten();
@@ -134,7 +134,7 @@ pub(super) fn follow(
         });
         let mut tiles =
             HashMap::<_, _>::from_iter(identities.map(|it| (it.to_saved(), or_harm(finder.tile(&it), &mut harms))));
-        for field in [Tilemap::SHOWN, Tilemap::CHANGES] {
+        for field in [Tilemap::SHOWN.index, Tilemap::CHANGES.index] {
             let (ty, at) = (record.fields[field].ty, types.slots(record, field));
             let Ok(Value::Map(before)) = heap.read(program, ty, &slots[at.clone()]) else { continue };
             let mut layers = before.clone();
@@ -152,7 +152,10 @@ pub(super) fn follow(
             if layers != before {
                 let mut value = Vec::new();
                 heap.write(types, ty, &Value::Map(layers), &mut value)?;
-                world.fields_mut(row, cartridge.tilemap).into_iter().for_each(|mut it| it.set(at.start, &value));
+                world
+                    .fields_mut(row, cartridge.id::<Tilemap>())
+                    .into_iter()
+                    .for_each(|mut it| it.set(at.start, &value));
             }
         }
     }

@@ -5,16 +5,16 @@ use indexmap::IndexSet;
 use runewheel_vm::{ComponentId, FunctionId, ImageWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
 use runewheel_world::{
-    Action, ActionId, Attachment, BreedId, Burst, Effects, GroupId, Header, Keeper, Life, Music, Part, Phase,
-    PlayerData, Progress, Rest, Rig, Row, Scope, Shake, Spray, Standing,
+    ActionId, Attachment, BreedId, Burst, Camera, Effects, GroupId, Header, Keeper, Life, Music, Part, Phase,
+    PlayerData, Progress, Rest, Row, Scope, Shake, Spray, Standing,
 };
 
-use super::wire::{
-    Core, Counters, FirstData, SavedActor, SavedBreed, SavedInfo, SavedLife, SavedLimits, SavedPart, SavedPhase,
-    SavedScope, SavedSpray, SavedTask, Summary,
-};
 use super::{Save, tiles};
 use crate::Game;
+use crate::wire::{
+    Core, Counters, FirstData, SavedActor, SavedBreed, SavedEvent, SavedInfo, SavedLife, SavedLimits, SavedPart,
+    SavedPhase, SavedScope, SavedSpray, SavedTask, Summary,
+};
 
 impl Game {
     /// The whole state.
@@ -25,12 +25,12 @@ impl Game {
     }
 
     /// All of the state but its copy of the player's data, for a load that brings its own.
-    pub(crate) fn save_without_player(&self) -> Save {
+    pub fn save_without_player(&self) -> Save {
         let (cartridge, world) = (&*self.cartridge, &self.stage.world);
         let program = &cartridge.program;
         #[rustfmt::skip]
         let Header {
-            tick, chance, actions, pointer, camera, rig: Rig { zoom, target, bounds }, paused_groups, rests, hoarders,
+            tick, chance, input, camera: Camera { position, zoom, target, bounds }, paused_groups, rests, hoarders,
             memory_excess, flags, blanks, levels, forked, free,
             // A fade is only how the music came to be as it is.
             effects: Effects { bursts, shake: Shake { strength, ticks }, music: Music { sound, volume, fade: _ } },
@@ -54,9 +54,12 @@ impl Game {
         let outline =
             |id: FunctionId| (program.module().functions[id.index()].name.clone(), cartridge.outline(id).clone());
         let outlines: Vec<_> = functions.into_iter().map(outline).collect();
-        let action = |(id, Action { held, pressed, released, slack }): (ActionId, _)| {
-            (name(ActionId::KIND, id.to_slot()), (held, pressed, released, slack))
-        };
+        let mut actions = IndexSet::new();
+        let events = input
+            .to_events()
+            .into_iter()
+            .filter_map(|it| it.map(|id| Some(ActionId(actions.insert_full(id.0).0 as u32))));
+        let events = events.map(SavedEvent::from).collect();
         let burst = |Burst { spray, image, group }| {
             let image = image.map(|id: ImageId| name(ImageId::KIND, id.to_slot()));
             (save_spray(spray), image, group.map(|id| name(GroupId::KIND, id.to_slot())))
@@ -73,7 +76,7 @@ impl Game {
             counters: Counters {
                 tick,
                 chance,
-                camera: camera.into(),
+                camera: position.into(),
                 forked,
                 free: free.into_iter().map(Scalar::to_slot).collect(),
                 memory_excess,
@@ -83,9 +86,9 @@ impl Game {
                 target: target.map(|(id, ease)| (id.to_slot(), ease)),
                 bounds: bounds.map(|corners| corners.map(Into::into)),
                 shake: (strength, ticks),
-                pointer,
+                pointer: [0; 2],
             },
-            actions: actions.into_iter().map(action).collect(),
+            actions: Vec::new(),
             paused_groups: paused_groups.iter().map(|id| name(GroupId::KIND, id.to_slot())).collect(),
             banned: Vec::new(),
             breeds: breeds.into_iter().map(breed).collect(),
@@ -102,6 +105,7 @@ impl Game {
             core,
             summary: Summary { info, ..Summary::default() },
             player: Vec::new(),
+            input: (actions.into_iter().map(|id| name(ActionId::KIND, id.into())).collect(), events),
             authors: cartridge.mods_declarations(),
             limits: SavedLimits { rests: rests.into_iter().map(rest).collect(), hoarders: Vec::from_iter(hoarders) },
             levels,

@@ -1,7 +1,8 @@
 //! Arena as a whole. Its rules have tests of their own, in Spell.
 
-use runewheel_game::{Input, Plan, Recording, Start};
+use runewheel_session::{Plan, Recording, Start};
 use runewheel_world::Chance;
+use runewheel_world::Input;
 
 use crate::{random_input, shipped, texts};
 
@@ -13,7 +14,7 @@ fn the_recorded_win_replays() {
         session.tick(Input::default()).expect("after a change to Arena, run tests/arena/record.sh");
     }
     assert_eq!((session.finish(), reports.faults()), (Ok(()), vec![]));
-    assert!(texts(session.game.draw(1.0)).contains("VICTORY"));
+    assert!(texts(session.draw(1.0).0).contains("VICTORY"));
 }
 
 /// Its first five actions are the four ways and `fire`.
@@ -27,7 +28,7 @@ fn five_actions_play_it_and_never_quit_and_every_tick_survives_a_save() {
         for tick in 0..ticks {
             session.tick(random_input(&mut chance, 5)).unwrap();
             if tick % 50 == 0 {
-                seen += &texts(session.game.draw(0.5));
+                seen += &texts(session.draw(0.5).0);
             }
         }
         assert_eq!((reports.faults(), session.is_over(), session.game.tick()), (vec![], false, ticks));

@@ -83,17 +83,17 @@ fn mending_the_art_brings_an_animation_back() {
 
 #[test]
 fn mistakes_name_their_file_and_their_fix() {
-    sheet("tag = 'blnik'", "").complains(&["breeds/all.toml:1:", "`lamp.png`, there is no tag `blnik`", "blink"]);
+    sheet("tag = 'blnik'", "").is_refused(&["breeds/all.toml:1:", "`lamp.png`, there is no tag `blnik`", "blink"]);
     sheet("", r#"on start { actor.play("blnik") }"#).run(2).assert_fault(&["all.spell:2:", "no tag `blnik`"]);
-    sheet("", "needs it: Animation; on start { print(it._time) }").complains(&["no field `_time`"]);
-    sheet("_time = 1", "").complains(&["no field `_time`"]);
-    sheet("", "").with("sprites/Lamps.toml", "").complains(&["warning", "Lamps.toml", "belongs to no image"]);
-    sheet("", "").with("sprites/lamp.toml", "frame_size = [3, 5]").complains(&["warning", "do not fill"]);
-    sheet("", "").edited("to = 2", "to = 4").complains(&["sprites/lamp.toml:6:", "from 0 to 3"]);
-    sheet("", "").edited("[1, 1]\nmargin", "[9, 1]\nmargin").complains(&["lamp.toml:1:", "an image of 5x5"]);
-    sheet("", "").with("sprites/lamp.png", "GIF89a").complains(&["sprites/lamp.png", "cannot read this image"]);
+    sheet("", "needs it: Animation; on start { print(it._time) }").is_refused(&["no field `_time`"]);
+    sheet("_time = 1", "").is_refused(&["no field `_time`"]);
+    sheet("", "").with("sprites/Lamps.toml", "").warns(&["Lamps.toml", "belongs to no image"]);
+    sheet("", "").with("sprites/lamp.toml", "frame_size = [3, 5]").warns(&["do not fill"]);
+    sheet("", "").edited("to = 2", "to = 4").is_refused(&["sprites/lamp.toml:6:", "from 0 to 3"]);
+    sheet("", "").edited("[1, 1]\nmargin", "[9, 1]\nmargin").is_refused(&["lamp.toml:1:", "an image of 5x5"]);
+    sheet("", "").with("sprites/lamp.png", "GIF89a").is_refused(&["sprites/lamp.png", "cannot read this image"]);
     let wide = runewheel_draw::encode_png([4097, 1], &[[0; 4]; 4097]);
-    sheet("", "").with("sprites/wide.png", wide).complains(&["sprites/wide.png", "4096"]);
+    sheet("", "").with("sprites/wide.png", wide).is_refused(&["sprites/wide.png", "4096"]);
 }
 
 fn words(numbers: &[u16]) -> Vec<u8> {
@@ -160,7 +160,7 @@ fn an_aseprite_file_brings_its_durations_layers_tags_and_slices() {
 fn a_blend_mode_is_drawn_and_one_that_is_not_known_is_named() {
     let with_mode = |mode| hero("hero.aseprite", "", "").with("sprites/hero.aseprite", aseprite(mode));
     assert_eq!(with_mode(16).run(4).picture().pixels(), [[0, 255, 255, 255]]);
-    with_mode(99).complains(&["warning", "sprites/hero.aseprite", "blend mode"]);
+    with_mode(99).warns(&["sprites/hero.aseprite", "blend mode"]);
 }
 
 #[test]
@@ -168,14 +168,14 @@ fn a_slices_name_is_refused_before_each_of_its_keys_has_a_copy() {
     let slice = sized(0x2022, &[words(&[1, 0, 0, 0, 0, 0]), named(&"n".repeat(256)), words(&[0; 10])]);
     let frame = sized(0xf1fa, &[words(&[1, 50, 0, 0, 0]), slice]);
     let file = sized(0xa5e0, &[words(&[1, 1, 1, 32, 1]), vec![0; 112], frame]);
-    hero("hero.aseprite", "", "").with("sprites/hero.aseprite", file).complains(&["a slice's name is too long"]);
+    hero("hero.aseprite", "", "").with("sprites/hero.aseprite", file).is_refused(&["a slice's name is too long"]);
 }
 
 #[test]
 fn no_damage_to_an_aseprite_file_panics() {
     let game = hero("hero.aseprite", "", "");
     let whole = aseprite(0);
-    let open = |bytes: Vec<u8>| runewheel_game::Viewer::open(&game.clone().with("a.ase", bytes).0, "a.ase").is_ok();
+    let open = |bytes: Vec<u8>| runewheel_session::Viewer::open(&game.clone().with("a.ase", bytes).0, "a.ase").is_ok();
     assert!((0..whole.len()).all(|len| !open(whole[..len].into())));
     let changed = (0..whole.len())
         .flat_map(|at| [1, 0x80].map(|bit| [&whole[..at], &[whole[at] ^ bit], &whole[at + 1..]].concat()));

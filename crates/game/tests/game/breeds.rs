@@ -109,5 +109,5 @@ fn a_colliders_new_shape_replaces_the_old() {
 
 #[test]
 fn a_built_in_component_needs_its_sibling() {
-    crate::files("", "wall.Solid = {}", "").complains(&["`wall` lacks Collider, which its Solid needs"]);
+    crate::files("", "wall.Solid = {}", "").is_refused(&["`wall` lacks Collider, which its Solid needs"]);
 }

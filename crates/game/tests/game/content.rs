@@ -1,6 +1,6 @@
 //! Mistakes in a game's files. Each is reported once, with its place and the likely fix.
 
-use runewheel_game::InputFile;
+use runewheel_session::InputFile;
 
 use crate::{Files, files};
 
@@ -181,8 +181,8 @@ fn in_an_input_file() {
 
 #[test]
 fn what_a_word_processor_puts_into_toml_is_named() {
-    files("title\u{a0}= 'Pond'", "", "").complains(&["game.toml:1:6", "no-break space"]);
-    files("title = “Pond”", "", "").complains(&["game.toml:1:9", "straight quotes"]);
+    files("title\u{a0}= 'Pond'", "", "").is_refused(&["game.toml:1:6", "no-break space"]);
+    files("title = “Pond”", "", "").is_refused(&["game.toml:1:9", "straight quotes"]);
 }
 
 #[test]
@@ -194,6 +194,6 @@ fn each_kind_of_text_has_a_limit_for_all_its_files() {
     ] {
         let half = " ".repeat((most << 19) + 1);
         let game = crate::files("", "", "").with(&path.replace('N', "a"), &half).with(&path.replace('N', "b"), &half);
-        game.complains(&[&path.replace('N', "b"), refusal]);
+        game.is_refused(&[&path.replace('N', "b"), refusal]);
     }
 }

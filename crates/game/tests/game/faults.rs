@@ -1,6 +1,7 @@
 //! A fault ends one call. `try` catches one, `on fault` recovers from one, and a limit means a rest.
 
-use runewheel_game::{Input, Plan, Start};
+use runewheel_session::{Plan, Start};
+use runewheel_world::Input;
 
 use crate::with_main;
 

@@ -1,7 +1,8 @@
 //! Stored files whose checksums are right and whose contents are wrong. They are refused, or they play without a panic.
 
-use runewheel_game::{Game, Input, Plan, Recording, Save, Session, Start};
-use runewheel_world::Chance;
+use runewheel_game::Save;
+use runewheel_session::{Plan, Recording, Session, Start};
+use runewheel_world::{Chance, Input};
 
 use crate::{menagerie, random_input};
 
@@ -37,7 +38,7 @@ fn a_forged_save_is_refused_or_plays() {
     let files = menagerie();
     let saves = [90, 260].map(|ticks| files.start(1).mash(&["feed", "call", "rest"], ticks, ticks).saved());
     let edited = files.edited("    pace: float", "    age: int\n    pace: float").edited("wait(2)", "wait(2); wait(1)");
-    let mut games = [files, edited].map(|files| Game::new(files.load().unwrap(), 0, drop).unwrap());
+    let mut games = [files, edited].map(|files| files.start(0).game);
     let mut played = 0;
     for seed in 0..rounds(4000) {
         let mut chance = Chance::new(seed);

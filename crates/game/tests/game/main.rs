@@ -1,6 +1,7 @@
 //! Games from files in memory, played through the crate's API.
 
 mod agendas;
+mod architecture;
 mod arena;
 mod art;
 mod breeds;
@@ -13,6 +14,7 @@ mod forged;
 mod isometric;
 mod lantern;
 mod lock;
+mod logged;
 mod maps;
 mod mods;
 mod mover;
@@ -38,8 +40,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use runewheel_draw::{Frame, Pixmap, Shape};
-use runewheel_game::{Cartridge, Errors, Game, Input, InputFile, Plan, Report, Save, Session, Start};
-use runewheel_world::{ActionId, Chance};
+use runewheel_game::{Cartridge, Errors, Game, Save};
+use runewheel_session::{InputFile, Log, LogEntry, Plan, Session, Start};
+use runewheel_world::{ActionId, Chance, Input, InputEvent};
+
+use self::logged::LoggedGame;
 
 /// A game's files.
 #[derive(Clone)]
@@ -78,38 +83,43 @@ fn menagerie() -> Files {
 /// The input of a tick, in which some of the first `actions` go down or come up at random.
 fn random_input(chance: &mut Chance, actions: u64) -> Input {
     let change = (chance.below(4) == 0).then(|| (ActionId(chance.below(actions) as u32), chance.below(2) == 0));
-    Input { actions: change.into_iter().collect(), ..Input::default() }
+    change.into_iter().map(|(action, is_down)| InputEvent::button(action, is_down)).collect()
 }
 
 /// All that a game has said.
 #[derive(Clone, Default)]
-struct Reports(Rc<RefCell<Vec<Report>>>);
+struct Reports(Rc<RefCell<Vec<LogEntry>>>);
 
 impl Reports {
-    fn listener(&self) -> impl FnMut(Report) + 'static {
+    fn listener(&self) -> impl Fn(LogEntry) + 'static {
         let heard = self.clone();
         move |report| heard.0.borrow_mut().push(report)
     }
 
-    fn texts(&self, pick: impl Fn(Report) -> Option<String>) -> Vec<String> {
+    fn texts(&self, pick: impl Fn(LogEntry) -> Option<String>) -> Vec<String> {
         self.0.borrow().iter().cloned().filter_map(pick).collect()
     }
 
     fn printed(&self) -> String {
-        self.texts(|report| if let Report::Print(line) = report { Some(line) } else { None }).join(", ")
+        self.texts(|report| if let LogEntry::Print(line) = report { Some(line) } else { None }).join(", ")
     }
 
     fn faults(&self) -> Vec<String> {
-        self.texts(|report| if let Report::Fault(text) = report { Some(text) } else { None })
+        self.texts(|report| if let LogEntry::Fault(text) = report { Some(text) } else { None })
     }
 
     fn caught(&self) -> Vec<String> {
-        self.texts(|report| if let Report::Caught(text) = report { Some(text) } else { None })
+        self.texts(|report| if let LogEntry::Caught(text) = report { Some(text) } else { None })
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.texts(|report| if let Report::Warning(text) = report { Some(text) } else { None })
+        self.texts(|report| if let LogEntry::Warning(text) = report { Some(text) } else { None })
     }
+}
+
+#[track_caller]
+fn assert_has(said: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| said.contains(part)), "{parts:?} in\n{said}");
 }
 
 /// The texts in a picture, with ` / ` between them.
@@ -155,7 +165,8 @@ impl Files {
         let reports = Reports::default();
         let start = Start::Save(Save::from_bytes(bytes)?.into());
         let session = Session::new(self.load().unwrap(), start, Plan::default(), reports.listener());
-        Ok(Run { game: session.map_err(|cause| format!("{cause:?}"))?.game, reports, input: InputFile::default() })
+        let Session { game, log, .. } = session.map_err(|cause| format!("{cause:?}"))?;
+        Ok(Run { game: LoggedGame::new(game, log), reports, input: InputFile::default() })
     }
 
     fn load(&self) -> Result<Rc<Cartridge>, Errors> {
@@ -169,11 +180,17 @@ impl Files {
         Cartridge::load_with(&self.0, &mods, &Rc::default())
     }
 
-    /// Asserts that its errors and warnings have each of `parts`.
+    /// Asserts that it does not load, and that its errors have each of `parts`.
     #[track_caller]
-    fn complains(&self, parts: &[&str]) {
-        let said = self.load().map_or_else(|errors| errors.to_string(), |it| it.warning_reports().join("\n"));
-        assert!(parts.iter().all(|part| said.contains(part)), "{parts:?} in\n{said}");
+    fn is_refused(&self, parts: &[&str]) {
+        let Err(errors) = self.load() else { panic!("it loads, in spite of {parts:?}") };
+        assert_has(&errors.to_string(), parts);
+    }
+
+    /// Asserts that it loads, and that its warnings have each of `parts`.
+    #[track_caller]
+    fn warns(&self, parts: &[&str]) {
+        assert_has(&self.load().unwrap().warning_reports().join("\n"), parts);
     }
 
     /// Adds a mod. Mods are given in the order of their names.
@@ -185,7 +202,7 @@ impl Files {
 
     fn start(&self, seed: u64) -> Run {
         let reports = Reports::default();
-        let game = Game::new(self.load().unwrap(), seed, reports.listener()).unwrap();
+        let game = LoggedGame::new(Game::new(self.load().unwrap(), seed).unwrap(), Log::new(true, reports.listener()));
         Run { game, reports, input: InputFile::default() }
     }
 
@@ -203,7 +220,7 @@ impl Files {
 }
 
 struct Run {
-    game: Game,
+    game: LoggedGame,
     reports: Reports,
     input: InputFile,
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use runewheel_draw::Pixmap;
-use runewheel_game::Viewer;
+use runewheel_session::Viewer;
 
 use crate::{Files, pictured};
 
@@ -264,38 +264,35 @@ fn mistakes_in_objects_are_found_before_the_game_runs() {
             "",
         )
     };
-    with("health", "lots").complains(&["error", "maps/a.tmx:3:", "expected an int", "object 5"]);
-    with("Guard.helth", "1").complains(&["error", "did you mean `Guard.health`?"]);
-    with("helth", "1").complains(&["warning", "did you mean `health`?"]);
-    with("cry", "Halt").complains(&["error", "`cry` is `const`"]);
-    with("boss", "9")
-        .edited("value='9'", "type='object' value='9'")
-        .complains(&["warning", "object 9, which spawns nothing"]);
+    with("health", "lots").is_refused(&["maps/a.tmx:3:", "expected an int", "object 5"]);
+    with("Guard.helth", "1").is_refused(&["did you mean `Guard.health`?"]);
+    with("helth", "1").warns(&["did you mean `health`?"]);
+    with("cry", "Halt").is_refused(&["`cry` is `const`"]);
+    with("boss", "9").edited("value='9'", "type='object' value='9'").warns(&["object 9, which spawns nothing"]);
     let template = format!(
         "<template><object><properties><property name='a' value='{}'/></properties></object></template>",
         "a".repeat(1 << 20)
     );
     populated(&"<object template='a.tx'/>".repeat(70), "")
         .with("maps/a.tx", template)
-        .complains(&["64 MB of names and properties"]);
-    populated("<object class='gaurd'/>", "").complains(&["warning", "did you mean `guard`?"]);
+        .is_refused(&["64 MB of names and properties"]);
+    populated("<object class='gaurd'/>", "").warns(&["did you mean `guard`?"]);
 }
 
 #[test]
 fn a_missing_or_damaged_file_is_an_error_in_the_file_that_asks_for_it() {
     let game = game(PLAIN, &layer("", "1,2,3"), "");
-    game.edited("tiles.tsx", "tyles.tsx").complains(&["maps/a.tmx:2:", "the tileset `tyles.tsx` is not there"]);
-    game.edited("tiles.png", "Tiles.png").complains(&["maps/tiles.tsx:1:", "only in case"]);
-    game.edited("tiles.png", "../../tiles.png").complains(&["maps/tiles.tsx:1:", "outside its game"]);
-    game.clone().with("maps/tiles.png", "?").complains(&["maps/tiles.tsx:1:", "tiles.png"]);
-    game.edited("1,2,3", "1,2").complains(&["maps/a.tmx:3:", "`ground` is damaged"]);
-    game.edited("1,2,3", "1,2,9").complains(&["maps/a.tmx:3:", "the tile 9"]);
-    game.clone().with("breeds/level.toml", "['(map)']").complains(&["breeds/level.toml:1:", "the breed of levels"]);
-    game.edited("</map>", "").complains(&["error", "maps/a.tmx:"]);
-    game.edited(r#""ground" width="3""#, r#""ground" width="999999999""#).complains(&["past 33554432 cells"]);
-    game.edited("<layer ", "<layer mode='multiply' ").complains(&["warning", "without the blend mode `multiply`"]);
-    game.edited("</map>", "<objectgroup><object><text>Hi</text></object></objectgroup></map>")
-        .complains(&["warning", "text objects"]);
+    game.edited("tiles.tsx", "tyles.tsx").is_refused(&["maps/a.tmx:2:", "the tileset `tyles.tsx` is not there"]);
+    game.edited("tiles.png", "Tiles.png").is_refused(&["maps/tiles.tsx:1:", "only in case"]);
+    game.edited("tiles.png", "../../tiles.png").is_refused(&["maps/tiles.tsx:1:", "outside its game"]);
+    game.clone().with("maps/tiles.png", "?").is_refused(&["maps/tiles.tsx:1:", "tiles.png"]);
+    game.edited("1,2,3", "1,2").is_refused(&["maps/a.tmx:3:", "`ground` is damaged"]);
+    game.edited("1,2,3", "1,2,9").is_refused(&["maps/a.tmx:3:", "the tile 9"]);
+    game.clone().with("breeds/level.toml", "['(map)']").is_refused(&["breeds/level.toml:1:", "the breed of levels"]);
+    game.edited("</map>", "").is_refused(&["maps/a.tmx:"]);
+    game.edited(r#""ground" width="3""#, r#""ground" width="999999999""#).is_refused(&["past 33554432 cells"]);
+    game.edited("<layer ", "<layer mode='multiply' ").warns(&["without the blend mode `multiply`"]);
+    game.edited("</map>", "<objectgroup><object><text>Hi</text></object></objectgroup></map>").warns(&["text objects"]);
 }
 
 #[test]
@@ -303,20 +300,20 @@ fn a_small_map_cannot_take_endless_stack_or_memory() {
     let nested = |depth| "<group name='/>'>".repeat(depth) + &"</group>".repeat(depth);
     assert!(game(PLAIN, &nested(99), "").load().is_ok());
     for depth in [100, 100_000] {
-        game(PLAIN, &nested(depth), "").complains(&["maps/a.tmx:3:", "nested too deeply"]);
+        game(PLAIN, &nested(depth), "").is_refused(&["maps/a.tmx:3:", "nested too deeply"]);
     }
 
     let long = "n".repeat(1 << 20);
     let limit = ["64 MB of names and properties"];
-    game(PLAIN, &format!("<group name='{long}'>{}</group>", "<objectgroup/>".repeat(65)), "").complains(&limit);
+    game(PLAIN, &format!("<group name='{long}'>{}</group>", "<objectgroup/>".repeat(65)), "").is_refused(&limit);
     game(PLAIN, &format!("<objectgroup>{}</objectgroup>", "<object template='a.tx'/>".repeat(65)), "")
         .with("maps/a.tx", format!("<template><object name='{long}'/></template>"))
-        .complains(&limit);
+        .is_refused(&limit);
 
     // Each 16 of these cells take a square of 256.
     let column =
         format!("<layer width='1' height='2100000'><data encoding='csv'>{}</data></layer>", "1,".repeat(2_100_000));
-    game(PLAIN, &column, "").complains(&["past 33554432 cells"]);
+    game(PLAIN, &column, "").is_refused(&["past 33554432 cells"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Mods: what they see, what they can change, and what keeps them apart.
 
 use runewheel_draw::{Pixmap, rasterize};
-use runewheel_game::{Plan, Recording, Session, Start};
+use runewheel_session::{Plan, Recording, Session, Start};
 
 use crate::{Files, Reports, files, with_main};
 
@@ -25,7 +25,7 @@ impl Files {
 
     /// Asserts that there are this many errors, with all of `parts` among them.
     #[track_caller]
-    fn is_refused(&self, count: usize, parts: &[&str]) {
+    fn has_errors(&self, count: usize, parts: &[&str]) {
         let errors = self.load().err().expect("it loads");
         let text = errors.to_string();
         let found = errors.diagnostics.len();
@@ -89,8 +89,8 @@ fn a_mod_sees_its_dependencies_the_nearest_first_and_no_others() {
     assert_eq!(sees("'b', 'a'", "print(greet())").prints(1), "b");
     assert_eq!(sees("'a', 'c'", "print(greet())").prints(1), "c");
     sees("'a'", "only_c()")
-        .is_refused(1, &["user.spell:1:", "the mod `c` has one; add that to `depends`", "in the mod `user`"]);
-    game.spied("on start { only_a() }").is_refused(1, &["a game does not see its mods' names"]);
+        .has_errors(1, &["user.spell:1:", "the mod `c` has one; add that to `depends`", "in the mod `user`"]);
+    game.spied("on start { only_a() }").has_errors(1, &["a game does not see its mods' names"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn breeds_and_components_are_global() {
         for it in descendants("monster") { print(it.is("troll"), it.is("monster")) }"#;
     assert_eq!(game.clone().running("a", "", "", body).prints(1), r#"3 ["troll", "imp"] [], true true, false true"#);
     let clashing = game.with_mod("c", "", "troll = {}", "component Wings {}\ncomponent Health {}");
-    clashing.is_refused(
+    clashing.has_errors(
         3,
         &["`Wings` is declared twice", "`Health` is declared twice", "add `patch = true`", "b.spell:1:11"],
     );
@@ -134,7 +134,7 @@ fn a_patch_can_change_parents() {
         base().with_mod("a", "", breeds, "").spied(r#"on start { print(spawn("troll").get(Health).unwrap().points) }"#);
     assert_eq!(game.prints(1), "6");
     game.edited("append = ['undead']", "remove = ['monstr']")
-        .is_refused(1, &["not a parent", "did you mean `monster`"]);
+        .has_errors(1, &["not a parent", "did you mean `monster`"]);
 }
 
 #[test]
@@ -184,11 +184,11 @@ fn an_image_replaces_one_that_its_mod_sees_and_is_otherwise_the_mods_own() {
 
     let both = game.clone().with("mods/b/sprites/hero.png", dot(5));
     assert!(red_of(&both, "hero") == 5 && both.warnings()[0].contains("`a` and `b` both replace `hero.png`"));
-    game.clone().with("mods/b/sprites/Hero.png", dot(5)).is_refused(1, &["differs from `hero.png` only in case"]);
-    game.clone().with("sprites/Hero.PNG", dot(5)).is_refused(1, &["differs from `sprites/Hero.PNG` only in case"]);
-    game.clone().with("mods/b/Sprites/x.png", dot(5)).is_refused(1, &["rename it to `sprites`"]);
-    game.edited("'hero.png'", "'Hero.png'").is_refused(1, &["did you mean `hero.png`"]);
-    game.edited("'own.png'", "'../../../sprites/hero.png'").is_refused(2, &["there is no image"]);
+    game.clone().with("mods/b/sprites/Hero.png", dot(5)).has_errors(1, &["differs from `hero.png` only in case"]);
+    game.clone().with("sprites/Hero.PNG", dot(5)).has_errors(1, &["differs from `sprites/Hero.PNG` only in case"]);
+    game.clone().with("mods/b/Sprites/x.png", dot(5)).has_errors(1, &["rename it to `sprites`"]);
+    game.edited("'hero.png'", "'Hero.png'").has_errors(1, &["did you mean `hero.png`"]);
+    game.edited("'own.png'", "'../../../sprites/hero.png'").has_errors(2, &["there is no image"]);
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn actions_and_groups_are_added_in_the_mods_namespace() {
         Vec::from_iter(manifest.input.iter().map(|(name, keys)| (&**name, keys.len()))),
         [("fire", 2), ("a::dash", 1), ("b::dash", 1)]
     );
-    game.edited("groups = ['pets']", "").is_refused(2, &["there is no group `pets`"]);
+    game.edited("groups = ['pets']", "").has_errors(2, &["there is no group `pets`"]);
 }
 
 #[test]
@@ -291,7 +291,7 @@ fn every_error_is_found_in_one_run() {
     let game = game.with_mod("b", "depends = ['a', 'lost']\nverson = '1'", "", "");
     let game =
         game.with("mods/c/mod.toml", "name = 'a'").with("mods/d/mod.toml", "").with("mods/e/mod.toml", "name = ''");
-    game.is_refused(
+    game.has_errors(
         16,
         &[
             "cycle of parents: egg -> hen -> egg",
@@ -328,7 +328,7 @@ fn deep_wide_and_heavy_families_load_or_are_refused() {
     let errors = game(chain(10_000)).load().err().unwrap().to_string();
     assert!(errors.contains("more than 500 ancestors") && errors.matches("error:").count() == 1, "{errors}");
     let heirs = String::from_iter((0..200).map(|at| format!("h{at}.parent = 'rich'\n")));
-    game(format!("rich.Count.all = [{}]\n{heirs}", "1,".repeat(100_000))).is_refused(1, &["cannot inherit more than"]);
+    game(format!("rich.Count.all = [{}]\n{heirs}", "1,".repeat(100_000))).has_errors(1, &["cannot inherit more than"]);
 }
 
 #[test]
@@ -364,8 +364,8 @@ fn so_is_a_file_that_is_not_where_it_would_be_read() {
 fn what_a_patch_breaks_in_the_game_names_the_patch() {
     let patched = |entry: &str| base().with_mod("a", "", &format!("[monster]\npatch = true\n{entry}"), "");
     patched("Health.points = 9223372036854775807")
-        .is_refused(1, &["all.toml:3", "`monster` is patched by the mod `a` at breeds/a.toml:1:2"]);
-    patched("parent = 'troll'").is_refused(1, &["cycle", "this is in the mod `a`"]);
+        .has_errors(1, &["all.toml:3", "`monster` is patched by the mod `a` at breeds/a.toml:1:2"]);
+    patched("parent = 'troll'").has_errors(1, &["cycle", "this is in the mod `a`"]);
     let game = patched("Health.points = -5")
         .edited("component Health {", "component Health { on tick { points = 1 / points };");
     game.spied(r#"on start { spawn("troll") }"#).run(2).assert_fault(&["the mod `a` has a hand in its breed"]);
@@ -376,8 +376,8 @@ fn names_do_not_leak_between_mods() {
     let body = r#"let name = "swarm"; print(group(name).len())"#;
     let game = ["a", "b"].into_iter().fold(base(), |game, name| game.running(name, "groups = ['swarm']", "", body));
     assert_eq!(game.edited("a.Of_a", "a.group = 'swarm'\na.Of_a").prints(1), "1, 0");
-    game.clone().spied(r#"on start { group("a::swarm") }"#).is_refused(1, &["there is no group `a::swarm`"]);
-    game.clone().with_mod("c", "", "", "component Purse {}").is_refused(1, &["`Purse` is declared twice"]);
+    game.clone().spied(r#"on start { group("a::swarm") }"#).has_errors(1, &["there is no group `a::swarm`"]);
+    game.clone().with_mod("c", "", "", "component Purse {}").has_errors(1, &["`Purse` is declared twice"]);
     assert!(
         game.with_mod("c", "", "", "component PI {}").spied("on start { print(int(PI)) }").prints(1).starts_with('3')
     );
@@ -397,5 +397,5 @@ fn a_mod_starts_when_it_joins_a_game_and_can_leave_a_running_one() {
 fn defaults_count_towards_what_breeds_may_hold() {
     let script = "struct Page { cells: [int] = [0; 100000] }\ncomponent Book { pages: [Page] }";
     files("", &format!("book.Book.pages = [{}]", "{},".repeat(2000)), script)
-        .is_refused(1, &["cannot inherit more than"]);
+        .has_errors(1, &["cannot inherit more than"]);
 }

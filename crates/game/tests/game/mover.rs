@@ -288,9 +288,9 @@ fn it_leaves_a_tile_that_is_put_on_it_and_stands_still_while_paused() {
 
 #[test]
 fn solid_tiles_that_cannot_work_and_mistakes_in_them_are_named() {
-    world("isometric", "@#", "").edited("view = 'isometric'", "").complains(&["stop nothing", r#"view = "isometric""#]);
-    world("side", "@#", "").edited("'right'", "'rihgt'").complains(&["maps/a.tmx:1:", "no such `slope`"]);
-    world("side", "@#", "").edited("'side'", "'sid'").complains(&["did you mean `side`?"]);
+    world("isometric", "@#", "").edited("view = 'isometric'", "").warns(&["stop nothing", r#"view = "isometric""#]);
+    world("side", "@#", "").edited("'right'", "'rihgt'").is_refused(&["maps/a.tmx:1:", "no such `slope`"]);
+    world("side", "@#", "").edited("'side'", "'sid'").is_refused(&["did you mean `side`?"]);
 }
 
 /// The script's own idea of what is solid is the map's letters.

@@ -1,6 +1,6 @@
 //! Nothing that may be the only record of a player's progress is written over.
 
-use runewheel_game::{Commit, Plan, Session, Start, restore_kept};
+use runewheel_session::{Commit, Plan, Session, Start, restore_kept};
 
 use crate::session::{Disk, idle};
 use crate::{Files, Reports, with_main};
@@ -145,7 +145,7 @@ fn any_data_can_be_remembered_and_follows_the_games_edits() {
     let game = with_main("", &format!("{types}component Main {{ on start {{ {read} }} }}"));
     let said = play(&disk, &game.edited("name: string", "age: int = 3, who was name: string"), 1);
     assert_eq!(said.printed(), r#"[Run { age: 3, who: "Ada", rank: High(2) }] 200000 5002 key 0"#);
-    with_main("", r#"component Main { on start { remember("me", actor) } }"#).complains(&["remember"]);
+    with_main("", r#"component Main { on start { remember("me", actor) } }"#).is_refused(&["remember"]);
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn a_slot_tells_of_itself_without_being_loaded() {
     let (mut session, said) = with_main("", menu).edited("start = ", size).session(Start::Seed(0), disk.plan());
     idle(&mut session, 1);
     assert_eq!(said.printed(), "Cellar 2 1.2 1970-01-01 00:00 none");
-    let picture = runewheel_draw::Pixmap::from_png(&session.game.screenshot()).unwrap();
+    let picture = runewheel_draw::Pixmap::from_png(&session.screenshot()).unwrap();
     let reds = picture.pixels().iter().enumerate().filter(|(_, pixel)| **pixel == [255, 0, 0, 255]);
     assert_eq!(Vec::from_iter(reds.map(|(at, _)| at)), [4, 5, 12, 13]);
 }

@@ -2,9 +2,9 @@
 //! field joins in by itself. A new native joins by a line in [`DEEDS`].
 
 use runewheel_draw::rasterize;
-use runewheel_game::{Input, Plan, Start};
-use runewheel_vm::{Record, Type, TypeId, Types};
-use runewheel_world::Chance;
+use runewheel_session::{Plan, Start};
+use runewheel_vm::{RecordType, Type, TypeId, Types};
+use runewheel_world::{Chance, InputEvent};
 
 use crate::session::Disk;
 use crate::{Files, random_input, shipped};
@@ -100,7 +100,7 @@ impl Maker<'_> {
         }
     }
 
-    fn deed(&mut self, components: &[&Record]) -> String {
+    fn deed(&mut self, components: &[&RecordType]) -> String {
         let record = components[self.chance.below(components.len() as u64) as usize];
         let fields = Vec::from_iter(record.open_fields().map(|(_, field)| field));
         let field = fields[self.chance.below(fields.len() as u64) as usize];
@@ -175,12 +175,13 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
         let (mut session, said) = files.session(Start::Seed(seed), Plan { verifies: true, ..Disk::default().plan() });
         for tick in 0..80 {
             let pointer = (tick % 7 == 0).then_some([tick, 9]);
-            let input = Input { pointer, ..random_input(&mut maker.chance, 3) };
+            let mut input = random_input(&mut maker.chance, 3);
+            input.extend(pointer.map(InputEvent::Mouse));
             session.tick(input).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
         }
         let mut loaded = files.resume(&session.game.save().to_bytes()).unwrap().game;
         let atlas = session.cartridge().clone();
-        let [ours, theirs] = [&mut session.game, &mut loaded].map(|game| rasterize(game.draw(1.0), atlas.atlas()));
+        let [ours, theirs] = [&*session.draw(1.0).0, loaded.draw(1.0)].map(|frame| rasterize(frame, atlas.atlas()));
         assert!(ours.pixels() == theirs.pixels(), "seed {seed}");
         faults += said.faults().len();
     }

@@ -1,12 +1,13 @@
 //! Saving and loading changes nothing.
 
 use runewheel_draw::rasterize;
-use runewheel_game::{Game, Plan, Save, Start};
+use runewheel_game::Save;
+use runewheel_session::{Plan, Start};
 use runewheel_world::Chance;
 
-use crate::{Files, Run, menagerie, random_input, shipped, with_main};
+use crate::{Files, LoggedGame, Run, menagerie, random_input, shipped, with_main};
 
-fn picture(game: &mut Game) -> Vec<[u8; 4]> {
+fn picture(game: &mut LoggedGame) -> Vec<[u8; 4]> {
     let cartridge = game.cartridge().clone();
     rasterize(game.draw(1.0), cartridge.atlas()).pixels().to_vec()
 }

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
 
-use runewheel_game::{Input, Plan, Recording, Save, Session, Start, Store};
+use runewheel_game::Save;
+use runewheel_session::{Plan, Recording, Session, Start, Store};
 use runewheel_world::Chance;
+use runewheel_world::Input;
 
 use crate::{Files, Reports, menagerie, random_input, shipped, with_main};
 

@@ -6,7 +6,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use runewheel_draw::Pixmap;
-use runewheel_game::{Cartridge, Input, Lock, Plan, Session, Start};
+use runewheel_game::{Cartridge, Lock};
+use runewheel_session::{Plan, Session, Start};
+use runewheel_world::Input;
 
 use crate::session::{Disk, replay};
 use crate::{Files, Reports, menagerie, shipped};
@@ -40,7 +42,7 @@ fn a_stored_save_looks_as_it_did() {
         let mut run = game(folder).resume(&stored(&format!("{folder}/played.save"))).unwrap();
         let picture = Pixmap::from_png(&stored(&format!("{folder}/played.png"))).unwrap();
         assert!(run.picture().pixels() == picture.pixels(), "{folder}");
-        assert_eq!(run.game.soundtrack().1.sound.is_some(), folder.ends_with("fair"));
+        assert_eq!(run.game.world().effects.music.sound.is_some(), folder.ends_with("fair"));
         assert_eq!(run.reports.warnings(), [""; 0]);
     }
 }

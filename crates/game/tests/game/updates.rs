@@ -156,12 +156,12 @@ fn a_migration_runs_once_reads_old_values_and_restarts_what_it_chooses() {
 fn a_mistake_in_a_declaration_is_an_error() {
     let game = with_main("", "component Main {}\nenum Soil { Moss }");
     let with = |line: &str| game.edited("start = ", &format!("{line}\nstart = "));
-    with("gone.breeds.main = false").complains(&["there is still a breed `main`"]);
-    with("gone.variants.'Soil.Mos' = 'Moos'").complains(&["there is no variant `Soil.Moos`", "Soil.Moss"]);
-    with("was.breeds.main = 'old'").complains(&["write `was` where the new name is declared"]);
-    with("version = 1.5").complains(&["this is not a version"]);
-    game.edited("enum", "migration 2 {}\nenum").complains(&["for a later version", "version = \"2\""]);
-    game.edited("Main {}", "Main { on tick { old(\"a\", 0) } }").complains(&["can only stand in a migration"]);
+    with("gone.breeds.main = false").is_refused(&["there is still a breed `main`"]);
+    with("gone.variants.'Soil.Mos' = 'Moos'").is_refused(&["there is no variant `Soil.Moos`", "Soil.Moss"]);
+    with("was.breeds.main = 'old'").is_refused(&["write `was` where the new name is declared"]);
+    with("version = 1.5").is_refused(&["this is not a version"]);
+    game.edited("enum", "migration 2 {}\nenum").is_refused(&["for a later version", "version = \"2\""]);
+    game.edited("Main {}", "Main { on tick { old(\"a\", 0) } }").is_refused(&["can only stand in a migration"]);
 }
 
 /// A level of one cell with some objects. Its tileset has that many columns of blank tiles, and a door second in row 2.

@@ -19,7 +19,7 @@ fn a_font_is_drawn_measured_aligned_and_wrapped() {
     }
     pictured([1, 1], "", "")
         .with("fonts/a.ttf", &FONTS[0].1[..99])
-        .complains(&["fonts/a.ttf", "cannot read this font"]);
+        .is_refused(&["fonts/a.ttf", "cannot read this font"]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The tools of time, worked by their keys.
 
 use runewheel_content::{Key, Preferences, Reader};
-use runewheel_game::{InputFile, Plan, Recording, Start, Timings, Workbench};
+use runewheel_session::{InputFile, Plan, Recording, Start, Timings, Workbench};
+use runewheel_world::InputEvent;
 
 use crate::session::Disk;
 use crate::{Files, Reports, texts, with_main};
@@ -31,7 +32,7 @@ impl Desk {
     }
 
     fn key(&mut self, key: Key, is_down: bool) -> &mut Self {
-        self.0.key(key, is_down);
+        self.0.input(InputEvent::button(key, is_down));
         self
     }
 
@@ -45,7 +46,7 @@ impl Desk {
 
     /// What the game itself draws: its tick and its shots.
     fn score(&mut self) -> String {
-        texts(self.0.session.game.draw(1.0))
+        texts(self.0.session.draw(1.0).0)
     }
 }
 
@@ -77,8 +78,8 @@ fn scrubs_through_more_than_a_minute() {
 #[test]
 fn a_replay_can_be_wound_to_its_end_and_looked_at_there() {
     let bytes = Desk::new(&game()).beats(100).0.session.recording().unwrap().to_bytes();
-    let (session, reports) =
-        game().session(Start::Replay(runewheel_game::Recording::from_bytes(&bytes).unwrap()), Disk::default().plan());
+    let (session, reports) = game()
+        .session(Start::Replay(runewheel_session::Recording::from_bytes(&bytes).unwrap()), Disk::default().plan());
     let mut desk = Desk(Workbench::new(session, InputFile::default(), u64::MAX, true), reports);
     assert_eq!([Key::F8, Key::F8, Key::F7].map(|key| desk.tap(key).beats(5).score()), ["60/0", "100/0", "40/0"]);
 }
@@ -108,11 +109,11 @@ fn a_key_that_loads_does_so_once_however_long_it_is_down() {
     );
     let mut desk = Desk::new(&files);
     assert_eq!(desk.beats(9).key(Key::Space, true).beats(6).score(), "8/5");
-    let recording = runewheel_game::Recording::from_bytes(&desk.0.session.recording().unwrap().to_bytes()).unwrap();
+    let recording = runewheel_session::Recording::from_bytes(&desk.0.session.recording().unwrap().to_bytes()).unwrap();
     let mut replay =
         Workbench::new(files.session(Start::Replay(recording), Default::default()).0, InputFile::default(), 99, true);
     while replay.beat().is_continue() {}
-    assert_eq!((replay.failure, texts(replay.session.game.draw(1.0))), (None, "8/5".into()));
+    assert_eq!((replay.failure, texts(replay.session.draw(1.0).0)), (None, "8/5".into()));
 }
 
 #[test]
@@ -165,10 +166,10 @@ fn sticks_and_the_mouse_reach_scripts_and_replays() {
     let game = with_main("", script).and_manifest("go = ['D', 'LeftStickRight']");
     let (session, reports) = game.session(Start::Seed(0), Plan { records: true, ..Plan::default() });
     let mut desk = Desk(Workbench::new(session, InputFile::default(), u64::MAX, true), reports);
-    desk.0.lean(Key::LeftStickRight, 0.2);
-    desk.beats(1).0.lean(Key::LeftStickRight, 0.6);
-    desk.beats(1).0.point([7, 9]);
-    desk.key(Key::D, true).beats(1).key(Key::D, false).beats(1).0.lean(Key::LeftStickRight, 0.0);
+    desk.0.input(InputEvent::Strength(Key::LeftStickRight, 51));
+    desk.beats(1).0.input(InputEvent::Strength(Key::LeftStickRight, 153));
+    desk.beats(1).0.input(InputEvent::Mouse([7, 9]));
+    desk.key(Key::D, true).beats(1).key(Key::D, false).beats(1).0.input(InputEvent::Strength(Key::LeftStickRight, 0));
     let expected = "0.2 true 0.0, 0.6 false 0.0, 1.0 false 7.0, 0.6 false 7.0, 0.0 false 7.0";
     assert_eq!(desk.beats(1).1.printed(), expected);
 

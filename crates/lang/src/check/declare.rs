@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 use runewheel_vm::{
-    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, Kind, MAX_FIELDS, MAX_VARIANTS, Record,
-    Rights, Span, StructId, Type, TypeId,
+    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, Kind, MAX_FIELDS, MAX_VARIANTS,
+    RecordType, Rights, Span, StructId, Type, TypeId,
 };
 
 use super::units::Code;
@@ -130,18 +130,18 @@ impl<'a> Checker<'a> {
         let types = &mut self.module.types;
         let sources = self.sources;
         let full = |name: &ast::Name| sources.namespace(name.span.file).qualify(&name.text);
-        let record = |name| Record { name, ..Record::default() };
+        let record = |name| RecordType { name, ..RecordType::default() };
         let (name, ty) = match item {
-            Item::Component(ast::Record { name, .. }) if self.interface.components.is_empty() => {
+            Item::Component(ast::RecordType { name, .. }) if self.interface.components.is_empty() => {
                 self.error_with(name.span, "there are no components outside a game", "use a `struct`");
                 (name, None)
             }
             Item::Broken(name) => (name, None),
-            Item::Component(ast::Record { name, .. }) => {
+            Item::Component(ast::RecordType { name, .. }) => {
                 types.components.push(record(name.text.clone()));
                 (name, Some(Type::Component(ComponentId::at(types.components.len() - 1))))
             }
-            Item::Struct(ast::Record { name, .. }) => {
+            Item::Struct(ast::RecordType { name, .. }) => {
                 types.structs.push(record(full(name)));
                 (name, Some(Type::Struct(StructId::at(types.structs.len() - 1))))
             }
@@ -211,7 +211,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn define_record(&mut self, record: &'a ast::Record, ty: TypeId) {
+    fn define_record(&mut self, record: &'a ast::RecordType, ty: TypeId) {
         let others = record.needs.iter().map(|it| &it.name).chain(record.methods.iter().map(|it| &it.name));
         self.check_unique(record.fields.iter().map(|it| &it.name).chain(others));
         let is_component = matches!(self.kind(ty), Type::Component(_));
@@ -251,7 +251,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn define_behaviour(&mut self, record: &'a ast::Record, component: ComponentId, ty: TypeId) {
+    fn define_behaviour(&mut self, record: &'a ast::RecordType, component: ComponentId, ty: TypeId) {
         let mut behaviour = Behaviour { component, needs: Vec::new(), handlers: Vec::new() };
         for need in &record.needs {
             let sibling = match self.ty(&need.ty) {

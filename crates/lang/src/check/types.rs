@@ -1,6 +1,6 @@
 //! Types: reading those that are written, describing them, and holding them to their limits.
 
-use runewheel_vm::{Record, Span, Type, TypeId};
+use runewheel_vm::{RecordType, Span, Type, TypeId};
 
 use super::{Checked, Checker, Symbol, UNKNOWN, all};
 use crate::ast::{self, TypeKind};
@@ -27,7 +27,7 @@ impl Checker<'_> {
     }
 
     /// The declaration of a struct or a component.
-    pub(super) fn declaration(&self, ty: TypeId) -> Option<&Record> {
+    pub(super) fn declaration(&self, ty: TypeId) -> Option<&RecordType> {
         match *self.kind(ty) {
             Type::Struct(id) => Some(&self.module.types.structs[id.index()]),
             Type::Component(id) => Some(&self.module.types.components[id.index()]),

@@ -18,6 +18,7 @@ use std::{env, thread};
 
 use runewheel_content::Key;
 use runewheel_draw::{Atlas, Frame};
+use runewheel_world::InputEvent;
 
 use self::backlog::Backlog;
 use self::grid::Grid;
@@ -75,20 +76,20 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
                 Report::Release(key) => keyboard.release(key),
                 Report::ReleasesAreReported => keyboard.stop_guessing(),
                 Report::Mouse(cell, change) => {
-                    game.point(pick(cell, sizes, game.settings().size));
+                    game.input(InputEvent::Mouse(pick(cell, sizes, game.settings().size)));
                     match change {
                         Some((key @ (Key::WheelUp | Key::WheelDown), _)) => {
-                            [true, false].into_iter().for_each(|it| game.key(key, it))
+                            [true, false].into_iter().for_each(|it| game.input(InputEvent::button(key, it)))
                         }
-                        Some((key, true)) if buttons.insert(key) => game.key(key, true),
-                        Some((key, false)) if buttons.remove(&key) => game.key(key, false),
+                        Some((key, true)) if buttons.insert(key) => game.input(InputEvent::Press(key)),
+                        Some((key, false)) if buttons.remove(&key) => game.input(InputEvent::Release(key)),
                         _ => {}
                     }
                 }
                 Report::FocusLost => {
                     keyboard.release_all();
                     for key in std::mem::take(&mut buttons) {
-                        game.key(key, false);
+                        game.input(InputEvent::Release(key));
                     }
                 }
                 Report::Resized => screen.forget(),
@@ -96,7 +97,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
             }
         }
         keyboard.expire(now);
-        keyboard.changes().for_each(|(key, down)| game.key(key, down));
+        keyboard.changes().for_each(|(key, down)| game.input(InputEvent::button(key, down)));
 
         let settings = game.settings();
         clock.set_rate(settings.tick_rate);

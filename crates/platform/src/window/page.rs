@@ -36,7 +36,7 @@ impl<G: Playable> Host for Page<G> {
 
     fn keep_time(&mut self, _: &ActiveEventLoop, stage: &mut Stage) -> Result<(), End> {
         for (key, is_down) in self.controls.changes() {
-            self.game.key(key, is_down);
+            self.game.input(InputEvent::button(key, is_down));
         }
         stage.window.request_redraw();
         Ok(())

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use runewheel_content::Key;
+use runewheel_world::InputEvent;
 use web_time::Instant;
 use winit::dpi::PhysicalPosition;
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
@@ -11,7 +12,10 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
 use winit::window::{Fullscreen, Window, WindowAttributes};
 
-use super::{End, cannot_open, keys::Keys, screen::Screen, viewport::Viewport};
+use super::keys::Keys;
+use super::screen::Screen;
+use super::viewport::Viewport;
+use super::{End, cannot_open};
 use crate::clock::Clock;
 use crate::{Error, Message, Playable, Renderer, Settings};
 
@@ -63,7 +67,10 @@ impl Stage {
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::Focused(false) => {
                 self.finger = None;
-                self.keys.release_all().chain(std::mem::take(&mut self.buttons)).for_each(|key| game.key(key, false));
+                self.keys
+                    .release_all()
+                    .chain(std::mem::take(&mut self.buttons))
+                    .for_each(|key| game.input(InputEvent::Release(key)));
             }
             WindowEvent::CursorMoved { position, .. } => self.point(position, game),
             WindowEvent::Touch(touch) => self.touch(touch, game),
@@ -91,14 +98,16 @@ impl Stage {
             let windowed = self.window.fullscreen().is_none();
             self.window.set_fullscreen(windowed.then_some(Fullscreen::Borderless(None)));
         } else if let Some(key) = self.keys.change(code, down) {
-            game.key(key, down);
+            game.input(InputEvent::button(key, down));
         }
     }
 
     fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
         let picture = game.settings().size;
         let window = <[u32; 2]>::from(self.window.inner_size());
-        game.point(Viewport::fit(picture, window.map(|side| side.max(1))).pick(picture, position.into()));
+        game.input(InputEvent::Mouse(
+            Viewport::fit(picture, window.map(|side| side.max(1))).pick(picture, position.into()),
+        ));
     }
 
     /// The first finger to come down is the mouse, with its left button held.
@@ -122,7 +131,7 @@ impl Stage {
             _ => return,
         };
         if if down { self.buttons.insert(key) } else { self.buttons.remove(&key) } {
-            game.key(key, down);
+            game.input(InputEvent::button(key, down));
         }
     }
 
@@ -134,7 +143,7 @@ impl Stage {
             MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_IN_A_NOTCH,
         };
         let key = if self.wheel > 0.0 { Key::WheelUp } else { Key::WheelDown };
-        (0..2 * self.wheel.abs().min(10.0) as u8).for_each(|step| game.key(key, step % 2 == 0));
+        (0..2 * self.wheel.abs().min(10.0) as u8).for_each(|step| game.input(InputEvent::button(key, step % 2 == 0)));
         self.wheel = self.wheel.fract();
     }
 

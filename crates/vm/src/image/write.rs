@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{Image, Landmarks, Object, Origin, SavedSite, Slots};
 use crate::arithmetic::canonical_bits;
-use crate::{Enum, EnumId, Fiber, Field, FunctionId, Heap, Memory, Program, Record, StructId, Type, TypeId, Types};
+use crate::{Enum, EnumId, Fiber, Field, FunctionId, Heap, Memory, Program, RecordType, StructId, Type, TypeId, Types};
 
 /// Things in the order in which they were first met.
 type Numbering<T> = IndexSet<T, hashbrown::DefaultHashBuilder>;
@@ -75,7 +75,7 @@ impl TypeCopier<'_> {
             if let Some(id) = self.structs.get_index(self.to.structs.len()) {
                 let record = &from.structs[id.index()];
                 let fields = record.fields.iter().map(|it| Field { ty: self.copy(it.ty), ..it.clone() }).collect();
-                self.to.structs.push(Record { fields, ..record.clone() });
+                self.to.structs.push(RecordType { fields, ..record.clone() });
             } else if let Some(id) = self.enums.get_index(self.to.enums.len()) {
                 let declaration = &from.enums[id.index()];
                 let variants = declaration.variants.iter().map(|(name, ty)| (name.clone(), self.copy(*ty))).collect();

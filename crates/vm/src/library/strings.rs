@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{INT, STRING};
-use crate::convert::BYTES_PER_FUEL;
+use crate::BYTES_PER_FUEL;
 use crate::{Call, Context, Fault, Host, Natives, Scalar, WIDEST_FORMAT};
 
 fn slice(text: &str, range: Range<i64>) -> Result<String, String> {

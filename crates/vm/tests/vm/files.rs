@@ -1,8 +1,8 @@
 //! Bytecode files: format 1 stays as it is, and no damage or forgery gets further than a refusal or a fault.
 
 use runewheel_vm::{
-    Behaviour, ComponentId, Field, FunctionId, Global, GlobalId, ImportId, Label, Module, Op, Record, StringId, Type,
-    TypeId,
+    Behaviour, ComponentId, Field, FunctionId, Global, GlobalId, ImportId, Label, Module, Op, RecordType, StringId,
+    Type, TypeId,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -41,7 +41,7 @@ fn one_of_everything() -> Module {
     let init = function(&mut module, &[], int, &[Op::Int(45), Op::Return]);
     module.globals.push(Global { name: "health".into(), ty: int, constant: true, init });
     let field = Field { name: "points".into(), ty: int, constant: false, default: Some(init) };
-    module.types.components.push(Record { name: "Health".into(), fields: vec![field], hosted: false });
+    module.types.components.push(RecordType { name: "Health".into(), fields: vec![field], hosted: false });
     structure(&mut module, &[int]);
     enumeration(&mut module, &[&[], &[int]]);
     let [this, event, ..] = [

@@ -55,7 +55,7 @@ fn natives_and_allocations_cost_eight_and_a_fork_thirty_two() {
 
 #[test]
 fn a_native_pays_for_the_text_that_it_reads() {
-    costs(2 + 8 + 100, |it| {
+    costs(2 + 8 + 50, |it| {
         it.strings[NAME.index()] = "x".repeat(400);
         [String(NAME), native(it, ".len", &[TypeId::STRING], INT), Return]
     });

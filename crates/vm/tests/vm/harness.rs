@@ -215,7 +215,7 @@ pub(crate) fn native(module: &mut Module, name: &str, params: &[TypeId], result:
 pub(crate) fn structure(module: &mut Module, fields: &[TypeId]) -> TypeId {
     let id = StructId::at(module.types.structs.len());
     let fields = fields.iter().map(|&ty| Field { name: "field".into(), ty, constant: false, default: None }).collect();
-    module.types.structs.push(Record { name: format!("S{}", id.0), fields, hosted: false });
+    module.types.structs.push(RecordType { name: format!("S{}", id.0), fields, hosted: false });
     module.types.intern(Type::Struct(id))
 }
 

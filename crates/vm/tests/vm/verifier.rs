@@ -3,7 +3,7 @@
 use runewheel_vm::Op::*;
 use runewheel_vm::{
     Behaviour, ComponentId, EnumId, Field, FileId, FunctionId, Global, GlobalId, ImportId, MAX_FIELDS, Module, Op,
-    Program, Record, StringId, StructId, Type, TypeId,
+    Program, RecordType, StringId, StructId, Type, TypeId,
 };
 
 use crate::harness::{self, Bench, NAME, enumeration, function, native, structure};
@@ -48,7 +48,7 @@ fn tuple_of(module: &mut Module, member: TypeId, count: usize) -> TypeId {
 /// A script's component with one int.
 fn component(module: &mut Module, constant: bool) -> TypeId {
     let field = Field { name: "points".into(), ty: INT, constant, default: Option::None };
-    module.types.components.push(Record { name: "Health".into(), fields: vec![field], hosted: false });
+    module.types.components.push(RecordType { name: "Health".into(), fields: vec![field], hosted: false });
     module.types.intern(Type::Component(ComponentId(0)))
 }
 
@@ -239,7 +239,7 @@ fn natives_and_components_are_the_hosts() {
     refused("no native `abs(int, int) -> int`", |it| native(it, "abs", &[INT, INT], INT));
     let hosted = |name: &str, ty| {
         let field = Field { name: "mass".into(), ty, constant: false, default: Option::None };
-        Record { name: name.into(), fields: vec![field], hosted: true }
+        RecordType { name: name.into(), fields: vec![field], hosted: true }
     };
     refused("no component `Wings`", |it| it.types.components.push(hosted("Wings", INT)));
     refused("no component `Body`", |it| it.types.components.push(hosted("Body", TypeId::STRING)));

@@ -1,0 +1,29 @@
+//! What a `draw` handler draws through. Its methods are those of the feature `drawing`.
+
+use std::ops::Deref;
+
+use super::View;
+use crate::sim::{Easel, Pen};
+
+/// What a `draw` handler draws on. It also has the methods of a [`View`], and cannot change the game.
+///
+/// Each handler starts at order 100, in the world's coordinates, with text in the built-in font, aligned left at scale 1.
+pub struct Canvas<'a>(pub(crate) View<'a>);
+
+impl<'a> Deref for Canvas<'a> {
+    type Target = View<'a>;
+
+    fn deref(&self) -> &View<'a> {
+        &self.0
+    }
+}
+
+impl Canvas<'_> {
+    pub(crate) fn picture(&mut self) -> &mut Easel {
+        self.0.cx.host.easel.as_mut().expect("one is only made while there is a picture")
+    }
+
+    pub(crate) fn pen(&mut self) -> &mut Pen {
+        &mut self.picture().pen
+    }
+}

@@ -1,0 +1,283 @@
+//! Components in Rust, and how their handlers are run.
+
+use std::any;
+
+use runewheel_vm::{ComponentId, Fault, Machine, Natives, Program, Record, Scalar, Sink, Source, default_slots};
+use runewheel_world::{ActorId, Body, FieldsMut, Keeper, Phase, Row};
+
+use super::registry::{Registered, Trigger, host_fields};
+use super::{Action, Actor, Canvas, Context, Registry, View};
+use crate::sim::{Cx, Moment, Stage, close, open};
+
+/// A part of an actor: some fields, and what they do.
+///
+/// Breeds fill its fields, starting from its `Default`. Scripts can read and write them, and they are saved, replayed
+/// and rewound. So keep all that changes in fields, and nothing in statics.
+#[expect(unused_variables, reason = "the names are for the documentation")]
+pub trait Component: Record + Default {
+    /// States the siblings that it needs, and the events and actions that it handles.
+    fn declare(this: &mut Declaration<'_, Self>) {}
+
+    /// Runs in its first update.
+    fn start(&mut self, cx: &mut Context<'_>) {}
+
+    /// Runs in each update.
+    fn tick(&mut self, cx: &mut Context<'_>) {}
+
+    /// Runs in each tick in which its actor's collider overlaps another's.
+    fn touch(&mut self, cx: &mut Context<'_>, other: Actor) {}
+
+    /// Runs at the end of the tick in which its actor was destroyed.
+    fn destroy(&mut self, cx: &mut Context<'_>) {}
+
+    /// Runs for each frame.
+    fn draw(&self, canvas: &mut Canvas<'_>) {}
+}
+
+/// An action, whether it is for a press of that, and its handler.
+type Reaction<T> = (&'static str, bool, fn(&mut T, &mut Context<'_>));
+
+/// What a [`Component`] needs and handles. It holds for as long as an actor has the component, so nothing is ever
+/// unsubscribed.
+pub struct Declaration<'a, T> {
+    registry: &'a mut Registry,
+    /// Its position among the registry's components.
+    index: usize,
+    needs: Vec<&'static str>,
+    reactions: Vec<Reaction<T>>,
+    has_handlers: bool,
+}
+
+impl<T: Component> Declaration<'_, T> {
+    /// A breed that has this component and lacks that sibling does not load. The sibling is registered too.
+    pub fn needs<Sibling: Component>(&mut self) -> &mut Self {
+        let index = self.registry.component::<Sibling>();
+        self.needs.push(self.registry.components[index].name);
+        self
+    }
+
+    /// Handles an event that Rust or a script sends. The event is registered too.
+    pub fn on<Event: Record>(&mut self, handler: fn(&mut T, &mut Context<'_>, Event)) -> &mut Self {
+        let event = self.registry.event::<Event>();
+        if self.registry.handlers.iter().any(|it| it.0 == self.index && it.1 == Trigger::Event(event)) {
+            let message = format!("{} has two handlers for {}", T::NAME, Event::NAME);
+            self.registry.mistakes.push((message, "join them into one"));
+        }
+        self.handle(Trigger::Event(event), move |cx, row, id, arguments| {
+            let event = read(cx.program, cx.machine, arguments)?;
+            run(cx, row, id, |this, cx| handler(this, cx, event))
+        })
+    }
+
+    /// Runs just before `tick`, in each tick in which this action went down.
+    pub fn on_press(&mut self, action: &'static str, handler: fn(&mut T, &mut Context<'_>)) -> &mut Self {
+        self.reactions.push((action, true, handler));
+        self
+    }
+
+    /// The same, when it came up.
+    pub fn on_release(&mut self, action: &'static str, handler: fn(&mut T, &mut Context<'_>)) -> &mut Self {
+        self.reactions.push((action, false, handler));
+        self
+    }
+
+    /// It has no handlers, so it is not copied for any.
+    pub(crate) fn is_only_data(&mut self) -> &mut Self {
+        self.has_handlers = false;
+        self
+    }
+
+    fn handle(
+        &mut self,
+        trigger: Trigger,
+        handler: impl Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault> + 'static,
+    ) -> &mut Self {
+        self.registry.handlers.push((self.index, trigger, Box::new(handler)));
+        self
+    }
+}
+
+impl Component for Body {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.is_only_data();
+    }
+}
+
+/// Adds a component under a name, with its declaration and its handlers, and gives its position.
+pub(super) fn register<T: Component>(registry: &mut Registry, name: &'static str) -> usize {
+    let index = registry.components.len();
+    registry.components.push(Registered {
+        rust: any::TypeId::of::<T>(),
+        name,
+        is_built_in: registry.is_built_in,
+        actions: Vec::new(),
+        needs: Vec::new(),
+        default: |fields, sink| default_slots(&T::default(), fields, sink),
+        check: |slots, source| T::read_fields(slots, source).map(drop),
+        shape: None,
+        tick_run: None,
+    });
+    let mut this = Declaration::<T> { registry, index, needs: vec![], reactions: vec![], has_handlers: true };
+    T::declare(&mut this);
+    match this.registry.is_built_in {
+        true => this.registry.host_components.push((name, host_fields::<T>())),
+        false => this.registry.source.component::<T>(&this.needs),
+    }
+    this.registry.components[index].needs = std::mem::take(&mut this.needs);
+    let reactions = std::mem::take(&mut this.reactions);
+    this.registry.components[index].actions = reactions.iter().map(|&(action, ..)| action).collect();
+    if this.has_handlers {
+        add_handlers(&mut this, reactions);
+    }
+    index
+}
+
+fn add_handlers<T: Component>(this: &mut Declaration<'_, T>, reactions: Vec<Reaction<T>>) {
+    this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| {
+        let part = cx.host.world.at(row).find(id);
+        run(cx, row, id, T::start)
+            .inspect_err(|_| _ = part.map(|part| cx.host.world.set_phase(row, part, Phase::CutShort)))
+    });
+    this.handle(Trigger::Moment(Moment::Destroy), |cx, row, id, _| run(cx, row, id, T::destroy));
+    this.handle(Trigger::Moment(Moment::Touch), |cx, row, id, arguments| {
+        run(cx, row, id, |this: &mut T, cx| this.touch(cx, Actor(ActorId::from_slot(arguments[0]))))
+    });
+    let own = reactions.clone();
+    this.registry.components[this.index].tick_run = Some(Box::new(move |cx, id, from| {
+        let Cx { program, natives, machine, host } = cx;
+        match &own[..] {
+            [] => tick_run((program, natives), machine, host, id, from, T::tick),
+            _ => tick_run((program, natives), machine, host, id, from, |this, cx| tick(this, cx, &own)),
+        }
+    }));
+    this.handle(Trigger::Moment(Moment::Tick), move |cx, row, id, _| {
+        run(cx, row, id, |this, cx| tick(this, cx, &reactions))
+    });
+    this.handle(Trigger::Moment(Moment::Draw), |cx, row, id, _| {
+        let this: T = read_own(cx, row, id)?;
+        let me = cx.host.world[row].id;
+        let mut canvas = Canvas(View::new(cx, me, None));
+        this.draw(&mut canvas);
+        canvas.0.finish()
+    });
+}
+
+#[inline(always)]
+fn tick<T: Component>(this: &mut T, cx: &mut Context<'_>, reactions: &[Reaction<T>]) {
+    // When an action has both gone down and come up, the change that leaves it as it is now came last.
+    for is_last in [false, true] {
+        for &(action, is_press, reaction) in reactions {
+            let state = cx.id::<Action>(action).map(|id| cx.world().input.action(id)).unwrap_or_default();
+            if (if is_press { state.pressed } else { state.released }) && is_last == (is_press == state.held) {
+                reaction(this, cx);
+            }
+        }
+    }
+    this.tick(cx);
+}
+
+/// Does what [`run`] would for each seat of an agenda, from one on, that has only this component's `tick` to do. They
+/// share a grant, until one has used that or left something else to see to. Gives the position of the next seat.
+///
+/// The context comes in its parts, so that the compiler knows that a handler which only moves its actor changes none of them.
+#[inline(never)]
+fn tick_run<T: Component>(
+    (program, natives): (&Program, &Natives<Stage>),
+    machine: &mut Machine,
+    host: &mut Stage,
+    id: ComponentId,
+    (agenda, mut at): (usize, usize),
+    tick: impl Fn(&mut T, &mut Context<'_>),
+) -> usize {
+    let mut cx = Cx { program, natives, machine, host };
+    let record = &program.types().components[id.index()];
+    let grant = open(&mut cx, Keeper::Game, id);
+    let mut result = Ok(());
+    let mut context = Context::new(View::new(&mut cx, ActorId::NOBODY, Some(id)));
+    while let Some(seat) = context.cx.host.world.ticking(agenda, at, id) {
+        let View { cx: Cx { machine, host, .. }, me, my_row, .. } = &mut context.view;
+        *me = seat.id;
+        *my_row = Some(seat.row);
+        host.keeper = seat.keeper();
+        at += 1;
+        let ticked = read(program, machine, host.world.seat_fields(seat, T::SLOTS).slots).and_then(|mut this: T| {
+            tick(&mut this, &mut context);
+            let Cx { machine, host, .. } = &mut context.view.cx;
+            write_slots(program, machine, record, host.world.seat_fields(seat, T::SLOTS), &this)
+        });
+        let Cx { machine, host, .. } = &mut context.view.cx;
+        let has_spent = (machine.fuel.0, *machine.allowance()) != grant || host.ledger.is_overdrawn;
+        if ticked.is_err() || has_spent || context.has_news() {
+            result = ticked;
+            break;
+        }
+    }
+    let keeper = context.cx.host.keeper;
+    let result = context.finish(result).map_err(|it| if record.hosted { it.without_caller() } else { it });
+    close(&mut cx, keeper, id, grant, result);
+    at
+}
+
+/// Reads some fields, and pays for that.
+#[inline]
+fn read<T: Record>(program: &Program, machine: &mut Machine, slots: &[u64]) -> Result<T, Fault> {
+    let mut source = Source::new(program, &machine.memory.heap, machine.fuel);
+    let value = T::read_fields(slots, &mut source);
+    machine.fuel = source.fuel;
+    value.map_err(within::<T>)
+}
+
+#[inline]
+fn read_own<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId) -> Result<T, Fault> {
+    read(cx.program, cx.machine, cx.host.world.fields(row, id).unwrap_or_default())
+}
+
+#[cold]
+pub(crate) fn within<T: Record>(fault: Fault) -> Fault {
+    fault.within(T::NAME)
+}
+
+/// Sets all the fields of a component that an actor has or, on a fault, none.
+#[inline]
+pub(crate) fn write<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId, value: &T) -> Result<(), Fault> {
+    let Some(own) = cx.host.world.fields_mut(row, id) else { return Ok(()) };
+    write_slots(cx.program, cx.machine, &cx.program.types().components[id.index()], own, value)
+}
+
+#[inline(always)]
+fn write_slots<T: Record>(
+    program: &Program,
+    machine: &mut Machine,
+    record: &runewheel_vm::RecordType,
+    mut own: FieldsMut<'_>,
+    value: &T,
+) -> Result<(), Fault> {
+    let mut few = [0; 32];
+    let mut many = Vec::new();
+    let slots = few.get_mut(..T::SLOTS).unwrap_or_else(|| {
+        many.resize(T::SLOTS, 0);
+        &mut many
+    });
+    slots.copy_from_slice(&own.slots[..T::SLOTS]);
+    let mut sink = Sink { program, heap: &mut machine.memory.heap };
+    value.write_fields(|at| record.fields[at].ty, slots, &mut sink).map_err(within::<T>)?;
+    own.update(slots);
+    Ok(())
+}
+
+/// Runs a handler on a copy of its component, and then writes that back and delivers what it has sent.
+#[inline]
+fn run<T: Component>(
+    cx: &mut Cx<'_>,
+    row: Row,
+    id: ComponentId,
+    handler: impl FnOnce(&mut T, &mut Context<'_>),
+) -> Result<(), Fault> {
+    let mut this = read_own(cx, row, id)?;
+    let me = cx.host.world[row].id;
+    let mut context = Context::new(View::new(cx, me, Some(id)));
+    context.view.my_row = Some(row);
+    handler(&mut this, &mut context);
+    let written = write(&mut context.view.cx, row, id, &this);
+    context.finish(written)
+}

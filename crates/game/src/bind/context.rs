@@ -1,0 +1,107 @@
+//! What Rust code can do to a game. It is the only way in.
+
+use std::ops::Deref;
+
+use runewheel_vm::{Fault, MAX_NESTING, Record, Sink, TypeId};
+use runewheel_world::{Row, World};
+
+use super::View;
+use super::component::within;
+use crate::sim::{Arguments, Cx, Output, Stage, deliver};
+
+/// An event on its way.
+struct Letter {
+    /// Those that were alive when it was sent.
+    rows: Vec<Row>,
+    event: TypeId,
+    /// Each handler gets its own copy, as the collector would not know of one that was kept for the next.
+    append: Box<Append>,
+}
+
+type Append = dyn Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>;
+
+/// What a handler acts through. It also has the methods of a [`View`], which says what becomes of a mistake.
+pub struct Context<'a> {
+    pub(crate) view: View<'a>,
+    outbox: Vec<Letter>,
+}
+
+impl<'a> Deref for Context<'a> {
+    type Target = View<'a>;
+
+    #[inline]
+    fn deref(&self) -> &View<'a> {
+        &self.view
+    }
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    pub(crate) fn new(view: View<'a>) -> Self {
+        Self { view, outbox: Vec::new() }
+    }
+
+    /// Delivers what has been sent, unless there was a fault in the handler or in what came after it.
+    #[inline(always)]
+    pub(crate) fn finish(mut self, after: Result<(), Fault>) -> Result<(), Fault> {
+        self.view.take_fault().and(after)?;
+        if self.outbox.is_empty() { Ok(()) } else { self.post() }
+    }
+
+    /// Whether there is anything for [`finish`](Self::finish) to do.
+    #[inline]
+    pub(crate) fn has_news(&self) -> bool {
+        !self.outbox.is_empty() | self.view.has_fault()
+    }
+
+    fn post(self) -> Result<(), Fault> {
+        let Self { view: View { mut cx, .. }, outbox } = self;
+        if cx.host.nesting >= MAX_NESTING {
+            return Err(Fault::too_deep());
+        }
+        cx.host.nesting += 1;
+        // One that the handler has destroyed since sending still gets the event, as it would have from a script.
+        let receivers = outbox.iter().flat_map(|letter| letter.rows.iter().copied());
+        let mut late = Vec::from_iter(receivers.filter(|&row| !cx.host.world[row].is_alive()));
+        late.sort_unstable();
+        let is_reached = |stage: &Stage, row: Row| stage.world[row].is_alive() || late.binary_search(&row).is_ok();
+        let delivered = outbox
+            .into_iter()
+            .try_for_each(|it| deliver(&mut cx, it.rows.into_iter(), is_reached, it.event, it.append));
+        cx.host.nesting -= 1;
+        delivered
+    }
+
+    #[inline]
+    pub(crate) fn world_mut(&mut self) -> &mut World {
+        &mut self.view.cx.host.world
+    }
+
+    pub(crate) fn output(&mut self) -> &mut Output {
+        &mut self.view.cx.host.output
+    }
+
+    /// Does something that may be a fault.
+    #[track_caller]
+    pub(crate) fn attempt<T, E: Into<Fault>>(&mut self, deed: impl FnOnce(&mut Cx<'_>) -> Result<T, E>) -> Option<T> {
+        let result = deed(&mut self.view.cx).map_err(Into::into);
+        self.keep(result)
+    }
+
+    /// Puts an event in the outbox, for some actors.
+    #[track_caller]
+    pub(crate) fn address<Event: Record>(&mut self, event: Event, rows: impl Iterator<Item = Row> + 'static) {
+        let problem =
+            || Fault::new(format_args!("{0} is not registered; add `.event::<{0}>()` to the `Game`", Event::NAME));
+        let Some(ty) = self.keep(self.cx.host.cartridge.rust.event::<Event>().ok_or_else(problem)) else { return };
+        let append = move |cx: &mut Cx<'_>, arguments: &mut Arguments| {
+            let members = cx.program.types().members(ty).unwrap_or_default();
+            let start = arguments.len();
+            let mut sink = Sink { program: cx.program, heap: &mut cx.machine.memory.heap };
+            arguments.resize(start + Event::SLOTS, 0);
+            event.write_fields(|at| members[at], &mut arguments[start..], &mut sink).map_err(within::<Event>)
+        };
+        let rows = rows.filter(|&row| self.cx.host.world[row].is_alive()).collect();
+        self.outbox.push(Letter { rows, event: ty, append: Box::new(append) });
+    }
+}

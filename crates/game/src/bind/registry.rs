@@ -1,0 +1,246 @@
+//! All that is written in Rust for a game: the engine's features, and what the game's own program adds.
+
+use std::any;
+use std::collections::BTreeMap;
+
+use runewheel_content::{Defaults, SoundCache};
+use runewheel_lang::Diagnostic;
+use runewheel_vm::{
+    Call, ComponentId, Effect, Fault, HostEvent, Natives, Record, RecordType, Rights, Schema, Signature, Source,
+    WriteDefault,
+};
+use runewheel_world::{Body, Row, Shape};
+
+use super::component::{register, within};
+use super::native::Invocation;
+use super::spell_source::SpellSource;
+use super::{Component, Native};
+use crate::cartridge::Cartridge;
+use crate::sim::{Cx, Moment, Stage, System, core_events};
+
+/// It is given its actor, its component and the arguments of its event.
+pub(super) type RustHandler = Box<dyn Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault>>;
+/// It is given its component, and an agenda with a position in it.
+pub(super) type TickRun = Box<dyn Fn(&mut Cx<'_>, ComponentId, (usize, usize)) -> usize>;
+pub(super) type Read<T> = fn(&[u64], &mut Source<'_>) -> Result<T, Fault>;
+
+#[derive(PartialEq)]
+pub(super) enum Trigger {
+    Moment(Moment),
+    /// By its position among the registry's events.
+    Event(usize),
+}
+
+/// A type of component, without its type.
+pub(super) struct Registered {
+    pub(super) rust: any::TypeId,
+    pub(super) name: &'static str,
+    /// Whether it is one of the engine's.
+    pub(super) is_built_in: bool,
+    /// Those that it reacts to.
+    pub(super) actions: Vec<&'static str>,
+    pub(super) needs: Vec<&'static str>,
+    pub(super) default: WriteDefault,
+    pub(super) check: Read<()>,
+    pub(super) shape: Option<Read<Box<dyn Shape>>>,
+    pub(super) tick_run: Option<TickRun>,
+}
+
+/// A flag of a game's own binary. Its value is part of the state.
+pub struct Flag {
+    /// Without the dashes.
+    pub name: String,
+    /// What `--help` calls its value. A switch has none.
+    pub value_name: Option<String>,
+    /// What `--help` says of it.
+    pub help: String,
+    /// Its value when it is not given.
+    pub default: String,
+    /// Gives a value as it is kept, or what is wrong with it.
+    pub parse: fn(&str) -> Result<String, String>,
+}
+
+/// The fields of a built-in component, as the compiler is told them.
+type HostFields = Vec<(&'static str, runewheel_vm::Shape)>;
+
+/// The components, events, natives, systems and flags that are written in Rust.
+pub struct Registry {
+    /// Whether the engine's features are still being added, so that whatever is registered is built in.
+    pub(super) is_built_in: bool,
+    /// The declarations of the game's own types.
+    pub(super) source: SpellSource,
+    /// What is wrong with those that the compiler would not find, each with its fix.
+    pub(super) mistakes: Vec<(String, &'static str)>,
+    /// The engine's come first.
+    pub(super) components: Vec<Registered>,
+    pub(super) events: Vec<(any::TypeId, String)>,
+    /// Each with the position of its component.
+    pub(super) handlers: Vec<(usize, Trigger, RustHandler)>,
+    /// The game's own come first, so that they win over one that a later release adds.
+    pub(crate) natives: Natives<Stage>,
+    /// How many natives are the game's own.
+    pub(super) own_natives: usize,
+    pub(crate) host_components: Vec<(&'static str, HostFields)>,
+    pub(crate) host_events: Vec<HostEvent>,
+    systems: Vec<fn() -> Box<dyn System>>,
+    /// Each gives an error for the breeds that a feature cannot use.
+    pub(crate) breed_checks: Vec<fn(&Cartridge) -> Vec<Diagnostic>>,
+    /// Each sets the defaults of a feature that depend on the manifest.
+    pub(crate) default_hooks: Vec<fn(&Cartridge, &mut Defaults)>,
+    /// The decoded sounds. They last from one load of the game to the next, as the registry does.
+    pub(crate) sounds: SoundCache,
+    /// The game's own command-line flags.
+    pub flags: Vec<Flag>,
+    /// What tells one build of the game's own program from another, if it has one.
+    pub build: Option<u64>,
+}
+
+impl Registry {
+    /// A registry of the engine's features, each of which adds itself.
+    pub(crate) fn with_built_in(features: &[fn(&mut Self)]) -> Self {
+        let mut this = Self {
+            is_built_in: true,
+            source: SpellSource::default(),
+            mistakes: Vec::new(),
+            components: Vec::new(),
+            events: Vec::new(),
+            handlers: Vec::new(),
+            natives: Natives::default(),
+            own_natives: 0,
+            host_components: Vec::new(),
+            host_events: core_events().into(),
+            systems: Vec::new(),
+            breed_checks: Vec::new(),
+            default_hooks: Vec::new(),
+            sounds: SoundCache::default(),
+            flags: Vec::new(),
+            build: None,
+        };
+        // The compiler takes the first component for the one that every actor is.
+        register::<Body>(&mut this, "Actor");
+        features.iter().for_each(|register| register(&mut this));
+        Self { is_built_in: false, ..this }
+    }
+
+    /// Registers a component, unless it is already, and gives its position.
+    pub fn component<T: Component>(&mut self) -> usize {
+        let known = self.components.iter().position(|known| known.rust == any::TypeId::of::<T>());
+        known.unwrap_or_else(|| register::<T>(self, T::NAME))
+    }
+
+    /// Registers an event of the game's own, unless it is already, and gives its position.
+    pub fn event<T: Record>(&mut self) -> usize {
+        self.events.iter().position(|&(known, _)| known == any::TypeId::of::<T>()).unwrap_or_else(|| {
+            let name = self.source.event::<T>();
+            if self.host_events.iter().any(|event| event.is_reserved && event.name == name) {
+                self.mistakes.push((format!("the event {} would hide `on {name}` from scripts", T::NAME), "rename it"));
+            }
+            self.events.push((any::TypeId::of::<T>(), name));
+            self.events.len() - 1
+        })
+    }
+
+    /// Registers an event that a feature sends. Scripts handle it with `on name`.
+    pub(crate) fn built_in_event<T: Record>(&mut self, name: &'static str) {
+        self.host_events.push(HostEvent {
+            name,
+            params: host_fields::<T>(),
+            rights: Rights::Waits,
+            is_reserved: false,
+        });
+        self.events.push((any::TypeId::of::<T>(), runewheel_lang::host_event(name)));
+    }
+
+    /// Gives a feature a part in each tick.
+    pub(crate) fn system<T: System + Default + 'static>(&mut self) {
+        self.systems.push(|| Box::new(T::default()));
+    }
+
+    /// A new system of each type, for one game.
+    pub(crate) fn new_systems(&self) -> Vec<Box<dyn System>> {
+        self.systems.iter().map(|new| new()).collect()
+    }
+
+    /// Registers a component that gives its actor's collider a shape.
+    pub fn shape<T: Component + Shape>(&mut self) {
+        let index = self.component::<T>();
+        self.components[index].shape =
+            Some(|slots, source| Ok(Box::new(T::read_fields(slots, source).map_err(within::<T>)?)));
+    }
+
+    /// Starts a heading of the natives' page.
+    pub(crate) fn section(&mut self, title: &'static str) {
+        self.natives.section(title);
+    }
+
+    /// Adds a native, whose types are those of its closure. `usage` names it and its parameters.
+    pub fn native<Marker>(&mut self, usage: &str, doc: &str, body: impl Native<Marker>) -> &mut Signature {
+        let is_built_in = self.is_built_in;
+        let (params, result, effect) = self.source.with_schema(|schema| body.declare(schema));
+        let body = move |cx: &mut Cx<'_>, call: Call<'_>| body.call(Invocation { cx, call, is_built_in });
+        if is_built_in {
+            return self.natives.add_raw(usage, doc, params, result, body).with(effect);
+        }
+        self.natives.add_raw(usage, doc, params, result, body).with(effect);
+        self.own_natives += 1;
+        self.natives.move_last_to(self.own_natives - 1)
+    }
+
+    /// Adds one of the engine's natives whose types have variables, so that its body has to work on slots.
+    pub(crate) fn generic<const N: usize>(
+        &mut self,
+        usage: &str,
+        doc: &str,
+        (params, result, effect): ([runewheel_vm::Shape; N], runewheel_vm::Shape, Effect),
+        body: fn(&mut Cx<'_>, Call<'_>) -> Result<(), Fault>,
+    ) {
+        self.natives.add_raw(usage, doc, params, result, body).with(effect);
+    }
+
+    /// The signature of every native.
+    pub fn signatures(&self) -> &[Signature] {
+        self.natives.signatures()
+    }
+
+    /// Its types, as Spell.
+    pub(crate) fn source(&self) -> &str {
+        &self.source.text
+    }
+
+    /// What is wrong with them that the compiler would not find, or could not explain.
+    pub(crate) fn mistakes(&self) -> impl Iterator<Item = Diagnostic> {
+        let is_value = |known: &&Registered| self.source.schema.types.iter().any(|it| it.id == known.rust);
+        let ambiguous = self.components.iter().filter(|known| !known.is_built_in).filter(is_value).map(|known| {
+            let message = format!("{} is a component, so it cannot be a field or an argument too", known.name);
+            (message, "pass the `Actor` that has it, or a struct of its own")
+        });
+        ambiguous.chain(self.mistakes.iter().cloned()).map(|(message, help)| Diagnostic::new(None, message).help(help))
+    }
+
+    /// Each of the engine's components that needs a sibling, with that.
+    pub(crate) fn hosted_needs(&self) -> Vec<(&str, &str)> {
+        self.components
+            .iter()
+            .filter(|it| it.is_built_in)
+            .flat_map(|it| it.needs.iter().map(|&sibling| (it.name, sibling)))
+            .collect()
+    }
+
+    /// Whether a component or a struct gets its defaults from Rust.
+    pub(crate) fn has_defaults(&self, record: &RecordType) -> bool {
+        self.components.iter().any(|it| it.name == record.name && it.is_built_in == record.hosted)
+            || self.source.struct_default(&record.name).is_some()
+    }
+
+    /// What is wrong with the values of flags that a save has.
+    pub(crate) fn check_flags(&self, values: &BTreeMap<String, String>) -> Result<(), String> {
+        self.flags.iter().try_for_each(|flag| {
+            let parsed = values.get(&flag.name).map(|value| (flag.parse)(value)).transpose();
+            parsed.map(drop).map_err(|cause| format!("its `--{}` is not allowed: {cause}", flag.name))
+        })
+    }
+}
+
+pub(super) fn host_fields<T: Record>() -> HostFields {
+    T::members(&mut Schema::default()).into_iter().map(|it| (it.name, it.shape)).collect()
+}

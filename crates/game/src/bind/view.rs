@@ -1,0 +1,152 @@
+//! What Rust code can see of a game.
+
+use std::cell::{Cell, OnceCell};
+use std::panic::Location;
+
+use runewheel_vm::{Call, ComponentId, Fault};
+use runewheel_world::{ActorId, Row, Space, World};
+
+use super::names::Name;
+use super::{Actor, AsName, Component};
+use crate::cartridge::Cartridge;
+use crate::sim::{Cx, GAME};
+
+/// A look at the running game. A [`Context`](super::Context) and a [`Canvas`](super::Canvas) have all of its methods.
+///
+/// A mistake, such as a misspelt name or the use of an actor that has gone, is a *fault*. The call then gives a blank
+/// answer and the handler goes on to its end. The fault is reported with the line of the call, and the events that the
+/// handler has sent are dropped.
+pub struct View<'a> {
+    pub(crate) cx: Cx<'a>,
+    pub(crate) me: ActorId,
+    /// Where that is, if it is known. The compiler can then tell that a handler's use of its own actor is no mistake.
+    pub(crate) my_row: Option<Row>,
+    /// The component of `me` whose handler has a copy of it.
+    running: Option<ComponentId>,
+    /// The script's call that it serves, in one of the engine's own natives.
+    pub(super) call: Option<Call<'a>>,
+    fault: Pending,
+    /// The fuel for what has been done, if a script has asked for it.
+    pub(crate) owed: Cell<usize>,
+}
+
+/// The first fault of a handler, until that has ended.
+#[derive(Default)]
+struct Pending(OnceCell<Fault>);
+
+/// A blank answer often leads to a panic, as in `get().unwrap()`. The cause must not be lost with the handler.
+impl Drop for Pending {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(fault) = self.0.get().filter(|_| std::thread::panicking()) {
+            let place = fault.caller().map_or(String::new(), |caller| format!(" at {caller}"));
+            eprintln!("note: before that panic there was a fault{place}: {}", fault.message().escape_debug());
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub(crate) fn new(cx: &'a mut Cx<'_>, me: ActorId, running: Option<ComponentId>) -> Self {
+        let cx = Cx { program: cx.program, natives: cx.natives, machine: cx.machine, host: cx.host };
+        Self { cx, me, my_row: None, running, call: None, fault: Pending::default(), owed: Cell::new(0) }
+    }
+
+    #[inline]
+    pub(crate) fn finish(mut self) -> Result<(), Fault> {
+        self.take_fault()
+    }
+
+    #[inline]
+    pub(crate) fn take_fault(&mut self) -> Result<(), Fault> {
+        self.fault.0.take().map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    pub(crate) fn has_fault(&self) -> bool {
+        self.fault.0.get().is_some()
+    }
+
+    #[inline]
+    pub(crate) fn owe(&self, fuel: usize) {
+        // The cap is one that a 32-bit system can count to as well.
+        self.owed.update(|owed| owed.saturating_add(fuel).min(i32::MAX as usize));
+    }
+
+    /// Keeps the first fault for when the handler has ended.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn keep<T>(&self, result: Result<T, Fault>) -> Option<T> {
+        let caller = Location::caller();
+        result.map_err(|fault| self.fault.0.set(fault.called_at(caller))).ok()
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn row(&self, actor: Actor) -> Option<Row> {
+        if actor.0 == self.me && self.my_row.is_some() { self.my_row } else { self.find_row(actor) }
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn find_row(&self, actor: Actor) -> Option<Row> {
+        let problem = "this actor has been released; ask `is_alive` before using one that may be gone";
+        let reword = |fault| if self.call.is_some() { fault } else { Fault::new(problem) };
+        self.keep(self.cx.host.row(actor.0).map_err(reword))
+    }
+
+    /// The id of a name. One that the game does not have is a fault.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn id<N: Name>(&self, name: impl AsName<N>) -> Option<N::Id> {
+        self.keep(name.name_id(self))
+    }
+
+    #[inline]
+    pub(crate) fn world(&self) -> &World {
+        &self.cx.host.world
+    }
+
+    #[inline]
+    pub(crate) fn cartridge(&self) -> &Cartridge {
+        &self.cx.host.cartridge
+    }
+
+    pub(crate) fn space(&self) -> Space {
+        self.cartridge().manifest.space()
+    }
+
+    #[inline]
+    pub(crate) fn actor(&self, row: Row) -> Actor {
+        Actor(self.world()[row].id)
+    }
+
+    /// The budget of the game or the mod whose script is asking. It decides whose slots and values are meant.
+    pub(crate) fn author(&self) -> usize {
+        let Cartridge { manifest, sources, program, .. } = self.cartridge();
+        self.call.map_or(GAME, |call| manifest.position(sources.namespace(call.span(program).file)))
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn component<T: Component>(&self) -> Option<ComponentId> {
+        let problem =
+            || Fault::new(format_args!("{0} is not registered; add `.component::<{0}>()` to the `Game`", T::NAME));
+        self.keep(self.cx.host.cartridge.rust.component::<T>().ok_or_else(problem))
+    }
+
+    /// The same, unless that actor's is the copy in the handler's hands.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn free_component<T: Component>(&self, actor: Actor) -> Option<ComponentId> {
+        let id = self.component::<T>()?;
+        let problem = || Fault::new(format_args!("this is the {} whose handler is running; use `self`", T::NAME));
+        self.keep(if (actor.0, Some(id)) == (self.me, self.running) { Err(problem()) } else { Ok(id) })
+    }
+
+    /// The actor whose handler is running. In a native it is the caller's, and outside any actor it is never alive.
+    #[inline]
+    pub fn me(&self) -> Actor {
+        Actor(self.me)
+    }
+}

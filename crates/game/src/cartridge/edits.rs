@@ -1,0 +1,200 @@
+//! What has changed between the game that made a save and the one that loads it.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+use runewheel_content::Topic;
+use runewheel_lang::Outline;
+use runewheel_vm::{Cause, Edits, FunctionId, Kind, Loss, QUALIFIER, Scalar, Subject, Successor, Value, plain_name};
+use runewheel_world::ActorId;
+
+use super::declarations::{Fate, split_owner};
+use super::{Cartridge, Declarations};
+use crate::wire::{Authors, Core};
+
+/// The most steps that are spent on comparing outlines in one load. Past that, every edited wait is in doubt.
+const MOST_COMPARING: usize = 100_000_000;
+
+pub(crate) struct Changes<'a> {
+    pub(crate) cartridge: &'a Cartridge,
+    declarations: &'a Declarations,
+    authors: Option<&'a Authors>,
+    /// The saved ones, by the names that their functions have now.
+    outlines: HashMap<String, &'a Outline>,
+    /// The saved ones, by the names that their functions and their locals have now.
+    blanks: IndexSet<(String, String)>,
+    compared: Cell<usize>,
+}
+
+impl<'a> Changes<'a> {
+    /// For an image in which nothing waits.
+    pub(crate) fn new(cartridge: &'a Cartridge) -> Self {
+        let declarations = &cartridge.declarations;
+        Self { cartridge, declarations, authors: None, outlines: [].into(), blanks: [].into(), compared: 0.into() }
+    }
+
+    /// For a save's image, given the sections of that save.
+    pub(crate) fn of_save(cartridge: &'a Cartridge, core: &'a Core, authors: &'a Authors) -> Self {
+        let outlines = core.outlines.iter().map(|(name, outline)| (&**name, outline));
+        Self { authors: Some(authors), ..Self::new(cartridge) }.with_waits(outlines, &core.blanks)
+    }
+
+    /// Adds the outlines of the functions in which scripts wait, and their blanks.
+    pub(crate) fn with_waits(
+        mut self,
+        outlines: impl Iterator<Item = (&'a str, &'a Outline)>,
+        blanks: &BTreeSet<(String, String)>,
+    ) -> Self {
+        let functions = IndexSet::<_>::from_iter(self.cartridge.program.module().functions.iter().map(|it| &*it.name));
+        let now =
+            |name: &str| self.find(&Kind::Function.named(name), &|it| functions.contains(it)).ok().map(|it| it.path);
+        let outlines = outlines.filter_map(|(name, outline)| Some((now(name)?, outline))).collect();
+        let blanks = blanks.iter().filter_map(|(function, local)| {
+            let function = now(function)?;
+            let renamed = match self.declarations.fates.get(&Kind::Local.inside(&function, local)) {
+                Some(Fate::Renamed(new)) => new.rsplit('.').next().map(|new| (function.clone(), new.into())),
+                _ => None,
+            };
+            Some([(function, local.clone())].into_iter().chain(renamed))
+        });
+        (self.blanks, self.outlines) = (blanks.flatten().collect(), outlines);
+        self
+    }
+
+    /// The blanks in functions that are as they were. In an edited one, each has been made anew or done away with.
+    pub(crate) fn unexamined_blanks(&self) -> impl Iterator<Item = (String, String)> {
+        let is_edited = |name: &str, local: &str| {
+            self.cartridge.program.module().function(name).is_none_or(|function| self.may_be_blank(function, local))
+        };
+        self.blanks.iter().filter(move |(name, local)| !is_edited(name, local)).cloned()
+    }
+
+    /// The position that a saved breed, image or the like has now, and whether that is a replacement's.
+    pub(crate) fn name(&self, topic: Topic, name: &str) -> Result<(u32, bool), Loss> {
+        let kind = topic.kind();
+        let names = if let Kind::Name(kind) = &kind { self.cartridge.program.names(kind) } else { None };
+        let position = |name: &str| names?.get_index_of(name);
+        let found = self.find(&kind.named(name), &|name| position(name).is_some())?;
+        Ok((position(&found.path).unwrap_or_default() as u32, found.is_replacement))
+    }
+
+    /// Whether a saved path and one that a migration gives are names, past or present, of one thing.
+    pub(crate) fn is_same(&self, kind: Kind, saved: &str, written: &str) -> bool {
+        let exists = |path: &str| self.cartridge.notes.places.contains_key(&kind.clone().named(path));
+        let present = |path: &str| self.find(&kind.clone().named(path), &exists).ok().map(|it| it.path);
+        saved == written || present(saved).is_some_and(|path| Some(path) == present(written))
+    }
+
+    fn name_of(&self, function: FunctionId) -> &str {
+        &self.cartridge.program.module().functions[function.index()].name
+    }
+
+    /// A function's saved outline and its present one, with the words that renames have changed made alike.
+    fn outlines_of(&self, function: FunctionId) -> Option<[Cow<'_, Outline>; 2]> {
+        let outlines = [*self.outlines.get(self.name_of(function))?, self.cartridge.outline(function)];
+        Some(match outlines[0] == outlines[1] {
+            true => outlines.map(Cow::Borrowed),
+            false => outlines.map(|it| Cow::Owned(it.reworded(|word| self.declarations.common_word(word)))),
+        })
+    }
+
+    /// A path, if it is a mod's, with the name that this mod has now.
+    fn with_present_mod(&self, path: &str) -> String {
+        let renamed =
+            |(owner, rest): (&str, &str)| match self.declarations.fates.get(&Topic::Mods.kind().named(owner))? {
+                Fate::Renamed(new) => Some([new, QUALIFIER, rest].concat()),
+                _ => None,
+            };
+        path.split_once(QUALIFIER).and_then(renamed).unwrap_or_else(|| path.into())
+    }
+
+    /// Whether a subject goes with a mod or a component that is declared to be gone.
+    fn is_orphan(&self, Subject { kind, path }: &Subject) -> bool {
+        let is_gone =
+            |subject| matches!(self.declarations.fates.get(&subject), Some(Fate::Dropped | Fate::Replaced(_)));
+        let component = match kind {
+            Kind::Name(_) | Kind::Variable => None,
+            _ => Some(split_owner(path).map_or(&**path, |(owner, _)| owner)),
+        };
+        let author = self.authors.and_then(|authors| match component {
+            _ if *kind == Topic::Breeds.kind() => authors.breeds.get(path),
+            component => authors.components.get(component?),
+        });
+        let author = path.split_once(QUALIFIER).map(|(owner, _)| owner).or(author.map(String::as_str));
+        let is_absent = |name: &&str| self.cartridge.manifest.mods.iter().all(|it| it.name != *name);
+        author.filter(is_absent).is_some_and(|name| is_gone(Topic::Mods.kind().named(name)))
+            || component.is_some_and(|name| name != path && is_gone(Kind::Component.named(name)))
+    }
+}
+
+impl Edits for Changes<'_> {
+    fn find(&self, saved: &Subject, exists: &dyn Fn(&str) -> bool) -> Result<Successor, Loss> {
+        let found = |path: &str, is_replacement| Ok(Successor { path: path.into(), is_replacement });
+        if exists(&saved.path) {
+            return found(&saved.path, false);
+        }
+        let is_name = matches!(saved.kind, Kind::Name(_));
+        let path = self.with_present_mod(&saved.path);
+        let member = if is_name { path.clone() } else { self.declarations.with_present_owner(&path) };
+        // A replacement's handlers are not those in which scripts waited.
+        let is_orphan = self.is_orphan(saved);
+        for path in [&saved.path, &path, &member] {
+            match self.declarations.fates.get(&saved.kind.clone().named(path)) {
+                _ if exists(path) && !(is_orphan && saved.kind == Kind::Function) => return found(path, false),
+                Some(Fate::Renamed(new)) if exists(new) => return found(new, false),
+                Some(Fate::Replaced(new)) if exists(new) => return found(new, true),
+                Some(Fate::Dropped) => return Err(Loss::Dropped),
+                _ => {}
+            }
+        }
+        // What was a mod's own becomes the game's when the game gains one of that name.
+        if is_name && exists(plain_name(&path)) {
+            found(plain_name(&path), false)
+        } else if is_orphan {
+            Err(Loss::Dropped)
+        } else if saved.kind == Topic::Breeds.kind() {
+            // A breed is what a player owns or fights, so a save is not made to do without one.
+            let text = format!("it needs the breed `{}`, which the game does not have", saved.path);
+            Err(Cause { text, refuses: true, ..Cause::gone(saved.clone()) }.into())
+        } else {
+            Err(Cause::gone(saved.clone()).into())
+        }
+    }
+
+    fn has_drops(&self) -> bool {
+        self.cartridge.manifest.declarations.iter().any(|it| it.is_gone)
+    }
+
+    fn is_owner(&self, owner: u64) -> bool {
+        ActorId::from_slot(owner).is_possible()
+    }
+
+    fn default(&self, subject: &Subject) -> Option<&Value> {
+        self.declarations.defaults.get(subject)
+    }
+
+    // An outline counts its sites from 0, and a program from 1.
+
+    fn counterpart(&self, function: FunctionId, site: u32) -> Option<u32> {
+        let [saved, new] = [*self.outlines.get(self.name_of(function))?, self.cartridge.outline(function)];
+        if saved != new {
+            (self.compared.get() < MOST_COMPARING)
+                .then(|| self.compared.update(|sum| sum + saved.cost_of_comparing(new)))?;
+        }
+        let [saved, new] = self.outlines_of(function)?;
+        saved.counterpart(site as usize - 1, &new).map(|site| site as u32 + 1)
+    }
+
+    fn reads_after(&self, function: FunctionId, site: u32, local: &str) -> bool {
+        self.cartridge.outline(function).reads_after(site as usize - 1, local)
+    }
+
+    fn may_be_blank(&self, function: FunctionId, local: &str) -> bool {
+        let name = self.name_of(function);
+        self.blanks.contains(&(name.into(), local.into()))
+            && self.outlines.get(name).copied() != Some(self.cartridge.outline(function))
+    }
+}

@@ -1,0 +1,67 @@
+//! The engine's features. Each module holds all of one: its components, its methods for Rust, the natives that forward to
+//! those, and its part in a tick.
+
+pub(crate) mod actors;
+pub(crate) mod animation;
+pub(crate) mod camera;
+pub(crate) mod collision;
+pub(crate) mod components;
+pub(crate) mod drawing;
+pub(crate) mod events;
+pub(crate) mod groups;
+pub(crate) mod input;
+pub(crate) mod migrations;
+pub(crate) mod mover;
+pub(crate) mod particles;
+pub(crate) mod player_data;
+pub(crate) mod queries;
+pub(crate) mod random;
+pub(crate) mod run;
+pub(crate) mod solids;
+pub(crate) mod sound;
+pub(crate) mod sprite;
+pub(crate) mod tilemap;
+pub(crate) mod widgets;
+
+use crate::bind::Registry;
+
+impl Default for Registry {
+    /// All of the engine's features, and nothing of a game's own.
+    ///
+    /// Their order is that of the natives' page, and that in which systems share a phase of the tick. Bytecode names a
+    /// field by its position, so a new field goes at the end of its component.
+    fn default() -> Self {
+        Self::with_built_in(&[
+            run::register,
+            input::register,
+            actors::register,
+            events::register,
+            groups::register,
+            components::register,
+            random::register,
+            sprite::register,
+            collision::register,
+            player_data::register,
+            migrations::register,
+            drawing::register,
+            camera::register,
+            animation::register,
+            particles::register,
+            tilemap::register,
+            widgets::register,
+            mover::register,
+            solids::register,
+            queries::register,
+            sound::register,
+        ])
+    }
+}
+
+impl Registry {
+    /// The registry of one build of a game's own program, to which that has yet to add anything.
+    pub fn of_program(build: u64) -> Self {
+        let mut registry = Self::default();
+        registry.build = Some(build);
+        registry
+    }
+}

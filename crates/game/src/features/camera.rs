@@ -1,0 +1,120 @@
+//! Working the camera.
+
+use glam::{DVec2, DVec3};
+use runewheel_world::{Body, Camera, Shake};
+
+use crate::bind::{Actor, Context, Registry, View};
+use crate::sim::{Cx, Stage, System};
+
+impl View<'_> {
+    /// The point of the world that is at the picture's top left.
+    pub fn camera(&self) -> DVec2 {
+        self.world().camera.position
+    }
+
+    /// The picture's pixels to one of the world's.
+    pub fn zoom(&self) -> f64 {
+        self.world().camera.zoom
+    }
+
+    /// The point of the world's floor that a point of the picture shows.
+    pub fn to_world(&self, point: DVec2) -> DVec2 {
+        self.space().unproject(self.camera() + point / self.zoom())
+    }
+
+    /// Where in the picture a point of the world is, with or without a height.
+    pub fn to_screen(&self, point: impl Into<Body>) -> DVec2 {
+        let Body { pos, z, .. } = point.into();
+        (self.space().project(pos.extend(z)) - self.camera()) * self.zoom()
+    }
+}
+
+impl Context<'_> {
+    /// Puts a point of the world at the picture's top left, and stops following.
+    pub fn set_camera(&mut self, top_left: DVec2) {
+        let world = self.world_mut();
+        (world.camera.position, world.camera.target) = (top_left, None);
+    }
+
+    /// Puts an actor in the picture's middle, and keeps it there by going a share of the way at the end of each tick.
+    #[track_caller]
+    pub fn follow(&mut self, actor: Actor, share: f64) {
+        let is_there = self.row(actor).is_some();
+        let world = self.world_mut();
+        world.camera.target = is_there.then_some((actor.0, if share.is_nan() { 1.0 } else { share.clamp(0.0, 1.0) }));
+        aim(self.view.cx.host, true);
+    }
+
+    /// Keeps the picture inside a box, which is given by its top left and its size. `None` frees it.
+    pub fn set_camera_bounds(&mut self, bounds: Option<(DVec2, DVec2)>) {
+        self.world_mut().camera.bounds = bounds.map(Into::into);
+    }
+
+    /// Enlarges the world about the picture's middle, from 1/16 to 64 times.
+    pub fn set_zoom(&mut self, zoom: f64) {
+        let zoom = Camera::zoom_near(zoom);
+        let half = self.screen_size() / 2.0;
+        let middle = self.camera() + half / self.zoom();
+        let world = self.world_mut();
+        world.camera.position = middle - half / zoom;
+        world.camera.zoom = zoom;
+    }
+
+    /// Shakes the picture by so many pixels, dying away over some ticks, unless it is shaking harder already.
+    pub fn shake(&mut self, strength: f64, ticks: u32) {
+        let shake = &mut self.world_mut().effects.shake;
+        if strength >= shake.strength && strength.is_finite() && ticks > 0 {
+            *shake = Shake { strength, ticks };
+        }
+    }
+}
+
+/// Moves the camera after its target, or straight to that, and then within its bounds.
+fn aim(Stage { world, cartridge, .. }: &mut Stage, is_instant: bool) {
+    let Camera { mut position, zoom, target, bounds } = world.camera;
+    let view = DVec2::from(cartridge.manifest.size.map(f64::from)) / zoom;
+    if let Some((row, ease)) = target.and_then(|(id, ease)| Some((world.row(id)?, ease))) {
+        let goal = cartridge.manifest.space().project(world.at(row).place()) - view / 2.0;
+        let ways = [if is_instant { goal } else { position.lerp(goal, ease) }, goal];
+        position = ways.into_iter().find(|it| it.is_finite()).unwrap_or(position);
+    }
+    if let Some([top_left, size]) = bounds {
+        // What is smaller than the view is shown in its middle.
+        let room = size - view;
+        let within = position.max(top_left).min(top_left + size - view);
+        position = DVec2::select(room.cmplt(DVec2::ZERO), top_left + room / 2.0, within);
+    }
+    world.camera.position = position;
+}
+
+/// Moves the camera once all else has moved.
+#[derive(Default)]
+struct Following;
+
+impl System for Following {
+    fn end_tick(&mut self, cx: &mut Cx<'_>) {
+        aim(cx.host, false);
+    }
+}
+
+#[rustfmt::skip]
+pub(super) fn register(registry: &mut Registry) {
+    registry.system::<Following>();
+
+    registry.section("The camera");
+    registry.native("camera()", "The point of the world that is at the picture's top left.", |it: &View| it.camera());
+    registry.native("set_camera(top_left)", "Moves the view, and stops following.", |cx: &mut Context, to| cx.set_camera(to));
+    registry.native("follow(actor)", "Keeps it in the picture's middle.", |cx: &mut Context, actor| cx.follow(actor, 1.0));
+    registry.native("follow(actor, share)", "The same, by going this share of the way in each tick.",
+        |cx: &mut Context, actor, share| cx.follow(actor, share));
+    registry.native("set_camera_bounds(bounds)", "Keeps the picture inside a box, given as `(top_left, size)`. `none` frees it.",
+        |cx: &mut Context, bounds| cx.set_camera_bounds(bounds));
+    registry.native("zoom()", "The picture's pixels to one of the world's.", |it: &View| it.zoom());
+    registry.native("set_zoom(zoom)", "Enlarges the world about the picture's middle, from 1/16 to 64 times.",
+        |cx: &mut Context, zoom| cx.set_zoom(zoom));
+    registry.native("shake(strength, ticks)", "Shakes the picture by so many pixels, dying away. `camera()` does not see it.",
+        |cx: &mut Context, strength, ticks| cx.shake(strength, ticks));
+    registry.native("to_world(point)", "The point of the world that a point of the picture shows.", |it: &View, at| it.to_world(at));
+    registry.native("to_screen(point)", "The reverse.", |it: &View, at: DVec2| it.to_screen(at));
+    registry.native("to_screen(place)", "The same with height.", |it: &View, at: DVec3| it.to_screen(at));
+}

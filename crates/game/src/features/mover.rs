@@ -1,0 +1,322 @@
+//! The `Mover` component, which is a character controller.
+
+use glam::{DVec2, DVec3};
+use runewheel_content::Defaults;
+use runewheel_derive::Data;
+use runewheel_vm::{Fault, Value};
+use runewheel_world::{ActorId, Block, Contact, Keeper, Perspective, Phase, Row, Space, Walker};
+
+use crate::bind::{Actor, Component, Context, Declaration, Registry, View};
+use crate::cartridge::Cartridge;
+use crate::features::solids::{Hit, Scenery, Solid, Solids, region_of};
+use crate::sim::{Cx, System, guarded};
+
+/// Walks, falls and slides its actor among solids, after each tick's updates. It counts in tiles and seconds.
+///
+/// Its body is the box around its actor's [`Collider`], or else a point.
+#[derive(Clone, Debug, Data, PartialEq)]
+#[data(offsets)]
+#[non_exhaustive]
+pub struct Mover {
+    /// How fast it walks.
+    pub speed: f64,
+    /// What each second adds to its speed upwards.
+    pub gravity: f64,
+    /// How briskly it turns to face its way.
+    pub turn_speed: f64,
+    /// In degrees, clockwise: what `direction` is turned by. In an isometric game, breeds start it at -45.
+    pub yaw: f64,
+    /// The way that it wants to walk. More than a length of 1 is no faster.
+    pub direction: DVec2,
+    /// How it moves besides walking. Gravity adds to this, and what it hits takes away.
+    pub velocity: DVec3,
+    /// How quickly that dies away along the ground.
+    pub drag: f64,
+    /// The highest edge that it walks up or down.
+    pub step_height: f64,
+    /// In radians, on the ground.
+    pub facing: f64,
+    /// Whether it stands on something.
+    pub is_grounded: bool,
+    /// That, if it is a level or an actor.
+    pub ground: Option<Actor>,
+    /// Straight out of the walls and the ceiling that stopped it in the last tick. It is zero if none did.
+    pub bump: DVec3,
+    /// Whether a solid pressed it against another in the last tick, or holds it fast.
+    pub is_crushed: bool,
+}
+
+impl Default for Mover {
+    fn default() -> Self {
+        Self {
+            speed: 8.0,
+            gravity: -9.8,
+            turn_speed: 8.0,
+            yaw: 0.0,
+            direction: DVec2::ZERO,
+            velocity: DVec3::ZERO,
+            drag: 0.0,
+            step_height: 0.3,
+            facing: 0.0,
+            is_grounded: false,
+            ground: None,
+            bump: DVec3::ZERO,
+            is_crushed: false,
+        }
+    }
+}
+
+impl Component for Mover {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.is_only_data();
+    }
+}
+
+#[derive(Default)]
+struct MoverSystem;
+
+impl System for MoverSystem {
+    fn move_actors(&mut self, cx: &mut Cx<'_>) {
+        move_all(cx);
+    }
+}
+
+/// Moves each mover, in spawn order. Those that are solid or own a solid come first, each after what it stands on.
+fn move_all(cx: &mut Cx<'_>) {
+    let world = &cx.host.world;
+    let mover = cx.host.cartridge.id::<Mover>();
+    let solid = cx.host.cartridge.id::<Solid>();
+    let mut rows = world.having(mover);
+    let solids = world.having(solid);
+    if !rows.is_empty() {
+        // Each solid, after each actor that moves it.
+        let owners = solids.iter().flat_map(|&row| world.with_owners(row).map(move |it| (it.id, world[row].id)));
+        let mut moved = Vec::from_iter(owners);
+        moved.sort_unstable();
+        let own = |id| {
+            let first = moved.partition_point(|it| it.0 < id);
+            let end = moved.partition_point(|it| it.0 <= id);
+            moved[first..end].iter().map(|it| it.1)
+        };
+        let ground = |&row: &Row| world.row(Mover::GROUND.get(world.fields(row, mover)?)?.0);
+        let mut carriers = Vec::from_iter(rows.extract_if(.., |row| own(world[*row].id).len() > 0));
+        carriers.sort_by_cached_key(|&row| std::iter::successors(Some(row), ground).take(64).count());
+        for rows in [carriers, rows].into_iter().filter(|rows| !rows.is_empty()) {
+            cx.host.world.follow();
+            let mut scenery = Scenery::new(cx).indexed(cx.host.cartridge.manifest.space());
+            for row in rows {
+                let id = cx.host.world[row].id;
+                move_one(cx, row, &scenery, own(id));
+                if let Some(block) = Scenery::block(cx, row) {
+                    scenery.blocks.replace(block);
+                }
+            }
+        }
+    }
+    cx.host.world.follow();
+    for row in solids {
+        let place = cx.host.world.at(row).place();
+        if let Some(mut fields) = cx.host.world.fields_mut(row, solid) {
+            fields.set_field(Solid::LAST, Some(place));
+        }
+    }
+}
+
+/// In an isometric game, `direction` starts out turned so that up on the screen is up.
+fn turn_to_the_view(cartridge: &Cartridge, defaults: &mut Defaults) {
+    let yaw = cartridge.manifest.space().yaw().to_degrees();
+    defaults.components[cartridge.id::<Mover>().index()][Mover::YAW.index] = Some(Value::Float(yaw));
+}
+
+/// `own` are the solids that go with it.
+fn move_one(cx: &mut Cx<'_>, row: Row, scenery: &Scenery, own: impl Iterator<Item = ActorId>) {
+    let world = &cx.host.world;
+    let actor = cx.host.world.at(row);
+    let takes_part = |&at: &usize| {
+        actor.parts()[at].phase != Phase::New
+            && !actor.parts()[at].is_resting
+            && actor.is_alive()
+            && !world.is_paused(row)
+    };
+    let (id, Some(part)) = (actor.id, actor.find(cx.host.cartridge.id::<Mover>()).filter(takes_part)) else { return };
+    guarded(cx, Keeper::Part(row, part), |cx| {
+        let mut context = Context::new(View::new(cx, id, None));
+        context.advance(scenery, own);
+        let owed = context.owed.get();
+        context.finish(Ok(())).map_err(Fault::without_caller).and_then(|()| cx.machine.fuel.burn(owed))
+    });
+}
+
+impl Mover {
+    /// Takes some seconds' turning, falling and dragging, and gives the way that it goes in those, upright and in tiles.
+    /// All of it is the exact sum, so the length of a tick does not matter.
+    fn plan(&mut self, space: Space, seconds: f64) -> DVec3 {
+        let mut wanted = DVec2::from_angle(self.yaw.to_radians()).rotate(self.direction.clamp_length_max(1.0));
+        if space.perspective == Perspective::Side && self.gravity != 0.0 {
+            wanted.y = 0.0;
+        }
+        if wanted != DVec2::ZERO {
+            let turn = DVec2::from_angle(self.facing).angle_to(wanted)
+                * (1.0 - libm::exp(-self.turn_speed.max(0.0) * seconds));
+            self.facing = DVec2::from_angle(self.facing + turn).to_angle();
+        }
+        let velocity = space.upright(self.velocity);
+        let kept = libm::exp(-self.drag.max(0.0) * seconds);
+        let coast = if self.drag > 1e-6 { (1.0 - kept) / self.drag } else { seconds };
+        let fall = self.gravity * seconds;
+        self.velocity = space.from_upright((velocity.truncate() * kept).extend(velocity.z + fall));
+        space.upright((wanted * self.speed * seconds).extend(0.0))
+            + (velocity.truncate() * coast).extend((velocity.z + fall / 2.0) * seconds)
+    }
+}
+
+/// The first solid in a step's way, and what is stood on after it.
+type Outcome = (Option<Contact>, Option<Block>);
+
+impl View<'_> {
+    /// Lets an actor's body go somewhere, and gives its place there with the result. The actor itself stays.
+    #[track_caller]
+    pub(crate) fn walk<T>(
+        &self,
+        scenery: &Scenery,
+        row: Row,
+        step_height: f64,
+        go: impl FnOnce(&mut Walker<'_>) -> T,
+    ) -> Option<(DVec3, T)> {
+        let actor = self.world().at(row);
+        let space = self.space();
+        let solids = Solids(&self.cx, scenery);
+        let start = space.upright(actor.place());
+        let is_near = start.abs().cmplt(DVec3::splat(1e9)).all();
+        self.keep(
+            is_near
+                .then_some(())
+                .ok_or_else(|| Fault::new(format_args!("nothing can be moved from {}", actor.place()))),
+        )?;
+        let body = region_of(&self.cx, row, [start.z, start.z + space.unit()]).unwrap_or([start; 2]);
+        let is_small = (body[1] - body[0]).max_element() <= Walker::LARGEST_BODY * space.unit();
+        let too_large = || Fault::new(format_args!("a body of over {} tiles cannot be moved", Walker::LARGEST_BODY));
+        self.keep(is_small.then_some(()).ok_or_else(too_large))?;
+        let mut walker = Walker::new(&solids, start, body.map(|corner| corner - start), space.unit());
+        walker.step_height = if step_height > 0.0 { step_height.min(16.0) * space.unit() } else { 0.0 };
+        walker.ignored.push(actor.id);
+        let result = go(&mut walker);
+        self.owe(100 + walker.work);
+        let place = space.from_upright(walker.place);
+        Some((if space.perspective == Perspective::Side { place.with_z(actor.place().z) } else { place }, result))
+    }
+
+    /// Where a step would end, and how.
+    #[track_caller]
+    fn try_step(&self, actor: Actor, step: DVec3) -> Option<(DVec3, Outcome)> {
+        self.keep(step.is_finite().then_some(()).ok_or_else(|| Fault::new(format_args!("{step} is no step"))))?;
+        let step_height = self.get::<Mover>(actor).map_or(0.0, |it| it.step_height);
+        self.walk(&self.scenery(), self.row(actor)?, step_height, |walker| {
+            let contacts = if walker.escape() {
+                walker.land(0.0);
+                walker.travel(self.space().upright(step))
+            } else {
+                [None; 3]
+            };
+            walker.land(0.0);
+            let first = contacts
+                .into_iter()
+                .flatten()
+                .filter(|it| it.owner.is_some())
+                .min_by(|a, b| a.share.total_cmp(&b.share));
+            (first, walker.ground)
+        })
+    }
+
+    /// What [`slide`](Context::slide) would give. The actor stays where it is.
+    #[track_caller]
+    pub fn probe(&self, actor: Actor, step: DVec3) -> Option<Hit> {
+        self.try_step(actor, step).and_then(|(place, (contact, _))| Hit::new(place, contact?, self.space()))
+    }
+}
+
+impl Context<'_> {
+    /// One tick of the mover that the context is for.
+    fn advance(&mut self, scenery: &Scenery, own: impl Iterator<Item = ActorId>) -> Option<()> {
+        let (me, space) = (self.me(), self.space());
+        let row = self.row(me)?;
+        let mut mover = self.get::<Mover>(me)?;
+        let way = mover.plan(space, 1.0 / f64::from(self.tick_rate())) * space.unit();
+        let problem = || Fault::new("a Mover has a field that is infinite or not a number");
+        self.keep((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
+
+        let (place, (shove, contacts, ground)) = self.walk(scenery, row, mover.step_height, |walker| {
+            walker.ignored.extend(own.filter(|&id| id != me.0));
+            let mut shove = walker.be_shoved(&scenery.blocks, mover.ground.map(|it| it.0));
+            let is_free = walker.escape();
+            shove.is_crushed |= !is_free;
+            walker.land(0.0);
+            let contacts = if is_free { walker.travel(way) } else { [None; 3] };
+            if way.z <= 0.0 {
+                walker.land(0.0);
+            }
+            (shove, contacts, walker.ground)
+        })?;
+
+        let bump: DVec3 = contacts.iter().flatten().map(|it| it.normal).filter(|it| it.z <= 0.0).sum();
+        let mut velocity = space.upright(mover.velocity);
+        // Otherwise a platform that sinks would catch it again.
+        velocity.z += shove.dropped_with.min(0.0) * f64::from(self.tick_rate()) / space.unit();
+        mover.is_crushed = shove.is_crushed;
+        velocity = DVec3::select(
+            (velocity * bump.with_z(bump.z + f64::from(u8::from(ground.is_some())))).cmplt(DVec3::ZERO),
+            DVec3::ZERO,
+            velocity,
+        );
+        mover.velocity = space.from_upright(velocity);
+        mover.bump = space.from_upright(bump);
+        mover.is_grounded = ground.is_some();
+        mover.ground = ground.and_then(|it| it.owner).map(Actor);
+        self.world_mut().set_place(row, place);
+        self.edit(me, |it| *it = mover)
+    }
+
+    /// Moves an actor by a step in pixels at once, sliding along solids. Gives the first that was in its way.
+    #[track_caller]
+    pub fn slide(&mut self, actor: Actor, step: DVec3) -> Option<Hit> {
+        let (place, (contact, ground)) = self.try_step(actor, step)?;
+        let row = self.row(actor)?;
+        self.world_mut().set_place(row, place);
+        let space = self.space();
+        self.edit(actor, |it: &mut Mover| {
+            let ground = ground.filter(|_| space.upright(it.velocity).z <= 0.0);
+            (it.is_grounded, it.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor))
+        });
+        Hit::new(place, contact?, self.space())
+    }
+
+    /// Gives an actor's [`Mover`] the speed upwards that takes it so many tiles high, whether or not it is on the ground.
+    #[track_caller]
+    pub fn jump(&mut self, actor: Actor, height: f64) {
+        let space = self.space();
+        let jump = |it: &mut Mover| {
+            let speed = (-2.0 * it.gravity * height).max(0.0).sqrt();
+            it.velocity = space.from_upright(space.upright(it.velocity).with_z(speed));
+            (it.is_grounded, it.ground) = (false, None);
+        };
+        let jumped = self.edit(actor, jump);
+        self.keep(jumped.ok_or_else(|| Fault::new("this actor has no Mover")));
+    }
+}
+
+#[rustfmt::skip]
+pub(super) fn register(registry: &mut Registry) {
+    registry.component::<Mover>();
+    registry.system::<MoverSystem>();
+    registry.default_hooks.push(turn_to_the_view);
+
+    registry.section("Moving");
+    registry.native("actor.jump(height)", "Gives its `Mover` the speed that takes it so many tiles up, on the ground or not.",
+        |cx: &mut Context, actor, height| cx.jump(actor, height));
+    registry.native("actor.slide(step)", "Moves it by some pixels now, sliding along solids. Gives where it ended, and the normal and the owner of the first in its way.",
+        |cx: &mut Context, actor, step: DVec2| cx.slide(actor, step.extend(0.0)).map(Hit::flat));
+    registry.native("actor.slide(step)", "The same with height.", |cx: &mut Context, actor, step| cx.slide(actor, step).map(Hit::whole));
+    registry.native("actor.probe(step)", "What `slide` would give, without moving it.",
+        |it: &View, actor, step: DVec2| it.probe(actor, step.extend(0.0)).map(Hit::flat));
+    registry.native("actor.probe(step)", "The same with height.", |it: &View, actor, step| it.probe(actor, step).map(Hit::whole));
+}

@@ -1,0 +1,225 @@
+//! Persistent values.
+
+use runewheel_vm::arithmetic::canonical_bits;
+use runewheel_vm::{Bound, Call, Effect, Fault, Image, ImageReader, Loss, Shape, Type, TypeId, Variable};
+use runewheel_world::{DataKey, Lasting};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::bind::{Context, Registry, Serde, View, with_context};
+use crate::cartridge::Changes;
+use crate::sim::{Cx, GAME};
+use crate::wire::{decode_value, encode_value};
+
+/// How many values the game may have, and their megabytes.
+const ROOM: (usize, usize) = (20_000, 16);
+/// How many each mod may have, and their megabytes.
+const ROOM_OF_A_MOD: (usize, usize) = (5000, 4);
+/// What encoding or decoding a list, a map or a struct costs, besides its bytes.
+const FUEL_PER_IMAGE: usize = 500;
+const FUEL_PER_BYTE: usize = 2;
+
+const DATA: Shape = Shape::Variable(Variable::T, Bound::Data);
+
+impl View<'_> {
+    /// The value that was [remembered](Context::remember) by this key, if it is of this type.
+    pub fn recall<T: Lasts>(&self, key: &str) -> Option<T> {
+        let value = T::recall(self.stored(key)?);
+        self.cx.host.output.has_misread_value.update(|it| it || value.is_none());
+        value
+    }
+
+    /// The keys that have a remembered value, in sorted order.
+    pub fn remembered_keys(&self) -> Vec<String> {
+        self.owe(self.world().data.values().len());
+        self.seen_names(self.world().data.values().keys())
+    }
+
+    fn stored(&self, key: &str) -> Option<&Lasting> {
+        self.seen_keys(key).find_map(|key| self.world().data.values().get(&key))
+    }
+}
+
+impl Context<'_> {
+    /// Keeps a value from run to run. Loading a save does not change it.
+    #[track_caller]
+    pub fn remember(&mut self, key: &str, value: impl Lasts) {
+        let stored = value.remember().and_then(|value| Ok(self.store(key, value)?));
+        self.keep(stored);
+    }
+
+    /// Drops the value that has this key.
+    pub fn forget(&mut self, key: &str) {
+        for key in self.own_keys(key) {
+            if self.world().data.values().contains_key(&key) {
+                self.set_value(key, None);
+            }
+        }
+    }
+
+    fn store(&mut self, key: &str, value: Lasting) -> Result<(), String> {
+        let key = self.own_key(key)?;
+        let old = self.world().data.values().get(&key);
+        let (count, bytes) = self.world().data.usage(&key.owner);
+        let (most, megabytes) = if self.author() == GAME { ROOM } else { ROOM_OF_A_MOD };
+        if old.is_none() && count >= most {
+            return Err(format!("no more than {most} values can be remembered"));
+        } else if old != Some(&value) {
+            if bytes - old.map_or(0, Lasting::size) + value.size() > megabytes << 20 {
+                return Err(format!("no more than {megabytes} MB can be remembered"));
+            }
+            self.set_value(key, Some(value));
+        }
+        Ok(())
+    }
+
+    fn set_value(&mut self, key: DataKey, value: Option<Lasting>) {
+        self.output().changed_values.insert(key.clone());
+        self.world_mut().data.set_value(key, value);
+    }
+}
+
+/// What can be kept from run to run: `i64` or a narrower integer, `f64`, `bool`, `String`, or any type in a [`Serde`].
+pub trait Lasts: Sized {
+    #[doc(hidden)]
+    fn remember(self) -> Result<Lasting, Fault>;
+
+    #[doc(hidden)]
+    fn recall(value: &Lasting) -> Option<Self>;
+}
+
+macro_rules! lasts {
+    ($($ty:ty: $variant:ident, $remember:expr, $recall:expr;)*) => {$(
+        impl Lasts for $ty {
+            fn remember(self) -> Result<Lasting, Fault> {
+                Ok(Lasting::$variant($remember(self)))
+            }
+
+            fn recall(value: &Lasting) -> Option<Self> {
+                if let Lasting::$variant(value) = value.clone() { $recall(value).try_into().ok() } else { None }
+            }
+        }
+    )*};
+}
+
+lasts! {
+    i64: Int, i64::from, i64::from;
+    i32: Int, i64::from, i64::from;
+    i16: Int, i64::from, i64::from;
+    i8: Int, i64::from, i64::from;
+    u32: Int, i64::from, i64::from;
+    u16: Int, i64::from, i64::from;
+    u8: Int, i64::from, i64::from;
+    bool: Bool, bool::from, bool::from;
+    String: String, std::rc::Rc::from, |text: std::rc::Rc<str>| text.to_string();
+}
+
+impl Lasts for f64 {
+    fn remember(self) -> Result<Lasting, Fault> {
+        Ok(Lasting::Float(canonical_bits(self)))
+    }
+
+    fn recall(value: &Lasting) -> Option<Self> {
+        match *value {
+            Lasting::Float(bits) => Some(Self::from_bits(bits)),
+            Lasting::Int(int) => Some(int as Self),
+            _ => None,
+        }
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Lasts for Serde<T> {
+    fn remember(self) -> Result<Lasting, Fault> {
+        ron::to_string(&self.0).map_err(Fault::new)?.remember()
+    }
+
+    fn recall(value: &Lasting) -> Option<Self> {
+        if let Lasting::String(text) = value { ron::from_str(text).ok().map(Self) } else { None }
+    }
+}
+
+/// A call's first argument, which is a key. One that is too long for a key is cut to still too long.
+fn key_in(cx: &Cx<'_>, call: Call<'_>) -> String {
+    let key = cx.machine.memory.heap.string(cx.slot(call, 0));
+    key[..key.ceil_char_boundary(1000)].into()
+}
+
+fn remember(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
+    let (ty, heap) = (call.import.params[1], &cx.machine.memory.heap);
+    let slots = cx.slots(call, 1..1 + cx.program.types().width(ty));
+    let value = match ty {
+        TypeId::INT => Lasting::Int(slots[0] as i64),
+        TypeId::FLOAT => Lasting::Float(canonical_bits(f64::from_bits(slots[0]))),
+        TypeId::BOOL => Lasting::Bool(slots[0] != 0),
+        TypeId::STRING => Lasting::String(heap.string(slots[0]).into()),
+        _ => Lasting::Data(encode_value(&Image::of_value(cx.program, heap, ty, slots)).into()),
+    };
+    cx.machine.fuel.burn(cost(&value))?;
+    let key = key_in(cx, call);
+    Ok(with_context(cx, call, |cx| cx.store(&key, value))??)
+}
+
+fn cost(value: &Lasting) -> usize {
+    if let Lasting::Data(bytes) = value { FUEL_PER_IMAGE + FUEL_PER_BYTE * bytes.len() } else { value.size() / 8 }
+}
+
+fn recall(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
+    let ty = call.import.result;
+    let key = key_in(cx, call);
+    let stored = with_context(cx, call, |cx| cx.stored(&key).cloned())?;
+    let converted =
+        stored.as_ref().map(|value| cx.machine.fuel.burn(cost(value)).and_then(|()| convert(cx, value, ty)));
+    let slots = match converted.transpose()? {
+        Some(Some(slots)) => slots,
+        other => {
+            cx.host.output.has_misread_value.update(|it| it || other.is_some());
+            cx.slots(call, 1..1 + cx.program.types().width(ty)).to_vec()
+        }
+    };
+    cx.give(call, &slots)
+}
+
+/// The slots of a stored value as one of type `ty`, if it can be that.
+fn convert(cx: &mut Cx<'_>, value: &Lasting, ty: TypeId) -> Result<Option<Vec<u64>>, Fault> {
+    let heap = &mut cx.machine.memory.heap;
+    Ok(Some(match (value, &cx.program.types()[ty]) {
+        (Lasting::Data(bytes), _) => return convert_image(cx, bytes, ty),
+        (_, &Type::Optional(payload)) => return Ok(convert(cx, value, payload)?.map(|it| [it, vec![1]].concat())),
+        (&Lasting::Int(int), Type::Int) => vec![int as u64],
+        (&Lasting::Int(int), Type::Float) => vec![(int as f64).to_bits()],
+        (&Lasting::Float(bits), Type::Float) => vec![bits],
+        (&Lasting::Bool(flag), Type::Bool) => vec![flag.into()],
+        (Lasting::String(text), Type::String) => vec![heap.new_string(text)?],
+        _ => return Ok(None),
+    }))
+}
+
+/// A stored value follows the game's edits as a save does.
+fn convert_image(cx: &mut Cx<'_>, bytes: &[u8], ty: TypeId) -> Result<Option<Vec<u64>>, Fault> {
+    let Some(image) = decode_value(bytes) else { return Ok(None) };
+    let (cartridge, heap) = (&*cx.host.cartridge, &mut cx.machine.memory.heap);
+    let (changes, landmarks, mut slots) = (Changes::new(cartridge), Default::default(), Vec::new());
+    let converted = ImageReader::new(&image, cx.program, heap, &landmarks, &changes).and_then(|mut reader| {
+        let (_, from, saved) = image.variables.first().ok_or(Loss::Invalid("it is empty"))?;
+        let is_kept = reader.keep((*from, saved), ty, &runewheel_vm::Kind::Variable.named(""), &mut slots)?;
+        reader.fill()?;
+        cx.host.output.has_misread_value.update(|it| it || !reader.harms.is_empty());
+        Ok(is_kept && !reader.is_refused())
+    });
+    match converted {
+        // To go on with `otherwise` would let the game write over all that was there.
+        Err(Loss::Refused(_)) => Err(Fault::out_of_memory()),
+        converted => Ok(converted.is_ok_and(|is_kept| is_kept).then_some(slots)),
+    }
+}
+
+#[rustfmt::skip]
+pub(super) fn register(registry: &mut Registry) {
+    registry.section("Persistent values");
+    registry.generic("remember(key, value)", "Keeps a copy of a value from run to run: a number, a string, a list, a map, a struct or the like. Loading a save does not change it.",
+        ([Shape::STRING, DATA], Shape::UNIT, Effect::Changes), remember);
+    registry.native("forget(key)", "Drops the value that has this key.", |cx: &mut Context, key: String| cx.forget(&key));
+    registry.generic("recall(key, otherwise)", "A copy of the value that was remembered, or `otherwise` if there is none of that type. An int serves as a float.",
+        ([Shape::STRING, DATA], DATA, Effect::Reads), recall);
+    registry.native("remembered_keys()", "The keys that have a value, in sorted order.", |it: &View| it.remembered_keys());
+}

@@ -1,0 +1,90 @@
+//! The run as a whole: its time, its flags, what it prints, and its end.
+
+use std::any::type_name;
+use std::fmt;
+use std::str::FromStr;
+
+use glam::DVec2;
+use runewheel_vm::{Call, Effect, Fault, Shape};
+
+use crate::bind::{Context, Registry, View, unknown};
+use crate::sim::{Cx, Report, Resource};
+
+/// What a line costs of the tick's output, besides its text.
+const BYTES_PER_LINE: u64 = 8;
+
+impl View<'_> {
+    /// The number of this tick, counting from 1.
+    #[inline]
+    pub fn tick(&self) -> u64 {
+        self.world().tick()
+    }
+
+    /// Ticks in a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.cartridge().manifest.tick_rate
+    }
+
+    /// The picture's size, in logical pixels.
+    pub fn screen_size(&self) -> DVec2 {
+        self.cartridge().manifest.size.map(f64::from).into()
+    }
+
+    /// The value of a flag of the game's own, by its name without the dashes. After a load it is the save's.
+    #[track_caller]
+    pub fn flag<T: FromStr + Default>(&self, name: &str) -> T {
+        let flags = &self.cartridge().rust.registry.flags;
+        let declared = flags.iter().find(|flag| flag.name == name);
+        let declared = declared.ok_or_else(|| unknown("flag", name, flags.iter().map(|flag| &flag.name)));
+        let text = declared.map(|flag| self.world().flags.get(name).unwrap_or(&flag.default));
+        let misfit = |_| Fault::new(format_args!("the flag `{name}` is not a `{}`", type_name::<T>()));
+        self.keep(text.and_then(|text| text.parse().map_err(misfit))).unwrap_or_default()
+    }
+}
+
+impl Context<'_> {
+    /// Writes a line. Unlike `println!`, it keeps out of a terminal's picture, and is not repeated by rewinding.
+    #[track_caller]
+    pub fn print(&mut self, line: impl fmt::Display) {
+        self.attempt(|cx| print(cx, line.to_string()));
+    }
+
+    /// Ends the run when this tick is over.
+    pub fn quit(&mut self) {
+        self.output().has_quit = true;
+    }
+}
+
+fn print(cx: &mut Cx<'_>, line: String) -> Result<(), Fault> {
+    if cx.host.easel.is_some() {
+        // Drawing must leave the budget alone, so it pays in fuel.
+        cx.machine.fuel.burn(line.len().saturating_add(BYTES_PER_LINE as usize).saturating_mul(200))?;
+    } else {
+        cx.host.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?;
+    }
+    match &mut cx.host.stream {
+        Some(stream) => stream(line),
+        None => cx.host.output.reports.push(Report::Print(line)),
+    }
+    Ok(())
+}
+
+fn print_values(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
+    let mut line = String::new();
+    for (position, (ty, slots)) in cx.program.types().side_by_side(call.import.params.iter().copied()).enumerate() {
+        line.extend((position > 0).then_some(' '));
+        cx.display(call, slots.start, ty, &mut line)?;
+    }
+    print(cx, line)
+}
+
+#[rustfmt::skip]
+pub(super) fn register(registry: &mut Registry) {
+    registry.section("The game");
+    registry.generic("print(values…)", "Writes one line, with a space between the values.",
+        ([Shape::T], Shape::UNIT, Effect::Reads), print_values);
+    registry.native("tick()", "The number of this tick, counting from 1. It is 0 before that.", |it: &View| it.tick());
+    registry.native("tick_rate()", "Ticks in a second.", |it: &View| it.tick_rate());
+    registry.native("quit()", "Ends the run when this tick is over.", |cx: &mut Context| cx.quit());
+    registry.native("screen_size()", "The manifest's `size`.", |it: &View| it.screen_size());
+}

@@ -1,0 +1,177 @@
+//! The `Solid` component, and all that is solid at one moment: the floor, the tiles of levels, and the actors that have it.
+
+use glam::{DVec2, DVec3, I64Vec2};
+use runewheel_content::maps::Content;
+use runewheel_derive::Data;
+use runewheel_world::{Block, Blocks, Bounds, Contact, Perspective, Region, Row, Space, Terrain};
+
+use crate::bind::{Actor, Component, Declaration, Registry, View};
+use crate::features::collision::{Collider, figure_of};
+use crate::features::tilemap::{Tilemap, Tiles};
+use crate::sim::Cx;
+
+/// Makes the box around its actor's [`Collider`] stop movers and rays. When it moves, it carries and pushes them.
+#[derive(Clone, Debug, Data, Default, PartialEq)]
+#[data(offsets)]
+pub struct Solid {
+    /// Whether it only stops what comes from above.
+    pub one_way: bool,
+    /// Where it was when movers last moved.
+    _last: Option<DVec3>,
+}
+
+impl Component for Solid {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.needs::<Collider>().is_only_data();
+    }
+}
+
+/// What was in the way of a ray or a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Where that ended.
+    pub place: DVec3,
+    /// Straight out of the face that it met.
+    pub normal: DVec3,
+    /// Whose that is. A tile is its level's.
+    pub actor: Actor,
+}
+
+impl Hit {
+    pub(crate) fn new(place: DVec3, contact: Contact, space: Space) -> Option<Self> {
+        Some(Self { place, normal: space.from_upright(contact.normal), actor: Actor(contact.owner?) })
+    }
+
+    pub(crate) fn whole(self) -> (DVec3, DVec3, Actor) {
+        (self.place, self.normal, self.actor)
+    }
+
+    pub(crate) fn flat(self) -> (DVec2, DVec2, Actor) {
+        (self.place.truncate(), self.normal.truncate(), self.actor)
+    }
+}
+
+/// The part of it that takes a search of the world to find.
+pub(crate) struct Scenery {
+    pub(crate) levels: Vec<Row>,
+    pub(crate) blocks: Blocks,
+}
+
+/// The box around an actor's collider, on upright axes. Seen from above, one with no height is `tall`.
+pub(crate) fn region_of(cx: &Cx<'_>, row: Row, tall: [f64; 2]) -> Option<Region> {
+    let figure = figure_of(cx, row)?;
+    let Bounds { min, max } = figure.bounds()?;
+    let [foot, top] = if figure.heights[0].is_finite() { figure.heights } else { tall };
+    Some(match cx.host.cartridge.manifest.space().perspective {
+        Perspective::Side => [DVec3::new(min.x, -1.0, -max.y), DVec3::new(max.x, 1.0, -min.y)],
+        _ => [min.extend(foot), max.extend(top)],
+    })
+}
+
+impl Scenery {
+    pub(crate) fn new(cx: &Cx<'_>) -> Self {
+        let world = &cx.host.world;
+        let cartridge = &cx.host.cartridge;
+        let present = |component| world.having(component).into_iter().filter(|&row| world.is_present(row));
+        let floor = (cartridge.manifest.space().perspective != Perspective::Side).then(Block::floor);
+        let blocks = floor.into_iter().chain(present(cartridge.id::<Solid>()).filter_map(|row| Self::block(cx, row)));
+        Self { levels: present(cartridge.id::<Tilemap>()).collect(), blocks: Blocks::new(blocks.collect()) }
+    }
+
+    /// The same, made ready for many searches.
+    pub(crate) fn indexed(self, space: Space) -> Self {
+        Self { blocks: self.blocks.indexed(space), ..self }
+    }
+
+    /// That of an actor that is solid.
+    pub(crate) fn block(cx: &Cx<'_>, row: Row) -> Option<Block> {
+        let actor = cx.host.world.at(row);
+        let cartridge = &cx.host.cartridge;
+        let slots = cx.host.world.fields(row, cartridge.id::<Solid>())?;
+        let (is_one_way, last) = (Solid::ONE_WAY.get(slots), Solid::LAST.get(slots));
+        let moved =
+            last.map(|last| cartridge.manifest.space().upright(actor.place() - last)).filter(|it| it.is_finite());
+        let mut region = region_of(cx, row, [-Block::FAR, Block::FAR])?;
+        if cartridge.manifest.space().perspective == Perspective::Side {
+            (region[0].y, region[1].y) = (-Block::FAR, Block::FAR);
+        }
+        Some(Block { is_one_way, moved: Some(moved.unwrap_or_default()), ..Block::new(region, Some(actor.id)) })
+    }
+}
+
+/// The whole of it.
+pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a Scenery);
+
+impl Solids<'_> {
+    fn gather_tiles(&self, level: Row, region: Region, space: Space, blocks: &mut Vec<Block>) -> Option<usize> {
+        let actor = self.0.host.world.at(level);
+        let tiles = Tiles::of(self.0, level)?;
+        let [a, b] = region.map(|it| space.from_upright(it).truncate());
+        let size = tiles.map.ground?;
+        let mut work = 0;
+        let layers = tiles
+            .map
+            .layers
+            .iter()
+            .filter(|it| matches!(it.content, Content::Tiles(_)) && it.style.is_solid != Some(false));
+        for layer in layers {
+            let origin = actor.place() + layer.style.place;
+            let cells = tiles.cells(layer);
+            let cell_at = |point: DVec2| ((point - origin.truncate()) / size).floor().as_ivec2().as_i64vec2();
+            let mut first = cell_at(a.min(b));
+            let mut last = cell_at(a.max(b));
+            if !tiles.map.is_infinite {
+                first = first.max(tiles.map.extent[0]);
+                last = last.min(tiles.map.extent[1] - 1);
+            }
+            // Only a region far beyond any that is asked for in earnest has more cells than this.
+            let span = (last - first + 1).max(I64Vec2::ZERO);
+            let span =
+                if span.min_element() == 0 || span.x.saturating_mul(span.y) > 1 << 20 { I64Vec2::ZERO } else { span };
+            work += 8 * (1 + span.element_product() as usize);
+            for at in (0..span.y).flat_map(|y| (0..span.x).map(move |x| first + I64Vec2::new(x, y))) {
+                let cell = cells(at);
+                let corner = origin + (at.as_dvec2() * size).extend(0.0);
+                let Some(tile) = tiles.map.tile(cell) else { continue };
+                let own = layer.style.bulks(tile).iter().map(|bulk| bulk.block(tile, cell, space, (corner, size)));
+                blocks.extend(own.filter(|it| it.meets(region)).map(|it| Block { owner: Some(actor.id), ..it }));
+            }
+        }
+        Some(work)
+    }
+
+    /// The height of the highest top under a point that is not above it.
+    pub(crate) fn height_under(&self, place: DVec3) -> (f64, usize) {
+        let mut blocks = Vec::new();
+        let work = self.gather([place.with_z(0.0), place], &mut blocks);
+        let tops =
+            blocks.iter().map(|it| it.top_under([place; 2])).filter(|&top| top <= place.z + 0.01 && top < Block::FAR);
+        (tops.fold(0.0, f64::max), work)
+    }
+}
+
+impl Terrain for Solids<'_> {
+    fn gather(&self, region: Region, blocks: &mut Vec<Block>) -> usize {
+        let Scenery { levels, blocks: others } = self.1;
+        let space = self.0.host.cartridge.manifest.space();
+        let work: usize =
+            levels.iter().map(|&level| self.gather_tiles(level, region, space, blocks).unwrap_or(1)).sum();
+        let others = others.near(region);
+        let looked_at = others.len();
+        blocks.extend(others.filter(|it| it.meets(region)));
+        work + looked_at
+    }
+}
+
+impl View<'_> {
+    pub(crate) fn scenery(&self) -> Scenery {
+        let scenery = Scenery::new(&self.cx);
+        self.owe(50 + 50 * (scenery.blocks.count() + scenery.levels.len()));
+        scenery
+    }
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.component::<Solid>();
+}

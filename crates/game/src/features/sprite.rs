@@ -1,0 +1,159 @@
+//! The `Sprite` component, and how its fields become an image in the frame.
+
+mod depths;
+
+pub(crate) use self::depths::{Depths, front};
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+use runewheel_content::Assets;
+use runewheel_derive::Data;
+use runewheel_draw::{AtlasId, Look};
+use runewheel_vm::{Color, Heap};
+use runewheel_world::builtin::{DEFAULT_ORDER, ImageId};
+
+use crate::bind::{Component, Declaration, Image, Registry};
+use crate::sim::{Easel, Lens, single};
+
+/// An image that is drawn on its actor.
+#[derive(Clone, Debug, Data, PartialEq)]
+#[data(default, offsets, struct_name = "SpriteFields")]
+#[non_exhaustive]
+pub struct Sprite {
+    /// Without one, nothing is drawn.
+    pub image: Option<Image>,
+    /// Lowest is drawn first. It is 100 by default.
+    pub order: i64,
+    /// What a small terminal shows.
+    pub glyph: String,
+    /// Multiplies the image's colours and opacity.
+    pub tint: Color,
+    /// Mirrors it from left to right.
+    pub flip_x: bool,
+    /// Mirrors it from top to bottom.
+    pub flip_y: bool,
+    /// Whether it is drawn.
+    pub visible: bool,
+    /// Which of the image's frames it shows. Their numbers go round.
+    pub frame: i64,
+    /// From its actor to its middle. It is flipped, scaled and turned with the image.
+    pub offset: DVec2,
+    /// Whether its actor's position is in the picture, whatever the camera does.
+    pub on_screen: bool,
+    /// Into how many ways of facing its frames are divided. With 1 it is mirrored to face left.
+    pub facings: i64,
+    /// The radius of a shadow on the ground below it.
+    pub shadow: f64,
+}
+
+impl Sprite {
+    /// One that shows this image.
+    pub fn new(image: impl Into<Image>) -> Self {
+        Self { image: Some(image.into()), ..Self::default() }
+    }
+
+    /// The image of a sprite that has these slots, if that is visible.
+    #[inline]
+    pub(crate) fn shown_image(slots: &[u64]) -> Option<ImageId> {
+        Self::IMAGE.get(slots).filter(|_| Self::VISIBLE.get(slots))
+    }
+}
+
+impl Default for Sprite {
+    fn default() -> Self {
+        Self {
+            image: None,
+            order: DEFAULT_ORDER,
+            glyph: String::new(),
+            tint: Color::WHITE,
+            flip_x: false,
+            flip_y: false,
+            visible: true,
+            frame: 0,
+            offset: DVec2::ZERO,
+            on_screen: false,
+            facings: 0,
+            shadow: 0.0,
+        }
+    }
+}
+
+impl Component for Sprite {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.is_only_data();
+    }
+}
+
+/// A sprite with all but its place worked out.
+#[derive(Clone, Copy)]
+pub(crate) struct Costume {
+    pub(crate) image: AtlasId,
+    look: Look,
+    order: i64,
+    offset: DVec2,
+    on_screen: bool,
+}
+
+impl Easel {
+    /// Prepares a sprite, given its slots and its frame, for an actor's scale and rotation.
+    ///
+    /// One that has facings shows its rotation by those.
+    #[inline]
+    pub(crate) fn costume(
+        &mut self,
+        (assets, heap): (&Assets, &Heap),
+        (slots, mut frame): (&[u64], i64),
+        (scale, mut rotation): (DVec2, f64),
+    ) -> Option<Costume> {
+        let sheet = assets.images.items.get(Sprite::shown_image(slots)?.index())?;
+        let (on_screen, facings) = (Sprite::ON_SCREEN.get(slots), Sprite::FACINGS.get(slots));
+        let lens = self.lens(on_screen);
+        let mut flip = [Sprite::FLIP_X.get(slots), Sprite::FLIP_Y.get(slots)];
+        if facings > 0 {
+            let (facing, is_mirrored) =
+                face(frame, facings, std::mem::take(&mut rotation) - lens.space.yaw(), sheet.frames.len());
+            (frame, flip[0]) = (facing, flip[0] ^ is_mirrored);
+        }
+        let image = sheet.frame(frame)?;
+        let mut offset = Sprite::OFFSET.get(slots);
+        if offset != DVec2::ZERO {
+            offset = DVec2::select(flip.into(), -offset, offset) * scale;
+            offset = if rotation == 0.0 { offset } else { DVec2::from_angle(rotation).rotate(offset) };
+        }
+        let scale = single(scale * lens.zoom.factor());
+        // A glyph is a few characters, and a script must not make every sprite copy a long string.
+        let glyph = heap.string(Sprite::GLYPH.get(slots));
+        let glyph = &glyph[..glyph.floor_char_boundary(64)];
+        let center = [0.0; 2];
+        let rotation = rotation as f32;
+        let tint = Sprite::TINT.get(slots).0;
+        let look = self.frame.look(runewheel_draw::Sprite { image, center, scale, rotation, tint, flip, glyph })?;
+        Some(Costume { image, look, order: Sprite::ORDER.get(slots), offset, on_screen })
+    }
+
+    /// Adds a sprite.
+    #[inline(always)]
+    pub(crate) fn show(&mut self, costume: &Costume, place: DVec3) {
+        let lens = self.lens(costume.on_screen);
+        self.frame.place(costume.order, costume.look, lens.place(lens.space.project(place) + costume.offset));
+    }
+
+    #[inline(always)]
+    fn lens(&self, is_screen: bool) -> &Lens {
+        if is_screen { &Lens::SCREEN } else { &self.pen.lens }
+    }
+}
+
+/// The frame of a sprite with facings for an angle in the picture, and whether that is mirrored.
+#[inline(never)]
+fn face(frame: i64, facings: i64, angle: f64, frames: usize) -> (i64, bool) {
+    let turns = angle / TAU;
+    let each = (frames as i64 / facings).max(1);
+    let facing = ((turns * facings as f64).round() as i64).rem_euclid(facings);
+    (frame.rem_euclid(each) + each * facing, facings == 1 && (turns - turns.round()).abs() > 0.251)
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.component::<Sprite>();
+}

@@ -1,0 +1,237 @@
+//! A menu and a dialogue box. Each hangs in the picture from its actor's position, whatever the camera does.
+
+use glam::{DVec2, dvec2};
+use runewheel_derive::Data;
+use runewheel_draw::{Align, LINE_HEIGHT};
+use runewheel_vm::{Color, Fault};
+use runewheel_world::ActionId;
+
+use crate::bind::{Action, Canvas, Component, Context, Registry, View};
+
+const LINE: f64 = LINE_HEIGHT as f64;
+/// Around the text. It is a whole line, so that a terminal shows it too.
+const PADDING: DVec2 = dvec2(8.0, LINE);
+/// The room for a menu's mark.
+const INDENT: f64 = 12.0;
+const BACKGROUND: Color = Color::hex(0x14182b);
+const ORDER: i64 = 1000;
+
+/// Whether an action has been pressed: the one that is given, or else the game's of the usual name, if it has one.
+fn is_pressed(view: &View<'_>, action: &Option<Action>, usual: &str) -> Option<bool> {
+    let id = view.cartridge().manifest.input.get_index_of(action.as_deref().unwrap_or(usual))?;
+    Some(view.world().input.action(ActionId(id as u32)).pressed)
+}
+
+/// The same for the two ways to answer. Without either, the game could never go on.
+fn answers(view: &View<'_>, confirm: &Option<Action>, click: &Option<Action>) -> [bool; 2] {
+    let answers = [is_pressed(view, confirm, "confirm"), is_pressed(view, click, "click")];
+    let problem = || Fault::new("nothing can answer this; add the action `confirm` or `click` under `[input]`");
+    view.keep(answers.iter().flatten().next().ok_or_else(problem));
+    answers.map(|it| it == Some(true))
+}
+
+fn panel(canvas: &mut Canvas<'_>, size: DVec2, [background, edge]: [Color; 2], order: i64) -> DVec2 {
+    let top_left = canvas.pos(canvas.me()) - dvec2(size.x / 2.0, 0.0);
+    canvas.set_on_screen(true);
+    canvas.set_order(order);
+    canvas.rect(top_left, size, background);
+    for y in [0.0, size.y - 1.0] {
+        canvas.rect(top_left + dvec2(0.0, y), size.with_y(1.0), edge.with_alpha(background.0[3] / 2));
+    }
+    top_left + PADDING
+}
+
+/// A list to choose from, by keys, pad or mouse. Its actor is sent [`Chosen`].
+#[derive(Clone, Debug, Data, PartialEq)]
+pub struct Menu {
+    /// From the top.
+    pub items: Vec<String>,
+    /// The position of the one that is marked.
+    pub selected: i64,
+    /// The least, in pixels. It grows to fit the items.
+    pub width: f64,
+    /// Of the text.
+    pub color: Color,
+    /// Of the item that is marked.
+    pub highlight: Color,
+    /// Of the box.
+    pub background: Color,
+    /// As a sprite's. It is 1000 by default.
+    pub order: i64,
+    /// Goes up. Without one, the action `up` does.
+    pub up: Option<Action>,
+    /// Goes down. Without one, `down` does.
+    pub down: Option<Action>,
+    /// Chooses. Without one, `confirm` does.
+    pub confirm: Option<Action>,
+    /// Chooses what the mouse is over. Without one, `click` does.
+    pub click: Option<Action>,
+    /// Where the mouse was in the last tick. It only marks an item by moving.
+    _mouse: Option<DVec2>,
+}
+
+/// Sent to the actor of a [`Menu`].
+#[derive(Clone, Debug, Data, PartialEq)]
+#[non_exhaustive]
+pub struct Chosen {
+    /// The item's position.
+    pub index: i64,
+}
+
+impl Default for Menu {
+    fn default() -> Self {
+        Self {
+            items: Vec::new(),
+            selected: 0,
+            width: 120.0,
+            color: Color::WHITE,
+            highlight: Color::hex(0xffd23f),
+            background: BACKGROUND,
+            order: ORDER,
+            up: None,
+            down: None,
+            confirm: None,
+            click: None,
+            _mouse: None,
+        }
+    }
+}
+
+impl Menu {
+    fn size(&self, view: &View<'_>) -> DVec2 {
+        let widths = self.items.iter().map(|item| view.text_size(item, None).x + INDENT + 2.0 * PADDING.x);
+        dvec2(widths.fold(self.width, f64::max), LINE * self.items.len() as f64 + 2.0 * PADDING.y)
+    }
+}
+
+impl Component for Menu {
+    fn tick(&mut self, cx: &mut Context<'_>) {
+        let count @ 1.. = self.items.len() as i64 else { return };
+        let within = cx.mouse() - cx.pos(cx.me()) - dvec2(0.0, PADDING.y);
+        let over = Some((within.y / LINE).floor() as i64)
+            .filter(|it| (0..count).contains(it) && within.x.abs() <= self.size(cx).x / 2.0);
+        let has_moved = self._mouse.replace(cx.mouse()).is_some_and(|last| last != cx.mouse());
+        let [is_confirmed, is_clicked] = answers(cx, &self.confirm, &self.click);
+        let [down, up] =
+            [(&self.down, "down"), (&self.up, "up")].map(|(it, usual)| is_pressed(cx, it, usual) == Some(true));
+        let is_clicked = is_clicked && over.is_some();
+        let step = i64::from(down) - i64::from(up);
+        self.selected = over
+            .filter(|_| has_moved || is_clicked)
+            .unwrap_or((self.selected.clamp(0, count - 1) + step).rem_euclid(count));
+        if is_clicked || is_confirmed {
+            cx.send(cx.me(), Chosen { index: self.selected });
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
+        let size = self.size(canvas);
+        if !self.items.is_empty() {
+            let first = panel(canvas, size, [self.background, self.color], self.order);
+            for (index, item) in (0..).zip(&self.items) {
+                let at = first + dvec2(0.0, LINE * index as f64);
+                let is_marked = index == self.selected;
+                if is_marked {
+                    canvas.text("▶", at, self.highlight);
+                }
+                canvas.text(item, at + dvec2(INDENT, 0.0), if is_marked { self.highlight } else { self.color });
+            }
+        }
+    }
+}
+
+/// A box that types out a text, page by page. It shows for as long as it has one, and empties that when it has been read.
+#[derive(Clone, Debug, Data, PartialEq)]
+pub struct Dialogue {
+    /// What is being said.
+    pub text: String,
+    /// In pixels.
+    pub width: f64,
+    /// On each page.
+    pub lines: i64,
+    /// Letters in each tick.
+    pub speed: f64,
+    /// Of the text.
+    pub color: Color,
+    /// Of the box.
+    pub background: Color,
+    /// As a sprite's. It is 1000 by default.
+    pub order: i64,
+    /// Shows the rest of the page, and then turns it. Without one, the action `confirm` does.
+    pub confirm: Option<Action>,
+    /// Does the same. Without one, `click` does.
+    pub click: Option<Action>,
+    /// The one that shows, from 0.
+    _page: i64,
+    /// How many of its letters do.
+    _typed: f64,
+    /// The text that those two are about.
+    _showing: String,
+}
+
+impl Default for Dialogue {
+    fn default() -> Self {
+        Self {
+            text: String::new(),
+            width: 288.0,
+            lines: 3,
+            speed: 1.0,
+            color: Color::WHITE,
+            background: BACKGROUND,
+            order: ORDER,
+            confirm: None,
+            click: None,
+            _page: 0,
+            _typed: 0.0,
+            _showing: String::new(),
+        }
+    }
+}
+
+impl Dialogue {
+    /// The page that shows, unless the text has ended.
+    fn page(&self, view: &View<'_>) -> Option<String> {
+        let wrapped = view.wrap(&self._showing, self.width - 2.0 * PADDING.x, None);
+        let lines: Vec<_> = wrapped.lines().collect();
+        let [length, page] = [self.lines.max(1), self._page].map(|it| usize::try_from(it).unwrap_or(usize::MAX));
+        lines.chunks(length).nth(page).map(|page| page.join("\n"))
+    }
+}
+
+impl Component for Dialogue {
+    fn tick(&mut self, cx: &mut Context<'_>) {
+        // The press that led to a text must not skip it as well.
+        let is_new = self.text != self._showing;
+        if is_new {
+            self._showing = self.text.clone();
+            self._page = 0;
+            self._typed = 0.0;
+        }
+        let letters = self.page(cx).map_or(0, |page| page.chars().count()) as f64;
+        (self._page, self._typed) = match !is_new && answers(cx, &self.confirm, &self.click).contains(&true) {
+            true if self._typed >= letters => (self._page.saturating_add(1), 0.0),
+            true => (self._page, letters),
+            false => (self._page, (self._typed + self.speed).min(letters)),
+        };
+        if self.page(cx).is_none() {
+            (self.text, self._showing, self._page, self._typed) = Default::default();
+        }
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>) {
+        let Some(page) = self.page(canvas) else { return };
+        let size = dvec2(self.width, LINE * self.lines.max(1) as f64 + 2.0 * PADDING.y);
+        let first = panel(canvas, size, [self.background, self.color], self.order);
+        canvas.text(&String::from_iter(page.chars().take(self._typed as usize)), first, self.color);
+        if self._typed >= page.chars().count() as f64 {
+            canvas.set_text_align(Align::Right);
+            canvas.text("▼", first + size - 2.0 * PADDING, self.color);
+        }
+    }
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.component::<Menu>();
+    registry.built_in_event::<Chosen>("chosen");
+    registry.component::<Dialogue>();
+}

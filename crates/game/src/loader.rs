@@ -1,0 +1,346 @@
+//! Loading: names first, then scripts, which may use those names, then breeds, which fill the scripts' components.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use runewheel_content::{
+    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Schemas, Topic,
+};
+use runewheel_draw::Align;
+use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
+use runewheel_vm::{
+    ComponentId, DEFAULT_OPERANDS, Field, FunctionId, Interface, Kind, Memory, Module, Program, RecordType, Span,
+    Types, Value, Vocabulary,
+};
+use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
+use runewheel_world::{ActionId, BreedId, GroupId};
+
+use super::{Cartridge, Errors};
+use crate::Game;
+use crate::bind::{Linked, Registry};
+use crate::cartridge::{Declarations, Migration, Templates};
+use crate::sim::{GAME, Handlers, Owners, core_events, event_types};
+use crate::wire::{Digests, owner_tag};
+
+/// What errors call the declarations of a program's Rust types.
+const RUST_SOURCE: &str = "(declared in Rust)";
+
+/// The natives whose calls tell what migrations read, and what saves and the player's data can hold.
+const NOTED: &[&str] = &["old", ".old", "restart", "remember", "recall", "pause", "play_music"];
+
+/// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
+fn interface(registry: &Registry) -> Interface {
+    let open = |source| Vocabulary { open: true, source, ..Vocabulary::default() };
+    // Breeds come first, since the owner of a component can stand for a name of the first kind.
+    let vocabularies = [
+        (BreedId::KIND, open("breeds are defined in the files under breeds/")),
+        (GroupId::KIND, open("list it in `groups` in game.toml or mod.toml")),
+        (ImageId::KIND, open("images are the PNG and Aseprite files under sprites/")),
+        (SoundId::KIND, open("sounds are the WAV and Ogg files under sounds/")),
+        (MapId::KIND, open("maps are Tiled's files under maps/")),
+        (FontId::KIND, open("fonts are the TTF and OTF files under fonts/")),
+        (ActionId::KIND, open("add it under `[input]` in game.toml or mod.toml")),
+        (Align::KIND, Vocabulary { names: Align::NAMES.map(String::from).into(), ..Vocabulary::default() }),
+    ];
+
+    Interface {
+        natives: registry.natives.signatures().to_vec(),
+        vocabularies: vocabularies.into(),
+        components: registry.host_components.iter().cloned().collect(),
+        events: registry.host_events.clone(),
+        noted: NOTED,
+        ..Interface::default()
+    }
+}
+
+/// The defaults of every struct and component. `scripted` gives those that a script declares.
+fn defaults(types: &Types, mut scripted: impl FnMut(&RecordType, &Field) -> Option<Value>) -> Defaults {
+    let mut of = |record: &RecordType| record.fields.iter().map(|field| scripted(record, field)).collect();
+    Defaults {
+        components: types.components.iter().map(&mut of).collect(),
+        structs: types.structs.iter().map(of).collect(),
+    }
+}
+
+impl Cartridge {
+    /// Reads and checks a whole game.
+    pub fn load(files: &dyn Files) -> Result<Rc<Self>, Errors> {
+        Self::load_with(files, &[], &Rc::default())
+    }
+
+    /// The same, with mods and with what a Rust program adds to it.
+    pub fn load_with(files: &dyn Files, mods: &[ModFiles], registry: &Rc<Registry>) -> Result<Rc<Self>, Errors> {
+        let mut reader = Reader::new(files);
+        reader.errors.extend(registry.mistakes());
+        if !reader.errors.is_empty() {
+            return Err(Errors::new(reader.errors, reader.sources));
+        }
+        let (is_manifest_lost, mut manifest) =
+            Manifest::read(&mut reader).map_or((true, Manifest::default()), |it| (false, it));
+        let packages = manifest.add_mods(&mut reader, mods);
+        let mut assets = Assets::read(&mut reader, &packages, manifest.space(), &registry.sounds);
+        let mut written = BreedFiles::read(&mut reader, &packages);
+        if let Some(span) = assets.first_map {
+            written.add_map_breed(span);
+        }
+        let mut interface = interface(registry);
+        // A file that cannot be read might have defined any name, and its one error is enough.
+        let mut fill = |kind, names, open| {
+            interface.vocabularies.entry(kind).and_modify(|it| (it.names, it.open) = (names, open)).index()
+        };
+        let are_groups_unknown = is_manifest_lost || (manifest.groups.is_none() && written.is_incomplete);
+        fill(BreedId::KIND, written.names(), written.is_incomplete);
+        fill(GroupId::KIND, manifest.all_groups(&written, &reader.sources), are_groups_unknown);
+        fill(ImageId::KIND, assets.images.names.clone(), false);
+        fill(SoundId::KIND, assets.sounds.names.clone(), false);
+        fill(MapId::KIND, assets.maps.names.clone(), false);
+        fill(FontId::KIND, assets.fonts.names.clone(), false);
+        fill(ActionId::KIND, manifest.input.keys().cloned().collect(), is_manifest_lost);
+        interface.mentioned = written.strings();
+
+        let declared = (!registry.source().is_empty()).then(|| reader.sources.add(RUST_SOURCE, registry.source()));
+        let mut scripts = Vec::from_iter(declared.map(Ok));
+        reader.each(&packages, &["scripts", "tests"], &["spell"], |reader, path| scripts.push(reader.text(path)));
+        let readable: Vec<_> = scripts.iter().flatten().copied().collect();
+        let Reader { sources, mut errors, mut warnings, .. } = reader;
+        let renamed_breeds = written.renames(&mut errors);
+        let mut script_errors = Diagnostics::default();
+        let Compiled { module, unreadable, notes } =
+            runewheel_lang::compile(&sources, &readable, &interface, &mut script_errors);
+        let can_run = script_errors.is_empty();
+        errors.extend(script_errors.into_sorted());
+        let is_unreadable = &|name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
+        let mut resolve = |module: &Module, notes: &Notes, sources: &Sources, defaults: &Defaults, errors: &mut _| {
+            let interface = &interface;
+            let is_rust_game = registry.build.is_some();
+            let schemas = Schemas {
+                module,
+                notes,
+                sources,
+                interface,
+                defaults,
+                hosted_needs: &registry.hosted_needs(),
+                is_unreadable,
+                is_rust_game,
+                room: Room::default(),
+            };
+            let breeds = written.resolve(&schemas, errors, &mut warnings);
+            for map in &mut assets.maps.items {
+                schemas.populate(map, &breeds, errors, &mut warnings);
+            }
+            (start_breeds(&manifest, &schemas, &breeds, errors), breeds)
+        };
+        if !can_run {
+            // The scripts cannot run to give their defaults, but the breeds can still be checked.
+            let defaults = defaults(&module.types, |record, field| {
+                (field.default.is_some() || registry.has_defaults(record)).then_some(Defaults::UNKNOWN)
+            });
+            resolve(&module, &notes, &sources, &defaults, &mut errors);
+            return Err(Errors::new(errors, sources));
+        }
+
+        let mut this = match Self::link(module, notes, &interface, registry, sources, manifest.clone()) {
+            Ok(this) => this,
+            Err(Errors { diagnostics, sources }) => {
+                errors.extend(diagnostics);
+                return Err(Errors::new(errors, sources));
+            }
+        };
+        (this.start, this.breeds) =
+            resolve(this.program.module(), &this.notes, &this.sources, &this.defaults, &mut errors);
+        this.assets = assets;
+        if errors.is_empty() {
+            let mut declarations = std::mem::take(&mut this.declarations);
+            declarations.declare(&this, &renamed_breeds, &mut errors);
+            (this.declarations, this.migrations) = (declarations, Migration::all(&this, &mut errors));
+        }
+        if !errors.is_empty() {
+            return Err(Errors::new(errors, this.sources));
+        }
+        this.owners.breeds =
+            this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
+        let digests = Digests::new(&this.sources, &readable, &this.assets, registry.build);
+        let test_saves = test_saves(&this, &packages);
+        Self { digests, test_saves, warnings, ..this }.finish()
+    }
+
+    /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
+    pub fn script(name: &str, bytes: &[u8], fuel: Option<u64>) -> Result<Rc<Self>, Errors> {
+        let registry = Rc::<Registry>::default();
+        let mut sources = Sources::default();
+        let mut errors = Diagnostics::default();
+        let interface = interface(&registry);
+        let module = if Module::is_bytecode(bytes) {
+            let module = Module::from_bytes(bytes);
+            let module = module.map_err(|it| {
+                Errors::one(Diagnostic::new(None, format!("{name}: {}", it.message)), Sources::default())
+            })?;
+            sources = Sources::named(&module.files);
+            module
+        } else {
+            let file = sources.decode(name, bytes).map_err(|error| errors.push(error));
+            runewheel_lang::compile(&sources, &Vec::from_iter(file), &interface, &mut errors).module
+        };
+        if !errors.is_empty() {
+            return Err(Errors::new(errors, sources));
+        }
+        let limits = Limits { fuel: fuel.unwrap_or(Limits::NONE.fuel), ..Limits::NONE };
+        Self::link(
+            module,
+            Notes::default(),
+            &interface,
+            &registry,
+            sources,
+            Manifest { limits, ..Manifest::default() },
+        )?
+        .finish()
+    }
+
+    /// A cartridge that has scripts and their defaults, and no breeds or images yet.
+    fn link(
+        mut module: Module,
+        notes: Notes,
+        interface: &Interface,
+        registry: &Rc<Registry>,
+        sources: Sources,
+        manifest: Manifest,
+    ) -> Result<Self, Errors> {
+        let events = event_types(&registry.host_events, &mut module.types);
+        let program = match Program::link(module, interface, DEFAULT_OPERANDS) {
+            Ok(program) => program,
+            Err(refusal) => return Err(Errors::one(refusal, sources)),
+        };
+
+        let mut handlers = Handlers::of_all(program.module(), &events);
+        let owner = |span: Span| manifest.position(sources.namespace(span.file));
+        let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
+        let bare = Rc::new(Self {
+            owners: Owners {
+                count: 1 + manifest.mods.len(),
+                components: components.collect(),
+                breeds: Vec::new(),
+                data: data_owners(&manifest),
+            },
+            fault_event: events[core_events().len() - 1],
+            rust: Linked::new(registry, program.module(), &mut handlers),
+            memory: Memory::new(&program),
+            outlines: vec![OnceCell::new(); program.module().functions.len()],
+            manifest,
+            program,
+            natives: registry.natives.clone(),
+            sources,
+            handlers,
+
+            breeds: Vec::new(),
+            assets: Assets::default(),
+            defaults: Defaults::default(),
+            start: Vec::new(),
+            templates: Templates::default(),
+            digests: Digests::default(),
+            notes,
+            warnings: Vec::new(),
+            declarations: Declarations::default(),
+            migrations: Vec::new(),
+            test_saves: IndexMap::new(),
+            landmarks: OnceCell::new(),
+        });
+
+        let mut scratch = Game::blank(Rc::clone(&bare));
+        let mut fault = scratch.initialise(bare.constants()).err();
+        let mut defaults = defaults(bare.program.types(), |_, field| {
+            let default = field.default.filter(|_| fault.is_none())?;
+            scratch.evaluate(default, field.ty).map_err(|error| fault = Some(error)).ok()
+        });
+        let mut declarations = Declarations::default();
+        for (subject, function) in &bare.notes.defaults {
+            let ty = bare.program.module().functions[function.index()].result;
+            let value =
+                fault.is_none().then(|| scratch.evaluate(*function, ty).map_err(|error| fault = Some(error)).ok());
+            declarations.defaults.extend(value.flatten().map(|value| (subject.clone(), value)));
+        }
+        let heap = &mut scratch.machine.memory.heap;
+        *heap.allowance() = usize::MAX;
+        let fault = fault.or_else(|| bare.rust.set_defaults(&bare.program, heap, &mut defaults).err());
+        registry.default_hooks.iter().for_each(|adjust| adjust(&bare, &mut defaults));
+        for (record, values) in bare.program.types().structs.iter().zip(&defaults.structs) {
+            let values = record.fields.iter().zip(values).filter_map(|(field, value)| Some((field, value.clone()?)));
+            declarations.defaults.extend(values.map(|(field, it)| (Kind::Field.inside(&record.name, &field.name), it)));
+        }
+        let memory = scratch.into_memory();
+        let cartridge = Rc::into_inner(bare).expect("the only game that shared it is gone");
+        match fault {
+            None => Ok(Self { defaults, declarations, memory, ..cartridge }),
+            Some(fault) => {
+                Err(Errors::one(Diagnostic::from_fault(&fault, cartridge.program.module()), cartridge.sources))
+            }
+        }
+    }
+
+    /// Makes the templates, and with that all the data that its games share.
+    fn finish(mut self) -> Result<Rc<Self>, Errors> {
+        let heap = &mut self.memory.heap;
+        *heap.allowance() = self.manifest.limits.memory.try_into().unwrap_or(usize::MAX);
+        match Templates::new(self.program.types(), &self.defaults, &self.breeds, heap) {
+            Ok(templates) => self.templates = templates,
+            Err(span) => {
+                let error = Diagnostic::new(span, "the breeds hold too much data (limits.memory)");
+                return Err(Errors::one(error, self.sources));
+            }
+        }
+        heap.fix();
+        match self.rust.check_breeds(&self) {
+            diagnostics if diagnostics.is_empty() => Ok(Rc::new(self)),
+            diagnostics => Err(Errors { diagnostics, sources: self.sources }),
+        }
+    }
+}
+
+/// For the game and then each mod, what stands for it in the player's data under its name and its old ones.
+fn data_owners(manifest: &Manifest) -> Vec<Vec<String>> {
+    let of_mod = |name: &String| {
+        let renames = manifest.declarations.iter().filter(|it| it.topic == Topic::Mods);
+        let former = renames.filter(|it| it.new.as_ref().is_some_and(|(new, _)| new == name)).map(|it| &it.old.0);
+        [name].into_iter().chain(former).map(|name| owner_tag(name)).collect()
+    };
+    [vec![String::new()]].into_iter().chain(manifest.mods.iter().map(|it| of_mod(&it.name))).collect()
+}
+
+/// The bytes of each save that a test starts from. Its path is from the top of the test's own game or mod.
+fn test_saves(
+    cartridge: &Cartridge,
+    packages: &[Package<'_>],
+) -> IndexMap<FunctionId, (Span, Result<Vec<u8>, String>)> {
+    let read = |(test, path, span): &(FunctionId, String, Span)| {
+        let files = packages[cartridge.manifest.position(cartridge.sources.namespace(span.file))].files;
+        let is_listed = files.list("tests").is_ok_and(|paths| paths.contains(path)) && path.ends_with(".save");
+        let bytes = match is_listed {
+            true => files.read(path).map_err(|error| error.to_string()),
+            false => Err("there is no such file; it must be under tests/, and its name end in `.save`".into()),
+        };
+        (*test, (*span, bytes))
+    };
+    cartridge.notes.test_saves.iter().map(read).collect()
+}
+
+fn start_breeds(
+    manifest: &Manifest,
+    schemas: &Schemas<'_>,
+    breeds: &[Breed],
+    errors: &mut Diagnostics,
+) -> Vec<(BreedId, Span)> {
+    let mut start = Vec::new();
+    for (name, span) in &manifest.start {
+        match schemas.name(BreedId::KIND, name, *span).map(|id| BreedId(id as u32)) {
+            Ok(id) if breeds.get(id.index()).is_some_and(|breed| breed.is_abstract) => {
+                errors.push(
+                    Diagnostic::new(*span, format!("`{name}` is abstract, so it cannot be spawned"))
+                        .help("name one of its children"),
+                );
+            }
+            Ok(id) => start.push((id, *span)),
+            Err(error) => _ = errors.push(*error),
+        }
+    }
+    start
+}

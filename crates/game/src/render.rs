@@ -1,0 +1,186 @@
+//! The world as a frame. Drawing never changes the state: even a fault in `draw` only ends that one call.
+
+mod sprites;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use runewheel_content::Manifest;
+use runewheel_draw::{Atlas, Frame};
+use runewheel_vm::{ComponentId, Fault, Scalar, Severity};
+use runewheel_world::{Keeper, Rest, Row, Scope, World};
+
+use self::sprites::Wardrobe;
+use crate::Cartridge;
+use crate::bind::Linked;
+use crate::features::sprite::{Depths, Sprite};
+use crate::features::tilemap::Tilemap;
+use crate::features::{particles, tilemap};
+use crate::sim::{Cx, Easel, Handler, Handlers, Lens, Moment, Pen, Stage};
+
+/// What moves further in one tick than this share of the picture's width has jumped, and is not shown on the way.
+const JUMP: f64 = 0.125;
+
+pub(crate) struct Painter {
+    frame: Frame,
+    /// The game's, with the letters that have been needed. It is made for the first picture.
+    atlas: Option<Atlas>,
+    /// Whether a moment between ticks has ever been asked for. Until then, nothing need be remembered.
+    is_watched: bool,
+    /// The `draw` handlers that have passed a limit. Frames are no part of the state, so neither are these rests.
+    pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
+}
+
+impl Painter {
+    pub(crate) fn new(manifest: &Manifest) -> Self {
+        let mut frame = Frame::new(manifest.size, manifest.background.0);
+        frame.deep_orders = manifest.deep_orders();
+        Self { frame, atlas: None, is_watched: false, rests: BTreeMap::new() }
+    }
+
+    /// Called before each tick.
+    pub(crate) fn remember(&self, world: &mut World) {
+        if self.is_watched {
+            world.remember_places();
+        }
+    }
+
+    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut Frame, &mut Atlas) {
+        self.is_watched |= alpha < 1.0;
+        let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
+        self.frame.clear();
+        self.rests.retain(|_, rest| rest.is_remembered(cx.host.world.tick(), cx.host.cartridge.manifest.tick_rate));
+        let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
+        let lens = Lens::of(cx.host);
+        let is_deep = !frame.deep_orders.is_empty();
+        cx.host.easel = Some(Easel { frame, camera: lens, pen: Pen::new(lens) });
+        let cartridge = Rc::clone(&cx.host.cartridge);
+        let depths = is_deep.then(|| Depths::new(cx));
+        self.paint_actors(cx, &cartridge, depths);
+        self.frame = cx.host.easel.take().expect("it was set above").frame;
+        particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, lens, alpha);
+        self.frame.sort();
+        if let Some(camera) = camera {
+            cx.host.world.put_places_back(camera);
+        }
+        self.atlas = cx.host.thumbnails.atlas.take().or(self.atlas.take());
+        let atlas = self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone());
+        atlas.prepare(&self.frame);
+        (&mut self.frame, atlas)
+    }
+
+    /// There are `depths` if any order is sorted by them.
+    #[inline(never)]
+    fn paint_actors(&mut self, cx: &mut Cx<'_>, cartridge: &Cartridge, depths: Option<Depths>) {
+        let mut fuel = cx.host.limits.tick_fuel as i64;
+        let mut tiles = tilemap::MOST_IN_A_FRAME;
+        let mut wardrobe = Wardrobe::new();
+        let drawn @ [sprite, tilemap] = [cartridge.id::<Sprite>(), cartridge.id::<Tilemap>()];
+        let mut rows = cx.host.world.rows();
+        loop {
+            let Stage { world, easel, .. } = &mut *cx.host;
+            let next = match easel {
+                Some(easel) if depths.is_none() => {
+                    paint_crowd(world, (drawn, &cartridge.handlers), &wardrobe, easel, &mut rows)
+                }
+                _ => rows.find(|&row| world.is_present(row)).map(|row| (row, 0)),
+            };
+            let Some((row, from)) = next else { return };
+            let depth = depths.as_ref().map_or(0.0, |depths| depths.of(cx, row));
+            for at in from..cx.host.world.at(row).parts().len() {
+                let part = cx.host.world.at(row).parts()[at];
+                if part.component == sprite {
+                    wardrobe.paint(cx, row, &part, depth);
+                } else if part.component == tilemap {
+                    tilemap::paint(cx, row, at, &mut tiles);
+                } else if let Some(handler) = cartridge.handlers[part.component.index()].of(Moment::Draw) {
+                    self.run_handler(cx, handler, (row, at, depth), &mut fuel);
+                }
+            }
+        }
+    }
+
+    /// `fuel` is what is left for this frame.
+    #[inline(never)]
+    fn run_handler(
+        &mut self,
+        cx: &mut Cx<'_>,
+        handler: Handler,
+        (row, part, depth): (Row, usize, f64),
+        fuel: &mut i64,
+    ) {
+        let actor = cx.host.world[row].id;
+        let state = cx.host.world.at(row).parts()[part];
+        let rests = |scope| self.rests.get(&(state.component, scope)).is_some_and(|it| it.until > cx.host.world.tick());
+        if state.is_resting || rests(Scope::Everyone) || rests(Scope::Actor(actor)) {
+            return;
+        }
+        let (granted, allowance) = cx.host.grant();
+        if let Some(easel) = &mut cx.host.easel {
+            easel.frame.depth = depth;
+        }
+        cx.machine.fuel.0 = granted;
+        *cx.machine.allowance() = allowance;
+        cx.host.keeper = Keeper::Part(row, part);
+        let drawn = match handler {
+            Handler::Script(function) => cx.call(function, &[actor.to_slot()]).map(drop),
+            Handler::Rust(handler) => Linked::run(cx, handler, row, part, &[]),
+        };
+        if let Some(easel) = &mut cx.host.easel {
+            easel.pen = Pen::new(easel.camera);
+        }
+        if let Err(fault) = drawn {
+            let rest =
+                (fault.severity() >= Severity::Limit).then(|| self.rest(cx.host, state.component, Scope::Actor(actor)));
+            let consequence = rest.map_or(String::new(), |seconds| format!(", which is not drawn for {seconds} s"));
+            cx.host.report_fault(Keeper::Part(row, part), &fault, Some(&consequence));
+        }
+        *fuel -= granted - cx.machine.fuel.0;
+        if *fuel < 0 {
+            *fuel = cx.host.limits.tick_fuel as i64;
+            let seconds = self.rest(cx.host, state.component, Scope::Everyone);
+            let mut fault = Fault::new("drawing took too long (limits.tick_fuel)");
+            if let Some(function) = handler.script() {
+                fault.pass_through(function, cx.program.span(function));
+            }
+            cx.host.report_fault(
+                Keeper::Part(row, part),
+                &fault,
+                Some(&format!("; it is not drawn on any for {seconds} s")),
+            );
+        }
+    }
+
+    /// Begins a rest of a `draw` handler, and gives its seconds.
+    #[cold]
+    fn rest(&mut self, stage: &Stage, component: ComponentId, scope: Scope) -> u32 {
+        let last = self.rests.get(&(component, scope));
+        let rest = Rest::after(last, stage.world.tick(), stage.cartridge.manifest.tick_rate);
+        self.rests.insert((component, scope), rest);
+        rest.seconds
+    }
+}
+
+/// Draws on for as long as the wardrobe has all that it takes. Gives the first component for which it has not, so
+/// it must stop at every kind that `paint_actors` draws.
+#[inline(never)]
+fn paint_crowd(
+    world: &World,
+    ([sprite, tilemap], handlers): ([ComponentId; 2], &[Handlers]),
+    wardrobe: &Wardrobe,
+    easel: &mut Easel,
+    rows: &mut impl Iterator<Item = Row>,
+) -> Option<(Row, usize)> {
+    for row in rows.filter(|&row| world.is_present(row)) {
+        let actor = world.at(row);
+        for (at, part) in actor.parts().iter().enumerate() {
+            if part.component == sprite {
+                let Some(costume) = wardrobe.find(actor, part) else { return Some((row, at)) };
+                easel.show(costume, actor.place());
+            } else if part.component == tilemap || handlers[part.component.index()].of(Moment::Draw).is_some() {
+                return Some((row, at));
+            }
+        }
+    }
+    None
+}

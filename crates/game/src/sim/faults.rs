@@ -1,0 +1,91 @@
+//! What becomes of a fault. It ends one call, and is reported. If it passed a limit, its component also rests.
+
+use std::rc::Rc;
+
+use runewheel_lang::Diagnostic;
+use runewheel_vm::{Fault, Fiber, Host, Outcome, Scalar, Severity};
+use runewheel_world::{Keeper, Phase, Row, Scope};
+
+use super::{Cx, FaultReport, FaultSite, Handler, Moment, Report, Stage};
+
+/// The most bytes of a fault's message that `on fault` is given.
+const LONGEST_MESSAGE: usize = 1000;
+
+/// Deals with a fault that has ended a call of a keeper's.
+#[cold]
+pub(crate) fn fail(cx: &mut Cx<'_>, keeper: Keeper, fault: &Fault) {
+    let mut consequence = String::new();
+    if let Keeper::Part(row, part) = keeper {
+        let state = cx.host.world.at(row).parts()[part];
+        let start = cx.host.cartridge.handlers[state.component.index()].of(Moment::Start).and_then(Handler::script);
+        let is_start = start.is_some() && fault.outermost() == start;
+        if is_start {
+            cx.host.world.set_phase(row, part, Phase::CutShort);
+        }
+        if is_start || fault.outermost().is_some_and(|function| cx.program.can_wait(function)) {
+            queue_recovery(cx, row, part, fault.message());
+        }
+        if fault.severity() >= Severity::Limit && !state.is_resting {
+            let (scope, rate) = (Scope::Actor(cx.host.world[row].id), cx.host.cartridge.manifest.tick_rate);
+            consequence = format!(", which rests for {} s", cx.host.world.rest(state.component, scope, rate));
+        }
+    }
+    cx.host.report_fault(keeper, fault, Some(&consequence));
+}
+
+/// Sees to it that a component's `on fault` runs in its next update, if it has one.
+fn queue_recovery(cx: &mut Cx<'_>, row: Row, part: usize, message: &str) {
+    let Stage { world, cartridge, limits, .. } = &mut *cx.host;
+    let handler = cartridge.handlers[world.at(row).parts()[part].component.index()].of_event(cartridge.fault_event);
+    let Some(function) = handler.and_then(Handler::script).filter(|_| (world.waiting() as u64) < limits.fibers) else {
+        return;
+    };
+    // The call that has ended may have used up its allowance.
+    let heap = &mut cx.machine.memory.heap;
+    let allowance = std::mem::replace(heap.allowance(), usize::MAX);
+    let message = heap.new_string(&message[..message.floor_char_boundary(LONGEST_MESSAGE)]);
+    *heap.allowance() = allowance;
+    if let Ok(message) = message {
+        let fiber = Fiber::unstarted(cx.program, function, &[world[row].id.to_slot(), message]);
+        let ticket = world.ticket(Keeper::Part(row, part));
+        world.redeem(ticket, fiber, Outcome::Waits(1));
+    }
+}
+
+impl Stage {
+    /// Reports a call's fault. `consequence` follows the name of its component, and is `None` if `try` caught it.
+    pub(crate) fn report_fault(&mut self, keeper: Keeper, fault: &Fault, consequence: Option<&str>) {
+        let words = || fault.caller().map_or_else(|| fault.message().into(), ToString::to_string);
+        let words = fault.span().map_or_else(words, |_| String::new());
+        let site = FaultSite { is_caught: consequence.is_none(), span: fault.span(), words };
+        self.report_once(site, |this| {
+            let program = &this.cartridge.program;
+            let mut error = Diagnostic::from_fault(fault, program.module());
+            if let Keeper::Part(row, _) = keeper {
+                let authors = this.cartridge.authors(this.world[row].breed);
+                error
+                    .notes
+                    .extend(authors.iter().take(10).map(|name| format!("the mod `{name}` has a hand in its breed")));
+                let component = this.cartridge.describe(this.account(keeper));
+                let (tick, actor) = (this.world.tick(), this.describe(program, this.world[row].id.to_slot()));
+                error.notes.push(format!("in tick {tick}, in {component} on {actor}{}", consequence.unwrap_or("")));
+            }
+            if consequence.is_none() { error.note("`try` caught it") } else { error }
+        });
+    }
+
+    /// Reports a fault that is no one call's.
+    pub(crate) fn report(&mut self, error: Diagnostic) {
+        // Its words may say how long a rest is, which grows. A call's own fault at that place is another.
+        let words = if error.span.is_some() { "a limit".into() } else { error.message.clone() };
+        self.report_once(FaultSite { is_caught: false, span: error.span, words }, |_| error);
+    }
+
+    fn report_once(&mut self, site: FaultSite, describe: impl FnOnce(&Self) -> Diagnostic) {
+        if self.fault_sites.insert(site.clone()) {
+            let (diagnostic, cartridge) = (describe(self), Rc::clone(&self.cartridge));
+            let report = FaultReport { site, is_in_draw: self.easel.is_some(), cartridge, diagnostic };
+            self.output.reports.push(Report::Fault(report.into()));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! The host that scripts run in: the world, and what a game keeps beside it.
+
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+use runewheel_content::{Breed, Limits};
+use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
+use runewheel_world::{ActorId, BreedId, GroupId, Keeper, Row, World};
+
+use super::handlers::start;
+use super::thumbnails::Thumbnails;
+use super::{Cx, Easel, FaultSite, Ledger, Output, fail};
+use crate::cartridge::{Cartridge, Template};
+
+/// What each call of `old` gives, by its place and the actor that it is asked of.
+pub(crate) type OldValues = HashMap<(Span, Option<ActorId>), Vec<u64>>;
+
+pub(crate) struct Stage {
+    pub(crate) world: World,
+
+    // The rest is not state: it is fixed, or lasts for one tick, one frame or one load.
+    pub(crate) cartridge: Rc<Cartridge>,
+    pub(crate) limits: Limits,
+    /// Whose script is running.
+    pub(crate) keeper: Keeper,
+    /// How many handlers in Rust are running, each inside an event that the one before has sent.
+    pub(crate) nesting: u32,
+    pub(crate) ledger: Ledger,
+    /// All that has been put out since it was last taken.
+    pub(crate) output: Output,
+    /// The site of each fault in the output.
+    pub(crate) fault_sites: HashSet<FaultSite>,
+    /// Takes each printed line at once, in place of the output. A lone script may print for ever within one tick.
+    pub(crate) stream: Option<Box<dyn FnMut(String)>>,
+    /// Whether a test is in charge of the run, and so may give input.
+    pub(crate) is_testing: bool,
+    /// What `old` gives, while migrations run.
+    pub(crate) old_values: OldValues,
+    pub(crate) thumbnails: Thumbnails,
+    /// What `draw` handlers add to, while they run.
+    pub(crate) easel: Option<Easel>,
+}
+
+impl Stage {
+    pub(crate) fn new(cartridge: Rc<Cartridge>) -> Self {
+        Self {
+            world: Self::empty_world(&cartridge.program),
+            limits: cartridge.manifest.limits,
+            keeper: Keeper::Game,
+            nesting: 0,
+            ledger: Ledger::new(&cartridge),
+            output: Output::default(),
+            fault_sites: HashSet::new(),
+            stream: None,
+            is_testing: false,
+            old_values: OldValues::new(),
+            thumbnails: Thumbnails::default(),
+            easel: None,
+            cartridge,
+        }
+    }
+
+    pub(crate) fn take_output(&mut self) -> Output {
+        self.fault_sites.clear();
+        std::mem::take(&mut self.output)
+    }
+
+    pub(crate) fn empty_world(program: &Program) -> World {
+        let types = program.types();
+        let widths =
+            types.components.iter().map(|record| types.fields(record, false).map(|(_, slots)| slots.len()).sum());
+        World::new(0, program.names(GroupId::KIND).map_or(0, |names| names.len()), widths)
+    }
+
+    /// Where an actor is, or the fault for using one that is gone.
+    pub(crate) fn row(&self, id: ActorId) -> Result<Row, Fault> {
+        self.world.row(id).ok_or_else(|| match id.breed() {
+            Some(_) => Fault::new("this belongs to a breed and not to an actor, so it can only be read"),
+            None => Fault::new("this actor has been released; ask `.alive()` before using one that may be gone"),
+        })
+    }
+
+    /// A breed. Only a script that runs without a game can name one that does not exist.
+    pub(crate) fn breed(&self, id: BreedId) -> Result<&Breed, Fault> {
+        let name = || self.cartridge.program.name(BreedId::KIND, id.to_slot());
+        self.cartridge.breeds.get(id.index()).ok_or_else(|| Fault::new(format_args!("there is no breed `{}`", name())))
+    }
+
+    /// What a component of an actor or of a breed was copied from.
+    fn template(&self, component: ComponentId, owner: ActorId) -> Option<&Template> {
+        match owner.breed() {
+            Some(breed) => self.cartridge.templates.readable(breed, component),
+            None => {
+                let actor = self.world.at(self.world.row(owner)?);
+                Some(&self.cartridge.templates[actor.parts()[actor.find(component)?].template])
+            }
+        }
+    }
+
+    /// The fields of any component but the running one. It is kept out of the interpreter's loop.
+    #[inline(never)]
+    fn far_fields(&self, component: ComponentId, owner: ActorId) -> Option<&[u64]> {
+        match self.world.row(owner) {
+            Some(row) => self.world.fields(row, component),
+            None => self.template(component, owner).map(|template| &template.fields[..]),
+        }
+    }
+
+    #[inline(never)]
+    fn far_fields_mut(&mut self, component: ComponentId, owner: ActorId, at: usize) -> Option<&mut [u64]> {
+        self.world.field_mut(self.world.row(owner)?, component, at)
+    }
+}
+
+impl Host for Stage {
+    type Data = Self;
+
+    #[inline]
+    fn data(&mut self) -> &mut Self {
+        self
+    }
+
+    #[inline(always)]
+    fn fields(&self, component: ComponentId, owner: u64) -> Option<&[u64]> {
+        let owner = ActorId::from_slot(owner);
+        self.world.near_fields(owner, component).or_else(|| self.far_fields(component, owner))
+    }
+
+    #[inline(always)]
+    fn fields_mut(&mut self, component: ComponentId, owner: u64, at: usize) -> Option<&mut [u64]> {
+        match ActorId::from_slot(owner) {
+            owner if self.world.is_near(owner, component, at) => Some(self.world.near_fields_mut(component, at)),
+            owner => self.far_fields_mut(component, owner, at),
+        }
+    }
+
+    fn constants(&self, component: ComponentId, owner: u64) -> Option<&[u64]> {
+        self.template(component, ActorId::from_slot(owner)).map(|template| &template.constants[..])
+    }
+
+    fn no_fields(&self, program: &Program, component: ComponentId, owner: u64) -> Fault {
+        let name = &program.types().components[component.index()].name;
+        let lacks = |_| Fault::new(format_args!("{} has no {name} any more", self.describe(program, owner)));
+        self.row(ActorId::from_slot(owner)).map_or_else(|fault| fault, lacks)
+    }
+
+    fn describe(&self, program: &Program, owner: u64) -> String {
+        let id = ActorId::from_slot(owner);
+        let name = |breed: BreedId| program.name(BreedId::KIND, breed.to_slot());
+        match (self.world.row(id), id.breed()) {
+            (Some(row), _) => format!("{} {id}", name(self.world[row].breed)),
+            (_, Some(breed)) => name(breed).into(),
+            _ => format!("released {id}"),
+        }
+    }
+
+    fn caught(&mut self, fault: &Fault) {
+        self.report_fault(self.keeper, fault, None);
+    }
+
+    fn fork(cx: &mut Cx<'_>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
+        let ticket = cx.host.world.fork_ticket(cx.host.keeper);
+        match start(cx, ticket, function, arguments) {
+            // A fiber is a call of its own, before its first wait as after it. Only its limits are the forker's.
+            Err(fault) if fault.severity() == Severity::Error => fail(cx, cx.host.keeper, &fault),
+            started => started?,
+        }
+        Ok(ticket.fork)
+    }
+
+    fn is_done(&self, fiber: u64) -> bool {
+        self.world.is_done(fiber)
+    }
+
+    fn cancel(&mut self, fiber: u64) {
+        self.world.cancel(fiber);
+    }
+
+    fn trace(&self, program: &Program, tracer: &mut Tracer<'_>) {
+        self.world.trace(program, tracer);
+    }
+}

@@ -1,0 +1,118 @@
+//! All that leaves a game, as values. A caller that plays a tick again, to rewind or to roll back, drops them.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use runewheel_lang::Diagnostic;
+use runewheel_vm::Span;
+use runewheel_world::builtin::SoundId;
+use runewheel_world::{DataKey, Input};
+
+use crate::cartridge::Cartridge;
+
+/// What a game has put out in one tick, or while it was begun or loaded.
+#[derive(Default)]
+pub struct Output {
+    /// What the game has to say, in order.
+    pub reports: Vec<Report>,
+    /// The sounds to start.
+    pub sounds: Vec<SoundCue>,
+    /// What is to be done with the save slots, in order.
+    pub save_requests: Vec<SaveRequest>,
+    /// The keys of the persistent values that have been set or dropped.
+    pub changed_values: BTreeSet<DataKey>,
+    /// Whether a persistent value has been recalled as a type that cannot hold all of it. Even a view can do that.
+    pub has_misread_value: Cell<bool>,
+    /// Whether a script has called `quit()`.
+    pub has_quit: bool,
+    /// The input that a test has asked for in the next tick.
+    pub test_input: Input,
+}
+
+impl Output {
+    /// Whether any report is of a fault that nothing has caught.
+    pub fn has_fault(&self) -> bool {
+        self.reports.iter().any(|report| matches!(report, Report::Fault(fault) if !fault.site.is_caught))
+    }
+}
+
+/// Something that a game has to say.
+pub enum Report {
+    /// A line from `print`.
+    Print(String),
+    /// A fault, caught or not. One output has only the first from each site.
+    Fault(Box<FaultReport>),
+    /// Something that could not be done as asked, although the game goes on.
+    Warning(String),
+    /// A part of a save that loading could not keep.
+    Loss(Explanation),
+}
+
+/// A fault, which is only put into words if someone is to read it.
+pub struct FaultReport {
+    /// Where it happened.
+    pub site: FaultSite,
+    /// Whether it happened while drawing, which changes nothing that a save holds.
+    pub is_in_draw: bool,
+    /// The version of the game that its site is in.
+    pub cartridge: Rc<Cartridge>,
+    pub(crate) diagnostic: Diagnostic,
+}
+
+impl FaultReport {
+    /// The report, with its line of source and its trace.
+    pub fn render(&self) -> String {
+        let render = if self.site.is_caught { Diagnostic::render_warning } else { Diagnostic::render };
+        render(&self.diagnostic, &self.cartridge.sources)
+    }
+}
+
+/// What makes two faults the same fault. One line of code may fail on many actors, tick after tick.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct FaultSite {
+    /// Whether `try` caught it, so that it fails no run.
+    pub is_caught: bool,
+    pub(crate) span: Option<Span>,
+    /// What tells faults apart where there is no span, or where a limit is blamed on one.
+    pub(crate) words: String,
+}
+
+/// What went wrong with a save, in two wordings.
+#[derive(Debug, PartialEq)]
+pub struct Explanation {
+    /// The cause alone.
+    pub for_players: String,
+    /// The cause with its place, and with advice on how to mend the game.
+    pub for_maker: String,
+}
+
+impl From<String> for Explanation {
+    fn from(cause: String) -> Self {
+        Self { for_players: cause.clone(), for_maker: cause }
+    }
+}
+
+/// What a script has asked to be done with a save slot, once the tick is over.
+#[derive(PartialEq)]
+pub enum SaveRequest {
+    /// Save the game in the slot.
+    Save(DataKey),
+    /// Go on from the slot's save.
+    Load(DataKey),
+    /// Empty the slot.
+    Delete(DataKey),
+}
+
+/// A sound that is to be played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SoundCue {
+    /// Among the game's.
+    pub sound: SoundId,
+    /// Multiplies its level.
+    pub volume: f64,
+    /// Multiplies its speed.
+    pub pitch: f64,
+    /// From -1, which is left, to 1.
+    pub pan: f64,
+}

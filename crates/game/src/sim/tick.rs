@@ -1,0 +1,67 @@
+//! One tick. Its order is a promise to every game and every replay, and wins over any faster one.
+
+use runewheel_world::builtin::ACTOR;
+use runewheel_world::{InputEvent, Keeper, Life, Row, Scope};
+
+use super::handlers::resume_due;
+use super::memory::limit_memory;
+use super::update::update;
+use super::{Cx, Moment, notify};
+
+/// A feature's part in each tick. The methods are its phases, in order. What a system keeps is no part of the state.
+#[expect(unused_variables, reason = "the names are for the documentation")]
+pub(crate) trait System {
+    /// Runs once the tick's input has been taken in, before any update.
+    fn begin_tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {}
+
+    /// Runs after every actor's update.
+    fn move_actors(&mut self, cx: &mut Cx<'_>) {}
+
+    /// Runs once all has moved.
+    fn collide(&mut self, cx: &mut Cx<'_>) {}
+
+    /// Runs after the `destroy` handlers, while the actors that are to go can still be read.
+    fn release(&mut self, cx: &mut Cx<'_>, doomed: &[Row]) {}
+
+    /// Runs once those actors have gone.
+    fn end_tick(&mut self, cx: &mut Cx<'_>) {}
+}
+
+/// What runs a game's ticks.
+pub(crate) struct Pipeline {
+    systems: Vec<Box<dyn System>>,
+    /// The actors that go in this tick. The list is kept for its memory.
+    doomed: Vec<Row>,
+}
+
+impl Pipeline {
+    pub(crate) fn new(systems: Vec<Box<dyn System>>) -> Self {
+        Self { systems, doomed: Vec::new() }
+    }
+
+    pub(crate) fn tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {
+        cx.host.ledger.start_tick();
+        cx.host.world.begin_tick(input);
+        cx.host.world.end_rests(cx.host.cartridge.manifest.tick_rate);
+        self.systems.iter_mut().for_each(|system| system.begin_tick(cx, input));
+        update(cx);
+        self.systems.iter_mut().for_each(|system| system.move_actors(cx));
+        self.systems.iter_mut().for_each(|system| system.collide(cx));
+        self.release(cx);
+        self.systems.iter_mut().for_each(|system| system.end_tick(cx));
+        // Tests, and all else that belongs to no component, run between ticks.
+        resume_due(cx, Keeper::Game, |stage| Some(stage.world.is_resting(ACTOR, Scope::Everyone)));
+        limit_memory(cx);
+    }
+
+    fn release(&mut self, cx: &mut Cx<'_>) {
+        cx.host.world.take_doomed(&mut self.doomed);
+        for &row in &self.doomed {
+            if cx.host.world[row].life() == Life::Destroyed {
+                (0..cx.host.world.at(row).parts().len()).for_each(|part| notify(cx, row, part, Moment::Destroy, None));
+            }
+        }
+        self.systems.iter_mut().for_each(|system| system.release(cx, &self.doomed));
+        cx.host.world.release(&self.doomed);
+    }
+}

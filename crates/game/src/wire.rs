@@ -1,0 +1,392 @@
+//! The types that saves, replays and the player's data are stored as, which `docs/formats.md` describes.
+//!
+//! They are frozen: the order of their fields and variants is the format. A variant may be added at an end. Any other new
+//! state goes in a new section of a [`Save`](crate::Save).
+
+#![expect(missing_docs, reason = "`docs/formats.md` describes each field")]
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use runewheel_lang::Outline;
+use runewheel_vm::{ComponentId, Format, Image, Labels, Slots};
+use runewheel_world::{ActionState, DataChange, DataKey, InputEvent, Lasting, ObjectId, PlayerData, SlotInfo};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The frame of a save file.
+pub const SAVE: Format = Format { magic: b"\x89RWSAV\r\n", version: 2, noun: "save" };
+/// The frame of a replay file.
+pub const REPLAY: Format = Format { magic: b"\x89RWREP\r\n", version: 2, noun: "replay" };
+
+/// All that format 1 held.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Core {
+    /// The manifest's `id`.
+    pub(crate) game: String,
+    /// The name and the version of each mod, as they load.
+    pub(crate) mods: Vec<(String, String)>,
+    pub(crate) digests: Digests,
+    pub(crate) counters: Counters,
+    /// Each with whether it is held, pressed and released, and what it lacks of its full strength. Only format 1 has any.
+    pub(crate) actions: Vec<(String, (bool, bool, bool, u8))>,
+    pub(crate) paused_groups: Vec<String>,
+    /// The components that format 1 had switched off for good. They play again.
+    pub(crate) banned: Vec<String>,
+    pub(crate) breeds: Vec<SavedBreed>,
+    /// In spawn order.
+    pub(crate) actors: Vec<SavedActor>,
+    /// The fibers that no component keeps.
+    pub(crate) tasks: Vec<SavedTask>,
+    pub(crate) image: Image,
+    /// Of each function in which a script waits.
+    pub(crate) outlines: Vec<(String, Outline)>,
+    pub(crate) blanks: BTreeSet<(String, String)>,
+    /// Each with its image and its group.
+    pub(crate) bursts: Vec<(SavedSpray, Option<String>, Option<String>)>,
+    /// With its volume.
+    pub(crate) music: Option<(String, f64)>,
+}
+
+/// Hashes of a game's files, which tell whether it has been edited. How the files were encoded does not matter.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Digests {
+    pub(crate) scripts: u64,
+    pub(crate) all: u64,
+    /// What tells one build of the game's own program from another, if it has one.
+    pub(crate) build: Option<u64>,
+}
+
+/// The part of a world that names nothing of the game's.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Counters {
+    pub(crate) tick: u64,
+    pub(crate) chance: u64,
+    pub(crate) camera: [f64; 2],
+    pub(crate) forked: u64,
+    pub(crate) free: Vec<u64>,
+    pub(crate) memory_excess: u64,
+    /// Only format 1 has anything here.
+    pub(crate) data: FirstData,
+    pub(crate) flags: BTreeMap<String, String>,
+    pub(crate) zoom: f64,
+    pub(crate) target: Option<(u64, f64)>,
+    pub(crate) bounds: Option<[[f64; 2]; 2]>,
+    /// Its strength and its ticks.
+    pub(crate) shake: (f64, u32),
+    /// Only format 1 has anything but zeros here.
+    pub(crate) pointer: [i16; 2],
+}
+
+/// A breed that has actors.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedBreed {
+    pub(crate) name: String,
+    /// The components that it gave them, which tells one that an actor has lost from one that the breed has gained.
+    pub(crate) components: Vec<ComponentId>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedActor {
+    pub(crate) id: u64,
+    /// A position in the save's breeds.
+    pub(crate) breed: u32,
+    pub(crate) life: SavedLife,
+    /// Its owner, and where that was when it was last followed.
+    pub(crate) attachment: Option<(u64, [f64; 3])>,
+    /// The fields of `Actor`.
+    pub(crate) body: Slots,
+    pub(crate) parts: Vec<SavedPart>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum SavedLife {
+    Alive,
+    Destroyed,
+    Unloaded,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum SavedPhase {
+    New,
+    Ready,
+    Running,
+    CutShort,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedPart {
+    /// Among the image's types.
+    pub(crate) component: ComponentId,
+    pub(crate) phase: SavedPhase,
+    /// Whether format 1 had switched it off for good. It plays again.
+    pub(crate) is_off: bool,
+    pub(crate) is_added: bool,
+    pub(crate) is_leaving: bool,
+    pub(crate) fields: Slots,
+    /// The positions of the fields that do not follow the breed.
+    pub(crate) own: Vec<u8>,
+    pub(crate) tasks: Vec<SavedTask>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedTask {
+    pub(crate) due: u64,
+    pub(crate) fork: u64,
+    pub(crate) calls: Slots,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct SavedSpray {
+    pub(crate) seed: u64,
+    pub(crate) age: u32,
+    pub(crate) pos: [f64; 2],
+    pub(crate) count: u32,
+    pub(crate) life: [f64; 2],
+    pub(crate) speed: [f64; 2],
+    pub(crate) angle: f64,
+    pub(crate) spread: f64,
+    pub(crate) area: [f64; 2],
+    pub(crate) gravity: [f64; 2],
+    pub(crate) drag: f64,
+    pub(crate) size: [f64; 2],
+    pub(crate) colors: [[u8; 4]; 2],
+    pub(crate) order: i64,
+}
+
+/// What can be known of a save without loading it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub info: SavedInfo,
+    /// Whether there had been a fault since the game was begun or loaded.
+    pub is_suspect: bool,
+    /// Its width, and the red, green and blue of each pixel.
+    pub thumbnail: (u16, ByteBuf),
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SavedInfo {
+    pub time: i64,
+    pub date: String,
+    pub version: String,
+    pub note: String,
+}
+
+/// The breeds and the components that mods had declared, each with its mod. Their names do not tell that.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Authors {
+    pub(crate) breeds: BTreeMap<String, String>,
+    pub(crate) components: BTreeMap<String, String>,
+}
+
+/// The components that have passed a limit, among the image's types.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedLimits {
+    /// Each with the first tick after its rest, and that one's seconds.
+    pub(crate) rests: Vec<(ComponentId, SavedScope, u64, u32)>,
+    pub(crate) hoarders: Vec<ComponentId>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) enum SavedScope {
+    Everyone,
+    Breed(String),
+    Actor(u64),
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedLevel {
+    pub(crate) actor: u64,
+    pub(crate) map: String,
+    /// In order, each object that has spawned an actor, with that. The last part is there while both still are.
+    pub(crate) objects: Vec<(ObjectId, u64, Option<SavedPlacement>)>,
+}
+
+/// What a map said of an actor.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedPlacement {
+    /// The slots of `Actor`, with the position and the height measured from the level.
+    pub(crate) body: Slots,
+    /// The fields that still have the map's value, each by its component and its first slot.
+    pub(crate) given: Vec<(ComponentId, u32)>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedTile {
+    pub(crate) tileset: String,
+    pub(crate) id: u32,
+    pub(crate) class: String,
+    pub(crate) cell: Option<[u32; 2]>,
+    pub(crate) pixels: u64,
+}
+
+/// The player's data as format 1 had it: the names of the slots, and the values. All of it was the game's.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct FirstData(BTreeSet<String>, BTreeMap<String, SavedValue>);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum SavedValue {
+    Int(i64),
+    Float(u64),
+    Bool(bool),
+    String(String),
+    Data(ByteBuf),
+}
+
+/// A slot or a key: its owner, and its name.
+pub type SavedKey = (String, String);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum SavedChange {
+    Slot(SavedKey, Option<SavedInfo>),
+    Value(SavedKey, Option<SavedValue>),
+    Saved(SavedKey, Option<String>),
+    Loaded(SavedKey, Option<String>),
+}
+
+/// What has happened in a replay. A save holds the state of its input as such events too.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum SavedEvent {
+    /// The state had this hash.
+    Hash(u64),
+    /// The game went on from this save file. From format 2 on it kept its copy of the player's data.
+    Load(ByteBuf),
+    /// For the next tick, this one of the actions went down (`true`) or came up.
+    Action(u32, bool),
+    /// For the next tick, the player's data was this. Only format 1 has it.
+    FirstData(Box<FirstData>),
+    /// For the next tick, this one of the actions was down without having been pressed.
+    Hold(u32),
+    /// For the next tick, this one of the actions lacked so much of its full strength, which is 255.
+    Slack(u32, u8),
+    /// For the next tick, the mouse was here.
+    Pointer([i16; 2]),
+    /// The next tick had this news of the player's data.
+    Data(Box<SavedChange>),
+    /// The game went on from the save of the `Load` that is this one of the events.
+    LoadAgain(u32),
+    /// The load before this brought this change to the player's data.
+    LoadedData(Box<SavedChange>),
+}
+
+impl From<InputEvent> for SavedEvent {
+    fn from(event: InputEvent) -> Self {
+        match event {
+            InputEvent::Press(action) => Self::Action(action.0, true),
+            InputEvent::Release(action) => Self::Action(action.0, false),
+            InputEvent::Hold(action) => Self::Hold(action.0),
+            InputEvent::Strength(action, strength) => Self::Slack(action.0, ActionState::FULL - strength),
+            InputEvent::Mouse(at) => Self::Pointer(at),
+            InputEvent::Data(change) => Self::Data(Box::new((*change).into())),
+        }
+    }
+}
+
+impl SavedEvent {
+    /// The input that it is, if it is any. An action is a position among the names that were stored with it.
+    pub fn to_input(&self) -> Option<InputEvent<u32>> {
+        Some(match *self {
+            Self::Action(action, is_down) => InputEvent::button(action, is_down),
+            Self::Hold(action) => InputEvent::Hold(action),
+            Self::Slack(action, slack) => InputEvent::Strength(action, ActionState::FULL - slack),
+            Self::Pointer(at) => InputEvent::Mouse(at),
+            Self::Data(ref change) => InputEvent::Data(Box::new(SavedChange::clone(change).into())),
+            Self::Hash(_) | Self::Load(_) | Self::FirstData(_) | Self::LoadAgain(_) | Self::LoadedData(_) => {
+                return None;
+            }
+        })
+    }
+}
+
+/// The first words of any text and then its hash, which keeps it apart from others. Any system takes that as a name.
+pub fn tag(text: &str, longest: usize) -> String {
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words: String = words.map(|word| word.to_ascii_lowercase() + "-").collect();
+    format!("{words:.longest$}{:08x}", xxh3_64(text.as_bytes()) as u32)
+}
+
+/// What stands for a mod in the names of its slots and beside its values.
+pub(crate) fn owner_tag(name: &str) -> String {
+    tag(name, 16)
+}
+
+/// A persistent value that is no number, bool or string, as it is stored.
+pub(crate) fn encode_value(image: &Image) -> Vec<u8> {
+    Format::encode(&(image, &image.labels))
+}
+
+pub(crate) fn decode_value(bytes: &[u8]) -> Option<Image> {
+    let (mut image, labels): (Image, Labels) = SAVE.decode(bytes).ok()?;
+    image.labels = labels;
+    Some(image)
+}
+
+impl FirstData {
+    pub fn to_data(&self) -> PlayerData {
+        let key = |name: &String| DataKey { owner: String::new(), name: name.clone() };
+        let mut data = PlayerData::default();
+        self.0.iter().for_each(|slot| data.set_slot(key(slot), Some(SlotInfo::default())));
+        self.1.iter().for_each(|(name, value)| data.set_value(key(name), Some(value.clone().into())));
+        data
+    }
+}
+
+impl From<Lasting> for SavedValue {
+    fn from(value: Lasting) -> Self {
+        match value {
+            Lasting::Int(int) => Self::Int(int),
+            Lasting::Float(bits) => Self::Float(bits),
+            Lasting::Bool(flag) => Self::Bool(flag),
+            Lasting::String(text) => Self::String(text.to_string()),
+            Lasting::Data(bytes) => Self::Data(bytes.to_vec().into()),
+        }
+    }
+}
+
+impl From<SavedValue> for Lasting {
+    fn from(value: SavedValue) -> Self {
+        match value {
+            SavedValue::Int(int) => Self::Int(int),
+            SavedValue::Float(bits) => Self::Float(bits),
+            SavedValue::Bool(flag) => Self::Bool(flag),
+            SavedValue::String(text) => Self::String(text.into()),
+            SavedValue::Data(bytes) => Self::Data(bytes.into_vec().into()),
+        }
+    }
+}
+
+impl From<SlotInfo> for SavedInfo {
+    fn from(SlotInfo { time, date, version, note }: SlotInfo) -> Self {
+        Self { time, date, version, note }
+    }
+}
+
+impl From<SavedInfo> for SlotInfo {
+    fn from(SavedInfo { time, date, version, note }: SavedInfo) -> Self {
+        Self { time, date, version, note }
+    }
+}
+
+impl From<DataChange> for SavedChange {
+    fn from(change: DataChange) -> Self {
+        let key = |DataKey { owner, name }| (owner, name);
+        match change {
+            DataChange::Slot(slot, info) => Self::Slot(key(slot), info.map(Into::into)),
+            DataChange::Value(name, value) => Self::Value(key(name), value.map(Into::into)),
+            DataChange::Saved(slot, error) => Self::Saved(key(slot), error),
+            DataChange::Loaded(slot, error) => Self::Loaded(key(slot), error),
+        }
+    }
+}
+
+impl From<SavedChange> for DataChange {
+    fn from(change: SavedChange) -> Self {
+        let key = |(owner, name)| DataKey { owner, name };
+        match change {
+            SavedChange::Slot(slot, info) => Self::Slot(key(slot), info.map(Into::into)),
+            SavedChange::Value(name, value) => Self::Value(key(name), value.map(Into::into)),
+            SavedChange::Saved(slot, error) => Self::Saved(key(slot), error),
+            SavedChange::Loaded(slot, error) => Self::Loaded(key(slot), error),
+        }
+    }
+}

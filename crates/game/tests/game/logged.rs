@@ -1,0 +1,72 @@
+//! A game whose output goes to a log as it comes, without the rest of a session.
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+use runewheel_draw::{Frame, rasterize};
+use runewheel_game::{Cartridge, Drawn, Explanation, Game, Output, Save, SoundCue};
+use runewheel_session::Log;
+use runewheel_world::InputEvent;
+
+pub(crate) struct LoggedGame {
+    game: Game,
+    log: Log,
+    has_quit: bool,
+    /// Those of the last tick.
+    pub(crate) sounds: Vec<SoundCue>,
+}
+
+impl Deref for LoggedGame {
+    type Target = Game;
+
+    fn deref(&self) -> &Game {
+        &self.game
+    }
+}
+
+impl LoggedGame {
+    pub(crate) fn new(mut game: Game, mut log: Log) -> Self {
+        log.add(game.take_output().reports);
+        Self { game, log, has_quit: false, sounds: Vec::new() }
+    }
+
+    pub(crate) fn step(&mut self, input: &[InputEvent]) {
+        let Output { reports, sounds, has_quit, .. } = self.game.step(input);
+        self.log.add(reports);
+        (self.sounds, self.has_quit) = (sounds, self.has_quit || has_quit);
+    }
+
+    pub(crate) fn load(&mut self, save: &Save) -> Result<(), String> {
+        self.replace(|game| game.load(save))
+    }
+
+    pub(crate) fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
+        self.replace(|game| game.reload(cartridge))
+    }
+
+    fn replace(&mut self, load: impl FnOnce(&mut Game) -> Result<(), Explanation>) -> Result<(), String> {
+        let loaded = load(&mut self.game);
+        self.log.add(self.game.take_output().reports);
+        loaded.map_err(|cause| cause.for_maker)
+    }
+
+    pub(crate) fn draw(&mut self, alpha: f32) -> &Frame {
+        let Drawn { frame, reports, .. } = self.game.draw(alpha);
+        self.log.add(reports);
+        frame
+    }
+
+    pub(crate) fn screenshot(&mut self) -> Vec<u8> {
+        let Drawn { frame, atlas, reports } = self.game.draw(1.0);
+        self.log.add(reports);
+        rasterize(frame, atlas).to_png()
+    }
+
+    pub(crate) fn has_quit(&self) -> bool {
+        self.has_quit
+    }
+
+    pub(crate) fn has_faulted(&self) -> bool {
+        self.log.has_faulted()
+    }
+}

@@ -1,0 +1,9 @@
+//! The developer's tools: their keys, the overlay that they draw, the inspector and the viewer of assets.
+
+pub(crate) mod inspect;
+pub(crate) mod keys;
+pub(crate) mod overlay;
+mod viewer;
+
+pub use self::inspect::Timings;
+pub use self::viewer::Viewer;

@@ -1,0 +1,47 @@
+//! The keys of the tools. A game's own keys come first: a tool whose key the game uses moves to a spare one.
+
+use runewheel_content::{Key, Manifest};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tool {
+    Overlay,
+    Pause,
+    Back,
+    Forward,
+    QuickSave,
+    Slow,
+    Rewind,
+    Wind,
+    QuickLoad,
+    Previous,
+    Next,
+}
+
+/// Each tool with its usual key, and what the overlay calls it.
+const TOOLS: [(Tool, Key, &str); 11] = [
+    (Tool::Overlay, Key::F1, "hide"),
+    (Tool::Pause, Key::F2, "pause"),
+    (Tool::Back, Key::F3, "back"),
+    (Tool::Forward, Key::F4, "step"),
+    (Tool::QuickSave, Key::F5, "save"),
+    (Tool::Slow, Key::F6, "slow"),
+    (Tool::Rewind, Key::F7, "rewind"),
+    (Tool::Wind, Key::F8, "wind"),
+    (Tool::QuickLoad, Key::F9, "load"),
+    (Tool::Previous, Key::PageUp, "older"),
+    (Tool::Next, Key::PageDown, "younger"),
+];
+
+#[rustfmt::skip]
+const SPARE: [Key; 16] = [
+    Key::F10, Key::F12, Key::Home, Key::End, Key::Insert, Key::Delete, Key::Backquote, Key::LeftBracket,
+    Key::RightBracket, Key::Backslash, Key::Semicolon, Key::Quote, Key::Comma, Key::Period, Key::Minus, Key::Equal,
+];
+
+/// The tools that have keys in a game.
+pub(crate) fn bindings(manifest: &Manifest) -> Vec<(Tool, Key, &'static str)> {
+    let is_free = |key: &Key| !manifest.input.values().flatten().any(|bound| bound.key == Some(*key));
+    let mut spare = SPARE.into_iter().filter(is_free);
+    let bind = |(tool, key, label)| Some((tool, Some(key).filter(is_free).or_else(|| spare.next())?, label));
+    TOOLS.into_iter().filter_map(bind).collect()
+}

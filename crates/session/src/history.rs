@@ -1,0 +1,147 @@
+//! The recent past, in bounded memory: a snapshot now and then, and the input of every tick in between.
+//!
+//! A *position* counts the ticks that have been played. Unlike the game's own tick, it does not jump when a save is loaded.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use runewheel_game::{Game, Snapshot, SoundCue};
+use runewheel_world::Input;
+
+/// How far back it goes.
+const SECONDS: u64 = 120;
+/// The bytes that snapshots may take. Past that they are kept further apart, which only makes going back slower.
+const ROOM: usize = 256 << 20;
+/// The ticks between two snapshots, while there is room.
+const LEAST_INTERVAL: usize = 30;
+
+struct Stretch {
+    start: u64,
+    snapshot: Snapshot,
+    /// Whether it begins with a load or a reload, so that it cannot be reached by playing the one before.
+    is_jump: bool,
+    inputs: Vec<Input>,
+}
+
+pub(crate) struct History {
+    /// Never empty.
+    stretches: VecDeque<Stretch>,
+    interval: usize,
+    room: usize,
+}
+
+impl History {
+    pub(crate) fn new(game: &Game) -> Self {
+        let first = Stretch { start: 0, snapshot: game.snapshot(), is_jump: true, inputs: Vec::new() };
+        Self { stretches: [first].into(), interval: LEAST_INTERVAL, room: ROOM }
+    }
+
+    fn last(&mut self) -> &mut Stretch {
+        self.stretches.back_mut().expect("there is always one")
+    }
+
+    /// The positions that can be reached.
+    pub(crate) fn reach(&self) -> RangeInclusive<u64> {
+        let last = &self.stretches[self.stretches.len() - 1];
+        self.stretches[0].start..=last.start + last.inputs.len() as u64
+    }
+
+    /// Notes a tick that has just been played at the end.
+    pub(crate) fn tick(&mut self, input: Input, game: &Game) {
+        self.last().inputs.push(input);
+        if self.last().inputs.len() >= self.interval {
+            self.begin_stretch(game, false);
+        }
+    }
+
+    /// Notes that the state at the end has been replaced.
+    pub(crate) fn jump(&mut self, game: &Game) {
+        self.begin_stretch(game, true);
+    }
+
+    fn begin_stretch(&mut self, game: &Game, is_jump: bool) {
+        let start = *self.reach().end();
+        let span = SECONDS * u64::from(game.cartridge().manifest.tick_rate);
+        self.stretches.pop_back_if(|last| last.inputs.is_empty());
+        self.stretches.push_back(Stretch { start, snapshot: game.snapshot(), is_jump, inputs: Vec::new() });
+        while self.stretches.get(1).is_some_and(|second| second.start + span <= start) {
+            self.stretches.pop_front();
+        }
+        if self.footprint() < self.room / 4 {
+            self.interval = LEAST_INTERVAL.max(self.interval / 2);
+        }
+        while self.footprint() > self.room && self.stretches.len() > 2 {
+            self.interval = (2 * self.interval).min(span as usize / 2).max(LEAST_INTERVAL);
+            self.thin_out();
+        }
+    }
+
+    fn footprint(&self) -> usize {
+        self.stretches.iter().map(|stretch| stretch.snapshot.footprint()).sum()
+    }
+
+    /// Drops every other snapshot that playing can make again or, if there is none, the oldest stretch.
+    fn thin_out(&mut self) {
+        let (count, mut has_grown) = (self.stretches.len(), false);
+        for stretch in std::mem::take(&mut self.stretches) {
+            match self.stretches.back_mut().filter(|_| !stretch.is_jump && !has_grown) {
+                Some(earlier) => {
+                    earlier.inputs.extend(stretch.inputs);
+                    has_grown = true;
+                }
+                None => {
+                    self.stretches.push_back(stretch);
+                    has_grown = false;
+                }
+            }
+        }
+        if self.stretches.len() == count {
+            self.stretches.pop_front();
+        }
+    }
+
+    /// Brings a game that is at the position `from` to `to`, which must be in reach. Of all that it puts out on the way,
+    /// only the sounds of the last tick are given.
+    pub(crate) fn seek(&self, game: &mut Game, from: u64, to: u64) -> Vec<SoundCue> {
+        let stretch = &self.stretches[self.stretches.partition_point(|stretch| stretch.start <= to) - 1];
+        let mut at = from;
+        if !(stretch.start..=to).contains(&from) {
+            game.restore(stretch.snapshot.clone());
+            at = stretch.start;
+        }
+        let inputs = &stretch.inputs[(at - stretch.start) as usize..(to - stretch.start) as usize];
+        inputs.iter().fold(Vec::new(), |_, input| game.step(input).sounds)
+    }
+
+    /// Forgets what came after a position that is in reach.
+    pub(crate) fn truncate(&mut self, position: u64) {
+        while self.stretches.pop_back_if(|last| last.start > position).is_some() {}
+        let last = self.last();
+        last.inputs.truncate((position - last.start) as usize);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use runewheel_game::Cartridge;
+
+    #[test]
+    fn a_large_state_is_kept_in_its_room_and_still_reaches_back_a_minute() {
+        let files = [("game.toml", ""), ("scripts/a.spell", "var big = [0; 10000]")];
+        let files: BTreeMap<String, Vec<u8>> = files.map(|(path, text)| (path.into(), text.into())).into();
+        let mut game = Game::new(Cartridge::load(&files).unwrap(), 0).unwrap();
+        let room = game.snapshot().footprint() * 5;
+        let mut history = History { room, ..History::new(&game) };
+        for position in 1..=30_000u64 {
+            game.step(&Input::default());
+            history.tick(Input::default(), &game);
+            assert!(history.footprint() <= room && *history.reach().start() <= position.saturating_sub(3600));
+        }
+        assert!(*history.reach().start() > 0);
+        history.seek(&mut game, 30_000, 26_400);
+        assert_eq!(game.tick(), 26_400);
+    }
+}

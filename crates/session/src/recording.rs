@@ -1,0 +1,171 @@
+//! Recordings: a starting state, and all that came in from outside after it.
+//!
+//! Events are placed by *position*, the number of ticks that were played before them. A file only grows while it is
+//! recorded, and a head of fixed size says how much of it counts. `docs/formats.md` describes it.
+
+mod recorder;
+
+use runewheel_content::version_order;
+use runewheel_game::wire::{REPLAY, SAVE, SavedChange, SavedEvent};
+use runewheel_game::{Arrival, Game, Save};
+use runewheel_world::{ActionId, Input, InputEvent};
+use serde_bytes::ByteBuf;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Log;
+
+pub(crate) use self::recorder::Recorder;
+pub use self::recorder::ReplayUpdate;
+
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// The release that wrote format 1.
+const FIRST_RELEASE: &str = "0.1.0";
+/// The bytes of a head: the frame of every stored form around four numbers of 8 bytes.
+const HEAD: usize = 52;
+/// The most ticks that a file may have between two hashes on average, so that a small one cannot ask for an endless run.
+const LONGEST_INTERVAL: u64 = 100;
+
+/// A run, as a replay file holds it.
+pub struct Recording {
+    /// The version of Runewheel that recorded it.
+    release: String,
+    /// A whole save file, which has the digest of the content.
+    start: ByteBuf,
+    actions: Vec<String>,
+    /// In the order in which they happened.
+    events: Vec<(u64, SavedEvent)>,
+    /// The last position, and the hash there.
+    end: (u64, u64),
+}
+
+/// Whether an event belongs to the tick after its position, and not to the state there.
+fn is_input(event: &SavedEvent) -> bool {
+    !matches!(event, SavedEvent::Hash(_) | SavedEvent::Load(_) | SavedEvent::LoadAgain(_) | SavedEvent::LoadedData(_))
+}
+
+impl Recording {
+    /// Reads a replay file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        if SAVE.is_meant(bytes) {
+            return Err("this is a save, and not a replay".into());
+        }
+        let this = match (REPLAY.claimed_version(bytes), bytes.split_at_checked(HEAD)) {
+            (Some(2..), Some((head, body))) => Self::read(head, body)?,
+            _ => {
+                let (start, actions, events, end) = REPLAY.open(bytes)?;
+                Self { release: FIRST_RELEASE.into(), start, actions, events, end }
+            }
+        };
+        let hashes = this.events.iter().filter(|(_, event)| matches!(event, SavedEvent::Hash(_)));
+        let action = |id: u32| this.actions.get(id as usize);
+        let is_known = |event: &SavedEvent| event.to_input().is_none_or(|input| input.map(action).is_some());
+        let is_sound = this.events.is_sorted_by_key(|&(at, _)| at)
+            && this.events.iter().all(|(at, event)| *at <= this.length() && is_known(event))
+            && this.length() / LONGEST_INTERVAL <= hashes.count() as u64;
+        if is_sound { Ok(this) } else { Err(REPLAY.invalid("its events do not add up")) }
+    }
+
+    /// What lies beyond the length that the head gives was being written when the game was stopped.
+    fn read(head: &[u8], body: &[u8]) -> Result<Self, String> {
+        let [length, checksum, position, hash] = REPLAY.open::<[[u8; 8]; 4]>(head)?.map(u64::from_le_bytes);
+        let body = usize::try_from(length).ok().and_then(|length| body.get(..length));
+        let mut rest = body.filter(|body| xxh3_64(body) == checksum).ok_or_else(|| REPLAY.damaged())?;
+        let ((release, start, actions), mut events) = (REPLAY.decode_first(&mut rest)?, Vec::new());
+        while !rest.is_empty() {
+            events.push(REPLAY.decode_first(&mut rest)?);
+        }
+        Ok(Self { release, start, actions, events, end: (position, hash) })
+    }
+
+    /// Whether `bytes` start as those of a replay file do.
+    pub fn is_meant(bytes: &[u8]) -> bool {
+        REPLAY.is_meant(bytes)
+    }
+
+    /// How many ticks it has.
+    pub(crate) fn length(&self) -> u64 {
+        self.end.0
+    }
+
+    /// Brings a blank game to where the recording starts.
+    pub(crate) fn begin(&self, game: &mut Game, log: &mut Log) -> Result<(), String> {
+        let start = Save::from_bytes(&self.start)?;
+        game.load(&start).map_err(|cause| log.words(cause))?;
+        log.add(game.take_output().reports);
+        let (then, now) = (start.mods(), Vec::from_iter(game.cartridge().manifest.mods.iter().map(|it| &*it.name)));
+        if then != now {
+            log.warn(format!("this was recorded with the mods {then:?}, and is played with {now:?}"));
+        } else if !start.is_of(game.cartridge()) {
+            log.warn("the game has been edited since this was recorded".into());
+        }
+        self.arrive(0, game, false).map(drop)
+    }
+
+    fn events_at(&self, position: u64) -> impl Iterator<Item = &SavedEvent> {
+        let events = self.events[self.events.partition_point(|&(at, _)| at < position)..].iter();
+        events.take_while(move |(at, _)| *at == position).map(|(_, event)| event)
+    }
+
+    /// The input of the tick after a position. An action that the game no longer has is left out.
+    pub(crate) fn input(&self, position: u64, game: &Game) -> Input {
+        let mut input = Input::new();
+        let find = |id: u32| Some(ActionId(game.cartridge().manifest.find_action(&self.actions[id as usize])? as u32));
+        for event in self.events_at(position) {
+            if let SavedEvent::FirstData(data) = event {
+                let changes = game.world().data.changes_to(&data.to_data());
+                input.extend(changes.into_iter().map(|change| InputEvent::Data(change.into())));
+            }
+            input.extend(event.to_input().and_then(|event| event.map(find)));
+        }
+        input
+    }
+
+    /// Checks a game that has just reached a position, and loads what was loaded there. Tells whether anything was.
+    pub(crate) fn arrive(&self, position: u64, game: &mut Game, has_quit: bool) -> Result<bool, String> {
+        let check = |game: &Game, hash: u64| match game.hash() {
+            found if found == hash => Ok(()),
+            found => Err(self.diverges(game, &format!("the state is {found:016x}, and {hash:016x} was recorded"))),
+        };
+        let mut has_loaded = false;
+        for event in self.events_at(position).filter(|event| !is_input(event)) {
+            let event = if let SavedEvent::LoadAgain(at) = event {
+                self.events.get(*at as usize).map(|it| &it.1)
+            } else {
+                Some(event)
+            };
+            match event {
+                Some(SavedEvent::Hash(hash)) => check(game, *hash)?,
+                Some(SavedEvent::Load(bytes)) => has_loaded = Self::load(bytes, game).map(|()| true)?,
+                Some(SavedEvent::LoadedData(change)) => game.apply_data(&SavedChange::clone(change).into()),
+                _ => return Err(REPLAY.invalid("its events do not add up")),
+            }
+        }
+        if position == self.length() {
+            check(game, self.end.1)?;
+        } else if has_quit && !has_loaded {
+            return Err(self.diverges(game, "the game quit, and the recording goes on"));
+        }
+        Ok(has_loaded)
+    }
+
+    fn load(bytes: &[u8], game: &mut Game) -> Result<(), String> {
+        let data = (SAVE.claimed_version(bytes) != Some(1)).then(|| game.world().data.clone());
+        let loaded = Save::from_bytes(bytes).and_then(|save| {
+            game.load_into(game.cartridge().clone(), &save, data.as_ref(), Arrival::Stored).map_err(|it| it.for_maker)
+        });
+        loaded.map_err(|cause| format!("the replay's save at tick {} is refused: {cause}", game.tick()))
+    }
+
+    fn diverges(&self, game: &Game, how: &str) -> String {
+        let release = match version_order(&self.release).cmp(&version_order(RELEASE)) {
+            std::cmp::Ordering::Less => {
+                format!("; it was recorded by an earlier release of Runewheel, {}", self.release)
+            }
+            std::cmp::Ordering::Equal => String::new(),
+            std::cmp::Ordering::Greater => {
+                format!("; it was recorded by a later release of Runewheel, {}", self.release)
+            }
+        };
+        format!("the replay diverges at tick {}: {how}{release}", game.tick())
+    }
+}

@@ -1,0 +1,109 @@
+//! Writing a recording. It is kept as the bytes of its file, so that only the new ones need go to the disk.
+
+use hashbrown::HashMap;
+use runewheel_game::Game;
+use runewheel_game::wire::{REPLAY, SavedEvent};
+use runewheel_vm::Format;
+use runewheel_world::{DataChange, Input};
+use serde_bytes::Bytes;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use super::{RELEASE, is_input};
+
+/// The ticks between two hashes.
+const HASH_INTERVAL: u64 = 10;
+
+pub(crate) struct Recorder {
+    /// All of the file after its head.
+    body: Vec<u8>,
+    /// For each event: its position, whether it is input, and where it starts in the body.
+    events: Vec<(u64, bool, usize)>,
+    /// By its hash, the event that holds each save which has been loaded.
+    saves: HashMap<u128, u32>,
+    /// How much of the body has not changed since the last update.
+    unchanged: usize,
+    /// The last position and the hash there, once the recording has ended.
+    end: Option<(u64, u64)>,
+}
+
+/// A replay file as it should be now.
+pub struct ReplayUpdate<'a> {
+    /// Its first bytes, which are always as many.
+    pub head: Vec<u8>,
+    /// The rest.
+    pub body: &'a [u8],
+    /// How many bytes of the body are as they were in the update before.
+    pub unchanged: usize,
+}
+
+impl ReplayUpdate<'_> {
+    /// The whole file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [&self.head, self.body].concat()
+    }
+}
+
+impl Recorder {
+    /// Starts from a game as it is.
+    pub(crate) fn new(game: &Game) -> Self {
+        let actions = Vec::from_iter(game.cartridge().manifest.input.keys());
+        let body = Format::encode(&(RELEASE, Bytes::new(&game.save().to_bytes()), actions));
+        Self { body, events: Vec::new(), saves: HashMap::new(), unchanged: 0, end: None }
+    }
+
+    /// Whether it still takes in what happens.
+    pub(crate) fn is_running(&self) -> bool {
+        self.end.is_none()
+    }
+
+    fn add(&mut self, position: u64, event: SavedEvent) {
+        self.events.push((position, is_input(&event), self.body.len()));
+        self.body.extend(Format::encode(&(position, event)));
+    }
+
+    /// Notes the tick that has just brought the game to `position`.
+    pub(crate) fn tick(&mut self, position: u64, input: &Input, game: &Game) {
+        input.iter().for_each(|event| self.add(position - 1, event.clone().into()));
+        if position.is_multiple_of(HASH_INTERVAL) {
+            self.add(position, SavedEvent::Hash(game.hash()));
+        }
+    }
+
+    /// Notes that the game has been loaded, and what that has changed in its copy of the player's data.
+    ///
+    /// It holds the outcome, so nothing that loading ran has to run again. A checkpoint is held once, however often it is loaded.
+    pub(crate) fn load(&mut self, position: u64, game: &Game, changes: Vec<DataChange>) {
+        let (bytes, next) = (game.save_without_player().to_bytes(), self.events.len() as u32);
+        let first = *self.saves.entry(xxh3_128(&bytes)).or_insert(next);
+        self.add(position, if first == next { SavedEvent::Load(bytes.into()) } else { SavedEvent::LoadAgain(first) });
+        changes.into_iter().for_each(|change| self.add(position, SavedEvent::LoadedData(Box::new(change.into()))));
+    }
+
+    /// How many events had happened when the game stood at a position, and the length of the body up to those.
+    fn until(&self, position: u64) -> (usize, usize) {
+        let count = self.events.partition_point(|&(at, is_input, _)| (at, is_input) <= (position, false));
+        (count, self.events.get(count).map_or(self.body.len(), |&(.., start)| start))
+    }
+
+    /// Forgets what came after a position.
+    pub(crate) fn truncate(&mut self, position: u64) {
+        let (count, length) = self.until(position);
+        self.events.truncate(count);
+        self.body.truncate(length);
+        self.saves.retain(|_, event| (*event as usize) < count);
+        self.unchanged = self.unchanged.min(length);
+    }
+
+    /// Ends it at a position, where the state had this hash.
+    pub(crate) fn end(&mut self, position: u64, hash: u64) {
+        self.end = Some((position, hash));
+    }
+
+    /// Its file. Unless it has ended, that ends with the game as it is, at `position`.
+    pub(crate) fn update(&mut self, position: u64, game: &Game) -> ReplayUpdate<'_> {
+        let (position, hash) = self.end.unwrap_or_else(|| (position, game.hash()));
+        let body = &self.body[..self.until(position).1];
+        let head = REPLAY.seal(&[body.len() as u64, xxh3_64(body), position, hash].map(u64::to_le_bytes));
+        ReplayUpdate { head, body, unchanged: std::mem::replace(&mut self.unchanged, body.len()).min(body.len()) }
+    }
+}

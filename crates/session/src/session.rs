@@ -1,0 +1,365 @@
+//! A game with all that reaches it from outside. Everything comes through one door, [`Session::tick`], so that it can be
+//! recorded, gone back over and checked.
+
+mod requests;
+mod verify;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use runewheel_draw::{Atlas, Frame, rasterize};
+use runewheel_game::{Arrival, Cartridge, Drawn, Game, Output, Report, Save, SaveRequest, SoundCue};
+use runewheel_world::{Input, InputEvent, Music, PlayerData};
+
+use self::verify::Twin;
+use crate::history::History;
+use crate::profile::Profile;
+use crate::recording::Recorder;
+use crate::{Log, LogEntry, Recording, ReplayUpdate, Store};
+
+/// Where a session starts.
+pub enum Start {
+    /// Before tick 1, with this seed.
+    Seed(u64),
+    /// From a save.
+    Save(Box<Save>),
+    /// From a recording, which also gives all of its input.
+    Replay(Recording),
+}
+
+/// What a session does besides playing.
+#[derive(Default)]
+pub struct Plan {
+    /// The player's data. Without it, slots and persistent values last for the run. A replay never touches it.
+    pub store: Option<Box<dyn Store>>,
+    /// Its warnings are for players, and so give no advice on how to mend the game.
+    pub is_packed: bool,
+    /// Keep the recent past, to go back to.
+    pub rewinds: bool,
+    /// Keep a [`Recording`].
+    pub records: bool,
+    /// Check at each tick that a save would hold everything.
+    pub verifies: bool,
+    /// The values that have been given to the game's own flags. A save and a replay bring theirs.
+    pub flags: BTreeMap<String, String>,
+}
+
+/// One run of a game.
+pub struct Session {
+    /// The game as it is at the present position.
+    pub game: Game,
+    /// What the game has said, and any warnings.
+    pub log: Log,
+    /// The sounds that the last tick has started.
+    sounds: Vec<SoundCue>,
+    /// The position at which the game has quit, if it has.
+    quit_at: Option<u64>,
+    /// The input that a test has asked for in the next tick.
+    pub(crate) test_input: Input,
+    /// The newest cartridge. The game has an older one while it stands in the past.
+    cartridge: Rc<Cartridge>,
+    /// The ticks that have been played and not gone back over.
+    position: u64,
+    /// How often the state has been replaced.
+    pub(crate) jumps: u64,
+    profile: Profile,
+    /// The ticks until changed values are written. Waiting spares the disk when a game remembers in every tick.
+    values_due: Option<u32>,
+    /// Whether the file of values has been kept in this run, because a script could not read all of one.
+    has_kept_values: bool,
+    history: Option<History>,
+    recorder: Option<Recorder>,
+    replay: Option<Recording>,
+    twin: Option<Twin>,
+}
+
+/// Why a session could not start.
+#[derive(Debug)]
+pub enum NotStarted {
+    /// The player's data cannot be read, for this cause. It is left as it is.
+    Data(String),
+    /// The save or the recording is refused, for this cause.
+    Refused(String),
+    /// A script had a fault before tick 1, and this is its report.
+    Fault(String),
+}
+
+impl NotStarted {
+    /// Its cause or its report.
+    pub fn into_text(self) -> String {
+        let (Self::Data(text) | Self::Refused(text) | Self::Fault(text)) = self;
+        text
+    }
+}
+
+impl Session {
+    /// Starts a game. `listener` is told what it prints, its faults and any warnings.
+    pub fn new(
+        cartridge: Rc<Cartridge>,
+        start: Start,
+        plan: Plan,
+        listener: impl Fn(LogEntry) + 'static,
+    ) -> Result<Self, NotStarted> {
+        let store = plan.store.filter(|_| !matches!(start, Start::Replay(_)));
+        let has_store = store.is_some();
+        let mut profile =
+            Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
+        let (mut game, mut log) = (Game::blank(Rc::clone(&cartridge)), Log::new(!plan.is_packed, listener));
+        let mut replay = None;
+        let started = match start {
+            Start::Seed(seed) => game.begin(seed, profile.data.clone(), plan.flags.clone()).map_err(NotStarted::Fault),
+            Start::Save(save) => {
+                let loaded =
+                    game.load_into(Rc::clone(&cartridge), &save, has_store.then_some(&profile.data), Arrival::Stored);
+                loaded.map_err(|cause| NotStarted::Refused(log.words(cause)))
+            }
+            Start::Replay(recording) => {
+                replay.insert(recording).begin(&mut game, &mut log).map_err(NotStarted::Refused)
+            }
+        };
+        let mut output = game.take_output();
+        log.add(std::mem::take(&mut output.reports));
+        started?;
+        if !has_store {
+            profile.data = game.world().data.clone();
+        }
+        let mut session = Self {
+            position: 0,
+            jumps: 0,
+            profile,
+            values_due: None,
+            has_kept_values: false,
+            history: plan.rewinds.then(|| History::new(&game)),
+            recorder: plan.records.then(|| Recorder::new(&game)),
+            replay,
+            twin: plan.verifies.then(|| Twin::new(&game)),
+            cartridge,
+            game,
+            log,
+            sounds: Vec::new(),
+            quit_at: None,
+            test_input: Input::new(),
+        };
+        for (name, value) in plan.flags {
+            if session.game.world().flags.get(&name) != Some(&value) {
+                session.log.warn(format!("`--{name} {value}` is ignored, because the game was begun without it"));
+            }
+        }
+        let requests = session.absorb(output);
+        if !session.is_replay() {
+            session.obey(requests);
+        }
+        Ok(session)
+    }
+
+    /// How many ticks have been played, less those that have been gone back over.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// Whether it plays a recording.
+    pub fn is_replay(&self) -> bool {
+        self.replay.is_some()
+    }
+
+    /// Whether a script has called `quit()`, so that no more ticks should run.
+    pub fn has_quit(&self) -> bool {
+        self.quit_at.is_some_and(|position| position <= self.position)
+    }
+
+    /// The sounds that the last tick has started, and the music that is playing.
+    pub fn soundtrack(&self) -> (&[SoundCue], Music) {
+        (&self.sounds, self.game.world().effects.music)
+    }
+
+    /// Whether the game has quit, or its replay has ended.
+    pub fn is_over(&self) -> bool {
+        self.has_quit() || self.replay.as_ref().is_some_and(|replay| self.position >= replay.length())
+    }
+
+    /// Plays a tick. A replay ignores `input`. The error says how it has diverged, or what a save would miss.
+    pub fn tick(&mut self, mut input: Input) -> Result<(), String> {
+        self.play_on();
+        match &self.replay {
+            Some(replay) => input = replay.input(self.position, &self.game),
+            None => input.extend(self.data_news().into_iter().map(|change| InputEvent::Data(change.into()))),
+        }
+        self.verify_save()?;
+        let output = self.game.step(&input);
+        // The sounds from before the first tick are heard with it.
+        if self.game.tick() > 1 {
+            self.sounds.clear();
+        }
+        self.position += 1;
+        if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
+            recorder.tick(self.position, &input, &self.game);
+        }
+        if let Some(history) = &mut self.history {
+            history.tick(input.clone(), &self.game);
+        }
+        let verified = self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&input, &self.game, &output));
+        let requests = self.absorb(output);
+        verified?;
+        let (has_quit, Some(replay)) = (self.has_quit(), &self.replay) else { return Ok(self.obey(requests)) };
+        let before = self.game.world().data.clone();
+        let arrived = replay.arrive(self.position, &mut self.game, has_quit);
+        self.absorb_load(arrived == Ok(true));
+        if arrived? {
+            self.note_load(&before);
+        }
+        Ok(())
+    }
+
+    /// Acts on a game's output, but for the requests about save slots, which it gives back.
+    pub(crate) fn absorb(&mut self, output: Output) -> Vec<SaveRequest> {
+        let Output { reports, mut sounds, save_requests, changed_values, has_misread_value, has_quit, test_input } =
+            output;
+        self.log.add(reports);
+        sounds.retain(|sound| !self.sounds.contains(sound));
+        self.sounds.extend(sounds);
+        self.note_values(changed_values, has_misread_value.get());
+        self.quit_at = self.quit_at.or(has_quit.then_some(self.position));
+        self.test_input.extend(test_input);
+        save_requests
+    }
+
+    /// Acts on what a load has put out, and tells whether that lost anything. A state that `is_replaced` starts afresh.
+    fn absorb_load(&mut self, is_replaced: bool) -> bool {
+        if is_replaced {
+            (self.quit_at, self.log.is_suspect) = (None, false);
+            self.sounds.clear();
+        }
+        let output = self.game.take_output();
+        let is_lossy = output.reports.iter().any(|report| matches!(report, Report::Loss(_)));
+        self.absorb(output);
+        is_lossy
+    }
+
+    /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
+    pub fn draw(&mut self, alpha: f32) -> (&mut Frame, &mut Atlas) {
+        let Drawn { frame, atlas, reports } = self.game.draw(alpha);
+        self.log.add(reports);
+        (frame, atlas)
+    }
+
+    /// The screen after the last tick, as a PNG file.
+    pub fn screenshot(&mut self) -> Vec<u8> {
+        let (frame, atlas) = self.draw(1.0);
+        rasterize(frame, atlas).to_png()
+    }
+
+    fn verify_save(&mut self) -> Result<(), String> {
+        self.twin.as_mut().map_or(Ok(()), |twin| twin.copy(&self.game))
+    }
+
+    /// Goes on from a save. It can be gone back over, and a recording embeds it.
+    pub fn load(&mut self, save: &Save) -> Result<(), String> {
+        self.load_noting(save).map(drop).map_err(|cause| self.log.words(cause))
+    }
+
+    /// Goes on from a save, with its own copy of the player's data. It is an error if that loses anything.
+    pub(crate) fn load_whole(&mut self, save: &Save) -> Result<(), String> {
+        let loaded = self.game.load(save);
+        let mut output = self.game.take_output();
+        let losses = output.reports.extract_if(.., |report| matches!(report, Report::Loss(_)));
+        let lines = Vec::from_iter(
+            losses.filter_map(|it| if let Report::Loss(loss) = it { Some(loss.for_maker) } else { None }),
+        );
+        self.absorb(output);
+        loaded.map_err(|cause| cause.for_maker)?;
+        self.profile.data = self.game.world().data.clone();
+        if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
+    }
+
+    /// `before` is the game's copy of the player's data as it was before the load.
+    fn note_load(&mut self, before: &PlayerData) {
+        if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
+            recorder.load(self.position, &self.game, before.changes_to(&self.game.world().data));
+        }
+        self.note_jump();
+    }
+
+    fn note_jump(&mut self) {
+        self.jumps += 1;
+        if let Some(history) = &mut self.history {
+            history.jump(&self.game);
+        }
+    }
+
+    /// The newest version of the game.
+    pub fn cartridge(&self) -> &Rc<Cartridge> {
+        &self.cartridge
+    }
+
+    /// Goes on with an edited game, which ends a recording.
+    pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
+        let hash = self.recorder.as_ref().filter(|it| it.is_running()).map(|_| self.game.hash());
+        let reloaded = self.game.reload(Rc::clone(&cartridge));
+        self.absorb_load(reloaded.is_ok());
+        reloaded.map_err(|cause| self.log.words(cause))?;
+        if let Some((recorder, hash)) = self.recorder.as_mut().zip(hash) {
+            recorder.end(self.position, hash);
+            self.log.warn(format!("the recording ends at tick {}, because the game was edited", self.game.tick()));
+        }
+        if cartridge.manifest.id() != self.cartridge.manifest.id() {
+            let id = self.cartridge.manifest.id();
+            self.log
+                .warn(format!("saves and the player's data know the game as {id:?}; to keep them, add `id = {id:?}`"));
+        }
+        self.cartridge = cartridge;
+        if let Some(history) = &mut self.history {
+            history.truncate(self.position);
+        }
+        self.note_jump();
+        Ok(())
+    }
+
+    /// The positions that [`seek`](Self::seek) can reach.
+    pub fn reach(&self) -> RangeInclusive<u64> {
+        self.history.as_ref().map_or(self.position..=self.position, History::reach)
+    }
+
+    /// Shows the game as it was at a position, or as near to that as it can. What came later is kept until a tick is played.
+    pub fn seek(&mut self, position: u64) {
+        let position = position.clamp(*self.reach().start(), *self.reach().end());
+        if let Some(history) = &self.history {
+            self.sounds = history.seek(&mut self.game, self.position, position);
+            self.position = position;
+            self.jumps += 1;
+            self.profile.has_changed = true;
+        }
+    }
+
+    /// Makes the present position the end of the past, and brings the game there up to date with its edits.
+    pub(crate) fn play_on(&mut self) {
+        if self.position < *self.reach().end() {
+            if let Some(history) = &mut self.history {
+                history.truncate(self.position);
+            }
+            if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
+                recorder.truncate(self.position);
+            }
+            self.quit_at.take_if(|position| *position > self.position);
+            self.log.forget_faults();
+        }
+        if !Rc::ptr_eq(self.game.cartridge(), &self.cartridge)
+            && let Err(cause) = self.reload(Rc::clone(&self.cartridge))
+        {
+            self.cartridge = Rc::clone(self.game.cartridge());
+            self.log.warn(format!("the game goes on as it was before the edits, because {cause}"));
+        }
+    }
+
+    /// The replay file of the run, if it is being recorded. That ends at the present position, or where an edit ended it.
+    pub fn recording(&mut self) -> Option<ReplayUpdate<'_>> {
+        Some(self.recorder.as_mut()?.update(self.position, &self.game))
+    }
+
+    /// Ends the run: writes what is still to be written, and verifies the last state.
+    pub fn finish(&mut self) -> Result<(), String> {
+        self.profile.write_values();
+        self.pump();
+        self.verify_save()
+    }
+}

@@ -1,0 +1,56 @@
+//! `--verify`: before each tick a second game is loaded from a save of the first, and must then do just what that does.
+
+use std::rc::Rc;
+
+use runewheel_game::{Arrival, Explanation, Game, Output, Report, Save};
+use runewheel_world::{InputEvent, Music};
+
+pub(super) struct Twin(Game);
+
+impl Twin {
+    pub(super) fn new(game: &Game) -> Self {
+        Self(Game::blank(Rc::clone(game.cartridge())))
+    }
+
+    /// Makes the twin a loaded copy of the game.
+    pub(super) fn copy(&mut self, game: &Game) -> Result<(), String> {
+        let tick = game.tick();
+        let save = Save::from_bytes(&game.save().to_bytes()).map_err(Explanation::from);
+        let loaded = save.and_then(|save| self.0.load_into(Rc::clone(game.cartridge()), &save, None, Arrival::Live));
+        loaded.map_err(|cause| format!("a save at tick {tick} is refused: {}", cause.for_maker))?;
+        for report in self.0.take_output().reports {
+            if let Report::Loss(loss) = report {
+                return Err(format!("a save at tick {tick} does not load whole: {}", loss.for_players));
+            }
+        }
+        self.compare(game, [&Output::default(); 2])
+    }
+
+    /// Plays the tick that the game has just played, with this output.
+    pub(super) fn follow(&mut self, input: &[InputEvent], game: &Game, output: &Output) -> Result<(), String> {
+        let own = self.0.step(input);
+        self.compare(game, [output, &own])
+    }
+
+    fn compare(&self, game: &Game, [ours, theirs]: [&Output; 2]) -> Result<(), String> {
+        // A fade is only how the music came to be as it is.
+        let music = |game: &Game| Some(Music { fade: 0, ..game.world().effects.music }).filter(|it| it.sound.is_some());
+        let outputs = [
+            (!printed(ours).eq(printed(theirs)), "what it prints"),
+            (ours.sounds != theirs.sounds || music(game) != music(&self.0), "what it plays"),
+            (
+                ours.save_requests != theirs.save_requests || ours.has_quit != theirs.has_quit,
+                "what it saves, loads or quits",
+            ),
+        ];
+        match (game.difference(&self.0), outputs.into_iter().find(|(differs, _)| *differs)) {
+            (Some(place), _) => Err(format!("a save misses {place}, at tick {}", game.tick())),
+            (_, Some((_, output))) => Err(format!("a loaded game differs in {output}, at tick {}", game.tick())),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn printed(output: &Output) -> impl Iterator<Item = &String> {
+    output.reports.iter().filter_map(|report| if let Report::Print(line) = report { Some(line) } else { None })
+}

@@ -1,0 +1,38 @@
+//! The manual's page of natives, from the table that the checker and the interpreter use.
+
+use runewheel_vm::{Effect, Signature, Style};
+
+const INTRODUCTION: &str = "\
+# Natives
+
+Everything that a script can call. `T` and `U` stand for any type. Where a name has several lines, the first that fits
+the arguments is taken. `wait`, `wait_until`, `PI` and `TAU` belong to [the language](spell.md).
+
+The last column says what a native does besides giving its result. `on draw` cannot use those that change something or
+use chance, only `on draw` can use those that draw, and a constant can use neither these nor those that read the game.
+
+This page is generated from the table of natives: `UPDATE=1 cargo test --test manual` rewrites it.
+";
+
+/// `docs/natives.md`.
+pub(crate) fn reference_page() -> String {
+    let natives = runewheel_game::Registry::default();
+    let listed: Vec<_> = natives.signatures().iter().filter(|native| native.style != Style::Operator).collect();
+    let sections = listed.chunk_by(|a, b| a.section == b.section).map(|natives| {
+        let rows: String = natives.iter().copied().map(row).collect();
+        format!("\n## {}\n\n| Native | Meaning | Effect |\n|---|---|---|\n{rows}", natives[0].section)
+    });
+    [INTRODUCTION.to_owned()].into_iter().chain(sections).collect()
+}
+
+fn row(native: &Signature) -> String {
+    let effect = match native.effect {
+        Effect::Pure | Effect::Fails => "",
+        Effect::Reads => "reads the game",
+        Effect::ChangesReceiver => "changes it",
+        Effect::Changes => "changes the game",
+        Effect::Chance => "uses chance",
+        Effect::Draws => "draws",
+    };
+    format!("| `{}` | {} | {effect} |\n", native.to_string().replace('|', "\\|"), native.doc.replace('|', "\\|"))
+}
