@@ -7,8 +7,8 @@ mod new;
 mod output;
 pub(crate) mod own;
 mod pack;
-mod parts;
 mod run;
+mod source;
 mod view;
 
 use std::path::{Path, PathBuf};
@@ -19,11 +19,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 use runewheel_content::{Breed, Manifest};
 use runewheel_game::Cartridge;
 use runewheel_lang::Diagnostic;
-use runewheel_session::{Plan, Session, Start};
+use runewheel_session::{Session, SessionOptions, Start};
 
 use self::files::{FileKind, is_same_file, read, write};
-use self::output::{Failure, Outcome, say, say_json};
-use self::parts::{Named, Parts, own_pack};
+use self::output::{CliResult, Failure, say, say_json};
+use self::source::{GameSource, Named, own_pack};
 use crate::Assets;
 
 const EXIT_CODES: &str = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.";
@@ -150,7 +150,7 @@ struct BreedsOptions {
 /// The `runewheel` command. `templates` gives the starter, Squadron and Arena, which only this command holds.
 pub fn main(templates: fn() -> [Assets; 3]) -> ExitCode {
     if let Some(pack) = own_pack() {
-        return pack.map_or_else(Failure::report, |pack| own::play(Parts::new(Assets::folder("")).unpack(pack)));
+        return pack.map_or_else(Failure::report, |pack| own::play(GameSource::new(Assets::folder("")).unpack(pack)));
     }
     let find = |game: &Named| game.find().map_err(Failure::from);
     let load = |game: &Named| find(game)?.load();
@@ -171,31 +171,31 @@ pub fn main(templates: fn() -> [Assets; 3]) -> ExitCode {
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-fn completions(shell: clap_complete::Shell) -> Outcome {
+fn completions(shell: clap_complete::Shell) -> CliResult {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "runewheel", &mut script);
     say(String::from_utf8(script).map_err(Failure::error)?.trim_end());
     Ok(())
 }
 
-fn load_script(path: &Path, fuel: Option<u64>) -> Outcome<Rc<Cartridge>> {
+fn load_script(path: &Path, fuel: Option<u64>) -> CliResult<Rc<Cartridge>> {
     Ok(Cartridge::script(&path.display().to_string(), &read(path)?, fuel)?)
 }
 
 /// Loading works out a script's constants. When it is not going to run, those get a game's fuel and no more.
-fn inspect(path: &Path) -> Outcome<Rc<Cartridge>> {
+fn inspect(path: &Path) -> CliResult<Rc<Cartridge>> {
     load_script(path, Some(Manifest::default().limits.tick_fuel))
 }
 
 /// Hands a fresh game, which leaves the player's data alone, to a script that takes charge of it.
-fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(), String>) -> Outcome {
-    let mut session = Session::new(cartridge, Start::Seed(0), Plan::default(), output::report)
+fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(), String>) -> CliResult {
+    let mut session = Session::new(cartridge, Start::Seed(0), SessionOptions::default(), output::report)
         .map_err(|cause| Failure::Content(cause.into_text()))?;
     driver(&mut session).map_err(Failure::error)?;
     if session.log.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> Outcome {
+fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> CliResult {
     let tests = &cartridge.program.module().tests;
     let filter = options.filter.as_deref();
     let (mut passed, mut failed) = (0, 0);
@@ -212,7 +212,7 @@ fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> Outcome {
     if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
 
-fn compile(file: &Path, output: &Path) -> Outcome {
+fn compile(file: &Path, output: &Path) -> CliResult {
     let bytecode = inspect(file)?.program.module().to_bytes();
     if is_same_file(file, output) {
         return Err(Failure::Usage("the bytecode would overwrite its source; give `-o` another name".into()));
@@ -221,7 +221,7 @@ fn compile(file: &Path, output: &Path) -> Outcome {
     write(output, &bytecode)
 }
 
-fn breeds(game: &Cartridge, options: &BreedsOptions) -> Outcome {
+fn breeds(game: &Cartridge, options: &BreedsOptions) -> CliResult {
     let only = options.breed.as_deref();
     let listed = game.breeds.iter().filter(|breed| breed.name != Breed::OF_MAPS);
     let chosen: Vec<_> = listed.clone().filter(|breed| only.is_none_or(|name| breed.name == name)).collect();

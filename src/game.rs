@@ -115,7 +115,7 @@ impl Game {
     #[must_use = "return it from `main`, or the program reports success whatever has happened"]
     pub fn run(self) -> ExitCode {
         cfg_select! {
-            target_family = "wasm" => crate::page::play(self.registry),
+            target_family = "wasm" => crate::web::play(self.registry),
             _ => crate::cli::own::main(self.into()),
         }
     }

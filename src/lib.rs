@@ -10,16 +10,16 @@
 //!
 //! [`spell`] puts the script language into a Rust program that has no game.
 
+mod app;
 mod assets;
 #[cfg(not(target_family = "wasm"))]
 mod cli;
 mod error;
 mod game;
-#[cfg(target_family = "wasm")]
-mod page;
-mod player;
 mod run;
 pub mod spell;
+#[cfg(target_family = "wasm")]
+mod web;
 
 /// A vector of two 64-bit floats: Spell's `vec2`.
 pub use glam::DVec2 as Vec2;
@@ -67,7 +67,7 @@ pub mod internal {
     #[cfg(not(target_family = "wasm"))]
     pub use crate::cli::main;
     #[cfg(target_family = "wasm")]
-    pub use crate::page::main;
+    pub use crate::web::main;
 }
 
 #[cfg(doctest)]

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use runewheel_game::{Cartridge, Save};
 use runewheel_lang::{Diagnostic, Sources, find_anywhere};
-use runewheel_session::{LogEntry, Plan, Session, Start};
+use runewheel_session::{LogEntry, Session, SessionOptions, Start};
 use runewheel_world::{ActionId, Input, InputEvent};
 
 use crate::{Error, Vec2, View};
@@ -23,7 +23,8 @@ pub struct Run {
 impl Run {
     pub(crate) fn new(cartridge: Rc<Cartridge>, seed: u64) -> Result<Self, Error> {
         let (sender, reports) = channel();
-        let session = Session::new(cartridge, Start::Seed(seed), Plan::default(), move |it| _ = sender.send(it));
+        let session =
+            Session::new(cartridge, Start::Seed(seed), SessionOptions::default(), move |it| _ = sender.send(it));
         let session = session.map_err(|cause| Error::reported(cause.into_text()))?;
         let mut run = Self { session, input: Input::default(), reports, printed: Vec::new(), warnings: Vec::new() };
         run.listen().map(|()| run)

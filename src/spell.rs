@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use runewheel_lang::{Diagnostic, Diagnostics, Sources};
 use runewheel_vm::{
-    self as vm, FunctionId, Interface, Module, NativeFn, Natives, Schema, Shape, Signature, TypeId, Typed,
+    self as vm, FunctionId, Interface, Module, NativeFn, Natives, Schema, Signature, TypeId, TypePattern, Typed,
 };
 
 use self::fibers::Embedder;
@@ -96,8 +96,8 @@ impl<T> Host<T> {
     /// If `body` takes or gives a type that only a game can have: a derived struct or enum, an actor or a name.
     pub fn native<Marker>(&mut self, usage: &str, doc: &str, body: impl NativeFn<Embedder<T>, Marker>) -> &mut Self {
         let Signature { params, result, .. } = self.natives.add(usage, doc, body);
-        if let Some(shape) = params.iter().map(|(_, shape)| shape).chain([&*result]).find(|it| !it.is_plain()) {
-            panic!("the native `{usage}` has the type `{shape}`, which only a game can have");
+        if let Some(pattern) = params.iter().map(|(_, pattern)| pattern).chain([&*result]).find(|it| !it.is_plain()) {
+            panic!("the native `{usage}` has the type `{pattern}`, which only a game can have");
         }
         self.natives.move_last_to(self.own);
         self.own += 1;
@@ -191,10 +191,10 @@ impl<T> Program<T> {
         let mut types = module.types.clone();
         let params: Vec<_> = function.params.iter().map(|&(_, ty)| ty).collect();
         let tuple = types.intern(vm::Type::Tuple(params.clone()));
-        let mut fits = |shape: Shape, ty| shape.matches(&mut types, ty, &mut [None; 2]);
+        let mut fits = |pattern: TypePattern, ty| pattern.matches(&mut types, ty, &mut [None; 2]);
         let (taken, given) =
-            (Arguments::declare_shape(&mut Schema::default()), Output::declare_shape(&mut Schema::default()));
-        let taken = if taken == Shape::UNIT { Shape::Tuple(Vec::new()) } else { taken };
+            (Arguments::declare_pattern(&mut Schema::default()), Output::declare_pattern(&mut Schema::default()));
+        let taken = if taken == TypePattern::UNIT { TypePattern::Tuple(Vec::new()) } else { taken };
         if !(taken.is_plain() && given.is_plain() && fits(taken.clone(), tuple) && fits(given.clone(), function.result))
         {
             let takes = types.name(tuple);

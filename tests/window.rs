@@ -13,7 +13,7 @@ use std::rc::Rc;
 use common::{RUNEWHEEL, SQUADRON, eventually, game, write};
 use runewheel_content::Folder;
 use runewheel_draw::{Pixmap, Rgba, rasterize};
-use runewheel_game::{Cartridge, Game};
+use runewheel_game::{Cartridge, RunningGame};
 use runewheel_platform::OffscreenGpu;
 use runewheel_session::InputFile;
 use tempfile::TempDir;
@@ -280,7 +280,7 @@ fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
     let cartridge = Cartridge::load(&Folder(PathBuf::from(SQUADRON))).unwrap_or_else(|errors| panic!("{errors}"));
     let keys = b"100 press fire\n300 press left\n340 release left\n850 press pause";
     let keys = InputFile::read("keys", keys, &cartridge.manifest).unwrap_or_else(|errors| panic!("{errors}"));
-    let mut game = Game::new(Rc::clone(&cartridge), 1).unwrap();
+    let mut game = RunningGame::new(Rc::clone(&cartridge), 1).unwrap();
     let mut gpu = OffscreenGpu::new().expect("this test needs a GPU or a software driver");
     for tick in 1..=900 {
         assert!(!game.step(&keys.at(tick)).has_fault());

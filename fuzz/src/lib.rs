@@ -5,7 +5,7 @@ use std::rc::Rc;
 use runewheel_content::{Contents, Folder, Pack};
 use runewheel_game::Registry;
 use runewheel_game::{Cartridge, Errors};
-use runewheel_session::{Plan, Session, Start};
+use runewheel_session::{Session, SessionOptions, Start};
 use runewheel_world::Input;
 
 /// Limits under which no script is slow, so that a run which takes long is the engine's fault.
@@ -55,7 +55,9 @@ pub fn accepted<T>(read: Result<T, Errors>) -> Option<T> {
 /// Plays and draws a few ticks, each of which must survive a save.
 pub fn play(game: Rc<Cartridge>, start: Start) {
     let is_replay = matches!(start, Start::Replay(_));
-    let Ok(mut session) = Session::new(game, start, Plan { verifies: !is_replay, ..Plan::default() }, drop) else {
+    let Ok(mut session) =
+        Session::new(game, start, SessionOptions { verifies: !is_replay, ..SessionOptions::default() }, drop)
+    else {
         return;
     };
     while session.position() < if is_replay { 100 } else { 4 } && !session.is_over() {

@@ -8,9 +8,9 @@ use runewheel_game::{Cartridge, Save};
 use runewheel_lang::{Diagnostic, Sources};
 use serde_json::{Value, json};
 
-use super::Parts;
+use super::GameSource;
 use super::lock::LockFile;
-use super::output::{Failure, Outcome, say, say_json};
+use super::output::{CliResult, Failure, say, say_json};
 use super::run::LARGEST_STORED;
 
 #[derive(clap::Args)]
@@ -24,17 +24,17 @@ pub(super) struct Options {
 }
 
 /// `name` is what the user has called the game.
-pub(super) fn check(game: Result<Parts, Diagnostic>, name: Option<&Path>, options: &Options) -> Outcome {
+pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, options: &Options) -> CliResult {
     if options.json {
-        return match game.map(|parts| (parts.load_quietly(), parts)) {
-            Ok((Ok(game), parts)) => list(&errors_of_saves(&parts, &game, options), &game.warnings, &game.sources),
+        return match game.map(|source| (source.load_quietly(), source)) {
+            Ok((Ok(game), source)) => list(&errors_of_saves(&source, &game, options), &game.warnings, &game.sources),
             Ok((Err(errors), _)) => list(&errors.diagnostics, &[], &errors.sources),
             Err(error) => list(&[error], &[], &Sources::default()),
         };
     }
-    let parts = game?;
-    let game = parts.load()?;
-    let diagnostics = errors_of_saves(&parts, &game, options);
+    let source = game?;
+    let game = source.load()?;
+    let diagnostics = errors_of_saves(&source, &game, options);
     if !diagnostics.is_empty() {
         return Err(Failure::errors(&diagnostics, &game.sources));
     }
@@ -46,9 +46,9 @@ pub(super) fn check(game: Result<Parts, Diagnostic>, name: Option<&Path>, option
 }
 
 /// The errors that do not keep a game from running.
-fn errors_of_saves(parts: &Parts, game: &Rc<Cartridge>, options: &Options) -> Vec<Diagnostic> {
+fn errors_of_saves(source: &GameSource, game: &Rc<Cartridge>, options: &Options) -> Vec<Diagnostic> {
     let harms = match &options.save {
-        None => LockFile::of(parts).map(|lock| lock.harms(game)),
+        None => LockFile::of(source).map(|lock| lock.harms(game)),
         Some(path) => {
             let save =
                 read_limited(path, LARGEST_STORED).map_err(|it| it.to_string()).and_then(|it| Save::from_bytes(&it));
@@ -58,12 +58,12 @@ fn errors_of_saves(parts: &Parts, game: &Rc<Cartridge>, options: &Options) -> Ve
     };
     // They are not packed.
     game.unreadable_test_saves()
-        .filter(|_| parts.packed.is_none())
+        .filter(|_| source.packed.is_none())
         .chain(harms.unwrap_or_else(|error| vec![error]))
         .collect()
 }
 
-fn list(errors: &[Diagnostic], warnings: &[Diagnostic], sources: &Sources) -> Outcome {
+fn list(errors: &[Diagnostic], warnings: &[Diagnostic], sources: &Sources) -> CliResult {
     let describe = |Diagnostic { message, span, help, notes }: &Diagnostic| {
         json!({
             "file": span.map(|it| sources.name(it.file)),

@@ -11,7 +11,7 @@ use runewheel_session::Recording;
 use runewheel_vm::Module;
 use tempfile::NamedTempFile;
 
-use super::output::{Failure, Outcome};
+use super::output::{CliResult, Failure};
 
 /// What the name of a file ends in until it is whole.
 const UNFINISHED: &str = ".runewheel-tmp";
@@ -20,11 +20,11 @@ pub(super) fn cannot(verb: &str, path: &Path, cause: impl Display) -> Failure {
     Failure::error(format_args!("cannot {verb} `{}`: {cause}", path.display()))
 }
 
-pub(super) fn read(path: &Path) -> Outcome<Vec<u8>> {
+pub(super) fn read(path: &Path) -> CliResult<Vec<u8>> {
     read_limited(path, LARGEST_FILE).map_err(|error| cannot("read", path, error))
 }
 
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Outcome {
+pub(super) fn write(path: &Path, bytes: &[u8]) -> CliResult {
     sweep(folder_of(path));
     replace(path, bytes).map_err(|error| cannot("write", path, error))
 }
@@ -44,7 +44,7 @@ pub(super) fn is_stream(path: &Path) -> bool {
 }
 
 /// Makes a folder, and any that it is in.
-pub(super) fn make_folder(path: &Path) -> Outcome {
+pub(super) fn make_folder(path: &Path) -> CliResult {
     fs::create_dir_all(path).map_err(|error| cannot("make the folder", path, error))
 }
 
@@ -101,7 +101,7 @@ pub(super) fn sweep(folder: &Path) {
 }
 
 /// Fails now if [`write`] is bound to fail later.
-pub(super) fn check_writable(path: &Path) -> Outcome {
+pub(super) fn check_writable(path: &Path) -> CliResult {
     if is_stream(path) {
         Ok(())
     } else {
@@ -121,7 +121,7 @@ pub(super) enum FileKind {
 
 impl FileKind {
     /// Refuses to let `flag` write over a file that has something else in it.
-    pub(super) fn check_replaceable(self, flag: &str, path: &Path) -> Outcome {
+    pub(super) fn check_replaceable(self, flag: &str, path: &Path) -> CliResult {
         let mut head = Vec::new();
         if path.is_file() {
             File::open(path)
@@ -129,8 +129,8 @@ impl FileKind {
                 .map_err(|it| cannot("read", path, it))?;
         }
         let (is_alike, noun) = match self {
-            Self::Save => (Save::is_meant(&head), "a save"),
-            Self::Replay => (Recording::is_meant(&head), "a replay"),
+            Self::Save => (Save::has_magic(&head), "a save"),
+            Self::Replay => (Recording::has_magic(&head), "a replay"),
             Self::Png => (head.starts_with(b"\x89PNG"), "a PNG image"),
             Self::Wav => (head.starts_with(b"RIFF") && head.get(8..12) == Some(b"WAVE"), "a WAV file"),
             Self::Bytecode => (Module::is_bytecode(&head), "bytecode"),

@@ -9,9 +9,9 @@ use runewheel_lang::Diagnostic;
 use runewheel_vm::{FileId, Span};
 use toml_writer::ToTomlValue;
 
-use super::Parts;
+use super::GameSource;
 use super::files::{check_writable, write};
-use super::output::{Failure, Outcome, say};
+use super::output::{CliResult, Failure, say};
 use super::run::data_name;
 
 pub(super) struct LockFile {
@@ -22,7 +22,7 @@ pub(super) struct LockFile {
 
 impl LockFile {
     /// Reads a game's, which is empty until the game has been packed.
-    pub(super) fn of(game: &Parts) -> Result<Self, Diagnostic> {
+    pub(super) fn of(game: &GameSource) -> Result<Self, Diagnostic> {
         let path = game.assets.source().filter(|_| game.packed.is_none()).map(|folder| folder.join(Lock::PATH));
         let Some(path) = path.clone().filter(|path| path.exists()) else {
             return Ok(Self { path, lock: Lock::default() });
@@ -42,7 +42,7 @@ impl LockFile {
     }
 
     /// Fails unless a game can be given to players.
-    pub(super) fn admit(&self, game: &Parts, cartridge: &Rc<Cartridge>, is_draft: bool) -> Outcome {
+    pub(super) fn admit(&self, game: &GameSource, cartridge: &Rc<Cartridge>, is_draft: bool) -> CliResult {
         let mut diagnostics = self.harms(cartridge);
         if cartridge.manifest.id.is_none() {
             let id = data_name(&cartridge.manifest, game).unwrap_or_else(|| cartridge.manifest.id().into());
@@ -65,7 +65,7 @@ impl LockFile {
     }
 
     /// Adds a build that has been packed.
-    pub(super) fn record(mut self, cartridge: &Cartridge) -> Outcome {
+    pub(super) fn record(mut self, cartridge: &Cartridge) -> CliResult {
         if let Some(path) = self.path.filter(|_| self.lock.record(cartridge)) {
             write(&path, self.lock.to_text().as_bytes())?;
             say(&format!("Recorded in `{}` what its saves can hold. Keep that under version control", path.display()));

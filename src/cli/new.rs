@@ -9,7 +9,7 @@ use runewheel_content::{Files, Manifest};
 use toml_writer::ToTomlValue;
 
 use super::files::{cannot, make_folder};
-use super::output::{Failure, Outcome, quoted, say};
+use super::output::{CliResult, Failure, quoted, say};
 use crate::Assets;
 
 /// The starter's title, which gives way to the name of the new folder.
@@ -22,18 +22,18 @@ pub(super) struct Options {
     folder: PathBuf,
     /// Copy one of the whole games that come with Runewheel
     #[arg(long, value_name = "GAME")]
-    from: Option<Template>,
+    from: Option<Starter>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Template {
+enum Starter {
     /// A shooter against a marching formation
     Squadron,
     /// An isometric action game
     Arena,
 }
 
-pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) -> Outcome {
+pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) -> CliResult {
     let folder = &options.folder;
     // What is hidden, such as `.git`, does not count.
     let is_shown = |entry: &fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -45,8 +45,8 @@ pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) ->
     }
     let template = match options.from {
         None => starter,
-        Some(Template::Squadron) => squadron,
-        Some(Template::Arena) => arena,
+        Some(Starter::Squadron) => squadron,
+        Some(Starter::Arena) => arena,
     };
     make_folder(folder)?;
     for (name, mut bytes) in contents(template.files()).map_err(Failure::error)? {

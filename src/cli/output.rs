@@ -10,9 +10,9 @@ use runewheel_lang::{Diagnostic, Sources};
 use runewheel_platform::{Message, printable};
 use runewheel_session::LogEntry;
 
-use crate::player::message;
+use crate::app::message;
 
-pub(super) type Outcome<T = ()> = Result<T, Failure>;
+pub(super) type CliResult<T = ()> = Result<T, Failure>;
 
 pub(super) enum Failure {
     /// Something is wrong with a file or a device. The text is a whole report.

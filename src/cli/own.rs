@@ -9,9 +9,9 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 use runewheel_game::Flag;
 
-use super::output::{Failure, Outcome};
-use super::parts::{Mods, own_pack};
-use super::{BreedsOptions, EXIT_CODES, Parts, TestOptions, breeds, check, pack, run, test};
+use super::output::{CliResult, Failure};
+use super::source::{Mods, own_pack};
+use super::{BreedsOptions, EXIT_CODES, GameSource, TestOptions, breeds, check, pack, run, test};
 
 type Values = BTreeMap<String, String>;
 
@@ -59,7 +59,7 @@ fn add(command: clap::Command, flag: &Flag) -> clap::Command {
 }
 
 /// The arguments, and the values that they give to the game's own flags.
-fn parse(game: &Parts, words: impl Iterator<Item = OsString>) -> clap::error::Result<(Arguments, Values)> {
+fn parse(game: &GameSource, words: impl Iterator<Item = OsString>) -> clap::error::Result<(Arguments, Values)> {
     let command = Arguments::command().mut_subcommand("pack", |it| it.hide(game.packed.is_some()));
     let flags = &game.registry.flags;
     let matches = flags.iter().fold(command, add).try_get_matches_from(words)?;
@@ -69,20 +69,20 @@ fn parse(game: &Parts, words: impl Iterator<Item = OsString>) -> clap::error::Re
 }
 
 /// The whole of a game in Rust.
-pub(crate) fn main(game: Parts) -> ExitCode {
+pub(crate) fn main(game: GameSource) -> ExitCode {
     match own_pack() {
         Some(pack) => pack.map_or_else(Failure::report, |pack| play(game.unpack(pack))),
         None => play(game),
     }
 }
 
-pub(super) fn play(mut game: Parts) -> ExitCode {
+pub(super) fn play(mut game: GameSource) -> ExitCode {
     let (arguments, values) = parse(&game, env::args_os()).unwrap_or_else(|error| error.exit());
     game.mods.clone_from(&arguments.mods.paths);
-    obey(&game, &arguments, values).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    dispatch(&game, &arguments, values).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-fn obey(game: &Parts, arguments: &Arguments, flags: Values) -> Outcome {
+fn dispatch(game: &GameSource, arguments: &Arguments, flags: Values) -> CliResult {
     match &arguments.command {
         None => run::run(game, &arguments.options, flags),
         Some(Command::Check(options)) => check::check(Ok(game.clone()), None, options),

@@ -10,11 +10,11 @@ cfg_select! {
         use self::site::write_site;
     }
     _ => {
-        pub(super) fn build_web(_: Option<&Path>) -> Outcome {
+        pub(super) fn build_web(_: Option<&Path>) -> CliResult {
             Err(Failure::error("this was built without Runewheel's feature `web`"))
         }
 
-        fn write_site(_: &Parts, _: &Pack, _: &str, _: &Path) -> Outcome {
+        fn write_site(_: &GameSource, _: &Pack, _: &str, _: &Path) -> CliResult {
             build_web(None)
         }
     }
@@ -29,10 +29,10 @@ use runewheel_content::{PARTS, Pack};
 use runewheel_game::Lock;
 use runewheel_platform::Message;
 
-use super::Parts;
+use super::GameSource;
 use super::files::{Replacement, cannot, make_folder, sweep};
 use super::lock::LockFile;
-use super::output::{Failure, Outcome, say};
+use super::output::{CliResult, Failure, say};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -47,7 +47,7 @@ pub(super) struct Options {
     draft: bool,
 }
 
-pub(super) fn pack(game: &Parts, options: &Options) -> Outcome {
+pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
     if game.packed.is_some() {
         return Err(Failure::Usage("this game has been packed already".into()));
     }
@@ -72,7 +72,7 @@ pub(super) fn pack(game: &Parts, options: &Options) -> Outcome {
     if options.draft { Ok(()) } else { lock.record(&cartridge) }
 }
 
-fn program_path(output: &Path) -> Outcome<PathBuf> {
+fn program_path(output: &Path) -> CliResult<PathBuf> {
     let mut path = output.to_owned();
     if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
         let folder = path.display();
@@ -83,7 +83,7 @@ fn program_path(output: &Path) -> Outcome<PathBuf> {
     Ok(path)
 }
 
-fn pack_program(game: &Parts, mut pack: Pack, path: &Path) -> Outcome {
+fn pack_program(game: &GameSource, mut pack: Pack, path: &Path) -> CliResult {
     if path.metadata().is_ok_and(|it| it.len() > 0) && File::open(path).ok().and_then(Pack::from_tail).is_none() {
         return Err(Failure::Usage(format!("this would overwrite `{}`, which is not a packed game", path.display())));
     }
@@ -113,7 +113,7 @@ fn megabytes(bytes: u64) -> String {
 }
 
 /// Refuses to write over what is being packed, or where the next load would take the result for a part of the game.
-fn check_output(game: &Parts, pack: &Pack, output: &Path) -> Outcome {
+fn check_output(game: &GameSource, pack: &Pack, output: &Path) -> CliResult {
     let real = |path: &Path| {
         let whole = std::path::absolute(path).ok()?;
         whole.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?)))

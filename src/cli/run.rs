@@ -1,10 +1,10 @@
 //! Playing a game: the flags for that, and what happens before and after play.
 
 mod data;
-mod desk;
+mod hooks;
 mod recorder;
-mod tape;
 mod watch;
+mod wav;
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
@@ -16,19 +16,20 @@ use runewheel_content::read_limited;
 use runewheel_game::{Cartridge, Save};
 use runewheel_platform::{self as platform, Message, Signals};
 use runewheel_session::{
-    Commit, InputFile, NotStarted, Plan, Recording, Session, Start, Store, Workbench, restore_kept,
+    Commit, FileStore, InputFile, InteractiveSession, NotStarted, Recording, Session, SessionOptions, Start,
+    restore_kept,
 };
 
 use self::data::DataFolder;
 pub(super) use self::data::data_name;
-use self::desk::Desk;
+use self::hooks::DiskHooks;
 use self::recorder::Recorder;
-use self::tape::TapeFile;
 use self::watch::Watch;
-use super::Parts;
+use self::wav::WavFile;
+use super::GameSource;
 use super::files::{FileKind, cannot, is_same_file, read, sweep, write};
-use super::output::{self, Failure, Outcome, say};
-use crate::player::{Player, last_line};
+use super::output::{self, CliResult, Failure, say};
+use crate::app::{App, last_line};
 
 /// The most bytes in a save or a replay.
 pub(super) const LARGEST_STORED: u64 = 1 << 30;
@@ -103,7 +104,7 @@ enum Mode {
 }
 
 impl Options {
-    fn mode(&self) -> Outcome<Mode> {
+    fn mode(&self) -> CliResult<Mode> {
         if self.headless {
             Ok(Mode::Headless)
         } else if !self.terminal && (self.window || platform::has_display()) {
@@ -117,7 +118,7 @@ impl Options {
     }
 
     /// Finds out before play, and not after an hour of it, that a file cannot be written or would destroy another.
-    fn check_outputs(&self, game: &Parts) -> Outcome {
+    fn check_outputs(&self, game: &GameSource) -> CliResult {
         let outputs = [
             ("--save", &self.save, FileKind::Save),
             ("--record", &self.record, FileKind::Replay),
@@ -147,8 +148,8 @@ impl Options {
     }
 
     /// The player's data, with any slot put back that is asked for.
-    fn open_store(&self, folder: Option<&Path>) -> Outcome<Option<Box<dyn Store>>> {
-        let mut store = folder.map(|path| Box::new(DataFolder::open(path.into())) as Box<dyn Store>);
+    fn open_store(&self, folder: Option<&Path>) -> CliResult<Option<Box<dyn FileStore>>> {
+        let mut store = folder.map(|path| Box::new(DataFolder::open(path.into())) as Box<dyn FileStore>);
         let Some(slot) = &self.restore else { return Ok(store) };
         let homeless = || Failure::Usage("a headless run has no slots to restore, unless `--data` gives them".into());
         match restore_kept(&mut **store.as_mut().ok_or_else(homeless)?, slot) {
@@ -164,7 +165,7 @@ impl Options {
         is_replaced && matches!(start, Start::Save(save) if !cartridge.check_save(save).is_empty())
     }
 
-    fn start(&self, mode: Mode) -> Outcome<Start> {
+    fn start(&self, mode: Mode) -> CliResult<Start> {
         let stored = |path: &Path| read_limited(path, LARGEST_STORED).map_err(|error| cannot("read", path, error));
         let start = match (&self.load, &self.replay) {
             (Some(path), _) => Save::from_bytes(&stored(path)?).map(|save| Start::Save(save.into())),
@@ -180,22 +181,22 @@ impl Options {
         cannot(verb, self.load.as_deref().or(self.replay.as_deref()).unwrap_or(Path::new("")), cause)
     }
 
-    fn play(&self, player: &mut Player<Desk>, mode: Mode, signals: &Signals) -> Result<(), platform::Error> {
+    fn play(&self, app: &mut App<DiskHooks>, mode: Mode, signals: &Signals) -> Result<(), platform::Error> {
         let renderer = match self.renderer {
             Renderer::Auto => platform::Renderer::Auto,
             Renderer::Gpu => platform::Renderer::Gpu,
             Renderer::Cpu => platform::Renderer::Cpu,
         };
         match mode {
-            Mode::Window => platform::play_in_window(player, renderer),
-            Mode::Terminal => platform::play_in_terminal(player),
+            Mode::Window => platform::play_in_window(app, renderer),
+            Mode::Terminal => platform::play_in_terminal(app),
             Mode::Headless => {
                 // The game stops, as if it had quit, when nobody reads what it prints.
                 while !signals.has_any()
-                    && player.beat().is_continue()
-                    && player.reports.try_iter().try_for_each(output::try_report).is_ok()
+                    && app.update().is_continue()
+                    && app.reports.try_iter().try_for_each(output::try_report).is_ok()
                 {
-                    player.chores.record(&mut player.bench.session);
+                    app.hooks.record(&mut app.interactive.session);
                 }
                 Ok(())
             }
@@ -204,7 +205,7 @@ impl Options {
 }
 
 /// `flags` are the values that have been given to the game's own.
-pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, String>) -> Outcome {
+pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, String>) -> CliResult {
     let mode = options.mode();
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
     let has_tools = game.packed.is_none();
@@ -223,34 +224,36 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
     let store = options.open_store(data.as_deref())?;
     let preferences = (!is_headless).then(|| data::preferences(data.as_deref(), &cartridge.manifest));
-    let tape = options.audio.as_deref().map(TapeFile::create).transpose()?;
+    let wav = options.audio.as_deref().map(WavFile::create).transpose()?;
     let rewinds = has_tools && !is_headless;
     let records = options.record.is_some();
-    let plan = Plan { store, is_packed: !has_tools, rewinds, records, verifies: options.verify, flags };
+    let session_options =
+        SessionOptions { store, is_packed: !has_tools, rewinds, records, verifies: options.verify, flags };
     let (sender, reports) = channel();
-    let session = Session::new(cartridge, start, plan, move |report| _ = sender.send(report)).map_err(|cause| {
-        reports.try_iter().for_each(output::report);
-        match cause {
-            NotStarted::Data(cause) => cannot("read the player's data in", &data.unwrap_or_default(), cause),
-            NotStarted::Refused(cause) => options.refusal(&cause),
-            NotStarted::Fault(report) => Failure::Content(report),
-        }
-    })?;
-    let mut bench = Workbench::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
-    bench.has_tools = has_tools;
-    let desk = Desk::new(watch, options.record.clone().map(Recorder::new), tape);
-    let mut player = Player::new(bench, reports, preferences, desk);
+    let session =
+        Session::new(cartridge, start, session_options, move |report| _ = sender.send(report)).map_err(|cause| {
+            reports.try_iter().for_each(output::report);
+            match cause {
+                NotStarted::Data(cause) => cannot("read the player's data in", &data.unwrap_or_default(), cause),
+                NotStarted::Refused(cause) => options.refusal(&cause),
+                NotStarted::Fault(report) => Failure::Content(report),
+            }
+        })?;
+    let mut interactive = InteractiveSession::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
+    interactive.has_tools = has_tools;
+    let hooks = DiskHooks::new(watch, options.record.clone().map(Recorder::new), wav);
+    let mut app = App::new(interactive, reports, preferences, hooks);
     let signals = Signals::catch();
-    let played = options.play(&mut player, mode, &signals);
+    let played = options.play(&mut app, mode, &signals);
 
-    if played.is_err() && player.bench.session.position() == 0 {
-        player.reports.try_iter().for_each(output::report);
+    if played.is_err() && app.interactive.session.position() == 0 {
+        app.reports.try_iter().for_each(output::report);
         return Ok(played?);
     }
     // Whatever has failed, all that can still be written is.
-    let finished = player.finish().map_err(Failure::error);
-    let [recorded, heard] = player.chores.finish(&mut player.bench.session);
-    let session = &mut player.bench.session;
+    let finished = app.finish().map_err(Failure::error);
+    let [recorded, heard] = app.hooks.finish(&mut app.interactive.session);
+    let session = &mut app.interactive.session;
     let saved = options.save.iter().try_for_each(|path| {
         keeps_save.then(|| keep_copy(path)).transpose()?;
         write(path, &session.game.save().to_bytes())
@@ -258,7 +261,7 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
     let pictured = options.screenshot.iter().try_for_each(|path| write(path, &session.screenshot()));
     let line = last_line(&session.game);
     let is_faulty = session.log.has_faulted();
-    player.reports.try_iter().for_each(|report| _ = output::try_report(report));
+    app.reports.try_iter().for_each(|report| _ = output::try_report(report));
     let failures =
         [played.map_err(Failure::from), finished, recorded, heard, saved, pictured].into_iter().filter_map(Result::err);
     let has_failed = failures.map(Failure::report).count() > 0;
@@ -270,7 +273,7 @@ pub(super) fn run(game: &Parts, options: &Options, flags: BTreeMap<String, Strin
 }
 
 /// Copies a save to a name beside it that is free.
-fn keep_copy(path: &Path) -> Outcome {
+fn keep_copy(path: &Path) -> CliResult {
     let name = path.file_name().unwrap_or_default().display();
     let copy = (1..).map(|number| path.with_file_name(format!("kept-{number}-lossy-{name}"))).find(|it| !it.exists());
     let copy = copy.unwrap_or_default();

@@ -6,13 +6,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use runewheel_content::{Files, Key, LARGEST_FILE, Pack, read_limited};
-use runewheel_draw::{Atlas, Frame};
+use runewheel_draw::{Atlas, DrawList};
 use runewheel_platform::{self as platform, Message, Playable, Settings, Soundtrack, Speaker};
 use runewheel_session::Viewer;
 use runewheel_world::InputEvent;
 
 use super::files::{FileKind, is_same_file, write};
-use super::output::{Failure, Outcome, say};
+use super::output::{CliResult, Failure, say};
 
 /// The most of it that is shown at once.
 const LARGEST: [f64; 2] = [960.0, 540.0];
@@ -52,7 +52,7 @@ impl Files for Disk {
     }
 }
 
-pub(super) fn view(options: &Options) -> Outcome {
+pub(super) fn view(options: &Options) -> CliResult {
     let path = options.file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let (read, viewer) = Pack::gather(&Disk, Vec::new(), false, |disk, _| Viewer::open(disk, &path));
     let mut viewer = viewer?;
@@ -78,7 +78,7 @@ pub(super) fn view(options: &Options) -> Outcome {
         speaker.hear(&Soundtrack { starts: vec![(sound, [1.0, 1.0, 0.0])], music: None, fade: 0.0 });
         Some(speaker)
     });
-    let show = &mut Show {
+    let show = &mut ViewerApp {
         viewer,
         title: path,
         frame: options.frame,
@@ -96,7 +96,7 @@ pub(super) fn view(options: &Options) -> Outcome {
 }
 
 /// It plays its frames. The arrows scroll, and Escape or Q ends it.
-struct Show {
+struct ViewerApp {
     viewer: Viewer,
     title: String,
     frame: Option<u64>,
@@ -106,13 +106,13 @@ struct Show {
     is_over: bool,
 }
 
-impl Show {
+impl ViewerApp {
     fn size(&self) -> [u32; 2] {
         [0, 1].map(|axis| self.viewer.size()[axis].min(LARGEST[axis]) as u32)
     }
 }
 
-impl Playable for Show {
+impl Playable for ViewerApp {
     fn settings(&self) -> Settings {
         Settings { title: self.title.clone(), size: self.size(), terminal_cell: None, has_mouse: false, tick_rate: 60 }
     }
@@ -136,7 +136,7 @@ impl Playable for Show {
         if self.is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    fn draw(&mut self, _: f32) -> (&Frame, &Atlas) {
+    fn draw(&mut self, _: f32) -> (&DrawList, &Atlas) {
         let number = self.frame.unwrap_or_else(|| self.viewer.frame_at(self.tick));
         let size = self.size();
         self.viewer.draw(number, self.from, size, GREY)

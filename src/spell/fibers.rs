@@ -1,6 +1,6 @@
 //! The host of an embedded script: the user's data, and one queue of fibers.
 
-use runewheel_vm::{Context, Fault, Fiber, FunctionId, Host, Outcome, Program, Tracer};
+use runewheel_vm::{Fault, Fiber, FunctionId, Host, Outcome, Program, Tracer, VmContext};
 
 /// The `due` of a fiber that will not resume.
 const NEVER: u64 = u64::MAX;
@@ -56,7 +56,7 @@ impl<T: 'static> Embedder<T> {
     }
 
     #[inline]
-    pub(super) fn resume(cx: &mut Context<'_, Self>, index: usize) -> Result<(), Fault> {
+    pub(super) fn resume(cx: &mut VmContext<'_, Self>, index: usize) -> Result<(), Fault> {
         let waiting = &mut cx.host.fibers[index];
         cx.host.size -= waiting.fiber.size();
         waiting.due = RUNNING;
@@ -110,7 +110,7 @@ impl<T: 'static> Host for Embedder<T> {
         &mut self.data
     }
 
-    fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
+    fn fork(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
         let index = cx.host.fibers.len();
         let number = cx.host.started;
         let mut fiber = Fiber::default();

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use runewheel_vm::{Arguments, Context, Data, Fault, Host, Machine, Sink};
+use runewheel_vm::{Arguments, Data, Fault, Host, Machine, Sink, VmContext};
 
 use super::fibers::Embedder;
 use super::{Error, Function, Limits, Program};
@@ -108,7 +108,7 @@ impl<T> Script<T> {
         &mut self,
         function: &Function<A, R>,
         arguments: A,
-        call: impl FnOnce(&mut Context<'_, Embedder<T>>, &[u64]) -> Result<Out, Fault>,
+        call: impl FnOnce(&mut VmContext<'_, Embedder<T>>, &[u64]) -> Result<Out, Fault>,
     ) -> Result<Out, Error> {
         assert!(
             std::ptr::addr_eq(Arc::as_ptr(&function.program), Arc::as_ptr(&self.program.0)),
@@ -134,14 +134,14 @@ impl<T> Script<T> {
     #[inline]
     fn run<R>(
         &mut self,
-        run: impl FnOnce(&mut Context<'_, Embedder<T>>, &mut Vec<u64>) -> Result<R, Fault>,
+        run: impl FnOnce(&mut VmContext<'_, Embedder<T>>, &mut Vec<u64>) -> Result<R, Fault>,
     ) -> Result<R, Fault> {
         let Self { program: Program(linked), machine, host, arguments, fuel_given, is_full, limits } = self;
         *fuel_given = limits.fuel.try_into().unwrap_or(i64::MAX);
         machine.fuel.0 = *fuel_given;
         *machine.allowance() = limits.allocation;
         host.most = limits.fibers;
-        let mut cx = Context { program: &linked.code, natives: &linked.natives, machine, host };
+        let mut cx = VmContext { program: &linked.code, natives: &linked.natives, machine, host };
         if is_over(&cx, limits) || cx.machine.memory.heap.wants_collection() {
             make_room(&mut cx, limits, is_full);
         }
@@ -150,13 +150,13 @@ impl<T> Script<T> {
 }
 
 #[inline]
-fn is_over<T: 'static>(cx: &Context<'_, Embedder<T>>, limits: &Limits) -> bool {
+fn is_over<T: 'static>(cx: &VmContext<'_, Embedder<T>>, limits: &Limits) -> bool {
     cx.machine.memory.heap.size() + cx.host.size() > limits.memory
 }
 
 /// Collects garbage, and forbids the next run to allocate if what is reachable is still too much.
 #[cold]
-fn make_room<T: 'static>(cx: &mut Context<'_, Embedder<T>>, limits: &Limits, is_full: &mut bool) {
+fn make_room<T: 'static>(cx: &mut VmContext<'_, Embedder<T>>, limits: &Limits, is_full: &mut bool) {
     if !*is_full {
         cx.collect();
         *is_full = is_over(cx, limits);

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use runewheel_content::{Folder, Manifest};
 use runewheel_game::Cartridge;
-use runewheel_session::{InputFile, LogEntry, Plan, Session, Start, Workbench};
+use runewheel_session::{InputFile, InteractiveSession, LogEntry, Session, SessionOptions, Start};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -40,7 +40,7 @@ fn start(cartridge: Rc<Cartridge>) -> (Session, Rc<RefCell<Vec<LogEntry>>>) {
     let reports = Rc::new(RefCell::new(Vec::new()));
     let heard = Rc::clone(&reports);
     let listener = move |report| heard.borrow_mut().push(report);
-    (Session::new(cartridge, Start::Seed(0), Plan::default(), listener).unwrap(), reports)
+    (Session::new(cartridge, Start::Seed(0), SessionOptions::default(), listener).unwrap(), reports)
 }
 
 #[test]
@@ -71,13 +71,13 @@ fn every_spell_example_compiles_and_prints_what_it_says() {
 fn the_first_game_plays() {
     let page = fs::read_to_string(root().join("docs/games.md")).unwrap();
     let (session, reports) = start(Cartridge::load(&named_files(&page)).unwrap());
-    let mut bench = Workbench::new(session, InputFile::default(), 11, true);
-    assert!(bench.beat().is_continue());
-    bench.input(runewheel_world::InputEvent::Press(runewheel_content::Key::D));
-    while bench.beat().is_continue() {}
+    let mut interactive = InteractiveSession::new(session, InputFile::default(), 11, true);
+    assert!(interactive.update().is_continue());
+    interactive.input(runewheel_world::InputEvent::Press(runewheel_content::Key::D));
+    while interactive.update().is_continue() {}
 
-    let shapes: Vec<_> = bench.session.draw(1.0).0.shapes().collect();
-    assert!(matches!(shapes[..], [runewheel_draw::Shape::Rect(rect)] if rect.top_left == [172.0, 112.0]));
+    let shapes: Vec<_> = interactive.session.draw(1.0).0.primitives().collect();
+    assert!(matches!(shapes[..], [runewheel_draw::Primitive::Rect(rect)] if rect.top_left == [172.0, 112.0]));
     assert_eq!(*reports.borrow(), []);
 }
 

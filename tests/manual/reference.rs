@@ -31,7 +31,7 @@ fn row(native: &Signature) -> String {
         Effect::Reads => "reads the game",
         Effect::ChangesReceiver => "changes it",
         Effect::Changes => "changes the game",
-        Effect::Chance => "uses chance",
+        Effect::Random => "uses chance",
         Effect::Draws => "draws",
     };
     format!("| `{}` | {} | {effect} |\n", native.to_string().replace('|', "\\|"), native.doc.replace('|', "\\|"))

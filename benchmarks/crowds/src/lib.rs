@@ -6,7 +6,7 @@ use std::rc::Rc;
 use runewheel::{Component, Context, Data, Vec2};
 use runewheel_content::{Files, Folder};
 use runewheel_game::Registry;
-use runewheel_game::{Cartridge, Game, Report};
+use runewheel_game::{Cartridge, Report, RunningGame};
 use workloads::Result;
 use workloads::crowd::{Job, Mote};
 
@@ -44,7 +44,7 @@ impl Component for Swayer {
 
 /// A game whose crowd starts in the next tick.
 pub struct Crowd {
-    pub game: Game,
+    pub game: RunningGame,
     reports: Vec<Report>,
 }
 
@@ -55,7 +55,7 @@ impl Crowd {
         registry.component::<Drifter>();
         registry.component::<Swayer>();
         let cartridge = Cartridge::load_with(&files(job)?, &[], &Rc::new(registry)).map_err(|it| it.to_string())?;
-        let mut crowd = Self { game: Game::new(cartridge, 0)?, reports: Vec::new() };
+        let mut crowd = Self { game: RunningGame::new(cartridge, 0)?, reports: Vec::new() };
         (0..SETUP).for_each(|_| crowd.step());
         Ok(crowd)
     }

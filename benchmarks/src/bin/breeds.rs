@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use runewheel_game::{Cartridge, Game};
+use runewheel_game::{Cartridge, RunningGame};
 use workloads::{Result, timed};
 
 const RUNS: usize = 7;
@@ -78,7 +78,7 @@ fn spawn(depth: usize) -> Result<f64> {
             ),
         ),
     ]);
-    let mut game = Game::new(Cartridge::load(&files).map_err(|errors| errors.to_string())?, 0)?;
+    let mut game = RunningGame::new(Cartridge::load(&files).map_err(|errors| errors.to_string())?, 0)?;
     least(|| if game.step(&[]).has_fault() { Err("the game had a fault".into()) } else { Ok(()) })
 }
 

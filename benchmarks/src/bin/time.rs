@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
-use runewheel_game::{Cartridge, Game, Save};
+use runewheel_game::{Cartridge, RunningGame, Save};
 use workloads::Result;
 use workloads::timed;
 
@@ -35,11 +35,11 @@ const ACTORS: [(&str, &str); 2] = [
     ),
 ];
 
-fn crowd(body: &str, count: usize) -> Result<Game> {
+fn crowd(body: &str, count: usize) -> Result<RunningGame> {
     let script = format!("var crowd = [spawn(\"orc\"); {count}].len()\ncomponent Orc {{\n{body}\n}}");
     let files = [("game.toml", ""), ("breeds/a.toml", "orc = { Orc = {}, Sprite = {} }"), ("scripts/a.spell", &script)];
     let files: BTreeMap<String, Vec<u8>> = files.map(|(path, text)| (path.into(), text.into())).into();
-    let mut game = Game::new(Cartridge::load(&files).map_err(|errors| errors.to_string())?, 0)?;
+    let mut game = RunningGame::new(Cartridge::load(&files).map_err(|errors| errors.to_string())?, 0)?;
     (0..30).for_each(|_| _ = game.step(&[]));
     Ok(game)
 }

@@ -50,9 +50,9 @@ pub fn brightness(pixels: &[[u8; 4]]) -> f64 {
 }
 
 /// The minimal standard generator of Park and Miller. Its products fit a double, so any Lua has the same.
-struct Chance(i64);
+struct Rng(i64);
 
-impl Chance {
+impl Rng {
     fn below(&mut self, limit: i64) -> f64 {
         self.0 = self.0 * 48_271 % 2_147_483_647;
         (self.0 % limit) as f64
@@ -71,10 +71,10 @@ pub struct Mote {
 impl Mote {
     /// Those of the swarm.
     pub fn swarm(count: usize) -> Vec<Self> {
-        let mut chance = Chance(1);
+        let mut rng = Rng(1);
         let mote = |_| {
-            let pos = SIZE.map(|side| chance.below(side as i64 * 16) / 16.0);
-            Self { pos, velocity: [(); 2].map(|()| (chance.below(64) - 31.5) / 16.0), size: 8.0 }
+            let pos = SIZE.map(|side| rng.below(side as i64 * 16) / 16.0);
+            Self { pos, velocity: [(); 2].map(|()| (rng.below(64) - 31.5) / 16.0), size: 8.0 }
         };
         (0..count).map(mote).collect()
     }
@@ -82,17 +82,17 @@ impl Mote {
     /// Colliders, as dense whatever their count: evenly spread, or in clumps of 200 with every size from 2 to 65.
     /// No two ever share an edge.
     pub fn colliders(count: usize, is_clumped: bool) -> Vec<Self> {
-        let mut chance = Chance(1);
+        let mut rng = Rng(1);
         let side = (count as f64).sqrt() as i64 * 32;
-        let clumps = Vec::from_iter((0..count.div_ceil(200)).map(|_| [(); 2].map(|()| chance.below(side))));
+        let clumps = Vec::from_iter((0..count.div_ceil(200)).map(|_| [(); 2].map(|()| rng.below(side))));
         let mote = |at: usize| {
             let (pos, size) = if is_clumped {
-                let pos = clumps[at % clumps.len()].map(|it| it + (chance.below(2048) + chance.below(2048)) / 16.0);
-                (pos, 2.0 + chance.below(if at % 50 == 49 { 64 } else { 10 }))
+                let pos = clumps[at % clumps.len()].map(|it| it + (rng.below(2048) + rng.below(2048)) / 16.0);
+                (pos, 2.0 + rng.below(if at % 50 == 49 { 64 } else { 10 }))
             } else {
-                ([(); 2].map(|()| chance.below(side * 16) / 16.0), 8.0)
+                ([(); 2].map(|()| rng.below(side * 16) / 16.0), 8.0)
             };
-            Self { pos, velocity: [(); 2].map(|()| (chance.below(33) - 16.0) / 16.0), size: size + 1.0 / 64.0 }
+            Self { pos, velocity: [(); 2].map(|()| (rng.below(33) - 16.0) / 16.0), size: size + 1.0 / 64.0 }
         };
         (0..count).map(mote).collect()
     }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use runewheel_draw::Face;
 use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::{Span, plain_name};
-use runewheel_world::Space;
+use runewheel_world::Projection;
 
 use crate::maps::{self, Map};
 use crate::tree::check_name;
@@ -84,7 +84,12 @@ impl Assets {
     pub const FONTS: [&str; 2] = ["ttf", "otf"];
 
     /// Reads every one. `cache` spares a reload the decoding of sounds that have not changed.
-    pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>], space: Space, cache: &SoundCache) -> Self {
+    pub fn read<'a>(
+        reader: &mut Reader<'a>,
+        packages: &[Package<'a>],
+        projection: Projection,
+        cache: &SoundCache,
+    ) -> Self {
         let mut this = Self::default();
         let mut decoded = cache.renew();
         let mut faces = 0;
@@ -115,7 +120,7 @@ impl Assets {
             faces += usize::from(read_font(reader, path, art));
         });
         let mut library = maps::Library::default();
-        library.space = space;
+        library.projection = projection;
         reader.each(packages, &["maps"], &Self::MAPS, |reader, path| {
             if let Some(map) = library.read(reader, path, art).unwrap_or(Some(Map::default())) {
                 *maps.claim(reader, path, "") = map;

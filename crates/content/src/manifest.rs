@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
 use runewheel_vm::{Color, Span, plain_name};
 use runewheel_world::builtin::DEFAULT_ORDER;
-use runewheel_world::{Perspective, Space};
+use runewheel_world::{Perspective, Projection};
 
 use crate::tree::{Data, Entry, Read, check_name};
 use crate::updates::read_version;
@@ -157,16 +157,16 @@ impl Manifest {
 
     /// How it is looked at.
     #[inline]
-    pub fn space(&self) -> Space {
+    pub fn projection(&self) -> Projection {
         let usual = if self.perspective == Perspective::Isometric { [32, 16] } else { [16, 16] };
-        Space { perspective: self.perspective, tile: self.tile_size.unwrap_or(usual).map(f64::from).into() }
+        Projection { perspective: self.perspective, tile: self.tile_size.unwrap_or(usual).map(f64::from).into() }
     }
 
     /// The orders within which what is nearer is drawn on top.
     pub fn deep_orders(&self) -> Vec<i64> {
         self.sort_by_depth
             .clone()
-            .unwrap_or_else(|| Vec::from_iter(self.space().is_isometric().then_some(DEFAULT_ORDER)))
+            .unwrap_or_else(|| Vec::from_iter(self.projection().is_isometric().then_some(DEFAULT_ORDER)))
     }
 
     /// The full name of every group, in the order of updating. Unless the game lists its groups, breeds can name new ones.

@@ -1,7 +1,7 @@
 //! Tiled's maps. Its XML is turned into the form of its JSON, so that one reader knows what the keys mean.
 
-mod bulk;
 mod cells;
+mod collider;
 mod document;
 mod identity;
 mod layers;
@@ -16,8 +16,8 @@ use runewheel_vm::{ComponentId, Span, Value};
 use runewheel_world::{BreedId, Grid, Layout};
 use serde_json::Value as Json;
 
-pub use self::bulk::Bulk;
 pub use self::cells::Cells;
+pub use self::collider::TileCollider;
 pub use self::document::color;
 use self::identity::Mark;
 pub use self::identity::TileIdentity;
@@ -92,11 +92,11 @@ pub struct LayerStyle {
 impl LayerStyle {
     /// The solid parts that a tile has in it.
     #[inline]
-    pub fn bulks<'a>(&self, tile: &'a Tile) -> &'a [Bulk] {
-        match (self.is_solid, &tile.bulks) {
+    pub fn colliders<'a>(&self, tile: &'a Tile) -> &'a [TileCollider] {
+        match (self.is_solid, &tile.colliders) {
             (Some(false), _) | (None, None) => &[],
             (_, Some(own)) => own,
-            (Some(true), None) => &[Bulk::WHOLE],
+            (Some(true), None) => &[TileCollider::WHOLE],
         }
     }
 }

@@ -168,7 +168,7 @@ fn conversions(ident: &Ident, declare: TokenStream, read: TokenStream, write: To
         impl __engine::Data for #ident {}
 
         impl __engine::Typed for #ident {
-            fn declare_shape(schema: &mut __engine::Schema) -> __engine::Shape { #declare }
+            fn declare_pattern(schema: &mut __engine::Schema) -> __engine::TypePattern { #declare }
         }
 
         impl __engine::FromSlots for #ident {

@@ -10,7 +10,7 @@ use etagere::{AtlasAllocator, size2};
 
 use crate::color::{self, CLEAR, Rgba, WHITE};
 use crate::font::{self, Face};
-use crate::{Font, Frame, Pixmap, Shape, Text};
+use crate::{DrawList, Font, Pixmap, Primitive, Text};
 
 /// The side of a shared page. An image that is larger gets a page to itself.
 const PAGE_SIDE: u32 = 1024;
@@ -39,7 +39,7 @@ type Letter = (Texels, [i16; 2]);
 #[derive(Clone)]
 pub struct Atlas {
     pages: Vec<Page>,
-    images: Vec<Image>,
+    images: Vec<AtlasImage>,
     pub(crate) faces: Vec<Face>,
     /// The built-in font, but for its Hangul.
     latin: BTreeMap<char, Texels>,
@@ -49,7 +49,7 @@ pub struct Atlas {
 }
 
 #[derive(Clone)]
-struct Image {
+struct AtlasImage {
     region: Texels,
     color: OnceLock<Rgba>,
 }
@@ -90,7 +90,7 @@ impl Atlas {
     }
 
     fn name(&mut self, region: Texels) -> AtlasId {
-        self.images.push(Image { region, color: OnceLock::new() });
+        self.images.push(AtlasImage { region, color: OnceLock::new() });
         AtlasId(self.images.len() as u32 - 1)
     }
 
@@ -100,14 +100,14 @@ impl Atlas {
     }
 
     /// Sees to it that every letter in a frame can be drawn, as far as there is room.
-    pub fn prepare(&mut self, frame: &Frame) {
+    pub fn prepare(&mut self, frame: &DrawList) {
         let first = *self.first_letter_page.get_or_insert(self.pages.len());
         if self.pages.len() > first + LETTER_PAGES / 2 {
             self.pages.truncate(first);
             self.letters.clear();
         }
-        for shape in frame.others() {
-            let Shape::Text(string, Text { font, .. }) = shape else { continue };
+        for primitive in frame.others() {
+            let Primitive::Text(string, Text { font, .. }) = primitive else { continue };
             for letter in string.chars().filter(|letter| font.is_some() || !letter.is_ascii()) {
                 if !self.letters.contains_key(&(font, letter)) && self.pages.len() < first + LETTER_PAGES {
                     let picture = match font {

@@ -7,8 +7,8 @@ use std::array::from_fn;
 
 use crate::atlas::{Atlas, Texels};
 use crate::color::Rgba;
-use crate::figure;
-use crate::shape::{Shape, Sprite, Stamp, Text, Zoom};
+use crate::primitive::{DrawnImage, Primitive, Text, TileSprite, Zoom};
+use crate::scanline;
 
 /// Round numbers put positions exactly between two pixels, and pixels exactly between two texels, where the last bit of
 /// a float would pick the side. Leaning this many pixels right and down settles every such tie the same way.
@@ -50,7 +50,7 @@ impl Quad {
     }
 }
 
-impl Shape<'_> {
+impl Primitive<'_> {
     /// Hands `emit` the quads of whatever part of this shape lies within a frame of the given size.
     #[inline(never)]
     pub fn lower(&self, size: [u32; 2], atlas: &Atlas, mut emit: &mut dyn FnMut(Quad)) {
@@ -60,15 +60,17 @@ impl Shape<'_> {
             fill([left - 2.0 * LEAN, row], [right - 2.0 * LEAN, row + 1.0], color)
         };
         match self {
-            Self::Sprite(sprite) => place_sprite(sprite, atlas).quad(frame_size).into_iter().for_each(emit),
-            Self::Stamp(stamp) => stamp_quad(stamp, atlas, frame_size).into_iter().for_each(emit),
+            Self::DrawnImage(sprite) => place_sprite(sprite, atlas).quad(frame_size).into_iter().for_each(emit),
+            Self::TileSprite(tile_sprite) => {
+                tile_sprite_quad(tile_sprite, atlas, frame_size).into_iter().for_each(emit)
+            }
             Self::Rect(rect) => {
                 let near = rect.top_left.map(f64::from);
                 fill(near, from_fn(|axis| near[axis] + f64::from(rect.size[axis])), rect.color);
             }
-            Self::Circle(circle) => figure::circle(circle, frame_size[1], |row, edges| run(row, edges, circle.color)),
+            Self::Circle(circle) => scanline::circle(circle, frame_size[1], |row, edges| run(row, edges, circle.color)),
             Self::Polygon(corners, color) => {
-                figure::polygon(corners, frame_size[1], |row, edges| run(row, edges, *color))
+                scanline::polygon(corners, frame_size[1], |row, edges| run(row, edges, *color))
             }
             Self::Text(string, text) => {
                 place_letters(string, text, atlas).filter_map(|letter| letter.quad(frame_size)).for_each(emit);
@@ -77,7 +79,7 @@ impl Shape<'_> {
     }
 }
 
-impl Sprite<'_> {
+impl DrawnImage<'_> {
     /// Whether it is neither scaled nor turned.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
@@ -157,7 +159,7 @@ impl Placement {
     }
 }
 
-fn place_sprite(sprite: &Sprite, atlas: &Atlas) -> Placement {
+fn place_sprite(sprite: &DrawnImage, atlas: &Atlas) -> Placement {
     let source = atlas.region_of(sprite.image);
     let scale = from_fn(|axis| f64::from(sprite.scale[axis]) * if sprite.flip[axis] { -1.0 } else { 1.0 });
     let corner =
@@ -180,15 +182,15 @@ fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item
 }
 
 /// Unless it is scaled, every number here is a whole count of half [`Zoom::PARTS`] and fits a float, so no renderer rounds any of them.
-fn stamp_quad(stamp: &Stamp, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
-    let source = atlas.region_of(stamp.image);
-    let step = f64::from(stamp.zoom.0);
-    let across = |axis: usize| axis ^ usize::from(stamp.is_transposed);
-    let scale: [f64; 2] = from_fn(|axis| stamp.scale[across(axis)].into());
+fn tile_sprite_quad(tile_sprite: &TileSprite, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
+    let source = atlas.region_of(tile_sprite.image);
+    let step = f64::from(tile_sprite.zoom.0);
+    let across = |axis: usize| axis ^ usize::from(tile_sprite.is_transposed);
+    let scale: [f64; 2] = from_fn(|axis| tile_sprite.scale[across(axis)].into());
     let size: [f64; 2] =
         from_fn(|axis| (f64::from(source.size[across(axis)]) * scale[axis] * Zoom::PARTS).round() / Zoom::PARTS);
     // Half a part more settles a tie to the right and down, as for a sprite.
-    let corner = stamp.corner.map(|it| ((it * Zoom::PARTS + 0.5 + LEAN).floor() + 0.5) / Zoom::PARTS);
+    let corner = tile_sprite.corner.map(|it| ((it * Zoom::PARTS + 0.5 + LEAN).floor() + 0.5) / Zoom::PARTS);
     let first_pixel_past = |edge: f64| (edge / step - 0.5).ceil();
     let (min, max) =
         clip(corner.map(first_pixel_past), from_fn(|axis| first_pixel_past(corner[axis] + size[axis])), frame_size)?;
@@ -196,12 +198,12 @@ fn stamp_quad(stamp: &Stamp, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad
     for axis in 0..2 {
         let place = (f64::from(min[axis]) + 0.5) * step - corner[axis];
         let (place, step) =
-            if stamp.flip[axis] { (size[axis] - place - 0.5 / Zoom::PARTS, -step) } else { (place, step) };
+            if tile_sprite.flip[axis] { (size[axis] - place - 0.5 / Zoom::PARTS, -step) } else { (place, step) };
         // A scaled image keeps clear of its edges by more than a float's error.
         let place = if scale[axis] == 1.0 { place } else { place.max(0.0) + 0.25 / Zoom::PARTS };
         (origin[across(axis)], steps[axis][across(axis)]) = ((place / scale[axis]) as f32, (step / scale[axis]) as f32);
     }
-    Some(Quad { min, max, source, origin, step_x: steps[0], step_y: steps[1], tint: stamp.tint })
+    Some(Quad { min, max, source, origin, step_x: steps[0], step_y: steps[1], tint: tile_sprite.tint })
 }
 
 /// Snaps both edges, not the size, so that rectangles which share an edge leave no gap.
@@ -236,7 +238,7 @@ mod tests {
             let image = atlas.add(&Pixmap::filled(size, [255; 4]));
             for (at, &place) in places.iter().enumerate() {
                 for center in [[place, 3.0], [3.3, place]] {
-                    let sprite = Sprite { flip: [at % 2 == 0, at % 4 < 2], ..Sprite::new(image, center) };
+                    let sprite = DrawnImage { flip: [at % 2 == 0, at % 4 < 2], ..DrawnImage::new(image, center) };
                     assert_eq!(
                         sprite.plain_quad([10, 7], &atlas),
                         place_sprite(&sprite, &atlas).quad([10.0, 7.0]),

@@ -9,19 +9,19 @@ use fearless_simd::{Level, Simd, dispatch};
 use self::lanes::{Brush, LANES};
 use crate::atlas::Atlas;
 use crate::color::{CLEAR, Rgba};
-use crate::frame::Frame;
+use crate::draw_list::DrawList;
 use crate::pixmap::Pixmap;
 use crate::quad::Quad;
 
 const BAND_ROWS: usize = 64;
 
 /// Draws a frame at its logical size, with its shapes in the order that they stand in.
-pub fn rasterize(frame: &Frame, atlas: &Atlas) -> Pixmap {
+pub fn rasterize(frame: &DrawList, atlas: &Atlas) -> Pixmap {
     rasterize_with(frame, atlas, |bands| bands.into_iter().for_each(Band::draw))
 }
 
 /// The same, but `share` sees to it that each band is drawn.
-pub fn rasterize_with(frame: &Frame, atlas: &Atlas, share: impl FnOnce(Vec<Band<'_>>)) -> Pixmap {
+pub fn rasterize_with(frame: &DrawList, atlas: &Atlas, share: impl FnOnce(Vec<Band<'_>>)) -> Pixmap {
     let mut picture = Pixmap::filled(frame.size(), frame.background());
     let width = frame.size()[0] as usize;
     let is_opaque = frame.background()[3] == 255;
@@ -111,9 +111,9 @@ impl Band<'_> {
 mod tests {
     use super::*;
     use crate::color::{WHITE, blend, tint};
-    use crate::{Shape, Sprite, Stamp, Zoom};
+    use crate::{DrawnImage, Primitive, TileSprite, Zoom};
 
-    fn plain(frame: &Frame, atlas: &Atlas) -> Pixmap {
+    fn plain(frame: &DrawList, atlas: &Atlas) -> Pixmap {
         let mut picture = Pixmap::filled(frame.size(), frame.background());
         frame.lower(atlas, |quad| {
             for (x, y) in (quad.min[1]..quad.max[1]).flat_map(|y| (quad.min[0]..quad.max[0]).map(move |x| (x, y))) {
@@ -136,7 +136,7 @@ mod tests {
         let part = atlas.add_part(wide, [1081, 0], [19, 4]).unwrap();
         let images = [atlas.add(&Pixmap::from_ascii("#rg.b\nb.#rg\n.gb#r")), part, wide];
         for background in [[10, 20, 30, 255], [10, 20, 30, 40]] {
-            let mut frame = Frame::new([29, 3 * BAND_ROWS as u32 - 5], background);
+            let mut frame = DrawList::new([29, 3 * BAND_ROWS as u32 - 5], background);
             for n in 0..800_u16 {
                 let center = [f32::from(n % 71) / 2.0 - 3.0, f32::from(n) / 4.0 - 4.0];
                 let at = usize::from(n);
@@ -145,11 +145,17 @@ mod tests {
                 let scale = [if n % 17 == 0 { 2.5 } else { 1.0 }, [1.0, 2.5, 0.7, 1.0, 1.0][at % 5]];
                 let flip = [n % 4 == 0, n % 7 < 2];
                 let rotation = if n % 11 == 0 { f32::from(n) } else { 0.0 };
-                frame.sprite(0, Sprite { scale, tint, flip, rotation, ..Sprite::new(image, center) });
+                frame.sprite(0, DrawnImage { scale, tint, flip, rotation, ..DrawnImage::new(image, center) });
                 if n % 9 == 0 {
                     let corner = center.map(|it| f64::from(it) * 0.99);
                     let zoom = Zoom::new([1.0, 1.3][at % 2]);
-                    frame.push(0, Shape::Stamp(Stamp { is_transposed: n % 5 == 0, ..Stamp::new(part, corner, zoom) }));
+                    frame.push(
+                        0,
+                        Primitive::TileSprite(TileSprite {
+                            is_transposed: n % 5 == 0,
+                            ..TileSprite::new(part, corner, zoom)
+                        }),
+                    );
                     frame.rect(0, [29.0 - center[0], center[1]], [9.3, 2.2], tint);
                 }
             }

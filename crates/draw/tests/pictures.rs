@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
-use runewheel_draw::{Align, Atlas, Frame, Pixmap, Rgba, Sprite, Text, rasterize};
+use runewheel_draw::{Align, Atlas, DrawList, DrawnImage, Pixmap, Rgba, Text, rasterize};
 
 const BLACK: Rgba = [0, 0, 0, 255];
 const WHITE: Rgba = [255; 4];
@@ -13,18 +13,18 @@ const GREEN: Rgba = [0, 255, 0, 255];
 const FLAG: &str = "rgb\n#..";
 
 /// Draws a frame and returns its rows, parted by spaces. The sprite that `draw` is given shows `art`.
-fn picture(size: [u32; 2], art: &str, draw: impl FnOnce(&mut Frame, Sprite)) -> String {
+fn picture(size: [u32; 2], art: &str, draw: impl FnOnce(&mut DrawList, DrawnImage)) -> String {
     let mut atlas = Atlas::new();
     let neighbour = Pixmap::filled([3, 2], [9, 9, 9, 255]);
     let [_, image, _] = [&neighbour, &Pixmap::from_ascii(art), &neighbour].map(|image| atlas.add(image));
 
-    let mut frame = Frame::new(size, BLACK);
-    draw(&mut frame, Sprite::new(image, size.map(|side| side as f32 / 2.0)));
+    let mut frame = DrawList::new(size, BLACK);
+    draw(&mut frame, DrawnImage::new(image, size.map(|side| side as f32 / 2.0)));
     frame.sort();
     rasterize(&frame, &atlas).to_ascii().trim_end().replace('\n', " ")
 }
 
-fn flag(size: [u32; 2], change: impl FnOnce(Sprite) -> Sprite) -> String {
+fn flag(size: [u32; 2], change: impl FnOnce(DrawnImage) -> DrawnImage) -> String {
     picture(size, FLAG, |frame, sprite| frame.sprite(0, change(sprite)))
 }
 
@@ -35,30 +35,30 @@ fn a_sprite_is_centred() {
 
 #[test]
 fn a_sprite_is_clipped_at_each_edge() {
-    assert_eq!(flag([3, 2], |sprite| Sprite { center: [0.5, 1.0], ..sprite }), "gb. ...");
-    assert_eq!(flag([3, 2], |sprite| Sprite { center: [2.5, 0.0], ..sprite }), ".#. ...");
-    assert_eq!(flag([3, 2], |sprite| Sprite { center: [2.5, 2.0], ..sprite }), "... .rg");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { center: [0.5, 1.0], ..sprite }), "gb. ...");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { center: [2.5, 0.0], ..sprite }), ".#. ...");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { center: [2.5, 2.0], ..sprite }), "... .rg");
 }
 
 #[test]
 fn a_flip_and_a_negative_scale_both_mirror() {
-    assert_eq!(flag([3, 2], |sprite| Sprite { flip: [true, false], ..sprite }), "bgr ..#");
-    assert_eq!(flag([3, 2], |sprite| Sprite { flip: [false, true], ..sprite }), "#.. rgb");
-    assert_eq!(flag([3, 2], |sprite| Sprite { scale: [-1.0, 1.0], ..sprite }), "bgr ..#");
-    assert_eq!(flag([3, 2], |sprite| Sprite { scale: [-1.0, 1.0], flip: [true, false], ..sprite }), "rgb #..");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { flip: [true, false], ..sprite }), "bgr ..#");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { flip: [false, true], ..sprite }), "#.. rgb");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { scale: [-1.0, 1.0], ..sprite }), "bgr ..#");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { scale: [-1.0, 1.0], flip: [true, false], ..sprite }), "rgb #..");
 }
 
 #[test]
 fn scaling_repeats_texels() {
-    assert_eq!(flag([6, 4], |sprite| Sprite { scale: [2.0; 2], ..sprite }), "rrggbb rrggbb ##.... ##....");
+    assert_eq!(flag([6, 4], |sprite| DrawnImage { scale: [2.0; 2], ..sprite }), "rrggbb rrggbb ##.... ##....");
 }
 
 #[test]
 fn rotation_is_clockwise_and_comes_after_scale_and_flip() {
-    assert_eq!(flag([2, 3], |sprite| Sprite { rotation: FRAC_PI_2, ..sprite }), "#r .g .b");
-    assert_eq!(flag([3, 2], |sprite| Sprite { rotation: PI, ..sprite }), "..# bgr");
+    assert_eq!(flag([2, 3], |sprite| DrawnImage { rotation: FRAC_PI_2, ..sprite }), "#r .g .b");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { rotation: PI, ..sprite }), "..# bgr");
     let turned =
-        flag([2, 6], |sprite| Sprite { rotation: FRAC_PI_2, scale: [2.0, 1.0], flip: [true, false], ..sprite });
+        flag([2, 6], |sprite| DrawnImage { rotation: FRAC_PI_2, scale: [2.0, 1.0], flip: [true, false], ..sprite });
     assert_eq!(turned, ".b .b .g .g #r #r");
 }
 
@@ -67,7 +67,7 @@ fn a_sprite_looks_the_same_wherever_it_stands() {
     for (scale, rotation) in [(1.0, 0.0), (1.5, 0.0), (0.5, 0.0), (1.0, FRAC_PI_2), (2.0, FRAC_PI_4), (2.3, 1.0)] {
         let pattern = |shift: f32| {
             let center = [8.0 + shift, 8.0 - shift];
-            let drawn = flag([16, 16], |sprite| Sprite { center, scale: [scale; 2], rotation, ..sprite });
+            let drawn = flag([16, 16], |sprite| DrawnImage { center, scale: [scale; 2], rotation, ..sprite });
             drawn.replace(' ', "").trim_matches('.').to_owned()
         };
         for shift in (1..=32).map(|n| n as f32 / 16.0) {
@@ -78,13 +78,13 @@ fn a_sprite_looks_the_same_wherever_it_stands() {
 
 #[test]
 fn a_rounding_error_does_not_move_a_sprite() {
-    let at = |x: f32| flag([5, 2], |sprite| Sprite { center: [x, 1.0], ..sprite });
+    let at = |x: f32| flag([5, 2], |sprite| DrawnImage { center: [x, 1.0], ..sprite });
     assert_eq!(at(2.0 - 1e-5), at(2.0 + 1e-5));
 }
 
 #[test]
 fn a_tint_multiplies() {
-    assert_eq!(flag([3, 2], |sprite| Sprite { tint: RED, ..sprite }), "r.. r..");
+    assert_eq!(flag([3, 2], |sprite| DrawnImage { tint: RED, ..sprite }), "r.. r..");
 }
 
 #[test]
@@ -92,14 +92,14 @@ fn no_scale_or_angle_shows_a_neighbour_in_the_atlas() {
     for n in 1..200 {
         let scale = [n as f32 / 37.0, 3.1];
         let rotation = (n / 2) as f32;
-        assert!(!flag([20, 20], |sprite| Sprite { scale, rotation, ..sprite }).contains('+'));
+        assert!(!flag([20, 20], |sprite| DrawnImage { scale, rotation, ..sprite }).contains('+'));
     }
 }
 
 #[test]
 fn the_highest_order_is_on_top_and_then_the_latest() {
     let drawn = picture([4, 1], "b", |frame, sprite| {
-        frame.sprite(9, Sprite { center: [0.5; 2], ..sprite });
+        frame.sprite(9, DrawnImage { center: [0.5; 2], ..sprite });
         frame.rect(5, [0.0; 2], [3.0, 1.0], RED);
         frame.rect(5, [0.0; 2], [2.0, 1.0], GREEN);
         frame.rect(-1, [0.0; 2], [4.0, 1.0], WHITE);
@@ -121,22 +121,22 @@ fn rectangles_that_share_an_edge_leave_no_gap() {
 #[test]
 fn an_image_on_a_clear_background_keeps_its_bytes() {
     let mut atlas = Atlas::new();
-    let mut frame = Frame::new([2, 2], [0; 4]);
+    let mut frame = DrawList::new([2, 2], [0; 4]);
     let image = Pixmap::filled([2, 2], [201, 77, 13, 3]);
-    frame.sprite(0, Sprite::new(atlas.add(&image), [1.0; 2]));
+    frame.sprite(0, DrawnImage::new(atlas.add(&image), [1.0; 2]));
     assert_eq!(rasterize(&frame, &atlas), image);
 }
 
 #[test]
 fn extreme_numbers_draw_what_they_say() {
-    assert_eq!(flag([2, 1], |sprite| Sprite { scale: [1e4; 2], center: [0.0, 1e3], ..sprite }), "gg");
+    assert_eq!(flag([2, 1], |sprite| DrawnImage { scale: [1e4; 2], center: [0.0, 1e3], ..sprite }), "gg");
     assert_eq!(picture([2, 1], FLAG, |frame, _| frame.rect(0, [-1e30; 2], [f32::MAX; 2], RED)), "rr");
 
     let extremes = [f32::MIN, -1e9, -f32::MIN_POSITIVE, 1e-44, 1.0, 1e9, f32::MAX];
     let drawn = picture([2, 1], FLAG, |frame, sprite| {
         for (a, b) in extremes.into_iter().flat_map(|a| extremes.map(|b| (a, b))) {
-            frame.sprite(0, Sprite { center: [a, b], scale: [b, a], ..sprite });
-            frame.sprite(0, Sprite { scale: [a, b], rotation: a, ..sprite });
+            frame.sprite(0, DrawnImage { center: [a, b], scale: [b, a], ..sprite });
+            frame.sprite(0, DrawnImage { scale: [a, b], rotation: a, ..sprite });
             frame.rect(0, [a, b], [b, a], RED);
             frame.text(0, "M\nW", Text { pos: [a, b], align: Align::Center, scale: u32::MAX, color: RED, font: None });
         }
@@ -179,8 +179,8 @@ fn each_line_is_aligned_by_itself_and_scaled() {
     assert_eq!(inked_rows(0.0, Align::Left, 2), ["16 ##########..", "17 ##########.."]);
 }
 
-fn sketch(size: [u32; 2], atlas: &mut Atlas, fill: impl FnOnce(&mut Frame)) -> String {
-    let mut frame = Frame::new(size, [0, 0, 0, 255]);
+fn sketch(size: [u32; 2], atlas: &mut Atlas, fill: impl FnOnce(&mut DrawList)) -> String {
+    let mut frame = DrawList::new(size, [0, 0, 0, 255]);
     fill(&mut frame);
     frame.sort();
     atlas.prepare(&frame);
@@ -189,29 +189,29 @@ fn sketch(size: [u32; 2], atlas: &mut Atlas, fill: impl FnOnce(&mut Frame)) -> S
 
 #[test]
 fn lines_circles_and_polygons() {
-    use runewheel_draw::{Circle, Shape};
-    let draw = |size, fill: &dyn Fn(&mut Frame)| sketch(size, &mut Atlas::new(), fill);
+    use runewheel_draw::{Circle, Primitive};
+    let draw = |size, fill: &dyn Fn(&mut DrawList)| sketch(size, &mut Atlas::new(), fill);
     assert_eq!(draw([6, 3], &|it| it.line(0, [[0.0, 0.0], [5.0, 2.0]], 1.0, WHITE)), "##....\n..##..\n....##\n");
     assert_eq!(draw([3, 4], &|it| it.line(0, [[2.0, 0.0], [0.0, 2.0]], 1.0, WHITE)), "..#\n.#.\n#..\n...\n");
     assert_eq!(draw([5, 3], &|it| it.line(0, [[2.0, 0.0], [2.0, 1.0]], 3.0, WHITE)), ".###.\n.###.\n.....\n");
     let circle =
-        |thickness| Shape::Circle(Circle { center: [2.5, 2.5], radius: 2.5, thickness, squash: 1.0, color: WHITE });
+        |thickness| Primitive::Circle(Circle { center: [2.5, 2.5], radius: 2.5, thickness, squash: 1.0, color: WHITE });
     assert_eq!(draw([5, 5], &|it| it.push(0, circle(9.0))), ".###.\n#####\n#####\n#####\n.###.\n");
     assert_eq!(draw([5, 5], &|it| it.push(0, circle(1.0))), ".###.\n#...#\n#...#\n#...#\n.###.\n");
     let notched = [[0.3, 0.0], [3.0, 3.0], [5.7, 0.0], [6.0, 0.0], [6.0, 4.0], [-1e30, 4.0], [-1e30, 0.0]];
-    assert_eq!(draw([6, 4], &|it| it.push(0, Shape::Polygon(&notched, WHITE))), "#....#\n##..##\n######\n######\n");
+    assert_eq!(draw([6, 4], &|it| it.push(0, Primitive::Polygon(&notched, WHITE))), "#....#\n##..##\n######\n######\n");
 }
 
 #[test]
-fn a_stamp_is_transposed_and_then_flipped() {
-    use runewheel_draw::{Shape, Stamp, Zoom};
+fn a_tile_sprite_is_transposed_and_then_flipped() {
+    use runewheel_draw::{Primitive, TileSprite, Zoom};
     let atlas = &mut Atlas::new();
     let whole = atlas.add(&Pixmap::from_ascii("####\n#rg#\n#b.#\n##.#"));
     let image = atlas.add_part(whole, [1, 1], [2, 3]).unwrap();
     assert_eq!(atlas.add_part(whole, [1, 1], [4, 1]), None);
     let mut draw = |is_transposed, flip| {
-        let stamp = Stamp { is_transposed, flip, ..Stamp::new(image, [0.0; 2], Zoom::ONE) };
-        sketch([3, 3], atlas, |frame| frame.push(0, Shape::Stamp(stamp)))
+        let tile_sprite = TileSprite { is_transposed, flip, ..TileSprite::new(image, [0.0; 2], Zoom::ONE) };
+        sketch([3, 3], atlas, |frame| frame.push(0, Primitive::TileSprite(tile_sprite)))
     };
     assert_eq!(draw(false, [true, false]), "gr.\n.b.\n.#.\n");
     assert_eq!(draw(true, [false, false]), "rb#\ng..\n...\n");
@@ -219,19 +219,22 @@ fn a_stamp_is_transposed_and_then_flipped() {
 }
 
 #[test]
-fn stamps_that_touch_cover_each_pixel_once_at_any_zoom_and_position() {
-    use runewheel_draw::{Shape, Stamp, Zoom};
+fn tile_sprites_that_touch_cover_each_pixel_once_at_any_zoom_and_position() {
+    use runewheel_draw::{Primitive, TileSprite, Zoom};
     let atlas = &mut Atlas::new();
     let image = atlas.add(&Pixmap::filled([7, 7], [255, 255, 255, 100]));
     for n in 0..300 {
         let zoom = Zoom::new(0.8 + f64::from(n) * 0.0371);
         let shift = f64::from(n * n) * 0.013_7 % 7.0;
-        let mut frame = Frame::new([32, 32], [0, 0, 0, 255]);
+        let mut frame = DrawList::new([32, 32], [0, 0, 0, 255]);
         for cell in 0..64 {
             let corner = [cell % 8, cell / 8].map(|it| f64::from(it * 7) - shift);
             let is_transposed = cell % 5 == 0;
             let flip = [cell % 2 == 0, cell % 3 == 0];
-            frame.push(0, Shape::Stamp(Stamp { is_transposed, flip, ..Stamp::new(image, corner, zoom) }));
+            frame.push(
+                0,
+                Primitive::TileSprite(TileSprite { is_transposed, flip, ..TileSprite::new(image, corner, zoom) }),
+            );
         }
         assert!(runewheel_draw::rasterize(&frame, atlas).pixels().iter().all(|it| *it == [100, 100, 100, 255]), "{n}");
     }

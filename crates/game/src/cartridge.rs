@@ -11,14 +11,14 @@ use std::fmt;
 use indexmap::{IndexMap, IndexSet};
 use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest};
 use runewheel_draw::Atlas;
-use runewheel_lang::{Diagnostic, Diagnostics, Notes, Outline, Sources};
-use runewheel_vm::{ComponentId, FileId, FunctionId, Landmarks, Memory, Natives, Program, Span, TypeId};
+use runewheel_lang::{Diagnostic, Diagnostics, Notes, Sources, WaitMap};
+use runewheel_vm::{ComponentId, ConstantIndex, FileId, FunctionId, Memory, Natives, Program, Span, TypeId};
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::bind::{Component, Linked};
-use crate::sim::{Handlers, Owners, Stage};
-use crate::wire::{Authors, Digests};
+use crate::sim::{GameHost, Handlers, Owners};
+use crate::wire::{Authors, ContentHashes};
 
 pub(crate) use self::declarations::{Declarations, Fate};
 pub(crate) use self::edits::Changes;
@@ -67,7 +67,7 @@ pub struct Cartridge {
     pub assets: Assets,
     /// Its scripts.
     pub program: Program,
-    pub(crate) natives: Natives<Stage>,
+    pub(crate) natives: Natives<GameHost>,
     pub(crate) rust: Linked,
     /// The text of its files.
     pub sources: Sources,
@@ -87,23 +87,23 @@ pub struct Cartridge {
     pub(crate) templates: Templates,
 
     // The rest is for saves.
-    pub(crate) digests: Digests,
+    pub(crate) content_hashes: ContentHashes,
     pub(crate) notes: Notes,
     pub(crate) declarations: Declarations,
     /// In the order in which they run.
     pub(crate) migrations: Vec<Migration>,
     /// For each test that starts from a save: where that is named, and its bytes or why they cannot be read.
     pub(crate) test_saves: IndexMap<FunctionId, (Span, Result<Vec<u8>, String>)>,
-    pub(crate) landmarks: OnceCell<Landmarks>,
+    pub(crate) constant_index: OnceCell<ConstantIndex>,
     /// By [`FunctionId`].
-    pub(crate) outlines: Vec<OnceCell<Outline>>,
+    pub(crate) wait_maps: Vec<OnceCell<WaitMap>>,
 }
 
-impl Digests {
+impl ContentHashes {
     pub(crate) fn new(sources: &Sources, scripts: &[FileId], assets: &Assets, build: Option<u64>) -> Self {
         let mut hasher = Xxh3Default::new();
-        let mut add = |parts: &mut dyn Iterator<Item = u64>| {
-            parts.for_each(|part| hasher.update(&part.to_le_bytes()));
+        let mut add = |instances: &mut dyn Iterator<Item = u64>| {
+            instances.for_each(|instance| hasher.update(&instance.to_le_bytes()));
             hasher.digest()
         };
         let text = |file| xxh3_64(sources.text(file).as_bytes());
@@ -136,15 +136,15 @@ impl Cartridge {
         }
     }
 
-    pub(crate) fn landmarks(&self) -> &Landmarks {
-        self.landmarks.get_or_init(|| {
-            Landmarks::new(&self.program, &self.memory, self.templates.values(self.program.types(), &self.breeds))
+    pub(crate) fn constant_index(&self) -> &ConstantIndex {
+        self.constant_index.get_or_init(|| {
+            ConstantIndex::new(&self.program, &self.memory, self.templates.values(self.program.types(), &self.breeds))
         })
     }
 
-    pub(crate) fn outline(&self, function: FunctionId) -> &Outline {
-        let outline = || self.notes.outline(&self.sources, function, &self.program.waits(function));
-        self.outlines[function.index()].get_or_init(outline)
+    pub(crate) fn wait_map(&self, function: FunctionId) -> &WaitMap {
+        let wait_map = || self.notes.wait_map(&self.sources, function, &self.program.waits(function));
+        self.wait_maps[function.index()].get_or_init(wait_map)
     }
 
     /// A component's name, with its mod's.
@@ -172,7 +172,7 @@ impl Cartridge {
 
     /// Whether `other` was read from files that say the same.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.digests == other.digests
+        self.content_hashes == other.content_hashes
     }
 
     /// Its images and fonts.

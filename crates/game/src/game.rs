@@ -8,24 +8,24 @@ use std::mem::swap;
 use std::rc::Rc;
 
 use glam::DVec2;
-use runewheel_draw::{Atlas, Frame, Pixmap};
+use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{Digest, Fault, FunctionId, Machine, Memory, TypeId, Value};
-use runewheel_world::{Chance, DataChange, DataKey, InputEvent, Keeper, PlayerData, World};
+use runewheel_vm::{Fault, FunctionId, Machine, Memory, StateHasher, TypeId, Value};
+use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, PlayerData, Rng, World};
 
-use crate::render::Painter;
-use crate::sim::{Cx, Ledger, Output, Pipeline, Stage, excess_memory, metered, spawn};
+use crate::render::SceneRenderer;
+use crate::sim::{Cx, GameHost, Ledger, Output, Pipeline, excess_memory, metered, spawn};
 use crate::{Cartridge, Report};
 
 /// The state of one run of a [`Cartridge`].
-pub struct Game {
+pub struct RunningGame {
     pub(crate) cartridge: Rc<Cartridge>,
     pub(crate) machine: Machine,
-    pub(crate) stage: Stage,
+    pub(crate) host: GameHost,
     /// The number of the fiber that is in charge of the run, such as a test's, or 0. It is no part of a save.
     pub(crate) driver: u64,
     pipeline: Pipeline,
-    painter: Painter,
+    renderer: SceneRenderer,
 }
 
 /// The whole state of a game between two ticks, as it lies in memory.
@@ -39,7 +39,7 @@ pub struct Snapshot {
 /// One frame of a game. It can be drawn over before it is shown.
 pub struct Drawn<'a> {
     /// Its shapes, sorted.
-    pub frame: &'a mut Frame,
+    pub frame: &'a mut DrawList,
     /// The pixels that those refer to.
     pub atlas: &'a mut Atlas,
     /// What `draw` handlers have printed, and their faults.
@@ -53,7 +53,7 @@ impl Snapshot {
     }
 }
 
-impl Game {
+impl RunningGame {
     /// The game before tick 1, with no player's data. The error is the report of a fault that leaves no game to go on with.
     pub fn new(cartridge: Rc<Cartridge>, seed: u64) -> Result<Self, String> {
         let mut game = Self::blank(cartridge);
@@ -64,17 +64,17 @@ impl Game {
     pub fn blank(cartridge: Rc<Cartridge>) -> Self {
         let mut machine = Machine::new(&cartridge.program);
         machine.memory.clone_from(&cartridge.memory);
-        let (stage, painter) = (Stage::new(Rc::clone(&cartridge)), Painter::new(&cartridge.manifest));
+        let (host, renderer) = (GameHost::new(Rc::clone(&cartridge)), SceneRenderer::new(&cartridge.manifest));
         let pipeline = Pipeline::new(cartridge.rust.registry.new_systems());
-        Self { cartridge, machine, stage, driver: 0, pipeline, painter }
+        Self { cartridge, machine, host, driver: 0, pipeline, renderer }
     }
 
     /// Brings a blank game to where tick 1 can run: its variables are initialised, and its `start` breeds spawned.
     ///
     /// `flags` are the values that have been given to the game's own. The error is the report of a fault.
     pub fn begin(&mut self, seed: u64, data: PlayerData, flags: BTreeMap<String, String>) -> Result<(), String> {
-        let world = &mut self.stage.world;
-        (world.chance, world.data, world.flags) = (Chance::new(seed), data, flags);
+        let world = &mut self.host.world;
+        (world.rng, world.data, world.flags) = (Rng::new(seed), data, flags);
         for flag in &self.cartridge.rust.registry.flags {
             world.flags.entry(flag.name.clone()).or_insert_with(|| flag.default.clone());
         }
@@ -89,7 +89,7 @@ impl Game {
         let cx = &mut self.context();
         let mut start =
             cartridge.start.iter().filter(|(_, span)| is_new(cartridge.sources.namespace(span.file).owner()));
-        start.try_for_each(|&(breed, _)| metered(cx, Keeper::Game, |cx| spawn(cx, breed, DVec2::ZERO)).map(drop))
+        start.try_for_each(|&(breed, _)| metered(cx, FiberOwner::Game, |cx| spawn(cx, breed, DVec2::ZERO)).map(drop))
     }
 
     pub(crate) fn render(&self, fault: &Fault) -> String {
@@ -97,15 +97,15 @@ impl Game {
     }
 
     pub(crate) fn context(&mut self) -> Cx<'_> {
-        let Self { cartridge, machine, stage, .. } = self;
-        Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage }
+        let Self { cartridge, machine, host, .. } = self;
+        Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host }
     }
 
     /// Initialises the first `count` globals. Each has its own fuel, and all together are held to a tick's limits.
     pub(crate) fn initialise(&mut self, count: usize) -> Result<(), Fault> {
         let cx = &mut self.context();
         for (at, global) in cx.program.module().globals[..count].iter().enumerate() {
-            metered(cx, Keeper::Game, |cx| cx.initialise(at + 1))?;
+            metered(cx, FiberOwner::Game, |cx| cx.initialise(at + 1))?;
             let mut fault = if cx.host.ledger.total_fuel() > cx.host.limits.tick_fuel {
                 Fault::new("out of fuel: the globals take too long to work out (limits.tick_fuel)")
             } else if excess_memory(cx).is_some() {
@@ -121,7 +121,7 @@ impl Game {
 
     /// The result of a function that takes nothing.
     pub(crate) fn evaluate(&mut self, function: FunctionId, ty: TypeId) -> Result<Value, Fault> {
-        metered(&mut self.context(), Keeper::Game, |cx| {
+        metered(&mut self.context(), FiberOwner::Game, |cx| {
             let slots = cx.call(function, &[])?.to_vec();
             cx.machine.memory.heap.read(cx.program, ty, &slots).map_err(|mut fault| {
                 fault.pass_through(function, cx.program.span(function));
@@ -143,70 +143,69 @@ impl Game {
 
     /// Runs the next tick, and gives all that has been put out since that was last taken.
     pub fn step(&mut self, input: &[InputEvent]) -> Output {
-        let Self { cartridge, machine, stage, pipeline, painter, .. } = self;
-        painter.remember(&mut stage.world);
-        pipeline
-            .tick(&mut Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage }, input);
+        let Self { cartridge, machine, host, pipeline, renderer, .. } = self;
+        renderer.remember(&mut host.world);
+        pipeline.tick(&mut Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host }, input);
         self.take_output()
     }
 
     /// All that has been put out since that was last taken, as by beginning or loading the game.
     pub fn take_output(&mut self) -> Output {
-        self.stage.take_output()
+        self.host.take_output()
     }
 
     /// Changes its copy of the player's data between two ticks, as a load that was recorded did.
     pub fn apply_data(&mut self, change: &DataChange) {
-        self.stage.world.data.apply(change);
+        self.host.world.data.apply(change);
     }
 
     /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
     pub fn draw(&mut self, alpha: f32) -> Drawn<'_> {
-        let Self { cartridge, machine, stage, painter, .. } = self;
-        let mut cx = Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host: stage };
-        let (frame, atlas) = painter.paint(&mut cx, alpha.into());
-        stage.fault_sites.clear();
-        Drawn { frame, atlas, reports: std::mem::take(&mut stage.output.reports) }
+        let Self { cartridge, machine, host, renderer, .. } = self;
+        let mut cx = Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host };
+        let (frame, atlas) = renderer.paint(&mut cx, alpha.into());
+        host.fault_sites.clear();
+        Drawn { frame, atlas, reports: std::mem::take(&mut host.output.reports) }
     }
 
     /// Gives a save slot the picture that `draw_thumbnail` shows of it, or none.
     pub fn set_thumbnail(&mut self, slot: DataKey, picture: Option<Pixmap>) {
-        self.stage.thumbnails.set(slot, picture);
+        self.host.thumbnails.set(slot, picture);
     }
 
     /// Its actors, and all the rest of its state but the scripts' globals and heap.
     pub fn world(&self) -> &World {
-        &self.stage.world
+        &self.host.world
     }
 
     /// The last tick that has run, or 0.
     pub fn tick(&self) -> u64 {
-        self.stage.world.tick()
+        self.host.world.tick()
     }
 
     /// A copy of the state, to come back to in this process. To keep one for longer, [`save`](Self::save) it.
     pub fn snapshot(&self) -> Snapshot {
         let memory = self.machine.memory.clone();
-        let world = self.stage.world.clone();
+        let world = self.host.world.clone();
         Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world }
     }
 
     /// Takes on another state, with the cartridge that it belongs to, and returns the one that it had.
     pub fn restore(&mut self, mut state: Snapshot) -> Snapshot {
         if !Rc::ptr_eq(&self.cartridge, &state.cartridge) {
-            let stage = &mut self.stage;
+            let host = &mut self.host;
             let cartridge = &state.cartridge;
-            (stage.cartridge, stage.limits) = (Rc::clone(cartridge), cartridge.manifest.limits);
-            stage.ledger = Ledger::new(cartridge);
-            self.painter = Painter::new(&cartridge.manifest);
+            (host.cartridge, host.limits) = (Rc::clone(cartridge), cartridge.manifest.limits);
+            host.ledger = Ledger::new(cartridge);
+            self.renderer = SceneRenderer::new(&cartridge.manifest);
 
-            stage.thumbnails.forget_atlas();
+            host.thumbnails.forget_atlas();
         }
-        self.painter.rests.clear();
+        self.renderer.rests.clear();
 
         swap(&mut self.cartridge, &mut state.cartridge);
         swap(&mut self.machine.memory, &mut state.memory);
-        swap(&mut self.stage.world, &mut state.world);
+        swap(&mut self.host.world, &mut state.world);
 
         state
     }
@@ -226,13 +225,13 @@ impl Game {
         })
     }
 
-    fn digest(&self, trail: Option<Vec<(String, u64)>>) -> Digest<'_> {
+    fn digest(&self, trail: Option<Vec<(String, u64)>>) -> StateHasher<'_> {
         let cartridge = &*self.cartridge;
         let memory = &self.machine.memory;
-        let mut digest = Digest::new(&cartridge.program, &memory.heap);
+        let mut digest = StateHasher::new(&cartridge.program, &memory.heap);
         digest.trail = trail;
         digest.variables(memory);
-        self.stage.world.digest(&cartridge.program, &mut digest, |component| &cartridge.templates[component.0].fields);
+        self.host.world.digest(&cartridge.program, &mut digest, |component| &cartridge.templates[component.0].fields);
         digest
     }
 }

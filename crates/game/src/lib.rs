@@ -1,7 +1,7 @@
 //! Internal to Runewheel: one running game.
 //!
-//! A [`Cartridge`] is all that a game's files say, and never changes. A [`Game`] is its state: [`Game::step`] is a pure
-//! function from that and one tick's input to the next state and an [`Output`], and [`Game::draw`] only looks.
+//! A [`Cartridge`] is all that a game's files say, and never changes. A [`RunningGame`] is its state: [`RunningGame::step`] is a pure
+//! function from that and one tick's input to the next state and an [`Output`], and [`RunningGame::draw`] only looks.
 //!
 //! The core is `cartridge`, `sim` and `bind`. Each module in `features` adds itself to that, and the core knows none by name.
 
@@ -24,11 +24,11 @@ pub mod wire;
 
 pub use bind::{Flag, Registry};
 pub use cartridge::{Cartridge, Errors};
-pub use features::tilemap::MapPainter;
-pub use game::{Drawn, Game, Snapshot};
+pub use features::tilemap::MapRenderer;
+pub use game::{Drawn, RunningGame, Snapshot};
 pub use lock::Lock;
 pub use save::{Arrival, Save};
-pub use sim::{Explanation, FaultReport, FaultSite, Lens, Output, Report, SaveRequest, SoundCue, single};
+pub use sim::{Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, SoundCue, ViewTransform, single};
 
 /// What games in Rust are written against. The root package exports it.
 pub mod api {

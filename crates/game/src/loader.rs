@@ -17,11 +17,11 @@ use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
 use runewheel_world::{ActionId, BreedId, GroupId};
 
 use super::{Cartridge, Errors};
-use crate::Game;
+use crate::RunningGame;
 use crate::bind::{Linked, Registry};
 use crate::cartridge::{Declarations, Migration, Templates};
 use crate::sim::{GAME, Handlers, Owners, core_events, event_types};
-use crate::wire::{Digests, owner_tag};
+use crate::wire::{ContentHashes, owner_tag};
 
 /// What errors call the declarations of a program's Rust types.
 const RUST_SOURCE: &str = "(declared in Rust)";
@@ -79,7 +79,7 @@ impl Cartridge {
         let (is_manifest_lost, mut manifest) =
             Manifest::read(&mut reader).map_or((true, Manifest::default()), |it| (false, it));
         let packages = manifest.add_mods(&mut reader, mods);
-        let mut assets = Assets::read(&mut reader, &packages, manifest.space(), &registry.sounds);
+        let mut assets = Assets::read(&mut reader, &packages, manifest.projection(), &registry.sounds);
         let mut written = BreedFiles::read(&mut reader, &packages);
         if let Some(span) = assets.first_map {
             written.add_map_breed(span);
@@ -160,9 +160,9 @@ impl Cartridge {
         }
         this.owners.breeds =
             this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
-        let digests = Digests::new(&this.sources, &readable, &this.assets, registry.build);
+        let content_hashes = ContentHashes::new(&this.sources, &readable, &this.assets, registry.build);
         let test_saves = test_saves(&this, &packages);
-        Self { digests, test_saves, warnings, ..this }.finish()
+        Self { content_hashes, test_saves, warnings, ..this }.finish()
     }
 
     /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
@@ -225,7 +225,7 @@ impl Cartridge {
             fault_event: events[core_events().len() - 1],
             rust: Linked::new(registry, program.module(), &mut handlers),
             memory: Memory::new(&program),
-            outlines: vec![OnceCell::new(); program.module().functions.len()],
+            wait_maps: vec![OnceCell::new(); program.module().functions.len()],
             manifest,
             program,
             natives: registry.natives.clone(),
@@ -237,16 +237,16 @@ impl Cartridge {
             defaults: Defaults::default(),
             start: Vec::new(),
             templates: Templates::default(),
-            digests: Digests::default(),
+            content_hashes: ContentHashes::default(),
             notes,
             warnings: Vec::new(),
             declarations: Declarations::default(),
             migrations: Vec::new(),
             test_saves: IndexMap::new(),
-            landmarks: OnceCell::new(),
+            constant_index: OnceCell::new(),
         });
 
-        let mut scratch = Game::blank(Rc::clone(&bare));
+        let mut scratch = RunningGame::blank(Rc::clone(&bare));
         let mut fault = scratch.initialise(bare.constants()).err();
         let mut defaults = defaults(bare.program.types(), |_, field| {
             let default = field.default.filter(|_| fault.is_none())?;

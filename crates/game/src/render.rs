@@ -6,23 +6,23 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use runewheel_content::Manifest;
-use runewheel_draw::{Atlas, Frame};
+use runewheel_draw::{Atlas, DrawList};
 use runewheel_vm::{ComponentId, Fault, Scalar, Severity};
-use runewheel_world::{Keeper, Rest, Row, Scope, World};
+use runewheel_world::{FiberOwner, Rest, Row, Scope, World};
 
-use self::sprites::Wardrobe;
+use self::sprites::SpriteCache;
 use crate::Cartridge;
 use crate::bind::Linked;
 use crate::features::sprite::{Depths, Sprite};
 use crate::features::tilemap::Tilemap;
 use crate::features::{particles, tilemap};
-use crate::sim::{Cx, Easel, Handler, Handlers, Lens, Moment, Pen, Stage};
+use crate::sim::{Cx, DrawContext, DrawState, GameHost, Handler, Handlers, Lifecycle, ViewTransform};
 
 /// What moves further in one tick than this share of the picture's width has jumped, and is not shown on the way.
 const JUMP: f64 = 0.125;
 
-pub(crate) struct Painter {
-    frame: Frame,
+pub(crate) struct SceneRenderer {
+    frame: DrawList,
     /// The game's, with the letters that have been needed. It is made for the first picture.
     atlas: Option<Atlas>,
     /// Whether a moment between ticks has ever been asked for. Until then, nothing need be remembered.
@@ -31,9 +31,9 @@ pub(crate) struct Painter {
     pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
 }
 
-impl Painter {
+impl SceneRenderer {
     pub(crate) fn new(manifest: &Manifest) -> Self {
-        let mut frame = Frame::new(manifest.size, manifest.background.0);
+        let mut frame = DrawList::new(manifest.size, manifest.background.0);
         frame.deep_orders = manifest.deep_orders();
         Self { frame, atlas: None, is_watched: false, rests: BTreeMap::new() }
     }
@@ -45,20 +45,20 @@ impl Painter {
         }
     }
 
-    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut Frame, &mut Atlas) {
+    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut DrawList, &mut Atlas) {
         self.is_watched |= alpha < 1.0;
         let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
         self.frame.clear();
         self.rests.retain(|_, rest| rest.is_remembered(cx.host.world.tick(), cx.host.cartridge.manifest.tick_rate));
-        let frame = std::mem::replace(&mut self.frame, Frame::new([1, 1], [0; 4]));
-        let lens = Lens::of(cx.host);
+        let frame = std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4]));
+        let transform = ViewTransform::of(cx.host);
         let is_deep = !frame.deep_orders.is_empty();
-        cx.host.easel = Some(Easel { frame, camera: lens, pen: Pen::new(lens) });
+        cx.host.draw_context = Some(DrawContext { frame, camera: transform, draw_state: DrawState::new(transform) });
         let cartridge = Rc::clone(&cx.host.cartridge);
         let depths = is_deep.then(|| Depths::new(cx));
         self.paint_actors(cx, &cartridge, depths);
-        self.frame = cx.host.easel.take().expect("it was set above").frame;
-        particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, lens, alpha);
+        self.frame = cx.host.draw_context.take().expect("it was set above").frame;
+        particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, transform, alpha);
         self.frame.sort();
         if let Some(camera) = camera {
             cx.host.world.put_places_back(camera);
@@ -74,26 +74,26 @@ impl Painter {
     fn paint_actors(&mut self, cx: &mut Cx<'_>, cartridge: &Cartridge, depths: Option<Depths>) {
         let mut fuel = cx.host.limits.tick_fuel as i64;
         let mut tiles = tilemap::MOST_IN_A_FRAME;
-        let mut wardrobe = Wardrobe::new();
+        let mut sprite_cache = SpriteCache::new();
         let drawn @ [sprite, tilemap] = [cartridge.id::<Sprite>(), cartridge.id::<Tilemap>()];
         let mut rows = cx.host.world.rows();
         loop {
-            let Stage { world, easel, .. } = &mut *cx.host;
-            let next = match easel {
-                Some(easel) if depths.is_none() => {
-                    paint_crowd(world, (drawn, &cartridge.handlers), &wardrobe, easel, &mut rows)
+            let GameHost { world, draw_context, .. } = &mut *cx.host;
+            let next = match draw_context {
+                Some(draw_context) if depths.is_none() => {
+                    paint_crowd(world, (drawn, &cartridge.handlers), &sprite_cache, draw_context, &mut rows)
                 }
                 _ => rows.find(|&row| world.is_present(row)).map(|row| (row, 0)),
             };
             let Some((row, from)) = next else { return };
             let depth = depths.as_ref().map_or(0.0, |depths| depths.of(cx, row));
-            for at in from..cx.host.world.at(row).parts().len() {
-                let part = cx.host.world.at(row).parts()[at];
-                if part.component == sprite {
-                    wardrobe.paint(cx, row, &part, depth);
-                } else if part.component == tilemap {
+            for at in from..cx.host.world.at(row).instances().len() {
+                let instance = cx.host.world.at(row).instances()[at];
+                if instance.component == sprite {
+                    sprite_cache.paint(cx, row, &instance, depth);
+                } else if instance.component == tilemap {
                     tilemap::paint(cx, row, at, &mut tiles);
-                } else if let Some(handler) = cartridge.handlers[part.component.index()].of(Moment::Draw) {
+                } else if let Some(handler) = cartridge.handlers[instance.component.index()].of(Lifecycle::Draw) {
                     self.run_handler(cx, handler, (row, at, depth), &mut fuel);
                 }
             }
@@ -106,34 +106,34 @@ impl Painter {
         &mut self,
         cx: &mut Cx<'_>,
         handler: Handler,
-        (row, part, depth): (Row, usize, f64),
+        (row, instance, depth): (Row, usize, f64),
         fuel: &mut i64,
     ) {
         let actor = cx.host.world[row].id;
-        let state = cx.host.world.at(row).parts()[part];
+        let state = cx.host.world.at(row).instances()[instance];
         let rests = |scope| self.rests.get(&(state.component, scope)).is_some_and(|it| it.until > cx.host.world.tick());
         if state.is_resting || rests(Scope::Everyone) || rests(Scope::Actor(actor)) {
             return;
         }
         let (granted, allowance) = cx.host.grant();
-        if let Some(easel) = &mut cx.host.easel {
-            easel.frame.depth = depth;
+        if let Some(draw_context) = &mut cx.host.draw_context {
+            draw_context.frame.depth = depth;
         }
         cx.machine.fuel.0 = granted;
         *cx.machine.allowance() = allowance;
-        cx.host.keeper = Keeper::Part(row, part);
+        cx.host.fiber_owner = FiberOwner::Component(row, instance);
         let drawn = match handler {
             Handler::Script(function) => cx.call(function, &[actor.to_slot()]).map(drop),
-            Handler::Rust(handler) => Linked::run(cx, handler, row, part, &[]),
+            Handler::Rust(handler) => Linked::run(cx, handler, row, instance, &[]),
         };
-        if let Some(easel) = &mut cx.host.easel {
-            easel.pen = Pen::new(easel.camera);
+        if let Some(draw_context) = &mut cx.host.draw_context {
+            draw_context.draw_state = DrawState::new(draw_context.camera);
         }
         if let Err(fault) = drawn {
             let rest =
                 (fault.severity() >= Severity::Limit).then(|| self.rest(cx.host, state.component, Scope::Actor(actor)));
             let consequence = rest.map_or(String::new(), |seconds| format!(", which is not drawn for {seconds} s"));
-            cx.host.report_fault(Keeper::Part(row, part), &fault, Some(&consequence));
+            cx.host.report_fault(FiberOwner::Component(row, instance), &fault, Some(&consequence));
         }
         *fuel -= granted - cx.machine.fuel.0;
         if *fuel < 0 {
@@ -144,7 +144,7 @@ impl Painter {
                 fault.pass_through(function, cx.program.span(function));
             }
             cx.host.report_fault(
-                Keeper::Part(row, part),
+                FiberOwner::Component(row, instance),
                 &fault,
                 Some(&format!("; it is not drawn on any for {seconds} s")),
             );
@@ -153,9 +153,9 @@ impl Painter {
 
     /// Begins a rest of a `draw` handler, and gives its seconds.
     #[cold]
-    fn rest(&mut self, stage: &Stage, component: ComponentId, scope: Scope) -> u32 {
+    fn rest(&mut self, host: &GameHost, component: ComponentId, scope: Scope) -> u32 {
         let last = self.rests.get(&(component, scope));
-        let rest = Rest::after(last, stage.world.tick(), stage.cartridge.manifest.tick_rate);
+        let rest = Rest::after(last, host.world.tick(), host.cartridge.manifest.tick_rate);
         self.rests.insert((component, scope), rest);
         rest.seconds
     }
@@ -167,17 +167,19 @@ impl Painter {
 fn paint_crowd(
     world: &World,
     ([sprite, tilemap], handlers): ([ComponentId; 2], &[Handlers]),
-    wardrobe: &Wardrobe,
-    easel: &mut Easel,
+    sprite_cache: &SpriteCache,
+    draw_context: &mut DrawContext,
     rows: &mut impl Iterator<Item = Row>,
 ) -> Option<(Row, usize)> {
     for row in rows.filter(|&row| world.is_present(row)) {
         let actor = world.at(row);
-        for (at, part) in actor.parts().iter().enumerate() {
-            if part.component == sprite {
-                let Some(costume) = wardrobe.find(actor, part) else { return Some((row, at)) };
-                easel.show(costume, actor.place());
-            } else if part.component == tilemap || handlers[part.component.index()].of(Moment::Draw).is_some() {
+        for (at, instance) in actor.instances().iter().enumerate() {
+            if instance.component == sprite {
+                let Some(prepared) = sprite_cache.find(actor, instance) else { return Some((row, at)) };
+                draw_context.show(prepared, actor.place());
+            } else if instance.component == tilemap
+                || handlers[instance.component.index()].of(Lifecycle::Draw).is_some()
+            {
                 return Some((row, at));
             }
         }

@@ -49,7 +49,7 @@ impl Save {
         let Self { core, summary, player, input, authors, limits, levels, tiles } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
-        sections.put_unless_default("labels", &core.image.labels);
+        sections.put_unless_default("labels", &core.saved_heap.labels);
         sections.put_unless_default("summary", summary);
         sections.put_unless_default("player", player);
         sections.put_unless_default("input", input);
@@ -57,15 +57,15 @@ impl Save {
         sections.put_unless_default("limits", limits);
         sections.put_unless_default("levels", levels);
         sections.put_unless_default("tiles", tiles);
-        SAVE.seal(&sections)
+        SAVE.encode_file(&sections)
     }
 
     /// Reads a save file. What it says is only checked when it is loaded.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        if REPLAY.is_meant(bytes) {
+        if REPLAY.has_magic(bytes) {
             return Err("this is a replay, and not a save".into());
         }
-        let mut sections: Sections = match SAVE.unseal(bytes)? {
+        let mut sections: Sections = match SAVE.unwrap_file(bytes)? {
             // Format 1 is the core alone.
             (1, core) => return Ok(Self { core: SAVE.decode(core)?, ..Self::default() }),
             (_, sections) => SAVE.decode(sections)?,
@@ -80,13 +80,13 @@ impl Save {
             levels: sections.take(&SAVE, "levels")?,
             tiles: sections.take(&SAVE, "tiles")?,
         };
-        save.core.image.labels = sections.take(&SAVE, "labels")?;
+        save.core.saved_heap.labels = sections.take(&SAVE, "labels")?;
         sections.finish(&SAVE).map(|()| save)
     }
 
     /// Whether `bytes` start as those of a save file do.
-    pub fn is_meant(bytes: &[u8]) -> bool {
-        SAVE.is_meant(bytes)
+    pub fn has_magic(bytes: &[u8]) -> bool {
+        SAVE.has_magic(bytes)
     }
 
     /// The name of each mod that it was made with, as they load.
@@ -96,12 +96,12 @@ impl Save {
 
     /// Whether it was made by a game whose files say the same as a cartridge's.
     pub fn is_of(&self, cartridge: &Cartridge) -> bool {
-        self.core.digests.all == cartridge.digests.all
+        self.core.content_hashes.all == cartridge.content_hashes.all
     }
 
     /// What a save file says of itself, without the game in it.
     pub fn summary_of(bytes: &[u8]) -> Result<Summary, String> {
-        match SAVE.unseal(bytes)? {
+        match SAVE.unwrap_file(bytes)? {
             (1, _) => Ok(Summary::default()),
             (_, sections) => SAVE.decode::<Sections>(sections)?.take(&SAVE, "summary"),
         }

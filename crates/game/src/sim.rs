@@ -13,15 +13,15 @@ mod tick;
 mod update;
 
 pub(crate) use self::budget::{GAME, Ledger, Owners, Resource};
-pub(crate) use self::draw_context::{Easel, Pen};
-pub use self::draw_context::{Lens, single};
+pub(crate) use self::draw_context::{DrawContext, DrawState};
+pub use self::draw_context::{ViewTransform, single};
 pub(crate) use self::faults::fail;
 pub(crate) use self::handlers::{
-    Arguments, Cx, Handler, Handlers, Moment, at_wait, close, core_events, deliver, event_types, guarded, metered,
+    Arguments, Cx, Handler, Handlers, Lifecycle, at_wait, close, core_events, deliver, event_types, guarded, metered,
     notify, open,
 };
-pub(crate) use self::host::{OldValues, Stage};
+pub(crate) use self::host::{GameHost, OldValues};
 pub(crate) use self::memory::excess_memory;
 pub use self::output::{Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, SoundCue};
-pub(crate) use self::spawn::{BYTES_PER_PART, give_component, spawn};
+pub(crate) use self::spawn::{BYTES_PER_INSTANCE, give_component, spawn};
 pub(crate) use self::tick::{Pipeline, System};

@@ -7,9 +7,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use runewheel_lang::Outline;
-use runewheel_vm::{ComponentId, Format, Image, Labels, Slots};
-use runewheel_world::{ActionState, DataChange, DataKey, InputEvent, Lasting, ObjectId, PlayerData, SlotInfo};
+use runewheel_lang::WaitMap;
+use runewheel_vm::{ComponentId, Format, Labels, SavedHeap, Slots};
+use runewheel_world::{ActionState, DataChange, DataKey, InputEvent, ObjectId, PersistentValue, PlayerData, SaveInfo};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
@@ -26,8 +26,8 @@ pub(crate) struct Core {
     pub(crate) game: String,
     /// The name and the version of each mod, as they load.
     pub(crate) mods: Vec<(String, String)>,
-    pub(crate) digests: Digests,
-    pub(crate) counters: Counters,
+    pub(crate) content_hashes: ContentHashes,
+    pub(crate) header: SavedHeader,
     /// Each with whether it is held, pressed and released, and what it lacks of its full strength. Only format 1 has any.
     pub(crate) actions: Vec<(String, (bool, bool, bool, u8))>,
     pub(crate) paused_groups: Vec<String>,
@@ -38,19 +38,19 @@ pub(crate) struct Core {
     pub(crate) actors: Vec<SavedActor>,
     /// The fibers that no component keeps.
     pub(crate) tasks: Vec<SavedTask>,
-    pub(crate) image: Image,
+    pub(crate) saved_heap: SavedHeap,
     /// Of each function in which a script waits.
-    pub(crate) outlines: Vec<(String, Outline)>,
-    pub(crate) blanks: BTreeSet<(String, String)>,
+    pub(crate) wait_maps: Vec<(String, WaitMap)>,
+    pub(crate) placeholder_locals: BTreeSet<(String, String)>,
     /// Each with its image and its group.
-    pub(crate) bursts: Vec<(SavedSpray, Option<String>, Option<String>)>,
+    pub(crate) bursts: Vec<(SavedBurst, Option<String>, Option<String>)>,
     /// With its volume.
     pub(crate) music: Option<(String, f64)>,
 }
 
 /// Hashes of a game's files, which tell whether it has been edited. How the files were encoded does not matter.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Digests {
+pub(crate) struct ContentHashes {
     pub(crate) scripts: u64,
     pub(crate) all: u64,
     /// What tells one build of the game's own program from another, if it has one.
@@ -59,9 +59,9 @@ pub(crate) struct Digests {
 
 /// The part of a world that names nothing of the game's.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Counters {
+pub(crate) struct SavedHeader {
     pub(crate) tick: u64,
-    pub(crate) chance: u64,
+    pub(crate) rng: u64,
     pub(crate) camera: [f64; 2],
     pub(crate) forked: u64,
     pub(crate) free: Vec<u64>,
@@ -75,7 +75,7 @@ pub(crate) struct Counters {
     /// Its strength and its ticks.
     pub(crate) shake: (f64, u32),
     /// Only format 1 has anything but zeros here.
-    pub(crate) pointer: [i16; 2],
+    pub(crate) mouse: [i16; 2],
 }
 
 /// A breed that has actors.
@@ -96,7 +96,7 @@ pub(crate) struct SavedActor {
     pub(crate) attachment: Option<(u64, [f64; 3])>,
     /// The fields of `Actor`.
     pub(crate) body: Slots,
-    pub(crate) parts: Vec<SavedPart>,
+    pub(crate) instances: Vec<SavedComponent>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ pub(crate) enum SavedLife {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) enum SavedPhase {
+pub(crate) enum SavedStatus {
     New,
     Ready,
     Running,
@@ -115,10 +115,10 @@ pub(crate) enum SavedPhase {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedPart {
+pub(crate) struct SavedComponent {
     /// Among the image's types.
     pub(crate) component: ComponentId,
-    pub(crate) phase: SavedPhase,
+    pub(crate) status: SavedStatus,
     /// Whether format 1 had switched it off for good. It plays again.
     pub(crate) is_off: bool,
     pub(crate) is_added: bool,
@@ -137,7 +137,7 @@ pub(crate) struct SavedTask {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct SavedSpray {
+pub(crate) struct SavedBurst {
     pub(crate) seed: u64,
     pub(crate) age: u32,
     pub(crate) pos: [f64; 2],
@@ -258,9 +258,9 @@ pub enum SavedEvent {
     /// For the next tick, this one of the actions was down without having been pressed.
     Hold(u32),
     /// For the next tick, this one of the actions lacked so much of its full strength, which is 255.
-    Slack(u32, u8),
+    MissingStrength(u32, u8),
     /// For the next tick, the mouse was here.
-    Pointer([i16; 2]),
+    Mouse([i16; 2]),
     /// The next tick had this news of the player's data.
     Data(Box<SavedChange>),
     /// The game went on from the save of the `Load` that is this one of the events.
@@ -275,8 +275,8 @@ impl From<InputEvent> for SavedEvent {
             InputEvent::Press(action) => Self::Action(action.0, true),
             InputEvent::Release(action) => Self::Action(action.0, false),
             InputEvent::Hold(action) => Self::Hold(action.0),
-            InputEvent::Strength(action, strength) => Self::Slack(action.0, ActionState::FULL - strength),
-            InputEvent::Mouse(at) => Self::Pointer(at),
+            InputEvent::Strength(action, strength) => Self::MissingStrength(action.0, ActionState::FULL - strength),
+            InputEvent::Mouse(at) => Self::Mouse(at),
             InputEvent::Data(change) => Self::Data(Box::new((*change).into())),
         }
     }
@@ -288,8 +288,8 @@ impl SavedEvent {
         Some(match *self {
             Self::Action(action, is_down) => InputEvent::button(action, is_down),
             Self::Hold(action) => InputEvent::Hold(action),
-            Self::Slack(action, slack) => InputEvent::Strength(action, ActionState::FULL - slack),
-            Self::Pointer(at) => InputEvent::Mouse(at),
+            Self::MissingStrength(action, missing) => InputEvent::Strength(action, ActionState::FULL - missing),
+            Self::Mouse(at) => InputEvent::Mouse(at),
             Self::Data(ref change) => InputEvent::Data(Box::new(SavedChange::clone(change).into())),
             Self::Hash(_) | Self::Load(_) | Self::FirstData(_) | Self::LoadAgain(_) | Self::LoadedData(_) => {
                 return None;
@@ -300,7 +300,7 @@ impl SavedEvent {
 
 /// The first words of any text and then its hash, which keeps it apart from others. Any system takes that as a name.
 pub fn tag(text: &str, longest: usize) -> String {
-    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text.split(|queued: char| !queued.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let words: String = words.map(|word| word.to_ascii_lowercase() + "-").collect();
     format!("{words:.longest$}{:08x}", xxh3_64(text.as_bytes()) as u32)
 }
@@ -311,39 +311,39 @@ pub(crate) fn owner_tag(name: &str) -> String {
 }
 
 /// A persistent value that is no number, bool or string, as it is stored.
-pub(crate) fn encode_value(image: &Image) -> Vec<u8> {
-    Format::encode(&(image, &image.labels))
+pub(crate) fn encode_value(saved_heap: &SavedHeap) -> Vec<u8> {
+    Format::encode(&(saved_heap, &saved_heap.labels))
 }
 
-pub(crate) fn decode_value(bytes: &[u8]) -> Option<Image> {
-    let (mut image, labels): (Image, Labels) = SAVE.decode(bytes).ok()?;
-    image.labels = labels;
-    Some(image)
+pub(crate) fn decode_value(bytes: &[u8]) -> Option<SavedHeap> {
+    let (mut saved_heap, labels): (SavedHeap, Labels) = SAVE.decode(bytes).ok()?;
+    saved_heap.labels = labels;
+    Some(saved_heap)
 }
 
 impl FirstData {
     pub fn to_data(&self) -> PlayerData {
         let key = |name: &String| DataKey { owner: String::new(), name: name.clone() };
         let mut data = PlayerData::default();
-        self.0.iter().for_each(|slot| data.set_slot(key(slot), Some(SlotInfo::default())));
+        self.0.iter().for_each(|slot| data.set_slot(key(slot), Some(SaveInfo::default())));
         self.1.iter().for_each(|(name, value)| data.set_value(key(name), Some(value.clone().into())));
         data
     }
 }
 
-impl From<Lasting> for SavedValue {
-    fn from(value: Lasting) -> Self {
+impl From<PersistentValue> for SavedValue {
+    fn from(value: PersistentValue) -> Self {
         match value {
-            Lasting::Int(int) => Self::Int(int),
-            Lasting::Float(bits) => Self::Float(bits),
-            Lasting::Bool(flag) => Self::Bool(flag),
-            Lasting::String(text) => Self::String(text.to_string()),
-            Lasting::Data(bytes) => Self::Data(bytes.to_vec().into()),
+            PersistentValue::Int(int) => Self::Int(int),
+            PersistentValue::Float(bits) => Self::Float(bits),
+            PersistentValue::Bool(flag) => Self::Bool(flag),
+            PersistentValue::String(text) => Self::String(text.to_string()),
+            PersistentValue::Data(bytes) => Self::Data(bytes.to_vec().into()),
         }
     }
 }
 
-impl From<SavedValue> for Lasting {
+impl From<SavedValue> for PersistentValue {
     fn from(value: SavedValue) -> Self {
         match value {
             SavedValue::Int(int) => Self::Int(int),
@@ -355,13 +355,13 @@ impl From<SavedValue> for Lasting {
     }
 }
 
-impl From<SlotInfo> for SavedInfo {
-    fn from(SlotInfo { time, date, version, note }: SlotInfo) -> Self {
+impl From<SaveInfo> for SavedInfo {
+    fn from(SaveInfo { time, date, version, note }: SaveInfo) -> Self {
         Self { time, date, version, note }
     }
 }
 
-impl From<SavedInfo> for SlotInfo {
+impl From<SavedInfo> for SaveInfo {
     fn from(SavedInfo { time, date, version, note }: SavedInfo) -> Self {
         Self { time, date, version, note }
     }

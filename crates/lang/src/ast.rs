@@ -12,8 +12,8 @@ pub(crate) enum Item {
     Global(Global),
     Function(Function),
     Event(Event),
-    Struct(RecordType),
-    Component(RecordType),
+    Struct(RecordDeclaration),
+    Component(RecordDeclaration),
     Enum(Enum),
     /// The function's name is the test's title. After it comes the path of the save that the test starts from.
     Test(Function, Option<Name>),
@@ -63,7 +63,7 @@ pub(crate) struct Param {
     pub(crate) ty: Type,
 }
 
-pub(crate) struct RecordType {
+pub(crate) struct RecordDeclaration {
     pub(crate) name: Name,
     /// The names after `was`.
     pub(crate) former: Vec<Name>,
@@ -159,7 +159,7 @@ pub(crate) enum ExprKind {
     Repeat(Box<Expr>, Box<Expr>),
     Map(Vec<(Expr, Expr)>),
     /// `Name { field: value }`
-    RecordType(Name, Vec<(Name, Expr)>),
+    Record(Name, Vec<(Name, Expr)>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     Binary(Box<Expr>, Operator, Box<Expr>),

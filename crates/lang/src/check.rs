@@ -186,7 +186,7 @@ impl<'a> Checker<'a> {
             ExprKind::List(elements) => self.list(elements, hint, span),
             ExprKind::Repeat(element, count) => self.repeated(element, count, hint, span),
             ExprKind::Map(entries) => self.map(entries, hint, span),
-            ExprKind::RecordType(name, fields) => self.record(name, fields, span),
+            ExprKind::Record(name, fields) => self.record(name, fields, span),
             ExprKind::Negate(operand) => self.negate(operand, span),
             ExprKind::Not(operand) => self.not(operand, span),
             ExprKind::Binary(lhs, operator, rhs) => self.binary(lhs, *operator, rhs, hint, span),

@@ -2,7 +2,7 @@
 
 use runewheel_vm::{GlobalId, Label, Op, Span, StringId, TypeId};
 
-use crate::tree::{Body, Expr, Local, Node, Over};
+use crate::tree::{Expr, Local, Node, Over, TypedBody};
 
 /// What is only known once every function has been checked.
 pub(crate) struct Late<'a> {
@@ -36,7 +36,7 @@ struct Generator<'a> {
     loops: Vec<Exits>,
 }
 
-pub(crate) fn generate(body: &Body, params: usize, late: &Late<'_>) -> Vec<(Op, Span)> {
+pub(crate) fn generate(body: &TypedBody, params: usize, late: &Late<'_>) -> Vec<(Op, Span)> {
     let names = &body.locals[..];
     let positions = (0..body.locals.len() as u32).collect();
     let mut generator =

@@ -15,10 +15,10 @@ mod habits;
 mod lex;
 mod namespace;
 mod notes;
-mod outline;
 mod parse;
 mod source;
 mod tree;
+mod wait_map;
 
 use runewheel_vm::{FileId, Interface, Module};
 
@@ -26,8 +26,8 @@ pub use check::{UNKNOWN, host_event};
 pub use diagnostic::{Diagnostic, Diagnostics, Reported};
 pub use namespace::{Namespace, composed, find_anywhere};
 pub use notes::{Migration, NotedCall, Notes, Rename};
-pub use outline::Outline;
 pub use source::Sources;
+pub use wait_map::WaitMap;
 
 /// What became of some scripts.
 pub struct Compiled {

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use indexmap::IndexMap;
 use runewheel_vm::{ComponentId, FunctionId, Span, Subject, TypeId};
 
-use crate::{Outline, Sources};
+use crate::{Sources, WaitMap};
 
 /// One `was`.
 #[derive(Clone, Debug)]
@@ -67,10 +67,10 @@ impl Notes {
     /// The outline of a function, which is read again from the `sources` that were compiled.
     ///
     /// `sites` are the places of its waits and its waiting calls, in the order in which the caller numbers them.
-    pub fn outline(&self, sources: &Sources, function: FunctionId, sites: &[Span]) -> Outline {
+    pub fn wait_map(&self, sources: &Sources, function: FunctionId, sites: &[Span]) -> WaitMap {
         let braces = self.bodies.get(function.index()).copied().flatten();
         let body = braces.and_then(|(open, close)| Some((open, sources.between(open, close)?)));
-        Outline::new(body, sites)
+        WaitMap::new(body, sites)
     }
 
     /// The function that `fn` declares with this full name, outside any type.

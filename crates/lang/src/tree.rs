@@ -66,7 +66,7 @@ pub(crate) enum Over {
 }
 
 /// A checked function.
-pub(crate) struct Body {
+pub(crate) struct TypedBody {
     /// Each local's name, the parameters first. A temporary has none, and so cannot live across a wait.
     pub(crate) locals: Vec<Option<StringId>>,
     pub(crate) value: Expr,

@@ -10,8 +10,8 @@
 
 mod clock;
 mod error;
+mod gamepads;
 mod message;
-mod pads;
 #[cfg(feature = "window")]
 mod quads;
 #[cfg_attr(all(feature = "sound", not(target_family = "wasm")), path = "sound/mod.rs")]
@@ -35,7 +35,7 @@ cfg_select! {
         #[cfg(feature = "window")]
         mod gpu;
         mod pace;
-        mod page;
+        mod site;
         mod signals;
         #[cfg_attr(feature = "terminal", path = "terminal/mod.rs")]
         #[cfg_attr(not(feature = "terminal"), path = "terminal/absent.rs")]
@@ -43,9 +43,9 @@ cfg_select! {
 
         #[cfg(feature = "window")]
         pub use gpu::OffscreenGpu;
-        pub use page::PAGE;
+        pub use site::PAGE;
         pub use signals::Signals;
-        pub use sound::Tape;
+        pub use sound::WavWriter;
         pub use terminal::{has_terminal, play_in_terminal};
         pub use window::{has_display, play_in_window};
     }
@@ -54,12 +54,12 @@ cfg_select! {
 use std::ops::ControlFlow;
 
 use runewheel_content::{Key, Sound};
-use runewheel_draw::{Atlas, Frame, Rgba};
+use runewheel_draw::{Atlas, DrawList, Rgba};
 use runewheel_world::InputEvent;
 
 pub use error::Error;
+pub use gamepads::Gamepads;
 pub use message::{Message, printable};
-pub use pads::Pads;
 pub use sound::Speaker;
 
 /// A running game, as a window or a terminal sees it.
@@ -78,7 +78,7 @@ pub trait Playable {
 
     /// The sorted picture of a moment between the tick before last (`alpha` 0) and the last one (`alpha` 1).
     /// It may be asked for before the first tick.
-    fn draw(&mut self, alpha: f32) -> (&Frame, &Atlas);
+    fn draw(&mut self, alpha: f32) -> (&DrawList, &Atlas);
 
     /// What the game has had to say since it was last asked.
     fn messages(&mut self) -> Vec<Message>;

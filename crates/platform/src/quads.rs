@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use runewheel_draw::{Atlas, Frame, Quad, Rgba};
+use runewheel_draw::{Atlas, DrawList, Quad, Rgba};
 
 /// A [`Quad`] as `gpu/quad.wgsl` and `page/painter.js` read it.
 #[repr(C)]
@@ -31,7 +31,7 @@ pub(crate) struct Quads {
 
 impl Quads {
     /// Takes on those of another frame.
-    pub(crate) fn gather(&mut self, frame: &Frame, atlas: &Atlas) {
+    pub(crate) fn gather(&mut self, frame: &DrawList, atlas: &Atlas) {
         self.instances.clear();
         self.batches.clear();
         frame.lower(

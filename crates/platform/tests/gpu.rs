@@ -1,7 +1,9 @@
 //! Holds the GPU renderer to the CPU rasteriser. Needs a graphics adapter; Mesa's software driver will do.
 
 use fastrand::Rng;
-use runewheel_draw::{Align, Atlas, AtlasId, Circle, Frame, Pixmap, Rgba, Shape, Sprite, Stamp, Text, Zoom, rasterize};
+use runewheel_draw::{
+    Align, Atlas, AtlasId, Circle, DrawList, DrawnImage, Pixmap, Primitive, Rgba, Text, TileSprite, Zoom, rasterize,
+};
 use runewheel_platform::OffscreenGpu;
 
 fn gpu() -> OffscreenGpu {
@@ -10,7 +12,7 @@ fn gpu() -> OffscreenGpu {
 
 /// Requires that 99.5% of pixels agree within 2/255 in every channel.
 #[track_caller]
-fn assert_alike(gpu: &mut OffscreenGpu, frame: &Frame, atlas: &Atlas) {
+fn assert_alike(gpu: &mut OffscreenGpu, frame: &DrawList, atlas: &Atlas) {
     let on_gpu = gpu.render(frame, atlas).unwrap();
     let on_cpu = rasterize(frame, atlas);
     assert_eq!(on_gpu.size(), on_cpu.size());
@@ -35,31 +37,32 @@ fn images(rng: &mut Rng, atlas: &mut Atlas) -> [AtlasId; 6] {
     })
 }
 
-fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
+fn scene(seed: u64, size: [u32; 2]) -> (DrawList, Atlas) {
     let rng = &mut Rng::with_seed(seed);
-    let mut frame = Frame::new(size, [10, 20, 60, 255]);
+    let mut frame = DrawList::new(size, [10, 20, 60, 255]);
     let mut atlas = Atlas::new();
     let images = images(rng, &mut atlas);
     for _ in 0..400 {
         let order = rng.i64(0..10);
         let pos = size.map(|side| rng.i32(-40..side as i32 * 4 + 40) as f32 / 4.0);
-        let plain = Sprite { flip: [rng.bool(), rng.bool()], ..Sprite::new(rng.choice(images).unwrap(), pos) };
+        let plain = DrawnImage { flip: [rng.bool(), rng.bool()], ..DrawnImage::new(rng.choice(images).unwrap(), pos) };
         let scale = [(); 2].map(|()| rng.choice([-2.0, 0.3, 0.5, 1.0, 1.5, 2.0, 3.0]).unwrap());
         let align = rng.choice([Align::Left, Align::Center, Align::Right]).unwrap();
         match rng.u8(0..9) {
             0 => frame.sprite(order, plain),
-            1 => frame.sprite(order, Sprite { scale, tint: color(rng), ..plain }),
-            2 => frame.sprite(order, Sprite { rotation: rng.f32() * 7.0, scale, tint: color(rng), ..plain }),
-            3 => frame.sprite(order, Sprite { rotation: f32::from(rng.u8(..)) * std::f32::consts::FRAC_PI_4, ..plain }),
+            1 => frame.sprite(order, DrawnImage { scale, tint: color(rng), ..plain }),
+            2 => frame.sprite(order, DrawnImage { rotation: rng.f32() * 7.0, scale, tint: color(rng), ..plain }),
+            3 => frame
+                .sprite(order, DrawnImage { rotation: f32::from(rng.u8(..)) * std::f32::consts::FRAC_PI_4, ..plain }),
             4 => frame.rect(order, pos, [rng.f32() * 50.0, rng.f32() * 30.0], color(rng)),
             5 => {
                 let zoom = Zoom::new(0.3 + 3.0 * rng.f64());
                 let corner = pos.map(f64::from);
-                let Sprite { image, flip, .. } = plain;
+                let DrawnImage { image, flip, .. } = plain;
                 let is_transposed = rng.bool();
                 frame.push(
                     order,
-                    Shape::Stamp(Stamp {
+                    Primitive::TileSprite(TileSprite {
                         image,
                         corner,
                         scale: scale.map(f32::abs),
@@ -76,7 +79,7 @@ fn scene(seed: u64, size: [u32; 2]) -> (Frame, Atlas) {
                 let thickness = rng.f32() * 20.0;
                 frame.push(
                     order,
-                    Shape::Circle(Circle { center: pos, radius, thickness, squash: 1.0, color: color(rng) }),
+                    Primitive::Circle(Circle { center: pos, radius, thickness, squash: 1.0, color: color(rng) }),
                 );
             }
             _ => {
@@ -102,7 +105,7 @@ fn busy_scenes_match() {
 
 #[test]
 fn an_empty_frame_is_its_background() {
-    let picture = gpu().render(&Frame::new([3, 2], [1, 128, 254, 255]), &Atlas::new()).unwrap();
+    let picture = gpu().render(&DrawList::new([3, 2], [1, 128, 254, 255]), &Atlas::new()).unwrap();
     assert_eq!(picture.pixels(), [[1, 128, 254, 255]; 6]);
 }
 
@@ -110,19 +113,19 @@ fn an_empty_frame_is_its_background() {
 fn an_image_added_between_frames_is_drawn() {
     let mut gpu = gpu();
     let mut atlas = Atlas::new();
-    let mut frame = Frame::new([2, 2], [0, 0, 0, 255]);
+    let mut frame = DrawList::new([2, 2], [0, 0, 0, 255]);
     assert_eq!(gpu.render(&frame, &atlas).unwrap().to_ascii(), "..\n..\n");
-    frame.sprite(0, Sprite::new(atlas.add(&Pixmap::from_ascii("rg\nb#")), [1.0; 2]));
+    frame.sprite(0, DrawnImage::new(atlas.add(&Pixmap::from_ascii("rg\nb#")), [1.0; 2]));
     assert_eq!(gpu.render(&frame, &atlas).unwrap().to_ascii(), "rg\nb#\n");
 }
 
 #[test]
 fn extreme_numbers_match() {
     let (mut gpu, mut atlas) = (gpu(), Atlas::new());
-    let sprite = Sprite::new(atlas.add(&Pixmap::from_ascii("rgb\n#.r\ngb#")), [32.0; 2]);
+    let sprite = DrawnImage::new(atlas.add(&Pixmap::from_ascii("rgb\n#.r\ngb#")), [32.0; 2]);
     for scale in [[1e30, 1e30], [1e9, 0.01], [f32::MIN, 2.0], [1e-40, f32::MAX]] {
-        let mut frame = Frame::new([64, 64], [0, 0, 0, 255]);
-        frame.sprite(0, Sprite { scale, rotation: 1e20, ..sprite });
+        let mut frame = DrawList::new([64, 64], [0, 0, 0, 255]);
+        frame.sprite(0, DrawnImage { scale, rotation: 1e20, ..sprite });
         frame.rect(0, [-1e30, 60.0], [f32::MAX; 2], [255; 4]);
         assert_alike(&mut gpu, &frame, &atlas);
     }

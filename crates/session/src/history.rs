@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
-use runewheel_game::{Game, Snapshot, SoundCue};
+use runewheel_game::{RunningGame, Snapshot, SoundCue};
 use runewheel_world::Input;
 
 /// How far back it goes.
@@ -15,7 +15,7 @@ const ROOM: usize = 256 << 20;
 /// The ticks between two snapshots, while there is room.
 const LEAST_INTERVAL: usize = 30;
 
-struct Stretch {
+struct Segment {
     start: u64,
     snapshot: Snapshot,
     /// Whether it begins with a load or a reload, so that it cannot be reached by playing the one before.
@@ -25,97 +25,97 @@ struct Stretch {
 
 pub(crate) struct History {
     /// Never empty.
-    stretches: VecDeque<Stretch>,
+    segments: VecDeque<Segment>,
     interval: usize,
     room: usize,
 }
 
 impl History {
-    pub(crate) fn new(game: &Game) -> Self {
-        let first = Stretch { start: 0, snapshot: game.snapshot(), is_jump: true, inputs: Vec::new() };
-        Self { stretches: [first].into(), interval: LEAST_INTERVAL, room: ROOM }
+    pub(crate) fn new(game: &RunningGame) -> Self {
+        let first = Segment { start: 0, snapshot: game.snapshot(), is_jump: true, inputs: Vec::new() };
+        Self { segments: [first].into(), interval: LEAST_INTERVAL, room: ROOM }
     }
 
-    fn last(&mut self) -> &mut Stretch {
-        self.stretches.back_mut().expect("there is always one")
+    fn last(&mut self) -> &mut Segment {
+        self.segments.back_mut().expect("there is always one")
     }
 
     /// The positions that can be reached.
     pub(crate) fn reach(&self) -> RangeInclusive<u64> {
-        let last = &self.stretches[self.stretches.len() - 1];
-        self.stretches[0].start..=last.start + last.inputs.len() as u64
+        let last = &self.segments[self.segments.len() - 1];
+        self.segments[0].start..=last.start + last.inputs.len() as u64
     }
 
     /// Notes a tick that has just been played at the end.
-    pub(crate) fn tick(&mut self, input: Input, game: &Game) {
+    pub(crate) fn tick(&mut self, input: Input, game: &RunningGame) {
         self.last().inputs.push(input);
         if self.last().inputs.len() >= self.interval {
-            self.begin_stretch(game, false);
+            self.begin_segment(game, false);
         }
     }
 
     /// Notes that the state at the end has been replaced.
-    pub(crate) fn jump(&mut self, game: &Game) {
-        self.begin_stretch(game, true);
+    pub(crate) fn jump(&mut self, game: &RunningGame) {
+        self.begin_segment(game, true);
     }
 
-    fn begin_stretch(&mut self, game: &Game, is_jump: bool) {
+    fn begin_segment(&mut self, game: &RunningGame, is_jump: bool) {
         let start = *self.reach().end();
         let span = SECONDS * u64::from(game.cartridge().manifest.tick_rate);
-        self.stretches.pop_back_if(|last| last.inputs.is_empty());
-        self.stretches.push_back(Stretch { start, snapshot: game.snapshot(), is_jump, inputs: Vec::new() });
-        while self.stretches.get(1).is_some_and(|second| second.start + span <= start) {
-            self.stretches.pop_front();
+        self.segments.pop_back_if(|last| last.inputs.is_empty());
+        self.segments.push_back(Segment { start, snapshot: game.snapshot(), is_jump, inputs: Vec::new() });
+        while self.segments.get(1).is_some_and(|second| second.start + span <= start) {
+            self.segments.pop_front();
         }
         if self.footprint() < self.room / 4 {
             self.interval = LEAST_INTERVAL.max(self.interval / 2);
         }
-        while self.footprint() > self.room && self.stretches.len() > 2 {
+        while self.footprint() > self.room && self.segments.len() > 2 {
             self.interval = (2 * self.interval).min(span as usize / 2).max(LEAST_INTERVAL);
             self.thin_out();
         }
     }
 
     fn footprint(&self) -> usize {
-        self.stretches.iter().map(|stretch| stretch.snapshot.footprint()).sum()
+        self.segments.iter().map(|segment| segment.snapshot.footprint()).sum()
     }
 
     /// Drops every other snapshot that playing can make again or, if there is none, the oldest stretch.
     fn thin_out(&mut self) {
-        let (count, mut has_grown) = (self.stretches.len(), false);
-        for stretch in std::mem::take(&mut self.stretches) {
-            match self.stretches.back_mut().filter(|_| !stretch.is_jump && !has_grown) {
+        let (count, mut has_grown) = (self.segments.len(), false);
+        for segment in std::mem::take(&mut self.segments) {
+            match self.segments.back_mut().filter(|_| !segment.is_jump && !has_grown) {
                 Some(earlier) => {
-                    earlier.inputs.extend(stretch.inputs);
+                    earlier.inputs.extend(segment.inputs);
                     has_grown = true;
                 }
                 None => {
-                    self.stretches.push_back(stretch);
+                    self.segments.push_back(segment);
                     has_grown = false;
                 }
             }
         }
-        if self.stretches.len() == count {
-            self.stretches.pop_front();
+        if self.segments.len() == count {
+            self.segments.pop_front();
         }
     }
 
     /// Brings a game that is at the position `from` to `to`, which must be in reach. Of all that it puts out on the way,
     /// only the sounds of the last tick are given.
-    pub(crate) fn seek(&self, game: &mut Game, from: u64, to: u64) -> Vec<SoundCue> {
-        let stretch = &self.stretches[self.stretches.partition_point(|stretch| stretch.start <= to) - 1];
+    pub(crate) fn seek(&self, game: &mut RunningGame, from: u64, to: u64) -> Vec<SoundCue> {
+        let segment = &self.segments[self.segments.partition_point(|segment| segment.start <= to) - 1];
         let mut at = from;
-        if !(stretch.start..=to).contains(&from) {
-            game.restore(stretch.snapshot.clone());
-            at = stretch.start;
+        if !(segment.start..=to).contains(&from) {
+            game.restore(segment.snapshot.clone());
+            at = segment.start;
         }
-        let inputs = &stretch.inputs[(at - stretch.start) as usize..(to - stretch.start) as usize];
+        let inputs = &segment.inputs[(at - segment.start) as usize..(to - segment.start) as usize];
         inputs.iter().fold(Vec::new(), |_, input| game.step(input).sounds)
     }
 
     /// Forgets what came after a position that is in reach.
     pub(crate) fn truncate(&mut self, position: u64) {
-        while self.stretches.pop_back_if(|last| last.start > position).is_some() {}
+        while self.segments.pop_back_if(|last| last.start > position).is_some() {}
         let last = self.last();
         last.inputs.truncate((position - last.start) as usize);
     }
@@ -132,7 +132,7 @@ mod tests {
     fn a_large_state_is_kept_in_its_room_and_still_reaches_back_a_minute() {
         let files = [("game.toml", ""), ("scripts/a.spell", "var big = [0; 10000]")];
         let files: BTreeMap<String, Vec<u8>> = files.map(|(path, text)| (path.into(), text.into())).into();
-        let mut game = Game::new(Cartridge::load(&files).unwrap(), 0).unwrap();
+        let mut game = RunningGame::new(Cartridge::load(&files).unwrap(), 0).unwrap();
         let room = game.snapshot().footprint() * 5;
         let mut history = History { room, ..History::new(&game) };
         for position in 1..=30_000u64 {

@@ -1,24 +1,24 @@
 //! Internal to Runewheel: all that surrounds a running game.
 //!
 //! A [`Session`] gives a game its input and acts on its output. It keeps the game's past, for replays and rewinding, and the
-//! player's data. A [`Workbench`] puts key bindings and the developer's tools in front of that.
+//! player's data. A [`InteractiveSession`] puts key bindings and the developer's tools in front of that.
 
 #![forbid(unsafe_code)]
 
 mod devtools;
 mod history;
 mod input;
+mod interactive;
 mod log;
 mod profile;
 mod recording;
 mod session;
 mod test_runner;
-mod workbench;
 
 pub use devtools::{Timings, Viewer};
 pub use input::InputFile;
+pub use interactive::InteractiveSession;
 pub use log::{Log, LogEntry};
-pub use profile::{Commit, LocalTime, Store, folder_name, restore_kept};
+pub use profile::{Commit, FileStore, LocalTime, folder_name, restore_kept};
 pub use recording::{Recording, ReplayUpdate};
-pub use session::{NotStarted, Plan, Session, Start};
-pub use workbench::Workbench;
+pub use session::{NotStarted, Session, SessionOptions, Start};

@@ -14,7 +14,7 @@ use std::io;
 
 use runewheel_game::Save;
 use runewheel_game::wire::{SAVE, Summary};
-use runewheel_world::{DataChange, DataKey, Lasting, PlayerData};
+use runewheel_world::{DataChange, DataKey, PersistentValue, PlayerData};
 
 use self::names::{VALUES_FILE, backup_of, slot_of};
 use self::values::{Merger, VALUES, Values};
@@ -23,7 +23,7 @@ pub(crate) use self::kept::Reason;
 pub use self::kept::restore_kept;
 pub use self::names::folder_name;
 pub(crate) use self::names::{QUICK_SAVE, slot_file};
-pub use self::store::{Commit, LocalTime, Store};
+pub use self::store::{Commit, FileStore, LocalTime};
 
 /// A change to the store.
 enum Job {
@@ -54,7 +54,7 @@ struct Batch {
 }
 
 pub(crate) struct Profile {
-    store: Box<dyn Store>,
+    store: Box<dyn FileStore>,
     /// What the store holds, or soon will.
     pub(crate) data: PlayerData,
     /// Whether `data` has changed in a way that the running game has not heard of.
@@ -84,7 +84,7 @@ fn cause(error: io::Error) -> String {
 
 impl Profile {
     /// Reads what a store holds. An error is why it cannot be used, and it is then left as it is.
-    pub(crate) fn open(store: Box<dyn Store>) -> Result<Self, String> {
+    pub(crate) fn open(store: Box<dyn FileStore>) -> Result<Self, String> {
         let mut this = Self::new(store);
         this.refresh()?;
         this.foreign.clear();
@@ -93,7 +93,7 @@ impl Profile {
     }
 
     /// A profile that has not looked at its store.
-    pub(crate) fn new(store: Box<dyn Store>) -> Self {
+    pub(crate) fn new(store: Box<dyn FileStore>) -> Self {
         Self {
             store,
             data: PlayerData::default(),
@@ -189,7 +189,7 @@ impl Profile {
     }
 
     /// Takes in a value that the game has set or dropped. It is written with the next [`write_values`](Self::write_values).
-    pub(crate) fn set_value(&mut self, key: DataKey, value: Option<Lasting>) {
+    pub(crate) fn set_value(&mut self, key: DataKey, value: Option<PersistentValue>) {
         self.merger.changed.insert(key.clone());
         self.data.set_value(key, value);
     }
@@ -231,7 +231,7 @@ impl Profile {
             return pending;
         }
         let (bytes, damage) =
-            self.read_good(file, |bytes| SAVE.unseal(bytes).map(|_| bytes.to_vec())).map_err(cause)?;
+            self.read_good(file, |bytes| SAVE.unwrap_file(bytes).map(|_| bytes.to_vec())).map_err(cause)?;
         self.warnings.extend(damage.filter(|_| bytes.is_ok()).map(|it| format!("{it}, so its last good copy is used")));
         bytes
     }
@@ -332,7 +332,7 @@ impl Profile {
     fn put_values(&mut self, batch: &mut Batch) -> io::Result<()> {
         if let Some(old) = self.present(VALUES_FILE)? {
             let is_conflict = self.merger.changed.iter().any(|key| self.merger.foreign.contains(key));
-            let reason = if VALUES.unseal(&old).is_err() {
+            let reason = if VALUES.unwrap_file(&old).is_err() {
                 Some(Reason::Damaged)
             } else {
                 is_conflict.then_some(Reason::Conflict)

@@ -7,7 +7,7 @@ mod recorder;
 
 use runewheel_content::version_order;
 use runewheel_game::wire::{REPLAY, SAVE, SavedChange, SavedEvent};
-use runewheel_game::{Arrival, Game, Save};
+use runewheel_game::{Arrival, RunningGame, Save};
 use runewheel_world::{ActionId, Input, InputEvent};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
@@ -46,13 +46,13 @@ fn is_input(event: &SavedEvent) -> bool {
 impl Recording {
     /// Reads a replay file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        if SAVE.is_meant(bytes) {
+        if SAVE.has_magic(bytes) {
             return Err("this is a save, and not a replay".into());
         }
         let this = match (REPLAY.claimed_version(bytes), bytes.split_at_checked(HEAD)) {
             (Some(2..), Some((head, body))) => Self::read(head, body)?,
             _ => {
-                let (start, actions, events, end) = REPLAY.open(bytes)?;
+                let (start, actions, events, end) = REPLAY.decode_file(bytes)?;
                 Self { release: FIRST_RELEASE.into(), start, actions, events, end }
             }
         };
@@ -67,7 +67,7 @@ impl Recording {
 
     /// What lies beyond the length that the head gives was being written when the game was stopped.
     fn read(head: &[u8], body: &[u8]) -> Result<Self, String> {
-        let [length, checksum, position, hash] = REPLAY.open::<[[u8; 8]; 4]>(head)?.map(u64::from_le_bytes);
+        let [length, checksum, position, hash] = REPLAY.decode_file::<[[u8; 8]; 4]>(head)?.map(u64::from_le_bytes);
         let body = usize::try_from(length).ok().and_then(|length| body.get(..length));
         let mut rest = body.filter(|body| xxh3_64(body) == checksum).ok_or_else(|| REPLAY.damaged())?;
         let ((release, start, actions), mut events) = (REPLAY.decode_first(&mut rest)?, Vec::new());
@@ -78,8 +78,8 @@ impl Recording {
     }
 
     /// Whether `bytes` start as those of a replay file do.
-    pub fn is_meant(bytes: &[u8]) -> bool {
-        REPLAY.is_meant(bytes)
+    pub fn has_magic(bytes: &[u8]) -> bool {
+        REPLAY.has_magic(bytes)
     }
 
     /// How many ticks it has.
@@ -88,7 +88,7 @@ impl Recording {
     }
 
     /// Brings a blank game to where the recording starts.
-    pub(crate) fn begin(&self, game: &mut Game, log: &mut Log) -> Result<(), String> {
+    pub(crate) fn begin(&self, game: &mut RunningGame, log: &mut Log) -> Result<(), String> {
         let start = Save::from_bytes(&self.start)?;
         game.load(&start).map_err(|cause| log.words(cause))?;
         log.add(game.take_output().reports);
@@ -107,7 +107,7 @@ impl Recording {
     }
 
     /// The input of the tick after a position. An action that the game no longer has is left out.
-    pub(crate) fn input(&self, position: u64, game: &Game) -> Input {
+    pub(crate) fn input(&self, position: u64, game: &RunningGame) -> Input {
         let mut input = Input::new();
         let find = |id: u32| Some(ActionId(game.cartridge().manifest.find_action(&self.actions[id as usize])? as u32));
         for event in self.events_at(position) {
@@ -121,8 +121,8 @@ impl Recording {
     }
 
     /// Checks a game that has just reached a position, and loads what was loaded there. Tells whether anything was.
-    pub(crate) fn arrive(&self, position: u64, game: &mut Game, has_quit: bool) -> Result<bool, String> {
-        let check = |game: &Game, hash: u64| match game.hash() {
+    pub(crate) fn arrive(&self, position: u64, game: &mut RunningGame, has_quit: bool) -> Result<bool, String> {
+        let check = |game: &RunningGame, hash: u64| match game.hash() {
             found if found == hash => Ok(()),
             found => Err(self.diverges(game, &format!("the state is {found:016x}, and {hash:016x} was recorded"))),
         };
@@ -148,7 +148,7 @@ impl Recording {
         Ok(has_loaded)
     }
 
-    fn load(bytes: &[u8], game: &mut Game) -> Result<(), String> {
+    fn load(bytes: &[u8], game: &mut RunningGame) -> Result<(), String> {
         let data = (SAVE.claimed_version(bytes) != Some(1)).then(|| game.world().data.clone());
         let loaded = Save::from_bytes(bytes).and_then(|save| {
             game.load_into(game.cartridge().clone(), &save, data.as_ref(), Arrival::Stored).map_err(|it| it.for_maker)
@@ -156,7 +156,7 @@ impl Recording {
         loaded.map_err(|cause| format!("the replay's save at tick {} is refused: {cause}", game.tick()))
     }
 
-    fn diverges(&self, game: &Game, how: &str) -> String {
+    fn diverges(&self, game: &RunningGame, how: &str) -> String {
         let release = match version_order(&self.release).cmp(&version_order(RELEASE)) {
             std::cmp::Ordering::Less => {
                 format!("; it was recorded by an earlier release of Runewheel, {}", self.release)

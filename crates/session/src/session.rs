@@ -8,15 +8,15 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use runewheel_draw::{Atlas, Frame, rasterize};
-use runewheel_game::{Arrival, Cartridge, Drawn, Game, Output, Report, Save, SaveRequest, SoundCue};
+use runewheel_draw::{Atlas, DrawList, rasterize};
+use runewheel_game::{Arrival, Cartridge, Drawn, Output, Report, RunningGame, Save, SaveRequest, SoundCue};
 use runewheel_world::{Input, InputEvent, Music, PlayerData};
 
 use self::verify::Twin;
 use crate::history::History;
 use crate::profile::Profile;
 use crate::recording::Recorder;
-use crate::{Log, LogEntry, Recording, ReplayUpdate, Store};
+use crate::{FileStore, Log, LogEntry, Recording, ReplayUpdate};
 
 /// Where a session starts.
 pub enum Start {
@@ -30,9 +30,9 @@ pub enum Start {
 
 /// What a session does besides playing.
 #[derive(Default)]
-pub struct Plan {
+pub struct SessionOptions {
     /// The player's data. Without it, slots and persistent values last for the run. A replay never touches it.
-    pub store: Option<Box<dyn Store>>,
+    pub store: Option<Box<dyn FileStore>>,
     /// Its warnings are for players, and so give no advice on how to mend the game.
     pub is_packed: bool,
     /// Keep the recent past, to go back to.
@@ -48,7 +48,7 @@ pub struct Plan {
 /// One run of a game.
 pub struct Session {
     /// The game as it is at the present position.
-    pub game: Game,
+    pub game: RunningGame,
     /// What the game has said, and any warnings.
     pub log: Log,
     /// The sounds that the last tick has started.
@@ -98,17 +98,19 @@ impl Session {
     pub fn new(
         cartridge: Rc<Cartridge>,
         start: Start,
-        plan: Plan,
+        options: SessionOptions,
         listener: impl Fn(LogEntry) + 'static,
     ) -> Result<Self, NotStarted> {
-        let store = plan.store.filter(|_| !matches!(start, Start::Replay(_)));
+        let store = options.store.filter(|_| !matches!(start, Start::Replay(_)));
         let has_store = store.is_some();
         let mut profile =
             Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
-        let (mut game, mut log) = (Game::blank(Rc::clone(&cartridge)), Log::new(!plan.is_packed, listener));
+        let (mut game, mut log) = (RunningGame::blank(Rc::clone(&cartridge)), Log::new(!options.is_packed, listener));
         let mut replay = None;
         let started = match start {
-            Start::Seed(seed) => game.begin(seed, profile.data.clone(), plan.flags.clone()).map_err(NotStarted::Fault),
+            Start::Seed(seed) => {
+                game.begin(seed, profile.data.clone(), options.flags.clone()).map_err(NotStarted::Fault)
+            }
             Start::Save(save) => {
                 let loaded =
                     game.load_into(Rc::clone(&cartridge), &save, has_store.then_some(&profile.data), Arrival::Stored);
@@ -130,10 +132,10 @@ impl Session {
             profile,
             values_due: None,
             has_kept_values: false,
-            history: plan.rewinds.then(|| History::new(&game)),
-            recorder: plan.records.then(|| Recorder::new(&game)),
+            history: options.rewinds.then(|| History::new(&game)),
+            recorder: options.records.then(|| Recorder::new(&game)),
             replay,
-            twin: plan.verifies.then(|| Twin::new(&game)),
+            twin: options.verifies.then(|| Twin::new(&game)),
             cartridge,
             game,
             log,
@@ -141,14 +143,14 @@ impl Session {
             quit_at: None,
             test_input: Input::new(),
         };
-        for (name, value) in plan.flags {
+        for (name, value) in options.flags {
             if session.game.world().flags.get(&name) != Some(&value) {
                 session.log.warn(format!("`--{name} {value}` is ignored, because the game was begun without it"));
             }
         }
         let requests = session.absorb(output);
         if !session.is_replay() {
-            session.obey(requests);
+            session.apply_save_requests(requests);
         }
         Ok(session)
     }
@@ -170,7 +172,7 @@ impl Session {
 
     /// The sounds that the last tick has started, and the music that is playing.
     pub fn soundtrack(&self) -> (&[SoundCue], Music) {
-        (&self.sounds, self.game.world().effects.music)
+        (&self.sounds, self.game.world().cosmetics.music)
     }
 
     /// Whether the game has quit, or its replay has ended.
@@ -201,7 +203,9 @@ impl Session {
         let verified = self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&input, &self.game, &output));
         let requests = self.absorb(output);
         verified?;
-        let (has_quit, Some(replay)) = (self.has_quit(), &self.replay) else { return Ok(self.obey(requests)) };
+        let (has_quit, Some(replay)) = (self.has_quit(), &self.replay) else {
+            return Ok(self.apply_save_requests(requests));
+        };
         let before = self.game.world().data.clone();
         let arrived = replay.arrive(self.position, &mut self.game, has_quit);
         self.absorb_load(arrived == Ok(true));
@@ -237,7 +241,7 @@ impl Session {
     }
 
     /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
-    pub fn draw(&mut self, alpha: f32) -> (&mut Frame, &mut Atlas) {
+    pub fn draw(&mut self, alpha: f32) -> (&mut DrawList, &mut Atlas) {
         let Drawn { frame, atlas, reports } = self.game.draw(alpha);
         self.log.add(reports);
         (frame, atlas)

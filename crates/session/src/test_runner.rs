@@ -78,6 +78,6 @@ impl Session {
     fn act(&mut self) {
         let output = self.game.take_output();
         let requests = self.absorb(output);
-        self.obey(requests);
+        self.apply_save_requests(requests);
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::code::Pc;
 use crate::interpret::Stop;
-use crate::machine::Frame;
-use crate::{Context, Fault, Host, Severity};
+use crate::machine::CallFrame;
+use crate::{Fault, Host, Severity, VmContext};
 
 /// What catching a fault costs, besides one for each call that is running.
 const FUEL_PER_CATCH: usize = 200;
@@ -24,15 +24,20 @@ impl Catches {
     }
 }
 
-impl<H: Host> Context<'_, H> {
+impl<H: Host> VmContext<'_, H> {
     /// Goes on with a run that had a fault `at` some place, for as long as one of its calls above `floor` catches them.
     #[cold]
-    pub(crate) fn recover(&mut self, mut fault: Fault, floor: usize, mut at: Frame) -> (Result<Stop, Fault>, Frame) {
+    pub(crate) fn recover(
+        &mut self,
+        mut fault: Fault,
+        floor: usize,
+        mut at: CallFrame,
+    ) -> (Result<Stop, Fault>, CallFrame) {
         while fault.severity() < Severity::Exhausted {
             let callers = &self.machine.frames[floor + 1..];
             let mut calls = callers.iter().copied().enumerate().chain([(callers.len(), at)]).rev();
-            let catcher = |(depth, frame): (usize, Frame)| {
-                Some((depth, Frame { pc: self.program.catches.handler(frame.pc - 1)?, ..frame }))
+            let catcher = |(depth, frame): (usize, CallFrame)| {
+                Some((depth, CallFrame { pc: self.program.catches.handler(frame.pc - 1)?, ..frame }))
             };
             let Some((depth, handler)) = calls.find_map(catcher) else { break };
             if let Err(exhausted) = self.machine.fuel.burn(FUEL_PER_CATCH + callers.len() + fault.message().len() / 8) {

@@ -14,7 +14,7 @@ pub use self::schema::{Definition, Member, RustType, Schema, Variant, WriteDefau
 
 use smallvec::SmallVec;
 
-use crate::{Fault, Fuel, Heap, MAX_VALUE_DEPTH, Program, Shape, Type, TypeId, Types};
+use crate::{Fault, Fuel, Heap, MAX_VALUE_DEPTH, Program, Type, TypeId, TypePattern, Types};
 
 type ReadDirect<T> = fn(&[u64]) -> T;
 type WriteDirect<T> = fn(T) -> Result<u64, Fault>;
@@ -29,7 +29,7 @@ pub trait Typed: Sized {
     const WIDTH: usize = 1;
 
     /// The Spell type. `schema` gains each struct and enum that is part of it.
-    fn declare_shape(schema: &mut Schema) -> Shape;
+    fn declare_pattern(schema: &mut Schema) -> TypePattern;
 }
 
 /// A Rust value that can be read from slots.
@@ -65,7 +65,7 @@ pub trait IntoSlots: Typed {
 /// |---|---|
 /// | `bool`, any integer, `f32` and `f64`, `String` | `bool`, `int`, `float`, `string` |
 /// | `Vec2`, `Vec3`, `Color` | `vec2`, `vec3`, `color` |
-/// | `Actor`, `Breed`, `Image` and the other names | `Actor`, `Breed`, `Image` and so on |
+/// | `Actor`, `Breed`, `SavedHeap` and the other names | `Actor`, `Breed`, `SavedHeap` and so on |
 /// | `Option<T>`, `Vec<T>` and `[T; N]`, `BTreeMap<K, V>`, a tuple of up to six | `T?`, `[T]`, `{K: V}`, a tuple |
 /// | A struct or an enum with `#[derive(Data)]` | A struct or an enum of that name |
 /// | `Serde<T>` | `string` |
@@ -117,7 +117,7 @@ pub trait Arguments: Typed {
 /// A value that is one slot and refers to nothing.
 pub trait Scalar: Copy + 'static {
     /// Its Spell type.
-    const SHAPE: Shape;
+    const PATTERN: TypePattern;
 
     /// The value in a slot.
     fn from_slot(slot: u64) -> Self;

@@ -20,7 +20,7 @@ type Sorted<'a> = Rc<[(&'a Field, Range<usize>)]>;
 const CURSORS: [&str; 3] = ["#list", "#cursor", "#end"];
 
 /// Hashes the values that it is shown, in that order.
-pub struct Digest<'a> {
+pub struct StateHasher<'a> {
     program: &'a Program,
     heap: &'a Heap,
     hasher: Xxh3Default,
@@ -37,7 +37,7 @@ pub struct Digest<'a> {
     pub trail: Option<Vec<(String, u64)>>,
 }
 
-impl<'a> Digest<'a> {
+impl<'a> StateHasher<'a> {
     /// A digest that has been shown nothing.
     pub fn new(program: &'a Program, heap: &'a Heap) -> Self {
         Self {
@@ -194,7 +194,7 @@ impl<'a> Digest<'a> {
 
     /// A hash of all that one object holds, in which the objects that it refers to count as what they are
     /// [known as](Self::know_as). It forgets what else it has been shown.
-    pub(crate) fn likeness(&mut self, ty: TypeId, reference: u64) -> u64 {
+    pub(crate) fn content_hash(&mut self, ty: TypeId, reference: u64) -> u64 {
         self.hasher.reset();
         self.value(ty, &[reference]);
         self.contents(ty, reference);

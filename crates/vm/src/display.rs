@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::BYTES_PER_FUEL;
-use crate::{Color, Context, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, plain_name};
+use crate::{Color, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, VmContext, plain_name};
 
 /// What writing a number or a bracket costs.
 const FUEL_PER_PART: usize = 8;
@@ -17,7 +17,7 @@ struct Printer<'a, H> {
     depth: u32,
 }
 
-impl<H: Host> Context<'_, H> {
+impl<H: Host> VmContext<'_, H> {
     /// Appends the text of a native's argument, which is of type `ty` and starts at `offset`, to `out`.
     pub fn display(&mut self, call: crate::Call<'_>, offset: usize, ty: TypeId, out: &mut String) -> Result<(), Fault> {
         let machine = &mut *self.machine;

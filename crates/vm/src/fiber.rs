@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::code::Pc;
-use crate::machine::{Frame, STACK};
+use crate::machine::{CallFrame, STACK};
 use crate::{Fault, FunctionId, Machine, Program, Span, StringId, TypeId, copy_slots};
 
 /// How many slots a fiber holds without a buffer of its own.
@@ -177,7 +177,7 @@ pub(crate) struct Pause {
 impl Machine {
     /// Puts a fiber's calls on the empty stack and charges for them. Gives the place at which to go on.
     #[inline(always)]
-    pub(crate) fn wake(&mut self, program: &Program, fiber: &Fiber) -> Frame {
+    pub(crate) fn wake(&mut self, program: &Program, fiber: &Fiber) -> CallFrame {
         assert!(self.nesting == 0, "a fiber was resumed inside another script");
         // Most fibers are one call deep.
         if let [site, slots @ ..] = &fiber.0[..]
@@ -185,20 +185,20 @@ impl Machine {
             && site.height as usize == slots.len()
         {
             copy_slots(&mut self.stack[..slots.len()], slots);
-            self.frames.push(Frame { pc: 0, base: 0 });
+            self.frames.push(CallFrame { pc: 0, base: 0 });
             self.fuel.0 -= i64::from(site.fuel);
-            return Frame { pc: site.resume, base: 0 };
+            return CallFrame { pc: site.resume, base: 0 };
         }
         self.wake_calls(program, fiber)
     }
 
-    fn wake_calls(&mut self, program: &Program, fiber: &Fiber) -> Frame {
-        let (mut next, mut base) = (Frame { pc: 0, base: 0 }, 0);
+    fn wake_calls(&mut self, program: &Program, fiber: &Fiber) -> CallFrame {
+        let (mut next, mut base) = (CallFrame { pc: 0, base: 0 }, 0);
         for (site, slots) in fiber.sites(program) {
             copy_slots(&mut self.stack[base as usize..], slots);
             self.frames.push(next);
             self.fuel.0 -= i64::from(site.fuel);
-            next = Frame { pc: site.resume, base };
+            next = CallFrame { pc: site.resume, base };
             base += site.height;
         }
         next

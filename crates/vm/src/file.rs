@@ -23,14 +23,14 @@ struct Stored {
 impl Module {
     /// Whether `bytes` are meant as bytecode and not as source. They may still be damaged.
     pub fn is_bytecode(bytes: &[u8]) -> bool {
-        BYTECODE.is_meant(bytes)
+        BYTECODE.has_magic(bytes)
     }
 
     /// The contents of a bytecode file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let Self { files, strings, types, imports, globals, functions, behaviours, tests } = self.clone();
         let types = TypeTable::new(&types);
-        BYTECODE.seal(&Stored { files, strings, types, imports, globals, functions, behaviours, tests })
+        BYTECODE.encode_file(&Stored { files, strings, types, imports, globals, functions, behaviours, tests })
     }
 
     /// Reads a bytecode file. What it says is only verified when the module is linked.
@@ -38,7 +38,8 @@ impl Module {
         if !Self::is_bytecode(bytes) {
             return Err("this is not Spell bytecode".into());
         }
-        let Stored { files, strings, types, imports, globals, functions, behaviours, tests } = BYTECODE.open(bytes)?;
+        let Stored { files, strings, types, imports, globals, functions, behaviours, tests } =
+            BYTECODE.decode_file(bytes)?;
         let types = types.to_types().map_err(|problem| BYTECODE.invalid(problem))?;
         Ok(Self { files, strings, types, imports, globals, functions, behaviours, tests })
     }

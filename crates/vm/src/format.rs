@@ -18,7 +18,7 @@ pub struct Format {
 
 impl Format {
     /// Whether `bytes` are meant as such a file. They may still be damaged.
-    pub fn is_meant(&self, bytes: &[u8]) -> bool {
+    pub fn has_magic(&self, bytes: &[u8]) -> bool {
         bytes.starts_with(&self.magic[..6])
     }
 
@@ -35,7 +35,7 @@ impl Format {
     }
 
     /// The bytes of a file that holds `contents`.
-    pub fn seal(&self, contents: &impl Serialize) -> Vec<u8> {
+    pub fn encode_file(&self, contents: &impl Serialize) -> Vec<u8> {
         let header = [&self.magic[..], &self.version.to_le_bytes()].concat();
         let mut bytes = postcard::to_extend(contents, header).expect("a vector takes any number of bytes");
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
@@ -43,15 +43,15 @@ impl Format {
     }
 
     /// The contents of a file of a kind that has only ever had one version, or why there are none.
-    pub fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, String> {
-        self.decode(self.unseal(bytes)?.1)
+    pub fn decode_file<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, String> {
+        self.decode(self.unwrap_file(bytes)?.1)
     }
 
     /// A file's version and its encoded contents. Anyone can work out a checksum, so those are still untrusted.
-    pub fn unseal<'a>(&self, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), String> {
+    pub fn unwrap_file<'a>(&self, bytes: &'a [u8]) -> Result<(u32, &'a [u8]), String> {
         let Self { magic, version, noun } = *self;
         let damaged = || self.damaged();
-        if !self.is_meant(bytes) && !magic.starts_with(bytes) {
+        if !self.has_magic(bytes) && !magic.starts_with(bytes) {
             return Err(format!("this is not a Runewheel {noun}"));
         }
         let (checked, checksum) = bytes.split_last_chunk().ok_or_else(damaged)?;

@@ -10,9 +10,9 @@ use self::cursor::Cursor;
 use crate::arithmetic::{div_float, div_int, max_float, min_float, rem_float, rem_int, to_int};
 use crate::code::Instr;
 use crate::compare::strings_fuel;
-use crate::machine::{Frame, MAX_DEPTH, STACK, Stack, WINDOW};
-use crate::native::Body;
-use crate::{Call, Context, Fault, Host, Machine, Memory, copy_slots};
+use crate::machine::{CallFrame, MAX_DEPTH, STACK, Stack, WINDOW};
+use crate::native::NativeBody;
+use crate::{Call, Fault, Host, Machine, Memory, VmContext, copy_slots};
 
 /// Why the loop ended, if not by a fault.
 pub(crate) enum Stop {
@@ -26,9 +26,9 @@ fn window(stack: &mut Stack, base: usize) -> &mut [u64; WINDOW] {
     stack[base % STACK..].first_chunk_mut().expect("the stack ends with a window")
 }
 
-impl<H: Host> Context<'_, H> {
+impl<H: Host> VmContext<'_, H> {
     /// Runs from `start`, and tells why and where it stopped.
-    pub(crate) fn interpret(&mut self, start: Frame) -> (Result<Stop, Fault>, Frame) {
+    pub(crate) fn interpret(&mut self, start: CallFrame) -> (Result<Stop, Fault>, CallFrame) {
         let program = self.program;
         let mut cursor = Cursor::new(&program.code, start.pc);
         let mut base = start.base as usize;
@@ -142,7 +142,7 @@ impl<H: Host> Context<'_, H> {
                     if frames.len() >= MAX_DEPTH || callee >= STACK {
                         fault!(Fault::too_deep());
                     }
-                    frames.push(Frame { pc: cursor.next_pc(), base: base as u32 });
+                    frames.push(CallFrame { pc: cursor.next_pc(), base: base as u32 });
                     (base, regs) = (callee, window(stack, callee));
                     jump!($to);
                 }};
@@ -164,7 +164,7 @@ impl<H: Host> Context<'_, H> {
             }
             macro_rules! native {
                 ($offset:expr, $end:expr, $import:expr, $native:expr) => {{
-                    let Body::Full(body) = &bodies[$native as usize] else { unreachable!("linked as such") };
+                    let NativeBody::Full(body) = &bodies[$native as usize] else { unreachable!("linked as such") };
                     let import = &program.module().imports[$import.index()];
                     outside!($end, body(self, Call { at: base + usize::from($offset), pc: cursor.next_pc(), import }))
                 }};
@@ -451,7 +451,7 @@ impl<H: Host> Context<'_, H> {
                     continue 'run;
                 },
                 CallDirect { dst, arguments: [a, b, c, d], native } => {
-                    let Body::Direct(body) = &bodies[native as usize] else {
+                    let NativeBody::Direct(body) = &bodies[native as usize] else {
                         unreachable!("linked as such")
                     };
                     reg!(dst) = check!(body(host, reg!(a), reg!(b), reg!(c), reg!(d)));
@@ -541,6 +541,6 @@ impl<H: Host> Context<'_, H> {
                 },
             }
         };
-        (stop, Frame { pc: cursor.next_pc(), base: base as u32 })
+        (stop, CallFrame { pc: cursor.next_pc(), base: base as u32 })
     }
 }

@@ -1,7 +1,7 @@
 //! Internal to Runewheel: bytecode, its verifier and its interpreter. It knows nothing of games.
 //!
 //! A [`Module`] of stack bytecode is linked against a host's [`Interface`]. That one pass verifies it and lowers it to
-//! the register code of a [`Program`], which a [`Context`] runs on a [`Machine`].
+//! the register code of a [`Program`], which a [`VmContext`] runs on a [`Machine`].
 
 #![forbid(unsafe_code)]
 
@@ -21,13 +21,13 @@ mod file;
 mod format;
 mod heap;
 mod id;
-mod image;
 mod interpret;
 mod library;
 mod lower;
 mod machine;
 mod native;
 mod program;
+mod saved_heap;
 mod signature;
 mod span;
 mod type_table;
@@ -41,23 +41,23 @@ pub use convert::{
     Arguments, Data, Definition, FieldOffset, FromSlots, InPlace, IntoSlots, Member, NativeFn, Record, RustType,
     Scalar, Schema, Sink, Source, Typed, Variant, WriteDefault, default_slots, inner,
 };
-pub use digest::Digest;
+pub use digest::StateHasher;
 pub use fault::{Fault, Severity};
 pub use fiber::{Fiber, WaitSite, WaitingCall};
 pub use format::{Format, Sections};
 pub use heap::{Heap, Tracer};
 pub use id::{ComponentId, EnumId, FileId, FunctionId, GlobalId, ImportId, Label, StringId, StructId, TypeId};
-pub use image::{
-    Cause, Change, Edits, Harm, Image, ImageReader, ImageWriter, Kind, Labels, Landmarks, Loss, Possible, Revived,
-    SavedSite, Slots, Subject, Successor,
-};
 pub use library::HOST_SECTION;
-pub use machine::{Context, Fuel, Host, MAX_NESTING, Machine, Memory, Outcome};
+pub use machine::{Fuel, Host, MAX_NESTING, Machine, Memory, Outcome, VmContext};
 pub use native::{Call, Natives};
 pub use program::{DEFAULT_OPERANDS, FieldUse, Program, Refusal};
+pub use saved_heap::{
+    Cause, Change, ConstantIndex, Edits, Harm, HeapReader, HeapWriter, Kind, Labels, Loss, Possible, Revived,
+    SavedHeap, SavedSite, Slots, Subject, Successor,
+};
 pub use signature::{
-    Bindings, Bound, Effect, HostEvent, Interface, QUALIFIER, Rights, Shape, Signature, Style, Variable, Vocabulary,
-    plain_name,
+    Bindings, Bound, Effect, HostEvent, Interface, QUALIFIER, Rights, Signature, Style, TypePattern, Variable,
+    Vocabulary, plain_name,
 };
 pub use span::Span;
 pub use types::{Enum, Field, RecordType, Type, Types};
@@ -67,8 +67,8 @@ pub use value::Value;
 /// What the code of `#[derive(Data)]` refers to, as `runewheel::internal`.
 pub mod derive_support {
     pub use crate::{
-        Data, Definition, Fault, FieldOffset, FromSlots, IntoSlots, Member, Record, Schema, Shape, Sink, Source,
-        TypeId, Typed, Variant,
+        Data, Definition, Fault, FieldOffset, FromSlots, IntoSlots, Member, Record, Schema, Sink, Source, TypeId,
+        TypePattern, Typed, Variant,
     };
 }
 

@@ -8,15 +8,15 @@ mod strings;
 mod values;
 mod vectors;
 
-use crate::{Host, Natives, Shape, TypeId};
+use crate::{Host, Natives, TypeId, TypePattern};
 
 /// The heading of the natives that a host adds, until it starts one of its own.
 pub const HOST_SECTION: &str = "Host";
 
-const INT: Shape = Shape::Basic(TypeId::INT);
-const BOOL: Shape = Shape::Basic(TypeId::BOOL);
-const STRING: Shape = Shape::Basic(TypeId::STRING);
-const UNIT: Shape = Shape::Basic(TypeId::UNIT);
+const INT: TypePattern = TypePattern::Basic(TypeId::INT);
+const BOOL: TypePattern = TypePattern::Basic(TypeId::BOOL);
+const STRING: TypePattern = TypePattern::Basic(TypeId::STRING);
+const UNIT: TypePattern = TypePattern::Basic(TypeId::UNIT);
 
 pub(crate) fn add_to<H: Host>(natives: &mut Natives<H>) {
     values::add_to(natives);

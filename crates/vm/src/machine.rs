@@ -56,7 +56,7 @@ pub trait Host: Sized + 'static {
     fn caught(&mut self, _fault: &Fault) {}
 
     /// Runs `function` as a new fiber, keeps that if it waits, and returns a number for it.
-    fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault>;
+    fn fork(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault>;
 
     /// Whether the fiber with this number has ended, or will never resume.
     fn is_done(&self, fiber: u64) -> bool;
@@ -110,7 +110,7 @@ impl Fuel {
 
 /// Where a call returns to.
 #[derive(Clone, Copy)]
-pub(crate) struct Frame {
+pub(crate) struct CallFrame {
     pub(crate) pc: Pc,
     pub(crate) base: u32,
 }
@@ -122,7 +122,7 @@ pub struct Machine {
     /// What is left for the running script. The host sets it before each run.
     pub fuel: Fuel,
     pub(crate) stack: Box<Stack>,
-    pub(crate) frames: Vec<Frame>,
+    pub(crate) frames: Vec<CallFrame>,
     /// The first slot that no running call uses.
     pub(crate) top: usize,
     pub(crate) nesting: u32,
@@ -161,7 +161,7 @@ pub enum Outcome {
 }
 
 /// Everything that running a script needs. Natives are given it too, so they can run scripts in turn.
-pub struct Context<'a, H: Host> {
+pub struct VmContext<'a, H: Host> {
     /// The code.
     pub program: &'a Program,
     /// The natives that it was linked against.
@@ -172,7 +172,7 @@ pub struct Context<'a, H: Host> {
     pub host: &'a mut H,
 }
 
-impl<H: Host> Context<'_, H> {
+impl<H: Host> VmContext<'_, H> {
     /// Initialises the globals in order, up to the `count`th, unless they are already.
     pub fn initialise(&mut self, count: usize) -> Result<(), Fault> {
         let program = self.program;
@@ -229,8 +229,8 @@ impl<H: Host> Context<'_, H> {
             return Err(fault);
         }
         crate::copy_slots(&mut machine.stack[base..], arguments);
-        machine.frames.push(Frame { pc: 0, base: base as u32 });
-        self.enter(floor, Frame { pc: entry.pc, base: base as u32 }, suspend)
+        machine.frames.push(CallFrame { pc: 0, base: base as u32 });
+        self.enter(floor, CallFrame { pc: entry.pc, base: base as u32 }, suspend)
     }
 
     /// Runs a waiting fiber to its end or its next wait. No other script may be running.
@@ -258,7 +258,7 @@ impl<H: Host> Context<'_, H> {
     fn enter(
         &mut self,
         floor: usize,
-        start: Frame,
+        start: CallFrame,
         suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
     ) -> Result<Outcome, Fault> {
         let top = self.machine.top;
@@ -284,7 +284,7 @@ impl<H: Host> Context<'_, H> {
     }
 
     #[cold]
-    pub(crate) fn locate(&self, mut fault: Fault, floor: usize, at: Frame) -> Fault {
+    pub(crate) fn locate(&self, mut fault: Fault, floor: usize, at: CallFrame) -> Fault {
         for frame in self.machine.frames[floor + 1..].iter().chain([&at]).rev() {
             let (function, span) = self.program.origin(frame.pc - 1);
             fault.pass_through(function, span);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::code::Pc;
 use crate::convert::NativeFn;
 use crate::signature::Inline;
-use crate::{Context, Effect, Fault, Host, Import, Program, Schema, Shape, Signature, Span, Style};
+use crate::{Effect, Fault, Host, Import, Program, Schema, Signature, Span, Style, TypePattern, VmContext};
 
 /// One call of a native.
 #[derive(Clone, Copy)]
@@ -28,18 +28,18 @@ impl Call<'_> {
 /// The most slots of arguments that a native can be passed by value.
 pub(crate) const DIRECT_SLOTS: usize = 4;
 
-type Full<H> = dyn Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync;
+type Full<H> = dyn Fn(&mut VmContext<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync;
 type Direct<H> = dyn Fn(&mut H, u64, u64, u64, u64) -> Result<u64, Fault> + Send + Sync;
 
 /// The code of a native.
-pub enum Body<H: Host> {
+pub enum NativeBody<H: Host> {
     /// It finds its arguments on the stack, and can allocate, burn fuel and run scripts.
     Full(Arc<Full<H>>),
     /// It takes a few numbers and gives at most one, so the interpreter has nothing to save or reload around it.
     Direct(Arc<Direct<H>>),
 }
 
-impl<H: Host> Clone for Body<H> {
+impl<H: Host> Clone for NativeBody<H> {
     fn clone(&self) -> Self {
         match self {
             Self::Full(body) => Self::Full(body.clone()),
@@ -51,7 +51,7 @@ impl<H: Host> Clone for Body<H> {
 /// The natives of a host of type `H`.
 pub struct Natives<H: Host> {
     signatures: Vec<Signature>,
-    pub(crate) bodies: Vec<Body<H>>,
+    pub(crate) bodies: Vec<NativeBody<H>>,
     section: &'static str,
 }
 
@@ -85,7 +85,7 @@ impl<H: Host> Natives<H> {
     ///
     /// `usage` shows a call and names the parameters: `distance(a, b)`, `list.push(item)` or `actor.breed`.
     pub fn add<Marker>(&mut self, usage: &str, doc: &str, body: impl NativeFn<H, Marker>) -> &mut Signature {
-        let (params, result, effect) = body.shapes(&mut Schema::default());
+        let (params, result, effect) = body.patterns(&mut Schema::default());
         self.push(usage, doc, params, result, body.boxed()).with(effect)
     }
 
@@ -96,11 +96,11 @@ impl<H: Host> Natives<H> {
         &mut self,
         usage: &str,
         doc: &str,
-        params: impl Into<Vec<Shape>>,
-        result: Shape,
-        body: impl Fn(&mut Context<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync + 'static,
+        params: impl Into<Vec<TypePattern>>,
+        result: TypePattern,
+        body: impl Fn(&mut VmContext<'_, H>, Call<'_>) -> Result<(), Fault> + Send + Sync + 'static,
     ) -> &mut Signature {
-        self.push(usage, doc, params.into(), result, Body::Full(Arc::new(body)))
+        self.push(usage, doc, params.into(), result, NativeBody::Full(Arc::new(body)))
     }
 
     /// States the effect of every native that has been added since there were `first`.
@@ -117,7 +117,14 @@ impl<H: Host> Natives<H> {
         &mut self.signatures[position]
     }
 
-    fn push(&mut self, usage: &str, doc: &str, shapes: Vec<Shape>, result: Shape, body: Body<H>) -> &mut Signature {
+    fn push(
+        &mut self,
+        usage: &str,
+        doc: &str,
+        patterns: Vec<TypePattern>,
+        result: TypePattern,
+        body: NativeBody<H>,
+    ) -> &mut Signature {
         let (head, list) = usage.split_once('(').unwrap_or((usage, ""));
         let (receiver, name) = head.split_at(head.find('.').unwrap_or(0));
         let style = match (receiver, list) {
@@ -128,8 +135,8 @@ impl<H: Host> Natives<H> {
         };
         let names = [receiver].into_iter().chain(list.split(',')).map(|name| name.trim_matches([' ', ')', '…']));
         let mut names = names.filter(|name| !name.is_empty());
-        let params = shapes.into_iter().map(|shape| (names.next().unwrap_or("_").into(), shape)).collect();
-        let inline = matches!(body, Body::Direct(_)).then_some(Inline::Direct);
+        let params = patterns.into_iter().map(|pattern| (names.next().unwrap_or("_").into(), pattern)).collect();
+        let inline = matches!(body, NativeBody::Direct(_)).then_some(Inline::Direct);
         self.bodies.push(body);
         self.signatures.push_mut(Signature {
             name: name.into(),

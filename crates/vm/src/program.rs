@@ -233,8 +233,8 @@ impl Interface {
             let differs = || Refusal::from(format!("this host has no component `{name}` with those fields"));
             let (_, declared) = self.components.iter().find(|(known, _)| *known == name).ok_or_else(differs)?;
             let mut fields = Vec::new();
-            for (name, shape) in declared {
-                let ty = shape.resolve(types, &[None; 2]).ok_or_else(differs)?;
+            for (name, pattern) in declared {
+                let ty = pattern.resolve(types, &[None; 2]).ok_or_else(differs)?;
                 fields.push(Field { name: (*name).into(), ty, constant: false, default: None });
             }
             let known = std::mem::replace(&mut types.components[at].fields, fields.clone());

@@ -8,7 +8,7 @@ use crate::{Type, TypeId, Types};
 
 /// A type as a host writes it: without a module's ids, and perhaps with variables.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Shape {
+pub enum TypePattern {
     /// One of the types that have the same id in every module, such as [`TypeId::INT`].
     Basic(TypeId),
     /// A name from the [`Vocabulary`] of this kind.
@@ -18,21 +18,21 @@ pub enum Shape {
     /// A struct or an enum that the host has declared in source of its own.
     Declared(&'static str),
     /// `a..b`
-    Range(Box<Shape>),
+    Range(Box<TypePattern>),
     /// `T?`
-    Optional(Box<Shape>),
+    Optional(Box<TypePattern>),
     /// `[T]`
-    List(Box<Shape>),
+    List(Box<TypePattern>),
     /// `{K: V}`
-    Map(Box<Shape>, Box<Shape>),
+    Map(Box<TypePattern>, Box<TypePattern>),
     /// `(A, B)`
-    Tuple(Vec<Shape>),
+    Tuple(Vec<TypePattern>),
     /// Any type within the bound, and the same one wherever the variable stands.
     Variable(Variable, Bound),
     /// A component's name, which binds the variable. With `true`, fields may follow: `Shot { speed: 3.0 }`.
     Settings(Variable, bool),
     /// A lambda over the receiver's elements. The native is passed the list of its results.
-    Lambda(Box<Shape>),
+    Lambda(Box<TypePattern>),
 }
 
 /// The two variables that a signature can have.
@@ -64,7 +64,7 @@ pub enum Bound {
 /// What each [`Variable`] has been found to stand for.
 pub type Bindings = [Option<TypeId>; 2];
 
-impl Shape {
+impl TypePattern {
     /// No value.
     pub const UNIT: Self = Self::Basic(TypeId::UNIT);
     /// A string.
@@ -134,7 +134,7 @@ impl Shape {
 
     /// The type of this shape, once its variables are bound.
     pub fn resolve(&self, types: &mut Types, bindings: &Bindings) -> Option<TypeId> {
-        let mut resolve = |shape: &Self| shape.resolve(types, bindings);
+        let mut resolve = |pattern: &Self| pattern.resolve(types, bindings);
         let ty = match self {
             Self::Basic(basic) => return Some(*basic),
             Self::Variable(variable, _) => return bindings[*variable as usize],
@@ -152,7 +152,7 @@ impl Shape {
     }
 }
 
-impl fmt::Display for Shape {
+impl fmt::Display for TypePattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Basic(basic) => f.write_str(&Types::default().name(*basic)),
@@ -198,7 +198,7 @@ pub enum Effect {
     /// It changes the host.
     Changes,
     /// It advances the host's generator of chance.
-    Chance,
+    Random,
     /// It adds to the picture.
     Draws,
     /// It always faults.
@@ -248,11 +248,11 @@ pub struct Signature {
     /// How it is called.
     pub style: Style,
     /// Each parameter's name and type. A method's receiver is the first.
-    pub params: Vec<(String, Shape)>,
+    pub params: Vec<(String, TypePattern)>,
     /// Whether the last parameter is given any number of times, each of its own type.
     pub variadic: bool,
     /// What it returns.
-    pub result: Shape,
+    pub result: TypePattern,
     /// What else it does.
     pub effect: Effect,
     /// The heading that it has on the reference page.
@@ -264,9 +264,9 @@ pub struct Signature {
 
 impl Signature {
     /// The shape of the argument at `position`, and whether that is one of the variadic ones.
-    pub fn param(&self, position: usize) -> Option<(&Shape, bool)> {
+    pub fn param(&self, position: usize) -> Option<(&TypePattern, bool)> {
         let fixed = self.params.len() - usize::from(self.variadic);
-        self.params.get(position.min(fixed)).map(|(_, shape)| (shape, position >= fixed))
+        self.params.get(position.min(fixed)).map(|(_, pattern)| (pattern, position >= fixed))
     }
 
     /// Whether it takes that many arguments.
@@ -278,9 +278,9 @@ impl Signature {
     pub fn apply(&self, types: &mut Types, arguments: &[TypeId]) -> Option<TypeId> {
         let mut bindings = Bindings::default();
         for (position, &ty) in arguments.iter().enumerate() {
-            let (shape, variadic) = self.param(position)?;
+            let (pattern, variadic) = self.param(position)?;
             let bindings = if variadic { &mut Bindings::default() } else { &mut bindings };
-            shape.matches(types, ty, bindings).then_some(())?;
+            pattern.matches(types, ty, bindings).then_some(())?;
         }
         self.takes(arguments.len()).then(|| self.result.resolve(types, &bindings))?
     }
@@ -295,10 +295,10 @@ impl fmt::Display for Signature {
         }
         f.write_str(&self.name)?;
         if self.style != Style::Property {
-            let params: Vec<_> = params.iter().map(|(name, shape)| format!("{name}: {shape}")).collect();
+            let params: Vec<_> = params.iter().map(|(name, pattern)| format!("{name}: {pattern}")).collect();
             write!(f, "({}{})", params.join(", "), if self.variadic { ", …" } else { "" })?;
         }
-        if self.result == Shape::Basic(TypeId::UNIT) { Ok(()) } else { write!(f, " -> {}", self.result) }
+        if self.result == TypePattern::Basic(TypeId::UNIT) { Ok(()) } else { write!(f, " -> {}", self.result) }
     }
 }
 
@@ -329,7 +329,7 @@ pub struct Interface {
     /// By the name of their type.
     pub vocabularies: IndexMap<&'static str, Vocabulary>,
     /// The components that the host declares, with their fields. A later release may only add fields at the end.
-    pub components: Vec<(&'static str, Vec<(&'static str, Shape)>)>,
+    pub components: Vec<(&'static str, Vec<(&'static str, TypePattern)>)>,
     /// The events that the host sends, with their parameters.
     pub events: Vec<HostEvent>,
     /// The names in the host's data. A function so named may reach a field, and so counts as used as a value.
@@ -344,7 +344,7 @@ pub struct HostEvent {
     /// What follows `on`.
     pub name: &'static str,
     /// The handler's parameters.
-    pub params: Vec<(&'static str, Shape)>,
+    pub params: Vec<(&'static str, TypePattern)>,
     /// What the handler may do.
     pub rights: Rights,
     /// Whether no script may declare one of its name. Any other can be hidden, so that adding it breaks nothing.

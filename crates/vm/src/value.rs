@@ -57,7 +57,7 @@ impl Value {
         Some(match &types[ty] {
             _ if let Some(empty) = Self::empty(types, ty) => empty,
             Type::Color | Type::Fiber => Self::Handle(0),
-            Type::Component(_) => Self::Handle(crate::image::NOBODY),
+            Type::Component(_) => Self::Handle(crate::saved_heap::NOBODY),
             Type::Name(kind) => program.names(kind)?.first().map(|_| Self::Handle(0))?,
             Type::Function(..) => return None,
             Type::Enum(id) => {

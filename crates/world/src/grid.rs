@@ -143,7 +143,7 @@ impl Grid {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Chance;
+    use crate::Rng;
 
     fn grids() -> impl Iterator<Item = Grid> {
         let staggered =
@@ -167,9 +167,9 @@ mod tests {
 
     #[test]
     fn every_cell_in_view_is_visited_once_and_few_others() {
-        let mut chance = Chance::new(1);
+        let mut rng = Rng::new(1);
         for grid in grids().flat_map(|grid| [grid; 20]) {
-            let min = dvec2(chance.between(-60.0..0.0), chance.between(-60.0..0.0));
+            let min = dvec2(rng.between(-60.0..0.0), rng.between(-60.0..0.0));
             let max = min + dvec2(70.0, 50.0);
             let mut visited = Vec::new();
             grid.each_in([min, max], |cell| {

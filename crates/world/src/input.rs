@@ -1,6 +1,6 @@
 //! Input: the events that carry it from a device to a tick and into a replay, and the state that scripts read.
 
-use runewheel_vm::Digest;
+use runewheel_vm::StateHasher;
 
 use crate::DataChange;
 
@@ -144,7 +144,7 @@ impl InputState {
     }
 
     /// Hashes all but the actions, which go by their names. What is at its default is left out, so old replays hold.
-    pub(crate) fn digest_devices(&self, digest: &mut Digest<'_>) {
+    pub(crate) fn digest_devices(&self, digest: &mut StateHasher<'_>) {
         let Self { actions: _, mouse } = *self;
         if mouse != [0; 2] {
             mouse.into_iter().for_each(|axis| digest.number(axis as u64));

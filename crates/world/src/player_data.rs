@@ -14,7 +14,7 @@ pub struct DataKey {
 
 /// What can be known of a save without loading it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct SlotInfo {
+pub struct SaveInfo {
     /// When it was made, in seconds since 1970 began in UTC.
     pub time: i64,
     /// That moment on the player's clock, as `2030-01-31 18:05`.
@@ -27,7 +27,7 @@ pub struct SlotInfo {
 
 /// A value that outlasts a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Lasting {
+pub enum PersistentValue {
     /// An int.
     Int(i64),
     /// A float's bits.
@@ -40,7 +40,7 @@ pub enum Lasting {
     Data(Rc<[u8]>),
 }
 
-impl Lasting {
+impl PersistentValue {
     /// The bytes that it counts as.
     pub fn size(&self) -> usize {
         match self {
@@ -55,9 +55,9 @@ impl Lasting {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DataChange {
     /// A slot holds this save, or none.
-    Slot(DataKey, Option<SlotInfo>),
+    Slot(DataKey, Option<SaveInfo>),
     /// A key has this value, or none.
-    Value(DataKey, Option<Lasting>),
+    Value(DataKey, Option<PersistentValue>),
     /// The game was saved in a slot, or could not be for this reason.
     Saved(DataKey, Option<String>),
     /// The game was loaded from a slot, or could not be for this reason.
@@ -67,8 +67,8 @@ pub enum DataChange {
 /// The save slots and the persistent values. A clone shares them until either is changed.
 #[derive(Clone, Debug, Default)]
 pub struct PlayerData {
-    slots: Rc<BTreeMap<DataKey, SlotInfo>>,
-    values: Rc<BTreeMap<DataKey, Lasting>>,
+    slots: Rc<BTreeMap<DataKey, SaveInfo>>,
+    values: Rc<BTreeMap<DataKey, PersistentValue>>,
     /// By owner, how many values there are and their bytes.
     usage: BTreeMap<String, (usize, usize)>,
 }
@@ -85,12 +85,12 @@ fn differences<'a, T: Clone + PartialEq>(
 
 impl PlayerData {
     /// The slots that hold a save.
-    pub fn slots(&self) -> &BTreeMap<DataKey, SlotInfo> {
+    pub fn slots(&self) -> &BTreeMap<DataKey, SaveInfo> {
         &self.slots
     }
 
     /// What scripts have asked to be remembered.
-    pub fn values(&self) -> &BTreeMap<DataKey, Lasting> {
+    pub fn values(&self) -> &BTreeMap<DataKey, PersistentValue> {
         &self.values
     }
 
@@ -100,7 +100,7 @@ impl PlayerData {
     }
 
     /// Fills or empties a slot.
-    pub fn set_slot(&mut self, key: DataKey, info: Option<SlotInfo>) {
+    pub fn set_slot(&mut self, key: DataKey, info: Option<SaveInfo>) {
         match info {
             Some(info) => Rc::make_mut(&mut self.slots).insert(key, info),
             None => Rc::make_mut(&mut self.slots).remove(&key),
@@ -108,16 +108,16 @@ impl PlayerData {
     }
 
     /// Sets or drops a value.
-    pub fn set_value(&mut self, key: DataKey, value: Option<Lasting>) {
+    pub fn set_value(&mut self, key: DataKey, value: Option<PersistentValue>) {
         let (count, bytes) = self.usage.entry(key.owner.clone()).or_default();
         *count += usize::from(value.is_some());
-        *bytes += value.as_ref().map_or(0, Lasting::size);
+        *bytes += value.as_ref().map_or(0, PersistentValue::size);
         let old = match value {
             Some(value) => Rc::make_mut(&mut self.values).insert(key, value),
             None => Rc::make_mut(&mut self.values).remove(&key),
         };
         *count -= usize::from(old.is_some());
-        *bytes -= old.as_ref().map_or(0, Lasting::size);
+        *bytes -= old.as_ref().map_or(0, PersistentValue::size);
     }
 
     /// Takes in one piece of news.

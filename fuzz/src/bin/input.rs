@@ -4,7 +4,7 @@
 
 use runewheel_content::{Contents, Preferences, Reader};
 use runewheel_fuzz::{GAMES, accepted};
-use runewheel_session::{InputFile, Plan, Session, Start, Workbench};
+use runewheel_session::{InputFile, InteractiveSession, Session, SessionOptions, Start};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let (game, files) =
@@ -14,8 +14,8 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     reader.errors.into_sorted().iter().for_each(|error| _ = error.render_warning(&reader.sources));
 
     let file = accepted(InputFile::read("input", text, &game.manifest)).unwrap_or_default();
-    let session = Session::new(game, Start::Seed(0), Plan::default(), drop).expect("the game starts");
-    let mut bench = Workbench::new(session, file, 10, true);
-    bench.prefer(preferences);
-    while bench.beat().is_continue() {}
+    let session = Session::new(game, Start::Seed(0), SessionOptions::default(), drop).expect("the game starts");
+    let mut interactive = InteractiveSession::new(session, file, 10, true);
+    interactive.prefer(preferences);
+    while interactive.update().is_continue() {}
 });

@@ -4,13 +4,13 @@
 
 use runewheel_fuzz::{FILES, accepted, load, play};
 use runewheel_game::Cartridge;
-use runewheel_session::{Plan, Session, Start};
+use runewheel_session::{Session, SessionOptions, Start};
 
 libfuzzer_sys::fuzz_target!(|source: &[u8]| {
     let Some(script) = accepted(Cartridge::script("a.spell", source, Some(100_000))) else { return };
     let bytecode = script.program.module().to_bytes();
     Cartridge::script("a.spellc", &bytecode, Some(100_000)).expect("what compiles also verifies");
-    _ = Session::new(script, Start::Seed(0), Plan::default(), drop).map(|mut session| session.run_main());
+    _ = Session::new(script, Start::Seed(0), SessionOptions::default(), drop).map(|mut session| session.run_main());
 
     let mut files = FILES.with(Clone::clone);
     files.insert("scripts/all.spell".into(), source.into());

@@ -13,7 +13,7 @@ use wasm_bindgen_cli_support::Bindgen;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cli::files::{cannot, make_folder, read, write};
-use crate::cli::output::{Failure, Outcome, say};
+use crate::cli::output::{CliResult, Failure, say};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -50,20 +50,20 @@ pub(super) struct Engine {
 }
 
 /// Where `build-web` works.
-fn cache() -> Outcome<PathBuf> {
+fn cache() -> CliResult<PathBuf> {
     let folder = dirs::cache_dir().ok_or_else(|| Failure::error("this user has no folder for caches"))?;
     Ok(folder.join("runewheel").join("web"))
 }
 
 /// The folder of the engine that goes with this very program. Another build may read games otherwise.
-fn shelf() -> Outcome<PathBuf> {
+fn shelf() -> CliResult<PathBuf> {
     let program = env::current_exe().and_then(std::fs::read);
     let program = program.map_err(|error| Failure::error(format_args!("cannot read this program: {error}")))?;
     Ok(cache()?.join(format!("{}-{:016x}", env!("CARGO_PKG_VERSION"), xxh3_64(&program))))
 }
 
 /// `runewheel build-web`.
-pub(crate) fn build_web(source: Option<&Path>) -> Outcome {
+pub(crate) fn build_web(source: Option<&Path>) -> CliResult {
     let source = source.unwrap_or(Path::new(env!("CARGO_MANIFEST_DIR")));
     let version = env!("CARGO_PKG_VERSION");
     let manifest = std::fs::read_to_string(source.join("Cargo.toml"));
@@ -106,7 +106,7 @@ impl Engine {
     pub(super) const MODULE: &str = "engine.wasm";
 
     /// The one that `build-web` has built.
-    pub(super) fn kept() -> Outcome<Self> {
+    pub(super) fn kept() -> CliResult<Self> {
         let shelf = shelf()?;
         if !shelf.join(Self::MODULE).exists() {
             let error = Diagnostic::new(None, "the engine for browsers has not been built yet");
@@ -116,7 +116,7 @@ impl Engine {
     }
 
     /// That of the game in Rust which is running. Cargo tells a program that it runs where its package is.
-    pub(super) fn build_own() -> Outcome<Self> {
+    pub(super) fn build_own() -> CliResult<Self> {
         let Some((package, program)) = env::var_os("CARGO_MANIFEST_DIR").zip(env::current_exe().ok()) else {
             let error = Diagnostic::new(None, "a game in Rust is built anew for browsers, which takes its source");
             return Err(error.help("in its crate, run `cargo run -- pack -o OUT --web`").into());
@@ -124,7 +124,7 @@ impl Engine {
         Self::build(&mut cargo(package.as_ref(), program.file_stem().unwrap_or_default()))
     }
 
-    fn build(cargo: &mut Command) -> Outcome<Self> {
+    fn build(cargo: &mut Command) -> CliResult<Self> {
         // The stack is as large as a desktop program's on Linux.
         cargo.args(["--", "-C", "link-arg=-zstack-size=8388608"]);
         let said = cargo.stderr(Stdio::inherit()).output().map_err(|error| {

@@ -8,13 +8,13 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::engine::Engine;
 use super::megabytes;
-use crate::cli::Parts;
+use crate::cli::GameSource;
 use crate::cli::files::{cannot, make_folder, write};
-use crate::cli::output::{Failure, Outcome, quoted, say};
+use crate::cli::output::{CliResult, Failure, quoted, say};
 
 const GAME: &str = "game.pack";
 
-pub(super) fn write_site(game: &Parts, pack: &Pack, title: &str, folder: &Path) -> Outcome {
+pub(super) fn write_site(game: &GameSource, pack: &Pack, title: &str, folder: &Path) -> CliResult {
     if folder.is_file()
         || folder.join(Manifest::PATH).exists()
         || has_extension(&folder.to_string_lossy(), &["zip", "html"])

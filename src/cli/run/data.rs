@@ -9,11 +9,11 @@ use std::{env, io, thread};
 
 use runewheel_content::{Folder, Manifest, Preferences, Reader, read_limited};
 use runewheel_platform::Message;
-use runewheel_session::{Commit, LocalTime, Store, folder_name};
+use runewheel_session::{Commit, FileStore, LocalTime, folder_name};
 
 use super::LARGEST_STORED;
 use crate::cli::files::{replace, sweep};
-use crate::cli::parts::Parts;
+use crate::cli::source::GameSource;
 
 /// The file that a copy of the game holds a lock on while it writes.
 const LOCK: &str = "lock";
@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const INTERVAL: Duration = Duration::from_millis(250);
 
 /// What the user's data knows a game by. With neither an id nor a title, that is the name of its program or folder.
-pub(crate) fn data_name(manifest: &Manifest, game: &Parts) -> Option<String> {
+pub(crate) fn data_name(manifest: &Manifest, game: &GameSource) -> Option<String> {
     Some(match (manifest.id(), game.assets.on_disk().filter(|_| game.registry.build.is_none())) {
         (id, _) if id != Manifest::default().id() => id.into(),
         (_, Some(folder)) => folder.0.join(".").canonicalize().ok()?.file_name()?.to_string_lossy().into_owned(),
@@ -32,7 +32,7 @@ pub(crate) fn data_name(manifest: &Manifest, game: &Parts) -> Option<String> {
 }
 
 /// A game's folder among the user's data.
-pub(super) fn usual_place(manifest: &Manifest, game: &Parts) -> Option<PathBuf> {
+pub(super) fn usual_place(manifest: &Manifest, game: &GameSource) -> Option<PathBuf> {
     Some(dirs::data_dir()?.join("runewheel").join(folder_name(&data_name(manifest, game)?)))
 }
 
@@ -78,7 +78,7 @@ fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }
 
-impl Store for DataFolder {
+impl FileStore for DataFolder {
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         let mut stamps = BTreeMap::new();
         for entry in or_nothing(fs::read_dir(&self.path).and_then(Iterator::collect::<io::Result<Vec<_>>>))? {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use runewheel_session::Session;
 
 use crate::cli::files::{cannot, is_stream, replace};
-use crate::cli::output::Outcome;
+use crate::cli::output::CliResult;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
@@ -63,7 +63,7 @@ impl Recorder {
     }
 
     /// Writes the file for the last time.
-    pub(super) fn finish(mut self, session: &mut Session) -> Outcome {
+    pub(super) fn finish(mut self, session: &mut Session) -> CliResult {
         self.begin_write(session);
         self.await_write().map_err(|error| cannot("write", &self.path, error))
     }

@@ -11,7 +11,7 @@ use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 use runewheel_content::PARTS;
 use runewheel_game::{Cartridge, Errors};
 
-use crate::cli::parts::Parts;
+use crate::cli::source::GameSource;
 
 /// How long the files must be left alone before they are read. An editor saves in several steps.
 const QUIET: Duration = Duration::from_millis(40);
@@ -21,7 +21,7 @@ const RETRY: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct Watch {
-    game: Parts,
+    game: GameSource,
     /// The files and folders that loading looks at. A change to anything else, such as a replay, is no edit.
     read: Vec<PathBuf>,
     watcher: notify::Result<RecommendedWatcher>,
@@ -31,7 +31,7 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(game: Parts) -> Self {
+    pub(super) fn new(game: GameSource) -> Self {
         let watcher = Err(notify::Error::watch_not_found());
         let mut watch =
             Self { game, read: Vec::new(), watcher, events: channel().1, due: None, renewed: Instant::now() };

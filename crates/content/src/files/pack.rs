@@ -79,13 +79,13 @@ impl Pack {
 
     /// The same files always give the same bytes.
     pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
-        let bytes = FORMAT.seal(&(&self.game, &self.mods));
+        let bytes = FORMAT.encode_file(&(&self.game, &self.mods));
         if bytes.len() as u64 > LARGEST_PACK { Err(too_large(LARGEST_PACK)) } else { Ok(bytes) }
     }
 
     /// Reads those.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        FORMAT.open(bytes).map(|(game, mods)| Self { game, mods })
+        FORMAT.decode_file(bytes).map(|(game, mods)| Self { game, mods })
     }
 
     /// What to put at the end of a program, so that it holds this.

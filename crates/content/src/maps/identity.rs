@@ -35,7 +35,7 @@ pub struct TileIdentity {
 
 impl TileIdentity {
     /// How likely it is that `other` is the same tile after an edit. At 0 it is not.
-    pub fn likeness(&self, other: &Self) -> u32 {
+    pub fn content_hash(&self, other: &Self) -> u32 {
         let is_same_set = self.tileset == other.tileset;
         let has_same_class = self.class == other.class;
         let has_same_pixels = self.pixels == other.pixels;

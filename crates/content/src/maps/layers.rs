@@ -6,12 +6,12 @@ use std::rc::Rc;
 use glam::{DVec2, DVec3, I64Vec2, dvec2};
 use hashbrown::HashMap;
 use runewheel_lang::{Reported, composed};
-use runewheel_world::{Grid, Layout, Space};
+use runewheel_world::{Grid, Layout, Projection};
 
-use super::bulk::flag;
+use super::collider::flag;
 use super::document::{Document, Node, Parsed, keep};
 use super::identity::Mark;
-use super::tilesets::{Template, Tileset, find};
+use super::tilesets::{ObjectTemplate, Tileset, find};
 use super::{Cells, Content, FLIPS, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
 use crate::{Art, LARGEST_FILE, Reader};
 
@@ -44,7 +44,7 @@ impl Library {
         let mut names = HashMap::new();
         let mark = |(_, it): &(_, Rc<Tileset>)| Mark::new(unique(&mut names, it.name.clone()));
         map.marks = map.tilesets.iter().map(mark).collect();
-        if let (true, Layout::Isometric(origin)) = (self.space.is_isometric(), map.grid.layout) {
+        if let (true, Layout::Isometric(origin)) = (self.projection.is_isometric(), map.grid.layout) {
             map.origin.x = origin;
         }
 
@@ -120,7 +120,7 @@ fn heading(root: Node<'_>) -> Parsed<Map> {
     })
 }
 
-fn style(node: Node<'_>, outer: LayerStyle, space: Space) -> Parsed<LayerStyle> {
+fn style(node: Node<'_>, outer: LayerStyle, projection: Projection) -> Parsed<LayerStyle> {
     let mut tint = node.color("tintcolor").unwrap_or([255; 4]).map(|channel| f64::from(channel) / 255.0);
     tint[3] *= node.number("opacity", 1.0)?.clamp(0.0, 1.0);
     let not_whole =
@@ -133,7 +133,7 @@ fn style(node: Node<'_>, outer: LayerStyle, space: Space) -> Parsed<LayerStyle> 
     let place = if node.text("type") == "imagelayer" { node.pair(["x", "y"], 0.0)? } else { DVec2::ZERO };
     let offset = outer.offset + node.pair(["offsetx", "offsety"], 0.0)? + place;
     let parallax = outer.parallax * node.pair(["parallaxx", "parallaxy"], 1.0)?;
-    let z = if space.is_isometric() { -offset.y.min(0.0) } else { 0.0 };
+    let z = if projection.is_isometric() { -offset.y.min(0.0) } else { 0.0 };
     Ok(LayerStyle {
         offset,
         parallax,
@@ -142,7 +142,7 @@ fn style(node: Node<'_>, outer: LayerStyle, space: Space) -> Parsed<LayerStyle> 
         } else {
             Some(false)
         },
-        place: space.unproject(offset + dvec2(0.0, z)).extend(z + 0.0),
+        place: projection.unproject(offset + dvec2(0.0, z)).extend(z + 0.0),
         tint: std::array::from_fn(|at| outer.tint[at] * tint[at]),
         is_visible: outer.is_visible && node.flag("visible", true),
         order: order.transpose()?.or(outer.order),
@@ -160,12 +160,12 @@ impl Builder<'_, '_> {
 
     /// Solids are boxes, so only square cells can have them.
     fn find_ground(&mut self, root: Node<'_>) {
-        let (map, space) = (&mut self.map, self.library.space);
+        let (map, projection) = (&mut self.map, self.library.projection);
         let has_solids = map.tilesets.iter().any(|(_, it)| it.has_solids)
             || map.layers.iter().any(|it| it.style.is_solid == Some(true));
         let cell = map.grid.cell;
-        let is_proportioned = map.grid.cell.perp_dot(space.tile) == 0.0;
-        let misfit = match (map.grid.layout, space.is_isometric()) {
+        let is_proportioned = map.grid.cell.perp_dot(projection.tile) == 0.0;
+        let misfit = match (map.grid.layout, projection.is_isometric()) {
             (Layout::Orthogonal(_), false) => return map.ground = has_solids.then_some(cell),
             (Layout::Isometric(_), true) if is_proportioned => {
                 return map.ground = has_solids.then_some(DVec2::splat(cell.y));
@@ -192,7 +192,7 @@ impl Builder<'_, '_> {
         self.copy(node, group.len())?;
         let path = format!("{group}{}", composed(node.text("name")));
         let mut overhang = DVec2::ZERO;
-        let style = keep(self.reader, style(node, outer, self.library.space))?;
+        let style = keep(self.reader, style(node, outer, self.library.projection))?;
         if !["", "normal"].contains(&node.text("mode")) {
             self.leave_out(node, node.text("mode"), format!("the blend mode `{}`", node.text("mode")));
         }
@@ -267,7 +267,7 @@ impl Builder<'_, '_> {
         keep(self.reader, Err(node.flaw("", message).into()))
     }
 
-    fn shape(&self, node: Node<'_>, template: Option<&Template>) -> Parsed<(f64, Object)> {
+    fn shape(&self, node: Node<'_>, template: Option<&ObjectTemplate>) -> Parsed<(f64, Object)> {
         let grid = self.map.grid;
         let pos = node.pair(["x", "y"], 0.0)?;
         let mut size = node.pair(["width", "height"], 0.0)?;
@@ -278,10 +278,11 @@ impl Builder<'_, '_> {
             node.flaw(&cell.to_string(), format!("this object has the tile {}, which no tileset has", cell & NUMBER))
         };
         let tile = (cell != 0).then(|| find(tilesets, cell).ok_or_else(unknown)).transpose()?;
-        let space = self.library.space;
+        let projection = self.library.projection;
         let rotation = node.number("rotation", 0.0)?.to_radians();
-        let ground =
-            |from_anchor| space.unproject(anchor + DVec2::from_angle(rotation).rotate(from_anchor) - self.map.origin);
+        let ground = |from_anchor| {
+            projection.unproject(anchor + DVec2::from_angle(rotation).rotate(from_anchor) - self.map.origin)
+        };
         let points = node.list("polygon").chain(node.list("polyline")).map(|it| it.pair(["x", "y"], 0.0));
         let points = points.collect::<Parsed<Vec<_>>>()?;
         let (corner, footprint);
@@ -289,7 +290,7 @@ impl Builder<'_, '_> {
             size = DVec2::select(size.cmpeq(DVec2::ZERO), tile.size, size);
             corner = -size
                 * tile.alignment.unwrap_or(dvec2(if let Layout::Isometric(_) = grid.layout { 0.5 } else { 0.0 }, 1.0));
-            footprint = if space.is_isometric() { DVec2::splat(grid.cell.y) } else { size };
+            footprint = if projection.is_isometric() { DVec2::splat(grid.cell.y) } else { size };
         } else {
             let corners = [DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y];
             let outline = if points.is_empty() { &corners[..] } else { &points };
@@ -299,9 +300,9 @@ impl Builder<'_, '_> {
                 (min, max - min)
             };
             (corner, size) = around(&|it| it);
-            footprint = around(&|it| space.unproject(it)).1;
+            footprint = around(&|it| projection.unproject(it)).1;
         }
-        let stands_on = dvec2(0.5, if tile.is_some() && space.is_isometric() { 1.0 } else { 0.5 });
+        let stands_on = dvec2(0.5, if tile.is_some() && projection.is_isometric() { 1.0 } else { 0.5 });
         let mut properties = tile.map(|it| it.properties.clone()).unwrap_or_default();
         properties.extend(node.properties());
         let class = Some(node.class()).filter(|it| !it.is_empty()).or(tile.map(|it| &*it.class)).unwrap_or_default();

@@ -7,10 +7,10 @@ use glam::{DVec2, dvec2};
 use hashbrown::HashMap;
 use runewheel_draw::{AtlasId, Rgba};
 use runewheel_lang::{Reported, composed};
-use runewheel_world::Space;
+use runewheel_world::Projection;
 
 use super::document::{Document, Node, Parsed, is_absolute, keep};
-use super::{Bulk, NUMBER, Properties};
+use super::{NUMBER, Properties, TileCollider};
 use crate::{Art, Reader, aseprite, has_extension};
 
 /// A tile.
@@ -30,7 +30,7 @@ pub struct Tile {
     /// Its own.
     pub properties: Properties,
     /// Its solid parts, if it says whether it has any.
-    pub(super) bulks: Option<Vec<Bulk>>,
+    pub(super) colliders: Option<Vec<TileCollider>>,
 }
 
 impl Tile {
@@ -66,7 +66,7 @@ pub(super) fn find(tilesets: &[(u32, Rc<Tileset>)], cell: u32) -> Option<&Rc<Til
 }
 
 /// An object that others start from.
-pub(super) struct Template {
+pub(super) struct ObjectTemplate {
     pub(super) document: Document,
     pub(super) tilesets: Tilesets,
 }
@@ -75,11 +75,11 @@ pub(super) struct Template {
 #[derive(Default)]
 pub struct Library {
     /// The game's.
-    pub space: Space,
+    pub projection: Projection,
     listings: HashMap<(Option<String>, String), Vec<String>>,
     images: HashMap<(Key, Option<Rgba>), Result<AtlasId, Reported>>,
     tilesets: HashMap<Key, Result<Rc<Tileset>, Reported>>,
-    templates: HashMap<Key, Result<Rc<Template>, Reported>>,
+    templates: HashMap<Key, Result<Rc<ObjectTemplate>, Reported>>,
     pub(super) cells: usize,
     /// The bytes that layers and objects have copied from groups, templates and tiles.
     pub(super) copied: usize,
@@ -149,13 +149,13 @@ impl Library {
         reader: &mut Reader<'_>,
         node: Node<'_>,
         art: &mut Art,
-    ) -> Result<Rc<Template>, Reported> {
+    ) -> Result<Rc<ObjectTemplate>, Reported> {
         let key = self.locate(reader, node, "template", "template")?;
         if !self.templates.contains_key(&key) {
             let template = Document::read(reader, &key.1).and_then(|document| {
                 let tileset = Some(document.root().child("tileset")).filter(|it| !it.json.is_null());
                 let tilesets = tileset.map(|it| self.tileset(reader, it, art)).transpose()?.into_iter().collect();
-                Ok(Rc::new(Template { document, tilesets }))
+                Ok(Rc::new(ObjectTemplate { document, tilesets }))
             });
             self.templates.insert(key.clone(), template);
         }
@@ -239,13 +239,13 @@ fn assemble(node: Node<'_>, sheet: Option<AtlasId>, own: Vec<Option<AtlasId>>, a
         frames.extend(frames.is_empty().then_some((image, 1)));
         let (class, properties) = detail.map(|it| (it.class().to_owned(), it.properties())).unwrap_or_default();
         tileset.classes.entry_ref(&class).and_modify(|first| *first = id.min(*first)).or_insert(id);
-        let bulks = detail.map(|&it| Bulk::read(it)).transpose()?.flatten();
-        tileset.has_solids |= bulks.is_some();
+        let colliders = detail.map(|&it| TileCollider::read(it)).transpose()?.flatten();
+        tileset.has_solids |= colliders.is_some();
         let size = DVec2::from(art.atlas.size_of(image).map(f64::from));
         tileset.largest = tileset.largest.max(size);
         tileset.tiles.insert(
             id,
-            Rc::new(Tile { frames, size, offset: tileset.offset, alignment, stretch, class, properties, bulks }),
+            Rc::new(Tile { frames, size, offset: tileset.offset, alignment, stretch, class, properties, colliders }),
         );
     }
     Ok(tileset)

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::View;
-use crate::sim::{Easel, Pen};
+use crate::sim::{DrawContext, DrawState};
 
 /// What a `draw` handler draws on. It also has the methods of a [`View`], and cannot change the game.
 ///
@@ -19,11 +19,11 @@ impl<'a> Deref for Canvas<'a> {
 }
 
 impl Canvas<'_> {
-    pub(crate) fn picture(&mut self) -> &mut Easel {
-        self.0.cx.host.easel.as_mut().expect("one is only made while there is a picture")
+    pub(crate) fn draw_context(&mut self) -> &mut DrawContext {
+        self.0.cx.host.draw_context.as_mut().expect("one is only made while there is a picture")
     }
 
-    pub(crate) fn pen(&mut self) -> &mut Pen {
-        &mut self.picture().pen
+    pub(crate) fn draw_state(&mut self) -> &mut DrawState {
+        &mut self.draw_context().draw_state
     }
 }

@@ -3,11 +3,11 @@
 use std::any;
 
 use runewheel_vm::{ComponentId, Fault, Machine, Natives, Program, Record, Scalar, Sink, Source, default_slots};
-use runewheel_world::{ActorId, Body, FieldsMut, Keeper, Phase, Row};
+use runewheel_world::{ActorId, Body, ComponentStatus, FiberOwner, FieldsMut, Row};
 
 use super::registry::{Registered, Trigger, host_fields};
 use super::{Action, Actor, Canvas, Context, Registry, View};
-use crate::sim::{Cx, Moment, Stage, close, open};
+use crate::sim::{Cx, GameHost, Lifecycle, close, open};
 
 /// A part of an actor: some fields, and what they do.
 ///
@@ -133,13 +133,14 @@ pub(super) fn register<T: Component>(registry: &mut Registry, name: &'static str
 }
 
 fn add_handlers<T: Component>(this: &mut Declaration<'_, T>, reactions: Vec<Reaction<T>>) {
-    this.handle(Trigger::Moment(Moment::Start), |cx, row, id, _| {
-        let part = cx.host.world.at(row).find(id);
-        run(cx, row, id, T::start)
-            .inspect_err(|_| _ = part.map(|part| cx.host.world.set_phase(row, part, Phase::CutShort)))
+    this.handle(Trigger::Lifecycle(Lifecycle::Start), |cx, row, id, _| {
+        let instance = cx.host.world.at(row).find(id);
+        run(cx, row, id, T::start).inspect_err(|_| {
+            _ = instance.map(|instance| cx.host.world.set_status(row, instance, ComponentStatus::CutShort))
+        })
     });
-    this.handle(Trigger::Moment(Moment::Destroy), |cx, row, id, _| run(cx, row, id, T::destroy));
-    this.handle(Trigger::Moment(Moment::Touch), |cx, row, id, arguments| {
+    this.handle(Trigger::Lifecycle(Lifecycle::Destroy), |cx, row, id, _| run(cx, row, id, T::destroy));
+    this.handle(Trigger::Lifecycle(Lifecycle::Touch), |cx, row, id, arguments| {
         run(cx, row, id, |this: &mut T, cx| this.touch(cx, Actor(ActorId::from_slot(arguments[0]))))
     });
     let own = reactions.clone();
@@ -150,10 +151,10 @@ fn add_handlers<T: Component>(this: &mut Declaration<'_, T>, reactions: Vec<Reac
             _ => tick_run((program, natives), machine, host, id, from, |this, cx| tick(this, cx, &own)),
         }
     }));
-    this.handle(Trigger::Moment(Moment::Tick), move |cx, row, id, _| {
+    this.handle(Trigger::Lifecycle(Lifecycle::Tick), move |cx, row, id, _| {
         run(cx, row, id, |this, cx| tick(this, cx, &reactions))
     });
-    this.handle(Trigger::Moment(Moment::Draw), |cx, row, id, _| {
+    this.handle(Trigger::Lifecycle(Lifecycle::Draw), |cx, row, id, _| {
         let this: T = read_own(cx, row, id)?;
         let me = cx.host.world[row].id;
         let mut canvas = Canvas(View::new(cx, me, None));
@@ -182,28 +183,28 @@ fn tick<T: Component>(this: &mut T, cx: &mut Context<'_>, reactions: &[Reaction<
 /// The context comes in its parts, so that the compiler knows that a handler which only moves its actor changes none of them.
 #[inline(never)]
 fn tick_run<T: Component>(
-    (program, natives): (&Program, &Natives<Stage>),
+    (program, natives): (&Program, &Natives<GameHost>),
     machine: &mut Machine,
-    host: &mut Stage,
+    host: &mut GameHost,
     id: ComponentId,
-    (agenda, mut at): (usize, usize),
+    (schedule, mut at): (usize, usize),
     tick: impl Fn(&mut T, &mut Context<'_>),
 ) -> usize {
     let mut cx = Cx { program, natives, machine, host };
     let record = &program.types().components[id.index()];
-    let grant = open(&mut cx, Keeper::Game, id);
+    let grant = open(&mut cx, FiberOwner::Game, id);
     let mut result = Ok(());
     let mut context = Context::new(View::new(&mut cx, ActorId::NOBODY, Some(id)));
-    while let Some(seat) = context.cx.host.world.ticking(agenda, at, id) {
+    while let Some(entry) = context.cx.host.world.ticking(schedule, at, id) {
         let View { cx: Cx { machine, host, .. }, me, my_row, .. } = &mut context.view;
-        *me = seat.id;
-        *my_row = Some(seat.row);
-        host.keeper = seat.keeper();
+        *me = entry.id;
+        *my_row = Some(entry.row);
+        host.fiber_owner = entry.fiber_owner();
         at += 1;
-        let ticked = read(program, machine, host.world.seat_fields(seat, T::SLOTS).slots).and_then(|mut this: T| {
+        let ticked = read(program, machine, host.world.entry_fields(entry, T::SLOTS).slots).and_then(|mut this: T| {
             tick(&mut this, &mut context);
             let Cx { machine, host, .. } = &mut context.view.cx;
-            write_slots(program, machine, record, host.world.seat_fields(seat, T::SLOTS), &this)
+            write_slots(program, machine, record, host.world.entry_fields(entry, T::SLOTS), &this)
         });
         let Cx { machine, host, .. } = &mut context.view.cx;
         let has_spent = (machine.fuel.0, *machine.allowance()) != grant || host.ledger.is_overdrawn;
@@ -212,9 +213,9 @@ fn tick_run<T: Component>(
             break;
         }
     }
-    let keeper = context.cx.host.keeper;
+    let fiber_owner = context.cx.host.fiber_owner;
     let result = context.finish(result).map_err(|it| if record.hosted { it.without_caller() } else { it });
-    close(&mut cx, keeper, id, grant, result);
+    close(&mut cx, fiber_owner, id, grant, result);
     at
 }
 

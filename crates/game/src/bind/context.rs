@@ -7,10 +7,10 @@ use runewheel_world::{Row, World};
 
 use super::View;
 use super::component::within;
-use crate::sim::{Arguments, Cx, Output, Stage, deliver};
+use crate::sim::{Arguments, Cx, GameHost, Output, deliver};
 
 /// An event on its way.
-struct Letter {
+struct QueuedEvent {
     /// Those that were alive when it was sent.
     rows: Vec<Row>,
     event: TypeId,
@@ -23,7 +23,7 @@ type Append = dyn Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>;
 /// What a handler acts through. It also has the methods of a [`View`], which says what becomes of a mistake.
 pub struct Context<'a> {
     pub(crate) view: View<'a>,
-    outbox: Vec<Letter>,
+    outbox: Vec<QueuedEvent>,
 }
 
 impl<'a> Deref for Context<'a> {
@@ -61,10 +61,10 @@ impl<'a> Context<'a> {
         }
         cx.host.nesting += 1;
         // One that the handler has destroyed since sending still gets the event, as it would have from a script.
-        let receivers = outbox.iter().flat_map(|letter| letter.rows.iter().copied());
+        let receivers = outbox.iter().flat_map(|queued| queued.rows.iter().copied());
         let mut late = Vec::from_iter(receivers.filter(|&row| !cx.host.world[row].is_alive()));
         late.sort_unstable();
-        let is_reached = |stage: &Stage, row: Row| stage.world[row].is_alive() || late.binary_search(&row).is_ok();
+        let is_reached = |host: &GameHost, row: Row| host.world[row].is_alive() || late.binary_search(&row).is_ok();
         let delivered = outbox
             .into_iter()
             .try_for_each(|it| deliver(&mut cx, it.rows.into_iter(), is_reached, it.event, it.append));
@@ -85,7 +85,7 @@ impl<'a> Context<'a> {
     #[track_caller]
     pub(crate) fn attempt<T, E: Into<Fault>>(&mut self, deed: impl FnOnce(&mut Cx<'_>) -> Result<T, E>) -> Option<T> {
         let result = deed(&mut self.view.cx).map_err(Into::into);
-        self.keep(result)
+        self.or_fault(result)
     }
 
     /// Puts an event in the outbox, for some actors.
@@ -93,7 +93,7 @@ impl<'a> Context<'a> {
     pub(crate) fn address<Event: Record>(&mut self, event: Event, rows: impl Iterator<Item = Row> + 'static) {
         let problem =
             || Fault::new(format_args!("{0} is not registered; add `.event::<{0}>()` to the `Game`", Event::NAME));
-        let Some(ty) = self.keep(self.cx.host.cartridge.rust.event::<Event>().ok_or_else(problem)) else { return };
+        let Some(ty) = self.or_fault(self.cx.host.cartridge.rust.event::<Event>().ok_or_else(problem)) else { return };
         let append = move |cx: &mut Cx<'_>, arguments: &mut Arguments| {
             let members = cx.program.types().members(ty).unwrap_or_default();
             let start = arguments.len();
@@ -102,6 +102,6 @@ impl<'a> Context<'a> {
             event.write_fields(|at| members[at], &mut arguments[start..], &mut sink).map_err(within::<Event>)
         };
         let rows = rows.filter(|&row| self.cx.host.world[row].is_alive()).collect();
-        self.outbox.push(Letter { rows, event: ty, append: Box::new(append) });
+        self.outbox.push(QueuedEvent { rows, event: ty, append: Box::new(append) });
     }
 }

@@ -44,7 +44,7 @@ impl Linked {
         for (id, (owner, trigger, _)) in (0..).zip(&registry.handlers) {
             let handlers = &mut handlers[components[*owner].index()];
             match *trigger {
-                Trigger::Moment(moment) => handlers.moments[moment as usize] = Some(Handler::Rust(id)),
+                Trigger::Lifecycle(lifecycle) => handlers.lifecycle[lifecycle as usize] = Some(Handler::Rust(id)),
                 Trigger::Event(event) => handlers.events.push((events[event], Handler::Rust(id))),
             }
         }
@@ -72,9 +72,15 @@ impl Linked {
 
     /// Runs a handler of one of an actor's components.
     #[inline]
-    pub(crate) fn run(cx: &mut Cx<'_>, handler: u32, row: Row, part: usize, arguments: &[u64]) -> Result<(), Fault> {
+    pub(crate) fn run(
+        cx: &mut Cx<'_>,
+        handler: u32,
+        row: Row,
+        instance: usize,
+        arguments: &[u64],
+    ) -> Result<(), Fault> {
         let registry = Rc::clone(&cx.host.cartridge.rust.registry);
-        let component = cx.host.world.at(row).parts()[part].component;
+        let component = cx.host.world.at(row).instances()[instance].component;
         let (owner, _, handler) = &registry.handlers[handler as usize];
         handler(cx, row, component, arguments)
             .map_err(|it| if registry.components[*owner].is_built_in { it.without_caller() } else { it })
@@ -153,9 +159,10 @@ impl Linked {
     /// What is wrong with the first of a world's components whose Rust type cannot hold its values, if there is one.
     pub(crate) fn check_world(&self, program: &Program, heap: &Heap, world: &World) -> Result<(), String> {
         for (id, known) in self.own() {
-            for (_, part) in world.parts_of(id) {
+            for (_, instance) in world.instances_of(id) {
                 let mut source = Source::new(program, heap, Fuel(MOST_CHECKING));
-                (known.check)(world.part_fields(part), &mut source).map_err(|it| it.within(known.name).to_string())?;
+                (known.check)(world.instance_fields(instance), &mut source)
+                    .map_err(|it| it.within(known.name).to_string())?;
             }
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{Data, Fault, Program, Scalar, Shape, impl_data, impl_in_place};
+use runewheel_vm::{Data, Fault, Program, Scalar, TypePattern, impl_data, impl_in_place};
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
 use runewheel_world::{ActionId, ActorId, BreedId, GroupId};
 
@@ -34,7 +34,7 @@ impl Data for Actor {}
 
 #[doc(hidden)]
 impl Scalar for Actor {
-    const SHAPE: Shape = ActorId::SHAPE;
+    const PATTERN: TypePattern = ActorId::PATTERN;
 
     #[inline]
     fn from_slot(slot: u64) -> Self {
@@ -82,7 +82,7 @@ impl<N: Name> Clone for Id<N> {
 impl<N: Name> Data for Id<N> {}
 
 impl<N: Name> Scalar for Id<N> {
-    const SHAPE: Shape = N::Id::SHAPE;
+    const PATTERN: TypePattern = N::Id::PATTERN;
 
     #[inline]
     fn from_slot(slot: u64) -> Self {
@@ -212,7 +212,7 @@ macro_rules! names {
         impl_in_place!(for $name, $id, <$id>::from_slot, <$id>::to_slot);
 
         impl_data!(
-            for $name, 1, |_| <$id>::SHAPE,
+            for $name, 1, |_| <$id>::PATTERN,
             |slots, source| Ok(Self(Text::known::<Self>(source.program, slots[0]))),
             |name, _, sink| slots[0] = name.0.id::<Self>(sink.program)?.to_slot(),
         );

@@ -1,7 +1,7 @@
 //! Closures as natives, for the engine's features and for a game's own program.
 
-use runewheel_vm::{Call, Data, Effect, Fault, IntoSlots, Schema, Shape};
-use runewheel_world::{ActorId, Keeper};
+use runewheel_vm::{Call, Data, Effect, Fault, IntoSlots, Schema, TypePattern};
+use runewheel_world::{ActorId, FiberOwner};
 
 use super::{Canvas, Context, View};
 use crate::sim::Cx;
@@ -13,7 +13,7 @@ use crate::sim::Cx;
 /// and it cannot call one that takes a context. A constant can only call one that takes none of them. `Marker` is inferred.
 pub trait Native<Marker>: Send + Sync + 'static {
     #[doc(hidden)]
-    fn declare(&self, schema: &mut Schema) -> (Vec<Shape>, Shape, Effect);
+    fn declare(&self, schema: &mut Schema) -> (Vec<TypePattern>, TypePattern, Effect);
 
     #[doc(hidden)]
     fn call(&self, call: Invocation<'_, '_>) -> Result<(), Fault>;
@@ -35,17 +35,17 @@ impl Invocation<'_, '_> {
         body: impl for<'v> FnOnce(View<'v>) -> Result<(Context<'v>, R), Fault>,
         error_of: impl FnOnce(&R) -> Option<Fault>,
     ) -> Result<R, Fault> {
-        let me = match self.cx.host.keeper {
-            Keeper::Part(row, _) => self.cx.host.world[row].id,
-            Keeper::Game => ActorId::NOBODY,
+        let me = match self.cx.host.fiber_owner {
+            FiberOwner::Component(row, _) => self.cx.host.world[row].id,
+            FiberOwner::Game => ActorId::NOBODY,
         };
         let mut view = View::new(self.cx, me, None);
         view.call = self.is_built_in.then_some(self.call);
         let (context, result) = body(view)?;
-        let owed = context.owed.get();
+        let fuel_due = context.fuel_due.get();
         let finished = context.finish(error_of(&result).map_or(Ok(()), Err));
         finished.map_err(|fault| if self.is_built_in { fault.without_caller() } else { fault })?;
-        self.cx.machine.fuel.burn(owed).map(|()| result)
+        self.cx.machine.fuel.burn(fuel_due).map(|()| result)
     }
 
     #[inline(always)]
@@ -77,7 +77,7 @@ fn as_context<'v, R>(view: View<'v>, body: impl FnOnce(&mut Context<'v>) -> R) -
 
 #[inline(always)]
 fn as_canvas<'v, R>(view: View<'v>, body: impl FnOnce(&mut Canvas<'v>) -> R) -> Result<(Context<'v>, R), Fault> {
-    view.cx.host.easel.as_ref().ok_or_else(|| Fault::new("only `on draw` can draw"))?;
+    view.cx.host.draw_context.as_ref().ok_or_else(|| Fault::new("only `on draw` can draw"))?;
     let mut canvas = Canvas(view);
     let result = body(&mut canvas);
     Ok((Context::new(canvas.0), result))
@@ -96,8 +96,8 @@ macro_rules! native {
         where
             F: Fn($($first,)? $($param),*) -> R + Send + Sync + 'static,
         {
-            fn declare(&self, schema: &mut Schema) -> (Vec<Shape>, Shape, Effect) {
-                (vec![$($param::declare_shape(schema)),*], R::declare_shape(schema), Effect::$effect)
+            fn declare(&self, schema: &mut Schema) -> (Vec<TypePattern>, TypePattern, Effect) {
+                (vec![$($param::declare_pattern(schema)),*], R::declare_pattern(schema), Effect::$effect)
             }
 
             fn call(&self, call: Invocation<'_, '_>) -> Result<(), Fault> {

@@ -16,7 +16,7 @@ use super::native::Invocation;
 use super::spell_source::SpellSource;
 use super::{Component, Native};
 use crate::cartridge::Cartridge;
-use crate::sim::{Cx, Moment, Stage, System, core_events};
+use crate::sim::{Cx, GameHost, Lifecycle, System, core_events};
 
 /// It is given its actor, its component and the arguments of its event.
 pub(super) type RustHandler = Box<dyn Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault>>;
@@ -26,7 +26,7 @@ pub(super) type Read<T> = fn(&[u64], &mut Source<'_>) -> Result<T, Fault>;
 
 #[derive(PartialEq)]
 pub(super) enum Trigger {
-    Moment(Moment),
+    Lifecycle(Lifecycle),
     /// By its position among the registry's events.
     Event(usize),
 }
@@ -61,7 +61,7 @@ pub struct Flag {
 }
 
 /// The fields of a built-in component, as the compiler is told them.
-type HostFields = Vec<(&'static str, runewheel_vm::Shape)>;
+type HostFields = Vec<(&'static str, runewheel_vm::TypePattern)>;
 
 /// The components, events, natives, systems and flags that are written in Rust.
 pub struct Registry {
@@ -77,7 +77,7 @@ pub struct Registry {
     /// Each with the position of its component.
     pub(super) handlers: Vec<(usize, Trigger, RustHandler)>,
     /// The game's own come first, so that they win over one that a later release adds.
-    pub(crate) natives: Natives<Stage>,
+    pub(crate) natives: Natives<GameHost>,
     /// How many natives are the game's own.
     pub(super) own_natives: usize,
     pub(crate) host_components: Vec<(&'static str, HostFields)>,
@@ -191,7 +191,7 @@ impl Registry {
         &mut self,
         usage: &str,
         doc: &str,
-        (params, result, effect): ([runewheel_vm::Shape; N], runewheel_vm::Shape, Effect),
+        (params, result, effect): ([runewheel_vm::TypePattern; N], runewheel_vm::TypePattern, Effect),
         body: fn(&mut Cx<'_>, Call<'_>) -> Result<(), Fault>,
     ) {
         self.natives.add_raw(usage, doc, params, result, body).with(effect);
@@ -242,5 +242,5 @@ impl Registry {
 }
 
 pub(super) fn host_fields<T: Record>() -> HostFields {
-    T::members(&mut Schema::default()).into_iter().map(|it| (it.name, it.shape)).collect()
+    T::members(&mut Schema::default()).into_iter().map(|it| (it.name, it.pattern)).collect()
 }

@@ -29,7 +29,7 @@ impl<T> DerefMut for Serde<T> {
 }
 
 impl_data!(
-    [T: Serialize + DeserializeOwned + 'static] for Serde<T>, 1, |_| runewheel_vm::Shape::Basic(TypeId::STRING),
+    [T: Serialize + DeserializeOwned + 'static] for Serde<T>, 1, |_| runewheel_vm::TypePattern::Basic(TypeId::STRING),
     |slots, source| ron::from_str(<&str>::read_slots(slots, source)?).map(Self).map_err(|error| {
         Fault::new(format_args!("this is not the text of a `{}`: {error}", type_name::<T>()))
     }),

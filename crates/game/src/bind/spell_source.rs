@@ -20,8 +20,8 @@ fn renamed(name: &str, former_names: impl IntoIterator<Item: std::fmt::Display>)
     former_names.into_iter().fold(name.into(), |text, old| format!("{text} was {old}"))
 }
 
-fn member(Member { name, former_names, shape }: &Member) -> String {
-    if name.is_empty() { shape.to_string() } else { format!("{}: {shape}", renamed(name, *former_names)) }
+fn member(Member { name, former_names, pattern }: &Member) -> String {
+    if name.is_empty() { pattern.to_string() } else { format!("{}: {pattern}", renamed(name, *former_names)) }
 }
 
 fn fields(members: &[Member]) -> String {
@@ -58,7 +58,8 @@ impl SpellSource {
 
     /// Declares an event, and gives its name: `PlayerHit` is `player_hit`.
     pub(super) fn event<T: Record>(&mut self) -> String {
-        let params = Vec::from_iter(self.with_schema(T::members).iter().map(|it| format!("{}: {}", it.name, it.shape)));
+        let params =
+            Vec::from_iter(self.with_schema(T::members).iter().map(|it| format!("{}: {}", it.name, it.pattern)));
         let (name, former_names) = (T::NAME.to_snake_case(), T::FORMER_NAMES.iter().map(|it| it.to_snake_case()));
         _ = writeln!(self.text, "event {}({})", renamed(&name, former_names), params.join(", "));
         name

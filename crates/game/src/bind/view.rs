@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::panic::Location;
 
 use runewheel_vm::{Call, ComponentId, Fault};
-use runewheel_world::{ActorId, Row, Space, World};
+use runewheel_world::{ActorId, Projection, Row, World};
 
 use super::names::Name;
 use super::{Actor, AsName, Component};
@@ -27,7 +27,7 @@ pub struct View<'a> {
     pub(super) call: Option<Call<'a>>,
     fault: Pending,
     /// The fuel for what has been done, if a script has asked for it.
-    pub(crate) owed: Cell<usize>,
+    pub(crate) fuel_due: Cell<usize>,
 }
 
 /// The first fault of a handler, until that has ended.
@@ -49,7 +49,7 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn new(cx: &'a mut Cx<'_>, me: ActorId, running: Option<ComponentId>) -> Self {
         let cx = Cx { program: cx.program, natives: cx.natives, machine: cx.machine, host: cx.host };
-        Self { cx, me, my_row: None, running, call: None, fault: Pending::default(), owed: Cell::new(0) }
+        Self { cx, me, my_row: None, running, call: None, fault: Pending::default(), fuel_due: Cell::new(0) }
     }
 
     #[inline]
@@ -68,15 +68,15 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    pub(crate) fn owe(&self, fuel: usize) {
+    pub(crate) fn charge_fuel(&self, fuel: usize) {
         // The cap is one that a 32-bit system can count to as well.
-        self.owed.update(|owed| owed.saturating_add(fuel).min(i32::MAX as usize));
+        self.fuel_due.update(|fuel_due| fuel_due.saturating_add(fuel).min(i32::MAX as usize));
     }
 
     /// Keeps the first fault for when the handler has ended.
     #[inline]
     #[track_caller]
-    pub(crate) fn keep<T>(&self, result: Result<T, Fault>) -> Option<T> {
+    pub(crate) fn or_fault<T>(&self, result: Result<T, Fault>) -> Option<T> {
         let caller = Location::caller();
         result.map_err(|fault| self.fault.0.set(fault.called_at(caller))).ok()
     }
@@ -92,14 +92,14 @@ impl<'a> View<'a> {
     fn find_row(&self, actor: Actor) -> Option<Row> {
         let problem = "this actor has been released; ask `is_alive` before using one that may be gone";
         let reword = |fault| if self.call.is_some() { fault } else { Fault::new(problem) };
-        self.keep(self.cx.host.row(actor.0).map_err(reword))
+        self.or_fault(self.cx.host.row(actor.0).map_err(reword))
     }
 
     /// The id of a name. One that the game does not have is a fault.
     #[inline]
     #[track_caller]
     pub(crate) fn id<N: Name>(&self, name: impl AsName<N>) -> Option<N::Id> {
-        self.keep(name.name_id(self))
+        self.or_fault(name.name_id(self))
     }
 
     #[inline]
@@ -112,8 +112,8 @@ impl<'a> View<'a> {
         &self.cx.host.cartridge
     }
 
-    pub(crate) fn space(&self) -> Space {
-        self.cartridge().manifest.space()
+    pub(crate) fn projection(&self) -> Projection {
+        self.cartridge().manifest.projection()
     }
 
     #[inline]
@@ -132,7 +132,7 @@ impl<'a> View<'a> {
     pub(crate) fn component<T: Component>(&self) -> Option<ComponentId> {
         let problem =
             || Fault::new(format_args!("{0} is not registered; add `.component::<{0}>()` to the `Game`", T::NAME));
-        self.keep(self.cx.host.cartridge.rust.component::<T>().ok_or_else(problem))
+        self.or_fault(self.cx.host.cartridge.rust.component::<T>().ok_or_else(problem))
     }
 
     /// The same, unless that actor's is the copy in the handler's hands.
@@ -141,7 +141,7 @@ impl<'a> View<'a> {
     pub(crate) fn free_component<T: Component>(&self, actor: Actor) -> Option<ComponentId> {
         let id = self.component::<T>()?;
         let problem = || Fault::new(format_args!("this is the {} whose handler is running; use `self`", T::NAME));
-        self.keep(if (actor.0, Some(id)) == (self.me, self.running) { Err(problem()) } else { Ok(id) })
+        self.or_fault(if (actor.0, Some(id)) == (self.me, self.running) { Err(problem()) } else { Ok(id) })
     }
 
     /// The actor whose handler is running. In a native it is the caller's, and outside any actor it is never alive.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use runewheel_content::Topic;
-use runewheel_lang::Outline;
+use runewheel_lang::WaitMap;
 use runewheel_vm::{Cause, Edits, FunctionId, Kind, Loss, QUALIFIER, Scalar, Subject, Successor, Value, plain_name};
 use runewheel_world::ActorId;
 
@@ -23,9 +23,9 @@ pub(crate) struct Changes<'a> {
     declarations: &'a Declarations,
     authors: Option<&'a Authors>,
     /// The saved ones, by the names that their functions have now.
-    outlines: HashMap<String, &'a Outline>,
+    wait_maps: HashMap<String, &'a WaitMap>,
     /// The saved ones, by the names that their functions and their locals have now.
-    blanks: IndexSet<(String, String)>,
+    placeholder_locals: IndexSet<(String, String)>,
     compared: Cell<usize>,
 }
 
@@ -33,26 +33,33 @@ impl<'a> Changes<'a> {
     /// For an image in which nothing waits.
     pub(crate) fn new(cartridge: &'a Cartridge) -> Self {
         let declarations = &cartridge.declarations;
-        Self { cartridge, declarations, authors: None, outlines: [].into(), blanks: [].into(), compared: 0.into() }
+        Self {
+            cartridge,
+            declarations,
+            authors: None,
+            wait_maps: [].into(),
+            placeholder_locals: [].into(),
+            compared: 0.into(),
+        }
     }
 
     /// For a save's image, given the sections of that save.
     pub(crate) fn of_save(cartridge: &'a Cartridge, core: &'a Core, authors: &'a Authors) -> Self {
-        let outlines = core.outlines.iter().map(|(name, outline)| (&**name, outline));
-        Self { authors: Some(authors), ..Self::new(cartridge) }.with_waits(outlines, &core.blanks)
+        let wait_maps = core.wait_maps.iter().map(|(name, wait_map)| (&**name, wait_map));
+        Self { authors: Some(authors), ..Self::new(cartridge) }.with_waits(wait_maps, &core.placeholder_locals)
     }
 
     /// Adds the outlines of the functions in which scripts wait, and their blanks.
     pub(crate) fn with_waits(
         mut self,
-        outlines: impl Iterator<Item = (&'a str, &'a Outline)>,
-        blanks: &BTreeSet<(String, String)>,
+        wait_maps: impl Iterator<Item = (&'a str, &'a WaitMap)>,
+        placeholder_locals: &BTreeSet<(String, String)>,
     ) -> Self {
         let functions = IndexSet::<_>::from_iter(self.cartridge.program.module().functions.iter().map(|it| &*it.name));
         let now =
             |name: &str| self.find(&Kind::Function.named(name), &|it| functions.contains(it)).ok().map(|it| it.path);
-        let outlines = outlines.filter_map(|(name, outline)| Some((now(name)?, outline))).collect();
-        let blanks = blanks.iter().filter_map(|(function, local)| {
+        let wait_maps = wait_maps.filter_map(|(name, wait_map)| Some((now(name)?, wait_map))).collect();
+        let placeholder_locals = placeholder_locals.iter().filter_map(|(function, local)| {
             let function = now(function)?;
             let renamed = match self.declarations.fates.get(&Kind::Local.inside(&function, local)) {
                 Some(Fate::Renamed(new)) => new.rsplit('.').next().map(|new| (function.clone(), new.into())),
@@ -60,16 +67,16 @@ impl<'a> Changes<'a> {
             };
             Some([(function, local.clone())].into_iter().chain(renamed))
         });
-        (self.blanks, self.outlines) = (blanks.flatten().collect(), outlines);
+        (self.placeholder_locals, self.wait_maps) = (placeholder_locals.flatten().collect(), wait_maps);
         self
     }
 
     /// The blanks in functions that are as they were. In an edited one, each has been made anew or done away with.
-    pub(crate) fn unexamined_blanks(&self) -> impl Iterator<Item = (String, String)> {
+    pub(crate) fn unexamined_placeholder_locals(&self) -> impl Iterator<Item = (String, String)> {
         let is_edited = |name: &str, local: &str| {
             self.cartridge.program.module().function(name).is_none_or(|function| self.may_be_blank(function, local))
         };
-        self.blanks.iter().filter(move |(name, local)| !is_edited(name, local)).cloned()
+        self.placeholder_locals.iter().filter(move |(name, local)| !is_edited(name, local)).cloned()
     }
 
     /// The position that a saved breed, image or the like has now, and whether that is a replacement's.
@@ -93,11 +100,11 @@ impl<'a> Changes<'a> {
     }
 
     /// A function's saved outline and its present one, with the words that renames have changed made alike.
-    fn outlines_of(&self, function: FunctionId) -> Option<[Cow<'_, Outline>; 2]> {
-        let outlines = [*self.outlines.get(self.name_of(function))?, self.cartridge.outline(function)];
-        Some(match outlines[0] == outlines[1] {
-            true => outlines.map(Cow::Borrowed),
-            false => outlines.map(|it| Cow::Owned(it.reworded(|word| self.declarations.common_word(word)))),
+    fn wait_maps_of(&self, function: FunctionId) -> Option<[Cow<'_, WaitMap>; 2]> {
+        let wait_maps = [*self.wait_maps.get(self.name_of(function))?, self.cartridge.wait_map(function)];
+        Some(match wait_maps[0] == wait_maps[1] {
+            true => wait_maps.map(Cow::Borrowed),
+            false => wait_maps.map(|it| Cow::Owned(it.reworded(|word| self.declarations.common_word(word)))),
         })
     }
 
@@ -179,22 +186,22 @@ impl Edits for Changes<'_> {
     // An outline counts its sites from 0, and a program from 1.
 
     fn counterpart(&self, function: FunctionId, site: u32) -> Option<u32> {
-        let [saved, new] = [*self.outlines.get(self.name_of(function))?, self.cartridge.outline(function)];
+        let [saved, new] = [*self.wait_maps.get(self.name_of(function))?, self.cartridge.wait_map(function)];
         if saved != new {
             (self.compared.get() < MOST_COMPARING)
                 .then(|| self.compared.update(|sum| sum + saved.cost_of_comparing(new)))?;
         }
-        let [saved, new] = self.outlines_of(function)?;
+        let [saved, new] = self.wait_maps_of(function)?;
         saved.counterpart(site as usize - 1, &new).map(|site| site as u32 + 1)
     }
 
     fn reads_after(&self, function: FunctionId, site: u32, local: &str) -> bool {
-        self.cartridge.outline(function).reads_after(site as usize - 1, local)
+        self.cartridge.wait_map(function).reads_after(site as usize - 1, local)
     }
 
     fn may_be_blank(&self, function: FunctionId, local: &str) -> bool {
         let name = self.name_of(function);
-        self.blanks.contains(&(name.into(), local.into()))
-            && self.outlines.get(name).copied() != Some(self.cartridge.outline(function))
+        self.placeholder_locals.contains(&(name.into(), local.into()))
+            && self.wait_maps.get(name).copied() != Some(self.cartridge.wait_map(function))
     }
 }

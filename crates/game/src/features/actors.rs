@@ -1,7 +1,7 @@
 //! Spawning and destroying actors, their places, their breeds and their owners.
 
 use glam::{DVec2, DVec3};
-use runewheel_vm::{Call, ComponentId, Effect, Fault, Scalar, Shape, TypeId};
+use runewheel_vm::{Call, ComponentId, Effect, Fault, Scalar, TypeId, TypePattern};
 use runewheel_world::builtin::ACTOR;
 use runewheel_world::{BreedId, Life};
 
@@ -47,15 +47,15 @@ impl View<'_> {
     #[track_caller]
     pub fn breed_is(&self, breed: impl AsName<Breed>, ancestor: impl AsName<Breed>) -> bool {
         let (Some(breed), Some(ancestor)) = (self.id(breed), self.id(ancestor)) else { return false };
-        self.keep(self.cx.host.breed(breed)).is_some_and(|breed| breed.lineage.contains(&ancestor))
+        self.or_fault(self.cx.host.breed(breed)).is_some_and(|breed| breed.lineage.contains(&ancestor))
     }
 
     /// The descendants of a breed that can be spawned, mods' too, in the order in which they load.
     #[track_caller]
     pub fn descendants(&self, breed: impl AsName<Breed>) -> Vec<Breed> {
         let Some(id) = self.id(breed) else { return Vec::new() };
-        let ids = self.keep(self.cx.host.breed(id)).map_or(&[][..], |breed| &breed.descendants);
-        self.owe(ids.len());
+        let ids = self.or_fault(self.cx.host.breed(id)).map_or(&[][..], |breed| &breed.descendants);
+        self.charge_fuel(ids.len());
         ids.iter().map(|&id| Breed::of(self.cx.program, id)).collect()
     }
 
@@ -112,7 +112,7 @@ impl Context<'_> {
         if let (Some(child), Some(owner)) = (self.row(child), self.row(owner))
             && let Some(visited) = self.attempt(|cx| cx.host.world.attach(child, owner))
         {
-            self.owe(64 + 16 * visited);
+            self.charge_fuel(64 + 16 * visited);
         }
     }
 
@@ -142,7 +142,7 @@ fn spawn_with_settings(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Actors");
     registry.generic("spawn(breed, pos, settings…)", "A new actor. It is listed and drawn at once, and updated from the next tick. Settings override its breed's values.",
-        ([BreedId::SHAPE, Shape::Basic(TypeId::VEC2), SETTINGS], Actor::SHAPE, Effect::Changes), spawn_with_settings);
+        ([BreedId::PATTERN, TypePattern::Basic(TypeId::VEC2), SETTINGS], Actor::PATTERN, Effect::Changes), spawn_with_settings);
     registry.native("spawn(breed)", "A new actor at (0, 0).", |cx: &mut Context, breed: Id<Breed>| cx.spawn(breed, DVec2::ZERO));
     registry.native("actor.alive()", "Whether the actor has not been destroyed.", |it: &View, actor| it.is_alive(actor));
     registry.native("actor.destroy()", "Marks the actor, and all that it owns, to go at the tick's end. Doing it twice is harmless.",

@@ -81,7 +81,7 @@ impl Animation {
         let id = cx.cartridge().id::<Sprite>();
         let rate = cx.tick_rate();
         let image = Sprite::IMAGE.get(cx.world().fields(row, id)?)?;
-        let clip = cx.keep(clip(&cx.cartridge().assets, image, &self.tag)?)?;
+        let clip = cx.or_fault(clip(&cx.cartridge().assets, image, &self.tag)?)?;
         let ms = (self._time * 1000.0 / f64::from(rate)).min(1e12) as u64;
         let (frame, has_ended) = clip.at(ms, self.looping.unwrap_or(clip.loops));
         cx.world_mut().fields_mut(row, id)?.set_field(Sprite::FRAME, frame.into());
@@ -127,7 +127,7 @@ impl Context<'_> {
 impl View<'_> {
     #[track_caller]
     fn animation(&self, actor: Actor) -> Option<Animation> {
-        self.keep(self.get(actor).ok_or_else(|| Fault::new("this actor has no Animation")))
+        self.or_fault(self.get(actor).ok_or_else(|| Fault::new("this actor has no Animation")))
     }
 
     /// Whether the tag of an actor's [`Animation`] has yet to end.
@@ -158,7 +158,7 @@ impl View<'_> {
     #[track_caller]
     pub fn image_slice(&self, image: impl AsName<Image>, name: &str, frame: i64) -> Option<(DVec2, DVec2)> {
         let image = Id(self.id(image)?);
-        let sheet = self.sheet(image).inspect(|sheet| self.owe(sheet.slices.len()))?;
+        let sheet = self.sheet(image).inspect(|sheet| self.charge_fuel(sheet.slices.len()))?;
         sheet.slice(name, frame).map(|it| (DVec2::from(it.corner) - self.image_size(image) / 2.0, it.size.into()))
     }
 

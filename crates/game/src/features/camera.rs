@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use runewheel_world::{Body, Camera, Shake};
 
 use crate::bind::{Actor, Context, Registry, View};
-use crate::sim::{Cx, Stage, System};
+use crate::sim::{Cx, GameHost, System};
 
 impl View<'_> {
     /// The point of the world that is at the picture's top left.
@@ -19,13 +19,13 @@ impl View<'_> {
 
     /// The point of the world's floor that a point of the picture shows.
     pub fn to_world(&self, point: DVec2) -> DVec2 {
-        self.space().unproject(self.camera() + point / self.zoom())
+        self.projection().unproject(self.camera() + point / self.zoom())
     }
 
     /// Where in the picture a point of the world is, with or without a height.
     pub fn to_screen(&self, point: impl Into<Body>) -> DVec2 {
         let Body { pos, z, .. } = point.into();
-        (self.space().project(pos.extend(z)) - self.camera()) * self.zoom()
+        (self.projection().project(pos.extend(z)) - self.camera()) * self.zoom()
     }
 }
 
@@ -62,7 +62,7 @@ impl Context<'_> {
 
     /// Shakes the picture by so many pixels, dying away over some ticks, unless it is shaking harder already.
     pub fn shake(&mut self, strength: f64, ticks: u32) {
-        let shake = &mut self.world_mut().effects.shake;
+        let shake = &mut self.world_mut().cosmetics.shake;
         if strength >= shake.strength && strength.is_finite() && ticks > 0 {
             *shake = Shake { strength, ticks };
         }
@@ -70,11 +70,11 @@ impl Context<'_> {
 }
 
 /// Moves the camera after its target, or straight to that, and then within its bounds.
-fn aim(Stage { world, cartridge, .. }: &mut Stage, is_instant: bool) {
+fn aim(GameHost { world, cartridge, .. }: &mut GameHost, is_instant: bool) {
     let Camera { mut position, zoom, target, bounds } = world.camera;
     let view = DVec2::from(cartridge.manifest.size.map(f64::from)) / zoom;
     if let Some((row, ease)) = target.and_then(|(id, ease)| Some((world.row(id)?, ease))) {
-        let goal = cartridge.manifest.space().project(world.at(row).place()) - view / 2.0;
+        let goal = cartridge.manifest.projection().project(world.at(row).place()) - view / 2.0;
         let ways = [if is_instant { goal } else { position.lerp(goal, ease) }, goal];
         position = ways.into_iter().find(|it| it.is_finite()).unwrap_or(position);
     }

@@ -6,12 +6,12 @@ use runewheel_derive::Data;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Fault, Record};
 use runewheel_world::{
-    BreedId, Circle, Contour, Crowd, Figure, InputEvent, Keeper, Part, Perspective, Phase, Polygon, Rectangle, Row,
-    Scope, Touches,
+    BreedId, Circle, ColliderShape, ComponentInstance, ComponentStatus, Crowd, FiberOwner, InputEvent, Perspective,
+    PlacedCollider, Polygon, Rectangle, Row, Scope, Touches,
 };
 
 use crate::bind::{Component, Declaration, Group, Registry};
-use crate::sim::{Cx, Moment, Stage, System, fail, notify};
+use crate::sim::{Cx, GameHost, Lifecycle, System, fail, notify};
 
 /// The most points of a collider's polygon, and groups that it lists. With the limit on pairs, they bound a tick's work.
 const MOST_POINTS: usize = 32;
@@ -46,19 +46,19 @@ impl Component for Collider {
 }
 
 /// An actor's collider with these slots, unless it has no shape. If it has several, the last counts.
-fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figure>, Fault> {
+fn place_collider(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<PlacedCollider>, Fault> {
     let (height, groups) = (Collider::HEIGHT.get(slots), Collider::TOUCHES.get(slots));
     let place = cx.host.world.at(row).place();
     let heap = &cx.machine.memory.heap;
     let shapes = (Collider::POLYGON.get(slots), Collider::CIRCLE.get(slots), Collider::RECT.get(slots));
-    let contour = match (cx.host.cartridge.rust.shape_of(cx, row), shapes) {
-        (Some(own), _) => Contour::Other(own?),
-        (_, (Some(points), ..)) => Contour::Other(Box::new(polygon(heap.slots(points))?)),
-        (_, (_, Some(radius), _)) => Contour::Circle(Circle { radius }),
-        (_, (.., Some(size))) => Contour::Rectangle(Rectangle { size }),
+    let geometry = match (cx.host.cartridge.rust.shape_of(cx, row), shapes) {
+        (Some(own), _) => ColliderShape::Other(own?),
+        (_, (Some(points), ..)) => ColliderShape::Other(Box::new(polygon(heap.slots(points))?)),
+        (_, (_, Some(radius), _)) => ColliderShape::Circle(Circle { radius }),
+        (_, (.., Some(size))) => ColliderShape::Rectangle(Rectangle { size }),
         _ => return Ok(None),
     };
-    let has_height = height > 0.0 && cx.host.cartridge.manifest.space().perspective != Perspective::Side;
+    let has_height = height > 0.0 && cx.host.cartridge.manifest.projection().perspective != Perspective::Side;
     let heights = if has_height { [place.z, place.z + height] } else { [f64::NEG_INFINITY, f64::INFINITY] };
 
     if groups.is_some_and(|list| heap.slots(list).len() > MOST_GROUPS) {
@@ -66,10 +66,10 @@ fn figure(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<Figure>, Fault>
     }
     let center = place.truncate() + Collider::OFFSET.get(slots);
     let is_new = cx.host.world.is_newcomer(row);
-    Ok(Some(Figure { row, contour, center, heights, step: DVec2::ZERO, is_new, groups }))
+    Ok(Some(PlacedCollider { row, geometry, center, heights, step: DVec2::ZERO, is_new, groups }))
 }
 
-/// How far a collider reaches from its centre, if its [`figure`] is sure to be a rectangle or a circle. With that comes
+/// How far a collider reaches from its centre, if its [`place_collider`] is sure to be a rectangle or a circle. With that comes
 /// whether it is plain, as [`Touches::add_box`](runewheel_world::Touches::add_box) means it.
 #[inline(always)]
 fn simple_reach(cx: &Cx<'_>, row: Row, slots: &[u64; Collider::SLOTS]) -> Option<(DVec2, bool)> {
@@ -82,12 +82,12 @@ fn simple_reach(cx: &Cx<'_>, row: Row, slots: &[u64; Collider::SLOTS]) -> Option
     reach.filter(|_| is_simple()).map(|reach| (reach, is_plain))
 }
 
-/// The [`figure`] of any actor. One whose collider rests or is faulty has none.
-pub(crate) fn figure_of(cx: &Cx<'_>, row: Row) -> Option<Figure> {
+/// The [`place_collider`] of any actor. One whose collider rests or is faulty has none.
+pub(crate) fn collider_of(cx: &Cx<'_>, row: Row) -> Option<PlacedCollider> {
     let world = &cx.host.world;
-    let part = Some(&world.at(row).parts()[world.at(row).find(cx.host.cartridge.id::<Collider>())?])
+    let instance = Some(&world.at(row).instances()[world.at(row).find(cx.host.cartridge.id::<Collider>())?])
         .filter(|it| !it.is_resting)?;
-    figure(cx, row, world.part_fields(part)).ok()?
+    place_collider(cx, row, world.instance_fields(instance)).ok()?
 }
 
 fn polygon(slots: &[u64]) -> Result<Polygon, Fault> {
@@ -111,8 +111,8 @@ impl System for TouchSystem {
     fn begin_tick(&mut self, cx: &mut Cx<'_>, _: &[InputEvent]) {
         let world = &cx.host.world;
         let fast = world
-            .parts_of(cx.host.cartridge.id::<Collider>())
-            .filter(|(_, part)| Collider::FAST.get(world.part_fields(part)));
+            .instances_of(cx.host.cartridge.id::<Collider>())
+            .filter(|(_, instance)| Collider::FAST.get(world.instance_fields(instance)));
         self.starts.clear();
         self.starts.extend(fast.map(|(row, _)| (row, world.at(row).pos())));
         self.starts.sort_unstable_by_key(|&(row, _)| row);
@@ -126,11 +126,11 @@ impl System for TouchSystem {
             let faults = gather(cx, starts, touches);
             let rooms = (owners.count, cx.host.limits.tick_touches);
             let payer = |it: BreedId| owners.breeds[it.index()];
-            let found = world.find_touches(|row| figure_of(cx, row), &cx.machine.memory.heap, rooms, payer, touches);
+            let found = world.find_touches(|row| collider_of(cx, row), &cx.machine.memory.heap, rooms, payer, touches);
             for (row, fault) in faults {
                 let collider = cx.host.world.at(row).find(cx.host.cartridge.id::<Collider>());
-                if let Some(part) = collider {
-                    fail(cx, Keeper::Part(row, part), &fault);
+                if let Some(instance) = collider {
+                    fail(cx, FiberOwner::Component(row, instance), &fault);
                 }
             }
             let Err(crowd) = found else { break };
@@ -159,8 +159,8 @@ fn gather(cx: &Cx<'_>, starts: &[(Row, DVec2)], touches: &mut Touches) -> Vec<(R
             continue;
         }
         let step = start.map(|start| pos - start).filter(|it| it.is_finite()).unwrap_or_default();
-        match figure(cx, row, slots) {
-            Ok(Some(figure)) => touches.add(Figure { step, ..figure }),
+        match place_collider(cx, row, slots) {
+            Ok(Some(collider)) => touches.add(PlacedCollider { step, ..collider }),
             Ok(None) => {}
             Err(fault) => faults.push((row, fault)),
         }
@@ -169,24 +169,25 @@ fn gather(cx: &Cx<'_>, starts: &[(Row, DVec2)], touches: &mut Touches) -> Vec<(R
 }
 
 fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
-    for part in 0..cx.host.world.at(row).parts().len() {
-        let Part { phase, component, .. } = cx.host.world.at(row).parts()[part];
-        if cx.host.cartridge.handlers[component.index()].of(Moment::Touch).is_some() && phase != Phase::New {
-            notify(cx, row, part, Moment::Touch, Some(cx.host.world[other].id));
+    for instance in 0..cx.host.world.at(row).instances().len() {
+        let ComponentInstance { status, component, .. } = cx.host.world.at(row).instances()[instance];
+        if cx.host.cartridge.handlers[component.index()].of(Lifecycle::Touch).is_some()
+            && status != ComponentStatus::New
+        {
+            notify(cx, row, instance, Lifecycle::Touch, Some(cx.host.world[other].id));
         }
     }
 }
 
 /// Makes the colliders of one breed rest. Those of the others are innocent, and go on touching.
 #[cold]
-fn disperse(stage: &mut Stage, &Crowd(id): &Crowd) {
-    let seconds =
-        stage.world.rest(stage.cartridge.id::<Collider>(), Scope::Breed(id), stage.cartridge.manifest.tick_rate);
-    let breed = &stage.cartridge.breeds[id.index()];
+fn disperse(host: &mut GameHost, &Crowd(id): &Crowd) {
+    let seconds = host.world.rest(host.cartridge.id::<Collider>(), Scope::Breed(id), host.cartridge.manifest.tick_rate);
+    let breed = &host.cartridge.breeds[id.index()];
     let consequence =
-        format!("in tick {}; Collider rests on every `{}` for {seconds} s", stage.world.tick(), breed.name);
+        format!("in tick {}; Collider rests on every `{}` for {seconds} s", host.world.tick(), breed.name);
     let error = Diagnostic::new(breed.span, "too many colliders overlap in one tick (limits.tick_touches)");
-    stage.report(error.note(consequence));
+    host.report(error.note(consequence));
 }
 
 pub(super) fn register(registry: &mut Registry) {

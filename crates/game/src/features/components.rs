@@ -1,7 +1,7 @@
 //! Finding, adding and removing components. Rust names one by its type, and a script by a settings argument.
 
 use runewheel_vm::{
-    Call, ComponentId, Effect, Fault, Fuel, Host, Program, Scalar, Shape, Source, Type, TypeId, Variable,
+    Call, ComponentId, Effect, Fault, Fuel, Host, Program, Scalar, Source, Type, TypeId, TypePattern, Variable,
 };
 use runewheel_world::builtin::{ACTOR, alternatives};
 use runewheel_world::{ActorId, BreedId, Life, Row};
@@ -29,7 +29,7 @@ impl View<'_> {
     fn read<T: Component>(&self, slots: &[u64]) -> Option<T> {
         let cx = &self.cx;
         let mut source = Source::new(cx.program, &cx.machine.memory.heap, Fuel(cx.host.grant().0));
-        self.keep(T::read_fields(slots, &mut source).map_err(within::<T>))
+        self.or_fault(T::read_fields(slots, &mut source).map_err(within::<T>))
     }
 
     /// Whether an actor has a component of this type, and has not been released.
@@ -48,7 +48,7 @@ impl View<'_> {
         let world = self.world();
         let mut rows = if component == ACTOR { world.rows().collect() } else { world.having(component) };
         rows.retain(|&row| world[row].life() != Life::Released);
-        self.owe(4 * rows.len());
+        self.charge_fuel(4 * rows.len());
         rows.into_iter().filter(|&row| world.is_present(row)).map(|row| self.actor(row)).collect()
     }
 }
@@ -91,18 +91,18 @@ impl Context<'_> {
     #[track_caller]
     fn remove_by_id(&mut self, actor: Actor, component: ComponentId) {
         if let Some(row) = self.row(actor)
-            && let Some(part) = self.world().at(row).find(component)
+            && let Some(instance) = self.world().at(row).find(component)
         {
-            self.world_mut().set_leaving(row, part, true);
+            self.world_mut().set_leaving(row, instance, true);
         }
     }
 }
 
 /// `Health { points: 3 }`
-pub(super) const SETTINGS: Shape = Shape::Settings(Variable::T, true);
+pub(super) const SETTINGS: TypePattern = TypePattern::Settings(Variable::T, true);
 
 /// `Health`
-const COMPONENT: Shape = Shape::Settings(Variable::T, false);
+const COMPONENT: TypePattern = TypePattern::Settings(Variable::T, false);
 
 /// The arguments that are settings: each one's component, its fields, and where their values start.
 pub(super) fn settings<'a>(
@@ -169,16 +169,16 @@ fn remove(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Components");
     registry.generic("actor.get(component)", "The actor's component of this type. `none` if it has none, or has been released.",
-        ([Actor::SHAPE, COMPONENT], Shape::T.optional(), Effect::Reads), |cx, call| get(cx, call, cx.get(call, 0)));
+        ([Actor::PATTERN, COMPONENT], TypePattern::T.optional(), Effect::Reads), |cx, call| get(cx, call, cx.get(call, 0)));
     registry.generic("actor.has(component)", "Whether the actor has a component of this type, and has not been released.",
-        ([Actor::SHAPE, COMPONENT], bool::SHAPE, Effect::Reads),
+        ([Actor::PATTERN, COMPONENT], bool::PATTERN, Effect::Reads),
         |cx, call| cx.give(call, &[cx.host.fields(named(cx, call), cx.slot(call, 0)).is_some().into()]));
     registry.generic("breed.get(component)", "The values that the breed's actors start with, to be read.",
-        ([BreedId::SHAPE, COMPONENT], Shape::T.optional(), Effect::Reads), |cx, call| get(cx, call, ActorId::of_breed(cx.get(call, 0))));
+        ([BreedId::PATTERN, COMPONENT], TypePattern::T.optional(), Effect::Reads), |cx, call| get(cx, call, ActorId::of_breed(cx.get(call, 0))));
     registry.generic("every(component)", "This component of every living, active actor that has it, in spawn order.",
-        ([COMPONENT], Shape::T.list(), Effect::Reads), every);
+        ([COMPONENT], TypePattern::T.list(), Effect::Reads), every);
     registry.generic("actor.add(settings)", "Gives the actor a component, which starts in the next tick. If it has one already, even one that is being removed, sets those fields and keeps it.",
-        ([Actor::SHAPE, SETTINGS], Shape::T, Effect::Changes), add);
+        ([Actor::PATTERN, SETTINGS], TypePattern::T, Effect::Changes), add);
     registry.generic("actor.remove(component)", "Takes the component away at the tick's end, if the actor has it.",
-        ([Actor::SHAPE, COMPONENT], Shape::UNIT, Effect::Changes), remove);
+        ([Actor::PATTERN, COMPONENT], TypePattern::UNIT, Effect::Changes), remove);
 }

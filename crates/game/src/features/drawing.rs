@@ -2,14 +2,14 @@
 //! which bounds the work of a frame.
 
 use glam::{DVec2, DVec3};
-use runewheel_draw::{Align, Shape, Text};
+use runewheel_draw::{Align, Primitive, Text};
 use runewheel_lang::composed;
 use runewheel_vm::{Color, Fault, Record, Sink};
-use runewheel_world::{Body, Space};
+use runewheel_world::{Body, Projection};
 
 use crate::bind::{AsName, Canvas, Font, Id, Image, Registry, View};
 use crate::features::sprite::Sprite;
-use crate::sim::{Cx, Easel, Lens, Pen, Stage, single};
+use crate::sim::{Cx, DrawContext, DrawState, GameHost, ViewTransform, single};
 
 const FUEL_PER_SHAPE: f64 = 64.0;
 const PIXELS_PER_FUEL: f64 = 2.0;
@@ -19,29 +19,35 @@ const LONGEST_TEXT: usize = 1 << 16;
 
 impl Canvas<'_> {
     /// Adds a shape that covers at most so many of the world's pixels, in so many pieces.
-    fn push(&mut self, shape: Shape<'_>, pixels: f64, pieces: f64) {
-        let Easel { frame, pen, .. } = self.picture();
-        frame.push(pen.order, shape);
+    fn push(&mut self, shape: Primitive<'_>, pixels: f64, pieces: f64) {
+        let DrawContext { frame, draw_state, .. } = self.draw_context();
+        frame.push(draw_state.order, shape);
         self.pay(pixels, pieces);
     }
 
     fn pay(&mut self, pixels: f64, pieces: f64) {
-        let pixels = pixels.abs() * self.pen().lens.zoom.factor() * self.pen().lens.zoom.factor();
-        self.owe(
+        let pixels =
+            pixels.abs() * self.draw_state().transform.zoom.factor() * self.draw_state().transform.zoom.factor();
+        self.charge_fuel(
             (pieces * FUEL_PER_SHAPE + pixels.min(self.screen_size().element_product()) / PIXELS_PER_FUEL) as usize,
         );
     }
 
     /// The rows of the picture that a figure of some height may cover.
     fn rows(&mut self, height: f64) -> f64 {
-        (height.abs() * self.pen().lens.zoom.factor()).min(self.screen_size().y) + 1.0
+        (height.abs() * self.draw_state().transform.zoom.factor()).min(self.screen_size().y) + 1.0
     }
 
     /// A filled rectangle.
     #[doc(alias = "draw_rect")]
     pub fn rect(&mut self, top_left: DVec2, size: DVec2, color: Color) {
-        let Easel { frame, pen, .. } = self.picture();
-        frame.rect(pen.order, pen.lens.show(top_left.extend(0.0)), single(size * pen.lens.zoom.factor()), color.0);
+        let DrawContext { frame, draw_state, .. } = self.draw_context();
+        frame.rect(
+            draw_state.order,
+            draw_state.transform.show(top_left.extend(0.0)),
+            single(size * draw_state.transform.zoom.factor()),
+            color.0,
+        );
         self.pay(size.element_product(), 1.0);
     }
 
@@ -57,14 +63,14 @@ impl Canvas<'_> {
     /// A line of some width.
     #[doc(alias = "draw_line")]
     pub fn line(&mut self, from: DVec2, to: DVec2, width: f64, color: Color) {
-        let Easel { frame, pen, .. } = self.picture();
+        let DrawContext { frame, draw_state, .. } = self.draw_context();
         frame.line(
-            pen.order,
-            [from, to].map(|end| pen.lens.show(end.extend(0.0))),
-            (width * pen.lens.zoom.factor()) as f32,
+            draw_state.order,
+            [from, to].map(|end| draw_state.transform.show(end.extend(0.0))),
+            (width * draw_state.transform.zoom.factor()) as f32,
             color.0,
         );
-        let seen = pen.lens.space.project((to - from).extend(0.0));
+        let seen = draw_state.transform.projection.project((to - from).extend(0.0));
         let rows = self.rows(seen.y.abs() + width);
         self.pay(from.distance(to) * width, rows);
     }
@@ -77,10 +83,10 @@ impl Canvas<'_> {
 
     /// A ring that is so thick inwards from its radius.
     pub fn ring(&mut self, center: DVec2, radius: f64, thickness: f64, color: Color) {
-        let lens = self.pen().lens;
+        let transform = self.draw_state().transform;
         let rows = self.rows(2.0 * radius);
         self.push(
-            lens.circle(center.extend(0.0), [radius, thickness], color.0),
+            transform.circle(center.extend(0.0), [radius, thickness], color.0),
             4.0 * radius * thickness.min(radius),
             2.0 * rows,
         );
@@ -91,27 +97,33 @@ impl Canvas<'_> {
     #[doc(alias = "draw_polygon")]
     pub fn polygon(&mut self, corners: &[DVec2], color: Color) {
         if corners.len() > MOST_CORNERS {
-            self.keep::<()>(Err(Fault::new(format_args!("a polygon cannot have more than {MOST_CORNERS} corners"))));
+            self.or_fault::<()>(Err(Fault::new(format_args!(
+                "a polygon cannot have more than {MOST_CORNERS} corners"
+            ))));
             return;
         }
         let (min, max) = corners.iter().fold((DVec2::MAX, DVec2::MIN), |(min, max), &it| (min.min(it), max.max(it)));
-        let lens = self.pen().lens;
+        let transform = self.draw_state().transform;
         let size = (max - min).max(DVec2::ZERO);
-        let size = if lens.space.is_isometric() { DVec2::splat(size.element_sum()) } else { size };
-        let placed = Vec::from_iter(corners.iter().map(|&it| lens.show(it.extend(0.0))));
+        let size = if transform.projection.is_isometric() { DVec2::splat(size.element_sum()) } else { size };
+        let placed = Vec::from_iter(corners.iter().map(|&it| transform.show(it.extend(0.0))));
         let rows = self.rows(size.y);
-        self.push(Shape::Polygon(&placed, color.0), size.element_product(), rows * (1.0 + corners.len() as f64 / 8.0));
+        self.push(
+            Primitive::Polygon(&placed, color.0),
+            size.element_product(),
+            rows * (1.0 + corners.len() as f64 / 8.0),
+        );
     }
 
     /// Text whose top is at `pos`. In the built-in font at scale 1, a Latin letter is 6 pixels wide and a line is 10 high.
     #[doc(alias = "draw_text")]
     pub fn text(&mut self, text: &str, pos: DVec2, color: Color) {
-        let Pen { lens, align, text_scale, font, .. } = *self.pen();
+        let DrawState { transform, align, text_scale, font, .. } = *self.draw_state();
         let string = &*composed(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
-        let scale = text_scale * lens.zoom.factor().round().max(1.0) as u32;
-        let text = Text { pos: lens.show(pos.extend(0.0)), align, scale, color: color.0, font };
+        let scale = text_scale * transform.zoom.factor().round().max(1.0) as u32;
+        let text = Text { pos: transform.show(pos.extend(0.0)), align, scale, color: color.0, font };
         self.push(
-            Shape::Text(string, text),
+            Primitive::Text(string, text),
             string.len() as f64 * text.line_height() * text.line_height(),
             1.0 + string.len() as f64,
         );
@@ -125,67 +137,75 @@ impl Canvas<'_> {
             return;
         }
         let (body, Cx { program, machine, host, .. }) = (place.into(), &mut self.0.cx);
-        let Stage { easel, cartridge, .. } = &mut **host;
+        let GameHost { draw_context, cartridge, .. } = &mut **host;
         let (id, heap) = (cartridge.id::<Sprite>(), &mut machine.memory.heap);
         // Written over the defaults, a sprite that has no glyph allocates nothing.
         let mut slots =
             cartridge.templates[id.0].fields.first_chunk::<{ Sprite::SLOTS }>().copied().unwrap_or_default();
         let fields = &program.types().components[id.index()].fields;
         let size = sprite.write_fields(|at| fields[at].ty, &mut slots, &mut Sink { program, heap }).map(|()| {
-            let easel = easel.as_mut()?;
-            let costume =
-                easel.costume((&cartridge.assets, heap), (&slots, sprite.frame), (body.scale, body.rotation))?;
-            easel.show(&costume, body.pos.extend(body.z));
-            Some(DVec2::from(cartridge.atlas().size_of(costume.image).map(f64::from)))
+            let draw_context = draw_context.as_mut()?;
+            let prepared = draw_context.prepare_sprite(
+                (&cartridge.assets, heap),
+                (&slots, sprite.frame),
+                (body.scale, body.rotation),
+            )?;
+            draw_context.show(&prepared, body.pos.extend(body.z));
+            Some(DVec2::from(cartridge.atlas().size_of(prepared.image).map(f64::from)))
         });
-        let size = self.keep(size).flatten();
+        let size = self.or_fault(size).flatten();
         self.pay(size.map_or(0.0, |size| (size * body.scale).element_product()), 1.0);
     }
 
     /// The order of all but sprites from here on. Higher is on top.
     #[doc(alias = "draw_order")]
     pub fn set_order(&mut self, order: i64) {
-        self.pen().order = order;
+        self.draw_state().order = order;
     }
 
     /// Whether positions from here on are in the picture, whatever the camera does.
     #[doc(alias = "draw_on_screen")]
     pub fn set_on_screen(&mut self, is_on_screen: bool) {
-        let picture = self.picture();
-        picture.pen.lens = if is_on_screen { Lens::SCREEN } else { picture.camera };
+        let picture = self.draw_context();
+        picture.draw_state.transform = if is_on_screen { ViewTransform::SCREEN } else { picture.camera };
     }
 
     /// From here on, positions are in the world, on ground of this height.
     #[doc(alias = "draw_in_world")]
     pub fn set_height(&mut self, z: f64) {
-        let Easel { pen, camera, .. } = self.picture();
-        pen.lens = Lens { origin: camera.origin - camera.space.project(DVec3::Z * z), ..*camera };
+        let DrawContext { draw_state, camera, .. } = self.draw_context();
+        draw_state.transform =
+            ViewTransform { origin: camera.origin - camera.projection.project(DVec3::Z * z), ..*camera };
     }
 
     /// From here on, positions are pixels right and down from where a place is seen, as for a bar over a head.
     #[doc(alias = "draw_around")]
     pub fn set_anchor(&mut self, place: DVec3) {
-        let Easel { pen, camera, .. } = self.picture();
-        pen.lens = Lens { origin: camera.origin - camera.space.project(place), space: Space::FLAT, ..*camera };
+        let DrawContext { draw_state, camera, .. } = self.draw_context();
+        draw_state.transform = ViewTransform {
+            origin: camera.origin - camera.projection.project(place),
+            projection: Projection::FLAT,
+            ..*camera
+        };
     }
 
     /// Which part of a text its position stands for.
     #[doc(alias = "text_align")]
     pub fn set_text_align(&mut self, align: Align) {
-        self.pen().align = align;
+        self.draw_state().align = align;
     }
 
     /// How many times enlarged text is, from 1 to 64.
     #[doc(alias = "text_scale")]
     pub fn set_text_scale(&mut self, scale: u32) {
-        self.pen().text_scale = scale.clamp(1, 64);
+        self.draw_state().text_scale = scale.clamp(1, 64);
     }
 
     /// The font of text, with its size from 1 to 256 pixels. `None` is the built-in one.
     #[track_caller]
     #[doc(alias = "text_font")]
     pub fn set_text_font(&mut self, font: Option<(&str, u32)>) {
-        self.pen().font = self.font(font);
+        self.draw_state().font = self.font(font);
     }
 }
 
@@ -205,7 +225,7 @@ impl View<'_> {
     }
 
     fn measure(&self, text: &str, font: Option<runewheel_draw::Font>) -> DVec2 {
-        self.owe(16 * text.len());
+        self.charge_fuel(16 * text.len());
         self.cartridge().atlas().measure(&composed(text), font).into()
     }
 
@@ -216,13 +236,13 @@ impl View<'_> {
     }
 
     fn break_lines(&self, text: &str, width: f64, font: Option<runewheel_draw::Font>) -> String {
-        self.owe(32 * text.len());
+        self.charge_fuel(32 * text.len());
         self.cartridge().atlas().wrap(&composed(text), width, font)
     }
 }
 
 fn sprite(canvas: &mut Canvas<'_>, image: Image, frame: i64, body: Body, tint: Color) {
-    let order = canvas.pen().order;
+    let order = canvas.draw_state().order;
     canvas.sprite(&Sprite { frame, tint, order, ..Sprite::new(image) }, body);
 }
 
@@ -276,7 +296,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("text_scale(scale)", "How many times enlarged text is, from 1 to 64.",
         move |it: &mut Canvas, scale| it.set_text_scale(sized(scale)));
     registry.native("text_font(font, size)", "The font of this handler's text from here on, at 1 to 256 pixels.",
-        move |it: &mut Canvas, font: Id<Font>, size| it.pen().font = it.font(Some((font, sized(size)))));
+        move |it: &mut Canvas, font: Id<Font>, size| it.draw_state().font = it.font(Some((font, sized(size)))));
     registry.native("text_font()", "Goes back to the built-in font.", |it: &mut Canvas| it.set_text_font(None));
     registry.native("text_size(text)", "The width of its longest line and the height of all, in the built-in font at scale 1.",
         |it: &View, text: String| it.text_size(&text, None));

@@ -1,12 +1,12 @@
 //! Sending events to actors.
 
-use runewheel_vm::{Bound, Call, Effect, Fault, Record, Scalar, Shape, Variable};
+use runewheel_vm::{Bound, Call, Effect, Fault, Record, Scalar, TypePattern, Variable};
 use runewheel_world::Row;
 
 use crate::bind::{Actor, Context, Registry};
-use crate::sim::{Arguments, Cx, Stage, deliver};
+use crate::sim::{Arguments, Cx, GameHost, deliver};
 
-const EVENT: Shape = Shape::Variable(Variable::T, Bound::Event);
+const EVENT: TypePattern = TypePattern::Variable(Variable::T, Bound::Event);
 
 impl Context<'_> {
     /// Sends an event to an actor's components, in Rust and in Spell. They get it as soon as this handler returns.
@@ -29,7 +29,7 @@ impl Context<'_> {
 fn send_now(cx: &mut Cx<'_>, call: Call<'_>, offset: usize, rows: impl Iterator<Item = Row>) -> Result<(), Fault> {
     let event = call.import.params[offset];
     let arguments = Arguments::from_slice(cx.slots(call, offset..offset + cx.program.types().width(event)));
-    let is_alive = |stage: &Stage, row: Row| stage.world[row].is_alive();
+    let is_alive = |host: &GameHost, row: Row| host.world[row].is_alive();
     deliver(cx, rows, is_alive, event, |_, out| {
         out.extend_from_slice(&arguments);
         Ok(())
@@ -51,7 +51,7 @@ fn broadcast(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Events");
     registry.generic("actor.send(event)", "Runs the actor's handlers for the event now, each up to its first wait.",
-        ([Actor::SHAPE, EVENT], Shape::UNIT, Effect::Changes), send);
+        ([Actor::PATTERN, EVENT], TypePattern::UNIT, Effect::Changes), send);
     registry.generic("broadcast(event)", "Sends the event to every actor, in spawn order.",
-        ([EVENT], Shape::UNIT, Effect::Changes), broadcast);
+        ([EVENT], TypePattern::UNIT, Effect::Changes), broadcast);
 }

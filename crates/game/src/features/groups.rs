@@ -1,7 +1,7 @@
 //! Listing and pausing groups.
 
 use runewheel_lang::Namespace;
-use runewheel_vm::{Data, Fault, Shape, impl_data};
+use runewheel_vm::{Data, Fault, TypePattern, impl_data};
 use runewheel_world::{GroupId, Life, Row};
 
 use crate::bind::{Actor, AsName, Context, Group, Id, Registry, View};
@@ -19,7 +19,7 @@ impl View<'_> {
         let world = self.world();
         let members = self.id(group).map(|id| world.members(Some(id)));
         let members = members.into_iter().flatten().filter(|&row| world[row].life() != Life::Released);
-        members.inspect(move |_| self.owe(fuel)).filter(|&row| world.is_present(row))
+        members.inspect(move |_| self.charge_fuel(fuel)).filter(|&row| world.is_present(row))
     }
 
     /// Whether an actor belongs to a group.
@@ -50,7 +50,7 @@ impl Context<'_> {
 struct Computed(String);
 
 impl_data!(
-    for Computed, 1, |_| Shape::STRING,
+    for Computed, 1, |_| TypePattern::STRING,
     |slots, source| String::read_slots(slots, source).map(Self),
     |name, ty, sink| name.0.write_slots(ty, slots, sink)?,
 );
@@ -58,9 +58,9 @@ impl_data!(
 impl AsName<Group> for Computed {
     fn name_id(&self, view: &View<'_>) -> Result<GroupId, Fault> {
         let (Self(name), cartridge, game) = (self, view.cartridge(), Namespace::default());
-        let declared = cartridge.notes.declaration(view.cx.host.account(view.cx.host.keeper));
+        let declared = cartridge.notes.declaration(view.cx.host.account(view.cx.host.fiber_owner));
         let namespace = declared.map_or(&game, |span| cartridge.sources.namespace(span.file));
-        view.owe(name.len() * (1 + namespace.mods.len()) - name.len() / size_of::<u64>());
+        view.charge_fuel(name.len() * (1 + namespace.mods.len()) - name.len() / size_of::<u64>());
         let found = cartridge.program.names(GroupId::KIND).and_then(|names| namespace.find(name, names));
         found.map(|id| GroupId(id as u32)).ok_or_else(|| Fault::new(format_args!("there is no group `{name:.100}`")))
     }

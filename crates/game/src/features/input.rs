@@ -1,7 +1,7 @@
 //! Reading actions and the mouse, and working them from a test.
 
 use glam::DVec2;
-use runewheel_world::{ActionState, InputEvent, Keeper};
+use runewheel_world::{ActionState, FiberOwner, InputEvent};
 
 use crate::bind::{Action, AsName, Context, Id, Registry, View};
 
@@ -54,7 +54,7 @@ impl View<'_> {
 impl Context<'_> {
     /// Adds to the next tick's input, if the caller is a test. Tests in Rust give input through their `Run`.
     fn simulate(&mut self, event: InputEvent, refusal: &'static str) -> Result<(), &'static str> {
-        let is_test = self.cx.host.is_testing && self.cx.host.keeper == Keeper::Game;
+        let is_test = self.cx.host.is_testing && self.cx.host.fiber_owner == FiberOwner::Game;
         is_test.then(|| self.output().test_input.push(event)).ok_or(refusal)
     }
 }

@@ -1,10 +1,10 @@
 //! What a `migration` can do that other code cannot: read the save's own values, and start handlers again.
 
-use runewheel_vm::{Call, Effect, Fault, Fiber, Scalar, Shape};
-use runewheel_world::{ActorId, Keeper, Phase};
+use runewheel_vm::{Call, Effect, Fault, Fiber, Scalar, TypePattern};
+use runewheel_world::{ActorId, ComponentStatus, FiberOwner};
 
 use crate::bind::Registry;
-use crate::sim::{Cx, Handler, Moment, Stage};
+use crate::sim::{Cx, GameHost, Handler, Lifecycle};
 
 fn old(cx: &mut Cx<'_>, call: Call<'_>, actor: Option<ActorId>) -> Result<(), Fault> {
     let at = 1 + usize::from(actor.is_some());
@@ -16,20 +16,20 @@ fn old(cx: &mut Cx<'_>, call: Call<'_>, actor: Option<ActorId>) -> Result<(), Fa
 
 fn restart(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let name = cx.machine.memory.heap.string(cx.slot(call, 0));
-    let (program, Stage { cartridge, world, .. }) = (cx.program, &mut *cx.host);
+    let (program, GameHost { cartridge, world, .. }) = (cx.program, &mut *cx.host);
     let function = cartridge.restarted_by(name, call.span(program));
     let function = function.ok_or_else(|| Fault::new(format_args!("there is no function `{name:.100}`")))?;
     cx.machine.fuel.burn(world.population() + world.waiting())?;
     let again = |fiber: &Fiber| (fiber.function(program) == Some(function)).then(|| fiber.restarted(program))?;
-    world.replace_fibers(Keeper::Game, again);
+    world.replace_fibers(FiberOwner::Game, again);
     for row in world.rows() {
-        for position in 0..world.at(row).parts().len() {
-            let part = world.at(row).parts()[position];
-            let start = cartridge.handlers[part.component.index()].of(Moment::Start).and_then(Handler::script);
-            if part.phase == Phase::CutShort && start == Some(function) {
-                world.set_phase(row, position, Phase::Ready);
+        for position in 0..world.at(row).instances().len() {
+            let instance = world.at(row).instances()[position];
+            let start = cartridge.handlers[instance.component.index()].of(Lifecycle::Start).and_then(Handler::script);
+            if instance.status == ComponentStatus::CutShort && start == Some(function) {
+                world.set_status(row, position, ComponentStatus::Ready);
             }
-            world.replace_fibers(Keeper::Part(row, position), again);
+            world.replace_fibers(FiberOwner::Component(row, position), again);
         }
     }
     Ok(())
@@ -39,9 +39,9 @@ fn restart(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Migrations");
     registry.generic("old(path, otherwise)", "What a variable held in the save, as in `\"coins\"` or `\"stats.hp\"`, or `otherwise` if the save lacks it.",
-        ([Shape::STRING, Shape::T], Shape::T, Effect::Reads), |cx, call| old(cx, call, None));
+        ([TypePattern::STRING, TypePattern::T], TypePattern::T, Effect::Reads), |cx, call| old(cx, call, None));
     registry.generic("actor.old(path, otherwise)", "What one of the actor's fields held in the save, as in `\"Bag.gold\"`, or `otherwise` if the save lacks it.",
-        ([ActorId::SHAPE, Shape::STRING, Shape::T], Shape::T, Effect::Reads), |cx, call| old(cx, call, Some(cx.get(call, 0))));
+        ([ActorId::PATTERN, TypePattern::STRING, TypePattern::T], TypePattern::T, Effect::Reads), |cx, call| old(cx, call, Some(cx.get(call, 0))));
     registry.generic("restart(function)", "Starts each waiting call of a handler or a forked function again, as in `\"Story.on start\"`, in the next tick.",
-        ([Shape::STRING], Shape::UNIT, Effect::Changes), restart);
+        ([TypePattern::STRING], TypePattern::UNIT, Effect::Changes), restart);
 }

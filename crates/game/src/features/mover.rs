@@ -4,11 +4,13 @@ use glam::{DVec2, DVec3};
 use runewheel_content::Defaults;
 use runewheel_derive::Data;
 use runewheel_vm::{Fault, Value};
-use runewheel_world::{ActorId, Block, Contact, Keeper, Perspective, Phase, Row, Space, Walker};
+use runewheel_world::{
+    ActorId, CharacterController, ComponentStatus, Contact, FiberOwner, Perspective, Projection, Row, SolidBox,
+};
 
 use crate::bind::{Actor, Component, Context, Declaration, Registry, View};
 use crate::cartridge::Cartridge;
-use crate::features::solids::{Hit, Scenery, Solid, Solids, region_of};
+use crate::features::solids::{Hit, Solid, SolidSet, Solids, region_of};
 use crate::sim::{Cx, System, guarded};
 
 /// Walks, falls and slides its actor among solids, after each tick's updates. It counts in tiles and seconds.
@@ -103,12 +105,12 @@ fn move_all(cx: &mut Cx<'_>) {
         carriers.sort_by_cached_key(|&row| std::iter::successors(Some(row), ground).take(64).count());
         for rows in [carriers, rows].into_iter().filter(|rows| !rows.is_empty()) {
             cx.host.world.follow();
-            let mut scenery = Scenery::new(cx).indexed(cx.host.cartridge.manifest.space());
+            let mut solid_set = SolidSet::new(cx).indexed(cx.host.cartridge.manifest.projection());
             for row in rows {
                 let id = cx.host.world[row].id;
-                move_one(cx, row, &scenery, own(id));
-                if let Some(block) = Scenery::block(cx, row) {
-                    scenery.blocks.replace(block);
+                move_one(cx, row, &solid_set, own(id));
+                if let Some(solid_box) = SolidSet::solid_box(cx, row) {
+                    solid_set.boxes.replace(solid_box);
                 }
             }
         }
@@ -124,35 +126,37 @@ fn move_all(cx: &mut Cx<'_>) {
 
 /// In an isometric game, `direction` starts out turned so that up on the screen is up.
 fn turn_to_the_view(cartridge: &Cartridge, defaults: &mut Defaults) {
-    let yaw = cartridge.manifest.space().yaw().to_degrees();
+    let yaw = cartridge.manifest.projection().yaw().to_degrees();
     defaults.components[cartridge.id::<Mover>().index()][Mover::YAW.index] = Some(Value::Float(yaw));
 }
 
 /// `own` are the solids that go with it.
-fn move_one(cx: &mut Cx<'_>, row: Row, scenery: &Scenery, own: impl Iterator<Item = ActorId>) {
+fn move_one(cx: &mut Cx<'_>, row: Row, solid_set: &SolidSet, own: impl Iterator<Item = ActorId>) {
     let world = &cx.host.world;
     let actor = cx.host.world.at(row);
-    let takes_part = |&at: &usize| {
-        actor.parts()[at].phase != Phase::New
-            && !actor.parts()[at].is_resting
+    let takes_instance = |&at: &usize| {
+        actor.instances()[at].status != ComponentStatus::New
+            && !actor.instances()[at].is_resting
             && actor.is_alive()
             && !world.is_paused(row)
     };
-    let (id, Some(part)) = (actor.id, actor.find(cx.host.cartridge.id::<Mover>()).filter(takes_part)) else { return };
-    guarded(cx, Keeper::Part(row, part), |cx| {
+    let (id, Some(instance)) = (actor.id, actor.find(cx.host.cartridge.id::<Mover>()).filter(takes_instance)) else {
+        return;
+    };
+    guarded(cx, FiberOwner::Component(row, instance), |cx| {
         let mut context = Context::new(View::new(cx, id, None));
-        context.advance(scenery, own);
-        let owed = context.owed.get();
-        context.finish(Ok(())).map_err(Fault::without_caller).and_then(|()| cx.machine.fuel.burn(owed))
+        context.advance(solid_set, own);
+        let fuel_due = context.fuel_due.get();
+        context.finish(Ok(())).map_err(Fault::without_caller).and_then(|()| cx.machine.fuel.burn(fuel_due))
     });
 }
 
 impl Mover {
     /// Takes some seconds' turning, falling and dragging, and gives the way that it goes in those, upright and in tiles.
     /// All of it is the exact sum, so the length of a tick does not matter.
-    fn plan(&mut self, space: Space, seconds: f64) -> DVec3 {
+    fn plan(&mut self, projection: Projection, seconds: f64) -> DVec3 {
         let mut wanted = DVec2::from_angle(self.yaw.to_radians()).rotate(self.direction.clamp_length_max(1.0));
-        if space.perspective == Perspective::Side && self.gravity != 0.0 {
+        if projection.perspective == Perspective::Side && self.gravity != 0.0 {
             wanted.y = 0.0;
         }
         if wanted != DVec2::ZERO {
@@ -160,116 +164,118 @@ impl Mover {
                 * (1.0 - libm::exp(-self.turn_speed.max(0.0) * seconds));
             self.facing = DVec2::from_angle(self.facing + turn).to_angle();
         }
-        let velocity = space.upright(self.velocity);
+        let velocity = projection.upright(self.velocity);
         let kept = libm::exp(-self.drag.max(0.0) * seconds);
         let coast = if self.drag > 1e-6 { (1.0 - kept) / self.drag } else { seconds };
         let fall = self.gravity * seconds;
-        self.velocity = space.from_upright((velocity.truncate() * kept).extend(velocity.z + fall));
-        space.upright((wanted * self.speed * seconds).extend(0.0))
+        self.velocity = projection.from_upright((velocity.truncate() * kept).extend(velocity.z + fall));
+        projection.upright((wanted * self.speed * seconds).extend(0.0))
             + (velocity.truncate() * coast).extend((velocity.z + fall / 2.0) * seconds)
     }
 }
 
 /// The first solid in a step's way, and what is stood on after it.
-type Outcome = (Option<Contact>, Option<Block>);
+type StepResult = (Option<Contact>, Option<SolidBox>);
 
 impl View<'_> {
     /// Lets an actor's body go somewhere, and gives its place there with the result. The actor itself stays.
     #[track_caller]
     pub(crate) fn walk<T>(
         &self,
-        scenery: &Scenery,
+        solid_set: &SolidSet,
         row: Row,
         step_height: f64,
-        go: impl FnOnce(&mut Walker<'_>) -> T,
+        go: impl FnOnce(&mut CharacterController<'_>) -> T,
     ) -> Option<(DVec3, T)> {
         let actor = self.world().at(row);
-        let space = self.space();
-        let solids = Solids(&self.cx, scenery);
-        let start = space.upright(actor.place());
+        let projection = self.projection();
+        let solids = Solids(&self.cx, solid_set);
+        let start = projection.upright(actor.place());
         let is_near = start.abs().cmplt(DVec3::splat(1e9)).all();
-        self.keep(
+        self.or_fault(
             is_near
                 .then_some(())
                 .ok_or_else(|| Fault::new(format_args!("nothing can be moved from {}", actor.place()))),
         )?;
-        let body = region_of(&self.cx, row, [start.z, start.z + space.unit()]).unwrap_or([start; 2]);
-        let is_small = (body[1] - body[0]).max_element() <= Walker::LARGEST_BODY * space.unit();
-        let too_large = || Fault::new(format_args!("a body of over {} tiles cannot be moved", Walker::LARGEST_BODY));
-        self.keep(is_small.then_some(()).ok_or_else(too_large))?;
-        let mut walker = Walker::new(&solids, start, body.map(|corner| corner - start), space.unit());
-        walker.step_height = if step_height > 0.0 { step_height.min(16.0) * space.unit() } else { 0.0 };
-        walker.ignored.push(actor.id);
-        let result = go(&mut walker);
-        self.owe(100 + walker.work);
-        let place = space.from_upright(walker.place);
-        Some((if space.perspective == Perspective::Side { place.with_z(actor.place().z) } else { place }, result))
+        let body = region_of(&self.cx, row, [start.z, start.z + projection.unit()]).unwrap_or([start; 2]);
+        let is_small = (body[1] - body[0]).max_element() <= CharacterController::LARGEST_BODY * projection.unit();
+        let too_large =
+            || Fault::new(format_args!("a body of over {} tiles cannot be moved", CharacterController::LARGEST_BODY));
+        self.or_fault(is_small.then_some(()).ok_or_else(too_large))?;
+        let mut controller =
+            CharacterController::new(&solids, start, body.map(|corner| corner - start), projection.unit());
+        controller.step_height = if step_height > 0.0 { step_height.min(16.0) * projection.unit() } else { 0.0 };
+        controller.ignored.push(actor.id);
+        let result = go(&mut controller);
+        self.charge_fuel(100 + controller.work);
+        let place = projection.from_upright(controller.place);
+        Some((if projection.perspective == Perspective::Side { place.with_z(actor.place().z) } else { place }, result))
     }
 
     /// Where a step would end, and how.
     #[track_caller]
-    fn try_step(&self, actor: Actor, step: DVec3) -> Option<(DVec3, Outcome)> {
-        self.keep(step.is_finite().then_some(()).ok_or_else(|| Fault::new(format_args!("{step} is no step"))))?;
+    fn try_step(&self, actor: Actor, step: DVec3) -> Option<(DVec3, StepResult)> {
+        self.or_fault(step.is_finite().then_some(()).ok_or_else(|| Fault::new(format_args!("{step} is no step"))))?;
         let step_height = self.get::<Mover>(actor).map_or(0.0, |it| it.step_height);
-        self.walk(&self.scenery(), self.row(actor)?, step_height, |walker| {
-            let contacts = if walker.escape() {
-                walker.land(0.0);
-                walker.travel(self.space().upright(step))
+        self.walk(&self.solid_set(), self.row(actor)?, step_height, |controller| {
+            let contacts = if controller.escape() {
+                controller.land(0.0);
+                controller.travel(self.projection().upright(step))
             } else {
                 [None; 3]
             };
-            walker.land(0.0);
+            controller.land(0.0);
             let first = contacts
                 .into_iter()
                 .flatten()
                 .filter(|it| it.owner.is_some())
                 .min_by(|a, b| a.share.total_cmp(&b.share));
-            (first, walker.ground)
+            (first, controller.ground)
         })
     }
 
     /// What [`slide`](Context::slide) would give. The actor stays where it is.
     #[track_caller]
     pub fn probe(&self, actor: Actor, step: DVec3) -> Option<Hit> {
-        self.try_step(actor, step).and_then(|(place, (contact, _))| Hit::new(place, contact?, self.space()))
+        self.try_step(actor, step).and_then(|(place, (contact, _))| Hit::new(place, contact?, self.projection()))
     }
 }
 
 impl Context<'_> {
     /// One tick of the mover that the context is for.
-    fn advance(&mut self, scenery: &Scenery, own: impl Iterator<Item = ActorId>) -> Option<()> {
-        let (me, space) = (self.me(), self.space());
+    fn advance(&mut self, solid_set: &SolidSet, own: impl Iterator<Item = ActorId>) -> Option<()> {
+        let (me, projection) = (self.me(), self.projection());
         let row = self.row(me)?;
         let mut mover = self.get::<Mover>(me)?;
-        let way = mover.plan(space, 1.0 / f64::from(self.tick_rate())) * space.unit();
+        let way = mover.plan(projection, 1.0 / f64::from(self.tick_rate())) * projection.unit();
         let problem = || Fault::new("a Mover has a field that is infinite or not a number");
-        self.keep((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
+        self.or_fault((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
 
-        let (place, (shove, contacts, ground)) = self.walk(scenery, row, mover.step_height, |walker| {
-            walker.ignored.extend(own.filter(|&id| id != me.0));
-            let mut shove = walker.be_shoved(&scenery.blocks, mover.ground.map(|it| it.0));
-            let is_free = walker.escape();
+        let (place, (shove, contacts, ground)) = self.walk(solid_set, row, mover.step_height, |controller| {
+            controller.ignored.extend(own.filter(|&id| id != me.0));
+            let mut shove = controller.be_shoved(&solid_set.boxes, mover.ground.map(|it| it.0));
+            let is_free = controller.escape();
             shove.is_crushed |= !is_free;
-            walker.land(0.0);
-            let contacts = if is_free { walker.travel(way) } else { [None; 3] };
+            controller.land(0.0);
+            let contacts = if is_free { controller.travel(way) } else { [None; 3] };
             if way.z <= 0.0 {
-                walker.land(0.0);
+                controller.land(0.0);
             }
-            (shove, contacts, walker.ground)
+            (shove, contacts, controller.ground)
         })?;
 
         let bump: DVec3 = contacts.iter().flatten().map(|it| it.normal).filter(|it| it.z <= 0.0).sum();
-        let mut velocity = space.upright(mover.velocity);
+        let mut velocity = projection.upright(mover.velocity);
         // Otherwise a platform that sinks would catch it again.
-        velocity.z += shove.dropped_with.min(0.0) * f64::from(self.tick_rate()) / space.unit();
+        velocity.z += shove.dropped_with.min(0.0) * f64::from(self.tick_rate()) / projection.unit();
         mover.is_crushed = shove.is_crushed;
         velocity = DVec3::select(
             (velocity * bump.with_z(bump.z + f64::from(u8::from(ground.is_some())))).cmplt(DVec3::ZERO),
             DVec3::ZERO,
             velocity,
         );
-        mover.velocity = space.from_upright(velocity);
-        mover.bump = space.from_upright(bump);
+        mover.velocity = projection.from_upright(velocity);
+        mover.bump = projection.from_upright(bump);
         mover.is_grounded = ground.is_some();
         mover.ground = ground.and_then(|it| it.owner).map(Actor);
         self.world_mut().set_place(row, place);
@@ -282,25 +288,25 @@ impl Context<'_> {
         let (place, (contact, ground)) = self.try_step(actor, step)?;
         let row = self.row(actor)?;
         self.world_mut().set_place(row, place);
-        let space = self.space();
+        let projection = self.projection();
         self.edit(actor, |it: &mut Mover| {
-            let ground = ground.filter(|_| space.upright(it.velocity).z <= 0.0);
+            let ground = ground.filter(|_| projection.upright(it.velocity).z <= 0.0);
             (it.is_grounded, it.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor))
         });
-        Hit::new(place, contact?, self.space())
+        Hit::new(place, contact?, self.projection())
     }
 
     /// Gives an actor's [`Mover`] the speed upwards that takes it so many tiles high, whether or not it is on the ground.
     #[track_caller]
     pub fn jump(&mut self, actor: Actor, height: f64) {
-        let space = self.space();
+        let projection = self.projection();
         let jump = |it: &mut Mover| {
             let speed = (-2.0 * it.gravity * height).max(0.0).sqrt();
-            it.velocity = space.from_upright(space.upright(it.velocity).with_z(speed));
+            it.velocity = projection.from_upright(projection.upright(it.velocity).with_z(speed));
             (it.is_grounded, it.ground) = (false, None);
         };
         let jumped = self.edit(actor, jump);
-        self.keep(jumped.ok_or_else(|| Fault::new("this actor has no Mover")));
+        self.or_fault(jumped.ok_or_else(|| Fault::new("this actor has no Mover")));
     }
 }
 

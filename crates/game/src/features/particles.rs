@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3};
 use runewheel_derive::Data;
 use runewheel_vm::{Color, Fault};
-use runewheel_world::{Body, Burst, GroupId, Spray};
+use runewheel_world::{Body, Burst, BurstParams, GroupId};
 
 use crate::bind::{AsName, Breed, Component, Context, Id, Image, Registry};
 
@@ -88,15 +88,29 @@ impl Component for Particles {
 
 impl Particles {
     fn burst(&self, cx: &mut Context<'_>, place: DVec3, count: i64, turn: f64, group: Option<GroupId>) {
-        let pos = cx.space().project(place);
+        let pos = cx.projection().project(place);
         let &Self { speed, spread, area, gravity, drag, size, order, .. } = self;
         let (count @ 1.., angle) = (count.clamp(0, MOST_IN_A_BURST) as u32, self.angle + turn) else { return };
         let colors = [self.color, self.end_color.unwrap_or(self.color.with_alpha(0))].map(|it| it.0);
         let life = self.life.min(DVec2::splat(LONGEST_LIFE));
-        let spray =
-            Spray { seed: 0, age: 0, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order };
+        let params = BurstParams {
+            seed: 0,
+            age: 0,
+            pos,
+            count,
+            life,
+            speed,
+            angle,
+            spread,
+            area,
+            gravity,
+            drag,
+            size,
+            colors,
+            order,
+        };
         let image = self.image.as_ref().and_then(|name| cx.id::<Image>(name));
-        cx.world_mut().add_burst(Burst { spray, image, group });
+        cx.world_mut().add_burst(Burst { params, image, group });
     }
 }
 
@@ -107,10 +121,10 @@ impl Context<'_> {
         let Body { pos, z, rotation, .. } = place.into();
         let Some(id) = self.id(breed) else { return };
         let lacking = || Fault::new(format_args!("`{}` has no Particles", &*Breed::of(self.cx.program, id)));
-        if let Some(particles) = self.keep(self.get_of_breed::<Particles>(Id(id)).ok_or_else(lacking)) {
+        if let Some(particles) = self.or_fault(self.get_of_breed::<Particles>(Id(id)).ok_or_else(lacking)) {
             let group = self.cartridge().breeds[id.index()].group;
             particles.burst(self, pos.extend(z), count.unwrap_or(particles.count), rotation, group);
-            self.owe(200);
+            self.charge_fuel(200);
         }
     }
 }

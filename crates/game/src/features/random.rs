@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use runewheel_vm::{Call, Effect, Fault, Shape, inner};
-use runewheel_world::Chance;
+use runewheel_vm::{Call, Effect, Fault, TypePattern, inner};
+use runewheel_world::Rng;
 
 use crate::bind::{Context, Registry};
 use crate::sim::Cx;
@@ -15,44 +15,45 @@ impl Context<'_> {
     #[track_caller]
     pub fn random<T: Random>(&mut self, range: Range<T>) -> T {
         let Range { start, end } = range;
-        let drawn = T::draw(range, &mut self.world_mut().chance);
-        self.keep(drawn.ok_or_else(|| Fault::new(format_args!("there is no int in {start}..{end}")))).unwrap_or(start)
+        let drawn = T::draw(range, &mut self.world_mut().rng);
+        self.or_fault(drawn.ok_or_else(|| Fault::new(format_args!("there is no int in {start}..{end}"))))
+            .unwrap_or(start)
     }
 
     /// True with this probability, from 0.0 to 1.0.
     pub fn chance(&mut self, probability: f64) -> bool {
-        self.world_mut().chance.fraction() < probability
+        self.world_mut().rng.fraction() < probability
     }
 
     /// Any one of some items, all equally likely. `None` if there are none.
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
-        items.get(self.world_mut().chance.index(items.len())?)
+        items.get(self.world_mut().rng.index(items.len())?)
     }
 
     /// Puts some items in a random order, all orders equally likely.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        self.world_mut().chance.shuffle(items.len(), |a, b| items.swap(a, b));
+        self.world_mut().rng.shuffle(items.len(), |a, b| items.swap(a, b));
     }
 }
 
 /// A number that [`Context::random`] can give: any integer up to 64 bits, or `f64`.
 pub trait Random: Copy + fmt::Display {
     #[doc(hidden)]
-    fn draw(range: Range<Self>, chance: &mut Chance) -> Option<Self>;
+    fn draw(range: Range<Self>, rng: &mut Rng) -> Option<Self>;
 }
 
 impl Random for f64 {
-    fn draw(range: Range<Self>, chance: &mut Chance) -> Option<Self> {
-        Some(chance.between(range))
+    fn draw(range: Range<Self>, rng: &mut Rng) -> Option<Self> {
+        Some(rng.between(range))
     }
 }
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(
         impl Random for $ty {
-            fn draw(range: Range<Self>, chance: &mut Chance) -> Option<Self> {
+            fn draw(range: Range<Self>, rng: &mut Rng) -> Option<Self> {
                 let count = (!range.is_empty()).then(|| range.end.abs_diff(range.start))?;
-                Some(range.start.wrapping_add(chance.below(count as u64) as Self))
+                Some(range.start.wrapping_add(rng.below(count as u64) as Self))
             }
         }
     )*};
@@ -64,7 +65,7 @@ fn pick(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let types = cx.program.types();
     let element = inner(types, call.import.params[0]);
     let mut items = cx.machine.memory.heap.slots(cx.slot(call, 0)).chunks_exact(types.stride(element));
-    let item = cx.host.world.chance.index(items.len()).and_then(|index| items.nth(index));
+    let item = cx.host.world.rng.index(items.len()).and_then(|index| items.nth(index));
     let item = item.map(|item| item[..types.width(element)].to_vec());
     cx.give_optional(call, item.as_deref())
 }
@@ -75,7 +76,7 @@ fn shuffle(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let slots = cx.machine.memory.heap.slots_mut(list)?;
     cx.machine.fuel.burn(8 * slots.len())?;
     let len = slots.len() / stride;
-    cx.host.world.chance.shuffle(len, |a, b| (0..stride).for_each(|at| slots.swap(a * stride + at, b * stride + at)));
+    cx.host.world.rng.shuffle(len, |a, b| (0..stride).for_each(|at| slots.swap(a * stride + at, b * stride + at)));
     Ok(())
 }
 
@@ -83,12 +84,12 @@ fn shuffle(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Random numbers");
     registry.native("random(range)", "One of these ints, all equally likely. Faults if there are none.",
-        |cx: &mut Context, range: Range<i64>| cx.random(range)).with(Effect::Chance);
+        |cx: &mut Context, range: Range<i64>| cx.random(range)).with(Effect::Random);
     registry.native("random(range)", "A random float between the range's ends.",
-        |cx: &mut Context, range: Range<f64>| cx.random(range)).with(Effect::Chance);
+        |cx: &mut Context, range: Range<f64>| cx.random(range)).with(Effect::Random);
     registry.native("chance(probability)", "True with this probability, from 0.0 to 1.0.",
-        |cx: &mut Context, probability| cx.chance(probability)).with(Effect::Chance);
-    registry.generic("list.pick()", "A random element of the list.", ([Shape::T.list()], Shape::T.optional(), Effect::Chance), pick);
+        |cx: &mut Context, probability| cx.chance(probability)).with(Effect::Random);
+    registry.generic("list.pick()", "A random element of the list.", ([TypePattern::T.list()], TypePattern::T.optional(), Effect::Random), pick);
     registry.generic("list.shuffle()", "Puts the elements in a random order, all orders equally likely.",
-        ([Shape::T.list()], Shape::UNIT, Effect::Chance), shuffle);
+        ([TypePattern::T.list()], TypePattern::UNIT, Effect::Random), shuffle);
 }

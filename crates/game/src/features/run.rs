@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use glam::DVec2;
-use runewheel_vm::{Call, Effect, Fault, Shape};
+use runewheel_vm::{Call, Effect, Fault, TypePattern};
 
 use crate::bind::{Context, Registry, View, unknown};
 use crate::sim::{Cx, Report, Resource};
@@ -38,7 +38,7 @@ impl View<'_> {
         let declared = declared.ok_or_else(|| unknown("flag", name, flags.iter().map(|flag| &flag.name)));
         let text = declared.map(|flag| self.world().flags.get(name).unwrap_or(&flag.default));
         let misfit = |_| Fault::new(format_args!("the flag `{name}` is not a `{}`", type_name::<T>()));
-        self.keep(text.and_then(|text| text.parse().map_err(misfit))).unwrap_or_default()
+        self.or_fault(text.and_then(|text| text.parse().map_err(misfit))).unwrap_or_default()
     }
 }
 
@@ -56,7 +56,7 @@ impl Context<'_> {
 }
 
 fn print(cx: &mut Cx<'_>, line: String) -> Result<(), Fault> {
-    if cx.host.easel.is_some() {
+    if cx.host.draw_context.is_some() {
         // Drawing must leave the budget alone, so it pays in fuel.
         cx.machine.fuel.burn(line.len().saturating_add(BYTES_PER_LINE as usize).saturating_mul(200))?;
     } else {
@@ -82,7 +82,7 @@ fn print_values(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 pub(super) fn register(registry: &mut Registry) {
     registry.section("The game");
     registry.generic("print(values…)", "Writes one line, with a space between the values.",
-        ([Shape::T], Shape::UNIT, Effect::Reads), print_values);
+        ([TypePattern::T], TypePattern::UNIT, Effect::Reads), print_values);
     registry.native("tick()", "The number of this tick, counting from 1. It is 0 before that.", |it: &View| it.tick());
     registry.native("tick_rate()", "Ticks in a second.", |it: &View| it.tick_rate());
     registry.native("quit()", "Ends the run when this tick is over.", |cx: &mut Context| cx.quit());

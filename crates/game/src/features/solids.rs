@@ -3,10 +3,10 @@
 use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_content::maps::Content;
 use runewheel_derive::Data;
-use runewheel_world::{Block, Blocks, Bounds, Contact, Perspective, Region, Row, Space, Terrain};
+use runewheel_world::{Bounds, Contact, Perspective, Projection, Region, Row, SolidBox, SolidIndex, Terrain};
 
 use crate::bind::{Actor, Component, Declaration, Registry, View};
-use crate::features::collision::{Collider, figure_of};
+use crate::features::collision::{Collider, collider_of};
 use crate::features::tilemap::{Tilemap, Tiles};
 use crate::sim::Cx;
 
@@ -39,8 +39,8 @@ pub struct Hit {
 }
 
 impl Hit {
-    pub(crate) fn new(place: DVec3, contact: Contact, space: Space) -> Option<Self> {
-        Some(Self { place, normal: space.from_upright(contact.normal), actor: Actor(contact.owner?) })
+    pub(crate) fn new(place: DVec3, contact: Contact, projection: Projection) -> Option<Self> {
+        Some(Self { place, normal: projection.from_upright(contact.normal), actor: Actor(contact.owner?) })
     }
 
     pub(crate) fn whole(self) -> (DVec3, DVec3, Actor) {
@@ -53,61 +53,68 @@ impl Hit {
 }
 
 /// The part of it that takes a search of the world to find.
-pub(crate) struct Scenery {
+pub(crate) struct SolidSet {
     pub(crate) levels: Vec<Row>,
-    pub(crate) blocks: Blocks,
+    pub(crate) boxes: SolidIndex,
 }
 
 /// The box around an actor's collider, on upright axes. Seen from above, one with no height is `tall`.
 pub(crate) fn region_of(cx: &Cx<'_>, row: Row, tall: [f64; 2]) -> Option<Region> {
-    let figure = figure_of(cx, row)?;
-    let Bounds { min, max } = figure.bounds()?;
-    let [foot, top] = if figure.heights[0].is_finite() { figure.heights } else { tall };
-    Some(match cx.host.cartridge.manifest.space().perspective {
+    let collider = collider_of(cx, row)?;
+    let Bounds { min, max } = collider.bounds()?;
+    let [foot, top] = if collider.heights[0].is_finite() { collider.heights } else { tall };
+    Some(match cx.host.cartridge.manifest.projection().perspective {
         Perspective::Side => [DVec3::new(min.x, -1.0, -max.y), DVec3::new(max.x, 1.0, -min.y)],
         _ => [min.extend(foot), max.extend(top)],
     })
 }
 
-impl Scenery {
+impl SolidSet {
     pub(crate) fn new(cx: &Cx<'_>) -> Self {
         let world = &cx.host.world;
         let cartridge = &cx.host.cartridge;
         let present = |component| world.having(component).into_iter().filter(|&row| world.is_present(row));
-        let floor = (cartridge.manifest.space().perspective != Perspective::Side).then(Block::floor);
-        let blocks = floor.into_iter().chain(present(cartridge.id::<Solid>()).filter_map(|row| Self::block(cx, row)));
-        Self { levels: present(cartridge.id::<Tilemap>()).collect(), blocks: Blocks::new(blocks.collect()) }
+        let floor = (cartridge.manifest.projection().perspective != Perspective::Side).then(SolidBox::floor);
+        let boxes =
+            floor.into_iter().chain(present(cartridge.id::<Solid>()).filter_map(|row| Self::solid_box(cx, row)));
+        Self { levels: present(cartridge.id::<Tilemap>()).collect(), boxes: SolidIndex::new(boxes.collect()) }
     }
 
     /// The same, made ready for many searches.
-    pub(crate) fn indexed(self, space: Space) -> Self {
-        Self { blocks: self.blocks.indexed(space), ..self }
+    pub(crate) fn indexed(self, projection: Projection) -> Self {
+        Self { boxes: self.boxes.indexed(projection), ..self }
     }
 
     /// That of an actor that is solid.
-    pub(crate) fn block(cx: &Cx<'_>, row: Row) -> Option<Block> {
+    pub(crate) fn solid_box(cx: &Cx<'_>, row: Row) -> Option<SolidBox> {
         let actor = cx.host.world.at(row);
         let cartridge = &cx.host.cartridge;
         let slots = cx.host.world.fields(row, cartridge.id::<Solid>())?;
         let (is_one_way, last) = (Solid::ONE_WAY.get(slots), Solid::LAST.get(slots));
         let moved =
-            last.map(|last| cartridge.manifest.space().upright(actor.place() - last)).filter(|it| it.is_finite());
-        let mut region = region_of(cx, row, [-Block::FAR, Block::FAR])?;
-        if cartridge.manifest.space().perspective == Perspective::Side {
-            (region[0].y, region[1].y) = (-Block::FAR, Block::FAR);
+            last.map(|last| cartridge.manifest.projection().upright(actor.place() - last)).filter(|it| it.is_finite());
+        let mut region = region_of(cx, row, [-SolidBox::FAR, SolidBox::FAR])?;
+        if cartridge.manifest.projection().perspective == Perspective::Side {
+            (region[0].y, region[1].y) = (-SolidBox::FAR, SolidBox::FAR);
         }
-        Some(Block { is_one_way, moved: Some(moved.unwrap_or_default()), ..Block::new(region, Some(actor.id)) })
+        Some(SolidBox { is_one_way, moved: Some(moved.unwrap_or_default()), ..SolidBox::new(region, Some(actor.id)) })
     }
 }
 
 /// The whole of it.
-pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a Scenery);
+pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a SolidSet);
 
 impl Solids<'_> {
-    fn gather_tiles(&self, level: Row, region: Region, space: Space, blocks: &mut Vec<Block>) -> Option<usize> {
+    fn gather_tiles(
+        &self,
+        level: Row,
+        region: Region,
+        projection: Projection,
+        boxes: &mut Vec<SolidBox>,
+    ) -> Option<usize> {
         let actor = self.0.host.world.at(level);
         let tiles = Tiles::of(self.0, level)?;
-        let [a, b] = region.map(|it| space.from_upright(it).truncate());
+        let [a, b] = region.map(|it| projection.from_upright(it).truncate());
         let size = tiles.map.ground?;
         let mut work = 0;
         let layers = tiles
@@ -134,8 +141,12 @@ impl Solids<'_> {
                 let cell = cells(at);
                 let corner = origin + (at.as_dvec2() * size).extend(0.0);
                 let Some(tile) = tiles.map.tile(cell) else { continue };
-                let own = layer.style.bulks(tile).iter().map(|bulk| bulk.block(tile, cell, space, (corner, size)));
-                blocks.extend(own.filter(|it| it.meets(region)).map(|it| Block { owner: Some(actor.id), ..it }));
+                let own = layer
+                    .style
+                    .colliders(tile)
+                    .iter()
+                    .map(|collider| collider.solid_box(tile, cell, projection, (corner, size)));
+                boxes.extend(own.filter(|it| it.meets(region)).map(|it| SolidBox { owner: Some(actor.id), ..it }));
             }
         }
         Some(work)
@@ -143,32 +154,32 @@ impl Solids<'_> {
 
     /// The height of the highest top under a point that is not above it.
     pub(crate) fn height_under(&self, place: DVec3) -> (f64, usize) {
-        let mut blocks = Vec::new();
-        let work = self.gather([place.with_z(0.0), place], &mut blocks);
+        let mut boxes = Vec::new();
+        let work = self.gather([place.with_z(0.0), place], &mut boxes);
         let tops =
-            blocks.iter().map(|it| it.top_under([place; 2])).filter(|&top| top <= place.z + 0.01 && top < Block::FAR);
+            boxes.iter().map(|it| it.top_under([place; 2])).filter(|&top| top <= place.z + 0.01 && top < SolidBox::FAR);
         (tops.fold(0.0, f64::max), work)
     }
 }
 
 impl Terrain for Solids<'_> {
-    fn gather(&self, region: Region, blocks: &mut Vec<Block>) -> usize {
-        let Scenery { levels, blocks: others } = self.1;
-        let space = self.0.host.cartridge.manifest.space();
+    fn gather(&self, region: Region, boxes: &mut Vec<SolidBox>) -> usize {
+        let SolidSet { levels, boxes: others } = self.1;
+        let projection = self.0.host.cartridge.manifest.projection();
         let work: usize =
-            levels.iter().map(|&level| self.gather_tiles(level, region, space, blocks).unwrap_or(1)).sum();
+            levels.iter().map(|&level| self.gather_tiles(level, region, projection, boxes).unwrap_or(1)).sum();
         let others = others.near(region);
         let looked_at = others.len();
-        blocks.extend(others.filter(|it| it.meets(region)));
+        boxes.extend(others.filter(|it| it.meets(region)));
         work + looked_at
     }
 }
 
 impl View<'_> {
-    pub(crate) fn scenery(&self) -> Scenery {
-        let scenery = Scenery::new(&self.cx);
-        self.owe(50 + 50 * (scenery.blocks.count() + scenery.levels.len()));
-        scenery
+    pub(crate) fn solid_set(&self) -> SolidSet {
+        let solid_set = SolidSet::new(&self.cx);
+        self.charge_fuel(50 + 50 * (solid_set.boxes.count() + solid_set.levels.len()));
+        solid_set
     }
 }
 

@@ -71,12 +71,12 @@ impl Context<'_> {
     #[track_caller]
     pub fn play_music(&mut self, sound: impl AsName<Sound>, volume: f64, fade: u32) {
         let sound = self.id(sound);
-        self.world_mut().effects.music = Music { sound, volume: within(volume, 0.0, 4.0), fade };
+        self.world_mut().cosmetics.music = Music { sound, volume: within(volume, 0.0, 4.0), fade };
     }
 
     /// Fades it out over some ticks.
     pub fn stop_music(&mut self, fade: u32) {
-        self.world_mut().effects.music = Music { sound: None, volume: 0.0, fade };
+        self.world_mut().cosmetics.music = Music { sound: None, volume: 0.0, fade };
     }
 }
 

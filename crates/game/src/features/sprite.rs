@@ -14,7 +14,7 @@ use runewheel_vm::{Color, Heap};
 use runewheel_world::builtin::{DEFAULT_ORDER, ImageId};
 
 use crate::bind::{Component, Declaration, Image, Registry};
-use crate::sim::{Easel, Lens, single};
+use crate::sim::{DrawContext, ViewTransform, single};
 
 /// An image that is drawn on its actor.
 #[derive(Clone, Debug, Data, PartialEq)]
@@ -87,7 +87,7 @@ impl Component for Sprite {
 
 /// A sprite with all but its place worked out.
 #[derive(Clone, Copy)]
-pub(crate) struct Costume {
+pub(crate) struct PreparedSprite {
     pub(crate) image: AtlasId,
     look: Look,
     order: i64,
@@ -95,24 +95,24 @@ pub(crate) struct Costume {
     on_screen: bool,
 }
 
-impl Easel {
+impl DrawContext {
     /// Prepares a sprite, given its slots and its frame, for an actor's scale and rotation.
     ///
     /// One that has facings shows its rotation by those.
     #[inline]
-    pub(crate) fn costume(
+    pub(crate) fn prepare_sprite(
         &mut self,
         (assets, heap): (&Assets, &Heap),
         (slots, mut frame): (&[u64], i64),
         (scale, mut rotation): (DVec2, f64),
-    ) -> Option<Costume> {
+    ) -> Option<PreparedSprite> {
         let sheet = assets.images.items.get(Sprite::shown_image(slots)?.index())?;
         let (on_screen, facings) = (Sprite::ON_SCREEN.get(slots), Sprite::FACINGS.get(slots));
-        let lens = self.lens(on_screen);
+        let transform = self.transform(on_screen);
         let mut flip = [Sprite::FLIP_X.get(slots), Sprite::FLIP_Y.get(slots)];
         if facings > 0 {
             let (facing, is_mirrored) =
-                face(frame, facings, std::mem::take(&mut rotation) - lens.space.yaw(), sheet.frames.len());
+                face(frame, facings, std::mem::take(&mut rotation) - transform.projection.yaw(), sheet.frames.len());
             (frame, flip[0]) = (facing, flip[0] ^ is_mirrored);
         }
         let image = sheet.frame(frame)?;
@@ -121,27 +121,31 @@ impl Easel {
             offset = DVec2::select(flip.into(), -offset, offset) * scale;
             offset = if rotation == 0.0 { offset } else { DVec2::from_angle(rotation).rotate(offset) };
         }
-        let scale = single(scale * lens.zoom.factor());
+        let scale = single(scale * transform.zoom.factor());
         // A glyph is a few characters, and a script must not make every sprite copy a long string.
         let glyph = heap.string(Sprite::GLYPH.get(slots));
         let glyph = &glyph[..glyph.floor_char_boundary(64)];
         let center = [0.0; 2];
         let rotation = rotation as f32;
         let tint = Sprite::TINT.get(slots).0;
-        let look = self.frame.look(runewheel_draw::Sprite { image, center, scale, rotation, tint, flip, glyph })?;
-        Some(Costume { image, look, order: Sprite::ORDER.get(slots), offset, on_screen })
+        let look = self.frame.look(runewheel_draw::DrawnImage { image, center, scale, rotation, tint, flip, glyph })?;
+        Some(PreparedSprite { image, look, order: Sprite::ORDER.get(slots), offset, on_screen })
     }
 
     /// Adds a sprite.
     #[inline(always)]
-    pub(crate) fn show(&mut self, costume: &Costume, place: DVec3) {
-        let lens = self.lens(costume.on_screen);
-        self.frame.place(costume.order, costume.look, lens.place(lens.space.project(place) + costume.offset));
+    pub(crate) fn show(&mut self, prepared: &PreparedSprite, place: DVec3) {
+        let transform = self.transform(prepared.on_screen);
+        self.frame.place(
+            prepared.order,
+            prepared.look,
+            transform.place(transform.projection.project(place) + prepared.offset),
+        );
     }
 
     #[inline(always)]
-    fn lens(&self, is_screen: bool) -> &Lens {
-        if is_screen { &Lens::SCREEN } else { &self.pen.lens }
+    fn transform(&self, is_screen: bool) -> &ViewTransform {
+        if is_screen { &ViewTransform::SCREEN } else { &self.draw_state.transform }
     }
 }
 

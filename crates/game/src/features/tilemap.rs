@@ -3,7 +3,7 @@
 pub(crate) mod levels;
 mod render;
 
-pub use self::render::MapPainter;
+pub use self::render::MapRenderer;
 pub(crate) use self::render::{MOST_IN_A_FRAME, paint};
 
 use std::collections::BTreeMap;
@@ -124,15 +124,15 @@ impl View<'_> {
     #[track_caller]
     fn tiles(&self, level: Actor) -> Option<Tiles<'_>> {
         let tiles = Tiles::of(&self.cx, self.row(level)?);
-        self.keep(tiles.ok_or_else(|| Fault::new("this actor has no map; `load_map` gives one that has")))
-            .inspect(|tiles| self.owe(20 + 2 * tiles.map.layers.len()))
+        self.or_fault(tiles.ok_or_else(|| Fault::new("this actor has no map; `load_map` gives one that has")))
+            .inspect(|tiles| self.charge_fuel(20 + 2 * tiles.map.layers.len()))
     }
 
     /// The tile in a cell of a layer, without its flips.
     #[track_caller]
     pub fn tile(&self, level: Actor, layer: &str, cell: (i64, i64)) -> u32 {
         let Some(tiles) = self.tiles(level) else { return 0 };
-        self.keep(tiles.layer(layer)).map_or(0, |layer| tiles.cells(layer)(cell.into()) & NUMBER)
+        self.or_fault(tiles.layer(layer)).map_or(0, |layer| tiles.cells(layer)(cell.into()) & NUMBER)
     }
 
     /// The class that a tile has in its tileset, or `""`.
@@ -145,7 +145,7 @@ impl View<'_> {
     #[track_caller]
     pub fn tile_of_class(&self, level: Actor, class: &str) -> u32 {
         let tile = self.tiles(level).map(|it| it.map.tile_of_class(class));
-        tile.and_then(|it| self.keep(it.ok_or_else(|| Fault::new(format_args!("no tile has the class `{class}`")))))
+        tile.and_then(|it| self.or_fault(it.ok_or_else(|| Fault::new(format_args!("no tile has the class `{class}`")))))
             .unwrap_or(0)
     }
 
@@ -165,7 +165,7 @@ impl View<'_> {
     #[track_caller]
     pub fn cell_at(&self, level: Actor, point: DVec2) -> (i64, i64) {
         self.tiles(level).map_or((0, 0), |it| {
-            it.map.grid.cell_at(self.space().project((point - self.pos(level)).extend(0.0)) + it.map.origin).into()
+            it.map.grid.cell_at(self.projection().project((point - self.pos(level)).extend(0.0)) + it.map.origin).into()
         })
     }
 
@@ -173,7 +173,7 @@ impl View<'_> {
     #[track_caller]
     pub fn cell_center(&self, level: Actor, cell: (i64, i64)) -> DVec2 {
         self.tiles(level).map_or(DVec2::ZERO, |it| {
-            self.space().unproject(it.map.grid.center(cell.into()) - it.map.origin) + self.pos(level)
+            self.projection().unproject(it.map.grid.center(cell.into()) - it.map.origin) + self.pos(level)
         })
     }
 
@@ -191,7 +191,7 @@ impl View<'_> {
             .tiles(level)
             .map(|it| it.map.grid.bounds(it.map.extent).map(|corner| corner - it.map.origin))
             .unwrap_or_default();
-        (min + self.space().project(self.place(level)), max - min)
+        (min + self.projection().project(self.place(level)), max - min)
     }
 
     /// Its objects, each with where its layer is.
@@ -199,7 +199,9 @@ impl View<'_> {
     fn objects(&self, level: Actor) -> impl Iterator<Item = (DVec2, &Object)> {
         let pos = self.pos(level);
         let objects = self.tiles(level).into_iter().flat_map(|it| it.map.objects());
-        objects.inspect(|_| self.owe(4)).map(move |(layer, object)| (pos + layer.style.place.truncate(), object))
+        objects
+            .inspect(|_| self.charge_fuel(4))
+            .map(move |(layer, object)| (pos + layer.style.place.truncate(), object))
     }
 
     /// The middle and the size of the first object that has a name.
@@ -238,7 +240,7 @@ impl Context<'_> {
     pub fn set_tile(&mut self, level: Actor, layer: &str, cell: (i64, i64), tile: u32) {
         let (x, y) = cell;
         let Some(tiles) = self.tiles(level) else { return };
-        let (Some(layer), [first, end]) = (self.keep(tiles.layer(layer)), tiles.map.extent) else { return };
+        let (Some(layer), [first, end]) = (self.or_fault(tiles.layer(layer)), tiles.map.extent) else { return };
         let is_inside = tiles.map.is_infinite || ((first.x..end.x).contains(&x) && (first.y..end.y).contains(&y));
         let problem = if tile != 0 && tiles.map.tile(tile).is_none() {
             Some(format!("there is no tile {tile}"))
@@ -276,9 +278,9 @@ impl Context<'_> {
         let Some(tiles) = self.tiles(level) else { return };
         let paths = tiles.map.layers.iter().map(|it| &it.path);
         let shown = tiles.shown;
-        let part = format!("/{layer}/");
-        let meant: Vec<_> = paths.clone().filter(|path| format!("/{path}/").contains(&part)).cloned().collect();
-        self.keep(meant.first().ok_or_else(|| unknown("layer", layer, paths)));
+        let instance = format!("/{layer}/");
+        let meant: Vec<_> = paths.clone().filter(|path| format!("/{path}/").contains(&instance)).cloned().collect();
+        self.or_fault(meant.first().ok_or_else(|| unknown("layer", layer, paths)));
         self.attempt(|cx| {
             meant.iter().try_for_each(|path| {
                 let path = cx.machine.memory.heap.new_string(path)?;

@@ -26,7 +26,7 @@ fn is_pressed(view: &View<'_>, action: &Option<Action>, usual: &str) -> Option<b
 fn answers(view: &View<'_>, confirm: &Option<Action>, click: &Option<Action>) -> [bool; 2] {
     let answers = [is_pressed(view, confirm, "confirm"), is_pressed(view, click, "click")];
     let problem = || Fault::new("nothing can answer this; add the action `confirm` or `click` under `[input]`");
-    view.keep(answers.iter().flatten().next().ok_or_else(problem));
+    view.or_fault(answers.iter().flatten().next().ok_or_else(problem));
     answers.map(|it| it == Some(true))
 }
 

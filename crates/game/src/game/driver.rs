@@ -1,46 +1,46 @@
 //! The fiber that is in charge of a run, while ticks pass for it: a script's `main`, or a test. It belongs to no component.
 
 use runewheel_vm::{Fault, FunctionId, Host};
-use runewheel_world::Keeper;
+use runewheel_world::FiberOwner;
 
-use super::Game;
-use crate::sim::{Stage, at_wait, guarded};
+use super::RunningGame;
+use crate::sim::{GameHost, at_wait, guarded};
 
-impl Game {
+impl RunningGame {
     /// Starts a script's `main`. The manifest's `fuel` is then for the whole run, and each line goes to `print` at once.
     pub fn launch_main(&mut self, main: FunctionId, print: Box<dyn FnMut(String)>) {
-        (self.stage.ledger.reserve, self.stage.stream) = (self.stage.limits.fuel, Some(print));
+        (self.host.ledger.reserve, self.host.stream) = (self.host.limits.fuel, Some(print));
         self.launch(main);
     }
 
     /// Starts a test's body, which may give input.
     pub fn launch_test(&mut self, body: FunctionId) {
-        self.stage.is_testing = true;
+        self.host.is_testing = true;
         self.launch(body);
     }
 
     fn launch(&mut self, function: FunctionId) {
         let mut fiber = 0;
-        guarded(&mut self.context(), Keeper::Game, |cx| Stage::fork(cx, function, &[]).map(|it| fiber = it));
+        guarded(&mut self.context(), FiberOwner::Game, |cx| GameHost::fork(cx, function, &[]).map(|it| fiber = it));
         self.driver = fiber;
     }
 
     /// Whether the fiber that is in charge has yet to end.
     pub fn is_driven(&self) -> bool {
-        !self.stage.is_done(self.driver)
+        !self.host.is_done(self.driver)
     }
 
     /// Takes 1 from the fuel of the whole run for a tick that is to pass, and tells whether there was any left.
     pub fn pay_for_a_tick(&mut self) -> bool {
-        self.stage.ledger.reserve.checked_sub(1).map(|left| self.stage.ledger.reserve = left).is_some()
+        self.host.ledger.reserve.checked_sub(1).map(|left| self.host.ledger.reserve = left).is_some()
     }
 
     /// Reports a fault at the place where the fiber that is in charge waits.
     pub fn give_up(&mut self, problem: &str) {
         let mut fault = Fault::new(problem);
-        if let Some(task) = self.stage.world.forked(self.driver) {
+        if let Some(task) = self.host.world.forked(self.driver) {
             fault = at_wait(&self.cartridge.program, &task.fiber, fault);
         }
-        self.stage.report_fault(Keeper::Game, &fault, Some(""));
+        self.host.report_fault(FiberOwner::Game, &fault, Some(""));
     }
 }

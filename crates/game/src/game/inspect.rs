@@ -1,14 +1,14 @@
 //! Looking into a game from outside, for tests and the developer's tools. Looking changes nothing.
 
 use runewheel_vm::{ComponentId, Host, Scalar, TypeId};
-use runewheel_world::{ActorId, Figure};
+use runewheel_world::{ActorId, PlacedCollider};
 
-use super::Game;
+use super::RunningGame;
 use crate::bind::View;
-use crate::features::collision::figure_of;
-use crate::sim::Lens;
+use crate::features::collision::collider_of;
+use crate::sim::ViewTransform;
 
-impl Game {
+impl RunningGame {
     /// Looks at the game from outside. The error is the report of a fault.
     pub fn look<T>(&mut self, look: impl FnOnce(&View<'_>) -> T) -> Result<T, String> {
         let cx = &mut self.context();
@@ -19,7 +19,7 @@ impl Game {
 
     /// The fuel that each component has used in the last tick.
     pub fn fuel_used(&self) -> impl Iterator<Item = (ComponentId, u64)> {
-        self.stage.ledger.fuel()
+        self.host.ledger.fuel()
     }
 
     /// The name of each field of an actor's component, its constants last, with a glimpse of its value.
@@ -40,13 +40,18 @@ impl Game {
     }
 
     /// The collider of each living, active actor that has one.
-    pub fn colliders(&mut self) -> Vec<Figure> {
+    pub fn colliders(&mut self) -> Vec<PlacedCollider> {
         let cx = &self.context();
-        cx.host.world.rows().filter(|&row| cx.host.world.is_present(row)).filter_map(|row| figure_of(cx, row)).collect()
+        cx.host
+            .world
+            .rows()
+            .filter(|&row| cx.host.world.is_present(row))
+            .filter_map(|row| collider_of(cx, row))
+            .collect()
     }
 
     /// How the camera brings the world onto the screen.
-    pub fn view_transform(&self) -> Lens {
-        Lens::of(&self.stage)
+    pub fn view_transform(&self) -> ViewTransform {
+        ViewTransform::of(&self.host)
     }
 }

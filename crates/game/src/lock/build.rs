@@ -32,7 +32,7 @@ pub(super) struct Build {
     pub(super) functions: ByName<String>,
     /// The functions in which a script can be waiting.
     pub(super) waits: ByName<Waits>,
-    pub(super) game: Game,
+    pub(super) game: Unowned,
     /// The maps whose cells scripts can change.
     pub(super) maps: ByName<Map>,
     pub(super) tilesets: ByName<Tileset>,
@@ -92,7 +92,7 @@ pub(super) struct Site {
 /// What belongs to no actor.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Game {
+pub(super) struct Unowned {
     /// The forked functions that can be waiting in no component.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) runs: Names,

@@ -3,7 +3,7 @@
 use runewheel_content::Topic;
 use runewheel_content::maps::TileIdentity;
 use runewheel_lang::NotedCall;
-use runewheel_vm::{Edits, Harm, ImageReader, Loss, Possible, Subject, TypeId};
+use runewheel_vm::{Edits, Harm, HeapReader, Loss, Possible, Subject, TypeId};
 
 use super::build::{ANY_KEY, Build};
 use super::notation::Parser;
@@ -114,8 +114,13 @@ impl Recalls<'_> {
     fn read(&self, subject: &Subject, from: TypeId, to: TypeId) -> (bool, Vec<Harm>) {
         let (cartridge, mut heap) = (self.cartridge, self.cartridge.memory.heap.clone());
         *heap.allowance() = usize::MAX;
-        let reader =
-            ImageReader::new(&self.save.core.image, &cartridge.program, &mut heap, cartridge.landmarks(), self.changes);
+        let reader = HeapReader::new(
+            &self.save.core.saved_heap,
+            &cartridge.program,
+            &mut heap,
+            cartridge.constant_index(),
+            self.changes,
+        );
         let read = reader.and_then(|mut reader| {
             reader.audit(self.possible);
             let is_kept = reader.keep((from, &vec![0; reader.saved.width(from)]), to, subject, &mut Vec::new())?;

@@ -184,16 +184,16 @@ impl Survey<'_> {
     }
 
     fn waits(&mut self, function: FunctionId) {
-        let (program, outline) = (&self.cartridge.program, self.cartridge.outline(function));
+        let (program, wait_map) = (&self.cartridge.program, self.cartridge.wait_map(function));
         let site = |(WaitSite { locals, callees }, &statement): (WaitSite<'_>, _)| Site {
             statement,
             locals: self.printer.list(locals),
             calls: callees.map(|callees| self.run(callees.into_iter().filter(|&it| program.can_wait(it)).collect())),
         };
-        let sites = program.wait_sites(function).zip(outline.site_statements()).map(site).collect();
+        let sites = program.wait_sites(function).zip(wait_map.site_statements()).map(site).collect();
         let declared = &program.module().functions[function.index()];
         let waits =
-            Waits { parameters: declared.params.len() as u32, statements: outline.statements().collect(), sites };
+            Waits { parameters: declared.params.len() as u32, statements: wait_map.statements().collect(), sites };
         self.build.waits.insert(declared.name.clone(), waits);
     }
 }

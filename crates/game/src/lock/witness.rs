@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use runewheel_lang::{Diagnostic, Outline};
-use runewheel_vm::{ComponentId, Image, Possible, SavedSite, Slots, TypeId};
+use runewheel_lang::{Diagnostic, WaitMap};
+use runewheel_vm::{ComponentId, Possible, SavedHeap, SavedSite, Slots, TypeId};
 
 use super::build::Build;
 use super::notation::Parser;
 use crate::Cartridge;
 use crate::save::{Adviser, Refusal, Save, audit};
-use crate::wire::{SavedActor, SavedBreed, SavedLife, SavedPart, SavedPhase, SavedTask};
+use crate::wire::{SavedActor, SavedBreed, SavedComponent, SavedLife, SavedStatus, SavedTask};
 
 /// The id of the first actor that a game ever has.
 const FIRST_ACTOR: u64 = 1 << 32;
@@ -44,11 +44,11 @@ impl Build {
         let possible = Possible { names, functions };
         let values = self.remembered(&mut parser)?;
 
-        save.core.image =
-            Image::without_values(&parser.types, variables, self.functions.keys().cloned().collect(), places);
+        save.core.saved_heap =
+            SavedHeap::without_values(&parser.types, variables, self.functions.keys().cloned().collect(), places);
         (save.core.game, save.summary.info.version) = (self.id.clone(), self.version.clone());
         save.core.mods = self.mods.clone().into_iter().collect();
-        save.core.counters.zoom = 1.0;
+        save.core.header.zoom = 1.0;
         save.authors.breeds.clone_from(&self.breed_mods);
         save.authors.components =
             self.components.iter().filter_map(|(key, it)| Some((key.clone(), it.author.clone()?))).collect();
@@ -70,7 +70,7 @@ impl<'a> Witness<'a> {
     fn add_places(&mut self) -> Result<(), String> {
         for (function, waits) in &self.build.waits {
             let statements = waits.sites.iter().map(|site| site.statement).collect();
-            self.save.core.outlines.push((function.clone(), Outline::from_statements(&waits.statements, statements)));
+            self.save.core.wait_maps.push((function.clone(), WaitMap::from_statements(&waits.statements, statements)));
             for (site, number) in waits.sites.iter().zip(1..) {
                 let (locals, mut slots) = (self.parser.list(&site.locals)?, vec![self.places.len() as u64]);
                 slots.resize(1 + locals.iter().map(|&(_, ty)| self.parser.types.width(ty)).sum::<usize>(), 0);
@@ -141,16 +141,16 @@ impl<'a> Witness<'a> {
     }
 
     /// Adds one of the latest breed. Each of its components comes with whether it was added, and whether scripts wait in it.
-    fn add_actor(&mut self, parts: impl Iterator<Item = (&'a String, bool, bool)>) -> Result<(), String> {
+    fn add_actor(&mut self, instances: impl Iterator<Item = (&'a String, bool, bool)>) -> Result<(), String> {
         let zeros = |id: ComponentId| {
             let fields = self.parser.types.components.get(id.index()).into_iter().flat_map(|it| &it.fields);
             vec![0; fields.map(|field| self.parser.types.width(field.ty)).sum()]
         };
-        let part = |(key, is_added, waits): (&String, bool, bool)| {
+        let instance = |(key, is_added, waits): (&String, bool, bool)| {
             let (component, listed) = (self.parser.component(key)?, &self.build.components[key]);
-            Ok(SavedPart {
+            Ok(SavedComponent {
                 component,
-                phase: SavedPhase::Running,
+                status: SavedStatus::Running,
                 is_off: false,
                 is_added,
                 is_leaving: false,
@@ -165,7 +165,7 @@ impl<'a> Witness<'a> {
             life: SavedLife::Alive,
             attachment: None,
             body: zeros(runewheel_world::builtin::ACTOR),
-            parts: parts.map(part).collect::<Result<_, String>>()?,
+            instances: instances.map(instance).collect::<Result<_, String>>()?,
         };
         self.save.core.actors.push(actor);
         Ok(())

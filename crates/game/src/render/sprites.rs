@@ -1,51 +1,51 @@
 //! Draws the sprites of actors: each at its depth, facing its way, over its shadow.
 
-use runewheel_world::{ActorRef, Part, Perspective, Phase, Row};
+use runewheel_world::{ActorRef, ComponentInstance, ComponentStatus, Perspective, Row};
 
 use crate::features::animation::Animation;
 use crate::features::mover::Mover;
-use crate::features::solids::{Scenery, Solids};
-use crate::features::sprite::{Costume, Sprite, front};
-use crate::sim::{Cx, Easel, Stage};
+use crate::features::solids::{SolidSet, Solids};
+use crate::features::sprite::{PreparedSprite, Sprite, front};
+use crate::sim::{Cx, DrawContext, GameHost};
 
 const SHADOW: [u8; 4] = [0, 0, 16, 80];
 
 /// The costumes that this frame's sprites have lately had, by where their fields are and by their poses. A crowd needs only a few.
-pub(super) struct Wardrobe {
-    recent: [Option<(u32, [u64; 3], Costume)>; 32],
+pub(super) struct SpriteCache {
+    recent: [Option<(u32, [u64; 3], PreparedSprite)>; 32],
     /// The solids that shadows fall on. They are found for the first shadow.
-    scenery: Option<Scenery>,
+    solid_set: Option<SolidSet>,
     /// The work that may still go into finding the ground under shadows.
     shadow_work: usize,
 }
 
-impl Wardrobe {
+impl SpriteCache {
     pub(super) fn new() -> Self {
-        Self { recent: [None; _], scenery: None, shadow_work: 10_000_000 }
+        Self { recent: [None; _], solid_set: None, shadow_work: 10_000_000 }
     }
 
     /// The costume of an actor's sprite, if it is here.
     #[inline(always)]
-    pub(super) fn find(&self, actor: ActorRef<'_>, part: &Part) -> Option<&Costume> {
-        let (at, pose, costume) = self.recent[part.template as usize % self.recent.len()].as_ref()?;
-        (*at == part.at && part.phase == Phase::Running && *pose == actor.pose()).then_some(costume)
+    pub(super) fn find(&self, actor: ActorRef<'_>, instance: &ComponentInstance) -> Option<&PreparedSprite> {
+        let (at, pose, prepared) = self.recent[instance.template as usize % self.recent.len()].as_ref()?;
+        (*at == instance.at && instance.status == ComponentStatus::Running && *pose == actor.pose()).then_some(prepared)
     }
 
     /// Draws any sprite.
     #[inline(never)]
-    pub(super) fn paint(&mut self, cx: &mut Cx<'_>, row: Row, part: &Part, depth: f64) -> Option<()> {
-        let slots = cx.host.world.part_fields(part);
+    pub(super) fn paint(&mut self, cx: &mut Cx<'_>, row: Row, instance: &ComponentInstance, depth: f64) -> Option<()> {
+        let slots = cx.host.world.instance_fields(instance);
         let (image, shadow, facings) =
             (Sprite::shown_image(slots)?, Sprite::SHADOW.get(slots), Sprite::FACINGS.get(slots));
         if shadow > 0.0 && !Sprite::ON_SCREEN.get(slots) {
             self.paint_shadow(cx, row, shadow, Sprite::ORDER.get(slots));
         }
-        let Stage { world, cartridge, easel, .. } = &mut *cx.host;
+        let GameHost { world, cartridge, draw_context, .. } = &mut *cx.host;
         let heap = &cx.machine.memory.heap;
-        let (actor, slots, easel) = (world.at(row), world.part_fields(part), easel.as_mut()?);
+        let (actor, slots, draw_context) = (world.at(row), world.instance_fields(instance), draw_context.as_mut()?);
         let mut frame = Sprite::FRAME.get(slots);
         // A new actor is drawn before its animation has had a tick.
-        if part.phase != Phase::Running
+        if instance.status != ComponentStatus::Running
             && let Some(slots) = world.fields(row, cartridge.id::<Animation>())
             && let Some(Ok(first)) = Animation::first_frame(slots, image, &cartridge.assets, heap)
         {
@@ -53,11 +53,12 @@ impl Wardrobe {
         }
         let mover = (facings > 0).then(|| world.fields(row, cartridge.id::<Mover>())).flatten();
         let rotation = mover.map_or(actor.rotation(), |slots| Mover::FACING.get(slots));
-        let costume = easel.costume((&cartridge.assets, heap), (slots, frame), (actor.scale(), rotation))?;
-        easel.frame.depth = depth;
-        easel.show(&costume, actor.place());
-        if part.phase == Phase::Running && shadow == 0.0 && facings == 0 {
-            self.recent[part.template as usize % self.recent.len()] = Some((part.at, actor.pose(), costume));
+        let prepared =
+            draw_context.prepare_sprite((&cartridge.assets, heap), (slots, frame), (actor.scale(), rotation))?;
+        draw_context.frame.depth = depth;
+        draw_context.show(&prepared, actor.place());
+        if instance.status == ComponentStatus::Running && shadow == 0.0 && facings == 0 {
+            self.recent[instance.template as usize % self.recent.len()] = Some((instance.at, actor.pose(), prepared));
         }
         Some(())
     }
@@ -65,23 +66,28 @@ impl Wardrobe {
     #[inline(never)]
     fn paint_shadow(&mut self, cx: &mut Cx<'_>, row: Row, radius: f64, order: i64) -> Option<()> {
         let place = cx.host.world.at(row).place();
-        let easel = cx.host.easel.as_mut()?;
+        let draw_context = cx.host.draw_context.as_mut()?;
         // It lies somewhere between the actor and the floor.
-        let [x, top] = easel.camera.show(place);
-        let [_, bottom] = easel.camera.show(place.with_z(0.0));
-        let reach = (radius * easel.camera.space.ellipse().max_element() * easel.camera.zoom.factor()) as f32 + 1.0;
-        let [width, height] = easel.frame.size().map(|it| it as f32 + reach);
+        let [x, top] = draw_context.camera.show(place);
+        let [_, bottom] = draw_context.camera.show(place.with_z(0.0));
+        let reach = (radius
+            * draw_context.camera.projection.ellipse().max_element()
+            * draw_context.camera.zoom.factor()) as f32
+            + 1.0;
+        let [width, height] = draw_context.frame.size().map(|it| it as f32 + reach);
         let is_seen = (-reach..width).contains(&x) && top.min(bottom) < height && top.max(bottom) > -reach;
-        (is_seen && self.shadow_work > 0 && easel.camera.space.perspective != Perspective::Side).then_some(())?;
+        (is_seen && self.shadow_work > 0 && draw_context.camera.projection.perspective != Perspective::Side)
+            .then_some(())?;
 
-        let scenery = self.scenery.get_or_insert_with(|| Scenery::new(cx).indexed(cx.host.cartridge.manifest.space()));
-        let (height, work) = Solids(cx, scenery).height_under(place);
+        let solid_set =
+            self.solid_set.get_or_insert_with(|| SolidSet::new(cx).indexed(cx.host.cartridge.manifest.projection()));
+        let (height, work) = Solids(cx, solid_set).height_under(place);
         let (front, _) = front(cx, row);
-        let Easel { frame, camera, .. } = cx.host.easel.as_mut()?;
+        let DrawContext { frame, camera, .. } = cx.host.draw_context.as_mut()?;
         // It shrinks to half as its actor rises.
-        let radius = radius * (1.0 - (place.z - height) / (8.0 * camera.space.unit())).clamp(0.5, 1.0);
+        let radius = radius * (1.0 - (place.z - height) / (8.0 * camera.projection.unit())).clamp(0.5, 1.0);
         self.shadow_work = self.shadow_work.saturating_sub(work);
-        frame.depth = camera.space.depth(front.with_z(height - 0.25));
+        frame.depth = camera.projection.depth(front.with_z(height - 0.25));
         frame.push(order, camera.circle(place.with_z(height), [radius; 2], SHADOW));
         Some(())
     }

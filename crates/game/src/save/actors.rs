@@ -8,10 +8,12 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 use runewheel_vm::{
-    Cause, Change, ComponentId, Edits, Harm, ImageReader, Kind, Loss, Op, Revived, Scalar, Subject, TypeId,
+    Cause, Change, ComponentId, Edits, Harm, HeapReader, Kind, Loss, Op, Revived, Scalar, Subject, TypeId,
 };
 use runewheel_world::builtin::ACTOR;
-use runewheel_world::{ActorId, Attachment, BreedId, Keeper, Life, Phase, Progress, Row, Standing, World};
+use runewheel_world::{
+    ActorId, ActorState, Attachment, BreedId, ComponentStatus, FiberOwner, InstanceState, Life, Row, World,
+};
 use smallvec::SmallVec;
 
 use super::Save;
@@ -19,8 +21,8 @@ use super::migrations::Due;
 use super::objects::Placed;
 use crate::Cartridge;
 use crate::cartridge::Changes;
-use crate::sim::{BYTES_PER_PART, Handler, Moment};
-use crate::wire::{SavedActor, SavedLife, SavedPart, SavedPhase, SavedTask};
+use crate::sim::{BYTES_PER_INSTANCE, Handler, Lifecycle};
+use crate::wire::{SavedActor, SavedComponent, SavedLife, SavedStatus, SavedTask};
 
 pub(super) const MISSING: Loss = Loss::Invalid("it refers to something it lacks");
 
@@ -55,11 +57,11 @@ struct Field {
 }
 
 /// A component of the actor at hand.
-struct NewPart<'a> {
+struct NewComponent<'a> {
     component: ComponentId,
     template: u32,
     /// With whether that is of a component which this one replaces.
-    saved: Option<(&'a SavedPart, bool)>,
+    saved: Option<(&'a SavedComponent, bool)>,
     slots: SmallVec<[u64; 16]>,
     /// By field.
     states: SmallVec<[State; 16]>,
@@ -84,7 +86,7 @@ struct Deferred<'a> {
 }
 
 pub(super) struct Builder<'a, 'b> {
-    pub(super) reader: &'b mut ImageReader<'a>,
+    pub(super) reader: &'b mut HeapReader<'a>,
     pub(super) world: &'b mut World,
     changes: &'a Changes<'a>,
     save: &'a Save,
@@ -103,7 +105,7 @@ pub(super) struct Builder<'a, 'b> {
 impl<'a, 'b> Builder<'a, 'b> {
     pub(super) fn new(
         (save, changes, due): (&'a Save, &'a Changes<'a>, &'b Due),
-        reader: &'b mut ImageReader<'a>,
+        reader: &'b mut HeapReader<'a>,
         world: &'b mut World,
         is_audit: bool,
     ) -> Self {
@@ -174,21 +176,21 @@ impl<'a, 'b> Builder<'a, 'b> {
         let attachment = saved.attachment.filter(|&(owner, _)| has_owner(owner));
         let attachment = attachment.map(|(owner, anchor)| Attachment { owner: ActorId::from_slot(owner), anchor });
         let group = self.changes.cartridge.breeds.get(breed.index()).ok_or(MISSING)?.group;
-        let standing = Standing { id: ActorId::from_slot(saved.id), breed, life, attachment };
-        let row = self.world.restore_actor(standing, group).map_err(Loss::Invalid)?;
+        let actor_state = ActorState { id: ActorId::from_slot(saved.id), breed, life, attachment };
+        let row = self.world.restore_actor(actor_state, group).map_err(Loss::Invalid)?;
         self.body(row, &saved.body)?;
 
-        let mut parts = self.lay_out(saved, breed)?;
-        for part in &saved.parts {
-            let counterpart = self.counterpart(part.component)?;
-            let has_lost_value = self.keep_fields(row, (part, &counterpart), &mut parts, placed)?;
-            let is_kept = parts.iter().any(|it| it.saved.is_some_and(|(it, _)| std::ptr::eq(it, part)));
-            let holds_progress = has_lost_value || !part.tasks.is_empty() || part.is_added;
+        let mut instances = self.lay_out(saved, breed)?;
+        for instance in &saved.instances {
+            let counterpart = self.counterpart(instance.component)?;
+            let has_lost_value = self.keep_fields(row, (instance, &counterpart), &mut instances, placed)?;
+            let is_kept = instances.iter().any(|it| it.saved.is_some_and(|(it, _)| std::ptr::eq(it, instance)));
+            let holds_progress = has_lost_value || !instance.tasks.is_empty() || instance.is_added;
             if !is_kept && holds_progress && !counterpart.is_hosted && !is_replacement {
                 self.note_lost(&counterpart, breed)?;
             }
         }
-        parts.into_iter().try_for_each(|part| self.add(row, part))
+        instances.into_iter().try_for_each(|instance| self.add(row, instance))
     }
 
     fn body(&mut self, row: Row, saved: &[u64]) -> Result<(), Loss> {
@@ -206,11 +208,12 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     /// The components that an actor has now, with their breed's values so far.
-    fn lay_out(&mut self, actor: &'a SavedActor, breed: BreedId) -> Result<SmallVec<[NewPart<'a>; 4]>, Loss> {
+    fn lay_out(&mut self, actor: &'a SavedActor, breed: BreedId) -> Result<SmallVec<[NewComponent<'a>; 4]>, Loss> {
         let mut saved = SmallVec::<[_; 8]>::new();
-        for part in &actor.parts {
-            saved
-                .extend(self.counterpart(part.component)?.id.as_ref().ok().map(|&(id, replaces)| (id, part, replaces)));
+        for instance in &actor.instances {
+            saved.extend(
+                self.counterpart(instance.component)?.id.as_ref().ok().map(|&(id, replaces)| (id, instance, replaces)),
+            );
         }
         // A component that the actor has already stays as it is when it also replaces another.
         for at in (0..saved.len()).rev() {
@@ -224,20 +227,20 @@ impl<'a, 'b> Builder<'a, 'b> {
         let new = |template: u32, saved| {
             let component = templates[template].component;
             let states = SmallVec::from_elem(State::Empty, fields[component.index()].len());
-            NewPart { component, template, saved, slots: templates[template].fields[..].into(), states }
+            NewComponent { component, template, saved, slots: templates[template].fields[..].into(), states }
         };
-        let mut parts = SmallVec::new();
+        let mut instances = SmallVec::new();
         for (id, template) in templates.of(breed) {
             match saved.iter().find(|(component, ..)| *component == template.component) {
-                Some((_, part, _)) if part.is_added => {}
-                Some(&(_, part, replaces)) => parts.push(new(id, Some((part, replaces)))),
+                Some((_, instance, _)) if instance.is_added => {}
+                Some(&(_, instance, replaces)) => instances.push(new(id, Some((instance, replaces)))),
                 None if self.was_given(actor, template.component)? => {}
-                None => parts.push(new(id, None)),
+                None => instances.push(new(id, None)),
             }
         }
-        let added = saved.iter().filter(|&&(component, part, _)| part.is_added && component != ACTOR);
-        parts.extend(added.map(|&(component, part, replaces)| new(component.0, Some((part, replaces)))));
-        Ok(parts)
+        let added = saved.iter().filter(|&&(component, instance, _)| instance.is_added && component != ACTOR);
+        instances.extend(added.map(|&(component, instance, replaces)| new(component.0, Some((instance, replaces)))));
+        Ok(instances)
     }
 
     /// Whether an actor's breed had a component when it was saved.
@@ -256,8 +259,8 @@ impl<'a, 'b> Builder<'a, 'b> {
     fn keep_fields(
         &mut self,
         row: Row,
-        (saved, counterpart): (&'a SavedPart, &Counterpart),
-        parts: &mut [NewPart<'a>],
+        (saved, counterpart): (&'a SavedComponent, &Counterpart),
+        instances: &mut [NewComponent<'a>],
         placed: Option<&Placed<'_>>,
     ) -> Result<bool, Loss> {
         if saved.fields.len() != counterpart.width {
@@ -265,7 +268,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
         let (fields, mut value, mut has_lost_value) = (Rc::clone(&self.fields), Vec::new(), false);
         let present = counterpart.id.as_ref().ok().map(|&(id, _)| id);
-        let is_kept = parts.iter().any(|it| Some(it.component) == present);
+        let is_kept = instances.iter().any(|it| Some(it.component) == present);
         for (position, field) in counterpart.fields.iter().enumerate() {
             let is_mapped = placed.is_some_and(|it| it.was_given(saved.component, field.slots.start));
             let is_own = saved.own.contains(&(position as u8)) && !is_mapped;
@@ -273,8 +276,8 @@ impl<'a, 'b> Builder<'a, 'b> {
                 .target
                 .as_ref()
                 .ok()
-                .and_then(|&(id, at)| Some((parts.iter_mut().find(|it| it.component == id)?, at)));
-            let Some((part, at)) = target else {
+                .and_then(|&(id, at)| Some((instances.iter_mut().find(|it| it.component == id)?, at)));
+            let Some((instance, at)) = target else {
                 match &field.target {
                     _ if !is_own || field.is_taken => {}
                     Err(Loss::Misfit(cause)) if is_kept => {
@@ -291,30 +294,31 @@ impl<'a, 'b> Builder<'a, 'b> {
                 }
                 continue;
             };
-            let Field { subject, ty, slots, is_shareable } = &fields[part.component.index()][at];
+            let Field { subject, ty, slots, is_shareable } = &fields[instance.component.index()][at];
             let source = (field.ty, &saved.fields[field.slots.clone()]);
-            let is_home = part.saved.is_some_and(|(it, replaces)| std::ptr::eq(it, saved) && !replaces);
+            let is_home = instance.saved.is_some_and(|(it, replaces)| std::ptr::eq(it, saved) && !replaces);
             value.clear();
-            if part.states[at] != State::Empty && !(is_own && (is_home || part.states[at] == State::Inherited)) {
+            if instance.states[at] != State::Empty && !(is_own && (is_home || instance.states[at] == State::Inherited))
+            {
                 continue;
             } else if is_own && !field.is_taken {
                 if self.reader.keep(source, *ty, subject, &mut value)? {
-                    part.slots[slots.clone()].copy_from_slice(&value);
-                    part.states[at] = State::Own;
+                    instance.slots[slots.clone()].copy_from_slice(&value);
+                    instance.states[at] = State::Own;
                 }
             } else if (is_own || (*is_shareable && is_home)) && !self.is_audit {
-                let is_given = placed.is_some_and(|it| it.gives(part.component, slots.start));
+                let is_given = placed.is_some_and(|it| it.gives(instance.component, slots.start));
                 self.deferred.push(Deferred {
                     row,
-                    template: part.template,
+                    template: instance.template,
                     field: at,
                     saved: source,
                     is_own,
                     is_given,
                 });
-                part.states[at] = if is_own { State::Own } else { State::Inherited };
+                instance.states[at] = if is_own { State::Own } else { State::Inherited };
             } else if is_own {
-                part.states[at] = State::Own;
+                instance.states[at] = State::Own;
             }
         }
         Ok(has_lost_value)
@@ -337,10 +341,10 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     /// Gives an actor one of its components, with the breed's value in each field that has no other.
-    fn add(&mut self, row: Row, mut part: NewPart<'a>) -> Result<(), Loss> {
+    fn add(&mut self, row: Row, mut instance: NewComponent<'a>) -> Result<(), Loss> {
         let (cartridge, fields) = (self.changes.cartridge, Rc::clone(&self.fields));
-        let (template, types) = (&cartridge.templates[part.template], cartridge.program.types());
-        let record = &types.components[part.component.index()];
+        let (template, types) = (&cartridge.templates[instance.template], cartridge.program.types());
+        let record = &types.components[instance.component.index()];
         for field in template.unset.iter().map(|&at| &record.fields[at]).filter(|field| field.constant) {
             let subject = Kind::Field.inside(&record.name, &field.name);
             let text = format!("it has no value for `{}`", subject.path);
@@ -350,34 +354,37 @@ impl<'a, 'b> Builder<'a, 'b> {
                 "",
             ))?;
         }
-        let fields = &fields[part.component.index()];
-        for (at, state) in part.states.iter_mut().enumerate().filter(|(_, state)| **state == State::Empty) {
+        let fields = &fields[instance.component.index()];
+        for (at, state) in instance.states.iter_mut().enumerate().filter(|(_, state)| **state == State::Empty) {
             // The others have the breed's value already.
             if fields[at].is_shareable || !template.unset.is_empty() {
                 let value;
-                (value, *state) = self.fresh(part.template, at)?;
-                part.slots[fields[at].slots.clone()].copy_from_slice(&value);
+                (value, *state) = self.fresh(instance.template, at)?;
+                instance.slots[fields[at].slots.clone()].copy_from_slice(&value);
             }
         }
-        self.reader.heap.spend(size_of_val(&part.slots[..]) + BYTES_PER_PART)?;
-        let progress =
-            part.saved.map_or(Progress { phase: Phase::New, is_added: false, is_leaving: false }, |(it, replaces)| {
-                let phase = match it.phase {
-                    SavedPhase::New => Phase::New,
+        self.reader.heap.spend(size_of_val(&instance.slots[..]) + BYTES_PER_INSTANCE)?;
+        let state = instance.saved.map_or(
+            InstanceState { status: ComponentStatus::New, is_added: false, is_leaving: false },
+            |(it, replaces)| {
+                let status = match it.status {
+                    SavedStatus::New => ComponentStatus::New,
                     // Switching a component off ended its fibers, and only its `start` can bring those back.
-                    _ if it.is_off && starts_fibers(cartridge, part.component) => Phase::Ready,
-                    SavedPhase::Running if !replaces => Phase::Running,
-                    SavedPhase::CutShort if !replaces => Phase::CutShort,
-                    _ => Phase::Ready,
+                    _ if it.is_off && starts_fibers(cartridge, instance.component) => ComponentStatus::Ready,
+                    SavedStatus::Running if !replaces => ComponentStatus::Running,
+                    SavedStatus::CutShort if !replaces => ComponentStatus::CutShort,
+                    _ => ComponentStatus::Ready,
                 };
-                Progress { phase, is_added: it.is_added, is_leaving: it.is_leaving }
-            });
-        let position = self.world.restore_part(row, (part.component, part.template), progress, &part.slots);
-        for (field, _) in fields.iter().zip(&part.states).filter(|(_, state)| **state == State::Own) {
-            self.world.field_mut(row, part.component, field.slots.start);
+                InstanceState { status, is_added: it.is_added, is_leaving: it.is_leaving }
+            },
+        );
+        let position =
+            self.world.restore_instance(row, (instance.component, instance.template), state, &instance.slots);
+        for (field, _) in fields.iter().zip(&instance.states).filter(|(_, state)| **state == State::Own) {
+            self.world.field_mut(row, instance.component, field.slots.start);
         }
-        let tasks = part.saved.filter(|(_, replaces)| !replaces).map_or(&[][..], |(it, _)| &it.tasks);
-        requeue(self.reader, self.world, Keeper::Part(row, position), tasks)
+        let tasks = instance.saved.filter(|(_, replaces)| !replaces).map_or(&[][..], |(it, _)| &it.tasks);
+        requeue(self.reader, self.world, FiberOwner::Component(row, position), tasks)
     }
 
     /// The value with which a field starts afresh: its template's or, if that has none, one that is made up for the actor.
@@ -403,8 +410,8 @@ impl<'a, 'b> Builder<'a, 'b> {
             let template = &cartridge.templates[id];
             let Field { ty, slots, .. } = &fields[template.component.index()][field];
             let actor = self.world.at(row);
-            let part = &actor.parts()[actor.find(template.component).ok_or(MISSING)?];
-            if !is_own && self.world.is_marked(part, slots.clone()) {
+            let instance = &actor.instances()[actor.find(template.component).ok_or(MISSING)?];
+            if !is_own && self.world.is_marked(instance, slots.clone()) {
                 continue;
             }
             let salvaged = self.reader.salvage(saved, *ty)?;
@@ -434,7 +441,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 /// Whether a component's `start` handler waits or forks.
 fn starts_fibers(cartridge: &Cartridge, component: ComponentId) -> bool {
     let program = &cartridge.program;
-    cartridge.handlers[component.index()].of(Moment::Start).and_then(Handler::script).is_some_and(|start| {
+    cartridge.handlers[component.index()].of(Lifecycle::Start).and_then(Handler::script).is_some_and(|start| {
         let mut code = program.module().functions[start.index()].code.iter();
         program.can_wait(start) || code.any(|(op, _)| matches!(op, Op::Fork(_)))
     })
@@ -442,9 +449,9 @@ fn starts_fibers(cartridge: &Cartridge, component: ComponentId) -> bool {
 
 /// Gives a keeper its saved fibers. One that must start again does so in the next tick.
 pub(super) fn requeue(
-    reader: &mut ImageReader<'_>,
+    reader: &mut HeapReader<'_>,
     world: &mut World,
-    keeper: Keeper,
+    fiber_owner: FiberOwner,
     tasks: &[SavedTask],
 ) -> Result<(), Loss> {
     for task in tasks {
@@ -454,7 +461,7 @@ pub(super) fn requeue(
             Revived::Ended => continue,
         };
         reader.heap.spend(fiber.size())?;
-        world.requeue(keeper, fiber, due, task.fork).map_err(Loss::Invalid)?;
+        world.requeue(fiber_owner, fiber, due, task.fork).map_err(Loss::Invalid)?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use runewheel_vm::{Cause, Change, FileId, Harm, Kind, Span, Subject, plain_name}
 
 use super::{Arrival, Refusal, Save};
 use crate::sim::Explanation;
-use crate::{Cartridge, Game};
+use crate::{Cartridge, RunningGame};
 
 /// The most causes that the refusal of one save lists.
 const MOST_CAUSES: usize = 5;
@@ -39,7 +39,7 @@ impl Refusal {
 impl Cartridge {
     /// All that loading a save would lose, restart or be refused for, each with the declaration that would settle it.
     pub fn check_save(self: &Rc<Self>, save: &Save) -> Vec<Diagnostic> {
-        let mut game = Game::blank(Rc::clone(self));
+        let mut game = RunningGame::blank(Rc::clone(self));
         Adviser::new(self, save).diagnose_all(game.try_load(Rc::clone(self), save, None, Arrival::Stored))
     }
 }
@@ -137,11 +137,13 @@ impl<'a> Adviser<'a> {
 
     fn is_new(&self, subject: &Subject) -> bool {
         let known = self.known.get_or_init(|| {
-            let types = self.save.core.image.types().unwrap_or_default();
-            let mut known =
-                HashSet::<_>::from_iter(self.save.core.image.variables.iter().map(|it| Kind::Variable.named(&it.0)));
+            let types = self.save.core.saved_heap.types().unwrap_or_default();
+            let mut known = HashSet::<_>::from_iter(
+                self.save.core.saved_heap.variables.iter().map(|it| Kind::Variable.named(&it.0)),
+            );
             known.extend(types.components.iter().map(|it| Kind::Component.named(&it.name)));
-            let functions = self.save.core.outlines.iter().map(|(name, _)| name).chain(self.save.core.image.names());
+            let functions =
+                self.save.core.wait_maps.iter().map(|(name, _)| name).chain(self.save.core.saved_heap.names());
             known.extend(functions.map(|name| Kind::Function.named(name)));
             for record in types.structs.iter().chain(&types.components) {
                 known.extend(record.fields.iter().map(|field| Kind::Field.inside(&record.name, &field.name)));

@@ -5,26 +5,26 @@ use runewheel_content::Topic;
 use runewheel_vm::{Harm, Loss, Scalar};
 use runewheel_world::builtin::{ImageId, SoundId};
 use runewheel_world::{
-    ActionId, ActionState, ActorId, BreedId, Burst, Camera, Effects, GroupId, Header, InputState, Music, Rest, Scope,
-    Shake, Spray,
+    ActionId, ActionState, ActorId, BreedId, Burst, BurstParams, Camera, Cosmetics, GroupId, InputState, Music, Rest,
+    Scope, Shake, WorldHeader,
 };
 
 use super::Save;
 use crate::cartridge::Changes;
-use crate::wire::{Core, Counters, SavedLimits, SavedScope, SavedSpray};
+use crate::wire::{Core, SavedBurst, SavedHeader, SavedLimits, SavedScope};
 
 /// The header of a save's world, as yet without its blanks and its levels. `harms` gains what it cannot keep.
-pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>) -> Header {
+pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>) -> WorldHeader {
     #[rustfmt::skip]
     let Core {
-        counters: Counters {
-            tick, chance, camera, forked, free, memory_excess, data, flags, zoom, target, bounds, shake, pointer,
+        header: SavedHeader {
+            tick, rng, camera, forked, free, memory_excess, data, flags, zoom, target, bounds, shake, mouse,
         },
-        actions, paused_groups, bursts, music, digests,
+        actions, paused_groups, bursts, music, content_hashes,
         // Nothing is off for good any more.
         banned: _,
         // These are read with the actors.
-        game: _, mods: _, breeds: _, actors: _, tasks: _, image: _, outlines: _, blanks: _,
+        game: _, mods: _, breeds: _, actors: _, tasks: _, saved_heap: _, wait_maps: _, placeholder_locals: _,
     } = &save.core;
     let cartridge = changes.cartridge;
     // A key that is held and a spark that is in the air are gone in a moment anyway.
@@ -37,18 +37,18 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
         found => found.ok().map(|(id, _)| id),
     };
     let mut input = InputState::default();
-    input.mouse = *pointer;
-    for &(ref name, (held, pressed, released, slack)) in actions {
+    input.mouse = *mouse;
+    for &(ref name, (held, pressed, released, missing_strength)) in actions {
         if let Some(id) = find(Topic::Actions, name) {
             *input.action_mut(ActionId(id)) =
-                ActionState { held, pressed, released, strength: ActionState::FULL - slack };
+                ActionState { held, pressed, released, strength: ActionState::FULL - missing_strength };
         }
     }
     let (names, events) = &save.input;
     let action = |at: u32| find(Topic::Actions, names.get(at as usize)?).map(ActionId);
     events.iter().filter_map(|event| event.to_input()?.map(action)).for_each(|event| input.apply(&event));
-    let burst = |(spray, image, group): &(SavedSpray, Option<String>, Option<String>)| Burst {
-        spray: restore_spray(*spray),
+    let burst = |(params, image, group): &(SavedBurst, Option<String>, Option<String>)| Burst {
+        params: restore_burst(*params),
         image: image.as_ref().and_then(|name| find(Topic::Images, name)).map(ImageId),
         group: group.as_ref().and_then(|name| find(Topic::Groups, name)).map(GroupId),
     };
@@ -60,7 +60,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
     let paused_groups = paused_groups.iter().filter_map(|name| need(Topic::Groups, name, "a pause ends"));
 
     // An edit may have mended what passed a limit, so that starts afresh. Until then a save's types are the game's.
-    let (SavedLimits { rests, hoarders }, is_unedited) = (&save.limits, *digests == cartridge.digests);
+    let (SavedLimits { rests, hoarders }, is_unedited) = (&save.limits, *content_hashes == cartridge.content_hashes);
     let is_kept = |component: &runewheel_vm::ComponentId| is_unedited && component.index() < cartridge.handlers.len();
     let rests = rests.iter().filter(|(component, ..)| is_kept(component)).filter_map(|(id, scope, until, seconds)| {
         let scope = match scope {
@@ -73,9 +73,9 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
 
     let mut data = data.to_data();
     save.player.iter().for_each(|change| data.apply(&change.clone().into()));
-    Header {
+    WorldHeader {
         tick: *tick,
-        chance: *chance,
+        rng: *rng,
         input,
         camera: Camera {
             position: (*camera).into(),
@@ -83,7 +83,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
             target: target.map(|(id, ease)| (ActorId::from_slot(id), ease)),
             bounds: bounds.map(|corners| corners.map(DVec2::from)),
         },
-        effects: Effects {
+        cosmetics: Cosmetics {
             bursts: bursts.iter().map(burst).collect(),
             shake: Shake { strength: shake.0, ticks: shake.1 },
             music: music.unwrap_or_default(),
@@ -94,16 +94,16 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
         memory_excess: (*memory_excess).min(cartridge.manifest.limits.memory),
         data,
         flags: flags.clone(),
-        blanks: [].into(),
+        placeholder_locals: [].into(),
         levels: [].into(),
         forked: *forked,
         free: free.iter().copied().map(ActorId::from_slot).collect(),
     }
 }
 
-fn restore_spray(spray: SavedSpray) -> Spray {
-    let SavedSpray { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order } =
-        spray;
+fn restore_burst(params: SavedBurst) -> BurstParams {
+    let SavedBurst { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order } =
+        params;
     let [pos, life, speed, area, gravity, size] = [pos, life, speed, area, gravity, size].map(DVec2::from);
-    Spray { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order }
+    BurstParams { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order }
 }

@@ -6,18 +6,18 @@ use hashbrown::HashMap;
 use indexmap::IndexSet;
 use runewheel_content::{Manifest, Topic};
 use runewheel_vm::{
-    Cause, Change, Edits, Fault, FunctionId, Harm, ImageReader, ImageWriter, Kind, Loss, Possible, Scalar,
+    Cause, Change, Edits, Fault, FunctionId, Harm, HeapReader, HeapWriter, Kind, Loss, Possible, Scalar,
 };
-use runewheel_world::{ActorId, BreedId, Keeper, Phase, PlayerData};
+use runewheel_world::{ActorId, BreedId, ComponentStatus, FiberOwner, PlayerData};
 
 use super::actors::{Builder, MISSING, requeue};
 use super::migrations::Due;
 use super::objects::{self, LevelEdit};
 use super::{Adviser, Save, header, tiles};
 use crate::cartridge::Changes;
-use crate::sim::{Explanation, Output, Stage, metered};
+use crate::sim::{Explanation, GameHost, Output, metered};
 use crate::wire::{SAVE, SavedTask};
-use crate::{Cartridge, Game, Report, Snapshot};
+use crate::{Cartridge, Report, RunningGame, Snapshot};
 
 /// Why a save was not loaded.
 pub(crate) enum Refusal {
@@ -57,7 +57,7 @@ struct Rebuilt {
     harms: Vec<Harm>,
 }
 
-impl Game {
+impl RunningGame {
     /// Goes on from a save, with its own copy of the player's data.
     pub fn load(&mut self, save: &Save) -> Result<(), Explanation> {
         self.load_into(Rc::clone(&self.cartridge), save, None, Arrival::Stored)
@@ -65,20 +65,20 @@ impl Game {
 
     /// Goes on with an edited game, and the state that it has now. A `start` that a fault cut short runs again.
     pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), Explanation> {
-        let (save, data) = (self.save_without_player(), self.stage.world.data.clone());
+        let (save, data) = (self.save_without_player(), self.host.world.data.clone());
         let is_mended = |it: &Cartridge, id| match it.rust.is_in_rust(id) {
             // Scripts are checked against all that they name, but a fault in Rust may be mended in any file.
-            true => it.digests != save.core.digests,
-            false => it.digests.scripts != save.core.digests.scripts,
+            true => it.content_hashes != save.core.content_hashes,
+            false => it.content_hashes.scripts != save.core.content_hashes.scripts,
         };
         self.load_into(cartridge, &save, Some(&data), Arrival::Live)?;
-        let world = &mut self.stage.world;
+        let world = &mut self.host.world;
         for (row, position) in
-            Vec::from_iter(world.rows().flat_map(|row| (0..world.at(row).parts().len()).map(move |at| (row, at))))
+            Vec::from_iter(world.rows().flat_map(|row| (0..world.at(row).instances().len()).map(move |at| (row, at))))
         {
-            let part = world.at(row).parts()[position];
-            if part.phase == Phase::CutShort && is_mended(&self.cartridge, part.component) {
-                world.set_phase(row, position, Phase::Ready);
+            let instance = world.at(row).instances()[position];
+            if instance.status == ComponentStatus::CutShort && is_mended(&self.cartridge, instance.component) {
+                world.set_status(row, position, ComponentStatus::Ready);
             }
         }
         Ok(())
@@ -103,7 +103,7 @@ impl Game {
         });
         let losses =
             harms.iter().map(|harm| Explanation { for_players: harm.to_string(), for_maker: adviser.line(harm) });
-        self.stage.output.reports.extend(versions.chain(losses.map(Report::Loss)));
+        self.host.output.reports.extend(versions.chain(losses.map(Report::Loss)));
         Ok(())
     }
 
@@ -131,7 +131,7 @@ impl Game {
             let report = self.render(&fault);
             self.restore(before);
             // Of all that the scripts have put out for a game that is not to be, only what they said is of use.
-            self.stage.output = Output { reports: self.take_output().reports, ..Output::default() };
+            self.host.output = Output { reports: self.take_output().reports, ..Output::default() };
             return Err(Refusal::Other(cause.into(), Some(report)));
         }
         Ok(harms)
@@ -147,18 +147,19 @@ impl Game {
     ) -> Result<(), (&'static str, Fault)> {
         let (cartridge, holds_loose_values) =
             (Rc::clone(&self.cartridge), variables.contains(&None) || !due.values.is_empty());
-        self.stage.ledger.start_tick();
+        self.host.ledger.start_tick();
         let cx = &mut self.context();
         if holds_loose_values {
             // The values that have yet to be put in their places are not traced.
             cx.machine.memory.heap.postpone_collection();
         }
         for level in levels {
-            metered(cx, Keeper::Game, |cx| level.apply(cx)).map_err(|it| ("a level's new objects cannot spawn", it))?;
+            metered(cx, FiberOwner::Game, |cx| level.apply(cx))
+                .map_err(|it| ("a level's new objects cannot spawn", it))?;
         }
         for (at, value) in (cartridge.constants()..).zip(variables) {
             value.into_iter().for_each(|value| cx.machine.memory.push_global(&value));
-            metered(cx, Keeper::Game, |cx| cx.initialise(at + 1))
+            metered(cx, FiberOwner::Game, |cx| cx.initialise(at + 1))
                 .map_err(|it| ("a new variable cannot be initialised", it))?;
         }
         let changes = Changes::new(&cartridge);
@@ -168,7 +169,7 @@ impl Game {
 
         let cx = &mut self.context();
         cx.host.old_values = due.values;
-        let run = |function: FunctionId| metered(cx, Keeper::Game, |cx| cx.call(function, &[]).map(drop));
+        let run = |function: FunctionId| metered(cx, FiberOwner::Game, |cx| cx.call(function, &[]).map(drop));
         let migrated = due.functions.into_iter().try_for_each(run);
         cx.host.old_values.clear();
         if holds_loose_values {
@@ -179,20 +180,25 @@ impl Game {
 
     /// Takes the fiber that is in charge of the run along, so that a test can look at what it has loaded.
     fn carry_driver(&self, state: &mut Snapshot) -> Result<(), Loss> {
-        let Some(task) = self.stage.world.forked(self.driver) else { return Ok(()) };
+        let Some(task) = self.host.world.forked(self.driver) else { return Ok(()) };
         let cartridge = &*state.cartridge;
         let world = &mut state.world;
         let mut writer =
-            ImageWriter::new(&self.cartridge.program, &self.machine.memory.heap, self.cartridge.landmarks());
+            HeapWriter::new(&self.cartridge.program, &self.machine.memory.heap, self.cartridge.constant_index());
         let due = world.tick() + task.due.saturating_sub(self.tick());
         let task = SavedTask { due, fork: task.fork, calls: writer.fiber(&task.fiber) };
-        let (image, functions) = writer.finish();
+        let (saved_heap, functions) = writer.finish();
         let name = |id: FunctionId| &*self.cartridge.program.module().functions[id.index()].name;
-        let outlines = functions.into_iter().map(|id| (name(id), self.cartridge.outline(id)));
-        let changes = Changes::new(cartridge).with_waits(outlines, &self.stage.world.blanks);
-        let mut reader =
-            ImageReader::new(&image, &cartridge.program, &mut state.memory.heap, cartridge.landmarks(), &changes)?;
-        requeue(&mut reader, world, Keeper::Game, &[task])?;
+        let wait_maps = functions.into_iter().map(|id| (name(id), self.cartridge.wait_map(id)));
+        let changes = Changes::new(cartridge).with_waits(wait_maps, &self.host.world.placeholder_locals);
+        let mut reader = HeapReader::new(
+            &saved_heap,
+            &cartridge.program,
+            &mut state.memory.heap,
+            cartridge.constant_index(),
+            &changes,
+        )?;
+        requeue(&mut reader, world, FiberOwner::Game, &[task])?;
         reader.fill()
     }
 }
@@ -245,7 +251,8 @@ fn rebuild(
     // A game may hold twice its limit, and a tick's allocation on top before that is noticed.
     let room = limits.memory.saturating_mul(2).saturating_add(limits.tick_allocation);
     *memory.heap.allowance() = room.try_into().ok().filter(|_| possible.is_none()).unwrap_or(usize::MAX);
-    let mut reader = ImageReader::new(&core.image, program, &mut memory.heap, cartridge.landmarks(), &changes)?;
+    let mut reader =
+        HeapReader::new(&core.saved_heap, program, &mut memory.heap, cartridge.constant_index(), &changes)?;
     possible.into_iter().for_each(|possible| reader.audit(possible));
     let mut due = Due::new(save, &changes, &mut reader)?;
 
@@ -263,7 +270,7 @@ fn rebuild(
     let mut header = header::restore(save, &changes, &mut harms);
     header.free.extend(dropped.iter().map(|&id| ActorId::from_slot(id).successor()));
     cartridge.rust.registry.check_flags(&header.flags).map_err(Loss::Refused)?;
-    let mut world = Stage::empty_world(program);
+    let mut world = GameHost::empty_world(program);
     let kept = actors.iter().filter(|(_, breed)| breed.is_some());
     world.reopen(header, kept.map(|(actor, _)| ActorId::from_slot(actor.id))).map_err(Loss::Invalid)?;
 
@@ -274,16 +281,16 @@ fn rebuild(
         builder.actor(actor, breed, |owner| !dropped.contains(&owner), placed.get(&actor.id))?;
     }
     builder.world.check_owners().map_err(Loss::Invalid)?;
-    requeue(builder.reader, builder.world, Keeper::Game, &core.tasks)?;
+    requeue(builder.reader, builder.world, FiberOwner::Game, &core.tasks)?;
     builder.reader.fill()?;
-    let is_usable = |reader: &ImageReader<'_>| possible.is_none() && !reader.is_refused();
+    let is_usable = |reader: &HeapReader<'_>| possible.is_none() && !reader.is_refused();
     if is_usable(builder.reader) {
         builder.finish()?;
         variables.finish(&mut reader)?;
     }
-    world.blanks = std::mem::take(&mut reader.blanks);
-    world.blanks.extend(changes.unexamined_blanks());
-    let follows_maps = is_usable(&reader) && core.digests.all != cartridge.digests.all;
+    world.placeholder_locals = std::mem::take(&mut reader.placeholder_locals);
+    world.placeholder_locals.extend(changes.unexamined_placeholder_locals());
+    let follows_maps = is_usable(&reader) && core.content_hashes.all != cartridge.content_hashes.all;
     harms.extend(reader.harms.drain(..).filter(|harm| !due.excuses(harm)));
     harms.append(&mut due.harms);
     drop(reader);
@@ -302,13 +309,13 @@ struct Variables<'a> {
 }
 
 impl<'a> Variables<'a> {
-    fn read(save: &'a Save, changes: &Changes<'_>, due: &Due, reader: &mut ImageReader<'_>) -> Result<Self, Loss> {
+    fn read(save: &'a Save, changes: &Changes<'_>, due: &Due, reader: &mut HeapReader<'_>) -> Result<Self, Loss> {
         let globals = &changes.cartridge.program.module().globals[changes.cartridge.constants()..];
         let mut vacant = HashMap::<_, _>::from_iter(globals.iter().enumerate().map(|(at, global)| (&*global.name, at)));
         let mut this = Self { values: vec![None; globals.len()], deferred: Vec::new() };
         // A variable that is there under its own name comes before one that had another.
         let (same, others): (Vec<_>, Vec<_>) =
-            save.core.image.variables.iter().partition(|it| vacant.contains_key(&*it.0));
+            save.core.saved_heap.variables.iter().partition(|it| vacant.contains_key(&*it.0));
         for (name, ty, slots) in same.into_iter().chain(others) {
             let subject = Kind::Variable.named(name);
             let found = changes.find(&subject, &|name| vacant.contains_key(name));
@@ -327,7 +334,7 @@ impl<'a> Variables<'a> {
         Ok(this)
     }
 
-    fn finish(&mut self, reader: &mut ImageReader<'_>) -> Result<(), Loss> {
+    fn finish(&mut self, reader: &mut HeapReader<'_>) -> Result<(), Loss> {
         self.deferred.iter().try_for_each(|&(at, ty, saved)| reader.salvage(saved, ty).map(|it| self.values[at] = it))
     }
 }

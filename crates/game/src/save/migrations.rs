@@ -5,7 +5,7 @@
 use hashbrown::{HashMap, HashSet};
 use runewheel_content::{Topic, version_order};
 use runewheel_lang::NotedCall;
-use runewheel_vm::{Edits, FunctionId, Harm, ImageReader, Kind, Loss, Scalar, Span, Subject, TypeId};
+use runewheel_vm::{Edits, FunctionId, Harm, HeapReader, Kind, Loss, Scalar, Span, Subject, TypeId};
 use runewheel_world::ActorId;
 use runewheel_world::builtin::ACTOR;
 
@@ -30,7 +30,7 @@ pub(super) struct Due {
 
 impl Due {
     /// `reader` must not have been used yet.
-    pub(super) fn new(save: &Save, changes: &Changes<'_>, reader: &mut ImageReader<'_>) -> Result<Self, Loss> {
+    pub(super) fn new(save: &Save, changes: &Changes<'_>, reader: &mut HeapReader<'_>) -> Result<Self, Loss> {
         let (cartridge, mut due) = (changes.cartridge, Self::default());
         reader.set_lenient(true);
         for migration in cartridge.migrations.iter().filter(|it| it.is_due(save, changes)) {
@@ -58,13 +58,13 @@ impl Due {
         call: &NotedCall,
         save: &Save,
         changes: &Changes<'_>,
-        reader: &mut ImageReader<'_>,
+        reader: &mut HeapReader<'_>,
     ) -> Result<(), Loss> {
         let path = Vec::from_iter(call.literal.iter().flat_map(|it| it.split('.')));
 
         if call.native == "old" {
             let namespace = changes.cartridge.sources.namespace(call.span.file);
-            let variables = &save.core.image.variables;
+            let variables = &save.core.saved_heap.variables;
             let variable = |full: &str| variables.iter().find(|(name, ..)| changes.is_same(Kind::Variable, name, full));
             let Some((name, ty, slots)) = namespace.search(path[0], variable) else { return Ok(()) };
             return self.take(call, None, (Kind::Variable.named(name), *ty, slots), &path[1..], changes, reader);
@@ -82,9 +82,9 @@ impl Due {
                 continue;
             }
             for actor in &save.core.actors {
-                let parts = actor.parts.iter().map(|part| (part.component, &part.fields));
-                let mut parts = parts.chain([(ACTOR, &actor.body)]);
-                if let Some(slots) = parts.find(|it| it.0.index() == id).and_then(|it| it.1.get(at.clone())) {
+                let instances = actor.instances.iter().map(|instance| (instance.component, &instance.fields));
+                let mut instances = instances.chain([(ACTOR, &actor.body)]);
+                if let Some(slots) = instances.find(|it| it.0.index() == id).and_then(|it| it.1.get(at.clone())) {
                     let place = (Kind::Field.inside(&record.name, &field.name), field.ty, slots);
                     self.take(call, Some(ActorId::from_slot(actor.id)), place, &path[2..], changes, reader)?;
                 }
@@ -101,7 +101,7 @@ impl Due {
         (subject, ty, slots): (Subject, TypeId, &[u64]),
         members: &[&str],
         changes: &Changes<'_>,
-        reader: &mut ImageReader<'_>,
+        reader: &mut HeapReader<'_>,
     ) -> Result<(), Loss> {
         let inside = |(_, ty, slots): (Subject, TypeId, Vec<u64>), name: &&str| {
             reader.member((ty, &slots), &|owner, field| {

@@ -11,19 +11,17 @@ use hashbrown::HashMap;
 use runewheel_content::Topic;
 use runewheel_vm::{ComponentId, Fault, Heap, Scalar, Types};
 use runewheel_world::builtin::{ACTOR, MapId};
-use runewheel_world::{ActorId, Level, Life, Row};
+use runewheel_world::{ActorId, Body, Level, Life, Row};
 
 use super::Save;
 use crate::cartridge::Changes;
 use crate::features::tilemap::levels::{Placement, placed};
 use crate::sim::Cx;
 use crate::wire::{SavedActor, SavedLevel, SavedPlacement};
-use crate::{Cartridge, Game};
+use crate::{Cartridge, RunningGame};
 
 /// How far an actor may be from where it was placed, and count as unmoved. Following a level leaves a little rounding.
 const TOLERANCE: f64 = 1e-6;
-/// The slots of `Actor` that are its position and its height.
-const PLACE: usize = 3;
 
 /// A saved actor whose object is still in its map.
 pub(super) struct Placed<'a> {
@@ -46,8 +44,8 @@ impl Placed<'_> {
 /// The slots of `Actor` that an object gives, as if its level were at the origin.
 fn body_of(placement: &Placement<'_>, cartridge: &Cartridge) -> Vec<u64> {
     let (types, mut body) = (cartridge.program.types(), cartridge.templates[ACTOR.0].fields.clone());
-    let [x, y, z] = placement.offset().to_array();
-    body[..=PLACE].copy_from_slice(&[x, y, z, placement.rotation].map(f64::to_bits));
+    Body::set_place_in(&mut body, placement.offset());
+    Body::ROTATION.set(&mut body, placement.rotation);
     for (_, field, value) in placement.spawn.fields.iter().filter(|(component, ..)| *component == ACTOR) {
         let (record, mut slots) = (&types.components[ACTOR.index()], Vec::new());
         // None of its fields refers to a heap.
@@ -59,7 +57,7 @@ fn body_of(placement: &Placement<'_>, cartridge: &Cartridge) -> Vec<u64> {
 }
 
 fn place_in(body: &[u64]) -> DVec3 {
-    body.first_chunk().map_or(DVec3::NAN, |slots| slots.map(f64::from_bits).into())
+    if body.len() > Body::Z.slot { Body::place_in(body) } else { DVec3::NAN }
 }
 
 /// Whether an actor is still attached to its level, and where that placed it.
@@ -70,33 +68,34 @@ fn is_unmoved(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement) -> 
 
 /// Whether play has left no trace on an actor. What the engine's own components do, such as animating, is none.
 fn is_untouched(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, save: &Save, types: &Types) -> bool {
-    let has_its_parts =
-        save.core.breeds.get(actor.breed as usize).is_some_and(|it| it.components.len() == actor.parts.len());
-    let is_as_given = |part: &crate::wire::SavedPart| {
-        let Some(record) = types.components.get(part.component.index()) else { return false };
-        let mut own = types.fields(record, false).zip(0..).filter(|(_, position)| part.own.contains(position));
-        !part.is_added
-            && (record.hosted || own.all(|((_, at), _)| then.given.contains(&(part.component, at.start as u32))))
+    let has_its_instances =
+        save.core.breeds.get(actor.breed as usize).is_some_and(|it| it.components.len() == actor.instances.len());
+    let is_as_given = |instance: &crate::wire::SavedComponent| {
+        let Some(record) = types.components.get(instance.component.index()) else { return false };
+        let mut own = types.fields(record, false).zip(0..).filter(|(_, position)| instance.own.contains(position));
+        !instance.is_added
+            && (record.hosted || own.all(|((_, at), _)| then.given.contains(&(instance.component, at.start as u32))))
     };
-    is_unmoved(actor, level, then) && has_its_parts && actor.parts.iter().all(is_as_given)
+    is_unmoved(actor, level, then) && has_its_instances && actor.instances.iter().all(is_as_given)
 }
 
-impl Game {
+impl RunningGame {
     /// Its levels, and the fields of each actor that still have a map's value.
     pub(super) fn save_levels(
         &self,
         levels: &BTreeMap<ActorId, Rc<Level>>,
     ) -> (Vec<SavedLevel>, HashMap<Row, Vec<(ComponentId, u32)>>) {
-        let (world, program) = (&self.stage.world, &self.cartridge.program);
+        let (world, program) = (&self.host.world, &self.cartridge.program);
         let (types, mut all_given, mut saved) = (program.types(), HashMap::new(), Vec::new());
         for (actor, level) in levels {
             let mut placements = HashMap::new();
             for (row, placement) in placed(&self.cartridge, world, level) {
                 let is_untouched = |&(component, slot): &(ComponentId, usize)| {
-                    let part = world.at(row).parts().iter().find(|it| it.component == component && !it.is_added);
+                    let instance =
+                        world.at(row).instances().iter().find(|it| it.component == component && !it.is_added);
                     let field =
                         types.fields(&types.components[component.index()], false).find(|(_, at)| at.start == slot);
-                    part.zip(field).is_some_and(|(part, (field, at))| !self.is_own(part, field.ty, at))
+                    instance.zip(field).is_some_and(|(instance, (field, at))| !self.is_own(instance, field.ty, at))
                 };
                 let given = Vec::from_iter(placement.given(types).filter(is_untouched).map(|(id, at)| (id, at as u32)));
                 all_given.insert(row, given.clone());
@@ -163,7 +162,7 @@ fn follow_body(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, no
     let step = place_in(now) - place_in(&then.body);
     let place = (step != DVec3::ZERO && is_unmoved(actor, level, then)).then(|| place_in(&actor.body) + step);
     let place = place.into_iter().flat_map(|place| place.to_array().map(f64::to_bits)).enumerate();
-    let others = (0..).zip(actor.body.iter().zip(&then.body).zip(now)).skip(PLACE);
+    let others = (0..).zip(actor.body.iter().zip(&then.body).zip(now)).skip(Body::ROTATION.slot);
     place
         .chain(others.filter(|(_, ((own, then), now))| own == then && then != now).map(|(at, (_, &now))| (at, now)))
         .collect()

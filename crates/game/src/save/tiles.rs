@@ -10,7 +10,7 @@ use runewheel_vm::{Cause, Edits, Harm, Heap, Loss, Scalar, Successor, Value};
 use runewheel_world::World;
 
 use super::Save;
-use crate::Game;
+use crate::RunningGame;
 use crate::cartridge::{Changes, Fate};
 use crate::features::tilemap::{Tilemap, Tiles};
 use crate::wire::SavedTile;
@@ -19,8 +19,8 @@ use crate::wire::SavedTile;
 const FLIPS: u64 = !NUMBER as u64;
 
 /// For each level that has changed cells, the tiles that those hold.
-pub(super) fn identify(game: &Game) -> Vec<(u64, Vec<SavedTile>)> {
-    let (cartridge, world) = (&game.cartridge, &game.stage.world);
+pub(super) fn identify(game: &RunningGame) -> Vec<(u64, Vec<SavedTile>)> {
+    let (cartridge, world) = (&game.cartridge, &game.host.world);
     let of_level = |row| {
         let slots = world.fields(row, cartridge.id::<Tilemap>())?;
         let tiles = Tiles::read(slots, &cartridge.assets, &game.machine.memory.heap, cartridge.program.types())?;
@@ -66,9 +66,9 @@ impl<'a> TileFinder<'a> {
         let renamed = |found: &Result<Successor, _>, name: &String| found.as_ref().map_or(name, |it| &it.path).clone();
         let wanted =
             TileIdentity { tileset: renamed(&tileset, &saved.tileset), class: renamed(&class, &saved.class), ..*saved };
-        let likeness = |tile: &&TileIdentity| wanted.likeness(tile);
+        let content_hash = |tile: &&TileIdentity| wanted.content_hash(tile);
         let all = self.all.get_or_init(|| self.map.identities(atlas));
-        match (all.iter().rev().max_by_key(likeness).filter(|it| likeness(it) > 0), tileset, class) {
+        match (all.iter().rev().max_by_key(content_hash).filter(|it| content_hash(it) > 0), tileset, class) {
             (Some(tile), ..) => Ok(tile.to_saved()),
             (_, Err(Loss::Dropped), _) | (_, _, Err(Loss::Dropped)) => Err(Loss::Dropped),
             (_, Ok(Successor { is_replacement: true, .. }), _) => Err(Loss::Dropped),
@@ -123,7 +123,8 @@ pub(super) fn follow(
     for row in world.having(cartridge.id::<Tilemap>()) {
         let slots = world.fields(row, cartridge.id::<Tilemap>()).unwrap_or_default().to_vec();
         let Some(map) = Tiles::map_in(&slots, &cartridge.assets) else { continue };
-        let finder = &*finders.entry(slots[0]).or_insert_with(|| TileFinder::new(changes, map));
+        let finder =
+            &*finders.entry(Tilemap::MAP.get(&slots).map(|map| map.0)).or_insert_with(|| TileFinder::new(changes, map));
         let identities = identified.get(&world[row].id.to_slot()).into_iter().copied().flatten();
         let identities = identities.map(|SavedTile { tileset, id, class, cell, pixels }| TileIdentity {
             tileset: tileset.clone(),

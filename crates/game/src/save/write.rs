@@ -2,67 +2,68 @@
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
-use runewheel_vm::{ComponentId, FunctionId, ImageWriter, Scalar, Slots};
+use runewheel_vm::{ComponentId, FunctionId, HeapWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
 use runewheel_world::{
-    ActionId, Attachment, BreedId, Burst, Camera, Effects, GroupId, Header, Keeper, Life, Music, Part, Phase,
-    PlayerData, Progress, Rest, Row, Scope, Shake, Spray, Standing,
+    ActionId, ActorState, Attachment, BreedId, Burst, BurstParams, Camera, ComponentInstance, ComponentStatus,
+    Cosmetics, FiberOwner, GroupId, InstanceState, Life, Music, PlayerData, Rest, Row, Scope, Shake, WorldHeader,
 };
 
 use super::{Save, tiles};
-use crate::Game;
+use crate::RunningGame;
 use crate::wire::{
-    Core, Counters, FirstData, SavedActor, SavedBreed, SavedEvent, SavedInfo, SavedLife, SavedLimits, SavedPart,
-    SavedPhase, SavedScope, SavedSpray, SavedTask, Summary,
+    Core, FirstData, SavedActor, SavedBreed, SavedBurst, SavedComponent, SavedEvent, SavedHeader, SavedInfo, SavedLife,
+    SavedLimits, SavedScope, SavedStatus, SavedTask, Summary,
 };
 
-impl Game {
+impl RunningGame {
     /// The whole state.
     pub fn save(&self) -> Save {
         let mut save = self.save_without_player();
-        save.player = PlayerData::default().changes_to(&self.stage.world.data).into_iter().map(Into::into).collect();
+        save.player = PlayerData::default().changes_to(&self.host.world.data).into_iter().map(Into::into).collect();
         save
     }
 
     /// All of the state but its copy of the player's data, for a load that brings its own.
     pub fn save_without_player(&self) -> Save {
-        let (cartridge, world) = (&*self.cartridge, &self.stage.world);
+        let (cartridge, world) = (&*self.cartridge, &self.host.world);
         let program = &cartridge.program;
         #[rustfmt::skip]
-        let Header {
-            tick, chance, input, camera: Camera { position, zoom, target, bounds }, paused_groups, rests, hoarders,
-            memory_excess, flags, blanks, levels, forked, free,
+        let WorldHeader {
+            tick, rng, input, camera: Camera { position, zoom, target, bounds }, paused_groups, rests, hoarders,
+            memory_excess, flags, placeholder_locals, levels, forked, free,
             // A fade is only how the music came to be as it is.
-            effects: Effects { bursts, shake: Shake { strength, ticks }, music: Music { sound, volume, fade: _ } },
+            cosmetics: Cosmetics { bursts, shake: Shake { strength, ticks }, music: Music { sound, volume, fade: _ } },
             // It is for `save` to add.
             data: _,
         } = world.header();
         let (levels, given) = self.save_levels(&levels);
 
-        let mut image = ImageWriter::new(program, &self.machine.memory.heap, cartridge.landmarks());
-        image.variables(&self.machine.memory);
+        let mut saved_heap = HeapWriter::new(program, &self.machine.memory.heap, cartridge.constant_index());
+        saved_heap.variables(&self.machine.memory);
         let mut breeds = IndexSet::new();
-        let actors = world.rows().filter_map(|row| self.save_actor(row, &given, &mut breeds, &mut image)).collect();
-        let tasks = self.save_tasks(Keeper::Game, &mut image);
-        let (image, functions) = image.finish();
+        let actors =
+            world.rows().filter_map(|row| self.save_actor(row, &given, &mut breeds, &mut saved_heap)).collect();
+        let tasks = self.save_tasks(FiberOwner::Game, &mut saved_heap);
+        let (saved_heap, functions) = saved_heap.finish();
 
         let name = |kind, slot| program.name(kind, slot).to_owned();
         let breed = |id: u32| SavedBreed {
             name: name(BreedId::KIND, id.into()),
             components: cartridge.templates.of(BreedId(id)).map(|(_, template)| template.component).collect(),
         };
-        let outline =
-            |id: FunctionId| (program.module().functions[id.index()].name.clone(), cartridge.outline(id).clone());
-        let outlines: Vec<_> = functions.into_iter().map(outline).collect();
+        let wait_map =
+            |id: FunctionId| (program.module().functions[id.index()].name.clone(), cartridge.wait_map(id).clone());
+        let wait_maps: Vec<_> = functions.into_iter().map(wait_map).collect();
         let mut actions = IndexSet::new();
         let events = input
             .to_events()
             .into_iter()
             .filter_map(|it| it.map(|id| Some(ActionId(actions.insert_full(id.0).0 as u32))));
         let events = events.map(SavedEvent::from).collect();
-        let burst = |Burst { spray, image, group }| {
+        let burst = |Burst { params, image, group }| {
             let image = image.map(|id: ImageId| name(ImageId::KIND, id.to_slot()));
-            (save_spray(spray), image, group.map(|id| name(GroupId::KIND, id.to_slot())))
+            (save_burst(params), image, group.map(|id| name(GroupId::KIND, id.to_slot())))
         };
         let rest = |((component, scope), Rest { until, seconds })| match scope {
             Scope::Everyone => (component, SavedScope::Everyone, until, seconds),
@@ -72,10 +73,10 @@ impl Game {
         let core = Core {
             game: cartridge.manifest.id().into(),
             mods: cartridge.manifest.mods.iter().map(|it| (it.name.clone(), it.version.clone())).collect(),
-            digests: cartridge.digests,
-            counters: Counters {
+            content_hashes: cartridge.content_hashes,
+            header: SavedHeader {
                 tick,
-                chance,
+                rng,
                 camera: position.into(),
                 forked,
                 free: free.into_iter().map(Scalar::to_slot).collect(),
@@ -86,7 +87,7 @@ impl Game {
                 target: target.map(|(id, ease)| (id.to_slot(), ease)),
                 bounds: bounds.map(|corners| corners.map(Into::into)),
                 shake: (strength, ticks),
-                pointer: [0; 2],
+                mouse: [0; 2],
             },
             actions: Vec::new(),
             paused_groups: paused_groups.iter().map(|id| name(GroupId::KIND, id.to_slot())).collect(),
@@ -94,9 +95,12 @@ impl Game {
             breeds: breeds.into_iter().map(breed).collect(),
             actors,
             tasks,
-            image,
-            blanks: blanks.into_iter().filter(|(name, _)| outlines.iter().any(|it| it.0 == *name)).collect(),
-            outlines,
+            saved_heap,
+            placeholder_locals: placeholder_locals
+                .into_iter()
+                .filter(|(name, _)| wait_maps.iter().any(|it| it.0 == *name))
+                .collect(),
+            wait_maps,
             bursts: bursts.into_iter().map(burst).collect(),
             music: sound.map(|id| (name(SoundId::KIND, id.to_slot()), volume)),
         };
@@ -114,10 +118,15 @@ impl Game {
     }
 
     /// Whether a field of a component has been set, or something inside it changed, since it was copied from its breed.
-    pub(super) fn is_own(&self, part: &Part, ty: runewheel_vm::TypeId, at: std::ops::Range<usize>) -> bool {
-        let (world, types) = (&self.stage.world, self.cartridge.program.types());
-        world.is_marked(part, at.clone())
-            || self.machine.memory.heap.is_touched(types, ty, &world.part_fields(part)[at])
+    pub(super) fn is_own(
+        &self,
+        instance: &ComponentInstance,
+        ty: runewheel_vm::TypeId,
+        at: std::ops::Range<usize>,
+    ) -> bool {
+        let (world, types) = (&self.host.world, self.cartridge.program.types());
+        world.is_marked(instance, at.clone())
+            || self.machine.memory.heap.is_touched(types, ty, &world.instance_fields(instance)[at])
     }
 
     /// `given` has the fields that maps gave to each actor. `breeds` gains this one's.
@@ -126,10 +135,10 @@ impl Game {
         row: Row,
         given: &HashMap<Row, Vec<(ComponentId, u32)>>,
         breeds: &mut IndexSet<u32>,
-        image: &mut ImageWriter<'_>,
+        saved_heap: &mut HeapWriter<'_>,
     ) -> Option<SavedActor> {
-        let (world, types) = (&self.stage.world, self.cartridge.program.types());
-        let Standing { id, breed, life, attachment } = world.standing(row);
+        let (world, types) = (&self.host.world, self.cartridge.program.types());
+        let ActorState { id, breed, life, attachment } = world.actor_state(row);
         let life = match life {
             Life::Alive => SavedLife::Alive,
             Life::Destroyed => SavedLife::Destroyed,
@@ -137,35 +146,35 @@ impl Game {
             Life::Released => return None,
         };
         let fields = |component: ComponentId| types.fields(&types.components[component.index()], false);
-        let write = |component, slots: &[u64], image: &mut ImageWriter<'_>| {
+        let write = |component, slots: &[u64], saved_heap: &mut HeapWriter<'_>| {
             let mut saved = Slots::with_capacity(slots.len());
-            fields(component).for_each(|(field, at)| image.value(field.ty, &slots[at], &mut saved));
+            fields(component).for_each(|(field, at)| saved_heap.value(field.ty, &slots[at], &mut saved));
             saved
         };
-        let body = write(ACTOR, world.fields(row, ACTOR)?, image);
+        let body = write(ACTOR, world.fields(row, ACTOR)?, saved_heap);
         let given = given.get(&row).map_or(&[][..], |given| given);
-        let parts = world.at(row).parts().iter().enumerate().map(|(position, part)| {
-            let Progress { phase, is_added, is_leaving } = part.progress();
-            let template = &self.cartridge.templates[part.template];
-            let own = (0..).zip(fields(part.component)).filter(|(_, (field, at))| {
-                self.is_own(part, field.ty, at.clone())
+        let instances = world.at(row).instances().iter().enumerate().map(|(position, instance)| {
+            let InstanceState { status, is_added, is_leaving } = instance.state();
+            let template = &self.cartridge.templates[instance.template];
+            let own = (0..).zip(fields(instance.component)).filter(|(_, (field, at))| {
+                self.is_own(instance, field.ty, at.clone())
                     || !template.has_value(types, field)
-                    || given.contains(&(part.component, at.start as u32))
+                    || given.contains(&(instance.component, at.start as u32))
             });
-            SavedPart {
-                component: part.component,
-                phase: match phase {
-                    Phase::New => SavedPhase::New,
-                    Phase::Ready => SavedPhase::Ready,
-                    Phase::Running => SavedPhase::Running,
-                    Phase::CutShort => SavedPhase::CutShort,
+            SavedComponent {
+                component: instance.component,
+                status: match status {
+                    ComponentStatus::New => SavedStatus::New,
+                    ComponentStatus::Ready => SavedStatus::Ready,
+                    ComponentStatus::Running => SavedStatus::Running,
+                    ComponentStatus::CutShort => SavedStatus::CutShort,
                 },
                 is_off: false,
                 is_added,
                 is_leaving,
                 own: own.map(|(position, _)| position).collect(),
-                fields: write(part.component, world.part_fields(part), image),
-                tasks: self.save_tasks(Keeper::Part(row, position), image),
+                fields: write(instance.component, world.instance_fields(instance), saved_heap),
+                tasks: self.save_tasks(FiberOwner::Component(row, position), saved_heap),
             }
         });
         Some(SavedActor {
@@ -174,19 +183,20 @@ impl Game {
             life,
             attachment: attachment.map(|Attachment { owner, anchor }| (owner.to_slot(), anchor)),
             body,
-            parts: parts.collect(),
+            instances: instances.collect(),
         })
     }
 
-    fn save_tasks(&self, keeper: Keeper, image: &mut ImageWriter<'_>) -> Vec<SavedTask> {
-        let tasks = self.stage.world.tasks(keeper).map(|task| task.state());
+    fn save_tasks(&self, fiber_owner: FiberOwner, saved_heap: &mut HeapWriter<'_>) -> Vec<SavedTask> {
+        let tasks = self.host.world.tasks(fiber_owner).map(|task| task.state());
         let tasks = tasks.filter(|&(.., fork)| fork == 0 || fork != self.driver);
-        tasks.map(|(fiber, due, fork)| SavedTask { due, fork, calls: image.fiber(fiber) }).collect()
+        tasks.map(|(fiber, due, fork)| SavedTask { due, fork, calls: saved_heap.fiber(fiber) }).collect()
     }
 }
 
-fn save_spray(spray: Spray) -> SavedSpray {
-    let Spray { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order } = spray;
+fn save_burst(params: BurstParams) -> SavedBurst {
+    let BurstParams { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order } =
+        params;
     let [pos, life, speed, area, gravity, size] = [pos, life, speed, area, gravity, size].map(Into::into);
-    SavedSpray { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order }
+    SavedBurst { seed, age, pos, count, life, speed, angle, spread, area, gravity, drag, size, colors, order }
 }

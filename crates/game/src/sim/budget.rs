@@ -5,9 +5,9 @@ use runewheel_content::Limits;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault, Severity};
 use runewheel_world::builtin::ACTOR;
-use runewheel_world::{Keeper, Scope};
+use runewheel_world::{FiberOwner, Scope};
 
-use super::Stage;
+use super::GameHost;
 use crate::cartridge::Cartridge;
 
 /// The number of the game's own budget. Its mods' follow, in the order in which they load.
@@ -119,7 +119,7 @@ impl Ledger {
     }
 }
 
-impl Stage {
+impl GameHost {
     /// The fuel and the bytes for one run of a handler or a fiber.
     #[inline]
     pub(crate) fn grant(&self) -> (i64, usize) {
@@ -138,14 +138,18 @@ impl Stage {
     }
 
     #[inline]
-    pub(crate) fn account(&self, keeper: Keeper) -> ComponentId {
-        if let Keeper::Part(row, part) = keeper { self.world.at(row).parts()[part].component } else { ACTOR }
+    pub(crate) fn account(&self, fiber_owner: FiberOwner) -> ComponentId {
+        if let FiberOwner::Component(row, instance) = fiber_owner {
+            self.world.at(row).instances()[instance].component
+        } else {
+            ACTOR
+        }
     }
 
     /// The same, for one that is about to run.
     #[inline]
-    pub(crate) fn focus_on(&mut self, keeper: Keeper) -> ComponentId {
-        if let Keeper::Part(row, part) = keeper { self.world.focus_on(row, part) } else { ACTOR }
+    pub(crate) fn focus_on(&mut self, fiber_owner: FiberOwner) -> ComponentId {
+        if let FiberOwner::Component(row, instance) = fiber_owner { self.world.focus_on(row, instance) } else { ACTOR }
     }
 
     #[inline(always)]
@@ -166,7 +170,7 @@ impl Stage {
 
     /// Books something that the running script is about to use. It faults if that script is the one to be stopped.
     pub(crate) fn spend(&mut self, resource: Resource, amount: u64) -> Result<(), Fault> {
-        let account = self.account(self.keeper);
+        let account = self.account(self.fiber_owner);
         self.book(account, resource, amount);
         let (limit, key, problem) = resource.limit(&self.limits);
         if self.ledger.culprit(resource, self.ledger.accounts[account.index()].budget(resource), limit) == Some(account)

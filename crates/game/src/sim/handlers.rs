@@ -1,23 +1,23 @@
 //! Running a component's handlers and fibers. A fault ends here, and the game goes on.
 
 use runewheel_vm::{
-    ComponentId, Context, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Severity,
-    Shape, Type, TypeId, Types,
+    ComponentId, Fault, Fiber, FunctionId, HostEvent, Module, Outcome, Program, Rights, Scalar, Severity, Type, TypeId,
+    TypePattern, Types, VmContext,
 };
-use runewheel_world::{ActorId, Cursor, Keeper, Row, Ticket};
+use runewheel_world::{ActorId, Cursor, FiberOwner, Row, Ticket};
 use smallvec::SmallVec;
 
-use super::{Resource, Stage, fail};
+use super::{GameHost, Resource, fail};
 use crate::bind::Linked;
 
-pub(crate) type Cx<'a> = Context<'a, Stage>;
+pub(crate) type Cx<'a> = VmContext<'a, GameHost>;
 
 /// What a fiber counts as allocating when it first waits, besides its locals.
 const BYTES_PER_FIBER: usize = 96;
 
 /// The events that the engine sends.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Moment {
+pub(crate) enum Lifecycle {
     Start,
     Tick,
     Touch,
@@ -25,23 +25,26 @@ pub(crate) enum Moment {
     Destroy,
 }
 
-/// The events that the core sends: those of [`Moment`] in its order, and last `fault`.
+/// The events that the core sends: those of [`Lifecycle`] in its order, and last `fault`.
 pub(crate) fn core_events() -> [HostEvent; 6] {
     let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights, is_reserved: true };
     [
         event("start", &[], Rights::Waits),
         event("tick", &[], Rights::Acts),
-        event("touch", &[("other", ActorId::SHAPE)], Rights::Waits),
+        event("touch", &[("other", ActorId::PATTERN)], Rights::Waits),
         event("draw", &[], Rights::Draws),
         event("destroy", &[], Rights::Acts),
-        HostEvent { is_reserved: false, ..event("fault", &[("message", Shape::Basic(TypeId::STRING))], Rights::Waits) },
+        HostEvent {
+            is_reserved: false,
+            ..event("fault", &[("message", TypePattern::Basic(TypeId::STRING))], Rights::Waits)
+        },
     ]
 }
 
 /// The type of each of the engine's events. Those that no script handles are added.
 pub(crate) fn event_types(events: &[HostEvent], types: &mut Types) -> Vec<TypeId> {
     let events = events.iter().map(|event| {
-        let params = event.params.iter().filter_map(|(_, shape)| shape.resolve(types, &[None; 2])).collect();
+        let params = event.params.iter().filter_map(|(_, pattern)| pattern.resolve(types, &[None; 2])).collect();
         types.intern(Type::Event(runewheel_lang::host_event(event.name), params))
     });
     events.collect()
@@ -62,13 +65,13 @@ impl Handler {
 
     /// Runs it for the component that is the keeper. The first of the arguments is that one's actor.
     #[inline]
-    pub(crate) fn run(self, cx: &mut Cx<'_>, row: Row, part: usize, arguments: &[u64]) -> Result<(), Fault> {
+    pub(crate) fn run(self, cx: &mut Cx<'_>, row: Row, instance: usize, arguments: &[u64]) -> Result<(), Fault> {
         match self {
             Self::Script(function) => {
-                let ticket = cx.host.world.ticket(Keeper::Part(row, part));
+                let ticket = cx.host.world.ticket(FiberOwner::Component(row, instance));
                 start(cx, ticket, function, arguments)
             }
-            Self::Rust(handler) => Linked::run(cx, handler, row, part, &arguments[1..]),
+            Self::Rust(handler) => Linked::run(cx, handler, row, instance, &arguments[1..]),
         }
     }
 }
@@ -76,8 +79,8 @@ impl Handler {
 /// What one type of component does.
 #[derive(Clone, Default)]
 pub(crate) struct Handlers {
-    /// By [`Moment`].
-    pub(crate) moments: [Option<Handler>; 5],
+    /// By [`Lifecycle`].
+    pub(crate) lifecycle: [Option<Handler>; 5],
     /// Every handler, with its event.
     pub(crate) events: Vec<(TypeId, Handler)>,
     pub(crate) needs: Vec<ComponentId>,
@@ -85,21 +88,21 @@ pub(crate) struct Handlers {
 
 impl Handlers {
     /// Those of every component, by its id. `moments` are from [`event_types`].
-    pub(crate) fn of_all(module: &Module, moments: &[TypeId]) -> Vec<Self> {
+    pub(crate) fn of_all(module: &Module, lifecycle: &[TypeId]) -> Vec<Self> {
         let mut all = vec![Self::default(); module.types.components.len()];
         for behaviour in &module.behaviours {
             let handlers = &mut all[behaviour.component.index()];
             let events = behaviour.handlers.iter().map(|&(event, function)| (event, Handler::Script(function)));
             handlers.events = events.collect();
             handlers.needs = behaviour.needs.clone();
-            handlers.moments = std::array::from_fn(|moment| handlers.of_event(moments[moment]));
+            handlers.lifecycle = std::array::from_fn(|at| handlers.of_event(lifecycle[at]));
         }
         all
     }
 
     #[inline]
-    pub(crate) fn of(&self, moment: Moment) -> Option<Handler> {
-        self.moments[moment as usize]
+    pub(crate) fn of(&self, lifecycle: Lifecycle) -> Option<Handler> {
+        self.lifecycle[lifecycle as usize]
     }
 
     pub(crate) fn of_event(&self, event: TypeId) -> Option<Handler> {
@@ -108,7 +111,7 @@ impl Handlers {
 
     /// The one to point at when the component as a whole is to blame.
     pub(crate) fn foremost(&self) -> Option<FunctionId> {
-        self.of(Moment::Tick).or(self.events.first().map(|&(_, handler)| handler))?.script()
+        self.of(Lifecycle::Tick).or(self.events.first().map(|&(_, handler)| handler))?.script()
     }
 }
 
@@ -116,11 +119,11 @@ impl Handlers {
 #[inline]
 pub(crate) fn metered<T>(
     cx: &mut Cx<'_>,
-    keeper: Keeper,
+    fiber_owner: FiberOwner,
     run: impl FnOnce(&mut Cx<'_>) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
-    let account = cx.host.focus_on(keeper);
-    let grant = open(cx, keeper, account);
+    let account = cx.host.focus_on(fiber_owner);
+    let grant = open(cx, fiber_owner, account);
     let result = run(cx);
     settle(cx, account, grant);
     result
@@ -128,16 +131,16 @@ pub(crate) fn metered<T>(
 
 /// As [`metered`], and then deals with a fault and with the tick's budget.
 #[inline]
-pub(crate) fn guarded(cx: &mut Cx<'_>, keeper: Keeper, run: impl FnOnce(&mut Cx<'_>) -> Result<(), Fault>) {
-    let account = cx.host.focus_on(keeper);
-    let grant = open(cx, keeper, account);
+pub(crate) fn guarded(cx: &mut Cx<'_>, fiber_owner: FiberOwner, run: impl FnOnce(&mut Cx<'_>) -> Result<(), Fault>) {
+    let account = cx.host.focus_on(fiber_owner);
+    let grant = open(cx, fiber_owner, account);
     let result = run(cx);
-    close(cx, keeper, account, grant, result);
+    close(cx, fiber_owner, account, grant, result);
 }
 
 /// Begins a run, and gives the fuel and the bytes that it starts with.
 #[inline(always)]
-pub(crate) fn open(cx: &mut Cx<'_>, keeper: Keeper, account: ComponentId) -> (i64, usize) {
+pub(crate) fn open(cx: &mut Cx<'_>, fiber_owner: FiberOwner, account: ComponentId) -> (i64, usize) {
     let mut grant = cx.host.grant();
     if !cx.host.world.hoarders.is_empty() {
         grant.1 = grant.1.min(cx.host.ration(account));
@@ -145,7 +148,7 @@ pub(crate) fn open(cx: &mut Cx<'_>, keeper: Keeper, account: ComponentId) -> (i6
     let machine = &mut *cx.machine;
     let host = &mut *cx.host;
     (machine.fuel.0, *machine.allowance()) = grant;
-    host.keeper = keeper;
+    host.fiber_owner = fiber_owner;
     grant
 }
 
@@ -161,29 +164,29 @@ fn settle(cx: &mut Cx<'_>, account: ComponentId, (fuel, allowance): (i64, usize)
 #[inline(always)]
 pub(crate) fn close(
     cx: &mut Cx<'_>,
-    keeper: Keeper,
+    fiber_owner: FiberOwner,
     account: ComponentId,
     grant: (i64, usize),
     result: Result<(), Fault>,
 ) {
     settle(cx, account, grant);
     if let Err(fault) = result {
-        fail(cx, keeper, &fault);
+        fail(cx, fiber_owner, &fault);
     }
     cx.host.enforce_budget();
 }
 
 /// Runs a component's handler for one of the engine's events, if it has one and does not rest.
 #[inline]
-pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, part: usize, moment: Moment, other: Option<ActorId>) {
+pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, instance: usize, lifecycle: Lifecycle, other: Option<ActorId>) {
     let actor = cx.host.world.at(row);
-    let (id, state) = (actor.id.to_slot(), actor.parts()[part]);
-    if let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(moment)
+    let (id, state) = (actor.id.to_slot(), actor.instances()[instance]);
+    if let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of(lifecycle)
         && !state.is_resting
     {
         let arguments = [id, other.map_or(0, Scalar::to_slot)];
         let arguments = &arguments[..1 + usize::from(other.is_some())];
-        guarded(cx, Keeper::Part(row, part), |cx| handler.run(cx, row, part, arguments));
+        guarded(cx, FiberOwner::Component(row, instance), |cx| handler.run(cx, row, instance, arguments));
     }
 }
 
@@ -194,7 +197,7 @@ pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, argum
     let outcome = cx.start(function, arguments, &mut fiber).and_then(|outcome| match outcome {
         Outcome::Waits(_) if cx.host.world.waiting() as u64 >= cx.host.limits.fibers => {
             // Otherwise a component that forks without end would keep every other from waiting.
-            cx.host.world.cancel_forks(cx.host.keeper);
+            cx.host.world.cancel_forks(cx.host.fiber_owner);
             let problem = format_args!("more than {} fibers are waiting", cx.host.limits.fibers);
             Err(at_wait(cx.program, &fiber, Fault::of(Severity::Limit, problem)))
         }
@@ -210,10 +213,10 @@ pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, argum
 
 /// Resumes the fibers of `keeper` that are due, oldest first, for as long as `state` gives whether it is paused.
 #[inline]
-pub(crate) fn resume_due(cx: &mut Cx<'_>, keeper: Keeper, state: impl Fn(&Stage) -> Option<bool>) {
-    let Some(mut cursor) = cx.host.world.walk(keeper) else { return };
+pub(crate) fn resume_due(cx: &mut Cx<'_>, fiber_owner: FiberOwner, state: impl Fn(&GameHost) -> Option<bool>) {
+    let Some(mut cursor) = cx.host.world.walk(fiber_owner) else { return };
     while state(cx.host).and_then(|is_paused| cx.host.world.next_due(&mut cursor, is_paused)).is_some() {
-        guarded(cx, keeper, |cx| resume(cx, &mut cursor).1);
+        guarded(cx, fiber_owner, |cx| resume(cx, &mut cursor).1);
     }
 }
 
@@ -221,7 +224,7 @@ pub(crate) fn resume_due(cx: &mut Cx<'_>, keeper: Keeper, state: impl Fn(&Stage)
 #[inline(always)]
 pub(crate) fn resume(cx: &mut Cx<'_>, cursor: &mut Cursor) -> (Option<u64>, Result<(), Fault>) {
     let size = cx.host.world.fiber(cursor).size();
-    let outcome = cx.resume_in_place(|stage| stage.world.fiber(cursor));
+    let outcome = cx.resume_in_place(|host| host.world.fiber(cursor));
     (cx.host.world.pass(cursor, size, *outcome.as_ref().unwrap_or(&Outcome::Done)), outcome.map(drop))
 }
 
@@ -241,13 +244,13 @@ pub(crate) type Arguments = SmallVec<[u64; 8]>;
 pub(crate) fn deliver(
     cx: &mut Cx<'_>,
     rows: impl Iterator<Item = Row>,
-    is_reached: impl Fn(&Stage, Row) -> bool,
+    is_reached: impl Fn(&GameHost, Row) -> bool,
     event: TypeId,
     append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
     for row in rows {
         if is_reached(cx.host, row) {
-            cx.machine.fuel.burn(4 + 2 * cx.host.world.at(row).parts().len())?;
+            cx.machine.fuel.burn(4 + 2 * cx.host.world.at(row).instances().len())?;
             send(cx, row, &is_reached, event, &append)?;
         }
     }
@@ -257,24 +260,24 @@ pub(crate) fn deliver(
 fn send(
     cx: &mut Cx<'_>,
     row: Row,
-    is_reached: impl Fn(&Stage, Row) -> bool,
+    is_reached: impl Fn(&GameHost, Row) -> bool,
     event: TypeId,
     append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    for part in 0..cx.host.world.at(row).parts().len() {
+    for instance in 0..cx.host.world.at(row).instances().len() {
         let actor = cx.host.world.at(row);
-        let state = actor.parts()[part];
+        let state = actor.instances()[instance];
         let Some(handler) = cx.host.cartridge.handlers[state.component.index()].of_event(event) else { continue };
         if !is_reached(cx.host, row) || state.is_resting {
             continue;
         }
         let mut arguments = Arguments::from_slice(&[actor.id.to_slot()]);
         append(cx, &mut arguments)?;
-        let receiver = Keeper::Part(row, part);
+        let receiver = FiberOwner::Component(row, instance);
         let fuel = cx.machine.fuel.0;
-        let sender = std::mem::replace(&mut cx.host.keeper, receiver);
-        let result = handler.run(cx, row, part, &arguments);
-        cx.host.keeper = sender;
+        let sender = std::mem::replace(&mut cx.host.fiber_owner, receiver);
+        let result = handler.run(cx, row, instance, &arguments);
+        cx.host.fiber_owner = sender;
         let Err(fault) = result else { continue };
         let left = cx.machine.fuel.0;
         if left < 0 {
@@ -289,7 +292,8 @@ fn send(
         fail(cx, receiver, &fault);
         cx.host.enforce_budget();
         // Otherwise each level of a component that sends to itself would get its fuel back.
-        if matches!(sender, Keeper::Part(row, part) if cx.host.world.at(row).parts()[part].is_resting) {
+        if matches!(sender, FiberOwner::Component(row, instance) if cx.host.world.at(row).instances()[instance].is_resting)
+        {
             cx.machine.fuel.0 = cx.machine.fuel.0.min(left.max(0));
         }
     }

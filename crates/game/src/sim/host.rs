@@ -5,24 +5,24 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 use runewheel_content::{Breed, Limits};
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
-use runewheel_world::{ActorId, BreedId, GroupId, Keeper, Row, World};
+use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
-use super::{Cx, Easel, FaultSite, Ledger, Output, fail};
+use super::{Cx, DrawContext, FaultSite, Ledger, Output, fail};
 use crate::cartridge::{Cartridge, Template};
 
 /// What each call of `old` gives, by its place and the actor that it is asked of.
 pub(crate) type OldValues = HashMap<(Span, Option<ActorId>), Vec<u64>>;
 
-pub(crate) struct Stage {
+pub(crate) struct GameHost {
     pub(crate) world: World,
 
     // The rest is not state: it is fixed, or lasts for one tick, one frame or one load.
     pub(crate) cartridge: Rc<Cartridge>,
     pub(crate) limits: Limits,
     /// Whose script is running.
-    pub(crate) keeper: Keeper,
+    pub(crate) fiber_owner: FiberOwner,
     /// How many handlers in Rust are running, each inside an event that the one before has sent.
     pub(crate) nesting: u32,
     pub(crate) ledger: Ledger,
@@ -38,15 +38,15 @@ pub(crate) struct Stage {
     pub(crate) old_values: OldValues,
     pub(crate) thumbnails: Thumbnails,
     /// What `draw` handlers add to, while they run.
-    pub(crate) easel: Option<Easel>,
+    pub(crate) draw_context: Option<DrawContext>,
 }
 
-impl Stage {
+impl GameHost {
     pub(crate) fn new(cartridge: Rc<Cartridge>) -> Self {
         Self {
             world: Self::empty_world(&cartridge.program),
             limits: cartridge.manifest.limits,
-            keeper: Keeper::Game,
+            fiber_owner: FiberOwner::Game,
             nesting: 0,
             ledger: Ledger::new(&cartridge),
             output: Output::default(),
@@ -55,7 +55,7 @@ impl Stage {
             is_testing: false,
             old_values: OldValues::new(),
             thumbnails: Thumbnails::default(),
-            easel: None,
+            draw_context: None,
             cartridge,
         }
     }
@@ -92,7 +92,7 @@ impl Stage {
             Some(breed) => self.cartridge.templates.readable(breed, component),
             None => {
                 let actor = self.world.at(self.world.row(owner)?);
-                Some(&self.cartridge.templates[actor.parts()[actor.find(component)?].template])
+                Some(&self.cartridge.templates[actor.instances()[actor.find(component)?].template])
             }
         }
     }
@@ -112,7 +112,7 @@ impl Stage {
     }
 }
 
-impl Host for Stage {
+impl Host for GameHost {
     type Data = Self;
 
     #[inline]
@@ -155,14 +155,14 @@ impl Host for Stage {
     }
 
     fn caught(&mut self, fault: &Fault) {
-        self.report_fault(self.keeper, fault, None);
+        self.report_fault(self.fiber_owner, fault, None);
     }
 
     fn fork(cx: &mut Cx<'_>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
-        let ticket = cx.host.world.fork_ticket(cx.host.keeper);
+        let ticket = cx.host.world.fork_ticket(cx.host.fiber_owner);
         match start(cx, ticket, function, arguments) {
             // A fiber is a call of its own, before its first wait as after it. Only its limits are the forker's.
-            Err(fault) if fault.severity() == Severity::Error => fail(cx, cx.host.keeper, &fault),
+            Err(fault) if fault.severity() == Severity::Error => fail(cx, cx.host.fiber_owner, &fault),
             started => started?,
         }
         Ok(ticket.fork)

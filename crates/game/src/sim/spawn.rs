@@ -12,10 +12,10 @@ use super::{Cx, Resource};
 use crate::cartridge::Template;
 
 /// What spawning costs for the actor and for each component, besides the fuel for their slots.
-const FUEL_PER_PART: usize = 16;
+const FUEL_PER_INSTANCE: usize = 16;
 
 /// What a component counts as allocating, besides its slots.
-pub(crate) const BYTES_PER_PART: usize = 16;
+pub(crate) const BYTES_PER_INSTANCE: usize = 16;
 
 /// Adds an actor of a breed to the world.
 pub(crate) fn spawn(cx: &mut Cx<'_>, id: BreedId, pos: DVec2) -> Result<Row, Fault> {
@@ -29,14 +29,14 @@ pub(crate) fn spawn(cx: &mut Cx<'_>, id: BreedId, pos: DVec2) -> Result<Row, Fau
     let group = breed.group;
     let cartridge = Rc::clone(&cx.host.cartridge);
     let mut fields = SmallVec::new();
-    let parts = cartridge.templates.of(id);
+    let instances = cartridge.templates.of(id);
     cx.host.spend(Resource::Spawns, 1)?;
-    cx.machine.fuel.burn(FUEL_PER_PART)?;
-    parts.clone().try_for_each(|(_, template)| copy(cx, template, &mut fields))?;
+    cx.machine.fuel.burn(FUEL_PER_INSTANCE)?;
+    instances.clone().try_for_each(|(_, template)| copy(cx, template, &mut fields))?;
 
     let row = cx.host.world.spawn(id, group, pos);
     let mut rest = &fields[..];
-    for (id, template) in parts {
+    for (id, template) in instances {
         let (own, others) = rest.split_at(template.fields.len());
         cx.host.world.add(row, template.component, id, false, own);
         rest = others;
@@ -51,8 +51,8 @@ pub(crate) fn give_component(
     component: ComponentId,
     is_given: impl Fn(usize) -> bool,
 ) -> Result<(), Fault> {
-    if let Some(part) = cx.host.world.at(row).find(component) {
-        cx.host.world.set_leaving(row, part, false);
+    if let Some(instance) = cx.host.world.at(row).find(component) {
+        cx.host.world.set_leaving(row, instance, false);
         return Ok(());
     } else if component == ACTOR {
         return Ok(());
@@ -81,12 +81,12 @@ pub(crate) fn give_component(
 fn copy(cx: &mut Cx<'_>, template: &Template, out: &mut SmallVec<[u64; 32]>) -> Result<(), Fault> {
     let start = out.len();
     let before = cx.machine.memory.heap.size();
-    cx.machine.memory.heap.spend(size_of_val(&template.fields[..]) + BYTES_PER_PART)?;
+    cx.machine.memory.heap.spend(size_of_val(&template.fields[..]) + BYTES_PER_INSTANCE)?;
     out.extend_from_slice(&template.fields);
     for (at, ty, value) in &template.copies {
         let mut slots = Vec::new();
         cx.machine.memory.heap.write(cx.program.types(), *ty, value, &mut slots)?;
         out[start..][at.clone()].copy_from_slice(&slots);
     }
-    cx.machine.fuel.burn(FUEL_PER_PART + template.fields.len() + (cx.machine.memory.heap.size() - before) / 4)
+    cx.machine.fuel.burn(FUEL_PER_INSTANCE + template.fields.len() + (cx.machine.memory.heap.size() - before) / 4)
 }

@@ -1,12 +1,12 @@
 //! One tick. Its order is a promise to every game and every replay, and wins over any faster one.
 
 use runewheel_world::builtin::ACTOR;
-use runewheel_world::{InputEvent, Keeper, Life, Row, Scope};
+use runewheel_world::{FiberOwner, InputEvent, Life, Row, Scope};
 
 use super::handlers::resume_due;
 use super::memory::limit_memory;
 use super::update::update;
-use super::{Cx, Moment, notify};
+use super::{Cx, Lifecycle, notify};
 
 /// A feature's part in each tick. The methods are its phases, in order. What a system keeps is no part of the state.
 #[expect(unused_variables, reason = "the names are for the documentation")]
@@ -50,7 +50,7 @@ impl Pipeline {
         self.release(cx);
         self.systems.iter_mut().for_each(|system| system.end_tick(cx));
         // Tests, and all else that belongs to no component, run between ticks.
-        resume_due(cx, Keeper::Game, |stage| Some(stage.world.is_resting(ACTOR, Scope::Everyone)));
+        resume_due(cx, FiberOwner::Game, |host| Some(host.world.is_resting(ACTOR, Scope::Everyone)));
         limit_memory(cx);
     }
 
@@ -58,7 +58,8 @@ impl Pipeline {
         cx.host.world.take_doomed(&mut self.doomed);
         for &row in &self.doomed {
             if cx.host.world[row].life() == Life::Destroyed {
-                (0..cx.host.world.at(row).parts().len()).for_each(|part| notify(cx, row, part, Moment::Destroy, None));
+                (0..cx.host.world.at(row).instances().len())
+                    .for_each(|instance| notify(cx, row, instance, Lifecycle::Destroy, None));
             }
         }
         self.systems.iter_mut().for_each(|system| system.release(cx, &self.doomed));

@@ -1,15 +1,15 @@
 //! Arena as a whole. Its rules have tests of their own, in Spell.
 
-use runewheel_session::{Plan, Recording, Start};
-use runewheel_world::Chance;
+use runewheel_session::{Recording, SessionOptions, Start};
 use runewheel_world::Input;
+use runewheel_world::Rng;
 
 use crate::{random_input, shipped, texts};
 
 #[test]
 fn the_recorded_win_replays() {
     let recording = Recording::from_bytes(include_bytes!("../arena/win.replay")).unwrap();
-    let (mut session, reports) = shipped("games/arena").session(Start::Replay(recording), Plan::default());
+    let (mut session, reports) = shipped("games/arena").session(Start::Replay(recording), SessionOptions::default());
     while !session.is_over() {
         session.tick(Input::default()).expect("after a change to Arena, run tests/arena/record.sh");
     }
@@ -22,11 +22,11 @@ fn the_recorded_win_replays() {
 fn five_actions_play_it_and_never_quit_and_every_tick_survives_a_save() {
     for (seed, ticks, verifies) in [(1, 3000, true), (2, 20_000, false)] {
         let (mut session, reports) =
-            shipped("games/arena").session(Start::Seed(seed), Plan { verifies, ..Plan::default() });
-        let mut chance = Chance::new(seed);
+            shipped("games/arena").session(Start::Seed(seed), SessionOptions { verifies, ..SessionOptions::default() });
+        let mut rng = Rng::new(seed);
         let mut seen = String::new();
         for tick in 0..ticks {
-            session.tick(random_input(&mut chance, 5)).unwrap();
+            session.tick(random_input(&mut rng, 5)).unwrap();
             if tick % 50 == 0 {
                 seen += &texts(session.draw(0.5).0);
             }

@@ -15,14 +15,14 @@ fn game(image: &str, animation: &str, handlers: &str) -> Files {
 
 /// Red, green, blue and white, for two ticks each.
 fn sheet(animation: &str, handlers: &str) -> Files {
-    let plan = "frame_size = [1, 1]\nmargin = 1\nspacing = 1\nms = 100
+    let options = "frame_size = [1, 1]\nmargin = 1\nspacing = 1\nms = 100
         [tags]
         bounce = { from = 0, to = 2, direction = 'ping_pong' }
         blink = { frames = [3, 0], ms = 50, repeat = 2 }";
     game("lamp.png", animation, handlers)
         .and_manifest("tick_rate = 20")
         .with("sprites/lamp.png", Pixmap::from_ascii(".....\n.r.g.\n.....\n.b.#.\n.....").to_png())
-        .with("sprites/lamp.toml", plan)
+        .with("sprites/lamp.toml", options)
 }
 
 /// The pixel after each of twelve ticks, and what was printed.

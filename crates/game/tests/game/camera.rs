@@ -1,6 +1,6 @@
 //! The camera, and what is only seen: shake and particles.
 
-use runewheel_draw::{Pixmap, Shape};
+use runewheel_draw::{Pixmap, Primitive};
 
 use crate::{Files, pictured};
 
@@ -40,7 +40,9 @@ fn an_order_that_is_sorted_by_y_draws_the_lower_in_front() {
         pictured([5, 5], "a.Sprite.image = 'dot.png'", start).with("sprites/dot.png", Pixmap::from_ascii("#").to_png());
     let glyphs = |game: Files| {
         let mut run = game.run(1);
-        String::from_iter(run.game.draw(1.0).shapes().map(|it| if let Shape::Sprite(it) = it { it.glyph } else { "" }))
+        String::from_iter(
+            run.game.draw(1.0).primitives().map(|it| if let Primitive::DrawnImage(it) = it { it.glyph } else { "" }),
+        )
     };
     assert_eq!([glyphs(game.clone()), glyphs(game.and_manifest("sort_by_depth = [100]"))], ["312", "123"]);
 }
@@ -76,7 +78,7 @@ fn particles_go_as_their_breed_says_and_stand_still_with_its_group() {
 #[test]
 fn an_actor_streams_at_its_rate() {
     let mut run = pictured([9, 9], "main.Particles = { rate = 0.25, life = [99, 99] }", "").run(40);
-    assert_eq!(run.game.draw(1.0).shapes().len(), 10);
+    assert_eq!(run.game.draw(1.0).primitives().len(), 10);
     pictured([9, 9], "", r#"on start { spawn_particles("main", vec2(0, 0)) }"#)
         .run(1)
         .assert_fault(&["has no Particles"]);

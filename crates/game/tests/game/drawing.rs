@@ -1,6 +1,6 @@
 //! Sprites and `draw` handlers, as tiny pictures.
 
-use runewheel_draw::{Pixmap, Shape};
+use runewheel_draw::{Pixmap, Primitive};
 
 use crate::{Files, files, pictured};
 
@@ -50,9 +50,9 @@ fn lowest_order_is_first_and_ties_go_by_spawn_order_whatever_the_groups() {
     }
     const CAST: [(Breed, string, int)] = [("b", "top", 101), ("b", "older", 100), ("a", "younger", 100), ("a", "bottom", -1)]"#;
     let mut run = game(breeds, script).run(1);
-    let names = run.game.draw(1.0).shapes().map(|shape| match shape {
-        Shape::Sprite(sprite) => sprite.glyph,
-        Shape::Text(text, _) => text,
+    let names = run.game.draw(1.0).primitives().map(|shape| match shape {
+        Primitive::DrawnImage(sprite) => sprite.glyph,
+        Primitive::Text(text, _) => text,
         _ => "",
     });
     assert_eq!(names.collect::<Vec<_>>(), ["bottom", "seven", "default", "older", "younger", "top"]);

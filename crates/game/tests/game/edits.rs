@@ -1,6 +1,6 @@
 //! A save outlives edits to its game, and a reload is the same operation.
 
-use runewheel_world::Chance;
+use runewheel_world::Rng;
 
 use crate::{Files, Run, menagerie, with_main};
 
@@ -274,13 +274,13 @@ fn edits_that_mean_nothing_change_nothing() {
     let old = menagerie();
     let script = String::from_utf8(old.0["scripts/all.spell"].clone()).unwrap();
     for seed in 0..25 {
-        let mut chance = Chance::new(seed);
+        let mut rng = Rng::new(seed);
         let edit = |line: &str| {
             let is_in_body = line.starts_with("        ") && !line.contains("=>") && line.trim() != "}";
-            match chance.below(6) {
+            match rng.below(6) {
                 0 => format!("// A remark.\n\n{line}\n"),
-                1 if is_in_body => format!("assert({} >= 0)\n{line}\n", chance.below(1000)),
-                2 if is_in_body => format!("if false {{ print({}) }}\n{line}\n", chance.below(1000)),
+                1 if is_in_body => format!("assert({} >= 0)\n{line}\n", rng.below(1000)),
+                2 if is_in_body => format!("if false {{ print({}) }}\n{line}\n", rng.below(1000)),
                 _ => format!("{line}\n"),
             }
         };

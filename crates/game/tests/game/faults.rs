@@ -1,6 +1,6 @@
 //! A fault ends one call. `try` catches one, `on fault` recovers from one, and a limit means a rest.
 
-use runewheel_session::{Plan, Start};
+use runewheel_session::{SessionOptions, Start};
 use runewheel_world::Input;
 
 use crate::with_main;
@@ -83,7 +83,7 @@ fn what_passes_a_limit_rests_for_ever_longer_and_that_is_saved() {
 #[test]
 fn a_quit_is_undone_by_going_back() {
     let files = main_with("on tick { if tick() == 3 { quit() } }");
-    let (mut session, _) = files.session(Start::Seed(0), Plan { rewinds: true, ..Plan::default() });
+    let (mut session, _) = files.session(Start::Seed(0), SessionOptions { rewinds: true, ..SessionOptions::default() });
     (0..3).for_each(|_| session.tick(Input::default()).unwrap());
     assert!(session.is_over());
     session.seek(1);

@@ -1,8 +1,8 @@
 //! Stored files whose checksums are right and whose contents are wrong. They are refused, or they play without a panic.
 
 use runewheel_game::Save;
-use runewheel_session::{Plan, Recording, Session, Start};
-use runewheel_world::{Chance, Input};
+use runewheel_session::{Recording, Session, SessionOptions, Start};
+use runewheel_world::{Input, Rng};
 
 use crate::{menagerie, random_input};
 
@@ -15,16 +15,16 @@ pub(crate) fn forge(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> 
 }
 
 /// Most changes keep the file's shape, or they would not get past decoding.
-fn mutate(bytes: &mut Vec<u8>, chance: &mut Chance) {
-    for _ in 0..=chance.below(3) {
-        let [at, other] = [(); 2].map(|()| 12 + chance.below(bytes.len() as u64 - 12) as usize);
-        match chance.below(6) {
+fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    for _ in 0..=rng.below(3) {
+        let [at, other] = [(); 2].map(|()| 12 + rng.below(bytes.len() as u64 - 12) as usize);
+        match rng.below(6) {
             0 => bytes[at] = bytes[at].wrapping_add(1),
             1 => bytes[at] = bytes[at].wrapping_sub(1),
-            2 => bytes[at] = bytes[at] & 0x80 | chance.below(16) as u8,
+            2 => bytes[at] = bytes[at] & 0x80 | rng.below(16) as u8,
             3 => bytes[at] = bytes[at] & 0x80 | bytes[other] & 0x7f,
-            4 => bytes[at] ^= 1 << chance.below(8),
-            _ => _ = bytes.splice(at..at, vec![0xff; [1, 4, 8, 9][chance.below(4) as usize]]),
+            4 => bytes[at] ^= 1 << rng.below(8),
+            _ => _ = bytes.splice(at..at, vec![0xff; [1, 4, 8, 9][rng.below(4) as usize]]),
         }
     }
 }
@@ -41,15 +41,15 @@ fn a_forged_save_is_refused_or_plays() {
     let mut games = [files, edited].map(|files| files.start(0).game);
     let mut played = 0;
     for seed in 0..rounds(4000) {
-        let mut chance = Chance::new(seed);
+        let mut rng = Rng::new(seed);
         let game = &mut games[seed as usize % 2];
-        let forged = forge(&saves[chance.below(2) as usize], |bytes| mutate(bytes, &mut chance));
+        let forged = forge(&saves[rng.below(2) as usize], |bytes| mutate(bytes, &mut rng));
         let before = game.hash();
         if Save::from_bytes(&forged).and_then(|save| game.load(&save)).is_err() {
             assert_eq!(game.hash(), before, "seed {seed}: a refused save changed the game");
             continue;
         }
-        (0..12).for_each(|_| game.step(&random_input(&mut chance, 3)));
+        (0..12).for_each(|_| game.step(&random_input(&mut rng, 3)));
         game.draw(0.5);
         let hash = game.hash();
         assert_eq!((game.load(&game.save()), game.hash()), (Ok(()), hash), "seed {seed}");
@@ -60,22 +60,24 @@ fn a_forged_save_is_refused_or_plays() {
 
 #[test]
 fn a_forged_replay_is_refused_or_diverges_or_plays() {
-    let (mut session, _) = menagerie().session(Start::Seed(1), Plan { records: true, ..Plan::default() });
-    let mut chance = Chance::new(1);
+    let (mut session, _) =
+        menagerie().session(Start::Seed(1), SessionOptions { records: true, ..SessionOptions::default() });
+    let mut rng = Rng::new(1);
     let cartridge = session.cartridge().clone();
-    (0..60).for_each(|_| session.tick(random_input(&mut chance, 4)).unwrap());
+    (0..60).for_each(|_| session.tick(random_input(&mut rng, 4)).unwrap());
     let bytes = session.recording().unwrap().to_bytes();
     let mut diverged = 0;
     for _ in 0..rounds(4000) {
         // The starting state has a checksum of its own, so only what follows it is worth changing.
         let mut body = bytes[52..].to_vec();
         let mut events = body.split_off(body.len() - 150);
-        mutate(&mut events, &mut chance);
+        mutate(&mut events, &mut rng);
         body.extend(events);
         let counts = [body.len() as u64, xxhash_rust::xxh3::xxh3_64(&body)].map(u64::to_le_bytes);
         let forged = [forge(&bytes[..52], |head| head[12..28].copy_from_slice(counts.as_flattened())), body].concat();
         let Ok(recording) = Recording::from_bytes(&forged) else { continue };
-        let Ok(mut replay) = Session::new(cartridge.clone(), Start::Replay(recording), Plan::default(), drop) else {
+        let Ok(mut replay) = Session::new(cartridge.clone(), Start::Replay(recording), SessionOptions::default(), drop)
+        else {
             continue;
         };
         while !replay.is_over() && replay.tick(Input::default()).inspect_err(|_| diverged += 1).is_ok() {}

@@ -8,14 +8,14 @@ use crate::{Files, pictured};
 const RED: [u8; 4] = [255, 0, 0, 255];
 
 /// Every tile is a green column, and the mover is a red box of 12 by 16.
-fn scene(plan: &str, start: &str) -> Files {
+fn scene(options: &str, start: &str) -> Files {
     let mut tiles = Pixmap::filled([256, 32], [0; 4]);
     for (at, pixel) in tiles.pixels_mut().iter_mut().enumerate().filter(|(at, _)| at % 256 < 64) {
         let aside = ((at % 32) as f64 - 15.5).abs() / 2.0;
         let y = (at / 256) as f64 + 0.5;
         *pixel = [0, 255, 0, if aside < y && y < 32.0 - aside { 255 } else { 0 }];
     }
-    world("isometric", plan, &format!("follow(actor); {start}"))
+    world("isometric", options, &format!("follow(actor); {start}"))
         .edited("tilewidth='16' tileheight='16'", "tilewidth='32' tileheight='32'")
         .with("maps/a.png", tiles.to_png())
         .edited(

@@ -3,13 +3,13 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use runewheel_draw::{Frame, rasterize};
-use runewheel_game::{Cartridge, Drawn, Explanation, Game, Output, Save, SoundCue};
+use runewheel_draw::{DrawList, rasterize};
+use runewheel_game::{Cartridge, Drawn, Explanation, Output, RunningGame, Save, SoundCue};
 use runewheel_session::Log;
 use runewheel_world::InputEvent;
 
 pub(crate) struct LoggedGame {
-    game: Game,
+    game: RunningGame,
     log: Log,
     has_quit: bool,
     /// Those of the last tick.
@@ -17,15 +17,15 @@ pub(crate) struct LoggedGame {
 }
 
 impl Deref for LoggedGame {
-    type Target = Game;
+    type Target = RunningGame;
 
-    fn deref(&self) -> &Game {
+    fn deref(&self) -> &RunningGame {
         &self.game
     }
 }
 
 impl LoggedGame {
-    pub(crate) fn new(mut game: Game, mut log: Log) -> Self {
+    pub(crate) fn new(mut game: RunningGame, mut log: Log) -> Self {
         log.add(game.take_output().reports);
         Self { game, log, has_quit: false, sounds: Vec::new() }
     }
@@ -44,13 +44,13 @@ impl LoggedGame {
         self.replace(|game| game.reload(cartridge))
     }
 
-    fn replace(&mut self, load: impl FnOnce(&mut Game) -> Result<(), Explanation>) -> Result<(), String> {
+    fn replace(&mut self, load: impl FnOnce(&mut RunningGame) -> Result<(), Explanation>) -> Result<(), String> {
         let loaded = load(&mut self.game);
         self.log.add(self.game.take_output().reports);
         loaded.map_err(|cause| cause.for_maker)
     }
 
-    pub(crate) fn draw(&mut self, alpha: f32) -> &Frame {
+    pub(crate) fn draw(&mut self, alpha: f32) -> &DrawList {
         let Drawn { frame, reports, .. } = self.game.draw(alpha);
         self.log.add(reports);
         frame

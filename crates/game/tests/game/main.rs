@@ -1,6 +1,5 @@
 //! Games from files in memory, played through the crate's API.
 
-mod agendas;
 mod architecture;
 mod arena;
 mod art;
@@ -11,6 +10,7 @@ mod drawing;
 mod edits;
 mod faults;
 mod forged;
+mod interactive;
 mod isometric;
 mod lantern;
 mod lock;
@@ -26,23 +26,23 @@ mod random_games;
 mod resolver;
 mod sandbox;
 mod saves;
+mod schedules;
 mod session;
 mod squadron;
 mod state;
 mod stored;
 mod updates;
 mod widgets;
-mod workbench;
 mod world;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runewheel_draw::{Frame, Pixmap, Shape};
-use runewheel_game::{Cartridge, Errors, Game, Save};
-use runewheel_session::{InputFile, Log, LogEntry, Plan, Session, Start};
-use runewheel_world::{ActionId, Chance, Input, InputEvent};
+use runewheel_draw::{DrawList, Pixmap, Primitive};
+use runewheel_game::{Cartridge, Errors, RunningGame, Save};
+use runewheel_session::{InputFile, Log, LogEntry, Session, SessionOptions, Start};
+use runewheel_world::{ActionId, Input, InputEvent, Rng};
 
 use self::logged::LoggedGame;
 
@@ -81,8 +81,8 @@ fn menagerie() -> Files {
 }
 
 /// The input of a tick, in which some of the first `actions` go down or come up at random.
-fn random_input(chance: &mut Chance, actions: u64) -> Input {
-    let change = (chance.below(4) == 0).then(|| (ActionId(chance.below(actions) as u32), chance.below(2) == 0));
+fn random_input(rng: &mut Rng, actions: u64) -> Input {
+    let change = (rng.below(4) == 0).then(|| (ActionId(rng.below(actions) as u32), rng.below(2) == 0));
     change.into_iter().map(|(action, is_down)| InputEvent::button(action, is_down)).collect()
 }
 
@@ -123,8 +123,9 @@ fn assert_has(said: &str, parts: &[&str]) {
 }
 
 /// The texts in a picture, with ` / ` between them.
-fn texts(frame: &Frame) -> String {
-    let texts = frame.shapes().filter_map(|shape| if let Shape::Text(text, _) = shape { Some(text) } else { None });
+fn texts(frame: &DrawList) -> String {
+    let texts =
+        frame.primitives().filter_map(|shape| if let Primitive::Text(text, _) = shape { Some(text) } else { None });
     texts.collect::<Vec<_>>().join(" / ")
 }
 
@@ -155,16 +156,16 @@ impl Files {
         edited
     }
 
-    fn session(&self, start: Start, plan: Plan) -> (Session, Reports) {
+    fn session(&self, start: Start, options: SessionOptions) -> (Session, Reports) {
         let reports = Reports::default();
-        (Session::new(self.load().unwrap(), start, plan, reports.listener()).unwrap(), reports)
+        (Session::new(self.load().unwrap(), start, options, reports.listener()).unwrap(), reports)
     }
 
     /// Goes on from a save file.
     fn resume(&self, bytes: &[u8]) -> Result<Run, String> {
         let reports = Reports::default();
         let start = Start::Save(Save::from_bytes(bytes)?.into());
-        let session = Session::new(self.load().unwrap(), start, Plan::default(), reports.listener());
+        let session = Session::new(self.load().unwrap(), start, SessionOptions::default(), reports.listener());
         let Session { game, log, .. } = session.map_err(|cause| format!("{cause:?}"))?;
         Ok(Run { game: LoggedGame::new(game, log), reports, input: InputFile::default() })
     }
@@ -202,7 +203,8 @@ impl Files {
 
     fn start(&self, seed: u64) -> Run {
         let reports = Reports::default();
-        let game = LoggedGame::new(Game::new(self.load().unwrap(), seed).unwrap(), Log::new(true, reports.listener()));
+        let game =
+            LoggedGame::new(RunningGame::new(self.load().unwrap(), seed).unwrap(), Log::new(true, reports.listener()));
         Run { game, reports, input: InputFile::default() }
     }
 
@@ -258,11 +260,11 @@ impl Run {
 
     /// Presses and releases `actions` at random for that many ticks.
     fn mash(mut self, actions: &[&str], seed: u64, ticks: u64) -> Self {
-        let mut chance = Chance::new(seed);
+        let mut rng = Rng::new(seed);
         let start = self.game.tick();
         let lines = (start + 1..start + ticks).step_by(5).map(|tick| {
-            let verb = ["press", "release"][chance.below(2) as usize];
-            let action = actions[chance.below(actions.len() as u64) as usize];
+            let verb = ["press", "release"][rng.below(2) as usize];
+            let action = actions[rng.below(actions.len() as u64) as usize];
             format!("{tick} {verb} {action}\n")
         });
         self = self.input(&lines.collect::<String>());

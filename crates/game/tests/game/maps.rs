@@ -350,7 +350,7 @@ fn only_what_is_in_view_is_drawn_and_it_has_no_seams() {
     for mut run in [&plain, &with_tile(1), &with_tile(3)].map(|game| game.start(0)) {
         for _ in 0..100 {
             run = run.ticks(1);
-            assert!(run.game.draw(1.0).shapes().len() <= 33 * 23);
+            assert!(run.game.draw(1.0).primitives().len() <= 33 * 23);
             assert_eq!(run.picture().pixels(), [[0, 255, 0, 255]; 24 * 16]);
         }
     }

@@ -1,7 +1,7 @@
 //! Mods: what they see, what they can change, and what keeps them apart.
 
 use runewheel_draw::{Pixmap, rasterize};
-use runewheel_session::{Plan, Recording, Session, Start};
+use runewheel_session::{Recording, Session, SessionOptions, Start};
 
 use crate::{Files, Reports, files, with_main};
 
@@ -265,12 +265,17 @@ fn saves_and_replays_know_their_mods() {
     let updated = game.edited("1.2", "2").running("c", "", "var added = 7", "").resume(&save).unwrap();
     assert_eq!(updated.reports.warnings(), [r#"the mod `a` was "1.2", and is now "2""#]);
 
-    let replay =
-        game.session(Start::Seed(0), Plan { records: true, ..Plan::default() }).0.recording().unwrap().to_bytes();
+    let replay = game
+        .session(Start::Seed(0), SessionOptions { records: true, ..SessionOptions::default() })
+        .0
+        .recording()
+        .unwrap()
+        .to_bytes();
     let start = || Start::Replay(Recording::from_bytes(&replay).unwrap());
-    let refusal = Session::new(base().load().unwrap(), start(), Plan::default(), Reports::default().listener()).err();
+    let refusal =
+        Session::new(base().load().unwrap(), start(), SessionOptions::default(), Reports::default().listener()).err();
     assert!(refusal.unwrap().into_text().contains("it needs the mod `a`"));
-    let (_, said) = game.with_mod("c", "", "", "").session(start(), Plan::default());
+    let (_, said) = game.with_mod("c", "", "", "").session(start(), SessionOptions::default());
     assert_eq!(said.warnings(), [r#"this was recorded with the mods ["a", "b"], and is played with ["a", "b", "c"]"#]);
 }
 

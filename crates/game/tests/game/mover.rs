@@ -1,7 +1,7 @@
 //! The mover, in each view. Tiles are 16 pixels on a side.
 
 use runewheel_draw::Pixmap;
-use runewheel_world::Chance;
+use runewheel_world::Rng;
 
 use crate::{Files, pictured};
 
@@ -18,8 +18,8 @@ const TILES: [(char, &str); 8] = [
 ];
 
 /// `Main` is a mover of 8 by 8 that starts in the middle of the cell `@`. A `\` is a `/` that is flipped.
-pub(crate) fn world(view: &str, plan: &str, start: &str) -> Files {
-    let rows: Vec<_> = plan.split_whitespace().collect();
+pub(crate) fn world(view: &str, options: &str, start: &str) -> Files {
+    let rows: Vec<_> = options.split_whitespace().collect();
     let number =
         |mark| TILES.iter().position(|it| it.0 == mark).map_or(if mark == '\\' { 4 | 1 << 31 } else { 8 }, |at| at + 1);
     let cells = Vec::from_iter(rows.concat().chars().map(|mark| number(mark).to_string())).join(",");
@@ -51,8 +51,8 @@ pub(crate) fn world(view: &str, plan: &str, start: &str) -> Files {
 }
 
 #[track_caller]
-fn check(view: &str, plan: &str, start: &str, expected: &str) {
-    assert_eq!(world(view, plan, start).prints(400), expected, "{view}: {start}");
+fn check(view: &str, options: &str, start: &str, expected: &str) {
+    assert_eq!(world(view, options, start).prints(400), expected, "{view}: {start}");
 }
 
 #[test]
@@ -79,9 +79,9 @@ fn distances_heights_and_turns_agree_at_every_tick_rate() {
             for _ in 0..tick_rate() {{ wait(1); top = max(top, {up}) }}
             print("{{top:.1}} {{actor.pos.x:.6}} {{mover.facing:.6}}")"#
         );
-        let plan = if view == "side" { "@ #" } else { "@" };
+        let options = if view == "side" { "@ #" } else { "@" };
         let results = [30, 60, 120]
-            .map(|rate| world(view, plan, &start).and_manifest(&format!("tick_rate = {rate}")).prints(300));
+            .map(|rate| world(view, options, &start).and_manifest(&format!("tick_rate = {rate}")).prints(300));
         assert_eq!(results, ["48.0 163.669271 0.000671"; 3], "{view}");
     }
 }
@@ -186,8 +186,8 @@ fn a_slope_wedges_it_under_a_ceiling_at_one_place() {
 
 #[test]
 fn a_wedge_is_a_wall_from_above_and_a_slope_from_the_side() {
-    let game = |view, plan, start| {
-        world(view, plan, start)
+    let game = |view, options, start| {
+        world(view, options, start)
             .edited("<tile id='6'>", "<tile id='6'><properties><property name='height' value='1'/></properties>")
     };
     assert_eq!(game("top_down", "@<", "mover.direction.x = 1; wait(30); tell()").prints(40), "12.0 8.0 0.0");
@@ -309,15 +309,15 @@ fn on_random_maps_at_random_speeds_it_is_never_in_a_wall() {
             }
         }"#;
     for (seed, view) in (0..30).zip(["top_down", "side", "isometric"].into_iter().cycle()) {
-        let mut chance = Chance::new(seed);
+        let mut rng = Rng::new(seed);
         let mut mark = |x, y| match (x, y) {
             (0 | 11, _) | (_, 0 | 11) => '#',
             (5, 5) => '@',
-            _ => r"#1_/\=|<..........".as_bytes()[chance.below(18) as usize].into(),
+            _ => r"#1_/\=|<..........".as_bytes()[rng.below(18) as usize].into(),
         };
-        let plan = String::from_iter(
+        let options = String::from_iter(
             (0..144).flat_map(|at| [mark(at % 12, at / 12)].into_iter().chain((at % 12 == 11).then_some(' '))),
         );
-        assert_eq!(world(view, &plan, start).start(seed).ticks(400).faults(), [""; 0], "seed {seed}");
+        assert_eq!(world(view, &options, start).start(seed).ticks(400).faults(), [""; 0], "seed {seed}");
     }
 }

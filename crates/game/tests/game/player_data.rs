@@ -1,6 +1,6 @@
 //! Nothing that may be the only record of a player's progress is written over.
 
-use runewheel_session::{Commit, Plan, Session, Start, restore_kept};
+use runewheel_session::{Commit, Session, SessionOptions, Start, restore_kept};
 
 use crate::session::{Disk, idle};
 use crate::{Files, Reports, with_main};
@@ -17,7 +17,7 @@ fn autosaver(breeds: &str, start: &str) -> Files {
 }
 
 fn play(disk: &Disk, files: &Files, ticks: u64) -> Reports {
-    let (mut session, said) = files.session(Start::Seed(0), Plan { is_packed: true, ..disk.plan() });
+    let (mut session, said) = files.session(Start::Seed(0), SessionOptions { is_packed: true, ..disk.options() });
     idle(&mut session, ticks);
     session.finish().unwrap();
     said
@@ -84,7 +84,7 @@ fn values_from_a_later_release_are_left_alone() {
     disk.play(r#"on start { remember("best", 1) }"#, 1);
     let newer = crate::forged::forge(&disk.0.borrow()["values.data"], |bytes| bytes[8] = 3);
     disk.0.borrow_mut().insert("values.data".into(), newer);
-    let refusal = Session::new(autosaver("", "").load().unwrap(), Start::Seed(0), disk.plan(), drop).err();
+    let refusal = Session::new(autosaver("", "").load().unwrap(), Start::Seed(0), disk.options(), drop).err();
     assert!(refusal.unwrap().into_text().contains("newer Runewheel"));
 }
 
@@ -94,7 +94,7 @@ fn two_copies_lose_nothing_of_each_others() {
     let script = r#"component Main { on start { wait(2)
         if 10 > recall("best", 0) { remember("best", 10) }
         remember("volume", 7); save_game("a"); wait(2); print(saved_games()) } }"#;
-    let (mut first, said) = with_main("", script).session(Start::Seed(0), disk.plan());
+    let (mut first, said) = with_main("", script).session(Start::Seed(0), disk.options());
     idle(&mut first, 1);
     disk.play(
         r#"on start { remember("best", 280); remember("boss", true); save_game("a", "theirs"); save_game("b") }"#,
@@ -155,7 +155,7 @@ fn a_slot_tells_of_itself_without_being_loaded() {
     play(&disk, &with_main("", saver).edited("start = ", size), 1);
     let menu = r#"component Main { on start { print(save_note("a"), save_version("a"), save_date("a"), save_note("b")) }
         on draw { draw_thumbnail("a", vec2(4, 0), vec2(4, 2)); draw_thumbnail("b", vec2(0, 0), vec2(4, 2)) } }"#;
-    let (mut session, said) = with_main("", menu).edited("start = ", size).session(Start::Seed(0), disk.plan());
+    let (mut session, said) = with_main("", menu).edited("start = ", size).session(Start::Seed(0), disk.options());
     idle(&mut session, 1);
     assert_eq!(said.printed(), "Cellar 2 1.2 1970-01-01 00:00 none");
     let picture = runewheel_draw::Pixmap::from_png(&session.screenshot()).unwrap();
@@ -168,11 +168,11 @@ fn a_checkpoint_is_recorded_once_however_often_it_is_loaded() {
     let script = r#"var big = (0..5000).list()
         component Main { on start { save_game("c") } on tick { if tick() == 3 { load_game("c") } } }"#;
     let (files, mut sizes) = (with_main("", script), Vec::new());
-    let (mut session, _) = files.session(Start::Seed(0), Disk::default().plan());
+    let (mut session, _) = files.session(Start::Seed(0), Disk::default().options());
     for _ in 0..2 {
         idle(&mut session, 100);
         sizes.push(session.recording().map(|it| (it.unchanged, it.body.len())).unwrap());
     }
     assert!(sizes[1].0 == sizes[0].1 && sizes[1].1 - sizes[0].1 < 2000, "{sizes:?}");
-    crate::session::replay(&files, &session.recording().unwrap().to_bytes(), Plan::default()).unwrap();
+    crate::session::replay(&files, &session.recording().unwrap().to_bytes(), SessionOptions::default()).unwrap();
 }

@@ -98,8 +98,8 @@ fn a_ray_of_any_length_costs_little() {
 
 #[test]
 fn a_path_knows_solid_actors_thin_walls_large_bodies_and_long_ways() {
-    let count = |view, plan: &str, start: &str, goal: &str| {
-        world(view, plan, &format!("{start}; print((actor.path(vec2({goal})) ?? []).len())")).prints(1)
+    let count = |view, options: &str, start: &str, goal: &str| {
+        world(view, options, &format!("{start}; print((actor.path(vec2({goal})) ?? []).len())")).prints(1)
     };
     let wall = r#"level.unload(); spawn("crate", vec2(24, 8), Collider { rect: vec2(8, 48), height: 0.0 })"#;
     assert_eq!(count("top_down", "@", wall, "40, 8"), "5");
@@ -126,7 +126,7 @@ fn a_path_goes_round_walls_and_up_ramps_and_can_be_walked() {
         let points = actor.path(GOAL) else { print(none); return }
         for point in points { while distance(actor.pos, point) > 1 { mover.direction = point - actor.pos; wait(1) } }
         print((points.len(), actor.z))";
-    for (plan, goal, expected) in [
+    for (options, goal, expected) in [
         ("@#. .#. ...", "vec2(40, 8)", "(6, 0.0)"),
         ("@#. .#. .#.", "vec2(40, 8)", "none"),
         ("@11 .11 ./1", "vec2(24, 8)", "(5, 16.0)"),
@@ -135,7 +135,7 @@ fn a_path_goes_round_walls_and_up_ramps_and_can_be_walked() {
         ("@", "vec2(9, 9)", "(1, 0.0)"),
     ] {
         for view in ["top_down", "isometric"] {
-            assert_eq!(world(view, plan, &walk.replace("GOAL", goal)).prints(400), expected, "{plan}");
+            assert_eq!(world(view, options, &walk.replace("GOAL", goal)).prints(400), expected, "{options}");
         }
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use runewheel_game::Lock;
-use runewheel_world::Chance;
+use runewheel_world::Rng;
 
 use crate::{Files, files};
 
@@ -62,16 +62,16 @@ impl Declaration {
 }
 
 impl Model {
-    fn random(chance: &mut Chance) -> Self {
+    fn random(rng: &mut Rng) -> Self {
         let mut model = Self::default();
         let counts =
             [(Role::Breed, 2), (Role::Component, 3), (Role::Variant, 3), (Role::Function, 2), (Role::Waiter, 1)];
         for (role, count) in counts.into_iter().chain([(Role::ItemField, 2), (Role::Variable, 2), (Role::Local, 2)]) {
             for _ in 0..count {
-                let id = model.add(role, chance);
+                let id = model.add(role, rng);
                 let inner = [(Role::Component, Role::Field(id)), (Role::Variant, Role::Value(id))];
                 for (_, inner) in inner.into_iter().filter(|it| it.0 == role) {
-                    (0..chance.below(4)).for_each(|_| _ = model.add(inner, chance));
+                    (0..rng.below(4)).for_each(|_| _ = model.add(inner, rng));
                 }
             }
         }
@@ -79,17 +79,17 @@ impl Model {
         model
     }
 
-    fn add(&mut self, role: Role, chance: &mut Chance) -> usize {
+    fn add(&mut self, role: Role, rng: &mut Rng) -> usize {
         let id = self.next;
         let name = format!("{}{id}", if matches!(role, Role::Component | Role::Variant) { "N" } else { "n" });
-        let (ty, default) = (Self::any_type(role, chance), chance.below(90) as usize);
-        self.all.push(Declaration { id, role, name, was: None, ty, default, is_set: chance.below(4) > 0 });
+        let (ty, default) = (Self::any_type(role, rng), rng.below(90) as usize);
+        self.all.push(Declaration { id, role, name, was: None, ty, default, is_set: rng.below(4) > 0 });
         self.next += 1;
         id
     }
 
-    fn any_type(role: Role, chance: &mut Chance) -> usize {
-        chance.below(match role {
+    fn any_type(role: Role, rng: &mut Rng) -> usize {
+        rng.below(match role {
             Role::ItemField => INNER_TYPES[0],
             Role::Value(_) => INNER_TYPES[1],
             _ => TYPES.len() as u64,
@@ -238,25 +238,25 @@ impl Model {
     }
 
     /// Makes one edit to something that no other has touched. Tells whether no save could come to harm by it.
-    fn edit(&mut self, chance: &mut Chance, touched: &mut BTreeSet<usize>) -> bool {
-        let (at, is_declared) = (chance.below(self.all.len() as u64) as usize, chance.below(3) > 0);
+    fn edit(&mut self, rng: &mut Rng, touched: &mut BTreeSet<usize>) -> bool {
+        let (at, is_declared) = (rng.below(self.all.len() as u64) as usize, rng.below(3) > 0);
         let Declaration { id, role, name, .. } = self.all[at].clone();
         let owner = if let Role::Field(owner) | Role::Value(owner) = role { owner } else { id };
         if !touched.insert(owner) {
             return true;
         }
-        match (chance.below(9), role) {
+        match (rng.below(9), role) {
             (0..=2, _) => {
                 (self.all[at].was, self.all[at].name) = (is_declared.then(|| name.clone()), name + "x");
                 return is_declared;
             }
             (3, _) => self.all[at..].rotate_left(1),
             (4, Role::Waiter) => self.extra_waits += 1,
-            (4, _) => _ = self.add(role, chance),
+            (4, _) => _ = self.add(role, rng),
             (5, _) => self.all[at].default += 1,
-            (6, _) => self.all[at].ty = Self::any_type(role, chance),
+            (6, _) => self.all[at].ty = Self::any_type(role, rng),
             (7, Role::Field(from)) => {
-                let to = self.of(Role::Component)[chance.below(2) as usize].id;
+                let to = self.of(Role::Component)[rng.below(2) as usize].id;
                 if touched.insert(to) {
                     let was = is_declared.then(|| format!("{}.{name}", self.name_of(from)));
                     (self.all[at].role, self.all[at].was) = (Role::Field(to), was);
@@ -302,10 +302,10 @@ impl Model {
 fn what_the_lock_accepts_changes_no_stored_value_and_starts_nothing_again() {
     let (rounds, mut accepted) = (std::env::var("GAMES").map_or(400, |count| count.parse().unwrap()), 0);
     for seed in 0..rounds {
-        let mut chance = Chance::new(seed);
-        let old = Model::random(&mut chance);
+        let mut rng = Rng::new(seed);
+        let old = Model::random(&mut rng);
         let (mut new, mut touched, mut lock) = (old.clone(), BTreeSet::new(), Lock::default());
-        let harmless = Vec::from_iter((0..=chance.below(3)).map(|_| new.edit(&mut chance, &mut touched)));
+        let harmless = Vec::from_iter((0..=rng.below(3)).map(|_| new.edit(&mut rng, &mut touched)));
         let [before, after] = [&old, &new].map(Model::files);
         lock.record(&before.load().unwrap_or_else(|errors| panic!("seed {seed}: {errors}")));
         let edited = after.load().unwrap_or_else(|errors| panic!("seed {seed}: {errors}"));

@@ -2,9 +2,9 @@
 //! field joins in by itself. A new native joins by a line in [`DEEDS`].
 
 use runewheel_draw::rasterize;
-use runewheel_session::{Plan, Start};
+use runewheel_session::{SessionOptions, Start};
 use runewheel_vm::{RecordType, Type, TypeId, Types};
-use runewheel_world::{Chance, InputEvent};
+use runewheel_world::{InputEvent, Rng};
 
 use crate::session::Disk;
 use crate::{Files, random_input, shipped};
@@ -58,18 +58,18 @@ component Main { on start { loop { spawn(KINDS.pick().unwrap(), vec2(random(0.0.
 "#;
 
 struct Maker<'a> {
-    chance: Chance,
+    rng: Rng,
     types: &'a Types,
 }
 
 impl Maker<'_> {
     fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
-        choices[self.chance.below(choices.len() as u64) as usize]
+        choices[self.rng.below(choices.len() as u64) as usize]
     }
 
     /// A value as a breed writes it and as a script does, if both can.
     fn value(&mut self, field: &str, ty: TypeId) -> Option<[String; 2]> {
-        let number = 1 + self.chance.below(7);
+        let number = 1 + self.rng.below(7);
         let both = |text: String| Some([text.clone(), text]);
         match &self.types[ty] {
             _ if field == "polygon" => {
@@ -101,14 +101,14 @@ impl Maker<'_> {
     }
 
     fn deed(&mut self, components: &[&RecordType]) -> String {
-        let record = components[self.chance.below(components.len() as u64) as usize];
+        let record = components[self.rng.below(components.len() as u64) as usize];
         let fields = Vec::from_iter(record.open_fields().map(|(_, field)| field));
-        let field = fields[self.chance.below(fields.len() as u64) as usize];
+        let field = fields[self.rng.below(fields.len() as u64) as usize];
         let (name, value) = (&record.name, self.value(&field.name, field.ty));
-        match (self.chance.below(8), value) {
+        match (self.rng.below(8), value) {
             (0 | 1, Some([_, value])) => format!("if let it = other.get({name}) {{ it.{} = {value} }}", field.name),
             (2, _) => format!("if chance(0.5) {{ other.remove({name}) }} else {{ other.add({name} {{}}) }}"),
-            _ => self.pick(DEEDS).replace('§', &(1 + self.chance.below(6)).to_string()),
+            _ => self.pick(DEEDS).replace('§', &(1 + self.rng.below(6)).to_string()),
         }
     }
 
@@ -120,7 +120,7 @@ impl Maker<'_> {
             breeds += &format!("[{breed}]\ngroup = {:?}\nOf_{breed} = {{}}\n", self.pick(&["first", "second"]));
             for record in &components {
                 let is_needed = matches!(&*record.name, "Sprite" | "Collider");
-                if is_needed || self.chance.below(3) == 0 {
+                if is_needed || self.rng.below(3) == 0 {
                     let (shape, mut fields) = (self.pick(&["rect", "circle", "polygon"]), Vec::new());
                     for (_, field) in record.open_fields() {
                         let is_shape =
@@ -128,7 +128,7 @@ impl Maker<'_> {
                         let is_given = if is_shape {
                             field.name == shape
                         } else {
-                            field.name == "image" || self.chance.below(2) == 0
+                            field.name == "image" || self.rng.below(2) == 0
                         };
                         let value = self.value(&field.name, field.ty).filter(|_| is_given);
                         fields.extend(value.map(|[value, _]| format!("{} = {value}", field.name)));
@@ -170,12 +170,13 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
     assets = assets.edited("\"raft\"", "\"a\"");
     let mut faults = 0;
     for seed in 0..std::env::var("GAMES").map_or(40, |count| count.parse().unwrap()) {
-        let mut maker = Maker { chance: Chance::new(seed), types: fair.program.types() };
+        let mut maker = Maker { rng: Rng::new(seed), types: fair.program.types() };
         let files = maker.game(&assets);
-        let (mut session, said) = files.session(Start::Seed(seed), Plan { verifies: true, ..Disk::default().plan() });
+        let (mut session, said) =
+            files.session(Start::Seed(seed), SessionOptions { verifies: true, ..Disk::default().options() });
         for tick in 0..80 {
             let pointer = (tick % 7 == 0).then_some([tick, 9]);
-            let mut input = random_input(&mut maker.chance, 3);
+            let mut input = random_input(&mut maker.rng, 3);
             input.extend(pointer.map(InputEvent::Mouse));
             session.tick(input).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
         }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use runewheel_content::Breed;
-use runewheel_world::Chance;
+use runewheel_world::Rng;
 use serde_json::{Map, Value, json};
 
 use crate::files;
@@ -24,23 +24,22 @@ fn defaults(component: &str) -> Value {
     }
 }
 
-fn pick(chance: &mut Chance, choices: Value) -> Value {
-    choices[chance.below(choices.as_array().unwrap().len() as u64) as usize].clone()
+fn pick(rng: &mut Rng, choices: Value) -> Value {
+    choices[rng.below(choices.as_array().unwrap().len() as u64) as usize].clone()
 }
 
 /// Some of the entries, in any order.
-fn some(chance: &mut Chance, entries: Vec<(&str, Value)>) -> Value {
-    let mut drawn: Vec<_> =
-        entries.into_iter().map(|entry| (chance.below(100), entry)).filter(|it| it.0 < 55).collect();
+fn some(rng: &mut Rng, entries: Vec<(&str, Value)>) -> Value {
+    let mut drawn: Vec<_> = entries.into_iter().map(|entry| (rng.below(100), entry)).filter(|it| it.0 < 55).collect();
     drawn.sort_by_key(|it| it.0);
     drawn.into_iter().map(|(_, entry)| entry).collect()
 }
 
-fn random_table(chance: &mut Chance) -> Value {
+fn random_table(rng: &mut Rng) -> Value {
     let numbers =
         json!([0, 7, -3, { "add": -2 }, { "multiply": 0.5 }, { "add": 1, "multiply": -1.5 }, { "multiply": 2 }]);
     let lists = json!([[], [3], { "append": [1, 3] }, { "remove": [1] }, { "append": [2], "remove": [2, 3] }]);
-    let mut one = |choices: &Value| pick(chance, choices.clone());
+    let mut one = |choices: &Value| pick(rng, choices.clone());
     let a = vec![
         ("count", one(&numbers)),
         ("speed", one(&numbers)),
@@ -49,12 +48,11 @@ fn random_table(chance: &mut Chance) -> Value {
     ];
     let purse = vec![("gold", one(&numbers)), ("tags", one(&json!([[], { "append": ["y"] }, { "remove": ["x"] }])))];
     let mut b = vec![("drops", one(&lists)), ("odds", one(&json!([{}, { "add": 2 }])))];
-    b.push(("purse", some(chance, purse)));
-    let components = [("A", some(chance, a)), ("B", some(chance, b)), ("C", json!({}))];
-    let mut entries =
-        components.map(|(name, it)| (name, if chance.below(5) == 0 { json!(false) } else { it })).to_vec();
-    entries.push(("group", pick(chance, json!(["x", "y"]))));
-    some(chance, entries)
+    b.push(("purse", some(rng, purse)));
+    let components = [("A", some(rng, a)), ("B", some(rng, b)), ("C", json!({}))];
+    let mut entries = components.map(|(name, it)| (name, if rng.below(5) == 0 { json!(false) } else { it })).to_vec();
+    entries.push(("group", pick(rng, json!(["x", "y"]))));
+    some(rng, entries)
 }
 
 fn toml(value: &Value) -> String {
@@ -110,18 +108,17 @@ fn restated(breed: usize, parents: &[Vec<usize>], tables: &[Vec<Value>]) -> Valu
 #[test]
 fn it_agrees_with_the_rule() {
     for seed in 0..300 {
-        let chance = &mut Chance::new(seed);
+        let rng = &mut Rng::new(seed);
         // A breed is defined in any package, before or after its parents.
-        let random_parents =
-            |breed| Vec::from_iter((0..chance.below(4).min(breed)).map(|_| chance.below(breed) as usize));
+        let random_parents = |breed| Vec::from_iter((0..rng.below(4).min(breed)).map(|_| rng.below(breed) as usize));
         let parents: Vec<_> = (0..BREEDS as u64).map(random_parents).collect();
         let mut texts = vec![String::new(); 1 + MODS];
         let mut tables = vec![Vec::new(); BREEDS];
         for breed in (0..BREEDS).map(|at| at * 4 % BREEDS) {
-            let home = chance.below(2 * MODS as u64).saturating_sub(MODS as u64 - 1) as usize;
+            let home = rng.below(2 * MODS as u64).saturating_sub(MODS as u64 - 1) as usize;
             for package in [home].into_iter().chain((1..=MODS).filter(|&it| it != home)) {
-                if package == home || chance.below(3) == 0 {
-                    let mut table = tables[breed].push_mut(random_table(chance)).clone();
+                if package == home || rng.below(3) == 0 {
+                    let mut table = tables[breed].push_mut(random_table(rng)).clone();
                     match package == home {
                         true => table["parent"] = parents[breed].iter().map(|it| format!("b{it}")).collect(),
                         false => table["patch"] = json!(true),

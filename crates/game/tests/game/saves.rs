@@ -2,8 +2,8 @@
 
 use runewheel_draw::rasterize;
 use runewheel_game::Save;
-use runewheel_session::{Plan, Start};
-use runewheel_world::Chance;
+use runewheel_session::{SessionOptions, Start};
+use runewheel_world::Rng;
 
 use crate::{Files, LoggedGame, Run, menagerie, random_input, shipped, with_main};
 
@@ -15,15 +15,15 @@ fn picture(game: &mut LoggedGame) -> Vec<[u8; 4]> {
 /// N ticks, a save, a load and M ticks are N + M ticks, for N and M at random.
 fn holds_over_random_play(files: &Files, actions: u64, seeds: u64, most_ticks: u64) {
     for seed in 0..seeds {
-        let mut chance = Chance::new(seed);
+        let mut rng = Rng::new(seed);
         let mut whole = files.start(seed);
-        (0..chance.below(most_ticks)).for_each(|_| whole.game.step(&random_input(&mut chance, actions)));
+        (0..rng.below(most_ticks)).for_each(|_| whole.game.step(&random_input(&mut rng, actions)));
         let mut resumed = files.resume(&whole.saved()).unwrap();
         whole.reports.0.borrow_mut().clear();
         assert!(resumed.saved() == whole.saved(), "seed {seed}: the save of a loaded save differs");
         assert!(picture(&mut resumed.game) == picture(&mut whole.game), "seed {seed}");
-        for _ in 0..chance.below(most_ticks) {
-            let input = random_input(&mut chance, actions);
+        for _ in 0..rng.below(most_ticks) {
+            let input = random_input(&mut rng, actions);
             for run in [&mut whole, &mut resumed] {
                 run.game.step(&input);
             }
@@ -48,9 +48,10 @@ fn save_and_load_changes_nothing_in_the_games() {
 #[test]
 fn a_save_at_every_tick_misses_nothing() {
     for (files, actions) in [(menagerie(), 4), (shipped("games/squadron"), 3), (shipped("examples/lantern"), 5)] {
-        let (mut session, _) = files.session(Start::Seed(5), Plan { verifies: true, ..Plan::default() });
-        let mut chance = Chance::new(5);
-        (0..500).for_each(|_| session.tick(random_input(&mut chance, actions)).unwrap());
+        let (mut session, _) =
+            files.session(Start::Seed(5), SessionOptions { verifies: true, ..SessionOptions::default() });
+        let mut rng = Rng::new(5);
+        (0..500).for_each(|_| session.tick(random_input(&mut rng, actions)).unwrap());
         session.finish().unwrap();
     }
 }

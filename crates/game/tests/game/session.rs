@@ -6,9 +6,9 @@ use std::io;
 use std::rc::Rc;
 
 use runewheel_game::Save;
-use runewheel_session::{Plan, Recording, Session, Start, Store};
-use runewheel_world::Chance;
+use runewheel_session::{FileStore, Recording, Session, SessionOptions, Start};
 use runewheel_world::Input;
+use runewheel_world::Rng;
 
 use crate::{Files, Reports, menagerie, random_input, shipped, with_main};
 
@@ -16,7 +16,7 @@ use crate::{Files, Reports, menagerie, random_input, shipped, with_main};
 #[derive(Clone, Default)]
 pub(crate) struct Disk(pub(crate) Rc<RefCell<BTreeMap<String, Vec<u8>>>>);
 
-impl Store for Disk {
+impl FileStore for Disk {
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         self.0.borrow().list()
     }
@@ -34,13 +34,18 @@ impl Store for Disk {
     }
 
     fn remove(&mut self, name: &str) -> io::Result<()> {
-        Store::remove(&mut *self.0.borrow_mut(), name)
+        FileStore::remove(&mut *self.0.borrow_mut(), name)
     }
 }
 
 impl Disk {
-    pub(crate) fn plan(&self) -> Plan {
-        Plan { store: Some(Box::new(self.clone())), records: true, rewinds: true, ..Plan::default() }
+    pub(crate) fn options(&self) -> SessionOptions {
+        SessionOptions {
+            store: Some(Box::new(self.clone())),
+            records: true,
+            rewinds: true,
+            ..SessionOptions::default()
+        }
     }
 
     /// Its files, less their backups.
@@ -51,7 +56,7 @@ impl Disk {
     /// Plays a game whose one component has this body.
     pub(crate) fn play(&self, body: &str, ticks: u64) -> Reports {
         let files = with_main("", &format!("component Main {{ {body} }}"));
-        let (mut session, reports) = files.session(Start::Seed(0), self.plan());
+        let (mut session, reports) = files.session(Start::Seed(0), self.options());
         idle(&mut session, ticks);
         session.finish().unwrap();
         reports
@@ -62,8 +67,8 @@ pub(crate) fn idle(session: &mut Session, ticks: u64) {
     (0..ticks).for_each(|_| session.tick(Input::default()).unwrap());
 }
 
-pub(crate) fn replay(files: &Files, bytes: &[u8], plan: Plan) -> Result<(Session, Reports), String> {
-    let (mut session, reports) = files.session(Start::Replay(Recording::from_bytes(bytes)?), plan);
+pub(crate) fn replay(files: &Files, bytes: &[u8], options: SessionOptions) -> Result<(Session, Reports), String> {
+    let (mut session, reports) = files.session(Start::Replay(Recording::from_bytes(bytes)?), options);
     while !session.is_over() {
         session.tick(Input::default())?;
     }
@@ -108,7 +113,7 @@ fn a_new_variable_is_initialised_with_the_values_of_today() {
     let save = Start::Save(Save::from_bytes(&files.run(1).saved()).unwrap().into());
     let edited = files
         .edited("component Main {}", r#"var best = recall("best", 0); component Main { on tick { print(best) } }"#);
-    let (mut session, said) = edited.session(save, disk.plan());
+    let (mut session, said) = edited.session(save, disk.options());
     idle(&mut session, 1);
     assert_eq!(said.printed(), "50");
 }
@@ -159,13 +164,13 @@ fn a_slot_that_cannot_be_written_or_read_is_a_warning_and_the_game_goes_on() {
 fn a_replay_gives_the_same_run_and_leaves_the_players_data_alone() {
     let disk = Disk::default();
     for seed in 0..8 {
-        let mut chance = Chance::new(seed);
-        let (mut session, said) = menagerie().session(Start::Seed(seed), disk.plan());
-        (0..300).for_each(|_| session.tick(random_input(&mut chance, 4)).unwrap());
+        let mut rng = Rng::new(seed);
+        let (mut session, said) = menagerie().session(Start::Seed(seed), disk.options());
+        (0..300).for_each(|_| session.tick(random_input(&mut rng, 4)).unwrap());
         session.finish().unwrap();
         let bytes = session.recording().unwrap().to_bytes();
         let empty = Disk::default();
-        let (mut replayed, said_again) = replay(&menagerie(), &bytes, empty.plan()).unwrap();
+        let (mut replayed, said_again) = replay(&menagerie(), &bytes, empty.options()).unwrap();
         replayed.finish().unwrap();
         assert_eq!((replayed.game.hash(), said_again.printed()), (session.game.hash(), said.printed()));
         assert!(replayed.recording().unwrap().to_bytes() == bytes && empty.list().unwrap().is_empty());
@@ -179,10 +184,11 @@ fn a_replay_gives_the_same_run_and_leaves_the_players_data_alone() {
 #[test]
 fn a_replay_that_diverges_names_the_first_tick_at_which_it_knows() {
     let files = with_main("", "component Main { n: int; on tick { if tick() == 34 { n = 1 } } }");
-    let (mut session, _) = files.session(Start::Seed(0), Disk::default().plan());
+    let (mut session, _) = files.session(Start::Seed(0), Disk::default().options());
     idle(&mut session, 57);
     let bytes = session.recording().unwrap().to_bytes();
-    let outcome = |old, new| replay(&files.edited(old, new), &bytes, Plan::default()).map(|(_, said)| said.warnings());
+    let outcome =
+        |old, new| replay(&files.edited(old, new), &bytes, SessionOptions::default()).map(|(_, said)| said.warnings());
     assert!(outcome("n = 1", "n = 2").unwrap_err().starts_with("the replay diverges at tick 40:"));
     assert!(outcome("== 34", "== 34 or tick() == 55 and random(0..2) < 9").unwrap_err().contains("at tick 57:"));
     assert!(outcome("n = 1", "quit()").unwrap_err().contains("at tick 34: the game quit"));
@@ -196,14 +202,14 @@ fn a_replay_that_diverges_names_the_first_tick_at_which_it_knows() {
 fn a_reload_ends_a_recording_and_a_load_is_embedded() {
     let files = menagerie();
     let edited = menagerie().edited("pace = 0.5", "pace = 2");
-    let (mut session, said) = files.session(Start::Seed(1), Disk::default().plan());
+    let (mut session, said) = files.session(Start::Seed(1), Disk::default().options());
     idle(&mut session, 25);
     session.load(&Save::from_bytes(&files.start(9).ticks(100).saved()).unwrap()).unwrap();
     idle(&mut session, 8);
     let hash = session.game.hash();
     session.reload(edited.load().unwrap()).unwrap();
     idle(&mut session, 8);
-    let (replayed, _) = replay(&files, &session.recording().unwrap().to_bytes(), Plan::default()).unwrap();
+    let (replayed, _) = replay(&files, &session.recording().unwrap().to_bytes(), SessionOptions::default()).unwrap();
     assert_eq!((replayed.position(), replayed.game.tick(), replayed.game.hash()), (33, 108, hash));
     assert_eq!(said.warnings(), ["the recording ends at tick 108, because the game was edited"]);
     assert!(session.recording().is_some_and(|it| it.unchanged == it.body.len()));
@@ -214,13 +220,13 @@ fn rewinding_and_the_same_input_give_the_same_hash() {
     for seed in 0..20 {
         // Neither is given an action that touches the player's data, which rewinding leaves as it is.
         let files = if seed % 4 == 0 { shipped("examples/lantern") } else { menagerie() };
-        let mut chance = Chance::new(seed);
-        let (mut session, _) = files.session(Start::Seed(seed), Disk::default().plan());
-        let inputs: Vec<_> = (0..300).map(|_| random_input(&mut chance, 3)).collect();
+        let mut rng = Rng::new(seed);
+        let (mut session, _) = files.session(Start::Seed(seed), Disk::default().options());
+        let inputs: Vec<_> = (0..300).map(|_| random_input(&mut rng, 3)).collect();
         let mut hashes = vec![session.game.hash()];
         hashes.extend(inputs.iter().map(|input| session.tick(input.clone()).map(|()| session.game.hash()).unwrap()));
         for _ in 0..10 {
-            session.seek(chance.below(301));
+            session.seek(rng.below(301));
             assert_eq!(session.game.hash(), hashes[session.position() as usize], "seed {seed}");
         }
         for at in session.position() as usize..300 {
@@ -233,19 +239,20 @@ fn rewinding_and_the_same_input_give_the_same_hash() {
 #[test]
 fn any_mix_of_playing_loading_and_rewinding_can_be_gone_over_and_replayed() {
     for seed in 0..12 {
-        let mut chance = Chance::new(seed);
-        let (mut session, _) = menagerie().session(Start::Seed(seed), Disk::default().plan());
+        let mut rng = Rng::new(seed);
+        let (mut session, _) = menagerie().session(Start::Seed(seed), Disk::default().options());
         let mut hashes = vec![session.game.hash()];
         for _ in 0..15 {
-            for _ in 0..chance.below(70) {
-                session.tick(random_input(&mut chance, 4)).unwrap();
+            for _ in 0..rng.below(70) {
+                session.tick(random_input(&mut rng, 4)).unwrap();
                 hashes.truncate(session.position() as usize);
                 hashes.push(session.game.hash());
             }
-            session.seek(chance.below(hashes.len() as u64).max(session.position().saturating_sub(50)));
+            session.seek(rng.below(hashes.len() as u64).max(session.position().saturating_sub(50)));
             assert_eq!(session.game.hash(), hashes[session.position() as usize], "seed {seed}");
         }
-        let (replayed, _) = replay(&menagerie(), &session.recording().unwrap().to_bytes(), Plan::default()).unwrap();
+        let (replayed, _) =
+            replay(&menagerie(), &session.recording().unwrap().to_bytes(), SessionOptions::default()).unwrap();
         assert_eq!((replayed.position(), replayed.game.hash()), (session.position(), session.game.hash()));
     }
 }
@@ -254,7 +261,7 @@ fn any_mix_of_playing_loading_and_rewinding_can_be_gone_over_and_replayed() {
 fn going_over_the_past_says_and_writes_nothing() {
     let disk = Disk::default();
     let files = with_main("", r#"component Main { on tick { print(tick()); save_game("a") } }"#);
-    let (mut session, said) = files.session(Start::Seed(0), disk.plan());
+    let (mut session, said) = files.session(Start::Seed(0), disk.options());
     idle(&mut session, 3);
     let written = disk.0.borrow().clone();
     for position in [0, 2, 1] {
@@ -266,7 +273,8 @@ fn going_over_the_past_says_and_writes_nothing() {
 #[test]
 fn playing_on_from_before_an_edit_uses_the_edited_game() {
     let files = with_main("", r#"component Main { on tick { print("old {tick()}") } }"#);
-    let (mut session, said) = files.session(Start::Seed(0), Plan { rewinds: true, ..Plan::default() });
+    let (mut session, said) =
+        files.session(Start::Seed(0), SessionOptions { rewinds: true, ..SessionOptions::default() });
     idle(&mut session, 3);
     session.reload(files.edited("old", "new").load().unwrap()).unwrap();
     idle(&mut session, 1);
@@ -280,7 +288,7 @@ fn a_test_can_save_load_and_look_at_the_outcome() {
     let script = r#"var gold = 0
         component Main { on tick { gold += 1 } }
         test "loads" { wait(2); save_game("a"); wait(5); let before = gold; load_game("a"); wait(1); print((before, gold)) }"#;
-    let (mut session, said) = with_main("", script).session(Start::Seed(0), Plan::default());
+    let (mut session, said) = with_main("", script).session(Start::Seed(0), SessionOptions::default());
     session.run_test(session.cartridge().program.module().tests[0].1).unwrap();
     assert_eq!((said.printed(), said.faults()), ("(7, 3)".into(), vec![]));
 }

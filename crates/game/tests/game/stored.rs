@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use runewheel_draw::Pixmap;
 use runewheel_game::{Cartridge, Lock};
-use runewheel_session::{Plan, Session, Start};
+use runewheel_session::{Session, SessionOptions, Start};
 use runewheel_world::Input;
 
 use crate::session::{Disk, replay};
@@ -24,7 +24,7 @@ fn outcome(path: &str) -> (String, String) {
     (lines.pop().unwrap().into(), lines.join(", "))
 }
 
-fn last_line(game: &runewheel_game::Game) -> String {
+fn last_line(game: &runewheel_game::RunningGame) -> String {
     format!("tick {} state {:016x}", game.tick(), game.hash())
 }
 
@@ -42,7 +42,7 @@ fn a_stored_save_looks_as_it_did() {
         let mut run = game(folder).resume(&stored(&format!("{folder}/played.save"))).unwrap();
         let picture = Pixmap::from_png(&stored(&format!("{folder}/played.png"))).unwrap();
         assert!(run.picture().pixels() == picture.pixels(), "{folder}");
-        assert_eq!(run.game.world().effects.music.sound.is_some(), folder.ends_with("fair"));
+        assert_eq!(run.game.world().cosmetics.music.sound.is_some(), folder.ends_with("fair"));
         assert_eq!(run.reports.warnings(), [""; 0]);
     }
 }
@@ -59,7 +59,9 @@ fn what_format_1_had_switched_off_plays_again() {
 #[test]
 fn a_replay_of_format_1_with_a_fault_says_why_it_diverges() {
     for folder in FAULTY {
-        let cause = replay(&game(folder), &stored(&format!("{folder}/played.replay")), Plan::default()).err().unwrap();
+        let cause = replay(&game(folder), &stored(&format!("{folder}/played.replay")), SessionOptions::default())
+            .err()
+            .unwrap();
         assert!(cause.ends_with("it was recorded by an earlier release of Runewheel, 0.1.0"), "{cause}");
     }
 }
@@ -77,7 +79,7 @@ fn a_stored_save_goes_on_as_it_did() {
 fn a_stored_replay_plays_as_it_did() {
     for folder in GAMES {
         let (session, said) =
-            replay(&game(folder), &stored(&format!("{folder}/played.replay")), Plan::default()).unwrap();
+            replay(&game(folder), &stored(&format!("{folder}/played.replay")), SessionOptions::default()).unwrap();
         assert_eq!((last_line(&session.game), said.printed()), outcome(&format!("{folder}/played.txt")));
         assert_eq!(said.warnings(), [""; 0]);
     }
@@ -87,7 +89,7 @@ fn a_stored_replay_plays_as_it_did() {
 fn bytecode_of_format_1_finds_its_natives() {
     let (script, said) =
         (Cartridge::script("a.spellc", &stored("1/operators.spellc"), None).unwrap(), Reports::default());
-    Session::new(script, Start::Seed(0), Plan::default(), said.listener()).unwrap().run_main().unwrap();
+    Session::new(script, Start::Seed(0), SessionOptions::default(), said.listener()).unwrap().run_main().unwrap();
     let printed = r#"ff 3.14 **3**, (["axe", "bow", "cap"], true, false), bowh, bowi, (1, "axe", 3), (2, "bow", 255)"#;
     assert_eq!(said.printed(), printed);
     assert!(said.faults()[0].contains("assertion failed: 2 == 3"));
@@ -98,7 +100,7 @@ fn the_players_data_of_format_1_is_read() {
     let files = ["slot-den.save", "values.data"].map(|name| (name.into(), stored(&format!("1/menagerie/data/{name}"))));
     let disk = Disk(Rc::new(RefCell::new(files.into())));
     let look = r#"on start { print((recall("stashes", 0), recall("pace", 0.0), recall("fed", false), recall("name", ""))); load_game("den") }"#;
-    let (mut session, said) = menagerie().spied(look).session(Start::Seed(0), disk.plan());
+    let (mut session, said) = menagerie().spied(look).session(Start::Seed(0), disk.options());
     session.tick(Input::default()).unwrap();
     assert_eq!(said.printed(), r#"(6, 1.5, true, "é글")"#);
     assert!(session.game.tick() > 100 && said.warnings().is_empty());
@@ -112,7 +114,7 @@ fn the_players_data_of_format_2_is_read() {
         names.map(|name| (name.clone(), stored(&format!("2/harbour/data/{name}")))).collect(),
     )));
     let look = r#"on start { print(recall("hold", [Cargo.Ballast]), saved_games(), save_note("log"), save_version("log"), save_time("log").unwrap() > 0); load_game("log") }"#;
-    let (mut session, said) = game("2/harbour").spied(look).session(Start::Seed(0), disk.plan());
+    let (mut session, said) = game("2/harbour").spied(look).session(Start::Seed(0), disk.options());
     session.tick(Input::default()).unwrap();
     assert_eq!(said.printed(), r#"[Ballast, Fish(100, "cod")] ["log"] day 1 1.2 true, gull 1 ["log", "nest"]"#);
     assert!(session.game.tick() == 100 && said.warnings().is_empty());

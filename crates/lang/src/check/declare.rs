@@ -132,16 +132,16 @@ impl<'a> Checker<'a> {
         let full = |name: &ast::Name| sources.namespace(name.span.file).qualify(&name.text);
         let record = |name| RecordType { name, ..RecordType::default() };
         let (name, ty) = match item {
-            Item::Component(ast::RecordType { name, .. }) if self.interface.components.is_empty() => {
+            Item::Component(ast::RecordDeclaration { name, .. }) if self.interface.components.is_empty() => {
                 self.error_with(name.span, "there are no components outside a game", "use a `struct`");
                 (name, None)
             }
             Item::Broken(name) => (name, None),
-            Item::Component(ast::RecordType { name, .. }) => {
+            Item::Component(ast::RecordDeclaration { name, .. }) => {
                 types.components.push(record(name.text.clone()));
                 (name, Some(Type::Component(ComponentId::at(types.components.len() - 1))))
             }
-            Item::Struct(ast::RecordType { name, .. }) => {
+            Item::Struct(ast::RecordDeclaration { name, .. }) => {
                 types.structs.push(record(full(name)));
                 (name, Some(Type::Struct(StructId::at(types.structs.len() - 1))))
             }
@@ -211,7 +211,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn define_record(&mut self, record: &'a ast::RecordType, ty: TypeId) {
+    fn define_record(&mut self, record: &'a ast::RecordDeclaration, ty: TypeId) {
         let others = record.needs.iter().map(|it| &it.name).chain(record.methods.iter().map(|it| &it.name));
         self.check_unique(record.fields.iter().map(|it| &it.name).chain(others));
         let is_component = matches!(self.kind(ty), Type::Component(_));
@@ -251,7 +251,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn define_behaviour(&mut self, record: &'a ast::RecordType, component: ComponentId, ty: TypeId) {
+    fn define_behaviour(&mut self, record: &'a ast::RecordDeclaration, component: ComponentId, ty: TypeId) {
         let mut behaviour = Behaviour { component, needs: Vec::new(), handlers: Vec::new() };
         for need in &record.needs {
             let sibling = match self.ty(&need.ty) {
@@ -286,8 +286,10 @@ impl<'a> Checker<'a> {
         match (self.symbol(name), hosted) {
             (Some(Symbol::Event(ty)), _) => Ok((ty, Role::Fiber)),
             (_, Some(event)) => {
-                let params =
-                    event.params.iter().filter_map(|(_, shape)| shape.resolve(&mut self.module.types, &[None; 2]));
+                let params = event
+                    .params
+                    .iter()
+                    .filter_map(|(_, type_pattern)| type_pattern.resolve(&mut self.module.types, &[None; 2]));
                 let ty = Type::Event(host_event(event.name), params.collect());
                 let role = match event.rights {
                     Rights::Waits => Role::Fiber,

@@ -1,6 +1,6 @@
 //! Lambdas. One is never a value: it becomes a loop that runs before its native, which is given the list of results.
 
-use runewheel_vm::{Op, Shape, Type, TypeId};
+use runewheel_vm::{Op, Type, TypeId, TypePattern};
 
 use super::scope::Origin;
 use super::{Checked, Checker};
@@ -24,7 +24,7 @@ impl<'a> Checker<'a> {
         &mut self,
         list: &mut Expr,
         lambda: &'a ast::Expr,
-        result: &Shape,
+        result: &TypePattern,
         last_answer: Option<bool>,
         steps: &mut Vec<Expr>,
     ) -> Checked {

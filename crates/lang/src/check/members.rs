@@ -1,6 +1,6 @@
 //! The parts of a value: `value.name` and `value[index]`.
 
-use runewheel_vm::{ComponentId, FunctionId, Op, Shape, Span, Style, Type, TypeId};
+use runewheel_vm::{ComponentId, FunctionId, Op, Span, Style, Type, TypeId, TypePattern};
 
 use super::{Checked, Checker, Member};
 use crate::habits::{help_for, help_for_member};
@@ -82,7 +82,8 @@ impl<'a> Checker<'a> {
     pub(super) fn is_actors(&self, name: &str) -> bool {
         let Some((actor, fields)) = self.interface.components.first() else { return false };
         let mut methods = self.natives.get(&*format!(".{name}")).into_iter().flatten();
-        fields.iter().any(|(field, _)| *field == name) || methods.any(|it| it.params[0].1 == Shape::Component(actor))
+        fields.iter().any(|(field, _)| *field == name)
+            || methods.any(|it| it.params[0].1 == TypePattern::Component(actor))
     }
 
     pub(super) fn unknown_member(&mut self, ty: TypeId, name: &ast::Name, what: &str) -> Reported {

@@ -1,7 +1,7 @@
 //! Calls of natives. Arguments are checked from the left, and each narrows the overloads. The first that is left wins.
 
 use hashbrown::HashSet;
-use runewheel_vm::{Bindings, Bound, Effect, Import, ImportId, Op, Shape, Signature, Span, Style, Type, TypeId};
+use runewheel_vm::{Bindings, Bound, Effect, Import, ImportId, Op, Signature, Span, Style, Type, TypeId, TypePattern};
 
 use super::declare::MAX_PARAMS;
 use super::lambdas::deciding_answer;
@@ -57,7 +57,9 @@ impl<'a> Checker<'a> {
             Node::If(branches, Some(last)) => self.is_fresh(last) && branches.iter().all(|it| self.is_fresh(&it.1)),
             Node::Op(Op::CallNative(id), _) => match &*self.imports[id.index()].name {
                 ".copy" => true,
-                name => self.natives[name].iter().all(|it| matches!(it.result, Shape::List(_) | Shape::Basic(_))),
+                name => self.natives[name]
+                    .iter()
+                    .all(|it| matches!(it.result, TypePattern::List(_) | TypePattern::Basic(_))),
             },
             _ => false,
         }
@@ -80,13 +82,13 @@ impl<'a> Checker<'a> {
         for position in 0..skipped + given.len() {
             if let Some(argument) = position.checked_sub(skipped).map(|at| &given[at]) {
                 let argument = match (candidates[0].native.param(position), arguments.first_mut()) {
-                    (Some((Shape::Lambda(result), _)), Some(list)) => {
+                    (Some((TypePattern::Lambda(result), _)), Some(list)) => {
                         let answer = deciding_answer(&candidates[0].native.name);
                         self.lambda(list, argument, result, answer, &mut steps)?
                     }
                     // In `let bag: [Item] = recall("bag", [])`, only the result tells the type of the argument.
-                    (Some((shape @ &Shape::Variable(variable, Bound::Data | Bound::Any), _)), Some(_))
-                        if *shape == candidates[0].native.result
+                    (Some((type_pattern @ &TypePattern::Variable(variable, Bound::Data | Bound::Any), _)), Some(_))
+                        if *type_pattern == candidates[0].native.result
                             && candidates[0].bindings[variable as usize].is_none() =>
                     {
                         let value = self.infer(argument, result_hint)?;
@@ -124,7 +126,7 @@ impl<'a> Checker<'a> {
             Effect::Reads => self.scope.does(Deed::Reads, span),
             Effect::ChangesReceiver => self.scope.mutates(holder, span),
             Effect::Changes => self.scope.does(Deed::Changes, span),
-            Effect::Chance => self.scope.does(Deed::Chance, span),
+            Effect::Random => self.scope.does(Deed::Chance, span),
             Effect::Draws => self.scope.does(Deed::Draws, span),
             Effect::Fails => return Ok(Expr::op(Op::Trap, [call], TypeId::UNIT, span)),
         }
@@ -157,8 +159,8 @@ impl<'a> Checker<'a> {
     /// The type that the first candidate wants at `position`.
     fn hint(&mut self, candidates: &[Candidate<'a>], position: usize) -> Option<TypeId> {
         let first = &candidates[0];
-        let (shape, variadic) = candidates[0].native.param(position)?;
-        shape.resolve(&mut self.module.types, &first.bindings).filter(|_| !variadic)
+        let (type_pattern, variadic) = candidates[0].native.param(position)?;
+        type_pattern.resolve(&mut self.module.types, &first.bindings).filter(|_| !variadic)
     }
 
     fn narrow(
@@ -169,32 +171,34 @@ impl<'a> Checker<'a> {
     ) -> Checked<Vec<Candidate<'a>>> {
         let (mut kept, mut wanted) = (Vec::new(), Vec::new());
         for mut candidate in candidates {
-            let Some((shape, variadic)) = candidate.native.param(position) else { continue };
+            let Some((type_pattern, variadic)) = candidate.native.param(position) else { continue };
             let bindings = if variadic { &mut [None; 2] } else { &mut candidate.bindings };
-            let known = shape.resolve(&mut self.module.types, bindings);
+            let known = type_pattern.resolve(&mut self.module.types, bindings);
             let fits = match known {
                 Some(ty) => self.fits(argument, ty),
-                None => argument.ty != TypeId::UNIT && shape.matches(&mut self.module.types, argument.ty, bindings),
+                None => {
+                    argument.ty != TypeId::UNIT && type_pattern.matches(&mut self.module.types, argument.ty, bindings)
+                }
             };
             if fits {
                 candidate.types.push(known.unwrap_or(argument.ty));
                 kept.push(candidate);
             } else {
-                wanted.push((candidate.native, shape, known));
+                wanted.push((candidate.native, type_pattern, known));
             }
         }
         if kept.is_empty() { Err(self.unfit_argument(&wanted, argument)) } else { Ok(kept) }
     }
 
-    fn unfit_argument(&mut self, wanted: &[(&Signature, &Shape, Option<TypeId>)], argument: &Expr) -> Reported {
+    fn unfit_argument(&mut self, wanted: &[(&Signature, &TypePattern, Option<TypeId>)], argument: &Expr) -> Reported {
         let mut expected: Vec<_> = wanted
             .iter()
-            .map(|&(_, shape, known)| known.map_or_else(|| phrase(shape), |ty| self.describe(ty)))
+            .map(|&(_, type_pattern, known)| known.map_or_else(|| phrase(type_pattern), |ty| self.describe(ty)))
             .collect();
         let mut seen = HashSet::new();
         expected.retain(|phrase| seen.insert(phrase.clone()));
         let found = match (wanted[0].1, self.kind(argument.ty)) {
-            (Shape::Lambda(_), &Type::List(result)) => result,
+            (TypePattern::Lambda(_), &Type::List(result)) => result,
             _ => argument.ty,
         };
         let error = Diagnostic::new(
@@ -207,18 +211,18 @@ impl<'a> Checker<'a> {
 }
 
 /// What a parameter with variables takes, in words.
-fn phrase(shape: &Shape) -> String {
-    match shape {
-        Shape::Variable(_, Bound::Any) => "a value".into(),
-        Shape::Variable(_, Bound::Ordered) => "a number, a string or a tuple of those".into(),
-        Shape::Variable(_, Bound::Reference) => "a list, a map or a struct".into(),
-        Shape::Variable(_, Bound::Component) => "a component".into(),
-        Shape::Variable(_, Bound::Event) => "an event".into(),
-        Shape::Variable(_, Bound::Data) => "data, which holds no actor, component, fiber or function".into(),
-        Shape::Settings(_, false) => "a component's name".into(),
-        Shape::Settings(_, true) => "a component with its fields, such as `Health { points: 3 }`".into(),
-        Shape::Lambda(result) => phrase(result),
-        Shape::List(_) => "a list".into(),
+fn phrase(type_pattern: &TypePattern) -> String {
+    match type_pattern {
+        TypePattern::Variable(_, Bound::Any) => "a value".into(),
+        TypePattern::Variable(_, Bound::Ordered) => "a number, a string or a tuple of those".into(),
+        TypePattern::Variable(_, Bound::Reference) => "a list, a map or a struct".into(),
+        TypePattern::Variable(_, Bound::Component) => "a component".into(),
+        TypePattern::Variable(_, Bound::Event) => "an event".into(),
+        TypePattern::Variable(_, Bound::Data) => "data, which holds no actor, component, fiber or function".into(),
+        TypePattern::Settings(_, false) => "a component's name".into(),
+        TypePattern::Settings(_, true) => "a component with its fields, such as `Health { points: 3 }`".into(),
+        TypePattern::Lambda(result) => phrase(result),
+        TypePattern::List(_) => "a list".into(),
         other => other.to_string(),
     }
 }

@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn note_record(&mut self, owner: &str, record: &ast::RecordType, events: &FormerEvents<'_>) {
+    fn note_record(&mut self, owner: &str, record: &ast::RecordDeclaration, events: &FormerEvents<'_>) {
         self.note_fields(owner, &record.fields);
         self.note_methods(owner, &record.methods);
         for handler in &record.handlers {

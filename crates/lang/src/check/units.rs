@@ -6,7 +6,7 @@ use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeI
 use super::{Checked, Checker};
 use crate::effects::{Callee, Effects, Facts, Role, dependencies_first};
 use crate::generate::{Late, generate};
-use crate::tree::Body;
+use crate::tree::TypedBody;
 use crate::{Reported, ast};
 
 /// How often one value is checked before giving up, so that no source makes that take quadratic time.
@@ -38,7 +38,7 @@ pub(super) enum Progress {
     Waiting,
     /// It is being checked, or the values that it needs are. This counts the attempts.
     Started(u32),
-    Done(Checked<Body>),
+    Done(Checked<TypedBody>),
 }
 
 /// One of the module's functions, as the checker keeps it.
@@ -93,7 +93,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn check_unit(&mut self, id: FunctionId) -> Checked<Body> {
+    fn check_unit(&mut self, id: FunctionId) -> Checked<TypedBody> {
         let code = self.units[id.index()].code;
         let result = self.module.functions[id.index()].result;
         let span = code.name().span;
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
             Code::Default(_) => self.empty_value(result, span).ok_or(Reported),
         };
         self.facts[id.index()] = self.scope.take_facts();
-        let body = Body { value: value?, locals: self.scope.local_names() };
+        let body = TypedBody { value: value?, locals: self.scope.local_names() };
         // The verifier holds every type to the limit, even one that was only made along the way.
         let types_after = self.module.types.iter().len();
         for ty in types_before..types_after {

@@ -124,7 +124,7 @@ impl Parser<'_> {
             let value = if this.eat(":") { this.expression()? } else { same() };
             Ok((field, value))
         })?;
-        Ok(ExprKind::RecordType(name, fields))
+        Ok(ExprKind::Record(name, fields))
     }
 
     /// An expression that starts with a keyword or with punctuation.

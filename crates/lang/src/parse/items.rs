@@ -5,7 +5,7 @@ use runewheel_vm::Span;
 use super::renames::Standing;
 use super::{Parsed, Parser, Trouble, name_of};
 use crate::Diagnostic;
-use crate::ast::{Enum, Event, Field, Function, Global, Item, Name, Param, RecordType, Type, TypeKind, Variant};
+use crate::ast::{Enum, Event, Field, Function, Global, Item, Name, Param, RecordDeclaration, Type, TypeKind, Variant};
 use crate::habits::help_for;
 use crate::lex::Kind;
 
@@ -151,9 +151,10 @@ impl Parser<'_> {
         if self.tokens[self.at - 1].text == "}" && !self.is(";") { Ok(()) } else { self.end_of_line() }
     }
 
-    fn record(&mut self, name: Name, former: Vec<Name>, is_component: bool) -> Parsed<RecordType> {
+    fn record(&mut self, name: Name, former: Vec<Name>, is_component: bool) -> Parsed<RecordDeclaration> {
         let standing = if is_component { Standing::ComponentField } else { Standing::Alone };
-        let mut record = RecordType { name, former, fields: vec![], needs: vec![], methods: vec![], handlers: vec![] };
+        let mut record =
+            RecordDeclaration { name, former, fields: vec![], needs: vec![], methods: vec![], handlers: vec![] };
         self.members(|this| {
             // `on` and `needs` are only keywords before a name, so they can name fields too.
             let word = this.peek();

@@ -2,7 +2,7 @@
 
 use crate::chance::{Chance, rounds};
 use crate::host::Game;
-use crate::outlines::marked;
+use crate::wait_maps::marked;
 
 enum Statement {
     Plain(String),

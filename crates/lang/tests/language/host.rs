@@ -2,15 +2,16 @@
 
 use runewheel_lang::{Diagnostic, Diagnostics, Sources, host_event};
 use runewheel_vm::{
-    Bound, ComponentId, Context, DEFAULT_OPERANDS, Effect, Fault, Fiber, FunctionId, Host, HostEvent, Interface,
-    Machine, Module, Natives, Outcome, Program, Refusal, Rights, Shape, Tracer, Type, TypeId, Variable, Vocabulary,
+    Bound, ComponentId, DEFAULT_OPERANDS, Effect, Fault, Fiber, FunctionId, Host, HostEvent, Interface, Machine,
+    Module, Natives, Outcome, Program, Refusal, Rights, Tracer, Type, TypeId, TypePattern, Variable, VmContext,
+    Vocabulary,
 };
 
-const ACTOR: Shape = Shape::Component("Actor");
-const BREED: Shape = Shape::Name("Breed");
-const STRING: Shape = Shape::Basic(TypeId::STRING);
-const UNIT: Shape = Shape::Basic(TypeId::UNIT);
-const VEC2: Shape = Shape::Basic(TypeId::VEC2);
+const ACTOR: TypePattern = TypePattern::Component("Actor");
+const BREED: TypePattern = TypePattern::Name("Breed");
+const STRING: TypePattern = TypePattern::Basic(TypeId::STRING);
+const UNIT: TypePattern = TypePattern::Basic(TypeId::UNIT);
+const VEC2: TypePattern = TypePattern::Basic(TypeId::VEC2);
 /// Scripts that wait for ever are stopped after this tick.
 const LAST_TICK: u64 = 100;
 
@@ -52,7 +53,7 @@ impl Host for Stage {
         Some(&self.components.get(component.index())?[1])
     }
 
-    fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
+    fn fork(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
         let number = cx.host.fibers.len();
         let mut fiber = Fiber::default();
         cx.host.fibers.push((Some(u64::MAX), Fiber::default()));
@@ -105,7 +106,10 @@ impl Game {
                 ("Sound", vocabulary(&[], false, "put a file under sounds/")),
             ]
             .into(),
-            components: vec![("Actor", vec![("pos", VEC2)]), ("Sprite", vec![("order", Shape::Basic(TypeId::INT))])],
+            components: vec![
+                ("Actor", vec![("pos", VEC2)]),
+                ("Sprite", vec![("order", TypePattern::Basic(TypeId::INT))]),
+            ],
             events: vec![
                 event("start", &[], Rights::Waits),
                 event("tick", &[], Rights::Acts),
@@ -141,39 +145,49 @@ impl Game {
         let mut stage = Stage::default();
         machine.fuel.0 = fuel;
         *machine.allowance() = 64 << 20;
-        let fault = play(&mut Context { program, natives: &self.natives, machine: &mut machine, host: &mut stage });
+        let fault = play(&mut VmContext { program, natives: &self.natives, machine: &mut machine, host: &mut stage });
         (stage.printed, fault.err())
     }
 }
 
 fn natives() -> Natives<Stage> {
     let mut natives = Natives::<Stage>::default();
-    let print = |cx: &mut Context<'_, Stage>, call: runewheel_vm::Call<'_>| {
+    let print = |cx: &mut VmContext<'_, Stage>, call: runewheel_vm::Call<'_>| {
         let mut line = String::new();
         cx.display(call, 0, call.import.params[0], &mut line)?;
         cx.host.printed.push(line);
         Ok(())
     };
-    natives.add_raw("print(value)", "", [Shape::T], UNIT, print).with(Effect::Changes);
+    natives.add_raw("print(value)", "", [TypePattern::T], UNIT, print).with(Effect::Changes);
     natives.add("tick()", "", |stage: &Stage| stage.tick as i64);
-    natives.add("random(range)", "", |range: std::ops::Range<i64>| range.start).with(Effect::Chance);
+    natives.add("random(range)", "", |range: std::ops::Range<i64>| range.start).with(Effect::Random);
 
     // The rest are only there for their types and effects. Each gives zeros: `false`, `none`, or the one actor.
-    let component = Shape::Variable(Variable::T, Bound::Component);
-    let event = Shape::Variable(Variable::T, Bound::Event);
+    let component = TypePattern::Variable(Variable::T, Bound::Component);
+    let event = TypePattern::Variable(Variable::T, Bound::Event);
     for (usage, params, result, effect) in [
         ("spawn(breed, pos)", vec![BREED, VEC2], ACTOR, Effect::Changes),
-        ("spawn(breed, pos, settings…)", vec![BREED, VEC2, Shape::Settings(Variable::T, true)], ACTOR, Effect::Changes),
-        ("actor.get(kind)", vec![ACTOR, Shape::Settings(Variable::T, false)], component.optional(), Effect::Reads),
+        (
+            "spawn(breed, pos, settings…)",
+            vec![BREED, VEC2, TypePattern::Settings(Variable::T, true)],
+            ACTOR,
+            Effect::Changes,
+        ),
+        (
+            "actor.get(kind)",
+            vec![ACTOR, TypePattern::Settings(Variable::T, false)],
+            component.optional(),
+            Effect::Reads,
+        ),
         ("actor.destroy()", vec![ACTOR], UNIT, Effect::Changes),
         ("actor.send(event)", vec![ACTOR, event.clone()], UNIT, Effect::Changes),
         ("broadcast(event)", vec![event], UNIT, Effect::Changes),
-        ("pressed(action)", vec![Shape::Name("Action")], Shape::Basic(TypeId::BOOL), Effect::Reads),
-        ("play(sound)", vec![Shape::Name("Sound")], UNIT, Effect::Changes),
-        ("shuffle(list)", vec![Shape::T.list()], UNIT, Effect::ChangesReceiver),
+        ("pressed(action)", vec![TypePattern::Name("Action")], TypePattern::Basic(TypeId::BOOL), Effect::Reads),
+        ("play(sound)", vec![TypePattern::Name("Sound")], UNIT, Effect::Changes),
+        ("shuffle(list)", vec![TypePattern::T.list()], UNIT, Effect::ChangesReceiver),
         ("draw_text(text, pos)", vec![STRING, VEC2], UNIT, Effect::Draws),
     ] {
-        let zeros = |cx: &mut Context<'_, Stage>, call: runewheel_vm::Call<'_>| {
+        let zeros = |cx: &mut VmContext<'_, Stage>, call: runewheel_vm::Call<'_>| {
             cx.give(call, &vec![0; cx.program.types().width(call.import.result)])
         };
         natives.add_raw(usage, "", params, result, zeros).with(effect);
@@ -181,7 +195,7 @@ fn natives() -> Natives<Stage> {
     natives
 }
 
-fn play(cx: &mut Context<'_, Stage>) -> Result<(), Fault> {
+fn play(cx: &mut VmContext<'_, Stage>) -> Result<(), Fault> {
     let module = cx.program.module();
     let types = cx.program.types();
     cx.initialise(usize::MAX)?;

@@ -5,7 +5,7 @@ mod edits;
 mod host;
 mod limits;
 mod mutations;
-mod outlines;
 mod programs;
 mod reports;
 mod scripts;
+mod wait_maps;

@@ -1,6 +1,6 @@
 //! Reads the GPU's picture back into memory, so that it can be compared with the CPU rasteriser's. Needs no display.
 
-use runewheel_draw::{Atlas, Frame, Pixmap};
+use runewheel_draw::{Atlas, DrawList, Pixmap};
 
 use super::{Gpu, Painter, failed};
 use crate::Error;
@@ -26,7 +26,7 @@ impl OffscreenGpu {
     }
 
     /// Hands a frame over to be drawn, as a window does.
-    pub fn submit(&mut self, frame: &Frame, atlas: &Atlas) {
+    pub fn submit(&mut self, frame: &DrawList, atlas: &Atlas) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.painter.paint(&self.gpu, &mut encoder, frame, atlas);
         self.gpu.queue.submit([encoder.finish()]);
@@ -39,7 +39,7 @@ impl OffscreenGpu {
     }
 
     /// Draws a frame at its logical size. As in a window, a translucent background is shown over black.
-    pub fn render(&mut self, frame: &Frame, atlas: &Atlas) -> Result<Pixmap, Error> {
+    pub fn render(&mut self, frame: &DrawList, atlas: &Atlas) -> Result<Pixmap, Error> {
         let Self { gpu, painter } = self;
         let [width, height] = frame.size();
         let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);

@@ -1,6 +1,6 @@
 //! Draws a frame into a texture of its logical size.
 
-use runewheel_draw::{Atlas, Frame, Page};
+use runewheel_draw::{Atlas, DrawList, Page};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::{Gpu, begin_pass};
@@ -49,7 +49,7 @@ impl Painter {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        frame: &Frame,
+        frame: &DrawList,
         atlas: &Atlas,
     ) -> &wgpu::Texture {
         self.fit_canvas(gpu, frame.size());

@@ -23,10 +23,10 @@ impl Speaker {
 }
 
 /// A file.
-pub struct Tape<W>(Infallible, PhantomData<W>);
+pub struct WavWriter<W>(Infallible, PhantomData<W>);
 
 #[expect(missing_docs, reason = "see the real one")]
-impl<W> Tape<W> {
+impl<W> WavWriter<W> {
     pub fn new(_: W) -> io::Result<Self> {
         Err(io::Error::other(CAUSE))
     }

@@ -5,7 +5,7 @@ mod mixer;
 use std::io::{self, Seek, Write};
 use std::mem::ManuallyDrop;
 
-use hound::{SampleFormat, WavSpec, WavWriter};
+use hound::{SampleFormat, WavSpec};
 use maudio::audio::sample_rate::SampleRate;
 use maudio::backend::Backend;
 use maudio::device::Device;
@@ -53,20 +53,20 @@ impl Speaker {
 }
 
 /// A WAV file that is being written, in 16-bit stereo at 44,100 Hz.
-pub struct Tape<W: Write + Seek> {
+pub struct WavWriter<W: Write + Seek> {
     mixer: Mixer,
     renderer: kira::backend::Renderer,
-    file: WavWriter<W>,
+    file: hound::WavWriter<W>,
     /// The frames that are still owed, times the tick rate.
     owed: u32,
 }
 
-impl<W: Write + Seek> Tape<W> {
+impl<W: Write + Seek> WavWriter<W> {
     /// Starts one.
     pub fn new(file: W) -> io::Result<Self> {
         let spec = WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
         let (mixer, renderer) = Mixer::new(1.0, 1.0);
-        Ok(Self { mixer, renderer, file: WavWriter::new(file, spec).map_err(io::Error::other)?, owed: 0 })
+        Ok(Self { mixer, renderer, file: hound::WavWriter::new(file, spec).map_err(io::Error::other)?, owed: 0 })
     }
 
     /// Adds one tick, which starts with what it has brought.

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use runewheel_draw::{Atlas, Frame, Pixmap, Shape, rasterize};
+use runewheel_draw::{Atlas, DrawList, Pixmap, Primitive, rasterize};
 
 use super::glyphs::Sketch;
 use super::grid::{Cell, Grid, Symbol};
@@ -10,7 +10,7 @@ use crate::{Rgb, over_black};
 
 /// Draws the frame in at most so many columns and rows, if they hold it at half its size or more.
 /// Any smaller, and glyphs are easier to read.
-pub(super) fn draw(frame: &Frame, atlas: &Atlas, [columns, rows]: [u32; 2]) -> Option<Grid> {
+pub(super) fn draw(frame: &DrawList, atlas: &Atlas, [columns, rows]: [u32; 2]) -> Option<Grid> {
     let [width, height] = frame.size();
     let zoom = (columns / width).min(2 * rows / height);
     if zoom > 0 {
@@ -22,16 +22,16 @@ pub(super) fn draw(frame: &Frame, atlas: &Atlas, [columns, rows]: [u32; 2]) -> O
 }
 
 /// The frame at half its size. The font does not survive that unless it was enlarged, so small text becomes characters.
-fn halved(frame: &Frame, atlas: &Atlas) -> Grid {
-    let mut scenery = Frame::new(frame.size(), frame.background());
+fn halved(frame: &DrawList, atlas: &Atlas) -> Grid {
+    let mut scenery = DrawList::new(frame.size(), frame.background());
     let mut captions = Sketch::new(frame, [2, 4]);
-    for shape in frame.shapes() {
+    for shape in frame.primitives() {
         match shape {
-            Shape::Text(string, text) if text.line_height() <= 16.0 => captions.text(string, &text),
+            Primitive::Text(string, text) if text.line_height() <= 16.0 => captions.text(string, &text),
             _ => scenery.push(0, shape),
         }
         // A panel hides or dims the text behind it.
-        if let Shape::Rect(rect) = shape {
+        if let Primitive::Rect(rect) = shape {
             captions.rect(&rect);
         }
     }
@@ -60,7 +60,7 @@ fn half_blocks([width, height]: [u32; 2], pixel: impl Fn(u32, u32) -> Rgb) -> Gr
 
 #[cfg(test)]
 mod tests {
-    use runewheel_draw::{Align, Sprite, Text};
+    use runewheel_draw::{Align, DrawnImage, Text};
 
     use super::*;
 
@@ -70,8 +70,8 @@ mod tests {
     fn cells(art: &str, terminal: [u32; 2]) -> Vec<Cell> {
         let mut atlas = Atlas::new();
         let image = Pixmap::from_ascii(art);
-        let mut frame = Frame::new(image.size(), BLACK);
-        frame.sprite(0, Sprite::new(atlas.add(&image), image.size().map(|side| side as f32 / 2.0)));
+        let mut frame = DrawList::new(image.size(), BLACK);
+        frame.sprite(0, DrawnImage::new(atlas.add(&image), image.size().map(|side| side as f32 / 2.0)));
         draw(&frame, &atlas, terminal).unwrap().rows().flatten().copied().collect()
     }
 
@@ -95,7 +95,8 @@ mod tests {
 
     #[test]
     fn the_picture_is_as_large_as_fits_down_to_half_size() {
-        let size_in = |terminal| draw(&Frame::new([320, 240], BLACK), &Atlas::new(), terminal).map(|grid| grid.size());
+        let size_in =
+            |terminal| draw(&DrawList::new([320, 240], BLACK), &Atlas::new(), terminal).map(|grid| grid.size());
         assert_eq!(size_in([700, 240]), Some([640, 240]));
         assert_eq!(size_in([320, 120]), Some([320, 120]));
         assert_eq!(size_in([320, 119]), Some([160, 60]));
@@ -105,7 +106,7 @@ mod tests {
 
     #[test]
     fn at_half_size_small_text_is_characters_unless_it_is_covered() {
-        let mut frame = Frame::new([40, 12], BLACK);
+        let mut frame = DrawList::new([40, 12], BLACK);
         frame.text(0, "abc", Text { pos: [0.0; 2], align: Align::Left, scale: 1, color: [255; 4], font: None });
         frame.rect(0, [4.0, 0.0], [20.0, 12.0], BLACK);
         assert_eq!(draw(&frame, &Atlas::new(), [20, 3]).unwrap().lines(), ["", "ab", ""]);

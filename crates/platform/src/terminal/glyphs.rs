@@ -6,29 +6,31 @@ use std::array::from_fn;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use runewheel_draw::{Atlas, Circle, Frame, Rect, Rgba, Shape, Sprite, Stamp, Text, text_width, tint};
+use runewheel_draw::{Atlas, Circle, DrawList, DrawnImage, Primitive, Rect, Rgba, Text, TileSprite, text_width, tint};
 
 use super::grid::{self, Grid};
 use crate::over_black;
 
 /// Draws the frame in at most so many columns and rows, with the game's own size of `cell` if that fits.
-pub(super) fn draw(frame: &Frame, atlas: &Atlas, cell: Option<[u32; 2]>, terminal: [u32; 2]) -> Grid {
+pub(super) fn draw(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, terminal: [u32; 2]) -> Grid {
     let fits = |cell: &[u32; 2]| (0..2).all(|axis| frame.size()[axis].div_ceil(cell[axis]) <= terminal[axis]);
     let mut sketch = Sketch::new(frame, cell.filter(fits).unwrap_or_else(|| cell_size(frame.size(), terminal)));
-    for shape in frame.shapes() {
+    for shape in frame.primitives() {
         match shape {
-            Shape::Sprite(sprite) => sketch.sprite(&sprite, atlas),
-            Shape::Stamp(stamp) => sketch.mosaic(shape, atlas, tile_color(&stamp, atlas)),
-            Shape::Circle(Circle { color, .. }) | Shape::Polygon(_, color) => sketch.figure(shape, atlas, color),
-            Shape::Rect(rect) => sketch.rect(&rect),
-            Shape::Text(string, text) => sketch.text(string, &text),
+            Primitive::DrawnImage(sprite) => sketch.sprite(&sprite, atlas),
+            Primitive::TileSprite(stamp) => sketch.mosaic(shape, atlas, tile_color(&stamp, atlas)),
+            Primitive::Circle(Circle { color, .. }) | Primitive::Polygon(_, color) => {
+                sketch.figure(shape, atlas, color)
+            }
+            Primitive::Rect(rect) => sketch.rect(&rect),
+            Primitive::Text(string, text) => sketch.text(string, &text),
         }
     }
     sketch.finish()
 }
 
 /// The one colour of a tile, whose texture would only be noise. It is dimmed, so that glyphs stand out. A picture that is far larger than a cell has none.
-fn tile_color(stamp: &Stamp, atlas: &Atlas) -> Option<Rgba> {
+fn tile_color(stamp: &TileSprite, atlas: &Atlas) -> Option<Rgba> {
     let longest = atlas.size_of(stamp.image).into_iter().max().unwrap_or(0);
     (f64::from(longest) * stamp.zoom.factor() <= 64.0).then(|| tint(atlas.color_of(stamp.image), [170, 170, 170, 255]))
 }
@@ -49,7 +51,7 @@ pub(super) struct Sketch {
 }
 
 impl Sketch {
-    pub(super) fn new(frame: &Frame, cell: [u32; 2]) -> Self {
+    pub(super) fn new(frame: &DrawList, cell: [u32; 2]) -> Self {
         let grid = Grid::new(from_fn(|axis| frame.size()[axis].div_ceil(cell[axis])), over_black(frame.background()));
         Self { grid, frame_size: frame.size(), cell: cell.map(f64::from) }
     }
@@ -83,7 +85,7 @@ impl Sketch {
         }
     }
 
-    fn sprite(&mut self, sprite: &Sprite, atlas: &Atlas) {
+    fn sprite(&mut self, sprite: &DrawnImage, atlas: &Atlas) {
         let center = sprite.center.map(f64::from);
         let color = tint(atlas.color_of(sprite.image), sprite.tint);
         let size = from_fn(|axis| f64::from(atlas.size_of(sprite.image)[axis]) * f64::from(sprite.scale[axis].abs()));
@@ -95,7 +97,7 @@ impl Sketch {
         } else if size[0] <= 4.0 * self.cell[0] && size[1] <= 2.0 * self.cell[1] {
             self.shade(from_fn(|axis| center[axis] - size[axis] / 2.0), size, color);
         } else {
-            self.mosaic(Shape::Sprite(*sprite), atlas, None);
+            self.mosaic(Primitive::DrawnImage(*sprite), atlas, None);
         }
     }
 
@@ -114,7 +116,7 @@ impl Sketch {
     }
 
     /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
-    fn figure(&mut self, shape: Shape, atlas: &Atlas, color: Rgba) {
+    fn figure(&mut self, shape: Primitive, atlas: &Atlas, color: Rgba) {
         let [width, height] = self.cell.map(|side| side as i64);
         let mut covered = BTreeMap::<_, i64>::new();
         shape.lower(self.frame_size, atlas, &mut |run| {
@@ -137,7 +139,7 @@ impl Sketch {
     }
 
     /// Draws a tile or a large sprite by giving each cell the colour of the pixel at its middle or, if that shows, `plain`.
-    fn mosaic(&mut self, shape: Shape, atlas: &Atlas, plain: Option<Rgba>) {
+    fn mosaic(&mut self, shape: Primitive, atlas: &Atlas, plain: Option<Rgba>) {
         shape.lower(self.frame_size, atlas, &mut |quad| {
             let page = atlas.pages()[quad.source.page as usize].pixmap();
             let middles = |axis: usize| {
@@ -180,11 +182,11 @@ mod tests {
     const RED: Rgba = [255, 0, 0, 255];
 
     /// Draws on 12 by 3 cells of 4 by 10 pixels. The sprite that `fill` is given is 12 by 10, and yellow.
-    fn sketch(fill: impl FnOnce(&mut Frame, Sprite)) -> Grid {
-        let mut frame = Frame::new([48, 30], [0, 0, 0, 255]);
+    fn sketch(fill: impl FnOnce(&mut DrawList, DrawnImage)) -> Grid {
+        let mut frame = DrawList::new([48, 30], [0, 0, 0, 255]);
         let mut atlas = Atlas::new();
         let image = atlas.add(&Pixmap::filled([12, 10], [200, 200, 0, 255]));
-        fill(&mut frame, Sprite::new(image, [22.0, 15.0]));
+        fill(&mut frame, DrawnImage::new(image, [22.0, 15.0]));
         draw(&frame, &atlas, None, [12, 3])
     }
 
@@ -201,7 +203,7 @@ mod tests {
     fn a_glyph_stands_out_on_a_picture_of_its_own_colour() {
         let grid = sketch(|frame, sprite| {
             frame.rect(0, [0.0; 2], [48.0, 30.0], [200, 200, 0, 255]);
-            frame.sprite(0, Sprite { glyph: "@", ..sprite });
+            frame.sprite(0, DrawnImage { glyph: "@", ..sprite });
         });
         let cell = grid.rows().flatten().find(|it| it.symbol == Symbol::Letter('@')).unwrap();
         assert_eq!((cell.ink, cell.paper), ([255, 255, 64], [43, 43, 0]));
@@ -209,13 +211,13 @@ mod tests {
 
     #[test]
     fn a_games_own_cell_is_used_where_it_fits() {
-        let size_in = |terminal| draw(&Frame::new([400, 240], WHITE), &Atlas::new(), Some([5, 10]), terminal).size();
+        let size_in = |terminal| draw(&DrawList::new([400, 240], WHITE), &Atlas::new(), Some([5, 10]), terminal).size();
         assert_eq!([[80, 24], [120, 40], [40, 12]].map(size_in), [[80, 24], [80, 24], [40, 12]]);
     }
 
     #[test]
     fn the_grid_fills_the_terminal_with_little_stretching() {
-        let size_in = |terminal| draw(&Frame::new([320, 240], WHITE), &Atlas::new(), None, terminal).size();
+        let size_in = |terminal| draw(&DrawList::new([320, 240], WHITE), &Atlas::new(), None, terminal).size();
         assert_eq!(size_in([80, 24]), [80, 24]);
         assert_eq!(size_in([200, 24]), [80, 24]);
         assert_eq!(size_in([80, 60]), [80, 35]);
@@ -226,9 +228,9 @@ mod tests {
     #[test]
     fn a_glyph_is_centred_in_the_colour_of_its_image_and_tint() {
         let grid = sketch(|frame, sprite| {
-            frame.sprite(0, Sprite { glyph: "M", center: [2.0, 9.0], tint: RED, ..sprite });
-            frame.sprite(0, Sprite { glyph: "/^\\", ..sprite });
-            frame.sprite(0, Sprite { glyph: "<o>", center: [47.0, 20.0], ..sprite });
+            frame.sprite(0, DrawnImage { glyph: "M", center: [2.0, 9.0], tint: RED, ..sprite });
+            frame.sprite(0, DrawnImage { glyph: "/^\\", ..sprite });
+            frame.sprite(0, DrawnImage { glyph: "<o>", center: [47.0, 20.0], ..sprite });
         });
         assert_eq!(grid.lines(), ["M", "    /^\\", "          <o"]);
         assert_eq!(
@@ -241,11 +243,12 @@ mod tests {
     fn a_sprite_without_a_glyph_is_its_shape_in_colour() {
         assert_eq!(papers(&sketch(|frame, sprite| frame.sprite(0, sprite)))[1], "....###.....");
         assert_eq!(
-            sketch(|frame, sprite| frame.sprite(0, Sprite { scale: [0.1, 0.8], ..sprite })).lines()[1],
+            sketch(|frame, sprite| frame.sprite(0, DrawnImage { scale: [0.1, 0.8], ..sprite })).lines()[1],
             "     │"
         );
 
-        let slanted = sketch(|frame, sprite| frame.sprite(0, Sprite { scale: [9.0, 0.8], rotation: 0.6, ..sprite }));
+        let slanted =
+            sketch(|frame, sprite| frame.sprite(0, DrawnImage { scale: [9.0, 0.8], rotation: 0.6, ..sprite }));
         assert_eq!(papers(&slanted), ["####........", "....###.....", ".......####."]);
     }
 
@@ -273,7 +276,7 @@ mod tests {
 
     #[test]
     fn text_that_fits_a_window_is_not_cut_off() {
-        let mut frame = Frame::new([96, 32], WHITE);
+        let mut frame = DrawList::new([96, 32], WHITE);
         frame.text(0, "SCORE", text([64.0, 0.0], Align::Left));
         frame.text(0, "LEAVING", text([80.0, 16.0], Align::Left));
         assert_eq!(draw(&frame, &Atlas::new(), None, [12, 2]).lines(), ["       SCORE", "          LE"]);
@@ -283,8 +286,8 @@ mod tests {
     fn extreme_numbers_are_clipped() {
         let grid = sketch(|frame, sprite| {
             for far in [f32::MIN, f32::MAX] {
-                frame.sprite(0, Sprite { glyph: "M", center: [far; 2], ..sprite });
-                frame.sprite(0, Sprite { scale: [far; 2], ..sprite });
+                frame.sprite(0, DrawnImage { glyph: "M", center: [far; 2], ..sprite });
+                frame.sprite(0, DrawnImage { scale: [far; 2], ..sprite });
                 frame.rect(0, [far; 2], [1.0, f32::MAX], RED);
                 frame.text(0, "a\nb", Text { scale: u32::MAX, ..text([far; 2], Align::Right) });
             }

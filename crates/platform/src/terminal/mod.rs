@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use runewheel_content::Key;
-use runewheel_draw::{Atlas, Frame};
+use runewheel_draw::{Atlas, DrawList};
 use runewheel_world::InputEvent;
 
 use self::backlog::Backlog;
@@ -120,7 +120,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
 }
 
 /// The best likeness of a frame that a terminal of this size can show.
-fn compose(frame: &Frame, atlas: &Atlas, cell: Option<[u32; 2]>, size: [u32; 2]) -> Grid {
+fn compose(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, size: [u32; 2]) -> Grid {
     blocks::draw(frame, atlas, size).unwrap_or_else(|| glyphs::draw(frame, atlas, cell, size))
 }
 

@@ -24,35 +24,35 @@ impl Screen {
     /// The bytes to send for the terminal to show `grid`. There are none if it already does.
     pub(super) fn update(&mut self, grid: Grid) -> io::Result<Vec<u8>> {
         let shown = self.shown.take().filter(|shown| shown.size() == grid.size());
-        let mut pen = Pen::default();
+        let mut style = CellStyle::default();
         if shown.as_ref() != Some(&grid) {
-            pen.bytes.queue(BeginSynchronizedUpdate)?;
+            style.bytes.queue(BeginSynchronizedUpdate)?;
             let mut old_rows = shown.iter().flat_map(Grid::rows);
             for (y, row) in (0..).zip(grid.rows()) {
                 let old_row = old_rows.next();
                 for (x, cell) in (0..).zip(row) {
                     if old_row.is_none_or(|old| old[usize::from(x)] != *cell) {
-                        pen.draw([x, y], cell)?;
+                        style.draw([x, y], cell)?;
                     }
                 }
             }
-            pen.bytes.queue(EndSynchronizedUpdate)?;
+            style.bytes.queue(EndSynchronizedUpdate)?;
         }
         self.shown = Some(grid);
-        Ok(pen.bytes)
+        Ok(style.bytes)
     }
 }
 
 /// Writes cells, and tells the terminal a position or a colour only if it does not have it already.
 #[derive(Default)]
-struct Pen {
+struct CellStyle {
     bytes: Vec<u8>,
     position: Option<[u16; 2]>,
     ink: Option<Rgb>,
     paper: Option<Rgb>,
 }
 
-impl Pen {
+impl CellStyle {
     fn draw(&mut self, [x, y]: [u16; 2], cell: &Cell) -> io::Result<()> {
         let Some(symbol) = cell.symbol.char() else { return Ok(()) };
         let color = |[r, g, b]: Rgb| Color::Rgb { r, g, b };

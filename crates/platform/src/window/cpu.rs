@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use runewheel_draw::{Atlas, Band, Frame, Pixmap, rasterize_with};
+use runewheel_draw::{Atlas, Band, DrawList, Pixmap, rasterize_with};
 use softbuffer::SoftBufferError;
 use winit::window::Window;
 
@@ -22,7 +22,7 @@ impl CpuScreen {
     }
 
     /// Shows a frame in a window of the given size.
-    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: &Frame, atlas: &Atlas) -> Result<(), Error> {
+    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: &DrawList, atlas: &Atlas) -> Result<(), Error> {
         let window = Arc::clone(self.surface.window());
         self.surface.resize(size[0], size[1]).map_err(cannot_draw)?;
         let mut buffer = self.surface.buffer_mut().map_err(cannot_draw)?;
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn threads_give_the_same_pixels() {
-        let mut frame = Frame::new([300, 400], [0, 0, 0, 255]);
+        let mut frame = DrawList::new([300, 400], [0, 0, 0, 255]);
         let atlas = Atlas::new();
         (0..100).for_each(|n| frame.rect(0, [n.into(); 2], [200.0, 300.0], [n, 255 - n, 9, 30]));
         assert!(rasterize_with(&frame, &atlas, draw_on_threads) == runewheel_draw::rasterize(&frame, &atlas));

@@ -8,7 +8,7 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowAttributes};
 
-use super::{App, End, Host, Stage, cannot_open, viewport::Viewport};
+use super::{End, EventHandler, GameWindow, Host, cannot_open, viewport::Viewport};
 use crate::pace::Pace;
 use crate::signals::Signals;
 use crate::{Error, Message, Playable, Renderer, Settings, printable};
@@ -25,7 +25,7 @@ pub fn play_in_window(game: &mut impl Playable, renderer: Renderer) -> Result<()
         return Err(cannot_open("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
     }
     let host = Desktop { game, signals: Signals::catch(), pace: Pace::default(), glance: None, outcome: None };
-    let mut app = App { host, renderer, stage: None };
+    let mut app = EventHandler { host, renderer, game_window: None };
     let mut events = EventLoop::builder();
     // That menu's Cmd+Q would end the process before its files are written.
     #[cfg(target_os = "macos")]
@@ -71,20 +71,20 @@ impl Host for Desktop<'_> {
             .with_inner_size(PhysicalSize::<u32>::from(size))
     }
 
-    fn keep_time(&mut self, events: &ActiveEventLoop, stage: &mut Stage) -> Result<(), End> {
+    fn keep_time(&mut self, events: &ActiveEventLoop, game_window: &mut GameWindow) -> Result<(), End> {
         if self.signals.has_any() {
             return Err(End::Quit);
         }
-        let now = stage.started.elapsed();
+        let now = game_window.started.elapsed();
         self.glance.take_if(|glance| glance.second != now.as_secs() || glance.is_minimised);
-        let glance = self.glance.get_or_insert_with(|| Glance::at(&stage.window, now));
+        let glance = self.glance.get_or_insert_with(|| Glance::at(&game_window.window, now));
         if self.pace.start_frame(now, glance.period) {
-            stage.tick(self.game)?;
-            if !stage.hidden && !glance.is_minimised {
-                stage.window.request_redraw();
+            game_window.tick(self.game)?;
+            if !game_window.hidden && !glance.is_minimised {
+                game_window.window.request_redraw();
             }
         }
-        events.set_control_flow(ControlFlow::WaitUntil(stage.started + self.pace.next_frame()));
+        events.set_control_flow(ControlFlow::WaitUntil(game_window.started + self.pace.next_frame()));
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use runewheel_draw::{Atlas, Frame};
+use runewheel_draw::{Atlas, DrawList};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
@@ -45,7 +45,7 @@ impl GpuScreen {
     }
 
     /// Shows a frame in a window of the given size. After an error, only a new `GpuScreen` can go on.
-    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: &Frame, atlas: &Atlas) -> Result<(), Error> {
+    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: &DrawList, atlas: &Atlas) -> Result<(), Error> {
         let size = size.map(NonZeroU32::get);
         let Some(target) = self.acquire(size)? else { return Ok(()) };
 

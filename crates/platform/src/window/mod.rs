@@ -3,14 +3,14 @@
 mod cpu;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
+mod game_window;
 #[cfg_attr(target_family = "wasm", path = "webgl.rs")]
 mod gpu;
 mod keys;
-#[cfg(target_family = "wasm")]
-mod page;
 mod screen;
-mod stage;
 mod viewport;
+#[cfg(target_family = "wasm")]
+mod web;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -19,9 +19,9 @@ use winit::window::{WindowAttributes, WindowId};
 
 #[cfg(not(target_family = "wasm"))]
 pub use self::desktop::{has_display, play_in_window};
+use self::game_window::GameWindow;
 #[cfg(target_family = "wasm")]
-pub use self::page::play_in_page;
-use self::stage::Stage;
+pub use self::web::play_in_page;
 use crate::{Error, Playable, Renderer, Settings};
 
 /// What holds a game, gives it a window and sets the pace of its frames.
@@ -31,17 +31,17 @@ trait Host {
     fn window(&self, events: &ActiveEventLoop, settings: &Settings) -> WindowAttributes;
 
     /// Called whenever there are no more events to handle. It sees to it that another frame comes.
-    fn keep_time(&mut self, events: &ActiveEventLoop, stage: &mut Stage) -> Result<(), End>;
+    fn keep_time(&mut self, events: &ActiveEventLoop, game_window: &mut GameWindow) -> Result<(), End>;
 
     /// Play is over. This is called at most once.
     fn end(&mut self, outcome: Result<(), Error>);
 }
 
 /// Receives winit's events. It may open a window only when told to, and can stop only by asking.
-struct App<H> {
+struct EventHandler<H> {
     host: H,
     renderer: Renderer,
-    stage: Option<Stage>,
+    game_window: Option<GameWindow>,
 }
 
 /// Why play ends.
@@ -56,12 +56,12 @@ impl From<Error> for End {
     }
 }
 
-impl<H: Host> App<H> {
+impl<H: Host> EventHandler<H> {
     /// Runs one step on the stage, and ends play if the step says so. Events go on arriving for a moment after that,
     /// and must not reach the game.
-    fn step(&mut self, events: &ActiveEventLoop, step: impl FnOnce(&mut Stage, &mut H) -> Result<(), End>) {
-        if let Some(stage) = self.stage.as_mut().filter(|_| !events.exiting())
-            && let Err(end) = step(stage, &mut self.host)
+    fn step(&mut self, events: &ActiveEventLoop, step: impl FnOnce(&mut GameWindow, &mut H) -> Result<(), End>) {
+        if let Some(game_window) = self.game_window.as_mut().filter(|_| !events.exiting())
+            && let Err(end) = step(game_window, &mut self.host)
         {
             self.finish(events, end);
         }
@@ -76,12 +76,12 @@ impl<H: Host> App<H> {
     }
 }
 
-impl<H: Host> ApplicationHandler for App<H> {
+impl<H: Host> ApplicationHandler for EventHandler<H> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.stage.is_none() && !events.exiting() {
+        if self.game_window.is_none() && !events.exiting() {
             let settings = self.host.game().settings();
-            match Stage::open(events, self.host.window(events, &settings), &settings, self.renderer) {
-                Ok(stage) => self.stage = Some(stage),
+            match GameWindow::open(events, self.host.window(events, &settings), &settings, self.renderer) {
+                Ok(game_window) => self.game_window = Some(game_window),
                 Err(error) => self.finish(events, error.into()),
             }
         }
@@ -92,17 +92,17 @@ impl<H: Host> ApplicationHandler for App<H> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.step(events, |stage, host| stage.handle(event, host.game()));
+        self.step(events, |game_window, host| game_window.handle(event, host.game()));
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        self.step(events, |stage, host| host.keep_time(events, stage));
+        self.step(events, |game_window, host| host.keep_time(events, game_window));
     }
 
     /// A page that is closed gets only this. The GPU's surface has to go while the connection to the display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.host.game().hide();
-        self.stage = None;
+        self.game_window = None;
     }
 }
 

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use runewheel_draw::{Atlas, Frame};
+use runewheel_draw::{Atlas, DrawList};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
@@ -35,7 +35,7 @@ impl Screen {
     }
 
     /// Shows a frame, unless the window has no area. A frame may be dropped while the GPU recovers.
-    pub(super) fn show(&mut self, frame: &Frame, atlas: &Atlas) -> Result<(), Error> {
+    pub(super) fn show(&mut self, frame: &DrawList, atlas: &Atlas) -> Result<(), Error> {
         let size = self.window.inner_size();
         let (Some(width), Some(height)) = (NonZeroU32::new(size.width), NonZeroU32::new(size.height)) else {
             return Ok(());

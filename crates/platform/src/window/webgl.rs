@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use runewheel_draw::{Atlas, Frame};
+use runewheel_draw::{Atlas, DrawList};
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_sys::HtmlCanvasElement;
 use winit::event_loop::OwnedDisplayHandle;
@@ -42,7 +42,7 @@ impl GpuScreen {
     }
 
     /// Shows a frame in a window of the given size. The painter itself recovers from a lost context.
-    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: &Frame, atlas: &Atlas) -> Result<(), Error> {
+    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: &DrawList, atlas: &Atlas) -> Result<(), Error> {
         for (at, page) in atlas.pages().iter().enumerate() {
             self.painter.set_page(at, page.fingerprint(), &page.pixmap().size(), page.pixmap().pixels().as_flattened());
         }

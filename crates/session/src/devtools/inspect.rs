@@ -5,10 +5,10 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use glam::DVec3;
-use runewheel_game::Game;
+use runewheel_game::RunningGame;
 use runewheel_vm::Scalar;
 use runewheel_world::builtin::ACTOR;
-use runewheel_world::{ActorId, BreedId, Keeper, Life, World};
+use runewheel_world::{ActorId, BreedId, FiberOwner, Life, World};
 
 /// How long things take in real time, which only the caller can know.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +22,7 @@ pub struct Timings {
 }
 
 /// The game's size and speed, and the components that have used the most fuel in the last tick.
-pub(crate) fn summary(game: &Game, timings: Timings) -> String {
+pub(crate) fn summary(game: &RunningGame, timings: Timings) -> String {
     let (world, components) = (game.world(), &game.cartridge().program.types().components);
     let [tick, draw, frame] = [timings.tick, timings.draw, timings.frame].map(|time| time.as_secs_f64() * 1000.0);
     let mut used = Vec::from_iter(game.fuel_used().filter(|&(_, fuel)| fuel > 0));
@@ -48,20 +48,20 @@ pub(crate) fn neighbour(world: &World, actor: Option<ActorId>, is_after: bool) -
 }
 
 /// Where an actor is, and lines that give its breed, its fields and its waiting scripts. `None` once it is gone.
-pub(crate) fn describe(game: &mut Game, id: ActorId) -> Option<(DVec3, Vec<String>)> {
+pub(crate) fn describe(game: &mut RunningGame, id: ActorId) -> Option<(DVec3, Vec<String>)> {
     let (cartridge, row) = (Rc::clone(game.cartridge()), game.world().row(id)?);
     let program = &cartridge.program;
-    let fields = |game: &mut Game, component| {
+    let fields = |game: &mut RunningGame, component| {
         Vec::from_iter(game.glimpse_fields(id, component).iter().map(|(name, value)| format!("{name}={value}")))
             .join(" ")
     };
     let breed = program.name(BreedId::KIND, game.world()[row].breed.to_slot());
     let mut lines = vec![format!("{breed} {id}: {}", fields(game, ACTOR))];
-    for (position, part) in game.world().at(row).parts().to_vec().into_iter().enumerate() {
-        let name = &program.types().components[part.component.index()].name;
-        let state = if part.is_resting { " (rests)" } else { "" };
-        lines.push(format!("{name}{state}: {}", fields(game, part.component)));
-        for task in Vec::from_iter(game.world().tasks(Keeper::Part(row, position)).take(8).cloned()) {
+    for (position, instance) in game.world().at(row).instances().to_vec().into_iter().enumerate() {
+        let name = &program.types().components[instance.component.index()].name;
+        let state = if instance.is_resting { " (rests)" } else { "" };
+        lines.push(format!("{name}{state}: {}", fields(game, instance.component)));
+        for task in Vec::from_iter(game.world().tasks(FiberOwner::Component(row, position)).take(8).cloned()) {
             let Some(call) = task.fiber.calls(program).last() else { continue };
             let locals = call.locals.iter().filter(|(name, ..)| !name.starts_with('#') && *name != "self");
             let locals: String =

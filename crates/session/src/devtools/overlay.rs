@@ -1,7 +1,7 @@
 //! What the tools draw over a game. It is made of a frame's own shapes, so that every back end shows it.
 
 use glam::DVec2;
-use runewheel_draw::{Align, Frame, LINE_HEIGHT, Rgba, Text, text_width};
+use runewheel_draw::{Align, DrawList, LINE_HEIGHT, Rgba, Text, text_width};
 use runewheel_game::single;
 use runewheel_world::{Rectangle, Shape};
 
@@ -23,7 +23,7 @@ pub(crate) fn gist(report: &str) -> String {
 
 /// Fills a frame with lines of text from its top and from its bottom, for as long as there is room between them.
 pub(crate) struct Overlay<'a> {
-    frame: &'a mut Frame,
+    frame: &'a mut DrawList,
     /// Large pictures get larger letters.
     scale: u32,
     top: f32,
@@ -31,7 +31,7 @@ pub(crate) struct Overlay<'a> {
 }
 
 impl<'a> Overlay<'a> {
-    pub(crate) fn new(frame: &'a mut Frame) -> Self {
+    pub(crate) fn new(frame: &'a mut DrawList) -> Self {
         let [width, height] = frame.size();
         Self { scale: (width / 480).min(height / 270).max(1), top: 0.0, bottom: height as f32, frame }
     }

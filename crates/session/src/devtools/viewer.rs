@@ -3,8 +3,8 @@
 use glam::{DVec2, dvec2};
 use runewheel_content::maps::{Content, Library, Map};
 use runewheel_content::{Art, Assets, Files, Reader, Sheet, Sound, SoundCache, has_extension, read_font};
-use runewheel_draw::{Atlas, Font, Frame, MAX_SIDE, Shape, Stamp, Text, Zoom, encode_png, rasterize};
-use runewheel_game::{Errors, Lens, MapPainter};
+use runewheel_draw::{Atlas, DrawList, Font, MAX_SIDE, Primitive, Text, TileSprite, Zoom, encode_png, rasterize};
+use runewheel_game::{Errors, MapRenderer, ViewTransform};
 use runewheel_lang::Diagnostic;
 
 /// The most pixels in a screenshot.
@@ -25,7 +25,7 @@ enum Subject {
 pub struct Viewer {
     subject: Subject,
     atlas: Atlas,
-    frame: Frame,
+    frame: DrawList,
     /// The reports of what in it is not drawn.
     pub warnings: Vec<String>,
 }
@@ -57,7 +57,7 @@ impl Viewer {
         }
         let warnings = warnings.iter().map(|warning| warning.render_warning(&sources)).collect();
         match subject.filter(|_| errors.is_empty()) {
-            Some(subject) => Ok(Self { subject, atlas: art.atlas, frame: Frame::new([1, 1], [0; 4]), warnings }),
+            Some(subject) => Ok(Self { subject, atlas: art.atlas, frame: DrawList::new([1, 1], [0; 4]), warnings }),
             None => Err(Errors::new(errors, sources)),
         }
     }
@@ -128,20 +128,20 @@ impl Viewer {
     }
 
     /// A picture of one frame, from some point of it on.
-    pub fn draw(&mut self, number: u64, from: [f64; 2], size: [u32; 2], background: [u8; 4]) -> (&Frame, &Atlas) {
-        let lens = Lens { origin: self.bounds()[0] + DVec2::from(from), ..Lens::SCREEN };
-        self.frame = Frame::new(size, background);
+    pub fn draw(&mut self, number: u64, from: [f64; 2], size: [u32; 2], background: [u8; 4]) -> (&DrawList, &Atlas) {
+        let transform = ViewTransform { origin: self.bounds()[0] + DVec2::from(from), ..ViewTransform::SCREEN };
+        self.frame = DrawList::new(size, background);
         let Self { subject, atlas, frame, .. } = self;
         match subject {
             Subject::Image(sheet) => {
                 let image = sheet.frames[number as usize % sheet.frames.len()];
-                let corner = (-lens.origin).into();
-                frame.push(0, Shape::Stamp(Stamp::new(image, corner, Zoom::ONE)));
+                let corner = (-transform.origin).into();
+                frame.push(0, Primitive::TileSprite(TileSprite::new(image, corner, Zoom::ONE)));
             }
             Subject::Map(map) => {
                 let ms = number.saturating_mul(1000) / 60;
                 let room = &mut (1 << 25);
-                let mut painter = MapPainter { frame, atlas, map, lens, ms, is_playing: false, room };
+                let mut painter = MapRenderer { frame, atlas, map, transform, ms, is_playing: false, room };
                 for layer in map.layers.iter().filter(|layer| layer.style.is_visible) {
                     painter.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
                         if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }
@@ -150,7 +150,11 @@ impl Viewer {
             }
             Subject::Font(fonts) => {
                 fonts.iter().fold(0.0, |y, &font| {
-                    frame.text(0, SPECIMEN, Text { font: Some(font), ..Text::new(lens.place(dvec2(0.0, y)), INK) });
+                    frame.text(
+                        0,
+                        SPECIMEN,
+                        Text { font: Some(font), ..Text::new(transform.place(dvec2(0.0, y)), INK) },
+                    );
                     y + atlas.measure(SPECIMEN, Some(font))[1]
                 });
             }
@@ -162,7 +166,8 @@ impl Viewer {
                         .as_flattened()
                         .iter()
                         .fold((0.0, 0.0), |(low, high): (f32, f32), &it| (low.min(it), high.max(it)));
-                    let point = |level: f32| lens.place(dvec2(x.into(), f64::from(1.0 - level) * WAVE_SIZE.y / 2.0));
+                    let point =
+                        |level: f32| transform.place(dvec2(x.into(), f64::from(1.0 - level) * WAVE_SIZE.y / 2.0));
                     frame.line(0, [point(low), point(high)], 1.0, INK);
                 }
             }

@@ -13,7 +13,7 @@ pub(crate) struct Controls {
     /// The strength of each stick and trigger.
     strengths: BTreeMap<Key, u8>,
     /// Where the mouse is.
-    pointer: Option<[i16; 2]>,
+    mouse: Option<[i16; 2]>,
     /// Where that was when a button went down, until a tick has seen it. A quick drag would otherwise lose its start.
     clicked_at: Option<[i16; 2]>,
     /// The keys that no tick has seen yet.
@@ -38,7 +38,7 @@ impl Controls {
             bindings: bindings(manifest),
             down: BTreeMap::new(),
             strengths: BTreeMap::new(),
-            pointer: None,
+            mouse: None,
             clicked_at: None,
             fresh: Vec::new(),
             pending: VecDeque::new(),
@@ -79,7 +79,7 @@ impl Controls {
                 self.strengths.insert(key, strength);
                 self.key(key, strength > 0);
             }
-            InputEvent::Mouse(at) => self.pointer = Some(at),
+            InputEvent::Mouse(at) => self.mouse = Some(at),
             other => self.others.extend(other.map(|_| None)),
         }
     }
@@ -97,7 +97,7 @@ impl Controls {
             worked.dedup_by_key(|&mut (id, _)| id);
             self.pending.extend(worked.iter().filter(|&&(_, is_news)| is_news).map(|&(id, _)| InputEvent::Press(id)));
             self.fresh.push(key);
-            self.clicked_at = self.clicked_at.or(self.pointer.filter(|_| key.is_of_mouse()));
+            self.clicked_at = self.clicked_at.or(self.mouse.filter(|_| key.is_of_mouse()));
             self.down.insert(key, worked.into_iter().map(|(id, _)| id).collect());
         }
     }
@@ -138,7 +138,7 @@ impl Controls {
             let would_be = if is_reset { ActionState::FULL } else { now.action(action).strength };
             input.extend((strength != would_be).then_some(InputEvent::Strength(action, strength)));
         }
-        let mouse = self.clicked_at.take().or(self.pointer).filter(|&at| at != now.mouse);
+        let mouse = self.clicked_at.take().or(self.mouse).filter(|&at| at != now.mouse);
         if !input.iter().any(|event| matches!(event, InputEvent::Mouse(_))) {
             input.extend(mouse.map(InputEvent::Mouse));
         }
@@ -209,9 +209,9 @@ mod tests {
     #[test]
     fn a_click_is_seen_where_it_was_made() {
         let mut controls = controls(&[]);
-        controls.pointer = Some([1, 1]);
+        controls.mouse = Some([1, 1]);
         controls.key(Key::MouseLeft, true);
-        controls.pointer = Some([9, 9]);
+        controls.mouse = Some([9, 9]);
         for expected in [[1, 1], [9, 9]] {
             assert_eq!(next_tick(&mut controls), [InputEvent::Mouse(expected)]);
         }

@@ -5,7 +5,7 @@ use std::io;
 use runewheel_world::DataKey;
 
 use super::names::{VALUES_FILE, backup_of, slot_file};
-use super::{Commit, Store};
+use super::{Commit, FileStore};
 
 /// The most copies of one file that are kept for one reason, and the most in all.
 const MOST_ALIKE: usize = 4;
@@ -45,7 +45,7 @@ struct Kept {
 }
 
 /// All that a store keeps, oldest first.
-fn list(store: &dyn Store) -> io::Result<Vec<Kept>> {
+fn list(store: &dyn FileStore) -> io::Result<Vec<Kept>> {
     let parse = |name: String| {
         let (number, rest) = name.strip_prefix("kept-")?.split_once('-')?;
         let (reason, file) = rest.split_once('-')?;
@@ -57,7 +57,7 @@ fn list(store: &dyn Store) -> io::Result<Vec<Kept>> {
 }
 
 /// Keeps these contents of a file, unless they are kept already.
-pub(super) fn keep(store: &mut dyn Store, file: &str, reason: Reason, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn keep(store: &mut dyn FileStore, file: &str, reason: Reason, bytes: &[u8]) -> io::Result<()> {
     let (all, reason) = (list(store)?, reason.word());
     if all.iter().any(|kept| kept.file == file && store.read(&kept.name).is_ok_and(|it| it == bytes)) {
         return Ok(());
@@ -77,7 +77,7 @@ pub(super) fn keep(store: &mut dyn Store, file: &str, reason: Reason, bytes: &[u
 }
 
 /// Puts back the latest kept copy of one of a game's slots, or of `values.data`. Call it before a session has the store.
-pub fn restore_kept(store: &mut dyn Store, slot: &str) -> Commit {
+pub fn restore_kept(store: &mut dyn FileStore, slot: &str) -> Commit {
     let file = match slot {
         VALUES_FILE => slot.into(),
         _ => slot_file(&DataKey { owner: String::new(), name: slot.into() }),
@@ -90,7 +90,7 @@ pub fn restore_kept(store: &mut dyn Store, slot: &str) -> Commit {
 }
 
 /// Moves the latest kept copy of a file back, and keeps what that replaces. Tells whether there was one.
-fn restore(store: &mut dyn Store, file: &str) -> io::Result<bool> {
+fn restore(store: &mut dyn FileStore, file: &str) -> io::Result<bool> {
     let is_wanted = |kept: &Kept| ![Reason::Replaced, Reason::Damaged].map(Reason::word).contains(&kept.reason);
     let Some(kept) = list(store)?.into_iter().rfind(|kept| kept.file == file && is_wanted(kept)) else {
         return Ok(false);

@@ -13,7 +13,7 @@ pub struct LocalTime {
     pub date: String,
 }
 
-/// How the changes since [`Store::begin`] have fared.
+/// How the changes since [`FileStore::begin`] have fared.
 pub enum Commit {
     /// It is not known yet.
     Pending,
@@ -26,7 +26,7 @@ pub enum Commit {
 }
 
 /// A folder of files that belongs to one game. Their names are safe on any system.
-pub trait Store {
+pub trait FileStore {
     /// The names of its files, each with a number that is another whenever the file has been written.
     fn list(&self) -> io::Result<BTreeMap<String, u64>>;
 
@@ -61,7 +61,7 @@ pub trait Store {
 }
 
 /// Files that last for one run.
-impl Store for BTreeMap<String, Vec<u8>> {
+impl FileStore for BTreeMap<String, Vec<u8>> {
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         // Every stored form ends in its checksum.
         Ok(self.iter().map(|(name, bytes)| (name.clone(), xxh3_64(&bytes[bytes.len().saturating_sub(8)..]))).collect())

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runewheel_game::wire::{SavedKey, SavedValue};
 use runewheel_vm::Format;
-use runewheel_world::{DataKey, Lasting, PlayerData};
+use runewheel_world::{DataKey, PersistentValue, PlayerData};
 
 pub(super) const VALUES: Format = Format { magic: b"\x89RWVAL\r\n", version: 2, noun: "file of persistent values" };
 
-pub(super) type Values = BTreeMap<DataKey, Lasting>;
+pub(super) type Values = BTreeMap<DataKey, PersistentValue>;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Values, String> {
-    let values: Vec<(SavedKey, SavedValue)> = match VALUES.unseal(bytes)? {
+    let values: Vec<(SavedKey, SavedValue)> = match VALUES.unwrap_file(bytes)? {
         // In format 1 every value is the game's.
         (1, body) => VALUES.decode::<Vec<_>>(body)?.into_iter().map(|(name, it)| ((String::new(), name), it)).collect(),
         (_, body) => VALUES.decode(body)?,
@@ -20,7 +20,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Values, String> {
 }
 
 pub(super) fn encode(values: &Values) -> Vec<u8> {
-    VALUES.seal(&Vec::from_iter(
+    VALUES.encode_file(&Vec::from_iter(
         values.iter().map(|(key, value)| ((&key.owner, &key.name), SavedValue::from(value.clone()))),
     ))
 }
@@ -53,10 +53,14 @@ impl Merger {
 }
 
 /// Whether two copies have moved a number the same way, and theirs has gone further. That keeps the better of two records.
-fn goes_further(base: Option<&Lasting>, ours: Option<&Lasting>, theirs: Option<&Lasting>) -> bool {
-    let number = |value: Option<&Lasting>| match *value? {
-        Lasting::Int(int) => Some(int as f64),
-        Lasting::Float(bits) => Some(f64::from_bits(bits)),
+fn goes_further(
+    base: Option<&PersistentValue>,
+    ours: Option<&PersistentValue>,
+    theirs: Option<&PersistentValue>,
+) -> bool {
+    let number = |value: Option<&PersistentValue>| match *value? {
+        PersistentValue::Int(int) => Some(int as f64),
+        PersistentValue::Float(bits) => Some(f64::from_bits(bits)),
         _ => None,
     };
     let (base, Some(ours), Some(theirs)) = (number(base).unwrap_or(0.0), number(ours), number(theirs)) else {

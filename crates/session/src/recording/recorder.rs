@@ -1,7 +1,7 @@
 //! Writing a recording. It is kept as the bytes of its file, so that only the new ones need go to the disk.
 
 use hashbrown::HashMap;
-use runewheel_game::Game;
+use runewheel_game::RunningGame;
 use runewheel_game::wire::{REPLAY, SavedEvent};
 use runewheel_vm::Format;
 use runewheel_world::{DataChange, Input};
@@ -45,7 +45,7 @@ impl ReplayUpdate<'_> {
 
 impl Recorder {
     /// Starts from a game as it is.
-    pub(crate) fn new(game: &Game) -> Self {
+    pub(crate) fn new(game: &RunningGame) -> Self {
         let actions = Vec::from_iter(game.cartridge().manifest.input.keys());
         let body = Format::encode(&(RELEASE, Bytes::new(&game.save().to_bytes()), actions));
         Self { body, events: Vec::new(), saves: HashMap::new(), unchanged: 0, end: None }
@@ -62,7 +62,7 @@ impl Recorder {
     }
 
     /// Notes the tick that has just brought the game to `position`.
-    pub(crate) fn tick(&mut self, position: u64, input: &Input, game: &Game) {
+    pub(crate) fn tick(&mut self, position: u64, input: &Input, game: &RunningGame) {
         input.iter().for_each(|event| self.add(position - 1, event.clone().into()));
         if position.is_multiple_of(HASH_INTERVAL) {
             self.add(position, SavedEvent::Hash(game.hash()));
@@ -72,7 +72,7 @@ impl Recorder {
     /// Notes that the game has been loaded, and what that has changed in its copy of the player's data.
     ///
     /// It holds the outcome, so nothing that loading ran has to run again. A checkpoint is held once, however often it is loaded.
-    pub(crate) fn load(&mut self, position: u64, game: &Game, changes: Vec<DataChange>) {
+    pub(crate) fn load(&mut self, position: u64, game: &RunningGame, changes: Vec<DataChange>) {
         let (bytes, next) = (game.save_without_player().to_bytes(), self.events.len() as u32);
         let first = *self.saves.entry(xxh3_128(&bytes)).or_insert(next);
         self.add(position, if first == next { SavedEvent::Load(bytes.into()) } else { SavedEvent::LoadAgain(first) });
@@ -100,10 +100,10 @@ impl Recorder {
     }
 
     /// Its file. Unless it has ended, that ends with the game as it is, at `position`.
-    pub(crate) fn update(&mut self, position: u64, game: &Game) -> ReplayUpdate<'_> {
+    pub(crate) fn update(&mut self, position: u64, game: &RunningGame) -> ReplayUpdate<'_> {
         let (position, hash) = self.end.unwrap_or_else(|| (position, game.hash()));
         let body = &self.body[..self.until(position).1];
-        let head = REPLAY.seal(&[body.len() as u64, xxh3_64(body), position, hash].map(u64::to_le_bytes));
+        let head = REPLAY.encode_file(&[body.len() as u64, xxh3_64(body), position, hash].map(u64::to_le_bytes));
         ReplayUpdate { head, body, unchanged: std::mem::replace(&mut self.unchanged, body.len()).min(body.len()) }
     }
 }

@@ -19,7 +19,7 @@ const THUMBNAIL_SIDE: u32 = 160;
 const LEAST_SHRINKING: u32 = 4;
 
 impl Session {
-    pub(crate) fn obey(&mut self, requests: Vec<SaveRequest>) {
+    pub(crate) fn apply_save_requests(&mut self, requests: Vec<SaveRequest>) {
         match &mut self.values_due {
             Some(0) => self.write_values(),
             Some(ticks) => *ticks -= 1,

@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use runewheel_game::{Arrival, Explanation, Game, Output, Report, Save};
+use runewheel_game::{Arrival, Explanation, Output, Report, RunningGame, Save};
 use runewheel_world::{InputEvent, Music};
 
-pub(super) struct Twin(Game);
+pub(super) struct Twin(RunningGame);
 
 impl Twin {
-    pub(super) fn new(game: &Game) -> Self {
-        Self(Game::blank(Rc::clone(game.cartridge())))
+    pub(super) fn new(game: &RunningGame) -> Self {
+        Self(RunningGame::blank(Rc::clone(game.cartridge())))
     }
 
     /// Makes the twin a loaded copy of the game.
-    pub(super) fn copy(&mut self, game: &Game) -> Result<(), String> {
+    pub(super) fn copy(&mut self, game: &RunningGame) -> Result<(), String> {
         let tick = game.tick();
         let save = Save::from_bytes(&game.save().to_bytes()).map_err(Explanation::from);
         let loaded = save.and_then(|save| self.0.load_into(Rc::clone(game.cartridge()), &save, None, Arrival::Live));
@@ -27,14 +27,16 @@ impl Twin {
     }
 
     /// Plays the tick that the game has just played, with this output.
-    pub(super) fn follow(&mut self, input: &[InputEvent], game: &Game, output: &Output) -> Result<(), String> {
+    pub(super) fn follow(&mut self, input: &[InputEvent], game: &RunningGame, output: &Output) -> Result<(), String> {
         let own = self.0.step(input);
         self.compare(game, [output, &own])
     }
 
-    fn compare(&self, game: &Game, [ours, theirs]: [&Output; 2]) -> Result<(), String> {
+    fn compare(&self, game: &RunningGame, [ours, theirs]: [&Output; 2]) -> Result<(), String> {
         // A fade is only how the music came to be as it is.
-        let music = |game: &Game| Some(Music { fade: 0, ..game.world().effects.music }).filter(|it| it.sound.is_some());
+        let music = |game: &RunningGame| {
+            Some(Music { fade: 0, ..game.world().cosmetics.music }).filter(|it| it.sound.is_some())
+        };
         let outputs = [
             (!printed(ours).eq(printed(theirs)), "what it prints"),
             (ours.sounds != theirs.sounds || music(game) != music(&self.0), "what it plays"),

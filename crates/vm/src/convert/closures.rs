@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use super::{FromSlots, IntoSlots, Schema, Sink, Source, Typed};
-use crate::native::{Body, DIRECT_SLOTS};
-use crate::{Call, Context, Effect, Fault, Host, Shape};
+use crate::native::{DIRECT_SLOTS, NativeBody};
+use crate::{Call, Effect, Fault, Host, TypePattern, VmContext};
 
 /// A closure that can be a native. `Marker` tells the implementations apart, and is inferred.
 pub trait NativeFn<H: Host, Marker>: Send + Sync + 'static {
     #[doc(hidden)]
-    fn shapes(&self, schema: &mut Schema) -> (Vec<Shape>, Shape, Effect);
+    fn patterns(&self, schema: &mut Schema) -> (Vec<TypePattern>, TypePattern, Effect);
 
     #[doc(hidden)]
-    fn boxed(self) -> Body<H>;
+    fn boxed(self) -> NativeBody<H>;
 }
 
-impl<H: Host> Context<'_, H> {
+impl<H: Host> VmContext<'_, H> {
     /// Reads the arguments of a native as a tuple, and pays for that. They may borrow from the heap, beside the host.
     #[inline]
     pub fn arguments<T: FromSlots>(&mut self, call: Call<'_>) -> Result<(T::Item<'_>, &mut H), Fault> {
@@ -51,15 +51,15 @@ macro_rules! native_fn {
             // The first bound lets the compiler infer the types; the second lets arguments borrow from the heap.
             F: Fn($($host,)? $($param),*) -> R + Fn($($host,)? $($param::Item<'_>),*) -> R + Send + Sync + 'static,
         {
-            fn shapes(&self, schema: &mut Schema) -> (Vec<Shape>, Shape, Effect) {
-                (vec![$($param::declare_shape(schema)),*], R::declare_shape(schema), Effect::$effect)
+            fn patterns(&self, schema: &mut Schema) -> (Vec<TypePattern>, TypePattern, Effect) {
+                (vec![$($param::declare_pattern(schema)),*], R::declare_pattern(schema), Effect::$effect)
             }
 
             #[allow(non_snake_case, reason = "each argument is named after its type")]
-            fn boxed(self) -> Body<H> {
+            fn boxed(self) -> NativeBody<H> {
                 let is_direct = R::WRITE_DIRECT.is_some() $(&& $param::READ_DIRECT.is_some())*;
                 if is_direct && <($($param,)*)>::WIDTH <= DIRECT_SLOTS {
-                    return Body::Direct(Arc::new(move |_host: &mut H, a, b, c, d| {
+                    return NativeBody::Direct(Arc::new(move |_host: &mut H, a, b, c, d| {
                         let _rest = &[a, b, c, d][..];
                         $(let ($param, _rest) = _rest.split_at($param::WIDTH);)*
                         let body: &dyn Fn($($host,)? $($param),*) -> R = &self;
@@ -67,7 +67,7 @@ macro_rules! native_fn {
                         R::WRITE_DIRECT.expect("direct")(result)
                     }));
                 }
-                Body::Full(Arc::new(move |cx, call| {
+                NativeBody::Full(Arc::new(move |cx, call| {
                     let (($($param,)*), _host) = cx.arguments::<($($param,)*)>(call)?;
                     let body: &dyn Fn($($host,)? $($param::Item<'_>),*) -> R = &self;
                     let result = body($(_host.data() as $host,)? $($param),*);

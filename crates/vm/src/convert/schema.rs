@@ -3,7 +3,7 @@
 use std::any;
 
 use super::{Record, Sink, Typed};
-use crate::{Fault, Field, Shape};
+use crate::{Fault, Field, TypePattern};
 
 /// Gives the slots of a struct's default, whose fields are these.
 pub type WriteDefault = fn(&[Field], &mut Sink<'_>) -> Result<Vec<u64>, Fault>;
@@ -21,7 +21,7 @@ pub struct Member {
     /// The names that it has had.
     pub former_names: &'static [&'static str],
     /// Its Spell type.
-    pub shape: Shape,
+    pub pattern: TypePattern,
 }
 
 /// A variant of an enum: its name, the names that it has had, and its values.
@@ -58,7 +58,7 @@ pub struct Schema {
 impl Schema {
     /// Describes a field, and adds its type.
     pub fn member<T: Typed>(&mut self, name: &'static str, former_names: &'static [&'static str]) -> Member {
-        Member { name, former_names, shape: T::declare_shape(self) }
+        Member { name, former_names, pattern: T::declare_pattern(self) }
     }
 
     /// Adds a type, unless that has been begun already, as it has when the type contains itself.
@@ -67,18 +67,18 @@ impl Schema {
         name: &'static str,
         former_names: &'static [&'static str],
         define: impl FnOnce(&mut Self) -> Definition,
-    ) -> Shape {
+    ) -> TypePattern {
         let id = any::TypeId::of::<T>();
         if !self.begun.contains(&id) {
             self.begun.push(id);
             let definition = define(self);
             self.types.push(RustType { id, name, former_names, definition });
         }
-        Shape::Declared(name)
+        TypePattern::Declared(name)
     }
 
     /// Adds a struct.
-    pub fn record<T: Record>(&mut self) -> Shape {
+    pub fn record<T: Record>(&mut self) -> TypePattern {
         let write: WriteDefault =
             |fields, sink| T::DEFAULT.map_or(Ok(Vec::new()), |it| default_slots(&it(), fields, sink));
         self.add::<T>(T::STRUCT_NAME, T::FORMER_NAMES, |schema| {

@@ -10,21 +10,21 @@ use glam::{DVec2, DVec3};
 use super::{
     Arguments, Data, FromSlots, IntoSlots, ReadDirect, Scalar, Schema, Sink, Source, Typed, WriteDirect, inner,
 };
-use crate::{Color, Fault, Fuel, Shape, Type, TypeId};
+use crate::{Color, Fault, Fuel, Type, TypeId, TypePattern};
 
 /// Implements [`Data`] from a Spell type, a way to read slots and a way to write them.
 #[macro_export]
 macro_rules! impl_data {
     (
-        $([$($generics:tt)*])? for $ty:ty, $width:expr, |$schema:pat_param| $shape:expr,
+        $([$($generics:tt)*])? for $ty:ty, $width:expr, |$schema:pat_param| $pattern:expr,
         |$slots:ident, $source:pat_param| $read:expr,
         |$value:ident, $id:pat_param, $sink:pat_param| $write:expr $(, $direct:expr)? $(,)?
     ) => {
         impl<$($($generics)*)?> $crate::Typed for $ty {
             const WIDTH: usize = $width;
 
-            fn declare_shape($schema: &mut $crate::Schema) -> $crate::Shape {
-                $shape
+            fn declare_pattern($schema: &mut $crate::Schema) -> $crate::TypePattern {
+                $pattern
             }
         }
 
@@ -60,7 +60,7 @@ macro_rules! impl_data {
 macro_rules! scalars {
     ($($rust:ty: $basic:ident, $from:expr, $to:expr;)*) => {$(
         impl Scalar for $rust {
-            const SHAPE: Shape = Shape::Basic(TypeId::$basic);
+            const PATTERN: TypePattern = TypePattern::Basic(TypeId::$basic);
 
             #[inline]
             fn from_slot(slot: u64) -> Self {
@@ -85,8 +85,8 @@ scalars! {
 }
 
 impl<T: Scalar> Typed for T {
-    fn declare_shape(_: &mut Schema) -> Shape {
-        T::SHAPE
+    fn declare_pattern(_: &mut Schema) -> TypePattern {
+        T::PATTERN
     }
 }
 
@@ -113,7 +113,7 @@ impl<T: Scalar> IntoSlots for T {
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(
-        impl_data!(for $ty, 1, |_| i64::SHAPE, |slots, _| fit(slots[0] as i64), |value, _, _| {
+        impl_data!(for $ty, 1, |_| i64::PATTERN, |slots, _| fit(slots[0] as i64), |value, _, _| {
             slots[0] = fit::<_, i64>(*value)? as u64
         });
     )*};
@@ -126,7 +126,7 @@ fn fit<T: Copy + Display, U: TryFrom<T>>(number: T) -> Result<U, Fault> {
 }
 
 // A float that has only been rounded on its way here has not been changed.
-impl_data!(for f32, 1, |_| f64::SHAPE, |slots, _| Ok(f64::from_slot(slots[0]) as f32), |value, _, _| {
+impl_data!(for f32, 1, |_| f64::PATTERN, |slots, _| Ok(f64::from_slot(slots[0]) as f32), |value, _, _| {
     if (f64::from_slot(slots[0]) as f32).to_bits() != value.to_bits() {
         slots[0] = f64::from(*value).to_slot();
     }
@@ -135,7 +135,7 @@ impl_data!(for f32, 1, |_| f64::SHAPE, |slots, _| Ok(f64::from_slot(slots[0]) as
 macro_rules! vectors {
     ($($ty:ty: $basic:ident, $width:literal;)*) => {$(
         impl_data!(
-            for $ty, $width, |_| Shape::Basic(TypeId::$basic),
+            for $ty, $width, |_| TypePattern::Basic(TypeId::$basic),
             |slots, _| Ok(<Self as super::InPlace>::load(slots)),
             |value, _, _| <Self as super::InPlace>::store(*value, slots),
             <Self as super::InPlace>::load,
@@ -145,20 +145,20 @@ macro_rules! vectors {
 vectors! { DVec2: VEC2, 2; DVec3: VEC3, 3; }
 
 impl_data!(
-    [T: Scalar] for Range<T>, 2, |_| Shape::Range(T::SHAPE.into()),
+    [T: Scalar] for Range<T>, 2, |_| TypePattern::Range(T::PATTERN.into()),
     |slots, _| Ok(T::from_slot(slots[0])..T::from_slot(slots[1])),
     |range, _, _| slots.copy_from_slice(&[range.start, range.end].map(T::to_slot)),
 );
 
 impl_data!(
-    for String, 1, |_| Shape::Basic(TypeId::STRING),
+    for String, 1, |_| TypePattern::Basic(TypeId::STRING),
     |slots, source| <&str>::read_slots(slots, source).map(String::from),
     |text, ty, sink| text.as_str().write_slots(ty, slots, sink)?,
 );
 
 impl Typed for &str {
-    fn declare_shape(_: &mut Schema) -> Shape {
-        Shape::Basic(TypeId::STRING)
+    fn declare_pattern(_: &mut Schema) -> TypePattern {
+        TypePattern::Basic(TypeId::STRING)
     }
 }
 
@@ -187,8 +187,8 @@ impl<T: Data> Data for Option<T> {}
 impl<T: Typed> Typed for Option<T> {
     const WIDTH: usize = T::WIDTH + 1;
 
-    fn declare_shape(schema: &mut Schema) -> Shape {
-        T::declare_shape(schema).optional()
+    fn declare_pattern(schema: &mut Schema) -> TypePattern {
+        T::declare_pattern(schema).optional()
     }
 }
 
@@ -216,8 +216,8 @@ impl<T: IntoSlots> IntoSlots for Option<T> {
 impl<T: Data> Data for Vec<T> {}
 
 impl<T: Typed> Typed for Vec<T> {
-    fn declare_shape(schema: &mut Schema) -> Shape {
-        T::declare_shape(schema).list()
+    fn declare_pattern(schema: &mut Schema) -> TypePattern {
+        T::declare_pattern(schema).list()
     }
 }
 
@@ -245,7 +245,7 @@ fn write_list<T: IntoSlots>(items: &[T], ty: TypeId, list: &mut u64, sink: &mut 
 }
 
 impl_data!(
-    [T: Data, const N: usize] for [T; N], 1, |schema| T::declare_shape(schema).list(),
+    [T: Data, const N: usize] for [T; N], 1, |schema| T::declare_pattern(schema).list(),
     |slots, source| Vec::<T>::read_slots(slots, source)?.try_into().map_err(|items: Vec<T>| {
         Fault::new(format_args!("a list of {} does not fit in an array of {N}", items.len()))
     }),
@@ -254,7 +254,7 @@ impl_data!(
 
 impl_data!(
     [K: Data + Ord, V: Data] for BTreeMap<K, V>, 1,
-    |schema| Shape::Map(K::declare_shape(schema).into(), V::declare_shape(schema).into()),
+    |schema| TypePattern::Map(K::declare_pattern(schema).into(), V::declare_pattern(schema).into()),
     |slots, source| {
         let entries = source.heap.entries(slots[0]);
         entries.map(|(key, value)| source.inside(1, |it| Ok((K::read_slots(key, it)?, V::read_slots(value, it)?)))).collect()
@@ -299,8 +299,8 @@ fn write_map<K: Data + Ord, V: Data>(
 impl<T: Typed, E> Typed for Result<T, E> {
     const WIDTH: usize = T::WIDTH;
 
-    fn declare_shape(schema: &mut Schema) -> Shape {
-        T::declare_shape(schema)
+    fn declare_pattern(schema: &mut Schema) -> TypePattern {
+        T::declare_pattern(schema)
     }
 }
 
@@ -329,9 +329,9 @@ macro_rules! tuples {
         impl<$($member: Typed),*> Typed for ($($member,)*) {
             const WIDTH: usize = 0 $(+ $member::WIDTH)*;
 
-            fn declare_shape(_schema: &mut Schema) -> Shape {
-                let members: Vec<Shape> = vec![$($member::declare_shape(_schema)),*];
-                if members.is_empty() { Shape::Basic(TypeId::UNIT) } else { Shape::Tuple(members) }
+            fn declare_pattern(_schema: &mut Schema) -> TypePattern {
+                let members: Vec<TypePattern> = vec![$($member::declare_pattern(_schema)),*];
+                if members.is_empty() { TypePattern::Basic(TypeId::UNIT) } else { TypePattern::Tuple(members) }
             }
         }
 

@@ -6,7 +6,9 @@ use super::{BOOL, INT, UNIT};
 use crate::compare::{Comparer, order, order_fuel};
 use crate::machine::write_optional;
 use crate::signature::Inline;
-use crate::{Bound, Call, Context, Effect, Fault, Fuel, Heap, Host, Natives, Scalar, Shape, TypeId, Types, Variable};
+use crate::{
+    Bound, Call, Effect, Fault, Fuel, Heap, Host, Natives, Scalar, TypeId, TypePattern, Types, Variable, VmContext,
+};
 use crate::{copy_slots, inner};
 
 /// A call whose first argument is a list.
@@ -160,10 +162,10 @@ impl List<'_> {
 fn method<'a, H: Host>(
     natives: &'a mut Natives<H>,
     (usage, doc): (&str, &str),
-    (params, result): (impl Into<Vec<Shape>>, Shape),
+    (params, result): (impl Into<Vec<TypePattern>>, TypePattern),
     body: impl Fn(&mut List<'_>) -> Done + Send + Sync + 'static,
 ) -> &'a mut crate::Signature {
-    natives.add_raw(usage, doc, params, result, move |cx: &mut Context<'_, H>, call| {
+    natives.add_raw(usage, doc, params, result, move |cx: &mut VmContext<'_, H>, call| {
         let types = cx.program.types();
         let machine = &mut *cx.machine;
         let slots = &mut machine.stack[call.at..];
@@ -181,8 +183,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     add_lambdas(natives);
 }
 
-const T: Shape = Shape::T;
-const ORDERED: Shape = Shape::Variable(Variable::T, Bound::Ordered);
+const T: TypePattern = TypePattern::T;
+const ORDERED: TypePattern = TypePattern::Variable(Variable::T, Bound::Ordered);
 
 fn add_reading<H: Host>(n: &mut Natives<H>) {
     method(n, ("list.len()", "How many elements it has."), ([T.list()], INT), |it| it.give(it.len() as i64))
@@ -202,7 +204,7 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
     method(n, ("list.index_of(item)", "Where the first equal element is."), ([T.list(), T], INT.optional()), |it| {
         it.position().and_then(|index| it.give_index(index))
     });
-    let range = Shape::Range(Box::new(INT));
+    let range = TypePattern::Range(Box::new(INT));
     method(
         n,
         ("list.slice(range)", "A new list of those elements. Faults outside the list."),
@@ -233,7 +235,7 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
         it.walk()?;
         it.give(it.items().try_fold(0, |sum: i64, item| sum.checked_add(item[0] as i64)).ok_or_else(Fault::overflow)?)
     });
-    method(n, ("list.sum()", "The elements added up, in order."), ([f64::SHAPE.list()], f64::SHAPE), |it| {
+    method(n, ("list.sum()", "The elements added up, in order."), ([f64::PATTERN.list()], f64::PATTERN), |it| {
         it.walk()?;
         it.give(it.items().fold(0.0, |sum, item| sum + f64::from_bits(item[0])))
     });
@@ -310,19 +312,22 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
     n.mark_from(first, Effect::ChangesReceiver);
 }
 
-fn key() -> Shape {
-    Shape::Lambda(Box::new(Shape::Variable(Variable::U, Bound::Ordered)))
+fn key() -> TypePattern {
+    TypePattern::Lambda(Box::new(TypePattern::Variable(Variable::U, Bound::Ordered)))
 }
 
-fn test() -> Shape {
-    Shape::Lambda(Box::new(BOOL))
+fn test() -> TypePattern {
+    TypePattern::Lambda(Box::new(BOOL))
 }
 
 fn add_lambdas<H: Host>(n: &mut Natives<H>) {
-    let each = Shape::Lambda(Box::new(Shape::U));
-    method(n, ("list.map(each)", "A new list of the lambda's results."), ([T.list(), each], Shape::U.list()), |it| {
-        it.give(it.slots[1] as i64)
-    });
+    let each = TypePattern::Lambda(Box::new(TypePattern::U));
+    method(
+        n,
+        ("list.map(each)", "A new list of the lambda's results."),
+        ([T.list(), each], TypePattern::U.list()),
+        |it| it.give(it.slots[1] as i64),
+    );
     method(n, ("list.filter(test)", "A new list of the elements that pass."), ([T.list(), test()], T.list()), |it| {
         let kept: Vec<_> = it.chosen(true)?.collect();
         it.give_list(&it.pick(&kept))

@@ -5,11 +5,11 @@ use super::{BOOL, INT, UNIT};
 use crate::heap::Search;
 use crate::machine::write_optional;
 use crate::signature::{EntryOp, Inline};
-use crate::{Call, Context, Effect, Fault, Host, Natives, Shape, copy_slots, inner};
+use crate::{Call, Effect, Fault, Host, Natives, TypePattern, VmContext, copy_slots, inner};
 
 /// Looks for the key that follows the map at `offset` among the arguments.
 #[inline]
-fn search<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, offset: usize) -> Result<(u64, Search), Fault> {
+fn search<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, offset: usize) -> Result<(u64, Search), Fault> {
     let (machine, at) = (&mut *cx.machine, call.at + offset);
     let search = machine.memory.heap.search(cx.program.types(), machine.stack[at], &machine.stack[at + 1..]);
     machine.fuel.burn(search.fuel())?;
@@ -18,7 +18,7 @@ fn search<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, offset: usize) -> Re
 
 /// Gives the value of the key, if there is one.
 #[inline]
-fn get<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(u64, Search), Fault> {
+fn get<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(u64, Search), Fault> {
     let (map, search) = search(cx, call, 0)?;
     let width = cx.program.types().width(call.import.result);
     write_optional(&mut cx.machine.stack[call.at..][..width], cx.machine.memory.heap.map(map).found(&search));
@@ -26,7 +26,7 @@ fn get<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(u64, Search)
 }
 
 /// Gives a list that has, for each entry, its key or its value or both.
-fn list<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, keys: bool, values: bool) -> Result<(), Fault> {
+fn list<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, keys: bool, values: bool) -> Result<(), Fault> {
     let types = cx.program.types();
     let map = cx.machine.memory.heap.map(cx.slot(call, 0));
     let stride = types.stride(inner(types, call.import.result));
@@ -41,9 +41,9 @@ fn list<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, keys: bool, values: bo
 }
 
 pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
-    const KEY: Shape = Shape::T;
-    const VALUE: Shape = Shape::U;
-    let map = || Shape::Map(Box::new(KEY), Box::new(VALUE));
+    const KEY: TypePattern = TypePattern::T;
+    const VALUE: TypePattern = TypePattern::U;
+    let map = || TypePattern::Map(Box::new(KEY), Box::new(VALUE));
     natives.section("Maps");
 
     natives
@@ -80,7 +80,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add_raw("map.values()", "A new list of its values.", [map()], VALUE.list(), |cx, call| {
         list(cx, call, false, true)
     });
-    let entries = Shape::Tuple(vec![KEY, VALUE]).list();
+    let entries = TypePattern::Tuple(vec![KEY, VALUE]).list();
     natives.add_raw("map.entries()", "A new list of both.", [map()], entries, |cx, call| list(cx, call, true, true));
 
     let first = natives.signatures().len();

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::INT;
-use crate::{Call, Context, Fault, Host, Natives, Shape};
+use crate::{Call, Fault, Host, Natives, TypePattern, VmContext};
 
 /// Gives the ints of a range as a list. It asks for room first, since a range of any length costs nothing.
-fn give_ints<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, is_reversed: bool) -> Result<(), Fault> {
+fn give_ints<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, is_reversed: bool) -> Result<(), Fault> {
     let start = cx.get::<i64>(call, 0);
     let end = cx.get::<i64>(call, 1);
     let len = end.max(start).abs_diff(start);
@@ -21,7 +21,7 @@ fn give_ints<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, is_reversed: bool
 }
 
 pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
-    let ints = || [Shape::Range(Box::new(INT))];
+    let ints = || [TypePattern::Range(Box::new(INT))];
     natives.section("Ranges");
     let doc = "Whether it is at least the start, and less than the end.";
     natives.add("range.contains(i)", doc, |range: Range<i64>, i: i64| range.contains(&i));

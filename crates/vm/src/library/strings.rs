@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{INT, STRING};
 use crate::BYTES_PER_FUEL;
-use crate::{Call, Context, Fault, Host, Natives, Scalar, WIDEST_FORMAT};
+use crate::{Call, Fault, Host, Natives, Scalar, VmContext, WIDEST_FORMAT};
 
 fn slice(text: &str, range: Range<i64>) -> Result<String, String> {
     let mut boundaries = text.char_indices().map(|(at, _)| at).chain([text.len()]);
@@ -31,7 +31,7 @@ fn pad(text: &str, width: i64, fill: &str, align: i64) -> String {
 pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.section("Strings");
     natives.add("#pad(text, width, fill, align)", "`{x:>5}`. Aligns left at 0, centres at 1, aligns right at 2.", pad);
-    natives.add_raw("#decimals(f, count)", "`{x:.2}`", [f64::SHAPE, INT], STRING, |cx, call| {
+    natives.add_raw("#decimals(f, count)", "`{x:.2}`", [f64::PATTERN, INT], STRING, |cx, call| {
         let value = cx.get::<f64>(call, 0);
         let count = cx.get::<i64>(call, 1).clamp(0, WIDEST_FORMAT) as usize;
         let text = format!("{value:.count$}");
@@ -122,19 +122,19 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     });
 }
 
-fn argument<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, offset: usize) -> Result<String, Fault> {
+fn argument<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, offset: usize) -> Result<String, Fault> {
     let text = cx.machine.memory.heap.string(cx.slot(call, offset));
     cx.machine.fuel.burn(text.len() / BYTES_PER_FUEL)?;
     Ok(text.into())
 }
 
-fn give_text<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>, text: &str) -> Result<(), Fault> {
+fn give_text<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, text: &str) -> Result<(), Fault> {
     let string = cx.machine.memory.heap.new_string(text)?;
     cx.give(call, &[string])
 }
 
 fn give_list<'a, H: Host>(
-    cx: &mut Context<'_, H>,
+    cx: &mut VmContext<'_, H>,
     call: Call<'_>,
     parts: impl Iterator<Item = &'a str>,
 ) -> Result<(), Fault> {

@@ -4,15 +4,15 @@ use super::{BOOL, INT, STRING, UNIT};
 use crate::compare::{Comparer, order, order_fuel};
 use crate::machine::Machine;
 use crate::signature::Inline;
-use crate::{Bound, Call, Context, Effect, Fault, Host, Natives, Shape, Type, Variable};
+use crate::{Bound, Call, Effect, Fault, Host, Natives, Type, TypePattern, Variable, VmContext};
 
 pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
-    const ORDERED: Shape = Shape::Variable(Variable::T, Bound::Ordered);
-    const REFERENCE: Shape = Shape::Variable(Variable::T, Bound::Reference);
+    const ORDERED: TypePattern = TypePattern::Variable(Variable::T, Bound::Ordered);
+    const REFERENCE: TypePattern = TypePattern::Variable(Variable::T, Bound::Reference);
     natives.section("Any value");
 
     natives
-        .add_raw("#equal(a, b)", "`a == b`", [Shape::T, Shape::T], BOOL, |cx, call| {
+        .add_raw("#equal(a, b)", "`a == b`", [TypePattern::T, TypePattern::T], BOOL, |cx, call| {
             let types = cx.program.types();
             let ty = call.import.params[0];
             let Machine { memory, fuel, stack, .. } = &mut *cx.machine;
@@ -30,8 +30,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         let order = order(types, &memory.heap, ty, a, b);
         cx.give(call, &[order as i64 as u64])
     });
-    natives.add_raw("#text(parts…)", "An interpolated string.", [Shape::T], STRING, text);
-    natives.add_raw("string(value)", "The text that `print` would write.", [Shape::T], STRING, text);
+    natives.add_raw("#text(parts…)", "An interpolated string.", [TypePattern::T], STRING, text);
+    natives.add_raw("string(value)", "The text that `print` would write.", [TypePattern::T], STRING, text);
 
     let doc = "Whether two lists, maps or structs are one and the same. `==` compares what they hold.";
     natives.add_raw("same(a, b)", doc, [REFERENCE, REFERENCE], BOOL, |cx, call| {
@@ -55,7 +55,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
 
     let doc = "The value. Faults on `none`.";
     natives
-        .add_raw("optional.unwrap()", doc, [Shape::T.optional()], Shape::T, |cx, call| {
+        .add_raw("optional.unwrap()", doc, [TypePattern::T.optional()], TypePattern::T, |cx, call| {
             let tag = cx.slot(call, cx.program.types().width(call.import.result));
             if tag == 0 { Err(Fault::none()) } else { Ok(()) }
         })
@@ -70,18 +70,18 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     let doc = "`assert` of comparisons. `failure` shows the one that is false, if one is.";
     natives.add_raw("#assert(failure, message)", doc, [STRING.optional(), STRING], UNIT, assert);
     let doc = "A comparison with its sides' values.";
-    natives.add_raw("#compared(a, symbol, b)", doc, [Shape::T, STRING, Shape::T], STRING, compared);
-    let fail = |cx: &mut Context<'_, H>, call: Call<'_>| {
+    natives.add_raw("#compared(a, symbol, b)", doc, [TypePattern::T, STRING, TypePattern::T], STRING, compared);
+    let fail = |cx: &mut VmContext<'_, H>, call: Call<'_>| {
         Err(Fault::new(excerpt(cx.machine.memory.heap.string(cx.slot(call, 0)))))
     };
     natives.add_raw("fail(message)", "Faults. Nothing after it runs.", [STRING], UNIT, fail).with(Effect::Fails);
 
-    const FIBER: Shape = Shape::Basic(crate::TypeId::FIBER);
+    const FIBER: TypePattern = TypePattern::Basic(crate::TypeId::FIBER);
     natives.section("Fibers");
     let doc = "Whether it has ended or been cancelled. `wait_until(fiber.done())` awaits it.";
-    let done = |cx: &mut Context<'_, H>, call: Call<'_>| cx.give(call, &[cx.host.is_done(cx.slot(call, 0)).into()]);
+    let done = |cx: &mut VmContext<'_, H>, call: Call<'_>| cx.give(call, &[cx.host.is_done(cx.slot(call, 0)).into()]);
     natives.add_raw("fiber.done()", doc, [FIBER], BOOL, done).with(Effect::Reads);
-    let cancel = |cx: &mut Context<'_, H>, call: Call<'_>| {
+    let cancel = |cx: &mut VmContext<'_, H>, call: Call<'_>| {
         cx.host.cancel(cx.slot(call, 0));
         Ok(())
     };
@@ -96,7 +96,7 @@ pub(super) fn excerpt(text: &str) -> String {
     if text.len() > LONGEST { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) } else { text.into() }
 }
 
-fn assert<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault> {
+fn assert<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(), Fault> {
     let [failure, has_failed, message] = [0, 1, 2].map(|at| cx.slot(call, at));
     if has_failed == 0 {
         return Ok(());
@@ -106,7 +106,7 @@ fn assert<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault>
     Err(Fault::new(Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty()).map(excerpt)).join(": ")))
 }
 
-fn compared<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault> {
+fn compared<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(), Fault> {
     /// Both sides fit an excerpt.
     const LONGEST_SIDE: usize = 480;
     let types = cx.program.types();
@@ -135,7 +135,7 @@ fn compared<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Faul
     cx.give(call, &[string])
 }
 
-fn text<H: Host>(cx: &mut Context<'_, H>, call: Call<'_>) -> Result<(), Fault> {
+fn text<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(), Fault> {
     let mut text = std::mem::take(&mut cx.machine.text);
     text.clear();
     for (ty, slots) in cx.program.types().side_by_side(call.import.params.iter().copied()) {

@@ -7,7 +7,7 @@ use runewheel_vm::{
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::generate;
-use crate::harness::{self, Bench, Chance, NAME, OBSERVE, enumeration, function, native, structure};
+use crate::harness::{self, Bench, NAME, OBSERVE, Rng, enumeration, function, native, structure};
 use crate::lowering::seeds;
 
 /// [`one_of_everything`], as the first release wrote it. It never changes; a new format gets a new file.
@@ -158,18 +158,18 @@ fn a_forged_file_is_refused_or_runs_safely() {
     for seed in seeds(500) {
         let original =
             if seed % 4 == 0 { FORMAT_1.into() } else { generate::module(seed, &bench.interface).to_bytes() };
-        let mut chance = Chance(seed);
+        let mut rng = Rng(seed);
         for _ in 0..20 {
             let mut bytes = original.clone();
-            for _ in 0..1 + chance.below(2) {
+            for _ in 0..1 + rng.below(2) {
                 // The tables come first and are short, so they get a share of their own.
-                let reach = if chance.one_in(2) { 200 } else { usize::MAX };
-                let at = 12 + chance.below(reach.min(bytes.len() - 20));
-                match chance.below(8) {
+                let reach = if rng.one_in(2) { 200 } else { usize::MAX };
+                let at = 12 + rng.below(reach.min(bytes.len() - 20));
+                match rng.below(8) {
                     0 => _ = bytes.remove(at),
-                    1 => bytes.insert(at, chance.below(256) as u8),
-                    2 => bytes[at] = chance.below(256) as u8,
-                    _ => bytes[at] = chance.below(16) as u8,
+                    1 => bytes.insert(at, rng.below(256) as u8),
+                    2 => bytes[at] = rng.below(256) as u8,
+                    _ => bytes[at] = rng.below(16) as u8,
                 }
             }
             reseal(&mut bytes);
@@ -187,19 +187,19 @@ fn forged_code_is_refused_or_runs_safely() {
     let mut refused = 0;
     for seed in seeds(500) {
         let original = generate::module(seed, &bench.interface);
-        let mut chance = Chance(seed);
+        let mut rng = Rng(seed);
         for _ in 0..20 {
             let mut module = original.clone();
-            let function = chance.below(module.functions.len());
+            let function = rng.below(module.functions.len());
             let code = &mut module.functions[function].code;
-            let at = chance.below(code.len());
-            let other = chance.below(code.len());
-            let operand = if chance.one_in(20) { u32::MAX } else { chance.below(14) as u32 };
-            match chance.below(6) {
+            let at = rng.below(code.len());
+            let other = rng.below(code.len());
+            let operand = if rng.one_in(20) { u32::MAX } else { rng.below(14) as u32 };
+            match rng.below(6) {
                 0 => _ = code.remove(at),
                 1 => code.swap(at, other),
                 2 => code[at] = code[other],
-                3 => code.insert(at, (chance.pick(&every_op(operand)), code[at].1)),
+                3 => code.insert(at, (rng.pick(&every_op(operand)), code[at].1)),
                 _ => {
                     let same_kind = |op: &Op| std::mem::discriminant(op) == std::mem::discriminant(&code[at].0);
                     code[at].0 = every_op(operand).into_iter().find(same_kind).expect("every instruction is there");

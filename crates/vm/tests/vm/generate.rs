@@ -3,7 +3,7 @@
 
 use runewheel_vm::{ComponentId, FunctionId, Global, GlobalId, Interface, Label, Module, Op, StringId, Type, TypeId};
 
-use crate::harness::{self, BODIES, BODY, COLLECT, Chance, NAME, OBSERVE};
+use crate::harness::{self, BODIES, BODY, COLLECT, NAME, OBSERVE, Rng};
 
 const INT: TypeId = TypeId::INT;
 const FLOAT: TypeId = TypeId::FLOAT;
@@ -20,7 +20,7 @@ struct Entry {
 }
 
 struct Generator {
-    chance: Chance,
+    rng: Rng,
     module: Module,
     /// The types in play. There are few, so that entries often have the type that is wanted.
     types: Vec<TypeId>,
@@ -38,7 +38,7 @@ struct Generator {
 /// A module whose last function takes nothing.
 pub(crate) fn module(seed: u64, interface: &Interface) -> Module {
     let mut generator = Generator {
-        chance: Chance(seed),
+        rng: Rng(seed),
         module: harness::module(),
         types: vec![INT, INT, FLOAT, BOOL],
         waits: Vec::new(),
@@ -56,23 +56,23 @@ pub(crate) fn module(seed: u64, interface: &Interface) -> Module {
 
 impl Generator {
     fn declarations(&mut self) {
-        for _ in 0..1 + self.chance.below(6) {
+        for _ in 0..1 + self.rng.below(6) {
             let ty = self.new_type();
             self.types.push(ty);
         }
-        for at in 0..self.chance.below(4) {
+        for at in 0..self.rng.below(4) {
             let ty = self.any_type();
-            let constant = self.chance.one_in(4);
+            let constant = self.rng.one_in(4);
             let init = FunctionId::at(at);
             self.module.globals.push(Global { name: format!("g{at}"), ty, constant, init });
             self.function(&[], ty, false, 0);
         }
-        for _ in 0..self.chance.below(4) {
+        for _ in 0..self.rng.below(4) {
             let params = self.some_types();
             let result = self.any_type();
-            let waits = self.chance.one_in(3);
+            let waits = self.rng.one_in(3);
             self.function(&params, result, waits, 3);
-            if self.chance.one_in(2) {
+            if self.rng.one_in(2) {
                 let ty = self.module.types.intern(Type::Function(params, result));
                 self.types.push(ty);
             }
@@ -81,27 +81,27 @@ impl Generator {
     }
 
     fn any_type(&mut self) -> TypeId {
-        self.chance.pick(&self.types)
+        self.rng.pick(&self.types)
     }
 
     fn some_types(&mut self) -> Vec<TypeId> {
-        (0..self.chance.below(4)).map(|_| self.any_type()).collect()
+        (0..self.rng.below(4)).map(|_| self.any_type()).collect()
     }
 
     fn new_type(&mut self) -> TypeId {
         let one = self.any_type();
         let some = self.some_types();
         let others = self.some_types();
-        let ty = match self.chance.below(14) {
-            0 | 1 => return self.chance.pick(&[TypeId::VEC2, TypeId::VEC2, TypeId::VEC3]),
-            2 => return self.chance.pick(&[UNIT, TypeId::STRING]),
+        let ty = match self.rng.below(14) {
+            0 | 1 => return self.rng.pick(&[TypeId::VEC2, TypeId::VEC2, TypeId::VEC3]),
+            2 => return self.rng.pick(&[UNIT, TypeId::STRING]),
             3 => return harness::structure(&mut self.module, &some),
             4 => return harness::enumeration(&mut self.module, &[&some, &[], &others]),
             5 => Type::Component(ComponentId(0)),
             6 | 7 => Type::List(one),
             8 => Type::Optional(one),
             9 => Type::Tuple(vec![one, one]),
-            10 | 11 => Type::Map(self.chance.pick(&[INT, TypeId::STRING]), one),
+            10 | 11 => Type::Map(self.rng.pick(&[INT, TypeId::STRING]), one),
             _ => Type::Tuple(some),
         };
         let ty = self.module.types.intern(ty);
@@ -166,9 +166,9 @@ impl Generator {
 
     /// An int that is nearly always in `usual`.
     fn small_int(&mut self, usual: std::ops::Range<usize>) {
-        let value = if self.chance.one_in(100) { -1 } else { (usual.start + self.chance.below(usual.len())) as i64 };
+        let value = if self.rng.one_in(100) { -1 } else { (usual.start + self.rng.below(usual.len())) as i64 };
         self.emit(Op::Int(value), 0, INT);
-        if self.chance.one_in(3) {
+        if self.rng.one_in(3) {
             self.apply(Op::Pop(1), &[INT], None);
             self.emit(Op::Int(1), 0, INT);
             self.emit(Op::Mul, 2, INT);
@@ -207,7 +207,7 @@ impl Generator {
 /// Expressions. Each pushes one entry.
 impl Generator {
     fn value(&mut self, ty: TypeId) {
-        let choice = self.chance.below(if self.depth >= DEPTH { 5 } else { 16 });
+        let choice = self.rng.below(if self.depth >= DEPTH { 5 } else { 16 });
         self.nested(|this| {
             let made = match choice {
                 0 => None,
@@ -223,7 +223,7 @@ impl Generator {
     }
 
     fn load(&mut self, ty: TypeId) -> Option<()> {
-        let entry = self.chance.pick_any((0..self.stack.len()).filter(|&at| self.stack[at].ty == ty))?;
+        let entry = self.rng.pick_any((0..self.stack.len()).filter(|&at| self.stack[at].ty == ty))?;
         self.emit(Op::Load(entry as u32), 0, ty);
         Some(())
     }
@@ -231,14 +231,14 @@ impl Generator {
     /// An initialiser now and then reads a global that is not there yet.
     fn load_global(&mut self, ty: TypeId) -> Option<()> {
         let globals = self.module.globals.iter().enumerate().filter(|(_, global)| global.ty == ty);
-        let (at, _) = self.chance.pick_any(globals)?;
+        let (at, _) = self.rng.pick_any(globals)?;
         self.emit(Op::LoadGlobal(GlobalId::at(at)), 0, ty);
         Some(())
     }
 
     fn slide(&mut self, ty: TypeId) -> Option<()> {
         let height = self.stack.len();
-        (0..1 + self.chance.below(2)).for_each(|_| self.statement());
+        (0..1 + self.rng.below(2)).for_each(|_| self.statement());
         self.value(ty);
         self.statements(1);
         let count = self.stack.len() - height;
@@ -266,21 +266,21 @@ impl Generator {
         let ty = self.any_type();
         match self.module.types[ty] {
             Type::Optional(payload) => self.apply(Op::JumpIfNone(target), &[ty], payload),
-            Type::Map(key, value) if self.chance.one_in(2) => {
-                let name = self.chance.pick(&[".get", ".remove"]);
+            Type::Map(key, value) if self.rng.one_in(2) => {
+                let name = self.rng.pick(&[".get", ".remove"]);
                 let optional = Type::Optional(value);
                 let optional = self.module.types.intern(optional);
                 self.native(name, &[ty, key], optional);
                 self.emit(Op::JumpIfNone(target), 1, value);
             }
-            Type::List(element) if self.chance.one_in(3) => {
+            Type::List(element) if self.rng.one_in(3) => {
                 let optional = self.module.types.intern(Type::Optional(element));
                 self.native(".pop", &[ty], optional);
                 self.emit(Op::JumpIfNone(target), 1, element);
             }
             _ => {
-                let jump = self.chance.pick(&[Op::JumpIf(target), Op::JumpUnless(target)]);
-                if self.chance.one_in(3) {
+                let jump = self.rng.pick(&[Op::JumpIf(target), Op::JumpUnless(target)]);
+                if self.rng.one_in(3) {
                     self.value(BOOL)
                 } else {
                     self.comparison()
@@ -293,16 +293,16 @@ impl Generator {
     fn comparison(&mut self) {
         let ty = self.any_type();
         if self.module.types.width(ty) == 1 && self.module.types.is_plain(ty) && ty != INT {
-            let op = self.chance.pick(&[Op::Eq, Op::Ne]);
+            let op = self.rng.pick(&[Op::Eq, Op::Ne]);
             return self.apply(op, &[ty, ty], BOOL);
         }
         match self.module.types[ty] {
             Type::String => return self.native("#equal", &[ty, ty], BOOL),
             Type::Map(key, _) => return self.native(".contains", &[ty, key], BOOL),
-            Type::List(_) if self.chance.one_in(2) => return self.native(".is_empty", &[ty], BOOL),
+            Type::List(_) if self.rng.one_in(2) => return self.native(".is_empty", &[ty], BOOL),
             _ => {}
         }
-        let op = self.chance.pick(&[Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge]);
+        let op = self.rng.pick(&[Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge]);
         self.apply(op, &[if ty == FLOAT { FLOAT } else { INT }; 2], BOOL);
     }
 
@@ -317,21 +317,21 @@ impl Generator {
                 self.small_int(0..2);
                 self.emit(Op::GetIndex, 2, ty);
             }
-            Type::Map(key, value) if value == ty && self.chance.one_in(3) => self.native("#get", &[whole, key], ty),
+            Type::Map(key, value) if value == ty && self.rng.one_in(3) => self.native("#get", &[whole, key], ty),
             Type::List(_) if ty == INT => self.native(".len", &[whole], INT),
-            Type::Optional(payload) if payload == ty && self.chance.one_in(4) => self.native(".unwrap", &[whole], ty),
-            Type::Enum(_) if ty == INT && self.chance.one_in(2) => self.apply(Op::Tag, &[whole], INT),
+            Type::Optional(payload) if payload == ty && self.rng.one_in(4) => self.native(".unwrap", &[whole], ty),
+            Type::Enum(_) if ty == INT && self.rng.one_in(2) => self.apply(Op::Tag, &[whole], INT),
             Type::Enum(id) => {
                 let payload = self.module.types.enums[id.index()].variants[0].1;
                 let member = self.position(&self.members(payload), ty)?;
                 self.apply(Op::Payload(0), &[whole], payload);
-                if self.chance.one_in(2) {
+                if self.rng.one_in(2) {
                     self.statements(1);
                 }
                 self.emit(Op::Member(member), 1, ty);
             }
             Type::Struct(_) | Type::Component(_) => {
-                let field = self.chance.pick_any(0..fields.len())?;
+                let field = self.rng.pick_any(0..fields.len())?;
                 let member = self.position(&self.members(fields[field]), ty);
                 (member.is_some() || fields[field] == ty).then_some(())?;
                 self.apply(Op::GetField(field as u32), &[whole], fields[field]);
@@ -345,19 +345,19 @@ impl Generator {
     }
 
     fn position(&mut self, types: &[TypeId], ty: TypeId) -> Option<u32> {
-        self.chance.pick_any((0..types.len() as u32).filter(|&at| types[at as usize] == ty))
+        self.rng.pick_any((0..types.len() as u32).filter(|&at| types[at as usize] == ty))
     }
 
     fn call(&mut self, ty: TypeId) -> Option<()> {
         let is_wait_site = self.can_wait();
-        let may_fault = self.chance.one_in(20);
+        let may_fault = self.rng.one_in(20);
         let fits =
             |&at: &usize| self.module.functions[at].result == ty && (is_wait_site || may_fault || !self.waits[at]);
         let fitting: Vec<_> = (0..self.waits.len()).filter(fits).collect();
-        let at = self.chance.pick_any(fitting)?;
+        let at = self.rng.pick_any(fitting)?;
         let id = FunctionId::at(at);
         let mut operands = self.params(at);
-        let value = self.module.types.find(&Type::Function(operands.clone(), ty)).filter(|_| self.chance.one_in(2));
+        let value = self.module.types.find(&Type::Function(operands.clone(), ty)).filter(|_| self.rng.one_in(2));
         operands.extend(value);
         let op = match (value, is_wait_site) {
             (None, false) => Op::Call(id),
@@ -371,23 +371,23 @@ impl Generator {
 
     fn compute(&mut self, ty: TypeId) -> Option<()> {
         let members = self.members(ty);
-        match (ty, self.chance.below(12)) {
+        match (ty, self.rng.below(12)) {
             (BOOL, 0..3) => self.apply(Op::Not, &[BOOL], BOOL),
             (BOOL, _) => self.comparison(),
             (INT, 0) => self.native("int", &[BOOL], INT),
             (INT, 1) => self.native("int", &[FLOAT], INT),
-            (INT, 2) | (FLOAT, 11) => match self.chance.pick(&["abs", "min", "max"]) {
+            (INT, 2) | (FLOAT, 11) => match self.rng.pick(&["abs", "min", "max"]) {
                 "abs" => self.native("abs", &[ty], ty),
                 name => self.native(name, &[ty, ty], ty),
             },
             (FLOAT, 0 | 1) => self.native("float", &[INT], FLOAT),
-            (FLOAT, 2) if self.chance.one_in(4) => self.native("sqrt", &[FLOAT], FLOAT),
+            (FLOAT, 2) if self.rng.one_in(4) => self.native("sqrt", &[FLOAT], FLOAT),
             (TypeId::VEC2, 0) => self.native("vec2", &members, ty),
             (INT | FLOAT | TypeId::VEC2 | TypeId::VEC3, 3) => self.apply(Op::Neg, &[ty], ty),
             (INT | FLOAT, 4 | 5) => {
-                let op = self.chance.pick(&[Op::Div, Op::Rem]);
+                let op = self.rng.pick(&[Op::Div, Op::Rem]);
                 self.value(ty);
-                if self.chance.one_in(4) {
+                if self.rng.one_in(4) {
                     self.value(ty)
                 } else {
                     self.build(ty)
@@ -395,17 +395,17 @@ impl Generator {
                 self.emit(op, 2, ty);
             }
             (TypeId::VEC2 | TypeId::VEC3, 4..8) => {
-                let op = self.chance.pick(&[Op::Mul, Op::Mul, Op::Div]);
-                let operands = self.chance.pick(&[[ty, FLOAT], [FLOAT, ty], [ty, ty]]);
+                let op = self.rng.pick(&[Op::Mul, Op::Mul, Op::Div]);
+                let operands = self.rng.pick(&[[ty, FLOAT], [FLOAT, ty], [ty, ty]]);
                 self.apply(op, &operands, ty);
             }
             (INT | FLOAT, _) | (TypeId::VEC2 | TypeId::VEC3, 8..) => {
-                let op = self.chance.pick(&[Op::Add, Op::Sub, Op::Mul]);
+                let op = self.rng.pick(&[Op::Add, Op::Sub, Op::Mul]);
                 self.apply(op, &[ty, ty], ty);
             }
             _ if let Type::List(element) = self.module.types[ty] => self.apply(Op::Append, &[ty, element], ty),
             _ => {
-                let member = self.chance.pick_any(0..members.len())?;
+                let member = self.rng.pick_any(0..members.len())?;
                 self.apply(Op::With(member as u32), &[ty, members[member]], ty);
             }
         }
@@ -414,7 +414,7 @@ impl Generator {
 
     /// A literal, or a value that is put together from its parts.
     fn build(&mut self, ty: TypeId) {
-        let rare = self.chance.one_in(30);
+        let rare = self.rng.one_in(30);
         if rare && self.load_global(ty).is_some() {
             return;
         }
@@ -422,24 +422,24 @@ impl Generator {
             Type::Int => {
                 let usual = [1, 2, 3, 4, 7, 10, 64, 1000, -1, -5];
                 let edges = [0, 1 << 40, 1 << 31, i64::MAX, i64::MIN];
-                let value = self.chance.pick(if rare { &edges } else { &usual[..] });
+                let value = self.rng.pick(if rare { &edges } else { &usual[..] });
                 self.emit(Op::Int(value), 0, ty);
             }
             Type::Float => {
                 let usual = [0.5, 1.0, 2.0, 3.25, -1.5, 10.0];
                 let edges = [0.0, -0.0, 1e300, f64::NAN];
-                let value = self.chance.pick(if rare { &edges } else { &usual[..] });
+                let value = self.rng.pick(if rare { &edges } else { &usual[..] });
                 self.emit(Op::Float(value), 0, ty);
             }
-            Type::Bool => _ = self.chance.pick_any([true, false]).map(|value| self.emit(Op::Bool(value), 0, ty)),
-            Type::String => match self.chance.below(8) {
+            Type::Bool => _ = self.rng.pick_any([true, false]).map(|value| self.emit(Op::Bool(value), 0, ty)),
+            Type::String => match self.rng.below(8) {
                 literal @ 0..3 => self.emit(Op::String(StringId::at(literal)), 0, ty),
                 letter => {
                     self.emit(Op::Int(64 + letter as i64), 0, INT);
                     self.convert("character", ty);
                 }
             },
-            Type::Optional(_) if self.chance.one_in(3) => self.emit(Op::None(ty), 0, ty),
+            Type::Optional(_) if self.rng.one_in(3) => self.emit(Op::None(ty), 0, ty),
             Type::Optional(payload) => self.apply(Op::Pack(ty), &[payload], ty),
             Type::List(element) => {
                 self.small_int(0..4);
@@ -463,7 +463,7 @@ impl Generator {
             }
             Type::Struct(_) => self.apply(Op::Struct(ty), &self.fields(ty), ty),
             Type::Enum(id) => {
-                let tag = self.chance.pick(&[0, 0, 0, 0, 1, 2]);
+                let tag = self.rng.pick(&[0, 0, 0, 0, 1, 2]);
                 let payload = self.module.types.enums[id.index()].variants[tag].1;
                 self.apply(Op::Variant(ty, tag as u32), &self.members(payload), ty);
             }
@@ -474,7 +474,7 @@ impl Generator {
             Type::Function(params, result) => {
                 let fits = |&at: &usize| self.module.functions[at].result == result && self.params(at) == params;
                 let fitting: Vec<_> = (0..self.waits.len()).filter(fits).collect();
-                let function = FunctionId::at(self.chance.pick(&fitting));
+                let function = FunctionId::at(self.rng.pick(&fitting));
                 self.emit(Op::Function(function), 0, ty);
             }
             _ => self.apply(Op::Pack(ty), &self.members(ty), ty),
@@ -487,25 +487,25 @@ impl Generator {
     /// Leaves the stack as high as it was.
     fn statements(&mut self, most: usize) {
         let height = self.stack.len();
-        (0..self.chance.below(most + 1)).for_each(|_| self.statement());
+        (0..self.rng.below(most + 1)).for_each(|_| self.statement());
         self.pop_to(height);
     }
 
     fn statement(&mut self) {
         let ty = self.any_type();
-        let choice = self.chance.below(if self.depth >= DEPTH - 1 { 14 } else { 20 });
+        let choice = self.rng.below(if self.depth >= DEPTH - 1 { 14 } else { 20 });
         self.nested(|this| match choice {
             0..=3 => {
                 // An operand that is left lying stops all waits above it.
-                let is_local = if this.can_wait() { !this.chance.one_in(5) } else { this.chance.one_in(3) };
+                let is_local = if this.can_wait() { !this.rng.one_in(5) } else { this.rng.one_in(3) };
                 this.value(ty);
                 this.code.extend(is_local.then_some(Op::Declare(NAME)));
                 this.stack.last_mut().expect("a value").is_local = is_local;
             }
-            4..=7 if let Some(entry) = this.chance.pick_any(0..this.stack.len()) => {
+            4..=7 if let Some(entry) = this.rng.pick_any(0..this.stack.len()) => {
                 this.apply(Op::Store(entry as u32), &[this.stack[entry].ty], None);
             }
-            8 if let Some(entry) = this.chance.pick_any(0..this.stack.len()) => this.observe(entry),
+            8 if let Some(entry) = this.rng.pick_any(0..this.stack.len()) => this.observe(entry),
             9 if this.can_wait() => {
                 this.small_int(1..4);
                 this.emit(Op::Wait, 1, None);
@@ -524,9 +524,9 @@ impl Generator {
     fn change(&mut self, ty: TypeId) {
         let fields = self.fields(ty);
         let globals = self.module.globals.iter().enumerate();
-        let global = self.chance.pick_any(globals.filter(|(_, it)| !it.constant).map(|(at, it)| (at, it.ty)));
+        let global = self.rng.pick_any(globals.filter(|(_, it)| !it.constant).map(|(at, it)| (at, it.ty)));
         if let Type::List(element) = self.module.types[ty] {
-            if self.chance.one_in(3) {
+            if self.rng.one_in(3) {
                 self.native(".push", &[ty, element], UNIT);
                 return self.emit(Op::Pop(1), 1, None);
             }
@@ -537,9 +537,9 @@ impl Generator {
         } else if let Type::Map(key, value) = self.module.types[ty] {
             self.native("#set", &[value, ty, key], UNIT);
             self.emit(Op::Pop(1), 1, None);
-        } else if let Some(field) = self.chance.pick_any(0..fields.len()) {
+        } else if let Some(field) = self.rng.pick_any(0..fields.len()) {
             let members = self.members(fields[field]);
-            match self.chance.pick_any(0..members.len()).filter(|_| self.chance.one_in(2)) {
+            match self.rng.pick_any(0..members.len()).filter(|_| self.rng.one_in(2)) {
                 Some(at) => self.apply(Op::SetFieldMember(field as u32, at as u32), &[members[at], ty], None),
                 None => self.apply(Op::SetField(field as u32), &[fields[field], ty], None),
             }
@@ -552,7 +552,7 @@ impl Generator {
         let (height, end) = (self.stack.len(), self.label());
         self.condition(end);
         self.statements(3);
-        match self.chance.below(40) {
+        match self.rng.below(40) {
             0..3 => self.apply(Op::Return, &[self.result], None),
             3 => self.code.push(Op::Trap),
             4..12 => self.condition_at(height, end),
@@ -589,11 +589,11 @@ impl Generator {
         declare(self);
 
         let counter = height as u32;
-        let is_while = element.is_none() && self.chance.one_in(2);
+        let is_while = element.is_none() && self.rng.one_in(2);
         self.code.push(Op::Label(top));
         if is_while {
-            let limit = self.chance.pick(&[Op::Load(counter + 1), Op::Int(3)]);
-            let (compare, exit) = self.chance.pick(&[(Op::Lt, Op::JumpUnless(done)), (Op::Gt, Op::JumpIf(done))]);
+            let limit = self.rng.pick(&[Op::Load(counter + 1), Op::Int(3)]);
+            let (compare, exit) = self.rng.pick(&[(Op::Lt, Op::JumpUnless(done)), (Op::Gt, Op::JumpIf(done))]);
             self.code.extend([Op::Load(counter), limit, compare, exit]);
             self.code.extend([Op::Load(counter), Op::Int(1), Op::Add, Op::Store(counter)]);
         } else if element.is_some() {
@@ -601,12 +601,12 @@ impl Generator {
             declare(self);
         }
         self.statements(3);
-        if self.chance.one_in(3) {
+        if self.rng.one_in(3) {
             self.condition_at(height + 2, done);
         }
         self.pop_to(height + 2);
         self.code.extend([if is_while || element.is_some() { Op::Jump(top) } else { Op::Step(top) }, Op::Label(done)]);
-        if !keeps_locals && self.chance.one_in(2) {
+        if !keeps_locals && self.rng.one_in(2) {
             self.pop_to(height);
         }
     }

@@ -10,9 +10,9 @@ pub(crate) const BODY: &str = "body";
 pub(crate) const BODIES: usize = 2;
 
 /// SplitMix64.
-pub(crate) struct Chance(pub(crate) u64);
+pub(crate) struct Rng(pub(crate) u64);
 
-impl Chance {
+impl Rng {
     pub(crate) fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -58,7 +58,7 @@ impl Host for TestHost {
         Some(self.bodies.get_mut(usize::try_from(owner).ok()?).filter(|_| component == ComponentId(0))?)
     }
 
-    fn fork(cx: &mut Context<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
+    fn fork(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
         let mut fiber = Fiber::default();
         if let Outcome::Waits(_) = cx.start(function, arguments, &mut fiber)? {
             cx.host.fibers.push(fiber);
@@ -90,8 +90,8 @@ pub(crate) struct Bench {
 impl Default for Bench {
     fn default() -> Self {
         let mut natives = Natives::<TestHost>::default();
-        let unit = Shape::Basic(TypeId::UNIT);
-        natives.add_raw(OBSERVE, "Logs a value.", [Shape::T], unit.clone(), |cx, call| {
+        let unit = TypePattern::Basic(TypeId::UNIT);
+        natives.add_raw(OBSERVE, "Logs a value.", [TypePattern::T], unit.clone(), |cx, call| {
             let ty = call.import.params[0];
             let value = cx.machine.memory.heap.read(cx.program, ty, cx.slots(call, 0..cx.program.types().width(ty)))?;
             cx.host.log.push(format!("{value:?}"));
@@ -103,8 +103,15 @@ impl Default for Bench {
             }
             Ok(())
         });
-        natives.add_raw(BODY, "The component of this owner.", [i64::SHAPE], Shape::Component("Body"), |_, _| Ok(()));
-        let fields = vec![("mass", i64::SHAPE), ("pos", Shape::Basic(TypeId::VEC2)), ("goal", i64::SHAPE.optional())];
+        natives.add_raw(
+            BODY,
+            "The component of this owner.",
+            [i64::PATTERN],
+            TypePattern::Component("Body"),
+            |_, _| Ok(()),
+        );
+        let fields =
+            vec![("mass", i64::PATTERN), ("pos", TypePattern::Basic(TypeId::VEC2)), ("goal", i64::PATTERN.optional())];
         let interface = Interface {
             natives: natives.signatures().to_vec(),
             components: vec![("Body", fields)],
@@ -130,10 +137,10 @@ impl Bench {
     }
 
     /// Lends a new machine to `work`.
-    pub(crate) fn with<T>(&self, program: &Program, work: impl FnOnce(&mut Context<'_, TestHost>) -> T) -> T {
+    pub(crate) fn with<T>(&self, program: &Program, work: impl FnOnce(&mut VmContext<'_, TestHost>) -> T) -> T {
         let machine = &mut Machine::new(program);
         let host = &mut TestHost::default();
-        work(&mut Context { program, natives: &self.natives, machine, host })
+        work(&mut VmContext { program, natives: &self.natives, machine, host })
     }
 
     /// Runs the last function to its end, and gives the digest of the state at each wait and at the end too.
@@ -141,16 +148,16 @@ impl Bench {
         self.with(program, |cx| {
             cx.machine.fuel = Fuel(fuel);
             cx.host.collects = collects;
-            let mut digests = Vec::new();
-            let fault = run_main(cx, &mut digests).err();
-            digests.push(digest(cx));
+            let mut content_hashes = Vec::new();
+            let fault = run_main(cx, &mut content_hashes).err();
+            content_hashes.push(digest(cx));
             let fault = fault.map(|fault| (fault.message().into(), fault.span().map_or(0, |span| span.line)));
-            (Run { log: std::mem::take(&mut cx.host.log), fault, fuel_left: cx.machine.fuel.0.max(-1) }, digests)
+            (Run { log: std::mem::take(&mut cx.host.log), fault, fuel_left: cx.machine.fuel.0.max(-1) }, content_hashes)
         })
     }
 }
 
-fn run_main(cx: &mut Context<'_, TestHost>, digests: &mut Vec<u64>) -> Result<(), Fault> {
+fn run_main(cx: &mut VmContext<'_, TestHost>, content_hashes: &mut Vec<u64>) -> Result<(), Fault> {
     let (program, mut fiber) = (cx.program, Fiber::default());
     cx.initialise(usize::MAX)?;
     let main = program.module().functions.iter().rposition(|function| function.params.is_empty());
@@ -163,15 +170,15 @@ fn run_main(cx: &mut Context<'_, TestHost>, digests: &mut Vec<u64>) -> Result<()
         if cx.host.collects {
             cx.collect();
         }
-        digests.push(digest(cx));
+        content_hashes.push(digest(cx));
         fiber = cx.host.fibers.pop().expect("just pushed");
         outcome = cx.resume(&mut fiber)?;
     }
     Ok(())
 }
 
-pub(crate) fn digest(cx: &Context<'_, TestHost>) -> u64 {
-    let mut digest = Digest::new(cx.program, &cx.machine.memory.heap);
+pub(crate) fn digest(cx: &VmContext<'_, TestHost>) -> u64 {
+    let mut digest = StateHasher::new(cx.program, &cx.machine.memory.heap);
     digest.variables(&cx.machine.memory);
     for fiber in &cx.host.fibers {
         digest.fiber(fiber);

@@ -2,46 +2,47 @@
 
 use glam::DVec2;
 use runewheel_content::Assets;
-use runewheel_draw::{Frame, Sprite};
+use runewheel_draw::{DrawList, DrawnImage};
 use runewheel_world::{Burst, World};
 
-use crate::sim::Lens;
+use crate::sim::ViewTransform;
 
 /// Past the first, the older bursts are left out, and past the second the newer.
 const MOST_PARTICLES: usize = 200_000;
 const MOST_PIXELS: f64 = 1e8;
 
 /// `alpha` is how far the picture is from the tick before last to the last.
-pub(crate) fn paint(frame: &mut Frame, world: &World, assets: &Assets, lens: Lens, alpha: f64) {
-    let bursts = &world.effects.bursts;
+pub(crate) fn paint(frame: &mut DrawList, world: &World, assets: &Assets, transform: ViewTransform, alpha: f64) {
+    let bursts = &world.cosmetics.bursts;
     let mut count = 0;
     let mut pixels = 0.0;
     let screen = DVec2::from(frame.size().map(f64::from)).element_product();
     let fitting = bursts.iter().rev().take_while(|burst| {
-        count += burst.spray.count as usize;
+        count += burst.params.count as usize;
         count <= MOST_PARTICLES
     });
-    for Burst { spray, image, group } in bursts.range(bursts.len() - fitting.count()..) {
+    for Burst { params, image, group } in bursts.range(bursts.len() - fitting.count()..) {
         let lag = if group.is_some_and(|it| world.is_group_paused(it)) { 0.0 } else { 1.0 - alpha };
         let sheet = image.and_then(|it| assets.images.items.get(it.index()));
-        for (pos, share) in spray.particles((f64::from(spray.age) - lag).max(0.0)) {
+        for (pos, share) in params.particles((f64::from(params.age) - lag).max(0.0)) {
             let between = |from: f64, to: f64| from + (to - from) * share;
-            let tint =
-                std::array::from_fn(|at| between(spray.colors[0][at].into(), spray.colors[1][at].into()).round() as u8);
-            let center = lens.place(pos);
-            let size = between(spray.size.x, spray.size.y) * lens.zoom.factor();
+            let tint = std::array::from_fn(|at| {
+                between(params.colors[0][at].into(), params.colors[1][at].into()).round() as u8
+            });
+            let center = transform.place(pos);
+            let size = between(params.size.x, params.size.y) * transform.zoom.factor();
             let image = sheet.and_then(|sheet| sheet.frame((share * sheet.frames.len() as f64) as i64));
             let [width, height] = image.map_or([1; 2], |it| assets.art.atlas.size_of(it));
             pixels += (size * size * f64::from(width * height)).min(screen);
-            frame.depth = lens.space.depth(lens.space.unproject(pos).extend(0.0));
+            frame.depth = transform.projection.depth(transform.projection.unproject(pos).extend(0.0));
             match (image, size as f32) {
                 _ if pixels > MOST_PIXELS => return,
                 (Some(image), scale) => {
-                    frame.sprite(spray.order, Sprite { scale: [scale; 2], tint, ..Sprite::new(image, center) })
+                    frame.sprite(params.order, DrawnImage { scale: [scale; 2], tint, ..DrawnImage::new(image, center) })
                 }
                 (None, side) => {
                     let side = if side > 0.0 { side.round().max(1.0) } else { 0.0 };
-                    frame.rect(spray.order, center.map(|it| it - side / 2.0), [side; 2], tint)
+                    frame.rect(params.order, center.map(|it| it - side / 2.0), [side; 2], tint)
                 }
             }
         }

@@ -2,12 +2,12 @@
 
 use glam::DVec2;
 use runewheel_derive::Data;
-use runewheel_draw::Sprite;
+use runewheel_draw::DrawnImage;
 use runewheel_vm::{ComponentId, Fault, Scalar};
-use runewheel_world::{DataChange, DataKey, InputEvent, Keeper, SlotInfo};
+use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, SaveInfo};
 
 use crate::bind::{Canvas, Context, Registry, View};
-use crate::sim::{Cx, Easel, GAME, SaveRequest, Stage, System, guarded, single};
+use crate::sim::{Cx, DrawContext, GAME, GameHost, SaveRequest, System, guarded, single};
 
 /// For the game, and for each mod.
 const MOST_SLOTS: usize = 100;
@@ -39,12 +39,12 @@ pub struct Loaded {
 
 impl View<'_> {
     /// The slot that the asking author means by a name, if it holds a save.
-    fn slot(&self, name: &str) -> Option<(&DataKey, &SlotInfo)> {
+    fn slot(&self, name: &str) -> Option<(&DataKey, &SaveInfo)> {
         self.seen_keys(name).find_map(|key| self.world().data.slots().get_key_value(&key))
     }
 
-    fn slot_text(&self, slot: &str, text: fn(&SlotInfo) -> &str) -> Option<&str> {
-        Some(text(self.slot(slot)?.1)).inspect(|text| self.owe(text.len() / 8))
+    fn slot_text(&self, slot: &str, text: fn(&SaveInfo) -> &str) -> Option<&str> {
+        Some(text(self.slot(slot)?.1)).inspect(|text| self.charge_fuel(text.len() / 8))
     }
 
     /// Whether a slot holds a save.
@@ -54,7 +54,7 @@ impl View<'_> {
 
     /// The slots that hold a save, in sorted order.
     pub fn saved_games(&self) -> Vec<String> {
-        self.owe(self.world().data.slots().len());
+        self.charge_fuel(self.world().data.slots().len());
         self.seen_names(self.world().data.slots().keys())
     }
 
@@ -90,7 +90,7 @@ impl Context<'_> {
     #[track_caller]
     pub fn save_game_with_note(&mut self, slot: &str, note: &str) {
         let requested = self.request_save(slot, note);
-        self.keep(requested.map_err(Fault::new));
+        self.or_fault(requested.map_err(Fault::new));
     }
 
     /// Goes on from a slot's save, when this tick is over. [`Loaded`] then tells how that went. An empty slot is a fault.
@@ -99,7 +99,7 @@ impl Context<'_> {
         let empty = || format!("there is no save in the slot {slot:?}; ask `has_save` first");
         let key = self.own_key(slot).and_then(|_| Ok(self.slot(slot).ok_or_else(empty)?.0.clone()));
         let requested = key.and_then(|key| self.request(SaveRequest::Load(key)));
-        self.keep(requested.map_err(Fault::new));
+        self.or_fault(requested.map_err(Fault::new));
     }
 
     /// Empties a slot.
@@ -110,7 +110,7 @@ impl Context<'_> {
                 self.request(SaveRequest::Delete(key.clone())).map(|()| self.world_mut().data.set_slot(key, None))
             })
         });
-        self.keep(requested.map_err(Fault::new));
+        self.or_fault(requested.map_err(Fault::new));
     }
 
     fn request_save(&mut self, slot: &str, note: &str) -> Result<(), String> {
@@ -122,7 +122,7 @@ impl Context<'_> {
         }
         // The date is only known once the save has been made.
         let version = self.cartridge().manifest.version.clone();
-        let info = SlotInfo { version, note: note.into(), ..slots.get(&key).cloned().unwrap_or_default() };
+        let info = SaveInfo { version, note: note.into(), ..slots.get(&key).cloned().unwrap_or_default() };
         self.request(SaveRequest::Save(key.clone())).map(|()| self.world_mut().data.set_slot(key, Some(info)))
     }
 
@@ -142,14 +142,14 @@ impl Canvas<'_> {
     #[doc(alias = "draw_thumbnail")]
     pub fn thumbnail(&mut self, slot: &str, top_left: DVec2, size: DVec2) {
         let pixels = (self.screen_size().element_product() as u32).min(size.abs().element_product() as u32);
-        self.owe(FUEL_PER_THUMBNAIL + pixels as usize / 2);
+        self.charge_fuel(FUEL_PER_THUMBNAIL + pixels as usize / 2);
         let slot = self.slot(slot).map(|(key, _)| key.clone());
-        let Stage { thumbnails, cartridge, .. } = &mut *self.0.cx.host;
+        let GameHost { thumbnails, cartridge, .. } = &mut *self.0.cx.host;
         if let Some((image, pixels)) = slot.and_then(|slot| thumbnails.find(&slot, cartridge.atlas())) {
-            let Easel { frame, pen, .. } = self.picture();
-            let scale = single(size * pen.lens.zoom.factor() / DVec2::from(pixels.map(f64::from)));
-            let center = pen.lens.show((top_left + size / 2.0).extend(0.0));
-            frame.sprite(pen.order, Sprite { scale, ..Sprite::new(image, center) });
+            let DrawContext { frame, draw_state, .. } = self.draw_context();
+            let scale = single(size * draw_state.transform.zoom.factor() / DVec2::from(pixels.map(f64::from)));
+            let center = draw_state.transform.show((top_left + size / 2.0).extend(0.0));
+            frame.sprite(draw_state.order, DrawnImage { scale, ..DrawnImage::new(image, center) });
         }
     }
 }
@@ -182,16 +182,16 @@ fn announce(cx: &mut Cx<'_>, change: &DataChange) {
     rows.sort_unstable();
     rows.dedup();
     for row in rows {
-        for part in 0..cx.host.world.at(row).parts().len() {
-            let (actor, state) = (cx.host.world.at(row), cx.host.world.at(row).parts()[part]);
+        for instance in 0..cx.host.world.at(row).instances().len() {
+            let (actor, state) = (cx.host.world.at(row), cx.host.world.at(row).instances()[instance]);
             let Some(handler) = handler_of(state.component).filter(|_| actor.is_alive() && !state.is_resting) else {
                 continue;
             };
             let id = actor.id.to_slot();
-            guarded(cx, Keeper::Part(row, part), |cx| {
+            guarded(cx, FiberOwner::Component(row, instance), |cx| {
                 let heap = &mut cx.machine.memory.heap;
                 let (slot, text) = (heap.new_string(&slot.name)?, error.as_ref().map(|it| heap.new_string(it)));
-                handler.run(cx, row, part, &[id, slot, text.transpose()?.unwrap_or(0), error.is_some().into()])
+                handler.run(cx, row, instance, &[id, slot, text.transpose()?.unwrap_or(0), error.is_some().into()])
             });
         }
     }

@@ -1,8 +1,8 @@
 //! Persistent values.
 
 use runewheel_vm::arithmetic::canonical_bits;
-use runewheel_vm::{Bound, Call, Effect, Fault, Image, ImageReader, Loss, Shape, Type, TypeId, Variable};
-use runewheel_world::{DataKey, Lasting};
+use runewheel_vm::{Bound, Call, Effect, Fault, HeapReader, Loss, SavedHeap, Type, TypeId, TypePattern, Variable};
+use runewheel_world::{DataKey, PersistentValue};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -16,10 +16,10 @@ const ROOM: (usize, usize) = (20_000, 16);
 /// How many each mod may have, and their megabytes.
 const ROOM_OF_A_MOD: (usize, usize) = (5000, 4);
 /// What encoding or decoding a list, a map or a struct costs, besides its bytes.
-const FUEL_PER_IMAGE: usize = 500;
+const FUEL_PER_ENCODING: usize = 500;
 const FUEL_PER_BYTE: usize = 2;
 
-const DATA: Shape = Shape::Variable(Variable::T, Bound::Data);
+const DATA: TypePattern = TypePattern::Variable(Variable::T, Bound::Data);
 
 impl View<'_> {
     /// The value that was [remembered](Context::remember) by this key, if it is of this type.
@@ -31,11 +31,11 @@ impl View<'_> {
 
     /// The keys that have a remembered value, in sorted order.
     pub fn remembered_keys(&self) -> Vec<String> {
-        self.owe(self.world().data.values().len());
+        self.charge_fuel(self.world().data.values().len());
         self.seen_names(self.world().data.values().keys())
     }
 
-    fn stored(&self, key: &str) -> Option<&Lasting> {
+    fn stored(&self, key: &str) -> Option<&PersistentValue> {
         self.seen_keys(key).find_map(|key| self.world().data.values().get(&key))
     }
 }
@@ -45,7 +45,7 @@ impl Context<'_> {
     #[track_caller]
     pub fn remember(&mut self, key: &str, value: impl Lasts) {
         let stored = value.remember().and_then(|value| Ok(self.store(key, value)?));
-        self.keep(stored);
+        self.or_fault(stored);
     }
 
     /// Drops the value that has this key.
@@ -57,7 +57,7 @@ impl Context<'_> {
         }
     }
 
-    fn store(&mut self, key: &str, value: Lasting) -> Result<(), String> {
+    fn store(&mut self, key: &str, value: PersistentValue) -> Result<(), String> {
         let key = self.own_key(key)?;
         let old = self.world().data.values().get(&key);
         let (count, bytes) = self.world().data.usage(&key.owner);
@@ -65,7 +65,7 @@ impl Context<'_> {
         if old.is_none() && count >= most {
             return Err(format!("no more than {most} values can be remembered"));
         } else if old != Some(&value) {
-            if bytes - old.map_or(0, Lasting::size) + value.size() > megabytes << 20 {
+            if bytes - old.map_or(0, PersistentValue::size) + value.size() > megabytes << 20 {
                 return Err(format!("no more than {megabytes} MB can be remembered"));
             }
             self.set_value(key, Some(value));
@@ -73,7 +73,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    fn set_value(&mut self, key: DataKey, value: Option<Lasting>) {
+    fn set_value(&mut self, key: DataKey, value: Option<PersistentValue>) {
         self.output().changed_values.insert(key.clone());
         self.world_mut().data.set_value(key, value);
     }
@@ -82,21 +82,21 @@ impl Context<'_> {
 /// What can be kept from run to run: `i64` or a narrower integer, `f64`, `bool`, `String`, or any type in a [`Serde`].
 pub trait Lasts: Sized {
     #[doc(hidden)]
-    fn remember(self) -> Result<Lasting, Fault>;
+    fn remember(self) -> Result<PersistentValue, Fault>;
 
     #[doc(hidden)]
-    fn recall(value: &Lasting) -> Option<Self>;
+    fn recall(value: &PersistentValue) -> Option<Self>;
 }
 
 macro_rules! lasts {
     ($($ty:ty: $variant:ident, $remember:expr, $recall:expr;)*) => {$(
         impl Lasts for $ty {
-            fn remember(self) -> Result<Lasting, Fault> {
-                Ok(Lasting::$variant($remember(self)))
+            fn remember(self) -> Result<PersistentValue, Fault> {
+                Ok(PersistentValue::$variant($remember(self)))
             }
 
-            fn recall(value: &Lasting) -> Option<Self> {
-                if let Lasting::$variant(value) = value.clone() { $recall(value).try_into().ok() } else { None }
+            fn recall(value: &PersistentValue) -> Option<Self> {
+                if let PersistentValue::$variant(value) = value.clone() { $recall(value).try_into().ok() } else { None }
             }
         }
     )*};
@@ -115,26 +115,26 @@ lasts! {
 }
 
 impl Lasts for f64 {
-    fn remember(self) -> Result<Lasting, Fault> {
-        Ok(Lasting::Float(canonical_bits(self)))
+    fn remember(self) -> Result<PersistentValue, Fault> {
+        Ok(PersistentValue::Float(canonical_bits(self)))
     }
 
-    fn recall(value: &Lasting) -> Option<Self> {
+    fn recall(value: &PersistentValue) -> Option<Self> {
         match *value {
-            Lasting::Float(bits) => Some(Self::from_bits(bits)),
-            Lasting::Int(int) => Some(int as Self),
+            PersistentValue::Float(bits) => Some(Self::from_bits(bits)),
+            PersistentValue::Int(int) => Some(int as Self),
             _ => None,
         }
     }
 }
 
 impl<T: Serialize + DeserializeOwned> Lasts for Serde<T> {
-    fn remember(self) -> Result<Lasting, Fault> {
+    fn remember(self) -> Result<PersistentValue, Fault> {
         ron::to_string(&self.0).map_err(Fault::new)?.remember()
     }
 
-    fn recall(value: &Lasting) -> Option<Self> {
-        if let Lasting::String(text) = value { ron::from_str(text).ok().map(Self) } else { None }
+    fn recall(value: &PersistentValue) -> Option<Self> {
+        if let PersistentValue::String(text) = value { ron::from_str(text).ok().map(Self) } else { None }
     }
 }
 
@@ -148,19 +148,23 @@ fn remember(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let (ty, heap) = (call.import.params[1], &cx.machine.memory.heap);
     let slots = cx.slots(call, 1..1 + cx.program.types().width(ty));
     let value = match ty {
-        TypeId::INT => Lasting::Int(slots[0] as i64),
-        TypeId::FLOAT => Lasting::Float(canonical_bits(f64::from_bits(slots[0]))),
-        TypeId::BOOL => Lasting::Bool(slots[0] != 0),
-        TypeId::STRING => Lasting::String(heap.string(slots[0]).into()),
-        _ => Lasting::Data(encode_value(&Image::of_value(cx.program, heap, ty, slots)).into()),
+        TypeId::INT => PersistentValue::Int(slots[0] as i64),
+        TypeId::FLOAT => PersistentValue::Float(canonical_bits(f64::from_bits(slots[0]))),
+        TypeId::BOOL => PersistentValue::Bool(slots[0] != 0),
+        TypeId::STRING => PersistentValue::String(heap.string(slots[0]).into()),
+        _ => PersistentValue::Data(encode_value(&SavedHeap::of_value(cx.program, heap, ty, slots)).into()),
     };
     cx.machine.fuel.burn(cost(&value))?;
     let key = key_in(cx, call);
     Ok(with_context(cx, call, |cx| cx.store(&key, value))??)
 }
 
-fn cost(value: &Lasting) -> usize {
-    if let Lasting::Data(bytes) = value { FUEL_PER_IMAGE + FUEL_PER_BYTE * bytes.len() } else { value.size() / 8 }
+fn cost(value: &PersistentValue) -> usize {
+    if let PersistentValue::Data(bytes) = value {
+        FUEL_PER_ENCODING + FUEL_PER_BYTE * bytes.len()
+    } else {
+        value.size() / 8
+    }
 }
 
 fn recall(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
@@ -180,27 +184,27 @@ fn recall(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 }
 
 /// The slots of a stored value as one of type `ty`, if it can be that.
-fn convert(cx: &mut Cx<'_>, value: &Lasting, ty: TypeId) -> Result<Option<Vec<u64>>, Fault> {
+fn convert(cx: &mut Cx<'_>, value: &PersistentValue, ty: TypeId) -> Result<Option<Vec<u64>>, Fault> {
     let heap = &mut cx.machine.memory.heap;
     Ok(Some(match (value, &cx.program.types()[ty]) {
-        (Lasting::Data(bytes), _) => return convert_image(cx, bytes, ty),
+        (PersistentValue::Data(bytes), _) => return convert_encoded(cx, bytes, ty),
         (_, &Type::Optional(payload)) => return Ok(convert(cx, value, payload)?.map(|it| [it, vec![1]].concat())),
-        (&Lasting::Int(int), Type::Int) => vec![int as u64],
-        (&Lasting::Int(int), Type::Float) => vec![(int as f64).to_bits()],
-        (&Lasting::Float(bits), Type::Float) => vec![bits],
-        (&Lasting::Bool(flag), Type::Bool) => vec![flag.into()],
-        (Lasting::String(text), Type::String) => vec![heap.new_string(text)?],
+        (&PersistentValue::Int(int), Type::Int) => vec![int as u64],
+        (&PersistentValue::Int(int), Type::Float) => vec![(int as f64).to_bits()],
+        (&PersistentValue::Float(bits), Type::Float) => vec![bits],
+        (&PersistentValue::Bool(flag), Type::Bool) => vec![flag.into()],
+        (PersistentValue::String(text), Type::String) => vec![heap.new_string(text)?],
         _ => return Ok(None),
     }))
 }
 
 /// A stored value follows the game's edits as a save does.
-fn convert_image(cx: &mut Cx<'_>, bytes: &[u8], ty: TypeId) -> Result<Option<Vec<u64>>, Fault> {
-    let Some(image) = decode_value(bytes) else { return Ok(None) };
+fn convert_encoded(cx: &mut Cx<'_>, bytes: &[u8], ty: TypeId) -> Result<Option<Vec<u64>>, Fault> {
+    let Some(saved_heap) = decode_value(bytes) else { return Ok(None) };
     let (cartridge, heap) = (&*cx.host.cartridge, &mut cx.machine.memory.heap);
-    let (changes, landmarks, mut slots) = (Changes::new(cartridge), Default::default(), Vec::new());
-    let converted = ImageReader::new(&image, cx.program, heap, &landmarks, &changes).and_then(|mut reader| {
-        let (_, from, saved) = image.variables.first().ok_or(Loss::Invalid("it is empty"))?;
+    let (changes, constant_index, mut slots) = (Changes::new(cartridge), Default::default(), Vec::new());
+    let converted = HeapReader::new(&saved_heap, cx.program, heap, &constant_index, &changes).and_then(|mut reader| {
+        let (_, from, saved) = saved_heap.variables.first().ok_or(Loss::Invalid("it is empty"))?;
         let is_kept = reader.keep((*from, saved), ty, &runewheel_vm::Kind::Variable.named(""), &mut slots)?;
         reader.fill()?;
         cx.host.output.has_misread_value.update(|it| it || !reader.harms.is_empty());
@@ -217,9 +221,9 @@ fn convert_image(cx: &mut Cx<'_>, bytes: &[u8], ty: TypeId) -> Result<Option<Vec
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Persistent values");
     registry.generic("remember(key, value)", "Keeps a copy of a value from run to run: a number, a string, a list, a map, a struct or the like. Loading a save does not change it.",
-        ([Shape::STRING, DATA], Shape::UNIT, Effect::Changes), remember);
+        ([TypePattern::STRING, DATA], TypePattern::UNIT, Effect::Changes), remember);
     registry.native("forget(key)", "Drops the value that has this key.", |cx: &mut Context, key: String| cx.forget(&key));
     registry.generic("recall(key, otherwise)", "A copy of the value that was remembered, or `otherwise` if there is none of that type. An int serves as a float.",
-        ([Shape::STRING, DATA], DATA, Effect::Reads), recall);
+        ([TypePattern::STRING, DATA], DATA, Effect::Reads), recall);
     registry.native("remembered_keys()", "The keys that have a value, in sorted order.", |it: &View| it.remembered_keys());
 }

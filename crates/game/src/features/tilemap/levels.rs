@@ -14,7 +14,7 @@ use runewheel_world::{Body, BreedId, Level, ObjectId, Row, World};
 
 use super::Tilemap;
 use crate::cartridge::Cartridge;
-use crate::sim::{Cx, Stage, System, give_component};
+use crate::sim::{Cx, GameHost, System, give_component};
 
 const FUEL_PER_FIELD: usize = 16;
 
@@ -120,8 +120,10 @@ pub(crate) fn give(
     let (types, world, heap) = (cx.program.types(), &mut cx.host.world, &mut cx.machine.memory.heap);
     let record = &types.components[component.index()];
     let (ty, at) = (record.fields[field].ty, types.slots(record, field));
-    let part = world.at(row).find(component).map(|part| &world.at(row).parts()[part]);
-    if component == ACTOR || part.is_some_and(|part| !part.is_added && !world.is_marked(part, at.clone())) {
+    let instance = world.at(row).find(component).map(|instance| &world.at(row).instances()[instance]);
+    if component == ACTOR
+        || instance.is_some_and(|instance| !instance.is_added && !world.is_marked(instance, at.clone()))
+    {
         let mut slots = Vec::new();
         heap.write(types, ty, value, &mut slots)?;
         if let Some(own) = world.fields_mut(row, component).map(|fields| &mut fields.slots[at]) {
@@ -161,13 +163,13 @@ impl System for Closing {
 }
 
 /// Forgets a level whose actor is about to be released. What its map gave to those that outlive it becomes their own.
-fn close(stage: &mut Stage, row: Row) {
-    let id = stage.world[row].id;
-    let Some(level) = stage.world.levels.remove(&id) else { return };
-    let survivors = placed(&stage.cartridge, &stage.world, &level).filter(|&(row, _)| stage.world[row].is_alive());
-    let types = stage.cartridge.program.types();
+fn close(host: &mut GameHost, row: Row) {
+    let id = host.world[row].id;
+    let Some(level) = host.world.levels.remove(&id) else { return };
+    let survivors = placed(&host.cartridge, &host.world, &level).filter(|&(row, _)| host.world[row].is_alive());
+    let types = host.cartridge.program.types();
     let given = survivors.flat_map(|(row, it)| Vec::from_iter(it.given(types).map(|field| (row, field))));
     for (row, (component, at)) in Vec::from_iter(given) {
-        stage.world.field_mut(row, component, at);
+        host.world.field_mut(row, component, at);
     }
 }

@@ -4,26 +4,26 @@ use std::f64::consts::FRAC_PI_3;
 
 use glam::{DVec2, I64Vec2, dvec2};
 use runewheel_content::maps::{Content, FLIPS, Layer, LayerStyle, Map, Object, Tile};
-use runewheel_draw::{Atlas, AtlasId, Frame, Rgba, Shape, Sprite, Stamp};
+use runewheel_draw::{Atlas, AtlasId, DrawList, DrawnImage, Primitive, Rgba, TileSprite};
 use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{Layout, Row};
 
 use super::Tiles;
-use crate::sim::{Cx, Easel, Lens, single};
+use crate::sim::{Cx, DrawContext, ViewTransform, single};
 
 /// The most cells and objects that are looked at for one frame.
 pub(crate) const MOST_IN_A_FRAME: usize = 4_000_000;
 
 /// Draws the layers of one map.
-pub struct MapPainter<'a> {
+pub struct MapRenderer<'a> {
     /// The frame that they are added to.
-    pub frame: &'a mut Frame,
+    pub frame: &'a mut DrawList,
     /// The atlas that has the map's images.
     pub atlas: &'a Atlas,
     /// The map.
     pub map: &'a Map,
     /// How the map comes onto the screen.
-    pub lens: Lens,
+    pub transform: ViewTransform,
     /// For animated tiles.
     pub ms: u64,
     /// In a game, layers have their parallax, and an object that has spawned an actor is left to that.
@@ -44,18 +44,19 @@ struct Brush {
     tint: Rgba,
 }
 
-impl MapPainter<'_> {
+impl MapRenderer<'_> {
     /// `pos` and `order` are the level's. `cells` gives what each cell holds, if the layer is of tiles.
     pub fn layer(&mut self, layer: &Layer, pos: DVec2, order: i64, overhang: DVec2, cells: impl Fn(I64Vec2) -> u32) {
         let style = layer.style;
-        let view = DVec2::from(self.frame.size().map(f64::from)) / self.lens.zoom.factor();
-        let away = self.lens.origin + view / 2.0 - pos - self.map.parallax_origin;
+        let view = DVec2::from(self.frame.size().map(f64::from)) / self.transform.zoom.factor();
+        let away = self.transform.origin + view / 2.0 - pos - self.map.parallax_origin;
         let drift = if self.is_playing { (1.0 - style.parallax) * away } else { DVec2::ZERO };
         let tint = style.tint.map(|share| (share * 255.0).round() as u8);
-        let upright_order = style.order.unwrap_or(if self.lens.space.is_isometric() { DEFAULT_ORDER } else { order });
+        let upright_order =
+            style.order.unwrap_or(if self.transform.projection.is_isometric() { DEFAULT_ORDER } else { order });
         let order = if style.place.z > 0.0 { upright_order } else { style.order.unwrap_or(order) };
         let brush = Brush { origin: pos + style.offset + drift, order, upright_order, style, tint };
-        let seen = [self.lens.origin - brush.origin, self.lens.origin - brush.origin + view];
+        let seen = [self.transform.origin - brush.origin, self.transform.origin - brush.origin + view];
         match &layer.content {
             Content::Tiles(_) => self.tiles(brush, [seen[0] - overhang, seen[1] + overhang], cells),
             Content::Objects(objects) => objects.iter().try_for_each(|object| self.object(brush, seen, object)),
@@ -65,8 +66,8 @@ impl MapPainter<'_> {
 
     /// That of something at a point of a layer, whose top is so high above that.
     fn depth(&self, brush: Brush, point: DVec2, top: f64) -> f64 {
-        let (space, z) = (self.lens.space, brush.style.place.z);
-        space.depth(space.unproject(brush.origin + point + dvec2(0.0, z)).extend(z + top))
+        let (projection, z) = (self.transform.projection, brush.style.place.z);
+        projection.depth(projection.unproject(brush.origin + point + dvec2(0.0, z)).extend(z + top))
     }
 
     /// Counts one more thing, unless the frame is full.
@@ -74,13 +75,13 @@ impl MapPainter<'_> {
         self.room.checked_sub(1).map(|left| *self.room = left)
     }
 
-    fn stamp(&mut self, brush: Brush, image: AtlasId, (top_left, scale): (DVec2, DVec2), cell: u32) {
+    fn tile_sprite(&mut self, brush: Brush, image: AtlasId, (top_left, scale): (DVec2, DVec2), cell: u32) {
         let [x, y, is_transposed, _] = FLIPS.map(|bit| cell & bit != 0);
-        let corner = (brush.origin + top_left - self.lens.origin).into();
-        let zoom = self.lens.zoom;
+        let corner = (brush.origin + top_left - self.transform.origin).into();
+        let zoom = self.transform.zoom;
         self.frame.push(
             brush.order,
-            Shape::Stamp(Stamp {
+            Primitive::TileSprite(TileSprite {
                 image,
                 corner,
                 scale: single(scale),
@@ -102,10 +103,11 @@ impl MapPainter<'_> {
             if let Some(tile) = map.tile(cell) {
                 // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
                 let foot = map.grid.corner(at) + dvec2(0.0, map.grid.cell.y);
-                let (bulks, mut brush) = (brush.style.bulks(tile), brush);
-                let top = bulks.iter().map(|it| it.lowest_top() * self.lens.space.unit()).fold(0.0, f64::max);
+                let (colliders, mut brush) = (brush.style.colliders(tile), brush);
+                let top =
+                    colliders.iter().map(|it| it.lowest_top() * self.transform.projection.unit()).fold(0.0, f64::max);
                 self.frame.depth = self.depth(brush, map.grid.center(at), top - 0.5);
-                brush.order = if bulks.is_empty() { brush.order } else { brush.upright_order };
+                brush.order = if colliders.is_empty() { brush.order } else { brush.upright_order };
                 let size = match tile.stretch {
                     None => tile.size,
                     Some(false) => map.grid.cell,
@@ -137,7 +139,7 @@ impl MapPainter<'_> {
             if is_transposed { (corner + dvec2(0.0, size.y - size.x), dvec2(size.y, size.x)) } else { (corner, size) };
         let scale = size / DVec2::from(self.atlas.size_of(image).map(f64::from));
         if (rotation, sixths) == (0.0, 0) && scale.min_element() > 0.0 {
-            return self.stamp(brush, image, (anchor + corner, scale), cell);
+            return self.tile_sprite(brush, image, (anchor + corner, scale), cell);
         }
         let (turn, flip) = if is_transposed {
             (1.5 * FRAC_PI_3, [flip_y, !flip_x])
@@ -145,11 +147,13 @@ impl MapPainter<'_> {
             (f64::from(sixths) * FRAC_PI_3, [flip_x, flip_y])
         };
         let center =
-            self.lens.place(brush.origin + anchor + DVec2::from_angle(rotation).rotate(corner + covered / 2.0));
-        let scale = single(scale * self.lens.zoom.factor());
+            self.transform.place(brush.origin + anchor + DVec2::from_angle(rotation).rotate(corner + covered / 2.0));
+        let scale = single(scale * self.transform.zoom.factor());
         let rotation = (rotation + turn) as f32;
-        self.frame
-            .sprite(brush.order, Sprite { scale, rotation, flip, tint: brush.tint, ..Sprite::new(image, center) });
+        self.frame.sprite(
+            brush.order,
+            DrawnImage { scale, rotation, flip, tint: brush.tint, ..DrawnImage::new(image, center) },
+        );
     }
 
     fn object(&mut self, mut brush: Brush, [min, max]: [DVec2; 2], object: &Object) -> Option<()> {
@@ -174,7 +178,7 @@ impl MapPainter<'_> {
         };
         self.frame.depth = f64::MIN;
         copies(1).flat_map(|y| copies(0).map(move |x| dvec2(x.into(), y.into()))).try_for_each(|copy| {
-            self.stamp(brush, image, (copy * size, DVec2::ONE), 0);
+            self.tile_sprite(brush, image, (copy * size, DVec2::ONE), 0);
             self.take()
         })
     }
@@ -182,24 +186,29 @@ impl MapPainter<'_> {
 
 /// Draws an actor's map. `room` is how many more tiles this frame may have.
 #[inline(never)]
-pub(crate) fn paint(cx: &mut Cx<'_>, row: Row, part: usize, room: &mut usize) {
-    let stage = &mut *cx.host;
+pub(crate) fn paint(cx: &mut Cx<'_>, row: Row, instance: usize, room: &mut usize) {
+    let host = &mut *cx.host;
     let heap = &cx.machine.memory.heap;
-    let actor = stage.world.at(row);
-    let cartridge = &stage.cartridge;
-    let tiles = Tiles::read(stage.world.part_fields(&actor.parts()[part]), &cartridge.assets, heap, cx.program.types());
-    let (Some(tiles), Some(Easel { frame, camera, .. })) = (tiles, &mut stage.easel) else { return };
-    let ms = stage.world.tick().saturating_mul(1000) / u64::from(cartridge.manifest.tick_rate);
+    let actor = host.world.at(row);
+    let cartridge = &host.cartridge;
+    let tiles = Tiles::read(
+        host.world.instance_fields(&actor.instances()[instance]),
+        &cartridge.assets,
+        heap,
+        cx.program.types(),
+    );
+    let (Some(tiles), Some(DrawContext { frame, camera, .. })) = (tiles, &mut host.draw_context) else { return };
+    let ms = host.world.tick().saturating_mul(1000) / u64::from(cartridge.manifest.tick_rate);
     let size = frame.size();
     if let Some(color) = tiles.map.background {
         frame.rect(i64::MIN, [0.0; 2], size.map(|it| it as f32), color);
     }
-    let mut painter =
-        MapPainter { frame, atlas: cartridge.atlas(), map: tiles.map, lens: *camera, ms, is_playing: true, room };
+    let mut renderer =
+        MapRenderer { frame, atlas: cartridge.atlas(), map: tiles.map, transform: *camera, ms, is_playing: true, room };
     for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {
-        painter.layer(
+        renderer.layer(
             layer,
-            camera.space.project(actor.place()) - tiles.map.origin,
+            camera.projection.project(actor.place()) - tiles.map.origin,
             tiles.order,
             tiles.overhang(layer),
             tiles.cells(layer),

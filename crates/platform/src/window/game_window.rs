@@ -1,0 +1,164 @@
+//! Passes a window's events to a game, and the game's pictures to the window.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use runewheel_content::Key;
+use runewheel_world::InputEvent;
+use web_time::Instant;
+use winit::dpi::PhysicalPosition;
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+use winit::window::{Fullscreen, Window, WindowAttributes};
+
+use super::keys::Keys;
+use super::screen::Screen;
+use super::viewport::Viewport;
+use super::{End, cannot_open};
+use crate::clock::Clock;
+use crate::{Error, Message, Playable, Renderer, Settings};
+
+/// An open window with a game in it.
+pub(super) struct GameWindow {
+    screen: Screen,
+    pub(super) window: Arc<Window>,
+    keys: Keys,
+    buttons: BTreeSet<Key>,
+    /// What the wheel has turned that is not yet a whole notch.
+    wheel: f64,
+    /// The finger that stands for the mouse.
+    finger: Option<u64>,
+    modifiers: ModifiersState,
+    pub(super) hidden: bool,
+    pub(super) started: Instant,
+    clock: Clock,
+}
+
+impl GameWindow {
+    pub(super) fn open(
+        events: &ActiveEventLoop,
+        attributes: WindowAttributes,
+        settings: &Settings,
+        renderer: Renderer,
+    ) -> Result<Self, Error> {
+        let window = Arc::new(events.create_window(attributes).map_err(cannot_open)?);
+        Ok(Self {
+            screen: Screen::open(Arc::clone(&window), events.owned_display_handle(), renderer)?,
+            keys: Keys::default(),
+            buttons: BTreeSet::new(),
+            wheel: 0.0,
+            finger: None,
+            modifiers: ModifiersState::empty(),
+            hidden: false,
+            started: Instant::now(),
+            clock: Clock::new(settings.tick_rate),
+            window,
+        })
+    }
+
+    pub(super) fn handle(&mut self, event: WindowEvent, game: &mut dyn Playable) -> Result<(), End> {
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return Err(End::Quit),
+            WindowEvent::RedrawRequested => return self.draw(game),
+            WindowEvent::KeyboardInput { event, .. } if self.is_command_q(&event) => return Err(End::Quit),
+            // Synthetic events tell of keys that were pressed in another window, such as the Tab of Alt+Tab.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(&event, game),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Focused(false) => {
+                self.finger = None;
+                self.keys
+                    .release_all()
+                    .chain(std::mem::take(&mut self.buttons))
+                    .for_each(|key| game.input(InputEvent::Release(key)));
+            }
+            WindowEvent::CursorMoved { position, .. } => self.point(position, game),
+            WindowEvent::Touch(touch) => self.touch(touch, game),
+            WindowEvent::MouseInput { state, button, .. } => self.button(button, state.is_pressed(), game),
+            WindowEvent::MouseWheel { delta, .. } => self.scroll(delta, game),
+            WindowEvent::Occluded(hidden) => {
+                self.hidden = hidden;
+                if hidden {
+                    game.hide();
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn is_command_q(&self, event: &KeyEvent) -> bool {
+        cfg!(target_os = "macos") && self.modifiers.super_key() && event.logical_key.to_text() == Some("q")
+    }
+
+    fn key(&mut self, event: &KeyEvent, game: &mut dyn Playable) {
+        let (PhysicalKey::Code(code), false) = (event.physical_key, event.repeat) else { return };
+        let down = event.state.is_pressed();
+        if down && (code == KeyCode::F11 || (code == KeyCode::Enter && self.modifiers.alt_key())) {
+            let windowed = self.window.fullscreen().is_none();
+            self.window.set_fullscreen(windowed.then_some(Fullscreen::Borderless(None)));
+        } else if let Some(key) = self.keys.change(code, down) {
+            game.input(InputEvent::button(key, down));
+        }
+    }
+
+    fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
+        let picture = game.settings().size;
+        let window = <[u32; 2]>::from(self.window.inner_size());
+        game.input(InputEvent::Mouse(
+            Viewport::fit(picture, window.map(|side| side.max(1))).pick(picture, position.into()),
+        ));
+    }
+
+    /// The first finger to come down is the mouse, with its left button held.
+    fn touch(&mut self, touch: Touch, game: &mut dyn Playable) {
+        if touch.phase == TouchPhase::Started {
+            self.finger.get_or_insert(touch.id);
+        }
+        if self.finger == Some(touch.id) {
+            let is_down = matches!(touch.phase, TouchPhase::Started | TouchPhase::Moved);
+            self.finger.take_if(|_| !is_down);
+            self.point(touch.location, game);
+            self.button(MouseButton::Left, is_down, game);
+        }
+    }
+
+    fn button(&mut self, button: MouseButton, down: bool, game: &mut dyn Playable) {
+        let key = match button {
+            MouseButton::Left => Key::MouseLeft,
+            MouseButton::Right => Key::MouseRight,
+            MouseButton::Middle => Key::MouseMiddle,
+            _ => return,
+        };
+        if if down { self.buttons.insert(key) } else { self.buttons.remove(&key) } {
+            game.input(InputEvent::button(key, down));
+        }
+    }
+
+    /// Each notch is a tap.
+    fn scroll(&mut self, delta: MouseScrollDelta, game: &mut dyn Playable) {
+        const PIXELS_IN_A_NOTCH: f64 = 40.0;
+        self.wheel += match delta {
+            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_IN_A_NOTCH,
+        };
+        let key = if self.wheel > 0.0 { Key::WheelUp } else { Key::WheelDown };
+        (0..2 * self.wheel.abs().min(10.0) as u8).for_each(|step| game.input(InputEvent::button(key, step % 2 == 0)));
+        self.wheel = self.wheel.fract();
+    }
+
+    /// Runs the ticks that have fallen due.
+    pub(super) fn tick(&mut self, game: &mut dyn Playable) -> Result<(), End> {
+        self.clock.set_rate(game.settings().tick_rate);
+        let flow = self.clock.run_ticks(self.started.elapsed(), || game.tick());
+        game.messages().iter().for_each(Message::write);
+        if flow.is_break() { Err(End::Quit) } else { Ok(()) }
+    }
+
+    fn draw(&mut self, game: &mut dyn Playable) -> Result<(), End> {
+        // A compositor grants a frame when it likes, so time has passed since this one was asked for.
+        self.tick(game)?;
+        let (frame, atlas) = game.draw(self.clock.alpha());
+        Ok(self.screen.show(frame, atlas)?)
+    }
+}

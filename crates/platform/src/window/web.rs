@@ -1,0 +1,48 @@
+//! The canvas of a page. The browser sets the pace, and grants no frames to a hidden page, so the game then stands still.
+
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
+use winit::window::{Window, WindowAttributes};
+
+use super::{End, EventHandler, GameWindow, Host, cannot_open};
+use crate::browser::{self, Controls};
+use crate::{Error, Playable, Renderer, Settings};
+
+/// Starts to play, and returns at once. `then` gets the game back when that is over.
+pub fn play_in_page<G: Playable + 'static>(
+    game: G,
+    controls: Controls,
+    renderer: Renderer,
+    then: fn(&mut G, Result<(), Error>),
+) -> Result<(), Error> {
+    let app = EventHandler { host: Page { game, controls, then }, renderer, game_window: None };
+    EventLoop::new().map(|events| events.spawn_app(app)).map_err(cannot_open)
+}
+
+struct Page<G> {
+    game: G,
+    controls: Controls,
+    then: fn(&mut G, Result<(), Error>),
+}
+
+impl<G: Playable> Host for Page<G> {
+    fn game(&mut self) -> &mut dyn Playable {
+        &mut self.game
+    }
+
+    fn window(&self, _: &ActiveEventLoop, settings: &Settings) -> WindowAttributes {
+        Window::default_attributes().with_canvas(Some(browser::canvas())).with_title(&settings.title)
+    }
+
+    fn keep_time(&mut self, _: &ActiveEventLoop, game_window: &mut GameWindow) -> Result<(), End> {
+        for (key, is_down) in self.controls.changes() {
+            self.game.input(InputEvent::button(key, is_down));
+        }
+        game_window.window.request_redraw();
+        Ok(())
+    }
+
+    fn end(&mut self, outcome: Result<(), Error>) {
+        (self.then)(&mut self.game, outcome);
+    }
+}

@@ -1,0 +1,303 @@
+//! A session as someone at a keyboard has it: the game's keys, and the tools to pause, rewind, save and look inside.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use runewheel_content::{Key, Manifest, Preferences};
+use runewheel_draw::{Atlas, DrawList};
+use runewheel_game::{Cartridge, Errors};
+use runewheel_world::{ActorId, InputEvent};
+
+use crate::devtools::inspect::{describe, neighbour, summary};
+use crate::devtools::keys::{Tool, bindings};
+use crate::devtools::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist, trace};
+use crate::input::Controls;
+use crate::{InputFile, Session, Timings};
+
+/// The slowest motion, as beats to a tick. A *beat* is a tick's worth of real time.
+const SLOWEST: u32 = 16;
+/// The ticks that each beat of scrubbing passes.
+const SCRUB_SPEED: u64 = 4;
+const NOTICE_SECONDS: u32 = 3;
+
+/// A [`Session`] with a keyboard.
+pub struct InteractiveSession {
+    /// What is being played.
+    pub session: Session,
+    /// Why the run had to stop, as from [`Session::tick`].
+    pub failure: Option<String>,
+    /// Whether keys work the tools. They do until this is cleared.
+    pub has_tools: bool,
+    file: InputFile,
+    /// The position at which to stop.
+    limit: u64,
+    controls: Controls,
+    preferences: Preferences,
+    /// The manifest with the player's own keys.
+    keys: Manifest,
+    /// The cartridge that the input's actions are numbered for.
+    bound: Rc<Cartridge>,
+    /// The session's jumps when the controls were last in line with the game, unless they are known not to be.
+    in_line: Option<u64>,
+
+    is_paused: bool,
+    /// Beats to a tick, and how many of them have passed.
+    slowness: u32,
+    updates: u32,
+    /// A key that repeats while it is down, and the beats for which it has been.
+    held: Option<(Key, Tool, u32)>,
+    is_inspecting: bool,
+    chosen: Option<ActorId>,
+    /// With the beats for which it is still shown.
+    notice: Option<(String, u32)>,
+    /// Why the files on the disk are not what is running.
+    error: Option<String>,
+}
+
+impl InteractiveSession {
+    /// Takes input from `file` as well as from keys, and stops after `limit` ticks.
+    ///
+    /// Without `has_keyboard`, or with lines in `file`, an action that was held in a save stays so.
+    pub fn new(session: Session, file: InputFile, limit: u64, has_keyboard: bool) -> Self {
+        let cartridge = Rc::clone(session.cartridge());
+        let mut controls = Controls::new(&cartridge.manifest);
+        controls.is_alone = has_keyboard && file.is_empty();
+        Self {
+            session,
+            failure: None,
+            has_tools: true,
+            file,
+            limit,
+            controls,
+            preferences: Preferences::default(),
+            keys: cartridge.manifest.clone(),
+            bound: cartridge,
+            in_line: None,
+            is_paused: false,
+            slowness: 1,
+            updates: 0,
+            held: None,
+            is_inspecting: false,
+            chosen: None,
+            notice: None,
+            error: None,
+        }
+    }
+
+    /// Takes on the player's own keys.
+    pub fn prefer(&mut self, preferences: Preferences) {
+        (self.preferences, self.in_line) = (preferences, None);
+        self.catch_up();
+    }
+
+    /// The game's manifest with those keys.
+    pub fn rebound_manifest(&self) -> &Manifest {
+        &self.keys
+    }
+
+    fn tick_rate(&self) -> u32 {
+        self.session.cartridge().manifest.tick_rate
+    }
+
+    fn is_over(&self) -> bool {
+        self.failure.is_some() || self.session.is_over() || self.session.position() >= self.limit
+    }
+
+    /// Takes in an event from a keyboard, a mouse or a gamepad. The tools keep their own keys from the game.
+    pub fn input(&mut self, event: InputEvent<Key>) {
+        let mut tools = bindings(&self.keys).into_iter().filter(|_| self.has_tools);
+        if let Some((tool, key, _)) = tools.find(|&(_, key, _)| event == InputEvent::Press(key)) {
+            self.held = Some((key, tool, 0));
+            return self.apply(tool, self.tick_rate().into());
+        }
+        self.held.take_if(|&mut (key, ..)| event == InputEvent::Release(key));
+        self.catch_up();
+        self.controls.input(event);
+        // What is pressed while time stands still only counts if it is still down when that goes on.
+        self.in_line.take_if(|_| self.is_paused);
+    }
+
+    /// Lets a tick's worth of real time pass.
+    pub fn update(&mut self) -> ControlFlow<()> {
+        self.notice = self.notice.take().and_then(|(text, updates)| Some((text, updates.checked_sub(1)?)));
+        let (rate, mut repeated) = (self.tick_rate(), None);
+        if let Some((
+            _,
+            tool @ (Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind | Tool::Previous | Tool::Next),
+            updates,
+        )) = &mut self.held
+        {
+            *updates += 1;
+            let is_scrubbing = matches!(tool, Tool::Rewind | Tool::Wind);
+            repeated = (*updates > rate * 2 / 5 && (is_scrubbing || updates.is_multiple_of(rate.div_ceil(15))))
+                .then_some(*tool);
+        }
+        if let Some(tool) = repeated {
+            self.apply(tool, SCRUB_SPEED);
+        }
+        if self.is_paused {
+            self.session.flush();
+        } else {
+            self.updates = (self.updates + 1) % self.slowness;
+            if self.updates == 0 {
+                self.play();
+            }
+        }
+        let is_looked_at = self.is_paused && self.session.is_replay() && self.failure.is_none();
+        if self.is_over() && !is_looked_at { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn play(&mut self) {
+        if !self.is_over() {
+            self.session.play_on();
+            self.catch_up();
+            let mut input = self.file.at(self.session.game.tick() + 1);
+            self.controls.add_tick(&mut input, &self.session.game.world().input);
+            self.failure = self.session.tick(input).err();
+        }
+    }
+
+    /// Brings the input into line with a state that has come from another time, or a game that has been edited.
+    fn catch_up(&mut self) {
+        let game = &self.session.game;
+        let jumps = Some(self.session.jumps);
+        if self.in_line != jumps && Rc::ptr_eq(game.cartridge(), self.session.cartridge()) {
+            self.file.migrate(&self.bound.manifest, &game.cartridge().manifest);
+            self.keys = self.preferences.rebind(&game.cartridge().manifest);
+            self.controls.catch_up(&self.keys, |action| game.world().input.action(action).held);
+            self.bound = Rc::clone(game.cartridge());
+            self.in_line = jumps;
+        }
+    }
+
+    /// Uses a tool. `stride` is how many ticks scrubbing passes.
+    fn apply(&mut self, tool: Tool, stride: u64) {
+        let position = self.session.position();
+        match tool {
+            Tool::Overlay => self.is_inspecting ^= true,
+            Tool::Pause => self.is_paused ^= true,
+            Tool::Slow => {
+                (self.slowness, self.updates) = (if self.slowness < SLOWEST { self.slowness * 4 } else { 1 }, 0)
+            }
+            Tool::Back => self.session.seek(position.saturating_sub(1)),
+            Tool::Forward if position == *self.session.reach().end() => self.play(),
+            Tool::Forward => self.session.seek(position + 1),
+            Tool::Rewind => self.session.seek(position.saturating_sub(stride)),
+            Tool::Wind => {
+                self.session.seek(position + stride);
+                // A replay's future is known before it has been played.
+                let ahead = if self.session.is_replay() { position + stride - self.session.position() } else { 0 };
+                (0..ahead).for_each(|_| self.play());
+            }
+            Tool::QuickSave | Tool::QuickLoad if self.session.is_replay() => {
+                self.announce("A replay has no quick save")
+            }
+            Tool::QuickSave => match self.session.quick_save() {
+                Ok(()) => self.announce("Saved"),
+                Err(cause) => self.session.log.warn(cause),
+            },
+            Tool::QuickLoad => match self.session.quick_load() {
+                Ok(()) => self.announce("Loaded"),
+                Err(cause) => self.session.log.warn(format!("cannot load the quick save: {cause}")),
+            },
+            Tool::Previous | Tool::Next => {
+                self.is_inspecting = true;
+                self.chosen = neighbour(self.session.game.world(), self.chosen, tool == Tool::Next);
+            }
+        }
+        self.is_paused |= matches!(tool, Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind);
+    }
+
+    /// Shows a few words, or a report, over the game for a while.
+    pub fn announce(&mut self, text: &str) {
+        self.notice = Some((gist(text), NOTICE_SECONDS * self.tick_rate()));
+    }
+
+    /// Takes on the game as its files now describe it. If it cannot, it shows why, plays on as before, and returns that.
+    pub fn reload(&mut self, cartridge: Result<Rc<Cartridge>, Errors>) -> Option<&str> {
+        let error = match cartridge {
+            Ok(cartridge) if cartridge.is_like(self.session.cartridge()) => None,
+            Ok(cartridge) => {
+                let refusal = self.session.reload(cartridge).err();
+                if refusal.is_none() {
+                    self.announce("Reloaded");
+                }
+                refusal.map(|cause| format!("error: the running game cannot take this edit: {cause}"))
+            }
+            Err(errors) => Some(errors.to_string()),
+        };
+        self.notice.take_if(|_| error.is_some());
+        let is_news = std::mem::replace(&mut self.error, error) != self.error;
+        self.error.as_deref().filter(|_| is_news)
+    }
+
+    /// The game's picture with the tools over it. `alpha` is how much of the next beat has passed.
+    pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&DrawList, &Atlas) {
+        let (status, share) = self.status();
+        let keys = bindings(&self.keys).into_iter();
+        let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
+        let summary = self.is_inspecting.then(|| summary(&self.session.game, timings));
+        let game = &mut self.session.game;
+        let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| describe(game, actor));
+        let camera = game.view_transform();
+        let place = |place| (camera.projection.project(place) - camera.origin) * camera.zoom.factor();
+        let colliders = if self.is_inspecting { game.colliders() } else { Vec::new() };
+        let colliders: Vec<Vec<_>> = colliders
+            .iter()
+            .map(|it| {
+                trace(it.geometry.shape(), it.center)
+                    .into_iter()
+                    .map(|at| place(at.extend(game.world().at(it.row).place().z)))
+                    .collect()
+            })
+            .collect();
+
+        let alpha = if self.is_paused { 1.0 } else { (self.updates as f32 + alpha) / self.slowness as f32 };
+        let (frame, atlas) = self.session.draw(alpha);
+        let mut overlay = Overlay::new(frame);
+        for corners in &colliders {
+            overlay.outline(corners, GREEN);
+        }
+        if let Some(share) = share {
+            overlay.bar(share);
+        }
+        if let Some(status) = status {
+            overlay.at_bottom(&status, YELLOW);
+        }
+        if let Some((text, _)) = &self.notice {
+            overlay.at_bottom(text, WHITE);
+        }
+        if let Some(error) = &self.error {
+            overlay.at_top(&gist(error), WHITE, ALARM);
+        }
+        if let Some(summary) = &summary {
+            overlay.at_top(summary, WHITE, SHADE);
+        }
+        match chosen {
+            Some((pos, lines)) => overlay.caption(place(pos), &lines),
+            None if self.is_inspecting => overlay.at_bottom(&keys.join(" "), GREY),
+            None => {}
+        }
+        atlas.prepare(frame);
+        (frame, atlas)
+    }
+
+    /// How time goes, unless it goes as usual, and how far through the kept past the game stands.
+    fn status(&self) -> (Option<String>, Option<f32>) {
+        let reach = self.session.reach();
+        let position = self.session.position();
+        let tick = self.session.game.tick();
+        let key = bindings(&self.keys).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
+        let hint = key.map_or(String::new(), |(_, key, _)| format!("; {key:?} plays on"));
+        let behind = (reach.end() - position) as f32 / self.tick_rate() as f32;
+        match (self.is_paused, self.slowness) {
+            (true, _) if behind > 0.0 => {
+                let share = (position - reach.start()) as f32 / (reach.end() - reach.start()) as f32;
+                (Some(format!("Tick {tick}, {behind:.1} s back{hint}")), Some(share))
+            }
+            (true, _) => (Some(format!("Paused at tick {tick}{hint}")), None),
+            (false, 1) => (None, None),
+            (false, slowness) => (Some(format!("Slow motion: 1/{slowness}")), None),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The game's generator of chance: SplitMix64. Replays depend on every number, so it is written out here for good.
+
+/// A seeded generator, whose whole state is one number.
+#[derive(Clone, Debug)]
+pub struct Rng(pub(crate) u64);
+
+impl Rng {
+    /// The generator that starts from `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    /// One of `0..count`, all equally likely. `count` must not be zero.
+    pub fn below(&mut self, count: u64) -> u64 {
+        loop {
+            let product = u128::from(self.next()) * u128::from(count);
+            // The few products that would favour some results are drawn again.
+            if product as u64 >= count.wrapping_neg() % count {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+
+    /// The position of one of `len` things, all equally likely, if there are any.
+    pub fn index(&mut self, len: usize) -> Option<usize> {
+        (len > 0).then(|| self.below(len as u64) as usize)
+    }
+
+    /// Puts `len` things in a random order, all orders equally likely, by swapping pairs of them.
+    pub fn shuffle(&mut self, len: usize, mut swap: impl FnMut(usize, usize)) {
+        (1..len).rev().for_each(|last| swap(last, self.below(last as u64 + 1) as usize));
+    }
+
+    /// A float between the two.
+    pub fn between(&mut self, range: std::ops::Range<f64>) -> f64 {
+        range.start + self.fraction() * (range.end - range.start)
+    }
+
+    /// At least 0.0 and less than 1.0.
+    pub fn fraction(&mut self) -> f64 {
+        (self.next() >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_the_published_sequence() {
+        let mut rng = Rng::new(0);
+        assert_eq!([rng.next(), rng.next()], [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
+    }
+
+    #[test]
+    fn below_is_even() {
+        let (mut rng, mut counts) = (Rng::new(7), [0; 6]);
+        (0..60_000).for_each(|_| counts[rng.below(6) as usize] += 1);
+        assert!(counts.iter().all(|count| (9_600..10_400).contains(count)), "{counts:?}");
+    }
+}

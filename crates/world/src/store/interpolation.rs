@@ -1,0 +1,58 @@
+//! Moments between two ticks, which are only ever drawn.
+
+use glam::{DVec2, DVec3};
+
+use crate::World;
+use crate::builtin::{Body, BodySlots};
+
+/// Where things were before the last tick. It is no part of the state, and a clone starts without it.
+#[derive(Debug, Default)]
+pub(crate) struct PreviousPositions {
+    camera: Option<DVec2>,
+    /// By row. Those that have been spawned since are past its end.
+    pub(crate) places: Vec<DVec3>,
+    /// The real ones, while they are being shown elsewhere.
+    bodies: Vec<BodySlots>,
+}
+
+impl Clone for PreviousPositions {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl World {
+    /// Notes where everything is, before a tick. One that is hidden is nowhere.
+    pub fn remember_places(&mut self) {
+        let place = |it: &BodySlots| if Body::ACTIVE.get(it) { Body::place_in(it) } else { DVec3::NAN };
+        self.before.camera = Some(self.camera.position);
+        self.before.places.clear();
+        self.before.places.extend(self.bodies.iter().map(place));
+    }
+
+    /// Moves things back along their last step, to a share of it, so that `draw` handlers move with the sprites.
+    /// A step that is more than `longest` was a jump. Gives the camera's real place, for [`Self::put_places_back`].
+    pub fn displace(&mut self, share: f64, longest: f64) -> DVec2 {
+        let between = |from: DVec3, to: DVec3| {
+            if from.distance_squared(to) <= longest * longest { from + (to - from) * share } else { to }
+        };
+        let PreviousPositions { camera, places, bodies } = &mut self.before;
+        let now = self.camera.position;
+        self.camera.position = between(camera.unwrap_or(now).extend(0.0), now.extend(0.0)).truncate();
+        bodies.clear();
+        bodies.extend(self.bodies.iter().zip(&*places).map(|(&(mut it), &from)| {
+            let place = between(from, Body::place_in(&it));
+            Body::set_place_in(&mut it, place);
+            it
+        }));
+        bodies.extend_from_slice(&self.bodies[bodies.len()..]);
+        std::mem::swap(bodies, &mut self.bodies);
+        now
+    }
+
+    /// Undoes that.
+    pub fn put_places_back(&mut self, camera: DVec2) {
+        self.camera.position = camera;
+        std::mem::swap(&mut self.before.bodies, &mut self.bodies);
+    }
+}

@@ -1,0 +1,185 @@
+//! The world's share of the state hash, and of the collector's roots.
+
+use std::collections::BTreeSet;
+
+use glam::DVec2;
+use runewheel_vm::arithmetic::canonical_bits;
+use runewheel_vm::{ComponentId, Program, Scalar, StateHasher, Tracer};
+
+use crate::builtin::ACTOR;
+use crate::store::tasks::Queue;
+use crate::{
+    ActionId, ActorState, Attachment, BreedId, Camera, GroupId, InstanceState, Life, PersistentValue, Rest, Scope,
+    World, WorldHeader,
+};
+
+/// Adds some names, each with a number, in the order of the names.
+fn digest_set<'a>(digest: &mut StateHasher<'_>, what: &str, entries: impl Iterator<Item = (&'a str, u64)>) {
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort_unstable();
+    digest.number(entries.len() as u64);
+    for (name, number) in entries {
+        digest.text(name);
+        digest.number(number);
+    }
+    digest.end(|| what.into());
+}
+
+impl World {
+    /// Hashes the state by names and in spawn order, so that where anything is stored does not matter.
+    ///
+    /// `defaults` gives the slots of a built-in component's defaults. A field that has its default is left out, so that
+    /// adding one to the engine changes no hash.
+    pub fn digest<'a>(
+        &self,
+        program: &'a Program,
+        digest: &mut StateHasher<'a>,
+        defaults: impl Fn(ComponentId) -> &'a [u64],
+    ) {
+        self.digest_commons(program, digest);
+        let records = &program.types().components;
+        let sorted: Vec<_> = records.iter().map(|record| digest.sorted(record)).collect();
+        for actor in self.rows().map(|row| self.at(row)).filter(|actor| actor.life != Life::Released) {
+            let breed = program.name(BreedId::KIND, actor.breed.to_slot());
+            Self::digest_actor(self.actor_state(actor.1), breed, digest);
+            let instances = actor
+                .instances()
+                .iter()
+                .map(|instance| (instance.component, self.instance_fields(instance), Some(instance)));
+            for (component, slots, instance) in [(ACTOR, &actor.body()[..], None)].into_iter().chain(instances) {
+                let record = &records[component.index()];
+                digest.text(&record.name);
+                for (field, at) in sorted[component.index()].iter() {
+                    let value = &slots[at.clone()];
+                    if !record.hosted || !digest.is_alike(field.ty, value, &defaults(component)[at.clone()]) {
+                        digest.text(&field.name);
+                        digest.value(field.ty, value);
+                    }
+                    digest.end(|| format!("the field `{}.{}` of {breed} {}", record.name, field.name, actor.id));
+                }
+                if let Some(instance) = instance {
+                    let InstanceState { status, is_added, is_leaving } = instance.state();
+                    let flags = [status as u8, instance.is_resting.into(), is_added.into(), is_leaving.into()];
+                    digest.number(u32::from_le_bytes(flags).into());
+                    self.digest_tasks(instance.tasks, digest);
+                    digest.end(|| format!("the progress of {} on {breed} {}", record.name, actor.id));
+                }
+            }
+        }
+    }
+
+    /// All that belongs to no actor. State that the first release lacked is left out while it is at its default.
+    fn digest_commons(&self, program: &Program, digest: &mut StateHasher<'_>) {
+        #[rustfmt::skip]
+        let WorldHeader {
+            tick, rng, input, camera, paused_groups, rests, hoarders, memory_excess, data, flags,
+            forked, free,
+            // No script can read these, so they are not hashed.
+            cosmetics: _, placeholder_locals: _, levels: _,
+        } = self.header();
+        let numbers = |digest: &mut StateHasher<'_>, what: &str, numbers: &[u64]| {
+            for &number in numbers {
+                digest.number(number);
+            }
+            digest.end(|| what.into());
+        };
+        let Camera { position, zoom, target, bounds } = camera;
+        numbers(digest, "the tick", &[tick]);
+        numbers(digest, "the generator of chance", &[rng]);
+        numbers(digest, "the camera", &position.to_array().map(canonical_bits));
+        if (Camera { position: DVec2::ZERO, ..camera }) != Camera::default() {
+            let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);
+            let bounds = bounds.into_iter().flatten().flat_map(|it| it.to_array().map(canonical_bits));
+            numbers(
+                digest,
+                "the camera",
+                &Vec::from_iter([canonical_bits(zoom)].into_iter().chain(target).chain(bounds)),
+            );
+        }
+        input.digest_devices(digest);
+        numbers(digest, "the limits", &[memory_excess]);
+        numbers(digest, "the numbers of fibers and actors", &[forked, free.len() as u64]);
+        numbers(digest, "the ids of actors to come", &free.iter().map(|id| id.0).collect::<Vec<_>>());
+
+        let actions =
+            input.active_actions().map(|(id, action)| (program.name(ActionId::KIND, id.to_slot()), action.bits()));
+        digest_set(digest, "the actions", actions);
+        let paused_groups = paused_groups.iter().map(|id| (program.name(GroupId::KIND, id.to_slot()), 0));
+        digest_set(digest, "the paused groups", paused_groups);
+        let name = |id: &ComponentId| &*program.types().components[id.index()].name;
+        digest_set(digest, "the components that hold too much", hoarders.iter().map(|id| (name(id), 0)));
+        let rests = rests.iter().map(|((component, scope), &Rest { until, seconds })| match scope {
+            Scope::Everyone => (name(component), "", [0, until, seconds.into()]),
+            Scope::Breed(id) => {
+                (name(component), program.name(BreedId::KIND, id.to_slot()), [0, until, seconds.into()])
+            }
+            Scope::Actor(id) => (name(component), "", [id.0, until, seconds.into()]),
+        });
+        for (component, breed, numbers) in BTreeSet::from_iter(rests) {
+            [component, breed].into_iter().for_each(|text| digest.text(text));
+            numbers.into_iter().for_each(|number| digest.number(number));
+            digest.end(|| format!("the rest of {component}"));
+        }
+
+        // A slot's date, version and note are recorded input that only reach the state through what scripts make of them.
+        digest_set(digest, "the save slots", data.slots().keys().map(|key| (&*key.name, key.owner.len() as u64)));
+        for (key, value) in data.values() {
+            [&key.owner].into_iter().filter(|it| !it.is_empty()).chain([&key.name]).for_each(|it| digest.text(it));
+            match *value {
+                PersistentValue::Int(int) => [0, int as u64].into_iter().for_each(|it| digest.number(it)),
+                PersistentValue::Float(bits) => [1, bits].into_iter().for_each(|it| digest.number(it)),
+                PersistentValue::Bool(flag) => digest.number(2 + u64::from(flag)),
+                PersistentValue::String(ref text) => digest.text(text),
+                PersistentValue::Data(ref bytes) => digest.bytes(bytes),
+            }
+            digest.end(|| format!("the persistent value `{}`", key.name));
+        }
+        for (name, value) in &flags {
+            for text in [name, value] {
+                digest.text(text);
+            }
+            digest.end(|| format!("the flag `--{name}`"));
+        }
+        self.digest_tasks(self.tasks.game, digest);
+        digest.end(|| "the fibers that no component keeps".into());
+    }
+
+    fn digest_actor(
+        ActorState { id, breed: _, life, attachment }: ActorState,
+        breed: &str,
+        digest: &mut StateHasher<'_>,
+    ) {
+        digest.number(id.to_slot());
+        digest.text(breed);
+        digest.number(life as u64);
+        if let Some(Attachment { owner, anchor }) = attachment {
+            digest.number(owner.to_slot());
+            for member in anchor {
+                digest.number(canonical_bits(member));
+            }
+        }
+        digest.end(|| format!("the life or the owner of {breed} {id}"));
+    }
+
+    fn digest_tasks(&self, queue: Queue, digest: &mut StateHasher<'_>) {
+        for (fiber, due, fork) in self.tasks.iter(queue).map(crate::Task::state) {
+            digest.number(due);
+            digest.number(fork);
+            digest.fiber(fiber);
+        }
+    }
+
+    /// Shows the collector every field and every waiting fiber.
+    pub fn trace(&self, program: &Program, tracer: &mut Tracer<'_>) {
+        let types = program.types();
+        let with_references =
+            |record| types.fields(record, false).filter(|(field, _)| types.holds_references(field.ty));
+        let fields: Vec<Vec<_>> = types.components.iter().map(|record| with_references(record).collect()).collect();
+        for instance in self.rows().flat_map(|row| self.at(row).instances()) {
+            for (field, at) in &fields[instance.component.index()] {
+                tracer.value(field.ty, &self.instance_fields(instance)[at.clone()]);
+            }
+        }
+        self.fibers().for_each(|fiber| tracer.fiber(fiber));
+    }
+}

@@ -1,0 +1,195 @@
+//! A [`InteractiveSession`] in real time: it is timed and heard, and takes input from pads.
+
+use std::ops::ControlFlow;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use runewheel_content::{Key, Manifest, Preferences};
+use runewheel_draw::{Atlas, DrawList};
+use runewheel_game::RunningGame;
+use runewheel_platform::{Gamepads, Message, Playable, Settings, Soundtrack, Speaker};
+use runewheel_session::{InteractiveSession, LogEntry, Session, Timings};
+use runewheel_world::InputEvent;
+use web_time::Instant;
+
+/// What is done with the disk while a game is played.
+pub(crate) trait AppHooks {
+    /// Called after each tick.
+    fn on_tick(&mut self, _: &Session) {}
+
+    /// Called with every frame, shown or not.
+    fn on_frame(&mut self, _: &mut InteractiveSession) -> Vec<Message> {
+        Vec::new()
+    }
+}
+
+/// A browser has none.
+impl AppHooks for () {}
+
+pub(crate) struct App<C> {
+    pub(crate) interactive: InteractiveSession,
+    pub(crate) reports: Receiver<LogEntry>,
+    pub(crate) hooks: C,
+    /// Its own messages, until they are asked for.
+    notices: Vec<Message>,
+    /// Until the sound device has been tried, which is when the game first has a sound.
+    volumes: Option<[f64; 2]>,
+    speaker: Option<Speaker>,
+    gamepads: Option<Gamepads>,
+    timings: Timings,
+    last_frame: Instant,
+}
+
+pub(crate) fn message(report: LogEntry) -> Message {
+    match report {
+        LogEntry::Print(line) => Message::Print(line),
+        LogEntry::Fault(text) => Message::Fault(text),
+        LogEntry::Caught(text) => Message::Notice(text),
+        LogEntry::Warning(text) => Message::Notice(format!("warning: {text}")),
+    }
+}
+
+/// What a headless run ends with.
+pub(crate) fn last_line(game: &RunningGame) -> String {
+    format!("tick {} state {:016x}", game.tick(), game.hash())
+}
+
+/// What is to be heard after a game's last tick.
+pub(crate) fn soundtrack(session: &Session) -> Soundtrack<'_> {
+    let (cues, music) = session.soundtrack();
+    let cartridge = session.game.cartridge();
+    let sounds = &cartridge.assets.sounds.items;
+    let starts = cues.iter().filter_map(|it| Some((sounds.get(it.sound.index())?, [it.volume, it.pitch, it.pan])));
+    Soundtrack {
+        starts: starts.collect(),
+        music: music.sound.and_then(|id| Some((sounds.get(id.index())?, music.volume))),
+        fade: f64::from(music.fade) / f64::from(cartridge.manifest.tick_rate),
+    }
+}
+
+/// Moves an average towards its latest measurement, slowly enough to be read.
+fn smooth(average: &mut Duration, latest: Duration) {
+    *average = (*average * 15 + latest) / 16;
+}
+
+impl<C: AppHooks> App<C> {
+    /// Without `preferences` nobody is there, and no device is used.
+    pub(crate) fn new(
+        mut interactive: InteractiveSession,
+        reports: Receiver<LogEntry>,
+        preferences: Option<Preferences>,
+        hooks: C,
+    ) -> Self {
+        let volumes = preferences.as_ref().map(|it| [it.volume, it.music_volume]);
+        let gamepads = preferences.as_ref().map(|it| Gamepads::open(it.dead_zone as f32));
+        if let Some(it) = preferences {
+            interactive.prefer(it);
+        }
+        let mut this = Self {
+            interactive,
+            reports,
+            hooks,
+            notices: Vec::new(),
+            volumes,
+            speaker: None,
+            gamepads,
+            timings: Timings::default(),
+            last_frame: Instant::now(),
+        };
+        this.open_speaker();
+        this
+    }
+
+    /// Opens the sound device, if it is time to.
+    fn open_speaker(&mut self) {
+        let has_sounds = !self.interactive.session.cartridge().assets.sounds.items.is_empty();
+        match self.volumes.take_if(|_| has_sounds).map(|[volume, music]| Speaker::open(volume, music)).transpose() {
+            Ok(opened) => self.speaker = opened.or(self.speaker.take()),
+            Err(error) => self.notices.push(Message::Notice(error.to_string())),
+        }
+    }
+
+    fn read_gamepads(&mut self) {
+        for event in self.gamepads.iter_mut().flat_map(Gamepads::changes) {
+            self.interactive.input(event);
+        }
+    }
+
+    /// Lets a tick's worth of real time pass.
+    pub(crate) fn update(&mut self) -> ControlFlow<()> {
+        let position = self.interactive.session.position();
+        let flow = self.interactive.update();
+        let session = &self.interactive.session;
+        let is_new = self.interactive.session.position() == position + 1;
+        if let Some(speaker) = &mut self.speaker {
+            let heard = soundtrack(session);
+            speaker.hear(&if is_new { heard } else { Soundtrack { starts: Vec::new(), ..heard } });
+        }
+        if is_new {
+            self.hooks.on_tick(session);
+        }
+        flow
+    }
+
+    /// Ends the run, and tells whether it had to stop.
+    pub(crate) fn finish(&mut self) -> Result<(), String> {
+        let finished = self.interactive.session.finish();
+        self.interactive.failure.take().map_or(finished, Err)
+    }
+}
+
+impl<C: AppHooks> Playable for App<C> {
+    fn settings(&self) -> Settings {
+        let Manifest { ref title, size, terminal_cell, tick_rate, .. } = self.interactive.session.cartridge().manifest;
+        let has_mouse =
+            self.interactive.rebound_manifest().input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
+        Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate }
+    }
+
+    fn input(&mut self, event: InputEvent<Key>) {
+        self.interactive.input(event);
+    }
+
+    fn hide(&mut self) {
+        self.interactive.session.flush();
+    }
+
+    fn tick(&mut self) -> ControlFlow<()> {
+        self.read_gamepads();
+        let position = self.interactive.session.position();
+        let began = Instant::now();
+        let flow = self.update();
+        if self.interactive.session.position() == position + 1 {
+            smooth(&mut self.timings.tick, began.elapsed());
+        }
+        flow
+    }
+
+    fn draw(&mut self, alpha: f32) -> (&DrawList, &Atlas) {
+        let began = Instant::now();
+        smooth(&mut self.timings.frame, began - std::mem::replace(&mut self.last_frame, began));
+        let picture = self.interactive.draw(alpha, self.timings);
+        smooth(&mut self.timings.draw, began.elapsed());
+        picture
+    }
+
+    /// This is asked for with every frame, shown or not, so it is also when the chores are seen to.
+    fn messages(&mut self) -> Vec<Message> {
+        self.notices.extend(self.hooks.on_frame(&mut self.interactive));
+        self.open_speaker();
+        // At a low tick rate, a whole tap can fall between two ticks.
+        self.read_gamepads();
+        for report in self.reports.try_iter() {
+            match &report {
+                LogEntry::Warning(text) => self.interactive.announce(text),
+                // A fault is for the game's maker. A player has it in the log, to send on.
+                LogEntry::Fault(text) | LogEntry::Caught(text) if self.interactive.has_tools => {
+                    self.interactive.announce(text)
+                }
+                _ => {}
+            }
+            self.notices.push(message(report));
+        }
+        std::mem::take(&mut self.notices)
+    }
+}

@@ -1,0 +1,60 @@
+//! The disk around a game that is being played: edits come from it, and the replay and the sound go to it.
+
+use std::time::Instant;
+
+use runewheel_platform::Message;
+use runewheel_session::{InteractiveSession, Session};
+
+use super::{Recorder, Watch, WavFile};
+use crate::app::AppHooks;
+use crate::cli::output::CliResult;
+
+pub(super) struct DiskHooks {
+    watch: Option<Watch>,
+    recorder: Option<Recorder>,
+    wav: Option<WavFile>,
+    /// Whether it has been said that edits are not noticed.
+    has_warned: bool,
+}
+
+impl DiskHooks {
+    pub(super) fn new(watch: Option<Watch>, recorder: Option<Recorder>, wav: Option<WavFile>) -> Self {
+        Self { watch, recorder, wav, has_warned: false }
+    }
+
+    pub(super) fn record(&mut self, session: &mut Session) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.keep_up(session, Instant::now());
+        }
+    }
+
+    /// Completes the replay and the sound.
+    pub(super) fn finish(&mut self, session: &mut Session) -> [CliResult; 2] {
+        let recorded = self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(session));
+        [recorded, self.wav.take().map_or(Ok(()), WavFile::finish)]
+    }
+}
+
+impl AppHooks for DiskHooks {
+    fn on_tick(&mut self, session: &Session) {
+        if let Some(wav) = &mut self.wav {
+            wav.hear(session);
+        }
+    }
+
+    fn on_frame(&mut self, interactive: &mut InteractiveSession) -> Vec<Message> {
+        let mut notices = Vec::new();
+        if let Some(cause) = self.watch.as_ref().and_then(Watch::failure).filter(|_| !self.has_warned) {
+            notices.push(format!("warning: edits will not show while their files cannot be watched: {cause}"));
+            self.has_warned = true;
+        }
+        if let Some(edited) = self.watch.as_mut().and_then(|watch| watch.poll(Instant::now())) {
+            let known = interactive.session.cartridge().warning_reports();
+            notices
+                .extend(edited.iter().flat_map(|it| it.warning_reports()).filter(|warning| !known.contains(warning)));
+            notices.extend(interactive.reload(edited).map(String::from));
+        }
+        self.record(&mut interactive.session);
+        notices.into_iter().map(Message::Notice).collect()
+    }
+}

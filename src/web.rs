@@ -1,0 +1,211 @@
+//! Playing a packed game in a browser. The page's address stands in for the command line.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io;
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::sync::mpsc::channel;
+
+use runewheel_content::{Manifest, Pack, Preferences, TouchLayout};
+use runewheel_game::Registry;
+use runewheel_game::{Cartridge, Save};
+use runewheel_platform::browser::{self, Controls, Storage};
+use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
+use runewheel_session::{
+    Commit, FileStore, InputFile, InteractiveSession, LocalTime, NotStarted, Recording, Session, SessionOptions, Start,
+    folder_name, restore_kept,
+};
+
+use crate::Assets;
+use crate::app::{App, last_line};
+
+/// The `runewheel` command is here only the engine, for a game that has no Rust.
+pub fn main(_: fn() -> [Assets; 3]) -> ExitCode {
+    play(Registry::default())
+}
+
+/// Returns at once. The game goes on for as long as the page does.
+pub(crate) fn play(registry: Registry) -> ExitCode {
+    browser::launch(run(registry.into()));
+    ExitCode::SUCCESS
+}
+
+fn error(cause: impl Display) -> String {
+    format!("error: {cause}")
+}
+
+/// What the page's address asks for.
+struct Options {
+    seed: Option<u64>,
+    ticks: Option<u64>,
+    load: Option<String>,
+    replay: Option<String>,
+    restore: Option<String>,
+    is_headless: bool,
+    renderer: Renderer,
+    flags: BTreeMap<String, String>,
+}
+
+impl Options {
+    /// A game's own flag takes its name from the engine's, as it does on the command line.
+    fn read(registry: &Registry) -> Result<Self, String> {
+        let refuse = |name: &str, cause: &dyn Display| error(format_args!("`{name}` in the address is wrong: {cause}"));
+        let is_taken = |name: &str| registry.flags.iter().any(|flag| flag.name == name);
+        let engines = |name: &str| if is_taken(name) { format!("engine-{name}") } else { name.into() };
+        let option = |name: &str| browser::option(&engines(name));
+        let number = |name| option(name).map(|it| it.parse().map_err(|cause| refuse(name, &cause))).transpose();
+        let mut flags = BTreeMap::new();
+        for (flag, given) in registry.flags.iter().filter_map(|flag| Some((flag, browser::option(&flag.name)?))) {
+            let value = (flag.parse)(if flag.value_name.is_some() { &given } else { "true" });
+            flags.insert(flag.name.clone(), value.map_err(|cause| refuse(&flag.name, &cause))?);
+        }
+        let renderer = match option("renderer").as_deref() {
+            None | Some("auto") => Renderer::Auto,
+            Some("gpu") => Renderer::Gpu,
+            Some("cpu") => Renderer::Cpu,
+            Some(_) => return Err(refuse("renderer", &"choose from `auto`, `gpu` and `cpu`")),
+        };
+        let load = option("load");
+        let replay = option("replay");
+        // Reloading the page must not put back yet another copy.
+        let restore = option("restore").inspect(|_| browser::forget_option(&engines("restore")));
+        let is_headless = option("headless").is_some();
+        Ok(Self { seed: number("seed")?, ticks: number("ticks")?, load, replay, restore, is_headless, renderer, flags })
+    }
+
+    async fn start(&self) -> Result<Start, String> {
+        let start = match (&self.replay, &self.load) {
+            (Some(path), _) => browser::fetch(path).await.and_then(|it| Recording::from_bytes(&it)).map(Start::Replay),
+            (_, Some(path)) => {
+                browser::fetch(path).await.and_then(|it| Save::from_bytes(&it)).map(|it| Start::Save(it.into()))
+            }
+            _ => Ok(Start::Seed(self.seed.unwrap_or_else(|| if self.is_headless { 0 } else { browser::random() }))),
+        };
+        start.map_err(|cause| self.refusal(&cause))
+    }
+
+    fn refusal(&self, cause: &str) -> String {
+        error(format_args!(
+            "cannot open `{}`: {cause}",
+            self.replay.as_ref().or(self.load.as_ref()).map_or("", |it| it)
+        ))
+    }
+}
+
+async fn run(registry: Rc<Registry>) -> Result<(), String> {
+    let options = Options::read(&registry)?;
+    let pack = Pack::from_bytes(&browser::take_pack()).map_err(error)?;
+    if options.is_headless && options.ticks.is_none() && options.replay.is_none() {
+        return Err(error("`headless` in the address needs `ticks` or `replay`, or the page would never answer"));
+    }
+    let mods: Vec<_> = pack.mods.into_iter().map(|files| Ok(Box::new(files) as _)).collect();
+    let cartridge = Cartridge::load_with(&pack.game, &mods, &registry).map_err(|errors| errors.to_string())?;
+    drop((pack.game, mods));
+
+    let start = options.start().await?;
+    let is_live = !options.is_headless && options.replay.is_none();
+    let store = if is_live { Some(open_store(&cartridge.manifest, options.restore.as_deref()).await) } else { None };
+    let (sender, reports) = channel();
+    let session_options =
+        SessionOptions { store, is_packed: true, flags: options.flags.clone(), ..SessionOptions::default() };
+    let session =
+        Session::new(cartridge, start, session_options, move |it| _ = sender.send(it)).map_err(
+            |cause| match cause {
+                NotStarted::Data(cause) => {
+                    error(format_args!("cannot read the player's data in this browser: {cause}"))
+                }
+                NotStarted::Refused(cause) => options.refusal(&cause),
+                NotStarted::Fault(report) => report,
+            },
+        )?;
+
+    let ticks = options.ticks.unwrap_or(u64::MAX);
+    let mut interactive = InteractiveSession::new(session, InputFile::default(), ticks, !options.is_headless);
+    interactive.has_tools = false;
+    let mut app = App::new(interactive, reports, (!options.is_headless).then(Preferences::default), ());
+    if options.is_headless {
+        while app.update().is_continue() {}
+        end(&mut app, Ok(()));
+        return Ok(());
+    }
+    let controls = Controls::new(TouchLayout::of(app.interactive.rebound_manifest()));
+    play_in_page(app, controls, options.renderer, end).map_err(error)
+}
+
+fn end(app: &mut App<()>, played: Result<(), Error>) {
+    let outcome = played.map_err(|cause| cause.to_string()).and(app.finish());
+    app.messages().iter().for_each(Message::write);
+    let game = &app.interactive.session.game;
+    Message::Print(last_line(game)).write();
+    let line = if app.interactive.session.has_quit() { String::new() } else { last_line(game) };
+    let mut is_written = app.interactive.session.release_store();
+    browser::launch(async move {
+        while !is_written() {
+            browser::pause().await;
+        }
+        outcome.map(|()| browser::end(&line)).map_err(error)
+    });
+}
+
+/// The player's data in the browser's storage.
+struct PageStore(Storage);
+
+/// A game with neither an id nor a title goes by its place on the site.
+async fn open_store(manifest: &Manifest, restores: Option<&str>) -> Box<dyn FileStore> {
+    let name = if manifest.id() == Manifest::default().id() { browser::place() } else { manifest.id().into() };
+    let mut store = Box::new(PageStore(Storage::open(&folder_name(&name)).await));
+    let Some(slot) = restores else { return store };
+    let mut outcome = Commit::Outdated;
+    loop {
+        outcome = match outcome {
+            Commit::Outdated => restore_kept(&mut *store, slot),
+            Commit::Pending => (browser::pause().await, store.commit()).1,
+            Commit::Done => return store,
+            Commit::Failed(cause) => (browser::announce(&format!("Cannot restore {slot:?}: {cause}")), Commit::Done).1,
+        };
+    }
+}
+
+impl FileStore for PageStore {
+    fn list(&self) -> io::Result<BTreeMap<String, u64>> {
+        Ok(self
+            .0
+            .names()
+            .into_iter()
+            .map(|name| (self.0.stamp(&name).into(), name))
+            .map(|(stamp, name)| (name, stamp))
+            .collect())
+    }
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.0.read(name).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn has_news(&mut self) -> bool {
+        self.0.take_news()
+    }
+
+    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.0.put(name, bytes);
+        Ok(())
+    }
+
+    fn remove(&mut self, name: &str) -> io::Result<()> {
+        self.0.delete(name);
+        Ok(())
+    }
+
+    fn commit(&mut self) -> Commit {
+        match &*self.0.commit() {
+            "pending" => Commit::Pending,
+            "done" => Commit::Done,
+            "outdated" => Commit::Outdated,
+            cause => Commit::Failed(cause.into()),
+        }
+    }
+
+    fn now(&self) -> LocalTime {
+        LocalTime { time: browser::time() as i64, date: browser::date() }
+    }
+}
