@@ -1,9 +1,9 @@
 //! How Rust code joins a game: components, events, natives and flags. The engine's features and a game's own program
 //! both add theirs to a [`Registry`], and act through a [`View`], a [`Context`] or a [`Canvas`].
 //!
-//! A Rust type is declared to scripts as the Spell type that it would be, and its values lie in the same slots. So breeds,
-//! the checker, saves and the hash treat it as any other, and know nothing of Rust. A handler works on a copy, which is
-//! read before it runs and written back after. No other handler runs in between.
+//! A Rust type is declared to scripts as the Spell type that it would be, and its values lie in the same slots. So
+//! breeds, the checker, saves and the hash treat it as any other, and know nothing of Rust. A handler works on a copy,
+//! which is read before it runs and written back after. No other handler runs in between.
 
 mod canvas;
 mod component;

@@ -27,9 +27,9 @@ pub(crate) use self::templates::{Template, Templates};
 
 /// Everything that is wrong with some files. It displays as one report for each, with the line and the likely fix.
 pub struct Errors {
-    /// By file and place.
+    /// The errors, sorted by file and place.
     pub diagnostics: Vec<Diagnostic>,
-    /// The files that those are in.
+    /// The files that the errors are in.
     pub sources: Sources,
 }
 
@@ -59,27 +59,27 @@ impl fmt::Debug for Errors {
 
 /// A game as its files describe it, checked and compiled.
 pub struct Cartridge {
-    /// Its settings.
+    /// The game's settings.
     pub manifest: Manifest,
-    /// By [`BreedId`].
+    /// The breeds, by [`BreedId`].
     pub breeds: Vec<Breed>,
-    /// Its images, sounds, maps and fonts.
+    /// The game's images, sounds, maps and fonts.
     pub assets: Assets,
-    /// Its scripts.
+    /// The game's compiled scripts.
     pub program: Program,
     pub(crate) natives: Natives<GameHost>,
     pub(crate) rust: Linked,
-    /// The text of its files.
+    /// The text of the game's files.
     pub sources: Sources,
     pub(crate) defaults: Defaults,
-    /// Each with where it is listed.
+    /// The `start` breeds, each with where it is listed.
     pub(crate) start: Vec<(BreedId, Span)>,
-    /// By [`ComponentId`].
+    /// Each component's handlers, by [`ComponentId`].
     pub(crate) handlers: Vec<Handlers>,
     /// The type of the event `fault`.
     pub(crate) fault_event: TypeId,
     pub(crate) owners: Owners,
-    /// What in its files may not be meant, such as two mods that set one field.
+    /// What in the game's files may not be meant, such as two mods that set one field.
     pub warnings: Vec<Diagnostic>,
 
     /// What every game starts from: the constants, and all that the templates refer to.
@@ -90,20 +90,20 @@ pub struct Cartridge {
     pub(crate) content_hashes: ContentHashes,
     pub(crate) notes: Notes,
     pub(crate) declarations: Declarations,
-    /// In the order in which they run.
+    /// The migrations, in the order in which they run.
     pub(crate) migrations: Vec<Migration>,
     /// For each test that starts from a save: where that is named, and its bytes or why they cannot be read.
     pub(crate) test_saves: IndexMap<FunctionId, (Span, Result<Vec<u8>, String>)>,
     pub(crate) constant_index: OnceCell<ConstantIndex>,
-    /// By [`FunctionId`].
+    /// Each function's wait map, by [`FunctionId`].
     pub(crate) wait_maps: Vec<OnceCell<WaitMap>>,
 }
 
 impl ContentHashes {
     pub(crate) fn new(sources: &Sources, scripts: &[FileId], assets: &Assets, build: Option<u64>) -> Self {
         let mut hasher = Xxh3Default::new();
-        let mut add = |instances: &mut dyn Iterator<Item = u64>| {
-            instances.for_each(|instance| hasher.update(&instance.to_le_bytes()));
+        let mut add = |hashes: &mut dyn Iterator<Item = u64>| {
+            hashes.for_each(|hash| hasher.update(&hash.to_le_bytes()));
             hasher.digest()
         };
         let text = |file| xxh3_64(sources.text(file).as_bytes());
@@ -125,7 +125,7 @@ impl Cartridge {
         self.program.module().globals.iter().take_while(|global| global.constant).count()
     }
 
-    /// The breeds and the components that its mods declare.
+    /// The breeds and the components that the game's mods declare.
     pub(crate) fn mods_declarations(&self) -> Authors {
         let by_mod =
             |name: &String, span: Span| Some((name.clone(), self.sources.namespace(span.file).owner()?.into()));
@@ -160,12 +160,12 @@ impl Cartridge {
         lineage.filter_map(|span| self.sources.namespace(span.file).owner()).collect()
     }
 
-    /// A report of each of its warnings.
+    /// A report of each of the game's warnings.
     pub fn warning_reports(&self) -> Vec<String> {
         self.warnings.iter().map(|warning| warning.render_warning(&self.sources)).collect()
     }
 
-    /// What tells people about its breeds.
+    /// The explainer that describes the game's breeds to people.
     pub fn explainer(&self) -> Explainer<'_> {
         Explainer { breeds: &self.breeds, program: &self.program, defaults: &self.defaults, sources: &self.sources }
     }
@@ -175,7 +175,7 @@ impl Cartridge {
         self.content_hashes == other.content_hashes
     }
 
-    /// Its images and fonts.
+    /// The atlas of the game's images and fonts.
     pub fn atlas(&self) -> &Atlas {
         &self.assets.art.atlas
     }

@@ -1,5 +1,5 @@
-//! The engine's features. Each module holds all of one: its components, its methods for Rust, the natives that forward to
-//! those, and its part in a tick.
+//! The engine's features. Each module holds all of one: its components, its methods for Rust, the natives that forward
+//! to those, and its system.
 
 pub(crate) mod actors;
 pub(crate) mod animation;
@@ -58,7 +58,7 @@ impl Default for Registry {
 }
 
 impl Registry {
-    /// The registry of one build of a game's own program, to which that has yet to add anything.
+    /// The registry of one build of a game's own program, before the program has added anything.
     pub fn of_program(build: u64) -> Self {
         let mut registry = Self::default();
         registry.build = Some(build);

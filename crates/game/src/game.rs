@@ -38,23 +38,23 @@ pub struct Snapshot {
 
 /// One frame of a game. It can be drawn over before it is shown.
 pub struct Drawn<'a> {
-    /// Its shapes, sorted.
+    /// The frame's draw list, sorted.
     pub frame: &'a mut DrawList,
-    /// The pixels that those refer to.
+    /// The pixels that the draw list refers to.
     pub atlas: &'a mut Atlas,
     /// What `draw` handlers have printed, and their faults.
     pub reports: Vec<Report>,
 }
 
 impl Snapshot {
-    /// Roughly the bytes that it takes.
+    /// Roughly the bytes that the snapshot takes.
     pub fn footprint(&self) -> usize {
         self.memory.heap.footprint() + self.cartridge.memory.heap.footprint() + self.world.footprint()
     }
 }
 
 impl RunningGame {
-    /// The game before tick 1, with no player's data. The error is the report of a fault that leaves no game to go on with.
+    /// The game before tick 1, with no player's data. The error is the report of a fault that leaves no game to run.
     pub fn new(cartridge: Rc<Cartridge>, seed: u64) -> Result<Self, String> {
         let mut game = Self::blank(cartridge);
         game.begin(seed, PlayerData::default(), BTreeMap::new()).map(|()| game)
@@ -130,13 +130,13 @@ impl RunningGame {
         })
     }
 
-    /// Its globals, and only what they refer to.
+    /// The game's globals, and only what they refer to.
     pub(crate) fn into_memory(mut self) -> Memory {
         self.context().collect();
         self.machine.memory
     }
 
-    /// What it runs.
+    /// The cartridge that the game runs.
     pub fn cartridge(&self) -> &Rc<Cartridge> {
         &self.cartridge
     }
@@ -154,7 +154,7 @@ impl RunningGame {
         self.host.take_output()
     }
 
-    /// Changes its copy of the player's data between two ticks, as a load that was recorded did.
+    /// Changes the game's copy of the player's data between two ticks, as a load that was recorded did.
     pub fn apply_data(&mut self, change: &DataChange) {
         self.host.world.data.apply(change);
     }
@@ -168,12 +168,12 @@ impl RunningGame {
         Drawn { frame, atlas, reports: std::mem::take(&mut host.output.reports) }
     }
 
-    /// Gives a save slot the picture that `draw_thumbnail` shows of it, or none.
+    /// Gives a save slot the thumbnail that `draw_thumbnail` shows of it, or none.
     pub fn set_thumbnail(&mut self, slot: DataKey, picture: Option<Pixmap>) {
         self.host.thumbnails.set(slot, picture);
     }
 
-    /// Its actors, and all the rest of its state but the scripts' globals and heap.
+    /// The game's actors, and all the rest of its state but the scripts' globals and heap.
     pub fn world(&self) -> &World {
         &self.host.world
     }
@@ -228,10 +228,10 @@ impl RunningGame {
     fn digest(&self, trail: Option<Vec<(String, u64)>>) -> StateHasher<'_> {
         let cartridge = &*self.cartridge;
         let memory = &self.machine.memory;
-        let mut digest = StateHasher::new(&cartridge.program, &memory.heap);
-        digest.trail = trail;
-        digest.variables(memory);
-        self.host.world.digest(&cartridge.program, &mut digest, |component| &cartridge.templates[component.0].fields);
-        digest
+        let mut hasher = StateHasher::new(&cartridge.program, &memory.heap);
+        hasher.trail = trail;
+        hasher.variables(memory);
+        self.host.world.digest(&cartridge.program, &mut hasher, |component| &cartridge.templates[component.0].fields);
+        hasher
     }
 }

@@ -1,9 +1,10 @@
 //! Internal to Runewheel: one running game.
 //!
-//! A [`Cartridge`] is all that a game's files say, and never changes. A [`RunningGame`] is its state: [`RunningGame::step`] is a pure
-//! function from that and one tick's input to the next state and an [`Output`], and [`RunningGame::draw`] only looks.
+//! A [`Cartridge`] is all that a game's files say, and never changes. A [`RunningGame`] is its state:
+//! [`RunningGame::step`] is a pure function from that and one tick's input to the next state and an [`Output`], and
+//! [`RunningGame::draw`] only looks.
 //!
-//! The core is `cartridge`, `sim` and `bind`. Each module in `features` adds itself to that, and the core knows none by name.
+//! The core is `cartridge`, `sim` and `bind`. Each module in `features` adds itself, and the core knows none by name.
 
 #![forbid(unsafe_code)]
 

@@ -69,7 +69,7 @@ impl Cartridge {
         Self::load_with(files, &[], &Rc::default())
     }
 
-    /// The same, with mods and with what a Rust program adds to it.
+    /// Reads and checks a whole game, with mods and with what a Rust program adds to it.
     pub fn load_with(files: &dyn Files, mods: &[ModFiles], registry: &Rc<Registry>) -> Result<Rc<Self>, Errors> {
         let mut reader = Reader::new(files);
         reader.errors.extend(registry.mistakes());
@@ -165,7 +165,7 @@ impl Cartridge {
         Self { content_hashes, test_saves, warnings, ..this }.finish()
     }
 
-    /// One file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
+    /// Loads one file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
     pub fn script(name: &str, bytes: &[u8], fuel: Option<u64>) -> Result<Rc<Self>, Errors> {
         let registry = Rc::<Registry>::default();
         let mut sources = Sources::default();
@@ -277,7 +277,7 @@ impl Cartridge {
         }
     }
 
-    /// Makes the templates, and with that all the data that its games share.
+    /// Makes the templates, and with that all the data that the cartridge's running games share.
     fn finish(mut self) -> Result<Rc<Self>, Errors> {
         let heap = &mut self.memory.heap;
         *heap.allowance() = self.manifest.limits.memory.try_into().unwrap_or(usize::MAX);

@@ -32,12 +32,12 @@ const PREFACE: &str = "\
 /// The builds of a game that players may have.
 #[derive(Default)]
 pub struct Lock {
-    /// Oldest first.
+    /// The builds, oldest first.
     builds: Vec<Build>,
 }
 
 impl Lock {
-    /// Its file, beside `game.toml`.
+    /// The lock's file, beside `game.toml`.
     pub const PATH: &str = "game.lock";
 
     /// Reads the text of a lock file.
@@ -58,7 +58,7 @@ impl Lock {
         Ok(Self { builds })
     }
 
-    /// The text of its file.
+    /// The text of the lock file.
     pub fn to_text(&self) -> String {
         let tables = self.builds.iter().map(|build| Table::try_from(build).expect("a build is a table"));
         let tables = Vec::from_iter([Table::new()].into_iter().chain(tables));
@@ -76,7 +76,7 @@ impl Lock {
         is_new
     }
 
-    /// An error for each edit that would harm a save from any of its builds, with the declaration that would settle it.
+    /// An error for each edit that would harm a save from any build, with the declaration that would settle it.
     pub fn check(&self, cartridge: &Rc<Cartridge>) -> Vec<Diagnostic> {
         let mut errors = IndexMap::new();
         // What is said of the latest build comes first, since its remedy also serves for the earlier ones.

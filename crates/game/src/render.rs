@@ -1,4 +1,4 @@
-//! The world as a frame. Drawing never changes the state: even a fault in `draw` only ends that one call.
+//! The world as a draw list. Drawing never changes the state: even a fault in `draw` only ends that one call.
 
 mod sprites;
 
@@ -18,14 +18,14 @@ use crate::features::tilemap::Tilemap;
 use crate::features::{particles, tilemap};
 use crate::sim::{Cx, DrawContext, DrawState, GameHost, Handler, Handlers, Lifecycle, ViewTransform};
 
-/// What moves further in one tick than this share of the picture's width has jumped, and is not shown on the way.
+/// What moves further in one tick than this share of the screen's width has jumped, and is not interpolated.
 const JUMP: f64 = 0.125;
 
 pub(crate) struct SceneRenderer {
     frame: DrawList,
-    /// The game's, with the letters that have been needed. It is made for the first picture.
+    /// The game's atlas, with the letters that have been needed. It is made for the first frame.
     atlas: Option<Atlas>,
-    /// Whether a moment between ticks has ever been asked for. Until then, nothing need be remembered.
+    /// Whether interpolation has ever been asked for. Until then, no positions need be remembered.
     is_watched: bool,
     /// The `draw` handlers that have passed a limit. Frames are no part of the state, so neither are these rests.
     pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
@@ -38,7 +38,7 @@ impl SceneRenderer {
         Self { frame, atlas: None, is_watched: false, rests: BTreeMap::new() }
     }
 
-    /// Called before each tick.
+    /// Remembers positions for interpolation, before each tick.
     pub(crate) fn remember(&self, world: &mut World) {
         if self.is_watched {
             world.remember_places();
@@ -69,7 +69,7 @@ impl SceneRenderer {
         (&mut self.frame, atlas)
     }
 
-    /// There are `depths` if any order is sorted by them.
+    /// Draws every actor. There are `depths` if any order is sorted by them.
     #[inline(never)]
     fn paint_actors(&mut self, cx: &mut Cx<'_>, cartridge: &Cartridge, depths: Option<Depths>) {
         let mut fuel = cx.host.limits.tick_fuel as i64;
@@ -100,7 +100,7 @@ impl SceneRenderer {
         }
     }
 
-    /// `fuel` is what is left for this frame.
+    /// Runs a `draw` handler. `fuel` is what is left for this frame.
     #[inline(never)]
     fn run_handler(
         &mut self,
@@ -161,7 +161,7 @@ impl SceneRenderer {
     }
 }
 
-/// Draws on for as long as the wardrobe has all that it takes. Gives the first component for which it has not, so
+/// Draws on for as long as the sprite cache has all that it takes. Gives the first component for which it has not, so
 /// it must stop at every kind that `paint_actors` draws.
 #[inline(never)]
 fn paint_crowd(

@@ -30,7 +30,7 @@ pub(crate) use self::tiles::{TileFinder, or_harm};
 #[derive(Default)]
 pub struct Save {
     pub(crate) core: Core,
-    /// What can be known of it without loading it.
+    /// What can be known of the save without loading it.
     pub summary: Summary,
     /// The changes that make the player's data from none.
     pub(crate) player: Vec<SavedChange>,
@@ -89,12 +89,12 @@ impl Save {
         SAVE.has_magic(bytes)
     }
 
-    /// The name of each mod that it was made with, as they load.
+    /// The name of each mod that the save was made with, in load order.
     pub fn mods(&self) -> Vec<&str> {
         self.core.mods.iter().map(|(name, _)| &**name).collect()
     }
 
-    /// Whether it was made by a game whose files say the same as a cartridge's.
+    /// Whether the save was made by a game whose files say the same as a cartridge's.
     pub fn is_of(&self, cartridge: &Cartridge) -> bool {
         self.core.content_hashes.all == cartridge.content_hashes.all
     }
@@ -115,7 +115,7 @@ impl Cartridge {
         Some((*span, bytes.as_ref().map_err(String::clone).and_then(|bytes| Save::from_bytes(bytes))))
     }
 
-    /// An error for each save that a test starts from and that cannot be read. Those do not keep the game from running.
+    /// An error for each save that a test starts from and that cannot be read. The game can run despite those.
     pub fn unreadable_test_saves(&self) -> impl Iterator<Item = Diagnostic> {
         let saves = self.test_saves.keys().filter_map(|&test| self.test_save(test));
         saves.filter_map(|(span, save)| Some(Diagnostic::new(span, format!("cannot read this save: {}", save.err()?))))

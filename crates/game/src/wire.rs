@@ -1,7 +1,7 @@
 //! The types that saves, replays and the player's data are stored as, which `docs/formats.md` describes.
 //!
-//! They are frozen: the order of their fields and variants is the format. A variant may be added at an end. Any other new
-//! state goes in a new section of a [`Save`](crate::Save).
+//! They are frozen: the order of their fields and variants is the format. A variant may be added at an end. Any other
+//! new state goes in a new section of a [`Save`](crate::Save).
 
 #![expect(missing_docs, reason = "`docs/formats.md` describes each field")]
 
@@ -14,37 +14,37 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// The frame of a save file.
+/// The file format of a save.
 pub const SAVE: Format = Format { magic: b"\x89RWSAV\r\n", version: 2, noun: "save" };
-/// The frame of a replay file.
+/// The file format of a replay.
 pub const REPLAY: Format = Format { magic: b"\x89RWREP\r\n", version: 2, noun: "replay" };
 
-/// All that format 1 held.
+/// The main section of a save, which is all that format 1 held.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Core {
     /// The manifest's `id`.
     pub(crate) game: String,
-    /// The name and the version of each mod, as they load.
+    /// The name and the version of each mod, in load order.
     pub(crate) mods: Vec<(String, String)>,
     pub(crate) content_hashes: ContentHashes,
     pub(crate) header: SavedHeader,
-    /// Each with whether it is held, pressed and released, and what it lacks of its full strength. Only format 1 has any.
+    /// Each action, with whether it is held, pressed and released, and its missing strength. Only format 1 has any.
     pub(crate) actions: Vec<(String, (bool, bool, bool, u8))>,
     pub(crate) paused_groups: Vec<String>,
     /// The components that format 1 had switched off for good. They play again.
     pub(crate) banned: Vec<String>,
     pub(crate) breeds: Vec<SavedBreed>,
-    /// In spawn order.
+    /// The actors, in spawn order.
     pub(crate) actors: Vec<SavedActor>,
-    /// The fibers that no component keeps.
+    /// The fibers that no component owns.
     pub(crate) tasks: Vec<SavedTask>,
     pub(crate) saved_heap: SavedHeap,
-    /// Of each function in which a script waits.
+    /// The wait map of each function in which a script waits.
     pub(crate) wait_maps: Vec<(String, WaitMap)>,
     pub(crate) placeholder_locals: BTreeSet<(String, String)>,
-    /// Each with its image and its group.
+    /// The particle bursts, each with its image and its group.
     pub(crate) bursts: Vec<(SavedBurst, Option<String>, Option<String>)>,
-    /// With its volume.
+    /// The music's sound, with its volume.
     pub(crate) music: Option<(String, f64)>,
 }
 
@@ -66,15 +66,15 @@ pub(crate) struct SavedHeader {
     pub(crate) forked: u64,
     pub(crate) free: Vec<u64>,
     pub(crate) memory_excess: u64,
-    /// Only format 1 has anything here.
+    /// The player's data. Only format 1 has anything here.
     pub(crate) data: FirstData,
     pub(crate) flags: BTreeMap<String, String>,
     pub(crate) zoom: f64,
     pub(crate) target: Option<(u64, f64)>,
     pub(crate) bounds: Option<[[f64; 2]; 2]>,
-    /// Its strength and its ticks.
+    /// The screen shake's strength and its ticks.
     pub(crate) shake: (f64, u32),
-    /// Only format 1 has anything but zeros here.
+    /// The mouse's position. Only format 1 has anything but zeros here.
     pub(crate) mouse: [i16; 2],
 }
 
@@ -82,17 +82,17 @@ pub(crate) struct SavedHeader {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedBreed {
     pub(crate) name: String,
-    /// The components that it gave them, which tells one that an actor has lost from one that the breed has gained.
+    /// The components that the breed gave its actors, to tell one that an actor lost from one that the breed gained.
     pub(crate) components: Vec<ComponentId>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedActor {
     pub(crate) id: u64,
-    /// A position in the save's breeds.
+    /// The position of the actor's breed among the save's breeds.
     pub(crate) breed: u32,
     pub(crate) life: SavedLife,
-    /// Its owner, and where that was when it was last followed.
+    /// The actor's owner, and where that was when it was last followed.
     pub(crate) attachment: Option<(u64, [f64; 3])>,
     /// The fields of `Actor`.
     pub(crate) body: Slots,
@@ -116,10 +116,10 @@ pub(crate) enum SavedStatus {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedComponent {
-    /// Among the image's types.
+    /// The component's id among the saved heap's types.
     pub(crate) component: ComponentId,
     pub(crate) status: SavedStatus,
-    /// Whether format 1 had switched it off for good. It plays again.
+    /// Whether format 1 had switched the component off for good. It plays again.
     pub(crate) is_off: bool,
     pub(crate) is_added: bool,
     pub(crate) is_leaving: bool,
@@ -160,7 +160,7 @@ pub struct Summary {
     pub info: SavedInfo,
     /// Whether there had been a fault since the game was begun or loaded.
     pub is_suspect: bool,
-    /// Its width, and the red, green and blue of each pixel.
+    /// The thumbnail's width, and the red, green and blue of each pixel.
     pub thumbnail: (u16, ByteBuf),
 }
 
@@ -179,10 +179,10 @@ pub(crate) struct Authors {
     pub(crate) components: BTreeMap<String, String>,
 }
 
-/// The components that have passed a limit, among the image's types.
+/// The components that have passed a limit, by their ids among the saved heap's types.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SavedLimits {
-    /// Each with the first tick after its rest, and that one's seconds.
+    /// Each rest's component and scope, the first tick after it, and its length in seconds.
     pub(crate) rests: Vec<(ComponentId, SavedScope, u64, u32)>,
     pub(crate) hoarders: Vec<ComponentId>,
 }
@@ -198,7 +198,7 @@ pub(crate) enum SavedScope {
 pub(crate) struct SavedLevel {
     pub(crate) actor: u64,
     pub(crate) map: String,
-    /// In order, each object that has spawned an actor, with that. The last part is there while both still are.
+    /// Each object that has spawned an actor, in order, with that actor. The placement is there while both still are.
     pub(crate) objects: Vec<(ObjectId, u64, Option<SavedPlacement>)>,
 }
 
@@ -233,7 +233,7 @@ pub enum SavedValue {
     Data(ByteBuf),
 }
 
-/// A slot or a key: its owner, and its name.
+/// A save slot or a persistent value's key: its owner, and its name.
 pub type SavedKey = (String, String);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -251,21 +251,21 @@ pub enum SavedEvent {
     Hash(u64),
     /// The game went on from this save file. From format 2 on it kept its copy of the player's data.
     Load(ByteBuf),
-    /// For the next tick, this one of the actions went down (`true`) or came up.
+    /// For the next tick, the action at this position went down (`true`) or came up.
     Action(u32, bool),
     /// For the next tick, the player's data was this. Only format 1 has it.
     FirstData(Box<FirstData>),
-    /// For the next tick, this one of the actions was down without having been pressed.
+    /// For the next tick, the action at this position was down without having been pressed.
     Hold(u32),
-    /// For the next tick, this one of the actions lacked so much of its full strength, which is 255.
+    /// For the next tick, the action at this position lacked so much of its full strength, which is 255.
     MissingStrength(u32, u8),
     /// For the next tick, the mouse was here.
     Mouse([i16; 2]),
     /// The next tick had this news of the player's data.
     Data(Box<SavedChange>),
-    /// The game went on from the save of the `Load` that is this one of the events.
+    /// The game went on from the save of the `Load` at this position among the events.
     LoadAgain(u32),
-    /// The load before this brought this change to the player's data.
+    /// The load before this event brought this change to the player's data.
     LoadedData(Box<SavedChange>),
 }
 
@@ -283,7 +283,7 @@ impl From<InputEvent> for SavedEvent {
 }
 
 impl SavedEvent {
-    /// The input that it is, if it is any. An action is a position among the names that were stored with it.
+    /// The input that the event is, if it is any. An action is a position among the names that were stored with it.
     pub fn to_input(&self) -> Option<InputEvent<u32>> {
         Some(match *self {
             Self::Action(action, is_down) => InputEvent::button(action, is_down),
@@ -300,12 +300,12 @@ impl SavedEvent {
 
 /// The first words of any text and then its hash, which keeps it apart from others. Any system takes that as a name.
 pub fn tag(text: &str, longest: usize) -> String {
-    let words = text.split(|queued: char| !queued.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let words: String = words.map(|word| word.to_ascii_lowercase() + "-").collect();
     format!("{words:.longest$}{:08x}", xxh3_64(text.as_bytes()) as u32)
 }
 
-/// What stands for a mod in the names of its slots and beside its values.
+/// What stands for a mod in the names of its save slots and beside its persistent values.
 pub(crate) fn owner_tag(name: &str) -> String {
     tag(name, 16)
 }

@@ -1,4 +1,4 @@
-//! What a `draw` handler draws through. Its methods are those of the feature `drawing`.
+//! The canvas of `draw` handlers. Its methods are in the feature `drawing`.
 
 use std::ops::Deref;
 
@@ -7,7 +7,7 @@ use crate::sim::{DrawContext, DrawState};
 
 /// What a `draw` handler draws on. It also has the methods of a [`View`], and cannot change the game.
 ///
-/// Each handler starts at order 100, in the world's coordinates, with text in the built-in font, aligned left at scale 1.
+/// Each handler starts at order 100, in world coordinates, with text in the built-in font, aligned left at scale 1.
 pub struct Canvas<'a>(pub(crate) View<'a>);
 
 impl<'a> Deref for Canvas<'a> {

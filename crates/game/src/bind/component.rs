@@ -9,39 +9,39 @@ use super::registry::{Registered, Trigger, host_fields};
 use super::{Action, Actor, Canvas, Context, Registry, View};
 use crate::sim::{Cx, GameHost, Lifecycle, close, open};
 
-/// A part of an actor: some fields, and what they do.
+/// A component written in Rust: some fields of an actor, and their handlers.
 ///
 /// Breeds fill its fields, starting from its `Default`. Scripts can read and write them, and they are saved, replayed
 /// and rewound. So keep all that changes in fields, and nothing in statics.
 #[expect(unused_variables, reason = "the names are for the documentation")]
 pub trait Component: Record + Default {
-    /// States the siblings that it needs, and the events and actions that it handles.
+    /// Declares the siblings that the component needs, and the events and actions that it handles.
     fn declare(this: &mut Declaration<'_, Self>) {}
 
-    /// Runs in its first update.
+    /// Runs in the component's first update.
     fn start(&mut self, cx: &mut Context<'_>) {}
 
     /// Runs in each update.
     fn tick(&mut self, cx: &mut Context<'_>) {}
 
-    /// Runs in each tick in which its actor's collider overlaps another's.
+    /// Runs in each tick in which the actor's collider overlaps another's.
     fn touch(&mut self, cx: &mut Context<'_>, other: Actor) {}
 
-    /// Runs at the end of the tick in which its actor was destroyed.
+    /// Runs at the end of the tick in which the actor was destroyed.
     fn destroy(&mut self, cx: &mut Context<'_>) {}
 
     /// Runs for each frame.
     fn draw(&self, canvas: &mut Canvas<'_>) {}
 }
 
-/// An action, whether it is for a press of that, and its handler.
+/// An action, whether to react to its press or else its release, and the handler.
 type Reaction<T> = (&'static str, bool, fn(&mut T, &mut Context<'_>));
 
 /// What a [`Component`] needs and handles. It holds for as long as an actor has the component, so nothing is ever
 /// unsubscribed.
 pub struct Declaration<'a, T> {
     registry: &'a mut Registry,
-    /// Its position among the registry's components.
+    /// The component's position among the registry's components.
     index: usize,
     needs: Vec<&'static str>,
     reactions: Vec<Reaction<T>>,
@@ -49,7 +49,7 @@ pub struct Declaration<'a, T> {
 }
 
 impl<T: Component> Declaration<'_, T> {
-    /// A breed that has this component and lacks that sibling does not load. The sibling is registered too.
+    /// Requires a sibling, and registers it too. A breed that has this component and lacks the sibling does not load.
     pub fn needs<Sibling: Component>(&mut self) -> &mut Self {
         let index = self.registry.component::<Sibling>();
         self.needs.push(self.registry.components[index].name);
@@ -69,19 +69,19 @@ impl<T: Component> Declaration<'_, T> {
         })
     }
 
-    /// Runs just before `tick`, in each tick in which this action went down.
+    /// Runs a handler just before `tick`, in each tick in which this action went down.
     pub fn on_press(&mut self, action: &'static str, handler: fn(&mut T, &mut Context<'_>)) -> &mut Self {
         self.reactions.push((action, true, handler));
         self
     }
 
-    /// The same, when it came up.
+    /// Runs a handler just before `tick`, in each tick in which this action came up.
     pub fn on_release(&mut self, action: &'static str, handler: fn(&mut T, &mut Context<'_>)) -> &mut Self {
         self.reactions.push((action, false, handler));
         self
     }
 
-    /// It has no handlers, so it is not copied for any.
+    /// Declares that the component has no handlers, so that it is not copied for any.
     pub(crate) fn is_only_data(&mut self) -> &mut Self {
         self.has_handlers = false;
         self
@@ -177,10 +177,10 @@ fn tick<T: Component>(this: &mut T, cx: &mut Context<'_>, reactions: &[Reaction<
     this.tick(cx);
 }
 
-/// Does what [`run`] would for each seat of an agenda, from one on, that has only this component's `tick` to do. They
-/// share a grant, until one has used that or left something else to see to. Gives the position of the next seat.
+/// Does what [`run`] would for each schedule entry, from `at` on, that has only this component's `tick` to do. They
+/// share a grant, until one has used it or left something else to see to. Gives the position of the next entry.
 ///
-/// The context comes in its parts, so that the compiler knows that a handler which only moves its actor changes none of them.
+/// The context comes in pieces, so that the compiler knows that a handler which only moves its actor changes none.
 #[inline(never)]
 fn tick_run<T: Component>(
     (program, natives): (&Program, &Natives<GameHost>),
@@ -219,7 +219,7 @@ fn tick_run<T: Component>(
     at
 }
 
-/// Reads some fields, and pays for that.
+/// Reads a record from its slots, and pays the fuel for that.
 #[inline]
 fn read<T: Record>(program: &Program, machine: &mut Machine, slots: &[u64]) -> Result<T, Fault> {
     let mut source = Source::new(program, &machine.memory.heap, machine.fuel);

@@ -9,12 +9,12 @@ use super::View;
 use super::component::within;
 use crate::sim::{Arguments, Cx, GameHost, Output, deliver};
 
-/// An event on its way.
+/// An event that has been sent and is yet to be delivered.
 struct QueuedEvent {
-    /// Those that were alive when it was sent.
+    /// The receivers that were alive when the event was sent.
     rows: Vec<Row>,
     event: TypeId,
-    /// Each handler gets its own copy, as the collector would not know of one that was kept for the next.
+    /// Appends the arguments. Each handler gets a copy, as the collector would not know of one kept for the next.
     append: Box<Append>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Context<'a> {
             return Err(Fault::too_deep());
         }
         cx.host.nesting += 1;
-        // One that the handler has destroyed since sending still gets the event, as it would have from a script.
+        // A receiver that the handler has destroyed since sending still gets the event, as it would from a script.
         let receivers = outbox.iter().flat_map(|queued| queued.rows.iter().copied());
         let mut late = Vec::from_iter(receivers.filter(|&row| !cx.host.world[row].is_alive()));
         late.sort_unstable();
@@ -81,7 +81,7 @@ impl<'a> Context<'a> {
         &mut self.view.cx.host.output
     }
 
-    /// Does something that may be a fault.
+    /// Runs something that may fault, and keeps the fault for when the handler has ended.
     #[track_caller]
     pub(crate) fn attempt<T, E: Into<Fault>>(&mut self, deed: impl FnOnce(&mut Cx<'_>) -> Result<T, E>) -> Option<T> {
         let result = deed(&mut self.view.cx).map_err(Into::into);

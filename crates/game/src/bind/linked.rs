@@ -14,20 +14,20 @@ use super::{Action, Component, Registry};
 use crate::cartridge::Cartridge;
 use crate::sim::{Cx, Handler, Handlers};
 
-/// The fuel with which one loaded component is checked. A save can share its objects so that reading would never end.
+/// The fuel for checking one loaded component. A save can share its objects so that reading would never end.
 const MOST_CHECKING: i64 = 200_000_000;
 
-/// An registry, with the ids that its types have in one program.
+/// A registry, with the ids that its types have in one program.
 pub(crate) struct Linked {
     pub(crate) registry: Rc<Registry>,
-    /// In the registry's order, each with what Rust knows its type by.
+    /// Each component's Rust type and its id, in the registry's order.
     components: Vec<(any::TypeId, ComponentId)>,
     events: Vec<TypeId>,
     shapes: Vec<(ComponentId, Read<Box<dyn Shape>>)>,
 }
 
 impl Linked {
-    /// `module` was compiled with the registry's source. Its handlers are added to the scripts'.
+    /// Links a registry to a `module` that was compiled with its source, and adds its handlers to the scripts'.
     pub(crate) fn new(registry: &Rc<Registry>, module: &Module, handlers: &mut [Handlers]) -> Self {
         let types = &module.types;
         let missing = "the registry's source declares it";
@@ -86,7 +86,7 @@ impl Linked {
             .map_err(|it| if registry.components[*owner].is_built_in { it.without_caller() } else { it })
     }
 
-    /// Runs `tick` of a component for as many seats of an agenda in a row as it can, and gives the position after those.
+    /// Runs a component's `tick` for as many consecutive schedule entries as it can, and gives the position after them.
     #[inline]
     pub(crate) fn tick_run(cx: &mut Cx<'_>, cartridge: &Cartridge, id: ComponentId, from: (usize, usize)) -> usize {
         let Self { registry, components, .. } = &cartridge.rust;
@@ -100,7 +100,7 @@ impl Linked {
         self.shapes.iter().any(|&(id, _)| world.at(row).find(id).is_some())
     }
 
-    /// The shape of an actor's first component that is one.
+    /// The shape of an actor's first component that is a [`Shape`].
     #[inline]
     pub(crate) fn shape_of(&self, cx: &Cx<'_>, row: Row) -> Option<Result<Box<dyn Shape>, Fault>> {
         let (read, slots) = self.shapes.iter().find_map(|&(id, read)| Some((read, cx.host.world.fields(row, id)?)))?;
@@ -125,7 +125,7 @@ impl Linked {
         self.components.iter().any(|it| it.1 == component)
     }
 
-    /// Gives its components and structs the defaults that they have in Rust, and checks the actions that they name.
+    /// Sets the Rust defaults of the registry's components and structs, and checks the actions that they name.
     pub(crate) fn set_defaults(
         &self,
         program: &Program,

@@ -55,8 +55,8 @@ pub trait Name: 'static {
     const KIND: &str;
 }
 
-/// What a method takes as the name of a breed, a group, an action or an asset: any text, or the type `N` that is kept for
-/// such a name. A name that came from a field or from a script carries its id, and is not looked up again.
+/// What a method takes as the name of a breed, a group, an action or an asset: any text, or the type `N` that is kept
+/// for such a name. A name that came from a field or from a script carries its id, and is not looked up again.
 pub trait AsName<N: Name> {
     #[doc(hidden)]
     fn name_id(&self, view: &View<'_>) -> Result<N::Id, Fault>;
@@ -118,9 +118,9 @@ pub(crate) fn unknown<T: AsRef<str>>(kind: &str, name: &str, known: impl IntoIte
 /// The text of a name.
 #[derive(Clone)]
 enum Text {
-    /// Rust code wrote it, and it may be wrong.
+    /// A name that Rust code wrote, which may be wrong.
     Written(Cow<'static, str>),
-    /// It was read from a game: it is the one at this position among that game's names.
+    /// A name that was read from a game: that game's names, and a position among them.
     Known(Arc<IndexSet<String>>, u32),
 }
 
@@ -136,7 +136,7 @@ impl Text {
         }
     }
 
-    /// An edit gives a game new names, so a position only holds among the very ones that it was read from.
+    /// The name's id. An edit gives a game new names, so a position only holds among the very ones it was read from.
     #[inline]
     fn id<N: Name>(&self, program: &Program) -> Result<N::Id, Fault> {
         match self {

@@ -9,8 +9,8 @@ use crate::sim::Cx;
 /// A closure that scripts can call. It takes up to six values of [`Data`], after a `&View`, a `&mut Context`
 /// or a `&mut Canvas` if it wants one. It returns `Data`, or a `Result` of that whose error is a fault of the script.
 ///
-/// The first parameter tells the checker where it may be called: only `on draw` can call one that takes a canvas,
-/// and it cannot call one that takes a context. A constant can only call one that takes none of them. `Marker` is inferred.
+/// The first parameter tells the checker where it may be called: only `on draw` can call one that takes a canvas, and
+/// it cannot call one that takes a context. A constant can only call one that takes none. `Marker` is inferred.
 pub trait Native<Marker>: Send + Sync + 'static {
     #[doc(hidden)]
     fn declare(&self, schema: &mut Schema) -> (Vec<TypePattern>, TypePattern, Effect);

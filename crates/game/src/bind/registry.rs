@@ -18,26 +18,26 @@ use super::{Component, Native};
 use crate::cartridge::Cartridge;
 use crate::sim::{Cx, GameHost, Lifecycle, System, core_events};
 
-/// It is given its actor, its component and the arguments of its event.
+/// A handler in Rust. It is given its actor, its component and the arguments of its event.
 pub(super) type RustHandler = Box<dyn Fn(&mut Cx<'_>, Row, ComponentId, &[u64]) -> Result<(), Fault>>;
-/// It is given its component, and an agenda with a position in it.
+/// Runs `tick` for consecutive schedule entries. It is given its component, a schedule and a position in that.
 pub(super) type TickRun = Box<dyn Fn(&mut Cx<'_>, ComponentId, (usize, usize)) -> usize>;
 pub(super) type Read<T> = fn(&[u64], &mut Source<'_>) -> Result<T, Fault>;
 
 #[derive(PartialEq)]
 pub(super) enum Trigger {
     Lifecycle(Lifecycle),
-    /// By its position among the registry's events.
+    /// An event, by its position among the registry's events.
     Event(usize),
 }
 
-/// A type of component, without its type.
+/// A registered component, with its Rust type erased.
 pub(super) struct Registered {
     pub(super) rust: any::TypeId,
     pub(super) name: &'static str,
-    /// Whether it is one of the engine's.
+    /// Whether the component is one of the engine's.
     pub(super) is_built_in: bool,
-    /// Those that it reacts to.
+    /// The actions that the component reacts to.
     pub(super) actions: Vec<&'static str>,
     pub(super) needs: Vec<&'static str>,
     pub(super) default: WriteDefault,
@@ -48,13 +48,13 @@ pub(super) struct Registered {
 
 /// A flag of a game's own binary. Its value is part of the state.
 pub struct Flag {
-    /// Without the dashes.
+    /// The flag's name, without the dashes.
     pub name: String,
-    /// What `--help` calls its value. A switch has none.
+    /// What `--help` calls the flag's value. A switch has none.
     pub value_name: Option<String>,
-    /// What `--help` says of it.
+    /// What `--help` says of the flag.
     pub help: String,
-    /// Its value when it is not given.
+    /// The flag's value when it is not given.
     pub default: String,
     /// Gives a value as it is kept, or what is wrong with it.
     pub parse: fn(&str) -> Result<String, String>,
@@ -69,23 +69,23 @@ pub struct Registry {
     pub(super) is_built_in: bool,
     /// The declarations of the game's own types.
     pub(super) source: SpellSource,
-    /// What is wrong with those that the compiler would not find, each with its fix.
+    /// Mistakes in the game's own types that the compiler would not find, each with its fix.
     pub(super) mistakes: Vec<(String, &'static str)>,
-    /// The engine's come first.
+    /// The registered components. The engine's come first.
     pub(super) components: Vec<Registered>,
     pub(super) events: Vec<(any::TypeId, String)>,
-    /// Each with the position of its component.
+    /// The handlers in Rust, each with the position of its component.
     pub(super) handlers: Vec<(usize, Trigger, RustHandler)>,
-    /// The game's own come first, so that they win over one that a later release adds.
+    /// All natives. The game's own come first, so that they win over one that a later release adds.
     pub(crate) natives: Natives<GameHost>,
     /// How many natives are the game's own.
     pub(super) own_natives: usize,
     pub(crate) host_components: Vec<(&'static str, HostFields)>,
     pub(crate) host_events: Vec<HostEvent>,
     systems: Vec<fn() -> Box<dyn System>>,
-    /// Each gives an error for the breeds that a feature cannot use.
+    /// The features' checks, each of which gives errors for the breeds that its feature cannot use.
     pub(crate) breed_checks: Vec<fn(&Cartridge) -> Vec<Diagnostic>>,
-    /// Each sets the defaults of a feature that depend on the manifest.
+    /// Hooks that set the features' defaults which depend on the manifest.
     pub(crate) default_hooks: Vec<fn(&Cartridge, &mut Defaults)>,
     /// The decoded sounds. They last from one load of the game to the next, as the registry does.
     pub(crate) sounds: SoundCache,
@@ -151,7 +151,7 @@ impl Registry {
         self.events.push((any::TypeId::of::<T>(), runewheel_lang::host_event(name)));
     }
 
-    /// Gives a feature a part in each tick.
+    /// Registers a feature's system, which runs in each tick.
     pub(crate) fn system<T: System + Default + 'static>(&mut self) {
         self.systems.push(|| Box::new(T::default()));
     }
@@ -202,12 +202,12 @@ impl Registry {
         self.natives.signatures()
     }
 
-    /// Its types, as Spell.
+    /// The game's own Rust types, declared in Spell.
     pub(crate) fn source(&self) -> &str {
         &self.source.text
     }
 
-    /// What is wrong with them that the compiler would not find, or could not explain.
+    /// The mistakes in the game's own Rust types that the compiler would not find, or could not explain.
     pub(crate) fn mistakes(&self) -> impl Iterator<Item = Diagnostic> {
         let is_value = |known: &&Registered| self.source.schema.types.iter().any(|it| it.id == known.rust);
         let ambiguous = self.components.iter().filter(|known| !known.is_built_in).filter(is_value).map(|known| {
@@ -217,7 +217,7 @@ impl Registry {
         ambiguous.chain(self.mistakes.iter().cloned()).map(|(message, help)| Diagnostic::new(None, message).help(help))
     }
 
-    /// Each of the engine's components that needs a sibling, with that.
+    /// Each of the engine's components that needs a sibling, paired with that sibling.
     pub(crate) fn hosted_needs(&self) -> Vec<(&str, &str)> {
         self.components
             .iter()

@@ -7,9 +7,9 @@ use runewheel_vm::{Fault, TypeId, impl_data};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Makes [`Data`] of any type that has serde, such as one from a crate that knows nothing of Runewheel.
+/// Makes [`Data`](runewheel_vm::Data) of any type that has serde, as from a crate that knows nothing of Runewheel.
 ///
-/// It is kept as a string in the notation RON, which is parsed and written again for each handler. So it is slower than a
+/// The value is kept as a RON string, which is parsed and written again for each handler. So it is slower than a
 /// derived type, and scripts cannot see into it. Equal values must give equal text, which a `HashMap` does not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Serde<T>(pub T);

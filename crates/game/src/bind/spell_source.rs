@@ -1,12 +1,12 @@
-//! A game's Rust types as declarations in Spell. The compiler finds most of what is wrong with them, such as two types of
-//! one name.
+//! A game's Rust types as declarations in Spell. The compiler finds most of what is wrong with them, such as two types
+//! of one name.
 
 use std::fmt::Write;
 
 use heck::ToSnakeCase;
 use runewheel_vm::{Definition, Member, Record, RustType, Schema, Variant, WriteDefault};
 
-/// The declarations so far.
+/// The Spell declarations of the Rust types that have been registered so far.
 #[derive(Default)]
 pub(super) struct SpellSource {
     pub(super) text: String,
@@ -15,7 +15,7 @@ pub(super) struct SpellSource {
     written: usize,
 }
 
-/// A name with each that it has had, as Spell declares those.
+/// A name with a `was` for each of its former names, as Spell declares those.
 fn renamed(name: &str, former_names: impl IntoIterator<Item: std::fmt::Display>) -> String {
     former_names.into_iter().fold(name.into(), |text, old| format!("{text} was {old}"))
 }

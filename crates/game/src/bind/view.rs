@@ -11,7 +11,7 @@ use super::{Actor, AsName, Component};
 use crate::cartridge::Cartridge;
 use crate::sim::{Cx, GAME};
 
-/// A look at the running game. A [`Context`](super::Context) and a [`Canvas`](super::Canvas) have all of its methods.
+/// A read-only view of the game. A [`Context`](super::Context) and a [`Canvas`](super::Canvas) have all its methods.
 ///
 /// A mistake, such as a misspelt name or the use of an actor that has gone, is a *fault*. The call then gives a blank
 /// answer and the handler goes on to its end. The fault is reported with the line of the call, and the events that the
@@ -19,22 +19,22 @@ use crate::sim::{Cx, GAME};
 pub struct View<'a> {
     pub(crate) cx: Cx<'a>,
     pub(crate) me: ActorId,
-    /// Where that is, if it is known. The compiler can then tell that a handler's use of its own actor is no mistake.
+    /// The row of `me`, if known. The compiler can then tell that a handler's use of its own actor is no mistake.
     pub(crate) my_row: Option<Row>,
     /// The component of `me` whose handler has a copy of it.
     running: Option<ComponentId>,
-    /// The script's call that it serves, in one of the engine's own natives.
+    /// The script's call that the view serves, in one of the engine's own natives.
     pub(super) call: Option<Call<'a>>,
     fault: Pending,
     /// The fuel for what has been done, if a script has asked for it.
     pub(crate) fuel_due: Cell<usize>,
 }
 
-/// The first fault of a handler, until that has ended.
+/// The first fault of a handler, kept until the handler has ended.
 #[derive(Default)]
 struct Pending(OnceCell<Fault>);
 
-/// A blank answer often leads to a panic, as in `get().unwrap()`. The cause must not be lost with the handler.
+/// Prints the fault if its blank answer led to a panic, as in `get().unwrap()`, so that the cause is not lost.
 impl Drop for Pending {
     #[inline]
     fn drop(&mut self) {
@@ -73,7 +73,7 @@ impl<'a> View<'a> {
         self.fuel_due.update(|fuel_due| fuel_due.saturating_add(fuel).min(i32::MAX as usize));
     }
 
-    /// Keeps the first fault for when the handler has ended.
+    /// Gives a result's value, or else keeps the first fault for when the handler has ended.
     #[inline]
     #[track_caller]
     pub(crate) fn or_fault<T>(&self, result: Result<T, Fault>) -> Option<T> {
@@ -95,7 +95,7 @@ impl<'a> View<'a> {
         self.or_fault(self.cx.host.row(actor.0).map_err(reword))
     }
 
-    /// The id of a name. One that the game does not have is a fault.
+    /// The id of a name. A name that the game does not have is a fault.
     #[inline]
     #[track_caller]
     pub(crate) fn id<N: Name>(&self, name: impl AsName<N>) -> Option<N::Id> {
@@ -121,7 +121,7 @@ impl<'a> View<'a> {
         Actor(self.world()[row].id)
     }
 
-    /// The budget of the game or the mod whose script is asking. It decides whose slots and values are meant.
+    /// The budget of the game or the mod whose script is asking. It decides whose save slots and values are meant.
     pub(crate) fn author(&self) -> usize {
         let Cartridge { manifest, sources, program, .. } = self.cartridge();
         self.call.map_or(GAME, |call| manifest.position(sources.namespace(call.span(program).file)))
@@ -135,7 +135,7 @@ impl<'a> View<'a> {
         self.or_fault(self.cx.host.cartridge.rust.component::<T>().ok_or_else(problem))
     }
 
-    /// The same, unless that actor's is the copy in the handler's hands.
+    /// The id of a component. It is a fault if the running handler holds the copy of this actor's.
     #[inline]
     #[track_caller]
     pub(crate) fn free_component<T: Component>(&self, actor: Actor) -> Option<ComponentId> {

@@ -1,4 +1,4 @@
-//! All that a game says of its past, in one table: each `was`, each entry under `[gone]`, and the defaults of what is new.
+//! All that a game says of its past, in one table: each `was`, each entry of `[gone]`, and the defaults of what is new.
 
 use indexmap::IndexMap;
 use runewheel_content::{Declaration, Topic};
@@ -10,9 +10,9 @@ use super::Cartridge;
 /// What has become of something that a save names.
 #[derive(Clone)]
 pub(crate) enum Fate {
-    /// It has this path now.
+    /// Renamed to this path.
     Renamed(String),
-    /// It is gone, and what has this path takes its place.
+    /// Gone, and replaced by what has this path.
     Replaced(String),
     Dropped,
 }
@@ -22,7 +22,7 @@ pub(crate) struct Declarations {
     pub(crate) fates: IndexMap<Subject, Fate>,
     /// For each word of a script that a rename has changed, one that stands for it on both sides of that.
     words: IndexMap<String, String>,
-    /// Of the structs' fields, the variants' values and the locals that have one.
+    /// The default of each struct field, variant value and local that has one.
     pub(crate) defaults: IndexMap<Subject, Value>,
 }
 
@@ -56,7 +56,7 @@ impl Declarations {
         self.fates.iter().filter_map(|(old, fate)| if let Fate::Renamed(new) = fate { Some((old, new)) } else { None })
     }
 
-    /// The word that stands for this one in outlines that are to be compared, if that is another.
+    /// The word that stands for this one in wait maps that are to be compared, if that is another.
     pub(crate) fn common_word(&self, word: &str) -> Option<&str> {
         std::iter::successors(self.words.get(word), |word| self.words.get(*word)).last().map(String::as_str)
     }
@@ -139,7 +139,7 @@ fn old_paths(topic: Topic, name: &str, namespace: &Namespace) -> Vec<String> {
     }
 }
 
-/// All of a topic that a game has, each with its place if its name does not tell whose it is.
+/// All of a game's names of one topic, each with its place if the name does not tell whose it is.
 fn names_of(cartridge: &Cartridge, topic: Topic) -> IndexMap<String, Option<Span>> {
     let (kind, maps) = (topic.kind(), cartridge.assets.maps.items.iter());
     let unplaced = |name: &str| (name.to_owned(), None);

@@ -15,22 +15,22 @@ use super::declarations::{Fate, split_owner};
 use super::{Cartridge, Declarations};
 use crate::wire::{Authors, Core};
 
-/// The most steps that are spent on comparing outlines in one load. Past that, every edited wait is in doubt.
+/// The most steps that are spent on comparing wait maps in one load. Past that, every edited wait is in doubt.
 const MOST_COMPARING: usize = 100_000_000;
 
 pub(crate) struct Changes<'a> {
     pub(crate) cartridge: &'a Cartridge,
     declarations: &'a Declarations,
     authors: Option<&'a Authors>,
-    /// The saved ones, by the names that their functions have now.
+    /// The saved wait maps, by the names that their functions have now.
     wait_maps: HashMap<String, &'a WaitMap>,
-    /// The saved ones, by the names that their functions and their locals have now.
+    /// The saved placeholder locals, by the names that they and their functions have now.
     placeholder_locals: IndexSet<(String, String)>,
     compared: Cell<usize>,
 }
 
 impl<'a> Changes<'a> {
-    /// For an image in which nothing waits.
+    /// The changes for a saved heap in which nothing waits.
     pub(crate) fn new(cartridge: &'a Cartridge) -> Self {
         let declarations = &cartridge.declarations;
         Self {
@@ -43,13 +43,13 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// For a save's image, given the sections of that save.
+    /// The changes for a save's heap, given the sections of that save.
     pub(crate) fn of_save(cartridge: &'a Cartridge, core: &'a Core, authors: &'a Authors) -> Self {
         let wait_maps = core.wait_maps.iter().map(|(name, wait_map)| (&**name, wait_map));
         Self { authors: Some(authors), ..Self::new(cartridge) }.with_waits(wait_maps, &core.placeholder_locals)
     }
 
-    /// Adds the outlines of the functions in which scripts wait, and their blanks.
+    /// Adds the wait maps of the functions in which scripts wait, and their placeholder locals.
     pub(crate) fn with_waits(
         mut self,
         wait_maps: impl Iterator<Item = (&'a str, &'a WaitMap)>,
@@ -71,7 +71,7 @@ impl<'a> Changes<'a> {
         self
     }
 
-    /// The blanks in functions that are as they were. In an edited one, each has been made anew or done away with.
+    /// The placeholder locals of unedited functions. In an edited one, each has been made anew or done away with.
     pub(crate) fn unexamined_placeholder_locals(&self) -> impl Iterator<Item = (String, String)> {
         let is_edited = |name: &str, local: &str| {
             self.cartridge.program.module().function(name).is_none_or(|function| self.may_be_blank(function, local))
@@ -99,7 +99,7 @@ impl<'a> Changes<'a> {
         &self.cartridge.program.module().functions[function.index()].name
     }
 
-    /// A function's saved outline and its present one, with the words that renames have changed made alike.
+    /// A function's saved wait map and its present one, with the words that renames have changed made alike.
     fn wait_maps_of(&self, function: FunctionId) -> Option<[Cow<'_, WaitMap>; 2]> {
         let wait_maps = [*self.wait_maps.get(self.name_of(function))?, self.cartridge.wait_map(function)];
         Some(match wait_maps[0] == wait_maps[1] {
@@ -183,7 +183,7 @@ impl Edits for Changes<'_> {
         self.declarations.defaults.get(subject)
     }
 
-    // An outline counts its sites from 0, and a program from 1.
+    // A wait map counts its sites from 0, and a program from 1.
 
     fn counterpart(&self, function: FunctionId, site: u32) -> Option<u32> {
         let [saved, new] = [*self.wait_maps.get(self.name_of(function))?, self.cartridge.wait_map(function)];

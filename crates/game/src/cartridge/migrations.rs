@@ -7,12 +7,12 @@ use runewheel_vm::{FunctionId, Span};
 use super::Cartridge;
 
 pub(crate) struct Migration {
-    /// The name of its mod.
+    /// The name of the migration's mod.
     pub(crate) owner: Option<String>,
-    /// Its version's numbers.
+    /// The numbers of the migration's version.
     pub(crate) order: Vec<u64>,
     pub(crate) function: FunctionId,
-    /// Its calls of `old`.
+    /// The migration's calls of `old`.
     pub(crate) reads: Vec<NotedCall>,
     pub(crate) restarts: Vec<FunctionId>,
 }
@@ -21,7 +21,7 @@ impl Migration {
     /// The natives that only a migration can call.
     pub(crate) const NATIVES: [&str; 3] = ["old", ".old", "restart"];
 
-    /// Those of a game and its mods, in the order in which they run.
+    /// The migrations of a game and its mods, in the order in which they run.
     pub(crate) fn all(cartridge: &Cartridge, errors: &mut Diagnostics) -> Vec<Self> {
         let (notes, manifest) = (&cartridge.notes, &cartridge.manifest);
         let mut all = Vec::new();

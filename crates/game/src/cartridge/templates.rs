@@ -17,7 +17,7 @@ pub(crate) struct Template {
     pub(crate) unset: Vec<usize>,
 }
 
-/// First each component's defaults, by [`ComponentId`], and then the components of each breed in turn.
+/// All templates: first each component's defaults, by [`ComponentId`], and then the components of each breed in turn.
 #[derive(Default)]
 pub(crate) struct Templates {
     all: Vec<Template>,
@@ -53,7 +53,7 @@ impl Template {
         Ok(template)
     }
 
-    /// Whether it gives one of its component's fields a value.
+    /// Whether the template gives one of its component's fields a value.
     pub(crate) fn has_value(&self, types: &Types, field: &Field) -> bool {
         self.unset.iter().all(|&at| types.components[self.component.index()].fields[at].name != field.name)
     }
@@ -77,7 +77,7 @@ impl Template {
 }
 
 impl Templates {
-    /// If the heap's allowance runs out, the error is the place of the breed at hand.
+    /// Makes all templates. If the heap's allowance runs out, the error is the place of the breed at hand.
     pub(crate) fn new(
         types: &Types,
         defaults: &Defaults,

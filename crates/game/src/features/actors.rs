@@ -17,7 +17,7 @@ impl View<'_> {
         self.world().row(actor.0).is_some_and(|row| self.world()[row].is_alive())
     }
 
-    /// Where an actor is. Its [`Body`] has more.
+    /// An actor's position. Its [`Body`](runewheel_world::Body) has more.
     #[inline]
     #[track_caller]
     pub fn pos(&self, actor: Actor) -> DVec2 {
@@ -43,7 +43,7 @@ impl View<'_> {
         self.breed_is(Id(self.world()[row].breed), breed)
     }
 
-    /// Whether a breed is another, or a descendant of that.
+    /// Whether a breed is `ancestor`, or a descendant of that.
     #[track_caller]
     pub fn breed_is(&self, breed: impl AsName<Breed>, ancestor: impl AsName<Breed>) -> bool {
         let (Some(breed), Some(ancestor)) = (self.id(breed), self.id(ancestor)) else { return false };
@@ -59,7 +59,7 @@ impl View<'_> {
         ids.iter().map(|&id| Breed::of(self.cx.program, id)).collect()
     }
 
-    /// The actor that one is attached to.
+    /// The actor that this actor is attached to.
     #[track_caller]
     pub fn owner(&self, actor: Actor) -> Option<Actor> {
         self.world()[self.row(actor)?].owner().map(Actor)
@@ -67,7 +67,7 @@ impl View<'_> {
 }
 
 impl Context<'_> {
-    /// A new actor of a breed. It is listed and drawn at once, and updated from the next tick.
+    /// Spawns an actor of a breed. It is listed and drawn at once, and updated from the next tick.
     #[track_caller]
     pub fn spawn(&mut self, breed: impl AsName<Breed>, pos: DVec2) -> Actor {
         let Some(breed) = self.id(breed) else { return Actor::NOBODY };
@@ -90,7 +90,7 @@ impl Context<'_> {
         }
     }
 
-    /// Puts an actor somewhere.
+    /// Sets an actor's position.
     #[inline]
     #[track_caller]
     pub fn set_pos(&mut self, actor: Actor, pos: DVec2) {
@@ -99,14 +99,14 @@ impl Context<'_> {
         }
     }
 
-    /// Moves it by a step.
+    /// Moves an actor by a step.
     #[inline]
     #[track_caller]
     pub fn move_by(&mut self, actor: Actor, step: DVec2) {
         self.set_pos(actor, self.pos(actor) + step);
     }
 
-    /// From now on `child` follows, pauses, hides and dies with `owner`.
+    /// Attaches `child` to `owner`, so that it follows, pauses, hides and dies with that.
     #[track_caller]
     pub fn attach(&mut self, child: Actor, owner: Actor) {
         if let (Some(child), Some(owner)) = (self.row(child), self.row(owner))
@@ -141,9 +141,9 @@ fn spawn_with_settings(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Actors");
-    registry.generic("spawn(breed, pos, settings…)", "A new actor. It is listed and drawn at once, and updated from the next tick. Settings override its breed's values.",
+    registry.generic("spawn(breed, pos, settings…)", "Spawns an actor. It is listed and drawn at once, and updated from the next tick. Settings override its breed's values.",
         ([BreedId::PATTERN, TypePattern::Basic(TypeId::VEC2), SETTINGS], Actor::PATTERN, Effect::Changes), spawn_with_settings);
-    registry.native("spawn(breed)", "A new actor at (0, 0).", |cx: &mut Context, breed: Id<Breed>| cx.spawn(breed, DVec2::ZERO));
+    registry.native("spawn(breed)", "Spawns an actor at (0, 0).", |cx: &mut Context, breed: Id<Breed>| cx.spawn(breed, DVec2::ZERO));
     registry.native("actor.alive()", "Whether the actor has not been destroyed.", |it: &View, actor| it.is_alive(actor));
     registry.native("actor.destroy()", "Marks the actor, and all that it owns, to go at the tick's end. Doing it twice is harmless.",
         |cx: &mut Context, actor| cx.destroy(actor));
@@ -157,7 +157,7 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, breed: Id<Breed>, other: Id<Breed>| it.breed_is(breed, other));
     registry.native("descendants(breed)", "A new list of the breed's descendants that can be spawned, mods' too, in the order in which they load.",
         |it: &View, breed: Id<Breed>| it.descendants(breed));
-    registry.native("actor.attach(owner)", "From now on the actor follows, pauses, hides and dies with `owner`.",
+    registry.native("actor.attach(owner)", "Attaches the actor to `owner`, so that it follows, pauses, hides and dies with that.",
         |cx: &mut Context, actor, owner| cx.attach(actor, owner));
     registry.native("actor.detach()", "Frees the actor from its owner.", |cx: &mut Context, actor| cx.detach(actor));
     registry.native("actor.owner", "The actor that this one is attached to.", |it: &View, actor| it.owner(actor));

@@ -16,16 +16,16 @@ use crate::features::sprite::Sprite;
 #[derive(Clone, Debug, Data, PartialEq)]
 #[data(offsets)]
 pub struct Animation {
-    /// The tag to play, or `""` for all frames. Another starts from its beginning.
+    /// The tag to play, or `""` for all frames. A new tag starts from its beginning.
     pub tag: String,
-    /// 1 is as the file has it, and 0 holds it.
+    /// The playback speed: 1 is as the file has it, and 0 holds the frame.
     pub speed: f64,
-    /// Whether it goes round for ever. Without a value, it does unless its tag has a number of repeats.
+    /// Whether the animation loops for ever. Without a value, it does unless its tag has a number of repeats.
     pub looping: Option<bool>,
     _has_ended: bool,
-    /// The ticks for which it has played, at its speed.
+    /// The ticks for which the animation has played, at its speed.
     _time: f64,
-    /// The tag that those two are about.
+    /// The tag that `_has_ended` and `_time` are about.
     _playing: String,
 }
 
@@ -39,7 +39,7 @@ impl Default for Animation {
 #[derive(Clone, Debug, Data, PartialEq)]
 #[non_exhaustive]
 pub struct AnimationEnd {
-    /// The one that has ended.
+    /// The tag that has ended.
     pub tag: String,
 }
 
@@ -75,7 +75,7 @@ impl Animation {
         self._has_ended = false;
     }
 
-    /// Gives the sprite its frame, and tells whether the clip has ended. It goes by slots, as it runs for whole crowds.
+    /// Sets the sprite's frame, and tells whether the clip has ended. It goes by slots, as it runs for whole crowds.
     fn show(&self, cx: &mut Context<'_>, actor: Actor) -> Option<bool> {
         let row = cx.row(actor)?;
         let id = cx.cartridge().id::<Sprite>();
@@ -88,7 +88,7 @@ impl Animation {
         Some(has_ended)
     }
 
-    /// The frame that one with these slots starts on.
+    /// The frame that an animation with these slots starts on.
     pub(crate) fn first_frame(
         slots: &[u64],
         image: ImageId,
@@ -148,7 +148,7 @@ impl View<'_> {
         frame.map_or(DVec2::ZERO, |it| self.cartridge().atlas().size_of(it).map(f64::from).into())
     }
 
-    /// How many it has.
+    /// How many frames an image has.
     #[track_caller]
     pub fn frame_count(&self, image: impl AsName<Image>) -> usize {
         self.sheet(image).map_or(0, |sheet| sheet.frames.len())
@@ -162,7 +162,7 @@ impl View<'_> {
         sheet.slice(name, frame).map(|it| (DVec2::from(it.corner) - self.image_size(image) / 2.0, it.size.into()))
     }
 
-    /// Its pivot, from the image's middle.
+    /// The pivot of a slice in one frame, from the image's middle.
     #[track_caller]
     pub fn image_pivot(&self, image: impl AsName<Image>, name: &str, frame: i64) -> Option<DVec2> {
         let image = Id(self.id(image)?);
@@ -177,13 +177,13 @@ pub(super) fn register(registry: &mut Registry) {
     registry.breed_checks.push(Animation::check_breeds);
 
     registry.section("Images and animation");
-    registry.native("actor.play(tag)", "Starts a tag of its `Animation` from the beginning, even if that is the one playing.",
+    registry.native("actor.play(tag)", "Starts a tag of the actor's `Animation` from the beginning, even if that is the one playing.",
         |cx: &mut Context, actor, tag: String| cx.play(actor, &tag));
-    registry.native("actor.is_playing()", "Whether that tag has yet to end.", |it: &View, actor| it.is_playing(actor));
-    registry.native("image_size(image)", "The width and height of one frame.", |it: &View, image: Id<Image>| it.image_size(image));
-    registry.native("frame_count(image)", "How many frames it has.", |it: &View, image: Id<Image>| it.frame_count(image));
+    registry.native("actor.is_playing()", "Whether the tag of the actor's `Animation` has yet to end.", |it: &View, actor| it.is_playing(actor));
+    registry.native("image_size(image)", "The width and height of one of the image's frames.", |it: &View, image: Id<Image>| it.image_size(image));
+    registry.native("frame_count(image)", "How many frames the image has.", |it: &View, image: Id<Image>| it.frame_count(image));
     registry.native("image_slice(image, name, frame)", "The top left of an Aseprite slice, from the image's middle, and its size.",
         |it: &View, image: Id<Image>, name: String, frame| it.image_slice(image, &name, frame));
-    registry.native("image_pivot(image, name, frame)", "That slice's pivot, from the image's middle.",
+    registry.native("image_pivot(image, name, frame)", "The pivot of an Aseprite slice, from the image's middle.",
         |it: &View, image: Id<Image>, name: String, frame| it.image_pivot(image, &name, frame));
 }

@@ -1,4 +1,4 @@
-//! Working the camera.
+//! The camera: its position, target, bounds, zoom and shake.
 
 use glam::{DVec2, DVec3};
 use runewheel_world::{Body, Camera, Shake};
@@ -7,22 +7,22 @@ use crate::bind::{Actor, Context, Registry, View};
 use crate::sim::{Cx, GameHost, System};
 
 impl View<'_> {
-    /// The point of the world that is at the picture's top left.
+    /// The point of the world that is at the screen's top left.
     pub fn camera(&self) -> DVec2 {
         self.world().camera.position
     }
 
-    /// The picture's pixels to one of the world's.
+    /// The camera's zoom: screen pixels per world pixel.
     pub fn zoom(&self) -> f64 {
         self.world().camera.zoom
     }
 
-    /// The point of the world's floor that a point of the picture shows.
+    /// The point of the world's floor that a point of the screen shows.
     pub fn to_world(&self, point: DVec2) -> DVec2 {
         self.projection().unproject(self.camera() + point / self.zoom())
     }
 
-    /// Where in the picture a point of the world is, with or without a height.
+    /// Where on the screen a point of the world is, with or without a height.
     pub fn to_screen(&self, point: impl Into<Body>) -> DVec2 {
         let Body { pos, z, .. } = point.into();
         (self.projection().project(pos.extend(z)) - self.camera()) * self.zoom()
@@ -30,13 +30,13 @@ impl View<'_> {
 }
 
 impl Context<'_> {
-    /// Puts a point of the world at the picture's top left, and stops following.
+    /// Puts a point of the world at the screen's top left, and stops following.
     pub fn set_camera(&mut self, top_left: DVec2) {
         let world = self.world_mut();
         (world.camera.position, world.camera.target) = (top_left, None);
     }
 
-    /// Puts an actor in the picture's middle, and keeps it there by going a share of the way at the end of each tick.
+    /// Centres an actor on the screen, and keeps it there by going a share of the way at the end of each tick.
     #[track_caller]
     pub fn follow(&mut self, actor: Actor, share: f64) {
         let is_there = self.row(actor).is_some();
@@ -45,12 +45,12 @@ impl Context<'_> {
         aim(self.view.cx.host, true);
     }
 
-    /// Keeps the picture inside a box, which is given by its top left and its size. `None` frees it.
+    /// Keeps the camera's view inside a box, which is given by its top left and its size. `None` frees it.
     pub fn set_camera_bounds(&mut self, bounds: Option<(DVec2, DVec2)>) {
         self.world_mut().camera.bounds = bounds.map(Into::into);
     }
 
-    /// Enlarges the world about the picture's middle, from 1/16 to 64 times.
+    /// Enlarges the world about the screen's middle, from 1/16 to 64 times.
     pub fn set_zoom(&mut self, zoom: f64) {
         let zoom = Camera::zoom_near(zoom);
         let half = self.screen_size() / 2.0;
@@ -60,7 +60,7 @@ impl Context<'_> {
         world.camera.zoom = zoom;
     }
 
-    /// Shakes the picture by so many pixels, dying away over some ticks, unless it is shaking harder already.
+    /// Shakes the screen by so many pixels, dying away over some ticks, unless it is shaking harder already.
     pub fn shake(&mut self, strength: f64, ticks: u32) {
         let shake = &mut self.world_mut().cosmetics.shake;
         if strength >= shake.strength && strength.is_finite() && ticks > 0 {
@@ -102,19 +102,19 @@ pub(super) fn register(registry: &mut Registry) {
     registry.system::<Following>();
 
     registry.section("The camera");
-    registry.native("camera()", "The point of the world that is at the picture's top left.", |it: &View| it.camera());
-    registry.native("set_camera(top_left)", "Moves the view, and stops following.", |cx: &mut Context, to| cx.set_camera(to));
-    registry.native("follow(actor)", "Keeps it in the picture's middle.", |cx: &mut Context, actor| cx.follow(actor, 1.0));
-    registry.native("follow(actor, share)", "The same, by going this share of the way in each tick.",
+    registry.native("camera()", "The point of the world that is at the screen's top left.", |it: &View| it.camera());
+    registry.native("set_camera(top_left)", "Puts a point of the world at the screen's top left, and stops following.", |cx: &mut Context, to| cx.set_camera(to));
+    registry.native("follow(actor)", "Keeps the actor in the screen's middle.", |cx: &mut Context, actor| cx.follow(actor, 1.0));
+    registry.native("follow(actor, share)", "Keeps the actor in the screen's middle, by going this share of the way in each tick.",
         |cx: &mut Context, actor, share| cx.follow(actor, share));
-    registry.native("set_camera_bounds(bounds)", "Keeps the picture inside a box, given as `(top_left, size)`. `none` frees it.",
+    registry.native("set_camera_bounds(bounds)", "Keeps the camera's view inside a box, given as `(top_left, size)`. `none` frees it.",
         |cx: &mut Context, bounds| cx.set_camera_bounds(bounds));
-    registry.native("zoom()", "The picture's pixels to one of the world's.", |it: &View| it.zoom());
-    registry.native("set_zoom(zoom)", "Enlarges the world about the picture's middle, from 1/16 to 64 times.",
+    registry.native("zoom()", "The camera's zoom: screen pixels per world pixel.", |it: &View| it.zoom());
+    registry.native("set_zoom(zoom)", "Enlarges the world about the screen's middle, from 1/16 to 64 times.",
         |cx: &mut Context, zoom| cx.set_zoom(zoom));
-    registry.native("shake(strength, ticks)", "Shakes the picture by so many pixels, dying away. `camera()` does not see it.",
+    registry.native("shake(strength, ticks)", "Shakes the screen by so many pixels, dying away. `camera()` does not see it.",
         |cx: &mut Context, strength, ticks| cx.shake(strength, ticks));
-    registry.native("to_world(point)", "The point of the world that a point of the picture shows.", |it: &View, at| it.to_world(at));
-    registry.native("to_screen(point)", "The reverse.", |it: &View, at: DVec2| it.to_screen(at));
-    registry.native("to_screen(place)", "The same with height.", |it: &View, at: DVec3| it.to_screen(at));
+    registry.native("to_world(point)", "The point of the world that a point of the screen shows.", |it: &View, at| it.to_world(at));
+    registry.native("to_screen(point)", "Where on the screen a point of the world is.", |it: &View, at: DVec2| it.to_screen(at));
+    registry.native("to_screen(place)", "Where on the screen a point of the world that has a height is.", |it: &View, at: DVec3| it.to_screen(at));
 }

@@ -1,5 +1,5 @@
-//! The `Collider` component, and the touches between colliders. Each has its shape from its own fields, or from a sibling
-//! that is a shape written in Rust.
+//! The `Collider` component, and the touches between colliders. Each has its shape from its own fields, or from a
+//! sibling that is a shape written in Rust.
 
 use glam::DVec2;
 use runewheel_derive::Data;
@@ -13,7 +13,7 @@ use runewheel_world::{
 use crate::bind::{Component, Declaration, Group, Registry};
 use crate::sim::{Cx, GameHost, Lifecycle, System, fail, notify};
 
-/// The most points of a collider's polygon, and groups that it lists. With the limit on pairs, they bound a tick's work.
+/// The most points of a collider's polygon, and groups that it lists. With the limit on pairs, they bound the work.
 const MOST_POINTS: usize = 32;
 const MOST_GROUPS: usize = 64;
 
@@ -23,19 +23,19 @@ const MOST_GROUPS: usize = 64;
 #[data(offsets, struct_name = "ColliderFields")]
 #[non_exhaustive]
 pub struct Collider {
-    /// A width and a height.
+    /// The width and height of a rectangle.
     pub rect: Option<DVec2>,
-    /// A radius.
+    /// The radius of a circle.
     pub circle: Option<f64>,
-    /// Up to 32 points, from the actor. The shape is the smallest convex one around them.
+    /// Up to 32 points of a polygon, from the actor. The shape is the smallest convex one around them.
     pub polygon: Option<Vec<DVec2>>,
-    /// From its actor to its shape.
+    /// The offset from the actor to the shape.
     pub offset: DVec2,
-    /// How far up from its actor it reaches. With 0 it touches at any height.
+    /// How far up from its actor the collider reaches. With 0 it touches at any height.
     pub height: f64,
-    /// The only groups that it touches. Without a list it touches all.
+    /// The only groups that the collider touches. Without a list it touches all.
     pub touches: Option<Vec<Group>>,
-    /// Whether it also touches what it passes through between two ticks.
+    /// Whether the collider also touches what it passes through between two ticks.
     pub fast: bool,
 }
 
@@ -45,7 +45,7 @@ impl Component for Collider {
     }
 }
 
-/// An actor's collider with these slots, unless it has no shape. If it has several, the last counts.
+/// Places an actor's collider that has these slots, unless it has no shape. If it has several, the last counts.
 fn place_collider(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<PlacedCollider>, Fault> {
     let (height, groups) = (Collider::HEIGHT.get(slots), Collider::TOUCHES.get(slots));
     let place = cx.host.world.at(row).place();
@@ -69,8 +69,8 @@ fn place_collider(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<PlacedC
     Ok(Some(PlacedCollider { row, geometry, center, heights, step: DVec2::ZERO, is_new, groups }))
 }
 
-/// How far a collider reaches from its centre, if its [`place_collider`] is sure to be a rectangle or a circle. With that comes
-/// whether it is plain, as [`Touches::add_box`](runewheel_world::Touches::add_box) means it.
+/// How far a collider reaches from its centre, if [`place_collider`] is sure to give a rectangle or a circle. With that
+/// comes whether it is plain, as [`Touches::add_box`] means it.
 #[inline(always)]
 fn simple_reach(cx: &Cx<'_>, row: Row, slots: &[u64; Collider::SLOTS]) -> Option<(DVec2, bool)> {
     let (circle, groups) = (Collider::CIRCLE.get(slots), Collider::TOUCHES.get(slots));
@@ -82,7 +82,7 @@ fn simple_reach(cx: &Cx<'_>, row: Row, slots: &[u64; Collider::SLOTS]) -> Option
     reach.filter(|_| is_simple()).map(|reach| (reach, is_plain))
 }
 
-/// The [`place_collider`] of any actor. One whose collider rests or is faulty has none.
+/// Any actor's placed collider. An actor whose collider rests or is faulty has none.
 pub(crate) fn collider_of(cx: &Cx<'_>, row: Row) -> Option<PlacedCollider> {
     let world = &cx.host.world;
     let instance = Some(&world.at(row).instances()[world.at(row).find(cx.host.cartridge.id::<Collider>())?])
@@ -145,7 +145,7 @@ impl System for TouchSystem {
     }
 }
 
-/// Hands over every collider that takes part, and gives the faults of those that have no proper shape.
+/// Adds every collider that takes part to `touches`, and gives the faults of those that have no proper shape.
 #[inline(never)]
 fn gather(cx: &Cx<'_>, starts: &[(Row, DVec2)], touches: &mut Touches) -> Vec<(Row, Fault)> {
     let (world, mut faults) = (&cx.host.world, Vec::new());

@@ -98,10 +98,10 @@ impl Context<'_> {
     }
 }
 
-/// `Health { points: 3 }`
+/// A parameter that names a component and sets fields, as in `Health { points: 3 }`.
 pub(super) const SETTINGS: TypePattern = TypePattern::Settings(Variable::T, true);
 
-/// `Health`
+/// A parameter that only names a component, as in `Health`.
 const COMPONENT: TypePattern = TypePattern::Settings(Variable::T, false);
 
 /// The arguments that are settings: each one's component, its fields, and where their values start.
@@ -144,7 +144,7 @@ fn get(cx: &mut Cx<'_>, call: Call<'_>, owner: ActorId) -> Result<(), Fault> {
     cx.give_optional(call, has.then_some(&[owner.to_slot()]))
 }
 
-/// The result is the actor's own id, which is already in its place.
+/// The native `actor.add`. Its result is the actor's own id, which is already in its place.
 fn add(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let row = cx.host.row(cx.get(call, 0))?;
     let (component, given, _) = settings(cx.program, call).next().expect("its signature has one");
@@ -173,7 +173,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.generic("actor.has(component)", "Whether the actor has a component of this type, and has not been released.",
         ([Actor::PATTERN, COMPONENT], bool::PATTERN, Effect::Reads),
         |cx, call| cx.give(call, &[cx.host.fields(named(cx, call), cx.slot(call, 0)).is_some().into()]));
-    registry.generic("breed.get(component)", "The values that the breed's actors start with, to be read.",
+    registry.generic("breed.get(component)", "The values that the breed's actors start with in this component, to be read.",
         ([BreedId::PATTERN, COMPONENT], TypePattern::T.optional(), Effect::Reads), |cx, call| get(cx, call, ActorId::of_breed(cx.get(call, 0))));
     registry.generic("every(component)", "This component of every living, active actor that has it, in spawn order.",
         ([COMPONENT], TypePattern::T.list(), Effect::Reads), every);

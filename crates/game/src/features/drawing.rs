@@ -1,5 +1,5 @@
-//! What a `draw` handler can draw, in Rust and in Spell. A script pays for each shape by the pixels that it may cover,
-//! which bounds the work of a frame.
+//! What a `draw` handler can draw, in Rust and in Spell. A script pays for each primitive by the pixels that it may
+//! cover, which bounds the work of a frame.
 
 use glam::{DVec2, DVec3};
 use runewheel_draw::{Align, Primitive, Text};
@@ -18,10 +18,10 @@ const MOST_CORNERS: usize = 4096;
 const LONGEST_TEXT: usize = 1 << 16;
 
 impl Canvas<'_> {
-    /// Adds a shape that covers at most so many of the world's pixels, in so many pieces.
-    fn push(&mut self, shape: Primitive<'_>, pixels: f64, pieces: f64) {
+    /// Adds a primitive that covers at most so many of the world's pixels, in so many pieces.
+    fn push(&mut self, primitive: Primitive<'_>, pixels: f64, pieces: f64) {
         let DrawContext { frame, draw_state, .. } = self.draw_context();
-        frame.push(draw_state.order, shape);
+        frame.push(draw_state.order, primitive);
         self.pay(pixels, pieces);
     }
 
@@ -33,12 +33,12 @@ impl Canvas<'_> {
         );
     }
 
-    /// The rows of the picture that a figure of some height may cover.
+    /// The rows of the screen that a primitive of some height may cover.
     fn rows(&mut self, height: f64) -> f64 {
         (height.abs() * self.draw_state().transform.zoom.factor()).min(self.screen_size().y) + 1.0
     }
 
-    /// A filled rectangle.
+    /// Draws a filled rectangle.
     #[doc(alias = "draw_rect")]
     pub fn rect(&mut self, top_left: DVec2, size: DVec2, color: Color) {
         let DrawContext { frame, draw_state, .. } = self.draw_context();
@@ -51,7 +51,7 @@ impl Canvas<'_> {
         self.pay(size.element_product(), 1.0);
     }
 
-    /// A bar that is filled from the left by a share from 0 to 1, on a darker one.
+    /// Draws a bar that is filled from the left by a share from 0 to 1, on a darker one.
     #[doc(alias = "draw_bar")]
     pub fn bar(&mut self, top_left: DVec2, size: DVec2, share: f64, color: Color) {
         let Color([r, g, b, a]) = color;
@@ -60,7 +60,7 @@ impl Canvas<'_> {
         self.rect(top_left, size.with_x((size.x * share.clamp(0.0, 1.0)).ceil().min(size.x)), color);
     }
 
-    /// A line of some width.
+    /// Draws a line of some width.
     #[doc(alias = "draw_line")]
     pub fn line(&mut self, from: DVec2, to: DVec2, width: f64, color: Color) {
         let DrawContext { frame, draw_state, .. } = self.draw_context();
@@ -75,13 +75,13 @@ impl Canvas<'_> {
         self.pay(from.distance(to) * width, rows);
     }
 
-    /// A disc.
+    /// Draws a filled circle.
     #[doc(alias = "draw_circle")]
     pub fn circle(&mut self, center: DVec2, radius: f64, color: Color) {
         self.ring(center, radius, radius, color);
     }
 
-    /// A ring that is so thick inwards from its radius.
+    /// Draws a ring that is so thick inwards from its radius.
     pub fn ring(&mut self, center: DVec2, radius: f64, thickness: f64, color: Color) {
         let transform = self.draw_state().transform;
         let rows = self.rows(2.0 * radius);
@@ -92,7 +92,7 @@ impl Canvas<'_> {
         );
     }
 
-    /// What lies inside up to 4,096 corners. It may have dents, and cross itself.
+    /// Draws a filled polygon of up to 4,096 corners. It may be concave, and cross itself.
     #[track_caller]
     #[doc(alias = "draw_polygon")]
     pub fn polygon(&mut self, corners: &[DVec2], color: Color) {
@@ -115,7 +115,7 @@ impl Canvas<'_> {
         );
     }
 
-    /// Text whose top is at `pos`. In the built-in font at scale 1, a Latin letter is 6 pixels wide and a line is 10 high.
+    /// Draws text whose top is at `pos`. At scale 1, a built-in Latin letter is 6 pixels wide and a line is 10 high.
     #[doc(alias = "draw_text")]
     pub fn text(&mut self, text: &str, pos: DVec2, color: Color) {
         let DrawState { transform, align, text_scale, font, .. } = *self.draw_state();
@@ -129,7 +129,7 @@ impl Canvas<'_> {
         );
     }
 
-    /// A sprite at its own order, on a point, or placed, turned and scaled by a whole [`Body`].
+    /// Draws a sprite at its own order, on a point, or placed, turned and scaled by a whole [`Body`].
     #[track_caller]
     #[doc(alias = "draw_sprite")]
     pub fn sprite(&mut self, sprite: &Sprite, place: impl Into<Body>) {
@@ -157,17 +157,17 @@ impl Canvas<'_> {
         self.pay(size.map_or(0.0, |size| (size * body.scale).element_product()), 1.0);
     }
 
-    /// The order of all but sprites from here on. Higher is on top.
+    /// Sets the draw order of all but sprites from here on. Higher is on top.
     #[doc(alias = "draw_order")]
     pub fn set_order(&mut self, order: i64) {
         self.draw_state().order = order;
     }
 
-    /// Whether positions from here on are in the picture, whatever the camera does.
+    /// Sets whether positions from here on are on the screen, whatever the camera does.
     #[doc(alias = "draw_on_screen")]
     pub fn set_on_screen(&mut self, is_on_screen: bool) {
-        let picture = self.draw_context();
-        picture.draw_state.transform = if is_on_screen { ViewTransform::SCREEN } else { picture.camera };
+        let context = self.draw_context();
+        context.draw_state.transform = if is_on_screen { ViewTransform::SCREEN } else { context.camera };
     }
 
     /// From here on, positions are in the world, on ground of this height.
@@ -189,19 +189,19 @@ impl Canvas<'_> {
         };
     }
 
-    /// Which part of a text its position stands for.
+    /// Sets which part of a text its position stands for.
     #[doc(alias = "text_align")]
     pub fn set_text_align(&mut self, align: Align) {
         self.draw_state().align = align;
     }
 
-    /// How many times enlarged text is, from 1 to 64.
+    /// Sets how many times enlarged text is, from 1 to 64.
     #[doc(alias = "text_scale")]
     pub fn set_text_scale(&mut self, scale: u32) {
         self.draw_state().text_scale = scale.clamp(1, 64);
     }
 
-    /// The font of text, with its size from 1 to 256 pixels. `None` is the built-in one.
+    /// Sets the font of text, with its size from 1 to 256 pixels. `None` is the built-in one.
     #[track_caller]
     #[doc(alias = "text_font")]
     pub fn set_text_font(&mut self, font: Option<(&str, u32)>) {
@@ -256,54 +256,54 @@ pub(super) fn register(registry: &mut Registry) {
     };
 
     registry.section("Drawing");
-    registry.native("draw_rect(top_left, size, color)", "A filled rectangle.",
+    registry.native("draw_rect(top_left, size, color)", "Draws a filled rectangle.",
         |it: &mut Canvas, top_left, size, color| it.rect(top_left, size, color));
-    registry.native("draw_bar(top_left, size, share, color)", "A bar that is filled by a share from 0 to 1, as for health.",
+    registry.native("draw_bar(top_left, size, share, color)", "Draws a bar that is filled by a share from 0 to 1, as for health.",
         |it: &mut Canvas, top_left, size, share, color| it.bar(top_left, size, share, color));
-    registry.native("draw_line(from, to, color)", "A line that is 1 wide.",
+    registry.native("draw_line(from, to, color)", "Draws a line that is 1 wide.",
         |it: &mut Canvas, from, to, color| it.line(from, to, 1.0, color));
-    registry.native("draw_line(from, to, color, width)", "A wider one.",
+    registry.native("draw_line(from, to, color, width)", "Draws a line of this width.",
         |it: &mut Canvas, from, to, color, width| it.line(from, to, width, color));
-    registry.native("draw_circle(center, radius, color)", "A disc.",
+    registry.native("draw_circle(center, radius, color)", "Draws a filled circle.",
         |it: &mut Canvas, center, radius, color| it.circle(center, radius, color));
-    registry.native("draw_circle(center, radius, color, thickness)", "A ring that is so thick inwards.",
+    registry.native("draw_circle(center, radius, color, thickness)", "Draws a ring that is so thick inwards from its radius.",
         |it: &mut Canvas, center, radius, color, thickness| it.ring(center, radius, thickness, color));
-    registry.native("draw_polygon(corners, color)", "What lies inside up to 4,096 corners. It may have dents.",
+    registry.native("draw_polygon(corners, color)", "Draws a filled polygon of up to 4,096 corners. It may be concave.",
         |it: &mut Canvas, corners: Vec<DVec2>, color| it.polygon(&corners, color));
-    registry.native("draw_sprite(image, center)", "An image.",
+    registry.native("draw_sprite(image, center)", "Draws an image.",
         |it: &mut Canvas, image, center: DVec2| sprite(it, image, 0, center.into(), Color::WHITE));
-    registry.native("draw_sprite(image, center, frame)", "One of its frames.",
+    registry.native("draw_sprite(image, center, frame)", "Draws one of an image's frames.",
         |it: &mut Canvas, image, center: DVec2, frame| sprite(it, image, frame, center.into(), Color::WHITE));
-    registry.native("draw_sprite(image, center, frame, rotation, scale, tint)", "The same, turned, stretched and tinted. A negative scale flips it.",
+    registry.native("draw_sprite(image, center, frame, rotation, scale, tint)", "Draws one of an image's frames, turned, stretched and tinted. A negative scale flips it.",
         move |it: &mut Canvas, image, center, frame, rotation, scale, tint| sprite(it, image, frame, body(center, rotation, scale), tint));
-    registry.native("draw_order(order)", "The order of what this handler draws from here on. It starts at 100, and higher is on top.",
+    registry.native("draw_order(order)", "Sets the order of what this handler draws from here on. It starts at 100, and higher is on top.",
         |it: &mut Canvas, order| it.set_order(order));
-    registry.native("draw_on_screen()", "From here on, this handler's positions are in the picture, whatever the camera does.",
+    registry.native("draw_on_screen()", "From here on, this handler's positions are on the screen, whatever the camera does.",
         |it: &mut Canvas| it.set_on_screen(true));
     registry.native("draw_in_world()", "Goes back to positions in the world, as at the handler's start.",
         |it: &mut Canvas| it.set_on_screen(false));
-    registry.native("draw_in_world(z)", "The same, on ground of this height.", |it: &mut Canvas, z| it.set_height(z));
+    registry.native("draw_in_world(z)", "From here on, this handler's positions are in the world, on ground of this height.", |it: &mut Canvas, z| it.set_height(z));
     registry.native("draw_around(place)", "From here on, positions are pixels right and down from where this place is seen.",
         |it: &mut Canvas, place| it.set_anchor(place));
 
     registry.section("Text");
-    registry.native("draw_text(text, pos)", "White text, whose top is at `pos`.",
+    registry.native("draw_text(text, pos)", "Draws white text, whose top is at `pos`.",
         |it: &mut Canvas, text: String, pos| it.text(&text, pos, Color::WHITE));
-    registry.native("draw_text(text, pos, color)", "The same, in a color.",
+    registry.native("draw_text(text, pos, color)", "Draws text in a color, with its top at `pos`.",
         |it: &mut Canvas, text: String, pos, color| it.text(&text, pos, color));
     registry.native("text_align(align)", r#"Whether a text's position is its `"left"`, as at the handler's start, its `"center"` or its `"right"`."#,
         |it: &mut Canvas, align| it.set_text_align(align));
-    registry.native("text_scale(scale)", "How many times enlarged text is, from 1 to 64.",
+    registry.native("text_scale(scale)", "Sets how many times enlarged text is, from 1 to 64.",
         move |it: &mut Canvas, scale| it.set_text_scale(sized(scale)));
-    registry.native("text_font(font, size)", "The font of this handler's text from here on, at 1 to 256 pixels.",
+    registry.native("text_font(font, size)", "Sets the font of this handler's text from here on, at 1 to 256 pixels.",
         move |it: &mut Canvas, font: Id<Font>, size| it.draw_state().font = it.font(Some((font, sized(size)))));
     registry.native("text_font()", "Goes back to the built-in font.", |it: &mut Canvas| it.set_text_font(None));
-    registry.native("text_size(text)", "The width of its longest line and the height of all, in the built-in font at scale 1.",
+    registry.native("text_size(text)", "The width of the text's longest line and the height of all, in the built-in font at scale 1.",
         |it: &View, text: String| it.text_size(&text, None));
-    registry.native("text_size(text, font, size)", "The same in a font.",
+    registry.native("text_size(text, font, size)", "The width of the text's longest line and the height of all, in this font at scale 1.",
         move |it: &View, text: String, font: Id<Font>, size| it.measure(&text, it.font(Some((font, sized(size))))));
-    registry.native("wrap(text, width)", "The text with its lines broken to fit a width in pixels.",
+    registry.native("wrap(text, width)", "The text with its lines broken to fit a width in pixels, in the built-in font.",
         |it: &View, text: String, width| it.wrap(&text, width, None));
-    registry.native("wrap(text, width, font, size)", "The same in a font.",
+    registry.native("wrap(text, width, font, size)", "The text with its lines broken to fit a width in pixels, in this font.",
         move |it: &View, text: String, width, font: Id<Font>, size| it.break_lines(&text, width, it.font(Some((font, sized(size))))));
 }

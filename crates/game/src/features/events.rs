@@ -24,8 +24,8 @@ impl Context<'_> {
     }
 }
 
-/// Sends the event that is a call's last argument, and starts at `offset`. A script has no copy of its component to write
-/// back first, so the handlers run at once.
+/// Sends the event that is a call's last argument, and starts at `offset`. A script has no copy of its component to
+/// write back first, so the handlers run at once.
 fn send_now(cx: &mut Cx<'_>, call: Call<'_>, offset: usize, rows: impl Iterator<Item = Row>) -> Result<(), Fault> {
     let event = call.import.params[offset];
     let arguments = Arguments::from_slice(cx.slots(call, offset..offset + cx.program.types().width(event)));

@@ -46,7 +46,7 @@ impl Context<'_> {
     }
 }
 
-/// A group's name that a script has worked out as it runs. It is looked up as the running component's mod would write it.
+/// A group's name that a script has worked out as it runs, looked up as the running component's mod would write it.
 struct Computed(String);
 
 impl_data!(

@@ -1,4 +1,4 @@
-//! Reading actions and the mouse, and working them from a test.
+//! Reading actions and the mouse, and simulating them in a test.
 
 use glam::DVec2;
 use runewheel_world::{ActionState, FiberOwner, InputEvent};
@@ -30,8 +30,8 @@ impl View<'_> {
         self.action(action).released
     }
 
-    /// An action's strength, from 0.0 to 1.0: a key is either, and a stick anything between. A tap within one tick counts
-    /// for that tick.
+    /// An action's strength, from 0.0 to 1.0: a key is either, and a stick anything between. A tap within one tick
+    /// counts for that tick.
     #[track_caller]
     pub fn strength(&self, action: impl AsName<Action>) -> f64 {
         let ActionState { held, pressed, strength, .. } = self.action(action);
@@ -69,7 +69,7 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, action: Id<Action>| it.pressed(action));
     registry.native("released(action)", "Whether the action came up since the last tick.",
         |it: &View, action: Id<Action>| it.released(action));
-    registry.native("strength(action)", "From 0.0 to 1.0: a key is either, and a stick anything between. A tap within one tick counts for that tick.",
+    registry.native("strength(action)", "The action's strength, from 0.0 to 1.0: a key is either, and a stick anything between. A tap within one tick counts for that tick.",
         |it: &View, action: Id<Action>| it.strength(action));
     registry.native("axis(negative, positive)", "One action's strength less another's, from -1.0 to 1.0.",
         |it: &View, negative: Id<Action>, positive: Id<Action>| it.axis(negative, positive));

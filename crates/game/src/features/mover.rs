@@ -13,38 +13,39 @@ use crate::cartridge::Cartridge;
 use crate::features::solids::{Hit, Solid, SolidSet, Solids, region_of};
 use crate::sim::{Cx, System, guarded};
 
-/// Walks, falls and slides its actor among solids, after each tick's updates. It counts in tiles and seconds.
+/// A character controller, which walks, falls and slides its actor among solids after each tick's updates.
 ///
-/// Its body is the box around its actor's [`Collider`], or else a point.
+/// It counts in tiles and seconds. Its body is the box around its actor's [`Collider`](super::collision::Collider), or
+/// else a point.
 #[derive(Clone, Debug, Data, PartialEq)]
 #[data(offsets)]
 #[non_exhaustive]
 pub struct Mover {
-    /// How fast it walks.
+    /// The walking speed, in tiles per second.
     pub speed: f64,
-    /// What each second adds to its speed upwards.
+    /// What each second adds to the mover's speed upwards.
     pub gravity: f64,
-    /// How briskly it turns to face its way.
+    /// How briskly the mover turns to face its way.
     pub turn_speed: f64,
-    /// In degrees, clockwise: what `direction` is turned by. In an isometric game, breeds start it at -45.
+    /// The angle that `direction` is turned by, in degrees clockwise. In an isometric game, breeds start it at -45.
     pub yaw: f64,
-    /// The way that it wants to walk. More than a length of 1 is no faster.
+    /// The way that the mover wants to walk. More than a length of 1 is no faster.
     pub direction: DVec2,
-    /// How it moves besides walking. Gravity adds to this, and what it hits takes away.
+    /// How the mover moves besides walking. Gravity adds to this, and what it hits takes away.
     pub velocity: DVec3,
-    /// How quickly that dies away along the ground.
+    /// How quickly `velocity` dies away along the ground.
     pub drag: f64,
-    /// The highest edge that it walks up or down.
+    /// The highest edge that the mover walks up or down.
     pub step_height: f64,
-    /// In radians, on the ground.
+    /// The angle that the mover faces on the ground, in radians.
     pub facing: f64,
-    /// Whether it stands on something.
+    /// Whether the mover stands on something.
     pub is_grounded: bool,
-    /// That, if it is a level or an actor.
+    /// What the mover stands on, if that is a level or an actor.
     pub ground: Option<Actor>,
-    /// Straight out of the walls and the ceiling that stopped it in the last tick. It is zero if none did.
+    /// The summed normals of the walls and the ceiling that stopped the mover in the last tick, or zero if none did.
     pub bump: DVec3,
-    /// Whether a solid pressed it against another in the last tick, or holds it fast.
+    /// Whether a solid pressed the mover against another in the last tick, or holds it fast.
     pub is_crushed: bool,
 }
 
@@ -124,23 +125,23 @@ fn move_all(cx: &mut Cx<'_>) {
     }
 }
 
-/// In an isometric game, `direction` starts out turned so that up on the screen is up.
+/// Sets the default `yaw`, which in an isometric game turns `direction` so that up on the screen is up.
 fn turn_to_the_view(cartridge: &Cartridge, defaults: &mut Defaults) {
     let yaw = cartridge.manifest.projection().yaw().to_degrees();
     defaults.components[cartridge.id::<Mover>().index()][Mover::YAW.index] = Some(Value::Float(yaw));
 }
 
-/// `own` are the solids that go with it.
+/// Moves one mover. `own` are the solids that go with it.
 fn move_one(cx: &mut Cx<'_>, row: Row, solid_set: &SolidSet, own: impl Iterator<Item = ActorId>) {
     let world = &cx.host.world;
     let actor = cx.host.world.at(row);
-    let takes_instance = |&at: &usize| {
+    let takes_part = |&at: &usize| {
         actor.instances()[at].status != ComponentStatus::New
             && !actor.instances()[at].is_resting
             && actor.is_alive()
             && !world.is_paused(row)
     };
-    let (id, Some(instance)) = (actor.id, actor.find(cx.host.cartridge.id::<Mover>()).filter(takes_instance)) else {
+    let (id, Some(instance)) = (actor.id, actor.find(cx.host.cartridge.id::<Mover>()).filter(takes_part)) else {
         return;
     };
     guarded(cx, FiberOwner::Component(row, instance), |cx| {
@@ -152,8 +153,8 @@ fn move_one(cx: &mut Cx<'_>, row: Row, solid_set: &SolidSet, own: impl Iterator<
 }
 
 impl Mover {
-    /// Takes some seconds' turning, falling and dragging, and gives the way that it goes in those, upright and in tiles.
-    /// All of it is the exact sum, so the length of a tick does not matter.
+    /// Applies some seconds of turning, falling and drag, and gives the step for that time, upright and in tiles. All
+    /// of it is integrated exactly, so the length of a tick does not matter.
     fn plan(&mut self, projection: Projection, seconds: f64) -> DVec3 {
         let mut wanted = DVec2::from_angle(self.yaw.to_radians()).rotate(self.direction.clamp_length_max(1.0));
         if projection.perspective == Perspective::Side && self.gravity != 0.0 {
@@ -178,7 +179,7 @@ impl Mover {
 type StepResult = (Option<Contact>, Option<SolidBox>);
 
 impl View<'_> {
-    /// Lets an actor's body go somewhere, and gives its place there with the result. The actor itself stays.
+    /// Runs a character controller for an actor, and gives its final place with the result. The actor itself stays.
     #[track_caller]
     pub(crate) fn walk<T>(
         &self,
@@ -212,7 +213,7 @@ impl View<'_> {
         Some((if projection.perspective == Perspective::Side { place.with_z(actor.place().z) } else { place }, result))
     }
 
-    /// Where a step would end, and how.
+    /// Where an actor's step would end, with what it would hit and stand on.
     #[track_caller]
     fn try_step(&self, actor: Actor, step: DVec3) -> Option<(DVec3, StepResult)> {
         self.or_fault(step.is_finite().then_some(()).ok_or_else(|| Fault::new(format_args!("{step} is no step"))))?;
@@ -242,7 +243,7 @@ impl View<'_> {
 }
 
 impl Context<'_> {
-    /// One tick of the mover that the context is for.
+    /// Runs one tick of the mover that the context is for.
     fn advance(&mut self, solid_set: &SolidSet, own: impl Iterator<Item = ActorId>) -> Option<()> {
         let (me, projection) = (self.me(), self.projection());
         let row = self.row(me)?;
@@ -296,7 +297,7 @@ impl Context<'_> {
         Hit::new(place, contact?, self.projection())
     }
 
-    /// Gives an actor's [`Mover`] the speed upwards that takes it so many tiles high, whether or not it is on the ground.
+    /// Gives an actor's [`Mover`] the speed upwards that takes it so many tiles high, on the ground or not.
     #[track_caller]
     pub fn jump(&mut self, actor: Actor, height: f64) {
         let projection = self.projection();
@@ -316,13 +317,13 @@ pub(super) fn register(registry: &mut Registry) {
     registry.system::<MoverSystem>();
     registry.default_hooks.push(turn_to_the_view);
 
-    registry.section("Moving");
-    registry.native("actor.jump(height)", "Gives its `Mover` the speed that takes it so many tiles up, on the ground or not.",
+    registry.section("Character controller");
+    registry.native("actor.jump(height)", "Gives the actor's `Mover` the speed that takes it so many tiles up, on the ground or not.",
         |cx: &mut Context, actor, height| cx.jump(actor, height));
-    registry.native("actor.slide(step)", "Moves it by some pixels now, sliding along solids. Gives where it ended, and the normal and the owner of the first in its way.",
+    registry.native("actor.slide(step)", "Moves the actor by some pixels now, sliding along solids. Gives where it ended, and the normal and the owner of the first in its way.",
         |cx: &mut Context, actor, step: DVec2| cx.slide(actor, step.extend(0.0)).map(Hit::flat));
-    registry.native("actor.slide(step)", "The same with height.", |cx: &mut Context, actor, step| cx.slide(actor, step).map(Hit::whole));
-    registry.native("actor.probe(step)", "What `slide` would give, without moving it.",
+    registry.native("actor.slide(step)", "Moves the actor by a step that has a height, sliding along solids. Gives where it ended, and the normal and the owner of the first in its way.", |cx: &mut Context, actor, step| cx.slide(actor, step).map(Hit::whole));
+    registry.native("actor.probe(step)", "What `slide` would give, without moving the actor.",
         |it: &View, actor, step: DVec2| it.probe(actor, step.extend(0.0)).map(Hit::flat));
-    registry.native("actor.probe(step)", "The same with height.", |it: &View, actor, step| it.probe(actor, step).map(Hit::whole));
+    registry.native("actor.probe(step)", "What `slide` would give for a step that has a height, without moving the actor.", |it: &View, actor, step| it.probe(actor, step).map(Hit::whole));
 }

@@ -1,4 +1,4 @@
-//! Emitters. One is a component, so breeds describe them, with inheritance and patches.
+//! Particle emitters. An emitter is a component, so breeds describe them, with inheritance and patches.
 
 mod render;
 
@@ -14,42 +14,42 @@ use runewheel_world::{Body, Burst, BurstParams, GroupId};
 use crate::bind::{AsName, Breed, Component, Context, Id, Image, Registry};
 
 const MOST_IN_A_BURST: i64 = 10_000;
-/// In ticks.
+/// The longest life of a particle, in ticks.
 const LONGEST_LIFE: f64 = 36_000.0;
 
 /// What [`spawn_particles`](Context::spawn_particles) makes of a breed. On an actor it also streams, at its `rate`.
 ///
-/// Particles are only seen. They touch nothing, and use none of the game's chance.
+/// Particles are only seen. They touch nothing, and use none of the game's random numbers.
 #[derive(Clone, Debug, Data, PartialEq)]
 #[non_exhaustive]
 pub struct Particles {
-    /// How many there are in a burst, unless the call says.
+    /// How many particles there are in a burst, unless the call says.
     pub count: i64,
-    /// How many an actor gives off in each tick. It may be a fraction.
+    /// How many particles an actor gives off in each tick. It may be a fraction.
     pub rate: f64,
-    /// The least and the most ticks that one lasts.
+    /// The least and the most ticks that a particle lasts.
     pub life: DVec2,
-    /// The least and the most pixels that it starts out going in a tick.
+    /// The least and the most starting speed of a particle, in pixels per tick.
     pub speed: DVec2,
-    /// The way that they go, in radians. An actor's rotation is added.
+    /// The direction of the particles, in radians. An actor's rotation is added.
     pub angle: f64,
-    /// The width of the fan around that.
+    /// The width of the fan around `angle`, in radians.
     pub spread: f64,
-    /// The size of the box in which they start.
+    /// The size of the box in which particles start.
     pub area: DVec2,
-    /// What each tick adds to their velocity.
+    /// What each tick adds to a particle's velocity.
     pub gravity: DVec2,
-    /// Roughly the share of its first speed that one loses in each tick.
+    /// Roughly the share of its first speed that a particle loses in each tick.
     pub drag: f64,
-    /// At the start and at the end: the side of a square, or the scale of an image.
+    /// A particle's size at the start and at the end: the side of a square, or the scale of an image.
     pub size: DVec2,
-    /// At the start.
+    /// A particle's colour at the start.
     pub color: Color,
-    /// At the end. Without one, they fade out.
+    /// A particle's colour at the end. Without one, particles fade out.
     pub end_color: Option<Color>,
-    /// Its frames are spread over each one's life. Without one they are squares.
+    /// The particles' image, whose frames are spread over each one's life. Without one they are squares.
     pub image: Option<Image>,
-    /// As a sprite's.
+    /// The draw order, as for a sprite.
     pub order: i64,
 }
 
@@ -115,7 +115,7 @@ impl Particles {
 }
 
 impl Context<'_> {
-    /// Makes a burst of a breed's [`Particles`], of `count` if that is given. It stands still while the breed's group does.
+    /// Makes a burst of a breed's [`Particles`], `count` of them if given. It pauses while the breed's group does.
     #[track_caller]
     pub fn spawn_particles(&mut self, breed: impl AsName<Breed>, place: impl Into<Body>, count: Option<i64>) {
         let Body { pos, z, rotation, .. } = place.into();
@@ -134,12 +134,12 @@ pub(super) fn register(registry: &mut Registry) {
     registry.component::<Particles>();
 
     registry.section("Particles");
-    registry.native("spawn_particles(breed, pos)", "A burst of that breed's `Particles`. The breed may be abstract.",
+    registry.native("spawn_particles(breed, pos)", "Makes a burst of the breed's `Particles`. The breed may be abstract.",
         |cx: &mut Context, breed: Id<Breed>, pos: DVec2| cx.spawn_particles(breed, pos, None));
-    registry.native("spawn_particles(breed, pos, count)", "The same, of up to 10,000.",
+    registry.native("spawn_particles(breed, pos, count)", "Makes a burst of `count` of the breed's `Particles`, up to 10,000.",
         |cx: &mut Context, breed: Id<Breed>, pos: DVec2, count| cx.spawn_particles(breed, pos, Some(count)));
-    registry.native("spawn_particles(breed, place)", "A burst at some height.",
+    registry.native("spawn_particles(breed, place)", "Makes a burst of the breed's `Particles` at some height.",
         |cx: &mut Context, breed: Id<Breed>, place: DVec3| cx.spawn_particles(breed, place, None));
-    registry.native("spawn_particles(breed, place, count)", "The same.",
+    registry.native("spawn_particles(breed, place, count)", "Makes a burst of `count` of the breed's `Particles`, up to 10,000, at some height.",
         |cx: &mut Context, breed: Id<Breed>, place: DVec3, count| cx.spawn_particles(breed, place, Some(count)));
 }

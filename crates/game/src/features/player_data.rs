@@ -1,5 +1,5 @@
-//! The player's data: save slots and persistent values. Both are worked on in the state's copy, and the tick's output tells
-//! whoever runs the game what to write. A mod reads the game's and its own, and writes only its own.
+//! The player's data: save slots and persistent values. Both are worked on in the state's copy, and the tick's output
+//! tells whoever runs the game what to write. A mod reads the game's and its own, and writes only its own.
 
 mod slots;
 mod values;
@@ -12,11 +12,11 @@ use crate::sim::GAME;
 pub use self::slots::{Loaded, Saved};
 pub use self::values::Lasts;
 
-/// The most bytes in a slot's name or a value's key.
+/// The most bytes in a save slot's name or a persistent value's key.
 const LONGEST_NAME: usize = 64;
 
 impl View<'_> {
-    /// The key under which the asking author writes a slot or a value.
+    /// The key under which the asking author writes a save slot or a persistent value.
     fn own_key(&self, name: &str) -> Result<DataKey, String> {
         match name.len() {
             1..=LONGEST_NAME => {

@@ -1,4 +1,4 @@
-//! Asking what is where. Each answer is about this moment, and the living, active actors.
+//! Spatial queries. Each answer is about the world as it is now, and the living, active actors.
 
 use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_world::{
@@ -19,7 +19,7 @@ impl View<'_> {
         colliders.inspect(|it| self.charge_fuel(if let ColliderShape::Other(_) = it.geometry { 2000 } else { 0 }))
     }
 
-    /// Those of a group whose colliders overlap a shape at a position, at any height, in spawn order.
+    /// The actors of a group whose colliders overlap a shape at a position, at any height, in spawn order.
     #[track_caller]
     pub fn overlapping(&self, group: impl AsName<Group>, shape: &dyn Shape, pos: DVec2) -> Vec<Actor> {
         let bounds = shape.bounds();
@@ -33,7 +33,7 @@ impl View<'_> {
         self.colliders(group).filter(is_near).filter(overlaps).map(|it| self.actor(it.row)).collect()
     }
 
-    /// The others of a group whose colliders overlap an actor's, in spawn order.
+    /// The other actors of a group whose colliders overlap an actor's, in spawn order.
     #[track_caller]
     pub fn touching(&self, actor: Actor, group: impl AsName<Group>) -> Vec<Actor> {
         let own = self.row(actor).and_then(|row| collider_of(&self.cx, row));
@@ -47,7 +47,7 @@ impl View<'_> {
         self.colliders(group).filter(overlaps).map(|it| self.actor(it.row)).collect()
     }
 
-    /// The one of a group whose position is nearest to a point, other than `but`. Of two that are as near, the older.
+    /// The actor of a group whose position is nearest to a point, other than `but`. Of two that are as near, the older.
     #[track_caller]
     pub fn nearest(&self, group: impl AsName<Group>, pos: DVec2, but: Option<Actor>) -> Option<Actor> {
         let others = self.members(group, 4).filter(|&row| Some(self.actor(row)) != but);
@@ -56,7 +56,7 @@ impl View<'_> {
         distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| self.actor(row))
     }
 
-    /// The first solid on a line, or the first collider of a group. It passes out of what it starts in.
+    /// The first solid on a line, or the first collider of a group. The ray passes out of what it starts in.
     #[track_caller]
     pub fn raycast(&self, from: DVec3, to: DVec3, group: Option<&str>) -> Option<Hit> {
         self.cast_ray(from, to, group)
@@ -156,7 +156,7 @@ impl View<'_> {
         Some(places??.into_iter().map(|it| projection.from_upright(it).truncate()).chain([to]).collect())
     }
 
-    /// The place on the ground, or on a solid that has a top, that a point of the picture shows.
+    /// The place on the ground, or on a solid that has a top, that a point of the screen shows.
     pub fn ground_at(&self, point: DVec2) -> DVec3 {
         let projection = self.projection();
         let floor = self.to_world(point).extend(0.0);
@@ -169,7 +169,7 @@ impl View<'_> {
         contact.map_or(floor, |it| floor - step * (1.0 - it.share))
     }
 
-    /// The one of a group that is foremost at a point of the picture, going by the box of its sprite.
+    /// The actor of a group that is foremost at a point of the screen, going by the box of its sprite.
     #[track_caller]
     pub fn actor_at(&self, group: impl AsName<Group>, point: DVec2) -> Option<Actor> {
         let host = &*self.cx.host;
@@ -199,26 +199,26 @@ impl View<'_> {
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Queries");
-    registry.native("overlapping(group, center, radius)", "Those of a group whose colliders overlap a circle, at any height.",
+    registry.native("overlapping(group, center, radius)", "The actors of a group whose colliders overlap a circle, at any height.",
         |it: &View, group: Id<Group>, center, radius| it.overlapping(group, &Circle { radius }, center));
-    registry.native("overlapping(group, center, size)", "The same for a rectangle.",
+    registry.native("overlapping(group, center, size)", "The actors of a group whose colliders overlap a rectangle, at any height.",
         |it: &View, group: Id<Group>, center, size| it.overlapping(group, &Rectangle { size }, center));
-    registry.native("actor.touching(group)", "The others of a group whose colliders overlap its own now.",
+    registry.native("actor.touching(group)", "The other actors of a group whose colliders overlap this actor's now.",
         |it: &View, actor, group: Id<Group>| it.touching(actor, group));
-    registry.native("nearest(group, pos)", "The one of a group that is nearest to a point.", |it: &View, group: Id<Group>, pos| it.nearest(group, pos, None));
-    registry.native("actor.nearest(group)", "The nearest other one.", |it: &View, actor, group: Id<Group>| it.nearest(group, it.pos(actor), Some(actor)));
+    registry.native("nearest(group, pos)", "The actor of a group that is nearest to a point.", |it: &View, group: Id<Group>, pos| it.nearest(group, pos, None));
+    registry.native("actor.nearest(group)", "The other actor of a group that is nearest to this one.", |it: &View, actor, group: Id<Group>| it.nearest(group, it.pos(actor), Some(actor)));
     registry.native("raycast(from, to)", "Where a line first meets a solid, the normal there, and its owner.",
         |it: &View, from, to| it.raycast_flat(from, to, None).map(Hit::flat));
-    registry.native("raycast(from, to)", "The same with height.", |it: &View, from, to| it.raycast(from, to, None).map(Hit::whole));
-    registry.native("raycast(from, to, group)", "It also stops at the colliders of a group.",
+    registry.native("raycast(from, to)", "Where a line between two points that have heights first meets a solid, the normal there, and its owner.", |it: &View, from, to| it.raycast(from, to, None).map(Hit::whole));
+    registry.native("raycast(from, to, group)", "Where a line first meets a solid or a collider of the group, the normal there, and its owner.",
         |it: &View, from, to, group: Id<Group>| it.cast_flat_ray(from, to, Some(group)).map(Hit::flat));
-    registry.native("raycast(from, to, group)", "The same with height.",
+    registry.native("raycast(from, to, group)", "Where a line between two points that have heights first meets a solid or a collider of the group, the normal there, and its owner.",
         |it: &View, from, to, group: Id<Group>| it.cast_ray(from, to, Some(group)).map(Hit::whole));
-    registry.native("solid_at(pos)", "The level or the actor that is solid there, even if only one way.", |it: &View, pos: DVec2| it.solid_at(pos.extend(0.0)));
-    registry.native("solid_at(place)", "The same with height.", |it: &View, place| it.solid_at(place));
-    registry.native("ground_height(pos)", "The `z` of the highest ground there.", |it: &View, pos| it.ground_height(pos));
-    registry.native("actor.path(to)", "The points that it could walk through to get there, ending with `to`.", |it: &View, actor, to| it.path(actor, to));
-    registry.native("ground_at(point)", "The place on the ground, or on a solid that has a top, that a point of the picture shows.", |it: &View, point| it.ground_at(point));
-    registry.native("actor_at(group, point)", "The one of a group whose sprite is foremost at a point of the picture.",
+    registry.native("solid_at(pos)", "The level or the actor that is solid at a position, even if only one way.", |it: &View, pos: DVec2| it.solid_at(pos.extend(0.0)));
+    registry.native("solid_at(place)", "The level or the actor that is solid at a point that has a height, even if only one way.", |it: &View, place| it.solid_at(place));
+    registry.native("ground_height(pos)", "The `z` of the highest ground at a position.", |it: &View, pos| it.ground_height(pos));
+    registry.native("actor.path(to)", "The points that the actor could walk through to get to `to`, which is the last of them.", |it: &View, actor, to| it.path(actor, to));
+    registry.native("ground_at(point)", "The place on the ground, or on a solid that has a top, that a point of the screen shows.", |it: &View, point| it.ground_at(point));
+    registry.native("actor_at(group, point)", "The actor of a group whose sprite is foremost at a point of the screen.",
         |it: &View, group: Id<Group>, point| it.actor_at(group, point));
 }

@@ -10,7 +10,7 @@ use crate::bind::{Context, Registry};
 use crate::sim::Cx;
 
 impl Context<'_> {
-    /// One of a range of integers or floats, from the game's seeded generator. An empty range of integers is a fault.
+    /// A random integer or float in a range, from the game's seeded generator. An empty range of integers is a fault.
     #[inline]
     #[track_caller]
     pub fn random<T: Random>(&mut self, range: Range<T>) -> T {
@@ -25,7 +25,7 @@ impl Context<'_> {
         self.world_mut().rng.fraction() < probability
     }
 
-    /// Any one of some items, all equally likely. `None` if there are none.
+    /// A random one of some items, all equally likely. `None` if there are none.
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get(self.world_mut().rng.index(items.len())?)
     }
@@ -83,7 +83,7 @@ fn shuffle(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Random numbers");
-    registry.native("random(range)", "One of these ints, all equally likely. Faults if there are none.",
+    registry.native("random(range)", "A random int in the range, all equally likely. Faults if there are none.",
         |cx: &mut Context, range: Range<i64>| cx.random(range)).with(Effect::Random);
     registry.native("random(range)", "A random float between the range's ends.",
         |cx: &mut Context, range: Range<f64>| cx.random(range)).with(Effect::Random);

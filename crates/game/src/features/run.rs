@@ -20,12 +20,12 @@ impl View<'_> {
         self.world().tick()
     }
 
-    /// Ticks in a second.
+    /// The number of ticks in a second.
     pub fn tick_rate(&self) -> u32 {
         self.cartridge().manifest.tick_rate
     }
 
-    /// The picture's size, in logical pixels.
+    /// The screen's size, in logical pixels.
     pub fn screen_size(&self) -> DVec2 {
         self.cartridge().manifest.size.map(f64::from).into()
     }
@@ -43,7 +43,7 @@ impl View<'_> {
 }
 
 impl Context<'_> {
-    /// Writes a line. Unlike `println!`, it keeps out of a terminal's picture, and is not repeated by rewinding.
+    /// Writes a line. Unlike `println!`, it keeps off a terminal's game screen, and is not repeated by rewinding.
     #[track_caller]
     pub fn print(&mut self, line: impl fmt::Display) {
         self.attempt(|cx| print(cx, line.to_string()));
@@ -84,7 +84,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.generic("print(values…)", "Writes one line, with a space between the values.",
         ([TypePattern::T], TypePattern::UNIT, Effect::Reads), print_values);
     registry.native("tick()", "The number of this tick, counting from 1. It is 0 before that.", |it: &View| it.tick());
-    registry.native("tick_rate()", "Ticks in a second.", |it: &View| it.tick_rate());
+    registry.native("tick_rate()", "The number of ticks in a second.", |it: &View| it.tick_rate());
     registry.native("quit()", "Ends the run when this tick is over.", |cx: &mut Context| cx.quit());
-    registry.native("screen_size()", "The manifest's `size`.", |it: &View| it.screen_size());
+    registry.native("screen_size()", "The screen's size, which is the manifest's `size`.", |it: &View| it.screen_size());
 }

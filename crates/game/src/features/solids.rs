@@ -1,4 +1,4 @@
-//! The `Solid` component, and all that is solid at one moment: the floor, the tiles of levels, and the actors that have it.
+//! The `Solid` component, and all that is solid at one time: the floor, the tiles of levels, and the solid actors.
 
 use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_content::maps::Content;
@@ -14,9 +14,9 @@ use crate::sim::Cx;
 #[derive(Clone, Debug, Data, Default, PartialEq)]
 #[data(offsets)]
 pub struct Solid {
-    /// Whether it only stops what comes from above.
+    /// Whether the solid only stops what comes from above.
     pub one_way: bool,
-    /// Where it was when movers last moved.
+    /// Where the solid was when movers last moved.
     _last: Option<DVec3>,
 }
 
@@ -30,11 +30,11 @@ impl Component for Solid {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// Where that ended.
+    /// Where the ray or the step ended.
     pub place: DVec3,
-    /// Straight out of the face that it met.
+    /// The normal of the face that was hit.
     pub normal: DVec3,
-    /// Whose that is. A tile is its level's.
+    /// The actor that was hit. For a tile, that is its level.
     pub actor: Actor,
 }
 
@@ -52,7 +52,7 @@ impl Hit {
     }
 }
 
-/// The part of it that takes a search of the world to find.
+/// The solids that take a search of the world to find: the levels, and the boxes of the floor and of solid actors.
 pub(crate) struct SolidSet {
     pub(crate) levels: Vec<Row>,
     pub(crate) boxes: SolidIndex,
@@ -80,12 +80,12 @@ impl SolidSet {
         Self { levels: present(cartridge.id::<Tilemap>()).collect(), boxes: SolidIndex::new(boxes.collect()) }
     }
 
-    /// The same, made ready for many searches.
+    /// Indexes the solid set, for many searches.
     pub(crate) fn indexed(self, projection: Projection) -> Self {
         Self { boxes: self.boxes.indexed(projection), ..self }
     }
 
-    /// That of an actor that is solid.
+    /// The solid box of an actor, if it is solid.
     pub(crate) fn solid_box(cx: &Cx<'_>, row: Row) -> Option<SolidBox> {
         let actor = cx.host.world.at(row);
         let cartridge = &cx.host.cartridge;
@@ -101,7 +101,7 @@ impl SolidSet {
     }
 }
 
-/// The whole of it.
+/// All that is solid: a [`SolidSet`], with the context that the tiles of its levels are read from.
 pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a SolidSet);
 
 impl Solids<'_> {

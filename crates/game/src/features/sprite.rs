@@ -1,4 +1,4 @@
-//! The `Sprite` component, and how its fields become an image in the frame.
+//! The `Sprite` component, and how its fields become an image in the draw list.
 
 mod depths;
 
@@ -21,34 +21,34 @@ use crate::sim::{DrawContext, ViewTransform, single};
 #[data(default, offsets, struct_name = "SpriteFields")]
 #[non_exhaustive]
 pub struct Sprite {
-    /// Without one, nothing is drawn.
+    /// The image to show. Without one, nothing is drawn.
     pub image: Option<Image>,
-    /// Lowest is drawn first. It is 100 by default.
+    /// The draw order. Lowest is drawn first, and it is 100 by default.
     pub order: i64,
-    /// What a small terminal shows.
+    /// The text that a small terminal shows for the sprite.
     pub glyph: String,
     /// Multiplies the image's colours and opacity.
     pub tint: Color,
-    /// Mirrors it from left to right.
+    /// Mirrors the sprite from left to right.
     pub flip_x: bool,
-    /// Mirrors it from top to bottom.
+    /// Mirrors the sprite from top to bottom.
     pub flip_y: bool,
-    /// Whether it is drawn.
+    /// Whether the sprite is drawn.
     pub visible: bool,
-    /// Which of the image's frames it shows. Their numbers go round.
+    /// Which of the image's frames the sprite shows. Their numbers wrap around.
     pub frame: i64,
-    /// From its actor to its middle. It is flipped, scaled and turned with the image.
+    /// The offset from the actor to the sprite's middle. It is flipped, scaled and turned with the image.
     pub offset: DVec2,
-    /// Whether its actor's position is in the picture, whatever the camera does.
+    /// Whether the actor's position is on the screen, whatever the camera does.
     pub on_screen: bool,
-    /// Into how many ways of facing its frames are divided. With 1 it is mirrored to face left.
+    /// Into how many ways of facing the image's frames are divided. With 1 the sprite is mirrored to face left.
     pub facings: i64,
-    /// The radius of a shadow on the ground below it.
+    /// The radius of a shadow on the ground below the sprite.
     pub shadow: f64,
 }
 
 impl Sprite {
-    /// One that shows this image.
+    /// A sprite that shows this image.
     pub fn new(image: impl Into<Image>) -> Self {
         Self { image: Some(image.into()), ..Self::default() }
     }
@@ -98,7 +98,7 @@ pub(crate) struct PreparedSprite {
 impl DrawContext {
     /// Prepares a sprite, given its slots and its frame, for an actor's scale and rotation.
     ///
-    /// One that has facings shows its rotation by those.
+    /// A sprite that has facings shows its rotation by those.
     #[inline]
     pub(crate) fn prepare_sprite(
         &mut self,
@@ -132,7 +132,7 @@ impl DrawContext {
         Some(PreparedSprite { image, look, order: Sprite::ORDER.get(slots), offset, on_screen })
     }
 
-    /// Adds a sprite.
+    /// Adds a prepared sprite to the draw list.
     #[inline(always)]
     pub(crate) fn show(&mut self, prepared: &PreparedSprite, place: DVec3) {
         let transform = self.transform(prepared.on_screen);
@@ -149,7 +149,7 @@ impl DrawContext {
     }
 }
 
-/// The frame of a sprite with facings for an angle in the picture, and whether that is mirrored.
+/// The frame of a sprite with facings for an angle on the screen, and whether that is mirrored.
 #[inline(never)]
 fn face(frame: i64, facings: i64, angle: f64, frames: usize) -> (i64, bool) {
     let turns = angle / TAU;

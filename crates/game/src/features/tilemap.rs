@@ -1,4 +1,4 @@
-//! Levels: loading a map, and reading and changing its tiles. Only the changes are state; the rest is the map's file.
+//! Tilemaps: loading a map as a level, and reading and changing its tiles. Only the changes to its file are state.
 
 pub(crate) mod levels;
 mod render;
@@ -18,7 +18,7 @@ use runewheel_world::Row;
 use crate::bind::{Actor, AsName, Component, Context, Declaration, Id, Map, Registry, View, unknown};
 use crate::sim::Cx;
 
-/// It draws a map on its actor. This only declares it: a level may have many changes, so it is worked on by its slots.
+/// Draws a map on its actor. This type only declares it: a level may have many changes, so it is worked on by slots.
 #[derive(Data, Default)]
 #[data(offsets)]
 pub(crate) struct Tilemap {
@@ -59,7 +59,7 @@ impl<'a> Tiles<'a> {
         assets.maps.items.get(Tilemap::MAP.get(slots)?.index())
     }
 
-    /// Those of an actor.
+    /// The tiles of an actor, if it has a map.
     pub(crate) fn of(cx: &'a Cx<'_>, row: Row) -> Option<Self> {
         let slots = cx.host.world.fields(row, cx.host.cartridge.id::<Tilemap>())?;
         Self::read(slots, &cx.host.cartridge.assets, &cx.machine.memory.heap, cx.program.types())
@@ -88,7 +88,7 @@ impl<'a> Tiles<'a> {
         }
     }
 
-    /// How far its tiles may reach out of their cells.
+    /// How far a layer's tiles may reach out of their cells.
     pub(crate) fn overhang(&self, layer: &Layer) -> DVec2 {
         self.entry(self.changes, layer).map_or(layer.overhang, |_| self.map.overhang())
     }
@@ -155,7 +155,7 @@ impl View<'_> {
         text(&self.tiles(level)?.map.tile(tile)?.properties, name)
     }
 
-    /// One of the map's own.
+    /// A custom property of a level's map, as text.
     #[track_caller]
     pub fn map_property(&self, level: Actor, name: &str) -> Option<String> {
         text(&self.tiles(level)?.map.properties, name)
@@ -177,14 +177,14 @@ impl View<'_> {
         })
     }
 
-    /// Its first cell, and how many columns and rows it has.
+    /// A level's first cell, and how many columns and rows it has.
     #[track_caller]
     pub fn map_cells(&self, level: Actor) -> ((i64, i64), (i64, i64)) {
         let [first, end] = self.tiles(level).map(|it| it.map.extent).unwrap_or_default();
         (first.into(), (end - first).into())
     }
 
-    /// The top left and the size of the box around those, as the camera counts.
+    /// The top left and the size of the box around a level's cells, as the camera counts.
     #[track_caller]
     pub fn map_bounds(&self, level: Actor) -> (DVec2, DVec2) {
         let [min, max] = self
@@ -194,7 +194,7 @@ impl View<'_> {
         (min + self.projection().project(self.place(level)), max - min)
     }
 
-    /// Its objects, each with where its layer is.
+    /// A level's objects, each with where its layer is.
     #[track_caller]
     fn objects(&self, level: Actor) -> impl Iterator<Item = (DVec2, &Object)> {
         let pos = self.pos(level);
@@ -210,7 +210,7 @@ impl View<'_> {
         self.objects(level).find(|(_, it)| it.name == name).map(|(origin, it)| (origin + it.pos, it.footprint))
     }
 
-    /// The same for each that has a class.
+    /// The middle and the size of each object that has a class.
     #[track_caller]
     pub fn map_objects(&self, level: Actor, class: &str) -> Vec<(DVec2, DVec2)> {
         self.objects(level)
@@ -228,7 +228,7 @@ impl View<'_> {
 }
 
 impl Context<'_> {
-    /// Spawns a level with its origin at `pos`. It draws the map, and owns an actor for each object whose class is a breed.
+    /// Spawns a level with its origin at `pos`. It draws the map, and owns an actor per object whose class is a breed.
     #[track_caller]
     pub fn load_map(&mut self, map: impl AsName<Map>, pos: DVec2) -> Actor {
         let Some(map) = self.id(map) else { return Actor::NOBODY };
@@ -278,8 +278,8 @@ impl Context<'_> {
         let Some(tiles) = self.tiles(level) else { return };
         let paths = tiles.map.layers.iter().map(|it| &it.path);
         let shown = tiles.shown;
-        let instance = format!("/{layer}/");
-        let meant: Vec<_> = paths.clone().filter(|path| format!("/{path}/").contains(&instance)).cloned().collect();
+        let segment = format!("/{layer}/");
+        let meant: Vec<_> = paths.clone().filter(|path| format!("/{path}/").contains(&segment)).cloned().collect();
         self.or_fault(meant.first().ok_or_else(|| unknown("layer", layer, paths)));
         self.attempt(|cx| {
             meant.iter().try_for_each(|path| {
@@ -295,13 +295,13 @@ pub(super) fn register(registry: &mut Registry) {
     registry.component::<Tilemap>();
     registry.system::<levels::Closing>();
 
-    registry.section("Levels");
+    registry.section("Tilemaps");
     registry.native("load_map(map)", "Spawns a level: an actor that draws the map and owns what its objects spawn.",
         |cx: &mut Context, map: Id<Map>| cx.load_map(map, DVec2::ZERO));
-    registry.native("load_map(map, pos)", "The same, with its origin there.", |cx: &mut Context, map: Id<Map>, pos| cx.load_map(map, pos));
+    registry.native("load_map(map, pos)", "Spawns a level that draws the map and owns what its objects spawn, with its origin at `pos`.", |cx: &mut Context, map: Id<Map>, pos| cx.load_map(map, pos));
     registry.native("level.tile(layer, cell)", "The number of the tile in a cell, which is `(column, row)`. 0 is none.",
         |it: &View, level, layer: String, cell| it.tile(level, &layer, cell));
-    registry.native("level.set_tile(layer, cell, tile)", "Changes it. Faults outside a map that is not infinite.",
+    registry.native("level.set_tile(layer, cell, tile)", "Puts a tile in a cell. Faults outside a map that is not infinite.",
         |cx: &mut Context, level, layer: String, cell, tile| cx.set_tile(level, &layer, cell, tile));
     registry.native("level.show_layer(layer, is_shown)", "Shows or hides a layer, or each of a group's.",
         |cx: &mut Context, level, layer: String, is_shown| cx.show_layer(level, &layer, is_shown));
@@ -311,15 +311,15 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, level, class: String| it.tile_of_class(level, &class));
     registry.native("level.tile_property(tile, name)", "A custom property of a tile, as text. A colour is as `color` reads it.",
         |it: &View, level, tile, name: String| it.tile_property(level, tile, &name));
-    registry.native("level.map_property(name)", "One of the map's own.", |it: &View, level, name: String| it.map_property(level, &name));
+    registry.native("level.map_property(name)", "A custom property of the level's map, as text.", |it: &View, level, name: String| it.map_property(level, &name));
     registry.native("level.cell_at(point)", "The cell that a point of the world is in.", |it: &View, level, at| it.cell_at(level, at));
     registry.native("level.cell_center(cell)", "The middle of a cell, in the world.", |it: &View, level, at| it.cell_center(level, at));
-    registry.native("level.map_cells()", "Its first cell, and how many columns and rows it has.", |it: &View, level| it.map_cells(level));
-    registry.native("level.map_bounds()", "The top left and the size of the box around those, as the camera counts.",
+    registry.native("level.map_cells()", "The level's first cell, and how many columns and rows it has.", |it: &View, level| it.map_cells(level));
+    registry.native("level.map_bounds()", "The top left and the size of the box around the level's cells, as the camera counts.",
         |it: &View, level| it.map_bounds(level));
     registry.native("level.map_object(name)", "The middle and the size of the first object that has this name.",
         |it: &View, level, name: String| it.map_object(level, &name));
-    registry.native("level.map_objects(class)", "The same for each that has this class.",
+    registry.native("level.map_objects(class)", "The middle and the size of each object that has this class.",
         |it: &View, level, class: String| it.map_objects(level, &class));
     registry.native("level.map_points(name)", "The points of the first line or polygon that has this name.",
         |it: &View, level, name: String| it.map_points(level, &name));

@@ -1,4 +1,4 @@
-//! A menu and a dialogue box. Each hangs in the picture from its actor's position, whatever the camera does.
+//! A menu and a dialogue box. Each hangs on the screen from its actor's position, whatever the camera does.
 
 use glam::{DVec2, dvec2};
 use runewheel_derive::Data;
@@ -9,7 +9,7 @@ use runewheel_world::ActionId;
 use crate::bind::{Action, Canvas, Component, Context, Registry, View};
 
 const LINE: f64 = LINE_HEIGHT as f64;
-/// Around the text. It is a whole line, so that a terminal shows it too.
+/// The padding around the text. It is a whole line, so that a terminal shows it too.
 const PADDING: DVec2 = dvec2(8.0, LINE);
 /// The room for a menu's mark.
 const INDENT: f64 = 12.0;
@@ -22,7 +22,7 @@ fn is_pressed(view: &View<'_>, action: &Option<Action>, usual: &str) -> Option<b
     Some(view.world().input.action(ActionId(id as u32)).pressed)
 }
 
-/// The same for the two ways to answer. Without either, the game could never go on.
+/// Whether `confirm` and `click` have been pressed. Having neither action is a fault: the game could never go on.
 fn answers(view: &View<'_>, confirm: &Option<Action>, click: &Option<Action>) -> [bool; 2] {
     let answers = [is_pressed(view, confirm, "confirm"), is_pressed(view, click, "click")];
     let problem = || Fault::new("nothing can answer this; add the action `confirm` or `click` under `[input]`");
@@ -41,36 +41,36 @@ fn panel(canvas: &mut Canvas<'_>, size: DVec2, [background, edge]: [Color; 2], o
     top_left + PADDING
 }
 
-/// A list to choose from, by keys, pad or mouse. Its actor is sent [`Chosen`].
+/// A list to choose from, by keys, gamepad or mouse. Its actor is sent [`Chosen`].
 #[derive(Clone, Debug, Data, PartialEq)]
 pub struct Menu {
-    /// From the top.
+    /// The items, from the top.
     pub items: Vec<String>,
-    /// The position of the one that is marked.
+    /// The position of the item that is marked.
     pub selected: i64,
-    /// The least, in pixels. It grows to fit the items.
+    /// The menu's least width, in pixels. It grows to fit the items.
     pub width: f64,
-    /// Of the text.
+    /// The colour of the text.
     pub color: Color,
-    /// Of the item that is marked.
+    /// The colour of the item that is marked.
     pub highlight: Color,
-    /// Of the box.
+    /// The colour of the box.
     pub background: Color,
-    /// As a sprite's. It is 1000 by default.
+    /// The draw order, as for a sprite. It is 1000 by default.
     pub order: i64,
-    /// Goes up. Without one, the action `up` does.
+    /// The action that moves the mark up. Without one, `up` does.
     pub up: Option<Action>,
-    /// Goes down. Without one, `down` does.
+    /// The action that moves the mark down. Without one, `down` does.
     pub down: Option<Action>,
-    /// Chooses. Without one, `confirm` does.
+    /// The action that chooses the marked item. Without one, `confirm` does.
     pub confirm: Option<Action>,
-    /// Chooses what the mouse is over. Without one, `click` does.
+    /// The action that chooses what the mouse is over. Without one, `click` does.
     pub click: Option<Action>,
     /// Where the mouse was in the last tick. It only marks an item by moving.
     _mouse: Option<DVec2>,
 }
 
-/// Sent to the actor of a [`Menu`].
+/// Sent to the actor of a [`Menu`] when an item has been chosen.
 #[derive(Clone, Debug, Data, PartialEq)]
 #[non_exhaustive]
 pub struct Chosen {
@@ -140,32 +140,32 @@ impl Component for Menu {
     }
 }
 
-/// A box that types out a text, page by page. It shows for as long as it has one, and empties that when it has been read.
+/// A box that types out a text, page by page. It shows while it has a text, and empties that when it has been read.
 #[derive(Clone, Debug, Data, PartialEq)]
 pub struct Dialogue {
     /// What is being said.
     pub text: String,
-    /// In pixels.
+    /// The box's width, in pixels.
     pub width: f64,
-    /// On each page.
+    /// The number of lines on each page.
     pub lines: i64,
-    /// Letters in each tick.
+    /// The letters that are typed in each tick.
     pub speed: f64,
-    /// Of the text.
+    /// The colour of the text.
     pub color: Color,
-    /// Of the box.
+    /// The colour of the box.
     pub background: Color,
-    /// As a sprite's. It is 1000 by default.
+    /// The draw order, as for a sprite. It is 1000 by default.
     pub order: i64,
-    /// Shows the rest of the page, and then turns it. Without one, the action `confirm` does.
+    /// The action that shows the rest of the page, and then turns it. Without one, `confirm` does.
     pub confirm: Option<Action>,
-    /// Does the same. Without one, `click` does.
+    /// A second action that shows the rest of the page, and then turns it. Without one, `click` does.
     pub click: Option<Action>,
-    /// The one that shows, from 0.
+    /// The page that shows, from 0.
     _page: i64,
-    /// How many of its letters do.
+    /// How many of the page's letters show.
     _typed: f64,
-    /// The text that those two are about.
+    /// The text that `_page` and `_typed` are about.
     _showing: String,
 }
 

@@ -1,4 +1,4 @@
-//! The fiber that is in charge of a run, while ticks pass for it: a script's `main`, or a test. It belongs to no component.
+//! The fiber in charge of a run while ticks pass for it: a script's `main`, or a test. It belongs to no component.
 
 use runewheel_vm::{Fault, FunctionId, Host};
 use runewheel_world::FiberOwner;
@@ -7,7 +7,7 @@ use super::RunningGame;
 use crate::sim::{GameHost, at_wait, guarded};
 
 impl RunningGame {
-    /// Starts a script's `main`. The manifest's `fuel` is then for the whole run, and each line goes to `print` at once.
+    /// Starts a script's `main`. The manifest's `fuel` is then for the whole run, and lines go to `print` at once.
     pub fn launch_main(&mut self, main: FunctionId, print: Box<dyn FnMut(String)>) {
         (self.host.ledger.reserve, self.host.stream) = (self.host.limits.fuel, Some(print));
         self.launch(main);

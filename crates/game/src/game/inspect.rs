@@ -50,7 +50,7 @@ impl RunningGame {
             .collect()
     }
 
-    /// How the camera brings the world onto the screen.
+    /// The view transform by which the camera brings the world onto the screen.
     pub fn view_transform(&self) -> ViewTransform {
         ViewTransform::of(&self.host)
     }

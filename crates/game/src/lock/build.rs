@@ -13,20 +13,20 @@ type Names = BTreeSet<String>;
 pub(super) struct Build {
     pub(super) id: String,
     pub(super) version: String,
-    /// The version of each.
+    /// The version of each mod.
     pub(super) mods: ByName<String>,
     /// The mod that declares a breed.
     pub(super) breed_mods: ByName<String>,
     /// The components of each breed that can have actors.
     pub(super) breeds: ByName<Vec<String>>,
     pub(super) components: ByName<Component>,
-    /// The type of each.
+    /// The type of each variable.
     pub(super) variables: ByName<String>,
-    /// The fields of each, as in `price: int`.
+    /// The fields of each struct, as in `price: int`.
     pub(super) structs: ByName<Vec<String>>,
-    /// The variants of each, as in `Healing(amount: int)`.
+    /// The variants of each enum, as in `Healing(amount: int)`.
     pub(super) enums: ByName<Vec<String>>,
-    /// By their type, the breeds, images and the like that a value can be.
+    /// The breeds, images and the like that a value can be, by their type.
     pub(super) names: ByName<Names>,
     /// The type of each function that a value can be.
     pub(super) functions: ByName<String>,
@@ -36,9 +36,9 @@ pub(super) struct Build {
     /// The maps whose cells scripts can change.
     pub(super) maps: ByName<Map>,
     pub(super) tilesets: ByName<Tileset>,
-    /// By key, the types that are remembered. [`ANY_KEY`] stands for those that scripts work out.
+    /// The types that are remembered, by key. [`ANY_KEY`] stands for the keys that scripts work out.
     pub(super) values: ByName<Names>,
-    /// The new path of each name that it declares to be an old one, as in `"field Hero.stamina" = "Hero.energy"`.
+    /// The new path of each name that the build declares to be old, as in `"field Hero.stamina" = "Hero.energy"`.
     pub(super) renamed: ByName<String>,
 }
 
@@ -47,22 +47,22 @@ pub(super) const ANY_KEY: &str = "*";
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Component {
-    /// Whether it is the engine's.
+    /// Whether the component is the engine's.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) engine: bool,
-    /// The mod that declares it.
+    /// The mod that declares the component.
     #[serde(rename = "mod", skip_serializing_if = "is_default")]
     pub(super) author: Option<String>,
     /// The fields that can be an actor's own. The others always follow its breed.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) fields: Vec<String>,
-    /// The handlers and the forked functions that can be waiting in it.
+    /// The handlers and the forked functions that can be waiting in the component.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) runs: Names,
-    /// If it can be added to an actor, the siblings that it needs there.
+    /// The siblings that the component needs, if it can be added to an actor.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) added_beside: Option<Names>,
-    /// Whether it can be removed from one.
+    /// Whether the component can be removed from an actor.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) removed: bool,
 }
@@ -72,7 +72,7 @@ pub(super) struct Component {
 pub(super) struct Waits {
     /// How many of the locals at each site are parameters.
     pub(super) parameters: u32,
-    /// The function's outline.
+    /// The statements of the function's wait map.
     pub(super) statements: Vec<String>,
     pub(super) sites: Vec<Site>,
 }
@@ -80,11 +80,11 @@ pub(super) struct Waits {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Site {
-    /// A position among the statements.
+    /// The site's position among the statements.
     pub(super) statement: u32,
-    /// As in `self: Story, count: int`.
+    /// The site's locals, as in `self: Story, count: int`.
     pub(super) locals: String,
-    /// The functions that it can be calling, unless it is a `wait`.
+    /// The functions that the site can be calling, unless it is a `wait`.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) calls: Option<Names>,
 }
@@ -116,7 +116,7 @@ pub(super) struct Map {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Tileset {
     pub(super) name: String,
-    /// For each: its number, its column and row in the sheet or else `-`, a hash of its pixels, and any class.
+    /// A line per tile: its number, its column and row in the sheet or else `-`, a hash of its pixels, and any class.
     pub(super) tiles: Vec<String>,
 }
 

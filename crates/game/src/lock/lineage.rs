@@ -1,4 +1,4 @@
-//! The mistakes that no one save shows, since a load would go through without a word. It takes all the builds to see them.
+//! The mistakes that no one save shows, since a load would go through without a word. Only all the builds show them.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use runewheel_vm::{FileId, Kind, Span, Subject, plain_name};
 use super::build::Build;
 use crate::Cartridge;
 
-/// What a build's `renamed` has an old name under.
+/// The key of an old name in a build's `renamed`.
 pub(super) fn rename_key(old: &Subject) -> String {
     format!("{} {}", old.kind.noun(), old.path)
 }

@@ -10,7 +10,7 @@ use runewheel_vm::{ComponentId, Enum, EnumId, Field, RecordType, StructId, Type,
 use super::build::Build;
 
 const ENGINE: &str = "engine.";
-/// What ends a name. Only a mod's can hold any of these, and has them percent-encoded.
+/// The marks that end a name. Only a mod's name can hold any of these, and has them percent-encoded.
 const MARKS: &AsciiSet =
     &CONTROLS.add(b' ').add(b'%').add(b'(').add(b')').add(b'[').add(b']').add(b'{').add(b'}').add(b',').add(b'?');
 const DEEPEST: u32 = 512;
@@ -86,7 +86,7 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// Reads all of its declarations.
+    /// Reads all of a build's declarations.
     pub(super) fn new(build: &'a Build) -> Result<Self, String> {
         let plain = |key: &'a str| key.strip_prefix(ENGINE).unwrap_or(key);
         let mut components = Vec::from_iter(build.components.keys());
@@ -154,7 +154,7 @@ impl<'a> Parser<'a> {
         percent_decode_str(word).decode_utf8().ok().filter(|it| !it.is_empty()).map(String::from)
     }
 
-    /// Members up to and with `end`, which is empty for the end of the text.
+    /// Reads members up to and with `end`, which is empty for the end of the text.
     fn members(&mut self, end: &str, depth: u32) -> Option<Vec<(String, TypeId)>> {
         let mut members = Vec::new();
         while !(if end.is_empty() { self.rest.is_empty() } else { self.skip(end).is_some() }) {

@@ -1,4 +1,4 @@
-//! The harms that one save cannot stand for: to any music, any paused group, any changed cell, and the persistent values.
+//! The harms that one save cannot stand for: to any music, paused group or changed cell, and to the persistent values.
 
 use runewheel_content::Topic;
 use runewheel_content::maps::TileIdentity;
@@ -36,7 +36,7 @@ impl Build {
         pairs.map(|(key, ty)| Ok((key, parser.ty(ty)?))).collect()
     }
 
-    /// `save` is its witness, which has the types of the `values`.
+    /// The harms that the build's witness cannot stand for. `save` is that witness, and has the types of the `values`.
     pub(super) fn harms_outside(
         &self,
         cartridge: &Cartridge,
@@ -81,7 +81,7 @@ struct Recalls<'a> {
 }
 
 impl Recalls<'_> {
-    /// A value is safe if some call that may be meant for it reads all of it.
+    /// The harms to a persistent value. It is safe if some call that may be meant for it reads all of it.
     fn harms(&self, key: &str, ty: TypeId) -> Vec<Harm> {
         let (cartridge, subject) = (self.cartridge, Topic::Values.kind().named(key));
         let Err(Loss::Misfit(gone)) = self.changes.find(&subject, &|_| false) else { return Vec::new() };

@@ -14,11 +14,11 @@ pub(super) struct Reach<'a> {
     pub(super) functions: IndexSet<FunctionId>,
     /// The functions that can run without any component.
     pub(super) loose: Vec<FunctionId>,
-    /// The natives that they call.
+    /// The natives that `functions` call.
     pub(super) imports: Vec<&'a Import>,
     /// The fields of components that something sets, each by its position.
     pub(super) assigned: BTreeSet<(ComponentId, usize)>,
-    /// By their type, the breeds, images and the like that can become values.
+    /// The breeds, images and the like that can become values, by their type.
     pub(super) names: BTreeMap<String, BTreeSet<String>>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Reach<'a> {
         this
     }
 
-    /// Whether it has Rust, which can do anything.
+    /// Whether the game has Rust code of its own, which can do anything.
     pub(super) fn has_rust(&self) -> bool {
         self.cartridge.rust.registry.build.is_some()
     }
@@ -137,8 +137,8 @@ impl<'a> Reach<'a> {
 
     fn add_names(&mut self, ty: TypeId, value: &Value) {
         let (program, types) = (&self.cartridge.program, self.cartridge.program.types());
-        let mut each = |of: &mut dyn Iterator<Item = TypeId>, instances: &[Value]| {
-            of.zip(instances).for_each(|(ty, instance)| self.add_names(ty, instance));
+        let mut each = |of: &mut dyn Iterator<Item = TypeId>, parts: &[Value]| {
+            of.zip(parts).for_each(|(ty, part)| self.add_names(ty, part));
         };
         let members = |ty| types.members(ty).unwrap_or_default().iter().copied();
         match (&types[ty], value) {
@@ -146,12 +146,12 @@ impl<'a> Reach<'a> {
                 self.names.entry(kind.clone()).or_default().insert(program.name(kind, *slot).into());
             }
             (&Type::Optional(payload), Value::Optional(Some(value))) => self.add_names(payload, value),
-            (&Type::List(element), Value::Parts(instances)) => each(&mut std::iter::repeat(element), instances),
-            (Type::Struct(id), Value::Parts(instances)) => {
-                each(&mut types.structs[id.index()].fields.iter().map(|it| it.ty), instances)
+            (&Type::List(element), Value::Parts(parts)) => each(&mut std::iter::repeat(element), parts),
+            (Type::Struct(id), Value::Parts(parts)) => {
+                each(&mut types.structs[id.index()].fields.iter().map(|it| it.ty), parts)
             }
-            (Type::Enum(id), Value::Variant(tag, instances)) => {
-                each(&mut members(types.enums[id.index()].variants[*tag as usize].1), instances)
+            (Type::Enum(id), Value::Variant(tag, parts)) => {
+                each(&mut members(types.enums[id.index()].variants[*tag as usize].1), parts)
             }
             (&Type::Map(of_key, of_value), Value::Map(entries)) => {
                 for (key, value) in entries {
@@ -159,7 +159,7 @@ impl<'a> Reach<'a> {
                     self.add_names(of_value, value);
                 }
             }
-            (_, Value::Parts(instances)) => each(&mut members(ty), instances),
+            (_, Value::Parts(parts)) => each(&mut members(ty), parts),
             _ => {}
         }
     }

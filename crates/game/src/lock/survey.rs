@@ -47,7 +47,7 @@ impl Build {
 }
 
 impl Survey<'_> {
-    /// The breeds, the variables, and what values can be.
+    /// Surveys the breeds, the variables, and what values can be.
     fn state(&mut self) {
         let (cartridge, module) = (self.cartridge, self.cartridge.program.module());
         let all = (0..module.types.components.len()).map(ComponentId::at);
@@ -80,13 +80,13 @@ impl Survey<'_> {
         id != ACTOR && (self.reach.passes(native, id) || is_levels || (self.reach.has_rust() && is_rusts))
     }
 
-    /// The names of some functions that can be waiting.
+    /// Notes that some functions can be waiting, and gives their names.
     fn run(&mut self, functions: Vec<FunctionId>) -> BTreeSet<String> {
         self.waiting.extend(&functions);
         functions.iter().map(|id| self.cartridge.program.module().functions[id.index()].name.clone()).collect()
     }
 
-    /// What calls of natives leave in the state and in the player's data.
+    /// Surveys what calls of natives leave in the state and in the player's data.
     fn calls(&mut self) {
         let (cartridge, reach, game) = (self.cartridge, &self.reach, &mut self.build.game);
         if reach.has_rust() {
@@ -127,7 +127,7 @@ impl Survey<'_> {
         }
     }
 
-    /// All the types that have been named and the functions that can be waiting, and all that those lead to.
+    /// Surveys all the types that have been named and the functions that can be waiting, and all that those lead to.
     fn declarations(&mut self) {
         let (types, mut next_type, mut next_function) = (self.cartridge.program.types(), 0, 0);
         loop {

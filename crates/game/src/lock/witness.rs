@@ -1,5 +1,5 @@
-//! A save that stands for all that a build could write: it has actors of every kind, and scripts waiting at every place.
-//! Its slots are zeros, since an audit only reads its types.
+//! A save that stands for all that a build could write: it has actors of every kind, and scripts waiting at every
+//! place. Its slots are zeros, since an audit only reads its types.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -17,7 +17,7 @@ use crate::wire::{SavedActor, SavedBreed, SavedComponent, SavedLife, SavedStatus
 /// The id of the first actor that a game ever has.
 const FIRST_ACTOR: u64 = 1 << 32;
 
-/// One call that can be suspended: its function, its slots, and the function that it is calling unless it is at a `wait`.
+/// A call that can be suspended: its function, its slots, and the function that it calls unless it is at a `wait`.
 type Call<'a> = (&'a str, Slots, Option<&'a str>);
 
 struct Witness<'a> {
@@ -31,7 +31,7 @@ struct Witness<'a> {
 }
 
 impl Build {
-    /// An error for each edit that would harm one of its saves. It fails if the build makes no sense.
+    /// An error for each edit that would harm one of the build's saves. It fails if the build makes no sense.
     pub(super) fn check(&self, cartridge: &Rc<Cartridge>) -> Result<Vec<Diagnostic>, String> {
         let (parser, save) = (Parser::new(self)?, Save::default());
         let mut witness = Witness { build: self, parser, save, places: vec![], calls: vec![], endings: [].into() };
@@ -119,7 +119,7 @@ impl<'a> Witness<'a> {
         tasks
     }
 
-    /// For each breed: an actor as it spawns, one that has lost what it can, and one for each component that it can gain.
+    /// Adds for each breed an actor as it spawns, one that has lost what it can, and one per component it can gain.
     fn add_actors(&mut self) -> Result<(), String> {
         let all = &self.build.components;
         for (name, keys) in &self.build.breeds {
@@ -140,7 +140,7 @@ impl<'a> Witness<'a> {
         Ok(())
     }
 
-    /// Adds one of the latest breed. Each of its components comes with whether it was added, and whether scripts wait in it.
+    /// Adds an actor of the latest breed. Each component has whether it was added, and whether scripts wait in it.
     fn add_actor(&mut self, instances: impl Iterator<Item = (&'a String, bool, bool)>) -> Result<(), String> {
         let zeros = |id: ComponentId| {
             let fields = self.parser.types.components.get(id.index()).into_iter().flat_map(|it| &it.fields);

@@ -10,7 +10,7 @@ use crate::sim::{Cx, DrawContext, GameHost};
 
 const SHADOW: [u8; 4] = [0, 0, 16, 80];
 
-/// The costumes that this frame's sprites have lately had, by where their fields are and by their poses. A crowd needs only a few.
+/// This frame's latest prepared sprites, by where their fields are and by their poses. A crowd needs only a few.
 pub(super) struct SpriteCache {
     recent: [Option<(u32, [u64; 3], PreparedSprite)>; 32],
     /// The solids that shadows fall on. They are found for the first shadow.
@@ -24,14 +24,14 @@ impl SpriteCache {
         Self { recent: [None; _], solid_set: None, shadow_work: 10_000_000 }
     }
 
-    /// The costume of an actor's sprite, if it is here.
+    /// An actor's prepared sprite, if it is in the cache.
     #[inline(always)]
     pub(super) fn find(&self, actor: ActorRef<'_>, instance: &ComponentInstance) -> Option<&PreparedSprite> {
         let (at, pose, prepared) = self.recent[instance.template as usize % self.recent.len()].as_ref()?;
         (*at == instance.at && instance.status == ComponentStatus::Running && *pose == actor.pose()).then_some(prepared)
     }
 
-    /// Draws any sprite.
+    /// Draws any sprite, and caches it if it can be reused.
     #[inline(never)]
     pub(super) fn paint(&mut self, cx: &mut Cx<'_>, row: Row, instance: &ComponentInstance, depth: f64) -> Option<()> {
         let slots = cx.host.world.instance_fields(instance);
@@ -67,7 +67,7 @@ impl SpriteCache {
     fn paint_shadow(&mut self, cx: &mut Cx<'_>, row: Row, radius: f64, order: i64) -> Option<()> {
         let place = cx.host.world.at(row).place();
         let draw_context = cx.host.draw_context.as_mut()?;
-        // It lies somewhere between the actor and the floor.
+        // The shadow lies somewhere between the actor and the floor.
         let [x, top] = draw_context.camera.show(place);
         let [_, bottom] = draw_context.camera.show(place.with_z(0.0));
         let reach = (radius
@@ -84,7 +84,7 @@ impl SpriteCache {
         let (height, work) = Solids(cx, solid_set).height_under(place);
         let (front, _) = front(cx, row);
         let DrawContext { frame, camera, .. } = cx.host.draw_context.as_mut()?;
-        // It shrinks to half as its actor rises.
+        // The shadow shrinks to half as its actor rises.
         let radius = radius * (1.0 - (place.z - height) / (8.0 * camera.projection.unit())).clamp(0.5, 1.0);
         self.shadow_work = self.shadow_work.saturating_sub(work);
         frame.depth = camera.projection.depth(front.with_z(height - 0.25));

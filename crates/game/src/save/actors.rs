@@ -30,9 +30,9 @@ pub(super) const MISSING: Loss = Loss::Invalid("it refers to something it lacks"
 struct Counterpart {
     name: String,
     is_hosted: bool,
-    /// With whether it is a replacement.
+    /// The component's id now, with whether it is a replacement.
     id: Result<(ComponentId, bool), Loss>,
-    /// Of its saved fields.
+    /// The number of slots of the component's saved fields.
     width: usize,
     fields: Vec<SavedField>,
 }
@@ -41,18 +41,18 @@ struct SavedField {
     subject: Subject,
     ty: TypeId,
     slots: Range<usize>,
-    /// Its component, and its position among that one's own fields.
+    /// The field's component now, and its position among that one's own fields.
     target: Result<(ComponentId, usize), Loss>,
-    /// Whether a migration reads it.
+    /// Whether a migration reads the field.
     is_taken: bool,
 }
 
-/// One of the own fields of one of the game's components.
+/// An own field of one of the game's components.
 struct Field {
     subject: Subject,
     ty: TypeId,
     slots: Range<usize>,
-    /// Whether its value can be changed inside, so that what else refers to that must go on doing so.
+    /// Whether the field's value can be changed inside, so that what else refers to it must go on doing so.
     is_shareable: bool,
 }
 
@@ -60,10 +60,10 @@ struct Field {
 struct NewComponent<'a> {
     component: ComponentId,
     template: u32,
-    /// With whether that is of a component which this one replaces.
+    /// The saved component, with whether it is of a type which this one replaces.
     saved: Option<(&'a SavedComponent, bool)>,
     slots: SmallVec<[u64; 16]>,
-    /// By field.
+    /// The state of each field.
     states: SmallVec<[State; 16]>,
 }
 
@@ -91,13 +91,13 @@ pub(super) struct Builder<'a, 'b> {
     changes: &'a Changes<'a>,
     save: &'a Save,
     due: &'b Due,
-    /// Whether its actors only stand for those that saves could hold.
+    /// Whether the save's actors only stand for those that saves could hold.
     is_audit: bool,
-    /// By the game's [`ComponentId`].
+    /// Each component's own fields, by the game's [`ComponentId`].
     fields: Rc<[Vec<Field>]>,
-    /// By the save's [`ComponentId`].
+    /// What each saved component is now, by the save's [`ComponentId`].
     counterparts: Vec<Option<Rc<Counterpart>>>,
-    /// By the save's breeds, the components that each gave its actors.
+    /// The components that each of the save's breeds gave its actors.
     given: HashMap<u32, HashSet<ComponentId>>,
     deferred: Vec<Deferred<'a>>,
 }
@@ -387,7 +387,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         requeue(self.reader, self.world, FiberOwner::Component(row, position), tasks)
     }
 
-    /// The value with which a field starts afresh: its template's or, if that has none, one that is made up for the actor.
+    /// The value with which a field starts afresh: its template's or, if that has none, one made up for the actor.
     fn fresh(&mut self, template: u32, field: usize) -> Result<(Vec<u64>, State), Loss> {
         let (cartridge, mut value) = (self.changes.cartridge, Vec::new());
         let (template, types) = (&cartridge.templates[template], cartridge.program.types());
@@ -447,7 +447,7 @@ fn starts_fibers(cartridge: &Cartridge, component: ComponentId) -> bool {
     })
 }
 
-/// Gives a keeper its saved fibers. One that must start again does so in the next tick.
+/// Gives a fiber owner its saved fibers. One that must start again does so in the next tick.
 pub(super) fn requeue(
     reader: &mut HeapReader<'_>,
     world: &mut World,

@@ -22,7 +22,7 @@ pub(crate) struct Adviser<'a> {
 }
 
 impl Refusal {
-    /// Its cause in a line, with the remedy if there is an adviser to give that.
+    /// The refusal's cause in a line, with the remedy if there is an adviser to give that.
     pub(crate) fn explain(&self, adviser: Option<&Adviser<'_>>) -> String {
         match (self, adviser) {
             (Self::Harms(harms), _) => {

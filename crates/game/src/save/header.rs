@@ -13,7 +13,7 @@ use super::Save;
 use crate::cartridge::Changes;
 use crate::wire::{Core, SavedBurst, SavedHeader, SavedLimits, SavedScope};
 
-/// The header of a save's world, as yet without its blanks and its levels. `harms` gains what it cannot keep.
+/// The header of a save's world, as yet without placeholder locals and levels. `harms` gains what cannot be kept.
 pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>) -> WorldHeader {
     #[rustfmt::skip]
     let Core {

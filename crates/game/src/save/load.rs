@@ -1,4 +1,4 @@
-//! Loading a save, which is also how an edited game is taken on while it runs. A load that fails changes nothing.
+//! Loading a save, which is also how hot reload takes on an edited game. A load that fails changes nothing.
 
 use std::rc::Rc;
 
@@ -21,7 +21,7 @@ use crate::{Cartridge, Report, RunningGame, Snapshot};
 
 /// Why a save was not loaded.
 pub(crate) enum Refusal {
-    /// All that edits have done to it. At least one of those refuses it.
+    /// All that edits have done to the save. At least one of these harms refuses it.
     Harms(Vec<Harm>),
     /// A cause that anyone may be told, and any report that is only for the game's maker.
     Other(String, Option<String>),
@@ -41,9 +41,9 @@ impl From<Loss> for Refusal {
 /// How a save comes to be loaded.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arrival {
-    /// From a file, which may be of another game or have been made with other mods.
+    /// The save is from a file, which may be of another game or have been made with other mods.
     Stored,
-    /// From the running game, which has been edited or is being checked.
+    /// The save is of the running game, which has been edited or is being checked.
     Live,
 }
 
@@ -63,7 +63,7 @@ impl RunningGame {
         self.load_into(Rc::clone(&self.cartridge), save, None, Arrival::Stored)
     }
 
-    /// Goes on with an edited game, and the state that it has now. A `start` that a fault cut short runs again.
+    /// Hot reloads an edited game, keeping the present state. A `start` that a fault cut short runs again.
     pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), Explanation> {
         let (save, data) = (self.save_without_player(), self.host.world.data.clone());
         let is_mended = |it: &Cartridge, id| match it.rust.is_in_rust(id) {
@@ -232,7 +232,7 @@ fn check_origin(save: &Save, changes: &Changes<'_>) -> Vec<Harm> {
     missing.collect()
 }
 
-/// With `possible` it is an audit, and only the harms mean anything. So it is when one of those refuses the save.
+/// Builds a state from a save. Only the harms mean anything if one refuses it, or if `possible` makes this an audit.
 fn rebuild(
     cartridge: &Rc<Cartridge>,
     save: &Save,
@@ -304,7 +304,7 @@ fn rebuild(
 /// The values of a game's variables, as far as a save has them.
 struct Variables<'a> {
     values: Vec<Option<Vec<u64>>>,
-    /// Those that a migration reads, which are only kept if they fit: each one's position, its type and its saved value.
+    /// The variables that a migration reads, only kept if they fit: each one's position, type and saved value.
     deferred: Vec<(usize, runewheel_vm::TypeId, (runewheel_vm::TypeId, &'a [u64]))>,
 }
 

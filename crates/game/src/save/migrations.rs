@@ -18,9 +18,9 @@ use crate::sim::OldValues;
 pub(super) struct Due {
     pub(super) functions: Vec<FunctionId>,
     pub(super) values: OldValues,
-    /// The variables and the components' fields that they read whole, as the save names those.
+    /// The variables and the components' fields that the migrations read whole, as the save names those.
     pub(super) taken: HashSet<Subject>,
-    /// The structs' fields that they read and the functions that they restart, as the game names those.
+    /// The structs' fields that the migrations read and the functions that they restart, as the game names those.
     victims: HashSet<Subject>,
     /// For each call of `old` that has found something: what that is, and whether it could read every such value.
     finds: HashMap<Span, (Subject, bool)>,
@@ -29,7 +29,7 @@ pub(super) struct Due {
 }
 
 impl Due {
-    /// `reader` must not have been used yet.
+    /// Finds the migrations that a save needs, and reads their values. `reader` must not have been used yet.
     pub(super) fn new(save: &Save, changes: &Changes<'_>, reader: &mut HeapReader<'_>) -> Result<Self, Loss> {
         let (cartridge, mut due) = (changes.cartridge, Self::default());
         reader.set_lenient(true);

@@ -68,7 +68,7 @@ fn is_unmoved(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement) -> 
 
 /// Whether play has left no trace on an actor. What the engine's own components do, such as animating, is none.
 fn is_untouched(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, save: &Save, types: &Types) -> bool {
-    let has_its_instances =
+    let has_its_components =
         save.core.breeds.get(actor.breed as usize).is_some_and(|it| it.components.len() == actor.instances.len());
     let is_as_given = |instance: &crate::wire::SavedComponent| {
         let Some(record) = types.components.get(instance.component.index()) else { return false };
@@ -76,11 +76,11 @@ fn is_untouched(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, s
         !instance.is_added
             && (record.hosted || own.all(|((_, at), _)| then.given.contains(&(instance.component, at.start as u32))))
     };
-    is_unmoved(actor, level, then) && has_its_instances && actor.instances.iter().all(is_as_given)
+    is_unmoved(actor, level, then) && has_its_components && actor.instances.iter().all(is_as_given)
 }
 
 impl RunningGame {
-    /// Its levels, and the fields of each actor that still have a map's value.
+    /// The game's levels as they are saved, and the fields of each actor that still have a map's value.
     pub(super) fn save_levels(
         &self,
         levels: &BTreeMap<ActorId, Rc<Level>>,
@@ -114,13 +114,13 @@ impl RunningGame {
 pub(super) struct LevelEdit {
     actor: ActorId,
     level: Level,
-    /// Each actor whose object has been moved, turned or scaled: its slots of `Actor` that change, with their new values.
+    /// Each actor whose object has been moved, turned or scaled, with the new value of each changed slot of `Actor`.
     bodies: Vec<(ActorId, Vec<(usize, u64)>)>,
     /// The actors that go with their objects.
     deleted: Vec<ActorId>,
 }
 
-/// Compares a save's levels with their maps. Gives what to do about each, and by actor those that go on following one.
+/// Compares a save's levels with their maps. Gives an edit for each, and the actors that go on following a map.
 pub(super) fn compare<'a>(
     save: &'a Save,
     changes: &Changes<'_>,
@@ -169,7 +169,7 @@ fn follow_body(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, no
 }
 
 impl LevelEdit {
-    /// Does it, to a world that has just been loaded.
+    /// Applies the edit to a world that has just been loaded.
     pub(super) fn apply(mut self, cx: &mut Cx<'_>) -> Result<(), Fault> {
         let (cartridge, world) = (Rc::clone(&cx.host.cartridge), &mut cx.host.world);
         let Some(level) = world.row(self.actor) else { return Ok(()) };

@@ -66,9 +66,9 @@ impl<'a> TileFinder<'a> {
         let renamed = |found: &Result<Successor, _>, name: &String| found.as_ref().map_or(name, |it| &it.path).clone();
         let wanted =
             TileIdentity { tileset: renamed(&tileset, &saved.tileset), class: renamed(&class, &saved.class), ..*saved };
-        let content_hash = |tile: &&TileIdentity| wanted.content_hash(tile);
+        let likeness = |tile: &&TileIdentity| wanted.content_hash(tile);
         let all = self.all.get_or_init(|| self.map.identities(atlas));
-        match (all.iter().rev().max_by_key(content_hash).filter(|it| content_hash(it) > 0), tileset, class) {
+        match (all.iter().rev().max_by_key(likeness).filter(|it| likeness(it) > 0), tileset, class) {
             (Some(tile), ..) => Ok(tile.to_saved()),
             (_, Err(Loss::Dropped), _) | (_, _, Err(Loss::Dropped)) => Err(Loss::Dropped),
             (_, Ok(Successor { is_replacement: true, .. }), _) => Err(Loss::Dropped),
@@ -81,7 +81,7 @@ impl<'a> TileFinder<'a> {
         }
     }
 
-    /// What [`tile`](Self::tile) gives, for a tile of format 1, of which only the number and a hash of its tileset's name are known.
+    /// What [`Self::tile`] gives for a tile of format 1, known only by its number and a hash of its tileset's name.
     fn unidentified_tile(&self, saved: u64) -> Result<u64, Loss> {
         let mut declared = self.changes.cartridge.declarations.fates.iter();
         let declared = declared

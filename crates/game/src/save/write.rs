@@ -17,14 +17,14 @@ use crate::wire::{
 };
 
 impl RunningGame {
-    /// The whole state.
+    /// Saves the whole state.
     pub fn save(&self) -> Save {
         let mut save = self.save_without_player();
         save.player = PlayerData::default().changes_to(&self.host.world.data).into_iter().map(Into::into).collect();
         save
     }
 
-    /// All of the state but its copy of the player's data, for a load that brings its own.
+    /// Saves all of the state but its copy of the player's data, for a load that brings its own.
     pub fn save_without_player(&self) -> Save {
         let (cartridge, world) = (&*self.cartridge, &self.host.world);
         let program = &cartridge.program;
@@ -34,18 +34,17 @@ impl RunningGame {
             memory_excess, flags, placeholder_locals, levels, forked, free,
             // A fade is only how the music came to be as it is.
             cosmetics: Cosmetics { bursts, shake: Shake { strength, ticks }, music: Music { sound, volume, fade: _ } },
-            // It is for `save` to add.
+            // The player's data is for `save` to add.
             data: _,
         } = world.header();
         let (levels, given) = self.save_levels(&levels);
 
-        let mut saved_heap = HeapWriter::new(program, &self.machine.memory.heap, cartridge.constant_index());
-        saved_heap.variables(&self.machine.memory);
+        let mut writer = HeapWriter::new(program, &self.machine.memory.heap, cartridge.constant_index());
+        writer.variables(&self.machine.memory);
         let mut breeds = IndexSet::new();
-        let actors =
-            world.rows().filter_map(|row| self.save_actor(row, &given, &mut breeds, &mut saved_heap)).collect();
-        let tasks = self.save_tasks(FiberOwner::Game, &mut saved_heap);
-        let (saved_heap, functions) = saved_heap.finish();
+        let actors = world.rows().filter_map(|row| self.save_actor(row, &given, &mut breeds, &mut writer)).collect();
+        let tasks = self.save_tasks(FiberOwner::Game, &mut writer);
+        let (saved_heap, functions) = writer.finish();
 
         let name = |kind, slot| program.name(kind, slot).to_owned();
         let breed = |id: u32| SavedBreed {
@@ -129,13 +128,13 @@ impl RunningGame {
             || self.machine.memory.heap.is_touched(types, ty, &world.instance_fields(instance)[at])
     }
 
-    /// `given` has the fields that maps gave to each actor. `breeds` gains this one's.
+    /// Saves an actor. `given` has the fields that maps gave to each actor. `breeds` gains this one's.
     fn save_actor(
         &self,
         row: Row,
         given: &HashMap<Row, Vec<(ComponentId, u32)>>,
         breeds: &mut IndexSet<u32>,
-        saved_heap: &mut HeapWriter<'_>,
+        writer: &mut HeapWriter<'_>,
     ) -> Option<SavedActor> {
         let (world, types) = (&self.host.world, self.cartridge.program.types());
         let ActorState { id, breed, life, attachment } = world.actor_state(row);
@@ -146,12 +145,12 @@ impl RunningGame {
             Life::Released => return None,
         };
         let fields = |component: ComponentId| types.fields(&types.components[component.index()], false);
-        let write = |component, slots: &[u64], saved_heap: &mut HeapWriter<'_>| {
+        let write = |component, slots: &[u64], writer: &mut HeapWriter<'_>| {
             let mut saved = Slots::with_capacity(slots.len());
-            fields(component).for_each(|(field, at)| saved_heap.value(field.ty, &slots[at], &mut saved));
+            fields(component).for_each(|(field, at)| writer.value(field.ty, &slots[at], &mut saved));
             saved
         };
-        let body = write(ACTOR, world.fields(row, ACTOR)?, saved_heap);
+        let body = write(ACTOR, world.fields(row, ACTOR)?, writer);
         let given = given.get(&row).map_or(&[][..], |given| given);
         let instances = world.at(row).instances().iter().enumerate().map(|(position, instance)| {
             let InstanceState { status, is_added, is_leaving } = instance.state();
@@ -173,8 +172,8 @@ impl RunningGame {
                 is_added,
                 is_leaving,
                 own: own.map(|(position, _)| position).collect(),
-                fields: write(instance.component, world.instance_fields(instance), saved_heap),
-                tasks: self.save_tasks(FiberOwner::Component(row, position), saved_heap),
+                fields: write(instance.component, world.instance_fields(instance), writer),
+                tasks: self.save_tasks(FiberOwner::Component(row, position), writer),
             }
         });
         Some(SavedActor {
@@ -187,10 +186,10 @@ impl RunningGame {
         })
     }
 
-    fn save_tasks(&self, fiber_owner: FiberOwner, saved_heap: &mut HeapWriter<'_>) -> Vec<SavedTask> {
+    fn save_tasks(&self, fiber_owner: FiberOwner, writer: &mut HeapWriter<'_>) -> Vec<SavedTask> {
         let tasks = self.host.world.tasks(fiber_owner).map(|task| task.state());
         let tasks = tasks.filter(|&(.., fork)| fork == 0 || fork != self.driver);
-        tasks.map(|(fiber, due, fork)| SavedTask { due, fork, calls: saved_heap.fiber(fiber) }).collect()
+        tasks.map(|(fiber, due, fork)| SavedTask { due, fork, calls: writer.fiber(fiber) }).collect()
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) struct Owners {
     pub(crate) count: usize,
     pub(crate) components: Vec<usize>,
     pub(crate) breeds: Vec<usize>,
-    /// By budget, what stands for it in the player's data: under its name, and then under those that it has had.
+    /// What stands for each budget in the player's data: under its name, and then under those that it has had.
     pub(crate) data: Vec<Vec<String>>,
 }
 
@@ -37,7 +37,7 @@ pub(crate) enum Resource {
 impl Resource {
     const ALL: [Self; 4] = [Self::Fuel, Self::Allocation, Self::Spawns, Self::Output];
 
-    /// Its limit, the key that sets that, and what passing it means.
+    /// The resource's limit, the key that sets that, and what passing it means.
     #[inline]
     fn limit(self, limits: &Limits) -> (u64, &'static str, &'static str) {
         match self {
@@ -56,7 +56,7 @@ struct Account {
 }
 
 impl Account {
-    /// There is one memory, so all that is allocated is on the game's budget.
+    /// The budget that a resource is booked to. There is one memory, so all allocation is on the game's.
     #[inline]
     fn budget(&self, resource: Resource) -> usize {
         if let Resource::Allocation = resource { GAME } else { self.budget }
@@ -66,9 +66,9 @@ impl Account {
 /// What has been used in this tick, by [`Resource`].
 #[derive(Clone)]
 pub(crate) struct Ledger {
-    /// By [`ComponentId`]. What runs outside any component is booked to [`ACTOR`].
+    /// Each component's account, by [`ComponentId`]. What runs outside any component is booked to [`ACTOR`].
     accounts: Vec<Account>,
-    /// By budget.
+    /// The sums of the accounts, by budget.
     totals: Vec<[u64; 4]>,
     pub(crate) is_overdrawn: bool,
     /// The fuel that is left for the whole run.
@@ -95,7 +95,7 @@ impl Ledger {
         used.filter(|&(_, used)| used > 0).max_by_key(|&(_, used)| used).map(|(id, _)| ComponentId::at(id))
     }
 
-    /// The same, if that budget is past `limit`.
+    /// The account that has used the most of a budget, if that budget is past `limit`.
     fn culprit(&self, resource: Resource, budget: usize, limit: u64) -> Option<ComponentId> {
         (self.totals[budget][resource as usize] > limit).then(|| self.costliest(resource, budget))?
     }
@@ -105,7 +105,7 @@ impl Ledger {
         self.totals[GAME][Resource::Fuel as usize]
     }
 
-    /// The fuel that each component has.
+    /// The fuel that each component has used in this tick.
     pub(crate) fn fuel(&self) -> impl Iterator<Item = (ComponentId, u64)> {
         self.accounts.iter().enumerate().map(|(id, it)| (ComponentId::at(id), it.used[Resource::Fuel as usize]))
     }
@@ -146,7 +146,7 @@ impl GameHost {
         }
     }
 
-    /// The same, for one that is about to run.
+    /// Readies the fields of a fiber owner that is about to run, and gives its account.
     #[inline]
     pub(crate) fn focus_on(&mut self, fiber_owner: FiberOwner) -> ComponentId {
         if let FiberOwner::Component(row, instance) = fiber_owner { self.world.focus_on(row, instance) } else { ACTOR }

@@ -1,4 +1,4 @@
-//! The frame while `draw` handlers add to it, and how points of the world come onto it.
+//! The draw list while `draw` handlers add to it, and how points of the world come onto the screen.
 
 use glam::{DVec2, DVec3};
 use runewheel_draw::{Align, Circle, DrawList, Font, Primitive, Zoom};
@@ -7,10 +7,10 @@ use runewheel_world::builtin::DEFAULT_ORDER;
 
 use super::GameHost;
 
-/// How points come into the picture.
+/// How points of the world come onto the screen.
 #[derive(Clone, Copy)]
 pub struct ViewTransform {
-    /// The one that lands on its top left.
+    /// The projected point that lands on the screen's top left.
     pub origin: DVec2,
     /// How much the world is enlarged.
     pub zoom: Zoom,
@@ -35,7 +35,7 @@ impl ViewTransform {
         })
     }
 
-    /// The camera's. It moves by whole pixels of the picture, so that nothing in the world moves against the rest.
+    /// The camera's transform. It moves by whole screen pixels, so that nothing in the world moves against the rest.
     pub(crate) fn of(GameHost { world, cartridge, .. }: &GameHost) -> Self {
         let zoom = Zoom::new(world.camera.zoom);
         let projection = cartridge.manifest.projection();
@@ -46,27 +46,27 @@ impl ViewTransform {
         }
     }
 
-    /// Where a place of the world is in the picture.
+    /// Where a place of the world is on the screen.
     #[inline]
     pub(crate) fn show(&self, place: DVec3) -> [f32; 2] {
         self.place(self.projection.project(place))
     }
 
-    /// The same for a point of the plane that the world is projected on.
+    /// Where on the screen a point is, of the plane that the world is projected on.
     #[inline(always)]
     pub fn place(&self, point: DVec2) -> [f32; 2] {
         single((point - self.origin) * self.zoom.factor())
     }
 }
 
-/// The frame, and how the running `draw` handler adds to it.
+/// The draw list, and how the running `draw` handler adds to it.
 pub(crate) struct DrawContext {
     pub(crate) frame: DrawList,
     pub(crate) camera: ViewTransform,
     pub(crate) draw_state: DrawState,
 }
 
-/// Each call of a `draw` handler starts with a new one.
+/// A `draw` handler's order, transform and text style. Each call of a handler starts with a new draw state.
 #[derive(Clone, Copy)]
 pub(crate) struct DrawState {
     pub(crate) order: i64,
@@ -82,7 +82,7 @@ impl DrawState {
     }
 }
 
-/// A vector in single precision, as a frame has it.
+/// A vector in single precision, as a draw list has it.
 pub fn single(vector: DVec2) -> [f32; 2] {
     vector.to_array().map(|member| member as f32)
 }

@@ -11,7 +11,7 @@ use super::{Cx, FaultReport, FaultSite, GameHost, Handler, Lifecycle, Report};
 /// The most bytes of a fault's message that `on fault` is given.
 const LONGEST_MESSAGE: usize = 1000;
 
-/// Deals with a fault that has ended a call of a keeper's.
+/// Deals with a fault that has ended a call of a fiber owner's.
 #[cold]
 pub(crate) fn fail(cx: &mut Cx<'_>, fiber_owner: FiberOwner, fault: &Fault) {
     let mut consequence = String::new();

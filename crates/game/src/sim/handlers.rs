@@ -15,7 +15,7 @@ pub(crate) type Cx<'a> = VmContext<'a, GameHost>;
 /// What a fiber counts as allocating when it first waits, besides its locals.
 const BYTES_PER_FIBER: usize = 96;
 
-/// The events that the engine sends.
+/// The lifecycle events, which the engine sends to components.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Lifecycle {
     Start,
@@ -50,11 +50,11 @@ pub(crate) fn event_types(events: &[HostEvent], types: &mut Types) -> Vec<TypeId
     events.collect()
 }
 
-/// Some code of a component's.
+/// A component's handler, in a script or in Rust.
 #[derive(Clone, Copy)]
 pub(crate) enum Handler {
     Script(FunctionId),
-    /// By its position in the game's [`Registry`](crate::bind::Registry).
+    /// A handler in Rust, by its position in the game's [`Registry`](crate::bind::Registry).
     Rust(u32),
 }
 
@@ -63,7 +63,7 @@ impl Handler {
         if let Self::Script(function) = self { Some(function) } else { None }
     }
 
-    /// Runs it for the component that is the keeper. The first of the arguments is that one's actor.
+    /// Runs the handler for the component that is the fiber owner. The first argument is that component's actor.
     #[inline]
     pub(crate) fn run(self, cx: &mut Cx<'_>, row: Row, instance: usize, arguments: &[u64]) -> Result<(), Fault> {
         match self {
@@ -76,10 +76,10 @@ impl Handler {
     }
 }
 
-/// What one type of component does.
+/// The handlers of one type of component, and the siblings that it needs.
 #[derive(Clone, Default)]
 pub(crate) struct Handlers {
-    /// By [`Lifecycle`].
+    /// The handler of each lifecycle event, by [`Lifecycle`].
     pub(crate) lifecycle: [Option<Handler>; 5],
     /// Every handler, with its event.
     pub(crate) events: Vec<(TypeId, Handler)>,
@@ -87,7 +87,7 @@ pub(crate) struct Handlers {
 }
 
 impl Handlers {
-    /// Those of every component, by its id. `moments` are from [`event_types`].
+    /// The handlers of every component, by its id. `lifecycle` is from [`event_types`].
     pub(crate) fn of_all(module: &Module, lifecycle: &[TypeId]) -> Vec<Self> {
         let mut all = vec![Self::default(); module.types.components.len()];
         for behaviour in &module.behaviours {
@@ -109,13 +109,13 @@ impl Handlers {
         self.events.iter().find(|&&(handled, _)| handled == event).map(|&(_, handler)| handler)
     }
 
-    /// The one to point at when the component as a whole is to blame.
+    /// The handler to point at when the component as a whole is to blame.
     pub(crate) fn foremost(&self) -> Option<FunctionId> {
         self.of(Lifecycle::Tick).or(self.events.first().map(|&(_, handler)| handler))?.script()
     }
 }
 
-/// Runs something for `keeper` while no script is running, with fresh fuel, and books what it cost.
+/// Runs something for `fiber_owner` while no script is running, with fresh fuel, and books what it cost.
 #[inline]
 pub(crate) fn metered<T>(
     cx: &mut Cx<'_>,
@@ -129,7 +129,7 @@ pub(crate) fn metered<T>(
     result
 }
 
-/// As [`metered`], and then deals with a fault and with the tick's budget.
+/// Runs something as [`metered`] does, and then deals with a fault and with the tick's budget.
 #[inline]
 pub(crate) fn guarded(cx: &mut Cx<'_>, fiber_owner: FiberOwner, run: impl FnOnce(&mut Cx<'_>) -> Result<(), Fault>) {
     let account = cx.host.focus_on(fiber_owner);
@@ -160,7 +160,7 @@ fn settle(cx: &mut Cx<'_>, account: ComponentId, (fuel, allowance): (i64, usize)
     }
 }
 
-/// Ends it as [`guarded`] does.
+/// Ends a run that [`open`] began: books its cost, and deals with a fault and with the tick's budget.
 #[inline(always)]
 pub(crate) fn close(
     cx: &mut Cx<'_>,
@@ -176,7 +176,7 @@ pub(crate) fn close(
     cx.host.enforce_budget();
 }
 
-/// Runs a component's handler for one of the engine's events, if it has one and does not rest.
+/// Runs a component's handler for a lifecycle event, if it has one and does not rest.
 #[inline]
 pub(crate) fn notify(cx: &mut Cx<'_>, row: Row, instance: usize, lifecycle: Lifecycle, other: Option<ActorId>) {
     let actor = cx.host.world.at(row);
@@ -211,7 +211,7 @@ pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, argum
     outcome.map(drop)
 }
 
-/// Resumes the fibers of `keeper` that are due, oldest first, for as long as `state` gives whether it is paused.
+/// Resumes the fibers of `fiber_owner` that are due, oldest first, for as long as `state` gives whether it is paused.
 #[inline]
 pub(crate) fn resume_due(cx: &mut Cx<'_>, fiber_owner: FiberOwner, state: impl Fn(&GameHost) -> Option<bool>) {
     let Some(mut cursor) = cx.host.world.walk(fiber_owner) else { return };

@@ -21,7 +21,7 @@ pub(crate) struct GameHost {
     // The rest is not state: it is fixed, or lasts for one tick, one frame or one load.
     pub(crate) cartridge: Rc<Cartridge>,
     pub(crate) limits: Limits,
-    /// Whose script is running.
+    /// The owner of the script that is running.
     pub(crate) fiber_owner: FiberOwner,
     /// How many handlers in Rust are running, each inside an event that the one before has sent.
     pub(crate) nesting: u32,

@@ -4,8 +4,8 @@ use super::{Cx, GAME, Resource};
 
 /// The bytes that are reachable, if those are more than is allowed.
 ///
-/// Between collections the heap's size is an upper bound, so one is only forced when that passes the ceiling. The answer
-/// then depends on what is reachable alone, and not on when garbage was last collected.
+/// Between collections the heap's size is an upper bound, so one is only forced when that passes the ceiling. The
+/// answer then depends on what is reachable alone, and not on when garbage was last collected.
 pub(crate) fn excess_memory(cx: &mut Cx<'_>) -> Option<u64> {
     let size = |cx: &Cx<'_>| (cx.machine.memory.heap.size() + cx.host.world.size()) as u64;
     let ceiling = cx.host.limits.memory + cx.host.world.memory_excess;

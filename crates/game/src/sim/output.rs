@@ -51,11 +51,11 @@ pub enum Report {
 
 /// A fault, which is only put into words if someone is to read it.
 pub struct FaultReport {
-    /// Where it happened.
+    /// Where the fault happened.
     pub site: FaultSite,
-    /// Whether it happened while drawing, which changes nothing that a save holds.
+    /// Whether the fault happened while drawing, which changes nothing that a save holds.
     pub is_in_draw: bool,
-    /// The version of the game that its site is in.
+    /// The version of the game that the fault's site is in.
     pub cartridge: Rc<Cartridge>,
     pub(crate) diagnostic: Diagnostic,
 }
@@ -71,7 +71,7 @@ impl FaultReport {
 /// What makes two faults the same fault. One line of code may fail on many actors, tick after tick.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FaultSite {
-    /// Whether `try` caught it, so that it fails no run.
+    /// Whether `try` caught the fault, so that it fails no run.
     pub is_caught: bool,
     pub(crate) span: Option<Span>,
     /// What tells faults apart where there is no span, or where a limit is blamed on one.
@@ -107,12 +107,12 @@ pub enum SaveRequest {
 /// A sound that is to be played.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SoundCue {
-    /// Among the game's.
+    /// The sound's id among the game's.
     pub sound: SoundId,
-    /// Multiplies its level.
+    /// Multiplies the sound's level.
     pub volume: f64,
-    /// Multiplies its speed.
+    /// Multiplies the sound's speed.
     pub pitch: f64,
-    /// From -1, which is left, to 1.
+    /// The stereo position, from -1, which is left, to 1.
     pub pan: f64,
 }

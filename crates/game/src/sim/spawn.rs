@@ -77,7 +77,7 @@ pub(crate) fn give_component(
     }
 }
 
-/// The fields for one actor. This is all that can fail, so a fault never leaves half an actor behind.
+/// Copies a template's fields for one actor. This is all that can fail, so a fault never leaves half an actor behind.
 fn copy(cx: &mut Cx<'_>, template: &Template, out: &mut SmallVec<[u64; 32]>) -> Result<(), Fault> {
     let start = out.len();
     let before = cx.machine.memory.heap.size();

@@ -1,4 +1,4 @@
-//! The small pictures of the save slots. No script can read a pixel of one, so they are no part of the state.
+//! The thumbnails of the save slots. No script can read a pixel of one, so they are no part of the state.
 
 use indexmap::IndexMap;
 use runewheel_draw::{Atlas, AtlasId, Pixmap};
@@ -7,9 +7,9 @@ use runewheel_world::DataKey;
 #[derive(Default)]
 pub(crate) struct Thumbnails {
     pictures: IndexMap<DataKey, Pixmap>,
-    /// Where each is in the atlas that frames are drawn with, unless that is out of date.
+    /// Where each thumbnail is in the atlas that frames are drawn with, unless that is out of date.
     ids: IndexMap<DataKey, AtlasId>,
-    /// The game's atlas with the pictures added, until the painter takes it in place of its own.
+    /// The game's atlas with the thumbnails added, until the scene renderer takes it in place of its own.
     pub(crate) atlas: Option<Atlas>,
 }
 
@@ -24,7 +24,7 @@ impl Thumbnails {
         self.ids.clear();
     }
 
-    /// A slot's picture and its size. The atlas only gets the pictures once one is drawn.
+    /// A save slot's thumbnail and its size. The atlas only gets the thumbnails once one is drawn.
     pub(crate) fn find(&mut self, slot: &DataKey, art: &Atlas) -> Option<(AtlasId, [u32; 2])> {
         let size = self.pictures.get(slot)?.size();
         if self.ids.is_empty() {

@@ -8,7 +8,7 @@ use super::memory::limit_memory;
 use super::update::update;
 use super::{Cx, Lifecycle, notify};
 
-/// A feature's part in each tick. The methods are its phases, in order. What a system keeps is no part of the state.
+/// A feature's work in each tick. The methods are its phases, in order. What a system keeps is no part of the state.
 #[expect(unused_variables, reason = "the names are for the documentation")]
 pub(crate) trait System {
     /// Runs once the tick's input has been taken in, before any update.
@@ -23,7 +23,7 @@ pub(crate) trait System {
     /// Runs after the `destroy` handlers, while the actors that are to go can still be read.
     fn release(&mut self, cx: &mut Cx<'_>, doomed: &[Row]) {}
 
-    /// Runs once those actors have gone.
+    /// Runs once the released actors have gone.
     fn end_tick(&mut self, cx: &mut Cx<'_>) {}
 }
 

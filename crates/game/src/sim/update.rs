@@ -1,7 +1,7 @@
 //! The second step of a tick: each actor's components, in their order.
 //!
-//! [`in_full`] is what an update means. The world's agendas let it be left out for an actor that sleeps, and cut short for
-//! one that has one thing to do.
+//! [`in_full`] is what an update means. The world's schedules let it be left out for an actor that sleeps, and cut
+//! short for one that has one thing to do.
 
 use runewheel_vm::Scalar;
 use runewheel_world::{ComponentStatus, FiberOwner, Row, UpdateKind};
@@ -48,7 +48,7 @@ pub(crate) fn update(cx: &mut Cx<'_>) {
 #[inline(never)]
 fn in_full(cx: &mut Cx<'_>, row: Row) {
     for instance in 0..cx.host.world.at(row).instances().len() {
-        // Whether it is paused or rests, or `None` if it is destroyed. Each handler may change that.
+        // Whether the component is paused or rests, or `None` if its actor is destroyed. Each handler may change that.
         let state = |GameHost { world, .. }: &GameHost| {
             world[row].is_alive().then(|| world.is_paused(row) || world.at(row).instances()[instance].is_resting)
         };

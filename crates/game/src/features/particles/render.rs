@@ -7,11 +7,11 @@ use runewheel_world::{Burst, World};
 
 use crate::sim::ViewTransform;
 
-/// Past the first, the older bursts are left out, and past the second the newer.
+/// The most particles in a frame. Past this the older bursts are left out, and past [`MOST_PIXELS`] the newer.
 const MOST_PARTICLES: usize = 200_000;
 const MOST_PIXELS: f64 = 1e8;
 
-/// `alpha` is how far the picture is from the tick before last to the last.
+/// Draws the bursts, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
 pub(crate) fn paint(frame: &mut DrawList, world: &World, assets: &Assets, transform: ViewTransform, alpha: f64) {
     let bursts = &world.cosmetics.bursts;
     let mut count = 0;

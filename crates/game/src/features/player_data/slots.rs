@@ -9,36 +9,36 @@ use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, SaveInfo};
 use crate::bind::{Canvas, Context, Registry, View};
 use crate::sim::{Cx, DrawContext, GAME, GameHost, SaveRequest, System, guarded, single};
 
-/// For the game, and for each mod.
+/// The most save slots of the game, and of each mod.
 const MOST_SLOTS: usize = 100;
-/// Each request is a whole file to be written or read.
+/// The most save requests in one tick. Each is a whole file to be written or read.
 const MOST_REQUESTS: usize = 8;
-/// In bytes.
+/// The most bytes in a save's note.
 const LONGEST_NOTE: usize = 4096;
 const FUEL_PER_THUMBNAIL: usize = 10_000;
 
-/// Sent to every actor once the game has been saved in a slot, or could not be.
+/// Sent to every actor once the game has been saved in a save slot, or could not be.
 #[derive(Clone, Debug, Data, PartialEq)]
 #[non_exhaustive]
 pub struct Saved {
-    /// The slot's name.
+    /// The save slot's name.
     pub slot: String,
-    /// Why it could not be, in words for the player.
+    /// Why saving failed, in words for the player.
     pub error: Option<String>,
 }
 
-/// Sent to every actor of the game that was loaded from a slot or, if that failed, of the game that goes on.
+/// Sent to every actor of the game that was loaded from a save slot or, if that failed, of the game that goes on.
 #[derive(Clone, Debug, Data, PartialEq)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// The slot's name.
+    /// The save slot's name.
     pub slot: String,
-    /// Why it failed, in words for the player.
+    /// Why loading failed, in words for the player.
     pub error: Option<String>,
 }
 
 impl View<'_> {
-    /// The slot that the asking author means by a name, if it holds a save.
+    /// The save slot that the asking author means by a name, if it holds a save.
     fn slot(&self, name: &str) -> Option<(&DataKey, &SaveInfo)> {
         self.seen_keys(name).find_map(|key| self.world().data.slots().get_key_value(&key))
     }
@@ -47,40 +47,40 @@ impl View<'_> {
         Some(text(self.slot(slot)?.1)).inspect(|text| self.charge_fuel(text.len() / 8))
     }
 
-    /// Whether a slot holds a save.
+    /// Whether a save slot holds a save.
     pub fn has_save(&self, slot: &str) -> bool {
         self.slot(slot).is_some()
     }
 
-    /// The slots that hold a save, in sorted order.
+    /// The save slots that hold a save, in sorted order.
     pub fn saved_games(&self) -> Vec<String> {
         self.charge_fuel(self.world().data.slots().len());
         self.seen_names(self.world().data.slots().keys())
     }
 
-    /// The note that a slot's save was given. `None` if the slot is empty.
+    /// The note that the save in a save slot was given. `None` if the slot is empty.
     pub fn save_note(&self, slot: &str) -> Option<&str> {
         self.slot_text(slot, |it| &it.note)
     }
 
-    /// The game's `version` when a slot was saved.
+    /// The game's `version` when a save slot was written.
     pub fn save_version(&self, slot: &str) -> Option<&str> {
         self.slot_text(slot, |it| &it.version)
     }
 
-    /// When a slot was saved, on the player's clock: `2030-01-31 18:05`.
+    /// When a save slot was written, on the player's clock: `2030-01-31 18:05`.
     pub fn save_date(&self, slot: &str) -> Option<&str> {
         self.slot_text(slot, |it| &it.date)
     }
 
-    /// When a slot was saved, in seconds since 1970.
+    /// When a save slot was written, in seconds since 1970.
     pub fn save_time(&self, slot: &str) -> Option<i64> {
         Some(self.slot(slot)?.1.time)
     }
 }
 
 impl Context<'_> {
-    /// Saves the whole game in a slot, when this tick is over. [`Saved`] then tells how that went.
+    /// Saves the whole game in a save slot, when this tick is over. [`Saved`] then tells how that went.
     #[track_caller]
     pub fn save_game(&mut self, slot: &str) {
         self.save_game_with_note(slot, "");
@@ -93,7 +93,7 @@ impl Context<'_> {
         self.or_fault(requested.map_err(Fault::new));
     }
 
-    /// Goes on from a slot's save, when this tick is over. [`Loaded`] then tells how that went. An empty slot is a fault.
+    /// Loads a save slot, when this tick is over. [`Loaded`] then tells how that went. An empty slot is a fault.
     #[track_caller]
     pub fn load_game(&mut self, slot: &str) {
         let empty = || format!("there is no save in the slot {slot:?}; ask `has_save` first");
@@ -102,7 +102,7 @@ impl Context<'_> {
         self.or_fault(requested.map_err(Fault::new));
     }
 
-    /// Empties a slot.
+    /// Empties a save slot.
     #[track_caller]
     pub fn delete_save(&mut self, slot: &str) {
         let requested = self.own_key(slot).and_then(|_| {
@@ -138,7 +138,7 @@ impl Context<'_> {
 }
 
 impl Canvas<'_> {
-    /// The screen as it was when a slot was saved, stretched over a rectangle.
+    /// Draws the screen as it was when a save slot was written, stretched over a rectangle.
     #[doc(alias = "draw_thumbnail")]
     pub fn thumbnail(&mut self, slot: &str, top_left: DVec2, size: DVec2) {
         let pixels = (self.screen_size().element_product() as u32).min(size.abs().element_product() as u32);
@@ -164,7 +164,7 @@ impl System for Receipts {
     }
 }
 
-/// Tells every component that listens how saving or loading has gone. Only a mod hears of its own slots.
+/// Tells every component that listens how saving or loading has gone. Only a mod hears of its own save slots.
 fn announce(cx: &mut Cx<'_>, change: &DataChange) {
     let cartridge = std::rc::Rc::clone(&cx.host.cartridge);
     let (event, slot, error) = match change {
@@ -204,15 +204,15 @@ pub(super) fn register(registry: &mut Registry) {
     registry.system::<Receipts>();
 
     registry.section("Save slots");
-    registry.native("save_game(slot)", "Saves the whole game in this slot, when this tick is over. `on saved` then tells how that went.",
+    registry.native("save_game(slot)", "Saves the whole game in this save slot, when this tick is over. `on saved` then tells how that went.",
         |cx: &mut Context, slot: String| cx.save_game(&slot));
     registry.native("save_game(slot, note)", "Saves the game with a note of up to 4,096 bytes, such as the name of the level.",
         |cx: &mut Context, slot: String, note: String| cx.save_game_with_note(&slot, &note));
-    registry.native("load_game(slot)", "Goes on from the slot's save, when this tick is over. `on loaded` then tells how that went. Faults if the slot is empty.",
+    registry.native("load_game(slot)", "Loads the game from this save slot, when this tick is over. `on loaded` then tells how that went. Faults if the slot is empty.",
         |cx: &mut Context, slot: String| cx.load_game(&slot));
-    registry.native("delete_save(slot)", "Empties the slot.", |cx: &mut Context, slot: String| cx.delete_save(&slot));
-    registry.native("has_save(slot)", "Whether the slot holds a save.", |it: &View, slot: String| it.has_save(&slot));
-    registry.native("saved_games()", "The slots that hold a save, in sorted order.", |it: &View| it.saved_games());
+    registry.native("delete_save(slot)", "Empties the save slot.", |cx: &mut Context, slot: String| cx.delete_save(&slot));
+    registry.native("has_save(slot)", "Whether the save slot holds a save.", |it: &View, slot: String| it.has_save(&slot));
+    registry.native("saved_games()", "The save slots that hold a save, in sorted order.", |it: &View| it.saved_games());
     registry.native("save_note(slot)", "The note that the slot's save was given. `none` if the slot is empty.",
         |it: &View, slot: String| it.save_note(&slot).map(String::from));
     registry.native("save_version(slot)", "The game's `version` when the slot was saved.",

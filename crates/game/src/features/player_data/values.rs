@@ -11,9 +11,9 @@ use crate::cartridge::Changes;
 use crate::sim::{Cx, GAME};
 use crate::wire::{decode_value, encode_value};
 
-/// How many values the game may have, and their megabytes.
+/// How many persistent values the game may have, and their megabytes.
 const ROOM: (usize, usize) = (20_000, 16);
-/// How many each mod may have, and their megabytes.
+/// How many persistent values each mod may have, and their megabytes.
 const ROOM_OF_A_MOD: (usize, usize) = (5000, 4);
 /// What encoding or decoding a list, a map or a struct costs, besides its bytes.
 const FUEL_PER_ENCODING: usize = 500;
@@ -48,7 +48,7 @@ impl Context<'_> {
         self.or_fault(stored);
     }
 
-    /// Drops the value that has this key.
+    /// Drops the persistent value that has this key.
     pub fn forget(&mut self, key: &str) {
         for key in self.own_keys(key) {
             if self.world().data.values().contains_key(&key) {
@@ -79,7 +79,7 @@ impl Context<'_> {
     }
 }
 
-/// What can be kept from run to run: `i64` or a narrower integer, `f64`, `bool`, `String`, or any type in a [`Serde`].
+/// What can be a persistent value: `i64` or a narrower integer, `f64`, `bool`, `String`, or any type in a [`Serde`].
 pub trait Lasts: Sized {
     #[doc(hidden)]
     fn remember(self) -> Result<PersistentValue, Fault>;
@@ -198,7 +198,7 @@ fn convert(cx: &mut Cx<'_>, value: &PersistentValue, ty: TypeId) -> Result<Optio
     }))
 }
 
-/// A stored value follows the game's edits as a save does.
+/// The slots of an encoded value as one of type `ty`, if it can be that. It follows the game's edits as a save does.
 fn convert_encoded(cx: &mut Cx<'_>, bytes: &[u8], ty: TypeId) -> Result<Option<Vec<u64>>, Fault> {
     let Some(saved_heap) = decode_value(bytes) else { return Ok(None) };
     let (cartridge, heap) = (&*cx.host.cartridge, &mut cx.machine.memory.heap);
@@ -222,8 +222,8 @@ pub(super) fn register(registry: &mut Registry) {
     registry.section("Persistent values");
     registry.generic("remember(key, value)", "Keeps a copy of a value from run to run: a number, a string, a list, a map, a struct or the like. Loading a save does not change it.",
         ([TypePattern::STRING, DATA], TypePattern::UNIT, Effect::Changes), remember);
-    registry.native("forget(key)", "Drops the value that has this key.", |cx: &mut Context, key: String| cx.forget(&key));
+    registry.native("forget(key)", "Drops the persistent value that has this key.", |cx: &mut Context, key: String| cx.forget(&key));
     registry.generic("recall(key, otherwise)", "A copy of the value that was remembered, or `otherwise` if there is none of that type. An int serves as a float.",
         ([TypePattern::STRING, DATA], DATA, Effect::Reads), recall);
-    registry.native("remembered_keys()", "The keys that have a value, in sorted order.", |it: &View| it.remembered_keys());
+    registry.native("remembered_keys()", "The keys that have a persistent value, in sorted order.", |it: &View| it.remembered_keys());
 }

@@ -7,7 +7,7 @@ use super::Sprite;
 use crate::features::collision::collider_of;
 use crate::sim::Cx;
 
-/// How many of the sprites just behind one are looked at.
+/// How many of the sprites just behind a sprite are looked at.
 const NEIGHBOURS: usize = 32;
 
 /// The sprites of an isometric game, by row, with their depths.
@@ -16,7 +16,7 @@ const NEIGHBOURS: usize = 32;
 /// so it is brought forward as far as it takes.
 pub(crate) struct Depths(Vec<(Row, f64)>);
 
-/// The place that an actor is sorted by, and how wide it is. In an isometric game, that is its collider's nearest corner.
+/// The place that an actor is sorted by, and its width. In an isometric game, that is its collider's nearest corner.
 pub(crate) fn front(cx: &Cx<'_>, row: Row) -> (DVec3, f64) {
     let place = cx.host.world.at(row).place();
     let bounds =
@@ -56,7 +56,7 @@ impl Depths {
         self.0.len()
     }
 
-    /// Any actor's.
+    /// The depth of any actor.
     #[inline]
     pub(crate) fn of(&self, cx: &Cx<'_>, row: Row) -> f64 {
         match self.0.binary_search_by_key(&row, |it| it.0) {

@@ -23,14 +23,14 @@ const FUEL_PER_FIELD: usize = 16;
 pub(crate) struct Placement<'a> {
     pub(crate) id: ObjectId,
     pub(crate) spawn: &'a Spawn,
-    /// Where its layer is, and where it is in that.
+    /// Where the object's layer is. `pos` is where the object is in that.
     layer: DVec3,
     pos: DVec2,
     pub(crate) rotation: f64,
 }
 
 impl Placement<'_> {
-    /// Those of a map, in the order in which they were placed, which moving one does not change.
+    /// A map's placements, in the order in which the objects were placed, which moving one does not change.
     pub(crate) fn all(map: &Map) -> Vec<Placement<'_>> {
         let spawning = map.objects().filter_map(|(layer, object)| {
             let (spawn, layer) = (object.spawn.as_ref()?, layer.style.place);
@@ -44,24 +44,24 @@ impl Placement<'_> {
         all
     }
 
-    /// The one of `all` that has this id.
+    /// The placement in `all` that has this id.
     pub(crate) fn find<'a>(all: &[Placement<'a>], id: ObjectId) -> Option<Placement<'a>> {
         all.binary_search_by_key(&id, |it| it.id).ok().map(|at| all[at])
     }
 
-    /// Where it is from its level's origin.
+    /// Where the object is from its level's origin.
     pub(crate) fn offset(&self) -> DVec3 {
         self.layer + self.pos.extend(0.0)
     }
 
-    /// Each field that it gives a value, by its component and its first slot.
+    /// Each field that the object gives a value, by its component and its first slot.
     pub(crate) fn given(&self, types: &Types) -> impl Iterator<Item = (ComponentId, usize)> {
         let values = self.spawn.fields.iter().map(|&(component, field, _)| (component, field));
         let fields = values.chain(self.spawn.links.iter().map(|&(component, field, _)| (component, field)));
         fields.map(|(id, field)| (id, types.slots(&types.components[id.index()], field).start))
     }
 
-    /// Spawns its actor in a level, with the breed's values so far.
+    /// Spawns the object's actor in a level, with the breed's values so far.
     pub(crate) fn spawn(&self, cx: &mut Cx<'_>, level: Row) -> Result<Row, Fault> {
         let row =
             crate::sim::spawn(cx, self.spawn.breed, cx.host.world.at(level).pos() + self.layer.truncate() + self.pos)?;
@@ -72,7 +72,7 @@ impl Placement<'_> {
         cx.host.world.attach(row, level).map(|_| row).map_err(Fault::new)
     }
 
-    /// Gives its values to those fields of its actor's components that are not the actor's own.
+    /// Gives the object's values to those fields of its actor's components that are not the actor's own.
     pub(crate) fn fill(&self, cx: &mut Cx<'_>, row: Row, level: &Level) -> Result<(), Fault> {
         let mut fields = self.spawn.fields.iter().filter(|(component, ..)| *component != ACTOR);
         fields.try_for_each(|(component, field, value)| give(cx, row, (*component, *field), value))?;
@@ -110,7 +110,7 @@ pub(crate) fn load(cx: &mut Cx<'_>, map: MapId, pos: DVec2) -> Result<Row, Fault
     placements.iter().zip(rows).try_for_each(|(it, row)| it.fill(cx, row, &level)).map(|()| row)
 }
 
-/// Gives a value to a field, by its position, unless the field is the actor's own. If it has that value, it stays as it is.
+/// Gives a value to a field, by its position, unless the field is the actor's own. An equal value stays as it is.
 pub(crate) fn give(
     cx: &mut Cx<'_>,
     row: Row,

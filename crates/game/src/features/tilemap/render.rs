@@ -16,17 +16,17 @@ pub(crate) const MOST_IN_A_FRAME: usize = 4_000_000;
 
 /// Draws the layers of one map.
 pub struct MapRenderer<'a> {
-    /// The frame that they are added to.
+    /// The draw list that the layers are added to.
     pub frame: &'a mut DrawList,
     /// The atlas that has the map's images.
     pub atlas: &'a Atlas,
-    /// The map.
+    /// The map to draw.
     pub map: &'a Map,
-    /// How the map comes onto the screen.
+    /// The view transform that brings the map onto the screen.
     pub transform: ViewTransform,
-    /// For animated tiles.
+    /// The time in milliseconds, for animated tiles.
     pub ms: u64,
-    /// In a game, layers have their parallax, and an object that has spawned an actor is left to that.
+    /// Whether this is a game, in which layers have parallax, and an object that spawns an actor is left to that actor.
     pub is_playing: bool,
     /// How many more cells and objects may be looked at.
     pub room: &'a mut usize,
@@ -35,7 +35,7 @@ pub struct MapRenderer<'a> {
 /// How one layer is drawn.
 #[derive(Clone, Copy)]
 struct Brush {
-    /// Where its (0, 0) is in the world.
+    /// Where the layer's (0, 0) is in the world.
     origin: DVec2,
     order: i64,
     /// The order of what stands up. In an isometric game that is sorted among the sprites.
@@ -45,7 +45,7 @@ struct Brush {
 }
 
 impl MapRenderer<'_> {
-    /// `pos` and `order` are the level's. `cells` gives what each cell holds, if the layer is of tiles.
+    /// Draws a layer. `pos` and `order` are the level's. `cells` gives what each cell holds, if the layer is of tiles.
     pub fn layer(&mut self, layer: &Layer, pos: DVec2, order: i64, overhang: DVec2, cells: impl Fn(I64Vec2) -> u32) {
         let style = layer.style;
         let view = DVec2::from(self.frame.size().map(f64::from)) / self.transform.zoom.factor();
@@ -64,13 +64,13 @@ impl MapRenderer<'_> {
         };
     }
 
-    /// That of something at a point of a layer, whose top is so high above that.
+    /// The depth of something at a point of a layer, whose top is so high above that point.
     fn depth(&self, brush: Brush, point: DVec2, top: f64) -> f64 {
         let (projection, z) = (self.transform.projection, brush.style.place.z);
         projection.depth(projection.unproject(brush.origin + point + dvec2(0.0, z)).extend(z + top))
     }
 
-    /// Counts one more thing, unless the frame is full.
+    /// Counts one more cell or object, unless the frame is full.
     fn take(&mut self) -> Option<()> {
         self.room.checked_sub(1).map(|left| *self.room = left)
     }
@@ -120,7 +120,7 @@ impl MapRenderer<'_> {
         })
     }
 
-    /// It is placed by a point, its top left from there, its size, and its rotation about that point.
+    /// Draws a tile, which is placed by a point, its top left from there, its size, and its rotation about that point.
     fn tile(
         &mut self,
         brush: Brush,
@@ -134,7 +134,7 @@ impl MapRenderer<'_> {
         let [flip_x, flip_y, third, fourth] = FLIPS.map(|bit| cell & bit != 0);
         let (is_transposed, sixths) =
             if is_hexagon { (false, u8::from(third) + 2 * u8::from(fourth)) } else { (third, 0) };
-        // One that is transposed keeps its bottom left.
+        // A transposed tile keeps its bottom left.
         let (corner, covered) =
             if is_transposed { (corner + dvec2(0.0, size.y - size.x), dvec2(size.y, size.x)) } else { (corner, size) };
         let scale = size / DVec2::from(self.atlas.size_of(image).map(f64::from));
