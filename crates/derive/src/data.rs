@@ -27,16 +27,16 @@ pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
 /// What `#[data(…)]` says of a type, a variant or a field.
 #[derive(Default)]
 struct Options {
-    /// From `was = "…"`.
+    /// The old names, from `was = "…"`.
     former_names: Vec<LitStr>,
     has_default: bool,
-    /// From `offsets`, which the engine's own components use to get a constant for each field.
+    /// Whether `offsets` is given, which the engine's own components use to get a constant for each field.
     has_offsets: bool,
-    /// From `struct_name = "…"`, which keeps one of those from taking its own name from scripts when it is a value.
+    /// From `struct_name = "…"`: an engine component's name as a value, so that it leaves its own name to scripts.
     struct_name: Option<LitStr>,
 }
 
-/// Only a struct `takes_default`.
+/// Reads the `#[data(…)]` attributes. Only a struct `takes_default`.
 fn options(attributes: &[Attribute], takes_default: bool) -> Result<Options> {
     let mut options = Options::default();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("data")) {

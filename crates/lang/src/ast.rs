@@ -15,9 +15,9 @@ pub(crate) enum Item {
     Struct(RecordDeclaration),
     Component(RecordDeclaration),
     Enum(Enum),
-    /// The function's name is the test's title. After it comes the path of the save that the test starts from.
+    /// A test, as a function named by its title, and the path of the save that the test starts from.
     Test(Function, Option<Name>),
-    /// The function's name is a version.
+    /// A migration, as a function whose name is a version.
     Migration(Function),
     /// A declaration with a syntax error. Its name is known, so that uses of it are not errors too.
     Broken(Name),
@@ -42,7 +42,7 @@ pub(crate) struct Event {
 /// What follows `was` in a local or a parameter.
 pub(crate) enum Former {
     Name(Name),
-    /// What the local holds in a call that was waiting before it came.
+    /// The value that the local holds in a call that was waiting before the local was added.
     Value(Expr),
 }
 
@@ -50,11 +50,11 @@ pub(crate) struct Function {
     pub(crate) name: Name,
     /// The names after `was`.
     pub(crate) former: Vec<Name>,
-    /// Each `was` of its parameters and locals.
+    /// Each `was` of the function's parameters and locals.
     pub(crate) former_locals: Vec<(Name, Former)>,
     pub(crate) params: Vec<Param>,
     pub(crate) result: Option<Type>,
-    /// `None` if it has a syntax error.
+    /// The function's body, or `None` if it has a syntax error.
     pub(crate) body: Option<Block>,
 }
 
@@ -76,7 +76,7 @@ pub(crate) struct RecordDeclaration {
 /// A field, or one of a variant's values. The name of a value that has none is empty.
 pub(crate) struct Field {
     pub(crate) name: Name,
-    /// The names after `was`. That of a field of another component is `Component.field`.
+    /// The names after `was`. A field that was in another component has `Component.field`.
     pub(crate) former: Vec<Name>,
     pub(crate) constant: bool,
     pub(crate) ty: Type,
@@ -202,7 +202,7 @@ pub(crate) struct Arm {
 #[derive(Clone, Copy)]
 pub(crate) struct Format {
     pub(crate) fill: char,
-    /// 0 for left, 1 for centre, 2 for right.
+    /// The alignment: 0 for left, 1 for centre, 2 for right.
     pub(crate) align: Option<i64>,
     pub(crate) width: i64,
     pub(crate) decimals: Option<i64>,
@@ -232,7 +232,7 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
-    /// Each with its symbol and how tightly it binds.
+    /// Every operator, with its symbol and how tightly it binds.
     pub(crate) const ALL: [(Self, &'static str, u8); 16] = [
         (Self::Or, "or", 1),
         (Self::And, "and", 2),
@@ -274,7 +274,7 @@ pub(crate) enum PatternKind {
     /// A new local, a constant, or a variant without a payload.
     Name(Name),
     Literal(Expr),
-    /// From the first to the last, inclusive.
+    /// The ints from the first to the last, inclusive.
     Range(i64, i64),
     Tuple(Vec<Pattern>),
     /// The enum, if it is named, the variant and its payload.

@@ -37,7 +37,7 @@ use crate::{Compiled, Diagnostic, Diagnostics, Namespace, Notes, Reported, Sourc
 /// The kind of [`Type::Name`](runewheel_vm::Type::Name) that stands for a type with an error in it.
 pub const UNKNOWN: &str = "?";
 
-/// The name in the [`Type::Event`](runewheel_vm::Type::Event) of an event that the host sends. No script can declare it.
+/// The name in the [`Type::Event`](runewheel_vm::Type::Event) of a host's event. No script can declare it.
 pub fn host_event(name: &str) -> String {
     format!("#{name}")
 }
@@ -59,7 +59,7 @@ enum Symbol {
 enum Member {
     Method(FunctionId),
     Needs(TypeId),
-    /// Its tag and its payload.
+    /// A variant's tag and payload.
     Variant(u32, TypeId),
 }
 
@@ -71,17 +71,17 @@ struct Checker<'a> {
     strings: IndexSet<String>,
     imports: IndexSet<Import>,
     natives: HashMap<&'a str, Vec<&'a Signature>>,
-    /// By their full names, with the place of each that a script declared.
+    /// The symbols by their full names, with the place of each that a script declared.
     symbols: IndexMap<String, (Symbol, Option<Span>)>,
     /// The scripts' components, which every namespace sees unless it has another use for the name.
     components: IndexMap<&'a str, (Symbol, Span)>,
     members: HashMap<TypeId, HashMap<&'a str, Member>>,
     /// For each variant's name, the first enum that has it.
     enums: HashMap<&'a str, TypeId>,
-    /// By enum and tag, the function that gives each of a variant's values its default, if it has one.
+    /// The function that gives each of a variant's values its default, if it has one, by enum and tag.
     variant_defaults: HashMap<(TypeId, u32), Vec<Option<FunctionId>>>,
     notes: Notes,
-    /// By [`FunctionId`], as is `facts`.
+    /// Each function as the checker keeps it, by [`FunctionId`], as `facts` is too.
     units: Vec<Unit<'a>>,
     facts: Vec<Facts>,
     /// The function that is being checked.

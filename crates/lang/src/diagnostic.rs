@@ -5,19 +5,19 @@ use runewheel_vm::{Fault, Module, Refusal, Span, Vocabulary};
 
 use crate::{Namespace, Sources};
 
-/// Names longer than this are not compared, since that takes quadratic time.
+/// The longest name that is compared for a suggestion, since comparing takes quadratic time.
 const LONGEST_SUGGESTION: usize = 100;
-/// Nor are more names than this, so that many errors in a huge program are reported quickly.
+/// The most names that are compared for a suggestion, so that many errors in a huge program are reported quickly.
 const MOST_COMPARED: usize = 5000;
-/// A line of more bytes than this was not written by hand, and is slow to show.
+/// The most bytes in a line that is quoted. A longer one was not written by hand, and is slow to show.
 const LONGEST_QUOTE: usize = 4000;
 
 /// One error in a user's file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// What is wrong.
+    /// The message that says what is wrong.
     pub message: String,
-    /// Where, if it has a place.
+    /// Where the error is, if it has a place.
     pub span: Option<Span>,
     /// The likely fix.
     pub help: Option<String>,
@@ -72,7 +72,7 @@ impl Diagnostic {
         self.or_help(closest.map(|(_, name)| format!("did you mean `{name}`?")))
     }
 
-    /// As [`suggest`](Self::suggest), and otherwise lists the first of `known`.
+    /// [Suggests](Self::suggest) a close name, or else lists the first few of `known`.
     pub fn suggest_or_list<T: AsRef<str>>(self, wrong: &str, known: impl IntoIterator<Item = T> + Clone) -> Self {
         const LISTED: usize = 12;
         let mut names: Vec<_> =
@@ -83,7 +83,7 @@ impl Diagnostic {
         self.suggest(wrong, known).or_help((!names.is_empty()).then(|| format!("choose from {}", names.join(", "))))
     }
 
-    /// The error for a name that none of a vocabulary's has, as seen from a namespace.
+    /// The error for a name that a vocabulary lacks, as seen from a namespace.
     pub fn unknown_name(span: Span, kind: &str, name: &str, vocabulary: &Vocabulary, namespace: &Namespace) -> Self {
         let seen = vocabulary.names.iter().filter_map(|full| namespace.spell(full));
         Self::new(span, format!("there is no {} `{name}`", kind.to_lowercase()))
@@ -97,7 +97,7 @@ impl Diagnostic {
         self.render_as(Level::ERROR, sources)
     }
 
-    /// The same, as a warning.
+    /// The diagnostic as the text of a warning, with its line quoted.
     pub fn render_warning(&self, sources: &Sources) -> String {
         self.render_as(Level::WARNING, sources)
     }
@@ -163,7 +163,7 @@ impl Diagnostics {
         self.report(|| error)
     }
 
-    /// Records several.
+    /// Records several errors.
     pub fn extend(&mut self, errors: impl IntoIterator<Item = Diagnostic>) {
         errors.into_iter().for_each(|error| _ = self.push(error));
     }

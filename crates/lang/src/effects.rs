@@ -12,7 +12,7 @@ pub(crate) enum Deed {
     Waits,
     /// Reads a variable or the host.
     Reads,
-    /// Changes a list, a map or a struct that it did not make itself.
+    /// Changes a list, a map or a struct that the function did not make itself.
     Mutates,
     /// Changes a variable or the host.
     Changes,
@@ -48,13 +48,13 @@ impl Deed {
 /// Where a function is called from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// Other functions.
+    /// Other functions call the function.
     Function,
     Test,
     Migration,
-    /// The host, as a handler that may wait.
+    /// The host calls the function, as a handler that may wait.
     Fiber,
-    /// The host, which needs it to end at once.
+    /// The host calls the function, and needs it to end at once.
     Immediate,
     Draw,
     Variable,
@@ -106,12 +106,12 @@ pub(crate) enum Callee {
     Value(TypeId),
 }
 
-/// How a call stands.
+/// Where a call stands in its statement.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Standing {
-    /// Where a wait could.
+    /// The call stands where a wait could.
     Alone,
-    /// Inside an expression.
+    /// The call stands inside an expression.
     Operand,
     Forked,
 }
@@ -128,9 +128,9 @@ pub(crate) struct Call {
 pub(crate) struct Facts {
     pub(crate) deeds: Vec<(Deed, Span)>,
     pub(crate) calls: Vec<Call>,
-    /// The functions that it uses as values, with their types.
+    /// The functions that the function uses as values, with their types.
     pub(crate) values: Vec<(FunctionId, TypeId)>,
-    /// The functions that compute the constants and the fields' defaults that it uses.
+    /// The functions that compute the constants and the fields' defaults that the function uses.
     pub(crate) constants: Vec<FunctionId>,
     pub(crate) noted: Vec<NotedCall>,
 }

@@ -105,7 +105,7 @@ impl Generator<'_> {
         self.declare(local, value.span);
     }
 
-    /// Leaves the value on the stack.
+    /// Emits `expr`, and leaves its value on the stack.
     fn value(&mut self, expr: &Expr) {
         let depth = self.depth;
         self.expression(expr, true);
@@ -114,14 +114,14 @@ impl Generator<'_> {
         }
     }
 
-    /// Leaves the stack as it was.
+    /// Emits `expr`, and leaves the stack as it was.
     fn effect(&mut self, expr: &Expr) {
         let depth = self.depth;
         self.expression(expr, false);
         self.pop_to(depth, expr.span);
     }
 
-    /// Runs `expr`, whose bindings and scratch entries go down to `depth`. If `wanted`, only its value stays above that.
+    /// Emits `expr`, whose bindings and scratch entries go down to `depth`. If `wanted`, only its value stays above.
     fn finish(&mut self, expr: &Expr, wanted: bool, depth: u32) {
         if !wanted {
             self.expression(expr, false);
@@ -212,7 +212,7 @@ impl Generator<'_> {
         self.depth = depth + u32::from(!is_store && !matches!(op, Op::Wait | Op::Return | Op::Trap));
     }
 
-    /// A statement of a block. What it binds stays on the stack.
+    /// Emits a statement of a block. What it binds stays on the stack.
     fn statement(&mut self, statement: &Expr) {
         match &statement.node {
             Node::Bind(local, value) => self.bind(*local, value),
@@ -228,7 +228,7 @@ impl Generator<'_> {
         }
     }
 
-    /// Emits code at `start` that the way to here skips, and that does not come back.
+    /// Emits code at `start` that the current path skips, and that does not come back.
     fn aside(&mut self, start: Target, span: Span, code: impl FnOnce(&mut Self)) {
         let past = self.target();
         self.jump(past, span);

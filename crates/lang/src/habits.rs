@@ -75,7 +75,7 @@ pub(crate) fn help_for_member(foreign: &str, known: &[String]) -> Option<&'stati
     known.iter().any(|name| name == needed).then_some(help)
 }
 
-/// The engine's event for what another engine calls so.
+/// The engine's event for a name that other engines use.
 pub(crate) fn event_for(foreign: &str) -> Option<&'static str> {
     Some(match foreign.trim_start_matches('_').to_lowercase().as_str() {
         "ready" | "init" | "load" | "create" | "awake" => "start",

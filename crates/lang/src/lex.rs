@@ -11,14 +11,14 @@ pub(crate) enum Kind {
     Symbol,
     /// The quote that opens a string. Then come `Text` and holes, and `Unquote`.
     Quote,
-    /// With its escapes still in it.
+    /// A string's text, with its escapes still in it.
     Text,
     Hole,
-    /// From a hole's colon up to its brace.
+    /// A hole's format, from its colon up to its brace.
     Format,
     Unhole,
     Unquote,
-    /// What is wrong, and the likely fix.
+    /// A mistake: what is wrong, and the likely fix.
     Mistake(&'static (&'static str, &'static str)),
     End,
 }
@@ -48,7 +48,7 @@ fn is_keyword(word: &str) -> bool {
 
 /// How many bytes of punctuation `text` starts with.
 ///
-/// Some belongs to other languages, and is only known so that the parser can say what to write.
+/// Some punctuation belongs to other languages, and is only known so that the parser can say what to write.
 fn punctuation_len(text: &[u8]) -> Option<usize> {
     Some(match text {
         [b'=' | b'!', b'=', b'=', ..] | [b'.', b'.', b'=', ..] => 3,
@@ -70,7 +70,7 @@ struct Lexer<'a> {
     tokens: Vec<Token<'a>>,
 }
 
-/// `start` is where `text` is in its file.
+/// Splits `text` into tokens. `start` is where it is in its file.
 pub(crate) fn lex(start: Span, text: &str) -> Vec<Token<'_>> {
     let mut lexer = Lexer { rest: text, span: start, starts_line: true, holes: vec![], tokens: vec![] };
     while let Some(next) = lexer.rest.chars().next() {
@@ -187,7 +187,7 @@ impl Lexer<'_> {
         self.push(if self.rest[..len].contains(['.', 'e', 'E']) { Kind::Float } else { Kind::Int }, len);
     }
 
-    /// The inside of a string, up to its end or its next hole.
+    /// Lexes the inside of a string, up to its end or its next hole.
     fn text(&mut self) {
         let (bytes, mut len) = (self.rest.as_bytes(), 0);
         let end = loop {

@@ -1,7 +1,7 @@
 //! Internal to Runewheel: the Spell compiler, and the located errors that every reader of users' files shares.
 //!
 //! `lex` and `parse` make a syntax tree. `check` resolves and types it into the smaller `tree`, `effects` works out
-//! what each function does through its calls, and `generate` writes the bytecode. `outline` finds a wait again
+//! what each function does through its calls, and `generate` writes the bytecode. `wait_map` finds a wait again
 //! after its function has been edited.
 
 #![forbid(unsafe_code)]
@@ -29,9 +29,9 @@ pub use notes::{Migration, NotedCall, Notes, Rename};
 pub use source::Sources;
 pub use wait_map::WaitMap;
 
-/// What became of some scripts.
+/// The result of compiling some scripts.
 pub struct Compiled {
-    /// After an error it cannot run, but its declarations can still be used to check other files.
+    /// The bytecode. After an error it cannot run, but its declarations can still be used to check other files.
     pub module: Module,
     /// The names whose declarations could not be read. Their errors have been reported.
     pub unreadable: Vec<String>,

@@ -6,40 +6,40 @@ use indexmap::IndexSet;
 use runewheel_vm::{QUALIFIER, plain_name};
 use unicode_normalization::UnicodeNormalization;
 
-/// The game's, which is the default, or one mod's.
+/// A namespace: the game's, which is the default, or one mod's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Namespace {
     /// The mod and then those that it depends on, in the order in which they are searched. The game comes after them.
     pub mods: Vec<String>,
 }
 
-/// One spelling for each name. Systems differ in whether they store Hangul and accents composed.
+/// A name in its composed spelling (NFC). Systems differ in whether they store Hangul and accents composed.
 pub fn composed(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
 
 impl Namespace {
-    /// The name of its mod.
+    /// The name of the namespace's mod.
     pub fn owner(&self) -> Option<&str> {
         self.mods.first().map(String::as_str)
     }
 
-    /// The full name of something that is declared here.
+    /// The full name of something that is declared in this namespace.
     pub fn qualify(&self, name: &str) -> String {
         self.owner().map_or_else(|| name.into(), |owner| [owner, QUALIFIER, name].concat())
     }
 
-    /// What `look_up` gives for the first full name that `name` can stand for here.
+    /// What `look_up` gives for the first full name that `name` can stand for in this namespace.
     pub fn search<T>(&self, name: &str, mut look_up: impl FnMut(&str) -> Option<T>) -> Option<T> {
         self.mods.iter().find_map(|owner| look_up(&[owner, QUALIFIER, name].concat())).or_else(|| look_up(name))
     }
 
-    /// The position of what `name` stands for here.
+    /// The position in `names` of what `name` stands for in this namespace.
     pub fn find(&self, name: &str, names: &IndexSet<String>) -> Option<usize> {
         self.search(&composed(name), |full| names.get_index_of(full)).filter(|_| !name.contains(QUALIFIER))
     }
 
-    /// How a full name is written here, if it can be seen.
+    /// How a full name is written in this namespace, if it can be seen.
     pub fn spell<'a>(&self, full: &'a str) -> Option<&'a str> {
         let is_seen = full.split_once(QUALIFIER).is_none_or(|(owner, _)| self.mods.iter().any(|it| it == owner));
         is_seen.then(|| plain_name(full))

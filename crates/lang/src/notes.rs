@@ -6,25 +6,25 @@ use runewheel_vm::{ComponentId, FunctionId, Span, Subject, TypeId};
 
 use crate::{Sources, WaitMap};
 
-/// One `was`.
+/// One `was` that gives a declaration's old name.
 #[derive(Clone, Debug)]
 pub struct Rename {
-    /// What a save calls it. What it is in goes by its name now, unless it has moved from there.
+    /// The subject as a save names it. Its owner goes by its current name, unless the subject has moved from there.
     pub old: Subject,
-    /// Its path now.
+    /// The subject's current path.
     pub new: String,
-    /// Of the old name.
+    /// Where the old name is written.
     pub span: Span,
 }
 
 /// A `migration` block.
 #[derive(Clone, Debug)]
 pub struct Migration {
-    /// As written.
+    /// The migration's version, as written.
     pub version: String,
-    /// Of that.
+    /// Where the version is written.
     pub span: Span,
-    /// Its body.
+    /// The migration's body.
     pub function: FunctionId,
 }
 
@@ -37,7 +37,7 @@ pub struct NotedCall {
     pub literal: Option<String>,
     /// The type of the last argument.
     pub ty: TypeId,
-    /// Of the call.
+    /// Where the call is written.
     pub span: Span,
 }
 
@@ -52,19 +52,19 @@ pub struct Notes {
     pub places: IndexMap<Subject, Span>,
     /// The functions that give a variant's value or a local what it holds if a save lacks it.
     pub defaults: Vec<(Subject, FunctionId)>,
-    /// In the order written.
+    /// The migrations, in the order written.
     pub migrations: Vec<Migration>,
-    /// Each test that starts from a save, with that one's path and where it is written.
+    /// Each test that starts from a save, with the save's path and where that is written.
     pub test_saves: Vec<(FunctionId, String, Span)>,
-    /// Each with the function that it is in.
+    /// Each noted call, with the function that it is in.
     pub calls: Vec<(FunctionId, NotedCall)>,
-    /// Those that are not methods or handlers, by their full names.
+    /// The functions that are not methods or handlers, by their full names.
     pub(crate) functions: HashMap<String, FunctionId>,
     pub(crate) components: HashMap<ComponentId, Span>,
 }
 
 impl Notes {
-    /// The outline of a function, which is read again from the `sources` that were compiled.
+    /// The wait map of a function, which is read again from the `sources` that were compiled.
     ///
     /// `sites` are the places of its waits and its waiting calls, in the order in which the caller numbers them.
     pub fn wait_map(&self, sources: &Sources, function: FunctionId, sites: &[Span]) -> WaitMap {

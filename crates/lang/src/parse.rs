@@ -27,18 +27,18 @@ type Parsed<T> = Result<T, Reported>;
 /// What surrounds an expression.
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
-    /// A line's end ends it.
+    /// A statement, in which the end of the line ends the expression.
     Statement,
-    /// It can go on over lines.
+    /// Brackets, in which the expression can go on over lines.
     Brackets,
-    /// A `{` after it opens a block.
+    /// A condition, after which a `{` opens a block.
     Condition,
 }
 
-/// What has gone wrong in the declaration at hand.
+/// What has gone wrong in the current declaration.
 #[derive(Default)]
 struct Trouble {
-    /// Whether there has been an error since its start, or since that of the last function in it.
+    /// Whether there has been an error since the start of the declaration, or of the last function in it.
     is_broken: bool,
     is_too_deep: bool,
     /// The first `{` whose `}` is indented less than it should be, and that `}`.
@@ -55,18 +55,18 @@ pub(crate) struct Break {
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     at: usize,
-    /// The first token of the statement or declaration at hand.
+    /// The first token of the current statement or declaration.
     start: usize,
     place: Place,
     /// The depth of the innermost construct that is open.
     depth: u32,
-    /// The depth of its deepest part. In `a + b + c` that grows, as each operator takes `a` further down.
+    /// The depth of the open construct's deepest part. In `a + b + c` it grows, as each operator takes `a` deeper.
     reach: u32,
     trouble: Trouble,
     /// How many blocks and arms are open.
     nesting: u32,
     breaks: Vec<Break>,
-    /// Each `was` of a local so far in the function at hand, and the tokens of all of those.
+    /// Each `was` of a local so far in the current function. `rename_tokens` has the tokens of all of those.
     former_locals: Vec<(Name, Former)>,
     rename_tokens: Vec<Range<usize>>,
     errors: &'a mut Diagnostics,
@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
         token
     }
 
-    /// From `start` to the last token taken.
+    /// The span from `start` to the last token taken.
     fn since(&self, start: Span) -> Span {
         start.to(self.tokens[self.at.saturating_sub(1)].span)
     }
@@ -201,7 +201,7 @@ impl<'a> Parser<'a> {
         Err(self.error(error.help("split it with `let` or into functions")))
     }
 
-    /// Parses a construct inside the one at hand. Every recursion passes through here.
+    /// Parses a construct inside the current one. Every recursion passes through here.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let start = self.start;
         let depth = self.depth;

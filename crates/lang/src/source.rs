@@ -7,7 +7,7 @@ use runewheel_vm::{FileId, Span};
 
 use crate::{Diagnostic, Namespace};
 
-/// Characters are counted ahead in blocks of this many bytes, so that a place in a very long line is found quickly.
+/// The bytes in each block whose characters are counted ahead, so that a place in a very long line is found quickly.
 const BLOCK: usize = 256;
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ struct File {
     text: String,
     /// Where each line starts, in bytes.
     lines: Vec<usize>,
-    /// The characters before each block.
+    /// How many characters come before each block.
     counts: Vec<usize>,
     namespace: Arc<Namespace>,
 }
@@ -64,7 +64,7 @@ impl Sources {
         }
     }
 
-    /// Makes a file a mod's.
+    /// Assigns a file to a mod's namespace.
     pub fn assign(&mut self, file: FileId, namespace: &Arc<Namespace>) {
         self.files[file.index()].namespace = Arc::clone(namespace);
     }
@@ -74,7 +74,7 @@ impl Sources {
         &self.files[file.index()].namespace
     }
 
-    /// The name that errors show.
+    /// A file's name, as errors show it.
     pub fn name(&self, file: FileId) -> &str {
         &self.files[file.index()].name
     }

@@ -11,7 +11,7 @@ pub(crate) struct Expr {
     pub(crate) node: Node,
     pub(crate) ty: TypeId,
     pub(crate) span: Span,
-    /// Whether it never ends normally. It then does for a value of any type.
+    /// Whether the expression never ends normally. It can then stand for a value of any type.
     pub(crate) diverges: bool,
     /// For arithmetic on int literals alone, its value when those serve as floats.
     pub(crate) as_float: Option<f64>,
@@ -29,13 +29,13 @@ pub(crate) enum Node {
     Bind(Local, Box<Expr>),
     /// A condition that holds if an optional has a value, which it then binds.
     Unwrap(Local, Box<Expr>),
-    /// Each condition sees what those before it have bound.
+    /// Conditions that must all hold. Each sees what those before it have bound.
     All(Vec<Expr>),
     Any(Vec<Expr>),
     Not(Box<Expr>),
     /// Goes on with what the condition has bound, or else runs something that diverges.
     Guard(Box<Expr>, Box<Expr>),
-    /// Statements, and then its value.
+    /// A block's statements, and then its value.
     Block(Vec<Expr>, Option<Box<Expr>>),
     /// The first branch whose condition holds, or else the last part.
     If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
@@ -56,7 +56,7 @@ pub(crate) enum Over {
         limit: Local,
         end: Expr,
     },
-    /// `cursor` is one more than the index of `element`.
+    /// The elements of a list. `cursor` is one more than the index of `element`.
     List {
         list: Local,
         value: Expr,
@@ -144,17 +144,17 @@ impl Expr {
         }
     }
 
-    /// The local that it reads, if that is all that it does.
+    /// The local that the expression reads, if that is all that it does.
     pub(crate) fn local(&self) -> Option<Local> {
         if let Node::Load(local) = self.node { Some(local) } else { None }
     }
 
-    /// The part that gives its value, after any statements.
+    /// The part of the expression that gives its value, after any statements.
     pub(crate) fn outcome(&self) -> &Self {
         if let Node::Block(_, Some(last)) = &self.node { last.outcome() } else { self }
     }
 
-    /// Whether it changes nothing and calls nothing, so that when it is evaluated hardly matters.
+    /// Whether the expression changes nothing and calls nothing, so that when it is evaluated hardly matters.
     pub(crate) fn is_simple(&self) -> bool {
         match &self.node {
             Node::Load(_) => true,

@@ -1,6 +1,6 @@
 //! A function's source with all but its statements left out. A save keeps one to find a wait again after an edit.
 //!
-//! Outlines are stored for ever, so the way in which a line is written must not change. They are also read from
+//! Wait maps are stored for ever, so the way in which a line is written must not change. They are also read from
 //! untrusted files, so nothing here relies on depths, texts or sites making sense.
 
 mod align;
@@ -23,7 +23,7 @@ pub struct WaitMap {
     sites: Vec<u32>,
 }
 
-/// How many blocks and arms are around it within the function, and its tokens with a space between each two.
+/// A line of a wait map: how many blocks and arms are around it in its function, and its tokens separated by spaces.
 ///
 /// A statement's line ends where its first block opens. What follows that block, as in `} else`, is a line of its own.
 /// Commas and semicolons are left out, and each word of a string's text starts with `'`.
@@ -31,7 +31,7 @@ pub struct WaitMap {
 struct Line(u32, String);
 
 impl WaitMap {
-    /// `body` is a block's place and text.
+    /// The wait map of a function with these wait `sites`. `body` is its block's place and text.
     pub(crate) fn new(body: Option<(Span, &str)>, sites: &[Span]) -> Self {
         let mut errors = Diagnostics::default();
         let (tokens, breaks) = body.map(|(start, text)| split_lines(start, text, &mut errors)).unwrap_or_default();
@@ -48,7 +48,7 @@ impl WaitMap {
         Self { sites: sites.iter().map(|site| line_of(site).saturating_sub(1) as u32).collect(), lines }
     }
 
-    /// The outline that it would be if some of its words were others. A word of a string's text starts with `'`.
+    /// This wait map with some of its words replaced. A word of a string's text starts with `'`.
     pub fn reworded<'a>(&self, reword: impl Fn(&str) -> Option<&'a str>) -> Self {
         let line =
             |line: &Line| Line(line.0, Vec::from_iter(line.words().map(|it| reword(it).unwrap_or(it))).join(" "));
@@ -65,7 +65,7 @@ impl WaitMap {
         &self.sites
     }
 
-    /// The outline that gave these [statements](Self::statements) and [sites](Self::site_statements).
+    /// The wait map that gave these [statements](Self::statements) and [sites](Self::site_statements).
     pub fn from_statements(statements: &[String], sites: Vec<u32>) -> Self {
         let line = |text: &String| Line(((text.len() - text.trim_start().len()) / 2) as u32, text.trim_start().into());
         Self { lines: statements.iter().map(line).collect(), sites }
@@ -106,7 +106,7 @@ impl Line {
         self.1.split(' ')
     }
 
-    /// Whether it goes on with the statement of an earlier line.
+    /// Whether the line continues the statement of an earlier line.
     fn continues(&self) -> bool {
         self.1.starts_with('}')
     }

@@ -35,13 +35,13 @@ pub fn rem_float(lhs: f64, rhs: f64) -> Result<f64, Fault> {
     Ok(if remainder != 0.0 && (remainder < 0.0) != (rhs < 0.0) { remainder + rhs } else { remainder })
 }
 
-/// The lesser, or else `lhs`. `f64::min` may give either zero.
+/// The lesser of two floats, or else `lhs`. `f64::min` may give either zero.
 #[inline]
 pub(crate) fn min_float(lhs: f64, rhs: f64) -> f64 {
     if rhs < lhs { rhs } else { lhs }
 }
 
-/// The greater, or else `lhs`.
+/// The greater of two floats, or else `lhs`.
 #[inline]
 pub(crate) fn max_float(lhs: f64, rhs: f64) -> f64 {
     if rhs > lhs { rhs } else { lhs }

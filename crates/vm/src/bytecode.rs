@@ -51,7 +51,7 @@ pub enum Op {
     Sub,
     /// `a b -- a * b`, of two ints, floats or vectors, or of a vector and a float in either order.
     Mul,
-    /// `a b -- a / b`, as `Mul`. Ints round down. Faults when `b` is, or has a member that is, zero.
+    /// `a b -- a / b`, of the types that `Mul` takes. Ints round down. Faults when `b` or a member of it is zero.
     Div,
     /// `a b -- a % b`, of two ints or floats, with the sign of `b`. Faults when `b` is zero.
     Rem,
@@ -61,15 +61,15 @@ pub enum Op {
     Not,
     /// `a b -- a == b`, of floats or of any type of one slot that is equal when its bits are.
     Eq,
-    /// `a b -- a != b`, as `Eq`.
+    /// `a b -- a != b`, of the types that `Eq` takes.
     Ne,
     /// `a b -- a < b`, of two ints or floats.
     Lt,
-    /// `a b -- a <= b`, as `Lt`.
+    /// `a b -- a <= b`, of two ints or floats.
     Le,
-    /// `a b -- a > b`, as `Lt`.
+    /// `a b -- a > b`, of two ints or floats.
     Gt,
-    /// `a b -- a >= b`, as `Lt`.
+    /// `a b -- a >= b`, of two ints or floats.
     Ge,
 
     /// `members… -- whole`: makes a tuple, vector, range, event or settings, or an optional that has a value.
@@ -90,11 +90,11 @@ pub enum Op {
     GetField(u32),
     /// `value owner --`. Faults as `GetField` does, and on a frozen struct.
     SetField(u32),
-    /// `value owner --`: as `SetField`, for one member of the field.
+    /// `value owner --`: sets one member of a field. Faults as `SetField` does.
     SetFieldMember(u32, u32),
-    /// `component -- component`: this one, of the same owner. Whether it exists is checked when it is used.
+    /// `component -- component`: the owner's component of this id. Whether it exists is checked when it is used.
     Sibling(ComponentId),
-    /// `int -- list`: an empty one of this type. Faults unless that many elements would fit in memory.
+    /// `int -- list`: an empty list of this type. Faults unless that many elements would fit in memory.
     List(TypeId),
     /// `list value -- list`: adds an element at the end. Faults on a frozen list.
     Append,
@@ -102,12 +102,12 @@ pub enum Op {
     GetIndex,
     /// `value list int --`. Faults on a bad index or a frozen list.
     SetIndex,
-    /// `-- map`: an empty one of this type.
+    /// `-- map`: an empty map of this type.
     Map(TypeId),
 
-    /// A jump target. Every way here has the same entries, by type and by name.
+    /// A jump target. Every path to it has the same entries, by type and by name.
     Label(Label),
-    /// Only this and `Step` may go backwards, which costs the fuel of the instructions that they go back over.
+    /// Jumps to the label. Only `Jump` and `Step` may go backwards, which costs the fuel of the code they go back over.
     Jump(Label),
     /// `bool --`: jumps when true.
     JumpIf(Label),
@@ -122,11 +122,11 @@ pub enum Op {
 
     /// `arguments… -- result`. Costs the fuel of all of the function's instructions. Faults if it waits.
     Call(FunctionId),
-    /// `arguments… function -- result`, as `Call`.
+    /// `arguments… function -- result`: calls a function value. Costs and faults as `Call` does.
     CallValue,
-    /// As `Call`, for a function that may wait. It is a *wait site*: only locals may lie under the arguments.
+    /// A `Call` of a function that may wait. It is a *wait site*: only locals may lie under the arguments.
     CallWaiting(FunctionId),
-    /// As `CallValue`, and a wait site.
+    /// A `CallValue` of a function that may wait. It is a wait site.
     CallValueWaiting,
     /// `arguments… -- result`
     CallNative(ImportId),
@@ -136,7 +136,7 @@ pub enum Op {
     Wait,
     /// `result --`
     Return,
-    /// Faults. It follows a call that does not return.
+    /// Always faults. It follows a call that does not return.
     Trap,
     /// Guards the instructions up to the label, which lies ahead. A fault in them, or in what they call, jumps there
     /// with the entries that the stack has now, so they may not pop those. Running out of fuel or memory is not caught.
@@ -144,7 +144,7 @@ pub enum Op {
 }
 
 impl Op {
-    /// What running the instruction once costs. Natives charge for their work on top of this.
+    /// The fuel that running the instruction once costs. Natives charge for their work on top of this.
     pub fn fuel(self) -> u32 {
         match self {
             Self::Label(_) | Self::Declare(_) => 0,
@@ -158,11 +158,11 @@ impl Op {
 /// A function, handler, test or initialiser.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
-    /// Unique in the module: `fib`, `Health.heal`, `Health.on hit`.
+    /// The function's name, unique in the module: `fib`, `Health.heal`, `Health.on hit`.
     pub name: String,
     /// Each parameter's name and type.
     pub params: Vec<(StringId, TypeId)>,
-    /// What it returns.
+    /// The type that the function returns.
     pub result: TypeId,
     /// Each instruction, with the source that it came from.
     pub code: Vec<(Op, Span)>,
@@ -171,33 +171,33 @@ pub struct Function {
 /// A native as the module calls it. Linking finds it among the host's by name and types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Import {
-    /// A method's name starts with a dot.
+    /// The native's name. A method's starts with a dot.
     pub name: String,
     /// The types of the arguments.
     pub params: Vec<TypeId>,
-    /// What it returns.
+    /// The type that the native returns.
     pub result: TypeId,
 }
 
 /// A `var` or `const` outside any function.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Global {
-    /// In full: a mod's is `mod::name`.
+    /// The global's full name. A mod's is `mod::name`.
     pub name: String,
-    /// What it holds.
+    /// The type of the global's value.
     pub ty: TypeId,
-    /// Whether it is set once and deeply frozen.
+    /// Whether the global is set once and deeply frozen.
     pub constant: bool,
-    /// Computes the first value.
+    /// The function that computes the global's first value.
     pub init: FunctionId,
 }
 
 /// What a script's component does.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Behaviour {
-    /// Whose behaviour it is.
+    /// The component that has this behaviour.
     pub component: ComponentId,
-    /// The siblings that it cannot do without.
+    /// The sibling components that the component requires.
     pub needs: Vec<ComponentId>,
     /// An event's type and its handler, which takes the component and then the event's arguments.
     pub handlers: Vec<(TypeId, FunctionId)>,
@@ -208,17 +208,17 @@ pub struct Behaviour {
 pub struct Module {
     /// The source files' names, by [`FileId`](crate::FileId).
     pub files: Vec<String>,
-    /// By [`StringId`].
+    /// The string literals and the names of locals, by [`StringId`].
     pub strings: Vec<String>,
-    /// By [`TypeId`].
+    /// The types, by [`TypeId`], and their declarations.
     pub types: Types,
-    /// By [`ImportId`].
+    /// The natives that the module calls, by [`ImportId`].
     pub imports: Vec<Import>,
-    /// By [`GlobalId`], in the order in which they are initialised: all constants, then all variables.
+    /// The globals by [`GlobalId`], in the order in which they are initialised: all constants, then all variables.
     pub globals: Vec<Global>,
-    /// By [`FunctionId`].
+    /// The functions, by [`FunctionId`].
     pub functions: Vec<Function>,
-    /// One for each component that a script declares.
+    /// The behaviour of each component that a script declares.
     pub behaviours: Vec<Behaviour>,
     /// Each `test` block's title and body.
     pub tests: Vec<(String, FunctionId)>,

@@ -5,7 +5,7 @@ use crate::interpret::Stop;
 use crate::machine::CallFrame;
 use crate::{Fault, Host, Severity, VmContext};
 
-/// What catching a fault costs, besides one for each call that is running.
+/// The fuel that catching a fault costs, besides one for each call that is running.
 const FUEL_PER_CATCH: usize = 200;
 
 /// Where a fault in each instruction of a program is caught.
@@ -25,7 +25,7 @@ impl Catches {
 }
 
 impl<H: Host> VmContext<'_, H> {
-    /// Goes on with a run that had a fault `at` some place, for as long as one of its calls above `floor` catches them.
+    /// Continues a run that faulted `at` some place, for as long as one of its calls above `floor` catches the faults.
     #[cold]
     pub(crate) fn recover(
         &mut self,

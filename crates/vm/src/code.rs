@@ -6,7 +6,7 @@
 use crate::native::DIRECT_SLOTS;
 use crate::{ComponentId, FunctionId, ImportId, TypeId};
 
-/// Every `u16` is inside the window onto the stack, so reading a register needs no bounds check.
+/// A register. Every `u16` is inside the window onto the stack, so reading one needs no bounds check.
 pub(crate) type Reg = u16;
 
 /// A position in the one array that holds every function's code.
@@ -20,7 +20,7 @@ pub(crate) enum Instr {
     Trap,
     Move { dst: Reg, src: Reg },
     Const { dst: Reg, bits: u64 },
-    /// Faults when the globals do not reach `at` yet.
+    /// Reads the slot `at` of the globals. Faults when they do not reach it yet.
     LoadGlobal { dst: Reg, at: u32 },
     StoreGlobal { src: Reg, at: u32 },
 
@@ -49,11 +49,11 @@ pub(crate) enum Instr {
     SubFloat { dst: Reg, lhs: Reg, rhs: Reg },
     MulFloat { dst: Reg, lhs: Reg, rhs: Reg },
     MulFloatImm { dst: Reg, lhs: Reg, rhs: f64 },
-    /// Faults when `rhs` is zero.
+    /// `dst = lhs / rhs`. Faults when `rhs` is zero.
     DivFloat { dst: Reg, lhs: Reg, rhs: Reg },
-    /// `rhs` is not zero.
+    /// `dst = lhs / rhs`, where `rhs` is not zero.
     DivFloatImm { dst: Reg, lhs: Reg, rhs: f64 },
-    /// With the sign of `rhs`. Faults when `rhs` is zero.
+    /// `dst = lhs % rhs`, with the sign of `rhs`. Faults when `rhs` is zero.
     RemFloat { dst: Reg, lhs: Reg, rhs: Reg },
     NegFloat { dst: Reg, src: Reg },
     AbsFloat { dst: Reg, src: Reg },
@@ -61,7 +61,7 @@ pub(crate) enum Instr {
     MaxFloat { dst: Reg, lhs: Reg, rhs: Reg },
     Sqrt { dst: Reg, src: Reg },
     ToFloat { dst: Reg, src: Reg },
-    /// Truncates. Faults on NaN and on what does not fit.
+    /// Truncates a float to an int. Faults on NaN and on what does not fit.
     ToInt { dst: Reg, src: Reg },
 
     Not { dst: Reg, src: Reg },
@@ -89,13 +89,13 @@ pub(crate) enum Instr {
     JumpAtMostFloat { lhs: Reg, rhs: Reg, when: bool, to: Pc },
     JumpLessFloatImm { lhs: Reg, rhs: f64, when: bool, to: Pc },
     JumpGreaterFloatImm { lhs: Reg, rhs: f64, when: bool, to: Pc },
-    /// The list is in `list`, its cursor in the next register, and the element goes after that.
+    /// Takes the next element of `list`, or jumps. The cursor is in the next register, and the element goes after that.
     Each { list: Reg, to: Pc },
     EachWide { list: Reg, width: u16, to: Pc },
 
     // Backward jumps.
     Loop { fuel: u32, to: Pc },
-    /// The end is in the register after `counter`.
+    /// Adds 1 to `counter`, and jumps back while it is below the end, which is in the register after it.
     Step { counter: Reg, fuel: u32, to: Pc },
 
     /// Makes a struct or a variant from the `width` registers at `base`, and leaves it in `base`.
@@ -121,12 +121,12 @@ pub(crate) enum Instr {
     /// Faults unless the optional whose last slot is in `tag` has a value.
     Unwrap { tag: Reg },
     IsEmpty { dst: Reg, list: Reg },
-    /// Writes an optional to `dst` and the register after it.
+    /// Pops a list's last element, as an optional in `dst` and the register after it.
     Pop { dst: Reg, list: Reg },
     EqualString { dst: Reg, lhs: Reg, rhs: Reg },
-    /// Without the key, it calls the native after all, which words the fault.
+    /// `dst = map[key]`. Without the key, it calls the native after all, which words the fault.
     MapIndex { dst: Reg, map: Reg, key: Reg, import: ImportId, native: u32 },
-    /// This and the next write an optional, as `Pop` does.
+    /// Writes a key's value as an optional to `dst` and the register after it, as `MapRemove` does too.
     MapGet { dst: Reg, map: Reg, key: Reg },
     MapRemove { dst: Reg, map: Reg, key: Reg },
     MapContains { dst: Reg, map: Reg, key: Reg },
@@ -143,13 +143,13 @@ pub(crate) enum Instr {
 
     Call { base: Reg, fuel: u32, to: Pc },
     CallValue { base: Reg, function: Reg },
-    /// `end` is the first register that is free for the calls that the native makes.
+    /// Calls a native. `end` is the first register that is free for the calls that the native makes.
     CallNative { base: Reg, end: Reg, import: ImportId, native: u32 },
     /// Calls a native that is passed its slots by value, from wherever they are.
     CallDirect { dst: Reg, arguments: [Reg; DIRECT_SLOTS], native: u32 },
     Fork { base: Reg, function: FunctionId },
     Wait { ticks: Reg, site: u32 },
-    /// `ticks` is at least 1.
+    /// Waits for a constant number of `ticks`, at least 1.
     WaitImm { ticks: u64, site: u32 },
     Return { src: Reg },
     ReturnWide { src: Reg, width: u16 },
@@ -170,14 +170,14 @@ pub(crate) enum Instr {
     AddToField { dst: Reg, rhs: Reg, owner: Reg, component: ComponentId, at: u16 },
     /// `Loop`, and the `Each` at `to`. Leaving the loop is left to that.
     LoopEach { list: Reg, fuel: u32, to: Pc },
-    /// The same for a test that stays in the loop while `lhs < rhs`.
+    /// `Loop`, and the test at `to`, which stays in the loop while `lhs < rhs`.
     LoopLess { lhs: Reg, rhs: Reg, fuel: u32, to: Pc },
 }
 
 const _: () = assert!(size_of::<Instr>() == 16);
 
 impl Instr {
-    /// The register of an instruction that writes exactly one, after it has read its operands.
+    /// The destination of an instruction that writes exactly one register, after it has read its operands.
     #[rustfmt::skip]
     pub(crate) fn dst_mut(&mut self) -> Option<&mut Reg> {
         use Instr::*;

@@ -13,7 +13,7 @@ impl Color {
         Self((rgb << 8 | 0xff).to_be_bytes())
     }
 
-    /// The same with another opacity, from 0 for none to 255.
+    /// This colour with another opacity, from 0 for none to 255.
     pub const fn with_alpha(self, alpha: u8) -> Self {
         Self([self.0[0], self.0[1], self.0[2], alpha])
     }

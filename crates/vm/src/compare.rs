@@ -5,17 +5,18 @@ use std::cmp::Ordering;
 use crate::BYTES_PER_FUEL;
 use crate::{Fault, Fuel, Heap, MAX_VALUE_DEPTH, Type, TypeId, Types};
 
-/// What comparing one number, or stepping into one container, costs.
+/// The fuel that comparing one number, or stepping into one container, costs.
 const FUEL_PER_PART: usize = 2;
 
-/// What `a == b` costs.
+/// The fuel that comparing two strings for equality costs.
 #[inline]
 pub(crate) fn strings_fuel(a: &str, b: &str) -> usize {
     FUEL_PER_PART + a.len().min(b.len()) / BYTES_PER_FUEL
 }
 
 impl Heap {
-    /// `a == b`, except that a NaN equals itself. It is false if they are nested too deeply, and takes no longer than walking the smaller one.
+    /// `a == b`, except that a NaN equals itself and that values which are nested too deeply are unequal.
+    /// Comparing takes no longer than walking the smaller value.
     pub fn equal(&self, types: &Types, ty: TypeId, a: &[u64], b: &[u64]) -> bool {
         a == b || Comparer { types, heap: self, fuel: &mut Fuel(i64::MAX) }.equal(ty, a, b).unwrap_or(false)
     }
@@ -28,7 +29,7 @@ pub(crate) struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    /// `a == b`. Each starts with a value of type `ty`.
+    /// `a == b`, where each slice starts with a value of type `ty`.
     #[inline]
     pub(crate) fn equal(&mut self, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, Fault> {
         match ty {

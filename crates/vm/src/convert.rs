@@ -65,7 +65,7 @@ pub trait IntoSlots: Typed {
 /// |---|---|
 /// | `bool`, any integer, `f32` and `f64`, `String` | `bool`, `int`, `float`, `string` |
 /// | `Vec2`, `Vec3`, `Color` | `vec2`, `vec3`, `color` |
-/// | `Actor`, `Breed`, `SavedHeap` and the other names | `Actor`, `Breed`, `SavedHeap` and so on |
+/// | `Actor`, `Breed`, `Image` and the other names | `Actor`, `Breed`, `Image` and so on |
 /// | `Option<T>`, `Vec<T>` and `[T; N]`, `BTreeMap<K, V>`, a tuple of up to six | `T?`, `[T]`, `{K: V}`, a tuple |
 /// | A struct or an enum with `#[derive(Data)]` | A struct or an enum of that name |
 /// | `Serde<T>` | `string` |
@@ -89,7 +89,7 @@ pub trait Record: Data {
     const FORMER_NAMES: &'static [&'static str];
     #[doc(hidden)]
     const SLOTS: usize;
-    /// With `#[data(default)]`.
+    /// The function that makes the struct's default, if it has `#[data(default)]`.
     #[doc(hidden)]
     const DEFAULT: Option<fn() -> Self>;
 
@@ -116,7 +116,7 @@ pub trait Arguments: Typed {
 
 /// A value that is one slot and refers to nothing.
 pub trait Scalar: Copy + 'static {
-    /// Its Spell type.
+    /// The scalar's Spell type.
     const PATTERN: TypePattern;
 
     /// The value in a slot.
@@ -126,7 +126,7 @@ pub trait Scalar: Copy + 'static {
     fn to_slot(self) -> u64;
 }
 
-/// The type inside a list's or an optional's.
+/// The element type of a list, or the payload type of an optional.
 pub fn inner(types: &Types, ty: TypeId) -> TypeId {
     match types[ty] {
         Type::List(inner) | Type::Optional(inner) => inner,

@@ -16,29 +16,29 @@ use crate::{Fiber, Field, Heap, Memory, Program, RecordType, StructId, Type, Typ
 /// A record's own fields in the order of their names, each with its slots.
 type Sorted<'a> = Rc<[(&'a Field, Range<usize>)]>;
 
-/// Those of the compiler's own locals that a wait can be followed by a use of. Which others it makes is its own affair.
+/// The compiler's own locals that can be used after a wait. Which others it makes must not affect the hash.
 const CURSORS: [&str; 3] = ["#list", "#cursor", "#end"];
 
-/// Hashes the values that it is shown, in that order.
+/// Hashes a state from the values that are added to it, in that order.
 pub struct StateHasher<'a> {
     program: &'a Program,
     heap: &'a Heap,
     hasher: Xxh3Default,
     /// The number of each map (`true`) or other object that has been met.
     numbers: HashMap<(bool, u64), u64>,
-    /// Those whose contents have not been hashed yet.
+    /// The maps and objects whose contents have not been hashed yet.
     pending: VecDeque<(TypeId, u64)>,
     /// Each string's own hash, since one long string can stand in many places.
     strings: HashMap<u64, u64>,
-    /// The same for the values of each variant. They cannot change, so no script can tell which variants share them.
+    /// The hash of each variant's values. Those cannot change, so no script can tell which variants share them.
     payloads: HashMap<u64, u64>,
     structs: HashMap<StructId, Sorted<'a>>,
-    /// If it is `Some`, each part of the state is added with the hash up to its end. Two trails show where states differ.
+    /// Each part of the state with the hash up to its end, recorded if `Some`. Two trails show where states differ.
     pub trail: Option<Vec<(String, u64)>>,
 }
 
 impl<'a> StateHasher<'a> {
-    /// A digest that has been shown nothing.
+    /// A hasher to which nothing has been added.
     pub fn new(program: &'a Program, heap: &'a Heap) -> Self {
         Self {
             program,
@@ -159,7 +159,7 @@ impl<'a> StateHasher<'a> {
         self.payloads[&variant]
     }
 
-    /// Adds a waiting script.
+    /// Adds a waiting fiber.
     pub fn fiber(&mut self, fiber: &Fiber) {
         for mut call in fiber.calls(self.program) {
             self.text(&self.program.module().functions[call.function.index()].name);
@@ -193,7 +193,7 @@ impl<'a> StateHasher<'a> {
     }
 
     /// A hash of all that one object holds, in which the objects that it refers to count as what they are
-    /// [known as](Self::know_as). It forgets what else it has been shown.
+    /// [known as](Self::know_as). The hasher forgets what else has been added.
     pub(crate) fn content_hash(&mut self, ty: TypeId, reference: u64) -> u64 {
         self.hasher.reset();
         self.value(ty, &[reference]);
@@ -201,7 +201,7 @@ impl<'a> StateHasher<'a> {
         self.hasher.digest()
     }
 
-    /// Gives an object a number.
+    /// Gives an object the number that references to it are hashed as.
     pub(crate) fn know_as(&mut self, ty: TypeId, reference: u64, number: u64) {
         self.numbers.insert((matches!(self.program.types()[ty], Type::Map(..)), reference), number);
     }
@@ -216,7 +216,7 @@ impl<'a> StateHasher<'a> {
         }
     }
 
-    /// The hash.
+    /// Ends the state, and returns its hash.
     pub fn finish(&mut self) -> u64 {
         self.end(|| "the end of the state".into());
         self.hasher.digest()

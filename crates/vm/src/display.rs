@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::BYTES_PER_FUEL;
 use crate::{Color, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, VmContext, plain_name};
 
-/// What writing a number or a bracket costs.
+/// The fuel that writing a number or a bracket costs.
 const FUEL_PER_PART: usize = 8;
 
 struct Printer<'a, H> {
@@ -123,7 +123,7 @@ impl<H: Host> Printer<'_, H> {
         self.text(close)
     }
 
-    /// Strings are quoted only inside containers.
+    /// Writes a string, which is quoted only inside containers.
     fn string(&mut self, text: &str) -> Result<(), Fault> {
         if self.depth == 0 {
             return self.text(text);

@@ -17,7 +17,7 @@ struct Details {
     message: String,
     severity: Severity,
     trace: Vec<(FunctionId, Span)>,
-    /// The host's own code, if that is at fault.
+    /// The place in the host's own code, if that is at fault.
     caller: Option<&'static Location<'static>>,
 }
 
@@ -45,12 +45,12 @@ impl Fault {
         Self(Box::new(Details { message: message.to_string(), severity, trace: Vec::new(), caller: None }))
     }
 
-    /// How serious it is.
+    /// How serious the fault is.
     pub fn severity(&self) -> Severity {
         self.0.severity
     }
 
-    /// Starts its message with what it happened in.
+    /// Starts the fault's message with the context that it happened in.
     pub fn within(mut self, context: impl fmt::Display) -> Self {
         self.0.message = format!("in {context}: {}", self.0.message);
         self
@@ -62,17 +62,17 @@ impl Fault {
         self
     }
 
-    /// That place.
+    /// The place in the host's own code that the fault blames, if any.
     pub fn caller(&self) -> Option<&'static Location<'static>> {
         self.0.caller
     }
 
-    /// What went wrong.
+    /// The message that says what went wrong.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
-    /// Where it went wrong.
+    /// Where in the source the fault happened.
     pub fn span(&self) -> Option<Span> {
         self.0.trace.first().map(|&(_, span)| span)
     }
@@ -88,7 +88,7 @@ impl Fault {
         self.0.trace.last().map(|&(function, _)| function)
     }
 
-    /// Adds the next call outwards.
+    /// Adds the next call outwards to the fault's trace.
     pub fn pass_through(&mut self, function: FunctionId, span: Span) {
         self.0.trace.push((function, span));
     }
@@ -116,14 +116,14 @@ impl Fault {
         Self::of(Severity::Exhausted, "out of fuel: the script ran too long without waiting")
     }
 
-    /// The fault of a script that has used up its allowance.
+    /// The fault of a script that has used up its memory allowance.
     #[cold]
     pub fn out_of_memory() -> Self {
         Self::of(Severity::Exhausted, "out of memory: the script allocated too much at once")
     }
 
     #[cold]
-    /// The fault of calls that do not end.
+    /// The fault of calls that are nested too deeply, as in endless recursion.
     pub fn too_deep() -> Self {
         Self::of(Severity::Limit, "calls are nested too deeply: is this an endless recursion?")
     }
@@ -164,7 +164,7 @@ impl Fault {
     }
 
     #[cold]
-    /// The fault of a value that does not end.
+    /// The fault of a value that contains itself or is nested too deeply.
     pub fn endless_value() -> Self {
         Self::new("this value contains itself, or is nested too deeply")
     }

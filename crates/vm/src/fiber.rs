@@ -1,4 +1,4 @@
-//! Waiting scripts as plain data, and their way off the stack and back.
+//! Waiting scripts as plain data, and how they are moved off the stack and back.
 
 use smallvec::SmallVec;
 
@@ -12,11 +12,11 @@ const INLINE: usize = 7;
 /// What a call that is suspended at a [`Site`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Awaits {
-    /// It has not begun. Only an [unstarted](Fiber::unstarted) call is there.
+    /// The call has not begun. Only an [unstarted](Fiber::unstarted) call is at such a site.
     Start,
     Ticks,
     Function(FunctionId),
-    /// A function of this type.
+    /// Calling a function value of this type.
     Value(TypeId),
 }
 
@@ -24,15 +24,15 @@ pub(crate) enum Awaits {
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     pub(crate) function: FunctionId,
-    /// Its position among the function's sites.
+    /// The site's position among its function's sites.
     pub(crate) ordinal: u32,
     pub(crate) awaits: Awaits,
     pub(crate) resume: Pc,
-    /// The slots that the locals take.
+    /// How many slots the locals take.
     pub(crate) height: u32,
     /// The topmost local.
     pub(crate) locals: Option<LocalId>,
-    /// Resuming costs what calling the function does.
+    /// The fuel that resuming costs, which is what calling the function does.
     pub(crate) fuel: u32,
 }
 
@@ -54,9 +54,9 @@ pub struct Fiber(pub(crate) SmallVec<[u64; INLINE]>);
 pub struct WaitingCall<'a> {
     /// The function that was called.
     pub function: FunctionId,
-    /// Which of the function's wait sites it is at, counting from 1. At 0 it has yet to start.
+    /// The wait site that the call is at, counting from 1 in its function. At 0 it has yet to start.
     pub site: u32,
-    /// Where that is.
+    /// Where the wait site is in the source.
     pub span: Span,
     /// The name, type and value of every local in scope, outermost first.
     pub locals: Vec<(&'a str, TypeId, &'a [u64])>,
@@ -66,7 +66,7 @@ pub struct WaitingCall<'a> {
 pub struct WaitSite<'a> {
     /// The name and the type of every local in scope, outermost first.
     pub locals: Vec<(&'a str, TypeId)>,
-    /// The functions that it may be calling. A `wait` has none.
+    /// The functions that the site may be calling. A `wait` has none.
     pub callees: Option<Vec<FunctionId>>,
 }
 
@@ -95,25 +95,25 @@ impl Fiber {
         Self([program.sites_of(function).start as u64].iter().chain(arguments).copied().collect())
     }
 
-    /// Its outermost call as it was before it began, with the parameters as they stand.
+    /// The fiber's outermost call as it was before it began, with the parameters as they stand.
     pub fn restarted(&self, program: &Program) -> Option<Self> {
         let (site, slots) = self.sites(program).next()?;
         let arguments = slots.get(..program.entries[site.function.index()].params_width.into())?;
         Some(Self::unstarted(program, site.function, arguments))
     }
 
-    /// The logical bytes that it holds.
+    /// The logical bytes that the fiber holds.
     #[inline]
     pub fn size(&self) -> usize {
         self.0.len() * size_of::<u64>()
     }
 
-    /// The function that it was started with, unless it is empty.
+    /// The function that the fiber was started with, unless the fiber is empty.
     pub fn function(&self, program: &Program) -> Option<FunctionId> {
         self.sites(program).next().map(|(site, _)| site.function)
     }
 
-    /// Its calls, outermost first.
+    /// The fiber's calls, outermost first.
     pub fn calls<'a>(&'a self, program: &'a Program) -> impl Iterator<Item = WaitingCall<'a>> {
         self.sites(program).map(|(site, slots)| {
             let name = |local: Local| Some(&*program.module().strings[local.name?.index()]);
@@ -170,7 +170,7 @@ pub(crate) struct Pause {
     pub(crate) floor: usize,
     /// Where the innermost call's registers start.
     pub(crate) base: u32,
-    /// Its wait site.
+    /// The innermost call's wait site.
     pub(crate) site: u32,
 }
 
@@ -228,7 +228,7 @@ impl Machine {
             let growth = len.saturating_sub(fiber.0.len().max(INLINE));
             self.memory.heap.meter.spend(growth * size_of::<u64>())?;
             fiber.0.resize(len, 0);
-            // Only its length counts, so one that was once deep must not keep its room.
+            // Only a fiber's length is counted, so one that was once deep must not keep its capacity.
             if fiber.0.capacity() > 4 * len.max(INLINE) {
                 fiber.0.shrink_to_fit();
             }

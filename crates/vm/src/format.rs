@@ -8,16 +8,16 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// One kind of file.
 pub struct Format {
-    /// Its first bytes. They start with one that is not text, and end in a line break that a careless copy would alter.
+    /// The file's first bytes. They start with a non-text byte, and end in a line break that a careless copy alters.
     pub magic: &'static [u8; 8],
     /// The version that is written. Every earlier one is read.
     pub version: u32,
-    /// What errors call it.
+    /// What errors call this kind of file.
     pub noun: &'static str,
 }
 
 impl Format {
-    /// Whether `bytes` are meant as such a file. They may still be damaged.
+    /// Whether `bytes` are meant as a file of this format. They may still be damaged.
     pub fn has_magic(&self, bytes: &[u8]) -> bool {
         bytes.starts_with(&self.magic[..6])
     }
@@ -72,7 +72,7 @@ impl Format {
         self.decode_first(&mut rest).and_then(|it| if rest.is_empty() { Ok(it) } else { Err(self.undecodable()) })
     }
 
-    /// The value that some bytes start with. They are left at what follows it.
+    /// Decodes the value that `bytes` start with, and advances them past it.
     pub fn decode_first<'a, T: Deserialize<'a>>(&self, bytes: &mut &'a [u8]) -> Result<T, String> {
         let value;
         (value, *bytes) = postcard::take_from_bytes(bytes).map_err(|_| self.undecodable())?;

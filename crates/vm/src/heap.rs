@@ -20,14 +20,14 @@ const SLOT: usize = 8;
 const HEADER: usize = 32;
 /// The most logical bytes in one value, whatever the host allows in all.
 const LARGEST: usize = 1 << 30;
-/// Collecting a small heap often is not worth the time.
+/// The fewest logical bytes between collections, since collecting a small heap often is not worth the time.
 const LEAST_INTERVAL: usize = 1 << 20;
 
 /// Whether an object or a map has been changed, and whether it may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     Open,
-    /// It is as the host's data gave it. The first change makes it [`Open`](Self::Open). No script can tell the two apart.
+    /// The object is as the host's data gave it, until a change makes it [`Open`](Self::Open). No script can tell.
     Untouched,
     Frozen,
 }
@@ -65,7 +65,7 @@ impl Default for Object {
 #[derive(Clone, Debug, Default)]
 struct Text {
     text: String,
-    /// Its hash as a map's key, or 0 until it has been one.
+    /// The string's hash as a map's key, or 0 until it has been one.
     hash: u64,
 }
 
@@ -73,7 +73,7 @@ struct Text {
 pub(crate) struct Pool<T> {
     pub(crate) items: Vec<T>,
     free: Vec<u32>,
-    /// The items up to here belong to the program, and are neither freed nor counted.
+    /// The last of the items that belong to the program, and are neither freed nor counted.
     fixed: usize,
 }
 
@@ -112,7 +112,7 @@ pub(crate) struct Meter {
     pub(crate) allowance: usize,
     /// Logical bytes that survived the last collection.
     survivors: usize,
-    /// Logical bytes allocated since.
+    /// Logical bytes allocated since the last collection.
     fresh: usize,
     /// The value of `fresh` at which a collection is due.
     interval: usize,
@@ -151,7 +151,8 @@ pub struct Heap {
     strings: Pool<Text>,
     maps: Pool<Map>,
     pub(crate) meter: Meter,
-    /// Seeded from addresses, so keys that collide are hard to choose, except in a browser. Nothing is ever listed in hash order.
+    /// Hashes map keys. It is seeded from addresses, so keys that collide are hard to choose, except in a browser.
+    /// Nothing is ever listed in hash order.
     hasher: DefaultHashBuilder,
 }
 
@@ -167,7 +168,7 @@ impl Heap {
         }
     }
 
-    /// Makes all that it holds a part of the program, like the literals. None of it may change or refer to later data.
+    /// Makes the heap's contents a part of the program, like the literals. None may change or refer to later data.
     pub fn fix(&mut self) {
         self.objects.fix();
         self.strings.fix();
@@ -186,7 +187,7 @@ impl Heap {
         &mut self.meter.allowance
     }
 
-    /// Takes bytes that lie elsewhere from the allowance.
+    /// Takes bytes that lie outside the heap from the allowance.
     #[inline]
     pub fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
         self.meter.spend(bytes)
@@ -197,7 +198,7 @@ impl Heap {
         self.meter.interval = usize::MAX;
     }
 
-    /// Roughly the real bytes that a clone takes.
+    /// Roughly the real bytes that a clone of the heap takes.
     pub fn footprint(&self) -> usize {
         let pools = size_of_val(&self.objects.items[..]) + size_of_val(&self.strings.items[..]);
         pools + size_of_val(&self.maps.items[..]) + self.size()

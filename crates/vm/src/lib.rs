@@ -72,7 +72,7 @@ pub mod derive_support {
     };
 }
 
-/// Working through this many bytes of text costs one fuel.
+/// How many bytes of text can be worked through for one fuel.
 const BYTES_PER_FUEL: usize = 4;
 /// How deep a value may be nested when it is compared, printed or copied whole.
 pub const MAX_VALUE_DEPTH: u32 = 200;

@@ -30,7 +30,7 @@ pub(crate) struct Links<'a> {
     pub(crate) operands: usize,
 }
 
-/// Mostly the fields of [`Program`](crate::Program) with the same names.
+/// The output of lowering: mostly the fields of [`Program`](crate::Program) with the same names.
 #[derive(Default)]
 pub(crate) struct Lowered {
     pub(crate) code: Vec<Instr>,
@@ -44,12 +44,12 @@ pub(crate) struct Lowered {
     effort: i64,
 }
 
-/// One instruction can move hundreds of slots, and one label restore thousands of entries. Real code averages two or
-/// three, so this bound only keeps a small forged file from taking seconds and gigabytes to link.
+/// The effort allowed per op. One op can move hundreds of slots, and one label restore thousands of entries. Real code
+/// averages two or three, so this bound only keeps a small forged file from taking seconds and gigabytes to link.
 const EFFORT_PER_OP: i64 = 16;
 const SPARE_EFFORT: i64 = 1 << 20;
 
-/// An error says what is wrong with the instruction at hand.
+/// The result of verifying an instruction. An error says what is wrong with it.
 type Verified<T = ()> = Result<T, String>;
 
 pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowered, Refusal> {
@@ -117,13 +117,13 @@ struct Lowering<'a, 'b> {
     out: &'a mut Lowered,
 
     id: FunctionId,
-    /// The instructions after the one at hand.
+    /// The instructions after the current one.
     rest: &'a [(Op, Span)],
-    /// The source of the one at hand.
+    /// The source of the current instruction.
     span: Span,
     stack: Stack,
     labels: HashMap<Label, flow::Target>,
-    /// Each `try` that the instruction at hand is in, outermost first.
+    /// Each `try` that the current instruction is in, outermost first.
     guards: Vec<flow::Guard>,
     reachable: bool,
     /// The fuel of the instructions so far.
@@ -164,7 +164,7 @@ impl Lowering<'_, '_> {
         Some(op)
     }
 
-    /// Takes the next instruction as well, if `fuse` can do its work together with the one at hand.
+    /// Takes the next instruction as well, if `fuse` can do its work together with the current one.
     fn fuse<T>(&mut self, fuse: impl FnOnce(Op) -> Option<T>) -> Option<T> {
         let fused = fuse(self.rest.first()?.0)?;
         let span = self.span;

@@ -21,10 +21,10 @@ pub(crate) type Stack = [u64; STACK + WINDOW];
 
 /// The program that runs scripts. It keeps the fibers that wait and, if it has any, the components.
 pub trait Host: Sized + 'static {
-    /// What natives are given.
+    /// The host's data, which natives are given.
     type Data;
 
-    /// What natives are given.
+    /// Borrows the host's data for a native.
     fn data(&mut self) -> &mut Self::Data;
 
     /// The slots of a component's own fields. Others may follow them.
@@ -32,7 +32,7 @@ pub trait Host: Sized + 'static {
         None
     }
 
-    /// The slots of a component's own fields, for what starts at one of them to be changed.
+    /// The slots of a component's own fields, for changing the value that starts at the slot `_at`.
     fn fields_mut(&mut self, _component: ComponentId, _owner: u64, _at: usize) -> Option<&mut [u64]> {
         None
     }
@@ -42,7 +42,7 @@ pub trait Host: Sized + 'static {
         None
     }
 
-    /// Why the fields were not given.
+    /// The fault that says why the host gave no fields for a component.
     fn no_fields(&self, _program: &Program, _component: ComponentId, _owner: u64) -> Fault {
         Fault::new("there are no components outside a game")
     }
@@ -52,7 +52,7 @@ pub trait Host: Sized + 'static {
         owner.to_string()
     }
 
-    /// Hears of a fault that `try` has caught.
+    /// Tells the host of a fault that `try` has caught.
     fn caught(&mut self, _fault: &Fault) {}
 
     /// Runs `function` as a new fiber, keeps that if it waits, and returns a number for it.
@@ -61,7 +61,7 @@ pub trait Host: Sized + 'static {
     /// Whether the fiber with this number has ended, or will never resume.
     fn is_done(&self, fiber: u64) -> bool;
 
-    /// Sees to it that the fiber with this number never resumes.
+    /// Cancels the fiber with this number, so that it never resumes.
     fn cancel(&mut self, fiber: u64);
 
     /// Shows the collector every value and fiber that the host keeps.
@@ -71,7 +71,7 @@ pub trait Host: Sized + 'static {
 /// What scripts keep from one run to the next. With the host's data and its fibers, this is their whole state.
 #[derive(Clone, Debug)]
 pub struct Memory {
-    /// Strings, lists, structs and maps.
+    /// The heap of strings, lists, structs and maps.
     pub heap: Heap,
     /// The globals that have been initialised, side by side.
     pub(crate) globals: Vec<u64>,
@@ -117,16 +117,16 @@ pub(crate) struct CallFrame {
 
 /// [`Memory`], and the space in which scripts run.
 pub struct Machine {
-    /// What lasts.
+    /// The heap and the globals, which persist between runs.
     pub memory: Memory,
-    /// What is left for the running script. The host sets it before each run.
+    /// The fuel that is left for the running script. The host sets it before each run.
     pub fuel: Fuel,
     pub(crate) stack: Box<Stack>,
     pub(crate) frames: Vec<CallFrame>,
     /// The first slot that no running call uses.
     pub(crate) top: usize,
     pub(crate) nesting: u32,
-    /// For text that is being put together.
+    /// A buffer for text that is being put together.
     pub(crate) text: String,
 }
 
@@ -154,19 +154,19 @@ impl Machine {
 /// How a run of a fiber ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// It returned.
+    /// The fiber returned.
     Done,
-    /// It waits for this many ticks, at least 1.
+    /// The fiber waits for this many ticks, at least 1.
     Waits(u64),
 }
 
 /// Everything that running a script needs. Natives are given it too, so they can run scripts in turn.
 pub struct VmContext<'a, H: Host> {
-    /// The code.
+    /// The program that runs.
     pub program: &'a Program,
-    /// The natives that it was linked against.
+    /// The natives that the program was linked against.
     pub natives: &'a Natives<H>,
-    /// Its state.
+    /// The state of the running scripts.
     pub machine: &'a mut Machine,
     /// The host.
     pub host: &'a mut H,
@@ -205,7 +205,7 @@ impl<H: Host> VmContext<'_, H> {
         result
     }
 
-    /// Runs a function to its end or its first wait. In that case `fiber` holds it afterwards.
+    /// Runs a function to its end or its first wait. If it waits, `fiber` holds it afterwards.
     #[inline]
     pub fn start(&mut self, function: FunctionId, arguments: &[u64], fiber: &mut Fiber) -> Result<Outcome, Fault> {
         fiber.0.clear();
@@ -240,7 +240,7 @@ impl<H: Host> VmContext<'_, H> {
         self.enter(0, start, |cx, pause| cx.machine.suspend(cx.program, pause, fiber))
     }
 
-    /// As [`resume`](Self::resume), for a fiber that stays with the host, which spares moving it out and back.
+    /// [Resumes](Self::resume) a fiber that stays with the host, which spares moving it out and back.
     /// `find` is called before the run, and again if it waits.
     #[inline(always)]
     pub fn resume_in_place(&mut self, find: impl Fn(&mut H) -> &mut Fiber) -> Result<Outcome, Fault> {

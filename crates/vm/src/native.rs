@@ -12,14 +12,14 @@ use crate::{Effect, Fault, Host, Import, Program, Schema, Signature, Span, Style
 pub struct Call<'a> {
     /// Where on the stack the arguments start, and where the result goes.
     pub(crate) at: usize,
-    /// The instruction after it.
+    /// The instruction after the call.
     pub(crate) pc: Pc,
     /// The types of the arguments and of the result.
     pub import: &'a Import,
 }
 
 impl Call<'_> {
-    /// Where it is written.
+    /// Where the call is in the source.
     pub fn span(self, program: &Program) -> Span {
         program.origin(self.pc - 1).1
     }
@@ -33,9 +33,9 @@ type Direct<H> = dyn Fn(&mut H, u64, u64, u64, u64) -> Result<u64, Fault> + Send
 
 /// The code of a native.
 pub enum NativeBody<H: Host> {
-    /// It finds its arguments on the stack, and can allocate, burn fuel and run scripts.
+    /// A native that finds its arguments on the stack, and can allocate, burn fuel and run scripts.
     Full(Arc<Full<H>>),
-    /// It takes a few numbers and gives at most one, so the interpreter has nothing to save or reload around it.
+    /// A native from a few numbers to at most one, so the interpreter has nothing to save or reload around it.
     Direct(Arc<Direct<H>>),
 }
 

@@ -21,7 +21,7 @@ pub const DEFAULT_OPERANDS: usize = 128;
 /// Why a module was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
-    /// What is wrong.
+    /// The message that says what is wrong.
     pub message: String,
     /// The source of the instruction at fault, if one is.
     pub span: Option<Span>,
@@ -35,13 +35,13 @@ impl<T: Into<String>> From<T> for Refusal {
 
 /// An instruction that reads or writes a field of a component.
 pub struct FieldUse {
-    /// The function that it is in.
+    /// The function that the instruction is in.
     pub function: FunctionId,
-    /// Whose field it is.
+    /// The component that has the field.
     pub component: ComponentId,
-    /// The field's position in that.
+    /// The field's position in the component.
     pub field: usize,
-    /// Whether it writes.
+    /// Whether the instruction writes the field.
     pub is_write: bool,
 }
 
@@ -60,14 +60,14 @@ pub struct Program {
     module: Module,
     /// The interface's vocabularies, followed by any other names that the module uses.
     names: Vec<(String, Arc<IndexSet<String>>)>,
-    /// Where each global starts.
+    /// The first slot of each global.
     pub(crate) global_slots: Vec<u32>,
     pub(crate) code: Vec<Instr>,
     /// The source of each instruction.
     spans: Vec<Span>,
-    /// By [`FunctionId`], which is also the order in `code`.
+    /// Each function's entry point, by [`FunctionId`], which is also the order in `code`.
     pub(crate) entries: Vec<EntryPoint>,
-    /// In the order of `code`.
+    /// Every place where a call can be suspended, in the order of `code`.
     pub(crate) sites: Vec<Site>,
     pub(crate) locals: IndexSet<Local>,
     /// The most registers that any function uses.
@@ -75,7 +75,7 @@ pub struct Program {
     pub(crate) catches: Catches,
     /// The functions that are used as values.
     pub(crate) values: HashSet<FunctionId>,
-    /// By [`TypeId`].
+    /// Which slots of each type hold references, by [`TypeId`].
     pub(crate) pointers: Vec<Pointers>,
 }
 
@@ -138,7 +138,7 @@ impl Program {
         self.names.first()?.1.get_index(u32::try_from(owner).ok()? as usize).map(String::as_str)
     }
 
-    /// That kind.
+    /// The host's first kind of name, whose names can stand for the owners of components.
     pub(crate) fn owner_kind(&self) -> &str {
         self.names.first().map_or("", |(kind, _)| kind)
     }

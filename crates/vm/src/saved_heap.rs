@@ -1,7 +1,7 @@
 //! Scripts' state in a form that outlives the program that made it.
 //!
-//! An image describes itself: it has its own table of types, and everything else in it is a name. It holds no program
-//! counter, register or address. Reading it converts each value to the type that its place has now.
+//! A saved heap describes itself: it has its own table of types, and everything else in it is a name. It holds no
+//! program counter, register or address. Reading it converts each value to the type that its place has now.
 
 mod audit;
 mod calls;
@@ -26,13 +26,13 @@ use crate::{TypeId, Types, validate};
 /// An owner of components that the host must never have.
 pub(crate) const NOBODY: u64 = u64::MAX;
 
-/// Values side by side, laid out by an image's types. A name, a function, or an owner below 2³² is a position in the
-/// image's names; a string or an object is its position in the image plus 1.
+/// Values side by side, laid out by a saved heap's types. A name, a function, or an owner below 2³² is a position in
+/// the saved heap's names; a string or an object is its position in the saved heap plus 1.
 ///
-/// A waiting script is, for each call from the outermost, its position in the image's places and then its locals.
+/// A fiber is, for each call from the outermost, its position among the [`SavedSite`]s and then its locals.
 pub type Slots = Vec<u64>;
 
-/// By enum and by variant, the names of that one's values.
+/// The names of each variant's values, by enum and by variant.
 pub type Labels = Vec<Vec<Vec<String>>>;
 
 /// The variables of a program, and all that they and the host's [`Slots`] refer to. The order of the fields of this and
@@ -41,20 +41,20 @@ pub type Labels = Vec<Vec<Vec<String>>>;
 pub struct SavedHeap {
     types: TypeTable,
     names: Vec<String>,
-    /// Each with whether it was part of the program.
+    /// Each string, with whether it was part of the program.
     strings: Vec<(String, bool)>,
     objects: Vec<Object>,
     places: Vec<SavedSite>,
     /// Each variable's name, its type and its value.
     pub variables: Vec<(String, TypeId, Slots)>,
-    /// The host stores these apart. Without them a variant's values go by position.
+    /// The names of variants' values, which the host stores apart. Without them a variant's values go by position.
     #[serde(skip)]
     pub labels: Labels,
 }
 
 impl SavedHeap {
-    /// An image that has no values, only the types, the names and the places that some could have. It is for an
-    /// [audit](ImageReader::audit).
+    /// A saved heap that has no values, only the types, the names and the wait sites that some could have. It is for an
+    /// [audit](HeapReader::audit).
     pub fn without_values(
         types: &Types,
         variables: Vec<(String, TypeId)>,
@@ -65,7 +65,7 @@ impl SavedHeap {
         Self { names, places, variables, ..Self::of_types(types) }
     }
 
-    /// The names of the functions, the breeds and the like that its values are.
+    /// The names of the functions, the breeds and the like that the saved values refer to.
     pub fn names(&self) -> &[String] {
         &self.names
     }
@@ -76,7 +76,7 @@ impl SavedHeap {
         Self { types: TypeTable::new(types).without_defaults(), labels, ..Self::default() }
     }
 
-    /// Its types, once they have been checked.
+    /// The saved heap's types, once they have been validated.
     pub fn types(&self) -> Result<Types, Loss> {
         let mut types = self.types.to_types().map_err(Loss::Invalid)?;
         validate::types(&types).map_err(Loss::Invalid)?;
@@ -88,31 +88,31 @@ impl SavedHeap {
 /// A list, a map, a struct or an enum's payload.
 #[derive(Clone, Serialize, Deserialize)]
 struct Object {
-    /// For a payload, its tuple.
+    /// The object's type. For a payload, that is its tuple.
     ty: TypeId,
     is_frozen: bool,
     origin: Option<Origin>,
-    /// Its elements, its keys and values, or its fields.
+    /// The object's elements, its keys and values, or its fields.
     slots: Slots,
 }
 
-/// Which of the program's constant objects one is, so that it is still that very object when it has been read.
+/// Which of the program's constant objects a saved object is, so that it is still that very object after a load.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Origin {
-    /// The name of the constant that it is in.
+    /// The position in the saved names of the constant that the object is in.
     root: u32,
-    /// A hash of all that it holds, or 0 if it is that constant's whole value.
+    /// A hash of all that the object holds, or 0 if it is its constant's whole value.
     content_hash: u64,
-    /// How many objects of that constant before it are alike.
+    /// How many earlier objects of the same constant are alike.
     duplicate_index: u32,
 }
 
-/// Where some calls wait.
+/// A wait site at which saved calls are suspended.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SavedSite {
     /// The name of the function.
     pub function: String,
-    /// Which of its wait sites it is, counting from 1. At 0 the call has yet to start.
+    /// Which of the function's wait sites this is, counting from 1. At 0 the call has yet to start.
     pub site: u32,
     /// How many of the locals are parameters.
     pub params: u32,

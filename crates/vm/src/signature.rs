@@ -9,7 +9,7 @@ use crate::{Type, TypeId, Types};
 /// A type as a host writes it: without a module's ids, and perhaps with variables.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TypePattern {
-    /// One of the types that have the same id in every module, such as [`TypeId::INT`].
+    /// A type that has the same id in every module, such as [`TypeId::INT`].
     Basic(TypeId),
     /// A name from the [`Vocabulary`] of this kind.
     Name(&'static str),
@@ -38,18 +38,18 @@ pub enum TypePattern {
 /// The two variables that a signature can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variable {
-    /// The first.
+    /// The first type variable.
     T,
-    /// The second.
+    /// The second type variable.
     U,
 }
 
 /// What a [`Variable`] may stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
-    /// Anything.
+    /// Any type.
     Any,
-    /// What `<` compares.
+    /// A type that `<` compares.
     Ordered,
     /// A list, a map or a struct.
     Reference,
@@ -57,7 +57,7 @@ pub enum Bound {
     Component,
     /// Any event.
     Event,
-    /// What means the same in another run: it holds no component, fiber or function.
+    /// A type whose values mean the same in another run: they hold no component, fiber or function.
     Data,
 }
 
@@ -65,12 +65,12 @@ pub enum Bound {
 pub type Bindings = [Option<TypeId>; 2];
 
 impl TypePattern {
-    /// No value.
+    /// The pattern of no value.
     pub const UNIT: Self = Self::Basic(TypeId::UNIT);
-    /// A string.
+    /// The pattern of a string.
     pub const STRING: Self = Self::Basic(TypeId::STRING);
 
-    /// Whether it is made of basic types alone, and so needs nothing that a host declares.
+    /// Whether the pattern is made of basic types alone, and so needs nothing that a host declares.
     pub fn is_plain(&self) -> bool {
         match self {
             Self::Basic(_) => true,
@@ -81,9 +81,9 @@ impl TypePattern {
         }
     }
 
-    /// Any type.
+    /// The variable `T`, which stands for any type.
     pub const T: Self = Self::Variable(Variable::T, Bound::Any);
-    /// Any other type.
+    /// The variable `U`, which stands for any type, independently of `T`.
     pub const U: Self = Self::Variable(Variable::U, Bound::Any);
 
     /// `[self]`
@@ -96,7 +96,7 @@ impl TypePattern {
         Self::Optional(Box::new(self))
     }
 
-    /// Whether `ty` has this shape. Variables are bound on the way.
+    /// Whether `ty` matches this pattern. Variables are bound on the way.
     pub fn matches(&self, types: &mut Types, ty: TypeId, bindings: &mut Bindings) -> bool {
         let mut bind = |variable: &Variable, ty| *bindings[*variable as usize].get_or_insert(ty) == ty;
         match (self, types[ty].clone()) {
@@ -132,7 +132,7 @@ impl TypePattern {
         }
     }
 
-    /// The type of this shape, once its variables are bound.
+    /// The type that this pattern stands for, once its variables are bound.
     pub fn resolve(&self, types: &mut Types, bindings: &Bindings) -> Option<TypeId> {
         let mut resolve = |pattern: &Self| pattern.resolve(types, bindings);
         let ty = match self {
@@ -182,26 +182,26 @@ pub enum Style {
     Method,
     /// `actor.breed`
     Property,
-    /// The compiler calls it for `==`, `map[key]` and the like.
+    /// A native that the compiler calls for `==`, `map[key]` and the like.
     Operator,
 }
 
 /// What calling a native does besides giving a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// Nothing: the result follows from the arguments.
+    /// No effect: the result follows from the arguments.
     Pure,
-    /// It looks at the host.
+    /// The native reads the host.
     Reads,
-    /// It changes its first argument.
+    /// The native changes its first argument.
     ChangesReceiver,
-    /// It changes the host.
+    /// The native changes the host.
     Changes,
-    /// It advances the host's generator of chance.
+    /// The native advances the host's random number generator.
     Random,
-    /// It adds to the picture.
+    /// The native draws on the screen.
     Draws,
-    /// It always faults.
+    /// The native always faults.
     Fails,
 }
 
@@ -213,7 +213,7 @@ pub(crate) enum Inline {
     Len,
     IsEmpty,
     Push,
-    /// From a list whose elements are one slot each. Other lists take the call.
+    /// `pop` of a list whose elements are one slot each. Other lists take the call.
     Pop,
     Abs,
     Min,
@@ -222,11 +222,11 @@ pub(crate) enum Inline {
     ToInt,
     Sqrt,
     Unwrap,
-    /// Of two strings. Other types take the call.
+    /// `==` of two strings. Other types take the call.
     Equal,
-    /// Of a map whose keys and values are one slot each. Other maps take the call.
+    /// An operation on a map whose keys and values are one slot each. Other maps take the call.
     Entry(EntryOp),
-    /// By a call that passes the slots by value.
+    /// A call that passes the slots by value.
     Direct,
 }
 
@@ -243,38 +243,38 @@ pub(crate) enum EntryOp {
 /// A native as scripts see it.
 #[derive(Clone, Debug)]
 pub struct Signature {
-    /// A method's or a property's starts with a dot.
+    /// The native's name. A method's or a property's starts with a dot.
     pub name: String,
-    /// How it is called.
+    /// How a script calls the native.
     pub style: Style,
     /// Each parameter's name and type. A method's receiver is the first.
     pub params: Vec<(String, TypePattern)>,
     /// Whether the last parameter is given any number of times, each of its own type.
     pub variadic: bool,
-    /// What it returns.
+    /// The type that the native returns.
     pub result: TypePattern,
-    /// What else it does.
+    /// What the native does besides giving a result.
     pub effect: Effect,
-    /// The heading that it has on the reference page.
+    /// The heading that the native has on the reference page.
     pub section: &'static str,
-    /// What it does, in a sentence or two.
+    /// What the native does, in a sentence or two.
     pub doc: String,
     pub(crate) inline: Option<Inline>,
 }
 
 impl Signature {
-    /// The shape of the argument at `position`, and whether that is one of the variadic ones.
+    /// The type pattern of the argument at `position`, and whether that is one of the variadic ones.
     pub fn param(&self, position: usize) -> Option<(&TypePattern, bool)> {
         let fixed = self.params.len() - usize::from(self.variadic);
         self.params.get(position.min(fixed)).map(|(_, pattern)| (pattern, position >= fixed))
     }
 
-    /// Whether it takes that many arguments.
+    /// Whether the native takes `count` arguments.
     pub fn takes(&self, count: usize) -> bool {
         count == self.params.len() || (self.variadic && count + 1 >= self.params.len())
     }
 
-    /// The result of a call with arguments of these types, if it takes those.
+    /// The result type of a call with arguments of these types, if the native takes those.
     pub fn apply(&self, types: &mut Types, arguments: &[TypeId]) -> Option<TypeId> {
         let mut bindings = Bindings::default();
         for (position, &ty) in arguments.iter().enumerate() {
@@ -313,20 +313,20 @@ pub fn plain_name(name: &str) -> &str {
 /// The things of one kind that a host knows by name, such as its breeds. A value is a position in this list.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
-    /// In order.
+    /// The names, in order.
     pub names: IndexSet<String>,
     /// Whether the checker lets other names pass, to fault only if they are used.
     pub open: bool,
-    /// Where a user adds one, as help for when there are none.
+    /// Where a user adds a name of this kind, as help for when there are none.
     pub source: &'static str,
 }
 
 /// Everything that a host offers to scripts.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
-    /// Overloads are tried in this order.
+    /// The natives. Overloads are tried in this order.
     pub natives: Vec<Signature>,
-    /// By the name of their type.
+    /// The vocabularies, by the name of their type.
     pub vocabularies: IndexMap<&'static str, Vocabulary>,
     /// The components that the host declares, with their fields. A later release may only add fields at the end.
     pub components: Vec<(&'static str, Vec<(&'static str, TypePattern)>)>,
@@ -341,23 +341,23 @@ pub struct Interface {
 /// An event that the host sends, and that scripts can only handle.
 #[derive(Clone, Debug)]
 pub struct HostEvent {
-    /// What follows `on`.
+    /// The event's name, which follows `on`.
     pub name: &'static str,
     /// The handler's parameters.
     pub params: Vec<(&'static str, TypePattern)>,
     /// What the handler may do.
     pub rights: Rights,
-    /// Whether no script may declare one of its name. Any other can be hidden, so that adding it breaks nothing.
+    /// Whether no script may declare an event of this name. Any other can be hidden, so adding it breaks nothing.
     pub is_reserved: bool,
 }
 
 /// What a handler may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rights {
-    /// Change the state, and wait.
+    /// The handler may change the state, and wait.
     Waits,
-    /// Change the state, but not wait.
+    /// The handler may change the state, but not wait.
     Acts,
-    /// Only look and draw.
+    /// The handler may only read the state and draw.
     Draws,
 }

@@ -5,13 +5,13 @@ use crate::FileId;
 /// A stretch of one line. It needs no source text to be shown, so a fault in a bytecode file has a place too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Span {
-    /// The file.
+    /// The source file.
     pub file: FileId,
-    /// Counts from 1.
+    /// The line, counting from 1.
     pub line: u32,
-    /// In characters. Counts from 1.
+    /// The column in characters, counting from 1.
     pub column: u32,
-    /// In characters.
+    /// The length in characters.
     pub len: u32,
 }
 

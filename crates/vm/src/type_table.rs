@@ -16,7 +16,7 @@ pub(crate) struct TypeTable {
 #[derive(Clone, Serialize, Deserialize)]
 struct StoredRecord {
     name: String,
-    /// Each one's name, its type, whether it is constant, and its default.
+    /// Each field's name, its type, whether it is constant, and its default.
     fields: Vec<(String, TypeId, bool, Option<FunctionId>)>,
     hosted: bool,
 }

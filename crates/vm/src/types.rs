@@ -16,7 +16,7 @@ pub enum Type {
     Int,
     /// A 64-bit float.
     Float,
-    /// 0 or 1.
+    /// A bool, as 0 or 1.
     Bool,
     /// A reference to text that never changes.
     String,
@@ -24,21 +24,21 @@ pub enum Type {
     Vec2,
     /// Three floats.
     Vec3,
-    /// `0xRRGGBBAA`.
+    /// A color, as `0xRRGGBBAA`.
     Color,
     /// The host's number for a forked fiber.
     Fiber,
-    /// Its members, side by side. The empty tuple is the result of a function that gives nothing.
+    /// A tuple's members, side by side. The empty tuple is the result of a function that gives nothing.
     Tuple(Vec<TypeId>),
     /// A start and an excluded end.
     Range(TypeId),
     /// The payload and then 1, or all zeros for `none`.
     Optional(TypeId),
-    /// A reference to elements.
+    /// A reference to a list's elements.
     List(TypeId),
-    /// A reference to keys and values in insertion order.
+    /// A reference to a map's keys and values, in insertion order.
     Map(TypeId, TypeId),
-    /// A reference to fields.
+    /// A reference to a struct's fields.
     Struct(StructId),
     /// The variant in the high half, and a reference to its payload, if any, in the low half.
     Enum(EnumId),
@@ -66,7 +66,7 @@ impl Type {
         }
     }
 
-    /// The type that it is when each of its [parts](Self::parts) is replaced.
+    /// This type with each of its [parts](Self::parts) replaced.
     pub(crate) fn map_parts(&self, mut map: impl FnMut(TypeId) -> TypeId) -> Self {
         let mut all = |parts: &[TypeId]| parts.iter().map(|&part| map(part)).collect();
         match self {
@@ -111,21 +111,21 @@ impl TypeId {
 /// A struct's or a component's declaration.
 #[derive(Clone, Debug, Default)]
 pub struct RecordType {
-    /// In full: a mod's struct is `mod::Name`. Those of components are global.
+    /// The record's full name. A mod's struct is `mod::Name`, but the names of components are global.
     pub name: String,
-    /// In the order written.
+    /// The fields, in the order written.
     pub fields: Vec<Field>,
-    /// Whether the host declared it, as it does `Sprite`.
+    /// Whether the host declared the record, as it does `Sprite`.
     pub hosted: bool,
 }
 
 impl RecordType {
-    /// The fields that can be named, with their positions. Those of the host's that start with `_` are its own affair.
+    /// The fields that scripts can name, with their positions. The host's fields that start with `_` are private.
     pub fn open_fields(&self) -> impl Iterator<Item = (usize, &Field)> + Clone {
         self.fields.iter().enumerate().filter(|(_, field)| !(self.hosted && field.name.starts_with('_')))
     }
 
-    /// The position of the one of those that is called `name`.
+    /// The position of the [open field](Self::open_fields) that is called `name`.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.open_fields().find(|(_, field)| field.name == name).map(|(at, _)| at)
     }
@@ -134,20 +134,20 @@ impl RecordType {
 /// One field of a [`RecordType`].
 #[derive(Clone, Debug)]
 pub struct Field {
-    /// As written.
+    /// The field's name, as written.
     pub name: String,
-    /// What it holds.
+    /// The field's type.
     pub ty: TypeId,
     /// Whether a breed's actors share one value, which lies apart from their own fields.
     pub constant: bool,
-    /// Computes the value of a field that is not given one.
+    /// The function that computes the field's value where none is given.
     pub default: Option<FunctionId>,
 }
 
 /// An enum's declaration.
 #[derive(Clone, Debug, Default)]
 pub struct Enum {
-    /// In full: a mod's is `mod::Name`.
+    /// The enum's full name. A mod's is `mod::Name`.
     pub name: String,
     /// Each variant's name, and its payload as a tuple.
     pub variants: Vec<(String, TypeId)>,
@@ -176,11 +176,11 @@ struct Layout {
 pub struct Types {
     types: IndexSet<Type>,
     layouts: Vec<Layout>,
-    /// By [`StructId`].
+    /// The structs' declarations, by [`StructId`].
     pub structs: Vec<RecordType>,
-    /// By [`ComponentId`].
+    /// The components' declarations, by [`ComponentId`].
     pub components: Vec<RecordType>,
-    /// By [`EnumId`].
+    /// The enums' declarations, by [`EnumId`].
     pub enums: Vec<Enum>,
 }
 
@@ -317,7 +317,7 @@ impl Types {
         true
     }
 
-    /// These types, and those of all that their values can hold, at any depth. The host holds a component's fields.
+    /// The `roots`, and the types of all that their values can hold, at any depth. The host holds a component's fields.
     pub fn reachable(&self, roots: impl IntoIterator<Item = TypeId>) -> IndexSet<TypeId> {
         let (mut found, mut next) = (IndexSet::from_iter(roots), 0);
         while let Some(&ty) = found.get_index(next) {
@@ -370,7 +370,7 @@ impl Types {
         fields.clone().zip(self.side_by_side(fields.map(|field| field.ty)).map(|(_, slots)| slots))
     }
 
-    /// The slots of one field, among those that are constant as it is or is not.
+    /// The slots of one field: among the constant fields if it is constant, and among the others if not.
     pub fn slots(&self, record: &RecordType, field: usize) -> std::ops::Range<usize> {
         let Field { ty, constant, .. } = record.fields[field];
         let before = record.fields[..field].iter().filter(|other| other.constant == constant);

@@ -6,7 +6,7 @@ use crate::{FunctionId, Module, Type, TypeId, Types};
 
 /// The most fields in a struct or a component, and the most parameters of a function or a native.
 pub const MAX_FIELDS: usize = 250;
-/// The most slots that those take together.
+/// The most slots that one list of fields or parameters takes.
 const MAX_SLOTS: usize = 4096;
 /// The most types in a module, and the most slots that all of its structs take. Linking keeps tables of both.
 const MAX_TYPES: usize = 1 << 14;
@@ -15,7 +15,7 @@ const MAX_DECLARED_SLOTS: usize = 1 << 22;
 pub const MAX_VARIANTS: usize = 4000;
 const LONGEST_TYPE_NAME: usize = 1000;
 
-/// An error says what is wrong with the tables.
+/// The result of validating a module's tables. An error says what is wrong with them.
 type Valid = Result<(), &'static str>;
 
 fn ensure(condition: bool, problem: &'static str) -> Valid {
@@ -36,7 +36,7 @@ fn exists(types: &Types, ty: TypeId) -> Valid {
     ensure(types.contains(ty), "a type does not exist")
 }
 
-/// Every id in a declaration names a type and the other way round, and nothing is too large.
+/// Checks that every id in a declaration names a type and the other way round, and that nothing is too large.
 pub(crate) fn types(types: &Types) -> Valid {
     ensure(types.iter().len() <= MAX_TYPES, "there are too many types")?;
     for (id, ty) in types.iter() {
@@ -71,7 +71,7 @@ pub(crate) fn types(types: &Types) -> Valid {
     Ok(())
 }
 
-/// The same for every table of a module.
+/// Checks a module's types, imports, functions and globals: their ids name something, and nothing is too large.
 pub(crate) fn tables(module: &Module) -> Valid {
     let types = &module.types;
     self::types(types)?;
@@ -88,7 +88,7 @@ pub(crate) fn tables(module: &Module) -> Valid {
     module.globals.iter().try_for_each(|global| exists(types, global.ty))
 }
 
-/// Everything that the host will call has the signature that it expects.
+/// Checks that everything that the host will call has the signature that it expects.
 pub(crate) fn declarations(module: &mut Module) -> Valid {
     for at in 0..module.types.components.len() {
         module.types.intern(Type::Component(crate::ComponentId::at(at)));

@@ -44,7 +44,7 @@ impl Value {
         })
     }
 
-    /// Some value of a type, for a place that must hold one. There is none of a function, or of a type with over 200 parts.
+    /// Some value of a type, for a place that must hold one. A function, or a type of over 200 parts, has none.
     pub fn stand_in(program: &Program, ty: TypeId) -> Option<Self> {
         Self::stand_in_within(program, ty, &mut MAX_VALUE_DEPTH.clone())
     }
@@ -70,7 +70,7 @@ impl Value {
     }
 }
 
-/// The types of the parts of a list, a struct, a tuple or a vector. Those of a list do not end.
+/// The types of the parts of a list, a struct, a tuple or a vector. For a list they repeat without end.
 fn part_types(types: &Types, ty: TypeId) -> Box<dyn Iterator<Item = TypeId> + '_> {
     match types[ty] {
         Type::List(element) => Box::new(std::iter::repeat(element)),

@@ -9,7 +9,7 @@ use crate::effects::Deed;
 use crate::tree::{Expr, Node};
 
 impl<'a> Checker<'a> {
-    /// The target is checked as if it were read, and then turned round.
+    /// Checks an assignment. The target is checked as if it were read, and then turned into a store.
     pub(super) fn assign(
         &mut self,
         target: &'a ast::Expr,

@@ -13,7 +13,7 @@ use crate::tree::{Expr, Node};
 type Branches = (Vec<Expr>, Vec<Expr>);
 
 impl<'a> Checker<'a> {
-    /// A condition. What its `let`s bind stays in scope.
+    /// Checks a condition. What its `let`s bind stays in scope.
     pub(super) fn condition(&mut self, condition: &'a ast::Expr) -> Checked {
         match &condition.kind {
             ExprKind::Binary(lhs, Operator::And, rhs) => {
@@ -28,7 +28,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// An `if` or a `match`.
+    /// Checks an `if` or a `match`.
     pub(super) fn branching(&mut self, expr: &'a ast::Expr, usage: Use) -> Checked {
         let (mut steps, span) = (Vec::new(), expr.span);
         let (conditions, mut values) = match &expr.kind {
@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
         Ok(Expr::new(Node::If(conditions.into_iter().zip(values).collect(), last), ty, span).after(steps))
     }
 
-    /// The value of one branch. The first that has a type becomes the hint for those after it.
+    /// Checks the value of one branch. The first that has a type becomes the hint for those after it.
     fn outcome(&mut self, value: &'a ast::Expr, usage: &mut Use) -> Checked {
         let value = self.used(value, *usage);
         match (&value, usage) {

@@ -34,7 +34,7 @@ impl<'a> Checker<'a> {
         matches!(self.kind(ty), Type::Function(..))
     }
 
-    /// A variable that is no function does not hide one, so `let distance = distance(a, b)` can be written twice.
+    /// Checks a call by name. Only a callable variable hides a function, so `let abs = abs(x)` can be written twice.
     fn call_name(
         &mut self,
         name: &'a ast::Name,
@@ -122,7 +122,7 @@ impl<'a> Checker<'a> {
         all(given.iter().zip(params).map(|(argument, ty)| self.expect(argument, ty)))
     }
 
-    /// The arguments of an event or a variant, which become the members of `ty`. The last may be left to their `defaults`.
+    /// Checks the arguments of an event or a variant, as the members of `ty`. The last may be left to their `defaults`.
     fn payload(
         &mut self,
         ty: TypeId,

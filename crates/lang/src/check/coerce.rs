@@ -105,7 +105,7 @@ impl<'a> Checker<'a> {
         self.errors.push(Diagnostic::new(value.span, message).or_help(self.conversion(value.ty, expected)))
     }
 
-    /// How to get from one type to another.
+    /// The help that says how to convert from one type to another.
     pub(super) fn conversion(&self, found: TypeId, expected: TypeId) -> Option<String> {
         Some(match (self.kind(found), self.kind(expected)) {
             (Type::Optional(TypeId::UNIT), _) => {

@@ -2,14 +2,14 @@
 
 use runewheel_vm::{Type, TypeId, Types};
 
-/// The search can take exponential time, so it gives up after this many steps, or this deep, and asks for a `_`.
+/// The most steps of the search, which can take exponential time. Past these, or `DEEPEST`, it asks for a `_`.
 const MOST_STEPS: usize = 2_000_000;
 const DEEPEST: usize = 500;
 
 /// The values that a pattern matches.
 pub(super) enum Covers {
     Any,
-    /// Some of a type that has too many to list.
+    /// Some values of a type that has too many to list.
     Some,
     /// One of the type's [`cases`], with these parts.
     Case(u32, Vec<Covers>),

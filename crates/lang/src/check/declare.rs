@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The first of `items`, up to the `most` that there may be.
+    /// The first `most` of `items`. Any more are an error.
     fn limited<T>(&mut self, items: &'a [T], most: usize, what: &str, span: fn(&T) -> Span) -> &'a [T] {
         if let Some(extra) = items.get(most) {
             self.error(span(extra), format!("there cannot be more than {most} {what}"));
@@ -286,10 +286,8 @@ impl<'a> Checker<'a> {
         match (self.symbol(name), hosted) {
             (Some(Symbol::Event(ty)), _) => Ok((ty, Role::Fiber)),
             (_, Some(event)) => {
-                let params = event
-                    .params
-                    .iter()
-                    .filter_map(|(_, type_pattern)| type_pattern.resolve(&mut self.module.types, &[None; 2]));
+                let params =
+                    event.params.iter().filter_map(|(_, pattern)| pattern.resolve(&mut self.module.types, &[None; 2]));
                 let ty = Type::Event(host_event(event.name), params.collect());
                 let role = match event.rights {
                     Rights::Waits => Role::Fiber,
@@ -313,7 +311,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Holds a handler's parameters to its event's. It may leave out those at the end.
+    /// Checks a handler's parameters against its event's. The handler may leave out those at the end.
     fn fit_handler(&mut self, id: FunctionId, handler: &ast::Function, event: TypeId) {
         let expected = self.module.types.members(event).unwrap_or_default().to_vec();
         let found: Vec<_> = self.module.functions[id.index()].params[1..].iter().map(|&(_, ty)| ty).collect();

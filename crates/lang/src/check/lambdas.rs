@@ -8,7 +8,7 @@ use crate::ast::{self, ExprKind};
 use crate::effects::{Call, Callee, Standing};
 use crate::tree::{Expr, Local, Node, Over};
 
-/// The result of a lambda after which this method needs no more.
+/// The result of a lambda after which this method needs no more results.
 pub(super) fn deciding_answer(method: &str) -> Option<bool> {
     match method {
         ".any" | ".find" | ".find_index" => Some(true),
@@ -79,7 +79,7 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    /// As [`lambda_body`](Self::lambda_body), for `list.map(double)`.
+    /// The local for each element and the call that is made with it, for a function in `list.map(double)`.
     fn function_as_lambda(
         &mut self,
         function: &'a ast::Expr,

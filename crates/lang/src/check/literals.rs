@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
         if let &Type::List(element) = self.kind(self.plain_hint(hint)?) { Some(element) } else { None }
     }
 
-    /// Checks values that must have one type. Without a hint, the first is one for the rest.
+    /// Checks values that must have one type. Without a hint, the first value's type is the hint for the rest.
     fn alike(
         &mut self,
         values: impl Iterator<Item = &'a ast::Expr>,

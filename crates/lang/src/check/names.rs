@@ -127,7 +127,7 @@ impl Checker<'_> {
         matches!(self.units[self.module.globals[id.index()].init.index()].progress, Progress::Started(_))
     }
 
-    /// If the global has not been checked yet, this fails, and the value at hand is tried again later.
+    /// A global's type. If the global has not been checked yet, this fails, and the current value is retried later.
     pub(super) fn global_type(&mut self, id: GlobalId, span: Span) -> Checked<TypeId> {
         let global = &self.module.globals[id.index()];
         let unit = &self.units[global.init.index()];

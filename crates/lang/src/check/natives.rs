@@ -87,8 +87,8 @@ impl<'a> Checker<'a> {
                         self.lambda(list, argument, result, answer, &mut steps)?
                     }
                     // In `let bag: [Item] = recall("bag", [])`, only the result tells the type of the argument.
-                    (Some((type_pattern @ &TypePattern::Variable(variable, Bound::Data | Bound::Any), _)), Some(_))
-                        if *type_pattern == candidates[0].native.result
+                    (Some((pattern @ &TypePattern::Variable(variable, Bound::Data | Bound::Any), _)), Some(_))
+                        if *pattern == candidates[0].native.result
                             && candidates[0].bindings[variable as usize].is_none() =>
                     {
                         let value = self.infer(argument, result_hint)?;
@@ -159,8 +159,8 @@ impl<'a> Checker<'a> {
     /// The type that the first candidate wants at `position`.
     fn hint(&mut self, candidates: &[Candidate<'a>], position: usize) -> Option<TypeId> {
         let first = &candidates[0];
-        let (type_pattern, variadic) = candidates[0].native.param(position)?;
-        type_pattern.resolve(&mut self.module.types, &first.bindings).filter(|_| !variadic)
+        let (pattern, variadic) = candidates[0].native.param(position)?;
+        pattern.resolve(&mut self.module.types, &first.bindings).filter(|_| !variadic)
     }
 
     fn narrow(
@@ -171,20 +171,18 @@ impl<'a> Checker<'a> {
     ) -> Checked<Vec<Candidate<'a>>> {
         let (mut kept, mut wanted) = (Vec::new(), Vec::new());
         for mut candidate in candidates {
-            let Some((type_pattern, variadic)) = candidate.native.param(position) else { continue };
+            let Some((pattern, variadic)) = candidate.native.param(position) else { continue };
             let bindings = if variadic { &mut [None; 2] } else { &mut candidate.bindings };
-            let known = type_pattern.resolve(&mut self.module.types, bindings);
+            let known = pattern.resolve(&mut self.module.types, bindings);
             let fits = match known {
                 Some(ty) => self.fits(argument, ty),
-                None => {
-                    argument.ty != TypeId::UNIT && type_pattern.matches(&mut self.module.types, argument.ty, bindings)
-                }
+                None => argument.ty != TypeId::UNIT && pattern.matches(&mut self.module.types, argument.ty, bindings),
             };
             if fits {
                 candidate.types.push(known.unwrap_or(argument.ty));
                 kept.push(candidate);
             } else {
-                wanted.push((candidate.native, type_pattern, known));
+                wanted.push((candidate.native, pattern, known));
             }
         }
         if kept.is_empty() { Err(self.unfit_argument(&wanted, argument)) } else { Ok(kept) }
@@ -193,7 +191,7 @@ impl<'a> Checker<'a> {
     fn unfit_argument(&mut self, wanted: &[(&Signature, &TypePattern, Option<TypeId>)], argument: &Expr) -> Reported {
         let mut expected: Vec<_> = wanted
             .iter()
-            .map(|&(_, type_pattern, known)| known.map_or_else(|| phrase(type_pattern), |ty| self.describe(ty)))
+            .map(|&(_, pattern, known)| known.map_or_else(|| phrase(pattern), |ty| self.describe(ty)))
             .collect();
         let mut seen = HashSet::new();
         expected.retain(|phrase| seen.insert(phrase.clone()));
@@ -211,8 +209,8 @@ impl<'a> Checker<'a> {
 }
 
 /// What a parameter with variables takes, in words.
-fn phrase(type_pattern: &TypePattern) -> String {
-    match type_pattern {
+fn phrase(pattern: &TypePattern) -> String {
+    match pattern {
         TypePattern::Variable(_, Bound::Any) => "a value".into(),
         TypePattern::Variable(_, Bound::Ordered) => "a number, a string or a tuple of those".into(),
         TypePattern::Variable(_, Bound::Reference) => "a list, a map or a struct".into(),

@@ -25,7 +25,7 @@ fn instruction(operator: Operator) -> Op {
     }
 }
 
-/// `None` where the operation would fault, which is left for when it runs.
+/// Folds arithmetic on two ints. It is `None` where the operation would fault, which is left for when it runs.
 fn fold_ints(operator: Operator, a: i64, b: i64) -> Option<i64> {
     match operator {
         Operator::Add => a.checked_add(b),

@@ -15,11 +15,11 @@ use crate::tree::{Expr, Local, Node};
 struct Matching {
     tests: Vec<Expr>,
     origin: Origin,
-    /// How many variables there were before it.
+    /// How many variables there were before the pattern.
     start: usize,
-    /// Whether it may fail to match. If not, every name in it is a new local.
+    /// Whether the pattern may fail to match. If not, every name in it is a new local.
     is_test: bool,
-    /// Whether it is one of several choices, which cannot bind.
+    /// Whether the pattern is one of several choices, which cannot bind.
     is_choice: bool,
 }
 
@@ -182,7 +182,8 @@ impl<'a> Checker<'a> {
         self.error(span, format!("this pattern cannot match {}", self.describe(ty)))
     }
 
-    /// A name with a capital is a constant or a variant, so that a misspelt one is an error and not a new local.
+    /// Whether a name in a pattern is a constant or a variant. One with a capital always is, so that a misspelt one is
+    /// an error and not a new local.
     fn is_constant_pattern(&self, name: &ast::Name, ty: TypeId) -> bool {
         name.text.starts_with(char::is_uppercase) || self.hinted_enum(Some(ty), &name.text).is_some()
     }

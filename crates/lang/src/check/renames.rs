@@ -10,7 +10,7 @@ use crate::Rename;
 use crate::ast::{self, Former, Item, Name};
 use crate::effects::Role;
 
-/// By an event's name, those that it has had.
+/// The names that each event has had, by its name now.
 type FormerEvents<'a> = HashMap<String, &'a [Name]>;
 
 impl<'a> Checker<'a> {
@@ -21,7 +21,7 @@ impl<'a> Checker<'a> {
         function
     }
 
-    /// Adds those of the locals of the function that has just been checked.
+    /// Adds the defaults that `was` gives the locals of the function that has just been checked.
     pub(super) fn add_local_defaults(&mut self, id: FunctionId, function: &'a ast::Function) {
         for (local, former) in &function.former_locals {
             let Former::Value(value) = former else { continue };
@@ -74,7 +74,7 @@ impl<'a> Checker<'a> {
         self.check_renames();
     }
 
-    /// Notes one declaration, and gives its path. `path` makes that of a name.
+    /// Notes one declaration, and gives its path. `path` makes a path from a name.
     fn note(&mut self, kind: Kind, name: &Name, former: &[Name], path: impl Fn(&str) -> String) -> String {
         let new = path(&name.text);
         let rename = |old: &Name| Rename { old: kind.clone().named(path(&old.text)), new: new.clone(), span: old.span };

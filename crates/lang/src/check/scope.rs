@@ -10,11 +10,11 @@ use crate::tree::{Expr, Local, Node};
 /// How a local came to be, which decides whether it can be set.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
-    /// By `var`, or as a parameter.
+    /// The local was declared by `var`, or as a parameter.
     Var,
     Let,
     Loop,
-    /// It is `self`.
+    /// The local is `self`.
     This,
 }
 
@@ -22,7 +22,7 @@ pub(super) struct Variable {
     pub(super) name: Option<StringId>,
     pub(super) ty: TypeId,
     pub(super) origin: Origin,
-    /// Whether it only ever holds what this function has just made, so that changing that changes no state.
+    /// Whether the local only ever holds what its function has just made, so that changing that changes no state.
     pub(super) is_fresh: bool,
 }
 
@@ -34,14 +34,14 @@ pub(super) struct Scope<'a> {
     shadowed: Vec<(&'a str, Option<Local>)>,
     /// The type of `self`, which is the first local.
     pub(super) this: Option<TypeId>,
-    /// What `return` gives. `None` where it cannot stand.
+    /// The type that `return` gives, or `None` where it cannot stand.
     pub(super) result: Option<TypeId>,
     /// For each open loop, whether it has a `break`.
     pub(super) loops: Vec<bool>,
     pub(super) may_wait: bool,
-    /// The global variable whose first value this is, if any.
+    /// The global variable whose first value is being checked, if any.
     pub(super) variable: Option<GlobalId>,
-    /// The values of globals that must be checked before this can be.
+    /// The initialisers of the globals that must be checked before this function can be.
     pub(super) needed: Vec<FunctionId>,
     pub(super) facts: Facts,
     /// Changes to what locals refer to. Whether those are fresh is known at the function's end.
@@ -112,7 +112,7 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    /// Runs `check` on code that no `break` or `continue` may leave, as it runs in a loop that the script did not write.
+    /// Runs `check` on code that no `break` or `continue` may leave, as it runs in a loop that the compiler made.
     pub(super) fn outside_loops<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let loops = std::mem::take(&mut self.scope.loops);
         let checked = check(self);

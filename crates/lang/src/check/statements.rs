@@ -12,7 +12,7 @@ use crate::tree::{Expr, Node};
 #[derive(Clone, Copy)]
 pub(super) enum Use {
     Dropped,
-    /// It is the value, probably of this type.
+    /// The expression is the value, probably of this type.
     Value(Option<TypeId>),
 }
 

@@ -19,7 +19,7 @@ pub(super) enum Code<'a> {
     Global(GlobalId, &'a ast::Global),
     /// A field's default. Without one, its type's empty value.
     Default(&'a ast::Field),
-    /// What a local holds in a call that was waiting before it came.
+    /// The value that a local holds in a call that was waiting before the local was added.
     Local(&'a ast::Name, &'a ast::Expr),
 }
 
@@ -36,7 +36,7 @@ impl<'a> Code<'a> {
 
 pub(super) enum Progress {
     Waiting,
-    /// It is being checked, or the values that it needs are. This counts the attempts.
+    /// The unit is being checked, or the values that it needs are. The number counts the attempts.
     Started(u32),
     Done(Checked<TypedBody>),
 }

@@ -74,7 +74,7 @@ impl Parser<'_> {
         Ok(value)
     }
 
-    /// What follows a dot.
+    /// Parses the field or the method that follows a dot.
     fn member(&mut self, owner: Box<Expr>) -> Parsed<ExprKind> {
         let token = self.peek();
         if matches!(owner.kind, ExprKind::Int(_)) && (token.kind != Kind::Name || token.starts_line) {

@@ -146,7 +146,7 @@ impl Parser<'_> {
         result
     }
 
-    /// After a closing brace, the next may follow on the same line.
+    /// Checks that a declaration ends here. After a closing brace, the next may follow on the same line.
     fn end_of_declaration(&mut self) -> Parsed<()> {
         if self.tokens[self.at - 1].text == "}" && !self.is(";") { Ok(()) } else { self.end_of_line() }
     }
@@ -201,7 +201,7 @@ impl Parser<'_> {
         Ok(declaration)
     }
 
-    /// A field, or a bare type.
+    /// Parses one of a variant's values: a field, or a bare type.
     fn variant_value(&mut self) -> Parsed<Field> {
         if [":", "was"].contains(&self.ahead(1).text) && self.peek().kind == Kind::Name {
             return self.field(Standing::Listed, false);

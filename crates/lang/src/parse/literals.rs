@@ -10,7 +10,7 @@ use crate::ast::{Expr, ExprKind, Format, Name};
 use crate::lex::{Kind, Token};
 
 impl Parser<'_> {
-    /// The sign is read with the digits, because the least int has no positive twin.
+    /// Parses a number. The sign is read with the digits, because the least int has no positive twin.
     pub(super) fn number(&mut self, sign: &str) -> Parsed<ExprKind> {
         let token = self.next();
         let (radix, digits) = match token.text.split_at_checked(2) {

@@ -7,11 +7,11 @@ use crate::lex::Kind;
 /// Where a name stands, which decides what a comma after its old name means.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Standing {
-    /// Commas part several old names.
+    /// The name stands alone, so commas separate several old names.
     Alone,
-    /// A comma starts the list's next item, so each old name takes a `was`.
+    /// The name is in a list, where a comma starts the next item, so each old name takes a `was`.
     Listed,
-    /// As [`Alone`](Self::Alone), and an old name may be `Component.field`.
+    /// A component's field: commas separate several old names, and an old name may be `Component.field`.
     ComponentField,
 }
 

@@ -44,7 +44,7 @@ impl Parser<'_> {
         Ok(Block { statements, start: open, end: close.span })
     }
 
-    /// Up to the brace that closes `open`.
+    /// Parses statements up to the brace that closes `open`.
     fn statements(&mut self, open: Span) -> Parsed<Vec<Statement>> {
         let mut statements = Vec::new();
         while !self.is("}") {
@@ -62,7 +62,7 @@ impl Parser<'_> {
         Ok(statements)
     }
 
-    /// After a closing brace, the next statement may follow on the same line.
+    /// Checks that a statement ends here. After a closing brace, the next may follow on the same line.
     fn end_of_statement(&mut self) -> Parsed<()> {
         let next = self.peek();
         let is_word = next.is_keyword() || (next.kind == Kind::Name && help_for_keyword(next.text).is_none());

@@ -11,32 +11,32 @@ use super::sides::{Row, Sides};
 const KEPT: u32 = 100;
 /// What a changed line is worth at least. Two are worth less than one that is kept.
 const CHANGED: u32 = 40;
-/// What it gains on top of that if all of its words are kept.
+/// What a changed line is worth on top of `CHANGED` if all of its words are kept.
 const LIKENESS: u32 = 40;
-/// Answers that are no more than this below the best are as good.
+/// How far below the best an answer may be, and still count as good.
 const DOUBT: u32 = 6;
 
 /// What the good answers make of one line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Fate {
-    /// None pairs it.
+    /// No good answer pairs the line.
     Alone,
-    /// Those that pair it, pair it with this line.
+    /// Every good answer that pairs the line pairs it with this one.
     With(usize),
     Disputed,
 }
 
 pub(super) struct Alignment {
-    /// By old line.
+    /// The fate of each old line.
     old: Vec<Fate>,
-    /// By new line.
+    /// The fate of each new line.
     pub(super) new: Vec<Fate>,
-    /// By old line: whether every good answer pairs it.
+    /// For each old line, whether every good answer pairs it.
     is_always_paired: Vec<bool>,
 }
 
 impl Alignment {
-    /// Takes time and memory in proportion to the product of the windows' lengths. Lines outside them are alone.
+    /// Aligns two windows, in time and memory proportional to the product of their lengths. Other lines are alone.
     pub(super) fn new(sides: &Sides, [old_window, new_window]: [Range<usize>; 2]) -> Self {
         let old = &sides.old[old_window.clone()];
         let new = &sides.new[new_window.clone()];

@@ -8,9 +8,9 @@ use super::align::{Alignment, Fate};
 use super::sides::{MOST_PAIRS, Row, Sides};
 
 impl WaitMap {
-    /// The site of `new`, an outline of the same function after an edit, that is the same wait as `site`.
+    /// The site of `new`, the wait map of the same function after an edit, that is the same wait as `site`.
     ///
-    /// It is `None` if the wait has gone, or if there is doubt.
+    /// The result is `None` if the wait has gone, or if there is doubt.
     pub fn counterpart(&self, site: usize, new: &Self) -> Option<usize> {
         if self == new {
             return (site < self.sites()).then_some(site);
@@ -33,7 +33,7 @@ impl WaitMap {
         before.iter().position(|&it| it == site).filter(|_| before.len() == after.len()).map(|at| after[at])
     }
 
-    /// Roughly the most steps that [`counterpart`](Self::counterpart) takes when the two differ.
+    /// Roughly the most steps that [`counterpart`](Self::counterpart) takes when the two wait maps differ.
     pub fn cost_of_comparing(&self, new: &Self) -> usize {
         let size = |wait_map: &Self| {
             wait_map.sites() + wait_map.lines.iter().map(|line| 32 + line.text().len()).sum::<usize>()
@@ -111,8 +111,8 @@ fn has_left_a_block(rows: &[Row], line: usize, others: &[Row], other: usize) -> 
     twins.any(|twin| heads(others, other).all(|head| head != twin))
 }
 
-/// Whether `found` has parted from a neighbour of `line`, and a like wait now stands beside that, as when two waits swap
-/// their arguments.
+/// Whether `found` has parted from a neighbour of `line`, and a like wait now stands beside that, as when two waits
+/// swap their arguments.
 fn has_better_placed_rival(old: &[Row], line: usize, new: &[Row], found: usize) -> bool {
     let neighbours = [-1, 1].into_iter().filter_map(|step: isize| {
         let twin = old.get(line.checked_add_signed(step)?)?.twin?;

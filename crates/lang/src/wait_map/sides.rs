@@ -1,4 +1,4 @@
-//! Two outlines side by side, with their texts numbered so that lines and whole blocks compare at once.
+//! Two wait maps side by side, with their texts numbered so that lines and whole blocks compare at once.
 
 use std::ops::Range;
 
@@ -11,28 +11,28 @@ use super::{Line, WaitMap};
 const MOST_WORDS: usize = 24;
 /// The most pairs of an old and a new line that are compared.
 pub(super) const MOST_PAIRS: usize = 512 * 512;
-/// Where there are more, about this many lines on each side of a wait are.
+/// About how many lines on each side of a wait are compared, when there are more pairs than `MOST_PAIRS`.
 const REACH: usize = 128;
 
-/// A line, and where it stands in its outline and in the other. Texts, blocks and words are numbers that both share.
+/// A line, and where it stands in its wait map and in the other. Texts, blocks and words are numbers that both share.
 #[derive(Default)]
 pub(super) struct Row {
     pub(super) text: usize,
-    /// Its text with those of all the lines inside it.
+    /// The line's text, together with those of all the lines inside it.
     block: usize,
     pub(super) parent: Option<usize>,
-    /// Its depth, and its parent's text.
+    /// The line's depth, and its parent's text.
     pub(super) setting: (u32, Option<usize>),
     pub(super) waits: bool,
-    /// The name of what it calls last.
+    /// The name of what the line calls last.
     pub(super) callee: Option<usize>,
-    /// Its other names and literals, sorted.
+    /// The line's names and literals other than `callee`, sorted.
     pub(super) words: Vec<usize>,
-    /// Whether this outline has its text more often than the other, so that it may be new, changed or gone.
+    /// Whether this wait map has the line's text more often than the other, so that it may be new, changed or gone.
     pub(super) is_surplus: bool,
-    /// The other outline's line with its text, if each has just one.
+    /// The other wait map's line with the same text, if each has just one.
     pub(super) twin: Option<usize>,
-    /// The same for its block.
+    /// The other wait map's line with the same block, if each has just one.
     pub(super) block_twin: Option<usize>,
 }
 

@@ -39,7 +39,7 @@ impl<H: Host> VmContext<'_, H> {
     }
 }
 
-/// The markers of closures that take no host, `&` host and `&mut` host.
+/// Marks a closure that takes no host. `Reading` marks one that takes `&` host, and `Changing` `&mut` host.
 pub struct Alone;
 pub struct Reading;
 pub struct Changing;

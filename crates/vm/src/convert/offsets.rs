@@ -85,9 +85,9 @@ impl<T: InPlace + Typed> InPlace for Option<T> {
 pub struct FieldOffset<T> {
     /// The field's position among the struct's fields.
     pub index: usize,
-    /// The first of its slots.
+    /// The field's first slot.
     pub slot: usize,
-    /// Its Rust type.
+    /// The field's Rust type.
     pub ty: PhantomData<fn() -> T>,
 }
 

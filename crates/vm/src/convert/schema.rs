@@ -16,11 +16,11 @@ pub fn default_slots<T: Record>(value: &T, fields: &[Field], sink: &mut Sink<'_>
 
 /// A field of a struct, or a value of a variant.
 pub struct Member {
-    /// Its name. It is empty for a value that has none.
+    /// The member's name, which is empty for a variant's unnamed value.
     pub name: &'static str,
-    /// The names that it has had.
+    /// The names that the member has had.
     pub former_names: &'static [&'static str],
-    /// Its Spell type.
+    /// The member's Spell type.
     pub pattern: TypePattern,
 }
 
@@ -37,20 +37,20 @@ pub enum Definition {
 
 /// A struct or an enum that derives `Data`.
 pub struct RustType {
-    /// What Rust knows it by.
+    /// Rust's own id of the type.
     pub id: any::TypeId,
-    /// What scripts call it.
+    /// The type's name in scripts.
     pub name: &'static str,
-    /// The names that it has had.
+    /// The names that the type has had.
     pub former_names: &'static [&'static str],
-    /// What it is made of.
+    /// The type's fields or variants.
     pub definition: Definition,
 }
 
-/// The types that have been met so far.
+/// The Rust structs and enums that have been declared so far.
 #[derive(Default)]
 pub struct Schema {
-    /// Each type comes after those that are part of it.
+    /// The declared types, each after those that are part of it.
     pub types: Vec<RustType>,
     begun: Vec<any::TypeId>,
 }

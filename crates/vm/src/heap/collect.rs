@@ -17,15 +17,15 @@ enum Kind {
 /// Which slots of a type hold references. It is worked out when linking, so that marking never looks at a type.
 #[derive(Debug, Default)]
 pub(crate) struct Pointers {
-    /// In a value of the type.
+    /// The references in a value of the type.
     own: Vec<(u16, Kind)>,
-    /// In each `stride` slots of an object that has the type as its layout.
+    /// The references in each `stride` slots of an object that has the type as its layout.
     held: Vec<(u16, Kind)>,
     stride: usize,
 }
 
 impl Pointers {
-    /// By [`TypeId`].
+    /// The pointers of every type, by [`TypeId`].
     pub(crate) fn table(types: &Types) -> Vec<Self> {
         let side_by_side = |table: &[Self], members: &mut dyn Iterator<Item = TypeId>| -> Vec<_> {
             let members = types.side_by_side(members);
@@ -145,7 +145,7 @@ impl<'a> Tracer<'a> {
 }
 
 impl<T> Pool<T> {
-    /// Marks with which only the fixed items are marked, so that nothing looks into those.
+    /// Mark bits with only the fixed items marked, so that nothing looks into those.
     fn marks(&self) -> Vec<bool> {
         let mut marks = vec![false; self.items.len()];
         marks[..=self.fixed].fill(true);
@@ -185,7 +185,7 @@ impl Heap {
             *hash = 0;
             if text.capacity() <= KEPT_BUFFER { text.clear() } else { *text = String::new() }
         };
-        // Only a list's elements count, so one that was once long must not keep its room.
+        // Only a list's elements are counted, so one that was once long must not keep its capacity.
         let keep_object = |Object { slots, .. }: &mut Object| {
             if slots.capacity() > 4 * slots.len() + KEPT_BUFFER / SLOT {
                 slots.shrink_to(2 * slots.len());

@@ -12,11 +12,11 @@ use crate::arithmetic::canonical_bits;
 use crate::{Fault, Type, TypeId, Types};
 
 const MAP_HEADER: usize = 4 * HEADER;
-/// What looking for a key costs, besides reading its text.
+/// The fuel that looking for a key costs, besides reading its text.
 const SEARCH_FUEL: usize = 8;
-/// In place of a hash, this marks an entry that was removed. No hash has its lowest bit set.
+/// Stands in place of the hash of an entry that was removed. No hash has its lowest bit set.
 const REMOVED: u64 = 1;
-/// A small map may have this many removed entries more than live ones.
+/// How many more removed entries than live ones a map may have.
 const TOLERATED_GAPS: usize = 8;
 
 /// The numbers and strings of a key.
@@ -27,7 +27,7 @@ type Parts<'a> = SmallVec<[(u64, &'a str); 4]>;
 enum Keys {
     Bits,
     Text,
-    /// By their [`Parts`].
+    /// Keys are compared by their [`Parts`].
     Parts,
 }
 
@@ -70,7 +70,7 @@ impl Search {
         self.key.is_some()
     }
 
-    /// What it cost.
+    /// The fuel that the search cost.
     #[inline]
     pub(crate) fn fuel(self) -> usize {
         self.fuel as usize
@@ -108,7 +108,7 @@ impl Map {
         search.key().map(|at| &self.slots[at + self.key_width..at - 1 + self.stride])
     }
 
-    /// The same, where keys and values are one slot each.
+    /// The value that `search` found, in a map whose keys and values are one slot each.
     #[inline]
     pub(crate) fn found_slot(&self, search: Search) -> Option<u64> {
         search.key().map(|at| self.slots[at + 1])
@@ -207,12 +207,12 @@ impl Heap {
         self.map(map).found(&self.search(types, map, key))
     }
 
-    /// Gives a key a value.
+    /// Sets the value of a key in a map.
     pub fn store(&mut self, types: &Types, map: u64, key: &[u64], value: &[u64]) -> Result<(), Fault> {
         self.insert(map, &self.search(types, map, key), key, value)
     }
 
-    /// A map with the same entries, which is not frozen.
+    /// A copy of a map, with the same entries. It is not frozen.
     pub(crate) fn copy_map(&mut self, map: u64) -> Result<u64, Fault> {
         self.meter.charge(0, self.map(map).size())?;
         let copy = Map { access: Access::Open, ..self.map(map).clone() };
@@ -243,7 +243,7 @@ impl Heap {
         }
     }
 
-    /// The same, for a key that is a string or one plain slot.
+    /// Looks for a key that is a string or one plain slot.
     #[inline(never)]
     pub(crate) fn search_slot(&mut self, map: u64, key: u64) -> Search {
         let map = &self.maps.items[map as usize];

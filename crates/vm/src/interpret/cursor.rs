@@ -10,7 +10,7 @@ pub(super) struct Cursor<'a> {
     code: &'a [Instr],
     /// The running instruction, and all that lie after it.
     ahead: &'a [Instr],
-    /// The first of `ahead`, which can so be read without a check.
+    /// The first instruction of `ahead`, kept apart so that it can be read without a check.
     pub(super) instr: &'a Instr,
 }
 

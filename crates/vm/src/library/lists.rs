@@ -73,7 +73,7 @@ impl List<'_> {
         Ok(())
     }
 
-    /// Where the second argument first is.
+    /// The index of the first element that equals the second argument.
     fn position(&mut self) -> Result<Option<usize>, Fault> {
         let items = self.heap.slots(self.list).chunks_exact(self.stride);
         let mut comparer = Comparer { types: self.types, heap: self.heap, fuel: self.fuel };
@@ -109,7 +109,7 @@ impl List<'_> {
         Ok(flags.filter(move |&(_, &flag)| flag == u64::from(wanted)).map(|(index, _)| index))
     }
 
-    /// The first of those. The lambda need not have run after that.
+    /// The first index for which the lambda gave `wanted`. The lambda need not have run after that.
     fn first(&mut self, wanted: bool) -> Result<Option<usize>, Fault> {
         let found = self.heap.slots(self.slots[1]).iter().position(|&flag| flag == u64::from(wanted));
         match found.filter(|&index| index < self.len()) {
@@ -123,7 +123,7 @@ impl List<'_> {
         indices.iter().flat_map(|index| &slots[index * self.stride..][..self.stride]).copied().collect()
     }
 
-    /// What to order by: the lambda's results, or else the elements. It pays for `passes` comparisons of each.
+    /// The sort keys: the lambda's results, or else the elements. Pays for `passes` comparisons of each.
     fn keys(&mut self, passes: usize) -> Result<(u64, TypeId), Fault> {
         let (keys, ty) = if self.call.import.params.len() > 1 { self.results()? } else { (self.list, self.element) };
         let each = self.heap.slots(keys).chunks_exact(self.types.stride(ty));
@@ -187,11 +187,13 @@ const T: TypePattern = TypePattern::T;
 const ORDERED: TypePattern = TypePattern::Variable(Variable::T, Bound::Ordered);
 
 fn add_reading<H: Host>(n: &mut Natives<H>) {
-    method(n, ("list.len()", "How many elements it has."), ([T.list()], INT), |it| it.give(it.len() as i64))
+    method(n, ("list.len()", "How many elements the list has."), ([T.list()], INT), |it| it.give(it.len() as i64))
         .inline(Inline::Len);
-    method(n, ("list.is_empty()", "Whether it has none."), ([T.list()], BOOL), |it| it.give(it.len() == 0))
-        .inline(Inline::IsEmpty);
-    method(n, ("list.get(index)", "The element there, if there is one."), ([T.list(), INT], T.optional()), |it| {
+    method(n, ("list.is_empty()", "Whether the list has no elements."), ([T.list()], BOOL), |it| {
+        it.give(it.len() == 0)
+    })
+    .inline(Inline::IsEmpty);
+    method(n, ("list.get(index)", "The element at `index`, if there is one."), ([T.list(), INT], T.optional()), |it| {
         it.give_item(it.slots[1].try_into().ok())
     });
     method(n, ("list.first()", "The first element."), ([T.list()], T.optional()), |it| it.give_item(Some(0)));
@@ -201,13 +203,16 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
     method(n, ("list.contains(item)", "Whether an element equals `item`."), ([T.list(), T], BOOL), |it| {
         it.position().and_then(|index| it.give(index.is_some()))
     });
-    method(n, ("list.index_of(item)", "Where the first equal element is."), ([T.list(), T], INT.optional()), |it| {
-        it.position().and_then(|index| it.give_index(index))
-    });
+    method(
+        n,
+        ("list.index_of(item)", "The index of the first element that equals `item`."),
+        ([T.list(), T], INT.optional()),
+        |it| it.position().and_then(|index| it.give_index(index)),
+    );
     let range = TypePattern::Range(Box::new(INT));
     method(
         n,
-        ("list.slice(range)", "A new list of those elements. Faults outside the list."),
+        ("list.slice(range)", "A new list of the elements in `range`. Faults outside the list."),
         ([T.list(), range], T.list()),
         |it| {
             let range = it.slots[1] as i64..it.slots[2] as i64;
@@ -220,7 +225,7 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
             it.give_list(&slots)
         },
     );
-    method(n, ("list.reversed()", "A new list of its elements, the last first."), ([T.list()], T.list()), |it| {
+    method(n, ("list.reversed()", "A new list of the elements in reverse order."), ([T.list()], T.list()), |it| {
         it.give_list(&it.items().rev().flatten().copied().collect::<Vec<_>>())
     });
     method(n, ("#concat(a, b)", "`a + b`"), ([T.list(), T.list()], T.list()), |it| {
@@ -231,14 +236,19 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
     method(n, ("list.max()", "The greatest element."), ([ORDERED.list()], T.optional()), |it| {
         it.extreme(Ordering::Greater)
     });
-    method(n, ("list.sum()", "The elements added up."), ([INT.list()], INT), |it| {
+    method(n, ("list.sum()", "The sum of the elements."), ([INT.list()], INT), |it| {
         it.walk()?;
         it.give(it.items().try_fold(0, |sum: i64, item| sum.checked_add(item[0] as i64)).ok_or_else(Fault::overflow)?)
     });
-    method(n, ("list.sum()", "The elements added up, in order."), ([f64::PATTERN.list()], f64::PATTERN), |it| {
-        it.walk()?;
-        it.give(it.items().fold(0.0, |sum, item| sum + f64::from_bits(item[0])))
-    });
+    method(
+        n,
+        ("list.sum()", "The sum of the elements, added in order."),
+        ([f64::PATTERN.list()], f64::PATTERN),
+        |it| {
+            it.walk()?;
+            it.give(it.items().fold(0.0, |sum, item| sum + f64::from_bits(item[0])))
+        },
+    );
 }
 
 fn add_changing<H: Host>(n: &mut Natives<H>) {
@@ -247,7 +257,7 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
         it.heap.grow(it.list, it.stride).map(|slots| slots.extend(&it.slots[1..=it.stride]))
     })
     .inline(Inline::Push);
-    method(n, ("list.pop()", "Takes the last element out."), ([T.list()], T.optional()), |it| {
+    method(n, ("list.pop()", "Removes and returns the last element."), ([T.list()], T.optional()), |it| {
         let (last, stride) = (it.len().checked_sub(1), it.stride);
         it.give_item(last)?;
         it.change().map(|slots| slots.truncate(last.unwrap_or(0) * stride))
@@ -255,7 +265,7 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
     .inline(Inline::Pop);
     method(
         n,
-        ("list.insert(index, item)", "Adds an element, which then has this index."),
+        ("list.insert(index, item)", "Inserts an element, which then has this index."),
         ([T.list(), INT, T], UNIT),
         |it| {
             let index = it.index(1, it.len() + 1)?;
@@ -268,7 +278,7 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
     );
     method(
         n,
-        ("list.remove_at(index)", "Takes out the element there. Later ones move down."),
+        ("list.remove_at(index)", "Removes and returns the element at `index`. Later ones move down."),
         ([T.list(), INT], T),
         |it| {
             let index = it.index(1, it.len())?;
@@ -276,7 +286,7 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
             it.remove(index)
         },
     );
-    let doc = "Takes out the first element that equals `item`, and tells whether there was one.";
+    let doc = "Removes the first element that equals `item`, and tells whether there was one.";
     method(n, ("list.remove(item)", doc), ([T.list(), T], BOOL), |it| {
         let index = it.position()?;
         index.map_or(Ok(()), |index| it.remove(index))?;
@@ -287,24 +297,27 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
         it.fuel.burn(more.len())?;
         it.heap.grow(it.list, more.len()).map(|slots| slots.extend(more))
     });
-    method(n, ("list.clear()", "Takes out every element."), ([T.list()], UNIT), |it| it.change().map(Vec::clear));
+    method(n, ("list.clear()", "Removes every element."), ([T.list()], UNIT), |it| it.change().map(Vec::clear));
     method(n, ("list.swap(a, b)", "Exchanges the elements at two indices."), ([T.list(), INT, INT], UNIT), |it| {
         let a = it.index(1, it.len())?;
         let b = it.index(2, it.len())?;
         let stride = it.stride;
         it.change().map(|slots| (0..stride).for_each(|at| slots.swap(a * stride + at, b * stride + at)))
     });
-    method(n, ("list.reverse()", "Turns the order round."), ([T.list()], UNIT), |it| {
+    method(n, ("list.reverse()", "Reverses the list in place."), ([T.list()], UNIT), |it| {
         it.walk()?;
         *it.change()? = it.items().rev().flatten().copied().collect();
         Ok(())
     });
-    method(n, ("list.sort()", "Puts numbers, strings or tuples in rising order."), ([ORDERED.list()], UNIT), |it| {
-        it.sort()
-    });
-    let doc = "Puts the elements in the rising order of a key. Those with equal keys keep their order.";
+    method(
+        n,
+        ("list.sort()", "Sorts numbers, strings or tuples in ascending order."),
+        ([ORDERED.list()], UNIT),
+        |it| it.sort(),
+    );
+    let doc = "Sorts the elements in ascending order of a key. Elements with equal keys keep their order.";
     method(n, ("list.sort_by(key)", doc), ([T.list(), key()], UNIT), |it| it.sort());
-    method(n, ("list.remove_if(test)", "Takes out the elements that pass."), ([T.list(), test()], UNIT), |it| {
+    method(n, ("list.remove_if(test)", "Removes the elements that pass `test`."), ([T.list(), test()], UNIT), |it| {
         let kept: Vec<_> = it.chosen(false)?.collect();
         *it.change()? = it.pick(&kept);
         Ok(())
@@ -324,36 +337,41 @@ fn add_lambdas<H: Host>(n: &mut Natives<H>) {
     let each = TypePattern::Lambda(Box::new(TypePattern::U));
     method(
         n,
-        ("list.map(each)", "A new list of the lambda's results."),
+        ("list.map(each)", "A new list of the lambda's result for each element."),
         ([T.list(), each], TypePattern::U.list()),
         |it| it.give(it.slots[1] as i64),
     );
-    method(n, ("list.filter(test)", "A new list of the elements that pass."), ([T.list(), test()], T.list()), |it| {
-        let kept: Vec<_> = it.chosen(true)?.collect();
-        it.give_list(&it.pick(&kept))
-    });
-    method(n, ("list.find(test)", "The first element that passes."), ([T.list(), test()], T.optional()), |it| {
+    method(
+        n,
+        ("list.filter(test)", "A new list of the elements that pass `test`."),
+        ([T.list(), test()], T.list()),
+        |it| {
+            let kept: Vec<_> = it.chosen(true)?.collect();
+            it.give_list(&it.pick(&kept))
+        },
+    );
+    method(n, ("list.find(test)", "The first element that passes `test`."), ([T.list(), test()], T.optional()), |it| {
         let index = it.first(true)?;
         it.give_item(index)
     });
     method(
         n,
-        ("list.find_index(test)", "Where the first that passes is."),
+        ("list.find_index(test)", "The index of the first element that passes `test`."),
         ([T.list(), test()], INT.optional()),
         |it| {
             let index = it.first(true)?;
             it.give_index(index)
         },
     );
-    method(n, ("list.count(test)", "How many elements pass."), ([T.list(), test()], INT), |it| {
+    method(n, ("list.count(test)", "How many elements pass `test`."), ([T.list(), test()], INT), |it| {
         let count = it.chosen(true)?.count();
         it.give(count as i64)
     });
-    method(n, ("list.any(test)", "Whether some element passes."), ([T.list(), test()], BOOL), |it| {
+    method(n, ("list.any(test)", "Whether some element passes `test`."), ([T.list(), test()], BOOL), |it| {
         let any = it.first(true)?.is_some();
         it.give(any)
     });
-    method(n, ("list.all(test)", "Whether no element fails."), ([T.list(), test()], BOOL), |it| {
+    method(n, ("list.all(test)", "Whether no element fails `test`."), ([T.list(), test()], BOOL), |it| {
         let all = it.first(false)?.is_none();
         it.give(all)
     });

@@ -58,14 +58,14 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
             Err(Fault::new(format_args!("the map has no key `{}`; `.get(key)` gives `none` for that", excerpt(&key))))
         })
         .inline(Inline::Entry(EntryOp::Index));
-    natives.add_raw("map.len()", "How many entries it has.", [map()], INT, |cx, call| {
+    natives.add_raw("map.len()", "How many entries the map has.", [map()], INT, |cx, call| {
         cx.give(call, &[cx.machine.memory.heap.map(cx.slot(call, 0)).len() as u64])
     });
-    natives.add_raw("map.is_empty()", "Whether it has none.", [map()], BOOL, |cx, call| {
+    natives.add_raw("map.is_empty()", "Whether the map has no entries.", [map()], BOOL, |cx, call| {
         cx.give(call, &[(cx.machine.memory.heap.map(cx.slot(call, 0)).len() == 0).into()])
     });
     natives
-        .add_raw("map.contains(key)", "Whether it has this key.", [map(), KEY], BOOL, |cx, call| {
+        .add_raw("map.contains(key)", "Whether the map has this key.", [map(), KEY], BOOL, |cx, call| {
             let (map, search) = search(cx, call, 0)?;
             cx.give(call, &[cx.machine.memory.heap.map(map).found(&search).is_some().into()])
         })
@@ -75,13 +75,16 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
             get(cx, call).map(drop)
         })
         .inline(Inline::Entry(EntryOp::Get));
-    natives
-        .add_raw("map.keys()", "A new list of its keys.", [map()], KEY.list(), |cx, call| list(cx, call, true, false));
-    natives.add_raw("map.values()", "A new list of its values.", [map()], VALUE.list(), |cx, call| {
+    natives.add_raw("map.keys()", "A new list of the map's keys.", [map()], KEY.list(), |cx, call| {
+        list(cx, call, true, false)
+    });
+    natives.add_raw("map.values()", "A new list of the map's values.", [map()], VALUE.list(), |cx, call| {
         list(cx, call, false, true)
     });
     let entries = TypePattern::Tuple(vec![KEY, VALUE]).list();
-    natives.add_raw("map.entries()", "A new list of both.", [map()], entries, |cx, call| list(cx, call, true, true));
+    natives.add_raw("map.entries()", "A new list of the map's (key, value) pairs.", [map()], entries, |cx, call| {
+        list(cx, call, true, true)
+    });
 
     let first = natives.signatures().len();
     natives
@@ -92,14 +95,14 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
             cx.machine.memory.heap.insert(map, &search, &rest[1..], value)
         })
         .inline(Inline::Entry(EntryOp::Set));
-    let doc = "Takes the key out, and gives the value that it had. The others keep their order.";
+    let doc = "Removes the key, and returns the value that it had. The other entries keep their order.";
     natives
         .add_raw("map.remove(key)", doc, [map(), KEY], VALUE.optional(), |cx, call| {
             let (map, search) = get(cx, call)?;
             cx.machine.memory.heap.map_mut(map).map(|map| map.remove(&search))
         })
         .inline(Inline::Entry(EntryOp::Remove));
-    natives.add_raw("map.clear()", "Takes out every entry.", [map()], UNIT, |cx, call| {
+    natives.add_raw("map.clear()", "Removes every entry.", [map()], UNIT, |cx, call| {
         let map = cx.slot(call, 0);
         cx.machine.memory.heap.map_mut(map).map(|map| map.clear())
     });

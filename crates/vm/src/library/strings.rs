@@ -40,23 +40,27 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     });
     natives.add("#hex(i)", "`{x:x}`", |i: i64| format!("{}{:x}", if i < 0 { "-" } else { "" }, i.unsigned_abs()));
 
-    natives.add("text.len()", "How many characters it has.", |text: &str| text.chars().count() as i64);
-    natives.add("text.is_empty()", "Whether it has none.", |text: &str| text.is_empty());
-    natives.add("text.contains(part)", "Whether `part` is in it.", |text: &str, part: &str| text.contains(part));
-    natives.add("text.starts_with(part)", "Whether it starts so.", |text: &str, part: &str| text.starts_with(part));
-    natives.add("text.ends_with(part)", "Whether it ends so.", |text: &str, part: &str| text.ends_with(part));
-    natives.add("text.index_of(part)", "Where `part` first starts.", |text: &str, part: &str| {
+    natives.add("text.len()", "How many characters the text has.", |text: &str| text.chars().count() as i64);
+    natives.add("text.is_empty()", "Whether the text has no characters.", |text: &str| text.is_empty());
+    natives.add("text.contains(part)", "Whether `part` is in the text.", |text: &str, part: &str| text.contains(part));
+    natives.add("text.starts_with(part)", "Whether the text starts with `part`.", |text: &str, part: &str| {
+        text.starts_with(part)
+    });
+    natives.add("text.ends_with(part)", "Whether the text ends with `part`.", |text: &str, part: &str| {
+        text.ends_with(part)
+    });
+    natives.add("text.index_of(part)", "Where in the text `part` first starts.", |text: &str, part: &str| {
         text.find(part).map(|at| text[..at].chars().count() as i64)
     });
     natives.add("text.slice(range)", "The characters in `range`. Faults outside the text.", slice);
-    natives.add("text.trim()", "Without white space at its ends.", |text: &str| text.trim().to_owned());
-    natives.add("text.upper()", "In capitals.", |text: &str| text.to_uppercase());
-    natives.add("text.lower()", "In small letters.", |text: &str| text.to_lowercase());
-    natives.add("text.to_int()", "The int that it spells.", |text: &str| text.trim().parse::<i64>().ok());
-    natives.add("text.to_float()", "The finite float that it spells.", |text: &str| {
+    natives.add("text.trim()", "The text without white space at its ends.", |text: &str| text.trim().to_owned());
+    natives.add("text.upper()", "The text in upper case.", |text: &str| text.to_uppercase());
+    natives.add("text.lower()", "The text in lower case.", |text: &str| text.to_lowercase());
+    natives.add("text.to_int()", "The int that the text spells.", |text: &str| text.trim().parse::<i64>().ok());
+    natives.add("text.to_float()", "The finite float that the text spells.", |text: &str| {
         text.trim().parse::<f64>().ok().filter(|value| value.is_finite())
     });
-    natives.add("text.code()", "The Unicode number of its first character. Faults if it is empty.", |text: &str| {
+    natives.add("text.code()", "The Unicode number of the first character. Faults on empty text.", |text: &str| {
         text.chars().next().map(|first| i64::from(u32::from(first))).ok_or("an empty string has no first character")
     });
     natives.add("character(code)", "The character with this Unicode number.", |code: i64| {
@@ -68,7 +72,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     });
 
     // These can make far more than they are given, so they ask for room first.
-    natives.add_raw("text.repeat(times)", "That many times over.", [STRING, INT], STRING, |cx, call| {
+    natives.add_raw("text.repeat(times)", "The text, repeated `times` times.", [STRING, INT], STRING, |cx, call| {
         let text = argument(cx, call, 0)?;
         let times = cx.get::<i64>(call, 1).max(0) as u64;
         cx.machine.memory.heap.check_room(times, text.len())?;
@@ -78,7 +82,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     });
     natives.add_raw(
         "text.replace(old, new)",
-        "With every `old` replaced.",
+        "The text with every `old` replaced by `new`.",
         [STRING, STRING, STRING],
         STRING,
         |cx, call| {
@@ -93,7 +97,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     );
     natives.add_raw(
         "text.split(separator)",
-        "The parts between separators. Faults on an empty one; `chars` does that.",
+        "The parts of the text between separators. Faults on an empty separator; use `chars` for that.",
         [STRING, STRING],
         STRING.list(),
         |cx, call| match (argument(cx, call, 0)?, argument(cx, call, 1)?) {
@@ -105,11 +109,11 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
             },
         },
     );
-    natives.add_raw("text.chars()", "Each character, as a string.", [STRING], STRING.list(), |cx, call| {
+    natives.add_raw("text.chars()", "Each character of the text, as a string.", [STRING], STRING.list(), |cx, call| {
         let text = argument(cx, call, 0)?;
         give_list(cx, call, text.split_inclusive(|_| true))
     });
-    let doc = "The strings, with `separator` between them.";
+    let doc = "The strings joined, with `separator` between them.";
     natives.add_raw("parts.join(separator)", doc, [STRING.list(), STRING], STRING, |cx, call| {
         let heap = &cx.machine.memory.heap;
         let parts = heap.slots(cx.slot(call, 0));

@@ -53,7 +53,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         cx.give(call, &[copy])
     });
 
-    let doc = "The value. Faults on `none`.";
+    let doc = "The optional's value. Faults on `none`.";
     natives
         .add_raw("optional.unwrap()", doc, [TypePattern::T.optional()], TypePattern::T, |cx, call| {
             let tag = cx.slot(call, cx.program.types().width(call.import.result));
@@ -64,9 +64,13 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("assert(condition)", "Faults unless `condition` is true.", |condition: bool| {
         if condition { Ok(()) } else { Err("assertion failed") }
     });
-    natives.add("assert(condition, message)", "The same, with a message.", |condition: bool, message: &str| {
-        if condition { Ok(()) } else { Err(format!("assertion failed: {}", excerpt(message))) }
-    });
+    natives.add(
+        "assert(condition, message)",
+        "Faults with this message unless `condition` is true.",
+        |condition: bool, message: &str| {
+            if condition { Ok(()) } else { Err(format!("assertion failed: {}", excerpt(message))) }
+        },
+    );
     let doc = "`assert` of comparisons. `failure` shows the one that is false, if one is.";
     natives.add_raw("#assert(failure, message)", doc, [STRING.optional(), STRING], UNIT, assert);
     let doc = "A comparison with its sides' values.";
@@ -74,11 +78,13 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     let fail = |cx: &mut VmContext<'_, H>, call: Call<'_>| {
         Err(Fault::new(excerpt(cx.machine.memory.heap.string(cx.slot(call, 0)))))
     };
-    natives.add_raw("fail(message)", "Faults. Nothing after it runs.", [STRING], UNIT, fail).with(Effect::Fails);
+    natives
+        .add_raw("fail(message)", "Faults with this message. Nothing after it runs.", [STRING], UNIT, fail)
+        .with(Effect::Fails);
 
     const FIBER: TypePattern = TypePattern::Basic(crate::TypeId::FIBER);
     natives.section("Fibers");
-    let doc = "Whether it has ended or been cancelled. `wait_until(fiber.done())` awaits it.";
+    let doc = "Whether the fiber has ended or been cancelled. `wait_until(fiber.done())` awaits it.";
     let done = |cx: &mut VmContext<'_, H>, call: Call<'_>| cx.give(call, &[cx.host.is_done(cx.slot(call, 0)).into()]);
     natives.add_raw("fiber.done()", doc, [FIBER], BOOL, done).with(Effect::Reads);
     let cancel = |cx: &mut VmContext<'_, H>, call: Call<'_>| {
@@ -86,11 +92,11 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         Ok(())
     };
     natives
-        .add_raw("fiber.cancel()", "Stops it at its current or next wait.", [FIBER], UNIT, cancel)
+        .add_raw("fiber.cancel()", "Stops the fiber at its current or next wait.", [FIBER], UNIT, cancel)
         .with(Effect::Changes);
 }
 
-/// As much of a script's text as belongs in a report.
+/// A script's text, cut to as much as belongs in a report.
 pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 1000;
     if text.len() > LONGEST { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) } else { text.into() }
@@ -107,7 +113,7 @@ fn assert<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(), Faul
 }
 
 fn compared<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(), Fault> {
-    /// Both sides fit an excerpt.
+    /// The most bytes shown of one side, so that both fit an excerpt.
     const LONGEST_SIDE: usize = 480;
     let types = cx.program.types();
     let ty = call.import.params[0];

@@ -14,20 +14,22 @@ fn channel(value: i64) -> u8 {
     value.clamp(0, 255) as u8
 }
 
-/// What vectors of both sizes can do.
+/// Adds the natives that `vec2` and `vec3` share.
 macro_rules! add_vector {
     ($natives:ident, $vector:ty) => {
-        $natives.add("v.length()", "How long it is.", |v: $vector| v.length());
-        $natives.add("v.normalized()", "The same way with length 1, or zero.", |v: $vector| v.normalize_or_zero());
-        $natives.add("v.limited(length)", "The same way, and at most this long.", |v: $vector, length: f64| {
+        $natives.add("v.length()", "The vector's length.", |v: $vector| v.length());
+        $natives.add("v.normalized()", "The vector scaled to length 1, or zero.", |v: $vector| v.normalize_or_zero());
+        $natives.add("v.limited(length)", "The vector, shortened to at most `length`.", |v: $vector, length: f64| {
             if v.length() > length { v.normalize_or_zero() * length } else { v }
         });
-        $natives.add("a.dot(b)", "The dot product.", |a: $vector, b: $vector| a.dot(b));
+        $natives.add("a.dot(b)", "The dot product of two vectors.", |a: $vector, b: $vector| a.dot(b));
         $natives
             .add("distance(a, b)", "Length of the line between two points.", |a: $vector, b: $vector| a.distance(b));
-        $natives.add("lerp(from, to, t)", "The point `t` of the way along.", |from: $vector, to: $vector, t: f64| {
-            from * (1.0 - t) + to * t
-        });
+        $natives.add(
+            "lerp(from, to, t)",
+            "The point `t` of the way from `from` to `to`.",
+            |from: $vector, to: $vector, t: f64| from * (1.0 - t) + to * t,
+        );
         let doc = "`from`, moved at most `step` towards `to`.";
         $natives.add("approach(from, to, step)", doc, |from: $vector, to: $vector, step: f64| {
             if from.distance(to) <= step { to } else { from + (to - from).normalize_or_zero() * step }
@@ -43,12 +45,15 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         "The vector of length 1 at this angle. 0 is right, and a quarter turn is down.",
         direction,
     );
-    natives.add("v.angle()", "The angle that `direction` would be given.", |v: DVec2| libm::atan2(v.y, v.x));
-    natives
-        .add("v.rotated(angle)", "Turned clockwise on the screen.", |v: DVec2, angle: f64| direction(angle).rotate(v));
+    natives.add("v.angle()", "The vector's angle, as `direction` takes it.", |v: DVec2| libm::atan2(v.y, v.x));
+    natives.add(
+        "v.rotated(angle)",
+        "The vector, turned clockwise on the screen by `angle`.",
+        |v: DVec2, angle: f64| direction(angle).rotate(v),
+    );
     add_vector!(natives, DVec2);
     natives.add("vec3(x, y, z)", "A vector with the members `x`, `y` and `z`.", DVec3::new).inline(Inline::Pack);
-    natives.add("a.cross(b)", "The cross product.", DVec3::cross);
+    natives.add("a.cross(b)", "The cross product of two vectors.", DVec3::cross);
     add_vector!(natives, DVec3);
 
     natives.section("Colors");
@@ -58,15 +63,22 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("rgba(r, g, b, a)", "A color with an opacity.", |r: i64, g: i64, b: i64, a: i64| {
         Color([r, g, b, a].map(channel))
     });
-    natives.add("color(text)", "Reads `#rgb`, `#rrggbb` or `#rrggbbaa`.", |text: &str| text.parse::<Color>());
-    for (at, (usage, doc)) in
-        [("c.r", "Red."), ("c.g", "Green."), ("c.b", "Blue."), ("c.a", "Opacity.")].into_iter().enumerate()
+    natives
+        .add("color(text)", "Reads a color from `#rgb`, `#rrggbb` or `#rrggbbaa`.", |text: &str| text.parse::<Color>());
+    for (at, (usage, doc)) in [
+        ("c.r", "The red channel."),
+        ("c.g", "The green channel."),
+        ("c.b", "The blue channel."),
+        ("c.a", "The opacity."),
+    ]
+    .into_iter()
+    .enumerate()
     {
         natives.add(usage, doc, move |color: Color| i64::from(color.0[at]));
     }
     natives.add(
         "c.faded(opacity)",
-        "With its opacity multiplied by this.",
+        "The color with its opacity multiplied by `opacity`.",
         |Color([r, g, b, a]): Color, opacity: f64| Color([r, g, b, libm::round(f64::from(a) * opacity) as u8]),
     );
     natives.add("lerp(from, to, t)", "A mix of two colors.", |from: Color, to: Color, t: f64| {

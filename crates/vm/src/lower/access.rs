@@ -9,7 +9,7 @@ use crate::{ComponentId, GlobalId, Op, Type, TypeId};
 /// A field, or a member of one.
 struct Place {
     owner: TypeId,
-    /// `None` in a struct.
+    /// The component that has the field, or `None` in a struct.
     component: Option<ComponentId>,
     constant: bool,
     ty: TypeId,
@@ -138,7 +138,7 @@ impl Lowering<'_, '_> {
         })
     }
 
-    /// A field of the value at the top.
+    /// A field of the value at the top of the stack.
     fn place(&self, field: u32) -> Verified<Place> {
         let owner = self.peek(0)?;
         let (record, component) = match self.types[owner] {

@@ -7,20 +7,20 @@ use crate::{FunctionId, Label, Type, TypeId};
 
 /// What is known of a label.
 pub(super) enum Target {
-    /// It lies ahead, and these instructions jump to it with a stack of this layout.
+    /// The label lies ahead, and these instructions jump to it with a stack of this layout.
     Ahead { layout: Option<LocalId>, jumps: Vec<usize> },
-    /// It has been passed, when the instructions before it added up to this fuel.
+    /// The label has been passed, when the instructions before it added up to this fuel.
     Behind { layout: Option<LocalId>, pc: Pc, fuel: u32 },
-    /// It has been passed, and nothing led there.
+    /// The label has been passed, and nothing led there.
     Dead,
 }
 
 /// A `try` whose label has not been reached.
 pub(super) struct Guard {
     label: Label,
-    /// How many entries the stack must keep until then.
+    /// How many entries the stack must keep until the label.
     pub(super) entries: usize,
-    /// Its position among the program's handlers.
+    /// The position of the `try` among the program's handlers.
     handler: usize,
 }
 

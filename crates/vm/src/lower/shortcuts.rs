@@ -28,7 +28,7 @@ pub(super) fn take(code: &mut [Instr], spans: &mut [Span]) {
     }
 }
 
-/// A jump back to the test of a loop, with that test.
+/// Joins a jump back to the test of a loop with that test.
 fn join_loop(fuel: u32, to: Pc, test: Instr) -> Option<Instr> {
     match test {
         Instr::Each { list, .. } => Some(Instr::LoopEach { list, fuel, to }),
@@ -37,7 +37,7 @@ fn join_loop(fuel: u32, to: Pc, test: Instr) -> Option<Instr> {
     }
 }
 
-/// `field += x`, for floats.
+/// Joins the three instructions of `field += x`, for floats.
 fn join_three(code: &[Instr]) -> Option<Instr> {
     let &[Instr::GetField { dst, owner, component, at }, add @ Instr::AddFloat { rhs, .. }, set, ..] = code else {
         return None;

@@ -29,10 +29,10 @@ pub(super) struct Operand {
 
 #[derive(Clone, Copy)]
 struct Entry {
-    /// Stands for this entry and all below it, so two stacks are alike exactly when these are equal at the top.
+    /// The id of this entry with all below it, so two stacks are alike exactly when their top ids are equal.
     id: LocalId,
     ty: TypeId,
-    /// Its first slot.
+    /// The entry's first slot.
     at: usize,
     /// How many of the entries up to and including this one have no name.
     operands: usize,
@@ -42,9 +42,9 @@ struct Entry {
 pub(super) struct Stack {
     entries: Vec<Entry>,
     slots: Vec<Source>,
-    /// Every slot below this one is at home.
+    /// How many slots, from the bottom, are known to be at home.
     settled: usize,
-    /// Whether every way to here passes through the last instruction, so that it can be changed.
+    /// Whether every path to here passes through the last instruction, so that it can be changed.
     straight: bool,
 }
 
@@ -231,7 +231,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Brings every slot home, as they must be wherever ways part or meet.
+    /// Brings every slot home, as they must be wherever paths branch or merge.
     pub(super) fn settle_all(&mut self) {
         self.settle_from(0);
         self.stack.settled = self.stack.slots.len();

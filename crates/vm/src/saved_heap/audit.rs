@@ -1,5 +1,5 @@
-//! Reading every value that an image could hold, in place of those that it does. It finds the harms of an edit before
-//! any save has met them, by the very rules that a load follows.
+//! Reading every value that a saved heap could hold, in place of those that it does. It finds the harms of an edit
+//! before any save has met them, by the very rules that a load follows.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -13,12 +13,12 @@ use crate::{Type, TypeId};
 /// How far into a key that contains its own type an audit looks.
 const MOST_NESTING: u32 = 6;
 
-/// The values that an image could hold, as far as its types do not tell.
+/// The values that a saved heap could hold, as far as its types do not tell.
 #[derive(Default)]
 pub struct Possible {
-    /// By the name of their type.
+    /// The names that could be held, by the name of their type.
     pub names: BTreeMap<String, Vec<String>>,
-    /// Each function that was used as a value, with its type in the image.
+    /// Each function that was used as a value, with its type in the saved heap.
     pub functions: Vec<(String, TypeId)>,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Audit<'a> {
     possible: &'a Possible,
     /// Each saved type with a type of the program's that it has been read as.
     seen: HashSet<(TypeId, TypeId)>,
-    /// The structs and the enums among those whose fields have yet to be read.
+    /// The structs and the enums in `seen` whose fields have yet to be read.
     pending: Vec<(TypeId, TypeId)>,
 }
 
@@ -37,13 +37,13 @@ impl Audit<'_> {
 }
 
 impl<'a> HeapReader<'a> {
-    /// From now on, reading a value notes the harms that any of its type would come to. Its slots are ignored, and what
-    /// comes out is no value at all.
+    /// Starts an audit: from now on, reading a value notes the harms that any of its type would come to. Its slots are
+    /// ignored, and what comes out is no value at all.
     pub fn audit(&mut self, possible: &'a Possible) {
         self.audit = Some(Audit { possible, seen: HashSet::new(), pending: Vec::new() });
     }
 
-    /// The two types must fit.
+    /// Notes the harms of reading any value of the saved type `from` as `to`. The two types must fit.
     pub(super) fn audit_type(&mut self, from: TypeId, to: TypeId) -> Result<(), Loss> {
         let (old, new) = (Rc::clone(&self.saved), self.program.types());
         if let (&Type::Map(saved_key, _), &Type::Map(key, _)) = (&old[from], &new[to])

@@ -1,6 +1,6 @@
-//! Brings an image's waiting scripts into a program: each call goes on at its wait, with its locals found by name.
+//! Brings a saved heap's fibers into a program: each call goes on at its wait, with its locals found by name.
 //!
-//! The calls of one script are checked against each other as the verifier would check them, so a forged chain cannot
+//! The calls of one fiber are checked against each other as the verifier would check them, so a forged chain cannot
 //! return a value of one type where another is expected.
 
 use std::ops::Range;
@@ -14,19 +14,19 @@ use crate::fiber::Awaits;
 use crate::machine::{MAX_DEPTH, STACK, WINDOW};
 use crate::{Fiber, FunctionId, TypeId, Value};
 
-/// What has become of a waiting script.
+/// What has become of a saved fiber.
 pub enum Revived {
-    /// It goes on where it waited.
+    /// The fiber goes on where it waited.
     Waiting(Fiber),
-    /// It starts again, with the same arguments.
+    /// The fiber starts again, with the same arguments.
     Restarted(Fiber),
-    /// Not even that can be done.
+    /// The fiber can neither go on nor start again.
     Ended,
 }
 
-/// How the calls that waited at one place go on, or why they cannot.
+/// How the calls that waited at one saved site go on, or why they cannot.
 pub(super) struct Route {
-    /// How many slots they have in the image.
+    /// How many slots the locals of such a call take in the saved heap.
     width: usize,
     /// The function, by its name now if it has one.
     function: Subject,
@@ -35,9 +35,9 @@ pub(super) struct Route {
 }
 
 struct Landing {
-    /// Among the program's sites.
+    /// The position among the program's sites at which the call goes on.
     site: usize,
-    /// The type of each local there, and where its value comes from.
+    /// The type of each local at the site, and where its value comes from.
     locals: Vec<(TypeId, Source)>,
 }
 
@@ -45,7 +45,7 @@ enum Source {
     Saved(TypeId, Range<usize>),
     /// The local is new, and says what it holds in a call that began without it.
     Given(Value),
-    /// The local is new, and is not used any more.
+    /// The local is new, and is not used after the wait, so it gets a placeholder.
     Unused(Value),
 }
 
@@ -76,7 +76,7 @@ fn rewritten(function: &Subject, text: String) -> Loss {
 }
 
 impl HeapReader<'_> {
-    /// A waiting script. If it cannot go on, that is a harm, unless its function is declared to be gone.
+    /// Reads a saved fiber. If it cannot go on, that is a harm, unless its function is declared to be gone.
     pub fn fiber(&mut self, mut slots: &[u64]) -> Result<Revived, Loss> {
         let mut calls = smallvec::SmallVec::<[_; 2]>::new();
         while let Some(&place) = slots.split_off_first() {
@@ -102,7 +102,7 @@ impl HeapReader<'_> {
     }
 
     fn resume(&mut self, calls: &[(Rc<Route>, &[u64])]) -> Result<Fiber, Loss> {
-        // A function that is gone also puts the place of its call in doubt, but only the first of those tells the remedy.
+        // A function that is gone also puts its caller's wait site in doubt, but only its own loss tells the remedy.
         let mut losses = calls.iter().filter_map(|(route, _)| route.onward.as_ref().err());
         if let Some(gone) = losses.find(|loss| matches!(loss, Loss::Misfit(cause) if cause.change == Change::Gone)) {
             return Err(gone.clone());
@@ -179,8 +179,8 @@ impl HeapReader<'_> {
                 let onward = site.ok_or_else(doubt).and_then(|site| self.landing(&place.locals, function, site));
                 if let Ok(Landing { site, locals }) = &onward {
                     let locals = self.program.sites[*site].declarations(self.program).into_iter().zip(locals);
-                    let blank = locals.filter(|(_, (_, source))| matches!(source, Source::Unused(_)));
-                    self.placeholder_locals.extend(blank.map(|((local, _), _)| (name.clone(), local.into())));
+                    let unused = locals.filter(|(_, (_, source))| matches!(source, Source::Unused(_)));
+                    self.placeholder_locals.extend(unused.map(|((local, _), _)| (name.clone(), local.into())));
                 }
                 Route { width, function: subject, onward, afresh: self.start(place, function) }
             }
@@ -188,7 +188,7 @@ impl HeapReader<'_> {
         Ok(Rc::clone(self.routes[id as usize].insert(Rc::new(route))))
     }
 
-    /// The way to a function's start. A parameter that is not found by its name may have been renamed.
+    /// The landing at a function's start. A parameter that is not found by its name may have been renamed.
     fn start(&self, place: &SavedSite, function: FunctionId) -> Option<Landing> {
         let module = self.program.module();
         let saved = place.locals.get(..place.params as usize)?;

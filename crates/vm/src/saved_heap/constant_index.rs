@@ -8,19 +8,19 @@ use super::Origin;
 use crate::heap::references;
 use crate::{Heap, Memory, Program, StateHasher, Type, TypeId};
 
-/// The [fixed](Heap::fix) objects and strings of a heap.
+/// An index of the [fixed](Heap::fix) objects and strings of a heap, by names that do not depend on addresses.
 #[derive(Default)]
 pub struct ConstantIndex {
     pub(super) roots: IndexSet<String>,
-    /// Of each map (`true`) or other object. Their `root` is a position in `roots`.
+    /// The origin of each map (`true`) or other object. Its `root` is a position in `roots`.
     origins: HashMap<(bool, u32), Origin>,
     objects: HashMap<Origin, (TypeId, u64)>,
-    /// By the hash of their text.
+    /// The fixed strings, by the hash of their text.
     strings: HashMap<u64, u64>,
 }
 
 impl ConstantIndex {
-    /// Names what the constants hold, and then what the host's own values do. An object belongs to the first.
+    /// Indexes what the constants hold, and then the host's own values. An object belongs to the first that holds it.
     pub fn new<'a>(
         program: &'a Program,
         memory: &'a Memory,
@@ -31,7 +31,7 @@ impl ConstantIndex {
         let strings = heap.fixed_strings().map(|string| (xxh3_64(heap.string(string).as_bytes()), string)).collect();
         let mut this = Self { strings, ..Self::default() };
         let constants = program.globals(memory).map(|(global, slots)| (global.name.clone(), global.ty, slots));
-        let mut digest = StateHasher::new(program, heap);
+        let mut hasher = StateHasher::new(program, heap);
         let mut met = HashSet::new();
         for (name, ty, slots) in constants.chain(hosts) {
             let root = this.roots.insert_full(name).0 as u32;
@@ -43,15 +43,15 @@ impl ConstantIndex {
             while let Some((ty, reference, has_parts_done)) = pending.pop() {
                 let key = (matches!(types[ty], Type::Map(..)), reference as u32);
                 if has_parts_done {
-                    let content_hash = digest.content_hash(ty, reference);
-                    digest.know_as(ty, reference, content_hash);
+                    let content_hash = hasher.content_hash(ty, reference);
+                    hasher.know_as(ty, reference, content_hash);
                     let content_hash = if is_object && pending.is_empty() { 0 } else { content_hash };
                     let duplicate_index = *duplicate_index.entry(content_hash).and_modify(|it| *it += 1).or_insert(0);
                     let origin = Origin { root, content_hash, duplicate_index };
                     this.origins.insert(key, origin);
                     this.objects.insert(origin, (if key.0 { ty } else { heap.object(reference).layout }, key.1.into()));
                 } else if ty != TypeId::STRING && met.insert(key) {
-                    digest.know_as(ty, reference, 0);
+                    hasher.know_as(ty, reference, 0);
                     pending.push((ty, reference, true));
                     heap.contents(types, ty, reference, |ty, slots| {
                         references(types, ty, slots, &mut |ty, slot| pending.push((ty, slot, false)))

@@ -1,36 +1,36 @@
-//! What an edit has changed since an image was written, and the harm that comes of it.
+//! What an edit has changed since a heap was saved, and the harm that comes of it.
 
 use std::rc::Rc;
 
 use crate::{Fault, FunctionId, Value};
 
-/// A kind of thing that an image knows by name.
+/// A kind of thing that a saved heap knows by name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     /// A struct or an enum.
     Type,
     /// A component.
     Component,
-    /// `Item.price`, or a variant's value, as in `Potion.Healing.amount`.
+    /// A field, as in `Item.price`, or a variant's value, as in `Potion.Healing.amount`.
     Field,
-    /// `Soil.Moss`
+    /// A variant, as in `Soil.Moss`.
     Variant,
-    /// A global.
+    /// A global variable.
     Variable,
-    /// `tend`, `Plant.water` or `Plant.on start`
+    /// A function, a method or a handler: `tend`, `Plant.water` or `Plant.on start`.
     Function,
-    /// `tend.count`
+    /// A local, as in `tend.count`.
     Local,
-    /// One of the host's own, such as a breed. This is the name of its type.
+    /// Something that the host knows by name, such as a breed. The string is the name of its type.
     Name(String),
 }
 
-/// Something that an image knows by name.
+/// Something that a saved heap knows by name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Subject {
-    /// What it is.
+    /// The subject's kind.
     pub kind: Kind,
-    /// Its full name, after those of all that it is in.
+    /// The subject's full name, after those of all that it is in.
     pub path: String,
 }
 
@@ -45,7 +45,7 @@ impl Kind {
         self.named([owner, ".", name].concat())
     }
 
-    /// What messages call it.
+    /// What messages call this kind of subject.
     pub fn noun(&self) -> String {
         match self {
             Self::Name(kind) => kind.to_lowercase(),
@@ -62,26 +62,26 @@ impl std::fmt::Display for Subject {
 
 /// What stands for a saved [`Subject`] now.
 pub struct Successor {
-    /// Its path.
+    /// The successor's path.
     pub path: String,
-    /// Whether it was declared to take the place of one that is gone, so that what it has no room for is no harm.
+    /// Whether the successor is declared to replace a subject that is gone, so what it has no room for is no harm.
     pub is_replacement: bool,
 }
 
 /// What an edit has done to a [`Subject`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
-    /// It is gone, and nothing says what became of it.
+    /// The subject is gone, and nothing says what became of it.
     Gone,
-    /// Its type cannot hold the saved value.
+    /// The subject's type cannot hold the saved value.
     Retyped,
-    /// It is a field that has moved to a component which the actor lacks.
+    /// The subject is a field that has moved to a component which the actor lacks.
     Moved,
-    /// It holds a map, two of whose keys have become one.
+    /// The subject holds a map, two of whose keys have become one.
     Merged,
-    /// It is new, and has no default.
+    /// The subject is new, and has no default.
     Added,
-    /// It is a function whose waiting call cannot go on.
+    /// The subject is a function whose waiting call cannot go on.
     Rewritten,
 }
 
@@ -90,20 +90,20 @@ pub enum Change {
 pub struct Cause {
     /// What was edited. For a changed type it is only known once the value's place is.
     pub subject: Option<Subject>,
-    /// How.
+    /// What the edit did to the subject.
     pub change: Change,
-    /// A clause, such as "the variant `Soil.Moss` is gone".
+    /// The cause as a clause, such as "the variant `Soil.Moss` is gone".
     pub text: String,
-    /// Whether no image is made to do without the subject.
+    /// Whether the whole saved heap is refused, instead of being made to do without the subject.
     pub refuses: bool,
 }
 
-/// Something in an image that could not be kept as it was.
+/// Something in a saved heap that could not be kept as it was.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Harm {
-    /// The edit.
+    /// The edit that did the harm.
     pub cause: Cause,
-    /// What came of it, such as "`gold` starts afresh".
+    /// What came of the edit, such as "`gold` starts afresh".
     pub outcome: String,
     /// The variable or the field that lost its value, or the function that was started again or ended.
     pub victim: Option<Subject>,
@@ -126,26 +126,26 @@ impl std::fmt::Display for Harm {
     }
 }
 
-/// Why something in an image could not be read.
+/// Why something in a saved heap could not be read.
 #[derive(Clone, Debug)]
 pub enum Loss {
     /// An edit has left no room for this value. Its place may be given another.
     Misfit(Rc<Cause>),
     /// The value is declared to be gone. What holds it does without, and that is no harm.
     Dropped,
-    /// The image as a whole cannot be used with this program.
+    /// The saved heap as a whole cannot be used with this program.
     Refused(String),
-    /// No program would have written this.
+    /// The saved heap holds something that no program would have written.
     Invalid(&'static str),
 }
 
 impl Cause {
-    /// A cause that an image can be read in spite of.
+    /// A cause that a saved heap can be read in spite of.
     pub fn new(subject: Option<Subject>, change: Change, text: impl Into<String>) -> Self {
         Self { subject, change, text: text.into(), refuses: false }
     }
 
-    /// That `subject` is gone.
+    /// The cause that `subject` is gone.
     pub fn gone(subject: Subject) -> Self {
         let text = format!("{subject} is gone");
         Self::new(Some(subject), Change::Gone, text)
@@ -164,7 +164,7 @@ impl From<Fault> for Loss {
     }
 }
 
-/// What the host knows of how the program has changed since an image was written.
+/// What the host knows of how the program has changed since a heap was saved.
 pub trait Edits {
     /// What a saved subject has become, among the paths for which `exists` holds.
     ///
@@ -177,7 +177,7 @@ pub trait Edits {
     /// Whether an owner that is not a name can be one of the host's.
     fn is_owner(&self, owner: u64) -> bool;
 
-    /// The value that a struct's field, a variant's value or a local has if an image lacks it.
+    /// The value that a struct's field, a variant's value or a local has if a saved heap lacks it.
     fn default(&self, subject: &Subject) -> Option<&Value>;
 
     /// The wait site that a function's saved one has become, unless that is in doubt.
@@ -186,6 +186,6 @@ pub trait Edits {
     /// Whether a function may use a local after one of its present wait sites.
     fn reads_after(&self, function: FunctionId, site: u32, local: &str) -> bool;
 
-    /// Whether an earlier edit gave a saved local a blank value, which the function as it is now might take for a real one.
+    /// Whether an earlier edit gave a saved local a placeholder, which the function might now take for a real value.
     fn may_be_blank(&self, function: FunctionId, local: &str) -> bool;
 }

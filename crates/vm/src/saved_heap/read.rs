@@ -1,5 +1,5 @@
-//! Brings an image's values into a heap. The image is untrusted: every slot is checked against its type, so whatever
-//! comes out is a value that a script could have made.
+//! Brings a saved heap's values into a live heap. The saved heap is untrusted: every slot is checked against its type,
+//! so whatever comes out is a value that a script could have made.
 //!
 //! A reference is converted at once, to an object that is still empty. That is filled later, so that cycles and long
 //! chains need no recursion, and is repaired on the spot if a part of it no longer fits.
@@ -18,15 +18,15 @@ use super::{Cause, Change, ConstantIndex, Edits, Harm, Kind, Loss, NOBODY, Objec
 use crate::heap::Access;
 use crate::{FunctionId, Heap, Program, Type, TypeId, Types, Value};
 
-/// Converts what an image holds for a program.
+/// Converts the values of a saved heap for a program.
 pub struct HeapReader<'a> {
-    /// The image's types.
+    /// The saved heap's types.
     pub saved: Rc<Types>,
-    /// Where values go. They may only be used after [`fill`](Self::fill), and not at all if a harm refuses the image.
+    /// The heap that values go to. Use them only after [`fill`](Self::fill), and never if a harm refuses the save.
     pub heap: &'a mut Heap,
-    /// What could not be kept, each said once.
+    /// The harms: what could not be kept, each listed once.
     pub harms: IndexSet<Harm>,
-    /// The functions whose waiting calls have been given a blank value for a new local, each with that local.
+    /// The functions whose waiting calls have been given a placeholder for a new local, each with that local.
     pub placeholder_locals: BTreeSet<(String, String)>,
     pub(super) is_lenient: bool,
     /// The bytes of all messages about harms so far. Capping them bounds the time spent on writing them.
@@ -35,20 +35,20 @@ pub struct HeapReader<'a> {
     pub(super) program: &'a Program,
     pub(super) edits: &'a dyn Edits,
     functions: OnceCell<HashMap<&'a str, FunctionId>>,
-    /// By the image's places.
+    /// The route of each of the saved heap's wait sites, once it has been needed.
     pub(super) routes: Vec<Option<Rc<Route>>>,
     pub(super) plans: Plans<'a>,
     pub(super) audit: Option<Audit<'a>>,
     constant_index: &'a ConstantIndex,
-    /// What each of the image's names has become as a value of some type.
+    /// What each of the saved heap's names has become as a value of some type.
     names: HashMap<(u64, TypeId), Result<u64, Loss>>,
-    /// What each of the image's strings and objects has become.
+    /// What each of the saved heap's strings and objects has become.
     strings: Vec<Option<u64>>,
     objects: Vec<Option<(TypeId, u64)>>,
     /// The positions of the objects that have been converted, in that order.
     converted: Vec<usize>,
     unfilled: Vec<Unfilled<'a>>,
-    /// The variable, the field or the function whose value is being read, if the edits declare that anything is gone.
+    /// The variable, field or function whose value is being read, if the edits declare that anything is gone.
     pub(super) holder: Option<Rc<Subject>>,
 }
 
@@ -57,7 +57,7 @@ struct Unfilled<'a> {
     saved: &'a Object,
     ty: TypeId,
     reference: u64,
-    /// For a struct or a payload.
+    /// How the fields are converted, for a struct or a payload.
     plan: Option<Rc<Plan<'a>>>,
     holder: Option<Rc<Subject>>,
 }
@@ -77,7 +77,7 @@ pub(super) fn no_longer_optional() -> Loss {
 pub(super) const WRONG_SIZE: &str = "a value has the wrong size";
 
 impl<'a> HeapReader<'a> {
-    /// A reader for a `heap` of which `landmarks` are the fixed part.
+    /// A reader into `heap`, whose fixed part `constant_index` describes.
     pub fn new(
         saved_heap: &'a SavedHeap,
         program: &'a Program,
@@ -146,7 +146,7 @@ impl<'a> HeapReader<'a> {
         self.harm(Harm::new(&cause, holder.as_deref(), outcome))
     }
 
-    /// Whether a harm has made the image as a whole unusable.
+    /// Whether a harm has made the saved heap as a whole unusable.
     pub fn is_refused(&self) -> bool {
         self.harms.iter().any(|harm| harm.cause.refuses)
     }
@@ -175,9 +175,9 @@ impl<'a> HeapReader<'a> {
         Ok(false)
     }
 
-    /// A saved value as one of type `to`, filled at once, if it can be had at all. What has to be repaired in it is no harm.
+    /// Reads a saved value as type `to` and fills it at once, if it can be had at all. Repairs to it are no harm.
     ///
-    /// Call it when all else has been [filled](Self::fill), so that nothing for which a harm counts shares what it repairs.
+    /// Call it when all else has been [filled](Self::fill), so that nothing whose harms count shares what it repairs.
     pub fn salvage(&mut self, (from, slots): (TypeId, &[u64]), to: TypeId) -> Result<Option<Vec<u64>>, Loss> {
         let (harms, known, mut out) = (std::mem::take(&mut self.harms), self.converted.len(), Vec::new());
         let is_kept = match self.value(from, slots, to, &mut out) {
@@ -202,7 +202,7 @@ impl<'a> HeapReader<'a> {
         self.stand_in(ty, Harm::new(&cause, Some(place), format!("`{}` is given a blank value", place.path)), out)
     }
 
-    /// Appends to `out` some value of type `ty`, and notes the harm. If the type has none, the harm refuses the image.
+    /// Appends some value of type `ty` to `out`, and notes the harm. If the type has none, the harm refuses the save.
     fn stand_in(&mut self, ty: TypeId, mut harm: Harm, out: &mut Vec<u64>) -> Result<(), Loss> {
         match Value::stand_in(self.program, ty) {
             Some(value) => self.heap.write(self.program.types(), ty, &value, out)?,
@@ -286,7 +286,7 @@ impl<'a> HeapReader<'a> {
         }
     }
 
-    /// One of the image's names as a value of type `to`.
+    /// The saved name at `position` as a value of type `to`.
     pub(super) fn named(&mut self, position: u64, to: TypeId) -> Result<u64, Loss> {
         if !self.names.contains_key(&(position, to)) {
             let value = self.by_name(look_up(&self.saved_heap.names, position)?, to);
@@ -406,7 +406,7 @@ impl<'a> HeapReader<'a> {
                     Err(Loss::Misfit(cause)) => {
                         out.truncate(cell);
                         let mut harm = Harm::new(&cause, None, format!("a {} gets a blank element", new.name(to)));
-                        // Two blank keys would be one entry.
+                        // Two placeholder keys would be one entry.
                         harm.cause.refuses |= position + 1 < columns.len();
                         self.stand_in(column, harm, out)?;
                     }

@@ -15,7 +15,7 @@ pub(super) struct Plan<'a> {
     from: TypeId,
     pub(super) width: usize,
     fields: Vec<Target<'a>>,
-    /// One for each saved field that has nowhere to go.
+    /// A harm for each saved field that has nowhere to go.
     harms: Vec<Harm>,
     pub(super) is_rearranged_payload: bool,
 }
@@ -27,7 +27,7 @@ struct Target<'a> {
     default: Option<&'a Value>,
 }
 
-/// A variant's tag in the program, the layout of its payload there, and the way to that.
+/// A variant's tag in the program, the layout of its payload there, and the plan that converts the payload.
 type Variant<'a> = (u64, TypeId, Rc<Plan<'a>>);
 
 /// The plans that have been needed, by the saved type and the program's.
@@ -35,11 +35,11 @@ type Variant<'a> = (u64, TypeId, Rc<Plan<'a>>);
 pub(super) struct Plans<'a> {
     structs: HashMap<(TypeId, TypeId), Rc<Plan<'a>>>,
     variants: HashMap<(TypeId, u64, TypeId), Result<Variant<'a>, Loss>>,
-    /// By the number of a saved object, whether it is [dropped](ImageReader::is_dropped).
+    /// Whether each saved object is [dropped](HeapReader::is_dropped), by its number.
     dropped: HashMap<u64, bool>,
 }
 
-/// A field's name, or `""` for a variant's value that has none, and its type.
+/// Each field's name, or `""` for a variant's value that has none, and its type.
 type Fields<'a> = Vec<(&'a str, TypeId)>;
 
 fn values_of<'a>(types: &'a Types, declaration: &'a Enum, tag: usize) -> Fields<'a> {
@@ -82,7 +82,7 @@ impl<'a> HeapReader<'a> {
         self.plans.variants[&(from, tag, to)].clone()
     }
 
-    /// With `may_lose`, a saved field that has nowhere to go is no harm.
+    /// Matches saved fields to declared ones. With `may_lose`, a saved field that has nowhere to go is no harm.
     fn plan(&self, from: TypeId, owner: &str, [saved, declared]: [Fields<'_>; 2], may_lose: bool) -> Plan<'a> {
         let subject = |at: usize, name: &str| match name {
             "" => Kind::Field.inside(owner, &at.to_string()),
@@ -121,7 +121,7 @@ impl<'a> HeapReader<'a> {
         Plan { from, width, fields, harms, is_rearranged_payload }
     }
 
-    /// Where the saved values of a variant go if they have no names. Those that have defaults are taken for the new ones.
+    /// Where a variant's saved values go if they have no names. Fields with defaults are taken for the new ones.
     fn positions(&self, saved: &Fields<'_>, fields: &[Target<'_>], owner: &str, harms: &mut Vec<Harm>) -> Vec<usize> {
         let mut positions = Vec::from_iter(0..fields.len());
         if saved.is_empty() || saved.iter().any(|(name, _)| !name.is_empty()) {
@@ -174,7 +174,7 @@ impl<'a> HeapReader<'a> {
         Ok(())
     }
 
-    /// Whether a saved struct or payload goes as a whole, because a field that has no default holds what is declared gone.
+    /// Whether a saved struct or payload is dropped whole, since a field with no default holds what is declared gone.
     pub(super) fn is_dropped(&mut self, plan: &Plan<'a>, number: u64, depth: u32) -> bool {
         if !self.edits.has_drops() || depth > MAX_VALUE_DEPTH {
             return false;
@@ -221,7 +221,7 @@ impl<'a> HeapReader<'a> {
     }
 
     /// Appends a name or a variant as its text, a struct as a tuple of its fields, or a variant as a tuple of its text
-    /// and its values. There a value that the variant lacks, or that is of another type, is empty.
+    /// and its values. In such a tuple, a value that the variant lacks, or that is of another type, is empty.
     pub(super) fn plain_value(&mut self, from: TypeId, slot: u64, to: TypeId, out: &mut Vec<u64>) -> Result<(), Loss> {
         let (old, new) = (Rc::clone(&self.saved), self.program.types());
         let (text, layout, fields) = match old[from] {
@@ -246,9 +246,9 @@ impl<'a> HeapReader<'a> {
         Ok(())
     }
 
-    /// The field that `is_meant` in a saved struct, or in an optional one. That is given their two names.
+    /// The field of a saved struct, or of an optional one, for which `is_meant(struct_name, field_name)` holds.
     ///
-    /// In an audit its slots are zeros.
+    /// In an audit the field's slots are zeros.
     pub fn member(
         &self,
         (ty, slots): (TypeId, &[u64]),

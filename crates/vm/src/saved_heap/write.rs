@@ -1,4 +1,4 @@
-//! Makes an image. Strings and objects are numbered by first visit, so equal states give equal images.
+//! Makes a saved heap. Strings and objects are numbered by first visit, so equal states give equal saved heaps.
 
 use indexmap::IndexSet;
 
@@ -9,23 +9,23 @@ use crate::{Enum, EnumId, Fiber, Field, FunctionId, Heap, Memory, Program, Recor
 /// Things in the order in which they were first met.
 type Numbering<T> = IndexSet<T, hashbrown::DefaultHashBuilder>;
 
-/// Collects all that the values which it is shown refer to.
+/// Makes a saved heap of the values that are added to it, and of all that they refer to.
 pub struct HeapWriter<'a> {
     program: &'a Program,
     heap: &'a Heap,
     constant_index: &'a ConstantIndex,
     names: IndexSet<&'a str>,
     strings: Numbering<u64>,
-    /// Each with its layout, which tells the pool that it is in.
+    /// Each object with its layout, which tells the pool that it is in.
     objects: Numbering<(TypeId, u64)>,
     sites: Numbering<usize>,
     variables: Vec<(String, TypeId, Slots)>,
 }
 
 impl SavedHeap {
-    /// An image of one value, as its only variable. The type must be [data](Types::is_data).
+    /// A saved heap of one value, as its only variable. The type must be [data](Types::is_data).
     ///
-    /// It has only the types that the value needs, and nothing in it is frozen, so equal values give equal images.
+    /// The result has only the types that the value needs and nothing frozen, so equal values give equal saved heaps.
     pub fn of_value(program: &Program, heap: &Heap, ty: TypeId, slots: &[u64]) -> Self {
         let constant_index = ConstantIndex::default();
         let (mut writer, mut value) = (HeapWriter::new(program, heap, &constant_index), Slots::new());
@@ -47,7 +47,7 @@ impl SavedHeap {
     }
 }
 
-/// Makes a table of some of another's types.
+/// Copies some of the types of one table to a new table.
 struct TypeCopier<'a> {
     from: &'a Types,
     to: Types,
@@ -88,7 +88,7 @@ impl TypeCopier<'_> {
 }
 
 impl<'a> HeapWriter<'a> {
-    /// A writer that has been shown nothing.
+    /// A writer to which nothing has been added.
     pub fn new(program: &'a Program, heap: &'a Heap, constant_index: &'a ConstantIndex) -> Self {
         let (strings, objects, sites) = Default::default();
         Self { program, heap, constant_index, names: IndexSet::new(), strings, objects, sites, variables: Vec::new() }
@@ -140,7 +140,7 @@ impl<'a> HeapWriter<'a> {
         self.names.insert_full(name).0 as u64
     }
 
-    /// The program may hold a text many times over, and reading cannot tell which was meant, so they all count as one.
+    /// Numbers a string. A text that the program holds many times counts as one, as reading cannot tell them apart.
     fn string(&mut self, string: u64) -> u64 {
         let fixed = self.heap.fixed_strings().contains(&string).then(|| self.heap.string(string));
         let string = fixed.and_then(|text| self.constant_index.string(self.heap, text)).unwrap_or(string);
@@ -151,7 +151,7 @@ impl<'a> HeapWriter<'a> {
         self.objects.insert_full((layout, reference)).0 as u64 + 1
     }
 
-    /// A waiting script.
+    /// Adds a waiting fiber, and returns its saved slots.
     pub fn fiber(&mut self, fiber: &Fiber) -> Slots {
         let program = self.program;
         let mut out = Slots::with_capacity(fiber.0.len());
@@ -191,7 +191,7 @@ impl<'a> HeapWriter<'a> {
         objects
     }
 
-    /// The image, and the functions in which its scripts wait.
+    /// The saved heap, and the functions in which its fibers wait.
     pub fn finish(mut self) -> (SavedHeap, Vec<FunctionId>) {
         let program = self.program;
         let heap = self.heap;
