@@ -11,10 +11,10 @@ pub(crate) const PIXELS_PER_PART: usize = 64;
 /// The atlas while it is being filled.
 #[derive(Default)]
 pub struct Art {
-    /// What has been added.
+    /// The images that have been added.
     pub atlas: Atlas,
     pixels: usize,
-    /// Of all that has been added, however it was encoded.
+    /// A hash of all that has been added, however it was encoded.
     pub(crate) hasher: Xxh3Default,
 }
 
@@ -25,7 +25,7 @@ impl Art {
         (self.pixels <= MOST_PIXELS).then_some(()).ok_or_else(message)
     }
 
-    /// Once there are too many pixels, nothing more is decoded.
+    /// Decodes a PNG, unless the limit on pixels has been passed already.
     pub(crate) fn decode(&mut self, png: &[u8]) -> Result<Pixmap, String> {
         self.charge(0).and_then(|()| Pixmap::from_png(png).map_err(|error| error.to_string()))
     }

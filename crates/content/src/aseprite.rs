@@ -21,7 +21,7 @@ use crate::clip::{DEFAULT_MS, Tag};
 use crate::{Art, Slice};
 
 const DAMAGED: &str = "it is damaged, or not an Aseprite file";
-/// In bytes. Each of its keys has a copy.
+/// The longest name of a slice, in bytes. Each of the slice's keys has a copy.
 const LONGEST_SLICE_NAME: usize = 255;
 const CLEAR: Rgba = [0; 4];
 
@@ -35,16 +35,16 @@ const GROUPS_ARE_BLENDED: u32 = 2;
 pub(crate) struct File<'a> {
     header: Header,
     layers: Vec<LayerChunk<'a>>,
-    /// For each frame, by layer.
+    /// The cels of each frame, by layer.
     cels: Vec<BTreeMap<usize, CelChunk<'a>>>,
     /// For each frame, the colours that change there.
     palettes: Vec<Vec<(usize, Rgba)>>,
     tilesets: Vec<TilesetChunk<'a>>,
     tags: Vec<aseprite_loader::binary::chunks::tags::Tag<'a>>,
-    /// In milliseconds.
+    /// The duration of each frame, in milliseconds.
     pub(crate) durations: Vec<u32>,
     pub(crate) slices: Vec<(String, Slice)>,
-    /// What it has that is not drawn.
+    /// The features in the file that are not drawn.
     pub(crate) unsupported: BTreeSet<&'static str>,
 }
 
@@ -54,7 +54,7 @@ fn take<'a>(bytes: &mut &'a [u8], least: usize) -> Result<&'a [u8], &'static str
     length.and_then(|length| bytes.split_off(..length)).ok_or(DAMAGED)
 }
 
-/// Exactly so many bytes.
+/// Decompresses exactly `len` bytes.
 fn inflate(data: &[u8], len: usize, art: &mut Art) -> Result<Vec<u8>, String> {
     art.charge(len / 16)?;
     let mut bytes = Vec::new();
@@ -100,7 +100,7 @@ impl<'a> File<'a> {
         if is_sound { Ok(file) } else { Err(DAMAGED.into()) }
     }
 
-    /// Only what the picture needs is parsed, so that nothing else can be in its way.
+    /// Takes in one chunk. Only what the image needs is parsed, so that no other chunk can cause an error.
     fn add(&mut self, chunk: &'a [u8]) -> Result<(), &'static str> {
         let frame = self.cels.len() - 1;
         match u16::from_le_bytes([chunk[4], chunk[5]]) {
@@ -169,7 +169,7 @@ impl<'a> File<'a> {
         })
     }
 
-    /// Whether each layer is drawn: in the whole picture, or in that of one layer or group.
+    /// Whether each layer is drawn: in the whole image, or in the image of `only` one layer or group.
     fn shown(&self, only: Option<usize>) -> Vec<bool> {
         let mut groups = Vec::new();
         let shown = self.layers.iter().enumerate().map(|(at, layer)| {
@@ -274,7 +274,7 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    /// Blends rows of pixels in. `place` tells where in the cel each goes.
+    /// Blends rows of pixels into the image. `place` tells where in the cel each pixel goes.
     fn stamp(
         &self,
         picture: &mut Pixmap,

@@ -1,5 +1,5 @@
-//! Images, sounds, maps and fonts, each by its path under its folder. A mod's replaces one of the same name that the
-//! mod can see, and is otherwise its own.
+//! Images, sounds, maps and fonts, each by its path under its folder. A mod's asset replaces one of the same name that
+//! the mod can see, and is otherwise its own.
 
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
@@ -12,15 +12,15 @@ use crate::maps::{self, Map};
 use crate::tree::check_name;
 use crate::{Art, Package, Reader, Sheet, Sound, SoundCache};
 
-/// The assets of one kind. One that is damaged keeps its name, so that using it is not a second error.
+/// The assets of one kind. A damaged asset keeps its name, so that using it is not a second error.
 #[derive(Default)]
 pub struct Catalogue<T> {
-    /// Each one's full name.
+    /// Each asset's full name.
     pub names: IndexSet<String>,
-    /// In the same order.
+    /// The assets, in the order of `names`.
     pub items: Vec<T>,
     by_lower_case: HashMap<String, usize>,
-    /// The mod that last replaced each, with its file.
+    /// The mod that last replaced each asset, with its file.
     replacers: HashMap<usize, (String, String)>,
 }
 
@@ -59,15 +59,15 @@ impl<T: Default> Catalogue<T> {
 /// All of a game's assets.
 #[derive(Default)]
 pub struct Assets {
-    /// Their pixels and letters.
+    /// The pixels of all images, and the font faces.
     pub art: Art,
-    /// Those under `sprites/`.
+    /// The images under `sprites/`.
     pub images: Catalogue<Sheet>,
-    /// Those under `sounds/`.
+    /// The sounds under `sounds/`.
     pub sounds: Catalogue<Sound>,
-    /// Those under `maps/`.
+    /// The maps under `maps/`.
     pub maps: Catalogue<Map>,
-    /// Those under `fonts/`, by their positions among the atlas's faces.
+    /// The fonts under `fonts/`, as their positions among the atlas's faces.
     pub fonts: Catalogue<usize>,
     /// The first map's file.
     pub first_map: Option<Span>,
@@ -76,14 +76,14 @@ pub struct Assets {
 impl Assets {
     /// The extensions of images.
     pub const IMAGES: [&str; 3] = ["png", "aseprite", "ase"];
-    /// Of sounds.
+    /// The extensions of sounds.
     pub const SOUNDS: [&str; 2] = ["wav", "ogg"];
-    /// Of maps.
+    /// The extensions of maps.
     pub const MAPS: [&str; 3] = ["tmx", "tmj", "json"];
-    /// Of fonts.
+    /// The extensions of fonts.
     pub const FONTS: [&str; 2] = ["ttf", "otf"];
 
-    /// Reads every one. `cache` spares a reload the decoding of sounds that have not changed.
+    /// Reads every asset. `cache` spares a hot reload the decoding of sounds that have not changed.
     pub fn read<'a>(
         reader: &mut Reader<'a>,
         packages: &[Package<'a>],
@@ -130,7 +130,7 @@ impl Assets {
         this
     }
 
-    /// A hash of all that is not text. It does not depend on how images are encoded.
+    /// A hash of all assets that are not text, which does not depend on how images are encoded.
     pub fn digest(&self) -> u64 {
         let mut hasher = self.art.hasher.clone();
         let names = [&self.images.names, &self.sounds.names, &self.maps.names, &self.fonts.names];

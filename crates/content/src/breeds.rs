@@ -24,9 +24,9 @@ pub use self::written::BreedFiles;
 /// The default of each field, if it has one.
 #[derive(Default)]
 pub struct Defaults {
-    /// By [`ComponentId`].
+    /// The defaults of each component's fields, by [`ComponentId`].
     pub components: Vec<Vec<Option<Value>>>,
-    /// By [`StructId`](runewheel_vm::StructId).
+    /// The defaults of each struct's fields, by [`StructId`](runewheel_vm::StructId).
     pub structs: Vec<Vec<Option<Value>>>,
 }
 
@@ -39,50 +39,50 @@ impl Defaults {
 pub struct Schemas<'a> {
     /// The scripts' declarations.
     pub module: &'a Module,
-    /// Where those are.
+    /// Where the scripts' declarations are.
     pub notes: &'a Notes,
     /// The files that breeds are written in, for their namespaces.
     pub sources: &'a Sources,
     /// The names of breeds, groups, images and actions.
     pub interface: &'a Interface,
-    /// Each of the engine's components that needs a sibling, with that.
+    /// Each of the engine's components that needs a sibling, with that sibling.
     pub hosted_needs: &'a [(&'a str, &'a str)],
-    /// Where fields start from.
+    /// The default of each field.
     pub defaults: &'a Defaults,
     /// Tells whether a name may be that of a component whose declaration has an error.
     pub is_unreadable: &'a dyn Fn(&str) -> bool,
-    /// Whether a component that is not known may be one in Rust that has not been registered.
+    /// Whether an unknown component may be one in Rust that has not been registered.
     pub is_rust_game: bool,
-    /// What bounds the work. It starts as the default.
+    /// The budget that bounds the work of resolving. It starts as the default.
     pub room: Room,
 }
 
 /// A breed with all that it inherits.
 pub struct Breed {
-    /// As written.
+    /// The breed's name, as written.
     pub name: String,
-    /// Where it is written.
+    /// Where the breed is written.
     pub span: Span,
-    /// Whether it cannot be spawned.
+    /// Whether the breed cannot be spawned.
     pub is_abstract: bool,
-    /// The group of its actors.
+    /// The group of the breed's actors.
     pub group: Option<GroupId>,
-    /// Its ancestors in the order in which they apply, and last itself.
+    /// The breed's ancestors in the order in which they apply, and last the breed itself.
     pub lineage: Vec<BreedId>,
-    /// Those of its descendants that can be spawned, in the order in which they are written.
+    /// The breed's descendants that can be spawned, in the order in which they are written.
     pub descendants: Vec<BreedId>,
-    /// In the order in which they are updated.
+    /// The breed's components, in the order in which they are updated.
     pub components: Vec<Component>,
     parents: Vec<BreedId>,
-    /// What it says itself, and then what each patch does.
+    /// What the breed's own table says, and then what each patch does.
     changes: Vec<Changes>,
 }
 
 impl Breed {
-    /// The name of the one that the engine adds to a game with maps. Listings leave it out.
+    /// The name of the breed that the engine adds to a game with maps. Listings leave it out.
     pub const OF_MAPS: &str = "(map)";
 
-    /// Where each of its patches is, in words.
+    /// Where each of the breed's patches is, in words.
     fn patches(&self, sources: &Sources) -> impl DoubleEndedIterator<Item = String> {
         self.changes[1..].iter().map(|patch| {
             let by =
@@ -91,7 +91,7 @@ impl Breed {
         })
     }
 
-    /// The places of its own table and of its patches.
+    /// The places of the breed's own table and of its patches.
     pub fn places(&self) -> impl Iterator<Item = Span> {
         self.changes.iter().map(|changes| changes.span)
     }
@@ -100,7 +100,7 @@ impl Breed {
 /// One component of a [`Breed`].
 #[derive(Clone, Debug)]
 pub struct Component {
-    /// Its type.
+    /// The component's type.
     pub id: ComponentId,
     /// Every field's value. Only an abstract breed may lack one.
     pub fields: Vec<Option<Value>>,

@@ -5,35 +5,35 @@ pub(crate) const DEFAULT_MS: u32 = 100;
 /// A named box on an image, from some frame on.
 #[derive(Clone, Copy, Debug)]
 pub struct Slice {
-    /// The first that it holds for.
+    /// The first frame that the slice holds for.
     pub frame: u32,
-    /// From the image's top left.
+    /// The slice's top left, measured from the image's.
     pub corner: [f64; 2],
-    /// Its width and height.
+    /// The slice's width and height.
     pub size: [f64; 2],
-    /// From its own top left.
+    /// The slice's pivot, measured from its own top left.
     pub pivot: Option<[f64; 2]>,
 }
 
-/// Some frames as they are played.
+/// An animation clip: some frames as they are played.
 #[derive(Clone, Debug)]
 pub struct Clip {
-    /// One time round: each frame, with the millisecond at which it gives way.
+    /// One cycle of the clip: each frame, with the millisecond at which it ends.
     steps: Vec<(u32, u64)>,
-    /// How many steps it takes when it does not loop.
+    /// How many steps the clip takes when it does not loop.
     length: u64,
-    /// Whether it loops, unless it is told otherwise.
+    /// Whether the clip loops, unless it is told otherwise.
     pub loops: bool,
 }
 
 /// A run of frames, as a file describes it.
 pub(crate) struct Tag {
     pub(crate) name: String,
-    /// Each with its milliseconds.
+    /// Each frame, with its duration in milliseconds.
     pub(crate) frames: Vec<(u32, u32)>,
     pub(crate) is_reversed: bool,
     pub(crate) is_ping_pong: bool,
-    /// 0 is for ever. There and back counts as two.
+    /// How many times the frames are played, where 0 is for ever. There and back counts as two.
     pub(crate) passes: u32,
 }
 

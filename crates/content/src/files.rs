@@ -26,13 +26,13 @@ pub trait Files {
     /// The names of the files and folders at the top.
     fn top(&self) -> BTreeSet<String>;
 
-    /// Every file under one of those folders, at any depth and in any order. A folder that does not exist has none.
+    /// Every file under a top folder, at any depth and in any order. A folder that does not exist has none.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
 
-    /// Is told that a file which has been read is text, and what that says.
+    /// Notes that a file which has been read is text, and what its decoded text is.
     fn note_text(&self, _path: &str, _text: &str) {}
 
-    /// Whether paths must stay inside it, as they must in a game or a mod.
+    /// Whether paths must stay inside this source, as they must in a game or a mod.
     fn is_confined(&self) -> bool {
         true
     }

@@ -7,7 +7,8 @@ use strum::VariantNames;
 use crate::Reader;
 use crate::tree::{Data, Read};
 
-/// A key, a button or one way of a stick. A key is named by what it shows on a US keyboard. A window reports keys by position, so WASD is a cluster on any layout.
+/// A key, a button or one direction of a stick. A key is named by what it shows on a US keyboard. A window reports keys
+/// by position, so WASD is a cluster on any layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::VariantNames)]
 #[expect(missing_docs, reason = "each variant is the name of its key")]
 #[rustfmt::skip]
@@ -39,7 +40,7 @@ impl Key {
     /// The keys that can stand before a `+`.
     pub const MODIFIERS: [Self; 3] = [Self::Ctrl, Self::Shift, Self::Alt];
 
-    /// Whether it is a button of the mouse, or its wheel.
+    /// Whether the key is a button of the mouse, or its wheel.
     pub fn is_of_mouse(self) -> bool {
         (Self::MouseLeft..=Self::WheelDown).contains(&self)
     }
@@ -48,14 +49,14 @@ impl Key {
 /// One way to work an action: `Up`, `Ctrl+Shift+Up` or `Any`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binding {
-    /// Those that must be down already.
+    /// The modifier keys that must be down already.
     pub modifiers: Vec<Key>,
     /// The key to press, or `None` for any that is not a modifier.
     pub key: Option<Key>,
 }
 
 impl Binding {
-    /// One or a list of them, less those that have errors.
+    /// Reads one binding or a list of them, leaving out any that have errors.
     pub(crate) fn read_all(data: &Data, reader: &mut Reader<'_>) -> Vec<Self> {
         let names = reader.keep(data.names()).unwrap_or_default();
         names.iter().filter_map(|(name, span)| reader.keep(Self::read(name, *span))).collect()

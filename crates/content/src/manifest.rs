@@ -23,25 +23,25 @@ const VIEWS: [&str; 3] = ["top_down", "side", "isometric"];
 pub struct Manifest {
     /// The window's title.
     pub title: String,
-    /// What saves and the player's data know the game by, if that is not its title.
+    /// What saves and the player's data know the game by, if that is not the game's title.
     pub id: Option<String>,
-    /// Numbers with points between them, or `""`. It decides which migrations a save needs.
+    /// The game's version: numbers with points between them, or `""`. It decides which migrations a save needs.
     pub version: String,
-    /// What it and its mods say under `[was]` and `[gone]`.
+    /// What the game and its mods declare under `[was]` and `[gone]`.
     pub declarations: Vec<Declaration>,
-    /// The picture's width and height, in logical pixels.
+    /// The screen's width and height, in logical pixels.
     pub size: [u32; 2],
     /// The pixels that a character stands for in a terminal that shows glyphs, if the game is laid out for that.
     pub terminal_cell: Option<[u32; 2]>,
-    /// Ticks in a second.
+    /// The number of ticks in a second.
     pub tick_rate: u32,
-    /// What the picture is cleared to.
+    /// The colour that the screen is cleared to.
     pub background: Color,
-    /// Its `view`.
+    /// The direction from which the game is seen: the key `view`.
     pub perspective: Perspective,
-    /// The box around a tile in the picture, if it is stated.
+    /// The size of the box around a tile on the screen, if it is stated.
     pub tile_size: Option<[u32; 2]>,
-    /// [`deep_orders`](Self::deep_orders), if they are stated.
+    /// The draw orders that are sorted by depth, if they are stated. See [`deep_orders`](Self::deep_orders).
     pub sort_by_depth: Option<Vec<i64>>,
     /// The groups in the order of updating, if they are stated.
     pub groups: Option<IndexSet<String>>,
@@ -53,9 +53,9 @@ pub struct Manifest {
     pub touch_buttons: Option<Vec<(String, Span)>>,
     /// How much scripts may do.
     pub limits: Limits,
-    /// The mods that have been added to it, in the order in which they load.
+    /// The mods that have been added to the game, in the order in which they load.
     pub mods: Vec<Mod>,
-    /// The groups that they list.
+    /// The groups that the mods list.
     pub mods_groups: Vec<(Namespace, String)>,
 }
 
@@ -74,7 +74,7 @@ macro_rules! limits {
         }
 
         impl Limits {
-            /// As good as no limits.
+            /// Limits so high that they are as good as none.
             pub const NONE: Self = Self { $($name: Self::MOST,)* };
             const MOST: u64 = 1 << 62;
             const DESCRIBED: &[(&str, &str)] = &[$((stringify!($name), $doc)),*];
@@ -93,7 +93,7 @@ macro_rules! limits {
 limits! {
     /// The fuel of one handler, from wait to wait, with all that it sends and forks.
     fuel = 50_000_000;
-    /// The bytes that one such run may allocate.
+    /// The bytes that one handler may allocate, from wait to wait, with all that it sends and forks.
     allocation = 64 << 20;
     /// The fuel of all scripts in one tick.
     tick_fuel = 200_000_000;
@@ -155,21 +155,21 @@ impl Manifest {
         })
     }
 
-    /// How it is looked at.
+    /// The game's projection, from its `view` and its `tile_size`.
     #[inline]
     pub fn projection(&self) -> Projection {
         let usual = if self.perspective == Perspective::Isometric { [32, 16] } else { [16, 16] };
         Projection { perspective: self.perspective, tile: self.tile_size.unwrap_or(usual).map(f64::from).into() }
     }
 
-    /// The orders within which what is nearer is drawn on top.
+    /// The draw orders that are sorted by depth, so that what is nearer is drawn on top.
     pub fn deep_orders(&self) -> Vec<i64> {
         self.sort_by_depth
             .clone()
             .unwrap_or_else(|| Vec::from_iter(self.projection().is_isometric().then_some(DEFAULT_ORDER)))
     }
 
-    /// The full name of every group, in the order of updating. Unless the game lists its groups, breeds can name new ones.
+    /// The full name of every group, in update order. Unless the game lists its groups, breeds can name new ones.
     pub fn all_groups(&self, breeds: &BreedFiles, sources: &Sources) -> IndexSet<String> {
         let named = breeds.groups().filter(|_| self.groups.is_none());
         let named = named.map(|(name, span)| (sources.namespace(span.file), name));
@@ -185,7 +185,7 @@ impl Manifest {
         groups
     }
 
-    /// 0 for the game, and from 1 for the mods as they load.
+    /// A namespace's position in the load order: 0 for the game, and from 1 for the mods.
     pub fn position(&self, namespace: &Namespace) -> usize {
         self.mods.iter().position(|it| Some(&*it.name) == namespace.owner()).map_or(0, |at| at + 1)
     }

@@ -27,7 +27,7 @@ pub use self::tilesets::{Library, Tile};
 /// The bits of a cell that turn its tile: mirrored left to right, top to bottom and across the diagonal. On hexagons
 /// the third turns it by 60 degrees, and the fourth by 120.
 pub const FLIPS: [u32; 4] = [1 << 31, 1 << 30, 1 << 29, 1 << 28];
-/// The others, which are the tile's number.
+/// The bits of a cell that are not flips, which are the tile's number.
 pub const NUMBER: u32 = FLIPS[3] - 1;
 
 /// Custom properties, by name.
@@ -35,23 +35,23 @@ pub type Properties = serde_json::Map<String, Json>;
 
 /// A map.
 pub struct Map {
-    /// Where its cells lie.
+    /// Where the map's cells lie.
     pub grid: Grid,
-    /// The pixel of it that is drawn on its level's position.
+    /// The pixel of the map that is drawn at its level's position.
     pub origin: DVec2,
-    /// The size of a cell on the ground, if it has solid tiles in the game's view.
+    /// The size of a cell on the ground, if the map has solid tiles in the game's view.
     pub ground: Option<DVec2>,
-    /// Its first cell, and one past its last. An infinite map's are those around its tiles.
+    /// The map's first cell, and one past its last. An infinite map's extent is the box around its tiles.
     pub extent: [I64Vec2; 2],
-    /// Whether it can have tiles outside those.
+    /// Whether the map can have tiles outside its extent.
     pub is_infinite: bool,
-    /// From the back, with what their groups do to them.
+    /// The map's layers from the back, with their groups' styles applied.
     pub layers: Vec<Layer>,
-    /// What is behind them.
+    /// The colour behind the layers.
     pub background: Option<Rgba>,
     /// Where the view's middle is when every layer is in its own place.
     pub parallax_origin: DVec2,
-    /// Its own.
+    /// The map's own custom properties.
     pub properties: Properties,
     tilesets: Tilesets,
     /// What stands for each tileset in a save.
@@ -60,37 +60,37 @@ pub struct Map {
 
 /// One of a map's layers.
 pub struct Layer {
-    /// What scripts know it by: the names of its groups and its own, with `/` between. No other has the same.
+    /// The layer's name for scripts: its groups' names and its own, with `/` between. It is unique in the map.
     pub path: String,
-    /// How far its tiles reach out of their cells' boxes.
+    /// How far the layer's tiles reach out of their cells' boxes.
     pub overhang: DVec2,
-    /// How it is drawn.
+    /// How the layer is drawn.
     pub style: LayerStyle,
-    /// What it holds.
+    /// The layer's tiles, objects or image.
     pub content: Content,
 }
 
 /// What a layer shares with the groups around it.
 #[derive(Clone, Copy)]
 pub struct LayerStyle {
-    /// In pixels.
+    /// The layer's offset, in pixels.
     pub offset: DVec2,
-    /// How fast it moves with the camera, where 1 is as the world does.
+    /// How fast the layer moves with the camera, where 1 is as the world does.
     pub parallax: DVec2,
-    /// Red, green, blue and opacity, from 0 to 1.
+    /// The layer's tint: red, green, blue and opacity, from 0 to 1.
     pub tint: [f64; 4],
-    /// Whether it is drawn.
+    /// Whether the layer is drawn.
     pub is_visible: bool,
-    /// Its property `order`.
+    /// The layer's property `order`.
     pub order: Option<i64>,
-    /// Its property `solid`. One that moves against the world never is.
+    /// The layer's property `solid`. A layer with parallax is never solid.
     pub is_solid: Option<bool>,
-    /// Where its offset puts it in the world. In an isometric game, that makes it higher.
+    /// Where the layer's offset puts it in the world. In an isometric game, an upward offset is height.
     pub place: DVec3,
 }
 
 impl LayerStyle {
-    /// The solid parts that a tile has in it.
+    /// The colliders that a tile has in a layer of this style.
     #[inline]
     pub fn colliders<'a>(&self, tile: &'a Tile) -> &'a [TileCollider] {
         match (self.is_solid, &tile.colliders) {
@@ -103,7 +103,7 @@ impl LayerStyle {
 
 /// What a layer holds.
 pub enum Content {
-    /// Tiles.
+    /// The cells of a tile layer.
     Tiles(Cells),
     /// Objects, in the order in which they are drawn.
     Objects(Vec<Object>),
@@ -111,47 +111,47 @@ pub enum Content {
     Image(Option<AtlasId>, [bool; 2]),
 }
 
-/// Something that is placed freely.
+/// An object of a map, which is placed freely and not in a cell.
 pub struct Object {
-    /// What other objects refer to it by.
+    /// The id that other objects refer to this one by.
     pub id: u32,
-    /// What scripts know it by.
+    /// The name that scripts know the object by.
     pub name: String,
-    /// Its own, or else its tile's.
+    /// The object's own class, or else its tile's.
     pub class: String,
-    /// The point that it is turned about, in its layer's pixels.
+    /// The point that the object is rotated about, in its layer's pixels.
     pub anchor: DVec2,
-    /// The top left of the box around it before it is turned, from there.
+    /// The top left of the object's box before rotation, measured from `anchor`.
     pub corner: DVec2,
-    /// That box's width and height.
+    /// The width and height of the object's box before rotation.
     pub size: DVec2,
-    /// In radians, clockwise.
+    /// The object's rotation, in radians, clockwise.
     pub rotation: f64,
-    /// Where it stands in the world, from its layer's place: its middle or, if it is an isometric tile, its foot.
+    /// The object's position in the world, from its layer's place: its middle or, for an isometric tile, its foot.
     pub pos: DVec2,
-    /// The size of the box that it covers there.
+    /// The size of the box that the object covers in the world.
     pub footprint: DVec2,
-    /// Those of a polygon or a line, measured as `pos` is.
+    /// The points of a polygon or a line, measured as `pos` is.
     pub points: Vec<DVec2>,
-    /// The tile that it shows, with its flips.
+    /// The tile that the object shows, with its flips.
     pub tile: Option<(Rc<Tile>, u32)>,
-    /// From 0, if it is hidden, to 1.
+    /// The object's opacity, from 0, if it is hidden, to 1.
     pub opacity: f64,
-    /// Its own, over its template's and its tile's.
+    /// The object's own properties, over its template's and its tile's.
     pub properties: Properties,
-    /// Where it is written.
+    /// Where the object is written.
     pub span: Span,
-    /// The actor that it stands for, if its class is a breed.
+    /// The actor that the object stands for, if its class is a breed.
     pub spawn: Option<Spawn>,
 }
 
 /// The actor that an object stands for.
 pub struct Spawn {
-    /// What it is spawned from.
+    /// The breed that the actor is spawned from.
     pub breed: BreedId,
     /// The fields that are set, by their positions.
     pub fields: Vec<(ComponentId, usize, Value)>,
-    /// Those that are given the actor of another object, with that one's id.
+    /// The fields that are given the actor of another object, each with that object's id.
     pub links: Vec<(ComponentId, usize, u32)>,
 }
 
@@ -191,7 +191,7 @@ impl Map {
         (size - self.grid.cell).max(DVec2::ZERO) + offset.abs()
     }
 
-    /// How far any can.
+    /// How far any tile of the map's tilesets can reach out of its cell's box.
     pub fn overhang(&self) -> DVec2 {
         self.tilesets.iter().map(|(_, it)| self.reach(it.largest, it.offset, true)).fold(DVec2::ZERO, DVec2::max)
     }
@@ -204,7 +204,7 @@ impl Map {
         })
     }
 
-    /// The top left and the bottom right of the picture that Tiled exports: its cells, with room for the layers' offsets.
+    /// The top left and the bottom right of the image that Tiled exports: the cells, with room for layers' offsets.
     pub fn canvas(&self) -> [DVec2; 2] {
         let [min, max] = self.grid.bounds(self.extent);
         let offsets = self.layers.iter().map(|layer| layer.style.offset);

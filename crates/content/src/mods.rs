@@ -10,7 +10,7 @@ use crate::tree::{Entry, Kind, Read};
 use crate::{Files, Manifest, Reader};
 
 const MOST_MODS: usize = 1000;
-/// In bytes.
+/// The longest name of a mod, in bytes.
 const LONGEST_NAME: usize = 100;
 
 /// The files of a mod, or why they cannot be had.
@@ -19,29 +19,29 @@ pub type ModFiles = Result<Box<dyn Files>, Diagnostic>;
 /// The game, or one mod.
 #[derive(Clone)]
 pub struct Package<'a> {
-    /// Its files.
+    /// The package's files.
     pub files: &'a dyn Files,
-    /// What they can name.
+    /// The namespace that decides what the package's files can name.
     pub namespace: Arc<Namespace>,
 }
 
 /// A mod, as a save knows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Mod {
-    /// What others depend on it by.
+    /// The name by which other mods depend on this one.
     pub name: String,
-    /// Any text.
+    /// The mod's version, which may be any text.
     pub version: String,
 }
 
 /// A `mod.toml`.
 struct Written<'a> {
     files: &'a dyn Files,
-    /// Of its name.
+    /// The place of the mod's name.
     span: Span,
     version: String,
     depends: Vec<(String, Span)>,
-    /// Its groups, its start, its input and its declarations.
+    /// The mod's groups, start, input and declarations.
     additions: Manifest,
 }
 
@@ -53,7 +53,7 @@ impl Mod {
 }
 
 impl Manifest {
-    /// Takes in some mods. Gives the package that `reader` is at, which is the game, and then theirs as they load.
+    /// Adds some mods. Gives the package that `reader` is at, which is the game, and then the mods' in load order.
     pub fn add_mods<'a>(&mut self, reader: &mut Reader<'a>, given: &'a [ModFiles]) -> Vec<Package<'a>> {
         let mut packages = vec![reader.package.clone()];
         let mut mods = Mods::new();
@@ -88,7 +88,7 @@ impl Manifest {
         packages
     }
 
-    /// An action that the mod can see already gains its keys.
+    /// Adds what one mod declares. An action that the mod can see already gains the mod's keys.
     fn add(&mut self, additions: &Self, namespace: &Namespace) {
         self.start.extend(additions.start.iter().cloned());
         self.declarations.extend(additions.declarations.iter().cloned());
@@ -147,8 +147,8 @@ impl Written<'_> {
     }
 }
 
-/// Each time, the first mod whose dependencies have all loaded. One that has an error in those is loaded all the same,
-/// so that its other errors are found.
+/// The order in which mods load: each time, the first whose dependencies have all loaded. A mod with an error in its
+/// dependencies is loaded anyway, so that its other errors are found.
 fn order(mods: &Mods<'_>, reader: &mut Reader<'_>) -> Vec<usize> {
     let mut find = |(name, span): &(String, Span)| {
         let found = mods.get_index_of(name).map(|at| (at, *span));

@@ -8,11 +8,11 @@ use crate::{Binding, Manifest, Reader};
 pub struct Preferences {
     /// Actions by their full names, with the keys that take the place of the game's.
     input: Vec<(String, Vec<Binding>)>,
-    /// Of all sound, from 0 to 1.
+    /// The volume of all sound, from 0 to 1.
     pub volume: f64,
-    /// Of the music, on top of that.
+    /// The volume of the music, which multiplies `volume`.
     pub music_volume: f64,
-    /// The share of a stick's or a trigger's way that does nothing.
+    /// The fraction of a stick's or a trigger's travel that does nothing.
     pub dead_zone: f64,
 }
 
@@ -23,10 +23,10 @@ impl Default for Preferences {
 }
 
 impl Preferences {
-    /// Its name in the player's data folder.
+    /// The name of the settings file in the player's data folder.
     pub const PATH: &str = "settings.toml";
 
-    /// Reads it. A key with an error keeps its default.
+    /// Reads the settings file. A key with an error keeps its default.
     pub fn read(reader: &mut Reader<'_>, manifest: &Manifest) -> Self {
         let mut this = Self::default();
         for entry in reader.toml(Self::PATH).unwrap_or_default() {

@@ -18,9 +18,9 @@ pub struct Reader<'a> {
     pub package: Package<'a>,
     /// The text that has been read.
     pub sources: Sources,
-    /// What is wrong with it.
+    /// The errors that have been found.
     pub errors: Diagnostics,
-    /// What may not be meant.
+    /// The warnings: what may not be meant.
     pub warnings: Vec<Diagnostic>,
     /// The bytes that have been read of each kind of [`TEXTS`].
     used: [usize; 3],
@@ -43,7 +43,7 @@ impl<'a> Reader<'a> {
         read.map_err(|error| self.errors.push(*error)).ok()
     }
 
-    /// Visits the files of each package in turn that are under `folders` and have one of these extensions, as they load.
+    /// Visits each package's files that are under `folders` and have one of these extensions, in load order.
     pub fn each(
         &mut self,
         packages: &[Package<'a>],
@@ -84,7 +84,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Systems differ in whether case tells names apart. Whatever would work on only some of them is an error on all.
+    /// The files under a folder that have one of these extensions. Systems differ in whether case tells names apart, so
+    /// whatever would work on only some of them is an error on all.
     fn list(&mut self, folder: &str, extensions: &[&str]) -> Vec<String> {
         let mut paths = self.package.files.list(folder).unwrap_or_else(|error| {
             self.refuse(folder, Diagnostic::new(None, format!("cannot read this folder: {error}")));
@@ -144,7 +145,7 @@ impl<'a> Reader<'a> {
         Span::start_of(file)
     }
 
-    /// Reports an error there.
+    /// Reports an error about a file as a whole.
     pub(crate) fn refuse(&mut self, path: &str, error: Diagnostic) -> Reported {
         let span = Some(self.whole(path));
         self.errors.push(Diagnostic { span, ..error })
@@ -155,7 +156,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Whatever its case.
+/// Whether a path ends in one of these extensions, in any case.
 pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }

@@ -13,16 +13,16 @@ use crate::{Art, Reader, aseprite, has_extension};
 /// The most steps in all the clips of one image.
 const MOST_STEPS: usize = 1 << 20;
 
-/// An image.
+/// An image, as a sprite sheet: its frames, clips and slices.
 #[derive(Clone, Default)]
 pub struct Sheet {
-    /// It has none only after an error.
+    /// The image's frames. There are none only after an error.
     pub frames: Vec<AtlasId>,
-    /// By their tags. That of the tag `""` plays every frame.
+    /// The image's clips, by their tags. The clip of the tag `""` plays every frame.
     pub clips: IndexMap<String, Clip>,
-    /// Each with its name, in the order of their frames.
+    /// The image's slices, each with its name, in the order of their frames.
     pub slices: Vec<(String, Slice)>,
-    /// What cut it up. A mod's image that has none of its own is cut up as the one that it replaces.
+    /// The TOML that cut the image up. A mod's image that has none of its own is cut up as the one that it replaces.
     plan: Vec<Entry>,
 }
 
@@ -60,7 +60,7 @@ fn milliseconds(data: &Data) -> Read<u32> {
     data.within(1..=u16::MAX.into()).map(|it| it as u32)
 }
 
-/// `durations` are those of the image's frames.
+/// Reads one tag of an image's TOML file. `durations` has the milliseconds of each of the image's frames.
 fn read_tag(tag: &Entry, durations: &[u32]) -> Read<Tag> {
     const DIRECTIONS: [&str; 4] = ["forward", "reverse", "ping_pong", "ping_pong_reverse"];
     let frame = |data: &Data| data.within(0..=durations.len() as u64 - 1).map(|it| it as u32);
@@ -96,7 +96,7 @@ impl Sheet {
         format!("{}.toml", path.rsplit_once('.').map_or(path, |(stem, _)| stem))
     }
 
-    /// The image at a path and then, with their names, those of its layers that are asked for. None after an error.
+    /// Reads the image at a path, and then each layer that is asked for, with its name. Gives none after an error.
     pub fn read(reader: &mut Reader<'_>, path: &str, art: &mut Art, replaced: &Self) -> Vec<(String, Self)> {
         let beside = Self::plan_of(path);
         let is_absent = reader.package.files.read(&beside).is_err_and(|it| it.kind() == std::io::ErrorKind::NotFound);
@@ -175,7 +175,7 @@ impl Sheet {
         Ok(sheets)
     }
 
-    /// A frame. Their numbers go round.
+    /// The frame with this number. Numbers outside the range wrap around.
     #[inline]
     pub fn frame(&self, number: i64) -> Option<AtlasId> {
         let at = || number.checked_rem_euclid(self.frames.len() as i64).and_then(|at| self.frames.get(at as usize));

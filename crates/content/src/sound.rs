@@ -9,28 +9,28 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Reader;
 
-/// The most frames in all sounds together. That is 25 minutes at 44,100 Hz.
+/// The most frames in all sounds together: 25 minutes at 44,100 Hz.
 const MOST_FRAMES: usize = 1 << 26;
 
 pub(crate) const ADVICE: &str = "export it from a sound editor as WAV or Ogg Vorbis";
 const DAMAGED: &str = "it is damaged, or neither WAV nor Ogg Vorbis";
 
-/// A sound. Without the feature `sound` it is empty.
+/// A decoded sound, which is empty without the feature `sound`.
 #[derive(Clone, Default)]
 pub struct Sound {
-    /// Frames in a second.
+    /// The sample rate, in frames per second.
     pub rate: u32,
-    /// Left and right, from -1 to 1.
+    /// The samples, left and right, from -1 to 1.
     pub frames: Arc<[[f32; 2]]>,
-    /// Of its file.
+    /// A hash of the sound's file.
     pub digest: u64,
 }
 
-/// The sounds of the last load, by their digests.
+/// The sounds of the last load, by the hashes of their files.
 #[derive(Default)]
 pub struct SoundCache(RefCell<HashMap<u64, Sound>>);
 
-/// One load's use of that.
+/// Decodes the sounds of one load, through a [`SoundCache`].
 pub struct Decoder<'a> {
     cache: &'a SoundCache,
     earlier: HashMap<u64, Sound>,
@@ -38,7 +38,7 @@ pub struct Decoder<'a> {
 }
 
 impl SoundCache {
-    /// Starts a load. What that does not read again is forgotten.
+    /// Starts a load. The sounds that it does not read again are forgotten.
     pub fn renew(&self) -> Decoder<'_> {
         Decoder { cache: self, earlier: self.0.take(), room: MOST_FRAMES }
     }
@@ -70,7 +70,7 @@ fn decode(_: Vec<u8>, _: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
     Ok((1, Vec::new()))
 }
 
-/// Its rate and its frames. It stops once those are more than `room`.
+/// Decodes a sound into its rate and its frames. Stops once there are more frames than `room`.
 #[cfg(feature = "sound")]
 fn decode(bytes: Vec<u8>, room: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
     use symphonia::core::formats::TrackType;

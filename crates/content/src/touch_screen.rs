@@ -12,31 +12,31 @@ const WAYS: [[Key; 3]; 4] = [
     [Up, PadUp, LeftStickUp],
     [Down, PadDown, LeftStickDown],
 ];
-/// So do these, each if the game also has its opposite. Alone, `S` is more likely to save.
+/// The letters for left, right, up and down. Each counts only with its opposite: alone, `S` is more likely to save.
 const LETTERS: [Key; 4] = [A, D, W, S];
-/// An action with one of these is kept away from the thumbs.
+/// The keys of menus. An action with one of them is kept away from the thumbs.
 const MENU_KEYS: [Key; 3] = [Escape, PadStart, PadSelect];
 const MOST_LARGE: usize = 4;
 
 /// A stick and buttons, each with the keys that it holds down.
 #[derive(Debug, PartialEq, Eq)]
 pub struct TouchLayout {
-    /// Left, right, up and down.
+    /// The keys of the stick's left, right, up and down.
     pub stick: [Vec<Key>; 4],
     /// The buttons for a thumb, with their labels.
     pub large: Vec<(String, Vec<Key>)>,
-    /// Those along the top.
+    /// The buttons along the top, with their labels.
     pub small: Vec<(String, Vec<Key>)>,
 }
 
-/// The keys of an action's first binding that is not the mouse's. A touch on the picture is the mouse already.
+/// The keys of an action's first binding that is not the mouse's. A touch on the screen is the mouse already.
 fn keys(bindings: &[Binding]) -> Option<Vec<Key>> {
     let binding = bindings.iter().find(|it| !it.key.is_some_and(Key::is_of_mouse))?;
     Some([&binding.modifiers[..], &[binding.key.unwrap_or(Space)]].concat())
 }
 
 impl TouchLayout {
-    /// That of a game with its mods.
+    /// The layout for a game with its mods.
     pub fn of(manifest: &Manifest) -> Self {
         let named = manifest.touch_buttons.iter().flatten().map(|(name, _)| name);
         let unnamed = manifest.input.keys().filter(|action| !named.clone().any(|it| it == *action));

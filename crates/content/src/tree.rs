@@ -13,7 +13,7 @@ use crate::Reader;
 pub(crate) struct Data {
     pub(crate) kind: Kind,
     pub(crate) span: Span,
-    /// Whether it is a table that is written key by key, with dots or under a heading, and not whole in braces.
+    /// Whether the value is a table that is written key by key, with dots or under a heading, and not in braces.
     pub(crate) is_piecewise: bool,
 }
 
@@ -24,7 +24,7 @@ pub(crate) enum Kind {
     Bool(bool),
     String(String),
     List(Vec<Data>),
-    /// In the order written.
+    /// A table's entries, in the order written.
     Table(Vec<Entry>),
     /// Something that no key takes, in words.
     Other(&'static str),
@@ -104,7 +104,7 @@ impl Data {
         Self { kind, span, is_piecewise: false }
     }
 
-    /// One value, all of which is given one place.
+    /// Parses one TOML value, all of which is given one place.
     pub(crate) fn parse(text: &str, span: Span) -> Option<Self> {
         DeValue::parse(text.trim()).ok().map(|value| data(&value, text.trim(), &|_| span))
     }
@@ -191,14 +191,14 @@ impl Data {
     }
 }
 
-/// Holds a name that is being declared apart from the full names of mods.
+/// Checks that a name which is being declared cannot be taken for a mod's full name.
 pub(crate) fn check_name(name: &str, span: impl Into<Option<Span>>) -> Read<()> {
     let error = || Diagnostic::new(span, format!("a name cannot contain `{QUALIFIER}`")).help("use `_` in its place");
     if name.contains(QUALIFIER) { Err(error().into()) } else { Ok(()) }
 }
 
 impl Entry {
-    /// Its key, as the name of something that it declares.
+    /// The entry's key, as the name of something that it declares.
     pub(crate) fn name(&self) -> Read<String> {
         check_name(&self.key, self.span).map(|()| composed(&self.key).into())
     }

@@ -33,15 +33,15 @@ pub enum Topic {
 }
 
 impl Topic {
-    /// Every one.
+    /// Every topic.
     pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
-    /// Its key.
+    /// The topic's key in the manifest.
     pub fn key(self) -> &'static str {
         self.into()
     }
 
-    /// The kind of thing that it lists.
+    /// The kind of thing that the topic lists.
     pub fn kind(self) -> Kind {
         let name = match self {
             Self::Components => return Kind::Component,
@@ -65,12 +65,12 @@ impl Topic {
         Kind::Name(name.into())
     }
 
-    /// The one that lists a kind of thing.
+    /// The topic that lists a kind of thing.
     pub fn of(kind: &Kind) -> Option<Self> {
         Self::ALL.iter().copied().find(|topic| topic.kind() == *kind)
     }
 
-    /// Whether its things are renamed under `[was]`. The others have a declaration to say `was` in, or keep their keys.
+    /// Whether the topic's things are renamed under `[was]`. Others say `was` in a declaration, or keep their keys.
     pub fn is_renamed_in_manifest(self) -> bool {
         matches!(self.kind(), Kind::Name(_)) && !matches!(self, Self::Breeds | Self::Values)
     }
@@ -84,13 +84,13 @@ impl Topic {
 /// One entry under `[was]` or `[gone]`.
 #[derive(Clone, Debug)]
 pub struct Declaration {
-    /// The table that it is in.
+    /// The table that the entry is in.
     pub topic: Topic,
     /// What a save calls the thing, and where that is written.
     pub old: (String, Span),
-    /// What stands for it now, if anything does.
+    /// The name of what stands for the thing now, if anything does.
     pub new: Option<(String, Span)>,
-    /// Whether it is under `[gone]`.
+    /// Whether the entry is under `[gone]`.
     pub is_gone: bool,
 }
 
@@ -113,7 +113,7 @@ impl Declaration {
         Ok(())
     }
 
-    /// A key's parts may be in one pair of quotes or not, so `Bag.gold` and `door.png` mean what they look like.
+    /// Reads one topic's table. A key's parts may be quoted together or not, so `Bag.gold` and `door.png` just work.
     fn read(topic: Topic, is_gone: bool, prefix: &str, table: &Data, all: &mut Vec<Self>) -> Read<()> {
         for Entry { key, span, value } in table.table()? {
             let key = (format!("{prefix}{}", composed(key)), *span);

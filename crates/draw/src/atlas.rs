@@ -14,7 +14,7 @@ use crate::{DrawList, Font, Pixmap, Primitive, Text};
 
 /// The side of a shared page. An image that is larger gets a page to itself.
 const PAGE_SIDE: u32 = 1024;
-/// The most pages of letters. Past half of that, they are thrown away and drawn again as they are needed.
+/// The most pages of letters. Past half as many, they are thrown away and drawn again as they are needed.
 const LETTER_PAGES: usize = 16;
 
 /// Names an image in the [`Atlas`] that returned it, and means nothing to any other.
@@ -28,22 +28,22 @@ pub struct Texels {
     pub page: u32,
     /// The top left texel.
     pub corner: [u16; 2],
-    /// Width and height.
+    /// The width and height, in texels.
     pub size: [u16; 2],
 }
 
-/// Its texels, and how far from the pen they start.
+/// A letter's texels, and how far from the pen position they start.
 type Letter = (Texels, [i16; 2]);
 
-/// Every image that frames can show. It opens new pages as it needs them, and a clone shares those that it has.
+/// Every image that draw lists can show. The atlas opens new pages as needed, and a clone shares the existing ones.
 #[derive(Clone)]
 pub struct Atlas {
     pages: Vec<Page>,
     images: Vec<AtlasImage>,
     pub(crate) faces: Vec<Face>,
-    /// The built-in font, but for its Hangul.
+    /// The letters of the built-in font, but for its Hangul.
     latin: BTreeMap<char, Texels>,
-    /// The other letters that have been needed. They have pages of their own, after all the others.
+    /// The letters outside `latin` that have been needed. They have pages of their own, after all the others.
     letters: BTreeMap<(Option<Font>, char), Option<Letter>>,
     first_letter_page: Option<usize>,
 }
@@ -94,12 +94,12 @@ impl Atlas {
         AtlasId(self.images.len() as u32 - 1)
     }
 
-    /// Adds a face, for [`font`](Self::font) to find by its position.
+    /// Adds a font face, for [`font`](Self::font) to find by its position.
     pub fn add_face(&mut self, face: Face) {
         self.faces.push(face);
     }
 
-    /// Sees to it that every letter in a frame can be drawn, as far as there is room.
+    /// Sees to it that every letter in a draw list can be drawn, as far as there is room.
     pub fn prepare(&mut self, frame: &DrawList) {
         let first = *self.first_letter_page.get_or_insert(self.pages.len());
         if self.pages.len() > first + LETTER_PAGES / 2 {
@@ -138,7 +138,7 @@ impl Atlas {
         self.pages[page as usize].pixmap.part(corner.map(u32::from), size.map(u32::from))
     }
 
-    /// The pages that regions point into.
+    /// The pages that [`Texels`] point into.
     pub fn pages(&self) -> &[Page] {
         &self.pages
     }
@@ -148,7 +148,7 @@ impl Atlas {
         self.images[image.0 as usize].region
     }
 
-    /// A letter's picture and its offset, unless it is blank. The built-in font has a box for those that it lacks.
+    /// A letter's texels and their offset, unless it is blank. The built-in font has a box for letters that it lacks.
     pub(crate) fn letter(&self, letter: char, font: Option<Font>) -> Option<(Texels, [i16; 2])> {
         let prepared = || self.letters.get(&(font, letter)).copied().flatten();
         match (font, self.latin.get(&letter)) {
@@ -188,12 +188,12 @@ pub struct Page {
 }
 
 impl Page {
-    /// The texels.
+    /// The page's texels.
     pub fn pixmap(&self) -> &Pixmap {
         &self.pixmap
     }
 
-    /// Changes whenever the texels do, even from one atlas to another, so that a GPU knows when to upload them again.
+    /// A hash that changes whenever the texels do, even between atlases, so that a GPU knows when to upload them again.
     pub fn fingerprint(&self) -> u64 {
         self.history.finish()
     }

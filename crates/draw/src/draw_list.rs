@@ -1,6 +1,6 @@
-//! The draw list: everything in one picture, as plain data that any back end can show.
+//! The draw list: everything in one frame, as plain data that any back end can show.
 //!
-//! Scripts choose these numbers, so the door is here: a shape that holds a NaN or an infinity never gets into a frame.
+//! Scripts choose these numbers, so they are checked here: a primitive with a NaN or an infinity never gets in.
 
 use std::ops::Range;
 
@@ -10,42 +10,42 @@ use crate::pixmap::MAX_SIDE;
 use crate::primitive::{DrawnImage, Primitive, Rect, Text};
 use crate::quad::Quad;
 
-/// One picture, as a list of shapes to be drawn from first to last.
+/// One frame, as a list of primitives to be drawn from first to last.
 #[derive(Clone, Debug)]
 pub struct DrawList {
     size: [u32; 2],
     background: Rgba,
-    /// From first to last.
+    /// An entry for each primitive, in drawing order.
     entries: Vec<Entry>,
     /// The poses of sprites, each with where its glyph is. Many sprites can share one, and sorting does not move them.
     looks: Vec<(Pose, Range<u32>)>,
-    /// Each is without its string or its corners, and beside where those are.
+    /// The primitives that are not sprites, each without its string or its corners, and with the range of those.
     others: Vec<(Primitive<'static>, Range<usize>)>,
-    /// Every shape's string, end to end, so that adding a shape allocates nothing once the frame is warm.
+    /// Every primitive's string, end to end, so that adding one allocates nothing once the list is warm.
     strings: String,
-    /// The same for the corners of polygons.
+    /// Every polygon's corners, end to end, so that adding one allocates nothing once the list is warm.
     corners: Vec<[f32; 2]>,
-    /// Those of the shapes in `deep_orders`, after a 0 for all the others.
+    /// The depths of the primitives in `deep_orders`, after a 0 for all the others.
     depths: Vec<f64>,
-    /// The orders within which shapes are sorted by their depth.
+    /// The draw orders within which primitives are sorted by their depth.
     pub deep_orders: Vec<i64>,
-    /// That of the shapes that are added from here on. Greater is on top.
+    /// The depth of the primitives that are added from here on. Greater is on top.
     pub depth: f64,
 }
 
-/// A shape's place in the list. It is all that sorting moves.
+/// A primitive's place in the draw list. Sorting moves only these.
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     order: i64,
-    /// Among the frame's.
+    /// An index into the draw list's `depths`.
     depth: u32,
-    /// Among the looks, or inverted among the others.
+    /// An index into `looks` or, with its bits inverted, into `others`.
     at: i32,
-    /// A sprite's.
+    /// The position of the primitive's centre, if it is a sprite.
     center: [f32; 2],
 }
 
-/// All of a sprite but its place. It holds until its frame is cleared.
+/// A handle to all of a sprite but its position, which is valid until its draw list is cleared.
 #[derive(Clone, Copy, Debug)]
 pub struct Look(i32);
 
@@ -69,7 +69,7 @@ impl Pose {
 }
 
 impl DrawList {
-    /// An empty frame. Each side is held between 1 and [`MAX_SIDE`].
+    /// An empty draw list. Each side is clamped between 1 and [`MAX_SIDE`].
     pub fn new(size: [u32; 2], background: Rgba) -> Self {
         let size = size.map(|side| side.clamp(1, MAX_SIDE));
         Self {
@@ -86,7 +86,7 @@ impl DrawList {
         }
     }
 
-    /// Width and height in logical pixels.
+    /// The frame's width and height, in logical pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
@@ -96,7 +96,7 @@ impl DrawList {
         self.background
     }
 
-    /// Removes every shape and keeps the memory for the next picture.
+    /// Removes every primitive and keeps the memory for the next frame.
     pub fn clear(&mut self) {
         self.entries.clear();
         self.strings.clear();
@@ -106,7 +106,7 @@ impl DrawList {
         self.depths.truncate(1);
     }
 
-    /// Adds a shape, unless it is invisible or one of its numbers is not finite.
+    /// Adds a primitive, unless it is invisible or one of its numbers is not finite.
     pub fn push(&mut self, order: i64, primitive: Primitive) {
         let (primitive, rest) = match primitive {
             Primitive::DrawnImage(sprite) => return self.sprite(order, sprite),
@@ -127,7 +127,7 @@ impl DrawList {
         self.others.push((primitive, rest));
     }
 
-    /// Adds a sprite, likewise.
+    /// Adds a sprite, unless it is invisible or one of its numbers is not finite.
     #[inline]
     pub fn sprite(&mut self, order: i64, sprite: DrawnImage) {
         if let Some(look) = self.look(sprite) {
@@ -135,7 +135,7 @@ impl DrawList {
         }
     }
 
-    /// Notes how a sprite looks, unless it cannot be seen. It adds nothing to the picture.
+    /// Stores a sprite's look for [`place`](Self::place), unless it is invisible. This alone draws nothing.
     #[inline]
     pub fn look(&mut self, sprite: DrawnImage) -> Option<Look> {
         let DrawnImage { image, scale, rotation, tint, flip, glyph, .. } = sprite;
@@ -149,7 +149,7 @@ impl DrawList {
         })
     }
 
-    /// Adds a sprite that looks so.
+    /// Adds a sprite with a stored [`Look`], unless its centre is not finite.
     #[inline(always)]
     pub fn place(&mut self, order: i64, Look(at): Look, center: [f32; 2]) {
         if center[0].is_finite() & center[1].is_finite() {
@@ -173,7 +173,7 @@ impl DrawList {
         self.push(order, Primitive::Rect(Rect { top_left, size, color }));
     }
 
-    /// Adds a line through the pixels in which its ends lie. One of width 1 has one pixel in each row or column.
+    /// Adds a line through the pixels in which its ends lie. A line of width 1 has one pixel in each row or column.
     pub fn line(&mut self, order: i64, ends: [[f32; 2]; 2], width: f32, color: Rgba) {
         let [from, to] = ends.map(|end| end.map(|it| it.floor() + 0.5));
         let (x, y) = (to[0] - from[0], to[1] - from[1]);
@@ -198,7 +198,7 @@ impl DrawList {
         self.push(order, Primitive::Text(string, text));
     }
 
-    /// Puts the lowest order first, and so at the back. Shapes of one order and depth stay as they were added.
+    /// Puts the lowest order first, and so at the back. Primitives of one order and depth stay as they were added.
     pub fn sort(&mut self) {
         self.entries.sort_by_key(|entry| entry.order);
         for &order in &self.deep_orders {
@@ -209,7 +209,7 @@ impl DrawList {
         }
     }
 
-    /// The shapes, from first to last.
+    /// The primitives, from first to last.
     pub fn primitives(&self) -> impl ExactSizeIterator<Item = Primitive<'_>> {
         self.entries.iter().map(|entry| self.primitive(entry))
     }
@@ -219,7 +219,7 @@ impl DrawList {
         Primitive::DrawnImage(pose.at(entry.center, &self.strings[glyph.start as usize..glyph.end as usize]))
     }
 
-    /// Those that are no sprites, in no particular order.
+    /// The primitives that are not sprites, in no particular order.
     pub(crate) fn others(&self) -> impl Iterator<Item = Primitive<'_>> {
         (0..self.others.len()).map(|at| self.other(at))
     }

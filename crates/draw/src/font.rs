@@ -1,6 +1,6 @@
-//! Fonts: the built-in one, whose text can be measured without an atlas, and those of TTF and OTF files.
+//! Fonts: the built-in one, whose text can be measured without an atlas, and the faces of TTF and OTF files.
 //!
-//! `latin.txt` is in blocks: a line that names some letters, then their pictures side by side. `hangul.png` has the
+//! `latin.txt` is in blocks: a line that names some letters, then their bitmaps side by side. `hangul.png` has the
 //! letters that stand alone and then every syllable, in Unicode's order.
 
 use std::sync::LazyLock;
@@ -16,15 +16,15 @@ pub const LINE_HEIGHT: u32 = 10;
 /// Pixels from one letter to the next, of which the last is blank.
 const ADVANCE: u32 = 6;
 const HANGUL_SIDE: u32 = 9;
-/// No letter of a font file is drawn larger than this.
+/// The longest side, in pixels, of a letter that is drawn from a font file.
 const LARGEST_LETTER: f32 = 1024.0;
 
-/// The letter that stands in for those that the font lacks.
+/// The letter that stands in for any that the built-in font lacks.
 pub(crate) const MISSING: char = '□';
 
 const SHEET: &str = include_str!("../fonts/latin.txt");
 
-/// A picture, white on clear, with where its top left lies from the letter's.
+/// A letter's bitmap, white on clear, with the offset of its top left from the letter's.
 pub(crate) type Picture = (Pixmap, [i16; 2]);
 
 /// A letter's position in `hangul.png`.
@@ -65,7 +65,7 @@ impl Face {
         FontArc::try_from_vec(bytes).ok().filter(|font| font.height_unscaled() > 0.0).map(Self)
     }
 
-    /// At so many pixels to the em, which is what other programs call a font's size.
+    /// The face at `size` pixels to the em, which is what other programs call a font's size.
     pub(crate) fn sized(&self, size: u16) -> PxScaleFont<&FontArc> {
         let em = self.0.units_per_em().unwrap_or(self.0.height_unscaled());
         self.0.as_scaled(f32::from(size) * self.0.height_unscaled() / em)
@@ -86,7 +86,7 @@ impl Face {
     }
 }
 
-/// Each letter with its picture, white on clear.
+/// Each letter of `latin.txt` with its bitmap, white on clear.
 pub(crate) fn letters() -> impl Iterator<Item = (char, Pixmap)> {
     let lines: Vec<&str> = SHEET.lines().filter(|line| !line.is_empty()).collect();
     let mut letters = Vec::new();

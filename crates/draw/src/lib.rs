@@ -1,9 +1,9 @@
-//! Internal to Runewheel: what a picture is made of, and how it becomes pixels without a GPU.
+//! Internal to Runewheel: what a frame is made of, and how it becomes pixels without a GPU.
 //!
-//! A game fills a [`DrawList`] with [`Primitive`]s whose images live in an [`Atlas`]. Each shape lowers to [`Quad`]s, the one
+//! A game fills a [`DrawList`] with [`Primitive`]s whose images live in an [`Atlas`]. Each lowers to [`Quad`]s, the one
 //! thing that a renderer has to know how to draw; [`rasterize`] is the renderer that all others are held to.
 //!
-//! Nothing here touches a clock, a thread or the disk, so the same frame gives the same pixels on every platform.
+//! Nothing here touches a clock, a thread or the disk, so one draw list gives the same pixels on every platform.
 
 #![forbid(unsafe_code)]
 

@@ -24,7 +24,7 @@ impl Pixmap {
         Self { size, pixels: vec![color; (size[0] * size[1]) as usize] }
     }
 
-    /// Width and height.
+    /// The image's width and height.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
@@ -70,7 +70,7 @@ impl Pixmap {
         Self { size, pixels: (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [x, y])).map(average).collect() }
     }
 
-    /// A copy of a box of it, which must fit.
+    /// A copy of a box of the image, which must lie inside it.
     pub fn part(&self, corner: [u32; 2], size: [u32; 2]) -> Self {
         let rows =
             (corner[1]..corner[1] + size[1]).flat_map(|y| &self.row(y)[corner[0] as usize..][..size[0] as usize]);

@@ -1,4 +1,4 @@
-//! What a picture is made of.
+//! The primitives that a draw list is made of.
 
 use crate::atlas::AtlasId;
 use crate::color::{Rgba, WHITE};
@@ -8,15 +8,15 @@ use crate::text::Font;
 /// An image, placed by its centre. It is flipped, then scaled, then rotated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DrawnImage<'a> {
-    /// What to draw.
+    /// The image to draw.
     pub image: AtlasId,
-    /// In logical pixels: x right, y down.
+    /// The position of the centre, in logical pixels: x right, y down.
     pub center: [f32; 2],
-    /// Along the image's own x and y. A negative scale mirrors.
+    /// The scale along the image's own x and y. A negative scale mirrors.
     pub scale: [f32; 2],
-    /// Radians, clockwise on the screen.
+    /// The rotation, in radians, clockwise on the screen.
     pub rotation: f32,
-    /// Multiplies every texel.
+    /// The colour that multiplies every texel.
     pub tint: Rgba,
     /// Whether to mirror left to right, and top to bottom.
     pub flip: [bool; 2],
@@ -34,11 +34,11 @@ impl DrawnImage<'_> {
 /// An upright rectangle of one colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect {
-    /// In logical pixels.
+    /// The top left corner, in logical pixels.
     pub top_left: [f32; 2],
-    /// Width and height. Nothing is drawn unless both are positive.
+    /// The width and height. Nothing is drawn unless both are positive.
     pub size: [f32; 2],
-    /// The fill.
+    /// The fill colour.
     pub color: Rgba,
 }
 
@@ -49,16 +49,16 @@ pub struct Text {
     pub pos: [f32; 2],
     /// Which part of each line lies at `pos`.
     pub align: Align,
-    /// Logical pixels to each pixel of the font.
+    /// The scale: logical pixels per pixel of the font.
     pub scale: u32,
-    /// The ink.
+    /// The colour of the letters.
     pub color: Rgba,
-    /// Without one, the built-in font.
+    /// The font, or `None` for the built-in one.
     pub font: Option<Font>,
 }
 
 impl Text {
-    /// In the built-in font at its own size, aligned left.
+    /// Text in the built-in font at its own size, aligned left.
     pub fn new(pos: [f32; 2], color: Rgba) -> Self {
         Self { pos, align: Align::Left, scale: 1, color, font: None }
     }
@@ -72,15 +72,15 @@ impl Text {
 /// A disc or a ring.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Circle {
-    /// In logical pixels.
+    /// The position of the centre, in logical pixels.
     pub center: [f32; 2],
-    /// To its outer edge.
+    /// The distance from the centre to the outer edge.
     pub radius: f32,
-    /// From there inwards. As much as the radius fills it.
+    /// The ring's thickness, inwards from the outer edge. As much as the radius makes a disc.
     pub thickness: f32,
-    /// Multiplies its height, as for one that lies on the ground.
+    /// The factor on the circle's height, as for one that lies on the ground.
     pub squash: f32,
-    /// The fill.
+    /// The fill colour.
     pub color: Rgba,
 }
 
@@ -90,45 +90,45 @@ pub struct Circle {
 pub struct Zoom(pub(crate) f32);
 
 impl Zoom {
-    /// None.
+    /// No zoom: one screen pixel per world pixel.
     pub const ONE: Self = Self(1.0);
     pub(crate) const PARTS: f64 = 2048.0;
 
-    /// The nearest to a factor, from 1/16 to 64.
+    /// The zoom that is nearest to a factor, from 1/16 to 64.
     pub fn new(factor: f64) -> Self {
         let factor = if factor.is_nan() { 1.0 } else { factor.clamp(1.0 / 16.0, 64.0) };
         Self(((Self::PARTS / factor).round() / Self::PARTS) as f32)
     }
 
-    /// The screen's pixels to one of the world's.
+    /// The zoom factor: screen pixels per world pixel.
     #[inline]
     pub fn factor(self) -> f64 {
         1.0 / f64::from(self.0)
     }
 }
 
-/// An image on the world's own grid of pixels, as a tile is. It is not snapped to the screen's, so those that touch in
-/// the world never part or overlap.
+/// An image on the world's own grid of pixels, as a tile is. It is not snapped to the screen's grid, so tile sprites
+/// that touch in the world never part or overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileSprite {
-    /// What to draw.
+    /// The image to draw.
     pub image: AtlasId,
-    /// From the point of the world at the frame's top left to its own, in the world's pixels.
+    /// The offset from the frame's top left to the sprite's, in world pixels.
     pub corner: [f64; 2],
-    /// The world's pixels to one of its own, along its own axes.
+    /// The scale: world pixels per pixel of the image, along the image's own axes.
     pub scale: [f32; 2],
-    /// The camera's.
+    /// The camera's zoom.
     pub zoom: Zoom,
     /// Whether x and y are exchanged, which comes before flipping.
     pub is_transposed: bool,
     /// Whether to mirror left to right, and top to bottom.
     pub flip: [bool; 2],
-    /// Multiplies every texel.
+    /// The colour that multiplies every texel.
     pub tint: Rgba,
 }
 
 impl TileSprite {
-    /// An image as it is.
+    /// A tile sprite that shows an image as it is.
     pub fn new(image: AtlasId, corner: [f64; 2], zoom: Zoom) -> Self {
         Self { image, corner, scale: [1.0; 2], zoom, is_transposed: false, flip: [false; 2], tint: WHITE }
     }
@@ -138,12 +138,12 @@ impl TileSprite {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Align {
-    /// Its left edge.
+    /// The line's left edge.
     #[default]
     Left,
-    /// Its middle.
+    /// The line's middle.
     Center,
-    /// Its right edge.
+    /// The line's right edge.
     Right,
 }
 
@@ -180,7 +180,7 @@ impl Align {
     }
 }
 
-/// One thing in a frame.
+/// One thing in a draw list.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Primitive<'a> {
     /// An image.
@@ -191,14 +191,14 @@ pub enum Primitive<'a> {
     TileSprite(TileSprite),
     /// A disc or a ring.
     Circle(Circle),
-    /// What lies inside some corners, by the even-odd rule.
+    /// A polygon, filled by the even-odd rule.
     Polygon(&'a [[f32; 2]], Rgba),
     /// A string. `\n` starts a new line.
     Text(&'a str, Text),
 }
 
 impl Primitive<'_> {
-    /// Whether the numbers describe something that could be seen.
+    /// Whether the primitive's numbers describe something that could be seen.
     #[inline(always)]
     pub(crate) fn is_drawable(&self) -> bool {
         let finite = |[x, y]: [f32; 2]| x.is_finite() && y.is_finite();

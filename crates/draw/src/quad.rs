@@ -1,7 +1,7 @@
-//! Lowers shapes to quads. All placing, rounding and clipping happens here, once, so renderers cannot disagree on it.
+//! Lowers primitives to quads. All placing, rounding and clipping happens here, once, so renderers cannot disagree.
 //!
-//! Every shape but a stamp has its corner snapped to a whole pixel first. It therefore covers the same pattern of pixels
-//! wherever it stands, and moves without shimmering.
+//! Every primitive but a tile sprite has its corner snapped to a whole pixel first. It therefore covers the same
+//! pattern of pixels wherever it stands, and moves without shimmering.
 
 use std::array::from_fn;
 
@@ -10,8 +10,8 @@ use crate::color::Rgba;
 use crate::primitive::{DrawnImage, Primitive, Text, TileSprite, Zoom};
 use crate::scanline;
 
-/// Round numbers put positions exactly between two pixels, and pixels exactly between two texels, where the last bit of
-/// a float would pick the side. Leaning this many pixels right and down settles every such tie the same way.
+/// A bias, in pixels right and down, that settles every tie the same way. Round numbers put positions exactly between
+/// two pixels, and pixels exactly between two texels, where the last bit of a float would pick the side.
 pub(crate) const LEAN: f64 = 1.0 / 128.0;
 
 /// A box of pixels, and the rule by which each finds its texel.
@@ -28,11 +28,11 @@ pub struct Quad {
     pub source: Texels,
     /// The place in `source` that the top left pixel shows.
     pub origin: [f32; 2],
-    /// How far that place moves for each pixel to the right.
+    /// How far the place in `source` moves for each pixel to the right.
     pub step_x: [f32; 2],
-    /// How far it moves for each pixel down.
+    /// How far the place in `source` moves for each pixel down.
     pub step_y: [f32; 2],
-    /// Multiplies every texel.
+    /// The colour that multiplies every texel.
     pub tint: Rgba,
 }
 
@@ -51,11 +51,12 @@ impl Quad {
 }
 
 impl Primitive<'_> {
-    /// Hands `emit` the quads of whatever part of this shape lies within a frame of the given size.
+    /// Hands `emit` the quads of whatever part of this primitive lies within a frame of the given size.
     #[inline(never)]
     pub fn lower(&self, size: [u32; 2], atlas: &Atlas, mut emit: &mut dyn FnMut(Quad)) {
         let frame_size = size.map(f64::from);
-        let mut fill = |near, far, color| block(near, far, color, atlas, frame_size).into_iter().for_each(&mut emit);
+        let mut fill =
+            |near, far, color| rect_quad(near, far, color, atlas, frame_size).into_iter().for_each(&mut emit);
         let mut run = |row: f64, [left, right]: [f64; 2], color| {
             fill([left - 2.0 * LEAN, row], [right - 2.0 * LEAN, row + 1.0], color)
         };
@@ -80,16 +81,16 @@ impl Primitive<'_> {
 }
 
 impl DrawnImage<'_> {
-    /// Whether it is neither scaled nor turned.
+    /// Whether the image is neither scaled nor rotated.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
         self.scale == [1.0; 2] && self.rotation == 0.0
     }
 
-    /// Such a one needs only whole numbers, which give just what a [`Placement`] would.
+    /// The quad of a plain image. It needs only whole numbers, which give just what a [`Placement`] would.
     #[inline(always)]
     pub(crate) fn plain_quad(&self, frame_size: [u32; 2], atlas: &Atlas) -> Option<Quad> {
-        // A corner further left or up than this is out of the picture. Adding it lets truncation round down.
+        // A corner further left or up than this is off the screen. Adding it lets truncation round down.
         const MARGIN: i32 = 2 * crate::MAX_SIDE as i32;
         let source = atlas.region_of(self.image);
         let along = |axis: usize| {
@@ -110,14 +111,14 @@ impl DrawnImage<'_> {
     }
 }
 
-/// A region of the atlas, set down on the frame. Doubles hold any product of the floats in a shape without overflow.
+/// A region of the atlas, placed on the frame. Doubles hold any product of a primitive's floats without overflow.
 struct Placement {
     source: Texels,
     /// The top left corner before rotation, not yet snapped.
     corner: [f64; 2],
-    /// Negative along an axis that is mirrored.
+    /// The scale, which is negative along an axis that is mirrored.
     scale: [f64; 2],
-    /// About the centre.
+    /// The rotation about the centre, in radians.
     rotation: f64,
     tint: Rgba,
 }
@@ -181,7 +182,8 @@ fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item
     })
 }
 
-/// Unless it is scaled, every number here is a whole count of half [`Zoom::PARTS`] and fits a float, so no renderer rounds any of them.
+/// The quad of a tile sprite. Unless it is scaled, every number here is a whole count of half [`Zoom::PARTS`] and fits
+/// a float, so no renderer rounds any of them.
 fn tile_sprite_quad(tile_sprite: &TileSprite, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
     let source = atlas.region_of(tile_sprite.image);
     let step = f64::from(tile_sprite.zoom.0);
@@ -206,8 +208,8 @@ fn tile_sprite_quad(tile_sprite: &TileSprite, atlas: &Atlas, frame_size: [f64; 2
     Some(Quad { min, max, source, origin, step_x: steps[0], step_y: steps[1], tint: tile_sprite.tint })
 }
 
-/// Snaps both edges, not the size, so that rectangles which share an edge leave no gap.
-fn block(near: [f64; 2], far: [f64; 2], tint: Rgba, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
+/// The quad of a filled rectangle. Both edges are snapped, not the size, so rectangles that share one leave no gap.
+fn rect_quad(near: [f64; 2], far: [f64; 2], tint: Rgba, atlas: &Atlas, frame_size: [f64; 2]) -> Option<Quad> {
     let (min, max) = clip(near.map(snap), far.map(snap), frame_size)?;
     let source = atlas.region_of(Atlas::WHITE);
     Some(Quad { min, max, source, origin: [0.5; 2], step_x: [0.0; 2], step_y: [0.0; 2], tint })

@@ -1,6 +1,6 @@
 //! The CPU rasteriser. It draws in horizontal bands that share nothing, so each stays in cache and can have a thread.
 //!
-//! [`Quad::texel_at`] and [`blend`](crate::blend) define every pixel. The paths here are only quicker ways to the same bytes.
+//! [`Quad::texel_at`] and [`blend`](crate::blend) define every pixel. The paths here only get the same bytes sooner.
 
 mod lanes;
 
@@ -15,12 +15,12 @@ use crate::quad::Quad;
 
 const BAND_ROWS: usize = 64;
 
-/// Draws a frame at its logical size, with its shapes in the order that they stand in.
+/// Renders a draw list at its logical size, with its primitives in the order that they stand in.
 pub fn rasterize(frame: &DrawList, atlas: &Atlas) -> Pixmap {
     rasterize_with(frame, atlas, |bands| bands.into_iter().for_each(Band::draw))
 }
 
-/// The same, but `share` sees to it that each band is drawn.
+/// Renders a draw list as [`rasterize`] does, but `share` must draw each band, which it may do on other threads.
 pub fn rasterize_with(frame: &DrawList, atlas: &Atlas, share: impl FnOnce(Vec<Band<'_>>)) -> Pixmap {
     let mut picture = Pixmap::filled(frame.size(), frame.background());
     let width = frame.size()[0] as usize;
@@ -37,7 +37,7 @@ pub fn rasterize_with(frame: &DrawList, atlas: &Atlas, share: impl FnOnce(Vec<Ba
     picture
 }
 
-/// Some rows of a picture, and the quads that reach into them.
+/// Some rows of a frame, and the quads that reach into them.
 pub struct Band<'a> {
     top: usize,
     width: usize,
@@ -49,12 +49,12 @@ pub struct Band<'a> {
 }
 
 impl Band<'_> {
-    /// How many pixels it will lay on.
+    /// How many pixels the band's quads cover, with overdraw counted.
     pub fn work(&self) -> usize {
         self.quads.iter().map(|quad| self.rows(quad).len() * usize::from(quad.max[0] - quad.min[0])).sum()
     }
 
-    /// Draws it, with the widest vectors that this processor has.
+    /// Draws the band, with the widest vectors that this processor has.
     pub fn draw(self) {
         self.draw_at(Level::new());
     }
@@ -70,7 +70,7 @@ impl Band<'_> {
         quad.min[1].max(self.top as u16)..quad.max[1].min((self.top + BAND_ROWS) as u16)
     }
 
-    /// `gathered` has room for a row of texels.
+    /// Draws the band's part of one quad. `gathered` is scratch space for a row of texels.
     #[inline(always)]
     fn draw_quad<S: Simd>(&mut self, simd: S, quad: &Quad, gathered: &mut [Rgba]) {
         let page = self.atlas.pages()[quad.source.page as usize].pixmap();
@@ -92,7 +92,7 @@ impl Band<'_> {
             }
             return;
         }
-        // Unless it is turned, rows that start at the same texel are the same.
+        // Unless the quad is rotated, rows that start at the same texel are the same.
         let is_upright = quad.step_x[1] == 0.0 && quad.step_y[0] == 0.0;
         let mut last = None;
         for y in rows {

@@ -1,4 +1,4 @@
-//! Circles and polygons as runs of pixels. A pixel belongs to a figure if its middle does.
+//! Circles and polygons as runs of pixels. A pixel belongs to one if its middle does.
 
 use crate::primitive::Circle;
 use crate::quad::LEAN;

@@ -24,7 +24,7 @@ crate::name_id! {
     FontId, "Font"
 }
 
-/// The component that every actor is. The compiler takes the host's first for that.
+/// The component that every actor has. The compiler takes the host's first component for it.
 pub const ACTOR: ComponentId = ComponentId(0);
 
 /// The draw order of whatever does not state one.
@@ -49,15 +49,15 @@ pub(crate) type BodySlots = [u64; Body::SLOTS];
 #[data(offsets)]
 #[non_exhaustive]
 pub struct Body {
-    /// In logical pixels: x right, y down.
+    /// The position, in logical pixels: x right, y down.
     pub pos: DVec2,
-    /// Height above the ground, unless the game is seen from the side.
+    /// The height above the ground, unless the game is seen from the side.
     pub z: f64,
-    /// In radians, clockwise.
+    /// The rotation, in radians, clockwise.
     pub rotation: f64,
-    /// Stretches the sprite.
+    /// The factors that stretch the actor's sprite.
     pub scale: DVec2,
-    /// Without it the actor is paused, hidden and unlisted.
+    /// Whether the actor is active. An inactive actor is paused, hidden and unlisted.
     pub active: bool,
 }
 

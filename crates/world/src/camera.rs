@@ -9,11 +9,11 @@ use crate::ActorId;
 pub struct Camera {
     /// The point of the world that is at the screen's top left.
     pub position: DVec2,
-    /// The screen's pixels to one of the world's.
+    /// The zoom factor: screen pixels per world pixel.
     pub zoom: f64,
-    /// The actor that it keeps in the middle, and the share of the way there that it goes in each tick.
+    /// The actor that the camera centres on, and the fraction of the distance that it closes in each tick.
     pub target: Option<(ActorId, f64)>,
-    /// The top left and the size of the box that it shows nothing outside of.
+    /// The top left and the size of the box that the view must stay inside.
     pub bounds: Option<[DVec2; 2]>,
 }
 
@@ -24,7 +24,7 @@ impl Default for Camera {
 }
 
 impl Camera {
-    /// The nearest zoom that a camera can have.
+    /// The valid zoom that is nearest to `wanted`.
     pub fn zoom_near(wanted: f64) -> f64 {
         if wanted.is_nan() { 1.0 } else { wanted.clamp(1.0 / 16.0, 64.0) }
     }

@@ -1,4 +1,4 @@
-//! Collision: shapes, the search for overlapping pairs, solids, and the character controller that moves among those.
+//! Collision: shapes, the broad phase, solids, and the character controller that moves among the solids.
 
 pub(crate) mod bounds;
 pub(crate) mod broad_phase;

@@ -1,5 +1,5 @@
-//! What is only seen and heard. It is saved and rewound, so that a game looks the same after either, but no script can
-//! read it and it is not hashed.
+//! Cosmetics: what is only seen and heard. They are saved and rewound, so that a game looks the same after either, but
+//! no script can read them and they are not hashed.
 
 use std::collections::VecDeque;
 
@@ -8,15 +8,15 @@ use glam::DVec2;
 use crate::builtin::{ImageId, SoundId};
 use crate::{GroupId, Rng, World};
 
-/// Past this many, the oldest go.
+/// The most bursts at once. Past this, the oldest go.
 const MOST_BURSTS: usize = 20_000;
 
-/// Some particles that were made together. Where each is follows from this alone, so none is ever stored or moved.
+/// The parameters of a burst of particles. Each particle's position follows from them, so none is stored or moved.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the manual describes each field of `Particles` under the same name")]
 pub struct BurstParams {
     pub seed: u64,
-    /// In ticks.
+    /// The burst's age, in ticks.
     pub age: u32,
     pub pos: DVec2,
     pub count: u32,
@@ -48,45 +48,45 @@ impl BurstParams {
     }
 }
 
-/// A spray, with what it names.
+/// A burst of particles: its parameters, its image and its group.
 #[derive(Clone, Debug)]
 pub struct Burst {
-    /// Its numbers.
+    /// The numbers that the particles follow from.
     pub params: BurstParams,
-    /// Without one, each particle is a square.
+    /// The image of each particle. Without one, each is a square.
     pub image: Option<ImageId>,
-    /// It stands still while this is paused.
+    /// The group whose pause freezes the burst.
     pub group: Option<GroupId>,
 }
 
-/// A trembling of the camera that dies away.
+/// A camera shake that dies away.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shake {
-    /// In the screen's pixels, at this moment.
+    /// The current amplitude, in screen pixels.
     pub strength: f64,
-    /// Until it is over.
+    /// The ticks until the shake is over.
     pub ticks: u32,
 }
 
 /// The sound that loops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Music {
-    /// If there is one.
+    /// The sound that is playing, if there is one.
     pub sound: Option<SoundId>,
-    /// 1 is as it was recorded.
+    /// The volume, where 1 is as the sound was recorded.
     pub volume: f64,
-    /// The ticks that the change to this takes.
+    /// The ticks that the fade to this music takes.
     pub fade: u32,
 }
 
-/// All of those.
+/// The state that is only seen and heard: particles, camera shake and music.
 #[derive(Clone, Debug, Default)]
 pub struct Cosmetics {
-    /// Oldest first.
+    /// The bursts of particles, oldest first.
     pub bursts: VecDeque<Burst>,
-    /// The camera's.
+    /// The camera shake.
     pub shake: Shake,
-    /// What is playing.
+    /// The music that is playing.
     pub music: Music,
 }
 
@@ -110,7 +110,7 @@ impl World {
         *shake = Shake { strength: shake.strength * f64::from(left) / f64::from(left + 1), ticks: left };
     }
 
-    /// How far the shake moves the picture in this tick.
+    /// How far the camera shake moves the view in this tick.
     pub fn shaken(&self) -> DVec2 {
         DVec2::from_angle(Rng::new(self.tick).between(0.0..std::f64::consts::TAU)) * self.cosmetics.shake.strength
     }

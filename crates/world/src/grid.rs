@@ -2,38 +2,38 @@
 
 use glam::{DVec2, I64Vec2 as Cell, dvec2};
 
-/// No cell is drawn this many pixels out, where their numbers would overflow.
+/// The distance in pixels from which no cell is drawn, because the cells' coordinates would overflow.
 const FURTHEST: f64 = 1e9;
 
 /// How cells are arranged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layout {
-    /// Rectangles, drawn from the right if the first is true and from the bottom if the second is.
+    /// Rectangles, drawn from the right if the first flag is true and from the bottom if the second is.
     Orthogonal([bool; 2]),
     /// Diamonds. The top corner of cell (0, 0) lies this far right.
     Isometric(f64),
     /// Hexagons or, with no `side`, diamonds, of which every other row or column is shifted.
     Staggered {
-        /// 0 if columns are shifted, and 1 if rows are.
+        /// The stagger axis: 0 if columns are shifted, and 1 if rows are.
         axis: usize,
-        /// Whether it is the even ones.
+        /// Whether the even rows or columns are the shifted ones.
         is_even: bool,
-        /// The length of the sides that lie along that axis.
+        /// The length of the sides that lie along the stagger axis.
         side: f64,
     },
 }
 
-/// A layout with a size.
+/// A layout with a cell size.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
     /// How cells are arranged.
     pub layout: Layout,
-    /// The box around one, in pixels.
+    /// The size of the box around one cell, in pixels.
     pub cell: DVec2,
 }
 
 impl Grid {
-    /// From one staggered cell to the next along each axis, and how far the shifted ones are shifted.
+    /// The step from one staggered cell to the next along each axis, and the offset of the shifted cells.
     fn strides(&self, axis: usize, side: f64) -> (DVec2, DVec2) {
         let (mut stride, mut shift) = (self.cell, DVec2::ZERO);
         stride[axis] = ((self.cell[axis] - side) / 2.0).floor() + side;
@@ -59,7 +59,7 @@ impl Grid {
         self.corner(cell) + self.cell / 2.0
     }
 
-    /// Where a position is that Tiled gives an object. On an isometric map those count along the diamonds' sides.
+    /// Turns the position of a Tiled object into pixels. On an isometric map it counts along the diamonds' sides.
     pub fn project(&self, pos: DVec2) -> DVec2 {
         let Layout::Isometric(origin) = self.layout else { return pos };
         dvec2(pos.x - pos.y, pos.x + pos.y) / self.cell.y * self.cell / 2.0 + dvec2(origin, 0.0)
@@ -102,8 +102,8 @@ impl Grid {
         [min, max + self.cell]
     }
 
-    /// Visits each cell whose box meets another, and a few more around those, in the order in which they are drawn.
-    /// It stops when `visit` gives `None`.
+    /// Visits each cell whose box meets the given box, and a few more around them, in drawing order. The walk stops
+    /// when `visit` gives `None`.
     pub fn each_in(&self, [min, max]: [DVec2; 2], mut visit: impl FnMut(Cell) -> Option<()>) -> Option<()> {
         let range = |from: DVec2, to: DVec2| [from.floor(), to.ceil()].map(|it| it.as_ivec2().as_i64vec2());
         (min.abs().max(max.abs()).max_element() < FURTHEST).then_some(())?;

@@ -11,7 +11,7 @@ crate::name_id! {
 
 /// Something that reaches a game from outside.
 ///
-/// A window or a terminal reports these about keys. The key bindings turn each key into actions, and pass the rest on.
+/// A window or a terminal reports these events for keys. The key bindings turn keys into actions, and pass the rest on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum InputEvent<Control = ActionId> {
     /// A control went down.
@@ -20,7 +20,7 @@ pub enum InputEvent<Control = ActionId> {
     Release(Control),
     /// A control is down without having been pressed: its key was down already when the state was replaced.
     Hold(Control),
-    /// A control has this analogue strength, of at most [`ActionState::FULL`]. A press or a release makes it full again.
+    /// A control has this analogue strength, of at most [`ActionState::FULL`]. A press or a release makes it full.
     Strength(Control, u8),
     /// The mouse has moved to this pixel of the screen, or beyond its edge.
     Mouse([i16; 2]),
@@ -28,7 +28,7 @@ pub enum InputEvent<Control = ActionId> {
     Data(Box<DataChange>),
 }
 
-/// All that reaches one tick.
+/// All the events that reach one tick.
 pub type Input = Vec<InputEvent>;
 
 impl<Control> InputEvent<Control> {
@@ -49,7 +49,7 @@ impl<Control> InputEvent<Control> {
         })
     }
 
-    /// The news of the player's data that the event carries, if it is of that kind.
+    /// The change to the player's data that the event carries, if it is of that kind.
     pub fn data(&self) -> Option<&DataChange> {
         if let Self::Data(change) = self { Some(change) } else { None }
     }
@@ -60,11 +60,11 @@ impl<Control> InputEvent<Control> {
 pub struct ActionState {
     /// Whether the action is down.
     pub held: bool,
-    /// Whether it went down since the last tick, even if it is up again.
+    /// Whether the action went down since the last tick, even if it is up again.
     pub pressed: bool,
-    /// Whether it came up since the last tick.
+    /// Whether the action came up since the last tick.
     pub released: bool,
-    /// How strong it is while it is down.
+    /// The action's analogue strength while it is down.
     pub strength: u8,
 }
 
@@ -88,7 +88,7 @@ impl ActionState {
 /// What scripts can read of the input. It does not change during a tick.
 #[derive(Clone, Debug, Default)]
 pub struct InputState {
-    /// By [`ActionId`]. Those past the end are at their default.
+    /// Each action's state, by [`ActionId`]. Actions past the end are at their default.
     actions: Vec<ActionState>,
     /// Where the mouse is on the screen.
     pub mouse: [i16; 2],
@@ -128,7 +128,7 @@ impl InputState {
         }
     }
 
-    /// The events that make this state when they are [applied](Self::apply) to the default. A save holds those.
+    /// The events that make this state when they are [applied](Self::apply) to the default. A save holds these.
     pub fn to_events(&self) -> Input {
         let Self { actions: _, mouse } = *self;
         let actions = self.active_actions().flat_map(|(id, ActionState { held, pressed, released, strength })| {
@@ -143,7 +143,7 @@ impl InputState {
         actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse))]).flatten().collect()
     }
 
-    /// Hashes all but the actions, which go by their names. What is at its default is left out, so old replays hold.
+    /// Hashes all input but the actions, which go by their names. Defaults are left out, so old replays hold.
     pub(crate) fn digest_devices(&self, digest: &mut StateHasher<'_>) {
         let Self { actions: _, mouse } = *self;
         if mouse != [0; 2] {

@@ -9,8 +9,8 @@ pub type ObjectId = (u32, u32);
 /// What was placed when a map was loaded.
 #[derive(Clone, Debug)]
 pub struct Level {
-    /// The map.
+    /// The map that was loaded.
     pub map: MapId,
-    /// In order, each object that has spawned an actor. It stays listed when that is gone, so it never spawns another.
+    /// Each object that has spawned an actor, in order. It stays listed when the actor is gone, so it never respawns.
     pub objects: Vec<(ObjectId, ActorId)>,
 }

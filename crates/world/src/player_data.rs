@@ -6,22 +6,22 @@ use std::rc::Rc;
 /// Names a save slot or a persistent value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DataKey {
-    /// What stands for the mod that it belongs to, or `""` for the game.
+    /// The name that stands for the mod that the key belongs to, or `""` for the game.
     pub owner: String,
-    /// What scripts call it.
+    /// The name that scripts use for the save slot or the value.
     pub name: String,
 }
 
 /// What can be known of a save without loading it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SaveInfo {
-    /// When it was made, in seconds since 1970 began in UTC.
+    /// When the save was made, in seconds since 1970 began in UTC.
     pub time: i64,
-    /// That moment on the player's clock, as `2030-01-31 18:05`.
+    /// When the save was made by the player's clock, as `2030-01-31 18:05`.
     pub date: String,
     /// The game's `version`.
     pub version: String,
-    /// What the game said of it.
+    /// The game's own description of the save.
     pub note: String,
 }
 
@@ -41,7 +41,7 @@ pub enum PersistentValue {
 }
 
 impl PersistentValue {
-    /// The bytes that it counts as.
+    /// The bytes that the value counts as.
     pub fn size(&self) -> usize {
         match self {
             Self::Int(_) | Self::Float(_) | Self::Bool(_) => size_of::<u64>(),
@@ -51,16 +51,16 @@ impl PersistentValue {
     }
 }
 
-/// News of the player's data, which reaches a tick as input.
+/// A change to the player's data, which reaches a tick as input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DataChange {
-    /// A slot holds this save, or none.
+    /// A save slot holds this save, or none.
     Slot(DataKey, Option<SaveInfo>),
     /// A key has this value, or none.
     Value(DataKey, Option<PersistentValue>),
-    /// The game was saved in a slot, or could not be for this reason.
+    /// The game was saved in a save slot, or could not be for this reason.
     Saved(DataKey, Option<String>),
-    /// The game was loaded from a slot, or could not be for this reason.
+    /// The game was loaded from a save slot, or could not be for this reason.
     Loaded(DataKey, Option<String>),
 }
 
@@ -69,7 +69,7 @@ pub enum DataChange {
 pub struct PlayerData {
     slots: Rc<BTreeMap<DataKey, SaveInfo>>,
     values: Rc<BTreeMap<DataKey, PersistentValue>>,
-    /// By owner, how many values there are and their bytes.
+    /// For each owner, how many persistent values it has and their bytes.
     usage: BTreeMap<String, (usize, usize)>,
 }
 
@@ -84,22 +84,22 @@ fn differences<'a, T: Clone + PartialEq>(
 }
 
 impl PlayerData {
-    /// The slots that hold a save.
+    /// The save slots that hold a save.
     pub fn slots(&self) -> &BTreeMap<DataKey, SaveInfo> {
         &self.slots
     }
 
-    /// What scripts have asked to be remembered.
+    /// The persistent values that scripts have stored.
     pub fn values(&self) -> &BTreeMap<DataKey, PersistentValue> {
         &self.values
     }
 
-    /// How many values an owner has, and their bytes.
+    /// How many persistent values an owner has, and their bytes.
     pub fn usage(&self, owner: &str) -> (usize, usize) {
         self.usage.get(owner).copied().unwrap_or_default()
     }
 
-    /// Fills or empties a slot.
+    /// Fills or empties a save slot.
     pub fn set_slot(&mut self, key: DataKey, info: Option<SaveInfo>) {
         match info {
             Some(info) => Rc::make_mut(&mut self.slots).insert(key, info),
@@ -107,7 +107,7 @@ impl PlayerData {
         };
     }
 
-    /// Sets or drops a value.
+    /// Sets or drops a persistent value.
     pub fn set_value(&mut self, key: DataKey, value: Option<PersistentValue>) {
         let (count, bytes) = self.usage.entry(key.owner.clone()).or_default();
         *count += usize::from(value.is_some());
@@ -120,7 +120,7 @@ impl PlayerData {
         *bytes -= old.as_ref().map_or(0, PersistentValue::size);
     }
 
-    /// Takes in one piece of news.
+    /// Applies one change.
     pub fn apply(&mut self, change: &DataChange) {
         match change.clone() {
             DataChange::Slot(key, info) => self.set_slot(key, info),
@@ -129,7 +129,7 @@ impl PlayerData {
         }
     }
 
-    /// The changes that would make it `other`.
+    /// The changes that would turn this data into `other`.
     pub fn changes_to(&self, other: &Self) -> Vec<DataChange> {
         let slots = differences(&self.slots, &other.slots).map(|(key, info)| DataChange::Slot(key, info));
         slots.chain(differences(&self.values, &other.values).map(|(key, it)| DataChange::Value(key, it))).collect()

@@ -1,25 +1,25 @@
-//! How a game is looked at: which way is up, and where in the picture's plane each place of the world is.
+//! The projection: which way is up, and where each place of the world lies in the screen's plane.
 
 use glam::{DVec2, DVec3, dvec2, dvec3};
 
-/// From where a game is seen.
+/// The direction from which a game is seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Perspective {
-    /// From above. Height lifts things up the picture.
+    /// Seen from above. Height lifts things up the screen.
     #[default]
     TopDown,
-    /// From the side. Up is towards the picture's top, and `z` means nothing.
+    /// Seen from the side. Up is towards the top of the screen, and `z` means nothing.
     Side,
-    /// From above a corner: x goes down to the right, and y down to the left.
+    /// Seen from above a corner: x goes down to the right, and y down to the left.
     Isometric,
 }
 
 /// A perspective with a scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Projection {
-    /// From where it is seen.
+    /// The direction from which the game is seen.
     pub perspective: Perspective,
-    /// The box around a tile in the picture.
+    /// The size of the box around a tile on the screen.
     pub tile: DVec2,
 }
 
@@ -30,20 +30,20 @@ impl Default for Projection {
 }
 
 impl Projection {
-    /// That in which each position is its own point of the picture.
+    /// The identity projection, in which each position is its own point of the screen's plane.
     pub const FLAT: Self = Self { perspective: Perspective::Side, tile: DVec2::ONE };
 
-    /// The world's pixels to a tile, along every axis. Tiled measures an isometric map's ground in the same way.
+    /// World pixels per tile, along every axis. Tiled measures an isometric map's ground in the same way.
     pub fn unit(self) -> f64 {
         self.tile.y
     }
 
-    /// Whether it is seen from above a corner.
+    /// Whether the game is seen from above a corner.
     pub fn is_isometric(self) -> bool {
         self.perspective == Perspective::Isometric
     }
 
-    /// Where a place is in the picture's plane, which the camera moves over.
+    /// Where a place is in the screen's plane, which the camera moves over.
     #[inline]
     pub fn project(self, DVec3 { x, y, z }: DVec3) -> DVec2 {
         match self.perspective {
@@ -53,7 +53,7 @@ impl Projection {
         }
     }
 
-    /// The point of the ground that a point of that plane shows.
+    /// The point of the ground that a point of the screen's plane shows.
     pub fn unproject(self, point: DVec2) -> DVec2 {
         let across = point.x * self.tile.y / self.tile.x;
         if self.is_isometric() { dvec2(point.y + across, point.y - across) } else { point }
@@ -64,26 +64,26 @@ impl Projection {
         if self.is_isometric() { self.tile / self.tile.y * std::f64::consts::FRAC_1_SQRT_2 } else { DVec2::ONE }
     }
 
-    /// The angle on the ground that points to the picture's right.
+    /// The angle on the ground that points to the right of the screen.
     pub fn yaw(self) -> f64 {
         if self.is_isometric() { -std::f64::consts::FRAC_PI_4 } else { 0.0 }
     }
 
-    /// A place or a step on the axes that solids and movers use in every perspective: two along the ground, and then up.
+    /// A place or a step on the axes that solids and movers use in every perspective: two along the ground, then up.
     pub fn upright(self, it: DVec3) -> DVec3 {
         if self.perspective == Perspective::Side { dvec3(it.x, 0.0, -it.y) } else { it }
     }
 
-    /// The reverse.
+    /// The inverse of [`upright`](Self::upright).
     pub fn from_upright(self, it: DVec3) -> DVec3 {
         // Adding zero keeps -0.0 from scripts.
         (if self.perspective == Perspective::Side { dvec3(it.x, -it.z, 0.0) } else { it }) + 0.0
     }
 
-    /// What things are sorted by, where the greater is in front. `front` is the nearest corner of a thing's foot.
+    /// A thing's depth-sorting key, where the greater is in front. `front` is the nearest corner of its footprint.
     ///
-    /// An isometric picture is drawn by rows of cells, each from its lowest thing up. A thing goes with the nearest cell
-    /// that it stands on, so no floor covers its feet, and a wall in that row covers it only if that is higher.
+    /// An isometric scene is drawn by rows of cells, each from its lowest thing up. A thing goes with the nearest cell
+    /// that it stands on, so no floor covers its feet, and a wall in that row covers it only if the wall is higher.
     #[inline]
     pub fn depth(self, front: DVec3) -> f64 {
         const HIGHEST: f64 = 4000.0;

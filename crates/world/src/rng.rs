@@ -1,6 +1,6 @@
-//! The game's generator of chance: SplitMix64. Replays depend on every number, so it is written out here for good.
+//! The random number generator: SplitMix64. Replays depend on every number, so it is written out here for good.
 
-/// A seeded generator, whose whole state is one number.
+/// A seeded random number generator, whose whole state is one number.
 #[derive(Clone, Debug)]
 pub struct Rng(pub(crate) u64);
 
@@ -17,7 +17,7 @@ impl Rng {
         mixed ^ mixed >> 31
     }
 
-    /// One of `0..count`, all equally likely. `count` must not be zero.
+    /// A random number in `0..count`, all equally likely. `count` must not be zero.
     pub fn below(&mut self, count: u64) -> u64 {
         loop {
             let product = u128::from(self.next()) * u128::from(count);
@@ -28,7 +28,7 @@ impl Rng {
         }
     }
 
-    /// The position of one of `len` things, all equally likely, if there are any.
+    /// A random index below `len`, all equally likely, unless `len` is zero.
     pub fn index(&mut self, len: usize) -> Option<usize> {
         (len > 0).then(|| self.below(len as u64) as usize)
     }
@@ -38,12 +38,12 @@ impl Rng {
         (1..len).rev().for_each(|last| swap(last, self.below(last as u64 + 1) as usize));
     }
 
-    /// A float between the two.
+    /// A random float between the ends of a range.
     pub fn between(&mut self, range: std::ops::Range<f64>) -> f64 {
         range.start + self.fraction() * (range.end - range.start)
     }
 
-    /// At least 0.0 and less than 1.0.
+    /// A random float that is at least 0.0 and less than 1.0.
     pub fn fraction(&mut self) -> f64 {
         (self.next() >> 11) as f64 / (1u64 << 53) as f64
     }

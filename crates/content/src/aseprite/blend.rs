@@ -7,7 +7,7 @@ use runewheel_draw::Rgba;
 
 type Color = [i32; 4];
 
-/// The product of two shares of 255.
+/// The product of two fractions of 255.
 pub(super) fn times(a: i32, b: i32) -> i32 {
     let product = a * b + 128;
     ((product >> 8) + product) >> 8
@@ -111,7 +111,7 @@ fn lit(color: [f64; 3], wanted: f64) -> [f64; 3] {
     })
 }
 
-/// Where two channels are equal, Aseprite takes one of them for two ranks and leaves the other as it is. So does this.
+/// Sets a colour's saturation. As in Aseprite, one of two equal channels takes two ranks and the other is unchanged.
 fn saturated(mut color: [f64; 3], wanted: f64) -> [f64; 3] {
     let ([r, g, b], (least, most)) = (color, extremes(color));
     let [lowest, highest] = [least, most].map(|value| color.iter().rposition(|&it| it == value).unwrap_or(0));

@@ -12,7 +12,7 @@ use super::written::{KEYS, Table};
 use crate::tree::{Entry, Kind, Read};
 
 pub(super) struct Changes {
-    /// Of the table's heading.
+    /// The place of the table's heading.
     pub(super) span: Span,
     pub(super) group: Option<(GroupId, Span)>,
     /// Each component with the edits to its fields, or `None` to drop it.
@@ -22,7 +22,7 @@ pub(super) struct Changes {
 
 pub(super) struct Checker<'a> {
     schemas: &'a Schemas<'a>,
-    /// Where a script's has the name of one of the engine's, that comes first.
+    /// The components of each name. Where a script's and one of the engine's share a name, the engine's comes first.
     by_name: HashMap<&'a str, Vec<ComponentId>>,
     errors: &'a mut Diagnostics,
 }
@@ -43,7 +43,7 @@ impl<'a> Checker<'a> {
         read.map_err(|error| self.errors.push(*error)).ok()
     }
 
-    /// A script's component hides the engine's of the same name, wherever that script's other names are seen.
+    /// The component that a key names. A script's hides the engine's of the same name, wherever that script is seen.
     fn component(&self, entry: &Entry) -> Option<ComponentId> {
         let Schemas { sources, notes, .. } = self.schemas;
         let is_seen = |id: &&ComponentId| {

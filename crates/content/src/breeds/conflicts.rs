@@ -13,7 +13,7 @@ use crate::reader::warn;
 
 /// Something that a patch does.
 struct Write {
-    /// As in `Loot.purse.gold`.
+    /// The path of what is written to, as in `Loot.purse.gold`.
     path: String,
     span: Span,
     replaces: bool,
@@ -38,7 +38,7 @@ fn writes(table: &Table, changes: &Changes, types: &Types) -> Vec<Write> {
     writes
 }
 
-/// `tables` are one breed's patches, and `changes` are what those say.
+/// Warns of conflicts among one breed's patches. `tables` are the patches, and `changes` are what they say.
 pub(super) fn find_conflicts(
     breed: &str,
     tables: &[Table],
@@ -48,7 +48,8 @@ pub(super) fn find_conflicts(
 ) {
     let owner = |span: Span| schemas.sources.namespace(span.file).owner();
     let patches = tables.iter().zip(changes).filter(|(table, _)| tables.len() > 1 && owner(table.span).is_some());
-    // The latest write to each path, and whether it drops a component. Those inside one follow it directly, as `.` comes before any letter.
+    // The latest write to each path, and whether it drops a component. The paths inside a path follow it directly, as
+    // `.` comes before any letter.
     let mut latest = BTreeMap::<String, (Span, bool)>::new();
     for Write { path, span, replaces } in patches.flat_map(|(table, it)| writes(table, it, &schemas.module.types)) {
         let inside = path.clone()..format!("{path}/");

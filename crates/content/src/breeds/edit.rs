@@ -31,15 +31,15 @@ enum EditKind {
         remove: Vec<Value>,
         append: Vec<Value>,
     },
-    /// For a struct.
+    /// Edits to some fields of a struct.
     Merge(FieldEdits),
-    /// For some entries of a map, each with its key as written and as a value. The others stay.
+    /// Edits to some entries of a map, each with its key as written and as a value. The other entries stay.
     Entries(Vec<(String, Value, Edit)>),
     /// An edit to the value inside an optional.
     Inside(Box<Edit>),
 }
 
-/// Ints are kept apart, since a float holds only the smaller ones exactly.
+/// The operand of `multiply` or `add`. Ints are kept apart, since a float holds only the smaller ones exactly.
 #[derive(Clone, Copy)]
 enum Number {
     Int(i64),
@@ -61,14 +61,14 @@ impl Number {
 
 /// One of the innermost parts of an edit.
 pub(super) struct Step {
-    /// The fields on the way to it, as in `.purse.gold`.
+    /// The fields on the way to the step, as in `.purse.gold`.
     pub(super) path: String,
     pub(super) span: Span,
-    /// Unless it replaces the value, the names of its operators.
+    /// The names of the step's operators, unless it replaces the value.
     pub(super) operators: Option<String>,
 }
 
-/// Roughly how many values there are in one.
+/// Roughly how many values there are in a value, itself included.
 pub(super) fn size(value: &Value) -> usize {
     const BYTES_PER_VALUE: usize = 32;
     1 + match value {
@@ -81,7 +81,7 @@ pub(super) fn size(value: &Value) -> usize {
 }
 
 impl Edit {
-    /// The work of applying it to a value of some size, in values that are copied.
+    /// The work of applying the edit to a value of some size, in values that are copied.
     pub(super) fn cost(&self, inherited: usize) -> usize {
         match &self.kind {
             EditKind::Set(value) => size(value),
@@ -95,7 +95,7 @@ impl Edit {
         }
     }
 
-    /// Where it removes something that is not in `value`, if it does.
+    /// Where the edit removes something that is not in `value`, if it does.
     pub(super) fn miss(&self, value: &Value) -> Option<Span> {
         match (&self.kind, value) {
             (EditKind::Splice { remove, .. }, Value::Parts(items)) => {
@@ -109,7 +109,7 @@ impl Edit {
         }
     }
 
-    /// Its steps, for a value of type `ty`.
+    /// The edit's steps, for a value of type `ty`.
     pub(super) fn steps(&self, types: &Types, ty: TypeId) -> Vec<Step> {
         let operators = match (&self.kind, &types[ty]) {
             (EditKind::Inside(edit), &Type::Optional(payload)) => return edit.steps(types, payload),
@@ -151,7 +151,7 @@ pub(super) fn operators<'a>(entries: &'a [Entry], names: [&str; 2], ty: &str) ->
 }
 
 impl Schemas<'_> {
-    /// Only a patch can set single entries of a map.
+    /// Reads an edit to a value of type `ty`. Only a patch can set single entries of a map.
     pub(super) fn edit(&self, data: &Data, ty: TypeId, is_patch: bool) -> Read<Edit> {
         let types = &self.module.types;
         let kind = match (&types[ty], &data.kind) {
@@ -215,7 +215,7 @@ impl Editor<'_> {
         Component { id, fields: self.defaults.components[id.index()].clone() }
     }
 
-    /// After an error the field's value is not known.
+    /// Applies an edit to one field of a component. After an error the field's value is not known.
     pub(super) fn edit_field(self, component: &mut Component, at: usize, edit: &Edit) -> Read<()> {
         let record = &self.types.components[component.id.index()];
         let fields = &mut component.fields;
@@ -227,7 +227,7 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// What `inherited` becomes.
+    /// The value that an edit makes of `inherited`.
     pub(super) fn apply(self, edit: &Edit, inherited: Option<Value>, ty: TypeId) -> Read<Value> {
         let error = |message: &str, help: &str| Box::new(Diagnostic::new(edit.span, message).help(help));
         let too_large = || error("the result is too large", "use a smaller factor");

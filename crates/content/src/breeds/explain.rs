@@ -10,13 +10,13 @@ use super::{Breed, Defaults, Room, json};
 
 /// A game that has loaded, as far as its breeds are concerned.
 pub struct Explainer<'a> {
-    /// All of them.
+    /// All of the game's breeds.
     pub breeds: &'a [Breed],
-    /// Its scripts.
+    /// The game's compiled scripts.
     pub program: &'a Program,
-    /// Where fields start from.
+    /// The default of each field.
     pub defaults: &'a Defaults,
-    /// Its files.
+    /// The game's source files.
     pub sources: &'a Sources,
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use super::Breed;
 
 impl Breed {
-    /// `breeds` by name, each with its group and every field of its components.
+    /// The JSON of `breeds` by name, each with its group and every field of its components.
     pub fn to_json<'a>(breeds: impl IntoIterator<Item = &'a Self>, program: &Program) -> String {
         let breeds = breeds.into_iter().map(|breed| {
             let components = breed.components.iter().map(|component| {

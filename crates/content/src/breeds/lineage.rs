@@ -1,4 +1,4 @@
-//! Who descends from whom.
+//! The ancestry of breeds: which descends from which.
 
 use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::Span;
@@ -13,14 +13,14 @@ const MAX_ANCESTORS: usize = 500;
 /// The kin of one breed, by their positions.
 pub(super) struct Family {
     pub(super) parents: Vec<usize>,
-    /// Its ancestors and then itself: depth first, left to right, each once and before its descendants.
+    /// The breed's ancestors and then itself: depth first, left to right, each once and before its descendants.
     pub(super) lineage: Vec<usize>,
-    /// Whether all of those are there, and none is in a cycle.
+    /// Whether all of the breed's ancestors exist, and none is in a cycle.
     pub(super) is_sound: bool,
 }
 
 impl BreedFiles {
-    /// That of each breed, in an order in which each follows its parents.
+    /// The family of each breed, in an order in which each breed follows its parents.
     pub(super) fn families(&self, room: &Room, errors: &mut Diagnostics) -> Read<Vec<Family>> {
         let parents: Vec<Vec<_>> =
             self.breeds.values().map(|it| it.parents.iter().map(|it| self.parent(it, errors)).collect()).collect();

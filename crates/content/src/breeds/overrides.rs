@@ -1,4 +1,4 @@
-//! What a map's objects spawn: each one's class as a breed, and its properties as values of that one's fields.
+//! What a map's objects spawn: each object's class as a breed, and its properties as values of the breed's fields.
 
 use glam::{DVec2, Vec2Swizzles};
 use runewheel_lang::{Diagnostic, Diagnostics, composed};

@@ -37,7 +37,7 @@ impl Room {
 
 struct Resolver<'a> {
     schemas: &'a Schemas<'a>,
-    /// The siblings of each component.
+    /// The siblings that each component needs.
     needs: Vec<Vec<ComponentId>>,
     room: &'a Room,
     warnings: &'a mut Vec<Diagnostic>,
@@ -90,7 +90,7 @@ impl BreedFiles {
 }
 
 impl Resolver<'_> {
-    /// The error is that there is no more room.
+    /// Resolves every breed. The only error that is returned is that there is no more room.
     fn resolve(&mut self, files: &BreedFiles, breeds: &mut [Breed]) -> Read<()> {
         let ids = |positions: &[usize]| positions.iter().map(|&at| BreedId(at as u32)).collect();
         for family in files.families(self.room, self.errors)? {
@@ -195,7 +195,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// A breed that can be spawned has a value for every field, and every sibling that its components need.
+    /// Checks that a spawnable breed has a value for every field, and every sibling that its components need.
     fn check_complete(&self, breed: &Breed, problems: &mut Vec<Diagnostic>) {
         let module = self.schemas.module;
         let name = |id: ComponentId| &module.types.components[id.index()].name;

@@ -37,7 +37,7 @@ impl Schemas<'_> {
         })
     }
 
-    /// TOML has no `none`, so `false` stands for it wherever it cannot be meant as itself.
+    /// Whether some data means `none`. TOML has no such value, so `false` stands for it wherever no bool is wanted.
     pub(super) fn is_none(&self, data: &Data, payload: TypeId) -> bool {
         matches!(data.kind, Kind::Bool(false)) && payload != TypeId::BOOL
     }
@@ -71,7 +71,7 @@ impl Schemas<'_> {
         }
     }
 
-    /// TOML's keys are all strings, so one of another type is read from its text.
+    /// Reads a map's key. TOML's keys are all strings, so a key of another type is parsed from its text.
     pub(super) fn key(&self, entry: &Entry, ty: TypeId) -> Read<Value> {
         let parsed = match ty {
             TypeId::INT => entry.key.parse().map(Kind::Int).ok(),
@@ -81,7 +81,7 @@ impl Schemas<'_> {
         self.value(&Data::new(parsed.unwrap_or_else(|| Kind::String(entry.key.clone())), entry.span), ty)
     }
 
-    /// `"Idle"`, `{ Chase = 2.5 }` or `{ Patrol = [1, 2] }`.
+    /// Reads an enum's variant: `"Idle"`, `{ Chase = 2.5 }` or `{ Patrol = [1, 2] }`.
     fn variant(&self, data: &Data, ty: TypeId) -> Read<Value> {
         let types = &self.module.types;
         let Type::Enum(id) = types[ty] else { unreachable!("only called for enums") };

@@ -13,22 +13,22 @@ use crate::{Package, Reader};
 /// The keys that belong to a breed itself.
 pub(super) const KEYS: [&str; 5] = ["parent", "abstract", "group", "patch", "was"];
 
-/// A breed.
+/// A breed as it is written, before it is resolved.
 #[derive(Default)]
 pub(super) struct Written {
     pub(super) is_abstract: bool,
     pub(super) parents: Vec<(String, Span)>,
-    /// Another patch may remove one again.
+    /// The parents that patches have removed. Another patch may remove one of them again.
     removed_parents: Vec<String>,
     former_names: Vec<(String, Span)>,
-    /// Its own table, and then its patches in the order of their mods.
+    /// The breed's own table, and then its patches in the order of their mods.
     pub(super) tables: Vec<Table>,
 }
 
 pub(super) struct Table {
     pub(super) span: Span,
     pub(super) group: Option<(String, Span)>,
-    /// Those of the breed's own keys that it gives a value outright.
+    /// The breed's own keys, such as `parent`, that this table gives a value outright.
     pub(super) keys: Vec<(String, Span)>,
     pub(super) components: Vec<Entry>,
 }
@@ -42,7 +42,7 @@ pub struct BreedFiles {
 }
 
 impl BreedFiles {
-    /// Reads every file under `breeds/`. Breeds' names are global, so patches wait until all of those are known.
+    /// Reads every file under `breeds/`. Breeds' names are global, so patches wait until all names are known.
     pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>]) -> Self {
         let mut files = Self::default();
         let mut patches = Vec::new();
@@ -91,7 +91,7 @@ impl BreedFiles {
         }
     }
 
-    /// Adds the breed of the actors that stand for maps. It has nothing, and is placed at `span`.
+    /// Adds the breed of the actors that stand for maps. The breed has no components, and is placed at `span`.
     pub fn add_map_breed(&mut self, span: Span) {
         let table = Table { span, group: None, keys: Vec::new(), components: Vec::new() };
         self.breeds.entry(Breed::OF_MAPS.into()).or_default().tables.push(table);
@@ -102,7 +102,7 @@ impl BreedFiles {
         self.breeds.keys().cloned().collect()
     }
 
-    /// Each `was`. A name that is still in use, or that two claim, is an error.
+    /// The renames that the breeds' `was` keys declare. A name that is still in use, or that two claim, is an error.
     pub fn renames(&self, errors: &mut Diagnostics) -> Vec<Rename> {
         let (mut renames, mut claimed) = (Vec::new(), IndexSet::new());
         for (new, breed) in &self.breeds {

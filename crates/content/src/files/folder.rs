@@ -47,7 +47,7 @@ impl Folder {
         real.starts_with(root).then_some(real).ok_or_else(|| io::Error::other(leaves()))
     }
 
-    /// The mods in its `mods/`, in the order of their names, and then those at `others`. Each is opened once.
+    /// The mods in the folder's `mods/`, in the order of their names, then the mods at `others`. Each is opened once.
     pub fn mods(&self, others: &[PathBuf]) -> Vec<ModFiles> {
         let folder = self.0.join("mods");
         let mut mods = Vec::new();

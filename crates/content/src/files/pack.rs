@@ -13,7 +13,7 @@ use crate::ModFiles;
 
 const FORMAT: Format = Format { magic: b"\x89RWPAK\r\n", version: 1, noun: "packed game" };
 const LARGEST_PACK: u64 = 1 << 30;
-/// After a pack in a program come its length and its magic again.
+/// The bytes that follow a pack in a program: its length, and its magic again.
 const TRAILER: i64 = 16;
 
 /// Files in memory, by their paths.
@@ -22,9 +22,9 @@ pub type Contents = BTreeMap<String, Vec<u8>>;
 /// The files of a game and of its mods.
 #[derive(Default)]
 pub struct Pack {
-    /// The game's.
+    /// The game's files.
     pub game: Contents,
-    /// Each mod's, in the order in which they were given.
+    /// Each mod's files, in the order in which the mods were given.
     pub mods: Vec<Contents>,
 }
 
@@ -62,7 +62,7 @@ impl<'a, F: std::ops::Deref<Target = dyn Files + 'a>> Files for Witness<F> {
 }
 
 impl Pack {
-    /// All that `load` reads of a game and its mods, with what it gives. If it `transcodes`, all text becomes UTF-8.
+    /// Packs all that `load` reads of a game and its mods, and gives its result. With `transcodes`, text becomes UTF-8.
     pub fn gather<T>(
         game: &dyn Files,
         mods: Vec<ModFiles>,
@@ -77,18 +77,18 @@ impl Pack {
         (Self { game: game.copies.take(), mods: copies.iter().map(|it| it.take()).collect() }, loaded)
     }
 
-    /// The same files always give the same bytes.
+    /// Encodes the pack. Equal files always give equal bytes.
     pub fn to_bytes(&self) -> io::Result<Vec<u8>> {
         let bytes = FORMAT.encode_file(&(&self.game, &self.mods));
         if bytes.len() as u64 > LARGEST_PACK { Err(too_large(LARGEST_PACK)) } else { Ok(bytes) }
     }
 
-    /// Reads those.
+    /// Decodes a pack from the bytes of [`to_bytes`](Self::to_bytes).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
         FORMAT.decode_file(bytes).map(|(game, mods)| Self { game, mods })
     }
 
-    /// What to put at the end of a program, so that it holds this.
+    /// The bytes to put at the end of a program, so that it holds this pack.
     pub fn to_tail(&self) -> io::Result<Vec<u8>> {
         let mut bytes = self.to_bytes()?;
         bytes.extend((bytes.len() as u64).to_le_bytes().iter().chain(FORMAT.magic));

@@ -14,7 +14,7 @@ use crate::Mod;
 pub(super) const LARGEST_ZIP: u64 = 256 << 20;
 const MOST_ENTRIES: usize = 10_000;
 
-/// A zip.
+/// A zip archive in memory, as a source of files.
 pub(super) struct Zip {
     /// What errors show before a path.
     name: String,

@@ -7,7 +7,7 @@ use strum::VariantNames;
 use super::{EDITION, FASTEST, Limits, Manifest, VIEWS};
 use crate::{Key, Topic};
 
-/// One of these, or a list of them.
+/// The schema of a value that is either `one` or a list of such.
 fn several(one: Value) -> Value {
     json!({ "anyOf": [one, { "type": "array", "items": one }] })
 }
@@ -45,20 +45,20 @@ pub(super) fn keys() -> Map<String, Value> {
     };
     described([
         ("title", "The title of the window or the page.", text()),
-        ("id", "What saves and the player's data know the game by. It never changes.", text()),
-        ("version", "Which of the game's versions this is. A save of an earlier one runs its migrations.", version),
+        ("id", "What saves and the player's data know the game by. This id never changes.", text()),
+        ("version", "The game's version. A save of an earlier one runs its migrations.", version),
         ("was", "Old names, as `new = \"old\"`.", topics(Topic::is_renamed_in_manifest)),
         ("gone", "What saves may hold that is gone, as `old = false` or `old = \"replacement\"`.", topics(|_| true)),
-        ("size", "The picture's width and height, in logical pixels.", size()),
-        ("terminal_cell", "The pixels to a character, where a terminal shows glyphs.", size()),
-        ("edition", "The rules of the simulation.", within(1, EDITION)),
-        ("tick_rate", "Ticks in a second.", within(1, FASTEST)),
-        ("background", "What the picture is cleared to.", color),
+        ("size", "The screen's width and height, in logical pixels.", size()),
+        ("terminal_cell", "The pixels per character, in a terminal that shows glyphs.", size()),
+        ("edition", "The edition of the simulation's rules.", within(1, EDITION)),
+        ("tick_rate", "The number of ticks in a second.", within(1, FASTEST)),
+        ("background", "The colour that the screen is cleared to.", color),
         ("view", "How the game is seen.", json!({ "enum": VIEWS })),
-        ("tile_size", "The tile that movers count in.", size()),
+        ("tile_size", "The size in pixels of the tile that movers count in.", size()),
         (
             "sort_by_depth",
-            "The orders within which the lower is drawn in front.",
+            "The draw orders that are sorted by depth, so that what is nearer is drawn on top.",
             json!({ "type": "array", "items": { "type": "integer" } }),
         ),
         ("groups", "All groups, in the order in which they are updated.", names()),
@@ -70,7 +70,7 @@ pub(super) fn keys() -> Map<String, Value> {
 }
 
 impl Manifest {
-    /// The text of the schema.
+    /// The JSON Schema of `game.toml`, as text.
     pub fn schema() -> String {
         let plain = [Key::VARIANTS, &["Any"]].concat();
         let combined = format!(r"^\s*((Ctrl|Shift|Alt)\s*\+\s*)*({})\s*$", plain.join("|"));

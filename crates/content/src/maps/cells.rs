@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::document::{Node, Parsed, whole};
 
-/// Cells are kept in squares of this side, as Tiled keeps them, and only where there are tiles.
+/// The side of the squares that cells are kept in, as Tiled keeps them. Only squares with tiles are stored.
 const SIDE: i64 = 16;
 /// The most cells in all the layers of a game's maps.
 pub(super) const MOST_CELLS: usize = 1 << 25;
@@ -24,7 +24,7 @@ fn place(cell: I64Vec2) -> (I64Vec2, usize) {
 }
 
 impl Cells {
-    /// A tile's number with its flips, or 0.
+    /// The tile number in a cell, with its flips, or 0 if the cell is empty.
     #[inline]
     pub fn get(&self, cell: I64Vec2) -> u32 {
         let (square, at) = place(cell);
@@ -36,7 +36,7 @@ impl Cells {
         self.0.keys().map(|&first| [first, first + SIDE])
     }
 
-    /// `count` has the cells so far. `is_known` tells whether there is a tile for a cell.
+    /// Reads a layer's cells. `count` has the cells so far, and `is_known` tells whether a cell's tile exists.
     pub(super) fn read(layer: Node<'_>, count: &mut usize, mut is_known: impl FnMut(u32) -> bool) -> Parsed<Self> {
         let mut this = Self::default();
         let name = layer.text("name");

@@ -1,4 +1,4 @@
-//! What is solid in a tile: by its properties, or by the shapes of Tiled's collision editor.
+//! Tile colliders: what is solid in a tile, by its properties or by the shapes of Tiled's collision editor.
 
 use glam::{DVec2, DVec3, dvec2};
 use runewheel_world::{Perspective, Projection, SolidBox};
@@ -10,18 +10,18 @@ use super::{FLIPS, Tile};
 /// One solid part of a tile.
 #[derive(Clone, Copy, Debug)]
 pub struct TileCollider {
-    /// The box around a shape, in the tile's pixels. Without one it fills its cell.
+    /// The box around the collider's shape, in the tile's pixels. Without one, the collider fills its cell.
     area: Option<[DVec2; 2]>,
-    /// In tiles or, seen from the side, as a share of its area.
+    /// The collider's height, in tiles or, seen from the side, as a fraction of `area`.
     height: Option<f64>,
-    /// The way that its top rises, and the height of that one's low end.
+    /// The direction in which the collider's top rises, and the height of its low end.
     slope: Option<(DVec2, f64)>,
-    /// The same by its shape, which only counts from the side.
+    /// The slope that the collider's shape gives it, in the form of `slope`. It only counts in a side view.
     wedge: Option<(DVec2, f64)>,
     is_one_way: bool,
 }
 
-/// A property that says yes or no, of whichever type it has been given.
+/// Reads a property that says yes or no, whether it is a bool or a string.
 pub(super) fn flag(property: Option<&Json>) -> Option<bool> {
     property.and_then(|it| it.as_bool().or_else(|| it.as_str()?.parse().ok()))
 }
@@ -48,7 +48,7 @@ fn shape(object: Node<'_>) -> Parsed<TileCollider> {
 impl TileCollider {
     pub(super) const WHOLE: Self = Self { area: None, height: None, slope: None, wedge: None, is_one_way: false };
 
-    /// A tile's, unless it says nothing of being solid.
+    /// Reads a tile's colliders, unless the tile says nothing of being solid.
     pub(super) fn read(tile: Node<'_>) -> Parsed<Option<Vec<Self>>> {
         const SLOPES: [(&str, DVec2); 4] =
             [("left", DVec2::NEG_X), ("right", DVec2::X), ("up", DVec2::NEG_Y), ("down", DVec2::Y)];
@@ -82,14 +82,14 @@ impl TileCollider {
         })
     }
 
-    /// In tiles.
+    /// The height of the lowest point of the collider's top, in tiles.
     pub fn lowest_top(self) -> f64 {
         self.height.map_or(SolidBox::FAR, |height| self.slope.map_or(height, |(_, low)| low))
     }
 
-    /// It as a block, in a cell of some size whose least corner is at a place. `cell` has its tile's flips.
+    /// The collider as a solid box, in a cell of `size` whose least corner is `corner`. `cell` has the tile's flips.
     pub fn solid_box(self, tile: &Tile, cell: u32, projection: Projection, (corner, size): (DVec3, DVec2)) -> SolidBox {
-        // In shares of its cell.
+        // A point of the tile, in fractions of its cell.
         let inside = |point: DVec2| {
             ((point + tile.offset + dvec2(0.0, size.y - tile.size.y)) / size).clamp(DVec2::ZERO, DVec2::ONE)
         };

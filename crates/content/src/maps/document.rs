@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::{Properties, xml};
 use crate::{LARGEST_FILE, Reader};
 
-/// No position or offset of a map's is larger, so that none overflows what is worked out from it.
+/// The largest position or offset in a map, so that nothing that is worked out from one overflows.
 const LARGEST: f64 = 1e9;
 
 pub(super) struct Document {
@@ -38,11 +38,11 @@ impl Document {
     }
 }
 
-/// An element or an object.
+/// An XML element or a JSON object in one of Tiled's files.
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
     pub(super) json: &'a Json,
-    /// Where its missing keys are looked for.
+    /// The template in which the node's missing keys are looked for.
     pub(super) template: Option<&'a Json>,
     pub(super) document: &'a Document,
 }
@@ -52,9 +52,9 @@ pub(super) struct Flaw {
     message: String,
     help: Option<String>,
     file: FileId,
-    /// Where its element starts, in XML.
+    /// Where the node's element starts, in XML.
     start: usize,
-    /// Some text from there on that it is about.
+    /// The text that the flaw is about, which is searched for from `start` on.
     needle: String,
 }
 
@@ -116,7 +116,7 @@ impl<'a> Node<'a> {
         number.filter(|it| it.abs() <= LARGEST).ok_or_else(|| self.mismatch(key, "a number within a billion"))
     }
 
-    /// One that is whole, and is 0 if it is not given.
+    /// Reads a whole number of at least `least`. A missing key counts as 0.
     pub(super) fn whole(self, key: &str, least: u32) -> Parsed<u32> {
         let number = if self.get(key).is_null() { Some(0) } else { whole(self.get(key)) };
         number.filter(|&it| it >= least).ok_or_else(|| self.mismatch(key, &format!("a whole number from {least}")))
@@ -126,12 +126,12 @@ impl<'a> Node<'a> {
         Ok(DVec2::new(self.number(x, default)?, self.number(y, default)?))
     }
 
-    /// As in Tiled, one that cannot be read is none.
+    /// Reads a colour. As in Tiled, one that cannot be read is none.
     pub(super) fn color(self, key: &str) -> Option<Rgba> {
         color(self.text(key))
     }
 
-    /// The position of its value among some, of which the first is the default.
+    /// The position of a key's value among `choices`, of which the first is the default.
     pub(super) fn choice(self, key: &str, choices: &[&str]) -> Parsed<usize> {
         let text = self.text(key);
         let unknown = || {
@@ -141,7 +141,7 @@ impl<'a> Node<'a> {
         choices.iter().position(|it| *it == text || text.is_empty()).ok_or_else(unknown)
     }
 
-    /// Tiled has called this both `type` and `class`.
+    /// The node's class, which Tiled writes as either `type` or `class`.
     pub(super) fn class(self) -> &'a str {
         let keys = [self.json].into_iter().chain(self.template).flat_map(|it| [&it["class"], &it["type"]]);
         keys.filter_map(Json::as_str).find(|it| !it.is_empty()).unwrap_or_default()
@@ -157,7 +157,7 @@ impl<'a> Node<'a> {
         lists.flatten().filter_map(|it| Some((it["name"].as_str()?.into(), plain(&it["value"])))).collect()
     }
 
-    /// The path of a file that it names, from the top of the game.
+    /// The path of the file that a key names, from the top of the game.
     pub(super) fn path(self, key: &str) -> String {
         let written = self.text(key).replace('\\', "/");
         let folder = self.document.path.rsplit_once('/').filter(|_| !is_absolute(&written));

@@ -7,7 +7,7 @@ use super::{Map, NUMBER};
 
 /// What stands for one of a map's tilesets in a save.
 pub(super) struct Mark {
-    /// No other of the map's has it.
+    /// The tileset's name, made unique in its map.
     name: String,
     number: u32,
 }
@@ -18,24 +18,24 @@ impl Mark {
     }
 }
 
-/// All that tells which tile one is. An edit seldom changes more than a part of it.
+/// All that identifies a tile. An edit seldom changes more than a part of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TileIdentity {
-    /// The name of its tileset.
+    /// The name of the tile's tileset.
     pub tileset: String,
-    /// Its number in that.
+    /// The tile's number in its tileset.
     pub id: u32,
-    /// Its class, or `""`.
+    /// The tile's class, or `""`.
     pub class: String,
-    /// Its column and its row, if it is cut from a sheet.
+    /// The tile's column and row, if it is cut from a sheet.
     pub cell: Option<[u32; 2]>,
-    /// A hash of its pixels.
+    /// A hash of the tile's pixels.
     pub pixels: u64,
 }
 
 impl TileIdentity {
-    /// How likely it is that `other` is the same tile after an edit. At 0 it is not.
-    pub fn content_hash(&self, other: &Self) -> u32 {
+    /// A score of how likely `other` is to be this tile after an edit. At 0 it is another tile.
+    pub fn likeness(&self, other: &Self) -> u32 {
         let is_same_set = self.tileset == other.tileset;
         let has_same_class = self.class == other.class;
         let has_same_pixels = self.pixels == other.pixels;
@@ -62,7 +62,7 @@ impl Map {
         xxh3_64(tileset.as_bytes()) as u32 >> 1 | 1
     }
 
-    /// The names of its tilesets.
+    /// The names of the map's tilesets.
     pub fn tileset_names(&self) -> impl Iterator<Item = &str> {
         self.marks.iter().map(|mark| &*mark.name)
     }
@@ -75,20 +75,20 @@ impl Map {
         classes.filter(|(_, class)| !class.is_empty())
     }
 
-    /// A cell in a form that outlasts edits to the other tilesets: its own's mark, and then its flips and its place in that.
+    /// A cell in a form that outlasts edits to other tilesets: its tileset's mark, then its flips and its number there.
     pub fn to_saved(&self, cell: u32) -> u64 {
         let own = self.tilesets.iter().zip(&self.marks).rfind(|((first, _), _)| *first <= cell & NUMBER);
         own.map_or(0, |((first, _), mark)| u64::from(mark.number) << 32 | u64::from(cell - first))
     }
 
-    /// The cell that [`to_saved`](Self::to_saved) gave this for, unless its tile is gone.
+    /// The cell for which [`to_saved`](Self::to_saved) gave `saved`, unless its tile is gone.
     pub fn saved_cell(&self, saved: u64) -> Option<u32> {
         let own = self.marks.iter().position(|mark| mark.number == (saved >> 32) as u32);
         let cell = own.and_then(|at| self.tilesets[at].0.checked_add(saved as u32));
         if saved == 0 { Some(0) } else { cell.filter(|&it| self.tile(it).is_some() && self.to_saved(it) == saved) }
     }
 
-    /// The tile that a saved cell holds.
+    /// The identity of the tile that a saved cell holds.
     pub fn identity(&self, saved: u64, atlas: &Atlas) -> Option<TileIdentity> {
         let own = self.marks.iter().position(|mark| mark.number == (saved >> 32) as u32)?;
         let (id, tileset) = (saved as u32 & NUMBER, &self.tilesets[own].1);
@@ -102,7 +102,7 @@ impl Map {
         })
     }
 
-    /// Every tile of its tilesets, in order.
+    /// The identity of every tile in the map's tilesets, in order.
     pub fn identities(&self, atlas: &Atlas) -> Vec<TileIdentity> {
         let of = |((_, tileset), mark): (&(_, std::rc::Rc<super::tilesets::Tileset>), &Mark)| {
             let mut ids = Vec::from_iter(tileset.tiles.keys().map(|&id| u64::from(mark.number) << 32 | u64::from(id)));

@@ -30,7 +30,7 @@ struct Builder<'a, 'b> {
 }
 
 impl Library {
-    /// Reads a map. It is `None` if the file is JSON of another kind, as a tileset is.
+    /// Reads a map. Gives `None` if the file is JSON of another kind, as a tileset is.
     pub fn read(&mut self, reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Result<Option<Map>, Reported> {
         let document = Document::read(reader, path)?;
         let root = document.root();
@@ -158,7 +158,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Solids are boxes, so only square cells can have them.
+    /// Sets the map's `ground`, or warns that its tiles stop nothing. Solids are boxes, so they need square cells.
     fn find_ground(&mut self, root: Node<'_>) {
         let (map, projection) = (&mut self.map, self.library.projection);
         let has_solids = map.tilesets.iter().any(|(_, it)| it.has_solids)
@@ -181,7 +181,7 @@ impl Builder<'_, '_> {
         self.reader.warn(warning);
     }
 
-    /// An error costs one layer or one object, so that those in the others are found too.
+    /// Reads a group's layers. An error costs one layer or one object, so that errors in the others are found too.
     fn layers(&mut self, group: Node<'_>, outer: LayerStyle, path: &str) {
         for node in group.list("layers") {
             _ = self.layer(node, outer, path);
@@ -231,7 +231,7 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    /// With the height by which it is sorted.
+    /// Reads an object, with the y by which it is sorted.
     fn object(&mut self, node: Node<'_>) -> Result<(f64, Object), Reported> {
         self.objects += 1;
         if self.objects > MOST_OBJECTS {
@@ -253,7 +253,7 @@ impl Builder<'_, '_> {
         Ok((y, object))
     }
 
-    /// Counts what a node has copied from its groups, its template or its tile. Only the first to pass the limit is reported.
+    /// Counts what a node has copied from its groups, its template or its tile. Only the first excess is reported.
     fn copy(&mut self, node: Node<'_>, bytes: usize) -> Result<(), Reported> {
         let most = LARGEST_FILE as usize;
         if self.library.copied > most {

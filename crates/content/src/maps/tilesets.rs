@@ -15,26 +15,26 @@ use crate::{Art, Reader, aseprite, has_extension};
 
 /// A tile.
 pub struct Tile {
-    /// What it shows, with the millisecond at which each frame gives way. One that stands still has one.
+    /// The tile's frames, each with the millisecond at which it ends. A tile that is not animated has one.
     frames: Vec<(AtlasId, u64)>,
-    /// Its own size, in pixels.
+    /// The tile's own size, in pixels.
     pub size: DVec2,
-    /// How far it is drawn from its place.
+    /// How far the tile is drawn from its place.
     pub offset: DVec2,
-    /// The point of it that an object's position stands for, as shares of its size. The map has a default.
+    /// The point of the tile that an object's position stands for, as fractions of its size. The map has a default.
     pub(super) alignment: Option<DVec2>,
-    /// Whether it is stretched to a cell's size, and whether it then keeps its proportions.
+    /// `Some` if the tile is stretched to a cell's size, with whether it then keeps its proportions.
     pub stretch: Option<bool>,
-    /// What Tiled calls its class or its type.
+    /// What Tiled calls the tile's class or its type.
     pub class: String,
-    /// Its own.
+    /// The tile's own custom properties.
     pub properties: Properties,
-    /// Its solid parts, if it says whether it has any.
+    /// The tile's colliders, if it says whether it has any.
     pub(super) colliders: Option<Vec<TileCollider>>,
 }
 
 impl Tile {
-    /// What it shows after some milliseconds.
+    /// The image that the tile shows after some milliseconds.
     #[inline]
     pub fn image(&self, ms: u64) -> AtlasId {
         let ms = ms.saturating_sub(1) % self.frames[self.frames.len() - 1].1.max(1);
@@ -47,7 +47,7 @@ pub(super) struct Tileset {
     pub(super) name: String,
     pub(super) has_solids: bool,
     pub(super) tiles: HashMap<u32, Rc<Tile>>,
-    /// Of its sheet, or 0 if each tile has an image of its own.
+    /// The columns of the tileset's sheet, or 0 if each tile has an image of its own.
     pub(super) columns: u32,
     /// The first tile of each class.
     pub(super) classes: HashMap<String, u32>,
@@ -55,7 +55,7 @@ pub(super) struct Tileset {
     pub(super) offset: DVec2,
 }
 
-/// Each with the number of its first tile, in that order.
+/// A map's tilesets, each with the number of its first tile, in the order of those numbers.
 pub(super) type Tilesets = Vec<(u32, Rc<Tileset>)>;
 
 /// The tile of a cell.
@@ -74,7 +74,7 @@ pub(super) struct ObjectTemplate {
 /// What the maps of a game have read so far, by the paths that errors show.
 #[derive(Default)]
 pub struct Library {
-    /// The game's.
+    /// The game's projection.
     pub projection: Projection,
     listings: HashMap<(Option<String>, String), Vec<String>>,
     images: HashMap<(Key, Option<Rgba>), Result<AtlasId, Reported>>,
@@ -196,7 +196,7 @@ impl Library {
     }
 }
 
-/// `own` has the image of each tile that the tileset lists, if that has one to itself.
+/// Builds a tileset. `own` has the image of each tile that the tileset lists, if the tile has one to itself.
 fn assemble(node: Node<'_>, sheet: Option<AtlasId>, own: Vec<Option<AtlasId>>, art: &mut Art) -> Parsed<Tileset> {
     const ALIGNMENTS: [&str; 10] =
         ["unspecified", "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"];

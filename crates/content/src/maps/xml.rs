@@ -3,10 +3,10 @@
 use roxmltree::{Document, Node, ParsingOptions};
 use serde_json::{Value as Json, json};
 
-/// Reading a map recurses as its elements do.
+/// The deepest nesting of elements, because reading a map recurses as its elements do.
 const DEEPEST: usize = 100;
 
-/// The error has its line and column.
+/// Parses Tiled's XML into the form of its JSON. An error comes with its line and column.
 pub(super) fn parse(text: &str) -> Result<Json, (String, [u32; 2])> {
     // Old versions name a DTD, and none defines anything.
     let options = ParsingOptions { allow_dtd: !text.contains("<!ENTITY"), ..ParsingOptions::default() };

@@ -1,4 +1,4 @@
-//! [`tint`] and [`blend`] for eight pixels at once. Red and blue share one vector of 16-bit lanes, and green and alpha another.
+//! [`tint`] and [`blend`] for eight pixels at once. Red and blue share a vector of 16-bit lanes, as do green and alpha.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16, u32x8};
@@ -7,14 +7,14 @@ use crate::color::{Rgba, WHITE, blend, tint};
 
 pub(super) const LANES: usize = 8;
 
-/// Lays rows of one width on a picture, in one tint.
+/// Blends rows of one width onto a frame, in one tint.
 pub(super) struct Brush<S: Simd> {
     simd: S,
     tint: Rgba,
     width: usize,
-    /// All ones in the lanes that belong to the end of a row, if that is no whole vector.
+    /// A mask that is all ones in the lanes of a row's last, partial vector.
     rest: u32x8<S>,
-    /// Only what is opaque can be blended without a true division.
+    /// Whether the pixels underneath are opaque. Only then can blending do without a true division.
     is_on_opaque: bool,
 }
 
@@ -37,7 +37,7 @@ impl<S: Simd> Brush<S> {
         Self { simd, tint, width, rest: u32x8::from_slice(simd, &STEP[LANES - width % LANES..][..LANES]), is_on_opaque }
     }
 
-    /// Both slices start with the row. Whatever follows it in them may be read, and is left as it is.
+    /// Blends a row of `over` onto `under`. What follows the row in either slice may be read, and is left as it is.
     #[inline(always)]
     pub(super) fn lay(&self, under: &mut [Rgba], over: &[Rgba]) {
         let whole = self.width / LANES;

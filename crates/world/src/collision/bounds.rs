@@ -1,21 +1,21 @@
-//! Boxes around things.
+//! Axis-aligned bounding boxes.
 
 use glam::DVec2;
 
-/// A box whose sides are level and upright.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
-    /// Its top left corner.
+    /// The top left corner.
     pub min: DVec2,
-    /// Its bottom right corner.
+    /// The bottom right corner.
     pub max: DVec2,
 }
 
 impl Bounds {
-    /// It overlaps nothing, and adds nothing to a union.
+    /// The empty box, which overlaps nothing and adds nothing to a union.
     pub(crate) const NONE: Self = Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
 
-    /// A shared edge is no overlap.
+    /// Whether two boxes overlap. A shared edge is no overlap.
     #[inline]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         (self.min.x < other.max.x)
@@ -29,7 +29,7 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// A shape's box when that is somewhere, unless it is empty or has no end.
+    /// A shape's bounds with its origin moved to `center`, unless they are empty or not finite.
     #[inline(always)]
     pub(crate) fn moved_to(self, center: DVec2) -> Option<Self> {
         let Self { min, max } = self;

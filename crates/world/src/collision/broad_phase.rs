@@ -1,8 +1,8 @@
-//! The broad phase: which of many boxes overlap. It splits them into a tree, so neither rows, clumps nor a mix of
-//! sizes make it quadratic.
+//! The broad phase: which of many boxes overlap. It uses a bounding volume hierarchy (BVH), so neither rows, clumps nor
+//! a mix of sizes make it quadratic.
 //!
-//! Most boxes move little in a tick, so the tree is kept and only fitted around them again. Newcomers get a second one,
-//! and both are built anew once that would have been cheaper. None of this changes which pairs are found.
+//! Most boxes move little in a tick, so the BVH is kept and only refitted. Newcomers get a second one, and both are
+//! rebuilt once that would have been cheaper. None of this changes which pairs are found.
 
 use std::ops::ControlFlow;
 
@@ -10,16 +10,16 @@ use glam::DVec2;
 
 use crate::{Bounds, Row};
 
-/// A leaf of the tree has at most this many boxes.
+/// The most boxes in a leaf of the BVH.
 const LEAF: usize = 8;
 
-/// An actor's box.
+/// An actor's bounding box in the BVH.
 #[derive(Clone, Copy)]
 pub(crate) struct Item {
-    /// It must be finite.
+    /// The box, which must be finite.
     pub(crate) bounds: Bounds,
     pub(crate) row: Row,
-    /// The number is the caller's.
+    /// A number whose meaning is up to the caller.
     pub(crate) note: u32,
 }
 
@@ -29,33 +29,33 @@ impl Item {
     }
 }
 
-/// A stretch of the items. Its first half is the node after it.
+/// A node of the BVH, which covers a range of the items. Its first child is the node after it.
 #[derive(Clone, Copy)]
 struct Node {
     bounds: Bounds,
     start: u32,
     len: u32,
-    /// Its other half, unless it is a leaf.
+    /// The index of the second child, or 0 in a leaf.
     second: u32,
 }
 
-/// Boxes, and the memory that searching them takes.
+/// A bounding volume hierarchy, with the memory that searching it takes.
 #[derive(Default)]
 pub(crate) struct Bvh {
-    /// Those that were here at the last building, present or not, and then the newcomers. So are the nodes.
+    /// The items of the last rebuild, present or not, and then the newcomers. `nodes` is in the same order.
     items: Vec<Item>,
     nodes: Vec<Node>,
     settled: usize,
-    /// By row, where its item may be.
+    /// For each row, the index at which its item may be.
     places: Vec<u32>,
     /// How many of the settled items have been put back.
     returned: usize,
-    /// The steps that a search took just after the last building, and all the extra work since.
+    /// The steps that a search took just after the last rebuild, and all the extra work since.
     usual_steps: usize,
     waste: usize,
 }
 
-/// The boxes have moved too far for their tree. The search must begin again, and will then go to its end.
+/// The boxes have moved too far for their BVH. The search must begin again, and will then go to its end.
 pub(crate) struct Outgrown;
 
 /// Moves the items that pass a test to the front, and counts them. No branch depends on the test.
@@ -67,11 +67,11 @@ fn partition(items: &mut [Item], passes: impl Fn(&Item) -> bool) -> usize {
     })
 }
 
-/// Where to part some items, which are put on either side of that.
+/// Partitions the items between two child nodes, and gives the index of the split.
 fn split(items: &mut [Item]) -> usize {
     const SAMPLES: usize = 8;
     let samples = || items.iter().step_by(items.len() / SAMPLES).take(SAMPLES).map(|item| item.bounds);
-    // It is along the side on which the corners are spread over the most boxes' lengths, so that planks are parted across
+    // The axis is the one on which the corners are spread over the most box lengths, so that planks are split across
     // their length, and a heap of them is no more work than a row of crates.
     let corners = samples().map(|it| Bounds { min: it.min, max: it.min }).reduce(Bounds::union).unwrap_or_default();
     let spread = corners.max - corners.min;
@@ -138,7 +138,7 @@ impl Bvh {
         if is_outgrown { Err(Outgrown) } else { Ok(()) }
     }
 
-    /// Gives the roots of the settled items and of the newcomers.
+    /// Rebuilds the BVH, and gives the roots of the settled items and of the newcomers.
     fn build_anew(&mut self) -> [usize; 2] {
         self.items.retain(Item::is_present);
         self.settled = self.items.len();
@@ -151,7 +151,7 @@ impl Bvh {
         roots
     }
 
-    /// Fits the settled items' tree to their boxes and builds the newcomers'. Gives their roots.
+    /// Refits the settled items' BVH to their boxes and builds the newcomers'. Gives both roots.
     fn refit(&mut self) -> [usize; 2] {
         self.nodes.truncate(self.nodes.partition_point(|node| (node.start as usize) < self.settled));
         (0..self.nodes.len()).rev().for_each(|at| self.fit(at));
@@ -191,7 +191,7 @@ impl Node {
 struct Search<'a, Visit> {
     items: &'a [Item],
     nodes: &'a [Node],
-    /// Each is a pair of nodes that overlap.
+    /// The steps that the search may still take. Each step is a pair of nodes that overlap.
     steps_left: usize,
     visit: Visit,
 }
@@ -239,7 +239,7 @@ impl<Visit: FnMut(&Item, &Item) -> ControlFlow<()>> Search<'_, Visit> {
     }
 }
 
-/// Visits those of a leaf's items that overlap a box. All are tested first, as a branch on each would be a guess.
+/// Visits the items of a leaf that overlap a box. All are tested first, as a branch on each would be mispredicted.
 #[inline(always)]
 fn each_meeting(items: &[Item], bounds: &Bounds, mut visit: impl FnMut(&Item) -> ControlFlow<()>) -> ControlFlow<()> {
     let mut meeting = items.iter().rfold(0u32, |bits, item| bits << 1 | u32::from(item.bounds.overlaps(bounds)));
@@ -259,7 +259,7 @@ mod tests {
         Item { bounds: Bounds { min, max: min + size }, row: Row(row as u32), note: 0 }
     }
 
-    /// The pairs, and how often the search began again.
+    /// The overlapping pairs, and how often the search began again.
     fn search(bvh: &mut Bvh, items: &[Item]) -> (Vec<(Row, Row)>, usize) {
         bvh.clear();
         for &item in items {

@@ -1,10 +1,10 @@
-//! One collider where it is, and how it meets another or a line.
+//! The narrow phase: a collider placed in the world, and its tests against another collider or a ray.
 
 use glam::{DVec2, DVec3};
 
 use crate::{Bounds, Circle, Rectangle, Row, Shape, SolidBox};
 
-/// A collider's shape. The two that most games use are told apart, since their pairs have quick formulas.
+/// A collider's shape. Rectangles and circles have their own variants, since their pairs have quick formulas.
 #[expect(missing_docs, reason = "each variant is its shape")]
 pub enum ColliderShape {
     Rectangle(Rectangle),
@@ -13,7 +13,7 @@ pub enum ColliderShape {
 }
 
 impl ColliderShape {
-    /// The same, whichever it is.
+    /// The shape as a trait object, whichever variant it is.
     pub fn shape(&self) -> &dyn Shape {
         match self {
             Self::Rectangle(shape) => shape,
@@ -32,7 +32,7 @@ impl ColliderShape {
         }
     }
 
-    /// Whether it overlaps `other`, which is `offset` away and whose box is known to overlap its own.
+    /// Whether this shape overlaps `other`, which is `offset` away and whose bounds are known to overlap its own.
     fn overlaps(&self, other: &Self, offset: DVec2) -> bool {
         match (self, other) {
             (Self::Rectangle(_), Self::Rectangle(_)) => true,
@@ -46,7 +46,7 @@ impl ColliderShape {
     }
 }
 
-/// All that a shape passes over in a straight step.
+/// The area that a shape sweeps in a straight step.
 struct Swept<'a>(&'a dyn Shape, DVec2);
 
 impl Shape for Swept<'_> {
@@ -60,7 +60,7 @@ impl Shape for Swept<'_> {
     }
 }
 
-/// The share of a step after which a shape first overlaps `other`, which is `offset` away, to within 2^-`halvings`.
+/// The fraction of a step at which a shape first overlaps `other`, which is `offset` away, to within 2^-`halvings`.
 fn first_overlap(shape: &dyn Shape, step: DVec2, (other, offset): (&dyn Shape, DVec2), halvings: u32) -> Option<f64> {
     let has_met = |share: f64| Swept(shape, step * share).overlaps(other, offset);
     let halve = |[before, after]: [f64; 2], _| match (before + after) / 2.0 {
@@ -70,26 +70,26 @@ fn first_overlap(shape: &dyn Shape, step: DVec2, (other, offset): (&dyn Shape, D
     has_met(1.0).then(|| (0..halvings).fold([0.0, 1.0], halve)[0])
 }
 
-/// A collider.
+/// A collider at its position in the world.
 pub struct PlacedCollider {
-    /// Its actor's.
+    /// The row of the collider's actor.
     pub row: Row,
-    /// Its shape.
+    /// The collider's shape.
     pub geometry: ColliderShape,
-    /// Where that is.
+    /// The position of the shape's origin in the world.
     pub center: DVec2,
-    /// The heights of its foot and its top.
+    /// The heights of the collider's bottom and top.
     pub heights: [f64; 2],
-    /// How far it has come in this tick, if it is fast.
+    /// How far the collider has moved in this tick, if it is fast.
     pub step: DVec2,
-    /// Whether this is the first tick in which it can touch.
+    /// Whether this is the first tick in which the collider can touch.
     pub is_new: bool,
-    /// A reference to a list of the only groups that it touches, if there are such.
+    /// A reference to the list of the only groups that the collider touches, if it has such a filter.
     pub groups: Option<u64>,
 }
 
 impl PlacedCollider {
-    /// The box around it, unless that is empty or has no end.
+    /// The collider's bounding box, unless that is empty or not finite.
     #[inline]
     pub fn bounds(&self) -> Option<Bounds> {
         self.geometry.bounds().moved_to(self.center)
@@ -99,13 +99,13 @@ impl PlacedCollider {
         self.heights[0] < other.heights[1] && other.heights[0] < self.heights[1]
     }
 
-    /// Whether two overlap where they are.
+    /// Whether two colliders overlap at their current positions.
     pub fn overlaps(&self, other: &Self) -> bool {
         let are_near = self.bounds().zip(other.bounds()).is_some_and(|(a, b)| a.overlaps(&b));
         are_near && self.is_level_with(other) && self.geometry.overlaps(&other.geometry, other.center - self.center)
     }
 
-    /// The share of the tick after which two met, whose ways' boxes are known to overlap. It is 1 unless one is fast.
+    /// The fraction of the tick at which two colliders met, or 1 if neither is fast. Their swept bounds must overlap.
     #[inline]
     pub(crate) fn meeting(&self, other: &Self) -> Option<f64> {
         let offset = other.center - self.center;
@@ -118,7 +118,7 @@ impl PlacedCollider {
             true => {
                 let shape = self.geometry.shape();
                 let theirs = other.geometry.shape();
-                // Two that are only parting were told in the last tick.
+                // Two colliders that are only separating were reported in the last tick.
                 let is_parting = !self.is_new
                     && !other.is_new
                     && shape.overlaps(theirs, offset + step)
@@ -128,7 +128,7 @@ impl PlacedCollider {
         }
     }
 
-    /// The share of a line after which it comes into this from outside, and the normal there.
+    /// The fraction of a ray at which it enters the collider from outside, and the normal there.
     pub fn ray(&self, from: DVec3, step: DVec3) -> Option<(f64, DVec3)> {
         let to_lid = (self.heights[usize::from(step.z < 0.0)] - from.z) / step.z;
         if (0.0..=1.0).contains(&to_lid)
@@ -153,7 +153,7 @@ impl PlacedCollider {
                 (share, (away + way * share) / *radius)
             }
             ColliderShape::Other(shape) => {
-                // The edge there runs through where a line just beside this one ends.
+                // The edge there runs through the point where a ray just beside this one hits.
                 let dot = Rectangle { size: DVec2::ZERO };
                 let aside = way.perp().normalize_or_zero() / 1024.0;
                 let end = |start: DVec2| first_overlap(&dot, way, (&**shape, self.center - start), 48);

@@ -1,7 +1,8 @@
-//! Moves a box among blocks, on [upright](crate::Space::upright) axes. It never ends inside one and never passes through one.
+//! The character controller: moves a box among solid boxes, on [upright](crate::Projection::upright) axes. The box
+//! never ends inside a solid and never passes through one.
 //!
-//! A way is cut into strides of a quarter of a tile, and each goes along one axis at a time, right up to what is in its way.
-//! So it slides along walls, and the join between two tiles is nothing that it could catch on.
+//! A move is cut into strides of a quarter of a tile, and each goes along one axis at a time, right up to any obstacle.
+//! So the box slides along walls, and cannot catch on the seam between two tiles.
 
 mod path;
 mod shove;
@@ -14,39 +15,39 @@ use smallvec::SmallVec;
 use crate::collision::solid_box::{MOST_WORK, SKIN};
 use crate::{ActorId, Contact, Region, SolidBox, Terrain};
 
-/// In tiles.
+/// The longest move, in tiles.
 const LONGEST_WAY: f64 = 256.0;
 const FURTHEST_ESCAPE: f64 = 64.0;
 
-/// A box on its way.
+/// Moves one actor's box among the solids.
 pub struct CharacterController<'a> {
     terrain: &'a dyn Terrain,
-    /// Where its actor is.
+    /// The actor's position.
     pub place: DVec3,
-    /// From there.
+    /// The moving box, relative to `place`.
     body: Region,
-    /// The pixels to a tile.
+    /// Pixels per tile.
     unit: f64,
-    /// The highest edge that it walks up or down.
+    /// The highest edge that the body steps up or down.
     pub step_height: f64,
-    /// The owners of the blocks that are not there for it.
+    /// The actors whose solid boxes the body passes through.
     pub ignored: SmallVec<[ActorId; 4]>,
-    /// What it stands on.
+    /// The solid box that the body stands on.
     pub ground: Option<SolidBox>,
-    /// How much it has done, for its fuel.
+    /// The work done so far, which is charged as fuel.
     pub work: usize,
-    /// The blocks that meet `covered`.
+    /// The solid boxes that meet `covered`.
     near: Vec<SolidBox>,
     covered: Region,
 }
 
 impl<'a> CharacterController<'a> {
-    /// In tiles, along each axis.
+    /// The largest body, in tiles along each axis.
     pub const LARGEST_BODY: f64 = 256.0;
 
-    /// One that stands on nothing yet.
+    /// A controller that stands on nothing yet.
     pub fn new(terrain: &'a dyn Terrain, place: DVec3, [min, max]: Region, unit: f64) -> Self {
-        // One with no width would slip between two tiles.
+        // A body with no width would slip between two tiles.
         let (middle, half) = ((min + max) / 2.0, (max - min) / 2.0);
         let half = half.max(DVec3::splat(16.0 * SKIN));
         let body = [(middle - half).with_z(min.z), (middle + half).with_z(min.z + 2.0 * half.z)];
@@ -64,12 +65,12 @@ impl<'a> CharacterController<'a> {
         }
     }
 
-    /// Its box, where it is now.
+    /// The body's box at its current position.
     pub fn region(&self) -> Region {
         self.body.map(|corner| corner + self.place)
     }
 
-    /// Makes sure of having the blocks that it could meet within some distance along each axis.
+    /// Makes sure that `near` has every solid box within `reach` of the body along each axis.
     fn cover(&mut self, reach: DVec3) {
         let [min, max] = self.region();
         let [min, max] = [min - reach - SKIN, max + reach + SKIN];
@@ -89,7 +90,7 @@ impl<'a> CharacterController<'a> {
         self.boxes().find(|solid_box| solid_box.holds(self.region())).copied()
     }
 
-    /// Goes up or down as far as it can, and gives what stopped it.
+    /// Moves the body up or down as far as it can go, and gives the solid box that stopped it.
     fn climb(&mut self, rise: f64) -> Option<SolidBox> {
         self.cover(DVec3::Z * rise.abs());
         let body = self.region();
@@ -98,21 +99,21 @@ impl<'a> CharacterController<'a> {
             false => Some(body[0].z - solid_box.top_under(body)),
         };
         let gaps = self.boxes().filter(|it| it.is_in_line(body)).filter_map(|it| Some((gap(it)?, *it)));
-        // Of those that are level with each other the last counts, so a platform carries it off a ledge.
+        // Of boxes that are level with each other the last counts, so a platform carries the body off a ledge.
         let gaps = gaps.filter(|&(gap, _)| (-SKIN..=rise.abs() + SKIN).contains(&gap));
         let nearest = gaps.reduce(|a, b| if b.0 <= a.0 + SKIN / 2.0 { (a.0.min(b.0), b.1) } else { a });
         self.place.z += nearest.map_or(rise, |(gap, _)| if rise > 0.0 { gap } else { -gap });
         nearest.map(|(_, solid_box)| solid_box)
     }
 
-    /// Settles on what is at most this far below, if anything is.
+    /// Drops the body onto a solid that is at most `within` below it, if there is one.
     pub fn land(&mut self, within: f64) {
         let place = self.place;
         self.ground = self.climb(-within);
         self.place = if self.ground.is_some() { self.place } else { place };
     }
 
-    /// Goes along one axis of the ground and up what is low enough. Gives how far it went, and what stopped it.
+    /// Moves along one axis of the ground, stepping up low edges. Gives the distance moved, and what stopped it.
     fn push_on(&mut self, axis: usize, length: f64) -> (f64, Option<SolidBox>) {
         let allowance = SKIN + if self.ground.is_some() { self.step_height } else { 0.0 };
         self.cover(DVec3::splat(length.abs() + allowance));
@@ -136,7 +137,7 @@ impl<'a> CharacterController<'a> {
         let top = self.boxes().filter(is_mounted).map(|it| it.top_under(now)).fold(now[0].z, f64::max);
         match (top > now[0].z).then(|| self.climb(top - now[0].z).or_else(|| self.holder())).flatten() {
             Some(ceiling) if self.region()[0].z < top - SKIN || self.holder().is_some() => {
-                // It would be wedged, so it finds out by halves how far it can go.
+                // The body would be wedged, so bisection finds how far it can go.
                 self.place = start;
                 if length.abs() < 0.01 || self.work > MOST_WORK {
                     return (0.0, Some(ceiling));
@@ -148,7 +149,7 @@ impl<'a> CharacterController<'a> {
         }
     }
 
-    /// The same, until it has gone all the way or is really stopped. It keeps to the ground, if it is on that.
+    /// Repeats `push_on` until the move is done or really blocked. A body that is on the ground stays on it.
     fn stride(&mut self, axis: usize, length: f64) -> Option<SolidBox> {
         let (mut left, mut wall) = (length.abs(), None);
         // What is a wall from the foot of a slope may be none from its top.
@@ -167,7 +168,7 @@ impl<'a> CharacterController<'a> {
         wall
     }
 
-    /// The share of a step after which it has passed a wall that it is pressed against, which may be at a doorway.
+    /// The fraction of a step at which the body clears a wall that it is pressed against, as at a doorway.
     fn until_past_wall(&self, step: DVec3) -> Option<f64> {
         let body = self.region();
         let passes = self.boxes().filter(|it| !it.is_one_way).flat_map(|solid_box| {
@@ -186,11 +187,11 @@ impl<'a> CharacterController<'a> {
         passes.filter(|&share| share < 1.0).reduce(f64::min)
     }
 
-    /// Goes as much of a way as it can. Gives the first contact along each axis.
+    /// Moves the body as far along `way` as it can go. Gives the first contact along each axis.
     pub fn travel(&mut self, way: DVec3) -> [Option<Contact>; 3] {
         let way = way / (way.abs().max_element() / (LONGEST_WAY * self.unit)).max(1.0);
         let strides = (way.abs().max_element() * 4.0 / self.unit).ceil();
-        // In strides. Some are cut short, but not for ever if it is stuck beside a wall.
+        // Progress counts in strides. Some are cut short, but not for ever if the body is stuck beside a wall.
         let mut done = 0.0;
         let mut cuts = 2.0 * strides;
         let mut contacts = [None; 3];
@@ -199,8 +200,8 @@ impl<'a> CharacterController<'a> {
             self.cover(DVec3::ZERO);
             let cut = self.until_past_wall(way / strides).filter(|&it| cuts > 0.0 && it < strides - done);
             let start = self.place;
-            let instance = cut.unwrap_or((strides - done).min(1.0));
-            for (axis, length) in (way / strides * instance).to_array().into_iter().enumerate().filter(|it| it.1 != 0.0)
+            let portion = cut.unwrap_or((strides - done).min(1.0));
+            for (axis, length) in (way / strides * portion).to_array().into_iter().enumerate().filter(|it| it.1 != 0.0)
             {
                 let met = if axis < 2 { self.stride(axis, length) } else { self.climb(length) };
                 let mut normal = -DVec3::AXES[axis] * length.signum();
@@ -214,7 +215,7 @@ impl<'a> CharacterController<'a> {
             if self.place == start {
                 break;
             }
-            done += instance;
+            done += portion;
             cuts -= f64::from(u8::from(cut.is_some()));
         }
         contacts

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use crate::Bounds;
 
-/// Curves that only just touch are never told apart exactly. After this many steps they count as not overlapping.
+/// The most iterations of GJK. Curves that only just touch never converge, and count as not overlapping.
 const MOST_STEPS: usize = 48;
 
 /// A region of the plane around the point (0, 0), which is where its actor is.
@@ -16,24 +16,24 @@ const MOST_STEPS: usize = 48;
 /// overrides [`contains`](Self::contains) and [`overlaps`](Self::overlaps): two shapes touch only if both say so.
 /// Rays, and colliders that are `fast`, see it as convex all the same.
 pub trait Shape {
-    /// How much it covers.
+    /// The area that the shape covers.
     fn area(&self) -> f64;
 
-    /// A point of it that lies as far as any in this direction. The direction is not zero, and may have any length.
+    /// The support function: a furthest point of the shape in a direction, which has any length but zero.
     fn furthest(&self, direction: DVec2) -> DVec2;
 
-    /// The smallest box around it.
+    /// The shape's smallest bounding box.
     fn bounds(&self) -> Bounds {
         let reach = |sign: f64| DVec2::new(self.furthest(DVec2::X * sign).x, self.furthest(DVec2::Y * sign).y);
         Bounds { min: reach(-1.0), max: reach(1.0) }
     }
 
-    /// Whether a point is inside it, and not just on its edge.
+    /// Whether a point is inside the shape, and not just on its edge.
     fn contains(&self, point: DVec2) -> bool {
         surrounds_origin(|direction| self.furthest(direction) - point)
     }
 
-    /// Whether it shares more than an edge with `other`, whose (0, 0) lies at `offset`.
+    /// Whether the shape shares more than an edge with `other`, whose (0, 0) lies at `offset`.
     fn overlaps(&self, other: &dyn Shape, offset: DVec2) -> bool {
         surrounds_origin(|direction| self.furthest(direction) - other.furthest(-direction) - offset)
     }
@@ -66,7 +66,7 @@ fn surrounds_origin(furthest: impl Fn(DVec2) -> DVec2) -> bool {
 /// A rectangle, centred on (0, 0).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rectangle {
-    /// Its width and height.
+    /// The width and height.
     pub size: DVec2,
 }
 
@@ -83,7 +83,7 @@ impl Shape for Rectangle {
 /// A circle, centred on (0, 0).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Circle {
-    /// Half its width.
+    /// Half of the circle's width.
     pub radius: f64,
 }
 
@@ -108,7 +108,7 @@ pub struct Polygon {
 }
 
 impl Polygon {
-    /// The smallest one around these points, which may come in any order. One that is not finite is left out.
+    /// The convex hull of some points, which may come in any order. A point that is not finite is left out.
     pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
         // Adding zero turns -0.0, which would sort apart, into 0.0.
         let mut points: Vec<_> = points.into_iter().filter(|it| it.is_finite()).map(|it| it + 0.0).collect();
@@ -129,7 +129,7 @@ impl Polygon {
         Self { corners }
     }
 
-    /// Its corners, clockwise as the screen shows them.
+    /// The polygon's corners, clockwise as the screen shows them.
     pub fn corners(&self) -> &[DVec2] {
         &self.corners
     }
@@ -154,7 +154,7 @@ mod tests {
     use super::*;
     use crate::Rng;
 
-    /// On a small grid, so that shared edges and corners are common and all arithmetic is exact.
+    /// A random point on a small grid, so that shared edges and corners are common and all arithmetic is exact.
     fn point(rng: &mut Rng) -> DVec2 {
         DVec2::from_array([(); 2].map(|()| rng.below(9) as f64 - 4.0))
     }

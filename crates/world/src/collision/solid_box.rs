@@ -1,4 +1,4 @@
-//! What is solid, as boxes whose tops may slope. All of it is on [upright](crate::Space::upright) axes.
+//! Solids, as boxes whose tops may slope. Everything here is on [upright](crate::Projection::upright) axes.
 
 use glam::{DVec2, DVec3};
 
@@ -7,7 +7,7 @@ use crate::ActorId;
 /// Things that overlap by less than this many pixels only touch. It is far more than any rounding error.
 pub(crate) const SKIN: f64 = 1.0 / 4096.0;
 
-/// Past this much work, a walker or a ray stops where it is.
+/// The most work that a character controller or a ray cast does before it stops where it is.
 pub(crate) const MOST_WORK: usize = 20_000_000;
 
 /// A box, from its least corner to its greatest.
@@ -16,55 +16,55 @@ pub type Region = [DVec3; 2];
 /// A solid tile, a solid actor or the floor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SolidBox {
-    /// The box around it.
+    /// The solid's bounding box.
     pub region: Region,
-    /// How much its top rises for each pixel along the ground. Its highest edge is the box's top.
+    /// How much the top rises for each pixel along the ground. Its highest edge is the top of `region`.
     pub slope: DVec2,
-    /// Whether it only stops what comes from above.
+    /// Whether the solid only stops what comes from above.
     pub is_one_way: bool,
-    /// Its actor or its level. The floor has none.
+    /// The actor or the level that the solid belongs to. The floor has none.
     pub owner: Option<ActorId>,
-    /// If it is an actor's: how far it has moved since movers last did.
+    /// How far the solid has moved since movers last did, if it is an actor's.
     pub moved: Option<DVec3>,
 }
 
 /// Where something met a solid or a collider.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
-    /// How much of its way it had gone.
+    /// The fraction of the move or the ray at which the contact happened.
     pub share: f64,
-    /// Straight out of the face that it met.
+    /// The normal of the face that was hit.
     pub normal: DVec3,
-    /// As a block's.
+    /// The actor or the level that was hit. The floor has none.
     pub owner: Option<ActorId>,
 }
 
-/// All the blocks that there are.
+/// The source of all solid boxes.
 pub trait Terrain {
-    /// Adds those that meet a region, in an order that depends on the state alone, and gives the work that this took.
+    /// Adds the solid boxes that meet a region, in an order that depends on the state alone. Gives the work done.
     fn gather(&self, region: Region, boxes: &mut Vec<SolidBox>) -> usize;
 }
 
 impl SolidBox {
-    /// What stands for no end.
+    /// The coordinate that stands for infinity.
     pub const FAR: f64 = 1e12;
 
-    /// One that is level and stands still.
+    /// A solid box that has a level top and stands still.
     pub fn new(region: Region, owner: Option<ActorId>) -> Self {
         Self { region, slope: DVec2::ZERO, is_one_way: false, owner, moved: None }
     }
 
-    /// All that is below a height of 0.
+    /// The floor: all that is below a height of 0.
     pub fn floor() -> Self {
         Self::new([DVec3::splat(-Self::FAR), DVec3::splat(Self::FAR).with_z(0.0)], None)
     }
 
-    /// Whether its box has any point in common with another.
+    /// Whether the solid's bounding box has any point in common with a region.
     pub fn meets(&self, [min, max]: Region) -> bool {
         self.region[0].cmple(max).all() && min.cmple(self.region[1]).all()
     }
 
-    /// The height of its top's highest point under a box or, if none is under that, of the nearest.
+    /// The height of the top's highest point under a box or, if none is under it, of the nearest point.
     pub fn top_under(&self, [min, max]: Region) -> f64 {
         let is_rising = self.slope.cmpgt(DVec2::ZERO);
         let [first, last] = self.region.map(DVec3::truncate);
@@ -72,28 +72,28 @@ impl SolidBox {
         self.region[1].z - (DVec2::select(is_rising, last, first) - reached).dot(self.slope)
     }
 
-    /// Whether it overlaps a box as seen along all other axes than this one.
+    /// Whether the solid overlaps a box when both are projected onto one axis.
     pub(crate) fn spans(&self, [min, max]: Region, axis: usize) -> bool {
         self.region[0][axis] < max[axis] - SKIN && min[axis] < self.region[1][axis] - SKIN
     }
 
-    /// Whether it is above or below a box, or in it.
+    /// Whether the solid is above or below a box, or in it.
     pub(crate) fn is_in_line(&self, body: Region) -> bool {
         self.spans(body, 0) && self.spans(body, 1)
     }
 
-    /// Whether a box is inside it, as none may be.
+    /// Whether a body penetrates the solid, as none may.
     pub fn holds(&self, body: Region) -> bool {
         let is_level = || self.top_under(body) > body[0].z + SKIN && self.region[0].z < body[1].z - SKIN;
         !self.is_one_way && self.is_in_line(body) && is_level()
     }
 
-    /// Whether a point is inside it. One on its top is not.
+    /// Whether a point is inside the solid. A point on its top is not.
     pub fn contains(&self, point: DVec3) -> bool {
         self.meets([point; 2]) && self.top_under([point; 2]) > point.z
     }
 
-    /// Where a line comes into it from outside. One along the join of two blocks is in one of them.
+    /// Where a ray enters the solid from outside. A ray along the seam of two solid boxes is in one of them.
     pub fn ray(&self, from: DVec3, step: DVec3) -> Option<Contact> {
         let [min, max] = self.region;
         let top = ((-self.slope).extend(1.0), from.z - self.top_under([from; 2]));
@@ -118,9 +118,9 @@ impl SolidBox {
     }
 }
 
-/// Where a line first comes from the open into one of the blocks that pass a test, and the work that this took.
+/// Casts a ray: where it first comes from the open into a solid box that passes `counts`, and the work done.
 ///
-/// It looks at pieces of two tiles each, so that a long one costs by its length, and no further than 4,096 tiles.
+/// The ray is tested in pieces of two tiles, so a long one costs by its length, and no further than 4,096 tiles.
 pub fn cast(
     terrain: &dyn Terrain,
     (from, step): (DVec3, DVec3),
@@ -139,7 +139,7 @@ pub fn cast(
         boxes.retain(&counts);
         let mut contacts = Vec::from_iter(boxes.iter().filter_map(|it| it.ray(from, step)));
         contacts.sort_by(|a, b| a.share.total_cmp(&b.share));
-        // The join of two blocks is no face.
+        // The seam between two solid boxes is no face.
         let is_face = |contact: &Contact| {
             let before = from + step * contact.share + contact.normal * SKIN / 2.0;
             work += boxes.len();

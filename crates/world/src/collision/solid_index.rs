@@ -1,4 +1,4 @@
-//! Many blocks, and finding those near a place. They come out in the order in which they were given.
+//! A spatial index of solid boxes. Queries give them in the order in which they were added.
 
 use std::collections::BTreeMap;
 
@@ -6,20 +6,20 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 
 use crate::{ActorId, Perspective, Projection, Region, SolidBox};
 
-/// So many are looked through sooner than they are filed.
+/// The most solid boxes for which a linear search is quicker than building an index.
 const FEW: usize = 16;
 /// The side of a square of the index, in tiles.
 const SIDE: f64 = 16.0;
-/// The most squares in which one block is filed, or that one search looks into.
+/// The most squares in which one solid box is filed, or that one search looks into.
 const MOST_SQUARES: i64 = 36;
 
-/// The floor, and the blocks of actors.
+/// The floor and the solid boxes of actors, to be searched by region.
 pub struct SolidIndex {
     all: Vec<SolidBox>,
     index: Option<Index>,
 }
 
-/// Positions among the blocks. A block is filed by all of its last step, and may also be where it no longer is.
+/// A grid of indices of solid boxes. Each is filed along all of its last step, and may stay filed where it has left.
 struct Index {
     projection: Projection,
     squares: BTreeMap<[i64; 2], Vec<u32>>,
@@ -28,7 +28,7 @@ struct Index {
 }
 
 impl Index {
-    /// The squares that a region meets, unless those are too many.
+    /// The squares that a region meets, unless they are too many.
     fn squares_of(&self, region: Region) -> Option<impl Iterator<Item = [i64; 2]> + use<>> {
         let flat =
             |point: DVec3| if self.projection.perspective == Perspective::Side { point.xz() } else { point.xy() };
@@ -51,12 +51,12 @@ impl Index {
 }
 
 impl SolidIndex {
-    /// Each search looks through all of these.
+    /// A set of solid boxes with no grid yet, so that each search looks through them all.
     pub fn new(all: Vec<SolidBox>) -> Self {
         Self { all, index: None }
     }
 
-    /// The same, made ready for many searches.
+    /// Builds the grid that makes many searches quick.
     pub fn indexed(self, projection: Projection) -> Self {
         let index = (self.all.len() > FEW).then(|| {
             let mut index =
@@ -67,12 +67,12 @@ impl SolidIndex {
         Self { index, ..self }
     }
 
-    /// How many there are.
+    /// The number of solid boxes.
     pub fn count(&self) -> usize {
         self.all.len()
     }
 
-    /// Puts a block in the place of the one that its owner had.
+    /// Puts a solid box in the place of the one that its owner had.
     pub fn replace(&mut self, solid_box: SolidBox) {
         let at = match &self.index {
             Some(index) => solid_box.owner.and_then(|owner| Some(*index.by_owner.get(&owner)? as usize)),
@@ -85,7 +85,7 @@ impl SolidIndex {
         }
     }
 
-    /// All that meet a region or did so before their last step, and perhaps others.
+    /// Every solid box that meets a region or did so before its last step, and perhaps others.
     pub fn near(&self, region: Region) -> impl ExactSizeIterator<Item = &SolidBox> + Clone {
         let filed = self.index.as_ref().and_then(|index| {
             let squares = index.squares_of(region)?.filter_map(|square| index.squares.get(&square));

@@ -16,16 +16,16 @@ pub struct Crowd(pub BreedId);
 /// The pairs that touch, with the memory that finding them takes.
 #[derive(Default)]
 pub struct Touches {
-    /// When in the tick two met, as a share of `u32::MAX`, and then the older and the younger.
+    /// Each pair: when in the tick it met, as a fraction of `u32::MAX`, and then the older and the younger actor.
     pub pairs: Vec<(u32, Row, Row)>,
     bvh: Bvh,
-    /// Those that are costly to make again. The note of a box is a position here, or else one of the two below.
+    /// The colliders that are costly to make again. An item's note is an index here, or `PLAIN` or `UNKEPT`.
     kept: Vec<PlacedCollider>,
 }
 
-/// The box is all that there is to its figure.
+/// The note of an item whose bounding box is its whole collider.
 const PLAIN: u32 = u32::MAX;
-/// The figure is read again from its fields, if it comes near another.
+/// The note of an item whose collider is read again from its fields, if it comes near another.
 const UNKEPT: u32 = u32::MAX - 1;
 
 impl Touches {
@@ -35,7 +35,7 @@ impl Touches {
         self.kept.clear();
     }
 
-    /// Adds any collider.
+    /// Adds a collider of any kind.
     pub fn add(&mut self, collider: PlacedCollider) {
         let Some(end) = collider.bounds() else { return };
         let [min, max] = [end.min, end.max].map(|it| (it - collider.step).clamp(DVec2::MIN, DVec2::MAX));
@@ -43,8 +43,8 @@ impl Touches {
         self.kept.push(collider);
     }
 
-    /// Adds one that is not fast by its box alone, which reaches so far from its centre. It is plain if it fills that, at
-    /// any height and for every group.
+    /// Adds a collider that is not fast by its bounding box alone, which extends `reach` from its centre. It is plain
+    /// if it fills that box, at any height and for every group.
     #[inline(always)]
     pub fn add_box(&mut self, row: Row, center: DVec2, reach: DVec2, is_plain: bool) {
         if let Some(bounds) = (Bounds { min: -reach, max: reach }).moved_to(center) {
@@ -58,15 +58,15 @@ impl World {
     #[inline]
     pub fn colliders(&self, collider: ComponentId) -> impl Iterator<Item = (Row, &[u64])> {
         self.instances_of(collider).filter_map(move |(row, instance)| {
-            let takes_instance = self[row].is_alive()
+            let takes_part = self[row].is_alive()
                 && instance.status != ComponentStatus::New
                 && !instance.is_resting
                 && !self.is_paused(row);
-            takes_instance.then(|| (row, self.instance_fields(instance)))
+            takes_part.then(|| (row, self.instance_fields(instance)))
         })
     }
 
-    /// Lists the pairs of the colliders that have been added that touch, in the order in which they are told.
+    /// Lists the touching pairs among the added colliders, in the order in which they are reported.
     ///
     /// Each of the `accounts` may have `limit` pairs whose boxes overlap. A pair goes to the later of its breeds'.
     pub fn find_touches(
@@ -83,7 +83,7 @@ impl World {
                 .is_none_or(|groups| self[other].group().is_some_and(|it| heap.slots(groups).contains(&it.0.into())))
         };
         let meeting = |items: [&Item; 2]| {
-            // One that was added by its box alone has a note past the end of `kept`, and is read now.
+            // A collider that was added by its box alone has a note past the end of `kept`, and is read now.
             let read = items.map(|it| if it.note < UNKEPT { None } else { collider_of(it.row) });
             let [older, younger] = [0, 1].map(|at| read[at].as_ref().or(kept.get(items[at].note as usize)));
             let (older, younger) = (older?, younger?);
@@ -127,8 +127,8 @@ impl World {
         crowd.map_or(Ok(()), Err)
     }
 
-    /// The pairs that were found before the search gave up depend on its order, and whom to blame must not. So each
-    /// breed is judged by how many times over its colliders would fill the box around them all.
+    /// Picks the breed to blame for too many pairs. The pairs found so far depend on the search's order, and the blame
+    /// must not. So each breed is judged by how many times over its colliders would fill the box around them all.
     fn crowd(&self, mut items: Vec<&Item>) -> Crowd {
         let mut breeds = BTreeMap::new();
         items.sort_unstable_by_key(|it| it.row);

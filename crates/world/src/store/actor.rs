@@ -32,7 +32,7 @@ impl ActorId {
         Self::new(self.0 as u32, self.generation() % (VACANT - 1) + 1)
     }
 
-    /// Generations count from 1, so the ids below the first are free to stand for breeds.
+    /// The id for a slot and a generation. Generations count from 1, so generation 0 is free to stand for breeds.
     pub(crate) fn new(slot: u32, generation: u32) -> Self {
         Self(u64::from(generation) << 32 | u64::from(slot))
     }
@@ -52,7 +52,7 @@ impl ActorId {
         Self::new(breed.0, 0)
     }
 
-    /// The breed that this stands for, if it is no actor's id.
+    /// The breed that this id stands for, if it is no actor's.
     pub fn breed(self) -> Option<BreedId> {
         (self.generation() == 0).then_some(BreedId(self.0 as u32))
     }
@@ -87,10 +87,10 @@ macro_rules! name_id {
         pub struct $id(pub u32);
 
         impl $id {
-            /// The name of its type in Spell.
+            /// The name of the id's type in Spell.
             pub const KIND: &str = $kind;
 
-            /// Its position among the names of that type.
+            /// The id's position among the names of its type.
             #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
@@ -120,7 +120,7 @@ name_id! {
 }
 
 name_id! {
-    /// A group. They are numbered in the order in which they are updated.
+    /// A group. Groups are numbered in the order in which they are updated.
     GroupId, "Group"
 }
 
@@ -135,29 +135,29 @@ impl Row {
     }
 }
 
-/// How far an actor is on its way out.
+/// Whether an actor is alive, or how far its removal has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Life {
-    /// It has not been destroyed.
+    /// The actor has not been destroyed.
     Alive,
-    /// It gets `destroy` and goes at the next release.
+    /// The actor gets `destroy` and goes at the next release.
     Destroyed,
-    /// It goes at the next release, without `destroy`.
+    /// The actor goes at the next release, without `destroy`.
     Unloaded,
-    /// Its row waits to be closed.
+    /// The actor is gone, and its row waits to be closed.
     Released,
 }
 
-/// How far a component has come.
+/// Where a component is in its lifecycle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ComponentStatus {
-    /// It came in this tick, and takes part from the next.
+    /// The component was added in this tick, and takes part from the next.
     New,
-    /// It starts at its next update.
+    /// The component starts at its next update.
     Ready,
-    /// It has started.
+    /// The component has started.
     Running,
-    /// It has started, and a fault ended its `start`. An edit can make that run again.
+    /// The component has started, and a fault ended its `start`. An edit can make `start` run again.
     CutShort,
 }
 
@@ -172,19 +172,19 @@ impl ComponentStatus {
 /// One component of one actor.
 #[derive(Clone, Copy, Debug)]
 pub struct ComponentInstance {
-    /// Its type.
+    /// The component's type.
     pub component: ComponentId,
-    /// What it was copied from, which holds its `const` fields. The number is the caller's.
+    /// The template that the component was copied from, which holds its `const` fields. The caller numbers them.
     pub template: u32,
-    /// How far it has come.
+    /// Where the component is in its lifecycle.
     pub status: ComponentStatus,
-    /// Whether one of the world's rests covers it.
+    /// Whether one of the world's rests covers the component.
     pub is_resting: bool,
-    /// Whether a script gave it to the actor, and not its breed.
+    /// Whether the component was added by a script, and not by the actor's breed.
     pub is_added: bool,
-    /// Whether it goes at the next release.
+    /// Whether the component is removed at the next release.
     pub is_leaving: bool,
-    /// Where its fields start in the world's store. Others may share them.
+    /// Where the component's fields start in the world's store. Other components may share them.
     pub at: u32,
     pub(crate) tasks: Queue,
 }
@@ -192,7 +192,7 @@ pub struct ComponentInstance {
 /// An actor's tie to its owner.
 #[derive(Clone, Copy, Debug)]
 pub struct Attachment {
-    /// The owner.
+    /// The actor's owner.
     pub owner: ActorId,
     /// Where the owner was when it was last followed.
     pub anchor: [f64; 3],
@@ -203,44 +203,44 @@ pub(crate) const NO_GROUP: u32 = u32::MAX;
 /// What the table holds of one actor. [`World::at`](crate::World::at) gives the rest with it.
 #[derive(Clone, Debug)]
 pub struct ActorEntry {
-    /// Its name for good.
+    /// The actor's permanent id.
     pub id: ActorId,
-    /// What it was spawned from.
+    /// The breed that the actor was spawned from.
     pub breed: BreedId,
-    /// [`NO_GROUP`] stands for none, which an `Option` would make each actor 8 bytes larger to say.
+    /// The actor's group, or [`NO_GROUP`]. An `Option` would make each actor 8 bytes larger.
     pub(crate) group: u32,
-    /// The tick in which it was spawned or, once it has had its first turn, the one before that. It only matters until
-    /// the end of the tick after, and between ticks the phases of its components tell the same, so it is not saved.
+    /// The tick of the actor's spawn or, once it has had its first turn, the tick before that turn. This only matters
+    /// until the next tick ends, and between ticks its components' statuses tell the same, so it is not saved.
     pub(crate) born: u64,
     pub(crate) life: Life,
-    /// Its components, among the world's.
+    /// The range of the actor's components in the world's `instances`.
     pub(crate) instances: Range<u32>,
-    /// Its position in its group's agenda.
+    /// The actor's position in its group's schedule.
     pub(crate) entry: u32,
-    /// Its owner's id. No actor's is 0.
+    /// The id of the actor's owner. No actor's id is 0.
     pub(crate) owner: Option<NonZeroU64>,
 }
 
 impl ActorEntry {
-    /// Its group, if it has one.
+    /// The actor's group, if it has one.
     #[inline]
     pub fn group(&self) -> Option<GroupId> {
         (self.group != NO_GROUP).then_some(GroupId(self.group))
     }
 
-    /// How far it is on its way out.
+    /// Whether the actor is alive, or how far its removal has come.
     #[inline]
     pub fn life(&self) -> Life {
         self.life
     }
 
-    /// Whether it has not been destroyed.
+    /// Whether the actor has not been destroyed.
     #[inline]
     pub fn is_alive(&self) -> bool {
         self.life == Life::Alive
     }
 
-    /// The actor that it is attached to.
+    /// The actor that this one is attached to.
     #[inline]
     pub fn owner(&self) -> Option<ActorId> {
         self.owner.map(|id| ActorId(id.get()))
@@ -266,19 +266,19 @@ impl Deref for ActorRef<'_> {
 }
 
 impl<'a> ActorRef<'a> {
-    /// Its components, in the order in which they are updated.
+    /// The actor's components, in the order in which they are updated.
     #[inline]
     pub fn instances(self) -> &'a [ComponentInstance] {
         &self.0.instances[self.instance_range()]
     }
 
-    /// Where one of its components is among them.
+    /// The position of a component among the actor's.
     #[inline]
     pub fn find(self, component: ComponentId) -> Option<usize> {
         self.instances().iter().position(|instance| instance.component == component)
     }
 
-    /// Its tie to its owner.
+    /// The actor's tie to its owner.
     pub fn attachment(self) -> Option<Attachment> {
         self.owner()
             .and_then(|owner| Some(Attachment { owner, anchor: self.0.owned.get(&(owner, self.id))?.to_array() }))
@@ -289,31 +289,31 @@ impl<'a> ActorRef<'a> {
         &self.0.bodies[self.1.index()]
     }
 
-    /// Its position on the ground.
+    /// The actor's position on the ground.
     #[inline]
     pub fn pos(self) -> DVec2 {
         self.place().truncate()
     }
 
-    /// Its position and its height.
+    /// The actor's position and height.
     #[inline]
     pub fn place(self) -> DVec3 {
         Body::place_in(self.body())
     }
 
-    /// In radians, clockwise on the screen.
+    /// The actor's rotation, in radians, clockwise on the screen.
     #[inline]
     pub fn rotation(self) -> f64 {
         Body::ROTATION.get(self.body())
     }
 
-    /// How much its sprite is stretched.
+    /// How much the actor's sprite is stretched.
     #[inline]
     pub fn scale(self) -> DVec2 {
         Body::SCALE.get(self.body())
     }
 
-    /// The bits of its rotation and its scale.
+    /// The bits of the actor's rotation and scale.
     #[inline]
     pub fn pose(self) -> [u64; 3] {
         [self.rotation(), self.scale().x, self.scale().y].map(f64::to_bits)

@@ -1,9 +1,9 @@
 //! The fields of actors and of their components.
 //!
-//! Those of components lie in one array, close to spawn order, so a tick reads it from end to end. Until one is first
-//! changed it shares the fields of the others from its template, as most sprites and colliders do for good.
+//! Components' fields lie in one array, close to spawn order, so a tick reads it from end to end. They are
+//! copy-on-write: a component shares its template's until one is changed, as most sprites and colliders do for good.
 //!
-//! Before a component's slots come its *marks*: a bit for each slot that has been set. A field with a mark is the actor's
+//! Before a component's slots come its *marks*: a bit for each slot that has been set. A marked field is the actor's
 //! own, and the others follow their breed when that is edited. No script can read a mark, so none is hashed.
 
 use std::ops::Range;
@@ -18,7 +18,7 @@ use crate::{ActorId, ComponentInstance, Row, World};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FieldStore {
     pub(crate) slots: Vec<u64>,
-    /// By template, where the fields are that its components can share.
+    /// For each template, where the fields are that its components can share.
     pub(crate) shared: Vec<Option<u32>>,
 }
 
@@ -30,9 +30,9 @@ const fn mark_words(width: usize) -> usize {
 
 /// The slots of one component, to be set.
 pub struct FieldsMut<'a> {
-    /// Those of `Actor` have none.
+    /// The marks of the slots. The fields of `Actor` have none.
     marks: &'a mut [u64],
-    /// What is written here directly is not marked as the actor's own.
+    /// The slots themselves. What is written here directly is not marked as the actor's own.
     pub slots: &'a mut [u64],
 }
 
@@ -98,7 +98,7 @@ impl FieldStore {
         self.shared.get(instance.template as usize) == Some(&Some(instance.at))
     }
 
-    /// Where the fields of a template are, if they are these. The first that it is given are its own.
+    /// Where a template's shared fields are, if they equal `fields`. The first that are given become the shared ones.
     #[inline]
     pub(crate) fn share(&mut self, template: u32, fields: &[u64]) -> Option<u32> {
         self.shared.resize(self.shared.len().max(template as usize + 1), None);
@@ -108,7 +108,7 @@ impl FieldStore {
     }
 }
 
-/// Where the fields of the running component are, which spares nearly every search. It holds until the next release.
+/// A cache of where the running component's fields are, which spares nearly every search. A release clears it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Focus {
     pub(crate) id: ActorId,
@@ -120,7 +120,7 @@ pub(crate) struct Focus {
 }
 
 impl Focus {
-    /// No script can hold this id.
+    /// The focus on nothing. No script can hold its id.
     pub(crate) const NONE: Self =
         Self { id: ActorId(u64::MAX - 1), row: Row(0), readable: ACTOR, writable: ACTOR, at: 0 };
 }
@@ -140,7 +140,7 @@ impl World {
         component
     }
 
-    /// The slots from the start of the fields of the running component or of its actor, if it is those.
+    /// The slots from the start of a component's fields, if it is the running component or that one's `Actor`.
     #[inline]
     pub fn near_fields(&self, owner: ActorId, component: ComponentId) -> Option<&[u64]> {
         match component {
@@ -220,7 +220,7 @@ impl World {
         Some(FieldsMut { marks: &mut [], slots: &mut self.bodies[row.index()] })
     }
 
-    /// Gives a component fields of its own, unless it has those, and tells where they are.
+    /// Gives a component its own copy of its fields, unless it has one, and tells where they are.
     #[inline]
     pub(crate) fn own(&mut self, row: Row, instance: usize) -> u32 {
         let instance = &mut self.instances[self.actors[row.index()].instance_range()][instance];
@@ -242,7 +242,7 @@ impl World {
         Body::POS.set(&mut self.bodies[row.index()], pos);
     }
 
-    /// Moves it anywhere.
+    /// Sets an actor's position and height.
     #[inline]
     pub fn set_place(&mut self, row: Row, place: DVec3) {
         Body::set_place_in(&mut self.bodies[row.index()], place);

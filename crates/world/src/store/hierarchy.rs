@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use crate::{ActorId, ActorRef, Life, Row, World};
 
-/// The most owners above an actor. It bounds the work of asking whether one is paused.
+/// The most owners above an actor. This bounds the work of asking whether an actor is paused.
 pub(crate) const MAX_OWNERS: usize = 32;
 
 impl World {
@@ -14,7 +14,7 @@ impl World {
         std::iter::successors(Some(self.at(row)), |actor| Some(self.at(self.row(actor.owner()?)?)))
     }
 
-    /// From some id on.
+    /// The rows of an owner's children, from the id `from` on.
     fn children(&self, owner: ActorId, from: u64) -> impl Iterator<Item = Row> {
         self.owned
             .range((owner, ActorId(from))..=(owner, ActorId(u64::MAX)))
@@ -32,19 +32,19 @@ impl World {
         }
     }
 
-    /// Whether it is listed and drawn: it is alive, and it and its owners are active.
+    /// Whether an actor is listed and drawn: it is alive, and it and its owners are active.
     #[inline]
     pub fn is_present(&self, row: Row) -> bool {
         self[row].is_alive() && !self.has_in_lineage(row, |actor| !actor.is_active())
     }
 
-    /// Whether it or an owner is inactive or in a paused group.
+    /// Whether an actor or one of its owners is inactive or in a paused group.
     #[inline]
     pub fn is_paused(&self, row: Row) -> bool {
         self.has_in_lineage(row, |it| !it.is_active() || it.group().is_some_and(|group| self.is_group_paused(group)))
     }
 
-    /// Most actors have no owner, so the walk is kept out of their way.
+    /// Whether an actor or one of its owners passes a test. Most have no owner, so the walk is kept out of line.
     #[inline(always)]
     fn has_in_lineage(&self, row: Row, test: impl Fn(ActorRef<'_>) -> bool) -> bool {
         test(self.at(row)) || (self[row].owner.is_some() && self.has_owner(row, &test))

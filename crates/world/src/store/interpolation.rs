@@ -1,17 +1,17 @@
-//! Moments between two ticks, which are only ever drawn.
+//! Interpolation of positions between the last two ticks. It only affects drawing.
 
 use glam::{DVec2, DVec3};
 
 use crate::World;
 use crate::builtin::{Body, BodySlots};
 
-/// Where things were before the last tick. It is no part of the state, and a clone starts without it.
+/// The positions before the last tick. They are no part of the state, and a clone starts without them.
 #[derive(Debug, Default)]
 pub(crate) struct PreviousPositions {
     camera: Option<DVec2>,
-    /// By row. Those that have been spawned since are past its end.
+    /// Each actor's previous position, by row. Actors that have been spawned since are past the end.
     pub(crate) places: Vec<DVec3>,
-    /// The real ones, while they are being shown elsewhere.
+    /// The real bodies, while interpolated ones stand in for them.
     bodies: Vec<BodySlots>,
 }
 
@@ -22,7 +22,7 @@ impl Clone for PreviousPositions {
 }
 
 impl World {
-    /// Notes where everything is, before a tick. One that is hidden is nowhere.
+    /// Records every position before a tick. An inactive actor's is NaN, so it is not interpolated.
     pub fn remember_places(&mut self) {
         let place = |it: &BodySlots| if Body::ACTIVE.get(it) { Body::place_in(it) } else { DVec3::NAN };
         self.before.camera = Some(self.camera.position);
@@ -30,8 +30,8 @@ impl World {
         self.before.places.extend(self.bodies.iter().map(place));
     }
 
-    /// Moves things back along their last step, to a share of it, so that `draw` handlers move with the sprites.
-    /// A step that is more than `longest` was a jump. Gives the camera's real place, for [`Self::put_places_back`].
+    /// Moves actors and the camera to `share` of their last step, so that `draw` handlers move with the sprites. A step
+    /// over `longest` was a teleport. Gives the camera's real position, for [`Self::put_places_back`].
     pub fn displace(&mut self, share: f64, longest: f64) -> DVec2 {
         let between = |from: DVec3, to: DVec3| {
             if from.distance_squared(to) <= longest * longest { from + (to - from) * share } else { to }
@@ -50,7 +50,7 @@ impl World {
         now
     }
 
-    /// Undoes that.
+    /// Restores the real positions after [`Self::displace`].
     pub fn put_places_back(&mut self, camera: DVec2) {
         self.camera.position = camera;
         std::mem::swap(&mut self.before.bodies, &mut self.bodies);

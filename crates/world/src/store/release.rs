@@ -13,7 +13,7 @@ pub(crate) struct Spares {
 }
 
 impl World {
-    /// Takes the actors that go in this release, in spawn order. Those that are destroyed after this go in the next.
+    /// Takes the actors that go in this release, in spawn order. Any that are destroyed later go in the next.
     pub fn take_doomed(&mut self, rows: &mut Vec<Row>) {
         rows.clear();
         rows.extend(self.doomed.drain(..).map(|id| self.slots[id.index()].row));

@@ -1,4 +1,4 @@
-//! What passes a limit rests: for a second, and for twice as long each time that it does so again.
+//! Rests: a component that passes a limit is suspended for a second, and for twice as long each further time.
 //!
 //! A component that rests runs no handlers, and its waits stand still.
 
@@ -6,7 +6,7 @@ use runewheel_vm::ComponentId;
 
 use crate::{ActorId, BreedId, Row, World};
 
-/// In seconds.
+/// The longest rest, in seconds.
 const LONGEST: u32 = 64;
 /// The seconds of good behaviour after which the next rest is a short one again.
 const REMEMBERED: u64 = 60;
@@ -14,25 +14,25 @@ const REMEMBERED: u64 = 60;
 /// The actors on which a component rests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
-    /// All, those to come included.
+    /// All actors, future ones included.
     Everyone,
-    /// Those of one breed.
+    /// The actors of one breed.
     Breed(BreedId),
-    /// One.
+    /// One actor.
     Actor(ActorId),
 }
 
 /// A rest that goes on, or has lately ended.
 #[derive(Clone, Copy, Debug)]
 pub struct Rest {
-    /// The first tick after it.
+    /// The first tick after the rest.
     pub until: u64,
-    /// How long it is.
+    /// The length of the rest, in seconds.
     pub seconds: u32,
 }
 
 impl Rest {
-    /// The rest that begins in this tick, or the `last` if that goes on.
+    /// The rest that begins in this tick, or `last` if it is still going on.
     pub fn after(last: Option<&Self>, tick: u64, tick_rate: u32) -> Self {
         let seconds = match last {
             Some(last) if last.until > tick => return *last,
@@ -42,14 +42,14 @@ impl Rest {
         Self { until: tick + u64::from(seconds * tick_rate), seconds }
     }
 
-    /// Whether it still makes the next one longer.
+    /// Whether this rest still makes the next one longer.
     pub fn is_remembered(&self, tick: u64, tick_rate: u32) -> bool {
         tick < self.until.saturating_add(REMEMBERED * u64::from(tick_rate))
     }
 }
 
 impl World {
-    /// Begins a rest, unless one goes on already, and gives its seconds. That of `Actor` stops the game's own fibers.
+    /// Begins a rest, unless one goes on already, and gives its seconds. A rest of `Actor` stops the game's own fibers.
     #[cold]
     pub fn rest(&mut self, component: ComponentId, scope: Scope, tick_rate: u32) -> u32 {
         let rest = Rest::after(self.rests.get(&(component, scope)), self.tick, tick_rate);
@@ -70,7 +70,7 @@ impl World {
         }
     }
 
-    /// Whether a component rests on just these actors.
+    /// Whether a component has a rest going on for exactly this scope.
     pub fn is_resting(&self, component: ComponentId, scope: Scope) -> bool {
         self.rests.get(&(component, scope)).is_some_and(|rest| rest.until > self.tick)
     }

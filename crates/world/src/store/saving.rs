@@ -1,8 +1,8 @@
-//! Taking a world down for a save, and building one from that. What is read back is untrusted, so it is checked for
+//! Exporting a world for a save, and restoring one from a save. What is read back is untrusted, so it is checked for
 //! all that the rest of the crate relies on.
 //!
-//! Here and in the hash, each type of the state is taken apart with no `..`. So a new field does not compile until it is
-//! saved, restored and hashed, or is listed as one that follows from the others.
+//! Here and in the hash, each type of the state is destructured with no `..`, so a new field does not compile until it
+//! is saved, restored and hashed, or is listed as one that follows from the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -44,18 +44,18 @@ pub struct WorldHeader {
 }
 
 /// All of an actor's state but its fields and its components.
-#[expect(missing_docs, reason = "each is the field of `Actor` that has its name")]
+#[expect(missing_docs, reason = "each is the field of `ActorEntry` that has its name")]
 pub struct ActorState {
     pub id: ActorId,
     pub breed: BreedId,
     pub life: Life,
-    /// Its tie to its owner.
+    /// The actor's tie to its owner.
     pub attachment: Option<Attachment>,
 }
 
 /// All of a component's state but its fields and its fibers.
 #[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "each is the field of `Part` that has its name")]
+#[expect(missing_docs, reason = "each is the field of `ComponentInstance` that has its name")]
 pub struct InstanceState {
     pub status: ComponentStatus,
     pub is_added: bool,
@@ -63,7 +63,7 @@ pub struct InstanceState {
 }
 
 impl ComponentInstance {
-    /// Its state, but for its fields and its fibers.
+    /// The component's state, but for its fields and its fibers.
     pub fn state(&self) -> InstanceState {
         // The template follows from the breed, and resting from the world's rests.
         let Self { status, is_added, is_leaving, component: _, template: _, is_resting: _, at: _, tasks: _ } = *self;
@@ -72,7 +72,7 @@ impl ComponentInstance {
 }
 
 impl Task {
-    /// Its state between two ticks: its calls, when it is due, and the number of its fork.
+    /// The task's state between two ticks: its fiber, the tick when it is due, and its fork number.
     pub fn state(&self) -> (&Fiber, u64, u64) {
         let Self { fiber, due, fork, since: _, next: _ } = self;
         (fiber, *due, *fork)
@@ -80,16 +80,16 @@ impl Task {
 }
 
 impl World {
-    /// Its header, between two ticks.
+    /// The world's header, between two ticks.
     pub fn header(&self) -> WorldHeader {
         #[rustfmt::skip]
         let Self {
             tick, rng: Rng(rng), input, camera, cosmetics, rests, hoarders,
             memory_excess, data, flags, placeholder_locals, levels, free,
             tasks: Tasks { forked, pool: _, game: _, forks: _, free: _, waiting: _, size: _ },
-            // These are taken down actor by actor.
+            // These are saved actor by actor.
             actors: _, bodies: _, instances: _, store: _, owned: _,
-            // These follow from the rest, or are empty between ticks. Of the agendas, only the pauses are state.
+            // These follow from the rest, or are empty between ticks. Of the schedules, only the pauses are state.
             released: _, slots: _, schedules: _, wake_budget: _, kinds: _, instance_count: _, slot_count: _, focus: _, doomed: _,
             changed: _, before: _, spares: _,
         } = self;

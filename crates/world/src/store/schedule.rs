@@ -1,7 +1,7 @@
-//! Whom a tick must update, so that an actor costs nothing while it sleeps, and little while it does one thing.
+//! Schedules: which actors a tick must update. One costs nothing while it sleeps, and little while it does one thing.
 //!
-//! After an actor has been updated in full, its seat notes what it will next have to do, and when. Whatever may change
-//! that rouses it, and it is then updated in full again. So an agenda only spares work, and is no part of the state.
+//! After an actor's full update, its schedule entry notes what it must do next, and when. Whatever may change that
+//! wakes it, and it is then updated in full again. So a schedule only spares work, and is no part of the state.
 
 use runewheel_vm::ComponentId;
 
@@ -14,42 +14,42 @@ use crate::{ActorId, Cursor, FiberOwner, FieldsMut, GroupId, Life, Row, World};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Schedule {
     pub(crate) entries: Vec<ScheduleEntry>,
-    /// For each, the first tick in which it may have something to do.
+    /// For each entry, the first tick in which it may have something to do.
     wakes: Vec<u32>,
     pub(crate) released: usize,
     pub(crate) is_paused: bool,
 }
 
-/// An actor's place in an agenda.
+/// An actor's entry in a schedule.
 #[derive(Clone, Copy, Debug)]
 pub struct ScheduleEntry {
-    /// The actor.
+    /// The actor's id.
     pub id: ActorId,
-    /// Where that is.
+    /// The actor's row.
     pub row: Row,
-    /// If it has only one thing to do: the component that does it, that one's position, and where its fields are.
+    /// If the actor has only one thing to do: the component that does it, its position, and where its fields are.
     component: u16,
     instance: u16,
     at: u32,
-    /// The fiber to resume, unless it is a `tick` handler.
+    /// The fiber to resume, unless the one thing to do is a `tick` handler.
     task: Link,
 }
 
 /// What an actor has to do when it is awake.
 pub enum UpdateKind {
-    /// Anything.
+    /// The actor may have anything to do, so it is updated in full.
     All,
-    /// It has several `tick` handlers, so it is updated in full, and needs no new plan until it is roused.
+    /// The actor has several `tick` handlers, so it is updated in full, and needs no new plan until it is woken.
     Busy,
-    /// It runs this component's `tick`.
+    /// The actor runs this component's `tick`.
     Tick(ComponentId),
-    /// It resumes the one fiber of this component.
+    /// The actor resumes the one fiber of this component.
     Resume(ComponentId, Cursor),
 }
 
-/// Past 2³² ticks, nobody sleeps.
+/// A tick as a 32-bit wake time. Past 2³² ticks, nobody sleeps.
 #[inline]
-fn wake(tick: u64) -> u32 {
+fn wake_time(tick: u64) -> u32 {
     tick.try_into().unwrap_or(u32::MAX)
 }
 
@@ -58,7 +58,7 @@ impl ScheduleEntry {
         Self { id, row, component: 0, instance: 0, at: 0, task: None }
     }
 
-    /// What it notes.
+    /// The kind of update that the entry's actor needs.
     #[inline]
     pub fn update_kind(self) -> UpdateKind {
         match (ComponentId(self.component.into()), self.task) {
@@ -69,7 +69,7 @@ impl ScheduleEntry {
         }
     }
 
-    /// The component that has its one thing to do.
+    /// The component that has the entry's one thing to do, as an owner of fibers.
     #[inline]
     pub fn fiber_owner(self) -> FiberOwner {
         FiberOwner::Component(self.row, self.instance.into())
@@ -77,10 +77,10 @@ impl ScheduleEntry {
 }
 
 impl Schedule {
-    /// Gives the new seat's position.
+    /// Adds an entry that sleeps until the tick `from`, and gives its position.
     pub(crate) fn push(&mut self, id: ActorId, row: Row, from: u64) -> u32 {
         self.entries.push(ScheduleEntry::new(id, row));
-        self.wakes.push(wake(from));
+        self.wakes.push(wake_time(from));
         self.entries.len() as u32 - 1
     }
 
@@ -92,7 +92,7 @@ impl Schedule {
 }
 
 impl World {
-    /// The position of the agenda of a group, or of the actors that have none. They are updated in that order.
+    /// The index of a group's schedule, or of the one for actors with no group. Schedules run in that order.
     #[inline]
     pub fn schedule_of(&self, group: Option<GroupId>) -> usize {
         group.map_or(self.schedules.len() - 1, GroupId::index)
@@ -104,12 +104,12 @@ impl World {
         self.schedules[self.schedule_of(group)].entries.iter().map(|entry| entry.row)
     }
 
-    /// The first seat of an agenda from some position on that is awake, with its position.
+    /// A schedule's first entry at or after `from` that is awake, with its position.
     #[inline]
     pub fn next_awake(&self, schedule: usize, from: usize) -> Option<(usize, ScheduleEntry)> {
         const STRIDE: usize = 32;
         let Schedule { entries, wakes, .. } = &self.schedules[schedule];
-        let now = wake(self.tick);
+        let now = wake_time(self.tick);
         let mut at = from;
         if *wakes.get(at)? > now {
             // With no branch inside, a whole stride takes a few vector instructions.
@@ -120,36 +120,36 @@ impl World {
         Some((at, entries[at]))
     }
 
-    /// The seat at a position, if all that it has to do is this component's `tick`.
+    /// The schedule entry at a position, if all that it has to do is this component's `tick`.
     #[inline]
     pub fn ticking(&self, schedule: usize, at: usize, component: ComponentId) -> Option<ScheduleEntry> {
         let entry = self.schedules[schedule].entries.get(at);
         entry.filter(|entry| u32::from(entry.component) == component.0 && entry.task.is_none()).copied()
     }
 
-    /// The fields of the component that has a seat's one thing to do, which take `width` slots.
+    /// The fields of the component that has a schedule entry's one thing to do, which take `width` slots.
     #[inline]
     pub fn entry_fields(&mut self, entry: ScheduleEntry, width: usize) -> FieldsMut<'_> {
         self.store.fields_mut(entry.at, width)
     }
 
-    /// Readies the fields of a seat that has one thing to do.
+    /// Readies the fields of a schedule entry that has one thing to do.
     #[inline]
     pub fn focus_on_entry(&mut self, ScheduleEntry { id, row, component, at, .. }: ScheduleEntry) {
         let component = ComponentId(component.into());
         self.focus = Focus { id, row, readable: component, writable: component, at };
     }
 
-    /// Notes when the one fiber of a seat is next due, or else that it has ended.
+    /// Notes when the one fiber of a schedule entry is next due, or else that it has ended.
     #[inline]
     pub fn sleep(&mut self, schedule: usize, at: usize, due: Option<u64>) {
-        // It is awake now, and stays so.
+        // The entry is awake now, and stays so.
         if due == Some(self.tick + 1) {
             return;
         }
         let Schedule { entries, wakes, .. } = &mut self.schedules[schedule];
         match due {
-            Some(due) if entries[at].task.is_some() => wakes[at] = wake(due),
+            Some(due) if entries[at].task.is_some() => wakes[at] = wake_time(due),
             _ => entries[at] = ScheduleEntry::new(entries[at].id, entries[at].row),
         }
     }
@@ -162,12 +162,12 @@ impl World {
         if actor.life != Life::Released {
             let Schedule { entries, wakes, .. } = &mut self.schedules[schedule];
             let at = actor.entry as usize;
-            // One that is new has nothing to do before the next tick.
-            (entries[at], wakes[at]) = (ScheduleEntry::new(actor.id, row), wake(actor.born + 1).min(wakes[at]));
+            // A new actor has nothing to do before the next tick.
+            (entries[at], wakes[at]) = (ScheduleEntry::new(actor.id, row), wake_time(actor.born + 1).min(wakes[at]));
         }
     }
 
-    /// The same with all that it owns, as they pause with it.
+    /// Wakes an actor and all that it owns, as they pause with it.
     pub(crate) fn wake_with_children(&mut self, row: Row) {
         if self.wake_budget > 1 {
             self.wake_budget -= 1;
@@ -178,7 +178,7 @@ impl World {
         }
     }
 
-    /// Does without agendas for the rest of the tick. No fuel pays for rousing, and this bounds it.
+    /// Wakes every actor for the rest of the tick. No fuel pays for waking, and this bounds its cost.
     fn wake_all(&mut self) {
         if std::mem::take(&mut self.wake_budget) > 0 {
             for Schedule { entries, wakes, .. } in &mut self.schedules {
@@ -192,13 +192,13 @@ impl World {
 
     /// Stops a group, or lets it go on.
     pub fn set_paused(&mut self, group: GroupId, is_paused: bool) {
-        // Anyone may be owned by one of the group. Those that are paused never sleep, so going on needs nothing more.
+        // Any actor may be owned by one of the group. Paused actors never sleep, so unpausing needs nothing more.
         if !std::mem::replace(&mut self.schedules[group.index()].is_paused, is_paused) && is_paused {
             self.wake_all();
         }
     }
 
-    /// Fills the seat of an actor that has just been updated in full. `ticks` tells the components that have `tick`.
+    /// Fills the schedule entry of an actor after its full update. `ticks` tells which components have `tick`.
     #[inline]
     pub fn plan(&mut self, schedule: usize, at: usize, ticks: impl Fn(ComponentId) -> bool) {
         let mut entry = self.schedules[schedule].entries[at];
@@ -235,10 +235,10 @@ impl World {
             entry = ScheduleEntry { component, instance, at: self.own(entry.row, last.0), task: last.1, ..entry };
         }
         self.schedules[schedule].entries[at] = entry;
-        self.schedules[schedule].wakes[at] = wake(due);
+        self.schedules[schedule].wakes[at] = wake_time(due);
     }
 
-    /// Drops the seats of those that have been released, once they are most. Listing a group costs fuel by the others.
+    /// Drops the entries of released actors once they are the majority, as listing a group only charges for the others.
     pub(crate) fn tidy_schedules(&mut self) {
         for schedule in self.schedules.iter_mut().filter(|it| it.released * 2 > it.entries.len()) {
             let mut kept = 0;

@@ -68,7 +68,7 @@ impl World {
         }
     }
 
-    /// All that belongs to no actor. State that the first release lacked is left out while it is at its default.
+    /// Hashes all that belongs to no actor. State that the first release lacked is left out while at its default.
     fn digest_commons(&self, program: &Program, digest: &mut StateHasher<'_>) {
         #[rustfmt::skip]
         let WorldHeader {
@@ -121,7 +121,7 @@ impl World {
             digest.end(|| format!("the rest of {component}"));
         }
 
-        // A slot's date, version and note are recorded input that only reach the state through what scripts make of them.
+        // A save slot's date, version and note are recorded input, which only reaches the state through scripts.
         digest_set(digest, "the save slots", data.slots().keys().map(|key| (&*key.name, key.owner.len() as u64)));
         for (key, value) in data.values() {
             [&key.owner].into_iter().filter(|it| !it.is_empty()).chain([&key.name]).for_each(|it| digest.text(it));

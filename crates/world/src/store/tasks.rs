@@ -26,13 +26,13 @@ pub(crate) struct Queue {
 /// A fiber that waits.
 #[derive(Clone, Debug, Default)]
 pub struct Task {
-    /// Its calls.
+    /// The fiber, with its stack of calls.
     pub fiber: Fiber,
-    /// The tick in which it resumes.
+    /// The tick in which the fiber resumes.
     pub due: u64,
-    /// The tick in which it began to wait. It only matters until the end of that.
+    /// The tick in which the fiber began to wait. This only matters until that tick ends.
     pub(crate) since: u64,
-    /// The number that `fork` gave it, or 0.
+    /// The number that `fork` gave the fiber, or 0.
     pub fork: u64,
     pub(crate) next: Link,
 }
@@ -41,20 +41,20 @@ pub struct Task {
 pub(crate) struct Tasks {
     pub(crate) pool: Vec<Task>,
     pub(crate) free: Vec<Link>,
-    /// The fibers that no component keeps.
+    /// The fibers that no component owns.
     pub(crate) game: Queue,
     /// The forked fibers that have not ended, with their tasks once they wait, and their actors.
     pub(crate) forks: BTreeMap<u64, (Link, Option<ActorId>)>,
     pub(crate) forked: u64,
-    /// How many will resume, and their logical bytes.
+    /// How many tasks will resume, and their logical bytes.
     pub(crate) waiting: usize,
     pub(crate) size: usize,
 }
 
-/// Whose fiber it is.
+/// The owner of a fiber.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FiberOwner {
-    /// It was started outside any component.
+    /// The game itself, for a fiber that was started outside any component.
     Game,
     /// The component at this position of this actor.
     Component(Row, usize),
@@ -64,7 +64,7 @@ pub enum FiberOwner {
 #[derive(Clone, Copy)]
 pub struct Ticket {
     fiber_owner: FiberOwner,
-    /// Whatever is added behind this in the meantime is younger.
+    /// The queue's last task when the ticket was taken. Whatever is added behind it in the meantime is younger.
     after: Link,
     /// The number that scripts know a forked fiber by, or 0.
     pub fork: u64,
@@ -78,7 +78,7 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    /// One that stands on a task that is alone in its queue.
+    /// A cursor on a task that is alone in its queue.
     #[inline]
     pub(crate) fn at(fiber_owner: FiberOwner, at: Link) -> Self {
         Self { fiber_owner, before: None, at }
@@ -86,7 +86,7 @@ impl Cursor {
 }
 
 impl Task {
-    /// The tick at which its queue must be walked for it. One that has been cancelled is to be unlinked at once.
+    /// The tick at which the task's queue must next be walked. A cancelled task is to be unlinked at once.
     #[inline]
     pub(crate) fn next_look(&self) -> u64 {
         if self.due == NEVER { 0 } else { self.due }
@@ -104,14 +104,14 @@ impl Tasks {
         self.linked(queue).map(|(_, task)| task).filter(|task| task.due != NEVER)
     }
 
-    /// All of them.
+    /// Every task of a queue with its link, cancelled ones included.
     #[inline]
     pub(crate) fn linked(&self, queue: Queue) -> impl Iterator<Item = (Link, &Task)> {
         let get = |link: Link| Some((link, &self.pool[link?.get() as usize - 1]));
         std::iter::successors(get(queue.first), move |(_, task)| get(task.next))
     }
 
-    /// Moves those that will resume out of a former pool to the end of this one, and gives their new queue.
+    /// Moves a queue's tasks that will resume from a former pool to the end of this one, and gives their new queue.
     #[inline]
     pub(crate) fn adopt(&mut self, former: &mut [Task], queue: Queue) -> Queue {
         let (mut link, mut queue) = (queue.first, Queue::default());
@@ -132,7 +132,7 @@ impl Tasks {
         queue
     }
 
-    /// Ends a task, and returns the next. It stays linked.
+    /// Ends a task, which stays linked, and returns the next.
     fn cancel(&mut self, link: Link) -> Link {
         let task = self.get(link)?;
         let fiber = std::mem::take(&mut task.fiber);
@@ -185,7 +185,7 @@ impl World {
         self.tasks.waiting
     }
 
-    /// A keeper's waiting fibers, oldest first.
+    /// A fiber owner's waiting fibers, oldest first.
     pub fn tasks(&self, fiber_owner: FiberOwner) -> impl Iterator<Item = &Task> {
         self.tasks.iter(self.queue_of(fiber_owner))
     }
@@ -198,7 +198,7 @@ impl World {
         }
     }
 
-    /// Puts another fiber in the place of each of a keeper's for which `replace` gives one. It is due in the next tick.
+    /// Replaces each of an owner's fibers for which `replace` gives another. The new fiber is due in the next tick.
     pub fn replace_fibers(&mut self, fiber_owner: FiberOwner, replace: impl Fn(&Fiber) -> Option<Fiber>) {
         let waiting = self.tasks.linked(self.queue_of(fiber_owner)).filter(|(_, task)| task.due != NEVER);
         for (link, fiber) in Vec::from_iter(waiting.filter_map(|(link, task)| Some((link, replace(&task.fiber)?)))) {
@@ -213,7 +213,7 @@ impl World {
         }
     }
 
-    /// Gives a keeper a saved fiber, as its youngest.
+    /// Gives a fiber owner a saved fiber, as its youngest.
     pub fn requeue(&mut self, fiber_owner: FiberOwner, fiber: Fiber, due: u64, fork: u64) -> Result<(), &'static str> {
         let ticks = due.saturating_sub(self.tick);
         if ticks > i64::MAX as u64 || fork > self.tasks.forked || self.tasks.forks.contains_key(&fork) {
@@ -294,13 +294,13 @@ impl World {
         }
     }
 
-    /// Ends every fiber that a keeper has forked.
+    /// Ends every fiber that a fiber owner has forked.
     pub fn cancel_forks(&mut self, fiber_owner: FiberOwner) {
         let forks = Vec::from_iter(self.tasks(fiber_owner).map(|task| task.fork));
         forks.into_iter().for_each(|fork| self.cancel(fork));
     }
 
-    /// Starts a walk over a keeper's fibers, unless it has none.
+    /// Starts a walk over an owner's fibers, unless it has none.
     #[inline]
     pub fn walk(&mut self, fiber_owner: FiberOwner) -> Option<Cursor> {
         self.queue(fiber_owner).first.map(|_| Cursor { fiber_owner, before: None, at: None })
@@ -337,7 +337,7 @@ impl World {
         &mut self.tasks.get(cursor.at).expect("it stands on one").fiber
     }
 
-    /// Goes past that one after it has run. `size` is what it had before. Gives the tick at which it is next due.
+    /// Moves a cursor past the fiber that has just run, whose size was `size`. Gives the tick at which it is next due.
     #[inline]
     pub fn pass(&mut self, cursor: &mut Cursor, size: usize, outcome: Outcome) -> Option<u64> {
         let task = &mut self.tasks.pool[cursor.at?.get() as usize - 1];

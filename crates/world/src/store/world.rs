@@ -33,11 +33,11 @@ pub(crate) struct IdEntry {
 /// A type of component.
 #[derive(Clone, Debug)]
 pub(crate) struct Kind {
-    /// The slots of its own fields.
+    /// The number of slots in the component's own fields.
     pub(crate) width: usize,
-    /// The actors that have one, and some that have been released.
+    /// The actors that have the component, and some that have been released.
     pub(crate) rows: Vec<Row>,
-    /// How many those are. A listing is only charged for the others, so these are kept to under half.
+    /// How many of `rows` are stale. A listing is only charged for the others, so these are kept to under half.
     pub(crate) stale: usize,
 }
 
@@ -45,42 +45,42 @@ pub(crate) struct Kind {
 #[derive(Clone, Debug)]
 pub struct World {
     pub(crate) tick: u64,
-    /// The generator that scripts draw from.
+    /// The random number generator that scripts draw from.
     pub rng: Rng,
     /// The input of this tick.
     pub input: InputState,
     /// What part of the world is on the screen.
     pub camera: Camera,
-    /// What is only seen and heard.
+    /// The state that is only seen and heard.
     pub cosmetics: Cosmetics,
     /// The components that rest or have lately rested, each on some actors.
     pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
     /// The components that have been blamed for holding too much memory. They can allocate little until it is freed.
     pub hoarders: BTreeSet<ComponentId>,
-    /// The bytes that may be reachable beyond the limit. It rises a little each time that has stopped a component.
+    /// The bytes that may be reachable beyond the memory limit. This rises a little whenever that stops a component.
     pub memory_excess: u64,
     /// What scripts know of the player's data.
     pub data: PlayerData,
     /// The values of the flags that the game's own binary takes, by name.
     pub flags: BTreeMap<String, String>,
-    /// Functions, each with a local that came while calls of it were waiting, and so may be blank in those. It only
-    /// matters to a later edit, and is not hashed.
+    /// Each function and local that an edit added while calls of the function waited, so that the local may hold a
+    /// placeholder in them. This only matters to a later edit, and is not hashed.
     pub placeholder_locals: BTreeSet<(String, String)>,
-    /// By the actor that stands for each loaded map. It only matters to a later edit, and is not hashed.
+    /// Each loaded map's level, by the actor that stands for it. This only matters to a later edit, and is not hashed.
     pub levels: BTreeMap<ActorId, Rc<Level>>,
 
-    /// In spawn order. Released rows stay until there are enough to be worth closing.
+    /// The actors, in spawn order. Released rows stay until there are enough to be worth closing.
     pub(crate) actors: Vec<ActorEntry>,
     pub(crate) bodies: Vec<BodySlots>,
     pub(crate) released: usize,
     pub(crate) slots: Vec<IdEntry>,
-    /// The ids to use next, from the end. It decides what later actors are called, so it is state.
+    /// The ids to use next, from the end. They decide what later actors are called, so they are state.
     pub(crate) free: Vec<ActorId>,
-    /// By [`GroupId`], and then that of the actors that have no group.
+    /// Each group's schedule, by [`GroupId`], and then the schedule of the actors that have no group.
     pub(crate) schedules: Vec<Schedule>,
-    /// How many more actors may be roused for their owners' sake in this tick. At 0, no seat notes anything.
+    /// How many more actors may be woken along with their owners in this tick. At 0, no schedule entry notes anything.
     pub(crate) wake_budget: usize,
-    /// By [`ComponentId`].
+    /// Each type of component, by [`ComponentId`].
     pub(crate) kinds: Vec<Kind>,
     pub(crate) instances: Vec<ComponentInstance>,
     pub(crate) store: FieldStore,
@@ -89,11 +89,11 @@ pub struct World {
     pub(crate) slot_count: usize,
     pub(crate) focus: Focus,
     pub(crate) tasks: Tasks,
-    /// Each owner with each actor that is attached to it, and where it was when that last followed it.
+    /// Each pair of an owner and an attached actor, with where the owner was when that actor last followed it.
     pub(crate) owned: BTreeMap<(ActorId, ActorId), DVec3>,
-    /// Those that are destroyed or unloaded, and not yet released.
+    /// The actors that are destroyed or unloaded, and not yet released.
     pub(crate) doomed: Vec<ActorId>,
-    /// Those that have gained or are losing a component in this tick.
+    /// The actors that have gained or are losing a component in this tick.
     pub(crate) changed: Vec<Row>,
     pub(crate) before: PreviousPositions,
     pub(crate) spares: Spares,
@@ -153,7 +153,7 @@ impl World {
         }
     }
 
-    /// The tick that is running or ran last. It is 0 before the first.
+    /// The tick that is running or ran last, or 0 before the first.
     #[inline]
     pub fn tick(&self) -> u64 {
         self.tick
@@ -305,14 +305,14 @@ impl World {
         self.set_status(row, instance, ComponentStatus::Running);
     }
 
-    /// Moves a component on, or back.
+    /// Sets a component's status, forwards or back.
     #[inline]
     pub fn set_status(&mut self, row: Row, instance: usize, status: ComponentStatus) {
         self.instances_mut(row)[instance].status = status;
         self.wake(row);
     }
 
-    /// Each component of a type, in an order that depends on more than the state. It costs nothing for other actors.
+    /// Each component of a type, in an order that depends on more than the state. Actors without one cost nothing.
     #[inline]
     pub fn instances_of(&self, component: ComponentId) -> impl Iterator<Item = (Row, &ComponentInstance)> {
         let find =
@@ -320,19 +320,19 @@ impl World {
         self.kinds[component.index()].rows.iter().filter_map(find)
     }
 
-    /// The actors that have one, in spawn order.
+    /// The actors that have a component, in spawn order.
     pub fn having(&self, component: ComponentId) -> Vec<Row> {
         let mut rows: Vec<_> = self.instances_of(component).map(|(row, _)| row).collect();
         rows.sort_unstable();
         rows
     }
 
-    /// The groups that are stopped.
+    /// The groups that are paused.
     pub fn paused_groups(&self) -> impl Iterator<Item = GroupId> {
         (0..self.schedule_of(None) as u32).map(GroupId).filter(|&group| self.is_group_paused(group))
     }
 
-    /// Whether a group is stopped.
+    /// Whether a group is paused.
     #[inline]
     pub fn is_group_paused(&self, group: GroupId) -> bool {
         self.schedules[group.index()].is_paused

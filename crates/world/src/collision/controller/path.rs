@@ -1,4 +1,4 @@
-//! Finds a way across a grid with A*. Each step of it is tried by walking it, so it knows all that walking does.
+//! Finds a path across a grid with A*. Each step is tested by walking it, so paths obey every rule that walking does.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -9,16 +9,16 @@ use super::{CharacterController, FURTHEST_ESCAPE, MOST_WORK, SKIN};
 
 const AROUND: [[i64; 2]; 9] = [[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
-/// A straight step is 10, and a diagonal one 14.
+/// The cost of a step between cells: 10 for each straight one, and 14 for each diagonal one.
 fn length(step: Cell) -> i64 {
     10 * step.abs().max_element() + 4 * step.abs().min_element()
 }
 
 impl CharacterController<'_> {
-    /// The places through which it could go from `start`, the cell where it is, to `to`, which is in `goal`.
+    /// The waypoints by which the body could go from `start`, the cell where it is, to `to`, which is in `goal`.
     ///
     /// `middle` gives where a place would be in a cell, if that is on the map, and `to` where it would be at the end.
-    /// One that `falls` drops off edges.
+    /// With `falls`, the body drops off edges.
     pub fn path(
         &mut self,
         [start, goal]: [Cell; 2],
@@ -57,14 +57,14 @@ impl CharacterController<'_> {
         None
     }
 
-    /// Tries a straight way, and gives the sum of the normals of what was in it.
+    /// Tries a straight walk, and gives the sum of the normals of its contacts, if it has any.
     fn try_walk(&mut self, from: DVec3, to: DVec3, drop: f64) -> Option<DVec3> {
         self.place = from;
         self.land(drop);
         self.travel(to - from).iter().flatten().map(|it| it.normal).reduce(|a, b| a + b)
     }
 
-    /// Where it comes to rest in a cell: at its middle or, if it is too large for that, as near as it can.
+    /// Where the body ends up in a cell: at the middle or, if it is too large for that, as near as it can.
     fn enter(&mut self, from: DVec3, middle: DVec3, drop: f64) -> Option<DVec3> {
         if let Some(away) = self.try_walk(from, middle, drop) {
             let short = if drop > 0.0 { (self.place - middle).with_z(0.0) } else { self.place - middle };
@@ -78,7 +78,7 @@ impl CharacterController<'_> {
         Some(self.place)
     }
 
-    /// Whether it can go at a point until that is within its body, which may not fit around it.
+    /// Whether the body can walk at a point until it covers that point. It may be too large to be centred there.
     fn reaches(&mut self, from: DVec3, to: DVec3, drop: f64) -> bool {
         self.try_walk(from, to, drop).is_none() || {
             let (short, [min, max]) = (to - self.place, self.body);

@@ -1,31 +1,31 @@
-//! What blocks do to a box: they carry it, push it, and are put where it is.
+//! What solid boxes do to a character controller: they carry it, push it, and appear on top of it.
 
 use glam::DVec3;
 
 use super::{CharacterController, FURTHEST_ESCAPE, MOST_WORK, SKIN};
 use crate::{ActorId, SolidBox, SolidIndex};
 
-/// In tiles. A block that has gone further in one tick has jumped, and pushes nothing on the way.
+/// The longest push, in tiles. A solid box that moves further in one tick has teleported, and pushes nothing.
 const LONGEST_PUSH: f64 = 16.0;
 
-/// What moving blocks have done to it.
+/// What moving solid boxes have done to a character controller.
 #[derive(Default)]
 pub struct Shove {
-    /// It was pressed against something, and so is inside a block.
+    /// Whether the body was pressed against something, and so is inside a solid box.
     pub is_crushed: bool,
-    /// How far the platform that it has dropped through has risen.
+    /// How far the one-way platform that the body has dropped through has risen.
     pub dropped_with: f64,
 }
 
 impl CharacterController<'_> {
-    /// Goes with the blocks that have moved since it last did, and stood on `ground`.
+    /// Carries and pushes the body with the solid boxes that have moved since it last did. It stood on `ground`.
     pub fn be_shoved(&mut self, boxes: &SolidIndex, ground: Option<ActorId>) -> Shove {
         let start = self.place;
         let body = self.region();
         let own = self.ignored.len();
         let boxes = boxes.near([body[0] - LONGEST_PUSH * self.unit, body[1] + LONGEST_PUSH * self.unit]);
         self.work += boxes.len();
-        // Each where it was, with its step.
+        // Each moving box at its previous position, with its step.
         let moving = boxes.filter(|it| it.owner.is_some_and(|it| !self.ignored.contains(&it))).filter_map(|it| {
             let moved = it.moved.filter(|&it| it != DVec3::ZERO)?;
             Some((SolidBox { region: it.region.map(|corner| corner - moved), ..*it }, moved))
@@ -50,7 +50,7 @@ impl CharacterController<'_> {
         self.travel(carried);
         let mut pushers = Vec::from_iter(carrier);
         for &(solid_box, moved) in &near {
-            // As the block sees it, a point comes at a block that is larger by the body.
+            // Relative to the solid box, the body is a point that comes at a box grown by the body's size.
             let grown = [solid_box.region[0] - self.body[1] + SKIN, solid_box.region[1] - self.body[0] - SKIN];
             if let Some(contact) = (SolidBox { region: grown, ..solid_box }).ray(start, self.place - start - moved) {
                 let face = usize::from(contact.normal.max_element() > 0.0);
@@ -60,7 +60,7 @@ impl CharacterController<'_> {
             }
         }
         self.ignored.truncate(own);
-        // It must not land on a sinking platform that it was under.
+        // The body must not land on a sinking platform that it was under.
         let is_passed =
             |solid_box: &SolidBox| solid_box.is_one_way && depth(solid_box) > SKIN && solid_box.is_in_line(body);
         self.ignored.extend(near.iter().filter(|it| is_passed(&it.0)).filter_map(|it| it.0.owner));
@@ -71,14 +71,14 @@ impl CharacterController<'_> {
         Shove { is_crushed: pushers.iter().any(holds), dropped_with: dropped.map_or(0.0, |(_, moved)| moved.z) }
     }
 
-    /// Leaves what it is inside of, and tells whether it is free.
+    /// Moves the body out of any solid that it is inside of, and tells whether it is free.
     pub fn escape(&mut self) -> bool {
         self.cover(DVec3::ZERO);
         let holders: Vec<_> = self.boxes().filter(|solid_box| solid_box.holds(self.region())).copied().collect();
         holders.is_empty() || if holders.iter().all(|it| it.moved.is_some()) { self.slip(&holders) } else { self.dig() }
     }
 
-    /// Out of some actors, by the shortest straight way that passes through nothing else.
+    /// Moves the body out of solid actors, by the shortest straight way that passes through nothing else.
     fn slip(&mut self, holders: &[SolidBox]) -> bool {
         let start = self.place;
         let body = self.region();
@@ -102,7 +102,7 @@ impl CharacterController<'_> {
         is_free
     }
 
-    /// Out of the level, by the shortest way that never turns back.
+    /// Moves the body out of the level's solids, by the shortest way that never turns back.
     fn dig(&mut self) -> bool {
         let start = self.place;
         let mut best = None;

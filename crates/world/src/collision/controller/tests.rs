@@ -12,7 +12,7 @@ impl Terrain for Vec<SolidBox> {
     }
 }
 
-/// A floor and a roof, four walls as thin as a hair around 8 by 8 cells, and all kinds of things in those.
+/// A floor and a roof, four walls as thin as a hair around 8 by 8 cells, and all kinds of solids in the cells.
 fn room(rng: &mut Rng) -> Vec<SolidBox> {
     let (side, far) = (8.0 * UNIT, DVec3::splat(SolidBox::FAR));
     let mut boxes = vec![SolidBox::floor(), SolidBox::new([(-far).with_z(side), far.with_z(side + 0.01)], None)];
