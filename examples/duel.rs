@@ -21,14 +21,14 @@ impl Duel {
         Self { wizards: [player, Wizard { health: 60, agility: 12, wisdom: 9 }] }
     }
 
-    /// A script can pass any number, and an `Err` faults that script where a panic would end the program.
+    /// Finds a wizard. A script can pass any number, and an `Err` faults it where a panic would end the program.
     fn wizard(&mut self, number: i64) -> Result<&mut Wizard, String> {
         let wizard = usize::try_from(number).ok().and_then(|index| self.wizards.get_mut(index));
         wizard.ok_or_else(|| format!("there is no wizard {number}"))
     }
 }
 
-/// Besides pure functions such as `max`, these eight are all that a spell can reach.
+/// The spells' host. Besides pure functions such as `max`, its eight natives are all that a spell can reach.
 pub(crate) fn host() -> Host<Duel> {
     let mut host = Host::new();
     host.native("get_health(wizard)", "The wizard's health.", |duel: &mut Duel, wizard: i64| {

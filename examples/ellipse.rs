@@ -13,7 +13,7 @@ impl Shape for Ellipse {
         PI * self.radii.element_product()
     }
 
-    /// It is a circle that has been stretched, and so is the direction.
+    /// An ellipse is a stretched circle, so the direction is stretched too.
     fn furthest(&self, direction: Vec2) -> Vec2 {
         (direction * self.radii).normalize_or_zero() * self.radii
     }

@@ -1,4 +1,4 @@
-//! A [`InteractiveSession`] in real time: it is timed and heard, and takes input from pads.
+//! An [`InteractiveSession`] in real time: it is timed and heard, and takes input from gamepads.
 
 use std::ops::ControlFlow;
 use std::sync::mpsc::Receiver;
@@ -12,7 +12,7 @@ use runewheel_session::{InteractiveSession, LogEntry, Session, Timings};
 use runewheel_world::InputEvent;
 use web_time::Instant;
 
-/// What is done with the disk while a game is played.
+/// The hooks through which an [`App`] uses the disk while a game is played.
 pub(crate) trait AppHooks {
     /// Called after each tick.
     fn on_tick(&mut self, _: &Session) {}
@@ -23,16 +23,16 @@ pub(crate) trait AppHooks {
     }
 }
 
-/// A browser has none.
+/// No hooks, as in a browser.
 impl AppHooks for () {}
 
-pub(crate) struct App<C> {
+pub(crate) struct App<H> {
     pub(crate) interactive: InteractiveSession,
     pub(crate) reports: Receiver<LogEntry>,
-    pub(crate) hooks: C,
-    /// Its own messages, until they are asked for.
+    pub(crate) hooks: H,
+    /// The messages that are waiting to be asked for.
     notices: Vec<Message>,
-    /// Until the sound device has been tried, which is when the game first has a sound.
+    /// The volumes of all sound and of music, until the sound device is tried: when the game first has a sound.
     volumes: Option<[f64; 2]>,
     speaker: Option<Speaker>,
     gamepads: Option<Gamepads>,
@@ -49,7 +49,7 @@ pub(crate) fn message(report: LogEntry) -> Message {
     }
 }
 
-/// What a headless run ends with.
+/// The line that a headless run ends with.
 pub(crate) fn last_line(game: &RunningGame) -> String {
     format!("tick {} state {:016x}", game.tick(), game.hash())
 }
@@ -72,13 +72,13 @@ fn smooth(average: &mut Duration, latest: Duration) {
     *average = (*average * 15 + latest) / 16;
 }
 
-impl<C: AppHooks> App<C> {
-    /// Without `preferences` nobody is there, and no device is used.
+impl<H: AppHooks> App<H> {
+    /// Makes an app. Without `preferences` there is no player, and no device is used.
     pub(crate) fn new(
         mut interactive: InteractiveSession,
         reports: Receiver<LogEntry>,
         preferences: Option<Preferences>,
-        hooks: C,
+        hooks: H,
     ) -> Self {
         let volumes = preferences.as_ref().map(|it| [it.volume, it.music_volume]);
         let gamepads = preferences.as_ref().map(|it| Gamepads::open(it.dead_zone as f32));
@@ -138,7 +138,7 @@ impl<C: AppHooks> App<C> {
     }
 }
 
-impl<C: AppHooks> Playable for App<C> {
+impl<H: AppHooks> Playable for App<H> {
     fn settings(&self) -> Settings {
         let Manifest { ref title, size, terminal_cell, tick_rate, .. } = self.interactive.session.cartridge().manifest;
         let has_mouse =
@@ -168,12 +168,12 @@ impl<C: AppHooks> Playable for App<C> {
     fn draw(&mut self, alpha: f32) -> (&DrawList, &Atlas) {
         let began = Instant::now();
         smooth(&mut self.timings.frame, began - std::mem::replace(&mut self.last_frame, began));
-        let picture = self.interactive.draw(alpha, self.timings);
+        let drawn = self.interactive.draw(alpha, self.timings);
         smooth(&mut self.timings.draw, began.elapsed());
-        picture
+        drawn
     }
 
-    /// This is asked for with every frame, shown or not, so it is also when the chores are seen to.
+    /// Takes the waiting messages. This is called with every frame, shown or not, so it also runs the frame hook.
     fn messages(&mut self) -> Vec<Message> {
         self.notices.extend(self.hooks.on_frame(&mut self.interactive));
         self.open_speaker();

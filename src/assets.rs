@@ -10,7 +10,7 @@ use runewheel_content::{Files, Folder, Manifest};
 #[derive(Clone)]
 pub struct Assets {
     place: Place,
-    /// The folder that they were embedded from.
+    /// The folder that the files were embedded from.
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "nothing is packed in a browser"))]
     origin: Option<PathBuf>,
 }
@@ -49,8 +49,8 @@ impl Assets {
         if let Place::Disk(folder) = &self.place { Some(folder) } else { None }
     }
 
-    /// The folder in which the game's maker keeps them, if that is on this machine. Files that are given in code are
-    /// kept in their crate, which Cargo tells a program of when it runs it.
+    /// The folder in which the game's maker keeps the files, if that is on this machine. Files that are given in code
+    /// are kept in their crate, which Cargo tells a program of when it runs it.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn source(&self) -> Option<PathBuf> {
         match (self.on_disk(), &self.origin) {
@@ -61,7 +61,7 @@ impl Assets {
     }
 }
 
-/// What `embed!` stands for. `origin` is where the files were, and a debug build reads them there.
+/// What `embed!` expands to. `origin` is where the files were, and a debug build reads them there.
 pub fn embedded(origin: &str, is_debug: bool, files: &[(&str, &[u8])]) -> Assets {
     if is_debug && Path::new(origin).join(Manifest::PATH).exists() {
         return Assets::folder(origin);

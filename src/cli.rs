@@ -94,7 +94,7 @@ enum Command {
         #[arg(long, value_name = "DIR")]
         source: Option<PathBuf>,
     },
-    /// Show the family tree of its breeds, or where each value of one comes from
+    /// Show the family tree of a game's breeds, or where each value of one comes from
     Breeds {
         #[command(flatten)]
         game: Named,
@@ -140,7 +140,7 @@ struct TestOptions {
 
 #[derive(clap::Args)]
 struct BreedsOptions {
-    /// The one to explain
+    /// The breed to explain
     breed: Option<String>,
     /// Print every field of every component as JSON
     #[arg(long)]
@@ -182,7 +182,7 @@ fn load_script(path: &Path, fuel: Option<u64>) -> CliResult<Rc<Cartridge>> {
     Ok(Cartridge::script(&path.display().to_string(), &read(path)?, fuel)?)
 }
 
-/// Loading works out a script's constants. When it is not going to run, those get a game's fuel and no more.
+/// Loads a script that is not going to run. Working out its constants gets a game's fuel and no more.
 fn inspect(path: &Path) -> CliResult<Rc<Cartridge>> {
     load_script(path, Some(Manifest::default().limits.tick_fuel))
 }

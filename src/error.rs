@@ -36,7 +36,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The report too, as that is what `unwrap` and `main` should show.
+/// Writes the report, as that is what `unwrap` and `main` should show.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

@@ -75,7 +75,7 @@ impl Game {
     /// # use runewheel::{Assets, Context, Game, Vec2};
     /// # let game = Game::new(Assets::inline([("game.toml", "")]));
     /// let game = game
-    ///     .native("shout(words)", "The same in capitals.", |words: String| words.to_uppercase())
+    ///     .native("shout(words)", "The words in capitals.", |words: String| words.to_uppercase())
     ///     .native("nudge(step)", "Moves the caller.", |cx: &mut Context, step: Vec2| cx.move_by(cx.me(), step));
     /// ```
     pub fn native<Marker>(mut self, usage: &str, doc: &str, body: impl Native<Marker>) -> Self {
@@ -92,7 +92,7 @@ impl Game {
         self.add_flag(name, Some(value_name), help, default)
     }
 
-    /// Adds a flag that takes none, as in `"--hard"`. It is a `bool`, which is true if it is given.
+    /// Adds a flag that takes no value, as in `"--hard"`. It is a `bool`, which is true if it is given.
     pub fn switch(self, name: &str, help: &str) -> Self {
         self.add_flag(name, None, help, false)
     }
@@ -120,7 +120,7 @@ impl Game {
         }
     }
 
-    /// Starts it headless with a seed, for the caller to play. The player's data and mods are left alone.
+    /// Starts the game headless with a random seed, for the caller to play. The player's data and mods are left alone.
     pub fn start(self, seed: u64) -> Result<Run, Error> {
         let cartridge = Cartridge::load_with(self.assets.files(), &[], &self.registry.into());
         Run::new(cartridge.map_err(Error::reported)?, seed)

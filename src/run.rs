@@ -35,7 +35,7 @@ impl Run {
         self.change(action, true)
     }
 
-    /// Makes it come up.
+    /// Makes an action come up in the next tick.
     pub fn release(&mut self, action: &str) -> Result<(), Error> {
         self.change(action, false)
     }
@@ -50,7 +50,7 @@ impl Run {
         Ok(())
     }
 
-    /// Puts the mouse at a pixel of the picture for the next tick.
+    /// Puts the mouse at a pixel of the screen for the next tick.
     pub fn move_mouse(&mut self, pos: Vec2) {
         self.input.push(InputEvent::Mouse(pos.to_array().map(|it| it as i16)));
     }
@@ -88,7 +88,7 @@ impl Run {
         self.session.game.look(look).map_err(Error::reported)
     }
 
-    /// The lines that it has printed since this was last asked.
+    /// The lines that the game has printed since this was last asked.
     pub fn printed(&mut self) -> Vec<String> {
         take(&mut self.printed)
     }
@@ -98,18 +98,18 @@ impl Run {
         take(&mut self.warnings)
     }
 
-    /// The hash of its whole state, which a headless run prints at its end.
+    /// The hash of the game's whole state, which a headless run prints at its end.
     pub fn hash(&self) -> u64 {
         self.session.game.hash()
     }
 
-    /// Its picture, as the contents of a PNG file.
+    /// The screen, as the contents of a PNG file.
     pub fn screenshot(&mut self) -> Result<Vec<u8>, Error> {
         let png = self.session.screenshot();
         self.listen().map(|()| png)
     }
 
-    /// Its whole state, as the contents of a save file.
+    /// The game's whole state, as the contents of a save file.
     pub fn save(&self) -> Vec<u8> {
         self.session.game.save().to_bytes()
     }

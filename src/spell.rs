@@ -44,7 +44,7 @@ struct Manual;
 pub struct Limits {
     /// The fuel of one call, or of one fiber from wait to wait. A simple instruction costs 1.
     pub fuel: u64,
-    /// The bytes that one such run may allocate.
+    /// The bytes that one call, or one fiber from wait to wait, may allocate.
     pub allocation: usize,
     /// The bytes that may stay reachable. Beyond them, runs fault when they allocate.
     pub memory: usize,
@@ -68,7 +68,7 @@ impl Default for Limits {
 
 /// What scripts may call: the standard library, which touches nothing outside them, and natives that work on a `T`.
 pub struct Host<T: 'static> {
-    /// The host's own come first, so that they win over a standard native that a later release adds.
+    /// The natives. The host's own come first, so that they win over a standard one that a later release adds.
     natives: Natives<Embedder<T>>,
     own: usize,
     /// The limits of the programs made from here on.
@@ -161,7 +161,7 @@ impl<T> fmt::Debug for Program<T> {
 pub struct Function<Arguments, Output> {
     id: FunctionId,
     params: Vec<TypeId>,
-    /// Tells which program it is from, and keeps that address from being used again.
+    /// The program that the function is from. Holding it keeps its address from being used again.
     program: Arc<dyn std::any::Any + Send + Sync>,
     types: PhantomData<fn(Arguments) -> Output>,
 }

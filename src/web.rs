@@ -20,12 +20,12 @@ use runewheel_session::{
 use crate::Assets;
 use crate::app::{App, last_line};
 
-/// The `runewheel` command is here only the engine, for a game that has no Rust.
+/// The `main` of the `runewheel` command, which in a browser is only the engine for a game that has no Rust.
 pub fn main(_: fn() -> [Assets; 3]) -> ExitCode {
     play(Registry::default())
 }
 
-/// Returns at once. The game goes on for as long as the page does.
+/// Starts the packed game, and returns at once. The game goes on for as long as the page does.
 pub(crate) fn play(registry: Registry) -> ExitCode {
     browser::launch(run(registry.into()));
     ExitCode::SUCCESS
@@ -48,7 +48,7 @@ struct Options {
 }
 
 impl Options {
-    /// A game's own flag takes its name from the engine's, as it does on the command line.
+    /// Reads the page's address. A game's own flag takes its name from the engine's, as on the command line.
     fn read(registry: &Registry) -> Result<Self, String> {
         let refuse = |name: &str, cause: &dyn Display| error(format_args!("`{name}` in the address is wrong: {cause}"));
         let is_taken = |name: &str| registry.flags.iter().any(|flag| flag.name == name);
@@ -151,7 +151,7 @@ fn end(app: &mut App<()>, played: Result<(), Error>) {
 /// The player's data in the browser's storage.
 struct PageStore(Storage);
 
-/// A game with neither an id nor a title goes by its place on the site.
+/// Opens the player's data. A game with neither an id nor a title goes by its place on the site.
 async fn open_store(manifest: &Manifest, restores: Option<&str>) -> Box<dyn FileStore> {
     let name = if manifest.id() == Manifest::default().id() { browser::place() } else { manifest.id().into() };
     let mut store = Box::new(PageStore(Storage::open(&folder_name(&name)).await));

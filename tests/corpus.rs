@@ -41,7 +41,7 @@ fn view(file: &Path, frame: u64) -> Result<Pixmap, String> {
         .map_err(|_| String::from_utf8_lossy(&output.stderr).into())
 }
 
-/// A picture is like a reference if that share of its pixels is within some levels. All that are clear are alike. Those
+/// Requires that `share` of an image's pixels are within `levels` of a reference. All clear pixels are alike. Those
 /// in the `ignored` boxes, which are a left, a top, a right and a bottom, do not count.
 fn compare(picture: &Pixmap, reference: &Path, (levels, share): (u8, f64), ignored: &[[f64; 4]]) -> Result<(), String> {
     let expected = Pixmap::from_png(&fs::read(reference).unwrap()).unwrap();

@@ -24,7 +24,7 @@ const FOCUS_LOST: &str = "\x1b[O";
 const Z_DOWN: &str = "\x1b[122;1:1u";
 const Z_UP: &str = "\x1b[122;1:3u";
 
-/// Too few cells for a tiny game's pixels, so its text is real characters.
+/// A terminal size with too few cells for a tiny game's pixels, so its text is real characters.
 const SMALL: [u16; 2] = [24, 10];
 
 /// Which keyboard protocol the terminal speaks.
@@ -32,7 +32,7 @@ const SMALL: [u16; 2] = [24, 10];
 enum Keys {
     PressesOnly,
     Kitty,
-    /// It answers as `Kitty` does, and sends no releases.
+    /// A terminal that answers as `Kitty` does, and sends no releases.
     Zellij,
 }
 

@@ -22,7 +22,7 @@ use tempfile::TempDir;
 struct Desktop {
     server: Child,
     display: String,
-    /// Holds the server's frame buffer and log.
+    /// The folder of the server's frame buffer and log.
     folder: TempDir,
 }
 
@@ -105,7 +105,7 @@ impl Desktop {
 }
 
 impl Drop for Desktop {
-    /// A server that is asked to stop removes its socket; one that is killed does not.
+    /// Asks the server to stop, so that it removes its socket, which a killed one does not.
     fn drop(&mut self) {
         let _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status();
         let _ = self.server.wait();
@@ -155,7 +155,7 @@ fn differences(a: &Pixmap, b: &Pixmap) -> usize {
     a.pixels().iter().zip(b.pixels()).filter(differs).count()
 }
 
-/// A picture enlarged by a whole number, in the middle of a black window.
+/// A screenshot enlarged by a whole number, in the middle of a black window.
 fn letterboxed(picture: &Pixmap, scale: u32, window: [u32; 2]) -> Pixmap {
     let [width, height] = picture.size().map(|side| side * scale);
     let left = (window[0] - width) / 2;
@@ -185,7 +185,7 @@ fn scene() -> TempDir {
     game
 }
 
-/// The picture of a headless run with this input.
+/// The screenshot of a headless run with this input.
 fn screenshot(game: &TempDir, input: &str) -> Pixmap {
     write(game, "input", input);
     let arguments = "run . --headless --ticks 5 --input input --screenshot shot.png".split(' ');

@@ -9,17 +9,17 @@ struct Rocket {
     fuel: u32,
     is_burning: bool,
     speed: f64,
-    /// Where its fall will end, while it falls.
+    /// Where the rocket's fall will end, while it falls.
     ground: Option<f64>,
 }
 
-/// The script sends this, as `drop_to(ground)`.
+/// An event that the script sends, as `drop_to(ground)`.
 #[derive(Data)]
 struct DropTo {
     ground: f64,
 }
 
-/// The script handles this, with `on landed(speed: float)`.
+/// An event that the script handles, with `on landed(speed: float)`.
 #[derive(Data)]
 struct Landed {
     speed: f64,

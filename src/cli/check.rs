@@ -23,7 +23,7 @@ pub(super) struct Options {
     save: Option<PathBuf>,
 }
 
-/// `name` is what the user has called the game.
+/// Runs `runewheel check`. `name` is what the user has called the game.
 pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, options: &Options) -> CliResult {
     if options.json {
         return match game.map(|source| (source.load_quietly(), source)) {
@@ -45,7 +45,7 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
     Ok(())
 }
 
-/// The errors that do not keep a game from running.
+/// The errors about saves, which do not keep a game from running.
 fn errors_of_saves(source: &GameSource, game: &Rc<Cartridge>, options: &Options) -> Vec<Diagnostic> {
     let harms = match &options.save {
         None => LockFile::of(source).map(|lock| lock.harms(game)),
@@ -56,7 +56,7 @@ fn errors_of_saves(source: &GameSource, game: &Rc<Cartridge>, options: &Options)
             save.map(|save| game.check_save(&save)).map_err(unreadable)
         }
     };
-    // They are not packed.
+    // The saves that tests start from are not packed.
     game.unreadable_test_saves()
         .filter(|_| source.packed.is_none())
         .chain(harms.unwrap_or_else(|error| vec![error]))

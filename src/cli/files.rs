@@ -38,7 +38,7 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replacement.file().write_all(bytes).and_then(|()| replacement.commit())
 }
 
-/// Whether it is a device or a pipe, such as `/dev/stdout`. Those are written to, and must never be replaced.
+/// Whether a path is a device or a pipe, such as `/dev/stdout`. Those are written to, and must never be replaced.
 pub(super) fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
 }
@@ -109,7 +109,7 @@ pub(super) fn check_writable(path: &Path) -> CliResult {
     }
 }
 
-/// What an output flag writes.
+/// The kind of file that an output flag writes.
 #[derive(Clone, Copy)]
 pub(super) enum FileKind {
     Save,

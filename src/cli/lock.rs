@@ -15,13 +15,13 @@ use super::output::{CliResult, Failure, say};
 use super::run::data_name;
 
 pub(super) struct LockFile {
-    /// It has none if the game's source is not on this machine.
+    /// The lock file's path, which is `None` if the game's source is not on this machine.
     path: Option<PathBuf>,
     lock: Lock,
 }
 
 impl LockFile {
-    /// Reads a game's, which is empty until the game has been packed.
+    /// Reads a game's lock file, which is empty until the game has been packed.
     pub(super) fn of(game: &GameSource) -> Result<Self, Diagnostic> {
         let path = game.assets.source().filter(|_| game.packed.is_none()).map(|folder| folder.join(Lock::PATH));
         let Some(path) = path.clone().filter(|path| path.exists()) else {
@@ -64,7 +64,7 @@ impl LockFile {
         }
     }
 
-    /// Adds a build that has been packed.
+    /// Records a packed build in the lock file.
     pub(super) fn record(mut self, cartridge: &Cartridge) -> CliResult {
         if let Some(path) = self.path.filter(|_| self.lock.record(cartridge)) {
             write(&path, self.lock.to_text().as_bytes())?;

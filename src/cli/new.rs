@@ -80,7 +80,7 @@ fn manifest(template: &str, folder: &Path) -> String {
     format!("id = {}   # what saves know the game by; never change it\n{rest}", id.to_toml_value())
 }
 
-/// `moon-base` is called "Moon base".
+/// The title of the game in a folder: `moon-base` gives "Moon base".
 fn title(folder: &Path) -> String {
     let real = folder.canonicalize().unwrap_or_default();
     let name = real.file_name().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");

@@ -17,7 +17,7 @@ pub(super) type CliResult<T = ()> = Result<T, Failure>;
 pub(super) enum Failure {
     /// Something is wrong with a file or a device. The text is a whole report.
     Content(String),
-    /// The same, and it has been said already.
+    /// Something is wrong, and it has been reported already.
     Reported,
     /// The command cannot be meant as it was given.
     Usage(String),
@@ -78,7 +78,7 @@ fn try_say(line: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{}", printable(line))
 }
 
-/// The same for JSON, in which the controls that may stand unescaped have to be spelt out in its own way.
+/// Writes JSON to standard output, with JSON escapes for the control characters that it may leave unescaped.
 pub(super) fn say_json(json: &str) {
     let escape = |it: char| if it > '~' && it.is_control() { format!("\\u{:04x}", it as u32) } else { it.into() };
     say(&json.chars().map(escape).collect::<String>());
@@ -91,7 +91,7 @@ pub(super) fn quoted(path: &Path) -> String {
     shell_escape::escape(path.to_string_lossy()).into()
 }
 
-/// Passes on what a game has to say, as it says it.
+/// Writes a game's log entry to standard output or standard error.
 pub(super) fn report(report: LogEntry) {
     match report {
         LogEntry::Print(line) => say(&line),
@@ -99,7 +99,7 @@ pub(super) fn report(report: LogEntry) {
     }
 }
 
-/// The same, for a caller that has something to write before the process ends.
+/// Writes a log entry, and returns a failure to print, for a caller that has more to write before the process ends.
 pub(super) fn try_report(report: LogEntry) -> io::Result<()> {
     match report {
         LogEntry::Print(line) => return try_say(&line),

@@ -31,20 +31,20 @@ struct Arguments {
 enum Command {
     /// List every error in the game's files, without running it
     Check(check::Options),
-    /// Run its `test` blocks, each on a fresh headless game
+    /// Run the game's `test` blocks, each on a fresh headless game
     Test(TestOptions),
-    /// Show the family tree of its breeds, or where each value of one comes from
+    /// Show the family tree of the game's breeds, or where each value of one comes from
     Breeds(BreedsOptions),
-    /// Write a program for its players or, with `--web`, a folder for a website
+    /// Write a program for the game's players or, with `--web`, a folder for a website
     Pack(pack::Options),
 }
 
-/// What clap knows a game's flag by. No flag of the engine's can have it.
+/// The id that clap knows a game's flag by. No flag of the engine's can have it.
 fn id(flag: &Flag) -> String {
     format!("--{}", flag.name)
 }
 
-/// A game's flag takes its name from the engine's, so that one which a later release adds breaks nothing.
+/// Adds a game's flag. It takes its name from the engine's, so that one which a later release adds breaks nothing.
 fn add(command: clap::Command, flag: &Flag) -> clap::Command {
     let yield_name = |other: Arg| match other.get_long() {
         Some(name) if name == flag.name => other.long(format!("engine-{}", flag.name)),
@@ -68,7 +68,7 @@ fn parse(game: &GameSource, words: impl Iterator<Item = OsString>) -> clap::erro
     Ok((Arguments::from_arg_matches(&matches)?, values.collect()))
 }
 
-/// The whole of a game in Rust.
+/// The `main` of a game in Rust.
 pub(crate) fn main(game: GameSource) -> ExitCode {
     match own_pack() {
         Some(pack) => pack.map_or_else(Failure::report, |pack| play(game.unpack(pack))),

@@ -39,10 +39,10 @@ pub(super) struct Options {
     /// The program to write or, with `--web`, the folder
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// Make it for browsers
+    /// Pack the game for browsers
     #[arg(long)]
     web: bool,
-    /// It is not for players, so record nothing of it in game.lock
+    /// Mark the build as not for players, and record nothing of it in game.lock
     #[arg(long)]
     draft: bool,
 }
@@ -129,7 +129,7 @@ fn check_output(game: &GameSource, pack: &Pack, output: &Path) -> CliResult {
     }
 }
 
-/// Gives its size.
+/// Writes the packed program, and returns its size in bytes.
 fn write_program(pack: &Pack, path: &Path) -> io::Result<u64> {
     let mut engine = File::open(env::current_exe()?)?;
     let replacement = Replacement::open(path)?;

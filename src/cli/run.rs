@@ -42,13 +42,13 @@ pub(super) struct Options {
     /// Play in the terminal. This is the default where there is no display
     #[arg(long, group = "mode")]
     terminal: bool,
-    /// Run flat out with no picture, and end with the line `tick N state HASH`
+    /// Run flat out with no screen, and end with the line `tick N state HASH`
     #[arg(long, group = "mode")]
     headless: bool,
     /// What draws the window
     #[arg(long, value_enum, default_value_t = Renderer::Auto)]
     renderer: Renderer,
-    /// The seed of chance [default: 0 when headless, otherwise a new one for each run]
+    /// The random seed [default: 0 when headless, otherwise a new one for each run]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Stop after this many more ticks
@@ -57,7 +57,7 @@ pub(super) struct Options {
     /// Take input from lines of `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5` and `TICK mouse X Y`
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
-    /// Write the last picture, at the game's logical size
+    /// Write a screenshot when the run ends, at the game's logical size
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
     /// Write the run's sound. It needs no device
@@ -66,7 +66,7 @@ pub(super) struct Options {
     /// Write the whole state when the run ends
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Go on from a save, which has its own chance and so ignores `--seed`
+    /// Go on from a save, which has its own random state and so ignores `--seed`
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
     /// Write a replay of the run
@@ -147,7 +147,7 @@ impl Options {
         Ok(())
     }
 
-    /// The player's data, with any slot put back that is asked for.
+    /// The player's data, with the save slot that `--restore` names put back.
     fn open_store(&self, folder: Option<&Path>) -> CliResult<Option<Box<dyn FileStore>>> {
         let mut store = folder.map(|path| Box::new(DataFolder::open(path.into())) as Box<dyn FileStore>);
         let Some(slot) = &self.restore else { return Ok(store) };
@@ -204,7 +204,7 @@ impl Options {
     }
 }
 
-/// `flags` are the values that have been given to the game's own.
+/// Plays a game. `flags` are the values that have been given to the game's own flags.
 pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, String>) -> CliResult {
     let mode = options.mode();
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();

@@ -35,7 +35,7 @@ pub(super) struct Mods {
 pub(crate) struct GameSource {
     pub(crate) assets: Assets,
     pub(crate) registry: Rc<Registry>,
-    /// Those that were given by `--mod`.
+    /// The mods that were given by `--mod`.
     pub(crate) mods: Vec<PathBuf>,
     /// If the game has been packed for its players, the mods that were packed with it.
     pub(super) packed: Option<Rc<[Contents]>>,
@@ -75,12 +75,12 @@ impl Named {
 }
 
 impl GameSource {
-    /// Those of a game that has no Rust.
+    /// The source of a game that has no Rust.
     pub(super) fn new(assets: Assets) -> Self {
         Self { assets, registry: Rc::default(), mods: Vec::new(), packed: None }
     }
 
-    /// The same game as it was packed. Files that are built into its program are not in the pack a second time.
+    /// The game as it was packed. Files that are built into its program are not in the pack a second time.
     pub(super) fn unpack(self, pack: Pack) -> Self {
         let assets = if pack.game.is_empty() { self.assets } else { Assets::inline(pack.game) };
         Self { assets, packed: Some(pack.mods.into()), ..self }
@@ -108,14 +108,14 @@ impl GameSource {
         Cartridge::load_with(self.assets.files(), &self.open_mods(), &self.registry)
     }
 
-    /// Loads it, and gives all the files that this has read. For browsers, text is made UTF-8.
+    /// Loads the game, and gives all the files that this has read. For browsers, text is made UTF-8.
     pub(super) fn gather(&self, is_for_web: bool) -> (Pack, Result<Rc<Cartridge>, Errors>) {
         Pack::gather(self.assets.files(), self.open_mods(), is_for_web, |files, mods| {
             Cartridge::load_with(files, mods, &self.registry)
         })
     }
 
-    /// Whether loading it reads this file.
+    /// Whether loading the game reads this file.
     pub(super) fn loads(&self, path: &Path) -> bool {
         let is_under = |root: &PathBuf| {
             let root = Path::new(".").join(root.parent().filter(|_| root.ends_with(Mod::PATH)).unwrap_or(root));
@@ -132,7 +132,7 @@ impl GameSource {
             || mods.any(|(files, read)| files.is_ok_and(|files| is_among(&*files, read)))
     }
 
-    /// Loads it, and writes its warnings.
+    /// Loads the game, and writes its warnings.
     pub(super) fn load(&self) -> CliResult<Rc<Cartridge>> {
         let cartridge = self.load_quietly()?;
         for warning in cartridge.warning_reports() {

@@ -14,7 +14,7 @@ use runewheel_world::InputEvent;
 use super::files::{FileKind, is_same_file, write};
 use super::output::{CliResult, Failure, say};
 
-/// The most of it that is shown at once.
+/// The largest area of an asset that is shown at once, in pixels.
 const LARGEST: [f64; 2] = [960.0, 540.0];
 const GREY: [u8; 4] = [64, 64, 72, 255];
 
@@ -22,7 +22,7 @@ const GREY: [u8; 4] = [64, 64, 72, 255];
 pub(super) struct Options {
     /// The file
     file: PathBuf,
-    /// Write its picture, at its natural size on a transparent background, and show nothing
+    /// Write a screenshot, at the file's natural size on a transparent background, and show nothing
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
     /// Only this frame, counting from 0. A map has 60 in a second
@@ -95,7 +95,7 @@ pub(super) fn view(options: &Options) -> CliResult {
     Ok(())
 }
 
-/// It plays its frames. The arrows scroll, and Escape or Q ends it.
+/// Plays an asset's frames. The arrows scroll, and Escape or Q quits.
 struct ViewerApp {
     viewer: Viewer,
     title: String,

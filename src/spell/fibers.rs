@@ -9,7 +9,7 @@ const RUNNING: u64 = NEVER - 1;
 
 struct Waiting {
     number: u64,
-    /// The tick in which it resumes.
+    /// The tick in which the fiber resumes.
     due: u64,
     fiber: Fiber,
 }
@@ -20,7 +20,7 @@ pub struct Embedder<T> {
     /// The most fibers that there may be.
     pub(super) most: usize,
     tick: u64,
-    /// Oldest first, which is by rising number. Those that have ended stay until the next sweep.
+    /// The fibers, oldest first, which is by rising number. Those that have ended stay until the next sweep.
     fibers: Vec<Waiting>,
     ended: usize,
     /// The logical bytes of the fibers that wait.

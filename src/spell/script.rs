@@ -18,7 +18,7 @@ pub struct Script<T: 'static> {
     fuel_given: i64,
     /// Whether a collection in this tick or call has left too much. Another for each fiber would take quadratic time.
     is_full: bool,
-    /// Its limits from here on. The one for operands has been applied already.
+    /// The script's limits from here on. The limit on operands has been applied already.
     pub limits: Limits,
 }
 
@@ -39,17 +39,17 @@ impl<T> Script<T> {
         Ok(script)
     }
 
-    /// What the natives work on.
+    /// The data that the natives work on.
     pub fn data(&self) -> &T {
         &self.host.data
     }
 
-    /// What the natives work on, to be changed.
+    /// The data that the natives work on, to be changed.
     pub fn data_mut(&mut self) -> &mut T {
         &mut self.host.data
     }
 
-    /// Ends the script, and gives back what the natives worked on.
+    /// Ends the script, and gives back the data that the natives worked on.
     pub fn into_data(self) -> T {
         self.host.data
     }
@@ -130,7 +130,7 @@ impl<T> Script<T> {
         result.map_err(|fault| self.program.report(&fault))
     }
 
-    /// Runs something within the limits. It is lent a buffer for arguments.
+    /// Runs a closure within the limits, and lends it a buffer for arguments.
     #[inline]
     fn run<R>(
         &mut self,

@@ -44,7 +44,7 @@ fn run(folder: &TempDir, arguments: &str, code: i32) -> Said {
     run_program(folder, RUNEWHEEL, arguments, code)
 }
 
-/// The same for any program.
+/// Runs any program in a folder, and requires this exit code.
 #[track_caller]
 fn run_program(folder: &TempDir, program: &str, arguments: &str, code: i32) -> Said {
     // A program that a test has just written is busy for as long as another test's child is between fork and exec.
@@ -187,7 +187,7 @@ fn what_is_not_a_game_is_explained() {
     }
 }
 
-/// Other systems always have a display.
+/// Only Linux is tested, as other systems always have a display.
 #[cfg(target_os = "linux")]
 #[test]
 fn with_nowhere_to_play_it_says_what_is_missing() {

@@ -8,10 +8,10 @@ use tempfile::TempDir;
 use crate::common::{game, write};
 use crate::run;
 
-/// A tenth of a second at 440 Hz and half of the full level, in mono at 22,050 Hz.
+/// A beep as an Ogg file: a tenth of a second at 440 Hz and half of the full level, in mono at 22,050 Hz.
 pub(crate) const OGG: &[u8] = include_bytes!("beep.ogg");
 
-/// The same as a WAV file.
+/// The beep of [`OGG`] as a WAV file.
 pub(crate) fn wav() -> Vec<u8> {
     let spec = hound::WavSpec {
         channels: 1,
@@ -33,7 +33,7 @@ fn noisy(start: &str) -> TempDir {
     folder
 }
 
-/// The left and the right of 18 ticks. Each has a digit for each tick, which is its peak in tenths, or `+` for all.
+/// The left and right channels of 18 ticks. Each has a digit for each tick: its peak in tenths, or `+` for all.
 #[track_caller]
 fn levels(start: &str) -> [String; 2] {
     let folder = noisy(start);

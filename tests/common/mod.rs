@@ -8,7 +8,7 @@ use tempfile::TempDir;
 pub(crate) const RUNEWHEEL: &str = env!("CARGO_BIN_EXE_runewheel");
 pub(crate) const SQUADRON: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/games/squadron");
 
-/// Only a failing test waits this long, so it can allow for a very busy machine.
+/// The longest wait. Only a failing test waits this long, so it can allow for a very busy machine.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A game of 64x48 pixels on blue, whose one actor has a component with this body, which starts on line 2.

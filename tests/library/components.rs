@@ -11,7 +11,7 @@ struct TakeHit {
     damage: i64,
 }
 
-/// Says all that happens to it.
+/// A component that says all that happens to it.
 #[derive(Data, Default)]
 struct Diary {
     name: String,

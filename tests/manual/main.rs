@@ -27,7 +27,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
 }
 
-/// Those that start with a file's name in a comment.
+/// The fenced blocks of a page that start with a file's name in a comment.
 fn named_files(page: &str) -> BTreeMap<String, Vec<u8>> {
     let named = blocks(page).filter_map(|(_, text)| {
         let first = text.lines().next()?;

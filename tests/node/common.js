@@ -16,10 +16,10 @@ import serve from "serve-handler";
 export const root = path.resolve(import.meta.dirname, "../..");
 export const target = path.resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "runewheel-"));
-/** Only a failing test waits this long. */
+/** The longest wait, which only a failing test reaches. */
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
-/** The engine for browsers is kept beside the builds, and not among the user's own caches. */
+/** The tests' environment, which keeps the engine for browsers beside the builds and out of the user's caches. */
 export const env = {
   ...process.env,
   PATH: [path.join(target, "debug"), process.env.WASM_RUST_BIN, process.env.PATH].filter(Boolean).join(path.delimiter),
@@ -32,7 +32,7 @@ export function attempt(line, more = {}) {
   return spawnSync(line, { shell: true, cwd: scratch, env: { ...env, ...more }, encoding: "utf8", maxBuffer: 1 << 28 });
 }
 
-/** The same, where it must succeed. Gives its last line of output. */
+/** Runs a line of shell that must succeed, and gives its last line of output. */
 export function run(line, more) {
   const { status, stdout, stderr } = attempt(line, more);
   assert.equal(status, 0, `${line}\n${stdout}${stderr}`);
@@ -103,7 +103,7 @@ export async function verdict(page) {
   return page.locator("pre").textContent();
 }
 
-/** The places at which a picture has a colour, in pixels. */
+/** The places at which a screenshot has a colour, in pixels. */
 export function pixels(png, color) {
   const { width, data } = PNG.sync.read(png);
   const places = [];

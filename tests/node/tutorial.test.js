@@ -16,7 +16,7 @@ function edit(block) {
   write(file, old.split(mark).join((how === "after" ? `${mark}\n` : "") + text.trimEnd()));
 }
 
-/** Nobody is here to close a window. */
+/** A command as it can run with nobody here to close a window. */
 const unattended = (line) =>
   / run |^\.\//.test(line) && !line.includes("--headless") ? `${line} --headless --ticks 2000` : line;
 

@@ -1,4 +1,4 @@
-//! What each kind of shape looks like, in pictures small enough to read.
+//! What each kind of primitive looks like, in pictures small enough to read.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 

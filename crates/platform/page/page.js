@@ -59,7 +59,7 @@ function announce(line) {
 const warnOfLoss = (cause) => announce(`This browser is not keeping your progress (${cause})`);
 
 /**
- * A file on this page's own site.
+ * Fetches a file on this page's own site.
  * @param {string} path
  */
 async function request(path) {
@@ -69,7 +69,7 @@ async function request(path) {
 }
 
 /**
- * One of the files that the progress bar counts.
+ * Downloads one of the files that the progress bar counts.
  * @param {string} name
  * @param {string} type
  */

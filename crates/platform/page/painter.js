@@ -1,5 +1,5 @@
-// Draws the engine's quads with WebGL2, into a picture of the game's logical size, and enlarges that onto the canvas.
-// The shaders are `src/gpu/quad.wgsl` in GLSL: change them together. The picture's first row is its top one.
+// Draws the engine's quads with WebGL2 into a framebuffer of the game's logical size, then scales that onto the canvas.
+// The shaders are `src/gpu/quad.wgsl` in GLSL: change them together. The framebuffer's first row is its top one.
 
 const VERTEX = `#version 300 es
 uniform vec2 picture_size;
@@ -44,7 +44,7 @@ const STRIDE = 44;
 
 export class Painter {
   #gl;
-  /** All that goes with a lost context. */
+  /** The GL objects, all of which are lost with the context. */
   #kept;
 
   /** @param {HTMLCanvasElement} canvas */
@@ -140,7 +140,7 @@ export class Painter {
   }
 
   /**
-   * Ends the frame, by enlarging the picture onto a part of the canvas.
+   * Ends the frame, by enlarging the framebuffer onto a part of the canvas.
    * @param {Uint32Array} window
    * @param {Uint32Array} corner
    * @param {Uint32Array} size

@@ -1,8 +1,8 @@
-// Plays the engine's cues through Web Audio. A browser keeps a page silent until the player's first key, click or tap.
+// Plays sound cues through Web Audio. A browser keeps a page silent until the player's first key, click or tap.
 
-/** A browser takes only some rates, so every sound is stored at this one and played faster or slower. */
+/** The sample rate at which every sound is stored, to be played faster or slower: a browser takes only some rates. */
 const RATE = 44100;
-/** In seconds. A change that is quicker than this clicks. */
+/** The shortest fade, in seconds. A quicker change of volume clicks. */
 const SHORTEST_FADE = 0.01;
 
 /** @typedef {{ source: AudioBufferSourceNode, gain: AudioParam }} Voice */
@@ -13,7 +13,7 @@ export class Mixer {
   #mostVoices;
   /** @type {Map<bigint, { buffer: AudioBuffer, speed: number }>} */
   #sounds = new Map();
-  /** @type {Set<Voice>} Oldest first. */
+  /** @type {Set<Voice>} The voices that are playing, oldest first. */
   #voices = new Set();
   /** @type {{ voice: Voice, digest: bigint, volume: number } | undefined} */
   #music;

@@ -5,7 +5,7 @@
 // undoes the whole commit. So no tab writes over what it has not seen, even one that is closed before it hears back.
 
 const FILES = "files";
-/** How many of those records are kept. A tab that has slept through more reads everything again when it is shown. */
+/** How many commit records are kept. A tab that has slept through more reads everything again when it is shown. */
 const COMMITS = 10_000;
 
 /**
@@ -58,7 +58,7 @@ class Storage {
     return this.#enqueue(() => this.#read().catch(this.#complain));
   }
 
-  /** @param {() => Promise<void>} job It starts at once if it can, which a page that is being closed depends on. */
+  /** @param {() => Promise<void>} job A job, which starts at once if it can: a page that is closing depends on that. */
   #enqueue(job) {
     const work = (this.#work?.then(job) ?? job()).then(() => {
       if (this.#work === work) this.#work = undefined;
@@ -205,7 +205,7 @@ class Storage {
 
 /**
  * @param {string} folder
- * @param {(cause: unknown) => void} complain Is told whenever the browser refuses to read or to write.
+ * @param {(cause: unknown) => void} complain A callback for whenever the browser refuses to read or to write.
  */
 export async function openStorage(folder, complain) {
   const storage = new Storage(folder, complain);

@@ -33,7 +33,7 @@ function track(element, follow) {
 export class TouchControls {
   /** @type {Set<number>} */
   #down = new Set();
-  /** @type {number[]} Each is twice a control's number, plus 1 if it went down. */
+  /** @type {number[]} Each change is twice a control's number, plus 1 if it went down. */
   #changes = [];
 
   /**

@@ -1,4 +1,4 @@
-//! What the page does for a game: it has the files, the player's data and the controls for fingers, and shows how a run
+//! What the page does for a game: it has the files, the player's data and the touch controls, and shows how a run
 //! has ended. The scripts in `page/` are the other side of this.
 
 use js_sys::Uint8Array;
@@ -43,10 +43,10 @@ extern "C" {
     pub type Storage;
     #[wasm_bindgen(js_name = openStorage)]
     async fn open_storage(folder: &str) -> JsValue;
-    /// The names of its files.
+    /// The names of the stored files.
     #[wasm_bindgen(method)]
     pub fn names(this: &Storage) -> Vec<String>;
-    /// A number that is another whenever a file has been written.
+    /// A file's stamp, which changes whenever the file is written.
     #[wasm_bindgen(method)]
     pub fn stamp(this: &Storage, name: &str) -> u32;
     /// The contents of a file.
@@ -78,7 +78,7 @@ pub fn launch(start: impl Future<Output = Result<(), String>> + 'static) {
     wasm_bindgen_futures::spawn_local(async { start.await.unwrap_or_else(|report| fail(&report)) });
 }
 
-/// A seed that differs from run to run.
+/// A random seed that differs from run to run.
 pub fn random() -> u64 {
     js_sys::Math::random().to_bits()
 }
@@ -90,7 +90,7 @@ pub async fn fetch(path: &str) -> Result<Vec<u8>, String> {
 }
 
 impl Storage {
-    /// Opens one game's. If the browser refuses, the page tells the player, and every commit fails.
+    /// Opens one game's storage. If the browser refuses, the page tells the player, and every commit fails.
     pub async fn open(folder: &str) -> Self {
         open_storage(folder).await.unchecked_into()
     }
@@ -110,12 +110,12 @@ impl Message {
 /// A stick and buttons, which appear on the screen once that is touched. Each presses keys.
 pub struct Controls {
     page: TouchControls,
-    /// Of the stick's four ways, and then of the buttons.
+    /// The keys of each of the stick's four directions, and then of each button.
     keys: Vec<Vec<Key>>,
 }
 
 impl Controls {
-    /// Lays them out.
+    /// Lays out the touch controls on the page.
     pub fn new(layout: TouchLayout) -> Self {
         let has_stick = layout.stick.iter().any(|keys| !keys.is_empty());
         let [(large, large_keys), (small, small_keys)]: [(Vec<_>, Vec<_>); 2] =

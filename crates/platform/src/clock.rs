@@ -25,7 +25,7 @@ impl Clock {
         Self { tick_rate: tick_rate.into(), counted_at: Duration::ZERO, owed: 0 }
     }
 
-    /// Goes on at another number of ticks in a second.
+    /// Changes the number of ticks in a second.
     pub(crate) fn set_rate(&mut self, tick_rate: u32) {
         self.tick_rate = tick_rate.into();
     }

@@ -7,7 +7,7 @@ use std::{error, fmt};
 pub struct Error(String);
 
 impl Error {
-    /// `problem` is in the player's terms, and `cause` in those of whatever failed.
+    /// Makes an error. `problem` is in the player's terms, and `cause` in those of whatever failed.
     pub(crate) fn new(problem: &str, cause: impl fmt::Display) -> Self {
         // Drivers explain themselves over several indented lines.
         let cause = cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ");

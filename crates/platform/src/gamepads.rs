@@ -1,4 +1,4 @@
-//! Game pads. They can be plugged in and out at any time, and all of them together work as one.
+//! Gamepads. They can be plugged in and out at any time, and all of them together work as one.
 
 #[cfg_attr(all(feature = "pads", target_os = "linux"), path = "gamepads/evdev.rs")]
 #[cfg_attr(all(feature = "pads", not(target_os = "linux")), path = "gamepads/gilrs.rs")]
@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use runewheel_content::Key::{self, *};
 use runewheel_world::InputEvent;
 
-/// Left, right, up and down, of each stick.
+/// The keys for left, right, up and down on each stick.
 const STICKS: [[Key; 4]; 2] = [
     [LeftStickLeft, LeftStickRight, LeftStickUp, LeftStickDown],
     [RightStickLeft, RightStickRight, RightStickUp, RightStickDown],
@@ -19,16 +19,16 @@ const STICKS: [[Key; 4]; 2] = [
 /// that, pushing it straight up would press left or right too.
 const ASIDE: f32 = 0.25;
 
-/// One pad at one moment.
+/// The state of one gamepad at one instant.
 #[derive(Default)]
 struct Reading {
-    /// Each from -1 to 1: x right, y down.
+    /// The tilt of each stick, from -1 to 1: x right, y down.
     sticks: [[f32; 2]; 2],
-    /// Each from 0 to 1.
+    /// How far each button and trigger is pressed, from 0 to 1.
     buttons: Vec<(Key, f32)>,
 }
 
-/// All the pads that there are.
+/// All the connected gamepads.
 pub struct Gamepads {
     devices: devices::Devices,
     dead_zone: f32,
@@ -36,7 +36,7 @@ pub struct Gamepads {
 }
 
 impl Gamepads {
-    /// Starts to look for them. `dead_zone` is the share of a stick's or a trigger's way that does nothing.
+    /// Starts to look for gamepads. `dead_zone` is the share of a stick's or a trigger's travel that does nothing.
     pub fn open(dead_zone: f32) -> Self {
         Self { devices: devices::Devices::open(), dead_zone, last: BTreeMap::new() }
     }
@@ -49,7 +49,7 @@ impl Gamepads {
     }
 }
 
-/// Those that have any.
+/// The strength of each control that is past its dead zone.
 fn strengths(gamepads: &[Reading], dead_zone: f32) -> BTreeMap<Key, f32> {
     let live = |way: f32| ((way - dead_zone) / (1.0 - dead_zone)).min(1.0);
     let mut all = BTreeMap::new();
@@ -94,7 +94,7 @@ mod tests {
     }
 
     #[test]
-    fn pads_work_as_one_and_one_that_is_unplugged_lets_go() {
+    fn gamepads_work_as_one_and_one_that_is_unplugged_lets_go() {
         let gamepad = |buttons| Reading { buttons, ..Reading::default() };
         let both =
             strengths(&[gamepad(vec![(PadSouth, 1.0), (LeftTrigger, 1.0)]), gamepad(vec![(LeftTrigger, 0.75)])], 0.5);

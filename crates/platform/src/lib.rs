@@ -67,16 +67,16 @@ pub trait Playable {
     /// How to present the game. An edit can change its tick rate while it is played.
     fn settings(&self) -> Settings;
 
-    /// A device has had an event. Each key's presses and releases alternate, and both may fall between two ticks.
+    /// Takes in a device's event. Each key's presses and releases alternate, and both may fall between two ticks.
     fn input(&mut self, event: InputEvent<Key>);
 
-    /// The game has gone out of sight. A browser may then end it with no further word.
+    /// Called when the game goes out of sight. A browser may then end it with no further word.
     fn hide(&mut self) {}
 
     /// Runs one tick. After `Break` there are no more.
     fn tick(&mut self) -> ControlFlow<()>;
 
-    /// The sorted picture of a moment between the tick before last (`alpha` 0) and the last one (`alpha` 1).
+    /// The sorted draw list, interpolated between the tick before last (`alpha` 0) and the last one (`alpha` 1).
     /// It may be asked for before the first tick.
     fn draw(&mut self, alpha: f32) -> (&DrawList, &Atlas);
 
@@ -89,11 +89,11 @@ pub trait Playable {
 pub struct Settings {
     /// The window's title.
     pub title: String,
-    /// Width and height of the picture, in logical pixels.
+    /// Width and height of the screen, in logical pixels.
     pub size: [u32; 2],
     /// The pixels to a character, where a terminal shows glyphs. Without it they follow the terminal's size.
     pub terminal_cell: Option<[u32; 2]>,
-    /// Whether it uses the mouse's buttons, so that a terminal should give them up.
+    /// Whether the game uses the mouse's buttons, so that a terminal should give them up.
     pub has_mouse: bool,
     /// Ticks in each second.
     pub tick_rate: u32,
@@ -103,13 +103,13 @@ pub struct Settings {
 pub struct Soundtrack<'a> {
     /// The sounds that start, each with its volume, its pitch and its pan.
     pub starts: Vec<(&'a Sound, [f64; 3])>,
-    /// The one that loops, with its volume.
+    /// The music, which loops, with its volume.
     pub music: Option<(&'a Sound, f64)>,
     /// The seconds that a change in the music takes.
     pub fade: f64,
 }
 
-/// What draws the picture in a window.
+/// What renders the game in a window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Renderer {
     /// The GPU if there is one that works; otherwise the CPU, with a line on standard error to say so.
@@ -125,10 +125,10 @@ pub enum Renderer {
 #[cfg(feature = "sound")]
 const VOICES: usize = 32;
 
-/// Red, green and blue: a colour as a screen shows it.
+/// Red, green and blue: a colour as a display shows it.
 type Rgb = [u8; 3];
 
-/// A screen has no alpha, so what is translucent is shown over black.
+/// Blends a colour over black, since a display has no alpha.
 fn over_black(color: Rgba) -> Rgb {
     let [r, g, b, _] = runewheel_draw::blend([0, 0, 0, 255], color);
     [r, g, b]

@@ -9,7 +9,7 @@ pub enum Message {
     Print(String),
     /// The report of a script's fault, for standard error.
     Fault(String),
-    /// Anything else that is for standard error.
+    /// Any other message for standard error.
     Notice(String),
 }
 

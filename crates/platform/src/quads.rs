@@ -1,5 +1,5 @@
-//! A frame as a GPU takes it: one instance for each quad, and one draw call for each run of quads that share an atlas
-//! page. The order of the quads is never changed.
+//! A draw list as a GPU takes it: one instance for each quad, and one draw call for each run of quads that share an
+//! atlas page. The order of the quads is never changed.
 
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ pub(crate) struct Quads {
 }
 
 impl Quads {
-    /// Takes on those of another frame.
+    /// Replaces the quads with those of a draw list.
     pub(crate) fn gather(&mut self, frame: &DrawList, atlas: &Atlas) {
         self.instances.clear();
         self.batches.clear();

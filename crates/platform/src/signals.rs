@@ -14,9 +14,9 @@ const STOP_SIGNALS: &[c_int] = &[signal::SIGINT, signal::SIGTERM];
 
 #[derive(Default)]
 struct Flags {
-    /// Handlers belong to the whole process and cannot be taken out again, so they stand aside while this is true.
+    /// Whether the handlers stand aside. They belong to the whole process, and cannot be taken out again.
     is_idle: Arc<AtomicBool>,
-    /// A second Ctrl-C ends the process at once, in case it is stuck.
+    /// Whether Ctrl-C has come. A second one ends the process at once, in case it is stuck.
     is_interrupted: Arc<AtomicBool>,
     /// The signal that has come, or 0.
     caught: Arc<AtomicUsize>,
@@ -43,23 +43,23 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
     flags
 });
 
-/// They are caught for as long as one of these lives.
+/// A guard that catches the signals to stop for as long as it lives.
 pub struct Signals {
     was_idle: bool,
 }
 
 impl Signals {
-    /// Starts to.
+    /// Starts to catch the signals to stop.
     pub fn catch() -> Self {
         Self { was_idle: FLAGS.is_idle.swap(false, SeqCst) }
     }
 
-    /// Whether one has come.
+    /// Whether a signal to stop has come.
     pub fn has_any(&self) -> bool {
         FLAGS.caught.load(SeqCst) != 0
     }
 
-    /// Ends the process as that one would have, so that whoever started it can tell.
+    /// Ends the process as the caught signal, if any, would have, so that whoever started the process can tell.
     pub fn pass_on(self) {
         if self.has_any() {
             _ = signal_hook::low_level::emulate_default_handler(FLAGS.caught.load(SeqCst) as c_int);

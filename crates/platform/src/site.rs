@@ -1,6 +1,6 @@
 //! The page that a game is played in. `browser.rs` is the other side of its scripts.
 
-/// Its files, by name. The first is the page itself, with blanks such as `{{title}}`.
+/// The page's files, by name. The first is the HTML, with placeholders such as `{{title}}`.
 pub const PAGE: [(&str, &str); 7] = [
     ("index.html", include_str!("../page/index.html")),
     ("page.css", include_str!("../page/page.css")),

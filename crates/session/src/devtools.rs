@@ -1,4 +1,4 @@
-//! The developer's tools: their keys, the overlay that they draw, the inspector and the viewer of assets.
+//! The developer's tools: their keys, the overlay that they draw, the inspector and the asset viewer.
 
 pub(crate) mod inspect;
 pub(crate) mod keys;

@@ -8,9 +8,9 @@ use std::ops::RangeInclusive;
 use runewheel_game::{RunningGame, Snapshot, SoundCue};
 use runewheel_world::Input;
 
-/// How far back it goes.
+/// How far back the history goes.
 const SECONDS: u64 = 120;
-/// The bytes that snapshots may take. Past that they are kept further apart, which only makes going back slower.
+/// The bytes that snapshots may take. Past that they are kept further apart, which only makes rewinding slower.
 const ROOM: usize = 256 << 20;
 /// The ticks between two snapshots, while there is room.
 const LEAST_INTERVAL: usize = 30;
@@ -18,13 +18,13 @@ const LEAST_INTERVAL: usize = 30;
 struct Segment {
     start: u64,
     snapshot: Snapshot,
-    /// Whether it begins with a load or a reload, so that it cannot be reached by playing the one before.
+    /// Whether the segment begins with a load or a reload, so that playing the one before cannot reach it.
     is_jump: bool,
     inputs: Vec<Input>,
 }
 
 pub(crate) struct History {
-    /// Never empty.
+    /// The segments, oldest first. There is always at least one.
     segments: VecDeque<Segment>,
     interval: usize,
     room: usize,
@@ -80,7 +80,7 @@ impl History {
         self.segments.iter().map(|segment| segment.snapshot.footprint()).sum()
     }
 
-    /// Drops every other snapshot that playing can make again or, if there is none, the oldest stretch.
+    /// Drops every other snapshot that playing can make again or, if there is none, the oldest segment.
     fn thin_out(&mut self) {
         let (count, mut has_grown) = (self.segments.len(), false);
         for segment in std::mem::take(&mut self.segments) {
@@ -100,8 +100,8 @@ impl History {
         }
     }
 
-    /// Brings a game that is at the position `from` to `to`, which must be in reach. Of all that it puts out on the way,
-    /// only the sounds of the last tick are given.
+    /// Brings a game from the position `from` to `to`, which must be in reach. Of all its output on the way,
+    /// only the sounds of the last tick are returned.
     pub(crate) fn seek(&self, game: &mut RunningGame, from: u64, to: u64) -> Vec<SoundCue> {
         let segment = &self.segments[self.segments.partition_point(|segment| segment.start <= to) - 1];
         let mut at = from;

@@ -14,19 +14,19 @@ use crate::devtools::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW
 use crate::input::Controls;
 use crate::{InputFile, Session, Timings};
 
-/// The slowest motion, as beats to a tick. A *beat* is a tick's worth of real time.
+/// The slowest motion, in updates per tick. An *update* is a tick's worth of real time.
 const SLOWEST: u32 = 16;
-/// The ticks that each beat of scrubbing passes.
+/// The ticks that each update of scrubbing passes.
 const SCRUB_SPEED: u64 = 4;
 const NOTICE_SECONDS: u32 = 3;
 
 /// A [`Session`] with a keyboard.
 pub struct InteractiveSession {
-    /// What is being played.
+    /// The session that is being played.
     pub session: Session,
     /// Why the run had to stop, as from [`Session::tick`].
     pub failure: Option<String>,
-    /// Whether keys work the tools. They do until this is cleared.
+    /// Whether the developer's tools respond to their keys. True by default.
     pub has_tools: bool,
     file: InputFile,
     /// The position at which to stop.
@@ -37,18 +37,18 @@ pub struct InteractiveSession {
     keys: Manifest,
     /// The cartridge that the input's actions are numbered for.
     bound: Rc<Cartridge>,
-    /// The session's jumps when the controls were last in line with the game, unless they are known not to be.
+    /// The session's count of jumps when the controls were last in sync with the game. `None` if they are out of sync.
     in_line: Option<u64>,
 
     is_paused: bool,
-    /// Beats to a tick, and how many of them have passed.
+    /// The updates per tick, which is 1 except in slow motion. `updates` counts them since the last tick.
     slowness: u32,
     updates: u32,
-    /// A key that repeats while it is down, and the beats for which it has been.
+    /// The tool's key that is down and may repeat, with the number of updates for which it has been down.
     held: Option<(Key, Tool, u32)>,
     is_inspecting: bool,
     chosen: Option<ActorId>,
-    /// With the beats for which it is still shown.
+    /// The notice on the screen, with the number of updates for which it is still shown.
     notice: Option<(String, u32)>,
     /// Why the files on the disk are not what is running.
     error: Option<String>,
@@ -84,13 +84,13 @@ impl InteractiveSession {
         }
     }
 
-    /// Takes on the player's own keys.
+    /// Applies the player's own key bindings.
     pub fn prefer(&mut self, preferences: Preferences) {
         (self.preferences, self.in_line) = (preferences, None);
         self.catch_up();
     }
 
-    /// The game's manifest with those keys.
+    /// The game's manifest with the player's own key bindings.
     pub fn rebound_manifest(&self) -> &Manifest {
         &self.keys
     }
@@ -113,7 +113,7 @@ impl InteractiveSession {
         self.held.take_if(|&mut (key, ..)| event == InputEvent::Release(key));
         self.catch_up();
         self.controls.input(event);
-        // What is pressed while time stands still only counts if it is still down when that goes on.
+        // A key that is pressed during a pause only counts if it is still down when the game resumes.
         self.in_line.take_if(|_| self.is_paused);
     }
 
@@ -213,7 +213,7 @@ impl InteractiveSession {
         self.notice = Some((gist(text), NOTICE_SECONDS * self.tick_rate()));
     }
 
-    /// Takes on the game as its files now describe it. If it cannot, it shows why, plays on as before, and returns that.
+    /// Hot-reloads an edited game. On failure it plays on as before, shows the error, and returns it if it is new.
     pub fn reload(&mut self, cartridge: Result<Rc<Cartridge>, Errors>) -> Option<&str> {
         let error = match cartridge {
             Ok(cartridge) if cartridge.is_like(self.session.cartridge()) => None,
@@ -231,7 +231,7 @@ impl InteractiveSession {
         self.error.as_deref().filter(|_| is_news)
     }
 
-    /// The game's picture with the tools over it. `alpha` is how much of the next beat has passed.
+    /// Draws the game with the tools over it. `alpha` is how much of the next update has passed.
     pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&DrawList, &Atlas) {
         let (status, share) = self.status();
         let keys = bindings(&self.keys).into_iter();
@@ -239,8 +239,8 @@ impl InteractiveSession {
         let summary = self.is_inspecting.then(|| summary(&self.session.game, timings));
         let game = &mut self.session.game;
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| describe(game, actor));
-        let camera = game.view_transform();
-        let place = |place| (camera.projection.project(place) - camera.origin) * camera.zoom.factor();
+        let view = game.view_transform();
+        let place = |place| (view.projection.project(place) - view.origin) * view.zoom.factor();
         let colliders = if self.is_inspecting { game.colliders() } else { Vec::new() };
         let colliders: Vec<Vec<_>> = colliders
             .iter()
@@ -282,7 +282,7 @@ impl InteractiveSession {
         (frame, atlas)
     }
 
-    /// How time goes, unless it goes as usual, and how far through the kept past the game stands.
+    /// The status line for a pause or slow motion, and how far through its history a rewound game stands.
     fn status(&self) -> (Option<String>, Option<f32>) {
         let reach = self.session.reach();
         let position = self.session.position();

@@ -1,7 +1,7 @@
 //! Internal to Runewheel: all that surrounds a running game.
 //!
 //! A [`Session`] gives a game its input and acts on its output. It keeps the game's past, for replays and rewinding, and the
-//! player's data. A [`InteractiveSession`] puts key bindings and the developer's tools in front of that.
+//! player's data. An [`InteractiveSession`] puts key bindings and the developer's tools in front of that.
 
 #![forbid(unsafe_code)]
 

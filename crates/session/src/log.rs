@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 use hashbrown::HashSet;
 use runewheel_game::{Cartridge, Explanation, FaultReport, FaultSite, Report};
 
-/// One thing that is told.
+/// One entry of a [`Log`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LogEntry {
     /// A line from `print`.
@@ -25,7 +25,7 @@ pub struct Log {
     gives_advice: bool,
     /// The sites of the faults that have been told.
     told: HashSet<FaultSite>,
-    /// The version of the game that those are in.
+    /// The version of the game that the sites in `told` belong to.
     cartridge: Weak<Cartridge>,
     has_faulted: bool,
     /// Whether there has been a fault since the state was begun or loaded, so that a save of it may be a bad one.
@@ -33,7 +33,7 @@ pub struct Log {
 }
 
 impl Log {
-    /// A log that has been told nothing. Without `gives_advice`, it is worded for players.
+    /// An empty log. Without `gives_advice`, it is worded for players.
     pub fn new(gives_advice: bool, listener: impl Fn(LogEntry) + 'static) -> Self {
         let listener = Rc::new(listener);
         Self {
@@ -46,7 +46,7 @@ impl Log {
         }
     }
 
-    /// Passes some reports on.
+    /// Passes a game's reports on to the listener.
     pub fn add(&mut self, reports: Vec<Report>) {
         for report in reports {
             match report {
@@ -81,13 +81,13 @@ impl Log {
         (self.listener)(LogEntry::Warning(warning));
     }
 
-    /// What passes a line on as printed, for a game to call in the middle of a tick.
+    /// A callback that logs a printed line, for a game to call in the middle of a tick.
     pub(crate) fn printer(&self) -> Box<dyn FnMut(String)> {
         let listener = Rc::clone(&self.listener);
         Box::new(move |line| listener(LogEntry::Print(line)))
     }
 
-    /// The wording that is for its listener.
+    /// The wording of an explanation that suits the listener: the game's maker or a player.
     pub fn words(&self, explanation: Explanation) -> String {
         if self.gives_advice { explanation.for_maker } else { explanation.for_players }
     }

@@ -29,9 +29,9 @@ pub use self::store::{Commit, FileStore, LocalTime};
 enum Job {
     Save(String, Vec<u8>),
     Delete(String),
-    /// Keeps what is waiting to be kept of a file.
+    /// Writes the kept copy of a file that is waiting in `unkept`.
     Keep(String),
-    /// Writes the values as they are by then.
+    /// Writes the persistent values as they are by then.
     Values,
 }
 
@@ -47,32 +47,32 @@ impl Job {
 /// Jobs that the store has been given, each with how it has gone so far.
 struct Batch {
     jobs: Vec<(Job, Result<(), String>)>,
-    /// The store's files, as they are once it has confirmed those.
+    /// The stamps of the store's files, as they are once it has confirmed the jobs.
     stamps: BTreeMap<String, u64>,
-    /// The values that were written, and the keys of those that had changed.
+    /// The persistent values that were written, and the keys of those that had changed.
     values: Option<(Values, BTreeSet<DataKey>)>,
 }
 
 pub(crate) struct Profile {
     store: Box<dyn FileStore>,
-    /// What the store holds, or soon will.
+    /// The player's data that the store holds, or soon will.
     pub(crate) data: PlayerData,
     /// Whether `data` has changed in a way that the running game has not heard of.
     pub(crate) has_changed: bool,
-    /// How saves have gone, until that is passed on to the game.
+    /// The outcomes of saves and loads, until they are passed on to the game.
     pub(crate) receipts: Vec<DataChange>,
     /// What the player is to be told.
     pub(crate) warnings: Vec<String>,
-    /// The slots that have changed, each with the thumbnail that it has now, until those are taken.
+    /// The save slots that have changed, each with its new thumbnail, until the session takes them.
     pub(crate) thumbnails: Vec<(DataKey, Option<Summary>)>,
-    /// The store's files as this run last saw them.
+    /// The stamps of the store's files, as this run last saw them.
     stamps: BTreeMap<String, u64>,
-    /// The slots' files that another copy of the game has written since this one last loaded or saved them.
+    /// The save slots' files that another copy of the game has written since this one last loaded or saved them.
     foreign: BTreeSet<String>,
     merger: Merger,
-    /// Whether the player has been warned that the file of values is damaged.
+    /// Whether the player has been warned that the file of persistent values is damaged.
     has_told_of_damage: bool,
-    /// By file, the contents that must be kept before it is replaced, and why.
+    /// The contents that must be kept before a file is replaced, and why, by the file's name.
     unkept: BTreeMap<String, (Reason, Vec<u8>)>,
     queue: Vec<Job>,
     batch: Option<Batch>,
@@ -83,7 +83,7 @@ fn cause(error: io::Error) -> String {
 }
 
 impl Profile {
-    /// Reads what a store holds. An error is why it cannot be used, and it is then left as it is.
+    /// Reads what a store holds. An error says why the store cannot be used, and it is then left as it is.
     pub(crate) fn open(store: Box<dyn FileStore>) -> Result<Self, String> {
         let mut this = Self::new(store);
         this.refresh()?;
@@ -155,7 +155,7 @@ impl Profile {
     fn read_slot(&mut self, slot: DataKey) {
         let summary = match self.read_good(&slot_file(&slot), Save::summary_of) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            // A slot that cannot be read is still there, and loading it tells why.
+            // A save slot that cannot be read is still there, and loading it tells why.
             read => Some(read.ok().and_then(|(summary, _)| summary.ok()).unwrap_or_default()),
         };
         self.show_slot(slot, summary);
@@ -188,7 +188,7 @@ impl Profile {
         Ok(())
     }
 
-    /// Takes in a value that the game has set or dropped. It is written with the next [`write_values`](Self::write_values).
+    /// Notes a persistent value that the game has set or dropped, for the next [`write_values`](Self::write_values).
     pub(crate) fn set_value(&mut self, key: DataKey, value: Option<PersistentValue>) {
         self.merger.changed.insert(key.clone());
         self.data.set_value(key, value);
@@ -200,7 +200,7 @@ impl Profile {
         }
     }
 
-    /// Keeps the file of values as it is, because the game could not read all of one.
+    /// Keeps a copy of the file of persistent values, because the game could not read all of one.
     pub(crate) fn keep_values(&mut self) {
         if let Ok(bytes) = self.store.read(VALUES_FILE) {
             self.unkept.entry(VALUES_FILE.into()).or_insert((Reason::Lossy, bytes));
@@ -222,12 +222,12 @@ impl Profile {
     /// The bytes of a save as this run has left it: those that wait to be written, or else the store's good ones.
     pub(crate) fn read(&mut self, file: &str) -> Result<Vec<u8>, String> {
         let jobs = self.batch.iter().flat_map(|batch| batch.jobs.iter().map(|(job, _)| job)).chain(&self.queue);
-        let pending = jobs.filter_map(|job| match job {
+        let mut pending = jobs.filter_map(|job| match job {
             Job::Save(name, bytes) if name == file => Some(Ok(bytes.clone())),
             Job::Delete(name) if name == file => Some(Err(cause(io::ErrorKind::NotFound.into()))),
             _ => None,
         });
-        if let Some(pending) = pending.last() {
+        if let Some(pending) = pending.next_back() {
             return pending;
         }
         let (bytes, damage) =
@@ -236,7 +236,7 @@ impl Profile {
         bytes
     }
 
-    /// Notes how loading some bytes of a file went. Unless all of it was loaded, they are kept.
+    /// Notes how loading a file's bytes went. Unless they were loaded whole, a copy of them is kept.
     pub(crate) fn note_load(&mut self, file: &str, bytes: Vec<u8>, trouble: Option<Reason>) {
         self.foreign.remove(file);
         if let Some(reason) = trouble {
@@ -321,7 +321,7 @@ impl Profile {
                 _ => None,
             };
             reason.map_or(Ok(()), |reason| kept::keep(&mut *self.store, file, reason, &old))?;
-            // The backup of a damaged slot is the only good copy, and the game may never have loaded it.
+            // The backup of a damaged save slot is the only good copy, and the game may never have loaded it.
             if let Some(backup) = self.present(&backup_of(file))?.filter(|_| reason == Some(Reason::Damaged)) {
                 kept::keep(&mut *self.store, file, Reason::Refused, &backup)?;
             }
@@ -355,7 +355,10 @@ impl Profile {
         let failure = match outcome {
             Commit::Failed(cause) => Err(cause),
             Commit::Outdated => return drop(self.queue.splice(..0, jobs.into_iter().map(|(job, _)| job))),
-            Commit::Pending | Commit::Done => Ok(self.stamps = stamps),
+            Commit::Pending | Commit::Done => {
+                self.stamps = stamps;
+                Ok(())
+            }
         };
         for (job, result) in jobs {
             self.report(job, result.and(failure.clone()));
@@ -375,7 +378,7 @@ impl Profile {
             (Err(cause), Job::Values) => self.warnings.push(format!("cannot keep the persistent values: {cause}")),
         }
         if let Some(slot) = slot.filter(|_| !matches!(job, Job::Keep(_))) {
-            // The slot is as the store has it, unless a later job is to change it again.
+            // The save slot is as the store has it, unless a later job is to change it again.
             if self.queue.iter().all(|later| later.file() != file || matches!(later, Job::Keep(_))) {
                 self.read_slot(slot.clone());
             }

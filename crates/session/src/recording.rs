@@ -29,12 +29,12 @@ const LONGEST_INTERVAL: u64 = 100;
 pub struct Recording {
     /// The version of Runewheel that recorded it.
     release: String,
-    /// A whole save file, which has the digest of the content.
+    /// The starting state, as a whole save file, which has the content's hash.
     start: ByteBuf,
     actions: Vec<String>,
-    /// In the order in which they happened.
+    /// The events with their positions, in the order in which they happened.
     events: Vec<(u64, SavedEvent)>,
-    /// The last position, and the hash there.
+    /// The last position, and the state hash there.
     end: (u64, u64),
 }
 
@@ -65,7 +65,7 @@ impl Recording {
         if is_sound { Ok(this) } else { Err(REPLAY.invalid("its events do not add up")) }
     }
 
-    /// What lies beyond the length that the head gives was being written when the game was stopped.
+    /// Decodes a head and its body. Bytes beyond the head's length were being written when the game was stopped.
     fn read(head: &[u8], body: &[u8]) -> Result<Self, String> {
         let [length, checksum, position, hash] = REPLAY.decode_file::<[[u8; 8]; 4]>(head)?.map(u64::from_le_bytes);
         let body = usize::try_from(length).ok().and_then(|length| body.get(..length));
@@ -82,7 +82,7 @@ impl Recording {
         REPLAY.has_magic(bytes)
     }
 
-    /// How many ticks it has.
+    /// The number of ticks in the recording.
     pub(crate) fn length(&self) -> u64 {
         self.end.0
     }

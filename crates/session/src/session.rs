@@ -1,5 +1,5 @@
 //! A game with all that reaches it from outside. Everything comes through one door, [`Session::tick`], so that it can be
-//! recorded, gone back over and checked.
+//! recorded, rewound and checked.
 
 mod requests;
 mod verify;
@@ -20,26 +20,26 @@ use crate::{FileStore, Log, LogEntry, Recording, ReplayUpdate};
 
 /// Where a session starts.
 pub enum Start {
-    /// Before tick 1, with this seed.
+    /// Starts before tick 1, with this random seed.
     Seed(u64),
-    /// From a save.
+    /// Starts from a save.
     Save(Box<Save>),
-    /// From a recording, which also gives all of its input.
+    /// Starts from a recording, which also gives all of the input.
     Replay(Recording),
 }
 
 /// What a session does besides playing.
 #[derive(Default)]
 pub struct SessionOptions {
-    /// The player's data. Without it, slots and persistent values last for the run. A replay never touches it.
+    /// The player's data. Without it, save slots and persistent values last for the run. A replay never touches it.
     pub store: Option<Box<dyn FileStore>>,
-    /// Its warnings are for players, and so give no advice on how to mend the game.
+    /// Whether the game is packed. Warnings are then for players, and give no advice on how to mend the game.
     pub is_packed: bool,
-    /// Keep the recent past, to go back to.
+    /// Whether to keep the recent past, for rewinding.
     pub rewinds: bool,
-    /// Keep a [`Recording`].
+    /// Whether to keep a [`Recording`].
     pub records: bool,
-    /// Check at each tick that a save would hold everything.
+    /// Whether to check at each tick that a save would hold everything.
     pub verifies: bool,
     /// The values that have been given to the game's own flags. A save and a replay bring theirs.
     pub flags: BTreeMap<String, String>,
@@ -59,14 +59,14 @@ pub struct Session {
     pub(crate) test_input: Input,
     /// The newest cartridge. The game has an older one while it stands in the past.
     cartridge: Rc<Cartridge>,
-    /// The ticks that have been played and not gone back over.
+    /// The ticks that have been played and not rewound.
     position: u64,
     /// How often the state has been replaced.
     pub(crate) jumps: u64,
     profile: Profile,
-    /// The ticks until changed values are written. Waiting spares the disk when a game remembers in every tick.
+    /// The ticks until changed persistent values are written. Waiting spares the disk if a game sets one in every tick.
     values_due: Option<u32>,
-    /// Whether the file of values has been kept in this run, because a script could not read all of one.
+    /// Whether the file of persistent values has been kept in this run, because a script could not read all of one.
     has_kept_values: bool,
     history: Option<History>,
     recorder: Option<Recorder>,
@@ -86,7 +86,7 @@ pub enum NotStarted {
 }
 
 impl NotStarted {
-    /// Its cause or its report.
+    /// The cause of the failure, or the fault's report.
     pub fn into_text(self) -> String {
         let (Self::Data(text) | Self::Refused(text) | Self::Fault(text)) = self;
         text
@@ -155,12 +155,12 @@ impl Session {
         Ok(session)
     }
 
-    /// How many ticks have been played, less those that have been gone back over.
+    /// How many ticks have been played, less those that have been rewound.
     pub fn position(&self) -> u64 {
         self.position
     }
 
-    /// Whether it plays a recording.
+    /// Whether the session plays a recording.
     pub fn is_replay(&self) -> bool {
         self.replay.is_some()
     }
@@ -180,7 +180,7 @@ impl Session {
         self.has_quit() || self.replay.as_ref().is_some_and(|replay| self.position >= replay.length())
     }
 
-    /// Plays a tick. A replay ignores `input`. The error says how it has diverged, or what a save would miss.
+    /// Plays a tick. A replay ignores `input`. The error says how a replay has diverged, or what a save would miss.
     pub fn tick(&mut self, mut input: Input) -> Result<(), String> {
         self.play_on();
         match &self.replay {
@@ -204,7 +204,8 @@ impl Session {
         let requests = self.absorb(output);
         verified?;
         let (has_quit, Some(replay)) = (self.has_quit(), &self.replay) else {
-            return Ok(self.apply_save_requests(requests));
+            self.apply_save_requests(requests);
+            return Ok(());
         };
         let before = self.game.world().data.clone();
         let arrived = replay.arrive(self.position, &mut self.game, has_quit);
@@ -215,7 +216,7 @@ impl Session {
         Ok(())
     }
 
-    /// Acts on a game's output, but for the requests about save slots, which it gives back.
+    /// Acts on a game's output, except for the save requests, which it returns.
     pub(crate) fn absorb(&mut self, output: Output) -> Vec<SaveRequest> {
         let Output { reports, mut sounds, save_requests, changed_values, has_misread_value, has_quit, test_input } =
             output;
@@ -257,7 +258,7 @@ impl Session {
         self.twin.as_mut().map_or(Ok(()), |twin| twin.copy(&self.game))
     }
 
-    /// Goes on from a save. It can be gone back over, and a recording embeds it.
+    /// Goes on from a save. The load can be rewound, and a recording embeds it.
     pub fn load(&mut self, save: &Save) -> Result<(), String> {
         self.load_noting(save).map(drop).map_err(|cause| self.log.words(cause))
     }
@@ -276,7 +277,7 @@ impl Session {
         if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
     }
 
-    /// `before` is the game's copy of the player's data as it was before the load.
+    /// Notes a load in the recording and the history. `before` is the game's copy of the player's data before the load.
     fn note_load(&mut self, before: &PlayerData) {
         if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
             recorder.load(self.position, &self.game, before.changes_to(&self.game.world().data));
@@ -296,7 +297,7 @@ impl Session {
         &self.cartridge
     }
 
-    /// Goes on with an edited game, which ends a recording.
+    /// Hot-reloads an edited game, which ends a recording.
     pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
         let hash = self.recorder.as_ref().filter(|it| it.is_running()).map(|_| self.game.hash());
         let reloaded = self.game.reload(Rc::clone(&cartridge));
@@ -335,7 +336,7 @@ impl Session {
         }
     }
 
-    /// Makes the present position the end of the past, and brings the game there up to date with its edits.
+    /// Makes the present position the end of the history, and brings the game there up to date with its edits.
     pub(crate) fn play_on(&mut self) {
         if self.position < *self.reach().end() {
             if let Some(history) = &mut self.history {

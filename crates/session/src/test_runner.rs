@@ -8,8 +8,8 @@ use crate::Session;
 
 /// The most ticks that a test may wait for.
 const LONGEST_TEST: u64 = 200_000;
-/// A test draws now and then, so that a fault in `on draw` fails it.
-const TICKS_TO_A_PICTURE: u64 = 30;
+/// The ticks between two draws in a test, which draws so that a fault in `on draw` fails it.
+const DRAW_INTERVAL: u64 = 30;
 
 impl Session {
     /// Runs `fn main()` up to its end, `quit()` or the first fault. An error is as from [`tick`](Self::tick).
@@ -57,7 +57,7 @@ impl Session {
             } else {
                 let input = std::mem::take(&mut self.test_input);
                 self.tick(input)?;
-                if self.position().is_multiple_of(TICKS_TO_A_PICTURE) || !self.is_driven() {
+                if self.position().is_multiple_of(DRAW_INTERVAL) || !self.is_driven() {
                     self.draw(1.0);
                 }
             }

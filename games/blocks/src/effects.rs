@@ -5,7 +5,7 @@ use runewheel::{AnimationEnd, Body, Component, Context, Data, Declaration, Playb
 use crate::picture::Grid;
 use crate::rules::{self, Event, Key, State};
 
-/// It goes when its animation has ended.
+/// The flash of a cleared block, which goes when its animation has ended.
 #[derive(Data, Default)]
 pub(crate) struct Flash;
 
@@ -15,7 +15,7 @@ impl Component for Flash {
     }
 }
 
-/// For a key that has changed the board.
+/// Plays the sound of a key that has changed the board.
 pub(crate) fn of_key(key: Key, cx: &mut Context) {
     match key {
         Key::Left | Key::Right => cx.play_sound("move.wav"),
@@ -25,7 +25,7 @@ pub(crate) fn of_key(key: Key, cx: &mut Context) {
     }
 }
 
-/// `full` are the rows that were so before the event.
+/// Plays an event's sound and flashes. `full` lists the rows that were full before the event.
 pub(crate) fn of_event(event: Event, game: &rules::Game, full: &[usize], cx: &mut Context) {
     match event {
         Event::Score(1..) => cx.play_sound("settle.wav"),

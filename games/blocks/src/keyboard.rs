@@ -10,10 +10,10 @@ use crate::rules::Key;
 type Repeat = Option<(u64, u64)>;
 
 const SLIDE: Repeat = Some((12, 3));
-/// A turn or a drop too many does more harm than a step, so these are slower.
+/// The slower repeat of turns and drops, since one too many of those does more harm than a step.
 const DELIBERATE: Repeat = Some((30, 12));
 
-/// Within a tick, keys count in this order, so that a piece is aimed before it is dropped.
+/// Each action with its key and its repeat. Keys count in this order in a tick, so a piece is aimed before it drops.
 const ACTIONS: [(&str, Key, Repeat); 10] = [
     ("turn", Key::Turn, DELIBERATE),
     ("turn_clockwise", Key::TurnClockwise, DELIBERATE),

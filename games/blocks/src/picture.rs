@@ -42,7 +42,7 @@ fn color(figure: Figure) -> Color {
     })
 }
 
-/// Where a board lies in the picture.
+/// Where a board lies on the screen.
 pub(crate) struct Grid {
     top_left: Vec2,
     /// The side of a cell.
@@ -51,7 +51,7 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// The largest that has room, in the middle of the picture.
+    /// The largest grid that there is room for, in the middle of the screen.
     pub(crate) fn of_board(size: Size) -> Self {
         let cells = vec2(size.columns() as f64, size.rows() as f64);
         let cell = match (ROOM / cells).min_element() {

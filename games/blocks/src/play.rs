@@ -1,4 +1,4 @@
-//! The rules as a component, which gives them their keys, their timer and their chance.
+//! The rules as a component, which gives them their keys, their timer and their random numbers.
 
 use runewheel::{Canvas, Component, Context, Data, Declaration, Serde, View};
 
@@ -69,7 +69,7 @@ impl Blocks {
         }
     }
 
-    /// `full` are the rows that were so before these events.
+    /// Acts on the rules' events. `full` lists the rows that were full before them.
     fn take_in(&self, events: Vec<Event>, full: &[usize], cx: &mut Context) {
         for event in events {
             effects::of_event(event, &self.rules, full, cx);
@@ -79,7 +79,7 @@ impl Blocks {
         }
     }
 
-    /// Each size of board has a high score of its own.
+    /// The key of the persistent high score. Each size of board has its own.
     fn best_key(&self) -> String {
         format!("best {}", SizeFlag(self.rules.size()))
     }

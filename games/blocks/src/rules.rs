@@ -1,5 +1,5 @@
 //! The classic rules of falling blocks. There is no engine, clock or generator here: the caller hands in timer ticks,
-//! keys and chance, and is handed the changes that they make.
+//! keys and random numbers, and is handed the changes that they make.
 
 mod board;
 mod piece;
@@ -13,20 +13,20 @@ const TOP_LEVEL: u32 = 9;
 const LINES_IN_A_LEVEL: u32 = 20;
 const POINTS_FOR_SETTLING: u32 = 10;
 
-/// Given a count, it picks a number below that, each as likely as any other.
+/// A source of random numbers. Given a count, it picks a number below that, each as likely as any other.
 pub trait Chance: FnMut(usize) -> usize {}
 impl<F: FnMut(usize) -> usize> Chance for F {}
 
 /// What a game is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum State {
-    /// Waiting for any key.
+    /// The game is waiting for any key.
     Ready,
-    /// Under way.
+    /// The game is under way.
     Playing,
-    /// Standing still.
+    /// The game is paused.
     Paused,
-    /// Ended.
+    /// The game has ended.
     Over,
 }
 
@@ -55,17 +55,17 @@ pub enum Event {
 /// What a key means. Before a game has started, each one starts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
-    /// Moves one column.
+    /// Moves the piece one column left.
     Left,
-    /// The other way.
+    /// Moves the piece one column right.
     Right,
     /// Drops the piece as far as it goes, and locks it there.
     Drop,
-    /// Turns it counter-clockwise.
+    /// Turns the piece counter-clockwise.
     Turn,
-    /// The other way.
+    /// Turns the piece clockwise.
     TurnClockwise,
-    /// Turns it to an orientation that chance picks.
+    /// Turns the piece to a random orientation.
     TurnRandomly,
     /// Pauses, resumes, or starts again after a game.
     Pause,
@@ -73,7 +73,7 @@ pub enum Key {
     SpeedUp,
     /// Switches the preview on or off.
     Preview,
-    /// Does nothing more.
+    /// Any other key, which only starts a game.
     Other,
 }
 
@@ -101,7 +101,7 @@ impl Default for Game {
 }
 
 impl Game {
-    /// One that is ready.
+    /// A game that is ready to start.
     pub fn new(size: Size) -> Self {
         Self {
             state: State::Ready,
@@ -117,17 +117,17 @@ impl Game {
         }
     }
 
-    /// What it is doing.
+    /// What the game is doing.
     pub fn state(&self) -> State {
         self.state
     }
 
-    /// Ten for each piece that has settled.
+    /// The score: ten for each piece that has settled.
     pub fn score(&self) -> u32 {
         self.score
     }
 
-    /// From 1 to 9.
+    /// The level, from 1 to 9.
     pub fn level(&self) -> u32 {
         self.level
     }
@@ -193,7 +193,7 @@ impl Game {
         if self.state == State::Playing { self.enter(State::Paused) } else { Vec::new() }
     }
 
-    /// Goes on with one that is paused.
+    /// Resumes a game that is paused.
     pub fn resume(&mut self) -> Vec<Event> {
         if self.state == State::Paused { self.enter(State::Playing) } else { Vec::new() }
     }
@@ -265,7 +265,7 @@ impl Game {
         })
     }
 
-    /// A key is pressed, or repeats.
+    /// Handles a key that is pressed, or repeats.
     pub fn key(&mut self, key: Key, chance: &mut impl Chance) -> Vec<Event> {
         match (self.state, key, self.falling.filter(|_| !self.is_locked)) {
             (State::Ready, ..) | (State::Over, Key::Pause, _) => self.start(chance),
@@ -296,7 +296,7 @@ impl Game {
         }
     }
 
-    /// There are no wall kicks: a move or a turn that does not fit does not happen.
+    /// Places the falling piece, if it fits. There are no wall kicks: a move or a turn that does not fit is ignored.
     fn try_place(&mut self, piece: Piece) {
         if self.settled.fits(piece) {
             self.falling = Some(piece);

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::rules::Size;
 
-/// The most columns or rows that the picture has room for, at two pixels to a block.
+/// The most columns or rows that the screen has room for, at two pixels to a block.
 const MOST: usize = 100;
 
 /// A board's size as it is typed, as in `10x20`.

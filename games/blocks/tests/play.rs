@@ -145,7 +145,7 @@ fn a_size_out_of_range_is_a_usage_error() {
 
 #[test]
 fn a_full_row_flashes_block_by_block_and_that_passes() -> Result<(), Error> {
-    // With chance left to itself, a flat `I` comes sooner or later, and fills a row of this board.
+    // With random pieces, a flat `I` comes sooner or later, and fills a row of this board.
     let mut run = start("4x2")?;
     while rules(&mut run).lines() == 0 {
         assert!(run.look(|view| view.tick())? < 100_000);

@@ -4,7 +4,7 @@
 //!
 //! - `size W H`, first.
 //! - `ACTION [DRAW] = STATE SCORE LEVEL LINES DELAY EVENTS HASH`: a step and its result. An action is `new`, `tick`, a
-//!   public call, or a key such as `LEFT` or `ctrl+shift+UP`. A draw stands for chance: `T2` is a deal, and `r3` the
+//!   public call, or a key such as `LEFT` or `ctrl+shift+UP`. A draw is a random pick: `T2` is a deal, and `r3` the
 //!   target of a random turn. The hash is 32-bit FNV-1a of the board's letters and then the preview's.
 //! - `dump BOARD PREVIEW MESSAGE`: the last result, spelt out.
 
@@ -34,7 +34,7 @@ fn key(name: &str) -> Option<Key> {
     })
 }
 
-/// The answers that chance must give, in order.
+/// The numbers that the random source must give, in order.
 fn picks(draw: &str) -> Option<VecDeque<usize>> {
     let digit = |digit: char| digit.to_digit(10).map(|digit| digit as usize);
     match draw.chars().collect::<Vec<_>>()[..] {

@@ -44,12 +44,12 @@ const OFTEN_RUN: [&str; 11] = [
 ];
 
 pub(super) struct Engine {
-    /// What lets the page call it.
+    /// The JavaScript bindings through which the page calls the engine.
     pub(super) script: Vec<u8>,
     pub(super) module: Vec<u8>,
 }
 
-/// Where `build-web` works.
+/// The folder in which `build-web` works.
 fn cache() -> CliResult<PathBuf> {
     let folder = dirs::cache_dir().ok_or_else(|| Failure::error("this user has no folder for caches"))?;
     Ok(folder.join("runewheel").join("web"))
@@ -105,7 +105,7 @@ impl Engine {
     pub(super) const SCRIPT: &str = "engine.js";
     pub(super) const MODULE: &str = "engine.wasm";
 
-    /// The one that `build-web` has built.
+    /// The engine that `build-web` has built.
     pub(super) fn kept() -> CliResult<Self> {
         let shelf = shelf()?;
         if !shelf.join(Self::MODULE).exists() {
@@ -115,7 +115,7 @@ impl Engine {
         Ok(Self { script: read(&shelf.join(Self::SCRIPT))?, module: read(&shelf.join(Self::MODULE))? })
     }
 
-    /// That of the game in Rust which is running. Cargo tells a program that it runs where its package is.
+    /// Builds the engine of the running game in Rust. Cargo tells a program that it runs where its package is.
     pub(super) fn build_own() -> CliResult<Self> {
         let Some((package, program)) = env::var_os("CARGO_MANIFEST_DIR").zip(env::current_exe().ok()) else {
             let error = Diagnostic::new(None, "a game in Rust is built anew for browsers, which takes its source");

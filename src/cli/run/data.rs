@@ -17,12 +17,12 @@ use crate::cli::source::GameSource;
 
 /// The file that a copy of the game holds a lock on while it writes.
 const LOCK: &str = "lock";
-/// How long it waits for another copy to finish writing.
+/// How long to wait for another copy of the game to finish writing.
 const PATIENCE: Duration = Duration::from_secs(5);
-/// How often it looks for what other copies have written.
+/// How often to look for what other copies of the game have written.
 const INTERVAL: Duration = Duration::from_millis(250);
 
-/// What the user's data knows a game by. With neither an id nor a title, that is the name of its program or folder.
+/// A game's name in the user's data. With neither an id nor a title, it is the name of its program or folder.
 pub(crate) fn data_name(manifest: &Manifest, game: &GameSource) -> Option<String> {
     Some(match (manifest.id(), game.assets.on_disk().filter(|_| game.registry.build.is_none())) {
         (id, _) if id != Manifest::default().id() => id.into(),
@@ -49,12 +49,12 @@ pub(super) fn preferences(folder: Option<&Path>, manifest: &Manifest) -> Prefere
     preferences
 }
 
-/// A folder, which is only made once there is something to keep in it.
+/// The folder of the player's data, which is only made once there is something to keep in it.
 pub(super) struct DataFolder {
     path: PathBuf,
     /// The locked file, while changes are being made.
     lock: Option<File>,
-    /// When it is next to be looked at.
+    /// When the folder is next to be checked for what other copies have written.
     due: Instant,
 }
 
@@ -73,7 +73,7 @@ impl DataFolder {
     }
 }
 
-/// What is not there is no error.
+/// Turns a "not found" error into the default value.
 fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }

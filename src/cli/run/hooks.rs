@@ -1,4 +1,4 @@
-//! The disk around a game that is being played: edits come from it, and the replay and the sound go to it.
+//! The hooks between a running game and the disk: edits come from it, and the replay and the sound go to it.
 
 use std::time::Instant;
 
@@ -13,7 +13,7 @@ pub(super) struct DiskHooks {
     watch: Option<Watch>,
     recorder: Option<Recorder>,
     wav: Option<WavFile>,
-    /// Whether it has been said that edits are not noticed.
+    /// Whether the user has been warned that edits are not noticed.
     has_warned: bool,
 }
 
@@ -28,7 +28,7 @@ impl DiskHooks {
         }
     }
 
-    /// Completes the replay and the sound.
+    /// Completes the replay file and the WAV file.
     pub(super) fn finish(&mut self, session: &mut Session) -> [CliResult; 2] {
         let recorded = self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(session));
         [recorded, self.wav.take().map_or(Ok(()), WavFile::finish)]

@@ -69,7 +69,7 @@ impl Recorder {
     }
 }
 
-/// Adds to a file whose body has `length` bytes.
+/// Appends to a replay file whose body has `length` bytes.
 fn append(path: &Path, head: &[u8], length: usize, news: &[u8]) -> io::Result<()> {
     let mut file = File::options().write(true).open(path)?;
     for (at, bytes) in [(head.len() + length, news), (0, head)] {

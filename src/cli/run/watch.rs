@@ -15,9 +15,9 @@ use crate::cli::source::GameSource;
 
 /// How long the files must be left alone before they are read. An editor saves in several steps.
 const QUIET: Duration = Duration::from_millis(40);
-/// How often it looks for a folder that has gone.
+/// How often to look for a folder that has gone.
 const RETRY: Duration = Duration::from_millis(100);
-/// How often it tries again to watch, after that has failed.
+/// How often to try again to watch, after that has failed.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct Watch {
@@ -89,7 +89,7 @@ impl Watch {
     }
 }
 
-/// What is read of a game's folder, or of something that was given as a mod.
+/// The paths that loading reads in a game's folder, or in something that was given as a mod.
 fn read_in(root: &Path) -> Vec<PathBuf> {
     match root.parent() {
         Some(folder) if root.ends_with("mod.toml") => read_in(folder),

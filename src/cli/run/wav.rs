@@ -26,7 +26,7 @@ impl WavFile {
         created.map_err(|error| cannot("write", path, error))
     }
 
-    /// Adds a game's last tick.
+    /// Adds the sound of a game's last tick.
     pub(super) fn hear(&mut self, session: &Session) {
         if let Ok(wav) = &mut self.wav
             && let Err(error) = wav.hear(&soundtrack(session), session.game.cartridge().manifest.tick_rate)

@@ -17,7 +17,7 @@ fn the_recorded_win_replays() {
     assert!(texts(session.draw(1.0).0).contains("VICTORY"));
 }
 
-/// Its first five actions are the four ways and `fire`.
+/// Arena's first five actions are the four ways and `fire`.
 #[test]
 fn five_actions_play_it_and_never_quit_and_every_tick_survives_a_save() {
     for (seed, ticks, verifies) in [(1, 3000, true), (2, 20_000, false)] {

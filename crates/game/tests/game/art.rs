@@ -6,14 +6,14 @@ use runewheel_draw::Pixmap;
 
 use crate::{Files, pictured};
 
-/// A picture of one pixel, which shows the sprite of `Main`.
+/// A game with a screen of one pixel, which shows the sprite of `Main`.
 fn game(image: &str, animation: &str, handlers: &str) -> Files {
     let breeds =
         format!("main.Sprite = {{ image = '{image}', offset = [0.5, 0.5] }}\nmain.Animation = {{ {animation} }}");
     pictured([1, 1], &breeds, handlers)
 }
 
-/// Red, green, blue and white, for two ticks each.
+/// A game whose sprite sheet is red, green, blue and white, for two ticks each.
 fn sheet(animation: &str, handlers: &str) -> Files {
     let options = "frame_size = [1, 1]\nmargin = 1\nspacing = 1\nms = 100
         [tags]
@@ -110,7 +110,8 @@ fn sized(kind: u16, parts: &[Vec<u8>]) -> Vec<u8> {
     [words(&[body.len() as u16 + 6, 0, kind]), body].concat()
 }
 
-/// One pixel in three frames of 50, 100 and 50 ms. `body` is red and then green. `cape` is blue, and only in the last.
+/// An Aseprite file of one pixel, in frames of 50, 100 and 50 ms. `body` is red and then green. `cape` is blue, and
+/// only in the last frame.
 fn aseprite(cape_mode: u16) -> Vec<u8> {
     let layer = |name, is_visible: bool, mode| {
         sized(0x2004, &[words(&[is_visible.into(), 0, 0, 0, 0, mode, 255, 0]), named(name)])

@@ -4,7 +4,7 @@ use runewheel_draw::{Pixmap, Primitive};
 
 use crate::{Files, files, pictured};
 
-/// A picture of 5 by 3, with a sprite `hook.png` that shows which way round it is.
+/// A game with a screen of 5 by 3, and a sprite `hook.png` that shows which way round it is.
 fn game(breeds: &str, script: &str) -> Files {
     let game = files(
         "size = [5, 3]\nbackground = '#00000000'\nstart = ['main']",
@@ -103,7 +103,7 @@ fn scripts_draw_lines_circles_polygons_and_bars() {
 
 #[test]
 fn sprites_that_share_their_fields_are_drawn_as_those_that_do_not() {
-    // There are more breeds than the painter keeps costumes for.
+    // There are more breeds than the sprite cache keeps prepared sprites for.
     let breed = |at: usize| {
         let flags = ["", "flip_x = true,", "on_screen = true,", "facings = 1,", "shadow = 2,"];
         let tint = at * 6;

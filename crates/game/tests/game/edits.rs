@@ -25,7 +25,7 @@ fn after(breeds: &str, script: &str, edits: &[(&str, &str)], ticks: u64) -> Stri
     [run.printed()].into_iter().chain(harms(&run)).collect::<Vec<_>>().join(" ! ")
 }
 
-/// Its warnings, without their remedies.
+/// A run's warnings, without their remedies.
 fn harms(run: &Run) -> impl Iterator<Item = String> {
     run.reports.warnings().into_iter().map(|warning| warning.split("; ").next().unwrap().into())
 }

@@ -14,7 +14,7 @@ pub(crate) fn forge(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> 
     bytes
 }
 
-/// Most changes keep the file's shape, or they would not get past decoding.
+/// Changes bytes at random. Most changes keep the file's structure, or they would not get past decoding.
 fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
     for _ in 0..=rng.below(3) {
         let [at, other] = [(); 2].map(|()| 12 + rng.below(bytes.len() as u64 - 12) as usize);

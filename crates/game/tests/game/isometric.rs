@@ -7,7 +7,7 @@ use crate::{Files, pictured};
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 
-/// Every tile is a green column, and the mover is a red box of 12 by 16.
+/// An isometric game in which every tile is a green column, and the mover is a red box of 12 by 16.
 fn scene(options: &str, start: &str) -> Files {
     let mut tiles = Pixmap::filled([256, 32], [0; 4]);
     for (at, pixel) in tiles.pixels_mut().iter_mut().enumerate().filter(|(at, _)| at % 256 < 64) {

@@ -12,7 +12,7 @@ pub(crate) struct LoggedGame {
     game: RunningGame,
     log: Log,
     has_quit: bool,
-    /// Those of the last tick.
+    /// The sounds that the last tick has started.
     pub(crate) sounds: Vec<SoundCue>,
 }
 

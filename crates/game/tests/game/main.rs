@@ -60,7 +60,7 @@ fn with_main(breeds: &str, script: &str) -> Files {
     files(manifest, &format!("main.Main = {{}}\n{breeds}"), script)
 }
 
-/// The same with a clear picture of some size. `Main` has these handlers.
+/// A game with a clear screen of this size, whose one actor's `Main` has these handlers.
 fn pictured(size: [u32; 2], breeds: &str, handlers: &str) -> Files {
     let manifest = format!("size = {size:?}\nbackground = '#00000000'\nstart = ['main']");
     files(&manifest, &format!("main.Main = {{}}\n{breeds}"), &format!("component Main {{\n{handlers}\n}}"))
@@ -122,7 +122,7 @@ fn assert_has(said: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| said.contains(part)), "{parts:?} in\n{said}");
 }
 
-/// The texts in a picture, with ` / ` between them.
+/// The texts in a draw list, with ` / ` between them.
 fn texts(frame: &DrawList) -> String {
     let texts =
         frame.primitives().filter_map(|shape| if let Primitive::Text(text, _) = shape { Some(text) } else { None });
@@ -181,14 +181,14 @@ impl Files {
         Cartridge::load_with(&self.0, &mods, &Rc::default())
     }
 
-    /// Asserts that it does not load, and that its errors have each of `parts`.
+    /// Asserts that the game does not load, and that its errors have each of `parts`.
     #[track_caller]
     fn is_refused(&self, parts: &[&str]) {
         let Err(errors) = self.load() else { panic!("it loads, in spite of {parts:?}") };
         assert_has(&errors.to_string(), parts);
     }
 
-    /// Asserts that it loads, and that its warnings have each of `parts`.
+    /// Asserts that the game loads, and that its warnings have each of `parts`.
     #[track_caller]
     fn warns(&self, parts: &[&str]) {
         assert_has(&self.load().unwrap().warning_reports().join("\n"), parts);
@@ -212,7 +212,7 @@ impl Files {
         self.start(0).ticks(ticks)
     }
 
-    /// What it prints, with `, ` between the lines. It must not fault.
+    /// What the game prints, with `, ` between the lines. It must not fault.
     #[track_caller]
     fn prints(&self, ticks: u64) -> String {
         let run = self.run(ticks);

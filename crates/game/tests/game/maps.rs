@@ -19,7 +19,7 @@ fn layer(attributes: &str, cells: &str) -> String {
     format!(r#"<layer name="ground" width="3" height="1" {attributes}><data encoding="csv">{cells}</data></layer>"#)
 }
 
-/// `start` runs after the map has been loaded as `level`.
+/// A game of one map. `start` runs after the map has been loaded as `level`.
 fn game(attributes: &str, layers: &str, start: &str) -> Files {
     let map = format!(
         "<map {attributes} tilewidth='2' tileheight='2'>\n<tileset firstgid='1' source='tiles.tsx'/>\n{layers}</map>"
@@ -30,7 +30,7 @@ fn game(attributes: &str, layers: &str, start: &str) -> Files {
         .with("maps/tiles.png", Pixmap::from_ascii("rrggbb#r..\nrrggbbg...").to_png())
 }
 
-/// With a space between the rows.
+/// An image as text, with a space between the rows.
 fn rows(picture: &Pixmap) -> String {
     picture.to_ascii().trim().replace('\n', " ")
 }

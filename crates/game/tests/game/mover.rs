@@ -17,7 +17,7 @@ const TILES: [(char, &str); 8] = [
     ('.', ""),
 ];
 
-/// `Main` is a mover of 8 by 8 that starts in the middle of the cell `@`. A `\` is a `/` that is flipped.
+/// A game whose `Main` is a mover of 8 by 8 that starts in the middle of the cell `@`. A `\` is a flipped `/`.
 pub(crate) fn world(view: &str, options: &str, start: &str) -> Files {
     let rows: Vec<_> = options.split_whitespace().collect();
     let number =

@@ -5,7 +5,7 @@ use runewheel_session::{Commit, Session, SessionOptions, Start, restore_kept};
 use crate::session::{Disk, idle};
 use crate::{Files, Reports, with_main};
 
-/// A game that loads its slot if it can, and then saves in it.
+/// A game that loads its save slot if it can, and then saves in it.
 fn autosaver(breeds: &str, start: &str) -> Files {
     let script = r#"var gold = 0
         component Main {

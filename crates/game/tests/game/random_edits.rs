@@ -11,18 +11,18 @@ use runewheel_world::Rng;
 use crate::{Files, files};
 
 const TYPES: [&str; 9] = ["int", "float", "string", "Kind", "Item", "[Kind]", "{Kind: int}", "Item?", "fn() -> int"];
-/// A struct's fields and a variant's values only have the first few, so that nothing holds itself.
+/// How many of [`TYPES`] a struct's fields and a variant's values may have, so that nothing holds itself.
 const INNER_TYPES: [u64; 2] = [4, 3];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Breed,
     Component,
-    /// Of the component with this number.
+    /// A field of the component with this number.
     Field(usize),
     ItemField,
     Variant,
-    /// Of the variant with this number.
+    /// A value of the variant with this number.
     Value(usize),
     Variable,
     Function,
@@ -37,9 +37,9 @@ struct Declaration {
     name: String,
     was: Option<String>,
     ty: usize,
-    /// Decides its default.
+    /// The number that decides the declaration's default.
     default: usize,
-    /// Whether a script gives it a value.
+    /// Whether a script gives the declaration a value.
     is_set: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Agendas only spare work. A game that has just been loaded has none, so reloading in each tick is the plain way.
+//! Schedules only spare work. A game that has just been loaded has none, so reloading in each tick is the plain way.
 
 use crate::with_main;
 

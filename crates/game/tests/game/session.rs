@@ -48,7 +48,7 @@ impl Disk {
         }
     }
 
-    /// Its files, less their backups.
+    /// The names of the files, less their backups.
     pub(crate) fn names(&self) -> Vec<String> {
         self.0.borrow().keys().filter(|name| !name.starts_with("backup-")).cloned().collect()
     }

@@ -15,7 +15,7 @@ fn updated(old: &Files, new: &Files) -> String {
     run.printed()
 }
 
-/// As [`updated`], for an edit that the lock refuses until the manifest has gained some lines.
+/// Runs [`updated`] on an edit that the lock refuses until the manifest has gained some lines.
 #[track_caller]
 fn declared(old: &Files, new: &Files, lines: &str) -> String {
     assert_ne!(refusals(old, new), "");

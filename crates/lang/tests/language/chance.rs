@@ -1,11 +1,11 @@
-//! Seeded chance for the tests that search.
+//! Seeded random numbers for the tests that search.
 
 /// How many seeds to try. `SPELL_ROUNDS` sets another number, for a longer search.
 pub(crate) fn rounds(usual: u64) -> u64 {
     std::env::var("SPELL_ROUNDS").map_or(usual, |rounds| rounds.parse().expect("`SPELL_ROUNDS` is a number"))
 }
 
-/// SplitMix64.
+/// A SplitMix64 random number generator.
 pub(crate) struct Chance(pub(crate) u64);
 
 impl Chance {

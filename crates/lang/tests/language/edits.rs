@@ -1,4 +1,4 @@
-//! Edits random functions at random, keeping track of where each wait goes. Its outline must lead there or nowhere.
+//! Edits random functions at random, keeping track of where each wait goes. The wait map must lead there or nowhere.
 
 use crate::chance::{Chance, rounds};
 use crate::host::Game;
@@ -6,7 +6,7 @@ use crate::wait_maps::marked;
 
 enum Statement {
     Plain(String),
-    /// Its mark and its text.
+    /// A wait, with its mark and its text.
     Wait(usize, String),
     Block(String, Vec<Statement>),
 }
@@ -22,7 +22,7 @@ impl Author {
         self.count
     }
 
-    /// Most waits look like others, which is what makes them hard to follow.
+    /// Makes a wait. Most look like others, which is what makes them hard to follow.
     fn wait(&mut self) -> Statement {
         let mark = self.fresh();
         let texts = ["wait(1)".into(), "wait(1)".into(), "wait(2)".into(), format!("say(\"line {mark}\")")];
@@ -90,7 +90,7 @@ fn source(block: &[Statement]) -> String {
     block.iter().map(line).collect()
 }
 
-/// Of the waits in many functions, after so many edits each: the shares that are found again, and that are mistaken.
+/// The shares of the waits in many functions that are found again, and that are mistaken, after so many edits each.
 fn follow(edits: usize) -> (f64, f64) {
     let interface = Game::new().interface;
     let (mut kept, mut found, mut mistaken) = (0.0, 0.0, 0.0);
@@ -122,7 +122,7 @@ fn one_edit_never_misleads() {
     assert!(found > 0.95, "{found}");
 }
 
-/// Some cannot be told from others: deleting a wait and writing one in its place leaves what changing it does.
+/// Some edits cannot be told from others: deleting a wait and writing one in its place leaves what changing it does.
 #[test]
 fn several_edits_hardly_ever_mislead() {
     let (found, mistaken) = follow(4);

@@ -16,16 +16,16 @@ const VEC2: TypePattern = TypePattern::Basic(TypeId::VEC2);
 const LAST_TICK: u64 = 100;
 
 #[derive(Default)]
-pub(crate) struct Stage {
+pub(crate) struct TestHost {
     tick: u64,
     printed: Vec<String>,
-    /// By number, with the tick in which each is due, unless it has ended.
+    /// The fibers by number, with the tick in which each is due, unless it has ended.
     fibers: Vec<(Option<u64>, Fiber)>,
     /// For each component, the slots of its own fields and of its `const` ones.
     components: Vec<[Vec<u64>; 2]>,
 }
 
-impl Stage {
+impl TestHost {
     fn settle(&mut self, number: usize, fiber: Fiber, outcome: Outcome) {
         self.fibers[number] = match (outcome, self.fibers[number].0) {
             (Outcome::Waits(ticks), Some(_)) => (Some(self.tick + ticks), fiber),
@@ -34,7 +34,7 @@ impl Stage {
     }
 }
 
-impl Host for Stage {
+impl Host for TestHost {
     type Data = Self;
 
     fn data(&mut self) -> &mut Self {
@@ -84,7 +84,7 @@ impl Host for Stage {
 
 /// What scripts are compiled against and run with.
 pub(crate) struct Game {
-    natives: Natives<Stage>,
+    natives: Natives<TestHost>,
     pub(crate) interface: Interface,
 }
 
@@ -122,7 +122,7 @@ impl Game {
         Self { natives, interface }
     }
 
-    /// Every error is also rendered, since that must work whatever its place.
+    /// Compiles a script. Every error is also rendered, since that must work whatever its place.
     pub(crate) fn compile(&self, source: &str) -> Result<Module, Vec<Diagnostic>> {
         let mut sources = Sources::default();
         let mut errors = Diagnostics::default();
@@ -142,24 +142,24 @@ impl Game {
     /// Runs `main`, every `start` handler and every test as fibers. Returns what they print, up to the first fault.
     pub(crate) fn run(&self, program: &Program, fuel: i64) -> (Vec<String>, Option<Fault>) {
         let mut machine = Machine::new(program);
-        let mut stage = Stage::default();
+        let mut host = TestHost::default();
         machine.fuel.0 = fuel;
         *machine.allowance() = 64 << 20;
-        let fault = play(&mut VmContext { program, natives: &self.natives, machine: &mut machine, host: &mut stage });
-        (stage.printed, fault.err())
+        let fault = play(&mut VmContext { program, natives: &self.natives, machine: &mut machine, host: &mut host });
+        (host.printed, fault.err())
     }
 }
 
-fn natives() -> Natives<Stage> {
-    let mut natives = Natives::<Stage>::default();
-    let print = |cx: &mut VmContext<'_, Stage>, call: runewheel_vm::Call<'_>| {
+fn natives() -> Natives<TestHost> {
+    let mut natives = Natives::<TestHost>::default();
+    let print = |cx: &mut VmContext<'_, TestHost>, call: runewheel_vm::Call<'_>| {
         let mut line = String::new();
         cx.display(call, 0, call.import.params[0], &mut line)?;
         cx.host.printed.push(line);
         Ok(())
     };
     natives.add_raw("print(value)", "", [TypePattern::T], UNIT, print).with(Effect::Changes);
-    natives.add("tick()", "", |stage: &Stage| stage.tick as i64);
+    natives.add("tick()", "", |host: &TestHost| host.tick as i64);
     natives.add("random(range)", "", |range: std::ops::Range<i64>| range.start).with(Effect::Random);
 
     // The rest are only there for their types and effects. Each gives zeros: `false`, `none`, or the one actor.
@@ -187,7 +187,7 @@ fn natives() -> Natives<Stage> {
         ("shuffle(list)", vec![TypePattern::T.list()], UNIT, Effect::ChangesReceiver),
         ("draw_text(text, pos)", vec![STRING, VEC2], UNIT, Effect::Draws),
     ] {
-        let zeros = |cx: &mut VmContext<'_, Stage>, call: runewheel_vm::Call<'_>| {
+        let zeros = |cx: &mut VmContext<'_, TestHost>, call: runewheel_vm::Call<'_>| {
             cx.give(call, &vec![0; cx.program.types().width(call.import.result)])
         };
         natives.add_raw(usage, "", params, result, zeros).with(effect);
@@ -195,7 +195,7 @@ fn natives() -> Natives<Stage> {
     natives
 }
 
-fn play(cx: &mut VmContext<'_, Stage>) -> Result<(), Fault> {
+fn play(cx: &mut VmContext<'_, TestHost>) -> Result<(), Fault> {
     let module = cx.program.module();
     let types = cx.program.types();
     cx.initialise(usize::MAX)?;
@@ -214,11 +214,11 @@ fn play(cx: &mut VmContext<'_, Stage>) -> Result<(), Fault> {
     cx.host.tick = 1;
     let main = module.function("main").filter(|main| module.functions[main.index()].params.is_empty());
     for function in main.into_iter().chain(module.tests.iter().map(|&(_, body)| body)) {
-        Stage::fork(cx, function, &[])?;
+        TestHost::fork(cx, function, &[])?;
     }
     for &(event, handler) in module.behaviours.iter().flat_map(|behaviour| &behaviour.handlers) {
         if types[event] == Type::Event(host_event("start"), Vec::new()) {
-            Stage::fork(cx, handler, &[0])?;
+            TestHost::fork(cx, handler, &[0])?;
         }
     }
     while cx.host.tick < LAST_TICK && cx.host.fibers.iter().any(|(due, _)| due.is_some()) {

@@ -45,7 +45,7 @@ fn is_word(token: &str) -> bool {
     token.starts_with(|it: char| it.is_alphanumeric() || it == '_')
 }
 
-/// Words and single characters, without comments.
+/// Splits source into words and single characters, without comments.
 fn tokens(source: &str) -> Vec<String> {
     let mut tokens = Vec::<String>::new();
     for next in source.lines().flat_map(|line| line.split("//").next().unwrap_or("").chars().chain(['\n'])) {
@@ -57,7 +57,7 @@ fn tokens(source: &str) -> Vec<String> {
     tokens
 }
 
-/// Most changes put a word for a word, since those have a chance to get past the parser.
+/// Changes tokens at random. Most changes put a word for a word, since those may get past the parser.
 fn mutate(tokens: &mut Vec<String>, chance: &mut Chance) {
     let words = Vec::from_iter((0..tokens.len()).filter(|&at| is_word(&tokens[at])));
     let ends = Vec::from_iter((0..tokens.len()).filter(|&at| tokens[at] == "\n"));

@@ -14,7 +14,7 @@ const KINDS: [&str; 5] = ["prints", "error", "note", "help", "fault"];
 
 pub(crate) struct Script {
     file: String,
-    /// How many lines of the file come before it.
+    /// How many lines of the file come before the script.
     offset: usize,
     pub(crate) source: String,
 }
@@ -37,7 +37,7 @@ pub(crate) fn load(folder: &str) -> Vec<Script> {
 }
 
 impl Script {
-    /// `line` counts from 1 within the script. Output is compared in order, and so has no line.
+    /// Formats an answer. `line` counts from 1 within the script. Output is compared in order, and so has no line.
     fn answer(&self, line: usize, kind: &str, text: &str) -> String {
         if kind == "prints" { format!("prints: {text}") } else { format!("{} {kind}: {text}", self.offset + line) }
     }

@@ -1,4 +1,4 @@
-//! Outlines of small functions, and what they make of edits. A wait is marked with a comment, such as `/*A*/`.
+//! Wait maps of small functions, and what they make of edits. A wait is marked with a comment, such as `/*A*/`.
 
 use runewheel_lang::{Diagnostics, Notes, Sources, WaitMap, compile};
 use runewheel_vm::{Interface, Op};
@@ -8,7 +8,7 @@ use crate::host::Game;
 const PRELUDE: &str = "var n = 0\nvar c = true\nfn say(text: string) { wait(1) }\nfn ask() -> int { wait(1); 1 }\n\
     fn a() {}\nfn b() {}\nfn d() {}\nfn x() {}\nfn y() {}\n";
 
-/// The outline of a function with this body, and the mark before each of its sites, which may be empty.
+/// The wait map of a function with this body, and the mark before each of its sites, which may be empty.
 pub(crate) fn marked(body: &str, interface: &Interface) -> (WaitMap, Vec<String>) {
     let mut sources = Sources::default();
     let mut errors = Diagnostics::default();

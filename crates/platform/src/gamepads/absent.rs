@@ -1,4 +1,4 @@
-//! What stands for the pads in a build that has no place to play in.
+//! The stand-in for gamepads in a build that has no place to play in.
 
 use super::Reading;
 

@@ -1,4 +1,4 @@
-//! Linux's pads. Each is asked for its state in every frame, so a queue of events can neither overflow nor go stale.
+//! Gamepads on Linux. Each is polled in every frame, so a queue of events can neither overflow nor go stale.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
@@ -11,7 +11,7 @@ use runewheel_content::Key;
 
 use super::Reading;
 
-/// Sony and Nintendo. The other drivers name the top and the left button after the letters on an Xbox's pad.
+/// The vendor ids of Sony and Nintendo. Other drivers name the top and left buttons after an Xbox gamepad's letters.
 const BY_POSITION: [u16; 2] = [0x054c, 0x057e];
 
 #[rustfmt::skip]
@@ -31,7 +31,7 @@ pub(super) struct Devices {
 }
 
 impl Devices {
-    /// Opening a device can take many milliseconds, so the search has a thread.
+    /// Starts to search for gamepads. Opening a device can take many milliseconds, so the search has a thread.
     pub(super) fn open() -> Self {
         let (sender, found) = channel();
         _ = thread::Builder::new().name("pads".into()).spawn(move || search(&sender));
@@ -46,7 +46,7 @@ impl Devices {
     }
 }
 
-/// Looks once a second, until nobody listens. A new device may only be opened a moment after it has appeared.
+/// Looks for gamepads once a second, until nobody listens. A new device may only open a moment after it appears.
 fn search(found: &Sender<Option<Device>>) {
     let mut seen = BTreeSet::new();
     while found.send(None).is_ok() {
@@ -57,8 +57,8 @@ fn search(found: &Sender<Option<Device>>) {
             };
             let Ok(device) = Device::open(entry.path()) else { continue };
             seen.insert(inode);
-            let is_pad = device.supported_keys().is_some_and(|keys| keys.contains(KeyCode::BTN_SOUTH));
-            _ = found.send(is_pad.then_some(device));
+            let is_gamepad = device.supported_keys().is_some_and(|keys| keys.contains(KeyCode::BTN_SOUTH));
+            _ = found.send(is_gamepad.then_some(device));
         }
         thread::sleep(Duration::from_secs(1));
     }
@@ -67,14 +67,14 @@ fn search(found: &Sender<Option<Device>>) {
 fn read(device: &Device) -> io::Result<Reading> {
     let down = device.get_key_state()?;
     let axes = Vec::from_iter(device.get_absinfo()?);
-    // From 0 to 1.
+    // An axis's position, from 0 to 1.
     let share = |axis: Axis| {
         let (_, info) = axes.iter().find(|(code, info)| *code == axis && info.maximum() > info.minimum())?;
         let [value, least, most] = [info.value(), info.minimum(), info.maximum()].map(|it| it as f32);
         Some((value - least) / (most - least))
     };
     let pair = |axes: [Axis; 2]| axes.map(|axis| share(axis).map_or(0.0, |share| share * 2.0 - 1.0));
-    // A pad without these has its right stick where others have their triggers.
+    // A gamepad without `ABS_RX` has its right stick where others have their triggers.
     let (right, triggers) = match share(Axis::ABS_RX) {
         Some(_) => ([Axis::ABS_RX, Axis::ABS_RY], [Axis::ABS_Z, Axis::ABS_RZ]),
         None => ([Axis::ABS_Z, Axis::ABS_RZ], [Axis::ABS_BRAKE, Axis::ABS_GAS]),

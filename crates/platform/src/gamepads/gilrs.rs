@@ -1,4 +1,4 @@
-//! The pads of systems other than Linux.
+//! Gamepads on systems other than Linux.
 
 use gilrs::{Axis, Button, Gilrs, GilrsBuilder};
 use runewheel_content::Key;

@@ -22,7 +22,7 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    /// Opens a device, which can show its pictures on `surface` if there is one.
+    /// Opens a device, which can show its frames on `surface` if there is one.
     pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Error> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or_default(),

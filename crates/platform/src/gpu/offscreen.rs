@@ -1,4 +1,4 @@
-//! Reads the GPU's picture back into memory, so that it can be compared with the CPU rasteriser's. Needs no display.
+//! Reads the GPU's frame back into memory, so that it can be compared with the CPU rasteriser's. Needs no display.
 
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 
@@ -20,12 +20,12 @@ impl OffscreenGpu {
         Ok(Self { gpu, painter })
     }
 
-    /// The adapter's.
+    /// The graphics adapter's name.
     pub fn name(&self) -> String {
         self.gpu.adapter.get_info().name
     }
 
-    /// Hands a frame over to be drawn, as a window does.
+    /// Hands a draw list over to be drawn, as a window does.
     pub fn submit(&mut self, frame: &DrawList, atlas: &Atlas) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.painter.paint(&self.gpu, &mut encoder, frame, atlas);

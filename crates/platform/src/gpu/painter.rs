@@ -1,4 +1,4 @@
-//! Draws a frame into a texture of its logical size.
+//! Renders a draw list into a texture of the screen's logical size.
 
 use runewheel_draw::{Atlas, DrawList, Page};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
@@ -7,7 +7,7 @@ use super::{Gpu, begin_pass};
 use crate::over_black;
 use crate::quads::{Instance, Quads};
 
-/// Not an sRGB format, so that bytes are blended as they are, like those of the CPU rasteriser.
+/// The format of every texture. It is not sRGB, so that bytes are blended as they are, as in the CPU rasteriser.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 const INSTANCES: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {

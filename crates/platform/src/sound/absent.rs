@@ -1,4 +1,4 @@
-//! What stands for sound in a build that has none. Neither type can be made.
+//! The stand-in for sound in a build that has none. Neither type can be made.
 
 use std::convert::Infallible;
 use std::io;
@@ -8,7 +8,7 @@ use crate::{Error, Soundtrack};
 
 const CAUSE: &str = "this was built without Runewheel's feature `sound`";
 
-/// A device.
+/// The stand-in for the sound device.
 pub struct Speaker(Infallible);
 
 #[expect(missing_docs, reason = "see the real one")]
@@ -22,7 +22,7 @@ impl Speaker {
     }
 }
 
-/// A file.
+/// The stand-in for the WAV writer.
 pub struct WavWriter<W>(Infallible, PhantomData<W>);
 
 #[expect(missing_docs, reason = "see the real one")]

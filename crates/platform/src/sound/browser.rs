@@ -1,4 +1,4 @@
-//! Sound in a browser. Its own mixer plays the voices on a thread of its own, so a slow frame cannot make them crackle.
+//! Sound in a browser. The browser mixes the voices on a thread of its own, so a slow frame cannot make them crackle.
 
 use std::collections::HashSet;
 
@@ -22,7 +22,7 @@ extern "C" {
     fn set_music(this: &Mixer, digest: Option<u64>, volume: f64, fade: f64);
 }
 
-/// The page's sound.
+/// The page's sound output.
 pub struct Speaker {
     mixer: Mixer,
     /// The digests of the sounds that the mixer has.
@@ -31,7 +31,7 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Opens it. `volume` is of all sound, and `music_volume` of the music on top of that.
+    /// Opens the sound output. `volume` is of all sound, and `music_volume` of the music on top of that.
     pub fn open(volume: f64, music_volume: f64) -> Result<Self, Error> {
         let mixer = Mixer::new(volume, VOICES).map_err(|cause| Error::new("playing without sound", cause.message()))?;
         Ok(Self { mixer, added: HashSet::new(), music_volume })
@@ -44,7 +44,7 @@ impl Speaker {
         sound.digest
     }
 
-    /// Plays what a tick has brought.
+    /// Plays a tick's sounds and music.
     pub fn hear(&mut self, soundtrack: &Soundtrack<'_>) {
         for &(sound, [volume, pitch, pan]) in soundtrack.starts.iter().take(VOICES) {
             let digest = self.add(sound);

@@ -1,4 +1,4 @@
-//! Turns cues into kira's voices.
+//! Turns sound cues into kira's voices.
 
 use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
@@ -13,7 +13,7 @@ use runewheel_content::Sound;
 
 use crate::{Soundtrack, VOICES};
 
-/// Frames in a second.
+/// The sample rate, in frames per second.
 pub(super) const RATE: u32 = 44_100;
 
 /// A back end that only keeps the renderer, for whoever wants the samples.
@@ -33,7 +33,7 @@ impl Backend for Holder {
     }
 }
 
-/// Fills a buffer with left and right in turn.
+/// Fills a buffer with interleaved left and right samples.
 pub(super) fn render(renderer: &mut Renderer, samples: &mut [f32]) {
     renderer.on_start_processing();
     renderer.process(samples, 2);
@@ -45,18 +45,18 @@ fn decibels(volume: f64) -> Decibels {
 
 pub(super) struct Mixer {
     manager: AudioManager<Holder>,
-    /// By their digests.
+    /// The sounds that have been converted for kira, by their digests.
     sounds: HashMap<u64, StaticSoundData>,
-    /// Oldest first.
+    /// The voices that are playing, oldest first.
     voices: VecDeque<StaticSoundHandle>,
-    /// With its digest and its volume.
+    /// The music that is playing, with its digest and its volume.
     music: Option<(StaticSoundHandle, u64, f64)>,
     music_volume: f64,
 }
 
 impl Mixer {
     pub(super) fn new(volume: f64, music_volume: f64) -> (Self, Renderer) {
-        // Those that have been stopped take a moment to fade.
+        // Voices that have been stopped take a moment to fade.
         let main_track_builder = MainTrackBuilder::new().volume(decibels(volume)).sound_capacity(8 * VOICES);
         let Ok(mut manager) =
             AudioManager::<Holder>::new(AudioManagerSettings { main_track_builder, ..Default::default() });

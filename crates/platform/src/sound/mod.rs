@@ -17,12 +17,12 @@ use crate::{Error, Soundtrack};
 /// The system's sound device.
 pub struct Speaker {
     mixer: Mixer,
-    /// It is left for the end of the process to close. Closing one whose sound server has gone never returns.
+    /// The device, which is left for the end of the process to close. Closing it never returns if its server has gone.
     _device: ManuallyDrop<Device<f32>>,
 }
 
 impl Speaker {
-    /// Opens it. `volume` is of all sound, and `music_volume` of the music on top of that.
+    /// Opens the sound device. `volume` is of all sound, and `music_volume` of the music on top of that.
     pub fn open(volume: f64, music_volume: f64) -> Result<Self, Error> {
         let (mixer, mut renderer) = Mixer::new(volume, music_volume);
         // ALSA writes dozens of lines when it finds no card.
@@ -46,7 +46,7 @@ impl Speaker {
             .map_err(|_| Error::new("playing without sound", "there is no sound device"))
     }
 
-    /// Plays what a tick has brought.
+    /// Plays a tick's sounds and music.
     pub fn hear(&mut self, soundtrack: &Soundtrack<'_>) {
         self.mixer.hear(soundtrack);
     }
@@ -62,14 +62,14 @@ pub struct WavWriter<W: Write + Seek> {
 }
 
 impl<W: Write + Seek> WavWriter<W> {
-    /// Starts one.
+    /// Starts a WAV file.
     pub fn new(file: W) -> io::Result<Self> {
         let spec = WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
         let (mixer, renderer) = Mixer::new(1.0, 1.0);
         Ok(Self { mixer, renderer, file: hound::WavWriter::new(file, spec).map_err(io::Error::other)?, owed: 0 })
     }
 
-    /// Adds one tick, which starts with what it has brought.
+    /// Writes one tick's length of audio, with that tick's sounds starting at its beginning.
     pub fn hear(&mut self, soundtrack: &Soundtrack<'_>, tick_rate: u32) -> io::Result<()> {
         self.mixer.hear(soundtrack);
         let mut samples = vec![0.0; 2 * ((self.owed + RATE) / tick_rate) as usize];
@@ -82,7 +82,7 @@ impl<W: Write + Seek> WavWriter<W> {
         samples.try_for_each(|sample| self.file.write_sample(sample)).map_err(io::Error::other)
     }
 
-    /// Completes it.
+    /// Completes the WAV file.
     pub fn finish(self) -> io::Result<()> {
         self.file.finalize().map_err(io::Error::other)
     }

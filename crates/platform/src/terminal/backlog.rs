@@ -1,4 +1,4 @@
-//! Holds a game's messages while its picture has the terminal, and writes them when dropped, even by a panic.
+//! Holds a game's messages while it is shown in the terminal, and writes them when dropped, even by a panic.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -6,10 +6,10 @@ use std::mem;
 use super::grid::{Grid, width};
 use crate::Message;
 
-/// The last lines printed are kept, as a terminal would keep them.
+/// How many printed lines are kept. They are the last ones, as in a terminal.
 const MAX_PRINTS: usize = 1000;
 
-/// The first faults are kept, because later ones tend to follow from them.
+/// How many faults are kept. They are the first ones, because later ones tend to follow from them.
 const MAX_FAULTS: usize = 100;
 
 #[derive(Default)]

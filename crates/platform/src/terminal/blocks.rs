@@ -1,4 +1,4 @@
-//! Shows a frame as a picture, two pixels to a cell: the upper is the ink of a half block, and the lower is its paper.
+//! Shows a frame as pixels, two to a cell: the upper is the ink of a half block, and the lower is its paper.
 
 use std::array::from_fn;
 
@@ -23,20 +23,20 @@ pub(super) fn draw(frame: &DrawList, atlas: &Atlas, [columns, rows]: [u32; 2]) -
 
 /// The frame at half its size. The font does not survive that unless it was enlarged, so small text becomes characters.
 fn halved(frame: &DrawList, atlas: &Atlas) -> Grid {
-    let mut scenery = DrawList::new(frame.size(), frame.background());
+    let mut backdrop = DrawList::new(frame.size(), frame.background());
     let mut captions = Sketch::new(frame, [2, 4]);
-    for shape in frame.primitives() {
-        match shape {
+    for primitive in frame.primitives() {
+        match primitive {
             Primitive::Text(string, text) if text.line_height() <= 16.0 => captions.text(string, &text),
-            _ => scenery.push(0, shape),
+            _ => backdrop.push(0, primitive),
         }
         // A panel hides or dims the text behind it.
-        if let Primitive::Rect(rect) = shape {
+        if let Primitive::Rect(rect) = primitive {
             captions.rect(&rect);
         }
     }
 
-    let picture = rasterize(&scenery, atlas);
+    let picture = rasterize(&backdrop, atlas);
     let mut grid = half_blocks(frame.size().map(|side| side.div_ceil(2)), |x, y| average(&picture, [2 * x, 2 * y]));
     grid.take_letters(&captions.finish());
     grid

@@ -15,12 +15,12 @@ use crate::over_black;
 pub(super) fn draw(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, terminal: [u32; 2]) -> Grid {
     let fits = |cell: &[u32; 2]| (0..2).all(|axis| frame.size()[axis].div_ceil(cell[axis]) <= terminal[axis]);
     let mut sketch = Sketch::new(frame, cell.filter(fits).unwrap_or_else(|| cell_size(frame.size(), terminal)));
-    for shape in frame.primitives() {
-        match shape {
+    for primitive in frame.primitives() {
+        match primitive {
             Primitive::DrawnImage(sprite) => sketch.sprite(&sprite, atlas),
-            Primitive::TileSprite(stamp) => sketch.mosaic(shape, atlas, tile_color(&stamp, atlas)),
+            Primitive::TileSprite(tile) => sketch.mosaic(primitive, atlas, tile_color(&tile, atlas)),
             Primitive::Circle(Circle { color, .. }) | Primitive::Polygon(_, color) => {
-                sketch.figure(shape, atlas, color)
+                sketch.figure(primitive, atlas, color)
             }
             Primitive::Rect(rect) => sketch.rect(&rect),
             Primitive::Text(string, text) => sketch.text(string, &text),
@@ -29,20 +29,21 @@ pub(super) fn draw(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, term
     sketch.finish()
 }
 
-/// The one colour of a tile, whose texture would only be noise. It is dimmed, so that glyphs stand out. A picture that is far larger than a cell has none.
-fn tile_color(stamp: &TileSprite, atlas: &Atlas) -> Option<Rgba> {
-    let longest = atlas.size_of(stamp.image).into_iter().max().unwrap_or(0);
-    (f64::from(longest) * stamp.zoom.factor() <= 64.0).then(|| tint(atlas.color_of(stamp.image), [170, 170, 170, 255]))
+/// The one colour of a tile, whose texture would only be noise. It is dimmed, so that glyphs stand out. An image that
+/// is far larger than a cell has none.
+fn tile_color(tile: &TileSprite, atlas: &Atlas) -> Option<Rgba> {
+    let longest = atlas.size_of(tile.image).into_iter().max().unwrap_or(0);
+    (f64::from(longest) * tile.zoom.factor() <= 64.0).then(|| tint(atlas.color_of(tile.image), [170, 170, 170, 255]))
 }
 
-/// The pixels to a cell. A cell is twice as tall as it is wide, and the picture may be stretched by a quarter to gain
+/// The pixels to a cell. A cell is twice as tall as it is wide, and the screen may be stretched by a quarter to gain
 /// cells: that is what lets 320 by 240 fill 80 by 24.
 fn cell_size(frame: [u32; 2], terminal: [u32; 2]) -> [u32; 2] {
     let [width, height] = from_fn(|axis| frame[axis].div_ceil(terminal[axis]));
     [width.max((height * 2).div_ceil(5)), height.max((width * 8).div_ceil(5))]
 }
 
-/// A grid that is drawn on in a frame's own coordinates.
+/// A grid that is drawn on in screen coordinates.
 pub(super) struct Sketch {
     grid: Grid,
     frame_size: [u32; 2],
@@ -116,10 +117,10 @@ impl Sketch {
     }
 
     /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
-    fn figure(&mut self, shape: Primitive, atlas: &Atlas, color: Rgba) {
+    fn figure(&mut self, primitive: Primitive, atlas: &Atlas, color: Rgba) {
         let [width, height] = self.cell.map(|side| side as i64);
         let mut covered = BTreeMap::<_, i64>::new();
-        shape.lower(self.frame_size, atlas, &mut |run| {
+        primitive.lower(self.frame_size, atlas, &mut |run| {
             let left = i64::from(run.min[0]);
             let right = i64::from(run.max[0]);
             let row = i64::from(run.min[1]) / height;
@@ -139,8 +140,8 @@ impl Sketch {
     }
 
     /// Draws a tile or a large sprite by giving each cell the colour of the pixel at its middle or, if that shows, `plain`.
-    fn mosaic(&mut self, shape: Primitive, atlas: &Atlas, plain: Option<Rgba>) {
-        shape.lower(self.frame_size, atlas, &mut |quad| {
+    fn mosaic(&mut self, primitive: Primitive, atlas: &Atlas, plain: Option<Rgba>) {
+        primitive.lower(self.frame_size, atlas, &mut |quad| {
             let page = atlas.pages()[quad.source.page as usize].pixmap();
             let middles = |axis: usize| {
                 let side = self.cell[axis] as usize;

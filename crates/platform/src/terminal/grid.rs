@@ -14,7 +14,7 @@ use crate::Rgb;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symbol {
     Blank,
-    /// A piece of a picture, such as a line or a half block.
+    /// A graphical character, such as a line or a half block.
     Mark(char),
     /// A character of a text or a glyph.
     Letter(char),
@@ -35,7 +35,7 @@ impl Cell {
     }
 }
 
-/// Some columns and some rows.
+/// A rectangle of cells, as a range of columns and a range of rows.
 type Area = [Range<i64>; 2];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl Grid {
         }
     }
 
-    /// The same for what must be seen at a glance. Over a light picture, it is made lighter and its paper dark.
+    /// Writes a glyph, which must be seen at a glance. Over a light background, it is made lighter and its paper dark.
     pub(super) fn write_glyph(&mut self, [x, y]: [i64; 2], text: &str, mut color: Rgba) {
         let area = [x..x + width(text), y..y + 1];
         if self.indices(area.clone()).any(|index| self.cells[index].paper.iter().any(|&level| level > 40)) {

@@ -30,7 +30,7 @@ pub(super) enum Report {
     Mouse([u16; 2], Option<(Key, bool)>),
     FocusLost,
     Resized,
-    /// Ctrl-C, which raw mode delivers as a key.
+    /// Ctrl-C was pressed, which raw mode delivers as a key.
     Interrupt,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Input {
 }
 
 impl Input {
-    /// The terminal must be in raw mode until this is dropped.
+    /// Starts to listen. The terminal must be in raw mode until the result is dropped.
     pub(super) fn listen(started: Instant) -> io::Result<Self> {
         let (sender, reports) = mpsc::channel();
         let stop = Arc::new(AtomicBool::new(false));
@@ -49,7 +49,7 @@ impl Input {
         Ok(Self { reports, stop })
     }
 
-    /// What has arrived since the last call.
+    /// The reports that have arrived since the last call.
     pub(super) fn reports(&self) -> impl Iterator<Item = io::Result<Report>> {
         self.reports.try_iter()
     }
@@ -116,7 +116,7 @@ fn modifiers(KeyEvent { code, mut modifiers, .. }: KeyEvent) -> Vec<Key> {
     all.into_iter().filter(|&(flag, _)| modifiers.contains(flag)).map(|(_, key)| key).collect()
 }
 
-/// A terminal tells what was typed, not where. This finds the key that would type it on a US keyboard.
+/// The key that types a character on a US keyboard. A terminal tells what was typed, and not where.
 #[rustfmt::skip]
 fn translate(code: KeyCode) -> Option<Key> {
     use {KeyCode::*, ModifierKeyCode::*};

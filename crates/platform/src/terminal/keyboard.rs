@@ -11,19 +11,19 @@ use runewheel_content::Key;
 /// every tap a lunge, so a held key pauses once instead.
 const TAP: Duration = Duration::from_millis(150);
 
-/// Reports this close together are repeats. Fingers are slower.
+/// The longest gap between two reports that are repeats. Fingers are slower.
 const REPEAT_GAP: Duration = Duration::from_millis(100);
 
-/// A repeating key is let go after missing two repeats, but no sooner than this, because connections stutter.
+/// The least silence that lets go of a repeating key, as connections stutter. It must also have missed two repeats.
 const PATIENCE: Duration = Duration::from_millis(80);
 
-/// A repeating key that another one silenced is probably still held. Each report of the other keeps it down this long.
+/// How long each report of a key keeps down a repeating key that it silenced, which is probably still held.
 const CARRY: Duration = Duration::from_millis(350);
 
-/// The guess grows stale, so that is done only until this long after the key was last heard.
+/// The longest that [`CARRY`] keeps a key down after it was last heard, because the guess grows stale.
 const CARRY_LIMIT: Duration = Duration::from_millis(900);
 
-/// Nobody holds both of these on purpose, so one ends the other.
+/// Pairs of keys that nobody holds together on purpose, so that one releases the other.
 const OPPOSITES: [[Key; 2]; 4] = [[Key::Left, Key::Right], [Key::Up, Key::Down], [Key::A, Key::D], [Key::W, Key::S]];
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ struct Hold {
 }
 
 impl Keyboard {
-    /// The terminal reported a key, for the first time or again.
+    /// Notes that the terminal reported a key, for the first time or again.
     fn press(&mut self, key: Key, now: Duration) {
         if !self.releases_are_reported {
             self.guess_from(key, now);
@@ -56,7 +56,7 @@ impl Keyboard {
         }
     }
 
-    /// As [`press`](Self::press). Most terminals do not report modifiers as keys, so those are tapped around it.
+    /// Notes a key with its modifiers. Most terminals do not report modifiers as keys, so they are tapped around it.
     pub(super) fn press_with(&mut self, key: Key, modifiers: &[Key], now: Duration) {
         let before = self.changes.len();
         self.press(key, now);
@@ -68,13 +68,13 @@ impl Keyboard {
         }
     }
 
-    /// The terminal reported a release, which shows that it can.
+    /// Notes that the terminal reported a release, which shows that it can.
     pub(super) fn release(&mut self, key: Key) {
         self.stop_guessing();
         self.let_go(|hold| hold.key == key);
     }
 
-    /// From now on a key is down until the terminal says otherwise.
+    /// Stops guessing releases: from now on a key is down until the terminal says otherwise.
     pub(super) fn stop_guessing(&mut self) {
         self.releases_are_reported = true;
     }

@@ -1,4 +1,4 @@
-//! Plays a game in a terminal: as a picture in half blocks where there is room for one, and otherwise as glyphs.
+//! Plays a game in a terminal: as pixels in half blocks where there is room for them, and otherwise as glyphs.
 //!
 //! While the game runs, [`Screen`] alone writes to the terminal. What the game prints waits in a [`Backlog`].
 
@@ -58,7 +58,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     let mut pace = Pace::default();
     let mut keyboard = Keyboard::default();
     let mut screen = Screen::default();
-    // The sizes of the picture and of the terminal, in cells, and the mouse's buttons that are down.
+    // The sizes of the game's screen and of the terminal, in cells, and the mouse's buttons that are down.
     let mut sizes = [[1; 2]; 2];
     let mut buttons = BTreeSet::new();
 

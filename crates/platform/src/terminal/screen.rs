@@ -24,35 +24,35 @@ impl Screen {
     /// The bytes to send for the terminal to show `grid`. There are none if it already does.
     pub(super) fn update(&mut self, grid: Grid) -> io::Result<Vec<u8>> {
         let shown = self.shown.take().filter(|shown| shown.size() == grid.size());
-        let mut style = CellStyle::default();
+        let mut writer = CellWriter::default();
         if shown.as_ref() != Some(&grid) {
-            style.bytes.queue(BeginSynchronizedUpdate)?;
+            writer.bytes.queue(BeginSynchronizedUpdate)?;
             let mut old_rows = shown.iter().flat_map(Grid::rows);
             for (y, row) in (0..).zip(grid.rows()) {
                 let old_row = old_rows.next();
                 for (x, cell) in (0..).zip(row) {
                     if old_row.is_none_or(|old| old[usize::from(x)] != *cell) {
-                        style.draw([x, y], cell)?;
+                        writer.draw([x, y], cell)?;
                     }
                 }
             }
-            style.bytes.queue(EndSynchronizedUpdate)?;
+            writer.bytes.queue(EndSynchronizedUpdate)?;
         }
         self.shown = Some(grid);
-        Ok(style.bytes)
+        Ok(writer.bytes)
     }
 }
 
 /// Writes cells, and tells the terminal a position or a colour only if it does not have it already.
 #[derive(Default)]
-struct CellStyle {
+struct CellWriter {
     bytes: Vec<u8>,
     position: Option<[u16; 2]>,
     ink: Option<Rgb>,
     paper: Option<Rgb>,
 }
 
-impl CellStyle {
+impl CellWriter {
     fn draw(&mut self, [x, y]: [u16; 2], cell: &Cell) -> io::Result<()> {
         let Some(symbol) = cell.symbol.char() else { return Ok(()) };
         let color = |[r, g, b]: Rgb| Color::Rgb { r, g, b };

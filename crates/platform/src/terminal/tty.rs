@@ -44,7 +44,7 @@ impl Tty {
 
     fn enter(&self) -> io::Result<()> {
         IS_TAKEN.store(true, SeqCst);
-        // `NO_COLOR` is about decorated text. Half blocks without colour would be no picture at all.
+        // `NO_COLOR` is about decorated text. Half blocks without colour would show nothing at all.
         style::force_color_output(true);
         terminal::enable_raw_mode()?;
         let mut out = io::stdout();
@@ -63,7 +63,7 @@ impl Tty {
         if self.has_mouse { execute!(out, event::EnableMouseCapture) } else { Ok(()) }
     }
 
-    /// Lends the terminal to the shell if the process is to be suspended. Tells whether that has had it.
+    /// Lends the terminal to the shell if the process is to be suspended. Tells whether the shell has had it.
     pub(super) fn follow_job_control(&self) -> io::Result<bool> {
         let [is_suspended, is_resumed] = self.jobs.each_ref().map(|flag| flag.swap(false, SeqCst));
         if is_suspended || is_resumed {
@@ -84,7 +84,7 @@ impl Tty {
         self.signals.has_any() || !IS_TAKEN.load(SeqCst)
     }
 
-    /// Columns and rows, neither of them zero.
+    /// The terminal's columns and rows, neither of them zero.
     pub(super) fn size(&self) -> io::Result<[u32; 2]> {
         Ok(match terminal::size()? {
             // A serial line or a bare pseudo-terminal does not know.
@@ -100,7 +100,7 @@ impl Drop for Tty {
     }
 }
 
-/// Each step is tried whatever became of the last. If the terminal has gone, there is nobody left to tell.
+/// Restores the terminal. Each step is tried even if the last failed: with the terminal gone, nobody is left to tell.
 fn restore() {
     if !IS_TAKEN.swap(false, SeqCst) {
         return;

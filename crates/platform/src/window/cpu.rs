@@ -32,7 +32,7 @@ impl CpuScreen {
     }
 }
 
-/// Starts a helper for each share of the work that is worth one. If the system refuses, the others do its part.
+/// Draws bands with a thread for each share of the work that is worth one. If one cannot start, the rest do its share.
 fn draw_on_threads(bands: Vec<Band<'_>>) {
     const PIXELS_TO_A_THREAD: usize = 1 << 20;
     let shares = (bands.iter().map(Band::work).sum::<usize>() / PIXELS_TO_A_THREAD).min(bands.len());
@@ -45,7 +45,7 @@ fn draw_on_threads(bands: Vec<Band<'_>>) {
     });
 }
 
-/// Fills a buffer of `0x00RRGGBB` pixels with the picture and its letterbox. Each takes the picture's nearest pixel.
+/// Fills a buffer of `0x00RRGGBB` pixels with the frame and its letterbox. Each takes the frame's nearest pixel.
 fn enlarge(picture: &Pixmap, buffer: &mut [u32], size: [u32; 2]) {
     let viewport = Viewport::fit(picture.size(), size);
     let nearest = |axis: usize, n: u32| (2 * n + 1) * picture.size()[axis] / (2 * viewport.size[axis]);

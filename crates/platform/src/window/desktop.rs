@@ -1,4 +1,4 @@
-//! A window of the system's. The loop sleeps between frames, whether or not the display would have made it wait, and
+//! A desktop window. The loop sleeps between frames, whether or not the display would have made it wait, and
 //! ticks go on while the window is hidden.
 
 use std::env;
@@ -43,12 +43,12 @@ struct Desktop<'a> {
     outcome: Option<Result<(), Error>>,
 }
 
-/// What no event tells of a window on every system, so that it is looked up once a second.
+/// The facts about a window that not every system has an event for, so that they are polled once a second.
 struct Glance {
     second: u64,
     /// The time between frames. A window can move to another monitor.
     period: Duration,
-    /// A driver may block for long on a frame that nobody can see.
+    /// Whether the window is minimised. A driver may block for long on a frame that nobody can see.
     is_minimised: bool,
 }
 
@@ -93,16 +93,16 @@ impl Host for Desktop<'_> {
     }
 }
 
-/// A little less than the monitor's period, so that where vsync works it sets the pace, and no refresh is missed.
+/// The time between frames: just under the monitor's, so that a working vsync sets the pace and no refresh is missed.
 fn frame_period(window: &Window) -> Duration {
     let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
     Duration::from_secs(950) / millihertz.filter(|rate| (20_000..=1_000_000).contains(rate)).unwrap_or(60_000)
 }
 
-/// The size of a new window: the picture with no letterbox, leaving room on the monitor for a title and a task bar.
-fn opening_size(picture: [u32; 2], monitor: Option<[u32; 2]>) -> [u32; 2] {
+/// The size of a new window: the screen with no letterbox, leaving room on the monitor for a title and a task bar.
+fn opening_size(screen: [u32; 2], monitor: Option<[u32; 2]>) -> [u32; 2] {
     let monitor = monitor.filter(|size| size[0] >= 100 && size[1] >= 100).unwrap_or([1280, 720]);
-    Viewport::fit(picture.map(|side| side.max(1)), monitor.map(|side| side * 85 / 100)).size
+    Viewport::fit(screen.map(|side| side.max(1)), monitor.map(|side| side * 85 / 100)).size
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Passes a window's events to a game, and the game's pictures to the window.
+//! Passes a window's events to a game, and the game's frames to the window.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ pub(super) struct GameWindow {
     pub(super) window: Arc<Window>,
     keys: Keys,
     buttons: BTreeSet<Key>,
-    /// What the wheel has turned that is not yet a whole notch.
+    /// How far the mouse wheel has turned that is not yet a whole notch.
     wheel: f64,
     /// The finger that stands for the mouse.
     finger: Option<u64>,
@@ -103,14 +103,14 @@ impl GameWindow {
     }
 
     fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
-        let picture = game.settings().size;
+        let screen = game.settings().size;
         let window = <[u32; 2]>::from(self.window.inner_size());
         game.input(InputEvent::Mouse(
-            Viewport::fit(picture, window.map(|side| side.max(1))).pick(picture, position.into()),
+            Viewport::fit(screen, window.map(|side| side.max(1))).pick(screen, position.into()),
         ));
     }
 
-    /// The first finger to come down is the mouse, with its left button held.
+    /// Handles a touch. The first finger to come down is the mouse, with its left button held.
     fn touch(&mut self, touch: Touch, game: &mut dyn Playable) {
         if touch.phase == TouchPhase::Started {
             self.finger.get_or_insert(touch.id);
@@ -135,7 +135,7 @@ impl GameWindow {
         }
     }
 
-    /// Each notch is a tap.
+    /// Handles the mouse wheel, each notch of which is a tap of a key.
     fn scroll(&mut self, delta: MouseScrollDelta, game: &mut dyn Playable) {
         const PIXELS_IN_A_NOTCH: f64 = 40.0;
         self.wheel += match delta {

@@ -30,10 +30,10 @@ trait Host {
 
     fn window(&self, events: &ActiveEventLoop, settings: &Settings) -> WindowAttributes;
 
-    /// Called whenever there are no more events to handle. It sees to it that another frame comes.
+    /// Called whenever there are no more events to handle. The host must see to it that another frame comes.
     fn keep_time(&mut self, events: &ActiveEventLoop, game_window: &mut GameWindow) -> Result<(), End>;
 
-    /// Play is over. This is called at most once.
+    /// Called when play is over, at most once.
     fn end(&mut self, outcome: Result<(), Error>);
 }
 
@@ -57,8 +57,8 @@ impl From<Error> for End {
 }
 
 impl<H: Host> EventHandler<H> {
-    /// Runs one step on the stage, and ends play if the step says so. Events go on arriving for a moment after that,
-    /// and must not reach the game.
+    /// Runs one step on the game window, and ends play if the step says so. Events go on arriving for a moment after
+    /// that, and must not reach the game.
     fn step(&mut self, events: &ActiveEventLoop, step: impl FnOnce(&mut GameWindow, &mut H) -> Result<(), End>) {
         if let Some(game_window) = self.game_window.as_mut().filter(|_| !events.exiting())
             && let Err(end) = step(game_window, &mut self.host)
@@ -99,7 +99,7 @@ impl<H: Host> ApplicationHandler for EventHandler<H> {
         self.step(events, |game_window, host| host.keep_time(events, game_window));
     }
 
-    /// A page that is closed gets only this. The GPU's surface has to go while the connection to the display is still open.
+    /// Hides the game, as a closing page gets no other event. The GPU's surface must go while the display is connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.host.game().hide();
         self.game_window = None;

@@ -10,11 +10,11 @@ use winit::window::Window;
 use super::{cpu::CpuScreen, gpu::GpuScreen};
 use crate::{Error, Message, Renderer};
 
-/// A GPU that fails on this many frames in a row, though opened afresh for each, is given up.
+/// How many frames in a row a GPU may fail on, though opened afresh for each, before it is given up.
 const GPU_ATTEMPTS: u32 = 3;
 
 pub(super) struct Screen {
-    /// Empty only for a moment: a window takes one surface at a time, so the old one goes before the new one comes.
+    /// The back end, which is `None` only while it is replaced: a window takes one surface at a time.
     backend: Option<Backend>,
     window: Arc<Window>,
     display: OwnedDisplayHandle,

@@ -1,8 +1,8 @@
-//! Where the picture goes in a window. Everything is in the display's own pixels, so it is sharp at any density.
+//! Where the screen goes in a window. Everything is in the display's own pixels, so it is sharp at any density.
 
 use std::array::from_fn;
 
-/// The part of a window that shows the picture. It is centred, never empty, and the rest is black.
+/// The part of a window that shows the screen. It is centred, never empty, and the rest is black.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Viewport {
     pub(super) corner: [u32; 2],
@@ -10,19 +10,19 @@ pub(super) struct Viewport {
 }
 
 impl Viewport {
-    /// The largest whole multiple of `picture` that fits, or else the picture reduced to fit. No side may be zero.
-    pub(super) fn fit(picture: [u32; 2], window: [u32; 2]) -> Self {
-        let size = match (window[0] / picture[0]).min(window[1] / picture[1]) {
-            0 => from_fn(|axis| (picture[axis] * window[1 - axis] / picture[1 - axis]).clamp(1, window[axis])),
-            scale => picture.map(|side| side * scale),
+    /// The largest whole multiple of the screen that fits, or else the screen reduced to fit. No side may be zero.
+    pub(super) fn fit(screen: [u32; 2], window: [u32; 2]) -> Self {
+        let size = match (window[0] / screen[0]).min(window[1] / screen[1]) {
+            0 => from_fn(|axis| (screen[axis] * window[1 - axis] / screen[1 - axis]).clamp(1, window[axis])),
+            scale => screen.map(|side| side * scale),
         };
         Self { corner: from_fn(|axis| (window[axis] - size[axis]) / 2), size }
     }
 
-    /// The pixel of the picture that is at a point of the window.
-    pub(super) fn pick(&self, picture: [u32; 2], point: [f64; 2]) -> [i16; 2] {
+    /// The pixel of the screen that is at a point of the window.
+    pub(super) fn pick(&self, screen: [u32; 2], point: [f64; 2]) -> [i16; 2] {
         from_fn(|axis| {
-            ((point[axis] - f64::from(self.corner[axis])) * f64::from(picture[axis]) / f64::from(self.size[axis]))
+            ((point[axis] - f64::from(self.corner[axis])) * f64::from(screen[axis]) / f64::from(self.size[axis]))
                 .floor() as i16
         })
     }
@@ -45,7 +45,7 @@ mod tests {
     }
 
     #[test]
-    fn a_small_window_shows_all_of_the_picture_in_proportion() {
+    fn a_small_window_shows_all_of_the_screen_in_proportion() {
         assert_eq!(fit([160, 500]), ([0, 190], [160, 120]));
         assert_eq!(fit([500, 60]), ([210, 0], [80, 60]));
         assert_eq!(fit([1, 1]), ([0, 0], [1, 1]));

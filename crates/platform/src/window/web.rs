@@ -1,5 +1,6 @@
 //! The canvas of a page. The browser sets the pace, and grants no frames to a hidden page, so the game then stands still.
 
+use runewheel_world::InputEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::{Window, WindowAttributes};
@@ -8,7 +9,7 @@ use super::{End, EventHandler, GameWindow, Host, cannot_open};
 use crate::browser::{self, Controls};
 use crate::{Error, Playable, Renderer, Settings};
 
-/// Starts to play, and returns at once. `then` gets the game back when that is over.
+/// Starts to play, and returns at once. `then` gets the game back when play is over.
 pub fn play_in_page<G: Playable + 'static>(
     game: G,
     controls: Controls,

@@ -13,11 +13,11 @@ use runewheel_world::{ActorId, BreedId, FiberOwner, Life, World};
 /// How long things take in real time, which only the caller can know.
 #[derive(Clone, Copy, Default)]
 pub struct Timings {
-    /// One tick.
+    /// The time that one tick takes.
     pub tick: Duration,
-    /// Making the draw list of one frame.
+    /// The time that making one frame's draw list takes.
     pub draw: Duration,
-    /// From one frame to the next.
+    /// The time from one frame to the next.
     pub frame: Duration,
 }
 
@@ -47,7 +47,7 @@ pub(crate) fn neighbour(world: &World, actor: Option<ActorId>, is_after: bool) -
     rows.get(passed).map(|&row| world[row].id)
 }
 
-/// Where an actor is, and lines that give its breed, its fields and its waiting scripts. `None` once it is gone.
+/// Where an actor is, and lines that give its breed, its fields and its waiting fibers. `None` once it is gone.
 pub(crate) fn describe(game: &mut RunningGame, id: ActorId) -> Option<(DVec3, Vec<String>)> {
     let (cartridge, row) = (Rc::clone(game.cartridge()), game.world().row(id)?);
     let program = &cartridge.program;

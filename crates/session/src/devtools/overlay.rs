@@ -1,4 +1,4 @@
-//! What the tools draw over a game. It is made of a frame's own shapes, so that every back end shows it.
+//! What the tools draw over a game. It is made of ordinary primitives, so that every back end shows it.
 
 use glam::DVec2;
 use runewheel_draw::{Align, DrawList, LINE_HEIGHT, Rgba, Text, text_width};
@@ -21,10 +21,10 @@ pub(crate) fn gist(report: &str) -> String {
     lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("\n")
 }
 
-/// Fills a frame with lines of text from its top and from its bottom, for as long as there is room between them.
+/// Fills the screen with lines of text from its top and from its bottom, for as long as there is room between them.
 pub(crate) struct Overlay<'a> {
     frame: &'a mut DrawList,
-    /// Large pictures get larger letters.
+    /// The scale of the text, which is larger on a large screen.
     scale: u32,
     top: f32,
     bottom: f32,
@@ -80,7 +80,7 @@ impl<'a> Overlay<'a> {
         }
     }
 
-    /// Marks a place in the picture, and describes what is there from the far side. Lines that start with `>` stand out.
+    /// Marks a point on the screen, and captions it from the far side. Lines that start with `>` stand out.
     pub(crate) fn caption(&mut self, place: DVec2, lines: &[String]) {
         if place.y < f64::from(self.top + self.bottom) / 2.0 {
             let count: usize = lines.iter().map(|line| self.wrap(line).len()).sum();
@@ -92,7 +92,7 @@ impl<'a> Overlay<'a> {
         self.outline(&trace(&Rectangle { size: DVec2::splat(20.0) }, place), YELLOW);
     }
 
-    /// A line at the bottom, whose left part is lit.
+    /// Draws a progress bar at the bottom, with `share` of it lit from the left.
     pub(crate) fn bar(&mut self, share: f32) {
         let width = self.frame.size()[0] as f32;
         let height = 2.0 * self.scale as f32;
@@ -101,7 +101,7 @@ impl<'a> Overlay<'a> {
         self.bottom -= height;
     }
 
-    /// Lines from each of these places in the picture to the next, and back to the first.
+    /// Draws a line from each of these points on the screen to the next, and back to the first.
     pub(crate) fn outline(&mut self, corners: &[DVec2], color: Rgba) {
         const MOST_DOTS: f64 = 40.0;
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)).filter(|(from, to)| from != to) {

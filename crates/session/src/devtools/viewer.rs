@@ -1,4 +1,4 @@
-//! One file by itself, as the engine sees it.
+//! The asset viewer, which shows one file by itself as the engine sees it.
 
 use glam::{DVec2, dvec2};
 use runewheel_content::maps::{Content, Library, Map};
@@ -16,22 +16,22 @@ const INK: [u8; 4] = [255; 4];
 enum Subject {
     Image(Sheet),
     Map(Box<Map>),
-    /// At several sizes.
+    /// One font at several sizes.
     Font(Vec<Font>),
     Sound(Sound),
 }
 
-/// An image, a map, a font or a sound.
+/// A viewer of one asset: an image, a map, a font or a sound.
 pub struct Viewer {
     subject: Subject,
     atlas: Atlas,
     frame: DrawList,
-    /// The reports of what in it is not drawn.
+    /// The warnings about whatever in the asset is not drawn.
     pub warnings: Vec<String>,
 }
 
 impl Viewer {
-    /// Reads a file, and those that it names.
+    /// Reads an asset's file, and the files that it names.
     pub fn open(files: &dyn Files, path: &str) -> Result<Self, Errors> {
         let mut reader = Reader::new(files);
         let mut art = Art::default();
@@ -62,7 +62,7 @@ impl Viewer {
         }
     }
 
-    /// The top left and the bottom right of all that it shows.
+    /// The top left and the bottom right of all that the viewer shows.
     fn bounds(&self) -> [DVec2; 2] {
         let size = match &self.subject {
             Subject::Map(map) => return map.canvas(),
@@ -76,18 +76,18 @@ impl Viewer {
         [DVec2::ZERO, size]
     }
 
-    /// Its natural width and height.
+    /// The asset's natural width and height.
     pub fn size(&self) -> [f64; 2] {
         let [min, max] = self.bounds();
         (max - min).into()
     }
 
-    /// It, if it is a sound.
+    /// The asset, if it is a sound.
     pub fn sound(&self) -> Option<&Sound> {
         if let Subject::Sound(sound) = &self.subject { Some(sound) } else { None }
     }
 
-    /// What there is to say of it.
+    /// Lines that describe the asset.
     pub fn describe(&self) -> Vec<String> {
         let [width, height] = self.size();
         let listed = |what: &str, mut names: Vec<&str>| {
@@ -118,7 +118,7 @@ impl Viewer {
         lines.into_iter().flatten().collect()
     }
 
-    /// The number of the frame that shows after some sixtieths of a second. A map has one for each of those.
+    /// The number of the frame that shows after some sixtieths of a second. A map has 60 frames in a second.
     pub fn frame_at(&self, tick: u64) -> u64 {
         if let Subject::Image(sheet) = &self.subject {
             sheet.clips[0].at(tick * 1000 / 60, true).0.into()
@@ -127,7 +127,7 @@ impl Viewer {
         }
     }
 
-    /// A picture of one frame, from some point of it on.
+    /// Draws one frame of the asset, with its point `from` at the top left.
     pub fn draw(&mut self, number: u64, from: [f64; 2], size: [u32; 2], background: [u8; 4]) -> (&DrawList, &Atlas) {
         let transform = ViewTransform { origin: self.bounds()[0] + DVec2::from(from), ..ViewTransform::SCREEN };
         self.frame = DrawList::new(size, background);
@@ -141,9 +141,9 @@ impl Viewer {
             Subject::Map(map) => {
                 let ms = number.saturating_mul(1000) / 60;
                 let room = &mut (1 << 25);
-                let mut painter = MapRenderer { frame, atlas, map, transform, ms, is_playing: false, room };
+                let mut renderer = MapRenderer { frame, atlas, map, transform, ms, is_playing: false, room };
                 for layer in map.layers.iter().filter(|layer| layer.style.is_visible) {
-                    painter.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
+                    renderer.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
                         if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }
                     });
                 }
@@ -176,7 +176,7 @@ impl Viewer {
         (frame, atlas)
     }
 
-    /// One frame at its natural size on nothing, as a PNG file. Layers keep the file's order, as they do in Tiled.
+    /// One frame at its natural size on a clear background, as a PNG file. Layers keep the file's order, as in Tiled.
     pub fn screenshot(&mut self, number: u64) -> Result<Vec<u8>, String> {
         let [width, height] = self.size();
         if let Subject::Image(Sheet { frames, .. }) = &self.subject

@@ -1,4 +1,4 @@
-//! Keys to actions. Every press and release reaches exactly one tick, however keys and ticks line up.
+//! Maps keys to actions. Every press and release reaches exactly one tick, however keys and ticks line up.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -8,21 +8,21 @@ use runewheel_world::{ActionId, ActionState, Input, InputEvent, InputState};
 /// A player's keyboard, as the source of a game's input.
 pub(crate) struct Controls {
     bindings: Vec<(ActionId, Binding)>,
-    /// The keys that are down, each with the actions that it holds. Those are settled when it goes down.
+    /// The keys that are down, each with the actions that it holds. A key's actions are fixed when it goes down.
     down: BTreeMap<Key, Vec<ActionId>>,
     /// The strength of each stick and trigger.
     strengths: BTreeMap<Key, u8>,
     /// Where the mouse is.
     mouse: Option<[i16; 2]>,
-    /// Where that was when a button went down, until a tick has seen it. A quick drag would otherwise lose its start.
+    /// Where the mouse was at a click, until a tick has seen it. A quick drag would otherwise lose its start.
     clicked_at: Option<[i16; 2]>,
     /// The keys that no tick has seen yet.
     fresh: Vec<Key>,
     /// The presses and releases that no tick has had yet.
     pending: VecDeque<InputEvent>,
-    /// The rest of what the next tick is to have.
+    /// The other events for the next tick.
     others: Input,
-    /// Whether nothing else presses actions, so that one which no key holds is stuck.
+    /// Whether only these controls press actions, so that a held action which no key holds is stuck.
     pub(crate) is_alone: bool,
 }
 
@@ -47,7 +47,7 @@ impl Controls {
         }
     }
 
-    /// The bindings that a key works now. `Ctrl+Up` takes the place of `Up`, and nothing takes the place of `Any`.
+    /// The bindings that a key triggers now. `Ctrl+Up` takes the place of `Up`, and nothing takes the place of `Any`.
     fn worked_by(&self, key: Key) -> impl Iterator<Item = &(ActionId, Binding)> {
         let are_down = |binding: &Binding| binding.modifiers.iter().all(|modifier| self.down.contains_key(modifier));
         let fitting = self.bindings.iter().filter(move |(_, binding)| are_down(binding));
@@ -84,7 +84,7 @@ impl Controls {
         }
     }
 
-    /// A key went down or came up. An action is held for as long as any of its keys is. `Any` is pressed by each.
+    /// Notes a key going down or up. An action is held while any of its keys is, and each key presses `Any`.
     fn key(&mut self, key: Key, is_down: bool) {
         if !is_down {
             let actions = self.down.remove(&key).unwrap_or_default();

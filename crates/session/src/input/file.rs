@@ -8,12 +8,12 @@ use runewheel_lang::{Diagnostic, Diagnostics, Sources, find_anywhere};
 use runewheel_vm::{Span, plain_name};
 use runewheel_world::{ActionId, Input, InputEvent};
 
-/// Input by absolute tick.
+/// The input that a file gives, by absolute tick.
 #[derive(Default)]
 pub struct InputFile(BTreeMap<u64, Input>);
 
 impl InputFile {
-    /// Reads a file. Its lines may come in any order, and `#` starts a comment.
+    /// Reads an input file. Its lines may come in any order, and `#` starts a comment.
     pub fn read(name: &str, bytes: &[u8], manifest: &Manifest) -> Result<Self, Errors> {
         let mut sources = Sources::default();
         let mut errors = Diagnostics::default();
@@ -33,12 +33,12 @@ impl InputFile {
         if errors.is_empty() { Ok(Self(ticks)) } else { Err(Errors::new(errors, sources)) }
     }
 
-    /// Whether it has no lines.
+    /// Whether the file gives no input.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The same lines for an edited game, less those whose actions are gone.
+    /// Renumbers the file's actions for an edited game, and drops the lines whose actions are gone.
     pub(crate) fn migrate(&mut self, old: &Manifest, new: &Manifest) {
         let find = |id: ActionId| Some(ActionId(new.input.get_index_of(old.input.get_index(id.index())?.0)? as u32));
         for input in self.0.values_mut() {

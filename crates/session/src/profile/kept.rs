@@ -14,19 +14,19 @@ const MOST: usize = 256;
 /// Why a file is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reason {
-    /// The game would not load it.
+    /// The game would not load the file.
     Refused,
-    /// Loading it lost something.
+    /// Loading the file lost something.
     Lossy,
-    /// It could not be read.
+    /// The file could not be read.
     Damaged,
-    /// Another version of the game saved it.
+    /// Another version of the game saved the file.
     Updated,
-    /// It is the last save from before a fault.
+    /// The file is the last save from before a fault.
     Fault,
-    /// Another copy of the game wrote it while this one ran.
+    /// Another copy of the game wrote the file while this one ran.
     Conflict,
-    /// A kept copy was put back in its place.
+    /// A kept copy was put back in the file's place.
     Replaced,
 }
 
@@ -44,7 +44,7 @@ struct Kept {
     file: String,
 }
 
-/// All that a store keeps, oldest first.
+/// The kept copies in a store, oldest first.
 fn list(store: &dyn FileStore) -> io::Result<Vec<Kept>> {
     let parse = |name: String| {
         let (number, rest) = name.strip_prefix("kept-")?.split_once('-')?;
@@ -76,7 +76,7 @@ pub(super) fn keep(store: &mut dyn FileStore, file: &str, reason: Reason, bytes:
     surplus.map_or(Ok(()), |kept| store.remove(&kept.name))
 }
 
-/// Puts back the latest kept copy of one of a game's slots, or of `values.data`. Call it before a session has the store.
+/// Restores the latest kept copy of a game's save slot, or of `values.data`. Call it before a session has the store.
 pub fn restore_kept(store: &mut dyn FileStore, slot: &str) -> Commit {
     let file = match slot {
         VALUES_FILE => slot.into(),

@@ -24,7 +24,7 @@ pub(crate) fn slot_file(DataKey { owner, name }: &DataKey) -> String {
     format!("slot-{}{point}{}.save", file_name(name), file_name(owner))
 }
 
-/// The slot that a file is, if it is one.
+/// The save slot that a file holds, if it holds one.
 pub(super) fn slot_of(file: &str) -> Option<DataKey> {
     let stem = file.strip_prefix("slot-")?.strip_suffix(".save")?;
     let (name, owner) = stem.split_once('.').unwrap_or((stem, ""));

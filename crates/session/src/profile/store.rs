@@ -5,29 +5,29 @@ use std::io;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A moment on the player's clock.
+/// A time on the player's clock.
 pub struct LocalTime {
-    /// In seconds since 1970 began in UTC.
+    /// The seconds since 1970 began in UTC.
     pub time: i64,
-    /// As `2030-01-31 18:05`.
+    /// The local date and time, as in `2030-01-31 18:05`.
     pub date: String,
 }
 
 /// How the changes since [`FileStore::begin`] have fared.
 pub enum Commit {
-    /// It is not known yet.
+    /// The outcome is not known yet.
     Pending,
-    /// They are stored.
+    /// The changes are stored.
     Done,
-    /// None was made, because another copy of the game had written first. The store now shows what that wrote.
+    /// No change was made, because another copy of the game had written first. The store now shows what that wrote.
     Outdated,
-    /// None was made, for this cause.
+    /// No change was made, for this cause.
     Failed(String),
 }
 
 /// A folder of files that belongs to one game. Their names are safe on any system.
 pub trait FileStore {
-    /// The names of its files, each with a number that is another whenever the file has been written.
+    /// The name of each file, with a stamp that changes whenever the file is written.
     fn list(&self) -> io::Result<BTreeMap<String, u64>>;
 
     /// The contents of a file.
@@ -38,7 +38,7 @@ pub trait FileStore {
         false
     }
 
-    /// Begins some changes. No other copy of the game gets one in between.
+    /// Begins a transaction. No other copy of the game can write in the middle of it.
     fn begin(&mut self) -> io::Result<()> {
         Ok(())
     }
@@ -49,7 +49,7 @@ pub trait FileStore {
     /// Deletes a file, if it is there.
     fn remove(&mut self, name: &str) -> io::Result<()>;
 
-    /// Ends the changes. It is called again for as long as it gives [`Commit::Pending`].
+    /// Ends the transaction. The caller repeats this for as long as it gives [`Commit::Pending`].
     fn commit(&mut self) -> Commit {
         Commit::Done
     }
@@ -60,7 +60,7 @@ pub trait FileStore {
     }
 }
 
-/// Files that last for one run.
+/// A store in memory, whose files last for one run.
 impl FileStore for BTreeMap<String, Vec<u8>> {
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         // Every stored form ends in its checksum.

@@ -25,12 +25,12 @@ pub(super) fn encode(values: &Values) -> Vec<u8> {
     ))
 }
 
-/// Keeps one run's values in line with the file, key by key.
+/// Keeps one run's persistent values in line with the file, key by key.
 #[derive(Default)]
 pub(super) struct Merger {
     /// What the file held when it was last read or written.
     pub(super) stored: Values,
-    /// The keys that this run has set or dropped since.
+    /// The keys that this run has set or dropped since the file was last read or written.
     pub(super) changed: BTreeSet<DataKey>,
     /// The keys that another copy of the game has written while this one ran, and that this one has not written since.
     pub(super) foreign: BTreeSet<DataKey>,

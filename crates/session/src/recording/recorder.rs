@@ -1,4 +1,4 @@
-//! Writing a recording. It is kept as the bytes of its file, so that only the new ones need go to the disk.
+//! Writes a recording. It is kept as the bytes of its file, so that only the new ones need go to the disk.
 
 use hashbrown::HashMap;
 use runewheel_game::RunningGame;
@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::{RELEASE, is_input};
 
-/// The ticks between two hashes.
+/// The ticks between two state hashes.
 const HASH_INTERVAL: u64 = 10;
 
 pub(crate) struct Recorder {
@@ -18,19 +18,19 @@ pub(crate) struct Recorder {
     body: Vec<u8>,
     /// For each event: its position, whether it is input, and where it starts in the body.
     events: Vec<(u64, bool, usize)>,
-    /// By its hash, the event that holds each save which has been loaded.
+    /// The index of the event that holds each save which has been loaded, by the save's hash.
     saves: HashMap<u128, u32>,
     /// How much of the body has not changed since the last update.
     unchanged: usize,
-    /// The last position and the hash there, once the recording has ended.
+    /// The last position and the state hash there, once the recording has ended.
     end: Option<(u64, u64)>,
 }
 
 /// A replay file as it should be now.
 pub struct ReplayUpdate<'a> {
-    /// Its first bytes, which are always as many.
+    /// The file's first bytes, which are always the same in number.
     pub head: Vec<u8>,
-    /// The rest.
+    /// All of the file after its head.
     pub body: &'a [u8],
     /// How many bytes of the body are as they were in the update before.
     pub unchanged: usize,
@@ -44,14 +44,14 @@ impl ReplayUpdate<'_> {
 }
 
 impl Recorder {
-    /// Starts from a game as it is.
+    /// Starts a recording from a game as it is.
     pub(crate) fn new(game: &RunningGame) -> Self {
         let actions = Vec::from_iter(game.cartridge().manifest.input.keys());
         let body = Format::encode(&(RELEASE, Bytes::new(&game.save().to_bytes()), actions));
         Self { body, events: Vec::new(), saves: HashMap::new(), unchanged: 0, end: None }
     }
 
-    /// Whether it still takes in what happens.
+    /// Whether the recording is still going on.
     pub(crate) fn is_running(&self) -> bool {
         self.end.is_none()
     }
@@ -71,7 +71,7 @@ impl Recorder {
 
     /// Notes that the game has been loaded, and what that has changed in its copy of the player's data.
     ///
-    /// It holds the outcome, so nothing that loading ran has to run again. A checkpoint is held once, however often it is loaded.
+    /// The outcome is recorded, so nothing that loading ran need run again. A save is held once, however often loaded.
     pub(crate) fn load(&mut self, position: u64, game: &RunningGame, changes: Vec<DataChange>) {
         let (bytes, next) = (game.save_without_player().to_bytes(), self.events.len() as u32);
         let first = *self.saves.entry(xxh3_128(&bytes)).or_insert(next);
@@ -94,12 +94,12 @@ impl Recorder {
         self.unchanged = self.unchanged.min(length);
     }
 
-    /// Ends it at a position, where the state had this hash.
+    /// Ends the recording at a position, where the state had this hash.
     pub(crate) fn end(&mut self, position: u64, hash: u64) {
         self.end = Some((position, hash));
     }
 
-    /// Its file. Unless it has ended, that ends with the game as it is, at `position`.
+    /// The replay file. Unless the recording has ended, the file ends with the game as it is, at `position`.
     pub(crate) fn update(&mut self, position: u64, game: &RunningGame) -> ReplayUpdate<'_> {
         let (position, hash) = self.end.unwrap_or_else(|| (position, game.hash()));
         let body = &self.body[..self.until(position).1];

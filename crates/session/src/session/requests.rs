@@ -1,4 +1,4 @@
-//! Doing what scripts have asked for with the player's data, between two ticks.
+//! Carries out save requests and writes persistent values, between two ticks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -25,7 +25,7 @@ impl Session {
             Some(ticks) => *ticks -= 1,
             None => {}
         }
-        // Every save is of the tick's end, so a slot is read in its turn and loaded when all else is done.
+        // Every save is of the tick's end, so a save slot is read in its turn and loaded when all else is done.
         let mut chosen = None;
         for request in requests {
             match request {
@@ -48,7 +48,7 @@ impl Session {
         }
     }
 
-    /// Takes in the values that scripts have changed.
+    /// Takes in the persistent values that scripts have changed.
     pub(super) fn note_values(&mut self, keys: BTreeSet<DataKey>, has_misread: bool) {
         if has_misread && !std::mem::replace(&mut self.has_kept_values, true) {
             self.profile.keep_values();
@@ -72,7 +72,7 @@ impl Session {
         self.pump();
     }
 
-    /// Parts with the store at the end of a run. What is given goes on writing to it, and tells when all is written.
+    /// Gives up the store at the end of a run. The closure goes on writing to it, and tells when all is written.
     pub fn release_store(&mut self) -> impl FnMut() -> bool + use<> {
         let mut profile = std::mem::replace(&mut self.profile, Profile::new(Box::new(BTreeMap::new())));
         move || {
@@ -90,7 +90,7 @@ impl Session {
         std::mem::take(&mut self.profile.warnings).into_iter().for_each(|warning| self.log.warn(warning));
     }
 
-    /// What the next tick is to hear of the player's data.
+    /// The changes to the player's data that the next tick is to be given.
     pub(super) fn data_news(&mut self) -> Vec<DataChange> {
         let is_stale = std::mem::take(&mut self.profile.has_changed);
         let changes = is_stale.then(|| self.game.world().data.changes_to(&self.profile.data));
@@ -110,7 +110,7 @@ impl Session {
         self.profile.save(slot_file(slot), &save);
     }
 
-    /// The screen as it is now, made small. Whatever drawing it says has been said of the real frames.
+    /// The screen as it is now, made small. Reports from drawing it are dropped, as the real frames have made them.
     fn thumbnail(&mut self) -> Pixmap {
         let Drawn { frame, atlas, .. } = self.game.draw(1.0);
         let [width, height] = frame.size();
@@ -126,7 +126,7 @@ impl Session {
         loaded.map(drop)
     }
 
-    /// Tells scripts and the log how loading a slot went.
+    /// Tells scripts and the log how loading a save slot went.
     fn note_loaded(&mut self, slot: DataKey, loaded: Result<(), Explanation>) {
         let cause = loaded.as_ref().err().map(|cause| cause.for_players.clone());
         if let Err(cause) = loaded {

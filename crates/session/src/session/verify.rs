@@ -26,7 +26,7 @@ impl Twin {
         self.compare(game, [&Output::default(); 2])
     }
 
-    /// Plays the tick that the game has just played, with this output.
+    /// Plays the tick that the game has just played, and compares the twin with the game and its `output`.
     pub(super) fn follow(&mut self, input: &[InputEvent], game: &RunningGame, output: &Output) -> Result<(), String> {
         let own = self.0.step(input);
         self.compare(game, [output, &own])

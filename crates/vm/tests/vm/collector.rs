@@ -1,4 +1,4 @@
-//! No script and no digest can tell when garbage was collected.
+//! No script and no state hash can tell when garbage was collected.
 
 use runewheel_vm::Op::*;
 use runewheel_vm::{Fiber, Global, GlobalId, Module, Op, Outcome, Type, TypeId};
@@ -74,7 +74,7 @@ fn what_only_a_global_holds_survives() {
 }
 
 #[test]
-fn collecting_changes_no_run_and_no_digest() {
+fn collecting_changes_no_run_and_no_state_hash() {
     let bench = Bench::default();
     for seed in seeds(1000) {
         let program = bench.link(&generate::module(!seed, &bench.interface)).unwrap();

@@ -228,7 +228,7 @@ impl Generator {
         Some(())
     }
 
-    /// An initialiser now and then reads a global that is not there yet.
+    /// Loads a global. An initialiser now and then reads one that is not there yet.
     fn load_global(&mut self, ty: TypeId) -> Option<()> {
         let globals = self.module.globals.iter().enumerate().filter(|(_, global)| global.ty == ty);
         let (at, _) = self.rng.pick_any(globals)?;
@@ -484,7 +484,7 @@ impl Generator {
 
 /// Statements. Each may push entries, and may change those that are there.
 impl Generator {
-    /// Leaves the stack as high as it was.
+    /// Emits some statements, and leaves the stack as high as it was.
     fn statements(&mut self, most: usize) {
         let height = self.stack.len();
         (0..self.rng.below(most + 1)).for_each(|_| self.statement());

@@ -9,7 +9,7 @@ pub(crate) const BODY: &str = "body";
 /// How many owners have the host's one component, whose fields are an int, a `vec2` and an `int?`.
 pub(crate) const BODIES: usize = 2;
 
-/// SplitMix64.
+/// A SplitMix64 random number generator.
 pub(crate) struct Rng(pub(crate) u64);
 
 impl Rng {
@@ -126,7 +126,7 @@ impl Default for Bench {
 pub(crate) struct Run {
     /// What was observed, and each wait with the locals that it kept.
     pub(crate) log: Vec<String>,
-    /// The message and the line.
+    /// The fault's message and line.
     pub(crate) fault: Option<(String, u32)>,
     pub(crate) fuel_left: i64,
 }
@@ -143,21 +143,21 @@ impl Bench {
         work(&mut VmContext { program, natives: &self.natives, machine, host })
     }
 
-    /// Runs the last function to its end, and gives the digest of the state at each wait and at the end too.
+    /// Runs the last function to its end, and gives the state hash at each wait and at the end too.
     pub(crate) fn run(&self, program: &Program, fuel: i64, collects: bool) -> (Run, Vec<u64>) {
         self.with(program, |cx| {
             cx.machine.fuel = Fuel(fuel);
             cx.host.collects = collects;
-            let mut content_hashes = Vec::new();
-            let fault = run_main(cx, &mut content_hashes).err();
-            content_hashes.push(digest(cx));
+            let mut state_hashes = Vec::new();
+            let fault = run_main(cx, &mut state_hashes).err();
+            state_hashes.push(state_hash(cx));
             let fault = fault.map(|fault| (fault.message().into(), fault.span().map_or(0, |span| span.line)));
-            (Run { log: std::mem::take(&mut cx.host.log), fault, fuel_left: cx.machine.fuel.0.max(-1) }, content_hashes)
+            (Run { log: std::mem::take(&mut cx.host.log), fault, fuel_left: cx.machine.fuel.0.max(-1) }, state_hashes)
         })
     }
 }
 
-fn run_main(cx: &mut VmContext<'_, TestHost>, content_hashes: &mut Vec<u64>) -> Result<(), Fault> {
+fn run_main(cx: &mut VmContext<'_, TestHost>, state_hashes: &mut Vec<u64>) -> Result<(), Fault> {
     let (program, mut fiber) = (cx.program, Fiber::default());
     cx.initialise(usize::MAX)?;
     let main = program.module().functions.iter().rposition(|function| function.params.is_empty());
@@ -170,20 +170,20 @@ fn run_main(cx: &mut VmContext<'_, TestHost>, content_hashes: &mut Vec<u64>) -> 
         if cx.host.collects {
             cx.collect();
         }
-        content_hashes.push(digest(cx));
+        state_hashes.push(state_hash(cx));
         fiber = cx.host.fibers.pop().expect("just pushed");
         outcome = cx.resume(&mut fiber)?;
     }
     Ok(())
 }
 
-pub(crate) fn digest(cx: &VmContext<'_, TestHost>) -> u64 {
-    let mut digest = StateHasher::new(cx.program, &cx.machine.memory.heap);
-    digest.variables(&cx.machine.memory);
+pub(crate) fn state_hash(cx: &VmContext<'_, TestHost>) -> u64 {
+    let mut hasher = StateHasher::new(cx.program, &cx.machine.memory.heap);
+    hasher.variables(&cx.machine.memory);
     for fiber in &cx.host.fibers {
-        digest.fiber(fiber);
+        hasher.fiber(fiber);
     }
-    digest.finish()
+    hasher.finish()
 }
 
 /// The string that every hand-written module starts with, which names its locals.

@@ -18,7 +18,7 @@ enum Val {
     Optional(Option<Box<Val>>),
     /// A list or a struct.
     Object(Rc<Object>),
-    /// Keys and values in turn.
+    /// A map, as its keys and values in turn.
     Map(Rc<Object>),
     Variant(u32, Vec<Val>),
     Function(FunctionId),
@@ -31,7 +31,7 @@ struct Object {
     frozen: Cell<bool>,
 }
 
-/// The message of a fault.
+/// The result of a step, whose error is the message of a fault.
 type Step<T = ()> = Result<T, String>;
 
 const OVERFLOW: &str = "overflow: the result does not fit in an int";
@@ -178,7 +178,7 @@ impl<'a> Reference<'a> {
         self.outermost(FunctionId::at(self.module.functions.len() - 1)).map(drop)
     }
 
-    /// A function that the host cannot pay for faults at its first instruction.
+    /// Runs a function for the host. One that the host cannot pay for faults at its first instruction.
     fn outermost(&mut self, function: FunctionId) -> Step<Val> {
         self.frames = vec![Frame { function, next: 1, stack: vec![] }];
         self.burn(self.code(function))?;
@@ -367,7 +367,7 @@ impl<'a> Reference<'a> {
         }))
     }
 
-    /// Runs any other instruction.
+    /// Runs an instruction that `produce` does not.
     fn act(&mut self, op: Op) -> Step {
         match op {
             Op::Declare(_) | Op::Label(_) => {}

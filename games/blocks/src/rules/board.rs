@@ -18,7 +18,7 @@ impl Size {
     pub const MOST: usize = 30_000;
     pub(super) const PREVIEW: Self = Self { columns: 5, rows: 5 };
 
-    /// The error says what a size must be.
+    /// A size of so many columns and rows. The error says what a size must be.
     pub fn new(columns: usize, rows: usize) -> Result<Self, String> {
         match (columns, rows) {
             (..4, _) | (_, 0) => Err("the smallest board is 4x1".into()),
@@ -27,12 +27,12 @@ impl Size {
         }
     }
 
-    /// Its width.
+    /// The board's width, in cells.
     pub fn columns(self) -> usize {
         self.columns
     }
 
-    /// Its height.
+    /// The board's height, in cells.
     pub fn rows(self) -> usize {
         self.rows
     }
@@ -49,7 +49,7 @@ impl Default for Size {
 #[serde(try_from = "String", into = "String")]
 pub struct Board {
     columns: usize,
-    /// Row by row from the top.
+    /// The cells, row by row from the top.
     cells: Vec<Option<Figure>>,
 }
 
@@ -58,17 +58,17 @@ impl Board {
         Self { columns: size.columns, cells: vec![None; size.columns * size.rows] }
     }
 
-    /// Its size.
+    /// The board's size.
     pub fn size(&self) -> Size {
         Size { columns: self.columns, rows: self.cells.len() / self.columns }
     }
 
-    /// Its rows, from the top.
+    /// The board's rows, from the top.
     pub fn rows(&self) -> impl Iterator<Item = &[Option<Figure>]> {
         self.cells.chunks(self.columns)
     }
 
-    /// The numbers of those that have no gap.
+    /// The numbers of the rows that have no gap.
     pub fn full_rows(&self) -> Vec<usize> {
         self.rows().enumerate().filter(|(_, row)| !row.contains(&None)).map(|(number, _)| number).collect()
     }

@@ -19,10 +19,10 @@ pub enum Figure {
 }
 
 impl Figure {
-    /// In the order in which a deal numbers them.
+    /// Every figure, in the order in which a deal numbers them.
     pub const ALL: [Self; 7] = [Self::O, Self::I, Self::S, Self::Z, Self::J, Self::L, Self::T];
 
-    /// Its letter, its cells in orientation 0, and the row in which it spawns in each orientation that it has.
+    /// The figure's letter, its cells in orientation 0, and the row in which it spawns in each of its orientations.
     fn facts(self) -> (char, [Cell; 4], &'static [i16]) {
         match self {
             Self::O => ('O', [(-1, 0), (0, 0), (-1, 1), (0, 1)], &[-1]),
@@ -35,17 +35,17 @@ impl Figure {
         }
     }
 
-    /// Its letter.
+    /// The figure's letter.
     pub fn letter(self) -> char {
         self.facts().0
     }
 
-    /// The one that has this letter.
+    /// The figure that has this letter.
     pub fn from_letter(letter: char) -> Option<Self> {
         Self::ALL.into_iter().find(|figure| figure.letter() == letter)
     }
 
-    /// How many ways it can lie.
+    /// How many ways the figure can lie.
     pub fn orientations(self) -> usize {
         self.facts().2.len()
     }
@@ -54,15 +54,15 @@ impl Figure {
 /// A figure with an orientation and an origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
-    /// Its shape.
+    /// The piece's shape.
     pub figure: Figure,
-    /// Quarter turns clockwise.
+    /// The orientation, in quarter turns clockwise.
     orientation: u8,
     origin: (i16, i16),
 }
 
 impl Piece {
-    /// A new one, placed as the preview shows it: in the middle of five cells by five.
+    /// A random piece, placed as the preview shows it: in the middle of five cells by five.
     pub(super) fn deal(chance: &mut impl super::Chance) -> Self {
         let figure = Figure::ALL[chance(Figure::ALL.len())];
         Self { figure, orientation: 0, origin: (2, 2) }.facing(chance(figure.orientations()))
@@ -72,7 +72,7 @@ impl Piece {
         usize::from(self.orientation) % self.figure.orientations()
     }
 
-    /// The cells that it covers.
+    /// The cells that the piece covers.
     pub fn cells(self) -> [Cell; 4] {
         self.figure.facts().1.map(|offset| {
             let (dx, dy) = (0..self.orientation()).fold(offset, |(dx, dy), _| (-dy, dx));
@@ -80,7 +80,7 @@ impl Piece {
         })
     }
 
-    /// The same at the top of a board.
+    /// This piece at the top of a board.
     pub(super) fn spawned(self, columns: usize) -> Self {
         Self { origin: ((columns / 2) as i16, self.figure.facts().2[self.orientation()]), ..self }
     }
@@ -93,7 +93,7 @@ impl Piece {
         Self { orientation: (orientation % self.figure.orientations()) as u8, ..self }
     }
 
-    /// The same after some quarter turns clockwise.
+    /// This piece after some quarter turns clockwise.
     pub(super) fn turned(self, quarters: usize) -> Self {
         self.facing(self.orientation() + quarters)
     }
