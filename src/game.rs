@@ -6,8 +6,7 @@ use std::process::ExitCode;
 use std::str::FromStr;
 use std::time::UNIX_EPOCH;
 
-use runewheel_game::Cartridge;
-use runewheel_game::{Flag, Registry};
+use runewheel_game::{Cartridge, Flag, Registry};
 
 use crate::{Assets, Component, Error, Native, Record, Run, Shape};
 

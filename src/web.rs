@@ -8,8 +8,7 @@ use std::rc::Rc;
 use std::sync::mpsc::channel;
 
 use runewheel_content::{Manifest, Pack, Preferences, TouchLayout};
-use runewheel_game::Registry;
-use runewheel_game::{Cartridge, Save};
+use runewheel_game::{Cartridge, Registry, Save};
 use runewheel_platform::browser::{self, Controls, Storage};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
 use runewheel_session::{
@@ -169,13 +168,7 @@ async fn open_store(manifest: &Manifest, restores: Option<&str>) -> Box<dyn File
 
 impl FileStore for PageStore {
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
-        Ok(self
-            .0
-            .names()
-            .into_iter()
-            .map(|name| (self.0.stamp(&name).into(), name))
-            .map(|(stamp, name)| (name, stamp))
-            .collect())
+        Ok(self.0.names().into_iter().map(|name| (name.clone(), self.0.stamp(&name).into())).collect())
     }
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {

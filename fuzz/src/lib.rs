@@ -3,10 +3,8 @@
 use std::rc::Rc;
 
 use runewheel_content::{Contents, Folder, Pack};
-use runewheel_game::Registry;
-use runewheel_game::{Cartridge, Errors};
+use runewheel_game::{Cartridge, Errors, Registry};
 use runewheel_session::{Session, SessionOptions, Start};
-use runewheel_world::Input;
 
 /// Limits under which no script is slow, so that a run which takes long is the engine's fault.
 const LIMITS: &str = "\n[limits]\nfuel = 2000000\ntick_fuel = 4000000\nallocation = 2000000\ntick_allocation = 4000000
@@ -61,7 +59,7 @@ pub fn play(game: Rc<Cartridge>, start: Start) {
         return;
     };
     while session.position() < if is_replay { 100 } else { 4 } && !session.is_over() {
-        match session.tick(Input::default()) {
+        match session.tick(Vec::new()) {
             Err(_) if is_replay => break,
             played => played.expect("a save misses nothing"),
         }

@@ -2,7 +2,7 @@
 
 mod data;
 mod hooks;
-mod recorder;
+mod replay_file;
 mod watch;
 mod wav;
 
@@ -23,7 +23,7 @@ use runewheel_session::{
 use self::data::DataFolder;
 pub(super) use self::data::data_name;
 use self::hooks::DiskHooks;
-use self::recorder::Recorder;
+use self::replay_file::ReplayFile;
 use self::watch::Watch;
 use self::wav::WavFile;
 use super::GameSource;
@@ -241,7 +241,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         })?;
     let mut interactive = InteractiveSession::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
     interactive.has_tools = has_tools;
-    let hooks = DiskHooks::new(watch, options.record.clone().map(Recorder::new), wav);
+    let hooks = DiskHooks::new(watch, options.record.clone().map(ReplayFile::new), wav);
     let mut app = App::new(interactive, reports, preferences, hooks);
     let signals = Signals::catch();
     let played = options.play(&mut app, mode, &signals);

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use runewheel_content::{Contents, Files, Folder, Manifest, Mod, ModFiles, Pack};
-use runewheel_game::Registry;
-use runewheel_game::{Cartridge, Errors};
+use runewheel_game::{Cartridge, Errors, Registry};
 use runewheel_lang::Diagnostic;
 use runewheel_platform::Message;
 

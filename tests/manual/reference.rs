@@ -9,7 +9,7 @@ Everything that a script can call. `T` and `U` stand for any type. Where a name 
 the arguments is taken. `wait`, `wait_until`, `PI` and `TAU` belong to [the language](spell.md).
 
 The last column says what a native does besides giving its result. `on draw` cannot use those that change something or
-use chance, only `on draw` can use those that draw, and a constant can use neither these nor those that read the game.
+use random numbers, only `on draw` can use those that draw, and a constant can use neither these nor those that read the game.
 
 This page is generated from the table of natives: `UPDATE=1 cargo test --test manual` rewrites it.
 ";
@@ -31,7 +31,7 @@ fn row(native: &Signature) -> String {
         Effect::Reads => "reads the game",
         Effect::ChangesReceiver => "changes it",
         Effect::Changes => "changes the game",
-        Effect::Random => "uses chance",
+        Effect::Random => "uses random numbers",
         Effect::Draws => "draws",
     };
     format!("| `{}` | {} | {effect} |\n", native.to_string().replace('|', "\\|"), native.doc.replace('|', "\\|"))

@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use runewheel::{Component, Context, Data, Vec2};
 use runewheel_content::{Files, Folder};
-use runewheel_game::Registry;
-use runewheel_game::{Cartridge, Report, RunningGame};
+use runewheel_game::{Cartridge, Registry, Report, RunningGame};
 use workloads::Result;
 use workloads::crowd::{Job, Mote};
 

@@ -26,15 +26,33 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
     for (work, ours, peer, theirs, goal) in [
         ("Swarm: 100,000 scripted sprites, the whole frame", "swarm", "LÖVE", time("love-swarm"), 2.0),
         ("March: 10,000 scripts that wait", "march", "LuaJIT", time("luajit"), 1.0),
-        ("The same", "march", "Lua 5.4", time("lua"), 4.0),
+        ("March, beside Lua 5.4", "march", "Lua 5.4", time("lua"), 4.0),
         ("100,000 scripts in a long `wait`", "asleep", "Awake", time("awake"), 20.0),
         ("100,000 Rust components that move", "drift", "hecs", time("hecs"), 0.5),
         ("Submitting 100,000 sprites", "submit", "macroquad", time("macroquad"), 3.0),
         ("Rasterising 10,000 blended 32x32 sprites", "blend", "LÖVE on llvmpipe", time("love-blend"), 10.0),
         ("The broad phase of 20,000 moving colliders, spread out", "spread", "parry", parry("spread"), 1.0),
-        ("The same in clumps of mixed sizes", "clumps", "parry", parry("clumps"), 1.0),
-        ("A game's whole tick with those, spread out", "spread-tick", "parry's broad phase", parry("spread"), 1.0),
-        ("The same in clumps", "clumps-tick", "parry's broad phase", parry("clumps"), 1.0),
+        (
+            "The broad phase of 20,000 moving colliders, in clumps of mixed sizes",
+            "clumps",
+            "parry",
+            parry("clumps"),
+            1.0,
+        ),
+        (
+            "A game's whole tick with 20,000 moving colliders, spread out",
+            "spread-tick",
+            "parry's broad phase",
+            parry("spread"),
+            1.0,
+        ),
+        (
+            "A game's whole tick with 20,000 moving colliders, in clumps",
+            "clumps-tick",
+            "parry's broad phase",
+            parry("clumps"),
+            1.0,
+        ),
     ] {
         let ratio = theirs / time(ours);
         let beside = format!("{peer}, {}", ms(theirs));
@@ -49,8 +67,8 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
     }
     for (work, ours, peer, theirs, goal) in [
         ("Swarm of three breeds, after heavy spawning", "swarm-mixed", "Fresh, of one", "swarm", 1.5),
-        ("March, likewise", "march-mixed", "Fresh, of one", "march", 1.5),
-        ("A frame of a 1,000 by 1,000 map", "map-1000", "50 by 50", "map-50", 1.2),
+        ("March of three breeds, after heavy spawning", "march-mixed", "Fresh, of one", "march", 1.5),
+        ("A frame of a 1,000 by 1,000 tilemap", "map-1000", "50 by 50", "map-50", 1.2),
     ] {
         let ratio = time(ours) / time(theirs);
         let beside = format!("{peer}, {}", ms(time(theirs)));
@@ -75,7 +93,7 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
     );
     for (work, name) in [
         ("An actor with a sprite, a collider and a waiting script", "guards-trimmed"),
-        ("The same, with the freed memory that glibc keeps", "guards"),
+        ("An actor with a sprite, a collider and a waiting script, with the freed memory that glibc keeps", "guards"),
     ] {
         let bytes = (figures[name].memory - figures[&format!("{name}/10")].memory) / 90_000.0;
         row(work, String::new(), String::new(), format!("{bytes:.0} bytes"), "400 or less".into(), bytes <= 400.0);

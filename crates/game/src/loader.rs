@@ -47,7 +47,7 @@ fn interface(registry: &Registry) -> Interface {
     Interface {
         natives: registry.natives.signatures().to_vec(),
         vocabularies: vocabularies.into(),
-        components: registry.host_components.iter().cloned().collect(),
+        components: registry.host_components.clone(),
         events: registry.host_events.clone(),
         noted: NOTED,
         ..Interface::default()

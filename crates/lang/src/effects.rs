@@ -16,7 +16,7 @@ pub(crate) enum Deed {
     Mutates,
     /// Changes a variable or the host.
     Changes,
-    Chance,
+    Random,
     Draws,
 }
 
@@ -28,7 +28,7 @@ impl Deed {
             Self::Waits => "wait",
             Self::Reads => "depend on the game's state",
             Self::Mutates | Self::Changes => "change the game's state",
-            Self::Chance => "use chance",
+            Self::Random => "use chance",
             Self::Draws => "draw",
         }
     }
@@ -39,7 +39,7 @@ impl Deed {
             Self::Reads => "depends on it",
             Self::Mutates => "changes a list, a map or a struct that it did not make",
             Self::Changes => "changes it",
-            Self::Chance => "uses chance",
+            Self::Random => "uses chance",
             Self::Draws => "draws",
         }
     }
@@ -68,8 +68,8 @@ impl Role {
             Self::Function => &[],
             Self::Test | Self::Fiber => &[Deed::Draws],
             Self::Immediate | Self::Variable | Self::Migration => &[Deed::Waits, Deed::Draws],
-            Self::Draw => &[Deed::Waits, Deed::Changes, Deed::Mutates, Deed::Chance],
-            Self::Constant => &[Deed::Waits, Deed::Chance, Deed::Changes, Deed::Reads, Deed::Draws],
+            Self::Draw => &[Deed::Waits, Deed::Changes, Deed::Mutates, Deed::Random],
+            Self::Constant => &[Deed::Waits, Deed::Random, Deed::Changes, Deed::Reads, Deed::Draws],
         }
     }
 

@@ -2,8 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::BYTES_PER_FUEL;
-use crate::{Fault, Fuel, Heap, MAX_VALUE_DEPTH, Type, TypeId, Types};
+use crate::{BYTES_PER_FUEL, Fault, Fuel, Heap, MAX_VALUE_DEPTH, Type, TypeId, Types};
 
 /// The fuel that comparing one number, or stepping into one container, costs.
 const FUEL_PER_PART: usize = 2;

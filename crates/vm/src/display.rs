@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
-use crate::BYTES_PER_FUEL;
-use crate::{Color, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, VmContext, plain_name};
+use crate::{
+    BYTES_PER_FUEL, Color, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, VmContext,
+    plain_name,
+};
 
 /// The fuel that writing a number or a bracket costs.
 const FUEL_PER_PART: usize = 8;

@@ -12,7 +12,6 @@ mod code;
 mod color;
 mod compare;
 mod convert;
-mod digest;
 mod disassemble;
 mod display;
 mod fault;
@@ -30,6 +29,7 @@ mod program;
 mod saved_heap;
 mod signature;
 mod span;
+mod state_hasher;
 mod type_table;
 mod types;
 mod validate;
@@ -41,7 +41,6 @@ pub use convert::{
     Arguments, Data, Definition, FieldOffset, FromSlots, InPlace, IntoSlots, Member, NativeFn, Record, RustType,
     Scalar, Schema, Sink, Source, Typed, Variant, WriteDefault, default_slots, inner,
 };
-pub use digest::StateHasher;
 pub use fault::{Fault, Severity};
 pub use fiber::{Fiber, WaitSite, WaitingCall};
 pub use format::{Format, Sections};
@@ -60,6 +59,7 @@ pub use signature::{
     Vocabulary, plain_name,
 };
 pub use span::Span;
+pub use state_hasher::StateHasher;
 pub use types::{Enum, Field, RecordType, Type, Types};
 pub use validate::{MAX_FIELDS, MAX_VARIANTS};
 pub use value::Value;

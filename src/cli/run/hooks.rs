@@ -5,32 +5,32 @@ use std::time::Instant;
 use runewheel_platform::Message;
 use runewheel_session::{InteractiveSession, Session};
 
-use super::{Recorder, Watch, WavFile};
+use super::{ReplayFile, Watch, WavFile};
 use crate::app::AppHooks;
 use crate::cli::output::CliResult;
 
 pub(super) struct DiskHooks {
     watch: Option<Watch>,
-    recorder: Option<Recorder>,
+    replay_file: Option<ReplayFile>,
     wav: Option<WavFile>,
     /// Whether the user has been warned that edits are not noticed.
     has_warned: bool,
 }
 
 impl DiskHooks {
-    pub(super) fn new(watch: Option<Watch>, recorder: Option<Recorder>, wav: Option<WavFile>) -> Self {
-        Self { watch, recorder, wav, has_warned: false }
+    pub(super) fn new(watch: Option<Watch>, replay_file: Option<ReplayFile>, wav: Option<WavFile>) -> Self {
+        Self { watch, replay_file, wav, has_warned: false }
     }
 
     pub(super) fn record(&mut self, session: &mut Session) {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.keep_up(session, Instant::now());
+        if let Some(replay_file) = &mut self.replay_file {
+            replay_file.keep_up(session, Instant::now());
         }
     }
 
     /// Completes the replay file and the WAV file.
     pub(super) fn finish(&mut self, session: &mut Session) -> [CliResult; 2] {
-        let recorded = self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(session));
+        let recorded = self.replay_file.take().map_or(Ok(()), |replay_file| replay_file.finish(session));
         [recorded, self.wav.take().map_or(Ok(()), WavFile::finish)]
     }
 }

@@ -28,7 +28,7 @@ fn blend(job: &Job, crowd: &mut Crowd) -> (Duration, Pixmap) {
     let mut picture = Pixmap::filled([1, 1], [0; 4]);
     let time = job.time(|| {
         crowd.step();
-        let frame = crowd.game.draw(1.0);
+        let frame = crowd.game.draw(1.0).frame;
         timed(|| picture = rasterize(frame, cartridge.atlas())).1
     });
     (time, picture)
@@ -44,11 +44,11 @@ fn submit(job: &Job, crowd: &mut Crowd, with_ticks: bool) -> Result<(Duration, P
         let start = ThreadTime::now();
         crowd.step();
         let start = if with_ticks { start } else { ThreadTime::now() };
-        gpu.submit(crowd.game.draw(if with_ticks { 0.5 } else { 1.0 }), cartridge.atlas());
+        gpu.submit(crowd.game.draw(if with_ticks { 0.5 } else { 1.0 }).frame, cartridge.atlas());
         let time = start.elapsed();
         drawn = gpu.wait();
         time
     });
     drawn?;
-    Ok((time, gpu.render(crowd.game.draw(1.0), cartridge.atlas())?))
+    Ok((time, gpu.render(crowd.game.draw(1.0).frame, cartridge.atlas())?))
 }

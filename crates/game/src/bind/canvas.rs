@@ -20,7 +20,7 @@ impl<'a> Deref for Canvas<'a> {
 
 impl Canvas<'_> {
     pub(crate) fn draw_context(&mut self) -> &mut DrawContext {
-        self.0.cx.host.draw_context.as_mut().expect("one is only made while there is a picture")
+        self.0.cx.host.draw_context.as_mut().expect("a canvas is only made while a frame is being drawn")
     }
 
     pub(crate) fn draw_state(&mut self) -> &mut DrawState {

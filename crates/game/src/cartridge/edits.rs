@@ -95,6 +95,11 @@ impl<'a> Changes<'a> {
         saved == written || present(saved).is_some_and(|path| Some(path) == present(written))
     }
 
+    /// Whether a mod that a save names is the one that has this name now.
+    pub(crate) fn is_mod(&self, saved: &str, name: &str) -> bool {
+        self.find(&Topic::Mods.kind().named(saved), &|it| it == name).is_ok()
+    }
+
     fn name_of(&self, function: FunctionId) -> &str {
         &self.cartridge.program.module().functions[function.index()].name
     }

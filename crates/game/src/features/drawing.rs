@@ -11,7 +11,7 @@ use crate::bind::{AsName, Canvas, Font, Id, Image, Registry, View};
 use crate::features::sprite::Sprite;
 use crate::sim::{Cx, DrawContext, DrawState, GameHost, ViewTransform, single};
 
-const FUEL_PER_SHAPE: f64 = 64.0;
+const FUEL_PER_PRIMITIVE: f64 = 64.0;
 const PIXELS_PER_FUEL: f64 = 2.0;
 const MOST_CORNERS: usize = 4096;
 /// The most bytes of one text that are drawn.
@@ -29,7 +29,7 @@ impl Canvas<'_> {
         let pixels =
             pixels.abs() * self.draw_state().transform.zoom.factor() * self.draw_state().transform.zoom.factor();
         self.charge_fuel(
-            (pieces * FUEL_PER_SHAPE + pixels.min(self.screen_size().element_product()) / PIXELS_PER_FUEL) as usize,
+            (pieces * FUEL_PER_PRIMITIVE + pixels.min(self.screen_size().element_product()) / PIXELS_PER_FUEL) as usize,
         );
     }
 

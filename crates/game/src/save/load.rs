@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use indexmap::IndexSet;
 use runewheel_content::{Manifest, Topic};
 use runewheel_vm::{
-    Cause, Change, Edits, Fault, FunctionId, Harm, HeapReader, HeapWriter, Kind, Loss, Possible, Scalar,
+    Cause, Change, Edits, Fault, FunctionId, Harm, HeapReader, HeapWriter, Kind, Loss, Possible, Scalar, TypeId,
 };
 use runewheel_world::{ActorId, BreedId, ComponentStatus, FiberOwner, PlayerData};
 
@@ -163,7 +163,7 @@ impl RunningGame {
                 .map_err(|it| ("a new variable cannot be initialised", it))?;
         }
         let changes = Changes::new(&cartridge);
-        let was_there = |owner: &str| save.core.mods.iter().any(|(name, _)| is_mod(&changes, name, owner));
+        let was_there = |owner: &str| save.core.mods.iter().any(|(name, _)| changes.is_mod(name, owner));
         self.spawn_start(|owner| owner.is_some_and(|it| !was_there(it)))
             .map_err(|it| ("a new mod cannot start", it))?;
 
@@ -206,10 +206,6 @@ impl RunningGame {
 /// The harms that any save like this one would come to, whatever values it held.
 pub(crate) fn audit(cartridge: &Rc<Cartridge>, save: &Save, possible: &Possible) -> Result<Vec<Harm>, Refusal> {
     Ok(rebuild(cartridge, save, Arrival::Stored, Some(possible))?.harms)
-}
-
-fn is_mod(changes: &Changes<'_>, saved: &str, name: &str) -> bool {
-    changes.find(&Topic::Mods.kind().named(saved), &|it| it == name).is_ok()
 }
 
 /// Refuses a save of another game, and one that needs a mod which is neither there nor declared to be gone.
@@ -305,8 +301,11 @@ fn rebuild(
 struct Variables<'a> {
     values: Vec<Option<Vec<u64>>>,
     /// The variables that a migration reads, only kept if they fit: each one's position, type and saved value.
-    deferred: Vec<(usize, runewheel_vm::TypeId, (runewheel_vm::TypeId, &'a [u64]))>,
+    deferred: Vec<(usize, TypeId, SavedSlots<'a>)>,
 }
+
+/// A value as a save has it: its type there, and its slots.
+type SavedSlots<'a> = (TypeId, &'a [u64]);
 
 impl<'a> Variables<'a> {
     fn read(save: &'a Save, changes: &Changes<'_>, due: &Due, reader: &mut HeapReader<'_>) -> Result<Self, Loss> {

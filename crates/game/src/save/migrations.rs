@@ -132,8 +132,7 @@ impl Due {
 impl Migration {
     fn is_due(&self, save: &Save, changes: &Changes<'_>) -> bool {
         let version = self.owner.as_ref().map_or(Some(&save.summary.info.version), |owner| {
-            let is_it = |name: &String| changes.find(&Topic::Mods.kind().named(name), &|it| it == owner).is_ok();
-            save.core.mods.iter().find(|(name, _)| is_it(name)).map(|(_, version)| version)
+            save.core.mods.iter().find(|(name, _)| changes.is_mod(name, owner)).map(|(_, version)| version)
         });
         version.is_some_and(|version| version_order(version) < self.order)
     }

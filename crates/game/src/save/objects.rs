@@ -23,6 +23,9 @@ use crate::{Cartridge, RunningGame};
 /// How far an actor may be from where it was placed, and count as unmoved. Following a level leaves a little rounding.
 const TOLERANCE: f64 = 1e-6;
 
+/// For each actor, the fields that still have its map's value, each by its component and its first slot.
+pub(super) type GivenFields = HashMap<Row, Vec<(ComponentId, u32)>>;
+
 /// A saved actor whose object is still in its map.
 pub(super) struct Placed<'a> {
     then: &'a SavedPlacement,
@@ -81,10 +84,7 @@ fn is_untouched(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, s
 
 impl RunningGame {
     /// The game's levels as they are saved, and the fields of each actor that still have a map's value.
-    pub(super) fn save_levels(
-        &self,
-        levels: &BTreeMap<ActorId, Rc<Level>>,
-    ) -> (Vec<SavedLevel>, HashMap<Row, Vec<(ComponentId, u32)>>) {
+    pub(super) fn save_levels(&self, levels: &BTreeMap<ActorId, Rc<Level>>) -> (Vec<SavedLevel>, GivenFields) {
         let (world, program) = (&self.host.world, &self.cartridge.program);
         let (types, mut all_given, mut saved) = (program.types(), HashMap::new(), Vec::new());
         for (actor, level) in levels {

@@ -66,7 +66,7 @@ impl<'a> TileFinder<'a> {
         let renamed = |found: &Result<Successor, _>, name: &String| found.as_ref().map_or(name, |it| &it.path).clone();
         let wanted =
             TileIdentity { tileset: renamed(&tileset, &saved.tileset), class: renamed(&class, &saved.class), ..*saved };
-        let likeness = |tile: &&TileIdentity| wanted.content_hash(tile);
+        let likeness = |tile: &&TileIdentity| wanted.likeness(tile);
         let all = self.all.get_or_init(|| self.map.identities(atlas));
         match (all.iter().rev().max_by_key(likeness).filter(|it| likeness(it) > 0), tileset, class) {
             (Some(tile), ..) => Ok(tile.to_saved()),

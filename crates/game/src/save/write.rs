@@ -1,6 +1,5 @@
 //! Taking a game down as a [`Save`]. Each type of the state is taken apart with no `..`, so that none of it is missed.
 
-use hashbrown::HashMap;
 use indexmap::IndexSet;
 use runewheel_vm::{ComponentId, FunctionId, HeapWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
@@ -9,6 +8,7 @@ use runewheel_world::{
     Cosmetics, FiberOwner, GroupId, InstanceState, Life, Music, PlayerData, Rest, Row, Scope, Shake, WorldHeader,
 };
 
+use super::objects::GivenFields;
 use super::{Save, tiles};
 use crate::RunningGame;
 use crate::wire::{
@@ -132,7 +132,7 @@ impl RunningGame {
     fn save_actor(
         &self,
         row: Row,
-        given: &HashMap<Row, Vec<(ComponentId, u32)>>,
+        given: &GivenFields,
         breeds: &mut IndexSet<u32>,
         writer: &mut HeapWriter<'_>,
     ) -> Option<SavedActor> {

@@ -1,8 +1,7 @@
 //! Arena as a whole. Its rules have tests of their own, in Spell.
 
 use runewheel_session::{Recording, SessionOptions, Start};
-use runewheel_world::Input;
-use runewheel_world::Rng;
+use runewheel_world::{Input, Rng};
 
 use crate::{random_input, shipped, texts};
 

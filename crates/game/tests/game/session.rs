@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use runewheel_game::Save;
 use runewheel_session::{FileStore, Recording, Session, SessionOptions, Start};
-use runewheel_world::Input;
-use runewheel_world::Rng;
+use runewheel_world::{Input, Rng};
 
 use crate::{Files, Reports, menagerie, random_input, shipped, with_main};
 

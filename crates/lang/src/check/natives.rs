@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
             Effect::Reads => self.scope.does(Deed::Reads, span),
             Effect::ChangesReceiver => self.scope.mutates(holder, span),
             Effect::Changes => self.scope.does(Deed::Changes, span),
-            Effect::Random => self.scope.does(Deed::Chance, span),
+            Effect::Random => self.scope.does(Deed::Random, span),
             Effect::Draws => self.scope.does(Deed::Draws, span),
             Effect::Fails => return Ok(Expr::op(Op::Trap, [call], TypeId::UNIT, span)),
         }

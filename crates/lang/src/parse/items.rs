@@ -242,7 +242,7 @@ impl Parser<'_> {
             self.expect("]").map(|()| TypeKind::List(Box::new(element)))
         } else if self.eat("{") {
             let key = self.ty()?;
-            let () = self.expect(":")?;
+            self.expect(":")?;
             let value = self.ty()?;
             self.expect("}").map(|()| TypeKind::Map(Box::new(key), Box::new(value)))
         } else if self.eat("(") {

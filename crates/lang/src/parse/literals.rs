@@ -1,8 +1,6 @@
 //! Numbers and strings.
 
-use runewheel_vm::WIDEST_FORMAT;
-
-use runewheel_vm::Span;
+use runewheel_vm::{Span, WIDEST_FORMAT};
 
 use super::{Parsed, Parser, Place};
 use crate::Diagnostic;

@@ -7,9 +7,8 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::{Access, HEADER, Heap, SLOT};
-use crate::BYTES_PER_FUEL;
 use crate::arithmetic::canonical_bits;
-use crate::{Fault, Type, TypeId, Types};
+use crate::{BYTES_PER_FUEL, Fault, Type, TypeId, Types};
 
 const MAP_HEADER: usize = 4 * HEADER;
 /// The fuel that looking for a key costs, besides reading its text.

@@ -8,8 +8,8 @@ use crate::machine::write_optional;
 use crate::signature::Inline;
 use crate::{
     Bound, Call, Effect, Fault, Fuel, Heap, Host, Natives, Scalar, TypeId, TypePattern, Types, Variable, VmContext,
+    copy_slots, inner,
 };
-use crate::{copy_slots, inner};
 
 /// A call whose first argument is a list.
 struct List<'a> {

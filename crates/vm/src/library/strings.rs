@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::{INT, STRING};
-use crate::BYTES_PER_FUEL;
-use crate::{Call, Fault, Host, Natives, Scalar, VmContext, WIDEST_FORMAT};
+use crate::{BYTES_PER_FUEL, Call, Fault, Host, Natives, Scalar, VmContext, WIDEST_FORMAT};
 
 fn slice(text: &str, range: Range<i64>) -> Result<String, String> {
     let mut boundaries = text.char_indices().map(|(at, _)| at).chain([text.len()]);

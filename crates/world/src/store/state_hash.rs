@@ -85,7 +85,7 @@ impl World {
         };
         let Camera { position, zoom, target, bounds } = camera;
         numbers(digest, "the tick", &[tick]);
-        numbers(digest, "the generator of chance", &[rng]);
+        numbers(digest, "the random number generator", &[rng]);
         numbers(digest, "the camera", &position.to_array().map(canonical_bits));
         if (Camera { position: DVec2::ZERO, ..camera }) != Camera::default() {
             let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);

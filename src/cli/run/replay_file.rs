@@ -14,7 +14,7 @@ use crate::cli::output::CliResult;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-pub(super) struct Recorder {
+pub(super) struct ReplayFile {
     path: PathBuf,
     due: Instant,
     /// The file's head and the length of its body, unless it has to be written whole.
@@ -23,7 +23,7 @@ pub(super) struct Recorder {
     writing: Option<JoinHandle<io::Result<()>>>,
 }
 
-impl Recorder {
+impl ReplayFile {
     pub(super) fn new(path: PathBuf) -> Self {
         Self { path, due: Instant::now(), written: None, writing: None }
     }
