@@ -3,7 +3,7 @@
 //! A migration answers for what it reads and what it restarts, so no harm to those is counted.
 
 use hashbrown::{HashMap, HashSet};
-use runewheel_content::{Topic, version_order};
+use runewheel_content::version_order;
 use runewheel_lang::NotedCall;
 use runewheel_vm::{Edits, FunctionId, Harm, HeapReader, Kind, Loss, Scalar, Span, Subject, TypeId};
 use runewheel_world::ActorId;
