@@ -45,11 +45,7 @@ pub use runewheel_derive::Data;
 /// A debug build reads the folder instead for as long as that is there, so that edits show while the game is played.
 pub use runewheel_derive::embed;
 pub use runewheel_draw::Align;
-pub use runewheel_game::api::{
-    Action, Actor, Animation, AnimationEnd, AsName, Breed, Canvas, Chosen, Collider, Component, Context, Declaration,
-    Dialogue, Font, Group, Hit, Image, Lasts, Loaded, Map, Menu, Mover, Native, Particles, Playback, Random, Saved,
-    Serde, Solid, Sound, Sprite, View,
-};
+pub use runewheel_game::api::*;
 pub use runewheel_vm::{Color, Data, Record};
 pub use runewheel_world::{Body, Bounds, Circle, Polygon, Rectangle, Shape};
 

@@ -25,6 +25,24 @@ pub(crate) mod widgets;
 
 use crate::bind::Registry;
 
+/// What games in Rust are written against. The root package exports it.
+pub mod api {
+    pub use super::animation::{Animation, AnimationEnd};
+    pub use super::collision::Collider;
+    pub use super::mover::Mover;
+    pub use super::particles::Particles;
+    pub use super::player_data::{Lasts, Loaded, Saved};
+    pub use super::random::Random;
+    pub use super::solids::{Hit, Solid};
+    pub use super::sound::Playback;
+    pub use super::sprite::Sprite;
+    pub use super::widgets::{Chosen, Dialogue, Menu};
+    pub use crate::bind::{
+        Action, Actor, AsName, Breed, Canvas, Component, Context, Declaration, Font, Group, Image, Map, Native, Serde,
+        Sound, View,
+    };
+}
+
 impl Default for Registry {
     /// All of the engine's features, and nothing of a game's own.
     ///

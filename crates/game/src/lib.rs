@@ -25,26 +25,9 @@ pub mod wire;
 
 pub use bind::{Flag, Registry};
 pub use cartridge::{Cartridge, Errors};
+pub use features::api;
 pub use features::tilemap::MapRenderer;
 pub use game::{Drawn, RunningGame, Snapshot};
 pub use lock::Lock;
 pub use save::{Arrival, Save};
 pub use sim::{Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, SoundCue, ViewTransform, single};
-
-/// What games in Rust are written against. The root package exports it.
-pub mod api {
-    pub use crate::bind::{
-        Action, Actor, AsName, Breed, Canvas, Component, Context, Declaration, Font, Group, Image, Map, Native, Serde,
-        Sound, View,
-    };
-    pub use crate::features::animation::{Animation, AnimationEnd};
-    pub use crate::features::collision::Collider;
-    pub use crate::features::mover::Mover;
-    pub use crate::features::particles::Particles;
-    pub use crate::features::player_data::{Lasts, Loaded, Saved};
-    pub use crate::features::random::Random;
-    pub use crate::features::solids::{Hit, Solid};
-    pub use crate::features::sound::Playback;
-    pub use crate::features::sprite::Sprite;
-    pub use crate::features::widgets::{Chosen, Dialogue, Menu};
-}
