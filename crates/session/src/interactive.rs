@@ -105,6 +105,10 @@ impl InteractiveSession {
 
     /// Takes in an event from a keyboard, a mouse or a gamepad. The tools keep their own keys from the game.
     pub fn input(&mut self, event: InputEvent<Key>) {
+        // An event that is about no key needs no bindings.
+        if let Some(event) = event.clone().map(|_| None) {
+            return self.controls.input(event);
+        }
         let mut tools = bindings(&self.keys).into_iter().filter(|_| self.has_tools);
         if let Some((tool, key, _)) = tools.find(|&(_, key, _)| event == InputEvent::Press(key)) {
             self.held = Some((key, tool, 0));

@@ -1,5 +1,6 @@
 //! What a game's maker or its player is told. Each fault is told once, however many ticks and actors it happens in.
 
+use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use hashbrown::HashSet;
@@ -18,16 +19,23 @@ pub enum LogEntry {
     Warning(String),
 }
 
-/// Puts a game's reports into words for a listener.
+/// Puts a game's reports into words for a listener. A clone adds to the same log.
+#[derive(Clone)]
 pub struct Log {
     listener: Rc<dyn Fn(LogEntry)>,
     /// Whether the game's maker is listening, and is to be told how to mend things.
     gives_advice: bool,
-    /// The sites of the faults that have been told.
-    told: HashSet<FaultSite>,
-    /// The version of the game that the sites in `told` belong to.
+    pub(crate) faults: Rc<RefCell<Faults>>,
+}
+
+/// What a log remembers of the faults so far.
+#[derive(Default)]
+pub(crate) struct Faults {
+    /// The sites of the faults that have been told. One that is taken out is told once more.
+    pub(crate) told: HashSet<FaultSite>,
+    /// The version of the game that the sites are in.
     cartridge: Weak<Cartridge>,
-    has_faulted: bool,
+    has_any: bool,
     /// Whether there has been a fault since the state was begun or loaded, so that a save of it may be a bad one.
     pub(crate) is_suspect: bool,
 }
@@ -35,19 +43,11 @@ pub struct Log {
 impl Log {
     /// An empty log. Without `gives_advice`, it is worded for players.
     pub fn new(gives_advice: bool, listener: impl Fn(LogEntry) + 'static) -> Self {
-        let listener = Rc::new(listener);
-        Self {
-            listener,
-            gives_advice,
-            told: HashSet::new(),
-            cartridge: Weak::new(),
-            has_faulted: false,
-            is_suspect: false,
-        }
+        Self { listener: Rc::new(listener), gives_advice, faults: Rc::default() }
     }
 
     /// Passes a game's reports on to the listener.
-    pub fn add(&mut self, reports: Vec<Report>) {
+    pub fn add(&self, reports: impl IntoIterator<Item = Report>) {
         for report in reports {
             match report {
                 Report::Print(line) => (self.listener)(LogEntry::Print(line)),
@@ -58,22 +58,22 @@ impl Log {
         }
     }
 
-    fn add_fault(&mut self, fault: &FaultReport) {
-        let is_caught = fault.site.is_caught;
-        self.has_faulted |= !is_caught;
-        self.is_suspect |= !is_caught && !fault.is_in_draw;
-        if self.cartridge.as_ptr() != Rc::as_ptr(&fault.cartridge) {
-            self.cartridge = Rc::downgrade(&fault.cartridge);
-            self.told.clear();
+    fn add_fault(&self, fault: &FaultReport) {
+        let (mut faults, is_caught) = (self.faults.borrow_mut(), fault.site.is_caught);
+        faults.has_any |= !is_caught;
+        faults.is_suspect |= !is_caught && !fault.is_in_draw;
+        if faults.cartridge.as_ptr() != Rc::as_ptr(&fault.cartridge) {
+            faults.cartridge = Rc::downgrade(&fault.cartridge);
+            faults.told.clear();
         }
-        if self.told.insert(fault.site.clone()) {
+        if faults.told.insert(fault.site.clone()) {
             (self.listener)(if is_caught { LogEntry::Caught(fault.render()) } else { LogEntry::Fault(fault.render()) });
         }
     }
 
     /// Tells of a failure of the run that is no script's fault.
-    pub(crate) fn fail(&mut self, report: String) {
-        self.has_faulted = true;
+    pub(crate) fn fail(&self, report: String) {
+        self.faults.borrow_mut().has_any = true;
         (self.listener)(LogEntry::Fault(report));
     }
 
@@ -81,10 +81,10 @@ impl Log {
         (self.listener)(LogEntry::Warning(warning));
     }
 
-    /// A callback that logs a printed line, for a game to call in the middle of a tick.
-    pub(crate) fn printer(&self) -> Box<dyn FnMut(String)> {
-        let listener = Rc::clone(&self.listener);
-        Box::new(move |line| listener(LogEntry::Print(line)))
+    /// A way for a game to add to the log in the middle of a tick.
+    pub(crate) fn stream(&self) -> Box<dyn FnMut(Report)> {
+        let log = self.clone();
+        Box::new(move |report| log.add([report]))
     }
 
     /// The wording of an explanation that suits the listener: the game's maker or a player.
@@ -92,13 +92,8 @@ impl Log {
         if self.gives_advice { explanation.for_maker } else { explanation.for_players }
     }
 
-    /// Lets each fault be told once more, as when the game has been rewound and goes another way.
-    pub(crate) fn forget_faults(&mut self) {
-        self.told.clear();
-    }
-
     /// Whether there has been a fault that nothing caught.
     pub fn has_faulted(&self) -> bool {
-        self.has_faulted
+        self.faults.borrow().has_any
     }
 }

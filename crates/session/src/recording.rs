@@ -88,7 +88,7 @@ impl Recording {
     }
 
     /// Brings a blank game to where the recording starts.
-    pub(crate) fn begin(&self, game: &mut RunningGame, log: &mut Log) -> Result<(), String> {
+    pub(crate) fn begin(&self, game: &mut RunningGame, log: &Log) -> Result<(), String> {
         let start = Save::from_bytes(&self.start)?;
         game.load(&start).map_err(|cause| log.words(cause))?;
         log.add(game.take_output().reports);
@@ -98,7 +98,7 @@ impl Recording {
         } else if !start.is_of(game.cartridge()) {
             log.warn("the game has been edited since this was recorded".into());
         }
-        self.arrive(0, game, false).map(drop)
+        self.arrive(0, game, false, log).map(drop)
     }
 
     fn events_at(&self, position: u64) -> impl Iterator<Item = &SavedEvent> {
@@ -121,7 +121,13 @@ impl Recording {
     }
 
     /// Checks a game that has just reached a position, and loads what was loaded there. Tells whether anything was.
-    pub(crate) fn arrive(&self, position: u64, game: &mut RunningGame, has_quit: bool) -> Result<bool, String> {
+    pub(crate) fn arrive(
+        &self,
+        position: u64,
+        game: &mut RunningGame,
+        has_quit: bool,
+        log: &Log,
+    ) -> Result<bool, String> {
         let check = |game: &RunningGame, hash: u64| match game.hash() {
             found if found == hash => Ok(()),
             found => Err(self.diverges(game, &format!("the state is {found:016x}, and {hash:016x} was recorded"))),
@@ -135,7 +141,7 @@ impl Recording {
             };
             match event {
                 Some(SavedEvent::Hash(hash)) => check(game, *hash)?,
-                Some(SavedEvent::Load(bytes)) => has_loaded = Self::load(bytes, game).map(|()| true)?,
+                Some(SavedEvent::Load(bytes)) => has_loaded = Self::load(bytes, game, log).map(|()| true)?,
                 Some(SavedEvent::LoadedData(change)) => game.apply_data(&SavedChange::clone(change).into()),
                 _ => return Err(REPLAY.invalid("its events do not add up")),
             }
@@ -148,10 +154,10 @@ impl Recording {
         Ok(has_loaded)
     }
 
-    fn load(bytes: &[u8], game: &mut RunningGame) -> Result<(), String> {
+    fn load(bytes: &[u8], game: &mut RunningGame, log: &Log) -> Result<(), String> {
         let data = (SAVE.claimed_version(bytes) != Some(1)).then(|| game.world().data.clone());
         let loaded = Save::from_bytes(bytes).and_then(|save| {
-            game.load_into(game.cartridge().clone(), &save, data.as_ref(), Arrival::Stored).map_err(|it| it.for_maker)
+            game.load_into(game.cartridge().clone(), &save, data.as_ref(), Arrival::Stored).map_err(|it| log.words(it))
         });
         loaded.map_err(|cause| format!("the replay's save at tick {} is refused: {cause}", game.tick()))
     }

@@ -105,7 +105,7 @@ impl Session {
         let has_store = store.is_some();
         let mut profile =
             Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
-        let (mut game, mut log) = (RunningGame::blank(Rc::clone(&cartridge)), Log::new(!options.is_packed, listener));
+        let (mut game, log) = (RunningGame::blank(Rc::clone(&cartridge)), Log::new(!options.is_packed, listener));
         let mut replay = None;
         let started = match start {
             Start::Seed(seed) => {
@@ -116,9 +116,7 @@ impl Session {
                     game.load_into(Rc::clone(&cartridge), &save, has_store.then_some(&profile.data), Arrival::Stored);
                 loaded.map_err(|cause| NotStarted::Refused(log.words(cause)))
             }
-            Start::Replay(recording) => {
-                replay.insert(recording).begin(&mut game, &mut log).map_err(NotStarted::Refused)
-            }
+            Start::Replay(recording) => replay.insert(recording).begin(&mut game, &log).map_err(NotStarted::Refused),
         };
         let mut output = game.take_output();
         log.add(std::mem::take(&mut output.reports));
@@ -208,7 +206,7 @@ impl Session {
             return Ok(());
         };
         let before = self.game.world().data.clone();
-        let arrived = replay.arrive(self.position, &mut self.game, has_quit);
+        let arrived = replay.arrive(self.position, &mut self.game, has_quit, &self.log);
         self.absorb_load(arrived == Ok(true));
         if arrived? {
             self.note_load(&before);
@@ -223,7 +221,9 @@ impl Session {
         self.log.add(reports);
         sounds.retain(|sound| !self.sounds.contains(sound));
         self.sounds.extend(sounds);
-        self.note_values(changed_values, has_misread_value.get());
+        if !self.is_replay() {
+            self.note_values(changed_values, has_misread_value.get());
+        }
         self.quit_at = self.quit_at.or(has_quit.then_some(self.position));
         self.test_input.extend(test_input);
         save_requests
@@ -232,7 +232,7 @@ impl Session {
     /// Acts on what a load has put out, and tells whether that lost anything. A state that `is_replaced` starts afresh.
     fn absorb_load(&mut self, is_replaced: bool) -> bool {
         if is_replaced {
-            (self.quit_at, self.log.is_suspect) = (None, false);
+            (self.quit_at, self.log.faults.borrow_mut().is_suspect) = (None, false);
             self.sounds.clear();
         }
         let output = self.game.take_output();
@@ -265,15 +265,19 @@ impl Session {
 
     /// Goes on from a save, with its own copy of the player's data. It is an error if that loses anything.
     pub(crate) fn load_whole(&mut self, save: &Save) -> Result<(), String> {
-        let loaded = self.game.load(save);
-        let mut output = self.game.take_output();
-        let losses = output.reports.extract_if(.., |report| matches!(report, Report::Loss(_)));
-        let lines = Vec::from_iter(
-            losses.filter_map(|it| if let Report::Loss(loss) = it { Some(loss.for_maker) } else { None }),
-        );
-        self.absorb(output);
-        loaded.map_err(|cause| cause.for_maker)?;
+        self.game.load(save).map_err(|cause| cause.for_maker)?;
         self.profile.data = self.game.world().data.clone();
+        let (mut output, mut lines) = (self.game.take_output(), Vec::new());
+        for report in std::mem::take(&mut output.reports) {
+            match report {
+                Report::Loss(loss) => lines.push(loss.for_maker),
+                // A test's save is meant to be from another version.
+                Report::Warning(_) => {}
+                report => output.reports.push(report),
+            }
+        }
+        let requests = self.absorb(output);
+        self.apply_save_requests(requests);
         if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
     }
 
@@ -333,6 +337,9 @@ impl Session {
             self.position = position;
             self.jumps += 1;
             self.profile.has_changed = true;
+            // The way back may lead to before a load that left a fault behind.
+            let has_faulted = self.log.has_faulted();
+            self.log.faults.borrow_mut().is_suspect |= has_faulted;
         }
     }
 
@@ -346,7 +353,7 @@ impl Session {
                 recorder.truncate(self.position);
             }
             self.quit_at.take_if(|position| *position > self.position);
-            self.log.forget_faults();
+            self.log.faults.borrow_mut().told.clear();
         }
         if !Rc::ptr_eq(self.game.cartridge(), &self.cartridge)
             && let Err(cause) = self.reload(Rc::clone(&self.cartridge))

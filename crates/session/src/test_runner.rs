@@ -25,7 +25,7 @@ impl Session {
             );
             return Ok(());
         };
-        self.game.launch_main(main, self.log.printer());
+        self.game.launch_main(main, self.log.stream());
         self.act();
         while self.is_driven() && !self.has_quit() {
             if self.game.pay_for_a_tick() {
@@ -47,7 +47,7 @@ impl Session {
                 return Ok(());
             }
         }
-        self.game.launch_test(body);
+        self.game.launch_test(body, self.log.stream());
         self.act();
         while self.is_driven() {
             if self.has_quit() {

@@ -215,6 +215,7 @@ fn tick_run<T: Component>(
     }
     let fiber_owner = context.cx.host.fiber_owner;
     let result = context.finish(result).map_err(|it| if record.hosted { it.without_caller() } else { it });
+    drop(context);
     close(&mut cx, fiber_owner, id, grant, result);
     at
 }

@@ -43,7 +43,7 @@ impl<'a> Context<'a> {
 
     /// Delivers what has been sent, unless there was a fault in the handler or in what came after it.
     #[inline(always)]
-    pub(crate) fn finish(mut self, after: Result<(), Fault>) -> Result<(), Fault> {
+    pub(crate) fn finish(&mut self, after: Result<(), Fault>) -> Result<(), Fault> {
         self.view.take_fault().and(after)?;
         if self.outbox.is_empty() { Ok(()) } else { self.post() }
     }
@@ -54,8 +54,9 @@ impl<'a> Context<'a> {
         !self.outbox.is_empty() | self.view.has_fault()
     }
 
-    fn post(self) -> Result<(), Fault> {
-        let Self { view: View { mut cx, .. }, outbox } = self;
+    #[inline(never)]
+    fn post(&mut self) -> Result<(), Fault> {
+        let (cx, outbox) = (&mut self.view.cx, std::mem::take(&mut self.outbox));
         if cx.host.nesting >= MAX_NESTING {
             return Err(Fault::too_deep());
         }
@@ -65,9 +66,8 @@ impl<'a> Context<'a> {
         let mut late = Vec::from_iter(receivers.filter(|&row| !cx.host.world[row].is_alive()));
         late.sort_unstable();
         let is_reached = |host: &GameHost, row: Row| host.world[row].is_alive() || late.binary_search(&row).is_ok();
-        let delivered = outbox
-            .into_iter()
-            .try_for_each(|it| deliver(&mut cx, it.rows.into_iter(), is_reached, it.event, it.append));
+        let delivered =
+            outbox.into_iter().try_for_each(|it| deliver(cx, it.rows.into_iter(), is_reached, it.event, it.append));
         cx.host.nesting -= 1;
         delivered
     }

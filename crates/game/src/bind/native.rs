@@ -28,35 +28,49 @@ pub struct Invocation<'a, 'b> {
 }
 
 impl Invocation<'_, '_> {
-    /// Runs a native's body on a view, and then delivers what it has sent and charges the fuel that it owes.
     #[inline(always)]
-    fn with_view<R>(
-        &mut self,
-        body: impl for<'v> FnOnce(View<'v>) -> Result<(Context<'v>, R), Fault>,
-        error_of: impl FnOnce(&R) -> Option<Fault>,
-    ) -> Result<R, Fault> {
+    fn view(&mut self) -> View<'_> {
         let me = match self.cx.host.fiber_owner {
             FiberOwner::Component(row, _) => self.cx.host.world[row].id,
             FiberOwner::Game => ActorId::NOBODY,
         };
         let mut view = View::new(self.cx, me, None);
         view.call = self.is_built_in.then_some(self.call);
-        let (context, result) = body(view)?;
-        let fuel_due = context.fuel_due.get();
-        let finished = context.finish(error_of(&result).map_or(Ok(()), Err));
-        finished.map_err(|fault| if self.is_built_in { fault.without_caller() } else { fault })?;
-        self.cx.machine.fuel.burn(fuel_due).map(|()| result)
+        view
     }
 
     #[inline(always)]
-    fn run<Arguments: Data, R: IntoSlots>(
-        mut self,
-        body: impl for<'v> FnOnce(View<'v>, Arguments) -> Result<(Context<'v>, R), Fault>,
-    ) -> Result<(), Fault> {
-        let (arguments, _) = self.cx.arguments::<Arguments>(self.call)?;
-        let result = self.with_view(|view| body(view, arguments), R::slot_error)?;
-        self.cx.give_value(self.call, &result)
+    fn on_view<R: IntoSlots>(&mut self, body: impl FnOnce(&View<'_>) -> R) -> Result<R, Fault> {
+        let mut view = self.view();
+        let result = body(&view);
+        let outcome = view.take_fault();
+        settle(&mut view, outcome).map(|()| result)
     }
+
+    #[inline(always)]
+    fn on_canvas<R: IntoSlots>(&mut self, body: impl FnOnce(&mut Canvas<'_>) -> R) -> Result<R, Fault> {
+        self.cx.host.draw_context.as_ref().ok_or_else(|| Fault::new("only `on draw` can draw"))?;
+        let mut canvas = Canvas(self.view());
+        let result = body(&mut canvas);
+        let outcome = canvas.0.take_fault();
+        settle(&mut canvas.0, outcome).map(|()| result)
+    }
+
+    /// What a native has sent is only delivered if it gives no error.
+    #[inline(always)]
+    fn on_context<R: IntoSlots>(&mut self, body: impl FnOnce(&mut Context<'_>) -> R) -> Result<R, Fault> {
+        let mut context = Context::new(self.view());
+        let result = body(&mut context);
+        let outcome = context.finish(result.slot_error().map_or(Ok(()), Err));
+        settle(&mut context.view, outcome).map(|()| result)
+    }
+}
+
+/// Charges the fuel for a native's work, even if that has ended in a fault.
+#[inline(always)]
+fn settle(view: &mut View<'_>, outcome: Result<(), Fault>) -> Result<(), Fault> {
+    view.cx.machine.fuel.burn(view.fuel_due.get())?;
+    outcome.map_err(|fault| if view.call.is_some() { fault.without_caller() } else { fault })
 }
 
 /// Lends a context to one of the engine's natives that works on slots, as one must whose types have variables.
@@ -65,22 +79,9 @@ pub(crate) fn with_context<R>(
     call: Call<'_>,
     body: impl FnOnce(&mut Context<'_>) -> R,
 ) -> Result<R, Fault> {
-    Invocation { cx, call, is_built_in: true }.with_view(|view| as_context(view, body), |_| None)
-}
-
-#[inline(always)]
-fn as_context<'v, R>(view: View<'v>, body: impl FnOnce(&mut Context<'v>) -> R) -> Result<(Context<'v>, R), Fault> {
-    let mut context = Context::new(view);
-    let result = body(&mut context);
-    Ok((context, result))
-}
-
-#[inline(always)]
-fn as_canvas<'v, R>(view: View<'v>, body: impl FnOnce(&mut Canvas<'v>) -> R) -> Result<(Context<'v>, R), Fault> {
-    view.cx.host.draw_context.as_ref().ok_or_else(|| Fault::new("only `on draw` can draw"))?;
-    let mut canvas = Canvas(view);
-    let result = body(&mut canvas);
-    Ok((Context::new(canvas.0), result))
+    let mut result = None;
+    Invocation { cx, call, is_built_in: true }.on_context(|context| result = Some(body(context)))?;
+    Ok(result.expect("the body has run"))
 }
 
 /// The markers of closures that take nothing, a view, a context and a canvas first.
@@ -100,10 +101,11 @@ macro_rules! native {
                 (vec![$($param::declare_pattern(schema)),*], R::declare_pattern(schema), Effect::$effect)
             }
 
-            fn call(&self, call: Invocation<'_, '_>) -> Result<(), Fault> {
-                call.run(|view, ($($param,)*): ($($param,)*)| {
-                    $hold(view, |_held| self($({ let first: $first = _held; first },)? $($param),*))
-                })
+            #[inline(always)]
+            fn call(&self, mut it: Invocation<'_, '_>) -> Result<(), Fault> {
+                let (($($param,)*), _) = it.cx.arguments::<($($param,)*)>(it.call)?;
+                let result = it.$hold(|_held| self($({ let first: $first = _held; first },)? $($param),*))?;
+                it.cx.give_value(it.call, &result)
             }
         }
     };
@@ -111,10 +113,10 @@ macro_rules! native {
 
 macro_rules! natives {
     ($(($($param:ident)*))*) => {$(
-        native!(Alone, Pure, as_context, [], $($param)*);
-        native!(Reading, Reads, as_context, [&View<'_>], $($param)*);
-        native!(Changing, Changes, as_context, [&mut Context<'_>], $($param)*);
-        native!(Drawing, Draws, as_canvas, [&mut Canvas<'_>], $($param)*);
+        native!(Alone, Pure, on_view, [], $($param)*);
+        native!(Reading, Reads, on_view, [&View<'_>], $($param)*);
+        native!(Changing, Changes, on_context, [&mut Context<'_>], $($param)*);
+        native!(Drawing, Draws, on_canvas, [&mut Canvas<'_>], $($param)*);
     )*};
 }
 natives!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E G));

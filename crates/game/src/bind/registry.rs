@@ -178,12 +178,9 @@ impl Registry {
         let is_built_in = self.is_built_in;
         let (params, result, effect) = self.source.with_schema(|schema| body.declare(schema));
         let body = move |cx: &mut Cx<'_>, call: Call<'_>| body.call(Invocation { cx, call, is_built_in });
-        if is_built_in {
-            return self.natives.add_raw(usage, doc, params, result, body).with(effect);
-        }
         self.natives.add_raw(usage, doc, params, result, body).with(effect);
-        self.own_natives += 1;
-        self.natives.move_last_to(self.own_natives - 1)
+        self.own_natives += usize::from(!is_built_in);
+        self.natives.move_last_to(if is_built_in { self.natives.signatures().len() } else { self.own_natives } - 1)
     }
 
     /// Adds one of the engine's natives whose types have variables, so that its body has to work on slots.

@@ -73,6 +73,12 @@ impl<'a> View<'a> {
         self.fuel_due.update(|fuel_due| fuel_due.saturating_add(fuel).min(i32::MAX as usize));
     }
 
+    /// Fuel that only the engine's own natives charge. A game's native lists actors and reads the player's data for free.
+    #[inline]
+    pub(crate) fn built_in_fuel(&self, fuel: usize) -> usize {
+        if self.call.is_some() { fuel } else { 0 }
+    }
+
     /// Gives a result's value, or else keeps the first fault for when the handler has ended.
     #[inline]
     #[track_caller]
@@ -87,9 +93,18 @@ impl<'a> View<'a> {
         if actor.0 == self.me && self.my_row.is_some() { self.my_row } else { self.find_row(actor) }
     }
 
-    #[inline(never)]
+    #[inline]
     #[track_caller]
     fn find_row(&self, actor: Actor) -> Option<Row> {
+        match self.world().row(actor.0) {
+            None => self.missing(actor),
+            row => row,
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn missing(&self, actor: Actor) -> Option<Row> {
         let problem = "this actor has been released; ask `is_alive` before using one that may be gone";
         let reword = |fault| if self.call.is_some() { fault } else { Fault::new(problem) };
         self.or_fault(self.cx.host.row(actor.0).map_err(reword))

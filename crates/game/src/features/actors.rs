@@ -31,19 +31,28 @@ impl View<'_> {
     }
 
     /// The breed that an actor was spawned from.
+    #[inline]
     #[track_caller]
     pub fn breed(&self, actor: Actor) -> Breed {
-        self.row(actor).map_or("".into(), |row| Breed::of(self.cx.program, self.world()[row].breed))
+        self.breed_id(actor).map_or("".into(), |id| Breed::of(self.cx.program, id.0))
+    }
+
+    #[inline]
+    #[track_caller]
+    fn breed_id(&self, actor: Actor) -> Option<Id<Breed>> {
+        self.row(actor).map(|row| Id(self.world()[row].breed))
     }
 
     /// Whether an actor is of this breed or of a descendant.
+    #[inline]
     #[track_caller]
     pub fn is(&self, actor: Actor, breed: impl AsName<Breed>) -> bool {
-        let Some(row) = self.row(actor) else { return false };
-        self.breed_is(Id(self.world()[row].breed), breed)
+        let Some(own) = self.breed_id(actor) else { return false };
+        self.breed_is(own, breed)
     }
 
     /// Whether a breed is `ancestor`, or a descendant of that.
+    #[inline]
     #[track_caller]
     pub fn breed_is(&self, breed: impl AsName<Breed>, ancestor: impl AsName<Breed>) -> bool {
         let (Some(breed), Some(ancestor)) = (self.id(breed), self.id(ancestor)) else { return false };
@@ -55,11 +64,12 @@ impl View<'_> {
     pub fn descendants(&self, breed: impl AsName<Breed>) -> Vec<Breed> {
         let Some(id) = self.id(breed) else { return Vec::new() };
         let ids = self.or_fault(self.cx.host.breed(id)).map_or(&[][..], |breed| &breed.descendants);
-        self.charge_fuel(ids.len());
+        self.charge_fuel(self.built_in_fuel(ids.len()));
         ids.iter().map(|&id| Breed::of(self.cx.program, id)).collect()
     }
 
     /// The actor that this actor is attached to.
+    #[inline]
     #[track_caller]
     pub fn owner(&self, actor: Actor) -> Option<Actor> {
         self.world()[self.row(actor)?].owner().map(Actor)
@@ -112,7 +122,7 @@ impl Context<'_> {
         if let (Some(child), Some(owner)) = (self.row(child), self.row(owner))
             && let Some(visited) = self.attempt(|cx| cx.host.world.attach(child, owner))
         {
-            self.charge_fuel(64 + 16 * visited);
+            self.charge_fuel(self.built_in_fuel(64 + 16 * visited));
         }
     }
 
@@ -150,7 +160,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("actor.unload()", "Makes the actor go as `destroy` does, without the `on destroy` handlers.",
         |cx: &mut Context, actor| cx.unload(actor));
     registry.native("actor.place", "The actor's `pos` with its `z`.", |it: &View, actor| it.place(actor));
-    registry.native("actor.breed", "The breed that the actor was spawned from.", |it: &View, actor| it.breed(actor));
+    registry.native("actor.breed", "The breed that the actor was spawned from.", |it: &View, actor| it.breed_id(actor).unwrap_or(Id(BreedId(0))));
     registry.native("actor.is(breed)", "Whether the actor is of this breed or of a descendant.",
         |it: &View, actor, breed: Id<Breed>| it.is(actor, breed));
     registry.native("breed.is(other)", "Whether the breed is the other, or a descendant of that.",

@@ -48,7 +48,7 @@ impl View<'_> {
         let world = self.world();
         let mut rows = if component == ACTOR { world.rows().collect() } else { world.having(component) };
         rows.retain(|&row| world[row].life() != Life::Released);
-        self.charge_fuel(4 * rows.len());
+        self.charge_fuel(self.built_in_fuel(4 * rows.len()));
         rows.into_iter().filter(|&row| world.is_present(row)).map(|row| self.actor(row)).collect()
     }
 }

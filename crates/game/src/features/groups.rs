@@ -10,7 +10,7 @@ impl View<'_> {
     /// The living, active actors of a group, in spawn order.
     #[track_caller]
     pub fn group(&self, group: impl AsName<Group>) -> Vec<Actor> {
-        self.members(group, 4).map(|row| self.actor(row)).collect()
+        self.members(group, self.built_in_fuel(4)).map(|row| self.actor(row)).collect()
     }
 
     /// The rows of a group's living, active actors, for some fuel each.
@@ -23,12 +23,14 @@ impl View<'_> {
     }
 
     /// Whether an actor belongs to a group.
+    #[inline]
     #[track_caller]
     pub fn in_group(&self, actor: Actor, group: impl AsName<Group>) -> bool {
         self.row(actor).zip(self.id(group)).is_some_and(|(row, id)| self.world()[row].group() == Some(id))
     }
 
     /// Whether a group is paused.
+    #[inline]
     #[track_caller]
     pub fn paused(&self, group: impl AsName<Group>) -> bool {
         self.id(group).is_some_and(|id| self.world().is_group_paused(id))

@@ -13,18 +13,21 @@ impl View<'_> {
     }
 
     /// Whether an action is down.
+    #[inline]
     #[track_caller]
     pub fn held(&self, action: impl AsName<Action>) -> bool {
         self.action(action).held
     }
 
     /// Whether an action went down since the last tick, even if it is up again.
+    #[inline]
     #[track_caller]
     pub fn pressed(&self, action: impl AsName<Action>) -> bool {
         self.action(action).pressed
     }
 
     /// Whether an action came up since the last tick.
+    #[inline]
     #[track_caller]
     pub fn released(&self, action: impl AsName<Action>) -> bool {
         self.action(action).released

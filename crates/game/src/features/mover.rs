@@ -147,8 +147,8 @@ fn move_one(cx: &mut Cx<'_>, row: Row, solid_set: &SolidSet, own: impl Iterator<
     guarded(cx, FiberOwner::Component(row, instance), |cx| {
         let mut context = Context::new(View::new(cx, id, None));
         context.advance(solid_set, own);
-        let fuel_due = context.fuel_due.get();
-        context.finish(Ok(())).map_err(Fault::without_caller).and_then(|()| cx.machine.fuel.burn(fuel_due))
+        context.finish(Ok(())).map_err(Fault::without_caller)?;
+        context.view.cx.machine.fuel.burn(context.view.fuel_due.get())
     });
 }
 

@@ -50,7 +50,7 @@ impl View<'_> {
         let mut names = Vec::from_iter(seen.map(|key| key.name.clone()));
         names.sort_unstable();
         names.dedup();
-        self.charge_fuel(16 * names.len());
+        self.charge_fuel(self.built_in_fuel(16 * names.len()));
         names
     }
 }

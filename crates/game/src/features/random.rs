@@ -21,6 +21,7 @@ impl Context<'_> {
     }
 
     /// True with this probability, from 0.0 to 1.0.
+    #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
         self.world_mut().rng.fraction() < probability
     }

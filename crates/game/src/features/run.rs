@@ -21,6 +21,7 @@ impl View<'_> {
     }
 
     /// The number of ticks in a second.
+    #[inline]
     pub fn tick_rate(&self) -> u32 {
         self.cartridge().manifest.tick_rate
     }
@@ -62,10 +63,7 @@ fn print(cx: &mut Cx<'_>, line: String) -> Result<(), Fault> {
     } else {
         cx.host.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?;
     }
-    match &mut cx.host.stream {
-        Some(stream) => stream(line),
-        None => cx.host.output.reports.push(Report::Print(line)),
-    }
+    cx.host.put_out(Report::Print(line));
     Ok(())
 }
 

@@ -4,23 +4,24 @@ use runewheel_vm::{Fault, FunctionId, Host};
 use runewheel_world::FiberOwner;
 
 use super::RunningGame;
-use crate::sim::{GameHost, at_wait, guarded};
+use crate::sim::{GameHost, Report, at_wait, guarded};
 
 impl RunningGame {
-    /// Starts a script's `main`. The manifest's `fuel` is then for the whole run, and lines go to `print` at once.
-    pub fn launch_main(&mut self, main: FunctionId, print: Box<dyn FnMut(String)>) {
-        (self.host.ledger.reserve, self.host.stream) = (self.host.limits.fuel, Some(print));
-        self.launch(main);
+    /// Starts a script's `main`. The manifest's `fuel` is then for the whole run, and each report goes to `stream` at once.
+    pub fn launch_main(&mut self, main: FunctionId, stream: Box<dyn FnMut(Report)>) {
+        self.host.ledger.reserve = self.host.limits.fuel;
+        self.launch(main, stream);
     }
 
-    /// Starts a test's body, which may give input.
-    pub fn launch_test(&mut self, body: FunctionId) {
+    /// Starts a test's body, which may give input. Each report then goes to `stream` at once.
+    pub fn launch_test(&mut self, body: FunctionId, stream: Box<dyn FnMut(Report)>) {
         self.host.is_testing = true;
-        self.launch(body);
+        self.launch(body, stream);
     }
 
-    fn launch(&mut self, function: FunctionId) {
+    fn launch(&mut self, function: FunctionId, stream: Box<dyn FnMut(Report)>) {
         let mut fiber = 0;
+        self.host.stream = Some(stream);
         guarded(&mut self.context(), FiberOwner::Game, |cx| GameHost::fork(cx, function, &[]).map(|it| fiber = it));
         self.driver = fiber;
     }

@@ -86,7 +86,7 @@ impl GameHost {
         if self.fault_sites.insert(site.clone()) {
             let (diagnostic, cartridge) = (describe(self), Rc::clone(&self.cartridge));
             let report = FaultReport { site, is_in_draw: self.draw_context.is_some(), cartridge, diagnostic };
-            self.output.reports.push(Report::Fault(report.into()));
+            self.put_out(Report::Fault(report.into()));
         }
     }
 }

@@ -9,7 +9,7 @@ use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
-use super::{Cx, DrawContext, FaultSite, Ledger, Output, fail};
+use super::{Cx, DrawContext, FaultSite, Ledger, Output, Report, fail};
 use crate::cartridge::{Cartridge, Template};
 
 /// What each call of `old` gives, by its place and the actor that it is asked of.
@@ -30,8 +30,8 @@ pub(crate) struct GameHost {
     pub(crate) output: Output,
     /// The site of each fault in the output.
     pub(crate) fault_sites: HashSet<FaultSite>,
-    /// Takes each printed line at once, in place of the output. A lone script may print for ever within one tick.
-    pub(crate) stream: Option<Box<dyn FnMut(String)>>,
+    /// Takes each print and fault at once, in place of the output. A lone script may run for ever within one tick.
+    pub(crate) stream: Option<Box<dyn FnMut(Report)>>,
     /// Whether a test is in charge of the run, and so may give input.
     pub(crate) is_testing: bool,
     /// What `old` gives, while migrations run.
@@ -57,6 +57,13 @@ impl GameHost {
             thumbnails: Thumbnails::default(),
             draw_context: None,
             cartridge,
+        }
+    }
+
+    pub(crate) fn put_out(&mut self, report: Report) {
+        match self.stream.as_mut().filter(|_| self.draw_context.is_none()) {
+            Some(stream) => stream(report),
+            None => self.output.reports.push(report),
         }
     }
 

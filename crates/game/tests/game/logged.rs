@@ -25,7 +25,7 @@ impl Deref for LoggedGame {
 }
 
 impl LoggedGame {
-    pub(crate) fn new(mut game: RunningGame, mut log: Log) -> Self {
+    pub(crate) fn new(mut game: RunningGame, log: Log) -> Self {
         log.add(game.take_output().reports);
         Self { game, log, has_quit: false, sounds: Vec::new() }
     }

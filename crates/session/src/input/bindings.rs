@@ -113,7 +113,8 @@ impl Controls {
         let is_fresh = |id| self.fresh.iter().filter_map(|key| self.down.get(key)).any(|actions| actions.contains(&id));
         let (pending, holds): (Vec<_>, Vec<_>) = changes.partition(|&(id, is_down)| !is_down || is_fresh(id));
         self.pending = pending.into_iter().map(|(id, is_down)| InputEvent::button(id, is_down)).collect();
-        self.others = holds.into_iter().map(|(id, _)| InputEvent::Hold(id)).collect();
+        self.others.retain(|event| !matches!(event, InputEvent::Hold(_)));
+        self.others.extend(holds.into_iter().map(|(id, _)| InputEvent::Hold(id)));
     }
 
     /// Adds the player's share to the input of the next tick. `now` is the state of the input before that.

@@ -104,7 +104,7 @@ impl Session {
         let pixels = thumbnail.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
         save.summary = Summary {
             info: SavedInfo { time, date, note, ..save.summary.info },
-            is_suspect: self.log.is_suspect,
+            is_suspect: self.log.faults.borrow().is_suspect,
             thumbnail: (thumbnail.size()[0] as u16, Vec::from_iter(pixels).into()),
         };
         self.profile.save(slot_file(slot), &save);

@@ -44,7 +44,7 @@ impl View<'_> {
     }
 
     fn slot_text(&self, slot: &str, text: fn(&SaveInfo) -> &str) -> Option<&str> {
-        Some(text(self.slot(slot)?.1)).inspect(|text| self.charge_fuel(text.len() / 8))
+        Some(text(self.slot(slot)?.1)).inspect(|text| self.charge_fuel(self.built_in_fuel(text.len() / 8)))
     }
 
     /// Whether a save slot holds a save.
@@ -54,7 +54,7 @@ impl View<'_> {
 
     /// The save slots that hold a save, in sorted order.
     pub fn saved_games(&self) -> Vec<String> {
-        self.charge_fuel(self.world().data.slots().len());
+        self.charge_fuel(self.built_in_fuel(self.world().data.slots().len()));
         self.seen_names(self.world().data.slots().keys())
     }
 
@@ -142,7 +142,7 @@ impl Canvas<'_> {
     #[doc(alias = "draw_thumbnail")]
     pub fn thumbnail(&mut self, slot: &str, top_left: DVec2, size: DVec2) {
         let pixels = (self.screen_size().element_product() as u32).min(size.abs().element_product() as u32);
-        self.charge_fuel(FUEL_PER_THUMBNAIL + pixels as usize / 2);
+        self.charge_fuel(self.built_in_fuel(FUEL_PER_THUMBNAIL + pixels as usize / 2));
         let slot = self.slot(slot).map(|(key, _)| key.clone());
         let GameHost { thumbnails, cartridge, .. } = &mut *self.0.cx.host;
         if let Some((image, pixels)) = slot.and_then(|slot| thumbnails.find(&slot, cartridge.atlas())) {

@@ -31,7 +31,7 @@ impl View<'_> {
 
     /// The keys that have a remembered value, in sorted order.
     pub fn remembered_keys(&self) -> Vec<String> {
-        self.charge_fuel(self.world().data.values().len());
+        self.charge_fuel(self.built_in_fuel(self.world().data.values().len()));
         self.seen_names(self.world().data.values().keys())
     }
 
