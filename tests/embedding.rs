@@ -395,3 +395,9 @@ fn only_fibers_that_wait_count_against_their_limit() {
     script.tick().unwrap();
     script.fork(&nap, (1,)).unwrap();
 }
+
+#[test]
+#[should_panic(expected = "the native `poke(actor)` has the type `Actor`, which only a game can have")]
+fn a_native_cannot_take_what_only_a_game_has() {
+    host().native("poke(actor)", "", |_: runewheel::Actor| ());
+}

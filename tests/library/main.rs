@@ -2,6 +2,7 @@
 
 mod components;
 mod examples;
+mod methods;
 mod mistakes;
 mod values;
 

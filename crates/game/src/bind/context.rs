@@ -45,31 +45,18 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub(crate) fn finish(&mut self, after: Result<(), Fault>) -> Result<(), Fault> {
         self.view.take_fault().and(after)?;
-        if self.outbox.is_empty() { Ok(()) } else { self.post() }
+        if self.outbox.is_empty() {
+            return Ok(());
+        }
+        // Only the parts are passed on. A context whose address is never taken can stay in registers.
+        let Cx { program, natives, machine, host } = &mut self.view.cx;
+        post(Cx { program, natives, machine, host }, std::mem::take(&mut self.outbox))
     }
 
     /// Whether there is anything for [`finish`](Self::finish) to do.
     #[inline]
     pub(crate) fn has_news(&self) -> bool {
         !self.outbox.is_empty() | self.view.has_fault()
-    }
-
-    #[inline(never)]
-    fn post(&mut self) -> Result<(), Fault> {
-        let (cx, outbox) = (&mut self.view.cx, std::mem::take(&mut self.outbox));
-        if cx.host.nesting >= MAX_NESTING {
-            return Err(Fault::too_deep());
-        }
-        cx.host.nesting += 1;
-        // A receiver that the handler has destroyed since sending still gets the event, as it would from a script.
-        let receivers = outbox.iter().flat_map(|queued| queued.rows.iter().copied());
-        let mut late = Vec::from_iter(receivers.filter(|&row| !cx.host.world[row].is_alive()));
-        late.sort_unstable();
-        let is_reached = |host: &GameHost, row: Row| host.world[row].is_alive() || late.binary_search(&row).is_ok();
-        let delivered =
-            outbox.into_iter().try_for_each(|it| deliver(cx, it.rows.into_iter(), is_reached, it.event, it.append));
-        cx.host.nesting -= 1;
-        delivered
     }
 
     #[inline]
@@ -104,4 +91,22 @@ impl<'a> Context<'a> {
         let rows = rows.filter(|&row| self.cx.host.world[row].is_alive()).collect();
         self.outbox.push(QueuedEvent { rows, event: ty, append: Box::new(append) });
     }
+}
+
+/// Delivers the events that a handler has sent.
+#[inline(never)]
+fn post(mut cx: Cx<'_>, outbox: Vec<QueuedEvent>) -> Result<(), Fault> {
+    if cx.host.nesting >= MAX_NESTING {
+        return Err(Fault::too_deep());
+    }
+    cx.host.nesting += 1;
+    // A receiver that the handler has destroyed since sending still gets the event, as it would from a script.
+    let receivers = outbox.iter().flat_map(|queued| queued.rows.iter().copied());
+    let mut late = Vec::from_iter(receivers.filter(|&row| !cx.host.world[row].is_alive()));
+    late.sort_unstable();
+    let is_reached = |host: &GameHost, row: Row| host.world[row].is_alive() || late.binary_search(&row).is_ok();
+    let delivered =
+        outbox.into_iter().try_for_each(|it| deliver(&mut cx, it.rows.into_iter(), is_reached, it.event, it.append));
+    cx.host.nesting -= 1;
+    delivered
 }

@@ -1,6 +1,7 @@
 //! A fault ends one call. `try` catches one, `on fault` recovers from one, and a limit means a rest.
 
-use runewheel_session::{SessionOptions, Start};
+use runewheel_game::Cartridge;
+use runewheel_session::{LogEntry, Session, SessionOptions, Start};
 use runewheel_world::Input;
 
 use crate::with_main;
@@ -88,4 +89,20 @@ fn a_quit_is_undone_by_going_back() {
     assert!(session.is_over());
     session.seek(1);
     assert!(!session.is_over());
+}
+
+#[test]
+fn a_native_that_faults_still_pays_for_its_work() {
+    let script = r#"on start { let name = "x".repeat(2000); for turn in 0..100 { try group(name); print(turn) } }"#;
+    let run = main_with(script).run(1);
+    run.assert_fault(&["out of fuel"]);
+    assert_eq!(run.printed(), "0, 1, 2, 3");
+}
+
+#[test]
+fn a_lone_scripts_faults_come_in_their_turn_among_its_prints() {
+    let source = "fn ratio(n: int) -> int { 6 / n }\nfn main() { print(1); try ratio(0); print(2) }";
+    let (script, said) = (Cartridge::script("a.spell", source.as_bytes(), None).unwrap(), crate::Reports::default());
+    Session::new(script, Start::Seed(0), SessionOptions::default(), said.listener()).unwrap().run_main().unwrap();
+    assert!(matches!(said.0.borrow()[..], [LogEntry::Print(_), LogEntry::Caught(_), LogEntry::Print(_)]));
 }
