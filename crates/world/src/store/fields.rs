@@ -63,6 +63,10 @@ impl FieldsMut<'_> {
     #[inline(always)]
     pub fn update(&mut self, new: &[u64]) {
         let old = &mut self.slots[..new.len()];
+        // A handler that only moves its actor changes no field, and then nothing need be written.
+        if old.iter().zip(new).all(|(old, new)| old == new) {
+            return;
+        }
         for ((word, old), new) in self.marks.iter_mut().rev().zip(old.chunks(64)).zip(new.chunks(64)) {
             *word |=
                 (0..).zip(old.iter().zip(new)).fold(0, |bits, (at, (old, new))| bits | u64::from(old != new) << at);
