@@ -25,14 +25,14 @@ pub fn gather(folder: &str) -> Pack {
 /// Loads a game. Its natives and its sounds are kept from one run to the next, which makes those several times as quick.
 pub fn load(files: &Contents, mods: &[Contents]) -> Result<Rc<Cartridge>, Errors> {
     let mods: Vec<_> = mods.iter().map(|files| Ok(Box::new(files.clone()) as _)).collect();
-    EXTENSION.with(|registry| Cartridge::load_with(files, &mods, registry))
+    REGISTRY.with(|registry| Cartridge::load_with(files, &mods, registry))
 }
 
 thread_local! {
-    static EXTENSION: Rc<Registry> = Rc::default();
+    static REGISTRY: Rc<Registry> = Rc::default();
     /// The files of the game that holds every kind of script's state.
     pub static FILES: Contents = gather("crates/game/tests/stored/1/menagerie/game").game;
-    /// That game, and the one that holds the state of the built-in parts.
+    /// The menagerie, and the game that holds the state of the built-in components.
     pub static GAMES: [Rc<Cartridge>; 2] = ["menagerie", "fair"].map(|name| {
         let pack = gather(&format!("crates/game/tests/stored/1/{name}/game"));
         load(&pack.game, &pack.mods).expect("the game loads")

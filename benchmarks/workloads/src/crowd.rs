@@ -69,7 +69,7 @@ pub struct Mote {
 }
 
 impl Mote {
-    /// Those of the swarm.
+    /// The motes of the swarm.
     pub fn swarm(count: usize) -> Vec<Self> {
         let mut rng = Rng(1);
         let mote = |_| {
@@ -121,7 +121,7 @@ pub fn fold(positions: impl IntoIterator<Item = [f64; 2]>) -> i64 {
     crate::checksum(positions.into_iter().flatten().map(|it| (it * 32.0) as i64))
 }
 
-/// That of the swarm after some ticks.
+/// The checksum of the swarm after some ticks.
 pub fn swarmed(count: usize, ticks: usize) -> i64 {
     fold(Mote::swarm(count).into_iter().map(|Mote { mut pos, mut velocity, .. }| {
         (0..ticks).for_each(|_| Mote::bounce(&mut pos, &mut velocity));
@@ -129,7 +129,7 @@ pub fn swarmed(count: usize, ticks: usize) -> i64 {
     }))
 }
 
-/// That of monsters which have taken so many steps: 11 to one side, and then back on the next line.
+/// The checksum of monsters that have taken so many steps: 11 to one side, and then back on the next line.
 pub fn marched(count: usize, steps: usize) -> i64 {
     let across = 11 - (steps % 22).abs_diff(11) as i64;
     let down = steps.saturating_sub(1) as i64 / 11;

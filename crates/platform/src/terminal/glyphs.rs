@@ -20,7 +20,7 @@ pub(super) fn draw(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, term
             Primitive::DrawnImage(sprite) => sketch.sprite(&sprite, atlas),
             Primitive::TileSprite(tile) => sketch.mosaic(primitive, atlas, tile_color(&tile, atlas)),
             Primitive::Circle(Circle { color, .. }) | Primitive::Polygon(_, color) => {
-                sketch.figure(primitive, atlas, color)
+                sketch.scanlines(primitive, atlas, color)
             }
             Primitive::Rect(rect) => sketch.rect(&rect),
             Primitive::Text(string, text) => sketch.text(string, &text),
@@ -117,7 +117,7 @@ impl Sketch {
     }
 
     /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
-    fn figure(&mut self, primitive: Primitive, atlas: &Atlas, color: Rgba) {
+    fn scanlines(&mut self, primitive: Primitive, atlas: &Atlas, color: Rgba) {
         let [width, height] = self.cell.map(|side| side as i64);
         let mut covered = BTreeMap::<_, i64>::new();
         primitive.lower(self.frame_size, atlas, &mut |run| {
