@@ -74,9 +74,10 @@ test("Squadron is played with real keys, from a sub-path, in a frame of another 
   await page.keyboard.press("q");
   await page.frameLocator("iframe").getByText("Play again").waitFor();
   assert.equal(await page.evaluate(() => scrollY), 0);
+  // A private window keeps nothing for a frame of another origin, and that is said once.
   assert.deepEqual(
-    page.lines.filter((line) => /^(error|uncaught|note|warning)/.test(line)),
-    [],
+    page.lines.filter((line) => /^(error|uncaught|note|warning)/.test(line)).map((line) => line.split(" (")[0]),
+    ["warning: cannot keep the persistent values: this browser does not keep it"],
   );
 });
 

@@ -142,7 +142,7 @@ for (const deviceScaleFactor of [1, 2]) {
       deviceScaleFactor,
       viewport: { width: 320, height: 420 },
     });
-    assert.deepEqual(await page.locator("#touch button").allTextContents(), ["fire", "load"]);
+    assert.deepEqual(await page.locator("#touch button").allTextContents(), ["fire", "load", "quit"]);
     await page.getByText("fire").tap();
     await says(page, "shot 1");
     await page.locator("#stick").tap({ position: { x: 10, y: 70 } });

@@ -72,6 +72,8 @@ pub(crate) struct Profile {
     merger: Merger,
     /// Whether the player has been warned that the file of persistent values is damaged.
     has_told_of_damage: bool,
+    /// Why the values could not be written the last time. A game may try twice a second, and the player is warned once.
+    values_failure: Option<String>,
     /// The contents that must be kept before a file is replaced, and why, by the file's name.
     unkept: BTreeMap<String, (Reason, Vec<u8>)>,
     queue: Vec<Job>,
@@ -105,6 +107,7 @@ impl Profile {
             foreign: BTreeSet::new(),
             merger: Merger::default(),
             has_told_of_damage: false,
+            values_failure: None,
             unkept: BTreeMap::new(),
             queue: Vec::new(),
             batch: None,
@@ -369,12 +372,15 @@ impl Profile {
     fn report(&mut self, job: Job, result: Result<(), String>) {
         let (file, slot) = (job.file(), slot_of(job.file()));
         let name = slot.as_ref().map_or_else(|| format!("`{file}`"), |slot| format!("the slot {:?}", slot.name));
+        let is_repeated = matches!(job, Job::Values)
+            && std::mem::replace(&mut self.values_failure, result.clone().err()) == self.values_failure;
         match (&result, &job) {
             (Ok(()), Job::Keep(_)) => _ = self.unkept.remove(file),
             (Ok(()), _) => _ = (self.unkept.remove(file), self.foreign.remove(file)),
             (Err(cause), Job::Save(..)) => self.warnings.push(format!("cannot save {name}: {cause}")),
             (Err(cause), Job::Delete(_)) => self.warnings.push(format!("cannot delete {name}: {cause}")),
             (Err(cause), Job::Keep(_)) => self.warnings.push(format!("cannot keep a copy of {name}: {cause}")),
+            (Err(_), Job::Values) if is_repeated => {}
             (Err(cause), Job::Values) => self.warnings.push(format!("cannot keep the persistent values: {cause}")),
         }
         if let Some(slot) = slot.filter(|_| !matches!(job, Job::Keep(_))) {

@@ -24,6 +24,7 @@ type WriteDirect<T> = fn(T) -> Result<u64, Fault>;
     message = "`{Self}` cannot be part of a game's state",
     note = "give it `#[derive(runewheel::Data)]`, or wrap it in `runewheel::Serde`"
 )]
+#[doc(hidden)]
 pub trait Typed: Sized {
     /// How many slots a value takes.
     const WIDTH: usize = 1;
@@ -33,6 +34,7 @@ pub trait Typed: Sized {
 }
 
 /// A Rust value that can be read from slots.
+#[doc(hidden)]
 pub trait FromSlots: Typed {
     /// `Self`, borrowing from the heap.
     type Item<'a>;
@@ -45,6 +47,7 @@ pub trait FromSlots: Typed {
 }
 
 /// A Rust value that can be written to slots.
+#[doc(hidden)]
 pub trait IntoSlots: Typed {
     /// How to make the value's only slot without the heap, if it can be. A value with no slots gives any.
     const WRITE_DIRECT: Option<WriteDirect<Self>> = None;
@@ -115,6 +118,7 @@ pub trait Arguments: Typed {
 }
 
 /// A value that is one slot and refers to nothing.
+#[doc(hidden)]
 pub trait Scalar: Copy + 'static {
     /// The scalar's Spell type.
     const PATTERN: TypePattern;

@@ -17,19 +17,12 @@ use crate::cli::output::{CliResult, Failure, say};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// A profile of Cargo's, given from outside so that no game has to declare it. The world, which every tick walks, is
-/// built for speed, and the rest for size.
-const PROFILE: [&str; 6] = [
-    "inherits = 'release'",
-    "opt-level = 'z'",
-    "lto = true",
-    "codegen-units = 1",
-    "strip = 'debuginfo'",
-    "package.runewheel-world.opt-level = 2",
-];
+/// A profile of Cargo's that builds for size. It is given from outside, so that no game has to declare it.
+const PROFILE: [&str; 5] =
+    ["inherits = 'release'", "opt-level = 'z'", "lto = true", "codegen-units = 1", "strip = 'debuginfo'"];
 
 /// The crates that are made small, but not at any cost: scripts and drawing lean on them, or the time to load does.
-const OFTEN_RUN: [&str; 11] = [
+const OFTEN_RUN: [&str; 12] = [
     "fdeflate",
     "glam",
     "hashbrown",
@@ -39,6 +32,7 @@ const OFTEN_RUN: [&str; 11] = [
     "runewheel-draw",
     "runewheel-game",
     "runewheel-vm",
+    "runewheel-world",
     "symphonia-codec-vorbis",
     "xxhash-rust",
 ];

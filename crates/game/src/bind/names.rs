@@ -32,7 +32,6 @@ impl Actor {
 
 impl Data for Actor {}
 
-#[doc(hidden)]
 impl Scalar for Actor {
     const PATTERN: TypePattern = ActorId::PATTERN;
 

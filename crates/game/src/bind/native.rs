@@ -28,7 +28,7 @@ pub struct Invocation<'a, 'b> {
 }
 
 impl Invocation<'_, '_> {
-    #[inline(always)]
+    #[inline]
     fn view(&mut self) -> View<'_> {
         let me = match self.cx.host.fiber_owner {
             FiberOwner::Component(row, _) => self.cx.host.world[row].id,
@@ -67,7 +67,7 @@ impl Invocation<'_, '_> {
 }
 
 /// Charges the fuel for a native's work, even if that has ended in a fault.
-#[inline(always)]
+#[inline]
 fn settle(view: &mut View<'_>, outcome: Result<(), Fault>) -> Result<(), Fault> {
     view.cx.machine.fuel.burn(view.fuel_due.get())?;
     outcome.map_err(|fault| if view.call.is_some() { fault.without_caller() } else { fault })

@@ -178,9 +178,16 @@ impl Registry {
         let is_built_in = self.is_built_in;
         let (params, result, effect) = self.source.with_schema(|schema| body.declare(schema));
         let body = move |cx: &mut Cx<'_>, call: Call<'_>| body.call(Invocation { cx, call, is_built_in });
-        self.natives.add_raw(usage, doc, params, result, body).with(effect);
-        self.own_natives += usize::from(!is_built_in);
-        self.natives.move_last_to(if is_built_in { self.natives.signatures().len() } else { self.own_natives } - 1)
+        self.natives.add_raw(usage, doc, params, result, body);
+        self.rank_last_native(effect)
+    }
+
+    /// Puts a game's own native ahead of the engine's, so that it wins among overloads.
+    #[inline(never)]
+    fn rank_last_native(&mut self, effect: Effect) -> &mut Signature {
+        self.own_natives += usize::from(!self.is_built_in);
+        let end = if self.is_built_in { self.natives.signatures().len() } else { self.own_natives };
+        self.natives.move_last_to(end - 1).with(effect)
     }
 
     /// Adds one of the engine's natives whose types have variables, so that its body has to work on slots.

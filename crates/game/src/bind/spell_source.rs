@@ -39,6 +39,11 @@ impl SpellSource {
     /// Runs what may add structs and enums to the schema, and declares those.
     pub(super) fn with_schema<T>(&mut self, describe: impl FnOnce(&mut Schema) -> T) -> T {
         let described = describe(&mut self.schema);
+        self.write_new_types();
+        described
+    }
+
+    fn write_new_types(&mut self) {
         for RustType { name, former_names, definition, .. } in &self.schema.types[self.written..] {
             let (keyword, body) = match definition {
                 Definition::Struct(members, _) => ("struct", fields(members)),
@@ -47,7 +52,6 @@ impl SpellSource {
             _ = writeln!(self.text, "{keyword} {} {{\n{body}}}", renamed(name, *former_names));
         }
         self.written = self.schema.types.len();
-        described
     }
 
     pub(super) fn component<T: Record>(&mut self, needs: &[&str]) {

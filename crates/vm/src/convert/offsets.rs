@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3};
 use super::{Scalar, Typed};
 
 /// A type whose slots can be used without the heap.
+#[doc(hidden)]
 pub trait InPlace {
     /// What the slots hold: the value itself, or a reference to it.
     type Raw;
