@@ -79,6 +79,15 @@ fn a_damaged_file_falls_back_to_the_last_good_one() {
 }
 
 #[test]
+fn values_are_written_with_a_save_even_if_the_run_is_cut_off() {
+    let (disk, game) = (Disk::default(), autosaver("", r#"remember("best", 280)"#));
+    let (mut session, _) = game.session(Start::Seed(0), disk.options());
+    idle(&mut session, 4);
+    drop(session);
+    assert_eq!(disk.play(r#"on start { print(has_save("auto"), recall("best", 0)) }"#, 1).printed(), "true 280");
+}
+
+#[test]
 fn values_from_a_later_release_are_left_alone() {
     let disk = Disk::default();
     disk.play(r#"on start { remember("best", 1) }"#, 1);

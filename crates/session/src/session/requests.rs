@@ -20,8 +20,10 @@ const LEAST_SHRINKING: u32 = 4;
 
 impl Session {
     pub(crate) fn apply_save_requests(&mut self, requests: Vec<SaveRequest>) {
+        // The values go in one commit with a save, so that a run which is cut off never leaves them older than a save slot.
+        let is_saving = requests.iter().any(|request| matches!(request, SaveRequest::Save(_)));
         match &mut self.values_due {
-            Some(0) => self.write_values(),
+            Some(ticks) if *ticks == 0 || is_saving => self.write_values(),
             Some(ticks) => *ticks -= 1,
             None => {}
         }
