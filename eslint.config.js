@@ -5,6 +5,7 @@ export default [
   { ignores: ["**/target/"] },
   js.configs.recommended,
   { files: ["crates/platform/page/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["crates/platform/page/cover.js"], languageOptions: { sourceType: "script" } },
   // Tests also hold functions that they send to a page.
-  { files: ["tests/node/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

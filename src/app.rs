@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use runewheel_content::{Key, Manifest, Preferences};
-use runewheel_draw::{Atlas, DrawList};
+use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_game::RunningGame;
 use runewheel_platform::{Gamepads, Message, Playable, Settings, Soundtrack, Speaker};
 use runewheel_session::{InteractiveSession, LogEntry, Session, Timings};
@@ -21,6 +21,9 @@ pub(crate) trait AppHooks {
     fn on_frame(&mut self, _: &mut InteractiveSession) -> Vec<Message> {
         Vec::new()
     }
+
+    /// Called once, when the run has ended.
+    fn on_end(&mut self, _: &mut Session) {}
 }
 
 /// No hooks, as in a browser.
@@ -38,6 +41,8 @@ pub(crate) struct App<H> {
     gamepads: Option<Gamepads>,
     timings: Timings,
     last_frame: Instant,
+    /// How the run has ended, once it has.
+    outcome: Option<Result<(), String>>,
 }
 
 pub(crate) fn message(report: LogEntry) -> Message {
@@ -95,6 +100,7 @@ impl<H: AppHooks> App<H> {
             gamepads,
             timings: Timings::default(),
             last_frame: Instant::now(),
+            outcome: None,
         };
         this.open_speaker();
         this
@@ -103,9 +109,10 @@ impl<H: AppHooks> App<H> {
     /// Opens the sound device, if it is time to.
     fn open_speaker(&mut self) {
         let has_sounds = !self.interactive.session.cartridge().assets.sounds.items.is_empty();
-        match self.volumes.take_if(|_| has_sounds).map(|[volume, music]| Speaker::open(volume, music)).transpose() {
-            Ok(opened) => self.speaker = opened.or(self.speaker.take()),
-            Err(error) => self.notices.push(Message::Notice(error.to_string())),
+        if let Some([volume, music]) = self.volumes.take_if(|_| has_sounds) {
+            let (speaker, error) = Speaker::open(volume, music);
+            self.speaker = speaker;
+            self.notices.extend(error.map(|it| Message::Notice(it.to_string())));
         }
     }
 
@@ -131,10 +138,14 @@ impl<H: AppHooks> App<H> {
         flow
     }
 
-    /// Ends the run, and tells whether it had to stop.
+    /// Ends the run, unless it has been ended, and tells whether it had to stop.
     pub(crate) fn finish(&mut self) -> Result<(), String> {
-        let finished = self.interactive.session.finish();
-        self.interactive.failure.take().map_or(finished, Err)
+        let finish = || {
+            let finished = self.interactive.session.finish();
+            self.hooks.on_end(&mut self.interactive.session);
+            self.interactive.failure.take().map_or(finished, Err)
+        };
+        self.outcome.get_or_insert_with(finish).clone()
     }
 }
 
@@ -146,12 +157,28 @@ impl<H: AppHooks> Playable for App<H> {
         Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate }
     }
 
+    fn app_id(&self) -> String {
+        self.interactive.session.cartridge().manifest.app_id()
+    }
+
+    fn icon(&self) -> Option<&Pixmap> {
+        self.interactive.session.cartridge().manifest.icon.as_deref()
+    }
+
+    fn set_touch_controls(&mut self, are_shown: bool) {
+        self.interactive.has_touch_controls = are_shown;
+    }
+
     fn input(&mut self, event: InputEvent<Key>) {
         self.interactive.input(event);
     }
 
     fn hide(&mut self) {
         self.interactive.session.flush();
+    }
+
+    fn close(&mut self) {
+        _ = self.finish();
     }
 
     fn tick(&mut self) -> ControlFlow<()> {

@@ -49,6 +49,12 @@ impl Assets {
         if let Place::Disk(folder) = &self.place { Some(folder) } else { None }
     }
 
+    /// The files with `tests/`, which `embed!` leaves in their folder.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn with_tests(&self) -> Self {
+        self.origin.as_ref().filter(|it| it.join("tests").is_dir()).map_or_else(|| self.clone(), Self::folder)
+    }
+
     /// The folder in which the game's maker keeps the files, if that is on this machine. Files that are given in code
     /// are kept in their crate, which Cargo tells a program of when it runs it.
     #[cfg(not(target_family = "wasm"))]

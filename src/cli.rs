@@ -16,14 +16,15 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use runewheel_content::{Breed, Manifest};
+use runewheel_content::{Breed, Manifest, Pack};
 use runewheel_game::Cartridge;
 use runewheel_lang::Diagnostic;
+use runewheel_platform::run_main;
 use runewheel_session::{Session, SessionOptions, Start};
 
 use self::files::{FileKind, is_same_file, read, write};
 use self::output::{CliResult, Failure, say, say_json};
-use self::source::{GameSource, Named, own_pack};
+use self::source::{GameSource, Named, own_pack, warn};
 use crate::Assets;
 
 const EXIT_CODES: &str = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.";
@@ -33,7 +34,9 @@ const EXAMPLES: &str = "Examples:
   runewheel run pond                      Play it. Edits to its files show at once
   runewheel test pond                     Run its tests
   runewheel pack pond -o pond-game        Make one program to give to players
-  runewheel pack pond -o site --web       Make a folder to put on a website";
+  runewheel pack pond -o site --web       Make a folder to put on a website
+  runewheel pack pond -o pond.zip --target windows
+                                          Make a zip for another system, ready for itch.io";
 
 const RUN_EXAMPLES: &str = "Examples:
   runewheel run pond --terminal
@@ -81,18 +84,22 @@ enum Command {
         #[command(flatten)]
         options: TestOptions,
     },
-    /// Write one program that holds a game or, with `--web`, a folder for a website
+    /// Export a game as a program for this system or another or, with `--web`, as a folder for a website
     Pack {
         #[command(flatten)]
         game: Named,
         #[command(flatten)]
         options: pack::Options,
     },
-    /// Build the engine for browsers, which `pack --web` needs once. It takes Rust and a few minutes
-    BuildWeb {
-        /// The source of this version of Runewheel [default: where this program was built from]
-        #[arg(long, value_name = "DIR")]
-        source: Option<PathBuf>,
+    /// Build the engine for browsers, which `pack --web` needs. It takes Rust. A release archive has it built
+    BuildWeb(pack::BuildOptions),
+    /// Build the engine for a system, which `pack --target` needs. It takes Rust. A release archive has it built
+    BuildEngine {
+        /// The system to build for
+        #[arg(long, value_name = "SYSTEM")]
+        target: pack::Target,
+        #[command(flatten)]
+        options: pack::BuildOptions,
     },
     /// Show the family tree of a game's breeds, or where each value of one comes from
     Breeds {
@@ -149,18 +156,30 @@ struct BreedsOptions {
 
 /// The `runewheel` command. `templates` gives the starter, Squadron and Arena, which only this command holds.
 pub fn main(templates: fn() -> [Assets; 3]) -> ExitCode {
-    if let Some(pack) = own_pack() {
-        return pack.map_or_else(Failure::report, |pack| own::play(GameSource::new(Assets::folder("")).unpack(pack)));
-    }
+    run_main(|| own_pack().map_or_else(|| command(templates), play_packed))
+}
+
+/// The `main` of the engine, which plays the game that it has been packed with.
+pub fn engine() -> ExitCode {
+    let empty = || Err(Failure::error("this program holds no game; get a new copy of it"));
+    run_main(|| play_packed(own_pack().unwrap_or_else(empty)))
+}
+
+fn play_packed(pack: CliResult<Pack>) -> ExitCode {
+    own::play_packed(GameSource::new(Assets::folder("")), pack)
+}
+
+fn command(templates: fn() -> [Assets; 3]) -> ExitCode {
     let find = |game: &Named| game.find().map_err(Failure::from);
     let load = |game: &Named| find(game)?.load();
     let outcome = match Arguments::parse().command {
         Command::New(options) => new::new(&options, templates()),
         Command::Run { game, options } => find(&game).and_then(|game| run::run(&game, &options, [].into())),
         Command::Check { game, options } => check::check(game.find(), Some(&game.game), &options),
-        Command::Test { game, options } => load(&game).and_then(|game| test(&game, &options)),
+        Command::Test { game, options } => find(&game).and_then(|game| test(&game, &options)),
         Command::Pack { game, options } => find(&game).and_then(|game| pack::pack(&game, &options)),
-        Command::BuildWeb { source } => pack::build_web(source.as_deref()),
+        Command::BuildWeb(options) => pack::build_engine(pack::Target::Web, &options),
+        Command::BuildEngine { target, options } => pack::build_engine(target, &options),
         Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
         Command::View(options) => view::view(&options),
         Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
@@ -195,7 +214,8 @@ fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(
     if session.log.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn test(cartridge: &Rc<Cartridge>, options: &TestOptions) -> CliResult {
+fn test(game: &GameSource, options: &TestOptions) -> CliResult {
+    let cartridge = &warn(game.load_with_tests()?);
     let tests = &cartridge.program.module().tests;
     let filter = options.filter.as_deref();
     let (mut passed, mut failed) = (0, 0);

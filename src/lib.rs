@@ -43,6 +43,7 @@ pub use runewheel_derive::Data;
 /// The [`Assets`] in a folder of the crate, built into the program: `embed!("assets")`.
 ///
 /// A debug build reads the folder instead for as long as that is there, so that edits show while the game is played.
+/// `tests/` is left out, and the command `test` reads it from the folder.
 pub use runewheel_derive::embed;
 pub use runewheel_draw::Align;
 pub use runewheel_game::api::*;
@@ -57,13 +58,14 @@ pub use self::run::Run;
 /// What the macros and the `runewheel` command refer to. It is not public API.
 #[doc(hidden)]
 pub mod internal {
+    pub use runewheel_derive::template;
     pub use runewheel_vm::derive_support::*;
 
     pub use crate::assets::embedded;
     #[cfg(not(target_family = "wasm"))]
-    pub use crate::cli::main;
+    pub use crate::cli::{engine, main};
     #[cfg(target_family = "wasm")]
-    pub use crate::web::main;
+    pub use crate::web::engine;
 }
 
 #[cfg(doctest)]

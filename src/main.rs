@@ -1,7 +1,12 @@
-//! The `runewheel` command. Built for a browser, it is the engine that plays packed games there.
-
-use runewheel::embed;
+//! The `runewheel` command.
 
 fn main() -> std::process::ExitCode {
-    runewheel::internal::main(|| [embed!("games/starter"), embed!("games/squadron"), embed!("games/arena")])
+    cfg_select! {
+        target_family = "wasm" => runewheel::internal::engine(),
+        _ => {
+            use runewheel::internal::{main, template};
+
+            main(|| [template!("games/starter"), template!("games/squadron"), template!("games/arena")])
+        }
+    }
 }

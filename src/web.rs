@@ -1,26 +1,26 @@
 //! Playing a packed game in a browser. The page's address stands in for the command line.
 
+mod store;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::io;
+
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::sync::mpsc::channel;
 
-use runewheel_content::{Manifest, Pack, Preferences, TouchLayout};
+use runewheel_content::{Pack, Preferences, TouchLayout};
 use runewheel_game::{Cartridge, Registry, Save};
-use runewheel_platform::browser::{self, Controls, Storage};
+use runewheel_platform::browser::{self, Controls};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
-use runewheel_session::{
-    Commit, FileStore, InputFile, InteractiveSession, LocalTime, NotStarted, Recording, Session, SessionOptions, Start,
-    folder_name, restore_kept,
-};
+use runewheel_session::{InputFile, InteractiveSession, NotStarted, Recording, Session, SessionOptions, Start};
 
-use crate::Assets;
+use self::store::open_store;
+
 use crate::app::{App, last_line};
 
-/// The `main` of the `runewheel` command, which in a browser is only the engine for a game that has no Rust.
-pub fn main(_: fn() -> [Assets; 3]) -> ExitCode {
+/// The `main` of the engine, which plays a packed game that has no Rust.
+pub fn engine() -> ExitCode {
     play(Registry::default())
 }
 
@@ -128,6 +128,9 @@ async fn run(registry: Rc<Registry>) -> Result<(), String> {
         end(&mut app, Ok(()));
         return Ok(());
     }
+    if !is_live {
+        browser::never_pause();
+    }
     let controls = Controls::new(TouchLayout::of(app.interactive.rebound_manifest()));
     play_in_page(app, controls, options.renderer, end).map_err(error)
 }
@@ -139,66 +142,11 @@ fn end(app: &mut App<()>, played: Result<(), Error>) {
     Message::Print(last_line(game)).write();
     let line = if app.interactive.session.has_quit() { String::new() } else { last_line(game) };
     let mut is_written = app.interactive.session.release_store();
+    browser::await_storage();
     browser::launch(async move {
         while !is_written() {
             browser::pause().await;
         }
         outcome.map(|()| browser::end(&line)).map_err(error)
     });
-}
-
-/// The player's data in the browser's storage.
-struct PageStore(Storage);
-
-/// Opens the player's data. A game with neither an id nor a title goes by its place on the site.
-async fn open_store(manifest: &Manifest, restores: Option<&str>) -> Box<dyn FileStore> {
-    let name = if manifest.id() == Manifest::default().id() { browser::place() } else { manifest.id().into() };
-    let mut store = Box::new(PageStore(Storage::open(&folder_name(&name)).await));
-    let Some(slot) = restores else { return store };
-    let mut outcome = Commit::Outdated;
-    loop {
-        outcome = match outcome {
-            Commit::Outdated => restore_kept(&mut *store, slot),
-            Commit::Pending => (browser::pause().await, store.commit()).1,
-            Commit::Done => return store,
-            Commit::Failed(cause) => (browser::announce(&format!("Cannot restore {slot:?}: {cause}")), Commit::Done).1,
-        };
-    }
-}
-
-impl FileStore for PageStore {
-    fn list(&self) -> io::Result<BTreeMap<String, u64>> {
-        Ok(self.0.names().into_iter().map(|name| (name.clone(), self.0.stamp(&name).into())).collect())
-    }
-
-    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        self.0.read(name).ok_or_else(|| io::ErrorKind::NotFound.into())
-    }
-
-    fn has_news(&mut self) -> bool {
-        self.0.take_news()
-    }
-
-    fn write(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        self.0.put(name, bytes);
-        Ok(())
-    }
-
-    fn remove(&mut self, name: &str) -> io::Result<()> {
-        self.0.delete(name);
-        Ok(())
-    }
-
-    fn commit(&mut self) -> Commit {
-        match &*self.0.commit() {
-            "pending" => Commit::Pending,
-            "done" => Commit::Done,
-            "outdated" => Commit::Outdated,
-            cause => Commit::Failed(cause.into()),
-        }
-    }
-
-    fn now(&self) -> LocalTime {
-        LocalTime { time: browser::time() as i64, date: browser::date() }
-    }
 }

@@ -1,11 +1,11 @@
-//! The `runewheel` command in a real window, with real keys. Needs Xvfb, xdotool, PulseAudio and a GPU or a software driver.
+//! The `runewheel` command in a real window, with real keys. Needs Xvfb, xdotool, xprop, PulseAudio and a GPU or a software driver.
 
-#![cfg(unix)]
+#![cfg(target_os = "linux")]
 
 mod common;
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::rc::Rc;
@@ -323,24 +323,70 @@ fn an_interrupt_ends_the_run_as_quitting_would() {
     assert!(save.exists());
 }
 
-#[test]
-fn a_game_outlives_its_sound_server_and_still_ends() {
-    let game = game(r#"on tick { play_sound("a.wav"); if pressed("fire") { quit() } } on start { print("up") }"#);
-    write(&game, "sounds/a.wav", include_bytes!("../games/starter/sounds/gulp.wav"));
-    let (desktop, socket) = (Desktop::start(), game.path().join("socket"));
-    let mut server = Command::new("pulseaudio")
-        .args(["-n", "--exit-idle-time=60", "-L", "module-null-sink", "-L"])
-        .arg(format!("module-native-protocol-unix auth-anonymous=1 socket={}", socket.display()))
-        .envs(["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, desktop.folder.path())))
-        .stderr(Stdio::null())
-        .spawn()
-        .expect("this test needs PulseAudio");
-    eventually(|| socket.metadata().map_err(|error| error.to_string()));
+/// A PulseAudio server whose one device plays to nobody.
+struct SoundServer(Child, String);
 
+impl SoundServer {
+    fn start(socket: &Path) -> Self {
+        _ = fs::remove_file(socket);
+        let home = socket.parent().unwrap();
+        let server = Command::new("pulseaudio")
+            .args(["-n", "--use-pid-file=no", "--exit-idle-time=60", "-L", "module-null-sink", "-L"])
+            .arg(format!("module-native-protocol-unix auth-anonymous=1 socket={}", socket.display()))
+            .envs(["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, home)))
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("this test needs PulseAudio");
+        eventually(|| socket.metadata().map_err(|error| error.to_string()));
+        Self(server, format!("unix:{}", socket.display()))
+    }
+
+    /// Waits until something loud is played.
+    fn hears(&self) {
+        let flags = ["--server", &self.1, "--device", "null.monitor", "--latency-msec", "50", "--format", "s16le"];
+        let mut recorder = Command::new("parec").args(flags).stdout(Stdio::piped()).spawn().unwrap();
+        let mut samples = [0; 1 << 14];
+        eventually(|| {
+            recorder.stdout.as_mut().unwrap().read_exact(&mut samples).unwrap();
+            let is_loud = |&sample| i16::from_le_bytes(sample) > 3000;
+            samples.as_chunks().0.iter().any(is_loud).then_some(()).ok_or("silence".into())
+        });
+        recorder.kill().and_then(|()| recorder.wait()).unwrap();
+    }
+}
+
+impl Drop for SoundServer {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn sound_comes_and_goes_with_its_server_and_the_game_still_ends() {
+    let game = game(r#"on tick { if pressed("fire") { quit() } } on start { play_music("a.wav"); print("up") }"#);
+    write(&game, "sounds/a.wav", include_bytes!("../games/starter/sounds/gulp.wav"));
+    let desktop = Desktop::start();
+    let socket = desktop.folder.path().join("socket");
     let mut play = desktop.play(&game, "--renderer cpu", &[("PULSE_SERVER", &format!("unix:{}", socket.display()))]);
     play.prints("up\n");
-    server.kill().and_then(|()| server.wait()).unwrap();
+    for _ in 0..2 {
+        SoundServer::start(&socket).hears();
+    }
     desktop.focus("Tiny", &play);
     desktop.xdotool("key space");
-    assert_eq!(play.exits_with(0), "");
+    assert_eq!(play.exits_with(0), "playing without sound: there is no sound device\n");
+}
+
+#[test]
+fn a_window_has_its_games_class_and_icon() {
+    let game = game("");
+    write(&game, "game.toml", "id = 'org.example.Tiny game'\ntitle = 'Tiny'\nicon = 'icon.png'");
+    write(&game, "icon.png", Pixmap::from_ascii("r").to_png());
+    let desktop = Desktop::start();
+    let play = desktop.play(&game, "--renderer cpu", &[]);
+    let window = desktop.focus("Tiny", &play);
+    let flags = ["-display", &desktop.display, "-id", &window, "-notype", "32c", "_NET_WM_ICON"];
+    let icon = String::from_utf8(Command::new("xprop").args(flags).output().unwrap().stdout).unwrap();
+    assert!(icon.starts_with("_NET_WM_ICON = 128, 128, 4294901760, "), "{icon:.80}");
+    assert_eq!(desktop.try_xdotool("search --class ^org.example.Tiny-game$"), Ok(window));
 }

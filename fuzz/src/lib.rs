@@ -13,8 +13,9 @@ memory = 8000000\nactors = 2000\nfibers = 2000\ntick_touches = 20000\ntick_outpu
 /// A game of this repository, under those limits.
 pub fn gather(folder: &str) -> Pack {
     let folder = Folder([env!("CARGO_MANIFEST_DIR"), "..", folder].iter().collect());
-    let (mut pack, loaded) =
-        Pack::gather(&folder, folder.mods(&[]), false, |files, mods| Cartridge::load_with(files, mods, &Rc::default()));
+    let (mut pack, loaded) = Pack::gather(&folder, folder.mods(&[]), false, |files, mods| {
+        Cartridge::load_with_tests(files, mods, &Rc::default())
+    });
     loaded.expect("the game loads");
     let manifest = pack.game.entry("game.toml".into()).or_default();
     let lines = String::from_utf8_lossy(manifest).replace("limits.tick_output = 400", "") + LIMITS;
@@ -25,7 +26,7 @@ pub fn gather(folder: &str) -> Pack {
 /// Loads a game. Its natives and its sounds are kept from one run to the next, which makes those several times as quick.
 pub fn load(files: &Contents, mods: &[Contents]) -> Result<Rc<Cartridge>, Errors> {
     let mods: Vec<_> = mods.iter().map(|files| Ok(Box::new(files.clone()) as _)).collect();
-    REGISTRY.with(|registry| Cartridge::load_with(files, &mods, registry))
+    REGISTRY.with(|registry| Cartridge::load_with_tests(files, &mods, registry))
 }
 
 thread_local! {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use runewheel_content::read_limited;
-use runewheel_game::{Cartridge, Save};
+use runewheel_game::{Cartridge, Errors, Save};
 use runewheel_lang::{Diagnostic, Sources};
 use serde_json::{Value, json};
 
@@ -12,6 +12,7 @@ use super::GameSource;
 use super::lock::LockFile;
 use super::output::{CliResult, Failure, say, say_json};
 use super::run::LARGEST_STORED;
+use super::source::warn;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -25,18 +26,24 @@ pub(super) struct Options {
 
 /// Runs `runewheel check`. `name` is what the user has called the game.
 pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, options: &Options) -> CliResult {
+    // Saves are checked against the game as it is played, which lacks what is under `tests/`.
+    let load = |source: &GameSource| Ok::<_, Errors>((source.load_with_tests()?, source.load_quietly()?));
     if options.json {
-        return match game.map(|source| (source.load_quietly(), source)) {
-            Ok((Ok(game), source)) => list(&errors_of_saves(&source, &game, options), &game.warnings, &game.sources),
-            Ok((Err(errors), _)) => list(&errors.diagnostics, &[], &errors.sources),
-            Err(error) => list(&[error], &[], &Sources::default()),
+        return match game.map(|source| (load(&source), source)) {
+            Ok((Ok((tested, played)), source)) => {
+                let (errors, sources) = errors_of_saves(&source, &tested, &played, options);
+                list(&errors, sources, &tested.warnings, &tested.sources)
+            }
+            Ok((Err(errors), _)) => list(&errors.diagnostics, &errors.sources, &[], &errors.sources),
+            Err(error) => list(&[error], &Sources::default(), &[], &Sources::default()),
         };
     }
     let source = game?;
-    let game = source.load()?;
-    let diagnostics = errors_of_saves(&source, &game, options);
+    let (tested, game) = load(&source)?;
+    let tested = warn(tested);
+    let (diagnostics, sources) = errors_of_saves(&source, &tested, &game, options);
     if !diagnostics.is_empty() {
-        return Err(Failure::errors(&diagnostics, &game.sources));
+        return Err(Failure::errors(&diagnostics, sources));
     }
     say(&format!("{}no errors", name.map(|name| format!("{}: ", name.display())).unwrap_or_default()));
     for it in &game.manifest.mods {
@@ -45,8 +52,13 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
     Ok(())
 }
 
-/// The errors about saves, which do not keep a game from running.
-fn errors_of_saves(source: &GameSource, game: &Rc<Cartridge>, options: &Options) -> Vec<Diagnostic> {
+/// The errors about saves, which do not keep a game from running, with the sources that they point into.
+fn errors_of_saves<'a>(
+    source: &GameSource,
+    tested: &'a Cartridge,
+    game: &'a Rc<Cartridge>,
+    options: &Options,
+) -> (Vec<Diagnostic>, &'a Sources) {
     let harms = match &options.save {
         None => LockFile::of(source).map(|lock| lock.harms(game)),
         Some(path) => {
@@ -56,15 +68,14 @@ fn errors_of_saves(source: &GameSource, game: &Rc<Cartridge>, options: &Options)
             save.map(|save| game.check_save(&save)).map_err(unreadable)
         }
     };
-    // The saves that tests start from are not packed.
-    game.unreadable_test_saves()
-        .filter(|_| source.packed.is_none())
-        .chain(harms.unwrap_or_else(|error| vec![error]))
-        .collect()
+    match harms.unwrap_or_else(|error| vec![error]) {
+        harms if harms.is_empty() => (tested.unreadable_test_saves().collect(), &tested.sources),
+        harms => (harms, &game.sources),
+    }
 }
 
-fn list(errors: &[Diagnostic], warnings: &[Diagnostic], sources: &Sources) -> CliResult {
-    let describe = |Diagnostic { message, span, help, notes }: &Diagnostic| {
+fn list(errors: &[Diagnostic], of_errors: &Sources, warnings: &[Diagnostic], of_warnings: &Sources) -> CliResult {
+    let describe = |Diagnostic { message, span, help, notes }: &Diagnostic, sources: &Sources| {
         json!({
             "file": span.map(|it| sources.name(it.file)),
             "line": span.map(|it| it.line),
@@ -75,7 +86,8 @@ fn list(errors: &[Diagnostic], warnings: &[Diagnostic], sources: &Sources) -> Cl
             "notes": notes,
         })
     };
-    let all = |diagnostics: &[Diagnostic]| Value::from_iter(diagnostics.iter().map(describe));
-    say_json(&json!({ "errors": all(errors), "warnings": all(warnings) }).to_string());
+    let all =
+        |diagnostics: &[Diagnostic], sources| Value::from_iter(diagnostics.iter().map(|it| describe(it, sources)));
+    say_json(&json!({ "errors": all(errors, of_errors), "warnings": all(warnings, of_warnings) }).to_string());
     if errors.is_empty() { Ok(()) } else { Err(Failure::Reported) }
 }

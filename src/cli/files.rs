@@ -48,7 +48,8 @@ pub(super) fn make_folder(path: &Path) -> CliResult {
     fs::create_dir_all(path).map_err(|error| cannot("make the folder", path, error))
 }
 
-fn folder_of(path: &Path) -> &Path {
+/// The folder that a file is in.
+pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

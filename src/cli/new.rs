@@ -63,10 +63,10 @@ pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) ->
     Ok(())
 }
 
-/// A game's manifest and all that is in its folders.
+/// A game's manifest, its icon and all that is in its folders.
 fn contents(game: &dyn Files) -> io::Result<Vec<(String, Vec<u8>)>> {
     let folders = game.top().iter().map(|top| game.list(top)).collect::<io::Result<Vec<_>>>()?;
-    let names = folders.into_iter().flatten().chain([Manifest::PATH.into()]);
+    let names = folders.into_iter().flatten().chain([Manifest::PATH.into(), "icon.png".into()]);
     names.map(|name| game.read(&name).map(|bytes| (name, bytes))).collect()
 }
 

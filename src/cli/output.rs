@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use runewheel_game::Errors;
 use runewheel_lang::{Diagnostic, Sources};
-use runewheel_platform::{Message, printable};
+use runewheel_platform::{Message, alert, printable};
 use runewheel_session::LogEntry;
 
 use crate::app::message;
@@ -36,11 +36,13 @@ impl Failure {
     /// Says what went wrong, and gives the code to exit with.
     pub(super) fn report(self) -> ExitCode {
         let code = if let Self::Usage(_) = self { 2 } else { 1 };
-        match self {
-            Self::Content(report) => Message::Fault(report).write(),
-            Self::Usage(message) => Message::Fault(format!("error: {message}")).write(),
-            Self::Reported => {}
-        }
+        let report = match self {
+            Self::Content(report) => report,
+            Self::Usage(message) => format!("error: {message}"),
+            Self::Reported => return ExitCode::from(code),
+        };
+        alert(&report);
+        Message::Fault(report).write();
         ExitCode::from(code)
     }
 }

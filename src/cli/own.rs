@@ -7,9 +7,12 @@ use std::process::ExitCode;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
+use runewheel_content::{Manifest, Pack, Reader};
 use runewheel_game::Flag;
+use runewheel_platform::run_main;
 
-use super::output::{CliResult, Failure};
+use super::output::{CliResult, Failure, say};
+use super::pack::NOTICES;
 use super::source::{Mods, own_pack};
 use super::{BreedsOptions, EXIT_CODES, GameSource, TestOptions, breeds, check, pack, run, test};
 
@@ -25,6 +28,12 @@ struct Arguments {
     options: run::Options,
     #[command(flatten)]
     mods: Mods,
+    /// Print the game's title and version
+    #[arg(long, short = 'V')]
+    version: bool,
+    /// Print the licence notices of all that is in this program
+    #[arg(long)]
+    licenses: bool,
 }
 
 #[derive(Subcommand)]
@@ -70,26 +79,45 @@ fn parse(game: &GameSource, words: impl Iterator<Item = OsString>) -> clap::erro
 
 /// The `main` of a game in Rust.
 pub(crate) fn main(game: GameSource) -> ExitCode {
-    match own_pack() {
-        Some(pack) => pack.map_or_else(Failure::report, |pack| play(game.unpack(pack))),
-        None => play(game),
-    }
+    run_main(|| match own_pack() {
+        Some(pack) => play_packed(game, pack),
+        None => play(game, NOTICES, pack::pack),
+    })
 }
 
-pub(super) fn play(mut game: GameSource) -> ExitCode {
-    let (arguments, values) = parse(&game, env::args_os()).unwrap_or_else(|error| error.exit());
+/// Plays a packed game. It never names the real `pack`, so an engine that only plays is linked without that.
+pub(super) fn play_packed(game: GameSource, pack: CliResult<Pack>) -> ExitCode {
+    pack.map_or_else(Failure::report, |mut pack| {
+        let notices = std::mem::take(&mut pack.notices);
+        play(game.unpack(pack), &notices, |_, _| Err(Failure::Usage("this game has been packed already".into())))
+    })
+}
+
+fn play(mut game: GameSource, notices: &str, pack: fn(&GameSource, &pack::Options) -> CliResult) -> ExitCode {
+    let (arguments, flags) = parse(&game, env::args_os()).unwrap_or_else(|error| error.exit());
     game.mods.clone_from(&arguments.mods.paths);
-    dispatch(&game, &arguments, values).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let outcome = match &arguments.command {
+        None if arguments.version => version(&game),
+        None if arguments.licenses => {
+            say(notices.trim_end());
+            Ok(())
+        }
+        None => run::run(&game, &arguments.options, flags),
+        Some(Command::Check(options)) => check::check(Ok(game.clone()), None, options),
+        Some(Command::Test(options)) => test(&game, options),
+        Some(Command::Breeds(options)) => game.load().and_then(|game| breeds(&game, options)),
+        Some(Command::Pack(options)) => pack(&game, options),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-fn dispatch(game: &GameSource, arguments: &Arguments, flags: Values) -> CliResult {
-    match &arguments.command {
-        None => run::run(game, &arguments.options, flags),
-        Some(Command::Check(options)) => check::check(Ok(game.clone()), None, options),
-        Some(Command::Test(options)) => test(&game.load()?, options),
-        Some(Command::Breeds(options)) => breeds(&*game.load()?, options),
-        Some(Command::Pack(options)) => pack::pack(game, options),
-    }
+fn version(game: &GameSource) -> CliResult {
+    let mut reader = Reader::new(game.assets.files());
+    let Some(Manifest { title, version, .. }) = Manifest::read(&mut reader) else {
+        return Err(Failure::errors(&reader.errors.into_sorted(), &reader.sources));
+    };
+    say(&format!("{} (Runewheel {})", format!("{title} {version}").trim_end(), env!("CARGO_PKG_VERSION")));
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,46 +1,44 @@
-//! `runewheel pack`. A packed game is a copy of the running program with the game's files after its end, so making
-//! one takes no compiler.
+//! `runewheel pack`. A packed game is an engine that has been built already, with the game's files beside it or after its
+//! end, so making one takes no compiler.
 
-cfg_select! {
-    feature = "web" => {
-        mod engine;
-        mod site;
+mod compile;
+mod destination;
+mod engine;
+mod macos;
+mod notices;
+mod site;
+mod target;
+mod windows;
 
-        pub(super) use self::engine::build_web;
-        use self::site::write_site;
-    }
-    _ => {
-        pub(super) fn build_web(_: Option<&Path>) -> CliResult {
-            Err(Failure::error("this was built without Runewheel's feature `web`"))
-        }
+use std::io::Cursor;
+use std::path::PathBuf;
 
-        fn write_site(_: &GameSource, _: &Pack, _: &str, _: &Path) -> CliResult {
-            build_web(None)
-        }
-    }
-}
+use runewheel_content::{Manifest, Pack};
 
-use std::env::{self, consts::EXE_EXTENSION};
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-
-use runewheel_content::{PARTS, Pack};
-use runewheel_game::Lock;
-use runewheel_platform::Message;
-
+pub(super) use self::compile::{BuildOptions, build_engine};
+use self::destination::{Destination, PackedFile};
+use self::engine::Engine;
+pub(super) use self::notices::NOTICES;
+pub(super) use self::target::Target;
 use super::GameSource;
-use super::files::{Replacement, cannot, make_folder, sweep};
 use super::lock::LockFile;
-use super::output::{CliResult, Failure, say};
+use super::output::{CliResult, Failure, quoted, say};
+use super::source::warn;
+
+/// The name of a pack that is a file of its own, as in a site or a macOS app.
+pub(super) const PACK_FILE: &str = "game.pack";
+const NOTICES_FILE: &str = "LICENSES.txt";
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    /// The program to write or, with `--web`, the folder
+    /// The program to write or, with `--web`, the folder. If it ends in `.zip`, a zip that is ready for itch.io
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// The system to pack for [default: this one]
+    #[arg(long, value_name = "SYSTEM")]
+    target: Option<Target>,
     /// Pack the game for browsers
-    #[arg(long)]
+    #[arg(long, conflicts_with = "target")]
     web: bool,
     /// Mark the build as not for players, and record nothing of it in game.lock
     #[arg(long)]
@@ -48,96 +46,84 @@ pub(super) struct Options {
 }
 
 pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
-    if game.packed.is_some() {
-        return Err(Failure::Usage("this game has been packed already".into()));
-    }
-    let (mut pack, loaded) = game.gather(options.web);
-    let cartridge = loaded?;
-    for warning in cartridge.warning_reports() {
-        Message::Notice(warning).write();
-    }
-    let path = if options.web { options.output.clone() } else { program_path(&options.output)? };
-    check_output(game, &pack, &path)?;
+    let target = if options.web { Target::Web } else { options.target.unwrap_or(Target::HOST) };
+    let (mut pack, loaded) = game.gather(target == Target::Web);
+    let cartridge = warn(loaded.map_err(|errors| game.explain(errors))?);
+    let destination = Destination::choose(&options.output, target, game, &pack)?;
     let lock = LockFile::of(game)?;
     lock.admit(game, &cartridge, options.draft)?;
-    // The saves that tests start from may be a player's own.
-    for files in pack.mods.iter_mut().chain([&mut pack.game]) {
-        files.retain(|name, _| !name.ends_with(".save"));
+
+    let is_in_rust = game.registry.build.is_some();
+    let engine = if is_in_rust { Engine::of_own_crate(target)? } else { Engine::find(target)? };
+    if game.assets.on_disk().is_none() && target != Target::Web {
+        // The program holds these files already.
+        pack.game.clear();
     }
-    if options.web {
-        write_site(game, &pack, &cartridge.manifest.title, &path)?;
-    } else {
-        pack_program(game, pack, &path)?;
+    let notices = notices::of_game(game, target)?;
+    let (manifest, processor) = (&cartridge.manifest, engine.processor.clone());
+    if target != Target::Web {
+        pack.notices.clone_from(&notices);
+    }
+    let mut files = match target {
+        Target::Web => site::files(engine, &pack, manifest)?,
+        Target::Macos => macos::files(engine, &pack, manifest)?,
+        Target::Linux | Target::Windows => vec![program(engine, &pack, manifest, target)?],
+    };
+    files.push(PackedFile::new(NOTICES_FILE, notices));
+
+    let size = format!("{:.1} MB", destination.write(&files)? as f64 / 1e6);
+    let path = destination.path.display();
+    match target {
+        Target::Web if destination.is_zip() => {
+            say(&format!("Packed into `{path}` ({size}). Upload it to itch.io as HTML"))
+        }
+        Target::Web => {
+            say(&format!(
+                "Packed into the folder `{path}` ({size}). Upload it, or try it at http://localhost:8000 with"
+            ));
+            say(&format!("  python3 -m http.server --bind localhost --directory {}", quoted(&destination.path)));
+        }
+        _ => say(&format!("Packed into `{path}`, a program for {target} on {processor} ({size})")),
     }
     if options.draft { Ok(()) } else { lock.record(&cartridge) }
 }
 
-fn program_path(output: &Path) -> CliResult<PathBuf> {
-    let mut path = output.to_owned();
-    if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-        let folder = path.display();
-        return Err(Failure::Usage(format!("`{folder}` is a folder; give `-o` the name of the program to write")));
-    } else if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case(EXE_EXTENSION)) {
-        path.add_extension(EXE_EXTENSION);
-    }
-    Ok(path)
-}
-
-fn pack_program(game: &GameSource, mut pack: Pack, path: &Path) -> CliResult {
-    if path.metadata().is_ok_and(|it| it.len() > 0) && File::open(path).ok().and_then(Pack::from_tail).is_none() {
-        return Err(Failure::Usage(format!("this would overwrite `{}`, which is not a packed game", path.display())));
-    }
-    if game.assets.on_disk().is_none() {
-        pack.game.clear();
-    }
-    let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
-    make_folder(&folder)?;
-    sweep(&folder);
-    let size = write_program(&pack, path).map_err(|error| cannot("write", path, error))?;
-    if cfg!(debug_assertions) {
-        Message::Notice("warning: this is a debug build, which is large and slow; pack from a release build".into())
-            .write();
-    }
-    say(&format!(
-        "Packed into `{}`, a program for {} on {} ({})",
-        path.display(),
-        env::consts::OS,
-        env::consts::ARCH,
-        megabytes(size)
-    ));
-    Ok(())
-}
-
-fn megabytes(bytes: u64) -> String {
-    format!("{:.1} MB", bytes as f64 / 1e6)
-}
-
-/// Refuses to write over what is being packed, or where the next load would take the result for a part of the game.
-fn check_output(game: &GameSource, pack: &Pack, output: &Path) -> CliResult {
-    let real = |path: &Path| {
-        let whole = std::path::absolute(path).ok()?;
-        whole.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(whole.strip_prefix(above).ok()?)))
+/// The one file that is a game for Linux or Windows.
+fn program(engine: Engine, pack: &Pack, manifest: &Manifest, target: Target) -> CliResult<PackedFile> {
+    let (name, mut bytes) = match target {
+        Target::Windows => (file_stem(manifest) + ".exe", windows::with_resources(engine.program, manifest)?),
+        _ => (file_stem(manifest), engine.program),
     };
-    let own = PARTS.iter().copied().chain([Lock::PATH]).chain(pack.game.keys().map(String::as_str));
-    let own = own.filter_map(|name| Some(game.assets.on_disk()?.0.join(name)));
-    let mut sources = own.chain(game.mods.iter().cloned()).chain(env::current_exe());
-    match sources.find(|source| real(output).zip(real(source)).is_some_and(|(output, it)| output.starts_with(it))) {
-        Some(it) => {
-            Err(Failure::Usage(format!("`-o` would write over or into `{}`, which is being packed", it.display())))
-        }
-        None => Ok(()),
+    pack.append_to(&mut bytes).map_err(cannot_pack)?;
+    if Pack::from_tail(Cursor::new(&bytes)).is_none() {
+        return Err(cannot_pack("this program is signed; pack with one that is not, and sign the packed game"));
     }
+    Ok(PackedFile::program(name, bytes))
 }
 
-/// Writes the packed program, and returns its size in bytes.
-fn write_program(pack: &Pack, path: &Path) -> io::Result<u64> {
-    let mut engine = File::open(env::current_exe()?)?;
-    let replacement = Replacement::open(path)?;
-    let mut program = replacement.file();
-    io::copy(&mut engine, &mut program)?;
-    program.write_all(&pack.to_tail()?)?;
-    #[cfg(unix)]
-    program.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    let size = program.metadata()?.len();
-    replacement.commit().map(|()| size)
+fn cannot_pack(cause: impl std::fmt::Display) -> Failure {
+    Failure::error(format_args!("cannot pack the game: {cause}"))
+}
+
+/// A game's title as the name of a file that every system takes.
+fn file_stem(manifest: &Manifest) -> String {
+    let words = manifest.title.split(|it: char| !it.is_alphanumeric() && !"-'".contains(it));
+    let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+    let name = name[..name.floor_char_boundary(100)].trim_matches([' ', '-']);
+    let is_device = ["con", "prn", "aux", "nul", "com", "lpt"]
+        .iter()
+        .any(|it| name.trim_end_matches(char::is_numeric).eq_ignore_ascii_case(it));
+    if name.is_empty() || is_device { format!("{name} Game").trim().into() } else { name.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_becomes_a_name_that_is_no_path_flag_or_device() {
+        let stem = |title: &str| file_stem(&Manifest { title: title.into(), ..Manifest::default() });
+        let stems = ["Bob's 연못: Part 2", "../../etc", "--help", "?!", "COM1"].map(stem);
+        assert_eq!(stems, ["Bob's 연못 Part 2", "etc", "help", "Game", "COM1 Game"]);
+    }
 }

@@ -14,7 +14,7 @@ use std::sync::mpsc::channel;
 
 use runewheel_content::read_limited;
 use runewheel_game::{Cartridge, Save};
-use runewheel_platform::{self as platform, Message, Signals};
+use runewheel_platform::{self as platform, Signals};
 use runewheel_session::{
     Commit, FileStore, InputFile, InteractiveSession, NotStarted, Recording, Session, SessionOptions, Start,
     restore_kept,
@@ -22,12 +22,12 @@ use runewheel_session::{
 
 use self::data::DataFolder;
 pub(super) use self::data::data_name;
-use self::hooks::DiskHooks;
+use self::hooks::{DiskHooks, LastFiles};
 use self::replay_file::ReplayFile;
 use self::watch::Watch;
 use self::wav::WavFile;
 use super::GameSource;
-use super::files::{FileKind, cannot, is_same_file, read, sweep, write};
+use super::files::{FileKind, cannot, is_same_file, read, sweep};
 use super::output::{self, CliResult, Failure, say};
 use crate::app::{App, last_line};
 
@@ -241,7 +241,8 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         })?;
     let mut interactive = InteractiveSession::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
     interactive.has_tools = has_tools;
-    let hooks = DiskHooks::new(watch, options.record.clone().map(ReplayFile::new), wav);
+    let last_files = LastFiles { save: options.save.clone(), keeps_save, screenshot: options.screenshot.clone() };
+    let hooks = DiskHooks::new(watch, options.record.clone().map(ReplayFile::new), wav, last_files);
     let mut app = App::new(interactive, reports, preferences, hooks);
     let signals = Signals::catch();
     let played = options.play(&mut app, mode, &signals);
@@ -250,35 +251,19 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         app.reports.try_iter().for_each(output::report);
         return Ok(played?);
     }
-    // Whatever has failed, all that can still be written is.
     let finished = app.finish().map_err(Failure::error);
-    let [recorded, heard] = app.hooks.finish(&mut app.interactive.session);
-    let session = &mut app.interactive.session;
-    let saved = options.save.iter().try_for_each(|path| {
-        keeps_save.then(|| keep_copy(path)).transpose()?;
-        write(path, &session.game.save().to_bytes())
-    });
-    let pictured = options.screenshot.iter().try_for_each(|path| write(path, &session.screenshot()));
+    let session = &app.interactive.session;
     let line = last_line(&session.game);
     let is_faulty = session.log.has_faulted();
     app.reports.try_iter().for_each(|report| _ = output::try_report(report));
-    let failures =
-        [played.map_err(Failure::from), finished, recorded, heard, saved, pictured].into_iter().filter_map(Result::err);
+    let failures = [played.map_err(Failure::from), finished]
+        .into_iter()
+        .filter_map(Result::err)
+        .chain(app.hooks.failures.drain(..));
     let has_failed = failures.map(Failure::report).count() > 0;
     if is_headless {
         say(&line);
         signals.pass_on();
     }
     if has_failed || (is_headless && is_faulty) { Err(Failure::Reported) } else { Ok(()) }
-}
-
-/// Copies a save to a name beside it that is free.
-fn keep_copy(path: &Path) -> CliResult {
-    let name = path.file_name().unwrap_or_default().display();
-    let copy = (1..).map(|number| path.with_file_name(format!("kept-{number}-lossy-{name}"))).find(|it| !it.exists());
-    let copy = copy.unwrap_or_default();
-    std::fs::copy(path, &copy).map_err(|error| cannot("write", &copy, error))?;
-    Message::Notice(format!("warning: not all of the save could be loaded, so it is kept as `{}`", copy.display()))
-        .write();
-    Ok(())
 }

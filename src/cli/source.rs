@@ -1,7 +1,7 @@
 //! All that a game is loaded from.
 
 use std::env;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -12,6 +12,7 @@ use runewheel_platform::Message;
 
 use super::files::is_same_file;
 use super::output::{CliResult, Failure};
+use super::pack::PACK_FILE;
 use crate::{Assets, Game};
 
 /// The arguments that name a game.
@@ -46,10 +47,25 @@ impl From<Game> for GameSource {
     }
 }
 
-/// What `pack` has put at the end of this program, if it has.
+/// The folder `NAME.app` that this program is in, if it is a macOS app.
+fn own_app() -> Option<PathBuf> {
+    let program = env::current_exe().ok()?;
+    program.parent().filter(|it| it.ends_with("Contents/MacOS"))?.ancestors().nth(2).map(PathBuf::from)
+}
+
+/// What `pack` has put at the end of this program or among its app's resources, if it has.
 pub(super) fn own_pack() -> Option<CliResult<Pack>> {
-    let pack = Pack::from_tail(env::current_exe().and_then(File::open).ok()?)?;
+    let pack = match own_app() {
+        Some(app) => Pack::from_bytes(&fs::read(app.join("Contents/Resources").join(PACK_FILE)).ok()?),
+        None => Pack::from_tail(env::current_exe().and_then(File::open).ok()?)?,
+    };
     Some(pack.map_err(|cause| Failure::error(format_args!("{cause}; get a new copy of this program"))))
+}
+
+/// Writes a game's warnings.
+pub(super) fn warn(cartridge: Rc<Cartridge>) -> Rc<Cartridge> {
+    cartridge.warning_reports().into_iter().map(Message::Notice).for_each(|warning| warning.write());
+    cartridge
 }
 
 impl Named {
@@ -87,8 +103,11 @@ impl GameSource {
 
     /// The folder that `mods/` is in: the game's or, if its files are built in, the program's.
     pub(super) fn home(&self) -> Folder {
-        let program =
-            || Folder(env::current_exe().ok().as_deref().and_then(Path::parent).unwrap_or(Path::new("")).into());
+        let program = || {
+            Folder(
+                own_app().or(env::current_exe().ok()).as_deref().and_then(Path::parent).unwrap_or(Path::new("")).into(),
+            )
+        };
         self.assets.on_disk().cloned().unwrap_or_else(program)
     }
 
@@ -104,7 +123,22 @@ impl GameSource {
     }
 
     pub(super) fn load_quietly(&self) -> Result<Rc<Cartridge>, Errors> {
-        Cartridge::load_with(self.assets.files(), &self.open_mods(), &self.registry)
+        Cartridge::load_with(self.assets.files(), &self.open_mods(), &self.registry).map_err(|it| self.explain(it))
+    }
+
+    /// Loads the game with the scripts under `tests/`.
+    pub(super) fn load_with_tests(&self) -> Result<Rc<Cartridge>, Errors> {
+        let assets = if self.packed.is_some() { self.assets.clone() } else { self.assets.with_tests() };
+        Cartridge::load_with_tests(assets.files(), &self.open_mods(), &self.registry)
+    }
+
+    /// Adds a note to the errors of loading, if they are only for want of what is under `tests/`.
+    pub(super) fn explain(&self, mut errors: Errors) -> Errors {
+        if self.load_with_tests().is_ok() {
+            let note = "this is under tests/, which is no part of the game that is played; move it to scripts/";
+            errors.diagnostics.iter_mut().for_each(|error| error.notes.push(note.into()));
+        }
+        errors
     }
 
     /// Loads the game, and gives all the files that this has read. For browsers, text is made UTF-8.
@@ -114,7 +148,7 @@ impl GameSource {
         })
     }
 
-    /// Whether loading the game reads this file.
+    /// Whether loading the game or its tests reads this file.
     pub(super) fn loads(&self, path: &Path) -> bool {
         let is_under = |root: &PathBuf| {
             let root = Path::new(".").join(root.parent().filter(|_| root.ends_with(Mod::PATH)).unwrap_or(root));
@@ -123,7 +157,8 @@ impl GameSource {
         if !self.mods.iter().chain([&self.home().0]).any(is_under) {
             return false;
         }
-        let (pack, _) = self.gather(false);
+        let load = |files: &dyn Files, mods: &[ModFiles]| Cartridge::load_with_tests(files, mods, &self.registry);
+        let (pack, _) = Pack::gather(self.assets.files(), self.open_mods(), false, load);
         let is_among =
             |files: &dyn Files, read: &Contents| read.keys().any(|name| is_same_file(files.show(name).as_ref(), path));
         let mut mods = self.open_mods().into_iter().zip(&pack.mods);
@@ -133,10 +168,6 @@ impl GameSource {
 
     /// Loads the game, and writes its warnings.
     pub(super) fn load(&self) -> CliResult<Rc<Cartridge>> {
-        let cartridge = self.load_quietly()?;
-        for warning in cartridge.warning_reports() {
-            Message::Notice(warning).write();
-        }
-        Ok(cartridge)
+        Ok(warn(self.load_quietly()?))
     }
 }

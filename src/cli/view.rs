@@ -74,7 +74,9 @@ pub(super) fn view(options: &Options) -> CliResult {
     }
     let is_shown = platform::has_display() || platform::has_terminal();
     let _speaker = viewer.sound().filter(|_| is_shown).and_then(|sound| {
-        let mut speaker = Speaker::open(1.0, 1.0).map_err(|error| Message::Notice(error.to_string()).write()).ok()?;
+        let (speaker, error) = Speaker::open(1.0, 1.0);
+        error.iter().for_each(|error| Message::Notice(error.to_string()).write());
+        let mut speaker = speaker?;
         speaker.hear(&Soundtrack { starts: vec![(sound, [1.0, 1.0, 0.0])], music: None, fade: 0.0 });
         Some(speaker)
     });

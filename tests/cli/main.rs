@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod mods;
+mod pack;
 mod ship;
 mod sound;
 #[cfg(unix)]
@@ -31,7 +32,8 @@ fn command(folder: &TempDir, arguments: &str) -> Command {
 }
 
 fn command_of(folder: &TempDir, program: &str, arguments: &str) -> Command {
-    let mut command = Command::new(folder.path().join(program));
+    let app = folder.path().join(format!("{program}.app/Contents/MacOS/game"));
+    let mut command = Command::new(if app.exists() { app } else { folder.path().join(program) });
     let arguments = arguments.split_whitespace().map(|word| word.replace("SQUADRON", SQUADRON));
     command.current_dir(folder).args(arguments).stdin(Stdio::null());
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");

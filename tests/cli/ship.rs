@@ -1,4 +1,4 @@
-//! From `new` to `pack`, and what editors and shells are given. The tests under `tests/node` take packs to a browser.
+//! `new`, and what editors and shells are given.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::common::{SQUADRON, game, write};
-use crate::{run, run_program};
+use crate::run;
 
 /// Every file under a folder, by its path there.
 pub(crate) fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let paths = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().display().to_string();
+    let name =
+        |path: &Path| path.strip_prefix(folder).unwrap().display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
     paths.filter(|path| path.is_file()).map(|path| (name(&path), fs::read(path).unwrap())).collect()
 }
 
@@ -59,84 +60,6 @@ fn new_never_overwrites() {
     }
     assert!(files(folder.path()) == before);
     run(&folder, "new cloned", 0);
-}
-
-#[test]
-fn a_packed_game_plays_as_its_folder_did_once_that_is_gone() {
-    let folder = TempDir::new().unwrap();
-    let elsewhere = TempDir::new().unwrap();
-    run(&folder, "new game --from arena", 0);
-    write(&folder, "game/notes.txt", "the secret ending");
-    write(&folder, "game/sprites/sketch.psd", "the secret ending");
-    write(&folder, "keys", "5 press fire");
-    let flags = "--headless --seed 3 --ticks 200 --input keys --screenshot last.png";
-    let played = run(&folder, &format!("run game {flags}"), 0);
-    let picture = fs::read(folder.path().join("last.png"));
-
-    run(&folder, "pack game -o out/arena.bin", 0);
-    fs::rename(folder.path().join("game"), elsewhere.path().join("moved")).unwrap();
-    assert_eq!(run_program(&folder, "out/arena.bin", flags, 0).out, played.out);
-    assert!(fs::read(folder.path().join("last.png")).unwrap() == picture.unwrap());
-
-    run(&elsewhere, "pack moved -o again.bin", 0);
-    let program = fs::read(folder.path().join("out/arena.bin")).unwrap();
-    assert!(program == fs::read(elsewhere.path().join("again.bin")).unwrap(), "the same input gave other bytes");
-    let pack = runewheel_content::Pack::from_tail(std::io::Cursor::new(program)).unwrap().unwrap();
-    assert!(pack.game.contains_key("maps/floor.png") && !pack.game.values().any(|it| it == b"the secret ending"));
-}
-
-fn write_mod(folder: &TempDir, path: &str, name: &str) {
-    write(folder, &format!("{path}/mod.toml"), format!("name = '{name}'\nstart = ['{name}']"));
-    write(folder, &format!("{path}/breeds/a.toml"), format!("{name}.Says.word = '{name}'"));
-}
-
-#[test]
-fn a_packed_game_holds_its_mods_and_takes_more() {
-    let folder = game("} component Says { word: string; on start { print(word) }");
-    write_mod(&folder, "mods/a", "own");
-    write_mod(&folder, "extra", "given");
-    run(&folder, "pack . --mod extra -o tiny.bin", 0);
-    fs::remove_dir_all(folder.path().join("extra")).unwrap();
-    write_mod(&folder, "mods/b", "beside");
-    write_mod(&folder, "late", "late");
-    let said = run_program(&folder, "tiny.bin", "--headless --ticks 1 --mod late", 0);
-    assert_eq!(said.ended_at(1).0, ["own", "given", "beside", "late"]);
-    write(&folder, "mods/a/breeds/a.toml", "own.Says.word = 'newer'");
-    run_program(&folder, "tiny.bin", "check", 1).complained(&["two mods named `own`"]);
-    run(&folder, "pack . -o tiny.bin", 1).complained(&["it needs the mod `given`", "[gone.mods]"]);
-    write(&folder, "mods/a/mod.toml", "name = 'own'\ngone.mods.given = false");
-    run(&folder, "pack . -o tiny.bin", 0);
-}
-
-#[test]
-fn what_cannot_be_packed_is_refused_and_nothing_is_written() {
-    let folder = game("");
-    let before = files(folder.path());
-    run(&folder, "pack . -o scripts", 2).complained(&["is a folder"]);
-    run(&folder, "pack . -o game.toml", 2).complained(&["game.toml", "being packed"]);
-    run(&folder, "pack . -o sprites/site --web", 2).complained(&["sprites", "being packed"]);
-    run(&folder, "pack . -o out/", 2).complained(&["is a folder"]);
-    for output in [".", "site.zip"] {
-        run(&folder, &format!("pack . -o {output} --web"), 2).complained(&["a folder of its own"]);
-    }
-    assert!(files(folder.path()) == before);
-    write(&folder, "notes.txt", "mine");
-    run(&folder, "pack . -o notes.txt", 2).complained(&["not a packed game"]);
-    write(&folder, "site/index.html", "my home page");
-    run(&folder, "pack . -o site --web", 2).complained(&["would overwrite", "index.html"]);
-    write(&folder, "scripts/main.spell", "component Main { on tick { spawn(\"nobody\") } }");
-    run(&folder, "pack . -o tiny.bin", 1).complained(&["main.spell:1:34"]);
-    assert!(!folder.path().join("tiny.bin").exists());
-}
-
-#[test]
-fn a_damaged_program_says_so() {
-    let folder = game("");
-    run(&folder, "pack . -o tiny.bin", 0);
-    let mut program = fs::read(folder.path().join("tiny.bin")).unwrap();
-    *program.iter_mut().nth_back(50).unwrap() ^= 1;
-    write(&folder, "tiny.bin", program);
-    run_program(&folder, "tiny.bin", "--headless", 1).complained(&["the packed game is damaged", "new copy"]);
 }
 
 #[test]

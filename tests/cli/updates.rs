@@ -58,8 +58,7 @@ fn a_test_starts_from_a_save_which_is_not_packed() {
     run(&folder, "run . --headless --ticks 9 --save tests/old.save", 2).complained(&["which the game loads"]);
     run(&folder, "test .", 0);
     run(&folder, "pack . -o tiny.bin", 0);
-    let pack =
-        runewheel_content::Pack::from_tail(fs::File::open(folder.path().join("tiny.bin")).unwrap()).unwrap().unwrap();
+    let pack = crate::pack::pack_of(&folder, "tiny.bin");
     assert!(pack.game.keys().all(|name| !name.ends_with(".save") && !name.ends_with(".lock")));
     run_program(&folder, "tiny.bin", "check", 0);
 

@@ -86,7 +86,7 @@ fn the_first_mod_is_explained_as_its_page_shows() {
     let page = fs::read_to_string(root().join("docs/mods.md")).unwrap();
     let squadron = Folder(root().join("games/squadron"));
     let mods = [Ok(Box::new(named_files(&page)) as _)];
-    let game = Cartridge::load_with(&squadron, &mods, &Rc::default()).unwrap();
+    let game = Cartridge::load_with_tests(&squadron, &mods, &Rc::default()).unwrap();
     let explained = game.explainer().provenance(game.breeds.iter().find(|it| it.name == "veteran").unwrap());
     let from_the_file = |line: &str| Vec::from_iter(line.rsplit('/').next().unwrap().split_whitespace()).join(" ");
     let explained: Vec<_> = explained.iter().map(|line| from_the_file(line)).collect();

@@ -89,7 +89,7 @@ export async function open(test, url, { prepare, ...options } = {}) {
   context.setDefaultTimeout(PATIENCE_MS);
   const page = listened(await context.newPage());
   await prepare?.(page);
-  await page.goto(url);
+  await page.goto(url, { waitUntil: "commit" });
   return page;
 }
 

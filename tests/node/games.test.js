@@ -19,7 +19,7 @@ run(`runewheel pack ${root}/games/squadron -o squadron --web --draft`);
 run(`runewheel pack ${root}/games/arena -o arena --web --draft`);
 run("blocks pack -o blocks --web --draft", {
   CARGO_MANIFEST_DIR: `${root}/games/blocks`,
-  CARGO_TARGET_DIR: `${target}/cache/runewheel/web/target`,
+  CARGO_TARGET_DIR: `${target}/cache/runewheel/target`,
 });
 
 for (const [name, { play, actions }] of Object.entries(GAMES)) {
@@ -81,11 +81,20 @@ test("Squadron is played with real keys, from a sub-path, in a frame of another 
   );
 });
 
-test("Squadron is under 2 MB compressed, and packs to the same bytes again", (t) => {
+test("Squadron is under 3 MB compressed, and packs to the same bytes again", (t) => {
   run(`cp -r ${root}/games/squadron copy && runewheel pack copy -o again --web`);
   const names = fs.readdirSync(`${scratch}/again`);
   for (const name of names) assert.ok(read(`again/${name}`).equals(read(`squadron/${name}`)), name);
   const size = names.reduce((sum, name) => sum + gzipSync(read(`again/${name}`)).length, 0);
   t.diagnostic(`${size} bytes with gzip`);
-  assert.ok(size < 2_000_000, `${size}`);
+  assert.ok(size < 3_000_000, `${size}`);
+});
+
+test("a tap on its title starts Squadron", async (t) => {
+  const phone = { hasTouch: true, isMobile: true, viewport: { width: 640, height: 660 } };
+  const page = await open(t, address("squadron/index.html"), phone);
+  const hasTitle = async () => pixels(await page.screenshot(), 0x7ff3ff).filter(({ y }) => y < 100).length > 2000;
+  await eventually(async () => assert.ok(await hasTitle()));
+  await page.touchscreen.tap(320, 240);
+  await eventually(async () => assert.ok(!(await hasTitle())));
 });

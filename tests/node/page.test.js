@@ -13,66 +13,13 @@ import {
   open,
   pixels,
   read,
-  root,
   run,
   says,
   scratch,
   verdict,
   write,
 } from "./common.js";
-
-const TITLE = `</title><img src=x onerror="alert(1)"> & {{bytes}}`;
-const [BLUE, PAGE] = [0x0000ff, address("site/index.html")];
-
-write(
-  "probe/game.toml",
-  `id = "probe"
-  title = '${TITLE}'
-  size = [160, 120]
-  background = "#0000ff"
-  start = ["probe"]
-  [input]
-  left = ["Left", "LeftStickLeft"]
-  fire = ["Space", "PadSouth"]
-  click = "MouseLeft"
-  notch = "WheelDown"
-  load = "L"
-  quit = "Q"`,
-);
-write("probe/breeds/probe.toml", Buffer.from("\ufeff[probe]\nProbe = {}", "utf16le"));
-write("probe/sounds/tone.wav", read(`${root}/games/starter/sounds/gulp.wav`));
-write("probe/sprites/frog.png", read(`${root}/games/starter/sprites/frog.png`));
-write(
-  "probe/scripts/probe.spell",
-  `component Probe {
-    shots: int
-    on start { print("ready with", recall("shots", 0)); play_music("tone.wav") }
-    on tick {
-      if pressed("left") { print("left", strength("left")) }
-      if released("left") { print("left is up") }
-      if pressed("click") { print("click", mouse()) }
-      if pressed("notch") { print("notch") }
-      if pressed("load") { load_game("first") }
-      if pressed("fire") { shots += 1; print("shot", shots); remember("shots", shots); save_game("first") }
-      if pressed("quit") { save_game("last"); remember("shots", 99); quit() }
-      if tick() % 10 == 0 { print("seen", recall("shots", 0), saved_games()) }
-    }
-    on saved(slot: string, error: string?) { print(if error == none { "saved" } else { "not saved" }) }
-    on loaded(slot: string, error: string?) { print("loaded", shots) }
-    on draw {
-      draw_sprite("frog.png", vec2(40, 60), 0, 0.5, vec2(3, 3), "#ffc0ffc0")
-      draw_circle(vec2(100, 60), 20, "#ff000080")
-      draw_text("Probe 글", vec2(10, 10))
-    }
-  }`,
-);
-run("runewheel build-web && runewheel pack probe -o site --web");
-
-async function ready(t, options, url = PAGE) {
-  const page = await open(t, url, options);
-  await says(page, "ready with 0");
-  return page;
-}
+import { BLUE, PAGE, ready, TITLE } from "./probe.js";
 
 test("without the engine, the error names the command that builds it", () => {
   const { status, stderr } = attempt("runewheel pack probe -o other --web", { XDG_CACHE_HOME: `${scratch}/empty` });
@@ -93,7 +40,14 @@ const noWebGl = (page) =>
     };
   });
 
-for (const [how, prepare] of [["WebGL2"], ["the CPU, where there is no WebGL2", noWebGl]]) {
+const noLinking = (page) =>
+  page.addInitScript(() => (WebGL2RenderingContext.prototype.getProgramParameter = () => false));
+
+for (const [how, prepare] of [
+  ["WebGL2"],
+  ["the CPU, where there is no WebGL2", noWebGl],
+  ["the CPU, where a shader does not link", noLinking],
+]) {
   test(`the picture is the desktop's, drawn by ${how}`, async (t) => {
     run("runewheel run probe --headless --ticks 1 --screenshot probe.png");
     const page = await ready(t, { prepare, viewport: { width: 160, height: 120 } });
@@ -166,7 +120,17 @@ test("a pad's buttons and sticks reach the game", async (t) => {
   await says(page, "left 1.0");
 });
 
-test("sound starts with the first key", async (t) => {
+test("a pad that the browser has no mapping for works only its first stick and buttons", async (t) => {
+  const page = await ready(t);
+  const read = await page.evaluate(() => {
+    const buttons = Array.from({ length: 11 }, () => ({ value: 1 }));
+    navigator.getGamepads = () => [{ connected: true, mapping: "", axes: [0.25, 0.5, -1, -1, -1], buttons }];
+    return [...globalThis.runewheel.readGamepads()];
+  });
+  assert.deepEqual(read, [0.25, 0.5, 0, 0, 1, 1, 1, 1, ...Array(12).fill(0)]);
+});
+
+test("sound starts with the first key, and is panned as on the desktop", async (t) => {
   const prepare = (page) =>
     page.addInitScript(() => {
       // Chromium takes any script that a test runs for a gesture, so the silence before one is made here.
@@ -189,6 +153,9 @@ test("sound starts with the first key", async (t) => {
   await eventually(async () => assert.equal(await page.evaluate(() => globalThis.ear.context.state), "suspended"));
   await page.keyboard.press("ArrowLeft");
   await eventually(async () => assert.ok((await loudest()) > 0.1));
+  // The analyser hears the mean of both sides, one of which is silent.
+  await page.mouse.wheel(0, 50);
+  await eventually(async () => assert.equal((await loudest()).toFixed(3), ((0.25 * Math.SQRT2) / 2).toFixed(3)));
 });
 
 test("slots and persistent values outlive the page", async (t) => {
@@ -268,12 +235,28 @@ test("each failure is explained in the page", async (t) => {
     ["", (page) => page.addInitScript(() => delete globalThis.WebAssembly), /no WebAssembly/],
     ["?renderer=gpu", noWebGl, /cannot use the GPU/],
     ["?seed=acorn", undefined, /`seed` in the address is wrong/],
-    ["?load=page.css", undefined, /cannot open `page.css`: this is not a Runewheel save/],
+    ["", answer("touch.js", { status: 404 }), /A script of this game could not be loaded/],
+    ["", answer("engine.js", { status: 404 }), /cannot load the game/],
+    ["?load=page.js", undefined, /cannot open `page.js`: this is not a Runewheel save/],
   ]) {
     assert.match(await verdict(await open(t, PAGE + query, { prepare })), expected);
   }
   const page = await open(t, `file://${scratch}/site/index.html`);
   await page.getByText("only from a web server").waitFor();
+});
+
+test("a stalled file or storage ends in a message, and the game starts if it comes after all", async (t) => {
+  const stall = (file) => (page) => page.route(`**/${file}?*`, (route) => (page.resume = () => route.continue()));
+  const deafen = (page) => page.addInitScript(() => (indexedDB.open = () => ({})));
+  const stalls = ["page.js", "sound.js", "engine.js", "engine.wasm", "game.pack"].map(stall);
+  const pages = await Promise.all([deafen, ...stalls].map((prepare) => open(t, PAGE, { prepare })));
+  for (const page of pages) {
+    assert.match(await verdict(page), page === pages[0] ? /storage does not answer/ : /stopped loading/);
+    assert.equal(await page.locator("main button").textContent(), "Try again");
+  }
+  await pages[4].resume();
+  await says(pages[4], "ready with 0");
+  assert.ok(await pages[4].locator("main").isHidden());
 });
 
 test("what is thrown through the engine stops the game with a message", async (t) => {

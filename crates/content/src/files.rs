@@ -9,7 +9,7 @@ use std::io::{self, Read};
 
 pub use self::folder::{Folder, read_limited};
 pub use self::pack::{Contents, Pack};
-use self::zip::Zip;
+pub use self::zip::Zip;
 
 /// The most bytes in one of a game's files.
 pub const LARGEST_FILE: u64 = 64 << 20;

@@ -40,6 +40,11 @@ impl Key {
     /// The keys that can stand before a `+`.
     pub const MODIFIERS: [Self; 3] = [Self::Ctrl, Self::Shift, Self::Alt];
 
+    /// Whether the key is a button, a trigger or a direction of a gamepad.
+    pub fn is_of_gamepad(self) -> bool {
+        self >= Self::PadSouth
+    }
+
     /// Whether the key is a button of the mouse, or its wheel.
     pub fn is_of_mouse(self) -> bool {
         (Self::MouseLeft..=Self::WheelDown).contains(&self)

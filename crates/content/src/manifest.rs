@@ -2,7 +2,10 @@
 
 mod schema;
 
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
+use runewheel_draw::Pixmap;
 use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
 use runewheel_vm::{Color, Span, plain_name};
 use runewheel_world::builtin::DEFAULT_ORDER;
@@ -27,6 +30,8 @@ pub struct Manifest {
     pub id: Option<String>,
     /// The game's version: numbers with points between them, or `""`. It decides which migrations a save needs.
     pub version: String,
+    /// The icon of the window, the program and the page.
+    pub icon: Option<Arc<Pixmap>>,
     /// What the game and its mods declare under `[was]` and `[gone]`.
     pub declarations: Vec<Declaration>,
     /// The screen's width and height, in logical pixels.
@@ -119,6 +124,7 @@ impl Default for Manifest {
             title: "Runewheel".into(),
             id: None,
             version: String::new(),
+            icon: None,
             declarations: Vec::new(),
             size: [320, 240],
             terminal_cell: None,
@@ -145,6 +151,13 @@ impl Manifest {
     /// What saves and the player's data know the game by.
     pub fn id(&self) -> &str {
         self.id.as_ref().unwrap_or(&self.title)
+    }
+
+    /// What a desktop knows the game by: its id, in only the characters that Wayland and macOS allow.
+    pub fn app_id(&self) -> String {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b".-".contains(&byte);
+        let spell = |byte| if is_allowed(byte) { char::from(byte).into() } else { format!("-{byte:02x}") };
+        self.id().replace([' ', '_'], "-").bytes().map(spell).take(80).collect()
     }
 
     /// The position of the action that a player's file calls `name`, which may be a name that it used to have.
@@ -212,6 +225,7 @@ impl Manifest {
             "title" => self.title = value.string()?.into(),
             "id" => self.id = Some(value.string()?.into()),
             "version" => self.version = read_version(value)?,
+            "icon" => self.icon = Some(read_icon(value, reader)?.into()),
             "was" | "gone" => Declaration::read_all(entry, reader, &mut self.declarations)?,
             "size" => self.size = value.size()?,
             "terminal_cell" => self.terminal_cell = Some(value.size()?),
@@ -253,4 +267,16 @@ impl Manifest {
         }
         Ok(())
     }
+}
+
+/// Reads the PNG that `icon` names, by its path in the game's folder or, like any image, under `sprites/`.
+fn read_icon(value: &Data, reader: &Reader<'_>) -> Read<Pixmap> {
+    let (path, files) = (value.string()?.replace('\\', "/"), reader.package.files);
+    let path = path.trim_start_matches("./");
+    let bytes = files.read(path).or_else(|error| files.read(&format!("sprites/{path}")).or(Err(error)));
+    let icon = bytes.map_err(|it| it.to_string()).and_then(|it| Pixmap::from_png(&it).map_err(|it| it.to_string()));
+    icon.map_err(|cause| {
+        let error = Diagnostic::new(value.span, format!("cannot read the icon `{path}`: {cause}"));
+        error.help("give the path of a PNG image in the game's folder, such as `icon.png`").into()
+    })
 }

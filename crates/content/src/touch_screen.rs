@@ -31,8 +31,17 @@ pub struct TouchLayout {
 
 /// The keys of an action's first binding that is not the mouse's. A touch on the screen is the mouse already.
 fn keys(bindings: &[Binding]) -> Option<Vec<Key>> {
-    let binding = bindings.iter().find(|it| !it.key.is_some_and(Key::is_of_mouse))?;
-    Some([&binding.modifiers[..], &[binding.key.unwrap_or(Space)]].concat())
+    bindings.iter().find(|it| !it.key.is_some_and(Key::is_of_mouse)).map(touch_keys)
+}
+
+/// The keys that a control holds down to work a binding.
+pub(crate) fn touch_keys(binding: &Binding) -> Vec<Key> {
+    [&binding.modifiers[..], &[binding.key.unwrap_or(Space)]].concat()
+}
+
+/// The text on an action's button.
+pub(crate) fn caption(action: &str) -> String {
+    plain_name(action).replace('_', " ")
 }
 
 impl TouchLayout {
@@ -55,7 +64,7 @@ impl TouchLayout {
         for (action, keys) in named.filter_map(with_keys).chain(others) {
             let is_menu = manifest.input[&action].iter().any(|it| it.key.is_some_and(|key| MENU_KEYS.contains(&key)));
             let row = if is_menu || layout.large.len() == MOST_LARGE { &mut layout.small } else { &mut layout.large };
-            row.push((plain_name(&action).replace('_', " "), keys));
+            row.push((caption(&action), keys));
         }
         layout
     }

@@ -11,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 /// What may be in a game's folder without being part of the game. All else may be a map's tileset.
 const OTHERS: [&str; 6] = ["src", "target", "mods", "Cargo.toml", "Cargo.lock", "game.lock"];
 
-pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
+pub(crate) fn expand(folder: &LitStr, has_tests: bool) -> Result<TokenStream> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(folder.value());
     let fail = |cause: &dyn std::fmt::Display| Error::new_spanned(folder, format!("cannot embed this folder: {cause}"));
     if !root.join("game.toml").is_file() {
@@ -20,7 +20,7 @@ pub(crate) fn expand(folder: &LitStr) -> Result<TokenStream> {
     // The folder may also hold source, or be the crate's own.
     let is_wanted = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        let is_the_games = entry.depth() > 1 || !OTHERS.contains(&&*name);
+        let is_the_games = entry.depth() > 1 || (!OTHERS.contains(&&*name) && (has_tests || name != "tests"));
         is_the_games && !name.starts_with(['.', '#', '~']) && !name.ends_with('~') && !name.ends_with(".rs")
     };
     let mut files = Vec::new();

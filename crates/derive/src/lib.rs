@@ -17,5 +17,11 @@ pub fn derive_data(input: TokenStream) -> TokenStream {
 #[expect(missing_docs, reason = "see the crate's")]
 #[proc_macro]
 pub fn embed(input: TokenStream) -> TokenStream {
-    embed::expand(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
+    embed::expand(&parse_macro_input!(input), false).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Embeds a game with its tests, for `runewheel new` to copy.
+#[proc_macro]
+pub fn template(input: TokenStream) -> TokenStream {
+    embed::expand(&parse_macro_input!(input), true).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -70,6 +70,29 @@ impl Pixmap {
         Self { size, pixels: (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [x, y])).map(average).collect() }
     }
 
+    /// A square copy with the image in its middle, as large as fits. Each pixel is the average of the area that it covers.
+    pub fn fitted(&self, side: u32) -> Self {
+        // Lengths are in units of which a source pixel has `2 * side`, and a new pixel has `2 * longest`.
+        let (source, new) = (2 * i64::from(side), 2 * i64::from(self.size[0].max(self.size[1])));
+        let overlaps = |at: u32, count: u32| {
+            let from = i64::from(at) * new - (new / 2 - i64::from(count)) * i64::from(side);
+            let covered = (from / source).max(0)..((from + new) / source + 1).min(count.into());
+            covered.map(move |it| (it as u32, ((from + new).min((it + 1) * source) - from.max(it * source)).max(0)))
+        };
+        let average = |[x, y]: [u32; 2]| {
+            let mut sums = [0; 4];
+            for (row, height) in overlaps(y, self.size[1]) {
+                for (column, width) in overlaps(x, self.size[0]) {
+                    let [r, g, b, a] = self.row(row)[column as usize].map(i64::from);
+                    sums = std::array::from_fn(|channel| sums[channel] + [r, g, b, 1][channel] * a * width * height);
+                }
+            }
+            let [r, g, b, a] = sums;
+            [r / a.max(1), g / a.max(1), b / a.max(1), a / (new * new)].map(|it| it as u8)
+        };
+        Self { size: [side; 2], pixels: (0..side * side).map(|at| average([at % side, at / side])).collect() }
+    }
+
     /// A copy of a box of the image, which must lie inside it.
     pub fn part(&self, corner: [u32; 2], size: [u32; 2]) -> Self {
         let rows =
@@ -206,6 +229,12 @@ mod tests {
         }
         encoder.write_header().unwrap().write_image_data(row).unwrap();
         bytes
+    }
+
+    #[test]
+    fn a_fitted_image_is_centred_and_gets_no_dark_edge() {
+        assert_eq!(Pixmap::from_ascii("rg").fitted(4).to_ascii(), "....\nrrgg\nrrgg\n....\n");
+        assert_eq!(Pixmap::from_ascii("r.\nr.").fitted(1).pixels(), [[255, 0, 0, 127]]);
     }
 
     #[test]

@@ -8,6 +8,7 @@ use std::mem::swap;
 use std::rc::Rc;
 
 use glam::DVec2;
+use runewheel_content::{InputDevice, Manifest};
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Fault, FunctionId, Machine, Memory, StateHasher, TypeId, Value};
@@ -168,6 +169,11 @@ impl RunningGame {
         Drawn { frame, atlas, reports: std::mem::take(&mut host.output.reports) }
     }
 
+    /// Tells `draw` handlers which device the player is using. `bindings` is the manifest with the player's own keys.
+    pub fn set_input_device(&mut self, device: InputDevice, bindings: &Manifest) {
+        self.host.labels = (device, device.labels(bindings));
+    }
+
     /// Gives a save slot the thumbnail that `draw_thumbnail` shows of it, or none.
     pub fn set_thumbnail(&mut self, slot: DataKey, picture: Option<Pixmap>) {
         self.host.thumbnails.set(slot, picture);
@@ -200,6 +206,7 @@ impl RunningGame {
             self.renderer = SceneRenderer::new(&cartridge.manifest);
 
             host.thumbnails.forget_atlas();
+            host.labels.1.clear();
         }
         self.renderer.rests.clear();
 

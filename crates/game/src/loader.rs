@@ -64,13 +64,27 @@ fn defaults(types: &Types, mut scripted: impl FnMut(&RecordType, &Field) -> Opti
 }
 
 impl Cartridge {
-    /// Reads and checks a whole game.
+    /// Reads and checks a game that has no mods and no Rust, as it is played.
     pub fn load(files: &dyn Files) -> Result<Rc<Self>, Errors> {
         Self::load_with(files, &[], &Rc::default())
     }
 
-    /// Reads and checks a whole game, with mods and with what a Rust program adds to it.
+    /// Reads and checks a game as it is played, with mods and with what a Rust program adds to it. `tests/` is not read.
     pub fn load_with(files: &dyn Files, mods: &[ModFiles], registry: &Rc<Registry>) -> Result<Rc<Self>, Errors> {
+        Self::load_scripts(&["scripts"], files, mods, registry)
+    }
+
+    /// Reads and checks a game as [`load_with`](Self::load_with) does, and the scripts under `tests/` too.
+    pub fn load_with_tests(files: &dyn Files, mods: &[ModFiles], registry: &Rc<Registry>) -> Result<Rc<Self>, Errors> {
+        Self::load_scripts(&["scripts", "tests"], files, mods, registry)
+    }
+
+    fn load_scripts(
+        folders: &[&str],
+        files: &dyn Files,
+        mods: &[ModFiles],
+        registry: &Rc<Registry>,
+    ) -> Result<Rc<Self>, Errors> {
         let mut reader = Reader::new(files);
         reader.errors.extend(registry.mistakes());
         if !reader.errors.is_empty() {
@@ -101,7 +115,7 @@ impl Cartridge {
 
         let declared = (!registry.source().is_empty()).then(|| reader.sources.add(RUST_SOURCE, registry.source()));
         let mut scripts = Vec::from_iter(declared.map(Ok));
-        reader.each(&packages, &["scripts", "tests"], &["spell"], |reader, path| scripts.push(reader.text(path)));
+        reader.each(&packages, folders, &["spell"], |reader, path| scripts.push(reader.text(path)));
         let readable: Vec<_> = scripts.iter().flatten().copied().collect();
         let Reader { sources, mut errors, mut warnings, .. } = reader;
         let renamed_breeds = written.renames(&mut errors);

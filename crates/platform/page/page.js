@@ -1,62 +1,25 @@
 // Loads a packed game, and gives the engine what it asks of a page. `src/browser.rs` is the other side of this.
 
+/* global cover */
+
+import { canvas, isPaused, neverPause, watchFocus } from "./focus.js";
+import { readGamepads } from "./gamepads.js";
 import { Painter } from "./painter.js";
 import { Mixer } from "./sound.js";
 import { openStorage } from "./storage.js";
+import { transfers } from "./toolbar.js";
 import { TouchControls } from "./touch.js";
-
-const NOTICE_MS = 6000;
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- */
-const only = (tag) => /** @type {HTMLElementTagNameMap[Tag]} */ (document.querySelector(tag));
-
-const [canvas, cover, progress, report, again, notice] = /** @type {const} */ ([
-  only("canvas"),
-  only("main"),
-  only("progress"),
-  only("pre"),
-  only("button"),
-  only("aside"),
-]);
 
 /** @type {Uint8Array} */
 let pack = new Uint8Array();
-let noticeTimer = 0;
-
-/**
- * Covers the game for good. Only the first reason is shown, as any others follow from it.
- * @param {string} text
- * @param {string} offer
- */
-function stop(text, offer) {
-  if (!again.hidden) return;
-  [report.textContent, again.textContent] = [text, offer];
-  [cover.hidden, progress.hidden, again.hidden] = [false, true, false];
-  if (document.fullscreenElement) void document.exitFullscreen();
-  dispatchEvent(new Event("runewheel-stop"));
-}
 
 /** @param {string} text */
 function fail(text) {
   console.error(text);
-  stop(text, "Try again");
+  cover.stop(text, "Try again");
 }
 
-/**
- * Shows a line over the game for a while.
- * @param {string} line
- */
-function announce(line) {
-  [notice.textContent, notice.hidden] = [line, false];
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => (notice.hidden = true), NOTICE_MS);
-}
-
-/** @param {unknown} cause */
-const warnOfLoss = (cause) => announce(`This browser is not keeping your progress (${cause})`);
+const awaitStorage = () => cover.expect("This browser's storage does not answer. Close any other tab with this game.");
 
 /**
  * Fetches a file on this page's own site.
@@ -74,11 +37,12 @@ async function request(path) {
  * @param {string} type
  */
 async function download(name, type) {
-  const { body } = await request(`${name}?${document.body.dataset.version}`);
+  const { body } = await request(`${name}?${document.body.dataset.build}`);
   const counter = new TransformStream({
     /** @param {Uint8Array} chunk */
     transform(chunk, output) {
-      progress.value += chunk.length;
+      cover.progress.value += chunk.length;
+      cover.expect();
       output.enqueue(chunk);
     },
   });
@@ -91,10 +55,15 @@ const runewheel = {
   Mixer,
   Painter,
   TouchControls,
-  announce,
+  ...transfers,
+  announce: cover.announce,
+  awaitStorage,
   fail,
+  isPaused,
+  neverPause,
+  readGamepads,
   /** @param {string} line */
-  end: (line) => stop(line, "Play again"),
+  end: (line) => cover.stop(line, "Play again"),
   /** @param {string} name */
   option: (name) => new URLSearchParams(location.search).get(name),
   /** @param {string} name */
@@ -111,7 +80,7 @@ const runewheel = {
   /** @param {string} path */
   fetchBeside: async (path) => new Uint8Array(await (await request(path)).arrayBuffer()),
   /** @param {string} folder */
-  openStorage: (folder) => openStorage(folder, warnOfLoss),
+  openStorage: (folder) => (awaitStorage(), openStorage(folder, cover.announce)),
   /**
    * @param {"log" | "warn" | "error"} kind
    * @param {string} text
@@ -123,7 +92,8 @@ const runewheel = {
     return bytes;
   },
   canvas() {
-    cover.hidden = true;
+    cover.lift();
+    watchFocus();
     return canvas;
   },
 };
@@ -140,13 +110,21 @@ function isBrowsers({ code, ctrlKey, metaKey }) {
 
 /**
  * When Chrome's tools imitate a phone, they enlarge a touch's place by its density but not the canvas's size. The engine
- * then has to do without the exact size, and work one out from the density.
+ * is then given a size that is worked out from the density.
  */
 function allowForImitation() {
   new ResizeObserver(([{ devicePixelContentBoxSize, contentRect }], observer) => {
     observer.disconnect();
     if (Math.abs(devicePixelContentBoxSize?.[0].inlineSize - contentRect.width * devicePixelRatio) > 2) {
-      Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
+      Object.defineProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize", {
+        /** @this {ResizeObserverEntry} */
+        get() {
+          const [inlineSize, blockSize] = [this.contentRect.width, this.contentRect.height].map((side) =>
+            Math.round(side * devicePixelRatio),
+          );
+          return [{ inlineSize, blockSize }];
+        },
+      });
     }
   }).observe(canvas);
 }
@@ -154,9 +132,10 @@ function allowForImitation() {
 async function start() {
   if (!("WebAssembly" in globalThis)) throw new Error("this browser has no WebAssembly, or has it switched off");
   allowForImitation();
-  progress.max = Number(document.body.dataset.bytes);
+  cover.expect();
+  cover.progress.max = Number(document.body.dataset.bytes);
   const [engine, module, bytes] = await Promise.all([
-    import(`./engine.js?${document.body.dataset.version}`),
+    import(`./engine.js?${document.body.dataset.build}`),
     WebAssembly.compileStreaming(download("engine.wasm", "application/wasm")),
     download("game.pack", "application/octet-stream").then((response) => response.arrayBuffer()),
   ]);
@@ -166,14 +145,12 @@ async function start() {
 }
 
 addEventListener("keydown", (event) => isBrowsers(event) && event.stopPropagation(), { capture: true });
-// macOS tells of no key that comes up while Cmd is down. Losing the focus lets go of them all.
-canvas.addEventListener("keyup", ({ key }) => key === "Meta" && setTimeout(() => (canvas.blur(), canvas.focus())));
+
 // The engine cannot go on once anything has been thrown through it. What a host adds to the page may fail as it likes.
 addEventListener("error", ({ error, filename, message }) => {
-  const isOurs = /\/(engine|page|painter|sound|storage|touch)\.js\?|^wasm:/.test(filename);
+  const isOurs = filename.includes(`.js?${document.body.dataset.build}`) || filename.startsWith("wasm:");
   if (isOurs || error instanceof WebAssembly.RuntimeError) fail(`error: the game has stopped: ${message}`);
 });
 canvas.addEventListener("contextmenu", (event) => event.preventDefault());
-again.addEventListener("click", () => location.reload());
 
 start().catch((/** @type {Error} */ error) => fail(`error: cannot load the game: ${error.message}`));

@@ -42,6 +42,28 @@ const MEMBERS = /** @type {const} */ ([
 ]);
 const STRIDE = 44;
 
+/** @param {HTMLCanvasElement} canvas */
+function context(canvas) {
+  const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+  if (!gl) throw new Error("this browser has no WebGL2, or has it switched off");
+  return gl;
+}
+
+/** @param {WebGL2RenderingContext} gl */
+function link(gl) {
+  const program = gl.createProgram();
+  [VERTEX, FRAGMENT].forEach((source, at) => {
+    const shader = /** @type {WebGLShader} */ (gl.createShader(at ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER));
+    gl.shaderSource(shader, source);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+  });
+  gl.linkProgram(program);
+  if (!gl.getProgramParameter(program, gl.LINK_STATUS))
+    throw new Error(`its shaders do not link: ${gl.getProgramInfoLog(program)}`);
+  return program;
+}
+
 export class Painter {
   #gl;
   /** The GL objects, all of which are lost with the context. */
@@ -49,9 +71,11 @@ export class Painter {
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
-    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
-    if (!gl) throw new Error("this browser has no WebGL2, or has it switched off");
-    this.#gl = gl;
+    // A canvas keeps its first kind of context. So the GPU is tried on another, and this one is left for the CPU.
+    const trial = context(document.createElement("canvas"));
+    link(trial);
+    trial.getExtension("WEBGL_lose_context")?.loseContext();
+    this.#gl = context(canvas);
     this.#kept = this.#prepare();
     // A browser only gives back a lost context if it is asked to. Until then, every call does nothing.
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
@@ -59,15 +83,7 @@ export class Painter {
   }
 
   #prepare() {
-    const [gl, program] = [this.#gl, this.#gl.createProgram()];
-    [VERTEX, FRAGMENT].forEach((source, at) => {
-      const shader = /** @type {WebGLShader} */ (gl.createShader(at ? gl.FRAGMENT_SHADER : gl.VERTEX_SHADER));
-      gl.shaderSource(shader, source);
-      gl.compileShader(shader);
-      gl.attachShader(program, shader);
-    });
-    gl.linkProgram(program);
-    if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program) ?? "");
+    const [gl, program] = [this.#gl, link(this.#gl)];
     gl.useProgram(program);
     gl.enable(gl.BLEND);
     gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE);

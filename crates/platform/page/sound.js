@@ -1,5 +1,7 @@
 // Plays sound cues through Web Audio. A browser keeps a page silent until the player's first key, click or tap.
 
+import { isPaused } from "./focus.js";
+
 /** The sample rate at which every sound is stored, to be played faster or slower: a browser takes only some rates. */
 const RATE = 44100;
 /** The shortest fade, in seconds. A quicker change of volume clicks. */
@@ -26,8 +28,8 @@ export class Mixer {
     this.#mostVoices = mostVoices;
     this.#output = new GainNode(this.#context, { gain: volume });
     this.#output.connect(this.#context.destination);
-    const follow = () => void (document.hidden ? this.#context.suspend() : this.#context.resume());
-    for (const type of ["keydown", "pointerdown", "pointerup", "touchend", "visibilitychange"]) {
+    const follow = () => void (document.hidden || isPaused() ? this.#context.suspend() : this.#context.resume());
+    for (const type of ["keydown", "pointerdown", "pointerup", "touchend", "visibilitychange", "runewheel-pause"]) {
       addEventListener(type, follow, { capture: true });
     }
     addEventListener("runewheel-stop", () => this.setMusic(undefined, 0, 0));
@@ -93,7 +95,14 @@ export class Mixer {
     const { buffer, speed = 1 } = this.#sounds.get(digest) ?? {};
     const source = new AudioBufferSourceNode(this.#context, { buffer, playbackRate: speed * pitch });
     const amplifier = new GainNode(this.#context, { gain: volume });
-    source.connect(amplifier).connect(new StereoPannerNode(this.#context, { pan })).connect(this.#output);
+    // A `StereoPannerNode` would add one side to the other. The desktop's mixer only scales each, at constant power.
+    const splitter = source.connect(amplifier).connect(new ChannelSplitterNode(this.#context, { numberOfOutputs: 2 }));
+    const merger = new ChannelMergerNode(this.#context, { numberOfInputs: 2 });
+    [-pan, pan].forEach((towards, side) => {
+      const gain = Math.sqrt(1 + Math.min(Math.max(towards, -1), 1));
+      splitter.connect(new GainNode(this.#context, { gain }), side).connect(merger, 0, side);
+    });
+    merger.connect(this.#output);
     source.start();
     return { source, gain: amplifier.gain };
   }

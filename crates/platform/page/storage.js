@@ -7,6 +7,8 @@
 const FILES = "files";
 /** How many commit records are kept. A tab that has slept through more reads everything again when it is shown. */
 const COMMITS = 10_000;
+/** How long the browser may take over a commit before the player is warned. */
+const SLOW_MS = 10_000;
 
 /**
  * @template T
@@ -37,20 +39,41 @@ class Storage {
   #outcome;
   /** @type {Promise<void> | undefined} The last of the reads and writes that are under way. They go one at a time. */
   #work;
+  #folder;
   #name;
   #channel;
-  #complain;
+  #announce;
+  #hasAskedToPersist = false;
 
   /**
    * @param {string} folder
-   * @param {(cause: unknown) => void} complain
+   * @param {(line: string) => void} announce
    */
-  constructor(folder, complain) {
+  constructor(folder, announce) {
+    this.#folder = folder;
     this.#name = `runewheel/${folder}`;
-    this.#complain = complain;
+    this.#announce = announce;
     this.#channel = new BroadcastChannel(this.#name);
     this.#channel.onmessage = () => this.refresh();
     document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
+  }
+
+  /** @param {unknown} cause */
+  #complain = (cause) => this.#announce(`This browser is not keeping your progress (${cause})`);
+
+  /** Asks the browser never to clear the storage by itself. Firefox asks the player, so this waits for a first commit. */
+  async #persist() {
+    if (this.#hasAskedToPersist) return;
+    this.#hasAskedToPersist = true;
+    // The player is told once, and again after each time that the storage has been cleared.
+    const isFirst = this.#latest === 1;
+    if ((await navigator.storage?.persist?.().catch(() => false)) || !isFirst) return;
+    this.#announce('This browser may clear your saves. To be safe, keep a copy with "Export".');
+  }
+
+  /** Another connection to the same storage, which has read nothing yet. */
+  twin() {
+    return new Storage(this.#folder, this.#announce);
   }
 
   /** Takes in what the database holds now. */
@@ -150,6 +173,7 @@ class Storage {
     this.#staged.forEach((entry, name) => (entry ? this.#stored.set(name, entry) : this.#stored.delete(name)));
     this.#latest = number;
     this.#channel.postMessage(number);
+    void this.#persist();
     return "done";
   }
 
@@ -157,7 +181,11 @@ class Storage {
     if (!this.#outcome && this.#staged.size > 0) {
       const number = this.#latest + 1;
       this.#outcome = "pending";
-      void this.#enqueue(async () => void (this.#outcome = await this.#store(number)));
+      const timer = setTimeout(this.#complain, SLOW_MS, "its storage does not answer");
+      void this.#enqueue(async () => {
+        this.#outcome = await this.#store(number);
+        clearTimeout(timer);
+      });
     }
     const outcome = this.#outcome ?? "done";
     if (outcome !== "pending") [this.#outcome, this.#staged] = [undefined, new Map()];
@@ -205,10 +233,10 @@ class Storage {
 
 /**
  * @param {string} folder
- * @param {(cause: unknown) => void} complain A callback for whenever the browser refuses to read or to write.
+ * @param {(line: string) => void} announce A callback that warns the player.
  */
-export async function openStorage(folder, complain) {
-  const storage = new Storage(folder, complain);
+export async function openStorage(folder, announce) {
+  const storage = new Storage(folder, announce);
   await storage.refresh();
   return storage;
 }

@@ -26,8 +26,7 @@ function track(element, follow) {
   };
   element.onpointermove = (event) => element.hasPointerCapture(event.pointerId) && follow(event);
   element.onlostpointercapture = () => follow();
-  // The canvas would lose the focus, and with that every key that is held.
-  for (const type of ["mousedown", "contextmenu"]) element.addEventListener(type, (event) => event.preventDefault());
+  element.oncontextmenu = (event) => event.preventDefault();
 }
 
 export class TouchControls {
@@ -35,6 +34,7 @@ export class TouchControls {
   #down = new Set();
   /** @type {number[]} Each change is twice a control's number, plus 1 if it went down. */
   #changes = [];
+  areShown = false;
 
   /**
    * @param {boolean} hasStick
@@ -49,8 +49,8 @@ export class TouchControls {
 
     /** @param {boolean} isShown */
     const show = (isShown) => {
-      layer.hidden = !isShown;
-      document.body.classList.toggle("touched", isShown && (hasStick || large.length > 0));
+      [this.areShown, layer.hidden] = [isShown, !isShown];
+      document.body.classList.toggle("touched", isShown);
     };
     show(matchMedia("(pointer: coarse)").matches);
     addEventListener("pointerdown", (event) => event.pointerType === "touch" && show(true), { capture: true });

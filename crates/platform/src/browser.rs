@@ -28,6 +28,19 @@ extern "C" {
     pub fn place() -> String;
     /// Shows a line over the game for a while.
     pub fn announce(line: &str);
+    /// Tells the player that the browser's storage does not answer, unless the game starts or ends within a while.
+    #[wasm_bindgen(js_name = awaitStorage)]
+    pub fn await_storage();
+    /// Lets the player export and import saves, and gives the next wish: a file to import, or `undefined` to export.
+    #[wasm_bindgen(js_name = nextTransfer)]
+    async fn next_transfer() -> JsValue;
+    /// Gives the player the file of exported saves.
+    #[wasm_bindgen(js_name = finishExport)]
+    pub fn finish_export(zip: &[u8]);
+    /// Starts the game again, with the saves that have been imported.
+    #[wasm_bindgen(js_name = finishImport)]
+    pub fn finish_import();
+
     /// Shows that the game is over, with a line for the player.
     pub fn end(line: &str);
     /// Shows why the game cannot go on.
@@ -38,11 +51,23 @@ extern "C" {
     fn write(kind: &str, text: &str);
     /// Takes the progress bar away, and gives the place to draw in.
     pub(crate) fn canvas() -> HtmlCanvasElement;
+    /// Whether the game is to stand still, because keys do not reach it.
+    #[wasm_bindgen(js_name = isPaused)]
+    pub(crate) fn is_paused() -> bool;
+    /// Lets the game run without the focus.
+    #[wasm_bindgen(js_name = neverPause)]
+    pub fn never_pause();
 
     /// A game's files in the browser's storage.
     pub type Storage;
     #[wasm_bindgen(js_name = openStorage)]
     async fn open_storage(folder: &str) -> JsValue;
+    /// Another connection to the same storage, which has read nothing yet.
+    #[wasm_bindgen(method)]
+    pub fn twin(this: &Storage) -> Storage;
+    /// Takes in what the browser has stored by now.
+    #[wasm_bindgen(method)]
+    pub async fn refresh(this: &Storage);
     /// The names of the stored files.
     #[wasm_bindgen(method)]
     pub fn names(this: &Storage) -> Vec<String>;
@@ -70,6 +95,8 @@ extern "C" {
     fn new(has_stick: bool, large: Vec<String>, small: Vec<String>) -> TouchControls;
     #[wasm_bindgen(method, js_name = takeChanges)]
     fn take_changes(this: &TouchControls) -> Vec<u32>;
+    #[wasm_bindgen(method, getter, js_name = areShown)]
+    fn are_shown(this: &TouchControls) -> bool;
 }
 
 /// Runs a game's start-up. A panic, then or later, is shown in the page.
@@ -87,6 +114,11 @@ pub fn random() -> u64 {
 pub async fn fetch(path: &str) -> Result<Vec<u8>, String> {
     let cause = |error: JsValue| error.unchecked_into::<js_sys::Error>().message().into();
     fetch_beside(path).await.map(|bytes| Uint8Array::from(bytes).to_vec()).map_err(cause)
+}
+
+/// Waits until the player chooses to export saves, which gives `None`, or chooses a file of them to import.
+pub async fn transfer() -> Option<Vec<u8>> {
+    next_transfer().await.dyn_into::<Uint8Array>().ok().map(|bytes| bytes.to_vec())
 }
 
 impl Storage {
@@ -122,6 +154,11 @@ impl Controls {
             [layout.large, layout.small].map(|buttons| buttons.into_iter().unzip());
         let keys = layout.stick.into_iter().chain(large_keys).chain(small_keys).collect();
         Self { page: TouchControls::new(has_stick, large, small), keys }
+    }
+
+    /// Whether the controls are on the screen.
+    pub(crate) fn are_shown(&self) -> bool {
+        self.page.are_shown()
     }
 
     /// The keys that have gone down or come up since this was last asked.

@@ -30,6 +30,12 @@ impl Clock {
         self.tick_rate = tick_rate.into();
     }
 
+    /// Forgets the time that has passed since ticks were last counted.
+    #[cfg(feature = "window")]
+    pub(crate) fn skip(&mut self, now: Duration) {
+        self.counted_at = now;
+    }
+
     /// Calls `tick` once for each tick that has fallen due, or until it breaks.
     pub(crate) fn run_ticks(&mut self, now: Duration, mut tick: impl FnMut() -> ControlFlow<()>) -> ControlFlow<()> {
         self.owed += now.saturating_sub(self.counted_at).min(CATCH_UP).as_nanos() * self.tick_rate;

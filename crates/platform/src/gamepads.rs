@@ -1,7 +1,10 @@
 //! Gamepads. They can be plugged in and out at any time, and all of them together work as one.
+//!
+//! Each system gives raw readings, so the dead zone here is the only one.
 
 #[cfg_attr(all(feature = "pads", target_os = "linux"), path = "gamepads/evdev.rs")]
-#[cfg_attr(all(feature = "pads", not(target_os = "linux")), path = "gamepads/gilrs.rs")]
+#[cfg_attr(all(feature = "pads", target_family = "wasm"), path = "gamepads/browser.rs")]
+#[cfg_attr(all(feature = "pads", not(any(target_os = "linux", target_family = "wasm"))), path = "gamepads/gilrs.rs")]
 #[cfg_attr(not(feature = "pads"), path = "gamepads/absent.rs")]
 mod devices;
 

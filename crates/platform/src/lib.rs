@@ -35,6 +35,9 @@ cfg_select! {
         #[cfg(feature = "window")]
         mod gpu;
         mod pace;
+        #[cfg_attr(windows, path = "process/windows.rs")]
+        #[cfg_attr(not(windows), path = "process/unix.rs")]
+        mod process;
         mod site;
         mod signals;
         #[cfg_attr(feature = "terminal", path = "terminal/mod.rs")]
@@ -43,7 +46,8 @@ cfg_select! {
 
         #[cfg(feature = "window")]
         pub use gpu::OffscreenGpu;
-        pub use site::PAGE;
+        pub use process::{alert, run_main};
+        pub use site::{SCRIPTS, page};
         pub use signals::Signals;
         pub use sound::WavWriter;
         pub use terminal::{has_terminal, play_in_terminal};
@@ -54,7 +58,7 @@ cfg_select! {
 use std::ops::ControlFlow;
 
 use runewheel_content::{Key, Sound};
-use runewheel_draw::{Atlas, DrawList, Rgba};
+use runewheel_draw::{Atlas, DrawList, Pixmap, Rgba};
 use runewheel_world::InputEvent;
 
 pub use error::Error;
@@ -67,11 +71,27 @@ pub trait Playable {
     /// How to present the game. An edit can change its tick rate while it is played.
     fn settings(&self) -> Settings;
 
+    /// What a desktop knows the game's windows by: Wayland's app id, and X11's class.
+    fn app_id(&self) -> String {
+        "runewheel".into()
+    }
+
+    /// The window's icon, of any size.
+    fn icon(&self) -> Option<&Pixmap> {
+        None
+    }
+
+    /// Tells the game whether touch controls are on the screen.
+    fn set_touch_controls(&mut self, _are_shown: bool) {}
+
     /// Takes in a device's event. Each key's presses and releases alternate, and both may fall between two ticks.
     fn input(&mut self, event: InputEvent<Key>);
 
     /// Called when the game goes out of sight. A browser may then end it with no further word.
     fn hide(&mut self) {}
+
+    /// Called when a desktop's window closes. If the player is logging off, the process ends as soon as this returns.
+    fn close(&mut self) {}
 
     /// Runs one tick. After `Break` there are no more.
     fn tick(&mut self) -> ControlFlow<()>;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use runewheel_content::{Key, Manifest, Preferences};
+use runewheel_content::{InputDevice, Key, Manifest, Preferences};
 use runewheel_draw::{Atlas, DrawList};
 use runewheel_game::{Cartridge, Errors};
 use runewheel_world::{ActorId, InputEvent};
@@ -39,6 +39,12 @@ pub struct InteractiveSession {
     bound: Rc<Cartridge>,
     /// The session's count of jumps when the controls were last in sync with the game. `None` if they are out of sync.
     in_line: Option<u64>,
+    /// Whether touch controls are on the screen.
+    pub has_touch_controls: bool,
+    /// Whether the last key that went down was a gamepad's.
+    uses_gamepad: bool,
+    /// The device that the game has the labels of, unless those are out of date.
+    labelled: Option<InputDevice>,
 
     is_paused: bool,
     /// The updates per tick, which is 1 except in slow motion. `updates` counts them since the last tick.
@@ -73,6 +79,9 @@ impl InteractiveSession {
             keys: cartridge.manifest.clone(),
             bound: cartridge,
             in_line: None,
+            has_touch_controls: false,
+            uses_gamepad: false,
+            labelled: None,
             is_paused: false,
             slowness: 1,
             updates: 0,
@@ -108,6 +117,9 @@ impl InteractiveSession {
         // An event that is about no key needs no bindings.
         if let Some(event) = event.clone().map(|_| None) {
             return self.controls.input(event);
+        }
+        if let InputEvent::Press(key) | InputEvent::Strength(key, 1..) = event {
+            self.uses_gamepad = key.is_of_gamepad();
         }
         let mut tools = bindings(&self.keys).into_iter().filter(|_| self.has_tools);
         if let Some((tool, key, _)) = tools.find(|&(_, key, _)| event == InputEvent::Press(key)) {
@@ -170,7 +182,19 @@ impl InteractiveSession {
             self.keys = self.preferences.rebind(&game.cartridge().manifest);
             self.controls.catch_up(&self.keys, |action| game.world().input.action(action).held);
             self.bound = Rc::clone(game.cartridge());
-            self.in_line = jumps;
+            (self.in_line, self.labelled) = (jumps, None);
+        }
+    }
+
+    /// Gives the game the labels of the player's bindings, on the device that the player is using.
+    fn update_labels(&mut self) {
+        let device = match (self.uses_gamepad, self.has_touch_controls) {
+            (true, _) => InputDevice::Gamepad,
+            (false, true) => InputDevice::Touch,
+            (false, false) => InputDevice::Keyboard,
+        };
+        if Rc::ptr_eq(&self.bound, self.session.game.cartridge()) && self.labelled.replace(device) != Some(device) {
+            self.session.game.set_input_device(device, &self.keys);
         }
     }
 
@@ -237,6 +261,7 @@ impl InteractiveSession {
 
     /// Draws the game with the tools over it. `alpha` is how much of the next update has passed.
     pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&DrawList, &Atlas) {
+        self.update_labels();
         let (status, share) = self.status();
         let keys = bindings(&self.keys).into_iter();
         let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();

@@ -7,6 +7,7 @@
 mod kept;
 mod names;
 mod store;
+mod transfer;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,6 +25,7 @@ pub use self::kept::restore_kept;
 pub use self::names::folder_name;
 pub(crate) use self::names::{QUICK_SAVE, slot_file};
 pub use self::store::{Commit, FileStore, LocalTime};
+pub use self::transfer::{export_data, import_data};
 
 /// A change to the store.
 enum Job {

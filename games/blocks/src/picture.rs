@@ -19,15 +19,17 @@ const PANEL_WIDTH: f64 = 100.0;
 /// The side of `block.png`.
 const BLOCK: f64 = 10.0;
 
-const HELP: [(&str, &str); 8] = [
-    ("← →", "Move"),
-    ("↓", "Drop"),
-    ("↑", "Turn"),
-    ("C", "Turn back"),
-    ("R", "Random"),
-    ("S", "Speed up"),
-    ("N", "Preview"),
-    ("P", "Pause"),
+/// Each action that the help lists, with what it does.
+const HELP: [(&str, &str); 9] = [
+    ("left", "Left"),
+    ("right", "Right"),
+    ("drop", "Drop"),
+    ("turn", "Turn"),
+    ("turn_clockwise", "Turn back"),
+    ("turn_randomly", "Random"),
+    ("speed_up", "Speed up"),
+    ("preview", "Preview"),
+    ("pause", "Pause"),
 ];
 
 fn color(figure: Figure) -> Color {
@@ -140,11 +142,22 @@ fn next_and_help(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
     let grid = Grid { top_left: at + vec2(25.0, 30.0), cell: BLOCK, size: Vec2::splat(5.0 * BLOCK) };
     canvas.rect(grid.top_left - vec2(5.0, 0.0), grid.size + vec2(10.0, 0.0), BLACK);
     grid.blocks(&game.rules.preview(), canvas);
-    canvas.text("Ctrl+Q quits", at + vec2(50.0, 200.0), LABEL);
-    for (line, (keys, meaning)) in (0..).zip(HELP) {
-        let y = 110.0 + f64::from(line) * 10.0;
+    // Touch controls say for themselves what they do.
+    if canvas.input_device() != "touch" {
+        help(at, canvas);
+    }
+}
+
+fn help(at: Vec2, canvas: &mut Canvas) {
+    let quit = canvas.action_label("quit");
+    if !quit.is_empty() {
+        canvas.text(&format!("{quit} quits"), at + vec2(50.0, 200.0), LABEL);
+    }
+    let rows = HELP.map(|(action, meaning)| (canvas.action_label(action), meaning));
+    for (line, (keys, meaning)) in (0..).zip(rows.iter().filter(|(keys, _)| !keys.is_empty())) {
+        let y = 100.0 + f64::from(line) * 10.0;
         canvas.set_text_align(Align::Right);
-        canvas.text(keys, at + vec2(30.0, y), Color::WHITE);
+        canvas.text(keys, at + vec2(35.0, y), Color::WHITE);
         canvas.set_text_align(Align::Left);
         canvas.text(meaning, at + vec2(40.0, y), LABEL);
     }
@@ -152,13 +165,15 @@ fn next_and_help(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
 
 fn message(state: State, canvas: &mut Canvas) {
     let Some(message) = state.message() else { return };
+    let pause = canvas.action_label("pause").to_uppercase();
     let hint = match state {
-        State::Ready => "Press any key",
-        State::Paused => "P goes on",
-        _ => "P plays again",
+        State::Ready if canvas.input_device() == "touch" => "Tap to start".into(),
+        State::Ready => format!("Press {}", canvas.action_label("any").to_lowercase()),
+        State::Paused => format!("{pause} goes on"),
+        _ => format!("{pause} plays again"),
     };
-    canvas.rect(MIDDLE - vec2(50.0, 30.0), vec2(100.0, 40.0), BLACK.with_alpha(170));
+    canvas.rect(MIDDLE - vec2(55.0, 30.0), vec2(110.0, 40.0), BLACK.with_alpha(170));
     canvas.set_text_align(Align::Center);
     canvas.text(message, MIDDLE - vec2(0.0, 20.0), Color::WHITE);
-    canvas.text(hint, MIDDLE - vec2(0.0, 10.0), LABEL);
+    canvas.text(&hint, MIDDLE - vec2(0.0, 10.0), LABEL);
 }

@@ -1,143 +1,125 @@
-//! The engine for browsers, which is this same program built for WebAssembly.
-//!
-//! A game in Rust is built anew each time that it is packed. All other games share the engine that `build-web` keeps.
+//! Engine files. Each holds the program that plays packed games on one system, and names the build of Runewheel that it
+//! belongs to: another build may read a game otherwise than the one that has checked it.
 
 use std::env;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
+use runewheel_content::read_limited;
 use runewheel_lang::Diagnostic;
-use serde_json::Value;
-use wasm_bindgen_cli_support::Bindgen;
-use xxhash_rust::xxh3::xxh3_64;
+use runewheel_platform::Message;
+use runewheel_vm::Format;
+use serde_bytes::Bytes;
 
-use crate::cli::files::{cannot, make_folder, read, write};
-use crate::cli::output::{CliResult, Failure, say};
+use super::{Target, compile};
+use crate::cli::files::{cannot, make_folder, write};
+use crate::cli::output::{CliResult, Failure};
 
-const TARGET: &str = "wasm32-unknown-unknown";
-
-/// A profile of Cargo's that builds for size. It is given from outside, so that no game has to declare it.
-const PROFILE: [&str; 5] =
-    ["inherits = 'release'", "opt-level = 'z'", "lto = true", "codegen-units = 1", "strip = 'debuginfo'"];
-
-/// The crates that are made small, but not at any cost: scripts and drawing lean on them, or the time to load does.
-const OFTEN_RUN: [&str; 12] = [
-    "fdeflate",
-    "glam",
-    "hashbrown",
-    "indexmap",
-    "libm",
-    "png",
-    "runewheel-draw",
-    "runewheel-game",
-    "runewheel-vm",
-    "runewheel-world",
-    "symphonia-codec-vorbis",
-    "xxhash-rust",
-];
+const FORMAT: Format = Format { magic: b"\x89RWENG\r\n", version: 1, noun: "engine file" };
+const LARGEST_ENGINE: u64 = 1 << 30;
+/// The version, and the hash of the source that `build.rs` works out.
+const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("RUNEWHEEL_SOURCE_HASH"));
 
 pub(super) struct Engine {
-    /// The JavaScript bindings through which the page calls the engine.
-    pub(super) script: Vec<u8>,
-    pub(super) module: Vec<u8>,
+    pub(super) processor: String,
+    /// The executable or, for browsers, the WebAssembly module.
+    pub(super) program: Vec<u8>,
+    /// For browsers, the JavaScript through which the page calls the module.
+    pub(super) bindings: Vec<u8>,
 }
 
-/// The folder in which `build-web` works.
-fn cache() -> CliResult<PathBuf> {
-    let folder = dirs::cache_dir().ok_or_else(|| Failure::error("this user has no folder for caches"))?;
-    Ok(folder.join("runewheel").join("web"))
+/// Runewheel's folder among the user's caches.
+pub(super) fn cache() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("runewheel"))
 }
 
-/// The folder of the engine that goes with this very program. Another build may read games otherwise.
-fn shelf() -> CliResult<PathBuf> {
-    let program = env::current_exe().and_then(std::fs::read);
-    let program = program.map_err(|error| Failure::error(format_args!("cannot read this program: {error}")))?;
-    Ok(cache()?.join(format!("{}-{:016x}", env!("CARGO_PKG_VERSION"), xxh3_64(&program))))
+/// The folder of the engines that have been built on this machine, for this build.
+pub(super) fn cached_engines() -> Option<PathBuf> {
+    Some(cache()?.join("engines").join(BUILD))
 }
 
-/// `runewheel build-web`.
-pub(crate) fn build_web(source: Option<&Path>) -> CliResult {
-    let source = source.unwrap_or(Path::new(env!("CARGO_MANIFEST_DIR")));
-    let version = env!("CARGO_PKG_VERSION");
-    let manifest = std::fs::read_to_string(source.join("Cargo.toml"));
-    if !manifest
-        .is_ok_and(|it| it.contains("name = \"runewheel\"") && it.contains(&format!("\nversion = \"{version}\"")))
-    {
-        let error =
-            Diagnostic::new(None, format!("the source of Runewheel {version} is not in `{}`", source.display()));
-        return Err(error.help("give a copy of it with `runewheel build-web --source DIR`").into());
-    }
-    let shelf = shelf()?;
-    let mut cargo = cargo(source, "runewheel".as_ref());
-    let engine = Engine::build(cargo.arg("--locked").arg("--target-dir").arg(cache()?.join("target")))?;
-    make_folder(&shelf)?;
-    write(&shelf.join(Engine::SCRIPT), &engine.script)?;
-    write(&shelf.join(Engine::MODULE), &engine.module)?;
-    say(&format!("The engine for browsers is in `{}`, and `runewheel pack --web` will use it", shelf.display()));
-    Ok(())
+/// The folder of the engines that came with this program, in a release archive.
+fn bundled_engines() -> Option<PathBuf> {
+    let program = env::current_exe().ok()?;
+    // A link on the `PATH` leads to the archive's folder.
+    let program = if program.is_symlink() { program.canonicalize().ok()? } else { program };
+    Some(program.with_file_name("engines"))
 }
 
-/// The command that builds one program of a package for browsers.
-fn cargo(package: &Path, program: &OsStr) -> Command {
-    let mut cargo = Command::new("cargo");
-    cargo.args(["rustc", "--target", TARGET, "--profile", "web", "--message-format", "json-render-diagnostics"]);
-    let small = OFTEN_RUN.map(|name| format!("package.{name}.opt-level = 's'"));
-    for setting in PROFILE.into_iter().chain(small.iter().map(String::as_str)) {
-        cargo.arg("--config").arg(format!("profile.web.{setting}"));
-    }
-    cargo.arg("--manifest-path").arg(package.join("Cargo.toml"));
-    cargo.arg(if is_example() { "--example" } else { "--bin" }).arg(program);
-    cargo
-}
-
-fn is_example() -> bool {
-    env::current_exe().is_ok_and(|program| program.parent().is_some_and(|folder| folder.ends_with("examples")))
+fn file_name(target: Target) -> String {
+    format!("{target}.engine")
 }
 
 impl Engine {
-    pub(super) const SCRIPT: &str = "engine.js";
-    pub(super) const MODULE: &str = "engine.wasm";
-
-    /// The engine that `build-web` has built.
-    pub(super) fn kept() -> CliResult<Self> {
-        let shelf = shelf()?;
-        if !shelf.join(Self::MODULE).exists() {
-            let error = Diagnostic::new(None, "the engine for browsers has not been built yet");
-            return Err(error.help("run `runewheel build-web` once, and then pack again").into());
+    /// The engine for games that have no Rust. On this system, the running program serves if there is no other.
+    pub(super) fn find(target: Target) -> CliResult<Self> {
+        let paths = [bundled_engines(), cached_engines()].map(|folder| Some(folder?.join(file_name(target))));
+        if let Some(path) = paths.iter().flatten().find(|path| path.exists()) {
+            return Self::read(path, target);
+        } else if target == Target::HOST {
+            return Self::running();
         }
-        Ok(Self { script: read(&shelf.join(Self::SCRIPT))?, module: read(&shelf.join(Self::MODULE))? })
+        let build = if target == Target::Web { "build-web".into() } else { format!("build-engine {}", target.flag()) };
+        let place = paths[0].as_deref().unwrap_or(Path::new("engines")).display();
+        let error = Diagnostic::new(None, format!("there is no engine for `{}`: `{place}` is missing", target.flag()));
+        Err(error.help(format!("use a release archive that has it or, with Rust, run `runewheel {build}` once")).into())
     }
 
-    /// Builds the engine of the running game in Rust. Cargo tells a program that it runs where its package is.
-    pub(super) fn build_own() -> CliResult<Self> {
+    /// The engine of the running game in Rust. For another system it is built anew. Cargo tells a program that it runs
+    /// where its crate is.
+    pub(super) fn of_own_crate(target: Target) -> CliResult<Self> {
+        if target == Target::HOST {
+            return Self::running();
+        }
         let Some((package, program)) = env::var_os("CARGO_MANIFEST_DIR").zip(env::current_exe().ok()) else {
-            let error = Diagnostic::new(None, "a game in Rust is built anew for browsers, which takes its source");
-            return Err(error.help("in its crate, run `cargo run -- pack -o OUT --web`").into());
+            let error =
+                Diagnostic::new(None, "a game in Rust is built anew for another system, which takes its source");
+            return Err(error.help(format!("in its crate, run `cargo run -- pack -o OUT {}`", target.flag())).into());
         };
-        Self::build(&mut cargo(package.as_ref(), program.file_stem().unwrap_or_default()))
+        compile::build_game(package.as_ref(), &program, target)
     }
 
-    fn build(cargo: &mut Command) -> CliResult<Self> {
-        // The stack is as large as a desktop program's on Linux.
-        cargo.args(["--", "-C", "link-arg=-zstack-size=8388608"]);
-        let said = cargo.stderr(Stdio::inherit()).output().map_err(|error| {
-            Diagnostic::new(None, format!("cannot run `cargo`: {error}")).help("building for browsers takes Rust")
-        })?;
-        let messages = serde_json::Deserializer::from_slice(&said.stdout).into_iter::<Value>().map_while(Result::ok);
-        let built = messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).last();
-        let Some(built) = built.filter(|_| said.status.success()) else {
-            let error = Diagnostic::new(None, "Cargo could not build the engine for browsers");
-            return Err(error.help(format!("if Rust lacks the target, run `rustup target add {TARGET}`")).into());
-        };
-        let mut bindgen = Bindgen::new();
-        bindgen
-            .input_path(&built)
-            .remove_name_section(true)
-            .remove_producers_section(true)
-            .omit_default_module_path(true);
-        let bound = bindgen.web(true).and_then(Bindgen::generate_output);
-        let mut bound = bound.map_err(|error| cannot("make the bindings of", &built, error))?;
-        Ok(Self { script: bound.js().into(), module: bound.wasm_mut().emit_wasm() })
+    fn running() -> CliResult<Self> {
+        let program = env::current_exe().and_then(std::fs::read);
+        let program = program.map_err(|error| Failure::error(format_args!("cannot read this program: {error}")))?;
+        let warn = |text: &str| Message::Notice(format!("warning: {text}")).write();
+        if cfg!(debug_assertions) {
+            warn("this is a debug build, which is large and slow; pack from a release build");
+        }
+        if cfg!(all(target_env = "msvc", not(target_feature = "crt-static"))) {
+            warn("this build needs Microsoft's runtime DLL; pack from one built with `-C target-feature=+crt-static`");
+        }
+        Ok(Self { processor: Target::HOST.processor().into(), program, bindings: Vec::new() })
+    }
+
+    fn read(path: &Path, target: Target) -> CliResult<Self> {
+        let bytes = read_limited(path, LARGEST_ENGINE).map_err(|error| cannot("read", path, error))?;
+        Self::decode(&bytes, target).map_err(|cause| {
+            let error = Diagnostic::new(None, format!("cannot use the engine `{}`: {cause}", path.display()));
+            error.help("take `runewheel` and its folder `engines` from one release archive").into()
+        })
+    }
+
+    fn decode(bytes: &[u8], target: Target) -> Result<Self, String> {
+        let (_, body) = FORMAT.unwrap_file(bytes)?;
+        let (build, system, processor, program, bindings): (&str, &str, String, &[u8], &[u8]) = FORMAT.decode(body)?;
+        if build != BUILD {
+            Err(format!("it belongs to Runewheel {build}, and this is {BUILD}"))
+        } else if system != target.to_string() {
+            Err(format!("it is for {system}, and not for {target}"))
+        } else {
+            Ok(Self { processor, program: program.into(), bindings: bindings.into() })
+        }
+    }
+
+    /// Writes the engine's file into a folder, and gives its path.
+    pub(super) fn write(&self, folder: &Path, target: Target) -> CliResult<PathBuf> {
+        let path = folder.join(file_name(target));
+        make_folder(folder)?;
+        write(&path, &self.encode(BUILD, target)).map(|()| path)
+    }
+
+    fn encode(&self, build: &str, target: Target) -> Vec<u8> {
+        let [program, bindings] = [&self.program, &self.bindings].map(|bytes| Bytes::new(bytes));
+        FORMAT.encode_file(&(build, target.to_string(), &self.processor, program, bindings))
     }
 }

@@ -133,6 +133,7 @@ impl Files for Folder {
     }
 
     fn show(&self, path: &str) -> String {
-        self.0.join(path).display().to_string()
+        // Windows takes `/` too, and the paths inside a game have that.
+        self.0.join(path).display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
     }
 }

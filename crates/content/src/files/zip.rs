@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Write};
 use std::rc::Rc;
 
-use zip::{CompressionMethod, ZipArchive};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
 use super::{Files, LARGEST_FILE, is_litter, read_all, tops, under};
 use crate::Mod;
@@ -15,7 +16,7 @@ pub(super) const LARGEST_ZIP: u64 = 256 << 20;
 const MOST_ENTRIES: usize = 10_000;
 
 /// A zip archive in memory, as a source of files.
-pub(super) struct Zip {
+pub struct Zip {
     /// What errors show before a path.
     name: String,
     archive: RefCell<ZipArchive<Cursor<Rc<[u8]>>>>,
@@ -56,7 +57,25 @@ impl Zip {
         Ok(Self { name: format!("{name}/{root}"), archive, files: inside.collect() })
     }
 
-    fn open(name: String, bytes: Vec<u8>) -> io::Result<Self> {
+    /// Encodes files as a zip, each with its path and whether it is a program. The zip ends in `comment`.
+    /// Equal files always give equal bytes.
+    pub fn encode<'a>(
+        files: impl IntoIterator<Item = (&'a str, &'a [u8], bool)>,
+        comment: &str,
+    ) -> io::Result<Vec<u8>> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for (path, bytes, is_program) in files {
+            let mode = if is_program { 0o755 } else { 0o644 };
+            let options = SimpleFileOptions::default().system(System::Unix).unix_permissions(mode);
+            zip.start_file(path, options.last_modified_time(DateTime::default()))?;
+            zip.write_all(bytes)?;
+        }
+        zip.set_comment(comment)?;
+        Ok(zip.finish()?.into_inner())
+    }
+
+    /// Opens a zip that errors call `name`.
+    pub fn open(name: String, bytes: Vec<u8>) -> io::Result<Self> {
         let damaged = |error| io::Error::other(format!("it is not a zip, or is damaged ({error})"));
         let bytes = Rc::<[u8]>::from(bytes);
         let mut archive = ZipArchive::new(Cursor::new(Rc::clone(&bytes))).map_err(damaged)?;

@@ -47,6 +47,7 @@ pub(super) fn keys() -> Map<String, Value> {
         ("title", "The title of the window or the page.", text()),
         ("id", "What saves and the player's data know the game by. This id never changes.", text()),
         ("version", "The game's version. A save of an earlier one runs its migrations.", version),
+        ("icon", "The PNG image that is the icon of the window, the program and the page.", text()),
         ("was", "Old names, as `new = \"old\"`.", topics(Topic::is_renamed_in_manifest)),
         ("gone", "What saves may hold that is gone, as `old = false` or `old = \"replacement\"`.", topics(|_| true)),
         ("size", "The screen's width and height, in logical pixels.", size()),

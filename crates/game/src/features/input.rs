@@ -3,7 +3,8 @@
 use glam::DVec2;
 use runewheel_world::{ActionState, FiberOwner, InputEvent};
 
-use crate::bind::{Action, AsName, Context, Id, Registry, View};
+use crate::bind::{Action, AsName, Canvas, Context, Id, Registry, View};
+use crate::sim::GameHost;
 
 impl View<'_> {
     #[inline]
@@ -54,6 +55,25 @@ impl View<'_> {
     }
 }
 
+impl Canvas<'_> {
+    /// What the player last used: `"keyboard"`, `"gamepad"` or `"touch"`.
+    pub fn input_device(&self) -> &'static str {
+        self.cx.host.labels.0.into()
+    }
+
+    /// The key, button or touch control that works an action on the device that the player last used, such as `"Space"`,
+    /// `"A"` or `"fire"`. It follows the player's own bindings, and is empty if that device has none.
+    #[track_caller]
+    pub fn action_label(&mut self, action: impl AsName<Action>) -> String {
+        let id = self.id(action);
+        let GameHost { labels: (device, labels), cartridge, .. } = &mut *self.0.cx.host;
+        if labels.is_empty() {
+            *labels = device.labels(&cartridge.manifest);
+        }
+        id.and_then(|id| labels.get(id.index())).cloned().unwrap_or_default()
+    }
+}
+
 impl Context<'_> {
     /// Adds to the next tick's input, if the caller is a test. Tests in Rust give input through their `Run`.
     fn simulate(&mut self, event: InputEvent, refusal: &'static str) -> Result<(), &'static str> {
@@ -77,6 +97,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("axis(negative, positive)", "One action's strength less another's, from -1.0 to 1.0.",
         |it: &View, negative: Id<Action>, positive: Id<Action>| it.axis(negative, positive));
     registry.native("mouse()", "Where the mouse is on the screen. `to_world` gives that in the world.", |it: &View| it.mouse());
+    registry.native("input_device()", r#"What the player last used: `"keyboard"`, `"gamepad"` or `"touch"`."#,
+        |it: &mut Canvas| it.input_device().to_owned());
+    registry.native("action_label(action)", r#"The key, button or touch control that works the action on the device that the player last used, such as `"Space"`, `"A"` or `"fire"`. It is empty if that device has none."#,
+        |it: &mut Canvas, action: Id<Action>| it.action_label(action));
     registry.native("move_mouse(pos)", "In a test, puts the mouse there before the next tick.",
         |cx: &mut Context, pos: DVec2| cx.simulate(InputEvent::Mouse(pos.to_array().map(|it| it as i16)), "only a test can move the mouse"));
     registry.native("press(action)", "In a test, makes the action go down before the next tick.",

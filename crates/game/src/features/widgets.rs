@@ -68,6 +68,8 @@ pub struct Menu {
     pub click: Option<Action>,
     /// Where the mouse was in the last tick. It only marks an item by moving.
     _mouse: Option<DVec2>,
+    /// The height of each item's row, in pixels. It is 10 by default, and a finger needs about 30.
+    pub row_height: f64,
 }
 
 /// Sent to the actor of a [`Menu`] when an item has been chosen.
@@ -93,14 +95,20 @@ impl Default for Menu {
             confirm: None,
             click: None,
             _mouse: None,
+            row_height: LINE,
         }
     }
 }
 
 impl Menu {
+    /// The height of a row, which is never less than that of its text.
+    fn row(&self) -> f64 {
+        self.row_height.max(LINE)
+    }
+
     fn size(&self, view: &View<'_>) -> DVec2 {
         let widths = self.items.iter().map(|item| view.text_size(item, None).x + INDENT + 2.0 * PADDING.x);
-        dvec2(widths.fold(self.width, f64::max), LINE * self.items.len() as f64 + 2.0 * PADDING.y)
+        dvec2(widths.fold(self.width, f64::max), self.row() * self.items.len() as f64 + 2.0 * PADDING.y)
     }
 }
 
@@ -108,7 +116,7 @@ impl Component for Menu {
     fn tick(&mut self, cx: &mut Context<'_>) {
         let count @ 1.. = self.items.len() as i64 else { return };
         let within = cx.mouse() - cx.pos(cx.me()) - dvec2(0.0, PADDING.y);
-        let over = Some((within.y / LINE).floor() as i64)
+        let over = Some((within.y / self.row()).floor() as i64)
             .filter(|it| (0..count).contains(it) && within.x.abs() <= self.size(cx).x / 2.0);
         let has_moved = self._mouse.replace(cx.mouse()).is_some_and(|last| last != cx.mouse());
         let [is_confirmed, is_clicked] = answers(cx, &self.confirm, &self.click);
@@ -129,7 +137,7 @@ impl Component for Menu {
         if !self.items.is_empty() {
             let first = panel(canvas, size, [self.background, self.color], self.order);
             for (index, item) in (0..).zip(&self.items) {
-                let at = first + dvec2(0.0, LINE * index as f64);
+                let at = first + dvec2(0.0, self.row() * index as f64 + ((self.row() - LINE) / 2.0).floor());
                 let is_marked = index == self.selected;
                 if is_marked {
                     canvas.text("▶", at, self.highlight);

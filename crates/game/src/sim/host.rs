@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
-use runewheel_content::{Breed, Limits};
+use runewheel_content::{Breed, InputDevice, Limits};
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
 use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
 
@@ -37,6 +37,8 @@ pub(crate) struct GameHost {
     /// What `old` gives, while migrations run.
     pub(crate) old_values: OldValues,
     pub(crate) thumbnails: Thumbnails,
+    /// The device that the player is using, and each action's label on that. Only `draw` handlers can read them.
+    pub(crate) labels: (InputDevice, Vec<String>),
     /// What `draw` handlers add to, while they run.
     pub(crate) draw_context: Option<DrawContext>,
 }
@@ -55,6 +57,7 @@ impl GameHost {
             is_testing: false,
             old_values: OldValues::new(),
             thumbnails: Thumbnails::default(),
+            labels: Default::default(),
             draw_context: None,
             cartridge,
         }

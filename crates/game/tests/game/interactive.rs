@@ -211,3 +211,23 @@ fn a_players_settings_rebind_and_a_mistake_in_them_costs_only_itself() {
         );
     }
 }
+
+#[test]
+fn labels_follow_the_device_and_the_players_own_keys_and_are_only_for_drawing() {
+    let manifest = "start = ['main']\ninput.fire = ['Space', 'PadSouth']";
+    let script = r#"component Main { on draw { draw_text("{input_device()} {action_label("fire")}", vec2(0, 0)) } }"#;
+    let files = with_main("", script).with("game.toml", manifest);
+    let mut tester = Tester::new(&files);
+    assert_eq!((tester.updates(1).score(), tester.shown()), ("keyboard Space".into(), "keyboard Space".into()));
+    tester.0.input(InputEvent::Strength(Key::LeftStickUp, 9));
+    assert_eq!(tester.shown(), "gamepad A");
+    tester.0.has_touch_controls = true;
+    assert_eq!(tester.tap(Key::MouseLeft).shown(), "touch fire");
+
+    tester.0.has_touch_controls = false;
+    let settings = std::collections::BTreeMap::from([(Preferences::PATH.to_owned(), "input.fire = 'J'".into())]);
+    let preferences = Preferences::read(&mut Reader::new(&settings), tester.0.rebound_manifest());
+    tester.0.prefer(preferences);
+    assert_eq!(tester.shown(), "keyboard J");
+    with_main("", r#"component Main { on tick { print(input_device()) } }"#).is_refused(&["on draw"]);
+}

@@ -70,8 +70,10 @@ fn pictured(size: [u32; 2], breeds: &str, handlers: &str) -> Files {
 fn shipped(folder: &str) -> Files {
     use runewheel_content::Files as _;
     let folder = runewheel_content::Folder([env!("CARGO_MANIFEST_DIR"), "../..", folder].iter().collect());
-    let paths =
-        runewheel_content::PARTS.iter().flat_map(|&part| [part.into()].into_iter().chain(folder.list(part).unwrap()));
+    let paths = runewheel_content::PARTS
+        .iter()
+        .chain(&["icon.png"])
+        .flat_map(|&part| [part.into()].into_iter().chain(folder.list(part).unwrap()));
     Files(paths.filter_map(|path: String| Some((path.clone(), folder.read(&path).ok()?))).collect())
 }
 
@@ -178,7 +180,7 @@ impl Files {
             }
         }
         let mods: Vec<_> = mods.into_values().map(|files| Ok(Box::new(files) as _)).collect();
-        Cartridge::load_with(&self.0, &mods, &Rc::default())
+        Cartridge::load_with_tests(&self.0, &mods, &Rc::default())
     }
 
     /// Asserts that the game does not load, and that its errors have each of `parts`.

@@ -50,6 +50,15 @@ fn a_menu_is_worked_by_keys_and_by_the_mouse() {
 }
 
 #[test]
+fn a_menu_can_have_rows_for_fingers() {
+    let handlers = "on start { actor.pos = vec2(160, 100) } on chosen(index: int) { print(index) }";
+    let game = with_keys("main.Menu = { items = ['New', 'Load'], row_height = 30 }", handlers);
+    let taps =
+        [139, 140, 169, 170].map(|y| format!("{0} mouse 160 {y}\n{0} press click\n{0} release click\n", y - 130));
+    assert_eq!(game.start(0).input(&taps.concat()).ticks(41).printed(), "0, 1, 1");
+}
+
+#[test]
 fn a_dialogue_types_each_page_and_ends_after_the_last() {
     let handlers = r#"needs it: Dialogue
         on start { it.text = "one two three"; wait_until(it.text == ""); print("read") }"#;

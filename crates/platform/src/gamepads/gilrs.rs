@@ -1,5 +1,6 @@
-//! Gamepads on systems other than Linux.
+//! Gamepads on Windows and macOS.
 
+use gilrs::ev::filter::{Filter, axis_dpad_to_button};
 use gilrs::{Axis, Button, Gilrs, GilrsBuilder};
 use runewheel_content::Key;
 
@@ -19,12 +20,15 @@ pub(super) struct Devices(Option<Gilrs>);
 
 impl Devices {
     pub(super) fn open() -> Self {
-        Self(GilrsBuilder::new().build().ok())
+        // The default filters include a dead zone.
+        Self(GilrsBuilder::new().with_default_filters(false).set_update_state(false).build().ok())
     }
 
     pub(super) fn read(&mut self) -> Vec<Reading> {
         let Some(gilrs) = &mut self.0 else { return Vec::new() };
-        while gilrs.next_event().is_some() {}
+        while let Some(event) = gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs) {
+            gilrs.update(&event);
+        }
         let sticks = [[Axis::LeftStickX, Axis::LeftStickY], [Axis::RightStickX, Axis::RightStickY]];
         let readings = gilrs.gamepads().map(|(_, gamepad)| Reading {
             sticks: sticks.map(|[x, y]| [gamepad.value(x), -gamepad.value(y)]),

@@ -13,8 +13,8 @@ pub struct Speaker(Infallible);
 
 #[expect(missing_docs, reason = "see the real one")]
 impl Speaker {
-    pub fn open(_: f64, _: f64) -> Result<Self, Error> {
-        Err(Error::new("playing without sound", CAUSE))
+    pub fn open(_: f64, _: f64) -> (Option<Self>, Option<Error>) {
+        (None, Some(Error::new("playing without sound", CAUSE)))
     }
 
     pub fn hear(&mut self, _: &Soundtrack<'_>) {

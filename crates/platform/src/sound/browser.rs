@@ -31,10 +31,13 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Opens the sound output. `volume` is of all sound, and `music_volume` of the music on top of that.
-    pub fn open(volume: f64, music_volume: f64) -> Result<Self, Error> {
-        let mixer = Mixer::new(volume, VOICES).map_err(|cause| Error::new("playing without sound", cause.message()))?;
-        Ok(Self { mixer, added: HashSet::new(), music_volume })
+    /// Opens the sound output. `volume` is of all sound, and `music_volume` of the music on top of that. The error says
+    /// why there is no sound.
+    pub fn open(volume: f64, music_volume: f64) -> (Option<Self>, Option<Error>) {
+        match Mixer::new(volume, VOICES) {
+            Ok(mixer) => (Some(Self { mixer, added: HashSet::new(), music_volume }), None),
+            Err(cause) => (None, Some(Error::new("playing without sound", cause.message()))),
+        }
     }
 
     fn add(&mut self, sound: &Sound) -> u64 {

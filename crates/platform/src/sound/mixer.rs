@@ -33,10 +33,10 @@ impl Backend for Holder {
     }
 }
 
-/// Fills a buffer with interleaved left and right samples.
-pub(super) fn render(renderer: &mut Renderer, samples: &mut [f32]) {
+/// Fills a buffer with interleaved samples. The first two channels are left and right.
+pub(super) fn render(renderer: &mut Renderer, samples: &mut [f32], channels: u16) {
     renderer.on_start_processing();
-    renderer.process(samples, 2);
+    renderer.process(samples, channels);
 }
 
 fn decibels(volume: f64) -> Decibels {

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use winit::dpi::PhysicalSize;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::{Window, WindowAttributes};
+use winit::window::{Icon, Window, WindowAttributes};
 
 use super::{End, EventHandler, GameWindow, Host, cannot_open, viewport::Viewport};
 use crate::pace::Pace;
 use crate::signals::Signals;
 use crate::{Error, Message, Playable, Renderer, Settings, printable};
+
+const ICON_SIDE: u32 = 128;
 
 /// Whether there seems to be a display to open a window on.
 pub fn has_display() -> bool {
@@ -65,10 +67,34 @@ impl Host for Desktop<'_> {
 
     fn window(&self, events: &ActiveEventLoop, settings: &Settings) -> WindowAttributes {
         let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
-        let size = opening_size(settings.size, monitor.map(|monitor| monitor.size().into()));
-        Window::default_attributes()
+        let size = PhysicalSize::<u32>::from(opening_size(settings.size, monitor.as_ref().map(|it| it.size().into())));
+        let icon = self.game.icon().and_then(|image| {
+            Icon::from_rgba(image.fitted(ICON_SIDE).pixels().as_flattened().into(), ICON_SIDE, ICON_SIDE).ok()
+        });
+        let attributes = Window::default_attributes()
             .with_title(printable(&settings.title).replace(['\n', '\t'], " "))
-            .with_inner_size(PhysicalSize::<u32>::from(size))
+            .with_window_icon(icon)
+            .with_inner_size(size);
+        cfg_select! {
+            target_os = "linux" => {
+                use winit::platform::wayland::{ActiveEventLoopExtWayland, WindowAttributesExtWayland};
+
+                let attributes = attributes.with_name(self.game.app_id(), self.game.app_id());
+                // Wayland tells a window its scale only once that is open, and until then takes pixels for points.
+                let scale = monitor.filter(|_| events.is_wayland()).map(|it| it.scale_factor());
+                match scale.map(|scale| [size.width, size.height].map(|side| (f64::from(side) / scale).ceil())) {
+                    Some([width, height]) => attributes.with_inner_size(winit::dpi::LogicalSize { width, height }),
+                    None => attributes,
+                }
+            }
+            windows => {
+                use winit::platform::windows::WindowAttributesExtWindows;
+
+                // Dropping files would need the main thread's COM apartment, which a game in Rust may have taken.
+                attributes.clone().with_taskbar_icon(attributes.window_icon).with_drag_and_drop(false)
+            }
+            _ => attributes,
+        }
     }
 
     fn keep_time(&mut self, events: &ActiveEventLoop, game_window: &mut GameWindow) -> Result<(), End> {
@@ -89,7 +115,16 @@ impl Host for Desktop<'_> {
     }
 
     fn end(&mut self, outcome: Result<(), Error>) {
+        if outcome.is_ok() {
+            self.game.close();
+        }
         self.outcome = Some(outcome);
+    }
+
+    fn exit(&mut self) {
+        if self.outcome.is_none() {
+            self.game.close();
+        }
     }
 }
 

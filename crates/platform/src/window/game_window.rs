@@ -31,6 +31,9 @@ pub(super) struct GameWindow {
     finger: Option<u64>,
     modifiers: ModifiersState,
     pub(super) hidden: bool,
+    /// Whether time stands still for the game. Its first tick runs in any case, so that there is something to see.
+    pub(super) is_paused: bool,
+    has_ticked: bool,
     pub(super) started: Instant,
     clock: Clock,
 }
@@ -43,6 +46,8 @@ impl GameWindow {
         renderer: Renderer,
     ) -> Result<Self, Error> {
         let window = Arc::new(events.create_window(attributes).map_err(cannot_open)?);
+        #[cfg(windows)]
+        super::win32::subclass(&window);
         Ok(Self {
             screen: Screen::open(Arc::clone(&window), events.owned_display_handle(), renderer)?,
             keys: Keys::default(),
@@ -51,6 +56,8 @@ impl GameWindow {
             finger: None,
             modifiers: ModifiersState::empty(),
             hidden: false,
+            is_paused: false,
+            has_ticked: false,
             started: Instant::now(),
             clock: Clock::new(settings.tick_rate),
             window,
@@ -150,7 +157,13 @@ impl GameWindow {
     /// Runs the ticks that have fallen due.
     pub(super) fn tick(&mut self, game: &mut dyn Playable) -> Result<(), End> {
         self.clock.set_rate(game.settings().tick_rate);
-        let flow = self.clock.run_ticks(self.started.elapsed(), || game.tick());
+        if self.is_paused && self.has_ticked {
+            self.clock.skip(self.started.elapsed());
+        }
+        let flow = self.clock.run_ticks(self.started.elapsed(), || {
+            self.has_ticked = true;
+            game.tick()
+        });
         game.messages().iter().for_each(Message::write);
         if flow.is_break() { Err(End::Quit) } else { Ok(()) }
     }

@@ -11,6 +11,8 @@ mod screen;
 mod viewport;
 #[cfg(target_family = "wasm")]
 mod web;
+#[cfg(windows)]
+mod win32;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -35,6 +37,9 @@ trait Host {
 
     /// Called when play is over, at most once.
     fn end(&mut self, outcome: Result<(), Error>);
+
+    /// Called last of all, whether or not play was over.
+    fn exit(&mut self);
 }
 
 /// Receives winit's events. It may open a window only when told to, and can stop only by asking.
@@ -99,9 +104,10 @@ impl<H: Host> ApplicationHandler for EventHandler<H> {
         self.step(events, |game_window, host| host.keep_time(events, game_window));
     }
 
-    /// Hides the game, as a closing page gets no other event. The GPU's surface must go while the display is connected.
+    /// Ends play, as a closing page or a log-out on macOS gives no other event. The GPU's surface must go while the
+    /// display is connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.host.game().hide();
+        self.host.exit();
         self.game_window = None;
     }
 }

@@ -32,12 +32,18 @@ impl<G: Playable> Host for Page<G> {
     }
 
     fn window(&self, _: &ActiveEventLoop, settings: &Settings) -> WindowAttributes {
-        Window::default_attributes().with_canvas(Some(browser::canvas())).with_title(&settings.title)
+        // The page decides when to take the focus, since doing so can scroll the page that it is framed in.
+        Window::default_attributes().with_canvas(Some(browser::canvas())).with_title(&settings.title).with_active(false)
     }
 
     fn keep_time(&mut self, _: &ActiveEventLoop, game_window: &mut GameWindow) -> Result<(), End> {
         for (key, is_down) in self.controls.changes() {
             self.game.input(InputEvent::button(key, is_down));
+        }
+        self.game.set_touch_controls(self.controls.are_shown());
+        let is_paused = browser::is_paused();
+        if !std::mem::replace(&mut game_window.is_paused, is_paused) && is_paused {
+            self.game.hide();
         }
         game_window.window.request_redraw();
         Ok(())
@@ -45,5 +51,9 @@ impl<G: Playable> Host for Page<G> {
 
     fn end(&mut self, outcome: Result<(), Error>) {
         (self.then)(&mut self.game, outcome);
+    }
+
+    fn exit(&mut self) {
+        self.game.hide();
     }
 }

@@ -24,7 +24,7 @@ pub(crate) enum Reason {
     Updated,
     /// The file is the last save from before a fault.
     Fault,
-    /// Another copy of the game wrote the file while this one ran.
+    /// Another copy of the game wrote the file while this one ran, or an import has replaced it.
     Conflict,
     /// A kept copy was put back in the file's place.
     Replaced,
