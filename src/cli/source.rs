@@ -135,7 +135,7 @@ impl GameSource {
     /// Adds a note to the errors of loading, if they are only for want of what is under `tests/`.
     pub(super) fn explain(&self, mut errors: Errors) -> Errors {
         if self.load_with_tests().is_ok() {
-            let note = "this is under tests/, which is no part of the game that is played; move it to scripts/";
+            let note = "what this needs is declared under tests/, which is no part of the game; move it to scripts/";
             errors.diagnostics.iter_mut().for_each(|error| error.notes.push(note.into()));
         }
         errors

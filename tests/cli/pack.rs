@@ -69,7 +69,7 @@ fn a_packed_game_holds_its_mods_and_takes_more() {
 fn what_cannot_be_packed_is_refused_and_nothing_is_written() {
     let folder = game("");
     let before = files(folder.path());
-    run(&folder, "pack . -o scripts", 2).complained(&["is a folder"]);
+    run(&folder, "pack . -o scripts --target linux", 2).complained(&["is a folder"]);
     run(&folder, "pack . -o game.toml --target linux", 2).complained(&["game.toml", "being packed"]);
     run(&folder, "pack . -o sprites/site --web", 2).complained(&["sprites", "being packed"]);
     run(&folder, "pack . -o out/", 2).complained(&["is a folder"]);
@@ -103,11 +103,23 @@ fn a_packed_game_has_its_version_and_all_licence_notices() {
     write(&folder, "game.toml", "id = 'a'\ntitle = 'Tiny'\nversion = '1.10'");
     write(&folder, "LICENSE", "All is mine");
     write(&folder, "fonts/OFL.txt", "\u{feff}The font is free\r\n");
-    write(&folder, "licence-ideas.docx", "not a notice");
+    write(&folder, "licenses/tiles.txt", "The tiles are free");
+    write(&folder, "art-credits.txt", b"Zo\xeb");
+    write(&folder, "license-game", "not a notice, but a program\0");
+    write(
+        &folder,
+        "LICENSES.txt",
+        format!("not a notice, but an earlier pack's\n{}", include_str!("../../NOTICES.txt")),
+    );
+    for name in ["licence-ideas.docx", "TowerOfLight-design.md", "notice-to-self.txt"] {
+        write(&folder, name, "not a notice");
+    }
     write_mod(&folder, "mods/a", "own");
     write(&folder, "mods/a/breeds/a.toml", "[own]");
     write(&folder, "mods/a/CREDITS.md", "The mod is theirs");
-    run(&folder, "pack . -o tiny.bin", 0);
+    let said = run(&folder, "pack . -o tiny.bin", 0);
+    said.complained(&["`art-credits.txt` loses some letters"]);
+    assert!(said.out.contains("Adding `licenses/tiles.txt`"), "{said:?}");
     let version = run_program(&folder, "tiny.bin", "--version", 0).out;
     assert_eq!(version, format!("Tiny 1.10 (Runewheel {})\n", env!("CARGO_PKG_VERSION")));
     let notices = run_program(&folder, "tiny.bin", "--licenses", 0).out;
@@ -117,6 +129,24 @@ fn a_packed_game_has_its_version_and_all_licence_notices() {
         assert!(notices.contains(part), "{part}");
     }
     assert!(!notices.contains("not a notice"));
+}
+
+#[test]
+fn a_program_for_linux_does_not_replace_one_for_windows() {
+    let folder = game("");
+    let mut program = b"MZ".to_vec();
+    Pack::default().append_to(&mut program).unwrap();
+    write(&folder, "a.exe", program);
+    run(&folder, "pack . -o a.exe --target linux", 2).complained(&["which is for Windows"]);
+}
+
+#[test]
+fn an_icon_lies_in_its_game() {
+    let folder = game("");
+    for path in ["/tmp/icon.png", "../icon.png", "C:\\icon.png"] {
+        write(&folder, "game.toml", format!("icon = '{path}'"));
+        run(&folder, "check .", 1).complained(&["game.toml:1:8", "does not start in the game's folder"]);
+    }
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn no_output_replaces_a_file_of_another_kind_or_one_that_the_game_loads() {
     }
     run(&folder, "compile one.spell -o game.toml", 2).complained(&["not bytecode"]);
     run(&folder, "view sprites/a.png --screenshot a.save", 2).complained(&["not a PNG"]);
-        let outputs = "--save a.save --record a.replay --screenshot b.png --audio b.wav --data data";
+    let outputs = "--save a.save --record a.replay --screenshot b.png --audio b.wav --data data";
     run(&folder, &format!("run . --terminal {outputs}"), 1);
     // Other systems always have a display.
     #[cfg(target_os = "linux")]

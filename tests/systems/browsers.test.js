@@ -26,10 +26,11 @@ const OFFLINE = {
 /** Starts Firefox, and gives a function that sends it a WebDriver command. */
 async function firefox(t) {
   let session = "";
-  t.after(() => send("", undefined, "DELETE"));
+  t.after(() => send("", undefined, "DELETE").catch(() => {}));
   const [, driver] = await start(t, "geckodriver --port 0").says(/Listening on (\S+)/);
   async function send(path, body, method = body ? "POST" : "GET") {
-    const response = await fetch(`http://${driver}/session${session}${path}`, { method, body: JSON.stringify(body) });
+    const request = { method, headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+    const response = await fetch(`http://${driver}/session${session}${path}`, request);
     const { value } = await response.json();
     assert.ok(response.ok, value?.message);
     return value;

@@ -16,7 +16,7 @@ for (const scale of [1, 2]) {
       const monitor = `--width=${1600 / scale} --height=${1200 / scale} --scale=${scale}`;
       start(
         t,
-        `weston --backend=headless-backend.so --use-pixman --no-config ${monitor} --socket=${more.WAYLAND_DISPLAY}`,
+        `weston --backend=headless-backend.so --use-gl --no-config ${monitor} --socket=${more.WAYLAND_DISPLAY}`,
         more,
       );
       await eventually(() => fs.statSync(`${scratch}/${more.WAYLAND_DISPLAY}`));

@@ -273,7 +273,11 @@ impl Manifest {
 fn read_icon(value: &Data, reader: &Reader<'_>) -> Read<Pixmap> {
     let (path, files) = (value.string()?.replace('\\', "/"), reader.package.files);
     let path = path.trim_start_matches("./");
-    let bytes = files.read(path).or_else(|error| files.read(&format!("sprites/{path}")).or(Err(error)));
+    let bytes = if path.contains(':') || path.split('/').any(|part| ["", ".."].contains(&part)) {
+        Err(std::io::Error::other("its path does not start in the game's folder"))
+    } else {
+        files.read(path).or_else(|error| files.read(&format!("sprites/{path}")).or(Err(error)))
+    };
     let icon = bytes.map_err(|it| it.to_string()).and_then(|it| Pixmap::from_png(&it).map_err(|it| it.to_string()));
     icon.map_err(|cause| {
         let error = Diagnostic::new(value.span, format!("cannot read the icon `{path}`: {cause}"));

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use runewheel_content::{Manifest, PARTS, Pack, Zip, has_extension};
 use runewheel_game::Lock;
+use runewheel_platform::Message;
 
 use super::Target;
 use crate::cli::GameSource;
@@ -59,17 +60,29 @@ impl Destination {
             Target::Windows => (Form::Program, "exe"),
             Target::Linux => (Form::Program, ""),
         };
-        let is_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
-        if is_folder && form != Form::Site && !(form == Form::App && has("app")) {
+        let path =
+            if extension.is_empty() || has(extension) { output.into() } else { output.with_added_extension(extension) };
+        let ends_as_folder =
+            output.file_name().is_none() || output.to_string_lossy().ends_with(std::path::is_separator);
+        if (path.is_dir() || ends_as_folder)
+            && form != Form::Site
+            && !(form == Form::App && (has("app") || !ends_as_folder))
+        {
             let folder = output.display();
             return Err(Failure::Usage(format!("`{folder}` is a folder; give `-o` the name of the file to write")));
         }
-        let path =
-            if extension.is_empty() || has(extension) { output.into() } else { output.with_added_extension(extension) };
         check_output(game, pack, &path)?;
+        if form == Form::Program && target != Target::Windows && has("exe") {
+            let text = format!(
+                "warning: `{}` will be a program for {target}; for Windows, add `--target windows`",
+                path.display()
+            );
+            Message::Notice(text).write();
+        }
         let refusal = match form {
             Form::Site if path.is_file() || path.join(Manifest::PATH).exists() || has("html") => {
-                format!("`--web` writes a folder of its own, which `{}` is not", path.display())
+                let what = if path.is_dir() { "holds a game's source" } else { "names a file" };
+                format!("`{}` {what}; give `--web` a folder of its own, as in `-o site`", path.display())
             }
             Form::Site
                 if let Some(page) =
@@ -79,6 +92,9 @@ impl Destination {
             }
             Form::Program | Form::Zip | Form::App if !is_replaceable(&path, form) => {
                 format!("this would overwrite `{}`, which is not a packed game", path.display())
+            }
+            Form::Program if target != Target::Windows && is_for_windows(&path) => {
+                format!("this would overwrite `{}`, which is for Windows; add `--target windows`", path.display())
             }
             _ => return Ok(Self { path, form }),
         };
@@ -133,6 +149,11 @@ fn is_replaceable(path: &Path, form: Form) -> bool {
         Form::Zip => File::open(path).is_ok_and(has_comment),
         _ => File::open(path).ok().and_then(Pack::from_tail).is_some(),
     }
+}
+
+fn is_for_windows(program: &Path) -> bool {
+    let mut magic = [0; 2];
+    File::open(program).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"MZ"
 }
 
 fn replace(path: &Path, file: &PackedFile) -> io::Result<()> {

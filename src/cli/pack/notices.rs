@@ -12,21 +12,42 @@ use serde_json::Value;
 
 use super::{CliResult, Target, cannot_pack};
 use crate::cli::GameSource;
+use crate::cli::output::say;
 
 /// The notices of the engine on every system. A test keeps its crates in line with `Cargo.lock`.
 pub(crate) const NOTICES: &str = include_str!("../../../NOTICES.txt");
 const RULE: &str = "\n----------------------------------------\n\n";
 
-/// Whether a file's name says that it is a licence or a notice.
-fn is_notice(path: &str) -> bool {
+/// The folders of a game that are searched for notices. All text in the first ones is a notice, whatever its name.
+const FOLDERS: [&str; 8] = ["licenses", "licences", "Licenses", "LICENSES", "sprites", "sounds", "maps", "fonts"];
+const LICENCE_WORDS: [&str; 6] = ["license", "licence", "licenses", "licences", "copying", "ofl"];
+const NOTICE_WORDS: [&str; 4] = ["copyright", "notice", "notices", "credits"];
+
+/// A file's name in small letters and without its extension, unless that is not one of text.
+fn text_stem(path: &str) -> Option<String> {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
     let is_text = !name.contains('.') || has_extension(&name, &["txt", "md", "0", "mit", "apache"]);
-    is_text
-        && ["license", "licence", "copying", "copyright", "notice", "credits", "ofl"].iter().any(|it| name.contains(it))
+    is_text.then(|| name.trim_end_matches(".txt").trim_end_matches(".md").into())
+}
+
+/// Whether a game's file is a notice, as `LICENSE-MIT` and `art-credits.txt` are. A private note must never pass for one.
+fn is_games_notice(path: &str) -> bool {
+    text_stem(path).is_some_and(|stem| {
+        let words = Vec::from_iter(stem.split(|it: char| !it.is_alphanumeric()));
+        let (first, last) = (&words[0], &words[words.len() - 1]);
+        path.to_lowercase().split_once('/').is_some_and(|(folder, _)| LICENCE_WORDS.contains(&folder))
+            || LICENCE_WORDS.contains(first)
+            || LICENCE_WORDS.contains(last)
+            || NOTICE_WORDS.contains(last)
+    })
+}
+
+fn is_crates_notice(path: &str) -> bool {
+    text_stem(path).is_some_and(|stem| LICENCE_WORDS.iter().chain(&NOTICE_WORDS).any(|word| stem.contains(word)))
 }
 
 /// Each notice that lies at the top of a folder or under one of `folders`, with its path.
-fn texts(files: &dyn Files, folders: &[&str]) -> Vec<(String, String)> {
+fn texts(files: &dyn Files, folders: &[&str], is_notice: fn(&str) -> bool) -> Vec<(String, String)> {
     let inner = folders.iter().flat_map(|folder| files.list(folder).unwrap_or_default());
     let read = |path: String| {
         let (bytes, mut sources) = (files.read(&path).ok()?, Sources::default());
@@ -39,12 +60,21 @@ fn texts(files: &dyn Files, folders: &[&str]) -> Vec<(String, String)> {
         .collect()
 }
 
-/// All the notices of a game, the engine's last.
+/// All the notices of a game, the engine's last. The maker is told which of the game's own files they hold.
 pub(super) fn of_game(game: &GameSource, target: Target) -> CliResult<String> {
     let mods = game.open_mods();
     let packages = [game.assets.files()].into_iter().chain(mods.iter().flatten().map(|files| &**files));
-    let own = packages.flat_map(|files| texts(files, &["sprites", "sounds", "maps", "fonts"]));
-    let mut parts = Vec::from_iter(own.map(|(path, text)| format!("{path}\n\n{text}\n")));
+    let own = packages.flat_map(|files| texts(files, &FOLDERS, is_games_notice));
+    // What an earlier `pack` wrote may lie among the game's files: a program, or its notices.
+    let is_written = |text: &str| text.contains('\0') || text.contains(&NOTICES[..NOTICES.floor_char_boundary(200)]);
+    let mut parts = Vec::new();
+    for (path, text) in own.filter(|(_, text)| !is_written(text)) {
+        say(&format!("Adding `{path}` to the licence notices"));
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            Message::Notice(format!("warning: `{path}` loses some letters; save it with the encoding UTF-8")).write();
+        }
+        parts.push(format!("{path}\n\n{text}\n"));
+    }
     match env::var_os("CARGO_MANIFEST_DIR").filter(|_| game.registry.build.is_some()) {
         Some(package) => {
             let mut crates = dependencies(package.as_ref(), &[target.triple()]).map_err(cannot_pack)?;
@@ -99,7 +129,7 @@ fn describe(package: &Value) -> Crate {
     let field = |key: &str| package[key].as_str().unwrap_or_default();
     let (name, licence) = (field("name"), field("license"));
     let folder = Folder(Path::new(field("manifest_path")).with_file_name(""));
-    let mut texts = texts(&folder, &["LICENSES"]);
+    let mut texts = texts(&folder, &["LICENSES"], is_crates_notice);
     // Of several licences to choose from, MIT's is the shortest.
     let is_mit = |path: &str| path.to_uppercase().contains("MIT");
     if !licence.contains("AND") && texts.iter().any(|(path, _)| is_mit(path)) {
