@@ -68,6 +68,8 @@ impl Terminal {
         command.args(cfg!(not(target_os = "linux")).then_some("--terminal"));
         command.env_clear();
         command.env("TERM", "xterm-256color");
+        command.env("COLORTERM", "truecolor");
+        command.env_remove("STY");
         if keys == Keys::Zellij {
             command.env("ZELLIJ", "0");
         }

@@ -57,14 +57,15 @@ struct Pose {
     rotation: f32,
     tint: Rgba,
     flip: [bool; 2],
+    is_seamless: bool,
     is_plain: bool,
 }
 
 impl Pose {
     #[inline]
     fn at(self, center: [f32; 2], glyph: &str) -> DrawnImage<'_> {
-        let Self { image, scale, rotation, tint, flip, .. } = self;
-        DrawnImage { image, center, scale, rotation, tint, flip, glyph }
+        let Self { image, scale, rotation, tint, flip, is_seamless, .. } = self;
+        DrawnImage { image, center, scale, rotation, tint, flip, is_seamless, glyph }
     }
 }
 
@@ -138,12 +139,12 @@ impl DrawList {
     /// Stores a sprite's look for [`place`](Self::place), unless it is invisible. This alone draws nothing.
     #[inline]
     pub fn look(&mut self, sprite: DrawnImage) -> Option<Look> {
-        let DrawnImage { image, scale, rotation, tint, flip, glyph, .. } = sprite;
+        let DrawnImage { image, scale, rotation, tint, flip, is_seamless, glyph, .. } = sprite;
         let start = self.strings.len();
         Primitive::DrawnImage(sprite).is_drawable().then(|| {
             // For a character or two, this is quicker than a call to copy them.
             glyph.chars().for_each(|letter| self.strings.push(letter));
-            let pose = Pose { image, scale, rotation, tint, flip, is_plain: sprite.is_plain() };
+            let pose = Pose { image, scale, rotation, tint, flip, is_seamless, is_plain: sprite.is_plain() };
             self.looks.push((pose, start as u32..self.strings.len() as u32));
             Look(self.looks.len() as i32 - 1)
         })

@@ -20,6 +20,8 @@ pub struct DrawnImage<'a> {
     pub tint: Rgba,
     /// Whether to mirror left to right, and top to bottom.
     pub flip: [bool; 2],
+    /// Whether an upright image is stretched by a pixel where it would leave a seam to one that it touches.
+    pub is_seamless: bool,
     /// A few characters that stand for the image where there are too few pixels for it, as in a terminal. May be empty.
     pub glyph: &'a str,
 }
@@ -27,7 +29,16 @@ pub struct DrawnImage<'a> {
 impl DrawnImage<'_> {
     /// The image as it is, with no glyph.
     pub fn new(image: AtlasId, center: [f32; 2]) -> Self {
-        Self { image, center, scale: [1.0; 2], rotation: 0.0, tint: WHITE, flip: [false; 2], glyph: "" }
+        Self {
+            image,
+            center,
+            scale: [1.0; 2],
+            rotation: 0.0,
+            tint: WHITE,
+            flip: [false; 2],
+            is_seamless: false,
+            glyph: "",
+        }
     }
 }
 

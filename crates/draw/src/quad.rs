@@ -13,6 +13,8 @@ use crate::scanline;
 /// A bias, in pixels right and down, that settles every tie the same way. Round numbers put positions exactly between
 /// two pixels, and pixels exactly between two texels, where the last bit of a float would pick the side.
 pub(crate) const LEAN: f64 = 1.0 / 128.0;
+/// More than the error, in pixels, of a position on the screen in single precision.
+const FLOAT_ERROR: f64 = 1.0 / 2048.0;
 
 /// A box of pixels, and the rule by which each finds its texel.
 ///
@@ -114,7 +116,7 @@ impl DrawnImage<'_> {
 /// A region of the atlas, placed on the frame. Doubles hold any product of a primitive's floats without overflow.
 struct Placement {
     source: Texels,
-    /// The top left corner before rotation, not yet snapped.
+    /// The top left corner before rotation.
     corner: [f64; 2],
     /// The scale, which is negative along an axis that is mirrored.
     scale: [f64; 2],
@@ -132,7 +134,7 @@ impl Placement {
         if half[0] < LEAN || half[1] < LEAN {
             return None;
         }
-        let center: [f64; 2] = from_fn(|axis| snap(self.corner[axis]) + half[axis]);
+        let center: [f64; 2] = from_fn(|axis| self.corner[axis] + half[axis]);
 
         let (sin, cos) = if self.rotation == 0.0 { (0.0, 1.0) } else { libm::sincos(self.rotation) };
         let reach = [half[0] * cos.abs() + half[1] * sin.abs(), half[0] * sin.abs() + half[1] * cos.abs()];
@@ -162,9 +164,17 @@ impl Placement {
 
 fn place_sprite(sprite: &DrawnImage, atlas: &Atlas) -> Placement {
     let source = atlas.region_of(sprite.image);
-    let scale = from_fn(|axis| f64::from(sprite.scale[axis]) * if sprite.flip[axis] { -1.0 } else { 1.0 });
-    let corner =
-        from_fn(|axis| f64::from(sprite.center[axis]) - f64::from(source.size[axis]) * scale[axis].abs() / 2.0);
+    let (mut corner, mut scale) = ([0.0; 2], [0.0; 2]);
+    for axis in 0..2 {
+        let side = f64::from(source.size[axis]);
+        let factor = f64::from(sprite.scale[axis]) * if sprite.flip[axis] { -1.0 } else { 1.0 };
+        let length = side * factor.abs();
+        let edge = f64::from(sprite.center[axis]) - length / 2.0;
+        // A neighbour's corner is snapped to the pixel that ends this span.
+        let span = snap(edge + length + FLOAT_ERROR) - snap(edge);
+        let falls_short = sprite.is_seamless && sprite.rotation == 0.0 && length <= span - 0.5 + LEAN;
+        (corner[axis], scale[axis]) = (snap(edge), if falls_short { (span / side).copysign(factor) } else { factor });
+    }
     Placement { source, corner, scale, rotation: sprite.rotation.into(), tint: sprite.tint }
 }
 
@@ -176,7 +186,7 @@ fn place_letters(string: &str, text: &Text, atlas: &Atlas) -> impl Iterator<Item
         let top = y + row as f64 * text.line_height();
         atlas.lay_out(line, text.font).filter_map(move |(letter, [start, _])| {
             let (source, [dx, dy]) = atlas.letter(letter, text.font)?;
-            let corner = [left + (start.round() + f64::from(dx)) * scale, top + f64::from(dy) * scale];
+            let corner = [left + (start.round() + f64::from(dx)) * scale, top + f64::from(dy) * scale].map(snap);
             Some(Placement { source, corner, scale: [scale; 2], rotation: 0.0, tint: text.color })
         })
     })

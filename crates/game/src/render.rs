@@ -1,5 +1,6 @@
 //! The world as a draw list. Drawing never changes the state: even a fault in `draw` only ends that one call.
 
+mod snapping;
 mod sprites;
 
 use std::collections::BTreeMap;
@@ -48,18 +49,21 @@ impl SceneRenderer {
     pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut DrawList, &mut Atlas) {
         self.is_watched |= alpha < 1.0;
         let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
+        let unsnapped = snapping::snap(cx.host);
         self.frame.clear();
         self.rests.retain(|_, rest| rest.is_remembered(cx.host.world.tick(), cx.host.cartridge.manifest.tick_rate));
         let frame = std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4]));
         let transform = ViewTransform::of(cx.host);
         let is_deep = !frame.deep_orders.is_empty();
-        cx.host.draw_context = Some(DrawContext { frame, camera: transform, draw_state: DrawState::new(transform) });
+        cx.host.draw_context =
+            Some(DrawContext { frame, camera: transform, draw_state: DrawState::new(transform), tick_fraction: alpha });
         let cartridge = Rc::clone(&cx.host.cartridge);
         let depths = is_deep.then(|| Depths::new(cx));
         self.paint_actors(cx, &cartridge, depths);
         self.frame = cx.host.draw_context.take().expect("it was set above").frame;
         particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, transform, alpha);
         self.frame.sort();
+        unsnapped.restore(&mut cx.host.world);
         if let Some(camera) = camera {
             cx.host.world.put_places_back(camera);
         }

@@ -41,12 +41,13 @@ pub struct Save {
     pub(crate) levels: Vec<SavedLevel>,
     /// For each actor with a map, the tiles that its changed cells hold.
     pub(crate) tiles: Vec<(u64, Vec<SavedTile>)>,
+    pub(crate) camera_keeps_pace: [bool; 2],
 }
 
 impl Save {
     /// The contents of a save file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Self { core, summary, player, input, authors, limits, levels, tiles } = self;
+        let Self { core, summary, player, input, authors, limits, levels, tiles, camera_keeps_pace } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
         sections.put_unless_default("labels", &core.saved_heap.labels);
@@ -57,6 +58,7 @@ impl Save {
         sections.put_unless_default("limits", limits);
         sections.put_unless_default("levels", levels);
         sections.put_unless_default("tiles", tiles);
+        sections.put_unless_default("pace", camera_keeps_pace);
         SAVE.encode_file(&sections)
     }
 
@@ -79,6 +81,7 @@ impl Save {
             limits: sections.take(&SAVE, "limits")?,
             levels: sections.take(&SAVE, "levels")?,
             tiles: sections.take(&SAVE, "tiles")?,
+            camera_keeps_pace: sections.take(&SAVE, "pace")?,
         };
         save.core.saved_heap.labels = sections.take(&SAVE, "labels")?;
         sections.finish(&SAVE).map(|()| save)

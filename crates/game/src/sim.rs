@@ -13,7 +13,7 @@ mod tick;
 mod update;
 
 pub(crate) use self::budget::{GAME, Ledger, Owners, Resource};
-pub(crate) use self::draw_context::{DrawContext, DrawState};
+pub(crate) use self::draw_context::{DrawContext, DrawState, TIE};
 pub use self::draw_context::{ViewTransform, single};
 pub(crate) use self::faults::fail;
 pub(crate) use self::handlers::{

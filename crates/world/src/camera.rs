@@ -24,6 +24,15 @@ impl Default for Camera {
 }
 
 impl Camera {
+    /// The position nearest to this one at which a view of some size lies within the bounds. What is smaller than the
+    /// view is shown in its middle.
+    pub fn within_bounds(&self, position: DVec2, view: DVec2) -> DVec2 {
+        let Some([top_left, size]) = self.bounds else { return position };
+        let room = size - view;
+        let within = position.max(top_left).min(top_left + size - view);
+        DVec2::select(room.cmplt(DVec2::ZERO), top_left + room / 2.0, within)
+    }
+
     /// The valid zoom that is nearest to `wanted`.
     pub fn zoom_near(wanted: f64) -> f64 {
         if wanted.is_nan() { 1.0 } else { wanted.clamp(1.0 / 16.0, 64.0) }

@@ -86,6 +86,9 @@ pub struct Cosmetics {
     pub bursts: VecDeque<Burst>,
     /// The camera shake.
     pub shake: Shake,
+    /// For each axis, whether the camera moves more with its target than with the scenery.
+    pub camera_keeps_pace: [bool; 2],
+
     /// The music that is playing.
     pub music: Music,
 }

@@ -126,6 +126,17 @@ impl Context<'_> {
         }
     }
 
+    /// Puts an actor at a position, where it appears at once: this tick's step is not interpolated.
+    #[track_caller]
+    pub fn teleport(&mut self, actor: Actor, pos: DVec2) {
+        if let Some(row) = self.row(actor) {
+            let world = self.world_mut();
+            world.set_place(row, pos.extend(world.at(row).place().z));
+            let count = world.mark_teleport(row);
+            self.charge_fuel(10 * count);
+        }
+    }
+
     /// Frees an actor from its owner.
     #[track_caller]
     pub fn detach(&mut self, actor: Actor) {
@@ -169,6 +180,8 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, breed: Id<Breed>| it.descendants(breed));
     registry.native("actor.attach(owner)", "Attaches the actor to `owner`, so that it follows, pauses, hides and dies with that.",
         |cx: &mut Context, actor, owner| cx.attach(actor, owner));
+    registry.native("actor.teleport(pos)", "Puts the actor at a position, where it appears at once: this tick's step is not interpolated.",
+        |cx: &mut Context, actor, pos| cx.teleport(actor, pos));
     registry.native("actor.detach()", "Frees the actor from its owner.", |cx: &mut Context, actor| cx.detach(actor));
     registry.native("actor.owner", "The actor that this one is attached to.", |it: &View, actor| it.owner(actor));
 }

@@ -1,7 +1,7 @@
 //! The camera: its position, target, bounds, zoom and shake.
 
 use glam::{DVec2, DVec3};
-use runewheel_world::{Body, Camera, Shake};
+use runewheel_world::{ActorId, Body, Camera, InputEvent, Shake};
 
 use crate::bind::{Actor, Context, Registry, View};
 use crate::sim::{Cx, GameHost, System};
@@ -71,29 +71,43 @@ impl Context<'_> {
 
 /// Moves the camera after its target, or straight to that, and then within its bounds.
 fn aim(GameHost { world, cartridge, .. }: &mut GameHost, is_instant: bool) {
-    let Camera { mut position, zoom, target, bounds } = world.camera;
+    let Camera { mut position, zoom, target, .. } = world.camera;
     let view = DVec2::from(cartridge.manifest.size.map(f64::from)) / zoom;
     if let Some((row, ease)) = target.and_then(|(id, ease)| Some((world.row(id)?, ease))) {
         let goal = cartridge.manifest.projection().project(world.at(row).place()) - view / 2.0;
         let ways = [if is_instant { goal } else { position.lerp(goal, ease) }, goal];
         position = ways.into_iter().find(|it| it.is_finite()).unwrap_or(position);
     }
-    if let Some([top_left, size]) = bounds {
-        // What is smaller than the view is shown in its middle.
-        let room = size - view;
-        let within = position.max(top_left).min(top_left + size - view);
-        position = DVec2::select(room.cmplt(DVec2::ZERO), top_left + room / 2.0, within);
-    }
-    world.camera.position = position;
+    world.camera.position = world.camera.within_bounds(position, view);
 }
 
-/// Moves the camera once all else has moved.
+/// The actor that the camera follows, its projected position, and the camera's position.
+fn target_and_camera(GameHost { world, cartridge, .. }: &GameHost) -> Option<(ActorId, DVec2, DVec2)> {
+    let (id, _) = world.camera.target?;
+    Some((id, cartridge.manifest.projection().project(world.at(world.row(id)?).place()), world.camera.position))
+}
+
+/// Moves the camera once all else has moved, and notes along which axes it has kept pace with its target.
 #[derive(Default)]
-struct Following;
+struct Following {
+    at_start: Option<(ActorId, DVec2, DVec2)>,
+}
 
 impl System for Following {
+    fn begin_tick(&mut self, cx: &mut Cx<'_>, _: &[InputEvent]) {
+        self.at_start = target_and_camera(cx.host);
+    }
+
     fn end_tick(&mut self, cx: &mut Cx<'_>) {
         aim(cx.host, false);
+        let ends = self.at_start.zip(target_and_camera(cx.host)).filter(|(start, end)| start.0 == end.0);
+        let keeps_pace = &mut cx.host.world.cosmetics.camera_keeps_pace;
+        *keeps_pace = ends.map_or([false; 2], |(start, end)| {
+            std::array::from_fn(|axis| match [end.1 - start.1, end.2 - start.2].map(|step| step[axis]) {
+                [0.0, 0.0] => keeps_pace[axis],
+                [target, camera] => (target - camera).abs() < camera.abs(),
+            })
+        });
     }
 }
 
@@ -112,7 +126,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("zoom()", "The camera's zoom: screen pixels per world pixel.", |it: &View| it.zoom());
     registry.native("set_zoom(zoom)", "Enlarges the world about the screen's middle, from 1/16 to 64 times.",
         |cx: &mut Context, zoom| cx.set_zoom(zoom));
-    registry.native("shake(strength, ticks)", "Shakes the screen by so many pixels, dying away. `camera()` does not see it.",
+    registry.native("shake(strength, ticks)", "Shakes the screen by so many pixels, dying away, within the camera's bounds. `camera()` does not see it.",
         |cx: &mut Context, strength, ticks| cx.shake(strength, ticks));
     registry.native("to_world(point)", "The point of the world that a point of the screen shows.", |it: &View, at| it.to_world(at));
     registry.native("to_screen(point)", "Where on the screen a point of the world is.", |it: &View, at: DVec2| it.to_screen(at));

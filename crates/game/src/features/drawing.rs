@@ -157,6 +157,11 @@ impl Canvas<'_> {
         self.pay(size.map_or(0.0, |size| (size * body.scale).element_product()), 1.0);
     }
 
+    /// How far this frame is from the tick before last, at 0, to the last, at 1. Actors are drawn so far along their steps.
+    pub fn tick_fraction(&mut self) -> f64 {
+        self.draw_context().tick_fraction
+    }
+
     /// Sets the draw order of all but sprites from here on. Higher is on top.
     #[doc(alias = "draw_order")]
     pub fn set_order(&mut self, order: i64) {
@@ -276,6 +281,8 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &mut Canvas, image, center: DVec2, frame| sprite(it, image, frame, center.into(), Color::WHITE));
     registry.native("draw_sprite(image, center, frame, rotation, scale, tint)", "Draws one of an image's frames, turned, stretched and tinted. A negative scale flips it.",
         move |it: &mut Canvas, image, center, frame, rotation, scale, tint| sprite(it, image, frame, body(center, rotation, scale), tint));
+    registry.native("tick_fraction()", "How far this frame is from the tick before last, at 0, to the last, at 1. Actors are drawn so far along their steps.",
+        |it: &mut Canvas| it.tick_fraction());
     registry.native("draw_order(order)", "Sets the order of what this handler draws from here on. It starts at 100, and higher is on top.",
         |it: &mut Canvas, order| it.set_order(order));
     registry.native("draw_on_screen()", "From here on, this handler's positions are on the screen, whatever the camera does.",

@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3};
 use runewheel_content::Assets;
 use runewheel_derive::Data;
-use runewheel_draw::{AtlasId, Look};
+use runewheel_draw::{AtlasId, DrawnImage, Look, Zoom};
 use runewheel_vm::{Color, Heap};
 use runewheel_world::builtin::{DEFAULT_ORDER, ImageId};
 
@@ -121,6 +121,8 @@ impl DrawContext {
             offset = DVec2::select(flip.into(), -offset, offset) * scale;
             offset = if rotation == 0.0 { offset } else { DVec2::from_angle(rotation).rotate(offset) };
         }
+        // A sprite with facings is a character, which adjoins nothing and would pulse by a pixel as it walks.
+        let is_seamless = transform.zoom != Zoom::ONE && facings == 0;
         let scale = single(scale * transform.zoom.factor());
         // A glyph is a few characters, and a script must not make every sprite copy a long string.
         let glyph = heap.string(Sprite::GLYPH.get(slots));
@@ -128,7 +130,7 @@ impl DrawContext {
         let center = [0.0; 2];
         let rotation = rotation as f32;
         let tint = Sprite::TINT.get(slots).0;
-        let look = self.frame.look(runewheel_draw::DrawnImage { image, center, scale, rotation, tint, flip, glyph })?;
+        let look = self.frame.look(DrawnImage { image, center, scale, rotation, tint, flip, is_seamless, glyph })?;
         Some(PreparedSprite { image, look, order: Sprite::ORDER.get(slots), offset, on_screen })
     }
 

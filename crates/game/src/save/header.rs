@@ -86,6 +86,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
         cosmetics: Cosmetics {
             bursts: bursts.iter().map(burst).collect(),
             shake: Shake { strength: shake.0, ticks: shake.1 },
+            camera_keeps_pace: save.camera_keeps_pace,
             music: music.unwrap_or_default(),
         },
         paused_groups: paused_groups.map(GroupId).collect(),

@@ -33,7 +33,9 @@ impl RunningGame {
             tick, rng, input, camera: Camera { position, zoom, target, bounds }, paused_groups, rests, hoarders,
             memory_excess, flags, placeholder_locals, levels, forked, free,
             // A fade is only how the music came to be as it is.
-            cosmetics: Cosmetics { bursts, shake: Shake { strength, ticks }, music: Music { sound, volume, fade: _ } },
+            cosmetics: Cosmetics {
+                bursts, shake: Shake { strength, ticks }, camera_keeps_pace, music: Music { sound, volume, fade: _ },
+            },
             // The player's data is for `save` to add.
             data: _,
         } = world.header();
@@ -113,6 +115,7 @@ impl RunningGame {
             limits: SavedLimits { rests: rests.into_iter().map(rest).collect(), hoarders: Vec::from_iter(hoarders) },
             levels,
             tiles: tiles::identify(self),
+            camera_keeps_pace,
         }
     }
 

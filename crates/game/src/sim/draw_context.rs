@@ -7,6 +7,9 @@ use runewheel_world::builtin::DEFAULT_ORDER;
 
 use super::GameHost;
 
+/// How far from exactly between two pixels a position still counts as a tie, whatever the last bits of its float.
+pub(crate) const TIE: f64 = 1.0 / 128.0;
+
 /// How points of the world come onto the screen.
 #[derive(Clone, Copy)]
 pub struct ViewTransform {
@@ -39,11 +42,10 @@ impl ViewTransform {
     pub(crate) fn of(GameHost { world, cartridge, .. }: &GameHost) -> Self {
         let zoom = Zoom::new(world.camera.zoom);
         let projection = cartridge.manifest.projection();
-        Self {
-            origin: (world.camera.position * zoom.factor() + world.shaken() - 0.5).ceil() / zoom.factor(),
-            zoom,
-            projection,
-        }
+        let view = DVec2::from(cartridge.manifest.size.map(f64::from)) / zoom.factor();
+        let position =
+            world.camera.within_bounds(world.camera.position + world.shaken() / zoom.factor(), view) * zoom.factor();
+        Self { origin: (position - (0.5 + TIE)).ceil() / zoom.factor(), zoom, projection }
     }
 
     /// Where a place of the world is on the screen.
@@ -64,6 +66,8 @@ pub(crate) struct DrawContext {
     pub(crate) frame: DrawList,
     pub(crate) camera: ViewTransform,
     pub(crate) draw_state: DrawState,
+    /// How far the frame is from the tick before last, at 0, to the last, at 1.
+    pub(crate) tick_fraction: f64,
 }
 
 /// A `draw` handler's order, transform and text style. Each call of a handler starts with a new draw state.

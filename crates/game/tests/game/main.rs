@@ -12,6 +12,7 @@ mod faults;
 mod forged;
 mod interactive;
 mod isometric;
+mod jitter;
 mod lantern;
 mod lock;
 mod logged;

@@ -4,6 +4,7 @@
 
 mod backlog;
 mod blocks;
+mod colors;
 mod glyphs;
 mod grid;
 mod input;
@@ -57,7 +58,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     let mut clock = Clock::new(game.settings().tick_rate);
     let mut pace = Pace::default();
     let mut keyboard = Keyboard::default();
-    let mut screen = Screen::default();
+    let mut screen = Screen::new(colors::ColorDepth::of_terminal(|name| env::var(name).unwrap_or_default()));
     // The sizes of the game's screen and of the terminal, in cells, and the mouse's buttons that are down.
     let mut sizes = [[1; 2]; 2];
     let mut buttons = BTreeSet::new();

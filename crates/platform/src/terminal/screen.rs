@@ -7,15 +7,19 @@ use crossterm::style::{Color, Print, SetBackgroundColor, SetForegroundColor};
 use crossterm::terminal::{BeginSynchronizedUpdate, EndSynchronizedUpdate};
 use crossterm::{QueueableCommand, queue};
 
+use super::colors::ColorDepth;
 use super::grid::{Cell, Grid};
-use crate::Rgb;
 
-#[derive(Default)]
 pub(super) struct Screen {
     shown: Option<Grid>,
+    depth: ColorDepth,
 }
 
 impl Screen {
+    pub(super) fn new(depth: ColorDepth) -> Self {
+        Self { shown: None, depth }
+    }
+
     /// Makes the next update write every cell. A terminal that was resized may have done anything with them.
     pub(super) fn forget(&mut self) {
         self.shown = None;
@@ -24,7 +28,7 @@ impl Screen {
     /// The bytes to send for the terminal to show `grid`. There are none if it already does.
     pub(super) fn update(&mut self, grid: Grid) -> io::Result<Vec<u8>> {
         let shown = self.shown.take().filter(|shown| shown.size() == grid.size());
-        let mut writer = CellWriter::default();
+        let mut writer = CellWriter { depth: self.depth, ..CellWriter::default() };
         if shown.as_ref() != Some(&grid) {
             writer.bytes.queue(BeginSynchronizedUpdate)?;
             let mut old_rows = shown.iter().flat_map(Grid::rows);
@@ -48,24 +52,25 @@ impl Screen {
 struct CellWriter {
     bytes: Vec<u8>,
     position: Option<[u16; 2]>,
-    ink: Option<Rgb>,
-    paper: Option<Rgb>,
+    depth: ColorDepth,
+    ink: Option<Color>,
+    paper: Option<Color>,
 }
 
 impl CellWriter {
     fn draw(&mut self, [x, y]: [u16; 2], cell: &Cell) -> io::Result<()> {
         let Some(symbol) = cell.symbol.char() else { return Ok(()) };
-        let color = |[r, g, b]: Rgb| Color::Rgb { r, g, b };
+        let [ink, paper] = [cell.ink, cell.paper].map(|color| self.depth.nearest(color));
         // After a wide letter this expects the tail, which is never drawn. So the cursor is placed afresh, and a
         // terminal that disagrees about the letter's width spoils no other cell.
         if self.position.replace([x + 1, y]) != Some([x, y]) {
             self.bytes.queue(MoveTo(x, y))?;
         }
-        if self.paper.replace(cell.paper) != Some(cell.paper) {
-            self.bytes.queue(SetBackgroundColor(color(cell.paper)))?;
+        if self.paper.replace(paper) != Some(paper) {
+            self.bytes.queue(SetBackgroundColor(paper))?;
         }
-        if symbol != ' ' && self.ink.replace(cell.ink) != Some(cell.ink) {
-            self.bytes.queue(SetForegroundColor(color(cell.ink)))?;
+        if symbol != ' ' && self.ink.replace(ink) != Some(ink) {
+            self.bytes.queue(SetForegroundColor(ink))?;
         }
         queue!(self.bytes, Print(symbol))
     }
@@ -74,10 +79,11 @@ impl CellWriter {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Rgb;
 
     fn screen() -> Screen {
         crossterm::style::force_color_output(true);
-        Screen::default()
+        Screen::new(ColorDepth::TrueColor)
     }
 
     #[test]
@@ -90,6 +96,14 @@ mod tests {
 
         grid.write([4, 2], "hi", [255, 0, 0, 255]);
         assert_eq!(update(&grid), "\x1b[?2026h\x1b[3;5H\x1b[48;2;0;0;16m\x1b[38;2;255;0;0mhi\x1b[?2026l");
+    }
+
+    #[test]
+    fn a_terminal_with_a_palette_is_sent_its_entries() {
+        let mut screen = Screen { depth: ColorDepth::Indexed, ..screen() };
+        let mut grid = Grid::new([1, 1], [0; 3]);
+        grid.write([0, 0], "a", [255, 0, 0, 255]);
+        assert_eq!(screen.update(grid).unwrap(), b"\x1b[?2026h\x1b[1;1H\x1b[48;5;16m\x1b[38;5;196ma\x1b[?2026l");
     }
 
     #[test]

@@ -14,8 +14,13 @@ impl World {
         std::iter::successors(Some(self.at(row)), |actor| Some(self.at(self.row(actor.owner()?)?)))
     }
 
+    /// Each attached actor, with its owner.
+    pub fn attachments(&self) -> impl Iterator<Item = (Row, Row)> {
+        self.owned.keys().filter_map(|&(owner, child)| self.row(child).zip(self.row(owner)))
+    }
+
     /// The rows of an owner's children, from the id `from` on.
-    fn children(&self, owner: ActorId, from: u64) -> impl Iterator<Item = Row> {
+    pub(crate) fn children(&self, owner: ActorId, from: u64) -> impl Iterator<Item = Row> {
         self.owned
             .range((owner, ActorId(from))..=(owner, ActorId(u64::MAX)))
             .filter_map(|(&(_, child), _)| self.row(child))

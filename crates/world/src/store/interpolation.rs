@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::World;
 use crate::builtin::{Body, BodySlots};
+use crate::{Row, World};
 
 /// The positions before the last tick. They are no part of the state, and a clone starts without them.
 #[derive(Debug, Default)]
@@ -28,6 +28,20 @@ impl World {
         self.before.camera = Some(self.camera.position);
         self.before.places.clear();
         self.before.places.extend(self.bodies.iter().map(place));
+    }
+
+    /// Keeps this tick's step of an actor from being interpolated, and that of all that moves with it. Gives how many
+    /// actors those are.
+    pub fn mark_teleport(&mut self, row: Row) -> usize {
+        let (mut pending, mut count) = (vec![row], 0);
+        while let Some(row) = pending.pop() {
+            let id = self[row].id;
+            self.before.places.get_mut(row.index()).into_iter().for_each(|place| *place = DVec3::NAN);
+            self.before.camera.take_if(|_| self.camera.target.is_some_and(|(target, _)| target == id));
+            pending.extend(self.children(id, 0));
+            count += 1;
+        }
+        count
     }
 
     /// Moves actors and the camera to `share` of their last step, so that `draw` handlers move with the sprites. A step
