@@ -62,12 +62,18 @@ test("Squadron is played with real keys, from a sub-path, in a frame of another 
   const hasTitle = async () => pixels(await look(), TITLE).filter(({ y }) => y > 30 && y < 100).length > 2000;
   await eventually(async () => assert.ok(await hasTitle()));
 
-  await page.mouse.click(320, 240);
+  // A frame of another origin is another process, which keys only reach once it has the focus.
+  await eventually(async () => {
+    await page.mouse.click(320, 240);
+    assert.ok(await page.frames()[1].evaluate(() => document.hasFocus()));
+  });
   await page.keyboard.down("Space");
   await eventually(async () => assert.ok(!(await hasTitle())));
   const score = async () => PNG.sync.read(await look()).data.subarray(0, 4 * 640 * 24);
   const atFirst = await score();
   await eventually(async () => assert.ok(!atFirst.equals(await score())));
+  // The stars behind the score move too. A hit is known by the best score, which the game tries to keep.
+  await eventually(() => assert.ok(page.lines.some((line) => line.startsWith("warning"))));
   await page.keyboard.up("Space");
   await page.keyboard.press("p");
   await eventually(async () => assert.ok(pixels(await look(), PANEL).length > 50_000));
