@@ -45,9 +45,9 @@ for (const [name, { play, actions }] of Object.entries(GAMES)) {
 }
 
 test("the recorded win of Arena replays to its end", async (t) => {
-  write("arena/win.replay", read(`${root}/crates/game/tests/arena/win.replay`));
-  const page = await open(t, address("arena/index.html?replay=win.replay&headless"));
-  assert.equal(await verdict(page), run(`${GAMES.arena.play} --headless --replay arena/win.replay`));
+  write("arena/victory.replay", read(`${root}/crates/game/tests/arena/victory.replay`));
+  const page = await open(t, address("arena/index.html?replay=victory.replay&headless"));
+  assert.equal(await verdict(page), run(`${GAMES.arena.play} --headless --replay arena/victory.replay`));
 });
 
 test("Squadron is played with real keys, from a sub-path, in a frame of another origin", async (t) => {

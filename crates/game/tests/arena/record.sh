@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Records win.replay anew after a change to Arena. Its tests have a player that wins, and a mod notes what that presses.
+# Records victory.replay anew after a change to Arena. Its tests have a player that wins, and a mod notes what that presses.
 set -euo pipefail
 cd "$(dirname "$0")/../../../.."
 
@@ -9,4 +9,4 @@ trap 'rm -r "$scratch"' EXIT
 
 runewheel test games/arena "can be won" --mod crates/game/tests/arena/scribe | grep -E '^[0-9]+ (press|release) ' >"$scratch/input"
 last=$(tail -n 1 "$scratch/input" | cut -d ' ' -f 1)
-runewheel run games/arena --headless --input "$scratch/input" --ticks $((last + 120)) --record crates/game/tests/arena/win.replay
+runewheel run games/arena --headless --input "$scratch/input" --ticks $((last + 120)) --record crates/game/tests/arena/victory.replay

@@ -7,7 +7,7 @@ use crate::{random_input, shipped, texts};
 
 #[test]
 fn the_recorded_win_replays() {
-    let recording = Recording::from_bytes(include_bytes!("../arena/win.replay")).unwrap();
+    let recording = Recording::from_bytes(include_bytes!("../arena/victory.replay")).unwrap();
     let (mut session, reports) = shipped("games/arena").session(Start::Replay(recording), SessionOptions::default());
     while !session.is_over() {
         session.tick(Input::default()).expect("after a change to Arena, run tests/arena/record.sh");

@@ -86,6 +86,12 @@ fn a_stored_replay_plays_as_it_did() {
 }
 
 #[test]
+fn a_stored_replay_of_a_game_with_tests_is_not_taken_for_that_of_an_edited_game() {
+    let (session, said) = replay(&game("1/arena"), &stored("1/arena/played.replay"), SessionOptions::default()).unwrap();
+    assert_eq!((&*last_line(&session.game), said.warnings()), ("tick 15495 state 8b48419b93375ea8", vec![]));
+}
+
+#[test]
 fn bytecode_of_format_1_finds_its_natives() {
     let (script, said) =
         (Cartridge::script("a.spellc", &stored("1/operators.spellc"), None).unwrap(), Reports::default());
