@@ -151,10 +151,11 @@ impl<H: AppHooks> App<H> {
 
 impl<H: AppHooks> Playable for App<H> {
     fn settings(&self) -> Settings {
-        let Manifest { ref title, size, terminal_cell, tick_rate, .. } = self.interactive.session.cartridge().manifest;
+        let Manifest { ref title, size, terminal_cell, tick_rate, scaling, .. } =
+            self.interactive.session.cartridge().manifest;
         let has_mouse =
             self.interactive.rebound_manifest().input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
-        Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate }
+        Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate, scaling }
     }
 
     fn app_id(&self) -> String {

@@ -45,7 +45,7 @@ pub use runewheel_derive::Data;
 /// A debug build reads the folder instead for as long as that is there, so that edits show while the game is played.
 /// `tests/` is left out, and the command `test` reads it from the folder.
 pub use runewheel_derive::embed;
-pub use runewheel_draw::Align;
+pub use runewheel_draw::{Align, Blend};
 pub use runewheel_game::api::*;
 pub use runewheel_vm::{Color, Data, Record};
 pub use runewheel_world::{Body, Bounds, Circle, Polygon, Rectangle, Shape};

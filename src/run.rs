@@ -4,6 +4,7 @@ use std::mem::take;
 use std::rc::Rc;
 use std::sync::mpsc::{Receiver, channel};
 
+use runewheel_draw::LARGEST_WINDOW;
 use runewheel_game::{Cartridge, Save};
 use runewheel_lang::{Diagnostic, Sources, find_anywhere};
 use runewheel_session::{LogEntry, Session, SessionOptions, Start};
@@ -105,7 +106,13 @@ impl Run {
 
     /// The screen, as the contents of a PNG file.
     pub fn screenshot(&mut self) -> Result<Vec<u8>, Error> {
-        let png = self.session.screenshot();
+        let png = self.session.screenshot(None);
+        self.listen().map(|()| png)
+    }
+
+    /// What a window of some size would show, as the contents of a PNG file. Each side is from 1 to 8,192 pixels.
+    pub fn screenshot_at(&mut self, size: [u32; 2]) -> Result<Vec<u8>, Error> {
+        let png = self.session.screenshot(Some(size.map(|side| side.clamp(1, LARGEST_WINDOW))));
         self.listen().map(|()| png)
     }
 

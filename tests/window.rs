@@ -287,7 +287,7 @@ fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
         if tick % 20 == 0 {
             let (frame, atlas) = (&*game.draw(0.5).frame, cartridge.atlas());
             let on_cpu = rasterize(frame, atlas);
-            let wrong = differences(&gpu.render(frame, atlas).unwrap(), &on_cpu);
+            let wrong = differences(&gpu.render(frame, atlas, frame.size()).unwrap(), &on_cpu);
             let all = on_cpu.pixels().len();
             assert!(wrong * 1000 <= all * 5, "{wrong} of {all} pixels differ at tick {tick}");
         }

@@ -13,6 +13,7 @@ use std::rc::Rc;
 use std::sync::mpsc::channel;
 
 use runewheel_content::read_limited;
+use runewheel_draw::LARGEST_WINDOW;
 use runewheel_game::{Cartridge, Save};
 use runewheel_platform::{self as platform, Signals};
 use runewheel_session::{
@@ -60,6 +61,9 @@ pub(super) struct Options {
     /// Write a screenshot when the run ends, at the game's logical size
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
+    /// Make the screenshot what a window of this size shows, such as 1920x1080
+    #[arg(long, value_name = "WxH", requires = "screenshot", value_parser = window_size)]
+    screenshot_size: Option<[u32; 2]>,
     /// Write the run's sound. It needs no device
     #[arg(long, value_name = "WAV")]
     audio: Option<PathBuf>,
@@ -241,7 +245,12 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         })?;
     let mut interactive = InteractiveSession::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
     interactive.has_tools = has_tools;
-    let last_files = LastFiles { save: options.save.clone(), keeps_save, screenshot: options.screenshot.clone() };
+    let last_files = LastFiles {
+        save: options.save.clone(),
+        keeps_save,
+        screenshot: options.screenshot.clone(),
+        screenshot_size: options.screenshot_size,
+    };
     let hooks = DiskHooks::new(watch, options.record.clone().map(ReplayFile::new), wav, last_files);
     let mut app = App::new(interactive, reports, preferences, hooks);
     let signals = Signals::catch();
@@ -266,4 +275,10 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         signals.pass_on();
     }
     if has_failed || (is_headless && is_faulty) { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn window_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LARGEST_WINDOW).contains(side));
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| format!("write a width and a height from 1 to {LARGEST_WINDOW}, as in 1920x1080"))
 }

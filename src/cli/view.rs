@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use runewheel_content::{Files, Key, LARGEST_FILE, Pack, read_limited};
-use runewheel_draw::{Atlas, DrawList};
+use runewheel_draw::{Atlas, DrawList, Scaling};
 use runewheel_platform::{self as platform, Message, Playable, Settings, Soundtrack, Speaker};
 use runewheel_session::Viewer;
 use runewheel_world::InputEvent;
@@ -116,7 +116,8 @@ impl ViewerApp {
 
 impl Playable for ViewerApp {
     fn settings(&self) -> Settings {
-        Settings { title: self.title.clone(), size: self.size(), terminal_cell: None, has_mouse: false, tick_rate: 60 }
+        let (title, scaling) = (self.title.clone(), Scaling::Fit);
+        Settings { title, size: self.size(), terminal_cell: None, has_mouse: false, tick_rate: 60, scaling }
     }
 
     fn input(&mut self, event: InputEvent<Key>) {

@@ -5,7 +5,7 @@ mod schema;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_draw::Pixmap;
+use runewheel_draw::{Art, Pixmap, Scaling};
 use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
 use runewheel_vm::{Color, Span, plain_name};
 use runewheel_world::builtin::DEFAULT_ORDER;
@@ -20,6 +20,8 @@ const EDITION: u64 = 1;
 /// The most ticks in a second.
 const FASTEST: u64 = 1000;
 const VIEWS: [&str; 3] = ["top_down", "side", "isometric"];
+const ARTS: [&str; 2] = ["pixel", "smooth"];
+const SCALINGS: [&str; 2] = ["fit", "whole"];
 
 /// A game's settings.
 #[derive(Clone, Debug)]
@@ -36,6 +38,10 @@ pub struct Manifest {
     pub declarations: Vec<Declaration>,
     /// The screen's width and height, in logical pixels.
     pub size: [u32; 2],
+    /// Whether the art is pixel art or smooth.
+    pub art: Art,
+    /// How large a window shows the screen.
+    pub scaling: Scaling,
     /// The pixels that a character stands for in a terminal that shows glyphs, if the game is laid out for that.
     pub terminal_cell: Option<[u32; 2]>,
     /// The number of ticks in a second.
@@ -127,6 +133,8 @@ impl Default for Manifest {
             icon: None,
             declarations: Vec::new(),
             size: [320, 240],
+            art: Art::default(),
+            scaling: Scaling::default(),
             terminal_cell: None,
             tick_rate: 60,
             background: Color([0, 0, 0, 255]),
@@ -228,6 +236,8 @@ impl Manifest {
             "icon" => self.icon = Some(read_icon(value, reader)?.into()),
             "was" | "gone" => Declaration::read_all(entry, reader, &mut self.declarations)?,
             "size" => self.size = value.size()?,
+            "art" => self.art = [Art::Pixel, Art::Smooth][value.choice("kind of art", &ARTS)?],
+            "scaling" => self.scaling = [Scaling::Fit, Scaling::Whole][value.choice("scaling", &SCALINGS)?],
             "terminal_cell" => self.terminal_cell = Some(value.size()?),
             "edition" if value.within(1..=u32::MAX.into())? > EDITION => {
                 let error = Diagnostic::new(value.span, format!("this Runewheel knows no edition after {EDITION}"));

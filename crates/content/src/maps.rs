@@ -83,6 +83,10 @@ pub struct LayerStyle {
     pub is_visible: bool,
     /// The layer's property `order`.
     pub order: Option<i64>,
+    /// The layer's blend mode, or its property `blend`.
+    pub blend: runewheel_draw::Blend,
+    /// The layer's property `lit`.
+    pub is_lit: bool,
     /// The layer's property `solid`. A layer with parallax is never solid.
     pub is_solid: Option<bool>,
     /// Where the layer's offset puts it in the world. In an isometric game, an upward offset is height.

@@ -1,6 +1,6 @@
 //! Packs images onto a few large pages, so that a GPU can draw thousands of sprites in one call.
 //!
-//! Images touch, with no gutter. They cannot bleed, because renderers read whole texels and only inside a [`Texels`].
+//! Images touch, with no gutter. They cannot bleed, because renderers filter by hand and only inside a [`Texels`].
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -8,21 +8,19 @@ use std::sync::{Arc, OnceLock};
 
 use etagere::{AtlasAllocator, size2};
 
+use crate::Pixmap;
 use crate::color::{self, CLEAR, Rgba, WHITE};
 use crate::font::{self, Face};
-use crate::{DrawList, Font, Pixmap, Primitive, Text};
 
 /// The side of a shared page. An image that is larger gets a page to itself.
 const PAGE_SIDE: u32 = 1024;
-/// The most pages of letters. Past half as many, they are thrown away and drawn again as they are needed.
-const LETTER_PAGES: usize = 16;
 
 /// Names an image in the [`Atlas`] that returned it, and means nothing to any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AtlasId(u32);
 
 /// Where an image lies in the atlas.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Texels {
     /// An index into [`Atlas::pages`].
     pub page: u32,
@@ -32,8 +30,11 @@ pub struct Texels {
     pub size: [u16; 2],
 }
 
-/// A letter's texels, and how far from the pen position they start.
-type Letter = (Texels, [i16; 2]);
+impl Texels {
+    pub(crate) fn copied_from(self, page: &Page) -> Pixmap {
+        page.pixmap.part(self.corner.map(u32::from), self.size.map(u32::from))
+    }
+}
 
 /// Every image that draw lists can show. The atlas opens new pages as needed, and a clone shares the existing ones.
 #[derive(Clone)]
@@ -42,16 +43,14 @@ pub struct Atlas {
     images: Vec<AtlasImage>,
     pub(crate) faces: Vec<Face>,
     /// The letters of the built-in font, but for its Hangul.
-    latin: BTreeMap<char, Texels>,
-    /// The letters outside `latin` that have been needed. They have pages of their own, after all the others.
-    letters: BTreeMap<(Option<Font>, char), Option<Letter>>,
-    first_letter_page: Option<usize>,
+    pub(crate) latin: BTreeMap<char, Texels>,
 }
 
 #[derive(Clone)]
 struct AtlasImage {
     region: Texels,
     color: OnceLock<Rgba>,
+    has_solid_side: OnceLock<bool>,
 }
 
 impl Atlas {
@@ -60,22 +59,15 @@ impl Atlas {
 
     /// An atlas that holds only the built-in font and [`WHITE`](Self::WHITE).
     pub fn new() -> Self {
-        let mut atlas = Self {
-            pages: Vec::new(),
-            images: Vec::new(),
-            faces: Vec::new(),
-            latin: Default::default(),
-            letters: Default::default(),
-            first_letter_page: Default::default(),
-        };
+        let mut atlas = Self { pages: Vec::new(), images: Vec::new(), faces: Vec::new(), latin: Default::default() };
         atlas.add(&Pixmap::filled([1, 1], WHITE));
-        atlas.latin = font::letters().map(|(letter, image)| (letter, atlas.pack(&image))).collect();
+        atlas.latin = font::letters().map(|(letter, image)| (letter, pack(&mut atlas.pages, &image))).collect();
         atlas
     }
 
     /// Copies an image in.
     pub fn add(&mut self, image: &Pixmap) -> AtlasId {
-        let region = self.pack(image);
+        let region = pack(&mut self.pages, image);
         self.name(region)
     }
 
@@ -90,35 +82,13 @@ impl Atlas {
     }
 
     fn name(&mut self, region: Texels) -> AtlasId {
-        self.images.push(AtlasImage { region, color: OnceLock::new() });
+        self.images.push(AtlasImage { region, color: OnceLock::new(), has_solid_side: OnceLock::new() });
         AtlasId(self.images.len() as u32 - 1)
     }
 
     /// Adds a font face, for [`font`](Self::font) to find by its position.
     pub fn add_face(&mut self, face: Face) {
         self.faces.push(face);
-    }
-
-    /// Sees to it that every letter in a draw list can be drawn, as far as there is room.
-    pub fn prepare(&mut self, frame: &DrawList) {
-        let first = *self.first_letter_page.get_or_insert(self.pages.len());
-        if self.pages.len() > first + LETTER_PAGES / 2 {
-            self.pages.truncate(first);
-            self.letters.clear();
-        }
-        for primitive in frame.others() {
-            let Primitive::Text(string, Text { font, .. }) = primitive else { continue };
-            for letter in string.chars().filter(|letter| font.is_some() || !letter.is_ascii()) {
-                if !self.letters.contains_key(&(font, letter)) && self.pages.len() < first + LETTER_PAGES {
-                    let picture = match font {
-                        Some(font) => self.faces[usize::from(font.face)].picture(letter, font.size),
-                        None => font::hangul(letter),
-                    };
-                    let packed = picture.map(|(image, offset)| (self.pack(&image), offset));
-                    self.letters.insert((font, letter), packed);
-                }
-            }
-        }
     }
 
     /// The image's width and height.
@@ -132,10 +102,21 @@ impl Atlas {
         *self.images[image.0 as usize].color.get_or_init(|| color::dominant(self.pixels_of(image).pixels()))
     }
 
+    /// Whether the image shows all along one of its sides, as a block does that others adjoin.
+    pub(crate) fn has_solid_side(&self, image: AtlasId) -> bool {
+        *self.images[image.0 as usize].has_solid_side.get_or_init(|| {
+            let Texels { page, corner, size } = self.region_of(image);
+            let [[left, top], [width, height]] = [corner, size].map(|it| it.map(u32::from));
+            let shows = |x: u32, y: u32| self.pages[page as usize].pixmap.row(top + y)[(left + x) as usize][3] > 0;
+            [0, height - 1].into_iter().any(|y| (0..width).all(|x| shows(x, y)))
+                || [0, width - 1].into_iter().any(|x| (0..height).all(|y| shows(x, y)))
+        })
+    }
+
     /// A copy of the image.
     pub fn pixels_of(&self, image: AtlasId) -> Pixmap {
-        let Texels { page, corner, size } = self.region_of(image);
-        self.pages[page as usize].pixmap.part(corner.map(u32::from), size.map(u32::from))
+        let region = self.region_of(image);
+        region.copied_from(&self.pages[region.page as usize])
     }
 
     /// The pages that [`Texels`] point into.
@@ -147,29 +128,18 @@ impl Atlas {
     pub(crate) fn region_of(&self, image: AtlasId) -> Texels {
         self.images[image.0 as usize].region
     }
+}
 
-    /// A letter's texels and their offset, unless it is blank. The built-in font has a box for letters that it lacks.
-    pub(crate) fn letter(&self, letter: char, font: Option<Font>) -> Option<(Texels, [i16; 2])> {
-        let prepared = || self.letters.get(&(font, letter)).copied().flatten();
-        match (font, self.latin.get(&letter)) {
-            _ if letter.is_whitespace() => None,
-            (Some(_), _) => prepared(),
-            (None, Some(&region)) => Some((region, [0; 2])),
-            (None, None) => prepared().or(Some((self.latin[&font::MISSING], [0; 2]))),
-        }
-    }
-
-    fn pack(&mut self, image: &Pixmap) -> Texels {
-        let mut open = self.pages.iter_mut().enumerate().skip(self.first_letter_page.unwrap_or(0));
-        let found = open.find_map(|(index, page)| Some((index, page.insert(image)?)));
-        let (page, corner) = found.unwrap_or_else(|| {
-            let mut page = Page::shared();
-            let corner = page.insert(image);
-            self.pages.push(if corner.is_some() { page } else { Page::private(image) });
-            (self.pages.len() - 1, corner.unwrap_or([0, 0]))
-        });
-        Texels { page: page as u32, corner: corner.map(|n| n as u16), size: image.size().map(|n| n as u16) }
-    }
+/// Copies an image onto the first page that has room, or onto a new one.
+pub(crate) fn pack(pages: &mut Vec<Page>, image: &Pixmap) -> Texels {
+    let found = pages.iter_mut().enumerate().find_map(|(index, page)| Some((index, page.insert(image)?)));
+    let (page, corner) = found.unwrap_or_else(|| {
+        let mut page = Page::shared();
+        let corner = page.insert(image);
+        pages.push(if corner.is_some() { page } else { Page::private(image) });
+        (pages.len() - 1, corner.unwrap_or([0, 0]))
+    });
+    Texels { page: page as u32, corner: corner.map(|n| n as u16), size: image.size().map(|n| n as u16) }
 }
 
 impl Default for Atlas {

@@ -13,6 +13,19 @@ pub fn tint(color: Rgba, by: Rgba) -> Rgba {
     [channel(0), channel(1), channel(2), channel(3)]
 }
 
+/// A colour with its red, green and blue multiplied by its alpha.
+#[inline]
+pub(crate) fn premultiply(color: Rgba) -> Rgba {
+    tint(color, [color[3], color[3], color[3], 255])
+}
+
+/// The inverse of [`premultiply`]. Light that was added where nothing is opaque gets the least alpha that can hold it.
+pub(crate) fn unpremultiply(color: Rgba) -> Rgba {
+    let alpha = u32::from(color.into_iter().max().unwrap_or(0));
+    let [r, g, b, _] = color.map(|it| ((u32::from(it) * 255 + alpha / 2) / alpha.max(1)) as u8);
+    [r, g, b, alpha as u8]
+}
+
 /// Lays `over` on top of `under`.
 #[inline]
 pub fn blend(under: Rgba, over: Rgba) -> Rgba {

@@ -4,92 +4,136 @@
 
 use std::ops::Range;
 
-use crate::atlas::{Atlas, AtlasId};
+use glam::DVec2;
+
 use crate::color::Rgba;
 use crate::pixmap::MAX_SIDE;
-use crate::primitive::{DrawnImage, Primitive, Rect, Text};
-use crate::quad::Quad;
+use crate::primitive::{DrawnImage, FillRule, Primitive, Rect, Text};
+use crate::{Area, Lighting, LightingId, Scaling, Style, path};
+
+/// The most groups that can lie one inside another. What is deeper is not drawn.
+pub const DEEPEST_GROUP: usize = 16;
+
+/// How a game's art is drawn in a window of another size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Art {
+    /// On the grid of logical pixels, each of which stays a sharp square.
+    #[default]
+    Pixel,
+    /// At the window's own resolution, with filtering and anti-aliasing.
+    Smooth,
+}
 
 /// One frame, as a list of primitives to be drawn from first to last.
 #[derive(Clone, Debug)]
 pub struct DrawList {
     size: [u32; 2],
     background: Rgba,
-    /// An entry for each primitive, in drawing order.
-    entries: Vec<Entry>,
-    /// The poses of sprites, each with where its glyph is. Many sprites can share one, and sorting does not move them.
-    looks: Vec<(Pose, Range<u32>)>,
-    /// The primitives that are not sprites, each without its string or its corners, and with the range of those.
-    others: Vec<(Primitive<'static>, Range<usize>)>,
+    /// The screen, and then the groups that are drawn off it.
+    groups: Vec<Group>,
+    /// The looks of sprites. Many sprites can share one, and sorting does not move them.
+    pub(crate) looks: Vec<Stored<DrawnImage<'static>>>,
+    /// The primitives that are not sprites.
+    others: Vec<Stored<Primitive<'static>>>,
     /// Every primitive's string, end to end, so that adding one allocates nothing once the list is warm.
     strings: String,
     /// Every polygon's corners, end to end, so that adding one allocates nothing once the list is warm.
     corners: Vec<[f32; 2]>,
     /// The depths of the primitives in `deep_orders`, after a 0 for all the others.
     depths: Vec<f64>,
+    /// The styles that have been set. The last is that of the primitives that are added from here on.
+    pub(crate) styles: Vec<Style>,
+    pub(crate) lightings: Vec<Lighting>,
+    /// The lighting that falls on the background.
+    pub background_lighting: Option<LightingId>,
     /// The draw orders within which primitives are sorted by their depth.
     pub deep_orders: Vec<i64>,
     /// The depth of the primitives that are added from here on. Greater is on top.
     pub depth: f64,
+    /// The group that primitives are added to from here on.
+    pub group: GroupId,
+    /// Whether the art is pixel art or smooth.
+    pub art: Art,
+    /// How large a window shows the screen.
+    pub scaling: Scaling,
 }
 
-/// A primitive's place in the draw list. Sorting moves only these.
+/// Names a [`Group`] in the draw list that returned it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GroupId(u32);
+
+impl GroupId {
+    /// The group of all that is in no other.
+    pub const SCREEN: Self = Self(0);
+}
+
+/// Primitives that are drawn off screen, and then faded and masked as one picture.
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub(crate) entries: Vec<Entry>,
+    /// The opacity of the whole, where 255 is opaque.
+    pub opacity: u8,
+    /// A group whose opacity at each pixel is how much of this one shows there.
+    pub mask: Option<GroupId>,
+}
+
+/// A primitive's place in its group. Sorting moves only these.
 #[derive(Clone, Copy, Debug)]
-struct Entry {
-    order: i64,
+pub(crate) struct Entry {
+    pub(crate) order: i64,
     /// An index into the draw list's `depths`.
     depth: u32,
     /// An index into `looks` or, with its bits inverted, into `others`.
-    at: i32,
+    pub(crate) at: i32,
     /// The position of the primitive's centre, if it is a sprite.
-    center: [f32; 2],
+    pub(crate) center: [f32; 2],
+}
+
+/// A primitive without its string or its corners.
+#[derive(Clone, Debug)]
+pub(crate) struct Stored<T> {
+    pub(crate) primitive: T,
+    /// Where the string or the corners are.
+    rest: Range<u32>,
+    /// An index into the draw list's `styles`.
+    pub(crate) style: u32,
 }
 
 /// A handle to all of a sprite but its position, which is valid until its draw list is cleared.
 #[derive(Clone, Copy, Debug)]
 pub struct Look(i32);
 
-/// A look without its glyph.
-#[derive(Clone, Copy, Debug)]
-struct Pose {
-    image: AtlasId,
-    scale: [f32; 2],
-    rotation: f32,
-    tint: Rgba,
-    flip: [bool; 2],
-    is_seamless: bool,
-    is_plain: bool,
-}
-
-impl Pose {
-    #[inline]
-    fn at(self, center: [f32; 2], glyph: &str) -> DrawnImage<'_> {
-        let Self { image, scale, rotation, tint, flip, is_seamless, .. } = self;
-        DrawnImage { image, center, scale, rotation, tint, flip, is_seamless, glyph }
-    }
-}
-
 impl DrawList {
     /// An empty draw list. Each side is clamped between 1 and [`MAX_SIDE`].
     pub fn new(size: [u32; 2], background: Rgba) -> Self {
-        let size = size.map(|side| side.clamp(1, MAX_SIDE));
         Self {
-            size,
+            size: size.map(|side| side.clamp(1, MAX_SIDE)),
             background,
-            entries: Vec::new(),
+            groups: vec![Group::default()],
             looks: Vec::new(),
             others: Vec::new(),
             strings: String::new(),
             corners: Vec::new(),
             depths: vec![0.0],
+            styles: vec![Style::default()],
+            lightings: Vec::new(),
+            background_lighting: None,
             deep_orders: Vec::new(),
             depth: 0.0,
+            group: GroupId::SCREEN,
+            art: Art::default(),
+            scaling: Scaling::default(),
         }
     }
 
     /// The frame's width and height, in logical pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    /// The whole screen.
+    pub fn screen(&self) -> Area {
+        Area::new(DVec2::ZERO, self.size.map(f64::from).into())
     }
 
     /// The colour behind everything.
@@ -99,33 +143,76 @@ impl DrawList {
 
     /// Removes every primitive and keeps the memory for the next frame.
     pub fn clear(&mut self) {
-        self.entries.clear();
+        self.groups.truncate(1);
+        self.groups[0].entries.clear();
         self.strings.clear();
         self.corners.clear();
         self.looks.clear();
         self.others.clear();
         self.depths.truncate(1);
+        self.styles.truncate(1);
+        self.lightings.clear();
+        (self.group, self.background_lighting) = (GroupId::SCREEN, None);
+    }
+
+    /// The style of the primitives that are added from here on.
+    #[inline]
+    pub fn style(&self) -> &Style {
+        &self.styles[self.styles.len() - 1]
+    }
+
+    /// Sets the style of the primitives that are added from here on.
+    #[inline]
+    pub fn set_style(&mut self, style: Style) {
+        if style != *self.style() {
+            let is_finite =
+                style.transform.is_none_or(|it| it.is_finite()) && style.shift.iter().all(|it| it.is_finite());
+            self.styles.push(if is_finite { style } else { Style { is_hidden: true, ..Style::default() } });
+        }
+    }
+
+    /// Whether what is added from here on is snapped to whole pixels.
+    pub fn is_snapping(&self) -> bool {
+        self.art == Art::Pixel && self.style().transform.is_none()
+    }
+
+    /// Adds a lighting, for styles to name.
+    pub fn add_lighting(&mut self, lighting: Lighting) -> LightingId {
+        self.lightings.push(lighting);
+        LightingId(self.lightings.len() as u16 - 1)
+    }
+
+    /// Makes an empty group. It is only drawn once it is added as a [`Primitive::Group`], or made another's mask.
+    pub fn new_group(&mut self, opacity: u8) -> GroupId {
+        self.groups.push(Group { opacity, ..Group::default() });
+        GroupId(self.groups.len() as u32 - 1)
     }
 
     /// Adds a primitive, unless it is invisible or one of its numbers is not finite.
     pub fn push(&mut self, order: i64, primitive: Primitive) {
+        let mut keep = |corners: &[[f32; 2]]| {
+            self.corners.extend(corners);
+            (self.corners.len() - corners.len()) as u32..self.corners.len() as u32
+        };
         let (primitive, rest) = match primitive {
             Primitive::DrawnImage(sprite) => return self.sprite(order, sprite),
-            _ if !primitive.is_drawable() => return,
+            _ if self.styles[self.styles.len() - 1].is_hidden || !primitive.is_drawable() => return,
             Primitive::Text(string, text) => {
                 self.strings.push_str(string);
-                (Primitive::Text("", text), self.strings.len() - string.len()..self.strings.len())
+                (Primitive::Text("", text), (self.strings.len() - string.len()) as u32..self.strings.len() as u32)
             }
-            Primitive::Polygon(corners, color) => {
-                self.corners.extend(corners);
-                (Primitive::Polygon(&[], color), self.corners.len() - corners.len()..self.corners.len())
-            }
+            Primitive::Polygon(corners, rule, color) => (Primitive::Polygon(&[], rule, color), keep(corners)),
+            Primitive::Triangles(corners, image, tint) => (Primitive::Triangles(&[], image, tint), keep(corners)),
             Primitive::Rect(rect) => (Primitive::Rect(rect), 0..0),
             Primitive::TileSprite(tile_sprite) => (Primitive::TileSprite(tile_sprite), 0..0),
             Primitive::Circle(circle) => (Primitive::Circle(circle), 0..0),
+            Primitive::Patch(patch) => (Primitive::Patch(patch), 0..0),
+            Primitive::Gradient(gradient) => (Primitive::Gradient(gradient), 0..0),
+            Primitive::Group(group) => (Primitive::Group(group), 0..0),
+            Primitive::Effect(effect) => (Primitive::Effect(effect), 0..0),
         };
         self.enter(order, !(self.others.len() as i32), [0.0; 2]);
-        self.others.push((primitive, rest));
+        self.others.push(Stored { primitive, rest, style: self.styles.len() as u32 - 1 });
     }
 
     /// Adds a sprite, unless it is invisible or one of its numbers is not finite.
@@ -136,16 +223,15 @@ impl DrawList {
         }
     }
 
-    /// Stores a sprite's look for [`place`](Self::place), unless it is invisible. This alone draws nothing.
+    /// Stores a sprite's look, with the current style, for [`place`](Self::place). This alone draws nothing.
     #[inline]
     pub fn look(&mut self, sprite: DrawnImage) -> Option<Look> {
-        let DrawnImage { image, scale, rotation, tint, flip, is_seamless, glyph, .. } = sprite;
-        let start = self.strings.len();
-        Primitive::DrawnImage(sprite).is_drawable().then(|| {
+        let start = self.strings.len() as u32;
+        (!self.style().is_hidden && Primitive::DrawnImage(sprite).is_drawable()).then(|| {
             // For a character or two, this is quicker than a call to copy them.
-            glyph.chars().for_each(|letter| self.strings.push(letter));
-            let pose = Pose { image, scale, rotation, tint, flip, is_seamless, is_plain: sprite.is_plain() };
-            self.looks.push((pose, start as u32..self.strings.len() as u32));
+            sprite.glyph.chars().for_each(|letter| self.strings.push(letter));
+            let (rest, style) = (start..self.strings.len() as u32, self.styles.len() as u32 - 1);
+            self.looks.push(Stored { primitive: DrawnImage { glyph: "", ..sprite }, rest, style });
             Look(self.looks.len() as i32 - 1)
         })
     }
@@ -166,7 +252,7 @@ impl DrawList {
             // Adding zero gives 0.0 and -0.0 one place.
             self.depths.push(self.depth + 0.0);
         }
-        self.entries.push(Entry { order, depth, at, center });
+        self.groups[self.group.0 as usize].entries.push(Entry { order, depth, at, center });
     }
 
     /// Adds a filled rectangle.
@@ -174,24 +260,30 @@ impl DrawList {
         self.push(order, Primitive::Rect(Rect { top_left, size, color }));
     }
 
-    /// Adds a line through the pixels in which its ends lie. A line of width 1 has one pixel in each row or column.
+    /// Adds a line. In pixel art it goes through the pixels in which its ends lie, and at a width of 1 it has one pixel
+    /// in each row or column.
     pub fn line(&mut self, order: i64, ends: [[f32; 2]; 2], width: f32, color: Rgba) {
-        let [from, to] = ends.map(|end| end.map(|it| it.floor() + 0.5));
+        let is_snapping = self.is_snapping();
+        let [from, to] = ends.map(|end| end.map(|it| if is_snapping { it.floor() + 0.5 } else { it }));
         let (x, y) = (to[0] - from[0], to[1] - from[1]);
-        let longer = x.abs().max(y.abs());
+        let (longer, length) = (x.abs().max(y.abs()), (x * x + y * y).sqrt());
         let (along, across) = match width {
             _ if longer == 0.0 => ([width.max(1.0) / 2.0, 0.0], [0.0, width.max(1.0) / 2.0]),
+            _ if !is_snapping => ([0.0; 2], [-y, x].map(|it| it / length * width / 2.0)),
             ..=1.0 => ([x, y].map(|it| it / longer / 2.0), if x.abs() == longer { [0.0, 0.5] } else { [0.5, 0.0] }),
-            _ => {
-                let length = (x * x + y * y).sqrt();
-                ([x, y].map(|it| it / length / 2.0), [-y, x].map(|it| it / length * width / 2.0))
-            }
+            _ => ([x, y].map(|it| it / length / 2.0), [-y, x].map(|it| it / length * width / 2.0)),
         };
         let corner = |end: [f32; 2], a: f32, b: f32| [0, 1].map(|axis| end[axis] + a * along[axis] + b * across[axis]);
         let corners = [corner(from, -1.0, -1.0), corner(to, 1.0, -1.0), corner(to, 1.0, 1.0), corner(from, -1.0, 1.0)];
         if width > 0.0 {
-            self.push(order, Primitive::Polygon(&corners, color));
+            self.push(order, Primitive::Polygon(&corners, FillRule::EvenOdd, color));
         }
+    }
+
+    /// The outline of a line through points, which in pixel art goes through the middles of the pixels that they lie in.
+    pub fn stroke(&self, points: &[DVec2], width: f64, scale: f64) -> Vec<DVec2> {
+        let centred = |&point: &DVec2| if self.is_snapping() { point.floor() + 0.5 } else { point };
+        path::stroke(&Vec::from_iter(points.iter().map(centred)), width, scale)
     }
 
     /// Adds a string.
@@ -201,49 +293,74 @@ impl DrawList {
 
     /// Puts the lowest order first, and so at the back. Primitives of one order and depth stay as they were added.
     pub fn sort(&mut self) {
-        self.entries.sort_by_key(|entry| entry.order);
-        for &order in &self.deep_orders {
-            let start = self.entries.partition_point(|entry| entry.order < order);
-            let end = self.entries.partition_point(|entry| entry.order <= order);
-            let depth = |entry: &Entry| &self.depths[entry.depth as usize];
-            self.entries[start..end].sort_by(|a, b| depth(a).total_cmp(depth(b)));
-        }
-    }
-
-    /// The primitives, from first to last.
-    pub fn primitives(&self) -> impl ExactSizeIterator<Item = Primitive<'_>> {
-        self.entries.iter().map(|entry| self.primitive(entry))
-    }
-
-    fn primitive(&self, entry: &Entry) -> Primitive<'_> {
-        let Some((pose, glyph)) = self.looks.get(entry.at as usize) else { return self.other(!entry.at as usize) };
-        Primitive::DrawnImage(pose.at(entry.center, &self.strings[glyph.start as usize..glyph.end as usize]))
-    }
-
-    /// The primitives that are not sprites, in no particular order.
-    pub(crate) fn others(&self) -> impl Iterator<Item = Primitive<'_>> {
-        (0..self.others.len()).map(|at| self.other(at))
-    }
-
-    fn other(&self, at: usize) -> Primitive<'_> {
-        match &self.others[at] {
-            (Primitive::Text(_, text), rest) => Primitive::Text(&self.strings[rest.clone()], *text),
-            (Primitive::Polygon(_, color), rest) => Primitive::Polygon(&self.corners[rest.clone()], *color),
-            (other, _) => *other,
-        }
-    }
-
-    /// Hands `emit` the quads of whatever lies within the frame, from first to last.
-    #[inline]
-    pub fn lower(&self, atlas: &Atlas, mut emit: impl FnMut(Quad)) {
-        for entry in &self.entries {
-            match self.looks.get(entry.at as usize) {
-                Some((pose, _)) if pose.is_plain => {
-                    pose.at(entry.center, "").plain_quad(self.size, atlas).into_iter().for_each(&mut emit);
-                }
-                _ => self.primitive(entry).lower(self.size, atlas, &mut emit),
+        for Group { entries, .. } in &mut self.groups {
+            entries.sort_by_key(|entry| entry.order);
+            for &order in &self.deep_orders {
+                let start = entries.partition_point(|entry| entry.order < order);
+                let end = entries.partition_point(|entry| entry.order <= order);
+                let depth = |entry: &Entry| &self.depths[entry.depth as usize];
+                entries[start..end].sort_by(|a, b| depth(a).total_cmp(depth(b)));
             }
         }
+    }
+
+    /// Keeps only those of the screen's own primitives that pass a test.
+    pub fn retain(&mut self, mut is_kept: impl FnMut(Primitive<'_>, &Style) -> bool) {
+        let mut entries = std::mem::take(&mut self.groups[0].entries);
+        entries.retain(|entry| {
+            let (primitive, style) = self.primitive(entry);
+            is_kept(primitive, &self.styles[style as usize])
+        });
+        self.groups[0].entries = entries;
+    }
+
+    /// The screen's own primitives, from first to last.
+    pub fn primitives(&self) -> impl ExactSizeIterator<Item = Primitive<'_>> {
+        self.styled(GroupId::SCREEN).map(|(primitive, _)| primitive)
+    }
+
+    /// A group's primitives with their styles, from first to last.
+    pub fn styled(&self, group: GroupId) -> impl ExactSizeIterator<Item = (Primitive<'_>, &Style)> {
+        let primitives = self[group].entries.iter().map(|entry| self.primitive(entry));
+        primitives.map(|(primitive, style)| (primitive, &self.styles[style as usize]))
+    }
+
+    /// An entry's primitive, and the index of its style.
+    pub(crate) fn primitive(&self, entry: &Entry) -> (Primitive<'_>, u32) {
+        let wide = |rest: &Range<u32>| rest.start as usize..rest.end as usize;
+        if let Some(Stored { primitive, rest, style }) = self.looks.get(entry.at as usize) {
+            let sprite = DrawnImage { center: entry.center, glyph: &self.strings[wide(rest)], ..*primitive };
+            return (Primitive::DrawnImage(sprite), *style);
+        }
+        let Stored { primitive, rest, style } = &self.others[!entry.at as usize];
+        let primitive = match *primitive {
+            Primitive::Text(_, text) => Primitive::Text(&self.strings[wide(rest)], text),
+            Primitive::Polygon(_, rule, color) => Primitive::Polygon(&self.corners[wide(rest)], rule, color),
+            Primitive::Triangles(_, image, tint) => Primitive::Triangles(&self.corners[wide(rest)], image, tint),
+            other => other,
+        };
+        (primitive, *style)
+    }
+
+    /// The screen effects, in no particular order.
+    pub(crate) fn effects(&self) -> impl Iterator<Item = &crate::Effect> {
+        self.others
+            .iter()
+            .filter_map(|it| if let Primitive::Effect(effect) = &it.primitive { Some(effect) } else { None })
+    }
+}
+
+impl std::ops::Index<GroupId> for DrawList {
+    type Output = Group;
+
+    fn index(&self, GroupId(at): GroupId) -> &Group {
+        &self.groups[at as usize]
+    }
+}
+
+impl std::ops::IndexMut<GroupId> for DrawList {
+    fn index_mut(&mut self, GroupId(at): GroupId) -> &mut Group {
+        &mut self.groups[at as usize]
     }
 }
 
@@ -253,7 +370,7 @@ mod tests {
     use crate::color::WHITE;
     use crate::{Align, Atlas};
 
-    const TEXT: Text = Text { pos: [0.0; 2], align: Align::Left, scale: 1, color: WHITE, font: None };
+    const TEXT: Text = Text { pos: [0.0; 2], align: Align::Left, scale: 1.0, color: WHITE, font: None };
 
     #[test]
     fn sorting_keeps_ties_in_the_order_given() {
@@ -294,6 +411,6 @@ mod tests {
         frame.text(0, "score", TEXT);
         frame.clear();
         assert_eq!((frame.primitives().len(), frame.strings.len()), (0, 0));
-        assert!(frame.entries.capacity() > 0 && frame.strings.capacity() > 0);
+        assert!(frame.groups[0].entries.capacity() > 0 && frame.strings.capacity() > 0);
     }
 }

@@ -3,6 +3,7 @@
 //! `latin.txt` is in blocks: a line that names some letters, then their bitmaps side by side. `hangul.png` has the
 //! letters that stand alone and then every syllable, in Unicode's order.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontArc, PxScaleFont, ScaleFont};
@@ -57,23 +58,36 @@ pub fn text_width(text: &str) -> u32 {
 
 /// The font in a file.
 #[derive(Clone)]
-pub struct Face(FontArc);
+pub struct Face {
+    font: FontArc,
+    /// A hash of the file, by which the letters that have been drawn from it are known.
+    pub(crate) fingerprint: u64,
+}
 
 impl Face {
     /// Reads a TTF or an OTF file.
     pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
-        FontArc::try_from_vec(bytes).ok().filter(|font| font.height_unscaled() > 0.0).map(Self)
+        let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes);
+        FontArc::try_from_vec(bytes)
+            .ok()
+            .filter(|font| font.height_unscaled() > 0.0)
+            .map(|font| Self { font, fingerprint })
     }
 
     /// The face at `size` pixels to the em, which is what other programs call a font's size.
     pub(crate) fn sized(&self, size: u16) -> PxScaleFont<&FontArc> {
-        let em = self.0.units_per_em().unwrap_or(self.0.height_unscaled());
-        self.0.as_scaled(f32::from(size) * self.0.height_unscaled() / em)
+        let em = self.font.units_per_em().unwrap_or(self.font.height_unscaled());
+        self.font.as_scaled(f32::from(size) * self.font.height_unscaled() / em)
+    }
+
+    /// The whole pixels from the top of a line to its baseline.
+    pub(crate) fn ascent(&self, size: u16) -> f64 {
+        self.sized(size).ascent().round().into()
     }
 
     pub(crate) fn picture(&self, letter: char, size: u16) -> Option<Picture> {
         let font = self.sized(size);
-        let glyph = font.glyph_id(letter).with_scale_and_position(font.scale, [0.0, font.ascent().round()]);
+        let glyph = font.glyph_id(letter).with_scale_and_position(font.scale, [0.0, self.ascent(size) as f32]);
         let outline = font.outline_glyph(glyph)?;
         let bounds = outline.px_bounds();
         let fits = |side: &f32| (1.0..=LARGEST_LETTER).contains(side);

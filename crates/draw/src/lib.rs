@@ -1,7 +1,8 @@
 //! Internal to Runewheel: what a frame is made of, and how it becomes pixels without a GPU.
 //!
-//! A game fills a [`DrawList`] with [`Primitive`]s whose images live in an [`Atlas`]. Each lowers to [`Quad`]s, the one
-//! thing that a renderer has to know how to draw; [`rasterize`] is the renderer that all others are held to.
+//! A game fills a [`DrawList`] with [`Primitive`]s whose images live in an [`Atlas`]. A [`FrameBuilder`] lowers that,
+//! for one size of window, to a [`Frame`]: passes of batches of [`Quad`]s. A renderer only executes a frame, and the
+//! [`Rasterizer`] is the renderer that all others are held to.
 //!
 //! Nothing here touches a clock, a thread or the disk, so one draw list gives the same pixels on every platform.
 
@@ -10,20 +11,32 @@
 mod atlas;
 mod color;
 mod draw_list;
+mod effect;
 mod font;
+mod frame;
+mod letterbox;
+mod lighting;
+mod lower;
+pub mod path;
 mod pixmap;
 mod primitive;
-mod quad;
 mod raster;
-mod scanline;
+mod style;
 mod text;
 
 pub use atlas::{Atlas, AtlasId, Page, Texels};
 pub use color::{Rgba, blend, tint};
-pub use draw_list::{DrawList, Look};
+pub use draw_list::{Art, DEEPEST_GROUP, DrawList, Group, GroupId, Look};
+pub use effect::Effect;
 pub use font::{Face, LINE_HEIGHT, text_width};
+pub use frame::{Batch, Frame, Material, Modulation, Pass, Quad, Ramp, SHADOW_BINS, Shader, Texture};
+pub use letterbox::{LARGEST_WINDOW, Letterbox, Scaling};
+pub use lighting::{Lamp, Lighting, LightingId, Occluder};
+pub use lower::{FrameBuilder, Output, Processor};
 pub use pixmap::{MAX_SIDE, Pixmap, PngError, encode_png};
-pub use primitive::{Align, Circle, DrawnImage, Primitive, Rect, Text, TileSprite, Zoom};
-pub use quad::Quad;
-pub use raster::{Band, rasterize, rasterize_with};
+pub use primitive::{
+    Align, Circle, DrawnImage, FillRule, Gradient, Outline, Patch, Primitive, Rect, Text, TileSprite, Zoom,
+};
+pub use raster::{Band, Rasterizer, rasterize};
+pub use style::{Area, Blend, Style};
 pub use text::Font;

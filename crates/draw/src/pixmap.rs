@@ -20,8 +20,17 @@ impl Pixmap {
     /// # Panics
     /// If a side is zero or above [`MAX_SIDE`].
     pub fn filled(size: [u32; 2], color: Rgba) -> Self {
+        Self::from_pixels(size, vec![color; size.map(|side| side.min(MAX_SIDE) as usize).iter().product()])
+    }
+
+    /// An image of these pixels, row by row.
+    ///
+    /// # Panics
+    /// If they are not as many as the size says, or a side is zero or above [`MAX_SIDE`].
+    pub fn from_pixels(size: [u32; 2], pixels: Vec<Rgba>) -> Self {
         assert!(size.iter().all(|side| (1..=MAX_SIDE).contains(side)), "an image cannot measure {size:?}");
-        Self { size, pixels: vec![color; (size[0] * size[1]) as usize] }
+        assert_eq!(pixels.len(), (size[0] * size[1]) as usize);
+        Self { size, pixels }
     }
 
     /// The image's width and height.
@@ -70,27 +79,36 @@ impl Pixmap {
         Self { size, pixels: (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [x, y])).map(average).collect() }
     }
 
-    /// A square copy with the image in its middle, as large as fits. Each pixel is the average of the area that it covers.
+    /// A square copy with the image in its middle, as large as fits.
     pub fn fitted(&self, side: u32) -> Self {
-        // Lengths are in units of which a source pixel has `2 * side`, and a new pixel has `2 * longest`.
-        let (source, new) = (2 * i64::from(side), 2 * i64::from(self.size[0].max(self.size[1])));
-        let overlaps = |at: u32, count: u32| {
-            let from = i64::from(at) * new - (new / 2 - i64::from(count)) * i64::from(side);
-            let covered = (from / source).max(0)..((from + new) / source + 1).min(count.into());
-            covered.map(move |it| (it as u32, ((from + new).min((it + 1) * source) - from.max(it * source)).max(0)))
+        let longest = self.size[0].max(self.size[1]);
+        self.resampled([side; 2], [longest; 2])
+    }
+
+    /// A copy of another size, which shows a box of `span` pixels about the image's middle. Each of its pixels is the
+    /// average of the area that it covers.
+    pub(crate) fn resampled(&self, size: [u32; 2], span: [u32; 2]) -> Self {
+        // Along an axis, lengths are in units of which a source pixel has `2 * size`, and a new pixel has `2 * span`.
+        let overlaps = |axis: usize, at: u32| {
+            let [source, new, count] = [2 * size[axis], 2 * span[axis], self.size[axis]].map(i64::from);
+            let from = i64::from(at) * new - (new / 2 - count) * source / 2;
+            let covered = (from / source).max(0)..((from + new) / source + 1).min(count);
+            let overlap = move |it: i64| (from + new).min((it + 1) * source) - from.max(it * source);
+            Vec::from_iter(covered.map(|it| (it as u32, overlap(it))).filter(|it| it.1 > 0))
         };
-        let average = |[x, y]: [u32; 2]| {
+        let [columns, rows] = [0, 1].map(|axis| Vec::from_iter((0..size[axis]).map(|at| overlaps(axis, at))));
+        let average = |columns: &[(u32, i64)], rows: &[(u32, i64)]| {
             let mut sums = [0; 4];
-            for (row, height) in overlaps(y, self.size[1]) {
-                for (column, width) in overlaps(x, self.size[0]) {
+            for &(row, height) in rows {
+                for &(column, width) in columns {
                     let [r, g, b, a] = self.row(row)[column as usize].map(i64::from);
                     sums = std::array::from_fn(|channel| sums[channel] + [r, g, b, 1][channel] * a * width * height);
                 }
             }
             let [r, g, b, a] = sums;
-            [r / a.max(1), g / a.max(1), b / a.max(1), a / (new * new)].map(|it| it as u8)
+            [r / a.max(1), g / a.max(1), b / a.max(1), a / (4 * i64::from(span[0] * span[1]))].map(|it| it as u8)
         };
-        Self { size: [side; 2], pixels: (0..side * side).map(|at| average([at % side, at / side])).collect() }
+        Self { size, pixels: rows.iter().flat_map(|rows| columns.iter().map(|it| average(it, rows))).collect() }
     }
 
     /// A copy of a box of the image, which must lie inside it.

@@ -3,7 +3,9 @@
 use crate::atlas::AtlasId;
 use crate::color::{Rgba, WHITE};
 use crate::font::LINE_HEIGHT;
+use crate::style::named_enum;
 use crate::text::Font;
+use crate::{Area, Effect, GroupId, Ramp};
 
 /// An image, placed by its centre. It is flipped, then scaled, then rotated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,8 +22,13 @@ pub struct DrawnImage<'a> {
     pub tint: Rgba,
     /// Whether to mirror left to right, and top to bottom.
     pub flip: [bool; 2],
-    /// Whether an upright image is stretched by a pixel where it would leave a seam to one that it touches.
+    /// Whether the image must leave no seam to one that it touches. Pixel art is stretched by a pixel for that, and
+    /// smooth art loses its soft edges.
     pub is_seamless: bool,
+    /// An image and one of its rows. Each colour in the top row is replaced by the one below it in that row.
+    pub palette: Option<(AtlasId, u16)>,
+    /// A line around all that shows of the image.
+    pub outline: Option<Outline>,
     /// A few characters that stand for the image where there are too few pixels for it, as in a terminal. May be empty.
     pub glyph: &'a str,
 }
@@ -37,9 +44,51 @@ impl DrawnImage<'_> {
             tint: WHITE,
             flip: [false; 2],
             is_seamless: false,
+            palette: None,
+            outline: None,
             glyph: "",
         }
     }
+}
+
+/// A line around an image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline {
+    /// The line's colour.
+    pub color: Rgba,
+    /// The line's width, in the image's own pixels.
+    pub width: u8,
+}
+
+/// A box of an image, stretched over an upright rectangle. Patches that share an edge leave no seam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Patch {
+    /// The image to draw from.
+    pub image: AtlasId,
+    /// The top left and the size of the box, which must lie within the image.
+    pub part: [[u16; 2]; 2],
+    /// The rectangle. Its colour multiplies every texel.
+    pub rect: Rect,
+}
+
+/// An upright rectangle in which one colour passes into another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gradient {
+    /// The rectangle, with the first colour.
+    pub rect: Rect,
+    /// The second colour.
+    pub end_color: Rgba,
+    /// How the colours are mixed.
+    pub ramp: Ramp,
+}
+
+/// Which points lie inside a polygon that crosses itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FillRule {
+    /// Those that the outline goes around an odd number of times.
+    EvenOdd,
+    /// Those that the outline goes around more often one way than the other.
+    NonZero,
 }
 
 /// An upright rectangle of one colour.
@@ -53,6 +102,13 @@ pub struct Rect {
     pub color: Rgba,
 }
 
+impl Rect {
+    /// The box that the rectangle covers.
+    pub fn area(&self) -> Area {
+        Area::new(self.top_left.map(f64::from).into(), self.size.map(f64::from).into())
+    }
+}
+
 /// Where and how a string is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Text {
@@ -61,7 +117,7 @@ pub struct Text {
     /// Which part of each line lies at `pos`.
     pub align: Align,
     /// The scale: logical pixels per pixel of the font.
-    pub scale: u32,
+    pub scale: f32,
     /// The colour of the letters.
     pub color: Rgba,
     /// The font, or `None` for the built-in one.
@@ -71,7 +127,7 @@ pub struct Text {
 impl Text {
     /// Text in the built-in font at its own size, aligned left.
     pub fn new(pos: [f32; 2], color: Rgba) -> Self {
-        Self { pos, align: Align::Left, scale: 1, color, font: None }
+        Self { pos, align: Align::Left, scale: 1.0, color, font: None }
     }
 
     /// The pixels from one line to the next.
@@ -145,41 +201,20 @@ impl TileSprite {
     }
 }
 
-/// Which part of a line of text lies at its position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Align {
-    /// The line's left edge.
-    #[default]
-    Left,
-    /// The line's middle.
-    Center,
-    /// The line's right edge.
-    Right,
-}
-
-impl runewheel_vm::Data for Align {}
-
-impl runewheel_vm::Scalar for Align {
-    const PATTERN: runewheel_vm::TypePattern = runewheel_vm::TypePattern::Name(Self::KIND);
-
-    fn from_slot(slot: u64) -> Self {
-        [Self::Left, Self::Center, Self::Right].get(slot as usize).copied().unwrap_or_default()
-    }
-
-    fn to_slot(self) -> u64 {
-        self as u64
+named_enum! {
+    /// Which part of a line of text lies at its position.
+    Align {
+        /// The line's left edge.
+        #[default]
+        Left = "left",
+        /// The line's middle.
+        Center = "center",
+        /// The line's right edge.
+        Right = "right",
     }
 }
 
 impl Align {
-    /// The name of the type in Spell.
-    #[doc(hidden)]
-    pub const KIND: &str = "Align";
-    /// What scripts call each variant, in order.
-    #[doc(hidden)]
-    pub const NAMES: [&str; 3] = ["left", "center", "right"];
-
     /// Where a line of this width starts when it is placed at `x`.
     #[doc(hidden)]
     pub fn left_edge(self, x: f64, width: f64) -> f64 {
@@ -202,8 +237,18 @@ pub enum Primitive<'a> {
     TileSprite(TileSprite),
     /// A disc or a ring.
     Circle(Circle),
-    /// A polygon, filled by the even-odd rule.
-    Polygon(&'a [[f32; 2]], Rgba),
+    /// A filled polygon.
+    Polygon(&'a [[f32; 2]], FillRule, Rgba),
+    /// Textured triangles with a tint. Each corner is a position and then a pixel of the image.
+    Triangles(&'a [[f32; 2]], AtlasId, Rgba),
+    /// A part of an image.
+    Patch(Patch),
+    /// A gradient.
+    Gradient(Gradient),
+    /// A group, which is drawn off screen and then laid on as one picture.
+    Group(GroupId),
+    /// A screen effect. It does nothing inside a group.
+    Effect(Effect),
     /// A string. `\n` starts a new line.
     Text(&'a str, Text),
 }
@@ -213,13 +258,22 @@ impl Primitive<'_> {
     #[inline(always)]
     pub(crate) fn is_drawable(&self) -> bool {
         let finite = |[x, y]: [f32; 2]| x.is_finite() && y.is_finite();
+        let has_area = |it: &Rect| finite(it.top_left) && finite(it.size) && it.size[0] > 0.0 && it.size[1] > 0.0;
         match self {
             Self::DrawnImage(DrawnImage { center, scale, rotation, tint, .. }) => {
                 finite(*center) && finite(*scale) && !scale.contains(&0.0) && rotation.is_finite() && tint[3] > 0
             }
-            Self::Rect(Rect { top_left, size, color }) => {
-                finite(*top_left) && finite(*size) && size[0] > 0.0 && size[1] > 0.0 && color[3] > 0
+            Self::Rect(rect) | Self::Patch(Patch { rect, .. }) => has_area(rect) && rect.color[3] > 0,
+            Self::Gradient(Gradient { rect, ramp, .. }) => {
+                has_area(rect)
+                    && match *ramp {
+                        Ramp::Linear(slope) => finite(slope),
+                        Ramp::Radial => true,
+                        Ramp::Vignette(start) => (0.0..1.0).contains(&start),
+                    }
             }
+            Self::Group(_) => true,
+            Self::Effect(effect) => effect.is_drawable(),
             Self::TileSprite(TileSprite { corner, scale, tint, .. }) => {
                 finite(corner.map(|it| it as f32)) && finite(scale.map(f32::recip)) && finite(*scale) && tint[3] > 0
             }
@@ -229,8 +283,12 @@ impl Primitive<'_> {
                     && radius.min(*thickness).min(*squash) > 0.0
                     && color[3] > 0
             }
-            Self::Polygon(corners, color) => corners.iter().copied().all(finite) && color[3] > 0,
-            Self::Text(_, Text { pos, scale, color, .. }) => finite(*pos) && *scale > 0 && color[3] > 0,
+            Self::Polygon(corners, _, color) | Self::Triangles(corners, _, color) => {
+                corners.iter().copied().all(finite) && color[3] > 0
+            }
+            Self::Text(_, Text { pos, scale, color, .. }) => {
+                finite(*pos) && scale.is_finite() && *scale > 0.0 && color[3] > 0
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::font::{LINE_HEIGHT, advance};
 const LARGEST: i64 = 256;
 
 /// One of an atlas's faces, at one size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Font {
     pub(crate) face: u16,
     pub(crate) size: u16,

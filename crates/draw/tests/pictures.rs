@@ -138,7 +138,11 @@ fn extreme_numbers_draw_what_they_say() {
             frame.sprite(0, DrawnImage { center: [a, b], scale: [b, a], ..sprite });
             frame.sprite(0, DrawnImage { scale: [a, b], rotation: a, ..sprite });
             frame.rect(0, [a, b], [b, a], RED);
-            frame.text(0, "M\nW", Text { pos: [a, b], align: Align::Center, scale: u32::MAX, color: RED, font: None });
+            frame.text(
+                0,
+                "M\nW",
+                Text { pos: [a, b], align: Align::Center, scale: u32::MAX as f32, color: RED, font: None },
+            );
         }
         frame.rect(1, [0.0; 2], [2.0; 2], GREEN);
     });
@@ -146,7 +150,7 @@ fn extreme_numbers_draw_what_they_say() {
 }
 
 fn written(size: [u32; 2], string: &str, x: f32, align: Align, scale: u32) -> String {
-    let text = Text { pos: [x, 0.0], align, scale, color: WHITE, font: None };
+    let text = Text { pos: [x, 0.0], align, scale: scale as f32, color: WHITE, font: None };
     picture(size, FLAG, |frame, _| frame.text(0, string, text)).replace(' ', "\n")
 }
 
@@ -183,7 +187,6 @@ fn sketch(size: [u32; 2], atlas: &mut Atlas, fill: impl FnOnce(&mut DrawList)) -
     let mut frame = DrawList::new(size, [0, 0, 0, 255]);
     fill(&mut frame);
     frame.sort();
-    atlas.prepare(&frame);
     runewheel_draw::rasterize(&frame, atlas).to_ascii()
 }
 
@@ -199,7 +202,10 @@ fn lines_circles_and_polygons() {
     assert_eq!(draw([5, 5], &|it| it.push(0, circle(9.0))), ".###.\n#####\n#####\n#####\n.###.\n");
     assert_eq!(draw([5, 5], &|it| it.push(0, circle(1.0))), ".###.\n#...#\n#...#\n#...#\n.###.\n");
     let notched = [[0.3, 0.0], [3.0, 3.0], [5.7, 0.0], [6.0, 0.0], [6.0, 4.0], [-1e30, 4.0], [-1e30, 0.0]];
-    assert_eq!(draw([6, 4], &|it| it.push(0, Primitive::Polygon(&notched, WHITE))), "#....#\n##..##\n######\n######\n");
+    assert_eq!(
+        draw([6, 4], &|it| it.push(0, Primitive::Polygon(&notched, runewheel_draw::FillRule::EvenOdd, WHITE))),
+        "#....#\n##..##\n######\n######\n"
+    );
 }
 
 #[test]

@@ -4,12 +4,15 @@
 pub(crate) mod actors;
 pub(crate) mod animation;
 pub(crate) mod camera;
+pub(crate) mod canvas_group;
 pub(crate) mod collision;
 pub(crate) mod components;
 pub(crate) mod drawing;
+pub(crate) mod effects;
 pub(crate) mod events;
 pub(crate) mod groups;
 pub(crate) mod input;
+pub(crate) mod lights;
 pub(crate) mod migrations;
 pub(crate) mod mover;
 pub(crate) mod particles;
@@ -21,6 +24,7 @@ pub(crate) mod solids;
 pub(crate) mod sound;
 pub(crate) mod sprite;
 pub(crate) mod tilemap;
+pub(crate) mod viewport;
 pub(crate) mod widgets;
 
 use crate::bind::Registry;
@@ -28,7 +32,10 @@ use crate::bind::Registry;
 /// What games in Rust are written against. The root package exports it.
 pub mod api {
     pub use super::animation::{Animation, AnimationEnd};
+    pub use super::canvas_group::CanvasGroup;
     pub use super::collision::Collider;
+    pub use super::effects::{Bloom, Blur, ColorGrade, Crt, Fade, Shockwave, Vignette};
+    pub use super::lights::Light;
     pub use super::mover::Mover;
     pub use super::particles::Particles;
     pub use super::player_data::{Lasts, Loaded, Saved};
@@ -36,6 +43,7 @@ pub mod api {
     pub use super::solids::{Hit, Solid};
     pub use super::sound::Playback;
     pub use super::sprite::Sprite;
+    pub use super::viewport::Viewport;
     pub use super::widgets::{Chosen, Dialogue, Menu};
     pub use crate::bind::{
         Action, Actor, AsName, Breed, Canvas, Component, Context, Declaration, Font, Group, Image, Map, Native, Serde,
@@ -71,6 +79,10 @@ impl Default for Registry {
             solids::register,
             queries::register,
             sound::register,
+            lights::register,
+            effects::register,
+            viewport::register,
+            canvas_group::register,
         ])
     }
 }

@@ -42,7 +42,7 @@ pub struct Drawn<'a> {
     /// The frame's draw list, sorted.
     pub frame: &'a mut DrawList,
     /// The pixels that the draw list refers to.
-    pub atlas: &'a mut Atlas,
+    pub atlas: &'a Atlas,
     /// What `draw` handlers have printed, and their faults.
     pub reports: Vec<Report>,
 }

@@ -30,4 +30,6 @@ pub use features::tilemap::MapRenderer;
 pub use game::{Drawn, RunningGame, Snapshot};
 pub use lock::Lock;
 pub use save::{Arrival, Save};
-pub use sim::{Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, SoundCue, ViewTransform, single};
+pub use sim::{
+    Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, Shot, SoundCue, ViewTransform, single,
+};

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use runewheel_content::{
     Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Schemas, Topic,
 };
-use runewheel_draw::Align;
+use runewheel_draw::{Align, Blend};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_vm::{
     ComponentId, DEFAULT_OPERANDS, Field, FunctionId, Interface, Kind, Memory, Module, Program, RecordType, Span,
@@ -32,6 +32,8 @@ const NOTED: &[&str] = &["old", ".old", "restart", "remember", "recall", "pause"
 /// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
 fn interface(registry: &Registry) -> Interface {
     let open = |source| Vocabulary { open: true, source, ..Vocabulary::default() };
+    let closed =
+        |names: &[&str]| Vocabulary { names: names.iter().map(|&it| it.into()).collect(), ..Vocabulary::default() };
     // Breeds come first, since the owner of a component can stand for a name of the first kind.
     let vocabularies = [
         (BreedId::KIND, open("breeds are defined in the files under breeds/")),
@@ -41,7 +43,8 @@ fn interface(registry: &Registry) -> Interface {
         (MapId::KIND, open("maps are Tiled's files under maps/")),
         (FontId::KIND, open("fonts are the TTF and OTF files under fonts/")),
         (ActionId::KIND, open("add it under `[input]` in game.toml or mod.toml")),
-        (Align::KIND, Vocabulary { names: Align::NAMES.map(String::from).into(), ..Vocabulary::default() }),
+        (Align::KIND, closed(Align::NAMES)),
+        (Blend::KIND, closed(Blend::NAMES)),
     ];
 
     Interface {

@@ -1,30 +1,32 @@
 //! The world as a draw list. Drawing never changes the state: even a fault in `draw` only ends that one call.
 
+mod shots;
 mod snapping;
 mod sprites;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use runewheel_content::Manifest;
-use runewheel_draw::{Atlas, DrawList};
+use runewheel_draw::{Atlas, DrawList, GroupId};
 use runewheel_vm::{ComponentId, Fault, Scalar, Severity};
 use runewheel_world::{FiberOwner, Rest, Row, Scope, World};
 
+pub(crate) use self::shots::main_shot;
 use self::sprites::SpriteCache;
-use crate::Cartridge;
 use crate::bind::Linked;
+use crate::features::canvas_group::Members;
 use crate::features::sprite::{Depths, Sprite};
 use crate::features::tilemap::Tilemap;
-use crate::features::{particles, tilemap};
-use crate::sim::{Cx, DrawContext, DrawState, GameHost, Handler, Handlers, Lifecycle, ViewTransform};
+use crate::features::{effects, lights, particles, tilemap};
+use crate::sim::{Cx, DrawContext, DrawState, GameHost, Handler, Handlers, Lifecycle};
 
 /// What moves further in one tick than this share of the screen's width has jumped, and is not interpolated.
 const JUMP: f64 = 0.125;
 
 pub(crate) struct SceneRenderer {
     frame: DrawList,
-    /// The game's atlas, with the letters that have been needed. It is made for the first frame.
+    /// The game's atlas, with any thumbnails that have been drawn. It is made for the first frame.
     atlas: Option<Atlas>,
     /// Whether interpolation has ever been asked for. Until then, no positions need be remembered.
     is_watched: bool,
@@ -32,10 +34,22 @@ pub(crate) struct SceneRenderer {
     pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
 }
 
+/// What the shots of one frame share.
+struct Scene {
+    /// The depths of sprites, if any order is sorted by them.
+    depths: Option<Depths>,
+    members: Members,
+    sprites: SpriteCache,
+    /// The fuel that is left for `draw` handlers.
+    fuel: i64,
+    /// How many more tiles the frame may have.
+    tiles: usize,
+}
+
 impl SceneRenderer {
     pub(crate) fn new(manifest: &Manifest) -> Self {
         let mut frame = DrawList::new(manifest.size, manifest.background.0);
-        frame.deep_orders = manifest.deep_orders();
+        (frame.deep_orders, frame.art, frame.scaling) = (manifest.deep_orders(), manifest.art, manifest.scaling);
         Self { frame, atlas: None, is_watched: false, rests: BTreeMap::new() }
     }
 
@@ -46,59 +60,94 @@ impl SceneRenderer {
         }
     }
 
-    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut DrawList, &mut Atlas) {
+    pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut DrawList, &Atlas) {
         self.is_watched |= alpha < 1.0;
-        let camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
-        let unsnapped = snapping::snap(cx.host);
+        let real_camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
+        let (camera, snapped) = (cx.host.world.camera, snapping::snap(cx.host));
         self.frame.clear();
         self.rests.retain(|_, rest| rest.is_remembered(cx.host.world.tick(), cx.host.cartridge.manifest.tick_rate));
-        let frame = std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4]));
-        let transform = ViewTransform::of(cx.host);
-        let is_deep = !frame.deep_orders.is_empty();
-        cx.host.draw_context =
-            Some(DrawContext { frame, camera: transform, draw_state: DrawState::new(transform), tick_fraction: alpha });
-        let cartridge = Rc::clone(&cx.host.cartridge);
-        let depths = is_deep.then(|| Depths::new(cx));
-        self.paint_actors(cx, &cartridge, depths);
-        self.frame = cx.host.draw_context.take().expect("it was set above").frame;
-        particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, transform, alpha);
-        self.frame.sort();
-        unsnapped.restore(&mut cx.host.world);
-        if let Some(camera) = camera {
-            cx.host.world.put_places_back(camera);
+
+        let mut takes = shots::takes(cx.host, &snapped);
+        let (mut shadow_work, mut groups) = (lights::MOST_SHADOW_WORK, Vec::new());
+        for take in &mut takes {
+            let lighting = take.is_lit(cx.host).then(|| lights::lighting(cx, &take.shot, &mut shadow_work)).flatten();
+            take.shot.style.lighting = lighting.map(|it| self.frame.add_lighting(it));
+            groups.push(take.begin(cx.host, &mut self.frame));
         }
+        let mut scene = Scene {
+            depths: (!self.frame.deep_orders.is_empty()).then(|| Depths::new(cx)),
+            members: Members::new(cx.host),
+            sprites: SpriteCache::new(),
+            fuel: cx.host.limits.tick_fuel as i64,
+            tiles: tilemap::MOST_IN_A_FRAME,
+        };
+        for (take, group) in takes.iter().zip(groups) {
+            let (shot, mut frame) = (take.shot, std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4])));
+            (frame.group, cx.host.world.camera) = (group, take.camera);
+            let draw_state = DrawState::new(shot.transform);
+            cx.host.draw_context =
+                Some(DrawContext { frame, shot, draw_state, pushed: Vec::new(), tick_fraction: alpha });
+            self.paint_actors(cx, &mut scene, &take.shifts(cx.host, &snapped));
+            self.frame = cx.host.draw_context.take().expect("it was set above").frame;
+            particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, &shot, alpha);
+        }
+        self.frame.group = GroupId::SCREEN;
+        effects::paint(&mut self.frame, cx.host, &takes[0].shot);
+        self.frame.sort();
+
+        snapped.restore(&mut cx.host.world);
+        cx.host.world.camera = camera;
+        real_camera.into_iter().for_each(|camera| cx.host.world.put_places_back(camera));
         self.atlas = cx.host.thumbnails.atlas.take().or(self.atlas.take());
-        let atlas = self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone());
-        atlas.prepare(&self.frame);
-        (&mut self.frame, atlas)
+        (&mut self.frame, self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone()))
     }
 
-    /// Draws every actor. There are `depths` if any order is sorted by them.
+    /// Draws every actor in one shot. `shifts` has those that lie their own way between pixels.
     #[inline(never)]
-    fn paint_actors(&mut self, cx: &mut Cx<'_>, cartridge: &Cartridge, depths: Option<Depths>) {
-        let mut fuel = cx.host.limits.tick_fuel as i64;
-        let mut tiles = tilemap::MOST_IN_A_FRAME;
-        let mut sprite_cache = SpriteCache::new();
+    fn paint_actors(&mut self, cx: &mut Cx<'_>, scene: &mut Scene, shifts: &BTreeMap<Row, [f32; 2]>) -> Option<()> {
+        let cartridge = Rc::clone(&cx.host.cartridge);
         let drawn @ [sprite, tilemap] = [cartridge.id::<Sprite>(), cartridge.id::<Tilemap>()];
-        let mut rows = cx.host.world.rows();
+        let (style, group) = cx.host.draw_context.as_ref().map(|it| (it.shot.style, it.frame.group))?;
+        // These are drawn in a style or a group of their own, and so never as part of a crowd.
+        let mut apart = BTreeSet::from_iter(shifts.keys().copied().chain(scene.members.rows()));
+        let (mut rows, mut groups) = (cx.host.world.rows(), BTreeMap::new());
+        scene.sprites.clear();
         loop {
             let GameHost { world, draw_context, .. } = &mut *cx.host;
-            let next = match draw_context {
-                Some(draw_context) if depths.is_none() => {
-                    paint_crowd(world, (drawn, &cartridge.handlers), &sprite_cache, draw_context, &mut rows)
-                }
-                _ => rows.find(|&row| world.is_present(row)).map(|row| (row, 0)),
+            let context = draw_context.as_mut()?;
+            (context.shot.style, context.frame.group) = (style, group);
+            let (row, from) = match scene.depths {
+                None => paint_crowd(
+                    world,
+                    (drawn, &cartridge.handlers),
+                    &scene.sprites,
+                    context,
+                    (&mut rows, apart.first().copied()),
+                )?,
+                Some(_) => (rows.next()?, 0),
             };
-            let Some((row, from)) = next else { return };
-            let depth = depths.as_ref().map_or(0.0, |depths| depths.of(cx, row));
+            scene.sprites.is_on = apart.first() != Some(&row);
+            if !scene.sprites.is_on {
+                apart.pop_first();
+            }
+            if !world.is_present(row) {
+                continue;
+            }
+            let (depth, strips) = scene.depths.as_ref().map_or((0.0, &[][..]), |it| (it.of(cx, row), it.strips(row)));
+            if !scene.sprites.is_on {
+                let context = cx.host.draw_context.as_mut()?;
+                (context.shot.style.shift, context.frame.depth) =
+                    (shifts.get(&row).copied().unwrap_or(style.shift), depth);
+                scene.members.enter(cx.host, row, &mut groups);
+            }
             for at in from..cx.host.world.at(row).instances().len() {
                 let instance = cx.host.world.at(row).instances()[at];
                 if instance.component == sprite {
-                    sprite_cache.paint(cx, row, &instance, depth);
-                } else if instance.component == tilemap {
-                    tilemap::paint(cx, row, at, &mut tiles);
+                    scene.sprites.paint(cx, row, &instance, (depth, strips));
+                } else if instance.component == tilemap && !style.is_hidden {
+                    tilemap::paint(cx, row, at, &mut scene.tiles);
                 } else if let Some(handler) = cartridge.handlers[instance.component.index()].of(Lifecycle::Draw) {
-                    self.run_handler(cx, handler, (row, at, depth), &mut fuel);
+                    self.run_handler(cx, handler, (row, at, depth), &mut scene.fuel);
                 }
             }
         }
@@ -131,7 +180,7 @@ impl SceneRenderer {
             Handler::Rust(handler) => Linked::run(cx, handler, row, instance, &[]),
         };
         if let Some(draw_context) = &mut cx.host.draw_context {
-            draw_context.draw_state = DrawState::new(draw_context.camera);
+            draw_context.reset();
         }
         if let Err(fault) = drawn {
             let rest =
@@ -166,16 +215,21 @@ impl SceneRenderer {
 }
 
 /// Draws on for as long as the sprite cache has all that it takes. Gives the first component for which it has not, so
-/// it must stop at every kind that `paint_actors` draws.
+/// it must stop at every kind that `paint_actors` draws. It also stops at the row `until`.
 #[inline(never)]
 fn paint_crowd(
     world: &World,
     ([sprite, tilemap], handlers): ([ComponentId; 2], &[Handlers]),
     sprite_cache: &SpriteCache,
     draw_context: &mut DrawContext,
-    rows: &mut impl Iterator<Item = Row>,
+    (rows, until): (&mut impl Iterator<Item = Row>, Option<Row>),
 ) -> Option<(Row, usize)> {
-    for row in rows.filter(|&row| world.is_present(row)) {
+    for row in rows {
+        if Some(row) == until {
+            return Some((row, 0));
+        } else if !world.is_present(row) {
+            continue;
+        }
         let actor = world.at(row);
         for (at, instance) in actor.instances().iter().enumerate() {
             if instance.component == sprite {

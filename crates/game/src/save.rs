@@ -14,6 +14,8 @@ mod tiles;
 
 mod write;
 
+use std::collections::BTreeMap;
+
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{FunctionId, Sections, Span};
 
@@ -42,12 +44,29 @@ pub struct Save {
     /// For each actor with a map, the tiles that its changed cells hold.
     pub(crate) tiles: Vec<(u64, Vec<SavedTile>)>,
     pub(crate) camera_keeps_pace: [bool; 2],
+    pub(crate) camera_rotation: f64,
+    pub(crate) ambient: Option<[u8; 3]>,
+    /// The name of the blend of each burst that does not have the normal one, by the burst's position.
+    pub(crate) blends: BTreeMap<u32, String>,
 }
 
 impl Save {
     /// The contents of a save file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Self { core, summary, player, input, authors, limits, levels, tiles, camera_keeps_pace } = self;
+        let Self {
+            core,
+            summary,
+            player,
+            input,
+            authors,
+            limits,
+            levels,
+            tiles,
+            camera_keeps_pace,
+            camera_rotation,
+            ambient,
+            blends,
+        } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
         sections.put_unless_default("labels", &core.saved_heap.labels);
@@ -59,6 +78,9 @@ impl Save {
         sections.put_unless_default("levels", levels);
         sections.put_unless_default("tiles", tiles);
         sections.put_unless_default("pace", camera_keeps_pace);
+        sections.put_unless_default("rotation", camera_rotation);
+        sections.put_unless_default("ambient", ambient);
+        sections.put_unless_default("blends", blends);
         SAVE.encode_file(&sections)
     }
 
@@ -82,6 +104,9 @@ impl Save {
             levels: sections.take(&SAVE, "levels")?,
             tiles: sections.take(&SAVE, "tiles")?,
             camera_keeps_pace: sections.take(&SAVE, "pace")?,
+            camera_rotation: sections.take(&SAVE, "rotation")?,
+            ambient: sections.take(&SAVE, "ambient")?,
+            blends: sections.take(&SAVE, "blends")?,
         };
         save.core.saved_heap.labels = sections.take(&SAVE, "labels")?;
         sections.finish(&SAVE).map(|()| save)

@@ -13,8 +13,8 @@ mod tick;
 mod update;
 
 pub(crate) use self::budget::{GAME, Ledger, Owners, Resource};
-pub(crate) use self::draw_context::{DrawContext, DrawState, TIE};
-pub use self::draw_context::{ViewTransform, single};
+pub(crate) use self::draw_context::{DrawContext, DrawState, Pushed, about, blended, nearest_pixel};
+pub use self::draw_context::{Shot, ViewTransform, single};
 pub(crate) use self::faults::fail;
 pub(crate) use self::handlers::{
     Arguments, Cx, Handler, Handlers, Lifecycle, at_wait, close, core_events, deliver, event_types, guarded, metered,

@@ -1,46 +1,41 @@
-// Draws the engine's quads with WebGL2 into a framebuffer of the game's logical size, then scales that onto the canvas.
-// The shaders are `src/gpu/quad.wgsl` in GLSL: change them together. The framebuffer's first row is its top one.
+// Executes the engine's frames with WebGL2. Every pass draws on a texture whose first row is its top one, and the last
+// is copied onto the canvas. `src/window/webgl.rs` is the other side.
 
-const VERTEX = `#version 300 es
-uniform vec2 picture_size;
-layout(location = 0) in vec4 bounds;
-layout(location = 1) in vec4 quad_source;
-layout(location = 2) in vec2 quad_origin;
-layout(location = 3) in vec4 quad_steps;
-layout(location = 4) in vec4 quad_tint;
-flat out vec2 least, origin;
-flat out vec4 source, steps, tint;
+import { FRAGMENT, VERTEX } from "./shaders.js";
 
-void main() {
-  vec2 corner = vec2(gl_VertexID % 2 == 1 ? bounds.z : bounds.x, gl_VertexID >= 2 ? bounds.w : bounds.y);
-  gl_Position = vec4(corner / picture_size * 2.0 - 1.0, 0.0, 1.0);
-  least = bounds.xy; source = quad_source; origin = quad_origin; steps = quad_steps; tint = quad_tint;
-}`;
-
-const FRAGMENT = `#version 300 es
-precision highp float;
-precision highp int;
-uniform highp sampler2D page;
-flat in vec2 least, origin;
-flat in vec4 source, steps, tint;
-out vec4 color;
-
-void main() {
-  vec2 offset = floor(gl_FragCoord.xy) - least;
-  vec2 place = origin + offset.y * steps.zw + offset.x * steps.xy;
-  bool is_outside = any(lessThan(place, vec2(0.0))) || any(greaterThanEqual(place, source.zw));
-  color = is_outside ? vec4(0.0) : texelFetch(page, ivec2(source.xy + floor(place)), 0) * tint;
-}`;
-
-/** The members of an `Instance` in `src/quads.rs`, each with its count, its type and its offset. */
+/** The members of a `Quad`, each with its count, its type and its offset. The first two are whole numbers. */
 const MEMBERS = /** @type {const} */ ([
-  [4, "UNSIGNED_SHORT", 0],
+  [4, "SHORT", 0],
   [4, "UNSIGNED_SHORT", 8],
   [2, "FLOAT", 16],
   [4, "FLOAT", 24],
   [4, "UNSIGNED_BYTE", 40],
 ]);
-const STRIDE = 44;
+const QUAD_BYTES = 44;
+const MATERIAL_BYTES = 96;
+const SHADOW_BINS = 1024;
+
+/** For each `Blend`, the factors on the new colour and the old, and then on the new alpha and the old. */
+const BLENDS = /** @type {const} */ ([
+  ["ONE", "ONE_MINUS_SRC_ALPHA", "ONE", "ONE_MINUS_SRC_ALPHA"],
+  ["ONE", "ONE", "ZERO", "ONE"],
+  ["DST_COLOR", "ONE_MINUS_SRC_ALPHA", "ZERO", "ONE"],
+  ["ONE", "ONE_MINUS_SRC_COLOR", "ZERO", "ONE"],
+]);
+
+/**
+ * Gives a texture a size and, if there are any, pixels.
+ * @param {WebGL2RenderingContext} gl
+ * @param {WebGLTexture} texture
+ * @param {Iterable<number>} size
+ * @param {Uint8Array | null} pixels
+ */
+function fill(gl, texture, [width, height], pixels) {
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, width, height, 0, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  return texture;
+}
 
 /** @param {HTMLCanvasElement} canvas */
 function context(canvas) {
@@ -85,87 +80,97 @@ export class Painter {
   #prepare() {
     const [gl, program] = [this.#gl, link(this.#gl)];
     gl.useProgram(program);
+    gl.uniform1i(gl.getUniformLocation(program, "_group_2_binding_0_fs"), 1);
     gl.enable(gl.BLEND);
-    gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     MEMBERS.forEach((_, at) => {
       gl.enableVertexAttribArray(at);
       gl.vertexAttribDivisor(at, 1);
     });
-    gl.bindRenderbuffer(gl.RENDERBUFFER, gl.createRenderbuffer());
     /** @type {{ fingerprint: bigint, texture: WebGLTexture }[]} */
     const pages = [];
-    return { program, pages, picture: gl.createFramebuffer(), width: 0, height: 0 };
+    /** @type {{ size: string, texture: WebGLTexture, framebuffer: WebGLFramebuffer }[]} */
+    const targets = [];
+    return { pages, targets, materials: gl.createBuffer(), shadowMaps: fill(gl, gl.createTexture(), [1, 1], null) };
   }
 
   /**
-   * Uploads a page of the atlas, unless it is there already.
+   * Uploads a page of images, unless it is there already.
    * @param {number} page
    * @param {bigint} fingerprint
    * @param {Uint32Array} size
    * @param {Uint8Array} pixels
    */
-  setPage(page, fingerprint, [width, height], pixels) {
+  setPage(page, fingerprint, size, pixels) {
     const [gl, { pages }] = [this.#gl, this.#kept];
     if (pages[page]?.fingerprint === fingerprint) return;
-    pages[page] = { fingerprint, texture: pages[page]?.texture ?? gl.createTexture() };
-    gl.bindTexture(gl.TEXTURE_2D, pages[page].texture);
-    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, width, height, 0, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+    pages[page] = { fingerprint, texture: fill(gl, pages[page]?.texture ?? gl.createTexture(), size, pixels) };
   }
 
   /**
-   * Starts a frame.
-   * @param {Uint32Array} size
-   * @param {Uint8Array} background
-   * @param {Uint8Array} instances
+   * Uploads all that a frame's passes share.
+   * @param {Uint8Array} quads
+   * @param {Uint8Array} materials
+   * @param {Uint8Array} shadowMaps
    */
-  begin([width, height], [red, green, blue], instances) {
+  beginFrame(quads, materials, shadowMaps) {
     const [gl, kept] = [this.#gl, this.#kept];
-    gl.bindFramebuffer(gl.FRAMEBUFFER, kept.picture);
-    if (width !== kept.width || height !== kept.height) {
-      [kept.width, kept.height] = [width, height];
-      gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA8, width, height);
-      gl.framebufferRenderbuffer(
-        gl.FRAMEBUFFER,
-        gl.COLOR_ATTACHMENT0,
-        gl.RENDERBUFFER,
-        gl.getParameter(gl.RENDERBUFFER_BINDING),
-      );
-      gl.uniform2f(gl.getUniformLocation(kept.program, "picture_size"), width, height);
-      gl.viewport(0, 0, width, height);
-    }
-    gl.clearColor(red / 255, green / 255, blue / 255, 1);
-    gl.clear(gl.COLOR_BUFFER_BIT);
-    gl.bufferData(gl.ARRAY_BUFFER, instances, gl.STREAM_DRAW);
+    gl.bufferData(gl.ARRAY_BUFFER, quads, gl.STREAM_DRAW);
+    gl.bindBuffer(gl.UNIFORM_BUFFER, kept.materials);
+    gl.bufferData(gl.UNIFORM_BUFFER, materials, gl.STREAM_DRAW);
+    if (shadowMaps.length) fill(gl, kept.shadowMaps, [SHADOW_BINS, shadowMaps.length / SHADOW_BINS / 4], shadowMaps);
   }
 
   /**
-   * Draws some of the frame's instances.
-   * @param {number} page
+   * Starts to draw on a target. It is cleared if a colour is given.
+   * @param {number} at
+   * @param {Uint32Array} size
+   * @param {Float32Array} clear
+   */
+  beginPass(at, size, clear) {
+    const [gl, { targets }] = [this.#gl, this.#kept];
+    const target = (targets[at] ??= { size: "", texture: gl.createTexture(), framebuffer: gl.createFramebuffer() });
+    gl.bindFramebuffer(gl.FRAMEBUFFER, target.framebuffer);
+    if (target.size !== size.join()) {
+      target.size = size.join();
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, fill(gl, target.texture, size, null), 0);
+    }
+    gl.viewport(0, 0, size[0], size[1]);
+    if (clear.length) gl.clearBufferfv(gl.COLOR, 0, clear);
+  }
+
+  /**
+   * Draws a batch. Each texture is a target. A negative one is a page with its bits inverted, or the shadow maps.
+   * @param {Int32Array} textures
+   * @param {number} blend
+   * @param {number} material
    * @param {number} first
    * @param {number} count
    */
-  draw(page, first, count) {
-    const gl = this.#gl;
-    gl.bindTexture(gl.TEXTURE_2D, this.#kept.pages[page].texture);
+  draw([texture, second], blend, material, first, count) {
+    const [gl, { pages, targets, materials, shadowMaps }] = [this.#gl, this.#kept];
+    gl.activeTexture(gl.TEXTURE1);
+    gl.bindTexture(gl.TEXTURE_2D, second < 0 ? shadowMaps : targets[second].texture);
+    gl.activeTexture(gl.TEXTURE0);
+    gl.bindTexture(gl.TEXTURE_2D, (texture < 0 ? pages[~texture] : targets[texture]).texture);
+    const [newColor, oldColor, newAlpha, oldAlpha] = BLENDS[blend];
+    gl.blendFuncSeparate(gl[newColor], gl[oldColor], gl[newAlpha], gl[oldAlpha]);
+    gl.bindBufferRange(gl.UNIFORM_BUFFER, 0, materials, material, MATERIAL_BYTES);
     MEMBERS.forEach(([size, type, offset], at) => {
-      gl.vertexAttribPointer(at, size, gl[type], type === "UNSIGNED_BYTE", STRIDE, first * STRIDE + offset);
+      if (at < 2) gl.vertexAttribIPointer(at, size, gl[type], QUAD_BYTES, first * QUAD_BYTES + offset);
+      else gl.vertexAttribPointer(at, size, gl[type], type !== "FLOAT", QUAD_BYTES, first * QUAD_BYTES + offset);
     });
     gl.drawArraysInstanced(gl.TRIANGLE_STRIP, 0, 4, count);
   }
 
   /**
-   * Ends the frame, by enlarging the framebuffer onto a part of the canvas.
-   * @param {Uint32Array} window
-   * @param {Uint32Array} corner
+   * Ends the frame, by copying the last pass's target onto the canvas.
    * @param {Uint32Array} size
    */
-  show([across, down], [x, y], [width, height]) {
-    const [gl, kept] = [this.#gl, this.#kept];
-    if (gl.canvas.width !== across || gl.canvas.height !== down) [gl.canvas.width, gl.canvas.height] = [across, down];
+  show([width, height]) {
+    const gl = this.#gl;
+    if (gl.canvas.width !== width || gl.canvas.height !== height) [gl.canvas.width, gl.canvas.height] = [width, height];
     gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, null);
-    const top = down - y;
-    gl.blitFramebuffer(0, 0, kept.width, kept.height, x, top, x + width, top - height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
+    gl.blitFramebuffer(0, 0, width, height, 0, height, width, 0, gl.COLOR_BUFFER_BIT, gl.NEAREST);
   }
 }

@@ -12,12 +12,12 @@ mod clock;
 mod error;
 mod gamepads;
 mod message;
-#[cfg(feature = "window")]
-mod quads;
 #[cfg_attr(all(feature = "sound", not(target_family = "wasm")), path = "sound/mod.rs")]
 #[cfg_attr(all(feature = "sound", target_family = "wasm"), path = "sound/browser.rs")]
 #[cfg_attr(not(feature = "sound"), path = "sound/absent.rs")]
 mod sound;
+#[cfg(feature = "window")]
+mod uniforms;
 #[cfg_attr(feature = "window", path = "window/mod.rs")]
 #[cfg_attr(not(feature = "window"), path = "window/absent.rs")]
 mod window;
@@ -58,7 +58,7 @@ cfg_select! {
 use std::ops::ControlFlow;
 
 use runewheel_content::{Key, Sound};
-use runewheel_draw::{Atlas, DrawList, Pixmap, Rgba};
+use runewheel_draw::{Atlas, DrawList, Pixmap, Rgba, Scaling};
 use runewheel_world::InputEvent;
 
 pub use error::Error;
@@ -117,6 +117,8 @@ pub struct Settings {
     pub has_mouse: bool,
     /// Ticks in each second.
     pub tick_rate: u32,
+    /// How large a window shows the screen.
+    pub scaling: Scaling,
 }
 
 /// What is to be heard from one tick on.

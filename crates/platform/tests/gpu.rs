@@ -13,7 +13,7 @@ fn gpu() -> OffscreenGpu {
 /// Requires that 99.5% of pixels agree within 2/255 in every channel.
 #[track_caller]
 fn assert_alike(gpu: &mut OffscreenGpu, frame: &DrawList, atlas: &Atlas) {
-    let on_gpu = gpu.render(frame, atlas).unwrap();
+    let on_gpu = gpu.render(frame, atlas, frame.size()).unwrap();
     let on_cpu = rasterize(frame, atlas);
     assert_eq!(on_gpu.size(), on_cpu.size());
     let differs = |(a, b): &(&Rgba, &Rgba)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 2);
@@ -83,13 +83,12 @@ fn scene(seed: u64, size: [u32; 2]) -> (DrawList, Atlas) {
                 );
             }
             _ => {
-                let text = Text { align, scale: rng.u32(1..4), ..Text::new(pos, color(rng)) };
+                let text = Text { align, scale: rng.u32(1..4) as f32, ..Text::new(pos, color(rng)) };
                 frame.text(order, "Wave 7\n← déjà 글", text);
             }
         }
     }
     frame.sort();
-    atlas.prepare(&frame);
     (frame, atlas)
 }
 
@@ -105,7 +104,7 @@ fn busy_scenes_match() {
 
 #[test]
 fn an_empty_frame_is_its_background() {
-    let picture = gpu().render(&DrawList::new([3, 2], [1, 128, 254, 255]), &Atlas::new()).unwrap();
+    let picture = gpu().render(&DrawList::new([3, 2], [1, 128, 254, 255]), &Atlas::new(), [3, 2]).unwrap();
     assert_eq!(picture.pixels(), [[1, 128, 254, 255]; 6]);
 }
 
@@ -114,9 +113,9 @@ fn an_image_added_between_frames_is_drawn() {
     let mut gpu = gpu();
     let mut atlas = Atlas::new();
     let mut frame = DrawList::new([2, 2], [0, 0, 0, 255]);
-    assert_eq!(gpu.render(&frame, &atlas).unwrap().to_ascii(), "..\n..\n");
+    assert_eq!(gpu.render(&frame, &atlas, [2, 2]).unwrap().to_ascii(), "..\n..\n");
     frame.sprite(0, DrawnImage::new(atlas.add(&Pixmap::from_ascii("rg\nb#")), [1.0; 2]));
-    assert_eq!(gpu.render(&frame, &atlas).unwrap().to_ascii(), "rg\nb#\n");
+    assert_eq!(gpu.render(&frame, &atlas, [2, 2]).unwrap().to_ascii(), "rg\nb#\n");
 }
 
 #[test]

@@ -268,15 +268,14 @@ impl InteractiveSession {
         let summary = self.is_inspecting.then(|| summary(&self.session.game, timings));
         let game = &mut self.session.game;
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| describe(game, actor));
-        let view = game.view_transform();
-        let place = |place| (view.projection.project(place) - view.origin) * view.zoom.factor();
+        let shot = game.shot();
         let colliders = if self.is_inspecting { game.colliders() } else { Vec::new() };
         let colliders: Vec<Vec<_>> = colliders
             .iter()
             .map(|it| {
                 trace(it.geometry.shape(), it.center)
                     .into_iter()
-                    .map(|at| place(at.extend(game.world().at(it.row).place().z)))
+                    .map(|at| shot.to_screen(at.extend(game.world().at(it.row).place().z)))
                     .collect()
             })
             .collect();
@@ -303,11 +302,11 @@ impl InteractiveSession {
             overlay.at_top(summary, WHITE, SHADE);
         }
         match chosen {
-            Some((pos, lines)) => overlay.caption(place(pos), &lines),
+            Some((pos, lines)) => overlay.caption(shot.to_screen(pos), &lines),
             None if self.is_inspecting => overlay.at_bottom(&keys.join(" "), GREY),
             None => {}
         }
-        atlas.prepare(frame);
+
         (frame, atlas)
     }
 

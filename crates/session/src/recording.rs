@@ -94,7 +94,8 @@ impl Recording {
         log.add(game.take_output().reports);
         let (then, now) = (start.mods(), Vec::from_iter(game.cartridge().manifest.mods.iter().map(|it| &*it.name)));
         if then != now {
-            log.warn(format!("this was recorded with the mods {then:?}, and is played with {now:?}"));} else if self.release == RELEASE && !start.is_of(game.cartridge()) {
+            log.warn(format!("this was recorded with the mods {then:?}, and is played with {now:?}"));
+        } else if self.release == RELEASE && !start.is_of(game.cartridge()) {
             // Releases differ in which files they read, so the content hash of another says nothing.
             log.warn("the game has been edited since this was recorded".into());
         }

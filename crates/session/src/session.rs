@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use runewheel_draw::{Atlas, DrawList, rasterize};
+use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Rasterizer, encode_png};
 use runewheel_game::{Arrival, Cartridge, Drawn, Output, Report, RunningGame, Save, SaveRequest, SoundCue};
 use runewheel_world::{Input, InputEvent, Music, PlayerData};
 
@@ -242,16 +242,21 @@ impl Session {
     }
 
     /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
-    pub fn draw(&mut self, alpha: f32) -> (&mut DrawList, &mut Atlas) {
+    pub fn draw(&mut self, alpha: f32) -> (&mut DrawList, &Atlas) {
         let Drawn { frame, atlas, reports } = self.game.draw(alpha);
         self.log.add(reports);
         (frame, atlas)
     }
 
-    /// The screen after the last tick, as a PNG file.
-    pub fn screenshot(&mut self) -> Vec<u8> {
-        let (frame, atlas) = self.draw(1.0);
-        rasterize(frame, atlas).to_png()
+    /// The screen after the last tick, as a PNG file: at its logical size, or as a window of some size would show it.
+    pub fn screenshot(&mut self, window: Option<[u32; 2]>) -> Vec<u8> {
+        let (Drawn { frame: list, atlas, reports }, mut builder) = (self.game.draw(1.0), FrameBuilder::default());
+        self.log.add(reports);
+        let frame = builder.build(list, atlas, window.map_or(Shown::Screen, Shown::Window));
+        if frame.is_cut_short {
+            self.log.warn(Frame::CUT_SHORT.into());
+        }
+        encode_png(window.unwrap_or(list.size()), &Rasterizer::default().picture(frame))
     }
 
     fn verify_save(&mut self) -> Result<(), String> {

@@ -11,6 +11,8 @@ pub struct Camera {
     pub position: DVec2,
     /// The zoom factor: screen pixels per world pixel.
     pub zoom: f64,
+    /// How far the camera is turned about the screen's middle, in radians clockwise. The world is seen turned the other way.
+    pub rotation: f64,
     /// The actor that the camera centres on, and the fraction of the distance that it closes in each tick.
     pub target: Option<(ActorId, f64)>,
     /// The top left and the size of the box that the view must stay inside.
@@ -19,7 +21,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { position: DVec2::ZERO, zoom: 1.0, target: None, bounds: None }
+        Self { position: DVec2::ZERO, zoom: 1.0, rotation: 0.0, target: None, bounds: None }
     }
 }
 

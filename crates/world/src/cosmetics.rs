@@ -57,6 +57,8 @@ pub struct Burst {
     pub image: Option<ImageId>,
     /// The group whose pause freezes the burst.
     pub group: Option<GroupId>,
+    /// How the particles are blended, as the position of the blend's name.
+    pub blend: u8,
 }
 
 /// A camera shake that dies away.
@@ -79,7 +81,7 @@ pub struct Music {
     pub fade: u32,
 }
 
-/// The state that is only seen and heard: particles, camera shake and music.
+/// The state that is only seen and heard: particles, camera shake, ambient light and music.
 #[derive(Clone, Debug, Default)]
 pub struct Cosmetics {
     /// The bursts of particles, oldest first.
@@ -88,7 +90,8 @@ pub struct Cosmetics {
     pub shake: Shake,
     /// For each axis, whether the camera moves more with its target than with the scenery.
     pub camera_keeps_pace: [bool; 2],
-
+    /// The light where no lamp shines. Without it, the world is not darkened.
+    pub ambient: Option<[u8; 3]>,
     /// The music that is playing.
     pub music: Music,
 }

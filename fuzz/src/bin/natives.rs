@@ -113,6 +113,7 @@ fn value(ty: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
         "Sound" => &["\"coin.wav\""],
         "Map" => &["\"cliffs.tmx\""],
         "Action" => &["\"left\""],
+        "Blend" => &["\"add\"", "\"multiply\""],
         "Align" => &["\"right\""],
         _ => panic!("there are no values of `{ty}`"),
     };

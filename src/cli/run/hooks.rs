@@ -17,6 +17,7 @@ pub(super) struct LastFiles {
     /// Whether to keep a copy of the save that is replaced.
     pub(super) keeps_save: bool,
     pub(super) screenshot: Option<PathBuf>,
+    pub(super) screenshot_size: Option<[u32; 2]>,
 }
 
 pub(super) struct DiskHooks {
@@ -56,14 +57,14 @@ impl AppHooks for DiskHooks {
 
     /// Writes all that can still be written, whatever has failed.
     fn on_end(&mut self, session: &mut Session) {
-        let LastFiles { save, keeps_save, screenshot } = &self.last_files;
+        let LastFiles { save, keeps_save, screenshot, screenshot_size } = &self.last_files;
         let recorded = self.replay_file.take().map_or(Ok(()), |replay_file| replay_file.finish(session));
         let heard = self.wav.take().map_or(Ok(()), WavFile::finish);
         let saved = save.iter().try_for_each(|path| {
             keeps_save.then(|| keep_copy(path)).transpose()?;
             write(path, &session.game.save().to_bytes())
         });
-        let pictured = screenshot.iter().try_for_each(|path| write(path, &session.screenshot()));
+        let pictured = screenshot.iter().try_for_each(|path| write(path, &session.screenshot(*screenshot_size)));
         self.failures.extend([recorded, heard, saved, pictured].into_iter().filter_map(Result::err));
     }
 

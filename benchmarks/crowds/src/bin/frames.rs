@@ -44,11 +44,15 @@ fn submit(job: &Job, crowd: &mut Crowd, with_ticks: bool) -> Result<(Duration, P
         let start = ThreadTime::now();
         crowd.step();
         let start = if with_ticks { start } else { ThreadTime::now() };
-        gpu.submit(crowd.game.draw(if with_ticks { 0.5 } else { 1.0 }).frame, cartridge.atlas());
+        gpu.submit(
+            crowd.game.draw(if with_ticks { 0.5 } else { 1.0 }).frame,
+            cartridge.atlas(),
+            cartridge.manifest.size,
+        );
         let time = start.elapsed();
         drawn = gpu.wait();
         time
     });
     drawn?;
-    Ok((time, gpu.render(crowd.game.draw(1.0).frame, cartridge.atlas())?))
+    Ok((time, gpu.render(crowd.game.draw(1.0).frame, cartridge.atlas(), cartridge.manifest.size)?))
 }

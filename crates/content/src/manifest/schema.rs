@@ -4,7 +4,7 @@ use runewheel_draw::MAX_SIDE;
 use serde_json::{Map, Value, json};
 use strum::VariantNames;
 
-use super::{EDITION, FASTEST, Limits, Manifest, VIEWS};
+use super::{ARTS, EDITION, FASTEST, Limits, Manifest, SCALINGS, VIEWS};
 use crate::{Key, Topic};
 
 /// The schema of a value that is either `one` or a list of such.
@@ -51,6 +51,16 @@ pub(super) fn keys() -> Map<String, Value> {
         ("was", "Old names, as `new = \"old\"`.", topics(Topic::is_renamed_in_manifest)),
         ("gone", "What saves may hold that is gone, as `old = false` or `old = \"replacement\"`.", topics(|_| true)),
         ("size", "The screen's width and height, in logical pixels.", size()),
+        (
+            "art",
+            "Whether the game is drawn in sharp logical pixels, or smoothly at the window's resolution.",
+            json!({ "enum": ARTS }),
+        ),
+        (
+            "scaling",
+            "Whether a window shows the screen as large as fits, or at a whole multiple of its size.",
+            json!({ "enum": SCALINGS }),
+        ),
         ("terminal_cell", "The pixels per character, in a terminal that shows glyphs.", size()),
         ("edition", "The edition of the simulation's rules.", within(1, EDITION)),
         ("tick_rate", "The number of ticks in a second.", within(1, FASTEST)),

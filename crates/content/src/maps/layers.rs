@@ -12,6 +12,9 @@ use super::collider::flag;
 use super::document::{Document, Node, Parsed, keep};
 use super::identity::Mark;
 use super::tilesets::{ObjectTemplate, Tileset, find};
+use runewheel_draw::Blend;
+use runewheel_vm::Scalar;
+
 use super::{Cells, Content, FLIPS, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
 use crate::{Art, LARGEST_FILE, Reader};
 
@@ -56,6 +59,8 @@ impl Library {
             tint: [1.0; 4],
             is_visible: true,
             order: None,
+            blend: Blend::Normal,
+            is_lit: true,
             is_solid: None,
             place: DVec3::ZERO,
         };
@@ -120,6 +125,10 @@ fn heading(root: Node<'_>) -> Parsed<Map> {
     })
 }
 
+fn blend_named(name: &str) -> Option<Blend> {
+    Blend::NAMES.iter().position(|&it| it == name).map(|at| Blend::from_slot(at as u64))
+}
+
 fn style(node: Node<'_>, outer: LayerStyle, projection: Projection) -> Parsed<LayerStyle> {
     let mut tint = node.color("tintcolor").unwrap_or([255; 4]).map(|channel| f64::from(channel) / 255.0);
     tint[3] *= node.number("opacity", 1.0)?.clamp(0.0, 1.0);
@@ -129,6 +138,15 @@ fn style(node: Node<'_>, outer: LayerStyle, projection: Projection) -> Parsed<La
         .properties()
         .get("order")
         .map(|it| it.as_i64().or_else(|| it.as_str()?.parse().ok()).ok_or_else(not_whole));
+    let not_a_blend = || {
+        let names = Blend::NAMES.join("`, `");
+        node.flaw("\"blend\"", "this layer's `blend` is not a blend mode").help(format!("write one of `{names}`"))
+    };
+    let blend = node
+        .properties()
+        .get("blend")
+        .map(|it| it.as_str().and_then(blend_named).ok_or_else(not_a_blend))
+        .transpose()?;
     // Old versions placed an image layer with `x` and `y`.
     let place = if node.text("type") == "imagelayer" { node.pair(["x", "y"], 0.0)? } else { DVec2::ZERO };
     let offset = outer.offset + node.pair(["offsetx", "offsety"], 0.0)? + place;
@@ -146,6 +164,8 @@ fn style(node: Node<'_>, outer: LayerStyle, projection: Projection) -> Parsed<La
         tint: std::array::from_fn(|at| outer.tint[at] * tint[at]),
         is_visible: outer.is_visible && node.flag("visible", true),
         order: order.transpose()?.or(outer.order),
+        blend: blend.or(blend_named(node.text("mode"))).unwrap_or(outer.blend),
+        is_lit: flag(node.properties().get("lit")).unwrap_or(outer.is_lit),
     })
 }
 
@@ -193,7 +213,7 @@ impl Builder<'_, '_> {
         let path = format!("{group}{}", composed(node.text("name")));
         let mut overhang = DVec2::ZERO;
         let style = keep(self.reader, style(node, outer, self.library.projection))?;
-        if !["", "normal"].contains(&node.text("mode")) {
+        if !node.text("mode").is_empty() && blend_named(node.text("mode")).is_none() {
             self.leave_out(node, node.text("mode"), format!("the blend mode `{}`", node.text("mode")));
         }
         let content =

@@ -2,6 +2,8 @@
 
 use std::ops::Deref;
 
+use runewheel_draw::DrawList;
+
 use super::View;
 use crate::sim::{DrawContext, DrawState};
 
@@ -21,6 +23,13 @@ impl<'a> Deref for Canvas<'a> {
 impl Canvas<'_> {
     pub(crate) fn draw_context(&mut self) -> &mut DrawContext {
         self.0.cx.host.draw_context.as_mut().expect("a canvas is only made while a frame is being drawn")
+    }
+
+    /// The draw list, set to the handler's style, and the handler's settings.
+    pub(crate) fn styled(&mut self) -> (&mut DrawList, &DrawState) {
+        let context = self.draw_context();
+        context.frame.set_style(context.style(false));
+        (&mut context.frame, &context.draw_state)
     }
 
     pub(crate) fn draw_state(&mut self) -> &mut DrawState {

@@ -1,4 +1,4 @@
-//! The camera: its position, target, bounds, zoom and shake.
+//! The camera: its position, target, bounds, zoom, rotation and shake.
 
 use glam::{DVec2, DVec3};
 use runewheel_world::{ActorId, Body, Camera, InputEvent, Shake};
@@ -17,15 +17,26 @@ impl View<'_> {
         self.world().camera.zoom
     }
 
+    /// How far the camera is turned about the screen's middle, in radians clockwise.
+    pub fn camera_rotation(&self) -> f64 {
+        self.world().camera.rotation
+    }
+
+    /// A point of the screen, turned about its middle.
+    fn turned(&self, point: DVec2, angle: f64) -> DVec2 {
+        let middle = self.screen_size() / 2.0;
+        if angle == 0.0 { point } else { middle + DVec2::from_angle(angle).rotate(point - middle) }
+    }
+
     /// The point of the world's floor that a point of the screen shows.
     pub fn to_world(&self, point: DVec2) -> DVec2 {
-        self.projection().unproject(self.camera() + point / self.zoom())
+        self.projection().unproject(self.camera() + self.turned(point, self.camera_rotation()) / self.zoom())
     }
 
     /// Where on the screen a point of the world is, with or without a height.
     pub fn to_screen(&self, point: impl Into<Body>) -> DVec2 {
         let Body { pos, z, .. } = point.into();
-        (self.projection().project(pos.extend(z)) - self.camera()) * self.zoom()
+        self.turned((self.projection().project(pos.extend(z)) - self.camera()) * self.zoom(), -self.camera_rotation())
     }
 }
 
@@ -58,6 +69,11 @@ impl Context<'_> {
         let world = self.world_mut();
         world.camera.position = middle - half / zoom;
         world.camera.zoom = zoom;
+    }
+
+    /// Turns the camera about the screen's middle, in radians clockwise. The world is seen turned the other way.
+    pub fn set_camera_rotation(&mut self, angle: f64) {
+        self.world_mut().camera.rotation = if angle.is_finite() { angle + 0.0 } else { 0.0 };
     }
 
     /// Shakes the screen by so many pixels, dying away over some ticks, unless it is shaking harder already.
@@ -126,6 +142,9 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("zoom()", "The camera's zoom: screen pixels per world pixel.", |it: &View| it.zoom());
     registry.native("set_zoom(zoom)", "Enlarges the world about the screen's middle, from 1/16 to 64 times.",
         |cx: &mut Context, zoom| cx.set_zoom(zoom));
+    registry.native("camera_rotation()", "How far the camera is turned about the screen's middle, in radians clockwise.", |it: &View| it.camera_rotation());
+    registry.native("set_camera_rotation(angle)", "Turns the camera about the screen's middle. The world is seen turned the other way.",
+        |cx: &mut Context, angle| cx.set_camera_rotation(angle));
     registry.native("shake(strength, ticks)", "Shakes the screen by so many pixels, dying away, within the camera's bounds. `camera()` does not see it.",
         |cx: &mut Context, strength, ticks| cx.shake(strength, ticks));
     registry.native("to_world(point)", "The point of the world that a point of the screen shows.", |it: &View, at| it.to_world(at));

@@ -8,6 +8,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
 use runewheel_derive::Data;
+use runewheel_draw::Blend;
 use runewheel_vm::{Color, Fault};
 use runewheel_world::{Body, Burst, BurstParams, GroupId};
 
@@ -51,6 +52,8 @@ pub struct Particles {
     pub image: Option<Image>,
     /// The draw order, as for a sprite.
     pub order: i64,
+    /// How the particles are combined with what lies under them.
+    pub blend: Blend,
 }
 
 impl Default for Particles {
@@ -70,6 +73,7 @@ impl Default for Particles {
             end_color: None,
             image: None,
             order: 110,
+            blend: Blend::Normal,
         }
     }
 }
@@ -110,7 +114,7 @@ impl Particles {
             order,
         };
         let image = self.image.as_ref().and_then(|name| cx.id::<Image>(name));
-        cx.world_mut().add_burst(Burst { params, image, group });
+        cx.world_mut().add_burst(Burst { params, image, group, blend: self.blend as u8 });
     }
 }
 

@@ -105,7 +105,8 @@ impl SolidSet {
 pub(crate) struct Solids<'a>(pub(crate) &'a Cx<'a>, pub(crate) &'a SolidSet);
 
 impl Solids<'_> {
-    fn gather_tiles(
+    /// Adds the boxes of a level's tiles that meet a region, and gives the work done.
+    pub(crate) fn gather_tiles(
         &self,
         level: Row,
         region: Region,

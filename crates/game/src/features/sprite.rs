@@ -2,19 +2,22 @@
 
 mod depths;
 
-pub(crate) use self::depths::{Depths, front};
+pub(crate) use self::depths::{Depths, Strip, front};
 
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
 use runewheel_content::Assets;
 use runewheel_derive::Data;
-use runewheel_draw::{AtlasId, DrawnImage, Look, Zoom};
+use runewheel_draw::{Area, Art, AtlasId, Blend, DrawnImage, Look, Outline, Style, Zoom};
 use runewheel_vm::{Color, Heap};
+use runewheel_world::Row;
 use runewheel_world::builtin::{DEFAULT_ORDER, ImageId};
 
 use crate::bind::{Component, Declaration, Image, Registry};
-use crate::sim::{DrawContext, ViewTransform, single};
+use crate::sim::{DrawContext, GameHost, ViewTransform, blended, single};
+
+const WIDEST_OUTLINE: i64 = 16;
 
 /// An image that is drawn on its actor.
 #[derive(Clone, Debug, Data, PartialEq)]
@@ -45,6 +48,20 @@ pub struct Sprite {
     pub facings: i64,
     /// The radius of a shadow on the ground below the sprite.
     pub shadow: f64,
+    /// How the sprite is combined with what lies under it.
+    pub blend: Blend,
+    /// A colour that replaces the sprite's by its own opacity, as when it is hit.
+    pub flash: Color,
+    /// The colour of a line around the sprite. It is clear by default.
+    pub outline: Color,
+    /// The width of the outline, from 1 to 16 of the image's pixels.
+    pub outline_width: i64,
+    /// An image whose top row has colours of the sprite, and whose other rows have what to replace them with.
+    pub palette: Option<Image>,
+    /// The row of the palette that gives the colours. Their numbers wrap around.
+    pub palette_row: i64,
+    /// Whether the ambient light and the lights fall on the sprite.
+    pub lit: bool,
 }
 
 impl Sprite {
@@ -58,6 +75,15 @@ impl Sprite {
     pub(crate) fn shown_image(slots: &[u64]) -> Option<ImageId> {
         Self::IMAGE.get(slots).filter(|_| Self::VISIBLE.get(slots))
     }
+}
+
+/// The box that an actor's sprite takes while it is upright, in the screen's plane from where the actor is.
+pub(crate) fn sprite_area(GameHost { world, cartridge, .. }: &GameHost, row: Row) -> Option<Area> {
+    let (slots, scale) = (world.fields(row, cartridge.id::<Sprite>())?, world.at(row).scale());
+    let sheet = cartridge.assets.images.items.get(Sprite::shown_image(slots)?.index())?;
+    let size =
+        DVec2::from(cartridge.atlas().size_of(sheet.frame(Sprite::FRAME.get(slots))?).map(f64::from)) * scale.abs();
+    Some(Area::new(Sprite::OFFSET.get(slots) * scale - size / 2.0, size))
 }
 
 impl Default for Sprite {
@@ -75,6 +101,13 @@ impl Default for Sprite {
             on_screen: false,
             facings: 0,
             shadow: 0.0,
+            blend: Blend::Normal,
+            flash: Color([0; 4]),
+            outline: Color([0; 4]),
+            outline_width: 1,
+            palette: None,
+            palette_row: 1,
+            lit: true,
         }
     }
 }
@@ -122,7 +155,7 @@ impl DrawContext {
             offset = if rotation == 0.0 { offset } else { DVec2::from_angle(rotation).rotate(offset) };
         }
         // A sprite with facings is a character, which adjoins nothing and would pulse by a pixel as it walks.
-        let is_seamless = transform.zoom != Zoom::ONE && facings == 0;
+        let is_seamless = (transform.zoom != Zoom::ONE || self.frame.art == Art::Smooth) && facings == 0;
         let scale = single(scale * transform.zoom.factor());
         // A glyph is a few characters, and a script must not make every sprite copy a long string.
         let glyph = heap.string(Sprite::GLYPH.get(slots));
@@ -130,7 +163,29 @@ impl DrawContext {
         let center = [0.0; 2];
         let rotation = rotation as f32;
         let tint = Sprite::TINT.get(slots).0;
-        let look = self.frame.look(DrawnImage { image, center, scale, rotation, tint, flip, is_seamless, glyph })?;
+        let palette = Sprite::PALETTE.get(slots).and_then(|id| assets.images.items.get(id.index())?.frame(0));
+        let palette = palette
+            .map(|it| (it, Sprite::PALETTE_ROW.get(slots).rem_euclid(assets.art.atlas.size_of(it)[1].into()) as u16));
+        let (Color(color), width) = (Sprite::OUTLINE.get(slots), Sprite::OUTLINE_WIDTH.get(slots).min(WIDEST_OUTLINE));
+        let outline = (color[3] > 0 && width > 0).then_some(Outline { color, width: width as u8 });
+        let style = Style {
+            flash: Some(Sprite::FLASH.get(slots).0).filter(|it| it[3] > 0).unwrap_or_default(),
+            ..self.style(on_screen)
+        };
+        let blend = Some(Sprite::BLEND.get(slots)).filter(|&it| it != Blend::Normal).unwrap_or(style.blend);
+        self.frame.set_style(blended(style, blend, Sprite::LIT.get(slots)));
+        let look = self.frame.look(DrawnImage {
+            image,
+            center,
+            scale,
+            rotation,
+            tint,
+            flip,
+            is_seamless,
+            palette,
+            outline,
+            glyph,
+        })?;
         Some(PreparedSprite { image, look, order: Sprite::ORDER.get(slots), offset, on_screen })
     }
 

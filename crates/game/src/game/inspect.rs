@@ -6,7 +6,8 @@ use runewheel_world::{ActorId, PlacedCollider};
 use super::RunningGame;
 use crate::bind::View;
 use crate::features::collision::collider_of;
-use crate::sim::ViewTransform;
+use crate::render::main_shot;
+use crate::sim::Shot;
 
 impl RunningGame {
     /// Looks at the game from outside. The error is the report of a fault.
@@ -50,8 +51,8 @@ impl RunningGame {
             .collect()
     }
 
-    /// The view transform by which the camera brings the world onto the screen.
-    pub fn view_transform(&self) -> ViewTransform {
-        ViewTransform::of(&self.host)
+    /// What the main camera sees.
+    pub fn shot(&self) -> Shot {
+        main_shot(&self.host, glam::DVec2::ZERO)
     }
 }

@@ -5,27 +5,55 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
-use runewheel_draw::Zoom;
+use runewheel_draw::{Art, Zoom};
 use runewheel_world::{Row, World};
 
 use crate::features::mover::Mover;
 use crate::features::solids::Solid;
-use crate::features::sprite::Sprite;
-use crate::sim::{GameHost, TIE};
+use crate::features::sprite::{Sprite, sprite_area};
+use crate::features::viewport::Viewport;
+use crate::sim::{GameHost, nearest_pixel};
 
 /// The most actors that one is carried through. Movers can stand on each other in a ring.
 const LONGEST_CHAIN: u32 = 64;
 
-/// The true positions of what has been shifted.
-pub(super) struct Unsnapped {
+/// The actors that have been shifted.
+#[derive(Default)]
+pub(super) struct Snapped {
+    /// Their true positions.
     places: Vec<(Row, DVec3)>,
-    camera: DVec2,
+    links: BTreeMap<Row, Link>,
 }
 
-impl Unsnapped {
+impl Snapped {
     pub(super) fn restore(self, world: &mut World) {
         self.places.into_iter().for_each(|(row, place)| world.set_place(row, place));
-        world.camera.position = self.camera;
+    }
+
+    /// How far an actor has been shifted, in the screen's plane.
+    pub(super) fn shift(&self, row: Row) -> DVec2 {
+        self.links.get(&row).and_then(|link| link.shift).unwrap_or_default()
+    }
+
+    /// Each actor that moves with a camera's target, with how far its true place is from the pixel that it is drawn on.
+    /// A window that scrolls by less than a pixel puts them there, or they would shake against its frame.
+    pub(super) fn remainders(&self, host: &GameHost, target: Row, zoom: f64) -> Vec<(Row, DVec2)> {
+        let root = |row| self.chain(row).last();
+        let remainder = |row| {
+            let carrier = self.chain(row).find(|it| self.links[it].is_carrier)?;
+            // A sprite of odd size lies half a pixel off even at a whole position, and stays so.
+            let offset = sprite_area(host, carrier).map_or(DVec2::ZERO, |it| it.min) * zoom;
+            let corner = corner(host, carrier) * zoom;
+            Some((row, corner - self.shift(carrier) * zoom + nearest_pixel(offset) - offset - nearest_pixel(corner)))
+        };
+        let family = root(target);
+        self.links.keys().copied().filter(|&row| root(row) == family).filter_map(remainder).collect()
+    }
+
+    /// An actor that has a link, and then each one that carries it.
+    fn chain(&self, row: Row) -> impl Iterator<Item = Row> {
+        let first = self.links.contains_key(&row).then_some(row);
+        std::iter::successors(first, |row| self.links[row].carrier).take(LONGEST_CHAIN as usize)
     }
 }
 
@@ -38,9 +66,12 @@ struct Link {
     shift: Option<DVec2>,
 }
 
-/// Shifts actors and the camera, each by half a pixel at most for each carrier.
-pub(super) fn snap(host: &mut GameHost) -> Unsnapped {
+/// Shifts actors, each by half a pixel at most for each carrier. Smooth art and a turned camera have no pixels to snap to.
+pub(super) fn snap(host: &mut GameHost) -> Snapped {
     let (world, cartridge) = (&host.world, &host.cartridge);
+    if cartridge.manifest.art == Art::Smooth || world.camera.rotation != 0.0 {
+        return Snapped::default();
+    }
     let riders = world.instances_of(cartridge.id::<Mover>()).filter_map(|(row, instance)| {
         let ground = world.row(Mover::GROUND.get(world.instance_fields(instance))?.0)?;
         world.fields(ground, cartridge.id::<Solid>()).map(|_| (row, ground))
@@ -52,21 +83,19 @@ pub(super) fn snap(host: &mut GameHost) -> Unsnapped {
         links.entry(carrier).or_default().is_carrier = true;
     }
     let target = world.camera.target.and_then(|(id, _)| world.row(id));
-    target.into_iter().for_each(|row| links.entry(row).or_default().is_carrier = true);
+    let viewports = world.instances_of(cartridge.id::<Viewport>()).map(|(row, _)| row);
+    viewports.chain(target).for_each(|row| links.entry(row).or_default().is_carrier = true);
 
     let rows = Vec::from_iter(links.keys().copied());
     let shifts = Vec::from_iter(rows.into_iter().map(|row| (row, shift(host, &mut links, row, LONGEST_CHAIN))));
     let (world, projection) = (&mut host.world, host.cartridge.manifest.projection());
-    let mut unsnapped = Unsnapped { places: Vec::new(), camera: world.camera.position };
+    let mut places = Vec::new();
     for (row, shift) in shifts.into_iter().filter(|&(_, shift)| shift != DVec2::ZERO) {
         let place = world.at(row).place();
-        unsnapped.places.push((row, place));
+        places.push((row, place));
         world.set_place(row, place + projection.unproject(shift).extend(0.0));
-        if target == Some(row) {
-            world.camera.position += DVec2::select(world.cosmetics.camera_keeps_pace.into(), shift, DVec2::ZERO);
-        }
     }
-    unsnapped
+    Snapped { places, links }
 }
 
 fn shift(host: &GameHost, links: &mut BTreeMap<Row, Link>, row: Row, chain: u32) -> DVec2 {
@@ -79,15 +108,15 @@ fn shift(host: &GameHost, links: &mut BTreeMap<Row, Link>, row: Row, chain: u32)
     })
 }
 
+/// Where the top left corner of an actor's sprite is in the screen's plane, or the actor itself if it shows none.
+pub(super) fn corner(host: &GameHost, row: Row) -> DVec2 {
+    host.cartridge.manifest.projection().project(host.world.at(row).place())
+        + sprite_area(host, row).map_or(DVec2::ZERO, |it| it.min)
+}
+
 /// The step that takes the corner of an actor's sprite to the pixel that it is drawn on, after an earlier shift.
-fn to_pixel(GameHost { world, cartridge, .. }: &GameHost, row: Row, shift: DVec2) -> Option<DVec2> {
-    let actor = world.at(row);
-    let corner = world.fields(row, cartridge.id::<Sprite>()).and_then(|slots| {
-        let sheet = cartridge.assets.images.items.get(Sprite::shown_image(slots)?.index())?;
-        let size = DVec2::from(cartridge.atlas().size_of(sheet.frame(Sprite::FRAME.get(slots))?).map(f64::from));
-        Some(Sprite::OFFSET.get(slots) * actor.scale() - size * actor.scale().abs() / 2.0)
-    });
-    let (projection, zoom) = (cartridge.manifest.projection(), Zoom::new(world.camera.zoom).factor());
-    let corner = (projection.project(actor.place()) + shift + corner.unwrap_or_default()) * zoom;
-    Some(((corner + (0.5 + TIE)).floor() - corner) / zoom).filter(|step| step.is_finite())
+fn to_pixel(host: &GameHost, row: Row, shift: DVec2) -> Option<DVec2> {
+    let zoom = Zoom::new(host.world.camera.zoom).factor();
+    let corner = (corner(host, row) + shift) * zoom;
+    Some((nearest_pixel(corner) - corner) / zoom).filter(|step| step.is_finite())
 }

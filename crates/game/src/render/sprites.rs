@@ -1,12 +1,13 @@
 //! Draws the sprites of actors: each at its depth, facing its way, over its shadow.
 
+use runewheel_draw::{Area, Style};
 use runewheel_world::{ActorRef, ComponentInstance, ComponentStatus, Perspective, Row};
 
 use crate::features::animation::Animation;
 use crate::features::mover::Mover;
 use crate::features::solids::{SolidSet, Solids};
-use crate::features::sprite::{PreparedSprite, Sprite, front};
-use crate::sim::{Cx, DrawContext, GameHost};
+use crate::features::sprite::{PreparedSprite, Sprite, Strip, front};
+use crate::sim::{Cx, DrawContext, GameHost, Shot};
 
 const SHADOW: [u8; 4] = [0, 0, 16, 80];
 
@@ -17,11 +18,18 @@ pub(super) struct SpriteCache {
     solid_set: Option<SolidSet>,
     /// The work that may still go into finding the ground under shadows.
     shadow_work: usize,
+    /// Whether sprites are cached. One that is drawn in a style of its own must not be.
+    pub(super) is_on: bool,
 }
 
 impl SpriteCache {
     pub(super) fn new() -> Self {
-        Self { recent: [None; _], solid_set: None, shadow_work: 10_000_000 }
+        Self { recent: [None; _], solid_set: None, shadow_work: 10_000_000, is_on: true }
+    }
+
+    /// Forgets the prepared sprites, as another shot needs its own.
+    pub(super) fn clear(&mut self) {
+        self.recent = [None; _];
     }
 
     /// An actor's prepared sprite, if it is in the cache.
@@ -33,7 +41,13 @@ impl SpriteCache {
 
     /// Draws any sprite, and caches it if it can be reused.
     #[inline(never)]
-    pub(super) fn paint(&mut self, cx: &mut Cx<'_>, row: Row, instance: &ComponentInstance, depth: f64) -> Option<()> {
+    pub(super) fn paint(
+        &mut self,
+        cx: &mut Cx<'_>,
+        row: Row,
+        instance: &ComponentInstance,
+        (depth, strips): (f64, &[Strip]),
+    ) -> Option<()> {
         let slots = cx.host.world.instance_fields(instance);
         let (image, shadow, facings) =
             (Sprite::shown_image(slots)?, Sprite::SHADOW.get(slots), Sprite::FACINGS.get(slots));
@@ -53,11 +67,28 @@ impl SpriteCache {
         }
         let mover = (facings > 0).then(|| world.fields(row, cartridge.id::<Mover>())).flatten();
         let rotation = mover.map_or(actor.rotation(), |slots| Mover::FACING.get(slots));
-        let prepared =
-            draw_context.prepare_sprite((&cartridge.assets, heap), (slots, frame), (actor.scale(), rotation))?;
-        draw_context.frame.depth = depth;
-        draw_context.show(&prepared, actor.place());
-        if instance.status == ComponentStatus::Running && shadow == 0.0 && facings == 0 {
+        let show = |context: &mut DrawContext, depth| {
+            let prepared =
+                context.prepare_sprite((&cartridge.assets, heap), (slots, frame), (actor.scale(), rotation))?;
+            context.frame.depth = depth;
+            context.show(&prepared, actor.place());
+            Some(prepared)
+        };
+        // A clip is upright on the screen, so it cannot cut a strip under a turned camera.
+        if !strips.is_empty() && draw_context.shot.style.transform.is_none() && !Sprite::ON_SCREEN.get(slots) {
+            let Shot { transform, area, .. } = draw_context.shot;
+            let area = area.grown(Style::MARGIN);
+            for strip in strips {
+                let [left, right] = strip.edges.map(|x| (x - transform.origin.x) * transform.zoom.factor());
+                let clip = Area { min: area.min.with_x(left), max: area.max.with_x(right) }.within(area);
+                draw_context.draw_state.clip = Some(clip);
+                (!clip.is_empty()).then(|| show(draw_context, strip.depth));
+            }
+            draw_context.draw_state.clip = None;
+            return Some(());
+        }
+        let prepared = show(draw_context, depth)?;
+        if self.is_on && instance.status == ComponentStatus::Running && shadow == 0.0 && facings == 0 {
             self.recent[instance.template as usize % self.recent.len()] = Some((instance.at, actor.pose(), prepared));
         }
         Some(())
@@ -68,26 +99,29 @@ impl SpriteCache {
         let place = cx.host.world.at(row).place();
         let draw_context = cx.host.draw_context.as_mut()?;
         // The shadow lies somewhere between the actor and the floor.
-        let [x, top] = draw_context.camera.show(place);
-        let [_, bottom] = draw_context.camera.show(place.with_z(0.0));
+        let [x, top] = draw_context.shot.transform.show(place);
+        let [_, bottom] = draw_context.shot.transform.show(place.with_z(0.0));
         let reach = (radius
-            * draw_context.camera.projection.ellipse().max_element()
-            * draw_context.camera.zoom.factor()) as f32
+            * draw_context.shot.transform.projection.ellipse().max_element()
+            * draw_context.shot.transform.zoom.factor()) as f32
             + 1.0;
-        let [width, height] = draw_context.frame.size().map(|it| it as f32 + reach);
-        let is_seen = (-reach..width).contains(&x) && top.min(bottom) < height && top.max(bottom) > -reach;
-        (is_seen && self.shadow_work > 0 && draw_context.camera.projection.perspective != Perspective::Side)
+        let Area { min, max } = draw_context.shot.seen().grown(reach.into());
+        let is_seen = (min.x..max.x).contains(&x.into())
+            && f64::from(top.min(bottom)) < max.y
+            && f64::from(top.max(bottom)) > min.y;
+        (is_seen && self.shadow_work > 0 && draw_context.shot.transform.projection.perspective != Perspective::Side)
             .then_some(())?;
 
         let solid_set =
             self.solid_set.get_or_insert_with(|| SolidSet::new(cx).indexed(cx.host.cartridge.manifest.projection()));
         let (height, work) = Solids(cx, solid_set).height_under(place);
         let (front, _) = front(cx, row);
-        let DrawContext { frame, camera, .. } = cx.host.draw_context.as_mut()?;
+        let DrawContext { frame, shot: Shot { transform: camera, style, .. }, .. } = cx.host.draw_context.as_mut()?;
         // The shadow shrinks to half as its actor rises.
         let radius = radius * (1.0 - (place.z - height) / (8.0 * camera.projection.unit())).clamp(0.5, 1.0);
         self.shadow_work = self.shadow_work.saturating_sub(work);
         frame.depth = camera.projection.depth(front.with_z(height - 0.25));
+        frame.set_style(*style);
         frame.push(order, camera.circle(place.with_z(height), [radius; 2], SHADOW));
         Some(())
     }

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 use runewheel_content::Topic;
+use runewheel_draw::Blend;
 use runewheel_vm::{Harm, Loss, Scalar};
 use runewheel_world::builtin::{ImageId, SoundId};
 use runewheel_world::{
@@ -47,7 +48,9 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
     let (names, events) = &save.input;
     let action = |at: u32| find(Topic::Actions, names.get(at as usize)?).map(ActionId);
     events.iter().filter_map(|event| event.to_input()?.map(action)).for_each(|event| input.apply(&event));
-    let burst = |(params, image, group): &(SavedBurst, Option<String>, Option<String>)| Burst {
+    let blend = |at| save.blends.get(&at).and_then(|name| Blend::NAMES.iter().position(|it| it == name));
+    let burst = |((params, image, group), at): (&(SavedBurst, Option<String>, Option<String>), u32)| Burst {
+        blend: blend(at).unwrap_or_default() as u8,
         params: restore_burst(*params),
         image: image.as_ref().and_then(|name| find(Topic::Images, name)).map(ImageId),
         group: group.as_ref().and_then(|name| find(Topic::Groups, name)).map(GroupId),
@@ -80,13 +83,15 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
         camera: Camera {
             position: (*camera).into(),
             zoom: *zoom,
+            rotation: save.camera_rotation,
             target: target.map(|(id, ease)| (ActorId::from_slot(id), ease)),
             bounds: bounds.map(|corners| corners.map(DVec2::from)),
         },
         cosmetics: Cosmetics {
-            bursts: bursts.iter().map(burst).collect(),
+            bursts: bursts.iter().zip(0..).map(burst).collect(),
             shake: Shake { strength: shake.0, ticks: shake.1 },
             camera_keeps_pace: save.camera_keeps_pace,
+            ambient: save.ambient,
             music: music.unwrap_or_default(),
         },
         paused_groups: paused_groups.map(GroupId).collect(),

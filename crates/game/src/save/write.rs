@@ -1,6 +1,7 @@
 //! Taking a game down as a [`Save`]. Each type of the state is taken apart with no `..`, so that none of it is missed.
 
 use indexmap::IndexSet;
+use runewheel_draw::Blend;
 use runewheel_vm::{ComponentId, FunctionId, HeapWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
 use runewheel_world::{
@@ -30,11 +31,12 @@ impl RunningGame {
         let program = &cartridge.program;
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, input, camera: Camera { position, zoom, target, bounds }, paused_groups, rests, hoarders,
-            memory_excess, flags, placeholder_locals, levels, forked, free,
+            tick, rng, input, camera: Camera { position, zoom, rotation, target, bounds }, paused_groups, rests,
+            hoarders, memory_excess, flags, placeholder_locals, levels, forked, free,
             // A fade is only how the music came to be as it is.
             cosmetics: Cosmetics {
-                bursts, shake: Shake { strength, ticks }, camera_keeps_pace, music: Music { sound, volume, fade: _ },
+                bursts, shake: Shake { strength, ticks }, camera_keeps_pace, ambient,
+                music: Music { sound, volume, fade: _ },
             },
             // The player's data is for `save` to add.
             data: _,
@@ -62,7 +64,9 @@ impl RunningGame {
             .into_iter()
             .filter_map(|it| it.map(|id| Some(ActionId(actions.insert_full(id.0).0 as u32))));
         let events = events.map(SavedEvent::from).collect();
-        let burst = |Burst { params, image, group }| {
+        let blends = (0..).zip(&bursts).filter(|(_, it)| it.blend != Blend::Normal as u8);
+        let blends = blends.map(|(at, it)| (at, name(Blend::KIND, it.blend.into()))).collect();
+        let burst = |Burst { params, image, group, blend: _ }| {
             let image = image.map(|id: ImageId| name(ImageId::KIND, id.to_slot()));
             (save_burst(params), image, group.map(|id| name(GroupId::KIND, id.to_slot())))
         };
@@ -116,6 +120,9 @@ impl RunningGame {
             levels,
             tiles: tiles::identify(self),
             camera_keeps_pace,
+            camera_rotation: rotation,
+            ambient,
+            blends,
         }
     }
 

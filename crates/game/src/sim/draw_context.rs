@@ -1,14 +1,14 @@
 //! The draw list while `draw` handlers add to it, and how points of the world come onto the screen.
 
-use glam::{DVec2, DVec3};
-use runewheel_draw::{Align, Circle, DrawList, Font, Primitive, Zoom};
-use runewheel_world::Projection;
+use glam::{DAffine2, DVec2, DVec3};
+use runewheel_draw::{Align, Area, Blend, Circle, DrawList, Font, GroupId, Primitive, Style, Zoom};
 use runewheel_world::builtin::DEFAULT_ORDER;
+use runewheel_world::{ActorId, Projection};
 
-use super::GameHost;
-
-/// How far from exactly between two pixels a position still counts as a tie, whatever the last bits of its float.
-pub(crate) const TIE: f64 = 1.0 / 128.0;
+/// The nearest whole pixel. A position that is about halfway between two goes right or down, whatever the last bits of its float.
+pub(crate) fn nearest_pixel(position: DVec2) -> DVec2 {
+    (position + (0.5 + 1.0 / 128.0)).floor()
+}
 
 /// How points of the world come onto the screen.
 #[derive(Clone, Copy)]
@@ -38,14 +38,10 @@ impl ViewTransform {
         })
     }
 
-    /// The camera's transform. It moves by whole screen pixels, so that nothing in the world moves against the rest.
-    pub(crate) fn of(GameHost { world, cartridge, .. }: &GameHost) -> Self {
-        let zoom = Zoom::new(world.camera.zoom);
-        let projection = cartridge.manifest.projection();
-        let view = DVec2::from(cartridge.manifest.size.map(f64::from)) / zoom.factor();
-        let position =
-            world.camera.within_bounds(world.camera.position + world.shaken() / zoom.factor(), view) * zoom.factor();
-        Self { origin: (position - (0.5 + TIE)).ceil() / zoom.factor(), zoom, projection }
+    /// From the ground at some height to the screen.
+    pub(crate) fn of_ground(&self, z: f64) -> DAffine2 {
+        let [x, y, up] = [DVec3::X, DVec3::Y, DVec3::Z * z].map(|it| self.projection.project(it));
+        DAffine2::from_scale(DVec2::splat(self.zoom.factor())) * DAffine2::from_cols(x, y, up - self.origin)
     }
 
     /// Where a place of the world is on the screen.
@@ -61,20 +57,75 @@ impl ViewTransform {
     }
 }
 
+/// A transform that works about a point in place of the origin.
+pub(crate) fn about(point: DVec2, transform: DAffine2) -> DAffine2 {
+    DAffine2::from_translation(point) * transform * DAffine2::from_translation(-point)
+}
+
+/// What one camera sees of the world in one frame.
+#[derive(Clone, Copy)]
+pub struct Shot {
+    /// How the world comes onto the screen, before the camera's rotation.
+    pub transform: ViewTransform,
+    /// The part of the screen that shows the world.
+    pub area: Area,
+    /// The style of the world's things. Its transform is the camera's rotation.
+    pub style: Style,
+    /// The actor whose `Viewport` the shot is for, unless it is the main camera's.
+    pub viewport: Option<ActorId>,
+}
+
+impl Shot {
+    /// The shot of a whole screen, by a camera that is not turned.
+    pub fn new(transform: ViewTransform, area: Area) -> Self {
+        Self { transform, area, style: Style::default(), viewport: None }
+    }
+
+    /// All that can come into sight, in the screen's coordinates before the camera's rotation.
+    pub(crate) fn seen(&self) -> Area {
+        let area = self.style.transform.map_or(self.area, |it| self.area.transformed(it.inverse()));
+        area.grown(if self.style.shift == [0.0; 2] { 0.0 } else { Style::MARGIN })
+    }
+
+    /// Where a place of the world is on the screen, after the camera's rotation.
+    pub fn to_screen(&self, place: DVec3) -> DVec2 {
+        let point = self.transform.of_ground(place.z).transform_point2(place.truncate());
+        self.style.transform.map_or(point, |it| it.transform_point2(point))
+    }
+}
+
 /// The draw list, and how the running `draw` handler adds to it.
 pub(crate) struct DrawContext {
     pub(crate) frame: DrawList,
-    pub(crate) camera: ViewTransform,
+    pub(crate) shot: Shot,
     pub(crate) draw_state: DrawState,
+    /// The draw states to go back to, from the outermost in.
+    pub(crate) pushed: Vec<Pushed>,
     /// How far the frame is from the tick before last, at 0, to the last, at 1.
     pub(crate) tick_fraction: f64,
 }
 
-/// A `draw` handler's order, transform and text style. Each call of a handler starts with a new draw state.
+/// What a handler has set aside for a while.
+#[derive(Clone, Copy)]
+pub(crate) struct Pushed {
+    pub(crate) draw_state: DrawState,
+    /// The group that was being drawn into.
+    pub(crate) group: GroupId,
+    /// The group whose beginning set these aside, unless a push did.
+    pub(crate) begun: Option<GroupId>,
+}
+
+/// A `draw` handler's settings. Each call of a handler starts with a new draw state.
 #[derive(Clone, Copy)]
 pub(crate) struct DrawState {
     pub(crate) order: i64,
     pub(crate) transform: ViewTransform,
+    pub(crate) is_on_screen: bool,
+    /// The handler's own rotation and scale, which come after `transform`.
+    pub(crate) local: Option<DAffine2>,
+    pub(crate) clip: Option<Area>,
+    pub(crate) blend: Blend,
+    pub(crate) is_lit: bool,
     pub(crate) align: Align,
     pub(crate) text_scale: u32,
     pub(crate) font: Option<Font>,
@@ -82,7 +133,42 @@ pub(crate) struct DrawState {
 
 impl DrawState {
     pub(crate) fn new(transform: ViewTransform) -> Self {
-        Self { order: DEFAULT_ORDER, transform, align: Align::Left, text_scale: 1, font: None }
+        Self {
+            order: DEFAULT_ORDER,
+            transform,
+            is_on_screen: false,
+            local: None,
+            clip: None,
+            blend: Blend::Normal,
+            is_lit: true,
+            align: Align::Left,
+            text_scale: 1,
+            font: None,
+        }
+    }
+}
+
+/// A style with another blend. Only what is blended normally can be lit: a glow is a light itself, and a shade lies on what is lit already.
+pub(crate) fn blended(style: Style, blend: Blend, is_lit: bool) -> Style {
+    Style { blend, lighting: style.lighting.filter(|_| is_lit && blend == Blend::Normal), ..style }
+}
+
+impl DrawContext {
+    /// The style of what is drawn now, in the world or on the screen. Only the main camera shows what is on the screen.
+    #[inline]
+    pub(crate) fn style(&self, is_on_screen: bool) -> Style {
+        let DrawState { local, clip, blend, is_lit, .. } = self.draw_state;
+        let on_screen = Style { is_hidden: self.shot.viewport.is_some(), ..Style::default() };
+        let style = if is_on_screen || self.draw_state.is_on_screen { on_screen } else { self.shot.style };
+        let transform = style.transform.zip(local).map(|(camera, local)| camera * local).or(style.transform).or(local);
+        blended(Style { transform, clip, ..style }, blend, is_lit)
+    }
+
+    /// Forgets all that a handler has set, and ends the groups that it has left open.
+    pub(crate) fn reset(&mut self) {
+        self.frame.group = self.pushed.first().map_or(self.frame.group, |it| it.group);
+        self.pushed.clear();
+        self.draw_state = DrawState::new(self.shot.transform);
     }
 }
 

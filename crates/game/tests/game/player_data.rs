@@ -167,7 +167,7 @@ fn a_slot_tells_of_itself_without_being_loaded() {
     let (mut session, said) = with_main("", menu).edited("start = ", size).session(Start::Seed(0), disk.options());
     idle(&mut session, 1);
     assert_eq!(said.printed(), "Cellar 2 1.2 1970-01-01 00:00 none");
-    let picture = runewheel_draw::Pixmap::from_png(&session.screenshot()).unwrap();
+    let picture = runewheel_draw::Pixmap::from_png(&session.screenshot(None)).unwrap();
     let reds = picture.pixels().iter().enumerate().filter(|(_, pixel)| **pixel == [255, 0, 0, 255]);
     assert_eq!(Vec::from_iter(reds.map(|(at, _)| at)), [4, 5, 12, 13]);
 }

@@ -87,7 +87,8 @@ fn a_stored_replay_plays_as_it_did() {
 
 #[test]
 fn a_stored_replay_of_a_game_with_tests_is_not_taken_for_that_of_an_edited_game() {
-    let (session, said) = replay(&game("1/arena"), &stored("1/arena/played.replay"), SessionOptions::default()).unwrap();
+    let (session, said) =
+        replay(&game("1/arena"), &stored("1/arena/played.replay"), SessionOptions::default()).unwrap();
     assert_eq!((&*last_line(&session.game), said.warnings()), ("tick 15495 state 8b48419b93375ea8", vec![]));
 }
 

@@ -48,57 +48,6 @@ impl Gpu {
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.failure.get().map_or(Ok(()), |cause| Err(failed(cause)))
     }
-
-    /// A pipeline that draws triangle strips with a shader's one vertex and one fragment function.
-    pub(crate) fn pipeline(
-        &self,
-        shader: wgpu::ShaderModuleDescriptor,
-        buffers: &[Option<wgpu::VertexBufferLayout>],
-        target: wgpu::ColorTargetState,
-    ) -> wgpu::RenderPipeline {
-        let label = shader.label;
-        let module = &self.device.create_shader_module(shader);
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label,
-            layout: None,
-            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(target)],
-            }),
-            primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
-    }
-
-    /// Binds resources, numbered from 0, to the one group of a pipeline's shader.
-    pub(crate) fn bind(&self, pipeline: &wgpu::RenderPipeline, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, it)| wgpu::BindGroupEntry { binding, resource: it.clone() }).collect();
-        let layout = &pipeline.get_bind_group_layout(0);
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    }
-}
-
-/// Begins a pass that first fills `target` with one colour.
-pub(crate) fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    target: &wgpu::Texture,
-    color: wgpu::Color,
-) -> wgpu::RenderPass<'a> {
-    let attachment = wgpu::RenderPassColorAttachment {
-        view: &target.create_view(&Default::default()),
-        depth_slice: None,
-        resolve_target: None,
-        ops: wgpu::Operations { load: wgpu::LoadOp::Clear(color), store: wgpu::StoreOp::Store },
-    };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
 }
 
 pub(crate) fn no_adapter() -> Error {
@@ -107,4 +56,35 @@ pub(crate) fn no_adapter() -> Error {
 
 pub(crate) fn failed(cause: impl std::fmt::Display) -> Error {
     Error::new("the GPU failed", cause)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use wgpu::naga::back::glsl;
+    use wgpu::naga::{ShaderStage, front, valid};
+
+    /// A page has no shader compiler, and building one for every game would slow a first build, so its GLSL is kept here.
+    #[test]
+    fn the_pages_shaders_are_written_from_the_wgsl() {
+        let module = front::wgsl::parse_str(include_str!("quad.wgsl")).unwrap();
+        let info = valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
+        let options =
+            glsl::Options { version: glsl::Version::Embedded { version: 300, is_webgl: true }, ..Default::default() };
+        let mut script =
+            "// Written from `src/gpu/quad.wgsl` by `UPDATE=1 cargo test --workspace`. Do not edit.\n".to_owned();
+        for (shader_stage, name) in [(ShaderStage::Vertex, "vertex"), (ShaderStage::Fragment, "fragment")] {
+            let (stage, mut source) =
+                (glsl::PipelineOptions { shader_stage, entry_point: name.into(), multiview: None }, String::new());
+            glsl::Writer::new(&mut source, &module, &info, &options, &stage, Default::default())
+                .unwrap()
+                .write()
+                .unwrap();
+            script += &format!("\nexport const {} = `{}`;\n", name.to_uppercase(), source.trim());
+        }
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/page/shaders.js");
+        if std::env::var_os("UPDATE").is_some() {
+            std::fs::write(path, &script).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == script, "run `UPDATE=1 cargo test --workspace`");
+    }
 }

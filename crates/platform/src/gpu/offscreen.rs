@@ -1,14 +1,19 @@
 //! Reads the GPU's frame back into memory, so that it can be compared with the CPU rasteriser's. Needs no display.
 
-use runewheel_draw::{Atlas, DrawList, Pixmap};
+use runewheel_draw::{Atlas, DrawList, FrameBuilder, Output, Pixmap, Processor};
+use wgpu::{BufferUsages, TextureUsages};
 
+use super::painter::{buffer, texture};
 use super::{Gpu, Painter, failed};
 use crate::Error;
 
 /// The window's GPU renderer, without the window.
 pub struct OffscreenGpu {
     gpu: Gpu,
+    builder: FrameBuilder,
     painter: Painter,
+    /// What stands for the window.
+    output: wgpu::Texture,
 }
 
 impl OffscreenGpu {
@@ -17,7 +22,9 @@ impl OffscreenGpu {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let gpu = Gpu::open(&instance, None)?;
         let painter = Painter::new(&gpu);
-        Ok(Self { gpu, painter })
+        let mut builder = FrameBuilder::default();
+        builder.set_processor(Processor::Gpu);
+        Ok(Self { output: output(&gpu, [1, 1]), gpu, builder, painter })
     }
 
     /// The graphics adapter's name.
@@ -25,11 +32,12 @@ impl OffscreenGpu {
         self.gpu.adapter.get_info().name
     }
 
-    /// Hands a draw list over to be drawn, as a window does.
-    pub fn submit(&mut self, frame: &DrawList, atlas: &Atlas) {
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.painter.paint(&self.gpu, &mut encoder, frame, atlas);
-        self.gpu.queue.submit([encoder.finish()]);
+    /// Hands a draw list over to be drawn, as a window of some size does.
+    pub fn submit(&mut self, list: &DrawList, atlas: &Atlas, window: [u32; 2]) {
+        if window != [self.output.width(), self.output.height()] {
+            self.output = output(&self.gpu, window);
+        }
+        self.painter.paint(&self.gpu, self.builder.build(list, atlas, Output::Window(window)), &self.output);
     }
 
     /// Returns once all that was handed over is done.
@@ -38,23 +46,17 @@ impl OffscreenGpu {
         self.gpu.check()
     }
 
-    /// Draws a frame at its logical size. As in a window, a translucent background is shown over black.
-    pub fn render(&mut self, frame: &DrawList, atlas: &Atlas) -> Result<Pixmap, Error> {
-        let Self { gpu, painter } = self;
-        let [width, height] = frame.size();
+    /// What a window of some size would show.
+    pub fn render(&mut self, list: &DrawList, atlas: &Atlas, window: [u32; 2]) -> Result<Pixmap, Error> {
+        self.submit(list, atlas, window);
+        let (Self { gpu, output, .. }, [width, height]) = (&*self, window);
         let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: u64::from(stride * height),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
+        let buffer = buffer(gpu, (stride * height) as usize, BufferUsages::MAP_READ);
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let canvas = painter.paint(gpu, &mut encoder, frame, atlas);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(canvas.as_image_copy(), destination, canvas.size());
+        encoder.copy_texture_to_buffer(output.as_image_copy(), destination, output.size());
         gpu.queue.submit([encoder.finish()]);
 
         // If the mapping fails, so does `get_mapped_range`.
@@ -62,10 +64,14 @@ impl OffscreenGpu {
         self.wait()?;
         let bytes = buffer.get_mapped_range(..).map_err(failed)?;
 
-        let mut picture = Pixmap::filled(frame.size(), [0; 4]);
+        let mut picture = Pixmap::filled(window, [0; 4]);
         for (row, padded) in picture.pixels_mut().chunks_mut(width as usize).zip(bytes.chunks(stride as usize)) {
             row.copy_from_slice(&padded.as_chunks().0[..row.len()]);
         }
         Ok(picture)
     }
+}
+
+fn output(gpu: &Gpu, size: [u32; 2]) -> wgpu::Texture {
+    texture(gpu, size, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)
 }

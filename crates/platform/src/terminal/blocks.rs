@@ -2,10 +2,10 @@
 
 use std::array::from_fn;
 
-use runewheel_draw::{Atlas, DrawList, Pixmap, Primitive, rasterize};
+use runewheel_draw::{Atlas, Blend, DrawList, Pixmap, Primitive, rasterize};
 
-use super::glyphs::Sketch;
 use super::grid::{Cell, Grid, Symbol};
+use super::sketch::Sketch;
 use crate::{Rgb, over_black};
 
 /// Draws the frame in at most so many columns and rows, if they hold it at half its size or more.
@@ -23,18 +23,21 @@ pub(super) fn draw(frame: &DrawList, atlas: &Atlas, [columns, rows]: [u32; 2]) -
 
 /// The frame at half its size. The font does not survive that unless it was enlarged, so small text becomes characters.
 fn halved(frame: &DrawList, atlas: &Atlas) -> Grid {
-    let mut backdrop = DrawList::new(frame.size(), frame.background());
+    let mut backdrop = frame.clone();
     let mut captions = Sketch::new(frame, [2, 4]);
-    for primitive in frame.primitives() {
+    backdrop.retain(|primitive, style| {
+        let is_in_place = style.transform.is_none() && style.clip.is_none();
         match primitive {
-            Primitive::Text(string, text) if text.line_height() <= 16.0 => captions.text(string, &text),
-            _ => backdrop.push(0, primitive),
+            Primitive::Text(string, text) if is_in_place && text.line_height() <= 16.0 => {
+                captions.text(string, &text);
+                return false;
+            }
+            // A panel hides or dims the text behind it.
+            Primitive::Rect(rect) if is_in_place && style.blend == Blend::Normal => captions.rect(&rect),
+            _ => {}
         }
-        // A panel hides or dims the text behind it.
-        if let Primitive::Rect(rect) = primitive {
-            captions.rect(&rect);
-        }
-    }
+        true
+    });
 
     let picture = rasterize(&backdrop, atlas);
     let mut grid = half_blocks(frame.size().map(|side| side.div_ceil(2)), |x, y| average(&picture, [2 * x, 2 * y]));
@@ -107,7 +110,7 @@ mod tests {
     #[test]
     fn at_half_size_small_text_is_characters_unless_it_is_covered() {
         let mut frame = DrawList::new([40, 12], BLACK);
-        frame.text(0, "abc", Text { pos: [0.0; 2], align: Align::Left, scale: 1, color: [255; 4], font: None });
+        frame.text(0, "abc", Text { pos: [0.0; 2], align: Align::Left, scale: 1.0, color: [255; 4], font: None });
         frame.rect(0, [4.0, 0.0], [20.0, 12.0], BLACK);
         assert_eq!(draw(&frame, &Atlas::new(), [20, 3]).unwrap().lines(), ["", "ab", ""]);
     }

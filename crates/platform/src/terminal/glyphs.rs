@@ -1,32 +1,152 @@
 //! Shows a frame in a terminal that is too small for its pixels: sprites as their glyphs, and text as real characters.
 //!
-//! Each cell stands for a whole number of pixels, so things that are evenly spaced on a multiple of it stay so.
+//! Each cell stands for a whole number of pixels, so things that are evenly spaced on a multiple of it stay so. Lights,
+//! masks and screen effects are left out, as glyphs are read best without them.
 
 use std::array::from_fn;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use runewheel_draw::{Atlas, Circle, DrawList, DrawnImage, Primitive, Rect, Rgba, Text, TileSprite, text_width, tint};
+use glam::{DAffine2, DVec2};
+use runewheel_draw::{
+    Area, Atlas, Blend, Circle, DEEPEST_GROUP, DrawList, DrawnImage, FrameBuilder, Gradient, GroupId, Primitive, Ramp,
+    Rgba, Style, Text, Texture, TileSprite, blend, tint,
+};
 
 use super::grid::{self, Grid};
-use crate::over_black;
+use super::sketch::{Sketch, whole};
 
 /// Draws the frame in at most so many columns and rows, with the game's own size of `cell` if that fits.
 pub(super) fn draw(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, terminal: [u32; 2]) -> Grid {
     let fits = |cell: &[u32; 2]| (0..2).all(|axis| frame.size()[axis].div_ceil(cell[axis]) <= terminal[axis]);
-    let mut sketch = Sketch::new(frame, cell.filter(fits).unwrap_or_else(|| cell_size(frame.size(), terminal)));
-    for primitive in frame.primitives() {
-        match primitive {
-            Primitive::DrawnImage(sprite) => sketch.sprite(&sprite, atlas),
-            Primitive::TileSprite(tile) => sketch.mosaic(primitive, atlas, tile_color(&tile, atlas)),
-            Primitive::Circle(Circle { color, .. }) | Primitive::Polygon(_, color) => {
-                sketch.scanlines(primitive, atlas, color)
+    let sketch = Sketch::new(frame, cell.filter(fits).unwrap_or_else(|| cell_size(frame.size(), terminal)));
+    let mut sketcher = Sketcher { sketch, frame, atlas, builder: FrameBuilder::default() };
+    sketcher.group(GroupId::SCREEN, frame.screen(), 255, 0);
+    sketcher.sketch.finish()
+}
+
+/// Draws a draw list's primitives on a sketch.
+struct Sketcher<'a> {
+    sketch: Sketch,
+    frame: &'a DrawList,
+    atlas: &'a Atlas,
+    builder: FrameBuilder,
+}
+
+impl Sketcher<'_> {
+    /// Draws a group's primitives within a part of the screen, each faded by itself.
+    fn group(&mut self, group: GroupId, bounds: Area, opacity: u8, depth: usize) {
+        for (primitive, style) in self.frame.styled(group) {
+            let style = Style { clip: Some(style.clip.map_or(bounds, |it| it.within(bounds))), ..*style };
+            // Cells cannot be blended, so a glow or a shade is a veil.
+            let veil = [255, 255, 255, if style.blend == Blend::Normal { opacity } else { opacity / 3 }];
+            let colored = |color: Rgba| {
+                let [r, g, b, _] = blend([color[0], color[1], color[2], 255], style.flash);
+                tint([r, g, b, color[3]], veil)
+            };
+            let styled = (primitive, &style);
+            match primitive {
+                Primitive::DrawnImage(sprite) => {
+                    let color = colored(tint(self.atlas.color_of(sprite.image), sprite.tint));
+                    self.sprite(&sprite, &style, color, veil);
+                }
+                Primitive::TileSprite(tile) => self.mosaic(styled, tile_color(&tile, self.atlas), veil),
+                Primitive::Patch(_) | Primitive::Triangles(..) => self.mosaic(styled, None, veil),
+                Primitive::Circle(Circle { color, .. }) | Primitive::Polygon(.., color) => {
+                    self.scanlines(styled, colored(color))
+                }
+                Primitive::Rect(rect) => self.shade(rect.area(), &style, colored(rect.color)),
+                Primitive::Gradient(Gradient { rect, end_color, ramp: Ramp::Linear(_) }) => {
+                    self.shade(rect.area(), &style, colored(from_fn(|at| rect.color[at].midpoint(end_color[at]))));
+                }
+                Primitive::Text(string, text) => {
+                    if let Some(pos) = seen_at(text.pos, &style, self.frame) {
+                        self.sketch.text(string, &Text { pos, color: colored(text.color), ..text });
+                    }
+                }
+                Primitive::Group(inner) if depth < DEEPEST_GROUP => {
+                    let opacity = tint([self.frame[inner].opacity; 4], veil)[3];
+                    self.group(inner, style.clip.unwrap_or(bounds), opacity, depth + 1);
+                }
+                Primitive::Gradient(_) | Primitive::Group(_) | Primitive::Effect(_) => {}
             }
-            Primitive::Rect(rect) => sketch.rect(&rect),
-            Primitive::Text(string, text) => sketch.text(string, &text),
         }
     }
-    sketch.finish()
+
+    fn shade(&mut self, area: Area, style: &Style, color: Rgba) {
+        let area = style.transform.map_or(area, |it| area.transformed(it));
+        let area = style.clip.filter(|&clip| clip != self.frame.screen()).map_or(area, |clip| area.within(clip));
+        if !area.is_empty() {
+            self.sketch.shade(area.min.into(), area.size().into(), color);
+        }
+    }
+
+    fn sprite(&mut self, sprite: &DrawnImage, style: &Style, color: Rgba, veil: Rgba) {
+        let size = DVec2::from(self.atlas.size_of(sprite.image).map(f64::from))
+            * DVec2::from(sprite.scale.map(f64::from)).abs();
+        let (cell, cells) = (self.sketch.cell, grid::width(sprite.glyph));
+        if cells > 0 {
+            let Some([x, y]) = seen_at(sprite.center, style, self.frame).map(|it| it.map(f64::from)) else { return };
+            let left = (x / cell[0] - cells as f64 / 2.0 + 0.5).floor();
+            self.sketch.grid.write_glyph([left, y / cell[1]].map(whole), sprite.glyph, color);
+        } else if size.x <= 4.0 * cell[0] && size.y <= 2.0 * cell[1] {
+            self.shade(Area::new(DVec2::from(sprite.center.map(f64::from)) - size / 2.0, size), style, color);
+        } else {
+            self.mosaic((Primitive::DrawnImage(*sprite), style), None, veil);
+        }
+    }
+
+    /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
+    fn scanlines(&mut self, styled: (Primitive<'_>, &Style), color: Rgba) {
+        let [width, height] = self.sketch.cell.map(|side| side as i64);
+        let mut covered = BTreeMap::<_, i64>::new();
+        for run in self.builder.build_one(self.frame, self.atlas, styled).quads {
+            let left = i64::from(run.min[0]);
+            let right = i64::from(run.max[0]);
+            let row = i64::from(run.min[1]) / height;
+            for column in left / width..=(right - 1) / width {
+                *covered.entry([column, row]).or_default() +=
+                    right.min((column + 1) * width) - left.max(column * width);
+            }
+        }
+        let most = covered.values().copied().max().unwrap_or(0);
+        for (cell, pixels) in covered {
+            match cell.map(|at| at..at + 1) {
+                area if 2 * pixels >= width * height => self.sketch.grid.wash(area, color),
+                area if 4 * pixels >= most && color[3] >= 128 => self.sketch.grid.mark(area, '·', color),
+                _ => {}
+            }
+        }
+    }
+
+    /// Draws a tile or a large image by giving each cell the colour of the pixel at its middle or, if that shows, `plain`.
+    fn mosaic(&mut self, styled: (Primitive<'_>, &Style), plain: Option<Rgba>, veil: Rgba) {
+        let frame = self.builder.build_one(self.frame, self.atlas, styled);
+        for batch in frame.batches {
+            let Texture::Page(page) = batch.material.texture else { continue };
+            for quad in &frame.quads[batch.quads.start as usize..batch.quads.end as usize] {
+                let middles = |axis: usize| {
+                    let side = self.sketch.cell[axis] as i32;
+                    let cell = |edge: i16| (i32::from(edge) + (side - 1) / 2) / side;
+                    (cell(quad.min[axis])..cell(quad.max[axis])).map(move |at| (i64::from(at), at * side + side / 2))
+                };
+                let [columns, rows] = [0, 1].map(middles);
+                for ((row, y), (column, x)) in rows.flat_map(|row| columns.clone().map(move |column| (row, column))) {
+                    if let Some([u, v]) = quad.texel_at([x, y]) {
+                        let texel = frame.page(page).pixmap().row(v.into())[usize::from(u)];
+                        let color = tint(plain.map_or(texel, |[r, g, b, _]| [r, g, b, texel[3]]), quad.tint);
+                        self.sketch.grid.wash([column..column + 1, row..row + 1], tint(color, veil));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Where a point is on the screen, unless a clip that is smaller than the screen hides it.
+fn seen_at(point: [f32; 2], style: &Style, frame: &DrawList) -> Option<[f32; 2]> {
+    let point = style.transform.unwrap_or(DAffine2::IDENTITY).transform_point2(point.map(f64::from).into());
+    let is_inside = |clip: Area| clip == frame.screen() || (point.cmpge(clip.min) & point.cmple(clip.max)).all();
+    style.clip.is_none_or(is_inside).then(|| point.to_array().map(|it| it as f32))
 }
 
 /// The one colour of a tile, whose texture would only be noise. It is dimmed, so that glyphs stand out. An image that
@@ -41,135 +161,6 @@ fn tile_color(tile: &TileSprite, atlas: &Atlas) -> Option<Rgba> {
 fn cell_size(frame: [u32; 2], terminal: [u32; 2]) -> [u32; 2] {
     let [width, height] = from_fn(|axis| frame[axis].div_ceil(terminal[axis]));
     [width.max((height * 2).div_ceil(5)), height.max((width * 8).div_ceil(5))]
-}
-
-/// A grid that is drawn on in screen coordinates.
-pub(super) struct Sketch {
-    grid: Grid,
-    frame_size: [u32; 2],
-    /// The pixels to a cell.
-    cell: [f64; 2],
-}
-
-impl Sketch {
-    pub(super) fn new(frame: &DrawList, cell: [u32; 2]) -> Self {
-        let grid = Grid::new(from_fn(|axis| frame.size()[axis].div_ceil(cell[axis])), over_black(frame.background()));
-        Self { grid, frame_size: frame.size(), cell: cell.map(f64::from) }
-    }
-
-    pub(super) fn finish(self) -> Grid {
-        self.grid
-    }
-
-    pub(super) fn rect(&mut self, rect: &Rect) {
-        self.shade(rect.top_left.map(f64::from), rect.size.map(f64::from), rect.color);
-    }
-
-    pub(super) fn text(&mut self, string: &str, text: &Text) {
-        let [x, y] = text.pos.map(f64::from);
-        let scale = f64::from(text.scale);
-        let line_height = text.line_height();
-        // Lines are whole rows apart, and never share one.
-        let first_row = ((y + line_height / 2.0 - 0.5) / self.cell[1]).floor();
-        let row_step = (line_height / self.cell[1]).round().max(1.0);
-
-        for (number, line) in string.lines().enumerate() {
-            let cells = grid::width(line) as f64;
-            let mut left = text.align.left_edge(x / self.cell[0], cells).round();
-
-            // Characters can be wider than the font. A line that fits in a window is nudged to fit here too.
-            let pixels = f64::from(text_width(line)) * scale;
-            if (0.0..=f64::from(self.frame_size[0]) - pixels).contains(&text.align.left_edge(x, pixels)) {
-                left = left.min(f64::from(self.grid.size()[0]) - cells).max(0.0);
-            }
-            self.grid.write([left, first_row + number as f64 * row_step].map(whole), line, text.color);
-        }
-    }
-
-    fn sprite(&mut self, sprite: &DrawnImage, atlas: &Atlas) {
-        let center = sprite.center.map(f64::from);
-        let color = tint(atlas.color_of(sprite.image), sprite.tint);
-        let size = from_fn(|axis| f64::from(atlas.size_of(sprite.image)[axis]) * f64::from(sprite.scale[axis].abs()));
-
-        let cells = grid::width(sprite.glyph);
-        if cells > 0 {
-            let left = (center[0] / self.cell[0] - cells as f64 / 2.0 + 0.5).floor();
-            self.grid.write_glyph([left, center[1] / self.cell[1]].map(whole), sprite.glyph, color);
-        } else if size[0] <= 4.0 * self.cell[0] && size[1] <= 2.0 * self.cell[1] {
-            self.shade(from_fn(|axis| center[axis] - size[axis] / 2.0), size, color);
-        } else {
-            self.mosaic(Primitive::DrawnImage(*sprite), atlas, None);
-        }
-    }
-
-    /// Draws a box: as the paper of the cells that it mostly covers, or as a line or a dot if it is too thin for that.
-    fn shade(&mut self, corner: [f64; 2], size: [f64; 2], color: Rgba) {
-        let thin: [bool; 2] = from_fn(|axis| size[axis] <= self.cell[axis] / 2.0);
-        let area = from_fn(|axis| covered(corner[axis] / self.cell[axis], size[axis] / self.cell[axis]));
-        let [light, heavy] = match thin {
-            [false, false] => return self.grid.wash(area, color),
-            [false, true] => ['─', '━'],
-            [true, false] => ['│', '┃'],
-            [true, true] if size[1] >= 2.0 * size[0] => ['╷', '╻'],
-            [true, true] => ['·', '▪'],
-        };
-        self.grid.mark(area, if size[0].min(size[1]) <= 2.0 { light } else { heavy }, color);
-    }
-
-    /// Draws a circle, a line or a polygon: as the paper of the cells that it mostly covers, and a dot in the others.
-    fn scanlines(&mut self, primitive: Primitive, atlas: &Atlas, color: Rgba) {
-        let [width, height] = self.cell.map(|side| side as i64);
-        let mut covered = BTreeMap::<_, i64>::new();
-        primitive.lower(self.frame_size, atlas, &mut |run| {
-            let left = i64::from(run.min[0]);
-            let right = i64::from(run.max[0]);
-            let row = i64::from(run.min[1]) / height;
-            for column in left / width..=(right - 1) / width {
-                *covered.entry([column, row]).or_default() +=
-                    right.min((column + 1) * width) - left.max(column * width);
-            }
-        });
-        let most = covered.values().copied().max().unwrap_or(0);
-        for (cell, pixels) in covered {
-            match cell.map(|at| at..at + 1) {
-                area if 2 * pixels >= width * height => self.grid.wash(area, color),
-                area if 4 * pixels >= most && color[3] >= 128 => self.grid.mark(area, '·', color),
-                _ => {}
-            }
-        }
-    }
-
-    /// Draws a tile or a large sprite by giving each cell the colour of the pixel at its middle or, if that shows, `plain`.
-    fn mosaic(&mut self, primitive: Primitive, atlas: &Atlas, plain: Option<Rgba>) {
-        primitive.lower(self.frame_size, atlas, &mut |quad| {
-            let page = atlas.pages()[quad.source.page as usize].pixmap();
-            let middles = |axis: usize| {
-                let side = self.cell[axis] as usize;
-                let inside = quad.min[axis]..quad.max[axis];
-                (0..).zip((side as u16 / 2..inside.end).step_by(side)).filter(move |(_, pixel)| inside.contains(pixel))
-            };
-            for (row, y) in middles(1) {
-                for (column, x) in middles(0) {
-                    if let Some([u, v]) = quad.texel_at([x, y]) {
-                        let texel = page.row(v.into())[usize::from(u)];
-                        let color = tint(plain.map_or(texel, |[r, g, b, _]| [r, g, b, texel[3]]), quad.tint);
-                        self.grid.wash([column..column + 1, row..row + 1], color);
-                    }
-                }
-            }
-        });
-    }
-}
-
-/// The cells whose middles a span covers. One shorter than a cell gets the cell of its own middle, and never vanishes.
-fn covered(start: f64, length: f64) -> Range<i64> {
-    let middle = whole(start + length / 2.0);
-    if length < 1.0 { middle..middle + 1 } else { whole(start + 0.5)..whole(start + length + 0.5) }
-}
-
-/// Rounds down, and stops far enough from the ends of the integers for a width to be added.
-fn whole(position: f64) -> i64 {
-    i64::from(position.floor() as i32)
 }
 
 #[cfg(test)]
@@ -197,7 +188,7 @@ mod tests {
     }
 
     fn text(pos: [f32; 2], align: Align) -> Text {
-        Text { pos, align, scale: 1, color: WHITE, font: None }
+        Text { pos, align, scale: 1.0, color: WHITE, font: None }
     }
 
     #[test]
@@ -290,7 +281,7 @@ mod tests {
                 frame.sprite(0, DrawnImage { glyph: "M", center: [far; 2], ..sprite });
                 frame.sprite(0, DrawnImage { scale: [far; 2], ..sprite });
                 frame.rect(0, [far; 2], [1.0, f32::MAX], RED);
-                frame.text(0, "a\nb", Text { scale: u32::MAX, ..text([far; 2], Align::Right) });
+                frame.text(0, "a\nb", Text { scale: u32::MAX as f32, ..text([far; 2], Align::Right) });
             }
             frame.rect(0, [-1e30; 2], [f32::MAX; 2], RED);
         });

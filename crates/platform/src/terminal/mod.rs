@@ -10,6 +10,7 @@ mod grid;
 mod input;
 mod keyboard;
 mod screen;
+mod sketch;
 mod tty;
 
 use std::collections::BTreeSet;

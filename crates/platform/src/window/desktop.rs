@@ -4,11 +4,12 @@
 use std::env;
 use std::time::Duration;
 
+use runewheel_draw::{Letterbox, Scaling};
 use winit::dpi::PhysicalSize;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Icon, Window, WindowAttributes};
 
-use super::{End, EventHandler, GameWindow, Host, cannot_open, viewport::Viewport};
+use super::{End, EventHandler, GameWindow, Host, cannot_open};
 use crate::pace::Pace;
 use crate::signals::Signals;
 use crate::{Error, Message, Playable, Renderer, Settings, printable};
@@ -137,7 +138,7 @@ fn frame_period(window: &Window) -> Duration {
 /// The size of a new window: the screen with no letterbox, leaving room on the monitor for a title and a task bar.
 fn opening_size(screen: [u32; 2], monitor: Option<[u32; 2]>) -> [u32; 2] {
     let monitor = monitor.filter(|size| size[0] >= 100 && size[1] >= 100).unwrap_or([1280, 720]);
-    Viewport::fit(screen.map(|side| side.max(1)), monitor.map(|side| side * 85 / 100)).size
+    Letterbox::new(screen.map(|side| side.max(1)), monitor.map(|side| side * 85 / 100), Scaling::Whole).size
 }
 
 #[cfg(test)]

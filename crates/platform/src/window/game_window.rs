@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use runewheel_content::Key;
+use runewheel_draw::Letterbox;
 use runewheel_world::InputEvent;
 use web_time::Instant;
 use winit::dpi::PhysicalPosition;
@@ -14,7 +15,7 @@ use winit::window::{Fullscreen, Window, WindowAttributes};
 
 use super::keys::Keys;
 use super::screen::Screen;
-use super::viewport::Viewport;
+
 use super::{End, cannot_open};
 use crate::clock::Clock;
 use crate::{Error, Message, Playable, Renderer, Settings};
@@ -110,10 +111,10 @@ impl GameWindow {
     }
 
     fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
-        let screen = game.settings().size;
+        let Settings { size: screen, scaling, .. } = game.settings();
         let window = <[u32; 2]>::from(self.window.inner_size());
         game.input(InputEvent::Mouse(
-            Viewport::fit(screen, window.map(|side| side.max(1))).pick(screen, position.into()),
+            Letterbox::new(screen, window.map(|side| side.max(1)), scaling).pick(screen, position.into()),
         ));
     }
 

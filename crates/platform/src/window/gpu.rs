@@ -1,16 +1,15 @@
-//! Shows frames through the GPU: painted at their logical size, then enlarged onto the window's surface.
+//! Shows frames through the GPU, on the window's surface.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use runewheel_draw::{Atlas, DrawList};
+use runewheel_draw::Frame;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::viewport::Viewport;
 use crate::Error;
-use crate::gpu::{Gpu, Painter, begin_pass, failed, no_adapter};
+use crate::gpu::{Gpu, Painter, failed, no_adapter};
 
 pub(super) struct GpuScreen {
     surface: wgpu::Surface<'static>,
@@ -19,7 +18,7 @@ pub(super) struct GpuScreen {
     stale: bool,
     gpu: Gpu,
     painter: Painter,
-    enlarge: wgpu::RenderPipeline,
+
     window: Arc<Window>,
 }
 
@@ -30,7 +29,7 @@ impl GpuScreen {
         let surface = instance.create_surface(Arc::clone(&window)).map_err(|_| no_adapter())?;
         let gpu = Gpu::open(&instance, Some(&surface))?;
 
-        // The canvas already holds sRGB bytes, so the surface must not encode them again.
+        // The targets already hold sRGB bytes, so the surface must not encode them again.
         let is_plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
         let format = surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain);
         let (Some(format), Some(defaults)) = (format, surface.get_default_config(&gpu.adapter, 1, 1)) else {
@@ -39,29 +38,17 @@ impl GpuScreen {
         let config = wgpu::SurfaceConfiguration { format, present_mode: wgpu::PresentMode::Fifo, ..defaults };
 
         let painter = Painter::new(&gpu);
-        let enlarge = gpu.pipeline(wgpu::include_wgsl!("enlarge.wgsl"), &[], format.into());
+
         gpu.check()?;
-        Ok(Self { surface, config, stale: true, gpu, painter, enlarge, window })
+        Ok(Self { surface, config, stale: true, gpu, painter, window })
     }
 
     /// Shows a frame in a window of the given size. After an error, only a new `GpuScreen` can go on.
-    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: &DrawList, atlas: &Atlas) -> Result<(), Error> {
+    pub(super) fn show(&mut self, size: [NonZeroU32; 2], frame: Frame<'_>) -> Result<(), Error> {
         let size = size.map(NonZeroU32::get);
         let Some(target) = self.acquire(size)? else { return Ok(()) };
 
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let canvas = self.painter.paint(&self.gpu, &mut encoder, frame, atlas).create_view(&Default::default());
-        let viewport = Viewport::fit(frame.size(), size);
-        let [[x, y], [width, height]] = [viewport.corner, viewport.size].map(|pair| pair.map(|n| n as f32));
-
-        let mut pass = begin_pass(&mut encoder, &target.texture, wgpu::Color::BLACK);
-        pass.set_pipeline(&self.enlarge);
-        pass.set_bind_group(0, &self.gpu.bind(&self.enlarge, &[wgpu::BindingResource::TextureView(&canvas)]), &[]);
-        pass.set_viewport(x, y, width, height, 0.0, 1.0);
-        pass.draw(0..4, 0..1);
-        drop(pass);
-
-        self.gpu.queue.submit([encoder.finish()]);
+        self.painter.paint(&self.gpu, frame, &target.texture);
         self.gpu.check()?;
         self.window.pre_present_notify();
         self.gpu.queue.present(target);

@@ -8,7 +8,7 @@ mod game_window;
 mod gpu;
 mod keys;
 mod screen;
-mod viewport;
+
 #[cfg(target_family = "wasm")]
 mod web;
 #[cfg(windows)]

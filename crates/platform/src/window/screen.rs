@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use runewheel_draw::{Atlas, DrawList};
+use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output, Processor};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
@@ -20,6 +20,9 @@ pub(super) struct Screen {
     display: OwnedDisplayHandle,
     renderer: Renderer,
     gpu_failures: u32,
+    builder: FrameBuilder,
+    /// Whether the player has been told that a frame was cut short.
+    has_warned: bool,
 }
 
 enum Backend {
@@ -29,20 +32,27 @@ enum Backend {
 
 impl Screen {
     pub(super) fn open(window: Arc<Window>, display: OwnedDisplayHandle, renderer: Renderer) -> Result<Self, Error> {
-        let mut screen = Self { backend: None, window, display, renderer, gpu_failures: 0 };
+        let builder = FrameBuilder::default();
+        let mut screen = Self { backend: None, window, display, renderer, gpu_failures: 0, builder, has_warned: false };
         screen.backend = Some(if renderer == Renderer::Cpu { screen.open_cpu()? } else { screen.open_gpu()? });
         Ok(screen)
     }
 
     /// Shows a frame, unless the window has no area. A frame may be dropped while the GPU recovers.
-    pub(super) fn show(&mut self, frame: &DrawList, atlas: &Atlas) -> Result<(), Error> {
+    pub(super) fn show(&mut self, list: &DrawList, atlas: &Atlas) -> Result<(), Error> {
         let size = self.window.inner_size();
         let (Some(width), Some(height)) = (NonZeroU32::new(size.width), NonZeroU32::new(size.height)) else {
             return Ok(());
         };
+        let processor = if let Some(Backend::Gpu(_)) = self.backend { Processor::Gpu } else { Processor::Cpu };
+        self.builder.set_processor(processor);
+        let frame = self.builder.build(list, atlas, Output::Window(size.into()));
+        if frame.is_cut_short && !std::mem::replace(&mut self.has_warned, true) {
+            Message::Notice(format!("warning: {}", Frame::CUT_SHORT)).write();
+        }
         match &mut self.backend {
-            Some(Backend::Cpu(cpu)) => cpu.show([width, height], frame, atlas)?,
-            Some(Backend::Gpu(gpu)) => match gpu.show([width, height], frame, atlas) {
+            Some(Backend::Cpu(cpu)) => cpu.show([width, height], frame)?,
+            Some(Backend::Gpu(gpu)) => match gpu.show([width, height], frame) {
                 Ok(()) => self.gpu_failures = 0,
                 Err(error) => self.recover(error)?,
             },

@@ -62,7 +62,7 @@ impl<'a> Overlay<'a> {
         self.frame.text(
             ON_TOP,
             line,
-            Text { pos: [MARGIN, y], align: Align::Left, scale: self.scale, color: ink, font: None },
+            Text { pos: [MARGIN, y], align: Align::Left, scale: self.scale as f32, color: ink, font: None },
         );
     }
 

@@ -4,7 +4,7 @@ use glam::{DVec2, dvec2};
 use runewheel_content::maps::{Content, Library, Map};
 use runewheel_content::{Art, Assets, Files, Reader, Sheet, Sound, SoundCache, has_extension, read_font};
 use runewheel_draw::{Atlas, DrawList, Font, MAX_SIDE, Primitive, Text, TileSprite, Zoom, encode_png, rasterize};
-use runewheel_game::{Errors, MapRenderer, ViewTransform};
+use runewheel_game::{Errors, MapRenderer, Shot, ViewTransform};
 use runewheel_lang::Diagnostic;
 
 /// The most pixels in a screenshot.
@@ -141,7 +141,8 @@ impl Viewer {
             Subject::Map(map) => {
                 let ms = number.saturating_mul(1000) / 60;
                 let room = &mut (1 << 25);
-                let mut renderer = MapRenderer { frame, atlas, map, transform, ms, is_playing: false, room };
+                let shot = Shot::new(transform, frame.screen());
+                let mut renderer = MapRenderer { frame, atlas, map, shot, ms, is_playing: false, room };
                 for layer in map.layers.iter().filter(|layer| layer.style.is_visible) {
                     renderer.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
                         if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }
@@ -172,7 +173,7 @@ impl Viewer {
                 }
             }
         }
-        atlas.prepare(frame);
+
         (frame, atlas)
     }
 

@@ -1,14 +1,16 @@
 //! Interpolation of positions between the last two ticks. It only affects drawing.
 
-use glam::{DVec2, DVec3};
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec3;
 
 use crate::builtin::{Body, BodySlots};
-use crate::{Row, World};
+use crate::{Camera, Row, World};
 
 /// The positions before the last tick. They are no part of the state, and a clone starts without them.
 #[derive(Debug, Default)]
 pub(crate) struct PreviousPositions {
-    camera: Option<DVec2>,
+    camera: Option<Camera>,
     /// Each actor's previous position, by row. Actors that have been spawned since are past the end.
     pub(crate) places: Vec<DVec3>,
     /// The real bodies, while interpolated ones stand in for them.
@@ -25,7 +27,7 @@ impl World {
     /// Records every position before a tick. An inactive actor's is NaN, so it is not interpolated.
     pub fn remember_places(&mut self) {
         let place = |it: &BodySlots| if Body::ACTIVE.get(it) { Body::place_in(it) } else { DVec3::NAN };
-        self.before.camera = Some(self.camera.position);
+        self.before.camera = Some(self.camera);
         self.before.places.clear();
         self.before.places.extend(self.bodies.iter().map(place));
     }
@@ -45,14 +47,19 @@ impl World {
     }
 
     /// Moves actors and the camera to `share` of their last step, so that `draw` handlers move with the sprites. A step
-    /// over `longest` was a teleport. Gives the camera's real position, for [`Self::put_places_back`].
-    pub fn displace(&mut self, share: f64, longest: f64) -> DVec2 {
+    /// over `longest` was a teleport. Gives the real camera, for [`Self::put_places_back`].
+    pub fn displace(&mut self, share: f64, longest: f64) -> Camera {
         let between = |from: DVec3, to: DVec3| {
             if from.distance_squared(to) <= longest * longest { from + (to - from) * share } else { to }
         };
         let PreviousPositions { camera, places, bodies } = &mut self.before;
-        let now = self.camera.position;
-        self.camera.position = between(camera.unwrap_or(now).extend(0.0), now.extend(0.0)).truncate();
+        let (now, then) = (self.camera, camera.unwrap_or(self.camera));
+        self.camera.position = between(then.position.extend(0.0), now.position.extend(0.0)).truncate();
+        // The camera turns the short way, and a turn of more than an eighth was a cut.
+        let turn = (now.rotation - then.rotation + PI).rem_euclid(TAU) - PI;
+        if now.rotation != then.rotation && turn.abs() <= TAU / 8.0 {
+            self.camera.rotation -= turn * (1.0 - share);
+        }
         bodies.clear();
         bodies.extend(self.bodies.iter().zip(&*places).map(|(&(mut it), &from)| {
             let place = between(from, Body::place_in(&it));
@@ -65,8 +72,8 @@ impl World {
     }
 
     /// Restores the real positions after [`Self::displace`].
-    pub fn put_places_back(&mut self, camera: DVec2) {
-        self.camera.position = camera;
+    pub fn put_places_back(&mut self, camera: Camera) {
+        self.camera = camera;
         std::mem::swap(&mut self.before.bodies, &mut self.bodies);
     }
 }

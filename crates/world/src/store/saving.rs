@@ -143,7 +143,8 @@ impl World {
         if !self.free.iter().all(|id| id.is_possible() && claim(id)) {
             return Err("its actors' ids do not add up");
         }
-        if !(camera.zoom == Camera::zoom_near(camera.zoom) && camera.target.is_none_or(|(id, _)| id.is_possible())) {
+        let is_in_range = camera.zoom == Camera::zoom_near(camera.zoom) && camera.rotation.is_finite();
+        if !(is_in_range && camera.target.is_none_or(|(id, _)| id.is_possible())) {
             return Err("its camera does not add up");
         }
         if [tick, forked, memory_excess].iter().any(|&count| count > MOST) {

@@ -83,11 +83,14 @@ impl World {
             }
             digest.end(|| what.into());
         };
-        let Camera { position, zoom, target, bounds } = camera;
+        let Camera { position, zoom, rotation, target, bounds } = camera;
         numbers(digest, "the tick", &[tick]);
         numbers(digest, "the random number generator", &[rng]);
         numbers(digest, "the camera", &position.to_array().map(canonical_bits));
-        if (Camera { position: DVec2::ZERO, ..camera }) != Camera::default() {
+        if rotation != 0.0 {
+            numbers(digest, "the camera's rotation", &[canonical_bits(rotation)]);
+        }
+        if (Camera { position: DVec2::ZERO, rotation: 0.0, ..camera }) != Camera::default() {
             let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);
             let bounds = bounds.into_iter().flatten().flat_map(|it| it.to_array().map(canonical_bits));
             numbers(

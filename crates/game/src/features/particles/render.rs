@@ -2,17 +2,19 @@
 
 use glam::DVec2;
 use runewheel_content::Assets;
-use runewheel_draw::{DrawList, DrawnImage};
+use runewheel_draw::{Art, Atlas, Blend, DrawList, DrawnImage};
+use runewheel_vm::Scalar;
 use runewheel_world::{Burst, World};
 
-use crate::sim::ViewTransform;
+use crate::sim::{Shot, blended};
 
 /// The most particles in a frame. Past this the older bursts are left out, and past [`MOST_PIXELS`] the newer.
 const MOST_PARTICLES: usize = 200_000;
 const MOST_PIXELS: f64 = 1e8;
 
 /// Draws the bursts, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
-pub(crate) fn paint(frame: &mut DrawList, world: &World, assets: &Assets, transform: ViewTransform, alpha: f64) {
+pub(crate) fn paint(frame: &mut DrawList, world: &World, assets: &Assets, shot: &Shot, alpha: f64) {
+    let transform = shot.transform;
     let bursts = &world.cosmetics.bursts;
     let mut count = 0;
     let mut pixels = 0.0;
@@ -21,7 +23,8 @@ pub(crate) fn paint(frame: &mut DrawList, world: &World, assets: &Assets, transf
         count += burst.params.count as usize;
         count <= MOST_PARTICLES
     });
-    for Burst { params, image, group } in bursts.range(bursts.len() - fitting.count()..) {
+    for Burst { params, image, group, blend } in bursts.range(bursts.len() - fitting.count()..) {
+        frame.set_style(blended(shot.style, Blend::from_slot((*blend).into()), true));
         let lag = if group.is_some_and(|it| world.is_group_paused(it)) { 0.0 } else { 1.0 - alpha };
         let sheet = image.and_then(|it| assets.images.items.get(it.index()));
         for (pos, share) in params.particles((f64::from(params.age) - lag).max(0.0)) {
@@ -35,7 +38,7 @@ pub(crate) fn paint(frame: &mut DrawList, world: &World, assets: &Assets, transf
             let [width, height] = image.map_or([1; 2], |it| assets.art.atlas.size_of(it));
             pixels += (size * size * f64::from(width * height)).min(screen);
             frame.depth = transform.projection.depth(transform.projection.unproject(pos).extend(0.0));
-            match (image, size as f32) {
+            match (image.or((frame.art == Art::Smooth && size > 0.0).then_some(Atlas::WHITE)), size as f32) {
                 _ if pixels > MOST_PIXELS => return,
                 (Some(image), scale) => {
                     frame.sprite(params.order, DrawnImage { scale: [scale; 2], tint, ..DrawnImage::new(image, center) })

@@ -7,7 +7,7 @@ use runewheel_vm::{ComponentId, Fault, Scalar};
 use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, SaveInfo};
 
 use crate::bind::{Canvas, Context, Registry, View};
-use crate::sim::{Cx, DrawContext, GAME, GameHost, SaveRequest, System, guarded, single};
+use crate::sim::{Cx, GAME, GameHost, SaveRequest, System, guarded, single};
 
 /// The most save slots of the game, and of each mod.
 const MOST_SLOTS: usize = 100;
@@ -146,7 +146,7 @@ impl Canvas<'_> {
         let slot = self.slot(slot).map(|(key, _)| key.clone());
         let GameHost { thumbnails, cartridge, .. } = &mut *self.0.cx.host;
         if let Some((image, pixels)) = slot.and_then(|slot| thumbnails.find(&slot, cartridge.atlas())) {
-            let DrawContext { frame, draw_state, .. } = self.draw_context();
+            let (frame, draw_state) = self.styled();
             let scale = single(size * draw_state.transform.zoom.factor() / DVec2::from(pixels.map(f64::from)));
             let center = draw_state.transform.show((top_left + size / 2.0).extend(0.0));
             frame.sprite(draw_state.order, DrawnImage { scale, ..DrawnImage::new(image, center) });

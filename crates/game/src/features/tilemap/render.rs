@@ -4,12 +4,12 @@ use std::f64::consts::FRAC_PI_3;
 
 use glam::{DVec2, I64Vec2, dvec2};
 use runewheel_content::maps::{Content, FLIPS, Layer, LayerStyle, Map, Object, Tile};
-use runewheel_draw::{Atlas, AtlasId, DrawList, DrawnImage, Primitive, Rgba, TileSprite};
+use runewheel_draw::{Area, Atlas, AtlasId, DrawList, DrawnImage, Primitive, Rgba, Style, TileSprite};
 use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{Layout, Row};
 
 use super::Tiles;
-use crate::sim::{Cx, DrawContext, ViewTransform, single};
+use crate::sim::{Cx, DrawContext, Shot, blended, single};
 
 /// The most cells and objects that are looked at for one frame.
 pub(crate) const MOST_IN_A_FRAME: usize = 4_000_000;
@@ -22,8 +22,8 @@ pub struct MapRenderer<'a> {
     pub atlas: &'a Atlas,
     /// The map to draw.
     pub map: &'a Map,
-    /// The view transform that brings the map onto the screen.
-    pub transform: ViewTransform,
+    /// The shot that shows the map.
+    pub shot: Shot,
     /// The time in milliseconds, for animated tiles.
     pub ms: u64,
     /// Whether this is a game, in which layers have parallax, and an object that spawns an actor is left to that actor.
@@ -48,15 +48,27 @@ impl MapRenderer<'_> {
     /// Draws a layer. `pos` and `order` are the level's. `cells` gives what each cell holds, if the layer is of tiles.
     pub fn layer(&mut self, layer: &Layer, pos: DVec2, order: i64, overhang: DVec2, cells: impl Fn(I64Vec2) -> u32) {
         let style = layer.style;
-        let view = DVec2::from(self.frame.size().map(f64::from)) / self.transform.zoom.factor();
-        let away = self.transform.origin + view / 2.0 - pos - self.map.parallax_origin;
-        let drift = if self.is_playing { (1.0 - style.parallax) * away } else { DVec2::ZERO };
+        let (camera, zoom) = (self.shot.transform.origin, self.shot.transform.zoom.factor());
+        let middle = camera + self.shot.area.min.midpoint(self.shot.area.max) / zoom;
+        let parallax = if self.is_playing { style.parallax } else { DVec2::ONE };
+        let mut origin = pos + style.offset + (1.0 - parallax) * (middle - pos - self.map.parallax_origin);
+        let mut shot = Shot { style: blended(self.shot.style, style.blend, style.is_lit), ..self.shot };
+        self.frame.set_style(shot.style);
+        if parallax != DVec2::ONE && self.frame.is_snapping() {
+            // The layer scrolls at its own pace, so it lies its own way between the screen's pixels.
+            let corner = (origin - camera) * zoom;
+            let rest = corner - (corner + 0.5).floor();
+            origin -= rest / zoom;
+            shot.style.shift = single(rest + parallax * DVec2::from(shot.style.shift.map(f64::from)));
+            self.frame.set_style(shot.style);
+        }
         let tint = style.tint.map(|share| (share * 255.0).round() as u8);
         let upright_order =
-            style.order.unwrap_or(if self.transform.projection.is_isometric() { DEFAULT_ORDER } else { order });
+            style.order.unwrap_or(if self.shot.transform.projection.is_isometric() { DEFAULT_ORDER } else { order });
         let order = if style.place.z > 0.0 { upright_order } else { style.order.unwrap_or(order) };
-        let brush = Brush { origin: pos + style.offset + drift, order, upright_order, style, tint };
-        let seen = [self.transform.origin - brush.origin, self.transform.origin - brush.origin + view];
+        let brush = Brush { origin, order, upright_order, style, tint };
+        let Area { min, max } = shot.seen();
+        let seen = [min, max].map(|it| camera - origin + it / zoom);
         match &layer.content {
             Content::Tiles(_) => self.tiles(brush, [seen[0] - overhang, seen[1] + overhang], cells),
             Content::Objects(objects) => objects.iter().try_for_each(|object| self.object(brush, seen, object)),
@@ -66,7 +78,7 @@ impl MapRenderer<'_> {
 
     /// The depth of something at a point of a layer, whose top is so high above that point.
     fn depth(&self, brush: Brush, point: DVec2, top: f64) -> f64 {
-        let (projection, z) = (self.transform.projection, brush.style.place.z);
+        let (projection, z) = (self.shot.transform.projection, brush.style.place.z);
         projection.depth(projection.unproject(brush.origin + point + dvec2(0.0, z)).extend(z + top))
     }
 
@@ -77,8 +89,8 @@ impl MapRenderer<'_> {
 
     fn tile_sprite(&mut self, brush: Brush, image: AtlasId, (top_left, scale): (DVec2, DVec2), cell: u32) {
         let [x, y, is_transposed, _] = FLIPS.map(|bit| cell & bit != 0);
-        let corner = (brush.origin + top_left - self.transform.origin).into();
-        let zoom = self.transform.zoom;
+        let corner = (brush.origin + top_left - self.shot.transform.origin).into();
+        let zoom = self.shot.transform.zoom;
         self.frame.push(
             brush.order,
             Primitive::TileSprite(TileSprite {
@@ -104,8 +116,10 @@ impl MapRenderer<'_> {
                 // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
                 let foot = map.grid.corner(at) + dvec2(0.0, map.grid.cell.y);
                 let (colliders, mut brush) = (brush.style.colliders(tile), brush);
-                let top =
-                    colliders.iter().map(|it| it.lowest_top() * self.transform.projection.unit()).fold(0.0, f64::max);
+                let top = colliders
+                    .iter()
+                    .map(|it| it.lowest_top() * self.shot.transform.projection.unit())
+                    .fold(0.0, f64::max);
                 self.frame.depth = self.depth(brush, map.grid.center(at), top - 0.5);
                 brush.order = if colliders.is_empty() { brush.order } else { brush.upright_order };
                 let size = match tile.stretch {
@@ -146,9 +160,11 @@ impl MapRenderer<'_> {
         } else {
             (f64::from(sixths) * FRAC_PI_3, [flip_x, flip_y])
         };
-        let center =
-            self.transform.place(brush.origin + anchor + DVec2::from_angle(rotation).rotate(corner + covered / 2.0));
-        let scale = single(scale * self.transform.zoom.factor());
+        let center = self
+            .shot
+            .transform
+            .place(brush.origin + anchor + DVec2::from_angle(rotation).rotate(corner + covered / 2.0));
+        let scale = single(scale * self.shot.transform.zoom.factor());
         let rotation = (rotation + turn) as f32;
         self.frame.sprite(
             brush.order,
@@ -197,18 +213,18 @@ pub(crate) fn paint(cx: &mut Cx<'_>, row: Row, instance: usize, room: &mut usize
         heap,
         cx.program.types(),
     );
-    let (Some(tiles), Some(DrawContext { frame, camera, .. })) = (tiles, &mut host.draw_context) else { return };
+    let (Some(tiles), Some(DrawContext { frame, shot, .. })) = (tiles, &mut host.draw_context) else { return };
     let ms = host.world.tick().saturating_mul(1000) / u64::from(cartridge.manifest.tick_rate);
-    let size = frame.size();
     if let Some(color) = tiles.map.background {
-        frame.rect(i64::MIN, [0.0; 2], size.map(|it| it as f32), color);
+        frame.set_style(Style { lighting: shot.style.lighting, ..Style::default() });
+        frame.rect(i64::MIN, single(shot.area.min), single(shot.area.size()), color);
     }
     let mut renderer =
-        MapRenderer { frame, atlas: cartridge.atlas(), map: tiles.map, transform: *camera, ms, is_playing: true, room };
+        MapRenderer { frame, atlas: cartridge.atlas(), map: tiles.map, shot: *shot, ms, is_playing: true, room };
     for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {
         renderer.layer(
             layer,
-            camera.projection.project(actor.place()) - tiles.map.origin,
+            shot.transform.projection.project(actor.place()) - tiles.map.origin,
             tiles.order,
             tiles.overhang(layer),
             tiles.cells(layer),

@@ -1,0 +1,78 @@
+//! Draws boxes and text on a terminal's cells, in the screen's coordinates.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use runewheel_draw::{DrawList, Rect, Rgba, Text, text_width};
+
+use super::grid::{self, Grid};
+use crate::over_black;
+
+/// A grid that is drawn on in screen coordinates.
+pub(super) struct Sketch {
+    pub(super) grid: Grid,
+    frame_size: [u32; 2],
+    /// The pixels to a cell.
+    pub(super) cell: [f64; 2],
+}
+
+impl Sketch {
+    pub(super) fn new(frame: &DrawList, cell: [u32; 2]) -> Self {
+        let grid = Grid::new(from_fn(|axis| frame.size()[axis].div_ceil(cell[axis])), over_black(frame.background()));
+        Self { grid, frame_size: frame.size(), cell: cell.map(f64::from) }
+    }
+
+    pub(super) fn finish(self) -> Grid {
+        self.grid
+    }
+
+    pub(super) fn rect(&mut self, rect: &Rect) {
+        self.shade(rect.top_left.map(f64::from), rect.size.map(f64::from), rect.color);
+    }
+
+    pub(super) fn text(&mut self, string: &str, text: &Text) {
+        let [x, y] = text.pos.map(f64::from);
+        let scale = f64::from(text.scale);
+        let line_height = text.line_height();
+        // Lines are whole rows apart, and never share one.
+        let first_row = ((y + line_height / 2.0 - 0.5) / self.cell[1]).floor();
+        let row_step = (line_height / self.cell[1]).round().max(1.0);
+
+        for (number, line) in string.lines().enumerate() {
+            let cells = grid::width(line) as f64;
+            let mut left = text.align.left_edge(x / self.cell[0], cells).round();
+
+            // Characters can be wider than the font. A line that fits in a window is nudged to fit here too.
+            let pixels = f64::from(text_width(line)) * scale;
+            if (0.0..=f64::from(self.frame_size[0]) - pixels).contains(&text.align.left_edge(x, pixels)) {
+                left = left.min(f64::from(self.grid.size()[0]) - cells).max(0.0);
+            }
+            self.grid.write([left, first_row + number as f64 * row_step].map(whole), line, text.color);
+        }
+    }
+
+    /// Draws a box: as the paper of the cells that it mostly covers, or as a line or a dot if it is too thin for that.
+    pub(super) fn shade(&mut self, corner: [f64; 2], size: [f64; 2], color: Rgba) {
+        let thin: [bool; 2] = from_fn(|axis| size[axis] <= self.cell[axis] / 2.0);
+        let area = from_fn(|axis| covered(corner[axis] / self.cell[axis], size[axis] / self.cell[axis]));
+        let [light, heavy] = match thin {
+            [false, false] => return self.grid.wash(area, color),
+            [false, true] => ['─', '━'],
+            [true, false] => ['│', '┃'],
+            [true, true] if size[1] >= 2.0 * size[0] => ['╷', '╻'],
+            [true, true] => ['·', '▪'],
+        };
+        self.grid.mark(area, if size[0].min(size[1]) <= 2.0 { light } else { heavy }, color);
+    }
+}
+
+/// The cells whose middles a span covers. One shorter than a cell gets the cell of its own middle, and never vanishes.
+fn covered(start: f64, length: f64) -> Range<i64> {
+    let middle = whole(start + length / 2.0);
+    if length < 1.0 { middle..middle + 1 } else { whole(start + 0.5)..whole(start + length + 0.5) }
+}
+
+/// Rounds down, and stops far enough from the ends of the integers for a width to be added.
+pub(super) fn whole(position: f64) -> i64 {
+    i64::from(position.floor() as i32)
+}
