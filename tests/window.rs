@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use common::{RUNEWHEEL, SQUADRON, eventually, game, write};
 use runewheel_content::Folder;
-use runewheel_draw::{Pixmap, Rgba, rasterize};
+use runewheel_draw::{Art, FrameBuilder, Output, Pixmap, Rasterizer, Rgba, rasterize};
 use runewheel_game::{Cartridge, RunningGame};
 use runewheel_platform::OffscreenGpu;
 use runewheel_session::InputFile;
@@ -186,10 +186,11 @@ fn scene() -> TempDir {
 }
 
 /// The screenshot of a headless run with this input.
-fn screenshot(game: &TempDir, input: &str) -> Pixmap {
+fn screenshot(game: &TempDir, input: &str, [width, height]: [u32; 2]) -> Pixmap {
     write(game, "input", input);
-    let arguments = "run . --headless --ticks 5 --input input --screenshot shot.png".split(' ');
-    let output = Command::new(RUNEWHEEL).current_dir(game).args(arguments).output().unwrap();
+    let arguments =
+        format!("run . --headless --ticks 5 --input input --screenshot shot.png --screenshot-size {width}x{height}");
+    let output = Command::new(RUNEWHEEL).current_dir(game).args(arguments.split(' ')).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     Pixmap::from_png(&fs::read(game.path().join("shot.png")).unwrap()).unwrap()
 }
@@ -197,19 +198,19 @@ fn screenshot(game: &TempDir, input: &str) -> Pixmap {
 /// Holds the window to the headless screenshot as it opens, is resized and takes a key. Returns standard error.
 fn play_the_scene(renderer: &str, env: &[(&str, &str)]) -> String {
     let (desktop, game) = (Desktop::start(), scene());
-    let before = screenshot(&game, "");
-    let after = screenshot(&game, "1 press fire");
+    let before = screenshot(&game, "", [64, 48]);
+    let after = screenshot(&game, "1 press fire", [64, 48]);
     assert_ne!(differences(&before, &after), 0);
 
     let mut play = desktop.play(&game, &format!("--renderer {renderer}"), env);
     let window = desktop.focus("Tiny", &play);
     desktop.shows(&letterboxed(&before, 10, [640, 480]));
-    for (scale, size @ [width, height]) in [(3, [301, 150]), (1, [127, 333]), (12, [790, 590])] {
+    for size @ [width, height] in [[301, 150], [127, 333], [40, 40], [790, 590]] {
         desktop.xdotool(&format!("windowsize {window} {width} {height}"));
-        desktop.shows(&letterboxed(&before, scale, size));
+        desktop.shows(&screenshot(&game, "", size));
     }
     desktop.xdotool("key space");
-    desktop.shows(&letterboxed(&after, 12, [790, 590]));
+    desktop.shows(&screenshot(&game, "1 press fire", [790, 590]));
     desktop.xdotool("key q");
     play.exits_with(0)
 }
@@ -291,6 +292,36 @@ fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
             let all = on_cpu.pixels().len();
             assert!(wrong * 1000 <= all * 5, "{wrong} of {all} pixels differ at tick {tick}");
         }
+    }
+}
+
+#[test]
+fn every_scene_of_the_gallery_looks_the_same_on_the_gpu_and_the_cpu() {
+    let folder = Folder([env!("CARGO_MANIFEST_DIR"), "tests/gallery"].iter().collect());
+    let cartridge = Cartridge::load(&folder).unwrap_or_else(|errors| panic!("{errors}"));
+    let keys = InputFile::read("keys", b"1 press next\n1 release next", &cartridge.manifest)
+        .unwrap_or_else(|errors| panic!("{errors}"));
+    let mut game = RunningGame::new(Rc::clone(&cartridge), 1).unwrap();
+    let (mut gpu, mut builder) =
+        (OffscreenGpu::new().expect("this test needs a GPU or a software driver"), FrameBuilder::default());
+    for scene in 0..8 {
+        assert!(!game.step(&[]).has_fault() && !game.step(&[]).has_fault());
+        for (art, window) in [Art::Pixel, Art::Smooth]
+            .into_iter()
+            .flat_map(|art| [[240, 135], [811, 500], [100, 70]].map(|it| (art, it)))
+        {
+            let (frame, atlas) = (game.draw(1.0).frame, cartridge.atlas());
+            frame.art = art;
+            let on_cpu = Rasterizer::default().picture(builder.build(frame, atlas, Output::Window(window)));
+            let on_gpu = gpu.render(frame, atlas, window).unwrap();
+            let differs = |(a, b): &(&Rgba, &Rgba)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 3);
+            let wrong = on_gpu.pixels().iter().zip(&on_cpu).filter(differs).count();
+            assert!(
+                wrong * 1000 <= on_cpu.len() * 5,
+                "{wrong} pixels of scene {scene} differ in {art:?} art at {window:?}"
+            );
+        }
+        assert!(!game.step(&keys.at(1)).has_fault());
     }
 }
 

@@ -67,14 +67,14 @@ test("the picture follows the window, and comes back after its context is lost",
   const page = await ready(t);
   const corner = async () => pixels(await page.screenshot(), BLUE)[0];
   await page.setViewportSize({ width: 500, height: 250 });
-  await eventually(async () => assert.deepEqual(await corner(), { x: 90, y: 5 }));
+  await eventually(async () => assert.deepEqual(await corner(), { x: 83, y: 0 }));
   await page.evaluate(() => {
     globalThis.loser = document.querySelector("canvas").getContext("webgl2").getExtension("WEBGL_lose_context");
     globalThis.loser.loseContext();
   });
   await eventually(async () => assert.equal(await corner(), undefined));
   await page.evaluate(() => globalThis.loser.restoreContext());
-  await eventually(async () => assert.deepEqual(await corner(), { x: 90, y: 5 }));
+  await eventually(async () => assert.deepEqual(await corner(), { x: 83, y: 0 }));
 });
 
 test("keys, the mouse and the wheel reach the game, and the tools' keys do nothing", async (t) => {

@@ -74,6 +74,11 @@ pub struct Assets {
 }
 
 impl Assets {
+    /// An image's first frame, which is all of one that is no sprite sheet.
+    pub fn first_frame(&self, image: runewheel_world::builtin::ImageId) -> Option<runewheel_draw::AtlasId> {
+        self.images.items.get(image.index())?.frame(0)
+    }
+
     /// The extensions of images.
     pub const IMAGES: [&str; 3] = ["png", "aseprite", "ase"];
     /// The extensions of sounds.

@@ -167,7 +167,7 @@ fn text_has_descenders_and_a_box_for_what_the_font_lacks() {
         #...#..####.......#####.\n\
         ..........#.............\n\
         .......###..............";
-    assert_eq!(written([24, 10], "Hg 글", 0.0, Align::Left, 1), expected);
+    assert_eq!(written([24, 10], "Hg 字", 0.0, Align::Left, 1), expected);
 }
 
 #[test]

@@ -12,14 +12,14 @@ use runewheel_draw::{Atlas, DrawList, GroupId};
 use runewheel_vm::{ComponentId, Fault, Scalar, Severity};
 use runewheel_world::{FiberOwner, Rest, Row, Scope, World};
 
-pub(crate) use self::shots::main_shot;
+pub(crate) use self::shots::Lens;
 use self::sprites::SpriteCache;
 use crate::bind::Linked;
 use crate::features::canvas_group::Members;
 use crate::features::sprite::{Depths, Sprite};
 use crate::features::tilemap::Tilemap;
 use crate::features::{effects, lights, particles, tilemap};
-use crate::sim::{Cx, DrawContext, DrawState, GameHost, Handler, Handlers, Lifecycle};
+use crate::sim::{Cx, DrawContext, DrawState, GameHost, Handler, Handlers, Lifecycle, Shot};
 
 /// What moves further in one tick than this share of the screen's width has jumped, and is not interpolated.
 const JUMP: f64 = 0.125;
@@ -44,6 +44,10 @@ struct Scene {
     fuel: i64,
     /// How many more tiles the frame may have.
     tiles: usize,
+    /// The work that may still go into finding what casts shadows.
+    shadow_work: usize,
+    /// How far the frame is from the tick before last to the last.
+    alpha: f64,
 }
 
 impl SceneRenderer {
@@ -63,43 +67,51 @@ impl SceneRenderer {
     pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut DrawList, &Atlas) {
         self.is_watched |= alpha < 1.0;
         let real_camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
-        let (camera, snapped) = (cx.host.world.camera, snapping::snap(cx.host));
+        let camera = cx.host.world.camera;
         self.frame.clear();
         self.rests.retain(|_, rest| rest.is_remembered(cx.host.world.tick(), cx.host.cartridge.manifest.tick_rate));
 
-        let mut takes = shots::takes(cx.host, &snapped);
-        let (mut shadow_work, mut groups) = (lights::MOST_SHADOW_WORK, Vec::new());
-        for take in &mut takes {
-            let lighting = take.is_lit(cx.host).then(|| lights::lighting(cx, &take.shot, &mut shadow_work)).flatten();
-            take.shot.style.lighting = lighting.map(|it| self.frame.add_lighting(it));
-            groups.push(take.begin(cx.host, &mut self.frame));
-        }
+        let lenses = Lens::all(cx.host, &mut self.frame);
         let mut scene = Scene {
             depths: (!self.frame.deep_orders.is_empty()).then(|| Depths::new(cx)),
             members: Members::new(cx.host),
             sprites: SpriteCache::new(),
             fuel: cx.host.limits.tick_fuel as i64,
             tiles: tilemap::MOST_IN_A_FRAME,
+            shadow_work: lights::MOST_SHADOW_WORK,
+            alpha,
         };
-        for (take, group) in takes.iter().zip(groups) {
-            let (shot, mut frame) = (take.shot, std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4])));
-            (frame.group, cx.host.world.camera) = (group, take.camera);
-            let draw_state = DrawState::new(shot.transform);
-            cx.host.draw_context =
-                Some(DrawContext { frame, shot, draw_state, pushed: Vec::new(), tick_fraction: alpha });
-            self.paint_actors(cx, &mut scene, &take.shifts(cx.host, &snapped));
-            self.frame = cx.host.draw_context.take().expect("it was set above").frame;
-            particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, &shot, alpha);
-        }
+        let shots = Vec::from_iter(lenses.iter().map(|lens| self.paint_shot(cx, &mut scene, lens)));
         self.frame.group = GroupId::SCREEN;
-        effects::paint(&mut self.frame, cx.host, &takes[0].shot);
+        effects::paint(&mut self.frame, cx.host, &shots[0]);
         self.frame.sort();
 
-        snapped.restore(&mut cx.host.world);
         cx.host.world.camera = camera;
         real_camera.into_iter().for_each(|camera| cx.host.world.put_places_back(camera));
         self.atlas = cx.host.thumbnails.atlas.take().or(self.atlas.take());
         (&mut self.frame, self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone()))
+    }
+
+    /// Draws the whole world through one lens.
+    fn paint_shot(&mut self, cx: &mut Cx<'_>, scene: &mut Scene, lens: &Lens) -> Shot {
+        let snapped = snapping::snap(cx.host, &lens.camera, lens.target);
+        let carried = lens.carried(&snapped);
+        let mut shot = lens.shot(cx.host, carried);
+        let lighting = lens.is_lit.then(|| lights::lighting(cx, &shot, &mut scene.shadow_work)).flatten();
+        shot.style.lighting = lighting.map(|it| self.frame.add_lighting(it));
+        lens.begin(&mut self.frame, &shot);
+
+        let (frame, draw_state) =
+            (std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4])), DrawState::new(shot.transform));
+        cx.host.world.camera = lens.camera_in(&shot, carried);
+        cx.host.draw_context =
+            Some(DrawContext { frame, shot, draw_state, pushed: Vec::new(), tick_fraction: scene.alpha });
+        self.paint_actors(cx, scene, &lens.shifts(cx.host, &shot, &snapped));
+        self.frame = cx.host.draw_context.take().expect("it was set above").frame;
+        self.frame.group = lens.group;
+        particles::paint(&mut self.frame, &cx.host.world, &cx.host.cartridge.assets, &shot, scene.alpha);
+        snapped.restore(&mut cx.host.world);
+        shot
     }
 
     /// Draws every actor in one shot. `shifts` has those that lie their own way between pixels.

@@ -78,9 +78,7 @@ impl Members {
             context.frame.group = outer.unwrap_or(context.frame.group);
             context.frame.set_style(Style { blend: CanvasGroup::BLEND.get(slots), ..Style::default() });
             context.frame.push(CanvasGroup::ORDER.get(slots), Primitive::Group(group));
-            if let Some(image) =
-                CanvasGroup::MASK.get(slots).and_then(|it| cartridge.assets.images.items.get(it.index())?.frame(0))
-            {
+            if let Some(image) = CanvasGroup::MASK.get(slots).and_then(|it| cartridge.assets.first_frame(it)) {
                 let is_on_screen =
                     world.fields(row, cartridge.id::<Sprite>()).is_some_and(|it| Sprite::ON_SCREEN.get(it));
                 let transform = if is_on_screen { ViewTransform::SCREEN } else { context.shot.transform };

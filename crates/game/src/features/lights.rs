@@ -116,7 +116,7 @@ pub(crate) fn lighting(cx: &Cx<'_>, shot: &Shot, work: &mut usize) -> Option<Lig
             intensity: intensity.min(u8::MAX.into()),
             softness,
             spread,
-            image: Light::IMAGE.get(slots).and_then(|it| cartridge.assets.images.items.get(it.index())?.frame(0)),
+            image: Light::IMAGE.get(slots).and_then(|it| cartridge.assets.first_frame(it)),
         });
     }
     let ground = Area::around(shadowed).grown(4.0);

@@ -179,12 +179,12 @@ impl View<'_> {
             let actor = host.world.at(row);
             let slots = host.world.fields(row, host.cartridge.id::<Sprite>())?;
             let (order, offset) = (Sprite::ORDER.get(slots), Sprite::OFFSET.get(slots));
-            let image = host.cartridge.assets.images.items.get(Sprite::shown_image(slots)?.index())?.frame(0)?;
+            let image = host.cartridge.assets.first_frame(Sprite::shown_image(slots)?)?;
             let size = DVec2::from(host.cartridge.atlas().size_of(image).map(f64::from));
             let away = if Sprite::ON_SCREEN.get(slots) {
                 point - actor.pos()
             } else {
-                (point - self.to_screen(actor.place())) / self.zoom()
+                DVec2::from_angle(self.camera_rotation()).rotate(point - self.to_screen(actor.place())) / self.zoom()
             };
             let inside = DVec2::from_angle(-actor.rotation()).rotate(away) / actor.scale();
             let depth =

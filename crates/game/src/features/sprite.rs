@@ -163,7 +163,7 @@ impl DrawContext {
         let center = [0.0; 2];
         let rotation = rotation as f32;
         let tint = Sprite::TINT.get(slots).0;
-        let palette = Sprite::PALETTE.get(slots).and_then(|id| assets.images.items.get(id.index())?.frame(0));
+        let palette = Sprite::PALETTE.get(slots).and_then(|id| assets.first_frame(id));
         let palette = palette
             .map(|it| (it, Sprite::PALETTE_ROW.get(slots).rem_euclid(assets.art.atlas.size_of(it)[1].into()) as u16));
         let (Color(color), width) = (Sprite::OUTLINE.get(slots), Sprite::OUTLINE_WIDTH.get(slots).min(WIDEST_OUTLINE));

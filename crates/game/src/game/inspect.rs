@@ -6,7 +6,7 @@ use runewheel_world::{ActorId, PlacedCollider};
 use super::RunningGame;
 use crate::bind::View;
 use crate::features::collision::collider_of;
-use crate::render::main_shot;
+use crate::render::Lens;
 use crate::sim::Shot;
 
 impl RunningGame {
@@ -53,6 +53,6 @@ impl RunningGame {
 
     /// What the main camera sees.
     pub fn shot(&self) -> Shot {
-        main_shot(&self.host, glam::DVec2::ZERO)
+        Lens::main(&self.host).shot(&self.host, glam::DVec2::ZERO)
     }
 }

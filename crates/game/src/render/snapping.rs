@@ -1,17 +1,17 @@
 //! Keeps what moves together from jittering. Two things that are each rounded to a pixel part and meet again as they move.
-//! So for one frame, an actor that others move with is put exactly on a pixel, and the others are shifted as far as it is.
+//! So for one shot, an actor that others move with is put exactly on a pixel, and the others are shifted as far as it is.
 //! Those others are its attached actors, its riders, and the camera while that keeps pace with it.
 
 use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3};
 use runewheel_draw::{Art, Zoom};
-use runewheel_world::{Row, World};
+use runewheel_world::{Camera, Row, World};
 
 use crate::features::mover::Mover;
 use crate::features::solids::Solid;
 use crate::features::sprite::{Sprite, sprite_area};
-use crate::features::viewport::Viewport;
+
 use crate::sim::{GameHost, nearest_pixel};
 
 /// The most actors that one is carried through. Movers can stand on each other in a ring.
@@ -43,8 +43,7 @@ impl Snapped {
             let carrier = self.chain(row).find(|it| self.links[it].is_carrier)?;
             // A sprite of odd size lies half a pixel off even at a whole position, and stays so.
             let offset = sprite_area(host, carrier).map_or(DVec2::ZERO, |it| it.min) * zoom;
-            let corner = corner(host, carrier) * zoom;
-            Some((row, corner - self.shift(carrier) * zoom + nearest_pixel(offset) - offset - nearest_pixel(corner)))
+            Some((row, nearest_pixel(offset) - offset - self.shift(carrier) * zoom))
         };
         let family = root(target);
         self.links.keys().copied().filter(|&row| root(row) == family).filter_map(remainder).collect()
@@ -67,9 +66,9 @@ struct Link {
 }
 
 /// Shifts actors, each by half a pixel at most for each carrier. Smooth art and a turned camera have no pixels to snap to.
-pub(super) fn snap(host: &mut GameHost) -> Snapped {
+pub(super) fn snap(host: &mut GameHost, camera: &Camera, target: Option<Row>) -> Snapped {
     let (world, cartridge) = (&host.world, &host.cartridge);
-    if cartridge.manifest.art == Art::Smooth || world.camera.rotation != 0.0 {
+    if cartridge.manifest.art == Art::Smooth || camera.rotation != 0.0 {
         return Snapped::default();
     }
     let riders = world.instances_of(cartridge.id::<Mover>()).filter_map(|(row, instance)| {
@@ -82,12 +81,10 @@ pub(super) fn snap(host: &mut GameHost) -> Snapped {
         links.entry(row).or_default().carrier = Some(carrier);
         links.entry(carrier).or_default().is_carrier = true;
     }
-    let target = world.camera.target.and_then(|(id, _)| world.row(id));
-    let viewports = world.instances_of(cartridge.id::<Viewport>()).map(|(row, _)| row);
-    viewports.chain(target).for_each(|row| links.entry(row).or_default().is_carrier = true);
+    target.into_iter().for_each(|row| links.entry(row).or_default().is_carrier = true);
 
-    let rows = Vec::from_iter(links.keys().copied());
-    let shifts = Vec::from_iter(rows.into_iter().map(|row| (row, shift(host, &mut links, row, LONGEST_CHAIN))));
+    let (rows, zoom) = (Vec::from_iter(links.keys().copied()), Zoom::new(camera.zoom).factor());
+    let shifts = Vec::from_iter(rows.into_iter().map(|row| (row, shift((host, zoom), &mut links, row, LONGEST_CHAIN))));
     let (world, projection) = (&mut host.world, host.cartridge.manifest.projection());
     let mut places = Vec::new();
     for (row, shift) in shifts.into_iter().filter(|&(_, shift)| shift != DVec2::ZERO) {
@@ -98,25 +95,25 @@ pub(super) fn snap(host: &mut GameHost) -> Snapped {
     Snapped { places, links }
 }
 
-fn shift(host: &GameHost, links: &mut BTreeMap<Row, Link>, row: Row, chain: u32) -> DVec2 {
+fn shift((host, zoom): (&GameHost, f64), links: &mut BTreeMap<Row, Link>, row: Row, chain: u32) -> DVec2 {
     let link = links[&row];
     link.shift.unwrap_or_else(|| {
-        let carried = link.carrier.filter(|_| chain > 0).map_or(DVec2::ZERO, |it| shift(host, links, it, chain - 1));
-        let shift = carried + link.is_carrier.then(|| to_pixel(host, row, carried)).flatten().unwrap_or_default();
+        let carried =
+            link.carrier.filter(|_| chain > 0).map_or(DVec2::ZERO, |it| shift((host, zoom), links, it, chain - 1));
+        let shift = carried + link.is_carrier.then(|| to_pixel(host, row, carried, zoom)).flatten().unwrap_or_default();
         links.insert(row, Link { shift: Some(shift), ..link });
         shift
     })
 }
 
 /// Where the top left corner of an actor's sprite is in the screen's plane, or the actor itself if it shows none.
-pub(super) fn corner(host: &GameHost, row: Row) -> DVec2 {
+fn corner(host: &GameHost, row: Row) -> DVec2 {
     host.cartridge.manifest.projection().project(host.world.at(row).place())
         + sprite_area(host, row).map_or(DVec2::ZERO, |it| it.min)
 }
 
 /// The step that takes the corner of an actor's sprite to the pixel that it is drawn on, after an earlier shift.
-fn to_pixel(host: &GameHost, row: Row, shift: DVec2) -> Option<DVec2> {
-    let zoom = Zoom::new(host.world.camera.zoom).factor();
+fn to_pixel(host: &GameHost, row: Row, shift: DVec2, zoom: f64) -> Option<DVec2> {
     let corner = (corner(host, row) + shift) * zoom;
     Some((nearest_pixel(corner) - corner) / zoom).filter(|step| step.is_finite())
 }

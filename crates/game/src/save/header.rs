@@ -3,7 +3,7 @@
 use glam::DVec2;
 use runewheel_content::Topic;
 use runewheel_draw::Blend;
-use runewheel_vm::{Harm, Loss, Scalar};
+use runewheel_vm::{ComponentId, Harm, Loss, Scalar, Types};
 use runewheel_world::builtin::{ImageId, SoundId};
 use runewheel_world::{
     ActionId, ActionState, ActorId, BreedId, Burst, BurstParams, Camera, Cosmetics, GroupId, InputState, Music, Rest,
@@ -15,7 +15,7 @@ use crate::cartridge::Changes;
 use crate::wire::{Core, SavedBurst, SavedHeader, SavedLimits, SavedScope};
 
 /// The header of a save's world, as yet without placeholder locals and levels. `harms` gains what cannot be kept.
-pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>) -> WorldHeader {
+pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: &mut Vec<Harm>) -> WorldHeader {
     #[rustfmt::skip]
     let Core {
         header: SavedHeader {
@@ -62,16 +62,20 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
     });
     let paused_groups = paused_groups.iter().filter_map(|name| need(Topic::Groups, name, "a pause ends"));
 
-    // An edit may have mended what passed a limit, so that starts afresh. Until then a save's types are the game's.
+    // An edit may have mended what passed a limit, so that starts afresh.
     let (SavedLimits { rests, hoarders }, is_unedited) = (&save.limits, *content_hashes == cartridge.content_hashes);
-    let is_kept = |component: &runewheel_vm::ComponentId| is_unedited && component.index() < cartridge.handlers.len();
-    let rests = rests.iter().filter(|(component, ..)| is_kept(component)).filter_map(|(id, scope, until, seconds)| {
+    let kept = |id: &ComponentId| {
+        let saved = saved.components.get(id.index()).filter(|_| is_unedited)?;
+        let mut components = cartridge.program.types().components.iter();
+        components.position(|it| (&it.name, it.hosted) == (&saved.name, saved.hosted)).map(ComponentId::at)
+    };
+    let rests = rests.iter().filter_map(|(id, scope, until, seconds)| {
         let scope = match scope {
             SavedScope::Everyone => Scope::Everyone,
             SavedScope::Breed(name) => Scope::Breed(BreedId(find(Topic::Breeds, name)?)),
             SavedScope::Actor(actor) => Scope::Actor(Some(ActorId::from_slot(*actor)).filter(|it| it.is_possible())?),
         };
-        Some(((*id, scope), Rest { until: *until, seconds: *seconds }))
+        Some(((kept(id)?, scope), Rest { until: *until, seconds: *seconds }))
     });
 
     let mut data = data.to_data();
@@ -96,7 +100,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, harms: &mut Vec<Harm>)
         },
         paused_groups: paused_groups.map(GroupId).collect(),
         rests: rests.collect(),
-        hoarders: hoarders.iter().copied().filter(is_kept).collect(),
+        hoarders: hoarders.iter().filter_map(kept).collect(),
         memory_excess: (*memory_excess).min(cartridge.manifest.limits.memory),
         data,
         flags: flags.clone(),

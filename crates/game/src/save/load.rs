@@ -263,7 +263,7 @@ fn rebuild(
     let actors = Vec::from_iter(core.actors.iter().zip(breeds.collect::<Result<Vec<_>, _>>()?));
     let dropped =
         IndexSet::<_>::from_iter(actors.iter().filter(|(_, breed)| breed.is_none()).map(|(actor, _)| actor.id));
-    let mut header = header::restore(save, &changes, &mut harms);
+    let mut header = header::restore(save, &changes, &reader.saved, &mut harms);
     header.free.extend(dropped.iter().map(|&id| ActorId::from_slot(id).successor()));
     cartridge.rust.registry.check_flags(&header.flags).map_err(Loss::Refused)?;
     let mut world = GameHost::empty_world(program);

@@ -84,7 +84,8 @@ impl Shot {
     /// All that can come into sight, in the screen's coordinates before the camera's rotation.
     pub(crate) fn seen(&self) -> Area {
         let area = self.style.transform.map_or(self.area, |it| self.area.transformed(it.inverse()));
-        area.grown(if self.style.shift == [0.0; 2] { 0.0 } else { Style::MARGIN })
+        let shift = DVec2::from(self.style.shift.map(f64::from));
+        Area::around([area.min, area.max, area.min - shift, area.max - shift])
     }
 
     /// Where a place of the world is on the screen, after the camera's rotation.

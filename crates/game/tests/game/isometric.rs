@@ -110,3 +110,38 @@ fn shapes_lie_on_the_ground_or_hang_around_a_place() {
         "........\n........\n##......\n........\n"
     );
 }
+
+#[test]
+fn a_building_of_any_footprint_hides_only_what_is_behind_it() {
+    for [wide, deep] in [[48.0, 48.0], [80.0, 20.0], [13.0, 70.0]] {
+        // The building's image is a plain block that covers all of its walls and more.
+        let breeds = format!(
+            "house = {{ Sprite.image = 'house.png', Collider = {{ rect = [{wide}, {deep}], height = 32 }} }}
+            walker = {{ Sprite = {{ image = 'a.png', offset = [0, -8] }}, Collider.rect = [6, 6] }}"
+        );
+        let seen = |x: f64, y: f64, z: u32| {
+            let start = format!(
+                r#"on start {{ follow(spawn("house", vec2(3, 5))); spawn("walker", vec2(3 + {x:?}, 5 + {y:?})).z = {z} }}"#
+            );
+            let game = pictured([200, 160], &breeds, &start).and_manifest("view = 'isometric'");
+            let house = Pixmap::filled([180, 150], [0, 255, 0, 255]).to_png();
+            let picture = game
+                .with("sprites/house.png", house)
+                .with("sprites/a.png", Pixmap::filled([12, 16], RED).to_png())
+                .picture();
+            assert_eq!(picture.pixels().iter().filter(|it| it[3] == 255).count(), 180 * 150);
+            picture.pixels().iter().filter(|it| **it == RED).count()
+        };
+        for along in (0..8).map(|it| f64::from(it) / 7.0 - 0.5) {
+            let [x, y] = [wide, deep].map(|side: f64| side / 2.0 + 3.0);
+            let (in_front, on_top) =
+                ([seen(along * wide, y, 0), seen(x, along * deep, 0)], seen(along * wide, along * deep, 32));
+            let behind = [seen(along * (wide - 6.0), -y, 0), seen(-x, along * (deep - 6.0), 0)];
+            assert_eq!(
+                (in_front, on_top, behind),
+                ([192; 2], 192, [0; 2]),
+                "{along} of the way along {wide} by {deep}"
+            );
+        }
+    }
+}

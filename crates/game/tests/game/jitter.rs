@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use runewheel_draw::{Pixmap, rasterize};
+use runewheel_draw::Pixmap;
 use runewheel_world::Rng;
 
 use crate::{Files, pictured};
@@ -18,17 +18,22 @@ fn squares(sides: [u64; 2], breeds: &str, start: &str) -> Files {
 
 /// The first red pixel and the first green one, if any, in frames on and between some ticks once a game has settled.
 fn corners(game: Files) -> Vec<[[i64; 2]; 2]> {
-    let cartridge = game.load().unwrap();
+    corners_at(&game, 1)
+}
+
+/// The [`corners`] in a window that is so many times as large.
+fn corners_at(game: &Files, scale: u32) -> Vec<[[i64; 2]; 2]> {
+    let width = i64::from(160 * scale);
     let mut run = game.run(200);
     let mut corners = Vec::new();
     run.game.draw(0.0);
     for alpha in [1.0, 0.3, 0.75].repeat(4) {
         run = run.ticks(1);
         let hash = run.game.hash();
-        let picture = rasterize(run.game.draw(alpha), cartridge.atlas());
+        let picture = run.game.window(alpha, [160 * scale, 90 * scale]);
         assert_eq!(run.game.hash(), hash);
         let first = |channel: usize| picture.pixels().iter().position(|it| it[channel] == 255).unwrap() as i64;
-        corners.push([0, 1].map(first).map(|at| [at % 160, at / 160]));
+        corners.push([0, 1].map(first).map(|at| [at % width, at / width]));
     }
     corners
 }
@@ -45,8 +50,20 @@ fn a_followed_actor_and_what_is_attached_to_it_stand_still_on_the_screen() {
             set_zoom({zoom}); follow(red, {share}); loop {{ red.pos += vec2({x}, {y}); wait(1) }}"#
         );
         let view = format!("view = '{}'", ["top_down", "isometric"][case / 6 % 2]);
-        let seen = BTreeSet::from_iter(corners(squares(sides, "", &start).and_manifest(&view)));
-        assert_eq!(seen.len(), 1, "{seen:?} for {sides:?}, {view} and {start}");
+        let game = squares(sides, "", &start).and_manifest(&view);
+        let pane = game.edited(
+            "follow(red",
+            "red.add(Viewport { size: vec2(101, 90), split: true, zoom: zoom() }); set_zoom(1); follow(actor",
+        );
+        for (game, scale, how) in [
+            (&game, 1, "followed"),
+            (&game, 3, "followed"),
+            (&game.clone().and_manifest("art = 'smooth'"), 2, "smooth"),
+            (&pane, 3, "in a pane"),
+        ] {
+            let seen = BTreeSet::from_iter(corners_at(game, scale));
+            assert_eq!(seen.len(), 1, "{seen:?} {how} at {scale}, for {sides:?}, {view} and {start}");
+        }
     }
 }
 
@@ -66,9 +83,11 @@ fn a_rider_stands_still_on_its_platform() {
             ["", "follow(red)"][case % 2],
             rng.between(0.1..2.0),
         );
-        let seen = corners(squares(sides, &breeds, &start).and_manifest("view = 'side'"));
-        let apart = BTreeSet::from_iter(seen.iter().map(|[red, green]| [red[0] - green[0], red[1] - green[1]]));
-        assert_eq!(apart.len(), 1, "{apart:?} for {sides:?} and {start}");
+        for scale in [1, 3] {
+            let seen = corners_at(&squares(sides, &breeds, &start).and_manifest("view = 'side'"), scale);
+            let apart = BTreeSet::from_iter(seen.iter().map(|[red, green]| [red[0] - green[0], red[1] - green[1]]));
+            assert_eq!(apart.len(), 1, "{apart:?} at {scale}, for {sides:?} and {start}");
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use runewheel_draw::{DrawList, rasterize};
+use runewheel_draw::{DrawList, FrameBuilder, Pixmap, Rasterizer, rasterize};
 use runewheel_game::{Cartridge, Drawn, Explanation, Output, RunningGame, Save, SoundCue};
 use runewheel_session::Log;
 use runewheel_world::InputEvent;
@@ -60,6 +60,16 @@ impl LoggedGame {
         let Drawn { frame, atlas, reports } = self.game.draw(1.0);
         self.log.add(reports);
         rasterize(frame, atlas).to_png()
+    }
+
+    /// What a window of some size shows, between two ticks.
+    pub(crate) fn window(&mut self, alpha: f32, size: [u32; 2]) -> Pixmap {
+        let (Drawn { frame, atlas, reports }, mut builder) = (self.game.draw(alpha), FrameBuilder::default());
+        self.log.add(reports);
+        Pixmap::from_pixels(
+            size,
+            Rasterizer::default().picture(builder.build(frame, atlas, runewheel_draw::Output::Window(size))),
+        )
     }
 
     pub(crate) fn has_quit(&self) -> bool {

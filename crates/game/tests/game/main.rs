@@ -10,10 +10,12 @@ mod drawing;
 mod edits;
 mod faults;
 mod forged;
+mod graphics;
 mod interactive;
 mod isometric;
 mod jitter;
 mod lantern;
+mod lights;
 mod lock;
 mod logged;
 mod maps;
@@ -27,12 +29,14 @@ mod random_games;
 mod resolver;
 mod sandbox;
 mod saves;
+mod scaling;
 mod schedules;
 mod session;
 mod squadron;
 mod state;
 mod stored;
 mod updates;
+mod views;
 mod widgets;
 mod world;
 
@@ -213,6 +217,21 @@ impl Files {
 
     fn run(&self, ticks: u64) -> Run {
         self.start(0).ticks(ticks)
+    }
+
+    /// The screen after the first tick. The game must not fault, and drawing must not change its hash.
+    #[track_caller]
+    fn picture(&self) -> Pixmap {
+        let mut run = self.run(1);
+        let (hash, picture) = (run.game.hash(), run.picture());
+        assert_eq!((run.faults().join("\n"), run.game.hash()), (String::new(), hash));
+        picture
+    }
+
+    /// The [`picture`](Self::picture) as text, with a space between the rows.
+    #[track_caller]
+    fn rows(&self) -> String {
+        self.picture().to_ascii().trim().replace('\n', " ")
     }
 
     /// What the game prints, with `, ` between the lines. It must not fault.

@@ -280,6 +280,21 @@ fn mistakes_in_objects_are_found_before_the_game_runs() {
 }
 
 #[test]
+fn a_layer_has_a_blend_and_may_be_unlit() {
+    let with = |property: &str| {
+        layer("", "2,1,0").replace("<data", &format!("<properties><property {property}/></properties><data"))
+    };
+    let over_magenta = |layer: &str, start| played(&game(PLAIN, layer, start).edited("#00000000", "#f0f"), 1);
+    assert_eq!(over_magenta(&layer("mode='add'", "2,1,0"), ""), "##++++ ##++++");
+    assert_eq!(over_magenta(&with("name='blend' value='multiply'"), ""), "..rr++ ..rr++");
+    assert_eq!(
+        over_magenta(&with("name='lit' type='bool' value='false'"), r##"set_ambient("#00f")"##),
+        "ggrrbb ggrrbb"
+    );
+    game(PLAIN, &with("name='blend' value='glow'"), "").is_refused(&["maps/a.tmx:3:", "`add`"]);
+}
+
+#[test]
 fn a_missing_or_damaged_file_is_an_error_in_the_file_that_asks_for_it() {
     let game = game(PLAIN, &layer("", "1,2,3"), "");
     game.edited("tiles.tsx", "tyles.tsx").is_refused(&["maps/a.tmx:2:", "the tileset `tyles.tsx` is not there"]);
@@ -291,7 +306,7 @@ fn a_missing_or_damaged_file_is_an_error_in_the_file_that_asks_for_it() {
     game.clone().with("breeds/level.toml", "['(map)']").is_refused(&["breeds/level.toml:1:", "the breed of levels"]);
     game.edited("</map>", "").is_refused(&["maps/a.tmx:"]);
     game.edited(r#""ground" width="3""#, r#""ground" width="999999999""#).is_refused(&["past 33554432 cells"]);
-    game.edited("<layer ", "<layer mode='multiply' ").warns(&["without the blend mode `multiply`"]);
+    game.edited("<layer ", "<layer mode='overlay' ").warns(&["without the blend mode `overlay`"]);
     game.edited("</map>", "<objectgroup><object><text>Hi</text></object></objectgroup></map>").warns(&["text objects"]);
 }
 

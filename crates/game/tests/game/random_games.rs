@@ -35,6 +35,7 @@ const DEEDS: &[&str] = &[
     "set_camera(other.pos); set_zoom(1.§)",
     "set_camera_bounds((vec2(-§, -§), vec2(300, 200)))",
     "shake(§, 20)",
+    r##"set_camera_rotation(0.§); set_ambient("#33§")"##,
     r#"spawn_particles("sparks", actor.pos, §)"#,
     r#"play_sound("gulp.wav", 0.§)"#,
     r#"if chance(0.7) { play_music("gulp.wav", 0.§, §) } else { stop_music(§) }"#,
@@ -89,6 +90,7 @@ impl Maker<'_> {
                 "{:?}",
                 self.pick(match &**kind {
                     "Image" => &["frog.png"],
+                    "Blend" => &["normal", "add", "multiply", "screen"],
                     "Group" => &["first", "second"],
                     "Action" => &["right", "down", "confirm"],
                     "Map" => &["ground.tmx"],

@@ -139,7 +139,7 @@ impl Canvas<'_> {
     /// An image's first frame, with its size.
     #[track_caller]
     fn first_frame(&self, image: impl AsName<Image>) -> Option<(AtlasId, DVec2)> {
-        let frame = self.cartridge().assets.images.items.get(self.id::<Image>(image)?.index())?.frame(0)?;
+        let frame = self.cartridge().assets.first_frame(self.id::<Image>(image)?)?;
         Some((frame, self.cartridge().atlas().size_of(frame).map(f64::from).into()))
     }
 
