@@ -373,7 +373,8 @@ fn the_games_own_tests_pass() {
         ("/../arena --mod SQUADRON/../../examples/spiders", 14),
         ("/../../examples/cliffs", 2),
         ("/../../examples/lantern", 2),
-        ("/../../examples/swarm", 1),
+        ("/../../examples/regatta", 1),
+("/../../examples/swarm", 1),
     ] {
         let said = run(&TempDir::new().unwrap(), &format!("test SQUADRON{game}"), 0);
         assert!(said.out.ends_with(&format!("\n{count} passed, 0 failed\n")) && said.err.is_empty(), "{said:?}");

@@ -29,7 +29,7 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
         ("March, beside Lua 5.4", "march", "Lua 5.4", time("lua"), 4.0),
         ("100,000 scripts in a long `wait`", "asleep", "Awake", time("awake"), 20.0),
         ("100,000 Rust components that move", "drift", "hecs", time("hecs"), 0.5),
-        ("Submitting 100,000 sprites", "submit", "macroquad", time("macroquad"), 3.0),
+        ("Submitting 100,000 sprites", "submit", "macroquad", time("macroquad"), 2.0),
         ("Rasterising 10,000 blended 32x32 sprites", "blend", "LÖVE on llvmpipe", time("love-blend"), 10.0),
         ("The broad phase of 20,000 moving colliders, spread out", "spread", "parry", parry("spread"), 1.0),
         (
@@ -80,6 +80,13 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
             format!("{goal} or less"),
             ratio <= goal,
         );
+    }
+
+    for (work, name, goal) in [
+        ("200 lights with shadows among 2,000 solid tiles, up to submission", "lights", 2.0),
+        ("200 lights with shadows among 2,000 solid tiles, rasterised at 480x270", "lights-cpu", 16.0),
+    ] {
+        row(work, ms(time(name)), String::new(), String::new(), format!("{goal} ms or less"), time(name) <= goal);
     }
 
     let Figure { time: spawning, detail: made, .. } = figures["spawns"];
