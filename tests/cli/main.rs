@@ -161,6 +161,19 @@ fn a_screenshot_is_the_last_picture_at_the_logical_size_and_leaves_the_hash_alon
 }
 
 #[test]
+fn a_screenshot_of_a_given_size_is_what_such_a_window_shows() {
+    let game = game("");
+    run(&game, "run . --headless --ticks 1 --screenshot a.png --screenshot-size 120x72", 0);
+    let written = Pixmap::from_png(&fs::read(game.path().join("a.png")).unwrap()).unwrap();
+    let row = [&[[0, 0, 0, 255]; 12][..], &[[0, 0, 255, 255]; 96], &[[0, 0, 0, 255]; 12]].concat();
+    assert_eq!(written.pixels(), row.repeat(72));
+    for size in ["0x5", "wide", "99999x99999"] {
+        run(&game, &format!("run . --headless --ticks 1 --screenshot a.png --screenshot-size {size}"), 2)
+            .complained(&["--screenshot-size"]);
+    }
+}
+
+#[test]
 fn a_screenshot_that_cannot_be_written_fails_the_run_before_it_starts() {
     for path in ["nowhere/a.png", "scripts"] {
         let said = run(&game(""), &format!("run . --headless --ticks 1 --screenshot {path}"), 1);
@@ -374,7 +387,7 @@ fn the_games_own_tests_pass() {
         ("/../../examples/cliffs", 2),
         ("/../../examples/lantern", 2),
         ("/../../examples/regatta", 1),
-("/../../examples/swarm", 1),
+        ("/../../examples/swarm", 1),
     ] {
         let said = run(&TempDir::new().unwrap(), &format!("test SQUADRON{game}"), 0);
         assert!(said.out.ends_with(&format!("\n{count} passed, 0 failed\n")) && said.err.is_empty(), "{said:?}");

@@ -22,7 +22,8 @@ for (const art of ["pixel", "smooth"]) {
       const expected = PNG.sync.read(read("scene.png")).data;
       await eventually(async () => {
         const bytes = PNG.sync.read(await page.screenshot()).data;
-        const wrong = new Set(bytes.keys().filter((at) => Math.abs(bytes[at] - expected[at]) > 3).map((at) => at >> 2));
+        const wrong = new Set();
+bytes.forEach((byte, at) => Math.abs(byte - expected[at]) > 3 && wrong.add(at >> 2));
         assert.ok(wrong.size <= (560 * 330) / 200, `${wrong.size} pixels of scene ${scene} differ\n${page.lines.join("\n")}`);
       });
       await page.keyboard.press("Space");

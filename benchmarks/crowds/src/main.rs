@@ -50,8 +50,8 @@ fn expected(job: &Job) -> i64 {
         // Each lives for four ticks.
         "spawns" => 4 * job.count as i64,
         "map" => fold([]),
- // Every light has a shadow map.
- "lights" | "lights-cpu" => job.count as i64,
+        // Every light has a shadow map.
+        "lights" | "lights-cpu" => job.count as i64,
         _ => swarmed(job.count, ticks),
     }
 }
@@ -64,7 +64,7 @@ fn sides() -> Result<Vec<Side>> {
     let ticks = &*build("crowds", "ticks")?;
     let frames = &*build("crowds", "frames")?;
     let lights = &*build("crowds", "lights")?;
- let pairs = &*build("crowds", "pairs")?;
+    let pairs = &*build("crowds", "pairs")?;
     let rivals = &*build("rivals", "rivals")?;
     let has_display = !cfg!(target_os = "linux") || env::var_os("DISPLAY").is_some();
     let display = if has_display { &[][..] } else { &["xvfb-run", "-a", "-s", "-screen 0 1280x720x24"] };
@@ -119,7 +119,8 @@ fn sides() -> Result<Vec<Side>> {
         let job = Job { work: work.into(), count: 200, warm: 5, frames: 50 };
         side(work.into(), &[lights], &job, expected(&job));
     }
-    Ok(sides) }
+    Ok(sides)
+}
 
 fn measure(side: &mut Side) -> Result<Figure> {
     let ended = binaries::run(&mut side.command)?;

@@ -25,6 +25,8 @@ pub struct Frame<'a> {
     pub quads: &'a [Quad],
     /// A row for each lamp that casts shadows. A texel holds the depth in its direction and in the next, in 16 bits each.
     pub shadow_maps: &'a [[Rgba; SHADOW_BINS]],
+    /// The time that the frame takes to make and to draw, in that which the rasteriser takes to blend one plain pixel.
+    pub work: i64,
     /// Whether something was left out, because the frame would have taken too long to draw.
     pub is_cut_short: bool,
 }

@@ -18,7 +18,7 @@ pub struct Lighting {
     pub area: Area,
     /// The lamps that reach into the view.
     pub lamps: Vec<Lamp>,
-    /// The outlines of all that casts shadows. Neighbours in the list should lie near each other.
+    /// The outlines of all that casts shadows.
     pub occluders: Vec<Occluder>,
 }
 

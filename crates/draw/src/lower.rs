@@ -45,6 +45,8 @@ pub enum Processor {
     Cpu,
     /// A GPU. It is allowed more pixels, and its output is written only by the last pass.
     Gpu,
+    /// A terminal's glyphs. They look at few of a quad's pixels, and meter those themselves.
+    Glyphs,
 }
 
 /// Makes frames of draw lists. It keeps its memory, and the images that it has derived, from one to the next.

@@ -20,6 +20,7 @@ use super::{Cartridge, Errors};
 use crate::RunningGame;
 use crate::bind::{Linked, Registry};
 use crate::cartridge::{Declarations, Migration, Templates};
+use crate::features::lights;
 use crate::sim::{GAME, Handlers, Owners, core_events, event_types};
 use crate::wire::{ContentHashes, owner_tag};
 
@@ -177,6 +178,8 @@ impl Cartridge {
         }
         this.owners.breeds =
             this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
+        // Rust can darken the world without a script.
+        warnings.extend(lights::unseen_light(&this).filter(|_| registry.build.is_none()));
         let content_hashes = ContentHashes::new(&this.sources, &readable, &this.assets, registry.build);
         let test_saves = test_saves(&this, &packages);
         Self { content_hashes, test_saves, warnings, ..this }.finish()

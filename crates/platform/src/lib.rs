@@ -58,7 +58,7 @@ cfg_select! {
 use std::ops::ControlFlow;
 
 use runewheel_content::{Key, Sound};
-use runewheel_draw::{Atlas, DrawList, Pixmap, Rgba, Scaling};
+use runewheel_draw::{Atlas, DrawList, Pixmap, Scaling};
 use runewheel_world::InputEvent;
 
 pub use error::Error;
@@ -146,12 +146,3 @@ pub enum Renderer {
 /// The most sounds that play at once. One more ends the oldest.
 #[cfg(feature = "sound")]
 const VOICES: usize = 32;
-
-/// Red, green and blue: a colour as a display shows it.
-type Rgb = [u8; 3];
-
-/// Blends a colour over black, since a display has no alpha.
-fn over_black(color: Rgba) -> Rgb {
-    let [r, g, b, _] = runewheel_draw::blend([0, 0, 0, 255], color);
-    [r, g, b]
-}

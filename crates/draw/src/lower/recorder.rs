@@ -15,8 +15,8 @@ const QUAD_WORK: i64 = 500;
 const ROW_WORK: i64 = 30;
 const BATCH_WORK: i64 = 5_000;
 const PASS_WORK: i64 = 200_000;
-/// A GPU is allowed this power of two times the pixels. It may be a software driver, so it is not left unmetered.
-const GPU_SHIFT: u32 = 2;
+/// A GPU is allowed so many times the pixels. It may be a software driver, so it is not left unmetered.
+const GPU_SPEED: i64 = 4;
 
 #[derive(Default)]
 pub(super) struct Recorder {
@@ -63,8 +63,17 @@ impl Recorder {
 
     pub(super) fn finish<'a>(&'a mut self, pages: [&'a [Page]; 2]) -> Frame<'a> {
         self.close_batch();
-        let Self { targets, passes, batches, quads, shadow_maps, is_cut_short, .. } = self;
-        Frame { pages, targets, passes, batches, quads, shadow_maps, is_cut_short: *is_cut_short }
+        let Self { targets, passes, batches, quads, shadow_maps, is_cut_short, work_left, .. } = self;
+        Frame {
+            pages,
+            targets,
+            passes,
+            batches,
+            quads,
+            shadow_maps,
+            work: MOST_WORK - *work_left,
+            is_cut_short: *is_cut_short,
+        }
     }
 
     /// Begins another draw order. Each may take three quarters of the work that is left, so no crowd crowds out a menu.
@@ -101,7 +110,7 @@ impl Recorder {
 
     /// A target that no other pass of the frame has used.
     pub(super) fn new_target(&mut self, size: [u32; 2]) -> u32 {
-        self.work_left -= 4 * i64::from(size[0] * size[1]);
+        self.work_left -= self.work_of_pixels(4 * i64::from(size[0] * size[1]));
         self.targets.push(size);
         self.targets.len() as u32 - 1
     }
@@ -178,9 +187,17 @@ impl Recorder {
     }
 
     #[inline(always)]
+    fn work_of_pixels(&self, plain_pixels: i64) -> i64 {
+        match self.processor {
+            Processor::Cpu => plain_pixels,
+            Processor::Gpu => plain_pixels / GPU_SPEED,
+            Processor::Glyphs => 0,
+        }
+    }
+
+    #[inline(always)]
     fn work_of(&self, [width, height]: [i64; 2], kind: usize) -> i64 {
-        let shift = if self.processor == Processor::Gpu { GPU_SHIFT } else { 0 };
-        QUAD_WORK + ((height * (ROW_WORK + width * self.cell_work[kind])) >> shift)
+        QUAD_WORK + self.work_of_pixels(height * (ROW_WORK + width * self.cell_work[kind]))
     }
 
     #[inline(always)]
@@ -198,14 +215,21 @@ impl Recorder {
     /// Adds a quad, if there is work left for it.
     #[inline(always)]
     pub(super) fn push(&mut self, quad: Quad) {
-        self.push_for(self.work_of_quad(&quad), quad);
+        if self.afford(self.work_of_quad(&quad)) {
+            self.quads.push(quad);
+        }
     }
 
-    /// Adds a quad whose work is known, if so much is left.
+    /// Adds as many quads as there is work left for, each of which takes so much.
     #[inline(always)]
-    pub(super) fn push_for(&mut self, work: i64, quad: Quad) {
-        if self.afford(work) {
-            self.quads.push(quad);
+    pub(super) fn push_all(&mut self, work: i64, quads: impl Iterator<Item = Quad>) {
+        let first = self.quads.len();
+        quads.for_each(|quad| self.quads.push(quad));
+        let count = (self.quads.len() - first) as i64;
+        if !self.afford(count * work) {
+            let count = (self.work_left - self.reserve - QUAD_WORK).max(0) / work;
+            self.quads.truncate(first + count as usize);
+            self.work_left -= count * work;
         }
     }
 

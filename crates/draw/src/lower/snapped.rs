@@ -41,15 +41,15 @@ fn clip(min: [f64; 2], max: [f64; 2], bounds: Area) -> Option<([i16; 2], [i16; 2
 pub(super) struct PlainLook {
     /// The quad of a whole sprite whose corner is at (0, 0).
     quad: Quad,
-    /// What is added to a centre to give the corner, past [`Self::MARGIN`], once that is truncated.
+    /// What is added to a centre to give the corner, past [`Self::BIAS`], once that is rounded down.
     to_corner: [f64; 2],
     /// The style and the page. Sprites that share both share a batch.
     batch: [u32; 2],
 }
 
 impl PlainLook {
-    /// A corner further left or up than this is off the screen. Adding it lets truncation round down.
-    const MARGIN: i32 = 2 * crate::MAX_SIDE as i32;
+    /// The upper half of a double near this one counts in whole numbers, so its bits round down without a cast.
+    const BIAS: f64 = 1_572_864.0;
 
     pub(super) fn of_all(list: &DrawList, atlas: &Atlas) -> Vec<Option<Self>> {
         let plain = list.looks.iter().map(|look| {
@@ -68,24 +68,30 @@ impl PlainLook {
         let max = size.map(|it| it as i16);
         Self {
             quad: Quad { min: [0; 2], max, corner, size, origin, step_x: [x, 0.0], step_y: [0.0, y], tint },
-            to_corner: size.map(|side| f64::from(Self::MARGIN) - f64::from(side) / 2.0 + (0.5 + LEAN)),
+            to_corner: size.map(|side| Self::BIAS - f64::from(side) / 2.0 + (0.5 + LEAN)),
             batch: [style, page],
         }
     }
 
     /// The quad of a sprite with this look. It is just what a [`Placement`] would give.
     #[inline(always)]
-    fn quad(&self, center: [f32; 2], [least, most]: [[i32; 2]; 2]) -> Option<Quad> {
+    fn quad(&self, center: [f32; 2], [least, most]: [[i64; 2]; 2]) -> Option<Quad> {
         let mut quad = self.quad;
-        let mut is_seen = true;
+        let upper = |it: f64| (it.to_bits() >> 32) as i32;
+        let corner: [i64; 2] = from_fn(|axis| {
+            i64::from(upper(f64::from(center[axis]) + self.to_corner[axis])) - i64::from(upper(Self::BIAS))
+        });
+        let end: [i64; 2] = from_fn(|axis| corner[axis] + i64::from(quad.size[axis]));
+        [quad.min, quad.max] = [corner, end].map(|it| it.map(|it| it as i16));
         for axis in 0..2 {
-            let corner = i32::from((f64::from(center[axis]) + self.to_corner[axis]) as u16) - Self::MARGIN;
-            let (min, max) = (corner.max(least[axis]), (corner + i32::from(quad.size[axis])).min(most[axis]));
-            (quad.min[axis], quad.max[axis]) = (min as i16, max as i16);
-            quad.origin[axis] += (min - corner) as f32 * [quad.step_x, quad.step_y][axis][axis];
-            is_seen &= min < max;
+            if corner[axis] < least[axis] || end[axis] > most[axis] {
+                let (min, max) =
+                    Some((corner[axis].max(least[axis]), end[axis].min(most[axis]))).filter(|(min, max)| min < max)?;
+                (quad.min[axis], quad.max[axis]) = (min as i16, max as i16);
+                quad.origin[axis] += (min - corner[axis]) as f32 * [quad.step_x, quad.step_y][axis][axis];
+            }
         }
-        is_seen.then_some(quad)
+        Some(quad)
     }
 }
 
@@ -94,18 +100,15 @@ impl Lowering<'_> {
     pub(super) fn plain_sprites(&mut self, entries: &[Entry], pen: &Pen) -> usize {
         let look_of = |entry: &Entry| self.plain_looks.get(entry.at as usize).and_then(Option::as_ref);
         let Some(first) = look_of(&entries[0]) else { return 0 };
-        let bounds = [pen.bounds.min, pen.bounds.max].map(|it| it.to_array().map(|it| it as i32));
+        let bounds = [pen.bounds.min, pen.bounds.max].map(|it| it.to_array().map(|it| it as i64));
         self.out.set_material(Material { texture: Texture::Page(first.batch[1]), ..pen.material });
         let mut count = 0;
-        for run in entries.chunk_by(|a, b| a.at == b.at && a.order == b.order) {
-            let is_alike = |look: &&PlainLook| look.batch == first.batch && run[0].order == entries[0].order;
-            let Some(look) = look_of(&run[0]).filter(is_alike) else { break };
+        while let Some(&Entry { at, order, .. }) = entries.get(count).filter(|it| it.order == entries[0].order) {
+            let Some(&look) = look_of(&entries[count]).filter(|it| it.batch == first.batch) else { break };
             let seen = from_fn(|axis| look.quad.size[axis].min(self.grid.cells[axis] as u16));
             let work = self.out.work_of_upright(seen, look.quad.step_x[0] > 0.0);
-            for quad in run.iter().filter_map(|entry| look.quad(entry.center, bounds)) {
-                self.out.push_for(work, quad);
-            }
-            count += run.len();
+            let run = entries[count..].iter().take_while(|it| (it.at, it.order) == (at, order)).inspect(|_| count += 1);
+            self.out.push_all(work, run.filter_map(|entry| look.quad(entry.center, bounds)));
         }
         count
     }

@@ -8,9 +8,11 @@ use std::f64::consts::TAU;
 use glam::{DAffine2, DVec2};
 use runewheel_derive::Data;
 use runewheel_draw::{Area, Lamp, Lighting};
+use runewheel_lang::Diagnostic;
 use runewheel_vm::Color;
 use runewheel_world::Perspective;
 
+use crate::Cartridge;
 use crate::bind::{Component, Context, Declaration, Image, Registry};
 use crate::sim::{Cx, Shot};
 
@@ -122,6 +124,20 @@ pub(crate) fn lighting(cx: &Cx<'_>, shot: &Shot, work: &mut usize) -> Option<Lig
     let ground = Area::around(shadowed).grown(4.0);
     let occluders = if ground.is_empty() { Vec::new() } else { occluders::within(cx, ground, &owners, work) };
     Some(Lighting { ambient: [r, g, b, u8::MAX], area: shot.area, lamps, occluders })
+}
+
+/// A warning for a game whose breeds have lights that can never show, as no script darkens the world.
+pub(crate) fn unseen_light(cartridge: &Cartridge) -> Option<Diagnostic> {
+    let id = cartridge.id::<Light>();
+    let breed = cartridge.breeds.iter().find(|breed| breed.components.iter().any(|it| it.id == id))?;
+    let can_darken = cartridge.program.module().imports.iter().any(|it| it.name == "set_ambient");
+    (!can_darken).then(|| {
+        Diagnostic::new(
+            breed.span,
+            format!("the `Light` of `{}` shows nothing, as the world is never darkened", breed.name),
+        )
+        .help("call `set_ambient(\"#203040\")` when the game starts")
+    })
 }
 
 #[rustfmt::skip]

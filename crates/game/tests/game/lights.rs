@@ -97,3 +97,20 @@ fn light_passes_over_what_is_lower_than_it() {
     assert_eq!(lit(&game.edited("rect = [2, 2],", "rect = [2, 2], Collider.height = 4,")), "#########");
     assert_eq!(lit(&game.edited("rect = [2, 2],", "rect = [2, 2], Collider.height = 12,")), "#####....");
 }
+
+#[test]
+fn a_light_in_a_game_that_is_never_darkened_is_warned_of() {
+    let warnings = |script| pictured([1, 1], "torch.Light = {}", script).load().unwrap().warning_reports().concat();
+    crate::assert_has(&warnings(""), &["the `Light` of `torch` shows nothing", "set_ambient"]);
+    assert_eq!(warnings(r##"on start { set_ambient("#000") }"##), "");
+    assert_eq!(warnings("}\ncomponent Light {"), "");
+}
+
+#[test]
+fn a_games_own_lights_fades_and_blends_keep_their_names() {
+    let script = "component Light { watts: int = 60 }\ncomponent Fade { ticks: int = 9 }\nenum Blend { Coffee }
+component Main { needs light: Light; on start { print(light.watts, actor.add(Fade {}).ticks, Blend.Coffee) } }";
+    let game = crate::with_main("main.Light.watts = 40", script);
+    assert_eq!(game.prints(1), "40 9 Coffee");
+    assert!(game.picture() == crate::with_main("", "component Main {}").picture());
+}

@@ -4,9 +4,9 @@ use std::array::from_fn;
 
 use runewheel_draw::{Atlas, Blend, DrawList, Pixmap, Primitive, rasterize};
 
+use super::colors::{Rgb, over_black};
 use super::grid::{Cell, Grid, Symbol};
 use super::sketch::Sketch;
-use crate::{Rgb, over_black};
 
 /// Draws the frame in at most so many columns and rows, if they hold it at half its size or more.
 /// Any smaller, and glyphs are easier to read.

@@ -1,8 +1,16 @@
 //! Which colours a terminal can show, and the nearest of them to any other.
 
 use crossterm::style::Color;
+use runewheel_draw::{Rgba, blend};
 
-use crate::Rgb;
+/// Red, green and blue: a colour as a terminal shows it.
+pub(super) type Rgb = [u8; 3];
+
+/// Blends a colour over black, since a terminal has no alpha.
+pub(super) fn over_black(color: Rgba) -> Rgb {
+    let [r, g, b, _] = blend([0, 0, 0, 255], color);
+    [r, g, b]
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum ColorDepth {

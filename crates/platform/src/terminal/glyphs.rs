@@ -8,18 +8,19 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine2, DVec2};
 use runewheel_draw::{
-    Area, Atlas, Blend, Circle, DEEPEST_GROUP, DrawList, DrawnImage, FrameBuilder, Gradient, GroupId, Primitive, Ramp,
-    Rgba, Style, Text, Texture, TileSprite, blend, tint,
+    Area, Atlas, Blend, Circle, DEEPEST_GROUP, DrawList, DrawnImage, FrameBuilder, Gradient, GroupId, Primitive,
+    Processor, Ramp, Rgba, Style, Text, Texture, TileSprite, blend, tint,
 };
 
 use super::grid::{self, Grid};
-use super::sketch::{Sketch, whole};
+use super::sketch::{CELL_WORK, Sketch, whole};
 
 /// Draws the frame in at most so many columns and rows, with the game's own size of `cell` if that fits.
 pub(super) fn draw(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, terminal: [u32; 2]) -> Grid {
     let fits = |cell: &[u32; 2]| (0..2).all(|axis| frame.size()[axis].div_ceil(cell[axis]) <= terminal[axis]);
     let sketch = Sketch::new(frame, cell.filter(fits).unwrap_or_else(|| cell_size(frame.size(), terminal)));
     let mut sketcher = Sketcher { sketch, frame, atlas, builder: FrameBuilder::default() };
+    sketcher.builder.set_processor(Processor::Glyphs);
     sketcher.group(GroupId::SCREEN, frame.screen(), 255, 0);
     sketcher.sketch.finish()
 }
@@ -45,6 +46,7 @@ impl Sketcher<'_> {
             };
             let styled = (primitive, &style);
             match primitive {
+                _ if self.sketch.is_spent() && !matches!(primitive, Primitive::Text(..) | Primitive::Group(_)) => {}
                 Primitive::DrawnImage(sprite) => {
                     let color = colored(tint(self.atlas.color_of(sprite.image), sprite.tint));
                     self.sprite(&sprite, &style, color, veil);
@@ -99,11 +101,14 @@ impl Sketcher<'_> {
     fn scanlines(&mut self, styled: (Primitive<'_>, &Style), color: Rgba) {
         let [width, height] = self.sketch.cell.map(|side| side as i64);
         let mut covered = BTreeMap::<_, i64>::new();
-        for run in self.builder.build_one(self.frame, self.atlas, styled).quads {
+        let frame = self.builder.build_one(self.frame, self.atlas, styled);
+        self.sketch.work += frame.work;
+        for run in frame.quads {
             let left = i64::from(run.min[0]);
             let right = i64::from(run.max[0]);
             let row = i64::from(run.min[1]) / height;
             for column in left / width..=(right - 1) / width {
+                self.sketch.work += 2 * CELL_WORK;
                 *covered.entry([column, row]).or_default() +=
                     right.min((column + 1) * width) - left.max(column * width);
             }
@@ -121,6 +126,7 @@ impl Sketcher<'_> {
     /// Draws a tile or a large image by giving each cell the colour of the pixel at its middle or, if that shows, `plain`.
     fn mosaic(&mut self, styled: (Primitive<'_>, &Style), plain: Option<Rgba>, veil: Rgba) {
         let frame = self.builder.build_one(self.frame, self.atlas, styled);
+        self.sketch.work += frame.work;
         for batch in frame.batches {
             let Texture::Page(page) = batch.material.texture else { continue };
             for quad in &frame.quads[batch.quads.start as usize..batch.quads.end as usize] {
@@ -131,6 +137,7 @@ impl Sketcher<'_> {
                 };
                 let [columns, rows] = [0, 1].map(middles);
                 for ((row, y), (column, x)) in rows.flat_map(|row| columns.clone().map(move |column| (row, column))) {
+                    self.sketch.work += 2 * CELL_WORK;
                     if let Some([u, v]) = quad.texel_at([x, y]) {
                         let texel = frame.page(page).pixmap().row(v.into())[usize::from(u)];
                         let color = tint(plain.map_or(texel, |[r, g, b, _]| [r, g, b, texel[3]]), quad.tint);
@@ -272,6 +279,29 @@ mod tests {
         frame.text(0, "SCORE", text([64.0, 0.0], Align::Left));
         frame.text(0, "LEAVING", text([80.0, 16.0], Align::Left));
         assert_eq!(draw(&frame, &Atlas::new(), None, [12, 2]).lines(), ["       SCORE", "          LE"]);
+    }
+
+    #[test]
+    fn a_clip_cuts_paper_and_hides_text_and_a_glow_is_a_veil() {
+        let grid = sketch(|frame, _| {
+            let clip = Some(Area::new(DVec2::ZERO, DVec2::new(8.0, 30.0)));
+            frame.set_style(Style { clip, blend: Blend::Add, ..Style::default() });
+            frame.rect(0, [0.0; 2], [48.0, 10.0], RED);
+            frame.text(0, "in", text([0.0, 12.0], Align::Left));
+            frame.text(0, "out", text([24.0, 12.0], Align::Left));
+        });
+        assert_eq!((&*papers(&grid)[0], &*grid.lines().concat()), ("##..........", "in"));
+        assert_eq!(grid.rows().next().unwrap()[0].paper, [85, 0, 0]);
+    }
+
+    #[test]
+    fn a_flood_is_cut_short_and_leaves_the_text() {
+        let mut frame = DrawList::new([400, 200], WHITE);
+        (0..1000).for_each(|_| frame.rect(0, [0.0; 2], [400.0, 200.0], RED));
+        frame.rect(0, [0.0; 2], [400.0, 200.0], WHITE);
+        frame.text(1, "HUD", text([0.0; 2], Align::Left));
+        let grid = draw(&frame, &Atlas::new(), None, [400, 100]);
+        assert_eq!((&*grid.lines().concat(), grid.rows().flatten().last().unwrap().paper), ("HUD", [255, 0, 0]));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::ops::Range;
 use runewheel_draw::{Rgba, blend};
 use unicode_width::UnicodeWidthChar;
 
-use crate::Rgb;
+use super::colors::Rgb;
 
 /// What a cell shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -79,7 +79,7 @@ impl CellWriter {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Rgb;
+    use crate::terminal::colors::Rgb;
 
     fn screen() -> Screen {
         crossterm::style::force_color_output(true);

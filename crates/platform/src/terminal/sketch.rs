@@ -5,8 +5,13 @@ use std::ops::Range;
 
 use runewheel_draw::{DrawList, Rect, Rgba, Text, text_width};
 
+use super::colors::over_black;
 use super::grid::{self, Grid};
-use crate::over_black;
+
+/// The work of drawing on one cell, counted as a [`Frame`](runewheel_draw::Frame)'s is.
+pub(super) const CELL_WORK: i64 = 30;
+/// The work after which only text is drawn.
+const MOST_WORK: i64 = 1_000_000_000;
 
 /// A grid that is drawn on in screen coordinates.
 pub(super) struct Sketch {
@@ -14,12 +19,18 @@ pub(super) struct Sketch {
     frame_size: [u32; 2],
     /// The pixels to a cell.
     pub(super) cell: [f64; 2],
+    /// The work that has gone into it.
+    pub(super) work: i64,
 }
 
 impl Sketch {
     pub(super) fn new(frame: &DrawList, cell: [u32; 2]) -> Self {
         let grid = Grid::new(from_fn(|axis| frame.size()[axis].div_ceil(cell[axis])), over_black(frame.background()));
-        Self { grid, frame_size: frame.size(), cell: cell.map(f64::from) }
+        Self { grid, frame_size: frame.size(), cell: cell.map(f64::from), work: 0 }
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.work > MOST_WORK
     }
 
     pub(super) fn finish(self) -> Grid {
@@ -55,6 +66,9 @@ impl Sketch {
     pub(super) fn shade(&mut self, corner: [f64; 2], size: [f64; 2], color: Rgba) {
         let thin: [bool; 2] = from_fn(|axis| size[axis] <= self.cell[axis] / 2.0);
         let area = from_fn(|axis| covered(corner[axis] / self.cell[axis], size[axis] / self.cell[axis]));
+        let [columns, rows] =
+            [0, 1].map(|axis| (size[axis] / self.cell[axis]).clamp(1.0, self.grid.size()[axis].into()));
+        self.work += (columns * rows) as i64 * CELL_WORK;
         let [light, heavy] = match thin {
             [false, false] => return self.grid.wash(area, color),
             [false, true] => ['─', '━'],
