@@ -12,8 +12,8 @@ pub enum Effect {
     Blur { radius: f32 },
     /// Changes each colour by itself. With every number at 1 and a white tint, nothing changes.
     ColorGrade { brightness: f32, contrast: f32, saturation: f32, tint: Rgba },
-    /// A ring that bends the picture as a lens does.
-    Shockwave { center: [f32; 2], radius: f32, width: f32, strength: f32 },
+    /// A ring that bends the picture as a lens does, `within` a part of the screen.
+    Shockwave { center: [f32; 2], radius: f32, width: f32, strength: f32, within: crate::Area },
     /// The look of a cathode-ray tube.
     Crt { curvature: f32, scanlines: f32, grille: f32 },
 }
@@ -31,7 +31,7 @@ impl Effect {
                 let factors = [brightness, contrast, saturation];
                 finite(&factors) && (factors != [1.0; 3] || tint != [255; 4])
             }
-            Self::Shockwave { center: [x, y], radius, width, strength } => {
+            Self::Shockwave { center: [x, y], radius, width, strength, .. } => {
                 finite(&[x, y, radius, width, strength]) && width > 0.0 && strength != 0.0
             }
             Self::Crt { curvature, scanlines, grille } => finite(&[curvature, scanlines, grille]),

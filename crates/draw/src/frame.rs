@@ -115,7 +115,8 @@ pub struct Material {
     pub flash: Rgba,
     /// The lighting, mask or shadow.
     pub modulation: Modulation,
-    /// How the colour is combined with the target's. Only [`Blend::Normal`] changes the target's alpha.
+    /// How the colour is combined with the target's. Adding and screening keep the target's alpha. Multiplying raises it by as
+    /// much as it darkens, so that a shadow in a group also falls on what the group is laid on.
     pub blend: Blend,
     /// The side of a cell, in the target's pixels. Quads are measured in cells.
     pub grain: u16,
@@ -163,8 +164,8 @@ pub enum Shader {
     Blur { axis: usize, weights: [f32; 7] },
     /// The nearest texel, with its red, green and blue each replaced by its dot product with a row.
     ColorMatrix([[f32; 4]; 3]),
-    /// The source, moved by up to `strength` texels within a ring that is `width` wide.
-    Shockwave { center: [f32; 2], radius: f32, width: f32, strength: f32 },
+    /// The source, moved by up to `strength` texels within a ring that is `width` wide. Only the box `within` changes, or is read for that.
+    Shockwave { center: [f32; 2], radius: f32, width: f32, strength: f32, within: [[f32; 2]; 2] },
     /// The source on a bulging screen, with a dark line in every `period` rows and a grille of three columns.
     Crt { curvature: f32, scanlines: f32, grille: f32, period: f32 },
 }

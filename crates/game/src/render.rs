@@ -81,9 +81,11 @@ impl SceneRenderer {
             shadow_work: lights::MOST_SHADOW_WORK,
             alpha,
         };
-        let shots = Vec::from_iter(lenses.iter().map(|lens| self.paint_shot(cx, &mut scene, lens)));
+        let shots =
+            lenses.iter().filter_map(|lens| Some(self.paint_shot(cx, &mut scene, lens)).filter(|_| lens.is_primary));
+        let primary_shots = Vec::from_iter(shots);
         self.frame.group = GroupId::SCREEN;
-        effects::paint(&mut self.frame, cx.host, &shots[0]);
+        effects::paint(&mut self.frame, cx.host, &primary_shots);
         self.frame.sort();
 
         cx.host.world.camera = camera;

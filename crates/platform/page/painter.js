@@ -12,14 +12,14 @@ const MEMBERS = /** @type {const} */ ([
   [4, "UNSIGNED_BYTE", 40],
 ]);
 const QUAD_BYTES = 44;
-const MATERIAL_BYTES = 96;
+const MATERIAL_BYTES = 112;
 const SHADOW_BINS = 1024;
 
 /** For each `Blend`, the factors on the new colour and the old, and then on the new alpha and the old. */
 const BLENDS = /** @type {const} */ ([
   ["ONE", "ONE_MINUS_SRC_ALPHA", "ONE", "ONE_MINUS_SRC_ALPHA"],
   ["ONE", "ONE", "ZERO", "ONE"],
-  ["DST_COLOR", "ONE_MINUS_SRC_ALPHA", "ZERO", "ONE"],
+  ["DST_COLOR", "ZERO", "ONE", "ONE_MINUS_SRC_ALPHA"],
   ["ONE", "ONE_MINUS_SRC_COLOR", "ZERO", "ONE"],
 ]);
 
@@ -133,7 +133,13 @@ export class Painter {
     gl.bindFramebuffer(gl.FRAMEBUFFER, target.framebuffer);
     if (target.size !== size.join()) {
       target.size = size.join();
-      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, fill(gl, target.texture, size, null), 0);
+      gl.framebufferTexture2D(
+        gl.FRAMEBUFFER,
+        gl.COLOR_ATTACHMENT0,
+        gl.TEXTURE_2D,
+        fill(gl, target.texture, size, null),
+        0,
+      );
     }
     gl.viewport(0, 0, size[0], size[1]);
     if (clear.length) gl.clearBufferfv(gl.COLOR, 0, clear);

@@ -16,6 +16,7 @@ struct Material {
     vec4 a;
     vec4 b;
     vec4 c;
+    float is_multiplied;
 };
 struct Quad {
     ivec4 bounds;
@@ -122,6 +123,7 @@ struct Material {
     vec4 a;
     vec4 b;
     vec4 c;
+    float is_multiplied;
 };
 struct Quad {
     ivec4 bounds;
@@ -312,6 +314,7 @@ vec4 color_matrix(Source source_7, vec2 place_6) {
 }
 
 vec4 shockwave(Source source_8, vec2 place_7) {
+    bool local_2 = false;
     vec4 _e4 = _group_0_binding_0_fs.a;
     vec2 from_center = (place_7 - _e4.xy);
     float away_2 = (length(from_center) + 0.001);
@@ -320,8 +323,19 @@ vec4 shockwave(Source source_8, vec2 place_7) {
     float across = clamp(((2.0 * (away_2 - _e13)) / _e20), -1.0, 1.0);
     float _e28 = _group_0_binding_0_fs.b.x;
     float push = (((((3.5 * _e28) * across) * (1.0 - (across * across))) * (1.0 - (across * across))) / away_2);
-    vec4 _e49 = filtered(source_8, clamp((place_7 - (from_center * push)), vec2(0.0), source_8.size), false, false);
-    return _e49;
+    vec4 _e43 = _group_0_binding_0_fs.c;
+    if (all(greaterThanEqual(place_7, _e43.xy))) {
+        vec4 _e51 = _group_0_binding_0_fs.c;
+        local_2 = all(lessThan(place_7, _e51.zw));
+    } else {
+        local_2 = false;
+    }
+    bool is_within = local_2;
+    vec4 _e61 = _group_0_binding_0_fs.c;
+    vec4 _e69 = _group_0_binding_0_fs.c;
+    vec2 moved = max(min((place_7 - (from_center * push)), (_e61.zw - vec2(0.5))), (_e69.xy + vec2(0.5)));
+    vec4 _e78 = filtered(source_8, (is_within ? moved : place_7), false, false);
+    return _e78;
 }
 
 vec4 crt(Source source_9, vec2 place_8) {
@@ -413,7 +427,15 @@ void main() {
         float _e104 = _group_0_binding_0_fs.modulation;
         color = (_e97 * ((_e104 == 1.0) ? vec4(other.xyz, 1.0) : other.wwww));
     }
-    vec4 _e109 = color;
-    _fs2p_location0 = _e109;
+    float _e111 = _group_0_binding_0_fs.is_multiplied;
+    if ((_e111 > 0.0)) {
+        vec4 _e114 = color;
+        float _e117 = color.w;
+        vec3 factors = (_e114.xyz + vec3((1.0 - _e117)));
+        _fs2p_location0 = vec4(factors, (1.0 - dot(factors, vec3(0.25, 0.5, 0.25))));
+        return;
+    }
+    vec4 _e130 = color;
+    _fs2p_location0 = _e130;
     return;
 }`;

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use runewheel_draw::{Frame, Material, Modulation, Ramp, Rgba, Shader, Texture};
+use runewheel_draw::{Blend, Frame, Material, Modulation, Ramp, Rgba, Shader, Texture};
 
 /// The bytes from one material to the next. It is the most alignment that a GPU asks for.
 const STRIDE: usize = 256;
 
 /// The struct `Material` of the shader.
-pub(crate) type Block = [[f32; 4]; 6];
+pub(crate) type Block = [[f32; 4]; 7];
 
 /// The uniform buffer of one frame. Batches whose materials differ only in their textures share a block.
 #[derive(Default)]
@@ -45,7 +45,7 @@ fn floats(color: Rgba) -> [f32; 4] {
 
 fn block(material: &Material, [width, height]: [u32; 2]) -> Block {
     const NONE: [f32; 4] = [0.0; 4];
-    let Material { texture, shader, flash, modulation, grain, shift: [x, y], blend: _ } = *material;
+    let Material { texture, shader, flash, modulation, grain, shift: [x, y], blend } = *material;
     let (modulation, row) = match modulation {
         Modulation::None => (0.0, 0.0),
         Modulation::Light(_) => (1.0, 0.0),
@@ -68,8 +68,8 @@ fn block(material: &Material, [width, height]: [u32; 2]) -> Block {
         }
         Shader::Blur { axis, weights: [a, b, c, d, e, f, g] } => (4.0, [[a, b, c, d], [e, f, g, axis as f32], NONE]),
         Shader::ColorMatrix(rows) => (5.0, rows),
-        Shader::Shockwave { center: [x, y], radius, width, strength } => {
-            (6.0, [[x, y, radius, width], [strength, 0.0, 0.0, 0.0], NONE])
+        Shader::Shockwave { center: [x, y], radius, width, strength, within } => {
+            (6.0, [[x, y, radius, width], [strength, 0.0, 0.0, 0.0], bytemuck::cast(within)])
         }
         Shader::Crt { curvature, scanlines, grille, period } => {
             (7.0, [[curvature, scanlines, grille, period], NONE, NONE])
@@ -77,5 +77,13 @@ fn block(material: &Material, [width, height]: [u32; 2]) -> Block {
     };
     let is_straight = matches!(texture, Texture::Page(_));
     let place = [width as f32, height as f32, x.into(), y.into()];
-    [place, [grain.into(), shader, is_straight.into(), modulation], floats(flash), a, b, c]
+    [
+        place,
+        [grain.into(), shader, is_straight.into(), modulation],
+        floats(flash),
+        a,
+        b,
+        c,
+        [(blend == Blend::Multiply).into(), 0.0, 0.0, 0.0],
+    ]
 }

@@ -48,10 +48,12 @@ impl Lowering<'_> {
                 let saturated = |at: usize| LUMA[at] + (f32::from(at == row) - LUMA[at]) * saturation;
                 from_fn(|at| gain * if at == 3 { (1.0 - contrast) / 2.0 } else { saturated(at) * contrast })
             })),
-            Effect::Shockwave { center, radius, width, strength } => {
+            Effect::Shockwave { center, radius, width, strength, within } => {
+                let within = grid.cells_of(within.within(self.list.screen()));
+                let within = [within.min, within.max].map(|it| (it.as_vec2() * grain).into());
                 let [x, y, radius, width, strength] = [center[0], center[1], radius, width.max(0.01), strength]
                     .map(|it| it.clamp(-1e5, 1e5) * cells_per_pixel * grain);
-                Shader::Shockwave { center: [x, y], radius, width, strength }
+                Shader::Shockwave { center: [x, y], radius, width, strength, within }
             }
             Effect::Crt { curvature, scanlines, grille } => {
                 let [curvature, scanlines, grille] = [curvature, scanlines, grille].map(|it| it.clamp(0.0, 1.0));

@@ -78,8 +78,10 @@ pub(super) fn polygon(
 
     let mut crossings = Vec::with_capacity(count);
     for (a, b, lines) in sides {
-        let x = |line| a.x + (height_of(line, samples) - a.y) / (b.y - a.y) * (b.x - a.x);
-        crossings.extend(lines.map(|line| (line, if a.y < b.y { 1 } else { -1 }, x(line))));
+        // Two shapes that share a side must find the same crossings, though they go along it opposite ways.
+        let (top, bottom, turn) = if a.y < b.y { (a, b, 1) } else { (b, a, -1) };
+        let x = |line| top.x + (height_of(line, samples) - top.y) * (bottom.x - top.x) / (bottom.y - top.y);
+        crossings.extend(lines.map(|line| (line, turn, x(line))));
     }
     crossings.sort_by(|a, b| a.0.cmp(&b.0).then(a.2.total_cmp(&b.2)));
 

@@ -64,6 +64,19 @@ impl<S: Simd> Pixels<S> {
     }
 
     #[inline(always)]
+    fn with_inverse_alpha(self) -> Self {
+        Self([self.0[0], (self.0[1].bitcast::<u32x8<S>>() ^ 0x00ff_0000).bitcast()])
+    }
+
+    /// With a mean of red, green and blue as alpha, in which green counts twice.
+    #[inline(always)]
+    fn with_grey_alpha(self) -> Self {
+        let (red_and_blue, green) = (self.0[0].bitcast::<u32x8<S>>(), self.0[1].bitcast::<u32x8<S>>() & 0xff);
+        let grey = ((red_and_blue & 0xff) + (red_and_blue >> 16) + green + green + 2) >> 2;
+        Self([self.0[0], (green | grey << 16).bitcast()])
+    }
+
+    #[inline(always)]
     fn inverse(self) -> Self {
         Self([self.0[0] ^ 0xff, self.0[1] ^ 0xff])
     }
@@ -173,7 +186,10 @@ impl<S: Simd> Brush<S> {
             |under, over| match blend {
                 Blend::Normal => over.plus(under.times(over.alpha().inverse())),
                 Blend::Add => over.without_alpha().plus(under),
-                Blend::Multiply => under.times(over.plus(over.alpha().inverse()).opaque()),
+                Blend::Multiply => under
+                    .with_inverse_alpha()
+                    .times(over.plus(over.alpha().inverse()).with_grey_alpha())
+                    .with_inverse_alpha(),
                 Blend::Screen => over.without_alpha().plus(under.times(over.without_alpha().inverse())),
             },
         );

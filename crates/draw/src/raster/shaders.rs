@@ -115,8 +115,8 @@ impl<'a> Shading<'a> {
                     *color = to_bytes([dot(rows[0]), dot(rows[1]), dot(rows[2]), a]);
                 }
             }
-            Shader::Shockwave { center, radius, width, strength } => {
-                self.shockwave(row, center, [radius, width, strength], colors);
+            Shader::Shockwave { center, radius, width, strength, within } => {
+                self.shockwave(row, center, [radius, width, strength], within, colors);
             }
             Shader::Crt { curvature, scanlines, grille, period } => {
                 self.crt(row, [curvature, scanlines, grille, period], colors);
@@ -265,7 +265,14 @@ impl<'a> Shading<'a> {
     }
 
     #[inline(never)]
-    fn shockwave(&self, row: i32, center: [f32; 2], [radius, width, strength]: [f32; 3], colors: &mut [Rgba]) {
+    fn shockwave(
+        &self,
+        row: i32,
+        center: [f32; 2],
+        [radius, width, strength]: [f32; 3],
+        [min, max]: [[f32; 2]; 2],
+        colors: &mut [Rgba],
+    ) {
         let (places, filters) = (self.places(row), Filter::of(self.sampler.quad, false, false));
         colors.copy_from_slice(self.sampler.row(row as u16));
         for (at, color) in colors.iter_mut().enumerate() {
@@ -273,11 +280,10 @@ impl<'a> Shading<'a> {
             let away = [place[0] - center[0], place[1] - center[1]];
             let distance = (away[0] * away[0] + away[1] * away[1]).sqrt() + 1e-3;
             let across = 2.0 * (distance - radius) / width;
-            if across.abs() < 1.0 {
+            if across.abs() < 1.0 && (0..2).all(|axis| (min[axis]..max[axis]).contains(&place[axis])) {
                 // The factor brings the wave's peak to 1.
                 let push = 3.5 * strength * across * (1.0 - across * across) * (1.0 - across * across) / distance;
-                let moved =
-                    |axis: usize| (place[axis] - away[axis] * push).clamp(0.0, self.sampler.quad.size[axis].into());
+                let moved = |axis: usize| (place[axis] - away[axis] * push).min(max[axis] - 0.5).max(min[axis] + 0.5);
                 *color = self.sampler.filtered([filters[0].tap(moved(0)), filters[1].tap(moved(1))]);
             }
         }

@@ -108,17 +108,26 @@ effects! {
     }
 }
 
-/// Adds every effect to the draw list. Those of one order are applied in the sequence below.
-pub(crate) fn paint(frame: &mut DrawList, host: &GameHost, shot: &Shot) {
-    let screen = |color| Rect { top_left: [0.0; 2], size: single(shot.area.size()), color };
+/// Adds every effect to the draw list. Those of one order are applied in the sequence below. A shockwave is drawn in each of the shots.
+pub(crate) fn paint(frame: &mut DrawList, host: &GameHost, shots: &[Shot]) {
+    let size = single(frame.screen().size());
+    let screen = |color| Rect { top_left: [0.0; 2], size, color };
     let faded = |Color(color), share: f64| tint(color, [255, 255, 255, (share * 255.0).round() as u8]);
     frame.set_style(Style::default());
     frame.depth = f64::MAX;
-    each::<Shockwave>(frame, host, |actor, it| {
-        let lengths = [Shockwave::RADIUS, Shockwave::WIDTH, Shockwave::STRENGTH];
-        let [radius, width, strength] = lengths.map(|field| (field.get(it) * shot.transform.zoom.factor()) as f32);
-        Primitive::Effect(Effect::Shockwave { center: single(shot.to_screen(actor.place())), radius, width, strength })
-    });
+    for shot in shots {
+        each::<Shockwave>(frame, host, |actor, it| {
+            let lengths = [Shockwave::RADIUS, Shockwave::WIDTH, Shockwave::STRENGTH];
+            let [radius, width, strength] = lengths.map(|field| (field.get(it) * shot.transform.zoom.factor()) as f32);
+            Primitive::Effect(Effect::Shockwave {
+                center: single(shot.to_screen(actor.place())),
+                radius,
+                width,
+                strength,
+                within: shot.area,
+            })
+        });
+    }
     each::<Bloom>(frame, host, |_, it| {
         let [threshold, strength, radius] =
             [Bloom::THRESHOLD, Bloom::STRENGTH, Bloom::RADIUS].map(|field| field.get(it) as f32);

@@ -7,13 +7,13 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine2, DVec2};
 use runewheel_derive::Data;
-use runewheel_draw::{Area, Lamp, Lighting};
+use runewheel_draw::{Area, Lamp, Lighting, blend};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::Color;
 use runewheel_world::Perspective;
 
-use crate::Cartridge;
 use crate::bind::{Component, Context, Declaration, Image, Registry};
+use crate::cartridge::Cartridge;
 use crate::sim::{Cx, Shot};
 
 /// The work that may go into finding the solids that cast shadows, for all the views of one frame.
@@ -68,7 +68,8 @@ impl Component for Light {
 
 impl Context<'_> {
     /// Sets the light that falls on the world where no [`Light`] shines. It starts white, which darkens nothing.
-    pub fn set_ambient(&mut self, Color([r, g, b, _]): Color) {
+    pub fn set_ambient(&mut self, Color(color): Color) {
+        let [r, g, b, _] = blend([u8::MAX; 4], color);
         self.world_mut().cosmetics.ambient = Some([r, g, b]).filter(|&it| it != [u8::MAX; 3]);
     }
 }

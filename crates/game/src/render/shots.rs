@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use glam::{BVec2, DAffine2, DVec2};
-use runewheel_draw::{Area, Art, DrawList, GroupId, Patch, Primitive, Rect, Style, Zoom};
+use runewheel_draw::{Area, Art, DrawList, GroupId, Patch, Primitive, Rect, Style, Zoom, blend};
 use runewheel_vm::Color;
 use runewheel_world::{Camera, Row};
 
@@ -29,6 +29,8 @@ pub(crate) struct Lens {
     area: Area,
     /// The actor that has the viewport.
     viewport: Option<Row>,
+    /// Whether the lens is the main camera that shows the world, or a pane that takes its place.
+    pub(super) is_primary: bool,
     /// The group that the world is drawn into.
     pub(super) group: GroupId,
     /// Whether the world is left out, as it is for the main camera behind a split screen.
@@ -53,6 +55,7 @@ impl Lens {
             shake: world.shaken(),
             area: Area::new(DVec2::ZERO, cartridge.manifest.size.map(f64::from).into()),
             viewport: None,
+            is_primary: true,
             group: GroupId::SCREEN,
             is_hidden: false,
             is_lit: true,
@@ -63,12 +66,12 @@ impl Lens {
     /// The main camera's lens, and then each viewport's. Each viewport's group is laid on the screen.
     pub(super) fn all(host: &GameHost, frame: &mut DrawList) -> Vec<Self> {
         let (world, id) = (&host.world, host.cartridge.id::<Viewport>());
-        let viewports = world.having(id).into_iter().filter(|&row| world.is_present(row));
-        let lenses = viewports.filter_map(|row| Self::of_viewport(host, frame, row, world.fields(row, id)?));
+        let mut viewports = world.having(id).into_iter().filter(|&row| world.is_present(row));
+        let lenses = viewports.clone().filter_map(|row| Self::of_viewport(host, frame, row, world.fields(row, id)?));
         let mut lenses = Vec::from_iter(lenses.take(MOST_VIEWPORTS));
         let is_pane = |row| world.fields(row, id).is_some_and(|it| Viewport::SPLIT.get(it));
-        let is_split = lenses.iter().filter_map(|it| it.viewport).any(is_pane);
-        lenses.insert(0, Self { is_hidden: is_split, is_lit: !is_split, ..Self::main(host) });
+        let is_split = viewports.any(is_pane);
+        lenses.insert(0, Self { is_hidden: is_split, is_lit: !is_split, is_primary: !is_split, ..Self::main(host) });
         lenses
     }
 
@@ -103,10 +106,13 @@ impl Lens {
             shake: if Viewport::SPLIT.get(slots) { world.shaken() } else { DVec2::ZERO },
             area,
             viewport: Some(row),
+            is_primary: Viewport::SPLIT.get(slots),
             group,
             is_hidden: false,
             is_lit: Viewport::LIT.get(slots),
-            background: Viewport::BACKGROUND.get(slots).or(Some(cartridge.manifest.background)),
+            background: Viewport::BACKGROUND
+                .get(slots)
+                .or(Some(Color(blend([0, 0, 0, 255], cartridge.manifest.background.0)))),
         })
     }
 

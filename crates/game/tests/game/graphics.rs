@@ -99,6 +99,10 @@ fn an_image_is_drawn_in_part_in_nine_slices_and_tiled() {
     assert_eq!(rows([3, 2], r#"draw_image_part("frame.png", vec2(1, 0), vec2(1, 1), vec2(2, 2))"#), ".b# .#r");
     assert_eq!(rows([3, 1], r#"draw_image_part("flag.png", vec2(0, 0), vec2(-1, 0), vec2(9, 1))"#), ".rg");
     assert_eq!(rows([5, 4], r#"draw_nine_slice("frame.png", vec2(0, 0), vec2(5, 4), 1)"#), "r###g #bbb# #bbb# g###r");
+    for border in [1, 7] {
+        let corners_only = format!(r#"draw_nine_slice("flag.png", vec2(0, 0), vec2(4, 3), {border})"#);
+        assert_eq!(rows([4, 3], &corners_only), "rrrg rrrg bbb#");
+    }
     assert_eq!(rows([6, 3], r#"draw_tiled("flag.png", vec2(0, 0), vec2(5, 3))"#), "rgrgr. b#b#b. rgrgr.");
     assert_eq!(
         rows([3, 1], r##"draw_tiled("flag.png", vec2(-1000000, 0), vec2(9e9, 9e9), vec2(1, 1), "#fff")"##),
@@ -119,6 +123,13 @@ fn textured_triangles_share_an_edge_without_a_gap_or_an_overlap() {
     );
     let veil = drawn([4, 4], &format!(r##"draw_triangles("dot.png", {}, {}, "#ffffff80")"##, square(4), square(1)));
     assert_eq!(veil.picture().pixels(), [[255, 255, 255, 128]; 16]);
+    for side in 40..60 {
+        let corners = format!(
+            "[vec2(0, 0), vec2({side}, 0), vec2({side}, {side}), vec2(0, 0), vec2({side}, {side}), vec2(0, {side})]"
+        );
+        let veil = drawn([side; 2], &format!(r##"draw_triangles("dot.png", {corners}, {}, "#ffffff80")"##, square(1)));
+        assert!(veil.picture().pixels().iter().all(|it| it[3] == 128), "{side}");
+    }
 }
 
 #[test]
@@ -203,6 +214,15 @@ fn a_group_is_faded_and_masked_as_one() {
 }
 
 #[test]
+fn a_blend_in_a_group_reaches_what_the_group_is_laid_on() {
+    for (blend, expected) in [("multiply", 32), ("add", 192)] {
+        let sprite =
+            format!("Sprite = {{ image = 'dot.png', tint = '#404040', blend = '{blend}' }}\nCanvasGroup = {{}}");
+        assert_eq!(pixel(&shown([1, 1], &sprite, "")), [expected, expected, expected, 255]);
+    }
+}
+
+#[test]
 fn a_canvas_group_takes_in_all_that_is_attached() {
     let breeds = "Sprite.image = 'dot.png'\nCanvasGroup.opacity = 0.5\n[part]\nSprite = { image = 'dot.png', tint = '#f00', order = 200 }";
     let start = r#"let part = spawn("part", it.pos); part.attach(it); spawn("part", it.pos + vec2(1, 0)).attach(part)
@@ -270,4 +290,20 @@ fn a_frame_that_is_too_much_work_is_cut_short_and_keeps_its_hud() {
         assert!(frame.is_cut_short && frame.quads.iter().map(cells).sum::<i64>() < 600_000_000, "{breed}");
         assert_eq!(frame.quads.last().unwrap().size, [3, 3], "{breed}");
     }
+}
+
+#[test]
+fn a_shockwave_is_around_its_actor_in_each_pane_and_stays_there() {
+    let breeds = |strength| {
+        format!(
+            "pane.Viewport = {{ size = [8, 1], split = true }}\nwave.Shockwave = {{ radius = 4, width = 4, strength = {strength} }}"
+        )
+    };
+    let script = r##"on start {
+        spawn("wave", vec2(102, 0.5)); spawn("pane", vec2(104, 0.5)); spawn("pane", vec2(96, 0.5), Viewport { top_left: vec2(8, 0) })
+    }
+    on draw { draw_gradient(vec2(92, 0), vec2(16, 1), "#000", "#f00", 0) }"##;
+    let [still, bent] = [0, 1].map(|strength| pictured([16, 1], &breeds(strength), script).picture());
+    let changes = still.pixels().iter().zip(bent.pixels()).map(|(still, bent)| if still == bent { '.' } else { '#' });
+    assert_eq!(String::from_iter(changes), "....####....####");
 }

@@ -36,6 +36,12 @@ fn a_light_is_white_and_fades_from_its_middle_to_the_ambient_light() {
 }
 
 #[test]
+fn a_translucent_ambient_light_darkens_by_its_opacity() {
+    let dusk = dark([1, 1], "intensity = 0", [0.5, 0.5], r##"set_ambient("#00000080")"##);
+    assert_eq!(dusk.picture().pixels(), [[127, 127, 127, 255]]);
+}
+
+#[test]
 fn any_number_of_lights_add_up() {
     let game = dark([1, 1], "intensity = 0", [0.5, 0.5], r#"for i in 0..200 { spawn("lamp") }"#);
     assert_eq!(game.picture().pixels(), [[200, 0, 0, 255]]);

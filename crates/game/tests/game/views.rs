@@ -22,19 +22,20 @@ fn a_viewport_shows_the_whole_world_around_its_actor() {
             .with("sprites/top.png", Pixmap::from_ascii("#\n.").to_png())
             .rows()
     };
-    assert_eq!(inset("zoom = 1"), "rg..... b...rg. ....b.. .......");
-    assert_eq!(inset("zoom = 2"), "rg.rrgg b..rrgg ...bb.. ...bb..");
+    assert_eq!(inset("background = '#0000', zoom = 1"), "rg..... b...rg. ....b.. .......");
+    assert_eq!(inset("background = '#0000', zoom = 2"), "rg.rrgg b..rrgg ...bb.. ...bb..");
     assert_eq!(inset("rotation = 1.5707963, background = '#fff'"), "rg.#### b..#g## ...#rb# ...####");
-    assert_eq!(inset("zoom = 2, mask = 'top.png'"), "rg.rrgg b..rrgg ....... .......");
+    assert_eq!(inset("background = '#0000', zoom = 2, mask = 'top.png'"), "rg.rrgg b..rrgg ....... .......");
 }
 
 #[test]
 fn panes_take_the_main_cameras_place_and_lie_under_the_hud() {
-    let breeds = "pane.Viewport = { size = [3, 2], split = true }";
+    let breeds = "pane.Viewport = { size = [3, 2], split = true, background = '#0000' }";
     let start = r#"spawn("pane", vec2(0.5, 1)); spawn("pane", vec2(2.5, 1), Viewport { top_left: vec2(3, 0) })"#;
     let hud = r##"on draw { print(viewport() != none); draw_on_screen(); draw_rect(vec2(2, 1), vec2(2, 1), "#fff") }"##;
     let mut run = world([6, 2], breeds, start).spied(hud).run(1);
     assert_eq!((run.picture().to_ascii(), run.printed()), (".rgg..\n.b##..\n".into(), "false, true, true".into()));
+    assert_eq!(world([2, 1], "pane.Viewport = { split = true, opacity = 0 }", r#"spawn("pane")"#).rows(), "..");
 }
 
 #[test]
@@ -65,4 +66,10 @@ fn a_rotation_is_hashed_and_the_ambient_light_is_not() {
     let hash = |start| world([4, 4], "", start).run(1).game.hash();
     assert_ne!(hash("set_camera_rotation(1)"), hash(""));
     assert_eq!([hash("set_camera_rotation(0)"), hash(r##"set_ambient("#123")"##)], [hash(""); 2]);
+}
+
+#[test]
+fn a_translucent_background_lies_over_black_in_a_viewport_too() {
+    let game = pictured([1, 1], "main.Viewport = {}", "").edited("#00000000", "#ffffff80");
+    assert_eq!(game.picture().pixels(), [[128, 128, 128, 255]]);
 }

@@ -126,7 +126,9 @@ impl Painter {
         let keeping_alpha = |color| wgpu::BlendState { color, alpha: sum(BlendFactor::Zero, BlendFactor::One) };
         let blend = match blend {
             Blend::Add => keeping_alpha(sum(BlendFactor::One, BlendFactor::One)),
-            Blend::Multiply => keeping_alpha(sum(BlendFactor::Dst, BlendFactor::OneMinusSrcAlpha)),
+            Blend::Multiply => {
+                wgpu::BlendState { color: sum(BlendFactor::Dst, BlendFactor::Zero), alpha: wgpu::BlendComponent::OVER }
+            }
             Blend::Screen => keeping_alpha(sum(BlendFactor::One, BlendFactor::OneMinusSrc)),
             _ => wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING,
         };

@@ -17,6 +17,7 @@ struct Material {
     a: vec4f,
     b: vec4f,
     c: vec4f,
+    is_multiplied: f32,
 }
 
 @group(0) @binding(0) var<uniform> material: Material;
@@ -149,7 +150,9 @@ fn shockwave(source: Source, place: vec2f) -> vec4f {
     let across = clamp(2.0 * (away - material.a.z) / material.a.w, -1.0, 1.0);
     // The factor brings the wave's peak to 1.
     let push = 3.5 * material.b.x * across * (1.0 - across * across) * (1.0 - across * across) / away;
-    return filtered(source, clamp(place - from_center * push, vec2(0.0), source.size), false, false);
+    let is_within = all(place >= material.c.xy) && all(place < material.c.zw);
+    let moved = max(min(place - from_center * push, material.c.zw - 0.5), material.c.xy + 0.5);
+    return filtered(source, select(place, moved, is_within), false, false);
 }
 
 fn crt(source: Source, place: vec2f) -> vec4f {
@@ -187,6 +190,11 @@ fn fragment(pixel: Pixel) -> @location(0) vec4f {
     if material.modulation == 1.0 || material.modulation == 2.0 {
         let other = textureLoad(second, vec2i(clamp(cell, vec2(0.0), vec2f(textureDimensions(second)) - 1.0)), 0);
         color *= select(other.aaaa, vec4(other.rgb, 1.0), material.modulation == 1.0);
+    }
+    if material.is_multiplied > 0.0 {
+        // The factors on the target's colour, and as alpha how much they darken what will lie under the target.
+        let factors = color.rgb + (1.0 - color.a);
+        return vec4(factors, 1.0 - dot(factors, vec3(0.25, 0.5, 0.25)));
     }
     return color;
 }

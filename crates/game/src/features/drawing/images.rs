@@ -70,8 +70,9 @@ impl Canvas<'_> {
         tint: Color,
     ) {
         let Some(image @ (_, whole)) = self.first_frame(image) else { return };
-        let near = borders.0.round().max(DVec2::ZERO).min(whole);
-        let far = borders.1.round().max(DVec2::ZERO).min(whole - near);
+        let [near, far] = [borders.0, borders.1].map(|it| it.round().max(DVec2::ZERO).min(whole));
+        let near = (near * whole / (near + far).max(whole)).floor();
+        let far = far.min(whole - near);
         let area = self.area(top_left, size);
         // Corners shrink where the rectangle is too small for them.
         let scale =
@@ -83,7 +84,11 @@ impl Canvas<'_> {
         for (x, y) in (0..3).flat_map(|y| (0..3).map(move |x| (x, y))).filter(|_| !area.is_empty()) {
             let [part, area] =
                 cuts.map(|cuts| Area { min: dvec2(cuts[x].x, cuts[y].y), max: dvec2(cuts[x + 1].x, cuts[y + 1].y) });
-            self.patch(image, part, area, tint);
+            // Where the corners leave nothing between them, the pixels before their seam are stretched.
+            let min = part.min.min(part.max - 1.0).max(DVec2::ZERO);
+            if !area.is_empty() {
+                self.patch(image, Area { min, max: part.max.max(min + 1.0) }, area, tint);
+            }
         }
     }
 

@@ -119,7 +119,10 @@ impl Canvas<'_> {
     #[track_caller]
     #[doc(alias = "draw_pop")]
     pub fn pop(&mut self) {
-        self.go_back(false, "`draw_pop` has no `draw_push` to go back to");
+        self.go_back(
+            false,
+            "`draw_pop` has no `draw_push` to go back to, or a group that began after it has not ended",
+        );
     }
 
     /// Draws what follows off screen, to be laid on as one picture of some opacity, at the current order and blend.
