@@ -12,7 +12,7 @@ use crate::{Area, Batch, Frame, Material, Page, Pass, Quad, SHADOW_BINS, Shader,
 const MOST_WORK: i64 = 2_500_000_000;
 /// The work of a quad, which also keeps a frame's quads within the 256 MiB that any GPU's buffer holds.
 const QUAD_WORK: i64 = 500;
-const ROW_WORK: i64 = 30;
+const ROW_WORK: i64 = 90;
 const BATCH_WORK: i64 = 5_000;
 const PASS_WORK: i64 = 200_000;
 /// A GPU is allowed so many times the pixels. It may be a software driver, so it is not left unmetered.
@@ -40,10 +40,11 @@ pub(super) struct Recorder {
 fn cell_work(material: &Material) -> [i64; 3] {
     let shading = match material.shader {
         Shader::Nearest => [0, 3, 10],
-        Shader::Filtered { .. } => [10, 10, 50],
-        Shader::Gradient { .. } | Shader::ColorMatrix(_) | Shader::Lamp { is_textured: false, .. } => [12; 3],
-        Shader::Blur { .. } | Shader::Shockwave { .. } => [40; 3],
-        Shader::Lamp { .. } | Shader::Crt { .. } => [70; 3],
+        Shader::Filtered { .. } => [10, 10, 70],
+        Shader::ColorMatrix(_) | Shader::Lamp { is_textured: false, .. } => [12; 3],
+        Shader::Gradient { .. } => [24; 3],
+        Shader::Blur { .. } => [40; 3],
+        Shader::Lamp { .. } | Shader::Crt { .. } | Shader::Shockwave { .. } => [110; 3],
     };
     let pixels = i64::from(material.grain).pow(2);
     shading.map(|it| it + if material.is_plain() { pixels } else { 2 + pixels })

@@ -105,14 +105,14 @@ impl Occluders {
             height,
             owner,
         };
+        out.afford(8 * self.chunks.len() as i64).then_some(())?;
         let reach = (to_ground.matrix2.abs() * DVec2::ONE).max_element() as f32;
         let gaps =
             self.boxes.iter().map(|&[middle, half]| ((middle - view.center).abs() - half).max_element()).zip(0..);
         // The nearest go first, as they hide others.
         let near = gaps.filter(|&(gap, _)| gap < reach);
         let mut near = Vec::from_iter(near.map(|(gap, at)| u64::from(gap.max(0.0).to_bits()) << 32 | at));
-        let work = (near.len() * CHUNK + SHADOW_BINS / 4) as i64 * OCCLUDER_WORK + 8 * self.chunks.len() as i64;
-        out.afford(work).then_some(())?;
+        out.afford((near.len() * CHUNK + SHADOW_BINS / 4) as i64 * OCCLUDER_WORK).then_some(())?;
         near.sort_unstable();
 
         let (mut depths, mut bins) = (InverseDepths([0.0; SHADOW_BINS]), 0);

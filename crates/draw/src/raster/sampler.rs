@@ -121,14 +121,16 @@ impl<'a> Sampler<'a> {
         if coverage == 0 {
             return CLEAR;
         }
-        let [top, bottom] = [y.near, y.far].map(|row| {
-            let texel = |column: u16| {
-                let texel = self.texels[usize::from(row) * self.stride + usize::from(column)];
-                if self.is_straight { premultiplied(texel) } else { texel }
-            };
-            mix(texel(x.near), texel(x.far), x.weight)
-        });
-        mix(CLEAR, mix(top, bottom, y.weight), coverage)
+        let (near, far) = (self.mixed(y.near, x), self.mixed(y.far, x));
+        mix(CLEAR, mix(near, far, y.weight), coverage)
+    }
+
+    /// The premultiplied mix of two texels of a row.
+    #[inline(always)]
+    fn mixed(&self, row: u16, Tap { near, far, weight, .. }: Tap) -> Rgba {
+        let start = usize::from(row) * self.stride;
+        let (near, far) = (self.texels[start + usize::from(near)], self.texels[start + usize::from(far)]);
+        if self.is_straight { mix(premultiplied(near), premultiplied(far), weight) } else { mix(near, far, weight) }
     }
 
     /// The filtered colours of some cells in a row.

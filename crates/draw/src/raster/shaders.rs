@@ -174,28 +174,47 @@ impl<'a> Shading<'a> {
 
     #[inline(always)]
     fn gradient(&self, row: i32, ends: [Rgba; 2], ramp: Ramp, is_soft: bool, colors: &mut [Rgba]) {
-        let (places, [from, to]) = (self.places(row), ends.map(to_floats));
-        let quad = self.sampler.quad;
+        let (quad, places) = (self.sampler.quad, self.places(row));
         let filters = Filter::of(quad, false, is_soft);
         let cells_per_radius =
             0.5 / (quad.step_x[0] * quad.step_x[0] + quad.step_y[0] * quad.step_y[0]).sqrt().max(1e-6);
-        for (at, color) in colors.iter_mut().enumerate() {
-            let place = places(at);
-            let (x, y) = (place[0] - 0.5, place[1] - 0.5);
-            let distance = 2.0 * (x * x + y * y).sqrt();
-            let inside = filters[0].coverage(place[0]) * filters[1].coverage(place[1]);
-            let (share, coverage) = match ramp {
-                Ramp::Linear(slope) => (saturate(x * slope[0] + y * slope[1] + 0.5), inside),
-                Ramp::Radial => {
-                    let rim = saturate((1.0 - distance) * cells_per_radius + 0.5);
-                    (saturate(distance), if is_soft { rim } else { f32::from(distance <= 1.0) })
-                }
-                Ramp::Vignette(start) => {
-                    (smoothstep((distance * std::f32::consts::FRAC_1_SQRT_2 - start) / (1.0 - start)), inside)
-                }
-            };
-            let channel = |at: usize| (from[at] + (to[at] - from[at]) * share) * coverage;
-            *color = to_bytes([channel(0), channel(1), channel(2), channel(3)]);
+        // Each ramp has a loop of its own, so that none has a branch.
+        match ramp {
+            Ramp::Linear(slope) => fill_ramp(
+                colors,
+                ends,
+                places,
+                #[inline(always)]
+                |place, _| {
+                    (
+                        saturate((place[0] - 0.5) * slope[0] + (place[1] - 0.5) * slope[1] + 0.5),
+                        filters[0].coverage(place[0]) * filters[1].coverage(place[1]),
+                    )
+                },
+            ),
+            Ramp::Radial => fill_ramp(
+                colors,
+                ends,
+                places,
+                #[inline(always)]
+                |_, distance| {
+                    let (soft, hard) =
+                        (saturate((1.0 - distance) * cells_per_radius + 0.5), if distance <= 1.0 { 1.0 } else { 0.0 });
+                    (saturate(distance), if is_soft { soft } else { hard })
+                },
+            ),
+            Ramp::Vignette(start) => fill_ramp(
+                colors,
+                ends,
+                places,
+                #[inline(always)]
+                |place, distance| {
+                    (
+                        smoothstep((distance * std::f32::consts::FRAC_1_SQRT_2 - start) / (1.0 - start)),
+                        filters[0].coverage(place[0]) * filters[1].coverage(place[1]),
+                    )
+                },
+            ),
         }
     }
 
@@ -304,6 +323,24 @@ impl<'a> Shading<'a> {
             let channel = |channel: usize| seen[channel] * line * if at % 3 == channel { 1.0 } else { 1.0 - grille };
             *color = to_bytes([channel(0), channel(1), channel(2), 1.0]);
         }
+    }
+}
+
+/// Fills a row with a gradient. Given a place and its distance from the middle, `ramp` gives the share and the coverage.
+#[inline(always)]
+fn fill_ramp(
+    colors: &mut [Rgba],
+    ends: [Rgba; 2],
+    places: impl Fn(usize) -> [f32; 2],
+    ramp: impl Fn([f32; 2], f32) -> (f32, f32),
+) {
+    let (from, to) = (to_floats(ends[0]), to_floats(ends[1]));
+    for (at, color) in colors.iter_mut().enumerate() {
+        let place = places(at);
+        let (x, y) = (place[0] - 0.5, place[1] - 0.5);
+        let (share, coverage) = ramp(place, 2.0 * (x * x + y * y).sqrt());
+        let channel = |at: usize| (from[at] + (to[at] - from[at]) * share) * coverage;
+        *color = to_bytes([channel(0), channel(1), channel(2), channel(3)]);
     }
 }
 

@@ -78,7 +78,7 @@ pub(crate) fn give_component(
 }
 
 /// Copies a template's fields for one actor. This is all that can fail, so a fault never leaves half an actor behind.
-fn copy(cx: &mut Cx<'_>, template: &Template, out: &mut SmallVec<[u64; 32]>) -> Result<(), Fault> {
+fn copy(cx: &mut Cx<'_>, template: &Template, out: &mut SmallVec<[u64; 64]>) -> Result<(), Fault> {
     let start = out.len();
     let before = cx.machine.memory.heap.size();
     cx.machine.memory.heap.spend(size_of_val(&template.fields[..]) + BYTES_PER_INSTANCE)?;
