@@ -6,6 +6,7 @@ use std::rc::Rc;
 use runewheel_content::read_limited;
 use runewheel_game::{Cartridge, Errors, Save};
 use runewheel_lang::{Diagnostic, Sources};
+use runewheel_platform::Message;
 use serde_json::{Value, json};
 
 use super::GameSource;
@@ -32,7 +33,7 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
         return match game.map(|source| (load(&source), source)) {
             Ok((Ok((tested, played)), source)) => {
                 let (errors, sources) = errors_of_saves(&source, &tested, &played, options);
-                list(&errors, sources, &tested.warnings, &tested.sources)
+                list(&errors, sources, &[&tested.warnings[..], &tested.lints].concat(), &tested.sources)
             }
             Ok((Err(errors), _)) => list(&errors.diagnostics, &errors.sources, &[], &errors.sources),
             Err(error) => list(&[error], &Sources::default(), &[], &Sources::default()),
@@ -41,6 +42,7 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
     let source = game?;
     let (tested, game) = load(&source)?;
     let tested = warn(tested);
+    tested.lints.iter().for_each(|lint| Message::Notice(lint.render_warning(&tested.sources)).write());
     let (diagnostics, sources) = errors_of_saves(&source, &tested, &game, options);
     if !diagnostics.is_empty() {
         return Err(Failure::errors(&diagnostics, sources));

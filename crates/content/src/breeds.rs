@@ -28,6 +28,8 @@ pub struct Defaults {
     pub components: Vec<Vec<Option<Value>>>,
     /// The defaults of each struct's fields, by [`StructId`](runewheel_vm::StructId).
     pub structs: Vec<Vec<Option<Value>>>,
+    /// The defaults of variants' values and of locals.
+    pub values: indexmap::IndexMap<runewheel_vm::Subject, Value>,
 }
 
 impl Defaults {

@@ -1,7 +1,9 @@
 //! A game as its files describe it. It never changes, and all the states that run it share it.
 
+mod closures;
 mod declarations;
 mod edits;
+mod instances;
 mod migrations;
 mod templates;
 
@@ -11,8 +13,10 @@ use std::fmt;
 use indexmap::{IndexMap, IndexSet};
 use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest};
 use runewheel_draw::Atlas;
-use runewheel_lang::{Diagnostic, Diagnostics, Notes, Sources, WaitMap};
-use runewheel_vm::{ComponentId, ConstantIndex, FileId, FunctionId, Memory, Natives, Program, Span, TypeId};
+use runewheel_lang::{CLOSURE, Diagnostic, Diagnostics, Notes, Sources, WaitMap};
+use runewheel_vm::{
+    ComponentId, ConstantIndex, FileId, FunctionId, Memory, Natives, Program, Span, TypeId, UsedFunctions,
+};
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
@@ -20,6 +24,7 @@ use crate::bind::{Component, Linked};
 use crate::sim::{GameHost, Handlers, Owners};
 use crate::wire::{Authors, ContentHashes};
 
+pub(crate) use self::closures::closures_key;
 pub(crate) use self::declarations::{Declarations, Fate};
 pub(crate) use self::edits::Changes;
 pub(crate) use self::migrations::Migration;
@@ -81,6 +86,8 @@ pub struct Cartridge {
     pub(crate) owners: Owners,
     /// What in the game's files may not be meant, such as two mods that set one field.
     pub warnings: Vec<Diagnostic>,
+    /// Warnings of code that is unused or cannot be reached, which only `check` gives.
+    pub lints: Vec<Diagnostic>,
 
     /// What every game starts from: the constants, and all that the templates refer to.
     pub(crate) memory: Memory,
@@ -158,6 +165,16 @@ impl Cartridge {
     pub(crate) fn authors(&self, breed: BreedId) -> IndexSet<&str> {
         let lineage = self.breeds[breed.index()].lineage.iter().flat_map(|it| self.breeds[it.index()].places());
         lineage.filter_map(|span| self.sources.namespace(span.file).owner()).collect()
+    }
+
+    /// The wait maps that a saved heap which names these functions needs, by the names that a save gives them.
+    pub(crate) fn wait_maps_for(&self, UsedFunctions { waiting, values }: &UsedFunctions) -> Vec<(String, &WaitMap)> {
+        let name = |id: &FunctionId| &*self.program.module().functions[id.index()].name;
+        let owners = waiting.iter().chain(values).filter_map(|id| Some(name(id).rsplit_once(CLOSURE)?.0));
+        let closures = IndexSet::<_>::from_iter(owners)
+            .into_iter()
+            .filter_map(|it| Some((closures_key(it), self.notes.closures.get(it)?)));
+        waiting.iter().map(|id| (name(id).into(), self.wait_map(*id))).chain(closures).collect()
     }
 
     /// A report of each of the game's warnings.

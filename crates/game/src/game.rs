@@ -123,7 +123,7 @@ impl RunningGame {
     /// The result of a function that takes nothing.
     pub(crate) fn evaluate(&mut self, function: FunctionId, ty: TypeId) -> Result<Value, Fault> {
         metered(&mut self.context(), FiberOwner::Game, |cx| {
-            let slots = cx.call(function, &[])?.to_vec();
+            let slots = cx.evaluate(function)?;
             cx.machine.memory.heap.read(cx.program, ty, &slots).map_err(|mut fault| {
                 fault.pass_through(function, cx.program.span(function));
                 fault

@@ -64,6 +64,7 @@ fn defaults(types: &Types, mut scripted: impl FnMut(&RecordType, &Field) -> Opti
     Defaults {
         components: types.components.iter().map(&mut of).collect(),
         structs: types.structs.iter().map(of).collect(),
+        values: IndexMap::new(),
     }
 }
 
@@ -115,7 +116,10 @@ impl Cartridge {
         fill(MapId::KIND, assets.maps.names.clone(), false);
         fill(FontId::KIND, assets.fonts.names.clone(), false);
         fill(ActionId::KIND, manifest.input.keys().cloned().collect(), is_manifest_lost);
-        interface.mentioned = written.strings();
+        for (key, text, span) in written.strings() {
+            interface.given.extend(reader.sources.namespace(span.file).owner().is_none().then(|| (key, text.clone())));
+            interface.mentioned.insert(text);
+        }
 
         let declared = (!registry.source().is_empty()).then(|| reader.sources.add(RUST_SOURCE, registry.source()));
         let mut scripts = Vec::from_iter(declared.map(Ok));
@@ -124,7 +128,7 @@ impl Cartridge {
         let Reader { sources, mut errors, mut warnings, .. } = reader;
         let renamed_breeds = written.renames(&mut errors);
         let mut script_errors = Diagnostics::default();
-        let Compiled { module, unreadable, notes } =
+        let Compiled { module, unreadable, notes, lints } =
             runewheel_lang::compile(&sources, &readable, &interface, &mut script_errors);
         let can_run = script_errors.is_empty();
         errors.extend(script_errors.into_sorted());
@@ -182,7 +186,7 @@ impl Cartridge {
         warnings.extend(lights::unseen_light(&this).filter(|_| registry.build.is_none()));
         let content_hashes = ContentHashes::new(&this.sources, &readable, &this.assets, registry.build);
         let test_saves = test_saves(&this, &packages);
-        Self { content_hashes, test_saves, warnings, ..this }.finish()
+        Self { content_hashes, test_saves, warnings, lints, ..this }.finish()
     }
 
     /// Loads one file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
@@ -260,6 +264,7 @@ impl Cartridge {
             content_hashes: ContentHashes::default(),
             notes,
             warnings: Vec::new(),
+            lints: Vec::new(),
             declarations: Declarations::default(),
             migrations: Vec::new(),
             test_saves: IndexMap::new(),
@@ -279,6 +284,7 @@ impl Cartridge {
                 fault.is_none().then(|| scratch.evaluate(*function, ty).map_err(|error| fault = Some(error)).ok());
             declarations.defaults.extend(value.flatten().map(|value| (subject.clone(), value)));
         }
+        defaults.values.clone_from(&declarations.defaults);
         let heap = &mut scratch.machine.memory.heap;
         *heap.allowance() = usize::MAX;
         let fault = fault.or_else(|| bare.rust.set_defaults(&bare.program, heap, &mut defaults).err());

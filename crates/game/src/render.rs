@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use runewheel_content::Manifest;
 use runewheel_draw::{Atlas, DrawList, GroupId};
-use runewheel_vm::{ComponentId, Fault, Scalar, Severity};
+use runewheel_vm::{ComponentId, Effects, Fault, Scalar, Severity};
 use runewheel_world::{FiberOwner, Rest, Row, Scope, World};
 
 pub(crate) use self::shots::Lens;
@@ -81,9 +81,14 @@ impl SceneRenderer {
             shadow_work: lights::MOST_SHADOW_WORK,
             alpha,
         };
+        // Whatever function a value turns out to be, drawing must change nothing.
+        let forbidden = std::mem::replace(&mut cx.machine.forbidden, Effects::ACTING);
+        cx.machine.memory.heap.set_sealed(true);
         let shots =
             lenses.iter().filter_map(|lens| Some(self.paint_shot(cx, &mut scene, lens)).filter(|_| lens.is_primary));
         let primary_shots = Vec::from_iter(shots);
+        cx.machine.forbidden = forbidden;
+        cx.machine.memory.heap.set_sealed(false);
         self.frame.group = GroupId::SCREEN;
         effects::paint(&mut self.frame, cx.host, &primary_shots);
         self.frame.sort();

@@ -8,6 +8,14 @@ pub(crate) struct Name {
     pub(crate) span: Span,
 }
 
+/// The declarations of some files.
+#[derive(Default)]
+pub(crate) struct Scripts {
+    pub(crate) items: Vec<Item>,
+    /// The names of the items that are `private`.
+    pub(crate) private: Vec<Name>,
+}
+
 pub(crate) enum Item {
     Global(Global),
     Function(Function),
@@ -15,6 +23,8 @@ pub(crate) enum Item {
     Struct(RecordDeclaration),
     Component(RecordDeclaration),
     Enum(Enum),
+    /// `type Name = …`
+    Alias(Name, Type),
     /// A test, as a function named by its title, and the path of the save that the test starts from.
     Test(Function, Option<Name>),
     /// A migration, as a function whose name is a version.
@@ -50,6 +60,8 @@ pub(crate) struct Function {
     pub(crate) name: Name,
     /// The names after `was`.
     pub(crate) former: Vec<Name>,
+    /// The type parameters.
+    pub(crate) generics: Vec<Name>,
     /// Each `was` of the function's parameters and locals.
     pub(crate) former_locals: Vec<(Name, Former)>,
     pub(crate) params: Vec<Param>,
@@ -61,12 +73,15 @@ pub(crate) struct Function {
 pub(crate) struct Param {
     pub(crate) name: Name,
     pub(crate) ty: Type,
+    pub(crate) default: Option<Expr>,
 }
 
 pub(crate) struct RecordDeclaration {
     pub(crate) name: Name,
     /// The names after `was`.
     pub(crate) former: Vec<Name>,
+    /// The type parameters.
+    pub(crate) generics: Vec<Name>,
     pub(crate) fields: Vec<Field>,
     pub(crate) needs: Vec<Param>,
     pub(crate) methods: Vec<Function>,
@@ -87,6 +102,8 @@ pub(crate) struct Enum {
     pub(crate) name: Name,
     /// The names after `was`.
     pub(crate) former: Vec<Name>,
+    /// The type parameters.
+    pub(crate) generics: Vec<Name>,
     pub(crate) variants: Vec<Variant>,
     pub(crate) methods: Vec<Function>,
 }
@@ -104,12 +121,14 @@ pub(crate) struct Type {
 }
 
 pub(crate) enum TypeKind {
-    Named(Name),
+    /// A name, and its type arguments.
+    Named(Name, Vec<Type>),
     Optional(Box<Type>),
     Tuple(Vec<Type>),
     Range(Box<Type>, Box<Type>),
     List(Box<Type>),
     Map(Box<Type>, Box<Type>),
+    Set(Box<Type>),
     Function(Vec<Type>, Option<Box<Type>>),
 }
 
@@ -158,6 +177,7 @@ pub(crate) enum ExprKind {
     /// `[value; count]`
     Repeat(Box<Expr>, Box<Expr>),
     Map(Vec<(Expr, Expr)>),
+    Set(Vec<Expr>),
     /// `Name { field: value }`
     Record(Name, Vec<(Name, Expr)>),
     Negate(Box<Expr>),
@@ -165,23 +185,44 @@ pub(crate) enum ExprKind {
     Binary(Box<Expr>, Operator, Box<Expr>),
     /// `value.name`, or `value.0`
     Member(Box<Expr>, Name),
+    /// `optional?.rest`, where the rest starts from [`Unwrapped`](Self::Unwrapped).
+    Chain(Box<Expr>, Box<Expr>),
+    Unwrapped,
     Index(Box<Expr>, Box<Expr>),
     Call(Box<Expr>, Vec<Expr>),
+    /// `name: value`, as an argument.
+    Named(Name, Box<Expr>),
     Fork(Box<Expr>),
+    ForkBlock(Box<Lambda>),
     Try(Box<Expr>),
-    Lambda(Box<Pattern>, Box<Expr>),
+    Lambda(Box<Lambda>),
     /// `let pattern = value`, as a condition.
     Is(Box<Pattern>, Box<Expr>),
     Block(Block),
+    /// A block that stands as an operand. Where a set is wanted, `{x}` is a set of one.
+    Braced(Block),
     /// Each condition with its block, and the last `else`.
     If(Vec<(Expr, Expr)>, Option<Box<Expr>>),
     Match(Box<Expr>, Vec<Arm>),
     /// `while`, or without a condition `loop`.
     Loop(Option<Box<Expr>>, Block),
     For(Box<For>),
-    Break,
-    Continue,
+    /// `label: loop`
+    Labelled(Name, Box<Expr>),
+    Break(Option<Name>),
+    Continue(Option<Name>),
     Return(Option<Box<Expr>>),
+}
+
+/// `|params| body`, or the block of a `fork`.
+pub(crate) struct Lambda {
+    pub(crate) params: Vec<(Pattern, Option<Type>)>,
+    pub(crate) result: Option<Type>,
+    pub(crate) body: Expr,
+    /// Which of its declaration's lambdas this is, counting from 1.
+    pub(crate) number: u32,
+    /// Its tokens as a line of a wait map, by which it is found again after an edit.
+    pub(crate) text: String,
 }
 
 pub(crate) struct For {
@@ -279,5 +320,7 @@ pub(crate) enum PatternKind {
     Tuple(Vec<Pattern>),
     /// The enum, if it is named, the variant and its payload.
     Variant(Option<Name>, Name, Vec<Pattern>),
+    /// `name: pattern`, for one of a variant's values.
+    Named(Name, Box<Pattern>),
     Either(Vec<Pattern>),
 }

@@ -1,13 +1,21 @@
 //! Resolves names and infers types. An error abandons its statement, and whatever depends on that fails silently.
 
+mod arguments;
 mod asserts;
 mod assign;
 mod branches;
 mod calls;
+mod chains;
+mod closures;
 mod coerce;
 mod coverage;
 mod declare;
+mod generics;
+mod guesses;
+mod inference;
+mod initialisers;
 mod lambdas;
+mod lints;
 mod literals;
 mod loops;
 mod members;
@@ -18,14 +26,22 @@ mod patterns;
 mod records;
 mod renames;
 mod scope;
+mod sources;
 mod statements;
 mod types;
 mod units;
 
-use hashbrown::HashMap;
-use indexmap::{IndexMap, IndexSet};
-use runewheel_vm::{FunctionId, GlobalId, Import, Interface, Module, Op, Signature, Span, StringId, Type, TypeId};
+use std::rc::Rc;
 
+use hashbrown::{HashMap, HashSet};
+use indexmap::{IndexMap, IndexSet};
+use runewheel_vm::{
+    FileId, FunctionId, GlobalId, Import, Interface, Module, Op, PRIVATE, Signature, Span, StringId, Type, TypeId,
+};
+
+use self::arguments::{Callable, Parameter};
+use self::generics::{Generics, Instance};
+use self::guesses::Guesses;
 use self::scope::Scope;
 use self::statements::Use;
 use self::units::Unit;
@@ -51,6 +67,10 @@ enum Symbol {
     Global(GlobalId),
     Type(TypeId),
     Event(TypeId),
+    /// A generic function, by its position among the templates of functions.
+    GenericFunction(usize),
+    /// A generic struct or enum, or an alias that has yet to be resolved, by its position among the templates of types.
+    GenericType(usize),
     Unreadable,
 }
 
@@ -58,6 +78,8 @@ enum Symbol {
 #[derive(Clone, Copy)]
 enum Member {
     Method(FunctionId),
+    /// A method that is generic, or that a generic type has, by its position among the templates of functions.
+    GenericMethod(usize),
     Needs(TypeId),
     /// A variant's tag and payload.
     Variant(u32, TypeId),
@@ -78,8 +100,23 @@ struct Checker<'a> {
     members: HashMap<TypeId, HashMap<&'a str, Member>>,
     /// For each variant's name, the first enum that has it.
     enums: HashMap<&'a str, TypeId>,
-    /// The function that gives each of a variant's values its default, if it has one, by enum and tag.
-    variant_defaults: HashMap<(TypeId, u32), Vec<Option<FunctionId>>>,
+    parameters: HashMap<Callable, Rc<[Parameter<'a>]>>,
+    /// Where each private name is declared, and what follows the private names of each file that has any.
+    private: HashSet<Span>,
+    private_suffixes: HashMap<FileId, String>,
+    /// The keys of the maps whose types are written. They are checked again once every type is complete.
+    keys: IndexSet<(TypeId, Span)>,
+    generics: Generics<'a>,
+    /// The instance of a generic declaration that is being checked.
+    instance: Option<Rc<Instance<'a>>>,
+    /// Each closure's function and its text, by the unit that it is written in and its number there.
+    closures: IndexMap<(FunctionId, u32), (FunctionId, &'a str)>,
+    guesses: Guesses,
+    /// The functions that stand for natives as values, by their names.
+    wrappers: HashMap<String, FunctionId>,
+    /// The globals that have been named.
+    used_globals: HashSet<GlobalId>,
+    lints: Diagnostics,
     notes: Notes,
     /// Each function as the checker keeps it, by [`FunctionId`], as `facts` is too.
     units: Vec<Unit<'a>>,
@@ -89,7 +126,7 @@ struct Checker<'a> {
 }
 
 pub(crate) fn check(
-    items: &[ast::Item],
+    scripts: &ast::Scripts,
     sources: &Sources,
     interface: &Interface,
     errors: &mut Diagnostics,
@@ -106,14 +143,32 @@ pub(crate) fn check(
         components: IndexMap::new(),
         members: HashMap::new(),
         enums: HashMap::new(),
-        variant_defaults: HashMap::new(),
+        parameters: HashMap::new(),
+        private: scripts.private.iter().map(|name| name.span).collect(),
+        private_suffixes: scripts
+            .private
+            .iter()
+            .map(|name| (name.span.file, private_suffix(sources.name(name.span.file))))
+            .collect(),
+        keys: IndexSet::new(),
+        generics: Generics::default(),
+        instance: None,
+        closures: IndexMap::new(),
+        guesses: Guesses::default(),
+        wrappers: HashMap::new(),
+        used_globals: HashSet::new(),
+        lints: Diagnostics::default(),
         notes: Notes::default(),
         units: Vec::new(),
         facts: Vec::new(),
         scope: Scope::default(),
     };
+    let items = &scripts.items;
     checker.declare(items);
     checker.check_units();
+    checker.check_keys();
+    checker.check_initialisers();
+    let lints = checker.lints();
     checker.note_names(items);
     let components = checker.components.values().filter_map(|&(symbol, span)| match symbol {
         Symbol::Type(ty) if let Type::Component(id) = *checker.kind(ty) => Some((id, span)),
@@ -128,12 +183,20 @@ pub(crate) fn check(
         components: components.collect(),
         functions: functions.collect(),
         bodies: checker.bodies(),
+        closures: checker.closure_maps(),
         calls: noted.flat_map(|(id, facts)| facts.noted.iter().map(move |call| (id, call.clone()))).collect(),
         ..std::mem::take(&mut checker.notes)
     };
     let unreadable =
         items.iter().filter_map(|item| if let ast::Item::Broken(name) = item { Some(name.text.clone()) } else { None });
-    Compiled { module: checker.finish(), unreadable: unreadable.collect(), notes }
+    Compiled { module: checker.finish(), unreadable: unreadable.collect(), notes, lints }
+}
+
+/// What follows the names that are private to a file: for `scripts/ui/menu.spell`, that is `@ui_menu`.
+fn private_suffix(file: &str) -> String {
+    let path = ["scripts/", "tests/"].iter().filter_map(|folder| file.find(folder).map(|at| at + folder.len())).min();
+    let path = crate::composed(file[path.unwrap_or(0)..].trim_end_matches(".spell"));
+    [PRIVATE].into_iter().chain(path.chars().map(|it| if it.is_alphanumeric() { it } else { '_' })).collect()
 }
 
 impl<'a> Checker<'a> {
@@ -153,6 +216,7 @@ impl<'a> Checker<'a> {
 
     /// Checks an expression that is a whole statement or a whole right side, and so may wait if its statement may.
     fn whole(&mut self, expr: &'a ast::Expr, hint: Option<TypeId>) -> Checked {
+        self.generics.work += usize::from(self.instance.is_some());
         let known = hint.filter(|&hint| !self.is_unknown(hint));
         if self.errors.is_cut() || (known != hint && self.may_need_hint(expr)) {
             return Err(Reported);
@@ -167,7 +231,9 @@ impl<'a> Checker<'a> {
             ExprKind::Name(name) => self.enums.contains_key(&*name.text),
             ExprKind::Call(first, _) | ExprKind::Binary(first, ..) => self.may_need_hint(first),
             ExprKind::Tuple(_) | ExprKind::List(_) | ExprKind::Repeat(..) | ExprKind::Map(_) => true,
-            ExprKind::Block(_) | ExprKind::If(..) | ExprKind::Match(..) => true,
+            ExprKind::Record(name, _) => matches!(self.symbol(name), Some(Symbol::GenericType(_))),
+            ExprKind::Set(_) | ExprKind::Lambda(_) => true,
+            ExprKind::Block(_) | ExprKind::Braced(_) | ExprKind::If(..) | ExprKind::Match(..) => true,
             _ => false,
         }
     }
@@ -186,28 +252,33 @@ impl<'a> Checker<'a> {
             ExprKind::List(elements) => self.list(elements, hint, span),
             ExprKind::Repeat(element, count) => self.repeated(element, count, hint, span),
             ExprKind::Map(entries) => self.map(entries, hint, span),
-            ExprKind::Record(name, fields) => self.record(name, fields, span),
+            ExprKind::Set(members) => self.set_of(members, hint, span),
+            ExprKind::Record(name, fields) => self.record(name, fields, hint, span),
             ExprKind::Negate(operand) => self.negate(operand, span),
             ExprKind::Not(operand) => self.not(operand, span),
             ExprKind::Binary(lhs, operator, rhs) => self.binary(lhs, *operator, rhs, hint, span),
-            ExprKind::Member(owner, name) => self.member(owner, name, span),
+            ExprKind::Member(owner, name) => self.member(owner, name, hint, span),
             ExprKind::Index(owner, index) => self.index(owner, index, span),
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, hint, span),
+            ExprKind::Chain(optional, rest) => self.chain(optional, rest, hint, span),
+            ExprKind::Unwrapped => Ok(self.unwrapped(span)),
+            ExprKind::Named(name, _) => {
+                Err(self.error(name.span, "this takes its arguments by position, without names"))
+            }
+            ExprKind::ForkBlock(block) => self.fork_block(block, span),
             ExprKind::Fork(call) => self.fork(call, span),
             ExprKind::Try(call) => self.try_call(call, hint, span),
-            ExprKind::Lambda(..) => Err(self.error_with(
-                span,
-                "a lambda can only be given to a list's method, such as `sort_by`",
-                "declare a function, and use its name as a value",
-            )),
+            ExprKind::Lambda(lambda) => self.hinted_closure(lambda, hint, span),
             ExprKind::Is(..) => {
                 Err(self.error_with(span, "`let` cannot stand here", "in a condition, join it to the rest with `and`"))
             }
             ExprKind::Block(block) => self.block(block, Use::Value(hint), span),
+            ExprKind::Braced(block) => self.braced(block, hint, span),
             ExprKind::If(..) | ExprKind::Match(..) => self.branching(expr, Use::Value(hint)),
-            ExprKind::Loop(condition, body) => self.while_loop(condition.as_deref(), body, span),
-            ExprKind::For(parts) => self.for_loop(parts, span),
-            ExprKind::Break | ExprKind::Continue => self.leave_loop(matches!(expr.kind, ExprKind::Break), span),
+            ExprKind::Loop(..) | ExprKind::For(_) => self.any_loop(None, expr),
+            ExprKind::Labelled(label, inner) => self.any_loop(Some(&label.text), inner),
+            ExprKind::Break(label) => self.leave_loop(true, label.as_ref(), span),
+            ExprKind::Continue(label) => self.leave_loop(false, label.as_ref(), span),
             ExprKind::Return(value) => self.leave_function(value.as_deref(), span),
         }
     }
@@ -226,11 +297,15 @@ impl<'a> Checker<'a> {
 
     /// The full name of something that is being declared.
     fn qualified(&self, name: &ast::Name) -> String {
-        self.namespace(name.span).qualify(&name.text)
+        let suffix = if self.private.contains(&name.span) { &self.private_suffixes[&name.span.file] } else { "" };
+        self.namespace(name.span).qualify(&name.text) + suffix
     }
 
     fn symbol(&self, name: &ast::Name) -> Option<Symbol> {
-        let found = self.namespace(name.span).search(&name.text, |full| Some(self.symbols.get(full)?.0));
+        let (namespace, look_up) = (self.namespace(name.span), |full: &str| Some(self.symbols.get(full)?.0));
+        let private =
+            self.private_suffixes.get(&name.span.file).and_then(|it| look_up(&(namespace.qualify(&name.text) + it)));
+        let found = private.or_else(|| namespace.search(&name.text, look_up));
         let is_engines = names::CONSTANTS.iter().any(|it| it.0 == name.text);
         found.or_else(|| Some(self.components.get(&*name.text).filter(|_| !is_engines)?.0))
     }
@@ -240,12 +315,20 @@ impl<'a> Checker<'a> {
         let namespace = self.namespace(span);
         let fitting = self.symbols.iter().filter(move |(_, it)| test(it.0));
         let components = self.components.iter().filter(move |(_, it)| test(it.0)).map(|(&name, _)| name);
-        fitting.filter_map(|(full, _)| namespace.spell(full)).chain(components)
+        let suffix = self.private_suffixes.get(&span.file).map_or("", String::as_str);
+        let names = fitting.filter_map(move |(full, _)| namespace.spell(full.strip_suffix(suffix).unwrap_or(full)));
+        names.filter(|name| !name.contains(PRIVATE)).chain(components)
     }
 
-    /// The help for a name that only another mod has.
+    /// The help for a name that only another mod or another file has.
     fn elsewhere(&self, name: &ast::Name) -> Option<String> {
-        self.namespace(name.span).elsewhere(&name.text, self.symbols.keys())
+        let namespace = self.namespace(name.span);
+        let is_it = |full: &str| {
+            namespace.spell(full).and_then(|it| it.split_once(PRIVATE)).is_some_and(|it| it.0 == name.text)
+        };
+        let private = self.symbols.iter().find(|(full, _)| is_it(full)).and_then(|(_, (_, span))| *span);
+        let private = private.map(|span| format!("the one at {} is private to that file", self.sources.place(span)));
+        private.or_else(|| namespace.elsewhere(&name.text, self.symbols.keys()))
     }
 
     /// Reports an error that takes time to work out, if there is room for it.

@@ -168,6 +168,16 @@ impl Diagnostics {
         errors.into_iter().for_each(|error| _ = self.push(error));
     }
 
+    /// How many errors there are.
+    pub(crate) fn count(&self) -> usize {
+        self.kept.len()
+    }
+
+    /// Takes out the errors after the first `count`.
+    pub(crate) fn split_off(&mut self, count: usize) -> Vec<Diagnostic> {
+        self.kept.split_off(count)
+    }
+
     /// Whether there is no error.
     pub fn is_empty(&self) -> bool {
         self.kept.is_empty()

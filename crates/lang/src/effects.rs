@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use hashbrown::HashMap;
-use runewheel_vm::{FunctionId, Module, Span, TypeId};
+use hashbrown::{HashMap, HashSet};
+use runewheel_vm::{Effect, FunctionId, Module, Span, TypeId};
 
+use crate::flow::{Handover, Place, Source, Use};
 use crate::{Diagnostic, Diagnostics, NotedCall};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +64,10 @@ pub(crate) enum Role {
 }
 
 impl Role {
+    pub(crate) fn may_wait(self) -> bool {
+        !self.forbids().contains(&Deed::Waits)
+    }
+
     fn forbids(self) -> &'static [Deed] {
         match self {
             Self::Function => &[],
@@ -87,9 +92,7 @@ impl Role {
     fn help(self, deed: Deed) -> &'static str {
         match (self, deed) {
             (Self::Constant, _) => "use a `var`, or set it in `on start`",
-            (Self::Draw, Deed::Mutates) => {
-                "do that in `on tick`, or work on a `.copy()` held by a `let` in the same function"
-            }
+            (Self::Draw, Deed::Mutates) => "do that in `on tick`, or work on a `.copy()`",
             (Self::Draw, _) => "do that in `on tick`, and keep the outcome in a field",
             (_, Deed::Draws) => "only `on draw` and the functions that it calls can draw",
             (Self::Immediate, _) => "wait in `on start`, or `fork` a function that waits",
@@ -102,12 +105,14 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Callee {
     Function(FunctionId),
-    /// Any function of this type that is used as a value.
+    /// Any function of this type that is used as a value. That only decides whether the call is a wait site.
     Value(TypeId),
+    /// Any function that the game, or the mod of this number, is seen to put in a place.
+    Held(Place, usize),
 }
 
 /// Where a call stands in its statement.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Standing {
     /// The call stands where a wait could.
     Alone,
@@ -126,7 +131,15 @@ pub(crate) struct Call {
 /// What the checker saw in one function.
 #[derive(Default)]
 pub(crate) struct Facts {
+    /// The number of the mod that the function is in, or 0 for the game.
+    pub(crate) owner: usize,
     pub(crate) deeds: Vec<(Deed, Span)>,
+    pub(crate) uses: Vec<Use>,
+    pub(crate) handovers: Vec<Handover>,
+    /// Where the function's result comes from.
+    pub(crate) gives: Option<Source>,
+    /// The functions that the function puts in places.
+    pub(crate) stores: Vec<(Place, FunctionId)>,
     pub(crate) calls: Vec<Call>,
     /// The functions that the function uses as values, with their types.
     pub(crate) values: Vec<(FunctionId, TypeId)>,
@@ -141,45 +154,73 @@ type Witness = (Span, Option<Callee>);
 /// What every function does.
 pub(crate) struct Effects {
     deeds: HashMap<Callee, [Option<Witness>; Deed::COUNT]>,
+    /// The functions that would wait if every function value that they call did.
+    may_wait: HashSet<Callee>,
 }
 
 impl Effects {
+    /// Works out the effects of functions whose facts have been [resolved](crate::flow::resolve).
     pub(crate) fn infer(facts: &[Facts], module: &Module) -> Self {
         let mut callers = HashMap::<Callee, Vec<(Callee, Call)>>::new();
         let mut pending = VecDeque::new();
         for (id, facts) in facts.iter().enumerate() {
             let this = Callee::Function(FunctionId::at(id));
-            pending.extend(facts.deeds.iter().map(|&(deed, span)| (this, deed, (span, None))));
+            let mutations = facts.uses.iter().map(|it| (Deed::Mutates, it.span));
+            pending.extend(facts.deeds.iter().copied().chain(mutations).map(|(deed, span)| (this, deed, (span, None))));
             for &call in &facts.calls {
                 callers.entry(call.callee).or_default().push((this, call));
             }
-            for &(function, ty) in &facts.values {
-                let callee = Callee::Function(function);
-                let span = module.functions[function.index()].code[0].1;
-                let call = Call { callee, standing: Standing::Alone, span };
-                callers.entry(callee).or_default().push((Callee::Value(ty), call));
+            let values = facts.values.iter().map(|&(function, ty)| (function, Callee::Value(ty)));
+            let stored = facts.stores.iter().map(|&(place, function)| (function, Callee::Held(place, facts.owner)));
+            for (function, holder) in values.chain(stored) {
+                let (callee, span) = (Callee::Function(function), module.functions[function.index()].code[0].1);
+                callers.entry(callee).or_default().push((holder, Call { callee, standing: Standing::Alone, span }));
+            }
+        }
+        let callers_of = |doer: Callee, deed: Deed| {
+            // A forked function waits by itself, and a wait inside an expression is an error of its own.
+            callers
+                .get(&doer)
+                .into_iter()
+                .flatten()
+                .filter(move |(_, call)| deed != Deed::Waits || call.standing == Standing::Alone)
+        };
+        let mut waiting = Vec::from_iter(pending.iter().filter(|it| it.1 == Deed::Waits).map(|it| it.0));
+        let mut may_wait = HashSet::new();
+        while let Some(doer) = waiting.pop() {
+            if may_wait.insert(doer) {
+                waiting.extend(callers_of(doer, Deed::Waits).map(|&(caller, _)| caller));
             }
         }
         let mut deeds = HashMap::<_, [Option<Witness>; Deed::COUNT]>::new();
         while let Some((doer, deed, witness)) = pending.pop_front() {
             let known @ None = &mut deeds.entry(doer).or_default()[deed as usize] else { continue };
             *known = Some(witness);
-            for &(caller, call) in callers.get(&doer).into_iter().flatten() {
-                // A forked function waits by itself, and a wait inside an expression is an error of its own.
-                if deed != Deed::Waits || call.standing == Standing::Alone {
-                    pending.push_back((caller, deed, (call.span, Some(doer))));
-                }
-            }
+            let callers = callers_of(doer, deed).filter(|(caller, _)| !matches!(caller, Callee::Value(_)));
+            pending.extend(callers.map(|&(caller, call)| (caller, deed, (call.span, Some(doer)))));
         }
-        Self { deeds }
+        Self { deeds, may_wait }
+    }
+
+    /// What the VM checks when a function is called as a value.
+    pub(crate) fn of(&self, function: FunctionId) -> runewheel_vm::Effects {
+        let all = [
+            (Deed::Reads, Effect::Reads),
+            (Deed::Changes, Effect::Changes),
+            (Deed::Random, Effect::Random),
+            (Deed::Draws, Effect::Draws),
+        ];
+        let own = all.into_iter().filter(|&(deed, _)| self.witness(Callee::Function(function), deed).is_some());
+        runewheel_vm::Effects::of(&Vec::from_iter(own.map(|(_, effect)| effect)))
     }
 
     fn witness(&self, doer: Callee, deed: Deed) -> Option<Witness> {
         self.deeds.get(&doer)?[deed as usize]
     }
 
-    pub(crate) fn waits(&self, callee: Callee) -> bool {
-        self.witness(callee, Deed::Waits).is_some()
+    /// Whether a call needs to be a wait site.
+    pub(crate) fn may_wait(&self, callee: Callee) -> bool {
+        self.may_wait.contains(&callee)
     }
 
     /// Reports what a function does that its role forbids, and its waiting calls that stand inside expressions.
@@ -190,13 +231,17 @@ impl Effects {
         for &(deed, span) in facts.deeds.iter().filter(|(deed, _)| role.forbids().contains(deed)) {
             errors.report(|| forbidden(deed, span));
         }
+        for &Use { span, inside, .. } in facts.uses.iter().filter(|_| role.forbids().contains(&Deed::Mutates)) {
+            let note = inside.map(|(doer, at)| note(doer, "", Deed::Mutates, at, module));
+            errors.report(|| Diagnostic { notes: Vec::from_iter(note), ..forbidden(Deed::Mutates, span) });
+        }
         for &Call { callee, standing, span } in &facts.calls {
             // Where a fork may stand, it may do all but draw. Elsewhere it is an error by itself.
             let passes_on =
                 |deed| self.witness(callee, deed).is_some() && (standing != Standing::Forked || deed == Deed::Draws);
             if let Some(&deed) = role.forbids().iter().find(|&&deed| passes_on(deed)) {
                 errors.report(|| self.explain(forbidden(deed, span), callee, deed, module));
-            } else if standing == Standing::Operand && self.waits(callee) {
+            } else if standing == Standing::Operand && self.witness(callee, Deed::Waits).is_some() {
                 errors.report(|| self.explain(wait_in_expression(span), callee, Deed::Waits, module));
             }
         }
@@ -209,11 +254,14 @@ impl Effects {
         else {
             return error;
         };
-        let name = &module.functions[doer.index()].name;
-        let file = &module.files[span.file.index()];
         let way = if callee == Callee::Function(doer) { "" } else { ", which this call can reach," };
-        error.note(format!("`{name}`{way} {} at {file}:{}:{}", deed.statement(), span.line, span.column))
+        error.note(note(doer, way, deed, span, module))
     }
+}
+
+fn note(doer: FunctionId, way: &str, deed: Deed, span: Span, module: &Module) -> String {
+    let (name, file) = (&module.functions[doer.index()].name, &module.files[span.file.index()]);
+    format!("`{name}`{way} {} at {file}:{}:{}", deed.statement(), span.line, span.column)
 }
 
 pub(crate) fn wait_in_expression(span: Span) -> Diagnostic {

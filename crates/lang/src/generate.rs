@@ -6,7 +6,8 @@ use crate::tree::{Expr, Local, Node, Over, TypedBody};
 
 /// What is only known once every function has been checked.
 pub(crate) struct Late<'a> {
-    /// Whether a call with this instruction, and with this as its last operand's type, may wait.
+    /// Whether a call with this instruction, and with this as its last operand's type, may wait. The checker writes
+    /// each call that stands where a wait can as one that does.
     pub(crate) waits: &'a dyn Fn(Op, Option<TypeId>) -> bool,
     /// Each global's place in the order of initialisation.
     pub(crate) globals: &'a [GlobalId],
@@ -36,11 +37,12 @@ struct Generator<'a> {
     loops: Vec<Exits>,
 }
 
-pub(crate) fn generate(body: &TypedBody, params: usize, late: &Late<'_>) -> Vec<(Op, Span)> {
+pub(crate) fn generate(body: &TypedBody, late: &Late<'_>) -> Vec<(Op, Span)> {
     let names = &body.locals[..];
-    let positions = (0..body.locals.len() as u32).collect();
+    let mut positions = vec![0; body.locals.len()];
+    (0..).zip(&body.params).for_each(|(position, local)| positions[local.0] = position);
     let mut generator =
-        Generator { late, names, positions, code: vec![], depth: params as u32, labels: 0, loops: vec![] };
+        Generator { late, names, positions, code: vec![], depth: body.params.len() as u32, labels: 0, loops: vec![] };
     if body.value.diverges {
         generator.effect(&body.value);
         generator.emit(Op::Trap, body.value.span);
@@ -187,8 +189,8 @@ impl Generator<'_> {
                 self.land(end, span);
             }
             Node::Loop(over, body) => self.repeat(over, body, span),
-            Node::Break => self.jump(self.innermost().done, span),
-            Node::Continue => self.jump(self.innermost().again, span),
+            Node::Break(inner) => self.jump(self.exits(*inner).done, span),
+            Node::Continue(inner) => self.jump(self.exits(*inner).again, span),
         }
     }
 
@@ -200,8 +202,8 @@ impl Generator<'_> {
         let waits = || (self.late.waits)(op, operands.last().map(|it| it.ty));
         self.emit(
             match op {
-                Op::Call(function) if waits() => Op::CallWaiting(function),
-                Op::CallValue if waits() => Op::CallValueWaiting,
+                Op::CallWaiting(function) if !waits() => Op::Call(function),
+                Op::CallValueWaiting if !waits() => Op::CallValue,
                 Op::LoadGlobal(global) => Op::LoadGlobal(self.late.globals[global.index()]),
                 Op::StoreGlobal(global) => Op::StoreGlobal(self.late.globals[global.index()]),
                 _ => op,
@@ -237,14 +239,15 @@ impl Generator<'_> {
         self.land(past, span);
     }
 
-    fn innermost(&self) -> Exits {
-        *self.loops.last().expect("checked to be in a loop")
+    /// The exits of the open loop that has so many others inside it.
+    fn exits(&self, inner: usize) -> Exits {
+        self.loops[self.loops.len() - 1 - inner]
     }
 
     /// Where `expr` goes, if it is just a `break`. A `continue` may go backwards, which a condition's jump cannot.
     fn break_target(&self, expr: &Expr) -> Option<Target> {
         match &expr.node {
-            Node::Break => Some(self.innermost().done),
+            Node::Break(inner) => Some(self.exits(*inner).done),
             Node::Block(statements, None) if statements.len() == 1 => self.break_target(&statements[0]),
             _ => None,
         }

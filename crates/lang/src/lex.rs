@@ -13,6 +13,8 @@ pub(crate) enum Kind {
     Quote,
     /// A string's text, with its escapes still in it.
     Text,
+    /// The end of a line in a string of several lines.
+    LineEnd,
     Hole,
     /// A hole's format, from its colon up to its brace.
     Format,
@@ -55,18 +57,20 @@ fn punctuation_len(text: &[u8]) -> Option<usize> {
         [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'~' | b':', b'=', ..] => 2,
         [b'-' | b'=', b'>', ..] | [b'?', b'.', ..] => 2,
         [first, second, ..] if first == second && b".?&|+-:*<>".contains(first) => 2,
-        [first, ..] if b"(){}[],.:;=<>+-*/%?|!&^#".contains(first) => 1,
+        [first, ..] if b"(){}[],.:;=<>+-*/%?|!&^#@".contains(first) => 1,
         _ => return None,
     })
 }
+
+pub(crate) const TRIPLE_QUOTE: &str = r#"""""#;
 
 struct Lexer<'a> {
     rest: &'a str,
     /// Where `rest` starts.
     span: Span,
     starts_line: bool,
-    /// For each hole that is open, how many brackets are open in it.
-    holes: Vec<u32>,
+    /// For each hole that is open, how many brackets are open in it, and whether its string has triple quotes.
+    holes: Vec<(u32, bool)>,
     tokens: Vec<Token<'a>>,
 }
 
@@ -132,15 +136,15 @@ impl Lexer<'_> {
             },
             '0'..='9' => self.number(),
             '"' => {
-                self.push(Kind::Quote, 1);
-                self.text();
+                let is_triple = self.rest.starts_with(TRIPLE_QUOTE);
+                self.push(Kind::Quote, if is_triple { 3 } else { 1 });
+                self.text(is_triple);
             }
-            '}' if self.holes.last() == Some(&0) => {
-                self.holes.pop();
+            '}' if let Some((_, is_triple)) = self.holes.pop_if(|hole| hole.0 == 0) => {
                 self.push(Kind::Unhole, 1);
-                self.text();
+                self.text(is_triple);
             }
-            ':' if self.holes.last() == Some(&0) => {
+            ':' if matches!(self.holes.last(), Some((0, _))) => {
                 self.push(Kind::Format, self.run(1, |next| !"}\"\n".contains(next)))
             }
             _ if next == '_' || unicode_ident::is_xid_start(next) => {
@@ -162,8 +166,8 @@ impl Lexer<'_> {
             return self.push(Kind::Mistake(&("this character has no meaning here", "remove it")), next.len_utf8());
         };
         match (self.holes.last_mut(), next) {
-            (Some(open), '(' | '[' | '{') => *open += 1,
-            (Some(open), ')' | ']' | '}') => *open = open.saturating_sub(1),
+            (Some((open, _)), '(' | '[' | '{') => *open += 1,
+            (Some((open, _)), ')' | ']' | '}') => *open = open.saturating_sub(1),
             _ => {}
         }
         self.push(Kind::Symbol, len);
@@ -188,26 +192,32 @@ impl Lexer<'_> {
     }
 
     /// Lexes the inside of a string, up to its end or its next hole.
-    fn text(&mut self) {
-        let (bytes, mut len) = (self.rest.as_bytes(), 0);
-        let end = loop {
-            len += match bytes[len..] {
-                [] | [b'\n', ..] => {
-                    break Kind::Mistake(&("this string is not closed", "end it with `\"` on the same line"));
-                }
-                [b'"', ..] => break Kind::Unquote,
-                [b'\\', b'u', b'{', ..] => 3,
-                [b'\\', b'\\' | b'"' | b'{', ..] | [b'{', b'{', ..] => 2,
-                [b'{', ..] => break Kind::Hole,
-                _ => 1,
+    fn text(&mut self, is_triple: bool) {
+        loop {
+            let (bytes, mut len) = (self.rest.as_bytes(), 0);
+            let (end, width) = loop {
+                len += match bytes[len..] {
+                    [b'\n', ..] if is_triple => break (Kind::LineEnd, 1),
+                    [] | [b'\n', ..] => {
+                        break (Kind::Mistake(&("this string is not closed", "end it with `\"` on the same line")), 0);
+                    }
+                    [b'"', b'"', b'"', ..] if is_triple => break (Kind::Unquote, 3),
+                    [b'"', ..] if !is_triple => break (Kind::Unquote, 1),
+                    [b'\\', b'u', b'{', ..] => 3,
+                    [b'\\', b'\\' | b'"' | b'{', ..] | [b'{', b'{', ..] => 2,
+                    [b'{', ..] => break (Kind::Hole, 1),
+                    _ => 1,
+                };
             };
-        };
-        if len > 0 {
-            self.push(Kind::Text, len);
-        }
-        self.push(end, usize::from(matches!(end, Kind::Unquote | Kind::Hole)));
-        if end == Kind::Hole {
-            self.holes.push(0);
+            if len > 0 {
+                self.push(Kind::Text, len);
+            }
+            self.push(end, width);
+            match end {
+                Kind::LineEnd => (self.span.line, self.span.column) = (self.span.line + 1, 1),
+                Kind::Hole => return self.holes.push((0, is_triple)),
+                _ => return,
+            }
         }
     }
 }

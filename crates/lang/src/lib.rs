@@ -1,8 +1,8 @@
 //! Internal to Runewheel: the Spell compiler, and the located errors that every reader of users' files shares.
 //!
-//! `lex` and `parse` make a syntax tree. `check` resolves and types it into the smaller `tree`, `effects` works out
-//! what each function does through its calls, and `generate` writes the bytecode. `wait_map` finds a wait again
-//! after its function has been edited.
+//! `lex` and `parse` make a syntax tree. `check` resolves and types it into the smaller `tree`, `flow` follows
+//! values into calls, `effects` works out what each function does through its calls, and `generate` writes the
+//! bytecode. `wait_map` finds a wait or a closure again after its function has been edited.
 
 #![forbid(unsafe_code)]
 
@@ -10,6 +10,7 @@ mod ast;
 mod check;
 mod diagnostic;
 mod effects;
+mod flow;
 mod generate;
 mod habits;
 mod lex;
@@ -25,7 +26,7 @@ use runewheel_vm::{FileId, Interface, Module};
 pub use check::{UNKNOWN, host_event};
 pub use diagnostic::{Diagnostic, Diagnostics, Reported};
 pub use namespace::{Namespace, composed, find_anywhere};
-pub use notes::{Migration, NotedCall, Notes, Rename};
+pub use notes::{CLOSURE, Migration, NotedCall, Notes, Rename};
 pub use source::Sources;
 pub use wait_map::WaitMap;
 
@@ -37,10 +38,13 @@ pub struct Compiled {
     pub unreadable: Vec<String>,
     /// What saves need to know of the source.
     pub notes: Notes,
+    /// Warnings of code that is unused or cannot be reached.
+    pub lints: Vec<Diagnostic>,
 }
 
 /// Compiles `files` each in the namespace that `sources` gives it, for a host with this interface.
 pub fn compile(sources: &Sources, files: &[FileId], interface: &Interface, errors: &mut Diagnostics) -> Compiled {
-    let items: Vec<_> = files.iter().flat_map(|&file| parse::parse(file, sources.text(file), errors)).collect();
-    check::check(&items, sources, interface, errors)
+    let mut scripts = ast::Scripts::default();
+    files.iter().for_each(|&file| parse::parse(file, sources.text(file), &mut scripts, errors));
+    check::check(&scripts, sources, interface, errors)
 }

@@ -6,6 +6,9 @@ use runewheel_vm::{ComponentId, FunctionId, Span, Subject, TypeId};
 
 use crate::{Sources, WaitMap};
 
+/// What a closure's name has between its declaration's and its number, as in `Menu.on start.closure 2`.
+pub const CLOSURE: &str = ".closure ";
+
 /// One `was` that gives a declaration's old name.
 #[derive(Clone, Debug)]
 pub struct Rename {
@@ -58,6 +61,8 @@ pub struct Notes {
     pub test_saves: Vec<(FunctionId, String, Span)>,
     /// Each noted call, with the function that it is in.
     pub calls: Vec<(FunctionId, NotedCall)>,
+    /// The closures of each function, global or default that has any, by its name. Each is a site, in the order of their numbers.
+    pub closures: IndexMap<String, WaitMap>,
     /// The functions that are not methods or handlers, by their full names.
     pub(crate) functions: HashMap<String, FunctionId>,
     pub(crate) components: HashMap<ComponentId, Span>,

@@ -7,12 +7,13 @@ mod literals;
 mod patterns;
 mod renames;
 mod statements;
+mod types;
 
 use std::ops::Range;
 
 use runewheel_vm::{FileId, Span};
 
-use crate::ast::{Former, Item, Name};
+use crate::ast::{Former, Name, Scripts};
 use crate::habits::help_for;
 use crate::lex::{Kind, Token, lex};
 use crate::{Diagnostic, Diagnostics, Reported};
@@ -69,11 +70,13 @@ struct Parser<'a> {
     /// Each `was` of a local so far in the current function. `rename_tokens` has the tokens of all of those.
     former_locals: Vec<(Name, Former)>,
     rename_tokens: Vec<Range<usize>>,
+    /// How many lambdas the current declaration has had.
+    lambdas: u32,
     errors: &'a mut Diagnostics,
 }
 
-pub(crate) fn parse(file: FileId, text: &str, errors: &mut Diagnostics) -> Vec<Item> {
-    Parser::new(Span::start_of(file), text, errors).items()
+pub(crate) fn parse(file: FileId, text: &str, scripts: &mut Scripts, errors: &mut Diagnostics) {
+    Parser::new(Span::start_of(file), text, errors).items(scripts);
 }
 
 /// The tokens of a block that starts at `start`, and how they fall into lines. A local's `was` is left out.
@@ -110,6 +113,7 @@ impl<'a> Parser<'a> {
             breaks: Vec::new(),
             former_locals: Vec::new(),
             rename_tokens: Vec::new(),
+            lambdas: 0,
             errors,
         }
     }

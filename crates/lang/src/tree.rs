@@ -15,6 +15,8 @@ pub(crate) struct Expr {
     pub(crate) diverges: bool,
     /// For arithmetic on int literals alone, its value when those serve as floats.
     pub(crate) as_float: Option<f64>,
+    /// For int arithmetic, the first division in it that may round.
+    pub(crate) quotient: Option<Span>,
 }
 
 #[derive(Clone)]
@@ -42,8 +44,9 @@ pub(crate) enum Node {
     /// The first value or, if that faults, the second.
     Try(Box<Expr>, Box<Expr>),
     Loop(Box<Over>, Box<Expr>),
-    Break,
-    Continue,
+    /// Leaves the loop that has so many others inside it around this.
+    Break(usize),
+    Continue(usize),
 }
 
 /// What a loop runs over.
@@ -67,7 +70,9 @@ pub(crate) enum Over {
 
 /// A checked function.
 pub(crate) struct TypedBody {
-    /// Each local's name, the parameters first. A temporary has none, and so cannot live across a wait.
+    /// The locals that a call gives: the parameters, and then any captures.
+    pub(crate) params: Vec<Local>,
+    /// Each local's name. A temporary has none, and so cannot live across a wait.
     pub(crate) locals: Vec<Option<StringId>>,
     pub(crate) value: Expr,
 }
@@ -75,13 +80,18 @@ pub(crate) struct TypedBody {
 impl Expr {
     pub(crate) fn new(node: Node, ty: TypeId, span: Span) -> Self {
         let diverges = match &node {
-            Node::Break | Node::Continue | Node::Op(Op::Return | Op::Trap, _) => true,
+            Node::Break(_) | Node::Continue(_) | Node::Op(Op::Return | Op::Trap, _) => true,
             Node::Block(statements, value) => statements.iter().chain(value.as_deref()).any(|it| it.diverges),
             Node::If(branches, Some(last)) => last.diverges && branches.iter().all(|(_, then)| then.diverges),
             Node::Bind(_, value) | Node::Store(_, value) => value.diverges,
             _ => false,
         };
-        Self { node, ty, span, diverges, as_float: None }
+        let quotient = match &node {
+            Node::Block(_, Some(last)) => last.quotient,
+            Node::If(branches, Some(last)) => branches.iter().find_map(|(_, then)| then.quotient).or(last.quotient),
+            _ => None,
+        };
+        Self { node, ty, span, diverges, as_float: None, quotient }
     }
 
     pub(crate) fn op(op: Op, operands: impl Into<Vec<Self>>, ty: TypeId, span: Span) -> Self {
@@ -154,10 +164,29 @@ impl Expr {
         if let Node::Block(_, Some(last)) = &self.node { last.outcome() } else { self }
     }
 
+    /// The expressions directly inside this one, in the order in which they stand.
+    pub(crate) fn parts(&self) -> Vec<&Self> {
+        match &self.node {
+            Node::Load(_) | Node::Break(_) | Node::Continue(_) => Vec::new(),
+            Node::Op(_, parts) | Node::All(parts) | Node::Any(parts) => parts.iter().collect(),
+            Node::Store(_, only) | Node::Bind(_, only) | Node::Unwrap(_, only) | Node::Not(only) => vec![only],
+            Node::Guard(first, second) | Node::Try(first, second) => vec![first, second],
+            Node::Fill(list, elements) => [&**list].into_iter().chain(elements).collect(),
+            Node::Block(statements, value) => statements.iter().chain(value.as_deref()).collect(),
+            Node::If(branches, last) => branches.iter().flat_map(|(a, b)| [a, b]).chain(last.as_deref()).collect(),
+            Node::Loop(over, body) => match &**over {
+                Over::Ever => vec![body],
+                Over::Range { start, end, .. } => vec![start, end, body],
+                Over::List { value, .. } => vec![value, body],
+            },
+        }
+    }
+
     /// Whether the expression changes nothing and calls nothing, so that when it is evaluated hardly matters.
     pub(crate) fn is_simple(&self) -> bool {
         match &self.node {
             Node::Load(_) => true,
+            Node::Op(Op::CallWaiting(_) | Op::CallValueWaiting, _) => false,
             Node::Op(Op::Call(_) | Op::CallValue | Op::CallNative(_) | Op::Fork(_) | Op::Return | Op::Wait, _) => false,
             Node::Op(_, operands) => operands.iter().all(Self::is_simple),
             _ => false,

@@ -48,6 +48,25 @@ impl WaitMap {
         Self { sites: sites.iter().map(|site| line_of(site).saturating_sub(1) as u32).collect(), lines }
     }
 
+    /// The closures of one declaration, each with its number and its text, as if each were a statement that waits.
+    pub fn of_closures(mut closures: Vec<(u32, &str)>) -> Self {
+        closures.sort_unstable();
+        let mut sites = vec![u32::MAX; closures.last().map_or(0, |&(number, _)| number as usize)];
+        (0..).zip(&closures).for_each(|(line, &(number, _))| sites[number as usize - 1] = line);
+        Self { lines: closures.iter().map(|&(_, text)| Line(0, text.into())).collect(), sites }
+    }
+
+    /// The text of each closure of a [list](Self::of_closures) by its number, or an empty one where there is none.
+    pub fn closure_texts(&self) -> Vec<String> {
+        (0..self.sites()).map(|site| self.line_of(site).map_or("", |line| self.lines[line].text()).into()).collect()
+    }
+
+    /// The sites of `new` whose lines have the very text of the line of `site`.
+    pub fn twins(&self, site: usize, new: &Self) -> Vec<usize> {
+        let Some(line) = self.line_of(site).map(|line| &self.lines[line]) else { return Vec::new() };
+        (0..new.sites()).filter(|&other| new.line_of(other).is_some_and(|it| new.lines[it] == *line)).collect()
+    }
+
     /// This wait map with some of its words replaced. A word of a string's text starts with `'`.
     pub fn reworded<'a>(&self, reword: impl Fn(&str) -> Option<&'a str>) -> Self {
         let line =
@@ -112,11 +131,12 @@ impl Line {
     }
 }
 
-fn text_of(tokens: &[Token<'_>]) -> String {
+pub(crate) fn text_of(tokens: &[Token<'_>]) -> String {
     let word = |token: &Token<'_>| match token.kind {
         Kind::Symbol if matches!(token.text, "," | ";") => None,
         Kind::Name => Some(name_of(*token).text),
         Kind::Text | Kind::Format => Some(format!("'{}", token.text.replace(' ', " '"))),
+        Kind::LineEnd => Some("'\\n".into()),
         _ => Some(token.text.into()),
     };
     let mut words = Vec::from_iter(tokens.iter().filter_map(word));

@@ -8,7 +8,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ComponentId, FunctionId, GlobalId, ImportId, Label, Span, StringId, TypeId, Types};
+use crate::{ComponentId, Effects, FunctionId, GlobalId, ImportId, Label, Span, StringId, TypeId, Types};
 
 /// One instruction. Files store a variant by its position, so new ones go at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,7 +122,8 @@ pub enum Op {
 
     /// `arguments… -- result`. Costs the fuel of all of the function's instructions. Faults if it waits.
     Call(FunctionId),
-    /// `arguments… function -- result`: calls a function value. Costs and faults as `Call` does.
+    /// `arguments… function -- result`: calls a function value. Costs and faults as `Call` does, and faults
+    /// too if the function has an effect that the host has forbidden.
     CallValue,
     /// A `Call` of a function that may wait. It is a *wait site*: only locals may lie under the arguments.
     CallWaiting(FunctionId),
@@ -132,7 +133,7 @@ pub enum Op {
     CallNative(ImportId),
     /// `arguments… -- fiber`: runs the function up to its first wait, as a fiber that the host then keeps.
     Fork(FunctionId),
-    /// `int --`: sleeps for that many ticks. A wait site. Faults below 1.
+    /// `int --`: sleeps for that many ticks. A wait site. It goes on at once at 0, and faults below that.
     Wait,
     /// `result --`
     Return,
@@ -141,6 +142,8 @@ pub enum Op {
     /// Guards the instructions up to the label, which lies ahead. A fault in them, or in what they call, jumps there
     /// with the entries that the stack has now, so they may not pop those. Running out of fuel or memory is not caught.
     Try(Label),
+    /// `captures… -- function`, of this type. The function takes the type's parameters, and after them the captures.
+    Closure(FunctionId, TypeId),
 }
 
 impl Op {
@@ -149,6 +152,7 @@ impl Op {
         match self {
             Self::Label(_) | Self::Declare(_) => 0,
             Self::CallNative(_) | Self::Struct(_) | Self::Variant(..) | Self::List(_) | Self::Map(_) => 8,
+            Self::Closure(..) => 8,
             Self::Fork(_) => 32,
             _ => 1,
         }
@@ -222,6 +226,8 @@ pub struct Module {
     pub behaviours: Vec<Behaviour>,
     /// Each `test` block's title and body.
     pub tests: Vec<(String, FunctionId)>,
+    /// What each function does, itself or through the functions that it names. Bytecode files leave these out.
+    pub effects: Vec<Effects>,
 }
 
 impl Module {

@@ -72,7 +72,7 @@ fn operands(module: &Module, op: Op) -> Option<String> {
         Op::String(id) => format!("{:?}", module.strings.get(id.index())?),
         Op::Declare(id) => module.strings.get(id.index())?.clone(),
         Op::Name(ty, id) => format!("{} {:?}", name(ty)?, module.strings.get(id.index())?),
-        Op::Function(id) | Op::Call(id) | Op::CallWaiting(id) | Op::Fork(id) => {
+        Op::Function(id) | Op::Closure(id, _) | Op::Call(id) | Op::CallWaiting(id) | Op::Fork(id) => {
             module.functions.get(id.index())?.name.clone()
         }
         Op::CallNative(id) => module.imports.get(id.index())?.name.clone(),

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use crate::{
-    BYTES_PER_FUEL, Color, Fault, Fuel, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, VmContext,
-    plain_name,
+    BYTES_PER_FUEL, Color, Fault, Fuel, FunctionId, Heap, Host, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId,
+    VmContext, plain_name,
 };
 
 /// The fuel that writing a number or a bracket costs.
@@ -55,7 +55,9 @@ impl<H: Host> Printer<'_, H> {
             Type::Fiber => self.text("Fiber"),
             Type::String => self.string(heap.string(slots[0])),
             Type::Name(kind) => self.string(plain_name(self.program.name(kind, slots[0]))),
-            Type::Function(..) => self.text(plain_name(&self.program.module().functions[slots[0] as usize].name)),
+            Type::Function(..) => {
+                self.text(plain_name(&self.program.module().functions[FunctionId::of_value(slots[0]).index()].name))
+            }
             Type::Component(id) => {
                 let name = &types.components[id.index()].name;
                 let owner = self.host.describe(self.program, slots[0]);
@@ -77,6 +79,9 @@ impl<H: Host> Printer<'_, H> {
                 let elements = heap.slots(slots[0]).chunks_exact(types.stride(element));
                 self.container(["[", "]"], elements, |printer, slots| printer.value(element, slots))
             }
+            &Type::Map(key, TypeId::UNIT) => {
+                self.container(["{", "}"], heap.map(slots[0]).entries(), |printer, entry| printer.value(key, entry.0))
+            }
             &Type::Map(key, value) => self.container(["{", "}"], heap.map(slots[0]).entries(), |printer, entry| {
                 printer.value(key, entry.0)?;
                 printer.text(": ")?;
@@ -84,7 +89,7 @@ impl<H: Host> Printer<'_, H> {
             }),
             Type::Struct(id) => {
                 let record = &types.structs[id.index()];
-                self.text(plain_name(&record.name))?;
+                self.text(types.bare_name(*id))?;
                 let brackets = if record.fields.is_empty() { [" {", "}"] } else { [" { ", " }"] };
                 self.container(brackets, types.fields(record, false), |printer, (field, at)| {
                     printer.text(&field.name)?;

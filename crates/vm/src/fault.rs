@@ -160,7 +160,23 @@ impl Fault {
 
     #[cold]
     pub(crate) fn frozen() -> Self {
-        Self::new("this value belongs to a constant, so it cannot change; change a `.copy()` of it")
+        Self::new("this value belongs to a constant or is a map's key, so it cannot change; change a `.copy()` of it")
+    }
+
+    #[cold]
+    pub(crate) fn sealed() -> Self {
+        Self::new("`on draw` cannot change a list, a map or a struct of the game's state; change a `.copy()` of it")
+    }
+
+    /// The fault of calling a function value that does what is `forbidden`.
+    #[cold]
+    pub(crate) fn forbidden(function: &str, forbidden: crate::Effects) -> Self {
+        let problem = match forbidden {
+            crate::Effects::DRAWING => "draws, so only `on draw` can call it",
+            crate::Effects::ACTING => "changes the game's state or uses chance, so `on draw` cannot call it",
+            _ => "uses the game or its state, so the value of a constant or a default cannot call it",
+        };
+        Self::new(format_args!("`{function}` {problem}"))
     }
 
     #[cold]

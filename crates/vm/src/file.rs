@@ -28,7 +28,7 @@ impl Module {
 
     /// The contents of a bytecode file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Self { files, strings, types, imports, globals, functions, behaviours, tests } = self.clone();
+        let Self { files, strings, types, imports, globals, functions, behaviours, tests, effects: _ } = self.clone();
         let types = TypeTable::new(&types);
         BYTECODE.encode_file(&Stored { files, strings, types, imports, globals, functions, behaviours, tests })
     }
@@ -41,6 +41,6 @@ impl Module {
         let Stored { files, strings, types, imports, globals, functions, behaviours, tests } =
             BYTECODE.decode_file(bytes)?;
         let types = types.to_types().map_err(|problem| BYTECODE.invalid(problem))?;
-        Ok(Self { files, strings, types, imports, globals, functions, behaviours, tests })
+        Ok(Self { files, strings, types, imports, globals, functions, behaviours, tests, effects: Vec::new() })
     }
 }

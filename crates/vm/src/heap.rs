@@ -30,16 +30,20 @@ pub(crate) enum Access {
     /// The object is as the host's data gave it, until a change makes it [`Open`](Self::Open). No script can tell.
     Untouched,
     Frozen,
+    /// The object was made while the heap was [sealed](Heap::set_sealed), so nothing older refers to it.
+    Scratch,
 }
 
 impl Access {
-    /// Notes a change, or refuses it.
+    /// Notes a change, or refuses it. `new` is the access of the objects that are made now.
     #[inline]
-    pub(crate) fn change(&mut self) -> Result<(), Fault> {
-        if *self != Self::Open {
+    pub(crate) fn change(&mut self, new: Self) -> Result<(), Fault> {
+        if *self != new {
             std::hint::cold_path();
             if *self == Self::Frozen {
                 return Err(Fault::frozen());
+            } else if new == Self::Scratch {
+                return Err(Fault::sealed());
             }
             *self = Self::Open;
         }
@@ -47,11 +51,11 @@ impl Access {
     }
 }
 
-/// A list, a struct, or an enum's payload.
+/// A list, a struct, an enum's payload or a closure's captures.
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
     pub(crate) slots: Vec<u64>,
-    /// The list's or the struct's type, or the payload's tuple.
+    /// The list's or the struct's type, or the tuple of the payload or the captures.
     pub(crate) layout: TypeId,
     pub(crate) access: Access,
 }
@@ -151,6 +155,8 @@ pub struct Heap {
     strings: Pool<Text>,
     maps: Pool<Map>,
     pub(crate) meter: Meter,
+    /// The access of the objects that are made now.
+    pub(crate) new_access: Access,
     /// Hashes map keys. It is seeded from addresses, so keys that collide are hard to choose, except in a browser.
     /// Nothing is ever listed in hash order.
     hasher: DefaultHashBuilder,
@@ -164,6 +170,7 @@ impl Heap {
             strings: Pool::new(literals.iter().map(|text| Text { text: text.clone(), hash: 0 })),
             maps: Pool::new([]),
             meter: Meter::NEW,
+            new_access: Access::Open,
             hasher: DefaultHashBuilder::default(),
         }
     }
@@ -174,6 +181,11 @@ impl Heap {
         self.strings.fix();
         self.maps.fix();
         self.meter = Meter::NEW;
+    }
+
+    /// While the heap is sealed, only what has been made under a seal can be changed.
+    pub fn set_sealed(&mut self, is_sealed: bool) {
+        self.new_access = if is_sealed { Access::Scratch } else { Access::Open };
     }
 
     /// The strings that are part of the program.
@@ -257,7 +269,7 @@ impl Heap {
     #[inline]
     pub(crate) fn grow(&mut self, list: u64, more: usize) -> Result<&mut Vec<u64>, Fault> {
         let object = &mut self.objects.items[list as u32 as usize];
-        object.access.change()?;
+        object.access.change(self.new_access)?;
         if more > 0 {
             self.meter.charge(object.slots.len() * SLOT, more * SLOT)?;
         }
@@ -269,7 +281,7 @@ impl Heap {
     pub fn new_object(&mut self, layout: TypeId, slots: &[u64]) -> Result<u64, Fault> {
         self.meter.charge(0, HEADER + slots.len() * SLOT)?;
         let (reference, object) = self.objects.take();
-        object.layout = layout;
+        (object.layout, object.access) = (layout, self.new_access);
         object.slots.reserve(slots.len());
         // One by one, for the reason that `copy_slots` gives.
         for &slot in slots {

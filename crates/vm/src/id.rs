@@ -42,3 +42,16 @@ ids! {
     /// A source file.
     FileId;
 }
+
+impl FunctionId {
+    /// The slot of the function as a value that has captured nothing.
+    pub const fn to_value(self) -> u64 {
+        (self.0 as u64) << 32
+    }
+
+    /// The function in the slot of a function value.
+    #[inline]
+    pub const fn of_value(slot: u64) -> Self {
+        Self((slot >> 32) as u32)
+    }
+}

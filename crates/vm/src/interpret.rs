@@ -12,7 +12,7 @@ use crate::code::Instr;
 use crate::compare::strings_fuel;
 use crate::machine::{CallFrame, MAX_DEPTH, STACK, Stack, WINDOW};
 use crate::native::NativeBody;
-use crate::{Call, Fault, Host, Machine, Memory, VmContext, copy_slots};
+use crate::{Call, Fault, FunctionId, Host, Machine, Memory, VmContext, copy_slots};
 
 /// Why the loop ended, if not by a fault.
 pub(crate) enum Stop {
@@ -36,7 +36,7 @@ impl<H: Host> VmContext<'_, H> {
 
         // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.
         let stop = 'run: loop {
-            let Machine { stack, frames, fuel, memory: Memory { heap, globals }, .. } = &mut *self.machine;
+            let Machine { stack, frames, fuel, forbidden, memory: Memory { heap, globals }, .. } = &mut *self.machine;
             let (stack, host) = (&mut **stack, &mut *self.host);
             let mut regs = window(stack, base);
 
@@ -441,7 +441,15 @@ impl<H: Host> VmContext<'_, H> {
 
                 Call { base: offset, fuel: cost, to } => call!(offset, cost, to),
                 CallValue { base: offset, function } => {
-                    let entry = program.entries[reg!(function) as usize];
+                    let (value, id) = (reg!(function), FunctionId::of_value(reg!(function)));
+                    let entry = program.entries[id.index()];
+                    if entry.effects.meets(*forbidden) {
+                        fault!(Fault::forbidden(&program.module().functions[id.index()].name, *forbidden));
+                    }
+                    if value as u32 != 0 {
+                        let (captures, end) = (heap.slots(value), usize::from(offset) + usize::from(entry.params_width));
+                        copy_slots(check!(regs.get_mut(end - captures.len()..end), Fault::too_deep()), captures);
+                    }
                     call!(offset, entry.fuel, entry.pc);
                 },
                 CallNative { base: offset, end, import, native } => {
@@ -464,11 +472,10 @@ impl<H: Host> VmContext<'_, H> {
                     skip!();
                     continue 'run;
                 },
-                Wait { ticks, site } => {
-                    if int!(ticks) < 1 {
-                        fault!(Fault::new(format_args!("cannot wait for {} ticks: the least is 1", int!(ticks))));
-                    }
-                    break 'run Ok(Stop::Waits { ticks: reg!(ticks), site });
+                Wait { ticks, site } => match int!(ticks) {
+                    0 => {}
+                    ticks @ ..0 => fault!(Fault::new(format_args!("cannot wait for {ticks} ticks: the least is 0"))),
+                    ticks => break 'run Ok(Stop::Waits { ticks: ticks as u64, site }),
                 },
                 WaitImm { ticks, site } => break 'run Ok(Stop::Waits { ticks, site }),
                 Return { src } => {

@@ -51,12 +51,12 @@ pub use machine::{Fuel, Host, MAX_NESTING, Machine, Memory, Outcome, VmContext};
 pub use native::{Call, Natives};
 pub use program::{DEFAULT_OPERANDS, FieldUse, Program, Refusal};
 pub use saved_heap::{
-    Cause, Change, ConstantIndex, Edits, Harm, HeapReader, HeapWriter, Kind, Labels, Loss, Possible, Revived,
-    SavedHeap, SavedSite, Slots, Subject, Successor,
+    Cause, Change, ConstantIndex, Edits, Harm, HeapReader, HeapWriter, Kind, Labels, Loss, Possible, PossibleFunction,
+    Revived, SavedHeap, SavedSite, Slots, Subject, Successor, UsedFunctions,
 };
 pub use signature::{
-    Bindings, Bound, Effect, HostEvent, Interface, QUALIFIER, Rights, Signature, Style, TypePattern, Variable,
-    Vocabulary, plain_name,
+    Bindings, Bound, Effect, Effects, HostEvent, Interface, PRIVATE, QUALIFIER, Rights, Signature, Style, TypePattern,
+    Variable, Vocabulary, plain_name,
 };
 pub use span::Span;
 pub use state_hasher::StateHasher;

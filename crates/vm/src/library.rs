@@ -4,6 +4,7 @@ mod lists;
 mod maps;
 mod maths;
 mod ranges;
+mod sets;
 mod strings;
 mod values;
 mod vectors;
@@ -24,6 +25,8 @@ pub(crate) fn add_to<H: Host>(natives: &mut Natives<H>) {
     vectors::add_to(natives);
     strings::add_to(natives);
     lists::add_to(natives);
+    // A set is a map, so its own overloads must be tried first.
+    sets::add_to(natives);
     maps::add_to(natives);
     ranges::add_to(natives);
     natives.section(HOST_SECTION);

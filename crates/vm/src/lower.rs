@@ -10,6 +10,8 @@ mod numbers;
 mod shortcuts;
 mod stack;
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
@@ -17,7 +19,7 @@ use self::stack::{Operand, Source, Stack};
 use crate::catch::Catches;
 use crate::code::{Instr, Pc};
 use crate::fiber::{Awaits, Local, Site};
-use crate::program::EntryPoint;
+use crate::program::{EntryPoint, FunctionValue};
 use crate::{Function, FunctionId, Global, Import, Label, Module, Op, Refusal, Signature, Span, Type, TypeId, Types};
 
 /// What lowering needs from the linker.
@@ -40,6 +42,7 @@ pub(crate) struct Lowered {
     pub(crate) locals: IndexSet<Local>,
     pub(crate) largest_frame: usize,
     pub(crate) catches: Catches,
+    pub(crate) values: BTreeMap<FunctionId, FunctionValue>,
     /// How many more instructions may be emitted, and entries pushed.
     effort: i64,
 }
@@ -53,15 +56,16 @@ const SPARE_EFFORT: i64 = 1 << 20;
 type Verified<T = ()> = Result<T, String>;
 
 pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowered, Refusal> {
-    let Module { types, functions, strings, imports, globals, .. } = module;
+    let Module { types, functions, strings, imports, globals, effects, .. } = module;
     let mut out = Lowered::default();
-    for function in functions.iter() {
+    for (id, function) in functions.iter().enumerate() {
         let width = |ty| types.width(ty) as u16;
         out.entries.push(EntryPoint {
             pc: 0,
             fuel: function.code.iter().fold(0, |sum: u32, (op, _)| sum.saturating_add(op.fuel())),
             params_width: function.params.iter().map(|&(_, ty)| width(ty)).sum(),
             result_width: width(function.result),
+            effects: effects.get(id).copied().unwrap_or_default(),
         });
     }
     out.effort = SPARE_EFFORT + EFFORT_PER_OP * functions.iter().map(|it| it.code.len() as i64).sum::<i64>();
@@ -194,8 +198,10 @@ impl Lowering<'_, '_> {
                 let function = look_up(self.functions, id.0, "function")?;
                 let ty = Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
                 let ty = self.types.find(&ty).ok_or("the function's type is not in the table")?;
-                self.constant(ty, id.0.into())
+                self.out.values.insert(id, FunctionValue { ty, captures: TypeId::UNIT });
+                self.constant(ty, id.to_value())
             }
+            Op::Closure(id, ty) => self.closure(id, ty),
             Op::None(ty) => {
                 let Type::Optional(_) = self.known(ty)? else { return self.mismatch("an optional", ty) };
                 self.push(Operand { ty, sources: smallvec::smallvec![Source::Const(0); self.types.width(ty)] })

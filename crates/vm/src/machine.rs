@@ -5,7 +5,9 @@ use std::ops::Range;
 use crate::code::Pc;
 use crate::fiber::Pause;
 use crate::interpret::Stop;
-use crate::{Call, ComponentId, Data, Fault, Fiber, FunctionId, Heap, Natives, Program, Scalar, Source, Tracer};
+use crate::{
+    Call, ComponentId, Data, Effects, Fault, Fiber, FunctionId, Heap, Natives, Program, Scalar, Source, Tracer,
+};
 
 /// How many registers an instruction can name.
 pub(crate) const WINDOW: usize = 1 << 16;
@@ -121,6 +123,8 @@ pub struct Machine {
     pub memory: Memory,
     /// The fuel that is left for the running script. The host sets it before each run.
     pub fuel: Fuel,
+    /// What a function value may not do now. The checker cannot know every function that a value may be.
+    pub forbidden: Effects,
     pub(crate) stack: Box<Stack>,
     pub(crate) frames: Vec<CallFrame>,
     /// The first slot that no running call uses.
@@ -136,6 +140,7 @@ impl Machine {
         Self {
             memory: Memory::new(program),
             fuel: Fuel(i64::MAX),
+            forbidden: Effects::DRAWING,
             stack: vec![0; STACK + WINDOW].try_into().expect("the lengths are the same"),
             frames: Vec::new(),
             top: 0,
@@ -178,13 +183,22 @@ impl<H: Host> VmContext<'_, H> {
         let program = self.program;
         let done = program.global_slots.partition_point(|&at| (at as usize) < self.machine.memory.globals.len());
         for global in program.module().globals.iter().take(count).skip(done) {
-            let value = self.call(global.init, &[])?.to_vec();
+            let value =
+                if global.constant { self.evaluate(global.init)? } else { self.call(global.init, &[])?.to_vec() };
             if global.constant {
                 self.machine.memory.heap.freeze(program.types(), global.ty, &value);
             }
             self.machine.memory.push_global(&value);
         }
         Ok(())
+    }
+
+    /// Runs the function that gives a constant or a default, and returns the slots of its result.
+    pub fn evaluate(&mut self, function: FunctionId) -> Result<Vec<u64>, Fault> {
+        let before = std::mem::replace(&mut self.machine.forbidden, Effects::IMPURE);
+        let value = self.call(function, &[]).map(<[_]>::to_vec);
+        self.machine.forbidden = before;
+        value
     }
 
     /// Runs a function that does not wait, and returns the slots of its result.

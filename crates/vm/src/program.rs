@@ -1,9 +1,8 @@
 //! Linking: a module is verified against a host's interface, and becomes a program that can run.
 
-use std::sync::Arc;
-
-use hashbrown::HashSet;
 use indexmap::IndexSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::catch::Catches;
 use crate::code::{Instr, Pc};
@@ -11,7 +10,7 @@ use crate::fiber::{Local, Site};
 use crate::file::BYTECODE;
 use crate::heap::Pointers;
 use crate::{
-    ComponentId, Field, FunctionId, Global, Interface, Memory, Module, Op, RecordType, Span, TypeId, Types, lower,
+    ComponentId, Effects, Field, FunctionId, Global, Interface, Memory, Module, RecordType, Span, TypeId, Types, lower,
     plain_name, validate,
 };
 
@@ -52,6 +51,15 @@ pub(crate) struct EntryPoint {
     pub(crate) fuel: u32,
     pub(crate) params_width: u16,
     pub(crate) result_width: u16,
+    pub(crate) effects: Effects,
+}
+
+/// How a function is used as a value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FunctionValue {
+    pub(crate) ty: TypeId,
+    /// The tuple of its last parameters, which a closure has captured.
+    pub(crate) captures: TypeId,
 }
 
 /// A verified module and its register code. It never changes, so any number of machines can share it.
@@ -74,7 +82,7 @@ pub struct Program {
     pub(crate) largest_frame: usize,
     pub(crate) catches: Catches,
     /// The functions that are used as values.
-    pub(crate) values: HashSet<FunctionId>,
+    pub(crate) values: BTreeMap<FunctionId, FunctionValue>,
     /// Which slots of each type hold references, by [`TypeId`].
     pub(crate) pointers: Vec<Pointers>,
 }
@@ -92,13 +100,16 @@ impl Program {
         let global_slots: Vec<_> = strides.scan(0, |at, stride| Some(std::mem::replace(at, *at + stride))).collect();
 
         let links = lower::Links { natives: &natives, global_slots: &global_slots, names: &mut names, operands };
-        let lower::Lowered { code, spans, entries, sites, locals, largest_frame, catches, .. } =
+        let lower::Lowered { code, spans, entries, sites, locals, largest_frame, catches, mut values, .. } =
             lower::module(&mut module, links)?;
-        let ops = module.functions.iter().flat_map(|function| &function.code);
-        let written = ops.filter_map(|(op, _)| if let Op::Function(id) = op { Some(*id) } else { None });
-        let functions = (0..).map(FunctionId).zip(&module.functions);
-        let mentioned = functions.filter(|(_, function)| interface.mentioned.contains(plain_name(&function.name)));
-        let values = written.chain(mentioned.map(|(id, _)| id)).collect();
+        for (id, function) in (0..).map(FunctionId).zip(&module.functions) {
+            let ty = || crate::Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
+            if interface.mentioned.contains(plain_name(&function.name))
+                && let Some(ty) = module.types.find(&ty())
+            {
+                values.insert(id, FunctionValue { ty, captures: TypeId::UNIT });
+            }
+        }
         let pointers = Pointers::table(&module.types);
         Ok(Self {
             module,
@@ -183,14 +194,16 @@ impl Program {
         self.sites[self.sites_of(function)][1..].iter().map(|site| site.span(self)).collect()
     }
 
-    /// The functions that are used as values, in order, each with its type if any value can have that.
+    /// The functions that are used as values, in order, each with its type.
     pub fn function_values(&self) -> impl Iterator<Item = (FunctionId, TypeId)> {
-        let ids = (0..self.module.functions.len()).map(FunctionId::at).filter(|id| self.values.contains(id));
-        ids.filter_map(|id| {
-            let function = &self.module.functions[id.index()];
-            let params = function.params.iter().map(|&(_, ty)| ty).collect();
-            Some((id, self.types().find(&crate::Type::Function(params, function.result))?))
-        })
+        self.values.iter().map(|(&id, value)| (id, value.ty))
+    }
+
+    /// The name and the type of each local that a function captures when it is made a value.
+    pub fn captures(&self, function: FunctionId) -> impl Iterator<Item = (&str, TypeId)> {
+        let count = self.values.get(&function).and_then(|it| self.types().members(it.captures)).map_or(0, <[_]>::len);
+        let params = &self.module.functions[function.index()].params;
+        params[params.len() - count..].iter().map(|&(name, ty)| (&*self.module.strings[name.index()], ty))
     }
 
     /// Each instruction that reads or writes a field of a component.

@@ -5,6 +5,7 @@
 
 mod audit;
 mod calls;
+mod closures;
 mod constant_index;
 mod edits;
 mod fits;
@@ -14,12 +15,12 @@ mod write;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::audit::Possible;
+pub use self::audit::{Possible, PossibleFunction};
 pub use self::calls::Revived;
 pub use self::constant_index::ConstantIndex;
 pub use self::edits::{Cause, Change, Edits, Harm, Kind, Loss, Subject, Successor};
 pub use self::read::HeapReader;
-pub use self::write::HeapWriter;
+pub use self::write::{HeapWriter, UsedFunctions};
 use crate::type_table::TypeTable;
 use crate::{TypeId, Types, validate};
 
@@ -28,6 +29,9 @@ pub(crate) const NOBODY: u64 = u64::MAX;
 
 /// Values side by side, laid out by a saved heap's types. A name, a function, or an owner below 2³² is a position in
 /// the saved heap's names; a string or an object is its position in the saved heap plus 1.
+///
+/// A closure that has captured something is the object of its captures in the high half, and in the low half the
+/// [`SavedSite`] of its start, whose last locals name them.
 ///
 /// A fiber is, for each call from the outermost, its position among the [`SavedSite`]s and then its locals.
 pub type Slots = Vec<u64>;
@@ -85,7 +89,7 @@ impl SavedHeap {
     }
 }
 
-/// A list, a map, a struct or an enum's payload.
+/// A list, a map, a struct, an enum's payload or a closure's captures.
 #[derive(Clone, Serialize, Deserialize)]
 struct Object {
     /// The object's type. For a payload, that is its tuple.

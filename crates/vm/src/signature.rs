@@ -53,6 +53,8 @@ pub enum Bound {
     Ordered,
     /// A list, a map or a struct.
     Reference,
+    /// A type that can be a map's key.
+    Key,
     /// Any component.
     Component,
     /// Any event.
@@ -109,6 +111,7 @@ impl TypePattern {
                     Bound::Any => true,
                     Bound::Ordered => types.is_ordered(ty),
                     Bound::Reference => matches!(found, Type::List(_) | Type::Map(..) | Type::Struct(_)),
+                    Bound::Key => types.is_key(ty),
                     Bound::Component => matches!(found, Type::Component(_)),
                     Bound::Event => matches!(found, Type::Event(..)),
                     Bound::Data => types.is_data(ty),
@@ -160,6 +163,7 @@ impl fmt::Display for TypePattern {
             Self::Range(bound) => write!(f, "{bound}..{bound}"),
             Self::Optional(payload) => write!(f, "{payload}?"),
             Self::List(element) => write!(f, "[{element}]"),
+            Self::Map(key, value) if **value == Self::UNIT => write!(f, "{{{key}}}"),
             Self::Map(key, value) => write!(f, "{{{key}: {value}}}"),
             Self::Tuple(members) => {
                 write!(f, "({})", members.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
@@ -203,6 +207,33 @@ pub enum Effect {
     Draws,
     /// The native always faults.
     Fails,
+}
+
+/// A set of [`Effect`]s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects(u8);
+
+impl Effects {
+    /// What no script may do outside a frame's drawing.
+    pub const DRAWING: Self = Self::of(&[Effect::Draws]);
+    /// What no script may do while a frame is drawn.
+    pub const ACTING: Self = Self::of(&[Effect::Changes, Effect::Random]);
+    /// What the value of a constant or a default may not do.
+    pub const IMPURE: Self = Self::of(&[Effect::Reads, Effect::Changes, Effect::Random, Effect::Draws]);
+
+    /// The set of these effects.
+    pub const fn of(effects: &[Effect]) -> Self {
+        match effects {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u8 | Self::of(rest).0),
+        }
+    }
+
+    /// Whether the two sets have an effect in common.
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
 }
 
 /// How a native is run when that is not by a call with the whole context.
@@ -305,9 +336,13 @@ impl fmt::Display for Signature {
 /// What joins a namespace to a name in it, as in `hornets::sting`.
 pub const QUALIFIER: &str = "::";
 
+/// What joins a private name to its file, as in `count@menu`.
+pub const PRIVATE: char = '@';
+
 /// A name as it is written in its own namespace.
 pub fn plain_name(name: &str) -> &str {
-    name.split_once(QUALIFIER).map_or(name, |(_, plain)| plain)
+    // In `Stack<hornets::Egg>` it is the argument that is a mod's.
+    name.split_once(QUALIFIER).filter(|(owner, _)| !owner.contains('<')).map_or(name, |(_, plain)| plain)
 }
 
 /// The things of one kind that a host knows by name, such as its breeds. A value is a position in this list.
@@ -334,6 +369,8 @@ pub struct Interface {
     pub events: Vec<HostEvent>,
     /// The names in the host's data. A function so named may reach a field, and so counts as used as a value.
     pub mentioned: IndexSet<String>,
+    /// The names that the game's own data gives to fields, each after its field's name.
+    pub given: IndexSet<(String, String)>,
     /// The names of the natives whose calls the host wants to be told of, with their literal arguments.
     pub noted: &'static [&'static str],
 }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::arithmetic::canonical_bits;
 use crate::heap::references;
-use crate::{Fiber, Field, Heap, Memory, Program, RecordType, StructId, Type, TypeId};
+use crate::{Fiber, Field, FunctionId, Heap, Memory, Program, RecordType, StructId, Type, TypeId};
 
 /// A record's own fields in the order of their names, each with its slots.
 type Sorted<'a> = Rc<[(&'a Field, Range<usize>)]>;
@@ -103,7 +103,12 @@ impl<'a> StateHasher<'a> {
             }
             Type::Name(kind) => self.text(program.name(kind, slots[0])),
             Type::Component(_) if let Some(name) = program.named_owner(slots[0]) => self.text(name),
-            Type::Function(..) => self.text(&program.module().functions[slots[0] as usize].name),
+            Type::Function(..) => {
+                self.text(&program.module().functions[FunctionId::of_value(slots[0]).index()].name);
+                if slots[0] as u32 != 0 {
+                    self.reference(ty, slots[0]);
+                }
+            }
             &Type::Optional(payload) => {
                 self.number(slots[types.width(payload)]);
                 if slots[types.width(payload)] != 0 {

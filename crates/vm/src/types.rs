@@ -36,13 +36,14 @@ pub enum Type {
     Optional(TypeId),
     /// A reference to a list's elements.
     List(TypeId),
-    /// A reference to a map's keys and values, in insertion order.
+    /// A reference to a map's keys and values, in insertion order. A set is a map whose values are empty tuples.
     Map(TypeId, TypeId),
     /// A reference to a struct's fields.
     Struct(StructId),
     /// The variant in the high half, and a reference to its payload, if any, in the low half.
     Enum(EnumId),
-    /// A [`FunctionId`], with these parameters and this result.
+    /// A [`FunctionId`] in the high half, and a reference to its captures, if any, in the low half. Two are equal when
+    /// their bits are.
     Function(Vec<TypeId>, TypeId),
     /// A position in the host's [`Vocabulary`](crate::Vocabulary) of this name, such as `Breed`.
     Name(String),
@@ -220,15 +221,9 @@ impl Types {
         let optional = if let Type::Optional(payload) = ty { Some(vec![*payload, TypeId::BOOL]) } else { None };
         let parts = ty.parts().iter().fold(1, |sum: usize, part| sum.saturating_add(self.layouts[part.index()].parts));
         let Some(inline) = members.as_ref().or(optional.as_ref()) else {
-            let holds_references =
-                matches!(ty, Type::String | Type::List(_) | Type::Map(..) | Type::Struct(_) | Type::Enum(_));
-            return Layout {
-                width: 1,
-                parts,
-                members,
-                holds_references,
-                is_plain: !holds_references && *ty != Type::Float,
-            };
+            let is_data = matches!(ty, Type::String | Type::List(_) | Type::Map(..) | Type::Struct(_) | Type::Enum(_));
+            let holds_references = is_data || matches!(ty, Type::Function(..));
+            return Layout { width: 1, parts, members, holds_references, is_plain: !is_data && *ty != Type::Float };
         };
         Layout {
             width: inline.iter().fold(0, |sum: usize, &member| sum.saturating_add(self.width(member))),
@@ -298,13 +293,24 @@ impl Types {
         }
     }
 
-    /// Whether `ty` can be a map's key: it is a value of bounded size, with nothing in it that can change.
+    /// Whether `ty` can be a map's key: it is a value of bounded size, with no list or map in it.
     pub fn is_key(&self, ty: TypeId) -> bool {
+        self.is_bounded(ty, true)
+    }
+
+    /// Whether `ty` is a value of bounded size, with nothing in it that can be changed in place.
+    pub fn is_immutable(&self, ty: TypeId) -> bool {
+        self.is_bounded(ty, false)
+    }
+
+    fn is_bounded(&self, ty: TypeId, with_structs: bool) -> bool {
         let (mut pending, mut budget) = (vec![ty], MAX_PARTS);
         while let Some(ty) = pending.pop() {
             match &self[ty] {
-                Type::List(_) | Type::Map(..) | Type::Struct(_) => return false,
+                Type::List(_) | Type::Map(..) => return false,
                 _ if budget == 0 => return false,
+                Type::Struct(_) if !with_structs => return false,
+                Type::Struct(id) => pending.extend(self.structs[id.index()].fields.iter().map(|field| field.ty)),
                 Type::Enum(id) => {
                     let payloads = self.enums[id.index()].variants.iter().map(|&(_, payload)| payload);
                     pending.extend(payloads.filter(|&payload| payload != TypeId::UNIT));
@@ -392,6 +398,11 @@ impl Types {
         )
     }
 
+    /// The name of a struct without its namespace, its file and its type arguments.
+    pub(crate) fn bare_name(&self, id: StructId) -> &str {
+        crate::plain_name(&self.structs[id.index()].name).split([crate::PRIVATE, '<']).next().unwrap_or_default()
+    }
+
     /// `ty` as a script writes it.
     pub fn name(&self, ty: TypeId) -> String {
         let list = |types: &[TypeId]| types.iter().map(|&ty| self.name(ty)).collect::<Vec<_>>().join(", ");
@@ -412,6 +423,7 @@ impl Types {
             }
             Type::Optional(payload) => format!("{}?", self.name(*payload)),
             Type::List(element) => format!("[{}]", self.name(*element)),
+            Type::Map(key, TypeId::UNIT) => format!("{{{}}}", self.name(*key)),
             Type::Map(key, value) => format!("{{{}: {}}}", self.name(*key), self.name(*value)),
             Type::Struct(id) => self.structs[id.index()].name.clone(),
             Type::Enum(id) => self.enums[id.index()].name.clone(),

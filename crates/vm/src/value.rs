@@ -1,7 +1,7 @@
 //! Whole values as trees, which is how they pass between the heap and the host's data files.
 
 use crate::heap::Access;
-use crate::{Color, Fault, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
+use crate::{Color, Fault, FunctionId, Heap, MAX_VALUE_DEPTH, Program, Scalar, Type, TypeId, Types};
 
 /// The most parts in a value that is read as a tree. Shared parts count each time.
 const MAX_TREE_PARTS: usize = 1 << 22;
@@ -29,6 +29,8 @@ pub enum Value {
     Map(Vec<(Value, Value)>),
     /// An enum's tag and payload.
     Variant(u32, Vec<Value>),
+    /// A function, the tuple of what it has captured, and the members of that.
+    Closure(FunctionId, TypeId, Vec<Value>),
 }
 
 impl Value {
@@ -114,6 +116,10 @@ impl Heap {
                 let tag = (slots[0] >> 32) as u32;
                 Value::Variant(tag, parts(types.enums[id.index()].variants[tag as usize].1, self.slots(slots[0]))?)
             }
+            Type::Function(..) if slots[0] as u32 != 0 => {
+                let layout = self.object(slots[0]).layout;
+                Value::Closure(FunctionId::of_value(slots[0]), layout, parts(layout, self.slots(slots[0]))?)
+            }
             _ if types.members(ty).is_some() => Value::Parts(parts(ty, slots)?),
             _ => Value::Handle(slots[0]),
         })
@@ -141,6 +147,9 @@ impl Heap {
                 let payload = types.enums[id.index()].variants[*tag as usize].1;
                 u64::from(*tag) << 32 | if parts.is_empty() { 0 } else { self.write_object(types, payload, parts)? }
             }
+            (Value::Closure(function, layout, parts), _) => {
+                function.to_value() | self.write_object(types, *layout, parts)?
+            }
             (Value::Map(entries), &Type::Map(key_type, value_type)) => {
                 let map = self.new_map(types, ty)?;
                 for (key, value) in entries {
@@ -148,7 +157,7 @@ impl Heap {
                     self.write(types, key_type, key, &mut slots)?;
                     self.write(types, value_type, value, &mut slots)?;
                     let (key, value) = slots.split_at(types.width(key_type));
-                    self.insert(map, &self.search(types, map, key), key, value)?;
+                    self.store(types, map, key, value)?;
                 }
                 self.set_access(types, ty, map, Access::Untouched);
                 map

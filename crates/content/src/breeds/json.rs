@@ -1,6 +1,6 @@
 //! Breeds as JSON, with values in the forms that their files take.
 
-use runewheel_vm::{Program, RecordType, Scalar, Type, TypeId, Value, plain_name};
+use runewheel_vm::{FunctionId, Program, RecordType, Scalar, Type, TypeId, Value, plain_name};
 use runewheel_world::GroupId;
 use serde_json::{Value as Json, json};
 
@@ -32,6 +32,7 @@ pub(super) fn value(program: &Program, ty: TypeId, it: &Value) -> Json {
     let members = |ty, parts: &[Value]| {
         types.members(ty).unwrap_or_default().iter().zip(parts).map(|(&ty, it)| value(program, ty, it)).collect()
     };
+    let function = |id: FunctionId| json!(plain_name(&program.module().functions[id.index()].name));
     match (it, &types[ty]) {
         (Value::Int(int), _) => json!(int),
         (Value::Float(float), _) => json!(float),
@@ -39,8 +40,10 @@ pub(super) fn value(program: &Program, ty: TypeId, it: &Value) -> Json {
         (Value::String(text), _) => json!(text),
         (Value::Color(color), _) => json!(color.to_string()),
         (&Value::Handle(slot), Type::Name(kind)) => json!(plain_name(program.name(kind, slot))),
-        (&Value::Handle(slot), Type::Function(..)) => {
-            json!(plain_name(&program.module().functions[slot as usize].name))
+        (&Value::Handle(slot), Type::Function(..)) => function(FunctionId::of_value(slot)),
+        (&Value::Closure(id, ..), _) => function(id),
+        (Value::Map(entries), &Type::Map(member, TypeId::UNIT)) => {
+            entries.iter().map(|it| value(program, member, &it.0)).collect()
         }
         (Value::Optional(Some(inside)), &Type::Optional(payload)) => value(program, payload, inside),
         (Value::Parts(items), &Type::List(element)) => items.iter().map(|item| value(program, element, item)).collect(),

@@ -1,7 +1,7 @@
 //! Data as values of Spell's types.
 
 use runewheel_lang::{Diagnostic, UNKNOWN, composed};
-use runewheel_vm::{Function, Type, TypeId, Value};
+use runewheel_vm::{EnumId, Function, Span, Type, TypeId, Value};
 use runewheel_world::GroupId;
 
 use super::{Defaults, Schemas};
@@ -21,6 +21,9 @@ impl Schemas<'_> {
             (&Type::Optional(payload), _) if self.is_none(data, payload) => Value::Optional(None),
             (&Type::Optional(payload), _) => Value::Optional(Some(Box::new(self.value(data, payload)?))),
             (&Type::List(element), _) => Value::Parts(self.values(data, element)?),
+            (&Type::Map(member, TypeId::UNIT), _) => {
+                Value::Map(self.values(data, member)?.into_iter().map(|it| (it, Value::Parts(Vec::new()))).collect())
+            }
             (&Type::Map(key, value), _) => {
                 let entry = |entry: &Entry| Ok((self.key(entry, key)?, self.value(&entry.value, value)?));
                 Value::Map(data.table()?.iter().map(entry).collect::<Read<_>>()?)
@@ -57,7 +60,7 @@ impl Schemas<'_> {
     }
 
     /// The position of a name, such as a breed's or an image's, among those of its kind.
-    pub fn name(&self, kind: &str, name: &str, span: runewheel_vm::Span) -> Result<u64, Box<Diagnostic>> {
+    pub fn name(&self, kind: &str, name: &str, span: Span) -> Result<u64, Box<Diagnostic>> {
         let vocabulary = &self.interface.vocabularies[kind];
         let namespace = self.sources.namespace(span.file);
         match namespace.find(name, &vocabulary.names) {
@@ -81,7 +84,7 @@ impl Schemas<'_> {
         self.value(&Data::new(parsed.unwrap_or_else(|| Kind::String(entry.key.clone())), entry.span), ty)
     }
 
-    /// Reads an enum's variant: `"Idle"`, `{ Chase = 2.5 }` or `{ Patrol = [1, 2] }`.
+    /// Reads an enum's variant: `"Idle"`, `{ Chase = 2.5 }`, `{ Patrol = [1, 2] }` or `{ Patrol = { from = 1, to = 2 } }`.
     fn variant(&self, data: &Data, ty: TypeId) -> Read<Value> {
         let types = &self.module.types;
         let Type::Enum(id) = types[ty] else { unreachable!("only called for enums") };
@@ -97,6 +100,9 @@ impl Schemas<'_> {
         };
         let parts = match (types.members(variants[tag].1).unwrap_or_default(), payload) {
             ([], None) => Vec::new(),
+            (members, Some(Data { kind: Kind::Table(entries), .. })) if self.is_by_name(id, tag, members, entries) => {
+                self.named_values(id, tag, members, entries, span)?
+            }
             (&[only], Some(payload)) => vec![self.value(payload, only)?],
             (_, Some(payload)) => self.members(payload, variants[tag].1)?,
             (_, None) => {
@@ -106,6 +112,61 @@ impl Schemas<'_> {
             }
         };
         Ok(Value::Variant(tag as u32, parts))
+    }
+
+    /// Whether a table names a variant's values. For a variant with one, it may be that value instead.
+    fn is_by_name(&self, id: EnumId, tag: usize, members: &[TypeId], entries: &[Entry]) -> bool {
+        let types = &self.module.types;
+        let label = types.enums[id.index()].label(tag, 0);
+        let is_named = matches!(entries, [only] if composed(&only.key) == label);
+        match members {
+            &[mut only] if !label.is_empty() => {
+                while let Type::Optional(payload) = types[only] {
+                    only = payload;
+                }
+                match types[only] {
+                    Type::Struct(id) => is_named && types.structs[id.index()].position(label).is_none(),
+                    Type::Enum(id) => is_named && types.enums[id.index()].variants.iter().all(|it| it.0 != label),
+                    Type::Map(..) => false,
+                    _ => true,
+                }
+            }
+            _ => members.len() > 1,
+        }
+    }
+
+    fn named_values(
+        &self,
+        id: EnumId,
+        tag: usize,
+        members: &[TypeId],
+        entries: &[Entry],
+        span: Span,
+    ) -> Read<Vec<Value>> {
+        let declaration = &self.module.types.enums[id.index()];
+        let (name, labels) = (
+            &declaration.variants[tag].0,
+            Vec::from_iter((0..members.len()).map(|at| declaration.label(tag, at).to_owned())),
+        );
+        if let Some(entry) = entries.iter().find(|it| !labels.contains(&composed(&it.key).into())) {
+            return Err(entry.unknown(&format!("`{name}` has no value"), labels.iter().filter(|it| !it.is_empty())));
+        }
+        let value = |(label, &ty): (&String, _)| {
+            let subject = runewheel_vm::Kind::Field.inside(&format!("{}.{name}", declaration.name), label);
+            match entries.iter().find(|it| composed(&it.key) == *label) {
+                Some(entry) => self.value(&entry.value, ty),
+                None if self.notes.defaults.iter().any(|it| it.0 == subject) => {
+                    Ok(self.defaults.values.get(&subject).cloned().unwrap_or(Defaults::UNKNOWN))
+                }
+                None if label.is_empty() => Err(Diagnostic::new(span, format!("`{name}` has a value without a name"))
+                    .help("give its values as a list")
+                    .into()),
+                None => Err(Diagnostic::new(span, format!("this `{name}` lacks `{label}`"))
+                    .help("give every value that has no default")
+                    .into()),
+            }
+        };
+        labels.iter().zip(members).map(value).collect()
     }
 
     fn function(&self, data: &Data, ty: TypeId) -> Read<Value> {
@@ -118,7 +179,7 @@ impl Schemas<'_> {
         };
         let functions = &self.module.functions;
         let found = namespace.search(&composed(name), |full| self.notes.function(full));
-        found.filter(|id| fits(&functions[id.index()])).map(|id| Value::Handle(id.0.into())).ok_or_else(|| {
+        found.filter(|id| fits(&functions[id.index()])).map(|id| Value::Handle(id.to_value())).ok_or_else(|| {
             let fitting = functions.iter().filter(|it| fits(it) && self.notes.function(&it.name).is_some());
             let names = fitting.map(|function| &*function.name);
             Diagnostic::new(data.span, format!("there is no function `{name}` of type {}", types.name(ty)))

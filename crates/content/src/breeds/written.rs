@@ -122,15 +122,15 @@ impl BreedFiles {
         self.breeds.values().flat_map(|breed| &breed.tables)
     }
 
-    /// Every string in the components, any of which may be the name of a function.
-    pub fn strings(&self) -> IndexSet<String> {
-        let mut pending: Vec<_> = self.tables().flat_map(|it| &it.components).map(|it| &it.value).collect();
-        let mut strings = IndexSet::new();
-        while let Some(data) = pending.pop() {
+    /// Every string in the components, any of which may be the name of a function, after its key and before its place.
+    pub fn strings(&self) -> Vec<(String, String, Span)> {
+        let mut pending: Vec<_> = self.tables().flat_map(|it| &it.components).map(|it| (it, &it.value)).collect();
+        let mut strings = Vec::new();
+        while let Some((entry, data)) = pending.pop() {
             match &data.kind {
-                Kind::String(text) => _ = strings.insert(composed(text).into()),
-                Kind::List(items) => pending.extend(items),
-                Kind::Table(entries) => pending.extend(entries.iter().map(|entry| &entry.value)),
+                Kind::String(text) => strings.push((composed(&entry.key).into(), composed(text).into(), data.span)),
+                Kind::List(items) => pending.extend(items.iter().map(|item| (entry, item))),
+                Kind::Table(entries) => pending.extend(entries.iter().map(|entry| (entry, &entry.value))),
                 _ => {}
             }
         }

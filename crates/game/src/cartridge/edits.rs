@@ -7,10 +7,11 @@ use std::collections::BTreeSet;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use runewheel_content::Topic;
-use runewheel_lang::WaitMap;
+use runewheel_lang::{CLOSURE, WaitMap};
 use runewheel_vm::{Cause, Edits, FunctionId, Kind, Loss, QUALIFIER, Scalar, Subject, Successor, Value, plain_name};
 use runewheel_world::ActorId;
 
+use super::closures::CLOSURES;
 use super::declarations::{Fate, split_owner};
 use super::{Cartridge, Declarations};
 use crate::wire::{Authors, Core};
@@ -24,6 +25,8 @@ pub(crate) struct Changes<'a> {
     authors: Option<&'a Authors>,
     /// The saved wait maps, by the names that their functions have now.
     wait_maps: HashMap<String, &'a WaitMap>,
+    /// The saved lists of closures, by the saved names of what they are in.
+    pub(super) closures: HashMap<&'a str, &'a WaitMap>,
     /// The saved placeholder locals, by the names that they and their functions have now.
     placeholder_locals: IndexSet<(String, String)>,
     compared: Cell<usize>,
@@ -38,6 +41,7 @@ impl<'a> Changes<'a> {
             declarations,
             authors: None,
             wait_maps: [].into(),
+            closures: [].into(),
             placeholder_locals: [].into(),
             compared: 0.into(),
         }
@@ -52,9 +56,11 @@ impl<'a> Changes<'a> {
     /// Adds the wait maps of the functions in which scripts wait, and their placeholder locals.
     pub(crate) fn with_waits(
         mut self,
-        wait_maps: impl Iterator<Item = (&'a str, &'a WaitMap)>,
+        wait_maps: impl Iterator<Item = (&'a str, &'a WaitMap)> + Clone,
         placeholder_locals: &BTreeSet<(String, String)>,
     ) -> Self {
+        self.closures =
+            wait_maps.clone().filter_map(|(name, list)| Some((name.strip_suffix(CLOSURES)?, list))).collect();
         let functions = IndexSet::<_>::from_iter(self.cartridge.program.module().functions.iter().map(|it| &*it.name));
         let now =
             |name: &str| self.find(&Kind::Function.named(name), &|it| functions.contains(it)).ok().map(|it| it.path);
@@ -104,13 +110,14 @@ impl<'a> Changes<'a> {
         &self.cartridge.program.module().functions[function.index()].name
     }
 
-    /// A function's saved wait map and its present one, with the words that renames have changed made alike.
-    fn wait_maps_of(&self, function: FunctionId) -> Option<[Cow<'_, WaitMap>; 2]> {
-        let wait_maps = [*self.wait_maps.get(self.name_of(function))?, self.cartridge.wait_map(function)];
-        Some(match wait_maps[0] == wait_maps[1] {
-            true => wait_maps.map(Cow::Borrowed),
-            false => wait_maps.map(|it| Cow::Owned(it.reworded(|word| self.declarations.common_word(word)))),
-        })
+    /// A saved wait map and the present one, with the words that renames have changed made alike, if work is left to compare them.
+    pub(super) fn comparable<'w>(&self, wait_maps @ [saved, new]: [&'w WaitMap; 2]) -> Option<[Cow<'w, WaitMap>; 2]> {
+        if saved == new {
+            return Some(wait_maps.map(Cow::Borrowed));
+        }
+        (self.compared.get() < MOST_COMPARING)
+            .then(|| self.compared.update(|sum| sum + saved.cost_of_comparing(new)))?;
+        Some(wait_maps.map(|it| Cow::Owned(it.reworded(|word| self.declarations.common_word(word)))))
     }
 
     /// A path, if it is a mod's, with the name that this mod has now.
@@ -143,10 +150,19 @@ impl<'a> Changes<'a> {
 }
 
 impl Edits for Changes<'_> {
-    fn find(&self, saved: &Subject, exists: &dyn Fn(&str) -> bool) -> Result<Successor, Loss> {
+    fn find(&self, saved: &Subject, is_there: &dyn Fn(&str) -> bool) -> Result<Successor, Loss> {
         let found = |path: &str, is_replacement| Ok(Successor { path: path.into(), is_replacement });
-        if exists(&saved.path) {
+        let closure = saved.path.rsplit_once(CLOSURE).filter(|_| saved.kind == Kind::Function);
+        // Another closure may have taken a saved one's number.
+        let exists = &|path: &str| closure.is_none() && is_there(path);
+        if let Some(path) = closure.and_then(|(owner, number)| self.present_closure(owner, number, is_there)) {
+            return found(&path, false);
+        } else if exists(&saved.path) {
             return found(&saved.path, false);
+        } else if closure.is_none()
+            && let Some(found) = self.find_by_source(saved, exists)
+        {
+            return found;
         }
         let is_name = matches!(saved.kind, Kind::Name(_));
         let path = self.with_present_mod(&saved.path);
@@ -191,12 +207,8 @@ impl Edits for Changes<'_> {
     // A wait map counts its sites from 0, and a program from 1.
 
     fn counterpart(&self, function: FunctionId, site: u32) -> Option<u32> {
-        let [saved, new] = [*self.wait_maps.get(self.name_of(function))?, self.cartridge.wait_map(function)];
-        if saved != new {
-            (self.compared.get() < MOST_COMPARING)
-                .then(|| self.compared.update(|sum| sum + saved.cost_of_comparing(new)))?;
-        }
-        let [saved, new] = self.wait_maps_of(function)?;
+        let [saved, new] =
+            self.comparable([*self.wait_maps.get(self.name_of(function))?, self.cartridge.wait_map(function)])?;
         saved.counterpart(site as usize - 1, &new).map(|site| site as u32 + 1)
     }
 

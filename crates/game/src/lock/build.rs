@@ -30,6 +30,10 @@ pub(super) struct Build {
     pub(super) names: ByName<Names>,
     /// The type of each function that a value can be.
     pub(super) functions: ByName<String>,
+    /// What each closure among those has captured, as in `self: Menu, slot: int`.
+    pub(super) captures: ByName<String>,
+    /// The text of each closure in a function, a global or a default, by its number. An empty one is a lambda of a list's method.
+    pub(super) closures: ByName<Vec<String>>,
     /// The functions in which a script can be waiting.
     pub(super) waits: ByName<Waits>,
     pub(super) game: Unowned,

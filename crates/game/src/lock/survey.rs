@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 use runewheel_content::maps::{Content, TileIdentity};
+use runewheel_lang::CLOSURE;
 use runewheel_vm::{ComponentId, FunctionId, Type, WaitSite};
 use runewheel_world::builtin::{ACTOR, MapId, SoundId};
 use runewheel_world::{BreedId, GroupId};
@@ -50,6 +51,7 @@ impl Survey<'_> {
     /// Surveys the breeds, the variables, and what values can be.
     fn state(&mut self) {
         let (cartridge, module) = (self.cartridge, self.cartridge.program.module());
+        let is_test = |name: &str| module.tests.iter().any(|&(_, id)| module.functions[id.index()].name == name);
         let all = (0..module.types.components.len()).map(ComponentId::at);
         for id in Vec::from_iter(all.filter(|&id| id == ACTOR || self.is_passed(".add", id))) {
             self.printer.component(id);
@@ -62,8 +64,16 @@ impl Survey<'_> {
             self.build.variables.insert(global.name.clone(), self.printer.ty(global.ty));
         }
         for (id, ty) in cartridge.program.function_values() {
-            self.build.functions.insert(module.functions[id.index()].name.clone(), self.printer.ty(ty));
+            let (name, captures) = (&module.functions[id.index()].name, cartridge.program.captures(id));
+            if !name.rsplit_once(CLOSURE).is_some_and(|(owner, _)| is_test(owner)) {
+                self.build.functions.insert(name.clone(), self.printer.ty(ty));
+                self.build
+                    .captures
+                    .extend(Some((name.clone(), self.printer.list(captures))).filter(|it| !it.1.is_empty()));
+            }
         }
+        let closures = cartridge.notes.closures.iter().filter(|(owner, _)| !is_test(owner));
+        self.build.closures = closures.map(|(owner, list)| (owner.clone(), list.closure_texts())).collect();
         self.build.names = self.reach.names.clone();
         self.build.names.entry(BreedId::KIND.into()).or_default().extend(self.build.breeds.keys().cloned());
         self.build.names.insert(MapId::KIND.into(), self.reach.all_names(MapId::KIND));
@@ -163,7 +173,8 @@ impl Survey<'_> {
         let is_all_own = id == cartridge.id::<Tilemap>()
             || (self.reach.has_rust() && (record.hosted || cartridge.rust.is_in_rust(id)));
         let own = record.fields.iter().enumerate().filter(|&(at, field)| {
-            self.reach.assigned.contains(&(id, at)) || (!field.constant && (is_all_own || !types.is_key(field.ty)))
+            self.reach.assigned.contains(&(id, at))
+                || (!field.constant && (is_all_own || !types.is_immutable(field.ty)))
         });
         let fields = own.map(|(_, field)| self.printer.list([(&*field.name, field.ty)])).collect();
         let behaviours = program.module().behaviours.iter().filter(|it| it.component == id);

@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use runewheel_lang::{Diagnostic, WaitMap};
-use runewheel_vm::{ComponentId, Possible, SavedHeap, SavedSite, Slots, TypeId};
+use runewheel_vm::{ComponentId, Possible, PossibleFunction, SavedHeap, SavedSite, Slots, TypeId};
 
 use super::build::Build;
 use super::notation::Parser;
 use crate::Cartridge;
+use crate::cartridge::closures_key;
 use crate::save::{Adviser, Refusal, Save, audit};
 use crate::wire::{SavedActor, SavedBreed, SavedComponent, SavedLife, SavedStatus, SavedTask};
 
@@ -39,7 +40,19 @@ impl Build {
         witness.add_actors()?;
         witness.save.core.tasks = witness.tasks(&self.game.runs);
         let Witness { mut parser, mut save, places, .. } = witness;
-        let (variables, functions) = (typed(&self.variables, &mut parser)?, typed(&self.functions, &mut parser)?);
+        let (variables, listed) = (typed(&self.variables, &mut parser)?, typed(&self.functions, &mut parser)?);
+        let function = |(name, ty): (String, TypeId)| {
+            Ok(PossibleFunction {
+                captures: parser.list(self.captures.get(&name).map_or("", String::as_str))?,
+                name,
+                ty,
+            })
+        };
+        let functions = listed.into_iter().map(function).collect::<Result<_, String>>()?;
+        for (owner, texts) in &self.closures {
+            let closures = (1..).zip(texts.iter().map(String::as_str)).filter(|(_, text)| !text.is_empty());
+            save.core.wait_maps.push((closures_key(owner), WaitMap::of_closures(closures.collect())));
+        }
         let names = self.names.iter().map(|(kind, names)| (kind.clone(), names.iter().cloned().collect())).collect();
         let possible = Possible { names, functions };
         let values = self.remembered(&mut parser)?;

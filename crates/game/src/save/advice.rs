@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hashbrown::HashSet;
 use runewheel_content::{Topic, version_order};
-use runewheel_lang::Diagnostic;
+use runewheel_lang::{CLOSURE, Diagnostic};
 use runewheel_vm::{Cause, Change, FileId, Harm, Kind, Span, Subject, plain_name};
 
 use super::{Arrival, Refusal, Save};
@@ -187,6 +187,12 @@ impl<'a> Adviser<'a> {
             (Change::Gone, _) if *kind == Self::game_kind() => {
                 vec![Some(format!("if this game was renamed, put `id = {path:?}` in its game.toml"))]
             }
+            (Change::Gone, Kind::Function) if path.contains(CLOSURE) => {
+                vec![Some("keep a closure like it in the same place".into()), self.gone(kind, path), restart]
+            }
+            (Change::Retyped, Kind::Local) => vec![Some(format!(
+                "give the local another name, and say what a saved closure has for it, as in `{name}_2 was 0`"
+            ))],
             (Change::Gone, _) => vec![self.rename(kind, path, name), self.gone(kind, path), read, restart],
             (Change::Retyped | Change::Merged, _) if *kind == Topic::Values.kind() => {
                 let pattern = "remember its new shape under another key, and fall back on the old one, as in \

@@ -188,8 +188,8 @@ impl RunningGame {
         let due = world.tick() + task.due.saturating_sub(self.tick());
         let task = SavedTask { due, fork: task.fork, calls: writer.fiber(&task.fiber) };
         let (saved_heap, functions) = writer.finish();
-        let name = |id: FunctionId| &*self.cartridge.program.module().functions[id.index()].name;
-        let wait_maps = functions.into_iter().map(|id| (name(id), self.cartridge.wait_map(id)));
+        let wait_maps = self.cartridge.wait_maps_for(&functions);
+        let wait_maps = wait_maps.iter().map(|(name, wait_map)| (&**name, *wait_map));
         let changes = Changes::new(cartridge).with_waits(wait_maps, &self.host.world.placeholder_locals);
         let mut reader = HeapReader::new(
             &saved_heap,

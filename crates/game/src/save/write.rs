@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use runewheel_draw::Blend;
-use runewheel_vm::{ComponentId, FunctionId, HeapWriter, Scalar, Slots};
+use runewheel_vm::{ComponentId, HeapWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
 use runewheel_world::{
     ActionId, ActorState, Attachment, BreedId, Burst, BurstParams, Camera, ComponentInstance, ComponentStatus,
@@ -55,9 +55,8 @@ impl RunningGame {
             name: name(BreedId::KIND, id.into()),
             components: cartridge.templates.of(BreedId(id)).map(|(_, template)| template.component).collect(),
         };
-        let wait_map =
-            |id: FunctionId| (program.module().functions[id.index()].name.clone(), cartridge.wait_map(id).clone());
-        let wait_maps: Vec<_> = functions.into_iter().map(wait_map).collect();
+        let wait_maps =
+            Vec::from_iter(cartridge.wait_maps_for(&functions).into_iter().map(|(name, it)| (name, it.clone())));
         let mut actions = IndexSet::new();
         let events = input
             .to_events()

@@ -19,6 +19,9 @@ impl<'a> Checker<'a> {
         let span = target.span.to(value.span);
         if let (ExprKind::Tuple(targets), None) = (&target.kind, operator) {
             return self.assign_each(targets, value, span);
+        } else if let ExprKind::Chain(optional, rest) = &target.kind {
+            let branch = self.if_there(optional, |this| this.assign(rest, operator, value))?;
+            return Ok(Expr::statement(Node::If(vec![branch], None), span));
         }
         let place = self.place(target, span);
         let ty = match &place {
@@ -63,8 +66,10 @@ impl<'a> Checker<'a> {
 
     fn set(&mut self, place: Expr, operator: Option<Operator>, mut value: Expr, span: Span) -> Checked {
         if let Some(local) = place.local() {
-            self.scope.variables[local.0].is_fresh &= operator.is_some() || self.is_fresh(&value);
+            let source = if operator.is_some() { self.made_of([&place, &value]) } else { self.source_of(&value) };
+            self.scope.variables[local.0].source = self.scope.variables[local.0].source.or(source);
         }
+        self.note_store(&place, operator.is_none().then_some(&value));
         if operator.is_none() && !matches!(place.node, Node::Op(Op::Member(_), _)) {
             return Ok(self.write(place, value, span));
         }
@@ -138,9 +143,9 @@ impl<'a> Checker<'a> {
                 }
                 self.scope.does(Deed::Changes, span);
             }
-            Node::Op(Op::GetField(_) | Op::GetIndex, operands) => self.scope.mutates(operands[0].local(), span),
+            Node::Op(Op::GetField(_) | Op::GetIndex, operands) => self.mutates(&operands[0], span)?,
             Node::Op(Op::CallNative(id), operands) if self.imports[id.index()].name == "#get" => {
-                self.scope.mutates(operands[0].local(), span)
+                self.mutates(&operands[0], span)?
             }
             _ => {
                 return Err(self.error_with(
@@ -160,6 +165,10 @@ impl<'a> Checker<'a> {
             Origin::Loop => {
                 ("belongs to its loop", format!("set the list's element, or a copy: `var {name} = {name}`"))
             }
+            Origin::Captured => (
+                "is a copy that the closure has captured",
+                "keep what must change in a field, a list or a struct".into(),
+            ),
             Origin::This => ("is what the method was called on", "set its fields, or return a new value".into()),
         };
         Err(self.error_with(span, format!("`{name}` {what}, so it cannot be set"), help))

@@ -43,7 +43,7 @@ impl<'a> Checker<'a> {
         let mut ty = TypeId::UNIT;
         if let Use::Value(hint) = usage {
             let is_statement = values.iter().all(|value| value.ty == TypeId::UNIT || value.diverges);
-            (values, ty) = self.join(values, hint.filter(|_| !is_statement))?;
+            (values, ty) = self.join(values, hint.filter(|_| !is_statement), false)?;
         }
         let last = values.split_off(conditions.len()).pop().map(Box::new);
         Ok(Expr::new(Node::If(conditions.into_iter().zip(values).collect(), last), ty, span).after(steps))

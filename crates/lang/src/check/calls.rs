@@ -2,9 +2,11 @@
 
 use runewheel_vm::{FunctionId, Op, Span, Style, Type, TypeId};
 
+use super::arguments::{Callable, Given};
 use super::{Checked, Checker, Member, Symbol, all};
 use crate::ast::{self, ExprKind};
 use crate::effects::{Call, Callee, Deed, Standing, wait_in_expression};
+use crate::flow::{Action, Source};
 use crate::habits::help_for;
 use crate::tree::{Expr, Node, Over};
 use crate::{Diagnostic, Reported};
@@ -24,13 +26,16 @@ impl<'a> Checker<'a> {
             ExprKind::Name(name) => self.call_name(name, arguments, hint, span),
             ExprKind::Member(owner, name) => match self.type_named_by(owner) {
                 Some(ty) => self.variant(ty, name, arguments, span),
+                None if let Some((template, owner)) = self.template_named_by(owner) => {
+                    self.generic_variant(template, [owner, name], arguments, hint, span)
+                }
                 None => self.infer(owner, None).and_then(|owner| self.call_method(owner, name, arguments, hint, span)),
             },
             _ => self.infer(callee, None).and_then(|function| self.call_value(function, arguments, span)),
         }
     }
 
-    fn is_callable(&self, ty: TypeId) -> bool {
+    pub(super) fn is_callable(&self, ty: TypeId) -> bool {
         matches!(self.kind(ty), Type::Function(..))
     }
 
@@ -46,14 +51,17 @@ impl<'a> Checker<'a> {
         let is_variable = nearby.is_some() || matches!(self.symbol(name), Some(Symbol::Global(_)));
         if let Some(function) = nearby.filter(|value| self.is_callable(value.ty)) {
             return self.call_value(function, arguments, span);
-        } else if let Some(this) = self.this(name.span)
-            && let Some(id) = self.method(this.ty, text)
+        } else if self.note_unguessed_call(name, arguments) {
+            return Err(Reported);
+        } else if self.scope.this.is_some_and(|ty| self.has_method(ty, text))
+            && let Some(this) = self.this(name.span)
         {
-            return self.call_function(id, Some(this), arguments, span);
+            return self.call_method(this, name, arguments, hint, span);
         }
         match self.symbol(name) {
             Some(Symbol::Unreadable) => Err(Reported),
             Some(Symbol::Function(id)) => self.call_function(id, None, arguments, span),
+            Some(Symbol::GenericFunction(template)) => self.call_generic(template, None, arguments, hint, span),
             Some(Symbol::Event(ty)) => self.event(ty, name, arguments, span),
             _ if let Some(ty) = self.hinted_enum(hint, text) => self.variant(ty, name, arguments, span),
             Some(Symbol::Global(id))
@@ -84,8 +92,12 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked {
         let ty = owner.ty;
-        if let Some(id) = self.method(ty, &name.text) {
-            return self.call_function(id, Some(owner), arguments, span);
+        match self.declared_member(ty, &name.text) {
+            Some(Member::Method(id)) => return self.call_function(id, Some(owner), arguments, span),
+            Some(Member::GenericMethod(template)) => {
+                return self.call_generic(template, Some(owner), arguments, hint, span);
+            }
+            _ => {}
         }
         let natives = self.methods_of(ty, &name.text, Style::Method);
         let field = self.declaration(ty).and_then(|record| record.fields.iter().find(|field| field.name == name.text));
@@ -99,67 +111,32 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn wrong_count(
-        &mut self,
-        callee: &str,
-        expected: usize,
-        found: usize,
-        usage: &str,
-        span: Span,
-    ) -> Reported {
-        let message =
-            format!("{callee} takes {expected} argument{}, not {found}", if expected == 1 { "" } else { "s" });
-        self.error_with(span, message, format!("it is `{usage}`"))
-    }
-
-    /// `name` with the types of its parameters, as a message shows it.
-    pub(super) fn usage(&self, name: &str, params: &[TypeId]) -> String {
-        let params: Vec<_> = params.iter().map(|&ty| self.describe(ty)).collect();
-        if params.is_empty() { name.into() } else { format!("{name}({})", params.join(", ")) }
-    }
-
-    fn arguments(&mut self, params: Vec<TypeId>, given: &'a [ast::Expr]) -> Checked<Vec<Expr>> {
-        all(given.iter().zip(params).map(|(argument, ty)| self.expect(argument, ty)))
-    }
-
-    /// Checks the arguments of an event or a variant, as the members of `ty`. The last may be left to their `defaults`.
-    fn payload(
-        &mut self,
-        ty: TypeId,
-        name: &ast::Name,
-        given: &'a [ast::Expr],
-        defaults: &[Option<FunctionId>],
-        span: Span,
-    ) -> Checked<Vec<Expr>> {
-        let params = self.member_types(ty);
-        let omitted = Vec::from_iter(defaults.iter().skip(given.len()).flatten().copied());
-        if given.len() + omitted.len() != params.len() {
-            let usage = self.usage(&name.text, &params);
-            return Err(self.wrong_count(&format!("`{}`", name.text), params.len(), given.len(), &usage, span));
-        }
-        let mut arguments = self.arguments(params, given)?;
-        arguments.extend(omitted.into_iter().map(|default| self.default_value(default, span)));
-        Ok(arguments)
-    }
-
-    fn note_call(&mut self, callee: Callee, span: Span) {
+    /// Notes a call, and tells where it stands.
+    fn note_call(&mut self, callee: Callee, span: Span) -> Standing {
         let standing = if self.scope.may_wait { Standing::Alone } else { Standing::Operand };
         self.scope.facts.calls.push(Call { callee, standing, span });
+        self.forget_constants(false);
+        standing
     }
 
-    fn call_function(&mut self, id: FunctionId, this: Option<Expr>, given: &'a [ast::Expr], span: Span) -> Checked {
-        let function = &self.module.functions[id.index()];
-        let params = &function.params[usize::from(this.is_some())..];
-        let result = function.result;
-        if given.len() != params.len() {
-            let listed =
-                params.iter().map(|&(name, ty)| format!("{}: {}", self.strings[name.index()], self.describe(ty)));
-            let usage = format!("{}({})", function.name, listed.collect::<Vec<_>>().join(", "));
-            return Err(self.wrong_count(&format!("`{}`", function.name), params.len(), given.len(), &usage, span));
-        }
-        let arguments = self.arguments(params.iter().map(|&(_, ty)| ty).collect(), given)?;
-        self.note_call(Callee::Function(id), span);
-        Ok(Expr::op(Op::Call(id), this.into_iter().chain(arguments).collect::<Vec<_>>(), result, span))
+    pub(super) fn call_function(
+        &mut self,
+        id: FunctionId,
+        this: Option<Expr>,
+        given: &'a [ast::Expr],
+        span: Span,
+    ) -> Checked {
+        let given = self.given(&self.module.functions[id.index()].name.clone(), Callable::Function(id), given, span)?;
+        Ok(self.finish_call(id, this, given, span))
+    }
+
+    pub(super) fn finish_call(&mut self, id: FunctionId, this: Option<Expr>, given: Given<Expr>, span: Span) -> Expr {
+        let mut steps = Vec::new();
+        let operands = self.operands_of(Callable::Function(id), this, given, &mut steps, span);
+        let standing = self.note_call(Callee::Function(id), span);
+        self.hand_over(id, operands.iter().enumerate(), standing, span);
+        let op = if standing == Standing::Alone { Op::CallWaiting(id) } else { Op::Call(id) };
+        Expr::op(op, operands, self.module.functions[id.index()].result, span).after(steps)
     }
 
     fn call_value(&mut self, function: Expr, given: &'a [ast::Expr], span: Span) -> Checked {
@@ -179,16 +156,23 @@ impl<'a> Checker<'a> {
             ));
         }
         // The function is evaluated first, and the instruction wants it last.
-        let mut operands = self.arguments(params, given)?;
+        let mut operands = all(given.iter().zip(params).map(|(argument, ty)| self.expect(argument, ty)))?;
         let mut steps = Vec::new();
-        self.note_call(Callee::Value(function.ty), span);
+        let (standing, source) = (self.note_call(Callee::Value(function.ty), span), self.source_of(&function));
+        self.scope.uses(Action::Calls(standing), source, span);
+        if let Source::Function(id) = source {
+            self.hand_over(id, operands.iter().enumerate(), standing, span);
+        }
         let is_late = operands.iter().all(Expr::is_simple) && function.is_simple();
         operands.push(if is_late { function } else { self.keep(function, Some("#function"), &mut steps) });
-        Ok(Expr::op(Op::CallValue, operands, result, span).after(steps))
+        let op = if standing == Standing::Alone { Op::CallValueWaiting } else { Op::CallValue };
+        Ok(Expr::op(op, operands, result, span).after(steps))
     }
 
     pub(super) fn event(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
-        Ok(Expr::op(Op::Pack(ty), self.payload(ty, name, given, &[], span)?, ty, span))
+        let (given, mut steps) = (self.given(&name.text, Callable::Event(ty), given, span)?, Vec::new());
+        Ok(Expr::op(Op::Pack(ty), self.operands_of(Callable::Event(ty), None, given, &mut steps, span), ty, span)
+            .after(steps))
     }
 
     /// The tag and the payload of an enum's variant.
@@ -217,9 +201,20 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn variant(&mut self, ty: TypeId, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
-        let (tag, payload) = self.expect_variant(ty, name)?;
-        let defaults = self.variant_defaults.get(&(ty, tag)).cloned().unwrap_or_default();
-        Ok(Expr::op(Op::Variant(ty, tag), self.payload(payload, name, given, &defaults, span)?, ty, span))
+        let (tag, _) = self.expect_variant(ty, name)?;
+        let given = self.given(&name.text, Callable::Variant(ty, tag), given, span)?;
+        Ok(self.finish_variant(ty, tag, given, span))
+    }
+
+    pub(super) fn finish_variant(&mut self, ty: TypeId, tag: u32, given: Given<Expr>, span: Span) -> Expr {
+        let mut steps = Vec::new();
+        Expr::op(
+            Op::Variant(ty, tag),
+            self.operands_of(Callable::Variant(ty, tag), None, given, &mut steps, span),
+            ty,
+            span,
+        )
+        .after(steps)
     }
 
     fn wait(&mut self, name: &ast::Name, given: &'a [ast::Expr], span: Span) -> Checked {
@@ -230,9 +225,13 @@ impl<'a> Checker<'a> {
         let [argument] = given else {
             return Err(self.wrong_count(&format!("`{}`", name.text), 1, given.len(), usage, span));
         };
-        let argument = self.infer(argument, Some(ty))?;
+        if matches!(argument.kind, ExprKind::Lambda(_)) && ty == TypeId::BOOL {
+            let help = "give the condition itself, as in `wait_until(lives == 0)`; it is evaluated in each tick";
+            return Err(self.error_with(argument.span, "expected bool, found a closure", help));
+        }
+        let argument = self.outside_loops(|this| this.infer(argument, Some(ty)))?;
         if (ty, argument.ty) == (TypeId::INT, TypeId::FLOAT) {
-            let help = "`wait` counts ticks; for seconds, write `wait(int(seconds * float(tick_rate())))`";
+            let help = "`wait` counts ticks; for seconds, write `wait(int(seconds * tick_rate()))`";
             return Err(self.error_with(argument.span, "expected int, found float", help));
         }
         let argument = self.coerce(argument, ty)?;
@@ -245,7 +244,7 @@ impl<'a> Checker<'a> {
             return Ok(wait(argument));
         }
         let goes_on = Expr::condition(Node::Not(Box::new(argument)), span);
-        let round = wait(Expr::int(1, span)).after(vec![Expr::guard(goes_on, Expr::statement(Node::Break, span))]);
+        let round = wait(Expr::int(1, span)).after(vec![Expr::guard(goes_on, Expr::statement(Node::Break(0), span))]);
         Ok(Expr::repeat(Over::Ever, round, span))
     }
 
@@ -272,18 +271,27 @@ impl<'a> Checker<'a> {
     pub(super) fn fork(&mut self, call: &'a ast::Expr, span: Span) -> Checked {
         let is_wait = |callee: &ast::Expr| matches!(&callee.kind, ExprKind::Name(it) if WAITS.contains(&&*it.text));
         let checked = match &call.kind {
-            ExprKind::Call(callee, _) if !is_wait(callee) => Some(self.infer(call, None)?.node),
+            ExprKind::Call(callee, _) if !is_wait(callee) => Some(self.infer(call, None)?),
             _ => None,
         };
-        let Some(Node::Op(Op::Call(function), arguments)) = checked else {
-            let message = "`fork` takes a call of a script's function, by its name";
-            return Err(self.error_with(call.span, message, "write it like `fork dash(1.0)`"));
+        let (steps, call_node) = match checked.map(|it| it.node) {
+            Some(Node::Block(steps, Some(last))) => (steps, Some(last.node)),
+            other => (Vec::new(), other),
+        };
+        let Some(Node::Op(Op::Call(function), arguments)) = call_node else {
+            let message = "`fork` takes a call of a script's function by its name, or a block";
+            return Err(self.error_with(call.span, message, "write it like `fork dash(1.0)` or `fork { … }`"));
         };
         // The call itself was noted last, after those in its arguments.
-        if let Some(call) = self.scope.facts.calls.last_mut() {
-            call.standing = Standing::Forked;
-        }
+        let facts = &mut self.scope.facts;
+        facts.calls.last_mut().into_iter().for_each(|it| it.standing = Standing::Forked);
+        facts
+            .handovers
+            .iter_mut()
+            .rev()
+            .take_while(|it| it.span == call.span && it.callee == function)
+            .for_each(|it| it.standing = Standing::Forked);
         self.scope.does(Deed::Changes, span);
-        Ok(Expr::op(Op::Fork(function), arguments, TypeId::FIBER, span))
+        Ok(Expr::op(Op::Fork(function), arguments, TypeId::FIBER, span).after(steps))
     }
 }

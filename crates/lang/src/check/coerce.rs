@@ -1,4 +1,5 @@
-//! The conversions that happen by themselves: of literals to the type that is wanted, and of a value to an optional.
+//! The conversions that happen by themselves: of literals to the type that is wanted, of an int to a float, and of a value
+//! to an optional.
 
 use runewheel_vm::{Color, Op, Span, StringId, Type, TypeId};
 
@@ -27,24 +28,49 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn fits(&self, value: &Expr, ty: TypeId) -> bool {
+        self.fits_with(value, ty, true)
+    }
+
+    /// Whether a value fits with no int converted, other than a literal.
+    pub(super) fn fits_as_written(&self, value: &Expr, ty: TypeId) -> bool {
+        self.fits_with(value, ty, false)
+    }
+
+    fn fits_with(&self, value: &Expr, ty: TypeId, any_int: bool) -> bool {
+        let fits = |value, ty| self.fits_with(value, ty, any_int);
         match (&value.node, self.kind(ty)) {
             _ if value.ty == ty || value.diverges => true,
-            (Node::Block(_, Some(last)), _) => self.fits(last, ty),
-            (Node::If(branches, Some(last)), _) => {
-                self.fits(last, ty) && branches.iter().all(|it| self.fits(&it.1, ty))
-            }
-            (_, Type::Float) => value.as_float.is_some(),
+            (Node::Block(_, Some(last)), _) => fits(last, ty),
+            (Node::If(branches, Some(last)), _) => fits(last, ty) && branches.iter().all(|it| fits(&it.1, ty)),
+            (_, Type::Float) => value.as_float.is_some() || (any_int && value.ty == TypeId::INT),
             (Node::Op(Op::String(_), _), Type::Name(_) | Type::Color) => true,
             (Node::Op(Op::None(_), _), Type::Optional(_)) if self.is_bare_none(value.ty) => true,
-            (_, &Type::Optional(payload)) => self.fits(value, payload),
+            (_, &Type::Optional(payload)) => fits(value, payload),
             (Node::Op(Op::Pack(_), members), Type::Tuple(_) | Type::Range(_)) => {
                 let wanted = self.module.types.members(ty).unwrap_or_default();
                 std::mem::discriminant(self.kind(value.ty)) == std::mem::discriminant(self.kind(ty))
                     && members.len() == wanted.len()
-                    && members.iter().zip(wanted).all(|(member, &ty)| self.fits(member, ty))
+                    && members.iter().zip(wanted).all(|(member, &ty)| fits(member, ty))
             }
             _ => false,
         }
+    }
+
+    fn int_to_float(&mut self, value: Expr) -> Checked {
+        if let Some(span) = value.quotient {
+            let help = "to keep the fraction, make one side a float, as in `a / 2.0` or `float(a) / b`; to round down, write `float(a / b)`";
+            return Err(self.error_with(
+                span,
+                "this `/` between ints rounds down, and its result then becomes a float",
+                help,
+            ));
+        }
+        let span = value.span;
+        Ok(match (value.as_float, value.literal()) {
+            (Some(value), _) => Expr::float(value, span),
+            (_, Some(Op::Int(value))) => Expr::float(value as f64, span),
+            _ => self.operator("float", [value], span),
+        })
     }
 
     pub(super) fn coerce(&mut self, value: Expr, ty: TypeId) -> Checked {
@@ -64,7 +90,7 @@ impl<'a> Checker<'a> {
                 let branches = all(branches.into_iter().map(|(when, then)| Ok((when, self.coerce(then, ty)?))))?;
                 Expr::new(Node::If(branches, Some(Box::new(self.coerce(*last, ty)?))), ty, span)
             }
-            (_, Type::Float) => Expr::float(value.as_float.unwrap_or_default(), span),
+            (node, Type::Float) => self.int_to_float(Expr { node, ..value })?,
             (Node::Op(Op::String(text), _), Type::Name(kind)) => {
                 let full = self.full_name(&kind, text, span)?;
                 Expr::op(Op::Name(ty, full), [], ty, span)
@@ -118,7 +144,7 @@ impl<'a> Checker<'a> {
             (Type::Tuple(_), Type::Vec2) => "write `vec2(x, y)`".into(),
             (Type::Tuple(_), Type::Vec3) => "write `vec3(x, y, z)`".into(),
             (Type::Range(_), Type::Int) => "take a part of a list with `.slice(a..b)`".into(),
-            (Type::Int, Type::Float) => "convert it with `float(…)`".into(),
+
             (Type::Float, Type::Int) => "convert it with `int(…)`, which drops the fraction".into(),
             (Type::Int | Type::Float, Type::Bool) => "compare it, as in `count != 0`".into(),
             (Type::List(_) | Type::Map(..) | Type::String, Type::Bool) => "ask it `.is_empty()`".into(),
@@ -136,8 +162,14 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Converts `values` to one type: the hinted one if they all fit it, or else one that is among them.
-    pub(super) fn join(&mut self, values: Vec<Expr>, hint: Option<TypeId>) -> Checked<(Vec<Expr>, TypeId)> {
+    /// Converts `values` to one type: the hinted one if they all fit it, or else one that is among them. Unless the
+    /// hint `is_firm`, ints do not become floats for its sake alone.
+    pub(super) fn join(
+        &mut self,
+        values: Vec<Expr>,
+        hint: Option<TypeId>,
+        is_firm: bool,
+    ) -> Checked<(Vec<Expr>, TypeId)> {
         const TRIED: usize = 4;
         let mut found = Vec::new();
         for value in values.iter().filter(|value| !value.diverges) {
@@ -149,13 +181,22 @@ impl<'a> Checker<'a> {
         if found.iter().any(|&ty| self.is_bare_none(ty)) {
             candidates.extend(found.iter().map(|&ty| self.module.types.intern(Type::Optional(ty))));
         }
-        let fitting = candidates.iter().copied().find(|&ty| values.iter().all(|value| self.fits(value, ty)));
+        let fitting =
+            |any_int| candidates.iter().copied().find(|&ty| values.iter().all(|it| self.fits_with(it, ty, any_int)));
+        let fitting = fitting(is_firm).or_else(|| fitting(true));
         let ty = fitting.or(candidates.first().copied()).unwrap_or(TypeId::UNIT);
         Ok((values.into_iter().map(|value| self.coerce(value, ty)).collect::<Checked<_>>()?, ty))
     }
 
     /// Checks the value of a variable that does not state its type.
     pub(super) fn storable(&mut self, expr: &'a ast::Expr) -> Checked {
+        if let ast::ExprKind::Name(name) = &expr.kind
+            && self.nearby(name).is_none()
+            && self.symbol(name).is_none()
+            && let Some(native) = self.named_native(name, None)
+        {
+            return Ok(native);
+        }
         let value = self.whole(expr, None)?;
         if self.has_bare_none(value.ty) {
             let help = "state it, as in `var target: Actor? = none`";

@@ -2,10 +2,11 @@
 
 use hashbrown::HashMap;
 use runewheel_vm::{
-    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, Kind, MAX_FIELDS, MAX_VARIANTS,
-    RecordType, Rights, Span, StructId, Type, TypeId,
+    Behaviour, ComponentId, Enum, EnumId, Field, FunctionId, Global, GlobalId, Kind, MAX_FIELDS, MAX_VARIANTS, PRIVATE,
+    RecordType, Rights, Span, StructId, Type, TypeId, plain_name,
 };
 
+use super::arguments::{Callable, Parameter};
 use super::units::Code;
 use super::{Checked, Checker, Member, Symbol, host_event};
 use crate::ast::{self, Item};
@@ -20,6 +21,13 @@ impl<'a> Checker<'a> {
     pub(super) fn declare(&mut self, items: &'a [Item]) {
         self.declare_host();
         let types: Vec<_> = items.iter().map(|item| self.declare_type(item)).collect();
+        for (template, item) in self.generics.types.clone().into_iter().enumerate() {
+            if let Item::Alias(name, _) = item
+                && matches!(self.symbol(name), Some(Symbol::GenericType(it)) if it == template)
+            {
+                _ = self.type_instance(template, Vec::new(), name.span);
+            }
+        }
         // Whether a type can be a map's key depends on the enums in it.
         for (item, &ty) in items.iter().zip(&types) {
             if let (Item::Enum(declaration), Some(ty)) = (item, ty) {
@@ -35,8 +43,9 @@ impl<'a> Checker<'a> {
                         "rename it",
                     );
                 }
-                let params = self.param_types(params).into_iter().map(|(_, ty)| ty).collect();
-                let ty = self.intern(Type::Event(self.qualified(name), params));
+                let params = self.declare_params(&self.qualified(name), params);
+                let ty = self.intern(Type::Event(self.qualified(name), params.iter().map(|it| it.ty).collect()));
+                self.parameters.insert(Callable::Event(ty), params.into());
                 let symbol = self.sized(ty, name.span).map_or(Symbol::Unreadable, Symbol::Event);
                 self.define(name, symbol);
             }
@@ -45,6 +54,10 @@ impl<'a> Checker<'a> {
             match (item, ty) {
                 (Item::Struct(record) | Item::Component(record), Some(ty)) => self.define_record(record, ty),
                 (Item::Global(global), _) => self.define_global(global),
+                (Item::Function(function), _) if !function.generics.is_empty() => {
+                    let template = self.add_template(function, self.qualified(&function.name), None);
+                    self.define(&function.name, Symbol::GenericFunction(template));
+                }
                 (Item::Function(function), _) => {
                     let id = self.add_function(self.qualified(&function.name), function, None, Role::Function);
                     self.define(&function.name, Symbol::Function(id));
@@ -70,7 +83,7 @@ impl<'a> Checker<'a> {
         self.check_unique(
             items.iter().filter_map(|it| if let Item::Migration(body) = it { Some(&body.name) } else { None }),
         );
-        self.check_payload_keys(items);
+        self.check_private_names();
     }
 
     fn declare_host(&mut self) {
@@ -109,7 +122,7 @@ impl<'a> Checker<'a> {
         );
     }
 
-    fn check_unique<'n>(&mut self, names: impl Iterator<Item = &'n ast::Name>) {
+    pub(super) fn check_unique<'n>(&mut self, names: impl Iterator<Item = &'n ast::Name>) {
         let mut seen = HashMap::new();
         for name in names.filter(|name| name.text != "_") {
             if let Some(first) = seen.insert((self.namespace(name.span).owner(), &name.text), name.span) {
@@ -127,9 +140,17 @@ impl<'a> Checker<'a> {
     }
 
     fn declare_type(&mut self, item: &'a Item) -> Option<TypeId> {
+        if matches!(item, Item::Alias(..))
+            || (matches!(item, Item::Struct(_) | Item::Enum(_)) && !item.head().1.is_empty())
+        {
+            self.check_unique(item.head().1.iter());
+            self.generics.types.push(item);
+            self.define(item.head().0, Symbol::GenericType(self.generics.types.len() - 1));
+            return None;
+        }
+        let full =
+            if let Item::Struct(_) | Item::Enum(_) = item { self.qualified(item.head().0) } else { String::new() };
         let types = &mut self.module.types;
-        let sources = self.sources;
-        let full = |name: &ast::Name| sources.namespace(name.span.file).qualify(&name.text);
         let record = |name| RecordType { name, ..RecordType::default() };
         let (name, ty) = match item {
             Item::Component(ast::RecordDeclaration { name, .. }) if self.interface.components.is_empty() => {
@@ -142,11 +163,11 @@ impl<'a> Checker<'a> {
                 (name, Some(Type::Component(ComponentId::at(types.components.len() - 1))))
             }
             Item::Struct(ast::RecordDeclaration { name, .. }) => {
-                types.structs.push(record(full(name)));
+                types.structs.push(record(full));
                 (name, Some(Type::Struct(StructId::at(types.structs.len() - 1))))
             }
             Item::Enum(ast::Enum { name, .. }) => {
-                types.enums.push(Enum { name: full(name), ..Enum::default() });
+                types.enums.push(Enum { name: full, ..Enum::default() });
                 (name, Some(Type::Enum(EnumId::at(types.enums.len() - 1))))
             }
             _ => return None,
@@ -169,7 +190,7 @@ impl<'a> Checker<'a> {
         ty
     }
 
-    fn define_enum(&mut self, declaration: &'a ast::Enum, ty: TypeId) {
+    pub(super) fn define_enum(&mut self, declaration: &'a ast::Enum, ty: TypeId) {
         let Type::Enum(id) = *self.kind(ty) else { unreachable!("declared as an enum") };
         self.check_unique(
             declaration.variants.iter().map(|it| &it.name).chain(declaration.methods.iter().map(|it| &it.name)),
@@ -187,8 +208,9 @@ impl<'a> Checker<'a> {
                 let label = if value.name.text.is_empty() { at.to_string() } else { value.name.text.clone() };
                 Some(self.add_default(Kind::Field.inside(&owner, &label), ty, Code::Default(value)))
             });
-            let defaults = defaults.collect();
-            self.variant_defaults.insert((ty, tag), defaults);
+            let params = Vec::from_iter(defaults).into_iter().zip(values).zip(&parts);
+            let params = params.map(|((default, value), &ty)| Parameter { name: &value.name.text, ty, default });
+            self.parameters.insert(Callable::Variant(ty, tag), params.collect());
             // Released scripts may give two values one name, which then tells neither apart.
             let is_unique = |text: &String| values.iter().filter(|it| it.name.text == *text).count() == 1;
             let labels = values.iter().take(MAX_FIELDS).map(|it| Some(it.name.text.clone()).filter(is_unique));
@@ -202,16 +224,17 @@ impl<'a> Checker<'a> {
         self.add_methods(&declaration.methods, ty);
     }
 
-    /// Checks again the maps that enums mention, now that every enum is complete.
-    fn check_payload_keys(&mut self, items: &'a [Item]) {
-        for item in items {
-            let Item::Enum(ast::Enum { variants, methods, .. }) = item else { continue };
-            let signatures = methods.iter().flat_map(|it| it.params.iter().map(|param| &param.ty).chain(&it.result));
-            variants.iter().flat_map(|it| &it.values).map(|it| &it.ty).chain(signatures).for_each(|ty| _ = self.ty(ty));
-        }
+    /// Checks that no file gives one name to both a private declaration and another.
+    fn check_private_names(&mut self) {
+        let clashes = self.symbols.iter().filter_map(|(full, &(_, span))| {
+            let ((public, _), span) = full.rsplit_once(PRIVATE).zip(span)?;
+            let other = self.symbols.get(public)?.1.filter(|other| other.file == span.file)?;
+            Some((ast::Name { text: plain_name(public).into(), span }, other))
+        });
+        Vec::from_iter(clashes).into_iter().for_each(|(name, other)| self.duplicate(&name, other));
     }
 
-    fn define_record(&mut self, record: &'a ast::RecordDeclaration, ty: TypeId) {
+    pub(super) fn define_record(&mut self, record: &'a ast::RecordDeclaration, ty: TypeId) {
         let others = record.needs.iter().map(|it| &it.name).chain(record.methods.iter().map(|it| &it.name));
         self.check_unique(record.fields.iter().map(|it| &it.name).chain(others));
         let is_component = matches!(self.kind(ty), Type::Component(_));
@@ -241,13 +264,13 @@ impl<'a> Checker<'a> {
 
     fn add_methods(&mut self, methods: &'a [ast::Function], ty: TypeId) {
         for method in methods {
-            let id = self.add_function(
-                format!("{}.{}", self.describe(ty), method.name.text),
-                method,
-                Some(ty),
-                Role::Function,
-            );
-            self.members.entry(ty).or_default().insert(&method.name.text, Member::Method(id));
+            let path = format!("{}.{}", self.describe(ty), method.name.text);
+            // A generic type's method is only checked if it is used, since not every one need suit every type.
+            let member = match self.instance.is_none() && method.generics.is_empty() {
+                true => Member::Method(self.add_function(path, method, Some(ty), Role::Function)),
+                false => Member::GenericMethod(self.add_template(method, path, Some(ty))),
+            };
+            self.members.entry(ty).or_default().insert(&method.name.text, member);
         }
     }
 
@@ -337,23 +360,39 @@ impl<'a> Checker<'a> {
         self.define(name, Symbol::Global(id));
     }
 
-    fn param_types(&mut self, params: &'a [ast::Param]) -> Vec<(&'a str, TypeId)> {
+    fn declare_params(&mut self, owner: &str, params: &'a [ast::Param]) -> Vec<Parameter<'a>> {
         self.check_unique(params.iter().map(|it| &it.name));
         let params = self.limited(params, MAX_PARAMS, "parameters", |it| it.name.span);
-        params.iter().map(|it| (&*it.name.text, self.ty(&it.ty))).collect()
+        let declare = |ast::Param { name, ty, default }: &'a ast::Param| {
+            let ty = self.ty(ty);
+            let default = default.as_ref().map(|value| {
+                self.add_unit(
+                    format!("default {owner}.{}", name.text),
+                    Vec::new(),
+                    ty,
+                    Code::Local(name, value),
+                    Role::Constant,
+                )
+            });
+            Parameter { name: &name.text, ty, default }
+        };
+        params.iter().map(declare).collect()
     }
 
-    fn add_function(
+    pub(super) fn add_function(
         &mut self,
         name: String,
         function: &'a ast::Function,
         this: Option<TypeId>,
         role: Role,
     ) -> FunctionId {
-        let mut params = self.param_types(&function.params);
+        let declared = self.declare_params(&name, &function.params);
+        let mut params = Vec::from_iter(declared.iter().map(|it| (it.name, it.ty)));
         self.check_width(params.iter().map(|&(_, ty)| ty), "parameters", function.name.span);
         params.splice(..0, this.map(|ty| ("self", ty)));
         let result = function.result.as_ref().map_or(TypeId::UNIT, |ty| self.ty(ty));
-        self.add_unit(name, params, result, Code::Function(function, this), role)
+        let id = self.add_unit(name, params, result, Code::Function(function, this), role);
+        self.parameters.insert(Callable::Function(id), declared.into());
+        id
     }
 }

@@ -1,11 +1,13 @@
-//! Lambdas. One is never a value: it becomes a loop that runs before its native, which is given the list of results.
+//! A lambda that is given straight to a list's method. It is no closure: it becomes a loop that runs before the native,
+//! which is given the list of results.
 
-use runewheel_vm::{Op, Type, TypeId, TypePattern};
+use runewheel_vm::{Op, Span, Type, TypeId, TypePattern};
 
 use super::scope::Origin;
 use super::{Checked, Checker};
 use crate::ast::{self, ExprKind};
 use crate::effects::{Call, Callee, Standing};
+use crate::flow::Action;
 use crate::tree::{Expr, Local, Node, Over};
 
 /// The result of a lambda after which this method needs no more results.
@@ -34,8 +36,8 @@ impl<'a> Checker<'a> {
         let receiver = std::mem::replace(list, Expr::trap(span));
         *list = self.keep(receiver, None, steps);
         let (element, mut value) = match &lambda.kind {
-            ExprKind::Lambda(pattern, body) => self.lambda_body(pattern, ty, body, wanted)?,
-            _ => self.function_as_lambda(lambda, ty, steps)?,
+            ExprKind::Lambda(lambda) => self.lambda_body(lambda, list, ty, wanted, span)?,
+            _ => self.function_as_lambda(lambda, list, ty, steps)?,
         };
         if let Some(wanted) = wanted {
             value = self.coerce(value, wanted)?;
@@ -53,7 +55,7 @@ impl<'a> Checker<'a> {
                 let load = self.scope.load(answer, span);
                 let goes_on =
                     if last { Expr::condition(Node::Not(Box::new(load.clone())), span) } else { load.clone() };
-                let stop = Expr::guard(goes_on, Expr::statement(Node::Break, span));
+                let stop = Expr::guard(goes_on, Expr::statement(Node::Break(0), span));
                 let steps = vec![Expr::bind(answer, value), Expr::fill(results.clone(), vec![load]), stop];
                 Expr::statement(Node::Block(steps, None), span)
             }
@@ -65,17 +67,37 @@ impl<'a> Checker<'a> {
     /// The local for each element, and the value that comes of it.
     fn lambda_body(
         &mut self,
-        pattern: &'a ast::Pattern,
+        ast::Lambda { params, result, body, .. }: &'a ast::Lambda,
+        list: &Expr,
         element: TypeId,
-        body: &'a ast::Expr,
         hint: Option<TypeId>,
+        span: Span,
     ) -> Checked<(Local, Expr)> {
-        let result = self.scope.result.take();
+        let [(pattern, stated)] = &params[..] else {
+            return Err(self.error_with(
+                span,
+                "this lambda takes one element",
+                "write it like `list.sort_by(|item| item.price)`",
+            ));
+        };
+        if let Some(stated) = stated
+            && self.resolve(stated)? != element
+        {
+            return Err(self.error(stated.span, format!("the list's elements are of type {}", self.describe(element))));
+        }
+        let stated = result.as_ref().map(|ty| self.resolve(ty)).transpose()?;
+        let result = (self.scope.result.take(), std::mem::take(&mut self.scope.infers_result));
+        self.forget_constants(true);
         let checked = self.scoped(|this| {
             let (element, bindings) = this.bind_item(pattern, element, Origin::Var)?;
-            Ok((element, this.outside_loops(|this| this.infer(body, hint))?.after(bindings)))
+            this.scope.variables[element.0].source = this.source_of(list).part();
+            let value = this.outside_loops(|this| match stated {
+                Some(ty) => this.expect(body, ty),
+                None => this.infer(body, hint),
+            })?;
+            Ok((element, value.after(bindings)))
         });
-        self.scope.result = result;
+        (self.scope.result, self.scope.infers_result) = result;
         checked
     }
 
@@ -83,11 +105,16 @@ impl<'a> Checker<'a> {
     fn function_as_lambda(
         &mut self,
         function: &'a ast::Expr,
+        list: &Expr,
         ty: TypeId,
         steps: &mut Vec<Expr>,
     ) -> Checked<(Local, Expr)> {
         let span = function.span;
-        let function = self.infer(function, None)?;
+        let found = match &function.kind {
+            ExprKind::Name(name) if self.nearby(name).is_none() => self.function_taking(name, vec![ty]),
+            _ => None,
+        };
+        let function = found.unwrap_or_else(|| self.infer(function, None))?;
         let result = match self.kind(function.ty) {
             Type::Function(params, result) if *params == [ty] => *result,
             _ => {
@@ -98,16 +125,22 @@ impl<'a> Checker<'a> {
             }
         };
         let element = self.hidden(None, ty);
+        self.scope.variables[element.0].source = self.source_of(list).part();
         let mut operands = vec![self.scope.load(element, span)];
         let (op, callee) = match function.node {
             Node::Op(Op::Function(id), _) => (Op::Call(id), Callee::Function(id)),
             _ => {
                 let callee = Callee::Value(function.ty);
+                self.scope.uses(Action::Calls(Standing::Operand), self.source_of(&function), span);
                 operands.push(self.keep(function, None, steps));
                 (Op::CallValue, callee)
             }
         };
+        if let Callee::Function(id) = callee {
+            self.hand_over(id, [(0, &operands[0])], Standing::Operand, span);
+        }
         self.scope.facts.calls.push(Call { callee, standing: Standing::Operand, span });
+        self.forget_constants(false);
         Ok((element, Expr::op(op, operands, result, span)))
     }
 }

@@ -1,7 +1,8 @@
-//! Expressions that make a string, a tuple, a list or a map.
+//! Expressions that make a string, a tuple, a list, a map or a set.
 
 use runewheel_vm::{Op, Span, Type, TypeId};
 
+use super::statements::Use;
 use super::{Checked, Checker, all};
 use crate::ast::{self, Format};
 use crate::tree::{Expr, Over};
@@ -80,7 +81,7 @@ impl<'a> Checker<'a> {
             first.get_or_insert_with(|| value.as_ref().map_or_else(|_| self.unknown(), |value| value.ty));
             value
         }))?;
-        self.join(values, hint)
+        self.join(values, hint, true)
     }
 
     pub(super) fn new_list(&mut self, element: TypeId, len: Expr, span: Span) -> Expr {
@@ -112,6 +113,7 @@ impl<'a> Checker<'a> {
         let count = self.keep(count, None, &mut steps);
         let list = self.new_list(ty, count.clone(), span);
         let list = self.keep(list, None, &mut steps);
+        self.note_parts(&list, &elements);
         let counter = self.hidden(None, TypeId::INT);
         let limit = self.hidden(None, TypeId::INT);
         let over = Over::Range { counter, start: Expr::int(0, span), limit, end: count };
@@ -136,10 +138,52 @@ impl<'a> Checker<'a> {
         let keys = self.alike(entries.iter().map(|entry| &entry.0), key_hint);
         let (values, value) = self.alike(entries.iter().map(|entry| &entry.1), value_hint)?;
         let (keys, key) = keys?;
+        self.new_map((keys, key), (values, value), span)
+    }
+
+    /// `{a, b}`
+    pub(super) fn set_of(&mut self, members: &'a [ast::Expr], hint: Option<TypeId>, span: Span) -> Checked {
+        let members = self.alike(members.iter(), self.member_hint(hint))?;
+        self.new_set(members, span)
+    }
+
+    /// A block that stands as an operand or, where a set is wanted, `{member}`.
+    pub(super) fn braced(&mut self, block: &'a ast::Block, hint: Option<TypeId>, span: Span) -> Checked {
+        let (Some(member), [ast::Statement::Expr(only)]) = (self.member_hint(hint), &block.statements[..]) else {
+            return self.block(block, Use::Value(hint), span);
+        };
+        match self.infer(only, Some(member))? {
+            set if self.member_hint(Some(set.ty)).is_some() => Ok(set),
+            only => self.coerce(only, member).and_then(|only| self.new_set((vec![only], member), span)),
+        }
+    }
+
+    fn member_hint(&self, hint: Option<TypeId>) -> Option<TypeId> {
+        if let &Type::Map(member, TypeId::UNIT) = self.kind(self.plain_hint(hint)?) { Some(member) } else { None }
+    }
+
+    fn new_set(&mut self, members: (Vec<Expr>, TypeId), span: Span) -> Checked {
+        let nothing = vec![Expr::op(Op::Pack(TypeId::UNIT), [], TypeId::UNIT, span); members.0.len()];
+        self.new_map(members, (nothing, TypeId::UNIT), span)
+    }
+
+    /// Notes what a new list or map, which a temporary holds, is filled with.
+    fn note_parts(&mut self, kept: &Expr, parts: &[Expr]) {
+        let source = self.made_of(parts);
+        kept.local().into_iter().for_each(|local| self.scope.variables[local.0].source = source);
+    }
+
+    fn new_map(
+        &mut self,
+        (keys, key): (Vec<Expr>, TypeId),
+        (values, value): (Vec<Expr>, TypeId),
+        span: Span,
+    ) -> Checked {
         let ty = Type::Map(self.key(key, keys.first().map_or(span, |key| key.span))?, value);
         let (ty, mut steps) = (self.intern(ty), Vec::new());
         self.sized(ty, span)?;
         let map = self.keep(Expr::op(Op::Map(ty), [], ty, span), None, &mut steps);
+        self.note_parts(&map, &values);
         for (key, value) in keys.into_iter().zip(values) {
             let (mut first, span) = (Vec::new(), key.span);
             let key = self.keep(key, None, &mut first);

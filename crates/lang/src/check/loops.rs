@@ -3,7 +3,7 @@
 use runewheel_vm::{Op, Span, Type, TypeId};
 
 use super::operators::arithmetic;
-use super::scope::Origin;
+use super::scope::{Loop, Origin};
 use super::statements::Use;
 use super::{Checked, Checker, all};
 use crate::Reported;
@@ -15,32 +15,47 @@ type Head = (Over, Vec<Expr>);
 
 impl<'a> Checker<'a> {
     /// Checks a loop's body, and tells whether it has a `break`.
-    fn loop_body(&mut self, body: &'a ast::Block, span: Span) -> Checked<(Expr, bool)> {
-        self.scope.loops.push(false);
+    fn loop_body(&mut self, label: Option<&'a str>, body: &'a ast::Block, span: Span) -> Checked<(Expr, bool)> {
+        self.scope.loops.push(Loop { label, has_break: false });
         let body = self.block(body, Use::Dropped, span);
-        let breaks = self.scope.loops.pop() == Some(true);
+        let breaks = self.scope.loops.pop().is_some_and(|it| it.has_break);
         Ok((body?, breaks))
     }
 
-    pub(super) fn while_loop(&mut self, condition: Option<&'a ast::Expr>, body: &'a ast::Block, span: Span) -> Checked {
+    pub(super) fn any_loop(&mut self, label: Option<&'a str>, expr: &'a ast::Expr) -> Checked {
+        self.forget_constants(true);
+        match &expr.kind {
+            ExprKind::Loop(condition, body) => self.while_loop(label, condition.as_deref(), body, expr.span),
+            ExprKind::For(parts) => self.for_loop(label, parts, expr.span),
+            _ => unreachable!("only a loop takes a label"),
+        }
+    }
+
+    fn while_loop(
+        &mut self,
+        label: Option<&'a str>,
+        condition: Option<&'a ast::Expr>,
+        body: &'a ast::Block,
+        span: Span,
+    ) -> Checked {
         let condition = condition.filter(|it| !matches!(it.kind, ExprKind::Bool(true)));
         self.scoped(|this| {
             let condition = this.outside_loops(|this| condition.map(|it| this.condition(it)).transpose());
-            let (body, breaks) = this.loop_body(body, span)?;
-            let guard = condition?.map(|condition| Expr::guard(condition, Expr::statement(Node::Break, span)));
+            let (body, breaks) = this.loop_body(label, body, span)?;
+            let guard = condition?.map(|condition| Expr::guard(condition, Expr::statement(Node::Break(0), span)));
             let diverges = guard.is_none() && !breaks;
             Ok(Expr { diverges, ..Expr::repeat(Over::Ever, body.after(Vec::from_iter(guard)), span) })
         })
     }
 
-    pub(super) fn for_loop(&mut self, parts: &'a ast::For, span: Span) -> Checked {
+    fn for_loop(&mut self, label: Option<&'a str>, parts: &'a ast::For, span: Span) -> Checked {
         self.scoped(|this| {
             let mut steps = Vec::new();
             let head = this.infer(&parts.over, None).and_then(|value| this.loop_head(parts, value, &mut steps));
             if head.is_err() {
                 parts.key.iter().chain([&parts.item]).for_each(|pattern| this.abandon(pattern));
             }
-            let (body, _) = this.loop_body(&parts.body, span)?;
+            let (body, _) = this.loop_body(label, &parts.body, span)?;
             let (over, bindings) = head?;
             Ok(Expr::repeat(over, body.after(bindings), span).after(steps))
         })
@@ -75,6 +90,7 @@ impl<'a> Checker<'a> {
                 (element, bindings)
             }
         };
+        self.scope.variables[element.0].source = self.source_of(&value).part();
         Ok((Over::List { list, value, cursor, element }, bindings))
     }
 
@@ -113,12 +129,20 @@ impl<'a> Checker<'a> {
         self.error_with(value.span, format!("`for` cannot run over {}", self.describe(value.ty)), help)
     }
 
-    pub(super) fn leave_loop(&mut self, is_break: bool, span: Span) -> Checked {
-        let (keyword, node) = if is_break { ("break", Node::Break) } else { ("continue", Node::Continue) };
-        let Some(breaks) = self.scope.loops.last_mut() else {
-            return Err(self.error(span, format!("`{keyword}` can only stand in the body of a loop")));
+    pub(super) fn leave_loop(&mut self, is_break: bool, label: Option<&ast::Name>, span: Span) -> Checked {
+        let mut loops = self.scope.loops.iter_mut().rev().enumerate();
+        let Some((inner, found)) = loops.find(|(_, it)| label.is_none_or(|label| it.label == Some(&label.text))) else {
+            let keyword = if is_break { "break" } else { "continue" };
+            return Err(match label {
+                None => self.error(span, format!("`{keyword}` can only stand in the body of a loop")),
+                Some(ast::Name { text, span }) => self.error_with(
+                    *span,
+                    format!("no loop around this has the label `{text}`"),
+                    format!("write `{text}: for …`"),
+                ),
+            });
         };
-        *breaks |= is_break;
-        Ok(Expr::statement(node, span))
+        found.has_break |= is_break;
+        Ok(Expr::statement(if is_break { Node::Break(inner) } else { Node::Continue(inner) }, span))
     }
 }

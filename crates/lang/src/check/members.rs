@@ -1,6 +1,6 @@
 //! The parts of a value: `value.name` and `value[index]`.
 
-use runewheel_vm::{ComponentId, FunctionId, Op, Span, Style, Type, TypeId, TypePattern};
+use runewheel_vm::{ComponentId, Op, Span, Style, Type, TypeId, TypePattern};
 
 use super::{Checked, Checker, Member};
 use crate::habits::{help_for, help_for_member};
@@ -11,9 +11,17 @@ use crate::{Diagnostic, Reported, ast};
 pub(super) const ACTOR: ComponentId = ComponentId(0);
 
 impl<'a> Checker<'a> {
-    pub(super) fn member(&mut self, owner: &'a ast::Expr, name: &ast::Name, span: Span) -> Checked {
+    pub(super) fn member(
+        &mut self,
+        owner: &'a ast::Expr,
+        name: &ast::Name,
+        hint: Option<TypeId>,
+        span: Span,
+    ) -> Checked {
         if let Some(ty) = self.type_named_by(owner) {
             return self.variant(ty, name, &[], span);
+        } else if let Some((template, owner)) = self.template_named_by(owner) {
+            return self.generic_variant(template, [owner, name], &[], hint, span);
         }
         let owner = self.infer(owner, None)?;
         let owner = match self.field(owner, &name.text, span) {
@@ -30,8 +38,15 @@ impl<'a> Checker<'a> {
         self.members.get(&ty)?.get(name).copied()
     }
 
-    pub(super) fn method(&self, ty: TypeId, name: &str) -> Option<FunctionId> {
-        if let Member::Method(id) = self.declared_member(ty, name)? { Some(id) } else { None }
+    pub(super) fn has_method(&self, ty: TypeId, name: &str) -> bool {
+        matches!(self.declared_member(ty, name), Some(Member::Method(_) | Member::GenericMethod(_)))
+    }
+
+    /// Whether a struct or a component has a field or a needed sibling of this name.
+    pub(super) fn has_field(&self, ty: TypeId, name: &str) -> bool {
+        self.declaration(ty).is_some_and(|record| record.position(name).is_some())
+            || matches!(self.declared_member(ty, name), Some(Member::Needs(_)))
+            || (name == "actor" && matches!(self.kind(ty), Type::Component(_)))
     }
 
     /// A field, a needed sibling or a member of a tuple or vector. If there is none, `owner` is given back.
@@ -103,14 +118,16 @@ impl<'a> Checker<'a> {
             Type::Optional(_) if ["is_some", "is_none"].contains(&text) => {
                 Some("compare with `none`, or write `if let value = optional`".into())
             }
-            Type::Optional(payload) => self.conversion(ty, *payload),
+            Type::Optional(_) => Some(
+                "it may be `none`: write `?.`, or take the value out with `if let`, `?? default` or `.unwrap()`".into(),
+            ),
             Type::Component(_) if self.is_actors(text) => Some(format!("that belongs to its actor: `.actor.{text}`")),
             &Type::Component(ACTOR) if ["x", "y", "position"].contains(&text) => {
                 Some("its position is `.pos`, with `.pos.x` and `.pos.y`".into())
             }
-            &Type::Component(ACTOR) if let Some(owner) = self.component_with(text) => {
-                Some(format!("that belongs to a component: `if let it = actor.get({owner}) {{ it.{text} }}`"))
-            }
+            &Type::Component(ACTOR) if let Some(owner) = self.component_with(text) => Some(format!(
+                "that belongs to a component: `actor[{owner}].{text}`, or `actor.get({owner})?.{text}` if it may have none"
+            )),
             Type::List(_) if ["sort", "min", "max"].contains(&text) => {
                 Some(format!("say what to compare: `.{text}_by(|item| item.price)`"))
             }
@@ -118,6 +135,7 @@ impl<'a> Checker<'a> {
                 "turn the elements into {} first, with `.map`",
                 if text == "sum" { "numbers" } else { "strings" }
             )),
+            Type::Map(_, TypeId::UNIT) if ["insert", "push"].contains(&text) => Some("write `.add(member)`".into()),
             Type::Map(..) if what == "field" && help_for(text).is_none() => {
                 Some(format!("look a key up with `[\"{text}\"]`"))
             }
@@ -137,9 +155,13 @@ impl<'a> Checker<'a> {
 
     pub(super) fn index(&mut self, owner: &'a ast::Expr, index: &'a ast::Expr, span: Span) -> Checked {
         let owner = self.infer(owner, None)?;
-        let help = match *self.kind(owner.ty) {
+        let help = match self.kind(owner.ty).clone() {
             Type::List(element) => {
                 return Ok(Expr::op(Op::GetIndex, [owner, self.expect(index, TypeId::INT)?], element, span));
+            }
+            Type::Map(_, TypeId::UNIT) => Some("ask a set `.contains(member)`".into()),
+            Type::Component(_) | Type::Name(_) if !self.methods_of(owner.ty, "get", Style::Method).is_empty() => {
+                return self.required_component(owner, index, span);
             }
             Type::Map(key, _) => return self.expect(index, key).map(|key| self.operator("#get", [owner, key], span)),
             Type::String => Some("take characters with `.slice(i..i + 1)` or `.chars()`".into()),

@@ -19,6 +19,7 @@ impl Checker<'_> {
     pub(super) fn name(&mut self, name: &ast::Name, hint: Option<TypeId>) -> Checked {
         let (text, span) = (&*name.text, name.span);
         if let Some(value) = self.nearby(name) {
+            hint.into_iter().for_each(|ty| self.note_wanted(name, ty));
             return Ok(value);
         }
         match self.symbol(name) {
@@ -26,8 +27,13 @@ impl Checker<'_> {
             Some(Symbol::Unreadable) => Err(Reported),
             _ if let Some(ty) = self.hinted_enum(hint, text) => self.variant(ty, name, &[], span),
             Some(Symbol::Function(id)) => self.function_value(id, span),
+            Some(Symbol::GenericFunction(template)) => match self.plain_hint(hint).map(|ty| self.kind(ty).clone()) {
+                Some(Type::Function(params, result)) => self.generic_value(template, &params, Some(result), span),
+                _ => self.generic_value(template, &[], None, span),
+            },
+            Some(Symbol::GenericType(_)) => Err(self.error(span, format!("`{text}` is a type, not a value"))),
             Some(Symbol::Event(ty)) => self.event(ty, name, &[], span),
-            Some(Symbol::Type(ty)) if matches!(self.kind(ty), Type::Component(_)) => self.record(name, &[], span),
+            Some(Symbol::Type(ty)) if matches!(self.kind(ty), Type::Component(_)) => self.record_of(ty, &[], span),
             Some(Symbol::Type(ty)) => {
                 let help = match self.kind(ty) {
                     Type::Struct(_) => {
@@ -40,6 +46,11 @@ impl Checker<'_> {
             }
             None => match CONSTANTS.iter().find(|(name, _)| *name == text) {
                 Some(&(_, value)) => Ok(Expr::float(value, span)),
+                None if self.plain_hint(hint).is_some_and(|ty| self.is_callable(ty))
+                    && let Some(value) = self.named_native(name, hint) =>
+                {
+                    Ok(value)
+                }
                 None if self.is_in_vocabulary(hint, name) => Err(self.error_with(
                     span,
                     format!("there is no name `{text}`"),
@@ -57,7 +68,13 @@ impl Checker<'_> {
         vocabulary.and_then(|vocabulary| self.namespace(name.span).find(&name.text, &vocabulary.names)).is_some()
     }
 
-    fn function_value(&mut self, id: FunctionId, span: Span) -> Checked {
+    /// The native of this name as a value, if it can be one.
+    pub(super) fn named_native(&mut self, name: &ast::Name, hint: Option<TypeId>) -> Option<Expr> {
+        let overloads = self.natives.get(&*name.text)?.clone();
+        self.native_value(&overloads, hint, name.span)
+    }
+
+    pub(super) fn function_value(&mut self, id: FunctionId, span: Span) -> Checked {
         let function = &self.module.functions[id.index()];
         let (params, result): (Vec<_>, _) = (function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
         if params.iter().chain([&result]).any(|&ty| self.is_unknown(ty)) {
@@ -69,16 +86,22 @@ impl Checker<'_> {
     }
 
     /// `self`, inside a method or a handler.
-    pub(super) fn this(&self, span: Span) -> Option<Expr> {
-        self.scope.this.map(|_| self.scope.load(Local(0), span))
+    pub(super) fn this(&mut self, span: Span) -> Option<Expr> {
+        self.scope.this?;
+        let local = if self.scope.outer.is_none() { Local(0) } else { self.scope.reach("self")?.1 };
+        Some(self.scope.load(local, span))
     }
 
     /// A local, or a field of `self`.
     pub(super) fn nearby(&mut self, name: &ast::Name) -> Option<Expr> {
-        match self.scope.find(&name.text) {
-            Some(local) => Some(self.scope.load(local, name.span)),
-            None => self.field(self.this(name.span)?, &name.text, name.span).ok(),
+        if let Some((_, local)) = self.scope.reach(&name.text) {
+            self.scope.variables[local.0].unused = None;
+            return Some(self.scope.load(local, name.span));
         }
+        // A closure only captures `self` if it needs that.
+        self.scope.this.filter(|&ty| self.has_field(ty, &name.text))?;
+        let this = self.this(name.span)?;
+        self.field(this, &name.text, name.span).ok()
     }
 
     /// The enum that `hint` asks for, if it has this variant.
@@ -88,7 +111,7 @@ impl Checker<'_> {
 
     pub(super) fn unknown_name(&self, name: &ast::Name, what: &str) -> Diagnostic {
         let text = &*name.text;
-        let is_method = self.scope.this.is_some_and(|ty| self.method(ty, text).is_some());
+        let is_method = self.scope.this.is_some_and(|ty| self.has_method(ty, text));
         let has_actor = self.scope.this.is_some_and(|ty| matches!(self.kind(ty), Type::Component(_)));
         let help = match text {
             "self" => Some("`self` is only known in handlers and methods".into()),
@@ -131,9 +154,12 @@ impl Checker<'_> {
     pub(super) fn global_type(&mut self, id: GlobalId, span: Span) -> Checked<TypeId> {
         let global = &self.module.globals[id.index()];
         let unit = &self.units[global.init.index()];
+        let is_stated = matches!(unit.code, Code::Global(_, it) if it.ty.is_some());
         match unit.progress {
             Progress::Done(Ok(_)) => Ok(global.ty),
-            Progress::Done(Err(_)) if matches!(unit.code, Code::Global(_, it) if it.ty.is_some()) => Ok(global.ty),
+            Progress::Done(Err(_)) if is_stated => Ok(global.ty),
+            // A closure runs later, so it needs only the type.
+            _ if is_stated && self.scope.outer.is_some() => Ok(global.ty),
             Progress::Done(Err(reported)) => Err(reported),
             Progress::Started(_) => Err(self.error(span, format!("the value of `{}` depends on itself", global.name))),
             Progress::Waiting => {
@@ -146,6 +172,7 @@ impl Checker<'_> {
     pub(super) fn global(&mut self, id: GlobalId, span: Span) -> Checked {
         let global = &self.module.globals[id.index()];
         let (init, constant) = (global.init, global.constant);
+        self.used_globals.insert(id);
         if !constant && self.scope.variable.is_some_and(|variable| variable < id) {
             let message = format!("`{}` has no value yet", global.name);
             return Err(self.error_with(span, message, "variables get their values in the order written; move it up"));
@@ -162,7 +189,14 @@ impl Checker<'_> {
     /// The type that `expr` names, unless a local or a field hides it.
     pub(super) fn type_named_by(&mut self, expr: &ast::Expr) -> Option<TypeId> {
         let ExprKind::Name(name) = &expr.kind else { return None };
-        let Some(Symbol::Type(ty)) = self.symbol(name) else { return None };
+        let Some(Symbol::Type(ty)) = self.type_symbol(name) else { return None };
         self.nearby(name).is_none().then_some(ty)
+    }
+
+    /// The generic struct or enum that `expr` names, unless a local or a field hides it.
+    pub(super) fn template_named_by<'e>(&mut self, expr: &'e ast::Expr) -> Option<(usize, &'e ast::Name)> {
+        let ExprKind::Name(name) = &expr.kind else { return None };
+        let Some(Symbol::GenericType(template)) = self.type_symbol(name) else { return None };
+        self.nearby(name).is_none().then_some((template, name))
     }
 }

@@ -3,11 +3,12 @@
 use hashbrown::HashSet;
 use runewheel_vm::{Bindings, Bound, Effect, Import, ImportId, Op, Signature, Span, Style, Type, TypeId, TypePattern};
 
+use super::arguments::{Given, split_name};
 use super::declare::MAX_PARAMS;
 use super::lambdas::deciding_answer;
 use super::{Checked, Checker, all};
 use crate::effects::Deed;
-use crate::tree::{Expr, Node};
+use crate::tree::Expr;
 use crate::{Diagnostic, NotedCall, Reported, ast};
 
 /// An overload that fits the arguments so far.
@@ -16,6 +17,8 @@ struct Candidate<'a> {
     bindings: Bindings,
     /// What each argument is converted to.
     types: Vec<TypeId>,
+    /// Whether an int that is no literal is converted for it. Any other overload comes first.
+    is_last_resort: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -43,26 +46,27 @@ impl<'a> Checker<'a> {
         Expr::op(Op::CallNative(id), arguments, result, span)
     }
 
-    /// Whether `value` is a list, a map or a struct that has just been made.
-    pub(super) fn is_fresh(&self, value: &Expr) -> bool {
-        match &value.node {
-            Node::Fill(..) | Node::Op(Op::Struct(_) | Op::Map(_) | Op::List(_), _) => true,
-            // A literal that is filled step by step is kept in a temporary meanwhile.
-            Node::Block(steps, Some(last)) if let Some(kept) = last.local() => {
-                let makes =
-                    |step: &Expr| matches!(&step.node, Node::Bind(it, new) if *it == kept && self.is_fresh(new));
-                self.scope.is_hidden(kept) && steps.iter().any(makes)
-            }
-            Node::Block(_, Some(last)) => self.is_fresh(last),
-            Node::If(branches, Some(last)) => self.is_fresh(last) && branches.iter().all(|it| self.is_fresh(&it.1)),
-            Node::Op(Op::CallNative(id), _) => match &*self.imports[id.index()].name {
-                ".copy" => true,
-                name => self.natives[name]
-                    .iter()
-                    .all(|it| matches!(it.result, TypePattern::List(_) | TypePattern::Basic(_))),
-            },
-            _ => false,
+    /// Puts named arguments in the order of the first overload that has those names, and keeps the overloads that agree.
+    /// Each comes with its position as written.
+    fn arrange_for_native(
+        &mut self,
+        candidates: &mut Vec<Candidate<'a>>,
+        skipped: usize,
+        given: &'a [ast::Expr],
+    ) -> Checked<Given<&'a ast::Expr>> {
+        let names_of = |it: &Candidate<'a>| Vec::from_iter(it.native.params[skipped..].iter().map(|(name, _)| &**name));
+        let named = Vec::from_iter(given.iter().filter_map(|it| split_name(it).0));
+        if named.is_empty() {
+            return Ok(given.iter().enumerate().collect());
         }
+        let has_all = |it: &&Candidate<'a>| named.iter().all(|name| names_of(it).contains(&&*name.text));
+        let (names, mut arranged) = (names_of(candidates.iter().find(has_all).unwrap_or(&candidates[0])), Vec::new());
+        for (written, (name, value)) in given.iter().map(split_name).enumerate() {
+            arranged.push((self.position(name, &names, &arranged, value.span)?, (written, value)));
+        }
+        candidates.retain(|it| names_of(it) == names);
+        arranged.sort_by_key(|it| it.0);
+        Ok(arranged.into_iter().map(|it| it.1).collect())
     }
 
     pub(super) fn native(
@@ -76,11 +80,12 @@ impl<'a> Checker<'a> {
     ) -> Checked {
         let skipped = usize::from(receiver.is_some());
         let mut candidates = self.candidates(&overloads, skipped, given.len(), name, span)?;
+        let given = self.arrange_for_native(&mut candidates, skipped, given)?;
         let mut arguments = Vec::from_iter(receiver);
         let mut steps = Vec::new();
-        let mut holder = None;
+
         for position in 0..skipped + given.len() {
-            if let Some(argument) = position.checked_sub(skipped).map(|at| &given[at]) {
+            if let Some(argument) = position.checked_sub(skipped).map(|at| given[at].1) {
                 let argument = match (candidates[0].native.param(position), arguments.first_mut()) {
                     (Some((TypePattern::Lambda(result), _)), Some(list)) => {
                         let answer = deciding_answer(&candidates[0].native.name);
@@ -104,15 +109,32 @@ impl<'a> Checker<'a> {
                 };
                 arguments.push(argument);
             }
-            if position == 0 {
-                holder = arguments[0].local();
-            }
+
             candidates = self.narrow(candidates, position, &arguments[position])?;
         }
 
         let Candidate { native, types, .. } = candidates.swap_remove(0);
         self.check_width(types.iter().copied(), "arguments", span);
         let arguments = all(arguments.into_iter().zip(types).map(|(argument, ty)| self.coerce(argument, ty)))?;
+        let written = (0..skipped).chain(given.iter().map(|it| skipped + it.0));
+        let mut arguments = Vec::from_iter(written.zip(arguments.into_iter().enumerate()));
+        arguments.sort_by_key(|it| it.0);
+        let arguments = self.in_order(arguments.into_iter().map(|it| it.1).collect(), &mut steps);
+        self.call_native(native, arguments.into_iter().map(|it| it.1).collect(), steps, span)
+    }
+
+    /// Calls a native after some `steps`, with arguments that fit it, and notes what it does.
+    pub(super) fn call_native(
+        &mut self,
+        native: &Signature,
+        arguments: Vec<Expr>,
+        steps: Vec<Expr>,
+        span: Span,
+    ) -> Checked {
+        let skipped = usize::from(native.style != Style::Function);
+        if native.effect == Effect::ChangesReceiver {
+            self.mutates(&arguments[0], span)?;
+        }
         if let Some(last) = arguments.last().filter(|_| self.interface.noted.contains(&&*native.name)) {
             let literal = match arguments[skipped].literal() {
                 Some(Op::String(text) | Op::Name(_, text)) => Some(self.strings[text.index()].clone()),
@@ -122,9 +144,9 @@ impl<'a> Checker<'a> {
         }
         let call = self.import(native, arguments, span).after(steps);
         match native.effect {
-            Effect::Pure => {}
+            Effect::Pure | Effect::ChangesReceiver => {}
             Effect::Reads => self.scope.does(Deed::Reads, span),
-            Effect::ChangesReceiver => self.scope.mutates(holder, span),
+
             Effect::Changes => self.scope.does(Deed::Changes, span),
             Effect::Random => self.scope.does(Deed::Random, span),
             Effect::Draws => self.scope.does(Deed::Draws, span),
@@ -146,8 +168,9 @@ impl<'a> Checker<'a> {
             return Err(self.error(span, format!("there cannot be more than {MAX_PARAMS} arguments")));
         }
         let fitting = overloads.iter().filter(|native| native.takes(skipped + count));
-        let candidates: Vec<_> =
-            fitting.map(|&native| Candidate { native, bindings: [None; 2], types: Vec::new() }).collect();
+        let candidates: Vec<_> = fitting
+            .map(|&native| Candidate { native, bindings: [None; 2], types: Vec::new(), is_last_resort: false })
+            .collect();
         if !candidates.is_empty() {
             return Ok(candidates);
         }
@@ -179,12 +202,14 @@ impl<'a> Checker<'a> {
                 None => argument.ty != TypeId::UNIT && pattern.matches(&mut self.module.types, argument.ty, bindings),
             };
             if fits {
+                candidate.is_last_resort |= known.is_some_and(|ty| !self.fits_as_written(argument, ty));
                 candidate.types.push(known.unwrap_or(argument.ty));
                 kept.push(candidate);
             } else {
                 wanted.push((candidate.native, pattern, known));
             }
         }
+        kept.sort_by_key(|it| it.is_last_resort);
         if kept.is_empty() { Err(self.unfit_argument(&wanted, argument)) } else { Ok(kept) }
     }
 
@@ -214,6 +239,7 @@ fn phrase(pattern: &TypePattern) -> String {
         TypePattern::Variable(_, Bound::Any) => "a value".into(),
         TypePattern::Variable(_, Bound::Ordered) => "a number, a string or a tuple of those".into(),
         TypePattern::Variable(_, Bound::Reference) => "a list, a map or a struct".into(),
+        TypePattern::Variable(_, Bound::Key) => "a value with no list or map in it".into(),
         TypePattern::Variable(_, Bound::Component) => "a component".into(),
         TypePattern::Variable(_, Bound::Event) => "an event".into(),
         TypePattern::Variable(_, Bound::Data) => "data, which holds no actor, component, fiber or function".into(),

@@ -3,7 +3,7 @@
 use runewheel_vm::arithmetic::{div_float, div_int, rem_float, rem_int};
 use runewheel_vm::{Op, Span, Type, TypeId};
 
-use super::{Checked, Checker};
+use super::{Checked, Checker, all};
 use crate::ast::{self, ExprKind, Operator};
 use crate::tree::{Expr, Node};
 use crate::{Diagnostic, Reported};
@@ -56,12 +56,12 @@ impl<'a> Checker<'a> {
     pub(super) fn negate(&mut self, operand: &'a ast::Expr, span: Span) -> Checked {
         let operand = self.infer(operand, None)?;
         let ty = operand.ty;
-        let as_float = operand.as_float.map(|value| -value);
+        let (as_float, quotient) = (operand.as_float.map(|value| -value), operand.quotient);
         match operand.literal() {
-            Some(Op::Int(value)) if value != i64::MIN => Ok(Expr { as_float, ..Expr::int(-value, span) }),
+            Some(Op::Int(value)) if value != i64::MIN => Ok(Expr { as_float, quotient, ..Expr::int(-value, span) }),
             Some(Op::Float(value)) => Ok(Expr::float(-value, span)),
             _ if matches!(ty, TypeId::INT | TypeId::FLOAT) || is_vector(ty) => {
-                Ok(Expr::op(Op::Neg, [operand], ty, span))
+                Ok(Expr { quotient, ..Expr::op(Op::Neg, [operand], ty, span) })
             }
             _ => Err(self.error(span, format!("`-` does not take {}", self.describe(ty)))),
         }
@@ -104,13 +104,13 @@ impl<'a> Checker<'a> {
         hint: Option<TypeId>,
     ) -> Checked<(Expr, Expr)> {
         // In `[] + names` the list takes its type from the place that the sum goes to.
-        let lhs = self.infer(lhs, hint.filter(|_| matches!(lhs.kind, ExprKind::List(_))));
+        let (written, lhs) = (lhs, self.infer(lhs, hint.filter(|_| matches!(lhs.kind, ExprKind::List(_)))));
         let hint = match &lhs {
             Ok(lhs) => self.operand_hint(lhs.ty, operator),
             Err(_) => self.unknown(),
         };
         let rhs = self.infer(rhs, Some(hint))?;
-        Ok((lhs?, rhs))
+        Ok((lhs.inspect_err(|_| self.note_operand(written, rhs.ty))?, rhs))
     }
 
     /// The likely type of the right operand.
@@ -152,6 +152,10 @@ impl<'a> Checker<'a> {
     pub(super) fn apply(&mut self, lhs: Expr, operator: Operator, rhs: Expr, span: Span) -> Checked {
         if operator == Operator::Otherwise {
             return self.otherwise(lhs, rhs, span);
+        } else if matches!(operator, Operator::Add | Operator::Sub)
+            && self.numbers_in(lhs.ty).is_some_and(|it| Some(it) == self.numbers_in(rhs.ty))
+        {
+            return self.member_by_member(lhs, operator, rhs, span);
         }
         let (lhs, rhs) = self.fit_operands(lhs, operator, rhs, span)?;
         let ty = if is_vector(rhs.ty) { rhs.ty } else { lhs.ty };
@@ -180,6 +184,32 @@ impl<'a> Checker<'a> {
             _ if is_number || is_vector(ty) => arithmetic(lhs, operator, rhs, ty, span),
             _ => self.operator("#concat", [lhs, rhs], span),
         })
+    }
+
+    /// How many members a tuple of numbers has.
+    fn numbers_in(&self, ty: TypeId) -> Option<usize> {
+        let Type::Tuple(members) = self.kind(ty) else { return None };
+        (ty != TypeId::UNIT && members.iter().all(|&it| it == TypeId::INT || it == TypeId::FLOAT))
+            .then_some(members.len())
+    }
+
+    /// `+` or `-` of two tuples of numbers.
+    fn member_by_member(&mut self, lhs: Expr, operator: Operator, rhs: Expr, span: Span) -> Checked {
+        let mut steps = Vec::new();
+        let [lhs, rhs] = [lhs, rhs].map(|tuple| {
+            let quotients = Vec::from_iter(
+                tuple.parts().iter().filter(|_| matches!(tuple.node, Node::Op(Op::Pack(_), _))).map(|it| it.quotient),
+            );
+            let tuple = self.keep(tuple, None, &mut steps);
+            let members = self.member_types(tuple.ty).into_iter().enumerate();
+            Vec::from_iter(members.map(|(at, ty)| Expr {
+                quotient: quotients.get(at).copied().flatten(),
+                ..Expr::op(Op::Member(at as u32), [tuple.clone()], ty, span)
+            }))
+        });
+        let members = all(lhs.into_iter().zip(rhs).map(|(lhs, rhs)| self.apply(lhs, operator, rhs, span)))?;
+        let ty = self.intern(Type::Tuple(members.iter().map(|it| it.ty).collect()));
+        Ok(Expr::op(Op::Pack(ty), members, ty, span).after(steps))
     }
 
     /// What both sides are converted to: one type, or a vector and a float.
@@ -215,6 +245,7 @@ impl<'a> Checker<'a> {
         };
         let stays_optional = !self.fits(&default, payload) && self.fits(&default, optional.ty);
         let value = self.hidden(None, payload);
+        self.scope.variables[value.0].source = self.source_of(&optional).part();
         let ty = if stays_optional { optional.ty } else { payload };
         let then = self.coerce(self.scope.load(value, span), ty)?;
         let default = self.coerce(default, ty)?;
@@ -224,9 +255,6 @@ impl<'a> Checker<'a> {
 
     fn unfit(&mut self, lhs: &Expr, operator: Operator, rhs: &Expr, span: Span) -> Reported {
         let help = match (lhs.ty, rhs.ty) {
-            (TypeId::INT, TypeId::FLOAT) | (TypeId::FLOAT, TypeId::INT) => {
-                Some("convert one with `float(…)` or `int(…)`".into())
-            }
             (TypeId::STRING, _) | (_, TypeId::STRING)
                 if matches!(operator, Operator::Add | Operator::Range | Operator::Rem) =>
             {
@@ -236,11 +264,7 @@ impl<'a> Checker<'a> {
             (list, TypeId::INT) if operator == Operator::Mul && matches!(self.kind(list), Type::List(_)) => {
                 Some("write `[value; count]`".into())
             }
-            (vector, TypeId::INT) | (TypeId::INT, vector)
-                if is_vector(vector) && matches!(operator, Operator::Mul | Operator::Div) =>
-            {
-                Some("a vector is scaled by a float: convert with `float(…)`".into())
-            }
+
             (vector, TypeId::INT | TypeId::FLOAT)
                 if is_vector(vector) && matches!(operator, Operator::Add | Operator::Sub) =>
             {
@@ -267,5 +291,9 @@ pub(super) fn arithmetic(lhs: Expr, operator: Operator, rhs: Expr, ty: TypeId, s
         (Some(Op::Float(a)), Some(Op::Float(b))) => fold_floats(operator, a, b).map(|value| Expr::float(value, span)),
         _ => None,
     };
-    Expr { as_float, ..folded.unwrap_or_else(|| Expr::op(instruction(operator), [lhs, rhs], ty, span)) }
+    let is_exact =
+        matches!((lhs.literal(), rhs.literal()), (Some(Op::Int(a)), Some(Op::Int(b))) if a.checked_rem(b) == Some(0));
+    let quotient =
+        lhs.quotient.or(rhs.quotient).or((operator == Operator::Div && ty == TypeId::INT && !is_exact).then_some(span));
+    Expr { as_float, quotient, ..folded.unwrap_or_else(|| Expr::op(instruction(operator), [lhs, rhs], ty, span)) }
 }

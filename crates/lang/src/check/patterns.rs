@@ -2,6 +2,7 @@
 
 use runewheel_vm::{Op, Span, Type, TypeId};
 
+use super::arguments::Callable;
 use super::coverage::Covers;
 use super::operators::is_variant;
 use super::scope::Origin;
@@ -32,6 +33,7 @@ impl<'a> Checker<'a> {
             PatternKind::Tuple(parts) | PatternKind::Variant(_, _, parts) | PatternKind::Either(parts) => {
                 parts.iter().for_each(|part| self.abandon(part))
             }
+            PatternKind::Named(_, part) => self.abandon(part),
             _ => {}
         }
     }
@@ -133,11 +135,13 @@ impl<'a> Checker<'a> {
             }
             (PatternKind::Name(name), Type::Optional(payload)) if binds && unwraps => {
                 let local = self.bind_name(name, payload, matching)?;
+                self.scope.variables[local.0].source = self.source_of(&value).part();
                 matching.tests.push(Expr::condition(Node::Unwrap(local, Box::new(value)), span));
                 Ok(Covers::Case(1, vec![Covers::Any]))
             }
             (PatternKind::Name(name), _) if binds => {
                 let local = self.bind_name(name, ty, matching)?;
+                self.scope.variables[local.0].source = self.source_of(&value);
                 matching.tests.push(Expr::bind(local, value));
                 Ok(Covers::Any)
             }
@@ -165,9 +169,11 @@ impl<'a> Checker<'a> {
             }
             (PatternKind::Tuple(parts), Type::Tuple(members)) if parts.len() == members.len() => {
                 let value = self.keep(value, Some("#part"), &mut matching.tests);
-                Ok(Covers::Case(0, self.parts(parts, &value, matching)?))
+                Ok(Covers::Case(0, self.parts(parts.iter().map(Some), &value, matching)?))
             }
-            (PatternKind::Variant(Some(owner), ..), _) if self.named_type(owner)? != ty => {
+            (PatternKind::Variant(Some(owner), ..), _)
+                if !self.is_instance_of(owner, ty) && self.named_type(owner)? != ty =>
+            {
                 Err(self.unfit_pattern(ty, span))
             }
             (PatternKind::Variant(_, name, parts), Type::Enum(_)) => self.variant_pattern(name, parts, value, matching),
@@ -227,26 +233,38 @@ impl<'a> Checker<'a> {
     ) -> Checked<Covers> {
         let (tag, payload) = self.expect_variant(value.ty, name)?;
         let span = name.span;
-        let types = self.member_types(payload);
-        let count = types.len();
-        // A variant's bare name matches whatever its payload is.
-        if !parts.is_empty() && parts.len() != count {
-            let usage = self.usage(&name.text, &types);
-            return Err(self.wrong_count(&format!("`{}`", name.text), count, parts.len(), &usage, span));
+        let params = self.parameters_of(Callable::Variant(value.ty, tag));
+        let split = |part: &'a Pattern| {
+            if let PatternKind::Named(name, part) = &part.kind { (Some(name), &**part) } else { (None, part) }
+        };
+        // A variant's bare name matches whatever its values are, and so does a pattern with names for those that it leaves out.
+        if parts.len() > params.len()
+            || (parts.len() < params.len() && parts.last().is_some_and(|it| split(it).0.is_none()))
+        {
+            let usage = self.usage(&name.text, Callable::Variant(value.ty, tag));
+            return Err(self.wrong_count(&format!("`{}`", name.text), params.len(), parts.len(), &usage, span));
+        }
+        let (names, mut given) = (Vec::from_iter(params.iter().map(|it| it.name)), Vec::new());
+        for (name, part) in parts.iter().map(split) {
+            given.push((self.position(name, &names, &given, part.span)?, part));
         }
         let value = self.keep(value, Some("#part"), &mut matching.tests);
         matching.tests.push(is_variant(value.clone(), tag, span));
-        let mut covers = self.parts(parts, &Expr::op(Op::Payload(tag), [value], payload, span), matching)?;
-        covers.resize_with(count, || Covers::Any);
-        Ok(Covers::Case(tag, covers))
+        let parts = (0..params.len()).map(|at| given.iter().find(|it| it.0 == at).map(|it| it.1));
+        Ok(Covers::Case(tag, self.parts(parts, &Expr::op(Op::Payload(tag), [value], payload, span), matching)?))
     }
 
     /// Matches the members of `tuple`, which can be evaluated any number of times.
-    fn parts(&mut self, parts: &'a [Pattern], tuple: &Expr, matching: &mut Matching) -> Checked<Vec<Covers>> {
+    fn parts(
+        &mut self,
+        parts: impl Iterator<Item = Option<&'a Pattern>>,
+        tuple: &Expr,
+        matching: &mut Matching,
+    ) -> Checked<Vec<Covers>> {
         let members = self.member_types(tuple.ty);
-        all((0..).zip(parts).zip(members).map(|((at, part), ty)| match part.kind {
-            PatternKind::Any => Ok(Covers::Any),
-            _ => self.pattern(part, Expr::op(Op::Member(at), [tuple.clone()], ty, part.span), false, matching),
+        all((0..).zip(parts).zip(members).map(|((at, part), ty)| match part {
+            None | Some(Pattern { kind: PatternKind::Any, .. }) => Ok(Covers::Any),
+            Some(part) => self.pattern(part, Expr::op(Op::Member(at), [tuple.clone()], ty, part.span), false, matching),
         }))
     }
 }

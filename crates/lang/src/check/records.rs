@@ -2,26 +2,45 @@
 
 use runewheel_vm::{Field, FunctionId, Op, Span, Type, TypeId};
 
-use super::{Checked, Checker, all};
+use super::{Checked, Checker, Symbol, all};
+use crate::flow::{Place, Source};
 use crate::tree::Expr;
 use crate::{Diagnostic, Reported, ast};
 
 impl<'a> Checker<'a> {
-    fn fields(&self, ty: TypeId) -> &[Field] {
+    pub(super) fn fields(&self, ty: TypeId) -> &[Field] {
         self.declaration(ty).map_or(&[], |record| &record.fields)
     }
 
-    pub(super) fn record(&mut self, name: &ast::Name, given: &'a [(ast::Name, ast::Expr)], span: Span) -> Checked {
+    pub(super) fn record(
+        &mut self,
+        name: &ast::Name,
+        given: &'a [(ast::Name, ast::Expr)],
+        hint: Option<TypeId>,
+        span: Span,
+    ) -> Checked {
+        if let Some(Symbol::GenericType(template)) = self.type_symbol(name) {
+            return self.generic_struct(template, name, given, hint, span);
+        }
         let ty = self.named_type(name)?;
         if self.declaration(ty).is_none() {
             return Err(self.error(name.span, format!("`{}` is not a struct or a component", name.text)));
         }
+        self.record_of(ty, given, span)
+    }
+
+    pub(super) fn record_of(&mut self, ty: TypeId, given: &'a [(ast::Name, ast::Expr)], span: Span) -> Checked {
         let mut seen = Vec::new();
         let given = all(given.iter().map(|(field, value)| {
             let at = self.given_field(ty, field, &seen)?;
             seen.push(at);
             Ok((at, self.expect(value, self.fields(ty)[at].ty)?))
         }))?;
+        for (at, value) in &given {
+            if let Source::Function(id) = self.source_of(value) {
+                self.scope.facts.stores.push((Place::Field(ty, *at as u32), id));
+            }
+        }
         let Type::Component(id) = *self.kind(ty) else { return self.new_struct(ty, given, span) };
         let ty = self.intern(Type::Settings(id, given.iter().map(|(at, value)| (*at as u32, value.ty)).collect()));
         Ok(Expr::op(Op::Pack(ty), given.into_iter().map(|(_, value)| value).collect::<Vec<_>>(), ty, span))
@@ -45,14 +64,9 @@ impl<'a> Checker<'a> {
         self.error_with(span, message, "set it in a breed, or remove `const`")
     }
 
-    fn new_struct(&mut self, ty: TypeId, given: Vec<(usize, Expr)>, span: Span) -> Checked {
-        // Fields are evaluated in the order written, and then stored in the order declared.
-        let is_in_order = given.is_sorted_by_key(|(at, _)| at) || given.iter().all(|(_, value)| value.is_simple());
-        let mut steps = Vec::new();
-        let mut values = vec![None; self.fields(ty).len()];
-        for (at, value) in given {
-            values[at] = Some(if is_in_order { value } else { self.keep(value, None, &mut steps) });
-        }
+    pub(super) fn new_struct(&mut self, ty: TypeId, given: Vec<(usize, Expr)>, span: Span) -> Checked {
+        let (mut steps, mut values) = (Vec::new(), vec![None; self.fields(ty).len()]);
+        self.in_order(given, &mut steps).into_iter().for_each(|(at, value)| values[at] = Some(value));
         let mut missing = Vec::new();
         for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_none()) {
             match self.fields(ty)[at] {

@@ -2,9 +2,10 @@
 //! to follow it.
 
 use hashbrown::HashMap;
-use runewheel_vm::{FunctionId, Kind, Subject, TypeId};
+use runewheel_vm::{FunctionId, Kind, PRIVATE, Subject, TypeId};
 
 use super::Checker;
+use super::scope::Variable;
 use super::units::Code;
 use crate::Rename;
 use crate::ast::{self, Former, Item, Name};
@@ -21,13 +22,21 @@ impl<'a> Checker<'a> {
         function
     }
 
-    /// Adds the defaults that `was` gives the locals of the function that has just been checked.
-    pub(super) fn add_local_defaults(&mut self, id: FunctionId, function: &'a ast::Function) {
+    /// Adds the defaults that `was` gives the locals of the function that has just been checked, or of a closure in it.
+    pub(super) fn add_local_defaults(
+        &mut self,
+        id: FunctionId,
+        function: &'a ast::Function,
+        variables: &[Variable<'a>],
+    ) {
         for (local, former) in &function.former_locals {
             let Former::Value(value) = former else { continue };
             let subject = Kind::Local.inside(&self.module.functions[id.index()].name, &local.text);
             let name = Some(self.string_id(&local.text));
-            let mut types = self.scope.variables.iter().filter(|it| it.name == name).map(|it| it.ty);
+            let mut types = variables.iter().filter(|it| it.name == name).map(|it| it.ty).peekable();
+            if types.peek().is_none() {
+                continue;
+            }
             match types.next().filter(|&first| types.all(|ty| ty == first)) {
                 Some(ty) if self.notes.defaults.iter().all(|(known, _)| *known != subject) => {
                     self.add_default(subject, ty, Code::Local(local, value));
@@ -68,7 +77,7 @@ impl<'a> Checker<'a> {
                     }
                     self.note_methods(&owner, &declaration.methods);
                 }
-                Item::Test(..) | Item::Migration(_) | Item::Broken(_) => {}
+                Item::Alias(..) | Item::Test(..) | Item::Migration(_) | Item::Broken(_) => {}
             }
         }
         self.check_renames();
@@ -84,8 +93,19 @@ impl<'a> Checker<'a> {
     }
 
     fn note_global(&mut self, kind: Kind, name: &Name, former: &[Name]) -> String {
-        let namespace = self.namespace(name.span);
-        self.note(kind, name, former, |name| namespace.qualify(name))
+        let (namespace, new) = (self.namespace(name.span), self.qualified(name));
+        let suffix = &new[namespace.qualify(&name.text).len()..];
+        // A private name's own name, after `was`, means that it used not to be private.
+        let path = |old: &Name| {
+            namespace.qualify(&old.text) + if old.text == name.text || old.text.contains(PRIVATE) { "" } else { suffix }
+        };
+        self.notes.renames.extend(former.iter().map(|old| Rename {
+            old: kind.clone().named(path(old)),
+            new: new.clone(),
+            span: old.span,
+        }));
+        self.notes.places.insert(kind.named(&new), name.span);
+        new
     }
 
     fn note_fields(&mut self, owner: &str, fields: &[ast::Field]) {

@@ -2,10 +2,12 @@
 
 use runewheel_vm::{Effect, FunctionId, HOST_SECTION, Op, Span, Type, TypeId};
 
+use super::guesses::Unguessed;
 use super::scope::Origin;
 use super::{Checked, Checker, all};
 use crate::Reported;
 use crate::ast::{self, ExprKind, Operator, PatternKind, Statement};
+use crate::flow::Source;
 use crate::tree::{Expr, Node};
 
 /// What becomes of the last expression of a block or a branch.
@@ -23,9 +25,10 @@ impl<'a> Checker<'a> {
         let result = declared.result;
         let named = function.params.iter().map(|it| (&*it.name.text, Origin::Var));
         let mut names = this.map(|_| ("self", Origin::This)).into_iter().chain(named);
-        for (_, ty) in params {
+        for (at, (_, ty)) in params.into_iter().enumerate() {
             let (name, origin) = names.next().unwrap_or(("_", Origin::Let));
-            self.declare_local(name, ty, origin);
+            let local = self.declare_local(name, ty, origin);
+            self.scope.variables[local.0].source = Source::Param { at, is_part: false };
         }
         self.scope.this = this;
         self.scope.result = Some(result);
@@ -53,7 +56,9 @@ impl<'a> Checker<'a> {
             let statements = all(statements.iter().map(|statement| this.statement(statement)));
             let last = last.map(|(last, hint)| this.whole(last, hint)).transpose()?;
             let ty = last.as_ref().map_or(TypeId::UNIT, |last| last.ty);
-            Ok(Expr::new(Node::Block(statements?, last.map(Box::new)), ty, span))
+            let statements = statements?;
+            this.note_unreachable(&statements, last.as_ref());
+            Ok(Expr::new(Node::Block(statements, last.map(Box::new)), ty, span))
         })
     }
 
@@ -68,7 +73,7 @@ impl<'a> Checker<'a> {
     pub(super) fn used(&mut self, expr: &'a ast::Expr, usage: Use) -> Checked {
         match (&expr.kind, usage) {
             (_, Use::Value(hint)) => self.whole(expr, hint),
-            (ExprKind::Block(block), _) => self.block(block, usage, expr.span),
+            (ExprKind::Block(block) | ExprKind::Braced(block), _) => self.block(block, usage, expr.span),
             // The parser cannot tell an empty block from an empty map.
             (ExprKind::Map(entries), _) if entries.is_empty() => {
                 Ok(Expr::statement(Node::Block(vec![], None), expr.span))
@@ -90,7 +95,8 @@ impl<'a> Checker<'a> {
                 "the call changes nothing; keep its result with `let` or `=`"
             }
             (ExprKind::Call(..), Node::Op(Op::Variant(..), _)) => "keep it with `let` or `=`",
-            (ExprKind::Call(..) | ExprKind::Fork(_) | ExprKind::Try(_), _) => return Ok(()),
+            (ExprKind::Call(..) | ExprKind::Fork(_) | ExprKind::ForkBlock(_) | ExprKind::Try(_), _) => return Ok(()),
+            (ExprKind::Chain(_, rest), _) if ends_in_call(rest) => return Ok(()),
             // In `find() ?? return` the point is to leave.
             (ExprKind::Binary(_, Operator::Otherwise, _), Node::If(_, Some(last))) if last.diverges => return Ok(()),
             (ExprKind::Binary(_, Operator::Eq, _), _) => "set a variable with `=`",
@@ -121,12 +127,20 @@ impl<'a> Checker<'a> {
             (PatternKind::Name(name), Some(ty)) if otherwise.is_none() => {
                 _ = self.declare_local(&name.text, ty, origin)
             }
-            _ => self.abandon(pattern),
+            _ => {
+                self.abandon(pattern);
+                if let ExprKind::Lambda(lambda) = &binding.value.kind {
+                    self.await_guess(pattern, Unguessed::Closure(lambda));
+                }
+            }
         })?;
         let span = value.span;
         if let (PatternKind::Name(name), None) = (&pattern.kind, &otherwise) {
             let local = self.declare_local(&name.text, value.ty, origin);
-            self.scope.variables[local.0].is_fresh = self.is_fresh(&value);
+            let source = self.source_of(&value);
+            let variable = &mut self.scope.variables[local.0];
+            (variable.source, variable.unused) = (source, Some(name.span));
+            self.note_store(&self.scope.load(local, span), Some(&value));
             return Ok(Expr::bind(local, value));
         }
         let condition = match otherwise {
@@ -146,13 +160,22 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn leave_function(&mut self, value: Option<&'a ast::Expr>, span: Span) -> Checked {
-        let Some(result) = self.scope.result else {
+        if self.scope.result.is_none() && !self.scope.infers_result {
             return Err(self.error_with(span, "`return` cannot stand here", "the last expression is the value"));
-        };
+        }
         let value = match value {
-            Some(value) => self.whole(value, Some(result))?,
+            Some(value) => self.whole(value, self.scope.result)?,
             None => Expr::op(Op::Pack(TypeId::UNIT), [], TypeId::UNIT, span),
         };
+        if self.scope.result.is_none() && self.has_bare_none(value.ty) {
+            return Err(self.error_with(
+                value.span,
+                "the type of this `none` is not known",
+                "state the result: `|x| -> int? { … }`",
+            ));
+        }
+        let result = *self.scope.result.get_or_insert(value.ty);
+        self.scope.gives(self.source_of(&value));
         if result == TypeId::UNIT && !self.fits(&value, result) {
             let found = self.describe(value.ty);
             let help = format!("a function that gives a value declares it: `-> {found}`");
@@ -165,4 +188,11 @@ impl<'a> Checker<'a> {
 /// Whether the last statement of a block is its value. An `if` without `else` never is.
 fn gives_value(last: &ast::Expr) -> bool {
     !matches!(last.kind, ExprKind::If(_, None))
+}
+
+fn ends_in_call(chain: &ast::Expr) -> bool {
+    match &chain.kind {
+        ExprKind::Chain(_, rest) => ends_in_call(rest),
+        kind => matches!(kind, ExprKind::Call(..)),
+    }
 }

@@ -72,9 +72,23 @@ impl Checker<'_> {
         self.resolve(ty).unwrap_or_else(|_| self.unknown())
     }
 
-    fn resolve(&mut self, ty: &ast::Type) -> Checked<TypeId> {
+    pub(super) fn resolve(&mut self, ty: &ast::Type) -> Checked<TypeId> {
         let resolved = match &ty.kind {
-            TypeKind::Named(name) => return self.named_type(name),
+            TypeKind::Named(name, arguments) => {
+                let arguments = all(arguments.iter().map(|it| self.resolve(it)))?;
+                return match self.type_symbol(name) {
+                    Some(Symbol::GenericType(template)) => self.type_instance(template, arguments, ty.span),
+                    Some(Symbol::Type(_)) if !arguments.is_empty() => Err(self.errors.push(
+                        Diagnostic::new(ty.span, format!("`{}` takes no type arguments", name.text))
+                            .or_help(help_for(&name.text)),
+                    )),
+                    _ => self.named_type(name),
+                };
+            }
+            TypeKind::Set(member) => {
+                let found = self.resolve(member)?;
+                Type::Map(self.key(found, member.span)?, TypeId::UNIT)
+            }
             TypeKind::Optional(payload) => Type::Optional(self.resolve(payload)?),
             TypeKind::Tuple(members) => Type::Tuple(all(members.iter().map(|it| self.resolve(it)))?),
             TypeKind::Range(start, end) => match (self.resolve(start)?, self.resolve(end)?) {
@@ -104,22 +118,43 @@ impl Checker<'_> {
 
     pub(super) fn key(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
         if self.module.types.is_key(ty) {
+            self.keys.insert((ty, span));
             return Ok(ty);
         }
         let message = format!("{} cannot be a map's key", self.describe(ty));
-        Err(self.error_with(span, message, "a key cannot change or contain itself: use an int, a string or a tuple"))
+        Err(self.error_with(span, message, "a key, or a set's member, cannot hold a list, a map or itself"))
+    }
+
+    /// Checks again the keys whose structs and enums may not have been complete.
+    pub(super) fn check_keys(&mut self) {
+        let mut seen = hashbrown::HashSet::new();
+        for (ty, span) in std::mem::take(&mut self.keys).into_iter().filter(|&(ty, _)| seen.insert(ty)) {
+            _ = self.key(ty, span);
+        }
+    }
+
+    /// What a name stands for where a type is wanted. A type parameter hides all else.
+    pub(super) fn type_symbol(&self, name: &ast::Name) -> Option<Symbol> {
+        let argument = self.instance.iter().flat_map(|it| &it.arguments).find(|it| it.0 == name.text);
+        argument.map(|&(_, ty)| Symbol::Type(ty)).or_else(|| self.symbol(name))
     }
 
     pub(super) fn named_type(&mut self, name: &ast::Name) -> Checked<TypeId> {
-        match self.symbol(name) {
+        match self.type_symbol(name) {
             Some(Symbol::Type(ty)) => Ok(ty),
+            Some(Symbol::GenericType(template)) => self.type_instance(template, Vec::new(), name.span),
             Some(Symbol::Unreadable) => Err(Reported),
             _ => Err(self.report(|this| {
                 let help = (name.text == "void").then_some("a function that gives nothing has no `->`");
                 Diagnostic::new(name.span, format!("there is no type `{}`", name.text))
                     .or_help(this.elsewhere(name))
                     .or_help(help.or(help_for(&name.text)))
-                    .suggest(&name.text, this.symbol_names(name.span, |symbol| matches!(symbol, Symbol::Type(_))))
+                    .suggest(
+                        &name.text,
+                        this.symbol_names(name.span, |symbol| {
+                            matches!(symbol, Symbol::Type(_) | Symbol::GenericType(_))
+                        }),
+                    )
             })),
         }
     }

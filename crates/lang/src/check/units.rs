@@ -1,13 +1,19 @@
 //! The module's functions: the order in which they are checked, and the way from checked trees to a module.
 
+use std::collections::VecDeque;
+use std::rc::Rc;
+
 use hashbrown::HashMap;
 use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeId, plain_name};
 
-use super::{Checked, Checker};
+use super::generics::Instance;
+use super::{Checked, Checker, Symbol};
+use crate::Reported;
+use crate::ast::{self, ExprKind};
 use crate::effects::{Callee, Effects, Facts, Role, dependencies_first};
+use crate::flow::{self, Place, Source};
 use crate::generate::{Late, generate};
-use crate::tree::TypedBody;
-use crate::{Reported, ast};
+use crate::tree::{Local, TypedBody};
 
 /// How often one value is checked before giving up, so that no source makes that take quadratic time.
 const MOST_ATTEMPTS: u32 = 50;
@@ -19,18 +25,25 @@ pub(super) enum Code<'a> {
     Global(GlobalId, &'a ast::Global),
     /// A field's default. Without one, its type's empty value.
     Default(&'a ast::Field),
-    /// The value that a local holds in a call that was waiting before the local was added.
+    /// A parameter's default, or the value that a local holds in a call that was waiting before the local was added.
     Local(&'a ast::Name, &'a ast::Expr),
+    /// A closure, which is checked where it stands.
+    Closure(&'a ast::Lambda, Span),
+    /// A function that stands for a native, and where it was first needed.
+    Native(Span),
 }
 
 impl<'a> Code<'a> {
-    fn name(self) -> &'a ast::Name {
-        match self {
+    /// What messages call the code, and where it is declared.
+    pub(super) fn name(self) -> (&'a str, Span) {
+        let name = match self {
             Self::Function(function, _) => &function.name,
             Self::Global(_, global) => &global.name,
             Self::Default(field) => &field.name,
             Self::Local(name, _) => name,
-        }
+            Self::Closure(_, span) | Self::Native(span) => return ("closure", span),
+        };
+        (&name.text, name.span)
     }
 }
 
@@ -45,6 +58,8 @@ pub(super) enum Progress {
 pub(super) struct Unit<'a> {
     pub(super) code: Code<'a>,
     role: Role,
+    /// The instance of a generic declaration that the code is part of.
+    instance: Option<Rc<Instance<'a>>>,
     pub(super) progress: Progress,
 }
 
@@ -58,8 +73,8 @@ impl<'a> Checker<'a> {
         role: Role,
     ) -> FunctionId {
         let params = params.into_iter().map(|(name, ty)| (self.string_id(name), ty)).collect();
-        self.module.functions.push(Function { name, params, result, code: vec![(Op::Trap, code.name().span)] });
-        self.units.push(Unit { code, role, progress: Progress::Waiting });
+        self.module.functions.push(Function { name, params, result, code: vec![(Op::Trap, code.name().1)] });
+        self.units.push(Unit { code, role, instance: self.instance.clone(), progress: Progress::Waiting });
         self.facts.push(Facts::default());
         FunctionId::at(self.units.len() - 1)
     }
@@ -70,7 +85,8 @@ impl<'a> Checker<'a> {
     pub(super) fn check_units(&mut self) {
         let mut pending: Vec<_> = (0..self.units.len()).rev().map(FunctionId::at).collect();
         pending.sort_by_key(|id| !matches!(self.units[id.index()].code, Code::Function(..)));
-        while let Some(id) = pending.pop() {
+        let mut pending = VecDeque::from(pending);
+        while let Some(id) = pending.pop_back() {
             let attempts = match self.units[id.index()].progress {
                 Progress::Waiting => 1,
                 Progress::Started(attempts) => attempts + 1,
@@ -78,16 +94,19 @@ impl<'a> Checker<'a> {
             };
             self.units[id.index()].progress = Progress::Started(attempts);
             let known = self.units.len();
-            let mut body = self.check_unit(id);
-            pending.extend((known..self.units.len()).map(FunctionId::at));
+            let (mut body, has_guessed) = self.within(self.units[id.index()].instance.clone(), |this| {
+                let body = this.check_unit(id);
+                (body, this.has_new_guesses(id, attempts < MOST_ATTEMPTS, !this.scope.needed.is_empty()))
+            });
+            (known..self.units.len()).for_each(|id| pending.push_front(FunctionId::at(id)));
             let needed = std::mem::take(&mut self.scope).needed;
-            if !needed.is_empty() && attempts < MOST_ATTEMPTS {
+            if has_guessed || (!needed.is_empty() && attempts < MOST_ATTEMPTS) {
                 pending.extend([id].into_iter().chain(needed));
                 continue;
             } else if !needed.is_empty() {
-                let name = self.units[id.index()].code.name();
-                let message = format!("the value of `{}` needs too many that are declared after it", name.text);
-                body = Err(self.error_with(name.span, message, "move it below them"));
+                let (name, span) = self.units[id.index()].code.name();
+                let message = format!("the value of `{name}` needs too many that are declared after it");
+                body = Err(self.error_with(span, message, "move it below them"));
             }
             self.units[id.index()].progress = Progress::Done(body);
         }
@@ -96,12 +115,13 @@ impl<'a> Checker<'a> {
     fn check_unit(&mut self, id: FunctionId) -> Checked<TypedBody> {
         let code = self.units[id.index()].code;
         let result = self.module.functions[id.index()].result;
-        let span = code.name().span;
+        let (_, span) = code.name();
+        self.scope.unit = Some(id);
         let types_before = self.module.types.iter().len();
         let value = match code {
-            Code::Function(function, this) => {
-                self.function(id, function, this).inspect(|_| self.add_local_defaults(id, function))
-            }
+            Code::Function(function, this) => self
+                .function(id, function, this)
+                .inspect(|_| self.add_local_defaults(id, function, &self.scope.variables.clone())),
             Code::Global(global, declaration) => {
                 self.scope.variable = (!declaration.constant).then_some(global);
                 match declaration.ty {
@@ -116,9 +136,18 @@ impl<'a> Checker<'a> {
                 self.expect(value, result)
             }
             Code::Default(_) => self.empty_value(result, span).ok_or(Reported),
+            Code::Closure(..) | Code::Native(_) => unreachable!("they are done when they are added"),
         };
+        if let Ok(value) = &value {
+            if !value.diverges {
+                self.scope.gives(self.source_of(value));
+            }
+            let variables = self.scope.variables.clone();
+            self.note_unused(&variables);
+        }
         self.facts[id.index()] = self.scope.take_facts();
-        let body = TypedBody { value: value?, locals: self.scope.local_names() };
+        let params = (0..self.module.functions[id.index()].params.len()).map(Local).collect();
+        let body = TypedBody { params, value: value?, locals: self.scope.local_names() };
         // The verifier holds every type to the limit, even one that was only made along the way.
         let types_after = self.module.types.iter().len();
         for ty in types_before..types_after {
@@ -139,6 +168,11 @@ impl<'a> Checker<'a> {
     pub(super) fn bodies(&self) -> Vec<Option<(Span, Span)>> {
         let braces = |unit: &Unit<'_>| match unit.code {
             Code::Function(function, _) => function.body.as_ref().map(|body| (body.start, body.end)),
+            Code::Closure(ast::Lambda { body: ast::Expr { kind: ExprKind::Block(body), .. }, .. }, _)
+                if body.start != body.end =>
+            {
+                Some((body.start, body.end))
+            }
             _ => None,
         };
         self.units.iter().map(braces).collect()
@@ -157,22 +191,61 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Notes the functions that globals start with, and that fields get from their defaults and the game's data.
+    fn note_first_values(&mut self) {
+        let globals = (0..).map(GlobalId).zip(&self.module.globals).map(|(id, it)| (Place::Global(id), it.init));
+        let mut firsts = Vec::from_iter(globals);
+        let mut given = Vec::new();
+        for (ty, record) in self.module.types.iter().filter_map(|(ty, _)| Some((ty, self.declaration(ty)?))) {
+            let fields = record.fields.iter().zip((0..).map(|at| Place::Field(ty, at)));
+            for (field, place) in fields.filter(|(field, _)| self.is_callable(field.ty)) {
+                firsts.extend(field.default.map(|default| (place, default)));
+                for (_, name) in self.interface.given.iter().filter(|(key, _)| *key == field.name) {
+                    if let Some(&(Symbol::Function(id), _)) = self.symbols.get(name)
+                        && self.facts[id.index()].values.contains(&(id, field.ty))
+                    {
+                        given.push((place, id));
+                    }
+                }
+            }
+        }
+        given.into_iter().for_each(|(place, id)| self.facts[id.index()].stores.push((place, id)));
+        for (place, first) in firsts {
+            if let Some(Source::Function(id)) = self.facts[first.index()].gives {
+                self.facts[first.index()].stores.push((place, id));
+            }
+        }
+    }
+
     /// Checks effects and, if all is well, writes the bytecode.
     pub(super) fn finish(mut self) -> Module {
+        let mut owners = indexmap::IndexSet::from([None]);
+        for (unit, facts) in self.units.iter().zip(&mut self.facts) {
+            facts.owner = owners.insert_full(self.sources.namespace(unit.code.name().1.file).owner()).0;
+        }
         self.note_mentions();
+        self.note_first_values();
+        flow::resolve(&mut self.facts);
         let effects = Effects::infer(&self.facts, &self.module);
-        for (unit, facts) in self.units.iter().zip(&self.facts) {
-            effects.check(&unit.code.name().text, unit.role, facts, &self.module, self.errors);
+        for id in 0..self.units.len() {
+            let Unit { code, role, ref instance, .. } = self.units[id];
+            self.within(instance.clone(), |this| {
+                effects.check(code.name().0, role, &this.facts[id], &this.module, this.errors)
+            });
         }
         if self.errors.is_empty() {
             let globals = self.order_globals();
-            let waits = |op, last: Option<TypeId>| match (op, last) {
-                (Op::Call(function), _) => effects.waits(Callee::Function(function)),
-                (_, ty) => ty.is_some_and(|ty| effects.waits(Callee::Value(ty))),
-            };
+            self.module.effects = (0..self.units.len()).map(|id| effects.of(FunctionId::at(id))).collect();
             for (function, unit) in self.module.functions.iter_mut().zip(self.units) {
-                let Progress::Done(Ok(body)) = unit.progress else { unreachable!("a failure is always reported") };
-                function.code = generate(&body, function.params.len(), &Late { waits: &waits, globals: &globals });
+                let waits = |op, last: Option<TypeId>| {
+                    unit.role.may_wait()
+                        && match (op, last) {
+                            (Op::CallWaiting(function), _) => effects.may_wait(Callee::Function(function)),
+                            (_, ty) => ty.is_some_and(|ty| effects.may_wait(Callee::Value(ty))),
+                        }
+                };
+                let Progress::Done(Ok(body)) = &unit.progress else { unreachable!("a failure is always reported") };
+                function.code = generate(body, &Late { waits: &waits, globals: &globals });
             }
         }
         self.module.strings = self.strings.into_iter().collect();

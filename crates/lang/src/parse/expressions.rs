@@ -2,8 +2,9 @@
 
 use super::{Parsed, Parser, Place, name_of};
 use crate::Diagnostic;
-use crate::ast::{Expr, ExprKind, Operator};
+use crate::ast::{Expr, ExprKind, Lambda, Name, Operator, Pattern, Type};
 use crate::lex::Kind;
+use crate::wait_map::text_of;
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
@@ -17,7 +18,9 @@ impl Parser<'_> {
             while let Some((operator, power)) = this.operator().filter(|&(_, power)| power >= least) {
                 if power == Operator::COMPARISON && last == power {
                     let error = Diagnostic::new(this.peek().span, "comparisons cannot be chained");
-                    return Err(this.error(error.help("write `a < b and b < c`")));
+                    let is_generic = operator == Operator::Gt && ["{", "(", "."].contains(&this.ahead(1).text);
+                    let generic = "type arguments are inferred; if they cannot be, state the variable's type";
+                    return Err(this.error(error.help(if is_generic { generic } else { "write `a < b and b < c`" })));
                 }
                 this.next();
                 this.deepen(1)?;
@@ -53,12 +56,22 @@ impl Parser<'_> {
     }
 
     pub(super) fn postfix(&mut self) -> Parsed<Expr> {
-        let mut value = self.primary()?;
-        while self.is(".") || self.is_on_line("(") || self.is_on_line("[") {
+        let value = self.primary()?;
+        self.suffixes(value)
+    }
+
+    /// Parses the members, calls and indices that follow a value.
+    fn suffixes(&mut self, mut value: Expr) -> Parsed<Expr> {
+        while self.is("?.") || self.is(".") || self.is_on_line("(") || self.is_on_line("[") {
             self.deepen(1)?;
             let (start, inner) = (value.span, Box::new(value));
             let kind = match self.next().text {
-                "(" => ExprKind::Call(inner, self.list(")", Self::expression)?),
+                "(" => ExprKind::Call(inner, self.list(")", Self::argument)?),
+                "?." => {
+                    let member = self.member(Box::new(Expr { kind: ExprKind::Unwrapped, span: start }))?;
+                    let rest = self.nested(|this| this.suffixes(Expr { kind: member, span: this.since(start) }))?;
+                    ExprKind::Chain(inner, Box::new(rest))
+                }
                 "[" => {
                     let index = self.within(Place::Brackets, Self::expression)?;
                     if !self.eat("]") {
@@ -72,6 +85,17 @@ impl Parser<'_> {
             value = Expr { kind, span: self.since(start) };
         }
         Ok(value)
+    }
+
+    /// `name:`, if that is next.
+    pub(super) fn label(&mut self) -> Option<Name> {
+        (self.peek().kind == Kind::Name && self.ahead(1).text == ":").then(|| (name_of(self.next()), self.next()).0)
+    }
+
+    fn argument(&mut self) -> Parsed<Expr> {
+        let Some(name) = self.label() else { return self.expression() };
+        let (start, kind) = (name.span, ExprKind::Named(name, Box::new(self.expression()?)));
+        Ok(Expr { kind, span: self.since(start) })
     }
 
     /// Parses the field or the method that follows a dot.
@@ -94,6 +118,15 @@ impl Parser<'_> {
                 self.next();
                 ExprKind::Fork(Box::new(self.nested(Self::postfix)?))
             }
+            Kind::Name
+                if token.text == "fork"
+                    && after.text == "{"
+                    && !after.starts_line
+                    && self.place != Place::Condition =>
+            {
+                self.next();
+                ExprKind::ForkBlock(self.lambda(self.at - 1, Vec::new(), None, Self::block_expression)?)
+            }
             Kind::Name if token.text == "try" && after.kind == Kind::Name && !after.starts_line => {
                 self.next();
                 ExprKind::Try(Box::new(self.nested(Self::postfix)?))
@@ -103,7 +136,7 @@ impl Parser<'_> {
                 return Err(self.error(error.help("every string can hold values: \"score: {score}\"")));
             }
             Kind::Name => self.name_or_record()?,
-            _ if self.is("{") && !self.is_at_map() => ExprKind::Block(self.block()?),
+            _ if self.is("{") && !self.is_at_map() => ExprKind::Braced(self.block()?),
             _ => self.after_symbol()?,
         };
         Ok(Expr { kind, span: self.since(token.span) })
@@ -139,8 +172,8 @@ impl Parser<'_> {
             "(" => <[Expr; 1]>::try_from(self.list(")", Self::expression)?)
                 .map_or_else(ExprKind::Tuple, |[only]| only.kind),
             "[" => self.list_literal()?,
-            "{" => ExprKind::Map(self.list("}", Self::entry)?),
-            "|" => self.lambda()?,
+            "{" => self.map_or_set()?,
+            "|" | "||" => self.closure(token.text == "|")?,
             "let" if self.place == Place::Condition => {
                 let pattern = self.pattern()?;
                 self.expect("=")?;
@@ -151,8 +184,10 @@ impl Parser<'_> {
             "while" => self.while_loop()?,
             "loop" => ExprKind::Loop(None, self.block()?),
             "for" => self.for_loop()?,
-            "break" => ExprKind::Break,
-            "continue" => ExprKind::Continue,
+            "break" | "continue" => {
+                let label = (self.peek().kind == Kind::Name && !self.peek().starts_line).then(|| name_of(self.next()));
+                if token.text == "break" { ExprKind::Break(label) } else { ExprKind::Continue(label) }
+            }
             "return" if self.peek().starts_line || [";", "}", ",", ")"].iter().any(|end| self.is(end)) => {
                 ExprKind::Return(None)
             }
@@ -161,7 +196,7 @@ impl Parser<'_> {
                 self.at -= usize::from(token.kind != Kind::End);
                 let help = match other {
                     "." => Some("a float needs a digit before its point: `0.5`"),
-                    "fn" => Some("declare the function outside, and give its name here"),
+                    "fn" => Some("a closure is written `|x| x + 1`"),
                     "else" => Some("`else` follows the `}` of an `if`"),
                     _ if matches!(token.kind, Kind::Unhole | Kind::Format) => {
                         Some("name the value inside the braces, or write `{{}}` for braces that are text")
@@ -173,7 +208,7 @@ impl Parser<'_> {
         })
     }
 
-    /// Whether the `{` that is next opens a map, and not a block. Only a map has a `:` or a `,` at the start.
+    /// Whether the `{` that is next opens a map or a set, and not a block. Only those have a `:` or a `,` at the start.
     pub(super) fn is_at_map(&self) -> bool {
         let mut open = 0;
         for (position, token) in self.tokens[self.at + 1..].iter().enumerate() {
@@ -182,29 +217,54 @@ impl Parser<'_> {
                 "(" | "[" | "{" => open += 1,
                 ")" | "]" | "}" if open > 0 => open -= 1,
                 _ if open > 0 => {}
-                ":" | "," => return true,
+                ":" | "," => return !["for", "while", "loop"].contains(&self.ahead(position + 2).text),
                 "}" => return position == 0,
-                "let" | "var" | "for" | ";" => break,
+                "let" | "var" | "for" | "|" | ";" => break,
                 _ => {}
             }
         }
         false
     }
 
-    fn entry(&mut self) -> Parsed<(Expr, Expr)> {
-        let key = self.expression()?;
-        if !self.eat(":") {
-            return Err(self.unexpected("`:`", Some("a map is written `{key: value}`, and a list `[a, b]`")));
-        }
-        Ok((key, self.expression()?))
+    fn map_or_set(&mut self) -> Parsed<ExprKind> {
+        let mut is_set = None;
+        let entries = self.list("}", |this| {
+            let key = this.expression()?;
+            if *is_set.get_or_insert(!this.is(":")) {
+                return Ok((key, None));
+            } else if !this.eat(":") {
+                return Err(this.unexpected("`:`", Some("a map is written `{key: value}`, and a list `[a, b]`")));
+            }
+            Ok((key, Some(this.expression()?)))
+        })?;
+        Ok(match is_set {
+            Some(true) => ExprKind::Set(entries.into_iter().map(|(member, _)| member).collect()),
+            _ => ExprKind::Map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()),
+        })
     }
 
-    fn lambda(&mut self) -> Parsed<ExprKind> {
-        let param = self.single_pattern()?;
-        if !self.eat("|") {
-            return Err(self.unexpected("`|`", Some("a lambda takes one element: `list.sort_by(|item| item.price)`")));
-        }
-        Ok(ExprKind::Lambda(Box::new(param), Box::new(self.expression()?)))
+    /// Parses what follows the `|` or the `||` that starts a lambda.
+    fn closure(&mut self, has_params: bool) -> Parsed<ExprKind> {
+        let start = self.at - 1;
+        let param = |this: &mut Self| Ok((this.nested(Self::single_pattern)?, this.annotation()?));
+        let params = if has_params { self.list("|", param)? } else { Vec::new() };
+        let result = self.eat("->").then(|| self.ty()).transpose()?;
+        let is_block = result.is_some() || (self.is("{") && (self.ahead(1).text == "}" || !self.is_at_map()));
+        self.lambda(start, params, result, if is_block { Self::block_expression } else { Self::assignment })
+            .map(ExprKind::Lambda)
+    }
+
+    /// Parses the `body` of a lambda whose first token is at `start`.
+    fn lambda(
+        &mut self,
+        start: usize,
+        params: Vec<(Pattern, Option<Type>)>,
+        result: Option<Type>,
+        body: fn(&mut Self) -> Parsed<Expr>,
+    ) -> Parsed<Box<Lambda>> {
+        self.lambdas += 1;
+        let (number, body) = (self.lambdas, self.nested(body)?);
+        Ok(Box::new(Lambda { params, result, body, number, text: text_of(&self.tokens[start..self.at]) }))
     }
 
     fn list_literal(&mut self) -> Parsed<ExprKind> {

@@ -46,7 +46,7 @@ impl Parser<'_> {
         // The statement's first word is all that there is of it so far.
         let is_second = self.at == self.start + 1;
         Some(match (first.text, before.text, token.text) {
-            (_, _, "type" | "typedef") if self.at == self.start => "a type has no second name; write it out",
+            (_, _, "typedef" | "using") if self.at == self.start => "write `type Cell = (int, int)`",
             (_, _, "async") => "leave it out: any function may wait",
             _ if self.at == self.start && token.kind == Kind::Name && after.text == "=" => {
                 "declare a global with `const` or `var`"
@@ -57,8 +57,7 @@ impl Parser<'_> {
                 "types do not inherit; a breed can, with `parent`, and a component can say what it `needs`"
             }
             ("struct", _, "(") if in_block_head => "every field has a name: `struct Point { x: int }`",
-            ("fn", _, "<") if expected == "`(`" => "only the engine's functions take any type; write one for each",
-            ("fn", _, "=") if in_call => "a parameter has no default; take an optional, and write `value ?? default`",
+
             ("fn", ")", _) if in_block_head && token.kind == Kind::Name => "a function's result follows `->`",
             ("fn", _, ",") if in_block_head => "several results make a tuple: `-> (int, int)`",
             ("fn" | "on" | "event", "(" | ",", "var" | "let") => PARAMETER,
@@ -71,10 +70,8 @@ impl Parser<'_> {
 
             (_, "lambda", _) => LAMBDA,
             (_, _, "=>" | "->") if in_call => LAMBDA,
-            ("wait_until", "(", "||") => {
-                "give the condition itself, as in `wait_until(lives == 0)`; it is evaluated in each tick"
-            }
-            (_, _, "=" | ":") if in_call && before.kind == Kind::Name => "arguments go by position, without names",
+
+            (_, _, "=") if in_call && before.kind == Kind::Name => "an argument is named with a colon: `name: value`",
             (_, "new", _) if token.kind == Kind::Name => "a struct is made with `Name { field: value }`",
             (_, _, "for") if expected == "`,` or `]`" => "write `list.map(|item| …)` or `list.filter(|item| …)`",
             (_, _, "if") if expected == "the end of the line" || in_call => "write `if condition { a } else { b }`",
@@ -82,9 +79,6 @@ impl Parser<'_> {
             (_, _, "not") if after.text == "in" => "write `not collection.contains(item)`",
             ("for", _, "to" | "step" | "by") | ("for", "..", ".") => COUNTING,
             (_, "[", "..") | (_, "..", "]") => "take a part with `.slice(a..b)`, which needs both ends",
-            (_, "\"", "\"") if before.kind == Kind::Unquote => {
-                "a string takes one line; write `\\n`, and join with `+`"
-            }
 
             (_, "case", _) if expected == "`=>`" => "an arm is written `pattern => result`",
             (_, _, "{") if expected == "`=>`" => "a struct has no pattern; bind it to a name, and add `if condition`",
@@ -98,7 +92,9 @@ impl Parser<'_> {
             (_, _, "=") if !is_second && self.tokens[self.start..self.at].iter().any(|it| it.text == "=") => {
                 "set each variable in a statement of its own"
             }
-            (_, "break" | "continue", _) if is_operand => "it acts on the innermost loop; to leave several, `return`",
+            (_, "break" | "continue", _) if is_operand => {
+                "to leave an outer loop, label it: `rows: for … { … break rows }`"
+            }
             ("global" | "nonlocal", ..) if is_second => "leave it out: every function sees the globals",
             ("del" | "delete", ..) if is_second => "write `list.remove_at(index)` or `map.remove(key)`",
             ("print" | "assert" | "wait" | "wait_until", ..) if is_second && is_operand => {

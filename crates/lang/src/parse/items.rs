@@ -1,39 +1,44 @@
-//! Declarations and types.
+//! Declarations.
 
 use runewheel_vm::Span;
 
 use super::renames::Standing;
 use super::{Parsed, Parser, Trouble, name_of};
 use crate::Diagnostic;
-use crate::ast::{Enum, Event, Field, Function, Global, Item, Name, Param, RecordDeclaration, Type, TypeKind, Variant};
-use crate::habits::help_for;
+use crate::ast::{Enum, Event, Field, Function, Global, Item, Name, Param, RecordDeclaration, Scripts, Type, Variant};
 use crate::lex::Kind;
 
 impl Parser<'_> {
-    pub(super) fn items(&mut self) -> Vec<Item> {
-        let mut items = Vec::new();
+    pub(super) fn items(&mut self, Scripts { items, private }: &mut Scripts) {
         while self.peek().kind != Kind::End {
+            let is_private = self.is("private") && self.ahead(2).kind == Kind::Name && !self.ahead(1).starts_line;
+            self.at += usize::from(is_private);
             let (start, name) = (self.at, self.ahead(1));
-            self.start = start;
+            (self.start, self.lambdas) = (start, 0);
             self.trouble = Trouble::default();
             self.former_locals.clear();
+            if is_private && self.is("component") {
+                let error = Diagnostic::new(name.span, "a component cannot be private");
+                self.error(error.help("breeds name it; leave out `private`"));
+            } else if is_private {
+                private.push(name_of(name));
+            }
             match self.item().and_then(|item| self.end_of_declaration().map(|()| item)) {
                 Ok(item) => items.push(item),
                 Err(_) => {
                     if name.kind == Kind::Name {
                         items.push(Item::Broken(name_of(name)));
                     }
-                    self.recover(start);
+                    self.recover(start - usize::from(is_private));
                 }
             }
         }
-        items
     }
 
     fn item(&mut self) -> Parsed<Item> {
         let keyword = self.peek().text;
         let help = match keyword {
-            "const" | "var" | "fn" | "event" | "struct" | "component" | "enum" | "test" | "migration" => None,
+            "const" | "var" | "fn" | "event" | "struct" | "component" | "enum" | "type" | "test" | "migration" => None,
             "let" => Some("outside a function, write `const` or `var`"),
             "on" => Some("a handler stands inside a `component`"),
             "}" => Some("there is no `{` for it to close"),
@@ -55,13 +60,17 @@ impl Parser<'_> {
             return self.body(version, Vec::new(), Vec::new(), None).map(Item::Migration);
         }
         let name = self.name("a name")?;
+        if keyword == "type" {
+            return self.expect("=").and_then(|()| self.ty()).map(|ty| Item::Alias(name, ty));
+        }
+        let generics = if ["fn", "struct", "enum"].contains(&keyword) { self.generics()? } else { Vec::new() };
         let former = self.former_names(Standing::Alone)?;
         Ok(match keyword {
-            "fn" => Item::Function(self.function(name, former)?),
+            "fn" => Item::Function(Function { generics, ..self.function(name, former)? }),
             "event" => Item::Event(Event { name, former, params: self.optional_params()? }),
-            "struct" => Item::Struct(self.record(name, former, false)?),
+            "struct" => Item::Struct(RecordDeclaration { generics, ..self.record(name, former, false)? }),
             "component" => Item::Component(self.record(name, former, true)?),
-            "enum" => Item::Enum(self.enumeration(name, former)?),
+            "enum" => Item::Enum(Enum { generics, ..self.enumeration(name, former)? }),
             _ => {
                 let ty = self.annotation()?;
                 self.expect_value()?;
@@ -83,14 +92,23 @@ impl Parser<'_> {
 
     fn method(&mut self) -> Parsed<Function> {
         let name = self.name("a name")?;
-        self.former_names(Standing::Alone).and_then(|former| self.function(name, former))
+        let (generics, former) = (self.generics()?, self.former_names(Standing::Alone)?);
+        Ok(Function { generics, ..self.function(name, former)? })
     }
 
     fn body(&mut self, name: Name, former: Vec<Name>, params: Vec<Param>, result: Option<Type>) -> Parsed<Function> {
         self.trouble.is_broken = false;
         let body = self.block()?;
         let former_locals = std::mem::take(&mut self.former_locals);
-        Ok(Function { name, former, former_locals, params, result, body: (!self.trouble.is_broken).then_some(body) })
+        Ok(Function {
+            name,
+            former,
+            generics: Vec::new(),
+            former_locals,
+            params,
+            result,
+            body: (!self.trouble.is_broken).then_some(body),
+        })
     }
 
     fn optional_params(&mut self) -> Parsed<Vec<Param>> {
@@ -103,14 +121,23 @@ impl Parser<'_> {
         self.typed(name)
     }
 
+    fn without_default(&mut self, param: Param) -> Parsed<Param> {
+        match &param.default {
+            Some(default) => {
+                Err(self.error(Diagnostic::new(default.span, "this is always given, so it has no default")))
+            }
+            None => Ok(param),
+        }
+    }
+
     fn field(&mut self, standing: Standing, constant: bool) -> Parsed<Field> {
         let name = self.name("a name")?;
         let former = self.former_names(standing)?;
-        let Param { name, ty } = self.typed(name)?;
-        Ok(Field { name, former, constant, ty, default: self.eat("=").then(|| self.expression()).transpose()? })
+        let Param { name, ty, default } = self.typed(name)?;
+        Ok(Field { name, former, constant, ty, default })
     }
 
-    /// The colon and the type that follow the name of a parameter or a field.
+    /// The colon, the type and any default that follow the name of a parameter or a field.
     fn typed(&mut self, name: Name) -> Parsed<Param> {
         if name.text == "self" {
             let error = Diagnostic::new(name.span, "`self` is not written as a parameter");
@@ -119,7 +146,7 @@ impl Parser<'_> {
         if !self.eat(":") {
             return Err(self.unexpected("`:` and a type", Some(&format!("write it like `{}: int`", name.text))));
         }
-        Ok(Param { name, ty: self.ty()? })
+        Ok(Param { name, ty: self.ty()?, default: self.eat("=").then(|| self.expression()).transpose()? })
     }
 
     /// Calls `member` until the closing brace. Commas between members are optional.
@@ -132,7 +159,7 @@ impl Parser<'_> {
                 return Err(self.unclosed(open));
             }
             let start = self.at;
-            self.start = start;
+            (self.start, self.lambdas) = (start, 0);
             if let Err(error) =
                 member(self).and_then(|()| if self.eat(",") { Ok(()) } else { self.end_of_declaration() })
             {
@@ -153,8 +180,15 @@ impl Parser<'_> {
 
     fn record(&mut self, name: Name, former: Vec<Name>, is_component: bool) -> Parsed<RecordDeclaration> {
         let standing = if is_component { Standing::ComponentField } else { Standing::Alone };
-        let mut record =
-            RecordDeclaration { name, former, fields: vec![], needs: vec![], methods: vec![], handlers: vec![] };
+        let mut record = RecordDeclaration {
+            name,
+            former,
+            generics: vec![],
+            fields: vec![],
+            needs: vec![],
+            methods: vec![],
+            handlers: vec![],
+        };
         self.members(|this| {
             // `on` and `needs` are only keywords before a name, so they can name fields too.
             let word = this.peek();
@@ -171,11 +205,15 @@ impl Parser<'_> {
             }
             match keyword {
                 "fn" => record.methods.push(this.method()?),
-                "needs" => record.needs.push(this.param()?),
+                "needs" => record.needs.push(this.param().and_then(|it| this.without_default(it))?),
                 "on" => {
                     let name = this.name("an event")?;
                     let former = this.former_names(Standing::Alone)?;
-                    let params = this.optional_params()?;
+                    let params = this
+                        .optional_params()?
+                        .into_iter()
+                        .map(|it| this.without_default(it))
+                        .collect::<Parsed<_>>()?;
                     record.handlers.push(this.body(name, former, params, None)?);
                 }
                 _ => record.fields.push(this.field(standing, keyword == "const")?),
@@ -186,7 +224,7 @@ impl Parser<'_> {
     }
 
     fn enumeration(&mut self, name: Name, former: Vec<Name>) -> Parsed<Enum> {
-        let mut declaration = Enum { name, former, variants: Vec::new(), methods: Vec::new() };
+        let mut declaration = Enum { name, former, generics: Vec::new(), variants: Vec::new(), methods: Vec::new() };
         self.members(|this| {
             if this.eat("fn") {
                 declaration.methods.push(this.method()?);
@@ -210,54 +248,5 @@ impl Parser<'_> {
         let name = Name { text: String::new(), span: Span { len: 0, ..ty.span } };
         let default = self.eat("=").then(|| self.expression()).transpose()?;
         Ok(Field { name, former: Vec::new(), constant: false, ty, default })
-    }
-
-    /// A colon and a type, if they follow.
-    pub(super) fn annotation(&mut self) -> Parsed<Option<Type>> {
-        self.eat(":").then(|| self.ty()).transpose()
-    }
-
-    fn ty(&mut self) -> Parsed<Type> {
-        self.nested(|this| {
-            let start = this.peek().span;
-            let mut ty = Type { kind: this.bare_type()?, span: this.since(start) };
-            if this.is_on_line("..") {
-                let end = this.next().span;
-                let end = Type { kind: this.bare_type()?, span: this.since(end) };
-                ty = Type { kind: TypeKind::Range(Box::new(ty), Box::new(end)), span: this.since(start) };
-            }
-            while this.is_on_line("?") || this.is_on_line("??") {
-                for _ in this.next().text.chars() {
-                    this.deepen(1)?;
-                    ty = Type { kind: TypeKind::Optional(Box::new(ty)), span: this.since(start) };
-                }
-            }
-            Ok(ty)
-        })
-    }
-
-    fn bare_type(&mut self) -> Parsed<TypeKind> {
-        if self.eat("[") {
-            let element = self.ty()?;
-            self.expect("]").map(|()| TypeKind::List(Box::new(element)))
-        } else if self.eat("{") {
-            let key = self.ty()?;
-            self.expect(":")?;
-            let value = self.ty()?;
-            self.expect("}").map(|()| TypeKind::Map(Box::new(key), Box::new(value)))
-        } else if self.eat("(") {
-            Ok(<[Type; 1]>::try_from(self.list(")", Self::ty)?).map_or_else(TypeKind::Tuple, |[only]| only.kind))
-        } else if self.eat("fn") {
-            self.expect("(")?;
-            let params = self.list(")", Self::ty)?;
-            Ok(TypeKind::Function(params, self.eat("->").then(|| self.ty().map(Box::new)).transpose()?))
-        } else {
-            let name = self.name("a type")?;
-            if self.is("<") || self.is_on_line("[") {
-                let help = help_for(&name.text).unwrap_or("a list of ints is `[int]`");
-                return Err(self.unexpected("the end of the type", Some(help)));
-            }
-            Ok(TypeKind::Named(name))
-        }
     }
 }

@@ -5,7 +5,13 @@ use runewheel_vm::{Span, WIDEST_FORMAT};
 use super::{Parsed, Parser, Place};
 use crate::Diagnostic;
 use crate::ast::{Expr, ExprKind, Format, Name};
-use crate::lex::{Kind, Token};
+use crate::lex::{Kind, TRIPLE_QUOTE, Token};
+
+/// A piece of a string.
+enum Part<'a> {
+    Text(Token<'a>),
+    Hole((Expr, Option<Format>)),
+}
 
 impl Parser<'_> {
     /// Parses a number. The sign is read with the digits, because the least int has no positive twin.
@@ -51,26 +57,40 @@ impl Parser<'_> {
     }
 
     pub(super) fn string(&mut self) -> Parsed<ExprKind> {
-        self.next();
-        let (mut parts, mut has_holes) = (Vec::new(), false);
+        let open = self.next();
+        let mut parts = Vec::new();
         while self.peek().kind != Kind::Unquote {
-            match self.peek().kind {
-                Kind::Text => {
-                    let token = self.next();
-                    parts.push((Expr { kind: ExprKind::String(self.unescape(token)?), span: token.span }, None));
-                }
-                Kind::Hole => {
-                    has_holes = true;
-                    parts.push(self.hole()?);
+            parts.push(match self.peek().kind {
+                Kind::Text | Kind::LineEnd => Part::Text(self.next()),
+                Kind::Hole => Part::Hole(self.hole()?),
+                _ if open.text == TRIPLE_QUOTE => {
+                    return Err(self.error(
+                        Diagnostic::new(open.span, "this string is not closed").help("end it with three double quotes"),
+                    ));
                 }
                 _ => return Err(self.unexpected("the end of the string", None)),
-            }
+            });
         }
         self.next();
-        Ok(if has_holes {
-            ExprKind::Interpolated(parts)
+        if open.text == TRIPLE_QUOTE {
+            unindent(&mut parts);
+        }
+        let (mut pieces, mut text, mut span) = (Vec::new(), String::new(), open.span);
+        let piece =
+            |text: String, span| (!text.is_empty()).then_some((Expr { kind: ExprKind::String(text), span }, None));
+        for part in parts {
+            match part {
+                Part::Text(token) => {
+                    text += &self.unescape(token)?;
+                    span = token.span;
+                }
+                Part::Hole(hole) => pieces.extend(piece(std::mem::take(&mut text), span).into_iter().chain([hole])),
+            }
+        }
+        Ok(if pieces.is_empty() {
+            ExprKind::String(text)
         } else {
-            parts.pop().map_or(ExprKind::String(String::new()), |it| it.0.kind)
+            ExprKind::Interpolated(pieces.into_iter().chain(piece(text, span)).collect())
         })
     }
 
@@ -129,6 +149,33 @@ impl Parser<'_> {
         }
         Ok(text + rest)
     }
+}
+
+/// Takes from a string of several lines the indentation that all share, and the lines that only hold its quotes.
+fn unindent(parts: &mut Vec<Part<'_>>) {
+    let is_line_end = |part: &Part<'_>| matches!(part, Part::Text(Token { kind: Kind::LineEnd, .. }));
+    let is_blank =
+        |line: &[Part<'_>]| line.iter().all(|part| matches!(part, Part::Text(it) if it.text.trim().is_empty()));
+    let indentation = |line: &[Part<'_>]| match line.first() {
+        Some(Part::Text(Token { text, .. })) => text.len() - text.trim_start_matches([' ', '\t']).len(),
+        _ => 0,
+    };
+    let Some((first, last)) = parts.iter().position(is_line_end).zip(parts.iter().rposition(is_line_end)) else {
+        return;
+    };
+    let lines = parts[first + 1..].split(is_line_end).filter(|line| !is_blank(line));
+    let shared = lines.chain([&parts[last + 1..]]).map(indentation).min().unwrap_or(0);
+    for at in first..parts.len() - 1 {
+        let own = indentation(&parts[at + 1..]).min(shared);
+        if is_line_end(&parts[at])
+            && let Part::Text(token) = &mut parts[at + 1]
+        {
+            (token.text, token.span.column) = (&token.text[own..], token.span.column + own as u32);
+        }
+    }
+    let start = if is_blank(&parts[..first]) { first + 1 } else { 0 };
+    parts.truncate(if is_blank(&parts[last + 1..]) { last.max(start) } else { parts.len() });
+    parts.drain(..start);
 }
 
 /// Reads `[[fill]align][0][width][.decimals][x]`.

@@ -33,11 +33,18 @@ impl Parser<'_> {
                 match (owner, self.eat("(")) {
                     (None, false) => self.former_locals(&name).map(|()| PatternKind::Name(name))?,
                     (owner, false) => PatternKind::Variant(owner, name, Vec::new()),
-                    (owner, true) => PatternKind::Variant(owner, name, self.list(")", Self::pattern)?),
+                    (owner, true) => PatternKind::Variant(owner, name, self.list(")", Self::value_pattern)?),
                 }
             }
         };
         Ok(Pattern { kind, span: self.since(token.span) })
+    }
+
+    /// The pattern for one of a variant's values, which may follow its name.
+    fn value_pattern(&mut self) -> Parsed<Pattern> {
+        let Some(name) = self.label() else { return self.pattern() };
+        let (start, kind) = (name.span, PatternKind::Named(name, Box::new(self.pattern()?)));
+        Ok(Pattern { kind, span: self.since(start) })
     }
 
     fn literal_pattern(&mut self) -> Parsed<PatternKind> {

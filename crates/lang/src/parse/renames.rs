@@ -28,6 +28,10 @@ impl Parser<'_> {
                 let field = self.name("the old field")?;
                 name = Name { text: format!("{}.{}", name.text, field.text), span: name.span.to(field.span) };
             }
+            if self.is_on_line("@") {
+                let file = (self.next(), self.next()).1;
+                name = Name { text: format!("{}@{}", name.text, file.text), span: name.span.to(file.span) };
+            }
             names.push(name);
         }
         Ok(names)

@@ -74,7 +74,7 @@ impl Parser<'_> {
         self.end_of_line()
     }
 
-    fn block_expression(&mut self) -> Parsed<Expr> {
+    pub(super) fn block_expression(&mut self) -> Parsed<Expr> {
         let span = self.peek().span;
         Ok(Expr { kind: ExprKind::Block(self.block()?), span })
     }
@@ -93,8 +93,25 @@ impl Parser<'_> {
             }
             // A statement that starts with a block ends with it, so that a `(` or `-` after it starts the next.
             "if" | "match" | "while" | "loop" | "for" => return self.primary().map(Statement::Expr),
+            _ if self.ahead(1).text == ":"
+                && ["for", "while", "loop"].contains(&self.ahead(2).text)
+                && let Some(label) = self.label() =>
+            {
+                let body = self.primary()?;
+                return Ok(Statement::Expr(Expr { span: body.span, kind: ExprKind::Labelled(label, Box::new(body)) }));
+            }
             _ => {}
         }
+        self.plain_statement()
+    }
+
+    /// An expression or an assignment, as an expression.
+    pub(super) fn assignment(&mut self) -> Parsed<Expr> {
+        let span = self.peek().span;
+        self.plain_statement().map(|statement| as_expression(statement, span))
+    }
+
+    fn plain_statement(&mut self) -> Parsed<Statement> {
         let target = self.expression()?;
         let operator = match self.peek().text {
             "=" => None,
@@ -180,10 +197,13 @@ impl Parser<'_> {
                 this.statement()
             })
         };
-        let value = match statement? {
-            Statement::Expr(value) => value,
-            other => Expr { kind: ExprKind::Block(Block { statements: vec![other], start: span, end: span }), span },
-        };
-        Ok(Arm { pattern, guard, value })
+        Ok(Arm { pattern, guard, value: as_expression(statement?, span) })
+    }
+}
+
+fn as_expression(statement: Statement, span: Span) -> Expr {
+    match statement {
+        Statement::Expr(value) => value,
+        other => Expr { kind: ExprKind::Block(Block { statements: vec![other], start: span, end: span }), span },
     }
 }

@@ -118,6 +118,7 @@ impl Game {
                 event("destroy", &[], Rights::Acts),
             ],
             mentioned: ["named_by_a_breed".into()].into(),
+            given: [("glow".into(), "named_by_a_breed".into())].into(),
         };
         Self { natives, interface }
     }

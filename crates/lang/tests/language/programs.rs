@@ -14,6 +14,9 @@ const PRELUDE: &str = "
     fn show(n: int) -> int { print(n); n }
     fn slowly(n: int) -> int { wait(1); n }
     fn odd(n: int) -> int? { if n % 2 == 1 { n } else { none } }
+    fn second<T, U>(first: T, other: U) -> U { other }
+    fn call<T>(f: fn(int) -> T, with: int) -> T { f(with) }
+    fn cell_if_odd(n: int) -> Cell? { if n % 2 == 1 { Cell { n } } else { none } }
     fn kind(n: int) -> Kind { match n % 3 { 0 => Zero, 1 => One(n), _ => Two(n, 1) } }
     fn main() { let n = body(0); print(n) }
     fn body(a: int) -> int {
@@ -82,7 +85,7 @@ fn value(chance: &mut Chance, at: Where) -> Code {
     }
     let d = at.depth;
     let (x, run_x) = value(chance, at.operand());
-    match chance.below(10) {
+    match chance.below(14) {
         0 => code(format!("show({x})"), move |s| run_x(s).inspect(|n| s.printed.push(n.to_string()))),
         1 => {
             let (y, run_y) = value(chance, at.operand());
@@ -136,6 +139,28 @@ fn value(chance: &mut Chance, at: Where) -> Code {
                 })
             })
         }
+        8 => {
+            let (y, run_y) = value(chance, at.operand());
+            code(format!("second(other: {x}, first: ({y}, 0.5) + (1, 1))"), move |s| {
+                run_x(s).and_then(|n| run_y(s).map(|_| n))
+            })
+        }
+        9 => {
+            // The closure copies what it captures before its argument is evaluated, unless that is shared.
+            let (y, run_y) = leaf(chance, at);
+            let is_copied = !["global", "list", "cell", "map"].iter().any(|it| y.starts_with(it));
+            code(format!("call(|n| (n + {y}) % 17, {x})"), move |s| {
+                let copy = run_y(s)?;
+                Ok((run_x(s)? + if is_copied { copy } else { run_y(s)? }) % 17)
+            })
+        }
+        10 => {
+            let (y, run_y) = value(chance, at.operand());
+            code(format!("(cell_if_odd({x})?.n ?? ({y}))"), move |s| {
+                run_x(s).and_then(|n| if n % 2 == 1 { Ok(n) } else { run_y(s) })
+            })
+        }
+        11 => code(format!("int(({x}) * 0.5 + [Cell {{}}, Cell {{}}].to_set().len())"), move |s| Ok(run_x(s)? / 2 + 1)),
         _ => {
             let (first, run_first) = statement(chance, at.inner());
             code(format!("{{\n{first}\n{x}\n}}"), move |s| run_first(s).and_then(|_| run_x(s)))

@@ -39,7 +39,7 @@ impl Pointers {
             let own = match ty {
                 Type::String => vec![(0, Kind::String)],
                 Type::Map(..) => vec![(0, Kind::Map)],
-                Type::List(_) | Type::Struct(_) | Type::Enum(_) => vec![(0, Kind::Object)],
+                Type::List(_) | Type::Struct(_) | Type::Enum(_) | Type::Function(..) => vec![(0, Kind::Object)],
                 // The slots of `none` are zeros, which refer to nothing.
                 Type::Optional(payload) => table[payload.index()].own.clone(),
                 _ => side_by_side(&table, &mut types.members(id).unwrap_or_default().iter().copied()),

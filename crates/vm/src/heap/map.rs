@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::{Access, HEADER, Heap, SLOT};
+use super::{Access, HEADER, Heap, Object, SLOT};
 use crate::arithmetic::canonical_bits;
 use crate::{BYTES_PER_FUEL, Fault, Type, TypeId, Types};
 
@@ -28,6 +28,8 @@ enum Keys {
     Text,
     /// Keys are compared by their [`Parts`].
     Parts,
+    /// Keys are compared by their [`Parts`], and have structs in them, of which the map keeps frozen copies.
+    Records,
 }
 
 #[derive(Clone, Debug)]
@@ -176,12 +178,13 @@ impl Heap {
         let keys = match key {
             TypeId::STRING => Keys::Text,
             _ if types.is_plain(key) => Keys::Bits,
-            _ => Keys::Parts,
+            _ if types.is_immutable(key) => Keys::Parts,
+            _ => Keys::Records,
         };
         let key_width = types.width(key);
         let stride = 1 + types.width(key) + types.width(value);
         let (reference, map) = self.maps.take();
-        *map = Map { layout, key, keys, key_width, stride, ..Map::default() };
+        *map = Map { layout, key, keys, key_width, stride, access: self.new_access, ..Map::default() };
         Ok(reference)
     }
 
@@ -191,7 +194,7 @@ impl Heap {
         let Map { key_width, stride, .. } = *self.map(map);
         for (key, value) in slots.chunks_exact((stride - 1).max(1)).map(|entry| entry[..stride - 1].split_at(key_width))
         {
-            self.insert(map, &self.search(types, map, key), key, value)?;
+            self.store(types, map, key, value)?;
         }
         Ok(map)
     }
@@ -208,13 +211,56 @@ impl Heap {
 
     /// Sets the value of a key in a map.
     pub fn store(&mut self, types: &Types, map: u64, key: &[u64], value: &[u64]) -> Result<(), Fault> {
-        self.insert(map, &self.search(types, map, key), key, value)
+        self.insert_any(types, map, &self.search(types, map, key), key, value)
+    }
+
+    /// [Inserts](Self::insert) a key of any type. A struct could be changed later, so a new one is copied.
+    #[inline(always)]
+    pub(crate) fn insert_any(
+        &mut self,
+        types: &Types,
+        map: u64,
+        search: &Search,
+        key: &[u64],
+        value: &[u64],
+    ) -> Result<(), Fault> {
+        let Map { keys: Keys::Records, key: ty, key_width, .. } = *self.map(map) else {
+            return self.insert(map, search, key, value);
+        };
+        let mut key = key[..key_width].to_vec();
+        if !search.is_found() {
+            self.copy_frozen(types, ty, &mut key)?;
+        }
+        self.insert(map, search, &key, value)
+    }
+
+    /// Replaces each object in a key by a frozen copy, unless it is frozen already.
+    fn copy_frozen(&mut self, types: &Types, ty: TypeId, key: &mut [u64]) -> Result<(), Fault> {
+        let each = |this: &mut Self, members: Vec<TypeId>, slots: &mut [u64]| {
+            types.side_by_side(members).try_for_each(|(member, at)| this.copy_frozen(types, member, &mut slots[at]))
+        };
+        let members = |ty| types.members(ty).unwrap_or_default().to_vec();
+        let parts = match types[ty] {
+            Type::Optional(payload) => return self.copy_frozen(types, payload, key),
+            Type::Struct(_) | Type::Enum(_) if key[0] as u32 == 0 || self.object(key[0]).access == Access::Frozen => {
+                return Ok(());
+            }
+            Type::Struct(id) => types.structs[id.index()].fields.iter().map(|field| field.ty).collect(),
+            Type::Enum(id) => members(types.variant(id, key[0]).1),
+            _ => return each(self, members(ty), key),
+        };
+        let Object { mut slots, layout, .. } = self.object(key[0]).clone();
+        each(self, parts, &mut slots)?;
+        let copy = self.new_object(layout, &slots)?;
+        self.set_access(types, layout, copy, Access::Frozen);
+        key[0] = key[0] >> 32 << 32 | copy;
+        Ok(())
     }
 
     /// A copy of a map, with the same entries. It is not frozen.
     pub(crate) fn copy_map(&mut self, map: u64) -> Result<u64, Fault> {
         self.meter.charge(0, self.map(map).size())?;
-        let copy = Map { access: Access::Open, ..self.map(map).clone() };
+        let copy = Map { access: self.new_access, ..self.map(map).clone() };
         let (reference, place) = self.maps.take();
         *place = copy;
         Ok(reference)
@@ -228,7 +274,7 @@ impl Heap {
     #[inline]
     pub(crate) fn map_mut(&mut self, map: u64) -> Result<&mut Map, Fault> {
         let map = &mut self.maps.items[map as usize];
-        map.access.change().map(|()| map)
+        map.access.change(self.new_access).map(|()| map)
     }
 
     /// Looks for the key at the start of `key`.
@@ -303,6 +349,12 @@ impl Heap {
                 // Under `none` the slot is zero, which has the first tag and no payload.
                 if key[0] as u32 != 0 {
                     self.flatten(types, types.enums[id.index()].variants[tag as usize].1, self.slots(key[0]), parts);
+                }
+            }
+            (Type::Struct(_), _) if key[0] == 0 => {}
+            (Type::Struct(id), _) => {
+                for (field, at) in types.fields(&types.structs[id.index()], false) {
+                    self.flatten(types, field.ty, &self.slots(key[0])[at], parts);
                 }
             }
             (_, Some(members)) => {

@@ -34,7 +34,7 @@ impl Heap {
         references(types, ty, slots, &mut |ty, slot| match ty {
             _ if is_touched || ty == TypeId::STRING => {}
             _ => match self.access(types, ty, slot) {
-                Access::Open => is_touched = true,
+                Access::Open | Access::Scratch => is_touched = true,
                 Access::Untouched => {
                     self.contents(types, ty, slot, |ty, slots| is_touched |= self.is_touched(types, ty, slots))
                 }
@@ -61,7 +61,7 @@ impl Heap {
         }
     }
 
-    /// Visits the elements, entries, fields or payload that a reference of type `ty` leads to.
+    /// Visits the elements, entries, fields, payload or captures that a reference of type `ty` leads to.
     #[inline]
     pub(crate) fn contents(&self, types: &Types, ty: TypeId, reference: u64, mut visit: impl FnMut(TypeId, &[u64])) {
         match types[ty] {

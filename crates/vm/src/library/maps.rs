@@ -9,7 +9,11 @@ use crate::{Call, Effect, Fault, Host, Natives, TypePattern, VmContext, copy_slo
 
 /// Looks for the key that follows the map at `offset` among the arguments.
 #[inline]
-fn search<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, offset: usize) -> Result<(u64, Search), Fault> {
+pub(super) fn search<H: Host>(
+    cx: &mut VmContext<'_, H>,
+    call: Call<'_>,
+    offset: usize,
+) -> Result<(u64, Search), Fault> {
     let (machine, at) = (&mut *cx.machine, call.at + offset);
     let search = machine.memory.heap.search(cx.program.types(), machine.stack[at], &machine.stack[at + 1..]);
     machine.fuel.burn(search.fuel())?;
@@ -26,7 +30,7 @@ fn get<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(u64, Searc
 }
 
 /// Gives a list that has, for each entry, its key or its value or both.
-fn list<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, keys: bool, values: bool) -> Result<(), Fault> {
+pub(super) fn list<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>, keys: bool, values: bool) -> Result<(), Fault> {
     let types = cx.program.types();
     let map = cx.machine.memory.heap.map(cx.slot(call, 0));
     let stride = types.stride(inner(types, call.import.result));
@@ -92,7 +96,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
             let width = cx.program.types().width(call.import.params[0]);
             let (map, search) = search(cx, call, width)?;
             let (value, rest) = cx.machine.stack[call.at..].split_at(width);
-            cx.machine.memory.heap.insert(map, &search, &rest[1..], value)
+            cx.machine.memory.heap.insert_any(cx.program.types(), map, &search, &rest[1..], value)
         })
         .inline(Inline::Entry(EntryOp::Set));
     let doc = "Removes the key, and returns the value that it had. The other entries keep their order.";

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Lowering, Operand, Source, Verified, look_up};
 use crate::code::{Instr, Reg};
-use crate::{ComponentId, GlobalId, Op, Type, TypeId};
+use crate::program::FunctionValue;
+use crate::{ComponentId, FunctionId, GlobalId, Op, Type, TypeId};
 
 /// A field, or a member of one.
 struct Place {
@@ -91,6 +92,21 @@ impl Lowering<'_, '_> {
         }
         let members = self.types.members(payload).unwrap_or_default().to_vec();
         self.new_object(&members, payload, tag)?;
+        self.push_result(ty)
+    }
+
+    pub(super) fn closure(&mut self, id: FunctionId, ty: TypeId) -> Verified {
+        let function = look_up(self.functions, id.0, "function")?;
+        let Type::Function(params, result) = self.known(ty)? else { return self.mismatch("a function", ty) };
+        let all = Vec::from_iter(function.params.iter().map(|&(_, ty)| ty));
+        let members = all.strip_prefix(&params[..]).filter(|rest| !rest.is_empty() && result == function.result);
+        let members = members.ok_or("the closure does not have that type")?;
+        let captures = self.types.intern(Type::Tuple(members.to_vec()));
+        if self.types.is_oversized(captures) {
+            return Err("this closure captures too much; put some into a struct".into());
+        }
+        self.out.values.insert(id, FunctionValue { ty, captures });
+        self.new_object(members, captures, id.0)?;
         self.push_result(ty)
     }
 

@@ -18,8 +18,18 @@ const MOST_NESTING: u32 = 6;
 pub struct Possible {
     /// The names that could be held, by the name of their type.
     pub names: BTreeMap<String, Vec<String>>,
-    /// Each function that was used as a value, with its type in the saved heap.
-    pub functions: Vec<(String, TypeId)>,
+    /// The functions that were used as values.
+    pub functions: Vec<PossibleFunction>,
+}
+
+/// A function that was used as a value. Its types are the saved heap's.
+pub struct PossibleFunction {
+    /// The function's name.
+    pub name: String,
+    /// The type of the value.
+    pub ty: TypeId,
+    /// The name and the type of each local that it captured.
+    pub captures: Vec<(String, TypeId)>,
 }
 
 pub(super) struct Audit<'a> {
@@ -67,12 +77,28 @@ impl<'a> HeapReader<'a> {
             }
             (Type::Component(_), _) => possible.names.get(self.program.owner_kind()).into_iter().flatten().collect(),
             (Type::Name(kind), _) => possible.names.get(kind).into_iter().flatten().collect(),
-            (Type::Function(..), _) => possible.functions.iter().filter(|it| it.1 == from).map(|it| &it.0).collect(),
+            (Type::Function(..), _) => {
+                return possible
+                    .functions
+                    .iter()
+                    .filter(|it| it.ty == from)
+                    .try_for_each(|it| self.audit_function(it, to));
+            }
             (from, to) => {
                 return from.parts().into_iter().zip(to.parts()).try_for_each(|(from, to)| self.audit_type(from, to));
             }
         };
         names.into_iter().try_for_each(|name| self.note_possible(self.by_name(name, to)).map(drop))
+    }
+
+    fn audit_function(
+        &mut self,
+        PossibleFunction { name, captures, .. }: &PossibleFunction,
+        to: TypeId,
+    ) -> Result<(), Loss> {
+        let captures = Vec::from_iter(captures.iter().map(|(name, ty)| (&**name, *ty)));
+        let plan = self.function_of_type(name, to).and_then(|id| self.captures_plan(TypeId::UNIT, &captures, id));
+        self.note_possible(plan)?.map_or(Ok(()), |plan| self.record(&plan, &vec![0; plan.width], &mut Vec::new()))
     }
 
     /// Whether two saved keys of a type can become the same key.

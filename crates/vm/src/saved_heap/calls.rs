@@ -118,7 +118,7 @@ impl HeapReader<'_> {
             let is_called = match awaits.replace(site.awaits) {
                 None => true,
                 Some(Awaits::Function(callee)) => callee == site.function,
-                Some(Awaits::Value(ty)) => self.has_type(site.function, ty),
+                Some(Awaits::Value(ty)) => self.program.values.get(&site.function).is_some_and(|it| it.ty == ty),
                 Some(Awaits::Start | Awaits::Ticks) => false,
             };
             if !is_called {

@@ -246,7 +246,8 @@ impl<'a> HeapReader<'a> {
                 let is_possible = slots[0] == NOBODY || self.edits.is_owner(slots[0]);
                 ensure(is_possible, "it refers to an actor that never was").map(|()| slots[0])?
             }
-            (Type::Name(_) | Type::Component(_) | Type::Function(..), _) => self.named(slots[0], to)?,
+            (Type::Name(_) | Type::Component(_), _) => self.named(slots[0], to)?,
+            (Type::Function(..), _) => self.function_value(slots[0], to)?,
             (Type::List(_) | Type::Map(..), _) => self.object(from, slots[0], to, None)?,
             (Type::Struct(_), _) => {
                 let plan = self.struct_plan(from, to);
@@ -299,7 +300,7 @@ impl<'a> HeapReader<'a> {
     pub(super) fn by_name(&self, name: &str, to: TypeId) -> Result<u64, Loss> {
         let kind = match &self.program.types()[to] {
             Type::Name(kind) => kind,
-            Type::Function(..) => return self.function_value(name, to),
+            Type::Function(..) => return self.function_of_type(name, to).map(FunctionId::to_value),
             _ => self.program.owner_kind(),
         };
         let position = |name: &str| self.program.names(kind)?.get_index_of(name);
@@ -314,23 +315,6 @@ impl<'a> HeapReader<'a> {
         });
         let exists = |name: &str| functions.get(name).is_some_and(|&id| test(id));
         self.edits.find(&Kind::Function.named(name), &exists).map(|found| functions[&*found.path])
-    }
-
-    fn function_value(&self, name: &str, ty: TypeId) -> Result<u64, Loss> {
-        // The checker has only held a call of a value to the effects of the functions that are used as values.
-        match self.function(name, |id| self.has_type(id, ty) && self.program.values.contains(&id)) {
-            Err(Loss::Misfit(cause)) if self.function(name, |_| true).is_ok() => {
-                let text = format!("the function `{name}` has another type or is no longer used as a value");
-                Err(Cause { text, ..Cause::clone(&cause) }.into())
-            }
-            found => found.map(|id| id.0.into()),
-        }
-    }
-
-    pub(super) fn has_type(&self, function: FunctionId, ty: TypeId) -> bool {
-        let function = &self.program.module().functions[function.index()];
-        matches!(&self.program.types()[ty], Type::Function(params, result)
-            if *result == function.result && function.params.iter().map(|(_, ty)| ty).eq(params))
     }
 
     /// The saved object with this number, which must have the layout `from`.
@@ -435,7 +419,7 @@ impl<'a> HeapReader<'a> {
                 Some(plan) => self.record(&plan, &saved.slots, &mut slots)?,
                 None => self.elements(saved, ty, &mut slots)?,
             }
-            let access = if saved.is_frozen && !self.is_lenient { Access::Frozen } else { Access::Open };
+            let access = if saved.is_frozen && !self.is_lenient { Access::Frozen } else { self.heap.new_access };
             // A key may have a payload that is still empty, so maps come last.
             if let Type::Map(key, value) = types[ty] {
                 maps.push((ty, reference, access, [key, value].map(|ty| types.width(ty)), slots.clone(), holder));
@@ -455,7 +439,7 @@ impl<'a> HeapReader<'a> {
                 if search.is_found() {
                     self.note_merged_keys(ty)?;
                 } else {
-                    self.heap.insert(map, &search, key, value)?;
+                    self.heap.insert_any(types, map, &search, key, value)?;
                 }
             }
             self.heap.set_access(types, ty, map, access);

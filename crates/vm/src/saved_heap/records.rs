@@ -1,4 +1,4 @@
-//! Structs and the values of variants, whose fields go by name.
+//! Structs, the values of variants and the captures of closures, whose fields go by name.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -7,12 +7,12 @@ use hashbrown::HashMap;
 
 use super::read::{WRONG_SIZE, ensure, look_up};
 use super::{Cause, Change, Harm, HeapReader, Kind, Loss, Subject};
-use crate::{Enum, MAX_VALUE_DEPTH, Type, TypeId, Types, Value};
+use crate::{Enum, FunctionId, MAX_VALUE_DEPTH, Type, TypeId, Types, Value};
 
 /// How the fields of a saved struct or variant become those of the program's.
 pub(super) struct Plan<'a> {
     /// The layout of the saved object, and how many slots that has.
-    from: TypeId,
+    pub(super) from: TypeId,
     pub(super) width: usize,
     fields: Vec<Target<'a>>,
     /// A harm for each saved field that has nowhere to go.
@@ -30,17 +30,22 @@ struct Target<'a> {
 /// A variant's tag in the program, the layout of its payload there, and the plan that converts the payload.
 type Variant<'a> = (u64, TypeId, Rc<Plan<'a>>);
 
+/// A function of the program, and the plan that converts its captures.
+pub(super) type Closure<'a> = (FunctionId, Rc<Plan<'a>>);
+
 /// The plans that have been needed, by the saved type and the program's.
 #[derive(Default)]
 pub(super) struct Plans<'a> {
     structs: HashMap<(TypeId, TypeId), Rc<Plan<'a>>>,
     variants: HashMap<(TypeId, u64, TypeId), Result<Variant<'a>, Loss>>,
+    /// By the saved name or site of the function, the layout of its saved captures, and its type now.
+    pub(super) closures: HashMap<(u64, TypeId, TypeId), Result<Closure<'a>, Loss>>,
     /// Whether each saved object is [dropped](HeapReader::is_dropped), by its number.
     dropped: HashMap<u64, bool>,
 }
 
 /// Each field's name, or `""` for a variant's value that has none, and its type.
-type Fields<'a> = Vec<(&'a str, TypeId)>;
+pub(super) type Fields<'a> = Vec<(&'a str, TypeId)>;
 
 fn values_of<'a>(types: &'a Types, declaration: &'a Enum, tag: usize) -> Fields<'a> {
     let members = types.members(declaration.variants[tag].1).unwrap_or_default();
@@ -80,6 +85,40 @@ impl<'a> HeapReader<'a> {
             self.plans.variants.insert((from, tag, to), variant);
         }
         self.plans.variants[&(from, tag, to)].clone()
+    }
+
+    /// Matches the `saved` captures of a closure to those that it has now. One that it no longer needs is no harm.
+    pub(super) fn captures_plan(
+        &self,
+        from: TypeId,
+        saved: &Fields<'_>,
+        function: FunctionId,
+    ) -> Result<Plan<'a>, Loss> {
+        let owner = &self.program.module().functions[function.index()].name;
+        let sources = Vec::from_iter(self.saved.side_by_side(saved.iter().map(|&(_, ty)| ty)));
+        let target = |(name, ty): (&str, TypeId)| {
+            let subject = Kind::Local.inside(owner, name);
+            let is_renamed =
+                |old: &str| self.edits.find(&Kind::Local.inside(owner, old), &|path| path == subject.path).is_ok();
+            let at = saved.iter().position(|it| it.0 == name).or_else(|| saved.iter().position(|it| is_renamed(it.0)));
+            let (source, default) = (at.map(|at| sources[at].clone()), self.edits.default(&subject));
+            let (change, problem) = match &source {
+                Some((from, _)) if !self.fits(*from, ty) => (Change::Retyped, "has another type"),
+                None if default.is_none() => (Change::Added, "is new to it"),
+                _ => return Ok(Target { subject, ty, source, default }),
+            };
+            Err(Cause::new(Some(subject), change, format!("the local `{name}` that `{owner}` captures {problem}"))
+                .into())
+        };
+        let fields = self.program.captures(function).map(target).collect::<Result<Vec<_>, Loss>>()?;
+        let is_rearranged_payload = !fields.iter().map(|it| it.source.clone()).eq(sources.iter().cloned().map(Some));
+        Ok(Plan {
+            from,
+            width: sources.last().map_or(0, |(_, at)| at.end),
+            fields,
+            harms: Vec::new(),
+            is_rearranged_payload,
+        })
     }
 
     /// Matches saved fields to declared ones. With `may_lose`, a saved field that has nowhere to go is no harm.
@@ -199,7 +238,11 @@ impl<'a> HeapReader<'a> {
             _ if !self.fits(from, to) => false,
             (_, Type::Optional(_) | Type::String) => false,
             (&Type::Optional(from), _) => slots.last() == Some(&1) && self.holds_dropped(from, slots, to, depth + 1),
-            (Type::Name(_) | Type::Function(..) | Type::Component(_), _) => {
+            (Type::Function(..), _) => match self.closure_plan(slots[0], to) {
+                Ok((_, plan)) => slots[0] >> 32 != 0 && self.is_dropped(&plan, slots[0] >> 32, depth + 1),
+                Err(loss) => matches!(loss, Loss::Dropped),
+            },
+            (Type::Name(_) | Type::Component(_), _) => {
                 slots[0] >> 32 == 0 && matches!(self.named(slots[0], to), Err(Loss::Dropped))
             }
             (Type::Struct(_), Type::Struct(_)) => {
@@ -229,6 +272,9 @@ impl<'a> HeapReader<'a> {
             Type::Enum(id) => {
                 let (name, payload) = look_up(&old.enums[id.index()].variants, slot >> 32)?;
                 (Some(name), *payload, old.members(*payload).unwrap_or_default().to_vec())
+            }
+            Type::Function(..) if slot >> 32 != 0 => {
+                (Some(&look_up(&self.saved_heap.places, (slot as u32).into())?.function), TypeId::UNIT, Vec::new())
             }
             _ => (Some(look_up(&self.saved_heap.names, slot)?), TypeId::UNIT, Vec::new()),
         };

@@ -19,7 +19,16 @@ pub struct HeapWriter<'a> {
     /// Each object with its layout, which tells the pool that it is in.
     objects: Numbering<(TypeId, u64)>,
     sites: Numbering<usize>,
+    values: Numbering<FunctionId>,
     variables: Vec<(String, TypeId, Slots)>,
+}
+
+/// The functions that a saved heap names.
+pub struct UsedFunctions {
+    /// Those in which its fibers wait, and the closures that have captured something.
+    pub waiting: Vec<FunctionId>,
+    /// Those that it holds as values.
+    pub values: Vec<FunctionId>,
 }
 
 impl SavedHeap {
@@ -90,8 +99,18 @@ impl TypeCopier<'_> {
 impl<'a> HeapWriter<'a> {
     /// A writer to which nothing has been added.
     pub fn new(program: &'a Program, heap: &'a Heap, constant_index: &'a ConstantIndex) -> Self {
-        let (strings, objects, sites) = Default::default();
-        Self { program, heap, constant_index, names: IndexSet::new(), strings, objects, sites, variables: Vec::new() }
+        let (strings, objects, sites, values) = Default::default();
+        Self {
+            program,
+            heap,
+            constant_index,
+            names: IndexSet::new(),
+            strings,
+            objects,
+            sites,
+            values,
+            variables: Vec::new(),
+        }
     }
 
     /// Adds the variables.
@@ -114,7 +133,7 @@ impl<'a> HeapWriter<'a> {
             Type::String => self.string(slots[0]),
             Type::Name(kind) => self.name(program.name(kind, slots[0])),
             Type::Component(_) if let Some(name) = program.named_owner(slots[0]) => self.name(name),
-            Type::Function(..) => self.name(&program.module().functions[slots[0] as usize].name),
+            Type::Function(..) => self.function(slots[0]),
             &Type::Optional(payload) if slots[types.width(payload)] == 0 => {
                 return out.resize(out.len() + types.width(ty), 0);
             }
@@ -138,6 +157,16 @@ impl<'a> HeapWriter<'a> {
 
     fn name(&mut self, name: &'a str) -> u64 {
         self.names.insert_full(name).0 as u64
+    }
+
+    fn function(&mut self, slot: u64) -> u64 {
+        let (function, captures) = (FunctionId::of_value(slot), u64::from(slot as u32));
+        self.values.insert(function);
+        if captures == 0 {
+            return self.name(&self.program.module().functions[function.index()].name);
+        }
+        let start = self.sites.insert_full(self.program.sites_of(function).start).0 as u64;
+        self.object(self.heap.object(captures).layout, captures) << 32 | start
     }
 
     /// Numbers a string. A text that the program holds many times counts as one, as reading cannot tell them apart.
@@ -191,8 +220,8 @@ impl<'a> HeapWriter<'a> {
         objects
     }
 
-    /// The saved heap, and the functions in which its fibers wait.
-    pub fn finish(mut self) -> (SavedHeap, Vec<FunctionId>) {
+    /// The saved heap, and the functions that it names.
+    pub fn finish(mut self) -> (SavedHeap, UsedFunctions) {
         let program = self.program;
         let heap = self.heap;
         let objects = self.objects();
@@ -212,6 +241,7 @@ impl<'a> HeapWriter<'a> {
             variables: self.variables,
             ..SavedHeap::of_types(program.types())
         };
-        (saved_heap, sites.map(|site| site.function).collect::<IndexSet<_>>().into_iter().collect())
+        let waiting = sites.map(|site| site.function).collect::<IndexSet<_>>().into_iter().collect();
+        (saved_heap, UsedFunctions { waiting, values: self.values.into_iter().collect() })
     }
 }

@@ -15,7 +15,7 @@ const FORMAT_1: &[u8] = include_bytes!("format-1.spellc");
 
 /// Every instruction of format 1, with this in each operand.
 #[rustfmt::skip]
-fn every_op(n: u32) -> Vec<Op> {
+fn first_ops(n: u32) -> Vec<Op> {
     use Op::*;
     let ty = TypeId(n);
 let id = FunctionId(n);
@@ -32,7 +32,11 @@ let label = runewheel_vm::Label(n);
     ]
 }
 
-/// A module with every instruction, every kind of type and an entry in every table. It observes 54.
+fn every_op(n: u32) -> Vec<Op> {
+    [first_ops(n), vec![Op::Try(Label(n)), Op::Closure(FunctionId(n), TypeId(n))]].concat()
+}
+
+/// A module with every instruction of the first release, every kind of type and an entry in every table. It observes 54.
 fn one_of_everything() -> Module {
     let mut module = harness::module();
     let int = TypeId::INT;
@@ -57,7 +61,7 @@ fn one_of_everything() -> Module {
     ]
     .map(|ty| module.types.intern(ty));
     // What follows a `Trap` is stored but not verified.
-    let unreachable = every_op(300).into_iter().filter(|op| !matches!(op, Op::Label(_)));
+    let unreachable = first_ops(300).into_iter().filter(|op| !matches!(op, Op::Label(_)));
     let code: Vec<_> = [Op::Label(Label(0)), Op::Trap].into_iter().chain(unreachable).collect();
     let handler = function(&mut module, &[this, int], unit, &code);
     module.behaviours.push(Behaviour { component: health, needs: vec![health], handlers: vec![(event, handler)] });
@@ -95,7 +99,7 @@ fn format_1_is_still_what_is_written() {
 #[test]
 fn the_manual_lists_every_instruction_under_its_code() {
     let manual = include_str!("../../../../docs/bytecode.md");
-    for op in every_op(0) {
+    for op in every_op(0).into_iter().chain([Op::Try(Label(0)), Op::Closure(FunctionId(0), TypeId(0))]) {
         let code = postcard::to_allocvec(&op).unwrap()[0];
         let debug = format!("{op:?}");
         let row = format!("\n| {code} | `{}`", debug.split('(').next().unwrap());

@@ -73,7 +73,11 @@ impl Generator {
             let waits = self.rng.one_in(3);
             self.function(&params, result, waits, 3);
             if self.rng.one_in(2) {
-                let ty = self.module.types.intern(Type::Function(params, result));
+                // Its last plain parameters may be captures.
+                let captured = params.iter().rev().take_while(|&&ty| ty < UNIT).count();
+                let (own, captures) = params.split_at(params.len() - self.rng.below(captured + 1));
+                self.module.types.intern(Type::Tuple(captures.to_vec()));
+                let ty = self.module.types.intern(Type::Function(own.to_vec(), result));
                 self.types.push(ty);
             }
         }
@@ -357,7 +361,10 @@ impl Generator {
         let at = self.rng.pick_any(fitting)?;
         let id = FunctionId::at(at);
         let mut operands = self.params(at);
-        let value = self.module.types.find(&Type::Function(operands.clone(), ty)).filter(|_| self.rng.one_in(2));
+        let own = operands.len() - self.rng.below(operands.len() + 1);
+        let value =
+            self.module.types.find(&Type::Function(operands[..own].to_vec(), ty)).filter(|it| self.types.contains(it));
+        operands.truncate(if value.is_some() { own } else { operands.len() });
         operands.extend(value);
         let op = match (value, is_wait_site) {
             (None, false) => Op::Call(id),
@@ -472,10 +479,21 @@ impl Generator {
                 self.convert(BODY, ty);
             }
             Type::Function(params, result) => {
-                let fits = |&at: &usize| self.module.functions[at].result == result && self.params(at) == params;
-                let fitting: Vec<_> = (0..self.waits.len()).filter(fits).collect();
-                let function = FunctionId::at(self.rng.pick(&fitting));
-                self.emit(Op::Function(function), 0, ty);
+                let captures = |at: usize| {
+                    self.params(at)
+                        .strip_prefix(&params[..])
+                        .filter(|rest| rest.iter().all(|&ty| ty < UNIT))
+                        .map(<[_]>::to_vec)
+                };
+                let fitting = (0..self.waits.len()).filter(|&at| self.module.functions[at].result == result);
+                let fitting = Vec::from_iter(fitting.filter_map(|at| Some((FunctionId::at(at), captures(at)?))));
+                let (function, captures) = &fitting[self.rng.below(fitting.len())];
+                self.module.types.intern(Type::Tuple(captures.clone()));
+                self.apply(
+                    if captures.is_empty() { Op::Function(*function) } else { Op::Closure(*function, ty) },
+                    captures,
+                    ty,
+                );
             }
             _ => self.apply(Op::Pack(ty), &self.members(ty), ty),
         }

@@ -21,7 +21,8 @@ enum Val {
     /// A map, as its keys and values in turn.
     Map(Rc<Object>),
     Variant(u32, Vec<Val>),
-    Function(FunctionId),
+    /// A function, with the layout and the members of its captures.
+    Function(FunctionId, Option<Rc<(TypeId, Vec<Val>)>>),
     Component(i64),
 }
 
@@ -54,6 +55,7 @@ impl Val {
         match self {
             Self::Members(parts) | Self::Variant(_, parts) => parts.iter().for_each(Self::freeze),
             Self::Optional(Some(payload)) => payload.freeze(),
+            Self::Function(_, Some(captures)) => captures.1.iter().for_each(Self::freeze),
             Self::Object(object) | Self::Map(object) => {
                 object.frozen.set(true);
                 object.parts.borrow().iter().for_each(Self::freeze);
@@ -74,7 +76,8 @@ impl Val {
             Self::Object(object) => Value::Parts(trees(&object.parts.borrow())),
             Self::Map(map) => Value::Map(map.parts.borrow().chunks(2).map(|it| (it[0].tree(), it[1].tree())).collect()),
             Self::Variant(tag, payload) => Value::Variant(*tag, trees(payload)),
-            Self::Function(id) => Value::Handle(id.0.into()),
+            Self::Function(id, None) => Value::Handle(id.to_value()),
+            Self::Function(id, Some(captures)) => Value::Closure(*id, captures.0, trees(&captures.1)),
             Self::Component(owner) => Value::Handle(*owner as u64),
         }
     }
@@ -132,6 +135,7 @@ fn compare(op: Op, a: &Val, b: &Val) -> bool {
     match (a, b) {
         (Val::Int(a), Val::Int(b)) => holds(op, a, b),
         (Val::Float(a), Val::Float(b)) => holds(op, a, b),
+        (Val::Function(_, Some(a)), Val::Function(_, Some(b))) => Rc::ptr_eq(a, b) == (op == Op::Eq),
         _ => (a.tree() == b.tree()) == (op == Op::Eq),
     }
 }
@@ -255,7 +259,8 @@ impl<'a> Reference<'a> {
     fn object(&self, owner: Val, to_change: bool) -> Step<Rc<Object>> {
         match owner {
             Val::Object(object) if to_change && object.frozen.get() => {
-                Err("this value belongs to a constant, so it cannot change; change a `.copy()` of it".into())
+                Err("this value belongs to a constant or is a map's key, so it cannot change; change a `.copy()` of it"
+                    .into())
             }
             Val::Object(object) => Ok(object),
             Val::Component(owner) => match usize::try_from(owner).ok().and_then(|owner| self.bodies.get(owner)) {
@@ -303,7 +308,14 @@ impl<'a> Reference<'a> {
             Op::Float(value) => Val::Float(value),
             Op::Bool(value) => Val::Bool(value),
             Op::String(id) => Val::String(self.module.strings[id.index()].clone()),
-            Op::Function(id) => Val::Function(id),
+            Op::Function(id) => Val::Function(id, None),
+            Op::Closure(id, ty) => {
+                let Type::Function(params, _) = &types[ty] else { panic!("no function") };
+                let captured =
+                    Vec::from_iter(self.module.functions[id.index()].params[params.len()..].iter().map(|it| it.1));
+                let captures = self.pop_many(captured.len());
+                Val::Function(id, Some(Rc::new((types.find(&Type::Tuple(captured)).expect("a layout"), captures))))
+            }
             Op::Map(_) => Val::Map(Rc::default()),
             Op::None(_) => Val::Optional(None),
             Op::Load(entry) => self.frame().stack[entry as usize].clone(),
@@ -355,7 +367,8 @@ impl<'a> Reference<'a> {
             Op::GetIndex => self.pop_element(false).map(|(list, at)| list.parts.borrow()[at].clone())?,
             Op::Call(function) | Op::CallWaiting(function) => self.call(function, op != Op::Call(function))?,
             Op::CallValue | Op::CallValueWaiting => {
-                let Val::Function(function) = self.pop() else { panic!("no function") };
+                let Val::Function(function, captures) = self.pop() else { panic!("no function") };
+                captures.iter().flat_map(|it| &it.1).for_each(|it| self.push(it.clone()));
                 self.call(function, op == Op::CallValueWaiting)?
             }
             Op::CallNative(id) => {
@@ -425,7 +438,8 @@ impl<'a> Reference<'a> {
 
     fn wait(&mut self) -> Step {
         match self.pop().int() {
-            ticks @ ..1 => return Err(format!("cannot wait for {ticks} ticks: the least is 1")),
+            ticks @ ..0 => return Err(format!("cannot wait for {ticks} ticks: the least is 0")),
+            0 => return Ok(()),
             _ if !self.may_wait => return Err("the script cannot wait here".into()),
             ticks => {
                 let locals: Vec<_> = self.frames.iter().flat_map(|frame| &frame.stack).map(Val::tree).collect();
