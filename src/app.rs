@@ -151,11 +151,17 @@ impl<H: AppHooks> App<H> {
 
 impl<H: AppHooks> Playable for App<H> {
     fn settings(&self) -> Settings {
-        let Manifest { ref title, size, terminal_cell, tick_rate, scaling, .. } =
-            self.interactive.session.cartridge().manifest;
+        let Manifest { ref title, size, terminal_cell, scaling, .. } = self.interactive.session.cartridge().manifest;
         let has_mouse =
             self.interactive.rebound_manifest().input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
-        Settings { title: title.clone(), size, terminal_cell, has_mouse, tick_rate, scaling }
+        Settings {
+            title: title.clone(),
+            size,
+            terminal_cell,
+            has_mouse,
+            tick_rate: self.interactive.session.game.pace(),
+            scaling,
+        }
     }
 
     fn app_id(&self) -> String {

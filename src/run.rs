@@ -56,6 +56,12 @@ impl Run {
         self.input.push(InputEvent::Mouse(pos.to_array().map(|it| it as i16)));
     }
 
+    /// Sets the clock for the next tick, to a date such as `2030-01-31` or `2030-01-31 18:05`. It starts at 1970-01-01.
+    pub fn set_date(&mut self, date: &str) -> Result<(), Error> {
+        self.input.push(InputEvent::Clock(date.parse().map_err(|cause: String| Error::saying(cause))?));
+        Ok(())
+    }
+
     /// Plays some ticks, or fewer if the game quits. A tick with a fault is the last, and the game can go on after it.
     pub fn step(&mut self, ticks: u64) -> Result<(), Error> {
         for _ in 0..ticks {

@@ -109,7 +109,7 @@ impl<T> Host<T> {
         let mut sources = Sources::default();
         let mut errors = Diagnostics::default();
         let file = sources.add(name, source);
-        let module = runewheel_lang::compile(&sources, &[file], &self.interface(), &mut errors).module;
+        let module = runewheel_lang::compile(&mut sources, &[file], &self.interface(), &mut errors).module;
         if errors.is_empty() { self.link(module, sources) } else { Err(Error::new(&errors.into_sorted(), &sources)) }
     }
 

@@ -106,8 +106,9 @@ async fn run(registry: Rc<Registry>) -> Result<(), String> {
     let is_live = !options.is_headless && options.replay.is_none();
     let store = if is_live { Some(open_store(&cartridge.manifest, options.restore.as_deref()).await) } else { None };
     let (sender, reports) = channel();
+    let clock = is_live.then(|| Box::new(store::now) as _);
     let session_options =
-        SessionOptions { store, is_packed: true, flags: options.flags.clone(), ..SessionOptions::default() };
+        SessionOptions { store, is_packed: true, flags: options.flags.clone(), clock, ..SessionOptions::default() };
     let session =
         Session::new(cartridge, start, session_options, move |it| _ = sender.send(it)).map_err(
             |cause| match cause {

@@ -71,7 +71,9 @@ fn errors_of_saves<'a>(
         }
     };
     match harms.unwrap_or_else(|error| vec![error]) {
-        harms if harms.is_empty() => (tested.unreadable_test_saves().collect(), &tested.sources),
+        harms if harms.is_empty() => {
+            (tested.unreadable_test_saves().chain(tested.unknown_tags()).collect(), &tested.sources)
+        }
         harms => (harms, &game.sources),
     }
 }

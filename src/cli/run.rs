@@ -20,6 +20,7 @@ use runewheel_session::{
     Commit, FileStore, InputFile, InteractiveSession, NotStarted, Recording, Session, SessionOptions, Start,
     restore_kept,
 };
+use runewheel_world::LocalTime;
 
 use self::data::DataFolder;
 pub(super) use self::data::data_name;
@@ -52,10 +53,13 @@ pub(super) struct Options {
     /// The random seed [default: 0 when headless, otherwise a new one for each run]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Fix the date that scripts read, such as 2030-01-31 or 2030-01-31T18:05 [default: 1970-01-01 when headless, otherwise the real one]
+    #[arg(long, value_name = "DATE")]
+    date: Option<LocalTime>,
     /// Stop after this many more ticks
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
-    /// Take input from lines of `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5` and `TICK mouse X Y`
+    /// Take input from lines of `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y` and `TICK date DATE`
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     /// Write a screenshot when the run ends, at the game's logical size
@@ -231,8 +235,10 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     let wav = options.audio.as_deref().map(WavFile::create).transpose()?;
     let rewinds = has_tools && !is_headless;
     let records = options.record.is_some();
+    let date = options.date;
+    let clock = (date.is_some() || !is_headless).then(|| Box::new(move || date.unwrap_or_else(data::now)) as _);
     let session_options =
-        SessionOptions { store, is_packed: !has_tools, rewinds, records, verifies: options.verify, flags };
+        SessionOptions { store, is_packed: !has_tools, rewinds, records, verifies: options.verify, flags, clock };
     let (sender, reports) = channel();
     let session =
         Session::new(cartridge, start, session_options, move |report| _ = sender.send(report)).map_err(|cause| {

@@ -5,7 +5,8 @@ use std::io;
 
 use runewheel_content::Manifest;
 use runewheel_platform::browser::{self, Storage};
-use runewheel_session::{Commit, FileStore, LocalTime, export_data, folder_name, import_data, restore_kept};
+use runewheel_session::{Commit, FileStore, export_data, folder_name, import_data, restore_kept};
+use runewheel_world::LocalTime;
 
 /// The player's data in the browser's storage.
 struct PageStore(Storage);
@@ -58,6 +59,11 @@ impl PageStore {
     }
 }
 
+/// The time on the browser's clock.
+pub(super) fn now() -> LocalTime {
+    LocalTime { time: browser::time() as i64, offset: browser::time_zone() }
+}
+
 impl FileStore for PageStore {
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         Ok(self.0.names().into_iter().map(|name| (name.clone(), self.0.stamp(&name).into())).collect())
@@ -91,6 +97,6 @@ impl FileStore for PageStore {
     }
 
     fn now(&self) -> LocalTime {
-        LocalTime { time: browser::time() as i64, date: browser::date() }
+        now()
     }
 }

@@ -1,6 +1,8 @@
 //! Images, sounds, maps and fonts, each by its path under its folder. A mod's asset replaces one of the same name that
 //! the mod can see, and is otherwise its own.
 
+use std::cell::OnceCell;
+
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 use runewheel_draw::Face;
@@ -71,12 +73,21 @@ pub struct Assets {
     pub fonts: Catalogue<usize>,
     /// The first map's file.
     pub first_map: Option<Span>,
+    /// The blank map of each image that has been asked for one.
+    blank_maps: Vec<OnceCell<Box<Map>>>,
+    projection: Projection,
 }
 
 impl Assets {
     /// An image's first frame, which is all of one that is no sprite sheet.
     pub fn first_frame(&self, image: runewheel_world::builtin::ImageId) -> Option<runewheel_draw::AtlasId> {
         self.images.items.get(image.index())?.frame(0)
+    }
+
+    /// A map with no cells, whose tiles are an image's frames.
+    pub fn blank_map(&self, image: runewheel_world::builtin::ImageId) -> Option<&Map> {
+        let (map, sheet) = self.blank_maps.get(image.index()).zip(self.images.items.get(image.index()))?;
+        Some(map.get_or_init(|| Map::blank(sheet, &self.art.atlas, self.projection).into()))
     }
 
     /// The extensions of images.
@@ -95,10 +106,10 @@ impl Assets {
         projection: Projection,
         cache: &SoundCache,
     ) -> Self {
-        let mut this = Self::default();
+        let mut this = Self { projection, ..Self::default() };
         let mut decoded = cache.renew();
         let mut faces = 0;
-        let Self { art, images, sounds, maps, fonts, first_map } = &mut this;
+        let Self { art, images, sounds, maps, fonts, first_map, .. } = &mut this;
         let mut plans = HashSet::new();
         reader.each(packages, &["sprites"], &Self::IMAGES, |reader, path| {
             plans.insert(reader.package.files.show(&Sheet::plan_of(path)));
@@ -132,6 +143,7 @@ impl Assets {
                 first_map.get_or_insert_with(|| reader.whole(path));
             }
         });
+        this.blank_maps.resize_with(this.images.items.len(), OnceCell::new);
         this
     }
 

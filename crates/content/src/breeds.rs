@@ -81,7 +81,7 @@ pub struct Breed {
 }
 
 impl Breed {
-    /// The name of the breed that the engine adds to a game with maps. Listings leave it out.
+    /// The name of the breed that the engine adds for levels. Listings leave it out.
     pub const OF_MAPS: &str = "(map)";
 
     /// Where each of the breed's patches is, in words.

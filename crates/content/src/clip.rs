@@ -19,7 +19,7 @@ pub struct Slice {
 #[derive(Clone, Debug)]
 pub struct Clip {
     /// One cycle of the clip: each frame, with the millisecond at which it ends.
-    steps: Vec<(u32, u64)>,
+    pub(crate) steps: Vec<(u32, u64)>,
     /// How many steps the clip takes when it does not loop.
     length: u64,
     /// Whether the clip loops, unless it is told otherwise.

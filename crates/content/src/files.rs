@@ -15,8 +15,8 @@ pub use self::zip::Zip;
 pub const LARGEST_FILE: u64 = 64 << 20;
 
 /// All that is read in the folder of a game or a mod.
-pub const PARTS: [&str; 10] =
-    ["game.toml", "mod.toml", "breeds", "scripts", "tests", "sprites", "sounds", "maps", "fonts", "mods"];
+pub const PARTS: [&str; 11] =
+    ["game.toml", "mod.toml", "breeds", "scripts", "tests", "sprites", "sounds", "maps", "fonts", "data", "mods"];
 
 /// A source of files.
 pub trait Files {

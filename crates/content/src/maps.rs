@@ -1,5 +1,6 @@
 //! Tiled's maps. Its XML is turned into the form of its JSON, so that one reader knows what the keys mean.
 
+mod blank;
 mod cells;
 mod collider;
 mod document;

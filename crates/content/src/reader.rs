@@ -10,7 +10,7 @@ use crate::{Files, PARTS, Package};
 /// The most warnings that are kept.
 const MOST_WARNINGS: usize = 200;
 /// Each kind of text, with the most megabytes of it. Reading one takes up to 150 times its size in memory.
-const TEXTS: [(&str, usize); 3] = [("scripts", 12), ("TOML", 12), ("maps and tilesets", 32)];
+const TEXTS: [(&str, usize); 4] = [("scripts", 12), ("TOML", 12), ("maps and tilesets", 32), ("tables", 8)];
 
 /// The state of loading one game.
 pub struct Reader<'a> {
@@ -23,7 +23,7 @@ pub struct Reader<'a> {
     /// The warnings: what may not be meant.
     pub warnings: Vec<Diagnostic>,
     /// The bytes that have been read of each kind of [`TEXTS`].
-    used: [usize; 3],
+    used: [usize; 4],
 }
 
 impl<'a> Reader<'a> {
@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
             sources: Sources::default(),
             errors: Diagnostics::default(),
             warnings: Vec::new(),
-            used: [0; 3],
+            used: [0; 4],
         }
     }
 
@@ -69,7 +69,8 @@ impl<'a> Reader<'a> {
             let unread = |span| Diagnostic::new(span, format!("`{name}` is not read"));
             let home =
                 [(".spell", "scripts"), (".toml", "breeds")].into_iter().find(|it| is_mod && name.ends_with(it.0));
-            if let Some(part) = PARTS.iter().find(|part| part.eq_ignore_ascii_case(name)) {
+            // A folder `Data` may be anything, and a table that is missed for it is an error of its own.
+            if let Some(part) = PARTS.iter().find(|&&part| part != "data" && part.eq_ignore_ascii_case(name)) {
                 let error = Diagnostic::new(None, format!("`{name}` differs from `{part}` only in case"));
                 self.refuse(name, error.help(format!("rename it to `{part}`")));
             } else if let Some(help) = match home {
@@ -86,7 +87,7 @@ impl<'a> Reader<'a> {
 
     /// The files under a folder that have one of these extensions. Systems differ in whether case tells names apart, so
     /// whatever would work on only some of them is an error on all.
-    fn list(&mut self, folder: &str, extensions: &[&str]) -> Vec<String> {
+    pub(crate) fn list(&mut self, folder: &str, extensions: &[&str]) -> Vec<String> {
         let mut paths = self.package.files.list(folder).unwrap_or_else(|error| {
             self.refuse(folder, Diagnostic::new(None, format!("cannot read this folder: {error}")));
             Vec::new()
@@ -125,6 +126,7 @@ impl<'a> Reader<'a> {
     pub fn text(&mut self, path: &str) -> Result<FileId, Reported> {
         let bytes = self.bytes(path)?;
         let kind = ["spell", "toml"].iter().position(|it| has_extension(path, &[it])).unwrap_or(2);
+        let kind = if path.starts_with("data/") { 3 } else { kind };
         let (noun, most) = TEXTS[kind];
         if self.used[kind] + bytes.len() > most << 20 {
             let message = format!("a game and its mods cannot have more than {most} MB of {noun}");

@@ -5,6 +5,7 @@ mod declarations;
 mod edits;
 mod instances;
 mod migrations;
+mod tables;
 mod templates;
 
 use std::cell::OnceCell;
@@ -13,7 +14,7 @@ use std::fmt;
 use indexmap::{IndexMap, IndexSet};
 use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest};
 use runewheel_draw::Atlas;
-use runewheel_lang::{CLOSURE, Diagnostic, Diagnostics, Notes, Sources, WaitMap};
+use runewheel_lang::{CLOSURE, Diagnostic, Diagnostics, Notes, PRELUDE_NAME, Sources, WaitMap};
 use runewheel_vm::{
     ComponentId, ConstantIndex, FileId, FunctionId, Memory, Natives, Program, Span, TypeId, UsedFunctions,
 };
@@ -115,7 +116,7 @@ impl ContentHashes {
         };
         let text = |file| xxh3_64(sources.text(file).as_bytes());
         let scripts = add(&mut scripts.iter().copied().map(text));
-        add(&mut (0..sources.names().count()).map(FileId::at).map(text));
+        add(&mut (0..sources.names().count()).map(FileId::at).filter(|&it| sources.name(it) != PRELUDE_NAME).map(text));
         Self { scripts, all: add(&mut [assets.digest()].into_iter()), build }
     }
 }
@@ -145,7 +146,12 @@ impl Cartridge {
 
     pub(crate) fn constant_index(&self) -> &ConstantIndex {
         self.constant_index.get_or_init(|| {
-            ConstantIndex::new(&self.program, &self.memory, self.templates.values(self.program.types(), &self.breeds))
+            ConstantIndex::new(
+                &self.program,
+                &self.memory,
+                self.named_rows(),
+                self.templates.values(self.program.types(), &self.breeds),
+            )
         })
     }
 
@@ -184,7 +190,13 @@ impl Cartridge {
 
     /// The explainer that describes the game's breeds to people.
     pub fn explainer(&self) -> Explainer<'_> {
-        Explainer { breeds: &self.breeds, program: &self.program, defaults: &self.defaults, sources: &self.sources }
+        Explainer {
+            breeds: &self.breeds,
+            program: &self.program,
+            defaults: &self.defaults,
+            notes: &self.notes,
+            sources: &self.sources,
+        }
     }
 
     /// Whether `other` was read from files that say the same.

@@ -24,6 +24,7 @@ pub(crate) mod solids;
 pub(crate) mod sound;
 pub(crate) mod sprite;
 pub(crate) mod tilemap;
+pub(crate) mod time;
 pub(crate) mod viewport;
 pub(crate) mod widgets;
 
@@ -59,6 +60,7 @@ impl Default for Registry {
     fn default() -> Self {
         Self::with_built_in(&[
             run::register,
+            time::register,
             input::register,
             actors::register,
             events::register,

@@ -2,6 +2,7 @@
 
 mod driver;
 mod inspect;
+mod restart;
 
 use std::collections::BTreeMap;
 use std::mem::swap;
@@ -12,10 +13,10 @@ use runewheel_content::{InputDevice, Manifest};
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Fault, FunctionId, Machine, Memory, StateHasher, TypeId, Value};
-use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, PlayerData, Rng, World};
+use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, LocalTime, PlayerData, Rng, World};
 
 use crate::render::SceneRenderer;
-use crate::sim::{Cx, GameHost, Ledger, Output, Pipeline, excess_memory, metered, spawn};
+use crate::sim::{Cx, GameHost, Ledger, Output, Pipeline, Restart, excess_memory, metered, spawn};
 use crate::{Cartridge, Report};
 
 /// The state of one run of a [`Cartridge`].
@@ -79,9 +80,23 @@ impl RunningGame {
         for flag in &self.cartridge.rust.registry.flags {
             world.flags.entry(flag.name.clone()).or_insert_with(|| flag.default.clone());
         }
-        let begun =
-            self.initialise(self.cartridge.program.module().globals.len()).and_then(|()| self.spawn_start(|_| true));
-        begun.map_err(|fault| self.render(&fault))
+        self.populate().map_err(|fault| self.render(&fault))
+    }
+
+    /// Initialises the variables, and spawns the `start` breeds.
+    fn populate(&mut self) -> Result<(), Fault> {
+        self.initialise(self.cartridge.program.module().globals.len())?;
+        self.spawn_start(|_| true)
+    }
+
+    /// Sets the clock of a game that is yet to be begun. Later times arrive as input.
+    pub fn set_clock(&mut self, time: LocalTime) {
+        self.host.world.input.clock = time;
+    }
+
+    /// How many ticks are to be played in a second of real time.
+    pub fn pace(&self) -> u32 {
+        ((f64::from(self.cartridge.manifest.tick_rate) * self.host.world.tempo.scale).round() as u32).max(1)
     }
 
     /// Spawns the `start` breeds of the game, which is `None`, and of the mods that are new.
@@ -146,7 +161,13 @@ impl RunningGame {
     pub fn step(&mut self, input: &[InputEvent]) -> Output {
         let Self { cartridge, machine, host, pipeline, renderer, .. } = self;
         renderer.remember(&mut host.world);
+        host.restart = Restart::Unwanted;
         pipeline.tick(&mut Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host }, input);
+        if let Restart::Wanted(seed) = std::mem::replace(&mut host.restart, Restart::Impossible)
+            && let Err(fault) = self.restart(seed)
+        {
+            self.host.report_fault(FiberOwner::Game, &fault, Some("the game goes on without restarting"));
+        }
         self.take_output()
     }
 

@@ -1,23 +1,24 @@
 //! Loading: names first, then scripts, which may use those names, then breeds, which fill the scripts' components.
 
+mod constants;
+
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
-    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Schemas, Topic,
+    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows, Schemas, Topic,
 };
 use runewheel_draw::{Align, Blend};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_vm::{
-    ComponentId, DEFAULT_OPERANDS, Field, FunctionId, Interface, Kind, Memory, Module, Program, RecordType, Span,
-    Types, Value, Vocabulary,
+    ComponentId, DEFAULT_OPERANDS, FileId, FunctionId, Interface, Memory, Module, Program, Span, Vocabulary,
 };
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
 use runewheel_world::{ActionId, BreedId, GroupId};
 
+use self::constants::defaults;
 use super::{Cartridge, Errors};
-use crate::RunningGame;
 use crate::bind::{Linked, Registry};
 use crate::cartridge::{Declarations, Migration, Templates};
 use crate::features::lights;
@@ -27,8 +28,10 @@ use crate::wire::{ContentHashes, owner_tag};
 /// What errors call the declarations of a program's Rust types.
 const RUST_SOURCE: &str = "(declared in Rust)";
 
-/// The natives whose calls tell what migrations read, and what saves and the player's data can hold.
-const NOTED: &[&str] = &["old", ".old", "restart", "remember", "recall", "pause", "play_music"];
+/// The natives whose calls tell what migrations read, what saves and the player's data can hold, and
+/// which animations are played.
+const NOTED: &[&str] =
+    &["old", ".old", "restart", "remember", "recall", "pause", "play_music", ".play", "Animation.tag"];
 
 /// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
 fn interface(registry: &Registry) -> Interface {
@@ -58,13 +61,34 @@ fn interface(registry: &Registry) -> Interface {
     }
 }
 
-/// The defaults of every struct and component. `scripted` gives those that a script declares.
-fn defaults(types: &Types, mut scripted: impl FnMut(&RecordType, &Field) -> Option<Value>) -> Defaults {
-    let mut of = |record: &RecordType| record.fields.iter().map(|field| scripted(record, field)).collect();
-    Defaults {
-        components: types.components.iter().map(&mut of).collect(),
-        structs: types.structs.iter().map(of).collect(),
-        values: IndexMap::new(),
+/// What data is checked against besides the scripts.
+struct Surroundings<'a> {
+    interface: &'a Interface,
+    hosted_needs: &'a [(&'a str, &'a str)],
+    is_unreadable: &'a dyn Fn(&str) -> bool,
+    is_rust_game: bool,
+}
+
+impl Surroundings<'_> {
+    fn schemas<'a>(
+        &'a self,
+        module: &'a Module,
+        notes: &'a Notes,
+        sources: &'a Sources,
+        defaults: &'a Defaults,
+    ) -> Schemas<'a> {
+        let Self { interface, hosted_needs, is_unreadable, is_rust_game } = *self;
+        Schemas {
+            module,
+            notes,
+            sources,
+            interface,
+            defaults,
+            hosted_needs,
+            is_unreadable,
+            is_rust_game,
+            room: Room::default(),
+        }
     }
 }
 
@@ -100,10 +124,9 @@ impl Cartridge {
         let packages = manifest.add_mods(&mut reader, mods);
         let mut assets = Assets::read(&mut reader, &packages, manifest.projection(), &registry.sounds);
         let mut written = BreedFiles::read(&mut reader, &packages);
-        if let Some(span) = assets.first_map {
-            written.add_map_breed(span);
-        }
-        let mut interface = interface(registry);
+        // Any file will do for the place of a breed that nobody wrote.
+        written.add_map_breed(assets.first_map.unwrap_or(Span::start_of(FileId(0))));
+        let mut interface = Interface { has_tables: true, ..interface(registry) };
         // A file that cannot be read might have defined any name, and its one error is enough.
         let mut fill = |kind, names, open| {
             interface.vocabularies.entry(kind).and_modify(|it| (it.names, it.open) = (names, open)).index()
@@ -125,28 +148,18 @@ impl Cartridge {
         let mut scripts = Vec::from_iter(declared.map(Ok));
         reader.each(&packages, folders, &["spell"], |reader, path| scripts.push(reader.text(path)));
         let readable: Vec<_> = scripts.iter().flatten().copied().collect();
+        let mut script_errors = Diagnostics::default();
+        let Compiled { module, unreadable, notes, mut lints } =
+            runewheel_lang::compile(&mut reader.sources, &readable, &interface, &mut script_errors);
+        let rows = Rows::read_all(&mut reader, &packages, &notes.tables, &module.types, &mut lints);
         let Reader { sources, mut errors, mut warnings, .. } = reader;
         let renamed_breeds = written.renames(&mut errors);
-        let mut script_errors = Diagnostics::default();
-        let Compiled { module, unreadable, notes, lints } =
-            runewheel_lang::compile(&sources, &readable, &interface, &mut script_errors);
         let can_run = script_errors.is_empty();
         errors.extend(script_errors.into_sorted());
         let is_unreadable = &|name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
-        let mut resolve = |module: &Module, notes: &Notes, sources: &Sources, defaults: &Defaults, errors: &mut _| {
-            let interface = &interface;
-            let is_rust_game = registry.build.is_some();
-            let schemas = Schemas {
-                module,
-                notes,
-                sources,
-                interface,
-                defaults,
-                hosted_needs: &registry.hosted_needs(),
-                is_unreadable,
-                is_rust_game,
-                room: Room::default(),
-            };
+        let (hosted_needs, is_rust_game) = (&registry.hosted_needs(), registry.build.is_some());
+        let surroundings = Surroundings { interface: &interface, hosted_needs, is_unreadable, is_rust_game };
+        let mut resolve = |schemas: Schemas<'_>, errors: &mut _| {
             let breeds = written.resolve(&schemas, errors, &mut warnings);
             for map in &mut assets.maps.items {
                 schemas.populate(map, &breeds, errors, &mut warnings);
@@ -158,19 +171,29 @@ impl Cartridge {
             let defaults = defaults(&module.types, |record, field| {
                 (field.default.is_some() || registry.has_defaults(record)).then_some(Defaults::UNKNOWN)
             });
-            resolve(&module, &notes, &sources, &defaults, &mut errors);
+            let schemas = surroundings.schemas(&module, &notes, &sources, &defaults);
+            notes.tables.iter().zip(&rows).for_each(|(table, rows)| _ = schemas.table(table, rows, &mut errors));
+            resolve(schemas, &mut errors);
             return Err(Errors::new(errors, sources));
         }
 
-        let mut this = match Self::link(module, notes, &interface, registry, sources, manifest.clone()) {
+        let linked = Self::link(module, notes, &interface, registry, sources, manifest.clone());
+        let mut table = |this: &Self, at: usize, defaults: &Defaults| {
+            let schemas = surroundings.schemas(this.program.module(), &this.notes, &this.sources, defaults);
+            let rows = schemas.table(&this.notes.tables[at], &rows[at], &mut errors);
+            errors.is_empty().then_some(rows)
+        };
+        let mut this = match linked.and_then(|bare| bare.evaluate(&mut table)) {
             Ok(this) => this,
             Err(Errors { diagnostics, sources }) => {
                 errors.extend(diagnostics);
                 return Err(Errors::new(errors, sources));
             }
         };
-        (this.start, this.breeds) =
-            resolve(this.program.module(), &this.notes, &this.sources, &this.defaults, &mut errors);
+        (this.start, this.breeds) = resolve(
+            surroundings.schemas(this.program.module(), &this.notes, &this.sources, &this.defaults),
+            &mut errors,
+        );
         this.assets = assets;
         if errors.is_empty() {
             let mut declarations = std::mem::take(&mut this.declarations);
@@ -204,7 +227,7 @@ impl Cartridge {
             module
         } else {
             let file = sources.decode(name, bytes).map_err(|error| errors.push(error));
-            runewheel_lang::compile(&sources, &Vec::from_iter(file), &interface, &mut errors).module
+            runewheel_lang::compile(&mut sources, &Vec::from_iter(file), &interface, &mut errors).module
         };
         if !errors.is_empty() {
             return Err(Errors::new(errors, sources));
@@ -218,10 +241,11 @@ impl Cartridge {
             sources,
             Manifest { limits, ..Manifest::default() },
         )?
+        .evaluate(&mut |_, _, _| None)?
         .finish()
     }
 
-    /// A cartridge that has scripts and their defaults, and no breeds or images yet.
+    /// A cartridge that has scripts, of which nothing has run, and no breeds or images yet.
     fn link(
         mut module: Module,
         notes: Notes,
@@ -239,7 +263,7 @@ impl Cartridge {
         let mut handlers = Handlers::of_all(program.module(), &events);
         let owner = |span: Span| manifest.position(sources.namespace(span.file));
         let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
-        let bare = Rc::new(Self {
+        Ok(Self {
             owners: Owners {
                 count: 1 + manifest.mods.len(),
                 components: components.collect(),
@@ -269,38 +293,7 @@ impl Cartridge {
             migrations: Vec::new(),
             test_saves: IndexMap::new(),
             constant_index: OnceCell::new(),
-        });
-
-        let mut scratch = RunningGame::blank(Rc::clone(&bare));
-        let mut fault = scratch.initialise(bare.constants()).err();
-        let mut defaults = defaults(bare.program.types(), |_, field| {
-            let default = field.default.filter(|_| fault.is_none())?;
-            scratch.evaluate(default, field.ty).map_err(|error| fault = Some(error)).ok()
-        });
-        let mut declarations = Declarations::default();
-        for (subject, function) in &bare.notes.defaults {
-            let ty = bare.program.module().functions[function.index()].result;
-            let value =
-                fault.is_none().then(|| scratch.evaluate(*function, ty).map_err(|error| fault = Some(error)).ok());
-            declarations.defaults.extend(value.flatten().map(|value| (subject.clone(), value)));
-        }
-        defaults.values.clone_from(&declarations.defaults);
-        let heap = &mut scratch.machine.memory.heap;
-        *heap.allowance() = usize::MAX;
-        let fault = fault.or_else(|| bare.rust.set_defaults(&bare.program, heap, &mut defaults).err());
-        registry.default_hooks.iter().for_each(|adjust| adjust(&bare, &mut defaults));
-        for (record, values) in bare.program.types().structs.iter().zip(&defaults.structs) {
-            let values = record.fields.iter().zip(values).filter_map(|(field, value)| Some((field, value.clone()?)));
-            declarations.defaults.extend(values.map(|(field, it)| (Kind::Field.inside(&record.name, &field.name), it)));
-        }
-        let memory = scratch.into_memory();
-        let cartridge = Rc::into_inner(bare).expect("the only game that shared it is gone");
-        match fault {
-            None => Ok(Self { defaults, declarations, memory, ..cartridge }),
-            Some(fault) => {
-                Err(Errors::one(Diagnostic::from_fault(&fault, cartridge.program.module()), cartridge.sources))
-            }
-        }
+        })
     }
 
     /// Makes the templates, and with that all the data that the cartridge's running games share.

@@ -20,7 +20,9 @@ use runewheel_lang::Diagnostic;
 use runewheel_vm::{FunctionId, Sections, Span};
 
 use crate::cartridge::Cartridge;
-use crate::wire::{Authors, Core, REPLAY, SAVE, SavedChange, SavedEvent, SavedLevel, SavedLimits, SavedTile, Summary};
+use crate::wire::{
+    Authors, Core, REPLAY, SAVE, SavedChange, SavedEvent, SavedLevel, SavedLimits, SavedTempo, SavedTile, Summary,
+};
 
 pub(crate) use self::advice::Adviser;
 
@@ -48,6 +50,7 @@ pub struct Save {
     pub(crate) ambient: Option<[u8; 3]>,
     /// The name of the blend of each burst that does not have the normal one, by the burst's position.
     pub(crate) blends: BTreeMap<u32, String>,
+    pub(crate) tempo: Option<SavedTempo>,
 }
 
 impl Save {
@@ -66,6 +69,7 @@ impl Save {
             camera_rotation,
             ambient,
             blends,
+            tempo,
         } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
@@ -81,6 +85,7 @@ impl Save {
         sections.put_unless_default("rotation", camera_rotation);
         sections.put_unless_default("ambient", ambient);
         sections.put_unless_default("blends", blends);
+        sections.put_unless_default("tempo", tempo);
         SAVE.encode_file(&sections)
     }
 
@@ -107,6 +112,7 @@ impl Save {
             camera_rotation: sections.take(&SAVE, "rotation")?,
             ambient: sections.take(&SAVE, "ambient")?,
             blends: sections.take(&SAVE, "blends")?,
+            tempo: sections.take(&SAVE, "tempo")?,
         };
         save.core.saved_heap.labels = sections.take(&SAVE, "labels")?;
         sections.finish(&SAVE).map(|()| save)

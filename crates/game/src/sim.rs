@@ -20,7 +20,7 @@ pub(crate) use self::handlers::{
     Arguments, Cx, Handler, Handlers, Lifecycle, at_wait, close, core_events, deliver, event_types, guarded, metered,
     notify, open,
 };
-pub(crate) use self::host::{GameHost, OldValues};
+pub(crate) use self::host::{GameHost, OldValues, Restart};
 pub(crate) use self::memory::excess_memory;
 pub use self::output::{Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, SoundCue};
 pub(crate) use self::spawn::{BYTES_PER_INSTANCE, give_component, spawn};

@@ -9,7 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runewheel_lang::WaitMap;
 use runewheel_vm::{ComponentId, Format, Labels, SavedHeap, Slots};
-use runewheel_world::{ActionState, DataChange, DataKey, InputEvent, ObjectId, PersistentValue, PlayerData, SaveInfo};
+use runewheel_world::{
+    ActionState, DataChange, DataKey, InputEvent, LocalTime, ObjectId, PersistentValue, PlayerData, SaveInfo,
+};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use xxhash_rust::xxh3::xxh3_64;
@@ -179,6 +181,14 @@ pub(crate) struct Authors {
     pub(crate) components: BTreeMap<String, String>,
 }
 
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedTempo {
+    pub(crate) scale: f64,
+    pub(crate) frozen: u32,
+    /// Each action of which a freeze holds anything back, with how many presses and releases.
+    pub(crate) deferred: Vec<(String, [u8; 2])>,
+}
+
 /// The components that have passed a limit, by their ids among the saved heap's types.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SavedLimits {
@@ -267,6 +277,8 @@ pub enum SavedEvent {
     LoadAgain(u32),
     /// The load before this event brought this change to the player's data.
     LoadedData(Box<SavedChange>),
+    /// For the next tick, the clock told these seconds since 1970, in a time zone this many seconds ahead of UTC.
+    Clock(i64, i32),
 }
 
 impl From<InputEvent> for SavedEvent {
@@ -277,6 +289,7 @@ impl From<InputEvent> for SavedEvent {
             InputEvent::Hold(action) => Self::Hold(action.0),
             InputEvent::Strength(action, strength) => Self::MissingStrength(action.0, ActionState::FULL - strength),
             InputEvent::Mouse(at) => Self::Mouse(at),
+            InputEvent::Clock(LocalTime { time, offset }) => Self::Clock(time, offset),
             InputEvent::Data(change) => Self::Data(Box::new((*change).into())),
         }
     }
@@ -290,6 +303,7 @@ impl SavedEvent {
             Self::Hold(action) => InputEvent::Hold(action),
             Self::MissingStrength(action, missing) => InputEvent::Strength(action, ActionState::FULL - missing),
             Self::Mouse(at) => InputEvent::Mouse(at),
+            Self::Clock(time, offset) => InputEvent::Clock(LocalTime { time, offset }),
             Self::Data(ref change) => InputEvent::Data(Box::new(SavedChange::clone(change).into())),
             Self::Hash(_) | Self::Load(_) | Self::FirstData(_) | Self::LoadAgain(_) | Self::LoadedData(_) => {
                 return None;

@@ -28,6 +28,7 @@ mod renames;
 mod scope;
 mod sources;
 mod statements;
+mod tables;
 mod types;
 mod units;
 
@@ -57,6 +58,9 @@ pub const UNKNOWN: &str = "?";
 pub fn host_event(name: &str) -> String {
     format!("#{name}")
 }
+
+/// What follows the prelude's names, which keeps them apart from those that shadow them.
+const PRELUDE_SUFFIX: &str = "@prelude";
 
 type Checked<T = Expr> = Result<T, Reported>;
 
@@ -88,6 +92,9 @@ enum Member {
 struct Checker<'a> {
     interface: &'a Interface,
     sources: &'a Sources,
+    prelude: FileId,
+    /// The types that the host names, whatever scripts have made of those names.
+    host_types: HashMap<&'a str, TypeId>,
     errors: &'a mut Diagnostics,
     module: Module,
     strings: IndexSet<String>,
@@ -116,6 +123,8 @@ struct Checker<'a> {
     wrappers: HashMap<String, FunctionId>,
     /// The globals that have been named.
     used_globals: HashSet<GlobalId>,
+    /// The functions that a table's cells may name.
+    named_by_tables: HashSet<FunctionId>,
     lints: Diagnostics,
     notes: Notes,
     /// Each function as the checker keeps it, by [`FunctionId`], as `facts` is too.
@@ -127,6 +136,7 @@ struct Checker<'a> {
 
 pub(crate) fn check(
     scripts: &ast::Scripts,
+    prelude: FileId,
     sources: &Sources,
     interface: &Interface,
     errors: &mut Diagnostics,
@@ -134,6 +144,8 @@ pub(crate) fn check(
     let mut checker = Checker {
         interface,
         sources,
+        prelude,
+        host_types: HashMap::new(),
         errors,
         module: Module { files: sources.names().map(Into::into).collect(), ..Module::default() },
         strings: IndexSet::new(),
@@ -157,6 +169,7 @@ pub(crate) fn check(
         guesses: Guesses::default(),
         wrappers: HashMap::new(),
         used_globals: HashSet::new(),
+        named_by_tables: HashSet::new(),
         lints: Diagnostics::default(),
         notes: Notes::default(),
         units: Vec::new(),
@@ -167,6 +180,7 @@ pub(crate) fn check(
     checker.declare(items);
     checker.check_units();
     checker.check_keys();
+    checker.note_table_needs();
     checker.check_initialisers();
     let lints = checker.lints();
     checker.note_names(items);
@@ -297,7 +311,11 @@ impl<'a> Checker<'a> {
 
     /// The full name of something that is being declared.
     fn qualified(&self, name: &ast::Name) -> String {
-        let suffix = if self.private.contains(&name.span) { &self.private_suffixes[&name.span.file] } else { "" };
+        let suffix = match name.span.file {
+            file if self.private.contains(&name.span) => &self.private_suffixes[&file],
+            file if file == self.prelude => PRELUDE_SUFFIX,
+            _ => "",
+        };
         self.namespace(name.span).qualify(&name.text) + suffix
     }
 
@@ -305,9 +323,14 @@ impl<'a> Checker<'a> {
         let (namespace, look_up) = (self.namespace(name.span), |full: &str| Some(self.symbols.get(full)?.0));
         let private =
             self.private_suffixes.get(&name.span.file).and_then(|it| look_up(&(namespace.qualify(&name.text) + it)));
+        let of_prelude = || look_up(&[&name.text, PRELUDE_SUFFIX].concat());
+        if name.span.file == self.prelude {
+            return private.or_else(of_prelude).or_else(|| self.host_types.get(&*name.text).copied().map(Symbol::Type));
+        }
         let found = private.or_else(|| namespace.search(&name.text, look_up));
         let is_engines = names::CONSTANTS.iter().any(|it| it.0 == name.text);
-        found.or_else(|| Some(self.components.get(&*name.text).filter(|_| !is_engines)?.0))
+        let found = found.or_else(|| Some(self.components.get(&*name.text).filter(|_| !is_engines)?.0));
+        found.or_else(|| if self.natives.contains_key(&*name.text) { None } else { of_prelude() })
     }
 
     /// The names outside functions that are seen from a place, and whose meaning passes `test`.
@@ -316,7 +339,9 @@ impl<'a> Checker<'a> {
         let fitting = self.symbols.iter().filter(move |(_, it)| test(it.0));
         let components = self.components.iter().filter(move |(_, it)| test(it.0)).map(|(&name, _)| name);
         let suffix = self.private_suffixes.get(&span.file).map_or("", String::as_str);
-        let names = fitting.filter_map(move |(full, _)| namespace.spell(full.strip_suffix(suffix).unwrap_or(full)));
+        let names = fitting.filter_map(move |(full, _)| {
+            namespace.spell(full.strip_suffix(PRELUDE_SUFFIX).or(full.strip_suffix(suffix)).unwrap_or(full))
+        });
         names.filter(|name| !name.contains(PRIVATE)).chain(components)
     }
 
@@ -327,7 +352,9 @@ impl<'a> Checker<'a> {
             namespace.spell(full).and_then(|it| it.split_once(PRIVATE)).is_some_and(|it| it.0 == name.text)
         };
         let private = self.symbols.iter().find(|(full, _)| is_it(full)).and_then(|(_, (_, span))| *span);
-        let private = private.map(|span| format!("the one at {} is private to that file", self.sources.place(span)));
+        let private = private
+            .filter(|span| span.file != self.prelude)
+            .map(|span| format!("the one at {} is private to that file", self.sources.place(span)));
         private.or_else(|| namespace.elsewhere(&name.text, self.symbols.keys()))
     }
 

@@ -33,7 +33,12 @@ impl Diagnostic {
 
     /// The report of a script's fault.
     pub fn from_fault(fault: &Fault, module: &Module) -> Self {
-        Self { notes: fault.trace(module), ..Self::new(fault.span(), fault.message()) }
+        Self { notes: fault.trace(module), ..Self::new(Self::place_of(fault, module), fault.message()) }
+    }
+
+    /// The place that a fault is blamed on: the innermost that is not in the prelude.
+    pub fn place_of(fault: &Fault, module: &Module) -> Option<Span> {
+        fault.spans().find(|span| module.files[span.file.index()] != crate::PRELUDE_NAME).or(fault.span())
     }
 
     /// Sets the likely fix.

@@ -26,9 +26,14 @@ use runewheel_vm::{FileId, Interface, Module};
 pub use check::{UNKNOWN, host_event};
 pub use diagnostic::{Diagnostic, Diagnostics, Reported};
 pub use namespace::{Namespace, composed, find_anywhere};
-pub use notes::{CLOSURE, Migration, NotedCall, Notes, Rename};
+pub use notes::{CLOSURE, Migration, NotedCall, Notes, Rename, Table};
 pub use source::Sources;
 pub use wait_map::WaitMap;
+
+/// The source of the part of the library that is written in Spell.
+pub const PRELUDE: &str = include_str!("prelude.spell");
+/// What errors and traces call the prelude.
+pub const PRELUDE_NAME: &str = "(prelude)";
 
 /// The result of compiling some scripts.
 pub struct Compiled {
@@ -43,8 +48,10 @@ pub struct Compiled {
 }
 
 /// Compiles `files` each in the namespace that `sources` gives it, for a host with this interface.
-pub fn compile(sources: &Sources, files: &[FileId], interface: &Interface, errors: &mut Diagnostics) -> Compiled {
-    let mut scripts = ast::Scripts::default();
-    files.iter().for_each(|&file| parse::parse(file, sources.text(file), &mut scripts, errors));
-    check::check(&scripts, sources, interface, errors)
+///
+/// `sources` gains the prelude.
+pub fn compile(sources: &mut Sources, files: &[FileId], interface: &Interface, errors: &mut Diagnostics) -> Compiled {
+    let (mut scripts, prelude) = (ast::Scripts::default(), sources.add(PRELUDE_NAME, PRELUDE));
+    files.iter().chain([&prelude]).for_each(|&file| parse::parse(file, sources.text(file), &mut scripts, errors));
+    check::check(&scripts, prelude, sources, interface, errors)
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
-use runewheel_vm::{ComponentId, FunctionId, Span, Subject, TypeId};
+use runewheel_vm::{ComponentId, FunctionId, Span, StructId, Subject, TypeId};
 
 use crate::{Sources, WaitMap};
 
@@ -44,6 +44,21 @@ pub struct NotedCall {
     pub span: Span,
 }
 
+/// A constant that is read from a data table.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// The file's path under `data/`.
+    pub file: String,
+    /// Where the file is named.
+    pub span: Span,
+    /// The function that stands for the constant's value. It gives an empty list.
+    pub init: FunctionId,
+    /// The struct that each row is.
+    pub row: StructId,
+    /// The functions that give the defaults which a row may need. The constants that those use come before this one.
+    pub defaults: Vec<FunctionId>,
+}
+
 /// Where each function's source is, and what has been renamed. The default knows nothing, as befits a bytecode file.
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
@@ -55,6 +70,8 @@ pub struct Notes {
     pub places: IndexMap<Subject, Span>,
     /// The functions that give a variant's value or a local what it holds if a save lacks it.
     pub defaults: Vec<(Subject, FunctionId)>,
+    /// The constants that are read from data tables.
+    pub tables: Vec<Table>,
     /// The migrations, in the order written.
     pub migrations: Vec<Migration>,
     /// Each test that starts from a save, with the save's path and where that is written.

@@ -118,6 +118,14 @@ impl Sources {
         text.get(offset(first.line, first.column)?..offset(last.line, last.column + last.len)?)
     }
 
+    /// The `///` lines right above the line that `span` is on, without their slashes.
+    pub fn doc(&self, span: Span) -> Option<String> {
+        let above = (1..span.line).rev().map_while(|line| self.line(Span { line, ..span })?.trim().strip_prefix("///"));
+        let mut lines = Vec::from_iter(above.map(str::trim));
+        lines.reverse();
+        (!lines.is_empty()).then(|| lines.join(" "))
+    }
+
     /// The text of the line that `span` is on.
     pub(crate) fn line(&self, span: Span) -> Option<&str> {
         let File { text, lines, .. } = self.files.get(span.file.index())?;

@@ -61,10 +61,11 @@ impl WaitMap {
         (0..self.sites()).map(|site| self.line_of(site).map_or("", |line| self.lines[line].text()).into()).collect()
     }
 
-    /// The sites of `new` whose lines have the very text of the line of `site`.
+    /// The closures of `new` that have the very text of the one at `site`, whatever they are given to.
     pub fn twins(&self, site: usize, new: &Self) -> Vec<usize> {
         let Some(line) = self.line_of(site).map(|line| &self.lines[line]) else { return Vec::new() };
-        (0..new.sites()).filter(|&other| new.line_of(other).is_some_and(|it| new.lines[it] == *line)).collect()
+        let is_twin = |other: usize| new.lines[other].words().skip(1).eq(line.words().skip(1));
+        (0..new.sites()).filter(|&other| new.line_of(other).is_some_and(is_twin)).collect()
     }
 
     /// This wait map with some of its words replaced. A word of a string's text starts with `'`.
@@ -131,7 +132,28 @@ impl Line {
     }
 }
 
-pub(crate) fn text_of(tokens: &[Token<'_>]) -> String {
+/// The line of the closure that takes up `tokens` from `start` on. It is written as a call of what the closure is given
+/// to, as in `tween ( | t | fade = t )`, so that an edit to its body counts as one to a wait's arguments does.
+pub(crate) fn closure_text(tokens: &[Token<'_>], start: usize) -> String {
+    const FURTHEST: usize = 400;
+    let symbol = |at: usize| if tokens[at].kind == Kind::Symbol { tokens[at].text } else { "" };
+    let mut depth = 0;
+    let mark = (start.saturating_sub(FURTHEST).max(1)..start).rev().find(|&at| {
+        let is_outside = depth == 0;
+        match symbol(at) {
+            ")" | "]" | "}" => depth += 1,
+            "(" | "[" | "{" if !is_outside => depth -= 1,
+            "(" | "{" => return true,
+            "=" | ":" => return is_outside && (at + 1 == start || symbol(at + 1) == "["),
+            _ => {}
+        }
+        false
+    });
+    let taker = mark.filter(|&at| symbol(at) != "{" && tokens[at - 1].kind == Kind::Name);
+    format!("{} ( {} )", taker.map_or("_".into(), |at| text_of(&tokens[at - 1..at])), text_of(&tokens[start..]))
+}
+
+fn text_of(tokens: &[Token<'_>]) -> String {
     let word = |token: &Token<'_>| match token.kind {
         Kind::Symbol if matches!(token.text, "," | ";") => None,
         Kind::Name => Some(name_of(*token).text),

@@ -73,8 +73,7 @@ const runewheel = {
     history.replaceState(null, "", address);
   },
   time: () => Date.now() / 1000,
-  date: () =>
-    new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " "),
+  timeZone: () => -60 * new Date().getTimezoneOffset(),
   pause: () => new Promise((resolve) => setTimeout(resolve, 5)),
   place: () => new URL(".", location.href).pathname,
   /** @param {string} path */

@@ -20,8 +20,9 @@ extern "C" {
     pub fn forget_option(name: &str);
     /// The seconds since 1970.
     pub fn time() -> f64;
-    /// The player's date and time, as `2030-01-31 18:05`.
-    pub fn date() -> String;
+    /// The seconds by which the player's time zone is ahead of UTC.
+    #[wasm_bindgen(js_name = timeZone)]
+    pub fn time_zone() -> i32;
     /// Lets the browser get on with other work for a moment.
     pub async fn pause();
     /// The folder of the page's address.

@@ -19,6 +19,6 @@ pub use devtools::{Timings, Viewer};
 pub use input::InputFile;
 pub use interactive::InteractiveSession;
 pub use log::{Log, LogEntry};
-pub use profile::{Commit, FileStore, LocalTime, export_data, folder_name, import_data, restore_kept};
+pub use profile::{Commit, FileStore, export_data, folder_name, import_data, restore_kept};
 pub use recording::{Recording, ReplayUpdate};
 pub use session::{NotStarted, Session, SessionOptions, Start};

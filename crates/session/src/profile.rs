@@ -24,8 +24,9 @@ pub(crate) use self::kept::Reason;
 pub use self::kept::restore_kept;
 pub use self::names::folder_name;
 pub(crate) use self::names::{QUICK_SAVE, slot_file};
-pub use self::store::{Commit, FileStore, LocalTime};
+pub use self::store::{Commit, FileStore};
 pub use self::transfer::{export_data, import_data};
+use runewheel_world::LocalTime;
 
 /// A change to the store.
 enum Job {

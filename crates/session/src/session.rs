@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Rasterizer, encode_png};
 use runewheel_game::{Arrival, Cartridge, Drawn, Output, Report, RunningGame, Save, SaveRequest, SoundCue};
-use runewheel_world::{Input, InputEvent, Music, PlayerData};
+use runewheel_world::{Input, InputEvent, LocalTime, Music, PlayerData};
 
 use self::verify::Twin;
 use crate::history::History;
@@ -43,6 +43,8 @@ pub struct SessionOptions {
     pub verifies: bool,
     /// The values that have been given to the game's own flags. A save and a replay bring theirs.
     pub flags: BTreeMap<String, String>,
+    /// Tells the time to a game that reads it. Without it, the date only changes by input.
+    pub clock: Option<Box<dyn Fn() -> LocalTime>>,
 }
 
 /// One run of a game.
@@ -64,6 +66,7 @@ pub struct Session {
     /// How often the state has been replaced.
     pub(crate) jumps: u64,
     profile: Profile,
+    clock: Option<Box<dyn Fn() -> LocalTime>>,
     /// The ticks until changed persistent values are written. Waiting spares the disk if a game sets one in every tick.
     values_due: Option<u32>,
     /// Whether the file of persistent values has been kept in this run, because a script could not read all of one.
@@ -109,6 +112,7 @@ impl Session {
         let mut replay = None;
         let started = match start {
             Start::Seed(seed) => {
+                options.clock.iter().filter(|_| cartridge.reads_clock()).for_each(|clock| game.set_clock(clock()));
                 game.begin(seed, profile.data.clone(), options.flags.clone()).map_err(NotStarted::Fault)
             }
             Start::Save(save) => {
@@ -128,6 +132,7 @@ impl Session {
             position: 0,
             jumps: 0,
             profile,
+            clock: options.clock,
             values_due: None,
             has_kept_values: false,
             history: options.rewinds.then(|| History::new(&game)),
@@ -183,7 +188,10 @@ impl Session {
         self.play_on();
         match &self.replay {
             Some(replay) => input = replay.input(self.position, &self.game),
-            None => input.extend(self.data_news().into_iter().map(|change| InputEvent::Data(change.into()))),
+            None => {
+                input.extend(self.data_news().into_iter().map(|change| InputEvent::Data(change.into())));
+                self.tell_time(&mut input);
+            }
         }
         self.verify_save()?;
         let output = self.game.step(&input);
@@ -212,6 +220,16 @@ impl Session {
             self.note_load(&before);
         }
         Ok(())
+    }
+
+    /// Adds the time to a tick's input, if the game has another. Input that gives a date itself stops the clock.
+    fn tell_time(&mut self, input: &mut Input) {
+        self.clock.take_if(|_| input.iter().any(|event| matches!(event, InputEvent::Clock(_))));
+        let now = self.clock.as_ref().map(|clock| clock());
+        input.extend(
+            now.filter(|&now| now != self.game.world().input.clock && self.cartridge.reads_clock())
+                .map(InputEvent::Clock),
+        );
     }
 
     /// Acts on a game's output, except for the save requests, which it returns.

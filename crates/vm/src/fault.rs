@@ -77,6 +77,11 @@ impl Fault {
         self.0.trace.first().map(|&(_, span)| span)
     }
 
+    /// The place in each call that the fault has passed through, innermost first.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.0.trace.iter().map(|&(_, span)| span)
+    }
+
     /// Blames no line of Rust, because the caller is the engine's own.
     pub fn without_caller(mut self) -> Self {
         self.0.caller = None;

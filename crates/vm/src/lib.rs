@@ -26,6 +26,7 @@ mod lower;
 mod machine;
 mod native;
 mod program;
+mod rng;
 mod saved_heap;
 mod signature;
 mod span;
@@ -47,9 +48,11 @@ pub use format::{Format, Sections};
 pub use heap::{Heap, Tracer};
 pub use id::{ComponentId, EnumId, FileId, FunctionId, GlobalId, ImportId, Label, StringId, StructId, TypeId};
 pub use library::HOST_SECTION;
+pub use library::weighted_at;
 pub use machine::{Fuel, Host, MAX_NESTING, Machine, Memory, Outcome, VmContext};
 pub use native::{Call, Natives};
 pub use program::{DEFAULT_OPERANDS, FieldUse, Program, Refusal};
+pub use rng::Rng;
 pub use saved_heap::{
     Cause, Change, ConstantIndex, Edits, Harm, HeapReader, HeapWriter, Kind, Labels, Loss, Possible, PossibleFunction,
     Revived, SavedHeap, SavedSite, Slots, Subject, Successor, UsedFunctions,

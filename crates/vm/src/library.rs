@@ -3,12 +3,15 @@
 mod lists;
 mod maps;
 mod maths;
+mod noise;
 mod ranges;
+mod rectangles;
 mod sets;
 mod strings;
 mod values;
 mod vectors;
 
+pub use self::noise::weighted_at;
 use crate::{Host, Natives, TypeId, TypePattern};
 
 /// The heading of the natives that a host adds, until it starts one of its own.
@@ -29,5 +32,7 @@ pub(crate) fn add_to<H: Host>(natives: &mut Natives<H>) {
     sets::add_to(natives);
     maps::add_to(natives);
     ranges::add_to(natives);
+    rectangles::add_to(natives);
+    noise::add_to(natives);
     natives.section(HOST_SECTION);
 }

@@ -371,8 +371,11 @@ pub struct Interface {
     pub mentioned: IndexSet<String>,
     /// The names that the game's own data gives to fields, each after its field's name.
     pub given: IndexSet<(String, String)>,
-    /// The names of the natives whose calls the host wants to be told of, with their literal arguments.
+    /// The names of the natives whose calls the host wants to be told of, with their literal arguments. One
+    /// such as `Animation.tag` stands for setting that field to a literal.
     pub noted: &'static [&'static str],
+    /// Whether the host fills the constants whose value is `table(…)`.
+    pub has_tables: bool,
 }
 
 /// An event that the host sends, and that scripts can only handle.

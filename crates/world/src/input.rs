@@ -2,7 +2,7 @@
 
 use runewheel_vm::StateHasher;
 
-use crate::DataChange;
+use crate::{DataChange, LocalTime};
 
 crate::name_id! {
     /// An action of the manifest's `[input]`.
@@ -26,6 +26,8 @@ pub enum InputEvent<Control = ActionId> {
     Mouse([i16; 2]),
     /// The player's data has changed, or a save or a load has ended.
     Data(Box<DataChange>),
+    /// The player's clock tells this time.
+    Clock(LocalTime),
 }
 
 /// All the events that reach one tick.
@@ -45,6 +47,7 @@ impl<Control> InputEvent<Control> {
             Self::Hold(control) => InputEvent::Hold(replace(control)?),
             Self::Strength(control, strength) => InputEvent::Strength(replace(control)?, strength),
             Self::Mouse(at) => InputEvent::Mouse(at),
+            Self::Clock(time) => InputEvent::Clock(time),
             Self::Data(change) => InputEvent::Data(change),
         })
     }
@@ -92,6 +95,8 @@ pub struct InputState {
     actions: Vec<ActionState>,
     /// Where the mouse is on the screen.
     pub mouse: [i16; 2],
+    /// The time on the player's clock.
+    pub clock: LocalTime,
 }
 
 impl InputState {
@@ -124,13 +129,14 @@ impl InputState {
             InputEvent::Hold(id) => self.action_mut(id).held = true,
             InputEvent::Strength(id, strength) if self.action(id).held => self.action_mut(id).strength = strength,
             InputEvent::Mouse(at) => self.mouse = at,
+            InputEvent::Clock(time) => self.clock = time,
             InputEvent::Strength(..) | InputEvent::Data(_) => {}
         }
     }
 
     /// The events that make this state when they are [applied](Self::apply) to the default. A save holds these.
     pub fn to_events(&self) -> Input {
-        let Self { actions: _, mouse } = *self;
+        let Self { actions: _, mouse, clock } = *self;
         let actions = self.active_actions().flat_map(|(id, ActionState { held, pressed, released, strength })| {
             [
                 (released && held).then_some(InputEvent::Release(id)),
@@ -140,12 +146,14 @@ impl InputState {
                 (strength != ActionState::FULL).then_some(InputEvent::Strength(id, strength)),
             ]
         });
-        actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse))]).flatten().collect()
+        let clock = (clock != LocalTime::default()).then_some(InputEvent::Clock(clock));
+        actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse)), clock]).flatten().collect()
     }
 
     /// Hashes all input but the actions, which go by their names. Defaults are left out, so old replays hold.
     pub(crate) fn digest_devices(&self, digest: &mut StateHasher<'_>) {
-        let Self { actions: _, mouse } = *self;
+        // The clock only reaches the state through scripts that read it.
+        let Self { actions: _, mouse, clock: _ } = *self;
         if mouse != [0; 2] {
             mouse.into_iter().for_each(|axis| digest.number(axis as u64));
             digest.end(|| "the mouse".into());

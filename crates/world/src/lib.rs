@@ -17,8 +17,8 @@ mod input;
 mod level;
 mod player_data;
 mod projection;
-mod rng;
 mod store;
+mod time;
 
 pub use builtin::Body;
 pub use camera::Camera;
@@ -35,7 +35,7 @@ pub use input::{ActionId, ActionState, Input, InputEvent, InputState};
 pub use level::{Level, ObjectId};
 pub use player_data::{DataChange, DataKey, PersistentValue, PlayerData, SaveInfo};
 pub use projection::{Perspective, Projection};
-pub use rng::Rng;
+pub use runewheel_vm::Rng;
 pub use store::actor::{
     ActorEntry, ActorId, ActorRef, Attachment, BreedId, ComponentInstance, ComponentStatus, GroupId, Life, Row,
 };
@@ -45,3 +45,4 @@ pub use store::saving::{ActorState, InstanceState, WorldHeader};
 pub use store::schedule::{ScheduleEntry, UpdateKind};
 pub use store::tasks::{Cursor, FiberOwner, Task, Ticket};
 pub use store::world::World;
+pub use time::{LocalTime, Tempo};

@@ -9,7 +9,8 @@ use std::{env, io, thread};
 
 use runewheel_content::{Folder, Manifest, Preferences, Reader, read_limited};
 use runewheel_platform::Message;
-use runewheel_session::{Commit, FileStore, LocalTime, folder_name};
+use runewheel_session::{Commit, FileStore, folder_name};
+use runewheel_world::LocalTime;
 
 use super::LARGEST_STORED;
 use crate::cli::files::{replace, sweep};
@@ -78,6 +79,12 @@ fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }
 
+/// The time on this machine's clock.
+pub(super) fn now() -> LocalTime {
+    let now = chrono::Local::now();
+    LocalTime { time: now.timestamp(), offset: now.offset().local_minus_utc() }
+}
+
 impl FileStore for DataFolder {
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         let mut stamps = BTreeMap::new();
@@ -129,7 +136,6 @@ impl FileStore for DataFolder {
     }
 
     fn now(&self) -> LocalTime {
-        let now = chrono::Local::now();
-        LocalTime { time: now.timestamp(), date: now.format("%Y-%m-%d %H:%M").to_string() }
+        now()
     }
 }

@@ -29,7 +29,7 @@ impl WavFile {
     /// Adds the sound of a game's last tick.
     pub(super) fn hear(&mut self, session: &Session) {
         if let Ok(wav) = &mut self.wav
-            && let Err(error) = wav.hear(&soundtrack(session), session.game.cartridge().manifest.tick_rate)
+            && let Err(error) = wav.hear(&soundtrack(session), session.game.pace())
         {
             self.wav = Err(error);
         }

@@ -1,6 +1,6 @@
 //! Breeds for people to read: the family tree, and where each value of one breed came from.
 
-use runewheel_lang::Sources;
+use runewheel_lang::{Notes, Sources};
 use runewheel_vm::{ComponentId, Program, Scalar, Span, Value, plain_name};
 use runewheel_world::GroupId;
 
@@ -16,6 +16,8 @@ pub struct Explainer<'a> {
     pub program: &'a Program,
     /// The default of each field.
     pub defaults: &'a Defaults,
+    /// Where the components and their fields are declared.
+    pub notes: &'a Notes,
     /// The game's source files.
     pub sources: &'a Sources,
 }
@@ -158,9 +160,15 @@ impl Explainer<'_> {
                 }
             }
         }
-        sections.push((format!("{}{}", record.name, if state.is_some() { "" } else { " is dropped" }), comings));
+        let doc = |span: Option<Span>| {
+            span.and_then(|it| self.sources.doc(it)).map_or(String::new(), |it| format!("  /// {it}"))
+        };
+        let fate = if state.is_some() { doc(self.notes.declaration(id)) } else { " is dropped".into() };
+        sections.push((format!("{}{fate}", record.name), comings));
         for (at, (value, steps)) in state.iter().flat_map(|it| &it.fields).zip(fields).enumerate() {
-            let heading = format!("{}.{} = {}", record.name, record.fields[at].name, show(at, value));
+            let (owner, name) = (&record.name, &record.fields[at].name);
+            let place = self.notes.places.get(&runewheel_vm::Kind::Field.inside(owner, name)).copied();
+            let heading = format!("{owner}.{name} = {}{}", show(at, value), doc(place));
             sections.extend(record.position(&record.fields[at].name).map(|_| (heading, steps)));
         }
     }

@@ -9,7 +9,7 @@ use super::Breed;
 impl Breed {
     /// The JSON of `breeds` by name, each with its group and every field of its components.
     pub fn to_json<'a>(breeds: impl IntoIterator<Item = &'a Self>, program: &Program) -> String {
-        let breeds = breeds.into_iter().map(|breed| {
+        let breeds = breeds.into_iter().filter(|breed| breed.name != Self::OF_MAPS).map(|breed| {
             let components = breed.components.iter().map(|component| {
                 let record = &program.types().components[component.id.index()];
                 (&record.name, fields(program, record, component.fields.iter().map(Option::as_ref)))

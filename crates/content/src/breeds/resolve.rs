@@ -30,7 +30,7 @@ impl Room {
         if self.is_used_up() { Err(error().help("keep a long list in a script's `const`").into()) } else { Ok(()) }
     }
 
-    pub(super) fn is_used_up(&self) -> bool {
+    pub(crate) fn is_used_up(&self) -> bool {
         self.0.get() > MOST_COPIED
     }
 }

@@ -8,7 +8,7 @@ use super::{Defaults, Schemas};
 use crate::tree::{Data, Entry, Kind, Read};
 
 impl Schemas<'_> {
-    pub(super) fn value(&self, data: &Data, ty: TypeId) -> Read<Value> {
+    pub(crate) fn value(&self, data: &Data, ty: TypeId) -> Read<Value> {
         let types = &self.module.types;
         Ok(match (&types[ty], &data.kind) {
             (Type::Int, _) => Value::Int(data.int()?),

@@ -16,7 +16,7 @@ use crate::{Art, Reader, aseprite, has_extension};
 /// A tile.
 pub struct Tile {
     /// The tile's frames, each with the millisecond at which it ends. A tile that is not animated has one.
-    frames: Vec<(AtlasId, u64)>,
+    pub(super) frames: Vec<(AtlasId, u64)>,
     /// The tile's own size, in pixels.
     pub size: DVec2,
     /// How far the tile is drawn from its place.

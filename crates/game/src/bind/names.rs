@@ -6,8 +6,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use runewheel_lang::Diagnostic;
-use runewheel_vm::{Data, Fault, Program, Scalar, TypePattern, impl_data, impl_in_place};
+use runewheel_lang::{Diagnostic, Namespace};
+use runewheel_vm::{Data, Fault, Program, QUALIFIER, Scalar, TypePattern, impl_data, impl_in_place};
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
 use runewheel_world::{ActionId, ActorId, BreedId, GroupId};
 
@@ -105,6 +105,18 @@ pub(super) fn look_up<N: Name>(program: &Program, name: &str) -> Result<N::Id, F
     let names = program.names(N::KIND);
     let found = names.and_then(|names| names.get_index_of(name)).map(|at| N::Id::from_slot(at as u64));
     found.ok_or_else(|| unknown(&N::KIND.to_lowercase(), name, names.into_iter().flatten()))
+}
+
+impl View<'_> {
+    /// The position of a name that is worked out as the game runs, looked up as the running component's mod would write it.
+    pub(crate) fn find_computed(&self, kind: &str, name: &str) -> Option<usize> {
+        let (cartridge, game) = (self.cartridge(), Namespace::default());
+        let declared = cartridge.notes.declaration(self.cx.host.account(self.cx.host.fiber_owner));
+        let namespace = declared.map_or(&game, |span| cartridge.sources.namespace(span.file));
+        self.charge_fuel(name.len() * (1 + namespace.mods.len()) - name.len() / size_of::<u64>());
+        let names = cartridge.program.names(kind)?;
+        if name.contains(QUALIFIER) { names.get_index_of(name) } else { namespace.find(name, names) }
+    }
 }
 
 /// The fault for a name that is not among those that are `known`.

@@ -59,6 +59,12 @@ impl View<'_> {
         self.or_fault(self.cx.host.breed(breed)).is_some_and(|breed| breed.lineage.contains(&ancestor))
     }
 
+    /// The breed that has a name, if there is one.
+    pub fn find_breed(&self, name: &str) -> Option<Breed> {
+        let found = self.find_computed(BreedId::KIND, name).filter(|_| name != runewheel_content::Breed::OF_MAPS);
+        found.map(|id| Breed::of(self.cx.program, BreedId(id as u32)))
+    }
+
     /// The descendants of a breed that can be spawned, mods' too, in the order in which they load.
     #[track_caller]
     pub fn descendants(&self, breed: impl AsName<Breed>) -> Vec<Breed> {
@@ -176,6 +182,8 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, actor, breed: Id<Breed>| it.is(actor, breed));
     registry.native("breed.is(other)", "Whether the breed is the other, or a descendant of that.",
         |it: &View, breed: Id<Breed>, other: Id<Breed>| it.breed_is(breed, other));
+    registry.native("find_breed(name)", "The breed that has this name, if there is one. A mod's is `mod::name`, which is also how it prints.",
+        |it: &View, name: String| it.find_breed(&name));
     registry.native("descendants(breed)", "A new list of the breed's descendants that can be spawned, mods' too, in the order in which they load.",
         |it: &View, breed: Id<Breed>| it.descendants(breed));
     registry.native("actor.attach(owner)", "Attaches the actor to `owner`, so that it follows, pauses, hides and dies with that.",

@@ -1,6 +1,7 @@
 //! Playing an image's frames, and asking about those.
 
 use glam::DVec2;
+use indexmap::IndexSet;
 use runewheel_content::{Assets, Clip, Sheet};
 use runewheel_derive::Data;
 use runewheel_lang::{Diagnostic, composed};
@@ -108,6 +109,27 @@ impl Animation {
             Some(Diagnostic::new(breed.span, format!("`{}` cannot be animated: {fault}", breed.name)))
         });
         errors.collect()
+    }
+}
+
+impl Cartridge {
+    /// An error for each tag that a script plays by a literal and that no image has. The game can run despite those.
+    pub fn unknown_tags(&self) -> impl Iterator<Item = Diagnostic> {
+        let tags = IndexSet::<_>::from_iter(
+            self.assets.images.items.iter().flat_map(|it| it.clips.keys()).map(String::as_str),
+        );
+        // A game in Rust may have a `play` of its own.
+        let has_one_play = self.natives.signatures().iter().filter(|it| it.name == ".play").count() == 1;
+        let plays = self
+            .notes
+            .calls
+            .iter()
+            .filter(move |(_, it)| it.native == "Animation.tag" || (it.native == ".play" && has_one_play));
+        plays.filter_map(move |(_, call)| {
+            let tag = call.literal.as_ref().filter(|tag| !tag.is_empty() && !tags.contains(&*composed(tag)))?;
+            let error = Diagnostic::new(call.span, format!("no image has the tag `{tag}`"));
+            Some(error.suggest_or_list(tag, tags.iter().filter(|it| !it.is_empty())))
+        })
     }
 }
 

@@ -1,6 +1,5 @@
 //! Listing and pausing groups.
 
-use runewheel_lang::Namespace;
 use runewheel_vm::{Data, Fault, TypePattern, impl_data};
 use runewheel_world::{GroupId, Life, Row};
 
@@ -48,7 +47,7 @@ impl Context<'_> {
     }
 }
 
-/// A group's name that a script has worked out as it runs, looked up as the running component's mod would write it.
+/// A group's name that a script has worked out as it runs.
 struct Computed(String);
 
 impl_data!(
@@ -59,12 +58,10 @@ impl_data!(
 
 impl AsName<Group> for Computed {
     fn name_id(&self, view: &View<'_>) -> Result<GroupId, Fault> {
-        let (Self(name), cartridge, game) = (self, view.cartridge(), Namespace::default());
-        let declared = cartridge.notes.declaration(view.cx.host.account(view.cx.host.fiber_owner));
-        let namespace = declared.map_or(&game, |span| cartridge.sources.namespace(span.file));
-        view.charge_fuel(name.len() * (1 + namespace.mods.len()) - name.len() / size_of::<u64>());
-        let found = cartridge.program.names(GroupId::KIND).and_then(|names| namespace.find(name, names));
-        found.map(|id| GroupId(id as u32)).ok_or_else(|| Fault::new(format_args!("there is no group `{name:.100}`")))
+        let Self(name) = self;
+        view.find_computed(GroupId::KIND, name)
+            .map(|id| GroupId(id as u32))
+            .ok_or_else(|| Fault::new(format_args!("there is no group `{name:.100}`")))
     }
 }
 

@@ -76,7 +76,7 @@ impl Canvas<'_> {
 
 impl Context<'_> {
     /// Adds to the next tick's input, if the caller is a test. Tests in Rust give input through their `Run`.
-    fn simulate(&mut self, event: InputEvent, refusal: &'static str) -> Result<(), &'static str> {
+    pub(super) fn simulate(&mut self, event: InputEvent, refusal: &'static str) -> Result<(), &'static str> {
         let is_test = self.cx.host.is_testing && self.cx.host.fiber_owner == FiberOwner::Game;
         is_test.then(|| self.output().test_input.push(event)).ok_or(refusal)
     }

@@ -134,11 +134,11 @@ impl View<'_> {
         let ends = [self.pos(actor), to];
         let cells = |origin: DVec2, size: DVec2| ends.map(|it| ((it - origin) / size).floor().as_ivec2().as_i64vec2());
         let on_level = solid_set.levels.iter().find_map(|&level| {
-            let map = Tiles::of(&self.cx, level)?.map;
+            let Tiles { map, extent, .. } = Tiles::of(&self.cx, level)?;
             let origin = self.world().at(level).pos();
             let [start, _] = cells(origin, map.ground?);
-            let [first, end] = map.extent;
-            (start.cmpge(first) & start.cmplt(end)).all().then_some((origin, map.ground?, map.extent))
+            let [first, end] = extent;
+            (start.cmpge(first) & start.cmplt(end)).all().then_some((origin, map.ground?, extent))
         });
         let (origin, size, [first, end]) = on_level.unwrap_or_else(|| {
             const MARGIN: i64 = 32;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use runewheel_vm::{Call, Effect, Fault, TypePattern, inner};
+use runewheel_vm::{Call, Effect, Fault, TypeId, TypePattern, inner, weighted_at};
 use runewheel_world::Rng;
 
 use crate::bind::{Context, Registry};
@@ -29,6 +29,18 @@ impl Context<'_> {
     /// A random one of some items, all equally likely. `None` if there are none.
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get(self.world_mut().rng.index(items.len())?)
+    }
+
+    /// A random one of some items, each as likely as its weight says. `None` if no weight is above zero. A negative one is a fault.
+    #[track_caller]
+    pub fn pick_weighted<'a, T>(&mut self, items: &'a [T], weight: impl Fn(&T) -> f64) -> Option<&'a T> {
+        let chosen = weighted_at(items.iter().map(&weight), self.world_mut().rng.fraction());
+        items.get(self.or_fault(chosen)??)
+    }
+
+    /// Starts the game's random numbers again, as they are in a game that was begun with this seed.
+    pub fn reseed(&mut self, seed: u64) {
+        self.world_mut().rng = Rng::new(seed);
     }
 
     /// Puts some items in a random order, all orders equally likely.
@@ -71,6 +83,11 @@ fn pick(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     cx.give_optional(call, item.as_deref())
 }
 
+fn pick_weighted(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
+    let fraction = cx.host.world.rng.fraction();
+    cx.give_weighted(call, cx.slot(call, 1), fraction)
+}
+
 fn shuffle(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let list = cx.slot(call, 0);
     let stride = cx.program.types().stride(inner(cx.program.types(), call.import.params[0]));
@@ -91,6 +108,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("chance(probability)", "True with this probability, from 0.0 to 1.0.",
         |cx: &mut Context, probability| cx.chance(probability)).with(Effect::Random);
     registry.generic("list.pick()", "A random element of the list.", ([TypePattern::T.list()], TypePattern::T.optional(), Effect::Random), pick);
+    registry.generic("list.pick_weighted(weight)", "A random element, each as likely as its weight says. It is `none` if no weight is above zero.",
+        ([TypePattern::T.list(), TypePattern::Lambda(Box::new(TypePattern::Basic(TypeId::FLOAT)))], TypePattern::T.optional(), Effect::Random), pick_weighted);
+    registry.native("reseed(seed)", "Starts the game's random numbers again, as they are in a game that was begun with this seed.",
+        |cx: &mut Context, seed: i64| cx.reseed(seed as u64)).with(Effect::Random);
     registry.generic("list.shuffle()", "Puts the elements in a random order, all orders equally likely.",
         ([TypePattern::T.list()], TypePattern::UNIT, Effect::Random), shuffle);
 }

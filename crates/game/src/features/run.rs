@@ -8,7 +8,7 @@ use glam::DVec2;
 use runewheel_vm::{Call, Effect, Fault, TypePattern};
 
 use crate::bind::{Context, Registry, View, unknown};
-use crate::sim::{Cx, Report, Resource};
+use crate::sim::{Cx, Report, Resource, Restart};
 
 /// What a line costs of the tick's output, besides its text.
 const BYTES_PER_LINE: u64 = 8;
@@ -50,6 +50,18 @@ impl Context<'_> {
         self.attempt(|cx| print(cx, line.to_string()));
     }
 
+    /// Begins the game again when this tick is over. Without a seed, its random numbers go on.
+    #[track_caller]
+    pub fn restart_game(&mut self, seed: Option<u64>) {
+        self.attempt(|cx| match cx.host.restart {
+            Restart::Impossible => Err(Fault::new("the game can only restart in a tick")),
+            _ => {
+                cx.host.restart = Restart::Wanted(seed);
+                Ok(())
+            }
+        });
+    }
+
     /// Ends the run when this tick is over.
     pub fn quit(&mut self) {
         self.output().has_quit = true;
@@ -84,5 +96,8 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("tick()", "The number of this tick, counting from 1. It is 0 before that.", |it: &View| it.tick());
     registry.native("tick_rate()", "The number of ticks in a second.", |it: &View| it.tick_rate());
     registry.native("quit()", "Ends the run when this tick is over.", |cx: &mut Context| cx.quit());
+    registry.native("restart_game()", "Begins the game again when this tick is over. `tick()` and the random numbers go on.", |cx: &mut Context| cx.restart_game(None));
+    registry.native("restart_game(seed)", "Begins the game again when this tick is over, with the random numbers of this seed.",
+        |cx: &mut Context, seed: i64| cx.restart_game(Some(seed as u64)));
     registry.native("screen_size()", "The screen's size, which is the manifest's `size`.", |it: &View| it.screen_size());
 }

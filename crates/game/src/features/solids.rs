@@ -130,8 +130,8 @@ impl Solids<'_> {
             let mut first = cell_at(a.min(b));
             let mut last = cell_at(a.max(b));
             if !tiles.map.is_infinite {
-                first = first.max(tiles.map.extent[0]);
-                last = last.min(tiles.map.extent[1] - 1);
+                first = first.max(tiles.extent[0]);
+                last = last.min(tiles.extent[1] - 1);
             }
             // Only a region far beyond any that is asked for in earnest has more cells than this.
             let span = (last - first + 1).max(I64Vec2::ZERO);

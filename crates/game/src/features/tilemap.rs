@@ -15,8 +15,11 @@ use runewheel_derive::Data;
 use runewheel_vm::{Color, Fault, Heap, Type, Types};
 use runewheel_world::Row;
 
-use crate::bind::{Actor, AsName, Component, Context, Declaration, Id, Map, Registry, View, unknown};
+use crate::bind::{Actor, AsName, Component, Context, Declaration, Id, Image, Map, Registry, View, unknown};
 use crate::sim::Cx;
+
+/// The most columns, and the most rows, of a level that has no file.
+const LONGEST_SIDE: i64 = 1 << 16;
 
 /// Draws a map on its actor. This type only declares it: a level may have many changes, so it is worked on by slots.
 #[derive(Data, Default)]
@@ -28,6 +31,10 @@ pub(crate) struct Tilemap {
     _shown: BTreeMap<String, bool>,
     /// For each layer, the cells that differ from the file's, as [`maps::Map::to_saved`] has them.
     _changes: BTreeMap<String, BTreeMap<(i64, i64), i64>>,
+    /// The image whose frames are the tiles of a level that has no file.
+    _image: Option<Image>,
+    _columns: i64,
+    _rows: i64,
 }
 
 impl Component for Tilemap {
@@ -40,6 +47,8 @@ impl Component for Tilemap {
 #[derive(Clone, Copy)]
 pub(crate) struct Tiles<'a> {
     pub(crate) map: &'a maps::Map,
+    /// The level's first cell, and one past its last.
+    pub(crate) extent: [I64Vec2; 2],
     pub(crate) order: i64,
     shown: u64,
     changes: u64,
@@ -51,12 +60,21 @@ impl<'a> Tiles<'a> {
     pub(crate) fn read(slots: &[u64], assets: &'a Assets, heap: &'a Heap, types: &'a Types) -> Option<Self> {
         let (order, shown, changes) =
             (Tilemap::ORDER.get(slots), Tilemap::SHOWN.get(slots), Tilemap::CHANGES.get(slots));
-        Some(Self { map: Self::map_in(slots, assets)?, order, shown, changes, heap, types })
+        let map = Self::map_in(slots, assets)?;
+        let size = || {
+            I64Vec2::new(Tilemap::COLUMNS.get(slots), Tilemap::ROWS.get(slots))
+                .clamp(I64Vec2::ZERO, I64Vec2::splat(LONGEST_SIDE))
+        };
+        let extent = Tilemap::MAP.get(slots).map_or_else(|| [I64Vec2::ZERO, size()], |_| map.extent);
+        Some(Self { map, extent, order, shown, changes, heap, types })
     }
 
     /// The map that the slots of a [`Tilemap`] name.
     pub(crate) fn map_in(slots: &[u64], assets: &'a Assets) -> Option<&'a maps::Map> {
-        assets.maps.items.get(Tilemap::MAP.get(slots)?.index())
+        match Tilemap::MAP.get(slots) {
+            Some(map) => assets.maps.items.get(map.index()),
+            None => assets.blank_map(Tilemap::IMAGE.get(slots)?),
+        }
     }
 
     /// The tiles of an actor, if it has a map.
@@ -180,7 +198,7 @@ impl View<'_> {
     /// A level's first cell, and how many columns and rows it has.
     #[track_caller]
     pub fn map_cells(&self, level: Actor) -> ((i64, i64), (i64, i64)) {
-        let [first, end] = self.tiles(level).map(|it| it.map.extent).unwrap_or_default();
+        let [first, end] = self.tiles(level).map(|it| it.extent).unwrap_or_default();
         (first.into(), (end - first).into())
     }
 
@@ -189,7 +207,7 @@ impl View<'_> {
     pub fn map_bounds(&self, level: Actor) -> (DVec2, DVec2) {
         let [min, max] = self
             .tiles(level)
-            .map(|it| it.map.grid.bounds(it.map.extent).map(|corner| corner - it.map.origin))
+            .map(|it| it.map.grid.bounds(it.extent).map(|corner| corner - it.map.origin))
             .unwrap_or_default();
         (min + self.projection().project(self.place(level)), max - min)
     }
@@ -235,12 +253,32 @@ impl Context<'_> {
         self.attempt(|cx| levels::load(cx, map, pos)).map_or(Actor::NOBODY, |row| self.actor(row))
     }
 
+    /// Spawns an empty level with no file, of so many columns and rows. Its tiles are an image's frames, counted from 1,
+    /// and its layers are `ground`, `decor`, `walls`, which is solid, and `above`.
+    #[track_caller]
+    pub fn new_map(&mut self, image: impl AsName<Image>, size: (i64, i64)) -> Actor {
+        let Some(image) = self.id(image) else { return Actor::NOBODY };
+        let level = self.attempt(|cx| {
+            if [size.0, size.1].iter().any(|side| !(1..=LONGEST_SIDE).contains(side)) {
+                return Err(Fault::new(format_args!(
+                    "a map has from 1 to {LONGEST_SIDE} columns and rows, not {size:?}"
+                )));
+            }
+            levels::spawn_level(cx, DVec2::ZERO, |fields| {
+                fields.set_field(Tilemap::IMAGE, Some(image));
+                fields.set_field(Tilemap::COLUMNS, size.0);
+                fields.set_field(Tilemap::ROWS, size.1);
+            })
+        });
+        level.map_or(Actor::NOBODY, |row| self.actor(row))
+    }
+
     /// Puts a tile in a cell of a layer. It may have Tiled's bits for flips.
     #[track_caller]
     pub fn set_tile(&mut self, level: Actor, layer: &str, cell: (i64, i64), tile: u32) {
         let (x, y) = cell;
         let Some(tiles) = self.tiles(level) else { return };
-        let (Some(layer), [first, end]) = (self.or_fault(tiles.layer(layer)), tiles.map.extent) else { return };
+        let (Some(layer), [first, end]) = (self.or_fault(tiles.layer(layer)), tiles.extent) else { return };
         let is_inside = tiles.map.is_infinite || ((first.x..end.x).contains(&x) && (first.y..end.y).contains(&y));
         let problem = if tile != 0 && tiles.map.tile(tile).is_none() {
             Some(format!("there is no tile {tile}"))
@@ -299,6 +337,8 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("load_map(map)", "Spawns a level: an actor that draws the map and owns what its objects spawn.",
         |cx: &mut Context, map: Id<Map>| cx.load_map(map, DVec2::ZERO));
     registry.native("load_map(map, pos)", "Spawns a level that draws the map and owns what its objects spawn, with its origin at `pos`.", |cx: &mut Context, map: Id<Map>, pos| cx.load_map(map, pos));
+    registry.native("new_map(image, size)", "Spawns an empty level of `(columns, rows)`, with no file. Its tiles are the image's frames, counted from 1.",
+        |cx: &mut Context, image: Id<Image>, size| cx.new_map(image, size));
     registry.native("level.tile(layer, cell)", "The number of the tile in a cell, which is `(column, row)`. 0 is none.",
         |it: &View, level, layer: String, cell| it.tile(level, &layer, cell));
     registry.native("level.set_tile(layer, cell, tile)", "Puts a tile in a cell. Faults outside a map that is not infinite.",

@@ -7,12 +7,12 @@ use runewheel_vm::{ComponentId, Harm, Loss, Scalar, Types};
 use runewheel_world::builtin::{ImageId, SoundId};
 use runewheel_world::{
     ActionId, ActionState, ActorId, BreedId, Burst, BurstParams, Camera, Cosmetics, GroupId, InputState, Music, Rest,
-    Scope, Shake, WorldHeader,
+    Scope, Shake, Tempo, WorldHeader,
 };
 
 use super::Save;
 use crate::cartridge::Changes;
-use crate::wire::{Core, SavedBurst, SavedHeader, SavedLimits, SavedScope};
+use crate::wire::{Core, SavedBurst, SavedHeader, SavedLimits, SavedScope, SavedTempo};
 
 /// The header of a save's world, as yet without placeholder locals and levels. `harms` gains what cannot be kept.
 pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: &mut Vec<Harm>) -> WorldHeader {
@@ -48,6 +48,11 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
     let (names, events) = &save.input;
     let action = |at: u32| find(Topic::Actions, names.get(at as usize)?).map(ActionId);
     events.iter().filter_map(|event| event.to_input()?.map(action)).for_each(|event| input.apply(&event));
+    let tempo = save.tempo.as_ref().map(|SavedTempo { scale, frozen, deferred }| Tempo {
+        scale: *scale,
+        frozen: *frozen,
+        deferred: deferred.iter().filter_map(|(name, it)| Some((ActionId(find(Topic::Actions, name)?), *it))).collect(),
+    });
     let blend = |at| save.blends.get(&at).and_then(|name| Blend::NAMES.iter().position(|it| it == name));
     let burst = |((params, image, group), at): (&(SavedBurst, Option<String>, Option<String>), u32)| Burst {
         blend: blend(at).unwrap_or_default() as u8,
@@ -84,6 +89,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
         tick: *tick,
         rng: *rng,
         input,
+        tempo: tempo.unwrap_or_default(),
         camera: Camera {
             position: (*camera).into(),
             zoom: *zoom,

@@ -179,7 +179,7 @@ impl RunningGame {
     }
 
     /// Takes the fiber that is in charge of the run along, so that a test can look at what it has loaded.
-    fn carry_driver(&self, state: &mut Snapshot) -> Result<(), Loss> {
+    pub(crate) fn carry_driver(&self, state: &mut Snapshot) -> Result<(), Loss> {
         let Some(task) = self.host.world.forked(self.driver) else { return Ok(()) };
         let cartridge = &*state.cartridge;
         let world = &mut state.world;

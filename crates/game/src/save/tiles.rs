@@ -123,8 +123,7 @@ pub(super) fn follow(
     for row in world.having(cartridge.id::<Tilemap>()) {
         let slots = world.fields(row, cartridge.id::<Tilemap>()).unwrap_or_default().to_vec();
         let Some(map) = Tiles::map_in(&slots, &cartridge.assets) else { continue };
-        let finder =
-            &*finders.entry(Tilemap::MAP.get(&slots).map(|map| map.0)).or_insert_with(|| TileFinder::new(changes, map));
+        let finder = &*finders.entry(std::ptr::from_ref(map)).or_insert_with(|| TileFinder::new(changes, map));
         let identities = identified.get(&world[row].id.to_slot()).into_iter().copied().flatten();
         let identities = identities.map(|SavedTile { tileset, id, class, cell, pixels }| TileIdentity {
             tileset: tileset.clone(),

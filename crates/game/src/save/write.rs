@@ -6,7 +6,8 @@ use runewheel_vm::{ComponentId, HeapWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
 use runewheel_world::{
     ActionId, ActorState, Attachment, BreedId, Burst, BurstParams, Camera, ComponentInstance, ComponentStatus,
-    Cosmetics, FiberOwner, GroupId, InstanceState, Life, Music, PlayerData, Rest, Row, Scope, Shake, WorldHeader,
+    Cosmetics, FiberOwner, GroupId, InstanceState, Life, Music, PlayerData, Rest, Row, Scope, Shake, Tempo,
+    WorldHeader,
 };
 
 use super::objects::GivenFields;
@@ -14,7 +15,7 @@ use super::{Save, tiles};
 use crate::RunningGame;
 use crate::wire::{
     Core, FirstData, SavedActor, SavedBreed, SavedBurst, SavedComponent, SavedEvent, SavedHeader, SavedInfo, SavedLife,
-    SavedLimits, SavedScope, SavedStatus, SavedTask, Summary,
+    SavedLimits, SavedScope, SavedStatus, SavedTask, SavedTempo, Summary,
 };
 
 impl RunningGame {
@@ -31,7 +32,7 @@ impl RunningGame {
         let program = &cartridge.program;
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, input, camera: Camera { position, zoom, rotation, target, bounds }, paused_groups, rests,
+            tick, rng, input, tempo, camera: Camera { position, zoom, rotation, target, bounds }, paused_groups, rests,
             hoarders, memory_excess, flags, placeholder_locals, levels, forked, free,
             // A fade is only how the music came to be as it is.
             cosmetics: Cosmetics {
@@ -122,6 +123,10 @@ impl RunningGame {
             camera_rotation: rotation,
             ambient,
             blends,
+            tempo: (tempo != Tempo::default()).then_some(tempo).map(|Tempo { scale, frozen, deferred }| {
+                let deferred = deferred.into_iter().map(|(id, counts)| (name(ActionId::KIND, id.to_slot()), counts));
+                SavedTempo { scale, frozen, deferred: deferred.collect() }
+            }),
         }
     }
 

@@ -58,7 +58,8 @@ impl GameHost {
     pub(crate) fn report_fault(&mut self, fiber_owner: FiberOwner, fault: &Fault, consequence: Option<&str>) {
         let words = || fault.caller().map_or_else(|| fault.message().into(), ToString::to_string);
         let words = fault.span().map_or_else(words, |_| String::new());
-        let site = FaultSite { is_caught: consequence.is_none(), span: fault.span(), words };
+        let span = Diagnostic::place_of(fault, self.cartridge.program.module());
+        let site = FaultSite { is_caught: consequence.is_none(), span, words };
         self.report_once(site, |this| {
             let program = &this.cartridge.program;
             let mut error = Diagnostic::from_fault(fault, program.module());

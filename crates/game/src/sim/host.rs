@@ -15,6 +15,16 @@ use crate::cartridge::{Cartridge, Template};
 /// What each call of `old` gives, by its place and the actor that it is asked of.
 pub(crate) type OldValues = HashMap<(Span, Option<ActorId>), Vec<u64>>;
 
+/// Whether the game is to begin again at the end of this tick.
+#[derive(Clone, Copy)]
+pub(crate) enum Restart {
+    /// No tick is running.
+    Impossible,
+    Unwanted,
+    /// The game begins again, with this seed if there is one.
+    Wanted(Option<u64>),
+}
+
 pub(crate) struct GameHost {
     pub(crate) world: World,
 
@@ -26,6 +36,7 @@ pub(crate) struct GameHost {
     /// How many handlers in Rust are running, each inside an event that the one before has sent.
     pub(crate) nesting: u32,
     pub(crate) ledger: Ledger,
+    pub(crate) restart: Restart,
     /// All that has been put out since it was last taken.
     pub(crate) output: Output,
     /// The site of each fault in the output.
@@ -50,6 +61,7 @@ impl GameHost {
             limits: cartridge.manifest.limits,
             fiber_owner: FiberOwner::Game,
             nesting: 0,
+            restart: Restart::Impossible,
             ledger: Ledger::new(&cartridge),
             output: Output::default(),
             fault_sites: HashSet::new(),

@@ -41,14 +41,18 @@ impl Pipeline {
 
     pub(crate) fn tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {
         cx.host.ledger.start_tick();
-        cx.host.world.begin_tick(input);
+        let is_frozen = cx.host.world.begin_tick(input);
         cx.host.world.end_rests(cx.host.cartridge.manifest.tick_rate);
         self.systems.iter_mut().for_each(|system| system.begin_tick(cx, input));
-        update(cx);
-        self.systems.iter_mut().for_each(|system| system.move_actors(cx));
-        self.systems.iter_mut().for_each(|system| system.collide(cx));
+        if !is_frozen {
+            update(cx);
+            self.systems.iter_mut().for_each(|system| system.move_actors(cx));
+            self.systems.iter_mut().for_each(|system| system.collide(cx));
+        }
         self.release(cx);
-        self.systems.iter_mut().for_each(|system| system.end_tick(cx));
+        if !is_frozen {
+            self.systems.iter_mut().for_each(|system| system.end_tick(cx));
+        }
         // Tests, and all else that belongs to no component, run between ticks.
         resume_due(cx, FiberOwner::Game, |host| Some(host.world.is_resting(ACTOR, Scope::Everyone)));
         limit_memory(cx);

@@ -174,7 +174,11 @@ fn in_an_input_file() {
         (4, 1, "ticks are whole numbers, and count from 1"),
         (5, 3, "did you mean `press`?"),
         (6, 9, "did you mean `fire`?"),
-        (7, 1, "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5` or `TICK mouse X Y`"),
+        (
+            7,
+            1,
+            "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y` or `TICK date 2030-01-31`",
+        ),
     ];
     assert_eq!(found, expected);
 }

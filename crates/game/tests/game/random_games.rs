@@ -4,7 +4,7 @@
 use runewheel_draw::rasterize;
 use runewheel_session::{SessionOptions, Start};
 use runewheel_vm::{RecordType, Type, TypeId, Types};
-use runewheel_world::{InputEvent, Rng};
+use runewheel_world::{InputEvent, LocalTime, Rng};
 
 use crate::session::Disk;
 use crate::{Files, random_input, shipped};
@@ -47,10 +47,23 @@ const DEEDS: &[&str] = &[
     "print(try ratio(§, tick() % 2))",
     "ratio(§, tick() % 3)",
     "if chance(0.2) { loop {} }",
+    "let from = actor.pos; fork { tween(§, |t| actor.pos = lerp(from, vec2(§, 9), t), ease_out) }",
+    "let seen = {(§, tick())}; after(§, || print(seen, other.alive()))",
+    "let n = tick(); chores.push(|| n * §, random(0..3)); if chance(0.5) and let chore = chores.pop() { print(chore()) }",
+    "print(stream.random(0..§), KINDS.pick_weighted(|_| §), find_breed(\"a\"))",
+    "hand.push(LOOT[§ % 2]); print(hand)",
+    "if chance(0.3) { freeze(§) }; set_time_scale(0.§); print(date(), time_of_day())",
+    "if chance(0.1) { restart_game() } else { reseed(tick() * §) }",
+    r#"new_map("frog.png", (9, 9)).set_tile("walls", (§, 1), 1)"#,
     r#"if chance(0.1) { print("z".repeat(9000)) }"#,
 ];
 
 const COMMON: &str = r#"const KINDS: [Breed] = ["a", "b", "c", "d"]
+struct Loot { name: string, worth: [int] }
+const LOOT: [Loot] = table("loot.csv")
+var hand: [Loot] = []
+var chores: PriorityQueue<fn() -> int> = PriorityQueue {}
+var stream = RandomStream { seed: 1 }
 event poke(strength: int)
 var level = load_map("ground.tmx", vec2(0, 30))
 fn ratio(a: int, b: int) -> int { a / b }
@@ -170,6 +183,7 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
     assets.0.retain(|path, _| !path.starts_with("mods/"));
     let fair = assets.load().unwrap();
     assets = assets.edited("\"raft\"", "\"a\"");
+    assets = assets.with("data/loot.csv", "name,worth\nfly,1|2\nmoth,3");
     let mut faults = 0;
     for seed in 0..std::env::var("GAMES").map_or(40, |count| count.parse().unwrap()) {
         let mut maker = Maker { rng: Rng::new(seed), types: fair.program.types() };
@@ -180,6 +194,7 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
             let pointer = (tick % 7 == 0).then_some([tick, 9]);
             let mut input = random_input(&mut maker.rng, 3);
             input.extend(pointer.map(InputEvent::Mouse));
+            input.extend((tick % 9 == 0).then(|| InputEvent::Clock(LocalTime { time: tick.into(), offset: -60 })));
             session.tick(input).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
         }
         let mut loaded = files.resume(&session.game.save().to_bytes()).unwrap().game;

@@ -70,6 +70,9 @@ impl<'a> Checker<'a> {
             self.scope.variables[local.0].source = self.scope.variables[local.0].source.or(source);
         }
         self.note_store(&place, operator.is_none().then_some(&value));
+        if let (Node::Op(Op::GetField(at), owner), None) = (&place.node, operator) {
+            self.note_setting(owner[0].ty, *at as usize, &value);
+        }
         if operator.is_none() && !matches!(place.node, Node::Op(Op::Member(_), _)) {
             return Ok(self.write(place, value, span));
         }
@@ -84,6 +87,18 @@ impl<'a> Checker<'a> {
                 self.apply(place.clone(), operator, value, span).and_then(|result| self.coerce(result, place.ty))?;
         }
         Ok(self.write(place, value, span).after(steps))
+    }
+
+    /// Notes a string literal that a field of the host's is set to, if the host wants to be told of those.
+    pub(super) fn note_setting(&mut self, owner: TypeId, at: usize, value: &Expr) {
+        if let Some(Op::String(text)) = value.literal()
+            && let Some(record) = self.declaration(owner).filter(|it| it.hosted)
+            && let native = format!("{}.{}", record.name, record.fields[at].name)
+            && self.interface.noted.contains(&&*native)
+        {
+            let literal = Some(self.strings[text.index()].clone());
+            self.scope.facts.noted.push(crate::NotedCall { native, literal, ty: value.ty, span: value.span });
+        }
     }
 
     /// Evaluates once, in `steps`, the owners and indices in a place, so that it can be both read and written.

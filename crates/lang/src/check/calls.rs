@@ -1,6 +1,6 @@
 //! Calls of what scripts declare: functions, methods, events and variants. Also `wait`, `fork` and `try`.
 
-use runewheel_vm::{FunctionId, Op, Span, Style, Type, TypeId};
+use runewheel_vm::{EnumId, FunctionId, Op, Span, Style, Type, TypeId};
 
 use super::arguments::{Callable, Given};
 use super::{Checked, Checker, Member, Symbol, all};
@@ -25,6 +25,14 @@ impl<'a> Checker<'a> {
         match &callee.kind {
             ExprKind::Name(name) => self.call_name(name, arguments, hint, span),
             ExprKind::Member(owner, name) => match self.type_named_by(owner) {
+                Some(ty)
+                    if name.text == "variants"
+                        && arguments.is_empty()
+                        && self.find_variant(ty, &name.text).is_none()
+                        && let Type::Enum(id) = *self.kind(ty) =>
+                {
+                    self.all_variants(ty, id, span)
+                }
                 Some(ty) => self.variant(ty, name, arguments, span),
                 None if let Some((template, owner)) = self.template_named_by(owner) => {
                     self.generic_variant(template, [owner, name], arguments, hint, span)
@@ -61,7 +69,9 @@ impl<'a> Checker<'a> {
         match self.symbol(name) {
             Some(Symbol::Unreadable) => Err(Reported),
             Some(Symbol::Function(id)) => self.call_function(id, None, arguments, span),
-            Some(Symbol::GenericFunction(template)) => self.call_generic(template, None, arguments, hint, span),
+            Some(Symbol::GenericFunction(template)) if self.hinted_enum(hint, text).is_none() => {
+                self.call_generic(template, None, arguments, hint, span)
+            }
             Some(Symbol::Event(ty)) => self.event(ty, name, arguments, span),
             _ if let Some(ty) = self.hinted_enum(hint, text) => self.variant(ty, name, arguments, span),
             Some(Symbol::Global(id))
@@ -204,6 +214,19 @@ impl<'a> Checker<'a> {
         let (tag, _) = self.expect_variant(ty, name)?;
         let given = self.given(&name.text, Callable::Variant(ty, tag), given, span)?;
         Ok(self.finish_variant(ty, tag, given, span))
+    }
+
+    /// `Suit.variants()`: a new list of an enum's variants, as they are declared.
+    fn all_variants(&mut self, ty: TypeId, id: EnumId, span: Span) -> Checked {
+        let mut variants = Vec::new();
+        for (tag, (name, _)) in (0..).zip(self.module.types.enums[id.index()].variants.clone()) {
+            if self.parameters_of(Callable::Variant(ty, tag)).iter().any(|it| it.default.is_none()) {
+                let message = format!("the variants cannot be listed, because `{name}` needs values");
+                return Err(self.error_with(span, message, "give each of its values a default, or write the list out"));
+            }
+            variants.push(self.finish_variant(ty, tag, Vec::new(), span));
+        }
+        Ok(Expr::fill(self.new_list(ty, Expr::int(variants.len() as i64, span), span), variants))
     }
 
     pub(super) fn finish_variant(&mut self, ty: TypeId, tag: u32, given: Given<Expr>, span: Span) -> Expr {

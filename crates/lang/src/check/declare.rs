@@ -23,6 +23,7 @@ impl<'a> Checker<'a> {
         let types: Vec<_> = items.iter().map(|item| self.declare_type(item)).collect();
         for (template, item) in self.generics.types.clone().into_iter().enumerate() {
             if let Item::Alias(name, _) = item
+                && name.span.file != self.prelude
                 && matches!(self.symbol(name), Some(Symbol::GenericType(it)) if it == template)
             {
                 _ = self.type_instance(template, Vec::new(), name.span);
@@ -54,7 +55,7 @@ impl<'a> Checker<'a> {
             match (item, ty) {
                 (Item::Struct(record) | Item::Component(record), Some(ty)) => self.define_record(record, ty),
                 (Item::Global(global), _) => self.define_global(global),
-                (Item::Function(function), _) if !function.generics.is_empty() => {
+                (Item::Function(function), _) if self.is_template(&function.name, &function.generics) => {
                     let template = self.add_template(function, self.qualified(&function.name), None);
                     self.define(&function.name, Symbol::GenericFunction(template));
                 }
@@ -86,6 +87,11 @@ impl<'a> Checker<'a> {
         self.check_private_names();
     }
 
+    /// Whether a declaration is only checked and compiled where it is used.
+    fn is_template(&self, name: &ast::Name, generics: &[ast::Name]) -> bool {
+        !generics.is_empty() || name.span.file == self.prelude
+    }
+
     fn declare_host(&mut self) {
         let interface = self.interface;
         interface.declare_components(&mut self.module.types).expect("the host's components fit a module that has none");
@@ -98,6 +104,7 @@ impl<'a> Checker<'a> {
         let components =
             (0..).zip(&interface.components).map(|(id, (name, _))| (*name, Type::Component(ComponentId(id))));
         let hosted: Vec<_> = names.chain(components).map(|(name, ty)| (name, self.intern(ty))).collect();
+        self.host_types.extend(basics.clone().chain(hosted.iter().copied()));
         self.symbols.extend(basics.chain(hosted).map(|(name, ty)| (name.into(), (Symbol::Type(ty), None))));
     }
 
@@ -141,7 +148,7 @@ impl<'a> Checker<'a> {
 
     fn declare_type(&mut self, item: &'a Item) -> Option<TypeId> {
         if matches!(item, Item::Alias(..))
-            || (matches!(item, Item::Struct(_) | Item::Enum(_)) && !item.head().1.is_empty())
+            || (matches!(item, Item::Struct(_) | Item::Enum(_)) && self.is_template(item.head().0, item.head().1))
         {
             self.check_unique(item.head().1.iter());
             self.generics.types.push(item);

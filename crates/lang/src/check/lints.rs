@@ -1,6 +1,5 @@
 //! Warnings of code that is unused or cannot be reached. A name that starts with `_` is meant to be unused.
 
-use hashbrown::HashSet;
 use runewheel_vm::{FunctionId, Span};
 
 use super::scope::Variable;
@@ -36,7 +35,7 @@ impl Checker<'_> {
 
     /// All the warnings, with those of the functions and the globals that nothing names.
     pub(super) fn lints(&mut self) -> Vec<Diagnostic> {
-        let mut used = HashSet::new();
+        let mut used = self.named_by_tables.clone();
         for (caller, facts) in (0..).map(FunctionId).zip(&self.facts) {
             let called =
                 facts.calls.iter().filter_map(|it| if let Callee::Function(id) = it.callee { Some(id) } else { None });

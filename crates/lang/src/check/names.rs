@@ -116,6 +116,7 @@ impl Checker<'_> {
         let help = match text {
             "self" => Some("`self` is only known in handlers and methods".into()),
             "actor" => Some("`actor` is only known in a component's handlers and methods".into()),
+            "table" if what == "function" && self.interface.has_tables => Some(super::tables::USAGE.into()),
             "_" => Some("`_` stands only in patterns".into()),
             _ if self.strings.get_index_of(text).is_some_and(|id| self.scope.has_had(StringId::at(id))) => {
                 Some(format!("the `{text}` above ended with its block; declare it before that with `var`"))

@@ -37,6 +37,7 @@ impl<'a> Checker<'a> {
             Ok((at, self.expect(value, self.fields(ty)[at].ty)?))
         }))?;
         for (at, value) in &given {
+            self.note_setting(ty, *at, value);
             if let Source::Function(id) = self.source_of(value) {
                 self.scope.facts.stores.push((Place::Field(ty, *at as u32), id));
             }

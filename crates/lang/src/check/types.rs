@@ -121,6 +121,7 @@ impl Checker<'_> {
             self.keys.insert((ty, span));
             return Ok(ty);
         }
+        self.keys.retain(|it| it.0 != ty);
         let message = format!("{} cannot be a map's key", self.describe(ty));
         Err(self.error_with(span, message, "a key, or a set's member, cannot hold a list, a map or itself"))
     }

@@ -125,6 +125,9 @@ impl<'a> Checker<'a> {
             Code::Global(global, declaration) => {
                 self.scope.variable = (!declaration.constant).then_some(global);
                 match declaration.ty {
+                    _ if let Some(arguments) = self.table_arguments(&declaration.value) => {
+                        self.table(id, declaration, arguments)
+                    }
                     Some(_) => self.expect(&declaration.value, result),
                     None => self.storable(&declaration.value).inspect(|value| {
                         self.module.functions[id.index()].result = value.ty;

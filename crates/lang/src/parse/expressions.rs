@@ -4,7 +4,7 @@ use super::{Parsed, Parser, Place, name_of};
 use crate::Diagnostic;
 use crate::ast::{Expr, ExprKind, Lambda, Name, Operator, Pattern, Type};
 use crate::lex::Kind;
-use crate::wait_map::text_of;
+use crate::wait_map::closure_text;
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
@@ -264,7 +264,7 @@ impl Parser<'_> {
     ) -> Parsed<Box<Lambda>> {
         self.lambdas += 1;
         let (number, body) = (self.lambdas, self.nested(body)?);
-        Ok(Box::new(Lambda { params, result, body, number, text: text_of(&self.tokens[start..self.at]) }))
+        Ok(Box::new(Lambda { params, result, body, number, text: closure_text(&self.tokens[..self.at], start) }))
     }
 
     fn list_literal(&mut self) -> Parsed<ExprKind> {

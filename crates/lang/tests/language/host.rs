@@ -98,6 +98,7 @@ impl Game {
         let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights, is_reserved: true };
         let natives = natives();
         let interface = Interface {
+            has_tables: false,
             noted: &[],
             natives: natives.signatures().to_vec(),
             vocabularies: [
@@ -128,7 +129,7 @@ impl Game {
         let mut sources = Sources::default();
         let mut errors = Diagnostics::default();
         let file = sources.add("test.spell", source);
-        let module = runewheel_lang::compile(&sources, &[file], &self.interface, &mut errors).module;
+        let module = runewheel_lang::compile(&mut sources, &[file], &self.interface, &mut errors).module;
         let errors = errors.into_sorted();
         for error in &errors {
             assert!(error.render(&sources).starts_with("error"));

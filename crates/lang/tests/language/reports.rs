@@ -9,7 +9,7 @@ fn rendered(files: &[(&str, &str)], interface: &Interface) -> String {
     let mut sources = Sources::default();
     let mut errors = Diagnostics::default();
     let files = Vec::from_iter(files.iter().map(|&(name, text)| sources.add(name, text)));
-    compile(&sources, &files, interface, &mut errors);
+    compile(&mut sources, &files, interface, &mut errors);
     errors.into_sorted().iter().map(|error| error.render(&sources) + "\n").collect()
 }
 

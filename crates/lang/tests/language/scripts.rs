@@ -73,8 +73,9 @@ impl Script {
             Err(errors) => return errors.iter().flat_map(|error| self.report("error", error)).collect(),
         };
         let (printed, fault) = game.run(&program, 5_000_000);
-        let fault =
-            fault.iter().flat_map(|fault| self.report("fault", &Diagnostic::new(fault.span(), fault.message())));
+        let fault = fault.iter().flat_map(|fault| {
+            self.report("fault", &Diagnostic::new(Diagnostic::place_of(fault, program.module()), fault.message()))
+        });
         printed.iter().map(|line| self.answer(0, "prints", line)).chain(fault).collect()
     }
 }

@@ -13,7 +13,7 @@ pub(crate) fn marked(body: &str, interface: &Interface) -> (WaitMap, Vec<String>
     let mut sources = Sources::default();
     let mut errors = Diagnostics::default();
     let file = sources.add("test.spell", &format!("{PRELUDE}fn main() {{ {body} }}"));
-    let compiled = compile(&sources, &[file], interface, &mut errors);
+    let compiled = compile(&mut sources, &[file], interface, &mut errors);
     assert!(errors.is_empty(), "{body}\n{errors:?}");
     let main = compiled.module.function("main").unwrap();
     let code = compiled.module.functions[main.index()].code.iter();
@@ -234,7 +234,7 @@ fn notes(source: &str) -> Notes {
     let mut sources = Sources::default();
     let mut errors = Diagnostics::default();
     let file = sources.add("test.spell", source);
-    let notes = compile(&sources, &[file], &Game::new().interface, &mut errors).notes;
+    let notes = compile(&mut sources, &[file], &Game::new().interface, &mut errors).notes;
     assert!(errors.is_empty(), "{errors:?}");
     notes
 }

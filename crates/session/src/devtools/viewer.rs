@@ -142,7 +142,8 @@ impl Viewer {
                 let ms = number.saturating_mul(1000) / 60;
                 let room = &mut (1 << 25);
                 let shot = Shot::new(transform, frame.screen());
-                let mut renderer = MapRenderer { frame, atlas, map, shot, ms, is_playing: false, room };
+                let mut renderer =
+                    MapRenderer { frame, atlas, map, extent: map.extent, shot, ms, is_playing: false, room };
                 for layer in map.layers.iter().filter(|layer| layer.style.is_visible) {
                     renderer.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
                         if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }

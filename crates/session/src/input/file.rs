@@ -58,8 +58,7 @@ fn read_line(
     span: impl Fn(&str) -> Span,
     ticks: &mut BTreeMap<u64, Input>,
 ) -> Result<(), Box<Diagnostic>> {
-    const USAGE: &str =
-        "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5` or `TICK mouse X Y`";
+    const USAGE: &str = "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y` or `TICK date 2030-01-31`";
     let error = |word, message: &str| Diagnostic::new(span(word), message);
     let words = line
         .split_once(char::is_whitespace)
@@ -87,9 +86,10 @@ fn read_line(
             let point = first.trim().parse().ok().zip(last.parse().ok());
             input.push(InputEvent::Mouse(point.ok_or_else(|| wrong("this is not a point in whole pixels"))?.into()));
         }
+        "date" => input.push(InputEvent::Clock(action.parse().map_err(|problem: String| error(action, &problem))?)),
         _ => {
-            let error =
-                error(verb, "expected `press` or `release`").suggest(verb, ["press", "release", "strength", "mouse"]);
+            let error = error(verb, "expected `press` or `release`")
+                .suggest(verb, ["press", "release", "strength", "mouse", "date"]);
             return Err(error.or_help(Some(USAGE)).into());
         }
     }

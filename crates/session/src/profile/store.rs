@@ -3,15 +3,8 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use runewheel_world::LocalTime;
 use xxhash_rust::xxh3::xxh3_64;
-
-/// A time on the player's clock.
-pub struct LocalTime {
-    /// The seconds since 1970 began in UTC.
-    pub time: i64,
-    /// The local date and time, as in `2030-01-31 18:05`.
-    pub date: String,
-}
 
 /// How the changes since [`FileStore::begin`] have fared.
 pub enum Commit {
@@ -56,7 +49,7 @@ pub trait FileStore {
 
     /// The time, for the date of a save.
     fn now(&self) -> LocalTime {
-        LocalTime { time: 0, date: "1970-01-01 00:00".into() }
+        LocalTime::default()
     }
 }
 

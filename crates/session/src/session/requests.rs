@@ -9,7 +9,7 @@ use runewheel_game::{Arrival, Drawn, Explanation, Save, SaveRequest};
 use runewheel_world::{DataChange, DataKey};
 
 use super::Session;
-use crate::profile::{LocalTime, Profile, QUICK_SAVE, Reason, slot_file};
+use crate::profile::{Profile, QUICK_SAVE, Reason, slot_file};
 
 /// The most pixels to a side of a thumbnail that is shown.
 const LARGEST_THUMBNAIL: u32 = 512;
@@ -100,7 +100,8 @@ impl Session {
     }
 
     fn save_slot(&mut self, slot: &DataKey) {
-        let LocalTime { time, date } = self.profile.now();
+        let now = self.profile.now();
+        let (time, date) = (now.time, now.to_minute());
         let note = self.game.world().data.slots().get(slot).map(|it| it.note.clone()).unwrap_or_default();
         let (thumbnail, mut save) = (self.thumbnail(), self.game.save_without_player());
         let pixels = thumbnail.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);

@@ -6,7 +6,7 @@ use crate::arithmetic::{max_float as max, min_float as min, to_int};
 use crate::signature::Inline;
 use crate::{Fault, Host, Natives};
 
-fn clamp<T: PartialOrd + std::fmt::Debug>(value: T, low: T, high: T) -> Result<T, String> {
+pub(super) fn clamp<T: PartialOrd + std::fmt::Debug>(value: T, low: T, high: T) -> Result<T, String> {
     match () {
         () if low > high => {
             Err(format!("cannot clamp between {low:?} and {high:?}: the bounds are the wrong way round"))
@@ -38,9 +38,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("abs(i)", "`i` without its sign.", abs).inline(Inline::Abs);
     natives.add("abs(f)", "`f` without its sign.", f64::abs).inline(Inline::Abs);
     natives.add("sign(i)", "The sign of `i`: -1, 0 or 1.", i64::signum);
-    natives.add("sign(f)", "The sign of `f`: -1.0, 0.0 or 1.0.", |f: f64| {
-        f64::from(i8::from(f > 0.0) - i8::from(f < 0.0))
-    });
+    natives.add("sign(f)", "The sign of `f`: -1.0, 0.0 or 1.0.", sign);
     natives.add("min(a, b)", "The lesser of `a` and `b`.", |a: i64, b: i64| a.min(b)).inline(Inline::Min);
     natives.add("min(a, b)", "The lesser of `a` and `b`.", min).inline(Inline::Min);
     natives.add("max(a, b)", "The greater of `a` and `b`.", |a: i64, b: i64| a.max(b)).inline(Inline::Max);
@@ -130,4 +128,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
 
 pub(super) fn lerp(from: f64, to: f64, t: f64) -> f64 {
     from * (1.0 - t) + to * t
+}
+
+pub(super) fn sign(f: f64) -> f64 {
+    f64::from(i8::from(f > 0.0) - i8::from(f < 0.0))
 }

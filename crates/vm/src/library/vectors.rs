@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::maths::lerp;
+use super::maths::{clamp, lerp, sign};
+use crate::arithmetic::{max_float, min_float};
 use crate::signature::Inline;
 use crate::{Color, Host, Natives};
 
@@ -33,6 +34,21 @@ macro_rules! add_vector {
         let doc = "`from`, moved at most `step` towards `to`.";
         $natives.add("approach(from, to, step)", doc, |from: $vector, to: $vector, step: f64| {
             if from.distance(to) <= step { to } else { from + (to - from).normalize_or_zero() * step }
+        });
+        $natives.add("floor(v)", "Rounds each member down.", |v: $vector| v.map(libm::floor));
+        $natives.add("ceil(v)", "Rounds each member up.", |v: $vector| v.map(libm::ceil));
+        $natives.add("round(v)", "Rounds each member to the nearest whole number.", |v: $vector| v.map(libm::round));
+        $natives.add("abs(v)", "Each member without its sign.", |v: $vector| v.map(f64::abs));
+        $natives.add("sign(v)", "The sign of each member.", |v: $vector| v.map(sign));
+        $natives.add("min(a, b)", "The lesser of each pair of members.", |a: $vector, b: $vector| {
+            <$vector>::from_array(std::array::from_fn(|at| min_float(a[at], b[at])))
+        });
+        $natives.add("max(a, b)", "The greater of each pair of members.", |a: $vector, b: $vector| {
+            <$vector>::from_array(std::array::from_fn(|at| max_float(a[at], b[at])))
+        });
+        let doc = "Each member, kept between those of `low` and `high`. Faults if one of `low` is the greater.";
+        $natives.add("clamp(v, low, high)", doc, |mut v: $vector, low: $vector, high: $vector| {
+            (0..v.to_array().len()).try_for_each(|at| clamp(v[at], low[at], high[at]).map(|it| v[at] = it)).map(|()| v)
         });
     };
 }

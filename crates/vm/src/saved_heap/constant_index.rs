@@ -20,10 +20,11 @@ pub struct ConstantIndex {
 }
 
 impl ConstantIndex {
-    /// Indexes what the constants hold, and then the host's own values. An object belongs to the first that holds it.
+    /// Indexes some `parts` of constants, the constants, and then the host's own values. An object belongs to the first that holds it.
     pub fn new<'a>(
         program: &'a Program,
         memory: &'a Memory,
+        parts: Vec<(String, TypeId, &'a [u64])>,
         hosts: impl Iterator<Item = (String, TypeId, &'a [u64])>,
     ) -> Self {
         let heap = &memory.heap;
@@ -33,7 +34,7 @@ impl ConstantIndex {
         let constants = program.globals(memory).map(|(global, slots)| (global.name.clone(), global.ty, slots));
         let mut hasher = StateHasher::new(program, heap);
         let mut met = HashSet::new();
-        for (name, ty, slots) in constants.chain(hosts) {
+        for (name, ty, slots) in parts.into_iter().chain(constants).chain(hosts) {
             let root = this.roots.insert_full(name).0 as u32;
             let mut duplicate_index = HashMap::new();
             let mut pending = Vec::new();

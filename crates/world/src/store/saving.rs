@@ -16,7 +16,7 @@ use crate::store::tasks::Tasks;
 use crate::store::world::IdEntry;
 use crate::{
     ActorEntry, ActorId, Attachment, BreedId, Camera, ComponentInstance, ComponentStatus, Cosmetics, GroupId,
-    InputState, Level, Life, PlayerData, Rest, Rng, Row, Scope, Task, World,
+    InputState, Level, Life, PlayerData, Rest, Rng, Row, Scope, Task, Tempo, World,
 };
 
 /// No run counts this far, and what starts below it cannot overflow.
@@ -28,6 +28,7 @@ pub struct WorldHeader {
     pub tick: u64,
     pub rng: u64,
     pub input: InputState,
+    pub tempo: Tempo,
     pub camera: Camera,
     pub cosmetics: Cosmetics,
     pub paused_groups: Vec<GroupId>,
@@ -84,7 +85,7 @@ impl World {
     pub fn header(&self) -> WorldHeader {
         #[rustfmt::skip]
         let Self {
-            tick, rng: Rng(rng), input, camera, cosmetics, rests, hoarders,
+            tick, rng: Rng(rng), input, tempo, camera, cosmetics, rests, hoarders,
             memory_excess, data, flags, placeholder_locals, levels, free,
             tasks: Tasks { forked, pool: _, game: _, forks: _, free: _, waiting: _, size: _ },
             // These are saved actor by actor.
@@ -97,6 +98,7 @@ impl World {
             tick: *tick,
             rng: *rng,
             input: input.clone(),
+            tempo: tempo.clone(),
             camera: *camera,
             cosmetics: cosmetics.clone(),
             paused_groups: self.paused_groups().collect(),
@@ -127,11 +129,11 @@ impl World {
     ) -> Result<(), &'static str> {
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, input, camera, cosmetics, paused_groups, rests, hoarders, memory_excess, data,
+            tick, rng, input, tempo, camera, cosmetics, paused_groups, rests, hoarders, memory_excess, data,
             flags, placeholder_locals, levels, forked, free,
         } = header;
         (self.tick, self.rng.0, self.tasks.forked, self.memory_excess) = (tick, rng, forked, memory_excess);
-        (self.input, self.camera, self.cosmetics) = (input, camera, cosmetics);
+        (self.input, self.tempo, self.camera, self.cosmetics) = (input, tempo, camera, cosmetics);
         (self.rests, self.hoarders, self.data, self.flags) = (rests, hoarders, data, flags);
         (self.placeholder_locals, self.levels) = (placeholder_locals, levels);
         paused_groups.into_iter().for_each(|group| self.set_paused(group, true));
@@ -147,7 +149,8 @@ impl World {
         if !(is_in_range && camera.target.is_none_or(|(id, _)| id.is_possible())) {
             return Err("its camera does not add up");
         }
-        if [tick, forked, memory_excess].iter().any(|&count| count > MOST) {
+        if [tick, forked, memory_excess].iter().any(|&count| count > MOST) || !Tempo::SCALES.contains(&self.tempo.scale)
+        {
             Err("a count is out of range")
         } else {
             Ok(())

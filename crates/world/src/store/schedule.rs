@@ -179,7 +179,7 @@ impl World {
     }
 
     /// Wakes every actor for the rest of the tick. No fuel pays for waking, and this bounds its cost.
-    fn wake_all(&mut self) {
+    pub(crate) fn wake_all(&mut self) {
         if std::mem::take(&mut self.wake_budget) > 0 {
             for Schedule { entries, wakes, .. } in &mut self.schedules {
                 for entry in entries.iter_mut() {

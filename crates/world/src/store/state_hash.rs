@@ -10,7 +10,7 @@ use crate::builtin::ACTOR;
 use crate::store::tasks::Queue;
 use crate::{
     ActionId, ActorState, Attachment, BreedId, Camera, GroupId, InstanceState, Life, PersistentValue, Rest, Scope,
-    World, WorldHeader,
+    Tempo, World, WorldHeader,
 };
 
 /// Adds some names, each with a number, in the order of the names.
@@ -72,7 +72,7 @@ impl World {
     fn digest_commons(&self, program: &Program, digest: &mut StateHasher<'_>) {
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, input, camera, paused_groups, rests, hoarders, memory_excess, data, flags,
+            tick, rng, input, tempo, camera, paused_groups, rests, hoarders, memory_excess, data, flags,
             forked, free,
             // No script can read these, so they are not hashed.
             cosmetics: _, placeholder_locals: _, levels: _,
@@ -100,6 +100,14 @@ impl World {
             );
         }
         input.digest_devices(digest);
+        if tempo != Tempo::default() {
+            let Tempo { scale, frozen, deferred } = tempo;
+            numbers(digest, "the time scale or the freeze", &[scale.to_bits(), frozen.into()]);
+            let deferred = deferred
+                .into_iter()
+                .map(|(id, counts)| (program.name(ActionId::KIND, id.to_slot()), u16::from_le_bytes(counts).into()));
+            digest_set(digest, "the presses that a freeze holds back", deferred);
+        }
         numbers(digest, "the limits", &[memory_excess]);
         numbers(digest, "the numbers of fibers and actors", &[forked, free.len() as u64]);
         numbers(digest, "the ids of actors to come", &free.iter().map(|id| id.0).collect::<Vec<_>>());

@@ -154,6 +154,15 @@ impl Tasks {
         self.cancel(link)
     }
 
+    /// Makes each task that a component owns wait a tick longer.
+    pub(crate) fn postpone(&mut self) {
+        let games = Vec::from_iter(self.linked(self.game).map(|(link, task)| (link, task.due)));
+        self.pool.iter_mut().for_each(|task| task.due = task.due.saturating_add(1));
+        for (link, due) in games {
+            self.get(link).into_iter().for_each(|task| task.due = due);
+        }
+    }
+
     pub(crate) fn cancel_all(&mut self, queue: Queue) {
         let mut link = queue.first;
         while link.is_some() {

@@ -15,7 +15,7 @@ use crate::store::schedule::Schedule;
 use crate::store::tasks::{Queue, Tasks};
 use crate::{
     ActorEntry, ActorId, ActorRef, BreedId, Camera, ComponentInstance, ComponentStatus, Cosmetics, GroupId, InputEvent,
-    InputState, Level, Life, PlayerData, Rest, Rng, Row, Scope,
+    InputState, Level, Life, PlayerData, Rest, Rng, Row, Scope, Tempo,
 };
 
 /// The logical bytes of an actor and of a component, besides their fields.
@@ -49,6 +49,8 @@ pub struct World {
     pub rng: Rng,
     /// The input of this tick.
     pub input: InputState,
+    /// How the game's time passes.
+    pub tempo: Tempo,
     /// What part of the world is on the screen.
     pub camera: Camera,
     /// The state that is only seen and heard.
@@ -122,6 +124,7 @@ impl World {
             tick: 0,
             rng: Rng::new(seed),
             input: InputState::default(),
+            tempo: Tempo::default(),
             camera: Camera::default(),
             cosmetics: Cosmetics::default(),
             rests: BTreeMap::new(),
@@ -160,13 +163,21 @@ impl World {
     }
 
     /// Starts the next tick: latches its input, and lets the components that came in the last one take part.
-    pub fn begin_tick(&mut self, input: &[InputEvent]) {
+    ///
+    /// Tells whether the tick is frozen, in which case it does not count towards any component's waits.
+    pub fn begin_tick(&mut self, input: &[InputEvent]) -> bool {
         self.tick += 1;
         self.wake_budget = self.actors.len() + 1;
         self.input.latch(input);
         self.age_cosmetics();
         input.iter().filter_map(InputEvent::data).for_each(|change| self.data.apply(change));
         self.settle_instances();
+        let is_frozen = self.tempo.begin_tick(&mut self.input);
+        if is_frozen {
+            self.wake_all();
+            self.tasks.postpone();
+        }
+        is_frozen
     }
 
     /// Whether an actor has had no turn before this tick.

@@ -10,7 +10,7 @@ use runewheel_content::Breed;
 use runewheel_content::maps::{Map, Spawn};
 use runewheel_vm::{ComponentId, Fault, Scalar, Type, Types, Value};
 use runewheel_world::builtin::{ACTOR, MapId};
-use runewheel_world::{Body, BreedId, Level, ObjectId, Row, World};
+use runewheel_world::{Body, BreedId, FieldsMut, Level, ObjectId, Row, World};
 
 use super::Tilemap;
 use crate::cartridge::Cartridge;
@@ -87,19 +87,25 @@ impl Placement<'_> {
     }
 }
 
+/// Spawns the actor that stands for a level. `set` says what its `Tilemap` shows.
+pub(super) fn spawn_level(cx: &mut Cx<'_>, pos: DVec2, set: impl FnOnce(&mut FieldsMut<'_>)) -> Result<Row, Fault> {
+    let breed = cx.program.names(BreedId::KIND).and_then(|names| names.get_index_of(Breed::OF_MAPS));
+    let row = crate::sim::spawn(cx, BreedId(breed.ok_or_else(no_maps)? as u32), pos)?;
+    let tilemap = cx.host.cartridge.id::<Tilemap>();
+    give_component(cx, row, tilemap, |_| true)?;
+    cx.host.world.fields_mut(row, tilemap).as_mut().map(set);
+    Ok(row)
+}
+
+fn no_maps() -> Fault {
+    Fault::new("there are no maps outside a game")
+}
+
 /// Spawns a level with its origin at `pos`, and the actors of its objects.
 pub(crate) fn load(cx: &mut Cx<'_>, map: MapId, pos: DVec2) -> Result<Row, Fault> {
     let cartridge = Rc::clone(&cx.host.cartridge);
-    let breed = cx.program.names(BreedId::KIND).and_then(|names| names.get_index_of(Breed::OF_MAPS));
-    let file = cartridge.assets.maps.items.get(map.index());
-    let (breed, file) = breed.zip(file).ok_or_else(|| Fault::new("there are no maps outside a game"))?;
-    let row = crate::sim::spawn(cx, BreedId(breed as u32), pos)?;
-    give_component(cx, row, cartridge.id::<Tilemap>(), |_| true)?;
-    cx.host
-        .world
-        .fields_mut(row, cartridge.id::<Tilemap>())
-        .into_iter()
-        .for_each(|mut it| it.set_field(Tilemap::MAP, Some(map)));
+    let file = cartridge.assets.maps.items.get(map.index()).ok_or_else(no_maps)?;
+    let row = spawn_level(cx, pos, |fields| fields.set_field(Tilemap::MAP, Some(map)))?;
 
     cx.machine.fuel.burn(file.objects().count())?;
     let placements = Placement::all(file);

@@ -22,6 +22,8 @@ pub struct MapRenderer<'a> {
     pub atlas: &'a Atlas,
     /// The map to draw.
     pub map: &'a Map,
+    /// The map's first cell, and one past its last.
+    pub extent: [I64Vec2; 2],
     /// The shot that shows the map.
     pub shot: Shot,
     /// The time in milliseconds, for animated tiles.
@@ -107,7 +109,7 @@ impl MapRenderer<'_> {
 
     fn tiles(&mut self, brush: Brush, [min, max]: [DVec2; 2], cells: impl Fn(I64Vec2) -> u32) -> Option<()> {
         let map = self.map;
-        let [first, last] = if map.is_infinite { [DVec2::MIN, DVec2::MAX] } else { map.grid.bounds(map.extent) };
+        let [first, last] = if map.is_infinite { [DVec2::MIN, DVec2::MAX] } else { map.grid.bounds(self.extent) };
         let [min, max] = [min.max(first), max.min(last + map.grid.cell)];
         min.cmplt(max).all().then_some(())?;
         map.grid.each_in([min, max], |at| {
@@ -219,8 +221,16 @@ pub(crate) fn paint(cx: &mut Cx<'_>, row: Row, instance: usize, room: &mut usize
         frame.set_style(Style { lighting: shot.style.lighting, ..Style::default() });
         frame.rect(i64::MIN, single(shot.area.min), single(shot.area.size()), color);
     }
-    let mut renderer =
-        MapRenderer { frame, atlas: cartridge.atlas(), map: tiles.map, shot: *shot, ms, is_playing: true, room };
+    let mut renderer = MapRenderer {
+        frame,
+        atlas: cartridge.atlas(),
+        map: tiles.map,
+        extent: tiles.extent,
+        shot: *shot,
+        ms,
+        is_playing: true,
+        room,
+    };
     for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {
         renderer.layer(
             layer,

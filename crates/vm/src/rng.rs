@@ -2,7 +2,10 @@
 
 /// A seeded random number generator, whose whole state is one number.
 #[derive(Clone, Debug)]
-pub struct Rng(pub(crate) u64);
+pub struct Rng(pub u64);
+
+/// What each number adds to the state.
+const STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 impl Rng {
     /// The generator that starts from `seed`.
@@ -10,8 +13,13 @@ impl Rng {
         Self(seed)
     }
 
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    /// The generator of a stream that has given `index` numbers. Streams whose seeds are close are unrelated.
+    pub fn at(seed: u64, index: u64) -> Self {
+        Self(Self(seed).next().wrapping_add(index.wrapping_mul(STRIDE)))
+    }
+
+    pub(crate) fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(STRIDE);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ mixed >> 31

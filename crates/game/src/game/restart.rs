@@ -1,0 +1,31 @@
+//! Beginning a running game again.
+
+use std::rc::Rc;
+
+use runewheel_vm::Fault;
+use runewheel_world::{Life, WorldHeader};
+
+use super::{RunningGame, Snapshot};
+use crate::sim::GameHost;
+
+impl RunningGame {
+    /// Replaces the state with a new game's, but for what belongs to the run. A fault leaves the state as it was.
+    pub(super) fn restart(&mut self, seed: Option<u64>) -> Result<(), Fault> {
+        let old = &self.host.world;
+        let WorldHeader { tick, rng, input, data, flags, forked, mut free, rests, .. } = old.header();
+        // A test outlives the restart, and the actors and fibers that it holds must not turn into new ones.
+        free.extend(old.rows().filter(|&row| old[row].life() != Life::Released).map(|row| old[row].id.successor()));
+        let mut world = GameHost::empty_world(&self.cartridge.program);
+        let header =
+            WorldHeader { tick, rng: seed.unwrap_or(rng), input, data, flags, forked, free, rests, ..world.header() };
+        world.reopen(header, [].into_iter()).map_err(Fault::new)?;
+
+        let mut state =
+            Snapshot { cartridge: Rc::clone(&self.cartridge), memory: self.cartridge.memory.clone(), world };
+        self.carry_driver(&mut state)
+            .map_err(|_| Fault::new("the script that is in charge cannot outlive a restart"))?;
+        let before = self.restore(state);
+        self.host.ledger.start_tick();
+        self.populate().inspect_err(|_| _ = self.restore(before))
+    }
+}
