@@ -11,7 +11,7 @@ the arguments is taken. `wait`, `wait_until`, `PI` and `TAU` belong to [the lang
 The last column says what a native does besides giving its result. `on draw` cannot use those that change something or
 use random numbers, only `on draw` can use those that draw, and a constant can use neither these nor those that read the game.
 
-This page is generated from the table of natives: `UPDATE=1 cargo test --test manual` rewrites it.
+This page is generated from the table of natives and the prelude: `UPDATE=1 cargo test --test manual` rewrites it.
 ";
 
 /// `docs/natives.md`.
@@ -22,7 +22,27 @@ pub(crate) fn reference_page() -> String {
         let rows: String = natives.iter().copied().map(row).collect();
         format!("\n## {}\n\n| Native | Meaning | Effect |\n|---|---|---|\n{rows}", natives[0].section)
     });
-    [INTRODUCTION.to_owned()].into_iter().chain(sections).collect()
+    [INTRODUCTION.to_owned()].into_iter().chain(sections).chain([prelude()]).collect()
+}
+
+/// The sections of the prelude, from its `// #` headings and its doc comments.
+fn prelude() -> String {
+    let (mut page, mut owner) = (String::new(), "");
+    let lines = Vec::from_iter(runewheel_lang::PRELUDE.lines());
+    for [line, next] in lines.array_windows() {
+        if let Some(title) = line.strip_prefix("// # ") {
+            page += &format!(
+                "\n## {title}\n\nThese are [written in Spell](library.md).\n\n| Declaration | Meaning |\n|---|---|\n"
+            );
+        } else if let Some(doc) = line.trim().strip_prefix("/// ") {
+            // A result's type may have braces too, but no space after them.
+            let head = next.trim().split(" { ").next().unwrap().trim_end_matches(" {").trim_start_matches("fn ");
+            owner = head.strip_prefix("struct ").unwrap_or(owner);
+            let head = if line.starts_with(' ') { format!("{owner}.{head}") } else { head.into() };
+            page += &format!("| `{}` | {doc} |\n", head.replace('|', "\\|"));
+        }
+    }
+    page
 }
 
 fn row(native: &Signature) -> String {

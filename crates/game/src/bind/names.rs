@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use runewheel_lang::{Diagnostic, Namespace};
-use runewheel_vm::{Data, Fault, Program, QUALIFIER, Scalar, TypePattern, impl_data, impl_in_place};
+use runewheel_vm::{Data, Fault, Program, Scalar, TypePattern, impl_data, impl_in_place};
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
 use runewheel_world::{ActionId, ActorId, BreedId, GroupId};
 
@@ -114,8 +114,7 @@ impl View<'_> {
         let declared = cartridge.notes.declaration(self.cx.host.account(self.cx.host.fiber_owner));
         let namespace = declared.map_or(&game, |span| cartridge.sources.namespace(span.file));
         self.charge_fuel(name.len() * (1 + namespace.mods.len()) - name.len() / size_of::<u64>());
-        let names = cartridge.program.names(kind)?;
-        if name.contains(QUALIFIER) { names.get_index_of(name) } else { namespace.find(name, names) }
+        namespace.find(name, cartridge.program.names(kind)?)
     }
 }
 

@@ -182,7 +182,7 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, actor, breed: Id<Breed>| it.is(actor, breed));
     registry.native("breed.is(other)", "Whether the breed is the other, or a descendant of that.",
         |it: &View, breed: Id<Breed>, other: Id<Breed>| it.breed_is(breed, other));
-    registry.native("find_breed(name)", "The breed that has this name, if there is one. A mod's is `mod::name`, which is also how it prints.",
+    registry.native("find_breed(name)", "The breed that has this name, if there is one.",
         |it: &View, name: String| it.find_breed(&name));
     registry.native("descendants(breed)", "A new list of the breed's descendants that can be spawned, mods' too, in the order in which they load.",
         |it: &View, breed: Id<Breed>| it.descendants(breed));
