@@ -8,7 +8,7 @@ mod numbers;
 
 use indexmap::IndexSet;
 use runewheel_lang::{Diagnostic, Diagnostics, Reported, Table, composed};
-use runewheel_vm::{Types, Value};
+use runewheel_vm::{RecordType, Types, Value};
 
 use crate::tree::{Data, Entry, Kind};
 use crate::{Package, Reader, Schemas, has_extension};
@@ -63,9 +63,24 @@ impl Rows {
         }
         all
     }
+
+    /// Every string in the rows, any of which may be the name of a function.
+    pub fn strings(&self) -> Vec<String> {
+        let (mut pending, mut strings) = (Vec::from_iter(&self.0), Vec::new());
+        while let Some(data) = pending.pop() {
+            match &data.kind {
+                Kind::String(text) => strings.push(composed(text).into()),
+                Kind::List(items) => pending.extend(items),
+                Kind::Table(entries) => pending.extend(entries.iter().map(|entry| &entry.value)),
+                _ => {}
+            }
+        }
+        strings
+    }
 }
 
 fn read(reader: &mut Reader<'_>, path: &str, table: &Table, types: &Types) -> Result<Vec<Data>, Reported> {
+    let record = &types.structs[table.row.index()];
     let top = if has_extension(path, &WORKBOOKS) {
         let error = Diagnostic::new(table.span, "a spreadsheet's own file is not read");
         return Err(reader.errors.push(error.help("save the sheet as CSV in UTF-8, and name that file")));
@@ -76,16 +91,24 @@ fn read(reader: &mut Reader<'_>, path: &str, table: &Table, types: &Types) -> Re
         json::parse(&reader.sources, file).map_err(|error| reader.errors.push(*error))?.kind
     } else {
         let file = reader.text(path)?;
-        return csv::rows(&reader.sources, file, types, &types.structs[table.row.index()], &mut reader.errors);
+        return csv::rows(&reader.sources, file, types, record, &mut reader.errors);
     };
+    let is_rows = |it: &Entry| it.value.list().is_ok_and(|rows| rows.iter().all(|row| row.table().is_ok()));
     let stray = match top {
-        Kind::List(rows) => return Ok(rows),
-        Kind::Table(entries) => match <[Entry; 1]>::try_from(entries) {
-            Ok([Entry { value: Data { kind: Kind::List(rows), .. }, .. }]) => return Ok(rows),
-            Err(entries) if entries.is_empty() => return Ok(Vec::new()),
-            Ok([only]) => only.span,
-            Err(entries) => entries[usize::from(entries[0].value.list().is_ok())].span,
-        },
+        Kind::List(rows) => return Ok(without_notes(rows, record)),
+        // Plain values beside the rows, such as a version, are left alone.
+        Kind::Table(entries) => {
+            let mut parts = entries
+                .into_iter()
+                .filter(|it| it.value.list().is_ok() || it.value.table().is_ok() || record.position(&it.key).is_some());
+            match (parts.next(), parts.next()) {
+                (None, _) => return Ok(Vec::new()),
+                (Some(Entry { value: Data { kind: Kind::List(rows), .. }, .. }), None) => {
+                    return Ok(without_notes(rows, record));
+                }
+                (Some(first), second) => second.filter(|_| is_rows(&first)).unwrap_or(first).span,
+            }
+        }
         _ => reader.whole(path),
     };
     let help = match has_extension(path, &["toml"]) {
@@ -93,6 +116,20 @@ fn read(reader: &mut Reader<'_>, path: &str, table: &Table, types: &Types) -> Re
         false => "write an array that has an object for each row",
     };
     Err(reader.errors.push(Diagnostic::new(stray, "a table is one list of rows").help(help)))
+}
+
+/// Whether a column or a key is a note, which is not read.
+fn is_note(name: &str, record: &RecordType) -> bool {
+    name.starts_with(['#', '_']) && record.fields.iter().all(|field| field.name != name)
+}
+
+fn without_notes(mut rows: Vec<Data>, record: &RecordType) -> Vec<Data> {
+    for row in &mut rows {
+        if let Kind::Table(entries) = &mut row.kind {
+            entries.retain(|entry| !is_note(&entry.key, record));
+        }
+    }
+    rows
 }
 
 impl Schemas<'_> {

@@ -152,6 +152,7 @@ impl Cartridge {
         let Compiled { module, unreadable, notes, mut lints } =
             runewheel_lang::compile(&mut reader.sources, &readable, &interface, &mut script_errors);
         let rows = Rows::read_all(&mut reader, &packages, &notes.tables, &module.types, &mut lints);
+        interface.mentioned.extend(rows.iter().flat_map(Rows::strings));
         let Reader { sources, mut errors, mut warnings, .. } = reader;
         let renamed_breeds = written.renames(&mut errors);
         let can_run = script_errors.is_empty();

@@ -111,8 +111,14 @@ impl SceneRenderer {
         let (frame, draw_state) =
             (std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4])), DrawState::new(shot.transform));
         cx.host.world.camera = lens.camera_in(&shot, carried);
-        cx.host.draw_context =
-            Some(DrawContext { frame, shot, draw_state, pushed: Vec::new(), tick_fraction: scene.alpha });
+        cx.host.draw_context = Some(DrawContext {
+            frame,
+            shot,
+            draw_state,
+            handler_depth: 0.0,
+            pushed: Vec::new(),
+            tick_fraction: scene.alpha,
+        });
         self.paint_actors(cx, scene, &lens.shifts(cx.host, &shot, &snapped));
         self.frame = cx.host.draw_context.take().expect("it was set above").frame;
         self.frame.group = lens.group;
@@ -189,7 +195,7 @@ impl SceneRenderer {
         }
         let (granted, allowance) = cx.host.grant();
         if let Some(draw_context) = &mut cx.host.draw_context {
-            draw_context.frame.depth = depth;
+            (draw_context.frame.depth, draw_context.handler_depth) = (depth, depth);
         }
         cx.machine.fuel.0 = granted;
         *cx.machine.allowance() = allowance;

@@ -4,6 +4,7 @@
 //! untrusted files, so nothing here relies on depths, texts or sites making sense.
 
 mod align;
+mod closures;
 mod counterpart;
 mod reads;
 mod sides;
@@ -11,6 +12,7 @@ mod sides;
 use runewheel_vm::Span;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::closures::closure_text;
 use crate::Diagnostics;
 use crate::lex::{Kind, Token};
 use crate::parse::{name_of, split_lines};
@@ -46,26 +48,6 @@ impl WaitMap {
         }
         let line_of = |site: &Span| starts.partition_point(|it| (it.line, it.column) <= (site.line, site.column));
         Self { sites: sites.iter().map(|site| line_of(site).saturating_sub(1) as u32).collect(), lines }
-    }
-
-    /// The closures of one declaration, each with its number and its text, as if each were a statement that waits.
-    pub fn of_closures(mut closures: Vec<(u32, &str)>) -> Self {
-        closures.sort_unstable();
-        let mut sites = vec![u32::MAX; closures.last().map_or(0, |&(number, _)| number as usize)];
-        (0..).zip(&closures).for_each(|(line, &(number, _))| sites[number as usize - 1] = line);
-        Self { lines: closures.iter().map(|&(_, text)| Line(0, text.into())).collect(), sites }
-    }
-
-    /// The text of each closure of a [list](Self::of_closures) by its number, or an empty one where there is none.
-    pub fn closure_texts(&self) -> Vec<String> {
-        (0..self.sites()).map(|site| self.line_of(site).map_or("", |line| self.lines[line].text()).into()).collect()
-    }
-
-    /// The closures of `new` that have the very text of the one at `site`, whatever they are given to.
-    pub fn twins(&self, site: usize, new: &Self) -> Vec<usize> {
-        let Some(line) = self.line_of(site).map(|line| &self.lines[line]) else { return Vec::new() };
-        let is_twin = |other: usize| new.lines[other].words().skip(1).eq(line.words().skip(1));
-        (0..new.sites()).filter(|&other| new.line_of(other).is_some_and(is_twin)).collect()
     }
 
     /// This wait map with some of its words replaced. A word of a string's text starts with `'`.
@@ -130,27 +112,6 @@ impl Line {
     fn continues(&self) -> bool {
         self.1.starts_with('}')
     }
-}
-
-/// The line of the closure that takes up `tokens` from `start` on. It is written as a call of what the closure is given
-/// to, as in `tween ( | t | fade = t )`, so that an edit to its body counts as one to a wait's arguments does.
-pub(crate) fn closure_text(tokens: &[Token<'_>], start: usize) -> String {
-    const FURTHEST: usize = 400;
-    let symbol = |at: usize| if tokens[at].kind == Kind::Symbol { tokens[at].text } else { "" };
-    let mut depth = 0;
-    let mark = (start.saturating_sub(FURTHEST).max(1)..start).rev().find(|&at| {
-        let is_outside = depth == 0;
-        match symbol(at) {
-            ")" | "]" | "}" => depth += 1,
-            "(" | "[" | "{" if !is_outside => depth -= 1,
-            "(" | "{" => return true,
-            "=" | ":" => return is_outside && (at + 1 == start || symbol(at + 1) == "["),
-            _ => {}
-        }
-        false
-    });
-    let taker = mark.filter(|&at| symbol(at) != "{" && tokens[at - 1].kind == Kind::Name);
-    format!("{} ( {} )", taker.map_or("_".into(), |at| text_of(&tokens[at - 1..at])), text_of(&tokens[start..]))
 }
 
 fn text_of(tokens: &[Token<'_>]) -> String {

@@ -33,8 +33,10 @@ impl Schemas<'_> {
             (Type::Function(..), _) => self.function(data, ty)?,
             (Type::Vec2 | Type::Vec3 | Type::Tuple(_), _) => Value::Parts(self.members(data, ty)?),
             _ => {
-                let error =
-                    Diagnostic::new(data.span, format!("a breed cannot give a value of type {}", types.name(ty)));
+                let error = Diagnostic::new(
+                    data.span,
+                    format!("a breed or a table cannot give a value of type {}", types.name(ty)),
+                );
                 return Err(error.help("make the field optional, and set it from a script").into());
             }
         })

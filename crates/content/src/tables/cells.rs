@@ -65,16 +65,18 @@ impl Cells<'_> {
                 let help = "write it as a breed would, such as `[\"fire\", \"ice\"]` or `{ gold = 3 }`";
                 return Data::parse(text, span).ok_or_else(|| mismatch("a TOML value", help));
             }
+            Type::Enum(_) if text.ends_with(')') => {
+                return Err(mismatch("a variant", "write one with values as a breed would, such as `{ Heal = 2 }`"));
+            }
             Type::Enum(id) => {
                 let names = self.types.enums[id.index()].variants.iter().map(|(name, _)| &**name);
                 Kind::String(find(text, names.clone()).and_then(|at| names.clone().nth(at)).unwrap_or(text).into())
             }
             &(Type::List(element) | Type::Map(element, TypeId::UNIT)) => {
-                let is_tight = |it: &[u8]| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit();
-                let may_be_fraction = element == TypeId::FLOAT && self.notation.may_have_commas();
-                if may_be_fraction && !text.contains(SEPARATORS) && text.as_bytes().windows(3).any(is_tight) {
+                let are_numbers = matches!(element, TypeId::INT | TypeId::FLOAT) && !text.contains(SEPARATORS);
+                if are_numbers && self.notation.may_be_one_number(text, element == TypeId::INT) {
                     let message =
-                        format!("`{text}` can be read in two ways, as `,` may part numbers or start a fraction");
+                        format!("`{text}` can be read in two ways, as `,` may part two numbers or be part of one");
                     return Err(Diagnostic::new(span, message)
                         .help("put `|` between the numbers, or after one that is alone")
                         .into());
@@ -90,7 +92,10 @@ impl Cells<'_> {
                 }
                 Kind::List(items.iter().zip(members).map(|(item, &ty)| self.read(item, span, ty)).collect::<Read<_>>()?)
             }
-            _ => return Err(mismatch(&self.types.name(ty), "write it as a breed would, such as `{ gold = 3 }`")),
+            Type::Struct(_) | Type::Map(..) => {
+                return Err(mismatch(&self.types.name(ty), "write it as a breed would, such as `{ gold = 3 }`"));
+            }
+            _ => Kind::String(text.into()),
         };
         Ok(Data::new(kind, span))
     }

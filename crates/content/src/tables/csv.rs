@@ -59,7 +59,7 @@ struct Sheet<'a> {
 #[derive(Clone, Copy)]
 enum Column<'a> {
     Field(&'a Field),
-    /// The header starts with `#` or `_`.
+    /// The column is not read.
     Notes,
     Unnamed,
 }
@@ -76,7 +76,7 @@ impl<'a> Sheet<'a> {
     fn column(&self, header: &str) -> Option<Column<'a>> {
         match header {
             "" => Some(Column::Unnamed),
-            _ if header.starts_with(['#', '_']) && self.names().all(|it| it != header) => Some(Column::Notes),
+            _ if super::is_note(header, self.record) => Some(Column::Notes),
             _ => find(header, self.names()).map(|at| Column::Field(&self.record.fields[at])),
         }
     }
@@ -102,6 +102,9 @@ impl<'a> Sheet<'a> {
         let has = |columns: &[Column<'_>], field: &Field| {
             columns.iter().any(|&it| matches!(it, Column::Field(it) if it.name == field.name))
         };
+        // An unknown column can only be a misspelt one while some field has none.
+        let named = Vec::from_iter(header.iter().filter_map(|cell| self.column(&cell.text)));
+        let is_complete = self.record.fields.iter().all(|field| has(&named, field));
         for cell in header {
             let error = |message| Diagnostic::new(self.span(cell), message);
             match self.column(&cell.text) {
@@ -111,6 +114,7 @@ impl<'a> Sheet<'a> {
                         Err(errors.push(error(format!("`{}` has two columns", field.name)).help("remove one of them")));
                 }
                 Some(column) => columns.push(column),
+                None if is_complete => columns.push(Column::Notes),
                 None => {
                     let error = error(format!("{owner} has no field `{}`", cell.text))
                         .suggest_or_list(&cell.text, self.names());

@@ -55,9 +55,12 @@ impl Notation {
         Self { usual: MARKS[usize::from(delimiter == b';')], seen }
     }
 
-    /// Whether a comma between two digits may be a decimal mark.
-    pub(super) fn may_have_commas(self) -> bool {
-        self.seen[1] || (self.usual == ',' && !self.seen[0])
+    /// Whether some text that is to be a list may be one number with a comma in it, or have such numbers.
+    pub(super) fn may_be_one_number(self, text: &str, is_int: bool) -> bool {
+        let is_tight = |it: &[u8]| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit();
+        let has_decimal_commas = !is_int && (self.seen[1] || (self.usual == ',' && !self.seen[0]));
+        let is_thousands = text.matches(',').count() == 1 && is_grouped(text, |it| it == ',');
+        (has_decimal_commas || is_thousands) && text.as_bytes().windows(3).any(is_tight)
     }
 
     /// Reads a number, unless the text is none. The error is what to say of one that can be read in two ways.
@@ -69,7 +72,12 @@ impl Notation {
             (.., [false, true]) => ',',
             (_, Some(mark), [false, false]) if (mark == self.usual) != is_int => self.usual,
             (_, Some(mark), _) => {
-                let [whole, fraction] = [digits.replace(mark, ""), digits.replace(mark, ".") + "0"];
+                let (whole, fraction) = (digits.replace(mark, ""), digits.replace(mark, "."));
+                let fraction = if fraction.ends_with('0') {
+                    fraction.trim_end_matches('0').trim_end_matches('.').into()
+                } else {
+                    fraction + "0"
+                };
                 return Err([
                     format!("`{text}` can be read in two ways, as `{mark}` may group thousands or start the fraction"),
                     format!("write {sign}{whole}{rest} or {sign}{fraction}{rest}"),

@@ -21,23 +21,27 @@ impl Changes<'_> {
             .find(|(prefix, _)| owner.starts_with(prefix))
             .unwrap_or(("", Kind::Function));
         let lists = &self.cartridge.notes.closures;
-        let owner = self
-            .find(&kind.named(&owner[prefix.len()..]), &|path| lists.contains_key(&[prefix, path].concat()))
-            .ok()?;
-        let owner = [prefix, &owner.path].concat();
-        let name = |site: usize| Some(format!("{owner}{CLOSURE}{}", site + 1)).filter(|name| exists(name));
-        if *saved == lists[&owner] {
-            return name(site);
-        }
-        let [saved, new] = self.comparable([saved, &lists[&owner]])?;
-        // Closures with the very same text do the same, so any of them will do.
-        let twins = saved.twins(site, &new);
-        twins
-            .contains(&site)
-            .then_some(site)
-            .into_iter()
-            .chain(twins)
-            .find_map(name)
-            .or_else(|| saved.counterpart(site, &new).and_then(name))
+        let name = |owner: &str, site: usize| Some(format!("{owner}{CLOSURE}{}", site + 1)).filter(|name| exists(name));
+        let in_place = || {
+            let is_owner = |path: &str| lists.contains_key(&[prefix, path].concat());
+            let present = [prefix, &self.find(&kind.named(&owner[prefix.len()..]), &is_owner).ok()?.path].concat();
+            if *saved == lists[&present] {
+                return name(&present, site);
+            }
+            let mut known = self.closure_counterparts.borrow_mut();
+            let counterparts = known.entry_ref(owner).or_insert_with(|| {
+                self.comparable([saved, &lists[&present]])
+                    .map_or(Vec::new(), |[saved, new]| saved.closure_counterparts(&new))
+            });
+            name(&present, (*counterparts.get(site)?)?)
+        };
+        // It may have moved to another declaration, as when a part of a function is made a function of its own.
+        in_place().or_else(|| {
+            let body = saved.closure_body(site)?;
+            let sites = lists.iter().flat_map(|(owner, list)| (0..list.sites()).map(move |site| (owner, list, site)));
+            let mut twins = sites.filter(|(_, list, site)| list.closure_body(*site) == Some(body));
+            let (owner, _, site) = twins.next().filter(|_| twins.next().is_none())?;
+            name(owner, site)
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! What has changed between the game that made a save and the one that loads it.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
@@ -27,6 +27,8 @@ pub(crate) struct Changes<'a> {
     wait_maps: HashMap<String, &'a WaitMap>,
     /// The saved lists of closures, by the saved names of what they are in.
     pub(super) closures: HashMap<&'a str, &'a WaitMap>,
+    /// What has become of each of those lists' closures, once that has been worked out.
+    pub(super) closure_counterparts: RefCell<HashMap<String, Vec<Option<usize>>>>,
     /// The saved placeholder locals, by the names that they and their functions have now.
     placeholder_locals: IndexSet<(String, String)>,
     compared: Cell<usize>,
@@ -42,6 +44,7 @@ impl<'a> Changes<'a> {
             authors: None,
             wait_maps: [].into(),
             closures: [].into(),
+            closure_counterparts: RefCell::default(),
             placeholder_locals: [].into(),
             compared: 0.into(),
         }
@@ -173,7 +176,7 @@ impl Edits for Changes<'_> {
             match self.declarations.fates.get(&saved.kind.clone().named(path)) {
                 _ if exists(path) && !(is_orphan && saved.kind == Kind::Function) => return found(path, false),
                 Some(Fate::Renamed(new)) if exists(new) => return found(new, false),
-                Some(Fate::Replaced(new)) if exists(new) => return found(new, true),
+                Some(Fate::Replaced(new)) if is_there(new) => return found(new, true),
                 Some(Fate::Dropped) => return Err(Loss::Dropped),
                 _ => {}
             }

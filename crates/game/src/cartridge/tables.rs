@@ -1,30 +1,49 @@
 //! The constants that are read from data tables.
 
-use hashbrown::HashMap;
-use runewheel_vm::{TypeId, Value, inner};
+use hashbrown::HashSet;
+use runewheel_vm::{Field, Type, TypeId, Value, inner};
 
 use super::Cartridge;
 
 impl Cartridge {
-    /// Each row that its first field tells from the rest of its table, with a name made of that. A save that holds the
-    /// row finds it by the name, and so follows edits to its other fields.
+    /// Every table's rows, each with its type, after the name of its constant.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (&str, TypeId, &[u64])> {
+        let tables = self.program.globals(&self.memory);
+        let tables = tables.filter(|(global, _)| self.notes.tables.iter().any(|it| it.init == global.init));
+        tables.flat_map(|(global, list)| {
+            self.memory
+                .heap
+                .slots(list[0])
+                .chunks(1)
+                .map(|row| (&*global.name, inner(self.program.types(), global.ty), row))
+        })
+    }
+
+    /// Each row that is the first of its table with its key, by a name made of that. A save that holds the row finds it
+    /// by the name, and so follows edits to its other fields.
     pub(super) fn named_rows(&self) -> Vec<(String, TypeId, &[u64])> {
-        let (program, types, heap) = (&self.program, self.program.types(), &self.memory.heap);
-        let mut named = Vec::new();
-        for (global, list) in program.globals(&self.memory) {
-            let Some(table) = self.notes.tables.iter().find(|it| it.init == global.init) else { continue };
-            let Some(key) = types.structs[table.row.index()].fields.first() else { continue };
-            let name = |row: &[u64]| match heap.read(program, key.ty, &heap.slots(row[0])[..types.width(key.ty)]) {
-                Ok(Value::String(text)) => Some(format!("{}[{text}]", global.name)),
-                Ok(Value::Int(number)) => Some(format!("{}[{number}]", global.name)),
-                _ => None,
-            };
-            let rows = Vec::from_iter(heap.slots(list[0]).chunks(1).filter_map(|row| Some((name(row)?, row))));
-            let mut counts = HashMap::<_, u32>::new();
-            rows.iter().for_each(|(name, _)| *counts.entry(name.clone()).or_default() += 1);
-            let unique = rows.into_iter().filter(|(name, _)| counts[name] == 1);
-            named.extend(unique.map(|(name, row)| (name, inner(types, global.ty), row)));
+        let mut seen = HashSet::new();
+        let named = self
+            .rows()
+            .filter_map(|(table, ty, row)| Some((format!("{table}[{}]", self.key_of(ty, row[0])?), ty, row)));
+        named.filter(|(name, ..)| seen.insert(name.clone())).collect()
+    }
+
+    /// What tells a row from the others: its field `id`, or else `name`, or else its first string. A number that is not
+    /// called `id` may well be rebalanced.
+    fn key_of(&self, ty: TypeId, row: u64) -> Option<String> {
+        let (types, heap) = (self.program.types(), &self.memory.heap);
+        let Type::Struct(id) = types[ty] else { return None };
+        let fields = || types.fields(&types.structs[id.index()], false);
+        let rules: [fn(&Field) -> bool; 3] =
+            [|it| it.name == "id", |it| it.name == "name", |it| it.ty == TypeId::STRING];
+        let (key, at) = rules.into_iter().find_map(|rule| fields().find(|(field, _)| rule(field)))?;
+        match (heap.read(&self.program, key.ty, &heap.slots(row)[at]).ok()?, &types[key.ty]) {
+            (Value::String(text), _) => Some(text),
+            (Value::Int(number), _) => Some(number.to_string()),
+            (Value::Variant(tag, _), Type::Enum(id)) => Some(types.enums[id.index()].variants[tag as usize].0.clone()),
+            (Value::Handle(slot), Type::Name(kind)) => Some(self.program.name(kind, slot).into()),
+            _ => None,
         }
-        named
     }
 }

@@ -124,6 +124,9 @@ impl<'a> Reach<'a> {
                 self.add_names(records[component.index()].fields[*field].ty, value);
             }
         }
+        for (_, ty, row) in self.cartridge.rows() {
+            self.cartridge.memory.heap.read(program, ty, row).iter().for_each(|row| self.add_names(ty, row));
+        }
         // A breed's value can only come to be anyone's own by being read.
         let reads = program.field_uses().filter(|it| !it.is_write && self.functions.contains(&it.function));
         let reads = BTreeSet::from_iter(reads.map(|it| (it.component, it.field)));

@@ -8,6 +8,7 @@ use runewheel_lang::{CLOSURE, Diagnostic};
 use runewheel_vm::{Cause, Change, FileId, Harm, Kind, Span, Subject, plain_name};
 
 use super::{Arrival, Refusal, Save};
+use crate::cartridge::closures_key;
 use crate::sim::Explanation;
 use crate::{Cartridge, RunningGame};
 
@@ -27,7 +28,18 @@ impl Refusal {
         match (self, adviser) {
             (Self::Harms(harms), _) => {
                 let line = |harm: &Harm| adviser.map_or_else(|| harm.to_string(), |it| it.line(harm));
-                let lines = indexmap::IndexSet::<_>::from_iter(harms.iter().filter(|it| it.cause.refuses).map(line));
+                // A place that is left without a value has often lost one, and why it has is the real cause.
+                let victims = |refuses| {
+                    HashSet::<_>::from_iter(
+                        harms.iter().filter(|it| it.cause.refuses == refuses).filter_map(|it| it.victim.as_ref()),
+                    )
+                };
+                let explained = &victims(true) & &victims(false);
+                let is_told = |harm: &&Harm| match harm.victim.as_ref().is_some_and(|it| explained.contains(it)) {
+                    true => harm.cause.change != Change::Added || !harm.cause.refuses,
+                    false => harm.cause.refuses,
+                };
+                let lines = indexmap::IndexSet::<_>::from_iter(harms.iter().filter(is_told).map(line));
                 Vec::from_iter(lines.into_iter().take(MOST_CAUSES)).join("; and ")
             }
             (Self::Other(cause, Some(report)), Some(_)) => format!("{cause}\n{report}"),
@@ -108,6 +120,10 @@ impl<'a> Adviser<'a> {
             return self.place_of_call(subject);
         }
         let owner = |path: &str| path.rsplit_once('.').map(|(owner, _)| owner.to_owned());
+        if let Some((owner, _)) = subject.path.split_once(CLOSURE) {
+            let module = self.cartridge.program.module();
+            return module.function(owner).map(|id| self.cartridge.program.span(id));
+        }
         let path = self.cartridge.declarations.with_present_owner(&subject.path);
         let is_candidate =
             |other: &Subject| other.kind == subject.kind && owner(&other.path) == owner(&path) && self.is_new(other);
@@ -179,7 +195,8 @@ impl<'a> Adviser<'a> {
         };
         let read = read.map(|call| format!("to carry its value over, read it with {call} in {}", self.migration()));
         let restart = victim.as_ref().filter(|it| it.kind == Kind::Function);
-        let restart = restart.filter(|it| self.cartridge.program.module().function(&it.path).is_some());
+        let restart = restart
+            .filter(|it| !it.path.contains(CLOSURE) && self.cartridge.program.module().function(&it.path).is_some());
         let restart = restart.map(|it| {
             format!("to let it start again, call `restart({:?})` in {}", plain_name(&it.path), self.migration())
         });
@@ -188,7 +205,15 @@ impl<'a> Adviser<'a> {
                 vec![Some(format!("if this game was renamed, put `id = {path:?}` in its game.toml"))]
             }
             (Change::Gone, Kind::Function) if path.contains(CLOSURE) => {
-                vec![Some("keep a closure like it in the same place".into()), self.gone(kind, path), restart]
+                let (owner, number) = path.rsplit_once(CLOSURE)?;
+                let list = self.save.core.wait_maps.iter().find(|(name, _)| *name == closures_key(owner));
+                let body = list.and_then(|(_, list)| list.closure_body(number.parse::<usize>().ok()?.checked_sub(1)?));
+                let was = body.map_or(String::new(), |body| format!("it was `{:.100}`; ", body.replace('\'', "")));
+                vec![
+                    Some(format!("{was}keep its body, or else its label and what it is given to")),
+                    self.gone(kind, path),
+                    restart,
+                ]
             }
             (Change::Retyped, Kind::Local) => vec![Some(format!(
                 "give the local another name, and say what a saved closure has for it, as in `{name}_2 was 0`"

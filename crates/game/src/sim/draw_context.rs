@@ -100,6 +100,8 @@ pub(crate) struct DrawContext {
     pub(crate) frame: DrawList,
     pub(crate) shot: Shot,
     pub(crate) draw_state: DrawState,
+    /// The depth of the actor whose handler is running.
+    pub(crate) handler_depth: f64,
     /// The draw states to go back to, from the outermost in.
     pub(crate) pushed: Vec<Pushed>,
     /// How far the frame is from the tick before last, at 0, to the last, at 1.
@@ -170,6 +172,11 @@ impl DrawContext {
         self.frame.group = self.pushed.first().map_or(self.frame.group, |it| it.group);
         self.pushed.clear();
         self.draw_state = DrawState::new(self.shot.transform);
+    }
+
+    /// Gives what the handler draws next its depth. What is on the screen is in front of all the world at its order.
+    pub(crate) fn set_depth(&mut self) {
+        self.frame.depth = if self.draw_state.is_on_screen { f64::MAX } else { self.handler_depth };
     }
 }
 

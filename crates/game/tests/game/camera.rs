@@ -47,6 +47,15 @@ fn an_order_that_is_sorted_by_y_draws_the_lower_in_front() {
     assert_eq!([glyphs(game.clone()), glyphs(game.and_manifest("sort_by_depth = [100]"))], ["312", "123"]);
 }
 
+#[test]
+fn what_is_drawn_on_the_screen_is_in_front_of_all_that_is_sorted_by_depth() {
+    let hud = "on start { spawn(\"low\", vec2(0, 9)) }
+        on draw { draw_push(); draw_on_screen(); draw_text(\"hud\", vec2(0, 0)); draw_pop(); draw_text(\"high\", vec2(0, 0)) } }
+        component Low { on draw { draw_text(\"low\", vec2(0, 0)) }";
+    let game = pictured([40, 40], "low.Low = {}", hud).and_manifest("sort_by_depth = [100]");
+    assert_eq!(game.run(1).texts(), "high / low / hud");
+}
+
 const SPARK: &str =
     "spark = { abstract = true, group = 'sparks', Particles = { count = 50, life = [5, 9], speed = [1, 2] } }";
 const DOT: &str = r##"on draw { draw_rect(vec2(20, 20), vec2(1, 1), "#f00") }"##;

@@ -39,6 +39,64 @@ fn a_closure_is_found_after_edits_with_its_captures_by_name() {
     assert_eq!(run.ticks(1).printed(), "save slot 1 of 10 / open 1");
 }
 
+/// What the closures that `old` has listed give after an edit, or nothing if the lock refuses that.
+fn closures_after(old: &str, new: &str) -> Option<String> {
+    let game = |list: &str| {
+        let script = format!(
+            "struct Button {{ label: string, action: fn() -> string }}\nenum Kind {{ Heal, Hit }}\nvar all: [fn() -> string] = []
+            fn add(label: string, action: fn() -> string) {{ all.push(action) }}\nfn gain(n: int) -> string {{ \"gain {{n}}\" }}
+            fn pay(n: int) -> string {{ \"pay {{n}}\" }}\nfn build() {{ {list} }}
+            component Main {{ on start {{ build() }}\n on tick {{ print(all.map(|it| it()).join(\"/\")) }} }}"
+        );
+        with_main("", &script)
+    };
+    let (old, new) = (game(old), game(new));
+    refusals(&old, &new).is_empty().then(|| new.resume(&old.run(1).saved()).unwrap().ticks(1).printed())
+}
+
+#[test]
+fn an_edited_closure_is_never_taken_for_its_neighbour() {
+    let forms = [
+        r#"add("A", || §); add("B", || ¶)"#,
+        r#"all = [Button { action: || §, label: "A" }, Button { action: || ¶, label: "B" }].map(|it| it.action)"#,
+        r#"let by_name = {"A": || §, "B": || ¶}; all = by_name.values()"#,
+        "all = Kind.variants().map(|it| match it { Heal => || §, Hit => || ¶ })",
+    ];
+    for form in forms {
+        let with = |form: &str, first, second| form.replace('§', first).replace('¶', second);
+        let swapped = form.replace("\"A\"", "\0").replace("\"B\"", "\"A\"").replace('\0', "\"B\"");
+        let swapped = swapped.replace("Heal =>", "\0").replace("Hit =>", "Heal =>").replace('\0', "Hit =>");
+        let old = with(form, "gain(1)", "gain(2)");
+        assert_eq!(closures_after(&old, &with(&swapped, "gain(4)", "gain(3)")).unwrap(), "gain 3/gain 4", "{form}");
+        assert_eq!(closures_after(&old, &with(form, "gain(2)", "gain(1)")).unwrap(), "gain 2/gain 1", "{form}");
+    }
+    let after = |old, new| closures_after(old, new).unwrap_or("refused".into());
+    assert_eq!(after(r#"add("A", || gain(1))"#, r#"add("New", || gain(1)); add("A", || gain(2))"#), "gain 2");
+    assert_eq!(after(r#"add("A", || gain(1))"#, r#"add("Renamed", || gain(1))"#), "gain 1");
+    assert_eq!(after(r#"add("A", || gain(1))"#, r#"add("Quit", || gain(0))"#), "refused");
+    assert_eq!(after(r#"add("A", || gain(1))"#, r#"more() } fn more() { add("A", || gain(1))"#), "gain 1");
+    let plain = "all = [|| gain(1), || pay(2)]";
+    assert_eq!(after(plain, "all = [|| pay(3), || gain(4)]"), "gain 4/pay 3");
+    assert_eq!(after(plain, r#"all = [|| gain(1), || "new", || pay(2) + "!"]"#), "gain 1/pay 2!");
+    assert_eq!(after(plain, r#"all = [|| pay(2), || "new"]"#), "refused");
+    assert_eq!(after("all = [|| gain(1), || gain(2)]", "all = [|| gain(2), || gain(3)]"), "gain 2/gain 3");
+}
+
+#[test]
+fn a_lost_closure_is_named_as_the_cause_and_can_be_replaced() {
+    let script = "struct Button { action: fn(int) }\nvar button = make(1)\nfn make(n: int) -> Button { Button { action: |x| print(x + n) } }
+        component Main { on tick { button.action(1) } }";
+    let game = with_main("", script);
+    let (saved, edited) =
+        (game.run(1).saved(), game.edited("|x| print(x + n) } }", "show } }\nfn show(x: int) { print(x) }"));
+    assert_has(
+        &edited.resume(&saved).map_or_else(|it| it, |run| run.reports.warnings().concat()),
+        &["`make.closure 1` is gone", "| x | print ( x + n )"],
+    );
+    let replaced = edited.and_manifest("[gone.functions]\n'make.closure 1' = 'show'");
+    assert_eq!(replaced.resume(&saved).unwrap().ticks(1).printed(), "1");
+}
+
 #[test]
 fn the_lock_refuses_an_update_that_loses_a_closure_or_gives_it_a_capture() {
     assert_has(

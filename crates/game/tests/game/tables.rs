@@ -38,10 +38,10 @@ fn a_table_is_the_same_however_it_was_saved() {
         ("csv", format!("Cards of the first set,,\n,,\nName: draft\n\n{}\n,,,,,\n", CLEAN.replace("\nÉ", "\n\n,,,\nÉ")).into()),
         ("csv", "sep=;\nName;Max Cost;POWER;Rarity;isFree;Tags\nAxe, big;1.200;1,25;very rare;WAHR;a, b\nÉpée;−2".into()),
         ("csv", "tags, # notes, power, name, is_free, max_cost, rarity,\n\"a;b\", hm, 125%, \"Axe, big\", TRUE, \"1,200\", VeryRare,\n,,,Épée,no,-2.00\n,only a note".into()),
-        ("tsv", "name\tmax_cost\tpower\trarity\tis_free\ttags\nAxe, big\t1 200\t1.25E+00\tVeryRare\t1\ta,b\nÉpée\t-2\t\t\t\t".into()),
+        ("tsv", "name\tmax_cost\tpower\trarity\tis_free\ttags\tArtist\nAxe, big\t1 200\t1.25E+00\tVeryRare\t1\ta,b\tnobody\nÉpée\t-2\t\t\t\t".into()),
         ("tsv", utf16("name\tmax_cost\tpower\trarity\tis_free\ttags\r\nAxe, big\t1200\t1,25\tVeryRare\tyes\ta|b\r\nÉpée\t-2\r\n".into())),
         ("json", r#"[{"name": "Axe, big", "max_cost": 1200.0, "power": 1.25, "rarity": "VeryRare", "is_free": true, "tags": ["a", "b"]}, {"name": "Épée", "max_cost": -2, "power": null}]"#.into()),
-        ("json", "\u{feff}{\"cards\": [{\"name\": \"Axe, big\", \"max_cost\": 1200, \"power\": 1.25, \"rarity\": \"VeryRare\",\r\n\"is_free\": true, \"tags\": [\"a\", \"b\"]}, {\"name\": \"\\u00c9p\\u00e9e\", \"max_cost\": -2}]}".into()),
+        ("json", "\u{feff}{\"version\": 3, \"cards\": [{\"_note\": 1, \"name\": \"Axe, big\", \"max_cost\": 1200, \"power\": 1.25, \"rarity\": \"VeryRare\",\r\n\"is_free\": true, \"tags\": [\"a\", \"b\"]}, {\"name\": \"\\u00c9p\\u00e9e\", \"max_cost\": -2}]}".into()),
         ("toml", "[[card]]\nname = 'Axe, big'\nmax_cost = 1200\npower = 1.25\nrarity = 'VeryRare'\nis_free = true\ntags = ['a', 'b']\n[[card]]\nname = 'Épée'\nmax_cost = -2".into()),
         ("CSV", CLEAN.replace("a|b", "\"[\"\"a\"\", \"\"b\"\"]\"").into()),
     ];
@@ -63,8 +63,9 @@ fn a_number_is_read_by_the_evidence_or_not_at_all() {
     {
         assert_has(&column(ty, delimiter, &[cell]), &["can be read in two ways", "data/t.csv:2:3"]);
     }
-    assert_has(&column("float", ',', &["1.5", "1,5", "1.250"]), &["`1.250` can be read", "write 1250 or 1.2500"]);
+    assert_has(&column("float", ',', &["1.5", "1,5", "1.250"]), &["`1.250` can be read", "write 1250 or 1.25"]);
     assert_has(&column("[float]", ';', &["1,5"]), &["can be read in two ways"]);
+    assert_has(&column("[int]", ',', &["1,200"]), &["can be read in two ways"]);
     for cell in ["$3", "1,2,3", "12 kg", "NaN", "inf", "1e999", "--1", "1 2", "#REF!", "2030-01-31"] {
         assert_has(&column("float", ',', &[cell]), &["expected a number", "in the column `it`"]);
     }
@@ -138,13 +139,34 @@ fn mods_add_rows_in_load_order_unless_they_have_a_table_of_that_name() {
 }
 
 #[test]
-fn a_row_that_is_held_follows_edits_by_its_first_field() {
+fn a_row_that_is_held_follows_edits_by_its_key() {
     let script = "var hand = [CARDS[1]]\ncomponent Main { on tick { print(hand[0].max_cost, CARDS.contains(hand[0])) }";
     let game = cards("csv", CLEAN).edited("component Main {", script).edited("on start", "on destroy");
     let (saved, edited) = (game.run(1).saved(), game.edited("Épée,-2", "Bow,1\nÉpée,7"));
     assert_eq!(edited.resume(&saved).unwrap().ticks(1).printed(), "7 true");
+    let renamed = edited.edited("CARDS", "DECK").edited("const DECK", "const DECK was CARDS");
+    let reordered = edited.edited("name: string, max_cost: int", "max_cost: int, name: string");
+    for edited in [renamed, reordered, edited.edited("Épée,7", "Épée,7\nÉpée,8")] {
+        assert_eq!(edited.resume(&saved).unwrap().ticks(1).printed(), "7 true");
+    }
     assert_eq!(game.edited("Épée", "Foil").resume(&saved).unwrap().ticks(1).printed(), "-2 false");
     let mut run = game.run(1);
     run.game.reload(edited.load().unwrap()).unwrap();
     assert_eq!(run.ticks(1).printed(), "-2 true, 7 true");
+}
+
+#[test]
+fn the_lock_knows_what_rows_name() {
+    let script = "struct Card { name: string, play: fn(), image: Image }\nconst CARDS: [Card] = table(\"cards.csv\")
+        var hand = CARDS.copy()\nfn hit() {}\nfn zap() {}\ncomponent Main { on tick { hand[0].play() } }";
+    let dot = runewheel_draw::Pixmap::from_ascii("#").to_png();
+    let game = with_main("", script).with("data/cards.csv", "name,play,image\nHit,hit,a.png\nZap,zap,b.png");
+    let game = game.with("sprites/a.png", &dot).with("sprites/b.png", &dot);
+    let held = game.edited("var hand", "var chosen = CARDS[1].play\nvar hand");
+    assert_eq!(held.resume(&held.run(1).saved()).unwrap().reports.warnings(), [""; 0]);
+    let mut cut = game.edited("\nZap,zap,b.png", "").edited("fn hit", "const _CUT = [zap]\nfn hit");
+    assert_eq!(crate::lock::refusals(&game, &cut), "");
+    assert_has(&crate::lock::refusals(&game, &cut.edited("fn zap() {}", "").edited("[zap]", "0")), &["`zap` is gone"]);
+    cut.0.remove("sprites/b.png");
+    assert_has(&crate::lock::refusals(&game, &cut), &["`b.png` is gone"]);
 }

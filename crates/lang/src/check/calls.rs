@@ -89,6 +89,11 @@ impl<'a> Checker<'a> {
                 let help = format!("write `{text} {{ field: value }}`");
                 Err(self.error_with(name.span, format!("`{text}` cannot be called"), help))
             }
+            Some(Symbol::GenericType(_)) => Err(self.error_with(
+                name.span,
+                format!("`{text}` cannot be called"),
+                format!("write `{text} {{ field: value }}`"),
+            )),
             _ => Err(self.report(|this| this.unknown_name(name, "function"))),
         }
     }
@@ -302,6 +307,9 @@ impl<'a> Checker<'a> {
             other => (Vec::new(), other),
         };
         let Some(Node::Op(Op::Call(function), arguments)) = call_node else {
+            // As a forked call, it would have been free to wait.
+            self.scope.facts.calls.pop_if(|it| it.span == call.span);
+            self.scope.facts.uses.retain(|it| it.span != call.span);
             let message = "`fork` takes a call of a script's function by its name, or a block";
             return Err(self.error_with(call.span, message, "write it like `fork dash(1.0)` or `fork { … }`"));
         };

@@ -137,6 +137,7 @@ impl<'a> Checker<'a> {
             (Type::Optional(TypeId::UNIT), _) => {
                 format!("only an optional, such as `{}?`, can be `none`", self.describe(expected))
             }
+            (Type::Optional(TypeId::BOOL), Type::Bool) => "it may be `none`: write `== true`, or `?? false`".into(),
             (Type::Optional(_), Type::Bool) => "write `if let value = …`, or compare with `none`".into(),
             (Type::Optional(_), _) => {
                 "it may be `none`: take the value out with `if let`, `?? default` or `.unwrap()`".into()
@@ -152,12 +153,18 @@ impl<'a> Checker<'a> {
             (Type::String, Type::Int | Type::Float) => {
                 "read a number from text with `.to_int()` or `.to_float()`".into()
             }
+            (Type::String, Type::Name(kind)) if kind == "Breed" && self.natives.contains_key("find_breed") => {
+                "only a literal converts; declare what holds it as `Breed`, or use `find_breed(text)`".into()
+            }
             (Type::String, Type::Name(kind)) => format!("only a literal converts; declare what holds it as `{kind}`"),
             (Type::Component(_), &Type::Component(ACTOR)) => "write `.actor` to get a component's actor".into(),
             (Type::Component(_), Type::Component(_)) => {
                 format!("look it up with `actor.get({})`", self.describe(expected))
             }
             (Type::Function(..), _) if !matches!(self.kind(expected), Type::Function(..)) => "call it with `()`".into(),
+            (_, Type::Function(params, _)) if found == TypeId::UNIT && params.is_empty() => {
+                "to run it later, make it a closure: `|| …`".into()
+            }
             _ => return None,
         })
     }

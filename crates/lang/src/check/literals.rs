@@ -150,6 +150,13 @@ impl<'a> Checker<'a> {
     /// A block that stands as an operand or, where a set is wanted, `{member}`.
     pub(super) fn braced(&mut self, block: &'a ast::Block, hint: Option<TypeId>, span: Span) -> Checked {
         let (Some(member), [ast::Statement::Expr(only)]) = (self.member_hint(hint), &block.statements[..]) else {
+            if matches!(block.statements[..], [ast::Statement::Expr(_)])
+                && block.start.line == block.end.line
+                && hint.is_none()
+            {
+                let warning = crate::Diagnostic::new(span, "this is a block, and not a set of one member");
+                self.lints.push(warning.help("for a set, state its type, as in `let tags: {string} = {\"fire\"}`"));
+            }
             return self.block(block, Use::Value(hint), span);
         };
         match self.infer(only, Some(member))? {

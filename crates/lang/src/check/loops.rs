@@ -124,7 +124,7 @@ impl<'a> Checker<'a> {
             }
             Type::Range(_) | Type::Int | Type::Float => "count with ints: `for i in 0..count`".into(),
             Type::Optional(payload) if let Some(help) = self.conversion(value.ty, payload) => help,
-            _ => "it takes a range, a list, a map or a string".into(),
+            _ => "it takes a range, a list, a map, a set or a string".into(),
         };
         self.error_with(value.span, format!("`for` cannot run over {}", self.describe(value.ty)), help)
     }

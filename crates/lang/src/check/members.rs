@@ -114,6 +114,13 @@ impl<'a> Checker<'a> {
         }
         let help = match self.kind(ty) {
             _ if known.contains(&name.text) && what == "field" => Some(format!("it is a method: `.{text}()`")),
+            _ if self
+                .declaration(ty)
+                .and_then(|it| it.fields.iter().find(|it| it.name == text))
+                .is_some_and(|it| matches!(*self.kind(it.ty), Type::Optional(it) if self.is_callable(it))) =>
+            {
+                Some(format!("it may be `none`: write `if let it = value.{text} {{ it() }}`"))
+            }
             _ if known.contains(&name.text) => Some("it is a field: leave out the parentheses".into()),
             Type::Optional(_) if ["is_some", "is_none"].contains(&text) => {
                 Some("compare with `none`, or write `if let value = optional`".into())

@@ -122,6 +122,9 @@ impl Checker<'_> {
                 Some(format!("the `{text}` above ended with its block; declare it before that with `var`"))
             }
             _ if let Some(&owner) = self.enums.get(text) => Some(format!("write `{}.{text}`", self.describe(owner))),
+            _ if is_method && what == "name" => {
+                Some(format!("call it: `{text}(…)`; as a value, that is `|it| {text}(it)`"))
+            }
             _ if is_method || self.natives.contains_key(text) || WAITS.contains(&text) => {
                 Some(format!("call it: `{text}(…)`"))
             }

@@ -142,7 +142,10 @@ impl<'a> Checker<'a> {
             };
             self.scope.facts.noted.push(NotedCall { native: native.name.clone(), literal, ty: last.ty, span });
         }
-        let call = self.import(native, arguments, span).after(steps);
+        let keeps_quotient =
+            ["min", "max", "clamp", "abs"].contains(&&*native.name) && native.result == TypePattern::Basic(TypeId::INT);
+        let quotient = arguments.iter().find_map(|it| it.quotient).filter(|_| keeps_quotient);
+        let call = Expr { quotient, ..self.import(native, arguments, span) }.after(steps);
         match native.effect {
             Effect::Pure | Effect::ChangesReceiver => {}
             Effect::Reads => self.scope.does(Deed::Reads, span),

@@ -246,7 +246,11 @@ impl<'a> Checker<'a> {
         let stays_optional = !self.fits(&default, payload) && self.fits(&default, optional.ty);
         let value = self.hidden(None, payload);
         self.scope.variables[value.0].source = self.source_of(&optional).part();
-        let ty = if stays_optional { optional.ty } else { payload };
+        let ty = match (payload, default.ty) {
+            _ if stays_optional => optional.ty,
+            (TypeId::INT, TypeId::FLOAT) => TypeId::FLOAT,
+            _ => payload,
+        };
         let then = self.coerce(self.scope.load(value, span), ty)?;
         let default = self.coerce(default, ty)?;
         let is_some = Expr::condition(Node::Unwrap(value, Box::new(optional)), span);

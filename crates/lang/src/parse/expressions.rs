@@ -264,7 +264,7 @@ impl Parser<'_> {
     ) -> Parsed<Box<Lambda>> {
         self.lambdas += 1;
         let (number, body) = (self.lambdas, self.nested(body)?);
-        Ok(Box::new(Lambda { params, result, body, number, text: closure_text(&self.tokens[..self.at], start) }))
+        Ok(Box::new(Lambda { params, result, body, number, text: closure_text(&self.tokens, start..self.at) }))
     }
 
     fn list_literal(&mut self) -> Parsed<ExprKind> {

@@ -21,7 +21,12 @@ impl Parser<'_> {
         if first.kind != Kind::Name || second.starts_line || is_operator {
             None
         } else if let Some(help) = help_for_keyword(first.text) {
-            Some(Diagnostic::new(first.span, format!("Spell has no `{}`", first.text)).help(help))
+            let message = if first.text == "private" {
+                "`private` cannot stand here".into()
+            } else {
+                format!("Spell has no `{}`", first.text)
+            };
+            Some(Diagnostic::new(first.span, message).help(help))
         } else if is_type(first.text) && second.kind == Kind::Name {
             let help = format!(
                 "write `var {0} = …` for a variable, `{0}: {1}` for a field, or `fn {0}(…) -> …`",

@@ -109,7 +109,7 @@ impl Parser<'_> {
         let token = self.next();
         read_format(&token.text[1..], token.span).ok_or_else(|| {
             let help = format!(
-                "formats look like `:.2`, `:5`, `:05`, `:<8`, `:*^8.1` and `:x`, with numbers up to {WIDEST_FORMAT}"
+                "formats look like `:.2`, `:5`, `:05`, `:<8`, `:*^8.1` and `:x`, with numbers up to {WIDEST_FORMAT}; a brace is written `{{{{`"
             );
             self.error(Diagnostic::new(token.span, "this is not a format").help(help))
         })

@@ -1,4 +1,4 @@
-//! Sets. A set is a map without values, so it also has a map's `len`, `is_empty`, `contains`, `remove` and `clear`.
+//! Sets. A set is a map without values, so it also has a map's `len`, `is_empty`, `contains` and `clear`.
 
 use super::BOOL;
 use super::maps::{list, search};
@@ -70,6 +70,17 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
                 &[],
             )?;
             cx.give(call, &[(!search.is_found()).into()])
+        },
+    );
+    natives.add_raw(
+        "set.remove(member)",
+        "Removes a member, and tells whether it was there.",
+        [set(), MEMBER],
+        BOOL,
+        |cx, call| {
+            let (set, search) = search(cx, call, 0)?;
+            cx.machine.memory.heap.map_mut(set)?.remove(&search);
+            cx.give(call, &[search.is_found().into()])
         },
     );
     natives.mark_from(first, Effect::ChangesReceiver);

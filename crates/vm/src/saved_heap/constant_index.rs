@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Origin;
 use crate::heap::references;
-use crate::{Heap, Memory, Program, StateHasher, Type, TypeId};
+use crate::{Edits, Heap, Kind, Memory, Program, StateHasher, Type, TypeId};
 
 /// An index of the [fixed](Heap::fix) objects and strings of a heap, by names that do not depend on addresses.
 #[derive(Default)]
@@ -67,10 +67,16 @@ impl ConstantIndex {
         self.origins.get(&(is_map, reference as u32)).copied()
     }
 
-    /// The object of this layout that has this origin in the root of this name.
-    pub(super) fn object(&self, root: &str, origin: Origin, layout: TypeId) -> Option<u64> {
-        let &(found, reference) =
-            self.objects.get(&Origin { root: self.roots.get_index_of(root)? as u32, ..origin })?;
+    /// The object of this layout that has this origin in the root that had this name. A part of a constant
+    /// is named as in `CARDS[Strike]`.
+    pub(super) fn object(&self, root: &str, origin: Origin, layout: TypeId, edits: &dyn Edits) -> Option<u64> {
+        let renamed = || {
+            let (constant, part) = root.split_at(root.find('[').unwrap_or(root.len()));
+            let present = edits.find(&Kind::Variable.named(constant), &|name| self.roots.contains(name)).ok()?;
+            self.roots.get_index_of(&(present.path + part))
+        };
+        let root = self.roots.get_index_of(root).or_else(renamed)? as u32;
+        let &(found, reference) = self.objects.get(&Origin { root, ..origin })?;
         (found == layout).then_some(reference)
     }
 

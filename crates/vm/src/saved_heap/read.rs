@@ -344,8 +344,9 @@ impl<'a> HeapReader<'a> {
         }
         // A payload's origin goes by the positions of its values.
         let origin = saved.origin.filter(|_| plan.as_ref().is_none_or(|plan| !plan.is_rearranged_payload));
-        let fixed =
-            origin.and_then(|it| self.constant_index.object(self.saved_heap.names.get(it.root as usize)?, it, to));
+        let fixed = origin.and_then(|it| {
+            self.constant_index.object(self.saved_heap.names.get(it.root as usize)?, it, to, self.edits)
+        });
         let reference = match (fixed, &types[to]) {
             (Some(fixed), _) => fixed,
             (_, Type::Map(..)) => self.heap.new_map(types, to)?,

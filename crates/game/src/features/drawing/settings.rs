@@ -55,6 +55,7 @@ impl Canvas<'_> {
     fn set_coordinates(&mut self, is_on_screen: bool, make: impl FnOnce(ViewTransform) -> ViewTransform) {
         let DrawContext { draw_state, shot, .. } = self.draw_context();
         *draw_state = DrawState { transform: make(shot.transform), is_on_screen, local: None, ..*draw_state };
+        self.draw_context().set_depth();
     }
 
     /// Moves the origin of positions from here on.
@@ -187,6 +188,7 @@ impl Canvas<'_> {
         if let Some(Pushed { draw_state, group, .. }) = self.or_fault(last.ok_or_else(|| Fault::new(mistake))) {
             let context = self.draw_context();
             context.draw_state = draw_state;
+            context.set_depth();
             context.frame.group = if is_group { group } else { context.frame.group };
         }
     }
