@@ -184,6 +184,8 @@ impl Edits for Changes<'_> {
         // What was a mod's own becomes the game's when the game gains one of that name.
         if is_name && exists(plain_name(&path)) {
             found(plain_name(&path), false)
+        } else if let Some(instance) = self.only_instance(saved, exists) {
+            found(instance, false)
         } else if is_orphan {
             Err(Loss::Dropped)
         } else if saved.kind == Topic::Breeds.kind() {

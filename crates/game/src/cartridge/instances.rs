@@ -61,6 +61,20 @@ impl Changes<'_> {
         find(bare, &|bare| with_arguments(bare, &lists))
     }
 
+    /// The one instance that a function has, if it has been made generic.
+    pub(super) fn only_instance(&self, saved: &Subject, exists: &dyn Fn(&str) -> bool) -> Option<&str> {
+        let names = self
+            .cartridge
+            .program
+            .module()
+            .functions
+            .iter()
+            .map(|it| &*it.name)
+            .filter(|_| saved.kind == Kind::Function);
+        let mut instances = names.filter(|it| it.ends_with('>') && without_arguments(it).0 == saved.path && exists(it));
+        instances.next().filter(|_| instances.next().is_none())
+    }
+
     /// A list of type arguments, with each type by the name that it has now.
     fn with_present_types(&self, list: &str) -> String {
         let is_mark = |it: char| "<>()[]{}?, ".contains(it);

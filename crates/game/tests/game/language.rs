@@ -119,6 +119,16 @@ fn a_tween_and_a_timer_go_on_in_an_edited_game() {
 }
 
 #[test]
+fn a_call_goes_on_waiting_in_a_function_that_has_become_generic() {
+    let game = with_main("", "fn late(x: int) { wait(2); print(x) }\ncomponent Main { on start { fork late(7) } }");
+    let generic = game.edited("late(x: int)", "late<T>(x: T)");
+    assert_eq!(
+        (generic.resume(&game.run(1).saved()).unwrap().ticks(2).printed(), refusals(&game, &generic)),
+        ("7".into(), String::new())
+    );
+}
+
+#[test]
 fn drawing_may_change_its_own_values_through_helpers_and_nothing_else() {
     let script = "var log: [string] = []\nfn add(lines: [string], text: string) { lines.push(text) }
         component Main { on draw { let lines: [string] = []; add(lines, \"a\"); draw_text(lines[0], vec2(0, 0)) } }";

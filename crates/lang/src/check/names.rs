@@ -123,7 +123,7 @@ impl Checker<'_> {
             }
             _ if let Some(&owner) = self.enums.get(text) => Some(format!("write `{}.{text}`", self.describe(owner))),
             _ if is_method && what == "name" => {
-                Some(format!("call it: `{text}(…)`; as a value, that is `|it| {text}(it)`"))
+                Some(format!("call it: `{text}(…)`. A method is no value, but a closure that calls it is"))
             }
             _ if is_method || self.natives.contains_key(text) || WAITS.contains(&text) => {
                 Some(format!("call it: `{text}(…)`"))
