@@ -11,7 +11,11 @@ struct Row { name: string, n: int = 0, x: float?, on: bool = false, kind: Kind =
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     for name in ["t.csv", "t.json", "t.toml"] {
         let script = format!("{ROW}\nconst ROWS: [Row] = table({name:?})");
-        let files = [("game.toml".into(), Vec::new()), ("scripts/a.spell".into(), script.into()), (format!("data/{name}"), text.into())];
+        let files = [
+            ("game.toml".into(), Vec::new()),
+            ("scripts/a.spell".into(), script.into()),
+            (format!("data/{name}"), text.into()),
+        ];
         accepted(load(&Contents::from(files), &[]));
     }
 });
