@@ -65,5 +65,5 @@ pub fn play(game: Rc<Cartridge>, start: Start) {
             played => played.expect("a save misses nothing"),
         }
     }
-    session.screenshot();
+    session.screenshot(None);
 }

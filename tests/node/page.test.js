@@ -261,8 +261,8 @@ test("a stalled file or storage ends in a message, and the game starts if it com
 
 test("what is thrown through the engine stops the game with a message", async (t) => {
   const page = await ready(t);
-  await page.evaluate(() => (WebGL2RenderingContext.prototype.clear = undefined));
-  assert.match(await verdict(page), /the game has stopped: .*clear/);
+  await page.evaluate(() => (WebGL2RenderingContext.prototype.drawArraysInstanced = undefined));
+  assert.match(await verdict(page), /the game has stopped: .*drawArraysInstanced/);
 });
 
 test("persistent values that cannot be read do not lock the player out", async (t) => {
