@@ -8,7 +8,7 @@ mod numbers;
 
 use indexmap::IndexSet;
 use runewheel_lang::{Diagnostic, Diagnostics, Reported, Table, composed};
-use runewheel_vm::{RecordType, Types, Value};
+use runewheel_vm::{RecordType, Span, Types, Value};
 
 use crate::tree::{Data, Entry, Kind};
 use crate::{Package, Reader, Schemas, has_extension};
@@ -16,6 +16,9 @@ use crate::{Package, Reader, Schemas, has_extension};
 const FOLDER: &str = "data";
 const FORMATS: [&str; 4] = ["csv", "tsv", "json", "toml"];
 const WORKBOOKS: [&str; 4] = ["xlsx", "xls", "ods", "numbers"];
+
+/// The most cells in all the tables of a game and its mods.
+const MOST_CELLS: usize = 2_000_000;
 
 /// The rows of one table: its own file's, and then those that mods add.
 #[derive(Default)]
@@ -32,7 +35,7 @@ impl Rows {
     ) -> Vec<Self> {
         let mut all = Vec::from_iter(tables.iter().map(|_| Self::default()));
         let owners = tables.iter().map(|it| reader.sources.namespace(it.span.file).owner().map(str::to_owned));
-        let owners = Vec::from_iter(owners);
+        let (owners, mut count) = (Vec::from_iter(owners), 0);
         for package in packages {
             reader.package = package.clone();
             let paths = match tables {
@@ -52,7 +55,13 @@ impl Rows {
                     unread.push(warning.help(format!("read it with `const ROWS: [Row] = table({name:?})`")));
                 }
                 for at in takers {
-                    all[at].0.extend(read(reader, path, &tables[at], types).unwrap_or_default());
+                    let rows = read(reader, path, &tables[at], types).unwrap_or_default();
+                    count += rows.len() * cells_of(&types.structs[tables[at].row.index()]);
+                    if count > MOST_CELLS {
+                        reader.refuse(path, too_many_rows(None));
+                        return all;
+                    }
+                    all[at].0.extend(rows);
                 }
             }
             let own = declared_by(package.namespace.owner()).into_iter().map(|at| &tables[at]);
@@ -116,6 +125,16 @@ fn read(reader: &mut Reader<'_>, path: &str, table: &Table, types: &Types) -> Re
         false => "write an array that has an object for each row",
     };
     Err(reader.errors.push(Diagnostic::new(stray, "a table is one list of rows").help(help)))
+}
+
+fn too_many_rows(span: Option<Span>) -> Diagnostic {
+    Diagnostic::new(span, format!("a game's tables cannot have more than {MOST_CELLS} cells in all"))
+        .note("a row has one for each field, and counts as eight at least")
+}
+
+/// The cells that a row counts as.
+fn cells_of(record: &RecordType) -> usize {
+    record.fields.len().max(8)
 }
 
 /// Whether a column or a key is a note, which is not read.

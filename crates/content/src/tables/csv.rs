@@ -188,7 +188,11 @@ pub(super) fn rows(
     };
     let mut records = records(sources.text(file), delimiter).skip(above);
     let header = records.next().unwrap_or_default();
-    let (columns, records) = (sheet.columns(&header, errors)?, Vec::from_iter(records));
+    let most_rows = super::MOST_CELLS / super::cells_of(record);
+    let (columns, records) = (sheet.columns(&header, errors)?, Vec::from_iter(records.take(most_rows + 1)));
+    if let Some(extra) = records.get(most_rows) {
+        return Err(errors.push(super::too_many_rows(Some(sheet.span(&extra[0])))));
+    }
 
     let is_number = |ty: TypeId| matches!(ty, TypeId::INT | TypeId::FLOAT);
     let holds_numbers = |column: &Column<'_>| matches!(column, Column::Field(it) if is_number(it.ty) || matches!(types[it.ty], Type::Optional(ty) if is_number(ty)));

@@ -106,6 +106,7 @@ fn a_mistake_is_reported_at_its_cell() {
     cards("json", "[{\"name\": \"a\"},\n]").is_refused(&["not valid JSON", "data/cards.json:2:1"]);
     cards("json", "[".repeat(9999) + &"]".repeat(9999)).is_refused(&["more than 32 deep"]);
     cards("toml", "[axe]\nname = 'a'").is_refused(&["a table is one list of rows", "[[row]]"]);
+    cards("csv", CLEAN.to_owned() + &"a\n".repeat(250_000)).is_refused(&["more than 2000000 cells"]);
     cards("xlsx", "").is_refused(&["save the sheet as CSV"]);
 
     let game = cards("csv", CLEAN);
