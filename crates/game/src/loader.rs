@@ -31,7 +31,7 @@ const RUST_SOURCE: &str = "(declared in Rust)";
 /// The natives whose calls tell what migrations read, what saves and the player's data can hold, and
 /// which animations are played.
 const NOTED: &[&str] =
-    &["old", ".old", "restart", "remember", "recall", "pause", "play_music", ".play", "Animation.tag"];
+    &["old", ".old", "restart", "remember", "recall", "pause", "play_music", "new_map", ".play", "Animation.tag"];
 
 /// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
 fn interface(registry: &Registry) -> Interface {

@@ -4,6 +4,7 @@ use runewheel_content::Topic;
 use runewheel_content::maps::TileIdentity;
 use runewheel_lang::NotedCall;
 use runewheel_vm::{Edits, Harm, HeapReader, Loss, Possible, Subject, TypeId};
+use runewheel_world::builtin::ImageId;
 
 use super::build::{ANY_KEY, Build};
 use super::notation::Parser;
@@ -15,6 +16,9 @@ use crate::save::{Save, TileFinder, or_harm};
 pub(super) fn key_of(cartridge: &Cartridge, call: &NotedCall) -> Option<String> {
     Some(cartridge.sources.namespace(call.span.file).qualify(call.literal.as_ref()?))
 }
+
+/// What comes before an image's name in that of the map which `new_map` makes of it. No asset's name starts so.
+pub(super) const BLANK_MAP: &str = "::frames of ";
 
 pub(super) fn tile_line(TileIdentity { id, class, cell, pixels, .. }: &TileIdentity) -> String {
     let cell = cell.map_or("-".into(), |[column, row]| format!("{column},{row}"));
@@ -55,8 +59,18 @@ impl Build {
             });
         }
         for (name, listed) in &self.maps {
-            let Ok((id, false)) = changes.name(Topic::Maps, name) else { continue };
-            let finder = TileFinder::new(&changes, &cartridge.assets.maps.items[id as usize]);
+            let map = match name.strip_prefix(BLANK_MAP) {
+                Some(image) => {
+                    changes.name(Topic::Images, image).ok().and_then(|(id, _)| cartridge.assets.blank_map(ImageId(id)))
+                }
+                None => changes
+                    .name(Topic::Maps, name)
+                    .ok()
+                    .filter(|it| !it.1)
+                    .map(|(id, _)| &cartridge.assets.maps.items[id as usize]),
+            };
+            let Some(map) = map else { continue };
+            let finder = TileFinder::new(&changes, map);
             listed.layers.iter().for_each(|layer| _ = or_harm(finder.layer(layer), &mut harms));
             for key in &listed.tilesets {
                 let tileset = self.tilesets.get(key).ok_or_else(|| format!("it does not list the tileset `{key}`"))?;

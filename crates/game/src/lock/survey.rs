@@ -6,13 +6,13 @@ use indexmap::IndexSet;
 use runewheel_content::maps::{Content, TileIdentity};
 use runewheel_lang::CLOSURE;
 use runewheel_vm::{ComponentId, FunctionId, Type, WaitSite};
-use runewheel_world::builtin::{ACTOR, MapId, SoundId};
+use runewheel_world::builtin::{ACTOR, ImageId, MapId, SoundId};
 use runewheel_world::{BreedId, GroupId};
 
 use super::build::{ANY_KEY, Build, Component, Map, Site, Tileset, Waits};
 use super::lineage::rename_key;
 use super::notation::Printer;
-use super::outside::{key_of, tile_line};
+use super::outside::{BLANK_MAP, key_of, tile_line};
 use super::reach::{Reach, forked_by};
 use crate::Cartridge;
 use crate::features::tilemap::Tilemap;
@@ -119,10 +119,34 @@ impl Survey<'_> {
         }
     }
 
+    /// The map of each image that `new_map` may be given, by the name that the lock has for it.
+    fn blank_maps<'c>(&self, cartridge: &'c Cartridge) -> Vec<(String, &'c runewheel_content::maps::Map)> {
+        let mut images = BTreeSet::new();
+        let calls = cartridge
+            .notes
+            .calls
+            .iter()
+            .filter(|(function, call)| call.native == "new_map" && self.reach.functions.contains(function));
+        for (_, call) in calls {
+            let find =
+                |name: &String| cartridge.sources.namespace(call.span.file).find(name, &cartridge.assets.images.names);
+            let any = self.reach.names.get(ImageId::KIND).into_iter().flatten().filter(|_| call.literal.is_none());
+            images.extend(call.literal.iter().chain(any).filter_map(find));
+        }
+        let named = |at| {
+            Some((
+                format!("{BLANK_MAP}{}", cartridge.assets.images.names[at]),
+                cartridge.assets.blank_map(ImageId(at as u32))?,
+            ))
+        };
+        images.into_iter().filter_map(named).collect()
+    }
+
     fn maps(&mut self) {
         let maps = &self.cartridge.assets.maps;
         let changes_cells = self.reach.has_rust() || self.reach.imports.iter().any(|it| it.name == ".set_tile");
-        for (name, map) in maps.names.iter().zip(&maps.items).filter(|_| changes_cells) {
+        let files = maps.names.iter().cloned().zip(&maps.items);
+        for (name, map) in files.chain(self.blank_maps(self.cartridge)).filter(|_| changes_cells) {
             let layers = map.layers.iter().filter(|it| matches!(it.content, Content::Tiles(_)));
             let mut listed = Map { layers: layers.map(|it| it.path.clone()).collect(), tilesets: BTreeSet::new() };
             for tiles in map.identities(self.cartridge.atlas()).chunk_by(|a, b| a.tileset == b.tileset) {
@@ -133,7 +157,7 @@ impl Survey<'_> {
                 listed.tilesets.insert(key.clone());
                 self.build.tilesets.insert(key, tileset);
             }
-            self.build.maps.insert(name.clone(), listed);
+            self.build.maps.insert(name, listed);
         }
     }
 

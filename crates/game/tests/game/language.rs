@@ -210,6 +210,8 @@ fn a_map_that_is_made_at_run_time_is_drawn_solid_and_saved() {
     let run = game.edited("wait(1)", "wait(1) // edited").resume(&game.run(1).saved()).unwrap().ticks(1);
     assert_eq!(run.printed(), "((0, 0), (3, 2)) 2 vec2(2.0, 0.5) none");
     run.assert_fault(&["the cell (3, 0) is outside the map"]);
+    assert_eq!(refusals(&game, &game.edited("(3, 2))", "(9, 9))")), "");
+    assert_has(&refusals(&game, &game.edited("[1, 1]\ntags.wall = { frames = [1] }", "[2, 1]")), &["`wall` is gone"]);
     game.edited("(3, 2))", "(3, 0))").run(1).assert_fault(&["from 1 to 65536 columns"]);
 }
 

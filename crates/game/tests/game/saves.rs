@@ -47,7 +47,12 @@ fn save_and_load_changes_nothing_in_the_games() {
 
 #[test]
 fn a_save_at_every_tick_misses_nothing() {
-    for (files, actions) in [(menagerie(), 4), (shipped("games/squadron"), 3), (shipped("examples/lantern"), 5)] {
+    for (files, actions) in [
+        (menagerie(), 4),
+        (shipped("games/squadron"), 3),
+        (shipped("examples/lantern"), 5),
+        (shipped("examples/delve"), 4),
+    ] {
         let (mut session, _) =
             files.session(Start::Seed(5), SessionOptions { verifies: true, ..SessionOptions::default() });
         let mut rng = Rng::new(5);

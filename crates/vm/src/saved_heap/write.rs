@@ -25,9 +25,9 @@ pub struct HeapWriter<'a> {
 
 /// The functions that a saved heap names.
 pub struct UsedFunctions {
-    /// Those in which its fibers wait, and the closures that have captured something.
+    /// The functions in which fibers wait, and the closures that have captured something.
     pub waiting: Vec<FunctionId>,
-    /// Those that it holds as values.
+    /// The functions that are held as values.
     pub values: Vec<FunctionId>,
 }
 
