@@ -4,13 +4,16 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use runewheel_content::{Key, Manifest, Preferences};
+use runewheel_content::{Key, Manifest, Preferences, Soundtrack};
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_game::RunningGame;
-use runewheel_platform::{Gamepads, Message, Playable, Settings, Soundtrack, Speaker};
+use runewheel_platform::{Gamepads, Message, Playable, Settings, Speaker};
 use runewheel_session::{InteractiveSession, LogEntry, Session, Timings};
-use runewheel_world::InputEvent;
+use runewheel_world::{Bus, InputEvent};
 use web_time::Instant;
+
+/// The updates without a tick after which a game counts as standing still, and not as slowed down.
+const LONGEST_IDLE: u32 = 10;
 
 /// The hooks through which an [`App`] uses the disk while a game is played.
 pub(crate) trait AppHooks {
@@ -35,9 +38,11 @@ pub(crate) struct App<H> {
     pub(crate) hooks: H,
     /// The messages that are waiting to be asked for.
     notices: Vec<Message>,
-    /// The volumes of all sound and of music, until the sound device is tried: when the game first has a sound.
-    volumes: Option<[f64; 2]>,
+    /// The player's volumes, until the sound device is tried: when the game first has a sound.
+    volumes: Option<[f64; Bus::COUNT]>,
     speaker: Option<Speaker>,
+    /// The updates in a row that have played no new tick.
+    idle_updates: u32,
     gamepads: Option<Gamepads>,
     timings: Timings,
     last_frame: Instant,
@@ -59,19 +64,6 @@ pub(crate) fn last_line(game: &RunningGame) -> String {
     format!("tick {} state {:016x}", game.tick(), game.hash())
 }
 
-/// What is to be heard after a game's last tick.
-pub(crate) fn soundtrack(session: &Session) -> Soundtrack<'_> {
-    let (cues, music) = session.soundtrack();
-    let cartridge = session.game.cartridge();
-    let sounds = &cartridge.assets.sounds.items;
-    let starts = cues.iter().filter_map(|it| Some((sounds.get(it.sound.index())?, [it.volume, it.pitch, it.pan])));
-    Soundtrack {
-        starts: starts.collect(),
-        music: music.sound.and_then(|id| Some((sounds.get(id.index())?, music.volume))),
-        fade: f64::from(music.fade) / f64::from(cartridge.manifest.tick_rate),
-    }
-}
-
 /// Moves an average towards its latest measurement, slowly enough to be read.
 fn smooth(average: &mut Duration, latest: Duration) {
     *average = (*average * 15 + latest) / 16;
@@ -85,7 +77,7 @@ impl<H: AppHooks> App<H> {
         preferences: Option<Preferences>,
         hooks: H,
     ) -> Self {
-        let volumes = preferences.as_ref().map(|it| [it.volume, it.music_volume]);
+        let volumes = preferences.as_ref().map(Preferences::volumes);
         let gamepads = preferences.as_ref().map(|it| Gamepads::open(it.dead_zone as f32));
         if let Some(it) = preferences {
             interactive.prefer(it);
@@ -97,6 +89,7 @@ impl<H: AppHooks> App<H> {
             notices: Vec::new(),
             volumes,
             speaker: None,
+            idle_updates: 0,
             gamepads,
             timings: Timings::default(),
             last_frame: Instant::now(),
@@ -109,8 +102,8 @@ impl<H: AppHooks> App<H> {
     /// Opens the sound device, if it is time to.
     fn open_speaker(&mut self) {
         let has_sounds = !self.interactive.session.cartridge().assets.sounds.items.is_empty();
-        if let Some([volume, music]) = self.volumes.take_if(|_| has_sounds) {
-            let (speaker, error) = Speaker::open(volume, music);
+        if let Some(volumes) = self.volumes.take_if(|_| has_sounds) {
+            let (speaker, error) = Speaker::open(volumes);
             self.speaker = speaker;
             self.notices.extend(error.map(|it| Message::Notice(it.to_string())));
         }
@@ -128,9 +121,19 @@ impl<H: AppHooks> App<H> {
         let flow = self.interactive.update();
         let session = &self.interactive.session;
         let is_new = self.interactive.session.position() == position + 1;
-        if let Some(speaker) = &mut self.speaker {
-            let heard = soundtrack(session);
-            speaker.hear(&if is_new { heard } else { Soundtrack { starts: Vec::new(), ..heard } });
+        self.idle_updates = if is_new { 0 } else { self.idle_updates.saturating_add(1) };
+        match (&mut self.speaker, self.idle_updates) {
+            (Some(speaker), 0) => speaker.hear(session.soundtrack()),
+            // While the game stands still or is rewound, what it holds is silent. It goes on from where the state then is.
+            (Some(speaker), LONGEST_IDLE) => {
+                speaker.hear(Soundtrack {
+                    starts: Vec::new(),
+                    voices: Vec::new(),
+                    music_fade: 0.0,
+                    ..session.soundtrack()
+                });
+            }
+            _ => {}
         }
         if is_new {
             self.hooks.on_tick(session);
@@ -213,7 +216,9 @@ impl<H: AppHooks> Playable for App<H> {
         self.open_speaker();
         // At a low tick rate, a whole tap can fall between two ticks.
         self.read_gamepads();
-        for report in self.reports.try_iter() {
+        let damage = self.speaker.iter_mut().flat_map(Speaker::take_warnings);
+        let damage = Vec::from_iter(damage.chain(self.interactive.session.cartridge().atlas().take_failures()));
+        for report in self.reports.try_iter().chain(damage.into_iter().map(LogEntry::Warning)) {
             match &report {
                 LogEntry::Warning(text) => self.interactive.announce(text),
                 // A fault is for the game's maker. A player has it in the log, to send on.

@@ -1,10 +1,9 @@
 //! A game's files, on the disk or in the program.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runewheel_content::{Files, Folder, Manifest};
+use runewheel_content::{Blob, Blobs, Files, Folder, Manifest};
 
 /// The files of a game: `game.toml`, and any breeds, scripts and images. [`embed!`](crate::embed) gives them too.
 #[derive(Clone)]
@@ -18,7 +17,7 @@ pub struct Assets {
 #[derive(Clone)]
 enum Place {
     Disk(Folder),
-    Memory(Arc<BTreeMap<String, Vec<u8>>>),
+    Memory(Arc<Blobs>),
 }
 
 impl Assets {
@@ -33,7 +32,10 @@ impl Assets {
     /// let assets = runewheel::Assets::inline([("game.toml", "title = 'Pong'"), ("breeds/ball.toml", "[ball]")]);
     /// ```
     pub fn inline(files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>) -> Self {
-        let files = BTreeMap::from_iter(files.into_iter().map(|(path, contents)| (path.into(), contents.into())));
+        Self::of_blobs(files.into_iter().map(|(path, contents)| (path.into(), Blob::new(contents.into()))).collect())
+    }
+
+    pub(crate) fn of_blobs(files: Blobs) -> Self {
         Self { place: Place::Memory(files.into()), origin: None }
     }
 
@@ -68,9 +70,12 @@ impl Assets {
 }
 
 /// What `embed!` expands to. `origin` is where the files were, and a debug build reads them there.
-pub fn embedded(origin: &str, is_debug: bool, files: &[(&str, &[u8])]) -> Assets {
+pub fn embedded(origin: &str, is_debug: bool, files: &[(&str, &'static [u8])]) -> Assets {
     if is_debug && Path::new(origin).join(Manifest::PATH).exists() {
         return Assets::folder(origin);
     }
-    Assets { origin: Some(origin.into()), ..Assets::inline(files.iter().copied()) }
+    Assets {
+        origin: Some(origin.into()),
+        ..Assets::of_blobs(files.iter().map(|&(path, bytes)| (path.into(), Blob::new(bytes))).collect())
+    }
 }

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 use std::sync::mpsc::channel;
 
-use runewheel_content::{Pack, Preferences, TouchLayout};
+use runewheel_content::{Blob, Pack, Preferences, TouchLayout};
 use runewheel_game::{Cartridge, Registry, Save};
 use runewheel_platform::browser::{self, Controls};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
@@ -94,7 +94,7 @@ impl Options {
 
 async fn run(registry: Rc<Registry>) -> Result<(), String> {
     let options = Options::read(&registry)?;
-    let pack = Pack::from_bytes(&browser::take_pack()).map_err(error)?;
+    let pack = Pack::open(&Blob::new(browser::take_pack())).map_err(error)?;
     if options.is_headless && options.ticks.is_none() && options.replay.is_none() {
         return Err(error("`headless` in the address needs `ticks` or `replay`, or the page would never answer"));
     }

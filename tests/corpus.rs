@@ -105,9 +105,7 @@ fn every_aseprite_file_has_its_frames_tags_and_slices() {
             compare(&view(&folder.join(text(&entry["file"])), frame)?, &folder.join(export), (1, 1.0), &[])?;
         }
         let files = Folder(folder.into());
-        let (_, sheet) =
-            Sheet::read(&mut Reader::new(&files), text(&entry["file"]), &mut Art::default(), &Sheet::default())
-                .remove(0);
+        let sheet = Sheet::read(&mut Reader::new(&files), text(&entry["file"]), &mut Art::default()).unwrap();
         let list = |key: &str| entry[key].as_array().unwrap().iter();
         let mut start = 0;
         for (frame, ms) in (0..).zip(list("durations_ms").map(|it| it.as_u64().unwrap())) {
@@ -147,18 +145,20 @@ fn every_sound_has_its_length_and_its_level() {
         let mut reader = Reader::new(&files);
         let sound = SoundCache::default().renew().read(&mut reader, text(&entry["file"]));
         let sound = sound.ok_or_else(|| format!("{:?}", reader.errors))?;
-        let samples = sound.frames.as_flattened().iter().map(|&it| f64::from(it));
-        let rms = (samples.clone().map(|it| it * it).sum::<f64>() / (2 * sound.frames.len()) as f64).sqrt();
+        let mut frames = Vec::<[f32; 2]>::new();
+        sound.read_through(|part| frames.extend(part))?;
+        let samples = frames.as_flattened().iter().map(|&it| f64::from(it));
+        let rms = (samples.clone().map(|it| it * it).sum::<f64>() / (2 * frames.len()) as f64).sqrt();
         let peak = samples.fold(0.0, |peak, it| it.abs().max(peak));
         let is_near = |key: &str, found: f64| entry[key].as_f64().is_none_or(|it| (it - found).abs() <= it * 0.001);
-        let is_right = sound.rate == entry["rate"]
-            && sound.frames.len() == entry["frames"]
+        let is_right = sound.info.rate == entry["rate"]
+            && frames.len() == entry["frames"]
             && is_near("peak", peak)
             && is_near("rms", rms);
         is_right.then_some(()).ok_or(format!(
             "{} frames at {}, peak {peak} and rms {rms}, not {entry}",
-            sound.frames.len(),
-            sound.rate
+            frames.len(),
+            sound.info.rate
         ))
     });
 }

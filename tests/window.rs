@@ -328,7 +328,7 @@ fn every_scene_of_the_gallery_looks_the_same_on_the_gpu_and_the_cpu() {
 #[test]
 fn the_mouse_and_a_players_own_keys_work_and_no_sound_device_is_one_line() {
     let game = game(r#"on tick { if pressed("fire") { print(mouse()); play_sound("beep.ogg") } }"#);
-    write(&game, "sounds/beep.ogg", include_bytes!("cli/beep.ogg"));
+    write(&game, "sounds/beep.ogg", include_bytes!("cli/sounds/beep.ogg"));
     write(&game, "data/settings.toml", "input.fire = 'MouseLeft'");
     let desktop = Desktop::start();
     let flags = format!("--renderer cpu --data {}/data", game.path().display());

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use runewheel_content::{Contents, Folder, Pack};
+use runewheel_content::{Blobs, Contents, Folder, Pack};
 use runewheel_game::{Cartridge, Errors, Registry};
 use runewheel_session::{Session, SessionOptions, Start};
 
@@ -10,13 +10,30 @@ use runewheel_session::{Session, SessionOptions, Start};
 const LIMITS: &str = "\n[limits]\nfuel = 2000000\ntick_fuel = 4000000\nallocation = 2000000\ntick_allocation = 4000000
 memory = 8000000\nactors = 2000\nfibers = 2000\ntick_touches = 20000\ntick_output = 400\n";
 
+/// The files of a game and of its mods, in memory.
+pub struct GameFiles {
+    pub game: Contents,
+    pub mods: Vec<Contents>,
+}
+
+impl GameFiles {
+    /// Reads all of a pack, unless some of it is damaged.
+    pub fn of(pack: &Pack) -> Option<Self> {
+        let read = |files: &Blobs| -> Option<Contents> {
+            files.iter().map(|(path, blob)| Some((path.clone(), blob.read().ok()?))).collect()
+        };
+        Some(Self { game: read(&pack.game)?, mods: pack.mods.iter().map(read).collect::<Option<_>>()? })
+    }
+}
+
 /// A game of this repository, under those limits.
-pub fn gather(folder: &str) -> Pack {
+pub fn gather(folder: &str) -> GameFiles {
     let folder = Folder([env!("CARGO_MANIFEST_DIR"), "..", folder].iter().collect());
-    let (mut pack, loaded) = Pack::gather(&folder, folder.mods(&[]), false, |files, mods| {
+    let (pack, loaded) = Pack::gather(&folder, folder.mods(&[]), false, |files, mods| {
         Cartridge::load_with_tests(files, mods, &Rc::default())
     });
     loaded.expect("the game loads");
+    let mut pack = GameFiles::of(&pack).expect("its files can be read");
     let manifest = pack.game.entry("game.toml".into()).or_default();
     let lines = String::from_utf8_lossy(manifest).replace("limits.tick_output = 400", "") + LIMITS;
     *manifest = lines.into();

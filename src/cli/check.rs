@@ -13,7 +13,7 @@ use super::GameSource;
 use super::lock::LockFile;
 use super::output::{CliResult, Failure, say, say_json};
 use super::run::LARGEST_STORED;
-use super::source::warn;
+use super::source::{verify, warn};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -33,7 +33,9 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
         return match game.map(|source| (load(&source), source)) {
             Ok((Ok((tested, played)), source)) => {
                 let (errors, sources) = errors_of_saves(&source, &tested, &played, options);
-                list(&errors, sources, &[&tested.warnings[..], &tested.lints].concat(), &tested.sources)
+                let [damaged, doubted] = played.assets.verify();
+                let warnings = [&tested.warnings[..], &tested.lints, &doubted].concat();
+                list(&[errors, damaged].concat(), sources, &warnings, &tested.sources)
             }
             Ok((Err(errors), _)) => list(&errors.diagnostics, &errors.sources, &[], &errors.sources),
             Err(error) => list(&[error], &Sources::default(), &[], &Sources::default()),
@@ -43,6 +45,7 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
     let (tested, game) = load(&source)?;
     let tested = warn(tested);
     tested.lints.iter().for_each(|lint| Message::Notice(lint.render_warning(&tested.sources)).write());
+    verify(&game)?;
     let (diagnostics, sources) = errors_of_saves(&source, &tested, &game, options);
     if !diagnostics.is_empty() {
         return Err(Failure::errors(&diagnostics, sources));

@@ -10,10 +10,9 @@ mod site;
 mod target;
 mod windows;
 
-use std::io::Cursor;
 use std::path::PathBuf;
 
-use runewheel_content::{Manifest, Pack};
+use runewheel_content::{Blob, Manifest, Pack};
 
 pub(super) use self::compile::{BuildOptions, build_engine};
 use self::destination::{Destination, PackedFile};
@@ -23,7 +22,7 @@ pub(super) use self::target::Target;
 use super::GameSource;
 use super::lock::LockFile;
 use super::output::{CliResult, Failure, quoted, say};
-use super::source::warn;
+use super::source::{verify, warn};
 
 /// The name of a pack that is a file of its own, as in a site or a macOS app.
 pub(super) const PACK_FILE: &str = "game.pack";
@@ -49,6 +48,7 @@ pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
     let target = if options.web { Target::Web } else { options.target.unwrap_or(Target::HOST) };
     let (mut pack, loaded) = game.gather(target == Target::Web);
     let cartridge = warn(loaded.map_err(|errors| game.explain(errors))?);
+    verify(&cartridge)?;
     let destination = Destination::choose(&options.output, target, game, &pack)?;
     let lock = LockFile::of(game)?;
     lock.admit(game, &cartridge, options.draft)?;
@@ -65,7 +65,7 @@ pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
         pack.notices.clone_from(&notices);
     }
     let mut files = match target {
-        Target::Web => site::files(engine, &pack, manifest)?,
+        Target::Web => site::files(engine, pack, manifest)?,
         Target::Macos => macos::files(engine, &pack, manifest)?,
         Target::Linux | Target::Windows => vec![program(engine, &pack, manifest, target)?],
     };
@@ -95,7 +95,7 @@ fn program(engine: Engine, pack: &Pack, manifest: &Manifest, target: Target) -> 
         _ => (file_stem(manifest), engine.program),
     };
     pack.append_to(&mut bytes).map_err(cannot_pack)?;
-    if Pack::from_tail(Cursor::new(&bytes)).is_none() {
+    if Pack::from_tail(&Blob::new(bytes.clone())).is_none() {
         return Err(cannot_pack("this program is signed; pack with one that is not, and sign the packed game"));
     }
     Ok(PackedFile::program(name, bytes))

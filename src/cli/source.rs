@@ -1,11 +1,10 @@
 //! All that a game is loaded from.
 
 use std::env;
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use runewheel_content::{Contents, Files, Folder, Manifest, Mod, ModFiles, Pack};
+use runewheel_content::{Blob, Blobs, Files, Folder, Manifest, Mod, ModFiles, Pack};
 use runewheel_game::{Cartridge, Errors, Registry};
 use runewheel_lang::Diagnostic;
 use runewheel_platform::Message;
@@ -38,7 +37,7 @@ pub(crate) struct GameSource {
     /// The mods that were given by `--mod`.
     pub(crate) mods: Vec<PathBuf>,
     /// If the game has been packed for its players, the mods that were packed with it.
-    pub(super) packed: Option<Rc<[Contents]>>,
+    pub(super) packed: Option<Rc<[Blobs]>>,
 }
 
 impl From<Game> for GameSource {
@@ -56,8 +55,8 @@ fn own_app() -> Option<PathBuf> {
 /// What `pack` has put at the end of this program or among its app's resources, if it has.
 pub(super) fn own_pack() -> Option<CliResult<Pack>> {
     let pack = match own_app() {
-        Some(app) => Pack::from_bytes(&fs::read(app.join("Contents/Resources").join(PACK_FILE)).ok()?),
-        None => Pack::from_tail(env::current_exe().and_then(File::open).ok()?)?,
+        Some(app) => Pack::open(&Blob::of_file(&app.join("Contents/Resources").join(PACK_FILE)).ok()?),
+        None => Pack::from_tail(&Blob::of_file(&env::current_exe().ok()?).ok()?)?,
     };
     Some(pack.map_err(|cause| Failure::error(format_args!("{cause}; get a new copy of this program"))))
 }
@@ -66,6 +65,13 @@ pub(super) fn own_pack() -> Option<CliResult<Pack>> {
 pub(super) fn warn(cartridge: Rc<Cartridge>) -> Rc<Cartridge> {
     cartridge.warning_reports().into_iter().map(Message::Notice).for_each(|warning| warning.write());
     cartridge
+}
+
+/// Reads what loading has left for later, and writes the warnings of that.
+pub(super) fn verify(cartridge: &Cartridge) -> CliResult {
+    let [errors, warnings] = cartridge.assets.verify();
+    warnings.iter().for_each(|it| Message::Notice(it.render_warning(&cartridge.sources)).write());
+    if errors.is_empty() { Ok(()) } else { Err(Failure::errors(&errors, &cartridge.sources)) }
 }
 
 impl Named {
@@ -97,7 +103,7 @@ impl GameSource {
 
     /// The game as it was packed. Files that are built into its program are not in the pack a second time.
     pub(super) fn unpack(self, pack: Pack) -> Self {
-        let assets = if pack.game.is_empty() { self.assets } else { Assets::inline(pack.game) };
+        let assets = if pack.game.is_empty() { self.assets } else { Assets::of_blobs(pack.game) };
         Self { assets, packed: Some(pack.mods.into()), ..self }
     }
 
@@ -116,7 +122,9 @@ impl GameSource {
         let packed = self.packed.as_deref().unwrap_or_default();
         let mut others = self.home().mods(&self.mods);
         let is_packed = |other: &dyn Files| {
-            packed.iter().any(|files| files.iter().all(|(path, bytes)| other.read(path).is_ok_and(|it| it == *bytes)))
+            packed
+                .iter()
+                .any(|files| files.iter().all(|(path, blob)| other.open(path).is_ok_and(|it| it.is_like(blob))))
         };
         others.retain(|other| !other.as_deref().is_ok_and(is_packed));
         packed.iter().map(|files| Ok(Box::new(files.clone()) as _)).chain(others).collect()
@@ -160,7 +168,7 @@ impl GameSource {
         let load = |files: &dyn Files, mods: &[ModFiles]| Cartridge::load_with_tests(files, mods, &self.registry);
         let (pack, _) = Pack::gather(self.assets.files(), self.open_mods(), false, load);
         let is_among =
-            |files: &dyn Files, read: &Contents| read.keys().any(|name| is_same_file(files.show(name).as_ref(), path));
+            |files: &dyn Files, read: &Blobs| read.keys().any(|name| is_same_file(files.show(name).as_ref(), path));
         let mut mods = self.open_mods().into_iter().zip(&pack.mods);
         self.assets.on_disk().is_some_and(|folder| is_among(folder, &pack.game))
             || mods.any(|(files, read)| files.is_ok_and(|files| is_among(&*files, read)))

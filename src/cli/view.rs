@@ -5,9 +5,9 @@ use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use runewheel_content::{Files, Key, LARGEST_FILE, Pack, read_limited};
+use runewheel_content::{Blob, Files, Key, Pack, Soundtrack};
 use runewheel_draw::{Atlas, DrawList, Scaling};
-use runewheel_platform::{self as platform, Message, Playable, Settings, Soundtrack, Speaker};
+use runewheel_platform::{self as platform, Message, Playable, Settings, Speaker};
 use runewheel_session::Viewer;
 use runewheel_world::InputEvent;
 
@@ -20,7 +20,7 @@ const GREY: [u8; 4] = [64, 64, 72, 255];
 
 #[derive(clap::Args)]
 pub(super) struct Options {
-    /// The file
+    /// The file, or a folder of numbered frames
     file: PathBuf,
     /// Write a screenshot, at the file's natural size on a transparent background, and show nothing
     #[arg(long, value_name = "PNG")]
@@ -35,8 +35,18 @@ struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        let is_file = Path::new(path).metadata()?.is_file();
-        if is_file { read_limited(Path::new(path), LARGEST_FILE) } else { Err(io::Error::other("it is not a file")) }
+        self.open(path)?.read()
+    }
+
+    fn open(&self, path: &str) -> io::Result<Blob> {
+        Blob::of_file(path.as_ref())
+    }
+
+    fn children(&self, folder: &str) -> Vec<String> {
+        let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+        let names = entries.filter(|it| it.path().is_file()).filter_map(|it| it.file_name().into_string().ok());
+        let names = names.filter(|name| !name.starts_with('.'));
+        names.map(|name| if folder.is_empty() { name } else { format!("{folder}/{name}") }).collect()
     }
 
     fn top(&self) -> BTreeSet<String> {
@@ -53,7 +63,7 @@ impl Files for Disk {
 }
 
 pub(super) fn view(options: &Options) -> CliResult {
-    let path = options.file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let path = options.file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").trim_end_matches('/').to_owned();
     let (read, viewer) = Pack::gather(&Disk, Vec::new(), false, |disk, _| Viewer::open(disk, &path));
     let mut viewer = viewer?;
     viewer.warnings.drain(..).for_each(|warning| Message::Notice(warning).write());
@@ -74,10 +84,10 @@ pub(super) fn view(options: &Options) -> CliResult {
     }
     let is_shown = platform::has_display() || platform::has_terminal();
     let _speaker = viewer.sound().filter(|_| is_shown).and_then(|sound| {
-        let (speaker, error) = Speaker::open(1.0, 1.0);
+        let (speaker, error) = Speaker::open([1.0; _]);
         error.iter().for_each(|error| Message::Notice(error.to_string()).write());
         let mut speaker = speaker?;
-        speaker.hear(&Soundtrack { starts: vec![(sound, [1.0, 1.0, 0.0])], music: None, fade: 0.0 });
+        speaker.hear(Soundtrack::of(sound));
         Some(speaker)
     });
     let show = &mut ViewerApp {

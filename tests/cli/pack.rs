@@ -39,7 +39,10 @@ fn a_packed_game_plays_as_its_folder_did_once_that_is_gone() {
         "the same input gave other bytes"
     );
     let pack = pack_of(&folder, "out/arena.bin");
-    assert!(pack.game.contains_key("maps/floor.png") && !pack.game.values().any(|it| it == b"the secret ending"));
+    assert!(
+        pack.game.contains_key("maps/floor.png")
+            && !pack.game.values().any(|it| it.read().unwrap() == b"the secret ending")
+    );
 }
 
 fn write_mod(folder: &TempDir, path: &str, name: &str) {
@@ -187,8 +190,8 @@ fn file_of(name: &str) -> String {
 }
 
 pub(crate) fn pack_of(folder: &TempDir, name: &str) -> Pack {
-    let bytes = fs::read(folder.path().join(file_of(name))).unwrap();
-    Pack::from_tail(Cursor::new(&bytes)).unwrap_or_else(|| Pack::from_bytes(&bytes)).unwrap()
+    let file = runewheel_content::Blob::new(fs::read(folder.path().join(file_of(name))).unwrap());
+    Pack::from_tail(&file).unwrap_or_else(|| Pack::open(&file)).unwrap()
 }
 
 /// A copy of Squadron in `game`, beside a copy of the command that has no engines yet.
@@ -229,7 +232,7 @@ fn a_zip_is_ready_to_upload_and_replaces_only_its_own_kind() {
     for (system, flag, expected) in [
         ("linux", "--target linux", "Squadron 755, LICENSES.txt 644"),
         ("macos", "--target macos", "Squadron.app/Contents/MacOS/game 755"),
-        ("web", "--web", "icon.png 644, index.html 644, LICENSES.txt 644"),
+        ("web", "--web", ".ogg 644, index.html 644, LICENSES.txt 644"),
     ] {
         write(&folder, &format!("engines/{system}.engine"), engine_file(BUILD, system, b"machine code"));
         let [first, again] = [(); 2].map(|()| {

@@ -1,6 +1,7 @@
 //! Aseprite files. The crate `aseprite-loader` takes their chunks apart, and this puts their frames together.
 
 mod blend;
+mod palette;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
@@ -14,16 +15,19 @@ use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 use aseprite_loader::binary::color_depth::ColorDepth;
 use aseprite_loader::binary::header::{Header, parse_header};
 use flate2::read::ZlibDecoder;
-use runewheel_draw::{AtlasId, MAX_SIDE, Pixmap, Rgba};
+use runewheel_draw::{AtlasId, Pixmap, Rgba};
 
 use self::blend::{blend, times};
-use crate::clip::{DEFAULT_MS, Tag};
-use crate::{Art, Slice};
+use crate::clip::{DEFAULT_MS, Run};
+use crate::image_file::check_size;
+use crate::{Art, Blob, Slice};
 
 const DAMAGED: &str = "it is damaged, or not an Aseprite file";
 /// The longest name of a slice, in bytes. Each of the slice's keys has a copy.
 const LONGEST_SLICE_NAME: usize = 255;
 const CLEAR: Rgba = [0; 4];
+/// The most groups inside one another, where each is put together by itself.
+const DEEPEST_GROUP: usize = 32;
 
 // Flags of a layer, and then of the header.
 const VISIBLE: u16 = 1;
@@ -48,6 +52,12 @@ pub(crate) struct File<'a> {
     pub(crate) unsupported: BTreeSet<&'static str>,
 }
 
+/// Whether a file starts as an Aseprite file does.
+pub(crate) fn is_one(file: &Blob) -> bool {
+    let is_other = |start: &[u8]| image::guess_format(start).is_ok();
+    file.part(0..32).read().is_ok_and(|start| start.get(4..6) == Some(&[0xe0, 0xa5]) && !is_other(&start))
+}
+
 /// Takes a frame or a chunk off the front. Each starts with its length.
 fn take<'a>(bytes: &mut &'a [u8], least: usize) -> Result<&'a [u8], &'static str> {
     let length = bytes.first_chunk().map(|&it| u32::from_le_bytes(it) as usize).filter(|&it| it >= least);
@@ -66,12 +76,10 @@ impl<'a> File<'a> {
     pub(crate) fn parse(bytes: &'a [u8]) -> Result<Self, String> {
         let (mut rest, header) = parse_header(bytes).map_err(|_| DAMAGED)?;
         let Header { width, height, frames, .. } = header;
-        let most = MAX_SIDE as u16;
         if width == 0 || height == 0 || frames == 0 || header.color_depth.pixel_size().is_none() {
             return Err(DAMAGED.into());
-        } else if width > most || height > most {
-            return Err(format!("it is {width}x{height}, and an image is at most {most} pixels on a side"));
         }
+        check_size([width, height].map(u32::from))?;
         let mut file = Self {
             header,
             layers: Vec::new(),
@@ -105,15 +113,17 @@ impl<'a> File<'a> {
         let frame = self.cels.len() - 1;
         match u16::from_le_bytes([chunk[4], chunk[5]]) {
             0x2004 | 0x2005 | 0x2018 | 0x2022 | 0x2023 => {}
-            0x0004 | 0x2019 if self.header.color_depth == ColorDepth::Indexed => {}
+            kind @ (0x0004 | 0x0011 | 0x2019) if self.header.color_depth == ColorDepth::Indexed => {
+                // The old forms have no alpha, so the new one wins wherever it stands.
+                let (changes, colors) = (&mut self.palettes[frame], palette::read(kind, &chunk[6..]).ok_or(DAMAGED)?);
+                let at = if kind == 0x2019 { changes.len() } else { 0 };
+                changes.splice(at..at, colors.into_iter().filter(|&(index, _)| index < 256));
+                return Ok(());
+            }
             _ => return Ok(()),
         }
         match parse_chunk(chunk).map_err(|_| DAMAGED)?.1 {
             Chunk::Layer(layer) => {
-                let is_plain = layer.blend_mode == BlendMode::Normal && layer.opacity == u8::MAX;
-                if layer.layer_type == LayerType::Group && self.header.flags & GROUPS_ARE_BLENDED != 0 && !is_plain {
-                    self.unsupported.insert("the opacity and the blend mode of a group");
-                }
                 self.unsupported
                     .extend(matches!(layer.blend_mode, BlendMode::Unknown(_)).then_some("a new blend mode"));
                 self.layers.push(layer);
@@ -135,21 +145,6 @@ impl<'a> File<'a> {
                 let pivot = key.pivot.as_ref().map(|it| [it.x, it.y].map(f64::from));
                 (slice.name.into(), Slice { frame: key.frame_number, corner, size, pivot })
             })),
-            Chunk::Palette(palette) => {
-                let colors =
-                    palette.entries.iter().map(|it| [it.color.red, it.color.green, it.color.blue, it.color.alpha]);
-                self.palettes[frame].extend(palette.indices.clone().map(usize::from).zip(colors));
-            }
-            // The old form has no alpha, so the new one wins wherever it stands.
-            Chunk::Palette0004(palette) => {
-                let (mut next, mut colors) = (0, Vec::new());
-                for packet in palette.packets {
-                    next += usize::from(packet.entries_to_skip);
-                    colors.extend((next..).zip(packet.colors.iter().map(|it| [it.red, it.green, it.blue, 255])));
-                    next += packet.colors.len();
-                }
-                self.palettes[frame].splice(..0, colors);
-            }
             _ => {}
         }
         Ok(())
@@ -159,10 +154,10 @@ impl<'a> File<'a> {
         self.layers.iter().map(|layer| layer.name)
     }
 
-    pub(crate) fn tags(&self) -> impl Iterator<Item = Tag> {
-        self.tags.iter().map(|tag| Tag {
+    pub(crate) fn tags(&self) -> impl Iterator<Item = Run> {
+        self.tags.iter().map(|tag| Run {
             name: tag.name.into(),
-            frames: tag.frames.clone().map(|frame| (frame.into(), self.durations[usize::from(frame)])).collect(),
+            frames: (*tag.frames.start()).into()..=(*tag.frames.end()).into(),
             is_reversed: matches!(tag.animation_direction, Reverse | PingPongReverse),
             is_ping_pong: matches!(tag.animation_direction, PingPong | PingPongReverse),
             passes: tag.animation_repeat.into(),
@@ -180,10 +175,28 @@ impl<'a> File<'a> {
         shown.collect()
     }
 
+    /// For each layer, the groups around it that are put together by themselves, from the outermost.
+    fn isolating_groups(&self) -> Result<Vec<Vec<usize>>, &'static str> {
+        let (mut around, is_isolated) = (Vec::new(), self.header.flags & GROUPS_ARE_BLENDED != 0);
+        let groups = self.layers.iter().enumerate().map(|(at, layer)| {
+            around.truncate(layer.child_level.into());
+            let own = (around.len() <= DEEPEST_GROUP).then(|| around.clone());
+            around.extend((is_isolated && layer.layer_type == LayerType::Group).then_some(at));
+            own.ok_or("its groups are nested too deeply")
+        });
+        groups.collect()
+    }
+
+    /// Adds the first frame to the atlas.
+    pub(crate) fn first_frame(mut self, art: &mut Art) -> Result<AtlasId, String> {
+        self.palettes.truncate(1);
+        Ok(self.render(None, art)?[0])
+    }
+
     /// Adds every frame to the atlas.
     pub(crate) fn render(&self, only: Option<usize>, art: &mut Art) -> Result<Vec<AtlasId>, String> {
         let (shown, mut palette) = (self.shown(only), [CLEAR; 256]);
-        let mut tiles = BTreeMap::new();
+        let (groups, mut tiles) = (self.isolating_groups()?, BTreeMap::new());
         for (tileset, data) in self.tilesets.iter().filter_map(|it| Some((it, it.tiles.as_ref()?.data))) {
             let pixels = usize::from(tileset.width) * usize::from(tileset.height);
             let len = (pixels * self.depth()).saturating_mul(tileset.number_of_tiles as usize);
@@ -195,18 +208,22 @@ impl<'a> File<'a> {
                     *it = color;
                 }
             }
-            let mut picture = Pixmap::filled([self.header.width, self.header.height].map(u32::from), CLEAR);
+            let mut canvas = Canvas::new([self.header.width, self.header.height].map(u32::from));
             let mut cels: Vec<_> = cels.iter().filter(|(layer, _)| shown.get(**layer) == Some(&true)).collect();
-            cels.sort_by_key(|&(&layer, cel)| (layer as i32 + i32::from(cel.z_index), cel.z_index));
+            cels.sort_by_cached_key(|&(&layer, cel)| {
+                let outer = groups[layer].iter().map(|&group| (group as i32, 0));
+                Vec::from_iter(outer.chain([(layer as i32 + i32::from(cel.z_index), cel.z_index)]))
+            });
             for (&layer, mut cel) in cels {
                 if let CelContent::LinkedCel { frame_position } = cel.content {
                     cel = self.cels.get(usize::from(frame_position)).and_then(|it| it.get(&layer)).ok_or(DAMAGED)?;
                 }
+                let picture = canvas.enter(&groups[layer], &self.layers, art)?;
                 let layer = &self.layers[layer];
                 let tiles = layer.tileset_index.and_then(|id| tiles.get(&id));
-                self.paint(&mut picture, Brush { layer, cel, palette: &palette }, tiles, art)?;
+                self.paint(picture, Brush { layer, cel, palette: &palette }, tiles, art)?;
             }
-            art.add(&picture)
+            canvas.enter(&[], &self.layers, art).and_then(|picture| art.add(picture))
         });
         frames.collect()
     }
@@ -312,4 +329,39 @@ struct Brush<'a> {
     layer: &'a LayerChunk<'a>,
     cel: &'a CelChunk<'a>,
     palette: &'a [Rgba; 256],
+}
+
+/// A frame that is being put together, with a picture for each group that is open.
+struct Canvas {
+    frame: Pixmap,
+    groups: Vec<(usize, Pixmap)>,
+}
+
+impl Canvas {
+    fn new(size: [u32; 2]) -> Self {
+        Self { frame: Pixmap::filled(size, CLEAR), groups: Vec::new() }
+    }
+
+    fn top(&mut self) -> &mut Pixmap {
+        self.groups.last_mut().map_or(&mut self.frame, |(_, picture)| picture)
+    }
+
+    /// The picture of the innermost of these groups. Any other group that is open is first laid on what lies under it.
+    fn enter(&mut self, groups: &[usize], layers: &[LayerChunk<'_>], art: &mut Art) -> Result<&mut Pixmap, String> {
+        let kept = self.groups.iter().zip(groups).take_while(|((open, _), wanted)| open == *wanted).count();
+        while self.groups.len() > kept
+            && let Some((group, picture)) = self.groups.pop()
+        {
+            let LayerChunk { blend_mode, opacity, .. } = layers[group];
+            for (under, &over) in self.top().pixels_mut().iter_mut().zip(picture.pixels()).filter(|it| it.1[3] > 0) {
+                *under = blend(blend_mode, *under, over, opacity.into());
+            }
+        }
+        for &group in &groups[kept..] {
+            // Pictures that are open together take memory. One after another, they only take time.
+            art.charge(self.frame.pixels().len() / if self.groups.is_empty() { 8 } else { 1 })?;
+            self.groups.push((group, Pixmap::filled(self.frame.size(), CLEAR)));
+        }
+        Ok(self.top())
+    }
 }

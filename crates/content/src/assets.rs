@@ -3,16 +3,22 @@
 
 use std::cell::OnceCell;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use indexmap::IndexSet;
 use runewheel_draw::Face;
 use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::{Span, plain_name};
 use runewheel_world::Projection;
+use runewheel_world::builtin::{ImageId, MapId};
 
 use crate::maps::{self, Map};
 use crate::tree::check_name;
-use crate::{Art, Package, Reader, Sheet, Sound, SoundCache};
+use crate::{Art, Package, Reader, Sheet, Sound, SoundCache, Unread, sheet};
+
+/// The name that a game's file has as an asset: its path under its top folder.
+pub(crate) fn name_of(path: &str) -> String {
+    composed(path.split_once('/').map_or(path, |(_, name)| name)).into()
+}
 
 /// The assets of one kind. A damaged asset keeps its name, so that using it is not a second error.
 #[derive(Default)]
@@ -28,14 +34,15 @@ pub struct Catalogue<T> {
 
 impl<T: Default> Catalogue<T> {
     /// The place of the asset that the file at `path` gives. `suffix` names a part of that file.
-    fn claim(&mut self, reader: &mut Reader<'_>, path: &str, suffix: &str) -> &mut T {
-        let name = format!("{}{suffix}", composed(path.split_once('/').map_or(path, |(_, name)| name)));
+    pub(crate) fn claim(&mut self, reader: &mut Reader<'_>, path: &str, suffix: &str) -> &mut T {
+        let name = format!("{}{suffix}", name_of(path));
         let namespace = reader.package.namespace.clone();
         let seen = namespace.search(&name, |full| self.by_lower_case.get(&full.to_lowercase()).copied());
         match seen.map(|at| (at, &self.names[at])) {
             Some((at, full)) if plain_name(full) == name => {
                 let owner = namespace.owner().unwrap_or_default();
                 if let Some((other, file)) = self.replacers.insert(at, (owner.into(), reader.package.files.show(path)))
+                    && suffix.is_empty()
                 {
                     let message = format!("the mods `{other}` and `{owner}` both replace `{name}`");
                     let warning = Diagnostic::new(reader.whole(path), message).note(format!("the other is {file}"));
@@ -71,6 +78,8 @@ pub struct Assets {
     pub maps: Catalogue<Map>,
     /// The fonts under `fonts/`, as their positions among the atlas's faces.
     pub fonts: Catalogue<usize>,
+    /// The files in the folders of assets that give none.
+    pub unread: Vec<Unread>,
     /// The first map's file.
     pub first_map: Option<Span>,
     /// The blank map of each image that has been asked for one.
@@ -80,22 +89,30 @@ pub struct Assets {
 
 impl Assets {
     /// An image's first frame, which is all of one that is no sprite sheet.
-    pub fn first_frame(&self, image: runewheel_world::builtin::ImageId) -> Option<runewheel_draw::AtlasId> {
+    pub fn first_frame(&self, image: ImageId) -> Option<runewheel_draw::AtlasId> {
         self.images.items.get(image.index())?.frame(0)
     }
 
+    /// The map that a name stands for, with its id. For a world that is its first.
+    pub fn map(&self, id: MapId) -> Option<(MapId, &Map)> {
+        let id = self.maps.items.get(id.index())?.members.first().map_or(id, |&(first, ..)| first);
+        Some((id, &self.maps.items[id.index()]))
+    }
+
     /// A map with no cells, whose tiles are an image's frames.
-    pub fn blank_map(&self, image: runewheel_world::builtin::ImageId) -> Option<&Map> {
+    pub fn blank_map(&self, image: ImageId) -> Option<&Map> {
         let (map, sheet) = self.blank_maps.get(image.index()).zip(self.images.items.get(image.index()))?;
         Some(map.get_or_init(|| Map::blank(sheet, &self.art.atlas, self.projection).into()))
     }
 
     /// The extensions of images.
-    pub const IMAGES: [&str; 3] = ["png", "aseprite", "ase"];
+    pub const IMAGES: [&str; 9] = ["png", "apng", "jpg", "jpeg", "webp", "bmp", "gif", "aseprite", "ase"];
     /// The extensions of sounds.
-    pub const SOUNDS: [&str; 2] = ["wav", "ogg"];
+    pub const SOUNDS: [&str; 5] = ["wav", "ogg", "oga", "mp3", "flac"];
     /// The extensions of maps.
     pub const MAPS: [&str; 3] = ["tmx", "tmj", "json"];
+    /// The extensions of files that hold several maps.
+    pub const WORLDS: [&str; 2] = ["ldtk", "world"];
     /// The extensions of fonts.
     pub const FONTS: [&str; 2] = ["ttf", "otf"];
 
@@ -110,41 +127,34 @@ impl Assets {
         let mut decoded = cache.renew();
         let mut faces = 0;
         let Self { art, images, sounds, maps, fonts, first_map, .. } = &mut this;
-        let mut plans = HashSet::new();
-        reader.each(packages, &["sprites"], &Self::IMAGES, |reader, path| {
-            plans.insert(reader.package.files.show(&Sheet::plan_of(path)));
-            let place = images.claim(reader, path, "");
-            let mut sheets = Sheet::read(reader, path, art, place).into_iter();
-            *place = sheets.next().map(|(_, sheet)| sheet).unwrap_or_default();
-            sheets.for_each(|(layer, sheet)| *images.claim(reader, path, &format!("#{layer}")) = sheet);
-        });
-        reader.each(packages, &["sprites"], &["toml"], |reader, path| {
-            if !plans.contains(&reader.package.files.show(path)) {
-                let warning = Diagnostic::new(reader.whole(path), "this file belongs to no image");
-                reader.warn(warning.help("for `hero.png` it is named `hero.toml`, letter for letter"));
-            }
-        });
-        reader.each(packages, &["sounds"], &["mp3", "flac", "opus", "m4a", "aiff"], |reader, path| {
-            let warning = Diagnostic::new(reader.whole(path), "sounds of this kind are not read");
-            reader.warn(warning.help(crate::sound::ADVICE));
-        });
+        *images = sheet::read_all(reader, packages, art);
         reader.each(packages, &["sounds"], &Self::SOUNDS, |reader, path| {
+            // Such a file only keeps a place, until there is a sound to put there.
+            if reader.package.files.open(path).is_ok_and(|it| it.size() == 0) {
+                return reader.explain(path, "it is empty".into());
+            }
             *sounds.claim(reader, path, "") = decoded.read(reader, path).unwrap_or_default();
         });
         reader.each(packages, &["fonts"], &Self::FONTS, |reader, path| {
             *fonts.claim(reader, path, "") = faces;
             faces += usize::from(read_font(reader, path, art));
         });
-        let mut library = maps::Library::default();
-        library.projection = projection;
-        reader.each(packages, &["maps"], &Self::MAPS, |reader, path| {
-            if let Some(map) = library.read(reader, path, art).unwrap_or(Some(Map::default())) {
-                *maps.claim(reader, path, "") = map;
-                first_map.get_or_insert_with(|| reader.whole(path));
-            }
-        });
+        (*maps, *first_map) = maps::read_all(reader, packages, projection, art);
+        this.unread = Unread::find(reader, packages);
         this.blank_maps.resize_with(this.images.items.len(), OnceCell::new);
         this
+    }
+
+    /// A hash that changes when a file is edited of which [`digest`](Self::digest) covers only a sample.
+    pub fn edition(&self) -> u64 {
+        self.sounds.items.iter().fold(self.art.edition, |hash, sound| hash.rotate_left(1) ^ sound.key)
+    }
+
+    /// Reads what loading has left for later. Gives an error for each image, and a warning for each sound, that is damaged.
+    pub fn verify(&self) -> [Vec<Diagnostic>; 2] {
+        let sounds = self.sounds.items.iter().filter_map(|it| it.verify().err());
+        let diagnostic = |message| Diagnostic::new(None, message);
+        [self.art.atlas.try_deferred().into_iter().map(diagnostic).collect(), sounds.map(diagnostic).collect()]
     }
 
     /// A hash of all assets that are not text, which does not depend on how images are encoded.

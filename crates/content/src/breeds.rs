@@ -8,6 +8,7 @@ mod explain;
 mod json;
 mod lineage;
 mod overrides;
+mod properties;
 mod resolve;
 mod values;
 mod written;

@@ -1,5 +1,6 @@
 //! Where the files of a game or a mod come from. Paths have `/` between their parts, and never lead outside it.
 
+mod blob;
 mod folder;
 mod pack;
 mod zip;
@@ -7,8 +8,9 @@ mod zip;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 
+pub use self::blob::{Blob, BlobReader};
 pub use self::folder::{Folder, read_limited};
-pub use self::pack::{Contents, Pack};
+pub use self::pack::{Blobs, Pack};
 pub use self::zip::Zip;
 
 /// The most bytes in one of a game's files.
@@ -18,10 +20,25 @@ pub const LARGEST_FILE: u64 = 64 << 20;
 pub const PARTS: [&str; 11] =
     ["game.toml", "mod.toml", "breeds", "scripts", "tests", "sprites", "sounds", "maps", "fonts", "data", "mods"];
 
+/// Files in memory, by their paths.
+pub type Contents = BTreeMap<String, Vec<u8>>;
+
 /// A source of files.
 pub trait Files {
     /// The contents of a file.
     fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// A file that may be read late, piece by piece or never.
+    fn open(&self, path: &str) -> io::Result<Blob> {
+        self.read(path).map(Blob::new)
+    }
+
+    /// The paths of the files that are directly in a folder.
+    fn children(&self, folder: &str) -> Vec<String> {
+        let mut paths = self.list(folder.split('/').next().unwrap_or(folder)).unwrap_or_default();
+        paths.retain(|path| path.rsplit_once('/').is_some_and(|(above, _)| above == folder));
+        paths
+    }
 
     /// The names of the files and folders at the top.
     fn top(&self) -> BTreeSet<String>;
@@ -56,7 +73,31 @@ fn too_large(limit: u64) -> io::Error {
 
 /// Whether a file or a folder is one that editors and systems leave behind.
 fn is_litter(name: &str) -> bool {
-    name.starts_with(['.', '#', '~']) || name == "__MACOSX"
+    name.starts_with('.') || name == "__MACOSX"
+}
+
+/// Whether a path has a part whose name says that it is not to be read. Such a file is listed, so that it can be named.
+pub(crate) fn is_set_aside(path: &str) -> bool {
+    path.split('/').any(|name| name.starts_with(['#', '~']) || (is_litter(name) && name != ".."))
+}
+
+pub(crate) fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || path.get(1..2) == Some(":")
+}
+
+/// The path from the top of the game that is meant where the file at `holder` has `written` one.
+pub(crate) fn beside(holder: &str, written: &str) -> String {
+    let written = written.replace('\\', "/");
+    let folder = holder.rsplit_once('/').filter(|_| !is_absolute(&written));
+    let mut parts = Vec::<&str>::new();
+    for part in folder.into_iter().flat_map(|(folder, _)| folder.split('/')).chain(written.split('/')) {
+        match (part, parts.last()) {
+            (".", _) | ("", Some(_)) => {}
+            ("..", Some(&last)) if last != ".." && !last.is_empty() => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
 }
 
 fn under<'a>(folder: &str, paths: impl Iterator<Item = &'a String>) -> Vec<String> {
@@ -68,9 +109,26 @@ fn tops<'a>(paths: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
     paths.filter_map(|path| path.split('/').next()).map(String::from).collect()
 }
 
-/// Files in memory, by path.
-impl Files for BTreeMap<String, Vec<u8>> {
+impl Files for Contents {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn top(&self) -> BTreeSet<String> {
+        tops(self.keys())
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        Ok(under(folder, self.keys()))
+    }
+}
+
+impl Files for Blobs {
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.open(path)?.read()
+    }
+
+    fn open(&self, path: &str) -> io::Result<Blob> {
         self.get(path).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 

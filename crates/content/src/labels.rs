@@ -80,8 +80,6 @@ fn key_label(key: Key) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
-
     use super::*;
     use crate::Reader;
 
@@ -94,7 +92,7 @@ mod tests {
             aim = 'MouseLeft'
             quit = 'Escape'
             skip = 'Any'";
-        let files = BTreeMap::from([(Manifest::PATH.to_owned(), manifest.into())]);
+        let files = crate::Contents::from([(Manifest::PATH.to_owned(), manifest.into())]);
         let manifest = Manifest::read(&mut Reader::new(&files)).unwrap();
         assert_eq!(InputDevice::Keyboard.labels(&manifest), ["←", "Ctrl+Shift+7", "Click", "Esc", "Any key"]);
         assert_eq!(InputDevice::Gamepad.labels(&manifest), ["LS ←", "A", "", "", "Any button"]);

@@ -5,12 +5,13 @@ mod schema;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_draw::{Art, Pixmap, Scaling};
+use runewheel_draw::{Art, MAX_SIDE, Pixmap, Scaling};
 use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
 use runewheel_vm::{Color, Span, plain_name};
 use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{Perspective, Projection};
 
+use crate::image_file::ImageFile;
 use crate::tree::{Data, Entry, Read, check_name};
 use crate::updates::read_version;
 use crate::{Binding, BreedFiles, Declaration, Mod, Reader, Topic};
@@ -235,10 +236,10 @@ impl Manifest {
             "version" => self.version = read_version(value)?,
             "icon" => self.icon = Some(read_icon(value, reader)?.into()),
             "was" | "gone" => Declaration::read_all(entry, reader, &mut self.declarations)?,
-            "size" => self.size = value.size()?,
+            "size" => self.size = value.size(MAX_SIDE)?,
             "art" => self.art = [Art::Pixel, Art::Smooth][value.choice("kind of art", &ARTS)?],
             "scaling" => self.scaling = [Scaling::Fit, Scaling::Whole][value.choice("scaling", &SCALINGS)?],
-            "terminal_cell" => self.terminal_cell = Some(value.size()?),
+            "terminal_cell" => self.terminal_cell = Some(value.size(MAX_SIDE)?),
             "edition" if value.within(1..=u32::MAX.into())? > EDITION => {
                 let error = Diagnostic::new(value.span, format!("this Runewheel knows no edition after {EDITION}"));
                 return Err(error.help("the game needs a newer Runewheel").into());
@@ -263,7 +264,7 @@ impl Manifest {
                 let views = [Perspective::TopDown, Perspective::Side, Perspective::Isometric];
                 self.perspective = views[value.choice("view", &VIEWS)?];
             }
-            "tile_size" => self.tile_size = Some(value.size()?),
+            "tile_size" => self.tile_size = Some(value.size(MAX_SIDE)?),
             "start" => self.start = value.names()?,
             "input" => {
                 for action in value.table()? {
@@ -286,9 +287,12 @@ fn read_icon(value: &Data, reader: &Reader<'_>) -> Read<Pixmap> {
     let bytes = if path.contains(':') || path.split('/').any(|part| ["", ".."].contains(&part)) {
         Err(std::io::Error::other("its path does not start in the game's folder"))
     } else {
-        files.read(path).or_else(|error| files.read(&format!("sprites/{path}")).or(Err(error)))
+        files.open(path).or_else(|error| files.open(&format!("sprites/{path}")).or(Err(error)))
     };
-    let icon = bytes.map_err(|it| it.to_string()).and_then(|it| Pixmap::from_png(&it).map_err(|it| it.to_string()));
+    let icon = bytes.map_err(|it| it.to_string()).and_then(ImageFile::open).and_then(|it| match it.size {
+        [..=MAX_SIDE, ..=MAX_SIDE] => it.decode(),
+        _ => Err(format!("an icon is at most {MAX_SIDE} pixels on a side")),
+    });
     icon.map_err(|cause| {
         let error = Diagnostic::new(value.span, format!("cannot read the icon `{path}`: {cause}"));
         error.help("give the path of a PNG image in the game's folder, such as `icon.png`").into()

@@ -1,12 +1,20 @@
-//! Tiled's maps. Its XML is turned into the form of its JSON, so that one reader knows what the keys mean.
+//! Maps from Tiled and LDtk. Tiled's XML is turned into the form of its JSON, so that one reader knows what the keys mean.
+//!
+//! The crate `tiled` reads no JSON, and neither it nor those for LDtk give errors a place or keep to limits.
 
 mod blank;
 mod cells;
 mod collider;
+mod custom_types;
 mod document;
+mod files;
 mod identity;
 mod layers;
+mod ldtk;
+mod old_json;
+mod property;
 mod tilesets;
+mod worlds;
 mod xml;
 
 use std::rc::Rc;
@@ -14,25 +22,27 @@ use std::rc::Rc;
 use glam::{DVec2, DVec3, I64Vec2, dvec2};
 use runewheel_draw::{AtlasId, Rgba};
 use runewheel_vm::{ComponentId, Span, Value};
+use runewheel_world::builtin::MapId;
 use runewheel_world::{BreedId, Grid, Layout};
-use serde_json::Value as Json;
 
-pub use self::cells::Cells;
+pub use self::cells::{Cells, Piece};
 pub use self::collider::TileCollider;
 pub use self::document::color;
+pub(crate) use self::files::read_all;
+pub use self::files::read_alone;
 use self::identity::Mark;
 pub use self::identity::TileIdentity;
-use self::tilesets::Tilesets;
-pub use self::tilesets::{Library, Tile};
+pub(crate) use self::property::loose;
+pub use self::property::{Properties, Property};
+pub use self::tilesets::Tile;
+use self::tilesets::{Library, Tilesets};
+pub use self::worlds::Site;
 
 /// The bits of a cell that turn its tile: mirrored left to right, top to bottom and across the diagonal. On hexagons
 /// the third turns it by 60 degrees, and the fourth by 120.
 pub const FLIPS: [u32; 4] = [1 << 31, 1 << 30, 1 << 29, 1 << 28];
 /// The bits of a cell that are not flips, which are the tile's number.
 pub const NUMBER: u32 = FLIPS[3] - 1;
-
-/// Custom properties, by name.
-pub type Properties = serde_json::Map<String, Json>;
 
 /// A map.
 pub struct Map {
@@ -54,6 +64,12 @@ pub struct Map {
     pub parallax_origin: DVec2,
     /// The map's own custom properties.
     pub properties: Properties,
+    /// If this is a world and no map of its own: its maps, each with where its origin is and with its site.
+    pub members: Vec<(MapId, DVec2, Site)>,
+    /// The first world that has this map, and the map's position among that world's members.
+    pub world: Option<(MapId, usize)>,
+    /// If the map is a level of LDtk's, its size in pixels, which need not be a whole number of cells.
+    pub ldtk_size: Option<DVec2>,
     tilesets: Tilesets,
     /// What stands for each tileset in a save.
     marks: Vec<Mark>,
@@ -94,6 +110,22 @@ pub struct LayerStyle {
     pub place: DVec3,
 }
 
+impl Default for LayerStyle {
+    fn default() -> Self {
+        Self {
+            offset: DVec2::ZERO,
+            parallax: DVec2::ONE,
+            tint: [1.0; 4],
+            is_visible: true,
+            order: None,
+            blend: runewheel_draw::Blend::Normal,
+            is_lit: true,
+            is_solid: None,
+            place: DVec3::ZERO,
+        }
+    }
+}
+
 impl LayerStyle {
     /// The colliders that a tile has in a layer of this style.
     #[inline]
@@ -120,6 +152,8 @@ pub enum Content {
 pub struct Object {
     /// The id that other objects refer to this one by.
     pub id: u32,
+    /// The object's place in the order of spawning.
+    pub sequence: u32,
     /// The name that scripts know the object by.
     pub name: String,
     /// The object's own class, or else its tile's.
@@ -130,6 +164,10 @@ pub struct Object {
     pub corner: DVec2,
     /// The width and height of the object's box before rotation.
     pub size: DVec2,
+    /// The point of the box that `pos` stands for, before rotation and measured from `anchor`.
+    pub middle: DVec2,
+    /// The scale that the object gives its actor.
+    pub scale: Option<DVec2>,
     /// The object's rotation, in radians, clockwise.
     pub rotation: f64,
     /// The object's position in the world, from its layer's place: its middle or, for an isometric tile, its foot.
@@ -150,14 +188,46 @@ pub struct Object {
     pub spawn: Option<Spawn>,
 }
 
+impl Object {
+    /// An object that is a point and nothing more.
+    fn at(anchor: DVec2, span: Span) -> Self {
+        let [corner, size, middle, footprint] = [DVec2::ZERO; 4];
+        let (name, class, points, properties) = Default::default();
+        Self {
+            id: 0,
+            sequence: 0,
+            name,
+            class,
+            anchor,
+            corner,
+            size,
+            middle,
+            scale: None,
+            rotation: 0.0,
+            pos: anchor,
+            footprint,
+            points,
+            tile: None,
+            opacity: 1.0,
+            properties,
+            span,
+            spawn: None,
+        }
+    }
+}
+
 /// The actor that an object stands for.
 pub struct Spawn {
     /// The breed that the actor is spawned from.
     pub breed: BreedId,
+    /// How many spawning objects before this one have its id. Old maps and careless merges have such twins.
+    pub twin: u32,
     /// The fields that are set, by their positions.
     pub fields: Vec<(ComponentId, usize, Value)>,
-    /// The fields that are given the actor of another object, each with that object's id.
-    pub links: Vec<(ComponentId, usize, u32)>,
+    /// The fields that are given the actors of other objects, each with those objects' ids.
+    pub links: Vec<(ComponentId, usize, Vec<u32>)>,
+    /// Those of `fields` that hold points of the map, which count from where its level is.
+    pub points: Vec<(ComponentId, usize)>,
 }
 
 impl Default for Map {
@@ -172,6 +242,9 @@ impl Default for Map {
             background: None,
             parallax_origin: DVec2::ZERO,
             properties: Properties::new(),
+            members: Vec::new(),
+            world: None,
+            ldtk_size: None,
             tilesets: Vec::new(),
             marks: Vec::new(),
         }
@@ -201,6 +274,18 @@ impl Map {
         self.tilesets.iter().map(|(_, it)| self.reach(it.largest, it.offset, true)).fold(DVec2::ZERO, DVec2::max)
     }
 
+    pub(crate) fn objects_mut(&mut self) -> impl Iterator<Item = &mut Object> {
+        let layers = self.layers.iter_mut();
+        layers.filter_map(|it| if let Content::Objects(all) = &mut it.content { Some(all) } else { None }).flatten()
+    }
+
+    /// The classes of the tiles that are solid, in order.
+    pub fn solid_classes(&self) -> Vec<&str> {
+        let tiles = self.tilesets.iter().flat_map(|(_, it)| it.tiles.values());
+        let solid = tiles.filter(|it| it.colliders.as_ref().is_some_and(|it| !it.is_empty()) && !it.class.is_empty());
+        Vec::from_iter(std::collections::BTreeSet::from_iter(solid.map(|it| &*it.class)))
+    }
+
     /// Every object, with its layer.
     pub fn objects(&self) -> impl Iterator<Item = (&Layer, &Object)> {
         self.layers.iter().flat_map(|layer| {
@@ -209,10 +294,15 @@ impl Map {
         })
     }
 
+    /// The top left and the bottom right of the map, if it has this extent.
+    pub fn bounds(&self, extent: [I64Vec2; 2]) -> [DVec2; 2] {
+        self.ldtk_size.map_or_else(|| self.grid.bounds(extent), |size| [DVec2::ZERO, size])
+    }
+
     /// The top left and the bottom right of the image that Tiled exports: the cells, with room for layers' offsets.
     pub fn canvas(&self) -> [DVec2; 2] {
-        let [min, max] = self.grid.bounds(self.extent);
-        let offsets = self.layers.iter().map(|layer| layer.style.offset);
+        let [min, max] = self.bounds(self.extent);
+        let offsets = self.layers.iter().map(|layer| layer.style.offset).filter(|_| self.ldtk_size.is_none());
         let (least, most) = offsets.fold((DVec2::ZERO, DVec2::ZERO), |(least, most), it| (least.min(it), most.max(it)));
         [min.floor() + least.floor(), min.floor() + (max - min).floor().max(dvec2(1.0, 1.0)) + most.ceil()]
     }

@@ -12,13 +12,24 @@ pub struct Preferences {
     pub volume: f64,
     /// The volume of the music, which multiplies `volume`.
     pub music_volume: f64,
+    /// The volume of sound effects, which multiplies `volume`.
+    pub effects_volume: f64,
+    /// The volume of speech, which multiplies `volume`.
+    pub voice_volume: f64,
     /// The fraction of a stick's or a trigger's travel that does nothing.
     pub dead_zone: f64,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { input: Vec::new(), volume: 1.0, music_volume: 1.0, dead_zone: 0.25 }
+        Self {
+            input: Vec::new(),
+            volume: 1.0,
+            music_volume: 1.0,
+            effects_volume: 1.0,
+            voice_volume: 1.0,
+            dead_zone: 0.25,
+        }
     }
 }
 
@@ -46,6 +57,8 @@ impl Preferences {
         match &*entry.key {
             "volume" => self.volume = share(&entry.value, 1.0)?,
             "music_volume" => self.music_volume = share(&entry.value, 1.0)?,
+            "effects_volume" => self.effects_volume = share(&entry.value, 1.0)?,
+            "voice_volume" => self.voice_volume = share(&entry.value, 1.0)?,
             "dead_zone" => self.dead_zone = share(&entry.value, 0.9)?,
             "input" => {
                 for action in entry.value.table()? {
@@ -59,10 +72,16 @@ impl Preferences {
                 }
             }
             _ => {
-                return Err(entry.unknown("settings.toml has no key", ["volume", "music_volume", "dead_zone", "input"]));
+                let keys = ["volume", "music_volume", "effects_volume", "voice_volume", "dead_zone", "input"];
+                return Err(entry.unknown("settings.toml has no key", keys));
             }
         }
         Ok(())
+    }
+
+    /// The player's volume for each bus.
+    pub fn volumes(&self) -> [f64; runewheel_world::Bus::COUNT] {
+        [self.music_volume, self.effects_volume, self.voice_volume].map(|it| it * self.volume)
     }
 
     /// A game's manifest with the player's keys.

@@ -1,16 +1,20 @@
 //! Reads the files of a game and its mods, and keeps their text and their errors.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use runewheel_lang::{Diagnostic, Diagnostics, Reported, Sources, composed};
 use runewheel_vm::{FileId, Span};
 
+use crate::files::is_set_aside;
 use crate::tree::Read;
-use crate::{Files, PARTS, Package};
+use crate::{Blob, Files, PARTS, Package};
 
 /// The most warnings that are kept.
 const MOST_WARNINGS: usize = 200;
 /// Each kind of text, with the most megabytes of it. Reading one takes up to 150 times its size in memory.
 const TEXTS: [(&str, usize); 4] = [("scripts", 12), ("TOML", 12), ("maps and tilesets", 32), ("tables", 8)];
+
+/// A mod, and a path in it.
+pub(crate) type FileKey = (Option<String>, String);
 
 /// The state of loading one game.
 pub struct Reader<'a> {
@@ -24,6 +28,10 @@ pub struct Reader<'a> {
     pub warnings: Vec<Diagnostic>,
     /// The bytes that have been read of each kind of [`TEXTS`].
     used: [usize; 4],
+    /// The files that have been put to use.
+    read: HashSet<FileKey>,
+    /// For some files, why they give no asset of their own.
+    explanations: HashMap<FileKey, String>,
 }
 
 impl<'a> Reader<'a> {
@@ -35,6 +43,8 @@ impl<'a> Reader<'a> {
             errors: Diagnostics::default(),
             warnings: Vec::new(),
             used: [0; 4],
+            read: HashSet::new(),
+            explanations: HashMap::new(),
         }
     }
 
@@ -92,11 +102,13 @@ impl<'a> Reader<'a> {
             self.refuse(folder, Diagnostic::new(None, format!("cannot read this folder: {error}")));
             Vec::new()
         });
+        paths.retain(|path| !is_set_aside(path));
         for path in
             paths.iter().filter(|path| path.strip_suffix(".txt").is_some_and(|it| has_extension(it, extensions)))
         {
             let warning = Diagnostic::new(self.whole(path), "this file is not read, because its name ends in `.txt`");
             self.warn(warning.help("rename it"));
+            self.mark_read(path);
         }
         paths.retain(|path| has_extension(path, extensions));
         paths.sort_by_cached_key(|path| composed(path).into_owned());
@@ -118,8 +130,47 @@ impl<'a> Reader<'a> {
 
     /// The contents of a file.
     pub fn bytes(&mut self, path: &str) -> Result<Vec<u8>, Reported> {
+        self.fetch(path, |files| files.read(path))
+    }
+
+    /// A file that may be read late, piece by piece or never.
+    pub(crate) fn open(&mut self, path: &str) -> Result<Blob, Reported> {
+        self.fetch(path, |files| files.open(path))
+    }
+
+    fn fetch<T>(&mut self, path: &str, get: impl FnOnce(&dyn Files) -> std::io::Result<T>) -> Result<T, Reported> {
+        self.mark_read(path);
         let refusal = |error| Diagnostic::new(None, format!("cannot read this file: {error}"));
-        self.package.files.read(path).map_err(|error| self.refuse(path, refusal(error)))
+        get(self.package.files).map_err(|error| self.refuse(path, refusal(error)))
+    }
+
+    pub(crate) fn key(&self, path: &str) -> FileKey {
+        (self.package.namespace.owner().map(String::from), path.into())
+    }
+
+    pub(crate) fn mark_read(&mut self, path: &str) {
+        self.read.insert(self.key(path));
+    }
+
+    pub(crate) fn has_read(&self, path: &str) -> bool {
+        self.read.contains(&self.key(path))
+    }
+
+    /// Notes why a file gives no asset of its own.
+    pub(crate) fn explain(&mut self, path: &str, reason: String) {
+        self.explanations.insert(self.key(path), reason);
+    }
+
+    /// Notes why a file is of no use. Gives nothing.
+    pub(crate) fn pass_over<T>(&mut self, path: &str, reason: String) -> Option<T> {
+        self.read.remove(&self.key(path));
+        self.explain(path, reason);
+        None
+    }
+
+    /// Why a file gives no asset of its own, if that has been noted.
+    pub fn explanation(&self, path: &str) -> Option<&str> {
+        self.explanations.get(&self.key(path)).map(String::as_str)
     }
 
     /// Adds a text file to the sources.
@@ -153,6 +204,11 @@ impl<'a> Reader<'a> {
         self.errors.push(Diagnostic { span, ..error })
     }
 
+    /// Warns, unless the same has been said of another place.
+    pub(crate) fn warn_once(&mut self, warning: Diagnostic) {
+        warn_once(&mut self.warnings, warning);
+    }
+
     pub(crate) fn warn(&mut self, warning: Diagnostic) {
         warn(&mut self.warnings, warning);
     }
@@ -163,10 +219,22 @@ pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.').is_some_and(|(_, found)| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
+/// Adds a warning, unless it has been given.
 pub(crate) fn warn(warnings: &mut Vec<Diagnostic>, warning: Diagnostic) {
     match warnings.len() {
+        _ if warnings.iter().any(|it| (it.span, &it.message) == (warning.span, &warning.message)) => {}
         ..MOST_WARNINGS => warnings.push(warning),
         MOST_WARNINGS => warnings.push(Diagnostic::new(None, format!("stopped after {MOST_WARNINGS} warnings"))),
         _ => {}
+    }
+}
+
+/// Adds a warning, unless the same has been said of another place.
+pub(crate) fn warn_once(warnings: &mut Vec<Diagnostic>, warning: Diagnostic) {
+    const AGAIN: &str = "the same holds in other places";
+    match warnings.iter_mut().find(|it| (&it.message, &it.help) == (&warning.message, &warning.help)) {
+        Some(first) if first.span == warning.span || first.notes.iter().any(|it| it == AGAIN) => {}
+        Some(first) => first.notes.push(AGAIN.into()),
+        None => warn(warnings, warning),
     }
 }

@@ -1,109 +1,204 @@
-//! Sounds, decoded whole when a game loads.
+//! Sounds. A short one is decoded when the game loads. Of a long one only the header is read, and it streams as it plays.
+
+#[cfg_attr(not(feature = "sound"), path = "sound/absent.rs")]
+mod stream;
+#[cfg(feature = "sound")]
+mod vorbis;
+#[cfg(feature = "sound")]
+mod wav;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use runewheel_lang::Diagnostic;
-use xxhash_rust::xxh3::xxh3_64;
+use runewheel_vm::Format;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::Reader;
+pub use self::stream::Stream;
+use crate::{Assets, Blob, Blobs, Reader, has_extension};
 
-/// The most frames in all sounds together: 25 minutes at 44,100 Hz.
-const MOST_FRAMES: usize = 1 << 26;
+/// The longest sound that is decoded whole, in seconds.
+const LONGEST_DECODED: u64 = 10;
+/// The most frames in all the sounds that are decoded whole. Any further sound streams, however short it is.
+const MOST_DECODED: usize = 1 << 23;
+/// The most bytes in a file that is hashed whole, or that a site keeps in its pack.
+const SMALL_FILE: u64 = 32 << 10;
+/// What stands in a site's pack for a sound that is fetched when it is played.
+const STUB: Format = Format { magic: b"\x89RWSND\r\n", version: 1, noun: "sound" };
 
-pub(crate) const ADVICE: &str = "export it from a sound editor as WAV or Ogg Vorbis";
-const DAMAGED: &str = "it is damaged, or neither WAV nor Ogg Vorbis";
+const ADVICE: &str = "export it from a sound editor as WAV, Ogg Vorbis, MP3 or FLAC";
 
-/// A decoded sound, which is empty without the feature `sound`.
-#[derive(Clone, Default)]
-pub struct Sound {
+/// What a sound's header says.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SoundInfo {
     /// The sample rate, in frames per second.
     pub rate: u32,
-    /// The samples, left and right, from -1 to 1.
-    pub frames: Arc<[[f32; 2]]>,
-    /// A hash of the sound's file.
-    pub digest: u64,
+    /// The length in frames, unless the file does not say. For an MP3 it may be an estimate.
+    pub frames: Option<u64>,
+    /// The first frame of the loop, and the frame after its last unless that is the sound's end.
+    pub loop_points: Option<(u64, Option<u64>)>,
 }
 
-/// The sounds of the last load, by the hashes of their files.
-#[derive(Default)]
-pub struct SoundCache(RefCell<HashMap<u64, Sound>>);
+impl SoundInfo {
+    /// The length in seconds, unless the file does not say.
+    pub fn seconds(&self) -> Option<f64> {
+        self.frames.map(|frames| frames as f64 / f64::from(self.rate))
+    }
 
-/// Decodes the sounds of one load, through a [`SoundCache`].
-pub struct Decoder<'a> {
+    fn is_short(&self) -> bool {
+        self.frames.is_none_or(|frames| frames <= LONGEST_DECODED * u64::from(self.rate))
+    }
+}
+
+/// Where a sound's samples are.
+#[derive(Clone, Default)]
+pub enum Samples {
+    /// In memory: left and right, from -1 to 1.
+    Decoded(Arc<[[f32; 2]]>),
+    /// In a file, for a [`Stream`] to decode.
+    Encoded(Blob),
+    /// In the file of this name beside a game's page.
+    Remote(String),
+    /// Nowhere, as without the feature `sound`.
+    #[default]
+    Absent,
+}
+
+/// A sound.
+#[derive(Clone, Default)]
+pub struct Sound {
+    /// What the file's header says.
+    pub info: SoundInfo,
+    /// Where the samples are.
+    pub samples: Samples,
+    /// The sound's file, as messages show it.
+    pub file: Arc<str>,
+    /// A number that no other sound has, nor this one before an edit.
+    pub key: u64,
+    /// A hash of the sound's file or, if that is large, of a sample of it.
+    pub(crate) digest: u64,
+}
+
+impl Sound {
+    /// The warning that the sound cannot be played on, for some cause.
+    pub fn failure(&self, cause: &str) -> String {
+        format!("the sound `{}` ends early: {cause}", self.file)
+    }
+
+    /// Reads through a sound that streams, without decoding it, and warns of any damage.
+    pub(crate) fn verify(&self) -> Result<(), String> {
+        let Samples::Encoded(blob) = &self.samples else { return Ok(()) };
+        Stream::open(blob).and_then(Stream::verify).map_err(|cause| self.failure(&cause))
+    }
+
+    /// Gives the sound's frames to `visit`, a part at a time.
+    pub fn read_through(&self, mut visit: impl FnMut(&[[f32; 2]])) -> Result<(), String> {
+        match &self.samples {
+            Samples::Decoded(frames) => visit(frames),
+            Samples::Encoded(blob) => {
+                let mut stream = Stream::open(blob)?;
+                while let frames @ [_, ..] = stream.next_frames()? {
+                    visit(frames);
+                }
+            }
+            Samples::Remote(_) | Samples::Absent => {}
+        }
+        Ok(())
+    }
+
+    /// Whether a file's name is one that [`take_streams`](Self::take_streams) gives.
+    pub fn is_remote_name(name: &str) -> bool {
+        let hash = name.strip_prefix("sound-").and_then(|it| Some(it.split_once('.')?.0)).unwrap_or_default();
+        hash.len() == 16 && hash.chars().all(|it| it.is_ascii_hexdigit()) && has_extension(name, &Assets::SOUNDS)
+    }
+
+    /// Takes the long sounds out of some files, and leaves a stub for each. Gives each with the name that it is fetched by.
+    pub fn take_streams(files: &mut Blobs) -> std::io::Result<Vec<(String, Vec<u8>)>> {
+        let mut streams = Vec::new();
+        let is_sound = |path: &str| path.starts_with("sounds/") && has_extension(path, &Assets::SOUNDS);
+        for (path, blob) in files.iter_mut().filter(|(path, blob)| is_sound(path) && blob.size() > SMALL_FILE) {
+            let Some(info) = stream::read_header(blob).ok().filter(|info| !info.is_short()) else { continue };
+            let bytes = blob.read_limited(u64::MAX)?;
+            let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
+            let name = format!("sound-{:016x}.{extension}", xxh3_64(&bytes));
+            *blob = Blob::new(STUB.encode_file(&(info, blob.sampled_hash()?, &name)));
+            streams.push((name, bytes));
+        }
+        Ok(streams)
+    }
+}
+
+/// The sounds that the last load decoded, by the hashes of their files.
+#[derive(Default)]
+pub struct SoundCache(RefCell<HashMap<u64, Arc<[[f32; 2]]>>>);
+
+/// Reads the sounds of one load, through a [`SoundCache`].
+pub struct SoundLoader<'a> {
     cache: &'a SoundCache,
-    earlier: HashMap<u64, Sound>,
+    earlier: HashMap<u64, Arc<[[f32; 2]]>>,
+    /// The frames that may still be decoded.
     room: usize,
 }
 
 impl SoundCache {
     /// Starts a load. The sounds that it does not read again are forgotten.
-    pub fn renew(&self) -> Decoder<'_> {
-        Decoder { cache: self, earlier: self.0.take(), room: MOST_FRAMES }
+    pub fn renew(&self) -> SoundLoader<'_> {
+        SoundLoader { cache: self, earlier: self.0.take(), room: MOST_DECODED }
     }
 }
 
-impl Decoder<'_> {
-    /// Reads a WAV or an Ogg file.
+impl SoundLoader<'_> {
+    /// Reads a sound's file.
     pub fn read(&mut self, reader: &mut Reader<'_>, path: &str) -> Option<Sound> {
-        let bytes = reader.bytes(path).ok()?;
-        let digest = xxh3_64(&bytes);
-        // With overflow checks on, the decoder panics at some damaged files.
-        let room = self.room;
-        let decoded = || std::panic::catch_unwind(|| decode(bytes, room)).unwrap_or_else(|_| Err(DAMAGED.into()));
-        let decoded = || decoded().map(|(rate, frames)| Sound { rate, frames: frames.into(), digest });
-        let sound = self.earlier.get(&digest).cloned().map_or_else(decoded, Ok).and_then(|sound| {
-            let room = self.room.checked_sub(sound.frames.len());
-            self.room = room.unwrap_or(0);
-            room.map(|_| sound)
-                .ok_or(format!("the sounds of a game and its mods cannot have more than {MOST_FRAMES} frames"))
-        });
-        let refuse =
-            |cause| reader.refuse(path, Diagnostic::new(None, format!("cannot read this sound: {cause}")).help(ADVICE));
-        sound.map_err(refuse).inspect(|sound| _ = self.cache.0.borrow_mut().insert(digest, sound.clone())).ok()
+        let (blob, file) = (reader.open(path).ok()?, reader.package.files.show(path));
+        let refusal = |cause| Diagnostic::new(None, format!("cannot read this sound: {cause}")).help(ADVICE);
+        let (info, samples, digest) = self.load(&blob).map_err(|cause| reader.refuse(path, refusal(cause))).ok()?;
+        // A sample of a file's bytes may not tell it from its neighbour, or from itself before an edit.
+        let edition = blob.modified().filter(|_| matches!(samples, Samples::Encoded(_)));
+        let key = xxh3_64_with_seed(format!("{:?}{edition:?}", reader.key(path)).as_bytes(), digest);
+        Some(Sound { info, samples, file: file.into(), key, digest })
+    }
+
+    fn load(&mut self, blob: &Blob) -> Result<(SoundInfo, Samples, u64), String> {
+        let whole = || blob.read().map_err(|error| error.to_string());
+        let sampled = || blob.sampled_hash().map_err(|error| error.to_string());
+        if blob.size() <= SMALL_FILE && STUB.has_magic(&whole()?) {
+            let (info, digest, name): (SoundInfo, _, _) = STUB.decode_file(&whole()?)?;
+            return Ok((SoundInfo { rate: info.rate.max(1), ..info }, Samples::Remote(name), digest));
+        } else if cfg!(not(feature = "sound")) {
+            return Ok((SoundInfo { rate: 1, ..SoundInfo::default() }, Samples::Absent, sampled()?));
+        }
+        let mut info = stream::read_header(blob)?;
+        let most = self.room.min((LONGEST_DECODED * u64::from(info.rate)) as usize);
+        if !info.is_short()
+            || info.frames.is_some_and(|it| it > most as u64)
+            || blob.size() > 32 * most as u64 + SMALL_FILE
+        {
+            return Ok((info, Samples::Encoded(blob.clone()), sampled()?));
+        }
+        let digest = xxh3_64(&whole()?);
+        let frames = self.earlier.get(&digest).cloned().map_or_else(|| decode(blob, &info, most), |it| Ok(Some(it)))?;
+        self.room = self.room.saturating_sub(frames.as_ref().map_or(most, |it| it.len()));
+        let Some(frames) = frames else { return Ok((info, Samples::Encoded(blob.clone()), digest)) };
+        info.frames = Some(frames.len() as u64);
+        self.cache.0.borrow_mut().insert(digest, frames.clone());
+        Ok((info, Samples::Decoded(frames), digest))
     }
 }
 
-#[cfg(not(feature = "sound"))]
-fn decode(_: Vec<u8>, _: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
-    Ok((1, Vec::new()))
-}
-
-/// Decodes a sound into its rate and its frames. Stops once there are more frames than `room`.
-#[cfg(feature = "sound")]
-fn decode(bytes: Vec<u8>, room: usize) -> Result<(u32, Vec<[f32; 2]>), String> {
-    use symphonia::core::formats::TrackType;
-    use symphonia::core::io::MediaSourceStream;
-
-    let damaged = |_| DAMAGED;
-    let stream = MediaSourceStream::new(Box::new(std::io::Cursor::new(bytes)), Default::default());
-    let probed =
-        symphonia::default::get_probe().probe(&Default::default(), stream, Default::default(), Default::default());
-    let mut file = probed.map_err(damaged)?;
-    let track = file.default_track(TrackType::Audio).ok_or("it holds no sound")?;
-    let parameters = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or("it holds no sound")?;
-    let rate = parameters.sample_rate.filter(|rate| (1..=768_000).contains(rate)).ok_or("its rate is out of range")?;
-    let mut decoder =
-        symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default()).map_err(damaged)?;
-    let id = track.id;
-    let mut frames = Vec::new();
-    let mut samples = Vec::<f32>::new();
-    // A program that writes to a pipe cannot know the length, and states one that no file has.
-    let stated = track.num_frames.filter(|&count| count <= 2 * MOST_FRAMES as u64);
-    let mut next = || file.next_packet().or_else(|error| if stated.is_none() { Ok(None) } else { Err(error) });
-    while let Some(packet) = next().map_err(damaged)?.filter(|_| frames.len() <= room) {
-        if packet.track_id == id {
-            let block = decoder.decode(&packet).map_err(damaged)?;
-            let channels @ 1..=2 = block.num_planes() else { return Err("it has more than two channels".into()) };
-            block.copy_to_vec_interleaved(&mut samples);
-            let audible = |sample: f32| if sample.is_finite() { sample } else { 0.0 };
-            frames.extend(samples.chunks_exact(channels).map(|frame| [frame[0], frame[channels - 1]].map(audible)));
+/// Decodes a whole sound, unless it turns out to have more frames than `most`, or to be what is left of a longer one.
+fn decode(blob: &Blob, info: &SoundInfo, most: usize) -> Result<Option<Arc<[[f32; 2]]>>, String> {
+    let (mut stream, mut all) = (Stream::open(blob)?, Vec::new());
+    loop {
+        match stream.next_frames() {
+            _ if all.len() > most => return Ok(None),
+            Ok([]) => break,
+            Ok(frames) => all.extend(frames),
+            Err(_) if info.frames.is_none() && !all.is_empty() => return Ok(None),
+            Err(cause) => return Err(cause),
         }
     }
-    match frames.len() {
-        0 => Err("it holds no sound".into()),
-        count if count <= room && stated.is_some_and(|it| it > count as u64 + 4096) => Err(DAMAGED.into()),
-        _ => Ok((rate, frames)),
-    }
+    if all.is_empty() { Err("it holds no sound".into()) } else { Ok(Some(all.into())) }
 }

@@ -72,13 +72,11 @@ impl TouchLayout {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
-
     use super::*;
     use crate::Reader;
 
     fn layout(manifest: &str) -> String {
-        let files = BTreeMap::from([(Manifest::PATH.to_owned(), manifest.into())]);
+        let files = crate::Contents::from([(Manifest::PATH.to_owned(), manifest.into())]);
         let TouchLayout { stick, large, small } = TouchLayout::of(&Manifest::read(&mut Reader::new(&files)).unwrap());
         format!("{stick:?} {large:?} {small:?}").replace('"', "")
     }

@@ -2,7 +2,6 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use runewheel_draw::MAX_SIDE;
 use runewheel_lang::{Diagnostic, Reported, composed};
 use runewheel_vm::{Color, QUALIFIER, Span};
 use toml::de::{DeTable, DeValue};
@@ -163,11 +162,11 @@ impl Data {
         Ok(names.iter().position(|it| *it == name).ok_or_else(unknown)?)
     }
 
-    pub(crate) fn size(&self) -> Read<[u32; 2]> {
+    pub(crate) fn size(&self, longest: u32) -> Read<[u32; 2]> {
         let Ok([width, height]) = self.list() else {
             return Err(self.mismatch("a width and a height, such as `[320, 240]`"));
         };
-        let side = |side: &Self| side.within(1..=MAX_SIDE.into()).map(|side| side as u32);
+        let side = |side: &Self| side.within(1..=longest.into()).map(|side| side as u32);
         Ok([side(width)?, side(height)?])
     }
 

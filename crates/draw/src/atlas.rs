@@ -2,15 +2,18 @@
 //!
 //! Images touch, with no gutter. They cannot bleed, because renderers filter by hand and only inside a [`Texels`].
 
+mod deferred;
+
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use etagere::{AtlasAllocator, size2};
 
-use crate::Pixmap;
+use self::deferred::{Deferred, Workshop};
 use crate::color::{self, CLEAR, Rgba, WHITE};
 use crate::font::{self, Face};
+use crate::{MAX_SIDE, Pixmap};
 
 /// The side of a shared page. An image that is larger gets a page to itself.
 const PAGE_SIDE: u32 = 1024;
@@ -31,8 +34,8 @@ pub struct Texels {
 }
 
 impl Texels {
-    pub(crate) fn copied_from(self, page: &Page) -> Pixmap {
-        page.pixmap.part(self.corner.map(u32::from), self.size.map(u32::from))
+    pub(crate) fn copied_from(self, page: &Pixmap) -> Pixmap {
+        page.part(self.corner.map(u32::from), self.size.map(u32::from))
     }
 }
 
@@ -44,6 +47,7 @@ pub struct Atlas {
     pub(crate) faces: Vec<Face>,
     /// The letters of the built-in font, but for its Hangul.
     pub(crate) latin: BTreeMap<char, Texels>,
+    workshop: Arc<Workshop>,
 }
 
 #[derive(Clone)]
@@ -59,7 +63,13 @@ impl Atlas {
 
     /// An atlas that holds only the built-in font and [`WHITE`](Self::WHITE).
     pub fn new() -> Self {
-        let mut atlas = Self { pages: Vec::new(), images: Vec::new(), faces: Vec::new(), latin: Default::default() };
+        let mut atlas = Self {
+            pages: Vec::new(),
+            images: Vec::new(),
+            faces: Vec::new(),
+            latin: Default::default(),
+            workshop: Arc::default(),
+        };
         atlas.add(&Pixmap::filled([1, 1], WHITE));
         atlas.latin = font::letters().map(|(letter, image)| (letter, pack(&mut atlas.pages, &image))).collect();
         atlas
@@ -67,6 +77,11 @@ impl Atlas {
 
     /// Copies an image in.
     pub fn add(&mut self, image: &Pixmap) -> AtlasId {
+        if image.size().iter().any(|&side| side > MAX_SIDE) {
+            let (image, mut stamp) = (image.clone(), DefaultHasher::new());
+            image.pixels().as_flattened().hash(&mut stamp);
+            return self.defer(image.size(), stamp.finish(), move |_| Ok(image.clone()));
+        }
         let region = pack(&mut self.pages, image);
         self.name(region)
     }
@@ -107,7 +122,8 @@ impl Atlas {
         *self.images[image.0 as usize].has_solid_side.get_or_init(|| {
             let Texels { page, corner, size } = self.region_of(image);
             let [[left, top], [width, height]] = [corner, size].map(|it| it.map(u32::from));
-            let shows = |x: u32, y: u32| self.pages[page as usize].pixmap.row(top + y)[(left + x) as usize][3] > 0;
+            let page = self.texels(page);
+            let shows = |x: u32, y: u32| page.row(top + y)[(left + x) as usize][3] > 0;
             [0, height - 1].into_iter().any(|y| (0..width).all(|x| shows(x, y)))
                 || [0, width - 1].into_iter().any(|x| (0..height).all(|y| shows(x, y)))
         })
@@ -116,7 +132,7 @@ impl Atlas {
     /// A copy of the image.
     pub fn pixels_of(&self, image: AtlasId) -> Pixmap {
         let region = self.region_of(image);
-        region.copied_from(&self.pages[region.page as usize])
+        region.copied_from(&self.texels(region.page))
     }
 
     /// The pages that [`Texels`] point into.
@@ -155,10 +171,11 @@ pub struct Page {
     /// The room that is left, on a page that is shared.
     room: Option<AtlasAllocator>,
     history: DefaultHasher,
+    deferred: Option<Arc<Deferred>>,
 }
 
 impl Page {
-    /// The page's texels.
+    /// The page's texels. One that is deferred has a single clear texel.
     pub fn pixmap(&self) -> &Pixmap {
         &self.pixmap
     }
@@ -170,12 +187,21 @@ impl Page {
 
     fn shared() -> Self {
         let room = AtlasAllocator::new(size2(PAGE_SIDE as i32, PAGE_SIDE as i32));
-        Self { pixmap: Pixmap::filled([PAGE_SIDE; 2], CLEAR).into(), room: Some(room), history: DefaultHasher::new() }
+        Self {
+            pixmap: Pixmap::filled([PAGE_SIDE; 2], CLEAR).into(),
+            room: Some(room),
+            history: DefaultHasher::new(),
+            deferred: None,
+        }
     }
 
     fn private(image: &Pixmap) -> Self {
-        let mut page =
-            Self { pixmap: Pixmap::filled(image.size(), CLEAR).into(), room: None, history: DefaultHasher::new() };
+        let mut page = Self {
+            pixmap: Pixmap::filled(image.size(), CLEAR).into(),
+            room: None,
+            history: DefaultHasher::new(),
+            deferred: None,
+        };
         page.paste(image, [0, 0]);
         page
     }

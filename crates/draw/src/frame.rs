@@ -2,6 +2,7 @@
 //!
 //! Every decision has been made by now. A renderer knows nothing of sprites, text, views or effects.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::color::{Rgba, premultiply};
@@ -15,6 +16,8 @@ pub const SHADOW_BINS: usize = 1024;
 pub struct Frame<'a> {
     /// The atlas's pages, and then those of derived images.
     pub(crate) pages: [&'a [Page]; 2],
+    /// The deferred pages that are loaded, which stand in the place of the atlas's.
+    pub(crate) resident: &'a BTreeMap<u32, Page>,
     /// The width and height of each target.
     pub targets: &'a [[u32; 2]],
     /// The passes, in the order in which they are drawn.
@@ -37,14 +40,14 @@ impl<'a> Frame<'a> {
 
     /// The pages that [`Texture::Page`] counts.
     pub fn pages(self) -> impl Iterator<Item = &'a Page> {
-        self.pages.into_iter().flatten()
+        (0..).zip(self.pages.into_iter().flatten()).map(move |(at, page)| self.resident.get(&at).unwrap_or(page))
     }
 
     /// One of the [`pages`](Self::pages).
     #[inline]
     pub fn page(&self, page: u32) -> &'a Page {
         let [own, derived] = self.pages;
-        own.get(page as usize).unwrap_or_else(|| &derived[page as usize - own.len()])
+        self.resident.get(&page).or(own.get(page as usize)).unwrap_or_else(|| &derived[page as usize - own.len()])
     }
 
     /// The target that holds the picture in the end.

@@ -33,7 +33,7 @@ pub use frame::{Batch, Frame, Material, Modulation, Pass, Quad, Ramp, SHADOW_BIN
 pub use letterbox::{LARGEST_WINDOW, Letterbox, Scaling};
 pub use lighting::{Lamp, Lighting, LightingId, Occluder};
 pub use lower::{FrameBuilder, Output, Processor};
-pub use pixmap::{MAX_SIDE, Pixmap, PngError, encode_png};
+pub use pixmap::{LONGEST_IMAGE, MAX_SIDE, Pixmap, PngError, encode_png};
 pub use primitive::{
     Align, Circle, DrawnImage, FillRule, Gradient, Outline, Patch, Primitive, Rect, Text, TileSprite, Zoom,
 };

@@ -8,6 +8,7 @@ mod effects;
 mod images;
 mod lights;
 mod recorder;
+mod resident;
 mod scanline;
 mod seams;
 mod shadows;
@@ -19,6 +20,7 @@ use glam::{DAffine2, DVec2};
 
 use self::derived::DerivedImages;
 use self::recorder::Recorder;
+use self::resident::ResidentPages;
 use self::snapped::{PlainLook, snap};
 use crate::color::{CLEAR, Rgba, WHITE};
 use crate::{
@@ -54,6 +56,7 @@ pub enum Processor {
 pub struct FrameBuilder {
     recorder: Recorder,
     derived: DerivedImages,
+    resident: ResidentPages,
     /// Whether pixel art has ever needed more pixels than cells. It keeps them, so that targets keep their sizes.
     needs_fine_pixels: bool,
 }
@@ -142,7 +145,7 @@ impl FrameBuilder {
         if lowering.out.processor == Processor::Gpu || grid.pixels() != window {
             lowering.present(screen, &letterbox, window);
         }
-        self.recorder.finish([atlas.pages(), self.derived.pages()])
+        self.recorder.finish(atlas, self.derived.pages(), &mut self.resident)
     }
 
     /// The frame of one primitive of a draw list, as unlit pixel art at the logical size.
@@ -156,7 +159,7 @@ impl FrameBuilder {
         let target = lowering.out.target(list.size());
         lowering.out.begin_pass(target, Some(CLEAR));
         lowering.primitive(primitive, &lowering.pen(style, list.screen()), false);
-        self.recorder.finish([atlas.pages(), self.derived.pages()])
+        self.recorder.finish(atlas, self.derived.pages(), &mut self.resident)
     }
 
     fn begin<'a>(&'a mut self, list: &'a DrawList, atlas: &'a Atlas, grid: Grid, is_smooth: bool) -> Lowering<'a> {
@@ -311,9 +314,41 @@ impl Lowering<'_> {
     /// Adds a quad, if there is one.
     #[inline]
     fn emit(&mut self, pen: &Pen, source: Texels, shader: Shader, quad: Option<Quad>) {
-        if let Some(quad) = quad {
-            self.out.set_material(Material { texture: Texture::Page(source.page), shader, ..pen.material });
-            self.out.push(quad);
+        match quad {
+            Some(quad) if self.atlas.is_in_pieces(source.page) => self.emit_pieces(pen, source, shader, quad),
+            Some(quad) => {
+                self.out.set_material(Material { texture: Texture::Page(source.page), shader, ..pen.material });
+                self.out.push(quad);
+            }
+            None => {}
+        }
+    }
+
+    /// Draws a quad once for each piece of a long image that it shows.
+    #[cold]
+    fn emit_pieces(&mut self, pen: &Pen, source: Texels, shader: Shader, quad: Quad) {
+        let corners = [[0, 0], [1, 0], [0, 1], [1, 1]];
+        let ends = [quad.min.map(i32::from), quad.max.map(|it| i32::from(it) - 1)];
+        let places = corners.map(|[x, y]| quad.place([ends[x][0], ends[y][1]]));
+        let shader = match shader {
+            // Soft edges would show as seams.
+            Shader::Filtered { is_sharp, .. } if self.atlas.pieces(source).count() > 1 => {
+                Shader::Filtered { is_sharp, is_soft: false }
+            }
+            _ => shader,
+        };
+        for (piece, offset) in self.atlas.pieces(source) {
+            let is_seen = (0..2).all(|axis| {
+                let [start, end] = [offset[axis], offset[axis] + piece.size[axis]].map(f32::from);
+                places.iter().any(|it| it[axis] >= start) && places.iter().any(|it| it[axis] < end)
+            });
+            let origin = [0, 1].map(|axis| quad.origin[axis] - f32::from(offset[axis]));
+            self.emit(
+                pen,
+                piece,
+                shader,
+                is_seen.then_some(Quad { corner: piece.corner, size: piece.size, origin, ..quad }),
+            );
         }
     }
 }

@@ -1,11 +1,13 @@
-//! A rectangle of pixels, and its PNG and text forms. Each side is always between 1 and [`MAX_SIDE`].
+//! A rectangle of pixels, and its PNG and text forms. Each side is always between 1 and [`LONGEST_IMAGE`].
 
 use std::{error, fmt, io};
 
 use crate::color::{CLEAR, Rgba, WHITE};
 
-/// The longest side of an image or a frame, in pixels. Any GPU in use can hold a texture this large.
+/// The longest side of a texture or of the screen, in pixels. Any GPU in use can hold a texture this large.
 pub const MAX_SIDE: u32 = 4096;
+/// The longest side of an image, in pixels.
+pub const LONGEST_IMAGE: u32 = 16_384;
 
 /// An image in memory, stored row by row from the top left.
 #[derive(Clone, PartialEq, Eq)]
@@ -18,17 +20,17 @@ impl Pixmap {
     /// An image of one colour.
     ///
     /// # Panics
-    /// If a side is zero or above [`MAX_SIDE`].
+    /// If a side is zero or above [`LONGEST_IMAGE`].
     pub fn filled(size: [u32; 2], color: Rgba) -> Self {
-        Self::from_pixels(size, vec![color; size.map(|side| side.min(MAX_SIDE) as usize).iter().product()])
+        Self::from_pixels(size, vec![color; size.map(|side| side.min(LONGEST_IMAGE) as usize).iter().product()])
     }
 
     /// An image of these pixels, row by row.
     ///
     /// # Panics
-    /// If they are not as many as the size says, or a side is zero or above [`MAX_SIDE`].
+    /// If they are not as many as the size says, or a side is zero or above [`LONGEST_IMAGE`].
     pub fn from_pixels(size: [u32; 2], pixels: Vec<Rgba>) -> Self {
-        assert!(size.iter().all(|side| (1..=MAX_SIDE).contains(side)), "an image cannot measure {size:?}");
+        assert!(size.iter().all(|side| (1..=LONGEST_IMAGE).contains(side)), "an image cannot measure {size:?}");
         assert_eq!(pixels.len(), (size[0] * size[1]) as usize);
         Self { size, pixels }
     }
@@ -56,7 +58,7 @@ impl Pixmap {
     }
 
     /// Copies `image` in, with its top left at `corner`. It must fit.
-    pub(crate) fn paste(&mut self, image: &Pixmap, corner: [u32; 2]) {
+    pub fn paste(&mut self, image: &Pixmap, corner: [u32; 2]) {
         for y in 0..image.size[1] {
             let start = (corner[1] + y) * self.size[0] + corner[0];
             self.pixels[start as usize..][..image.size[0] as usize].copy_from_slice(image.row(y));
@@ -118,6 +120,16 @@ impl Pixmap {
         Self { size, pixels: rows.copied().collect() }
     }
 
+    /// A copy that is turned by a quarter.
+    pub fn turned(&self, is_clockwise: bool) -> Self {
+        let [width, height] = self.size;
+        let at = |x: u32, y: u32| match is_clockwise {
+            true => self.row(height - 1 - x)[y as usize],
+            false => self.row(x)[(width - 1 - y) as usize],
+        };
+        Self { size: [height, width], pixels: (0..width).flat_map(|y| (0..height).map(move |x| at(x, y))).collect() }
+    }
+
     /// Makes every pixel of one colour transparent.
     pub fn make_clear(&mut self, color: [u8; 3]) {
         self.pixels.iter_mut().filter(|pixel| pixel[..3] == color).for_each(|pixel| *pixel = CLEAR);
@@ -131,19 +143,19 @@ impl Pixmap {
         decoder.set_ignore_iccp_chunk(true);
 
         let size: [u32; 2] = decoder.read_header_info()?.size().into();
-        if size.iter().any(|&side| side > MAX_SIDE) {
+        if size.iter().any(|&side| side > LONGEST_IMAGE) {
             return Err(PngError::TooLarge(size));
         }
 
         // The transformations leave two layouts: grey with alpha, and RGBA.
         let mut reader = decoder.read_info()?;
         let channels = reader.output_color_type().0.samples();
-        let mut samples = vec![0; (size[0] * size[1]) as usize * channels];
-        reader.next_frame(&mut samples)?;
-        let pixels = match channels {
-            2 => samples.as_chunks().0.iter().map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect(),
-            _ => samples.as_chunks().0.to_vec(),
-        };
+        let mut pixels = vec![CLEAR; (size[0] * size[1]) as usize];
+        reader.next_frame(pixels.as_flattened_mut())?;
+        if channels == 2 {
+            let pairs = pixels.as_flattened().as_chunks().0.iter().take(pixels.len());
+            pixels = pairs.map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect();
+        }
         Ok(Self { size, pixels })
     }
 
@@ -155,7 +167,7 @@ impl Pixmap {
     /// Draws an image from text: `#` is white, `r`, `g` and `b` are red, green and blue, and the rest is clear.
     ///
     /// # Panics
-    /// If the text is empty or larger than [`MAX_SIDE`].
+    /// If the text is empty or larger than [`LONGEST_IMAGE`].
     pub fn from_ascii(art: &str) -> Self {
         let width = art.lines().map(|line| line.chars().count()).max().unwrap_or(0);
         let mut image = Self::filled([width as u32, art.lines().count() as u32], CLEAR);
@@ -201,7 +213,7 @@ impl fmt::Debug for Pixmap {
 /// Why a PNG file was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PngError {
-    /// The image has this width and height, and one of them is above [`MAX_SIDE`].
+    /// The image has this width and height, and one of them is above [`LONGEST_IMAGE`].
     TooLarge([u32; 2]),
     /// The bytes are not a whole, valid PNG, for this reason.
     Damaged(String),
@@ -220,7 +232,7 @@ impl fmt::Display for PngError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::TooLarge([width, height]) => {
-                write!(f, "the image is {width}x{height} pixels, and the limit is {MAX_SIDE}x{MAX_SIDE}")
+                write!(f, "the image is {width}x{height} pixels, and the limit is {LONGEST_IMAGE}x{LONGEST_IMAGE}")
             }
             Self::Damaged(reason) => write!(f, "not a readable PNG image: {reason}"),
         }
@@ -280,10 +292,10 @@ mod tests {
     #[test]
     fn the_size_limit_is_read_from_the_header_alone() {
         let wide = |width| png_row(width, ColorType::Grayscale, BitDepth::Eight, &vec![0; width as usize]);
-        let header = &wide(MAX_SIDE + 1)[..33];
+        let header = &wide(LONGEST_IMAGE + 1)[..33];
         let error = Pixmap::from_png(header).unwrap_err();
-        assert_eq!(error.to_string(), "the image is 4097x1 pixels, and the limit is 4096x4096");
-        assert!(Pixmap::from_png(&wide(MAX_SIDE)).is_ok());
+        assert_eq!(error.to_string(), "the image is 16385x1 pixels, and the limit is 16384x16384");
+        assert!(Pixmap::from_png(&wide(LONGEST_IMAGE)).is_ok());
     }
 
     #[test]

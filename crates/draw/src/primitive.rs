@@ -3,7 +3,6 @@
 use crate::atlas::AtlasId;
 use crate::color::{Rgba, WHITE};
 use crate::font::LINE_HEIGHT;
-use crate::style::named_enum;
 use crate::text::Font;
 use crate::{Area, Effect, GroupId, Ramp};
 
@@ -201,7 +200,7 @@ impl TileSprite {
     }
 }
 
-named_enum! {
+runewheel_vm::named_enum! {
     /// Which part of a line of text lies at its position.
     Align {
         /// The line's left edge.

@@ -1,45 +1,10 @@
 //! The settings that any primitive is drawn with.
 
 use glam::{DAffine2, DVec2};
+use runewheel_vm::named_enum;
 
 use crate::LightingId;
 use crate::color::Rgba;
-
-/// Declares an enum whose variants scripts and breeds name with strings.
-macro_rules! named_enum {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$variant_doc])* $variant,)*
-        }
-
-        impl $name {
-            /// The name of the type in Spell.
-            #[doc(hidden)]
-            pub const KIND: &str = stringify!($name);
-            /// What scripts call each variant, in order.
-            #[doc(hidden)]
-            pub const NAMES: &[&str] = &[$($text),*];
-        }
-
-        impl runewheel_vm::Data for $name {}
-
-        impl runewheel_vm::Scalar for $name {
-            const PATTERN: runewheel_vm::TypePattern = runewheel_vm::TypePattern::Name(Self::KIND);
-
-            fn from_slot(slot: u64) -> Self {
-                [$(Self::$variant),*].get(slot as usize).copied().unwrap_or_default()
-            }
-
-            fn to_slot(self) -> u64 {
-                self as u64
-            }
-        }
-    };
-}
-pub(crate) use named_enum;
 
 named_enum! {
     /// How a colour is combined with what lies under it.

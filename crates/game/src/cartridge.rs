@@ -87,7 +87,7 @@ pub struct Cartridge {
     pub(crate) owners: Owners,
     /// What in the game's files may not be meant, such as two mods that set one field.
     pub warnings: Vec<Diagnostic>,
-    /// Warnings of code that is unused or cannot be reached, which only `check` gives.
+    /// Warnings of code and files that are unused, which only `check` gives.
     pub lints: Vec<Diagnostic>,
 
     /// What every game starts from: the constants, and all that the templates refer to.
@@ -201,7 +201,7 @@ impl Cartridge {
 
     /// Whether `other` was read from files that say the same.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.content_hashes == other.content_hashes
+        self.content_hashes == other.content_hashes && self.assets.edition() == other.assets.edition()
     }
 
     /// The atlas of the game's images and fonts.

@@ -3,6 +3,7 @@
 
 pub(crate) mod actors;
 pub(crate) mod animation;
+pub(crate) mod assets;
 pub(crate) mod camera;
 pub(crate) mod canvas_group;
 pub(crate) mod collision;
@@ -42,7 +43,7 @@ pub mod api {
     pub use super::player_data::{Lasts, Loaded, Saved};
     pub use super::random::Random;
     pub use super::solids::{Hit, Solid};
-    pub use super::sound::Playback;
+    pub use super::sound::{AudioSource, Playback, SoundHandle};
     pub use super::sprite::Sprite;
     pub use super::viewport::Viewport;
     pub use super::widgets::{Chosen, Dialogue, Menu};
@@ -85,6 +86,7 @@ impl Default for Registry {
             effects::register,
             viewport::register,
             canvas_group::register,
+            assets::register,
         ])
     }
 }

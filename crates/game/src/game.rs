@@ -96,7 +96,12 @@ impl RunningGame {
 
     /// How many ticks are to be played in a second of real time.
     pub fn pace(&self) -> u32 {
-        ((f64::from(self.cartridge.manifest.tick_rate) * self.host.world.tempo.scale).round() as u32).max(1)
+        self.host.world.tempo.pace(self.cartridge.manifest.tick_rate)
+    }
+
+    /// What is to be heard now, after a tick that has started these sounds.
+    pub fn soundtrack(&self, cues: &[crate::SoundCue]) -> runewheel_content::Soundtrack {
+        crate::features::sound::soundtrack(&self.host.world, &self.cartridge, cues)
     }
 
     /// Spawns the `start` breeds of the game, which is `None`, and of the mods that are new.

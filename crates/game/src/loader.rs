@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
-    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows, Schemas, Topic,
+    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows, Schemas,
+    Topic, Unread,
 };
 use runewheel_draw::{Align, Blend};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
@@ -15,7 +16,7 @@ use runewheel_vm::{
     ComponentId, DEFAULT_OPERANDS, FileId, FunctionId, Interface, Memory, Module, Program, Span, Vocabulary,
 };
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
-use runewheel_world::{ActionId, BreedId, GroupId};
+use runewheel_world::{ActionId, BreedId, Bus, GroupId};
 
 use self::constants::defaults;
 use super::{Cartridge, Errors};
@@ -30,8 +31,22 @@ const RUST_SOURCE: &str = "(declared in Rust)";
 
 /// The natives whose calls tell what migrations read, what saves and the player's data can hold, and
 /// which animations are played.
-const NOTED: &[&str] =
-    &["old", ".old", "restart", "remember", "recall", "pause", "play_music", "new_map", ".play", "Animation.tag"];
+const NOTED: &[&str] = &[
+    "old",
+    ".old",
+    "restart",
+    "remember",
+    "recall",
+    "pause",
+    "play_music",
+    "play_music_with_intro",
+    "set_music_layer",
+    "loop_sound",
+    ".loop_sound",
+    "new_map",
+    ".play",
+    "Animation.tag",
+];
 
 /// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
 fn interface(registry: &Registry) -> Interface {
@@ -42,13 +57,14 @@ fn interface(registry: &Registry) -> Interface {
     let vocabularies = [
         (BreedId::KIND, open("breeds are defined in the files under breeds/")),
         (GroupId::KIND, open("list it in `groups` in game.toml or mod.toml")),
-        (ImageId::KIND, open("images are the PNG and Aseprite files under sprites/")),
-        (SoundId::KIND, open("sounds are the WAV and Ogg files under sounds/")),
-        (MapId::KIND, open("maps are Tiled's files under maps/")),
+        (ImageId::KIND, open("images are the files under sprites/")),
+        (SoundId::KIND, open("sounds are the files under sounds/")),
+        (MapId::KIND, open("maps are Tiled's and LDtk's files under maps/")),
         (FontId::KIND, open("fonts are the TTF and OTF files under fonts/")),
         (ActionId::KIND, open("add it under `[input]` in game.toml or mod.toml")),
         (Align::KIND, closed(Align::NAMES)),
         (Blend::KIND, closed(Blend::NAMES)),
+        (Bus::KIND, closed(Bus::NAMES)),
     ];
 
     Interface {
@@ -139,6 +155,12 @@ impl Cartridge {
         fill(MapId::KIND, assets.maps.names.clone(), false);
         fill(FontId::KIND, assets.fonts.names.clone(), false);
         fill(ActionId::KIND, manifest.input.keys().cloned().collect(), is_manifest_lost);
+        for (kind, folder) in
+            [(ImageId::KIND, "sprites"), (SoundId::KIND, "sounds"), (MapId::KIND, "maps"), (FontId::KIND, "fonts")]
+        {
+            let unread = assets.unread.iter().filter(|it| it.folder == folder);
+            interface.vocabularies[kind].unusable = unread.map(|it| (it.name.clone(), it.reason.clone())).collect();
+        }
         for (key, text, span) in written.strings() {
             interface.given.extend(reader.sources.namespace(span.file).owner().is_none().then(|| (key, text.clone())));
             interface.mentioned.insert(text);
@@ -162,8 +184,8 @@ impl Cartridge {
         let surroundings = Surroundings { interface: &interface, hosted_needs, is_unreadable, is_rust_game };
         let mut resolve = |schemas: Schemas<'_>, errors: &mut _| {
             let breeds = written.resolve(&schemas, errors, &mut warnings);
-            for map in &mut assets.maps.items {
-                schemas.populate(map, &breeds, errors, &mut warnings);
+            for (name, map) in assets.maps.names.iter().zip(&mut assets.maps.items) {
+                schemas.populate((name, map), &breeds, errors, &mut warnings);
             }
             (start_breeds(&manifest, &schemas, &breeds, errors), breeds)
         };
@@ -210,6 +232,7 @@ impl Cartridge {
         warnings.extend(lights::unseen_light(&this).filter(|_| registry.build.is_none()));
         let content_hashes = ContentHashes::new(&this.sources, &readable, &this.assets, registry.build);
         let test_saves = test_saves(&this, &packages);
+        lints.extend(Unread::warnings(&this.assets.unread));
         Self { content_hashes, test_saves, warnings, lints, ..this }.finish()
     }
 

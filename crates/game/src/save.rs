@@ -5,7 +5,7 @@
 
 mod actors;
 mod advice;
-
+mod audio;
 mod header;
 mod load;
 mod migrations;
@@ -21,7 +21,8 @@ use runewheel_vm::{FunctionId, Sections, Span};
 
 use crate::cartridge::Cartridge;
 use crate::wire::{
-    Authors, Core, REPLAY, SAVE, SavedChange, SavedEvent, SavedLevel, SavedLimits, SavedTempo, SavedTile, Summary,
+    Authors, Core, REPLAY, SAVE, SavedAudio, SavedChange, SavedEvent, SavedLevel, SavedLimits, SavedTempo, SavedTile,
+    Summary,
 };
 
 pub(crate) use self::advice::Adviser;
@@ -51,6 +52,7 @@ pub struct Save {
     /// The name of the blend of each burst that does not have the normal one, by the burst's position.
     pub(crate) blends: BTreeMap<u32, String>,
     pub(crate) tempo: Option<SavedTempo>,
+    pub(crate) audio: SavedAudio,
 }
 
 impl Save {
@@ -70,6 +72,7 @@ impl Save {
             ambient,
             blends,
             tempo,
+            audio,
         } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
@@ -86,6 +89,7 @@ impl Save {
         sections.put_unless_default("ambient", ambient);
         sections.put_unless_default("blends", blends);
         sections.put_unless_default("tempo", tempo);
+        sections.put_unless_default("audio", audio);
         SAVE.encode_file(&sections)
     }
 
@@ -113,6 +117,7 @@ impl Save {
             ambient: sections.take(&SAVE, "ambient")?,
             blends: sections.take(&SAVE, "blends")?,
             tempo: sections.take(&SAVE, "tempo")?,
+            audio: sections.take(&SAVE, "audio")?,
         };
         save.core.saved_heap.labels = sections.take(&SAVE, "labels")?;
         sections.finish(&SAVE).map(|()| save)

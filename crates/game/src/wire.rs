@@ -189,6 +189,48 @@ pub(crate) struct SavedTempo {
     pub(crate) deferred: Vec<(String, [u8; 2])>,
 }
 
+/// All of the sound's state but the music's name and volume, which the core has.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedAudio {
+    pub(crate) music: SavedMusic,
+    pub(crate) sounds: Vec<SavedSound>,
+    pub(crate) last_handle: u64,
+    /// The buses that are not as they start.
+    pub(crate) buses: Vec<SavedBus>,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedMusic {
+    pub(crate) intro: Option<String>,
+    pub(crate) layers: Vec<(String, f64)>,
+    pub(crate) loop_points: Option<(u64, u64)>,
+    pub(crate) position: f64,
+    pub(crate) is_paused: bool,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedSound {
+    pub(crate) handle: u64,
+    pub(crate) sound: String,
+    pub(crate) owner: Option<u64>,
+    pub(crate) volume: f64,
+    pub(crate) pitch: f64,
+    pub(crate) pan: f64,
+    pub(crate) bus: String,
+    pub(crate) is_looping: bool,
+    pub(crate) position: f64,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedBus {
+    pub(crate) name: String,
+    pub(crate) volume: f64,
+    pub(crate) low_pass: f64,
+    pub(crate) reverb: f64,
+    /// What multiplies the level while a sound plays on the bus of each name.
+    pub(crate) ducking: Vec<(String, f64)>,
+}
+
 /// The components that have passed a limit, by their ids among the saved heap's types.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SavedLimits {

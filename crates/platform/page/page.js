@@ -5,13 +5,15 @@
 import { canvas, isPaused, neverPause, watchFocus } from "./focus.js";
 import { readGamepads } from "./gamepads.js";
 import { Painter } from "./painter.js";
-import { Mixer } from "./sound.js";
+import { SoundOutput } from "./sound.js";
 import { openStorage } from "./storage.js";
 import { transfers } from "./toolbar.js";
 import { TouchControls } from "./touch.js";
 
 /** @type {Uint8Array} */
 let pack = new Uint8Array();
+/** @type {WebAssembly.Module} The engine. */
+let compiled;
 
 /** @param {string} text */
 function fail(text) {
@@ -30,6 +32,9 @@ async function request(path) {
   if (!response.ok) throw new Error(`the server answered ${response.status} for ${path.split("?")[0]}`);
   return response;
 }
+
+/** @param {string} path */
+const fetchBeside = async (path) => new Uint8Array(await (await request(path)).arrayBuffer());
 
 /**
  * Downloads one of the files that the progress bar counts.
@@ -52,7 +57,11 @@ async function download(name, type) {
 
 /** All that the engine calls. */
 const runewheel = {
-  Mixer,
+  SoundOutput: class extends SoundOutput {
+    constructor() {
+      super(compiled, fetchBeside);
+    }
+  },
   Painter,
   TouchControls,
   ...transfers,
@@ -76,8 +85,7 @@ const runewheel = {
   timeZone: () => -60 * new Date().getTimezoneOffset(),
   pause: () => new Promise((resolve) => setTimeout(resolve, 5)),
   place: () => new URL(".", location.href).pathname,
-  /** @param {string} path */
-  fetchBeside: async (path) => new Uint8Array(await (await request(path)).arrayBuffer()),
+  fetchBeside,
   /** @param {string} folder */
   openStorage: (folder) => (awaitStorage(), openStorage(folder, cover.announce)),
   /**
@@ -138,7 +146,7 @@ async function start() {
     WebAssembly.compileStreaming(download("engine.wasm", "application/wasm")),
     download("game.pack", "application/octet-stream").then((response) => response.arrayBuffer()),
   ]);
-  pack = new Uint8Array(bytes);
+  [pack, compiled] = [new Uint8Array(bytes), module];
   Object.assign(globalThis, { runewheel });
   await engine.default({ module_or_path: module });
 }

@@ -1,122 +1,104 @@
-// Plays sound cues through Web Audio. A browser keeps a page silent until the player's first key, click or tap.
+// Connects the engine's mixer to Web Audio. A browser keeps a page silent until the player's first key, click or tap.
 
 import { isPaused } from "./focus.js";
+import { Mixer } from "./mixer.js";
 
-/** The sample rate at which every sound is stored, to be played faster or slower: a browser takes only some rates. */
-const RATE = 44100;
-/** The shortest fade, in seconds. A quicker change of volume clicks. */
-const SHORTEST_FADE = 0.01;
+/** The frames that are mixed at a time where that has to be done between the game's frames. */
+const PAGE_BUFFER = 2048;
+/** The milliseconds before a sound that has not come is asked for again. */
+const RETRY = 5000;
 
-/** @typedef {{ source: AudioBufferSourceNode, gain: AudioParam }} Voice */
-
-export class Mixer {
+export class SoundOutput {
   #context = new AudioContext();
-  #output;
-  #mostVoices;
-  /** @type {Map<bigint, { buffer: AudioBuffer, speed: number }>} */
-  #sounds = new Map();
-  /** @type {Set<Voice>} The voices that are playing, oldest first. */
-  #voices = new Set();
-  /** @type {{ voice: Voice, digest: bigint, volume: number } | undefined} */
-  #music;
+  /** @type {MessagePort | undefined} */
+  #port;
+  /** @type {[bigint, Uint8Array][]} What has been sent before the mixer is there. */
+  #waiting = [];
+  /** @type {string[]} */
+  #warnings = [];
+  #request;
+  #hasStopped = false;
 
   /**
-   * @param {number} volume
-   * @param {number} mostVoices
+   * @param {WebAssembly.Module} module The engine.
+   * @param {(path: string) => Promise<Uint8Array>} request Fetches a file beside the page.
    */
-  constructor(volume, mostVoices) {
-    this.#mostVoices = mostVoices;
-    this.#output = new GainNode(this.#context, { gain: volume });
-    this.#output.connect(this.#context.destination);
-    const follow = () => void (document.hidden || isPaused() ? this.#context.suspend() : this.#context.resume());
+  constructor(module, request) {
+    this.#request = request;
+    const isSilent = () => document.hidden || isPaused() || this.#hasStopped;
+    const follow = () => void (isSilent() ? this.#context.suspend() : this.#context.resume());
     for (const type of ["keydown", "pointerdown", "pointerup", "touchend", "visibilitychange", "runewheel-pause"]) {
       addEventListener(type, follow, { capture: true });
     }
-    addEventListener("runewheel-stop", () => this.setMusic(undefined, 0, 0));
+    addEventListener("runewheel-stop", () => ((this.#hasStopped = true), follow()));
+    // Only a page that is served securely has worklets.
+    (this.#context.audioWorklet ? this.#mixInWorklet(module) : this.#mixInPage(module)).then(
+      (port) => {
+        port.onmessage = ({ data }) => this.#warnings.push(...new TextDecoder().decode(data).split("\n"));
+        this.#port = port;
+        for (const message of this.#waiting.splice(0)) port.postMessage(message);
+      },
+      (/** @type {Error} */ error) => this.#fail(error.message),
+    );
+  }
+
+  /** @param {string} cause */
+  #fail(cause) {
+    this.#hasStopped = true;
+    this.#warnings.push(`playing without sound: ${cause}`);
+  }
+
+  /** @param {WebAssembly.Module} module */
+  async #mixInWorklet(module) {
+    await this.#context.audioWorklet.addModule(`mixer.js?${document.body.dataset.build}`);
+    const options = { numberOfInputs: 0, outputChannelCount: [2], processorOptions: { module } };
+    const node = new AudioWorkletNode(this.#context, "runewheel", options);
+    node.onprocessorerror = () => this.#fail("the mixer has stopped");
+    node.connect(this.#context.destination);
+    return node.port;
+  }
+
+  /** @param {WebAssembly.Module} module */
+  async #mixInPage(module) {
+    const { port1, port2 } = new MessageChannel();
+    const engine = await WebAssembly.instantiate(module, Mixer.imports(module));
+    const mixer = new Mixer(engine, this.#context.sampleRate, port2);
+    const node = this.#context.createScriptProcessor(PAGE_BUFFER, 0, 2);
+    node.onaudioprocess = ({ outputBuffer }) => mixer.render([0, 1].map((side) => outputBuffer.getChannelData(side)));
+    node.connect(this.#context.destination);
+    return port1;
   }
 
   /**
-   * @param {bigint} digest
-   * @param {number} rate
-   * @param {Float32Array} samples Left and right in turn.
+   * @param {bigint} key
+   * @param {Uint8Array} bytes They may be in the engine's memory, so they are copied.
    */
-  add(digest, rate, samples) {
-    const buffer = new AudioBuffer({ length: samples.length / 2, numberOfChannels: 2, sampleRate: RATE });
-    for (const side of [0, 1]) {
-      const channel = buffer.getChannelData(side);
-      for (let frame = 0; frame < channel.length; frame++) channel[frame] = samples[2 * frame + side];
-    }
-    this.#sounds.set(digest, { buffer, speed: rate / RATE });
+  send(key, bytes) {
+    if (this.#hasStopped) return;
+    const copy = bytes.slice();
+    if (this.#port) this.#port.postMessage([key, copy], [copy.buffer]);
+    else this.#waiting.push([key, copy]);
   }
 
   /**
-   * @param {bigint} digest
-   * @param {number} volume
-   * @param {number} pitch
-   * @param {number} pan
+   * @param {bigint} key
+   * @param {string} path
    */
-  play(digest, volume, pitch, pan) {
-    // Sounds that were started in silence would all burst out at the first key.
-    if (this.#context.state !== "running" && !navigator.userActivation?.isActive) return;
-    const voice = this.#start(digest, volume, pitch, pan);
-    voice.source.onended = () => this.#voices.delete(voice);
-    if (this.#voices.add(voice).size > this.#mostVoices) {
-      const [oldest] = this.#voices;
-      this.#voices.delete(oldest);
-      oldest.source.stop(this.#fade(oldest, 0, 0));
-    }
+  fetch(key, path, isFirst = true) {
+    this.#request(path).then(
+      (bytes) => this.send(key, bytes),
+      (/** @type {Error} */ error) => {
+        if (isFirst) this.#warnings.push(`a sound has not come, and is asked for again: ${error.message}`);
+        if (!this.#hasStopped) setTimeout(() => this.fetch(key, path, false), RETRY);
+      },
+    );
   }
 
-  /**
-   * @param {bigint | undefined} digest
-   * @param {number} volume
-   * @param {number} seconds
-   */
-  setMusic(digest, volume, seconds) {
-    if (this.#music && this.#music.digest !== digest) {
-      this.#music.voice.source.stop(this.#fade(this.#music.voice, 0, seconds));
-      this.#music = undefined;
-    }
-    if (digest === undefined) return;
-    this.#music ??= { voice: this.#start(digest, 0, 1, 0), digest, volume: 0 };
-    this.#music.voice.source.loop = true;
-    if (this.#music.volume !== volume) this.#fade(this.#music.voice, volume, seconds);
-    this.#music.volume = volume;
+  isAudible() {
+    return this.#context.state === "running" || Boolean(navigator.userActivation?.isActive);
   }
 
-  /**
-   * @param {bigint} digest
-   * @param {number} volume
-   * @param {number} pitch
-   * @param {number} pan
-   * @returns {Voice}
-   */
-  #start(digest, volume, pitch, pan) {
-    const { buffer, speed = 1 } = this.#sounds.get(digest) ?? {};
-    const source = new AudioBufferSourceNode(this.#context, { buffer, playbackRate: speed * pitch });
-    const amplifier = new GainNode(this.#context, { gain: volume });
-    // A `StereoPannerNode` would add one side to the other. The desktop's mixer only scales each, at constant power.
-    const splitter = source.connect(amplifier).connect(new ChannelSplitterNode(this.#context, { numberOfOutputs: 2 }));
-    const merger = new ChannelMergerNode(this.#context, { numberOfInputs: 2 });
-    [-pan, pan].forEach((towards, side) => {
-      const gain = Math.sqrt(1 + Math.min(Math.max(towards, -1), 1));
-      splitter.connect(new GainNode(this.#context, { gain }), side).connect(merger, 0, side);
-    });
-    merger.connect(this.#output);
-    source.start();
-    return { source, gain: amplifier.gain };
-  }
-
-  /**
-   * Moves a voice's volume, and gives the time at which that is done.
-   * @param {Voice} voice
-   * @param {number} volume
-   * @param {number} seconds
-   */
-  #fade({ gain }, volume, seconds) {
-    const [now, from] = [this.#context.currentTime, gain.value];
-    const end = now + Math.max(seconds, SHORTEST_FADE);
-    gain.cancelScheduledValues(now).setValueAtTime(from, now).linearRampToValueAtTime(volume, end);
-    return end;
+  takeWarnings() {
+    return this.#warnings.splice(0);
   }
 }

@@ -57,7 +57,7 @@ cfg_select! {
 
 use std::ops::ControlFlow;
 
-use runewheel_content::{Key, Sound};
+use runewheel_content::Key;
 use runewheel_draw::{Atlas, DrawList, Pixmap, Scaling};
 use runewheel_world::InputEvent;
 
@@ -121,16 +121,6 @@ pub struct Settings {
     pub scaling: Scaling,
 }
 
-/// What is to be heard from one tick on.
-pub struct Soundtrack<'a> {
-    /// The sounds that start, each with its volume, its pitch and its pan.
-    pub starts: Vec<(&'a Sound, [f64; 3])>,
-    /// The music, which loops, with its volume.
-    pub music: Option<(&'a Sound, f64)>,
-    /// The seconds that a change in the music takes.
-    pub fade: f64,
-}
-
 /// What renders the game in a window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Renderer {
@@ -142,7 +132,3 @@ pub enum Renderer {
     /// The CPU rasteriser.
     Cpu,
 }
-
-/// The most sounds that play at once. One more ends the oldest.
-#[cfg(feature = "sound")]
-const VOICES: usize = 32;

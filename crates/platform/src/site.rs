@@ -9,9 +9,10 @@ pub fn page() -> String {
 }
 
 /// The page's modules, by name.
-pub const SCRIPTS: [(&str, &str); 9] = [
+pub const SCRIPTS: [(&str, &str); 10] = [
     ("focus.js", include_str!("../page/focus.js")),
     ("gamepads.js", include_str!("../page/gamepads.js")),
+    ("mixer.js", include_str!("../page/mixer.js")),
     ("page.js", include_str!("../page/page.js")),
     ("painter.js", include_str!("../page/painter.js")),
     ("shaders.js", include_str!("../page/shaders.js")),

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Rasterizer, encode_png};
 use runewheel_game::{Arrival, Cartridge, Drawn, Output, Report, RunningGame, Save, SaveRequest, SoundCue};
-use runewheel_world::{Input, InputEvent, LocalTime, Music, PlayerData};
+use runewheel_world::{Input, InputEvent, LocalTime, PlayerData};
 
 use self::verify::Twin;
 use crate::history::History;
@@ -173,9 +173,9 @@ impl Session {
         self.quit_at.is_some_and(|position| position <= self.position)
     }
 
-    /// The sounds that the last tick has started, and the music that is playing.
-    pub fn soundtrack(&self) -> (&[SoundCue], Music) {
-        (&self.sounds, self.game.world().cosmetics.music)
+    /// What is to be heard after the last tick.
+    pub fn soundtrack(&self) -> runewheel_content::Soundtrack {
+        self.game.soundtrack(&self.sounds)
     }
 
     /// Whether the game has quit, or its replay has ended.

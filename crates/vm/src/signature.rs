@@ -354,6 +354,8 @@ pub struct Vocabulary {
     pub open: bool,
     /// Where a user adds a name of this kind, as help for when there are none.
     pub source: &'static str,
+    /// Names that a user has reason to expect, such as those of files, each with why it is not among `names`.
+    pub unusable: IndexMap<String, String>,
 }
 
 /// Everything that a host offers to scripts.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use crate::builtin::{ImageId, SoundId};
+use crate::builtin::ImageId;
 use crate::{GroupId, Rng, World};
 
 /// The most bursts at once. Past this, the oldest go.
@@ -70,18 +70,7 @@ pub struct Shake {
     pub ticks: u32,
 }
 
-/// The sound that loops.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Music {
-    /// The sound that is playing, if there is one.
-    pub sound: Option<SoundId>,
-    /// The volume, where 1 is as the sound was recorded.
-    pub volume: f64,
-    /// The ticks that the fade to this music takes.
-    pub fade: u32,
-}
-
-/// The state that is only seen and heard: particles, camera shake, ambient light and music.
+/// The state that is only seen and heard: particles, camera shake, ambient light and sound.
 #[derive(Clone, Debug, Default)]
 pub struct Cosmetics {
     /// The bursts of particles, oldest first.
@@ -92,8 +81,8 @@ pub struct Cosmetics {
     pub camera_keeps_pace: [bool; 2],
     /// The light where no lamp shines. Without it, the world is not darkened.
     pub ambient: Option<[u8; 3]>,
-    /// The music that is playing.
-    pub music: Music,
+    /// The music, the sounds that have handles, and the buses.
+    pub audio: crate::Audio,
 }
 
 impl World {

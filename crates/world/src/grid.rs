@@ -1,6 +1,6 @@
 //! Where the cells of a tile map lie, in each of Tiled's layouts and exactly as that program has it.
 
-use glam::{DVec2, I64Vec2 as Cell, dvec2};
+use glam::{DVec2, I64Vec2 as Cell, Vec2Swizzles, dvec2};
 
 /// The distance in pixels from which no cell is drawn, because the cells' coordinates would overflow.
 const FURTHEST: f64 = 1e9;
@@ -12,6 +12,8 @@ pub enum Layout {
     Orthogonal([bool; 2]),
     /// Diamonds. The top corner of cell (0, 0) lies this far right.
     Isometric(f64),
+    /// Parallelograms. A point moves right by its y times the first number, and down by its x times the second.
+    Oblique(DVec2),
     /// Hexagons or, with no `side`, diamonds, of which every other row or column is shifted.
     Staggered {
         /// The stagger axis: 0 if columns are shifted, and 1 if rows are.
@@ -32,6 +34,17 @@ pub struct Grid {
     pub cell: DVec2,
 }
 
+/// The point that an oblique layout moves to this one.
+fn unsheared(point: DVec2, shear: DVec2) -> DVec2 {
+    (point - shear * point.yx()) / (1.0 - shear.element_product())
+}
+
+/// The box around the corners of another, once those have been moved.
+fn around([min, max]: [DVec2; 2], moved: impl Fn(DVec2) -> DVec2) -> [DVec2; 2] {
+    let corners = [min, dvec2(min.x, max.y), dvec2(max.x, min.y), max].map(moved);
+    corners.into_iter().fold([DVec2::MAX, DVec2::MIN], |[min, max], it| [min.min(it), max.max(it)])
+}
+
 impl Grid {
     /// The step from one staggered cell to the next along each axis, and the offset of the shifted cells.
     fn strides(&self, axis: usize, side: f64) -> (DVec2, DVec2) {
@@ -46,6 +59,8 @@ impl Grid {
         let at = cell.as_dvec2();
         match self.layout {
             Layout::Orthogonal(_) => at * self.cell,
+            // An upright tile stands on the cell's bottom left corner.
+            Layout::Oblique(_) => self.project((at + DVec2::Y) * self.cell) - DVec2::Y * self.cell,
             Layout::Isometric(origin) => dvec2(at.x - at.y - 1.0, at.x + at.y) * self.cell / 2.0 + dvec2(origin, 0.0),
             Layout::Staggered { axis, is_even, side } => {
                 let (stride, shift) = self.strides(axis, side);
@@ -56,13 +71,21 @@ impl Grid {
 
     /// The middle of a cell.
     pub fn center(&self, cell: Cell) -> DVec2 {
-        self.corner(cell) + self.cell / 2.0
+        match self.layout {
+            Layout::Oblique(_) => self.project((cell.as_dvec2() + 0.5) * self.cell),
+            _ => self.corner(cell) + self.cell / 2.0,
+        }
     }
 
     /// Turns the position of a Tiled object into pixels. On an isometric map it counts along the diamonds' sides.
     pub fn project(&self, pos: DVec2) -> DVec2 {
-        let Layout::Isometric(origin) = self.layout else { return pos };
-        dvec2(pos.x - pos.y, pos.x + pos.y) / self.cell.y * self.cell / 2.0 + dvec2(origin, 0.0)
+        match self.layout {
+            Layout::Isometric(origin) => {
+                dvec2(pos.x - pos.y, pos.x + pos.y) / self.cell.y * self.cell / 2.0 + dvec2(origin, 0.0)
+            }
+            Layout::Oblique(shear) => pos + shear * pos.yx(),
+            _ => pos,
+        }
     }
 
     /// The cell that a point is in.
@@ -70,6 +93,7 @@ impl Grid {
         let whole = |at: DVec2| at.floor().as_ivec2().as_i64vec2();
         match self.layout {
             Layout::Orthogonal(_) => whole(point / self.cell),
+            Layout::Oblique(shear) => whole(unsheared(point, shear) / self.cell),
             Layout::Isometric(origin) => {
                 let at = (point - dvec2(origin, 0.0)) / self.cell;
                 whole(dvec2(at.y + at.x, at.y - at.x))
@@ -97,8 +121,10 @@ impl Grid {
             beyond[axis] = stride[axis] - side;
             return [min, min + count.as_dvec2() * stride + beyond];
         }
-        let corners = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|ends| self.corner(first + Cell::from(ends) * (count - 1)));
-        let (min, max) = corners.iter().fold((DVec2::MAX, DVec2::MIN), |(min, max), &it| (min.min(it), max.max(it)));
+        if let Layout::Oblique(_) = self.layout {
+            return around([first, first + count].map(|it| it.as_dvec2() * self.cell), |it| self.project(it));
+        }
+        let [min, max] = around([first, first + count - 1].map(|it| it.as_dvec2()), |it| self.corner(it.as_i64vec2()));
         [min, max + self.cell]
     }
 
@@ -113,6 +139,11 @@ impl Grid {
                 let at = |axis: usize, n: i64| if is_reversed[axis] { first[axis] + end[axis] - 1 - n } else { n };
                 (first.y..end.y)
                     .try_for_each(|y| (first.x..end.x).try_for_each(|x| visit(Cell::new(at(0, x), at(1, y)))))
+            }
+            Layout::Oblique(shear) => {
+                let [min, max] = around([min - self.cell, max + self.cell], |it| unsheared(it, shear) / self.cell);
+                let [first, end] = range(min, max);
+                (first.y - 1..end.y).try_for_each(|y| (first.x..end.x).try_for_each(|x| visit(Cell::new(x, y))))
             }
             Layout::Isometric(origin) => {
                 // A row on the screen has one x + y, and a column has one x - y.

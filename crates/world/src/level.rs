@@ -14,3 +14,10 @@ pub struct Level {
     /// Each object that has spawned an actor, in order. It stays listed when the actor is gone, so it never respawns.
     pub objects: Vec<(ObjectId, ActorId)>,
 }
+
+impl Level {
+    /// The actor that an object has spawned, which may have gone since.
+    pub fn actor(&self, object: ObjectId) -> Option<ActorId> {
+        self.objects.binary_search_by_key(&object, |&(id, _)| id).ok().map(|at| self.objects[at].1)
+    }
+}

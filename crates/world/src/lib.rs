@@ -8,6 +8,7 @@
 extern crate self as runewheel;
 use runewheel_vm::derive_support as internal;
 
+mod audio;
 pub mod builtin;
 mod camera;
 mod collision;
@@ -20,6 +21,7 @@ mod projection;
 mod store;
 mod time;
 
+pub use audio::{Audio, Bus, BusSettings, Fader, Music, PlayingSound};
 pub use builtin::Body;
 pub use camera::Camera;
 pub use collision::bounds::Bounds;
@@ -29,7 +31,7 @@ pub use collision::shape::{Circle, Polygon, Rectangle, Shape};
 pub use collision::solid_box::{Contact, Region, SolidBox, Terrain, cast};
 pub use collision::solid_index::SolidIndex;
 pub use collision::touches::{Crowd, Touches};
-pub use cosmetics::{Burst, BurstParams, Cosmetics, Music, Shake};
+pub use cosmetics::{Burst, BurstParams, Cosmetics, Shake};
 pub use grid::{Grid, Layout};
 pub use input::{ActionId, ActionState, Input, InputEvent, InputState};
 pub use level::{Level, ObjectId};

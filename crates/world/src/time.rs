@@ -91,6 +91,11 @@ impl Default for Tempo {
 }
 
 impl Tempo {
+    /// The ticks that are played in a second, given how many that is at the usual speed.
+    pub fn pace(&self, tick_rate: u32) -> u32 {
+        ((f64::from(tick_rate) * self.scale).round() as u32).max(1)
+    }
+
     /// The time scales that a game can have.
     pub const SCALES: RangeInclusive<f64> = 1.0 / 64.0..=16.0;
     /// The most seconds that a freeze can last.

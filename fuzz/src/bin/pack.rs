@@ -2,15 +2,16 @@
 
 #![no_main]
 
-use std::io::Cursor;
-
-use runewheel_content::{Pack, TouchLayout};
-use runewheel_fuzz::{accepted, load, play, resealed};
+use runewheel_content::{Blob, Pack, TouchLayout};
+use runewheel_fuzz::{GameFiles, accepted, load, play, resealed};
 use runewheel_session::Start;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    Pack::from_tail(Cursor::new(file));
-    let Ok(pack) = Pack::from_bytes(&resealed(file)) else { return };
+    Pack::from_tail(&Blob::new(file.to_vec()));
+    // The input is a pack's index, which has all its small files.
+    let index = resealed(file);
+    let pack = Pack::open(&Blob::new([&index[..], &(index.len() as u64).to_le_bytes()].concat()));
+    let Some(pack) = pack.ok().as_ref().and_then(GameFiles::of) else { return };
     let Some(game) = accepted(load(&pack.game, &pack.mods)) else { return };
     TouchLayout::of(&game.manifest);
     // A game may allow itself any time and room.

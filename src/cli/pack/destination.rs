@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use runewheel_content::{Manifest, PARTS, Pack, Zip, has_extension};
+use runewheel_content::{Blob, Manifest, PARTS, Pack, Sound, Zip, has_extension};
 use runewheel_game::Lock;
 use runewheel_platform::Message;
 
@@ -132,6 +132,13 @@ impl Destination {
             sweep(folder_of(path));
             replace(path, file).map_err(|error| cannot("write", path, error))?;
         }
+        // A site's long sounds are named by their contents, so those of an earlier build would stay for ever.
+        let beside = self.path.read_dir().into_iter().filter(|_| self.form == Form::Site).flatten().flatten();
+        for path in beside.filter(|it| it.file_name().to_str().is_some_and(Sound::is_remote_name)).map(|it| it.path()) {
+            if placed.iter().all(|(own, _)| *own != path) {
+                fs::remove_file(&path).map_err(|error| cannot("remove", &path, error))?;
+            }
+        }
         Ok(placed.iter().map(|(_, file)| file.bytes.len()).sum())
     }
 }
@@ -147,7 +154,7 @@ fn is_replaceable(path: &Path, form: Form) -> bool {
         _ if fs::metadata(path).ok().is_none_or(|it| it.is_file() && it.len() == 0) => true,
         Form::App => path.join("Contents/Resources").join(super::PACK_FILE).exists(),
         Form::Zip => File::open(path).is_ok_and(has_comment),
-        _ => File::open(path).ok().and_then(Pack::from_tail).is_some(),
+        _ => Blob::of_file(path).is_ok_and(|it| Pack::from_tail(&it).is_some()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use runewheel_content::{Files, Folder, has_extension};
+use runewheel_content::{Files, Folder, is_crates_notice, is_games_notice};
 use runewheel_lang::Sources;
 use runewheel_platform::Message;
 use serde_json::Value;
@@ -20,31 +20,6 @@ const RULE: &str = "\n----------------------------------------\n\n";
 
 /// The folders of a game that are searched for notices. All text in the first ones is a notice, whatever its name.
 const FOLDERS: [&str; 8] = ["licenses", "licences", "Licenses", "LICENSES", "sprites", "sounds", "maps", "fonts"];
-const LICENCE_WORDS: [&str; 6] = ["license", "licence", "licenses", "licences", "copying", "ofl"];
-const NOTICE_WORDS: [&str; 4] = ["copyright", "notice", "notices", "credits"];
-
-/// A file's name in small letters and without its extension, unless that is not one of text.
-fn text_stem(path: &str) -> Option<String> {
-    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let is_text = !name.contains('.') || has_extension(&name, &["txt", "md", "0", "mit", "apache"]);
-    is_text.then(|| name.trim_end_matches(".txt").trim_end_matches(".md").into())
-}
-
-/// Whether a game's file is a notice, as `LICENSE-MIT` and `art-credits.txt` are. A private note must never pass for one.
-fn is_games_notice(path: &str) -> bool {
-    text_stem(path).is_some_and(|stem| {
-        let words = Vec::from_iter(stem.split(|it: char| !it.is_alphanumeric()));
-        let (first, last) = (&words[0], &words[words.len() - 1]);
-        path.to_lowercase().split_once('/').is_some_and(|(folder, _)| LICENCE_WORDS.contains(&folder))
-            || LICENCE_WORDS.contains(first)
-            || LICENCE_WORDS.contains(last)
-            || NOTICE_WORDS.contains(last)
-    })
-}
-
-fn is_crates_notice(path: &str) -> bool {
-    text_stem(path).is_some_and(|stem| LICENCE_WORDS.iter().chain(&NOTICE_WORDS).any(|word| stem.contains(word)))
-}
 
 /// Each notice that lies at the top of a folder or under one of `folders`, with its path.
 fn texts(files: &dyn Files, folders: &[&str], is_notice: fn(&str) -> bool) -> Vec<(String, String)> {

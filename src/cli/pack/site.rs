@@ -1,6 +1,6 @@
 //! A game for browsers: the page, the engine and the game.
 
-use runewheel_content::{Manifest, Pack};
+use runewheel_content::{Manifest, Pack, Sound};
 use runewheel_platform::{SCRIPTS, page};
 use serde_json::{Map, json};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -10,7 +10,9 @@ use super::{CliResult, Engine, PACK_FILE, PackedFile, cannot_pack};
 /// The side of the page's icon, which is the size that a phone's home screen asks for.
 const ICON_SIDE: u32 = 180;
 
-pub(super) fn files(engine: Engine, pack: &Pack, manifest: &Manifest) -> CliResult<Vec<PackedFile>> {
+pub(super) fn files(engine: Engine, mut pack: Pack, manifest: &Manifest) -> CliResult<Vec<PackedFile>> {
+    let streams = pack.mods.iter_mut().chain([&mut pack.game]).map(Sound::take_streams);
+    let streams = streams.collect::<Result<Vec<_>, _>>().map_err(cannot_pack)?;
     let pack = pack.to_bytes().map_err(cannot_pack)?;
     let downloaded = pack.len() + engine.program.len();
     let mut files = vec![
@@ -34,6 +36,9 @@ pub(super) fn files(engine: Engine, pack: &Pack, manifest: &Manifest) -> CliResu
         .replace("{{version}}", &manifest.version)
         // The title goes in last, since it may look like any placeholder.
         .replace("{{title}}", &html_escape::encode_text(&manifest.title));
+    // Long sounds are named by their contents, and fetched when they are first played.
+    let streams = std::collections::BTreeMap::from_iter(streams.into_iter().flatten());
+    files.extend(streams.into_iter().map(|(name, bytes)| PackedFile::new(name, bytes)));
     files.push(PackedFile::new("index.html", html));
     Ok(files)
 }

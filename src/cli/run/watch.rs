@@ -97,7 +97,12 @@ fn read_in(root: &Path) -> Vec<PathBuf> {
         _ => {
             let inner = root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
             let is_enclosed = |inner: &PathBuf| inner.join("mod.toml").exists() && !root.join("game.toml").exists();
-            PARTS.iter().map(|part| root.join(part)).chain(inner.filter(is_enclosed)).collect()
+            let is_project = |inner: &PathBuf| inner.extension().is_some_and(|it| it == "tiled-project");
+            PARTS
+                .iter()
+                .map(|part| root.join(part))
+                .chain(inner.filter(|it| is_enclosed(it) || is_project(it)))
+                .collect()
         }
     }
 }

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use runewheel_platform::WavWriter;
+use runewheel_platform::{Message, WavWriter};
 use runewheel_session::Session;
 
-use crate::app::soundtrack;
 use crate::cli::files::{Replacement, cannot};
 use crate::cli::output::CliResult;
 
@@ -29,9 +28,12 @@ impl WavFile {
     /// Adds the sound of a game's last tick.
     pub(super) fn hear(&mut self, session: &Session) {
         if let Ok(wav) = &mut self.wav
-            && let Err(error) = wav.hear(&soundtrack(session), session.game.pace())
+            && let Err(error) = wav.hear(&session.soundtrack())
         {
             self.wav = Err(error);
+        }
+        for warning in self.wav.iter_mut().flat_map(WavWriter::take_warnings) {
+            Message::Notice(format!("warning: {warning}")).write();
         }
     }
 

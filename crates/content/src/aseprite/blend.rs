@@ -111,30 +111,8 @@ fn lit(color: [f64; 3], wanted: f64) -> [f64; 3] {
     })
 }
 
-/// Sets a colour's saturation. As in Aseprite, one of two equal channels takes two ranks and the other is unchanged.
-fn saturated(mut color: [f64; 3], wanted: f64) -> [f64; 3] {
-    let ([r, g, b], (least, most)) = (color, extremes(color));
-    let [lowest, highest] = [least, most].map(|value| color.iter().rposition(|&it| it == value).unwrap_or(0));
-    let middle = match (r > g, g > b) {
-        (true, true) | (false, false) => 1,
-        (true, false) => {
-            if r > b {
-                2
-            } else {
-                0
-            }
-        }
-        (false, true) => {
-            if b > r {
-                2
-            } else {
-                0
-            }
-        }
-    };
-    let is_grey = most <= least;
-    color[middle] = if is_grey { 0.0 } else { (color[middle] - least) * wanted / (most - least) };
-    color[highest] = if is_grey { 0.0 } else { wanted };
-    color[lowest] = 0.0;
-    color
+/// Sets a colour's saturation.
+fn saturated(color: [f64; 3], wanted: f64) -> [f64; 3] {
+    let (least, most) = extremes(color);
+    color.map(|channel| if most > least { (channel - least) * wanted / (most - least) } else { 0.0 })
 }

@@ -1,28 +1,40 @@
 //! What a map's objects spawn: each object's class as a breed, and its properties as values of the breed's fields.
 
 use glam::{DVec2, Vec2Swizzles};
+use hashbrown::{HashMap, HashSet};
 use runewheel_lang::{Diagnostic, Diagnostics, composed};
-use runewheel_vm::{Color, Span, Type, TypeId, Value};
+use runewheel_vm::{Type, Value, plain_name};
 use runewheel_world::BreedId;
 use runewheel_world::builtin::{ACTOR, COLLIDER_SHAPES};
-use serde_json::Value as Json;
 
+use super::properties::Holder;
 use super::{Breed, Component, Schemas};
-use crate::maps::{self, Content, FLIPS, Map, Object, Spawn};
-use crate::reader::warn;
-use crate::tree::{Data, Entry, Kind, Read};
+use crate::maps::{FLIPS, Map, Object, Property, Spawn};
+use crate::reader::{warn, warn_once};
+use crate::tree::Read;
 
 impl Schemas<'_> {
-    /// Finds the spawn of each of a map's objects.
-    pub fn populate(&self, map: &mut Map, breeds: &[Breed], errors: &mut Diagnostics, warnings: &mut Vec<Diagnostic>) {
+    /// Finds the spawn of each of a map's objects. `name` is the map's.
+    pub fn populate(
+        &self,
+        (name, map): (&str, &mut Map),
+        breeds: &[Breed],
+        errors: &mut Diagnostics,
+        warnings: &mut Vec<Diagnostic>,
+    ) {
         let names = &self.interface.vocabularies[BreedId::KIND].names;
-        let mut doubted = hashbrown::HashSet::new();
-        let layers = map
-            .layers
-            .iter_mut()
-            .filter_map(|it| if let Content::Objects(all) = &mut it.content { Some(all) } else { None });
-        for object in layers.flatten().filter(|it| !it.class.is_empty() && !errors.is_cut()).collect::<Vec<_>>() {
-            let Some(id) = names.get_index_of(&*composed(&object.class)) else {
+        let (mut doubted, mut twins, mut found) = (HashSet::new(), HashMap::<_, u32>::new(), HashMap::new());
+        let holder = Holder { name: plain_name(name), is_loose: map.ldtk_size.is_some() };
+        for object in map.objects_mut().filter(|it| !it.class.is_empty()) {
+            if errors.is_cut() {
+                return;
+            }
+            let find = || {
+                let (class, namespace) = (composed(&object.class), self.sources.namespace(object.span.file));
+                let is_alike = |it: &String| namespace.spell(it).is_some_and(|it| holder.matches(it, &class));
+                names.get_index_of(&*class).or_else(|| names.iter().position(is_alike))
+            };
+            let Some(id) = *found.entry_ref(&object.class).or_insert_with(find) else {
                 // A class may mean anything, so it is only doubted when it is nearly a breed.
                 let doubt = Diagnostic::new(
                     object.span,
@@ -31,27 +43,39 @@ impl Schemas<'_> {
                 let doubt = (doubted.len() < 100 && doubted.insert(object.class.clone()))
                     .then(|| doubt.suggest(&object.class, names));
                 if let Some(it) = doubt.filter(|it| it.help.is_some()) {
-                    warn(warnings, it);
+                    warn_once(warnings, it);
                 }
                 continue;
             };
             let about = format!("in the object {} of the class `{}`", object.id, object.class);
-            match self.spawn(object, BreedId(id as u32), &breeds[id], &mut |it| warn(warnings, it.note(&about))) {
-                Ok(spawn) => object.spawn = Some(spawn),
+            match self
+                .spawn(object, BreedId(id as u32), &breeds[id], holder, &mut |it| warn_once(warnings, it.note(&about)))
+            {
+                Ok(spawn) => {
+                    let count = twins.entry(object.id).or_default();
+                    object.spawn = Some(Spawn { twin: std::mem::replace(count, *count + 1), ..spawn });
+                }
                 Err(error) => _ = errors.push(error.note(about)),
             }
         }
         let spawning = || map.objects().filter_map(|(_, object)| Some((object, object.spawn.as_ref()?)));
-        let ids: hashbrown::HashSet<_> = spawning().map(|(object, _)| object.id).chain([0]).collect();
+        let ids: HashSet<_> = spawning().map(|(object, _)| object.id).chain([0]).collect();
         for (object, spawn) in spawning().filter(|_| errors.is_empty()) {
-            for (.., other) in spawn.links.iter().filter(|(.., other)| !ids.contains(other)) {
+            for other in spawn.links.iter().flat_map(|(.., others)| others).filter(|it| !ids.contains(*it)) {
                 let message = format!("the object {} refers to the object {other}, which spawns nothing", object.id);
                 warn(warnings, Diagnostic::new(object.span, message).help("give that one a breed as its class"));
             }
         }
     }
 
-    fn spawn(&self, object: &Object, id: BreedId, breed: &Breed, warn: &mut dyn FnMut(Diagnostic)) -> Read<Spawn> {
+    fn spawn(
+        &self,
+        object: &Object,
+        id: BreedId,
+        breed: &Breed,
+        holder: Holder<'_>,
+        warn: &mut dyn FnMut(Diagnostic),
+    ) -> Read<Spawn> {
         let (types, span) = (&self.module.types, object.span);
         if breed.is_abstract {
             let error = Diagnostic::new(span, format!("`{}` is abstract, so it cannot be spawned", breed.name));
@@ -60,7 +84,7 @@ impl Schemas<'_> {
         let mut components: Vec<_> =
             [self.editor().fresh(ACTOR)].into_iter().chain(breed.components.iter().cloned()).collect();
         self.room.take(components.iter().map(Component::size).sum(), span)?;
-        let (before, mut links, mut given) = (components.clone(), Vec::new(), Vec::new());
+        let (before, mut links, mut given, mut points) = (components.clone(), Vec::new(), Vec::new(), Vec::new());
         let record = |component: &Component| &types.components[component.id.index()];
 
         let vector = |it: glam::DVec2| Value::Parts(it.to_array().map(Value::Float).into());
@@ -74,7 +98,7 @@ impl Schemas<'_> {
                 (Some("Collider"), _) if is_bare => {
                     _ = set("rect", Value::Optional(Some(vector(upright_box(object)).into())))
                 }
-                (Some("Actor"), Some((tile, _))) => _ = set("scale", vector(object.size / tile.size)),
+                (Some("Actor"), _) if let Some(scale) = object.scale => _ = set("scale", vector(scale)),
                 (Some("Sprite"), Some((_, cell))) => {
                     let flips = ["flip_x", "flip_y"].into_iter().zip(FLIPS).filter(|(_, bit)| cell & bit != 0);
                     flips.for_each(|(name, _)| _ = set(name, Value::Bool(true)));
@@ -88,17 +112,20 @@ impl Schemas<'_> {
         let name = |(at, field): (usize, usize)| {
             format!("{}.{}", record(&before[at]).name, record(&before[at]).fields[field].name)
         };
-        let properties = object.properties.iter().flat_map(|(key, value)| match value.as_object() {
-            Some(fields) if before.iter().any(|it| record(it).name == *key) => {
+        let properties = object.properties.iter().flat_map(|(key, value)| match value {
+            Property::Class(fields) if before.iter().any(|it| record(it).name == *key) => {
                 fields.iter().map(|(field, value)| (format!("{key}.{field}"), value)).collect()
             }
             _ => vec![(key.clone(), value)],
         });
         for (key, value) in properties {
-            let is_meant = |&it: &(usize, usize)| name(it) == key || record(&before[it.0]).fields[it.1].name == key;
+            let is_meant = |&it: &(usize, usize)| {
+                holder.matches(&name(it), &key) || holder.matches(&record(&before[it.0]).fields[it.1].name, &key)
+            };
             let unknown = || Diagnostic::new(span, format!("`{}` has no field `{key}`", breed.name));
             let (at, position) = match Vec::from_iter(all.clone().filter(is_meant))[..] {
                 [only] => only,
+                [] if holder.is_loose && key == "name" => continue,
                 [] if key.contains('.') => return Err(unknown().suggest_or_list(&key, all.map(name)).into()),
                 [] => {
                     let fields = before.iter().flat_map(|it| record(it).open_fields()).map(|(_, it)| &it.name);
@@ -115,12 +142,19 @@ impl Schemas<'_> {
             if field.constant {
                 let error = Diagnostic::new(span, format!("`{key}` is `const`, so it is shared by the whole breed"));
                 return Err(error.help("make a breed for this object, or remove `const`").into());
-            } else if let (Type::Component(ACTOR), Some(other)) = (&types[inner], value.as_u64()) {
-                links.push((before[at].id, position, other as u32));
-            } else if types[inner] != Type::Color || value != "" {
-                let edit = self
-                    .edit(&self.data(value, inner, span), field.ty, false)
-                    .map_err(|it| it.note(format!("in the property `{key}`")))?;
+            } else if let Some(others) = self.linked(value, inner) {
+                let (here, elsewhere): (Vec<_>, Vec<_>) =
+                    others.into_iter().partition(|it| it.1.is_none_or(|it| it == holder.name));
+                if !elsewhere.is_empty() {
+                    let warning =
+                        Diagnostic::new(span, format!("`{key}` refers to an entity in another level, and is left out"));
+                    warn(warning.help("give the field the type `(Map, int)`, for that level and the entity's id"));
+                }
+                links.push((before[at].id, position, here.into_iter().map(|(id, _)| id).collect()));
+            } else if let Some(data) = self.property(value, field.ty, holder, span) {
+                let edit =
+                    self.edit(&data, field.ty, false).map_err(|it| it.note(format!("in the property `{key}`")))?;
+                points.extend((value.has_point() && self.holds_points(field.ty)).then_some((before[at].id, position)));
                 self.editor().edit_field(&mut components[at], position, &edit)?;
                 given.push((at, position));
             }
@@ -131,44 +165,7 @@ impl Schemas<'_> {
         });
         let fields =
             changed.filter_map(|(at, field)| Some((before[at].id, field, components[at].fields[field].clone()?)));
-        Ok(Spawn { breed: id, fields: fields.collect(), links })
-    }
-
-    /// A property as a breed's file would have it. Text that is not wanted as text is read as a value of TOML's.
-    fn data(&self, json: &Json, ty: TypeId, span: Span) -> Data {
-        let types = &self.module.types;
-        let inner = |key: &str| match &types[ty] {
-            Type::Struct(id) => {
-                types.structs[id.index()].fields.iter().find(|it| it.name == key).map_or(TypeId::STRING, |it| it.ty)
-            }
-            &Type::List(inner) | &Type::Map(_, inner) => inner,
-            _ => TypeId::FLOAT,
-        };
-        let kind = match (json, &types[ty]) {
-            (_, &Type::Optional(inner)) => return self.data(json, inner, span),
-            (Json::String(text), Type::Color) => {
-                Kind::String(maps::color(text).map_or(text.clone(), |it| Color(it).to_string()))
-            }
-            // Tiled writes the path of a file from the map's folder.
-            (Json::String(text), Type::Name(_)) if text.starts_with("../") => {
-                Kind::String(text.trim_start_matches("../").split_once('/').map_or(&**text, |(_, name)| name).into())
-            }
-            (Json::String(text), Type::String | Type::Name(_) | Type::Function(..)) => Kind::String(text.clone()),
-            (Json::String(text), _) => Data::parse(text, span).map_or(Kind::String(text.clone()), |it| it.kind),
-            (Json::Bool(flag), _) => Kind::Bool(*flag),
-            (Json::Number(number), _) => {
-                number.as_i64().map_or(Kind::Float(number.as_f64().unwrap_or_default()), Kind::Int)
-            }
-            (Json::Array(items), _) => Kind::List(items.iter().map(|it| self.data(it, inner(""), span)).collect()),
-            (Json::Object(members), _) => Kind::Table(
-                members
-                    .iter()
-                    .map(|(key, it)| Entry { key: key.clone(), span, value: self.data(it, inner(key), span) })
-                    .collect(),
-            ),
-            (Json::Null, _) => Kind::Other("nothing"),
-        };
-        Data::new(kind, span)
+        Ok(Spawn { breed: id, twin: 0, fields: fields.collect(), links, points })
     }
 }
 

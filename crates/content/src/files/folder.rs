@@ -10,7 +10,7 @@ use runewheel_lang::{Diagnostic, composed};
 use walkdir::{DirEntry, WalkDir};
 
 use super::zip::LARGEST_ZIP;
-use super::{Files, LARGEST_FILE, Zip, is_litter, read_all, too_large};
+use super::{Blob, Files, LARGEST_FILE, Zip, is_litter, is_set_aside, read_all, too_large};
 use crate::{Mod, ModFiles};
 
 /// The most files and folders under one of the top folders. Links can make a few look like many.
@@ -33,7 +33,7 @@ fn name_of(path: &Path) -> String {
 /// What is directly in a folder, in sorted order.
 fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| !is_litter(&name_of(path)));
+    paths.retain(|path| !is_set_aside(&name_of(path)));
     paths.sort_by_cached_key(|path| composed(&name_of(path)).into_owned());
     Ok(paths)
 }
@@ -103,6 +103,10 @@ impl Files for Folder {
         }
     }
 
+    fn open(&self, path: &str) -> io::Result<Blob> {
+        Blob::of_file(&self.inside(&self.0.join(path))?)
+    }
+
     fn top(&self) -> BTreeSet<String> {
         children(&self.0.join(".")).unwrap_or_default().iter().map(|path| name_of(path)).collect()
     }
@@ -114,12 +118,13 @@ impl Files for Folder {
             (name, 1) => name == folder,
             (name, _) => !is_litter(&name),
         };
+        let is_aside = |path: &Path| path.strip_prefix(&root).is_ok_and(|it| is_set_aside(&it.to_string_lossy()));
         let walk = WalkDir::new(&root).follow_links(true).into_iter();
         for (count, entry) in walk.filter_entry(|it: &DirEntry| is_wanted(it.path(), it.depth())).enumerate() {
             match entry {
                 _ if count > MOST_ENTRIES => return Err(io::Error::other(format!("it has over {MOST_ENTRIES} files"))),
                 // An editor's lock is a link that leads nowhere.
-                Err(error) if error.path().is_some_and(|path| !is_wanted(path, error.depth())) => {}
+                Err(error) if error.path().is_some_and(|path| !is_wanted(path, error.depth()) || is_aside(path)) => {}
                 Err(error) => return Err(io::Error::other(error)),
                 Ok(entry) if entry.file_type().is_dir() && entry.path_is_symlink() => _ = self.inside(entry.path())?,
                 Ok(entry) if entry.file_type().is_file() && entry.depth() > 1 => {

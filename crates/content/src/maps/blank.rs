@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use glam::{DVec2, DVec3, dvec2};
+use glam::{DVec2, dvec2};
 use hashbrown::HashMap;
-use runewheel_draw::{Atlas, Blend};
+use runewheel_draw::Atlas;
 use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{Grid, Layout, Projection};
 
 use super::identity::Mark;
 use super::tilesets::Tileset;
-use super::{Cells, Content, Layer, LayerStyle, Map, Properties, Tile};
+use super::{Cells, Content, Layer, LayerStyle, Map, Tile};
 use crate::Sheet;
 
 /// The layers from the back, each with whether it is solid and any order of its own.
@@ -31,10 +31,7 @@ impl Map {
             let (class, frames) = tags.get(&id).map_or((String::new(), vec![(image, 0)]), |&(tag, clip)| {
                 (tag.clone(), clip.steps.iter().map(|&(frame, end)| (sheet.frames[frame as usize], end)).collect())
             });
-            let (offset, properties) = (DVec2::ZERO, Properties::new());
-            let tile =
-                Tile { frames, size, offset, alignment: None, stretch: None, class, properties, colliders: None };
-            tileset.tiles.insert(id, Rc::new(tile));
+            tileset.tiles.insert(id, Rc::new(Tile { frames, class, ..Tile::plain(image, size) }));
         }
         let grid = match projection.is_isometric() {
             true => Grid { layout: Layout::Isometric(0.0), cell: dvec2(size.x, size.x / 2.0) },
@@ -43,17 +40,7 @@ impl Map {
         let layers = LAYERS.map(|(name, is_solid, order)| Layer {
             path: name.into(),
             overhang: DVec2::ZERO,
-            style: LayerStyle {
-                offset: DVec2::ZERO,
-                parallax: DVec2::ONE,
-                tint: [1.0; 4],
-                is_visible: true,
-                order,
-                blend: Blend::Normal,
-                is_lit: true,
-                is_solid: Some(is_solid),
-                place: DVec3::ZERO,
-            },
+            style: LayerStyle { order, is_solid: Some(is_solid), ..LayerStyle::default() },
             content: Content::Tiles(Cells::default()),
         });
         Self {

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use base64::Engine;
-use glam::I64Vec2;
+use glam::{DVec2, I64Vec2};
 use hashbrown::HashMap;
 use serde_json::Value as Json;
 
@@ -16,7 +16,21 @@ pub(super) const MOST_CELLS: usize = 1 << 25;
 
 /// The cells of one layer.
 #[derive(Default)]
-pub struct Cells(HashMap<I64Vec2, Box<[u32; (SIDE * SIDE) as usize]>>);
+pub struct Cells {
+    squares: HashMap<I64Vec2, Box<[u32; (SIDE * SIDE) as usize]>>,
+    /// What is drawn in each cell, from the back, if the layer says that apart from what its cells hold.
+    stacks: Option<HashMap<I64Vec2, Vec<Piece>>>,
+}
+
+/// One of the tiles that are drawn in a cell.
+pub struct Piece {
+    /// The tile's number, with its flips.
+    pub cell: u32,
+    /// The tile's top left, measured from the cell's.
+    pub offset: DVec2,
+    /// The tile's opacity, from 0 to 1.
+    pub opacity: f64,
+}
 
 fn place(cell: I64Vec2) -> (I64Vec2, usize) {
     let within = cell.rem_euclid(I64Vec2::splat(SIDE));
@@ -28,12 +42,37 @@ impl Cells {
     #[inline]
     pub fn get(&self, cell: I64Vec2) -> u32 {
         let (square, at) = place(cell);
-        self.0.get(&square).map_or(0, |cells| cells[at])
+        self.squares.get(&square).map_or(0, |cells| cells[at])
+    }
+
+    /// What is drawn in a cell for as long as it `holds` what the file says, unless that is simply its tile.
+    #[inline]
+    pub fn stack_at(&self, cell: I64Vec2, holds: u32) -> Option<&[Piece]> {
+        self.stacks.as_ref().filter(|_| self.get(cell) == holds).map(|it| it.get(&cell).map_or(&[][..], |it| it))
+    }
+
+    pub(super) fn begin_stacks(&mut self) {
+        self.stacks.get_or_insert_default();
+    }
+
+    pub(super) fn stack(&mut self, cell: I64Vec2, piece: Piece) {
+        self.stacks.get_or_insert_default().entry(cell).or_default().push(piece);
+    }
+
+    /// Fills a cell, unless that takes the `count` of all cells past the limit.
+    pub(super) fn set(&mut self, cell: I64Vec2, tile: u32, count: &mut usize) -> Option<()> {
+        let (square, at) = place(cell);
+        let new = || {
+            *count += (SIDE * SIDE) as usize;
+            Box::new([0; _])
+        };
+        self.squares.entry(square).or_insert_with(new)[at] = tile;
+        (*count <= MOST_CELLS).then_some(())
     }
 
     /// The first cell of each square that has tiles, and one past its last.
     pub(super) fn extents(&self) -> impl Iterator<Item = [I64Vec2; 2]> {
-        self.0.keys().map(|&first| [first, first + SIDE])
+        self.squares.keys().map(|&first| [first, first + SIDE])
     }
 
     /// Reads a layer's cells. `count` has the cells so far, and `is_known` tells whether a cell's tile exists.
@@ -61,7 +100,7 @@ impl Cells {
                 || flaw(format!("is damaged: it does not hold {len} tiles")).help("save the map again from Tiled");
             let cells = cells.filter(|it: &Vec<u32>| it.len() == len).ok_or_else(damaged)?;
             // A square counts in full, however few of its cells there are.
-            let (squares, before) = (this.0.len(), *count - len);
+            let (squares, before) = (this.squares.len(), *count - len);
             for (at, &cell) in cells.iter().enumerate().filter(|&(_, &cell)| cell != 0) {
                 let position = first + I64Vec2::new((at % width) as i64, (at / width) as i64);
                 if !is_known(cell) {
@@ -70,8 +109,8 @@ impl Cells {
                     return Err(flaw(format!("has the tile {number} at {position}, which no tileset has")).help(help));
                 }
                 let (square, at) = place(position);
-                this.0.entry(square).or_insert_with(|| Box::new([0; _]))[at] = cell;
-                *count = before + len.max((this.0.len() - squares) * (SIDE * SIDE) as usize);
+                this.squares.entry(square).or_insert_with(|| Box::new([0; _]))[at] = cell;
+                *count = before + len.max((this.squares.len() - squares) * (SIDE * SIDE) as usize);
                 if *count > MOST_CELLS {
                     return Err(too_many());
                 }

@@ -2,10 +2,9 @@
 
 use glam::{DVec2, DVec3, dvec2};
 use runewheel_world::{Perspective, Projection, SolidBox};
-use serde_json::Value as Json;
 
 use super::document::{Node, Parsed};
-use super::{FLIPS, Tile};
+use super::{FLIPS, Properties, Property, Tile, loose};
 
 /// One solid part of a tile.
 #[derive(Clone, Copy, Debug)]
@@ -22,8 +21,8 @@ pub struct TileCollider {
 }
 
 /// Reads a property that says yes or no, whether it is a bool or a string.
-pub(super) fn flag(property: Option<&Json>) -> Option<bool> {
-    property.and_then(|it| it.as_bool().or_else(|| it.as_str()?.parse().ok()))
+pub(super) fn flag(property: Option<&Property>) -> Option<bool> {
+    property.and_then(Property::parse)
 }
 
 /// The box around one of a tile's shapes, and how its top rises if it is a wedge.
@@ -48,18 +47,38 @@ fn shape(object: Node<'_>) -> Parsed<TileCollider> {
 impl TileCollider {
     pub(super) const WHOLE: Self = Self { area: None, height: None, slope: None, wedge: None, is_one_way: false };
 
+    /// The properties of a tile that make it solid.
+    pub(super) const PROPERTIES: [&str; 5] = ["solid", "one_way", "slope", "slope_from", "height"];
+
+    /// The colliders that one of LDtk's names gives by its words, unless it has none that say.
+    pub(super) fn named(name: &str) -> Option<Vec<Self>> {
+        let spaced = name.chars().flat_map(|it| it.is_uppercase().then_some('_').into_iter().chain([it]));
+        let spaced = if name.contains(char::is_lowercase) { spaced.collect() } else { name.to_owned() };
+        let words = Vec::from_iter(spaced.split(|it: char| !it.is_alphabetic()).map(loose));
+        let has = |wanted: &[&str]| words.iter().any(|it| wanted.contains(&it.strip_suffix('s').unwrap_or(it)));
+        let slope = |way| Self { height: Some(1.0), slope: Some((way, 0.0)), ..Self::WHOLE };
+        Some(match () {
+            _ if has(&["passable", "ladder", "water", "background", "bg"]) => Vec::new(),
+            _ if has(&["slope"]) && has(&["left"]) => vec![slope(DVec2::NEG_X)],
+            _ if has(&["slope"]) && has(&["right"]) => vec![slope(DVec2::X)],
+            _ if loose(name).contains("oneway") => vec![Self { is_one_way: true, ..Self::WHOLE }],
+            _ if has(&["solid", "wall", "collision"]) => vec![Self::WHOLE],
+            _ => return None,
+        })
+    }
+
     /// Reads a tile's colliders, unless the tile says nothing of being solid.
-    pub(super) fn read(tile: Node<'_>) -> Parsed<Option<Vec<Self>>> {
+    pub(super) fn read(tile: Node<'_>, properties: &Properties) -> Parsed<Option<Vec<Self>>> {
         const SLOPES: [(&str, DVec2); 4] =
             [("left", DVec2::NEG_X), ("right", DVec2::X), ("up", DVec2::NEG_Y), ("down", DVec2::Y)];
-        let properties = tile.properties();
         let number = |key: &str| {
-            let value = properties.get(key).map(|it| it.as_f64().or_else(|| it.as_str()?.parse().ok()));
+            let value = properties.get(key).map(Property::parse::<f64>);
             let wrong =
                 || tile.flaw(key, format!("a tile's `{key}` is a number from 0 to 1000")).help("it counts in tiles");
             value.map(|it| it.filter(|it| (0.0..=1000.0).contains(it)).ok_or_else(wrong)).transpose()
         };
-        let way = properties.get("slope").map(|name| SLOPES.iter().find(|it| name == it.0).map(|it| it.1));
+        let way = properties.get("slope").filter(|it| !it.is_blank());
+        let way = way.map(|name| SLOPES.iter().find(|it| name.as_str() == Some(it.0)).map(|it| it.1));
         let unknown =
             || tile.flaw("slope", "there is no such `slope`").help("it rises to the `left`, `right`, `up` or `down`");
         let way = way.map(|it| it.ok_or_else(unknown)).transpose()?;

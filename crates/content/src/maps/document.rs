@@ -1,4 +1,6 @@
-//! One of Tiled's files, and reading its values with errors that have a place.
+//! One of a map editor's files, and reading its values with errors that have a place.
+
+use std::rc::Rc;
 
 use glam::DVec2;
 use runewheel_draw::Rgba;
@@ -6,31 +8,38 @@ use runewheel_lang::{Diagnostic, Reported, Sources};
 use runewheel_vm::{Color, FileId, Span};
 use serde_json::Value as Json;
 
-use super::{Properties, xml};
-use crate::{LARGEST_FILE, Reader};
+use super::custom_types::CustomTypes;
+use super::property::overlay;
+use super::{Properties, old_json, xml};
+use crate::files::beside;
+use crate::{LARGEST_FILE, Reader, has_extension};
 
 /// The largest position or offset in a map, so that nothing that is worked out from one overflows.
 const LARGEST: f64 = 1e9;
 
 pub(super) struct Document {
     pub(super) path: String,
-    file: FileId,
+    pub(super) file: FileId,
     root: Json,
+    custom_types: Rc<CustomTypes>,
 }
 
 impl Document {
-    pub(super) fn read(reader: &mut Reader<'_>, path: &str) -> Result<Self, Reported> {
+    pub(super) fn read(reader: &mut Reader<'_>, path: &str, custom_types: &Rc<CustomTypes>) -> Result<Self, Reported> {
         let file = reader.text(path)?;
         let text = reader.sources.text(file);
         let root = match text.trim_start().starts_with('<') {
             true => xml::parse(text),
             false => serde_json::from_str(text).map_err(|it| (it.to_string(), [it.line() as u32, it.column() as u32])),
         };
-        root.map(|root| Self { path: path.into(), file, root }).map_err(|(cause, [line, column])| {
+        let mut root = root.map_err(|(cause, [line, column])| {
             let span = Span { file, line: line.max(1), column: column.max(1), len: 1 };
-            let error = Diagnostic::new(span, format!("this is not a file of Tiled's: {cause}"));
-            reader.errors.push(error.help("save it again from Tiled, as TMX or as JSON"))
-        })
+            let editor = if has_extension(path, &["ldtk", "ldtkl"]) { "LDtk" } else { "Tiled" };
+            let error = Diagnostic::new(span, format!("this is not a file of {editor}'s: {cause}"));
+            reader.errors.push(error.help(format!("save it again from {editor}")))
+        })?;
+        old_json::upgrade(&mut root);
+        Ok(Self { path: path.into(), file, root, custom_types: custom_types.clone() })
     }
 
     pub(super) fn root(&self) -> Node<'_> {
@@ -38,12 +47,12 @@ impl Document {
     }
 }
 
-/// An XML element or a JSON object in one of Tiled's files.
+/// An XML element or a JSON object in an editor's file.
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {
     pub(super) json: &'a Json,
     /// The template in which the node's missing keys are looked for.
-    pub(super) template: Option<&'a Json>,
+    pub(super) template: Option<&'a Document>,
     pub(super) document: &'a Document,
 }
 
@@ -85,7 +94,7 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn get(self, key: &str) -> &'a Json {
-        self.json.get(key).or_else(|| self.template?.get(key)).unwrap_or(&Json::Null)
+        self.json.get(key).or_else(|| self.template?.root["object"].get(key)).unwrap_or(&Json::Null)
     }
 
     pub(super) fn child(self, key: &str) -> Self {
@@ -108,7 +117,7 @@ impl<'a> Node<'a> {
 
     fn mismatch(self, key: &str, expected: &str) -> Box<Flaw> {
         self.flaw(key, format!("`{key}` is {:.40}, and must be {expected}", self.get(key).to_string()))
-            .help("save the file again from Tiled")
+            .help("save the file again from its editor")
     }
 
     pub(super) fn number(self, key: &str, default: f64) -> Parsed<f64> {
@@ -143,38 +152,51 @@ impl<'a> Node<'a> {
 
     /// The node's class, which Tiled writes as either `type` or `class`.
     pub(super) fn class(self) -> &'a str {
-        let keys = [self.json].into_iter().chain(self.template).flat_map(|it| [&it["class"], &it["type"]]);
+        let keys = [self.json]
+            .into_iter()
+            .chain(self.template.map(|it| &it.root["object"]))
+            .flat_map(|it| [&it["class"], &it["type"]]);
         keys.filter_map(Json::as_str).find(|it| !it.is_empty()).unwrap_or_default()
     }
 
-    pub(super) fn properties(self) -> Properties {
-        fn plain(value: &Json) -> Json {
-            value.as_array().map_or(value.clone(), |items| {
-                items.iter().map(|item| plain(item.get("value").unwrap_or(item))).collect()
-            })
+    /// The defaults of a class, if that is offered for one of these `uses`.
+    pub(super) fn defaults(self, class: &str, uses: &[&str]) -> Properties {
+        self.document.custom_types.defaults(class, uses)
+    }
+
+    /// The node's own properties, over its template's, over some others.
+    pub(super) fn properties(self, mut under: Properties) -> Properties {
+        let template = self.template.map(|it| (&it.root["object"], it));
+        for (json, document) in template.into_iter().chain([(self.json, self.document)]) {
+            overlay(&mut under, document.custom_types.properties(&json["properties"], &document.path));
         }
-        let lists = self.template.into_iter().chain([self.json]).filter_map(|it| it["properties"].as_array());
-        lists.flatten().filter_map(|it| Some((it["name"].as_str()?.into(), plain(&it["value"])))).collect()
+        under
     }
 
     /// The path of the file that a key names, from the top of the game.
     pub(super) fn path(self, key: &str) -> String {
-        let written = self.text(key).replace('\\', "/");
-        let folder = self.document.path.rsplit_once('/').filter(|_| !is_absolute(&written));
-        let mut parts = Vec::<&str>::new();
-        for part in folder.into_iter().flat_map(|(folder, _)| folder.split('/')).chain(written.split('/')) {
-            match (part, parts.last()) {
-                (".", _) | ("", Some(_)) => {}
-                ("..", Some(&last)) if last != ".." && !last.is_empty() => _ = parts.pop(),
-                _ => parts.push(part),
-            }
-        }
-        parts.join("/")
+        beside(&self.document.path, self.text(key))
+    }
+
+    /// A warning for each property whose name is nearly one that the engine reads.
+    pub(super) fn misspellings(self, known: &[&str]) -> impl Iterator<Item = Flaw> {
+        self.list("properties").filter_map(move |it| {
+            let name = it.text("name");
+            // Words that differ by one letter, as `weight` and `border` do, are meant.
+            let is_slip = |known: &str| super::loose(name) == super::loose(known) || is_garbled(name, known);
+            let meant = known.iter().find(|it| !known.contains(&name) && is_slip(it))?;
+            let flaw = self.flaw(&format!("\"{name}\""), format!("the property `{name}` has no effect"));
+            Some(*flaw.help(format!("did you mean `{meant}`?")))
+        })
     }
 }
 
-pub(super) fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || path.get(1..2) == Some(":")
+/// Whether a name is another with two letters exchanged, or with one lost or doubled.
+fn is_garbled(name: &str, other: &str) -> bool {
+    let letters = |name: &str| std::collections::BTreeSet::from_iter(name.to_lowercase().chars());
+    strsim::osa_distance(&name[..name.floor_char_boundary(32)].to_lowercase(), other) == 1
+        && letters(name).is_subset(&letters(other))
+        && name.len() > 4
 }
 
 fn number(json: &Json) -> Option<f64> {

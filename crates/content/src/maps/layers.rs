@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use glam::{DVec2, DVec3, I64Vec2, dvec2};
+use glam::{DVec2, I64Vec2, dvec2};
 use hashbrown::HashMap;
 use runewheel_lang::{Reported, composed};
 use runewheel_world::{Grid, Layout, Projection};
@@ -11,7 +11,8 @@ use runewheel_world::{Grid, Layout, Projection};
 use super::collider::flag;
 use super::document::{Document, Node, Parsed, keep};
 use super::identity::Mark;
-use super::tilesets::{ObjectTemplate, Tileset, find};
+use super::property::{overlay, weight};
+use super::tilesets::{ObjectTemplate, Tileset, find, has_image};
 use runewheel_draw::Blend;
 use runewheel_vm::Scalar;
 
@@ -19,7 +20,7 @@ use super::{Cells, Content, FLIPS, Layer, LayerStyle, Library, Map, NUMBER, Obje
 use crate::{Art, LARGEST_FILE, Reader};
 
 /// The most objects in a map.
-const MOST_OBJECTS: usize = 200_000;
+pub(super) const MOST_OBJECTS: usize = 200_000;
 
 struct Builder<'a, 'b> {
     library: &'a mut Library,
@@ -33,13 +34,13 @@ struct Builder<'a, 'b> {
 }
 
 impl Library {
-    /// Reads a map. Gives `None` if the file is JSON of another kind, as a tileset is.
-    pub fn read(&mut self, reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Result<Option<Map>, Reported> {
-        let document = Document::read(reader, path)?;
+    pub(super) fn read_map(
+        &mut self,
+        reader: &mut Reader<'_>,
+        document: &Document,
+        art: &mut Art,
+    ) -> Result<Map, Reported> {
         let root = document.root();
-        if root.get("orientation").is_null() && crate::has_extension(path, &["json"]) {
-            return Ok(None);
-        }
         let mut map = keep(reader, heading(root))?;
         let tilesets: Vec<_> = root.list("tilesets").map(|node| self.tileset(reader, node, art)).collect();
         map.tilesets = tilesets.into_iter().collect::<Result<_, _>>()?;
@@ -53,18 +54,7 @@ impl Library {
 
         let mut builder =
             Builder { library: self, reader, art, map, objects: 0, warned: BTreeSet::new(), paths: HashMap::new() };
-        let style = LayerStyle {
-            offset: DVec2::ZERO,
-            parallax: DVec2::ONE,
-            tint: [1.0; 4],
-            is_visible: true,
-            order: None,
-            blend: Blend::Normal,
-            is_lit: true,
-            is_solid: None,
-            place: DVec3::ZERO,
-        };
-        builder.layers(root, style, "");
+        builder.layers(root, LayerStyle::default(), "");
         builder.find_ground(root);
         let mut map = builder.map;
         if map.is_infinite {
@@ -75,12 +65,12 @@ impl Library {
             let extent = cells.flat_map(Cells::extents).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
             map.extent = extent.unwrap_or([I64Vec2::ZERO, I64Vec2::ONE]);
         }
-        Ok(Some(map))
+        Ok(map)
     }
 }
 
 /// A name as it is or, once it has been `seen`, with `#2` and so on.
-fn unique(seen: &mut HashMap<String, usize>, name: String) -> String {
+pub(super) fn unique(seen: &mut HashMap<String, usize>, name: String) -> String {
     let mut unique = name.clone();
     while seen.contains_key(&unique) {
         let count = seen.entry_ref(&name).or_default();
@@ -97,21 +87,25 @@ fn heading(root: Node<'_>) -> Parsed<Map> {
     }
     let mut cell = dvec2(root.whole("tilewidth", 1)?.into(), root.whole("tileheight", 1)?.into());
     let size = root.pair(["width", "height"], 0.0)?.max(DVec2::ZERO);
-    let layout = match root.choice("orientation", &["orthogonal", "isometric", "staggered", "hexagonal"])? {
+    let layout = match root.choice("orientation", &["orthogonal", "isometric", "staggered", "hexagonal", "oblique"])? {
         0 => {
             let order = root.choice("renderorder", &["right-down", "left-down", "right-up", "left-up"])?;
             Layout::Orthogonal([order % 2 == 1, order >= 2])
         }
         1 => Layout::Isometric((size.y * cell.x / 2.0).floor()),
+        4 => {
+            let shear = root.pair(["skewx", "skewy"], 0.0)? / dvec2(cell.y, cell.x);
+            let flat = || root.flaw("skewx", "this skew leaves the cells no area").into();
+            Some(Layout::Oblique(shear)).filter(|_| shear.element_product() != 1.0).ok_or_else::<Box<_>, _>(flat)?
+        }
         kind => {
-            cell = ((cell / 2.0).floor() * 2.0).max(DVec2::ONE);
             let axis = 1 - root.choice("staggeraxis", &["y", "x"])?;
+            let mut sides = DVec2::ZERO;
+            sides[axis] = if kind == 3 { root.whole("hexsidelength", 0)?.into() } else { 0.0 };
+            // The slanted parts of a cell are a whole number of pixels each.
+            cell = (((cell - sides) / 2.0).trunc() * 2.0 + sides).max(DVec2::ONE);
             let is_even = root.choice("staggerindex", &["odd", "even"])? == 1;
-            Layout::Staggered {
-                axis,
-                is_even,
-                side: if kind == 3 { root.whole("hexsidelength", 0)?.into() } else { 0.0 },
-            }
+            Layout::Staggered { axis, is_even, side: sides[axis] }
         }
     };
     Ok(Map {
@@ -120,7 +114,7 @@ fn heading(root: Node<'_>) -> Parsed<Map> {
         is_infinite: root.flag("infinite", false),
         background: root.color("backgroundcolor"),
         parallax_origin: root.pair(["parallaxoriginx", "parallaxoriginy"], 0.0)?,
-        properties: root.properties(),
+        properties: root.properties(root.defaults(root.text("class"), &["map"])),
         ..Map::default()
     })
 }
@@ -130,42 +124,36 @@ fn blend_named(name: &str) -> Option<Blend> {
 }
 
 fn style(node: Node<'_>, outer: LayerStyle, projection: Projection) -> Parsed<LayerStyle> {
+    let properties = node.properties(node.defaults(node.text("class"), &["layer"]));
     let mut tint = node.color("tintcolor").unwrap_or([255; 4]).map(|channel| f64::from(channel) / 255.0);
     tint[3] *= node.number("opacity", 1.0)?.clamp(0.0, 1.0);
     let not_whole =
         || node.flaw("\"order\"", "a layer's `order` is a whole number").help("give the property the type int");
-    let order = node
-        .properties()
-        .get("order")
-        .map(|it| it.as_i64().or_else(|| it.as_str()?.parse().ok()).ok_or_else(not_whole));
+    let order = properties.get("order").map(|it| it.parse().ok_or_else(not_whole));
     let not_a_blend = || {
         let names = Blend::NAMES.join("`, `");
         node.flaw("\"blend\"", "this layer's `blend` is not a blend mode").help(format!("write one of `{names}`"))
     };
-    let blend = node
-        .properties()
+    let blend = properties
         .get("blend")
+        .filter(|it| !it.is_blank())
         .map(|it| it.as_str().and_then(blend_named).ok_or_else(not_a_blend))
         .transpose()?;
-    // Old versions placed an image layer with `x` and `y`.
-    let place = if node.text("type") == "imagelayer" { node.pair(["x", "y"], 0.0)? } else { DVec2::ZERO };
-    let offset = outer.offset + node.pair(["offsetx", "offsety"], 0.0)? + place;
+    // Old versions placed an image layer with `x` and `y`, which only count where it has no offset.
+    let is_old = node.text("type") == "imagelayer" && node.get("offsetx").is_null() && node.get("offsety").is_null();
+    let offset = outer.offset + node.pair(if is_old { ["x", "y"] } else { ["offsetx", "offsety"] }, 0.0)?;
     let parallax = outer.parallax * node.pair(["parallaxx", "parallaxy"], 1.0)?;
     let z = if projection.is_isometric() { -offset.y.min(0.0) } else { 0.0 };
     Ok(LayerStyle {
         offset,
         parallax,
-        is_solid: if parallax == DVec2::ONE {
-            flag(node.properties().get("solid")).or(outer.is_solid)
-        } else {
-            Some(false)
-        },
+        is_solid: if parallax == DVec2::ONE { flag(properties.get("solid")).or(outer.is_solid) } else { Some(false) },
         place: projection.unproject(offset + dvec2(0.0, z)).extend(z + 0.0),
         tint: std::array::from_fn(|at| outer.tint[at] * tint[at]),
         is_visible: outer.is_visible && node.flag("visible", true),
         order: order.transpose()?.or(outer.order),
         blend: blend.or(blend_named(node.text("mode"))).unwrap_or(outer.blend),
-        is_lit: flag(node.properties().get("lit")).unwrap_or(outer.is_lit),
+        is_lit: flag(properties.get("lit")).unwrap_or(outer.is_lit),
     })
 }
 
@@ -212,6 +200,9 @@ impl Builder<'_, '_> {
         self.copy(node, group.len())?;
         let path = format!("{group}{}", composed(node.text("name")));
         let mut overhang = DVec2::ZERO;
+        for slip in node.misspellings(&["solid", "order", "blend", "lit"]).take(100) {
+            self.reader.warn_once(slip.locate(&self.reader.sources));
+        }
         let style = keep(self.reader, style(node, outer, self.library.projection))?;
         if !node.text("mode").is_empty() && blend_named(node.text("mode")).is_none() {
             self.leave_out(node, node.text("mode"), format!("the blend mode `{}`", node.text("mode")));
@@ -235,11 +226,7 @@ impl Builder<'_, '_> {
                     Content::Objects(objects.into_iter().map(|(_, object)| object).collect())
                 }
                 2 => {
-                    if node.flag("embedded", false) {
-                        self.leave_out(node, "image", "the images that are inside its file".into());
-                    }
-                    let image =
-                        (!node.text("image").is_empty()).then(|| self.library.image(self.reader, node, self.art));
+                    let image = has_image(node).then(|| self.library.backdrop(self.reader, node, "image", self.art));
                     Content::Image(image.transpose()?, ["repeatx", "repeaty"].map(|key| node.flag(key, false)))
                 }
                 _ => {
@@ -261,15 +248,17 @@ impl Builder<'_, '_> {
         let template = (!node.text("template").is_empty())
             .then(|| self.library.template(self.reader, node, self.art))
             .transpose()?;
-        let node = Node { template: template.as_ref().map(|it| it.document.root().get("object")), ..node };
+        let node = Node { template: template.as_ref().map(|it| &it.document), ..node };
         if !node.get("text").is_null() {
             self.leave_out(node, "text", "its text objects".into());
         }
         self.copy(node, 0)?;
         let object = self.shape(node, template.as_deref());
         let (y, object) = keep(self.reader, object)?;
-        let properties = serde_json::to_vec(&object.properties).map_or(0, |bytes| bytes.len());
-        self.copy(node, properties + object.name.len() + object.class.len() + 16 * object.points.len())?;
+        self.copy(
+            node,
+            weight(&object.properties) + object.name.len() + object.class.len() + 16 * object.points.len(),
+        )?;
         Ok((y, object))
     }
 
@@ -305,11 +294,15 @@ impl Builder<'_, '_> {
         };
         let points = node.list("polygon").chain(node.list("polyline")).map(|it| it.pair(["x", "y"], 0.0));
         let points = points.collect::<Parsed<Vec<_>>>()?;
-        let (corner, footprint);
+        let (mut corner, footprint);
         if let Some(tile) = tile {
             size = DVec2::select(size.cmpeq(DVec2::ZERO), tile.size, size);
             corner = -size
                 * tile.alignment.unwrap_or(dvec2(if let Layout::Isometric(_) = grid.layout { 0.5 } else { 0.0 }, 1.0));
+            if tile.keeps_aspect {
+                let fitted = tile.size * (size / tile.size).min_element();
+                (corner, size) = (corner + (size - fitted) / 2.0, fitted);
+            }
             footprint = if projection.is_isometric() { DVec2::splat(grid.cell.y) } else { size };
         } else {
             let corners = [DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y];
@@ -323,9 +316,11 @@ impl Builder<'_, '_> {
             footprint = around(&|it| projection.unproject(it)).1;
         }
         let stands_on = dvec2(0.5, if tile.is_some() && projection.is_isometric() { 1.0 } else { 0.5 });
-        let mut properties = tile.map(|it| it.properties.clone()).unwrap_or_default();
-        properties.extend(node.properties());
+        let middle = corner + size * stands_on + tile.map_or(DVec2::ZERO, |it| it.offset * size / it.size);
         let class = Some(node.class()).filter(|it| !it.is_empty()).or(tile.map(|it| &*it.class)).unwrap_or_default();
+        let mut inherited = node.defaults(class, &["object", "tile"]);
+        overlay(&mut inherited, tile.map(|it| it.properties.clone()).unwrap_or_default());
+        let (id, properties) = (node.whole("id", 0)?, node.properties(inherited));
         // In JSON it takes a search to find an object, which is only worth it for one that may have an error.
         let needle = if node.json["@"].is_null() && !node.class().is_empty() && self.objects < 1000 {
             format!("\"{class}\"")
@@ -333,14 +328,17 @@ impl Builder<'_, '_> {
             String::new()
         };
         let object = Object {
-            id: node.whole("id", 0)?,
+            id,
+            sequence: id,
             name: node.text("name").into(),
             class: class.into(),
             anchor,
             corner,
             size,
             rotation,
-            pos: ground(corner + size * stands_on),
+            middle,
+            scale: tile.map(|it| size / it.size),
+            pos: ground(middle),
             footprint,
             points: points.iter().map(|&it| ground(grid.project(pos + it) - anchor)).collect(),
             tile: tile.map(|tile| (tile.clone(), cell)),

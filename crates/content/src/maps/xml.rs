@@ -46,7 +46,8 @@ fn element(node: Node<'_, '_>) -> Json {
             "animation" => this["animation"] = children(child).map(element).collect(),
             "image" => {
                 this["image"] = child.attribute("source").unwrap_or_default().into();
-                this["embedded"] = children(child).next().is_some().into();
+                this["embedded"] = children(child).next().and_then(|data| data.text()).into();
+                this["imagewidth"] = child.attribute("width").into();
                 this["transparentcolor"] =
                     child.attribute("trans").map(|it| format!("#{}", it.trim_start_matches('#'))).into();
             }
@@ -86,15 +87,10 @@ fn property(node: Node<'_, '_>) -> Json {
     let kind = node.attribute("type").unwrap_or("string");
     let text = node.attribute("value").or(node.text()).unwrap_or_default();
     let value: Json = match kind {
-        "class" => {
-            let members = children(node).flat_map(children);
-            members
-                .map(|member| (member.attribute("name").unwrap_or_default(), property(member)["value"].take()))
-                .collect()
-        }
+        "class" => children(node).flat_map(children).map(property).collect(),
         "list" => children(node).map(property).collect(),
         "int" | "float" | "bool" | "object" => text.parse().unwrap_or(text.into()),
         _ => text.into(),
     };
-    json!({ "name": node.attribute("name"), "type": kind, "value": value })
+    json!({ "name": node.attribute("name"), "type": kind, "propertytype": node.attribute("propertytype"), "value": value })
 }

@@ -76,16 +76,19 @@ impl Lowering<'_> {
             ([page.map_or(derived_page as u64, Page::fingerprint), palette], [source.corner, source.size], derivation);
         let work = passes * (source.extent() + 32.0).element_product() as i64;
         let make = |pages: &[Page]| {
-            let image = source.copied_from(page.unwrap_or_else(|| &pages[derived_page]));
+            let image = match page {
+                Some(_) => source.copied_from(&atlas.texels(source.page)),
+                None => source.copied_from(pages[derived_page].pixmap()),
+            };
             let image = match derivation {
                 Derivation::Reduced(size) => image.resampled(size.map(u32::from), image.size()),
                 Derivation::Recolored { palette, row } => {
-                    recolored(image, &palette.copied_from(&atlas.pages()[palette.page as usize]), row.into())
+                    recolored(image, &palette.copied_from(&atlas.texels(palette.page)), row.into())
                 }
                 Derivation::Outline(width) => outline(&image, width.into())?,
                 Derivation::Letter(..) | Derivation::Hangul(_) => return None,
             };
-            Some((image, [0; 2]))
+            image.size().iter().all(|&side| side <= MAX_SIDE).then_some((image, [0; 2]))
         };
         self.cached(key, work, make).map(|(texels, _)| texels)
     }

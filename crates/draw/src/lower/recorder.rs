@@ -5,8 +5,9 @@
 use glam::DVec2;
 
 use super::Processor;
+use super::resident::ResidentPages;
 use crate::color::Rgba;
-use crate::{Area, Batch, Frame, Material, Page, Pass, Quad, SHADOW_BINS, Shader, Texels};
+use crate::{Area, Atlas, Batch, Frame, Material, Page, Pass, Quad, SHADOW_BINS, Shader, Texels};
 
 /// The work that one frame may take, which is about a second of the rasteriser's.
 const MOST_WORK: i64 = 2_500_000_000;
@@ -62,11 +63,18 @@ impl Recorder {
         self.next_share();
     }
 
-    pub(super) fn finish<'a>(&'a mut self, pages: [&'a [Page]; 2]) -> Frame<'a> {
+    pub(super) fn finish<'a>(
+        &'a mut self,
+        atlas: &'a Atlas,
+        derived: &'a [Page],
+        resident: &'a mut ResidentPages,
+    ) -> Frame<'a> {
         self.close_batch();
+        self.is_cut_short |= resident.provide(atlas, &mut self.batches);
         let Self { targets, passes, batches, quads, shadow_maps, is_cut_short, work_left, .. } = self;
         Frame {
-            pages,
+            pages: [atlas.pages(), derived],
+            resident: &resident.pages,
             targets,
             passes,
             batches,

@@ -56,7 +56,9 @@ impl PlainLook {
             let DrawnImage { image, scale, rotation, tint, flip, palette, outline, .. } = look.primitive;
             let is_plain = scale == [1.0; 2] && rotation == 0.0 && palette.is_none() && outline.is_none();
             (is_plain && list.art == Art::Pixel && list.styles[look.style as usize].transform.is_none())
-                .then(|| Self::new(atlas.region_of(image), flip, tint, look.style))
+                .then(|| atlas.region_of(image))
+                .filter(|source| !atlas.is_in_pieces(source.page))
+                .map(|source| Self::new(source, flip, tint, look.style))
         });
         plain.collect()
     }

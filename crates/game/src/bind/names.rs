@@ -197,6 +197,13 @@ macro_rules! names {
             const KIND: &str = <$id>::KIND;
         }
 
+        impl $name {
+            #[allow(dead_code, reason = "the engine gives no names of some kinds")]
+            pub(crate) fn of(program: &Program, id: $id) -> Self {
+                Self(Text::known::<Self>(program, id.to_slot()))
+            }
+        }
+
         impl From<&'static str> for $name {
             fn from(name: &'static str) -> Self {
                 Self(Text::Written(name.into()))
@@ -252,10 +259,4 @@ names! {
     Font: FontId;
     /// The name of an action in the manifest's `[input]`.
     Action: ActionId;
-}
-
-impl Breed {
-    pub(crate) fn of(program: &Program, id: BreedId) -> Self {
-        Self(Text::known::<Self>(program, id.to_slot()))
-    }
 }

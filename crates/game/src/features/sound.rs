@@ -1,8 +1,18 @@
-//! Sounds are cues, which leave a game at the end of their tick. Nothing comes back.
+//! Sound. It only leaves a game: no script can tell what is heard, or whether anything is.
 
-use runewheel_world::Music;
+mod buses;
+mod handles;
+mod music;
+mod soundtrack;
 
-use crate::bind::{AsName, Context, Id, Registry, Sound};
+use runewheel_derive::Data;
+use runewheel_world::{Audio, Bus, Fader};
+
+pub(crate) use self::handles::MOST_SOUNDS;
+pub use self::handles::SoundHandle;
+pub(crate) use self::music::MOST_LAYERS;
+pub(crate) use self::soundtrack::soundtrack;
+use crate::bind::{Actor, Component, Context, Declaration, Registry, Sound};
 use crate::sim::SoundCue;
 
 /// The most sound cues in one tick. Any more would not be heard.
@@ -15,12 +25,23 @@ pub struct Playback {
     volume: f64,
     pitch: f64,
     pan: f64,
+    bus: Bus,
+    is_looping: bool,
+    owner: Option<Actor>,
 }
 
 impl Playback {
     /// A sound as it was recorded.
     pub fn new(sound: impl Into<Sound>) -> Self {
-        Self { sound: sound.into(), volume: 1.0, pitch: 1.0, pan: 0.0 }
+        Self {
+            sound: sound.into(),
+            volume: 1.0,
+            pitch: 1.0,
+            pan: 0.0,
+            bus: Bus::Effects,
+            is_looping: false,
+            owner: None,
+        }
     }
 
     /// Multiplies the sound's level, by 0 to 4.
@@ -37,6 +58,21 @@ impl Playback {
     pub fn pan(self, pan: f64) -> Self {
         Self { pan, ..self }
     }
+
+    /// Puts the sound on a bus.
+    pub fn bus(self, bus: Bus) -> Self {
+        Self { bus, ..self }
+    }
+
+    /// Loops the sound until it is stopped, or its owner goes.
+    pub fn looping(self) -> Self {
+        Self { is_looping: true, ..self }
+    }
+
+    /// Gives the sound to an actor. It is heard from where that is, and ends with it.
+    pub fn owner(self, actor: Actor) -> Self {
+        Self { owner: Some(actor), ..self }
+    }
 }
 
 impl<T: Into<Sound>> From<T> for Playback {
@@ -45,53 +81,93 @@ impl<T: Into<Sound>> From<T> for Playback {
     }
 }
 
-fn within(number: f64, least: f64, most: f64) -> f64 {
+/// Loops a sound from where its actor is, for as long as the actor has it.
+#[derive(Clone, Debug, Data, PartialEq)]
+#[data(offsets)]
+#[non_exhaustive]
+pub struct AudioSource {
+    /// The sound that loops. Without one, nothing is heard.
+    pub sound: Option<Sound>,
+    /// Multiplies the sound's level, by 0 to 4.
+    pub volume: f64,
+    /// Multiplies the sound's speed, by 1/16 to 16.
+    pub pitch: f64,
+    /// The distance from the screen's middle at which the sound has died away. Without one, it only fades off the screen.
+    pub range: Option<f64>,
+    /// The bus that the sound goes through.
+    pub bus: Bus,
+    /// Whether the sound is heard.
+    pub playing: bool,
+}
+
+impl Default for AudioSource {
+    fn default() -> Self {
+        Self { sound: None, volume: 1.0, pitch: 1.0, range: None, bus: Bus::Effects, playing: true }
+    }
+}
+
+impl Component for AudioSource {
+    fn declare(this: &mut Declaration<'_, Self>) {
+        this.is_only_data();
+    }
+}
+
+/// A number that is kept between two others. One that is not a number counts as 0.
+pub(crate) fn within(number: f64, least: f64, most: f64) -> f64 {
     if number.is_nan() { 0.0f64 } else { number }.clamp(least, most)
 }
 
+/// A fade to a volume that is kept in range.
+pub(crate) fn loudness(volume: f64, ticks: u32) -> Fader {
+    Fader { to: within(volume, 0.0, 4.0), ticks }
+}
+
+pub(crate) fn pitch_within_range(pitch: f64) -> f64 {
+    within(pitch, 1.0 / 16.0, 16.0)
+}
+
+pub(crate) fn pan_within_range(pan: f64) -> f64 {
+    within(pan, -1.0, 1.0)
+}
+
 impl Context<'_> {
-    /// Plays a sound once. Of those that are alike in one tick, only one is played.
+    fn audio(&mut self) -> &mut Audio {
+        &mut self.world_mut().cosmetics.audio
+    }
+
+    #[track_caller]
+    fn cue(&self, Playback { sound, volume, pitch, pan, bus, .. }: Playback) -> Option<SoundCue> {
+        let (volume, pitch, pan) = (loudness(volume, 0).to, pitch_within_range(pitch), pan_within_range(pan));
+        Some(SoundCue { sound: self.id::<Sound>(sound)?, volume, pitch, pan, bus })
+    }
+
+    /// Plays a sound. Of those that are alike in one tick, and neither loop nor have an owner, only one is played.
     #[track_caller]
     pub fn play_sound(&mut self, playback: impl Into<Playback>) {
-        let Playback { sound, volume, pitch, pan } = playback.into();
-        let Some(sound) = self.id::<Sound>(sound) else { return };
-        let cue = SoundCue {
-            sound,
-            volume: within(volume, 0.0, 4.0),
-            pitch: within(pitch, 1.0 / 16.0, 16.0),
-            pan: within(pan, -1.0, 1.0),
-        };
+        let playback = playback.into();
+        if playback.is_looping || playback.owner.is_some() {
+            self.start_sound(playback);
+            return;
+        }
+        let Some(cue) = self.cue(playback) else { return };
         let cues = &mut self.output().sounds;
         if cues.len() < MOST_CUES && !cues.contains(&cue) {
             cues.push(cue);
         }
     }
-
-    /// Loops a sound as the music, fading to it over some ticks. If it is playing already it goes on, at this volume.
-    #[track_caller]
-    pub fn play_music(&mut self, sound: impl AsName<Sound>, volume: f64, fade: u32) {
-        let sound = self.id(sound);
-        self.world_mut().cosmetics.music = Music { sound, volume: within(volume, 0.0, 4.0), fade };
-    }
-
-    /// Fades the music out over some ticks.
-    pub fn stop_music(&mut self, fade: u32) {
-        self.world_mut().cosmetics.music = Music { sound: None, volume: 0.0, fade };
-    }
 }
 
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
+    registry.component::<AudioSource>();
+
     registry.section("Sound");
     registry.native("play_sound(sound)", "Plays the sound once, as it was recorded.", |cx: &mut Context, sound: Sound| cx.play_sound(sound));
     registry.native("play_sound(sound, volume)", "Plays the sound once, with its level multiplied by 0 to 4.",
         |cx: &mut Context, sound: Sound, volume| cx.play_sound(Playback::new(sound).volume(volume)));
     registry.native("play_sound(sound, volume, pitch, pan)", "Plays the sound once, at a volume, a pitch and a pan. A pitch of 2 is an octave up. Pan goes from -1, which is left, to 1.",
-        |cx: &mut Context, sound, volume, pitch, pan| cx.play_sound(Playback { sound, volume, pitch, pan }));
-    registry.native("play_music(sound)", "Loops the sound in place of any other music. If it is playing already, it goes on.",
-        |cx: &mut Context, sound: Id<Sound>| cx.play_music(sound, 1.0, 0));
-    registry.native("play_music(sound, volume, fade)", "Loops the sound in place of any other music, fading to this volume over some ticks.",
-        |cx: &mut Context, sound: Id<Sound>, volume, fade| cx.play_music(sound, volume, fade));
-    registry.native("stop_music()", "Stops the music.", |cx: &mut Context| cx.stop_music(0));
-    registry.native("stop_music(fade)", "Fades the music out over some ticks.", |cx: &mut Context, fade| cx.stop_music(fade));
+        |cx: &mut Context, sound: Sound, volume, pitch, pan| cx.play_sound(Playback::new(sound).volume(volume).pitch(pitch).pan(pan)));
+    handles::register(registry);
+    music::register(registry);
+    buses::register(registry);
 }

@@ -1,7 +1,9 @@
 //! Tilemaps: loading a map as a level, and reading and changing its tiles. Only the changes to its file are state.
 
 pub(crate) mod levels;
+mod objects;
 mod render;
+mod worlds;
 
 pub use self::render::MapRenderer;
 pub(crate) use self::render::{MOST_IN_A_FRAME, paint};
@@ -10,9 +12,9 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, I64Vec2};
 use runewheel_content::Assets;
-use runewheel_content::maps::{self, Content, Layer, NUMBER, Object, Properties};
+use runewheel_content::maps::{self, Content, Layer, NUMBER};
 use runewheel_derive::Data;
-use runewheel_vm::{Color, Fault, Heap, Type, Types};
+use runewheel_vm::{Fault, Heap, Type, Types};
 use runewheel_world::Row;
 
 use crate::bind::{Actor, AsName, Component, Context, Declaration, Id, Image, Map, Registry, View, unknown};
@@ -35,6 +37,8 @@ pub(crate) struct Tilemap {
     _image: Option<Image>,
     _columns: i64,
     _rows: i64,
+    /// Where the level was loaded, if its map gives points to fields.
+    _origin: DVec2,
 }
 
 impl Component for Tilemap {
@@ -72,7 +76,7 @@ impl<'a> Tiles<'a> {
     /// The map that the slots of a [`Tilemap`] name.
     pub(crate) fn map_in(slots: &[u64], assets: &'a Assets) -> Option<&'a maps::Map> {
         match Tilemap::MAP.get(slots) {
-            Some(map) => assets.maps.items.get(map.index()),
+            Some(map) => assets.map(map).map(|(_, map)| map),
             None => assets.blank_map(Tilemap::IMAGE.get(slots)?),
         }
     }
@@ -129,13 +133,6 @@ impl<'a> Tiles<'a> {
     }
 }
 
-/// A property as text. A colour is written as `color` reads it.
-fn text(properties: &Properties, name: &str) -> Option<String> {
-    let value = properties.get(name)?;
-    let Some(text) = value.as_str() else { return Some(value.to_string()) };
-    Some(maps::color(text).filter(|_| text.len() == "#aarrggbb".len()).map_or(text.into(), |it| Color(it).to_string()))
-}
-
 /// A *level* is an actor that has a map, as [`load_map`](Context::load_map) gives. A cell is a column and a row, and a
 /// tile is its number in Tiled, where 0 is none.
 impl View<'_> {
@@ -170,13 +167,13 @@ impl View<'_> {
     /// A custom property of a tile, as text.
     #[track_caller]
     pub fn tile_property(&self, level: Actor, tile: u32, name: &str) -> Option<String> {
-        text(&self.tiles(level)?.map.tile(tile)?.properties, name)
+        self.tiles(level)?.map.tile(tile)?.properties.get(name)?.to_text()
     }
 
     /// A custom property of a level's map, as text.
     #[track_caller]
     pub fn map_property(&self, level: Actor, name: &str) -> Option<String> {
-        text(&self.tiles(level)?.map.properties, name)
+        self.tiles(level)?.map.properties.get(name)?.to_text()
     }
 
     /// The cell that a point of the world is in.
@@ -207,41 +204,9 @@ impl View<'_> {
     pub fn map_bounds(&self, level: Actor) -> (DVec2, DVec2) {
         let [min, max] = self
             .tiles(level)
-            .map(|it| it.map.grid.bounds(it.extent).map(|corner| corner - it.map.origin))
+            .map(|it| it.map.bounds(it.extent).map(|corner| corner - it.map.origin))
             .unwrap_or_default();
         (min + self.projection().project(self.place(level)), max - min)
-    }
-
-    /// A level's objects, each with where its layer is.
-    #[track_caller]
-    fn objects(&self, level: Actor) -> impl Iterator<Item = (DVec2, &Object)> {
-        let pos = self.pos(level);
-        let objects = self.tiles(level).into_iter().flat_map(|it| it.map.objects());
-        objects
-            .inspect(|_| self.charge_fuel(4))
-            .map(move |(layer, object)| (pos + layer.style.place.truncate(), object))
-    }
-
-    /// The middle and the size of the first object that has a name.
-    #[track_caller]
-    pub fn map_object(&self, level: Actor, name: &str) -> Option<(DVec2, DVec2)> {
-        self.objects(level).find(|(_, it)| it.name == name).map(|(origin, it)| (origin + it.pos, it.footprint))
-    }
-
-    /// The middle and the size of each object that has a class.
-    #[track_caller]
-    pub fn map_objects(&self, level: Actor, class: &str) -> Vec<(DVec2, DVec2)> {
-        self.objects(level)
-            .filter(|(_, it)| it.class == class)
-            .map(|(origin, it)| (origin + it.pos, it.footprint))
-            .collect()
-    }
-
-    /// The points of the first line or polygon that has a name.
-    #[track_caller]
-    pub fn map_points(&self, level: Actor, name: &str) -> Option<Vec<DVec2>> {
-        let (origin, object) = self.objects(level).find(|(_, it)| it.name == name && !it.points.is_empty())?;
-        Some(object.points.iter().map(|&point| origin + point).collect())
     }
 }
 
@@ -357,10 +322,6 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("level.map_cells()", "The level's first cell, and how many columns and rows it has.", |it: &View, level| it.map_cells(level));
     registry.native("level.map_bounds()", "The top left and the size of the box around the level's cells, as the camera counts.",
         |it: &View, level| it.map_bounds(level));
-    registry.native("level.map_object(name)", "The middle and the size of the first object that has this name.",
-        |it: &View, level, name: String| it.map_object(level, &name));
-    registry.native("level.map_objects(class)", "The middle and the size of each object that has this class.",
-        |it: &View, level, class: String| it.map_objects(level, &class));
-    registry.native("level.map_points(name)", "The points of the first line or polygon that has this name.",
-        |it: &View, level, name: String| it.map_points(level, &name));
+    objects::register(registry);
+    worlds::register(registry);
 }

@@ -100,8 +100,15 @@ impl<'a> Reach<'a> {
         let writes = program.field_uses().filter(|it| it.is_write && self.functions.contains(&it.function));
         self.assigned.extend(writes.map(|it| (it.component, it.field)));
         // A native that gives a kind of name without taking one may give any.
-        let given =
-            self.imports.iter().flat_map(|it| &types.reachable([it.result]) - &types.reachable(it.params.clone()));
+        // So may those that find other maps in the world of one.
+        let taken = |it: &&Import| {
+            it.params
+                .iter()
+                .copied()
+                .filter(|_| !["world_maps", "map_neighbors", "map_at"].contains(&&*it.name))
+                .collect::<Vec<_>>()
+        };
+        let given = self.imports.iter().flat_map(|it| &types.reachable([it.result]) - &types.reachable(taken(it)));
         let every = types.iter().map(|(id, _)| id).filter(|_| self.has_rust());
         for ty in IndexSet::<_>::from_iter(given.chain(every)) {
             // No native gives an abstract breed.

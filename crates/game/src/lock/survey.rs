@@ -104,7 +104,9 @@ impl Survey<'_> {
         }
         for (_, call) in cartridge.notes.calls.iter().filter(|(function, _)| reach.functions.contains(function)) {
             let (kind, names) = match &*call.native {
-                "play_music" => (SoundId::KIND, &mut game.music),
+                "play_music" | "play_music_with_intro" | "set_music_layer" | "loop_sound" | ".loop_sound" => {
+                    (SoundId::KIND, &mut game.music)
+                }
                 "pause" => (GroupId::KIND, &mut game.paused),
                 "remember" => {
                     let key = key_of(cartridge, call).unwrap_or_else(|| ANY_KEY.into());

@@ -6,8 +6,8 @@ use runewheel_draw::Blend;
 use runewheel_vm::{ComponentId, Harm, Loss, Scalar, Types};
 use runewheel_world::builtin::{ImageId, SoundId};
 use runewheel_world::{
-    ActionId, ActionState, ActorId, BreedId, Burst, BurstParams, Camera, Cosmetics, GroupId, InputState, Music, Rest,
-    Scope, Shake, Tempo, WorldHeader,
+    ActionId, ActionState, ActorId, BreedId, Burst, BurstParams, Camera, Cosmetics, GroupId, InputState, Rest, Scope,
+    Shake, Tempo, WorldHeader,
 };
 
 use super::Save;
@@ -21,7 +21,9 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
         header: SavedHeader {
             tick, rng, camera, forked, free, memory_excess, data, flags, zoom, target, bounds, shake, mouse,
         },
-        actions, paused_groups, bursts, music, content_hashes,
+        actions, paused_groups, bursts, content_hashes,
+        // This is read with the rest of the sound.
+        music: _,
         // Nothing is off for good any more.
         banned: _,
         // These are read with the actors.
@@ -60,10 +62,9 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
         image: image.as_ref().and_then(|name| find(Topic::Images, name)).map(ImageId),
         group: group.as_ref().and_then(|name| find(Topic::Groups, name)).map(GroupId),
     };
-    let music = music.as_ref().filter(|(_, volume)| (0.0..=4.0).contains(volume)).map(|(name, volume)| Music {
-        sound: need(Topic::Sounds, name, "the music stops").map(SoundId),
-        volume: *volume,
-        fade: 0,
+    let audio = super::audio::restore(save, &mut |name, outcome| match outcome {
+        Some(outcome) => need(Topic::Sounds, name, outcome).map(SoundId),
+        None => find(Topic::Sounds, name).map(SoundId),
     });
     let paused_groups = paused_groups.iter().filter_map(|name| need(Topic::Groups, name, "a pause ends"));
 
@@ -102,7 +103,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
             shake: Shake { strength: shake.0, ticks: shake.1 },
             camera_keeps_pace: save.camera_keeps_pace,
             ambient: save.ambient,
-            music: music.unwrap_or_default(),
+            audio,
         },
         paused_groups: paused_groups.map(GroupId).collect(),
         rests: rests.collect(),

@@ -270,7 +270,7 @@ fn rebuild(
     let kept = actors.iter().filter(|(_, breed)| breed.is_some());
     world.reopen(header, kept.map(|(actor, _)| ActorId::from_slot(actor.id))).map_err(Loss::Invalid)?;
 
-    let (levels, placed) = objects::compare(save, &changes, &reader.saved);
+    let (levels, placed) = objects::compare(save, &changes, &reader.saved, arrival);
     let mut variables = Variables::read(save, &changes, &due, &mut reader)?;
     let mut builder = Builder::new((save, &changes, &due), &mut reader, &mut world, possible.is_some());
     for (actor, breed) in actors.iter().filter_map(|&(actor, breed)| Some((actor, breed?))) {

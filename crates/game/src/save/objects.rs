@@ -1,7 +1,7 @@
 //! Bringing the actors that a map placed into line with that map as it is now.
 //!
 //! What play has not touched follows the map: a place, a turn, a property, or the actor as a whole if its object has
-//! been deleted. An object that is new spawns. One whose actor was destroyed stays listed, and so stays gone.
+//! been deleted. An edit during play moves or deletes an actor whatever it has been through. An object that is new spawns. One whose actor was destroyed stays listed, and so stays gone.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use runewheel_vm::{ComponentId, Fault, Heap, Scalar, Types};
 use runewheel_world::builtin::{ACTOR, MapId};
 use runewheel_world::{ActorId, Body, Level, Life, Row};
 
-use super::Save;
+use super::{Arrival, Save};
 use crate::cartridge::Changes;
 use crate::features::tilemap::levels::{Placement, placed};
 use crate::sim::Cx;
@@ -125,6 +125,7 @@ pub(super) fn compare<'a>(
     save: &'a Save,
     changes: &Changes<'_>,
     types: &Types,
+    arrival: Arrival,
 ) -> (Vec<LevelEdit>, HashMap<u64, Placed<'a>>) {
     let cartridge = changes.cartridge;
     let actors =
@@ -135,6 +136,7 @@ pub(super) fn compare<'a>(
         let Ok((map, false)) = changes.name(Topic::Maps, &saved.map) else { continue };
         let Some(file) = cartridge.assets.maps.items.get(map as usize) else { continue };
         let placements = &*maps.entry(map).or_insert_with(|| Placement::all(file));
+        let level_place = (arrival == Arrival::Live).then(|| place_in(&actors[&saved.actor].body));
         let (mut objects, mut bodies, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
         for (id, actor, then) in saved.objects.iter().filter(|(_, actor, _)| ActorId::from_slot(*actor).is_possible()) {
             objects.push((*id, ActorId::from_slot(*actor)));
@@ -144,9 +146,9 @@ pub(super) fn compare<'a>(
             let now = Placement::find(placements, *id).filter(|it| Some(it.spawn.breed.0) == breed.map(|(id, _)| id));
             if let Some(now) = now {
                 following.insert(actor.id, Placed { then, now: now.given(cartridge.program.types()).collect() });
-                let moves = follow_body(actor, saved, then, &body_of(&now, cartridge));
+                let moves = follow_body(actor, saved, then, &body_of(&now, cartridge), level_place);
                 bodies.extend((!moves.is_empty()).then(|| (ActorId::from_slot(actor.id), moves)));
-            } else if is_untouched(actor, saved, then, save, types) {
+            } else if arrival == Arrival::Live || is_untouched(actor, saved, then, save, types) {
                 deleted.extend(objects.pop().map(|(_, actor)| actor));
             }
         }
@@ -157,10 +159,18 @@ pub(super) fn compare<'a>(
     (edits, following)
 }
 
-/// The slots of `Actor` that an object has changed and play has not, each with its new value.
-fn follow_body(actor: &SavedActor, level: &SavedLevel, then: &SavedPlacement, now: &[u64]) -> Vec<(usize, u64)> {
+/// The slots of `Actor` that an object has changed and play has not, each with its new value. Given where the level is,
+/// an actor goes to its object's new place even if it has moved.
+fn follow_body(
+    actor: &SavedActor,
+    level: &SavedLevel,
+    then: &SavedPlacement,
+    now: &[u64],
+    level_place: Option<DVec3>,
+) -> Vec<(usize, u64)> {
     let step = place_in(now) - place_in(&then.body);
-    let place = (step != DVec3::ZERO && is_unmoved(actor, level, then)).then(|| place_in(&actor.body) + step);
+    let place = is_unmoved(actor, level, then).then(|| place_in(&actor.body) + step);
+    let place = place.or(level_place.map(|it| it + place_in(now))).filter(|_| step != DVec3::ZERO);
     let place = place.into_iter().flat_map(|place| place.to_array().map(f64::to_bits)).enumerate();
     let others = (0..).zip(actor.body.iter().zip(&then.body).zip(now)).skip(Body::ROTATION.slot);
     place
@@ -172,7 +182,7 @@ impl LevelEdit {
     /// Applies the edit to a world that has just been loaded.
     pub(super) fn apply(mut self, cx: &mut Cx<'_>) -> Result<(), Fault> {
         let (cartridge, world) = (Rc::clone(&cx.host.cartridge), &mut cx.host.world);
-        let Some(level) = world.row(self.actor) else { return Ok(()) };
+        let Some(owner) = world.row(self.actor) else { return Ok(()) };
         for row in Vec::from_iter(self.deleted.iter().filter_map(|&actor| world.row(actor))) {
             world.doom(row, Life::Unloaded);
         }
@@ -182,9 +192,11 @@ impl LevelEdit {
             }
         }
         let known = self.level.objects.len();
-        for placement in Placement::all(&cartridge.assets.maps.items[self.level.map.index()]) {
+        let mut placements = Placement::all(&cartridge.assets.maps.items[self.level.map.index()]);
+        placements.sort_by_key(|it| it.sequence);
+        for placement in placements {
             if self.level.objects[..known].binary_search_by_key(&placement.id, |&(id, _)| id).is_err() {
-                let row = placement.spawn(cx, level)?;
+                let row = placement.spawn(cx, owner)?;
                 self.level.objects.push((placement.id, cx.host.world[row].id));
             }
         }
@@ -192,6 +204,6 @@ impl LevelEdit {
         let level = Rc::new(self.level);
         cx.host.world.levels.insert(self.actor, Rc::clone(&level));
         let placed = Vec::from_iter(placed(&cartridge, &cx.host.world, &level));
-        placed.into_iter().try_for_each(|(row, placement)| placement.fill(cx, row, &level))
+        placed.into_iter().try_for_each(|(row, placement)| placement.fill(cx, row, (owner, &level)))
     }
 }

@@ -3,11 +3,10 @@
 use indexmap::IndexSet;
 use runewheel_draw::Blend;
 use runewheel_vm::{ComponentId, HeapWriter, Scalar, Slots};
-use runewheel_world::builtin::{ACTOR, ImageId, SoundId};
+use runewheel_world::builtin::{ACTOR, ImageId};
 use runewheel_world::{
     ActionId, ActorState, Attachment, BreedId, Burst, BurstParams, Camera, ComponentInstance, ComponentStatus,
-    Cosmetics, FiberOwner, GroupId, InstanceState, Life, Music, PlayerData, Rest, Row, Scope, Shake, Tempo,
-    WorldHeader,
+    Cosmetics, FiberOwner, GroupId, InstanceState, Life, PlayerData, Rest, Row, Scope, Shake, Tempo, WorldHeader,
 };
 
 use super::objects::GivenFields;
@@ -34,11 +33,7 @@ impl RunningGame {
         let WorldHeader {
             tick, rng, input, tempo, camera: Camera { position, zoom, rotation, target, bounds }, paused_groups, rests,
             hoarders, memory_excess, flags, placeholder_locals, levels, forked, free,
-            // A fade is only how the music came to be as it is.
-            cosmetics: Cosmetics {
-                bursts, shake: Shake { strength, ticks }, camera_keeps_pace, ambient,
-                music: Music { sound, volume, fade: _ },
-            },
+            cosmetics: Cosmetics { bursts, shake: Shake { strength, ticks }, camera_keeps_pace, ambient, audio },
             // The player's data is for `save` to add.
             data: _,
         } = world.header();
@@ -75,6 +70,7 @@ impl RunningGame {
             Scope::Breed(id) => (component, SavedScope::Breed(name(BreedId::KIND, id.to_slot())), until, seconds),
             Scope::Actor(id) => (component, SavedScope::Actor(id.to_slot()), until, seconds),
         };
+        let (music, audio) = super::audio::save(&audio, program);
         let core = Core {
             game: cartridge.manifest.id().into(),
             mods: cartridge.manifest.mods.iter().map(|it| (it.name.clone(), it.version.clone())).collect(),
@@ -107,7 +103,7 @@ impl RunningGame {
                 .collect(),
             wait_maps,
             bursts: bursts.into_iter().map(burst).collect(),
-            music: sound.map(|id| (name(SoundId::KIND, id.to_slot()), volume)),
+            music,
         };
         let info = SavedInfo { version: cartridge.manifest.version.clone(), ..SavedInfo::default() };
         Save {
@@ -123,6 +119,7 @@ impl RunningGame {
             camera_rotation: rotation,
             ambient,
             blends,
+            audio,
             tempo: (tempo != Tempo::default()).then_some(tempo).map(|Tempo { scale, frozen, deferred }| {
                 let deferred = deferred.into_iter().map(|(id, counts)| (name(ActionId::KIND, id.to_slot()), counts));
                 SavedTempo { scale, frozen, deferred: deferred.collect() }

@@ -115,4 +115,6 @@ pub struct SoundCue {
     pub pitch: f64,
     /// The stereo position, from -1, which is left, to 1.
     pub pan: f64,
+    /// The bus that the sound goes through.
+    pub bus: runewheel_world::Bus,
 }

@@ -92,8 +92,8 @@ fn mistakes_name_their_file_and_their_fix() {
     sheet("", "").edited("to = 2", "to = 4").is_refused(&["sprites/lamp.toml:6:", "from 0 to 3"]);
     sheet("", "").edited("[1, 1]\nmargin", "[9, 1]\nmargin").is_refused(&["lamp.toml:1:", "an image of 5x5"]);
     sheet("", "").with("sprites/lamp.png", "GIF89a").is_refused(&["sprites/lamp.png", "cannot read this image"]);
-    let wide = runewheel_draw::encode_png([4097, 1], &[[0; 4]; 4097]);
-    sheet("", "").with("sprites/wide.png", wide).is_refused(&["sprites/wide.png", "4096"]);
+    let wide = runewheel_draw::encode_png([16_385, 1], &[[0; 4]; 16_385]);
+    sheet("", "").with("sprites/wide.png", wide).is_refused(&["sprites/wide.png", "16384"]);
 }
 
 fn words(numbers: &[u16]) -> Vec<u8> {
@@ -162,6 +162,86 @@ fn a_blend_mode_is_drawn_and_one_that_is_not_known_is_named() {
     let with_mode = |mode| hero("hero.aseprite", "", "").with("sprites/hero.aseprite", aseprite(mode));
     assert_eq!(with_mode(16).run(4).picture().pixels(), [[0, 255, 255, 255]]);
     with_mode(99).warns(&["sprites/hero.aseprite", "blend mode"]);
+}
+
+/// An Aseprite file of one pixel, with this colour depth and these flags. Each frame is its chunks.
+fn one_pixel(depth: u16, flags: u16, frames: &[Vec<Vec<u8>>]) -> Files {
+    let bytes =
+        frames.iter().map(|chunks| sized(0xf1fa, &[words(&[chunks.len() as u16, 50, 0, 0, 0]), chunks.concat()]));
+    let file =
+        sized(0xa5e0, &[words(&[frames.len() as u16, 1, 1, depth, flags]), vec![0; 112], bytes.flatten().collect()]);
+    hero("hero.aseprite", "", "").with("sprites/hero.aseprite", file)
+}
+
+/// A layer, or a group if its `kind` is 1.
+fn plain_layer(kind: u16, level: u16, mode: u16, opacity: u16) -> Vec<u8> {
+    sized(0x2004, &[words(&[1, kind, level, 0, 0, mode, opacity, 0]), named("")])
+}
+
+fn raw_cel(layer: u16, pixel: &[u8]) -> Vec<u8> {
+    sized(0x2005, &[words(&[layer, 0, 0]), vec![255], words(&[0]), vec![0; 7], words(&[1, 1]), pixel.into()])
+}
+
+#[test]
+fn saturation_is_set_as_in_aseprite_where_two_channels_are_equal() {
+    let chunks = vec![
+        plain_layer(0, 0, 0, 255),
+        plain_layer(0, 0, 13, 255),
+        raw_cel(0, &[200, 60, 60, 255]),
+        raw_cel(1, &[100, 150, 100, 255]),
+    ];
+    assert_eq!(one_pixel(32, 1, &[chunks]).picture().pixels(), [[137, 87, 87, 255]]);
+}
+
+#[test]
+fn a_group_is_put_together_by_itself_if_the_file_says_so() {
+    let picture = |flags, opacity| {
+        let layers = [plain_layer(0, 0, 0, 255), plain_layer(1, 0, 0, opacity), plain_layer(0, 1, 1, 255)];
+        let cels = [raw_cel(0, &[255, 0, 0, 255]), raw_cel(2, &[0, 255, 0, 255])];
+        one_pixel(32, flags, &[[&layers[..], &cels].concat()]).picture().pixels()[0]
+    };
+    assert_eq!(
+        [picture(1, 255), picture(3, 255), picture(3, 51)],
+        [[0, 0, 0, 255], [0, 255, 0, 255], [204, 51, 0, 255]]
+    );
+}
+
+#[test]
+fn a_palette_may_be_long_or_old_and_may_change() {
+    let palette = |size: u16, first: u16, colors: &[[u8; 4]]| {
+        let entries = colors.iter().flat_map(|&[r, g, b, a]| [0, 0, r, g, b, a]).collect();
+        sized(0x2019, &[words(&[size, 0, first, 0, first + colors.len() as u16 - 1, 0, 0, 0, 0, 0]), entries])
+    };
+    let old = sized(0x0011, &[words(&[1]), vec![1, 1, 0, 0, 63]]);
+    let frames = [
+        vec![plain_layer(0, 0, 0, 255), palette(257, 0, &[[255, 0, 0, 255]; 257]), raw_cel(0, &[1])],
+        vec![palette(257, 1, &[[0, 255, 0, 255]]), raw_cel(0, &[1])],
+        vec![old, raw_cel(0, &[1])],
+    ];
+    assert_eq!(film(&one_pixel(8, 1, &frames)).0, "rgbrgbrgbrgb");
+}
+
+#[test]
+fn the_first_tag_of_a_name_counts_and_one_inside_it_repeats() {
+    let tag = |name, from, to, direction, repeat| {
+        [words(&[from, to]), vec![direction], words(&[repeat]), vec![0; 10], named(name)].concat()
+    };
+    let played = |inner: Vec<u8>| {
+        let tags = sized(0x2018, &[words(&[3, 0, 0, 0, 0]), tag("a", 0, 3, 0, 1), inner, tag("a", 2, 2, 0, 0)]);
+        let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
+        let mut frames = colors.map(|it| vec![raw_cel(0, &it)]);
+        frames[0].splice(..0, [plain_layer(0, 0, 0, 255), tags]);
+        film(&one_pixel(32, 1, &frames).edited("Animation = {", "Animation = { tag = 'a'")).0
+    };
+    assert_eq!([played(tag("b", 1, 2, 0, 3)), played(tag("b", 1, 2, 1, 0))], ["rgbgbgb#####", "rbg#########"]);
+}
+
+#[test]
+fn an_export_may_lie_beside_its_source() {
+    let game = sheet("tag = 'blink'", "").with("sprites/lamp.aseprite", aseprite(0));
+    assert_eq!(film(&game).0, "#r#rrrrrrrrr");
+    let body = hero("hero.aseprite#body", "", "").with("sprites/hero.toml", "layers = ['body']\ntags.last.from = 2");
+    assert_eq!(film(&body.with("sprites/hero.png", Pixmap::from_ascii("#").to_png())).0, "rgggrgggrggg");
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn in_names_that_scripts_use() {
         "2:7 there is no breed `trol` / did you mean `troll`?",
         "3:6 there is no action `fier` / did you mean `fire`?",
         "4:7 there is no group `x` / list it in `groups` in game.toml or mod.toml",
-        "5:44 there is no image `a.png` / images are the PNG and Aseprite files under sprites/",
+        "5:44 there is no image `a.png` / images are the files under sprites/",
     ];
     assert_eq!(errors(&files("input.fire = 'Z'", "troll = {}", script)), expected);
 }

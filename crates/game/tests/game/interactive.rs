@@ -225,7 +225,7 @@ fn labels_follow_the_device_and_the_players_own_keys_and_are_only_for_drawing() 
     assert_eq!(tester.tap(Key::MouseLeft).shown(), "touch fire");
 
     tester.0.has_touch_controls = false;
-    let settings = std::collections::BTreeMap::from([(Preferences::PATH.to_owned(), "input.fire = 'J'".into())]);
+    let settings = runewheel_content::Contents::from([(Preferences::PATH.to_owned(), "input.fire = 'J'".into())]);
     let preferences = Preferences::read(&mut Reader::new(&settings), tester.0.rebound_manifest());
     tester.0.prefer(preferences);
     assert_eq!(tester.shown(), "keyboard J");

@@ -42,7 +42,7 @@ fn a_stored_save_looks_as_it_did() {
         let mut run = game(folder).resume(&stored(&format!("{folder}/played.save"))).unwrap();
         let picture = Pixmap::from_png(&stored(&format!("{folder}/played.png"))).unwrap();
         assert!(run.picture().pixels() == picture.pixels(), "{folder}");
-        assert_eq!(run.game.world().cosmetics.music.sound.is_some(), folder.ends_with("fair"));
+        assert_eq!(run.game.world().cosmetics.audio.music.is_some(), folder.ends_with("fair"));
         assert_eq!(run.reports.warnings(), [""; 0]);
     }
 }

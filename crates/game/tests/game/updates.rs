@@ -193,7 +193,9 @@ fn level(columns: usize, objects: &[(u32, u32, u32)]) -> Files {
 fn a_changed_tile_survives_a_wider_tileset_and_untouched_objects_follow_the_map() {
     let old = level(2, &[(1, 10, 1), (2, 20, 2), (3, 30, 3), (4, 40, 4)]);
     let new = level(3, &[(1, 15, 5), (2, 25, 6), (3, 35, 7), (5, 50, 8)]);
-    assert_eq!(updated(&old, &new), "door [(15.0, 5), (21.0, 2), (50.0, 8)]");
+    let run = new.resume(&old.run(2).saved()).unwrap().ticks(2);
+    assert_eq!((refusals(&old, &new), run.reports.warnings(), run.faults()), (String::new(), vec![], vec![]));
+    assert_eq!(run.printed(), "door [(15.0, 5), (21.0, 2), (50.0, 8)]");
     let repainted =
         new.edited("type='door'", "type='gate'").with("maps/t.png", Pixmap::filled([3, 2], [9; 4]).to_png());
     assert!(refusals(&old, &repainted).contains("the tile `door` is gone"));

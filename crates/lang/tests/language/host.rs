@@ -91,6 +91,7 @@ pub(crate) struct Game {
 impl Game {
     pub(crate) fn new() -> Self {
         let vocabulary = |names: &[&str], open, source| Vocabulary {
+            unusable: Default::default(),
             names: names.iter().map(|&name| name.into()).collect(),
             open,
             source,

@@ -4,7 +4,9 @@ use std::convert::Infallible;
 use std::io;
 use std::marker::PhantomData;
 
-use crate::{Error, Soundtrack};
+use runewheel_content::Soundtrack;
+
+use crate::Error;
 
 const CAUSE: &str = "this was built without Runewheel's feature `sound`";
 
@@ -13,11 +15,15 @@ pub struct Speaker(Infallible);
 
 #[expect(missing_docs, reason = "see the real one")]
 impl Speaker {
-    pub fn open(_: f64, _: f64) -> (Option<Self>, Option<Error>) {
+    pub fn open(_: [f64; 3]) -> (Option<Self>, Option<Error>) {
         (None, Some(Error::new("playing without sound", CAUSE)))
     }
 
-    pub fn hear(&mut self, _: &Soundtrack<'_>) {
+    pub fn hear(&mut self, _: Soundtrack) {
+        match self.0 {}
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
         match self.0 {}
     }
 }
@@ -31,7 +37,11 @@ impl<W> WavWriter<W> {
         Err(io::Error::other(CAUSE))
     }
 
-    pub fn hear(&mut self, _: &Soundtrack<'_>, _: u32) -> io::Result<()> {
+    pub fn hear(&mut self, _: &Soundtrack) -> io::Result<()> {
+        match self.0 {}
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
         match self.0 {}
     }
 

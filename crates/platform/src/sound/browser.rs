@@ -1,59 +1,153 @@
-//! Sound in a browser. The browser mixes the voices on a thread of its own, so a slow frame cannot make them crackle.
+//! Sound in a browser. A second instance of the engine mixes it on the audio thread, so a slow frame cannot make it
+//! crackle. The game's instance sends that one messages, through `page/sound.js` and `page/mixer.js`.
 
+mod mixer;
+
+use std::cell::RefCell;
 use std::collections::HashSet;
 
-use runewheel_content::Sound;
+use runewheel_content::{Blob, Samples, Sound, SoundInfo, Soundtrack};
+use runewheel_world::Bus;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::{Error, Soundtrack, VOICES};
+use self::mixer::Mixer;
+use crate::Error;
 
-// See `page/sound.js`.
+#[derive(Serialize, Deserialize)]
+enum Message {
+    /// Makes the mixer, with the player's volumes.
+    Open([f64; Bus::COUNT]),
+    /// Announces a sound by its key and its file. Its samples follow, decoded or not.
+    Add {
+        key: u64,
+        file: String,
+        info: SoundInfo,
+        is_decoded: bool,
+    },
+    Hear(Soundtrack),
+}
+
 #[wasm_bindgen(js_namespace = runewheel)]
 extern "C" {
-    #[wasm_bindgen(js_name = Mixer)]
-    type Mixer;
+    type SoundOutput;
     #[wasm_bindgen(constructor, catch)]
-    fn new(volume: f64, voices: usize) -> Result<Mixer, js_sys::Error>;
+    fn new() -> Result<SoundOutput, js_sys::Error>;
+    /// Sends the mixer the samples of the sound that has this key or, with the key 0, a message.
     #[wasm_bindgen(method)]
-    fn add(this: &Mixer, digest: u64, rate: u32, samples: &[f32]);
+    fn send(this: &SoundOutput, key: u64, bytes: &[u8]);
+    /// Fetches a file beside the page, and sends it as the samples of a sound.
     #[wasm_bindgen(method)]
-    fn play(this: &Mixer, digest: u64, volume: f64, pitch: f64, pan: f64);
-    #[wasm_bindgen(method, js_name = setMusic)]
-    fn set_music(this: &Mixer, digest: Option<u64>, volume: f64, fade: f64);
+    fn fetch(this: &SoundOutput, key: u64, path: &str);
+    /// Whether the browser lets the page be heard, or is about to.
+    #[wasm_bindgen(method, js_name = isAudible)]
+    fn is_audible(this: &SoundOutput) -> bool;
+    #[wasm_bindgen(method, js_name = takeWarnings)]
+    fn take_warnings(this: &SoundOutput) -> Vec<String>;
 }
 
 /// The page's sound output.
 pub struct Speaker {
-    mixer: Mixer,
-    /// The digests of the sounds that the mixer has.
+    output: SoundOutput,
+    /// The keys of the sounds that the mixer has been told of.
     added: HashSet<u64>,
-    music_volume: f64,
 }
 
 impl Speaker {
-    /// Opens the sound output. `volume` is of all sound, and `music_volume` of the music on top of that. The error says
-    /// why there is no sound.
-    pub fn open(volume: f64, music_volume: f64) -> (Option<Self>, Option<Error>) {
-        match Mixer::new(volume, VOICES) {
-            Ok(mixer) => (Some(Self { mixer, added: HashSet::new(), music_volume }), None),
+    /// Opens the sound output, with the player's volume for each bus. The error says why there is no sound.
+    pub fn open(volumes: [f64; Bus::COUNT]) -> (Option<Self>, Option<Error>) {
+        match SoundOutput::new().map(|output| Self { output, added: HashSet::new() }) {
+            Ok(this) => (Some(this).inspect(|it| it.send(&Message::Open(volumes))), None),
             Err(cause) => (None, Some(Error::new("playing without sound", cause.message()))),
         }
     }
 
-    fn add(&mut self, sound: &Sound) -> u64 {
-        if self.added.insert(sound.digest) {
-            self.mixer.add(sound.digest, sound.rate, sound.frames.as_flattened());
+    fn send(&self, message: &Message) {
+        self.output.send(0, &postcard::to_allocvec(message).unwrap_or_default());
+    }
+
+    fn add(&self, Sound { key, file, info, samples, .. }: &Sound) {
+        let is_decoded = matches!(samples, Samples::Decoded(_));
+        self.send(&Message::Add { key: *key, file: file.to_string(), info: info.clone(), is_decoded });
+        match samples {
+            Samples::Decoded(frames) => self.output.send(*key, bytemuck::cast_slice(frames)),
+            Samples::Encoded(blob) => self.output.send(*key, &blob.read().unwrap_or_default()),
+            Samples::Remote(path) => self.output.fetch(*key, path),
+            Samples::Absent => {}
         }
-        sound.digest
     }
 
     /// Plays a tick's sounds and music.
-    pub fn hear(&mut self, soundtrack: &Soundtrack<'_>) {
-        for &(sound, [volume, pitch, pan]) in soundtrack.starts.iter().take(VOICES) {
-            let digest = self.add(sound);
-            self.mixer.play(digest, volume, pitch, pan);
+    pub fn hear(&mut self, mut soundtrack: Soundtrack) {
+        // Sounds that were started in silence would all burst out at the first key.
+        soundtrack.starts.retain(|_| self.output.is_audible());
+        for sound in &soundtrack.sounds {
+            if self.added.insert(sound.key) {
+                self.add(sound);
+            }
         }
-        let (digest, volume) = soundtrack.music.map(|(sound, volume)| (self.add(sound), volume)).unzip();
-        self.mixer.set_music(digest, volume.unwrap_or(0.0) * self.music_volume, soundtrack.fade);
+        self.send(&Message::Hear(soundtrack));
     }
+
+    /// What has gone wrong with sounds since this was last called.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.output.take_warnings()
+    }
+}
+
+/// The side of the engine that runs on the audio thread. That has none of the page's bindings, so only numbers cross over.
+#[derive(Default)]
+struct Worklet {
+    mixer: Option<Mixer>,
+    /// The keys of the sounds whose samples come decoded.
+    decoded: HashSet<u64>,
+    /// The bytes that are coming in or going out.
+    buffer: Vec<u8>,
+}
+
+thread_local! {
+    static WORKLET: RefCell<Worklet> = RefCell::default();
+}
+
+/// Gives the buffer a length, and tells where in the engine's memory it is.
+#[wasm_bindgen]
+pub fn mixer_buffer(length: usize) -> usize {
+    WORKLET.with_borrow_mut(|it| (it.buffer.resize(length, 0), it.buffer.as_mut_ptr() as usize).1)
+}
+
+/// Takes in the buffer, as the samples of the sound that has this key or, with the key 0, as a message.
+#[wasm_bindgen]
+pub fn mixer_receive(key: u64, rate: u32) {
+    WORKLET.with_borrow_mut(|Worklet { mixer, decoded, buffer }| {
+        let bytes = std::mem::take(buffer);
+        match ((key == 0).then(|| postcard::from_bytes(&bytes)), mixer) {
+            (Some(Ok(Message::Open(volumes))), mixer) => *mixer = Some(Mixer::new(rate, volumes)),
+            (Some(Ok(Message::Hear(soundtrack))), Some(mixer)) => mixer.hear(&soundtrack),
+            (Some(Ok(Message::Add { key, file, info, is_decoded })), Some(mixer)) => {
+                let sound = mixer.sound(key);
+                (sound.info, sound.file, sound.samples) = (info, file.into(), Samples::Remote(String::new()));
+                decoded.extend(is_decoded.then_some(key));
+            }
+            (None, Some(mixer)) if decoded.contains(&key) => {
+                mixer.sound(key).samples =
+                    Samples::Decoded(bytes.chunks_exact(8).map(bytemuck::pod_read_unaligned).collect());
+            }
+            (None, Some(mixer)) => mixer.sound(key).samples = Samples::Encoded(Blob::new(bytes)),
+            _ => {}
+        }
+    });
+}
+
+/// Mixes some frames into the buffer, as floats for the left and the right in turn. Any warnings follow, as lines of text.
+/// Gives the buffer's length.
+#[wasm_bindgen]
+pub fn mixer_render(frames: usize) -> usize {
+    WORKLET.with_borrow_mut(|Worklet { mixer, buffer, .. }| {
+        buffer.clear();
+        if let Some(mixer) = mixer {
+            buffer.extend(mixer.render(frames).iter().flat_map(|it| [it.left, it.right]).flat_map(f32::to_le_bytes));
+            buffer.extend(mixer.take_warnings().join("\n").bytes());
+        }
+        buffer.len().max(8 * frames)
+    })
 }

@@ -7,7 +7,7 @@ use maudio::backend::Backend;
 use maudio::context::ContextBuilder;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 
-use super::mixer::RATE;
+use super::RATE;
 use super::speaker::Source;
 
 pub(super) struct Device(maudio::device::Device<f32>);

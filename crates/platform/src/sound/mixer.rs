@@ -1,108 +1,127 @@
-//! Turns sound cues into kira's voices.
+//! The one mixer, which a device, a browser and a WAV file all hear: voices into buses, and those through a limiter.
+
+mod bus;
+mod limiter;
+mod player;
+mod ramp;
+mod voice;
 
 use std::collections::{HashMap, VecDeque};
-use std::convert::Infallible;
-use std::time::Duration;
 
-use kira::backend::{Backend, Renderer};
-use kira::sound::PlaybackState;
-use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
-use kira::track::MainTrackBuilder;
-use kira::{AudioManager, AudioManagerSettings, Decibels, Easing, Frame, Tween};
-use runewheel_content::Sound;
+use kira::Frame;
+use runewheel_content::{Sound, Soundtrack, VoiceId};
+use runewheel_world::Bus;
 
-use crate::{Soundtrack, VOICES};
+use self::bus::BusMixer;
+use self::limiter::Limiter;
+use self::voice::VoiceMixer;
 
-/// The sample rate, in frames per second.
-pub(super) const RATE: u32 = 44_100;
+/// The most sounds that play at once and have no handle. One more ends the oldest.
+const MOST_STARTED: usize = 32;
+/// The most voices that are fading out.
+const MOST_ENDING: usize = 128;
+/// The most frames that are mixed with one look at the fades.
+const BLOCK: usize = 64;
 
-/// A back end that only keeps the renderer, for whoever wants the samples.
-struct Holder(Option<Renderer>);
-
-impl Backend for Holder {
-    type Settings = ();
-    type Error = Infallible;
-
-    fn setup((): (), _: usize) -> Result<(Self, u32), Infallible> {
-        Ok((Self(None), RATE))
-    }
-
-    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
-        self.0 = Some(renderer);
-        Ok(())
-    }
-}
-
-/// Fills a buffer with interleaved samples. The first two channels are left and right.
-pub(super) fn render(renderer: &mut Renderer, samples: &mut [f32], channels: u16) {
-    renderer.on_start_processing();
-    renderer.process(samples, channels);
-}
-
-fn decibels(volume: f64) -> Decibels {
-    Decibels((20.0 * volume.log10()).max(Decibels::SILENCE.0.into()) as f32)
+/// The sounds that the mixer has been given, and what has gone wrong with them.
+#[derive(Default)]
+struct Library {
+    sounds: HashMap<u64, Sound>,
+    /// The keys of the sounds that have been warned of.
+    failed: Vec<u64>,
+    warnings: Vec<String>,
 }
 
 pub(super) struct Mixer {
-    manager: AudioManager<Holder>,
-    /// The sounds that have been converted for kira, by their digests.
-    sounds: HashMap<u64, StaticSoundData>,
-    /// The voices that are playing, oldest first.
-    voices: VecDeque<StaticSoundHandle>,
-    /// The music that is playing, with its digest and its volume.
-    music: Option<(StaticSoundHandle, u64, f64)>,
-    music_volume: f64,
+    /// The sample rate, in frames per second.
+    rate: u32,
+    library: Library,
+    /// The voices that play to their ends, oldest first.
+    started: VecDeque<VoiceMixer>,
+    /// The voices that the last soundtrack had.
+    held: Vec<(VoiceId, VoiceMixer)>,
+    ending: VecDeque<VoiceMixer>,
+    buses: [BusMixer; Bus::COUNT],
+    limiter: Limiter,
+    /// The seconds of a tick, as the last soundtrack had them.
+    step: f64,
+    output: Vec<Frame>,
 }
 
 impl Mixer {
-    pub(super) fn new(volume: f64, music_volume: f64) -> (Self, Renderer) {
-        // Voices that have been stopped take a moment to fade.
-        let main_track_builder = MainTrackBuilder::new().volume(decibels(volume)).sound_capacity(8 * VOICES);
-        let Ok(mut manager) =
-            AudioManager::<Holder>::new(AudioManagerSettings { main_track_builder, ..Default::default() });
-        let renderer = manager.backend_mut().0.take().expect("it has been started");
-        (Self { manager, sounds: HashMap::new(), voices: VecDeque::new(), music: None, music_volume }, renderer)
+    /// A mixer in which the player's `volumes` multiply those of the buses.
+    pub(super) fn new(rate: u32, volumes: [f64; Bus::COUNT]) -> Self {
+        let (library, started, held, ending, limiter, step, output) = Default::default();
+        Self { rate, library, started, held, ending, buses: volumes.map(BusMixer::new), limiter, step, output }
     }
 
-    fn data(&mut self, sound: &Sound) -> Option<StaticSoundData> {
-        let convert = || {
-            let frames = sound.frames.iter().map(|&[left, right]| Frame { left, right }).collect();
-            StaticSoundData { sample_rate: sound.rate, frames, settings: Default::default(), slice: None }
-        };
-        (!sound.frames.is_empty()).then(|| self.sounds.entry(sound.digest).or_insert_with(convert).clone())
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn set_rate(&mut self, rate: u32) {
+        self.rate = rate;
     }
 
-    pub(super) fn hear(&mut self, soundtrack: &Soundtrack<'_>) {
-        self.voices.retain(|voice| voice.state() != PlaybackState::Stopped);
-        for &(sound, [volume, pitch, pan]) in soundtrack.starts.iter().take(VOICES) {
-            let data = self.data(sound).map(|it| it.volume(decibels(volume)).playback_rate(pitch).panning(pan as f32));
-            self.voices.extend(data.and_then(|data| self.manager.play(data).ok()));
-            self.voices.drain(..self.voices.len().saturating_sub(VOICES)).for_each(|mut it| it.stop(Tween::default()));
-        }
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn rate(&self) -> u32 {
+        self.rate
+    }
 
-        // Volumes are tweened in decibels. Without easing, two pieces would both be nearly silent halfway.
-        let duration = Duration::from_secs_f64(soundtrack.fade).max(Tween::default().duration);
-        let [up, down] =
-            [Easing::OutPowi(4), Easing::InPowi(4)].map(|easing| Tween { duration, easing, ..Tween::default() });
-        let is_over =
-            |(_, digest, _): &mut (_, u64, _)| soundtrack.music.is_none_or(|(sound, _)| sound.digest != *digest);
-        if let Some((mut old, ..)) = self.music.take_if(is_over) {
-            old.stop(down);
+    /// The sound that has this key, so that its samples can be put in once they have arrived.
+    #[cfg(target_family = "wasm")]
+    pub(super) fn sound(&mut self, key: u64) -> &mut Sound {
+        self.library.sounds.entry(key).or_default()
+    }
+
+    /// What has gone wrong since this was last called.
+    pub(super) fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.library.warnings)
+    }
+
+    /// Takes in a tick's soundtrack.
+    pub(super) fn hear(&mut self, soundtrack: &Soundtrack) {
+        for sound in &soundtrack.sounds {
+            self.library.sounds.entry(sound.key).or_insert_with(|| sound.clone());
         }
-        let Some((sound, volume)) = soundtrack.music.map(|(sound, volume)| (sound, volume * self.music_volume)) else {
-            return;
-        };
-        match &mut self.music {
-            Some((_, _, old)) if *old == volume => {}
-            Some((music, _, old)) => {
-                music.set_volume(decibels(volume), if volume > *old { up } else { down });
-                *old = volume;
+        self.started.retain(|voice| !voice.is_over());
+        self.started.extend(soundtrack.starts.iter().take(MOST_STARTED).map(VoiceMixer::new));
+        let excess = self.started.len().saturating_sub(MOST_STARTED);
+        self.ending.extend(self.started.drain(..excess).map(|it| it.ended(0.0)));
+
+        let step = soundtrack.step.max(std::mem::replace(&mut self.step, soundtrack.step));
+        let mut earlier = std::mem::take(&mut self.held);
+        for (id, voice) in &soundtrack.voices {
+            let own = earlier.iter().position(|(it, _)| it == id).map(|at| earlier.swap_remove(at).1);
+            let own = match own {
+                Some(own) if own.leads_to(voice, step) => own.updated(voice),
+                other => {
+                    self.ending.extend(other.map(|it| it.ended(0.0)));
+                    VoiceMixer::new(voice)
+                }
+            };
+            self.held.push((*id, own));
+        }
+        let fade = |id| if let VoiceId::Music(_) = id { soundtrack.music_fade } else { 0.0 };
+        self.ending.extend(earlier.into_iter().map(|(id, voice)| voice.ended(fade(id))));
+        self.ending.retain(|voice| !voice.is_over());
+        self.ending.drain(..self.ending.len().saturating_sub(MOST_ENDING));
+        self.buses.iter_mut().zip(&soundtrack.buses).for_each(|(bus, settings)| bus.set(settings, soundtrack.step));
+    }
+
+    /// Mixes the next frames.
+    pub(super) fn render(&mut self, frames: usize) -> &[Frame] {
+        let Self { rate, library, started, held, ending, buses, limiter, output, .. } = self;
+        output.clear();
+        output.resize(frames, Frame::ZERO);
+        for block in output.chunks_mut(BLOCK) {
+            let (mut inputs, mut is_playing) = ([[Frame::ZERO; BLOCK]; Bus::COUNT], [false; Bus::COUNT]);
+            for voice in started.iter_mut().chain(held.iter_mut().map(|(_, it)| it)).chain(&mut *ending) {
+                let bus = voice.bus() as usize;
+                is_playing[bus] |= voice.add_to(&mut inputs[bus][..block.len()], *rate, library);
             }
-            None => {
-                let fade = (soundtrack.fade > 0.0).then_some(up);
-                let data = self.data(sound).map(|it| it.volume(decibels(volume)).loop_region(..).fade_in_tween(fade));
-                self.music = data.and_then(|data| Some((self.manager.play(data).ok()?, sound.digest, volume)));
+            for (bus, input) in buses.iter_mut().zip(&mut inputs) {
+                bus.add_to(block, &mut input[..block.len()], is_playing, *rate);
             }
         }
+        limiter.limit(output, *rate);
+        output
     }
 }

@@ -6,38 +6,45 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kira::backend::Renderer;
+use runewheel_content::Soundtrack;
+use runewheel_world::Bus;
 
+use super::RATE;
 use super::device::Device;
-use super::mixer::{Mixer, RATE, render};
-use crate::{Error, Soundtrack};
+use super::mixer::Mixer;
+use crate::Error;
 
 /// How long a device may ask for nothing before it counts as lost. It is also the time between attempts to open one.
 const TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The system's sound output.
 pub struct Speaker {
-    mixer: Mixer,
+    source: Source,
     /// Ends the device's thread when it is dropped.
     _stop: Sender<()>,
 }
 
 impl Speaker {
-    /// Opens the sound output. `volume` is of all sound, and `music_volume` of the music on top of that. The error says
-    /// why there is no sound for now.
-    pub fn open(volume: f64, music_volume: f64) -> (Option<Self>, Option<Error>) {
-        let (mixer, renderer) = Mixer::new(volume, music_volume);
-        let source = Source(Arc::new(Mutex::new(Stream { renderer, rate: RATE, last_read: Instant::now() })));
+    /// Opens the sound output, with the player's volume for each bus. The error says why there is no sound for now.
+    pub fn open(volumes: [f64; Bus::COUNT]) -> (Option<Self>, Option<Error>) {
+        let source =
+            Source(Arc::new(Mutex::new(Stream { mixer: Mixer::new(RATE, volumes), last_read: Instant::now() })));
+        let own = source.clone();
         let ((stop, stopped), (report, reported)) = (channel(), channel());
         _ = thread::Builder::new().name("sound".into()).spawn(move || keep_open(&source, &report, &stopped));
         let is_open = reported.recv_timeout(TIMEOUT) == Ok(true);
         let error = (!is_open).then(|| Error::new("playing without sound", "there is no sound device"));
-        (Some(Self { mixer, _stop: stop }), error)
+        (Some(Self { source: own, _stop: stop }), error)
     }
 
     /// Plays a tick's sounds and music.
-    pub fn hear(&mut self, soundtrack: &Soundtrack<'_>) {
-        self.mixer.hear(soundtrack);
+    pub fn hear(&mut self, soundtrack: Soundtrack) {
+        self.source.lock().mixer.hear(&soundtrack);
+    }
+
+    /// What has gone wrong with sounds since this was last called.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.source.lock().mixer.take_warnings()
     }
 }
 
@@ -64,9 +71,7 @@ fn keep_open(source: &Source, report: &Sender<bool>, stopped: &Receiver<()>) {
 pub(super) struct Source(Arc<Mutex<Stream>>);
 
 struct Stream {
-    renderer: Renderer,
-    /// The sample rate, in frames per second.
-    rate: u32,
+    mixer: Mixer,
     last_read: Instant,
 }
 
@@ -78,19 +83,23 @@ impl Source {
     /// Fills a device's buffer with interleaved samples.
     pub(super) fn read(&self, samples: &mut [f32], channels: u16, rate: u32) {
         let stream = &mut *self.lock();
-        if std::mem::replace(&mut stream.rate, rate) != rate {
-            stream.renderer.on_change_sample_rate(rate);
-        }
+        stream.mixer.set_rate(rate);
         stream.last_read = Instant::now();
-        render(&mut stream.renderer, samples, channels);
+        let frames = stream.mixer.render(samples.len() / usize::from(channels));
+        for (samples, frame) in samples.chunks_mut(channels.into()).zip(frames) {
+            match samples {
+                [left, right, others @ ..] => (*left, *right, _) = (frame.left, frame.right, others.fill(0.0)),
+                only => only.fill(frame.as_mono().left),
+            }
+        }
     }
 
     /// Discards the samples of a time that no device has played. Sounds would otherwise pile up, and all start at once.
     fn skip_unless_read_since(&self, began: Instant) {
         let stream = &mut *self.lock();
         if stream.last_read < began {
-            let frames = began.elapsed().min(TIMEOUT).as_secs_f64() * f64::from(stream.rate);
-            render(&mut stream.renderer, &mut vec![0.0; 2 * frames as usize], 2);
+            let frames = began.elapsed().min(TIMEOUT).as_secs_f64() * f64::from(stream.mixer.rate());
+            stream.mixer.render(frames as usize);
         }
     }
 }

@@ -1,10 +1,10 @@
 //! The asset viewer, which shows one file by itself as the engine sees it.
 
 use glam::{DVec2, dvec2};
-use runewheel_content::maps::{Content, Library, Map};
+use runewheel_content::maps::{self, Content, Map};
 use runewheel_content::{Art, Assets, Files, Reader, Sheet, Sound, SoundCache, has_extension, read_font};
 use runewheel_draw::{Atlas, DrawList, Font, MAX_SIDE, Primitive, Text, TileSprite, Zoom, encode_png, rasterize};
-use runewheel_game::{Errors, MapRenderer, Shot, ViewTransform};
+use runewheel_game::{Errors, MapRenderer, Shot, ViewTransform, single};
 use runewheel_lang::Diagnostic;
 
 /// The most pixels in a screenshot.
@@ -15,10 +15,36 @@ const INK: [u8; 4] = [255; 4];
 
 enum Subject {
     Image(Sheet),
-    Map(Box<Map>),
+    /// One map, or those of a world, each with its name and where its origin is.
+    Maps(Vec<(String, Map, DVec2)>),
     /// One font at several sizes.
     Font(Vec<Font>),
-    Sound(Sound),
+    Sound(Box<Waveform>),
+}
+
+/// A sound, with what decoding all of it shows.
+struct Waveform {
+    sound: Sound,
+    frames: usize,
+    /// The lowest and the highest level in each run of frames.
+    runs: Vec<[f32; 2]>,
+}
+
+impl Waveform {
+    fn of(sound: Sound, reader: &mut Reader<'_>) -> Self {
+        let length = (sound.info.frames.unwrap_or(1 << 20) as usize).div_ceil(WAVE_SIZE.x as usize).max(1);
+        let (mut frames, mut runs) = (0, Vec::new());
+        let read = sound.read_through(|part| {
+            for &[left, right] in part {
+                runs.extend((frames % length == 0).then_some([0.0f32; 2]));
+                let run = &mut runs[frames / length];
+                *run = [run[0].min(left.min(right)), run[1].max(left.max(right))];
+                frames += 1;
+            }
+        });
+        reader.warnings.extend(read.err().map(|cause| Diagnostic::new(None, sound.failure(&cause))));
+        Self { sound, frames, runs }
+    }
 }
 
 /// A viewer of one asset: an image, a map, a font or a sound.
@@ -35,26 +61,31 @@ impl Viewer {
     pub fn open(files: &dyn Files, path: &str) -> Result<Self, Errors> {
         let mut reader = Reader::new(files);
         let mut art = Art::default();
-        let subject = if has_extension(path, &Assets::IMAGES) {
-            Sheet::read(&mut reader, path, &mut art, &Sheet::default())
-                .into_iter()
-                .next()
-                .map(|it| Subject::Image(it.1))
-        } else if has_extension(path, &Assets::MAPS) {
-            Library::default().read(&mut reader, path, &mut art).ok().flatten().map(|it| Subject::Map(it.into()))
+        let is_sheet = || Sheet::is_described_by(files, path);
+        let subject = if has_extension(path, &Assets::IMAGES) || !files.children(path).is_empty() || is_sheet() {
+            Sheet::read(&mut reader, path, &mut art).map(Subject::Image)
+        } else if has_extension(path, &Assets::MAPS) || has_extension(path, &Assets::WORLDS) {
+            maps::read_alone(&mut reader, path, &mut art).filter(|it| !it.is_empty()).map(Subject::Maps)
         } else if has_extension(path, &Assets::SOUNDS) {
-            SoundCache::default().renew().read(&mut reader, path).map(Subject::Sound)
+            SoundCache::default()
+                .renew()
+                .read(&mut reader, path)
+                .map(|it| Subject::Sound(Waveform::of(it, &mut reader).into()))
         } else {
             let is_font = has_extension(path, &Assets::FONTS) && read_font(&mut reader, path, &mut art);
             is_font
                 .then(|| Subject::Font([10, 16, 24].into_iter().filter_map(|size| art.atlas.font(0, size)).collect()))
         };
+        let explanation = reader.explanation(path).map(String::from);
         let Reader { sources, mut errors, warnings, .. } = reader;
         if subject.is_none() && errors.is_empty() {
-            let kinds = [&Assets::IMAGES[..], &Assets::MAPS, &Assets::FONTS, &Assets::SOUNDS].concat().join(", ");
+            let kinds = [&Assets::IMAGES[..], &Assets::MAPS, &Assets::WORLDS, &Assets::FONTS, &Assets::SOUNDS]
+                .concat()
+                .join(", ");
             let error = Diagnostic::new(None, format!("`{path}` is not an image, a map, a font or a sound"));
-            errors.push(error.help(format!("those end in {kinds}")));
+            errors.push(error.help(explanation.unwrap_or(format!("those end in {kinds}"))));
         }
+        errors.extend(art.atlas.try_deferred().into_iter().map(|it| Diagnostic::new(None, it)));
         let warnings = warnings.iter().map(|warning| warning.render_warning(&sources)).collect();
         match subject.filter(|_| errors.is_empty()) {
             Some(subject) => Ok(Self { subject, atlas: art.atlas, frame: DrawList::new([1, 1], [0; 4]), warnings }),
@@ -65,8 +96,13 @@ impl Viewer {
     /// The top left and the bottom right of all that the viewer shows.
     fn bounds(&self) -> [DVec2; 2] {
         let size = match &self.subject {
-            Subject::Map(map) => return map.canvas(),
-            Subject::Image(sheet) => self.atlas.size_of(sheet.frames[0]).map(f64::from).into(),
+            Subject::Maps(maps) => {
+                let boxes = maps.iter().map(|(_, map, origin)| map.canvas().map(|it| it + origin.floor()));
+                return boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
+            }
+            Subject::Image(sheet) => {
+                sheet.frames.iter().fold(DVec2::ONE, |size, &it| size.max(self.atlas.size_of(it).map(f64::from).into()))
+            }
             Subject::Font(fonts) => fonts.iter().fold(DVec2::ONE, |size, &font| {
                 let [width, height] = self.atlas.measure(SPECIMEN, Some(font));
                 dvec2(size.x.max(width), size.y + height)
@@ -84,7 +120,7 @@ impl Viewer {
 
     /// The asset, if it is a sound.
     pub fn sound(&self) -> Option<&Sound> {
-        if let Subject::Sound(sound) = &self.subject { Some(sound) } else { None }
+        if let Subject::Sound(waveform) = &self.subject { Some(&waveform.sound) } else { None }
     }
 
     /// Lines that describe the asset.
@@ -100,19 +136,26 @@ impl Viewer {
                 listed("tags", sheet.clips.keys().skip(1).map(String::as_str).collect()),
                 listed("slices", sheet.slices.iter().map(|(name, _)| &**name).collect()),
             ],
-            Subject::Map(map) => vec![
-                Some(format!(
-                    "size: {width}x{height}\ncells: {0}x{1}",
-                    map.extent[1].x - map.extent[0].x,
-                    map.extent[1].y - map.extent[0].y
-                )),
-                listed("layers", map.layers.iter().map(|it| &*it.path).collect()),
-                Some(format!("objects: {}", map.objects().count())),
-            ],
+            Subject::Maps(maps) => {
+                let describe = |(name, map, _): &(String, Map, _)| {
+                    let cells = map.extent[1] - map.extent[0];
+                    [
+                        (!name.is_empty()).then(|| format!("map: {name}")),
+                        Some(format!("cells: {}x{}", cells.x, cells.y)),
+                        listed("layers", map.layers.iter().map(|it| &*it.path).collect()),
+                        listed("solid", map.solid_classes()),
+                        Some(format!("objects: {}", map.objects().count())),
+                    ]
+                };
+                [Some(format!("size: {width}x{height}"))].into_iter().chain(maps.iter().flat_map(describe)).collect()
+            }
             Subject::Font(_) => vec![Some("a font, shown at 10, 16 and 24 pixels".into())],
-            Subject::Sound(Sound { rate, frames, .. }) => {
-                let peak = frames.as_flattened().iter().fold(0.0, |peak: f32, it| peak.max(it.abs()));
-                vec![Some(format!("rate: {rate}\nframes: {}\npeak: {peak}", frames.len()))]
+            Subject::Sound(waveform) => {
+                let Waveform { sound: Sound { info, .. }, frames, runs } = &**waveform;
+                let peak = runs.as_flattened().iter().fold(0.0, |peak: f32, it| peak.max(it.abs()));
+                let looped =
+                    info.loop_points.map(|(start, end)| format!("loop: {start} to {}", end.unwrap_or(*frames as u64)));
+                vec![Some(format!("rate: {}\nframes: {frames}\npeak: {peak}", info.rate)), looped]
             }
         };
         lines.into_iter().flatten().collect()
@@ -138,16 +181,23 @@ impl Viewer {
                 let corner = (-transform.origin).into();
                 frame.push(0, Primitive::TileSprite(TileSprite::new(image, corner, Zoom::ONE)));
             }
-            Subject::Map(map) => {
+            Subject::Maps(maps) => {
                 let ms = number.saturating_mul(1000) / 60;
                 let room = &mut (1 << 25);
                 let shot = Shot::new(transform, frame.screen());
-                let mut renderer =
-                    MapRenderer { frame, atlas, map, extent: map.extent, shot, ms, is_playing: false, room };
-                for layer in map.layers.iter().filter(|layer| layer.style.is_visible) {
-                    renderer.layer(layer, DVec2::ZERO, 0, layer.overhang, |at| {
-                        if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }
-                    });
+                for (_, map, origin) in &*maps {
+                    // LDtk shows a level on its colour, and Tiled exports a map without.
+                    if let Some(color) = map.background.filter(|_| map.ldtk_size.is_some()) {
+                        let [min, max] = map.canvas();
+                        frame.rect(0, transform.place(origin + min), single(max - min), color);
+                    }
+                    let mut renderer =
+                        MapRenderer { frame, atlas, map, extent: map.extent, shot, ms, poses: None, room };
+                    for layer in map.layers.iter().filter(|layer| layer.style.is_visible) {
+                        renderer.layer(layer, *origin, 0, layer.overhang, |at| {
+                            if let Content::Tiles(cells) = &layer.content { cells.get(at) } else { 0 }
+                        });
+                    }
                 }
             }
             Subject::Font(fonts) => {
@@ -160,14 +210,8 @@ impl Viewer {
                     y + atlas.measure(SPECIMEN, Some(font))[1]
                 });
             }
-            Subject::Sound(sound) => {
-                for (x, frames) in
-                    (0..).zip(sound.frames.chunks(sound.frames.len().div_ceil(WAVE_SIZE.x as usize).max(1)))
-                {
-                    let (low, high) = frames
-                        .as_flattened()
-                        .iter()
-                        .fold((0.0, 0.0), |(low, high): (f32, f32), &it| (low.min(it), high.max(it)));
+            Subject::Sound(waveform) => {
+                for (x, &[low, high]) in (0..WAVE_SIZE.x as u32).zip(&waveform.runs) {
                     let point =
                         |level: f32| transform.place(dvec2(x.into(), f64::from(1.0 - level) * WAVE_SIZE.y / 2.0));
                     frame.line(0, [point(low), point(high)], 1.0, INK);
@@ -180,12 +224,15 @@ impl Viewer {
 
     /// One frame at its natural size on a clear background, as a PNG file. Layers keep the file's order, as in Tiled.
     pub fn screenshot(&mut self, number: u64) -> Result<Vec<u8>, String> {
-        let [width, height] = self.size();
-        if let Subject::Image(Sheet { frames, .. }) = &self.subject
-            && number >= frames.len() as u64
-        {
-            return Err(format!("there is no frame {number}: they count from 0, and the last is {}", frames.len() - 1));
-        } else if width * height > LARGEST {
+        let [width, height] = match &self.subject {
+            Subject::Image(Sheet { frames, .. }) => {
+                let lacking =
+                    || format!("there is no frame {number}: they count from 0, and the last is {}", frames.len() - 1);
+                self.atlas.size_of(*frames.get(number as usize).ok_or_else(lacking)?).map(f64::from)
+            }
+            _ => self.size(),
+        };
+        if width * height > LARGEST {
             return Err(format!("it is {width}x{height}, and a screenshot has at most {LARGEST} pixels"));
         }
         let whole = [width as u32, height as u32];

@@ -161,7 +161,7 @@ mod tests {
             back = 'Shift+Up'
             spin = ['Ctrl + Up', 'Ctrl+Shift+Up']
             any = 'Alt+Any'";
-        let files = BTreeMap::from([("game.toml".to_owned(), manifest.into())]);
+        let files = runewheel_content::Contents::from([("game.toml".to_owned(), manifest.into())]);
         let mut controls = Controls::new(&Manifest::read(&mut runewheel_content::Reader::new(&files)).unwrap());
         for &(key, is_down) in keys {
             controls.key(key, is_down);

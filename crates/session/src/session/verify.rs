@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use runewheel_game::{Arrival, Explanation, Output, Report, RunningGame, Save};
-use runewheel_world::{InputEvent, Music};
+use runewheel_world::InputEvent;
 
 pub(super) struct Twin(RunningGame);
 
@@ -33,13 +33,10 @@ impl Twin {
     }
 
     fn compare(&self, game: &RunningGame, [ours, theirs]: [&Output; 2]) -> Result<(), String> {
-        // A fade is only how the music came to be as it is.
-        let music = |game: &RunningGame| {
-            Some(Music { fade: 0, ..game.world().cosmetics.music }).filter(|it| it.sound.is_some())
-        };
+        let audio = |game: &RunningGame| game.world().cosmetics.audio.settled();
         let outputs = [
             (!printed(ours).eq(printed(theirs)), "what it prints"),
-            (ours.sounds != theirs.sounds || music(game) != music(&self.0), "what it plays"),
+            (ours.sounds != theirs.sounds || audio(game) != audio(&self.0), "what it plays"),
             (
                 ours.save_requests != theirs.save_requests || ours.has_quit != theirs.has_quit,
                 "what it saves, loads or quits",

@@ -364,3 +364,39 @@ macro_rules! tuples {
     )*};
 }
 tuples!(() (A 0) (A 0 B 1) (A 0 B 1 C 2) (A 0 B 1 C 2 D 3) (A 0 B 1 C 2 D 3 E 4) (A 0 B 1 C 2 D 3 E 4 F 5));
+
+/// Declares an enum whose variants scripts and breeds name with strings.
+#[macro_export]
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl $name {
+            /// The name of the type in Spell.
+            #[doc(hidden)]
+            pub const KIND: &str = stringify!($name);
+            /// What scripts call each variant, in order.
+            #[doc(hidden)]
+            pub const NAMES: &[&str] = &[$($text),*];
+        }
+
+        impl $crate::Data for $name {}
+
+        impl $crate::Scalar for $name {
+            const PATTERN: $crate::TypePattern = $crate::TypePattern::Name(Self::KIND);
+
+            fn from_slot(slot: u64) -> Self {
+                [$(Self::$variant),*].get(slot as usize).copied().unwrap_or_default()
+            }
+
+            fn to_slot(self) -> u64 {
+                self as u64
+            }
+        }
+    };
+}

@@ -73,9 +73,9 @@ impl World {
         #[rustfmt::skip]
         let WorldHeader {
             tick, rng, input, tempo, camera, paused_groups, rests, hoarders, memory_excess, data, flags,
-            forked, free,
-            // No script can read these, so they are not hashed.
-            cosmetics: _, placeholder_locals: _, levels: _,
+            forked, free, cosmetics: crate::Cosmetics { audio: crate::Audio { last_handle, .. }, .. },
+            // No script can read these or the other cosmetics, so they are not hashed.
+            placeholder_locals: _, levels: _,
         } = self.header();
         let numbers = |digest: &mut StateHasher<'_>, what: &str, numbers: &[u64]| {
             for &number in numbers {
@@ -87,6 +87,9 @@ impl World {
         numbers(digest, "the tick", &[tick]);
         numbers(digest, "the random number generator", &[rng]);
         numbers(digest, "the camera", &position.to_array().map(canonical_bits));
+        if last_handle != 0 {
+            numbers(digest, "the last sound's handle", &[last_handle]);
+        }
         if rotation != 0.0 {
             numbers(digest, "the camera's rotation", &[canonical_bits(rotation)]);
         }

@@ -27,20 +27,25 @@ pub(crate) struct Placement<'a> {
     layer: DVec3,
     pos: DVec2,
     pub(crate) rotation: f64,
+    pub(crate) sequence: u32,
 }
 
 impl Placement<'_> {
-    /// A map's placements, in the order in which the objects were placed, which moving one does not change.
+    /// A map's placements, in the order of their ids, which moving one does not change.
     pub(crate) fn all(map: &Map) -> Vec<Placement<'_>> {
         let spawning = map.objects().filter_map(|(layer, object)| {
             let (spawn, layer) = (object.spawn.as_ref()?, layer.style.place);
-            Some(Placement { id: (object.id, 0), spawn, layer, pos: object.pos, rotation: object.rotation })
+            Some(Placement {
+                id: (object.id, spawn.twin),
+                spawn,
+                layer,
+                pos: object.pos,
+                rotation: object.rotation,
+                sequence: object.sequence,
+            })
         });
         let mut all = Vec::from_iter(spawning);
         all.sort_by_key(|it| it.id);
-        for twins in all.chunk_by_mut(|a, b| a.id == b.id) {
-            twins.iter_mut().zip(0..).for_each(|(it, rank)| it.id.1 = rank);
-        }
         all
     }
 
@@ -73,17 +78,36 @@ impl Placement<'_> {
     }
 
     /// Gives the object's values to those fields of its actor's components that are not the actor's own.
-    pub(crate) fn fill(&self, cx: &mut Cx<'_>, row: Row, level: &Level) -> Result<(), Fault> {
-        let mut fields = self.spawn.fields.iter().filter(|(component, ..)| *component != ACTOR);
-        fields.try_for_each(|(component, field, value)| give(cx, row, (*component, *field), value))?;
-        for &(component, field, other) in &self.spawn.links {
-            let Ok(at) = level.objects.binary_search_by_key(&(other, 0), |&(id, _)| id) else { continue };
-            let actor = Value::Handle(level.objects[at].1.to_slot());
+    pub(crate) fn fill(&self, cx: &mut Cx<'_>, row: Row, (owner, level): (Row, &Level)) -> Result<(), Fault> {
+        let tilemap = cx.host.world.fields(owner, cx.host.cartridge.id::<Tilemap>());
+        let origin = tilemap.map_or(DVec2::ZERO, |slots| Tilemap::ORIGIN.get(slots));
+        for (component, field, value) in self.spawn.fields.iter().filter(|(component, ..)| *component != ACTOR) {
+            let moved = self.spawn.points.contains(&(*component, *field)).then(|| moved(value, origin));
+            give(cx, row, (*component, *field), moved.as_ref().unwrap_or(value))?;
+        }
+        for &(component, field, ref others) in &self.spawn.links {
+            let mut actors = others.iter().filter_map(|&id| Some(Value::Handle(level.actor((id, 0))?.to_slot())));
             let types = cx.program.types();
-            let is_optional = matches!(types[types.components[component.index()].fields[field].ty], Type::Optional(_));
-            give(cx, row, (component, field), &if is_optional { Value::Optional(Some(actor.into())) } else { actor })?;
+            let ty = types.components[component.index()].fields[field].ty;
+            let inner = if let Type::Optional(inner) = types[ty] { inner } else { ty };
+            let value =
+                if let Type::List(_) = types[inner] { Some(Value::Parts(actors.collect())) } else { actors.next() };
+            let value = value.map(|it| if inner == ty { it } else { Value::Optional(Some(it.into())) });
+            value.iter().try_for_each(|value| give(cx, row, (component, field), value))?;
         }
         Ok(())
+    }
+}
+
+/// A value with each `vec2` in it moved.
+fn moved(value: &Value, by: DVec2) -> Value {
+    match value {
+        Value::Parts(parts) if let [Value::Float(x), Value::Float(y)] = parts[..] => {
+            Value::Parts(vec![Value::Float(x + by.x), Value::Float(y + by.y)])
+        }
+        Value::Parts(parts) => Value::Parts(parts.iter().map(|it| moved(it, by)).collect()),
+        Value::Optional(Some(inner)) => Value::Optional(Some(moved(inner, by).into())),
+        other => other.clone(),
     }
 }
 
@@ -104,16 +128,23 @@ fn no_maps() -> Fault {
 /// Spawns a level with its origin at `pos`, and the actors of its objects.
 pub(crate) fn load(cx: &mut Cx<'_>, map: MapId, pos: DVec2) -> Result<Row, Fault> {
     let cartridge = Rc::clone(&cx.host.cartridge);
-    let file = cartridge.assets.maps.items.get(map.index()).ok_or_else(no_maps)?;
-    let row = spawn_level(cx, pos, |fields| fields.set_field(Tilemap::MAP, Some(map)))?;
+    let (map, file) = cartridge.assets.map(map).ok_or_else(no_maps)?;
+    let mut placements = Placement::all(file);
+    let row = spawn_level(cx, pos, |fields| {
+        fields.set_field(Tilemap::MAP, Some(map));
+        if placements.iter().any(|it| !it.spawn.points.is_empty()) {
+            fields.set_field(Tilemap::ORIGIN, pos);
+        }
+    })?;
 
     cx.machine.fuel.burn(file.objects().count())?;
-    let placements = Placement::all(file);
+    placements.sort_by_key(|it| it.sequence);
     let rows = placements.iter().map(|it| it.spawn(cx, row)).collect::<Result<Vec<_>, _>>()?;
-    let objects = placements.iter().zip(&rows).map(|(it, &row)| (it.id, cx.host.world[row].id)).collect();
+    let mut objects = Vec::from_iter(placements.iter().zip(&rows).map(|(it, &row)| (it.id, cx.host.world[row].id)));
+    objects.sort_by_key(|&(id, _)| id);
     let level = Rc::new(Level { map, objects });
     cx.host.world.levels.insert(cx.host.world[row].id, Rc::clone(&level));
-    placements.iter().zip(rows).try_for_each(|(it, row)| it.fill(cx, row, &level)).map(|()| row)
+    placements.iter().zip(rows).try_for_each(|(it, own)| it.fill(cx, own, (row, &level))).map(|()| row)
 }
 
 /// Gives a value to a field, by its position, unless the field is the actor's own. An equal value stays as it is.

@@ -3,12 +3,13 @@
 use std::f64::consts::FRAC_PI_3;
 
 use glam::{DVec2, I64Vec2, dvec2};
-use runewheel_content::maps::{Content, FLIPS, Layer, LayerStyle, Map, Object, Tile};
-use runewheel_draw::{Area, Atlas, AtlasId, DrawList, DrawnImage, Primitive, Rgba, Style, TileSprite};
+use runewheel_content::maps::{Cells, Content, FLIPS, Layer, LayerStyle, Map, Object, Piece, Tile};
+use runewheel_draw::{Area, Atlas, AtlasId, DrawList, DrawnImage, Primitive, Rgba, Style, TileSprite, tint};
 use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{Layout, Row};
 
 use super::Tiles;
+use crate::features::sprite::Sprite;
 use crate::sim::{Cx, DrawContext, Shot, blended, single};
 
 /// The most cells and objects that are looked at for one frame.
@@ -28,10 +29,23 @@ pub struct MapRenderer<'a> {
     pub shot: Shot,
     /// The time in milliseconds, for animated tiles.
     pub ms: u64,
-    /// Whether this is a game, in which layers have parallax, and an object that spawns an actor is left to that actor.
-    pub is_playing: bool,
+    /// In a game, gives the pose of an object that spawns an actor, if its tile is to stand for that. Only there do layers have parallax.
+    pub poses: Option<&'a Poses<'a>>,
     /// How many more cells and objects may be looked at.
     pub room: &'a mut usize,
+}
+
+type Poses<'a> = dyn Fn(&Object) -> Option<Pose> + 'a;
+
+/// How an actor that has no image of its own shows its object's tile.
+pub struct Pose {
+    /// Where the actor is, in the world's pixels.
+    point: DVec2,
+    rotation: f64,
+    /// The actor's scale, over the one that its object gave it.
+    scale: DVec2,
+    /// What the actor's `Sprite` says, if it has one: its order, its tint and its flips.
+    sprite: Option<(i64, Rgba, [bool; 2])>,
 }
 
 /// How one layer is drawn.
@@ -46,13 +60,20 @@ struct Brush {
     tint: Rgba,
 }
 
+impl Brush {
+    fn faded(mut self, opacity: f64) -> Self {
+        self.tint[3] = (f64::from(self.tint[3]) * opacity).round() as u8;
+        self
+    }
+}
+
 impl MapRenderer<'_> {
     /// Draws a layer. `pos` and `order` are the level's. `cells` gives what each cell holds, if the layer is of tiles.
     pub fn layer(&mut self, layer: &Layer, pos: DVec2, order: i64, overhang: DVec2, cells: impl Fn(I64Vec2) -> u32) {
         let style = layer.style;
         let (camera, zoom) = (self.shot.transform.origin, self.shot.transform.zoom.factor());
         let middle = camera + self.shot.area.min.midpoint(self.shot.area.max) / zoom;
-        let parallax = if self.is_playing { style.parallax } else { DVec2::ONE };
+        let parallax = if self.poses.is_some() { style.parallax } else { DVec2::ONE };
         let mut origin = pos + style.offset + (1.0 - parallax) * (middle - pos - self.map.parallax_origin);
         let mut shot = Shot { style: blended(self.shot.style, style.blend, style.is_lit), ..self.shot };
         self.frame.set_style(shot.style);
@@ -72,7 +93,7 @@ impl MapRenderer<'_> {
         let Area { min, max } = shot.seen();
         let seen = [min, max].map(|it| camera - origin + it / zoom);
         match &layer.content {
-            Content::Tiles(_) => self.tiles(brush, [seen[0] - overhang, seen[1] + overhang], cells),
+            Content::Tiles(file) => self.tiles(brush, [seen[0] - overhang, seen[1] + overhang], file, cells),
             Content::Objects(objects) => objects.iter().try_for_each(|object| self.object(brush, seen, object)),
             &Content::Image(image, repeats) => image.and_then(|image| self.image(brush, seen, image, repeats)),
         };
@@ -107,23 +128,33 @@ impl MapRenderer<'_> {
         );
     }
 
-    fn tiles(&mut self, brush: Brush, [min, max]: [DVec2; 2], cells: impl Fn(I64Vec2) -> u32) -> Option<()> {
+    fn tiles(
+        &mut self,
+        brush: Brush,
+        [min, max]: [DVec2; 2],
+        file: &Cells,
+        cells: impl Fn(I64Vec2) -> u32,
+    ) -> Option<()> {
         let map = self.map;
         let [first, last] = if map.is_infinite { [DVec2::MIN, DVec2::MAX] } else { map.grid.bounds(self.extent) };
         let [min, max] = [min.max(first), max.min(last + map.grid.cell)];
         min.cmplt(max).all().then_some(())?;
         map.grid.each_in([min, max], |at| {
             let cell = cells(at);
-            if let Some(tile) = map.tile(cell) {
-                // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
+            let (tile, stack) = (map.tile(cell), file.stack_at(at, cell));
+            if stack.map_or(tile.is_none(), <[_]>::is_empty) {
+                return self.take();
+            }
+            // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
+            let (colliders, mut brush) = (tile.map_or(&[][..], |it| brush.style.colliders(it)), brush);
+            let top =
+                colliders.iter().map(|it| it.lowest_top() * self.shot.transform.projection.unit()).fold(0.0, f64::max);
+            self.frame.depth = self.depth(brush, map.grid.center(at), top - 0.5);
+            brush.order = if colliders.is_empty() { brush.order } else { brush.upright_order };
+            if let Some(stack) = stack {
+                return stack.iter().try_for_each(|piece| self.piece(brush, map.grid.corner(at), piece));
+            } else if let Some(tile) = tile {
                 let foot = map.grid.corner(at) + dvec2(0.0, map.grid.cell.y);
-                let (colliders, mut brush) = (brush.style.colliders(tile), brush);
-                let top = colliders
-                    .iter()
-                    .map(|it| it.lowest_top() * self.shot.transform.projection.unit())
-                    .fold(0.0, f64::max);
-                self.frame.depth = self.depth(brush, map.grid.center(at), top - 0.5);
-                brush.order = if colliders.is_empty() { brush.order } else { brush.upright_order };
                 let size = match tile.stretch {
                     None => tile.size,
                     Some(false) => map.grid.cell,
@@ -134,6 +165,12 @@ impl MapRenderer<'_> {
             }
             self.take()
         })
+    }
+
+    fn piece(&mut self, brush: Brush, corner: DVec2, piece: &Piece) -> Option<()> {
+        let tile = self.map.tile(piece.cell)?;
+        self.tile(brush.faded(piece.opacity), tile, piece.cell, (corner, piece.offset, tile.size, 0.0));
+        self.take()
     }
 
     /// Draws a tile, which is placed by a point, its top left from there, its size, and its rotation about that point.
@@ -175,15 +212,27 @@ impl MapRenderer<'_> {
     }
 
     fn object(&mut self, mut brush: Brush, [min, max]: [DVec2; 2], object: &Object) -> Option<()> {
-        if let Some((tile, cell)) = object.tile.as_ref().filter(|_| !(self.is_playing && object.spawn.is_some())) {
-            let reach = (object.size.abs() * (1.0 + tile.offset.abs() / tile.size)).element_sum();
-            if object.anchor.cmpgt(min - reach).all() && object.anchor.cmplt(max + reach).all() {
-                brush.tint[3] = (f64::from(brush.tint[3]) * object.opacity).round() as u8;
-                let foot = object.anchor + object.corner + object.size * dvec2(0.5, 1.0);
-                self.frame.depth = self.depth(brush, foot, 0.0);
-                brush.order = brush.upright_order;
-                self.tile(brush, tile, *cell, (object.anchor, object.corner, object.size, object.rotation));
-            }
+        let Some((ref tile, mut cell)) = object.tile else { return self.take() };
+        let Object { mut anchor, mut corner, mut size, mut rotation, .. } = *object;
+        brush.order = brush.upright_order;
+        if let Some(poses) = self.poses.filter(|_| object.spawn.is_some()) {
+            let Some(pose) = poses(object) else { return self.take() };
+            // The tileset's offset is mirrored with the rest here, and is added again when the tile is drawn.
+            let offset = tile.offset * size / tile.size;
+            let ends = [corner, corner + size]
+                .map(|it| (it + offset - object.middle) * pose.scale - offset * pose.scale.abs());
+            (anchor, corner, size, rotation) =
+                (pose.point - brush.origin, ends[0].min(ends[1]), size * pose.scale.abs(), pose.rotation);
+            let (order, color, flips) =
+                pose.sprite.unwrap_or((brush.order, [255; 4], [0, 1].map(|axis| cell & FLIPS[axis] != 0)));
+            let flip = |axis: usize| if flips[axis] != (pose.scale[axis] < 0.0) { FLIPS[axis] } else { 0 };
+            (brush.order, brush.tint, cell) =
+                (order, tint(brush.tint, color), cell & !(FLIPS[0] | FLIPS[1]) | flip(0) | flip(1));
+        }
+        let reach = (size.abs() * (1.0 + 2.0 * tile.offset.abs() / tile.size) + corner.abs()).element_sum();
+        if anchor.cmpgt(min - reach).all() && anchor.cmplt(max + reach).all() {
+            self.frame.depth = self.depth(brush, anchor + corner + size * dvec2(0.5, 1.0), 0.0);
+            self.tile(brush.faded(object.opacity), tile, cell, (anchor, corner, size, rotation));
         }
         self.take()
     }
@@ -221,6 +270,20 @@ pub(crate) fn paint(cx: &mut Cx<'_>, row: Row, instance: usize, room: &mut usize
         frame.set_style(Style { lighting: shot.style.lighting, ..Style::default() });
         frame.rect(i64::MIN, single(shot.area.min), single(shot.area.size()), color);
     }
+    let (world, projection) = (&host.world, shot.transform.projection);
+    let level = world.levels.get(&world[row].id);
+    let pose = |object: &Object| {
+        let row = world.row(level?.actor((object.id, object.spawn.as_ref()?.twin))?)?;
+        let (actor, sprite) = (world.at(row), world.fields(row, cartridge.id::<Sprite>()));
+        let look =
+            |it| (Sprite::ORDER.get(it), Sprite::TINT.get(it).0, [Sprite::FLIP_X.get(it), Sprite::FLIP_Y.get(it)]);
+        sprite.is_none_or(|it| Sprite::IMAGE.get(it).is_none() && Sprite::VISIBLE.get(it)).then(|| Pose {
+            point: projection.project(actor.place()),
+            rotation: actor.rotation(),
+            scale: actor.scale() / object.scale.unwrap_or(DVec2::ONE),
+            sprite: sprite.map(look),
+        })
+    };
     let mut renderer = MapRenderer {
         frame,
         atlas: cartridge.atlas(),
@@ -228,7 +291,7 @@ pub(crate) fn paint(cx: &mut Cx<'_>, row: Row, instance: usize, room: &mut usize
         extent: tiles.extent,
         shot: *shot,
         ms,
-        is_playing: true,
+        poses: Some(&pose),
         room,
     };
     for layer in tiles.map.layers.iter().filter(|layer| tiles.is_shown(layer)) {

@@ -1,0 +1,258 @@
+//! Decodes a sound a packet at a time, from any frame on. The crate `symphonia` has the codecs.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
+use symphonia::core::errors::Error;
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream};
+use symphonia::core::packet::Packet;
+use symphonia::core::units::Timestamp;
+
+use super::wav::Wav;
+use super::{SoundInfo, vorbis};
+use crate::{Blob, BlobReader};
+
+pub(super) const DAMAGED: &str = "it is damaged, or none of WAV, Ogg Vorbis, MP3 and FLAC";
+const CUT_SHORT: &str = "it is damaged or cut short";
+/// The frames that are decoded before the one that is sought. A packet of MP3 can lean on many before it.
+const PREROLL: u64 = 16_384;
+/// The frames by which a sound may fall short of its stated length.
+const SLACK: u64 = 4096;
+/// The most packets in a row that give no frames.
+const MOST_EMPTY: usize = 256;
+
+/// Codecs and containers that are not read, each by the bytes that its files have at some offset.
+const OTHERS: [(usize, &[u8], &str); 12] = [
+    (28, b"OpusHead", "its codec is Opus"),
+    (28, b"Speex", "its codec is Speex"),
+    (4, b"ftyp", "it is MP4, with AAC or the like"),
+    (0, b"\xff\xf1", "its codec is AAC"),
+    (0, b"\xff\xf9", "its codec is AAC"),
+    (0, b"FORM", "it is AIFF"),
+    (0, b"caff", "it is CAF"),
+    (0, b"\x1a\x45\xdf\xa3", "it is WebM or Matroska"),
+    (0, b"\x30\x26\xb2\x75", "its codec is WMA"),
+    (0, b"MThd", "it is MIDI"),
+    (0, b"Extended Module", "it is a tracker's module"),
+    (0, b"version https://git-lfs", "it is only Git LFS's pointer to a sound"),
+];
+
+impl MediaSource for BlobReader {
+    fn is_seekable(&self) -> bool {
+        true
+    }
+
+    fn byte_len(&self) -> Option<u64> {
+        Some(self.size())
+    }
+}
+
+/// Runs a part of a decoder. With overflow checks on, those panic at some damaged files.
+fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(DAMAGED.into()))
+}
+
+/// The packets of a file's sound.
+struct Packets {
+    file: Box<dyn FormatReader>,
+    track: u32,
+    parameters: AudioCodecParameters,
+    info: SoundInfo,
+    /// The timestamp of the first frame that is heard.
+    origin: i64,
+    /// Whether the file ends in the middle of an Ogg page.
+    is_torn: bool,
+}
+
+impl Packets {
+    /// Opens a file, less some blocks at its start if it is a WAV file.
+    fn open(blob: &Blob, skipped_blocks: u64) -> Result<Self, String> {
+        let start = blob.part(0..64).read().map_err(|error| error.to_string())?;
+        let is_it = |at: usize, magic: &[u8]| start.get(at..).is_some_and(|it| it.starts_with(magic));
+        if let Some((.., other)) = OTHERS.iter().find(|(at, magic, _)| is_it(*at, magic)) {
+            return Err(format!("{other}, which is not read"));
+        }
+        let (source, mut loop_points) = match Wav::read(blob, skipped_blocks)? {
+            Some(Wav { header, data, loop_points }) => (data.reader_after(header), loop_points),
+            // An ID3 tag states its size in seven bits a byte. It may hold a large picture, and says nothing of use.
+            None if start.starts_with(b"ID3") && start.len() >= 10 => {
+                let size = start[6..10].iter().fold(0, |size, &byte| size << 7 | u64::from(byte & 0x7f));
+                (blob.part(10 + size..u64::MAX).reader(), None)
+            }
+            None => (blob.reader(), None),
+        };
+        let source = MediaSourceStream::new(Box::new(source.map_err(|error| error.to_string())?), Default::default());
+        let probed =
+            symphonia::default::get_probe().probe(&Default::default(), source, Default::default(), Default::default());
+        let mut file = probed.map_err(|_| DAMAGED)?;
+
+        let track = file.default_track(TrackType::Audio).ok_or("it holds no sound")?.clone();
+        let parameters = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or("it holds no sound")?.clone();
+        let rate = parameters.sample_rate.filter(|it| (1..=768_000).contains(it)).ok_or("its rate is out of range")?;
+        match parameters.codec {
+            _ if parameters.channels.as_ref().is_some_and(|it| it.count() > 2) => {
+                Err("it has more than two channels".into())
+            }
+            CODEC_ID_VORBIS => vorbis::check(parameters.extra_data.as_deref().unwrap_or_default()),
+            CODEC_ID_OPUS => Err("its codec is Opus, which is not read".into()),
+            _ => Ok(()),
+        }?;
+        loop_points = loop_points.or_else(|| tagged_loop(&mut *file, rate));
+        let frames = track.num_frames.filter(|&it| it > 0 && it < 1 << 40);
+        let length = frames.unwrap_or(u64::MAX);
+        let loop_points = loop_points.map(|(start, end)| (start, end.filter(|&end| end > start && end < length)));
+        let info = SoundInfo { rate, frames, loop_points: loop_points.filter(|&(start, _)| start < length) };
+        // The timestamps of an MP3 allow for its delay already.
+        let delay = track.delay.filter(|_| parameters.codec != CODEC_ID_MP3).unwrap_or(0);
+        let origin = track.start_ts.get().saturating_add(delay.into()).max(0);
+        let is_torn = frames.is_none() && start.starts_with(b"OggS") && ends_inside_page(blob);
+        Ok(Self { file, track: track.id, parameters, info, origin, is_torn })
+    }
+
+    /// The next packet, unless the sound has ended. `reached` is the number of frames up to here.
+    fn next(&mut self, reached: u64) -> Result<Option<Packet>, String> {
+        for _ in 0..MOST_EMPTY * 1024 {
+            match self.file.next_packet() {
+                Ok(Some(packet)) if packet.track_id == self.track => return Ok(Some(packet)),
+                Ok(Some(_)) => {}
+                Err(Error::IoError(error)) if error.kind() != std::io::ErrorKind::UnexpectedEof => {
+                    return Err(error.to_string());
+                }
+                Err(Error::DecodeError(_)) => return Err(CUT_SHORT.into()),
+                Ok(None) | Err(_) => break,
+            }
+        }
+        // An MP3 without a header of its own has its length estimated.
+        let is_estimate =
+            self.parameters.codec == CODEC_ID_MP3 && self.file.tracks().iter().all(|it| it.delay.is_none());
+        let stated = self.info.frames.filter(|_| !is_estimate);
+        let slack = |frames: u64| SLACK.min(frames / 10);
+        if self.is_torn || stated.is_some_and(|it| reached + slack(it) < it) { Err(CUT_SHORT.into()) } else { Ok(None) }
+    }
+
+    /// The number of the first frame that a packet gives.
+    fn start_of(&self, packet: &Packet) -> u64 {
+        packet.pts.get().saturating_add(packet.trim_start.get() as i64).saturating_sub(self.origin).max(0) as u64
+    }
+}
+
+/// Whether an Ogg file's last page lacks some of the bytes that its header counts.
+fn ends_inside_page(blob: &Blob) -> bool {
+    let tail = blob.part(blob.size().saturating_sub(1 << 16)..u64::MAX).read().unwrap_or_default();
+    let Some(page) = tail.windows(5).rposition(|it| it == b"OggS\0").map(|at| &tail[at..]) else { return false };
+    let segments = page.get(26).and_then(|&count| page.get(27..27 + usize::from(count)));
+    segments.is_none_or(|it| page.len() < 27 + it.len() + it.iter().map(|&it| usize::from(it)).sum::<usize>())
+}
+
+/// The loop that a file's tags give: `LOOPSTART`, with `LOOPLENGTH` or `LOOPEND`. Each is in frames, or a time with a `:` or a `.`.
+fn tagged_loop(file: &mut dyn FormatReader, rate: u32) -> Option<(u64, Option<u64>)> {
+    let mut metadata = file.metadata();
+    let revision = metadata.skip_to_latest()?;
+    let tags = || revision.per_track.iter().map(|it| &it.metadata).chain([&revision.media]).flat_map(|it| &it.tags);
+    let find = |name: &str| {
+        let text =
+            tags().find(|it| it.raw.key.replace(['_', '-', ' '], "").eq_ignore_ascii_case(name))?.raw.value.to_string();
+        let seconds = || text.trim().split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + part.parse::<f64>().ok()?));
+        text.trim().parse::<u64>().ok().or_else(|| Some((seconds()? * f64::from(rate)).round() as u64))
+    };
+    let start = find("loopstart")?;
+    Some((start, find("looplength").map(|it| start.saturating_add(it)).or_else(|| find("loopend"))))
+}
+
+pub(super) fn read_header(blob: &Blob) -> Result<SoundInfo, String> {
+    guarded(|| Packets::open(blob, 0)).map(|it| it.info)
+}
+
+/// A sound that is being decoded.
+pub struct Stream {
+    blob: Blob,
+    packets: Packets,
+    decoder: Box<dyn AudioDecoder>,
+    samples: Vec<f32>,
+    frames: Vec<[f32; 2]>,
+    /// The number of the next frame to give.
+    position: u64,
+    /// Whether the packets may start before `position`, as after a seek.
+    is_catching_up: bool,
+}
+
+impl Stream {
+    /// Starts to decode a file from its first frame.
+    pub fn open(blob: &Blob) -> Result<Self, String> {
+        guarded(|| {
+            let packets = Packets::open(blob, 0)?;
+            let decoder = symphonia::default::get_codecs().make_audio_decoder(&packets.parameters, &Default::default());
+            let (decoder, (samples, frames)) = (decoder.map_err(|_| DAMAGED)?, Default::default());
+            Ok(Self { blob: blob.clone(), packets, decoder, samples, frames, position: 0, is_catching_up: false })
+        })
+    }
+
+    /// Goes on from exactly this frame. Past the end there are none.
+    pub fn seek(&mut self, frame: u64) -> Result<(), String> {
+        let before = frame.min(self.packets.info.frames.unwrap_or(u64::MAX)).saturating_sub(PREROLL);
+        let ts = Timestamp::new(self.packets.origin.saturating_add_unsigned(before));
+        let to = SeekTo::Timestamp { ts, track_id: self.packets.track };
+        // A reader that has met the end of its file does not always find its way back.
+        // The crate seeks to the wrong byte in ADPCM, whose blocks have many frames, so those are left off instead.
+        let block = self.packets.parameters.frames_per_block.filter(|&it| it > 1);
+        let (blocks, info) = (block.map_or(0, |it| before / it), self.packets.info.clone());
+        self.packets = Packets { info, ..guarded(|| Packets::open(&self.blob, blocks))? };
+        self.packets.origin -= (blocks * block.unwrap_or(0)) as i64;
+        self.decoder.reset();
+        (self.position, self.is_catching_up) = (frame, true);
+        match (before, block) {
+            (0, _) | (_, Some(_)) => Ok(()),
+            _ => guarded(|| match self.packets.file.seek(SeekMode::Accurate, to) {
+                Ok(_) | Err(Error::SeekError(_)) => Ok(()),
+                Err(Error::IoError(error)) if error.kind() == std::io::ErrorKind::UnexpectedEof => Ok(()),
+                Err(_) => Err(CUT_SHORT.into()),
+            }),
+        }
+    }
+
+    /// Decodes the next few frames: left and right, from -1 to 1. At the end there are none.
+    pub fn next_frames(&mut self) -> Result<&[[f32; 2]], String> {
+        guarded(|| self.decode_next())?;
+        Ok(&self.frames)
+    }
+
+    fn decode_next(&mut self) -> Result<(), String> {
+        self.frames.clear();
+        for _ in 0..MOST_EMPTY + 2 * PREROLL as usize * usize::from(self.is_catching_up) {
+            let Some(packet) = self.packets.next(self.position)? else { return Ok(()) };
+            let start = self.packets.start_of(&packet);
+            let block = match self.decoder.decode(&packet) {
+                // The first packets after a seek lack those that they lean on.
+                Err(_) if self.is_catching_up && start < self.position => continue,
+                block => block.map_err(|_| CUT_SHORT)?,
+            };
+            if start > self.position + SLACK {
+                return Err(CUT_SHORT.into());
+            }
+            let channels @ 1..=2 = block.num_planes() else { return Err("it has more than two channels".into()) };
+            block.copy_to_vec_interleaved(&mut self.samples);
+            let skipped = if self.is_catching_up { self.position.saturating_sub(start) as usize } else { 0 };
+            let audible = |sample: f32| if sample.is_finite() { sample.clamp(-1e3, 1e3) } else { 0.0 };
+            let frames = self.samples.chunks_exact(channels).skip(skipped);
+            self.frames.extend(frames.map(|frame| [frame[0], frame[channels - 1]].map(audible)));
+            if !self.frames.is_empty() {
+                (self.position, self.is_catching_up) = (self.position + self.frames.len() as u64, false);
+                return Ok(());
+            }
+        }
+        Err(CUT_SHORT.into())
+    }
+
+    /// Reads every packet, and decodes none. That finds a file that is cut short, and damage where it has checksums.
+    pub(super) fn verify(mut self) -> Result<(), String> {
+        guarded(|| {
+            while let Some(packet) = self.packets.next(self.position)? {
+                let start = Some(self.packets.start_of(&packet)).filter(|&it| it <= self.position + SLACK);
+                self.position = start.ok_or(CUT_SHORT)? + packet.dur.get();
+            }
+            Ok(())
+        })
+    }
+}
