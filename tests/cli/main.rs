@@ -386,6 +386,7 @@ fn the_games_own_tests_pass() {
         ("/../arena --mod SQUADRON/../../examples/spiders", 14),
         ("/../../examples/cliffs", 2),
         ("/../../examples/delve", 1),
+        ("/../../examples/cellars", 5),
         ("/../../examples/lantern", 2),
         ("/../../examples/regatta", 1),
         ("/../../examples/swarm", 1),

@@ -257,6 +257,38 @@ fn layers_stay_in_step_through_a_pause_and_a_seek() {
 }
 
 #[test]
+fn a_layer_that_joins_after_the_loop_has_changed_is_in_step() {
+    for later in ["0, 9000", "10, 500"] {
+        let start = format!(
+            r#"play_music("count.wav"); set_music_loop(0, 2000); wait(9); set_music_loop({later}); wait(2); set_music_layer("minus.wav", 1, 0)"#
+        );
+        let folder = counting(&start);
+        write(&folder, "sounds/minus.wav", wav_of(10_000, |at| -(at as i16)));
+        assert!(left(&folder, "--ticks 30")[735 * 12..].iter().all(|&it| it == 0), "{later}");
+    }
+}
+
+#[test]
+fn a_stream_can_loop_a_few_samples() {
+    let folder = noisy(r#"play_music("long.wav"); set_music_loop(5, 8); wait(30); set_music_loop(5, 100_000)"#);
+    write(&folder, "sounds/long.wav", wav_of(11 * RATE, |at| at as i16));
+    let samples = left(&folder, "--ticks 32");
+    assert!(samples[..735 * 30].iter().copied().eq((0..5).chain((5..8).cycle()).take(735 * 30)));
+    assert!(samples[735 * 31..].windows(2).all(|it| it[1] == it[0] + 1));
+}
+
+#[test]
+fn an_mp3_that_does_not_state_its_length_plays_to_its_end_and_a_tag_at_the_end_costs_nothing() {
+    let length = |bytes: Vec<u8>| {
+        let mut stream = Stream::open(&Blob::new(bytes)).unwrap();
+        std::iter::from_fn(|| Some(stream.next_frames().unwrap().len()).filter(|&it| it > 0)).sum::<usize>()
+    };
+    assert_eq!(length([SWEEPS[1].1, b"TAG", &[0; 125]].concat()), 88_000);
+    // It is four seconds at a varying bit rate, of which the first is noise and the others are silent.
+    assert!((32_000..34_000).contains(&length(include_bytes!("sounds/headerless.mp3").into())));
+}
+
+#[test]
 fn a_sound_with_a_handle_loops_changes_and_stops() {
     let start = r#"let it = loop_sound("flat.wav"); wait(70); set_sound_volume(it, 3); wait(2); set_sound_pan(it, 1)
         wait(2); set_sound_pan(it, 0); stop_sound(it, 10); wait(20); set_sound_volume(it, 1)"#;

@@ -32,6 +32,7 @@ pub(crate) use self::files::read_all;
 pub use self::files::read_alone;
 use self::identity::Mark;
 pub use self::identity::TileIdentity;
+use self::property::letters;
 pub(crate) use self::property::loose;
 pub use self::property::{Properties, Property};
 pub use self::tilesets::Tile;
@@ -292,6 +293,17 @@ impl Map {
             let objects = if let Content::Objects(objects) = &layer.content { &objects[..] } else { &[] };
             objects.iter().map(move |object| (layer, object))
         })
+    }
+
+    /// Whether a script's name stands for one of the map's. In LDtk's, capitals and underscores do not matter.
+    pub fn is_named(&self, own: &str, wanted: &str) -> bool {
+        own == wanted || (self.ldtk_size.is_some() && letters(own).eq(letters(wanted)))
+    }
+
+    /// One of the map's, a tile's or an object's properties, as text.
+    pub fn text_of(&self, properties: &Properties, name: &str) -> Option<String> {
+        let alike = || properties.iter().take(200).find(|(own, _)| self.is_named(own, name)).map(|(_, it)| it);
+        properties.get(name).or_else(|| self.ldtk_size.and_then(|_| alike()))?.to_text()
     }
 
     /// The top left and the bottom right of the map, if it has this extent.

@@ -8,7 +8,7 @@ mod vorbis;
 mod wav;
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 use runewheel_lang::Diagnostic;
@@ -25,6 +25,8 @@ const LONGEST_DECODED: u64 = 10;
 const MOST_DECODED: usize = 1 << 23;
 /// The most bytes in a file that is hashed whole, or that a site keeps in its pack.
 const SMALL_FILE: u64 = 32 << 10;
+/// The most bytes in a file that may be short although it does not state its length.
+const LARGEST_UNSTATED: u64 = 400 << 10;
 /// What stands in a site's pack for a sound that is fetched when it is played.
 const STUB: Format = Format { magic: b"\x89RWSND\r\n", version: 1, noun: "sound" };
 
@@ -35,18 +37,13 @@ const ADVICE: &str = "export it from a sound editor as WAV, Ogg Vorbis, MP3 or F
 pub struct SoundInfo {
     /// The sample rate, in frames per second.
     pub rate: u32,
-    /// The length in frames, unless the file does not say. For an MP3 it may be an estimate.
+    /// The length in frames, unless the file does not say.
     pub frames: Option<u64>,
     /// The first frame of the loop, and the frame after its last unless that is the sound's end.
     pub loop_points: Option<(u64, Option<u64>)>,
 }
 
 impl SoundInfo {
-    /// The length in seconds, unless the file does not say.
-    pub fn seconds(&self) -> Option<f64> {
-        self.frames.map(|frames| frames as f64 / f64::from(self.rate))
-    }
-
     fn is_short(&self) -> bool {
         self.frames.is_none_or(|frames| frames <= LONGEST_DECODED * u64::from(self.rate))
     }
@@ -79,9 +76,22 @@ pub struct Sound {
     pub key: u64,
     /// A hash of the sound's file or, if that is large, of a sample of it.
     pub(crate) digest: u64,
+    /// The length in frames, once a file that does not state it has been read through.
+    measured: Arc<OnceLock<Option<u64>>>,
 }
 
 impl Sound {
+    /// The length in frames, unless it cannot be found. A file that does not state it is read through, once.
+    pub fn frames(&self) -> Option<u64> {
+        let Samples::Encoded(blob) = &self.samples else { return self.info.frames };
+        self.info.frames.or_else(|| *self.measured.get_or_init(|| Stream::open(blob).and_then(Stream::measure).ok()))
+    }
+
+    /// The length in seconds, unless it cannot be found.
+    pub fn seconds(&self) -> Option<f64> {
+        self.frames().map(|frames| frames as f64 / f64::from(self.info.rate))
+    }
+
     /// The warning that the sound cannot be played on, for some cause.
     pub fn failure(&self, cause: &str) -> String {
         format!("the sound `{}` ends early: {cause}", self.file)
@@ -90,7 +100,7 @@ impl Sound {
     /// Reads through a sound that streams, without decoding it, and warns of any damage.
     pub(crate) fn verify(&self) -> Result<(), String> {
         let Samples::Encoded(blob) = &self.samples else { return Ok(()) };
-        Stream::open(blob).and_then(Stream::verify).map_err(|cause| self.failure(&cause))
+        Stream::open(blob).and_then(Stream::measure).map(drop).map_err(|cause| self.failure(&cause))
     }
 
     /// Gives the sound's frames to `visit`, a part at a time.
@@ -119,7 +129,13 @@ impl Sound {
         let mut streams = Vec::new();
         let is_sound = |path: &str| path.starts_with("sounds/") && has_extension(path, &Assets::SOUNDS);
         for (path, blob) in files.iter_mut().filter(|(path, blob)| is_sound(path) && blob.size() > SMALL_FILE) {
-            let Some(info) = stream::read_header(blob).ok().filter(|info| !info.is_short()) else { continue };
+            let measured = |info: SoundInfo| SoundInfo {
+                frames: info.frames.or_else(|| Stream::open(blob).and_then(Stream::measure).ok()),
+                ..info
+            };
+            let Some(info) = stream::read_header(blob).ok().map(measured).filter(|info| !info.is_short()) else {
+                continue;
+            };
             let bytes = blob.read_limited(u64::MAX)?;
             let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
             let name = format!("sound-{:016x}.{extension}", xxh3_64(&bytes));
@@ -158,7 +174,7 @@ impl SoundLoader<'_> {
         // A sample of a file's bytes may not tell it from its neighbour, or from itself before an edit.
         let edition = blob.modified().filter(|_| matches!(samples, Samples::Encoded(_)));
         let key = xxh3_64_with_seed(format!("{:?}{edition:?}", reader.key(path)).as_bytes(), digest);
-        Some(Sound { info, samples, file: file.into(), key, digest })
+        Some(Sound { info, samples, file: file.into(), key, digest, measured: Arc::default() })
     }
 
     fn load(&mut self, blob: &Blob) -> Result<(SoundInfo, Samples, u64), String> {
@@ -174,7 +190,7 @@ impl SoundLoader<'_> {
         let most = self.room.min((LONGEST_DECODED * u64::from(info.rate)) as usize);
         if !info.is_short()
             || info.frames.is_some_and(|it| it > most as u64)
-            || blob.size() > 32 * most as u64 + SMALL_FILE
+            || blob.size() > info.frames.map_or(LARGEST_UNSTATED, |_| 32 * most as u64 + SMALL_FILE)
         {
             return Ok((info, Samples::Encoded(blob.clone()), sampled()?));
         }

@@ -47,7 +47,7 @@ impl Schemas<'_> {
                 }
                 continue;
             };
-            let about = format!("in the object {} of the class `{}`", object.id, object.class);
+            let about = format!("in {}", holder.describe(object));
             match self
                 .spawn(object, BreedId(id as u32), &breeds[id], holder, &mut |it| warn_once(warnings, it.note(&about)))
             {
@@ -59,11 +59,22 @@ impl Schemas<'_> {
             }
         }
         let spawning = || map.objects().filter_map(|(_, object)| Some((object, object.spawn.as_ref()?)));
+        let mut doubts = 0..200;
         let ids: HashSet<_> = spawning().map(|(object, _)| object.id).chain([0]).collect();
         for (object, spawn) in spawning().filter(|_| errors.is_empty()) {
-            for other in spawn.links.iter().flat_map(|(.., others)| others).filter(|it| !ids.contains(*it)) {
-                let message = format!("the object {} refers to the object {other}, which spawns nothing", object.id);
-                warn(warnings, Diagnostic::new(object.span, message).help("give that one a breed as its class"));
+            for other in spawn
+                .links
+                .iter()
+                .flat_map(|(.., others)| others)
+                .filter(|it| !ids.contains(*it) && doubts.next().is_some())
+            {
+                let (target, help) = match (map.objects().find(|(_, it)| it.id == *other), holder.is_loose) {
+                    (Some((_, target)), true) => (holder.describe(target), "add a breed of that one's name"),
+                    (None, true) => ("an entity that has been deleted".into(), "choose another in LDtk"),
+                    (_, false) => (format!("the object {other}"), "give that one a breed as its class"),
+                };
+                let message = format!("{} refers to {target}, which spawns nothing", holder.describe(object));
+                warn(warnings, Diagnostic::new(object.span, message).help(help));
             }
         }
     }

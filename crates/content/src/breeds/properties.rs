@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::Schemas;
 use crate::assets::name_of;
-use crate::maps::{Property, color, loose};
+use crate::maps::{Object, Property, color, loose};
 use crate::tree::{Data, Entry, Kind};
 
 /// The map that holds some properties.
@@ -18,6 +18,14 @@ pub(super) struct Holder<'a> {
 }
 
 impl Holder<'_> {
+    /// An object in the words of its editor.
+    pub(super) fn describe(self, Object { id, class, anchor, .. }: &Object) -> String {
+        match self.is_loose {
+            true => format!("the entity `{class}` at ({}, {}) of `{}`", anchor.x, anchor.y, self.name),
+            false => format!("the object {id} of the class `{class}`"),
+        }
+    }
+
     /// Whether a name in the map stands for one of the game's.
     pub(super) fn matches(self, own: &str, written: &str) -> bool {
         own == written || (self.is_loose && loose(own) == loose(written))

@@ -88,7 +88,16 @@ impl Library {
         let (places, (tilesets, entity_tiles)) = (Places::new(reader, document), Default::default());
         let mut project = Project { library: self, reader, art, definitions, tilesets, entity_tiles, level_names };
         let read = |(name, level, site)| (name, project.level(level, site, &places).unwrap_or_default(), site);
-        Ok(levels.into_iter().map(read).collect())
+        let levels = levels.into_iter().map(read).collect();
+        let int_grid = root.child("defs").list("layers").find(|it| it.list("intGridValues").next().is_some());
+        let is_undecided = |it: &Result<Rc<Tileset>, _>| it.as_ref().is_ok_and(|it| !it.has_solids);
+        let is_undecided = !project.tilesets.is_empty() && project.tilesets.values().all(is_undecided);
+        if let Some(layer) = int_grid.filter(|_| is_undecided && project.reader.package.files.is_confined()) {
+            let warning = layer.flaw(layer.text("identifier"), "nothing in this project is solid");
+            let help = "put `solid`, `wall` or `collision` in the name of a value or of its layer, or else `passable`";
+            project.reader.warn(warning.help(help).locate(&project.reader.sources));
+        }
+        Ok(levels)
     }
 }
 

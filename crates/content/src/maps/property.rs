@@ -32,7 +32,12 @@ pub enum Property {
 
 /// A name without its capitals, spaces and underscores, which editors put in by rules of their own.
 pub(crate) fn loose(name: &str) -> String {
-    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    letters(name).collect()
+}
+
+/// The characters of a [`loose`] name.
+pub(super) fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().take(256).filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
 impl Property {

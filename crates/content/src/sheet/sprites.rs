@@ -286,8 +286,10 @@ impl<'a, 'b> Sprites<'a, 'b> {
                 }
                 match (Frames::of_layout(layout, &pages, self.art), &own) {
                     (Err(cause), Some(Packed { span, .. })) => {
-                        self.reader.errors.push(Diagnostic::new(*span, cause).help("export the sheet again"));
-                        return Ok(Vec::new());
+                        let error = Diagnostic::new(*span, cause).note(format!("the image is `{}`", name_of(path)));
+                        self.reader.errors.push(error.help("export the sheet again"));
+                        // The frames keep their names, so that using one is not a second error.
+                        Frames::plain(vec![pages[0]; layout.regions.len()], layout.lists.clone())
                     }
                     (frames, _) => frames?,
                 }

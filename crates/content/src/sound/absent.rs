@@ -23,7 +23,7 @@ impl Stream {
         match self.0 {}
     }
 
-    pub(super) fn verify(self) -> Result<(), String> {
+    pub(super) fn measure(self) -> Result<u64, String> {
         match self.0 {}
     }
 }

@@ -2,11 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{
+    CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS,
+};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
 use symphonia::core::errors::Error;
-use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::{MediaSource, MediaSourceStream};
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
 
@@ -15,6 +17,7 @@ use super::{SoundInfo, vorbis};
 use crate::{Blob, BlobReader};
 
 pub(super) const DAMAGED: &str = "it is damaged, or none of WAV, Ogg Vorbis, MP3 and FLAC";
+const TOO_MANY_CHANNELS: &str = "it has more than two channels, and must be mixed down to stereo";
 const CUT_SHORT: &str = "it is damaged or cut short";
 /// The frames that are decoded before the one that is sought. A packet of MP3 can lean on many before it.
 const PREROLL: u64 = 16_384;
@@ -24,13 +27,14 @@ const SLACK: u64 = 4096;
 const MOST_EMPTY: usize = 256;
 
 /// Codecs and containers that are not read, each by the bytes that its files have at some offset.
-const OTHERS: [(usize, &[u8], &str); 12] = [
+const OTHERS: [(usize, &[u8], &str); 13] = [
     (28, b"OpusHead", "its codec is Opus"),
     (28, b"Speex", "its codec is Speex"),
     (4, b"ftyp", "it is MP4, with AAC or the like"),
     (0, b"\xff\xf1", "its codec is AAC"),
     (0, b"\xff\xf9", "its codec is AAC"),
     (0, b"FORM", "it is AIFF"),
+    (0, b"RIFX", "it is a big-endian WAV file"),
     (0, b"caff", "it is CAF"),
     (0, b"\x1a\x45\xdf\xa3", "it is WebM or Matroska"),
     (0, b"\x30\x26\xb2\x75", "its codec is WMA"),
@@ -74,28 +78,40 @@ impl Packets {
         if let Some((.., other)) = OTHERS.iter().find(|(at, magic, _)| is_it(*at, magic)) {
             return Err(format!("{other}, which is not read"));
         }
-        let (source, mut loop_points) = match Wav::read(blob, skipped_blocks)? {
-            Some(Wav { header, data, loop_points }) => (data.reader_after(header), loop_points),
-            // An ID3 tag states its size in seven bits a byte. It may hold a large picture, and says nothing of use.
-            None if start.starts_with(b"ID3") && start.len() >= 10 => {
-                let size = start[6..10].iter().fold(0, |size, &byte| size << 7 | u64::from(byte & 0x7f));
-                (blob.part(10 + size..u64::MAX).reader(), None)
-            }
-            None => (blob.reader(), None),
+        // ID3 tags say nothing of use. The first kind states its size in seven bits a byte, and may hold a large picture.
+        let front = start.get(6..10).filter(|_| start.starts_with(b"ID3"));
+        let front = front.map_or(0, |size| 10 + size.iter().fold(0, |size, &byte| size << 7 | u64::from(byte & 0x7f)));
+        let back = blob.size().saturating_sub(128);
+        let has_back = blob.part(back..back + 3).read().is_ok_and(|it| it == b"TAG");
+        let Wav { header, data, mut loop_points } = Wav::read(blob, skipped_blocks)?.unwrap_or_else(|| Wav {
+            header: Vec::new(),
+            data: blob.part(front..if has_back { back } else { u64::MAX }),
+            loop_points: None,
+        });
+        let probe = |is_seekable: bool| {
+            let reader = data.reader_after(header.clone()).map_err(|error| error.to_string())?;
+            let source: Box<dyn MediaSource> =
+                if is_seekable { Box::new(reader) } else { Box::new(ReadOnlySource::new(reader)) };
+            let (hint, source) = (Default::default(), MediaSourceStream::new(source, Default::default()));
+            symphonia::default::get_probe()
+                .probe(&hint, source, Default::default(), Default::default())
+                .map_err(|_| DAMAGED.to_owned())
         };
-        let source = MediaSourceStream::new(Box::new(source.map_err(|error| error.to_string())?), Default::default());
-        let probed =
-            symphonia::default::get_probe().probe(&Default::default(), source, Default::default(), Default::default());
-        let mut file = probed.map_err(|_| DAMAGED)?;
+        let mut file = probe(true)?;
+        // Where an MP3 does not state its length, the crate guesses one from the file's size and cuts the sound off there.
+        let is_mp3 =
+            |it: &Track| it.codec_params.as_ref().and_then(|it| it.audio()).is_some_and(|it| it.codec == CODEC_ID_MP3);
+        if file.tracks().iter().any(|it| is_mp3(it) && it.delay.is_none()) {
+            file = probe(false)?;
+        }
 
         let track = file.default_track(TrackType::Audio).ok_or("it holds no sound")?.clone();
         let parameters = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or("it holds no sound")?.clone();
         let rate = parameters.sample_rate.filter(|it| (1..=768_000).contains(it)).ok_or("its rate is out of range")?;
         match parameters.codec {
-            _ if parameters.channels.as_ref().is_some_and(|it| it.count() > 2) => {
-                Err("it has more than two channels".into())
-            }
+            _ if parameters.channels.as_ref().is_some_and(|it| it.count() > 2) => Err(TOO_MANY_CHANNELS.into()),
             CODEC_ID_VORBIS => vorbis::check(parameters.extra_data.as_deref().unwrap_or_default()),
+            CODEC_ID_MP1 | CODEC_ID_MP2 => Err("its codec is MP2, which is not read".into()),
             CODEC_ID_OPUS => Err("its codec is Opus, which is not read".into()),
             _ => Ok(()),
         }?;
@@ -105,8 +121,8 @@ impl Packets {
         let loop_points = loop_points.map(|(start, end)| (start, end.filter(|&end| end > start && end < length)));
         let info = SoundInfo { rate, frames, loop_points: loop_points.filter(|&(start, _)| start < length) };
         // The timestamps of an MP3 allow for its delay already.
-        let delay = track.delay.filter(|_| parameters.codec != CODEC_ID_MP3).unwrap_or(0);
-        let origin = track.start_ts.get().saturating_add(delay.into()).max(0);
+        let origin = track.start_ts.get().saturating_add(track.delay.unwrap_or(0).into());
+        let origin = if parameters.codec == CODEC_ID_MP3 { 0 } else { origin.clamp(-1 << 60, 1 << 60) };
         let is_torn = frames.is_none() && start.starts_with(b"OggS") && ends_inside_page(blob);
         Ok(Self { file, track: track.id, parameters, info, origin, is_torn })
     }
@@ -121,13 +137,11 @@ impl Packets {
                     return Err(error.to_string());
                 }
                 Err(Error::DecodeError(_)) => return Err(CUT_SHORT.into()),
+                Err(Error::ResetRequired) => return Err("it is several Ogg files that have been joined".into()),
                 Ok(None) | Err(_) => break,
             }
         }
-        // An MP3 without a header of its own has its length estimated.
-        let is_estimate =
-            self.parameters.codec == CODEC_ID_MP3 && self.file.tracks().iter().all(|it| it.delay.is_none());
-        let stated = self.info.frames.filter(|_| !is_estimate);
+        let stated = self.info.frames;
         let slack = |frames: u64| SLACK.min(frames / 10);
         if self.is_torn || stated.is_some_and(|it| reached + slack(it) < it) { Err(CUT_SHORT.into()) } else { Ok(None) }
     }
@@ -223,6 +237,9 @@ impl Stream {
         for _ in 0..MOST_EMPTY + 2 * PREROLL as usize * usize::from(self.is_catching_up) {
             let Some(packet) = self.packets.next(self.position)? else { return Ok(()) };
             let start = self.packets.start_of(&packet);
+            if self.packets.parameters.codec == CODEC_ID_MP3 && self.packets.info.frames.is_some_and(|it| start >= it) {
+                return Ok(());
+            }
             let block = match self.decoder.decode(&packet) {
                 // The first packets after a seek lack those that they lean on.
                 Err(_) if self.is_catching_up && start < self.position => continue,
@@ -231,7 +248,7 @@ impl Stream {
             if start > self.position + SLACK {
                 return Err(CUT_SHORT.into());
             }
-            let channels @ 1..=2 = block.num_planes() else { return Err("it has more than two channels".into()) };
+            let channels @ 1..=2 = block.num_planes() else { return Err(TOO_MANY_CHANNELS.into()) };
             block.copy_to_vec_interleaved(&mut self.samples);
             let skipped = if self.is_catching_up { self.position.saturating_sub(start) as usize } else { 0 };
             let audible = |sample: f32| if sample.is_finite() { sample.clamp(-1e3, 1e3) } else { 0.0 };
@@ -245,14 +262,19 @@ impl Stream {
         Err(CUT_SHORT.into())
     }
 
-    /// Reads every packet, and decodes none. That finds a file that is cut short, and damage where it has checksums.
-    pub(super) fn verify(mut self) -> Result<(), String> {
+    /// Counts the frames by reading every packet and decoding none. That finds a file that is cut short, and damage where it has checksums.
+    pub(super) fn measure(mut self) -> Result<u64, String> {
         guarded(|| {
             while let Some(packet) = self.packets.next(self.position)? {
                 let start = Some(self.packets.start_of(&packet)).filter(|&it| it <= self.position + SLACK);
                 self.position = start.ok_or(CUT_SHORT)? + packet.dur.get();
+                if self.packets.info.frames.is_some_and(|it| self.position >= it)
+                    && self.packets.parameters.codec == CODEC_ID_MP3
+                {
+                    break;
+                }
             }
-            Ok(())
+            Ok(self.position)
         })
     }
 }

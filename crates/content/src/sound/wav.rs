@@ -26,6 +26,13 @@ fn is_id(bytes: &[u8]) -> bool {
 
 /// The chunk `fmt ` with no more than its codec needs.
 fn clean_format(mut format: Vec<u8>) -> Result<Vec<u8>, String> {
+    // An extensible header has its codec further on. The crate takes those of plain samples as they are.
+    if let (0xfffe, codec @ (2 | 4..)) = (number(&format, 0, 2), number(&format, 24, 2)) {
+        format[..2].copy_from_slice(&(codec as u16).to_le_bytes());
+        if matches!(codec, 2 | 0x11) {
+            return Err("its codec is ADPCM with an extensible header, which is not read".into());
+        }
+    }
     let codec = match number(&format, 0, 2) {
         1 | 3 => return format.get(..16).map(Vec::from).ok_or(DAMAGED.into()),
         6 | 7 => {
@@ -37,7 +44,7 @@ fn clean_format(mut format: Vec<u8>) -> Result<Vec<u8>, String> {
         0xff | 0x1610 => "AAC".into(),
         0x160..=0x163 => "WMA".into(),
         0x2000 => "AC-3".into(),
-        other => format!("number {other:#x} of WAV's"),
+        other => format!("the one with the tag {other:#06x}"),
     };
     Err(format!("its codec is {codec}, which is not read"))
 }

@@ -165,6 +165,8 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("play_sound(sound)", "Plays the sound once, as it was recorded.", |cx: &mut Context, sound: Sound| cx.play_sound(sound));
     registry.native("play_sound(sound, volume)", "Plays the sound once, with its level multiplied by 0 to 4.",
         |cx: &mut Context, sound: Sound, volume| cx.play_sound(Playback::new(sound).volume(volume)));
+    registry.native("play_sound(sound, volume, pitch)", "Plays the sound once, at a volume and a pitch. A pitch of 2 is an octave up.",
+        |cx: &mut Context, sound: Sound, volume, pitch| cx.play_sound(Playback::new(sound).volume(volume).pitch(pitch)));
     registry.native("play_sound(sound, volume, pitch, pan)", "Plays the sound once, at a volume, a pitch and a pan. A pitch of 2 is an octave up. Pan goes from -1, which is left, to 1.",
         |cx: &mut Context, sound: Sound, volume, pitch, pan| cx.play_sound(Playback::new(sound).volume(volume).pitch(pitch).pan(pan)));
     handles::register(registry);

@@ -117,7 +117,8 @@ impl<'a> Tiles<'a> {
 
     fn layer(&self, name: &str) -> Result<&'a Layer, Fault> {
         let layers = self.map.layers.iter().filter(|it| matches!(it.content, Content::Tiles(_)));
-        let named = layers.clone().filter(|it| it.path.rsplit('/').next() == Some(name));
+        let named =
+            layers.clone().filter(|it| it.path.rsplit('/').next().is_some_and(|own| self.map.is_named(own, name)));
         match (layers.clone().find(|it| it.path == name), &Vec::from_iter(named)[..]) {
             (Some(layer), _) | (_, &[layer]) => Ok(layer),
             (_, [a, b, ..]) => {
@@ -167,13 +168,15 @@ impl View<'_> {
     /// A custom property of a tile, as text.
     #[track_caller]
     pub fn tile_property(&self, level: Actor, tile: u32, name: &str) -> Option<String> {
-        self.tiles(level)?.map.tile(tile)?.properties.get(name)?.to_text()
+        let map = self.tiles(level)?.map;
+        map.text_of(&map.tile(tile)?.properties, name)
     }
 
     /// A custom property of a level's map, as text.
     #[track_caller]
     pub fn map_property(&self, level: Actor, name: &str) -> Option<String> {
-        self.tiles(level)?.map.properties.get(name)?.to_text()
+        let map = self.tiles(level)?.map;
+        map.text_of(&map.properties, name)
     }
 
     /// The cell that a point of the world is in.

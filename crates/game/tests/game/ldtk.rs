@@ -80,6 +80,9 @@ fn tiles_are_stacked_flipped_and_placed_off_the_grid() {
         ("gg.b.gg. ggb..gg.".into(), "3".into())
     );
 
+    let shrunk = one_level(&[tiles(&[])], "").edited("\"__cWid\": 3", "\"pxWid\": 8, \"__cWid\": 4");
+    shrunk.warns(&["this image has shrunk to 6x2"]);
+
     let faint =
         with(tiles(&[with(tile(0, 0, 0), json!({ "a": 0.5 }))]), json!({ "__opacity": 0.5, "__pxTotalOffsetX": 2 }));
     assert_eq!(one_level(&[faint], "").picture().row(0)[1..3].iter().map(|it| it[3]).collect::<Vec<_>>(), [0, 64]);
@@ -90,6 +93,10 @@ fn int_grid_values_are_solid_by_their_names_and_their_art_goes_with_them() {
     let solids = "wait(1); print([1, 3, 7].map(|x| solid_at(vec2(x, 1)) != none), level.tile_class(level.tile(\"Collisions\", (1, 0))))";
     let plain = one_level(&[values(&[1, 2, 3, 4])], solids);
     assert_eq!((plain.prints(3), plain.rows()), ("[true, false, false] ladder".into(), "rrggbb## rrggbb##".into()));
+    let undecided = ["Collisions", "ladder", "OneWay", "Passable"]
+        .into_iter()
+        .fold(plain.clone(), |game, it| game.edited(it, "Some"));
+    undecided.warns(&["nothing in this project is solid"]);
     assert!(plain.edited("Collisions", "Zones").prints(3).starts_with("[false, false, false]"));
     // With other tiles to show, values have no colours.
     assert_eq!(one_level(&[values(&[1, 2, 3, 4]), tiles(&[tile(6, 1, 0)])], "").rows(), "......gg ......gg");
@@ -165,6 +172,11 @@ fn an_entity_shows_its_tile_unless_that_is_one_of_the_editors_icons() {
         )
     };
     let game = one_level(&[entities(&[shown("Gate_keeper", 1), shown("Sign", 9)])], "");
+    let asks = game.edited(
+        "\"w.ldtk\")",
+        "\"w.ldtk\"); print(level.map_objects(\"gate_keeper\").len(), level.map_object(\"sign\") != none)",
+    );
+    assert_eq!(asks.prints(1), "1 true");
     assert_eq!((game.rows(), game.load().unwrap().warnings.len()), ("..gg.... ..gg....".into(), 0));
 }
 
@@ -183,7 +195,7 @@ fn levels_have_places_neighbours_and_files_of_their_own() {
         with(level("Loft", 1, &[]), json!({ "worldDepth": 1 })),
     ];
     let start = r#"print(world_maps("w.ldtk").len(), map_neighbors("w.ldtk#A"), world_position("w.ldtk#B"), map_at("w.ldtk#A", vec2(17, 0)))
-        print(load_map("w.ldtk#B").map_property("song"))"#;
+        print(load_map("w.ldtk#B").map_property("Song"))"#;
     let game =
         game(&levels, "", start).with("maps/w/B.ldtkl", own.to_string()).with("maps/w/backups/w_1.ldtk", "damaged");
     assert_eq!(game.prints(1), r#"4 ["w.ldtk#B", "w.ldtk#Loft"] vec2(8.0, 0.0) none, b"#);

@@ -85,6 +85,14 @@ impl Project<'_, '_> {
         let [size, stride] = [side, side.saturating_add(spacing)];
         // LDtk counts a column or a row that the image has only a part of.
         let [width, height] = self.art.atlas.size_of(sheet);
+        if whole(node.get("pxWid")) > Some(width) || whole(node.get("pxHei")) > Some(height) {
+            let warning = node.flaw(
+                node.text("relPath"),
+                format!("this image has shrunk to {width}x{height}, so some tiles are not drawn"),
+            );
+            self.reader
+                .warn(warning.help("restore it, or open the project in LDtk and save it").locate(&self.reader.sources));
+        }
         let [columns, rows] = [width, height].map(|it| it.saturating_sub(padding.saturating_mul(2)).div_ceil(stride));
         tileset.columns = whole(node.get("__cWid")).unwrap_or(columns).clamp(1, 1 << 14);
 

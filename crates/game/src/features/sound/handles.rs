@@ -107,9 +107,15 @@ impl System for Clock {
         sounds.retain_mut(|it| {
             let owner = it.owner.map(|it| world.row(it));
             it.position += if owner.flatten().is_some_and(|row| world.is_paused(row)) { 0.0 } else { step * it.pitch };
-            let length = cartridge.assets.sounds.items.get(it.sound.index()).and_then(|it| it.info.seconds());
-            // A device may lag behind the game's clock, and a stated length may be an estimate.
-            let has_ended = !it.is_looping && length.is_some_and(|length| it.position > 1.1 * length + it.pitch);
+            let length = cartridge
+                .assets
+                .sounds
+                .items
+                .get(it.sound.index())
+                .filter(|_| !it.is_looping)
+                .and_then(|it| it.seconds());
+            // A device may lag behind the game's clock.
+            let has_ended = length.is_some_and(|length| it.position > 1.1 * length + it.pitch);
             let has_faded =
                 it.ticks_left.as_mut().is_some_and(|left| std::mem::replace(left, left.saturating_sub(1)) == 0);
             owner != Some(None) && !has_ended && !has_faded

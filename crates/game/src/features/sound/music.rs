@@ -4,10 +4,27 @@ use runewheel_vm::Fault;
 use runewheel_world::builtin::SoundId;
 use runewheel_world::{Fader, Music};
 
+use super::soundtrack::loop_of;
 use super::{loudness, within};
 use crate::bind::{AsName, Context, Id, Registry, Sound};
 
 pub(crate) const MOST_LAYERS: usize = 16;
+
+/// Gives music another loop. Its position is first taken back by the laps of the old one, which would not fit the new.
+fn change_loop(music: &mut Music, new: (u64, u64), sounds: &[runewheel_content::Sound]) -> Option<()> {
+    let sound = sounds.get(music.sound.index()).filter(|_| music.loop_points != Some(new))?;
+    let seconds = |frame: u64| frame as f64 / f64::from(sound.info.rate);
+    let intro = music.intro.and_then(|it| sounds.get(it.index())?.seconds()).unwrap_or(0.0);
+    let (start, end) = loop_of(music, sound);
+    if let Some(end) = end.or(sound.frames()).filter(|&end| end > start && music.position > intro + seconds(end)) {
+        music.position = intro + seconds(start) + (music.position - intro - seconds(start)) % seconds(end - start);
+    }
+    if music.position >= intro + seconds(new.1) {
+        music.position = intro + seconds(new.0);
+    }
+    music.loop_points = Some(new);
+    Some(())
+}
 
 impl Context<'_> {
     /// Loops a sound as the music, fading to it over some ticks. If it is playing already it goes on, at this volume.
@@ -73,7 +90,10 @@ impl Context<'_> {
         let problem =
             || Fault::new(format_args!("a loop starts at 0 or later and ends after that, unlike {start} to {end}"));
         if self.or_fault((0..end).contains(&start).then_some(()).ok_or_else(problem)).is_some() {
-            self.change_music(|music| music.loop_points = Some((start as u64, end as u64)));
+            let cartridge = std::rc::Rc::clone(&self.cx.host.cartridge);
+            self.change_music(|music| {
+                _ = change_loop(music, (start as u64, end as u64), &cartridge.assets.sounds.items)
+            });
         }
     }
 
@@ -96,6 +116,8 @@ impl Context<'_> {
 pub(super) fn register(registry: &mut Registry) {
     registry.native("play_music(sound)", "Loops the sound in place of any other music. If it is playing already, it goes on.",
         |cx: &mut Context, sound: Id<Sound>| cx.play_music(sound, 1.0, 0));
+    registry.native("play_music(sound, volume)", "Loops the sound in place of any other music, at this volume.",
+        |cx: &mut Context, sound: Id<Sound>, volume| cx.play_music(sound, volume, 0));
     registry.native("play_music(sound, volume, fade)", "Loops the sound in place of any other music, fading to this volume over some ticks.",
         |cx: &mut Context, sound: Id<Sound>, volume, fade| cx.play_music(sound, volume, fade));
     registry.native("play_music_with_intro(sound, intro, volume, fade)", "Plays the intro once, and then loops the sound as the music, with no gap between them.",

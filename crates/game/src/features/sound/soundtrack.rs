@@ -40,6 +40,14 @@ pub(crate) fn soundtrack(world: &World, cartridge: &Cartridge, cues: &[SoundCue]
     listener.heard
 }
 
+/// The first frame of the music's loop, and the frame after its last unless that is the end of its sound.
+pub(super) fn loop_of(music: &Music, sound: &Sound) -> (u64, Option<u64>) {
+    let is_inside = |frame: u64| sound.info.frames.is_none_or(|frames| frame < frames);
+    let given = music.loop_points.filter(|&(start, _)| is_inside(start)).map(|(start, end)| (start, Some(end)));
+    let (start, end) = given.or(sound.info.loop_points).unwrap_or((0, None));
+    (start, end.filter(|&end| is_inside(end)))
+}
+
 impl<'a> Listener<'a> {
     fn sound(&self, id: SoundId) -> Option<&'a Sound> {
         self.cartridge.assets.sounds.items.get(id.index())
@@ -52,20 +60,20 @@ impl<'a> Listener<'a> {
     }
 
     fn add_music(&mut self, music: &Music) -> Option<()> {
-        let Sound { info, key, .. } = self.sound(music.sound)?;
+        let piece @ Sound { info, key, .. } = self.sound(music.sound)?;
         let mut tracks = Vec::from_iter(music.intro.and_then(|it| self.track(it, music.volume, false)));
-        let delay = music.intro.and_then(|it| self.sound(it)?.info.seconds()).unwrap_or(0.0);
-        let given = music.loop_points.filter(|&(start, _)| info.frames.is_none_or(|frames| start < frames));
-        let (start, end) = given.map(|(start, end)| (start, Some(end))).or(info.loop_points).unwrap_or((0, None));
-        let end = end.filter(|&end| info.frames.is_none_or(|frames| end < frames));
+        let delay = music.intro.and_then(|it| self.sound(it)?.seconds()).unwrap_or(0.0);
+        let (start, end) = loop_of(music, piece);
         tracks.push(Track { delay, loop_points: Some((start, end)), ..self.track(music.sound, music.volume, true)? });
         for &(id, Fader { to, ticks }) in &music.layers {
-            let own = &self.sound(id)?.info;
+            let layer @ Sound { info: own, .. } = self.sound(id)?;
             let track = self.track(id, Fader { to: to * music.volume.to, ticks }, true)?;
-            let is_as_long = own.seconds().zip(info.seconds()).is_some_and(|(a, b)| (a - b).abs() < SAME_LENGTH);
+            let is_as_long = layer.seconds().zip(piece.seconds()).is_some_and(|(a, b)| (a - b).abs() < SAME_LENGTH);
             let convert = |frame: u64| (frame as f64 * f64::from(own.rate) / f64::from(info.rate)).round() as u64;
             tracks.push(match is_as_long {
-                true => Track { delay, loop_points: Some((convert(start), end.or(info.frames).map(convert))), ..track },
+                true => {
+                    Track { delay, loop_points: Some((convert(start), end.or(piece.frames()).map(convert))), ..track }
+                }
                 false if own.loop_points.is_some() => Track { delay, ..track },
                 false => Track { delay: delay + start as f64 / f64::from(info.rate), ..track },
             });

@@ -3,6 +3,7 @@
 use glam::DVec2;
 use runewheel_content::maps::Object;
 
+use super::{Tilemap, Tiles};
 use crate::bind::{Actor, Registry, View};
 
 impl View<'_> {
@@ -16,19 +17,27 @@ impl View<'_> {
             .map(move |(layer, object)| (pos + layer.style.place.truncate(), object))
     }
 
+    /// Tells whether a name or a class in a level's map is the one that a script wants.
+    fn matcher(&self, level: Actor, wanted: &str) -> impl Fn(&str) -> bool {
+        let slots =
+            self.world().row(level.0).and_then(|row| self.world().fields(row, self.cartridge().id::<Tilemap>()));
+        let map = slots.and_then(|slots| Tiles::map_in(slots, &self.cartridge().assets));
+        move |own| map.is_some_and(|it| it.is_named(own, wanted))
+    }
+
     /// The middle and the size of the first object that has a name.
     #[track_caller]
     pub fn map_object(&self, level: Actor, name: &str) -> Option<(DVec2, DVec2)> {
-        self.objects(level)
-            .find(|(_, it)| it.name == name && !name.is_empty())
-            .map(|(origin, it)| (origin + it.pos, it.footprint))
+        let is_named = self.matcher(level, Some(name).filter(|it| !it.is_empty())?);
+        self.objects(level).find(|(_, it)| is_named(&it.name)).map(|(origin, it)| (origin + it.pos, it.footprint))
     }
 
     /// The middle and the size of each object that has a class.
     #[track_caller]
     pub fn map_objects(&self, level: Actor, class: &str) -> Vec<(DVec2, DVec2)> {
+        let is_named = self.matcher(level, class);
         self.objects(level)
-            .filter(|(_, it)| it.class == class)
+            .filter(|(_, it)| is_named(&it.class))
             .map(|(origin, it)| (origin + it.pos, it.footprint))
             .collect()
     }
@@ -36,15 +45,16 @@ impl View<'_> {
     /// The points of the first line or polygon that has a name.
     #[track_caller]
     pub fn map_points(&self, level: Actor, name: &str) -> Option<Vec<DVec2>> {
-        let (origin, object) =
-            self.objects(level).find(|(_, it)| it.name == name && !name.is_empty() && !it.points.is_empty())?;
+        let is_named = self.matcher(level, Some(name).filter(|it| !it.is_empty())?);
+        let (origin, object) = self.objects(level).find(|(_, it)| is_named(&it.name) && !it.points.is_empty())?;
         Some(object.points.iter().map(|&point| origin + point).collect())
     }
 
     /// The id of each object that has a class, in the order in which they spawn.
     #[track_caller]
     pub fn map_object_ids(&self, level: Actor, class: &str) -> Vec<u32> {
-        let mut objects = Vec::from_iter(self.objects(level).map(|(_, it)| it).filter(|it| it.class == class));
+        let is_named = self.matcher(level, class);
+        let mut objects = Vec::from_iter(self.objects(level).map(|(_, it)| it).filter(|it| is_named(&it.class)));
         objects.sort_by_key(|it| it.sequence);
         objects.into_iter().map(|it| it.id).collect()
     }
@@ -58,7 +68,8 @@ impl View<'_> {
     /// A custom property of the object that has an id, as text.
     #[track_caller]
     pub fn object_property(&self, level: Actor, id: u32, name: &str) -> Option<String> {
-        self.objects(level).find(|(_, it)| it.id == id)?.1.properties.get(name)?.to_text()
+        let (_, object) = self.objects(level).find(|(_, it)| it.id == id)?;
+        self.tiles(level)?.map.text_of(&object.properties, name)
     }
 
     /// The actor that the object with an id has spawned, while that is alive.

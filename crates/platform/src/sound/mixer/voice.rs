@@ -79,7 +79,7 @@ impl VoiceMixer {
             let own = earlier.iter().position(|it| (it.track.sound, it.track.delay) == (track.sound, track.delay));
             let mut own = own.map_or_else(|| TrackMixer::new(track, self.playhead), |at| earlier.remove(at));
             own.volume.glide(track.volume, track.fade);
-            own.player.iter_mut().for_each(|it| it.loop_points = track.loop_points);
+            own.player.iter_mut().for_each(|it| it.set_loop(track.loop_points));
             self.tracks.push(TrackMixer { track: track.clone(), ..own });
         }
         earlier.iter_mut().for_each(|it| it.volume.glide(0.0, 0.0));
