@@ -48,7 +48,7 @@ pub use runewheel_derive::embed;
 pub use runewheel_draw::{Align, Blend};
 pub use runewheel_game::api::*;
 pub use runewheel_vm::{Color, Data, Record};
-pub use runewheel_world::{Body, Bounds, Bus, Circle, Polygon, Rectangle, Shape};
+pub use runewheel_world::{Body, Bounds, Bus, Circle, Overlap, Polygon, Rectangle, Shape};
 
 pub use self::assets::Assets;
 pub use self::error::Error;

@@ -3,7 +3,7 @@
 mod reference;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -118,4 +118,16 @@ fn every_link_leads_to_a_file() {
             );
         }
     }
+}
+
+#[test]
+fn every_native_has_a_case_in_the_benchmark_of_fuel() {
+    let page = reference::reference_page();
+    let rows = page.lines().take_while(|it| !it.contains("written in Spell")).filter_map(|it| it.strip_prefix("| `"));
+    let natives = rows.filter_map(|it| Some(it.split('`').next()?.split(" -> ").next()?.replace("\\|", "|")));
+    let cases = fs::read_to_string(root().join("benchmarks/natives/cases.txt")).unwrap();
+    let cases = cases.lines().filter_map(|it| Some(it.split_once(" => ")?.0.to_owned()));
+    let (natives, cases) = (BTreeSet::from_iter(natives), BTreeSet::from_iter(cases));
+    assert!(natives.len() > 400);
+    assert_eq!(Vec::from_iter(natives.symmetric_difference(&cases)), [""; 0], "see benchmarks/natives/cases.txt");
 }

@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use workloads::Result;
 use workloads::binaries::{self, FOLDER};
-use workloads::crowd::{Job, Mote, fold, marched, overlapping, swarmed};
+use workloads::crowd::{Job, Mote, answered, chased, fold, marched, overlapping, paced, struck, swarmed};
 
 /// Each figure is the best of this many runs.
 const RUNS: usize = 7;
@@ -47,6 +47,11 @@ fn expected(job: &Job) -> i64 {
         "march" => marched(job.count, ticks),
         "asleep" | "guards" => marched(job.count, 1),
         work @ ("spread" | "clumps") => overlapping(&Mote::colliders(job.count, work == "clumps"), ticks + 2),
+        "horde" => chased(job.count, ticks),
+        "queries" => answered(&Mote::colliders(job.count, false), ticks),
+        "movers" => paced(job.count, ticks),
+        "targets" => struck(job.count, 1.0, ticks + 1),
+        "heap" => struck(job.count, 64.0, ticks + 1),
         // Each lives for four ticks.
         "spawns" => 4 * job.count as i64,
         "map" => fold([]),
@@ -97,6 +102,17 @@ fn sides() -> Result<Vec<Side>> {
         ("clumps-tick", ticks, "clumps", [20_000, 5, 64], &[]),
         ("spread", pairs, "spread", [20_000, 5, 64], &parry(["parry-spread-refit", "parry-spread-rebuild"])),
         ("clumps", pairs, "clumps", [20_000, 5, 64], &parry(["parry-clumps-refit", "parry-clumps-rebuild"])),
+        (
+            "horde",
+            ticks,
+            "horde",
+            [5000, 200, 100],
+            &[("horde-hash", &[ticks], "horde-hash"), ("luajit-horde", &["luajit", "rivals/horde.lua"], "horde")],
+        ),
+        ("queries", ticks, "queries", [20_000, 5, 20], &[]),
+        ("movers", ticks, "movers", [10_000, 5, 40], &[]),
+        ("targets", ticks, "targets", [5000, 5, 200], &[]),
+        ("heap", ticks, "heap", [5000, 5, 200], &[]),
         ("spawns", ticks, "spawns", [10_000, 40, 60], &[]),
         ("guards", ticks, "guards", [100_000, 5, 20], &[]),
         ("guards-trimmed", ticks, "guards", [100_000, 5, 20], &[]),

@@ -51,8 +51,16 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
             "clumps-tick",
             "parry's broad phase",
             parry("clumps"),
+            0.8,
+        ),
+        (
+            "Horde: 5,000 monsters that keep apart by `overlapping`, and 500 shots",
+            "horde",
+            "With a hash in Spell",
+            time("horde-hash"),
             1.0,
         ),
+        ("Horde, beside LuaJIT", "horde", "LuaJIT with a hash", time("luajit-horde"), 1.0),
     ] {
         let ratio = theirs / time(ours);
         let beside = format!("{peer}, {}", ms(theirs));
@@ -68,6 +76,9 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
     for (work, ours, peer, theirs, goal) in [
         ("Swarm of three breeds, after heavy spawning", "swarm-mixed", "Fresh, of one", "swarm", 1.5),
         ("March of three breeds, after heavy spawning", "march-mixed", "Fresh, of one", "march", 1.5),
+        ("`nearest`, `overlapping` and `raycast` by each of 20,000", "queries", "2,000", "queries/10", 13.0),
+        ("10,000 movers among 10,000 solid actors", "movers", "1,000", "movers/10", 13.0),
+        ("5,000 in one heap that only touch shots", "heap", "Spread out", "targets", 1.5),
         ("A frame of a 1,000 by 1,000 tilemap", "map-1000", "50 by 50", "map-50", 1.2),
     ] {
         let ratio = time(ours) / time(theirs);

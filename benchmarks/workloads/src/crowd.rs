@@ -142,3 +142,71 @@ pub fn overlapping(motes: &[Mote], ticks: usize) -> i64 {
     let pairs = boxes.iter().enumerate().flat_map(|(at, a)| boxes[..at].iter().map(move |b| (a, b)));
     pairs.filter(|(a, b)| (0..2).all(|axis| (a.0[axis] - b.0[axis]).abs() < (a.1 + b.1) / 2.0)).count() as i64
 }
+
+/// The checksum of the horde after some ticks, plus the hits of its shots.
+pub fn chased(count: usize, ticks: usize) -> i64 {
+    let (mut rng, side, mut hits) = (Rng(1), (count as f64).sqrt() as i64 * 14, 0);
+    let mut anywhere = |_| [(); 2].map(|()| rng.below(side * 16) / 16.0 - side as f64 / 2.0);
+    let mut monsters = Vec::from_iter((0..count).map(&mut anywhere));
+    let mut shots = Vec::from_iter((0..count / 10).map(anywhere));
+    let away = |a: [f64; 2], b: [f64; 2]| [a[0] - b[0], a[1] - b[1]];
+    let squared = |[x, y]: [f64; 2]| x * x + y * y;
+    for tick in 1..=ticks {
+        for at in 0..count {
+            let pos = monsters[at];
+            let near = monsters.iter().map(|&other| away(pos, other)).filter(|&it| squared(it) < 64.0);
+            let push = near.fold([0.0; 2], |sum, it| [sum[0] + it[0], sum[1] + it[1]]);
+            let way = away([tick as f64 / 4.0, 0.25 / 64.0], pos);
+            let step =
+                |axis: usize| way[axis] * squared(way).sqrt().recip() * 0.5 + (push[axis] * 0.125).clamp(-1.0, 1.0);
+            monsters[at] = [0, 1].map(|axis| pos[axis] + (step(axis) * 64.0).floor() / 64.0);
+        }
+        for shot in &mut shots {
+            shot[0] += if shot[0] > 500.0 { -1000.0 } else { 3.0 };
+            hits += monsters.iter().filter(|&&it| squared(away(*shot, it)) < 36.0).count() as i64;
+        }
+    }
+    fold(monsters) + hits
+}
+
+/// The sum of what each collider learns in a tick, in which it moves and then asks for its nearest neighbour, for those
+/// in a square around it, and for the first that a ray to its right meets.
+pub fn answered(motes: &[Mote], tick: usize) -> i64 {
+    let (mut places, reach) = (Vec::from_iter(motes.iter().map(|it| it.swayed(tick - 1))), motes[0].size / 2.0);
+    let ask = |at: usize| {
+        places[at] = motes[at].swayed(tick);
+        let aways = || places.iter().map(|it| [it[0] - places[at][0], it[1] - places[at][1]]);
+        let others = aways().enumerate().filter(|it| it.0 != at);
+        let nearest = others.map(|(_, [x, y])| ((x * x + y * y) * 256.0) as i64).min().unwrap_or(0);
+        let around = aways().filter(|it| it.iter().all(|it| it.abs() < 12.0 + reach)).count();
+        let ahead = aways().filter(|[x, y]| y.abs() < reach && (0.0..=48.0).contains(&(x - reach)));
+        nearest + around as i64 + ahead.map(|[x, _]| ((x - reach) * 128.0) as i64).min().unwrap_or(0)
+    };
+    (0..motes.len()).map(ask).sum()
+}
+
+/// The checksum of movers that have walked between posts for some ticks, a pixel in each. A row has no post on its left.
+pub fn paced(count: usize, ticks: usize) -> i64 {
+    fold((0..count).map(|at| {
+        let (mut x, mut way) = ((at % 16) as f64, 1.0);
+        for _ in 0..ticks {
+            let wanted = x + way;
+            x = wanted.clamp(if at % 100 == 0 { f64::MIN } else { -2.25 }, 18.25);
+            way = if x == wanted { way } else { -way };
+        }
+        [(at % 100) as f64 * 32.0 + x, (at / 100) as f64 * 32.0]
+    }))
+}
+
+/// How many targets overlap how many darts, which stand still, after some ticks. The targets' field is `shrinking` times
+/// narrower than the darts', and if that makes it a heap, it lies on the first dart.
+pub fn struck(count: usize, shrinking: f64, ticks: usize) -> i64 {
+    let motes = Mote::colliders(count + count / 10, false);
+    let (targets, darts) = motes.split_at(count);
+    let corner = if shrinking > 1.0 { darts[0].pos.map(|it| it - 16.0) } else { [0.0; 2] };
+    let home = |it: &Mote| [0, 1].map(|axis| corner[axis] + (it.pos[axis] * 16.0 / shrinking).floor() / 16.0);
+    let places = targets.iter().map(|it| Mote { pos: home(it), ..*it }.swayed(ticks));
+    let near =
+        |pos: [f64; 2]| darts.iter().filter(|it| (0..2).all(|axis| (it.pos[axis] - pos[axis]).abs() < it.size)).count();
+    places.map(near).sum::<usize>() as i64
+}

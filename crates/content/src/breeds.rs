@@ -7,6 +7,7 @@ mod edit;
 mod explain;
 mod json;
 mod lineage;
+mod outline;
 mod overrides;
 mod properties;
 mod resolve;

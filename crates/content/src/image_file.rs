@@ -8,6 +8,7 @@ use runewheel_draw::{LONGEST_IMAGE, Pixmap, PngError};
 
 use crate::Blob;
 use crate::clip::DEFAULT_MS;
+use crate::guard::guarded;
 
 /// The most pixels in one image.
 const MOST_PIXELS: u64 = 1 << 26;
@@ -94,7 +95,8 @@ impl ImageFile {
         }
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), self.format).into_decoder().map_err(damaged)?;
         let orientation = decoder.orientation().ok().filter(|_| self.format == ImageFormat::Jpeg);
-        let mut image = DynamicImage::ImageRgba8(DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8());
+        let mut image =
+            DynamicImage::ImageRgba8(guarded(|| DynamicImage::from_decoder(decoder).map_err(damaged))?.into_rgba8());
         orientation.into_iter().for_each(|it| image.apply_orientation(it));
         Ok(pixmap(image.into_rgba8()))
     }
@@ -109,8 +111,10 @@ impl ImageFile {
             ImageFormat::WebP => WebPDecoder::new(file).map(AnimationDecoder::into_frames),
             _ => GifDecoder::new(file).and_then(|mut it| it.set_limits(limits).map(|()| it.into_frames())),
         };
-        Ok(frames.map_err(damaged)?.map(|frame| {
-            let frame = frame.map_err(damaged)?;
+        let mut frames = frames.map_err(damaged)?;
+        let frames = std::iter::from_fn(move || guarded(|| frames.next().transpose().map_err(damaged)).transpose());
+        Ok(frames.map(|frame| {
+            let frame = frame?;
             let (ms, parts) = frame.delay().numer_denom_ms();
             // Browsers take so short a time to mean none in particular, and files count on that.
             let ms = Some((f64::from(ms) / f64::from(parts)).round() as u32).filter(|&it| it > 10);

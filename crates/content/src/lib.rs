@@ -10,6 +10,7 @@ mod assets;
 mod breeds;
 mod clip;
 mod files;
+mod guard;
 mod image_file;
 mod key;
 mod labels;

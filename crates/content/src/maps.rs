@@ -13,10 +13,12 @@ mod layers;
 mod ldtk;
 mod old_json;
 mod property;
+mod solids;
 mod tilesets;
 mod worlds;
 mod xml;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use glam::{DVec2, DVec3, I64Vec2, dvec2};
@@ -51,7 +53,9 @@ pub struct Map {
     pub grid: Grid,
     /// The pixel of the map that is drawn at its level's position.
     pub origin: DVec2,
-    /// The size of a cell on the ground, if the map has solid tiles in the game's view.
+    /// Whether any of the map's tiles can be solid in the game's view.
+    pub has_solids: bool,
+    /// The size of a cell on the ground, if the map has solids and its cells are rectangles there.
     pub ground: Option<DVec2>,
     /// The map's first cell, and one past its last. An infinite map's extent is the box around its tiles.
     pub extent: [I64Vec2; 2],
@@ -74,6 +78,8 @@ pub struct Map {
     tilesets: Tilesets,
     /// What stands for each tileset in a save.
     marks: Vec<Mark>,
+    solid_reach: OnceCell<DVec2>,
+    object_solids: OnceCell<solids::ObjectSolids>,
 }
 
 /// One of a map's layers.
@@ -134,7 +140,7 @@ impl LayerStyle {
         match (self.is_solid, &tile.colliders) {
             (Some(false), _) | (None, None) => &[],
             (_, Some(own)) => own,
-            (Some(true), None) => &[TileCollider::WHOLE],
+            (Some(true), None) => const { &[TileCollider::WHOLE] },
         }
     }
 }
@@ -147,6 +153,29 @@ pub enum Content {
     Objects(Vec<Object>),
     /// An image, and whether it repeats along each axis.
     Image(Option<AtlasId>, [bool; 2]),
+}
+
+/// What an object has been drawn as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Figure {
+    Rectangle,
+    Ellipse,
+    Capsule,
+    Polygon,
+    Polyline,
+}
+
+impl Figure {
+    fn of(object: document::Node<'_>) -> Self {
+        let has_points = |key| object.list(key).next().is_some();
+        match () {
+            _ if has_points("polygon") => Self::Polygon,
+            _ if has_points("polyline") => Self::Polyline,
+            _ if object.flag("ellipse", false) => Self::Ellipse,
+            _ if object.flag("capsule", false) => Self::Capsule,
+            _ => Self::Rectangle,
+        }
+    }
 }
 
 /// An object of a map, which is placed freely and not in a cell.
@@ -175,6 +204,8 @@ pub struct Object {
     pub pos: DVec2,
     /// The size of the box that the object covers in the world.
     pub footprint: DVec2,
+    /// What the object has been drawn as.
+    pub(crate) figure: Figure,
     /// The points of a polygon or a line, measured as `pos` is.
     pub points: Vec<DVec2>,
     /// The tile that the object shows, with its flips.
@@ -207,6 +238,7 @@ impl Object {
             rotation: 0.0,
             pos: anchor,
             footprint,
+            figure: Figure::Rectangle,
             points,
             tile: None,
             opacity: 1.0,
@@ -236,6 +268,7 @@ impl Default for Map {
         Self {
             grid: Grid { layout: Layout::Orthogonal([false; 2]), cell: DVec2::ONE },
             origin: DVec2::ZERO,
+            has_solids: false,
             ground: None,
             extent: [I64Vec2::ZERO; 2],
             is_infinite: false,
@@ -248,6 +281,8 @@ impl Default for Map {
             ldtk_size: None,
             tilesets: Vec::new(),
             marks: Vec::new(),
+            solid_reach: OnceCell::new(),
+            object_solids: OnceCell::new(),
         }
     }
 }
@@ -257,6 +292,11 @@ impl Map {
     #[inline]
     pub fn tile(&self, cell: u32) -> Option<&Rc<Tile>> {
         tilesets::find(&self.tilesets, cell)
+    }
+
+    /// Whether the cells are hexagons, on which a tile's last two flips are turns.
+    pub fn is_hexagonal(&self) -> bool {
+        matches!(self.grid.layout, Layout::Staggered { side: 1.0.., .. })
     }
 
     /// The number of the first tile that has a class.

@@ -35,12 +35,13 @@ use crate::bind::Registry;
 pub mod api {
     pub use super::animation::{Animation, AnimationEnd};
     pub use super::canvas_group::CanvasGroup;
-    pub use super::collision::Collider;
+    pub use super::collision::{Collider, TouchEnd, TouchStart};
     pub use super::effects::{Bloom, Blur, ColorGrade, Crt, Fade, Shockwave, Vignette};
     pub use super::lights::Light;
     pub use super::mover::Mover;
     pub use super::particles::Particles;
     pub use super::player_data::{Lasts, Loaded, Saved};
+    pub use super::queries::FlowField;
     pub use super::random::Random;
     pub use super::solids::{Hit, Solid};
     pub use super::sound::{AudioSource, Playback, SoundHandle};

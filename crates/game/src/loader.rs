@@ -279,7 +279,7 @@ impl Cartridge {
         manifest: Manifest,
     ) -> Result<Self, Errors> {
         let events = event_types(&registry.host_events, &mut module.types);
-        let program = match Program::link(module, interface, DEFAULT_OPERANDS) {
+        let mut program = match Program::link(module, interface, DEFAULT_OPERANDS) {
             Ok(program) => program,
             Err(refusal) => return Err(Errors::one(refusal, sources)),
         };
@@ -287,8 +287,12 @@ impl Cartridge {
         let mut handlers = Handlers::of_all(program.module(), &events);
         let owner = |span: Span| manifest.position(sources.namespace(span.file));
         let components = (0..handlers.len()).map(|id| notes.declaration(ComponentId::at(id)).map_or(GAME, owner));
+        let functions =
+            Vec::from_iter((0..program.module().functions.len()).map(|id| owner(program.span(FunctionId::at(id)))));
+        program.set_guests(|function| functions[function.index()] != GAME);
         Ok(Self {
             owners: Owners {
+                functions,
                 count: 1 + manifest.mods.len(),
                 components: components.collect(),
                 breeds: Vec::new(),

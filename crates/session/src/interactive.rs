@@ -10,7 +10,7 @@ use runewheel_world::{ActorId, InputEvent};
 
 use crate::devtools::inspect::{describe, neighbour, summary};
 use crate::devtools::keys::{Tool, bindings};
-use crate::devtools::overlay::{ALARM, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist, trace};
+use crate::devtools::overlay::{ALARM, BLUE, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist};
 use crate::input::Controls;
 use crate::{InputFile, Session, Timings};
 
@@ -269,22 +269,15 @@ impl InteractiveSession {
         let game = &mut self.session.game;
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| describe(game, actor));
         let shot = game.shot();
-        let colliders = if self.is_inspecting { game.colliders() } else { Vec::new() };
-        let colliders: Vec<Vec<_>> = colliders
-            .iter()
-            .map(|it| {
-                trace(it.geometry.shape(), it.center)
-                    .into_iter()
-                    .map(|at| shot.to_screen(at.extend(game.world().at(it.row).place().z)))
-                    .collect()
-            })
-            .collect();
+        let outlines = self.is_inspecting.then(|| [(game.solids(), BLUE), (game.colliders(), GREEN)]);
 
         let alpha = if self.is_paused { 1.0 } else { (self.updates as f32 + alpha) / self.slowness as f32 };
         let (frame, atlas) = self.session.draw(alpha);
         let mut overlay = Overlay::new(frame);
-        for corners in &colliders {
-            overlay.outline(corners, GREEN);
+        for (shapes, color) in outlines.into_iter().flatten() {
+            for corners in shapes {
+                overlay.outline(&Vec::from_iter(corners.into_iter().map(|it| shot.to_screen(it))), color);
+            }
         }
         if let Some(share) = share {
             overlay.bar(share);

@@ -135,12 +135,14 @@ impl<H: Host> Printer<'_, H> {
         if self.depth == 0 {
             return self.text(text);
         }
+        self.fuel.burn(text.len() / 64 * 32)?;
         // Not `{:?}`, whose escapes follow the version of Unicode that Rust was built with.
         self.text(&format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")))
     }
 
     fn text(&mut self, text: &str) -> Result<(), Fault> {
-        self.fuel.burn(text.len() / BYTES_PER_FUEL)?;
+        // Long text is copied at once, which takes far less time for each byte.
+        self.fuel.burn((text.len() / BYTES_PER_FUEL).min(16 + text.len() / 16))?;
         self.heap.check_room((self.out.len() + text.len()) as u64, 1)?;
         self.out.push_str(text);
         Ok(())

@@ -50,6 +50,12 @@ impl Fault {
         self.0.severity
     }
 
+    /// The same fault, with another severity.
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
     /// Starts the fault's message with the context that it happened in.
     pub fn within(mut self, context: impl fmt::Display) -> Self {
         self.0.message = format!("in {context}: {}", self.0.message);

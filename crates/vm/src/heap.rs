@@ -6,6 +6,8 @@ mod collect;
 mod map;
 mod walk;
 
+use std::cell::{Cell, RefCell};
+
 use hashbrown::DefaultHashBuilder;
 
 pub(crate) use collect::Pointers;
@@ -58,11 +60,13 @@ pub(crate) struct Object {
     /// The list's or the struct's type, or the tuple of the payload or the captures.
     pub(crate) layout: TypeId,
     pub(crate) access: Access,
+    /// Whether the host is to be told of the next change.
+    is_watched: Cell<bool>,
 }
 
 impl Default for Object {
     fn default() -> Self {
-        Self { slots: Vec::new(), layout: TypeId::UNIT, access: Access::Open }
+        Self { slots: Vec::new(), layout: TypeId::UNIT, access: Access::Open, is_watched: Cell::new(false) }
     }
 }
 
@@ -157,6 +161,8 @@ pub struct Heap {
     pub(crate) meter: Meter,
     /// The access of the objects that are made now.
     pub(crate) new_access: Access,
+    /// The objects that were watched, and have been changed since the host last asked.
+    disturbed: RefCell<Vec<u64>>,
     /// Hashes map keys. It is seeded from addresses, so keys that collide are hard to choose, except in a browser.
     /// Nothing is ever listed in hash order.
     hasher: DefaultHashBuilder,
@@ -171,6 +177,7 @@ impl Heap {
             maps: Pool::new([]),
             meter: Meter::NEW,
             new_access: Access::Open,
+            disturbed: RefCell::default(),
             hasher: DefaultHashBuilder::default(),
         }
     }
@@ -247,6 +254,15 @@ impl Heap {
         Ok(reference)
     }
 
+    /// A new string whose first bytes are a copy of an older one. Text that is built with `+=` is copied at each step, and
+    /// each copy is garbage at once. So those bytes count a quarter against the allowance, while the text is short.
+    #[inline]
+    pub(crate) fn new_longer_string(&mut self, text: &str, copied: usize) -> Result<u64, Fault> {
+        let string = self.new_string(text)?;
+        self.meter.allowance += if copied <= 1 << 16 { copied / 4 * 3 } else { 0 };
+        Ok(string)
+    }
+
     #[inline]
     pub(crate) fn object(&self, object: u64) -> &Object {
         // The cast drops an enum's tag.
@@ -257,6 +273,19 @@ impl Heap {
     #[inline]
     pub fn slots(&self, object: u64) -> &[u64] {
         &self.object(object).slots
+    }
+
+    /// Has the next change of a list noted for [`take_disturbed`](Self::take_disturbed), and tells whether the list is
+    /// still as it was when this was last called for it.
+    #[inline]
+    pub fn watch(&self, list: u64) -> bool {
+        self.object(list).is_watched.replace(true)
+    }
+
+    /// The watched lists that have been changed since this was last called.
+    #[inline]
+    pub fn take_disturbed(&self) -> Vec<u64> {
+        self.disturbed.take()
     }
 
     /// The slots of a list or a struct, to be changed in place.
@@ -270,6 +299,11 @@ impl Heap {
     pub(crate) fn grow(&mut self, list: u64, more: usize) -> Result<&mut Vec<u64>, Fault> {
         let object = &mut self.objects.items[list as u32 as usize];
         object.access.change(self.new_access)?;
+        if object.is_watched.get() {
+            std::hint::cold_path();
+            object.is_watched.set(false);
+            self.disturbed.get_mut().push(list);
+        }
         if more > 0 {
             self.meter.charge(object.slots.len() * SLOT, more * SLOT)?;
         }
@@ -281,7 +315,7 @@ impl Heap {
     pub fn new_object(&mut self, layout: TypeId, slots: &[u64]) -> Result<u64, Fault> {
         self.meter.charge(0, HEADER + slots.len() * SLOT)?;
         let (reference, object) = self.objects.take();
-        (object.layout, object.access) = (layout, self.new_access);
+        (object.layout, object.access, object.is_watched) = (layout, self.new_access, Cell::new(false));
         object.slots.reserve(slots.len());
         // One by one, for the reason that `copy_slots` gives.
         for &slot in slots {

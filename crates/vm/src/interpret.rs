@@ -450,6 +450,14 @@ impl<H: Host> VmContext<'_, H> {
                         let (captures, end) = (heap.slots(value), usize::from(offset) + usize::from(entry.params_width));
                         copy_slots(check!(regs.get_mut(end - captures.len()..end), Fault::too_deep()), captures);
                     }
+                    if entry.is_guest && host.is_guest() {
+                        cold_path();
+                        // The callee's registers start at `offset`, so its result is left where a call leaves it.
+                        let arguments = SmallVec::<[u64; 8]>::from_slice(&reg!(offset; entry.params_width));
+                        outside!(offset, H::call_guest(self, id, &arguments));
+                        skip!();
+                        continue 'run;
+                    }
                     call!(offset, entry.fuel, entry.pc);
                 },
                 CallNative { base: offset, end, import, native } => {

@@ -66,6 +66,7 @@ pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowere
             params_width: function.params.iter().map(|&(_, ty)| width(ty)).sum(),
             result_width: width(function.result),
             effects: effects.get(id).copied().unwrap_or_default(),
+            is_guest: false,
         });
     }
     out.effort = SPARE_EFFORT + EFFORT_PER_OP * functions.iter().map(|it| it.code.len() as i64).sum::<i64>();

@@ -60,6 +60,16 @@ pub trait Host: Sized + 'static {
     /// Runs `function` as a new fiber, keeps that if it waits, and returns a number for it.
     fn fork(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault>;
 
+    /// Whether the host makes the call, if a function value that is [marked as a guest](Program::set_guests) is called now.
+    fn is_guest(&self) -> bool {
+        false
+    }
+
+    /// Makes such a call with [`VmContext::call`], whose result it leaves where it is.
+    fn call_guest(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<(), Fault> {
+        cx.call(function, arguments).map(drop)
+    }
+
     /// Whether the fiber with this number has ended, or will never resume.
     fn is_done(&self, fiber: u64) -> bool;
 

@@ -52,6 +52,8 @@ pub(crate) struct EntryPoint {
     pub(crate) params_width: u16,
     pub(crate) result_width: u16,
     pub(crate) effects: Effects,
+    /// Whether the host may want to make the calls of the function as a value.
+    pub(crate) is_guest: bool,
 }
 
 /// How a function is used as a value.
@@ -181,6 +183,13 @@ impl Program {
     /// Where a function starts in its source.
     pub fn span(&self, function: FunctionId) -> Span {
         self.module.functions[function.index()].code[0].1
+    }
+
+    /// Says which functions are [guests](crate::Host::is_guest). One that can wait is never.
+    pub fn set_guests(&mut self, is_guest: impl Fn(FunctionId) -> bool) {
+        for function in (0..self.entries.len()).map(FunctionId::at) {
+            self.entries[function.index()].is_guest = is_guest(function) && !self.can_wait(function);
+        }
     }
 
     /// The positions in `sites` of a function's start and then of its waits.

@@ -31,7 +31,10 @@ pub const ACTOR: ComponentId = ComponentId(0);
 pub const DEFAULT_ORDER: i64 = 100;
 
 /// The fields of `Collider` that each give it a shape.
-pub const COLLIDER_SHAPES: [&str; 3] = ["rect", "circle", "polygon"];
+pub const COLLIDER_SHAPES: [&str; 5] = ["rect", "circle", "polygon", "capsule", "polyline"];
+
+/// The most points of a collider's polygon or polyline.
+pub const COLLIDER_POINTS: usize = 1024;
 
 /// The optional fields that become `none` when `field` is given a value: a collider has only one shape.
 pub fn alternatives(component: &RecordType, field: usize) -> impl Iterator<Item = usize> + use<> {

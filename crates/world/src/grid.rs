@@ -77,6 +77,24 @@ impl Grid {
         }
     }
 
+    /// The corners of a cell, in order.
+    pub fn corners(&self, cell: Cell) -> Vec<DVec2> {
+        let (axis, side) = match self.layout {
+            Layout::Staggered { axis, side, .. } => (axis, side),
+            Layout::Isometric(_) => (0, 0.0),
+            _ => {
+                return [Cell::ZERO, Cell::X, Cell::ONE, Cell::Y]
+                    .map(|it| self.project((cell + it).as_dvec2() * self.cell))
+                    .into();
+            }
+        };
+        let [tip, across] = [axis, 1 - axis].map(|it| DVec2::AXES[it] * self.cell / 2.0);
+        let flat = DVec2::AXES[axis] * side / 2.0;
+        let mut corners = vec![tip, across + flat, across - flat, -tip, -across - flat, flat - across];
+        corners.dedup();
+        corners.into_iter().map(|it| it + self.center(cell)).collect()
+    }
+
     /// Turns the position of a Tiled object into pixels. On an isometric map it counts along the diamonds' sides.
     pub fn project(&self, pos: DVec2) -> DVec2 {
         match self.layout {

@@ -80,6 +80,12 @@ impl Projection {
         (if self.perspective == Perspective::Side { dvec3(it.x, -it.z, 0.0) } else { it }) + 0.0
     }
 
+    /// The part of the world's x and y that an upright region covers.
+    #[inline]
+    pub fn bounds_of(self, region: crate::Region) -> crate::Bounds {
+        crate::Bounds::around(region.map(|it| self.from_upright(it).truncate()))
+    }
+
     /// A thing's depth-sorting key, where the greater is in front. `front` is the nearest corner of its footprint.
     ///
     /// An isometric scene is drawn by rows of cells, each from its lowest thing up. A thing goes with the nearest cell

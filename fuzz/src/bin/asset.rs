@@ -22,7 +22,7 @@ thread_local! {
     };
 }
 
-// The fuzzer's hook would abort even at a panic of the sound decoder's, which the engine catches.
+// The fuzzer's hook would abort even at a decoder's panic, which the engine catches.
 libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |file: &[u8]| {
     let has = |word: &[u8]| file.windows(word.len()).any(|it| it == word);
     let path = match file {

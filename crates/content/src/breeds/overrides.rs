@@ -1,11 +1,10 @@
 //! What a map's objects spawn: each object's class as a breed, and its properties as values of the breed's fields.
 
-use glam::{DVec2, Vec2Swizzles};
 use hashbrown::{HashMap, HashSet};
 use runewheel_lang::{Diagnostic, Diagnostics, composed};
 use runewheel_vm::{Type, Value, plain_name};
 use runewheel_world::BreedId;
-use runewheel_world::builtin::{ACTOR, COLLIDER_SHAPES};
+use runewheel_world::builtin::ACTOR;
 
 use super::properties::Holder;
 use super::{Breed, Component, Schemas};
@@ -98,18 +97,16 @@ impl Schemas<'_> {
         let (before, mut links, mut given, mut points) = (components.clone(), Vec::new(), Vec::new(), Vec::new());
         let record = |component: &Component| &types.components[component.id.index()];
 
-        let vector = |it: glam::DVec2| Value::Parts(it.to_array().map(Value::Float).into());
         for component in &mut components {
             let record = &types.components[component.id.index()];
             let fields = &mut component.fields;
-            let is_bare = fields.iter().take(COLLIDER_SHAPES.len()).all(|it| *it == Some(Value::Optional(None)));
             let mut set = |name, value| record.position(name).map(|at| fields[at] = Some(value));
             match (record.hosted.then_some(&*record.name), &object.tile) {
-                // A trigger that has no shape of its own takes the object's.
-                (Some("Collider"), _) if is_bare => {
-                    _ = set("rect", Value::Optional(Some(vector(upright_box(object)).into())))
+                (Some("Collider"), _) => {
+                    let is_solid = before.iter().any(|it| types.hosted("Solid") == Some(it.id));
+                    super::outline::give(object, record, fields, is_solid).map_err(|it| Diagnostic::new(span, it))?;
                 }
-                (Some("Actor"), _) if let Some(scale) = object.scale => _ = set("scale", vector(scale)),
+                (Some("Actor"), _) if let Some(scale) = object.scale => _ = set("scale", super::outline::vector(scale)),
                 (Some("Sprite"), Some((_, cell))) => {
                     let flips = ["flip_x", "flip_y"].into_iter().zip(FLIPS).filter(|(_, bit)| cell & bit != 0);
                     flips.for_each(|(name, _)| _ = set(name, Value::Bool(true)));
@@ -178,11 +175,4 @@ impl Schemas<'_> {
             changed.filter_map(|(at, field)| Some((before[at].id, field, components[at].fields[field].clone()?)));
         Ok(Spawn { breed: id, twin: 0, fields: fields.collect(), links, points })
     }
-}
-
-/// The size of the box around what an object covers. Colliders are not turned with their actors.
-fn upright_box(object: &Object) -> DVec2 {
-    // Rounding keeps a quarter turn exact.
-    let DVec2 { x: cos, y: sin } = (DVec2::from_angle(object.rotation).abs() * 1e9).round() / 1e9;
-    object.footprint * cos + object.footprint.yx() * sin
 }

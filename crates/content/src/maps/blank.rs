@@ -44,6 +44,7 @@ impl Map {
             content: Content::Tiles(Cells::default()),
         });
         Self {
+            has_solids: true,
             ground: Some(if projection.is_isometric() { DVec2::splat(grid.cell.y) } else { size }),
             grid,
             layers: layers.into(),

@@ -1,23 +1,66 @@
 //! Tile colliders: what is solid in a tile, by its properties or by the shapes of Tiled's collision editor.
 
-use glam::{DVec2, DVec3, dvec2};
-use runewheel_world::{Perspective, Projection, SolidBox};
+use glam::{DAffine2, DVec2, dvec2};
+use runewheel_world::{Bounds, Convex, Perspective, Projection, Shape, SolidBox};
 
 use super::document::{Node, Parsed};
-use super::{FLIPS, Properties, Property, Tile, loose};
+use super::{Figure, Properties, Property, loose};
+
+/// The most shapes of one tile, and the most points of one of them.
+const MOST_SHAPES: usize = 64;
+const MOST_POINTS: usize = 1024;
 
 /// One solid part of a tile.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct TileCollider {
     /// The box around the collider's shape, in the tile's pixels. Without one, the collider fills its cell.
-    area: Option<[DVec2; 2]>,
+    pub(super) area: Option<[DVec2; 2]>,
+    /// The collider's shape in the tile's pixels, unless it fills `area`.
+    pub(super) pieces: Vec<Convex>,
     /// The collider's height, in tiles or, seen from the side, as a fraction of `area`.
     height: Option<f64>,
     /// The direction in which the collider's top rises, and the height of its low end.
     slope: Option<(DVec2, f64)>,
-    /// The slope that the collider's shape gives it, in the form of `slope`. It only counts in a side view.
+    /// The slope that the collider's shape is, in the form of `slope`. It only counts in a side view.
     wedge: Option<(DVec2, f64)>,
     is_one_way: bool,
+    /// How many tiles deep the collider is, if it is no solid but a hole in the floor.
+    pit_depth: Option<f64>,
+}
+
+/// Where a tile's picture, or its cell, lies in the world.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    /// The top left and the size of the box that the tile covers.
+    pub(super) corner: DVec2,
+    pub(super) size: DVec2,
+    /// The size of the tile in its own pixels.
+    pub(super) own_size: DVec2,
+    pub(super) flips: [bool; 2],
+    pub(super) is_transposed: bool,
+    /// What becomes of the box afterwards, if it is turned or skewed.
+    pub(super) then: Option<DAffine2>,
+    /// The height that the tile stands at.
+    pub(super) z: f64,
+}
+
+impl Frame {
+    fn turn(&self, it: DVec2) -> DVec2 {
+        let it = if self.is_transposed { dvec2(it.y, it.x) } else { it };
+        DVec2::select(self.flips.into(), -it, it)
+    }
+
+    /// Where a point is that is given in fractions of the tile, before `then`.
+    fn place(&self, it: DVec2) -> DVec2 {
+        self.corner + (self.turn(it - 0.5) + 0.5) * self.size
+    }
+
+    /// The transform from the tile's own pixels to the world.
+    pub(super) fn transform(&self) -> DAffine2 {
+        let [x, y] = DVec2::AXES.map(|axis| self.turn(axis / self.own_size) * self.size);
+        let upright = DAffine2::from_cols(x, y, self.place(DVec2::ZERO));
+        self.then.map_or(upright, |then| then * upright)
+    }
 }
 
 /// Reads a property that says yes or no, whether it is a bool or a string.
@@ -25,30 +68,59 @@ pub(super) fn flag(property: Option<&Property>) -> Option<bool> {
     property.and_then(Property::parse)
 }
 
-/// The box around one of a tile's shapes, and how its top rises if it is a wedge.
-fn shape(object: Node<'_>) -> Parsed<TileCollider> {
+/// One of a tile's shapes, unless it is only a point.
+fn shape(object: Node<'_>) -> Parsed<Option<TileCollider>> {
     let pos = object.pair(["x", "y"], 0.0)?;
     let size = object.pair(["width", "height"], 0.0)?;
-    let mut points = object.list("polygon").map(|it| it.pair(["x", "y"], 0.0)).collect::<Parsed<Vec<_>>>()?;
-    if points.is_empty() {
-        points.extend([DVec2::ZERO, size, size * DVec2::X, size * DVec2::Y]);
+    let points = object.list("polygon").chain(object.list("polyline")).map(|it| it.pair(["x", "y"], 0.0));
+    let mut points = points.collect::<Parsed<Vec<_>>>()?;
+    if points.len() > MOST_POINTS {
+        return Err(object.flaw("", format!("a tile's shape has at most {MOST_POINTS} points")).into());
+    } else if points.is_empty() {
+        points.extend([DVec2::ZERO, size * DVec2::X, size, size * DVec2::Y]);
     }
     let turn = DVec2::from_angle(object.number("rotation", 0.0)?.to_radians());
-    let points = points.iter().map(|&it| pos + turn.rotate(it));
-    let (min, max) = points.clone().fold((DVec2::MAX, DVec2::MIN), |(min, max), it| (min.min(it), max.max(it)));
+    points.iter_mut().for_each(|it| *it = pos + turn.rotate(*it));
+    let (figure, mut pieces) = (Figure::of(object), Vec::new());
+    let around_middle = DAffine2::from_cols(turn, turn.perp(), pos + turn.rotate(size / 2.0));
+    match figure {
+        Figure::Polyline => pieces = Convex::polyline(&points),
+        Figure::Polygon | Figure::Rectangle => pieces = Convex::polygon(&points),
+        _ if size.min_element() <= 0.0 => {}
+        Figure::Capsule => Convex::capsule(size).transform(around_middle, |it| pieces.push(it)),
+        Figure::Ellipse => {
+            Convex::capsule(DVec2::ONE).transform(around_middle * DAffine2::from_scale(size), |it| pieces.push(it))
+        }
+    }
+    let Some(Bounds { min, max }) = pieces.iter().map(Shape::bounds).reduce(Bounds::union) else { return Ok(None) };
+
+    // Shapes are drawn by hand, so one that is nearly a box or a wedge is taken for that, and has no bump at its seams.
+    let share = pieces.iter().map(Shape::area).sum::<f64>() / (max - min).element_product();
     let height_at =
-        |x: f64| points.clone().filter(|it| (it.x - x).abs() < 1.0).fold(0.0, |most, it| (max.y - it.y).max(most));
+        |x: f64| points.iter().filter(|it| (it.x - x).abs() < 1.0).fold(0.0, |most, it| (max.y - it.y).max(most));
     let [left, right] = [min.x, max.x].map(|x| height_at(x) / (max.y - min.y));
-    let wedge = (left.max(right) > 0.95 && left.min(right) < 0.95)
-        .then(|| (DVec2::X * (right - left).signum(), left.min(right)));
-    Ok(TileCollider { area: Some([min, max]), wedge, ..TileCollider::WHOLE })
+    let stands = |x: f64| points.iter().any(|it| (*it - dvec2(x, max.y)).abs().max_element() < 1.0);
+    let is_wedge = figure == Figure::Polygon && left.max(right) > 0.95 && left.min(right) < 0.95;
+    let is_wedge = is_wedge && stands(min.x) && stands(max.x) && (share - (left + right) / 2.0).abs() < 0.04;
+    let wedge = is_wedge.then(|| (DVec2::X * (right - left).signum(), left.min(right)));
+    let is_box = matches!(figure, Figure::Polygon | Figure::Rectangle) && share > 0.98 && !is_wedge;
+    let pieces = if is_box { Vec::new() } else { pieces };
+    Ok(Some(TileCollider { area: Some([min, max]), pieces, wedge, ..TileCollider::WHOLE }))
 }
 
 impl TileCollider {
-    pub(super) const WHOLE: Self = Self { area: None, height: None, slope: None, wedge: None, is_one_way: false };
+    pub(super) const WHOLE: Self = Self {
+        area: None,
+        pieces: Vec::new(),
+        height: None,
+        slope: None,
+        wedge: None,
+        is_one_way: false,
+        pit_depth: None,
+    };
 
     /// The properties of a tile that make it solid.
-    pub(super) const PROPERTIES: [&str; 5] = ["solid", "one_way", "slope", "slope_from", "height"];
+    pub(super) const PROPERTIES: [&str; 6] = ["solid", "one_way", "slope", "slope_from", "height", "pit_depth"];
 
     /// The colliders that one of LDtk's names gives by its words, unless it has none that say.
     pub(super) fn named(name: &str) -> Option<Vec<Self>> {
@@ -85,68 +157,94 @@ impl TileCollider {
         let low = number("slope_from")?.unwrap_or(0.0);
         let height = number("height")?.or(way.map(|_| 1.0));
         let is_one_way = flag(properties.get("one_way")) == Some(true);
-        let whole = Self { area: None, height, slope: way.map(|way| (way, low)), wedge: None, is_one_way };
+        let pit_depth = number("pit_depth")?.filter(|&it| it > 0.0);
+        let whole = Self { height, slope: way.map(|way| (way, low)), is_one_way, pit_depth, ..Self::WHOLE };
 
         let shapes = tile.list("layers").chain([tile.child("objectgroup")]).flat_map(|group| group.list("objects"));
-        let mut parts = shapes.take(16).map(shape).collect::<Parsed<Vec<_>>>()?;
-        parts.retain(|it| it.area.is_some_and(|[min, max]| min.cmplt(max).all()));
+        let mut parts =
+            shapes.filter_map(|it| shape(it).transpose()).take(MOST_SHAPES + 1).collect::<Parsed<Vec<_>>>()?;
+        if parts.len() > MOST_SHAPES {
+            return Err(tile.flaw("", format!("a tile has at most {MOST_SHAPES} shapes")).into());
+        }
         for it in &mut parts {
-            *it = Self { area: it.area, wedge: it.wedge, ..whole };
+            // A ramp and a pit fill the box around their shape.
+            let pieces = if way.is_some() || pit_depth.is_some() { Vec::new() } else { std::mem::take(&mut it.pieces) };
+            *it = Self { area: it.area, pieces, wedge: it.wedge, ..whole };
         }
         Ok(match flag(properties.get("solid")) {
-            Some(false) => Some(Vec::new()),
+            Some(false) if pit_depth.is_none() => Some(Vec::new()),
             _ if !parts.is_empty() => Some(parts),
-            None if height.is_none() && !is_one_way => None,
+            None if height.is_none() && !is_one_way && pit_depth.is_none() => None,
             _ => Some(vec![whole]),
         })
     }
 
-    /// The height of the lowest point of the collider's top, in tiles.
-    pub fn lowest_top(self) -> f64 {
-        self.height.map_or(SolidBox::FAR, |height| self.slope.map_or(height, |(_, low)| low))
+    /// The height of the lowest point of the collider's top, in tiles. A pit has none.
+    pub fn lowest_top(&self) -> Option<f64> {
+        let top = self.height.map_or(SolidBox::FAR, |height| self.slope.map_or(height, |(_, low)| low));
+        self.pit_depth.is_none().then_some(top)
     }
 
-    /// The collider as a solid box, in a cell of `size` whose least corner is `corner`. `cell` has the tile's flips.
-    pub fn solid_box(self, tile: &Tile, cell: u32, projection: Projection, (corner, size): (DVec3, DVec2)) -> SolidBox {
-        // A point of the tile, in fractions of its cell.
-        let inside = |point: DVec2| {
-            ((point + tile.offset + dvec2(0.0, size.y - tile.size.y)) / size).clamp(DVec2::ZERO, DVec2::ONE)
-        };
-        let area = self.area.filter(|_| !projection.is_isometric());
-        let [mut min, max] = area.map_or([DVec2::ZERO, DVec2::ONE], |it| it.map(inside));
-        let mut slope = self.slope;
+    /// The collider without its shape, so that it fills its frame.
+    pub(super) fn filling(&self) -> Self {
+        Self { area: None, pieces: Vec::new(), wedge: None, ..*self }
+    }
+
+    /// Gives the collider as solids in a frame. A pit is given as the box that is missing from the floor.
+    pub(super) fn place(&self, frame: &Frame, projection: Projection, give: &mut impl FnMut(SolidBox)) {
         let is_side = projection.perspective == Perspective::Side;
+        let heights = match (self.pit_depth, self.height) {
+            (Some(_), _) if is_side => return,
+            (Some(depth), _) => [-depth * projection.unit(), 0.0],
+            (_, height) => [frame.z, height.map_or(SolidBox::FAR, |it| frame.z + it * projection.unit())],
+        };
+        let mut give = |solid| give(SolidBox { is_one_way: self.is_one_way, ..solid });
+        let mut give_piece =
+            |piece: &Convex| piece.transform(frame.transform(), |it| give(SolidBox::shaped(it, projection, heights)));
+        let slope = if is_side { self.slope.or(self.wedge) } else { self.slope };
+        if !self.pieces.is_empty() && slope.is_none() {
+            return self.pieces.iter().for_each(give_piece);
+        }
+
+        // What sticks out of the tile by less than a pixel was meant to end at its edge.
+        let fraction = |point: DVec2| {
+            let inside = point.max(DVec2::ZERO).min(frame.own_size);
+            DVec2::select((point - inside).abs().cmplt(DVec2::ONE), inside, point) / frame.own_size
+        };
+        let [mut min, max] = self.area.map_or([DVec2::ZERO, DVec2::ONE], |it| it.map(fraction));
         let full = max.y - min.y;
         if is_side {
-            slope = slope.or(self.wedge);
             min.y = max.y - full * self.height.unwrap_or(1.0).min(1.0);
         }
-        let [flip_x, flip_y, is_transposed, _] = FLIPS.map(|bit| cell & bit != 0);
-        // The mirror image of an isometric tile has its axes exchanged.
-        let (is_transposed, flips) =
-            if projection.is_isometric() { (flip_x, [false; 2]) } else { (is_transposed, [flip_x, flip_y]) };
-        let turn = |it: DVec2| {
-            let it = if is_transposed { dvec2(it.y, it.x) } else { it };
-            DVec2::select(flips.into(), -it, it)
-        };
-        let [a, b] = [min, max].map(|it| corner.truncate() + (turn(it - 0.5) + 0.5) * size);
-        let (min, max) = (a.min(b), a.max(b));
-        slope = slope
-            .map(|(way, low)| (turn(way), low))
-            .filter(|(way, _)| !is_side || (way.y == 0.0 && !flip_y && !is_transposed));
-
-        let (region, scale) = match self.height {
-            _ if is_side => {
-                ([DVec3::new(min.x, -SolidBox::FAR, -max.y), DVec3::new(max.x, SolidBox::FAR, -min.y)], full * size.y)
-            }
-            Some(height) => {
-                ([min.extend(corner.z), max.extend(corner.z + height * projection.unit())], projection.unit())
-            }
-            None => ([min.extend(corner.z), max.extend(SolidBox::FAR)], 0.0),
-        };
-        let slope = slope.map_or(DVec2::ZERO, |(way, low)| {
-            way * (self.height.unwrap_or(1.0) - low).max(0.0) * scale / (max - min).max(DVec2::splat(0.01))
+        let slope = slope.filter(|(way, _)| !is_side || way.y == 0.0);
+        if frame.then.is_some() || (is_side && slope.is_some() && (frame.flips[1] || frame.is_transposed)) {
+            let top = |side: f64| {
+                slope
+                    .filter(|(way, _)| is_side && way.x != side)
+                    .map_or(min.y, |(_, low)| min.y.max(max.y - full * low))
+            };
+            let corners = [dvec2(min.x, top(-1.0)), dvec2(max.x, top(1.0)), max, dvec2(min.x, max.y)];
+            return give_piece(&Convex::new(&corners.map(|it| it * frame.own_size), 0.0));
+        }
+        let bounds = Bounds::around([min, max].map(|it| frame.place(it)));
+        let scale = if is_side { full * frame.size.y } else { projection.unit() };
+        let slope = slope.filter(|_| self.pit_depth.is_none()).map_or(DVec2::ZERO, |(way, low)| {
+            frame.turn(way) * (self.height.unwrap_or(1.0) - low).max(0.0) * scale
+                / (bounds.max - bounds.min).max(DVec2::splat(0.01))
         });
-        SolidBox { slope, is_one_way: self.is_one_way, ..SolidBox::new(region, None) }
+        give(SolidBox { slope, ..SolidBox::new(SolidBox::region_of(bounds, projection, heights), None) })
+    }
+
+    /// The collider as a solid that has the shape of a convex polygon in the world, at a height.
+    pub(super) fn place_polygon(
+        &self,
+        corners: &[DVec2],
+        z: f64,
+        projection: Projection,
+        give: &mut impl FnMut(SolidBox),
+    ) {
+        let [corner, size, own_size] = [DVec2::ZERO, DVec2::ONE, DVec2::ONE];
+        let frame = Frame { corner, size, own_size, flips: [false; 2], is_transposed: false, then: None, z };
+        Self { pieces: Convex::fan(corners).collect(), slope: None, ..self.filling() }.place(&frame, projection, give);
     }
 }

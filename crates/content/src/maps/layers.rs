@@ -16,7 +16,7 @@ use super::tilesets::{ObjectTemplate, Tileset, find, has_image};
 use runewheel_draw::Blend;
 use runewheel_vm::Scalar;
 
-use super::{Cells, Content, FLIPS, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
+use super::{Cells, Content, FLIPS, Figure, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
 use crate::{Art, LARGEST_FILE, Reader};
 
 /// The most objects in a map.
@@ -166,27 +166,30 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Sets the map's `ground`, or warns that its tiles stop nothing. Solids are boxes, so they need square cells.
+    /// Sets the map's `has_solids` and `ground`, or warns that its tiles stop nothing in the game's view.
     fn find_ground(&mut self, root: Node<'_>) {
         let (map, projection) = (&mut self.map, self.library.projection);
-        let has_solids = map.tilesets.iter().any(|(_, it)| it.has_solids)
+        map.has_solids = map.tilesets.iter().any(|(_, it)| it.has_solids)
             || map.layers.iter().any(|it| it.style.is_solid == Some(true));
         let cell = map.grid.cell;
         let is_proportioned = map.grid.cell.perp_dot(projection.tile) == 0.0;
         let misfit = match (map.grid.layout, projection.is_isometric()) {
-            (Layout::Orthogonal(_), false) => return map.ground = has_solids.then_some(cell),
-            (Layout::Isometric(_), true) if is_proportioned => {
-                return map.ground = has_solids.then_some(DVec2::splat(cell.y));
-            }
-            _ if !has_solids || !self.reader.package.files.is_confined() => return,
+            _ if !map.has_solids => return,
+            (Layout::Orthogonal(_), false) => return map.ground = Some(cell),
+            (Layout::Isometric(_), true) if is_proportioned => return map.ground = Some(DVec2::splat(cell.y)),
+            (Layout::Staggered { .. } | Layout::Oblique(_), _) => return,
             (Layout::Isometric(_), _) => {
                 format!("put `view = \"isometric\"` and `tile_size = {:?}` in game.toml", cell.as_i64vec2().to_array())
             }
-            _ => "solid tiles need an orthogonal map or, in an isometric game, an isometric one".into(),
+            (Layout::Orthogonal(_), true) => {
+                "in an isometric game, solid tiles need an isometric or a staggered map".into()
+            }
         };
-        let warning =
-            root.flaw("orientation", "the tiles of this map stop nothing").help(misfit).locate(&self.reader.sources);
-        self.reader.warn(warning);
+        map.has_solids = false;
+        if self.reader.package.files.is_confined() {
+            let warning = root.flaw("orientation", "the tiles of this map stop nothing").help(misfit);
+            self.reader.warn(warning.locate(&self.reader.sources));
+        }
     }
 
     /// Reads a group's layers. An error costs one layer or one object, so that errors in the others are found too.
@@ -340,6 +343,7 @@ impl Builder<'_, '_> {
             scale: tile.map(|it| size / it.size),
             pos: ground(middle),
             footprint,
+            figure: Figure::of(node),
             points: points.iter().map(|&it| ground(grid.project(pos + it) - anchor)).collect(),
             tile: tile.map(|tile| (tile.clone(), cell)),
             opacity: if node.flag("visible", true) { node.number("opacity", 1.0)?.clamp(0.0, 1.0) } else { 0.0 },

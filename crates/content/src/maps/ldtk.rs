@@ -150,7 +150,8 @@ impl<'a> Project<'a, '_> {
             });
         }
         let has_solids = map.tilesets.iter().any(|(_, it)| it.has_solids);
-        map.ground = (has_solids && !self.library.projection.is_isometric()).then_some(map.grid.cell);
+        map.has_solids = has_solids && !self.library.projection.is_isometric();
+        map.ground = map.has_solids.then_some(map.grid.cell);
 
         map.layers.extend(self.backdrop(level, size)?);
         let has_tiles = layers.iter().any(|&it| drawn_tiles(it).next().is_some());

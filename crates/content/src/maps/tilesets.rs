@@ -47,6 +47,16 @@ impl Tile {
         Self { frames: vec![(image, 1)], size, offset, alignment, stretch, keeps_aspect, class, properties, colliders }
     }
 
+    /// The size at which the tile is drawn in a cell of some size.
+    #[inline]
+    pub fn drawn_size(&self, cell: DVec2) -> DVec2 {
+        match self.stretch {
+            None => self.size,
+            Some(false) => cell,
+            Some(true) => self.size * (cell / self.size).min_element(),
+        }
+    }
+
     /// The image that the tile shows after some milliseconds.
     #[inline]
     pub fn image(&self, ms: u64) -> AtlasId {

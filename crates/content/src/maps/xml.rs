@@ -69,6 +69,7 @@ fn element(node: Node<'_, '_>) -> Json {
                 this[name] =
                     points.filter_map(|it| it.split_once(',')).map(|(x, y)| json!({ "x": x, "y": y })).collect();
             }
+            name @ ("ellipse" | "capsule") => this[name] = true.into(),
             name @ ("tileoffset" | "text") => this[name] = element(child),
             _ => {}
         }

@@ -1,7 +1,5 @@
 //! Decodes a sound a packet at a time, from any frame on. The crate `symphonia` has the codecs.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use symphonia::core::codecs::audio::well_known::{
     CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS,
 };
@@ -14,6 +12,7 @@ use symphonia::core::units::Timestamp;
 
 use super::wav::Wav;
 use super::{SoundInfo, vorbis};
+use crate::guard::guarded;
 use crate::{Blob, BlobReader};
 
 pub(super) const DAMAGED: &str = "it is damaged, or none of WAV, Ogg Vorbis, MP3 and FLAC";
@@ -51,11 +50,6 @@ impl MediaSource for BlobReader {
     fn byte_len(&self) -> Option<u64> {
         Some(self.size())
     }
-}
-
-/// Runs a part of a decoder. With overflow checks on, those panic at some damaged files.
-fn guarded<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(DAMAGED.into()))
 }
 
 /// The packets of a file's sound.

@@ -25,7 +25,9 @@ pub trait Component: Record + Default {
     fn tick(&mut self, cx: &mut Context<'_>) {}
 
     /// Runs in each tick in which the actor's collider overlaps another's.
-    fn touch(&mut self, cx: &mut Context<'_>, other: Actor) {}
+    fn touch(&mut self, cx: &mut Context<'_>, other: Actor) {
+        cx.cartridge().rust.note_default_touch(any::TypeId::of::<Self>());
+    }
 
     /// Runs at the end of the tick in which the actor was destroyed.
     fn destroy(&mut self, cx: &mut Context<'_>) {}
@@ -116,6 +118,7 @@ pub(super) fn register<T: Component>(registry: &mut Registry, name: &'static str
         check: |slots, source| T::read_fields(slots, source).map(drop),
         shape: None,
         tick_run: None,
+        has_default_touch: false.into(),
     });
     let mut this = Declaration::<T> { registry, index, needs: vec![], reactions: vec![], has_handlers: true };
     T::declare(&mut this);
@@ -140,16 +143,31 @@ fn add_handlers<T: Component>(this: &mut Declaration<'_, T>, reactions: Vec<Reac
         })
     });
     this.handle(Trigger::Lifecycle(Lifecycle::Destroy), |cx, row, id, _| run(cx, row, id, T::destroy));
-    this.handle(Trigger::Lifecycle(Lifecycle::Touch), |cx, row, id, arguments| {
-        run(cx, row, id, |this: &mut T, cx| this.touch(cx, Actor(ActorId::from_slot(arguments[0]))))
+    let index = this.index;
+    this.handle(Trigger::Lifecycle(Lifecycle::Touch), move |cx, row, id, arguments| {
+        let (fuel, me) = (cx.machine.fuel, cx.host.world[row].id);
+        let mut this: T = read_own(cx, row, id)?;
+        let mut context = Context::new(View::new(cx, me, Some(id)));
+        this.touch(&mut context, Actor(ActorId::from_slot(arguments[0])));
+        // The call that shows the handler to be the default one must leave no trace, as no later one is made.
+        if context.cartridge().rust.registry.components[index].has_default_touch.get() {
+            context.view.cx.machine.fuel = fuel;
+            return Ok(());
+        }
+        let written = write(&mut context.view.cx, row, id, &this);
+        context.finish(written)
     });
     let own = reactions.clone();
     this.registry.components[this.index].tick_run = Some(Box::new(move |cx, id, from| {
         let Cx { program, natives, machine, host } = cx;
-        match &own[..] {
-            [] => tick_run((program, natives), machine, host, id, from, T::tick),
-            _ => tick_run((program, natives), machine, host, id, from, |this, cx| tick(this, cx, &own)),
+        if own.is_empty() && !host.cartridge.rust.is_shape(id) {
+            return tick_run((program, natives), machine, host, id, from, T::tick);
         }
+        tick_run((program, natives), machine, host, id, from, |this, cx| {
+            tick(this, cx, &own);
+            // The fields are about to be written back, and may be those of a shape.
+            cx.my_row.into_iter().for_each(|row| cx.world_mut().note_write(row));
+        })
     }));
     this.handle(Trigger::Lifecycle(Lifecycle::Tick), move |cx, row, id, _| {
         run(cx, row, id, |this, cx| tick(this, cx, &reactions))

@@ -95,6 +95,22 @@ impl Linked {
         known.expect("it has a handler")(cx, id, from)
     }
 
+    /// Notes that a Rust type has no `touch` of its own.
+    pub(super) fn note_default_touch(&self, rust: any::TypeId) {
+        self.registry.components.iter().filter(|it| it.rust == rust).for_each(|it| it.has_default_touch.set(true));
+    }
+
+    /// Whether a handler of `touch` is known to be Rust's default one.
+    #[inline]
+    pub(crate) fn does_nothing(&self, handler: Handler) -> bool {
+        let Registry { components, handlers, .. } = &*self.registry;
+        matches!(handler, Handler::Rust(at) if components[handlers[at as usize].0].has_default_touch.get())
+    }
+
+    pub(super) fn is_shape(&self, component: ComponentId) -> bool {
+        self.shapes.iter().any(|&(id, _)| id == component)
+    }
+
     #[inline]
     pub(crate) fn has_shape(&self, world: &World, row: Row) -> bool {
         self.shapes.iter().any(|&(id, _)| world.at(row).find(id).is_some())

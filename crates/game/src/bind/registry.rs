@@ -44,6 +44,8 @@ pub(super) struct Registered {
     pub(super) check: Read<()>,
     pub(super) shape: Option<Read<Box<dyn Shape>>>,
     pub(super) tick_run: Option<TickRun>,
+    /// Whether the component's `touch` has turned out to be the default one, which need never be called.
+    pub(super) has_default_touch: std::cell::Cell<bool>,
 }
 
 /// A flag of a game's own binary. Its value is part of the state.

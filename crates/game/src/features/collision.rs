@@ -1,20 +1,22 @@
-//! The `Collider` component, and the touches between colliders. Each has its shape from its own fields, or from a
-//! sibling that is a shape written in Rust.
+//! The `Collider` component. It has its shape from its own fields, or from a sibling that is a shape written in Rust.
 
-use glam::DVec2;
+mod touch;
+
+use glam::{DMat2, DVec2};
 use runewheel_derive::Data;
-use runewheel_lang::Diagnostic;
 use runewheel_vm::{Fault, Record};
+use runewheel_world::builtin::COLLIDER_POINTS;
 use runewheel_world::{
-    BreedId, Circle, ColliderShape, ComponentInstance, ComponentStatus, Crowd, FiberOwner, InputEvent, Perspective,
-    PlacedCollider, Polygon, Rectangle, Row, Scope, Touches,
+    ActorRef, Bounds, Circle, ColliderShape, Convex, Extent, Form, Perspective, PlacedCollider, Polygon, Rectangle,
+    Row, points_of,
 };
 
-use crate::bind::{Component, Declaration, Group, Registry};
-use crate::sim::{Cx, GameHost, Lifecycle, System, fail, notify};
+pub use self::touch::{TouchEnd, TouchStart};
+use crate::bind::{Actor, Component, Declaration, Group, Registry};
+use crate::features::solids::Solid;
+use crate::sim::Cx;
 
-/// The most points of a collider's polygon, and groups that it lists. With the limit on pairs, they bound the work.
-const MOST_POINTS: usize = 32;
+/// The most groups that a collider lists.
 const MOST_GROUPS: usize = 64;
 
 /// What makes an actor touch others. If it has several shapes, the last counts, and a sibling that is a
@@ -27,7 +29,8 @@ pub struct Collider {
     pub rect: Option<DVec2>,
     /// The radius of a circle.
     pub circle: Option<f64>,
-    /// Up to 32 points of a polygon, from the actor. The shape is the smallest convex one around them.
+    /// Up to 1,024 points of a polygon, from the actor. Unless the collider is `concave` or solid, the shape is their
+    /// convex hull.
     pub polygon: Option<Vec<DVec2>>,
     /// The offset from the actor to the shape.
     pub offset: DVec2,
@@ -37,6 +40,18 @@ pub struct Collider {
     pub touches: Option<Vec<Group>>,
     /// Whether the collider also touches what it passes through between two ticks.
     pub fast: bool,
+    /// The width and height of a capsule, which is a rectangle whose two shorter sides are half circles.
+    pub capsule: Option<DVec2>,
+    /// Up to 1,024 points of a line, from the actor.
+    pub polyline: Option<Vec<DVec2>>,
+    /// Whether a polygon is taken as it is drawn, with its dents.
+    pub concave: bool,
+    /// Whether the collider turns with its actor's `rotation`.
+    pub rotates: bool,
+    /// Whether the collider is stretched by its actor's `scale`.
+    pub scales: bool,
+    /// The actors whose touch has started and not yet ended, by their ids, if the actor handles those events.
+    _touching: Option<Vec<Actor>>,
 }
 
 impl Component for Collider {
@@ -45,152 +60,133 @@ impl Component for Collider {
     }
 }
 
-/// Places an actor's collider that has these slots, unless it has no shape. If it has several, the last counts.
-fn place_collider(cx: &Cx<'_>, row: Row, slots: &[u64]) -> Result<Option<PlacedCollider>, Fault> {
-    let (height, groups) = (Collider::HEIGHT.get(slots), Collider::TOUCHES.get(slots));
-    let place = cx.host.world.at(row).place();
-    let heap = &cx.machine.memory.heap;
-    let shapes = (Collider::POLYGON.get(slots), Collider::CIRCLE.get(slots), Collider::RECT.get(slots));
-    let geometry = match (cx.host.cartridge.rust.shape_of(cx, row), shapes) {
-        (Some(own), _) => ColliderShape::Other(own?),
-        (_, (Some(points), ..)) => ColliderShape::Other(Box::new(polygon(heap.slots(points))?)),
-        (_, (_, Some(radius), _)) => ColliderShape::Circle(Circle { radius }),
-        (_, (.., Some(size))) => ColliderShape::Rectangle(Rectangle { size }),
-        _ => return Ok(None),
-    };
-    let has_height = height > 0.0 && cx.host.cartridge.manifest.projection().perspective != Perspective::Side;
-    let heights = if has_height { [place.z, place.z + height] } else { [f64::NEG_INFINITY, f64::INFINITY] };
+type Slots = [u64; Collider::SLOTS];
 
-    if groups.is_some_and(|list| heap.slots(list).len() > MOST_GROUPS) {
-        return Err(Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups")));
-    }
-    let center = place.truncate() + Collider::OFFSET.get(slots);
-    let is_new = cx.host.world.is_newcomer(row);
-    Ok(Some(PlacedCollider { row, geometry, center, heights, step: DVec2::ZERO, is_new, groups }))
+/// The fields of an actor's collider, unless it has none or that rests.
+#[inline]
+fn slots_of<'a>(cx: &'a Cx<'_>, row: Row) -> Option<&'a Slots> {
+    let (world, collider) = (&cx.host.world, cx.host.cartridge.id::<Collider>());
+    let instance = world.at(row).instances().iter().find(|it| it.component == collider && !it.is_resting)?;
+    world.instance_fields(instance).first_chunk()
 }
 
-/// How far a collider reaches from its centre, if [`place_collider`] is sure to give a rectangle or a circle. With that
-/// comes whether it is plain, as [`Touches::add_box`] means it.
-#[inline(always)]
-fn simple_reach(cx: &Cx<'_>, row: Row, slots: &[u64; Collider::SLOTS]) -> Option<(DVec2, bool)> {
-    let (circle, groups) = (Collider::CIRCLE.get(slots), Collider::TOUCHES.get(slots));
-    let is_sound = groups.is_none_or(|list| cx.machine.memory.heap.slots(list).len() <= MOST_GROUPS);
-    let reach = circle.map(DVec2::splat).or(Collider::RECT.get(slots).map(|size| size / 2.0));
-    let is_simple =
-        || is_sound && Collider::POLYGON.get(slots).is_none() && !cx.host.cartridge.rust.has_shape(&cx.host.world, row);
-    let is_plain = circle.is_none() && groups.is_none() && Collider::HEIGHT.get(slots) <= 0.0;
-    reach.filter(|_| is_simple()).map(|reach| (reach, is_plain))
+/// How a collider is turned and stretched with its actor, if it is.
+#[inline]
+fn pose(actor: ActorRef<'_>, slots: &Slots) -> Option<DMat2> {
+    let angle = if Collider::ROTATES.get(slots) { actor.rotation() } else { 0.0 };
+    let scale = if Collider::SCALES.get(slots) { actor.scale() } else { DVec2::ONE };
+    (angle != 0.0 || scale != DVec2::ONE).then(|| DMat2::from_scale_angle(scale, angle))
+}
+
+/// The list of points that gives a collider its shape, if one does.
+#[inline]
+fn list_of(slots: &Slots) -> Option<u64> {
+    Collider::POLYLINE.get(slots).or(Collider::POLYGON.get(slots).filter(|_| Collider::CAPSULE.get(slots).is_none()))
+}
+
+/// Faults if one of a collider's lists is too long.
+#[inline]
+fn check(cx: &Cx<'_>, slots: &Slots) -> Result<(), Fault> {
+    let len = |list: Option<u64>| list.map_or(0, |list| cx.machine.memory.heap.slots(list).len());
+    if len(list_of(slots)) > 2 * COLLIDER_POINTS {
+        Err(Fault::new(format_args!("a polygon or a polyline has at most {COLLIDER_POINTS} points")))
+    } else if len(Collider::TOUCHES.get(slots)) > MOST_GROUPS {
+        Err(Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups")))
+    } else {
+        Ok(())
+    }
+}
+
+/// The shape that a collider's own fields give it. If they give several, the last counts.
+fn own_shape(cx: &Cx<'_>, row: Row, slots: &Slots) -> Option<ColliderShape> {
+    let (world, heap) = (&cx.host.world, &cx.machine.memory.heap);
+    let is_exact = || Collider::CONCAVE.get(slots) || world.at(row).find(cx.host.cartridge.id::<Solid>()).is_some();
+    Some(if let Some(list) = Collider::POLYLINE.get(slots) {
+        ColliderShape::Pieces(Convex::polyline(&Vec::from_iter(points_of(heap, list))).into())
+    } else if let Some(size) = Collider::CAPSULE.get(slots) {
+        ColliderShape::Pieces([Convex::capsule(Some(size).filter(|it| it.min_element() > 0.0)?)].into())
+    } else if let Some(list) = Collider::POLYGON.get(slots) {
+        match is_exact() {
+            true => ColliderShape::Pieces(world.pieces_of_polygon(heap, list)),
+            false => ColliderShape::Polygon(Polygon::around(points_of(heap, list))),
+        }
+    } else if let Some(radius) = Collider::CIRCLE.get(slots) {
+        ColliderShape::Circle(Circle { radius })
+    } else {
+        ColliderShape::Rectangle(Rectangle { size: Collider::RECT.get(slots)? })
+    })
+}
+
+/// Places an actor's collider that has these slots, unless it has no shape.
+fn place_collider(cx: &Cx<'_>, row: Row, slots: &Slots) -> Result<Option<PlacedCollider>, Fault> {
+    check(cx, slots)?;
+    let (actor, height, groups) = (cx.host.world.at(row), Collider::HEIGHT.get(slots), Collider::TOUCHES.get(slots));
+    let in_rust = cx.host.cartridge.rust.shape_of(cx, row).transpose()?.map(ColliderShape::Other);
+    let Some(geometry) = in_rust.or_else(|| own_shape(cx, row, slots)) else { return Ok(None) };
+    let (geometry, offset) = match (pose(actor, slots), Collider::OFFSET.get(slots)) {
+        (Some(pose), offset) => (geometry.posed(pose), pose * offset),
+        (None, offset) => (geometry, offset),
+    };
+    let place = actor.place();
+    let has_height = height > 0.0 && cx.host.cartridge.manifest.projection().perspective != Perspective::Side;
+    let heights = if has_height { [place.z, place.z + height] } else { [f64::NEG_INFINITY, f64::INFINITY] };
+    let (center, is_new) = (place.truncate() + offset, cx.host.world.is_newcomer(row));
+    Ok(Some(PlacedCollider { row, geometry, center, heights, step: DVec2::ZERO, is_new, groups }))
 }
 
 /// Any actor's placed collider. An actor whose collider rests or is faulty has none.
 pub(crate) fn collider_of(cx: &Cx<'_>, row: Row) -> Option<PlacedCollider> {
-    let world = &cx.host.world;
-    let instance = Some(&world.at(row).instances()[world.at(row).find(cx.host.cartridge.id::<Collider>())?])
-        .filter(|it| !it.is_resting)?;
-    place_collider(cx, row, world.instance_fields(instance)).ok()?
+    place_collider(cx, row, slots_of(cx, row)?).ok()?
 }
 
-fn polygon(slots: &[u64]) -> Result<Polygon, Fault> {
-    match slots.as_chunks().0 {
-        points if points.len() > MOST_POINTS => {
-            Err(Fault::new(format_args!("a polygon has at most {MOST_POINTS} points")))
-        }
-        points => Ok(Polygon::around(points.iter().map(|point| DVec2::from(point.map(f64::from_bits))))),
-    }
+/// The box of a collider that is sure to be placed as a rectangle or a circle, just as its fields say.
+#[inline(always)]
+fn simple_extent(cx: &Cx<'_>, row: Row, slots: &Slots) -> Option<Extent> {
+    let is_other = Collider::POLYGON.get(slots).is_some()
+        | Collider::CAPSULE.get(slots).is_some()
+        | Collider::POLYLINE.get(slots).is_some()
+        | Collider::ROTATES.get(slots)
+        | Collider::SCALES.get(slots);
+    let is_sound =
+        Collider::TOUCHES.get(slots).is_none_or(|list| cx.machine.memory.heap.slots(list).len() <= MOST_GROUPS);
+    let circle = Collider::CIRCLE.get(slots).map(|radius| (DVec2::splat(radius), Form::Circle));
+    let (reach, form) = circle.or(Collider::RECT.get(slots).map(|size| (size / 2.0, Form::Rectangle)))?;
+    (!is_other && is_sound && !cx.host.cartridge.rust.has_shape(&cx.host.world, row)).then(|| Extent {
+        center: cx.host.world.at(row).pos() + Collider::OFFSET.get(slots),
+        reach,
+        form,
+    })
 }
 
-/// Finds the colliders that overlap, and sends them `touch`. Its lists are kept for their memory.
-#[derive(Default)]
-struct TouchSystem {
-    /// Where each fast collider was before the tick.
-    starts: Vec<(Row, DVec2)>,
-    touches: Touches,
+/// A box that holds a collider of any shape, with the list of points that it has. A list's pieces are not worked out.
+fn rough_bounds(cx: &Cx<'_>, row: Row, slots: &Slots) -> Result<Option<(Bounds, Option<u64>)>, Fault> {
+    let (world, actor) = (&cx.host.world, cx.host.world.at(row));
+    let Some(list) = list_of(slots).filter(|_| !cx.host.cartridge.rust.has_shape(world, row)) else {
+        return Ok(place_collider(cx, row, slots)?.and_then(|it| Some((it.bounds()?, None))));
+    };
+    check(cx, slots)?;
+    let Bounds { min, max } = world.bounds_of_points(&cx.machine.memory.heap, list);
+    let corners = [min, min.with_x(max.x), max, max.with_x(min.x)].map(|it| it + Collider::OFFSET.get(slots));
+    let pose = pose(actor, slots).unwrap_or(DMat2::IDENTITY);
+    let bounds = Bounds::around(corners.map(|it| pose * it)).grown(DVec2::splat(1e-5)).moved_to(actor.pos());
+    Ok(bounds.filter(|_| min.is_finite()).map(|it| (it, Some(list))))
 }
 
-impl System for TouchSystem {
-    fn begin_tick(&mut self, cx: &mut Cx<'_>, _: &[InputEvent]) {
-        let world = &cx.host.world;
-        let fast = world
-            .instances_of(cx.host.cartridge.id::<Collider>())
-            .filter(|(_, instance)| Collider::FAST.get(world.instance_fields(instance)));
-        self.starts.clear();
-        self.starts.extend(fast.map(|(row, _)| (row, world.at(row).pos())));
-        self.starts.sort_unstable_by_key(|&(row, _)| row);
-    }
-
-    fn collide(&mut self, cx: &mut Cx<'_>) {
-        let Self { starts, touches } = self;
-        loop {
-            let world = &cx.host.world;
-            let owners = &cx.host.cartridge.owners;
-            let faults = gather(cx, starts, touches);
-            let rooms = (owners.count, cx.host.limits.tick_touches);
-            let payer = |it: BreedId| owners.breeds[it.index()];
-            let found = world.find_touches(|row| collider_of(cx, row), &cx.machine.memory.heap, rooms, payer, touches);
-            for (row, fault) in faults {
-                let collider = cx.host.world.at(row).find(cx.host.cartridge.id::<Collider>());
-                if let Some(instance) = collider {
-                    fail(cx, FiberOwner::Component(row, instance), &fault);
-                }
-            }
-            let Err(crowd) = found else { break };
-            disperse(cx.host, &crowd);
-        }
-        for &(_, older, younger) in &touches.pairs {
-            if cx.host.world[older].is_alive() && cx.host.world[younger].is_alive() {
-                touch(cx, older, younger);
-                touch(cx, younger, older);
-            }
+/// The box of an actor's collider for the spatial index, if it has one, and its list of points, if it has one.
+#[inline]
+pub(crate) fn extent_of(cx: &Cx<'_>, row: Row) -> (Option<Extent>, Option<u64>) {
+    let Some(slots) = slots_of(cx, row) else { return (None, None) };
+    match simple_extent(cx, row, slots) {
+        Some(it) => ((Bounds { min: -it.reach, max: it.reach }).moved_to(it.center).map(|_| it), None),
+        None => {
+            let list =
+                list_of(slots).inspect(|&list| _ = cx.host.world.bounds_of_points(&cx.machine.memory.heap, list));
+            (rough_bounds(cx, row, slots).ok().flatten().map(|(it, _)| Extent::around(it)), list)
         }
     }
-}
-
-/// Adds every collider that takes part to `touches`, and gives the faults of those that have no proper shape.
-#[inline(never)]
-fn gather(cx: &Cx<'_>, starts: &[(Row, DVec2)], touches: &mut Touches) -> Vec<(Row, Fault)> {
-    let (world, mut faults) = (&cx.host.world, Vec::new());
-    touches.clear();
-    for (row, slots) in world.colliders(cx.host.cartridge.id::<Collider>()) {
-        let slots = slots.first_chunk().expect("they are a collider's");
-        let pos = world.at(row).pos();
-        let start = starts.binary_search_by_key(&row, |&(row, _)| row).ok().map(|at| starts[at].1);
-        if let (None, Some((reach, is_plain))) = (start, simple_reach(cx, row, slots)) {
-            touches.add_box(row, pos + Collider::OFFSET.get(slots), reach, is_plain);
-            continue;
-        }
-        let step = start.map(|start| pos - start).filter(|it| it.is_finite()).unwrap_or_default();
-        match place_collider(cx, row, slots) {
-            Ok(Some(collider)) => touches.add(PlacedCollider { step, ..collider }),
-            Ok(None) => {}
-            Err(fault) => faults.push((row, fault)),
-        }
-    }
-    faults
-}
-
-fn touch(cx: &mut Cx<'_>, row: Row, other: Row) {
-    for instance in 0..cx.host.world.at(row).instances().len() {
-        let ComponentInstance { status, component, .. } = cx.host.world.at(row).instances()[instance];
-        if cx.host.cartridge.handlers[component.index()].of(Lifecycle::Touch).is_some()
-            && status != ComponentStatus::New
-        {
-            notify(cx, row, instance, Lifecycle::Touch, Some(cx.host.world[other].id));
-        }
-    }
-}
-
-/// Makes the colliders of one breed rest. Those of the others are innocent, and go on touching.
-#[cold]
-fn disperse(host: &mut GameHost, &Crowd(id): &Crowd) {
-    let seconds = host.world.rest(host.cartridge.id::<Collider>(), Scope::Breed(id), host.cartridge.manifest.tick_rate);
-    let breed = &host.cartridge.breeds[id.index()];
-    let consequence =
-        format!("in tick {}; Collider rests on every `{}` for {seconds} s", host.world.tick(), breed.name);
-    let error = Diagnostic::new(breed.span, "too many colliders overlap in one tick (limits.tick_touches)");
-    host.report(error.note(consequence));
 }
 
 pub(super) fn register(registry: &mut Registry) {
     registry.component::<Collider>();
-    registry.system::<TouchSystem>();
+    touch::register(registry);
 }

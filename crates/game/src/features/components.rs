@@ -29,7 +29,10 @@ impl View<'_> {
     fn read<T: Component>(&self, slots: &[u64]) -> Option<T> {
         let cx = &self.cx;
         let mut source = Source::new(cx.program, &cx.machine.memory.heap, Fuel(cx.host.grant().0));
-        self.or_fault(T::read_fields(slots, &mut source).map_err(within::<T>))
+        let value = T::read_fields(slots, &mut source).map_err(within::<T>);
+        // That is enough for writing it back too.
+        self.charge_fuel(self.built_in_fuel(20 + 2 * (T::SLOTS + cx.host.grant().0.abs_diff(source.fuel.0) as usize)));
+        self.or_fault(value)
     }
 
     /// Whether an actor has a component of this type, and has not been released.
@@ -48,7 +51,7 @@ impl View<'_> {
         let world = self.world();
         let mut rows = if component == ACTOR { world.rows().collect() } else { world.having(component) };
         rows.retain(|&row| world[row].life() != Life::Released);
-        self.charge_fuel(self.built_in_fuel(4 * rows.len()));
+        self.charge_fuel(self.built_in_fuel(rows.iter().map(|&row| 8 + self.presence_work(row)).sum()));
         rows.into_iter().filter(|&row| world.is_present(row)).map(|row| self.actor(row)).collect()
     }
 }
@@ -150,7 +153,7 @@ fn add(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     let (component, given, _) = settings(cx.program, call).next().expect("its signature has one");
     give_component(cx, row, component, |at| given.iter().any(|&(field, _)| field as usize == at))?;
     apply_settings(cx, call, row);
-    Ok(())
+    cx.machine.fuel.burn(10 + 20 * given.len())
 }
 
 fn every(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {

@@ -18,7 +18,14 @@ impl View<'_> {
         let world = self.world();
         let members = self.id(group).map(|id| world.members(Some(id)));
         let members = members.into_iter().flatten().filter(|&row| world[row].life() != Life::Released);
-        members.inspect(move |_| self.charge_fuel(fuel)).filter(|&row| world.is_present(row))
+        let charge = move |&row: &Row| self.charge_fuel(if fuel > 0 { fuel + self.presence_work(row) } else { 0 });
+        members.inspect(charge).filter(|&row| world.is_present(row))
+    }
+
+    /// The work of asking whether each of an actor's owners is active.
+    #[inline]
+    pub(crate) fn presence_work(&self, row: Row) -> usize {
+        self.world()[row].owner().map_or(0, |_| 6 * self.world().with_owners(row).count())
     }
 
     /// Whether an actor belongs to a group.

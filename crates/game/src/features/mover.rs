@@ -1,17 +1,17 @@
 //! The `Mover` component, which is a character controller.
 
+mod system;
+
 use glam::{DVec2, DVec3};
 use runewheel_content::Defaults;
 use runewheel_derive::Data;
 use runewheel_vm::{Fault, Value};
-use runewheel_world::{
-    ActorId, CharacterController, ComponentStatus, Contact, FiberOwner, Perspective, Projection, Row, SolidBox,
-};
+use runewheel_world::{ActorId, CharacterController, Contact, Perspective, Projection, Region, Row, SolidBox};
 
 use crate::bind::{Actor, Component, Context, Declaration, Registry, View};
 use crate::cartridge::Cartridge;
-use crate::features::solids::{Hit, Solid, SolidSet, Solids, region_of};
-use crate::sim::{Cx, System, guarded};
+use crate::features::collision::collider_of;
+use crate::features::solids::{Hit, Solid, Solids};
 
 /// A character controller, which walks, falls and slides its actor among solids after each tick's updates.
 ///
@@ -47,6 +47,14 @@ pub struct Mover {
     pub bump: DVec3,
     /// Whether a solid pressed the mover against another in the last tick, or holds it fast.
     pub is_crushed: bool,
+    /// Whether the body is the circle or the capsule that fills its box.
+    pub round: bool,
+    /// The steepest slope that the mover stands on, in degrees. Without one, that is any ramp, and 65 on other shapes.
+    pub max_slope: Option<f64>,
+    /// Whether the mover keeps the sideways speed of its ground from leaving that until it lands.
+    pub keeps_momentum: bool,
+    /// That speed, upright and in tiles per second.
+    _momentum: DVec2,
 }
 
 impl Default for Mover {
@@ -65,6 +73,10 @@ impl Default for Mover {
             ground: None,
             bump: DVec3::ZERO,
             is_crushed: false,
+            round: false,
+            max_slope: None,
+            keeps_momentum: false,
+            _momentum: DVec2::ZERO,
         }
     }
 }
@@ -75,81 +87,10 @@ impl Component for Mover {
     }
 }
 
-#[derive(Default)]
-struct MoverSystem;
-
-impl System for MoverSystem {
-    fn move_actors(&mut self, cx: &mut Cx<'_>) {
-        move_all(cx);
-    }
-}
-
-/// Moves each mover, in spawn order. Those that are solid or own a solid come first, each after what it stands on.
-fn move_all(cx: &mut Cx<'_>) {
-    let world = &cx.host.world;
-    let mover = cx.host.cartridge.id::<Mover>();
-    let solid = cx.host.cartridge.id::<Solid>();
-    let mut rows = world.having(mover);
-    let solids = world.having(solid);
-    if !rows.is_empty() {
-        // Each solid, after each actor that moves it.
-        let owners = solids.iter().flat_map(|&row| world.with_owners(row).map(move |it| (it.id, world[row].id)));
-        let mut moved = Vec::from_iter(owners);
-        moved.sort_unstable();
-        let own = |id| {
-            let first = moved.partition_point(|it| it.0 < id);
-            let end = moved.partition_point(|it| it.0 <= id);
-            moved[first..end].iter().map(|it| it.1)
-        };
-        let ground = |&row: &Row| world.row(Mover::GROUND.get(world.fields(row, mover)?)?.0);
-        let mut carriers = Vec::from_iter(rows.extract_if(.., |row| own(world[*row].id).len() > 0));
-        carriers.sort_by_cached_key(|&row| std::iter::successors(Some(row), ground).take(64).count());
-        for rows in [carriers, rows].into_iter().filter(|rows| !rows.is_empty()) {
-            cx.host.world.follow();
-            let mut solid_set = SolidSet::new(cx).indexed(cx.host.cartridge.manifest.projection());
-            for row in rows {
-                let id = cx.host.world[row].id;
-                move_one(cx, row, &solid_set, own(id));
-                if let Some(solid_box) = SolidSet::solid_box(cx, row) {
-                    solid_set.boxes.replace(solid_box);
-                }
-            }
-        }
-    }
-    cx.host.world.follow();
-    for row in solids {
-        let place = cx.host.world.at(row).place();
-        if let Some(mut fields) = cx.host.world.fields_mut(row, solid) {
-            fields.set_field(Solid::LAST, Some(place));
-        }
-    }
-}
-
 /// Sets the default `yaw`, which in an isometric game turns `direction` so that up on the screen is up.
 fn turn_to_the_view(cartridge: &Cartridge, defaults: &mut Defaults) {
     let yaw = cartridge.manifest.projection().yaw().to_degrees();
     defaults.components[cartridge.id::<Mover>().index()][Mover::YAW.index] = Some(Value::Float(yaw));
-}
-
-/// Moves one mover. `own` are the solids that go with it.
-fn move_one(cx: &mut Cx<'_>, row: Row, solid_set: &SolidSet, own: impl Iterator<Item = ActorId>) {
-    let world = &cx.host.world;
-    let actor = cx.host.world.at(row);
-    let takes_part = |&at: &usize| {
-        actor.instances()[at].status != ComponentStatus::New
-            && !actor.instances()[at].is_resting
-            && actor.is_alive()
-            && !world.is_paused(row)
-    };
-    let (id, Some(instance)) = (actor.id, actor.find(cx.host.cartridge.id::<Mover>()).filter(takes_part)) else {
-        return;
-    };
-    guarded(cx, FiberOwner::Component(row, instance), |cx| {
-        let mut context = Context::new(View::new(cx, id, None));
-        context.advance(solid_set, own);
-        context.finish(Ok(())).map_err(Fault::without_caller)?;
-        context.view.cx.machine.fuel.burn(context.view.fuel_due.get())
-    });
 }
 
 impl Mover {
@@ -171,26 +112,58 @@ impl Mover {
         let fall = self.gravity * seconds;
         self.velocity = projection.from_upright((velocity.truncate() * kept).extend(velocity.z + fall));
         projection.upright((wanted * self.speed * seconds).extend(0.0))
-            + (velocity.truncate() * coast).extend((velocity.z + fall / 2.0) * seconds)
+            + (velocity.truncate() * coast + self._momentum * seconds).extend((velocity.z + fall / 2.0) * seconds)
+    }
+
+    /// Takes from an upright velocity what goes into the things that a move has met. Gives their summed normals too.
+    fn stop(
+        &self,
+        projection: Projection,
+        mut velocity: DVec3,
+        contacts: [Option<Contact>; 3],
+        is_grounded: bool,
+    ) -> (DVec3, DVec3) {
+        let [x, y, z] = contacts.map(|it| it.map_or(DVec3::ZERO, |it| it.normal));
+        let is_flying = projection.perspective == Perspective::Side && self.gravity == 0.0;
+        let mut stops = DVec3::Z * f64::from(u8::from(is_grounded));
+        for (axis, normal) in [x, y, z].into_iter().enumerate() {
+            let is_slanted = normal.abs().max_element() < 1.0 && !(axis == 2 && is_grounded);
+            match axis {
+                _ if is_slanted && (is_flying || normal.z == 0.0) => velocity -= normal * normal.dot(velocity).min(0.0),
+                // A jump goes on along an overhang, and a fall along a steep slope.
+                2 => stops.z += if normal.z < -0.7 { -1.0 } else { 0.0 },
+                _ => stops[axis] += normal[axis],
+            }
+        }
+        let bump = x + y + if z.z < 0.0 { z } else { DVec3::ZERO };
+        (DVec3::select((velocity * stops).cmplt(DVec3::ZERO), DVec3::ZERO, velocity), bump)
     }
 }
 
-/// The first solid in a step's way, and what is stood on after it.
-type StepResult = (Option<Contact>, Option<SolidBox>);
+/// The first solid in a step's way and, if anything is stood on after it, whose that is.
+type StepResult = (Option<Contact>, Option<Option<ActorId>>);
 
 impl View<'_> {
+    /// The box around an actor's collider, on upright axes. Seen from above, one with no height is a tile tall.
+    fn body_of(&self, row: Row, foot: f64) -> Option<Region> {
+        let (collider, projection) = (collider_of(&self.cx, row)?, self.projection());
+        self.charge_fuel(collider.geometry.work());
+        let heights = if collider.heights[0].is_finite() { collider.heights } else { [foot, foot + projection.unit()] };
+        let [min, max] = SolidBox::region_of(collider.bounds()?, projection, heights);
+        Some(if projection.perspective == Perspective::Side { [min.with_y(-1.0), max.with_y(1.0)] } else { [min, max] })
+    }
+
     /// Runs a character controller for an actor, and gives its final place with the result. The actor itself stays.
     #[track_caller]
     pub(crate) fn walk<T>(
         &self,
-        solid_set: &SolidSet,
+        solids: &Solids<'_>,
         row: Row,
-        step_height: f64,
+        mover: Option<&Mover>,
         go: impl FnOnce(&mut CharacterController<'_>) -> T,
     ) -> Option<(DVec3, T)> {
         let actor = self.world().at(row);
         let projection = self.projection();
-        let solids = Solids(&self.cx, solid_set);
         let start = projection.upright(actor.place());
         let is_near = start.abs().cmplt(DVec3::splat(1e9)).all();
         self.or_fault(
@@ -198,14 +171,22 @@ impl View<'_> {
                 .then_some(())
                 .ok_or_else(|| Fault::new(format_args!("nothing can be moved from {}", actor.place()))),
         )?;
-        let body = region_of(&self.cx, row, [start.z, start.z + projection.unit()]).unwrap_or([start; 2]);
+        let body = self.body_of(row, start.z).unwrap_or([start; 2]);
         let is_small = (body[1] - body[0]).max_element() <= CharacterController::LARGEST_BODY * projection.unit();
         let too_large =
             || Fault::new(format_args!("a body of over {} tiles cannot be moved", CharacterController::LARGEST_BODY));
         self.or_fault(is_small.then_some(()).ok_or_else(too_large))?;
-        let mut controller =
-            CharacterController::new(&solids, start, body.map(|corner| corner - start), projection.unit());
-        controller.step_height = if step_height > 0.0 { step_height.min(16.0) * projection.unit() } else { 0.0 };
+        let mut controller = CharacterController::new(solids, start, body.map(|corner| corner - start), projection);
+        if let Some(mover) = mover {
+            controller.step_height =
+                if mover.step_height > 0.0 { mover.step_height.min(16.0) * projection.unit() } else { 0.0 };
+            controller.steepest =
+                mover.max_slope.map(|degrees| libm::tan(degrees.clamp(0.0, 89.0).max(0.0).to_radians()));
+            controller.is_flying = mover.gravity == 0.0;
+            if mover.round {
+                controller.round_off();
+            }
+        }
         controller.ignored.push(actor.id);
         let result = go(&mut controller);
         self.charge_fuel(100 + controller.work);
@@ -217,8 +198,7 @@ impl View<'_> {
     #[track_caller]
     fn try_step(&self, actor: Actor, step: DVec3) -> Option<(DVec3, StepResult)> {
         self.or_fault(step.is_finite().then_some(()).ok_or_else(|| Fault::new(format_args!("{step} is no step"))))?;
-        let step_height = self.get::<Mover>(actor).map_or(0.0, |it| it.step_height);
-        self.walk(&self.solid_set(), self.row(actor)?, step_height, |controller| {
+        self.walk(&self.solids(), self.row(actor)?, self.get::<Mover>(actor).as_ref(), |controller| {
             let contacts = if controller.escape() {
                 controller.land(0.0);
                 controller.travel(self.projection().upright(step))
@@ -231,7 +211,7 @@ impl View<'_> {
                 .flatten()
                 .filter(|it| it.owner.is_some())
                 .min_by(|a, b| a.share.total_cmp(&b.share));
-            (first, controller.ground)
+            (first, controller.ground.map(|it| it.owner))
         })
     }
 
@@ -243,18 +223,25 @@ impl View<'_> {
 }
 
 impl Context<'_> {
-    /// Runs one tick of the mover that the context is for.
-    fn advance(&mut self, solid_set: &SolidSet, own: impl Iterator<Item = ActorId>) -> Option<()> {
+    /// Runs one tick of the mover that the context is for. `own` are the solids that go with it, and `moved_levels` is as
+    /// in [`Solids`].
+    fn advance(&mut self, own: impl Iterator<Item = ActorId>, moved_levels: &[(Row, DVec3)]) -> Option<()> {
         let (me, projection) = (self.me(), self.projection());
         let row = self.row(me)?;
         let mut mover = self.get::<Mover>(me)?;
-        let way = mover.plan(projection, 1.0 / f64::from(self.tick_rate())) * projection.unit();
+        let (rate, is_leaping) = (f64::from(self.tick_rate()), projection.upright(mover.velocity).z > 0.0);
+        let way = mover.plan(projection, 1.0 / rate) * projection.unit();
         let problem = || Fault::new("a Mover has a field that is infinite or not a number");
         self.or_fault((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
 
-        let (place, (shove, contacts, ground)) = self.walk(solid_set, row, mover.step_height, |controller| {
+        let (world, mut solids) = (self.world(), self.solids());
+        let follows = |&(level, _): &(Row, DVec3)| world.with_owners(row).any(|it| it.id == world[level].id);
+        (solids.moved_levels, solids.followed) = (moved_levels, moved_levels.iter().copied().find(follows));
+        self.charge_fuel(20 * moved_levels.len());
+        let is_solid = world.at(row).find(self.cartridge().id::<Solid>()).is_some();
+        let walked = self.walk(&solids, row, Some(&mover), |controller| {
             controller.ignored.extend(own.filter(|&id| id != me.0));
-            let mut shove = controller.be_shoved(&solid_set.boxes, mover.ground.map(|it| it.0));
+            let mut shove = controller.be_shoved(mover.ground.map(|it| it.0), is_solid);
             let is_free = controller.escape();
             shove.is_crushed |= !is_free;
             controller.land(0.0);
@@ -263,18 +250,22 @@ impl Context<'_> {
                 controller.land(0.0);
             }
             (shove, contacts, controller.ground)
-        })?;
+        });
+        drop(solids);
+        let (place, (shove, contacts, ground)) = walked?;
 
-        let bump: DVec3 = contacts.iter().flatten().map(|it| it.normal).filter(|it| it.z <= 0.0).sum();
         let mut velocity = projection.upright(mover.velocity);
         // Otherwise a platform that sinks would catch it again.
-        velocity.z += shove.dropped_with.min(0.0) * f64::from(self.tick_rate()) / projection.unit();
+        velocity.z += shove.dropped_with.min(0.0) * rate / projection.unit();
+        let carried = shove.carried * rate / projection.unit();
+        if is_leaping && shove.dropped_with == 0.0 {
+            velocity.z += carried.z;
+        }
+        let (velocity, bump) = mover.stop(projection, velocity, contacts, ground.is_some());
+        let momentum = if carried == DVec3::ZERO { mover._momentum } else { carried.truncate() };
+        let is_kept = mover.keeps_momentum && ground.is_none() && momentum.dot(bump.truncate()) >= 0.0;
+        mover._momentum = if is_kept { momentum } else { DVec2::ZERO };
         mover.is_crushed = shove.is_crushed;
-        velocity = DVec3::select(
-            (velocity * bump.with_z(bump.z + f64::from(u8::from(ground.is_some())))).cmplt(DVec3::ZERO),
-            DVec3::ZERO,
-            velocity,
-        );
         mover.velocity = projection.from_upright(velocity);
         mover.bump = projection.from_upright(bump);
         mover.is_grounded = ground.is_some();
@@ -292,17 +283,24 @@ impl Context<'_> {
         let projection = self.projection();
         self.edit(actor, |it: &mut Mover| {
             let ground = ground.filter(|_| projection.upright(it.velocity).z <= 0.0);
-            (it.is_grounded, it.ground) = (ground.is_some(), ground.and_then(|it| it.owner).map(Actor))
+            (it.is_grounded, it.ground) = (ground.is_some(), ground.flatten().map(Actor))
         });
         Hit::new(place, contact?, self.projection())
     }
 
-    /// Gives an actor's [`Mover`] the speed upwards that takes it so many tiles high, on the ground or not.
+    /// Gives an actor's [`Mover`] the speed upwards that takes it so many tiles high, on the ground or not. One that
+    /// has no gravity now, as on a ladder, goes by its breed's.
     #[track_caller]
     pub fn jump(&mut self, actor: Actor, height: f64) {
         let projection = self.projection();
+        let id = self.cartridge().id::<Mover>();
+        let template = self.row(actor).and_then(|row| self.cartridge().templates.readable(self.world()[row].breed, id));
+        let usual = template
+            .map(|it| Mover::GRAVITY.get(&it.fields))
+            .filter(|&it| it != 0.0)
+            .unwrap_or(Mover::default().gravity);
         let jump = |it: &mut Mover| {
-            let speed = (-2.0 * it.gravity * height).max(0.0).sqrt();
+            let speed = (-2.0 * if it.gravity == 0.0 { usual } else { it.gravity } * height).max(0.0).sqrt();
             it.velocity = projection.from_upright(projection.upright(it.velocity).with_z(speed));
             (it.is_grounded, it.ground) = (false, None);
         };
@@ -314,7 +312,7 @@ impl Context<'_> {
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
     registry.component::<Mover>();
-    registry.system::<MoverSystem>();
+    registry.system::<system::MoverSystem>();
     registry.default_hooks.push(turn_to_the_view);
 
     registry.section("Character controller");

@@ -15,9 +15,13 @@ pub use self::values::Lasts;
 /// The most bytes in a save slot's name or a persistent value's key.
 const LONGEST_NAME: usize = 64;
 
+/// What finding a slot or a value by its name costs, with what is then done to a slot.
+const FUEL_PER_KEY: usize = 400;
+
 impl View<'_> {
     /// The key under which the asking author writes a save slot or a persistent value.
     fn own_key(&self, name: &str) -> Result<DataKey, String> {
+        self.charge_fuel(self.built_in_fuel(FUEL_PER_KEY));
         match name.len() {
             1..=LONGEST_NAME => {
                 Ok(DataKey { owner: self.cartridge().owners.data[self.author()][0].clone(), name: name.into() })

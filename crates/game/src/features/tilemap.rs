@@ -10,7 +10,7 @@ pub(crate) use self::render::{MOST_IN_A_FRAME, paint};
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, I64Vec2};
+use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_content::Assets;
 use runewheel_content::maps::{self, Content, Layer, NUMBER};
 use runewheel_derive::Data;
@@ -22,6 +22,9 @@ use crate::sim::Cx;
 
 /// The most columns, and the most rows, of a level that has no file.
 const LONGEST_SIDE: i64 = 1 << 16;
+
+/// The furthest cell that counts towards an infinite map's extent.
+const FURTHEST_CELL: I64Vec2 = I64Vec2::splat(1 << 30);
 
 /// Draws a map on its actor. This type only declares it: a level may have many changes, so it is worked on by slots.
 #[derive(Data, Default)]
@@ -39,6 +42,8 @@ pub(crate) struct Tilemap {
     _rows: i64,
     /// Where the level was loaded, if its map gives points to fields.
     _origin: DVec2,
+    /// Where the level was when movers last moved, if it has moved since.
+    _last: Option<DVec3>,
 }
 
 impl Component for Tilemap {
@@ -93,6 +98,11 @@ impl<'a> Tiles<'a> {
         entries.find(|(name, _)| self.heap.string(name[0]) == layer.path).map(|(_, value)| value[0])
     }
 
+    /// The work of finding a layer's changes.
+    pub(crate) fn search_work(&self) -> usize {
+        3 * self.heap.entries(self.changes).take(1000).count()
+    }
+
     pub(crate) fn is_shown(&self, layer: &Layer) -> bool {
         self.entry(self.shown, layer).map_or(layer.style.is_visible, |it| it != 0)
     }
@@ -141,7 +151,17 @@ impl View<'_> {
     fn tiles(&self, level: Actor) -> Option<Tiles<'_>> {
         let tiles = Tiles::of(&self.cx, self.row(level)?);
         self.or_fault(tiles.ok_or_else(|| Fault::new("this actor has no map; `load_map` gives one that has")))
-            .inspect(|tiles| self.charge_fuel(20 + 2 * tiles.map.layers.len()))
+            .inspect(|tiles| self.charge_fuel(40 + 30 * tiles.map.layers.len()))
+    }
+
+    /// A level's first cell, and one past its last. On an infinite map that takes in the tiles that scripts have set.
+    pub(crate) fn extent(&self, tiles: &Tiles<'_>) -> [I64Vec2; 2] {
+        let layers = tiles.heap.entries(tiles.changes).filter(|_| tiles.map.is_infinite);
+        let changes = layers.flat_map(|(_, cells)| tiles.heap.entries(cells[0])).inspect(|_| self.charge_fuel(4));
+        let filled = changes.filter(|(_, tile)| tile[0] != 0);
+        let cells =
+            filled.map(|(cell, _)| I64Vec2::new(cell[0] as i64, cell[1] as i64).clamp(-FURTHEST_CELL, FURTHEST_CELL));
+        cells.fold(tiles.extent, |[first, end], cell| [first.min(cell), end.max(cell + 1)])
     }
 
     /// The tile in a cell of a layer, without its flips.
@@ -198,7 +218,7 @@ impl View<'_> {
     /// A level's first cell, and how many columns and rows it has.
     #[track_caller]
     pub fn map_cells(&self, level: Actor) -> ((i64, i64), (i64, i64)) {
-        let [first, end] = self.tiles(level).map(|it| it.extent).unwrap_or_default();
+        let [first, end] = self.tiles(level).map(|it| self.extent(&it)).unwrap_or_default();
         (first.into(), (end - first).into())
     }
 
@@ -207,7 +227,7 @@ impl View<'_> {
     pub fn map_bounds(&self, level: Actor) -> (DVec2, DVec2) {
         let [min, max] = self
             .tiles(level)
-            .map(|it| it.map.bounds(it.extent).map(|corner| corner - it.map.origin))
+            .map(|it| it.map.bounds(self.extent(&it)).map(|corner| corner - it.map.origin))
             .unwrap_or_default();
         (min + self.projection().project(self.place(level)), max - min)
     }

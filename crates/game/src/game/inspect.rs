@@ -1,11 +1,13 @@
 //! Looking into a game from outside, for tests and the developer's tools. Looking changes nothing.
 
+use glam::{DVec2, DVec3};
 use runewheel_vm::{ComponentId, Host, Scalar, TypeId};
-use runewheel_world::{ActorId, PlacedCollider};
+use runewheel_world::{ActorId, Bounds, Perspective, SolidBox, Terrain, outline};
 
 use super::RunningGame;
 use crate::bind::View;
 use crate::features::collision::collider_of;
+use crate::features::solids::Solids;
 use crate::render::Lens;
 use crate::sim::Shot;
 
@@ -40,19 +42,44 @@ impl RunningGame {
         self.context().glimpse(ty, slots)
     }
 
-    /// The collider of each living, active actor that has one.
-    pub fn colliders(&mut self) -> Vec<PlacedCollider> {
-        let cx = &self.context();
-        cx.host
-            .world
-            .rows()
-            .filter(|&row| cx.host.world.is_present(row))
-            .filter_map(|row| collider_of(cx, row))
-            .collect()
+    /// The corners of each convex part of the collider of each living, active actor.
+    pub fn colliders(&mut self) -> Vec<Vec<DVec3>> {
+        let (cx, mut all) = (&self.context(), Vec::new());
+        let world = &cx.host.world;
+        for collider in world.rows().filter(|&row| world.is_present(row)).filter_map(|row| collider_of(cx, row)) {
+            let place = |it: DVec2| (it + collider.center).extend(world.at(collider.row).place().z);
+            all.extend(collider.geometry.parts().map(|part| outline(part).into_iter().map(place).collect()));
+        }
+        all
+    }
+
+    /// The corners of each convex part of the solids that the main camera may see. From above they are of its top, or of
+    /// its foot if it has none.
+    pub fn solids(&mut self) -> Vec<Vec<DVec3>> {
+        let (shot, transform) = (self.shot(), self.shot().transform);
+        let projection = transform.projection;
+        let corners = shot
+            .seen()
+            .grown(shot.area.size().max_element() / 4.0)
+            .corners()
+            .map(|it| projection.unproject(transform.origin + it / transform.zoom.factor()));
+        let region = SolidBox::region_of(Bounds::around(corners), projection, [1e-9, SolidBox::FAR]);
+        let mut boxes = Vec::new();
+        Solids::new(&self.context()).gather(region, &mut boxes);
+        let corners = |solid: SolidBox| {
+            let shape = solid.sectioned(projection, 0.0).section.map(|it| outline(&it.convex)).unwrap_or_default();
+            let height = |it: DVec2| match solid.top_under([it.extend(0.0); 2]) {
+                _ if projection.perspective == Perspective::Side => 0.0,
+                SolidBox::FAR.. => solid.region[0].z.max(0.0),
+                top => top,
+            };
+            shape.into_iter().map(|it| it.extend(height(it))).collect()
+        };
+        boxes.into_iter().map(corners).collect()
     }
 
     /// What the main camera sees.
     pub fn shot(&self) -> Shot {
-        Lens::main(&self.host).shot(&self.host, glam::DVec2::ZERO)
+        Lens::main(&self.host).shot(&self.host, DVec2::ZERO)
     }
 }

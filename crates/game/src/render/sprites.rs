@@ -5,7 +5,7 @@ use runewheel_world::{ActorRef, ComponentInstance, ComponentStatus, Perspective,
 
 use crate::features::animation::Animation;
 use crate::features::mover::Mover;
-use crate::features::solids::{SolidSet, Solids};
+use crate::features::solids::Solids;
 use crate::features::sprite::{PreparedSprite, Sprite, Strip, front};
 use crate::sim::{Cx, DrawContext, GameHost, Shot};
 
@@ -14,8 +14,6 @@ const SHADOW: [u8; 4] = [0, 0, 16, 80];
 /// This frame's latest prepared sprites, by where their fields are and by their poses. A crowd needs only a few.
 pub(super) struct SpriteCache {
     recent: [Option<(u32, [u64; 3], PreparedSprite)>; 32],
-    /// The solids that shadows fall on. They are found for the first shadow.
-    solid_set: Option<SolidSet>,
     /// The work that may still go into finding the ground under shadows.
     shadow_work: usize,
     /// Whether sprites are cached. One that is drawn in a style of its own must not be.
@@ -24,7 +22,7 @@ pub(super) struct SpriteCache {
 
 impl SpriteCache {
     pub(super) fn new() -> Self {
-        Self { recent: [None; _], solid_set: None, shadow_work: 10_000_000, is_on: true }
+        Self { recent: [None; _], shadow_work: 50_000_000, is_on: true }
     }
 
     /// Forgets the prepared sprites, as another shot needs its own.
@@ -112,14 +110,14 @@ impl SpriteCache {
         (is_seen && self.shadow_work > 0 && draw_context.shot.transform.projection.perspective != Perspective::Side)
             .then_some(())?;
 
-        let solid_set =
-            self.solid_set.get_or_insert_with(|| SolidSet::new(cx).indexed(cx.host.cartridge.manifest.projection()));
-        let (height, work) = Solids(cx, solid_set).height_under(place);
+        let solids = Solids::new(cx);
+        let ((height, work), finding) = (solids.height_under(place), solids.work);
+        drop(solids);
         let (front, _) = front(cx, row);
         let DrawContext { frame, shot: Shot { transform: camera, style, .. }, .. } = cx.host.draw_context.as_mut()?;
         // The shadow shrinks to half as its actor rises.
         let radius = radius * (1.0 - (place.z - height) / (8.0 * camera.projection.unit())).clamp(0.5, 1.0);
-        self.shadow_work = self.shadow_work.saturating_sub(work);
+        self.shadow_work = self.shadow_work.saturating_sub(work + finding);
         frame.depth = camera.projection.depth(front.with_z(height - 0.25));
         frame.set_style(*style);
         frame.push(order, camera.circle(place.with_z(height), [radius; 2], SHADOW));

@@ -1,5 +1,6 @@
 //! What the game's scripts, and each mod's, may use in a tick. Passing a limit makes the costliest of their components
-//! rest on every actor, and takes its share off the books, so the others go on.
+//! rest on every actor, and takes its share off the books, so the others go on. Fuel also has a ceiling, one for the game
+//! and one for all mods together, from which nothing is taken off.
 
 use runewheel_content::Limits;
 use runewheel_lang::Diagnostic;
@@ -16,12 +17,16 @@ pub(crate) const GAME: usize = 0;
 /// The bytes that a component may allocate in a tick while it is to blame for too much memory being held.
 const RATION: u64 = 4096;
 
+/// The fuel of each call between the ceiling and the point at which nothing more runs.
+const PITTANCE: u64 = 10_000;
+
 /// Whose budget each thing is on.
 #[derive(Default)]
 pub(crate) struct Owners {
     pub(crate) count: usize,
     pub(crate) components: Vec<usize>,
     pub(crate) breeds: Vec<usize>,
+    pub(crate) functions: Vec<usize>,
     /// What stands for each budget in the player's data: under its name, and then under those that it has had.
     pub(crate) data: Vec<Vec<String>>,
 }
@@ -70,6 +75,9 @@ pub(crate) struct Ledger {
     accounts: Vec<Account>,
     /// The sums of the accounts, by budget.
     totals: Vec<[u64; 4]>,
+    /// All the fuel that has been burnt in this tick, and what has been taken off the game's budget.
+    burnt: u64,
+    forgiven: u64,
     pub(crate) is_overdrawn: bool,
     /// The fuel that is left for the whole run.
     pub(crate) reserve: u64,
@@ -78,7 +86,14 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub(crate) fn new(cartridge: &Cartridge) -> Self {
         let accounts = cartridge.owners.components.iter().map(|&budget| Account { used: [0; 4], budget }).collect();
-        Self { accounts, totals: vec![[0; 4]; cartridge.owners.count], is_overdrawn: false, reserve: i64::MAX as u64 }
+        Self {
+            accounts,
+            totals: vec![[0; 4]; cartridge.owners.count],
+            burnt: 0,
+            forgiven: 0,
+            is_overdrawn: false,
+            reserve: i64::MAX as u64,
+        }
     }
 
     pub(crate) fn start_tick(&mut self) {
@@ -86,6 +101,7 @@ impl Ledger {
             account.used = [0; 4];
         }
         self.totals.fill([0; 4]);
+        (self.burnt, self.forgiven) = (0, 0);
     }
 
     /// The account that has used the most of a budget, if any has used some.
@@ -112,6 +128,9 @@ impl Ledger {
 
     fn close(&mut self, account: ComponentId) {
         let account = &mut self.accounts[account.index()];
+        if account.budget == GAME {
+            self.forgiven += account.used[Resource::Fuel as usize];
+        }
         for resource in Resource::ALL {
             let budget = account.budget(resource);
             self.totals[budget][resource as usize] -= std::mem::take(&mut account.used[resource as usize]);
@@ -165,7 +184,42 @@ impl GameHost {
         }
         if let Resource::Fuel = resource {
             ledger.reserve = ledger.reserve.saturating_sub(amount);
+            ledger.burnt += amount;
         }
+    }
+
+    /// Whether so much fuel has been burnt in this tick that a ceiling may be near.
+    #[inline(always)]
+    pub(crate) fn is_strained(&self) -> bool {
+        self.ledger.burnt > self.limits.tick_fuel
+    }
+
+    /// The budget that a component is on.
+    pub(crate) fn budget_of(&self, account: ComponentId) -> usize {
+        self.ledger.accounts[account.index()].budget
+    }
+
+    /// The most fuel that a call on a budget can have under its ceiling. Just past that there is still enough for the
+    /// handlers that do little.
+    #[cold]
+    pub(crate) fn headroom(&self, budget: usize) -> i64 {
+        let game = self.ledger.total_fuel() + self.ledger.forgiven;
+        let burnt = if budget == GAME { game } else { self.ledger.burnt - game };
+        let ceiling = self.limits.tick_fuel.saturating_add(self.limits.fuel.saturating_mul(2));
+        let least = if burnt < ceiling.saturating_add(self.limits.fuel / 2) { PITTANCE } else { 0 };
+        ceiling.saturating_sub(burnt).max(least).min(i64::MAX as u64) as i64
+    }
+
+    /// The fuel for a call that the game's code makes of a mod's function.
+    pub(crate) fn guest_grant(&self, budget: usize) -> i64 {
+        let left = self.limits.tick_fuel.saturating_sub(self.ledger.totals[budget][Resource::Fuel as usize]);
+        self.grant().0.min(left as i64).min(self.headroom(budget))
+    }
+
+    /// Books what such a call has burnt, which is no more than its grant.
+    pub(crate) fn book_guest(&mut self, budget: usize, fuel: u64) {
+        self.ledger.totals[budget][Resource::Fuel as usize] += fuel;
+        self.ledger.burnt += fuel;
     }
 
     /// Books something that the running script is about to use. It faults if that script is the one to be stopped.

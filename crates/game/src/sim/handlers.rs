@@ -145,6 +145,9 @@ pub(crate) fn open(cx: &mut Cx<'_>, fiber_owner: FiberOwner, account: ComponentI
     if !cx.host.world.hoarders.is_empty() {
         grant.1 = grant.1.min(cx.host.ration(account));
     }
+    if cx.host.is_strained() {
+        grant.0 = grant.0.min(cx.host.headroom(cx.host.budget_of(account)));
+    }
     let machine = &mut *cx.machine;
     let host = &mut *cx.host;
     (machine.fuel.0, *machine.allowance()) = grant;
@@ -286,8 +289,10 @@ fn send(
             if fuel < cx.host.grant().0 / 2 {
                 return Err(fault);
             }
-            cx.machine.fuel.0 = fuel;
             cx.host.book(state.component, Resource::Fuel, fuel.unsigned_abs());
+            let budgets = [state.component, cx.host.account(sender)].map(|it| cx.host.budget_of(it));
+            // At a ceiling the sender is not repaid, or it could send to one endless handler after another.
+            cx.machine.fuel.0 = if budgets.into_iter().all(|it| cx.host.headroom(it) >= fuel) { fuel } else { 0 };
         }
         fail(cx, receiver, &fault);
         cx.host.enforce_budget();

@@ -9,11 +9,14 @@ use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
-use super::{Cx, DrawContext, FaultSite, Ledger, Output, Report, fail};
+use super::{Cx, DrawContext, FaultSite, GAME, Ledger, Output, Report, fail};
 use crate::cartridge::{Cartridge, Template};
 
 /// What each call of `old` gives, by its place and the actor that it is asked of.
 pub(crate) type OldValues = HashMap<(Span, Option<ActorId>), Vec<u64>>;
+
+/// What the game's code pays for calling a mod's function.
+const FUEL_PER_GUEST: usize = 30;
 
 /// Whether the game is to begin again at the end of this tick.
 #[derive(Clone, Copy)]
@@ -36,6 +39,8 @@ pub(crate) struct GameHost {
     /// How many handlers in Rust are running, each inside an event that the one before has sent.
     pub(crate) nesting: u32,
     pub(crate) ledger: Ledger,
+    /// Whether a mod's function is running for the game's code, on the mod's fuel.
+    is_in_guest: bool,
     pub(crate) restart: Restart,
     /// All that has been put out since it was last taken.
     pub(crate) output: Output,
@@ -63,6 +68,7 @@ impl GameHost {
             nesting: 0,
             restart: Restart::Impossible,
             ledger: Ledger::new(&cartridge),
+            is_in_guest: false,
             output: Output::default(),
             fault_sites: HashSet::new(),
             stream: None,
@@ -188,6 +194,24 @@ impl Host for GameHost {
             started => started?,
         }
         Ok(ticket.fork)
+    }
+
+    fn is_guest(&self) -> bool {
+        !self.is_in_guest && self.draw_context.is_none() && self.budget_of(self.account(self.fiber_owner)) == GAME
+    }
+
+    fn call_guest(cx: &mut Cx<'_>, function: FunctionId, arguments: &[u64]) -> Result<(), Fault> {
+        cx.machine.fuel.burn(FUEL_PER_GUEST)?;
+        let budget = cx.host.cartridge.owners.functions[function.index()];
+        let grant = cx.host.guest_grant(budget);
+        let own = std::mem::replace(&mut cx.machine.fuel.0, grant);
+        cx.host.is_in_guest = true;
+        let result = cx.call(function, arguments).map(drop);
+        cx.host.is_in_guest = false;
+        let left = std::mem::replace(&mut cx.machine.fuel.0, own);
+        cx.host.book_guest(budget, grant.abs_diff(left.max(0)));
+        // The caller still has its own fuel, so to it this is a mistake like any other, which `try` can catch.
+        result.map_err(|fault| if left < 0 { fault.with_severity(Severity::Error) } else { fault })
     }
 
     fn is_done(&self, fiber: u64) -> bool {

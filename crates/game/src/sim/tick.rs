@@ -25,6 +25,9 @@ pub(crate) trait System {
 
     /// Runs once the released actors have gone.
     fn end_tick(&mut self, cx: &mut Cx<'_>) {}
+
+    /// Runs last of all, even in a frozen tick.
+    fn finish(&mut self, cx: &mut Cx<'_>) {}
 }
 
 /// What runs a game's ticks.
@@ -55,6 +58,7 @@ impl Pipeline {
         }
         // Tests, and all else that belongs to no component, run between ticks.
         resume_due(cx, FiberOwner::Game, |host| Some(host.world.is_resting(ACTOR, Scope::Everyone)));
+        self.systems.iter_mut().for_each(|system| system.finish(cx));
         limit_memory(cx);
     }
 

@@ -101,10 +101,8 @@ fn components_keep_their_first_place_unless_dropped_and_named_again() {
 fn a_colliders_new_shape_replaces_the_old() {
     let collider = &resolve("base.Collider.circle = 6\nit = { parent = 'base', Collider.rect = [1, 2] }")["it"]["components"]
         ["Collider"];
-    assert_eq!(
-        *collider,
-        json!({ "rect": [1.0, 2.0], "circle": null, "polygon": null, "offset": [0.0, 0.0], "height": 0.0, "touches": null, "fast": false })
-    );
+    let shapes = ["rect", "circle", "polygon", "capsule", "polyline"].map(|shape| &collider[shape]);
+    assert_eq!(json!(shapes), json!([[1.0, 2.0], null, null, null, null]));
 }
 
 #[test]

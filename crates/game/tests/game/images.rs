@@ -222,6 +222,11 @@ fn a_deferred_image_that_is_damaged_is_clear_and_is_reported_once() {
 }
 
 #[test]
+fn an_image_that_its_decoder_panics_at_is_refused() {
+    empty().with("sprites/a.webp", include_bytes!("../files/no-width.webp")).is_refused(&["sprites/a.webp", "damaged"]);
+}
+
+#[test]
 fn a_header_that_asks_for_too_much_is_refused() {
     let mut bmp = encoded(buffer("r"), ImageFormat::Bmp);
     bmp[18..26].copy_from_slice(&[16_000u32; 2].map(u32::to_le_bytes).concat());

@@ -240,15 +240,53 @@ fn each_mod_has_a_budget_of_its_own() {
 }
 
 #[test]
+fn a_mods_function_burns_the_mods_fuel_and_the_game_can_go_on_without_it() {
+    let game = base().edited("[input]", "limits = { fuel = 90000, tick_fuel = 200000 }\n[input]");
+    let game = game.with("scripts/cards.spell", "var cards: [fn(int) -> (int, vec2)] = []");
+    let game = game.spied("on start { wait(1); for _ in 0..2 { print((0..6).list().map(|_| (try cards[0](3)) != none), cards[1](4)); wait(1) } }");
+    let cards = "cards.push(|n| { var sum = 0; for i in 0..COUNT { sum += i }; (sum, vec2(n, n)) })";
+    let cheap = game.running("b", "depends = ['a']", "", "let k = 2; cards.push(|n| (n * k, vec2(k, n)))");
+    let played = |count: &str| cheap.clone().running("a", "", "", &cards.replace("COUNT", count)).run(4);
+    let twice = |calls: &str| vec![format!("{calls} (8, vec2(2.0, 4.0))"); 2].join(", ");
+    // Together these calls are far past the fuel of the game's handler, and the last ones past the mod's for a tick.
+    assert_eq!(played("9000").printed(), twice("[true, true, true, true, false, false]"));
+    assert_eq!(played("999999999").printed(), twice("[false, false, false, false, false, false]"));
+}
+
+#[test]
+fn no_number_of_endless_components_or_mods_gets_past_the_ceilings() {
+    let limits = "limits = { fuel = 100000, tick_fuel = 400000 }\n[input]";
+    let game = base().edited("[input]", limits).with("scripts/count.spell", "var laps = 0");
+    let game = game.spied("on start { wait(2); print(laps) }");
+    let (endless, adds): (String, String) = (0..40)
+        .map(|it| {
+            (format!("component C{it} {{ on tick {{ loop {{ laps += 1 }} }} }}\n"), format!("actor.add(C{it}); "))
+        })
+        .unzip();
+    let laps = |mods: u32| {
+        let game = (0..mods).fold(game.clone(), |game, it| {
+            let [endless, adds] = [&endless, &adds].map(|text| text.replace('C', &format!("M{it}_")));
+            game.running(&format!("m{it}"), "", &endless, &adds)
+        });
+        game.run(3).printed().parse::<u32>().expect("the game's own handler goes on")
+    };
+    // A lap burns 5 fuel or more, and nothing runs past 650,000.
+    assert!([1, 12].map(laps).iter().all(|it| (50_000..132_000).contains(it)), "{:?}", [1, 12].map(laps));
+}
+
+#[test]
 fn so_it_has_for_touching_pairs() {
     let crowd = |breed: &str, count: u32, x: u32| format!(r#"var crowd = [spawn("{breed}", vec2({x}, 0)); {count}]"#);
-    let game = files("limits.tick_touches = 100", "rat.Collider.circle = 1", &crowd("rat", 13, 0));
-    let with_bats = |count| game.clone().with_mod("a", "", "bat.Collider.circle = 1", &crowd("bat", count, 50)).run(2);
+    let game = files("limits.tick_touches = 100", "rat = { Collider.circle = 1, Feeler = {} }", &crowd("rat", 13, 0))
+        .with("scripts/feeler.spell", "component Feeler { on touch {} }");
+    let with_bats = |count| {
+        game.clone().with_mod("a", "", "bat = { Collider.circle = 1, Feeler = {} }", &crowd("bat", count, 50)).run(2)
+    };
     assert_eq!(with_bats(13).faults(), [""; 0]);
     let spread = game.clone().with_mod(
         "a",
         "",
-        "bat.Collider.circle = 1",
+        "bat = { Collider.circle = 1, Feeler = {} }",
         r#"var bats = [spawn("bat", vec2(50 * float(random(1..40)), 0)); 120]"#,
     );
     spread.run(2).assert_fault(&["every `bat`"]);

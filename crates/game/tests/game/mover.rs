@@ -190,7 +190,11 @@ fn a_wedge_is_a_wall_from_above_and_a_slope_from_the_side() {
         world(view, options, start)
             .edited("<tile id='6'>", "<tile id='6'><properties><property name='height' value='1'/></properties>")
     };
-    assert_eq!(game("top_down", "@<", "mover.direction.x = 1; wait(30); tell()").prints(40), "12.0 8.0 0.0");
+    // It meets the slanted side at x = 16, and half of each step from there goes on to the right.
+    assert_eq!(
+        game("top_down", "@<", "mover.direction.x = 1; mover.speed = 3.75; wait(16); tell()").prints(40),
+        "20.0 4.0 0.0"
+    );
     let start =
         "let (_, normal, _) = actor.probe(vec2(0, 99)).unwrap(); print((round(normal.x * 100), round(normal.y * 100)))";
     assert_eq!(game("side", "@ <", start).prints(1), "(-71.0, -71.0)");

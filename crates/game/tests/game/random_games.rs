@@ -4,6 +4,7 @@
 use runewheel_draw::rasterize;
 use runewheel_session::{SessionOptions, Start};
 use runewheel_vm::{RecordType, Type, TypeId, Types};
+use runewheel_world::builtin::COLLIDER_SHAPES;
 use runewheel_world::{InputEvent, LocalTime, Rng};
 
 use crate::session::Disk;
@@ -27,6 +28,9 @@ const DEEDS: &[&str] = &[
     "if actor.has(Mover) { actor.jump(§) }",
     "if actor.has(Collider) { print(actor.slide(vec2(§, §))) }",
     r#"print(overlapping("first", actor.pos, 20.0), raycast(actor.pos, other.pos + vec2(1, 1)))"#,
+    r#"print(actor.nearest("second"), actor.touching("first"), shape_cast(2.0, actor.pos, other.pos, "second"))"#,
+    "if actor.has(FlowField) { print(actor.flow_from(other.pos)) }",
+    "level.pos.x += §",
     r#"level.set_tile("floor", (§, 0), § % 3)"#,
     r#"level.show_layer("back", chance(0.5))"#,
     "level.pos.x += 1",
@@ -90,7 +94,7 @@ impl Maker<'_> {
         let number = 1 + self.rng.below(7);
         let both = |text: String| Some([text.clone(), text]);
         match &self.types[ty] {
-            _ if field == "polygon" => {
+            _ if field == "polygon" || field == "polyline" => {
                 Some(["[[0, 0], [6, 0], [0, 6]]".into(), "[vec2(0, 0), vec2(6, 0), vec2(0, 6)]".into()])
             }
             _ if field == "facings" || field == "frame" => both((number % 2).to_string()),
@@ -142,10 +146,9 @@ impl Maker<'_> {
             for record in &components {
                 let is_needed = matches!(&*record.name, "Sprite" | "Collider");
                 if is_needed || self.rng.below(3) == 0 {
-                    let (shape, mut fields) = (self.pick(&["rect", "circle", "polygon"]), Vec::new());
+                    let (shape, mut fields) = (self.pick(&COLLIDER_SHAPES), Vec::new());
                     for (_, field) in record.open_fields() {
-                        let is_shape =
-                            record.name == "Collider" && matches!(&*field.name, "rect" | "circle" | "polygon");
+                        let is_shape = record.name == "Collider" && COLLIDER_SHAPES.contains(&&*field.name);
                         let is_given = if is_shape {
                             field.name == shape
                         } else {

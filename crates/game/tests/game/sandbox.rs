@@ -57,6 +57,12 @@ fn a_list_or_a_string_that_doubles() {
 }
 
 #[test]
+fn text_that_is_built_a_letter_at_a_time_is_honest() {
+    let script = r#"component Evil { on start { var text = ""; for _ in 0..100 { for _ in 0..120 { text += "█" }; text += "\n" } } }"#;
+    assert_eq!(survive("", script).faults(), [""; 0]);
+}
+
+#[test]
 fn a_huge_list() {
     start_faults("let list = [0; 1000000000000]", "out of memory");
 }
@@ -124,7 +130,13 @@ fn a_hundred_thousand_colliders_on_one_spot_do_not_stop_others_from_touching() {
         on start { for _ in 0..100000 { spawn("box") }; for it in [actor, spawn("minion")] { it.pos.x = 99; it.add(Collider { circle: 1.0 }) } }
         on touch { if tick() == 9 { print("touched") } }
     }"#;
+    // Pairs of which neither has a handler count for nothing.
     let run = survive("", script);
+    assert_eq!((run.printed(), run.faults()), ("touched, still here".into(), vec![]));
+    let run = survive(
+        "",
+        &(script.replace(r#"spawn("box")"#, r#"spawn("box").add(Feeler)"#) + "\ncomponent Feeler { on touch {} }"),
+    );
     run.assert_fault(&["limits.tick_touches", "breeds/all.toml:3:1", "every `box`"]);
     assert_eq!(run.printed(), "touched, still here");
 }

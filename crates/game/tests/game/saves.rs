@@ -53,6 +53,7 @@ fn a_save_at_every_tick_misses_nothing() {
         (shipped("examples/lantern"), 5),
         (shipped("examples/delve"), 4),
         (shipped("examples/cellars"), 4),
+        (shipped("examples/cliffs"), 4),
     ] {
         let (mut session, _) =
             files.session(Start::Seed(5), SessionOptions { verifies: true, ..SessionOptions::default() });

@@ -3,7 +3,6 @@
 use glam::DVec2;
 use runewheel_draw::{Align, DrawList, LINE_HEIGHT, Rgba, Text, text_width};
 use runewheel_game::single;
-use runewheel_world::{Rectangle, Shape};
 
 const ON_TOP: i64 = i64::MAX;
 const MARGIN: f32 = 2.0;
@@ -11,6 +10,7 @@ const MARGIN: f32 = 2.0;
 pub(crate) const WHITE: Rgba = [255, 255, 255, 255];
 pub(crate) const GREY: Rgba = [175, 185, 200, 255];
 pub(crate) const YELLOW: Rgba = [255, 220, 90, 255];
+pub(crate) const BLUE: Rgba = [90, 170, 255, 200];
 pub(crate) const GREEN: Rgba = [80, 255, 120, 200];
 pub(crate) const SHADE: Rgba = [0, 0, 0, 190];
 pub(crate) const ALARM: Rgba = [110, 0, 0, 235];
@@ -89,7 +89,7 @@ impl<'a> Overlay<'a> {
         for line in lines {
             self.at_top(line, if line.starts_with('>') { YELLOW } else { GREY }, SHADE);
         }
-        self.outline(&trace(&Rectangle { size: DVec2::splat(20.0) }, place), YELLOW);
+        self.outline(&runewheel_draw::Area::new(place - 10.0, DVec2::splat(20.0)).corners(), YELLOW);
     }
 
     /// Draws a progress bar at the bottom, with `share` of it lit from the left.
@@ -115,11 +115,4 @@ impl<'a> Overlay<'a> {
             }
         }
     }
-}
-
-/// Points around the edge of a shape that lies at `place`.
-pub(crate) fn trace(shape: &dyn Shape, place: DVec2) -> Vec<DVec2> {
-    const DIRECTIONS: u32 = 24;
-    let direction = |nth| DVec2::from_angle(std::f64::consts::TAU * (f64::from(nth) + 0.5) / f64::from(DIRECTIONS));
-    (0..DIRECTIONS).map(|nth| place + shape.furthest(direction(nth))).collect()
 }

@@ -28,10 +28,10 @@ impl Session {
             None => {}
         }
         // Every save is of the tick's end, so a save slot is read in its turn and loaded when all else is done.
-        let mut chosen = None;
+        let (mut chosen, mut state) = (None, None);
         for request in requests {
             match request {
-                SaveRequest::Save(slot) => self.save_slot(&slot),
+                SaveRequest::Save(slot) => self.save_slot(&slot, &mut state),
                 SaveRequest::Load(slot) => match self.profile.read(&slot_file(&slot)) {
                     Ok(bytes) => chosen = Some((slot, bytes)),
                     Err(cause) => self.note_loaded(slot, Err(cause.into())),
@@ -99,18 +99,19 @@ impl Session {
         changes.into_iter().flatten().chain(self.profile.receipts.drain(..)).collect()
     }
 
-    fn save_slot(&mut self, slot: &DataKey) {
-        let now = self.profile.now();
-        let (time, date) = (now.time, now.to_minute());
-        let note = self.game.world().data.slots().get(slot).map(|it| it.note.clone()).unwrap_or_default();
-        let (thumbnail, mut save) = (self.thumbnail(), self.game.save_without_player());
-        let pixels = thumbnail.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
-        save.summary = Summary {
-            info: SavedInfo { time, date, note, ..save.summary.info },
-            is_suspect: self.log.faults.borrow().is_suspect,
-            thumbnail: (thumbnail.size()[0] as u16, Vec::from_iter(pixels).into()),
-        };
-        self.profile.save(slot_file(slot), &save);
+    fn save_slot(&mut self, slot: &DataKey, state: &mut Option<Save>) {
+        let save = state.get_or_insert_with(|| {
+            let (now, thumbnail, mut save) = (self.profile.now(), self.thumbnail(), self.game.save_without_player());
+            let pixels = thumbnail.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
+            save.summary = Summary {
+                info: SavedInfo { time: now.time, date: now.to_minute(), ..save.summary.info },
+                is_suspect: self.log.faults.borrow().is_suspect,
+                thumbnail: (thumbnail.size()[0] as u16, Vec::from_iter(pixels).into()),
+            };
+            save
+        });
+        save.summary.info.note = self.game.world().data.slots().get(slot).map(|it| it.note.clone()).unwrap_or_default();
+        self.profile.save(slot_file(slot), save);
     }
 
     /// The screen as it is now, made small. Reports from drawing it are dropped, as the real frames have made them.

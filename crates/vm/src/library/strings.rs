@@ -53,8 +53,16 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     });
     natives.add("text.slice(range)", "The characters in `range`. Faults outside the text.", slice);
     natives.add("text.trim()", "The text without white space at its ends.", |text: &str| text.trim().to_owned());
-    natives.add("text.upper()", "The text in upper case.", |text: &str| text.to_uppercase());
-    natives.add("text.lower()", "The text in lower case.", |text: &str| text.to_lowercase());
+    let cased = |change: fn(&str) -> String| {
+        move |cx: &mut VmContext<'_, H>, call: Call<'_>| {
+            let text = argument(cx, call, 0)?;
+            // A letter beyond ASCII is looked up in a table.
+            cx.machine.fuel.burn(if text.is_ascii() { 0 } else { 6 * text.len() })?;
+            give_text(cx, call, &change(&text))
+        }
+    };
+    natives.add_raw("text.upper()", "The text in upper case.", [STRING], STRING, cased(str::to_uppercase));
+    natives.add_raw("text.lower()", "The text in lower case.", [STRING], STRING, cased(str::to_lowercase));
     natives.add("text.to_int()", "The int that the text spells.", |text: &str| text.trim().parse::<i64>().ok());
     natives.add("text.to_float()", "The finite float that the text spells.", |text: &str| {
         text.trim().parse::<f64>().ok().filter(|value| value.is_finite())

@@ -147,7 +147,9 @@ fn text<H: Host>(cx: &mut VmContext<'_, H>, call: Call<'_>) -> Result<(), Fault>
     for (ty, slots) in cx.program.types().side_by_side(call.import.params.iter().copied()) {
         cx.display(call, slots.start, ty, &mut text)?;
     }
-    let string = cx.machine.memory.heap.new_string(&text)?;
+    let is_appended = call.import.params.len() > 1 && call.import.params[0] == crate::TypeId::STRING;
+    let copied = if is_appended { cx.machine.memory.heap.string(cx.slot(call, 0)).len() } else { 0 };
+    let string = cx.machine.memory.heap.new_longer_string(&text, copied)?;
     cx.machine.text = text;
     cx.give(call, &[string])
 }

@@ -5,7 +5,9 @@ use glam::{DVec2, DVec3};
 use super::maths::{clamp, lerp, sign};
 use crate::arithmetic::{max_float, min_float};
 use crate::signature::Inline;
-use crate::{Color, Host, Natives};
+use crate::{Color, Fault, Host, Natives, Scalar, TypeId, TypePattern, VmContext};
+
+const VEC2: TypePattern = TypePattern::Basic(TypeId::VEC2);
 
 fn direction(angle: f64) -> DVec2 {
     DVec2::new(libm::cos(angle), libm::sin(angle))
@@ -56,17 +58,17 @@ macro_rules! add_vector {
 pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.section("Vectors");
     natives.add("vec2(x, y)", "A vector with the members `x` and `y`.", DVec2::new).inline(Inline::Pack);
-    natives.add(
-        "direction(angle)",
-        "The vector of length 1 at this angle. 0 is right, and a quarter turn is down.",
-        direction,
-    );
+    let doc = "The vector of length 1 at this angle. 0 is right, and a quarter turn is down.";
+    natives.add_raw("direction(angle)", doc, [f64::PATTERN], VEC2, |cx, call| {
+        let turn = metered_direction(cx, cx.get(call, 0))?;
+        cx.give_value(call, &turn)
+    });
     natives.add("v.angle()", "The vector's angle, as `direction` takes it.", |v: DVec2| libm::atan2(v.y, v.x));
-    natives.add(
-        "v.rotated(angle)",
-        "The vector, turned clockwise on the screen by `angle`.",
-        |v: DVec2, angle: f64| direction(angle).rotate(v),
-    );
+    let doc = "The vector, turned clockwise on the screen by `angle`.";
+    natives.add_raw("v.rotated(angle)", doc, [VEC2, f64::PATTERN], VEC2, |cx, call| {
+        let turned = metered_direction(cx, cx.get(call, 2))?.rotate(DVec2::new(cx.get(call, 0), cx.get(call, 1)));
+        cx.give_value(call, &turned)
+    });
     add_vector!(natives, DVec2);
     natives.add("vec3(x, y, z)", "A vector with the members `x`, `y` and `z`.", DVec3::new).inline(Inline::Pack);
     natives.add("a.cross(b)", "The cross product of two vectors.", DVec3::cross);
@@ -100,4 +102,9 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("lerp(from, to, t)", "A mix of two colors.", |from: Color, to: Color, t: f64| {
         Color(std::array::from_fn(|at| libm::round(lerp(from.0[at].into(), to.0[at].into(), t)) as u8))
     });
+}
+
+/// The direction at an angle. Past a million radians, taking the whole turns out of that is slow.
+fn metered_direction<H: Host>(cx: &mut VmContext<'_, H>, angle: f64) -> Result<DVec2, Fault> {
+    cx.machine.fuel.burn(if angle.abs() > 1e6 { 150 } else { 0 }).map(|()| direction(angle))
 }

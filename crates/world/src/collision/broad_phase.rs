@@ -2,22 +2,74 @@
 //! a mix of sizes make it quadratic.
 //!
 //! Most boxes move little in a tick, so the BVH is kept and only refitted. Newcomers get a second one, and both are
-//! rebuilt once that would have been cheaper. None of this changes which pairs are found.
+//! rebuilt once that would have been cheaper. None of this changes which pairs are found. Nodes know which groups are
+//! below them, so a heap of actors that cannot touch each other is passed over whole.
 
 use std::ops::ControlFlow;
 
 use glam::DVec2;
 
-use crate::{Bounds, Row};
+use crate::{Bounds, GroupId, Row};
 
 /// The most boxes in a leaf of the BVH.
 const LEAF: usize = 8;
+
+/// Which pairs are of interest, as bits for groups. That of a node of the BVH is the union of all below it.
+#[derive(Clone, Copy, Default)]
+pub struct Filter {
+    is: u64,
+    wants: u64,
+}
+
+impl Filter {
+    /// The bit of an actor that has a handler for touches. Each pair of interest has one.
+    const LISTENS: u64 = 1 << 63;
+    /// The bit of an actor whose handler is not known to do nothing.
+    const ACTS: u64 = 1 << 62;
+    const GROUPS: u64 = Self::ACTS - 1;
+
+    /// Past the first 61 groups, several share a bit.
+    #[inline]
+    fn bit(group: Option<GroupId>) -> u64 {
+        1 << group.map_or(61, |it| it.0 % 61)
+    }
+
+    /// Whether filters alone can tell which pairs are wanted, in a game that has so many groups.
+    pub fn is_exact(groups: usize) -> bool {
+        groups <= 61
+    }
+
+    /// The filter of an actor that touches only the `wanted` groups, if there is a list of them.
+    #[inline]
+    pub fn new(group: Option<GroupId>, wanted: Option<&[u64]>, listens: bool, acts: bool) -> Self {
+        let bits = |list: &[u64]| list.iter().fold(0, |bits, &it| bits | Self::bit(Some(GroupId(it as u32))));
+        let is = Self::bit(group) | (u64::from(listens) * Self::LISTENS) | (u64::from(acts) * Self::ACTS);
+        Self { is, wants: wanted.map_or(Self::GROUPS, bits) }
+    }
+
+    #[inline]
+    fn admits(self, other: Self) -> bool {
+        (self.is & other.wants != 0) & (other.is & self.wants != 0) & ((self.is | other.is) & Self::LISTENS != 0)
+    }
+
+    /// Whether anything would come of a touch between two actors.
+    #[inline]
+    pub(crate) fn acts_with(self, other: Self) -> bool {
+        (self.is | other.is) & Self::ACTS != 0
+    }
+
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        Self { is: self.is | other.is, wants: self.wants | other.wants }
+    }
+}
 
 /// An actor's bounding box in the BVH.
 #[derive(Clone, Copy)]
 pub(crate) struct Item {
     /// The box, which must be finite.
     pub(crate) bounds: Bounds,
+    pub(crate) filter: Filter,
     pub(crate) row: Row,
     /// A number whose meaning is up to the caller.
     pub(crate) note: u32,
@@ -33,6 +85,7 @@ impl Item {
 #[derive(Clone, Copy)]
 struct Node {
     bounds: Bounds,
+    filter: Filter,
     start: u32,
     len: u32,
     /// The index of the second child, or 0 in a leaf.
@@ -95,7 +148,7 @@ impl Bvh {
     pub(crate) fn clear(&mut self) {
         self.items.truncate(self.settled);
         for item in &mut self.items {
-            item.bounds = Bounds::NONE;
+            (item.bounds, item.filter) = (Bounds::NONE, Filter::default());
         }
         self.returned = 0;
     }
@@ -160,7 +213,13 @@ impl Bvh {
 
     fn build(&mut self, start: usize, len: usize) -> usize {
         let at = self.nodes.len();
-        self.nodes.push(Node { bounds: Bounds::NONE, start: start as u32, len: len as u32, second: 0 });
+        self.nodes.push(Node {
+            bounds: Bounds::NONE,
+            filter: Filter::default(),
+            start: start as u32,
+            len: len as u32,
+            second: 0,
+        });
         if len > LEAF {
             let count = split(&mut self.items[start..][..len]);
             self.build(start, count);
@@ -172,11 +231,16 @@ impl Bvh {
 
     #[inline]
     fn fit(&mut self, at: usize) {
-        self.nodes[at].bounds = match &self.nodes[at] {
+        (self.nodes[at].bounds, self.nodes[at].filter) = match &self.nodes[at] {
             leaf @ Node { second: 0, .. } => {
-                leaf.of(&self.items).iter().fold(Bounds::NONE, |all, it| all.union(it.bounds))
+                let union =
+                    |(bounds, filter): (Bounds, Filter), it: &Item| (bounds.union(it.bounds), filter.union(it.filter));
+                leaf.of(&self.items).iter().fold((Bounds::NONE, Filter::default()), union)
             }
-            node => self.nodes[at + 1].bounds.union(self.nodes[node.second as usize].bounds),
+            node => {
+                let [a, b] = [at + 1, node.second as usize].map(|it| &self.nodes[it]);
+                (a.bounds.union(b.bounds), a.filter.union(b.filter))
+            }
         };
     }
 }
@@ -200,6 +264,7 @@ impl<Visit: FnMut(&Item, &Item) -> ControlFlow<()>> Search<'_, Visit> {
     fn halves(&mut self, [a, b]: [usize; 2]) -> ControlFlow<()> {
         for at in [a, b] {
             match &self.nodes[at] {
+                node if !node.filter.admits(node.filter) => {}
                 leaf @ Node { second: 0, .. } => {
                     let items = leaf.of(self.items);
                     (1..items.len()).try_for_each(|at| self.against(&items[at], &items[..at]))?;
@@ -212,7 +277,8 @@ impl<Visit: FnMut(&Item, &Item) -> ControlFlow<()>> Search<'_, Visit> {
 
     #[inline(always)]
     fn between(&mut self, a: usize, b: usize) -> ControlFlow<()> {
-        if self.nodes[a].bounds.overlaps(&self.nodes[b].bounds) {
+        let [one, other] = [&self.nodes[a], &self.nodes[b]];
+        if one.bounds.overlaps(&other.bounds) && one.filter.admits(other.filter) {
             self.descend(a, b)
         } else {
             ControlFlow::Continue(())
@@ -227,7 +293,9 @@ impl<Visit: FnMut(&Item, &Item) -> ControlFlow<()>> Search<'_, Visit> {
         let other = &self.nodes[smaller];
         let items = self.items;
         if node.second == 0 {
-            return each_meeting(node.of(items), &other.bounds, |item| self.against(item, other.of(items)));
+            return each_meeting(node.of(items), (&other.bounds, other.filter), |item| {
+                self.against(item, other.of(items))
+            });
         }
         self.between(larger + 1, smaller)?;
         self.between(node.second as usize, smaller)
@@ -235,16 +303,23 @@ impl<Visit: FnMut(&Item, &Item) -> ControlFlow<()>> Search<'_, Visit> {
 
     #[inline(always)]
     fn against(&mut self, item: &Item, others: &[Item]) -> ControlFlow<()> {
-        each_meeting(others, &item.bounds, |other| (self.visit)(item, other))
+        each_meeting(others, (&item.bounds, item.filter), |other| (self.visit)(item, other))
     }
 }
 
 /// Visits the items of a leaf that overlap a box. All are tested first, as a branch on each would be mispredicted.
 #[inline(always)]
-fn each_meeting(items: &[Item], bounds: &Bounds, mut visit: impl FnMut(&Item) -> ControlFlow<()>) -> ControlFlow<()> {
+fn each_meeting(
+    items: &[Item],
+    (bounds, filter): (&Bounds, Filter),
+    mut visit: impl FnMut(&Item) -> ControlFlow<()>,
+) -> ControlFlow<()> {
     let mut meeting = items.iter().rfold(0u32, |bits, item| bits << 1 | u32::from(item.bounds.overlaps(bounds)));
     while meeting != 0 {
-        visit(&items[meeting.trailing_zeros() as usize])?;
+        let item = &items[meeting.trailing_zeros() as usize];
+        if item.filter.admits(filter) {
+            visit(item)?;
+        }
         meeting &= meeting - 1;
     }
     ControlFlow::Continue(())
@@ -256,7 +331,10 @@ mod tests {
     use crate::Rng;
 
     fn item(row: usize, min: DVec2, size: DVec2) -> Item {
-        Item { bounds: Bounds { min, max: min + size }, row: Row(row as u32), note: 0 }
+        // A third touch only the group of another third, and half of all have no handler.
+        let wanted = (row % 3 == 2).then_some(&[1][..]);
+        let filter = Filter::new(Some(GroupId(row as u32 % 3)), wanted, row.is_multiple_of(2), true);
+        Item { bounds: Bounds { min, max: min + size }, filter, row: Row(row as u32), note: 0 }
     }
 
     /// The overlapping pairs, and how often the search began again.
@@ -305,7 +383,9 @@ mod tests {
                 let present = all.iter().enumerate().filter(|_| point(10).x > 0.0 && tick != 9);
                 let items = Vec::from_iter(present.map(|(row, &(min, size))| item(row, min, size)));
                 let pairs = items.iter().enumerate().flat_map(|(at, a)| items[at + 1..].iter().map(move |b| (a, b)));
-                let expected = pairs.filter(|(a, b)| a.bounds.overlaps(&b.bounds)).map(|(a, b)| (a.row, b.row));
+                let expected = pairs
+                    .filter(|(a, b)| a.bounds.overlaps(&b.bounds) && a.filter.admits(b.filter))
+                    .map(|(a, b)| (a.row, b.row));
                 assert_eq!(search(&mut bvh, &items).0, Vec::from_iter(expected), "seed {seed}, tick {tick}");
                 refits += usize::from(bvh.waste > 0);
             }

@@ -63,6 +63,23 @@ fn surrounds_origin(furthest: impl Fn(DVec2) -> DVec2) -> bool {
     search().is_some()
 }
 
+/// The corners of a convex shape, clockwise as the screen shows them. A circle gets 32.
+pub fn outline(shape: &dyn Shape) -> Vec<DVec2> {
+    fn fill(shape: &dyn Shape, [from, to]: [DVec2; 2], depth: u32, corners: &mut Vec<DVec2>) {
+        let bulge = (from - to).perp().try_normalize().map(|way| (shape.furthest(way), way));
+        match bulge.filter(|&(it, way)| depth > 0 && (it - from).dot(way) > from.distance(to) / 32.0) {
+            Some((middle, _)) => {
+                [[from, middle], [middle, to]].into_iter().for_each(|it| fill(shape, it, depth - 1, corners))
+            }
+            None => corners.extend((from != to).then_some(from)),
+        }
+    }
+    let ends = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| shape.furthest(way));
+    let mut corners = Vec::new();
+    (0..4).for_each(|at| fill(shape, [ends[at], ends[(at + 1) % 4]], 5, &mut corners));
+    corners
+}
+
 /// A rectangle, centred on (0, 0).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rectangle {

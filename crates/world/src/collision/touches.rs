@@ -1,5 +1,6 @@
 //! Finds overlapping colliders. Pairs come out in spawn order, after those of fast ones, because replays depend on it.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
@@ -8,7 +9,7 @@ use runewheel_vm::{ComponentId, Heap};
 use smallvec::SmallVec;
 
 use crate::collision::broad_phase::{Bvh, Item};
-use crate::{Bounds, BreedId, ComponentStatus, PlacedCollider, Row, World};
+use crate::{Bounds, BreedId, ComponentStatus, Filter, PlacedCollider, Row, World};
 
 /// There were more pairs than allowed, and this breed is the most to blame.
 pub struct Crowd(pub BreedId);
@@ -20,13 +21,32 @@ pub struct Touches {
     pub pairs: Vec<(u32, Row, Row)>,
     bvh: Bvh,
     /// The colliders that are costly to make again. An item's note is an index here, or `PLAIN` or `UNKEPT`.
-    kept: Vec<PlacedCollider>,
+    kept: Vec<Kept>,
+    /// The pairs whose shapes are yet to be tested, each actor with its note.
+    unsure: Vec<[(Row, u32); 2]>,
+}
+
+struct Kept {
+    /// How many points the collider's shape has.
+    points: u64,
+    /// How far the collider has moved in this tick, if it is fast.
+    step: DVec2,
+    /// The collider, once it has come near another.
+    placed: OnceCell<Option<PlacedCollider>>,
 }
 
 /// The note of an item whose bounding box is its whole collider.
 const PLAIN: u32 = u32::MAX;
 /// The note of an item whose collider is read again from its fields, if it comes near another.
 const UNKEPT: u32 = u32::MAX - 1;
+
+/// How many pairs of circles could be tested in the time that a pair of colliders with these notes takes.
+#[inline]
+fn weight(kept: &[Kept], notes: [u32; 2]) -> u64 {
+    let [(a, is_fast), (b, is_other_fast)] =
+        notes.map(|note| kept.get(note as usize).map_or((0, false), |it| (it.points, it.step != DVec2::ZERO)));
+    (1 + (a + b) / 16 + a * b / 512) * if is_fast || is_other_fast { 16 } else { 1 }
+}
 
 impl Touches {
     /// Takes every collider out.
@@ -35,20 +55,19 @@ impl Touches {
         self.kept.clear();
     }
 
-    /// Adds a collider of any kind.
-    pub fn add(&mut self, collider: PlacedCollider) {
-        let Some(end) = collider.bounds() else { return };
-        let [min, max] = [end.min, end.max].map(|it| (it - collider.step).clamp(DVec2::MIN, DVec2::MAX));
-        self.bvh.put(Item { bounds: end.union(Bounds { min, max }), row: collider.row, note: self.kept.len() as u32 });
-        self.kept.push(collider);
+    /// Adds a collider of any kind, whose shape has so many points. It has ended a step within `end`.
+    pub fn add(&mut self, row: Row, filter: Filter, end: Bounds, points: usize, step: DVec2) {
+        let [min, max] = [end.min, end.max].map(|it| (it - step).clamp(DVec2::MIN, DVec2::MAX));
+        self.bvh.put(Item { bounds: end.union(Bounds { min, max }), filter, row, note: self.kept.len() as u32 });
+        self.kept.push(Kept { points: points as u64, step, placed: OnceCell::new() });
     }
 
-    /// Adds a collider that is not fast by its bounding box alone, which extends `reach` from its centre. It is plain
-    /// if it fills that box, at any height and for every group.
+    /// Adds a rectangle or a circle that is not fast, which extends `reach` from its centre. It is plain if it fills
+    /// that box, at any height and for every group that its filter admits.
     #[inline(always)]
-    pub fn add_box(&mut self, row: Row, center: DVec2, reach: DVec2, is_plain: bool) {
+    pub fn add_box(&mut self, row: Row, filter: Filter, center: DVec2, reach: DVec2, is_plain: bool) {
         if let Some(bounds) = (Bounds { min: -reach, max: reach }).moved_to(center) {
-            self.bvh.put(Item { bounds, row, note: if is_plain { PLAIN } else { UNKEPT } });
+            self.bvh.put(Item { bounds, filter, row, note: if is_plain { PLAIN } else { UNKEPT } });
         }
     }
 }
@@ -68,45 +87,65 @@ impl World {
 
     /// Lists the touching pairs among the added colliders, in the order in which they are reported.
     ///
-    /// Each of the `accounts` may have `limit` pairs whose boxes overlap. A pair goes to the later of its breeds'.
+    /// Each account may have as many pairs whose boxes overlap as its limit says, where a pair of costly shapes counts
+    /// for several. A pair goes to the later of its breeds' accounts.
     pub fn find_touches(
         &self,
         collider_of: impl Fn(Row) -> Option<PlacedCollider>,
         heap: &Heap,
-        (accounts, limit): (usize, u64),
+        limits: &[u64],
         account: impl Fn(BreedId) -> usize,
-        Touches { pairs, bvh, kept }: &mut Touches,
+        touches: &mut Touches,
     ) -> Result<(), Crowd> {
+        self.find_near_pairs(limits, account, touches)?;
+        let Touches { pairs, kept, unsure, .. } = touches;
         let is_open_to = |collider: &PlacedCollider, other: Row| {
             collider
                 .groups
                 .is_none_or(|groups| self[other].group().is_some_and(|it| heap.slots(groups).contains(&it.0.into())))
         };
-        let meeting = |items: [&Item; 2]| {
-            // A collider that was added by its box alone has a note past the end of `kept`, and is read now.
-            let read = items.map(|it| if it.note < UNKEPT { None } else { collider_of(it.row) });
-            let [older, younger] = [0, 1].map(|at| read[at].as_ref().or(kept.get(items[at].note as usize)));
+        pairs.extend(unsure.iter().filter_map(|&pair| {
+            let read = pair.map(|(row, note)| if note < UNKEPT { None } else { collider_of(row) });
+            let [older, younger] = [0, 1].map(|at| {
+                let (row, note) = pair[at];
+                let Some(Kept { placed, step, .. }) = kept.get(note as usize) else { return read[at].as_ref() };
+                placed.get_or_init(|| collider_of(row).map(|it| PlacedCollider { step: *step, ..it })).as_ref()
+            });
             let (older, younger) = (older?, younger?);
-            (is_open_to(older, younger.row) && is_open_to(younger, older.row)).then(|| older.meeting(younger))?
-        };
-        let mut rooms = SmallVec::<[u64; 8]>::new();
+            let share = (is_open_to(older, younger.row) && is_open_to(younger, older.row))
+                .then(|| older.meeting(younger))??;
+            Some(((share * f64::from(u32::MAX)) as u32, older.row, younger.row))
+        }));
+        pairs.sort_unstable_by_key(|&(time, a, b)| u128::from(time) << 64 | u128::from(a.0) << 32 | u128::from(b.0));
+        Ok(())
+    }
+
+    /// Runs the broad phase, which leaves each pair whose boxes overlap in `pairs` or in `unsure`.
+    fn find_near_pairs(
+        &self,
+        limits: &[u64],
+        account: impl Fn(BreedId) -> usize,
+        Touches { pairs, bvh, kept, unsure }: &mut Touches,
+    ) -> Result<(), Crowd> {
         let mut crowd = None;
         // Which account runs out first depends on the search's order, so it goes on among those before that one.
         loop {
             pairs.clear();
-            rooms.clear();
-            rooms.resize(accounts, limit);
-            let (rooms, mut overdrawn) = (&mut rooms[..], None);
+            unsure.clear();
+            let (rooms, mut overdrawn) = (&mut SmallVec::<[u64; 8]>::from_slice(limits)[..], None);
             let searched = bvh.each_pair(|one, other| {
-                let a = one.row.min(other.row);
-                let b = one.row.max(other.row);
-                if one.note == PLAIN && other.note == PLAIN {
-                    pairs.push((u32::MAX, a, b));
-                } else if let Some(share) = meeting(if one.row == a { [one, other] } else { [other, one] }) {
-                    pairs.push(((share * f64::from(u32::MAX)) as u32, a, b));
+                let (a, b) = (one.row.min(other.row), one.row.max(other.row));
+                let is_plain = one.note == PLAIN && other.note == PLAIN;
+                match one.filter.acts_with(other.filter) {
+                    true if is_plain => pairs.push((u32::MAX, a, b)),
+                    true => {
+                        unsure.push(if one.row == a { [one, other] } else { [other, one] }.map(|it| (it.row, it.note)))
+                    }
+                    false => {}
                 }
-                let payer = if accounts == 1 { 0 } else { account(self[a].breed).max(account(self[b].breed)) };
-                let Some(room) = rooms[payer].checked_sub(1) else {
+                let payer = if limits.len() == 1 { 0 } else { account(self[a].breed).max(account(self[b].breed)) };
+                let cost = if is_plain { 1 } else { weight(kept, [one.note, other.note]) };
+                let Some(room) = rooms[payer].checked_sub(cost) else {
                     overdrawn = Some(payer);
                     return ControlFlow::Break(());
                 };
@@ -119,12 +158,10 @@ impl World {
                     crowd = Some(self.crowd(bvh.items().filter(|it| payer(it) == overdrawn).collect()));
                     bvh.retain(|it| payer(it) < overdrawn);
                 }
-                None if searched.is_ok() => break,
+                None if searched.is_ok() => return crowd.map_or(Ok(()), Err),
                 None => {}
             }
         }
-        pairs.sort_unstable_by_key(|&(time, a, b)| u128::from(time) << 64 | u128::from(a.0) << 32 | u128::from(b.0));
-        crowd.map_or(Ok(()), Err)
     }
 
     /// Picks the breed to blame for too many pairs. The pairs found so far depend on the search's order, and the blame

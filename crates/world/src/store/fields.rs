@@ -133,6 +133,7 @@ impl World {
     /// Readies the fields of a component that is about to run.
     #[inline]
     pub fn focus_on(&mut self, row: Row, instance: usize) -> ComponentId {
+        self.index.note_write(row);
         let instance @ &ComponentInstance { component, at, .. } = &self.at(row).instances()[instance];
         self.focus = Focus {
             id: self[row].id,
@@ -215,6 +216,7 @@ impl World {
 
     #[inline]
     fn open_fields(&mut self, row: Row, component: ComponentId, at: usize) -> Option<FieldsMut<'_>> {
+        self.index.note_write(row);
         if component != ACTOR {
             let at = self.own(row, self.at(row).find(component)?);
             return Some(self.store.fields_mut(at, self.kinds[component.index()].width));
@@ -243,12 +245,14 @@ impl World {
     /// Moves an actor along the ground.
     #[inline]
     pub fn set_pos(&mut self, row: Row, pos: DVec2) {
+        self.index.note_write(row);
         Body::POS.set(&mut self.bodies[row.index()], pos);
     }
 
     /// Sets an actor's position and height.
     #[inline]
     pub fn set_place(&mut self, row: Row, place: DVec3) {
+        self.index.note_write(row);
         Body::set_place_in(&mut self.bodies[row.index()], place);
     }
 }

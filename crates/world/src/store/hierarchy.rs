@@ -14,6 +14,12 @@ impl World {
         std::iter::successors(Some(self.at(row)), |actor| Some(self.at(self.row(actor.owner()?)?)))
     }
 
+    /// Whether any actor has an owner.
+    #[inline]
+    pub fn has_attachments(&self) -> bool {
+        !self.owned.is_empty()
+    }
+
     /// Each attached actor, with its owner.
     pub fn attachments(&self) -> impl Iterator<Item = (Row, Row)> {
         self.owned.keys().filter_map(|&(owner, child)| self.row(child).zip(self.row(owner)))

@@ -67,13 +67,21 @@ impl World {
             it
         }));
         bodies.extend_from_slice(&self.bodies[bodies.len()..]);
-        std::mem::swap(bodies, &mut self.bodies);
+        self.swap_bodies();
         now
     }
 
     /// Restores the real positions after [`Self::displace`].
     pub fn put_places_back(&mut self, camera: Camera) {
         self.camera = camera;
+        self.swap_bodies();
+    }
+
+    fn swap_bodies(&mut self) {
         std::mem::swap(&mut self.before.bodies, &mut self.bodies);
+        if !self.index.is_empty() {
+            let moved = self.rows().zip(self.bodies.iter().zip(&self.before.bodies)).filter(|(_, (a, b))| a != b);
+            moved.for_each(|(row, _)| self.index.note_write(row));
+        }
     }
 }

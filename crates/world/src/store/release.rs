@@ -92,6 +92,7 @@ impl World {
 
     /// Puts every array in spawn order again, with nothing in between.
     fn close_gaps(&mut self) {
+        self.index.clear();
         let Spares { mut instances, mut store, tasks } = std::mem::take(&mut self.spares);
         let mut tasks = std::mem::replace(&mut self.tasks.pool, tasks);
         self.tasks.game = self.tasks.adopt(&mut tasks, self.tasks.game);

@@ -92,7 +92,7 @@ impl World {
             actors: _, bodies: _, instances: _, store: _, owned: _,
             // These follow from the rest, or are empty between ticks. Of the schedules, only the pauses are state.
             released: _, slots: _, schedules: _, wake_budget: _, kinds: _, instance_count: _, slot_count: _, focus: _, doomed: _,
-            changed: _, before: _, spares: _,
+            changed: _, before: _, spares: _, index: _,
         } = self;
         WorldHeader {
             tick: *tick,

@@ -137,6 +137,7 @@ impl World {
     #[inline]
     pub fn focus_on_entry(&mut self, ScheduleEntry { id, row, component, at, .. }: ScheduleEntry) {
         let component = ComponentId(component.into());
+        self.index.note_write(row);
         self.focus = Focus { id, row, readable: component, writable: component, at };
     }
 
@@ -157,6 +158,7 @@ impl World {
     /// Sees to it that an actor is updated in full at its next turn.
     #[inline]
     pub(crate) fn wake(&mut self, row: Row) {
+        self.index.note_change(row);
         let actor = &self.actors[row.index()];
         let schedule = self.schedule_of(self[row].group());
         if actor.life != Life::Released {

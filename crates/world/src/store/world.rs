@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3};
 use runewheel_vm::ComponentId;
 
 use crate::builtin::{Body, BodySlots};
+use crate::collision::spatial_index::SpatialIndex;
 use crate::store::actor::{NO_GROUP, VACANT};
 use crate::store::fields::{FieldStore, Focus};
 use crate::store::interpolation::PreviousPositions;
@@ -99,6 +100,7 @@ pub struct World {
     pub(crate) changed: Vec<Row>,
     pub(crate) before: PreviousPositions,
     pub(crate) spares: Spares,
+    pub(crate) index: SpatialIndex,
 }
 
 impl std::ops::Index<Row> for World {
@@ -153,6 +155,7 @@ impl World {
             changed: Vec::new(),
             before: PreviousPositions::default(),
             spares: Spares::default(),
+            index: SpatialIndex::default(),
         }
     }
 
@@ -170,6 +173,7 @@ impl World {
         self.wake_budget = self.actors.len() + 1;
         self.input.latch(input);
         self.age_cosmetics();
+        self.index.age(self.tick);
         input.iter().filter_map(InputEvent::data).for_each(|change| self.data.apply(change));
         self.settle_instances();
         let is_frozen = self.tempo.begin_tick(&mut self.input);
@@ -262,6 +266,7 @@ impl World {
             owner: None,
         });
         self.bodies.push(Body::from(pos).to_slots());
+        self.index.note_change(row);
         row
     }
 

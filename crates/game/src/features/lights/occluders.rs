@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, dvec2};
 use runewheel_draw::{Area, Occluder};
-use runewheel_world::{ActorId, Perspective, SolidBox};
+use runewheel_world::{ActorId, Perspective, SolidBox, Terrain, outline};
 
-use crate::features::solids::{SolidSet, Solids};
+use crate::features::solids::Solids;
 use crate::sim::Cx;
 
 /// The parts of a pixel to which corners are rounded, so that those that meet are equal.
@@ -35,22 +35,17 @@ pub(super) fn within(cx: &Cx<'_>, ground: Area, owners: &BTreeMap<ActorId, u32>,
     let is_side = projection.perspective == Perspective::Side;
     let region = match is_side {
         true => [DVec3::new(ground.min.x, -1.0, -ground.max.y), DVec3::new(ground.max.x, 1.0, -ground.min.y)],
-        false => [ground.min.extend(-SolidBox::FAR), ground.max.extend(SolidBox::FAR)],
+        false => [ground.min.extend(1e-9), ground.max.extend(SolidBox::FAR)],
     };
-    let solids = SolidSet::new(cx);
-    let mut boxes =
-        Vec::from_iter(solids.boxes.near(region).filter(|it| it.owner.is_some() && it.meets(region)).copied());
-    for &level in &solids.levels {
-        if boxes.len() * BOX_WORK < *work {
-            *work = work
-                .saturating_sub(Solids(cx, &solids).gather_tiles(level, region, projection, &mut boxes).unwrap_or(1));
-        }
+    let mut boxes = Vec::new();
+    if *work > 0 {
+        *work = work.saturating_sub(Solids::new(cx).gather(region, &mut boxes) / 2);
     }
     boxes.truncate(*work / BOX_WORK);
     *work -= boxes.len() * BOX_WORK;
 
     let mut sides = Sides { origin: ground.min, kinds: Vec::new(), ends: Vec::with_capacity(8 * boxes.len()) };
-    let (mut kinds, mut occluders) = (BTreeMap::new(), Vec::new());
+    let (mut kinds, mut slanted) = (BTreeMap::new(), BTreeMap::new());
     for solid in boxes.iter().filter(|it| !it.is_one_way) {
         let tops = solid.region.map(|corner| solid.top_under([corner; 2]));
         let [least, most] = solid.region;
@@ -67,13 +62,22 @@ pub(super) fn within(cx: &Cx<'_>, ground: Area, owners: &BTreeMap<ActorId, u32>,
             sides.kinds.push((heights, owner));
             sides.kinds.len() - 1
         });
-        let corners = corners.map(|it| (it.max(ground.min).min(ground.max) * PARTS).round() / PARTS);
-        for ends in (0..4).map(|at| [corners[at], corners[(at + 1) % 4]]) {
-            if !sides.add(ends, kind) {
-                occluders.push(Occluder { ends, heights, owner });
+        let rounded = |it: DVec2| (it * PARTS).round() / PARTS;
+        let is_on_ground = |it: &DVec2| it.cmpge(ground.min).all() && it.cmple(ground.max).all();
+        let shaped = solid.section.map(|it| outline(&it.convex));
+        let corners = corners.map(|it| it.max(ground.min).min(ground.max));
+        let corners = shaped.as_deref().unwrap_or(&corners);
+        for ends in (0..corners.len()).map(|at| [corners[at], corners[(at + 1) % corners.len()]].map(rounded)) {
+            if corners.len() == 2 || !ends.iter().all(is_on_ground) || !sides.add(ends, kind) {
+                // The side that two pieces of one shape share is no side of it.
+                let key = |ends: [DVec2; 2]| (kind, ends.map(|it| (it * PARTS).as_i64vec2().to_array()));
+                if corners.len() == 2 || slanted.remove(&key([ends[1], ends[0]])).is_none() {
+                    slanted.insert(key(ends), Occluder { ends, heights, owner });
+                }
             }
         }
     }
+    let mut occluders = Vec::from_iter(slanted.into_values());
     sides.merge(&mut occluders);
     occluders
 }

@@ -5,8 +5,8 @@ use std::f64::consts::FRAC_PI_3;
 use glam::{DVec2, I64Vec2, dvec2};
 use runewheel_content::maps::{Cells, Content, FLIPS, Layer, LayerStyle, Map, Object, Piece, Tile};
 use runewheel_draw::{Area, Atlas, AtlasId, DrawList, DrawnImage, Primitive, Rgba, Style, TileSprite, tint};
+use runewheel_world::Row;
 use runewheel_world::builtin::DEFAULT_ORDER;
-use runewheel_world::{Layout, Row};
 
 use super::Tiles;
 use crate::features::sprite::Sprite;
@@ -147,19 +147,15 @@ impl MapRenderer<'_> {
             }
             // A tile stands on the bottom left of its cell, and is as deep as that cell's middle.
             let (colliders, mut brush) = (tile.map_or(&[][..], |it| brush.style.colliders(it)), brush);
-            let top =
-                colliders.iter().map(|it| it.lowest_top() * self.shot.transform.projection.unit()).fold(0.0, f64::max);
+            let top = colliders.iter().filter_map(|it| it.lowest_top()).reduce(f64::max);
+            let (stands, top) = (top.is_some(), top.unwrap_or(0.0) * self.shot.transform.projection.unit());
             self.frame.depth = self.depth(brush, map.grid.center(at), top - 0.5);
-            brush.order = if colliders.is_empty() { brush.order } else { brush.upright_order };
+            brush.order = if stands { brush.upright_order } else { brush.order };
             if let Some(stack) = stack {
                 return stack.iter().try_for_each(|piece| self.piece(brush, map.grid.corner(at), piece));
             } else if let Some(tile) = tile {
                 let foot = map.grid.corner(at) + dvec2(0.0, map.grid.cell.y);
-                let size = match tile.stretch {
-                    None => tile.size,
-                    Some(false) => map.grid.cell,
-                    Some(true) => tile.size * (map.grid.cell / tile.size).min_element(),
-                };
+                let size = tile.drawn_size(map.grid.cell);
                 let margin = tile.stretch.map_or(DVec2::ZERO, |_| (map.grid.cell - size) / 2.0);
                 self.tile(brush, tile, cell, (foot, dvec2(margin.x, -margin.y - size.y), size, 0.0));
             }
@@ -183,10 +179,9 @@ impl MapRenderer<'_> {
     ) {
         let image = tile.image(self.ms);
         let corner = corner + tile.offset * size / tile.size;
-        let is_hexagon = matches!(self.map.grid.layout, Layout::Staggered { side: 1.0.., .. });
         let [flip_x, flip_y, third, fourth] = FLIPS.map(|bit| cell & bit != 0);
         let (is_transposed, sixths) =
-            if is_hexagon { (false, u8::from(third) + 2 * u8::from(fourth)) } else { (third, 0) };
+            if self.map.is_hexagonal() { (false, u8::from(third) + 2 * u8::from(fourth)) } else { (third, 0) };
         // A transposed tile keeps its bottom left.
         let (corner, covered) =
             if is_transposed { (corner + dvec2(0.0, size.y - size.x), dvec2(size.y, size.x)) } else { (corner, size) };

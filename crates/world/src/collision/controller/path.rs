@@ -7,10 +7,10 @@ use glam::{DVec3, I64Vec2 as Cell};
 
 use super::{CharacterController, FURTHEST_ESCAPE, MOST_WORK, SKIN};
 
-const AROUND: [[i64; 2]; 9] = [[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
+pub(super) const AROUND: [[i64; 2]; 9] = [[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
 /// The cost of a step between cells: 10 for each straight one, and 14 for each diagonal one.
-fn length(step: Cell) -> i64 {
+pub(super) fn length(step: Cell) -> i64 {
     10 * step.abs().max_element() + 4 * step.abs().min_element()
 }
 
@@ -65,7 +65,7 @@ impl CharacterController<'_> {
     }
 
     /// Where the body ends up in a cell: at the middle or, if it is too large for that, as near as it can.
-    fn enter(&mut self, from: DVec3, middle: DVec3, drop: f64) -> Option<DVec3> {
+    pub(super) fn enter(&mut self, from: DVec3, middle: DVec3, drop: f64) -> Option<DVec3> {
         if let Some(away) = self.try_walk(from, middle, drop) {
             let short = if drop > 0.0 { (self.place - middle).with_z(0.0) } else { self.place - middle };
             if short.abs().max_element() >= self.unit / 2.0
