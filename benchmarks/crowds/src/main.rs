@@ -1,4 +1,5 @@
-//! Runs every side of the benchmark of crowds, checks that each did the work, and writes the table in `docs/speed.md`.
+//! Runs every side of the benchmark of crowds, checks that each did the work, and writes a table in `docs/speed.md`.
+//! With the argument `collision` it runs the jobs of that table, and otherwise the others.
 //!
 //! Every run is a process of its own, and the sides take turns, so that a busy machine slows them alike.
 
@@ -14,6 +15,10 @@ use workloads::crowd::{Job, Mote, answered, chased, fold, marched, overlapping, 
 
 /// Each figure is the best of this many runs.
 const RUNS: usize = 7;
+
+/// The jobs of the table of collision and queries.
+const COLLISION: [&str; 9] =
+    ["spread-tick", "clumps-tick", "spread", "clumps", "horde", "queries", "movers", "targets", "heap"];
 
 /// One program at one job.
 struct Side {
@@ -61,14 +66,15 @@ fn expected(job: &Job) -> i64 {
     }
 }
 
-fn sides() -> Result<Vec<Side>> {
+fn sides(is_collision: bool) -> Result<Vec<Side>> {
     let build = |package, binary| {
         let path = binaries::build(binary, "timed", &["--package", package])?;
         Result::Ok(path.to_string_lossy().into_owned())
     };
     let ticks = &*build("crowds", "ticks")?;
-    let frames = &*build("crowds", "frames")?;
-    let lights = &*build("crowds", "lights")?;
+    let drawing = |binary| if is_collision { Ok(String::new()) } else { build("crowds", binary) };
+    let frames = &*drawing("frames")?;
+    let lights = &*drawing("lights")?;
     let pairs = &*build("crowds", "pairs")?;
     let rivals = &*build("rivals", "rivals")?;
     let has_display = !cfg!(target_os = "linux") || env::var_os("DISPLAY").is_some();
@@ -117,7 +123,9 @@ fn sides() -> Result<Vec<Side>> {
         ("guards", ticks, "guards", [100_000, 5, 20], &[]),
         ("guards-trimmed", ticks, "guards", [100_000, 5, 20], &[]),
     ];
-    for (name, program, work, [count, warm, frames], peers) in jobs {
+    for (name, program, work, [count, warm, frames], peers) in
+        jobs.into_iter().filter(|it| COLLISION.contains(&it.0) == is_collision)
+    {
         let job = Job { work: work.into(), count, warm, frames };
         let checksum = expected(&job);
         let tenth = Job { count: count / 10, ..job.clone() };
@@ -127,11 +135,11 @@ fn sides() -> Result<Vec<Side>> {
         }
         side(format!("{name}/10"), &[program], &tenth, expected(&tenth));
     }
-    for count in [50, 1000] {
+    for count in [50, 1000].into_iter().filter(|_| !is_collision) {
         let job = Job { work: "map".into(), count, warm: 5, frames: 50 };
         side(format!("map-{count}"), &[frames], &job, expected(&job));
     }
-    for work in ["lights", "lights-cpu"] {
+    for work in ["lights", "lights-cpu"].into_iter().filter(|_| !is_collision) {
         let job = Job { work: work.into(), count: 200, warm: 5, frames: 50 };
         side(work.into(), &[lights], &job, expected(&job));
     }
@@ -159,13 +167,14 @@ fn start(engine: &std::path::Path) -> Result<Figure> {
 }
 
 fn main() -> Result<()> {
-    let mut sides = sides()?;
-    let engine = binaries::engine()?;
+    let is_collision = env::args().nth(1).is_some_and(|it| it == "collision");
+    let mut sides = sides(is_collision)?;
+    let engine = (!is_collision).then(binaries::engine).transpose()?;
     let mut best = BTreeMap::new();
     for run in 1..=RUNS {
         eprintln!("run {run} of {RUNS}");
-        let started = start(&engine).map(|figure| ("start".into(), figure));
-        for measured in sides.iter_mut().map(|side| Ok((side.name.clone(), measure(side)?))).chain([started]) {
+        let started = engine.as_deref().map(|engine| start(engine).map(|figure| ("start".into(), figure)));
+        for measured in sides.iter_mut().map(|side| Ok((side.name.clone(), measure(side)?))).chain(started) {
             let (name, figure): (String, Figure) = measured?;
             let least: &mut Figure = best.entry(name).or_insert(figure);
             least.time = least.time.min(figure.time);
@@ -173,6 +182,8 @@ fn main() -> Result<()> {
     }
     for (ours, theirs) in
         [("swarm", "love-swarm"), ("submit", "macroquad"), ("blend", "love-blend"), ("map-1000", "map-50")]
+            .into_iter()
+            .filter(|_| !is_collision)
     {
         let [a, b] = [ours, theirs].map(|name| best[name].detail);
         if !(0.99..1.01).contains(&(a / b)) {
@@ -180,10 +191,14 @@ fn main() -> Result<()> {
         }
     }
 
-    let table = table::of(&best);
+    let (head, table) = if is_collision {
+        (table::COLLISION_HEAD, table::of_collision(&best))
+    } else {
+        (table::HEAD, table::of(&best))
+    };
     let path = format!("{FOLDER}/../docs/speed.md");
     println!("{table}");
     let page = fs::read_to_string(&path)?;
-    let (before, rest) = page.split_once(table::HEAD).ok_or("docs/speed.md has no table of crowds")?;
+    let (before, rest) = page.split_once(head).ok_or("docs/speed.md lacks the table")?;
     Ok(fs::write(&path, format!("{before}{table}{}", &rest[rest.find("\n\n").unwrap_or(rest.len())..]))?)
 }

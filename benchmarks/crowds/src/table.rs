@@ -5,94 +5,91 @@ use std::collections::BTreeMap;
 use crate::Figure;
 
 pub const HEAD: &str = "| Work | Runewheel | Beside it | Result | Goal |";
+pub const COLLISION_HEAD: &str = "| Collision | Runewheel | Beside it | Result | Goal |";
+const RULE: &str = "|---|--:|---|--:|---|";
 
 /// Three significant digits.
 fn short(number: f64) -> String {
     format!("{number:.*}", (2.0 - number.log10().floor()).clamp(0.0, 6.0) as usize)
 }
 
-pub fn of(figures: &BTreeMap<String, Figure>) -> String {
-    let time = |name: &str| figures[name].time;
-    let mut rows = vec![HEAD.to_owned(), "|---|--:|---|--:|---|".into()];
-    let mut row = |work: &str, ours: String, beside: String, result: String, goal: String, is_met: bool| {
-        rows.push(format!(
-            "| {work} | {ours} | {beside} | {result} | {goal}{} |",
-            if is_met { "" } else { ", **missed**" }
-        ));
-    };
-    let ms = |time: f64| format!("{} ms", short(time));
+fn ms(time: f64) -> String {
+    format!("{} ms", short(time))
+}
 
+fn line(work: &str, ours: String, beside: String, result: String, goal: String, is_met: bool) -> String {
+    format!("| {work} | {ours} | {beside} | {result} | {goal}{} |", if is_met { "" } else { ", **missed**" })
+}
+
+/// The row of a job that is to be at least `goal` times as fast as a peer.
+fn faster((work, ours, peer, theirs, goal): (&str, f64, &str, f64, f64)) -> String {
+    let (beside, result) = (format!("{peer}, {}", ms(theirs)), format!("{} times the speed", short(theirs / ours)));
+    line(work, ms(ours), beside, result, format!("{goal} or more"), theirs / ours >= goal)
+}
+
+/// The row of a job that is to take at most `goal` times as long as another.
+fn no_slower((work, ours, peer, theirs, goal): (&str, f64, &str, f64, f64)) -> String {
+    let (beside, result) = (format!("{peer}, {}", ms(theirs)), format!("{} times the time", short(ours / theirs)));
+    line(work, ms(ours), beside, result, format!("{goal} or less"), ours / theirs <= goal)
+}
+
+pub fn of_collision(figures: &BTreeMap<String, Figure>) -> String {
+    let time = |name: &str| figures[name].time;
     let parry = |layout| time(&format!("parry-{layout}-refit")).min(time(&format!("parry-{layout}-rebuild")));
-    for (work, ours, peer, theirs, goal) in [
-        ("Swarm: 100,000 scripted sprites, the whole frame", "swarm", "LÖVE", time("love-swarm"), 2.0),
-        ("March: 10,000 scripts that wait", "march", "LuaJIT", time("luajit"), 1.0),
-        ("March, beside Lua 5.4", "march", "Lua 5.4", time("lua"), 4.0),
-        ("100,000 scripts in a long `wait`", "asleep", "Awake", time("awake"), 20.0),
-        ("100,000 Rust components that move", "drift", "hecs", time("hecs"), 0.5),
-        ("Submitting 100,000 sprites", "submit", "macroquad", time("macroquad"), 2.0),
-        ("Rasterising 10,000 blended 32x32 sprites", "blend", "LÖVE on llvmpipe", time("love-blend"), 10.0),
-        ("The broad phase of 20,000 moving colliders, spread out", "spread", "parry", parry("spread"), 1.0),
-        (
-            "The broad phase of 20,000 moving colliders, in clumps of mixed sizes",
-            "clumps",
-            "parry",
-            parry("clumps"),
-            1.0,
-        ),
-        (
-            "A game's whole tick with 20,000 moving colliders, spread out",
-            "spread-tick",
-            "parry's broad phase",
-            parry("spread"),
-            1.0,
-        ),
-        (
-            "A game's whole tick with 20,000 moving colliders, in clumps",
-            "clumps-tick",
-            "parry's broad phase",
-            parry("clumps"),
-            0.8,
-        ),
+    let speeds = [
         (
             "Horde: 5,000 monsters that keep apart by `overlapping`, and 500 shots",
-            "horde",
+            time("horde"),
             "With a hash in Spell",
             time("horde-hash"),
             1.0,
         ),
-        ("Horde, beside LuaJIT", "horde", "LuaJIT with a hash", time("luajit-horde"), 1.0),
-    ] {
-        let ratio = theirs / time(ours);
-        let beside = format!("{peer}, {}", ms(theirs));
-        row(
-            work,
-            ms(time(ours)),
-            beside,
-            format!("{} times the speed", short(ratio)),
-            format!("{goal} or more"),
-            ratio >= goal,
-        );
-    }
-    for (work, ours, peer, theirs, goal) in [
-        ("Swarm of three breeds, after heavy spawning", "swarm-mixed", "Fresh, of one", "swarm", 1.5),
-        ("March of three breeds, after heavy spawning", "march-mixed", "Fresh, of one", "march", 1.5),
-        ("`nearest`, `overlapping` and `raycast` by each of 20,000", "queries", "2,000", "queries/10", 13.0),
-        ("10,000 movers among 10,000 solid actors", "movers", "1,000", "movers/10", 13.0),
-        ("5,000 in one heap that only touch shots", "heap", "Spread out", "targets", 1.5),
-        ("A frame of a 1,000 by 1,000 tilemap", "map-1000", "50 by 50", "map-50", 1.2),
-    ] {
-        let ratio = time(ours) / time(theirs);
-        let beside = format!("{peer}, {}", ms(time(theirs)));
-        row(
-            work,
-            ms(time(ours)),
-            beside,
-            format!("{} times the time", short(ratio)),
-            format!("{goal} or less"),
-            ratio <= goal,
-        );
-    }
+        ("Horde, beside LuaJIT", time("horde"), "LuaJIT with a hash", time("luajit-horde"), 1.0),
+        ("The broad phase of 20,000 moving colliders, spread out", time("spread"), "parry", parry("spread"), 1.0),
+        ("The same in clumps of mixed sizes", time("clumps"), "parry", parry("clumps"), 1.0),
+        (
+            "A game's whole tick with 20,000 moving colliders, spread out",
+            time("spread-tick"),
+            "parry's broad phase",
+            parry("spread"),
+            1.0,
+        ),
+        ("The same in clumps", time("clumps-tick"), "parry's broad phase", parry("clumps"), 0.8),
+    ];
+    let times = [
+        (
+            "`nearest`, `overlapping` and `raycast` by each of 20,000",
+            time("queries"),
+            "2,000",
+            time("queries/10"),
+            13.0,
+        ),
+        ("10,000 movers among 10,000 solid actors", time("movers"), "1,000", time("movers/10"), 13.0),
+        ("A whole tick of 20,000 colliders in clumps", time("clumps-tick"), "2,000", time("clumps-tick/10"), 13.0),
+        ("5,000 in one heap that only touch shots", time("heap"), "Spread out", time("targets"), 1.5),
+    ];
+    [&[COLLISION_HEAD.into(), RULE.into()][..], &speeds.map(faster), &times.map(no_slower)].concat().join("\n")
+}
 
+pub fn of(figures: &BTreeMap<String, Figure>) -> String {
+    let time = |name: &str| figures[name].time;
+    let speeds = [
+        ("Swarm: 100,000 scripted sprites, the whole frame", time("swarm"), "LÖVE", time("love-swarm"), 2.0),
+        ("March: 10,000 scripts that wait", time("march"), "LuaJIT", time("luajit"), 1.0),
+        ("March, beside Lua 5.4", time("march"), "Lua 5.4", time("lua"), 4.0),
+        ("100,000 scripts in a long `wait`", time("asleep"), "Awake", time("awake"), 20.0),
+        ("100,000 Rust components that move", time("drift"), "hecs", time("hecs"), 0.5),
+        ("Submitting 100,000 sprites", time("submit"), "macroquad", time("macroquad"), 2.0),
+        ("Rasterising 10,000 blended 32x32 sprites", time("blend"), "LÖVE on llvmpipe", time("love-blend"), 10.0),
+    ];
+    let times = [
+        ("Swarm of three breeds, after heavy spawning", time("swarm-mixed"), "Fresh, of one", time("swarm"), 1.5),
+        ("March of three breeds, after heavy spawning", time("march-mixed"), "Fresh, of one", time("march"), 1.5),
+        ("A frame of a 1,000 by 1,000 tilemap", time("map-1000"), "50 by 50", time("map-50"), 1.2),
+    ];
+    let mut rows = [&[HEAD.into(), RULE.into()][..], &speeds.map(faster), &times.map(no_slower)].concat();
+    let mut row =
+        |work: &str, ours, beside, result, goal, is_met| rows.push(line(work, ours, beside, result, goal, is_met));
     for (work, name, goal) in [
         ("200 lights with shadows among 2,000 solid tiles, up to submission", "lights", 2.0),
         ("200 lights with shadows among 2,000 solid tiles, rasterised at 480x270", "lights-cpu", 16.0),

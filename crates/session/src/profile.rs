@@ -215,9 +215,20 @@ impl Profile {
         }
     }
 
-    pub(crate) fn save(&mut self, file: String, save: &Save) {
+    /// Queues a save to be written, and gives its size in bytes.
+    pub(crate) fn save(&mut self, file: String, save: &Save) -> usize {
         slot_of(&file).into_iter().for_each(|slot| self.show_slot(slot, Some(save.summary.clone())));
-        self.queue.push(Job::Save(file, save.to_bytes()));
+        let bytes = save.to_bytes();
+        let size = bytes.len();
+        self.queue.push(Job::Save(file, bytes));
+        size
+    }
+
+    /// Tells scripts that a slot has not been saved, and is as it was.
+    pub(crate) fn refuse_save(&mut self, slot: DataKey, cause: String) {
+        self.warnings.push(format!("cannot save the slot {:?}: {cause}", slot.name));
+        self.read_slot(slot.clone());
+        self.receipts.push(DataChange::Saved(slot, Some(cause)));
     }
 
     pub(crate) fn delete(&mut self, slot: DataKey) {

@@ -126,6 +126,17 @@ fn a_script_hears_how_a_save_went() {
 }
 
 #[test]
+fn a_tick_makes_only_one_save_of_a_huge_game() {
+    let body = r#"text: string
+        on start { text = "x".repeat(34_000_000); save_game("a"); save_game("b") }
+        on saved(slot: string, error: string?) { print(slot, error, has_save(slot)) }"#;
+    assert_eq!(
+        Disk::default().play(body, 2).printed(),
+        "b over 32 MiB have been saved in this tick false, a none true"
+    );
+}
+
+#[test]
 fn a_mod_reads_the_games_data_and_writes_only_its_own() {
     let disk = Disk::default();
     disk.play(r#"on start { remember("best", 900); remember("name", "Ada"); save_game("1", "the game's") }"#, 1);

@@ -18,6 +18,9 @@ const THUMBNAIL_SIDE: u32 = 160;
 /// The least that the screen is shrunk by for a thumbnail.
 const LEAST_SHRINKING: u32 = 4;
 
+/// The bytes of saves after which a tick makes no more of them.
+const MOST_WRITTEN: usize = 32 << 20;
+
 impl Session {
     pub(crate) fn apply_save_requests(&mut self, requests: Vec<SaveRequest>) {
         // The values go in one commit with a save, so that a run which is cut off never leaves them older than a save slot.
@@ -28,10 +31,13 @@ impl Session {
             None => {}
         }
         // Every save is of the tick's end, so a save slot is read in its turn and loaded when all else is done.
-        let (mut chosen, mut state) = (None, None);
+        let (mut chosen, mut state, mut written) = (None, None, 0);
         for request in requests {
             match request {
-                SaveRequest::Save(slot) => self.save_slot(&slot, &mut state),
+                SaveRequest::Save(slot) if written > MOST_WRITTEN => self
+                    .profile
+                    .refuse_save(slot, format!("over {} MiB have been saved in this tick", MOST_WRITTEN >> 20)),
+                SaveRequest::Save(slot) => written += self.save_slot(&slot, &mut state),
                 SaveRequest::Load(slot) => match self.profile.read(&slot_file(&slot)) {
                     Ok(bytes) => chosen = Some((slot, bytes)),
                     Err(cause) => self.note_loaded(slot, Err(cause.into())),
@@ -99,7 +105,8 @@ impl Session {
         changes.into_iter().flatten().chain(self.profile.receipts.drain(..)).collect()
     }
 
-    fn save_slot(&mut self, slot: &DataKey, state: &mut Option<Save>) {
+    /// Saves a slot, and gives its size in bytes. `state` keeps the tick's save for the next slot.
+    fn save_slot(&mut self, slot: &DataKey, state: &mut Option<Save>) -> usize {
         let save = state.get_or_insert_with(|| {
             let (now, thumbnail, mut save) = (self.profile.now(), self.thumbnail(), self.game.save_without_player());
             let pixels = thumbnail.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
@@ -111,7 +118,7 @@ impl Session {
             save
         });
         save.summary.info.note = self.game.world().data.slots().get(slot).map(|it| it.note.clone()).unwrap_or_default();
-        self.profile.save(slot_file(slot), save);
+        self.profile.save(slot_file(slot), save)
     }
 
     /// The screen as it is now, made small. Reports from drawing it are dropped, as the real frames have made them.
