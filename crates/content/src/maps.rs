@@ -259,7 +259,7 @@ pub struct Spawn {
     pub fields: Vec<(ComponentId, usize, Value)>,
     /// The fields that are given the actors of other objects, each with those objects' ids.
     pub links: Vec<(ComponentId, usize, Vec<u32>)>,
-    /// Those of `fields` that hold points of the map, which count from where its level is.
+    /// The fields that hold points of the map, which count from where its level is.
     pub points: Vec<(ComponentId, usize)>,
 }
 

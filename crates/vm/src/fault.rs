@@ -50,7 +50,7 @@ impl Fault {
         self.0.severity
     }
 
-    /// The same fault, with another severity.
+    /// Changes how serious the fault is.
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
         self

@@ -5,8 +5,7 @@
 mod collect;
 mod map;
 mod walk;
-
-use std::cell::{Cell, RefCell};
+mod watch;
 
 use hashbrown::DefaultHashBuilder;
 
@@ -15,6 +14,7 @@ pub use collect::Tracer;
 pub(crate) use map::{Map, Search};
 pub(crate) use walk::references;
 
+use self::watch::{Disturbed, Flag};
 use crate::{Fault, TypeId};
 
 /// The logical bytes of a slot, and of what every object has besides its slots.
@@ -61,12 +61,12 @@ pub(crate) struct Object {
     pub(crate) layout: TypeId,
     pub(crate) access: Access,
     /// Whether the host is to be told of the next change.
-    is_watched: Cell<bool>,
+    is_watched: Flag,
 }
 
 impl Default for Object {
     fn default() -> Self {
-        Self { slots: Vec::new(), layout: TypeId::UNIT, access: Access::Open, is_watched: Cell::new(false) }
+        Self { slots: Vec::new(), layout: TypeId::UNIT, access: Access::Open, is_watched: Flag::default() }
     }
 }
 
@@ -162,7 +162,7 @@ pub struct Heap {
     /// The access of the objects that are made now.
     pub(crate) new_access: Access,
     /// The objects that were watched, and have been changed since the host last asked.
-    disturbed: RefCell<Vec<u64>>,
+    disturbed: Disturbed,
     /// Hashes map keys. It is seeded from addresses, so keys that collide are hard to choose, except in a browser.
     /// Nothing is ever listed in hash order.
     hasher: DefaultHashBuilder,
@@ -177,7 +177,7 @@ impl Heap {
             maps: Pool::new([]),
             meter: Meter::NEW,
             new_access: Access::Open,
-            disturbed: RefCell::default(),
+            disturbed: Disturbed::default(),
             hasher: DefaultHashBuilder::default(),
         }
     }
@@ -275,19 +275,6 @@ impl Heap {
         &self.object(object).slots
     }
 
-    /// Has the next change of a list noted for [`take_disturbed`](Self::take_disturbed), and tells whether the list is
-    /// still as it was when this was last called for it.
-    #[inline]
-    pub fn watch(&self, list: u64) -> bool {
-        self.object(list).is_watched.replace(true)
-    }
-
-    /// The watched lists that have been changed since this was last called.
-    #[inline]
-    pub fn take_disturbed(&self) -> Vec<u64> {
-        self.disturbed.take()
-    }
-
     /// The slots of a list or a struct, to be changed in place.
     #[inline]
     pub fn slots_mut(&mut self, object: u64) -> Result<&mut [u64], Fault> {
@@ -301,8 +288,8 @@ impl Heap {
         object.access.change(self.new_access)?;
         if object.is_watched.get() {
             std::hint::cold_path();
-            object.is_watched.set(false);
-            self.disturbed.get_mut().push(list);
+            object.is_watched = Flag::default();
+            self.disturbed.push(list);
         }
         if more > 0 {
             self.meter.charge(object.slots.len() * SLOT, more * SLOT)?;
@@ -315,7 +302,7 @@ impl Heap {
     pub fn new_object(&mut self, layout: TypeId, slots: &[u64]) -> Result<u64, Fault> {
         self.meter.charge(0, HEADER + slots.len() * SLOT)?;
         let (reference, object) = self.objects.take();
-        (object.layout, object.access, object.is_watched) = (layout, self.new_access, Cell::new(false));
+        (object.layout, object.access, object.is_watched) = (layout, self.new_access, Flag::default());
         object.slots.reserve(slots.len());
         // One by one, for the reason that `copy_slots` gives.
         for &slot in slots {

@@ -53,7 +53,7 @@ pub struct Mover {
     pub max_slope: Option<f64>,
     /// Whether the mover keeps the sideways speed of its ground from leaving that until it lands.
     pub keeps_momentum: bool,
-    /// That speed, upright and in tiles per second.
+    /// The speed that the mover has kept from its ground, upright and in tiles per second.
     _momentum: DVec2,
 }
 

@@ -45,6 +45,7 @@ impl Pipeline {
     pub(crate) fn tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {
         cx.host.ledger.start_tick();
         let is_frozen = cx.host.world.begin_tick(input);
+        cx.host.world.forget_disturbed(&cx.machine.memory.heap);
         cx.host.world.end_rests(cx.host.cartridge.manifest.tick_rate);
         self.systems.iter_mut().for_each(|system| system.begin_tick(cx, input));
         if !is_frozen {

@@ -205,6 +205,43 @@ fn it_pushes_a_row_of_crates_with_what_is_on_them_up_to_a_wall() {
 }
 
 #[test]
+fn pushes_do_not_add_up_and_go_on_up_a_slope_and_on_a_lift() {
+    let pushed = |other: &str| {
+        format!(
+            r#"let it = spawn("crate", vec2(12, -8), Mover {{ speed: 1.875 }}); let other = spawn("hero", {other}); wait(2)
+            mover.direction.x = 1; other[Mover].direction.x = sign(12 - other.pos.x); wait(40); tell(it)"#
+        )
+    };
+    check("side", &pushed("vec2(0, -4)"), "32.0 -8.0");
+    check("side", &pushed("vec2(24, -4)"), "12.0 -8.0");
+    let start = r#"let lift = spawn("lift", vec2(10, -100), Collider { rect: vec2(200, 8) }); hero.pos.y = -108
+        let it = spawn("crate", vec2(12, -112)); wait(2); mover.direction.x = 1
+        for _ in 0..30 { lift.pos += vec2(2, -1); wait(1) }; tell(it)"#;
+    check("side", start, "102.0 -142.0");
+    let start = r#"spawn("wall", vec2(0, 0), Collider { polygon: [vec2(30, 0), vec2(230, -200), vec2(230, 0)] })
+        hero.add(Collider { rect: vec2(10, 14) }); hero.pos.y = -7
+        let it = spawn("crate", vec2(14, -8)); mover.direction.x = 1; wait(150); print(it.pos.x > 90)"#;
+    check("side", start, "true");
+}
+
+#[test]
+fn a_round_body_stops_at_a_step_that_is_too_high() {
+    let start = r#"spawn("wall", vec2(70, 0), Collider { rect: vec2(100, 11) }); mover.round = true; mover.direction.x = 1; wait(60); tell(hero)"#;
+    check("side", start, "16.0 -4.0");
+}
+
+#[test]
+fn a_path_finds_a_door_of_one_hexagon() {
+    let game = world(
+        "top_down",
+        "@.... ##.## ..... .....",
+        "actor.pos = level.cell_center((0, 0)); print(actor.path(level.cell_center((0, 3))) != none)",
+    );
+    let hexagonal = "orientation='hexagonal' staggeraxis='y' staggerindex='odd' hexsidelength='8'";
+    assert_eq!(game.edited("orientation='orthogonal'", hexagonal).prints(1), "true");
+}
+
+#[test]
 fn a_stack_rides_a_lift_of_any_shape_up_down_and_across() {
     for shape in ["rect: vec2(48, 8)", "capsule: vec2(48, 8)"] {
         let start = format!(

@@ -24,7 +24,7 @@ enum Message {
         info: SoundInfo,
         is_decoded: bool,
     },
-    Hear(Soundtrack),
+    Hear(Box<Soundtrack>),
 }
 
 #[wasm_bindgen(js_namespace = runewheel)]
@@ -85,7 +85,7 @@ impl Speaker {
                 self.add(sound);
             }
         }
-        self.send(&Message::Hear(soundtrack));
+        self.send(&Message::Hear(soundtrack.into()));
     }
 
     /// What has gone wrong with sounds since this was last called.

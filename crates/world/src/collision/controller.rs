@@ -239,8 +239,9 @@ impl<'a> CharacterController<'a> {
             (left, wall) = (left - gone, met);
             match met {
                 Some(Stop { surface: Surface::Ramp, normal, .. }) => {
-                    self.climb(left * normal.x.abs() / normal.z);
-                    wall = wall.filter(|_| self.place.z == height);
+                    // Where it is wedged under something, that is what stops it.
+                    let above = self.climb(left * normal.x.abs() / normal.z);
+                    wall = above.filter(|_| self.place.z == height).map(|it| Stop { normal: normal.with_z(0.0), ..it });
                 }
                 Some(stop @ Stop { surface: Surface::Slant, .. }) => {
                     wall = self.pass(axis, left.copysign(length), stop);

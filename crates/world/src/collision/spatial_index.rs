@@ -219,7 +219,7 @@ impl World {
         heap: &Heap,
         extent_of: ExtentOf<'_>,
     ) -> (usize, usize) {
-        for list in heap.take_disturbed() {
+        for &list in heap.take_disturbed() {
             all.iter_mut().filter(|it| !it.users.is_empty()).for_each(|it| _ = it.stale.insert(list));
         }
         for row in journal.drain(..) {
@@ -258,6 +258,13 @@ impl World {
         }
         // What a tick's first search has to do depends on how long the game has run in this process, so it is free.
         (at, if std::mem::replace(&mut layer.used, self.tick) == self.tick { work } else { 0 })
+    }
+
+    /// Lets the heap forget which lists have changed, if there is no layer to tell.
+    pub fn forget_disturbed(&mut self, heap: &Heap) {
+        if self.index.is_empty() {
+            heap.take_disturbed();
+        }
     }
 
     /// Notes that the fields of an actor's component have been set through its schedule entry.

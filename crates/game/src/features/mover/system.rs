@@ -48,7 +48,7 @@ impl System for MoverSystem {
         let (mut rows, solids) = (cx.host.world.having(mover), cx.host.world.having(solid));
         if !rows.is_empty() {
             if solids.iter().any(|&row| cx.host.world.fields(row, solid).is_some_and(|it| Solid::PUSHABLE.get(it))) {
-                rows.iter().for_each(|&row| run(cx, row, |context| context.push_crates()));
+                push_crates(cx, &rows);
             }
             let world = &cx.host.world;
             // Each solid, after each mover that moves it.
@@ -97,6 +97,22 @@ impl System for MoverSystem {
     }
 }
 
+/// A crate, an axis, how far a mover wants the crate to give way along that, and that mover.
+type Push = (Row, usize, f64, Row);
+
+/// Pushes the crates that are in the way of the steps that movers are about to make. Of several pushes the same way the
+/// longest counts, and opposite ones cancel.
+fn push_crates(cx: &mut Cx<'_>, movers: &[Row]) {
+    let mut pushes = Vec::new();
+    movers.iter().for_each(|&row| run(cx, row, |context| context.find_pushes(&mut pushes)));
+    pushes.sort_by_key(|&(row, axis, ..)| (row, axis));
+    for pushes in pushes.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let ((row, axis, _, mover), lengths) = (pushes[0], pushes.iter().map(|it| it.2));
+        let length = lengths.clone().fold(0.0, f64::max) + lengths.fold(0.0, f64::min);
+        run(cx, mover, |context| context.push(row, axis, length, LONGEST_ROW));
+    }
+}
+
 /// Does something for a mover, on its fuel, if it takes part in this tick.
 fn run(cx: &mut Cx<'_>, row: Row, deed: impl FnOnce(&mut Context<'_>) -> Option<()>) {
     let world = &cx.host.world;
@@ -119,13 +135,13 @@ fn run(cx: &mut Cx<'_>, row: Row, deed: impl FnOnce(&mut Context<'_>) -> Option<
 }
 
 impl Context<'_> {
-    /// Pushes the crates that are in the way of the step that the context's mover is about to make.
-    fn push_crates(&mut self) -> Option<()> {
+    /// Adds the pushes of the step that the context's mover is about to make.
+    fn find_pushes(&self, pushes: &mut Vec<Push>) -> Option<()> {
         let (row, projection) = (self.row(self.me())?, self.projection());
         let way = self.get::<Mover>(self.me())?.plan(projection, 1.0 / f64::from(self.tick_rate())) * projection.unit();
         let axes = if projection.perspective == Perspective::Side { 0..1 } else { 0..2 };
         for axis in axes.filter(|&axis| way[axis] != 0.0 && way.is_finite()) {
-            self.clear_way(row, axis, way[axis], LONGEST_ROW);
+            pushes.extend(self.crate_ahead(row, axis, way[axis])?.1.map(|(other, length)| (other, axis, length, row)));
         }
         Some(())
     }
@@ -133,8 +149,17 @@ impl Context<'_> {
     /// Where an actor would end a step along an axis, with the crate that stops it and how far that should give way.
     fn crate_ahead(&self, row: Row, axis: usize, length: f64) -> Option<(DVec3, Option<(Row, f64)>)> {
         let (world, mover) = (self.world(), self.get::<Mover>(self.actor(row)));
+        // A lift that has moved has yet to carry the actor, and may be in it.
+        let has_moved = |id: &ActorId| {
+            let lift = world
+                .row(*id)
+                .and_then(|row| Some((row, Solid::LAST.get(world.fields(row, self.cartridge().id::<Solid>())?)?)));
+            lift.is_some_and(|(row, last)| world.at(row).place() != last)
+        };
+        let lift = mover.as_ref().and_then(|it| Some(it.ground?.0)).filter(has_moved);
         let (place, (contact, gone)) = self.walk(&self.solids(), row, mover.as_ref(), |controller| {
             let start = controller.place[axis];
+            controller.ignored.extend(lift);
             controller.land(0.0);
             (controller.travel(DVec3::AXES[axis] * length)[axis], controller.place[axis] - start)
         })?;
@@ -144,15 +169,17 @@ impl Context<'_> {
         Some((place, ahead.map(|row| (row, length - gone))))
     }
 
-    /// Pushes up to `count` crates in a row out of the way of an actor's step, each no faster than its own mover walks.
-    fn clear_way(&mut self, row: Row, axis: usize, length: f64, count: usize) -> Option<()> {
-        let (other, length) = self.crate_ahead(row, axis, length).filter(|_| count > 0)?.1?;
+    /// Pushes a crate along an axis, no faster than its own mover walks, and up to `count` in a row with it.
+    fn push(&mut self, row: Row, axis: usize, length: f64, count: usize) -> Option<()> {
         let pace = self.projection().unit() / f64::from(self.tick_rate());
-        let longest = self.get::<Mover>(self.actor(other)).map_or(f64::MAX, |it| it.speed.abs() * pace);
+        let longest = self.get::<Mover>(self.actor(row)).map_or(f64::MAX, |it| it.speed.abs() * pace);
         let length = length.abs().min(longest).copysign(length);
-        self.clear_way(other, axis, length, count - 1);
-        let (place, _) = self.crate_ahead(other, axis, length)?;
-        self.world_mut().set_place(other, place);
+        let (mut place, ahead) = self.crate_ahead(row, axis, length)?;
+        if let Some((other, rest)) = ahead.filter(|_| count > 1) {
+            self.push(other, axis, rest, count - 1);
+            place = self.crate_ahead(row, axis, length)?.0;
+        }
+        self.world_mut().set_place(row, place);
         Some(())
     }
 }

@@ -66,7 +66,7 @@ impl CharacterController<'_> {
 
     /// Where the body ends up in a cell: at the middle or, if it is too large for that, as near as it can.
     pub(super) fn enter(&mut self, from: DVec3, middle: DVec3, drop: f64) -> Option<DVec3> {
-        if let Some(away) = self.try_walk(from, middle, drop) {
+        if let Some(away) = self.try_walk(from, middle, drop).filter(|_| !self.steers_to(middle, drop)) {
             let short = if drop > 0.0 { (self.place - middle).with_z(0.0) } else { self.place - middle };
             if short.abs().max_element() >= self.unit / 2.0
                 || self.try_walk(from, middle + short + away * 4.0 * SKIN, drop).is_some()
@@ -76,6 +76,18 @@ impl CharacterController<'_> {
         }
         self.land(drop);
         Some(self.place)
+    }
+
+    /// Whether a body that a slanted side has turned off its way gets to a place by heading for it again. If not, it stays.
+    fn steers_to(&mut self, to: DVec3, drop: f64) -> bool {
+        let (start, ground) = (self.place, self.ground);
+        let tries = if self.boxes().any(|it| it.section.is_some()) { 4 } else { 0 };
+        let has_arrived = (0..tries)
+            .any(|_| self.try_walk(self.place, if drop > 0.0 { to.with_z(self.place.z) } else { to }, drop).is_none());
+        if !has_arrived {
+            (self.place, self.ground) = (start, ground);
+        }
+        has_arrived
     }
 
     /// Whether the body can walk at a point until it covers that point. It may be too large to be centred there.

@@ -90,9 +90,13 @@ impl CharacterController<'_> {
         if !self.is_side() || self.is_flying || (ground.is_none() && slant.normal.z < 0.0) {
             self.deflect(axis, length, slant.normal);
         } else if ground.is_some() && self.step_height > 0.0 {
-            self.climb(self.step_height);
+            // A round body rolls over the last part of a step by itself.
+            let rolled = self.rounding * (1.0 - DVec2::new(1.0, self.steepest_profile()).length_recip());
+            let height = std::mem::take(&mut self.step_height);
+            self.climb((height - rolled).max(0.0));
             let (gone, met) = self.push_on(axis, length);
-            self.land(self.step_height);
+            self.land(height);
+            self.step_height = height;
             if gone > 0.0 && self.ground.is_some() && self.place.z > start.z + SKIN {
                 return met;
             }
