@@ -92,8 +92,9 @@ impl CharacterController<'_> {
         } else if ground.is_some() && self.step_height > 0.0 {
             // A round body rolls over the last part of a step by itself.
             let rolled = self.rounding * (1.0 - DVec2::new(1.0, self.steepest_profile()).length_recip());
-            let height = std::mem::take(&mut self.step_height);
+            let height = self.step_height;
             self.climb((height - rolled).max(0.0));
+            self.step_height -= self.place.z - start.z;
             let (gone, met) = self.push_on(axis, length);
             self.land(height);
             self.step_height = height;
