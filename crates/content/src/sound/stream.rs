@@ -245,7 +245,7 @@ impl Stream {
             let channels @ 1..=2 = block.num_planes() else { return Err(TOO_MANY_CHANNELS.into()) };
             block.copy_to_vec_interleaved(&mut self.samples);
             let skipped = if self.is_catching_up { self.position.saturating_sub(start) as usize } else { 0 };
-            let audible = |sample: f32| if sample.is_finite() { sample.clamp(-1e3, 1e3) } else { 0.0 };
+            let audible = |sample: f32| if sample.is_finite() { sample.clamp(-1e10, 1e10) } else { 0.0 };
             let frames = self.samples.chunks_exact(channels).skip(skipped);
             self.frames.extend(frames.map(|frame| [frame[0], frame[channels - 1]].map(audible)));
             if !self.frames.is_empty() {
