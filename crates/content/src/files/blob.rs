@@ -53,7 +53,7 @@ impl Blob {
         self.range.end - self.range.start
     }
 
-    /// Those of the bytes that lie in a range.
+    /// The part of a blob that lies in a range of bytes.
     pub fn part(&self, range: Range<u64>) -> Self {
         let [start, end] = [range.start.min(range.end), range.end].map(|it| self.range.start + it.min(self.size()));
         Self { store: self.store.clone(), range: start..end, checksum: None }
