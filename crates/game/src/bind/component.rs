@@ -5,6 +5,7 @@ use std::any;
 use runewheel_vm::{ComponentId, Fault, Machine, Natives, Program, Record, Scalar, Sink, Source, default_slots};
 use runewheel_world::{ActorId, Body, ComponentStatus, FiberOwner, FieldsMut, Row};
 
+use super::context::Outbox;
 use super::registry::{Registered, Trigger, host_fields};
 use super::{Action, Actor, Canvas, Context, Registry, View};
 use crate::sim::{Cx, GameHost, Lifecycle, close, open};
@@ -159,11 +160,10 @@ fn add_handlers<T: Component>(this: &mut Declaration<'_, T>, reactions: Vec<Reac
     });
     let own = reactions.clone();
     this.registry.components[this.index].tick_run = Some(Box::new(move |cx, id, from| {
-        let Cx { program, natives, machine, host } = cx;
-        if own.is_empty() && !host.cartridge.rust.is_shape(id) {
-            return tick_run((program, natives), machine, host, id, from, T::tick);
+        if own.is_empty() && !cx.host.cartridge.rust.is_shape(id) {
+            return tick_run(cx, id, from, T::tick);
         }
-        tick_run((program, natives), machine, host, id, from, |this, cx| {
+        tick_run(cx, id, from, |this, cx| {
             tick(this, cx, &own);
             // The fields are about to be written back, and may be those of a shape.
             cx.my_row.into_iter().for_each(|row| cx.world_mut().note_write(row));
@@ -197,20 +197,33 @@ fn tick<T: Component>(this: &mut T, cx: &mut Context<'_>, reactions: &[Reaction<
 
 /// Does what [`run`] would for each schedule entry, from `at` on, that has only this component's `tick` to do. They
 /// share a grant, until one has used it or left something else to see to. Gives the position of the next entry.
-///
-/// The context comes in pieces, so that the compiler knows that a handler which only moves its actor changes none.
-#[inline(never)]
 fn tick_run<T: Component>(
+    cx: &mut Cx<'_>,
+    id: ComponentId,
+    from: (usize, usize),
+    tick: impl Fn(&mut T, &mut Context<'_>),
+) -> usize {
+    let grant = open(cx, FiberOwner::Game, id);
+    let (at, ticked) = tick_entries((cx.program, cx.natives), cx.machine, cx.host, id, from, tick);
+    let (fiber_owner, is_hosted) = (cx.host.fiber_owner, cx.program.types().components[id.index()].hosted);
+    let result = ticked.and_then(|outbox| outbox.post(cx));
+    close(cx, fiber_owner, id, grant, result.map_err(|it| if is_hosted { it.without_caller() } else { it }));
+    at
+}
+
+/// The loop of [`tick_run`]. It takes the context in pieces and passes none of them on, so the compiler knows that a
+/// handler which only moves its actor changes none, and keeps them in registers.
+#[inline(never)]
+fn tick_entries<T: Component>(
     (program, natives): (&Program, &Natives<GameHost>),
     machine: &mut Machine,
     host: &mut GameHost,
     id: ComponentId,
     (schedule, mut at): (usize, usize),
     tick: impl Fn(&mut T, &mut Context<'_>),
-) -> usize {
+) -> (usize, Result<Outbox, Fault>) {
+    let (record, grant) = (&program.types().components[id.index()], (machine.fuel.0, *machine.allowance()));
     let mut cx = Cx { program, natives, machine, host };
-    let record = &program.types().components[id.index()];
-    let grant = open(&mut cx, FiberOwner::Game, id);
     let mut result = Ok(());
     let mut context = Context::new(View::new(&mut cx, ActorId::NOBODY, Some(id)));
     while let Some(entry) = context.cx.host.world.ticking(schedule, at, id) {
@@ -231,11 +244,7 @@ fn tick_run<T: Component>(
             break;
         }
     }
-    let fiber_owner = context.cx.host.fiber_owner;
-    let result = context.finish(result).map_err(|it| if record.hosted { it.without_caller() } else { it });
-    drop(context);
-    close(&mut cx, fiber_owner, id, grant, result);
-    at
+    (at, context.take_outbox(result))
 }
 
 /// Reads a record from its slots, and pays the fuel for that.

@@ -18,6 +18,9 @@ struct QueuedEvent {
     append: Box<Append>,
 }
 
+/// The events that a handler has sent.
+pub(super) struct Outbox(Vec<QueuedEvent>);
+
 type Append = dyn Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>;
 
 /// What a handler acts through. It also has the methods of a [`View`], which says what becomes of a mistake.
@@ -44,13 +47,13 @@ impl<'a> Context<'a> {
     /// Delivers what has been sent, unless there was a fault in the handler or in what came after it.
     #[inline(always)]
     pub(crate) fn finish(&mut self, after: Result<(), Fault>) -> Result<(), Fault> {
-        self.view.take_fault().and(after)?;
-        if self.outbox.is_empty() {
-            return Ok(());
-        }
-        // Only the parts are passed on. A context whose address is never taken can stay in registers.
-        let Cx { program, natives, machine, host } = &mut self.view.cx;
-        post(Cx { program, natives, machine, host }, std::mem::take(&mut self.outbox))
+        self.take_outbox(after)?.post(&mut self.view.cx)
+    }
+
+    /// Takes what has been sent, unless there was a fault in the handler or in what came after it.
+    #[inline(always)]
+    pub(super) fn take_outbox(&mut self, after: Result<(), Fault>) -> Result<Outbox, Fault> {
+        self.view.take_fault().and(after).map(|()| Outbox(std::mem::take(&mut self.outbox)))
     }
 
     /// Whether there is anything for [`finish`](Self::finish) to do.
@@ -93,7 +96,15 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Delivers the events that a handler has sent.
+impl Outbox {
+    /// Delivers the events.
+    #[inline(always)]
+    pub(super) fn post(self, Cx { program, natives, machine, host }: &mut Cx<'_>) -> Result<(), Fault> {
+        // Only the parts are passed on. A context whose address is never taken can stay in registers.
+        if self.0.is_empty() { Ok(()) } else { post(Cx { program, natives, machine, host }, self.0) }
+    }
+}
+
 #[inline(never)]
 fn post(mut cx: Cx<'_>, outbox: Vec<QueuedEvent>) -> Result<(), Fault> {
     if cx.host.nesting >= MAX_NESTING {

@@ -15,7 +15,7 @@ use crate::{Bounds, GroupId, Row};
 const LEAF: usize = 8;
 
 /// Which pairs are of interest, as bits for groups. That of a node of the BVH is the union of all below it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Filter {
     is: u64,
     wants: u64,
@@ -143,6 +143,14 @@ fn split(items: &mut [Item]) -> usize {
     items.len() / 2
 }
 
+/// Moves the items of a common filter that cannot touch each other to the front, and counts them if there are others.
+/// In a subtree of their own they are never tested against each other, however the rest lie among them.
+fn split_off_crowd(items: &mut [Item]) -> Option<usize> {
+    let crowd = Some(items[items.len() / 2].filter).filter(|it| !it.admits(*it))?;
+    Some(partition(items, |it| it.filter == crowd))
+        .filter(|count| (items.len().div_ceil(4)..items.len()).contains(count))
+}
+
 impl Bvh {
     /// Takes every box out.
     pub(crate) fn clear(&mut self) {
@@ -198,7 +206,7 @@ impl Bvh {
         self.returned = self.items.len();
         self.waste = 0;
         self.nodes.clear();
-        let roots = [self.build(0, self.settled), self.build(self.settled, 0)];
+        let roots = [self.build(0, self.settled, true), self.build(self.settled, 0, false)];
         self.places.resize(self.items.iter().map(|item| item.row.index() + 1).max().unwrap_or(0), 0);
         (0..).zip(&self.items).for_each(|(at, item)| self.places[item.row.index()] = at);
         roots
@@ -208,10 +216,11 @@ impl Bvh {
     fn refit(&mut self) -> [usize; 2] {
         self.nodes.truncate(self.nodes.partition_point(|node| (node.start as usize) < self.settled));
         (0..self.nodes.len()).rev().for_each(|at| self.fit(at));
-        [0, self.build(self.settled, self.items.len() - self.settled)]
+        [0, self.build(self.settled, self.items.len() - self.settled, true)]
     }
 
-    fn build(&mut self, start: usize, len: usize) -> usize {
+    /// Builds the subtree of some items, and gives its root. `is_mixed` tells whether they may hold a crowd to split off.
+    fn build(&mut self, start: usize, len: usize, is_mixed: bool) -> usize {
         let at = self.nodes.len();
         self.nodes.push(Node {
             bounds: Bounds::NONE,
@@ -221,9 +230,11 @@ impl Bvh {
             second: 0,
         });
         if len > LEAF {
-            let count = split(&mut self.items[start..][..len]);
-            self.build(start, count);
-            self.nodes[at].second = self.build(start + count, len - count) as u32;
+            let items = &mut self.items[start..][..len];
+            let crowd = is_mixed.then(|| split_off_crowd(items)).flatten();
+            let count = crowd.unwrap_or_else(|| split(items));
+            self.build(start, count, false);
+            self.nodes[at].second = self.build(start + count, len - count, crowd.is_some()) as u32;
         }
         self.fit(at);
         at

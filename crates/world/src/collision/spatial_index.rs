@@ -37,11 +37,49 @@ pub enum IndexLayer {
 /// Gives an actor's box in a layer, if it has one, with the list of points that its shape has, if it has one.
 type ExtentOf<'a> = &'a dyn Fn(IndexLayer, Row) -> (Option<Extent>, Option<u64>);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Mark {
-    Ignored,
-    Tracked,
-    Noted,
+/// The actors that are to be read again, as a list that is linked through their rows. Noting one allocates nothing and
+/// calls nothing, so a loop that moves actors keeps the world's arrays in registers.
+#[derive(Debug)]
+struct Journal {
+    /// For each row: [`IGNORED`], [`TRACKED`] or, once it is noted, the row that was noted before it or [`END`].
+    links: Vec<u32>,
+    last: u32,
+}
+
+/// The link of an actor that is in no layer's set.
+const IGNORED: u32 = u32::MAX;
+/// The link of an actor that a layer has read, and that has not changed since.
+const TRACKED: u32 = u32::MAX - 1;
+const END: u32 = u32::MAX - 2;
+
+impl Default for Journal {
+    fn default() -> Self {
+        Self { links: Vec::new(), last: END }
+    }
+}
+
+impl Journal {
+    #[inline(always)]
+    fn note_if_tracked(&mut self, row: Row) {
+        if let Some(link @ &mut TRACKED) = self.links.get_mut(row.index()) {
+            *link = std::mem::replace(&mut self.last, row.0);
+        }
+    }
+
+    #[inline(never)]
+    fn note(&mut self, row: Row) {
+        self.links.resize(self.links.len().max(row.index() + 1), IGNORED);
+        self.links[row.index()] = self.links[row.index()].min(TRACKED);
+        self.note_if_tracked(row);
+    }
+
+    /// Empties the journal. `read` tells whether an actor is to be tracked from now on.
+    #[inline]
+    fn drain(&mut self, mut read: impl FnMut(Row) -> bool) {
+        while let Some(link) = self.links.get_mut(self.last as usize) {
+            self.last = std::mem::replace(link, if read(Row(self.last)) { TRACKED } else { IGNORED });
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -60,8 +98,7 @@ struct Layer {
 #[derive(Debug, Default)]
 struct Layers {
     all: Vec<Layer>,
-    marks: Vec<Mark>,
-    journal: Vec<Row>,
+    journal: Journal,
 }
 
 /// What is kept to make searches quick. A clone starts empty.
@@ -77,32 +114,18 @@ impl Clone for SpatialIndex {
     }
 }
 
-impl Layers {
-    #[inline(never)]
-    fn note(&mut self, row: Row) {
-        self.marks.resize(self.marks.len().max(row.index() + 1), Mark::Ignored);
-        if std::mem::replace(&mut self.marks[row.index()], Mark::Noted) != Mark::Noted {
-            self.journal.push(row);
-        }
-    }
-}
-
 impl SpatialIndex {
     /// Notes that an actor's fields may be about to change.
     #[inline(always)]
     pub(crate) fn note_write(&mut self, row: Row) {
-        let layers = self.layers.get_mut();
-        if layers.marks.get(row.index()) == Some(&Mark::Tracked) {
-            std::hint::cold_path();
-            layers.note(row);
-        }
+        self.layers.get_mut().journal.note_if_tracked(row);
     }
 
     /// Notes that an actor has come or gone, or that its components have.
     #[inline]
     pub(crate) fn note_change(&mut self, row: Row) {
         if !self.is_empty() {
-            self.layers.get_mut().note(row);
+            self.layers.get_mut().journal.note(row);
         }
     }
 
@@ -214,7 +237,7 @@ impl World {
 
     fn refresh(
         &self,
-        Layers { all, marks, journal }: &mut Layers,
+        Layers { all, journal }: &mut Layers,
         (of, unit): (IndexLayer, f64),
         heap: &Heap,
         extent_of: ExtentOf<'_>,
@@ -222,21 +245,18 @@ impl World {
         for &list in heap.take_disturbed() {
             all.iter_mut().filter(|it| !it.users.is_empty()).for_each(|it| _ = it.stale.insert(list));
         }
-        for row in journal.drain(..) {
-            let is_tracked = all.iter_mut().fold(false, |any, layer| layer.read(self, row, extent_of) | any);
-            marks[row.index()] = if is_tracked { Mark::Tracked } else { Mark::Ignored };
-        }
+        journal.drain(|row| all.iter_mut().fold(false, |any, layer| layer.read(self, row, extent_of) | any));
         let at = all.iter().position(|it| it.of == of).unwrap_or_else(|| {
             let (lists, users, stale) = Default::default();
             let mut layer = Layer { of, grid: HashGrid::new(unit), used: self.tick, lists, users, stale };
-            marks.resize(self.actors.len(), Mark::Ignored);
+            journal.links.resize(self.actors.len(), IGNORED);
             let rows = match of {
                 IndexLayer::Positions(group) | IndexLayer::Colliders(group) => self.members(Some(group)).collect(),
                 IndexLayer::Solids(solid) => self.having(solid),
             };
             for row in rows {
                 layer.read(self, row, extent_of);
-                marks[row.index()] = Mark::Tracked;
+                journal.links[row.index()] = TRACKED;
             }
             all.push(layer);
             all.len() - 1
@@ -250,11 +270,8 @@ impl World {
             }
         }
         // The running component writes its own fields and its actor's without a note.
-        if self.focus.id != crate::store::fields::Focus::NONE.id
-            && let Some(mark @ Mark::Tracked) = marks.get_mut(self.focus.row.index())
-        {
-            *mark = Mark::Noted;
-            journal.push(self.focus.row);
+        if self.focus.id != crate::store::fields::Focus::NONE.id {
+            journal.note_if_tracked(self.focus.row);
         }
         // What a tick's first search has to do depends on how long the game has run in this process, so it is free.
         (at, if std::mem::replace(&mut layer.used, self.tick) == self.tick { work } else { 0 })
