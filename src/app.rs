@@ -8,14 +8,14 @@ use runewheel_content::{Key, Manifest, Preferences, Soundtrack};
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_game::RunningGame;
 use runewheel_platform::{Gamepads, Message, Playable, Settings, Speaker};
-use runewheel_session::{InteractiveSession, LogEntry, Session, Timings};
+use runewheel_session::{InteractiveSession, LogEntry, OnlinePlay, Session, Timings};
 use runewheel_world::{Bus, InputEvent};
 use web_time::Instant;
 
 /// The updates without a tick after which a game counts as standing still, and not as slowed down.
 const LONGEST_IDLE: u32 = 10;
 
-/// The hooks through which an [`App`] uses the disk while a game is played.
+/// The hooks through which an [`App`] uses the disk or the page while a game is played.
 pub(crate) trait AppHooks {
     /// Called after each tick.
     fn on_tick(&mut self, _: &Session) {}
@@ -28,9 +28,6 @@ pub(crate) trait AppHooks {
     /// Called once, when the run has ended.
     fn on_end(&mut self, _: &mut Session) {}
 }
-
-/// No hooks, as in a browser.
-impl AppHooks for () {}
 
 pub(crate) struct App<H> {
     pub(crate) interactive: InteractiveSession,
@@ -54,7 +51,7 @@ pub(crate) fn message(report: LogEntry) -> Message {
     match report {
         LogEntry::Print(line) => Message::Print(line),
         LogEntry::Fault(text) => Message::Fault(text),
-        LogEntry::Caught(text) => Message::Notice(text),
+        LogEntry::Caught(text) | LogEntry::Note(text) => Message::Notice(text),
         LogEntry::Warning(text) => Message::Notice(format!("warning: {text}")),
     }
 }
@@ -110,17 +107,17 @@ impl<H: AppHooks> App<H> {
     }
 
     fn read_gamepads(&mut self) {
-        for event in self.gamepads.iter_mut().flat_map(Gamepads::changes) {
-            self.interactive.input(event);
+        for (gamepad, key, strength) in self.gamepads.iter_mut().flat_map(Gamepads::changes) {
+            self.interactive.gamepad(gamepad, key, strength);
         }
     }
 
     /// Lets a tick's worth of real time pass.
     pub(crate) fn update(&mut self) -> ControlFlow<()> {
-        let position = self.interactive.session.position();
+        let progress = self.interactive.session.progress();
         let flow = self.interactive.update();
         let session = &self.interactive.session;
-        let is_new = self.interactive.session.position() == position + 1;
+        let is_new = session.progress() == progress + 1;
         self.idle_updates = if is_new { 0 } else { self.idle_updates.saturating_add(1) };
         match (&mut self.speaker, self.idle_updates) {
             (Some(speaker), 0) => speaker.hear(session.soundtrack()),
@@ -137,6 +134,10 @@ impl<H: AppHooks> App<H> {
         }
         if is_new {
             self.hooks.on_tick(session);
+            if let Some(gamepads) = &mut self.gamepads {
+                let rumbles = gamepads.numbers().filter_map(|number| Some((number, self.interactive.rumble(number)?)));
+                rumbles.for_each(|(number, (strength, seconds))| gamepads.rumble(number, strength, seconds));
+            }
         }
         flow
     }
@@ -144,6 +145,7 @@ impl<H: AppHooks> App<H> {
     /// Ends the run, unless it has been ended, and tells whether it had to stop.
     pub(crate) fn finish(&mut self) -> Result<(), String> {
         let finish = || {
+            self.interactive.online.iter_mut().for_each(OnlinePlay::finish);
             let finished = self.interactive.session.finish();
             self.hooks.on_end(&mut self.interactive.session);
             self.interactive.failure.take().map_or(finished, Err)
@@ -183,6 +185,10 @@ impl<H: AppHooks> Playable for App<H> {
         self.interactive.input(event);
     }
 
+    fn is_online(&self) -> bool {
+        self.interactive.is_online()
+    }
+
     fn hide(&mut self) {
         self.interactive.session.flush();
     }
@@ -193,10 +199,9 @@ impl<H: AppHooks> Playable for App<H> {
 
     fn tick(&mut self) -> ControlFlow<()> {
         self.read_gamepads();
-        let position = self.interactive.session.position();
         let began = Instant::now();
         let flow = self.update();
-        if self.interactive.session.position() == position + 1 {
+        if self.idle_updates == 0 {
             smooth(&mut self.timings.tick, began.elapsed());
         }
         flow

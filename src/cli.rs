@@ -8,6 +8,7 @@ mod output;
 pub(crate) mod own;
 mod pack;
 mod run;
+mod serve;
 mod source;
 mod view;
 
@@ -19,8 +20,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use runewheel_content::{Breed, Manifest, Pack};
 use runewheel_game::Cartridge;
 use runewheel_lang::Diagnostic;
-use runewheel_platform::run_main;
-use runewheel_session::{Session, SessionOptions, Start};
+use runewheel_platform::{Message, run_main};
+use runewheel_session::{Rollbacks, Session, SessionOptions, Start};
 
 use self::files::{FileKind, is_same_file, read, write};
 use self::output::{CliResult, Failure, say, say_json};
@@ -42,6 +43,11 @@ const RUN_EXAMPLES: &str = "Examples:
   runewheel run pond --terminal
   runewheel run pond --record bug.replay
   runewheel run pond --headless --replay bug.replay --screenshot bug.png";
+
+const SERVE_EXAMPLES: &str = "Examples:
+  runewheel serve pond                    Host a match that only this machine can join
+  runewheel serve pond --bind 0.0.0.0     Host a match for friends on other machines
+  runewheel run pond --join LINK          Join it. So does opening the link in a browser";
 
 const COMPLETIONS_EXAMPLES: &str = "Examples:
   runewheel completions bash > ~/.local/share/bash-completion/completions/runewheel
@@ -69,6 +75,14 @@ enum Command {
         game: Named,
         #[command(flatten)]
         options: Box<run::Options>,
+    },
+    /// Host online matches of a game. The first line that it prints is the invitation link
+    #[command(after_help = SERVE_EXAMPLES)]
+    Serve {
+        #[command(flatten)]
+        game: Named,
+        #[command(flatten)]
+        options: serve::Options,
     },
     /// List every error in a game, and every edit that would harm its players' saves, without running it
     Check {
@@ -143,6 +157,15 @@ enum Command {
 struct TestOptions {
     /// Only the tests whose titles contain this
     filter: Option<String>,
+    #[command(flatten)]
+    lag: Lag,
+}
+
+#[derive(clap::Args)]
+struct Lag {
+    /// Learn each input this many milliseconds late, so that the game mispredicts and rolls back as it does online
+    #[arg(id = "lag", long, value_name = "MS", value_parser = clap::value_parser!(u32).range(..=2000))]
+    milliseconds: Option<u32>,
 }
 
 #[derive(clap::Args)]
@@ -175,6 +198,9 @@ fn command(templates: fn() -> [Assets; 3]) -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::New(options) => new::new(&options, templates()),
         Command::Run { game, options } => find(&game).and_then(|game| run::run(&game, &options, [].into())),
+        Command::Serve { game, options } => {
+            find(&game).and_then(|game| serve::serve(&game, &options, [].into(), pack::server_site))
+        }
         Command::Check { game, options } => check::check(game.find(), Some(&game.game), &options),
         Command::Test { game, options } => find(&game).and_then(|game| test(&game, &options)),
         Command::Pack { game, options } => find(&game).and_then(|game| pack::pack(&game, &options)),
@@ -182,7 +208,9 @@ fn command(templates: fn() -> [Assets; 3]) -> ExitCode {
         Command::BuildEngine { target, options } => pack::build_engine(target, &options),
         Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
         Command::View(options) => view::view(&options),
-        Command::Script { file, fuel } => load_script(&file, fuel).and_then(|script| drive(script, Session::run_main)),
+        Command::Script { file, fuel } => {
+            load_script(&file, fuel).and_then(|script| drive(script, 0, Session::run_main))
+        }
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
         Command::Completions { shell } => completions(shell),
@@ -207,9 +235,10 @@ fn inspect(path: &Path) -> CliResult<Rc<Cartridge>> {
 }
 
 /// Hands a fresh game, which leaves the player's data alone, to a script that takes charge of it.
-fn drive(cartridge: Rc<Cartridge>, driver: impl FnOnce(&mut Session) -> Result<(), String>) -> CliResult {
-    let mut session = Session::new(cartridge, Start::Seed(0), SessionOptions::default(), output::report)
-        .map_err(|cause| Failure::Content(cause.into_text()))?;
+fn drive(cartridge: Rc<Cartridge>, lag: u32, driver: impl FnOnce(&mut Session) -> Result<(), String>) -> CliResult {
+    let mut session =
+        Session::new(cartridge, Start::Seed(0), SessionOptions { lag, ..SessionOptions::default() }, output::report)
+            .map_err(|cause| Failure::Content(cause.into_text()))?;
     driver(&mut session).map_err(Failure::error)?;
     if session.log.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
 }
@@ -218,9 +247,11 @@ fn test(game: &GameSource, options: &TestOptions) -> CliResult {
     let cartridge = &warn(game.load_with_tests()?);
     let tests = &cartridge.program.module().tests;
     let filter = options.filter.as_deref();
-    let (mut passed, mut failed) = (0, 0);
+    let (mut passed, mut failed, mut rollbacks) = (0, 0, Rollbacks::default());
     for (title, body) in tests.iter().filter(|(title, _)| filter.is_none_or(|filter| title.contains(filter))) {
-        let passes = drive(Rc::clone(cartridge), |session| session.run_test(*body)).map_err(Failure::report).is_ok();
+        let run = |session: &mut Session| session.run_test(*body).map(|()| rollbacks += session.rollbacks());
+        let passes =
+            drive(Rc::clone(cartridge), options.lag.milliseconds.unwrap_or(0), run).map_err(Failure::report).is_ok();
         say(&format!("{} {title}", if passes { "ok    " } else { "FAILED" }));
         *(if passes { &mut passed } else { &mut failed }) += 1;
     }
@@ -228,6 +259,7 @@ fn test(game: &GameSource, options: &TestOptions) -> CliResult {
         let error = Diagnostic::new(None, format!("no test has `{filter}` in its title"));
         return Err(error.suggest_or_list(filter, tests.iter().map(|(title, _)| title)).into());
     }
+    options.lag.milliseconds.iter().for_each(|_| Message::Notice(rollbacks.to_string()).write());
     say(&format!("{passed} passed, {failed} failed"));
     if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
 }

@@ -16,6 +16,7 @@ mod assets;
 mod cli;
 mod error;
 mod game;
+mod network;
 mod run;
 pub mod spell;
 #[cfg(target_family = "wasm")]

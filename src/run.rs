@@ -8,7 +8,7 @@ use runewheel_draw::LARGEST_WINDOW;
 use runewheel_game::{Cartridge, Save};
 use runewheel_lang::{Diagnostic, Sources, find_anywhere};
 use runewheel_session::{LogEntry, Session, SessionOptions, Start};
-use runewheel_world::{ActionId, Input, InputEvent};
+use runewheel_world::{ActionId, Input, InputEvent, PlayerId};
 
 use crate::{Error, Vec2, View};
 
@@ -16,6 +16,8 @@ use crate::{Error, Vec2, View};
 pub struct Run {
     session: Session,
     input: Input,
+    /// The player whose input is given.
+    player: PlayerId,
     reports: Receiver<LogEntry>,
     printed: Vec<String>,
     warnings: Vec<String>,
@@ -27,8 +29,34 @@ impl Run {
         let session =
             Session::new(cartridge, Start::Seed(seed), SessionOptions::default(), move |it| _ = sender.send(it));
         let session = session.map_err(|cause| Error::reported(cause.into_text()))?;
-        let mut run = Self { session, input: Input::default(), reports, printed: Vec::new(), warnings: Vec::new() };
+        let mut run = Self {
+            session,
+            input: Input::default(),
+            player: PlayerId::FIRST,
+            reports,
+            printed: Vec::new(),
+            warnings: Vec::new(),
+        };
         run.listen().map(|()| run)
+    }
+
+    /// Makes all input from here on that of the player who has this number. At first it is player 1's.
+    pub fn as_player(&mut self, number: i64) -> Result<&mut Self, Error> {
+        let most = self.session.cartridge().manifest.players;
+        let unknown =
+            || Error::saying(format_args!("there is no player {number}, as game.toml has `players = {most}`"));
+        self.player = PlayerId::numbered(number, most).ok_or_else(unknown)?;
+        Ok(self)
+    }
+
+    /// Makes the player join in the next tick. Player 1 joins in the first by themselves.
+    pub fn join(&mut self) {
+        self.input.push(InputEvent::Join(String::new()).of(self.player));
+    }
+
+    /// Makes the player leave in the next tick.
+    pub fn leave(&mut self) {
+        self.input.push(InputEvent::Leave.of(self.player));
     }
 
     /// Makes an action go down in the next tick. It is held until it is released.
@@ -47,13 +75,13 @@ impl Run {
             let error = Diagnostic::new(None, format!("there is no action `{action}`"));
             return Err(Error::new(&[error.suggest_or_list(action, actions.keys())], &Sources::default()));
         };
-        self.input.push(InputEvent::button(ActionId(id as u32), is_down));
+        self.input.push(InputEvent::button(ActionId(id as u32), is_down).of(self.player));
         Ok(())
     }
 
     /// Puts the mouse at a pixel of the screen for the next tick.
     pub fn move_mouse(&mut self, pos: Vec2) {
-        self.input.push(InputEvent::Mouse(pos.to_array().map(|it| it as i16)));
+        self.input.push(InputEvent::Mouse(pos.to_array().map(|it| it as i16)).of(self.player));
     }
 
     /// Sets the clock for the next tick, to a date such as `2030-01-31` or `2030-01-31 18:05`. It starts at 1970-01-01.
@@ -79,7 +107,7 @@ impl Run {
         let mut faults = Vec::new();
         self.reports.try_iter().for_each(|report| match report {
             LogEntry::Print(line) => self.printed.push(line),
-            LogEntry::Warning(text) | LogEntry::Caught(text) => self.warnings.push(text),
+            LogEntry::Warning(text) | LogEntry::Caught(text) | LogEntry::Note(text) => self.warnings.push(text),
             LogEntry::Fault(report) => faults.push(report),
         });
         if faults.is_empty() { Ok(()) } else { Err(Error::reported(faults.join("\n\n"))) }

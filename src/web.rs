@@ -13,11 +13,14 @@ use runewheel_content::{Blob, Pack, Preferences, TouchLayout};
 use runewheel_game::{Cartridge, Registry, Save};
 use runewheel_platform::browser::{self, Controls};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
-use runewheel_session::{InputFile, InteractiveSession, NotStarted, Recording, Session, SessionOptions, Start};
+use runewheel_session::{
+    Guest, InputFile, InteractiveSession, NotStarted, OnlinePlay, Recording, Session, SessionOptions, Start,
+};
 
 use self::store::open_store;
 
-use crate::app::{App, last_line};
+use crate::app::{App, AppHooks, last_line};
+use crate::network::Machine;
 
 /// The `main` of the engine, which plays a packed game that has no Rust.
 pub fn engine() -> ExitCode {
@@ -41,6 +44,9 @@ struct Options {
     load: Option<String>,
     replay: Option<String>,
     restore: Option<String>,
+    /// The invitation link of the match to join.
+    join: Option<String>,
+    guest: Guest,
     is_headless: bool,
     renderer: Renderer,
     flags: BTreeMap<String, String>,
@@ -70,7 +76,20 @@ impl Options {
         // Reloading the page must not put back yet another copy.
         let restore = option("restore").inspect(|_| browser::forget_option(&engines("restore")));
         let is_headless = option("headless").is_some();
-        Ok(Self { seed: number("seed")?, ticks: number("ticks")?, load, replay, restore, is_headless, renderer, flags })
+        let join = option("join").or_else(browser::invitation);
+        let guest = Guest { name: option("name").unwrap_or_default(), is_spectator: option("spectate").is_some() };
+        Ok(Self {
+            seed: number("seed")?,
+            ticks: number("ticks")?,
+            load,
+            replay,
+            restore,
+            join,
+            guest,
+            is_headless,
+            renderer,
+            flags,
+        })
     }
 
     async fn start(&self) -> Result<Start, String> {
@@ -95,7 +114,7 @@ impl Options {
 async fn run(registry: Rc<Registry>) -> Result<(), String> {
     let options = Options::read(&registry)?;
     let pack = Pack::open(&Blob::new(browser::take_pack())).map_err(error)?;
-    if options.is_headless && options.ticks.is_none() && options.replay.is_none() {
+    if options.is_headless && options.ticks.is_none() && options.replay.is_none() && options.join.is_none() {
         return Err(error("`headless` in the address needs `ticks` or `replay`, or the page would never answer"));
     }
     let mods: Vec<_> = pack.mods.into_iter().map(|files| Ok(Box::new(files) as _)).collect();
@@ -123,9 +142,20 @@ async fn run(registry: Rc<Registry>) -> Result<(), String> {
     let ticks = options.ticks.unwrap_or(u64::MAX);
     let mut interactive = InteractiveSession::new(session, InputFile::default(), ticks, !options.is_headless);
     interactive.has_tools = false;
-    let mut app = App::new(interactive, reports, (!options.is_headless).then(Preferences::default), ());
+    let network =
+        Machine::new(store::now, Box::new(|_| Err("a browser cannot listen for players; join a server's room".into())));
+    let online = interactive.online.insert(OnlinePlay::new(Rc::new(network), options.guest.clone()));
+    options.join.iter().for_each(|link| online.join(link, &interactive.session));
+    let mut app =
+        App::new(interactive, reports, (!options.is_headless).then(Preferences::default), AddressBar::default());
     if options.is_headless {
-        while app.update().is_continue() {}
+        let mut due = browser::time();
+        while app.update().is_continue() {
+            due += 1.0 / f64::from(app.interactive.session.game.pace());
+            while app.interactive.is_online() && browser::time() < due {
+                browser::pause().await;
+            }
+        }
         end(&mut app, Ok(()));
         return Ok(());
     }
@@ -136,7 +166,21 @@ async fn run(registry: Rc<Registry>) -> Result<(), String> {
     play_in_page(app, controls, options.renderer, end).map_err(error)
 }
 
-fn end(app: &mut App<()>, played: Result<(), Error>) {
+/// Keeps the page's address that of the match, so that a room which the player has just opened can be passed on.
+#[derive(Default)]
+struct AddressBar(Option<String>);
+
+impl AppHooks for AddressBar {
+    fn on_tick(&mut self, session: &Session) {
+        let link = &session.game.local().connection.invitation;
+        if self.0 != *link {
+            link.iter().for_each(|link| browser::show_invitation(link));
+            self.0.clone_from(link);
+        }
+    }
+}
+
+fn end(app: &mut App<AddressBar>, played: Result<(), Error>) {
     let outcome = played.map_err(|cause| cause.to_string()).and(app.finish());
     app.messages().iter().for_each(Message::write);
     let game = &app.interactive.session.game;

@@ -14,7 +14,9 @@ use runewheel_platform::run_main;
 use super::output::{CliResult, Failure, say};
 use super::pack::NOTICES;
 use super::source::{Mods, own_pack};
-use super::{BreedsOptions, EXIT_CODES, GameSource, TestOptions, breeds, check, pack, run, test};
+use super::{BreedsOptions, EXIT_CODES, GameSource, TestOptions, breeds, check, pack, run, serve, test};
+
+const NO_PAGE: &str = "this program holds none; a site that is packed from the same game joins with `?join=LINK`";
 
 type Values = BTreeMap<String, String>;
 
@@ -38,6 +40,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Host online matches of the game. The first line that it prints is the invitation link
+    Serve(serve::Options),
     /// List every error in the game's files, without running it
     Check(check::Options),
     /// Run the game's `test` blocks, each on a fresh headless game
@@ -104,6 +108,7 @@ fn play(mut game: GameSource, notices: &str, pack: fn(&GameSource, &pack::Option
         }
         None => run::run(&game, &arguments.options, flags),
         Some(Command::Check(options)) => check::check(Ok(game.clone()), None, options),
+        Some(Command::Serve(options)) => serve::serve(&game, options, flags, |_| Err(NO_PAGE.into())),
         Some(Command::Test(options)) => test(&game, options),
         Some(Command::Breeds(options)) => game.load().and_then(|game| breeds(&game, options)),
         Some(Command::Pack(options)) => pack(&game, options),

@@ -13,6 +13,7 @@ mod windows;
 use std::path::PathBuf;
 
 use runewheel_content::{Blob, Manifest, Pack};
+use runewheel_platform::net::Site;
 
 pub(super) use self::compile::{BuildOptions, build_engine};
 use self::destination::{Destination, PackedFile};
@@ -65,7 +66,7 @@ pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
         pack.notices.clone_from(&notices);
     }
     let mut files = match target {
-        Target::Web => site::files(engine, pack, manifest)?,
+        Target::Web => site::files(engine, pack, manifest, false)?,
         Target::Macos => macos::files(engine, &pack, manifest)?,
         Target::Linux | Target::Windows => vec![program(engine, &pack, manifest, target)?],
     };
@@ -86,6 +87,20 @@ pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
         _ => say(&format!("Packed into `{path}`, a program for {target} on {processor} ({size})")),
     }
     if options.draft { Ok(()) } else { lock.record(&cartridge) }
+}
+
+/// The page that a server hands out for a game, or why it has none.
+pub(super) fn server_site(game: &GameSource) -> Result<Site, String> {
+    let cause = |failure| match failure {
+        Failure::Content(report) | Failure::Usage(report) => report.replacen("error: ", "", 1),
+        Failure::Reported => String::new(),
+    };
+    let engine = Engine::find(Target::Web).map_err(cause)?;
+    let (pack, cartridge) = game.gather(true);
+    let mut files =
+        site::files(engine, pack, &cartridge.map_err(|it| it.to_string())?.manifest, true).map_err(cause)?;
+    files.push(PackedFile::new(NOTICES_FILE, notices::of_game(game, Target::Web).map_err(cause)?));
+    Ok(files.into_iter().map(|file| (file.path, file.bytes.into())).collect())
 }
 
 /// The one file that is a game for Linux or Windows.

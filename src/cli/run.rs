@@ -11,26 +11,27 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::mpsc::channel;
+use std::time::{Duration, Instant};
 
 use runewheel_content::read_limited;
 use runewheel_draw::LARGEST_WINDOW;
 use runewheel_game::{Cartridge, Save};
 use runewheel_platform::{self as platform, Signals};
 use runewheel_session::{
-    Commit, FileStore, InputFile, InteractiveSession, NotStarted, Recording, Session, SessionOptions, Start,
-    restore_kept,
+    Commit, FileStore, Guest, InputFile, InteractiveSession, NotStarted, OnlinePlay, Recording, Session,
+    SessionOptions, Start, restore_kept,
 };
 use runewheel_world::LocalTime;
 
 use self::data::DataFolder;
-pub(super) use self::data::data_name;
+pub(super) use self::data::{data_name, now};
 use self::hooks::{DiskHooks, LastFiles};
-use self::replay_file::ReplayFile;
+pub(super) use self::replay_file::ReplayFile;
 use self::watch::Watch;
 use self::wav::WavFile;
-use super::GameSource;
 use super::files::{FileKind, cannot, is_same_file, read, sweep};
 use super::output::{self, CliResult, Failure, say};
+use super::{GameSource, Lag, serve};
 use crate::app::{App, last_line};
 
 /// The most bytes in a save or a replay.
@@ -59,7 +60,7 @@ pub(super) struct Options {
     /// Stop after this many more ticks
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
-    /// Take input from lines of `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y` and `TICK date DATE`
+    /// Take input from lines such as `TICK press ACTION`, `TICK release ACTION`, `TICK mouse X Y` and `TICK player N join`
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
     /// Write a screenshot when the run ends, at the game's logical size
@@ -92,6 +93,19 @@ pub(super) struct Options {
     /// Before play, put back the latest kept copy of this save slot, or of `values.data`
     #[arg(long, value_name = "SLOT", conflicts_with = "replay")]
     restore: Option<String>,
+    /// Join the online match that this invitation link leads to. Headless, that runs in real time
+    #[arg(long, value_name = "LINK", conflicts_with_all = ["load", "replay", "lag", "seed", "date"])]
+    join: Option<String>,
+    /// Only watch the match that is joined
+    #[arg(long)]
+    spectate: bool,
+    /// The name that the other players of a match see
+    #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
+    name: String,
+    #[command(flatten)]
+    address: serve::Address,
+    #[command(flatten)]
+    lag: Lag,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -199,12 +213,17 @@ impl Options {
             Mode::Window => platform::play_in_window(app, renderer),
             Mode::Terminal => platform::play_in_terminal(app),
             Mode::Headless => {
+                let mut due = Instant::now();
                 // The game stops, as if it had quit, when nobody reads what it prints.
                 while !signals.has_any()
                     && app.update().is_continue()
                     && app.reports.try_iter().try_for_each(output::try_report).is_ok()
                 {
                     app.hooks.record(&mut app.interactive.session);
+                    if app.interactive.is_online() {
+                        due = (due + Duration::from_secs(1) / app.interactive.session.game.pace()).max(Instant::now());
+                        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+                    }
                 }
                 Ok(())
             }
@@ -217,13 +236,16 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     let mode = options.mode();
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
     let has_tools = game.packed.is_none();
-    let watch = (is_live && has_tools).then(|| Watch::new(game.clone()));
+    let watch = (is_live && has_tools && options.join.is_none()).then(|| Watch::new(game.clone()));
     let cartridge = game.load()?;
     let file = match &options.input {
         Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge.manifest)?,
         None => InputFile::default(),
     };
     let mode = mode?;
+    if options.join.is_some() && file.names_others() {
+        return Err(Failure::Usage("with `--join`, all of `--input` is this player's; leave out `player N`".into()));
+    }
     let start = options.start(mode)?;
     let is_headless = mode == Mode::Headless;
     options.check_outputs(game)?;
@@ -237,8 +259,18 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     let records = options.record.is_some();
     let date = options.date;
     let clock = (date.is_some() || !is_headless).then(|| Box::new(move || date.unwrap_or_else(data::now)) as _);
-    let session_options =
-        SessionOptions { store, is_packed: !has_tools, rewinds, records, verifies: options.verify, flags, clock };
+    let (verifies, lag) = (options.verify, options.lag.milliseconds.unwrap_or(0));
+    let session_options = SessionOptions {
+        store,
+        is_packed: !has_tools,
+        rewinds,
+        records,
+        verifies,
+        flags,
+        clock,
+        lag,
+        match_data: None,
+    };
     let (sender, reports) = channel();
     let session =
         Session::new(cartridge, start, session_options, move |report| _ = sender.send(report)).map_err(|cause| {
@@ -251,6 +283,9 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         })?;
     let mut interactive = InteractiveSession::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
     interactive.has_tools = has_tools;
+    let guest = Guest { name: options.name.clone(), is_spectator: options.spectate };
+    let online = interactive.online.insert(OnlinePlay::new(options.address.network(), guest));
+    options.join.iter().for_each(|link| online.join(link, &interactive.session));
     let last_files = LastFiles {
         save: options.save.clone(),
         keeps_save,
@@ -268,7 +303,9 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     }
     let finished = app.finish().map_err(Failure::error);
     let session = &app.interactive.session;
-    let line = last_line(&session.game);
+    let line =
+        Some(last_line(&session.game)).filter(|_| is_headless && (options.join.is_none() || session.is_in_match()));
+    options.lag.milliseconds.iter().for_each(|_| platform::Message::Notice(session.rollbacks().to_string()).write());
     let is_faulty = session.log.has_faulted();
     app.reports.try_iter().for_each(|report| _ = output::try_report(report));
     let failures = [played.map_err(Failure::from), finished]
@@ -276,8 +313,8 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         .filter_map(Result::err)
         .chain(app.hooks.failures.drain(..));
     let has_failed = failures.map(Failure::report).count() > 0;
+    line.iter().for_each(|line| say(line));
     if is_headless {
-        say(&line);
         signals.pass_on();
     }
     if has_failed || (is_headless && is_faulty) { Err(Failure::Reported) } else { Ok(()) }

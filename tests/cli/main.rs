@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod mods;
+mod online;
 mod pack;
 mod ship;
 mod sound;
@@ -381,7 +382,8 @@ fn compile_never_overwrites_its_source() {
 #[test]
 fn the_games_own_tests_pass() {
     for (game, count) in [
-        ("", 9),
+        ("", 10),
+        ("/../ringout", 4),
         ("/../arena", 12),
         ("/../arena --mod SQUADRON/../../examples/spiders", 14),
         ("/../../examples/cliffs", 3),

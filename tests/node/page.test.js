@@ -127,7 +127,7 @@ test("a pad that the browser has no mapping for works only its first stick and b
     navigator.getGamepads = () => [{ connected: true, mapping: "", axes: [0.25, 0.5, -1, -1, -1], buttons }];
     return [...globalThis.runewheel.readGamepads()];
   });
-  assert.deepEqual(read, [0.25, 0.5, 0, 0, 1, 1, 1, 1, ...Array(12).fill(0)]);
+  assert.deepEqual(read, [0, 0.25, 0.5, 0, 0, 1, 1, 1, 1, ...Array(12).fill(0)]);
 });
 
 test("sound starts with the first key, and is panned as on the desktop", async (t) => {

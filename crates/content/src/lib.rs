@@ -36,7 +36,7 @@ pub use clip::{Clip, Slice};
 pub use files::{Blob, BlobReader, Blobs, Contents, Files, Folder, LARGEST_FILE, PARTS, Pack, Zip, read_limited};
 pub use key::{Binding, Key};
 pub use labels::InputDevice;
-pub use manifest::{Limits, Manifest};
+pub use manifest::{Bindings, Limits, Manifest, OnlineSettings};
 pub use mods::{Mod, ModFiles, Package};
 pub use notices::{is_crates_notice, is_games_notice};
 pub use preferences::Preferences;

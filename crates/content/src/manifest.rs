@@ -1,5 +1,6 @@
 //! `game.toml`. Every key in it has a default.
 
+mod multiplayer;
 mod schema;
 
 use std::sync::Arc;
@@ -9,7 +10,9 @@ use runewheel_draw::{Art, MAX_SIDE, Pixmap, Scaling};
 use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
 use runewheel_vm::{Color, Span, plain_name};
 use runewheel_world::builtin::DEFAULT_ORDER;
-use runewheel_world::{Perspective, Projection};
+use runewheel_world::{Perspective, PlayerId, Projection};
+
+pub use self::multiplayer::OnlineSettings;
 
 use crate::image_file::ImageFile;
 use crate::tree::{Data, Entry, Read, check_name};
@@ -23,6 +26,9 @@ const FASTEST: u64 = 1000;
 const VIEWS: [&str; 3] = ["top_down", "side", "isometric"];
 const ARTS: [&str; 2] = ["pixel", "smooth"];
 const SCALINGS: [&str; 2] = ["fit", "whole"];
+
+/// Actions with their keys.
+pub type Bindings = IndexMap<String, Vec<Binding>>;
 
 /// A game's settings.
 #[derive(Clone, Debug)]
@@ -60,7 +66,15 @@ pub struct Manifest {
     /// The breeds that are spawned before tick 1.
     pub start: Vec<(String, Span)>,
     /// Each action with its keys.
-    pub input: IndexMap<String, Vec<Binding>>,
+    pub input: Bindings,
+    /// The most players, from 1 to 16.
+    pub players: u32,
+    /// Whether players at one machine each have a pane of the screen.
+    pub split_screen: bool,
+    /// The further parts of the keyboard, each of which is for one more player: its actions with their keys.
+    pub keyboard_parts: Vec<Bindings>,
+    /// How the game is played online.
+    pub online: OnlineSettings,
     /// The actions that have buttons on a touch screen, if the game lists them.
     pub touch_buttons: Option<Vec<(String, Span)>>,
     /// How much scripts may do.
@@ -145,6 +159,10 @@ impl Default for Manifest {
             groups: None,
             start: Vec::new(),
             input: IndexMap::new(),
+            players: 1,
+            split_screen: false,
+            keyboard_parts: Vec::new(),
+            online: OnlineSettings::default(),
             touch_buttons: None,
             limits: Limits::default(),
             mods: Vec::new(),
@@ -215,7 +233,10 @@ impl Manifest {
     /// Reads the manifest. A key with an error keeps its default. `None` if it cannot be read at all.
     pub fn read(reader: &mut Reader<'_>) -> Option<Self> {
         let mut manifest = Self::default();
-        for entry in reader.toml(Self::PATH).ok()? {
+        let mut entries = reader.toml(Self::PATH).ok()?;
+        // These are checked against the actions and the number of players.
+        entries.sort_by_key(|entry| ["keyboard", "split_screen"].contains(&&*entry.key));
+        for entry in entries {
             let read = manifest.set(&entry, reader);
             reader.keep(read);
         }
@@ -272,6 +293,10 @@ impl Manifest {
                     self.input.extend(reader.keep(action.name()).map(|name| (name, keys)));
                 }
             }
+            "players" => self.players = value.within(1..=PlayerId::MOST.into())? as u32,
+            "split_screen" => self.set_split_screen(value)?,
+            "keyboard" => self.set_keyboard_parts(value, reader)?,
+            "online" => value.table()?.iter().for_each(|entry| _ = reader.keep(self.online.set(entry))),
             "touch_buttons" => self.touch_buttons = Some(value.names()?),
             "limits" => value.table()?.iter().for_each(|limit| _ = reader.keep(self.limits.set(limit))),
             _ => return Err(entry.unknown("game.toml has no key", schema::keys().keys().collect::<Vec<_>>())),

@@ -91,6 +91,9 @@ impl Preferences {
             if let Some(it) = manifest.input.get_mut(action) {
                 it.clone_from(keys);
             }
+            // The player's choice of a key wins over another player's part of the keyboard.
+            let parts = manifest.keyboard_parts.iter_mut().flat_map(|part| part.values_mut());
+            parts.for_each(|own| own.retain(|it| keys.iter().all(|chosen| chosen.key != it.key)));
         }
         manifest
     }

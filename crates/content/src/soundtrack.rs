@@ -10,6 +10,8 @@ use crate::Sound;
 pub struct Soundtrack {
     /// The sounds that start and play to their ends, whatever later ticks say.
     pub starts: Vec<Voice>,
+    /// The keys of sounds that were started by a misprediction. The latest start of each ends.
+    pub stops: Vec<u64>,
     /// The sounds that go on. One that was in the last soundtrack and is not in this one ends.
     pub voices: Vec<(VoiceId, Voice)>,
     /// The seconds that music which has ended takes to fade out.

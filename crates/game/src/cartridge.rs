@@ -122,6 +122,11 @@ impl ContentHashes {
 }
 
 impl Cartridge {
+    /// The hash of the game's scripts, and that of all of its files. How the files were encoded does not matter.
+    pub fn hashes(&self) -> [u64; 2] {
+        [self.content_hashes.scripts, self.content_hashes.all]
+    }
+
     /// The id of a component that is written in Rust and known to be registered, as the engine's own are.
     #[inline]
     pub(crate) fn id<T: Component>(&self) -> ComponentId {

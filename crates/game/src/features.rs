@@ -16,8 +16,10 @@ pub(crate) mod input;
 pub(crate) mod lights;
 pub(crate) mod migrations;
 pub(crate) mod mover;
+pub(crate) mod online;
 pub(crate) mod particles;
 pub(crate) mod player_data;
+pub(crate) mod players;
 pub(crate) mod queries;
 pub(crate) mod random;
 pub(crate) mod run;
@@ -41,6 +43,7 @@ pub mod api {
     pub use super::mover::Mover;
     pub use super::particles::Particles;
     pub use super::player_data::{Lasts, Loaded, Saved};
+    pub use super::players::{Player, PlayerJoined, PlayerLeft};
     pub use super::queries::FlowField;
     pub use super::random::Random;
     pub use super::solids::{Hit, Solid};
@@ -63,7 +66,9 @@ impl Default for Registry {
         Self::with_built_in(&[
             run::register,
             time::register,
+            players::register,
             input::register,
+            online::register,
             actors::register,
             events::register,
             groups::register,

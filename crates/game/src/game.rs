@@ -2,6 +2,7 @@
 
 mod driver;
 mod inspect;
+mod presentation;
 mod restart;
 
 use std::collections::BTreeMap;
@@ -9,11 +10,10 @@ use std::mem::swap;
 use std::rc::Rc;
 
 use glam::DVec2;
-use runewheel_content::{InputDevice, Manifest};
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{Fault, FunctionId, Machine, Memory, StateHasher, TypeId, Value};
-use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, LocalTime, PlayerData, Rng, World};
+use runewheel_world::{DataChange, DataKey, Environment, FiberOwner, InputEvent, PlayerData, Rng, World};
 
 use crate::render::SceneRenderer;
 use crate::sim::{Cx, GameHost, Ledger, Output, Pipeline, Restart, excess_memory, metered, spawn};
@@ -89,19 +89,14 @@ impl RunningGame {
         self.spawn_start(|_| true)
     }
 
-    /// Sets the clock of a game that is yet to be begun. Later times arrive as input.
-    pub fn set_clock(&mut self, time: LocalTime) {
-        self.host.world.input.clock = time;
+    /// Sets the clock of a game that is yet to be begun, and whether it is online. Later changes arrive as input.
+    pub fn set_environment(&mut self, environment: Environment) {
+        self.host.world.environment = environment;
     }
 
     /// How many ticks are to be played in a second of real time.
     pub fn pace(&self) -> u32 {
         self.host.world.tempo.pace(self.cartridge.manifest.tick_rate)
-    }
-
-    /// What is to be heard now, after a tick that has started these sounds.
-    pub fn soundtrack(&self, cues: &[crate::SoundCue]) -> runewheel_content::Soundtrack {
-        crate::features::sound::soundtrack(&self.host.world, &self.cartridge, cues)
     }
 
     /// Spawns the `start` breeds of the game, which is `None`, and of the mods that are new.
@@ -195,11 +190,6 @@ impl RunningGame {
         Drawn { frame, atlas, reports: std::mem::take(&mut host.output.reports) }
     }
 
-    /// Tells `draw` handlers which device the player is using. `bindings` is the manifest with the player's own keys.
-    pub fn set_input_device(&mut self, device: InputDevice, bindings: &Manifest) {
-        self.host.labels = (device, device.labels(bindings));
-    }
-
     /// Gives a save slot the thumbnail that `draw_thumbnail` shows of it, or none.
     pub fn set_thumbnail(&mut self, slot: DataKey, picture: Option<Pixmap>) {
         self.host.thumbnails.set(slot, picture);
@@ -232,7 +222,7 @@ impl RunningGame {
             self.renderer = SceneRenderer::new(&cartridge.manifest);
 
             host.thumbnails.forget_atlas();
-            host.labels.1.clear();
+            host.local.labels.clear();
         }
         self.renderer.rests.clear();
 

@@ -31,5 +31,6 @@ pub use game::{Drawn, RunningGame, Snapshot};
 pub use lock::Lock;
 pub use save::{Arrival, Save};
 pub use sim::{
-    Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, Shot, SoundCue, ViewTransform, single,
+    Connection, ConnectionState, Explanation, FaultReport, FaultSite, Local, MatchRequest, Output, Report, Rumble,
+    SaveRequest, Shot, SoundCue, ViewTransform, single,
 };

@@ -16,7 +16,7 @@ use runewheel_vm::{
     ComponentId, DEFAULT_OPERANDS, FileId, FunctionId, Interface, Memory, Module, Program, Span, Vocabulary,
 };
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
-use runewheel_world::{ActionId, BreedId, Bus, GroupId};
+use runewheel_world::{ActionId, BreedId, Bus, GroupId, PlayerId};
 
 use self::constants::defaults;
 use super::{Cartridge, Errors};
@@ -37,6 +37,8 @@ const NOTED: &[&str] = &[
     "restart",
     "remember",
     "recall",
+    ".remember",
+    ".recall",
     "pause",
     "play_music",
     "play_music_with_intro",
@@ -65,6 +67,10 @@ fn interface(registry: &Registry) -> Interface {
         (Align::KIND, closed(Align::NAMES)),
         (Blend::KIND, closed(Blend::NAMES)),
         (Bus::KIND, closed(Bus::NAMES)),
+        (
+            PlayerId::KIND,
+            Vocabulary { names: (1..=PlayerId::MOST).map(|it| it.to_string()).collect(), ..Vocabulary::default() },
+        ),
     ];
 
     Interface {

@@ -57,6 +57,11 @@ impl SceneRenderer {
         Self { frame, atlas: None, is_watched: false, rests: BTreeMap::new() }
     }
 
+    /// The longest step that is interpolated or smoothed.
+    pub(crate) fn longest_step(&self) -> f64 {
+        f64::from(self.frame.size()[0]) * JUMP
+    }
+
     /// Remembers positions for interpolation, before each tick.
     pub(crate) fn remember(&self, world: &mut World) {
         if self.is_watched {
@@ -66,8 +71,7 @@ impl SceneRenderer {
 
     pub(crate) fn paint(&mut self, cx: &mut Cx<'_>, alpha: f64) -> (&mut DrawList, &Atlas) {
         self.is_watched |= alpha < 1.0;
-        let real_camera = (alpha < 1.0).then(|| cx.host.world.displace(alpha, f64::from(self.frame.size()[0]) * JUMP));
-        let camera = cx.host.world.camera;
+        let real_cameras = (alpha < 1.0).then(|| cx.host.world.displace(alpha, self.longest_step()));
         self.frame.clear();
         self.rests.retain(|_, rest| rest.is_remembered(cx.host.world.tick(), cx.host.cartridge.manifest.tick_rate));
 
@@ -93,8 +97,7 @@ impl SceneRenderer {
         effects::paint(&mut self.frame, cx.host, &primary_shots);
         self.frame.sort();
 
-        cx.host.world.camera = camera;
-        real_camera.into_iter().for_each(|camera| cx.host.world.put_places_back(camera));
+        real_cameras.into_iter().for_each(|cameras| cx.host.world.put_places_back(cameras));
         self.atlas = cx.host.thumbnails.atlas.take().or(self.atlas.take());
         (&mut self.frame, self.atlas.get_or_insert_with(|| cx.host.cartridge.atlas().clone()))
     }
@@ -110,10 +113,12 @@ impl SceneRenderer {
 
         let (frame, draw_state) =
             (std::mem::replace(&mut self.frame, DrawList::new([1, 1], [0; 4])), DrawState::new(shot.transform));
-        cx.host.world.camera = lens.camera_in(&shot, carried);
+
         cx.host.draw_context = Some(DrawContext {
             frame,
             shot,
+            camera: lens.camera_in(&shot, carried),
+            is_personal: false,
             draw_state,
             handler_depth: 0.0,
             pushed: Vec::new(),

@@ -10,8 +10,8 @@ mod header;
 mod load;
 mod migrations;
 mod objects;
+mod players;
 mod tiles;
-
 mod write;
 
 use std::collections::BTreeMap;
@@ -21,8 +21,8 @@ use runewheel_vm::{FunctionId, Sections, Span};
 
 use crate::cartridge::Cartridge;
 use crate::wire::{
-    Authors, Core, REPLAY, SAVE, SavedAudio, SavedChange, SavedEvent, SavedLevel, SavedLimits, SavedTempo, SavedTile,
-    Summary,
+    Authors, Core, REPLAY, SAVE, SavedAudio, SavedChange, SavedEvent, SavedLevel, SavedLimits, SavedPlayer, SavedTempo,
+    SavedTile, Summary,
 };
 
 pub(crate) use self::advice::Adviser;
@@ -53,6 +53,9 @@ pub struct Save {
     pub(crate) blends: BTreeMap<u32, String>,
     pub(crate) tempo: Option<SavedTempo>,
     pub(crate) audio: SavedAudio,
+    pub(crate) players: Vec<SavedPlayer>,
+    /// The number of the only player who hears each sound that not all do, by the sound's handle.
+    pub(crate) audiences: BTreeMap<u64, u8>,
 }
 
 impl Save {
@@ -73,6 +76,8 @@ impl Save {
             blends,
             tempo,
             audio,
+            players,
+            audiences,
         } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
@@ -90,6 +95,8 @@ impl Save {
         sections.put_unless_default("blends", blends);
         sections.put_unless_default("tempo", tempo);
         sections.put_unless_default("audio", audio);
+        sections.put_unless_default("players", players);
+        sections.put_unless_default("audiences", audiences);
         SAVE.encode_file(&sections)
     }
 
@@ -118,6 +125,8 @@ impl Save {
             blends: sections.take(&SAVE, "blends")?,
             tempo: sections.take(&SAVE, "tempo")?,
             audio: sections.take(&SAVE, "audio")?,
+            players: sections.take(&SAVE, "players")?,
+            audiences: sections.take(&SAVE, "audiences")?,
         };
         save.core.saved_heap.labels = sections.take(&SAVE, "labels")?;
         sections.finish(&SAVE).map(|()| save)

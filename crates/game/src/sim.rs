@@ -5,6 +5,7 @@ mod draw_context;
 mod faults;
 mod handlers;
 mod host;
+mod local;
 mod memory;
 mod output;
 mod spawn;
@@ -13,15 +14,18 @@ mod tick;
 mod update;
 
 pub(crate) use self::budget::{GAME, Ledger, Owners, Resource};
-pub(crate) use self::draw_context::{DrawContext, DrawState, Pushed, about, blended, nearest_pixel};
+pub(crate) use self::draw_context::{DrawContext, DrawState, Pushed, ShotKind, about, blended, nearest_pixel};
 pub use self::draw_context::{Shot, ViewTransform, single};
 pub(crate) use self::faults::fail;
 pub(crate) use self::handlers::{
-    Arguments, Cx, Handler, Handlers, Lifecycle, at_wait, close, core_events, deliver, event_types, guarded, metered,
-    notify, open,
+    Arguments, Cx, Handler, Handlers, Lifecycle, announce, at_wait, close, core_events, deliver, event_types, guarded,
+    metered, notify, open,
 };
 pub(crate) use self::host::{GameHost, OldValues, Restart};
+pub use self::local::{Connection, ConnectionState, Local};
 pub(crate) use self::memory::excess_memory;
-pub use self::output::{Explanation, FaultReport, FaultSite, Output, Report, SaveRequest, SoundCue};
+pub use self::output::{
+    Explanation, FaultReport, FaultSite, MatchRequest, Output, Report, Rumble, SaveRequest, SoundCue,
+};
 pub(crate) use self::spawn::{BYTES_PER_INSTANCE, give_component, spawn};
 pub(crate) use self::tick::{Pipeline, System};

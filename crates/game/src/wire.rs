@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use runewheel_lang::WaitMap;
 use runewheel_vm::{ComponentId, Format, Labels, SavedHeap, Slots};
 use runewheel_world::{
-    ActionState, DataChange, DataKey, InputEvent, LocalTime, ObjectId, PersistentValue, PlayerData, SaveInfo,
+    ActionState, DataChange, DataKey, InputEvent, LocalTime, ObjectId, PersistentValue, PlayerData, PlayerId, SaveInfo,
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -189,6 +189,38 @@ pub(crate) struct SavedTempo {
     pub(crate) deferred: Vec<(String, [u8; 2])>,
 }
 
+/// A player's state, but for their input. Player 1's camera and held-back presses are in the older sections.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedPlayer {
+    pub(crate) number: u8,
+    pub(crate) presence: SavedPresence,
+    pub(crate) is_bot: bool,
+    pub(crate) name: String,
+    /// The events that make a bot's next input from none. Their actions are those of the section `input`.
+    pub(crate) next_input: Option<Vec<SavedEvent>>,
+    pub(crate) deferred: Vec<(String, [u8; 2])>,
+    pub(crate) camera: Option<SavedCamera>,
+    pub(crate) shake: (f64, u32),
+    pub(crate) camera_keeps_pace: [bool; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum SavedPresence {
+    Absent,
+    Joining,
+    Present,
+    Leaving,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedCamera {
+    pub(crate) position: [f64; 2],
+    pub(crate) zoom: f64,
+    pub(crate) rotation: f64,
+    pub(crate) target: Option<(u64, f64)>,
+    pub(crate) bounds: Option<[[f64; 2]; 2]>,
+}
+
 /// All of the sound's state but the music's name and volume, which the core has.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SavedAudio {
@@ -321,11 +353,26 @@ pub enum SavedEvent {
     LoadedData(Box<SavedChange>),
     /// For the next tick, the clock told these seconds since 1970, in a time zone this many seconds ahead of UTC.
     Clock(i64, i32),
+    /// The event after this one is of the player who has this number, and not of player 1.
+    Player(u8),
+    /// For the next tick, a person joined with this name.
+    Join(String),
+    /// For the next tick, the player left.
+    Leave,
+    /// From the next tick on, the game was an online match (`true`) or was none.
+    Online(bool),
 }
 
-impl From<InputEvent> for SavedEvent {
-    fn from(event: InputEvent) -> Self {
-        match event {
+impl SavedEvent {
+    /// The events that store some input.
+    pub fn from_input(input: impl IntoIterator<Item = InputEvent>) -> Vec<Self> {
+        let mut events = Vec::new();
+        input.into_iter().for_each(|event| Self::store(event, &mut events));
+        events
+    }
+
+    fn store(event: InputEvent, events: &mut Vec<Self>) {
+        let stored = match event {
             InputEvent::Press(action) => Self::Action(action.0, true),
             InputEvent::Release(action) => Self::Action(action.0, false),
             InputEvent::Hold(action) => Self::Hold(action.0),
@@ -333,23 +380,42 @@ impl From<InputEvent> for SavedEvent {
             InputEvent::Mouse(at) => Self::Mouse(at),
             InputEvent::Clock(LocalTime { time, offset }) => Self::Clock(time, offset),
             InputEvent::Data(change) => Self::Data(Box::new((*change).into())),
-        }
-    }
-}
-
-impl SavedEvent {
-    /// The input that the event is, if it is any. An action is a position among the names that were stored with it.
-    pub fn to_input(&self) -> Option<InputEvent<u32>> {
-        Some(match *self {
-            Self::Action(action, is_down) => InputEvent::button(action, is_down),
-            Self::Hold(action) => InputEvent::Hold(action),
-            Self::MissingStrength(action, missing) => InputEvent::Strength(action, ActionState::FULL - missing),
-            Self::Mouse(at) => InputEvent::Mouse(at),
-            Self::Clock(time, offset) => InputEvent::Clock(LocalTime { time, offset }),
-            Self::Data(ref change) => InputEvent::Data(Box::new(SavedChange::clone(change).into())),
-            Self::Hash(_) | Self::Load(_) | Self::FirstData(_) | Self::LoadAgain(_) | Self::LoadedData(_) => {
-                return None;
+            InputEvent::Online(is_online) => Self::Online(is_online),
+            InputEvent::Join(name) => Self::Join(name),
+            InputEvent::Leave => Self::Leave,
+            InputEvent::Of(player, event) => {
+                events.push(Self::Player(player.number() as u8));
+                return Self::store(*event, events);
             }
+        };
+        events.push(stored);
+    }
+
+    /// The input among some events. An action is a position among the names that were stored with them. The event of
+    /// a player that no game has is left out.
+    pub fn to_input<'a>(events: impl IntoIterator<Item = &'a Self>) -> impl Iterator<Item = InputEvent<u32>> {
+        let mut next_player = 1;
+        events.into_iter().filter_map(move |event| {
+            let player = std::mem::replace(&mut next_player, 1);
+            let event = match *event {
+                Self::Action(action, is_down) => InputEvent::button(action, is_down),
+                Self::Hold(action) => InputEvent::Hold(action),
+                Self::MissingStrength(action, missing) => InputEvent::Strength(action, ActionState::FULL - missing),
+                Self::Mouse(at) => InputEvent::Mouse(at),
+                Self::Clock(time, offset) => InputEvent::Clock(LocalTime { time, offset }),
+                Self::Data(ref change) => InputEvent::Data(Box::new(SavedChange::clone(change).into())),
+                Self::Online(is_online) => InputEvent::Online(is_online),
+                Self::Join(ref name) => InputEvent::Join(name.clone()),
+                Self::Leave => InputEvent::Leave,
+                Self::Player(number) => {
+                    next_player = number;
+                    return None;
+                }
+                Self::Hash(_) | Self::Load(_) | Self::FirstData(_) | Self::LoadAgain(_) | Self::LoadedData(_) => {
+                    return None;
+                }
+            };
+            Some(event.of(PlayerId::numbered(player.into(), PlayerId::MOST)?))
         })
     }
 }

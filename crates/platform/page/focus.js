@@ -5,7 +5,19 @@ const resume = /** @type {HTMLElement} */ (document.querySelector("#resume"));
 
 let needsFocus = true;
 
-export const isPaused = () => !resume.hidden;
+let isOnline = false;
+
+export const isPaused = () => !resume.hidden && !isOnline;
+
+/**
+ * Notes whether the game is in a match, which goes on without the focus.
+ * @param {boolean} online
+ */
+export function setOnline(online) {
+  if (isOnline === online) return;
+  isOnline = online;
+  follow(resume.hidden !== false);
+}
 
 /** Lets the game run without the focus, as a replay can. */
 export const neverPause = () => void (needsFocus = false);
@@ -15,7 +27,7 @@ function follow(hasFocus) {
   const isStill = needsFocus && !hasFocus;
   resume.hidden = !isStill;
   resume.children[0].textContent = document.body.classList.contains("touched") ? "Tap to play" : "Click to play";
-  document.body.classList.toggle("paused", isStill);
+  document.body.classList.toggle("paused", isPaused());
   dispatchEvent(new Event("runewheel-pause"));
 }
 

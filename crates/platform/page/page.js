@@ -2,9 +2,10 @@
 
 /* global cover */
 
-import { canvas, isPaused, neverPause, watchFocus } from "./focus.js";
-import { readGamepads } from "./gamepads.js";
+import { canvas, isPaused, setOnline, neverPause, watchFocus } from "./focus.js";
+import { readGamepads, rumble } from "./gamepads.js";
 import { Painter } from "./painter.js";
+import { PageSocket } from "./socket.js";
 import { SoundOutput } from "./sound.js";
 import { openStorage } from "./storage.js";
 import { transfers } from "./toolbar.js";
@@ -14,6 +15,8 @@ import { TouchControls } from "./touch.js";
 let pack = new Uint8Array();
 /** @type {WebAssembly.Module} The engine. */
 let compiled;
+/** Whether `runewheel serve` has served the page, which then joins the room that it lies in. */
+const isOfServer = "server" in document.body.dataset;
 
 /** @param {string} text */
 function fail(text) {
@@ -62,6 +65,7 @@ const runewheel = {
       super(compiled, fetchBeside);
     }
   },
+  PageSocket,
   Painter,
   TouchControls,
   ...transfers,
@@ -69,8 +73,11 @@ const runewheel = {
   awaitStorage,
   fail,
   isPaused,
+  setOnline,
   neverPause,
   readGamepads,
+  rumble,
+  secretBytes: () => crypto.getRandomValues(new Uint8Array(16)),
   /** @param {string} line */
   end: (line) => cover.stop(line, "Play again"),
   /** @param {string} name */
@@ -84,7 +91,11 @@ const runewheel = {
   time: () => Date.now() / 1000,
   timeZone: () => -60 * new Date().getTimezoneOffset(),
   pause: () => new Promise((resolve) => setTimeout(resolve, 5)),
-  place: () => new URL(".", location.href).pathname,
+  // A server's page lies in the folder of a room, which is another for each match.
+  place: () => new URL(isOfServer ? ".." : ".", location.href).pathname,
+  invitation: () => (isOfServer ? new URL(".", location.href).href : undefined),
+  /** @param {string} link */
+  showInvitation: (link) => isOfServer && history.replaceState(null, "", link + location.search),
   fetchBeside,
   /** @param {string} folder */
   openStorage: (folder) => (awaitStorage(), openStorage(folder, cover.announce)),

@@ -27,6 +27,11 @@ extern "C" {
     pub async fn pause();
     /// The folder of the page's address.
     pub fn place() -> String;
+    /// The link of the match that the page belongs to, if a server has served it.
+    pub fn invitation() -> Option<String>;
+    /// Makes a match's link the address of a server's page, so that it can be passed on and reloaded.
+    #[wasm_bindgen(js_name = showInvitation)]
+    pub fn show_invitation(link: &str);
     /// Shows a line over the game for a while.
     pub fn announce(line: &str);
     /// Tells the player that the browser's storage does not answer, unless the game starts or ends within a while.
@@ -55,6 +60,9 @@ extern "C" {
     /// Whether the game is to stand still, because keys do not reach it.
     #[wasm_bindgen(js_name = isPaused)]
     pub(crate) fn is_paused() -> bool;
+    /// Tells the page whether the game is in a match, which never stands still.
+    #[wasm_bindgen(js_name = setOnline)]
+    pub(crate) fn set_online(is_online: bool);
     /// Lets the game run without the focus.
     #[wasm_bindgen(js_name = neverPause)]
     pub fn never_pause();

@@ -12,6 +12,8 @@ mod clock;
 mod error;
 mod gamepads;
 mod message;
+#[cfg_attr(target_family = "wasm", path = "net/browser.rs")]
+pub mod net;
 #[cfg_attr(all(feature = "sound", not(target_family = "wasm")), path = "sound/mod.rs")]
 #[cfg_attr(all(feature = "sound", target_family = "wasm"), path = "sound/browser.rs")]
 #[cfg_attr(not(feature = "sound"), path = "sound/absent.rs")]
@@ -28,6 +30,7 @@ cfg_select! {
         compile_error!("a game needs Runewheel's feature `window` to play in a browser");
 
         pub mod browser;
+
 
         pub use window::play_in_page;
     }
@@ -86,6 +89,11 @@ pub trait Playable {
 
     /// Takes in a device's event. Each key's presses and releases alternate, and both may fall between two ticks.
     fn input(&mut self, event: InputEvent<Key>);
+
+    /// Whether the game is in a match, so that it must go on while nobody looks at it.
+    fn is_online(&self) -> bool {
+        false
+    }
 
     /// Called when the game goes out of sight. A browser may then end it with no further word.
     fn hide(&mut self) {}

@@ -9,13 +9,14 @@ pub fn page() -> String {
 }
 
 /// The page's modules, by name.
-pub const SCRIPTS: [(&str, &str); 10] = [
+pub const SCRIPTS: [(&str, &str); 11] = [
     ("focus.js", include_str!("../page/focus.js")),
     ("gamepads.js", include_str!("../page/gamepads.js")),
     ("mixer.js", include_str!("../page/mixer.js")),
     ("page.js", include_str!("../page/page.js")),
     ("painter.js", include_str!("../page/painter.js")),
     ("shaders.js", include_str!("../page/shaders.js")),
+    ("socket.js", include_str!("../page/socket.js")),
     ("sound.js", include_str!("../page/sound.js")),
     ("storage.js", include_str!("../page/storage.js")),
     ("toolbar.js", include_str!("../page/toolbar.js")),

@@ -2,6 +2,8 @@
 
 mod bindings;
 mod file;
+mod players;
 
-pub(crate) use self::bindings::Controls;
+use self::bindings::Controls;
 pub use self::file::InputFile;
+pub(crate) use self::players::LocalPlayers;

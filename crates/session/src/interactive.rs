@@ -1,24 +1,34 @@
 //! A session as someone at a keyboard has it: the game's keys, and the tools to pause, rewind, save and look inside.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use runewheel_content::{InputDevice, Key, Manifest, Preferences};
 use runewheel_draw::{Atlas, DrawList};
-use runewheel_game::{Cartridge, Errors};
-use runewheel_world::{ActorId, InputEvent};
+use runewheel_game::{Cartridge, ConnectionState, Errors};
+use runewheel_world::{ActorId, InputEvent, PlayerId};
 
 use crate::devtools::inspect::{describe, neighbour, summary};
 use crate::devtools::keys::{Tool, bindings};
 use crate::devtools::overlay::{ALARM, BLUE, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist};
-use crate::input::Controls;
-use crate::{InputFile, Session, Timings};
+use crate::input::LocalPlayers;
+use crate::online::Phase;
+use crate::{InputFile, OnlinePlay, Session, Timings};
 
 /// The slowest motion, in updates per tick. An *update* is a tick's worth of real time.
 const SLOWEST: u32 = 16;
 /// The ticks that each update of scrubbing passes.
 const SCRUB_SPEED: u64 = 4;
 const NOTICE_SECONDS: u32 = 3;
+
+/// An event of one of this machine's devices.
+enum DeviceEvent {
+    /// An event of the keyboard, the mouse or the touch screen.
+    Keyboard(InputEvent<Key>),
+    /// The strength of a control, on the gamepad that has this number.
+    Gamepad(usize, Key, u8),
+}
 
 /// A [`Session`] with a keyboard.
 pub struct InteractiveSession {
@@ -28,23 +38,25 @@ pub struct InteractiveSession {
     pub failure: Option<String>,
     /// Whether the developer's tools respond to their keys. True by default.
     pub has_tools: bool,
+    /// What lets the game host and join matches. Without it, a script's wish for one is ignored.
+    pub online: Option<OnlinePlay>,
+    /// Whether the match that the session was started for is over.
+    is_match_over: bool,
     file: InputFile,
     /// The position at which to stop.
     limit: u64,
-    controls: Controls,
+    players: LocalPlayers,
+    /// The devices' events that a lag holds back, each with the updates for which it still does.
+    delayed: VecDeque<(usize, DeviceEvent)>,
     preferences: Preferences,
-    /// The manifest with the player's own keys.
-    keys: Manifest,
+
     /// The cartridge that the input's actions are numbered for.
     bound: Rc<Cartridge>,
-    /// The session's count of jumps when the controls were last in sync with the game. `None` if they are out of sync.
-    in_line: Option<u64>,
+
     /// Whether touch controls are on the screen.
     pub has_touch_controls: bool,
-    /// Whether the last key that went down was a gamepad's.
-    uses_gamepad: bool,
-    /// The device that the game has the labels of, unless those are out of date.
-    labelled: Option<InputDevice>,
+    /// The players' devices that the game has the labels of.
+    labelled: Vec<(PlayerId, InputDevice, usize)>,
 
     is_paused: bool,
     /// The updates per tick, which is 1 except in slow motion. `updates` counts them since the last tick.
@@ -66,22 +78,23 @@ impl InteractiveSession {
     /// Without `has_keyboard`, or with lines in `file`, an action that was held in a save stays so.
     pub fn new(session: Session, file: InputFile, limit: u64, has_keyboard: bool) -> Self {
         let cartridge = Rc::clone(session.cartridge());
-        let mut controls = Controls::new(&cartridge.manifest);
-        controls.is_alone = has_keyboard && file.is_empty();
+        let players = LocalPlayers::new(cartridge.manifest.clone(), has_keyboard && file.is_empty());
         Self {
             session,
             failure: None,
             has_tools: true,
             file,
             limit,
-            controls,
+            players,
+            delayed: VecDeque::new(),
+            online: None,
+            is_match_over: false,
             preferences: Preferences::default(),
-            keys: cartridge.manifest.clone(),
+
             bound: cartridge,
-            in_line: None,
+
             has_touch_controls: false,
-            uses_gamepad: false,
-            labelled: None,
+            labelled: Vec::new(),
             is_paused: false,
             slowness: 1,
             updates: 0,
@@ -95,13 +108,13 @@ impl InteractiveSession {
 
     /// Applies the player's own key bindings.
     pub fn prefer(&mut self, preferences: Preferences) {
-        (self.preferences, self.in_line) = (preferences, None);
+        (self.preferences, self.players.in_line) = (preferences, None);
         self.catch_up();
     }
 
     /// The game's manifest with the player's own key bindings.
     pub fn rebound_manifest(&self) -> &Manifest {
-        &self.keys
+        &self.players.keys
     }
 
     fn tick_rate(&self) -> u32 {
@@ -109,28 +122,54 @@ impl InteractiveSession {
     }
 
     fn is_over(&self) -> bool {
-        self.failure.is_some() || self.session.is_over() || self.session.position() >= self.limit
+        // A match ends when its server says so, and the game from before it may then go on.
+        let has_ended = self.is_match_over || (self.session.is_over() && !self.session.is_in_match());
+        self.failure.is_some() || has_ended || self.session.position() >= self.limit
     }
 
-    /// Takes in an event from a keyboard, a mouse or a gamepad. The tools keep their own keys from the game.
+    /// Takes in an event from the keyboard, the mouse or the touch screen. The tools keep their own keys from the game.
     pub fn input(&mut self, event: InputEvent<Key>) {
-        // An event that is about no key needs no bindings.
-        if let Some(event) = event.clone().map(|_| None) {
-            return self.controls.input(event);
-        }
-        if let InputEvent::Press(key) | InputEvent::Strength(key, 1..) = event {
-            self.uses_gamepad = key.is_of_gamepad();
-        }
-        let mut tools = bindings(&self.keys).into_iter().filter(|_| self.has_tools);
+        let mut tools = bindings(&self.players.keys).into_iter().filter(|_| self.has_tools);
         if let Some((tool, key, _)) = tools.find(|&(_, key, _)| event == InputEvent::Press(key)) {
             self.held = Some((key, tool, 0));
             return self.apply(tool, self.tick_rate().into());
         }
         self.held.take_if(|&mut (key, ..)| event == InputEvent::Release(key));
+        self.take_in(DeviceEvent::Keyboard(event));
+    }
+
+    /// Takes in the strength of a control on the gamepad that has some number.
+    pub fn gamepad(&mut self, gamepad: usize, key: Key, strength: u8) {
+        self.take_in(DeviceEvent::Gamepad(gamepad, key, strength));
+    }
+
+    fn take_in(&mut self, event: DeviceEvent) {
+        match self.session.lag {
+            lag @ 1.. if !self.session.is_in_match() => self.delayed.push_back((lag, event)),
+            _ => self.pass_on(event),
+        }
+    }
+
+    fn pass_on(&mut self, event: DeviceEvent) {
         self.catch_up();
-        self.controls.input(event);
+        let is_of_key = !matches!(event, DeviceEvent::Keyboard(InputEvent::Mouse(_)));
+        match event {
+            DeviceEvent::Keyboard(event) => self.players.input(event, &self.session),
+            DeviceEvent::Gamepad(gamepad, key, strength) => self.players.gamepad(gamepad, key, strength, &self.session),
+        }
         // A key that is pressed during a pause only counts if it is still down when the game resumes.
-        self.in_line.take_if(|_| self.is_paused);
+        self.players.in_line.take_if(|_| self.is_paused && is_of_key);
+    }
+
+    /// The strength and the seconds for which the last tick shakes the gamepad that has some number.
+    pub fn rumble(&self, gamepad: usize) -> Option<(f32, f32)> {
+        let rumble = self.session.rumbles().iter().find(|it| self.players.holds(it.player, gamepad, &self.session))?;
+        Some((rumble.strength as f32, rumble.ticks as f32 / self.session.game.pace() as f32))
+    }
+
+    /// Whether a match is being joined or played, so that time has to pass as it really does.
+    pub fn is_online(&self) -> bool {
+        self.online.as_ref().is_some_and(OnlinePlay::is_active)
     }
 
     /// Lets a tick's worth of real time pass.
@@ -151,7 +190,17 @@ impl InteractiveSession {
         if let Some(tool) = repeated {
             self.apply(tool, SCRUB_SPEED);
         }
-        if self.is_paused {
+        while let Some((_, event)) = self.delayed.pop_front_if(|it| it.0 == 0) {
+            self.pass_on(event);
+        }
+        self.delayed.iter_mut().for_each(|it| it.0 -= 1);
+        let online =
+            self.online.as_mut().map(|it| it.update(&mut self.session, (&self.file, &mut self.players), self.limit));
+        if let Some(Phase::Over(outcome)) = online {
+            (self.is_match_over, self.failure) = (true, outcome.err());
+        } else if online == Some(Phase::Online) {
+            (self.is_paused, self.slowness) = (false, 1);
+        } else if self.is_paused {
             self.session.flush();
         } else {
             self.updates = (self.updates + 1) % self.slowness;
@@ -168,7 +217,7 @@ impl InteractiveSession {
             self.session.play_on();
             self.catch_up();
             let mut input = self.file.at(self.session.game.tick() + 1);
-            self.controls.add_tick(&mut input, &self.session.game.world().input);
+            self.players.add_tick(&mut input, &self.session.game.world().players);
             self.failure = self.session.tick(input).err();
         }
     }
@@ -176,31 +225,33 @@ impl InteractiveSession {
     /// Brings the input into line with a state that has come from another time, or a game that has been edited.
     fn catch_up(&mut self) {
         let game = &self.session.game;
-        let jumps = Some(self.session.jumps);
-        if self.in_line != jumps && Rc::ptr_eq(game.cartridge(), self.session.cartridge()) {
+        let is_current = Rc::ptr_eq(game.cartridge(), self.session.cartridge());
+        if self.players.in_line != Some(self.session.jumps) && is_current && !self.session.is_in_match() {
             self.file.migrate(&self.bound.manifest, &game.cartridge().manifest);
-            self.keys = self.preferences.rebind(&game.cartridge().manifest);
-            self.controls.catch_up(&self.keys, |action| game.world().input.action(action).held);
+            self.players.keys = self.preferences.rebind(&game.cartridge().manifest);
+            self.players.catch_up(&self.session);
             self.bound = Rc::clone(game.cartridge());
-            (self.in_line, self.labelled) = (jumps, None);
+            self.labelled.clear();
         }
     }
 
-    /// Gives the game the labels of the player's bindings, on the device that the player is using.
+    /// Gives the game the labels of each player's bindings, on the device that they are using.
     fn update_labels(&mut self) {
-        let device = match (self.uses_gamepad, self.has_touch_controls) {
-            (true, _) => InputDevice::Gamepad,
-            (false, true) => InputDevice::Touch,
-            (false, false) => InputDevice::Keyboard,
-        };
-        if Rc::ptr_eq(&self.bound, self.session.game.cartridge()) && self.labelled.replace(device) != Some(device) {
-            self.session.game.set_input_device(device, &self.keys);
+        let devices = self.players.devices(self.has_touch_controls, &self.session);
+        if Rc::ptr_eq(&self.bound, self.session.game.cartridge()) && devices != self.labelled {
+            let labels =
+                devices.iter().map(|&(player, device, part)| (player, (device, self.players.labels(device, part))));
+            self.session.game.local_mut().labels = labels.collect();
+            self.labelled = devices;
         }
     }
 
     /// Uses a tool. `stride` is how many ticks scrubbing passes.
     fn apply(&mut self, tool: Tool, stride: u64) {
         let position = self.session.position();
+        if self.is_online() && !matches!(tool, Tool::Overlay | Tool::Previous | Tool::Next) {
+            return self.announce("A match cannot be paused, rewound or loaded");
+        }
         match tool {
             Tool::Overlay => self.is_inspecting ^= true,
             Tool::Pause => self.is_paused ^= true,
@@ -263,10 +314,10 @@ impl InteractiveSession {
     pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&DrawList, &Atlas) {
         self.update_labels();
         let (status, share) = self.status();
-        let keys = bindings(&self.keys).into_iter();
+        let keys = bindings(&self.players.keys).into_iter();
         let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
         let summary = self.is_inspecting.then(|| summary(&self.session.game, timings));
-        let game = &mut self.session.game;
+        let game = self.session.shown();
         let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| describe(game, actor));
         let shot = game.shot();
         let outlines = self.is_inspecting.then(|| [(game.solids(), BLUE), (game.colliders(), GREEN)]);
@@ -303,15 +354,21 @@ impl InteractiveSession {
         (frame, atlas)
     }
 
-    /// The status line for a pause or slow motion, and how far through its history a rewound game stands.
+    /// The status line for a lost connection, a pause or slow motion, and how far through its history a rewound game stands.
     fn status(&self) -> (Option<String>, Option<f32>) {
         let reach = self.session.reach();
         let position = self.session.position();
         let tick = self.session.game.tick();
-        let key = bindings(&self.keys).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
+        let key = bindings(&self.players.keys).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
         let hint = key.map_or(String::new(), |(_, key, _)| format!("; {key:?} plays on"));
         let behind = (reach.end() - position) as f32 / self.tick_rate() as f32;
         match (self.is_paused, self.slowness) {
+            _ if self.session.game.local().connection.state == ConnectionState::Connecting => {
+                (Some("Connecting...".into()), None)
+            }
+            _ if self.session.game.local().connection.state == ConnectionState::Reconnecting => {
+                (Some("Reconnecting...".into()), None)
+            }
             (true, _) if behind > 0.0 => {
                 let share = (position - reach.start()) as f32 / (reach.end() - reach.start()) as f32;
                 (Some(format!("Tick {tick}, {behind:.1} s back{hint}")), Some(share))

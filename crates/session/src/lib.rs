@@ -2,6 +2,7 @@
 //!
 //! A [`Session`] gives a game its input and acts on its output. It keeps the game's past, for replays and rewinding, and the
 //! player's data. An [`InteractiveSession`] puts key bindings and the developer's tools in front of that.
+//! A [`Server`] keeps several sessions in step over a network.
 
 #![forbid(unsafe_code)]
 
@@ -10,6 +11,8 @@ mod history;
 mod input;
 mod interactive;
 mod log;
+mod online;
+mod prediction;
 mod profile;
 mod recording;
 mod session;
@@ -19,6 +22,8 @@ pub use devtools::{Timings, Viewer};
 pub use input::InputFile;
 pub use interactive::InteractiveSession;
 pub use log::{Log, LogEntry};
+pub use online::{Guest, Link, Listener, NEW_ROOM, Network, OnlinePlay, RoomOptions, Server};
+pub use prediction::Rollbacks;
 pub use profile::{Commit, FileStore, export_data, folder_name, import_data, restore_kept};
 pub use recording::{Recording, ReplayUpdate};
 pub use session::{NotStarted, Session, SessionOptions, Start};

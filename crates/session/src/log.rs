@@ -17,6 +17,18 @@ pub enum LogEntry {
     Caught(String),
     /// Something that could not be done as asked, although the game goes on.
     Warning(String),
+    /// News that is no trouble, such as of a player who has joined a match.
+    Note(String),
+}
+
+impl LogEntry {
+    /// The entry with other words.
+    pub(crate) fn map(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        let (Self::Print(text) | Self::Fault(text) | Self::Caught(text) | Self::Warning(text) | Self::Note(text)) =
+            &mut self;
+        *text = reword(text);
+        self
+    }
 }
 
 /// Puts a game's reports into words for a listener. A clone adds to the same log.
@@ -79,6 +91,10 @@ impl Log {
 
     pub(crate) fn warn(&self, warning: String) {
         (self.listener)(LogEntry::Warning(warning));
+    }
+
+    pub(crate) fn note(&self, news: String) {
+        (self.listener)(LogEntry::Note(news));
     }
 
     /// A way for a game to add to the log in the middle of a tick.

@@ -58,10 +58,12 @@ impl Recording {
         };
         let hashes = this.events.iter().filter(|(_, event)| matches!(event, SavedEvent::Hash(_)));
         let action = |id: u32| this.actions.get(id as usize);
-        let is_known = |event: &SavedEvent| event.to_input().is_none_or(|input| input.map(action).is_some());
+        let mut input = SavedEvent::to_input(this.events.iter().map(|it| &it.1));
         let is_sound = this.events.is_sorted_by_key(|&(at, _)| at)
-            && this.events.iter().all(|(at, event)| *at <= this.length() && is_known(event))
+            && this.events.iter().all(|&(at, _)| at <= this.length())
+            && input.all(|it| it.map(action).is_some())
             && this.length() / LONGEST_INTERVAL <= hashes.count() as u64;
+        drop(input);
         if is_sound { Ok(this) } else { Err(REPLAY.invalid("its events do not add up")) }
     }
 
@@ -116,8 +118,8 @@ impl Recording {
                 let changes = game.world().data.changes_to(&data.to_data());
                 input.extend(changes.into_iter().map(|change| InputEvent::Data(change.into())));
             }
-            input.extend(event.to_input().and_then(|event| event.map(find)));
         }
+        input.extend(SavedEvent::to_input(self.events_at(position)).filter_map(|event| event.map(find)));
         input
     }
 

@@ -1,19 +1,24 @@
 //! A game with all that reaches it from outside. Everything comes through one door, [`Session::tick`], so that it can be
 //! recorded, rewound and checked.
 
+mod in_match;
 mod requests;
+mod shown;
 mod verify;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Rasterizer, encode_png};
-use runewheel_game::{Arrival, Cartridge, Drawn, Output, Report, RunningGame, Save, SaveRequest, SoundCue};
-use runewheel_world::{Input, InputEvent, LocalTime, PlayerData};
+use runewheel_game::{
+    Arrival, Cartridge, MatchRequest, Output, Report, Rumble, RunningGame, Save, SaveRequest, SoundCue,
+};
+use runewheel_world::{Environment, Input, InputEvent, LocalTime, PlayerData, Presence};
 
+use self::in_match::Role;
 use self::verify::Twin;
 use crate::history::History;
+use crate::prediction::Prediction;
 use crate::profile::Profile;
 use crate::recording::Recorder;
 use crate::{FileStore, Log, LogEntry, Recording, ReplayUpdate};
@@ -45,16 +50,23 @@ pub struct SessionOptions {
     pub flags: BTreeMap<String, String>,
     /// Tells the time to a game that reads it. Without it, the date only changes by input.
     pub clock: Option<Box<dyn Fn() -> LocalTime>>,
+    /// The milliseconds by which input is learnt late. The game is then shown as predicted, and rolled back, as it is online.
+    pub lag: u32,
+    /// For a server's copy of a match, the player's data that it starts with.
+    pub match_data: Option<PlayerData>,
 }
 
 /// One run of a game.
 pub struct Session {
-    /// The game as it is at the present position.
+    /// The game as it is at the present position. No guess has gone into it.
     pub game: RunningGame,
     /// What the game has said, and any warnings.
     pub log: Log,
     /// The sounds that the last tick has started.
     sounds: Vec<SoundCue>,
+    rumbles: Vec<Rumble>,
+    /// The match that a script has asked to host or to join, until that is seen to.
+    pub(crate) match_request: Option<MatchRequest>,
     /// The position at which the game has quit, if it has.
     quit_at: Option<u64>,
     /// The input that a test has asked for in the next tick.
@@ -75,6 +87,12 @@ pub struct Session {
     recorder: Option<Recorder>,
     replay: Option<Recording>,
     twin: Option<Twin>,
+    prediction: Option<Prediction>,
+    /// The ticks by which input is learnt late, outside a match.
+    pub(crate) lag: usize,
+    role: Option<Role>,
+    /// Whether there has been a warning of input for a player who is not in the game.
+    has_told_of_absence: bool,
 }
 
 /// Why a session could not start.
@@ -105,14 +123,17 @@ impl Session {
         listener: impl Fn(LogEntry) + 'static,
     ) -> Result<Self, NotStarted> {
         let store = options.store.filter(|_| !matches!(start, Start::Replay(_)));
-        let has_store = store.is_some();
+        let (is_online, has_store) = (options.match_data.is_some(), store.is_some() || options.match_data.is_some());
         let mut profile =
             Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
         let (mut game, log) = (RunningGame::blank(Rc::clone(&cartridge)), Log::new(!options.is_packed, listener));
         let mut replay = None;
+        profile.data = options.match_data.unwrap_or(profile.data);
         let started = match start {
             Start::Seed(seed) => {
-                options.clock.iter().filter(|_| cartridge.reads_clock()).for_each(|clock| game.set_clock(clock()));
+                let clock =
+                    options.clock.as_ref().filter(|_| cartridge.reads_clock()).map(|clock| clock()).unwrap_or_default();
+                game.set_environment(Environment { clock, is_online });
                 game.begin(seed, profile.data.clone(), options.flags.clone()).map_err(NotStarted::Fault)
             }
             Start::Save(save) => {
@@ -128,6 +149,7 @@ impl Session {
         if !has_store {
             profile.data = game.world().data.clone();
         }
+        let lag = (u64::from(options.lag) * u64::from(cartridge.manifest.tick_rate)).div_ceil(1000) as usize;
         let mut session = Self {
             position: 0,
             jumps: 0,
@@ -139,6 +161,12 @@ impl Session {
             recorder: options.records.then(|| Recorder::new(&game)),
             replay,
             twin: options.verifies.then(|| Twin::new(&game)),
+            prediction: (lag > 0).then(|| Prediction::new(&game, 0, true)),
+            lag,
+            role: is_online.then(Role::default),
+            has_told_of_absence: false,
+            rumbles: Vec::new(),
+            match_request: None,
             cartridge,
             game,
             log,
@@ -173,11 +201,6 @@ impl Session {
         self.quit_at.is_some_and(|position| position <= self.position)
     }
 
-    /// What is to be heard after the last tick.
-    pub fn soundtrack(&self) -> runewheel_content::Soundtrack {
-        self.game.soundtrack(&self.sounds)
-    }
-
     /// Whether the game has quit, or its replay has ended.
     pub fn is_over(&self) -> bool {
         self.has_quit() || self.replay.as_ref().is_some_and(|replay| self.position >= replay.length())
@@ -191,8 +214,31 @@ impl Session {
             None => {
                 input.extend(self.data_news().into_iter().map(|change| InputEvent::Data(change.into())));
                 self.tell_time(&mut input);
+                input.extend(self.game.world().environment.is_online.then_some(InputEvent::Online(false)));
+                self.warn_of_absence(&input);
             }
         }
+        let played = self.play(input);
+        self.predict_past_lag();
+        played
+    }
+
+    /// Warns once of input that counts for nothing, as its player has not joined.
+    fn warn_of_absence(&mut self, input: &Input) {
+        let mut events = input.iter().filter(|it| matches!(it, InputEvent::Of(..))).map(InputEvent::split);
+        let joins = |id| input.iter().any(|it| matches!(it.split(), (own, InputEvent::Join(_)) if own == id));
+        let absent = events.find(|&(id, _)| self.game.world().players[id].presence == Presence::Absent && !joins(id));
+        if let Some((id, _)) = absent.filter(|_| !std::mem::replace(&mut self.has_told_of_absence, true)) {
+            self.log.warn(format!(
+                "player {} has input in tick {}, and has not joined",
+                id.number(),
+                self.game.tick() + 1
+            ));
+        }
+    }
+
+    /// Plays a tick that has just this input.
+    pub(crate) fn play(&mut self, input: Input) -> Result<(), String> {
         self.verify_save()?;
         let output = self.game.step(&input);
         // The sounds from before the first tick are heard with it.
@@ -207,8 +253,10 @@ impl Session {
             history.tick(input.clone(), &self.game);
         }
         let verified = self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&input, &self.game, &output));
+        let predicted =
+            self.prediction.as_mut().map_or(Ok(()), |it| it.confirm(self.position, &input, (&self.game, &output)));
         let requests = self.absorb(output);
-        verified?;
+        verified.and(predicted)?;
         let (has_quit, Some(replay)) = (self.has_quit(), &self.replay) else {
             self.apply_save_requests(requests);
             return Ok(());
@@ -223,24 +271,35 @@ impl Session {
     }
 
     /// Adds the time to a tick's input, if the game has another. Input that gives a date itself stops the clock.
-    fn tell_time(&mut self, input: &mut Input) {
+    pub(crate) fn tell_time(&mut self, input: &mut Input) {
         self.clock.take_if(|_| input.iter().any(|event| matches!(event, InputEvent::Clock(_))));
         let now = self.clock.as_ref().map(|clock| clock());
         input.extend(
-            now.filter(|&now| now != self.game.world().input.clock && self.cartridge.reads_clock())
+            now.filter(|&now| now != self.game.world().environment.clock && self.cartridge.reads_clock())
                 .map(InputEvent::Clock),
         );
     }
 
     /// Acts on a game's output, except for the save requests, which it returns.
     pub(crate) fn absorb(&mut self, output: Output) -> Vec<SaveRequest> {
-        let Output { reports, mut sounds, save_requests, changed_values, has_misread_value, has_quit, test_input } =
-            output;
+        let Output {
+            reports,
+            mut sounds,
+            save_requests,
+            changed_values,
+            has_misread_value,
+            has_quit,
+            test_input,
+            rumbles,
+            match_request,
+        } = output;
+        self.rumbles = rumbles;
         self.log.add(reports);
         sounds.retain(|sound| !self.sounds.contains(sound));
         self.sounds.extend(sounds);
         if !self.is_replay() {
             self.note_values(changed_values, has_misread_value.get());
+            self.match_request = match_request.or(self.match_request.take());
         }
         self.quit_at = self.quit_at.or(has_quit.then_some(self.position));
         self.test_input.extend(test_input);
@@ -257,24 +316,6 @@ impl Session {
         let is_lossy = output.reports.iter().any(|report| matches!(report, Report::Loss(_)));
         self.absorb(output);
         is_lossy
-    }
-
-    /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
-    pub fn draw(&mut self, alpha: f32) -> (&mut DrawList, &Atlas) {
-        let Drawn { frame, atlas, reports } = self.game.draw(alpha);
-        self.log.add(reports);
-        (frame, atlas)
-    }
-
-    /// The screen after the last tick, as a PNG file: at its logical size, or as a window of some size would show it.
-    pub fn screenshot(&mut self, window: Option<[u32; 2]>) -> Vec<u8> {
-        let (Drawn { frame: list, atlas, reports }, mut builder) = (self.game.draw(1.0), FrameBuilder::default());
-        self.log.add(reports);
-        let frame = builder.build(list, atlas, window.map_or(Shown::Screen, Shown::Window));
-        if frame.is_cut_short {
-            self.log.warn(Frame::CUT_SHORT.into());
-        }
-        encode_png(window.unwrap_or(list.size()), &Rasterizer::default().picture(frame))
     }
 
     fn verify_save(&mut self) -> Result<(), String> {
@@ -314,6 +355,7 @@ impl Session {
 
     fn note_jump(&mut self) {
         self.jumps += 1;
+        self.invalidate_prediction();
         if let Some(history) = &mut self.history {
             history.jump(&self.game);
         }
@@ -326,6 +368,9 @@ impl Session {
 
     /// Hot-reloads an edited game, which ends a recording.
     pub fn reload(&mut self, cartridge: Rc<Cartridge>) -> Result<(), String> {
+        if self.is_in_match() {
+            return Err("everyone in a match must have the same game".into());
+        }
         let hash = self.recorder.as_ref().filter(|it| it.is_running()).map(|_| self.game.hash());
         let reloaded = self.game.reload(Rc::clone(&cartridge));
         self.absorb_load(reloaded.is_ok());
@@ -363,6 +408,8 @@ impl Session {
             // The way back may lead to before a load that left a fault behind.
             let has_faulted = self.log.has_faulted();
             self.log.faults.borrow_mut().is_suspect |= has_faulted;
+            self.invalidate_prediction();
+            self.predict_past_lag();
         }
     }
 

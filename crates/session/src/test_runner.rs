@@ -76,6 +76,7 @@ impl Session {
 
     /// Does all that the game has asked for outside a tick.
     fn act(&mut self) {
+        self.invalidate_prediction();
         let output = self.game.take_output();
         let requests = self.absorb(output);
         self.apply_save_requests(requests);

@@ -5,8 +5,8 @@
 use runewheel_vm::named_enum;
 use serde::{Deserialize, Serialize};
 
-use crate::ActorId;
 use crate::builtin::SoundId;
+use crate::{ActorId, PlayerId};
 
 named_enum! {
     /// A group of sounds that share a volume and effects.
@@ -103,6 +103,8 @@ pub struct PlayingSound {
     pub pan: f64,
     /// The bus that the sound goes through.
     pub bus: Bus,
+    /// The only player who hears the sound, if not all do.
+    pub audience: Option<PlayerId>,
     /// Whether the sound loops.
     pub is_looping: bool,
     /// The seconds of the sound that have been played, loops and all.

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use glam::DVec2;
 
 use crate::builtin::ImageId;
-use crate::{GroupId, Rng, World};
+use crate::{GroupId, PlayerId, PlayerState, Rng, World};
 
 /// The most bursts at once. Past this, the oldest go.
 const MOST_BURSTS: usize = 20_000;
@@ -62,7 +62,7 @@ pub struct Burst {
 }
 
 /// A camera shake that dies away.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Shake {
     /// The current amplitude, in screen pixels.
     pub strength: f64,
@@ -70,15 +70,12 @@ pub struct Shake {
     pub ticks: u32,
 }
 
-/// The state that is only seen and heard: particles, camera shake, ambient light and sound.
+/// The state that is only seen and heard: particles, ambient light and sound. Each player has their camera's.
 #[derive(Clone, Debug, Default)]
 pub struct Cosmetics {
     /// The bursts of particles, oldest first.
     pub bursts: VecDeque<Burst>,
-    /// The camera shake.
-    pub shake: Shake,
-    /// For each axis, whether the camera moves more with its target than with the scenery.
-    pub camera_keeps_pace: [bool; 2],
+
     /// The light where no lamp shines. Without it, the world is not darkened.
     pub ambient: Option<[u8; 3]>,
     /// The music, the sounds that have handles, and the buses.
@@ -96,17 +93,20 @@ impl World {
     }
 
     pub(crate) fn age_cosmetics(&mut self) {
-        let Cosmetics { bursts, shake, .. } = &mut self.cosmetics;
-        bursts.retain_mut(|Burst { params, group, .. }| {
+        self.cosmetics.bursts.retain_mut(|Burst { params, group, .. }| {
             params.age = params.age.saturating_add(group.is_none_or(|it| !self.schedules[it.index()].is_paused).into());
             f64::from(params.age) <= params.life.max_element()
         });
-        let left = shake.ticks.saturating_sub(1);
-        *shake = Shake { strength: shake.strength * f64::from(left) / f64::from(left + 1), ticks: left };
+        for PlayerState { shake, .. } in self.players.states_mut() {
+            let left = shake.ticks.saturating_sub(1);
+            *shake = Shake { strength: shake.strength * f64::from(left) / f64::from(left + 1), ticks: left };
+        }
     }
 
-    /// How far the camera shake moves the view in this tick.
-    pub fn shaken(&self) -> DVec2 {
-        DVec2::from_angle(Rng::new(self.tick).between(0.0..std::f64::consts::TAU)) * self.cosmetics.shake.strength
+    /// How far a shake moves a player's view in this tick. It is their own, or that of the camera which they share.
+    pub fn shaken(&self, player: PlayerId) -> DVec2 {
+        let strength =
+            self.players[player].shake.strength.max(self.players[self.players.camera_owner(player)].shake.strength);
+        DVec2::from_angle(Rng::new(self.tick).between(0.0..std::f64::consts::TAU)) * strength
     }
 }

@@ -2,7 +2,7 @@
 
 use runewheel_vm::StateHasher;
 
-use crate::{DataChange, LocalTime};
+use crate::{DataChange, LocalTime, PlayerId};
 
 crate::name_id! {
     /// An action of the manifest's `[input]`.
@@ -28,6 +28,14 @@ pub enum InputEvent<Control = ActionId> {
     Data(Box<DataChange>),
     /// The player's clock tells this time.
     Clock(LocalTime),
+    /// The game is an online match from now on, or is none.
+    Online(bool),
+    /// A person joins the game, with this name.
+    Join(String),
+    /// The player leaves the game.
+    Leave,
+    /// An event of another player than player 1, whose are all the rest. [`InputEvent::of`] makes one.
+    Of(PlayerId, Box<Self>),
 }
 
 /// All the events that reach one tick.
@@ -49,7 +57,27 @@ impl<Control> InputEvent<Control> {
             Self::Mouse(at) => InputEvent::Mouse(at),
             Self::Clock(time) => InputEvent::Clock(time),
             Self::Data(change) => InputEvent::Data(change),
+            Self::Online(is_online) => InputEvent::Online(is_online),
+            Self::Join(name) => InputEvent::Join(name),
+            Self::Leave => InputEvent::Leave,
+            Self::Of(player, event) => event.map(replace)?.of(player),
         })
+    }
+
+    /// The event as a player's. One that is about the whole game stays as it is.
+    pub fn of(self, player: PlayerId) -> Self {
+        match self {
+            Self::Of(_, event) => event.of(player),
+            Self::Data(_) | Self::Clock(_) | Self::Online(_) => self,
+            _ if player == PlayerId::FIRST => self,
+            _ => Self::Of(player, self.into()),
+        }
+    }
+
+    /// The player whose event this is, and the event without that.
+    #[inline]
+    pub fn split(&self) -> (PlayerId, &Self) {
+        if let Self::Of(player, event) = self { (*player, event) } else { (PlayerId::FIRST, self) }
     }
 
     /// The change to the player's data that the event carries, if it is of that kind.
@@ -81,6 +109,18 @@ impl ActionState {
     /// The strength of a key, and of a stick that is pushed all the way.
     pub const FULL: u8 = u8::MAX;
 
+    /// The state of an action that either of two players may work.
+    #[inline]
+    pub(crate) fn or(self, other: Self) -> Self {
+        let strengths = [self, other].into_iter().filter(|it| it.held || it.pressed).map(|it| it.strength);
+        Self {
+            held: self.held || other.held,
+            pressed: self.pressed || other.pressed,
+            released: self.released || other.released,
+            strength: strengths.max().unwrap_or(Self::FULL),
+        }
+    }
+
     /// The number that the state hash has for the action.
     pub(crate) fn bits(self) -> u64 {
         let Self { held, pressed, released, strength } = self;
@@ -88,30 +128,62 @@ impl ActionState {
     }
 }
 
-/// What scripts can read of the input. It does not change during a tick.
-#[derive(Clone, Debug, Default)]
+/// What reaches a game from outside and is no one player's. Only scripts bring it into the rest, so it is not hashed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Environment {
+    /// The time on the player's clock, or in a match on the server's.
+    pub clock: LocalTime,
+    /// Whether the game is an online match.
+    pub is_online: bool,
+}
+
+impl Environment {
+    /// Takes in one event.
+    pub fn apply(&mut self, event: &InputEvent) {
+        match *event {
+            InputEvent::Clock(time) => self.clock = time,
+            InputEvent::Online(is_online) => self.is_online = is_online,
+            _ => {}
+        }
+    }
+
+    /// The events that make this state when they are [applied](Self::apply) to the default. A save holds these.
+    pub fn to_events(self) -> impl Iterator<Item = InputEvent> {
+        let Self { clock, is_online } = self;
+        let clock = (clock != LocalTime::default()).then_some(InputEvent::Clock(clock));
+        clock.into_iter().chain(is_online.then_some(InputEvent::Online(true)))
+    }
+}
+
+/// What scripts can read of one player's input. It does not change during a tick.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputState {
     /// Each action's state, by [`ActionId`]. Actions past the end are at their default.
     actions: Vec<ActionState>,
     /// Where the mouse is on the screen.
     pub mouse: [i16; 2],
-    /// The time on the player's clock.
-    pub clock: LocalTime,
 }
 
 impl InputState {
-    /// Forgets what only lasts for a tick, and takes in the next tick's events: holds first, and strengths last.
-    pub(crate) fn latch(&mut self, events: &[InputEvent]) {
+    /// The state in which nothing is down.
+    pub const IDLE: Self = Self { actions: Vec::new(), mouse: [0; 2] };
+
+    /// Forgets the presses and releases, which only last for a tick.
+    pub(crate) fn forget_changes(&mut self) {
         for action in &mut self.actions {
             (action.pressed, action.released) = (false, false);
         }
+    }
+
+    /// Takes in a tick's events: holds first, and strengths last.
+    pub fn latch<'a>(&mut self, events: impl Iterator<Item = &'a InputEvent> + Clone) {
         let turn_of = |event: &InputEvent| match event {
             InputEvent::Hold(_) => 0,
             InputEvent::Strength(..) => 2,
             _ => 1,
         };
         for turn in 0..3 {
-            events.iter().filter(|event| turn_of(event) == turn).for_each(|event| self.apply(event));
+            events.clone().filter(|event| turn_of(event) == turn).for_each(|event| self.apply(event));
         }
     }
 
@@ -129,14 +201,13 @@ impl InputState {
             InputEvent::Hold(id) => self.action_mut(id).held = true,
             InputEvent::Strength(id, strength) if self.action(id).held => self.action_mut(id).strength = strength,
             InputEvent::Mouse(at) => self.mouse = at,
-            InputEvent::Clock(time) => self.clock = time,
-            InputEvent::Strength(..) | InputEvent::Data(_) => {}
+            _ => {}
         }
     }
 
     /// The events that make this state when they are [applied](Self::apply) to the default. A save holds these.
     pub fn to_events(&self) -> Input {
-        let Self { actions: _, mouse, clock } = *self;
+        let Self { actions: _, mouse } = *self;
         let actions = self.active_actions().flat_map(|(id, ActionState { held, pressed, released, strength })| {
             [
                 (released && held).then_some(InputEvent::Release(id)),
@@ -146,14 +217,12 @@ impl InputState {
                 (strength != ActionState::FULL).then_some(InputEvent::Strength(id, strength)),
             ]
         });
-        let clock = (clock != LocalTime::default()).then_some(InputEvent::Clock(clock));
-        actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse)), clock]).flatten().collect()
+        actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse))]).flatten().collect()
     }
 
     /// Hashes all input but the actions, which go by their names. Defaults are left out, so old replays hold.
     pub(crate) fn digest_devices(&self, digest: &mut StateHasher<'_>) {
-        // The clock only reaches the state through scripts that read it.
-        let Self { actions: _, mouse, clock: _ } = *self;
+        let Self { actions: _, mouse } = *self;
         if mouse != [0; 2] {
             mouse.into_iter().for_each(|axis| digest.number(axis as u64));
             digest.end(|| "the mouse".into());

@@ -17,6 +17,7 @@ mod grid;
 mod input;
 mod level;
 mod player_data;
+mod players;
 mod projection;
 mod store;
 mod time;
@@ -38,15 +39,17 @@ pub use collision::spatial_index::{IndexLayer, Rows, Search};
 pub use collision::touches::{Crowd, Touches};
 pub use cosmetics::{Burst, BurstParams, Cosmetics, Shake};
 pub use grid::{Grid, Layout};
-pub use input::{ActionId, ActionState, Input, InputEvent, InputState};
+pub use input::{ActionId, ActionState, Environment, Input, InputEvent, InputState};
 pub use level::{Level, ObjectId};
 pub use player_data::{DataChange, DataKey, PersistentValue, PlayerData, SaveInfo};
+pub use players::{PlayerId, PlayerState, Players, Presence, PresenceChange};
 pub use projection::{Perspective, Projection};
 pub use runewheel_vm::Rng;
 pub use store::actor::{
     ActorEntry, ActorId, ActorRef, Attachment, BreedId, ComponentInstance, ComponentStatus, GroupId, Life, Row,
 };
 pub use store::fields::FieldsMut;
+pub use store::interpolation::Appearance;
 pub use store::rests::{Rest, Scope};
 pub use store::saving::{ActorState, InstanceState, WorldHeader};
 pub use store::schedule::{ScheduleEntry, UpdateKind};

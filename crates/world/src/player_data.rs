@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::PlayerId;
+
 /// Names a save slot or a persistent value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DataKey {
@@ -10,6 +12,20 @@ pub struct DataKey {
     pub owner: String,
     /// The name that scripts use for the save slot or the value.
     pub name: String,
+}
+
+impl DataKey {
+    /// What stands for an owner in the keys of a player's persistent values. For player 1 it is the owner itself.
+    pub fn owner_for(owner: &str, player: PlayerId) -> String {
+        if player == PlayerId::FIRST { owner.into() } else { format!("{owner}@{}", player.number()) }
+    }
+
+    /// The same persistent value's key for the player `to`, if this key is the player `from`'s.
+    pub fn moved(&self, from: PlayerId, to: PlayerId) -> Option<Self> {
+        let (owner, number) = self.owner.split_once('@').unwrap_or((&self.owner, "1"));
+        (number.parse() == Ok(from.number()))
+            .then(|| Self { owner: Self::owner_for(owner, to), name: self.name.clone() })
+    }
 }
 
 /// What can be known of a save without loading it.

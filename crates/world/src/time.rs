@@ -1,12 +1,9 @@
 //! The date as the player's clock tells it, and how fast the game's own time passes.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike};
-
-use crate::{ActionId, InputState};
 
 /// A time on the player's clock. The default is when 1970 began in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,19 +71,17 @@ impl FromStr for LocalTime {
 }
 
 /// How the game's time passes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tempo {
     /// How many times as fast as its tick rate the game is played.
     pub scale: f64,
     /// How many of the ticks to come are frozen.
     pub frozen: u32,
-    /// How many presses and releases of each action a freeze has held back.
-    pub deferred: BTreeMap<ActionId, [u8; 2]>,
 }
 
 impl Default for Tempo {
     fn default() -> Self {
-        Self { scale: 1.0, frozen: 0, deferred: BTreeMap::new() }
+        Self { scale: 1.0, frozen: 0 }
     }
 }
 
@@ -101,26 +96,8 @@ impl Tempo {
     /// The most seconds that a freeze can last.
     pub const LONGEST_FREEZE: u32 = 10;
 
-    /// Begins a tick, and tells whether it is frozen. Such a tick holds back its presses and releases, and each later
-    /// one is given one of each action's.
-    pub(crate) fn begin_tick(&mut self, input: &mut InputState) -> bool {
-        let is_frozen = self.frozen > 0;
-        if is_frozen {
-            self.frozen -= 1;
-            for (id, _) in input.active_actions() {
-                self.deferred.entry(id).or_default();
-            }
-        }
-        self.deferred.retain(|&id, counts| {
-            let action = input.action_mut(id);
-            for (count, flag) in counts.iter_mut().zip([&mut action.pressed, &mut action.released]) {
-                *count = count.saturating_add((*flag).into());
-                *flag = !is_frozen && *count > 0;
-                *count -= u8::from(*flag);
-            }
-            action.released |= action.pressed && !action.held;
-            *counts != [0; 2]
-        });
-        is_frozen
+    /// Begins a tick, and tells whether it is frozen.
+    pub(crate) fn begin_tick(&mut self) -> bool {
+        self.frozen.checked_sub(1).map(|left| self.frozen = left).is_some()
     }
 }

@@ -114,6 +114,8 @@ fn value(ty: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
         "Map" => &["\"cliffs.tmx\""],
         "Action" => &["\"left\""],
         "Blend" => &["\"add\"", "\"multiply\""],
+        "Bus" => &["\"music\""],
+        "Player" | "Player?" => &["player(1)", "player(2)", "player(3)"],
         "Align" => &["\"right\""],
         _ => panic!("there are no values of `{ty}`"),
     };
@@ -142,8 +144,9 @@ fn game(bytes: &mut Unstructured<'_>) -> Result<Contents> {
         script += &format!("\ncomponent C{at} {{ on {handler} {{ {} }} }}", fill(&template, bytes)?);
         breed += &format!("\nC{at} = {{}}");
     }
-    let manifest =
-        String::from_utf8_lossy(&files["game.toml"]).replace("side", view).replace("start = [\"level\"]", "");
+    let manifest = String::from_utf8_lossy(&files["game.toml"])
+        .replace("side", view)
+        .replace("start = [\"level\"]", "players = 3\nsplit_screen = true");
     let added = [("game.toml", manifest), ("breeds/z.toml", breed), ("scripts/z.spell", script)];
     files.extend(added.map(|(path, text)| (path.into(), text.into())));
     Ok(files)

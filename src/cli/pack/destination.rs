@@ -20,7 +20,7 @@ const ZIP_COMMENT: &str = "Packed by Runewheel";
 /// One file of a packed game. The first of a game's files is the one that holds its pack.
 pub(super) struct PackedFile {
     /// The file's path in a zip.
-    path: String,
+    pub(super) path: String,
     pub(super) bytes: Vec<u8>,
     is_program: bool,
 }

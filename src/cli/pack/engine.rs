@@ -13,11 +13,10 @@ use serde_bytes::Bytes;
 use super::{Target, compile};
 use crate::cli::files::{cannot, make_folder, write};
 use crate::cli::output::{CliResult, Failure};
+use crate::network::BUILD;
 
 const FORMAT: Format = Format { magic: b"\x89RWENG\r\n", version: 1, noun: "engine file" };
 const LARGEST_ENGINE: u64 = 1 << 30;
-/// The version, and the hash of the source that `build.rs` works out.
-const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("RUNEWHEEL_SOURCE_HASH"));
 
 pub(super) struct Engine {
     pub(super) processor: String,

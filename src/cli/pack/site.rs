@@ -10,7 +10,13 @@ use super::{CliResult, Engine, PACK_FILE, PackedFile, cannot_pack};
 /// The side of the page's icon, which is the size that a phone's home screen asks for.
 const ICON_SIDE: u32 = 180;
 
-pub(super) fn files(engine: Engine, mut pack: Pack, manifest: &Manifest) -> CliResult<Vec<PackedFile>> {
+/// The files of a site. One that `is_of_server` joins the room whose folder it is served in.
+pub(super) fn files(
+    engine: Engine,
+    mut pack: Pack,
+    manifest: &Manifest,
+    is_of_server: bool,
+) -> CliResult<Vec<PackedFile>> {
     let streams = pack.mods.iter_mut().chain([&mut pack.game]).map(Sound::take_streams);
     let streams = streams.collect::<Result<Vec<_>, _>>().map_err(cannot_pack)?;
     let pack = pack.to_bytes().map_err(cannot_pack)?;
@@ -30,6 +36,7 @@ pub(super) fn files(engine: Engine, mut pack: Pack, manifest: &Manifest) -> CliR
     let imports = Map::from_iter(SCRIPTS.map(|(name, _)| (format!("./{name}"), format!("./{name}?{build}").into())));
     let html = page()
         .replace("{{build}}", &build)
+        .replace(" data-server", if is_of_server { " data-server" } else { "" })
         .replace("{{imports}}", &json!({ "imports": imports }).to_string())
         .replace("{{bytes}}", &downloaded.to_string())
         .replace("{{icon}}", &manifest.icon.as_ref().map_or("data:,".into(), |_| format!("icon.png?{build}")))

@@ -80,7 +80,7 @@ fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
 }
 
 /// The time on this machine's clock.
-pub(super) fn now() -> LocalTime {
+pub(in crate::cli) fn now() -> LocalTime {
     let now = chrono::Local::now();
     LocalTime { time: now.timestamp(), offset: now.offset().local_minus_utc() }
 }

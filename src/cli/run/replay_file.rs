@@ -14,7 +14,7 @@ use crate::cli::output::CliResult;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 
-pub(super) struct ReplayFile {
+pub(in crate::cli) struct ReplayFile {
     path: PathBuf,
     due: Instant,
     /// The file's head and the length of its body, unless it has to be written whole.
@@ -24,12 +24,12 @@ pub(super) struct ReplayFile {
 }
 
 impl ReplayFile {
-    pub(super) fn new(path: PathBuf) -> Self {
+    pub(in crate::cli) fn new(path: PathBuf) -> Self {
         Self { path, due: Instant::now(), written: None, writing: None }
     }
 
     /// Writes what is new if it is time to. A failure is left for a later write to mend or to report.
-    pub(super) fn keep_up(&mut self, session: &mut Session, now: Instant) {
+    pub(in crate::cli) fn keep_up(&mut self, session: &mut Session, now: Instant) {
         if now >= self.due && self.writing.as_ref().is_none_or(JoinHandle::is_finished) {
             self.due = now + INTERVAL;
             // What has gone down a pipe cannot be taken back, so one only gets the finished file.
@@ -63,7 +63,7 @@ impl ReplayFile {
     }
 
     /// Writes the file for the last time.
-    pub(super) fn finish(mut self, session: &mut Session) -> CliResult {
+    pub(in crate::cli) fn finish(mut self, session: &mut Session) -> CliResult {
         self.begin_write(session);
         self.await_write().map_err(|error| cannot("write", &self.path, error))
     }

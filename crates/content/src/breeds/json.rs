@@ -39,6 +39,7 @@ pub(super) fn value(program: &Program, ty: TypeId, it: &Value) -> Json {
         (Value::Bool(flag), _) => json!(flag),
         (Value::String(text), _) => json!(text),
         (Value::Color(color), _) => json!(color.to_string()),
+        (&Value::Handle(slot), Type::Name(kind)) if kind == runewheel_world::PlayerId::KIND => json!(slot + 1),
         (&Value::Handle(slot), Type::Name(kind)) => json!(plain_name(program.name(kind, slot))),
         (&Value::Handle(slot), Type::Function(..)) => function(FunctionId::of_value(slot)),
         (&Value::Closure(id, ..), _) => function(id),

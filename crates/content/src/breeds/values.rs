@@ -17,6 +17,9 @@ impl Schemas<'_> {
             (Type::String, _) => Value::String(data.string()?.into()),
             (Type::Color, _) => Value::Color(data.color()?),
             (Type::Name(kind), _) if kind == UNKNOWN => Defaults::UNKNOWN,
+            (Type::Name(kind), _) if kind == runewheel_world::PlayerId::KIND => {
+                Value::Handle(data.within(1..=runewheel_world::PlayerId::MOST.into())? - 1)
+            }
             (Type::Name(kind), _) => Value::Handle(self.name(kind, data.string()?, data.span)?),
             (&Type::Optional(payload), _) if self.is_none(data, payload) => Value::Optional(None),
             (&Type::Optional(payload), _) => Value::Optional(Some(Box::new(self.value(data, payload)?))),

@@ -43,6 +43,15 @@ pub(super) fn keys() -> Map<String, Value> {
             Topic::ALL.iter().filter(|it| has(**it)).map(|it| (it.key().into(), json!({ "type": "object" }))).collect(),
         )
     };
+    let online = described([
+        ("values", "The keys of the persistent values that follow a player into a match.", names()),
+        ("bind", "The IP address on which the game listens when it hosts a match itself.", text()),
+        (
+            "port",
+            "The port on which matches are hosted. With 0, the system picks a free one.",
+            within(0, u16::MAX.into()),
+        ),
+    ]);
     described([
         ("title", "The title of the window or the page.", text()),
         ("id", "What saves and the player's data know the game by. This id never changes.", text()),
@@ -74,7 +83,15 @@ pub(super) fn keys() -> Map<String, Value> {
         ),
         ("groups", "All groups, in the order in which they are updated.", names()),
         ("start", "The breeds that are spawned at (0, 0) before tick 1, in this order.", names()),
-        ("input", "Each action with its keys and buttons.", input),
+        ("input", "Each action with its keys and buttons.", input.clone()),
+        ("players", "The most players that can play.", within(1, runewheel_world::PlayerId::MOST.into())),
+        (
+            "split_screen",
+            "Whether players at one machine each have a pane of the screen.",
+            json!({ "type": "boolean" }),
+        ),
+        ("keyboard", "Further parts of the keyboard, each with one more player's keys.", several(input)),
+        ("online", "How the game is played online.", table(online)),
         ("touch_buttons", "The actions that have buttons on a touch screen.", names()),
         ("limits", "How much scripts may do.", table(described(limits))),
     ])

@@ -186,7 +186,7 @@ fn tick<T: Component>(this: &mut T, cx: &mut Context<'_>, reactions: &[Reaction<
     // When an action has both gone down and come up, the change that leaves it as it is now came last.
     for is_last in [false, true] {
         for &(action, is_press, reaction) in reactions {
-            let state = cx.id::<Action>(action).map(|id| cx.world().input.action(id)).unwrap_or_default();
+            let state = cx.id::<Action>(action).map(|id| cx.world().players.action(id)).unwrap_or_default();
             if (if is_press { state.pressed } else { state.released }) && is_last == (is_press == state.held) {
                 reaction(this, cx);
             }

@@ -13,6 +13,7 @@ pub use self::handles::SoundHandle;
 pub(crate) use self::music::MOST_LAYERS;
 pub(crate) use self::soundtrack::soundtrack;
 use crate::bind::{Actor, Component, Context, Declaration, Registry, Sound};
+use crate::features::players::Player;
 use crate::sim::SoundCue;
 
 /// The most sound cues in one tick. Any more would not be heard.
@@ -28,6 +29,7 @@ pub struct Playback {
     bus: Bus,
     is_looping: bool,
     owner: Option<Actor>,
+    audience: Option<Player>,
 }
 
 impl Playback {
@@ -41,6 +43,7 @@ impl Playback {
             bus: Bus::Effects,
             is_looping: false,
             owner: None,
+            audience: None,
         }
     }
 
@@ -73,6 +76,11 @@ impl Playback {
     pub fn owner(self, actor: Actor) -> Self {
         Self { owner: Some(actor), ..self }
     }
+
+    /// Plays the sound only where this player is.
+    pub fn audience(self, player: Player) -> Self {
+        Self { audience: Some(player), ..self }
+    }
 }
 
 impl<T: Into<Sound>> From<T> for Playback {
@@ -98,11 +106,13 @@ pub struct AudioSource {
     pub bus: Bus,
     /// Whether the sound is heard.
     pub playing: bool,
+    /// The only player who hears the sound.
+    pub audience: Option<Player>,
 }
 
 impl Default for AudioSource {
     fn default() -> Self {
-        Self { sound: None, volume: 1.0, pitch: 1.0, range: None, bus: Bus::Effects, playing: true }
+        Self { sound: None, volume: 1.0, pitch: 1.0, range: None, bus: Bus::Effects, playing: true, audience: None }
     }
 }
 
@@ -136,9 +146,9 @@ impl Context<'_> {
     }
 
     #[track_caller]
-    fn cue(&self, Playback { sound, volume, pitch, pan, bus, .. }: Playback) -> Option<SoundCue> {
+    fn cue(&self, Playback { sound, volume, pitch, pan, bus, audience, .. }: Playback) -> Option<SoundCue> {
         let (volume, pitch, pan) = (loudness(volume, 0).to, pitch_within_range(pitch), pan_within_range(pan));
-        Some(SoundCue { sound: self.id::<Sound>(sound)?, volume, pitch, pan, bus })
+        Some(SoundCue { sound: self.id::<Sound>(sound)?, volume, pitch, pan, bus, audience: audience.map(|it| it.0) })
     }
 
     /// Plays a sound. Of those that are alike in one tick, and neither loop nor have an owner, only one is played.
@@ -169,6 +179,10 @@ pub(super) fn register(registry: &mut Registry) {
         |cx: &mut Context, sound: Sound, volume, pitch| cx.play_sound(Playback::new(sound).volume(volume).pitch(pitch)));
     registry.native("play_sound(sound, volume, pitch, pan)", "Plays the sound once, at a volume, a pitch and a pan. A pitch of 2 is an octave up. Pan goes from -1, which is left, to 1.",
         |cx: &mut Context, sound: Sound, volume, pitch, pan| cx.play_sound(Playback::new(sound).volume(volume).pitch(pitch).pan(pan)));
+    registry.native("player.play_sound(sound)", "Plays the sound once, only where the player is.",
+        |cx: &mut Context, player, sound: Sound| cx.play_sound(Playback::new(sound).audience(player)));
+    registry.native("player.play_sound(sound, volume, pitch)", "Plays the sound once at a volume and a pitch, only where the player is.",
+        |cx: &mut Context, player, sound: Sound, volume, pitch| cx.play_sound(Playback::new(sound).audience(player).volume(volume).pitch(pitch)));
     handles::register(registry);
     music::register(registry);
     buses::register(registry);

@@ -15,6 +15,7 @@ use runewheel_world::Row;
 use runewheel_world::builtin::{DEFAULT_ORDER, ImageId};
 
 use crate::bind::{Component, Declaration, Image, Registry};
+use crate::features::players::Player;
 use crate::sim::{DrawContext, GameHost, ViewTransform, blended, single};
 
 const WIDEST_OUTLINE: i64 = 16;
@@ -62,6 +63,8 @@ pub struct Sprite {
     pub palette_row: i64,
     /// Whether the ambient light and the lights fall on the sprite.
     pub lit: bool,
+    /// The only player who sees the sprite. On a split screen, one that is on the screen goes in their pane.
+    pub audience: Option<Player>,
 }
 
 impl Sprite {
@@ -108,6 +111,7 @@ impl Default for Sprite {
             palette: None,
             palette_row: 1,
             lit: true,
+            audience: None,
         }
     }
 }

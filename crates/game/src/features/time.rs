@@ -17,22 +17,22 @@ impl Cartridge {
 impl View<'_> {
     /// The seconds since 1970 began in UTC, by the player's clock. Headless it is 0, unless a date is given.
     pub fn unix_time(&self) -> i64 {
-        self.world().input.clock.time
+        self.world().environment.clock.time
     }
 
     /// The player's year, month and day.
     pub fn date(&self) -> (i64, i64, i64) {
-        self.world().input.clock.date()
+        self.world().environment.clock.date()
     }
 
     /// The player's hour, minute and second.
     pub fn time_of_day(&self) -> (i64, i64, i64) {
-        self.world().input.clock.time_of_day()
+        self.world().environment.clock.time_of_day()
     }
 
     /// The player's day of the week, from 1 for Monday to 7 for Sunday.
     pub fn weekday(&self) -> i64 {
-        self.world().input.clock.weekday()
+        self.world().environment.clock.weekday()
     }
 
     /// How many times as fast as usual the game is played.

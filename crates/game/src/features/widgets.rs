@@ -19,7 +19,7 @@ const ORDER: i64 = 1000;
 /// Whether an action has been pressed: the one that is given, or else the game's of the usual name, if it has one.
 fn is_pressed(view: &View<'_>, action: &Option<Action>, usual: &str) -> Option<bool> {
     let id = view.cartridge().manifest.input.get_index_of(action.as_deref().unwrap_or(usual))?;
-    Some(view.world().input.action(ActionId(id as u32)).pressed)
+    Some(view.world().players.action(ActionId(id as u32)).pressed)
 }
 
 /// Whether `confirm` and `click` have been pressed. Having neither action is a fault: the game could never go on.

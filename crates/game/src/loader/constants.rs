@@ -5,7 +5,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use runewheel_content::Defaults;
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{Fault, Field, FunctionId, Kind, RecordType, Types, Value};
+use runewheel_vm::{Fault, Field, FunctionId, Kind, RecordType, Type, Types, Value};
+use runewheel_world::PlayerId;
 
 use crate::{Cartridge, Errors, RunningGame};
 
@@ -14,7 +15,14 @@ pub(super) type ReadTable<'a> = &'a mut dyn FnMut(&Cartridge, usize, &Defaults) 
 
 /// The defaults of every struct and component. `scripted` gives those that a script declares.
 pub(super) fn defaults(types: &Types, mut scripted: impl FnMut(&RecordType, &Field) -> Option<Value>) -> Defaults {
-    let mut of = |record: &RecordType| record.fields.iter().map(|field| scripted(record, field)).collect();
+    // A player who is not given is player 1, as everywhere else.
+    let first_player = |field: &Field| {
+        matches!(&types[field.ty], Type::Name(kind) if kind == PlayerId::KIND && field.default.is_none())
+            .then_some(Value::Handle(0))
+    };
+    let mut of = |record: &RecordType| {
+        record.fields.iter().map(|field| scripted(record, field).or_else(|| first_player(field))).collect()
+    };
     Defaults {
         components: types.components.iter().map(&mut of).collect(),
         structs: types.structs.iter().map(of).collect(),

@@ -106,9 +106,11 @@ impl Recalls<'_> {
             .iter()
             .filter(|(function, _)| cartridge.migrations.iter().all(|it| it.function != *function));
         let calls = calls.map(|(_, call)| (call, key_of(cartridge, call)));
-        let calls = Vec::from_iter(calls.filter(|(call, _)| matches!(&*call.native, "remember" | "recall")));
+        let calls = Vec::from_iter(
+            calls.filter(|(call, _)| matches!(call.native.trim_start_matches('.'), "remember" | "recall")),
+        );
         let recalls = calls.iter().filter(|(call, named)| {
-            call.native == "recall" && (key == ANY_KEY || named.as_ref().is_none_or(|it| it == key))
+            call.native.ends_with("recall") && (key == ANY_KEY || named.as_ref().is_none_or(|it| it == key))
         });
         let mut tried =
             Vec::from_iter(recalls.map(|(call, named)| (self.read(&subject, ty, call.ty), named.as_deref())));

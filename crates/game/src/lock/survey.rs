@@ -108,7 +108,7 @@ impl Survey<'_> {
                     (SoundId::KIND, &mut game.music)
                 }
                 "pause" => (GroupId::KIND, &mut game.paused),
-                "remember" => {
+                "remember" | ".remember" => {
                     let key = key_of(cartridge, call).unwrap_or_else(|| ANY_KEY.into());
                     self.build.values.entry(key).or_default().insert(self.printer.ty(call.ty));
                     continue;

@@ -1,4 +1,4 @@
-//! What the main camera and each viewport see in one frame.
+//! What the main camera, each player's pane and each viewport see in one frame.
 //!
 //! Pixel art's cameras move by whole logical pixels, so that nothing in the world moves against the rest. What is left
 //! over is the shift, by which a larger window scrolls smoothly.
@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use glam::{BVec2, DAffine2, DVec2};
 use runewheel_draw::{Area, Art, DrawList, GroupId, Patch, Primitive, Rect, Style, Zoom, blend};
 use runewheel_vm::Color;
-use runewheel_world::{Camera, Row};
+use runewheel_world::{Camera, PlayerId, Row};
 
 use super::snapping::Snapped;
+use crate::features::players::pane;
 use crate::features::viewport::Viewport;
-use crate::sim::{GameHost, Shot, ViewTransform, about, nearest_pixel, single};
+use crate::sim::{GameHost, Shot, ShotKind, ViewTransform, about, nearest_pixel, single};
 
 /// The most viewports that are drawn. Each draws the whole world again.
 const MOST_VIEWPORTS: usize = 8;
@@ -29,6 +30,8 @@ pub(crate) struct Lens {
     area: Area,
     /// The actor that has the viewport.
     viewport: Option<Row>,
+    viewer: PlayerId,
+    kind: ShotKind,
     /// Whether the lens is the main camera that shows the world, or a pane that takes its place.
     pub(super) is_primary: bool,
     /// The group that the world is drawn into.
@@ -45,15 +48,35 @@ fn rounded_shift(shift: DVec2) -> [f32; 2] {
     single((shift * 4096.0).round() / 4096.0)
 }
 
+/// Lays a new group on a part of the screen.
+fn lay_group(frame: &mut DrawList, area: Area, order: i64, opacity: f64) -> GroupId {
+    let group = frame.new_group((opacity * 255.0).round() as u8);
+    frame.set_style(Style { clip: Some(area), ..Style::default() });
+    frame.push(order, Primitive::Group(group));
+    group
+}
+
+fn opaque_background(host: &GameHost) -> Color {
+    Color(blend([0, 0, 0, 255], host.cartridge.manifest.background.0))
+}
+
 impl Lens {
     /// The main camera's lens.
-    pub(crate) fn main(GameHost { world, cartridge, .. }: &GameHost) -> Self {
+    pub(crate) fn main(host: &GameHost) -> Self {
+        Self::of_player(host, host.local.main_viewer(&host.world.players))
+    }
+
+    /// The lens of a player's camera.
+    fn of_player(host: &GameHost, viewer: PlayerId) -> Self {
+        let (world, camera) = (&host.world, host.world.players.camera(viewer));
         Self {
-            camera: world.camera,
-            target: world.camera.target.and_then(|(id, _)| world.row(id)),
-            keeps_pace: world.cosmetics.camera_keeps_pace.into(),
-            shake: world.shaken(),
-            area: Area::new(DVec2::ZERO, cartridge.manifest.size.map(f64::from).into()),
+            camera,
+            target: camera.target.and_then(|(id, _)| world.row(id)),
+            keeps_pace: world.players[world.players.camera_owner(viewer)].camera_keeps_pace.into(),
+            shake: world.shaken(viewer),
+            area: pane(host, viewer),
+            viewer,
+            kind: ShotKind::Whole,
             viewport: None,
             is_primary: true,
             group: GroupId::SCREEN,
@@ -63,15 +86,28 @@ impl Lens {
         }
     }
 
-    /// The main camera's lens, and then each viewport's. Each viewport's group is laid on the screen.
+    /// The main camera's lens, and then each pane's and each viewport's, whose groups are laid on the screen.
     pub(super) fn all(host: &GameHost, frame: &mut DrawList) -> Vec<Self> {
         let (world, id) = (&host.world, host.cartridge.id::<Viewport>());
         let mut viewports = world.having(id).into_iter().filter(|&row| world.is_present(row));
         let lenses = viewports.clone().filter_map(|row| Self::of_viewport(host, frame, row, world.fields(row, id)?));
         let mut lenses = Vec::from_iter(lenses.take(MOST_VIEWPORTS));
         let is_pane = |row| world.fields(row, id).is_some_and(|it| Viewport::SPLIT.get(it));
-        let is_split = viewports.any(is_pane);
-        lenses.insert(0, Self { is_hidden: is_split, is_lit: !is_split, is_primary: !is_split, ..Self::main(host) });
+        let main = Self::main(host);
+        let has_panes = main.area != frame.screen();
+        let is_split = has_panes || viewports.any(is_pane);
+        let kind = if has_panes { ShotKind::OverPanes } else { ShotKind::Whole };
+        let main = Self { is_hidden: is_split, is_lit: !is_split, is_primary: !is_split, kind, ..main };
+        if has_panes {
+            frame.set_style(Style::default());
+            frame.rect(i64::MIN, [0.0; 2], single(frame.screen().size()), [0, 0, 0, 255]);
+        }
+        let panes = world.players.people().filter(|_| has_panes).map(|viewer| {
+            let lens = Self::of_player(host, viewer);
+            let (group, background) = (lay_group(frame, lens.area, 0, 1.0), Some(opaque_background(host)));
+            Self { kind: ShotKind::Pane, group, background, ..lens }
+        });
+        lenses.splice(..0, [main].into_iter().chain(panes));
         lenses
     }
 
@@ -81,9 +117,7 @@ impl Lens {
         let (area, opacity) = (Area { min: nearest_pixel(min), max: nearest_pixel(max) }, Viewport::OPACITY.get(slots));
         (area.size().is_finite() && !area.within(frame.screen()).is_empty() && opacity > 0.0).then_some(())?;
 
-        let group = frame.new_group((opacity * 255.0).round() as u8);
-        frame.set_style(Style { clip: Some(area), ..Style::default() });
-        frame.push(Viewport::order_in(slots), Primitive::Group(group));
+        let (group, main) = (lay_group(frame, area, Viewport::order_in(slots), opacity), Self::main(host));
         if let Some(image) = Viewport::MASK.get(slots).and_then(|it| cartridge.assets.first_frame(it)) {
             frame.group = frame.new_group(u8::MAX);
             frame[group].mask = Some(frame.group);
@@ -96,23 +130,23 @@ impl Lens {
         let (zoom, rotation) = (Camera::zoom_near(Viewport::ZOOM.get(slots)), Viewport::ROTATION.get(slots));
         let view = area.size() / Zoom::new(zoom).factor();
         let position = cartridge.manifest.projection().project(world.at(row).place()) - view / 2.0;
-        let bounds = world.camera.bounds.filter(|_| Viewport::BOUNDED.get(slots));
+        let bounds = main.camera.bounds.filter(|_| Viewport::BOUNDED.get(slots));
         let camera = Camera { position, zoom, rotation, bounds, target: None };
         let held = camera.within_bounds(position, view);
         Some(Self {
             camera: Camera { position: held, ..camera },
             target: Some(row),
             keeps_pace: held.cmpeq(position),
-            shake: if Viewport::SPLIT.get(slots) { world.shaken() } else { DVec2::ZERO },
+            shake: if Viewport::SPLIT.get(slots) { main.shake } else { DVec2::ZERO },
             area,
             viewport: Some(row),
+            viewer: main.viewer,
+            kind: ShotKind::Viewport,
             is_primary: Viewport::SPLIT.get(slots),
             group,
             is_hidden: false,
             is_lit: Viewport::LIT.get(slots),
-            background: Viewport::BACKGROUND
-                .get(slots)
-                .or(Some(Color(blend([0, 0, 0, 255], cartridge.manifest.background.0)))),
+            background: Viewport::BACKGROUND.get(slots).or(Some(opaque_background(host))),
         })
     }
 
@@ -141,6 +175,8 @@ impl Lens {
             area: *area,
             style: Style { transform: turn, shift, is_hidden: self.is_hidden, ..Style::default() },
             viewport: self.viewport.map(|row| world[row].id),
+            viewer: self.viewer,
+            kind: self.kind,
         }
     }
 

@@ -5,9 +5,10 @@ use runewheel_world::{ActorRef, ComponentInstance, ComponentStatus, Perspective,
 
 use crate::features::animation::Animation;
 use crate::features::mover::Mover;
+use crate::features::players::Player;
 use crate::features::solids::Solids;
 use crate::features::sprite::{PreparedSprite, Sprite, Strip, front};
-use crate::sim::{Cx, DrawContext, GameHost, Shot};
+use crate::sim::{Cx, DrawContext, GameHost, Shot, ShotKind};
 
 const SHADOW: [u8; 4] = [0, 0, 16, 80];
 
@@ -37,9 +38,31 @@ impl SpriteCache {
         (*at == instance.at && instance.status == ComponentStatus::Running && *pose == actor.pose()).then_some(prepared)
     }
 
-    /// Draws any sprite, and caches it if it can be reused.
+    /// Draws any sprite, unless it is for another player than the shot is.
     #[inline(never)]
     pub(super) fn paint(
+        &mut self,
+        cx: &mut Cx<'_>,
+        row: Row,
+        instance: &ComponentInstance,
+        depths: (f64, &[Strip]),
+    ) -> Option<()> {
+        let GameHost { world, local, draw_context, .. } = &mut *cx.host;
+        let Some(Player(audience)) = Sprite::AUDIENCE.get(world.instance_fields(instance)) else {
+            return self.paint_shown(cx, row, instance, depths);
+        };
+        let context = draw_context.as_mut()?;
+        let is_shown = match context.shot.kind {
+            ShotKind::Pane => audience == context.shot.viewer,
+            _ => local.is_among(&world.players, Some(audience)),
+        };
+        context.is_personal = is_shown;
+        is_shown.then(|| self.paint_shown(cx, row, instance, depths));
+        cx.host.draw_context.as_mut().map(|it| it.is_personal = false)
+    }
+
+    /// Draws a sprite, and caches it if it can be reused.
+    fn paint_shown(
         &mut self,
         cx: &mut Cx<'_>,
         row: Row,

@@ -142,7 +142,7 @@ impl<'a> Adviser<'a> {
         let last_word =
             |path: &str| plain_name(path.trim_end_matches("\")").rsplit(['.', '"']).next().unwrap_or(path)).to_owned();
         let calls = self.cartridge.notes.calls.iter().map(|(_, call)| call).filter(|call| match &*call.native {
-            "recall" => *kind == Topic::Values.kind(),
+            "recall" | ".recall" => *kind == Topic::Values.kind(),
             native => native.ends_with("old") && path.starts_with("old("),
         });
         calls

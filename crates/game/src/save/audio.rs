@@ -2,7 +2,7 @@
 
 use runewheel_vm::{Program, Scalar};
 use runewheel_world::builtin::SoundId;
-use runewheel_world::{ActorId, Audio, Bus, BusSettings, Fader, Music, PlayingSound};
+use runewheel_world::{ActorId, Audio, Bus, BusSettings, Fader, Music, PlayerId, PlayingSound};
 
 use super::Save;
 use crate::features::sound::{MOST_LAYERS, MOST_SOUNDS, loudness, pan_within_range, pitch_within_range, within};
@@ -17,11 +17,22 @@ pub(super) fn save(audio: &Audio, program: &Program) -> (Option<(String, f64)>, 
         let layers = Vec::into_iter(layers).map(|(id, volume): (_, Fader)| (name(id), volume.to)).collect();
         ((name(sound), volume.to), SavedMusic { intro: intro.map(name), layers, loop_points, position, is_paused })
     };
-    let sound =
-        |PlayingSound { handle, sound, owner, volume, pitch, pan, bus, is_looping, position, ticks_left: _ }| {
-            let (sound, owner, bus) = (name(sound), owner.map(Scalar::to_slot), bus_name(bus as usize));
-            SavedSound { handle, sound, owner, volume: volume.to, pitch, pan, bus, is_looping, position }
-        };
+    let sound = |PlayingSound {
+                     handle,
+                     sound,
+                     owner,
+                     volume,
+                     pitch,
+                     pan,
+                     bus,
+                     is_looping,
+                     position,
+                     ticks_left: _,
+                     audience: _,
+                 }| {
+        let (sound, owner, bus) = (name(sound), owner.map(Scalar::to_slot), bus_name(bus as usize));
+        SavedSound { handle, sound, owner, volume: volume.to, pitch, pan, bus, is_looping, position }
+    };
     let changed = buses.into_iter().enumerate().filter(|(_, it)| *it != BusSettings::default());
     let buses = changed.map(|(at, BusSettings { volume, low_pass, reverb, ducking })| SavedBus {
         name: bus_name(at),
@@ -33,6 +44,11 @@ pub(super) fn save(audio: &Audio, program: &Program) -> (Option<(String, f64)>, 
     let (heading, music) = music.map(piece).unzip();
     let sounds = sounds.into_iter().map(sound).collect();
     (heading, SavedAudio { music: music.unwrap_or_default(), sounds, last_handle, buses: buses.collect() })
+}
+
+/// The section `audiences`.
+pub(super) fn audiences(audio: &Audio) -> std::collections::BTreeMap<u64, u8> {
+    audio.settled().sounds.iter().filter_map(|it| Some((it.handle, it.audience?.number() as u8))).collect()
 }
 
 /// Finds what a saved name is now. Given an outcome, it is a harm that the name is gone.
@@ -69,6 +85,7 @@ pub(super) fn restore(save: &Save, sound: &mut Finder<'_>) -> Audio {
             pitch: pitch_within_range(it.pitch),
             pan: pan_within_range(it.pan),
             bus: bus(&it.bus).map(|at| Bus::from_slot(at as u64)).unwrap_or_default(),
+            audience: save.audiences.get(&it.handle).and_then(|&it| PlayerId::numbered(it.into(), PlayerId::MOST)),
             is_looping: it.is_looping,
             position: within(it.position, 0.0, 1e12),
             ticks_left: None,

@@ -6,8 +6,7 @@ use runewheel_draw::Blend;
 use runewheel_vm::{ComponentId, Harm, Loss, Scalar, Types};
 use runewheel_world::builtin::{ImageId, SoundId};
 use runewheel_world::{
-    ActionId, ActionState, ActorId, BreedId, Burst, BurstParams, Camera, Cosmetics, GroupId, InputState, Rest, Scope,
-    Shake, Tempo, WorldHeader,
+    ActionId, ActorId, BreedId, Burst, BurstParams, Cosmetics, GroupId, Rest, Scope, Tempo, WorldHeader,
 };
 
 use super::Save;
@@ -19,9 +18,11 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
     #[rustfmt::skip]
     let Core {
         header: SavedHeader {
-            tick, rng, camera, forked, free, memory_excess, data, flags, zoom, target, bounds, shake, mouse,
+            tick, rng, forked, free, memory_excess, data, flags,
+            // These and the actions are read with the players.
+            camera: _, zoom: _, target: _, bounds: _, shake: _, mouse: _,
         },
-        actions, paused_groups, bursts, content_hashes,
+        actions: _, paused_groups, bursts, content_hashes,
         // This is read with the rest of the sound.
         music: _,
         // Nothing is off for good any more.
@@ -30,7 +31,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
         game: _, mods: _, breeds: _, actors: _, tasks: _, saved_heap: _, wait_maps: _, placeholder_locals: _,
     } = &save.core;
     let cartridge = changes.cartridge;
-    // A key that is held and a spark that is in the air are gone in a moment anyway.
+    // A spark that is in the air is gone in a moment anyway.
     let find = |topic, name: &String| changes.name(topic, name).ok().map(|(id, _)| id);
     let mut need = |topic, name: &String, outcome: &str| match changes.name(topic, name) {
         Err(Loss::Misfit(cause)) => {
@@ -39,22 +40,8 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
         }
         found => found.ok().map(|(id, _)| id),
     };
-    let mut input = InputState::default();
-    input.mouse = *mouse;
-    for &(ref name, (held, pressed, released, missing_strength)) in actions {
-        if let Some(id) = find(Topic::Actions, name) {
-            *input.action_mut(ActionId(id)) =
-                ActionState { held, pressed, released, strength: ActionState::FULL - missing_strength };
-        }
-    }
-    let (names, events) = &save.input;
-    let action = |at: u32| find(Topic::Actions, names.get(at as usize)?).map(ActionId);
-    events.iter().filter_map(|event| event.to_input()?.map(action)).for_each(|event| input.apply(&event));
-    let tempo = save.tempo.as_ref().map(|SavedTempo { scale, frozen, deferred }| Tempo {
-        scale: *scale,
-        frozen: *frozen,
-        deferred: deferred.iter().filter_map(|(name, it)| Some((ActionId(find(Topic::Actions, name)?), *it))).collect(),
-    });
+    let (players, environment) = super::players::restore(save, |name| find(Topic::Actions, name).map(ActionId));
+    let tempo = save.tempo.as_ref().map(|&SavedTempo { scale, frozen, deferred: _ }| Tempo { scale, frozen });
     let blend = |at| save.blends.get(&at).and_then(|name| Blend::NAMES.iter().position(|it| it == name));
     let burst = |((params, image, group), at): (&(SavedBurst, Option<String>, Option<String>), u32)| Burst {
         blend: blend(at).unwrap_or_default() as u8,
@@ -89,22 +76,10 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
     WorldHeader {
         tick: *tick,
         rng: *rng,
-        input,
+        players,
+        environment,
         tempo: tempo.unwrap_or_default(),
-        camera: Camera {
-            position: (*camera).into(),
-            zoom: *zoom,
-            rotation: save.camera_rotation,
-            target: target.map(|(id, ease)| (ActorId::from_slot(id), ease)),
-            bounds: bounds.map(|corners| corners.map(DVec2::from)),
-        },
-        cosmetics: Cosmetics {
-            bursts: bursts.iter().zip(0..).map(burst).collect(),
-            shake: Shake { strength: shake.0, ticks: shake.1 },
-            camera_keeps_pace: save.camera_keeps_pace,
-            ambient: save.ambient,
-            audio,
-        },
+        cosmetics: Cosmetics { bursts: bursts.iter().zip(0..).map(burst).collect(), ambient: save.ambient, audio },
         paused_groups: paused_groups.map(GroupId).collect(),
         rests: rests.collect(),
         hoarders: hoarders.iter().filter_map(kept).collect(),

@@ -5,16 +5,17 @@ use runewheel_draw::Blend;
 use runewheel_vm::{ComponentId, HeapWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId};
 use runewheel_world::{
-    ActionId, ActorState, Attachment, BreedId, Burst, BurstParams, Camera, ComponentInstance, ComponentStatus,
-    Cosmetics, FiberOwner, GroupId, InstanceState, Life, PlayerData, Rest, Row, Scope, Shake, Tempo, WorldHeader,
+    ActorState, Attachment, BreedId, Burst, BurstParams, ComponentInstance, ComponentStatus, Cosmetics, FiberOwner,
+    GroupId, InstanceState, Life, PlayerData, PlayerId, Rest, Row, Scope, Tempo, WorldHeader,
 };
 
 use super::objects::GivenFields;
+use super::players::{self, SavedPlayers};
 use super::{Save, tiles};
 use crate::RunningGame;
 use crate::wire::{
-    Core, FirstData, SavedActor, SavedBreed, SavedBurst, SavedComponent, SavedEvent, SavedHeader, SavedInfo, SavedLife,
-    SavedLimits, SavedScope, SavedStatus, SavedTask, SavedTempo, Summary,
+    Core, FirstData, SavedActor, SavedBreed, SavedBurst, SavedCamera, SavedComponent, SavedHeader, SavedInfo,
+    SavedLife, SavedLimits, SavedScope, SavedStatus, SavedTask, SavedTempo, Summary,
 };
 
 impl RunningGame {
@@ -31,9 +32,9 @@ impl RunningGame {
         let program = &cartridge.program;
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, input, tempo, camera: Camera { position, zoom, rotation, target, bounds }, paused_groups, rests,
+            tick, rng, players, environment, tempo: tempo @ Tempo { scale, frozen }, paused_groups, rests,
             hoarders, memory_excess, flags, placeholder_locals, levels, forked, free,
-            cosmetics: Cosmetics { bursts, shake: Shake { strength, ticks }, camera_keeps_pace, ambient, audio },
+            cosmetics: Cosmetics { bursts, ambient, audio },
             // The player's data is for `save` to add.
             data: _,
         } = world.header();
@@ -53,12 +54,10 @@ impl RunningGame {
         };
         let wait_maps =
             Vec::from_iter(cartridge.wait_maps_for(&functions).into_iter().map(|(name, it)| (name, it.clone())));
-        let mut actions = IndexSet::new();
-        let events = input
-            .to_events()
-            .into_iter()
-            .filter_map(|it| it.map(|id| Some(ActionId(actions.insert_full(id.0).0 as u32))));
-        let events = events.map(SavedEvent::from).collect();
+        let SavedPlayers { first, section, input } = players::save(&players, environment, tick, program);
+        let SavedCamera { position, zoom, rotation, target, bounds } =
+            players::save_camera(players.camera(PlayerId::FIRST));
+        let audiences = super::audio::audiences(&audio);
         let blends = (0..).zip(&bursts).filter(|(_, it)| it.blend != Blend::Normal as u8);
         let blends = blends.map(|(at, it)| (at, name(Blend::KIND, it.blend.into()))).collect();
         let burst = |Burst { params, image, group, blend: _ }| {
@@ -78,16 +77,16 @@ impl RunningGame {
             header: SavedHeader {
                 tick,
                 rng,
-                camera: position.into(),
+                camera: position,
                 forked,
                 free: free.into_iter().map(Scalar::to_slot).collect(),
                 memory_excess,
                 data: FirstData::default(),
                 flags,
                 zoom,
-                target: target.map(|(id, ease)| (id.to_slot(), ease)),
-                bounds: bounds.map(|corners| corners.map(Into::into)),
-                shake: (strength, ticks),
+                target,
+                bounds,
+                shake: first.shake,
                 mouse: [0; 2],
             },
             actions: Vec::new(),
@@ -110,19 +109,22 @@ impl RunningGame {
             core,
             summary: Summary { info, ..Summary::default() },
             player: Vec::new(),
-            input: (actions.into_iter().map(|id| name(ActionId::KIND, id.into())).collect(), events),
+            input,
+            players: section,
+            audiences,
             authors: cartridge.mods_declarations(),
             limits: SavedLimits { rests: rests.into_iter().map(rest).collect(), hoarders: Vec::from_iter(hoarders) },
             levels,
             tiles: tiles::identify(self),
-            camera_keeps_pace,
+            camera_keeps_pace: first.camera_keeps_pace,
             camera_rotation: rotation,
             ambient,
             blends,
             audio,
-            tempo: (tempo != Tempo::default()).then_some(tempo).map(|Tempo { scale, frozen, deferred }| {
-                let deferred = deferred.into_iter().map(|(id, counts)| (name(ActionId::KIND, id.to_slot()), counts));
-                SavedTempo { scale, frozen, deferred: deferred.collect() }
+            tempo: (tempo != Tempo::default() || !first.deferred.is_empty()).then_some(SavedTempo {
+                scale,
+                frozen,
+                deferred: first.deferred,
             }),
         }
     }

@@ -3,7 +3,7 @@
 use glam::{DAffine2, DVec2, DVec3};
 use runewheel_draw::{Align, Area, Blend, Circle, DrawList, Font, GroupId, Primitive, Style, Zoom};
 use runewheel_world::builtin::DEFAULT_ORDER;
-use runewheel_world::{ActorId, Projection};
+use runewheel_world::{ActorId, Camera, PlayerId, Projection};
 
 /// The nearest whole pixel. A position that is about halfway between two goes right or down, whatever the last bits of its float.
 pub(crate) fn nearest_pixel(position: DVec2) -> DVec2 {
@@ -73,12 +73,35 @@ pub struct Shot {
     pub style: Style,
     /// The actor whose `Viewport` the shot is for, unless it is the main camera's.
     pub viewport: Option<ActorId>,
+    /// The player whom the shot is for.
+    pub(crate) viewer: PlayerId,
+    pub(crate) kind: ShotKind,
+}
+
+/// What a shot shows of the things that are drawn on the screen, and not in the world.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ShotKind {
+    /// The main camera's shot, which shows them all.
+    Whole,
+    /// A viewport's shot, which shows none.
+    Viewport,
+    /// A player's pane of a split screen, which shows those that are for its viewer.
+    Pane,
+    /// The main camera's shot of a screen that is split into panes, which shows those that are for everyone.
+    OverPanes,
 }
 
 impl Shot {
     /// The shot of a whole screen, by a camera that is not turned.
     pub fn new(transform: ViewTransform, area: Area) -> Self {
-        Self { transform, area, style: Style::default(), viewport: None }
+        Self {
+            transform,
+            area,
+            style: Style::default(),
+            viewport: None,
+            viewer: PlayerId::FIRST,
+            kind: ShotKind::Whole,
+        }
     }
 
     /// All that can come into sight, in the screen's coordinates before the camera's rotation.
@@ -99,6 +122,10 @@ impl Shot {
 pub(crate) struct DrawContext {
     pub(crate) frame: DrawList,
     pub(crate) shot: Shot,
+    /// The camera that handlers see. With it, `to_screen` gives where they draw.
+    pub(crate) camera: Camera,
+    /// Whether what is being drawn is for the viewer alone.
+    pub(crate) is_personal: bool,
     pub(crate) draw_state: DrawState,
     /// The depth of the actor whose handler is running.
     pub(crate) handler_depth: f64,
@@ -157,11 +184,17 @@ pub(crate) fn blended(style: Style, blend: Blend, is_lit: bool) -> Style {
 }
 
 impl DrawContext {
-    /// The style of what is drawn now, in the world or on the screen. Only the main camera shows what is on the screen.
+    /// The style of what is drawn now, in the world or on the screen.
     #[inline]
     pub(crate) fn style(&self, is_on_screen: bool) -> Style {
         let DrawState { local, clip, blend, is_lit, .. } = self.draw_state;
-        let on_screen = Style { is_hidden: self.shot.viewport.is_some(), ..Style::default() };
+        let on_screen = match (self.shot.kind, self.is_personal) {
+            (ShotKind::Whole, _) | (ShotKind::OverPanes, false) => Style::default(),
+            (ShotKind::Pane, true) => {
+                Style { transform: Some(DAffine2::from_translation(self.shot.area.min)), ..Style::default() }
+            }
+            _ => Style { is_hidden: true, ..Style::default() },
+        };
         let style = if is_on_screen || self.draw_state.is_on_screen { on_screen } else { self.shot.style };
         let transform = style.transform.zip(local).map(|(camera, local)| camera * local).or(style.transform).or(local);
         blended(Style { transform, clip, ..style }, blend, is_lit)
@@ -171,6 +204,7 @@ impl DrawContext {
     pub(crate) fn reset(&mut self) {
         self.frame.group = self.pushed.first().map_or(self.frame.group, |it| it.group);
         self.pushed.clear();
+        self.is_personal = false;
         self.draw_state = DrawState::new(self.shot.transform);
     }
 

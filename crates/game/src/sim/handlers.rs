@@ -304,3 +304,31 @@ fn send(
     }
     Ok(())
 }
+
+/// Sends one of the engine's events to every component that listens and that `hears` accepts, between updates. Each
+/// handler has its own fuel. `append` adds the event's arguments.
+pub(crate) fn announce(
+    cx: &mut Cx<'_>,
+    event: Option<TypeId>,
+    hears: impl Fn(ComponentId) -> bool,
+    append: impl Fn(&mut Cx<'_>, &mut Arguments) -> Result<(), Fault>,
+) {
+    let cartridge = std::rc::Rc::clone(&cx.host.cartridge);
+    let handler_of = |it: ComponentId| cartridge.handlers[it.index()].of_event(event?).filter(|_| hears(it));
+    let listeners = (0..cartridge.handlers.len()).map(ComponentId::at).filter(|&it| handler_of(it).is_some());
+    let mut rows = Vec::from_iter(listeners.flat_map(|it| cx.host.world.having(it)));
+    rows.sort_unstable();
+    rows.dedup();
+    for row in rows {
+        for instance in 0..cx.host.world.at(row).instances().len() {
+            let (actor, state) = (cx.host.world.at(row), cx.host.world.at(row).instances()[instance]);
+            let Some(handler) = handler_of(state.component).filter(|_| actor.is_alive() && !state.is_resting) else {
+                continue;
+            };
+            let mut arguments = Arguments::from_slice(&[actor.id.to_slot()]);
+            guarded(cx, FiberOwner::Component(row, instance), |cx| {
+                append(cx, &mut arguments).and_then(|()| handler.run(cx, row, instance, &arguments))
+            });
+        }
+    }
+}

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
-use runewheel_content::{Breed, InputDevice, Limits};
+use runewheel_content::{Breed, Limits};
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
 use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
-use super::{Cx, DrawContext, FaultSite, GAME, Ledger, Output, Report, fail};
+use super::{Cx, DrawContext, FaultSite, GAME, Ledger, Local, Output, Report, fail};
 use crate::cartridge::{Cartridge, Template};
 
 /// What each call of `old` gives, by its place and the actor that it is asked of.
@@ -53,8 +53,8 @@ pub(crate) struct GameHost {
     /// What `old` gives, while migrations run.
     pub(crate) old_values: OldValues,
     pub(crate) thumbnails: Thumbnails,
-    /// The device that the player is using, and each action's label on that. Only `draw` handlers can read them.
-    pub(crate) labels: (InputDevice, Vec<String>),
+    /// What only this machine knows.
+    pub(crate) local: Local,
     /// What `draw` handlers add to, while they run.
     pub(crate) draw_context: Option<DrawContext>,
 }
@@ -75,7 +75,7 @@ impl GameHost {
             is_testing: false,
             old_values: OldValues::new(),
             thumbnails: Thumbnails::default(),
-            labels: Default::default(),
+            local: Local::default(),
             draw_context: None,
             cartridge,
         }

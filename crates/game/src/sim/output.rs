@@ -7,7 +7,7 @@ use std::rc::Rc;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::Span;
 use runewheel_world::builtin::SoundId;
-use runewheel_world::{DataKey, Input};
+use runewheel_world::{DataKey, Input, PlayerId};
 
 use crate::cartridge::Cartridge;
 
@@ -18,6 +18,10 @@ pub struct Output {
     pub reports: Vec<Report>,
     /// The sounds to start.
     pub sounds: Vec<SoundCue>,
+    /// The gamepads to shake, with one for each player at most.
+    pub rumbles: Vec<Rumble>,
+    /// The match that a script has last asked to host or to join.
+    pub match_request: Option<MatchRequest>,
     /// What is to be done with the save slots, in order.
     pub save_requests: Vec<SaveRequest>,
     /// The keys of the persistent values that have been set or dropped.
@@ -117,4 +121,27 @@ pub struct SoundCue {
     pub pan: f64,
     /// The bus that the sound goes through.
     pub bus: runewheel_world::Bus,
+    /// The only player who hears the sound, if not all do.
+    pub audience: Option<PlayerId>,
+}
+
+/// A shake of a player's gamepad.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rumble {
+    /// The player who holds the gamepad.
+    pub player: PlayerId,
+    /// How hard the gamepad shakes, from 0 to 1.
+    pub strength: f64,
+    /// How long the gamepad shakes.
+    pub ticks: u32,
+}
+
+/// How a script wants a match to begin.
+#[derive(Clone, Debug, PartialEq)]
+pub enum MatchRequest {
+    /// Make the game as it stands a match, with this machine as its server.
+    Host,
+
+    /// Join the match that this link leads to.
+    Join(String),
 }

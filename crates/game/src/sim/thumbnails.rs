@@ -20,6 +20,11 @@ impl Thumbnails {
         self.forget_atlas();
     }
 
+    /// The same pictures, for a game that has an atlas of its own.
+    pub(crate) fn duplicate(&self) -> Self {
+        Self { pictures: self.pictures.clone(), ..Self::default() }
+    }
+
     pub(crate) fn forget_atlas(&mut self) {
         self.ids.clear();
     }

@@ -43,5 +43,5 @@ fn rust_has_a_method_for_every_native() {
     let names = registry.signatures()[standard..].iter().map(|native| native.name.trim_start_matches('.'));
     let missing = BTreeSet::from_iter(names.filter(|name| !known.contains(name)));
     // A test in Rust gives input through its `Run`, and a migration can only be written in Spell.
-    assert_eq!(missing, ["move_mouse", "press", "release", "set_date", "old", "restart"].into());
+    assert_eq!(missing, ["join", "set_date", "old", "restart"].into());
 }

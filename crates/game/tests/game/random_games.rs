@@ -5,7 +5,7 @@ use runewheel_draw::rasterize;
 use runewheel_session::{SessionOptions, Start};
 use runewheel_vm::{RecordType, Type, TypeId, Types};
 use runewheel_world::builtin::COLLIDER_SHAPES;
-use runewheel_world::{InputEvent, LocalTime, Rng};
+use runewheel_world::{InputEvent, LocalTime, PlayerId, Rng};
 
 use crate::session::Disk;
 use crate::{Files, random_input, shipped};
@@ -63,6 +63,11 @@ const DEEDS: &[&str] = &[
     "if chance(0.3) { freeze(§) }; set_time_scale(0.§); print(date(), time_of_day())",
     "if chance(0.1) { restart_game() } else { reseed(tick() * §) }",
     r#"new_map("frog.png", (9, 9)).set_tile("walls", (§, 1), 1)"#,
+    "if chance(0.5) { add_bot() } else { player(§ % 3 + 1).leave() }; print(players())",
+    r#"for it in players().filter(|it| it.is_bot()) { it.hold("right", 0.§); it.move_mouse(vec2(§, 1)) }"#,
+    "let it = player(§ % 3 + 1); it.follow(other, 0.§); it.shake(§, 9); print(it.name, it.to_world(it.mouse()))",
+    r#"let it = player(§ % 3 + 1); it.remember("n", it.recall("n", 0) + 1); print(it.strength("right"))"#,
+    r#"set_sound_audience(loop_sound("gulp.wav"), player(§ % 3 + 1))"#,
     r#"if chance(0.1) { print("z".repeat(9000)) }"#,
 ];
 
@@ -107,6 +112,9 @@ impl Maker<'_> {
             Type::Vec3 => Some([format!("[{number}, 0, 1]"), format!("vec3({number}, 0, 1)")]),
             &Type::Optional(payload) => self.value(field, payload),
             &Type::List(element) => self.value(field, element).map(|both| both.map(|it| format!("[{it}, {it}]"))),
+            Type::Name(kind) if kind == "Player" => {
+                Some([(number % 3 + 1).to_string(), format!("player({})", number % 3 + 1)])
+            }
             Type::Name(kind) => both(format!(
                 "{:?}",
                 self.pick(match &**kind {
@@ -179,6 +187,8 @@ impl Maker<'_> {
         let view = self.pick(&["side", "top_down", "isometric"]);
         let manifest = format!(
             "size = [64, 48]\nview = '{view}'\ntile_size = [8, 8]\ngroups = ['first', 'second']\nstart = ['main']
+            players = 3
+            split_screen = true
             limits = {{ fuel = 200000, tick_output = 8000, actors = 40 }}
             input = {{ right = 'Right', down = 'Down', confirm = 'Enter' }}"
         );
@@ -197,18 +207,23 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
     for seed in 0..std::env::var("GAMES").map_or(40, |count| count.parse().unwrap()) {
         let mut maker = Maker { rng: Rng::new(seed), types: fair.program.types() };
         let files = maker.game(&assets);
-        let (mut session, said) =
-            files.session(Start::Seed(seed), SessionOptions { verifies: true, ..Disk::default().options() });
+        let (mut session, said) = files.session(
+            Start::Seed(seed),
+            SessionOptions { verifies: true, lag: 50 * (seed % 2) as u32, ..Disk::default().options() },
+        );
         for tick in 0..80 {
             let pointer = (tick % 7 == 0).then_some([tick, 9]);
             let mut input = random_input(&mut maker.rng, 3);
             input.extend(pointer.map(InputEvent::Mouse));
             input.extend((tick % 9 == 0).then(|| InputEvent::Clock(LocalTime { time: tick.into(), offset: -60 })));
+            input.extend((tick % 23 == 5).then(|| InputEvent::Join("Ada".into()).of(PlayerId(1))));
+            input.extend(random_input(&mut maker.rng, 3).into_iter().map(|it| it.of(PlayerId(1))));
             session.tick(input).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
         }
         let mut loaded = files.resume(&session.game.save().to_bytes()).unwrap().game;
         let atlas = session.cartridge().clone();
-        let [ours, theirs] = [&*session.draw(1.0).0, loaded.draw(1.0)].map(|frame| rasterize(frame, atlas.atlas()));
+        let [ours, theirs] =
+            [&*session.game.draw(1.0).frame, loaded.draw(1.0)].map(|frame| rasterize(frame, atlas.atlas()));
         assert!(ours.pixels() == theirs.pixels(), "seed {seed}");
         faults += said.faults().len();
     }

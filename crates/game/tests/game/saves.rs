@@ -50,6 +50,7 @@ fn a_save_at_every_tick_misses_nothing() {
     for (files, actions) in [
         (menagerie(), 4),
         (shipped("games/squadron"), 3),
+        (shipped("games/ringout"), 7),
         (shipped("examples/lantern"), 5),
         (shipped("examples/delve"), 4),
         (shipped("examples/cellars"), 4),

@@ -35,5 +35,5 @@ fn quit_pauses_a_battle_and_only_then_quits() {
 fn random_play_never_faults_or_quits_and_its_hash_is_pinned() {
     let run = squadron().start(7).mash(&["left", "right", "fire"], 1, 20_000);
     assert_eq!((run.faults(), run.game.has_quit()), (vec![], false));
-    assert_eq!(format!("{:016x}", run.game.hash()), "5ed35075bb1e30f1");
+    assert_eq!(format!("{:016x}", run.game.hash()), "89a7961079892263");
 }

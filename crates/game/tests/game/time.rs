@@ -66,7 +66,7 @@ fn a_replay_has_the_clock_of_its_recording_and_only_if_the_game_reads_it() {
         }
         let (_, replayed) = replay(&game, &session.recording().unwrap().to_bytes(), SessionOptions::default()).unwrap();
         assert_eq!(replayed.printed(), said.printed());
-        (said.printed(), session.game.world().input.clock.time)
+        (said.printed(), session.game.world().environment.clock.time)
     };
     let reads = "var begun = time_of_day()\ncomponent Main { on tick { print(begun.0, date().2) } }";
     assert_eq!(record(reads), ("22 1, 22 2".into(), 93_599));

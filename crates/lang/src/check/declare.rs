@@ -348,7 +348,15 @@ impl<'a> Checker<'a> {
         if !expected.starts_with(&found) && !found.iter().chain(&expected).any(|&ty| self.is_unknown(ty)) {
             let listed = expected.iter().map(|&ty| self.describe(ty)).collect::<Vec<_>>().join(", ");
             let message = format!("the parameters do not fit the event `{}({listed})`", handler.name.text);
-            self.error_with(handler.name.span, message, "a handler takes the event's parameters, or the first of them");
+            let mut pairs = found.iter().zip(&expected).filter(|(own, wanted)| own != wanted);
+            let hidden =
+                pairs.find_map(|(&own, &wanted)| Some(self.describe(own)).filter(|it| *it == self.describe(wanted)));
+            let help = hidden.map_or("a handler takes the event's parameters, or the first of them".into(), |name| {
+                format!(
+                    "this game's own `{name}` hides the engine's `{name}`; rename it, and keep saves with `was {name}`"
+                )
+            });
+            self.error_with(handler.name.span, message, &help);
         }
         let unused = self.string_id("_");
         self.module.functions[id.index()].params.extend(expected.iter().skip(found.len()).map(|&ty| (unused, ty)));

@@ -12,4 +12,6 @@ impl Devices {
     pub(super) fn read(&mut self) -> Vec<Reading> {
         Vec::new()
     }
+
+    pub(super) fn rumble(&mut self, _: usize, _: f32, _: u16) {}
 }

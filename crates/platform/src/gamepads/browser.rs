@@ -16,9 +16,10 @@ const BUTTONS: [Key; 16] = [
 // See `page/gamepads.js`.
 #[wasm_bindgen(js_namespace = runewheel)]
 extern "C" {
-    /// The axes and then the buttons of each gamepad.
+    /// The index, the axes and then the buttons of each gamepad.
     #[wasm_bindgen(js_name = readGamepads)]
     fn read_gamepads() -> Vec<f32>;
+    fn rumble(index: usize, strength: f32, milliseconds: u16);
 }
 
 pub(super) struct Devices;
@@ -29,10 +30,15 @@ impl Devices {
     }
 
     pub(super) fn read(&mut self) -> Vec<Reading> {
-        let reading = |&[x, y, right_x, right_y, ref buttons @ ..]: &[f32; AXES + BUTTONS.len()]| Reading {
+        let reading = |&[index, x, y, right_x, right_y, ref buttons @ ..]: &[f32; 1 + AXES + BUTTONS.len()]| Reading {
+            id: index as usize,
             sticks: [[x, y], [right_x, right_y]],
             buttons: BUTTONS.into_iter().zip(*buttons).collect(),
         };
         read_gamepads().as_chunks().0.iter().map(reading).collect()
+    }
+
+    pub(super) fn rumble(&mut self, id: usize, strength: f32, milliseconds: u16) {
+        rumble(id, strength, milliseconds);
     }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use evdev::{AbsoluteAxisCode as Axis, Device, KeyCode};
+use evdev::{AbsoluteAxisCode as Axis, Device, FFEffect, FFEffectData, FFEffectKind, FFReplay, FFTrigger, KeyCode};
 use runewheel_content::Key;
 
 use super::Reading;
@@ -25,8 +25,17 @@ const BUTTONS: [(KeyCode, Key); 14] = [
     (KeyCode::BTN_THUMBL, Key::LeftStickClick), (KeyCode::BTN_THUMBR, Key::RightStickClick),
 ];
 
+struct Gamepad {
+    id: usize,
+    device: Device,
+    /// The last rumble. Dropping it stops it.
+    rumble: Option<FFEffect>,
+}
+
 pub(super) struct Devices {
-    open: Vec<Device>,
+    open: Vec<Gamepad>,
+    /// How many gamepads have been opened.
+    count: usize,
     found: Receiver<Option<Device>>,
 }
 
@@ -35,14 +44,28 @@ impl Devices {
     pub(super) fn open() -> Self {
         let (sender, found) = channel();
         _ = thread::Builder::new().name("pads".into()).spawn(move || search(&sender));
-        Self { open: Vec::new(), found }
+        Self { open: Vec::new(), count: 0, found }
     }
 
     pub(super) fn read(&mut self) -> Vec<Reading> {
-        self.open.extend(self.found.try_iter().flatten());
+        for device in self.found.try_iter().flatten() {
+            self.count += 1;
+            self.open.push(Gamepad { id: self.count, device, rumble: None });
+        }
         let mut readings = Vec::new();
-        self.open.retain(|device| read(device).map(|reading| readings.push(reading)).is_ok());
+        self.open.retain(|it| read(it).map(|reading| readings.push(reading)).is_ok());
         readings
+    }
+
+    pub(super) fn rumble(&mut self, id: usize, strength: f32, milliseconds: u16) {
+        let Some(Gamepad { device, rumble, .. }) = self.open.iter_mut().find(|it| it.id == id) else { return };
+        let magnitude = (strength * f32::from(u16::MAX)) as u16;
+        let kind = FFEffectKind::Rumble { strong_magnitude: magnitude, weak_magnitude: magnitude };
+        let replay = FFReplay { length: milliseconds.max(1), delay: 0 };
+        *rumble = None;
+        *rumble =
+            device.upload_ff_effect(FFEffectData { direction: 0, trigger: FFTrigger::default(), replay, kind }).ok();
+        rumble.iter_mut().for_each(|effect| _ = effect.play(1));
     }
 }
 
@@ -64,7 +87,7 @@ fn search(found: &Sender<Option<Device>>) {
     }
 }
 
-fn read(device: &Device) -> io::Result<Reading> {
+fn read(Gamepad { id, device, .. }: &Gamepad) -> io::Result<Reading> {
     let down = device.get_key_state()?;
     let axes = Vec::from_iter(device.get_absinfo()?);
     // An axis's position, from 0 to 1.
@@ -94,5 +117,5 @@ fn read(device: &Device) -> io::Result<Reading> {
     let pressed = pressed.filter(|&(code, key)| down.contains(code) && buttons.iter().all(|it| it.0 != key));
     buttons.extend(Vec::from_iter(pressed.map(|(_, key)| (key, 1.0))));
     buttons.extend([(Key::PadLeft, -x), (Key::PadRight, x), (Key::PadUp, -y), (Key::PadDown, y)]);
-    Ok(Reading { sticks: [pair([Axis::ABS_X, Axis::ABS_Y]), pair(right)], buttons })
+    Ok(Reading { id: *id, sticks: [pair([Axis::ABS_X, Axis::ABS_Y]), pair(right)], buttons })
 }

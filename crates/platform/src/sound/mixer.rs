@@ -82,6 +82,10 @@ impl Mixer {
             self.library.sounds.entry(sound.key).or_insert_with(|| sound.clone());
         }
         self.started.retain(|voice| !voice.is_over());
+        for &key in &soundtrack.stops {
+            let latest = self.started.iter().rposition(|voice| voice.plays(key));
+            self.ending.extend(latest.and_then(|at| self.started.remove(at)).map(|it| it.ended(0.0)));
+        }
         self.started.extend(soundtrack.starts.iter().take(MOST_STARTED).map(VoiceMixer::new));
         let excess = self.started.len().saturating_sub(MOST_STARTED);
         self.ending.extend(self.started.drain(..excess).map(|it| it.ended(0.0)));

@@ -40,7 +40,14 @@ const SPARE: [Key; 16] = [
 
 /// The tools that have keys in a game.
 pub(crate) fn bindings(manifest: &Manifest) -> Vec<(Tool, Key, &'static str)> {
-    let is_free = |key: &Key| !manifest.input.values().flatten().any(|bound| bound.key == Some(*key));
+    let is_free = |key: &Key| {
+        !manifest
+            .keyboard_parts
+            .iter()
+            .chain([&manifest.input])
+            .flat_map(|it| it.values().flatten())
+            .any(|bound| bound.key == Some(*key))
+    };
     let mut spare = SPARE.into_iter().filter(is_free);
     let bind = |(tool, key, label)| Some((tool, Some(key).filter(is_free).or_else(|| spare.next())?, label));
     TOOLS.into_iter().filter_map(bind).collect()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use runewheel_content::{Binding, Key, Manifest};
 use runewheel_world::{ActionId, ActionState, Input, InputEvent, InputState};
 
-/// A player's keyboard, as the source of a game's input.
+/// One player's keys and buttons, as the source of their input.
 pub(crate) struct Controls {
     bindings: Vec<(ActionId, Binding)>,
     /// The keys that are down, each with the actions that it holds. A key's actions are fixed when it goes down.
@@ -23,17 +23,18 @@ pub(crate) struct Controls {
     /// The other events for the next tick.
     others: Input,
     /// Whether only these controls press actions, so that a held action which no key holds is stuck.
-    pub(crate) is_alone: bool,
+    is_alone: bool,
 }
 
 fn bindings(manifest: &Manifest) -> Vec<(ActionId, Binding)> {
-    let actions = (0..).map(ActionId).zip(manifest.input.values());
-    actions.flat_map(|(id, bindings)| bindings.iter().map(move |binding| (id, binding.clone()))).collect()
+    let parts = |name| manifest.keyboard_parts.iter().filter_map(move |part| part.get(name)).flatten();
+    let actions = (0..).map(ActionId).zip(manifest.input.iter().map(|(name, own)| own.iter().chain(parts(name))));
+    actions.flat_map(|(id, bindings)| bindings.map(move |binding| (id, binding.clone()))).collect()
 }
 
 impl Controls {
     /// The manifest's bindings, with no key down.
-    pub(crate) fn new(manifest: &Manifest) -> Self {
+    pub(crate) fn new(manifest: &Manifest, is_alone: bool) -> Self {
         Self {
             bindings: bindings(manifest),
             down: BTreeMap::new(),
@@ -43,7 +44,7 @@ impl Controls {
             fresh: Vec::new(),
             pending: VecDeque::new(),
             others: Input::new(),
-            is_alone: true,
+            is_alone,
         }
     }
 
@@ -162,7 +163,7 @@ mod tests {
             spin = ['Ctrl + Up', 'Ctrl+Shift+Up']
             any = 'Alt+Any'";
         let files = runewheel_content::Contents::from([("game.toml".to_owned(), manifest.into())]);
-        let mut controls = Controls::new(&Manifest::read(&mut runewheel_content::Reader::new(&files)).unwrap());
+        let mut controls = Controls::new(&Manifest::read(&mut runewheel_content::Reader::new(&files)).unwrap(), true);
         for &(key, is_down) in keys {
             controls.key(key, is_down);
         }

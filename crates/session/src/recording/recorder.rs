@@ -63,7 +63,7 @@ impl Recorder {
 
     /// Notes the tick that has just brought the game to `position`.
     pub(crate) fn tick(&mut self, position: u64, input: &Input, game: &RunningGame) {
-        input.iter().for_each(|event| self.add(position - 1, event.clone().into()));
+        SavedEvent::from_input(input.iter().cloned()).into_iter().for_each(|event| self.add(position - 1, event));
         if position.is_multiple_of(HASH_INTERVAL) {
             self.add(position, SavedEvent::Hash(game.hash()));
         }

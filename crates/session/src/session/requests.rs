@@ -22,7 +22,11 @@ const LEAST_SHRINKING: u32 = 4;
 const MOST_WRITTEN: usize = 32 << 20;
 
 impl Session {
-    pub(crate) fn apply_save_requests(&mut self, requests: Vec<SaveRequest>) {
+    pub(crate) fn apply_save_requests(&mut self, mut requests: Vec<SaveRequest>) {
+        // In a match only the host saves, and only the server loads.
+        if let Some(role) = &mut self.role {
+            role.requests = requests.extract_if(.., |it| !role.is_host || matches!(it, SaveRequest::Load(_))).collect();
+        }
         // The values go in one commit with a save, so that a run which is cut off never leaves them older than a save slot.
         let is_saving = requests.iter().any(|request| matches!(request, SaveRequest::Save(_)));
         match &mut self.values_due {
@@ -58,11 +62,12 @@ impl Session {
 
     /// Takes in the persistent values that scripts have changed.
     pub(super) fn note_values(&mut self, keys: BTreeSet<DataKey>, has_misread: bool) {
-        if has_misread && !std::mem::replace(&mut self.has_kept_values, true) {
+        if has_misread && !self.is_in_match() && !std::mem::replace(&mut self.has_kept_values, true) {
             self.profile.keep_values();
         }
         for key in keys {
-            self.profile.set_value(key.clone(), self.game.world().data.values().get(&key).cloned());
+            let Some(own) = self.own_key(&key) else { continue };
+            self.profile.set_value(own, self.game.world().data.values().get(&key).cloned());
             self.values_due.get_or_insert(self.cartridge.manifest.tick_rate / 2);
         }
     }
@@ -93,7 +98,9 @@ impl Session {
     pub(super) fn pump(&mut self) {
         self.profile.pump();
         for (slot, summary) in std::mem::take(&mut self.profile.thumbnails) {
-            self.game.set_thumbnail(slot, summary.and_then(|it| decode_thumbnail(&it)));
+            let picture = summary.and_then(|it| decode_thumbnail(&it));
+            self.prediction.iter_mut().for_each(|it| it.game.set_thumbnail(slot.clone(), picture.clone()));
+            self.game.set_thumbnail(slot, picture);
         }
         std::mem::take(&mut self.profile.warnings).into_iter().for_each(|warning| self.log.warn(warning));
     }
@@ -138,7 +145,7 @@ impl Session {
     }
 
     /// Tells scripts and the log how loading a save slot went.
-    fn note_loaded(&mut self, slot: DataKey, loaded: Result<(), Explanation>) {
+    pub(super) fn note_loaded(&mut self, slot: DataKey, loaded: Result<(), Explanation>) {
         let cause = loaded.as_ref().err().map(|cause| cause.for_players.clone());
         if let Err(cause) = loaded {
             self.log.warn(format!("cannot load the slot {:?}: {}", slot.name, self.log.words(cause)));

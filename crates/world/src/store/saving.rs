@@ -15,8 +15,8 @@ use crate::store::hierarchy::MAX_OWNERS;
 use crate::store::tasks::Tasks;
 use crate::store::world::IdEntry;
 use crate::{
-    ActorEntry, ActorId, Attachment, BreedId, Camera, ComponentInstance, ComponentStatus, Cosmetics, GroupId,
-    InputState, Level, Life, PlayerData, Rest, Rng, Row, Scope, Task, Tempo, World,
+    ActorEntry, ActorId, Attachment, BreedId, Camera, ComponentInstance, ComponentStatus, Cosmetics, Environment,
+    GroupId, Level, Life, PlayerData, Players, Rest, Rng, Row, Scope, Task, Tempo, World,
 };
 
 /// No run counts this far, and what starts below it cannot overflow.
@@ -27,9 +27,10 @@ const MOST: u64 = 1 << 62;
 pub struct WorldHeader {
     pub tick: u64,
     pub rng: u64,
-    pub input: InputState,
+    pub players: Players,
+    pub environment: Environment,
     pub tempo: Tempo,
-    pub camera: Camera,
+
     pub cosmetics: Cosmetics,
     pub paused_groups: Vec<GroupId>,
     pub rests: BTreeMap<(ComponentId, Scope), Rest>,
@@ -85,7 +86,7 @@ impl World {
     pub fn header(&self) -> WorldHeader {
         #[rustfmt::skip]
         let Self {
-            tick, rng: Rng(rng), input, tempo, camera, cosmetics, rests, hoarders,
+            tick, rng: Rng(rng), players, environment, tempo, cosmetics, rests, hoarders,
             memory_excess, data, flags, placeholder_locals, levels, free,
             tasks: Tasks { forked, pool: _, game: _, forks: _, free: _, waiting: _, size: _ },
             // These are saved actor by actor.
@@ -97,9 +98,9 @@ impl World {
         WorldHeader {
             tick: *tick,
             rng: *rng,
-            input: input.clone(),
-            tempo: tempo.clone(),
-            camera: *camera,
+            players: players.clone(),
+            environment: *environment,
+            tempo: *tempo,
             cosmetics: cosmetics.clone(),
             paused_groups: self.paused_groups().collect(),
             rests: rests.clone(),
@@ -129,11 +130,11 @@ impl World {
     ) -> Result<(), &'static str> {
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, input, tempo, camera, cosmetics, paused_groups, rests, hoarders, memory_excess, data,
+            tick, rng, players, environment, tempo, cosmetics, paused_groups, rests, hoarders, memory_excess, data,
             flags, placeholder_locals, levels, forked, free,
         } = header;
         (self.tick, self.rng.0, self.tasks.forked, self.memory_excess) = (tick, rng, forked, memory_excess);
-        (self.input, self.tempo, self.camera, self.cosmetics) = (input, tempo, camera, cosmetics);
+        (self.players, self.environment, self.tempo, self.cosmetics) = (players, environment, tempo, cosmetics);
         (self.rests, self.hoarders, self.data, self.flags) = (rests, hoarders, data, flags);
         (self.placeholder_locals, self.levels) = (placeholder_locals, levels);
         paused_groups.into_iter().for_each(|group| self.set_paused(group, true));
@@ -145,8 +146,10 @@ impl World {
         if !self.free.iter().all(|id| id.is_possible() && claim(id)) {
             return Err("its actors' ids do not add up");
         }
-        let is_in_range = camera.zoom == Camera::zoom_near(camera.zoom) && camera.rotation.is_finite();
-        if !(is_in_range && camera.target.is_none_or(|(id, _)| id.is_possible())) {
+        let is_sound = |Camera { zoom, rotation, target, .. }| {
+            zoom == Camera::zoom_near(zoom) && rotation.is_finite() && target.is_none_or(|(id, _)| id.is_possible())
+        };
+        if !self.players.iter().filter_map(|(_, it)| it.camera).all(is_sound) {
             return Err("its camera does not add up");
         }
         if [tick, forked, memory_excess].iter().any(|&count| count > MOST) || !Tempo::SCALES.contains(&self.tempo.scale)

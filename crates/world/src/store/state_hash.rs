@@ -1,6 +1,6 @@
 //! The world's share of the state hash, and of the collector's roots.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
 use runewheel_vm::arithmetic::canonical_bits;
@@ -9,8 +9,8 @@ use runewheel_vm::{ComponentId, Program, Scalar, StateHasher, Tracer};
 use crate::builtin::ACTOR;
 use crate::store::tasks::Queue;
 use crate::{
-    ActionId, ActorState, Attachment, BreedId, Camera, GroupId, InstanceState, Life, PersistentValue, Rest, Scope,
-    Tempo, World, WorldHeader,
+    ActionId, ActorState, Attachment, BreedId, Camera, GroupId, InputState, InstanceState, Life, PersistentValue,
+    PlayerId, PlayerState, Players, Presence, Rest, Scope, Tempo, World, WorldHeader,
 };
 
 /// Adds some names, each with a number, in the order of the names.
@@ -23,6 +23,48 @@ fn digest_set<'a>(digest: &mut StateHasher<'_>, what: &str, entries: impl Iterat
         digest.number(number);
     }
     digest.end(|| what.into());
+}
+
+fn digest_actions(program: &Program, digest: &mut StateHasher<'_>, input: &InputState) {
+    let actions = input.active_actions().map(|(id, it)| (program.name(ActionId::KIND, id.to_slot()), it.bits()));
+    digest_set(digest, "the actions", actions);
+}
+
+fn digest_deferred(program: &Program, digest: &mut StateHasher<'_>, deferred: &BTreeMap<ActionId, [u8; 2]>) {
+    let counts =
+        deferred.iter().map(|(id, &it)| (program.name(ActionId::KIND, id.to_slot()), u16::from_le_bytes(it).into()));
+    digest_set(digest, "the presses that a freeze holds back", counts);
+}
+
+/// The numbers of a camera's zoom, target and bounds.
+fn framing(Camera { zoom, target, bounds, position: _, rotation: _ }: Camera) -> Vec<u64> {
+    let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);
+    let bounds = bounds.into_iter().flatten().flat_map(|it| it.to_array().map(canonical_bits));
+    [canonical_bits(zoom)].into_iter().chain(target).chain(bounds).collect()
+}
+
+/// Adds a player, unless they are as in a game that has only player 1. `usual` is their presence in that.
+fn digest_player(program: &Program, digest: &mut StateHasher<'_>, id: PlayerId, state: &PlayerState, usual: Presence) {
+    let PlayerState { presence, is_bot, input, next_input, deferred, camera, name: _, shake: _, camera_keeps_pace: _ } =
+        state;
+    let is_first = id == PlayerId::FIRST;
+    if *presence == usual && !is_bot && next_input.is_none() && (is_first || camera.is_none()) {
+        return;
+    }
+    let part =
+        |digest: &mut StateHasher<'_>, what: &str| digest.end(|| format!("the {what} of player {}", id.number()));
+    [id.0.into(), *presence as u64, (*is_bot).into()].into_iter().for_each(|it| digest.number(it));
+    part(digest, "presence");
+    for input in [input].into_iter().chain(next_input) {
+        input.digest_devices(digest);
+        digest_actions(program, digest, input);
+    }
+    digest_deferred(program, digest, deferred);
+    if let Some(camera) = *camera {
+        let pose = [camera.position.x, camera.position.y, camera.rotation].map(canonical_bits);
+        pose.into_iter().chain(framing(camera)).for_each(|it| digest.number(it));
+    }
+    part(digest, "camera");
 }
 
 impl World {
@@ -72,10 +114,12 @@ impl World {
     fn digest_commons(&self, program: &Program, digest: &mut StateHasher<'_>) {
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, input, tempo, camera, paused_groups, rests, hoarders, memory_excess, data, flags,
+            tick, rng, players, tempo, paused_groups, rests, hoarders, memory_excess, data, flags,
             forked, free, cosmetics: crate::Cosmetics { audio: crate::Audio { last_handle, .. }, .. },
             // No script can read these or the other cosmetics, so they are not hashed.
             placeholder_locals: _, levels: _,
+            // This only reaches the rest through scripts that read it.
+            environment: _,
         } = self.header();
         let numbers = |digest: &mut StateHasher<'_>, what: &str, numbers: &[u64]| {
             for &number in numbers {
@@ -83,7 +127,10 @@ impl World {
             }
             digest.end(|| what.into());
         };
-        let Camera { position, zoom, rotation, target, bounds } = camera;
+        // What the first release had of player 1 stands where it did then. The rest of the players come last.
+        let (PlayerState { input, deferred, .. }, camera) =
+            (&players[PlayerId::FIRST], players.camera(PlayerId::FIRST));
+        let Camera { position, rotation, .. } = camera;
         numbers(digest, "the tick", &[tick]);
         numbers(digest, "the random number generator", &[rng]);
         numbers(digest, "the camera", &position.to_array().map(canonical_bits));
@@ -94,30 +141,19 @@ impl World {
             numbers(digest, "the camera's rotation", &[canonical_bits(rotation)]);
         }
         if (Camera { position: DVec2::ZERO, rotation: 0.0, ..camera }) != Camera::default() {
-            let target = target.into_iter().flat_map(|(id, ease)| [id.0, canonical_bits(ease)]);
-            let bounds = bounds.into_iter().flatten().flat_map(|it| it.to_array().map(canonical_bits));
-            numbers(
-                digest,
-                "the camera",
-                &Vec::from_iter([canonical_bits(zoom)].into_iter().chain(target).chain(bounds)),
-            );
+            numbers(digest, "the camera", &framing(camera));
         }
         input.digest_devices(digest);
-        if tempo != Tempo::default() {
-            let Tempo { scale, frozen, deferred } = tempo;
+        if tempo != Tempo::default() || !deferred.is_empty() {
+            let Tempo { scale, frozen } = tempo;
             numbers(digest, "the time scale or the freeze", &[scale.to_bits(), frozen.into()]);
-            let deferred = deferred
-                .into_iter()
-                .map(|(id, counts)| (program.name(ActionId::KIND, id.to_slot()), u16::from_le_bytes(counts).into()));
-            digest_set(digest, "the presses that a freeze holds back", deferred);
+            digest_deferred(program, digest, deferred);
         }
         numbers(digest, "the limits", &[memory_excess]);
         numbers(digest, "the numbers of fibers and actors", &[forked, free.len() as u64]);
         numbers(digest, "the ids of actors to come", &free.iter().map(|id| id.0).collect::<Vec<_>>());
 
-        let actions =
-            input.active_actions().map(|(id, action)| (program.name(ActionId::KIND, id.to_slot()), action.bits()));
-        digest_set(digest, "the actions", actions);
+        digest_actions(program, digest, input);
         let paused_groups = paused_groups.iter().map(|id| (program.name(GroupId::KIND, id.to_slot()), 0));
         digest_set(digest, "the paused groups", paused_groups);
         let name = |id: &ComponentId| &*program.types().components[id.index()].name;
@@ -156,6 +192,8 @@ impl World {
         }
         self.digest_tasks(self.tasks.game, digest);
         digest.end(|| "the fibers that no component keeps".into());
+        let usual = Players::alone(tick);
+        players.iter().for_each(|(id, state)| digest_player(program, digest, id, state, usual[id].presence));
     }
 
     fn digest_actor(

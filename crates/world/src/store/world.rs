@@ -15,8 +15,8 @@ use crate::store::release::Spares;
 use crate::store::schedule::Schedule;
 use crate::store::tasks::{Queue, Tasks};
 use crate::{
-    ActorEntry, ActorId, ActorRef, BreedId, Camera, ComponentInstance, ComponentStatus, Cosmetics, GroupId, InputEvent,
-    InputState, Level, Life, PlayerData, Rest, Rng, Row, Scope, Tempo,
+    ActorEntry, ActorId, ActorRef, BreedId, ComponentInstance, ComponentStatus, Cosmetics, Environment, GroupId,
+    InputEvent, Level, Life, PlayerData, Players, Rest, Rng, Row, Scope, Tempo,
 };
 
 /// The logical bytes of an actor and of a component, besides their fields.
@@ -48,12 +48,12 @@ pub struct World {
     pub(crate) tick: u64,
     /// The random number generator that scripts draw from.
     pub rng: Rng,
-    /// The input of this tick.
-    pub input: InputState,
+    /// The players, with their input and their cameras.
+    pub players: Players,
+    /// The date, and whether the game is online.
+    pub environment: Environment,
     /// How the game's time passes.
     pub tempo: Tempo,
-    /// What part of the world is on the screen.
-    pub camera: Camera,
     /// The state that is only seen and heard.
     pub cosmetics: Cosmetics,
     /// The components that rest or have lately rested, each on some actors.
@@ -125,9 +125,10 @@ impl World {
         Self {
             tick: 0,
             rng: Rng::new(seed),
-            input: InputState::default(),
+            players: Players::alone(0),
+            environment: Environment::default(),
             tempo: Tempo::default(),
-            camera: Camera::default(),
+
             cosmetics: Cosmetics::default(),
             rests: BTreeMap::new(),
             hoarders: BTreeSet::new(),
@@ -171,12 +172,14 @@ impl World {
     pub fn begin_tick(&mut self, input: &[InputEvent]) -> bool {
         self.tick += 1;
         self.wake_budget = self.actors.len() + 1;
-        self.input.latch(input);
+        let is_frozen = self.tempo.begin_tick();
+        self.players.begin_tick(input, is_frozen);
+        input.iter().for_each(|event| self.environment.apply(event));
         self.age_cosmetics();
         self.index.age(self.tick);
         input.iter().filter_map(InputEvent::data).for_each(|change| self.data.apply(change));
         self.settle_instances();
-        let is_frozen = self.tempo.begin_tick(&mut self.input);
+
         if is_frozen {
             self.wake_all();
             self.tasks.postpone();

@@ -3,11 +3,11 @@
 use glam::DVec2;
 use runewheel_derive::Data;
 use runewheel_draw::DrawnImage;
-use runewheel_vm::{ComponentId, Fault, Scalar};
-use runewheel_world::{DataChange, DataKey, FiberOwner, InputEvent, SaveInfo};
+use runewheel_vm::{ComponentId, Fault};
+use runewheel_world::{DataChange, DataKey, InputEvent, PlayerId, SaveInfo};
 
 use crate::bind::{Canvas, Context, Registry, View};
-use crate::sim::{Cx, GAME, GameHost, SaveRequest, System, guarded, single};
+use crate::sim::{Cx, GAME, GameHost, SaveRequest, System, announce, single};
 
 /// The most save slots of the game, and of each mod.
 const MOST_SLOTS: usize = 100;
@@ -40,7 +40,7 @@ pub struct Loaded {
 impl View<'_> {
     /// The save slot that the asking author means by a name, if it holds a save.
     fn slot(&self, name: &str) -> Option<(&DataKey, &SaveInfo)> {
-        self.seen_keys(name).find_map(|key| self.world().data.slots().get_key_value(&key))
+        self.seen_keys(PlayerId::FIRST, name).find_map(|key| self.world().data.slots().get_key_value(&key))
     }
 
     fn slot_text(&self, slot: &str, text: fn(&SaveInfo) -> &str) -> Option<&str> {
@@ -55,7 +55,7 @@ impl View<'_> {
     /// The save slots that hold a save, in sorted order.
     pub fn saved_games(&self) -> Vec<String> {
         self.charge_fuel(self.built_in_fuel(self.world().data.slots().len()));
-        self.seen_names(self.world().data.slots().keys())
+        self.seen_names(PlayerId::FIRST, self.world().data.slots().keys())
     }
 
     /// The note that the save in a save slot was given. `None` if the slot is empty.
@@ -97,7 +97,7 @@ impl Context<'_> {
     #[track_caller]
     pub fn load_game(&mut self, slot: &str) {
         let empty = || format!("there is no save in the slot {slot:?}; ask `has_save` first");
-        let key = self.own_key(slot).and_then(|_| Ok(self.slot(slot).ok_or_else(empty)?.0.clone()));
+        let key = self.own_key(PlayerId::FIRST, slot).and_then(|_| Ok(self.slot(slot).ok_or_else(empty)?.0.clone()));
         let requested = key.and_then(|key| self.request(SaveRequest::Load(key)));
         self.or_fault(requested.map_err(Fault::new));
     }
@@ -105,8 +105,8 @@ impl Context<'_> {
     /// Empties a save slot.
     #[track_caller]
     pub fn delete_save(&mut self, slot: &str) {
-        let requested = self.own_key(slot).and_then(|_| {
-            self.own_keys(slot).into_iter().try_for_each(|key| {
+        let requested = self.own_key(PlayerId::FIRST, slot).and_then(|_| {
+            self.own_keys(PlayerId::FIRST, slot).into_iter().try_for_each(|key| {
                 self.request(SaveRequest::Delete(key.clone())).map(|()| self.world_mut().data.set_slot(key, None))
             })
         });
@@ -114,7 +114,7 @@ impl Context<'_> {
     }
 
     fn request_save(&mut self, slot: &str, note: &str) -> Result<(), String> {
-        let (key, slots) = (self.own_key(slot)?, self.world().data.slots());
+        let (key, slots) = (self.own_key(PlayerId::FIRST, slot)?, self.world().data.slots());
         if note.len() > LONGEST_NOTE {
             return Err(format!("a save's note takes at most {LONGEST_NOTE} bytes, and this has {}", note.len()));
         } else if !slots.contains_key(&key) && slots.keys().filter(|it| it.owner == key.owner).count() >= MOST_SLOTS {
@@ -160,41 +160,26 @@ struct Receipts;
 
 impl System for Receipts {
     fn begin_tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {
-        input.iter().filter_map(InputEvent::data).for_each(|change| announce(cx, change));
+        input.iter().filter_map(InputEvent::data).for_each(|change| announce_receipt(cx, change));
     }
 }
 
 /// Tells every component that listens how saving or loading has gone. Only a mod hears of its own save slots.
-fn announce(cx: &mut Cx<'_>, change: &DataChange) {
+fn announce_receipt(cx: &mut Cx<'_>, change: &DataChange) {
     let cartridge = std::rc::Rc::clone(&cx.host.cartridge);
     let (event, slot, error) = match change {
         DataChange::Saved(slot, error) => (cartridge.rust.event::<Saved>(), slot, error),
         DataChange::Loaded(slot, error) => (cartridge.rust.event::<Loaded>(), slot, error),
         DataChange::Slot(..) | DataChange::Value(..) => return,
     };
-    let handler_of = |component: ComponentId| {
-        let hears = |owner: usize| cartridge.owners.data[owner].contains(&slot.owner);
-        let handler = cartridge.handlers[component.index()].of_event(event?);
-        handler.filter(|_| hears(GAME) || hears(cartridge.owners.components[component.index()]))
-    };
-    let listeners = (0..cartridge.handlers.len()).map(ComponentId::at).filter(|&it| handler_of(it).is_some());
-    let mut rows = Vec::from_iter(listeners.flat_map(|it| cx.host.world.having(it)));
-    rows.sort_unstable();
-    rows.dedup();
-    for row in rows {
-        for instance in 0..cx.host.world.at(row).instances().len() {
-            let (actor, state) = (cx.host.world.at(row), cx.host.world.at(row).instances()[instance]);
-            let Some(handler) = handler_of(state.component).filter(|_| actor.is_alive() && !state.is_resting) else {
-                continue;
-            };
-            let id = actor.id.to_slot();
-            guarded(cx, FiberOwner::Component(row, instance), |cx| {
-                let heap = &mut cx.machine.memory.heap;
-                let (slot, text) = (heap.new_string(&slot.name)?, error.as_ref().map(|it| heap.new_string(it)));
-                handler.run(cx, row, instance, &[id, slot, text.transpose()?.unwrap_or(0), error.is_some().into()])
-            });
-        }
-    }
+    let is_of = |owner: usize| cartridge.owners.data[owner].contains(&slot.owner);
+    let hears = |component: ComponentId| is_of(GAME) || is_of(cartridge.owners.components[component.index()]);
+    announce(cx, event, hears, |cx, arguments| {
+        let heap = &mut cx.machine.memory.heap;
+        let (slot, text) = (heap.new_string(&slot.name)?, error.as_ref().map(|it| heap.new_string(it)));
+        arguments.extend([slot, text.transpose()?.unwrap_or(0), error.is_some().into()]);
+        Ok(())
+    });
 }
 
 #[rustfmt::skip]

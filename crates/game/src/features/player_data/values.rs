@@ -1,13 +1,16 @@
 //! Persistent values.
 
 use runewheel_vm::arithmetic::canonical_bits;
-use runewheel_vm::{Bound, Call, Effect, Fault, HeapReader, Loss, SavedHeap, Type, TypeId, TypePattern, Variable};
+use runewheel_vm::{
+    Bound, Call, Effect, Fault, HeapReader, Loss, SavedHeap, Scalar, Type, TypeId, TypePattern, Variable,
+};
 use runewheel_world::{DataKey, PersistentValue};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::bind::{Context, Registry, Serde, View, with_context};
 use crate::cartridge::Changes;
+use crate::features::players::Player;
 use crate::sim::{Cx, GAME};
 use crate::wire::{decode_value, encode_value};
 
@@ -22,43 +25,67 @@ const FUEL_PER_BYTE: usize = 2;
 const DATA: TypePattern = TypePattern::Variable(Variable::T, Bound::Data);
 
 impl View<'_> {
-    /// The value that was [remembered](Context::remember) by this key, if it is of this type.
+    /// The value that was [remembered](Context::remember) by this key, if it is of this type. While drawing it is the
+    /// viewer's, and otherwise player 1's.
     pub fn recall<T: Lasts>(&self, key: &str) -> Option<T> {
-        let value = T::recall(self.stored(key)?);
-        self.cx.host.output.has_misread_value.update(|it| it || value.is_none());
-        value
+        self.implied_player().recall(self, key)
     }
 
     /// The keys that have a remembered value, in sorted order.
     pub fn remembered_keys(&self) -> Vec<String> {
-        self.charge_fuel(self.built_in_fuel(self.world().data.values().len()));
-        self.seen_names(self.world().data.values().keys())
+        self.implied_player().remembered_keys(self)
     }
 
-    fn stored(&self, key: &str) -> Option<&PersistentValue> {
-        self.seen_keys(key).find_map(|key| self.world().data.values().get(&key))
+    fn stored(&self, Player(player): Player, key: &str) -> Option<&PersistentValue> {
+        self.seen_keys(player, key).find_map(|key| self.world().data.values().get(&key))
+    }
+}
+
+impl Player {
+    /// The value that the player has [remembered](Self::remember) by this key, if it is of this type.
+    pub fn recall<T: Lasts>(self, view: &View<'_>, key: &str) -> Option<T> {
+        let value = T::recall(view.stored(self, key)?);
+        view.cx.host.output.has_misread_value.update(|it| it || value.is_none());
+        value
+    }
+
+    /// The keys by which the player has a remembered value, in sorted order.
+    pub fn remembered_keys(self, view: &View<'_>) -> Vec<String> {
+        view.charge_fuel(view.built_in_fuel(view.world().data.values().len()));
+        view.seen_names(self.0, view.world().data.values().keys())
+    }
+
+    /// Keeps a value of the player's own from run to run.
+    #[track_caller]
+    pub fn remember(self, cx: &mut Context<'_>, key: &str, value: impl Lasts) {
+        let stored = value.remember().and_then(|value| Ok(cx.store(self, key, value)?));
+        cx.or_fault(stored);
+    }
+
+    /// Drops the player's persistent value that has this key.
+    pub fn forget(self, cx: &mut Context<'_>, key: &str) {
+        for key in cx.own_keys(self.0, key) {
+            if cx.world().data.values().contains_key(&key) {
+                cx.set_value(key, None);
+            }
+        }
     }
 }
 
 impl Context<'_> {
-    /// Keeps a value from run to run. Loading a save does not change it.
+    /// Keeps a value of player 1's from run to run. Loading a save does not change it.
     #[track_caller]
     pub fn remember(&mut self, key: &str, value: impl Lasts) {
-        let stored = value.remember().and_then(|value| Ok(self.store(key, value)?));
-        self.or_fault(stored);
+        Player::FIRST.remember(self, key, value);
     }
 
-    /// Drops the persistent value that has this key.
+    /// Drops player 1's persistent value that has this key.
     pub fn forget(&mut self, key: &str) {
-        for key in self.own_keys(key) {
-            if self.world().data.values().contains_key(&key) {
-                self.set_value(key, None);
-            }
-        }
+        Player::FIRST.forget(self, key);
     }
 
-    fn store(&mut self, key: &str, value: PersistentValue) -> Result<(), String> {
-        let key = self.own_key(key)?;
+    fn store(&mut self, player: Player, key: &str, value: PersistentValue) -> Result<(), String> {
+        let key = self.own_key(self.checked(player)?, key)?;
         let old = self.world().data.values().get(&key);
         let (count, bytes) = self.world().data.usage(&key.owner);
         let (most, megabytes) = if self.author() == GAME { ROOM } else { ROOM_OF_A_MOD };
@@ -138,15 +165,17 @@ impl<T: Serialize + DeserializeOwned> Lasts for Serde<T> {
     }
 }
 
-/// A call's first argument, which is a key. One that is too long for a key is cut to still too long.
-fn key_in(cx: &Cx<'_>, call: Call<'_>) -> String {
-    let key = cx.machine.memory.heap.string(cx.slot(call, 0));
-    key[..key.ceil_char_boundary(1000)].into()
+/// The player and the key of a call, which has `at` arguments before its key. A key that is too long is cut to still too long.
+fn player_and_key(cx: &mut Cx<'_>, call: Call<'_>, at: usize) -> Result<(Player, String), Fault> {
+    let player = if at == 0 { with_context(cx, call, |cx| cx.implied_player())? } else { cx.get(call, 0) };
+    let key = cx.machine.memory.heap.string(cx.slot(call, at));
+    Ok((player, key[..key.ceil_char_boundary(1000)].into()))
 }
 
 fn remember(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
-    let (ty, heap) = (call.import.params[1], &cx.machine.memory.heap);
-    let slots = cx.slots(call, 1..1 + cx.program.types().width(ty));
+    let last = call.import.params.len() - 1;
+    let (ty, heap) = (call.import.params[last], &cx.machine.memory.heap);
+    let slots = cx.slots(call, last..last + cx.program.types().width(ty));
     let value = match ty {
         TypeId::INT => PersistentValue::Int(slots[0] as i64),
         TypeId::FLOAT => PersistentValue::Float(canonical_bits(f64::from_bits(slots[0]))),
@@ -155,8 +184,8 @@ fn remember(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
         _ => PersistentValue::Data(encode_value(&SavedHeap::of_value(cx.program, heap, ty, slots)).into()),
     };
     cx.machine.fuel.burn(cost(&value))?;
-    let key = key_in(cx, call);
-    Ok(with_context(cx, call, |cx| cx.store(&key, value))??)
+    let (player, key) = player_and_key(cx, call, last - 1)?;
+    Ok(with_context(cx, call, |cx| cx.store(player, &key, value))??)
 }
 
 fn cost(value: &PersistentValue) -> usize {
@@ -168,16 +197,16 @@ fn cost(value: &PersistentValue) -> usize {
 }
 
 fn recall(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
-    let ty = call.import.result;
-    let key = key_in(cx, call);
-    let stored = with_context(cx, call, |cx| cx.stored(&key).cloned())?;
+    let (ty, last) = (call.import.result, call.import.params.len() - 1);
+    let (player, key) = player_and_key(cx, call, last - 1)?;
+    let stored = with_context(cx, call, |cx| cx.stored(player, &key).cloned())?;
     let converted =
         stored.as_ref().map(|value| cx.machine.fuel.burn(cost(value)).and_then(|()| convert(cx, value, ty)));
     let slots = match converted.transpose()? {
         Some(Some(slots)) => slots,
         other => {
             cx.host.output.has_misread_value.update(|it| it || other.is_some());
-            cx.slots(call, 1..1 + cx.program.types().width(ty)).to_vec()
+            cx.slots(call, last..last + cx.program.types().width(ty)).to_vec()
         }
     };
     cx.give(call, &slots)
@@ -226,4 +255,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry.generic("recall(key, otherwise)", "A copy of the value that was remembered, or `otherwise` if there is none of that type. An int serves as a float.",
         ([TypePattern::STRING, DATA], DATA, Effect::Reads), recall);
     registry.native("remembered_keys()", "The keys that have a persistent value, in sorted order.", |it: &View| it.remembered_keys());
+    registry.generic("player.remember(key, value)", "Keeps a copy of a value for the player, from run to run.",
+        ([Player::PATTERN, TypePattern::STRING, DATA], TypePattern::UNIT, Effect::Changes), remember);
+    registry.native("player.forget(key)", "Drops the player's persistent value that has this key.", |cx: &mut Context, player: Player, key: String| player.forget(cx, &key));
+    registry.generic("player.recall(key, otherwise)", "A copy of the value that was remembered for the player, or `otherwise` if there is none of that type.",
+        ([Player::PATTERN, TypePattern::STRING, DATA], DATA, Effect::Reads), recall);
+    registry.native("player.remembered_keys()", "The keys by which the player has a persistent value, in sorted order.", |it: &View, player: Player| player.remembered_keys(it));
 }

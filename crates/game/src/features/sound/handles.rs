@@ -5,6 +5,7 @@ use runewheel_world::{Bus, Fader, PlayingSound};
 
 use super::{Playback, loudness, pan_within_range, pitch_within_range};
 use crate::bind::{Actor, Context, Registry, Sound};
+use crate::features::players::Player;
 use crate::sim::{Cx, System};
 
 /// The most sounds that have handles. One more ends the oldest, and one that loops only if all do.
@@ -54,6 +55,7 @@ impl Context<'_> {
             volume: Fader::at(cue.volume),
             pitch: cue.pitch,
             pan: cue.pan,
+            audience: cue.audience,
             bus,
             is_looping,
             position: 0.0,
@@ -90,6 +92,11 @@ impl Context<'_> {
     /// Moves a sound to a bus.
     pub fn set_sound_bus(&mut self, handle: SoundHandle, bus: Bus) {
         self.change_sound(handle, |it| it.bus = bus);
+    }
+
+    /// Lets only one player hear a sound or, with `None`, all.
+    pub fn set_sound_audience(&mut self, handle: SoundHandle, audience: Option<Player>) {
+        self.change_sound(handle, |it| it.audience = audience.map(|it| it.0));
     }
 }
 
@@ -141,4 +148,5 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("set_sound_pitch(handle, pitch)", "Changes a sound's speed. 2 is an octave up.", |cx: &mut Context, handle, pitch| cx.set_sound_pitch(handle, pitch));
     registry.native("set_sound_pan(handle, pan)", "Pans a sound, from -1, which is left, to 1.", |cx: &mut Context, handle, pan| cx.set_sound_pan(handle, pan));
     registry.native("set_sound_bus(handle, bus)", "Moves a sound to the bus `\"music\"`, `\"effects\"` or `\"voice\"`.", |cx: &mut Context, handle, bus| cx.set_sound_bus(handle, bus));
+    registry.native("set_sound_audience(handle, audience)", "Lets only one player hear a sound or, with `none`, all.", |cx: &mut Context, handle, audience| cx.set_sound_audience(handle, audience));
 }

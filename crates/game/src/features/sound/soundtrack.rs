@@ -4,11 +4,12 @@ use glam::DVec2;
 use runewheel_content::{Sound, Soundtrack, Track, Voice, VoiceId};
 use runewheel_vm::Scalar;
 use runewheel_world::builtin::SoundId;
-use runewheel_world::{Bus, Fader, Music, PlayingSound, Row, World};
+use runewheel_world::{Bus, Fader, Music, PlayerId, PlayingSound, Row, World};
 
 use super::{AudioSource, loudness, pan_within_range, pitch_within_range, within};
 use crate::cartridge::Cartridge;
-use crate::sim::SoundCue;
+use crate::features::players::pane;
+use crate::sim::{GameHost, SoundCue};
 
 /// The most `AudioSource`s that are heard. They are the loudest.
 const MOST_SOURCES: usize = 32;
@@ -18,19 +19,23 @@ const WIDEST_PAN: f64 = 0.7;
 const SAME_LENGTH: f64 = 0.1;
 
 struct Listener<'a> {
+    host: &'a GameHost,
     world: &'a World,
     cartridge: &'a Cartridge,
     heard: Soundtrack,
 }
 
 /// What is to be heard of a world, after a tick that has started these sounds.
-pub(crate) fn soundtrack(world: &World, cartridge: &Cartridge, cues: &[SoundCue]) -> Soundtrack {
+pub(crate) fn soundtrack(host: &GameHost, cues: &[SoundCue]) -> Soundtrack {
+    let (world, cartridge) = (&host.world, &*host.cartridge);
     let (audio, step) = (&world.cosmetics.audio, 1.0 / f64::from(world.tempo.pace(cartridge.manifest.tick_rate)));
     let music_fade = if audio.music.as_ref().is_some_and(|it| it.is_paused) { 0 } else { audio.music_fade };
     let heard =
         Soundtrack { music_fade: f64::from(music_fade) * step, buses: audio.buses, step, ..Soundtrack::default() };
-    let mut listener = Listener { world, cartridge, heard };
-    for &SoundCue { sound, volume, pitch, pan, bus } in cues {
+    let mut listener = Listener { host, world, cartridge, heard };
+    for &SoundCue { sound, volume, pitch, pan, bus, .. } in
+        cues.iter().filter(|it| host.local.is_among(&world.players, it.audience))
+    {
         let tracks = Vec::from_iter(listener.track(sound, Fader::at(volume), false));
         listener.heard.starts.push(Voice { tracks, position: 0.0, pitch, pan, bus, nearness: 1.0 });
     }
@@ -83,22 +88,33 @@ impl<'a> Listener<'a> {
         Some(())
     }
 
-    /// How loud an actor is and from which side it is heard, unless it is paused.
+    fn hears(&self, audience: Option<PlayerId>) -> bool {
+        self.host.local.is_among(&self.world.players, audience)
+    }
+
+    /// How loud an actor is and from which side it is heard by the nearest player at this machine, unless it is paused.
+    fn place(&self, row: Row, range: Option<f64>) -> Option<(f64, f64)> {
+        let heard = self.host.local.viewers(&self.world.players).map(|player| self.place_for(player, row, range));
+        heard.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| !self.world.is_paused(row))
+    }
+
+    /// How loud an actor is to a player, and from which side they hear it.
     ///
     /// It fades out over `range` from the screen's middle or, without that, from the screen's edge to a screen's width beyond.
-    fn place(&self, row: Row, range: Option<f64>) -> Option<(f64, f64)> {
-        let (camera, manifest) = (&self.world.camera, &self.cartridge.manifest);
-        let half = DVec2::from(manifest.size.map(f64::from)) / 2.0 / camera.zoom;
+    fn place_for(&self, player: PlayerId, row: Row, range: Option<f64>) -> (f64, f64) {
+        let (camera, manifest) = (self.world.players.camera(player), &self.cartridge.manifest);
+        let half = pane(self.host, player).size() / 2.0 / camera.zoom;
         let away = manifest.projection().project(self.world.at(row).place()) - camera.position - half;
         let away = DVec2::from_angle(-camera.rotation).rotate(away);
         let distance =
             range.map_or((away.abs() - half).max(DVec2::ZERO).length() / (2.0 * half.x), |it| away.length() / it);
         let volume = within(1.0 - distance, 0.0, 1.0);
-        (!self.world.is_paused(row)).then_some((volume * volume, WIDEST_PAN * pan_within_range(away.x / half.x)))
+        (volume * volume, WIDEST_PAN * pan_within_range(away.x / half.x))
     }
 
     fn add_sound(&mut self, sound: &PlayingSound) -> Option<()> {
-        let &PlayingSound { handle, volume, pitch, bus, position, .. } = sound;
+        let &PlayingSound { handle, volume, pitch, bus, position, .. } =
+            Some(sound).filter(|it| self.hears(it.audience))?;
         let (nearness, side) = sound.owner.map_or(Some((1.0, 0.0)), |it| self.place(self.world.row(it)?, None))?;
         let tracks = vec![self.track(sound.sound, volume, sound.is_looping)?];
         let voice = Voice { tracks, position, pitch, pan: pan_within_range(sound.pan + side), bus, nearness };
@@ -109,7 +125,9 @@ impl<'a> Listener<'a> {
     fn add_sources(&mut self) {
         let (world, id) = (self.world, self.cartridge.id::<AudioSource>());
         let audible = |row| {
-            let slots = world.fields(row, id).filter(|slots| AudioSource::PLAYING.get(slots))?;
+            let slots = world.fields(row, id).filter(|slots| {
+                AudioSource::PLAYING.get(slots) && self.hears(AudioSource::AUDIENCE.get(slots).map(|it| it.0))
+            })?;
             let (nearness, pan) = self.place(row, AudioSource::RANGE.get(slots))?;
             let volume = loudness(AudioSource::VOLUME.get(slots), 0);
             (volume.to * nearness > 0.0).then_some((row, slots, AudioSource::SOUND.get(slots)?, volume, nearness, pan))

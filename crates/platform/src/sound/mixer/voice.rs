@@ -64,6 +64,11 @@ impl VoiceMixer {
         self.told.bus
     }
 
+    /// Whether any of the voice's tracks is the sound that has this key.
+    pub(super) fn plays(&self, key: u64) -> bool {
+        self.tracks.iter().any(|it| it.track.sound == key)
+    }
+
     pub(super) fn is_over(&self) -> bool {
         self.tracks.iter().all(TrackMixer::is_over)
     }

@@ -1,0 +1,47 @@
+// A WebSocket that the engine asks for its packets. `src/net/browser.rs` is the other side of this.
+
+export class PageSocket {
+  /** @type {string | undefined} Why the connection has ended, if it has. */
+  failure;
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {Uint8Array<ArrayBuffer>[]} The packets that wait for the connection to open. */
+  #waiting = [];
+  /** @type {Uint8Array[]} */
+  #arrived = [];
+
+  /** @param {string} link An invitation link. */
+  constructor(link) {
+    try {
+      const { protocol, host, pathname } = new URL(link);
+      this.#socket = new WebSocket(`${protocol.replace("http", "ws")}//${host}${pathname}`);
+    } catch {
+      this.failure = `this page cannot use the link ${JSON.stringify(link)}; a page with https needs a link with https`;
+      return;
+    }
+    let cause = "the server cannot be reached, or has no such room";
+    this.#socket.binaryType = "arraybuffer";
+    this.#socket.addEventListener("open", () => {
+      cause = "the connection was closed";
+      this.#waiting.splice(0).forEach((packet) => this.send(packet));
+    });
+    this.#socket.addEventListener("message", ({ data }) => {
+      if (data instanceof ArrayBuffer) this.#arrived.push(new Uint8Array(data));
+    });
+    this.#socket.addEventListener("close", () => (this.failure = cause));
+  }
+
+  /** @param {Uint8Array<ArrayBuffer>} packet A view of the engine's memory, which only holds during the call. */
+  send(packet) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(packet);
+    else if (!this.failure) this.#waiting.push(packet.slice());
+  }
+
+  receive() {
+    return this.#arrived.shift();
+  }
+
+  close() {
+    this.#socket?.close();
+  }
+}

@@ -1,0 +1,207 @@
+//! The players at one machine, and which device is whose.
+//!
+//! The mouse, the touch screen and the keys under `[input]` are player 1's. A free gamepad or part of the keyboard joins
+//! by a press. In a game of one player, and in a match, every device works for the one player who is here.
+
+use std::collections::BTreeMap;
+
+use runewheel_content::{InputDevice, Key, Manifest};
+use runewheel_world::{Input, InputEvent, InputState, PlayerId, Players, Presence};
+
+use super::Controls;
+use crate::Session;
+
+/// What a player can work a game with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Device {
+    /// A part of the keyboard. Part 0 is all that the manifest's further parts leave, and the mouse.
+    Keyboard(usize),
+    /// A gamepad, by its number. One that is plugged in takes the lowest that is free, so it comes back as it was.
+    Gamepad(usize),
+}
+
+/// One player's devices, as the source of their input.
+struct Seat {
+    controls: Controls,
+    /// The device whose key last went down.
+    latest: Device,
+}
+
+pub(crate) struct LocalPlayers {
+    /// The manifest with the player's own keys.
+    pub(crate) keys: Manifest,
+    owners: BTreeMap<Device, PlayerId>,
+    seats: BTreeMap<PlayerId, Seat>,
+    /// The strength of each control of each gamepad that is not at rest.
+    strengths: BTreeMap<(Key, usize), u8>,
+    /// The players who join in the next tick.
+    joining: Vec<PlayerId>,
+    /// Whether only these devices press actions, so that a held action which no key holds is stuck.
+    is_alone: bool,
+    /// The session's count of jumps when the controls were last in line with the game. `None` if they are out of line.
+    pub(crate) in_line: Option<u64>,
+}
+
+impl LocalPlayers {
+    pub(crate) fn new(keys: Manifest, is_alone: bool) -> Self {
+        let (owners, seats, strengths, joining) = Default::default();
+        Self { keys, owners, seats, strengths, joining, is_alone, in_line: None }
+    }
+
+    fn is_shared(&self, session: &Session) -> bool {
+        self.keys.players == 1 || session.is_in_match()
+    }
+
+    fn seat(&mut self, player: PlayerId) -> &mut Seat {
+        let new = || Seat { controls: Controls::new(&self.keys, self.is_alone), latest: Device::Keyboard(0) };
+        self.seats.entry(player).or_insert_with(new)
+    }
+
+    /// Takes in an event of the keyboard, the mouse or the touch screen.
+    pub(crate) fn input(&mut self, event: InputEvent<Key>, session: &Session) {
+        let (InputEvent::Press(key) | InputEvent::Release(key) | InputEvent::Strength(key, _)) = event else {
+            return self.seat(PlayerId::FIRST).controls.input(event);
+        };
+        let has_key = |part: &runewheel_content::Bindings| part.values().flatten().any(|it| it.key == Some(key));
+        let device = Device::Keyboard(self.keys.keyboard_parts.iter().position(has_key).map_or(0, |at| at + 1));
+        let is_press = matches!(event, InputEvent::Press(_) | InputEvent::Strength(_, 1..));
+        // A click may only have been for the window's focus, and leaves player 1 to the first gamepad.
+        let is_claim = is_press && (!key.is_of_mouse() || !session.game.world().players[PlayerId::FIRST].is_present());
+        let owner =
+            self.owner(device, is_claim, session).or((device == Device::Keyboard(0)).then_some(PlayerId::FIRST));
+        owner.into_iter().for_each(|player| self.deliver(player, device, event.clone()));
+    }
+
+    /// Takes in the strength of a gamepad's control.
+    pub(crate) fn gamepad(&mut self, gamepad: usize, key: Key, strength: u8, session: &Session) {
+        let was_down = self.strengths.insert((key, gamepad), strength).is_some();
+        self.strengths.retain(|_, &mut it| it > 0);
+        let is_claim = strength > 0 && !was_down && (key < Key::LeftStickLeft || self.is_unclaimed(PlayerId::FIRST));
+        let Some(player) = self.owner(Device::Gamepad(gamepad), is_claim, session) else { return };
+        let is_own = |other| self.is_shared(session) || self.owners.get(&Device::Gamepad(other)) == Some(&player);
+        let own = self.strengths.range((key, 0)..=(key, usize::MAX)).filter(|(it, _)| is_own(it.1));
+        let strongest = own.map(|(_, &it)| it).max().unwrap_or(0);
+        self.deliver(player, Device::Gamepad(gamepad), InputEvent::Strength(key, strongest));
+    }
+
+    fn is_unclaimed(&self, player: PlayerId) -> bool {
+        self.owners.values().all(|&it| it != player)
+    }
+
+    /// The player whose device this is. With `is_claim`, a free one is given to a player, who joins if need be.
+    fn owner(&mut self, device: Device, is_claim: bool, session: &Session) -> Option<PlayerId> {
+        if self.is_shared(session) {
+            return Some(PlayerId::FIRST);
+        } else if !is_claim || self.owners.contains_key(&device) {
+            return self.owners.get(&device).copied();
+        }
+        let players = &session.game.world().players;
+        let is_here =
+            |id: PlayerId| players[id].presence != Presence::Absent && (!players[id].is_bot || id == PlayerId::FIRST);
+        let may_have =
+            |id: PlayerId| self.is_unclaimed(id) && (id != PlayerId::FIRST || matches!(device, Device::Gamepad(_)));
+        let has_gamepad = self.owners.iter().any(|it| matches!(it, (Device::Gamepad(_), &PlayerId::FIRST)));
+        let player = match device {
+            Device::Keyboard(0) => PlayerId::FIRST,
+            // A player who has no device, as after a load, comes before a new one.
+            _ => (players.iter().map(|it| it.0).find(|&id| is_here(id) && may_have(id)))
+                .or_else(|| players.vacancy(self.keys.players, |id| !may_have(id)))
+                .or(matches!(device, Device::Gamepad(_) if !has_gamepad).then_some(PlayerId::FIRST))?,
+        };
+        if !is_here(player) && !self.joining.contains(&player) {
+            self.joining.push(player);
+        }
+        self.owners.insert(device, player);
+        Some(player)
+    }
+
+    fn deliver(&mut self, player: PlayerId, device: Device, event: InputEvent<Key>) {
+        let seat = self.seat(player);
+        if let InputEvent::Press(key) | InputEvent::Strength(key, 1..) = event {
+            seat.latest =
+                if key.is_of_gamepad() && matches!(device, Device::Keyboard(_)) { Device::Gamepad(0) } else { device };
+        }
+        seat.controls.input(event);
+    }
+
+    /// Makes the next tick bring the game's input into line with the keys that are down, if it has come from another time.
+    pub(crate) fn catch_up(&mut self, session: &Session) {
+        let players = &session.game.world().players;
+        players.people().chain([PlayerId::FIRST]).for_each(|player| _ = self.seat(player));
+        for (&player, seat) in &mut self.seats {
+            let input = Some(&players[player]).filter(|it| !it.is_bot).map(|it| &it.input);
+            seat.controls.catch_up(&self.keys, |action| input.is_some_and(|it| it.action(action).held));
+        }
+        self.in_line = Some(session.jumps);
+    }
+
+    /// Adds every player's share to the input of the next tick.
+    pub(crate) fn add_tick(&mut self, input: &mut Input, players: &Players) {
+        let joining = std::mem::take(&mut self.joining);
+        let stays = |id: &PlayerId| joining.contains(id) || players[*id].presence != Presence::Absent;
+        self.owners.retain(|_, id| stays(id));
+        self.seats.retain(|id, _| stays(id) || *id == PlayerId::FIRST);
+        input.extend(joining.iter().map(|&id| InputEvent::Join(String::new()).of(id)));
+        for (&id, seat) in &mut self.seats {
+            let mut own =
+                Vec::from_iter(input.iter().map(InputEvent::split).filter(|it| it.0 == id).map(|it| it.1.clone()));
+            let given = own.len();
+            seat.controls.add_tick(&mut own, &players[id].input);
+            // The press that joins is meant for that, and would otherwise also pause the game or choose from a menu.
+            let event = |event| match event {
+                InputEvent::Press(action) if joining.contains(&id) => InputEvent::Hold(action).of(id),
+                event => event.of(id),
+            };
+            input.extend(own.drain(given..).filter(|_| stays(&id)).map(event));
+        }
+    }
+
+    /// The next input of this machine's player in a match. `now` is the state that their input is in before that.
+    pub(crate) fn take_own(&mut self, session: &Session, now: &InputState) -> Input {
+        if self.in_line != Some(session.jumps) {
+            self.seat(PlayerId::FIRST);
+            self.seats.retain(|&id, _| id == PlayerId::FIRST);
+            self.seats
+                .values_mut()
+                .for_each(|seat| seat.controls.catch_up(&self.keys, |action| now.action(action).held));
+            self.in_line = Some(session.jumps);
+        }
+        let mut input = Input::new();
+        self.seat(PlayerId::FIRST).controls.add_tick(&mut input, now);
+        input
+    }
+
+    /// The player of the game whom a seat at this machine stands for.
+    fn player_of(seat: PlayerId, session: &Session) -> Option<PlayerId> {
+        if session.is_in_match() { session.seat().filter(|_| seat == PlayerId::FIRST) } else { Some(seat) }
+    }
+
+    /// Whether a gamepad is in the hands of a player of the game.
+    pub(crate) fn holds(&self, player: PlayerId, gamepad: usize, session: &Session) -> bool {
+        let mut using = self.seats.iter().filter(|(_, seat)| seat.latest == Device::Gamepad(gamepad));
+        using.any(|(&id, _)| Self::player_of(id, session) == Some(player))
+    }
+
+    /// Each player who is here, with the kind of device and the part of the keyboard that they are using.
+    pub(crate) fn devices(&self, has_touch_controls: bool, session: &Session) -> Vec<(PlayerId, InputDevice, usize)> {
+        let device = |(&id, seat): (&PlayerId, &Seat)| {
+            let (device, part) = match seat.latest {
+                Device::Gamepad(_) => (InputDevice::Gamepad, 0),
+                Device::Keyboard(0) if has_touch_controls => (InputDevice::Touch, 0),
+                Device::Keyboard(part) => (InputDevice::Keyboard, part),
+            };
+            Some((Self::player_of(id, session)?, device, part))
+        };
+        self.seats.iter().filter_map(device).collect()
+    }
+
+    /// Each action's label on a device, or on a further part of the keyboard.
+    pub(crate) fn labels(&self, device: InputDevice, part: usize) -> Vec<String> {
+        let Some(part) = part.checked_sub(1).and_then(|at| self.keys.keyboard_parts.get(at)) else {
+            return device.labels(&self.keys);
+        };
+        let input =
+            self.keys.input.keys().map(|action| (action.clone(), part.get(action).cloned().unwrap_or_default()));
+        device.labels(&Manifest { input: input.collect(), ..self.keys.clone() })
+    }
+}

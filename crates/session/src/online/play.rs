@@ -1,0 +1,181 @@
+//! A player's way into a match, through it and out again: by a link, or by hosting one from the game's own menus.
+
+use std::rc::Rc;
+
+use runewheel_game::{Connection, MatchRequest};
+use runewheel_world::{ActionId, Input, InputEvent, InputState};
+
+use super::client::{Client, Ending};
+use super::peer::most_ahead;
+use super::{Guest, Network, RoomOptions, Server};
+use crate::input::LocalPlayers;
+use crate::{InputFile, Session};
+
+/// What a session is to do in one update.
+#[derive(PartialEq)]
+pub(crate) enum Phase {
+    /// Play by itself.
+    Offline,
+    /// Nothing more, as it is in a match or waits for one.
+    Online,
+    /// End, as the match that it was started for has. The error says why that was lost.
+    Over(Result<(), String>),
+}
+
+/// All that lets a session be played online.
+pub struct OnlinePlay {
+    network: Rc<dyn Network>,
+    guest: Guest,
+    client: Option<Client>,
+    /// The server of the match that this machine hosts, or has just hosted.
+    server: Option<Server>,
+    /// Whether the session was started for its match, so that it has no game to go back to.
+    is_dedicated: bool,
+    /// The last tick whose lines of the input file have been sent.
+    file_tick: u64,
+    /// The position of the last input from the player's devices. Later input must not overtake that.
+    device_position: u64,
+}
+
+impl OnlinePlay {
+    /// Lets a game host and join matches.
+    pub fn new(network: Rc<dyn Network>, guest: Guest) -> Self {
+        Self { network, guest, client: None, server: None, is_dedicated: false, file_tick: 0, device_position: 0 }
+    }
+
+    /// Starts to join the match that a session has been started for. The session ends with that.
+    pub fn join(&mut self, invitation: &str, session: &Session) {
+        self.is_dedicated = true;
+        self.connect(invitation.into(), session);
+    }
+
+    fn connect(&mut self, invitation: String, session: &Session) {
+        self.client = Some(Client::new(Rc::clone(&self.network), invitation, self.guest.clone(), session));
+    }
+
+    /// Whether a match is being joined or played, so that time has to pass as it really does.
+    pub fn is_active(&self) -> bool {
+        self.client.is_some()
+    }
+
+    /// Makes the game as it stands the one room of a server on this machine, and joins that.
+    fn host(&mut self, session: &Session) -> Result<(), String> {
+        self.server = None;
+        let listener = self.network.listen(&session.cartridge().manifest)?;
+        let mut server = Server::new(Rc::clone(session.cartridge()), Rc::clone(&self.network), listener, |_| {});
+        let room =
+            server.open_room(RoomOptions { save: Some(session.game.save_without_player()), ..RoomOptions::default() });
+        session.log.note(format!("others can join at {}", server.invitation(&room)));
+        self.connect(server.invitation(&room), session);
+        self.server = Some(server);
+        Ok(())
+    }
+
+    /// Lets a tick's worth of real time pass. No tick takes the session past the position `limit`.
+    pub(crate) fn update(
+        &mut self,
+        session: &mut Session,
+        sources: (&InputFile, &mut LocalPlayers),
+        limit: u64,
+    ) -> Phase {
+        let begun = match session.match_request.take().filter(|_| !session.is_in_match()) {
+            Some(MatchRequest::Host) => self.host(session).map_err(|cause| format!("cannot host a match: {cause}")),
+            Some(MatchRequest::Join(invitation)) => {
+                self.server = None;
+                self.connect(invitation, session);
+                Ok(())
+            }
+            None => Ok(()),
+        };
+        begun.unwrap_or_else(|error| Self::go_offline(session, Some(error)));
+        self.server.iter_mut().for_each(Server::update);
+        self.server.take_if(|it| it.is_over() && it.is_drained());
+        let Some(mut client) = self.client.take() else { return Phase::Offline };
+        if let Err(ending) = client.receive(session, limit) {
+            return self.end(client, ending, session);
+        }
+        self.send_input(&mut client, session, sources);
+        client.conclude(session);
+        session.game.local_mut().connection = client.connection(session);
+        self.client = Some(client);
+        // A game that has asked to join goes on until the match has answered, so that it can say what it waits for.
+        if session.is_in_match() || self.is_dedicated || self.server.is_some() { Phase::Online } else { Phase::Offline }
+    }
+
+    fn send_input(
+        &mut self,
+        client: &mut Client,
+        session: &mut Session,
+        (file, devices): (&InputFile, &mut LocalPlayers),
+    ) {
+        let (Some(confirmed), tick) = (client.confirmed(), session.game.tick()) else { return };
+        if client.is_new() {
+            let (now, actions) = (client.input_state(session, confirmed), session.cartridge().manifest.input.len());
+            client.give(confirmed, missed_input(file, tick, (self.file_tick > 0).then_some((&now, actions))));
+            (self.file_tick, self.device_position) = (tick, confirmed);
+        }
+        // A file's lines are known early and sent early, so that each counts at its own tick.
+        let horizon = tick + most_ahead(session.cartridge());
+        for ahead in self.file_tick + 1..=horizon {
+            client.give(confirmed + ahead.saturating_sub(tick), own_input(file.at(ahead)));
+        }
+        self.file_tick = self.file_tick.max(horizon);
+        if let Some(position) = client.advance(session).filter(|_| session.seat().is_some()) {
+            self.device_position = self.device_position.max(position);
+            client.give(
+                self.device_position,
+                devices.take_own(session, &client.input_state(session, self.device_position)),
+            );
+            session
+                .take_slot_news()
+                .into_iter()
+                .for_each(|change| client.give(position, vec![InputEvent::Data(change.into())]));
+        }
+    }
+
+    /// Leaves a match that is over, and brings back the game from before it.
+    fn end(&mut self, client: Client, ending: Ending, session: &mut Session) -> Phase {
+        self.server.iter_mut().for_each(Server::close);
+        let error = match (ending, &client.before) {
+            (Ending::Over, _) => None,
+            (Ending::Failed(cause), None) => Some(format!("cannot join the match: {cause}")),
+            (Ending::Failed(cause), Some(_)) => Some(format!("the connection to the match is lost: {cause}")),
+        };
+        if self.is_dedicated {
+            return Phase::Over(error.map_or(Ok(()), Err));
+        } else if let Some(Err(cause)) = client.before.map(|save| session.leave_match(&save)) {
+            return Phase::Over(Err(cause));
+        }
+        Self::go_offline(session, error);
+        Phase::Offline
+    }
+
+    fn go_offline(session: &mut Session, error: Option<String>) {
+        error.iter().for_each(|error| session.log.warn(error.clone()));
+        session.game.local_mut().connection = Connection { error, ..Connection::default() };
+    }
+
+    /// Leaves any match. The guests of one that this machine hosts are told that it is over.
+    pub fn finish(&mut self) {
+        self.client = None;
+        self.server.iter_mut().for_each(Server::finish);
+    }
+}
+
+/// The events of a tick's input that a client can give.
+fn own_input(mut input: Input) -> Input {
+    input.retain(|event| !matches!(event, InputEvent::Join(_) | InputEvent::Clock(_) | InputEvent::Of(..)));
+    input
+}
+
+/// What a file's lines up to a tick come to, for a player who joins then. For one who is back, it is only how that
+/// differs from their input in the match, in a game of so many actions.
+fn missed_input(file: &InputFile, tick: u64, earlier: Option<(&InputState, usize)>) -> Input {
+    let mut state = InputState::IDLE;
+    file.until(tick).for_each(|input| state.latch(input.iter()));
+    let Some((now, actions)) = earlier.filter(|_| !file.is_empty()) else { return state.to_events() };
+    let changed = (0..actions as u32).map(ActionId).filter(|&id| state.action(id).held != now.action(id).held);
+    let others =
+        state.to_events().into_iter().filter(|it| matches!(it, InputEvent::Strength(..) | InputEvent::Mouse(_)));
+    changed.map(|id| InputEvent::button(id, state.action(id).held)).chain(others).collect()
+}

@@ -1,0 +1,165 @@
+//! A session that is one copy of a match. Its ticks are the server's, and the player's data stays this machine's.
+//!
+//! The match has each player's persistent values under their number, and this machine has its own player's under player
+//! 1's keys. Only the host's machine saves and loads.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use runewheel_game::wire::{SavedKey, SavedValue};
+use runewheel_game::{Arrival, Save, SaveRequest};
+use runewheel_vm::Format;
+use runewheel_world::{DataChange, DataKey, PlayerId};
+
+use super::Session;
+use crate::prediction::Prediction;
+use crate::profile::{Reason, slot_file};
+
+/// A machine's part in a match.
+#[derive(Default)]
+pub(super) struct Role {
+    /// The player who is at this machine.
+    pub(super) player: Option<PlayerId>,
+    pub(super) is_host: bool,
+    /// The persistent values that this machine has and the match was not given. The match cannot read them, so
+    /// what it would put in their place might lose a record.
+    withheld: BTreeSet<DataKey>,
+    /// Whether the player has been told of a value that was not kept for that reason.
+    has_warned: bool,
+    /// The last tick's requests that this machine has not carried out.
+    pub(super) requests: Vec<SaveRequest>,
+}
+
+impl Session {
+    /// Whether the session is a copy of a match.
+    pub fn is_in_match(&self) -> bool {
+        self.role.is_some()
+    }
+
+    /// The player who is at this machine, in a match.
+    pub fn seat(&self) -> Option<PlayerId> {
+        self.role.as_ref()?.player
+    }
+
+    /// The persistent values that the game declares for matches, as far as they fit in `most` bytes.
+    pub(crate) fn declared_values(&self, most: usize) -> Vec<(SavedKey, SavedValue)> {
+        let mut values = Vec::new();
+        for name in &self.cartridge.manifest.online.values {
+            let Some(value) = self.profile.data.values().get(&DataKey { owner: String::new(), name: name.clone() })
+            else {
+                continue;
+            };
+            values.push(((String::new(), name.clone()), value.clone().into()));
+            if Format::encode(&values).len() > most {
+                values.pop();
+                self.log.warn(format!(
+                    "the value {name:?} stays out of the match, which takes only {} kB of a player's",
+                    most >> 10
+                ));
+            }
+        }
+        values
+    }
+
+    /// Goes on from a match's state, which has been `given` some of this machine's persistent values.
+    pub(crate) fn enter_match(
+        &mut self,
+        state: &Save,
+        is_host: bool,
+        given: &[(SavedKey, SavedValue)],
+    ) -> Result<(), String> {
+        let before = self.game.world().data.clone();
+        let loaded = self.game.load_into(Rc::clone(&self.cartridge), state, None, Arrival::Live);
+        let is_given = |key: &&DataKey| given.iter().any(|((owner, name), _)| (owner, name) == (&key.owner, &key.name));
+        let withheld = self.profile.data.values().keys().filter(|key| !is_given(key)).cloned().collect();
+        let role = self.role.get_or_insert_with(|| Role { withheld, ..Role::default() });
+        (role.player, role.is_host) = (None, is_host);
+        (self.history, self.profile.has_changed) = (None, true);
+        self.absorb_load(loaded.is_ok());
+        loaded.map_err(|cause| self.log.words(cause))?;
+        self.note_load(&before);
+        self.prediction.get_or_insert_with(|| Prediction::new(&self.game, self.position, false));
+        self.game.local_mut().viewer.get_or_insert(PlayerId::FIRST);
+        Ok(())
+    }
+
+    /// Makes a player the one at this machine or, with `None`, stores nothing more for any.
+    pub(crate) fn take_seat(&mut self, player: Option<PlayerId>) {
+        self.role.iter_mut().for_each(|role| role.player = player);
+        self.game.local_mut().viewer = player.or(self.game.local().viewer);
+        self.jumps += 1;
+    }
+
+    /// Stores the player's persistent values as the match has them, since ticks that have changed them were missed.
+    pub(crate) fn store_missed_values(&mut self) {
+        let (Some(player), stored) = (self.seat(), self.profile.data.values()) else { return };
+        let values = self.game.world().data.values().iter();
+        let changed = values.filter(|&(key, value)| {
+            key.moved(player, PlayerId::FIRST).is_some_and(|own| stored.get(&own) != Some(value))
+        });
+        self.note_values(changed.map(|(key, _)| key.clone()).collect(), false);
+    }
+
+    /// Goes back to the game from before a match.
+    pub(crate) fn leave_match(&mut self, before: &Save) -> Result<(), String> {
+        (self.role, self.game.local_mut().viewer) = (None, None);
+        self.prediction.take_if(|_| self.lag == 0);
+        self.load(before)
+    }
+
+    /// Goes on from the host's save on the server. The players' data stays as it is.
+    pub(crate) fn load_into_match(&mut self, save: &Save) -> Result<(), String> {
+        let data = self.game.world().data.clone();
+        let loaded = self.game.load_into(Rc::clone(&self.cartridge), save, Some(&data), Arrival::Stored);
+        self.absorb_load(loaded.is_ok());
+        loaded.map(|()| self.note_load(&data)).map_err(|cause| cause.for_players)
+    }
+
+    /// The key under which this machine keeps a persistent value of the game's, if it does.
+    pub(super) fn own_key(&mut self, key: &DataKey) -> Option<DataKey> {
+        let Some(role) = &mut self.role else { return Some(key.clone()) };
+        let own = key.moved(role.player?, PlayerId::FIRST)?;
+        if role.withheld.contains(&own) && !std::mem::replace(&mut role.has_warned, true) {
+            let advice =
+                "list it in `values` under `[online]` in game.toml, so that it follows the player into a match";
+            let for_players =
+                format!("the value {:?} is not kept from this match, which did not know its earlier one", own.name);
+            self.log.warn(
+                self.log
+                    .words(runewheel_game::Explanation { for_maker: format!("{for_players}; {advice}"), for_players }),
+            );
+        }
+        Some(own).filter(|own| !role.withheld.contains(own))
+    }
+
+    /// What the game has asked of the save slots in the last tick, and this machine has not done.
+    pub(crate) fn take_save_requests(&mut self) -> Vec<SaveRequest> {
+        self.role.as_mut().map(|role| std::mem::take(&mut role.requests)).unwrap_or_default()
+    }
+
+    /// The save that the game has asked to load in the last tick, if this is the host and has one of at most `most` bytes.
+    pub(crate) fn take_load(&mut self, most: usize) -> Option<(DataKey, Vec<u8>)> {
+        let request = self.take_save_requests().pop().filter(|_| self.role.as_ref().is_some_and(|it| it.is_host));
+        let Some(SaveRequest::Load(slot)) = request else { return None };
+        let (file, too_large) = (slot_file(&slot), || format!("a match cannot load a save of over {} MB", most >> 20));
+        match self.profile.read(&file).and_then(|bytes| Some(bytes).filter(|it| it.len() <= most).ok_or_else(too_large))
+        {
+            Ok(bytes) => {
+                let is_whole = Save::from_bytes(&bytes).is_ok_and(|save| self.cartridge.check_save(&save).is_empty());
+                self.profile.note_load(&file, bytes.clone(), (!is_whole).then_some(Reason::Lossy));
+                Some((slot, bytes))
+            }
+            Err(cause) => {
+                self.note_loaded(slot, Err(cause.into()));
+                None
+            }
+        }
+    }
+
+    /// What the host has to tell the match of its save slots.
+    pub(crate) fn take_slot_news(&mut self) -> Vec<DataChange> {
+        let is_host = self.role.as_ref().is_some_and(|it| it.is_host);
+        let news = if is_host { self.data_news() } else { Vec::new() };
+        news.into_iter().filter(|change| !matches!(change, DataChange::Value(..))).collect()
+    }
+}

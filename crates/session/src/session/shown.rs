@@ -1,0 +1,84 @@
+//! What a session shows and plays: its own game or, while there is a prediction, that.
+
+use runewheel_content::Soundtrack;
+use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Rasterizer, encode_png};
+use runewheel_game::{Drawn, Rumble, RunningGame};
+use runewheel_world::Input;
+
+use super::Session;
+use crate::Rollbacks;
+
+impl Session {
+    /// The game that is seen and heard.
+    pub fn shown(&mut self) -> &mut RunningGame {
+        let Some(prediction) = &mut self.prediction else { return &mut self.game };
+        prediction.game.local_mut().clone_from(self.game.local());
+        &mut prediction.game
+    }
+
+    /// A count that rises by one whenever there is a new tick to be seen and heard.
+    pub fn progress(&self) -> u64 {
+        self.prediction.as_ref().filter(|_| self.is_in_match()).map_or(self.position, |it| it.advances)
+    }
+
+    /// Shows the game as it would be after some more ticks, which have this input.
+    pub(crate) fn predict(&mut self, guesses: &[Input]) {
+        if let Some(prediction) = &mut self.prediction {
+            prediction.game.local_mut().viewer = self.game.local().viewer;
+            prediction.predict(&self.game, self.position, guesses);
+        }
+    }
+
+    /// Shows a game that is played with a lag as it is predicted, which is with no change of input.
+    pub(super) fn predict_past_lag(&mut self) {
+        if !self.is_in_match() {
+            self.predict(&vec![Input::new(); self.lag]);
+        }
+    }
+
+    /// Notes that the game has been changed otherwise than by a tick, so that any prediction must start again.
+    pub(crate) fn invalidate_prediction(&mut self) {
+        self.prediction.iter_mut().for_each(|it| it.invalidate());
+    }
+
+    /// How much the session has had to roll back.
+    pub fn rollbacks(&self) -> Rollbacks {
+        self.prediction.as_ref().map(|it| it.rollbacks).unwrap_or_default()
+    }
+
+    /// What is to be heard after the last tick that is shown.
+    pub fn soundtrack(&self) -> Soundtrack {
+        let Some(prediction) = &self.prediction else { return self.game.soundtrack(&self.sounds) };
+        let mut heard = prediction.game.soundtrack(&prediction.cues.sounds);
+        if !prediction.cues.stops.is_empty() {
+            let stopped = prediction.game.soundtrack(&prediction.cues.stops).starts;
+            heard.stops = stopped.iter().flat_map(|voice| &voice.tracks).map(|track| track.sound).collect();
+        }
+        // The music is not to take a tick that has been caught up for a seek.
+        Soundtrack { step: heard.step * if self.is_in_match() { prediction.stride as f64 } else { 1.0 }, ..heard }
+    }
+
+    /// The gamepads that the last tick which is shown shakes.
+    pub fn rumbles(&self) -> &[Rumble] {
+        self.prediction.as_ref().map_or(&self.rumbles, |it| &it.cues.rumbles)
+    }
+
+    /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
+    pub fn draw(&mut self, alpha: f32) -> (&mut DrawList, &Atlas) {
+        let log = self.log.clone();
+        let Drawn { frame, atlas, reports } = self.shown().draw(alpha);
+        log.add(reports);
+        (frame, atlas)
+    }
+
+    /// The screen after the last confirmed tick, as a PNG file: at its logical size, or as a window of some size would show it.
+    pub fn screenshot(&mut self, window: Option<[u32; 2]>) -> Vec<u8> {
+        let (Drawn { frame: list, atlas, reports }, mut builder) = (self.game.draw(1.0), FrameBuilder::default());
+        self.log.add(reports);
+        let frame = builder.build(list, atlas, window.map_or(Shown::Screen, Shown::Window));
+        if frame.is_cut_short {
+            self.log.warn(Frame::CUT_SHORT.into());
+        }
+        encode_png(window.unwrap_or(list.size()), &Rasterizer::default().picture(frame))
+    }
+}
