@@ -77,7 +77,11 @@ impl Options {
         let restore = option("restore").inspect(|_| browser::forget_option(&engines("restore")));
         let is_headless = option("headless").is_some();
         let join = option("join").or_else(browser::invitation);
-        let guest = Guest { name: option("name").unwrap_or_default(), is_spectator: option("spectate").is_some() };
+        let guest = Guest {
+            name: option("name").unwrap_or_default(),
+            is_spectator: option("spectate").is_some(),
+            token: Some(runewheel_platform::net::page_token()),
+        };
         Ok(Self {
             seed: number("seed")?,
             ticks: number("ticks")?,

@@ -92,7 +92,9 @@ pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
 /// The page that a server hands out for a game, or why it has none.
 pub(super) fn server_site(game: &GameSource) -> Result<Site, String> {
     let cause = |failure| match failure {
-        Failure::Content(report) | Failure::Usage(report) => report.replacen("error: ", "", 1),
+        Failure::Content(report) | Failure::Usage(report) => {
+            Vec::from_iter(report.lines().filter_map(|line| Some(line.split_once(": ")?.1))).join("; ")
+        }
         Failure::Reported => String::new(),
     };
     let engine = Engine::find(Target::Web).map_err(cause)?;

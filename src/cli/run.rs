@@ -283,7 +283,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         })?;
     let mut interactive = InteractiveSession::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
     interactive.has_tools = has_tools;
-    let guest = Guest { name: options.name.clone(), is_spectator: options.spectate };
+    let guest = Guest { name: options.name.clone(), is_spectator: options.spectate, token: None };
     let online = interactive.online.insert(OnlinePlay::new(options.address.network(), guest));
     options.join.iter().for_each(|link| online.join(link, &interactive.session));
     let last_files = LastFiles {

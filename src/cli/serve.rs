@@ -67,6 +67,10 @@ impl Listener for Port {
     fn invitation(&self, room: &str) -> String {
         self.0.link(room)
     }
+
+    fn own_invitation(&self, room: &str) -> String {
+        self.0.own_link(room)
+    }
 }
 
 impl Address {
@@ -87,13 +91,10 @@ impl Address {
 impl Options {
     /// How a room starts. Only the first loads a save and is recorded.
     fn room(&self, is_first: bool, flags: &BTreeMap<String, String>) -> CliResult<RoomOptions> {
-        let read = |path: &PathBuf| {
-            let bytes = read_limited(path, LARGEST_STORED).map_err(|error| cannot("read", path, error))?;
-            Save::from_bytes(&bytes).map_err(|cause| cannot("load", path, cause))
-        };
+        let read = |path: &PathBuf| read_limited(path, LARGEST_STORED).map_err(|error| cannot("read", path, error));
         let (save, records) =
             (self.load.as_ref().filter(|_| is_first).map(read).transpose()?, is_first && self.record.is_some());
-        Ok(RoomOptions { save, seed: self.seed, flags: flags.clone(), ticks: self.ticks, records })
+        Ok(RoomOptions { save, seed: self.seed, flags: flags.clone(), ticks: self.ticks, records, host: None })
     }
 
     /// Finds out now, and not when the first player comes, that the game cannot start or the replay cannot be written.
@@ -104,14 +105,14 @@ impl Options {
                 return Err(Failure::Usage(format!("`--record` would overwrite `{}`, which is read", path.display())));
             }
         }
-        let start =
-            self.room(true, flags)?.save.map_or(Start::Seed(self.seed.unwrap_or(0)), |save| Start::Save(save.into()));
+        let save = self.room(true, flags)?.save.map(|bytes| Save::from_bytes(&bytes)).transpose();
+        let start = save.map(|save| save.map_or(Start::Seed(self.seed.unwrap_or(0)), |save| Start::Save(save.into())));
         let options = SessionOptions { flags: flags.clone(), ..SessionOptions::default() };
-        Session::new(Rc::clone(cartridge), start, options, drop).map(drop).map_err(|cause| {
-            match (&self.load, cause.into_text()) {
-                (Some(path), cause) => cannot("load", path, cause),
-                (None, report) => Failure::Content(report),
-            }
+        let started = start
+            .and_then(|start| Session::new(Rc::clone(cartridge), start, options, drop).map_err(|it| it.into_text()));
+        started.map(drop).map_err(|cause| match &self.load {
+            Some(path) => cannot("load", path, cause),
+            None => Failure::Content(cause),
         })
     }
 }
@@ -132,7 +133,7 @@ pub(super) fn serve(
     let mut server = Server::new(cartridge, Rc::clone(&network), listener, |entry| _ = output::try_report(entry));
     let rooms = (0..options.rooms).map(|at| Ok(server.open_room(options.room(at == 0, &flags)?)));
     let rooms = rooms.collect::<CliResult<Vec<_>>>()?;
-    (server.spare_rooms, server.flags) = (options.public_rooms as usize, flags);
+    (server.public_rooms, server.flags) = (options.public_rooms as usize, flags);
     let signals = Signals::catch();
     let links = rooms.iter().map(String::as_str).chain((options.public_rooms > 0).then_some(NEW_ROOM));
     say(&Vec::from_iter(links.map(|room| server.invitation(room))).join("\n"));

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStderr, ChildStdout, Stdio};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -21,10 +22,11 @@ fn duel() -> TempDir {
     folder
 }
 
-/// A `runewheel` that is running. It is ended if the test is.
+/// A `runewheel` that is running. It is ended with the test, or after two minutes.
 struct Running {
-    child: Child,
+    child: Arc<Mutex<Child>>,
     out: BufReader<ChildStdout>,
+    err: BufReader<ChildStderr>,
 }
 
 impl Running {
@@ -33,7 +35,14 @@ impl Running {
         let piped =
             command.env("XDG_CACHE_HOME", folder.path().join(".cache")).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = piped.spawn().unwrap();
-        Self { out: BufReader::new(child.stdout.take().unwrap()), child }
+        let (out, err) = (BufReader::new(child.stdout.take().unwrap()), BufReader::new(child.stderr.take().unwrap()));
+        let child = Arc::new(Mutex::new(child));
+        let watched = Arc::clone(&child);
+        thread::spawn(move || {
+            thread::sleep(Duration::from_secs(120));
+            _ = watched.lock().unwrap().kill();
+        });
+        Self { child, out, err }
     }
 
     fn line(&mut self) -> String {
@@ -44,15 +53,17 @@ impl Running {
     #[track_caller]
     fn finish(mut self) -> Said {
         let out = io::read_to_string(&mut self.out).unwrap();
-        let said = Said { out, err: io::read_to_string(self.child.stderr.take().unwrap()).unwrap() };
-        assert!(self.child.wait().unwrap().success(), "{said:?}");
+        let said = Said { out, err: io::read_to_string(&mut self.err).unwrap() };
+        let status = self.child.lock().unwrap().wait().unwrap();
+        assert!(status.success(), "{said:?}");
         said
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        _ = self.child.kill().and_then(|()| self.child.wait());
+        let mut child = self.child.lock().unwrap();
+        _ = child.kill().and_then(|()| child.wait());
     }
 }
 
@@ -159,8 +170,7 @@ fn a_game_hosts_from_its_own_script_and_a_guest_ends_with_it() {
     }"#;
     write(&folder, "scripts/main.spell", script);
     let mut host = Running::start(&folder, "run . --headless --port 0");
-    let mut notices = BufReader::new(host.child.stderr.as_mut().unwrap()).lines();
-    let link = notices.next().unwrap().unwrap().replace("others can join at ", "");
+    let link = (&mut host.err).lines().next().unwrap().unwrap().replace("others can join at ", "");
     assert!(run(&folder, &format!("run . --headless --join {link}"), 0).out.starts_with("full\ntick "));
     assert_eq!(host.finish().ended_at(2).0, ["full"]);
 }

@@ -326,6 +326,7 @@ pub enum SavedChange {
     Value(SavedKey, Option<SavedValue>),
     Saved(SavedKey, Option<String>),
     Loaded(SavedKey, Option<String>),
+    Vacated(u8),
 }
 
 /// What has happened in a replay. A save holds the state of its input as such events too.
@@ -497,6 +498,7 @@ impl From<DataChange> for SavedChange {
             DataChange::Value(name, value) => Self::Value(key(name), value.map(Into::into)),
             DataChange::Saved(slot, error) => Self::Saved(key(slot), error),
             DataChange::Loaded(slot, error) => Self::Loaded(key(slot), error),
+            DataChange::Vacated(player) => Self::Vacated(player.number() as u8),
         }
     }
 }
@@ -509,6 +511,7 @@ impl From<SavedChange> for DataChange {
             SavedChange::Value(name, value) => Self::Value(key(name), value.map(Into::into)),
             SavedChange::Saved(slot, error) => Self::Saved(key(slot), error),
             SavedChange::Loaded(slot, error) => Self::Loaded(key(slot), error),
+            SavedChange::Vacated(number) => Self::Vacated(PlayerId(number.wrapping_sub(1).into())),
         }
     }
 }

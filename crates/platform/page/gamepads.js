@@ -22,9 +22,8 @@ function gamepads() {
  */
 export function rumble(index, strength, duration) {
   const effect = { duration, strongMagnitude: strength, weakMagnitude: strength };
-  gamepads()
-    [index]?.vibrationActuator?.playEffect?.("dual-rumble", effect)
-    .catch(() => {});
+  const pad = gamepads()[index];
+  pad?.vibrationActuator?.playEffect?.("dual-rumble", effect).catch(() => {});
 }
 
 /** The index, the axes and then the buttons of each gamepad, as in the standard mapping. */

@@ -5,7 +5,7 @@
 import { canvas, isPaused, setOnline, neverPause, watchFocus } from "./focus.js";
 import { readGamepads, rumble } from "./gamepads.js";
 import { Painter } from "./painter.js";
-import { PageSocket } from "./socket.js";
+import { PageSocket, secretBytes, tokenBytes } from "./socket.js";
 import { SoundOutput } from "./sound.js";
 import { openStorage } from "./storage.js";
 import { transfers } from "./toolbar.js";
@@ -77,7 +77,8 @@ const runewheel = {
   neverPause,
   readGamepads,
   rumble,
-  secretBytes: () => crypto.getRandomValues(new Uint8Array(16)),
+  secretBytes,
+  tokenBytes,
   /** @param {string} line */
   end: (line) => cover.stop(line, "Play again"),
   /** @param {string} name */

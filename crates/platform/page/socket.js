@@ -1,5 +1,22 @@
 // A WebSocket that the engine asks for its packets. `src/net/browser.rs` is the other side of this.
 
+const TOKEN = "runewheel-token";
+
+export const secretBytes = () => crypto.getRandomValues(new Uint8Array(16));
+
+/** A secret that outlasts a reload. It is only stored while the page is gone, so a duplicated tab gets its own. */
+export function tokenBytes() {
+  try {
+    const token = sessionStorage.getItem(TOKEN)?.split(",").map(Number) ?? [...secretBytes()];
+    sessionStorage.removeItem(TOKEN);
+    addEventListener("pagehide", () => sessionStorage.setItem(TOKEN, token.join()));
+    return new Uint8Array(token);
+  } catch {
+    // A browser can forbid storage.
+    return secretBytes();
+  }
+}
+
 export class PageSocket {
   /** @type {string | undefined} Why the connection has ended, if it has. */
   failure;

@@ -45,6 +45,11 @@ pub trait Listener {
 
     /// The link by which others reach a room.
     fn invitation(&self, room: &str) -> String;
+
+    /// The link by which this machine reaches a room, even while it is on no network.
+    fn own_invitation(&self, room: &str) -> String {
+        self.invitation(room)
+    }
 }
 
 /// All that online play needs from outside.
@@ -78,4 +83,6 @@ pub struct Guest {
     pub name: String,
     /// Whether to watch, and never take a player's place.
     pub is_spectator: bool,
+    /// The secret by which a server knows the player again, if that is to outlast this run, as a page's does a reload.
+    pub token: Option<u128>,
 }

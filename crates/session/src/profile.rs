@@ -224,6 +224,12 @@ impl Profile {
         size
     }
 
+    /// Sees to it that each slot is kept before it is first replaced, unless it has been loaded. A match is no run of
+    /// this player's alone.
+    pub(crate) fn guard_slots(&mut self) {
+        self.foreign.extend(self.data.slots().keys().map(slot_file));
+    }
+
     /// Tells scripts that a slot has not been saved, and is as it was.
     pub(crate) fn refuse_save(&mut self, slot: DataKey, cause: String) {
         self.warnings.push(format!("cannot save the slot {:?}: {cause}", slot.name));

@@ -220,6 +220,11 @@ impl InputState {
         actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse))]).flatten().collect()
     }
 
+    /// The events that let go of all that is down.
+    pub fn releases(&self) -> impl Iterator<Item = InputEvent> {
+        self.active_actions().filter(|(_, it)| it.held).map(|(id, _)| InputEvent::Release(id))
+    }
+
     /// Hashes all input but the actions, which go by their names. Defaults are left out, so old replays hold.
     pub(crate) fn digest_devices(&self, digest: &mut StateHasher<'_>) {
         let Self { actions: _, mouse } = *self;

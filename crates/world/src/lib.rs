@@ -42,7 +42,7 @@ pub use grid::{Grid, Layout};
 pub use input::{ActionId, ActionState, Environment, Input, InputEvent, InputState};
 pub use level::{Level, ObjectId};
 pub use player_data::{DataChange, DataKey, PersistentValue, PlayerData, SaveInfo};
-pub use players::{PlayerId, PlayerState, Players, Presence, PresenceChange};
+pub use players::{PlayerId, PlayerState, Players, Presence};
 pub use projection::{Perspective, Projection};
 pub use runewheel_vm::Rng;
 pub use store::actor::{

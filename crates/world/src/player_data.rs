@@ -78,6 +78,8 @@ pub enum DataChange {
     Saved(DataKey, Option<String>),
     /// The game was loaded from a save slot, or could not be for this reason.
     Loaded(DataKey, Option<String>),
+    /// A player's number is another person's from now on, so the player has no persistent values.
+    Vacated(PlayerId),
 }
 
 /// The save slots and the persistent values. A clone shares them until either is changed.
@@ -141,6 +143,10 @@ impl PlayerData {
         match change.clone() {
             DataChange::Slot(key, info) => self.set_slot(key, info),
             DataChange::Value(key, value) => self.set_value(key, value),
+            DataChange::Vacated(player) => {
+                let own = Vec::from_iter(self.values.keys().filter(|key| key.moved(player, player).is_some()).cloned());
+                own.into_iter().for_each(|key| self.set_value(key, None));
+            }
             DataChange::Saved(..) | DataChange::Loaded(..) => {}
         }
     }

@@ -115,22 +115,13 @@ impl PlayerState {
     }
 }
 
-/// A player's coming or going.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PresenceChange {
-    /// The player has joined.
-    Joined(PlayerId),
-    /// The player has left.
-    Left(PlayerId),
-}
-
 /// Every player's state, by [`PlayerId`]. There is one for any id.
 #[derive(Clone, Debug)]
 pub struct Players {
     /// There is always the first. Those past the end have never joined.
     states: Vec<PlayerState>,
-    /// Who has come and gone at the start of this tick, until that has been announced.
-    pub changes: Vec<PresenceChange>,
+    /// Who has just left, or else who has just joined, until that has been announced.
+    pub unannounced: Vec<PlayerId>,
 }
 
 impl std::ops::Index<PlayerId> for Players {
@@ -154,7 +145,7 @@ impl Players {
     pub fn alone(tick: u64) -> Self {
         let presence = if tick == 0 { Presence::Joining } else { Presence::Present };
         let first = PlayerState { presence, camera: Some(Camera::default()), ..PlayerState::ABSENT };
-        Self { states: vec![first], changes: Vec::new() }
+        Self { states: vec![first], unannounced: Vec::new() }
     }
 
     /// Each player who may differ from one that has never joined, in order.
@@ -202,55 +193,41 @@ impl Players {
         self.states[1..].iter().fold(self.states[0].input.action(id), |all, it| all.or(it.input.action(id)))
     }
 
-    /// Takes in a tick's events. Those of a player who is not in the game are dropped.
-    pub(crate) fn begin_tick(&mut self, events: &[InputEvent], is_frozen: bool) {
-        self.changes.clear();
-        for id in (0..self.states.len() as u32).map(PlayerId) {
-            match self[id].presence {
-                Presence::Joining => self.enter(id),
-                Presence::Leaving => self.leave(id),
-                Presence::Absent | Presence::Present => {}
+    /// Takes out the players who leave in a tick, and the bots whose places people take. Who they were stays for
+    /// the handlers of that, and player 1's camera for those who share it.
+    pub(crate) fn take_departures(&mut self, events: &[InputEvent]) {
+        self.unannounced.clear();
+        for (id, state) in (0..).map(PlayerId).zip(&mut self.states) {
+            state.input.forget_changes();
+            let mut own = events.iter().map(InputEvent::split).filter(|it| it.0 == id).map(|it| it.1);
+            let is_told = own.any(|it| *it == InputEvent::Leave || (state.is_bot && matches!(it, InputEvent::Join(_))));
+            if state.presence == Presence::Leaving || (state.presence != Presence::Absent && is_told) {
+                self.unannounced.extend(state.is_present().then_some(id));
+                let PlayerState { name, is_bot, camera, .. } = std::mem::replace(state, PlayerState::ABSENT);
+                (state.name, state.is_bot, state.camera) = (name, is_bot, camera.filter(|_| id == PlayerId::FIRST));
             }
         }
+    }
+
+    /// Lets in the players who join in a tick, and takes in its events. Those of anyone else are dropped.
+    pub(crate) fn take_input(&mut self, events: &[InputEvent], is_frozen: bool) {
+        self.unannounced.clear();
         for (id, event) in events.iter().map(InputEvent::split) {
-            match event {
-                InputEvent::Join(name) => self.join(id, name),
-                InputEvent::Leave => self.leave(id),
-                _ => {}
+            let InputEvent::Join(name) = event else { continue };
+            let state = &mut self[id];
+            if !state.is_present() {
+                (state.presence, state.is_bot, state.next_input) = (Presence::Joining, false, None);
             }
+            state.name.clone_from(name);
         }
-        for (id, state) in (0..).map(PlayerId).zip(&mut self.states).filter(|(_, it)| it.is_present()) {
-            match state.next_input.take() {
-                Some(next) => state.input = next,
-                None => state.input.forget_changes(),
+        for (id, state) in (0..).map(PlayerId).zip(&mut self.states).filter(|(_, it)| it.presence != Presence::Absent) {
+            if state.presence == Presence::Joining {
+                state.presence = Presence::Present;
+                self.unannounced.push(id);
             }
+            state.next_input.take().into_iter().for_each(|next| state.input = next);
             state.input.latch(events.iter().map(InputEvent::split).filter(|it| it.0 == id).map(|it| it.1));
             state.defer(is_frozen);
-        }
-    }
-
-    fn enter(&mut self, id: PlayerId) {
-        self[id].presence = Presence::Present;
-        self.changes.push(PresenceChange::Joined(id));
-    }
-
-    /// Gives a person a player's number. A bot that has it leaves first.
-    fn join(&mut self, id: PlayerId, name: &str) {
-        if self[id].is_bot {
-            self.leave(id);
-        }
-        if !self[id].is_present() {
-            self.enter(id);
-        }
-        self[id].name = name.into();
-    }
-
-    /// Takes a player out. Their name stays for the handlers of that, and player 1's camera for those who share it.
-    fn leave(&mut self, id: PlayerId) {
-        if self[id].is_present() {
-            let PlayerState { name, camera, .. } = std::mem::replace(&mut self[id], PlayerState::ABSENT);
-            (self[id].name, self[id].camera) = (name, camera.filter(|_| id == PlayerId::FIRST));
-            self.changes.push(PresenceChange::Left(id));
         }
     }
 }

@@ -126,7 +126,7 @@ fn serve(game: Rc<Cartridge>, pieces: &[u8]) {
 fn join(game: Rc<Cartridge>, pieces: &[u8]) {
     let (wire, session) = (Wire::default(), Session::new(game, Start::Seed(0), SessionOptions::default(), drop));
     let mut play = InteractiveSession::new(session.expect("the game starts"), InputFile::default(), u64::MAX, true);
-    wire.say(&Format::encode(&(2u8, 0u64, play.session.game.save().to_bytes())));
+    wire.say(&Format::encode(&(2u8, 0u64, play.session.game.save().to_bytes(), None::<u8>)));
     play.online.insert(OnlinePlay::new(Rc::new(wire.clone()), Guest::default())).join("new", &play.session);
     let mut is_over = false;
     wire.play(pieces, || is_over = is_over || play.update().is_break());

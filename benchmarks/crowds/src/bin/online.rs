@@ -151,7 +151,7 @@ impl Venue {
             .insert(OnlinePlay::new(self.network.clone(), Guest::default()))
             .join(&self.server.invitation(room), &client.session);
         self.clients.push(client);
-        while self.clients.last().is_some_and(|it| it.session.seat().is_none()) {
+        while self.clients.last().is_some_and(|it| it.session.own_player().is_none()) {
             std::thread::sleep(TICK);
             self.tick()?;
         }

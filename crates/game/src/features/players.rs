@@ -6,7 +6,7 @@ use glam::DVec2;
 use runewheel_derive::Data;
 use runewheel_draw::Area;
 use runewheel_vm::{Data, Fault, Scalar, TypePattern};
-use runewheel_world::{InputEvent, PlayerId, PlayerState, Presence, PresenceChange};
+use runewheel_world::{InputEvent, PlayerId, PlayerState, Presence};
 
 use crate::bind::{Canvas, Context, Registry, View};
 use crate::cartridge::Cartridge;
@@ -179,15 +179,12 @@ impl Player {
 
     /// Lets scripts give the input of a player who is in the game, or ends that and releases all that is down.
     pub fn set_bot(self, cx: &mut Context<'_>, is_bot: bool) {
-        let actions = cx.cartridge().manifest.input.len();
-        cx.charge_fuel(actions);
+        cx.charge_fuel(cx.cartridge().manifest.input.len());
         if self.state(cx).presence != Presence::Absent && self.is_bot(cx) != is_bot {
             let state = &mut cx.world_mut().players[self.0];
             state.is_bot = is_bot;
             let next = state.next_input_mut();
-            let held =
-                Vec::from_iter((0..actions as u32).map(runewheel_world::ActionId).filter(|&it| next.action(it).held));
-            held.into_iter().for_each(|action| next.apply(&InputEvent::Release(action)));
+            Vec::from_iter(next.releases()).iter().for_each(|release| next.apply(release));
         }
     }
 
@@ -212,22 +209,26 @@ impl Player {
 struct Arrivals;
 
 impl System for Arrivals {
+    fn before_input(&mut self, cx: &mut Cx<'_>) {
+        announce_all::<PlayerLeft>(cx);
+    }
+
     fn begin_tick(&mut self, cx: &mut Cx<'_>, _: &[InputEvent]) {
-        for change in std::mem::take(&mut cx.host.world.players.changes) {
-            let (event, player) = match change {
-                PresenceChange::Joined(player) => (cx.host.cartridge.rust.event::<PlayerJoined>(), player),
-                PresenceChange::Left(player) => (cx.host.cartridge.rust.event::<PlayerLeft>(), player),
-            };
-            announce(
-                cx,
-                event,
-                |_| true,
-                |_, arguments| {
-                    arguments.push(player.to_slot());
-                    Ok(())
-                },
-            );
-        }
+        announce_all::<PlayerJoined>(cx);
+    }
+}
+
+fn announce_all<Event: runewheel_vm::Record>(cx: &mut Cx<'_>) {
+    for player in std::mem::take(&mut cx.host.world.players.unannounced) {
+        announce(
+            cx,
+            cx.host.cartridge.rust.event::<Event>(),
+            |_| true,
+            |_, arguments| {
+                arguments.push(player.to_slot());
+                Ok(())
+            },
+        );
     }
 }
 

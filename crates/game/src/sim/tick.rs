@@ -11,6 +11,9 @@ use super::{Cx, Lifecycle, notify};
 /// A feature's work in each tick. The methods are its phases, in order. What a system keeps is no part of the state.
 #[expect(unused_variables, reason = "the names are for the documentation")]
 pub(crate) trait System {
+    /// Runs first of all, once the players who leave in this tick are out.
+    fn before_input(&mut self, cx: &mut Cx<'_>) {}
+
     /// Runs once the tick's input has been taken in, before any update.
     fn begin_tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {}
 
@@ -47,6 +50,8 @@ impl Pipeline {
         let is_frozen = cx.host.world.begin_tick(input);
         cx.host.world.forget_disturbed(&cx.machine.memory.heap);
         cx.host.world.end_rests(cx.host.cartridge.manifest.tick_rate);
+        self.systems.iter_mut().for_each(|system| system.before_input(cx));
+        cx.host.world.take_input(input, is_frozen);
         self.systems.iter_mut().for_each(|system| system.begin_tick(cx, input));
         if !is_frozen {
             update(cx);

@@ -67,7 +67,8 @@ impl Link for End {
     fn send(&mut self, packet: &[u8]) {
         let wires = self.wires.upgrade().unwrap();
         self.out.bytes.update(|bytes| bytes + packet.len());
-        let copies = if wires.below(100) < wires.loss { 0 } else { 1 + u64::from(wires.below(100) < wires.loss) };
+        let is_lost = self.out.is_closed.get() || wires.below(100) < wires.loss;
+        let copies = if is_lost { 0 } else { 1 + u64::from(wires.below(100) < wires.loss) };
         for _ in 0..copies {
             let ([least, more], mut packets) = (wires.delay.get(), self.out.packets.borrow_mut());
             let due = wires.now.get() + Duration::from_millis(least + wires.below(more + 1));

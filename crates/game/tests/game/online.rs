@@ -54,8 +54,8 @@ impl Client {
         texts(self.play.draw(alpha, Timings::default()).0)
     }
 
-    fn seat(&self) -> Option<u32> {
-        self.play.session.seat().map(PlayerId::number)
+    fn number(&self) -> Option<u32> {
+        self.play.session.own_player().map(PlayerId::number)
     }
 
     fn state(&self) -> ConnectionState {
@@ -85,7 +85,7 @@ impl Match {
     /// A match whose round trip is 150 ms, and which has so many players.
     fn of(files: Files, players: usize) -> Self {
         let mut this = Self::new(files, Wires::new(1, [75, 0], 0));
-        (0..players).for_each(|_| _ = this.join().updates(40));
+        (0..players).for_each(|_| _ = this.join().updates(50));
         this
     }
 
@@ -129,6 +129,18 @@ impl Match {
 
     fn game(&mut self) -> &mut RunningGame {
         &mut self.server.session(&self.room).unwrap().game
+    }
+
+    /// Ends a client as closing its window does.
+    fn quit(&mut self, at: usize) -> &mut Self {
+        self.clients.remove(at).play.online.unwrap().finish();
+        self
+    }
+
+    /// Closes the connection that was last made, as a network does that fails.
+    fn cut(&mut self) -> &mut Self {
+        self.wires.connections.borrow().last().unwrap().iter().for_each(|way| way.is_closed.set(true));
+        self
     }
 
     fn numbers(&mut self) -> Vec<u32> {
@@ -306,10 +318,74 @@ fn the_host_alone_saves_and_its_save_is_loaded_into_the_match() {
     assert_eq!(it.updates(60).said.printed(), r#"saved none, loaded none 1 ["1", "2", "3"]"#);
     let slots = |disk: &Disk| it.files.session(Start::Seed(0), disk.options()).0.game.world().data.slots().len();
     assert_eq!(disks.each_ref().map(slots), [1, 0]);
-    it.clients.remove(0);
+    it.quit(0);
     it.updates(20).clients[0].tap(Key::Space);
     assert!(
         it.updates(40).said.printed().ends_with(r#"loaded the host has left the match 1 ["2", "3"]"#),
+        "{}",
+        it.said.printed()
+    );
+    it.assert_agreement();
+}
+
+/// The persistent values that a disk has, once a client has written all of its own.
+fn stored(it: &mut Match, client: usize, disk: &Disk) -> String {
+    it.clients[client].play.session.finish().unwrap();
+    let (session, _) = it.files.session(Start::Seed(0), disk.options());
+    Vec::from_iter(session.game.world().data.values().iter().map(|(key, value)| format!("{}={value:?}", key.name)))
+        .join(" ")
+}
+
+#[test]
+fn a_cut_goes_unnoticed_and_a_longer_absence_loses_no_stored_value() {
+    let members = r#"on left(it: Player) { print("left") }
+        on tick { for it in players().filter(|it| it.pressed("fire")) { it.remember("coins", it.recall("coins", 0) + 1) } }"#;
+    let (mut it, disk) = (Match::of(game(members), 1), Disk::default());
+    it.join_with(disk.options()).updates(50).clients[1].play.input(InputEvent::Press(Key::Right));
+    for _ in 0..3 {
+        it.clients[1].tap(Key::Space);
+        it.updates(30).cut().updates(60);
+    }
+    assert!(it.game().world().players[PlayerId(1)].input.action(runewheel_world::ActionId(1)).held);
+    assert_eq!((&*it.said.printed(), &*stored(&mut it, 1, &disk)), ("", "coins=Int(3)"));
+    it.clients[1].is_asleep = true;
+    it.updates(700).clients[1].is_asleep = false;
+    it.updates(90).clients[1].tap(Key::Space);
+    assert_eq!((&*it.updates(30).said.printed(), &*stored(&mut it, 1, &disk)), ("left", "coins=Int(3)"));
+    it.assert_agreement();
+}
+
+#[test]
+fn a_bot_that_gives_way_leaves_nothing_to_the_person_who_comes() {
+    let members = r#"on start { add_bot(); add_bot() }
+        on left(it: Player) { print(it.name); it.remember("best", 0); it.remember("losses", 1); add_bot() }"#;
+    let (mut it, disk) = (Match::of(game(members), 1), Disk::default());
+    let (mut alone, _) = game(r#"on start { remember("best", 99) }"#).session(Start::Seed(0), disk.options());
+    alone.tick(Vec::new()).and_then(|()| alone.finish()).unwrap();
+    assert_eq!((it.join_with(disk.options()).updates(50).numbers(), &*it.said.printed()), (vec![1, 2], "Bot 2"));
+    assert_eq!(stored(&mut it, 1, &disk), "best=Int(99)");
+}
+
+#[test]
+fn a_match_knows_its_hosts_saves_from_the_start_and_an_empty_room_gets_a_new_host() {
+    let members = r#"level: int = 1
+        ballast: [int]
+        on start { ballast = (0..100000).list(); if has_save("a") { load_game("a") } else { level = 50; save_game("a") } }
+        on tick { if held("fire") { load_game("a") } }
+        on loaded(slot: string, error: string?) { print(error ?? "level {level}") }"#;
+    let (mut it, disk) = (Match::of(game(members), 0), Disk::default());
+    let (mut alone, _) = it.files.session(Start::Seed(0), disk.options());
+    alone.tick(Vec::new()).and_then(|()| alone.finish()).unwrap();
+    let before = disk.0.borrow().clone();
+    assert_eq!(it.join_with(disk.options()).updates(90).said.printed(), "level 50");
+    assert!(*disk.0.borrow() == before);
+
+    // A held key asks for many loads before the first has come.
+    it.quit(0).updates(30).join_with(disk.options()).updates(60).clients[0].play.input(InputEvent::Press(Key::Space));
+    it.updates(8).clients[0].play.input(InputEvent::Release(Key::Space));
+    assert_eq!((it.updates(120).numbers(), it.wires.connections.borrow().len()), (vec![1], 2));
+    assert!(
+        it.said.printed().starts_with("level 50, level 50") && !it.said.printed().contains("host"),
         "{}",
         it.said.printed()
     );
@@ -335,13 +411,13 @@ fn a_desync_is_reported_with_its_place_and_repaired() {
 #[test]
 fn a_client_that_sleeps_stalls_nobody_and_comes_back_as_who_it_was() {
     let mut it = Match::of(game(""), 3);
-    it.clients.remove(0);
+    it.quit(0);
     for (seconds, meanwhile) in [(3, vec![2, 3]), (12, vec![2])] {
         let (tick, _) = (it.clients[0].play.session.game.tick(), it.clients[1].is_asleep = true);
         assert_eq!(it.updates(60 * seconds).numbers(), meanwhile);
         assert!(it.clients[0].play.session.game.tick().abs_diff(tick + 60 * seconds as u64) <= 1);
         it.clients[1].is_asleep = false;
-        assert_eq!((it.updates(120).numbers(), it.clients[1].seat()), (vec![2, 3], Some(3)));
+        assert_eq!((it.updates(120).numbers(), it.clients[1].number()), (vec![2, 3], Some(3)));
     }
     it.assert_agreement();
 }
@@ -353,13 +429,13 @@ fn a_spectator_starts_no_clock_and_one_too_many_waits_for_a_place() {
         .updates(60);
     assert!(it.server.session(&it.room).is_none());
     (0..4).for_each(|_| _ = it.join().updates(40));
-    assert_eq!(Vec::from_iter(it.clients.iter().map(Client::seat)), [None, Some(1), Some(2), Some(3), None]);
+    assert_eq!(Vec::from_iter(it.clients.iter().map(Client::number)), [None, Some(1), Some(2), Some(3), None]);
     assert_eq!(
         (it.clients[4].state(), &*it.clients[0].texts(1.0)),
         (ConnectionState::Spectating, "1 at 0.0 / 2 at 0.0 / 3 at 0.0")
     );
-    it.clients.remove(2);
-    assert_eq!(Vec::from_iter(it.updates(40).clients.iter().map(Client::seat)), [None, Some(1), Some(3), Some(2)]);
+    it.quit(2);
+    assert_eq!(Vec::from_iter(it.updates(40).clients.iter().map(Client::number)), [None, Some(1), Some(3), Some(2)]);
     it.assert_agreement();
 }
 
@@ -431,7 +507,8 @@ impl Rogue {
 fn a_client_that_misbehaves_is_dropped_alone() {
     let value = || Box::new(DataChange::Value(Default::default(), None).into());
     let load = || Format::encode(&(6u8, ("", "a"), [0u8; 0].as_slice()));
-    let deeds: [(&dyn Fn(&mut Rogue), &str); 13] = [
+    type Deed<'a> = &'a dyn Fn(&mut Rogue);
+    let deeds: [(Deed, &str); 13] = [
         (&|it| it.input(0, vec![SavedEvent::Player(3), SavedEvent::Action(0, true)]), "not its own"),
         (&|it| it.input(0, vec![SavedEvent::Data(value())]), "not its own"),
         (
@@ -504,16 +581,39 @@ fn a_game_hosts_and_joins_from_its_own_menu_and_goes_back_to_that() {
 }
 
 #[test]
-fn anyone_opens_a_room_only_where_the_server_has_spare_ones() {
+fn the_machine_that_hosts_has_player_1_though_a_guest_is_there_first() {
+    let mut it = Match::of(game("on start { host_match() }"), 0);
+    it.wires.delay.set([400, 0]);
+    it.start(&it.files.clone(), SessionOptions::default(), "", Guest::default());
+    let updates = |it: &mut Match, count| {
+        for _ in 0..count {
+            it.wires.pass(Duration::from_secs(1) / 60);
+            it.clients.iter_mut().for_each(|client| assert!(client.play.update().is_continue()));
+        }
+    };
+    updates(&mut it, 3);
+    it.wires.delay.set([0, 0]);
+    let link = it.clients[0].play.session.game.local().connection.invitation.clone().unwrap();
+    it.room = link.split('/').nth(3).unwrap().into();
+    updates(it.join(), 120);
+    assert_eq!([it.clients[0].number(), it.clients[1].number()], [Some(1), Some(2)]);
+}
+
+#[test]
+fn anyone_opens_a_public_room_while_the_server_has_one_free() {
     let mut it = Match::of(game(""), 1);
-    (it.room, it.server.spare_rooms) = (NEW_ROOM.into(), 1);
+    (it.room, it.server.public_rooms) = (NEW_ROOM.into(), 1);
     it.join().updates(40).join().updates(40);
-    assert_eq!((it.clients[1].seat(), it.clients[2].play.failure.is_some()), (Some(1), true));
+    assert_eq!(
+        (it.clients[1].number(), it.clients[2].play.failure.as_deref()),
+        (Some(1), Some("cannot join the match: the server has no room free"))
+    );
     let link = it.clients[1].play.session.game.local().connection.invitation.clone().unwrap();
     it.room = link.split('/').nth(3).unwrap().into();
     assert_eq!((it.join().updates(40).numbers(), &*it.clients[0].texts(1.0)), (vec![1, 2], "1 at 0.0"));
     it.clients.truncate(1);
-    assert_eq!(it.updates(61 * 60).server.spare_rooms, 1);
+    it.updates(63 * 60).room = NEW_ROOM.into();
+    assert_eq!(it.join().updates(60).clients[1].number(), Some(1));
 }
 
 #[test]

@@ -8,6 +8,10 @@ extern "C" {
     #[wasm_bindgen(js_name = secretBytes)]
     fn secret_bytes() -> Vec<u8>;
 
+    /// Such bytes that are the same again when the page is reloaded.
+    #[wasm_bindgen(js_name = tokenBytes)]
+    fn token_bytes() -> Vec<u8>;
+
     type PageSocket;
     #[wasm_bindgen(constructor)]
     fn new(link: &str) -> PageSocket;
@@ -50,5 +54,14 @@ impl Drop for Socket {
 
 /// A number that nobody can guess, from the browser's own generator.
 pub fn secret() -> u128 {
-    secret_bytes().into_iter().fold(0, |number, byte| number << 8 | u128::from(byte))
+    number(secret_bytes())
+}
+
+/// A number that nobody can guess, and that is the same again when the page is reloaded.
+pub fn page_token() -> u128 {
+    number(token_bytes())
+}
+
+fn number(bytes: Vec<u8>) -> u128 {
+    bytes.into_iter().fold(0, |number, byte| number << 8 | u128::from(byte))
 }

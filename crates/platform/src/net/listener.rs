@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -58,6 +58,11 @@ fn content_type(name: &str) -> &'static str {
         Some("png") => "image/png",
         _ => "application/octet-stream",
     }
+}
+
+fn loopback_if_unspecified(address: SocketAddr) -> SocketAddr {
+    let loopback = if address.is_ipv4() { IpAddr::from(Ipv4Addr::LOCALHOST) } else { Ipv6Addr::LOCALHOST.into() };
+    if address.ip().is_unspecified() { (loopback, address.port()).into() } else { address }
 }
 
 impl Answer {
@@ -156,6 +161,11 @@ impl Listener {
     /// The link that leads to a room. A port that is open on every address goes by this machine's on its own network.
     pub fn link(&self, room: &str) -> String {
         format!("http://{}/{room}/", self.address)
+    }
+
+    /// The link by which this machine reaches a room. It is on loopback if the port is open there.
+    pub fn own_link(&self, room: &str) -> String {
+        format!("http://{}/{room}/", self.port.local_addr().map_or(self.address, loopback_if_unspecified))
     }
 
     /// Goes on answering requests, and gives each new WebSocket with the room that it is for.

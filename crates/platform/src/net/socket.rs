@@ -1,7 +1,7 @@
 //! One end of a WebSocket that carries binary packets.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
+use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::thread;
 use std::time::Duration;
@@ -93,7 +93,7 @@ fn open(link: &str) -> Result<Outgoing, String> {
     let (authority, host) = uri.authority().zip(uri.host()).ok_or_else(unusable)?;
     let addresses = (host.trim_matches(['[', ']']), uri.port_u16().unwrap_or(port)).to_socket_addrs();
     let mut stream = Err(ErrorKind::NotFound.into());
-    for address in addresses.map_err(|error| format!("cannot find {host}: {error}"))?.map(loopback_if_unspecified) {
+    for address in addresses.map_err(|error| format!("cannot find {host}: {error}"))? {
         stream = stream.or_else(|_| TcpStream::connect_timeout(&address, TIMEOUT));
     }
     let unreachable = |error: io::Error| format!("cannot reach {authority}: {error}");
@@ -111,10 +111,6 @@ fn open(link: &str) -> Result<Outgoing, String> {
         Err(HandshakeError::Failure(error)) => Err(cause(error).unwrap_or_else(silent)),
         Err(HandshakeError::Interrupted(_)) => Err(silent()),
     }
-}
-
-fn loopback_if_unspecified(address: SocketAddr) -> SocketAddr {
-    if address.ip().is_unspecified() { (std::net::Ipv4Addr::LOCALHOST, address.port()).into() } else { address }
 }
 
 /// The next packet. A ping or a pong is an empty one, so that it counts against a sender that floods.

@@ -21,7 +21,7 @@ enum Device {
 }
 
 /// One player's devices, as the source of their input.
-struct Seat {
+struct Source {
     controls: Controls,
     /// The device whose key last went down.
     latest: Device,
@@ -31,7 +31,7 @@ pub(crate) struct LocalPlayers {
     /// The manifest with the player's own keys.
     pub(crate) keys: Manifest,
     owners: BTreeMap<Device, PlayerId>,
-    seats: BTreeMap<PlayerId, Seat>,
+    sources: BTreeMap<PlayerId, Source>,
     /// The strength of each control of each gamepad that is not at rest.
     strengths: BTreeMap<(Key, usize), u8>,
     /// The players who join in the next tick.
@@ -44,29 +44,33 @@ pub(crate) struct LocalPlayers {
 
 impl LocalPlayers {
     pub(crate) fn new(keys: Manifest, is_alone: bool) -> Self {
-        let (owners, seats, strengths, joining) = Default::default();
-        Self { keys, owners, seats, strengths, joining, is_alone, in_line: None }
+        let (owners, sources, strengths, joining) = Default::default();
+        Self { keys, owners, sources, strengths, joining, is_alone, in_line: None }
     }
 
     fn is_shared(&self, session: &Session) -> bool {
         self.keys.players == 1 || session.is_in_match()
     }
 
-    fn seat(&mut self, player: PlayerId) -> &mut Seat {
-        let new = || Seat { controls: Controls::new(&self.keys, self.is_alone), latest: Device::Keyboard(0) };
-        self.seats.entry(player).or_insert_with(new)
+    fn source(&mut self, player: PlayerId) -> &mut Source {
+        let new = || Source { controls: Controls::new(&self.keys, self.is_alone), latest: Device::Keyboard(0) };
+        self.sources.entry(player).or_insert_with(new)
     }
 
     /// Takes in an event of the keyboard, the mouse or the touch screen.
     pub(crate) fn input(&mut self, event: InputEvent<Key>, session: &Session) {
         let (InputEvent::Press(key) | InputEvent::Release(key) | InputEvent::Strength(key, _)) = event else {
-            return self.seat(PlayerId::FIRST).controls.input(event);
+            return self.source(PlayerId::FIRST).controls.input(event);
         };
+        // A key may have gone down for another player than has it now.
+        if matches!(event, InputEvent::Release(_) | InputEvent::Strength(_, 0)) {
+            return self.sources.values_mut().for_each(|it| it.controls.input(event.clone()));
+        }
         let has_key = |part: &runewheel_content::Bindings| part.values().flatten().any(|it| it.key == Some(key));
         let device = Device::Keyboard(self.keys.keyboard_parts.iter().position(has_key).map_or(0, |at| at + 1));
-        let is_press = matches!(event, InputEvent::Press(_) | InputEvent::Strength(_, 1..));
+
         // A click may only have been for the window's focus, and leaves player 1 to the first gamepad.
-        let is_claim = is_press && (!key.is_of_mouse() || !session.game.world().players[PlayerId::FIRST].is_present());
+        let is_claim = !key.is_of_mouse() || !session.game.world().players[PlayerId::FIRST].is_present();
         let owner =
             self.owner(device, is_claim, session).or((device == Device::Keyboard(0)).then_some(PlayerId::FIRST));
         owner.into_iter().for_each(|player| self.deliver(player, device, event.clone()));
@@ -77,11 +81,19 @@ impl LocalPlayers {
         let was_down = self.strengths.insert((key, gamepad), strength).is_some();
         self.strengths.retain(|_, &mut it| it > 0);
         let is_claim = strength > 0 && !was_down && (key < Key::LeftStickLeft || self.is_unclaimed(PlayerId::FIRST));
-        let Some(player) = self.owner(Device::Gamepad(gamepad), is_claim, session) else { return };
-        let is_own = |other| self.is_shared(session) || self.owners.get(&Device::Gamepad(other)) == Some(&player);
-        let own = self.strengths.range((key, 0)..=(key, usize::MAX)).filter(|(it, _)| is_own(it.1));
-        let strongest = own.map(|(_, &it)| it).max().unwrap_or(0);
-        self.deliver(player, Device::Gamepad(gamepad), InputEvent::Strength(key, strongest));
+        let owner = self.owner(Device::Gamepad(gamepad), is_claim, session);
+        // A control may have gone down for another player than has it now, so all hear when it is up.
+        for player in Vec::from_iter(self.sources.keys().copied().filter(|&it| Some(it) != owner).chain(owner)) {
+            let is_own = |other| self.is_shared(session) || self.owners.get(&Device::Gamepad(other)) == Some(&player);
+            let own = self.strengths.range((key, 0)..=(key, usize::MAX)).filter(|(it, _)| is_own(it.1));
+            match own.map(|(_, &it)| it).max() {
+                Some(strongest) if owner == Some(player) => {
+                    self.deliver(player, Device::Gamepad(gamepad), InputEvent::Strength(key, strongest))
+                }
+                None if strength == 0 => self.source(player).controls.input(InputEvent::Strength(key, 0)),
+                _ => {}
+            }
+        }
     }
 
     fn is_unclaimed(&self, player: PlayerId) -> bool {
@@ -116,21 +128,21 @@ impl LocalPlayers {
     }
 
     fn deliver(&mut self, player: PlayerId, device: Device, event: InputEvent<Key>) {
-        let seat = self.seat(player);
+        let source = self.source(player);
         if let InputEvent::Press(key) | InputEvent::Strength(key, 1..) = event {
-            seat.latest =
+            source.latest =
                 if key.is_of_gamepad() && matches!(device, Device::Keyboard(_)) { Device::Gamepad(0) } else { device };
         }
-        seat.controls.input(event);
+        source.controls.input(event);
     }
 
     /// Makes the next tick bring the game's input into line with the keys that are down, if it has come from another time.
     pub(crate) fn catch_up(&mut self, session: &Session) {
         let players = &session.game.world().players;
-        players.people().chain([PlayerId::FIRST]).for_each(|player| _ = self.seat(player));
-        for (&player, seat) in &mut self.seats {
+        players.people().chain([PlayerId::FIRST]).for_each(|player| _ = self.source(player));
+        for (&player, source) in &mut self.sources {
             let input = Some(&players[player]).filter(|it| !it.is_bot).map(|it| &it.input);
-            seat.controls.catch_up(&self.keys, |action| input.is_some_and(|it| it.action(action).held));
+            source.controls.catch_up(&self.keys, |action| input.is_some_and(|it| it.action(action).held));
         }
         self.in_line = Some(session.jumps);
     }
@@ -140,13 +152,13 @@ impl LocalPlayers {
         let joining = std::mem::take(&mut self.joining);
         let stays = |id: &PlayerId| joining.contains(id) || players[*id].presence != Presence::Absent;
         self.owners.retain(|_, id| stays(id));
-        self.seats.retain(|id, _| stays(id) || *id == PlayerId::FIRST);
+        self.sources.retain(|id, _| stays(id) || *id == PlayerId::FIRST);
         input.extend(joining.iter().map(|&id| InputEvent::Join(String::new()).of(id)));
-        for (&id, seat) in &mut self.seats {
+        for (&id, source) in &mut self.sources {
             let mut own =
                 Vec::from_iter(input.iter().map(InputEvent::split).filter(|it| it.0 == id).map(|it| it.1.clone()));
             let given = own.len();
-            seat.controls.add_tick(&mut own, &players[id].input);
+            source.controls.add_tick(&mut own, &players[id].input);
             // The press that joins is meant for that, and would otherwise also pause the game or choose from a menu.
             let event = |event| match event {
                 InputEvent::Press(action) if joining.contains(&id) => InputEvent::Hold(action).of(id),
@@ -159,40 +171,40 @@ impl LocalPlayers {
     /// The next input of this machine's player in a match. `now` is the state that their input is in before that.
     pub(crate) fn take_own(&mut self, session: &Session, now: &InputState) -> Input {
         if self.in_line != Some(session.jumps) {
-            self.seat(PlayerId::FIRST);
-            self.seats.retain(|&id, _| id == PlayerId::FIRST);
-            self.seats
+            self.source(PlayerId::FIRST);
+            self.sources.retain(|&id, _| id == PlayerId::FIRST);
+            self.sources
                 .values_mut()
-                .for_each(|seat| seat.controls.catch_up(&self.keys, |action| now.action(action).held));
+                .for_each(|source| source.controls.catch_up(&self.keys, |action| now.action(action).held));
             self.in_line = Some(session.jumps);
         }
         let mut input = Input::new();
-        self.seat(PlayerId::FIRST).controls.add_tick(&mut input, now);
+        self.source(PlayerId::FIRST).controls.add_tick(&mut input, now);
         input
     }
 
-    /// The player of the game whom a seat at this machine stands for.
-    fn player_of(seat: PlayerId, session: &Session) -> Option<PlayerId> {
-        if session.is_in_match() { session.seat().filter(|_| seat == PlayerId::FIRST) } else { Some(seat) }
+    /// The player of the game whom a source of input at this machine stands for.
+    fn player_of(source: PlayerId, session: &Session) -> Option<PlayerId> {
+        if session.is_in_match() { session.own_player().filter(|_| source == PlayerId::FIRST) } else { Some(source) }
     }
 
     /// Whether a gamepad is in the hands of a player of the game.
     pub(crate) fn holds(&self, player: PlayerId, gamepad: usize, session: &Session) -> bool {
-        let mut using = self.seats.iter().filter(|(_, seat)| seat.latest == Device::Gamepad(gamepad));
+        let mut using = self.sources.iter().filter(|(_, source)| source.latest == Device::Gamepad(gamepad));
         using.any(|(&id, _)| Self::player_of(id, session) == Some(player))
     }
 
     /// Each player who is here, with the kind of device and the part of the keyboard that they are using.
     pub(crate) fn devices(&self, has_touch_controls: bool, session: &Session) -> Vec<(PlayerId, InputDevice, usize)> {
-        let device = |(&id, seat): (&PlayerId, &Seat)| {
-            let (device, part) = match seat.latest {
+        let device = |(&id, source): (&PlayerId, &Source)| {
+            let (device, part) = match source.latest {
                 Device::Gamepad(_) => (InputDevice::Gamepad, 0),
                 Device::Keyboard(0) if has_touch_controls => (InputDevice::Touch, 0),
                 Device::Keyboard(part) => (InputDevice::Keyboard, part),
             };
             Some((Self::player_of(id, session)?, device, part))
         };
-        self.seats.iter().filter_map(device).collect()
+        self.sources.iter().filter_map(device).collect()
     }
 
     /// Each action's label on a device, or on a further part of the keyboard.

@@ -48,11 +48,13 @@ pub(super) struct Channel {
     probe: Option<(u64, Duration)>,
     /// The round trip that was last measured, until it is taken.
     pub(super) round_trip: Option<Duration>,
+    /// When the link ended, and why. The messages that came before that can still be taken.
+    pub(super) closed: Option<(Duration, String)>,
 }
 
 impl Channel {
     pub(super) fn new(link: Box<dyn Link>, now: Duration) -> Self {
-        let (outbox, inbox, probe, round_trip) = Default::default();
+        let (outbox, inbox, probe, round_trip, closed) = Default::default();
         let [acknowledged, sent, received, told] = [0; 4];
         Self {
             link,
@@ -67,6 +69,7 @@ impl Channel {
             heard_at: now,
             probe,
             round_trip,
+            closed,
         }
     }
 
@@ -104,12 +107,12 @@ impl Channel {
         }
     }
 
-    /// Reads the packets that have arrived, and gives what that has cost in bytes. The error says why the channel has
-    /// ended. The messages that came before that can still be [taken](Self::next).
+    /// Reads the packets that have arrived, and gives what that has cost in bytes. The error says what was wrong with one.
     pub(super) fn pump(&mut self, now: Duration) -> Result<usize, String> {
         let mut cost = 0;
         for _ in 0..MOST_READ {
-            let Some(packet) = self.link.receive()? else { break };
+            let received = self.link.receive().map_err(|cause| _ = self.closed.get_or_insert((now, cause)));
+            let Ok(Some(packet)) = received else { break };
             cost += PACKET_COST + if packet.is_empty() { 0 } else { self.take_in(&packet, now)? };
         }
         if self.sent == self.acknowledged {

@@ -74,7 +74,8 @@ pub(super) struct Client {
 impl Client {
     /// Starts to connect.
     pub(super) fn new(network: Rc<dyn Network>, invitation: String, guest: Guest, session: &Session) -> Self {
-        let (game, token, Guest { name, is_spectator }) = (Identity::of(session.cartridge()), network.secret(), guest);
+        let Guest { name, is_spectator, token } = guest;
+        let (game, token) = (Identity::of(session.cartridge()), token.unwrap_or_else(|| network.secret()));
         let hello = Hello { game, token, name, is_spectator, number: None, values: Vec::new() };
         let (channel, lost_at, tried_at, confirmed, sent, pacing, pinged_at, pings, before) = Default::default();
         let [is_host, is_ready, is_desynced] = [false; 3];
@@ -132,7 +133,8 @@ impl Client {
             self.connect(session);
         }
         let Some(mut channel) = self.channel.take() else { return Ok(()) };
-        let mut trouble = channel.pump(now).err();
+        channel.pump(now).map_err(Ending::Failed)?;
+        let mut trouble = channel.closed.clone().map(|(_, cause)| cause);
         trouble = trouble.or((channel.stalled_for(now) > LONGEST_SILENCE).then(|| "the server does not answer".into()));
         channel
             .round_trip
@@ -169,7 +171,7 @@ impl Client {
             // The server may have given up on a connection that was only asleep, and then this is a loss like any other.
             (ToClient::Refused(_), Some(_)) => {}
             (ToClient::Refused(cause), None) => return Err(Ending::Failed(cause)),
-            (ToClient::Welcome { room, is_host }, _) => {
+            (ToClient::Welcome { room }, _) => {
                 // The link that opens a new room is not the one that leads back to it.
                 let folder = self.invitation.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
                 if let Some(server) =
@@ -178,42 +180,58 @@ impl Client {
                     self.invitation = format!("{server}{room}/");
                     session.log.note(format!("others can join at {}", self.invitation));
                 }
-                self.is_host = is_host;
+                self.is_host = false;
             }
-            (ToClient::State(position, bytes), _) => self.load(position, &bytes, session).map_err(Ending::Failed)?,
-            (ToClient::Seat(number, is_kept), Some(_)) => {
-                self.hello.number = Some(number);
-                session.take_seat(PlayerId::numbered(number.into(), session.cartridge().manifest.players));
-                if is_kept {
-                    session.store_missed_values();
-                }
+            (ToClient::Host, _) => {
+                self.is_host = true;
+                session.set_host(true);
+                channel.send(&ToServer::Slots(session.slots()));
             }
-            (ToClient::Tick(events, inputs), Some(confirmed)) => {
+            (ToClient::State { position, save, number }, _) => {
+                self.load(position, &save, session).map_err(Ending::Failed)?;
+                session.resume_as(number.and_then(|it| self.player(it, session)));
+            }
+            (ToClient::Joined { number }, Some(_)) => {
+                session.join_as(self.player(number, session), &self.hello.values);
+            }
+            (ToClient::Tick { events, inputs }, Some(confirmed)) => {
                 input_of(&events, session.cartridge()).and_then(|input| session.play(input)).map_err(Ending::Failed)?;
                 self.confirmed = Some(confirmed + 1);
                 self.sent.retain(|it| it.index >= inputs || it.position > confirmed + 1);
                 if let Some((slot, bytes)) = session.take_load(LARGEST_LOAD) {
-                    channel.send(&ToServer::Load((slot.owner, slot.name), bytes.into()));
+                    channel.send(&ToServer::Load { slot: (slot.owner, slot.name), save: bytes.into() });
                 }
             }
-            (ToClient::Check(hash, pings), Some(_)) => {
+            (ToClient::Check { hash, pings }, Some(_)) => {
                 self.pings = pings;
                 if !self.is_desynced && session.game.hash() != hash {
                     self.is_desynced = true;
-                    session.take_seat(None);
+                    session.distrust();
                     channel.send(&ToServer::Desync);
                 }
             }
-            (ToClient::End(hash), _) if hash != session.game.hash() => {
+            (ToClient::End { hash }, _) if hash != session.game.hash() => {
                 return Err(Ending::Failed(format!(
                     "the match has ended in a desync, at tick {}",
                     session.game.tick()
                 )));
             }
-            (ToClient::End(_), _) => return Err(Ending::Over),
+            (ToClient::End { .. }, _) => return Err(Ending::Over),
             _ => return Err(Ending::Failed(MESSAGE.invalid("it is out of turn"))),
         }
         Ok(())
+    }
+
+    /// The player who has a number, which this client asks for again if it has to come back.
+    fn player(&mut self, number: u8, session: &Session) -> Option<PlayerId> {
+        self.hello.number = Some(number);
+        PlayerId::numbered(number.into(), session.cartridge().manifest.players)
+    }
+
+    /// Leaves the match.
+    pub(super) fn leave(mut self) {
+        self.send(&ToServer::Goodbye);
+        self.channel.iter_mut().for_each(|channel| channel.flush(self.network.now(), PATIENCE));
     }
 
     /// Goes on from the server's state.
@@ -223,7 +241,8 @@ impl Client {
         })?;
         let mut own = std::mem::take(&mut self.is_desynced).then(|| session.game.twin());
         self.before.get_or_insert_with(|| session.game.save_without_player());
-        session.enter_match(&save, self.is_host, &self.hello.values)?;
+        session.enter_match(&save)?;
+        session.set_host(self.is_host);
         if let Some(part) =
             own.take_if(|it| it.tick() == session.game.tick()).and_then(|it| it.difference(&session.game))
         {
@@ -247,7 +266,7 @@ impl Client {
     /// Sends own input for the tick that ends at a position.
     pub(super) fn give(&mut self, position: u64, input: Input) {
         if !input.is_empty() && self.confirmed.is_some() {
-            self.send(&ToServer::Input(position, SavedEvent::from_input(input.iter().cloned())));
+            self.send(&ToServer::Input { position, events: SavedEvent::from_input(input.iter().cloned()) });
             self.sent.push_back(Sent { index: self.inputs, position, input });
             self.inputs += 1;
         }
@@ -255,7 +274,8 @@ impl Client {
 
     /// The state that the player's input will be in after a position, by all that has been given.
     pub(super) fn input_state(&self, session: &Session, position: u64) -> InputState {
-        let mut state = session.seat().map_or(InputState::IDLE, |it| session.game.world().players[it].input.clone());
+        let mut state =
+            session.own_player().map_or(InputState::IDLE, |it| session.game.world().players[it].input.clone());
         self.sent.iter().filter(|it| it.position <= position).for_each(|it| state.latch(it.input.iter()));
         state
     }
@@ -268,12 +288,12 @@ impl Client {
                 self.send(&ToServer::Ready);
             } else if now >= self.pinged_at + PING_INTERVAL {
                 self.pinged_at = now;
-                self.send(&ToServer::Ping(self.pacing.round_trip().as_millis() as u32));
+                self.send(&ToServer::Ping { milliseconds: self.pacing.round_trip().as_millis() as u32 });
             }
             self.channel.iter_mut().for_each(|channel| channel.flush(now, PATIENCE));
             // Other players are taken to go on as they are. Own input that is late counts as soon as it can.
             let mut guesses = vec![Input::new(); self.shown.saturating_sub(confirmed) as usize];
-            for (sent, player) in self.sent.iter().filter_map(|it| Some((it, session.seat()?))) {
+            for (sent, player) in self.sent.iter().filter_map(|it| Some((it, session.own_player()?))) {
                 if let Some(guess) = guesses.get_mut(sent.position.saturating_sub(confirmed + 1) as usize) {
                     guess.extend(sent.input.iter().map(|it| it.clone().of(player)));
                 }
@@ -286,10 +306,10 @@ impl Client {
 
     /// How the connection stands, for scripts to show.
     pub(super) fn connection(&self, session: &Session) -> Connection {
-        let state = match (self.confirmed, session.seat()) {
+        let state = match (self.confirmed, session.own_player()) {
             (None, _) if self.before.is_none() => ConnectionState::Connecting,
             (None, _) => ConnectionState::Reconnecting,
-            (_, None) if self.hello.number.is_none() => ConnectionState::Spectating,
+            (_, None) => ConnectionState::Spectating,
             _ => ConnectionState::Playing,
         };
         let pings = self

@@ -6,7 +6,7 @@
 //! A *position* counts the ticks that a room has played. Unlike the game's tick, it does not jump when a save is loaded.
 
 use runewheel_game::Cartridge;
-use runewheel_game::wire::{SavedEvent, SavedKey, SavedValue};
+use runewheel_game::wire::{SavedEvent, SavedInfo, SavedKey, SavedValue};
 use runewheel_vm::Format;
 use runewheel_world::{ActionId, Input, InputEvent};
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ pub(super) const MESSAGE: Format = Format { magic: b"\x89RWNET\r\n", version: 1,
 
 /// The most bytes of the persistent values that follow a player into a match, with their keys.
 pub(super) const MOST_VALUES: usize = 64 << 10;
-/// The most bytes in a client's message, unless it is a save that the server has asked for.
+/// The most bytes in a client's message, unless it is one of the host's that the server has asked for.
 pub(super) const LARGEST_MESSAGE: usize = MOST_VALUES + (32 << 10);
 /// The most bytes in a save that a host loads into a match.
 pub(super) const LARGEST_LOAD: usize = 16 << 20;
@@ -31,14 +31,18 @@ pub(super) enum ToServer {
     Hello(Box<Hello>),
     /// The client has loaded its first state, and can be given a player.
     Ready,
-    /// The client's own events, for the tick that ends at this position or else the first one after they arrive.
-    Input(u64, Vec<SavedEvent>),
-    /// The client's round trip, in milliseconds.
-    Ping(u32),
+    /// The client's own events, for the tick that ends at a position or else the first one after they arrive.
+    Input { position: u64, events: Vec<SavedEvent> },
+    /// The client's round trip.
+    Ping { milliseconds: u32 },
     /// The client's state is not the server's.
     Desync,
     /// The save in a slot of the host's, which the game has asked to load.
-    Load(SavedKey, ByteBuf),
+    Load { slot: SavedKey, save: ByteBuf },
+    /// The save slots of a client that has just been told that it is the host.
+    Slots(Vec<(SavedKey, SavedInfo)>),
+    /// The client leaves, and is not to be waited for.
+    Goodbye,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,26 +54,28 @@ pub(super) struct Hello {
     pub(super) is_spectator: bool,
     /// The number that the client's player had before the connection was lost.
     pub(super) number: Option<u8>,
-    /// The persistent values that the game declares for matches, by the keys that player 1 has them under.
-    pub(super) values: Vec<(SavedKey, SavedValue)>,
+    /// The persistent values that the game declares for matches.
+    pub(super) values: Vec<(String, SavedValue)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum ToClient {
     /// The client is turned away or dropped, for this cause.
     Refused(String),
-    /// The client is in this room, and is its host or is not.
-    Welcome { room: String, is_host: bool },
-    /// The state at this position, as a save file.
-    State(u64, ByteBuf),
-    /// The client is the player who has this number, from the next tick on, or has been all along (`true`).
-    Seat(u8, bool),
+    /// The client is in a room.
+    Welcome { room: String },
+    /// The state at a position, as a save file, with the number of the player that the client has in it.
+    State { position: u64, save: ByteBuf, number: Option<u8> },
+    /// The client is the player who has a number, from the next tick on.
+    Joined { number: u8 },
     /// The next tick's input, and how many of the client's `Input`s the server had by then.
-    Tick(Vec<SavedEvent>, u64),
+    Tick { events: Vec<SavedEvent>, inputs: u64 },
     /// The hash of the state after the last tick, and each connected player's number and round trip.
-    Check(u64, Vec<(u8, u32)>),
-    /// The match is over for this client, in the state that has this hash.
-    End(u64),
+    Check { hash: u64, pings: Vec<(u8, u32)> },
+    /// The match is over for this client, in the state that has a hash.
+    End { hash: u64 },
+    /// The client is the host, and is to tell of its save slots.
+    Host,
 }
 
 /// What tells a game from any that would play otherwise.

@@ -11,13 +11,19 @@ use runewheel_world::{DataChange, Input, InputEvent, PlayerId};
 use super::Link;
 use super::channel::Channel;
 use super::messages::{
-    Hello, Identity, LARGEST_MESSAGE, MESSAGE, MOST_VALUES, ToClient, ToServer, input_of, plain_name,
+    Hello, Identity, LARGEST_LOAD, LARGEST_MESSAGE, MESSAGE, MOST_VALUES, ToClient, ToServer, input_of, plain_name,
 };
 
 /// How long a client may say or take nothing.
 const LONGEST_STALL: Duration = Duration::from_secs(10);
 /// How long a client has to say who it is, and one that is dismissed has to read why.
 const GRACE: Duration = Duration::from_secs(3);
+/// How long a player whose connection is lost stays in the game, so that they can come back unnoticed.
+const RETURN: Duration = Duration::from_secs(2);
+/// How long the host has to load its first state. The match cannot start without it.
+const LOADING: Duration = Duration::from_secs(30);
+/// The most bytes in a host's list of its save slots.
+const LARGEST_SLOTS: usize = 512 << 10;
 /// The bytes that a client may send at once.
 const BURST: f64 = (1 << 20) as f64;
 /// The bytes that a client may go on sending: so many in a second, and so many more in a tick.
@@ -35,7 +41,7 @@ pub(super) fn most_ahead(cartridge: &Cartridge) -> u64 {
 }
 
 /// A client's connection, which is metered.
-pub(super) struct Connection {
+pub(super) struct Endpoint {
     pub(super) channel: Channel,
     /// The bytes that the client may still send, as of `counted_at`.
     pub(super) allowance: f64,
@@ -45,7 +51,7 @@ pub(super) struct Connection {
     has_named_engine: bool,
 }
 
-impl Connection {
+impl Endpoint {
     pub(super) fn new(link: Box<dyn Link>, now: Duration) -> Self {
         Self {
             channel: Channel::new(link, now),
@@ -89,7 +95,11 @@ impl Connection {
                 _ => return Err(MESSAGE.invalid("it is no greeting")),
             }
         }
-        if now > self.since + GRACE { Err("it did not say who it is".into()) } else { Ok(None) }
+        match &self.channel.closed {
+            Some((_, cause)) => Err(cause.clone()),
+            None if now > self.since + GRACE => Err("it did not say who it is".into()),
+            None => Ok(None),
+        }
     }
 
     /// Sends a last message. The connection is then only to [`linger`](Self::linger).
@@ -102,23 +112,41 @@ impl Connection {
     /// at once may lose what the other side has yet to read.
     pub(super) fn linger(&mut self, now: Duration) -> bool {
         self.channel.flush(now, Duration::ZERO);
-        self.allowance >= 0.0 && self.pump(now, 0).is_ok() && self.channel.backlog() > 0 && now < self.since + GRACE
+        self.allowance >= 0.0
+            && self.pump(now, 0).is_ok()
+            && self.channel.closed.is_none()
+            && self.channel.backlog() > 0
+            && now < self.since + GRACE
     }
+}
+
+/// When a client is to be sent the state.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum StateDue {
+    No,
+    /// As soon as the room can afford to make one.
+    Soon,
+    /// Before any more ticks, as the state has been replaced.
+    Now,
 }
 
 /// A client that is in a room.
 pub(super) struct Peer {
-    pub(super) connection: Connection,
+    pub(super) endpoint: Endpoint,
     pub(super) hello: Hello,
-    pub(super) is_host: bool,
+    /// Since when the client is the host, if it is.
+    pub(super) host_since: Option<Duration>,
+    /// Whether the client is the host, and has yet to tell of its save slots.
+    pub(super) owes_slots: bool,
+    /// How many saves the game has asked the client for, that have not come.
+    pub(super) loads_asked: u64,
     /// Whether the client has loaded its first state.
     pub(super) is_ready: bool,
     pub(super) player: Option<PlayerId>,
     pub(super) ping: u32,
-    /// Whether the client is to be sent the state.
-    pub(super) needs_state: bool,
-    /// When the client was last sent the state, and that state's size.
-    pub(super) last_state: Option<(Duration, usize)>,
+    pub(super) state_due: StateDue,
+    /// The size of the last state that the client was sent. From the first on, it is sent every tick.
+    pub(super) state_size: Option<usize>,
     /// The events that wait, by the position at which their tick ends.
     waiting: BTreeMap<u64, Input>,
     waiting_events: usize,
@@ -127,31 +155,58 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub(super) fn new(connection: Connection, hello: Hello, is_host: bool) -> Self {
-        let (player, last_state, waiting) = Default::default();
+    pub(super) fn new(endpoint: Endpoint, hello: Hello) -> Self {
+        let (host_since, loads_asked, player, ping, state_size, waiting, waiting_events, inputs) = Default::default();
+        let ([owes_slots, is_ready], state_due) = ([false; 2], StateDue::Soon);
         Self {
-            connection,
+            endpoint,
             hello,
-            is_host,
-            is_ready: false,
+            host_since,
+            owes_slots,
+            loads_asked,
+            is_ready,
             player,
-            ping: 0,
-            needs_state: true,
-            last_state,
+            ping,
+            state_due,
+            state_size,
             waiting,
-            waiting_events: 0,
-            inputs: 0,
+            waiting_events,
+            inputs,
         }
     }
 
-    pub(super) fn send(&mut self, message: &ToClient) {
-        self.connection.channel.send(message);
+    pub(super) fn is_host(&self) -> bool {
+        self.host_since.is_some()
     }
 
-    /// Refuses a client that does not take what it is sent.
-    pub(super) fn check_backlog(&self) -> Result<(), String> {
-        let room = LARGEST_BACKLOG + 2 * self.last_state.map_or(0, |it| it.1);
-        if self.connection.channel.backlog() > room { Err("it could not keep up".into()) } else { Ok(()) }
+    /// Whether the client has all that it takes to be given a player, and has given all.
+    pub(super) fn can_play(&self) -> bool {
+        self.is_ready && !self.owes_slots && !self.hello.is_spectator
+    }
+
+    /// The most bytes that the client's next message may have.
+    pub(super) fn largest_message(&self) -> usize {
+        LARGEST_MESSAGE
+            + usize::from(self.owes_slots) * LARGEST_SLOTS
+            + usize::from(self.loads_asked > 0) * LARGEST_LOAD
+    }
+
+    pub(super) fn send(&mut self, message: &ToClient) {
+        self.endpoint.channel.send(message);
+    }
+
+    /// Tells why the client is to be dropped, if it is gone or does not take what it is sent.
+    pub(super) fn check(&self, now: Duration) -> Result<(), String> {
+        match &self.endpoint.channel.closed {
+            Some((at, cause)) if self.player.is_none() || now > *at + RETURN => Err(cause.clone()),
+            _ if self.endpoint.channel.backlog() > LARGEST_BACKLOG + 2 * self.state_size.unwrap_or(0) => {
+                Err("it could not keep up".into())
+            }
+            _ if !self.can_play() && self.host_since.is_some_and(|since| now > since + LOADING) => {
+                Err("it never got ready".into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Takes in a client's events for a position, in a room that stands at `now`.
@@ -171,7 +226,7 @@ impl Peer {
         } else if !input.iter().all(|event| self.may_send(event)) {
             Err("it sent input that is not its own".into())
         } else {
-            self.waiting.entry(position.max(now + 1)).or_default().extend(input);
+            input.into_iter().for_each(|event| self.waiting.entry(position.max(now + 1)).or_default().push(event));
             Ok(())
         }
     }
@@ -183,7 +238,9 @@ impl Peer {
             Press(_) | Release(_) | Hold(_) | Strength(..) | Mouse(_) | Leave => true,
             Data(change) => {
                 let size = Format::encode(&SavedEvent::from_input([event.clone()])).len();
-                self.is_host && !matches!(**change, DataChange::Value(..)) && size <= LONGEST_TEXT
+                self.is_host()
+                    && !matches!(**change, DataChange::Value(..) | DataChange::Vacated(_))
+                    && size <= LONGEST_TEXT
             }
             Clock(_) | Online(_) | Join(_) | Of(..) => false,
         }
@@ -196,6 +253,8 @@ impl Peer {
             input.extend(entry.remove());
         }
         self.waiting_events -= input.len();
-        self.player.map_or_else(Input::new, |player| input.into_iter().map(|it| it.of(player)).collect())
+        self.player
+            .filter(|_| self.endpoint.channel.closed.is_none())
+            .map_or_else(Input::new, |player| input.into_iter().map(|it| it.of(player)).collect())
     }
 }

@@ -27,12 +27,14 @@ pub struct OnlinePlay {
     network: Rc<dyn Network>,
     guest: Guest,
     client: Option<Client>,
-    /// The server of the match that this machine hosts, or has just hosted.
-    server: Option<Server>,
+    /// The server of the match that this machine hosts, or has just hosted, after the link by which others join.
+    server: Option<(String, Server)>,
     /// Whether the session was started for its match, so that it has no game to go back to.
     is_dedicated: bool,
     /// The last tick whose lines of the input file have been sent.
     file_tick: u64,
+    /// The game's tick less the match's position, once that is known. A load changes it.
+    offset: Option<u64>,
     /// The position of the last input from the player's devices. Later input must not overtake that.
     device_position: u64,
 }
@@ -40,7 +42,16 @@ pub struct OnlinePlay {
 impl OnlinePlay {
     /// Lets a game host and join matches.
     pub fn new(network: Rc<dyn Network>, guest: Guest) -> Self {
-        Self { network, guest, client: None, server: None, is_dedicated: false, file_tick: 0, device_position: 0 }
+        Self {
+            network,
+            guest,
+            client: None,
+            server: None,
+            is_dedicated: false,
+            file_tick: 0,
+            offset: None,
+            device_position: 0,
+        }
     }
 
     /// Starts to join the match that a session has been started for. The session ends with that.
@@ -63,11 +74,13 @@ impl OnlinePlay {
         self.server = None;
         let listener = self.network.listen(&session.cartridge().manifest)?;
         let mut server = Server::new(Rc::clone(session.cartridge()), Rc::clone(&self.network), listener, |_| {});
-        let room =
-            server.open_room(RoomOptions { save: Some(session.game.save_without_player()), ..RoomOptions::default() });
+        // A guest may connect before this machine's own client does.
+        let host = Some(*self.guest.token.get_or_insert_with(|| self.network.secret()));
+        let save = Some(session.game.save_without_player().to_bytes());
+        let room = server.open_room(RoomOptions { save, host, ..RoomOptions::default() });
         session.log.note(format!("others can join at {}", server.invitation(&room)));
-        self.connect(server.invitation(&room), session);
-        self.server = Some(server);
+        self.connect(server.own_invitation(&room), session);
+        self.server = Some((server.invitation(&room), server));
         Ok(())
     }
 
@@ -88,15 +101,17 @@ impl OnlinePlay {
             None => Ok(()),
         };
         begun.unwrap_or_else(|error| Self::go_offline(session, Some(error)));
-        self.server.iter_mut().for_each(Server::update);
-        self.server.take_if(|it| it.is_over() && it.is_drained());
+        self.server.iter_mut().for_each(|(_, it)| it.update());
+        self.server.take_if(|(_, it)| it.is_over() && it.is_drained());
         let Some(mut client) = self.client.take() else { return Phase::Offline };
         if let Err(ending) = client.receive(session, limit) {
             return self.end(client, ending, session);
         }
         self.send_input(&mut client, session, sources);
         client.conclude(session);
-        session.game.local_mut().connection = client.connection(session);
+        let mut connection = client.connection(session);
+        connection.invitation = self.server.as_ref().map(|(link, _)| link.clone()).or(connection.invitation);
+        session.game.local_mut().connection = connection;
         self.client = Some(client);
         // A game that has asked to join goes on until the match has answered, so that it can say what it waits for.
         if session.is_in_match() || self.is_dedicated || self.server.is_some() { Phase::Online } else { Phase::Offline }
@@ -111,16 +126,21 @@ impl OnlinePlay {
         let (Some(confirmed), tick) = (client.confirmed(), session.game.tick()) else { return };
         if client.is_new() {
             let (now, actions) = (client.input_state(session, confirmed), session.cartridge().manifest.input.len());
-            client.give(confirmed, missed_input(file, tick, (self.file_tick > 0).then_some((&now, actions))));
+            client.give(
+                confirmed,
+                missed_input(file, tick, (self.offset.is_some() || !self.is_dedicated).then_some((&now, actions))),
+            );
             (self.file_tick, self.device_position) = (tick, confirmed);
         }
+        let offset = Some(tick.wrapping_sub(confirmed));
+        self.file_tick = if std::mem::replace(&mut self.offset, offset) == offset { self.file_tick } else { tick };
         // A file's lines are known early and sent early, so that each counts at its own tick.
         let horizon = tick + most_ahead(session.cartridge());
         for ahead in self.file_tick + 1..=horizon {
             client.give(confirmed + ahead.saturating_sub(tick), own_input(file.at(ahead)));
         }
         self.file_tick = self.file_tick.max(horizon);
-        if let Some(position) = client.advance(session).filter(|_| session.seat().is_some()) {
+        if let Some(position) = client.advance(session).filter(|_| session.own_player().is_some()) {
             self.device_position = self.device_position.max(position);
             client.give(
                 self.device_position,
@@ -135,7 +155,7 @@ impl OnlinePlay {
 
     /// Leaves a match that is over, and brings back the game from before it.
     fn end(&mut self, client: Client, ending: Ending, session: &mut Session) -> Phase {
-        self.server.iter_mut().for_each(Server::close);
+        self.server.iter_mut().for_each(|(_, it)| it.close());
         let error = match (ending, &client.before) {
             (Ending::Over, _) => None,
             (Ending::Failed(cause), None) => Some(format!("cannot join the match: {cause}")),
@@ -157,8 +177,8 @@ impl OnlinePlay {
 
     /// Leaves any match. The guests of one that this machine hosts are told that it is over.
     pub fn finish(&mut self) {
-        self.client = None;
-        self.server.iter_mut().for_each(Server::finish);
+        self.client.take().into_iter().for_each(Client::leave);
+        self.server.iter_mut().for_each(|(_, it)| it.finish());
     }
 }
 
@@ -168,7 +188,7 @@ fn own_input(mut input: Input) -> Input {
     input
 }
 
-/// What a file's lines up to a tick come to, for a player who joins then. For one who is back, it is only how that
+/// What a file's lines up to a tick come to, for a player who joins then. For one who was there, it is only how that
 /// differs from their input in the match, in a game of so many actions.
 fn missed_input(file: &InputFile, tick: u64, earlier: Option<(&InputState, usize)>) -> Input {
     let mut state = InputState::IDLE;

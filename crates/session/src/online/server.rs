@@ -7,7 +7,7 @@ use std::time::Duration;
 use runewheel_game::Cartridge;
 
 use super::messages::{Identity, ToClient};
-use super::peer::Connection;
+use super::peer::Endpoint;
 use super::room::{Facilities, Room, RoomOptions};
 use super::{Listener, Network};
 use crate::{LogEntry, Session};
@@ -29,12 +29,12 @@ pub struct Server {
     rooms: BTreeMap<String, (Room, bool)>,
     /// How many rooms have been opened.
     opened: usize,
-    /// How many more rooms clients may open for themselves, through the room [`NEW_ROOM`].
-    pub spare_rooms: usize,
+    /// How many rooms clients may open for themselves, through the room [`NEW_ROOM`].
+    pub public_rooms: usize,
     /// The values of the game's own flags in the rooms that clients open.
     pub flags: BTreeMap<String, String>,
     /// The connections that have yet to say who they are, each with the room that it is for.
-    strangers: Vec<(String, Connection)>,
+    strangers: Vec<(String, Endpoint)>,
 }
 
 impl Server {
@@ -48,7 +48,7 @@ impl Server {
         let (identity, facilities) =
             (Identity::of(&cartridge), Facilities { cartridge, network, lingering: Vec::new() });
         let (rooms, flags, strangers) = Default::default();
-        Self { facilities, listener, identity, log: Rc::new(log), rooms, opened: 0, spare_rooms: 0, flags, strangers }
+        Self { facilities, listener, identity, log: Rc::new(log), rooms, opened: 0, public_rooms: 0, flags, strangers }
     }
 
     /// Opens a room, and gives its name. Its clock starts with its first player.
@@ -56,20 +56,25 @@ impl Server {
         self.add_room(options, false)
     }
 
-    fn add_room(&mut self, options: RoomOptions, is_spare: bool) -> String {
+    fn add_room(&mut self, options: RoomOptions, is_public: bool) -> String {
         let name = format!("{:032x}", self.facilities.network.secret());
         self.opened += 1;
         let (log, number) = (Rc::clone(&self.log), self.opened);
         let labelled = move |entry: LogEntry| {
             log(if number > 1 { entry.map(|text| format!("room {number}: {text}")) } else { entry })
         };
-        self.rooms.insert(name.clone(), (Room::new(options, Rc::new(labelled)), is_spare));
+        self.rooms.insert(name.clone(), (Room::new(options, Rc::new(labelled)), is_public));
         name
     }
 
     /// The link by which players join a room.
     pub fn invitation(&self, room: &str) -> String {
         self.listener.invitation(room)
+    }
+
+    /// The link by which this machine's own player joins a room.
+    pub(super) fn own_invitation(&self, room: &str) -> String {
+        self.listener.own_invitation(room)
     }
 
     /// A room's game, once its first player has come.
@@ -80,55 +85,55 @@ impl Server {
     /// Takes in what has arrived, plays the ticks that are due, and answers. It never waits.
     pub fn update(&mut self) {
         let now = self.facilities.network.now();
-        let has_room = |name: &str| self.rooms.contains_key(name) || (name == NEW_ROOM && self.spare_rooms > 0);
+        let has_room = |name: &str| self.rooms.contains_key(name) || (name == NEW_ROOM && self.public_rooms > 0);
         let arrivals = self.listener.accept(&has_room).into_iter();
-        self.strangers.extend(arrivals.map(|(room, link)| (room, Connection::new(link, now))));
+        self.strangers.extend(arrivals.map(|(room, link)| (room, Endpoint::new(link, now))));
         self.strangers.drain(..self.strangers.len().saturating_sub(MOST_STRANGERS));
         std::mem::take(&mut self.strangers).into_iter().for_each(|(room, it)| self.greet(room, it, now));
 
         self.rooms.values_mut().for_each(|(room, _)| room.update(&mut self.facilities));
         let is_done = |room: &Room| room.is_over || room.empty_since.is_some_and(|since| now > since + VACANCY);
-        self.spare_rooms += self.rooms.extract_if(.., |_, (room, is_spare)| *is_spare && is_done(room)).count();
+        self.rooms.retain(|_, (room, is_public)| !(*is_public && is_done(room)));
         let lingering = &mut self.facilities.lingering;
-        lingering.retain_mut(|connection| connection.linger(now));
+        lingering.retain_mut(|endpoint| endpoint.linger(now));
         lingering.drain(..lingering.len().saturating_sub(MOST_STRANGERS));
     }
 
     /// Hands a new client to its room, once it has said who it is.
-    fn greet(&mut self, mut name: String, mut connection: Connection, now: Duration) {
-        let cause = match connection.greet(now, self.facilities.network.engine(), &self.identity) {
+    fn greet(&mut self, mut name: String, mut endpoint: Endpoint, now: Duration) {
+        let cause = match endpoint.greet(now, self.facilities.network.engine(), &self.identity) {
             Ok(None) => {
-                connection.channel.flush(now, Duration::ZERO);
-                return self.strangers.push((name, connection));
+                endpoint.channel.flush(now, Duration::ZERO);
+                return self.strangers.push((name, endpoint));
             }
             Ok(Some(hello)) => {
-                if name == NEW_ROOM && self.spare_rooms > 0 {
-                    self.spare_rooms -= 1;
+                if name == NEW_ROOM && self.rooms.values().filter(|it| it.1).count() < self.public_rooms {
                     name = self.add_room(RoomOptions { flags: self.flags.clone(), ..RoomOptions::default() }, true);
                 }
                 match self.rooms.get_mut(&name) {
-                    Some((room, _)) => return room.admit(&name, connection, hello, &mut self.facilities),
+                    Some((room, _)) => return room.admit(&name, endpoint, hello, &mut self.facilities),
+                    None if name == NEW_ROOM => "the server has no room free".into(),
                     None => "the server has no such room".into(),
                 }
             }
             Err(cause) => cause,
         };
         (self.log)(LogEntry::Note(format!("a client is turned away: {cause:.300}")));
-        self.facilities.lingering.push(connection.dismiss(&ToClient::Refused(cause), now));
+        self.facilities.lingering.push(endpoint.dismiss(&ToClient::Refused(cause), now));
     }
 
     /// Whether every match is over, and no client can open another.
     pub fn is_over(&self) -> bool {
-        self.spare_rooms == 0 && self.rooms.values().all(|(room, _)| room.is_over)
+        self.public_rooms == 0 && self.rooms.values().all(|(room, _)| room.is_over)
     }
 
     /// Ends every match.
     pub fn close(&mut self) {
-        self.rooms.values_mut().for_each(|(room, is_spare)| {
+        self.rooms.values_mut().for_each(|(room, is_public)| {
             room.close(&mut self.facilities);
-            *is_spare = false;
+            *is_public = false;
         });
-        self.spare_rooms = 0;
+        self.public_rooms = 0;
     }
 
     /// Whether every client that has been dismissed has heard of that, or has had its time to.
@@ -141,7 +146,7 @@ impl Server {
         self.close();
         let (now, lingering) = (|| self.facilities.network.now(), &mut self.facilities.lingering);
         while !lingering.is_empty() {
-            lingering.retain_mut(|connection| connection.linger(now()));
+            lingering.retain_mut(|endpoint| endpoint.linger(now()));
             self.facilities.network.rest();
         }
     }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use runewheel_game::wire::{SavedKey, SavedValue};
+use runewheel_game::wire::{SavedInfo, SavedKey, SavedValue};
 use runewheel_game::{Arrival, Save, SaveRequest};
 use runewheel_vm::Format;
 use runewheel_world::{DataChange, DataKey, PlayerId};
@@ -21,6 +21,8 @@ pub(super) struct Role {
     /// The player who is at this machine.
     pub(super) player: Option<PlayerId>,
     pub(super) is_host: bool,
+    /// Whether the state is known not to be the server's, so that nothing of it is to be stored.
+    is_desynced: bool,
     /// The persistent values that this machine has and the match was not given. The match cannot read them, so
     /// what it would put in their place might lose a record.
     withheld: BTreeSet<DataKey>,
@@ -37,19 +39,19 @@ impl Session {
     }
 
     /// The player who is at this machine, in a match.
-    pub fn seat(&self) -> Option<PlayerId> {
+    pub fn own_player(&self) -> Option<PlayerId> {
         self.role.as_ref()?.player
     }
 
     /// The persistent values that the game declares for matches, as far as they fit in `most` bytes.
-    pub(crate) fn declared_values(&self, most: usize) -> Vec<(SavedKey, SavedValue)> {
+    pub(crate) fn declared_values(&self, most: usize) -> Vec<(String, SavedValue)> {
         let mut values = Vec::new();
         for name in &self.cartridge.manifest.online.values {
             let Some(value) = self.profile.data.values().get(&DataKey { owner: String::new(), name: name.clone() })
             else {
                 continue;
             };
-            values.push(((String::new(), name.clone()), value.clone().into()));
+            values.push((name.clone(), value.clone().into()));
             if Format::encode(&values).len() > most {
                 values.pop();
                 self.log.warn(format!(
@@ -61,20 +63,22 @@ impl Session {
         values
     }
 
-    /// Goes on from a match's state, which has been `given` some of this machine's persistent values.
-    pub(crate) fn enter_match(
-        &mut self,
-        state: &Save,
-        is_host: bool,
-        given: &[(SavedKey, SavedValue)],
-    ) -> Result<(), String> {
+    /// This machine's save slots, for a match whose host it is.
+    pub(crate) fn slots(&self) -> Vec<(SavedKey, SavedInfo)> {
+        let slots = self.profile.data.slots().iter();
+        slots.map(|(DataKey { owner, name }, info)| ((owner.clone(), name.clone()), info.clone().into())).collect()
+    }
+
+    /// Goes on from a match's state.
+    pub(crate) fn enter_match(&mut self, state: &Save) -> Result<(), String> {
         let before = self.game.world().data.clone();
         let loaded = self.game.load_into(Rc::clone(&self.cartridge), state, None, Arrival::Live);
-        let is_given = |key: &&DataKey| given.iter().any(|((owner, name), _)| (owner, name) == (&key.owner, &key.name));
-        let withheld = self.profile.data.values().keys().filter(|key| !is_given(key)).cloned().collect();
+        if self.role.is_none() {
+            self.profile.guard_slots();
+        }
+        let withheld = self.profile.data.values().keys().cloned().collect();
         let role = self.role.get_or_insert_with(|| Role { withheld, ..Role::default() });
-        (role.player, role.is_host) = (None, is_host);
-        (self.history, self.profile.has_changed) = (None, true);
+        (role.player, role.is_desynced, self.history) = (None, false, None);
         self.absorb_load(loaded.is_ok());
         loaded.map_err(|cause| self.log.words(cause))?;
         self.note_load(&before);
@@ -83,21 +87,47 @@ impl Session {
         Ok(())
     }
 
-    /// Makes a player the one at this machine or, with `None`, stores nothing more for any.
-    pub(crate) fn take_seat(&mut self, player: Option<PlayerId>) {
+    /// Notes whether this machine keeps the match's saves.
+    pub(crate) fn set_host(&mut self, is_host: bool) {
+        self.role.iter_mut().for_each(|role| role.is_host = is_host);
+    }
+
+    /// Stores nothing more until the match's state has been entered again.
+    pub(crate) fn distrust(&mut self) {
+        self.role.iter_mut().for_each(|role| (role.is_desynced, role.is_host) = (true, false));
+    }
+
+    fn play_as(&mut self, player: Option<PlayerId>) {
         self.role.iter_mut().for_each(|role| role.player = player);
         self.game.local_mut().viewer = player.or(self.game.local().viewer);
         self.jumps += 1;
     }
 
-    /// Stores the player's persistent values as the match has them, since ticks that have changed them were missed.
-    pub(crate) fn store_missed_values(&mut self) {
-        let (Some(player), stored) = (self.seat(), self.profile.data.values()) else { return };
-        let values = self.game.world().data.values().iter();
-        let changed = values.filter(|&(key, value)| {
-            key.moved(player, PlayerId::FIRST).is_some_and(|own| stored.get(&own) != Some(value))
-        });
-        self.note_values(changed.map(|(key, _)| key.clone()).collect(), false);
+    /// Makes a player the one at this machine from the next tick on, in which they are `given` some persistent values.
+    pub(crate) fn join_as(&mut self, player: Option<PlayerId>, given: &[(String, SavedValue)]) {
+        let is_given = |key: &&DataKey| key.owner.is_empty() && given.iter().any(|(name, _)| *name == key.name);
+        let withheld = self.profile.data.values().keys().filter(|key| !is_given(key));
+        self.role.iter_mut().for_each(|role| role.withheld = withheld.clone().cloned().collect());
+        self.play_as(player);
+    }
+
+    /// Goes on as a player of the state that has just been entered. Ticks may have been missed, so the player's values
+    /// that this machine keeps from the match are stored as they are there.
+    pub(crate) fn resume_as(&mut self, player: Option<PlayerId>) {
+        self.play_as(player);
+        let (Some(player), Some(role)) = (player, &mut self.role) else { return };
+        let (stored, declared) = (self.profile.data.values(), &self.cartridge.manifest.online.values);
+        let mut changed = BTreeSet::new();
+        for (key, value) in self.game.world().data.values() {
+            let Some(own) = key.moved(player, PlayerId::FIRST) else { continue };
+            // A match that has the very value which is stored knows it, as it does for a page that has been reloaded.
+            if stored.get(&own) == Some(value) {
+                role.withheld.remove(&own);
+            } else if stored.contains_key(&own) || (own.owner.is_empty() && declared.contains(&own.name)) {
+                changed.extend((!role.withheld.contains(&own)).then(|| key.clone()));
+            }
+        }
+        self.note_values(changed, false);
     }
 
     /// Goes back to the game from before a match.
@@ -118,7 +148,7 @@ impl Session {
     /// The key under which this machine keeps a persistent value of the game's, if it does.
     pub(super) fn own_key(&mut self, key: &DataKey) -> Option<DataKey> {
         let Some(role) = &mut self.role else { return Some(key.clone()) };
-        let own = key.moved(role.player?, PlayerId::FIRST)?;
+        let own = key.moved(role.player.filter(|_| !role.is_desynced)?, PlayerId::FIRST)?;
         if role.withheld.contains(&own) && !std::mem::replace(&mut role.has_warned, true) {
             let advice =
                 "list it in `values` under `[online]` in game.toml, so that it follows the player into a match";

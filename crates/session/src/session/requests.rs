@@ -62,7 +62,7 @@ impl Session {
 
     /// Takes in the persistent values that scripts have changed.
     pub(super) fn note_values(&mut self, keys: BTreeSet<DataKey>, has_misread: bool) {
-        if has_misread && !self.is_in_match() && !std::mem::replace(&mut self.has_kept_values, true) {
+        if has_misread && !std::mem::replace(&mut self.has_kept_values, true) {
             self.profile.keep_values();
         }
         for key in keys {

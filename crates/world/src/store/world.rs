@@ -166,18 +166,17 @@ impl World {
         self.tick
     }
 
-    /// Starts the next tick: latches its input, and lets the components that came in the last one take part.
+    /// Starts the next tick: takes out the players who leave, and lets the components that came in the last one take part.
     ///
     /// Tells whether the tick is frozen, in which case it does not count towards any component's waits.
     pub fn begin_tick(&mut self, input: &[InputEvent]) -> bool {
         self.tick += 1;
         self.wake_budget = self.actors.len() + 1;
         let is_frozen = self.tempo.begin_tick();
-        self.players.begin_tick(input, is_frozen);
-        input.iter().for_each(|event| self.environment.apply(event));
+        self.players.take_departures(input);
         self.age_cosmetics();
         self.index.age(self.tick);
-        input.iter().filter_map(InputEvent::data).for_each(|change| self.data.apply(change));
+
         self.settle_instances();
 
         if is_frozen {
@@ -185,6 +184,13 @@ impl World {
             self.tasks.postpone();
         }
         is_frozen
+    }
+
+    /// Latches a tick's input, once the game has heard of the players who have left.
+    pub fn take_input(&mut self, input: &[InputEvent], is_frozen: bool) {
+        self.players.take_input(input, is_frozen);
+        input.iter().for_each(|event| self.environment.apply(event));
+        input.iter().filter_map(InputEvent::data).for_each(|change| self.data.apply(change));
     }
 
     /// Whether an actor has had no turn before this tick.

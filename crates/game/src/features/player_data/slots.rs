@@ -170,7 +170,7 @@ fn announce_receipt(cx: &mut Cx<'_>, change: &DataChange) {
     let (event, slot, error) = match change {
         DataChange::Saved(slot, error) => (cartridge.rust.event::<Saved>(), slot, error),
         DataChange::Loaded(slot, error) => (cartridge.rust.event::<Loaded>(), slot, error),
-        DataChange::Slot(..) | DataChange::Value(..) => return,
+        DataChange::Slot(..) | DataChange::Value(..) | DataChange::Vacated(_) => return,
     };
     let is_of = |owner: usize| cartridge.owners.data[owner].contains(&slot.owner);
     let hears = |component: ComponentId| is_of(GAME) || is_of(cartridge.owners.components[component.index()]);
