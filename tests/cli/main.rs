@@ -391,6 +391,7 @@ fn the_games_own_tests_pass() {
         ("/../../examples/delve", 1),
         ("/../../examples/cellars", 5),
         ("/../../examples/lantern", 2),
+        ("/../../examples/orchard", 1),
         ("/../../examples/regatta", 1),
         ("/../../examples/swarm", 1),
     ] {
