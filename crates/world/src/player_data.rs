@@ -20,7 +20,7 @@ impl DataKey {
         if player == PlayerId::FIRST { owner.into() } else { format!("{owner}@{}", player.number()) }
     }
 
-    /// The same persistent value's key for the player `to`, if this key is the player `from`'s.
+    /// The key of this persistent value for the player `to`, if this key is the player `from`'s.
     pub fn moved(&self, from: PlayerId, to: PlayerId) -> Option<Self> {
         let (owner, number) = self.owner.split_once('@').unwrap_or((&self.owner, "1"));
         (number.parse() == Ok(from.number()))

@@ -20,7 +20,7 @@ impl Thumbnails {
         self.forget_atlas();
     }
 
-    /// The same pictures, for a game that has an atlas of its own.
+    /// A copy of the thumbnails, for a game that has an atlas of its own.
     pub(crate) fn duplicate(&self) -> Self {
         Self { pictures: self.pictures.clone(), ..Self::default() }
     }

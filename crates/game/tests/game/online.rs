@@ -1,5 +1,8 @@
 //! Matches between a server and its clients, over a simulated network.
 
+mod player_data;
+mod refusals;
+
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -143,6 +146,16 @@ impl Match {
         self
     }
 
+    /// Gives one client alone the persistent value `bonus` for a few ticks.
+    fn desync(&mut self, client: usize) -> &mut Self {
+        let key = runewheel_world::DataKey { owner: String::new(), name: "bonus".into() };
+        for value in [Some(runewheel_world::PersistentValue::Int(1)), None] {
+            self.clients[client].play.session.game.apply_data(&DataChange::Value(key.clone(), value));
+            self.updates(3);
+        }
+        self
+    }
+
     fn numbers(&mut self) -> Vec<u32> {
         self.game().world().players.people().map(PlayerId::number).collect()
     }
@@ -277,130 +290,9 @@ fn a_files_lines_count_at_their_own_ticks_and_a_late_player_starts_with_what_the
 }
 
 #[test]
-fn only_declared_values_follow_a_player_and_a_match_replaces_no_other() {
-    let members = r#"on tick {
-        if not is_online() { remember("best", 7); remember("secret", 8); return }
-        for it in players().filter(|it| it.pressed("fire")) {
-            print(it.remembered_keys(), it.recall("best", 0))
-            for key in ["best", "secret", "new"] { it.remember(key, it.recall(key, 0) + 1) }
-        }
-    }"#;
-    let (mut it, disk) = (Match::of(game(members), 1), Disk::default());
-    let (mut alone, _) = it.files.session(Start::Seed(0), disk.options());
-    alone.tick(Vec::new()).and_then(|()| alone.finish()).unwrap();
-    it.join_with(disk.options()).updates(60).clients[1].tap(Key::Space);
-    it.updates(30).clients[0].tap(Key::Space);
-    assert_eq!(it.updates(30).said.printed(), r#"["best"] 7, [] 0"#);
-    it.clients[1].play.session.finish().unwrap();
-    let kept = r#"component Main { on start { print(remembered_keys().map(|key| (key, recall(key, 0))), player(2).remembered_keys()) } }"#;
-    let (mut later, said) = files(MANIFEST, "main.Main = {}", kept).session(Start::Seed(0), disk.options());
-    later.tick(Vec::new()).unwrap();
-    assert_eq!(said.printed(), r#"[("best", 8), ("new", 1), ("secret", 8)] []"#);
-    assert_has(&it.clients[1].said.warnings().concat(), &["\"secret\" is not kept", "`[online]`"]);
-}
-
-#[test]
-fn the_host_alone_saves_and_its_save_is_loaded_into_the_match() {
-    let members = r#"count: int
-        on tick {
-            count += int(pressed("right"))
-            if pressed("fire") { if has_save("a") { load_game("a") } else { save_game("a") } }
-        }
-        on saved(slot: string, error: string?) { print("saved", error) }
-        on loaded(slot: string, error: string?) { print("loaded", error, count, players()) }"#;
-    let (mut it, disks) = (Match::of(game(members), 0), [(); 2].map(|()| Disk::default()));
-    disks.iter().for_each(|disk| _ = it.join_with(disk.options()).updates(40));
-    for key in [Key::Right, Key::Space, Key::Right] {
-        it.clients[1].tap(key);
-        it.updates(40);
-    }
-    it.join().updates(40).clients[1].tap(Key::Space);
-    assert_eq!(it.updates(60).said.printed(), r#"saved none, loaded none 1 ["1", "2", "3"]"#);
-    let slots = |disk: &Disk| it.files.session(Start::Seed(0), disk.options()).0.game.world().data.slots().len();
-    assert_eq!(disks.each_ref().map(slots), [1, 0]);
-    it.quit(0);
-    it.updates(20).clients[0].tap(Key::Space);
-    assert!(
-        it.updates(40).said.printed().ends_with(r#"loaded the host has left the match 1 ["2", "3"]"#),
-        "{}",
-        it.said.printed()
-    );
-    it.assert_agreement();
-}
-
-/// The persistent values that a disk has, once a client has written all of its own.
-fn stored(it: &mut Match, client: usize, disk: &Disk) -> String {
-    it.clients[client].play.session.finish().unwrap();
-    let (session, _) = it.files.session(Start::Seed(0), disk.options());
-    Vec::from_iter(session.game.world().data.values().iter().map(|(key, value)| format!("{}={value:?}", key.name)))
-        .join(" ")
-}
-
-#[test]
-fn a_cut_goes_unnoticed_and_a_longer_absence_loses_no_stored_value() {
-    let members = r#"on left(it: Player) { print("left") }
-        on tick { for it in players().filter(|it| it.pressed("fire")) { it.remember("coins", it.recall("coins", 0) + 1) } }"#;
-    let (mut it, disk) = (Match::of(game(members), 1), Disk::default());
-    it.join_with(disk.options()).updates(50).clients[1].play.input(InputEvent::Press(Key::Right));
-    for _ in 0..3 {
-        it.clients[1].tap(Key::Space);
-        it.updates(30).cut().updates(60);
-    }
-    assert!(it.game().world().players[PlayerId(1)].input.action(runewheel_world::ActionId(1)).held);
-    assert_eq!((&*it.said.printed(), &*stored(&mut it, 1, &disk)), ("", "coins=Int(3)"));
-    it.clients[1].is_asleep = true;
-    it.updates(700).clients[1].is_asleep = false;
-    it.updates(90).clients[1].tap(Key::Space);
-    assert_eq!((&*it.updates(30).said.printed(), &*stored(&mut it, 1, &disk)), ("left", "coins=Int(3)"));
-    it.assert_agreement();
-}
-
-#[test]
-fn a_bot_that_gives_way_leaves_nothing_to_the_person_who_comes() {
-    let members = r#"on start { add_bot(); add_bot() }
-        on left(it: Player) { print(it.name); it.remember("best", 0); it.remember("losses", 1); add_bot() }"#;
-    let (mut it, disk) = (Match::of(game(members), 1), Disk::default());
-    let (mut alone, _) = game(r#"on start { remember("best", 99) }"#).session(Start::Seed(0), disk.options());
-    alone.tick(Vec::new()).and_then(|()| alone.finish()).unwrap();
-    assert_eq!((it.join_with(disk.options()).updates(50).numbers(), &*it.said.printed()), (vec![1, 2], "Bot 2"));
-    assert_eq!(stored(&mut it, 1, &disk), "best=Int(99)");
-}
-
-#[test]
-fn a_match_knows_its_hosts_saves_from_the_start_and_an_empty_room_gets_a_new_host() {
-    let members = r#"level: int = 1
-        ballast: [int]
-        on start { ballast = (0..100000).list(); if has_save("a") { load_game("a") } else { level = 50; save_game("a") } }
-        on tick { if held("fire") { load_game("a") } }
-        on loaded(slot: string, error: string?) { print(error ?? "level {level}") }"#;
-    let (mut it, disk) = (Match::of(game(members), 0), Disk::default());
-    let (mut alone, _) = it.files.session(Start::Seed(0), disk.options());
-    alone.tick(Vec::new()).and_then(|()| alone.finish()).unwrap();
-    let before = disk.0.borrow().clone();
-    assert_eq!(it.join_with(disk.options()).updates(90).said.printed(), "level 50");
-    assert!(*disk.0.borrow() == before);
-
-    // A held key asks for many loads before the first has come.
-    it.quit(0).updates(30).join_with(disk.options()).updates(60).clients[0].play.input(InputEvent::Press(Key::Space));
-    it.updates(8).clients[0].play.input(InputEvent::Release(Key::Space));
-    assert_eq!((it.updates(120).numbers(), it.wires.connections.borrow().len()), (vec![1], 2));
-    assert!(
-        it.said.printed().starts_with("level 50, level 50") && !it.said.printed().contains("host"),
-        "{}",
-        it.said.printed()
-    );
-    it.assert_agreement();
-}
-
-#[test]
 fn a_desync_is_reported_with_its_place_and_repaired() {
     let mut it = Match::of(game(r#"score: int; on tick { score += recall("bonus", 0) }"#), 2);
-    let key = runewheel_world::DataKey { owner: String::new(), name: "bonus".into() };
-    for value in [Some(runewheel_world::PersistentValue::Int(1)), None] {
-        it.clients[1].play.session.game.apply_data(&DataChange::Value(key.clone(), value));
-        it.updates(3);
-    }
-    it.updates(150).assert_agreement();
+    it.desync(1).updates(150).assert_agreement();
     assert_eq!(it.clients[0].said.warnings(), [""; 0]);
     assert_has(
         &it.clients[1].said.warnings().concat(),
@@ -436,106 +328,6 @@ fn a_spectator_starts_no_clock_and_one_too_many_waits_for_a_place() {
     );
     it.quit(2);
     assert_eq!(Vec::from_iter(it.updates(40).clients.iter().map(Client::number)), [None, Some(1), Some(3), Some(2)]);
-    it.assert_agreement();
-}
-
-#[test]
-fn another_game_is_refused_with_the_difference() {
-    for (other, difference) in [
-        (
-            game("").edited("players = 3", "id = 'Pond'\nplayers = 3"),
-            r#"the match is of the game "Runewheel", and this is "Pond""#,
-        ),
-        (game("").edited("players = 3", "version = '2'\nplayers = 3"), r#"version "", and this is "2""#),
-        (
-            game("").with_mod("hats", "version = '1.1'", "", ""),
-            r#"the match has no mods, and this game has the mods ["hats 1.1"]"#,
-        ),
-        (game("cheat: int"), "the scripts"),
-        (game("").edited("pawn.Pawn", "cheat = {}\npawn.Pawn"), "breeds"),
-    ] {
-        let mut it = Match::of(game(""), 0);
-        let client = &it.join_as(&other, SessionOptions::default(), "", Guest::default()).updates(30).clients[0];
-        assert_has(client.play.failure.as_deref().unwrap(), &["cannot join the match", difference]);
-    }
-}
-
-/// A client that says whatever it is given, as the messages of one stream.
-struct Rogue {
-    link: Box<dyn Link>,
-    offset: u64,
-}
-
-impl Rogue {
-    fn say_bytes(&mut self, bytes: &[u8]) {
-        for piece in bytes.chunks(16_000) {
-            self.link.send(&Format::encode(&(0u64, self.offset, piece)));
-            self.offset += piece.len() as u64;
-        }
-    }
-
-    fn say(&mut self, message: &[u8]) {
-        self.say_bytes(&Format::encode(&message));
-    }
-
-    fn input(&mut self, position: u64, events: Vec<SavedEvent>) {
-        self.say(&Format::encode(&(3u8, position, events)));
-    }
-
-    /// Connects and greets as an honest client of some engine does.
-    fn enter(it: &mut Match, engine: &str) -> Self {
-        let mut this = Self { link: it.wires.connect(&it.server.invitation(&it.room)), offset: 0 };
-        let (hashes, none) = (it.game().cartridge().hashes(), [0u8; 0].as_slice());
-        this.say(&Format::encode(&(0u8, engine)));
-        this.say(&Format::encode(&(
-            1u8,
-            ("Runewheel", "", none, hashes),
-            it.wires.secret(),
-            "rogue",
-            false,
-            None::<u8>,
-            none,
-        )));
-        it.updates(10);
-        this.say(&[2]);
-        it.updates(10);
-        this
-    }
-}
-
-#[test]
-fn a_client_that_misbehaves_is_dropped_alone() {
-    let value = || Box::new(DataChange::Value(Default::default(), None).into());
-    let load = || Format::encode(&(6u8, ("", "a"), [0u8; 0].as_slice()));
-    type Deed<'a> = &'a dyn Fn(&mut Rogue);
-    let deeds: [(Deed, &str); 13] = [
-        (&|it| it.input(0, vec![SavedEvent::Player(3), SavedEvent::Action(0, true)]), "not its own"),
-        (&|it| it.input(0, vec![SavedEvent::Data(value())]), "not its own"),
-        (
-            &|it| it.input(0, vec![SavedEvent::Data(Box::new(DataChange::Slot(Default::default(), None).into()))]),
-            "not its own",
-        ),
-        (&|it| it.input(0, vec![SavedEvent::Clock(1, 0)]), "not its own"),
-        (&|it| it.input(0, vec![SavedEvent::Action(u32::MAX, true)]), "an action or a player that the game lacks"),
-        (&|it| it.input(u64::MAX, vec![]), "far ahead"),
-        (&|it| it.input(0, vec![SavedEvent::Mouse([1, 1]); 5000]), "too much input"),
-        (&|it| it.say(&load()), "out of turn"),
-        (&|it| it.say(&[200]), "cannot be decoded"),
-        (&|it| it.say_bytes(&Format::encode(&1_000_000u32)), "too large"),
-        (&|it| it.link.send(&[255; 40]), "cannot be decoded"),
-        (&|it| (0..20_000).for_each(|_| it.say(&[4, 0])), "it sent too much"),
-        (&|_| {}, "did not answer for 10 s"),
-    ];
-    let mut it = Match::of(game(""), 1);
-    for (deed, cause) in deeds {
-        let mut rogue = Rogue::enter(&mut it, "1.0");
-        assert_eq!(it.numbers(), [1, 2]);
-        deed(&mut rogue);
-        assert_eq!(it.updates(if cause.contains("10 s") { 620 } else { 40 }).numbers(), [1], "{cause}");
-        assert_has(&format!("{:?}", it.said.0.borrow().last()), &["player 2 is gone", cause]);
-    }
-    Rogue::enter(&mut it, "0.9");
-    assert_has(&format!("{:?}", it.said.0.borrow().last()), &["engine is Runewheel 1.0, and this is 0.9"]);
     it.assert_agreement();
 }
 

@@ -17,7 +17,7 @@ use super::messages::MESSAGE;
 
 /// The most bytes of the stream in one packet of a reliable link, and the most that are on their way.
 const RELIABLE: (usize, usize) = (16_000, 4 << 20);
-/// The same two sizes for an unreliable link, whose packets must fit a datagram.
+/// The most bytes in one packet of an unreliable link, which must fit a datagram, and the most that are on their way.
 const UNRELIABLE: (usize, usize) = (1100, 32 * 1100);
 /// The time after which an unreliable link repeats what has not been acknowledged.
 const REPEAT: Duration = Duration::from_millis(15);

@@ -142,6 +142,8 @@ pub(super) struct Peer {
     pub(super) loads_asked: u64,
     /// Whether the client has loaded its first state.
     pub(super) is_ready: bool,
+    /// Whether the client has told of a desync, and has not been sent the state since.
+    pub(super) is_desynced: bool,
     pub(super) player: Option<PlayerId>,
     pub(super) ping: u32,
     pub(super) state_due: StateDue,
@@ -157,7 +159,7 @@ pub(super) struct Peer {
 impl Peer {
     pub(super) fn new(endpoint: Endpoint, hello: Hello) -> Self {
         let (host_since, loads_asked, player, ping, state_size, waiting, waiting_events, inputs) = Default::default();
-        let ([owes_slots, is_ready], state_due) = ([false; 2], StateDue::Soon);
+        let ([owes_slots, is_ready, is_desynced], state_due) = ([false; 3], StateDue::Soon);
         Self {
             endpoint,
             hello,
@@ -165,6 +167,7 @@ impl Peer {
             owes_slots,
             loads_asked,
             is_ready,
+            is_desynced,
             player,
             ping,
             state_due,

@@ -167,7 +167,9 @@ impl Room {
                     peer.queue(ends_at, &events, position, &with.cartridge)?
                 }
                 Some(ToServer::Ping { milliseconds }) => peer.ping = milliseconds,
-                Some(ToServer::Desync) => peer.state_due = peer.state_due.max(StateDue::Soon),
+                Some(ToServer::Desync) => {
+                    (peer.is_desynced, peer.state_due) = (true, peer.state_due.max(StateDue::Soon))
+                }
                 Some(ToServer::Slots(slots)) if std::mem::take(&mut peer.owes_slots) => {
                     self.take_slots(at, slots, with)?
                 }
@@ -193,7 +195,9 @@ impl Room {
     fn send_states(&mut self, with: &Facilities) {
         let (Some(session), now, mut state) = (&self.session, with.network.now(), None) else { return };
         let least = if now >= self.next_state { StateDue::Soon } else { StateDue::Now };
+        let mut repairs_host = false;
         for peer in self.peers.iter_mut().filter(|it| it.state_due >= least && !it.owes_slots) {
+            repairs_host |= std::mem::take(&mut peer.is_desynced) && peer.is_host();
             let save: &ByteBuf = state.get_or_insert_with(|| session.game.save().to_bytes().into());
             let number = peer.player.map(|it| it.number() as u8);
             peer.send(&ToClient::State { position: session.position(), save: save.clone(), number });
@@ -201,6 +205,10 @@ impl Room {
         }
         if state.is_some() {
             self.next_state = now + STATE_PAUSE.1.max((with.network.now() - now) * STATE_PAUSE.0);
+        }
+        // A host stores nothing of a state that it knows to be wrong.
+        if repairs_host {
+            self.fail_awaited("the host's game had a desync");
         }
     }
 

@@ -41,27 +41,26 @@ impl Host {
 }
 
 impl Room {
+    /// Tells the game that all which waits for the host has failed.
+    pub(super) fn fail_awaited(&mut self, cause: &str) {
+        for request in std::mem::take(&mut self.host.awaited) {
+            let (SaveRequest::Save(slot) | SaveRequest::Load(slot) | SaveRequest::Delete(slot)) = &request;
+            let stored = DataChange::Slot(slot.clone(), self.host.slots.slots().get(slot).cloned());
+            let receipt = match request {
+                SaveRequest::Save(_) => Some(DataChange::Saved(slot.clone(), Some(cause.into()))),
+                SaveRequest::Load(_) => Some(DataChange::Loaded(slot.clone(), Some(cause.into()))),
+                SaveRequest::Delete(_) => None,
+            };
+            self.news.extend([stored].into_iter().chain(receipt).map(|it| InputEvent::Data(it.into())));
+        }
+    }
+
     /// Sees to it that the host knows that it is. While it is away, all that waits for it fails.
     pub(super) fn keep_host(&mut self, now: std::time::Duration) {
         if self.peers.iter().any(|it| it.is_host()) {
             return;
         }
-        for request in std::mem::take(&mut self.host.awaited) {
-            let (SaveRequest::Save(slot) | SaveRequest::Load(slot) | SaveRequest::Delete(slot)) = &request;
-            let (stored, cause) =
-                (self.host.slots.slots().get(slot).cloned(), Some("the host has left the match".into()));
-            let receipt = match request {
-                SaveRequest::Save(_) => Some(DataChange::Saved(slot.clone(), cause)),
-                SaveRequest::Load(_) => Some(DataChange::Loaded(slot.clone(), cause)),
-                SaveRequest::Delete(_) => None,
-            };
-            self.news.extend(
-                [DataChange::Slot(slot.clone(), stored)]
-                    .into_iter()
-                    .chain(receipt)
-                    .map(|it| InputEvent::Data(it.into())),
-            );
-        }
+        self.fail_awaited("the host has left the match");
         let is_open = self.options.host.is_none() && self.peers.iter().all(|it| it.player.is_none());
         let returned = self.peers.iter().position(|it| Some(it.hello.token) == self.options.host.or(self.host.token));
         if let Some(at) = returned.or_else(|| self.peers.iter().position(|it| is_open && !it.hello.is_spectator)) {
