@@ -18,6 +18,9 @@ use crate::cli::output::{CliResult, Failure, say};
 const WEB_PROFILE: [&str; 5] =
     ["inherits = 'release'", "opt-level = 'z'", "lto = true", "codegen-units = 1", "strip = 'debuginfo'"];
 
+/// Even for size, LLVM inlines an `#[inline]` function up to a cost of 325, and the standard library has many of those.
+const WEB_INLINING: &str = "-Cllvm-args=-inlinehint-threshold=90";
+
 /// The crates that are made small, but not at any cost: scripts and drawing lean on them, or the time to load does.
 const OFTEN_RUN: [&str; 12] = [
     "fdeflate",
@@ -83,7 +86,8 @@ fn cargo(package: &Path, target: Target, profile: &str) -> Command {
     // Panics name their files, which would give players the builder's user name. Cargo puts the user's own flags first.
     let private = dirs::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display()));
     let runtime = target.triple().ends_with("msvc").then(|| "-Ctarget-feature=+crt-static".into());
-    let flags: Vec<String> = private.into_iter().chain(runtime).collect();
+    let inlining = (target == Target::Web).then(|| WEB_INLINING.into());
+    let flags: Vec<String> = private.into_iter().chain(runtime).chain(inlining).collect();
     cargo.arg("--config").arg(format!("build.rustflags = {}", flags.to_toml_value()));
     cargo.args(["--profile", if target == Target::Web { "web" } else { profile }]);
     let small = OFTEN_RUN.map(|name| format!("package.{name}.opt-level = 's'"));
