@@ -22,6 +22,8 @@ install_packages() {
 install_test_tools() {
     # An X server, tools to work it, the libraries that a window loads, and a software GPU.
     local packages=(xvfb xdotool x11-utils libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 libvulkan1 mesa-vulkan-drivers)
+    # An input method and keyboard layouts, and a shaper with fonts to compare ours with.
+    packages+=(ibus ibus-hangul x11-xkb-utils libharfbuzz-bin fonts-noto-core)
     # A sound server with its recorder, a browser, and a reader of our zips.
     install_packages "${packages[@]}" pulseaudio pulseaudio-utils chromium unzip
     command -v npm >/dev/null || install_packages npm

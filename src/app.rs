@@ -4,12 +4,13 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use runewheel_content::{Key, Manifest, Preferences, Soundtrack};
+use runewheel_content::{Key, Manifest, Soundtrack};
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_game::RunningGame;
 use runewheel_platform::{Gamepads, Message, Playable, Settings, Speaker};
 use runewheel_session::{InteractiveSession, LogEntry, OnlinePlay, Session, Timings};
-use runewheel_world::{Bus, InputEvent};
+use runewheel_world::ui::UiRect;
+use runewheel_world::{InputEvent, as_typed};
 use web_time::Instant;
 
 /// The updates without a tick after which a game counts as standing still, and not as slowed down.
@@ -35,8 +36,8 @@ pub(crate) struct App<H> {
     pub(crate) hooks: H,
     /// The messages that are waiting to be asked for.
     notices: Vec<Message>,
-    /// The player's volumes, until the sound device is tried: when the game first has a sound.
-    volumes: Option<[f64; Bus::COUNT]>,
+    /// Whether the sound device is still to be tried, which it is when the game first has a sound.
+    awaits_sound: bool,
     speaker: Option<Speaker>,
     /// The updates in a row that have played no new tick.
     idle_updates: u32,
@@ -67,24 +68,20 @@ fn smooth(average: &mut Duration, latest: Duration) {
 }
 
 impl<H: AppHooks> App<H> {
-    /// Makes an app. Without `preferences` there is no player, and no device is used.
+    /// Makes an app. Unless a player `is_present`, no device is used.
     pub(crate) fn new(
-        mut interactive: InteractiveSession,
+        interactive: InteractiveSession,
         reports: Receiver<LogEntry>,
-        preferences: Option<Preferences>,
+        is_present: bool,
         hooks: H,
     ) -> Self {
-        let volumes = preferences.as_ref().map(Preferences::volumes);
-        let gamepads = preferences.as_ref().map(|it| Gamepads::open(it.dead_zone as f32));
-        if let Some(it) = preferences {
-            interactive.prefer(it);
-        }
+        let gamepads = is_present.then(|| Gamepads::open(interactive.session.preferences().dead_zone as f32));
         let mut this = Self {
             interactive,
             reports,
             hooks,
             notices: Vec::new(),
-            volumes,
+            awaits_sound: is_present,
             speaker: None,
             idle_updates: 0,
             gamepads,
@@ -99,8 +96,8 @@ impl<H: AppHooks> App<H> {
     /// Opens the sound device, if it is time to.
     fn open_speaker(&mut self) {
         let has_sounds = !self.interactive.session.cartridge().assets.sounds.items.is_empty();
-        if let Some(volumes) = self.volumes.take_if(|_| has_sounds) {
-            let (speaker, error) = Speaker::open(volumes);
+        if has_sounds && std::mem::take(&mut self.awaits_sound) {
+            let (speaker, error) = Speaker::open();
             self.speaker = speaker;
             self.notices.extend(error.map(|it| Message::Notice(it.to_string())));
         }
@@ -119,16 +116,20 @@ impl<H: AppHooks> App<H> {
         let session = &self.interactive.session;
         let is_new = session.progress() == progress + 1;
         self.idle_updates = if is_new { 0 } else { self.idle_updates.saturating_add(1) };
+        let heard = || {
+            let mut soundtrack = session.soundtrack();
+            soundtrack
+                .buses
+                .iter_mut()
+                .zip(session.preferences().settings.gains())
+                .for_each(|(bus, gain)| bus.volume.to *= gain);
+            soundtrack
+        };
         match (&mut self.speaker, self.idle_updates) {
-            (Some(speaker), 0) => speaker.hear(session.soundtrack()),
+            (Some(speaker), 0) => speaker.hear(heard()),
             // While the game stands still or is rewound, what it holds is silent. It goes on from where the state then is.
             (Some(speaker), LONGEST_IDLE) => {
-                speaker.hear(Soundtrack {
-                    starts: Vec::new(),
-                    voices: Vec::new(),
-                    music_fade: 0.0,
-                    ..session.soundtrack()
-                });
+                speaker.hear(Soundtrack { starts: Vec::new(), voices: Vec::new(), music_fade: 0.0, ..heard() });
             }
             _ => {}
         }
@@ -156,16 +157,15 @@ impl<H: AppHooks> App<H> {
 
 impl<H: AppHooks> Playable for App<H> {
     fn settings(&self) -> Settings {
-        let Manifest { ref title, size, terminal_cell, scaling, .. } = self.interactive.session.cartridge().manifest;
-        let has_mouse =
-            self.interactive.rebound_manifest().input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
+        let Manifest { ref title, size, terminal_cell, .. } = self.interactive.session.cartridge().manifest;
         Settings {
             title: title.clone(),
             size,
             terminal_cell,
-            has_mouse,
+            has_mouse: self.interactive.has_mouse(),
             tick_rate: self.interactive.session.game.pace(),
-            scaling,
+            scaling: self.interactive.scaling(),
+            is_fullscreen: self.interactive.session.preferences().settings.is_fullscreen,
         }
     }
 
@@ -178,7 +178,19 @@ impl<H: AppHooks> Playable for App<H> {
     }
 
     fn set_touch_controls(&mut self, are_shown: bool) {
-        self.interactive.has_touch_controls = are_shown;
+        self.interactive.set_touch_controls(are_shown);
+    }
+
+    fn set_fullscreen(&mut self, is_fullscreen: bool) {
+        self.interactive.session.change_preferences(|it| it.settings.is_fullscreen = is_fullscreen);
+    }
+
+    fn text_input(&self) -> Option<Option<UiRect>> {
+        self.interactive.text_input()
+    }
+
+    fn compose(&mut self, text: &str) {
+        self.interactive.session.game.local_mut().composing = as_typed(text);
     }
 
     fn input(&mut self, event: InputEvent<Key>) {

@@ -71,4 +71,5 @@ pub mod internal {
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/ui.md")]
 struct Manual;

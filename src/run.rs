@@ -8,6 +8,7 @@ use runewheel_draw::LARGEST_WINDOW;
 use runewheel_game::{Cartridge, Save};
 use runewheel_lang::{Diagnostic, Sources, find_anywhere};
 use runewheel_session::{LogEntry, Session, SessionOptions, Start};
+use runewheel_world::ui::{UiInput, UiKey};
 use runewheel_world::{ActionId, Input, InputEvent, PlayerId};
 
 use crate::{Error, Vec2, View};
@@ -82,6 +83,40 @@ impl Run {
     /// Puts the mouse at a pixel of the screen for the next tick.
     pub fn move_mouse(&mut self, pos: Vec2) {
         self.input.push(InputEvent::Mouse(pos.to_array().map(|it| it as i16)).of(self.player));
+    }
+
+    /// Types a text in the next tick.
+    pub fn type_text(&mut self, text: &str) {
+        self.input.push(InputEvent::Text(text.into()).of(self.player));
+    }
+
+    /// Gives the interface a key in the next tick.
+    pub fn ui_press(&mut self, key: UiKey) {
+        self.input.push(InputEvent::Ui(UiInput::Key(key)).of(self.player));
+    }
+
+    /// Clicks in the next tick on the widget whose first text or tooltip is `name`.
+    pub fn ui_tap(&mut self, name: &str) -> Result<(), Error> {
+        self.ui_drag(name, name)
+    }
+
+    /// Drags from one widget to another in the next tick.
+    pub fn ui_drag(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        let number = self.player.number().into();
+        let ends = self.look(|view| [from, to].map(|name| view.player(number).ui_position(view, name)))?;
+        let [from, to] = ends.map(|end| end.to_array().map(|it| it as i16));
+        let events =
+            [InputEvent::Ui(UiInput::Press(from)), InputEvent::Ui(UiInput::Release(to)), InputEvent::Mouse(to)];
+        self.input.extend(events.map(|it| it.of(self.player)));
+        Ok(())
+    }
+
+    /// Makes the player read a language from the next tick on, such as `ko`.
+    pub fn set_language(&mut self, tag: &str) -> Result<(), Error> {
+        let found = self.session.cartridge().assets.texts.nearest([tag]);
+        let found = found.ok_or_else(|| Error::saying(format_args!("there is no language `{tag}`")))?;
+        self.input.push(InputEvent::Language(found.into()).of(self.player));
+        Ok(())
     }
 
     /// Sets the clock for the next tick, to a date such as `2030-01-31` or `2030-01-31 18:05`. It starts at 1970-01-01.

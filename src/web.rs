@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 use std::sync::mpsc::channel;
 
-use runewheel_content::{Blob, Pack, Preferences, TouchLayout};
+use runewheel_content::{Blob, Pack, TouchLayout};
 use runewheel_game::{Cartridge, Registry, Save};
 use runewheel_platform::browser::{self, Controls};
 use runewheel_platform::{Error, Message, Playable, Renderer, play_in_page};
@@ -44,6 +44,7 @@ struct Options {
     load: Option<String>,
     replay: Option<String>,
     restore: Option<String>,
+    language: Option<String>,
     /// The invitation link of the match to join.
     join: Option<String>,
     guest: Guest,
@@ -88,6 +89,7 @@ impl Options {
             load,
             replay,
             restore,
+            language: option("language"),
             join,
             guest,
             is_headless,
@@ -128,10 +130,23 @@ async fn run(registry: Rc<Registry>) -> Result<(), String> {
     let start = options.start().await?;
     let is_live = !options.is_headless && options.replay.is_none();
     let store = if is_live { Some(open_store(&cartridge.manifest, options.restore.as_deref()).await) } else { None };
+    let preferences = (!options.is_headless).then(|| store::preferences(store.as_deref(), &cartridge.manifest));
+    let default = cartridge.assets.texts.tags().first().cloned();
+    let usual = preferences
+        .iter()
+        .flat_map(|it| it.language.clone().into_iter().chain(browser::languages()).chain(default.clone()));
+    let languages = options.language.clone().into_iter().chain(usual).collect();
     let (sender, reports) = channel();
     let clock = is_live.then(|| Box::new(store::now) as _);
-    let session_options =
-        SessionOptions { store, is_packed: true, flags: options.flags.clone(), clock, ..SessionOptions::default() };
+    let session_options = SessionOptions {
+        store,
+        is_packed: true,
+        flags: options.flags.clone(),
+        clock,
+        preferences,
+        languages,
+        ..SessionOptions::default()
+    };
     let session =
         Session::new(cartridge, start, session_options, move |it| _ = sender.send(it)).map_err(
             |cause| match cause {
@@ -150,8 +165,7 @@ async fn run(registry: Rc<Registry>) -> Result<(), String> {
         Machine::new(store::now, Box::new(|_| Err("a browser cannot listen for players; join a server's room".into())));
     let online = interactive.online.insert(OnlinePlay::new(Rc::new(network), options.guest.clone()));
     options.join.iter().for_each(|link| online.join(link, &interactive.session));
-    let mut app =
-        App::new(interactive, reports, (!options.is_headless).then(Preferences::default), AddressBar::default());
+    let mut app = App::new(interactive, reports, !options.is_headless, AddressBar::default());
     if options.is_headless {
         let mut due = browser::time();
         while app.update().is_continue() {

@@ -514,3 +514,36 @@ fn a_suspended_game_gives_the_terminal_back_until_it_goes_on() {
     signal("TERM");
     terminal.ends_restored();
 }
+
+#[test]
+fn text_is_typed_and_pasted_and_shown_with_its_marks() {
+    let game = game(
+        r#"line: string
+        on tick {
+            if pressed("quit") { quit() }
+            ui_panel("a", style: "plain") { line = ui_text_field(line, hint: "Name", width: 64) }
+        }"#,
+    );
+    for keys in [Keys::PressesOnly, Keys::Kitty] {
+        let mut terminal = Terminal::play(&game, &[], SMALL, keys);
+        terminal.shows("Name");
+        terminal.send("qx\x7f한\x1b[200~ก\u{e34}\x1b[201~");
+        terminal.find(|screen| screen.contents().contains("q한ก\u{e34}").then_some(()));
+        terminal.send(CTRL_C);
+        terminal.ends_restored();
+    }
+}
+
+#[test]
+fn keys_work_by_their_place_in_any_layout() {
+    let game = game(r#"on draw { draw_text(if held("fire") { "down" } else { "up" }, vec2(8, 8)) }"#);
+    let mut terminal = Terminal::play(&game, &[], SMALL, Keys::Kitty);
+    terminal.shows("up");
+    // The key Z of a Russian layout, and then Ctrl+C.
+    terminal.send("\x1b[1103::122;1:1u");
+    terminal.shows("down");
+    terminal.send(Z_UP);
+    terminal.shows("up");
+    terminal.send("\x1b[1089::99;5u");
+    terminal.ends_restored();
+}

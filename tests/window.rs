@@ -1,4 +1,4 @@
-//! The `runewheel` command in a real window, with real keys. Needs Xvfb, xdotool, xprop, PulseAudio and a GPU or a software driver.
+//! The `runewheel` command in a real window, with real keys. Needs Xvfb, xdotool, xprop, IBus, PulseAudio and a GPU or a software driver.
 
 #![cfg(target_os = "linux")]
 
@@ -280,7 +280,7 @@ fn squadron_opens_on_the_gpu_unasked_and_quits_by_its_key() {
 fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
     let cartridge = Cartridge::load(&Folder(PathBuf::from(SQUADRON))).unwrap_or_else(|errors| panic!("{errors}"));
     let keys = b"100 press fire\n300 press left\n340 release left\n850 press pause";
-    let keys = InputFile::read("keys", keys, &cartridge.manifest).unwrap_or_else(|errors| panic!("{errors}"));
+    let keys = InputFile::read("keys", keys, &cartridge).unwrap_or_else(|errors| panic!("{errors}"));
     let mut game = RunningGame::new(Rc::clone(&cartridge), 1).unwrap();
     let mut gpu = OffscreenGpu::new().expect("this test needs a GPU or a software driver");
     for tick in 1..=900 {
@@ -299,7 +299,7 @@ fn squadron_looks_the_same_on_the_gpu_and_the_cpu() {
 fn every_scene_of_the_gallery_looks_the_same_on_the_gpu_and_the_cpu() {
     let folder = Folder([env!("CARGO_MANIFEST_DIR"), "tests/gallery"].iter().collect());
     let cartridge = Cartridge::load(&folder).unwrap_or_else(|errors| panic!("{errors}"));
-    let keys = InputFile::read("keys", b"1 press next\n1 release next", &cartridge.manifest)
+    let keys = InputFile::read("keys", b"1 press next\n1 release next", &cartridge)
         .unwrap_or_else(|errors| panic!("{errors}"));
     let mut game = RunningGame::new(Rc::clone(&cartridge), 1).unwrap();
     let (mut gpu, mut builder) =
@@ -420,4 +420,71 @@ fn a_window_has_its_games_class_and_icon() {
     let icon = String::from_utf8(Command::new("xprop").args(flags).output().unwrap().stdout).unwrap();
     assert!(icon.starts_with("_NET_WM_ICON = 128, 128, 4294901760, "), "{icon:.80}");
     assert_eq!(desktop.try_xdotool("search --class ^org.example.Tiny-game$"), Ok(window));
+}
+
+/// IBus with its Korean input method, as an X input method server of a desktop.
+struct InputMethod(Child);
+
+impl InputMethod {
+    fn start(desktop: &Desktop) -> Self {
+        let command = |program: &str, arguments: &str| {
+            let mut command = Command::new(program);
+            command.args(arguments.split(' ')).env_clear().env("PATH", "/usr/bin").env("HOME", desktop.folder.path());
+            command.env("DISPLAY", &desktop.display).env("LANG", "C.UTF-8").env("GSETTINGS_BACKEND", "memory");
+            command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:").stderr(Stdio::null());
+            command
+        };
+        let daemon = command("ibus-daemon", "--xim --panel=disable --config=disable --emoji-extension=disable").spawn();
+        let this = Self(daemon.expect("this test needs ibus and ibus-hangul"));
+        let says = |program, arguments, word| {
+            let output = String::from_utf8(command(program, arguments).output().unwrap().stdout).unwrap();
+            if output.contains(word) { Ok(()) } else { Err(output) }
+        };
+        eventually(|| says("xprop", "-root XIM_SERVERS", "ibus"));
+        eventually(|| says("ibus", "engine hangul", "").and_then(|()| says("ibus", "engine", "hangul")));
+        this
+    }
+}
+
+impl Drop for InputMethod {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// A game with a text field, which prints each line that is entered, and `ready` once it takes text.
+fn typewriter() -> TempDir {
+    game(
+        r#"line: string
+        on start { wait(30); print("ready") }
+        on tick {
+            if pressed("fire") { print("fire") }
+            ui_panel("a", style: "plain") { line = ui_text_field(line, width: 60, submit: |it| { print(it); "" }) }
+        }"#,
+    )
+}
+
+#[test]
+fn hangul_is_typed_through_an_input_method() {
+    let (desktop, game) = (Desktop::start(), typewriter());
+    let _method = InputMethod::start(&desktop);
+    let play = desktop.play(&game, "--renderer cpu", &[("XMODIFIERS", "@im=ibus"), ("LC_ALL", "C.UTF-8")]);
+    desktop.focus("Tiny", &play);
+    play.prints("ready\n");
+    // The Backspace takes back a consonant that is being composed, and no letter of the field.
+    desktop.xdotool("key --delay 100 z shift+space g k s r m f z BackSpace space Return");
+    play.prints("ready\nz한글 \n");
+}
+
+#[test]
+fn text_is_typed_by_the_keyboards_layout_and_keys_repeat() {
+    let (desktop, game) = (Desktop::start(), typewriter());
+    assert!(Command::new("setxkbmap").args(["-display", &desktop.display, "de"]).status().unwrap().success());
+    let play = desktop.play(&game, "--renderer cpu", &[("XMODIFIERS", ""), ("LC_ALL", "C.UTF-8")]);
+    desktop.focus("Tiny", &play);
+    play.prints("ready\n");
+    desktop.xdotool("key --delay 50 a b c d keydown BackSpace sleep 2 keyup BackSpace");
+    // By their codes, these are the keys Y and ; of a US keyboard, and = which is a dead accent.
+    desktop.xdotool("key --delay 50 29 47 21 e Return");
+    play.prints("ready\nzöé\n");
 }

@@ -34,7 +34,7 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
             Ok((Ok((tested, played)), source)) => {
                 let (errors, sources) = errors_of_saves(&source, &tested, &played, options);
                 let [damaged, doubted] = played.assets.verify();
-                let warnings = [&tested.warnings[..], &tested.lints, &doubted].concat();
+                let warnings = [&tested.warnings[..], &tested.lints, &tested.text_lints(), &doubted].concat();
                 list(&[errors, damaged].concat(), sources, &warnings, &tested.sources)
             }
             Ok((Err(errors), _)) => list(&errors.diagnostics, &errors.sources, &[], &errors.sources),
@@ -44,7 +44,11 @@ pub(super) fn check(game: Result<GameSource, Diagnostic>, name: Option<&Path>, o
     let source = game?;
     let (tested, game) = load(&source)?;
     let tested = warn(tested);
-    tested.lints.iter().for_each(|lint| Message::Notice(lint.render_warning(&tested.sources)).write());
+    tested
+        .lints
+        .iter()
+        .chain(&tested.text_lints())
+        .for_each(|lint| Message::Notice(lint.render_warning(&tested.sources)).write());
     verify(&game)?;
     let (diagnostics, sources) = errors_of_saves(&source, &tested, &game, options);
     if !diagnostics.is_empty() {

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use runewheel_content::{Files, Manifest};
+use runewheel_content::{Files, Manifest, Theme};
 use toml_writer::ToTomlValue;
 
 use super::files::{cannot, make_folder};
@@ -63,10 +63,10 @@ pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) ->
     Ok(())
 }
 
-/// A game's manifest, its icon and all that is in its folders.
+/// A game's manifest, its icon, its theme and all that is in its folders.
 fn contents(game: &dyn Files) -> io::Result<Vec<(String, Vec<u8>)>> {
     let folders = game.top().iter().map(|top| game.list(top)).collect::<io::Result<Vec<_>>>()?;
-    let names = folders.into_iter().flatten().chain([Manifest::PATH.into(), "icon.png".into()]);
+    let names = folders.into_iter().flatten().chain(game.top().into_iter().filter(|it| [Manifest::PATH, Theme::PATH, "icon.png"].contains(&&**it)));
     names.map(|name| game.read(&name).map(|bytes| (name, bytes))).collect()
 }
 

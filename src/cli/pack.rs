@@ -55,7 +55,7 @@ pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
     lock.admit(game, &cartridge, options.draft)?;
 
     let is_in_rust = game.registry.build.is_some();
-    let engine = if is_in_rust { Engine::of_own_crate(target)? } else { Engine::find(target)? };
+    let engine = if is_in_rust { Engine::of_own_crate(target)? } else { Engine::find(target, &pack)? };
     if game.assets.on_disk().is_none() && target != Target::Web {
         // The program holds these files already.
         pack.game.clear();
@@ -97,8 +97,8 @@ pub(super) fn server_site(game: &GameSource) -> Result<Site, String> {
         }
         Failure::Reported => String::new(),
     };
-    let engine = Engine::find(Target::Web).map_err(cause)?;
     let (pack, cartridge) = game.gather(true);
+    let engine = Engine::find(Target::Web, &pack).map_err(cause)?;
     let mut files =
         site::files(engine, pack, &cartridge.map_err(|it| it.to_string())?.manifest, true).map_err(cause)?;
     files.push(PackedFile::new(NOTICES_FILE, notices::of_game(game, Target::Web).map_err(cause)?));

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
-use runewheel_content::read_limited;
+use runewheel_content::{Preferences, read_limited};
 use runewheel_draw::LARGEST_WINDOW;
 use runewheel_game::{Cartridge, Save};
 use runewheel_platform::{self as platform, Signals};
@@ -57,6 +57,9 @@ pub(super) struct Options {
     /// Fix the date that scripts read, such as 2030-01-31 or 2030-01-31T18:05 [default: 1970-01-01 when headless, otherwise the real one]
     #[arg(long, value_name = "DATE")]
     date: Option<LocalTime>,
+    /// Play in this language, such as `ko` [default: the player's choice or the system's; when headless, English or the game's first]
+    #[arg(long, value_name = "TAG", conflicts_with = "replay")]
+    language: Option<String>,
     /// Stop after this many more ticks
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
@@ -198,6 +201,22 @@ impl Options {
         start.map_err(|cause| self.refusal(&cause))
     }
 
+    /// The languages that are asked for, from the strongest. The system's only count where there is a player.
+    fn languages(&self, preferences: Option<&Preferences>, cartridge: &Cartridge) -> CliResult<Vec<String>> {
+        let texts = &cartridge.assets.texts;
+        if let Some(tag) = self.language.as_ref().filter(|it| !texts.tags().is_empty() && texts.nearest([it]).is_none())
+        {
+            return Err(Failure::Usage(format!(
+                "the game has no language `{tag}`; it has {}",
+                texts.tags().join(", ")
+            )));
+        }
+        let usual = preferences.into_iter().flat_map(|it| {
+            it.language.clone().into_iter().chain(sys_locale::get_locales()).chain(texts.tags().first().cloned())
+        });
+        Ok(self.language.clone().into_iter().chain(usual).collect())
+    }
+
     fn refusal(&self, cause: &str) -> Failure {
         let verb = if self.load.is_some() { "load" } else { "replay" };
         cannot(verb, self.load.as_deref().or(self.replay.as_deref()).unwrap_or(Path::new("")), cause)
@@ -239,7 +258,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     let watch = (is_live && has_tools && options.join.is_none()).then(|| Watch::new(game.clone()));
     let cartridge = game.load()?;
     let file = match &options.input {
-        Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge.manifest)?,
+        Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge)?,
         None => InputFile::default(),
     };
     let mode = mode?;
@@ -254,6 +273,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
     let store = options.open_store(data.as_deref())?;
     let preferences = (!is_headless).then(|| data::preferences(data.as_deref(), &cartridge.manifest));
+    let languages = options.languages(preferences.as_ref(), &cartridge)?;
     let wav = options.audio.as_deref().map(WavFile::create).transpose()?;
     let rewinds = has_tools && !is_headless;
     let records = options.record.is_some();
@@ -269,6 +289,8 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         flags,
         clock,
         lag,
+        preferences,
+        languages,
         match_data: None,
     };
     let (sender, reports) = channel();
@@ -293,7 +315,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         screenshot_size: options.screenshot_size,
     };
     let hooks = DiskHooks::new(watch, options.record.clone().map(ReplayFile::new), wav, last_files);
-    let mut app = App::new(interactive, reports, preferences, hooks);
+    let mut app = App::new(interactive, reports, !is_headless, hooks);
     let signals = Signals::catch();
     let played = options.play(&mut app, mode, &signals);
 

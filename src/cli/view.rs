@@ -84,7 +84,7 @@ pub(super) fn view(options: &Options) -> CliResult {
     }
     let is_shown = platform::has_display() || platform::has_terminal();
     let _speaker = viewer.sound().filter(|_| is_shown).and_then(|sound| {
-        let (speaker, error) = Speaker::open([1.0; _]);
+        let (speaker, error) = Speaker::open();
         error.iter().for_each(|error| Message::Notice(error.to_string()).write());
         let mut speaker = speaker?;
         speaker.hear(Soundtrack::of(sound));
@@ -127,7 +127,15 @@ impl ViewerApp {
 impl Playable for ViewerApp {
     fn settings(&self) -> Settings {
         let (title, scaling) = (self.title.clone(), Scaling::Fit);
-        Settings { title, size: self.size(), terminal_cell: None, has_mouse: false, tick_rate: 60, scaling }
+        Settings {
+            title,
+            size: self.size(),
+            terminal_cell: None,
+            has_mouse: false,
+            tick_rate: 60,
+            scaling,
+            is_fullscreen: false,
+        }
     }
 
     fn input(&mut self, event: InputEvent<Key>) {

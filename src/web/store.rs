@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use runewheel_content::Manifest;
+use runewheel_content::{Contents, Manifest, Preferences, Reader};
 use runewheel_platform::browser::{self, Storage};
 use runewheel_session::{Commit, FileStore, export_data, folder_name, import_data, restore_kept};
 use runewheel_world::LocalTime;
@@ -99,4 +99,13 @@ impl FileStore for PageStore {
     fn now(&self) -> LocalTime {
         now()
     }
+}
+
+/// The settings that the player has chosen in this browser. A page can only fill the display at a click.
+pub(super) fn preferences(store: Option<&dyn FileStore>, manifest: &Manifest) -> Preferences {
+    let Some(file) = store.and_then(|it| it.read(Preferences::PATH).ok()) else { return Preferences::default() };
+    let mut preferences =
+        Preferences::read(&mut Reader::new(&Contents::from([(Preferences::PATH.into(), file)])), manifest);
+    preferences.settings.is_fullscreen = false;
+    preferences
 }

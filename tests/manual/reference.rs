@@ -17,7 +17,8 @@ This page is generated from the table of natives and the prelude: `UPDATE=1 carg
 /// `docs/natives.md`.
 pub(crate) fn reference_page() -> String {
     let natives = runewheel_game::Registry::default();
-    let listed: Vec<_> = natives.signatures().iter().filter(|native| native.style != Style::Operator).collect();
+    let listed: Vec<_> =
+        natives.signatures().iter().filter(|native| native.style != Style::Operator && !native.is_internal()).collect();
     let sections = listed.chunk_by(|a, b| a.section == b.section).map(|natives| {
         let rows: String = natives.iter().copied().map(row).collect();
         format!("\n## {}\n\n| Native | Meaning | Effect |\n|---|---|---|\n{rows}", natives[0].section)
@@ -28,11 +29,12 @@ pub(crate) fn reference_page() -> String {
 /// The sections of the prelude, from its `// #` headings and its doc comments.
 fn prelude() -> String {
     let (mut page, mut owner) = (String::new(), "");
-    let lines = Vec::from_iter(runewheel_lang::PRELUDE.lines());
+    let lines = Vec::from_iter(runewheel_lang::PRELUDE.lines().chain(runewheel_game::PRELUDE.lines()));
     for [line, next] in lines.array_windows() {
         if let Some(title) = line.strip_prefix("// # ") {
+            let guide = if title == "Widgets" { "ui.md" } else { "library.md" };
             page += &format!(
-                "\n## {title}\n\nThese are [written in Spell](library.md).\n\n| Declaration | Meaning |\n|---|---|\n"
+                "\n## {title}\n\nThese are [written in Spell]({guide}).\n\n| Declaration | Meaning |\n|---|---|\n"
             );
         } else if let Some(doc) = line.trim().strip_prefix("/// ") {
             // A result's type may have braces too, but no space after them.

@@ -5,15 +5,14 @@ use std::cell::OnceCell;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
-use runewheel_draw::Face;
 use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::{Span, plain_name};
 use runewheel_world::Projection;
 use runewheel_world::builtin::{ImageId, MapId};
 
 use crate::maps::{self, Map};
-use crate::tree::check_name;
-use crate::{Art, Package, Reader, Sheet, Sound, SoundCache, Unread, sheet};
+use crate::tree::{Read, check_name};
+use crate::{Art, Manifest, Package, Reader, Sheet, Sound, SoundCache, Translations, Unread, read_font, sheet};
 
 /// The name that a game's file has as an asset: its path under its top folder.
 pub(crate) fn name_of(path: &str) -> String {
@@ -30,6 +29,15 @@ pub struct Catalogue<T> {
     by_lower_case: HashMap<String, usize>,
     /// The mod that last replaced each asset, with its file.
     replacers: HashMap<usize, (String, String)>,
+}
+
+impl<T> Catalogue<T> {
+    /// The position of the asset that a name stands for in the file where it is written.
+    pub(crate) fn find(&self, reader: &Reader<'_>, noun: &str, name: &str, span: Span) -> Read<usize> {
+        let unknown =
+            || Diagnostic::new(span, format!("there is no {noun} `{name}`")).suggest_or_list(name, &self.names);
+        reader.sources.namespace(span.file).find(name, &self.names).ok_or_else(|| unknown().into())
+    }
 }
 
 impl<T: Default> Catalogue<T> {
@@ -78,6 +86,8 @@ pub struct Assets {
     pub maps: Catalogue<Map>,
     /// The fonts under `fonts/`, as their positions among the atlas's faces.
     pub fonts: Catalogue<usize>,
+    /// The texts under `text/`.
+    pub texts: Translations,
     /// The files in the folders of assets that give none.
     pub unread: Vec<Unread>,
     /// The first map's file.
@@ -114,18 +124,18 @@ impl Assets {
     /// The extensions of files that hold several maps.
     pub const WORLDS: [&str; 2] = ["ldtk", "world"];
     /// The extensions of fonts.
-    pub const FONTS: [&str; 2] = ["ttf", "otf"];
+    pub const FONTS: [&str; 7] = ["ttf", "otf", "ttc", "otc", "woff", "woff2", "fnt"];
 
     /// Reads every asset. `cache` spares a hot reload the decoding of sounds that have not changed.
     pub fn read<'a>(
         reader: &mut Reader<'a>,
         packages: &[Package<'a>],
-        projection: Projection,
+        manifest: &Manifest,
         cache: &SoundCache,
     ) -> Self {
+        let projection = manifest.projection();
         let mut this = Self { projection, ..Self::default() };
         let mut decoded = cache.renew();
-        let mut faces = 0;
         let Self { art, images, sounds, maps, fonts, first_map, .. } = &mut this;
         *images = sheet::read_all(reader, packages, art);
         reader.each(packages, &["sounds"], &Self::SOUNDS, |reader, path| {
@@ -136,13 +146,34 @@ impl Assets {
             *sounds.claim(reader, path, "") = decoded.read(reader, path).unwrap_or_default();
         });
         reader.each(packages, &["fonts"], &Self::FONTS, |reader, path| {
-            *fonts.claim(reader, path, "") = faces;
-            faces += usize::from(read_font(reader, path, art));
+            let faces = read_font(reader, path, art);
+            *fonts.claim(reader, path, "") = faces.first().copied().unwrap_or(usize::MAX);
+            for (index, &face) in faces.iter().enumerate().filter(|_| faces.len() > 1) {
+                *fonts.claim(reader, path, &format!("#{index}")) = face;
+            }
         });
         (*maps, *first_map) = maps::read_all(reader, packages, projection, art);
+        this.texts = Translations::read(reader, packages);
+        this.name_for_text(reader, manifest);
         this.unread = Unread::find(reader, packages);
         this.blank_maps.resize_with(this.images.items.len(), OnceCell::new);
         this
+    }
+
+    /// Tells the atlas which fonts to fall back through, and the fonts and images that rich text can name.
+    fn name_for_text(&mut self, reader: &mut Reader<'_>, manifest: &Manifest) {
+        let Self { art: Art { atlas, .. }, fonts, images, .. } = self;
+        for (name, span) in &manifest.fallback_fonts {
+            let found = fonts.find(reader, "font", name, *span);
+            reader.keep(found).into_iter().for_each(|at| atlas.add_fallback(fonts.items[at]));
+        }
+        // Markup does not know which mod it is from, so a mod's asset also has its plain name if that is free.
+        let spellings: [fn(&str) -> &str; 2] = [|name| name, plain_name];
+        for spell in spellings {
+            fonts.names.iter().zip(&fonts.items).for_each(|(name, &face)| atlas.name_face(spell(name), face));
+            let frames = images.names.iter().zip(&images.items).filter_map(|(name, it)| Some((name, it.frame(0)?)));
+            frames.for_each(|(name, image)| atlas.name_icon(spell(name), image));
+        }
     }
 
     /// A hash that changes when a file is edited of which [`digest`](Self::digest) covers only a sample.
@@ -170,14 +201,4 @@ impl Assets {
         }
         hasher.digest()
     }
-}
-
-/// Adds a face to the atlas, and tells whether it could.
-pub fn read_font(reader: &mut Reader<'_>, path: &str, art: &mut Art) -> bool {
-    let Ok(bytes) = reader.bytes(path) else { return false };
-    art.hasher.update(&bytes);
-    let face = Face::from_bytes(bytes).ok_or_else(|| {
-        reader.refuse(path, Diagnostic::new(None, "cannot read this font: it is damaged, or neither TTF nor OTF"))
-    });
-    face.map(|face| art.atlas.add_face(face)).is_ok()
 }

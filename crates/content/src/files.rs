@@ -17,8 +17,21 @@ pub use self::zip::Zip;
 pub const LARGEST_FILE: u64 = 64 << 20;
 
 /// All that is read in the folder of a game or a mod.
-pub const PARTS: [&str; 11] =
-    ["game.toml", "mod.toml", "breeds", "scripts", "tests", "sprites", "sounds", "maps", "fonts", "data", "mods"];
+pub const PARTS: [&str; 13] = [
+    "game.toml",
+    "mod.toml",
+    "theme.toml",
+    "breeds",
+    "scripts",
+    "tests",
+    "sprites",
+    "sounds",
+    "maps",
+    "fonts",
+    "text",
+    "data",
+    "mods",
+];
 
 /// Files in memory, by their paths.
 pub type Contents = BTreeMap<String, Vec<u8>>;

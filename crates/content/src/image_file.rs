@@ -8,6 +8,7 @@ use runewheel_draw::{LONGEST_IMAGE, Pixmap, PngError};
 
 use crate::Blob;
 use crate::clip::DEFAULT_MS;
+use crate::formats::require_all_formats;
 use crate::guard::guarded;
 
 /// The most pixels in one image.
@@ -70,6 +71,7 @@ impl ImageFile {
             _ if blob.size() > crate::LARGEST_FILE => return Err(blob.read().err().map(damaged).unwrap_or_default()),
             ImageFormat::Png => png_header(file)?,
             ImageFormat::Jpeg | ImageFormat::WebP | ImageFormat::Bmp | ImageFormat::Gif => {
+                require_all_formats()?;
                 let mut decoder = ImageReader::with_format(file, format).into_decoder().map_err(damaged)?;
                 let (width, height) = decoder.dimensions();
                 let is_turned = format == ImageFormat::Jpeg
@@ -93,6 +95,7 @@ impl ImageFile {
         if self.format == ImageFormat::Png {
             return Pixmap::from_png(&bytes).map_err(|error| error.to_string());
         }
+        require_all_formats()?;
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), self.format).into_decoder().map_err(damaged)?;
         let orientation = decoder.orientation().ok().filter(|_| self.format == ImageFormat::Jpeg);
         let mut image =
@@ -108,6 +111,7 @@ impl ImageFile {
         limits.max_alloc = Some(16 * MOST_ANIMATED);
         let frames = match self.format {
             ImageFormat::Png => PngDecoder::with_limits(file, limits).and_then(|it| Ok(it.apng()?.into_frames())),
+            _ if let Err(cause) = require_all_formats() => return Err(cause),
             ImageFormat::WebP => WebPDecoder::new(file).map(AnimationDecoder::into_frames),
             _ => GifDecoder::new(file).and_then(|mut it| it.set_limits(limits).map(|()| it.into_frames())),
         };

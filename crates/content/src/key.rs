@@ -40,6 +40,11 @@ impl Key {
     /// The keys that can stand before a `+`.
     pub const MODIFIERS: [Self; 3] = [Self::Ctrl, Self::Shift, Self::Alt];
 
+    /// The key's spelling in `game.toml`.
+    pub fn name(self) -> &'static str {
+        Self::VARIANTS[self as usize]
+    }
+
     /// Whether the key is a button, a trigger or a direction of a gamepad.
     pub fn is_of_gamepad(self) -> bool {
         self >= Self::PadSouth
@@ -64,10 +69,10 @@ impl Binding {
     /// Reads one binding or a list of them, leaving out any that have errors.
     pub(crate) fn read_all(data: &Data, reader: &mut Reader<'_>) -> Vec<Self> {
         let names = reader.keep(data.names()).unwrap_or_default();
-        names.iter().filter_map(|(name, span)| reader.keep(Self::read(name, *span))).collect()
+        names.iter().filter_map(|(name, span)| reader.keep(Self::read(name, Some(*span)))).collect()
     }
 
-    fn read(text: &str, span: Span) -> Read<Self> {
+    fn read(text: &str, span: Option<Span>) -> Read<Self> {
         let mut names = text.split('+').map(str::trim);
         let last = names.next_back().unwrap_or_default();
         let mut modifiers = Vec::new();
@@ -88,9 +93,25 @@ impl Binding {
     }
 }
 
+impl std::str::FromStr for Binding {
+    type Err = Box<Diagnostic>;
+
+    fn from_str(text: &str) -> Read<Self> {
+        Self::read(text, None)
+    }
+}
+
+/// Spells a binding as `game.toml` does.
+impl std::fmt::Display for Binding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.modifiers.iter().try_for_each(|it| write!(f, "{}+", it.name()))?;
+        f.write_str(self.key.map_or(ANY, Key::name))
+    }
+}
+
 const ANY: &str = "Any";
 
-fn key(name: &str, span: Span) -> Read<Key> {
+fn key(name: &str, span: Option<Span>) -> Read<Key> {
     name.parse().map_err(|_| {
         let error = Diagnostic::new(span, format!("there is no key `{name}`"));
         let known = Key::VARIANTS.iter().chain([&ANY]);

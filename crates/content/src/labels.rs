@@ -1,7 +1,5 @@
 //! What to call an action when telling the player how to work it: its key, its button or its touch control.
 
-use strum::VariantNames;
-
 use crate::Key::{self, *};
 use crate::touch_screen::{caption, touch_keys};
 use crate::{Binding, Manifest, TouchLayout};
@@ -29,7 +27,7 @@ impl InputDevice {
             let first =
                 |is_of_gamepad| bindings.iter().find(|it| it.key.is_some_and(Key::is_of_gamepad) == is_of_gamepad);
             match self {
-                Self::Keyboard => first(false).map(binding_label),
+                Self::Keyboard => first(false).map(Binding::label),
                 Self::Gamepad => first(true).or(any(bindings)).map(|it| it.key.map_or("Any button".into(), key_label)),
                 Self::Touch => touch_label(&layout, action, bindings),
             }
@@ -51,9 +49,12 @@ fn touch_label(layout: &TouchLayout, action: &str, bindings: &[Binding]) -> Opti
     button.or(way).or(is_bound(&[MouseLeft]).then(|| "Tap".into()))
 }
 
-fn binding_label(Binding { modifiers, key }: &Binding) -> String {
-    let held = Key::MODIFIERS.into_iter().filter(|it| modifiers.contains(it)).map(key_label);
-    Vec::from_iter(held.chain([key.map_or("Any key".into(), key_label)])).join("+")
+impl Binding {
+    /// What a player is told the binding is, such as `Ctrl+←`.
+    pub fn label(&self) -> String {
+        let held = Key::MODIFIERS.into_iter().filter(|it| self.modifiers.contains(it)).map(key_label);
+        Vec::from_iter(held.chain([self.key.map_or("Any key".into(), key_label)])).join("+")
+    }
 }
 
 /// What is printed on a key of a US keyboard, or on a button of an Xbox gamepad.
@@ -73,7 +74,7 @@ fn key_label(key: Key) -> String {
         PadSouth => "A", PadEast => "B", PadWest => "X", PadNorth => "Y", PadStart => "Start", PadSelect => "Back",
         LeftBumper => "LB", RightBumper => "RB", LeftTrigger => "LT", RightTrigger => "RT",
         LeftStickClick => "LS", RightStickClick => "RS",
-        _ => Key::VARIANTS[key as usize],
+        _ => key.name(),
     }
     .into()
 }

@@ -25,7 +25,7 @@ const EDITION: u64 = 1;
 const FASTEST: u64 = 1000;
 const VIEWS: [&str; 3] = ["top_down", "side", "isometric"];
 const ARTS: [&str; 2] = ["pixel", "smooth"];
-const SCALINGS: [&str; 2] = ["fit", "whole"];
+pub(crate) const SCALINGS: [&str; 2] = ["fit", "whole"];
 
 /// Actions with their keys.
 pub type Bindings = IndexMap<String, Vec<Binding>>;
@@ -77,6 +77,8 @@ pub struct Manifest {
     pub online: OnlineSettings,
     /// The actions that have buttons on a touch screen, if the game lists them.
     pub touch_buttons: Option<Vec<(String, Span)>>,
+    /// The fonts that are tried, in order, for a letter that a font lacks. The mods' follow the game's.
+    pub fallback_fonts: Vec<(String, Span)>,
     /// How much scripts may do.
     pub limits: Limits,
     /// The mods that have been added to the game, in the order in which they load.
@@ -164,6 +166,7 @@ impl Default for Manifest {
             keyboard_parts: Vec::new(),
             online: OnlineSettings::default(),
             touch_buttons: None,
+            fallback_fonts: Vec::new(),
             limits: Limits::default(),
             mods: Vec::new(),
             mods_groups: Vec::new(),
@@ -298,6 +301,7 @@ impl Manifest {
             "keyboard" => self.set_keyboard_parts(value, reader)?,
             "online" => value.table()?.iter().for_each(|entry| _ = reader.keep(self.online.set(entry))),
             "touch_buttons" => self.touch_buttons = Some(value.names()?),
+            "fallback_fonts" => self.fallback_fonts.extend(value.names()?),
             "limits" => value.table()?.iter().for_each(|limit| _ = reader.keep(self.limits.set(limit))),
             _ => return Err(entry.unknown("game.toml has no key", schema::keys().keys().collect::<Vec<_>>())),
         }

@@ -91,6 +91,7 @@ impl Manifest {
     /// Adds what one mod declares. An action that the mod can see already gains the mod's keys.
     fn add(&mut self, additions: &Self, namespace: &Namespace) {
         self.start.extend(additions.start.iter().cloned());
+        self.fallback_fonts.extend(additions.fallback_fonts.iter().cloned());
         self.declarations.extend(additions.declarations.iter().cloned());
         for (action, keys) in &additions.input {
             let seen = namespace.search(action, |full| self.input.contains_key(full).then(|| full.to_owned()));
@@ -128,15 +129,28 @@ fn read<'a>(reader: &mut Reader<'a>, files: &'a dyn Files, mods: &mut Mods<'a>) 
 
 impl Written<'_> {
     fn set(&mut self, entry: &Entry, reader: &mut Reader<'_>) -> Read<()> {
-        const KEYS: [&str; 10] =
-            ["name", "version", "depends", "description", "authors", "groups", "start", "input", "was", "gone"];
+        const KEYS: [&str; 11] = [
+            "name",
+            "version",
+            "depends",
+            "description",
+            "authors",
+            "groups",
+            "start",
+            "input",
+            "fallback_fonts",
+            "was",
+            "gone",
+        ];
         match (&*entry.key, &entry.value.kind) {
             ("name", _) => {}
             ("version", Kind::Int(number)) => self.version = number.to_string(),
             ("version", _) => self.version = entry.value.string()?.into(),
             ("depends", _) => self.depends = entry.value.names()?,
             ("description" | "authors", _) => _ = entry.value.names()?,
-            ("groups" | "start" | "input" | "was" | "gone", _) => self.additions.set(entry, reader)?,
+            ("groups" | "start" | "input" | "fallback_fonts" | "was" | "gone", _) => {
+                self.additions.set(entry, reader)?
+            }
             ("limits", _) => {
                 let error = Diagnostic::new(entry.span, "a mod cannot change the limits");
                 return Err(error.help("remove this; only game.toml sets them").into());

@@ -11,7 +11,14 @@ use crate::{Blob, Files, PARTS, Package};
 /// The most warnings that are kept.
 const MOST_WARNINGS: usize = 200;
 /// Each kind of text, with the most megabytes of it. Reading one takes up to 150 times its size in memory.
-const TEXTS: [(&str, usize); 4] = [("scripts", 12), ("TOML", 12), ("maps and tilesets", 32), ("tables", 8)];
+const TEXTS: [(&str, usize); 6] = [
+    ("scripts", 12),
+    ("TOML", 12),
+    ("maps and tilesets", 32),
+    ("tables", 8),
+    ("translations", 64),
+    ("bitmap fonts", 32),
+];
 
 /// A mod, and a path in it.
 pub(crate) type FileKey = (Option<String>, String);
@@ -27,7 +34,7 @@ pub struct Reader<'a> {
     /// The warnings: what may not be meant.
     pub warnings: Vec<Diagnostic>,
     /// The bytes that have been read of each kind of [`TEXTS`].
-    used: [usize; 4],
+    used: [usize; TEXTS.len()],
     /// The files that have been put to use.
     read: HashSet<FileKey>,
     /// For some files, why they give no asset of their own.
@@ -42,7 +49,7 @@ impl<'a> Reader<'a> {
             sources: Sources::default(),
             errors: Diagnostics::default(),
             warnings: Vec::new(),
-            used: [0; 4],
+            used: [0; _],
             read: HashSet::new(),
             explanations: HashMap::new(),
         }
@@ -79,8 +86,9 @@ impl<'a> Reader<'a> {
             let unread = |span| Diagnostic::new(span, format!("`{name}` is not read"));
             let home =
                 [(".spell", "scripts"), (".toml", "breeds")].into_iter().find(|it| is_mod && name.ends_with(it.0));
-            // A folder `Data` may be anything, and a table that is missed for it is an error of its own.
-            if let Some(part) = PARTS.iter().find(|&&part| part != "data" && part.eq_ignore_ascii_case(name)) {
+            // A folder `Data` or `Text` may be anything, and a table or a text that is missed for it is an error of its own.
+            let mut parts = PARTS.iter().filter(|part| !["data", "text"].contains(part));
+            if let Some(part) = parts.find(|part| part.eq_ignore_ascii_case(name)) {
                 let error = Diagnostic::new(None, format!("`{name}` differs from `{part}` only in case"));
                 self.refuse(name, error.help(format!("rename it to `{part}`")));
             } else if let Some(help) = match home {
@@ -177,7 +185,7 @@ impl<'a> Reader<'a> {
     pub fn text(&mut self, path: &str) -> Result<FileId, Reported> {
         let bytes = self.bytes(path)?;
         let kind = ["spell", "toml"].iter().position(|it| has_extension(path, &[it])).unwrap_or(2);
-        let kind = if path.starts_with("data/") { 3 } else { kind };
+        let kind = ["data/", "text/", "fonts/"].iter().position(|it| path.starts_with(it)).map_or(kind, |at| 3 + at);
         let (noun, most) = TEXTS[kind];
         if self.used[kind] + bytes.len() > most << 20 {
             let message = format!("a game and its mods cannot have more than {most} MB of {noun}");

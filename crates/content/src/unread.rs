@@ -8,11 +8,12 @@ use crate::files::is_set_aside;
 use crate::{Package, Reader, has_extension, is_games_notice};
 
 /// Each folder of assets, with the reason for a file in it that is of no known kind.
-const FOLDERS: [(&str, &str); 4] = [
+const FOLDERS: [(&str, &str); 5] = [
     ("sprites", "an image is a PNG, JPEG, WebP, BMP, GIF or Aseprite file"),
     ("sounds", "a sound is a WAV, Ogg Vorbis, MP3 or FLAC file"),
     ("maps", "a map is Tiled's or LDtk's, and no map uses such a file"),
-    ("fonts", "a font is a TTF or OTF file"),
+    ("fonts", "a font is a TTF, OTF, TTC, WOFF, WOFF2 or FNT file"),
+    ("text", "texts are in Fluent files, such as `text/en.ftl`"),
 ];
 
 /// A file that gives no asset.

@@ -12,7 +12,7 @@ use etagere::{AtlasAllocator, size2};
 
 use self::deferred::{Deferred, Workshop};
 use crate::color::{self, CLEAR, Rgba, WHITE};
-use crate::font::{self, Face};
+use crate::text::{Fonts, built_in};
 use crate::{MAX_SIDE, Pixmap};
 
 /// The side of a shared page. An image that is larger gets a page to itself.
@@ -44,8 +44,8 @@ impl Texels {
 pub struct Atlas {
     pages: Vec<Page>,
     images: Vec<AtlasImage>,
-    pub(crate) faces: Vec<Face>,
-    /// The letters of the built-in font, but for its Hangul.
+    pub(crate) fonts: Fonts,
+    /// The most common letters of the built-in font. The rest are derived images.
     pub(crate) latin: BTreeMap<char, Texels>,
     workshop: Arc<Workshop>,
 }
@@ -66,12 +66,13 @@ impl Atlas {
         let mut atlas = Self {
             pages: Vec::new(),
             images: Vec::new(),
-            faces: Vec::new(),
+            fonts: Fonts::default(),
             latin: Default::default(),
             workshop: Arc::default(),
         };
         atlas.add(&Pixmap::filled([1, 1], WHITE));
-        atlas.latin = font::letters().map(|(letter, image)| (letter, pack(&mut atlas.pages, &image))).collect();
+        atlas.latin =
+            built_in::common_letters().map(|(letter, image)| (letter, pack(&mut atlas.pages, &image))).collect();
         atlas
     }
 
@@ -99,11 +100,6 @@ impl Atlas {
     fn name(&mut self, region: Texels) -> AtlasId {
         self.images.push(AtlasImage { region, color: OnceLock::new(), has_solid_side: OnceLock::new() });
         AtlasId(self.images.len() as u32 - 1)
-    }
-
-    /// Adds a font face, for [`font`](Self::font) to find by its position.
-    pub fn add_face(&mut self, face: Face) {
-        self.faces.push(face);
     }
 
     /// The image's width and height.

@@ -367,10 +367,10 @@ impl std::ops::IndexMut<GroupId> for DrawList {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Atlas;
     use crate::color::WHITE;
-    use crate::{Align, Atlas};
 
-    const TEXT: Text = Text { pos: [0.0; 2], align: Align::Left, scale: 1.0, color: WHITE, font: None };
+    const TEXT: Text = Text::new([0.0; 2], WHITE);
 
     #[test]
     fn sorting_keeps_ties_in_the_order_given() {

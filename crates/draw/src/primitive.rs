@@ -2,7 +2,6 @@
 
 use crate::atlas::AtlasId;
 use crate::color::{Rgba, WHITE};
-use crate::font::LINE_HEIGHT;
 use crate::text::Font;
 use crate::{Area, Effect, GroupId, Ramp};
 
@@ -121,17 +120,19 @@ pub struct Text {
     pub color: Rgba,
     /// The font, or `None` for the built-in one.
     pub font: Option<Font>,
+    /// The seconds by which waves and shakes move.
+    pub time: f32,
 }
 
 impl Text {
     /// Text in the built-in font at its own size, aligned left.
-    pub fn new(pos: [f32; 2], color: Rgba) -> Self {
-        Self { pos, align: Align::Left, scale: 1.0, color, font: None }
+    pub const fn new(pos: [f32; 2], color: Rgba) -> Self {
+        Self { pos, align: Align::Left, scale: 1.0, color, font: None, time: 0.0 }
     }
 
     /// The pixels from one line to the next.
     pub fn line_height(&self) -> f64 {
-        f64::from(self.font.map_or(LINE_HEIGHT, |font| font.line_height.into())) * f64::from(self.scale)
+        Font::line_height(self.font) * f64::from(self.scale)
     }
 }
 
@@ -248,7 +249,7 @@ pub enum Primitive<'a> {
     Group(GroupId),
     /// A screen effect. It does nothing inside a group.
     Effect(Effect),
-    /// A string. `\n` starts a new line.
+    /// A string, which may be [rich text](crate::markup). `\n` starts a new line.
     Text(&'a str, Text),
 }
 

@@ -138,11 +138,7 @@ fn extreme_numbers_draw_what_they_say() {
             frame.sprite(0, DrawnImage { center: [a, b], scale: [b, a], ..sprite });
             frame.sprite(0, DrawnImage { scale: [a, b], rotation: a, ..sprite });
             frame.rect(0, [a, b], [b, a], RED);
-            frame.text(
-                0,
-                "M\nW",
-                Text { pos: [a, b], align: Align::Center, scale: u32::MAX as f32, color: RED, font: None },
-            );
+            frame.text(0, "M\nW", Text { align: Align::Center, scale: u32::MAX as f32, ..Text::new([a, b], RED) });
         }
         frame.rect(1, [0.0; 2], [2.0; 2], GREEN);
     });
@@ -150,7 +146,7 @@ fn extreme_numbers_draw_what_they_say() {
 }
 
 fn written(size: [u32; 2], string: &str, x: f32, align: Align, scale: u32) -> String {
-    let text = Text { pos: [x, 0.0], align, scale: scale as f32, color: WHITE, font: None };
+    let text = Text { align, scale: scale as f32, ..Text::new([x, 0.0], WHITE) };
     picture(size, FLAG, |frame, _| frame.text(0, string, text)).replace(' ', "\n")
 }
 

@@ -12,7 +12,7 @@ use std::cell::OnceCell;
 use std::fmt;
 
 use indexmap::{IndexMap, IndexSet};
-use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest};
+use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest, Theme};
 use runewheel_draw::Atlas;
 use runewheel_lang::{CLOSURE, Diagnostic, Diagnostics, Notes, PRELUDE_NAME, Sources, WaitMap};
 use runewheel_vm::{
@@ -71,6 +71,7 @@ pub struct Cartridge {
     pub breeds: Vec<Breed>,
     /// The game's images, sounds, maps and fonts.
     pub assets: Assets,
+    pub(crate) theme: Theme,
     /// The game's compiled scripts.
     pub program: Program,
     pub(crate) natives: Natives<GameHost>,

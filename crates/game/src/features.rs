@@ -23,13 +23,15 @@ pub(crate) mod players;
 pub(crate) mod queries;
 pub(crate) mod random;
 pub(crate) mod run;
+pub(crate) mod settings;
 pub(crate) mod solids;
 pub(crate) mod sound;
 pub(crate) mod sprite;
 pub(crate) mod tilemap;
 pub(crate) mod time;
+pub(crate) mod translation;
+pub(crate) mod ui;
 pub(crate) mod viewport;
-pub(crate) mod widgets;
 
 use crate::bind::Registry;
 
@@ -49,12 +51,16 @@ pub mod api {
     pub use super::solids::{Hit, Solid};
     pub use super::sound::{AudioSource, Playback, SoundHandle};
     pub use super::sprite::Sprite;
+    pub use super::ui::menu::{Chosen, Dialogue, Menu};
+    pub use super::ui::{SlotEvent, Widget};
     pub use super::viewport::Viewport;
-    pub use super::widgets::{Chosen, Dialogue, Menu};
     pub use crate::bind::{
         Action, Actor, AsName, Breed, Canvas, Component, Context, Declaration, Font, Group, Image, Map, Native, Serde,
-        Sound, View,
+        Sound, UiStyle, View,
     };
+    pub use runewheel_content::TextValue;
+    pub use runewheel_ui::UiAnchor;
+    pub use runewheel_world::ui::UiKey;
 }
 
 impl Default for Registry {
@@ -83,7 +89,9 @@ impl Default for Registry {
             animation::register,
             particles::register,
             tilemap::register,
-            widgets::register,
+            translation::register,
+            ui::register,
+            settings::register,
             mover::register,
             solids::register,
             queries::register,

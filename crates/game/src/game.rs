@@ -94,6 +94,11 @@ impl RunningGame {
         self.host.world.environment = environment;
     }
 
+    /// Gives player 1 of a game that is yet to be begun a language or settings. Later changes arrive as input.
+    pub fn prepare(&mut self, event: &InputEvent) {
+        self.host.world.players[runewheel_world::PlayerId::FIRST].input.apply(event);
+    }
+
     /// How many ticks are to be played in a second of real time.
     pub fn pace(&self) -> u32 {
         self.host.world.tempo.pace(self.cartridge.manifest.tick_rate)

@@ -27,6 +27,7 @@ pub use bind::{Flag, Registry};
 pub use cartridge::{Cartridge, Errors};
 pub use features::api;
 pub use features::tilemap::MapRenderer;
+pub use features::ui::PRELUDE;
 pub use game::{Drawn, RunningGame, Snapshot};
 pub use lock::Lock;
 pub use save::{Arrival, Save};

@@ -7,22 +7,24 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
-    Assets, Breed, BreedFiles, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows, Schemas,
-    Topic, Unread,
+    Assets, Breed, BreedFiles, Contents, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows,
+    Schemas, Theme, Topic, Unread,
 };
 use runewheel_draw::{Align, Blend};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
+use runewheel_ui::{UiAnchor, UiStyleId};
 use runewheel_vm::{
     ComponentId, DEFAULT_OPERANDS, FileId, FunctionId, Interface, Memory, Module, Program, Span, Vocabulary,
 };
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
+use runewheel_world::ui::UiKey;
 use runewheel_world::{ActionId, BreedId, Bus, GroupId, PlayerId};
 
 use self::constants::defaults;
 use super::{Cartridge, Errors};
 use crate::bind::{Linked, Registry};
 use crate::cartridge::{Declarations, Migration, Templates};
-use crate::features::lights;
+use crate::features::{lights, ui};
 use crate::sim::{GAME, Handlers, Owners, core_events, event_types};
 use crate::wire::{ContentHashes, owner_tag};
 
@@ -30,7 +32,7 @@ use crate::wire::{ContentHashes, owner_tag};
 const RUST_SOURCE: &str = "(declared in Rust)";
 
 /// The natives whose calls tell what migrations read, what saves and the player's data can hold, and
-/// which animations are played.
+/// which animations are played and texts are shown.
 const NOTED: &[&str] = &[
     "old",
     ".old",
@@ -48,6 +50,11 @@ const NOTED: &[&str] = &[
     "new_map",
     ".play",
     "Animation.tag",
+    "tr",
+    ".tr",
+    "rich",
+    "parse_rich",
+    "draw_text",
 ];
 
 /// What the engine offers to scripts. Until a game fills them, its vocabularies let any name pass.
@@ -62,11 +69,14 @@ fn interface(registry: &Registry) -> Interface {
         (ImageId::KIND, open("images are the files under sprites/")),
         (SoundId::KIND, open("sounds are the files under sounds/")),
         (MapId::KIND, open("maps are Tiled's and LDtk's files under maps/")),
-        (FontId::KIND, open("fonts are the TTF and OTF files under fonts/")),
+        (FontId::KIND, open("fonts are the files under fonts/")),
         (ActionId::KIND, open("add it under `[input]` in game.toml or mod.toml")),
         (Align::KIND, closed(Align::NAMES)),
         (Blend::KIND, closed(Blend::NAMES)),
         (Bus::KIND, closed(Bus::NAMES)),
+        (UiStyleId::KIND, open("styles are the tables of theme.toml")),
+        (UiAnchor::KIND, closed(UiAnchor::NAMES)),
+        (UiKey::KIND, closed(UiKey::NAMES)),
         (
             PlayerId::KIND,
             Vocabulary { names: (1..=PlayerId::MOST).map(|it| it.to_string()).collect(), ..Vocabulary::default() },
@@ -79,6 +89,7 @@ fn interface(registry: &Registry) -> Interface {
         components: registry.host_components.clone(),
         events: registry.host_events.clone(),
         noted: NOTED,
+        prelude: ui::PRELUDE,
         ..Interface::default()
     }
 }
@@ -144,7 +155,8 @@ impl Cartridge {
         let (is_manifest_lost, mut manifest) =
             Manifest::read(&mut reader).map_or((true, Manifest::default()), |it| (false, it));
         let packages = manifest.add_mods(&mut reader, mods);
-        let mut assets = Assets::read(&mut reader, &packages, manifest.projection(), &registry.sounds);
+        let mut assets = Assets::read(&mut reader, &packages, &manifest, &registry.sounds);
+        let theme = Theme::read(&mut reader, &packages, &manifest, &assets);
         let mut written = BreedFiles::read(&mut reader, &packages);
         // Any file will do for the place of a breed that nobody wrote.
         written.add_map_breed(assets.first_map.unwrap_or(Span::start_of(FileId(0))));
@@ -160,6 +172,7 @@ impl Cartridge {
         fill(SoundId::KIND, assets.sounds.names.clone(), false);
         fill(MapId::KIND, assets.maps.names.clone(), false);
         fill(FontId::KIND, assets.fonts.names.clone(), false);
+        fill(UiStyleId::KIND, theme.styles.keys().cloned().collect(), false);
         fill(ActionId::KIND, manifest.input.keys().cloned().collect(), is_manifest_lost);
         for (kind, folder) in
             [(ImageId::KIND, "sprites"), (SoundId::KIND, "sounds"), (MapId::KIND, "maps"), (FontId::KIND, "fonts")]
@@ -223,7 +236,8 @@ impl Cartridge {
             surroundings.schemas(this.program.module(), &this.notes, &this.sources, &this.defaults),
             &mut errors,
         );
-        this.assets = assets;
+        (this.assets, this.theme) = (assets, theme);
+        errors.extend(this.misused_texts());
         if errors.is_empty() {
             let mut declarations = std::mem::take(&mut this.declarations);
             declarations.declare(&this, &renamed_breeds, &mut errors);
@@ -262,17 +276,11 @@ impl Cartridge {
         if !errors.is_empty() {
             return Err(Errors::new(errors, sources));
         }
+        let theme = Theme::read(&mut Reader::new(&Contents::new()), &[], &Manifest::default(), &Assets::default());
         let limits = Limits { fuel: fuel.unwrap_or(Limits::NONE.fuel), ..Limits::NONE };
-        Self::link(
-            module,
-            Notes::default(),
-            &interface,
-            &registry,
-            sources,
-            Manifest { limits, ..Manifest::default() },
-        )?
-        .evaluate(&mut |_, _, _| None)?
-        .finish()
+        let manifest = Manifest { limits, ..Manifest::default() };
+        let linked = Self::link(module, Notes::default(), &interface, &registry, sources, manifest)?;
+        Self { theme, ..linked.evaluate(&mut |_, _, _| None)? }.finish()
     }
 
     /// A cartridge that has scripts, of which nothing has run, and no breeds or images yet.
@@ -316,6 +324,7 @@ impl Cartridge {
 
             breeds: Vec::new(),
             assets: Assets::default(),
+            theme: Theme::default(),
             defaults: Defaults::default(),
             start: Vec::new(),
             templates: Templates::default(),

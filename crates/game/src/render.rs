@@ -18,7 +18,7 @@ use crate::bind::Linked;
 use crate::features::canvas_group::Members;
 use crate::features::sprite::{Depths, Sprite};
 use crate::features::tilemap::Tilemap;
-use crate::features::{effects, lights, particles, tilemap};
+use crate::features::{effects, lights, particles, tilemap, ui};
 use crate::sim::{Cx, DrawContext, DrawState, GameHost, Handler, Handlers, Lifecycle, Shot};
 
 /// What moves further in one tick than this share of the screen's width has jumped, and is not interpolated.
@@ -94,6 +94,7 @@ impl SceneRenderer {
         cx.machine.forbidden = forbidden;
         cx.machine.memory.heap.set_sealed(false);
         self.frame.group = GroupId::SCREEN;
+        ui::paint(&mut self.frame, cx.host, alpha);
         effects::paint(&mut self.frame, cx.host, &primary_shots);
         self.frame.sort();
 

@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{FunctionId, Sections, Span};
+use runewheel_world::ui::{Panel, Scroll, UiUser};
 
 use crate::cartridge::Cartridge;
 use crate::wire::{
@@ -56,6 +57,7 @@ pub struct Save {
     pub(crate) players: Vec<SavedPlayer>,
     /// The number of the only player who hears each sound that not all do, by the sound's handle.
     pub(crate) audiences: BTreeMap<u64, u8>,
+    pub(crate) ui: (Vec<Panel>, BTreeMap<u32, UiUser>, BTreeMap<u64, Scroll>),
 }
 
 impl Save {
@@ -78,6 +80,7 @@ impl Save {
             audio,
             players,
             audiences,
+            ui,
         } = self;
         let mut sections = Sections::default();
         sections.put("core", core);
@@ -97,6 +100,7 @@ impl Save {
         sections.put_unless_default("audio", audio);
         sections.put_unless_default("players", players);
         sections.put_unless_default("audiences", audiences);
+        sections.put_unless_default("ui", ui);
         SAVE.encode_file(&sections)
     }
 
@@ -127,6 +131,7 @@ impl Save {
             audio: sections.take(&SAVE, "audio")?,
             players: sections.take(&SAVE, "players")?,
             audiences: sections.take(&SAVE, "audiences")?,
+            ui: sections.take(&SAVE, "ui")?,
         };
         save.core.saved_heap.labels = sections.take(&SAVE, "labels")?;
         sections.finish(&SAVE).map(|()| save)

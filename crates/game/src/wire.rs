@@ -9,8 +9,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use runewheel_lang::WaitMap;
 use runewheel_vm::{ComponentId, Format, Labels, SavedHeap, Slots};
+use runewheel_world::ui::{UiInput, UiKey};
 use runewheel_world::{
     ActionState, DataChange, DataKey, InputEvent, LocalTime, ObjectId, PersistentValue, PlayerData, PlayerId, SaveInfo,
+    Settings,
 };
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -362,6 +364,45 @@ pub enum SavedEvent {
     Leave,
     /// From the next tick on, the game was an online match (`true`) or was none.
     Online(bool),
+    /// For the next tick, the player typed this.
+    Text(String),
+    /// For the next tick, the interface took the key that scripts know by this name.
+    UiKey(String),
+    /// For the next tick, the interface took the pointer going down (`true`) or coming up here.
+    UiPointer([i16; 2], bool),
+    /// For the next tick, the interface took a notch of the wheel down (`true`) or up.
+    UiWheel(bool),
+    /// For the next tick, the game waited for any key and got the one of this name.
+    Captured(String),
+    /// From the next tick on, the player read the language of this tag.
+    Language(String),
+    /// From the next tick on, the player had these settings.
+    Settings(Box<SavedSettings>),
+}
+
+/// A player's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedSettings {
+    /// The thousandths of the volume of all sound, and then of the music's, the effects' and the voices'.
+    volumes: (u16, [u16; 3]),
+    is_fullscreen: bool,
+    is_scaling_whole: Option<bool>,
+    is_touch: bool,
+    bindings: BTreeMap<String, Vec<String>>,
+}
+
+impl From<Settings> for SavedSettings {
+    fn from(Settings { volume, bus_volumes, is_fullscreen, is_scaling_whole, is_touch, bindings }: Settings) -> Self {
+        Self { volumes: (volume, bus_volumes), is_fullscreen, is_scaling_whole, is_touch, bindings }
+    }
+}
+
+impl From<SavedSettings> for Settings {
+    fn from(
+        SavedSettings { volumes: (volume, bus_volumes), is_fullscreen, is_scaling_whole, is_touch, bindings }: SavedSettings,
+    ) -> Self {
+        Self { volume, bus_volumes, is_fullscreen, is_scaling_whole, is_touch, bindings }
+    }
 }
 
 impl SavedEvent {
@@ -384,6 +425,14 @@ impl SavedEvent {
             InputEvent::Online(is_online) => Self::Online(is_online),
             InputEvent::Join(name) => Self::Join(name),
             InputEvent::Leave => Self::Leave,
+            InputEvent::Text(text) => Self::Text(text),
+            InputEvent::Ui(UiInput::Key(key)) => Self::UiKey(UiKey::NAMES[key as usize].into()),
+            InputEvent::Ui(UiInput::Press(at)) => Self::UiPointer(at, true),
+            InputEvent::Ui(UiInput::Release(at)) => Self::UiPointer(at, false),
+            InputEvent::Ui(UiInput::Wheel(is_down)) => Self::UiWheel(is_down),
+            InputEvent::Ui(UiInput::Captured(name)) => Self::Captured(name),
+            InputEvent::Language(tag) => Self::Language(tag),
+            InputEvent::Settings(settings) => Self::Settings(Box::new((*settings).into())),
             InputEvent::Of(player, event) => {
                 events.push(Self::Player(player.number() as u8));
                 return Self::store(*event, events);
@@ -408,6 +457,15 @@ impl SavedEvent {
                 Self::Online(is_online) => InputEvent::Online(is_online),
                 Self::Join(ref name) => InputEvent::Join(name.clone()),
                 Self::Leave => InputEvent::Leave,
+                Self::Text(ref text) => InputEvent::Text(text.clone()),
+                Self::UiKey(ref name) => InputEvent::Ui(UiInput::Key(UiKey::named(name)?)),
+                Self::UiPointer(at, is_down) => {
+                    InputEvent::Ui(if is_down { UiInput::Press(at) } else { UiInput::Release(at) })
+                }
+                Self::UiWheel(is_down) => InputEvent::Ui(UiInput::Wheel(is_down)),
+                Self::Captured(ref name) => InputEvent::Ui(UiInput::Captured(name.clone())),
+                Self::Language(ref tag) => InputEvent::Language(tag.clone()),
+                Self::Settings(ref settings) => InputEvent::Settings(Box::new(SavedSettings::clone(settings).into())),
                 Self::Player(number) => {
                     next_player = number;
                     return None;

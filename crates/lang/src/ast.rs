@@ -214,6 +214,9 @@ pub(crate) enum ExprKind {
     Return(Option<Box<Expr>>),
 }
 
+/// The name of the argument that a block after a call is.
+pub(crate) const BLOCK_ARGUMENT: &str = "{}";
+
 /// `|params| body`, or the block of a `fork`.
 pub(crate) struct Lambda {
     pub(crate) params: Vec<(Pattern, Option<Type>)>,

@@ -22,6 +22,7 @@ mod members;
 mod names;
 mod natives;
 mod operators;
+mod passing;
 mod patterns;
 mod records;
 mod renames;

@@ -51,7 +51,8 @@ pub struct Compiled {
 ///
 /// `sources` gains the prelude.
 pub fn compile(sources: &mut Sources, files: &[FileId], interface: &Interface, errors: &mut Diagnostics) -> Compiled {
-    let (mut scripts, prelude) = (ast::Scripts::default(), sources.add(PRELUDE_NAME, PRELUDE));
+    let (mut scripts, prelude) =
+        (ast::Scripts::default(), sources.add(PRELUDE_NAME, &[PRELUDE, interface.prelude].concat()));
     files.iter().chain([&prelude]).for_each(|&file| parse::parse(file, sources.text(file), &mut scripts, errors));
     check::check(&scripts, prelude, sources, interface, errors)
 }

@@ -38,6 +38,8 @@ pub struct NotedCall {
     pub native: String,
     /// The text of the first argument after any receiver, if that is a literal.
     pub literal: Option<String>,
+    /// The name of each value with its place, if the native takes [named](runewheel_vm::Passing::Named) ones.
+    pub names: Vec<(String, Span)>,
     /// The type of the last argument.
     pub ty: TypeId,
     /// Where the call is written.

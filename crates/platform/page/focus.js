@@ -50,6 +50,6 @@ export function watchFocus() {
 resume.addEventListener("mousedown", (event) => event.preventDefault());
 resume.addEventListener("click", takeFocus);
 // A press on what lies around the game, such as a button, must not take the keyboard from it.
-addEventListener("mousedown", (event) => document.activeElement === canvas && event.preventDefault());
+addEventListener("mousedown", (event) => document.activeElement?.matches("canvas, #typing") && event.preventDefault());
 // macOS tells of no key that comes up while Cmd is down. Losing the focus lets go of them all.
 canvas.addEventListener("keyup", ({ key }) => key === "Meta" && setTimeout(() => (canvas.blur(), takeFocus())));

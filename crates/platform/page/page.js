@@ -8,8 +8,9 @@ import { Painter } from "./painter.js";
 import { PageSocket, secretBytes, tokenBytes } from "./socket.js";
 import { SoundOutput } from "./sound.js";
 import { openStorage } from "./storage.js";
-import { transfers } from "./toolbar.js";
+import { display, transfers } from "./toolbar.js";
 import { TouchControls } from "./touch.js";
+import { typing } from "./typing.js";
 
 /** @type {Uint8Array} */
 let pack = new Uint8Array();
@@ -68,7 +69,9 @@ const runewheel = {
   PageSocket,
   Painter,
   TouchControls,
+  ...display,
   ...transfers,
+  ...typing,
   announce: cover.announce,
   awaitStorage,
   fail,
@@ -89,6 +92,7 @@ const runewheel = {
     address.searchParams.delete(name);
     history.replaceState(null, "", address);
   },
+  languages: () => [...navigator.languages],
   time: () => Date.now() / 1000,
   timeZone: () => -60 * new Date().getTimezoneOffset(),
   pause: () => new Promise((resolve) => setTimeout(resolve, 5)),

@@ -15,6 +15,17 @@ function toggleFullscreen() {
   changed.catch(() => cover.announce("This browser does not allow full screen here"));
 }
 
+/** What the engine calls, for a game's own option. */
+export const display = {
+  isFullscreen: () => Boolean(document.fullscreenElement),
+  /** @param {boolean} isWanted */
+  setFullscreen(isWanted) {
+    if (isWanted === display.isFullscreen()) return;
+    if (document.fullscreenEnabled) toggleFullscreen();
+    else cover.announce("This browser does not allow full screen here");
+  },
+};
+
 fullscreen.hidden = !document.fullscreenEnabled;
 fullscreen.addEventListener("click", toggleFullscreen);
 addEventListener(

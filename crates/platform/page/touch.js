@@ -54,7 +54,9 @@ export class TouchControls {
     };
     show(matchMedia("(pointer: coarse)").matches);
     addEventListener("pointerdown", (event) => event.pointerType === "touch" && show(true), { capture: true });
-    addEventListener("keydown", () => show(false), { capture: true });
+    // A phone's own keyboard types into a hidden field, whose keys the canvas only gets copies of.
+    const isReal = (/** @type {Event} */ event) => event.isTrusted && !(event.target instanceof HTMLInputElement);
+    addEventListener("keydown", (event) => isReal(event) && show(false), { capture: true });
   }
 
   takeChanges() {

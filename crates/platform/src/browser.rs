@@ -23,6 +23,14 @@ extern "C" {
     /// The seconds by which the player's time zone is ahead of UTC.
     #[wasm_bindgen(js_name = timeZone)]
     pub fn time_zone() -> i32;
+    /// The player's languages, from the one that they like best.
+    pub fn languages() -> Vec<String>;
+    /// Whether the page fills the display.
+    #[wasm_bindgen(js_name = isFullscreen)]
+    pub(crate) fn is_fullscreen() -> bool;
+    /// Asks the browser to let the page fill the display, or ends that.
+    #[wasm_bindgen(js_name = setFullscreen)]
+    pub(crate) fn set_fullscreen(is_fullscreen: bool);
     /// Lets the browser get on with other work for a moment.
     pub async fn pause();
     /// The folder of the page's address.

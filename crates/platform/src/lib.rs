@@ -63,6 +63,7 @@ use std::ops::ControlFlow;
 use runewheel_content::Key;
 use runewheel_draw::{Atlas, DrawList, Pixmap, Scaling};
 use runewheel_world::InputEvent;
+use runewheel_world::ui::UiRect;
 
 pub use error::Error;
 pub use gamepads::Gamepads;
@@ -87,7 +88,19 @@ pub trait Playable {
     /// Tells the game whether touch controls are on the screen.
     fn set_touch_controls(&mut self, _are_shown: bool) {}
 
-    /// Takes in a device's event. Each key's presses and releases alternate, and both may fall between two ticks.
+    /// Tells the game that the player has made it fill the display, or ended that, by other means than its own.
+    fn set_fullscreen(&mut self, _is_fullscreen: bool) {}
+
+    /// Whether the game takes text now. If so, gives the box of its caret on the screen, if one shows.
+    fn text_input(&self) -> Option<Option<UiRect>> {
+        None
+    }
+
+    /// Tells the game the text that an input method is composing, which it only draws.
+    fn compose(&mut self, _text: &str) {}
+
+    /// Takes in a device's event. Each key's presses and releases alternate, and both may fall between two ticks. A `Hold`
+    /// in between is the keyboard repeating the key.
     fn input(&mut self, event: InputEvent<Key>);
 
     /// Whether the game is in a match, so that it must go on while nobody looks at it.
@@ -127,6 +140,8 @@ pub struct Settings {
     pub tick_rate: u32,
     /// How large a window shows the screen.
     pub scaling: Scaling,
+    /// Whether a window fills the display.
+    pub is_fullscreen: bool,
 }
 
 /// What renders the game in a window.

@@ -9,7 +9,7 @@ pub fn page() -> String {
 }
 
 /// The page's modules, by name.
-pub const SCRIPTS: [(&str, &str); 11] = [
+pub const SCRIPTS: [(&str, &str); 12] = [
     ("focus.js", include_str!("../page/focus.js")),
     ("gamepads.js", include_str!("../page/gamepads.js")),
     ("mixer.js", include_str!("../page/mixer.js")),
@@ -21,4 +21,5 @@ pub const SCRIPTS: [(&str, &str); 11] = [
     ("storage.js", include_str!("../page/storage.js")),
     ("toolbar.js", include_str!("../page/toolbar.js")),
     ("touch.js", include_str!("../page/touch.js")),
+    ("typing.js", include_str!("../page/typing.js")),
 ];

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod file;
+mod interface;
 mod players;
 
 use self::bindings::Controls;

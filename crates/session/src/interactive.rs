@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use runewheel_content::{InputDevice, Key, Manifest, Preferences};
-use runewheel_draw::{Atlas, DrawList};
+use runewheel_content::{InputDevice, Key, Manifest};
+use runewheel_draw::{Atlas, DrawList, Scaling};
 use runewheel_game::{Cartridge, ConnectionState, Errors};
+use runewheel_world::ui::UiRect;
 use runewheel_world::{ActorId, InputEvent, PlayerId};
 
 use crate::devtools::inspect::{describe, neighbour, summary};
@@ -48,13 +49,12 @@ pub struct InteractiveSession {
     players: LocalPlayers,
     /// The devices' events that a lag holds back, each with the updates for which it still does.
     delayed: VecDeque<(usize, DeviceEvent)>,
-    preferences: Preferences,
+    /// The edition of the settings that the keys are bound by.
+    settings_edition: u64,
 
     /// The cartridge that the input's actions are numbered for.
     bound: Rc<Cartridge>,
 
-    /// Whether touch controls are on the screen.
-    pub has_touch_controls: bool,
     /// The players' devices that the game has the labels of.
     labelled: Vec<(PlayerId, InputDevice, usize)>,
 
@@ -78,7 +78,10 @@ impl InteractiveSession {
     /// Without `has_keyboard`, or with lines in `file`, an action that was held in a save stays so.
     pub fn new(session: Session, file: InputFile, limit: u64, has_keyboard: bool) -> Self {
         let cartridge = Rc::clone(session.cartridge());
-        let players = LocalPlayers::new(cartridge.manifest.clone(), has_keyboard && file.is_empty());
+        let players = LocalPlayers::new(
+            cartridge.manifest.rebound(&session.preferences().settings),
+            has_keyboard && file.is_empty(),
+        );
         Self {
             session,
             failure: None,
@@ -89,11 +92,10 @@ impl InteractiveSession {
             delayed: VecDeque::new(),
             online: None,
             is_match_over: false,
-            preferences: Preferences::default(),
+            settings_edition: 0,
 
             bound: cartridge,
 
-            has_touch_controls: false,
             labelled: Vec::new(),
             is_paused: false,
             slowness: 1,
@@ -106,10 +108,35 @@ impl InteractiveSession {
         }
     }
 
-    /// Applies the player's own key bindings.
-    pub fn prefer(&mut self, preferences: Preferences) {
-        (self.preferences, self.players.in_line) = (preferences, None);
-        self.catch_up();
+    /// Notes whether touch controls are on the screen.
+    pub fn set_touch_controls(&mut self, are_shown: bool) {
+        if are_shown != self.has_touch_controls() {
+            self.session.change_preferences(|it| it.settings.is_touch = are_shown);
+        }
+    }
+
+    fn has_touch_controls(&self) -> bool {
+        self.session.preferences().settings.is_touch
+    }
+
+    /// Whether the game takes text from the keyboard now. If so, gives the box of the caret that shows, if one does.
+    pub fn text_input(&self) -> Option<Option<UiRect>> {
+        self.session.text_input(LocalPlayers::player_of(PlayerId::FIRST, &self.session)?)
+    }
+
+    /// Whether the game has a use for the mouse's buttons now.
+    pub fn has_mouse(&self) -> bool {
+        let is_bound = self.players.keys.input.values().flatten().any(|it| it.key.is_some_and(Key::is_of_mouse));
+        is_bound || self.session.shown_ui().panels.iter().any(|it| !it.targets.is_empty())
+    }
+
+    /// How large a window shows the screen: as the player has chosen, or else the game.
+    pub fn scaling(&self) -> Scaling {
+        let chosen = self.session.preferences().settings.is_scaling_whole;
+        chosen.map_or(
+            self.session.cartridge().manifest.scaling,
+            |is_whole| if is_whole { Scaling::Whole } else { Scaling::Fit },
+        )
     }
 
     /// The game's manifest with the player's own key bindings.
@@ -194,6 +221,7 @@ impl InteractiveSession {
             self.pass_on(event);
         }
         self.delayed.iter_mut().for_each(|it| it.0 -= 1);
+        self.catch_up();
         let online =
             self.online.as_mut().map(|it| it.update(&mut self.session, (&self.file, &mut self.players), self.limit));
         if let Some(Phase::Over(outcome)) = online {
@@ -217,7 +245,7 @@ impl InteractiveSession {
             self.session.play_on();
             self.catch_up();
             let mut input = self.file.at(self.session.game.tick() + 1);
-            self.players.add_tick(&mut input, &self.session.game.world().players);
+            self.players.add_tick(&mut input, &self.session);
             self.failure = self.session.tick(input).err();
         }
     }
@@ -225,10 +253,17 @@ impl InteractiveSession {
     /// Brings the input into line with a state that has come from another time, or a game that has been edited.
     fn catch_up(&mut self) {
         let game = &self.session.game;
+        if std::mem::replace(&mut self.settings_edition, self.session.settings.edition) != self.settings_edition {
+            let keys = game.cartridge().manifest.rebound(&self.session.preferences().settings);
+            if keys.input != self.players.keys.input {
+                (self.players.keys, self.players.in_line) = (keys, None);
+                self.labelled.clear();
+            }
+        }
         let is_current = Rc::ptr_eq(game.cartridge(), self.session.cartridge());
         if self.players.in_line != Some(self.session.jumps) && is_current && !self.session.is_in_match() {
             self.file.migrate(&self.bound.manifest, &game.cartridge().manifest);
-            self.players.keys = self.preferences.rebind(&game.cartridge().manifest);
+            self.players.keys = game.cartridge().manifest.rebound(&self.session.preferences().settings);
             self.players.catch_up(&self.session);
             self.bound = Rc::clone(game.cartridge());
             self.labelled.clear();
@@ -237,7 +272,8 @@ impl InteractiveSession {
 
     /// Gives the game the labels of each player's bindings, on the device that they are using.
     fn update_labels(&mut self) {
-        let devices = self.players.devices(self.has_touch_controls, &self.session);
+        self.catch_up();
+        let devices = self.players.devices(self.has_touch_controls(), &self.session);
         if Rc::ptr_eq(&self.bound, self.session.game.cartridge()) && devices != self.labelled {
             let labels =
                 devices.iter().map(|&(player, device, part)| (player, (device, self.players.labels(device, part))));
@@ -323,7 +359,9 @@ impl InteractiveSession {
         let outlines = self.is_inspecting.then(|| [(game.solids(), BLUE), (game.colliders(), GREEN)]);
 
         let alpha = if self.is_paused { 1.0 } else { (self.updates as f32 + alpha) / self.slowness as f32 };
+        let scaling = self.scaling();
         let (frame, atlas) = self.session.draw(alpha);
+        frame.scaling = scaling;
         let mut overlay = Overlay::new(frame);
         for (shapes, color) in outlines.into_iter().flatten() {
             for corners in shapes {

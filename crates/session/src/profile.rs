@@ -13,6 +13,7 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
+use runewheel_content::Preferences;
 use runewheel_game::Save;
 use runewheel_game::wire::{SAVE, Summary};
 use runewheel_world::{DataChange, DataKey, PersistentValue, PlayerData};
@@ -36,13 +37,18 @@ enum Job {
     Keep(String),
     /// Writes the persistent values as they are by then.
     Values,
+    /// Changes the text of the settings file as it is by then.
+    Settings(TextEdit),
 }
+
+type TextEdit = Box<dyn Fn(&str) -> Result<String, String>>;
 
 impl Job {
     fn file(&self) -> &str {
         match self {
             Self::Save(file, _) | Self::Delete(file) | Self::Keep(file) => file,
             Self::Values => VALUES_FILE,
+            Self::Settings(_) => Preferences::PATH,
         }
     }
 }
@@ -206,6 +212,11 @@ impl Profile {
         }
     }
 
+    /// Queues a change to the settings file.
+    pub(crate) fn edit_settings(&mut self, edit: TextEdit) {
+        self.queue.push(Job::Settings(edit));
+    }
+
     /// Keeps a copy of the file of persistent values, because the game could not read all of one.
     pub(crate) fn keep_values(&mut self) {
         if let Ok(bytes) = self.store.read(VALUES_FILE) {
@@ -311,6 +322,13 @@ impl Profile {
             Job::Delete(file) => self.put_slot(file, None),
             Job::Keep(_) => Ok(()),
             Job::Values => self.put_values(batch),
+            Job::Settings(edit) => {
+                let mut sources = runewheel_lang::Sources::default();
+                let file = sources.decode(job.file(), &self.present(job.file())?.unwrap_or_default());
+                let text =
+                    file.map_err(|it| it.message).and_then(|it| edit(sources.text(it))).map_err(io::Error::other)?;
+                self.store.write(job.file(), text.as_bytes())
+            }
         }
     }
 
@@ -400,6 +418,7 @@ impl Profile {
             (Err(cause), Job::Save(..)) => self.warnings.push(format!("cannot save {name}: {cause}")),
             (Err(cause), Job::Delete(_)) => self.warnings.push(format!("cannot delete {name}: {cause}")),
             (Err(cause), Job::Keep(_)) => self.warnings.push(format!("cannot keep a copy of {name}: {cause}")),
+            (Err(cause), Job::Settings(_)) => self.warnings.push(format!("cannot keep the settings: {cause}")),
             (Err(_), Job::Values) if is_repeated => {}
             (Err(cause), Job::Values) => self.warnings.push(format!("cannot keep the persistent values: {cause}")),
         }

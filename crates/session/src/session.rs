@@ -3,6 +3,7 @@
 
 mod in_match;
 mod requests;
+mod settings;
 mod shown;
 mod verify;
 
@@ -10,12 +11,14 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use runewheel_content::Preferences;
 use runewheel_game::{
     Arrival, Cartridge, MatchRequest, Output, Report, Rumble, RunningGame, Save, SaveRequest, SoundCue,
 };
-use runewheel_world::{Environment, Input, InputEvent, LocalTime, PlayerData, Presence};
+use runewheel_world::{Environment, Input, InputEvent, InputState, LocalTime, PlayerData, Presence};
 
 use self::in_match::Role;
+use self::settings::MachineSettings;
 use self::verify::Twin;
 use crate::history::History;
 use crate::prediction::Prediction;
@@ -52,6 +55,10 @@ pub struct SessionOptions {
     pub clock: Option<Box<dyn Fn() -> LocalTime>>,
     /// The milliseconds by which input is learnt late. The game is then shown as predicted, and rolled back, as it is online.
     pub lag: u32,
+    /// The settings of the person at the machine, if there is one. What they change is written to `store`.
+    pub preferences: Option<Preferences>,
+    /// The languages that the machine asks for, from the strongest. Without any, a game has its default one, and a save its own.
+    pub languages: Vec<String>,
     /// For a server's copy of a match, the player's data that it starts with.
     pub match_data: Option<PlayerData>,
 }
@@ -79,7 +86,12 @@ pub struct Session {
     pub(crate) jumps: u64,
     profile: Profile,
     clock: Option<Box<dyn Fn() -> LocalTime>>,
-    /// The ticks until changed persistent values are written. Waiting spares the disk if a game sets one in every tick.
+    pub(crate) settings: MachineSettings,
+    /// Whether the game reads typed text. Of one in Rust, that is only known once it has.
+    pub(crate) reads_typing: bool,
+    /// A bit for each player whose typed text the last tick has asked for.
+    typists: u16,
+    /// The ticks until changed persistent values and settings are written. Waiting spares the disk if a game sets one in every tick.
     values_due: Option<u32>,
     /// Whether the file of persistent values has been kept in this run, because a script could not read all of one.
     has_kept_values: bool,
@@ -127,13 +139,14 @@ impl Session {
         let mut profile =
             Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
         let (mut game, log) = (RunningGame::blank(Rc::clone(&cartridge)), Log::new(!options.is_packed, listener));
-        let mut replay = None;
+        let (mut replay, settings) = (None, MachineSettings::new(options.preferences, &options.languages, &cartridge));
         profile.data = options.match_data.unwrap_or(profile.data);
         let started = match start {
             Start::Seed(seed) => {
                 let clock =
                     options.clock.as_ref().filter(|_| cartridge.reads_clock()).map(|clock| clock()).unwrap_or_default();
                 game.set_environment(Environment { clock, is_online });
+                settings.news(&InputState::IDLE, &cartridge).for_each(|event| game.prepare(&event));
                 game.begin(seed, profile.data.clone(), options.flags.clone()).map_err(NotStarted::Fault)
             }
             Start::Save(save) => {
@@ -155,6 +168,9 @@ impl Session {
             jumps: 0,
             profile,
             clock: options.clock,
+            settings,
+            reads_typing: cartridge.reads_typing(),
+            typists: 0,
             values_due: None,
             has_kept_values: false,
             history: options.rewinds.then(|| History::new(&game)),
@@ -214,6 +230,7 @@ impl Session {
             None => {
                 input.extend(self.data_news().into_iter().map(|change| InputEvent::Data(change.into())));
                 self.tell_time(&mut input);
+                self.tell_settings(&mut input);
                 input.extend(self.game.world().environment.is_online.then_some(InputEvent::Online(false)));
                 self.warn_of_absence(&input);
             }
@@ -292,13 +309,19 @@ impl Session {
             test_input,
             rumbles,
             match_request,
+            chosen_languages,
+            chosen_settings,
+            typists,
         } = output;
+        self.typists = typists.get();
+        self.reads_typing |= self.typists != 0;
         self.rumbles = rumbles;
         self.log.add(reports);
         sounds.retain(|sound| !self.sounds.contains(sound));
         self.sounds.extend(sounds);
         if !self.is_replay() {
             self.note_values(changed_values, has_misread_value.get());
+            self.note_settings(chosen_languages, chosen_settings);
             self.match_request = match_request.or(self.match_request.take());
         }
         self.quit_at = self.quit_at.or(has_quit.then_some(self.position));
@@ -384,6 +407,7 @@ impl Session {
             self.log
                 .warn(format!("saves and the player's data know the game as {id:?}; to keep them, add `id = {id:?}`"));
         }
+        self.reads_typing |= cartridge.reads_typing();
         self.cartridge = cartridge;
         if let Some(history) = &mut self.history {
             history.truncate(self.position);
@@ -440,7 +464,7 @@ impl Session {
 
     /// Ends the run: writes what is still to be written, and verifies the last state.
     pub fn finish(&mut self) -> Result<(), String> {
-        self.profile.write_values();
+        self.write_values();
         self.pump();
         self.verify_save()
     }

@@ -58,8 +58,8 @@ pub use saved_heap::{
     Revived, SavedHeap, SavedSite, Slots, Subject, Successor, UsedFunctions,
 };
 pub use signature::{
-    Bindings, Bound, Effect, Effects, HostEvent, Interface, PRIVATE, QUALIFIER, Rights, Signature, Style, TypePattern,
-    Variable, Vocabulary, plain_name,
+    Bindings, Bound, Effect, Effects, HostEvent, Interface, PRIVATE, Passing, QUALIFIER, Rights, Signature, Style,
+    TypePattern, Variable, Vocabulary, plain_name,
 };
 pub use span::Span;
 pub use state_hasher::StateHasher;

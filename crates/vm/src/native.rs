@@ -143,6 +143,7 @@ impl<H: Host> Natives<H> {
             style,
             params,
             variadic: list.ends_with("…)"),
+            passing: crate::Passing::Plain,
             result,
             effect: Effect::Pure,
             section: self.section,

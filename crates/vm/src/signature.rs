@@ -282,6 +282,8 @@ pub struct Signature {
     pub params: Vec<(String, TypePattern)>,
     /// Whether the last parameter is given any number of times, each of its own type.
     pub variadic: bool,
+    /// How the checker passes the arguments that are written.
+    pub passing: Passing,
     /// The type that the native returns.
     pub result: TypePattern,
     /// What the native does besides giving a result.
@@ -293,7 +295,23 @@ pub struct Signature {
     pub(crate) inline: Option<Inline>,
 }
 
+/// How the arguments that a call has are passed to a native.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// Each is passed for its parameter.
+    Plain,
+    /// The variadic ones have names of the caller's choice. Each is passed as its name and then its value.
+    Named,
+    /// The only one is a string literal. The native is called for each piece of its text, and the values in between stay as they are.
+    Template,
+}
+
 impl Signature {
+    /// Whether only the prelude can call the native.
+    pub fn is_internal(&self) -> bool {
+        self.name.starts_with("__")
+    }
+
     /// The type pattern of the argument at `position`, and whether that is one of the variadic ones.
     pub fn param(&self, position: usize) -> Option<(&TypePattern, bool)> {
         let fixed = self.params.len() - usize::from(self.variadic);
@@ -376,6 +394,8 @@ pub struct Interface {
     /// The names of the natives whose calls the host wants to be told of, with their literal arguments. One
     /// such as `Animation.tag` stands for setting that field to a literal.
     pub noted: &'static [&'static str],
+    /// The host's own part of the prelude, in Spell.
+    pub prelude: &'static str,
     /// Whether the host fills the constants whose value is `table(…)`.
     pub has_tables: bool,
 }

@@ -2,7 +2,21 @@
 
 use runewheel_vm::StateHasher;
 
-use crate::{DataChange, LocalTime, PlayerId};
+use crate::ui::UiInput;
+use crate::{DataChange, LocalTime, PlayerId, Settings};
+
+/// The most bytes of text that one player types in one tick.
+pub const LONGEST_TYPED: usize = 4096;
+/// The most texts and inputs of the interface that one player gives in one tick.
+const MOST_QUEUED: usize = 256;
+
+/// What is kept of a text that a player has given: one line, with nothing in it that could steer a terminal, act as a
+/// tag of rich text or reverse the text around it.
+pub fn as_typed(text: &str) -> String {
+    let steers =
+        |it: char| it.is_control() || matches!(u32::from(it), 0x202a..=0x202e | 0x2066..=0x2069 | 0xfdd0..=0xfdef);
+    text.replace("\r\n", " ").replace(['\n', '\r', '\t', '\u{2028}', '\u{2029}'], " ").replace(steers, "")
+}
 
 crate::name_id! {
     /// An action of the manifest's `[input]`.
@@ -24,6 +38,14 @@ pub enum InputEvent<Control = ActionId> {
     Strength(Control, u8),
     /// The mouse has moved to this pixel of the screen, or beyond its edge.
     Mouse([i16; 2]),
+    /// The player has typed, pasted or finished composing this text.
+    Text(String),
+    /// The interface has taken a key, a click or a turn of the wheel.
+    Ui(UiInput),
+    /// The player reads the language of this tag.
+    Language(String),
+    /// The player's settings are these.
+    Settings(Box<Settings>),
     /// The player's data has changed, or a save or a load has ended.
     Data(Box<DataChange>),
     /// The player's clock tells this time.
@@ -55,6 +77,10 @@ impl<Control> InputEvent<Control> {
             Self::Hold(control) => InputEvent::Hold(replace(control)?),
             Self::Strength(control, strength) => InputEvent::Strength(replace(control)?, strength),
             Self::Mouse(at) => InputEvent::Mouse(at),
+            Self::Text(text) => InputEvent::Text(text),
+            Self::Ui(input) => InputEvent::Ui(input),
+            Self::Language(tag) => InputEvent::Language(tag),
+            Self::Settings(settings) => InputEvent::Settings(settings),
             Self::Clock(time) => InputEvent::Clock(time),
             Self::Data(change) => InputEvent::Data(change),
             Self::Online(is_online) => InputEvent::Online(is_online),
@@ -155,6 +181,15 @@ impl Environment {
     }
 }
 
+/// Input whose order within a tick matters.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Queued {
+    /// Text that has been typed.
+    Text(String),
+    /// Input for the interface.
+    Ui(UiInput),
+}
+
 /// What scripts can read of one player's input. It does not change during a tick.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputState {
@@ -162,11 +197,23 @@ pub struct InputState {
     actions: Vec<ActionState>,
     /// Where the mouse is on the screen.
     pub mouse: [i16; 2],
+    /// The tick's text and input for the interface, in order. Those of a frozen tick wait for the next that is not.
+    pub queue: Vec<Queued>,
+    /// The tag of the player's language. It is empty for the game's default one.
+    pub language: String,
+    /// The player's settings.
+    pub settings: Settings,
 }
 
 impl InputState {
     /// The state in which nothing is down.
-    pub const IDLE: Self = Self { actions: Vec::new(), mouse: [0; 2] };
+    pub const IDLE: Self = Self {
+        actions: Vec::new(),
+        mouse: [0; 2],
+        queue: Vec::new(),
+        language: String::new(),
+        settings: Settings::DEFAULT,
+    };
 
     /// Forgets the presses and releases, which only last for a tick.
     pub(crate) fn forget_changes(&mut self) {
@@ -201,13 +248,24 @@ impl InputState {
             InputEvent::Hold(id) => self.action_mut(id).held = true,
             InputEvent::Strength(id, strength) if self.action(id).held => self.action_mut(id).strength = strength,
             InputEvent::Mouse(at) => self.mouse = at,
+            InputEvent::Text(_) | InputEvent::Ui(_) if self.queue.len() >= MOST_QUEUED => {}
+            InputEvent::Text(ref text) => {
+                let (text, room) = (as_typed(text), LONGEST_TYPED.saturating_sub(self.typed().map(str::len).sum()));
+                match (&text[..text.floor_char_boundary(room)], self.queue.last_mut()) {
+                    (text, Some(Queued::Text(last))) => last.push_str(text),
+                    (text, _) => self.queue.push(Queued::Text(text.into())),
+                }
+            }
+            InputEvent::Ui(ref input) => self.queue.push(Queued::Ui(input.clone())),
+            InputEvent::Language(ref tag) => self.language.clone_from(tag),
+            InputEvent::Settings(ref settings) => self.settings.clone_from(settings),
             _ => {}
         }
     }
 
     /// The events that make this state when they are [applied](Self::apply) to the default. A save holds these.
     pub fn to_events(&self) -> Input {
-        let Self { actions: _, mouse } = *self;
+        let Self { actions: _, mouse, ref queue, ref language, ref settings } = *self;
         let actions = self.active_actions().flat_map(|(id, ActionState { held, pressed, released, strength })| {
             [
                 (released && held).then_some(InputEvent::Release(id)),
@@ -217,7 +275,21 @@ impl InputState {
                 (strength != ActionState::FULL).then_some(InputEvent::Strength(id, strength)),
             ]
         });
-        actions.chain([(mouse != [0; 2]).then_some(InputEvent::Mouse(mouse))]).flatten().collect()
+        let others = [
+            (mouse != [0; 2]).then_some(InputEvent::Mouse(mouse)),
+            (!language.is_empty()).then(|| InputEvent::Language(language.clone())),
+            (*settings != Settings::DEFAULT).then(|| InputEvent::Settings(settings.clone().into())),
+        ];
+        let queue = queue.iter().cloned().map(|it| match it {
+            Queued::Text(text) => InputEvent::Text(text),
+            Queued::Ui(input) => InputEvent::Ui(input),
+        });
+        actions.chain(others).flatten().chain(queue).collect()
+    }
+
+    /// The pieces of text that have been typed for this tick, in order.
+    pub fn typed(&self) -> impl Iterator<Item = &str> {
+        self.queue.iter().filter_map(|it| if let Queued::Text(text) = it { Some(&**text) } else { None })
     }
 
     /// The events that let go of all that is down.
@@ -227,7 +299,8 @@ impl InputState {
 
     /// Hashes all input but the actions, which go by their names. Defaults are left out, so old replays hold.
     pub(crate) fn digest_devices(&self, digest: &mut StateHasher<'_>) {
-        let Self { actions: _, mouse } = *self;
+        // The last three only reach the rest of the state through scripts that read them.
+        let Self { actions: _, mouse, queue: _, language: _, settings: _ } = *self;
         if mouse != [0; 2] {
             mouse.into_iter().for_each(|axis| digest.number(axis as u64));
             digest.end(|| "the mouse".into());

@@ -19,8 +19,10 @@ mod level;
 mod player_data;
 mod players;
 mod projection;
+mod settings;
 mod store;
 mod time;
+pub mod ui;
 
 pub use audio::{Audio, Bus, BusSettings, Fader, Music, PlayingSound};
 pub use builtin::Body;
@@ -39,12 +41,13 @@ pub use collision::spatial_index::{IndexLayer, Rows, Search};
 pub use collision::touches::{Crowd, Touches};
 pub use cosmetics::{Burst, BurstParams, Cosmetics, Shake};
 pub use grid::{Grid, Layout};
-pub use input::{ActionId, ActionState, Environment, Input, InputEvent, InputState};
+pub use input::{ActionId, ActionState, Environment, Input, InputEvent, InputState, LONGEST_TYPED, Queued, as_typed};
 pub use level::{Level, ObjectId};
 pub use player_data::{DataChange, DataKey, PersistentValue, PlayerData, SaveInfo};
 pub use players::{PlayerId, PlayerState, Players, Presence};
 pub use projection::{Perspective, Projection};
 pub use runewheel_vm::Rng;
+pub use settings::Settings;
 pub use store::actor::{
     ActorEntry, ActorId, ActorRef, Attachment, BreedId, ComponentInstance, ComponentStatus, GroupId, Life, Row,
 };

@@ -91,6 +91,7 @@ impl PlayerState {
         self.next_input.get_or_insert_with(|| {
             let mut next = self.input.clone();
             next.forget_changes();
+            next.queue.clear();
             next
         })
     }
@@ -170,6 +171,17 @@ impl Players {
         open.clone().find(|&id| self[id].presence == Presence::Absent).or_else(|| open.find(|&id| self[id].is_bot))
     }
 
+    /// The player whose language and settings a player has: themselves or, for a bot or one who is away, the first person.
+    pub fn settings_owner(&self, id: PlayerId) -> PlayerId {
+        let is_person = self[id].presence != Presence::Absent && !self[id].is_bot;
+        if is_person { id } else { self.people().next().unwrap_or(PlayerId::FIRST) }
+    }
+
+    /// Forgets the text and the input for the interface, at the end of a tick whose scripts could read those.
+    pub fn forget_queues(&mut self) {
+        self.states.iter_mut().for_each(|it| it.input.queue.clear());
+    }
+
     /// The player whose camera a player sees through: themselves, or player 1.
     pub fn camera_owner(&self, id: PlayerId) -> PlayerId {
         if self[id].camera.is_some() { id } else { PlayerId::FIRST }
@@ -218,7 +230,7 @@ impl Players {
             if !state.is_present() {
                 (state.presence, state.is_bot, state.next_input) = (Presence::Joining, false, None);
             }
-            state.name.clone_from(name);
+            state.name = crate::as_typed(name);
         }
         for (id, state) in (0..).map(PlayerId).zip(&mut self.states).filter(|(_, it)| it.presence != Presence::Absent) {
             if state.presence == Presence::Joining {

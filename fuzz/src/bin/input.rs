@@ -13,9 +13,9 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let preferences = Preferences::read(&mut reader, &game.manifest);
     reader.errors.into_sorted().iter().for_each(|error| _ = error.render_warning(&reader.sources));
 
-    let file = accepted(InputFile::read("input", text, &game.manifest)).unwrap_or_default();
-    let session = Session::new(game, Start::Seed(0), SessionOptions::default(), drop).expect("the game starts");
+    let file = accepted(InputFile::read("input", text, &game)).unwrap_or_default();
+    let options = SessionOptions { preferences: Some(preferences), ..SessionOptions::default() };
+    let session = Session::new(game, Start::Seed(0), options, drop).expect("the game starts");
     let mut interactive = InteractiveSession::new(session, file, 10, true);
-    interactive.prefer(preferences);
     while interactive.update().is_continue() {}
 });

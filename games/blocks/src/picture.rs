@@ -19,18 +19,9 @@ const PANEL_WIDTH: f64 = 100.0;
 /// The side of `block.png`.
 const BLOCK: f64 = 10.0;
 
-/// Each action that the help lists, with what it does.
-const HELP: [(&str, &str); 9] = [
-    ("left", "Left"),
-    ("right", "Right"),
-    ("drop", "Drop"),
-    ("turn", "Turn"),
-    ("turn_clockwise", "Turn back"),
-    ("turn_randomly", "Random"),
-    ("speed_up", "Speed up"),
-    ("preview", "Preview"),
-    ("pause", "Pause"),
-];
+/// Each action that the help lists.
+const HELP: [&str; 9] =
+    ["left", "right", "drop", "turn", "turn_clockwise", "turn_randomly", "speed_up", "preview", "pause"];
 
 fn color(figure: Figure) -> Color {
     Color::hex(match figure {
@@ -121,15 +112,15 @@ fn figures(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
     let score = rules.score();
     let best_color = if score > 0 && score == best { GOLD } else { Color::WHITE };
     let rows = [
-        ("SCORE", score, Color::WHITE),
-        ("LEVEL", rules.level(), Color::WHITE),
-        ("LINES", rules.lines(), Color::WHITE),
-        ("BEST", best, best_color),
+        ("score", score, Color::WHITE),
+        ("level", rules.level(), Color::WHITE),
+        ("lines", rules.lines(), Color::WHITE),
+        ("best", best, best_color),
     ];
     for (place, (label, value, color)) in (0..).zip(rows) {
         let at = middle + vec2(0.0, 50.0 + f64::from(place) * 40.0);
         canvas.set_text_scale(1);
-        canvas.text(label, at, LABEL);
+        canvas.text(&canvas.tr(label, &[]), at, LABEL);
         canvas.set_text_scale(2);
         canvas.text(&value.to_string(), at + vec2(0.0, 9.0), color);
     }
@@ -138,7 +129,8 @@ fn figures(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
 
 fn next_and_help(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
     canvas.rect(at, vec2(PANEL_WIDTH, 220.0), PANEL);
-    canvas.text(if game.rules.has_preview() { "NEXT" } else { "NO PREVIEW" }, at + vec2(50.0, 10.0), LABEL);
+    let heading = canvas.tr(if game.rules.has_preview() { "next" } else { "no-preview" }, &[]);
+    canvas.text(&heading, at + vec2(50.0, 10.0), LABEL);
     let grid = Grid { top_left: at + vec2(25.0, 30.0), cell: BLOCK, size: Vec2::splat(5.0 * BLOCK) };
     canvas.rect(grid.top_left - vec2(5.0, 0.0), grid.size + vec2(10.0, 0.0), BLACK);
     grid.blocks(&game.rules.preview(), canvas);
@@ -151,9 +143,9 @@ fn next_and_help(game: &Blocks, at: Vec2, canvas: &mut Canvas) {
 fn help(at: Vec2, canvas: &mut Canvas) {
     let quit = canvas.action_label("quit");
     if !quit.is_empty() {
-        canvas.text(&format!("{quit} quits"), at + vec2(50.0, 200.0), LABEL);
+        canvas.text(&canvas.tr("quit-hint", &[("key", quit.into())]), at + vec2(50.0, 200.0), LABEL);
     }
-    let rows = HELP.map(|(action, meaning)| (canvas.action_label(action), meaning));
+    let rows = HELP.map(|action| (canvas.action_label(action), canvas.tr(&format!("action-{action}"), &[])));
     for (line, (keys, meaning)) in (0..).zip(rows.iter().filter(|(keys, _)| !keys.is_empty())) {
         let y = 100.0 + f64::from(line) * 10.0;
         canvas.set_text_align(Align::Right);
@@ -164,16 +156,17 @@ fn help(at: Vec2, canvas: &mut Canvas) {
 }
 
 fn message(state: State, canvas: &mut Canvas) {
-    let Some(message) = state.message() else { return };
-    let pause = canvas.action_label("pause").to_uppercase();
-    let hint = match state {
-        State::Ready if canvas.input_device() == "touch" => "Tap to start".into(),
-        State::Ready => format!("Press {}", canvas.action_label("any").to_lowercase()),
-        State::Paused => format!("{pause} goes on"),
-        _ => format!("{pause} plays again"),
+    let (message, hint) = match state {
+        State::Playing => return,
+        State::Ready if canvas.input_device() == "touch" => ("ready", "ready.tap"),
+        State::Ready => ("ready", "ready.key"),
+        State::Paused => ("paused", "paused.hint"),
+        State::Over => ("over", "over.hint"),
     };
+    let pause = canvas.action_label("pause").to_uppercase();
+    let (message, hint) = (canvas.tr(message, &[]), canvas.tr(hint, &[("key", pause.into())]));
     canvas.rect(MIDDLE - vec2(55.0, 30.0), vec2(110.0, 40.0), BLACK.with_alpha(170));
     canvas.set_text_align(Align::Center);
-    canvas.text(message, MIDDLE - vec2(0.0, 20.0), Color::WHITE);
+    canvas.text(&message, MIDDLE - vec2(0.0, 20.0), Color::WHITE);
     canvas.text(&hint, MIDDLE - vec2(0.0, 10.0), LABEL);
 }

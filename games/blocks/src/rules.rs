@@ -31,7 +31,7 @@ pub enum State {
 }
 
 impl State {
-    /// What is written over the board.
+    /// What is written over the board, in English.
     pub fn message(self) -> Option<&'static str> {
         match self {
             Self::Ready => Some("Get Ready"),

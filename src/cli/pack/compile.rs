@@ -60,13 +60,27 @@ pub(crate) fn build_engine(target: Target, options: &BuildOptions) -> CliResult 
     }
     let homeless = || Failure::error("this user has no folder for caches");
     let folder = options.output.clone().or_else(cached_engines).ok_or_else(homeless)?;
-    let mut cargo = cargo(source, target, "dist");
-    cargo.args(["--locked", "--features", "engine", "--bin", "runewheel-engine"]);
-    if env::var_os("CARGO_TARGET_DIR").is_none() {
-        cargo.arg("--target-dir").arg(cache().ok_or_else(homeless)?.join("target"));
+    // Most games need no shaper and few decoders, which are much of what a browser would have to download.
+    for is_small in [false, true].into_iter().filter(|&it| !it || target == Target::Web) {
+        let mut cargo = cargo(source, target, "dist");
+        cargo.args([
+            "--locked",
+            "--features",
+            if is_small { "small-engine" } else { "engine" },
+            "--bin",
+            "runewheel-engine",
+        ]);
+        if env::var_os("CARGO_TARGET_DIR").is_none() {
+            cargo.arg("--target-dir").arg(cache().ok_or_else(homeless)?.join("target"));
+        }
+        let path = build(cargo, target)?.write(&folder, target, is_small)?;
+        say(&format!(
+            "Built `{}`, {} for `pack {}`",
+            path.display(),
+            if is_small { "the smaller engine" } else { "the engine" },
+            target.flag()
+        ));
     }
-    let path = build(cargo, target)?.write(&folder, target)?;
-    say(&format!("Built `{}`, the engine for `pack {}`", path.display(), target.flag()));
     Ok(())
 }
 

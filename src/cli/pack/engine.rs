@@ -4,7 +4,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use runewheel_content::read_limited;
+use runewheel_content::{Pack, read_limited};
 use runewheel_lang::Diagnostic;
 use runewheel_platform::Message;
 use runewheel_vm::Format;
@@ -44,14 +44,16 @@ fn bundled_engines() -> Option<PathBuf> {
     Some(program.with_file_name("engines"))
 }
 
-fn file_name(target: Target) -> String {
-    format!("{target}.engine")
+/// `is_small` asks for the engine for browsers that has only the common formats.
+fn file_name(target: Target, is_small: bool) -> String {
+    format!("{target}{}.engine", if is_small { "-small" } else { "" })
 }
 
 impl Engine {
     /// The engine for games that have no Rust. On this system, the running program serves if there is no other.
-    pub(super) fn find(target: Target) -> CliResult<Self> {
-        let paths = [bundled_engines(), cached_engines()].map(|folder| Some(folder?.join(file_name(target))));
+    pub(super) fn find(target: Target, pack: &Pack) -> CliResult<Self> {
+        let name = file_name(target, target == Target::Web && !pack.needs_all_formats());
+        let paths = [bundled_engines(), cached_engines()].map(|folder| Some(folder?.join(&name)));
         if let Some(path) = paths.iter().flatten().find(|path| path.exists()) {
             return Self::read(path, target);
         } else if target == Target::HOST {
@@ -111,8 +113,8 @@ impl Engine {
     }
 
     /// Writes the engine's file into a folder, and gives its path.
-    pub(super) fn write(&self, folder: &Path, target: Target) -> CliResult<PathBuf> {
-        let path = folder.join(file_name(target));
+    pub(super) fn write(&self, folder: &Path, target: Target, is_small: bool) -> CliResult<PathBuf> {
+        let path = folder.join(file_name(target, is_small));
         make_folder(folder)?;
         write(&path, &self.encode(BUILD, target)).map(|()| path)
     }

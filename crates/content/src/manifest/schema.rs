@@ -93,6 +93,7 @@ pub(super) fn keys() -> Map<String, Value> {
         ("keyboard", "Further parts of the keyboard, each with one more player's keys.", several(input)),
         ("online", "How the game is played online.", table(online)),
         ("touch_buttons", "The actions that have buttons on a touch screen.", names()),
+        ("fallback_fonts", "The fonts that are tried, in order, for a letter that a font lacks.", names()),
         ("limits", "How much scripts may do.", table(described(limits))),
     ])
 }

@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::Lowering;
 use crate::atlas::pack;
 use crate::color::CLEAR;
-use crate::font::{self, Picture};
+use crate::text::Picture;
 use crate::{Font, MAX_SIDE, Page, Pixmap, Texels};
 
 /// The most texels of derived images. Past half as many, all are thrown away and made again as they are needed.
@@ -19,10 +19,8 @@ const TEXEL_WORK: i64 = 30;
 /// What is made of an image or a font.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Derivation {
-    /// A letter of a font.
-    Letter(char, Font),
-    /// A letter of the built-in font's Hangul.
-    Hangul(char),
+    /// A font's glyph, by its id, at a size.
+    Glyph(u32, u16),
     /// The image at a smaller size.
     Reduced([u16; 2]),
     /// The image with each colour of a palette's top row replaced by the one below it in another row.
@@ -86,27 +84,19 @@ impl Lowering<'_> {
                     recolored(image, &palette.copied_from(&atlas.texels(palette.page)), row.into())
                 }
                 Derivation::Outline(width) => outline(&image, width.into())?,
-                Derivation::Letter(..) | Derivation::Hangul(_) => return None,
+                Derivation::Glyph(..) => return None,
             };
             image.size().iter().all(|&side| side <= MAX_SIDE).then_some((image, [0; 2]))
         };
         self.cached(key, work, make).map(|(texels, _)| texels)
     }
 
-    /// A letter's texels and their offset, if it has any and there is room and work left for them.
-    pub(super) fn derive_letter(&mut self, derivation: Derivation) -> Option<(Texels, DVec2)> {
-        let faces = &self.atlas.faces;
-        let (fingerprint, size) = match derivation {
-            Derivation::Letter(_, font) => (faces[usize::from(font.face)].fingerprint, font.size),
-            _ => (0, 0),
-        };
-        let make = |_: &[Page]| match derivation {
-            Derivation::Letter(letter, font) => faces[usize::from(font.face)].picture(letter, font.size),
-            Derivation::Hangul(letter) => font::hangul(letter),
-            _ => None,
-        };
-        let work = (i64::from(size) + 32).pow(2);
-        let (texels, offset) = self.cached(([fingerprint, 0], [[0; 2]; 2], derivation), work, make)?;
+    /// A glyph's texels and their offset, if it has any and there is room and work left for them.
+    pub(super) fn derive_glyph(&mut self, font: Font, id: u32) -> Option<(Texels, DVec2)> {
+        let atlas = self.atlas;
+        let key = ([atlas.fingerprint(font), 0], [[0; 2]; 2], Derivation::Glyph(id, font.size));
+        let work = (i64::from(font.size) + 32).pow(2);
+        let (texels, offset) = self.cached(key, work, |_| atlas.typeface(font).picture(id, font.size))?;
         Some((texels, offset.map(f64::from).into()))
     }
 

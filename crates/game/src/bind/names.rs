@@ -257,6 +257,8 @@ names! {
     Map: MapId;
     /// The path of a font under `fonts/`.
     Font: FontId;
+    /// The name of a style in the theme.
+    UiStyle: runewheel_ui::UiStyleId;
     /// The name of an action in the manifest's `[input]`.
     Action: ActionId;
 }

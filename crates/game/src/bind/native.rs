@@ -84,6 +84,15 @@ pub(crate) fn with_context<R>(
     Ok(result.expect("the body has run"))
 }
 
+/// Lends a view to one of the engine's natives that works on slots.
+pub(crate) fn with_view<R: IntoSlots>(
+    cx: &mut Cx<'_>,
+    call: Call<'_>,
+    body: impl FnOnce(&View<'_>) -> R,
+) -> Result<R, Fault> {
+    Invocation { cx, call, is_built_in: true }.on_view(body)
+}
+
 /// The markers of closures that take nothing, a view, a context and a canvas first.
 pub struct Alone;
 pub struct Reading;

@@ -199,8 +199,13 @@ impl Registry {
         doc: &str,
         (params, result, effect): ([runewheel_vm::TypePattern; N], runewheel_vm::TypePattern, Effect),
         body: fn(&mut Cx<'_>, Call<'_>) -> Result<(), Fault>,
-    ) {
-        self.natives.add_raw(usage, doc, params, result, body).with(effect);
+    ) -> &mut Signature {
+        self.natives.add_raw(usage, doc, params, result, body).with(effect)
+    }
+
+    /// Whether the game's own program has a native of this name.
+    pub(crate) fn has_own_native(&self, name: &str) -> bool {
+        self.signatures()[..self.own_natives].iter().any(|it| it.name == name)
     }
 
     /// The signature of every native.

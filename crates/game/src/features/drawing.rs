@@ -9,6 +9,7 @@ use glam::DVec2;
 use runewheel_draw::{Area, Primitive};
 use runewheel_vm::Fault;
 
+pub(crate) use self::images::nine_slices;
 use crate::bind::{Canvas, Registry};
 
 const FUEL_PER_PRIMITIVE: f64 = 64.0;
@@ -23,7 +24,7 @@ impl Canvas<'_> {
         self.pay(pixels, pieces);
     }
 
-    fn pay(&mut self, pixels: f64, pieces: f64) {
+    pub(super) fn pay(&mut self, pixels: f64, pieces: f64) {
         let pixels =
             pixels.abs() * self.draw_state().transform.zoom.factor() * self.draw_state().transform.zoom.factor();
         self.charge_fuel(

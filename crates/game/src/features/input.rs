@@ -5,12 +5,20 @@ use runewheel_vm::Fault;
 use runewheel_world::{ActionId, ActionState, FiberOwner, InputEvent};
 
 use crate::bind::{Action, AsName, Canvas, Context, Id, Registry, View};
+use crate::cartridge::Cartridge;
 use crate::features::players::Player;
 use crate::features::sound::within;
 use crate::sim::{GameHost, Rumble};
 
 fn strength_of(ActionState { held, pressed, strength, .. }: ActionState) -> f64 {
     if held || pressed { f64::from(strength) / f64::from(ActionState::FULL) } else { 0.0 }
+}
+
+impl Cartridge {
+    /// Whether a script reads typed text.
+    pub fn reads_typing(&self) -> bool {
+        self.program.module().imports.iter().any(|it| ["typed", ".typed"].contains(&&*it.name))
+    }
 }
 
 impl View<'_> {
@@ -59,6 +67,13 @@ impl View<'_> {
     pub fn mouse(&self) -> DVec2 {
         self.implied_player().mouse(self)
     }
+
+    /// The text that player 1 has typed, pasted or composed since the last tick, unless a text field has taken it.
+    ///
+    /// For as long as this is called in each tick, input methods work and a phone shows its keyboard.
+    pub fn typed(&self) -> String {
+        self.reader().typed(self)
+    }
 }
 
 impl Player {
@@ -102,6 +117,13 @@ impl Player {
     /// Where the player's mouse is on the screen.
     pub fn mouse(self, view: &View<'_>) -> DVec2 {
         DVec2::from(self.state(view).input.mouse.map(f64::from)) - view.screen_origin()
+    }
+
+    /// The text that the player has typed since the last tick, as [`View::typed`] gives it.
+    pub fn typed(self, view: &View<'_>) -> String {
+        view.cx.host.output.typists.update(|it| it | 1 << (self.0.index() % u16::BITS as usize));
+        view.charge_fuel(self.state(view).input.queue.len());
+        self.state(view).input.typed().collect()
     }
 
     /// What the player last used at this machine: `"keyboard"`, `"gamepad"` or `"touch"`.
@@ -183,6 +205,11 @@ impl Player {
 }
 
 impl Canvas<'_> {
+    /// The text that an input method is composing at this machine, and has not yet committed.
+    pub fn composing(&self) -> &str {
+        &self.cx.host.local.composing
+    }
+
     /// What the viewer last used: `"keyboard"`, `"gamepad"` or `"touch"`.
     pub fn input_device(&self) -> &'static str {
         self.implied_player().input_device(self)
@@ -223,6 +250,9 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("axis(negative, positive)", "One action's strength less another's, from -1.0 to 1.0.",
         |it: &View, negative: Id<Action>, positive: Id<Action>| it.axis(negative, positive));
     registry.native("mouse()", "Where the mouse is on the screen. `to_world` gives that in the world.", |it: &View| it.mouse());
+    registry.native("typed()", "The text that has been typed, pasted or composed since the last tick. For as long as this is called in each tick, input methods work and a phone shows its keyboard.",
+        |it: &View| it.typed());
+    registry.native("composing()", "The text that an input method is composing at this machine, and has not yet committed.", |it: &mut Canvas| it.composing().to_owned());
     registry.native("input_device()", r#"What the player last used: `"keyboard"`, `"gamepad"` or `"touch"`."#,
         |it: &mut Canvas| it.input_device().to_owned());
     registry.native("action_label(action)", r#"The key, button or touch control that works the action on the device that the player last used, such as `"Space"`, `"A"` or `"fire"`. It is empty if that device has none."#,
@@ -246,6 +276,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("player.axis(negative, positive)", "The strength that the player gives one action less that of another, from -1.0 to 1.0.",
         |it: &View, player: Player, negative: Id<Action>, positive: Id<Action>| player.axis(it, negative, positive));
     registry.native("player.mouse()", "Where the player's mouse is on the screen.", |it: &View, player: Player| player.mouse(it));
+    registry.native("player.typed()", "The text that the player has typed since the last tick.", |it: &View, player: Player| player.typed(it));
     registry.native("player.input_device()", r#"What the player last used at this machine: `"keyboard"`, `"gamepad"` or `"touch"`."#,
         |it: &mut Canvas, player: Player| player.input_device(it).to_owned());
     registry.native("player.action_label(action)", "The key, button or touch control that works the action for the player.",

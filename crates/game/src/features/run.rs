@@ -75,7 +75,7 @@ fn print(cx: &mut Cx<'_>, line: String) -> Result<(), Fault> {
     } else {
         cx.host.spend(Resource::Output, BYTES_PER_LINE + line.len() as u64)?;
     }
-    cx.host.put_out(Report::Print(line));
+    cx.host.put_out(Report::Print(runewheel_draw::markup::plain(&line).into_owned()));
     Ok(())
 }
 

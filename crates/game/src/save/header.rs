@@ -5,6 +5,7 @@ use runewheel_content::Topic;
 use runewheel_draw::Blend;
 use runewheel_vm::{ComponentId, Harm, Loss, Scalar, Types};
 use runewheel_world::builtin::{ImageId, SoundId};
+use runewheel_world::ui::Ui;
 use runewheel_world::{
     ActionId, ActorId, BreedId, Burst, BurstParams, Cosmetics, GroupId, Rest, Scope, Tempo, WorldHeader,
 };
@@ -80,6 +81,7 @@ pub(super) fn restore(save: &Save, changes: &Changes<'_>, saved: &Types, harms: 
         environment,
         tempo: tempo.unwrap_or_default(),
         cosmetics: Cosmetics { bursts: bursts.iter().zip(0..).map(burst).collect(), ambient: save.ambient, audio },
+        ui: Ui { panels: save.ui.0.clone().into(), users: save.ui.1.clone(), scrolls: save.ui.2.clone() },
         paused_groups: paused_groups.map(GroupId).collect(),
         rests: rests.collect(),
         hoarders: hoarders.iter().filter_map(kept).collect(),

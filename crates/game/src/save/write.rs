@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use runewheel_draw::Blend;
 use runewheel_vm::{ComponentId, HeapWriter, Scalar, Slots};
 use runewheel_world::builtin::{ACTOR, ImageId};
+use runewheel_world::ui::Ui;
 use runewheel_world::{
     ActorState, Attachment, BreedId, Burst, BurstParams, ComponentInstance, ComponentStatus, Cosmetics, FiberOwner,
     GroupId, InstanceState, Life, PlayerData, PlayerId, Rest, Row, Scope, Tempo, WorldHeader,
@@ -34,7 +35,7 @@ impl RunningGame {
         let WorldHeader {
             tick, rng, players, environment, tempo: tempo @ Tempo { scale, frozen }, paused_groups, rests,
             hoarders, memory_excess, flags, placeholder_locals, levels, forked, free,
-            cosmetics: Cosmetics { bursts, ambient, audio },
+            cosmetics: Cosmetics { bursts, ambient, audio }, ui: Ui { panels, users, scrolls },
             // The player's data is for `save` to add.
             data: _,
         } = world.header();
@@ -112,6 +113,7 @@ impl RunningGame {
             input,
             players: section,
             audiences,
+            ui: (panels.to_vec(), users, scrolls),
             authors: cartridge.mods_declarations(),
             limits: SavedLimits { rests: rests.into_iter().map(rest).collect(), hoarders: Vec::from_iter(hoarders) },
             levels,

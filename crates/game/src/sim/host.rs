@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 use runewheel_content::{Breed, Limits};
+use runewheel_ui::UiFrame;
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
-use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
+use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, PlayerId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
@@ -55,6 +56,10 @@ pub(crate) struct GameHost {
     pub(crate) thumbnails: Thumbnails,
     /// What only this machine knows.
     pub(crate) local: Local,
+    /// The interface that is being declared in this tick.
+    pub(crate) ui: UiFrame,
+    /// The player who has worked the widget that was declared last, with the owner of the script that declared it.
+    pub(crate) ui_actor: Option<(FiberOwner, PlayerId)>,
     /// What `draw` handlers add to, while they run.
     pub(crate) draw_context: Option<DrawContext>,
 }
@@ -76,6 +81,8 @@ impl GameHost {
             old_values: OldValues::new(),
             thumbnails: Thumbnails::default(),
             local: Local::default(),
+            ui: UiFrame::default(),
+            ui_actor: None,
             draw_context: None,
             cartridge,
         }
@@ -86,6 +93,12 @@ impl GameHost {
             Some(stream) => stream(report),
             None => self.output.reports.push(report),
         }
+    }
+
+    /// The seconds by which text moves, in a frame that is some way from the tick before last to the last.
+    pub(crate) fn seconds(&self, alpha: f64) -> f32 {
+        // Single precision is too coarse for more than about an hour.
+        ((self.world.tick() as f64 + alpha) / f64::from(self.cartridge.manifest.tick_rate) % 3600.0) as f32
     }
 
     pub(crate) fn take_output(&mut self) -> Output {

@@ -14,6 +14,10 @@ pub struct Local {
     pub labels: BTreeMap<PlayerId, (InputDevice, Vec<String>)>,
     /// The connection to a match.
     pub connection: Connection,
+    /// The text that an input method is composing, and has not yet committed.
+    pub composing: String,
+    /// Whether the frame is a save slot's picture, which leaves out modal panels.
+    pub is_for_thumbnail: bool,
 }
 
 /// How a machine's connection to a match stands.

@@ -1,13 +1,13 @@
 //! All that leaves a game, as values. A caller that plays a tick again, to rewind or to roll back, drops them.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use runewheel_lang::Diagnostic;
 use runewheel_vm::Span;
 use runewheel_world::builtin::SoundId;
-use runewheel_world::{DataKey, Input, PlayerId};
+use runewheel_world::{DataKey, Input, PlayerId, Settings};
 
 use crate::cartridge::Cartridge;
 
@@ -28,6 +28,12 @@ pub struct Output {
     pub changed_values: BTreeSet<DataKey>,
     /// Whether a persistent value has been recalled as a type that cannot hold all of it. Even a view can do that.
     pub has_misread_value: Cell<bool>,
+    /// The language that scripts have chosen for each of some players.
+    pub chosen_languages: BTreeMap<PlayerId, String>,
+    /// For each player whose settings scripts have changed, those from before and after.
+    pub chosen_settings: BTreeMap<PlayerId, [Settings; 2]>,
+    /// A bit for each player whose typed text has been asked for. Even a view can do that.
+    pub typists: Cell<u16>,
     /// Whether a script has called `quit()`.
     pub has_quit: bool,
     /// The input that a test has asked for in the next tick.

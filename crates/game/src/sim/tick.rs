@@ -17,6 +17,9 @@ pub(crate) trait System {
     /// Runs once the tick's input has been taken in, before any update.
     fn begin_tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {}
 
+    /// Runs just before the first update. This and the phases up to `end_tick` are left out of a frozen tick, but for `release`.
+    fn before_update(&mut self, cx: &mut Cx<'_>) {}
+
     /// Runs after every actor's update.
     fn move_actors(&mut self, cx: &mut Cx<'_>) {}
 
@@ -54,6 +57,7 @@ impl Pipeline {
         cx.host.world.take_input(input, is_frozen);
         self.systems.iter_mut().for_each(|system| system.begin_tick(cx, input));
         if !is_frozen {
+            self.systems.iter_mut().for_each(|system| system.before_update(cx));
             update(cx);
             self.systems.iter_mut().for_each(|system| system.move_actors(cx));
             self.systems.iter_mut().for_each(|system| system.collide(cx));
@@ -65,6 +69,9 @@ impl Pipeline {
         // Tests, and all else that belongs to no component, run between ticks.
         resume_due(cx, FiberOwner::Game, |host| Some(host.world.is_resting(ACTOR, Scope::Everyone)));
         self.systems.iter_mut().for_each(|system| system.finish(cx));
+        if !is_frozen {
+            cx.host.world.players.forget_queues();
+        }
         limit_memory(cx);
     }
 

@@ -40,8 +40,11 @@ fn rust_has_a_method_for_every_native() {
 
     let registry = Registry::default();
     let standard = registry.signatures().iter().position(|native| native.name == "print").unwrap();
-    let names = registry.signatures()[standard..].iter().map(|native| native.name.trim_start_matches('.'));
+    let names = registry.signatures()[standard..]
+        .iter()
+        .filter(|it| !it.is_internal())
+        .map(|native| native.name.trim_start_matches('.'));
     let missing = BTreeSet::from_iter(names.filter(|name| !known.contains(name)));
     // A test in Rust gives input through its `Run`, and a migration can only be written in Spell.
-    assert_eq!(missing, ["join", "set_date", "old", "restart"].into());
+    assert_eq!(missing, ["join", "set_date", "type_text", "ui_press", "old", "restart"].into());
 }

@@ -167,7 +167,7 @@ fn files_as_windows_saves_them_play_the_same() {
 fn in_an_input_file() {
     let game = files("input.fire = 'Z'", "", "").load().unwrap();
     let lines = b"# A comment\n\n 3\tpress  fire # another\n0 press fire\n1 pres fire\n1 press fier\n7 press";
-    let errors = InputFile::read("keys.txt", lines, &game.manifest).err().unwrap().diagnostics;
+    let errors = InputFile::read("keys.txt", lines, &game).err().unwrap().diagnostics;
     let found: Vec<_> =
         errors.iter().map(|it| (it.span.unwrap().line, it.span.unwrap().column, it.help.as_deref().unwrap())).collect();
     let expected = [

@@ -203,8 +203,8 @@ fn a_players_settings_rebind_and_a_mistake_in_them_costs_only_itself() {
         let folder = game().with("settings.toml", settings);
         let mut reader = Reader::new(&folder.0);
         let preferences = Preferences::read(&mut reader, &tester.0.session.cartridge().manifest);
-        assert_eq!((preferences.volume, reader.errors.into_sorted().len()), (1.0, errors));
-        tester.0.prefer(preferences);
+        assert_eq!((preferences.settings.gains(), reader.errors.into_sorted().len()), ([1.0; 3], errors));
+        tester.0.session.change_preferences(|it| *it = preferences);
         assert_eq!(
             tester.key(Key::Space, true).updates(1).key(Key::Space, false).key(Key::X, true).updates(2).score(),
             shots
@@ -221,13 +221,13 @@ fn labels_follow_the_device_and_the_players_own_keys_and_are_only_for_drawing() 
     assert_eq!((tester.updates(1).score(), tester.shown()), ("keyboard Space".into(), "keyboard Space".into()));
     tester.0.input(InputEvent::Strength(Key::LeftStickUp, 9));
     assert_eq!(tester.shown(), "gamepad A");
-    tester.0.has_touch_controls = true;
+    tester.0.set_touch_controls(true);
     assert_eq!(tester.tap(Key::MouseLeft).shown(), "touch fire");
 
-    tester.0.has_touch_controls = false;
+    tester.0.set_touch_controls(false);
     let settings = runewheel_content::Contents::from([(Preferences::PATH.to_owned(), "input.fire = 'J'".into())]);
     let preferences = Preferences::read(&mut Reader::new(&settings), tester.0.rebound_manifest());
-    tester.0.prefer(preferences);
+    tester.0.session.change_preferences(|it| *it = preferences);
     assert_eq!(tester.shown(), "keyboard J");
     with_main("", r#"component Main { on tick { print(input_device()) } }"#).is_refused(&["on draw"]);
 }

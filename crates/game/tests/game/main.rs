@@ -44,9 +44,12 @@ mod squadron;
 mod state;
 mod stored;
 mod tables;
+mod text;
 mod tiled;
 mod time;
 mod touches;
+mod translation;
+mod ui;
 mod updates;
 mod views;
 mod widgets;
@@ -263,7 +266,7 @@ struct Run {
 
 impl Run {
     fn input(mut self, lines: &str) -> Self {
-        self.input = InputFile::read("input", lines.as_bytes(), &self.game.cartridge().manifest).unwrap();
+        self.input = InputFile::read("input", lines.as_bytes(), self.game.cartridge()).unwrap();
         self
     }
 

@@ -95,7 +95,7 @@ impl Match {
     /// Starts a game that can go online, and has not.
     fn start(&mut self, files: &Files, options: SessionOptions, lines: &str, guest: Guest) -> &mut Client {
         let (session, said) = files.session(Start::Seed(9), options);
-        let file = InputFile::read("input", lines.as_bytes(), &session.cartridge().manifest).unwrap();
+        let file = InputFile::read("input", lines.as_bytes(), session.cartridge()).unwrap();
         let mut play = InteractiveSession::new(session, file, u64::MAX, true);
         play.online = Some(OnlinePlay::new(self.wires.clone(), guest));
         self.clients.push_mut(Client { play, said, is_over: false, is_asleep: false })

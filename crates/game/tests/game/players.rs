@@ -40,8 +40,8 @@ fn a_plain_action_is_any_players_and_a_plain_mouse_is_player_ones() {
 
 #[test]
 fn mistakes_about_players_are_named() {
-    let manifest = game("").load().unwrap().manifest.clone();
-    let error = |line: &str| InputFile::read("in", line.as_bytes(), &manifest).err().unwrap().to_string();
+    let cartridge = game("").load().unwrap();
+    let error = |line: &str| InputFile::read("in", line.as_bytes(), &cartridge).err().unwrap().to_string();
     assert_has(&error("1 player 5 join"), &["there is no player 5", "`players = 4`"]);
     assert_has(&error("1 player 2"), &["not complete"]);
     game("on tick { print(viewer()) }").is_refused(&["viewer", "draw"]);

@@ -1,34 +1,6 @@
-//! Text, and the menu and the dialogue box that are made of it.
+//! The components `Menu` and `Dialogue`.
 
 use crate::{Files, pictured};
-
-/// Fonts of 1,000 units with a space and a letter `I`. Each is half as wide, and that one is a full box of 500 by 800.
-const FONTS: [(&str, &[u8]); 2] =
-    [("box.ttf", include_bytes!("../files/box.ttf")), ("box.otf", include_bytes!("../files/box.otf"))];
-
-#[test]
-fn a_font_is_drawn_measured_aligned_and_wrapped() {
-    for (name, bytes) in FONTS {
-        let handlers = format!(
-            r#"on start {{ print(text_size("II I\nI", "{name}", 10)); print(wrap("II II I", 20, "{name}", 10).split("\n")) }}
-            on draw {{ text_font("{name}", 10); text_align("right"); draw_text("I I", vec2(16, 0)) }}"#
-        );
-        let mut run = pictured([16, 10], "", &handlers).with(&format!("fonts/{name}"), bytes).run(1);
-        assert_eq!(run.printed(), r#"vec2(20.0, 20.0), ["II", "II I"]"#);
-        assert_eq!(run.picture().to_ascii(), ".#####.....#####\n".repeat(8) + &"................\n".repeat(2));
-    }
-    pictured([1, 1], "", "")
-        .with("fonts/a.ttf", &FONTS[0].1[..99])
-        .is_refused(&["fonts/a.ttf", "cannot read this font"]);
-}
-
-#[test]
-fn the_built_in_font_wraps_latin_and_hangul() {
-    let start = r#"on start { for text in ["a well-kept secret", "unbreakable", "다람쥐 헌 쳇바퀴"] { print(wrap(text, 50).split("\n")) } }"#;
-    let expected = r#"["a well-", "kept", "secret"], ["unbreaka", "ble"], ["다람쥐 헌", "쳇바퀴"]"#;
-    assert_eq!(pictured([1, 1], "", start).prints(1), expected);
-    assert_eq!(pictured([1, 1], "", "on start { print(text_size(\"e\u{301}\u{1112}\u{1161}\").x) }").prints(1), "16.0");
-}
 
 fn with_keys(breeds: &str, handlers: &str) -> Files {
     pictured([320, 240], breeds, handlers)

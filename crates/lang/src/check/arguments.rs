@@ -5,7 +5,7 @@ use std::rc::Rc;
 use runewheel_vm::{FunctionId, Span, TypeId};
 
 use super::{Checked, Checker, all};
-use crate::ast::{self, ExprKind};
+use crate::ast::{self, BLOCK_ARGUMENT, ExprKind};
 use crate::tree::Expr;
 use crate::{Diagnostic, Reported};
 
@@ -58,6 +58,10 @@ impl<'a> Checker<'a> {
         match names.iter().position(|it| it == text) {
             Some(at) if seen.iter().any(|it| it.0 == at) => Err(self.error(*span, format!("`{text}` is given twice"))),
             Some(at) => Ok(at),
+            None if text == BLOCK_ARGUMENT => {
+                let help = "a block after a call is a closure for the last parameter that has no default";
+                Err(self.error_with(*span, "this call takes no block", help))
+            }
             None => Err(self.errors.push(
                 Diagnostic::new(*span, format!("there is no parameter `{text}`"))
                     .suggest_or_list(text, names.iter().filter(|it| !it.is_empty())),
@@ -76,7 +80,16 @@ impl<'a> Checker<'a> {
     ) -> Checked<Given<&'a ast::Expr>> {
         let (names, mut arranged) = (Vec::from_iter(params.iter().map(|it| it.0)), Vec::new());
         for (name, value) in given.iter().take(params.len()).map(split_name) {
-            arranged.push((self.position(name, &names, &arranged, value.span)?, value));
+            let is_block = name.is_some_and(|it| it.text == BLOCK_ARGUMENT);
+            let at = match params
+                .iter()
+                .rposition(|it| !it.1)
+                .filter(|&at| is_block && arranged.iter().all(|it: &(usize, _)| it.0 != at))
+            {
+                Some(at) => at,
+                None => self.position(name, &names, &arranged, value.span)?,
+            };
+            arranged.push((at, value));
         }
         let missing = params.iter().enumerate().find(|&(at, param)| !param.1 && arranged.iter().all(|it| it.0 != at));
         let is_by_position = given.iter().all(|it| split_name(it).0.is_none()) && params.iter().all(|it| !it.1);

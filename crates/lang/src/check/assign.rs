@@ -97,7 +97,13 @@ impl<'a> Checker<'a> {
             && self.interface.noted.contains(&&*native)
         {
             let literal = Some(self.strings[text.index()].clone());
-            self.scope.facts.noted.push(crate::NotedCall { native, literal, ty: value.ty, span: value.span });
+            self.scope.facts.noted.push(crate::NotedCall {
+                native,
+                literal,
+                names: Vec::new(),
+                ty: value.ty,
+                span: value.span,
+            });
         }
     }
 

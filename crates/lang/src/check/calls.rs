@@ -81,7 +81,9 @@ impl<'a> Checker<'a> {
             }
             _ if WAITS.contains(&text) => self.wait(name, arguments, span),
             _ if self.asserts_comparison(text, arguments) => self.assertion(arguments, span),
-            _ if let Some(natives) = self.natives.get(text) => {
+            _ if let Some(natives) =
+                self.natives.get(text).filter(|it| !it[0].is_internal() || name.span.file == self.prelude) =>
+            {
                 self.native(natives.clone(), None, arguments, name, hint, span)
             }
             _ if is_variable => self.name(name, None).and_then(|value| self.call_value(value, arguments, span)),

@@ -16,15 +16,18 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn interpolated(&mut self, parts: &'a [(ast::Expr, Option<Format>)], span: Span) -> Checked {
-        let parts = all(parts.iter().map(|(part, format)| {
-            let value = self.infer(part, None)?;
-            match format {
-                _ if value.ty == TypeId::UNIT => Err(self.error(part.span, "expected a value, found nothing")),
-                Some(format) => self.formatted(value, *format),
-                None => Ok(value),
-            }
-        }))?;
+        let parts = all(parts.iter().map(|(part, format)| self.interpolated_part(part, *format)))?;
         Ok(self.text(parts, span))
+    }
+
+    /// A value that is to be put into a text.
+    pub(super) fn interpolated_part(&mut self, part: &'a ast::Expr, format: Option<Format>) -> Checked {
+        let value = self.infer(part, None)?;
+        match format {
+            _ if value.ty == TypeId::UNIT => Err(self.error(part.span, "expected a value, found nothing")),
+            Some(format) => self.formatted(value, format),
+            None => Ok(value),
+        }
     }
 
     /// The texts of `parts`, joined.

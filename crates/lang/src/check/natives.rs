@@ -1,7 +1,9 @@
 //! Calls of natives. Arguments are checked from the left, and each narrows the overloads. The first that is left wins.
 
 use hashbrown::HashSet;
-use runewheel_vm::{Bindings, Bound, Effect, Import, ImportId, Op, Signature, Span, Style, Type, TypeId, TypePattern};
+use runewheel_vm::{
+    Bindings, Bound, Effect, Import, ImportId, Op, Passing, Signature, Span, Style, Type, TypeId, TypePattern,
+};
 
 use super::arguments::{Given, split_name};
 use super::declare::MAX_PARAMS;
@@ -78,6 +80,11 @@ impl<'a> Checker<'a> {
         result_hint: Option<TypeId>,
         span: Span,
     ) -> Checked {
+        match overloads[0].passing {
+            Passing::Plain => {}
+            Passing::Named => return self.native_with_names(overloads[0], receiver, given, span),
+            Passing::Template => return self.native_of_template(overloads[0], given, span),
+        }
         let skipped = usize::from(receiver.is_some());
         let mut candidates = self.candidates(&overloads, skipped, given.len(), name, span)?;
         let given = self.arrange_for_native(&mut candidates, skipped, given)?;
@@ -136,11 +143,14 @@ impl<'a> Checker<'a> {
             self.mutates(&arguments[0], span)?;
         }
         if let Some(last) = arguments.last().filter(|_| self.interface.noted.contains(&&*native.name)) {
-            let literal = match arguments[skipped].literal() {
+            let text_of = |argument: &Expr| match argument.literal() {
                 Some(Op::String(text) | Op::Name(_, text)) => Some(self.strings[text.index()].clone()),
                 _ => None,
             };
-            self.scope.facts.noted.push(NotedCall { native: native.name.clone(), literal, ty: last.ty, span });
+            let named = arguments.iter().skip(skipped + 1).step_by(2).filter(|_| native.passing == Passing::Named);
+            let (literal, names) =
+                (text_of(&arguments[skipped]), named.filter_map(|it| Some((text_of(it)?, it.span))).collect());
+            self.scope.facts.noted.push(NotedCall { native: native.name.clone(), literal, names, ty: last.ty, span });
         }
         let keeps_quotient =
             ["min", "max", "clamp", "abs"].contains(&&*native.name) && native.result == TypePattern::Basic(TypeId::INT);

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser, Place, name_of};
 use crate::Diagnostic;
-use crate::ast::{Expr, ExprKind, Lambda, Name, Operator, Pattern, Type};
+use crate::ast::{BLOCK_ARGUMENT, Expr, ExprKind, Lambda, Name, Operator, Pattern, Type};
 use crate::lex::Kind;
 use crate::wait_map::closure_text;
 
@@ -66,7 +66,7 @@ impl Parser<'_> {
             self.deepen(1)?;
             let (start, inner) = (value.span, Box::new(value));
             let kind = match self.next().text {
-                "(" => ExprKind::Call(inner, self.list(")", Self::argument)?),
+                "(" => ExprKind::Call(inner, self.arguments()?),
                 "?." => {
                     let member = self.member(Box::new(Expr { kind: ExprKind::Unwrapped, span: start }))?;
                     let rest = self.nested(|this| this.suffixes(Expr { kind: member, span: this.since(start) }))?;
@@ -90,6 +90,18 @@ impl Parser<'_> {
     /// `name:`, if that is next.
     pub(super) fn label(&mut self) -> Option<Name> {
         (self.peek().kind == Kind::Name && self.ahead(1).text == ":").then(|| (name_of(self.next()), self.next()).0)
+    }
+
+    /// Parses what follows the `(` of a call, with any block after its `)`.
+    fn arguments(&mut self) -> Parsed<Vec<Expr>> {
+        let mut arguments = self.list(")", Self::argument)?;
+        if self.place != Place::Condition && self.is_on_line("{") {
+            let name = Name { text: BLOCK_ARGUMENT.into(), span: self.peek().span };
+            let kind = ExprKind::Lambda(self.lambda(self.at, Vec::new(), None, Self::block_expression)?);
+            let span = self.since(name.span);
+            arguments.push(Expr { kind: ExprKind::Named(name, Box::new(Expr { kind, span })), span });
+        }
+        Ok(arguments)
     }
 
     fn argument(&mut self) -> Parsed<Expr> {

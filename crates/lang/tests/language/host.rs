@@ -99,6 +99,7 @@ impl Game {
         let event = |name, params: &[_], rights| HostEvent { name, params: params.to_vec(), rights, is_reserved: true };
         let natives = natives();
         let interface = Interface {
+            prelude: "",
             has_tables: false,
             noted: &[],
             natives: natives.signatures().to_vec(),

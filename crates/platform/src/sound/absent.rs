@@ -15,7 +15,7 @@ pub struct Speaker(Infallible);
 
 #[expect(missing_docs, reason = "see the real one")]
 impl Speaker {
-    pub fn open(_: [f64; 3]) -> (Option<Self>, Option<Error>) {
+    pub fn open() -> (Option<Self>, Option<Error>) {
         (None, Some(Error::new("playing without sound", CAUSE)))
     }
 

@@ -7,7 +7,6 @@ mod worklet;
 use std::collections::HashSet;
 
 use runewheel_content::{Samples, Sound, SoundInfo, Soundtrack};
-use runewheel_world::Bus;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -15,8 +14,8 @@ use crate::Error;
 
 #[derive(Serialize, Deserialize)]
 enum Message {
-    /// Makes the mixer, with the player's volumes.
-    Open([f64; Bus::COUNT]),
+    /// Makes the mixer.
+    Open,
     /// Announces a sound by its key and its file. Its samples follow, decoded or not.
     Add {
         key: u64,
@@ -54,9 +53,9 @@ pub struct Speaker {
 
 impl Speaker {
     /// Opens the sound output, with the player's volume for each bus. The error says why there is no sound.
-    pub fn open(volumes: [f64; Bus::COUNT]) -> (Option<Self>, Option<Error>) {
+    pub fn open() -> (Option<Self>, Option<Error>) {
         match SoundOutput::new().map(|output| Self { output, added: HashSet::new() }) {
-            Ok(this) => (Some(this).inspect(|it| it.send(&Message::Open(volumes))), None),
+            Ok(this) => (Some(this).inspect(|it| it.send(&Message::Open)), None),
             Err(cause) => (None, Some(Error::new("playing without sound", cause.message()))),
         }
     }

@@ -49,10 +49,19 @@ pub(super) struct Mixer {
 }
 
 impl Mixer {
-    /// A mixer in which the player's `volumes` multiply those of the buses.
-    pub(super) fn new(rate: u32, volumes: [f64; Bus::COUNT]) -> Self {
+    pub(super) fn new(rate: u32) -> Self {
         let (library, started, held, ending, limiter, step, output) = Default::default();
-        Self { rate, library, started, held, ending, buses: volumes.map(BusMixer::new), limiter, step, output }
+        Self {
+            rate,
+            library,
+            started,
+            held,
+            ending,
+            buses: std::array::from_fn(|_| BusMixer::new()),
+            limiter,
+            step,
+            output,
+        }
     }
 
     #[cfg(not(target_family = "wasm"))]

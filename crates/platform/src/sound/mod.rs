@@ -29,7 +29,7 @@ impl<W: Write + Seek> WavWriter<W> {
     /// Starts a WAV file.
     pub fn new(file: W) -> io::Result<Self> {
         let spec = WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
-        let mixer = Mixer::new(RATE, [1.0; _]);
+        let mixer = Mixer::new(RATE);
         Ok(Self { mixer, file: hound::WavWriter::new(file, spec).map_err(io::Error::other)?, owed: 1e-6 })
     }
 

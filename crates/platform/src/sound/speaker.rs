@@ -7,7 +7,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use runewheel_content::Soundtrack;
-use runewheel_world::Bus;
 
 use super::RATE;
 use super::device::Device;
@@ -25,10 +24,9 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Opens the sound output, with the player's volume for each bus. The error says why there is no sound for now.
-    pub fn open(volumes: [f64; Bus::COUNT]) -> (Option<Self>, Option<Error>) {
-        let source =
-            Source(Arc::new(Mutex::new(Stream { mixer: Mixer::new(RATE, volumes), last_read: Instant::now() })));
+    /// Opens the sound output. The error says why there is no sound for now.
+    pub fn open() -> (Option<Self>, Option<Error>) {
+        let source = Source(Arc::new(Mutex::new(Stream { mixer: Mixer::new(RATE), last_read: Instant::now() })));
         let own = source.clone();
         let ((stop, stopped), (report, reported)) = (channel(), channel());
         _ = thread::Builder::new().name("sound".into()).spawn(move || keep_open(&source, &report, &stopped));

@@ -36,7 +36,7 @@ pub fn mixer_receive(key: u64, rate: u32) {
     WORKLET.with_borrow_mut(|Worklet { mixer, decoded, buffer }| {
         let bytes = std::mem::take(buffer);
         match ((key == 0).then(|| postcard::from_bytes(&bytes)), mixer) {
-            (Some(Ok(Message::Open(volumes))), mixer) => *mixer = Some(Mixer::new(rate, volumes)),
+            (Some(Ok(Message::Open)), mixer) => *mixer = Some(Mixer::new(rate)),
             (Some(Ok(Message::Hear(soundtrack))), Some(mixer)) => mixer.hear(&soundtrack),
             (Some(Ok(Message::Add { key, file, info, is_decoded })), Some(mixer)) => {
                 let sound = mixer.sound(key);

@@ -63,7 +63,7 @@ fn half_blocks([width, height]: [u32; 2], pixel: impl Fn(u32, u32) -> Rgb) -> Gr
 
 #[cfg(test)]
 mod tests {
-    use runewheel_draw::{Align, DrawnImage, Text};
+    use runewheel_draw::{DrawnImage, Text};
 
     use super::*;
 
@@ -110,7 +110,7 @@ mod tests {
     #[test]
     fn at_half_size_small_text_is_characters_unless_it_is_covered() {
         let mut frame = DrawList::new([40, 12], BLACK);
-        frame.text(0, "abc", Text { pos: [0.0; 2], align: Align::Left, scale: 1.0, color: [255; 4], font: None });
+        frame.text(0, "abc", Text::new([0.0; 2], [255; 4]));
         frame.rect(0, [4.0, 0.0], [20.0, 12.0], BLACK);
         assert_eq!(draw(&frame, &Atlas::new(), [20, 3]).unwrap().lines(), ["", "ab", ""]);
     }

@@ -195,7 +195,7 @@ mod tests {
     }
 
     fn text(pos: [f32; 2], align: Align) -> Text {
-        Text { pos, align, scale: 1.0, color: WHITE, font: None }
+        Text { align, ..Text::new(pos, WHITE) }
     }
 
     #[test]

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use runewheel_draw::{Rgba, blend};
+use unicode_normalization::char::is_combining_mark;
 use unicode_width::UnicodeWidthChar;
 
 use super::colors::Rgb;
@@ -18,6 +19,8 @@ pub(super) enum Symbol {
     Mark(char),
     /// A character of a text or a glyph.
     Letter(char),
+    /// A letter with the combining marks that go over and under it.
+    Marked(char, [Option<char>; 3]),
     /// The right half of the wide letter in the cell before.
     Tail,
 }
@@ -75,14 +78,14 @@ impl Grid {
 
     /// Writes one line of text over whatever is there.
     pub(super) fn write(&mut self, [mut x, y]: [i64; 2], text: &str, color: Rgba) {
-        for (letter, width) in letters(text) {
+        for (symbol, width) in letters(text) {
             if let (Some(first), Some(last)) = (self.index([x, y]), self.index([x + width - 1, y])) {
                 self.erase(first);
                 self.erase(last);
                 let paper = self.cells[first].paper;
                 let ink = mix(paper, color);
                 self.cells[last] = Cell { symbol: Symbol::Tail, ink, paper };
-                self.cells[first] = Cell { symbol: Symbol::Letter(letter), ink, paper };
+                self.cells[first] = Cell { symbol, ink, paper };
             }
             x += width;
         }
@@ -127,7 +130,7 @@ impl Grid {
     /// Copies the letters of a grid of the same size, keeping this one's paper.
     pub(super) fn take_letters(&mut self, from: &Self) {
         for (cell, letter) in self.cells.iter_mut().zip(&from.cells) {
-            if matches!(letter.symbol, Symbol::Letter(_) | Symbol::Tail) {
+            if matches!(letter.symbol, Symbol::Letter(_) | Symbol::Marked(..) | Symbol::Tail) {
                 *cell = Cell { paper: cell.paper, ..*letter };
             }
         }
@@ -157,19 +160,21 @@ impl Grid {
     /// The symbols of each row, without the blanks at its end.
     #[cfg(test)]
     pub(super) fn lines(&self) -> Vec<String> {
-        let line = |row: &[Cell]| row.iter().filter_map(|cell| cell.symbol.char()).collect::<String>();
+        let line = |row: &[Cell]| row.iter().flat_map(|cell| cell.symbol.chars()).collect::<String>();
         self.rows().map(|row| line(row).trim_end().to_owned()).collect()
     }
 }
 
 impl Symbol {
     /// What to send to a terminal. A tail is drawn by its letter.
-    pub(super) fn char(self) -> Option<char> {
-        match self {
-            Self::Blank => Some(' '),
-            Self::Mark(c) | Self::Letter(c) => Some(c),
-            Self::Tail => None,
-        }
+    pub(super) fn chars(self) -> impl Iterator<Item = char> {
+        let (first, marks) = match self {
+            Self::Blank => (Some(' '), [None; 3]),
+            Self::Mark(c) | Self::Letter(c) => (Some(c), [None; 3]),
+            Self::Marked(c, marks) => (Some(c), marks),
+            Self::Tail => (None, [None; 3]),
+        };
+        first.into_iter().chain(marks.into_iter().flatten())
     }
 }
 
@@ -178,15 +183,21 @@ pub(super) fn width(text: &str) -> i64 {
     letters(text).map(|(_, width)| width).sum()
 }
 
-/// Each character that is safe to show, with its width of one or two cells. Those with no width are left out, since
-/// they would change the cells around them.
-fn letters(text: &str) -> impl Iterator<Item = (char, i64)> {
-    text.chars().filter_map(|c| match c.width() {
-        Some(0) => None,
-        Some(2) => Some((c, 2)),
-        _ if c.is_whitespace() => Some((' ', 1)),
-        Some(1) => Some((c, 1)),
-        _ => Some(('?', 1)),
+/// Each letter that is safe to show, with its marks and its width of one or two cells. Anything else that has no width
+/// is left out, since it would change the cells around it, and so are the marks that make an emoji wide.
+fn letters(text: &str) -> impl Iterator<Item = (Symbol, i64)> {
+    let mut rest = text.chars().skip_while(|c| c.width() == Some(0)).peekable();
+    std::iter::from_fn(move || {
+        let (letter, width) = match rest.next()? {
+            c if c.width() == Some(2) => (c, 2),
+            c if c.is_whitespace() => (' ', 1),
+            c => (if c.width() == Some(1) { c } else { '?' }, 1),
+        };
+        let is_safe =
+            |&c: &char| is_combining_mark(c) && !matches!(c, '\u{20e3}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..);
+        let marks = Vec::from_iter(std::iter::from_fn(|| rest.next_if(|c| c.width() == Some(0))).filter(is_safe));
+        let marked = Symbol::Marked(letter, std::array::from_fn(|at| marks.get(at).copied()));
+        Some((if marks.is_empty() { Symbol::Letter(letter) } else { marked }, width))
     })
 }
 
@@ -225,7 +236,15 @@ mod tests {
     #[test]
     fn no_control_character_gets_into_a_cell() {
         assert_eq!(row(&[(0, "\x1b[m\u{202e}\u{9b}\nx")]).lines(), ["?[m? x"]);
-        assert!(('\0'..=char::MAX).all(|c| letters(c.encode_utf8(&mut [0; 4])).all(|(shown, _)| !shown.is_control())));
+        assert!(
+            ('\0'..=char::MAX)
+                .all(|c| letters(c.encode_utf8(&mut [0; 4])).flat_map(|it| it.0.chars()).all(|it| !it.is_control()))
+        );
+    }
+
+    #[test]
+    fn combining_marks_share_their_letters_cell() {
+        assert_eq!(row(&[(0, "\u{301}น้ำแข็ง♥\u{fe0f}x")]).lines(), ["น้ำแข็ง♥"]);
     }
 
     #[test]

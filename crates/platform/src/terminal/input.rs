@@ -15,6 +15,8 @@ use crossterm::event::{
 use crossterm::terminal::supports_keyboard_enhancement;
 use runewheel_content::Key;
 
+use super::layouts::on_us_keyboard;
+
 /// How often the thread looks up to see whether it is still wanted.
 const POLL: Duration = Duration::from_millis(50);
 
@@ -24,6 +26,10 @@ pub(super) enum Report {
     /// A key went down or repeated, with these modifiers, this long after the game began.
     Press(Key, Vec<Key>, Duration),
     Release(Key),
+    /// A letter came up that lies on no key which is known.
+    UnknownRelease,
+    /// This was typed or pasted.
+    Text(String),
     /// From now on, every press will be followed by a release.
     ReleasesAreReported,
     /// The mouse is at this cell, and a button may have gone down (`true`) or come up there.
@@ -69,19 +75,58 @@ fn forward(started: Instant, sender: &Sender<io::Result<Report>>, stop: &AtomicB
     if cfg!(windows) || (env::var_os("ZELLIJ").is_none() && supports_keyboard_enhancement().unwrap_or(false)) {
         send(Ok(Report::ReleasesAreReported));
     }
+    let mut modifiers = Vec::new();
     while !stop.load(Relaxed) {
         match event::poll(POLL).and_then(|ready| ready.then(event::read).transpose()) {
-            Ok(event) => event.and_then(|event| interpret(event, started.elapsed())).map(Ok).into_iter().for_each(send),
+            Ok(event) => {
+                let Some(event) = event.filter(|it| is_news(it, &mut modifiers)) else { continue };
+                let text = typed(&event).map(Report::Text);
+                interpret(event, started.elapsed()).into_iter().chain(text).map(Ok).for_each(send);
+            }
             Err(error) => return send(Err(error)),
         }
     }
 }
 
+/// Keeps track of the modifier keys that are `down`. The release of one is no news while its twin is down.
+fn is_news(event: &Event, down: &mut Vec<KeyCode>) -> bool {
+    match *event {
+        Event::Key(KeyEvent { code: code @ KeyCode::Modifier(_), kind, .. }) => {
+            down.retain(|&it| it != code);
+            down.extend((kind != KeyEventKind::Release).then_some(code));
+            kind != KeyEventKind::Release || down.iter().all(|&it| translate(it) != translate(code))
+        }
+        Event::FocusLost => {
+            down.clear();
+            true
+        }
+        _ => true,
+    }
+}
+
+/// The text that an event types.
+fn typed(event: &Event) -> Option<String> {
+    match *event {
+        Event::Paste(ref text) => Some(text.clone()),
+        Event::Key(KeyEvent { code: KeyCode::Char(letter), modifiers, kind, .. }) if kind != KeyEventKind::Release => {
+            // Windows has Ctrl and Alt together for AltGr, which types.
+            let types = [KeyModifiers::NONE, KeyModifiers::CONTROL | KeyModifiers::ALT]
+                [..1 + usize::from(cfg!(windows))]
+                .contains(&(modifiers - KeyModifiers::SHIFT));
+            types
+                .then(|| if modifiers == KeyModifiers::SHIFT { letter.to_uppercase().collect() } else { letter.into() })
+        }
+        _ => None,
+    }
+}
+
 fn interpret(event: Event, when: Duration) -> Option<Report> {
     match event {
-        Event::Key(KeyEvent { code, kind: KeyEventKind::Release, .. }) => translate(code).map(Report::Release),
-        Event::Key(KeyEvent { code: KeyCode::Char('c' | 'C'), modifiers, .. })
-            if modifiers.contains(KeyModifiers::CONTROL) =>
+        Event::Key(KeyEvent { code, kind: KeyEventKind::Release, .. }) => translate(code)
+            .map(Report::Release)
+            .or(matches!(code, KeyCode::Char(it) if it.is_alphabetic()).then_some(Report::UnknownRelease)),
+        Event::Key(KeyEvent { code, modifiers, .. })
+            if modifiers.contains(KeyModifiers::CONTROL) && translate(code) == Some(Key::C) =>
         {
             Some(Report::Interrupt)
         }
@@ -122,6 +167,7 @@ fn translate(code: KeyCode) -> Option<Key> {
     use {KeyCode::*, ModifierKeyCode::*};
     Some(match code {
         Char(c) if c.is_ascii_alphanumeric() => c.to_ascii_uppercase().to_string().parse().ok()?,
+        Char(c) if let Some(own) = on_us_keyboard(c) => return translate(Char(own)),
         F(number) => format!("F{number}").parse().ok()?,
 
         Left => Key::Left, Right => Key::Right, Up => Key::Up, Down => Key::Down,

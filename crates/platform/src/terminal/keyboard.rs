@@ -57,26 +57,38 @@ impl Keyboard {
     }
 
     /// Notes a key with its modifiers. Most terminals do not report modifiers as keys, so they are tapped around it.
-    pub(super) fn press_with(&mut self, key: Key, modifiers: &[Key], now: Duration) {
+    /// Tells whether the key was down already, and so repeats.
+    pub(super) fn press_with(&mut self, key: Key, modifiers: &[Key], now: Duration) -> bool {
         let before = self.changes.len();
         self.press(key, now);
-        if self.changes[before..].last() == Some(&(key, true)) {
+        let is_new = self.changes[before..].last() == Some(&(key, true));
+        if is_new {
             for &modifier in modifiers.iter().filter(|&&it| self.held.iter().all(|hold| hold.key != it)) {
                 self.changes.insert(before, (modifier, true));
                 self.changes.push((modifier, false));
             }
         }
+        !is_new
     }
 
     /// Notes that the terminal reported a release, which shows that it can.
     pub(super) fn release(&mut self, key: Key) {
-        self.stop_guessing();
+        self.releases_are_reported = true;
         self.let_go(|hold| hold.key == key);
     }
 
-    /// Stops guessing releases: from now on a key is down until the terminal says otherwise.
-    pub(super) fn stop_guessing(&mut self) {
-        self.releases_are_reported = true;
+    /// Notes the release of a letter that no key is known for. The layout may have changed while one was down.
+    pub(super) fn release_letters(&mut self) {
+        self.let_go(|hold| hold.key <= Key::Z);
+    }
+
+    /// Sets whether releases are guessed. Otherwise a key is down until the terminal says that it is not.
+    pub(super) fn set_guessing(&mut self, is_guessing: bool) {
+        // The terminal will not report the release of a key whose press it did not report as one.
+        if !is_guessing && !self.releases_are_reported {
+            self.release_all();
+        }
+        self.releases_are_reported = !is_guessing;
     }
 
     pub(super) fn release_all(&mut self) {
@@ -177,7 +189,7 @@ mod tests {
     #[test]
     fn nothing_is_guessed_where_releases_are_reported() {
         let mut keyboard = Keyboard::default();
-        keyboard.stop_guessing();
+        keyboard.set_guessing(false);
         assert_eq!(changes(keyboard, &[(0, Key::Left), (500, Key::Left), (600, Key::Right)]), "0+Left 600+Right");
     }
 
@@ -185,7 +197,10 @@ mod tests {
     fn a_modifier_is_tapped_around_its_key_unless_it_is_known_to_be_down() {
         let mut keyboard = Keyboard::default();
         keyboard.press_with(Key::Ctrl, &[Key::Ctrl], Duration::ZERO);
-        (0..2).for_each(|_| keyboard.press_with(Key::Up, &[Key::Ctrl, Key::Shift], Duration::ZERO));
+        assert_eq!(
+            [(); 2].map(|()| keyboard.press_with(Key::Up, &[Key::Ctrl, Key::Shift], Duration::ZERO)),
+            [false, true]
+        );
         let expected = [(Key::Ctrl, true), (Key::Shift, true), (Key::Up, true), (Key::Shift, false)];
         assert_eq!(keyboard.changes().collect::<Vec<_>>(), expected);
     }

@@ -9,6 +9,7 @@ mod glyphs;
 mod grid;
 mod input;
 mod keyboard;
+mod layouts;
 mod screen;
 mod sketch;
 mod tty;
@@ -27,7 +28,7 @@ use self::grid::Grid;
 use self::input::{Input, Report};
 use self::keyboard::Keyboard;
 use self::screen::Screen;
-use self::tty::Tty;
+use self::tty::{Modes, Tty};
 use crate::clock::Clock;
 use crate::pace::Pace;
 use crate::{Error, Playable};
@@ -53,7 +54,7 @@ pub fn play_in_terminal(game: &mut impl Playable) -> Result<(), Error> {
 }
 
 fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
-    let tty = Tty::take(game.settings().has_mouse)?;
+    let mut tty = Tty::take()?;
     let started = Instant::now();
     let input = Input::listen(started)?;
     let mut clock = Clock::new(game.settings().tick_rate);
@@ -63,6 +64,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     // The sizes of the game's screen and of the terminal, in cells, and the mouse's buttons that are down.
     let mut sizes = [[1; 2]; 2];
     let mut buttons = BTreeSet::new();
+    let mut has_releases = false;
 
     while !tty.is_told_to_stop() {
         let now = started.elapsed();
@@ -71,12 +73,24 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
             continue;
         }
 
+        let modes = Modes { has_mouse: game.settings().has_mouse, is_typing: game.text_input().is_some() };
+        if tty.set_modes(modes)?.is_typing != modes.is_typing && !cfg!(windows) {
+            keyboard.set_guessing(modes.is_typing || !has_releases);
+        }
         let lent = tty.follow_job_control()?.then_some([Ok(Report::FocusLost), Ok(Report::Resized)]);
         for report in lent.into_iter().flatten().chain(input.reports()) {
             match report? {
-                Report::Press(key, modifiers, when) => keyboard.press_with(key, &modifiers, when),
+                Report::Press(key, modifiers, when) => {
+                    let is_repeat = keyboard.press_with(key, &modifiers, when);
+                    is_repeat.then(|| game.input(InputEvent::Hold(key)));
+                }
                 Report::Release(key) => keyboard.release(key),
-                Report::ReleasesAreReported => keyboard.stop_guessing(),
+                Report::UnknownRelease => keyboard.release_letters(),
+                Report::Text(text) => game.input(InputEvent::Text(text)),
+                Report::ReleasesAreReported => {
+                    has_releases = true;
+                    keyboard.set_guessing(modes.is_typing && !cfg!(windows));
+                }
                 Report::Mouse(cell, change) => {
                     game.input(InputEvent::Mouse(pick(cell, sizes, game.settings().size)));
                     match change {
@@ -97,6 +111,8 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
                 Report::Resized => screen.forget(),
                 Report::Interrupt => return Ok(()),
             }
+            // Text and keys keep their order.
+            keyboard.changes().for_each(|(key, down)| game.input(InputEvent::button(key, down)));
         }
         keyboard.expire(now);
         keyboard.changes().for_each(|(key, down)| game.input(InputEvent::button(key, down)));

@@ -59,7 +59,7 @@ struct CellWriter {
 
 impl CellWriter {
     fn draw(&mut self, [x, y]: [u16; 2], cell: &Cell) -> io::Result<()> {
-        let Some(symbol) = cell.symbol.char() else { return Ok(()) };
+        let Some(symbol) = cell.symbol.chars().next() else { return Ok(()) };
         let [ink, paper] = [cell.ink, cell.paper].map(|color| self.depth.nearest(color));
         // After a wide letter this expects the tail, which is never drawn. So the cursor is placed afresh, and a
         // terminal that disagrees about the letter's width spoils no other cell.
@@ -72,7 +72,7 @@ impl CellWriter {
         if symbol != ' ' && self.ink.replace(ink) != Some(ink) {
             self.bytes.queue(SetForegroundColor(ink))?;
         }
-        queue!(self.bytes, Print(symbol))
+        cell.symbol.chars().try_for_each(|it| queue!(self.bytes, Print(it)))
     }
 }
 
@@ -135,7 +135,7 @@ mod tests {
             for (y, x, cell) in
                 (0..).zip(grid.rows()).flat_map(|(y, row)| (0..).zip(row).map(move |(x, it)| (y, x, it)))
             {
-                let (Some(symbol), Some(shown)) = (cell.symbol.char(), terminal.screen().cell(y, x)) else { continue };
+                let (Some(symbol), Some(shown)) = (cell.symbol.chars().next(), terminal.screen().cell(y, x)) else { continue };
                 let color = |[r, g, b]: Rgb| vt100::Color::Rgb(r, g, b);
                 assert_eq!((shown.contents(), shown.bgcolor()), (&*symbol.to_string(), color(cell.paper)));
                 assert!(symbol == ' ' || shown.fgcolor() == color(cell.ink));

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use runewheel_draw::markup::{ICON, RichText};
 use runewheel_draw::{DrawList, Rect, Rgba, Text, text_width};
 
 use super::colors::over_black;
@@ -49,7 +50,9 @@ impl Sketch {
         let first_row = ((y + line_height / 2.0 - 0.5) / self.cell[1]).floor();
         let row_step = (line_height / self.cell[1]).round().max(1.0);
 
-        for (number, line) in string.lines().enumerate() {
+        let rich = RichText::parse(string);
+        for (number, range) in rich.lines().enumerate() {
+            let line = &rich.letters[range.clone()];
             let cells = grid::width(line) as f64;
             let mut left = text.align.left_edge(x / self.cell[0], cells).round();
 
@@ -58,7 +61,13 @@ impl Sketch {
             if (0.0..=f64::from(self.frame_size[0]) - pixels).contains(&text.align.left_edge(x, pixels)) {
                 left = left.min(f64::from(self.grid.size()[0]) - cells).max(0.0);
             }
-            self.grid.write([left, first_row + number as f64 * row_step].map(whole), line, text.color);
+            for (letters, style) in rich.runs(range) {
+                if !style.is_hidden {
+                    let place = [left, first_row + number as f64 * row_step].map(whole);
+                    self.grid.write(place, &letters.replace(ICON, "◆"), style.color_in(text.color));
+                }
+                left += grid::width(letters) as f64;
+            }
         }
     }
 

@@ -17,16 +17,25 @@ const MAX_CELLS: u16 = 2048;
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 static PANIC_HOOK: Once = Once::new();
 
+/// What the terminal is asked to report.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Modes {
+    /// Whether the mouse is reported, which keeps the player from selecting text with it.
+    pub(super) has_mouse: bool,
+    /// Whether keys arrive as the text that they type. The kitty protocol has releases, but no dead keys or input methods.
+    pub(super) is_typing: bool,
+}
+
 /// The terminal, in raw mode and on its alternate screen for as long as this lives.
 pub(super) struct Tty {
     signals: Signals,
-    has_mouse: bool,
+    modes: Modes,
     /// Whether the process has been asked to stop for a while, and whether it has been told to go on.
     jobs: [Arc<AtomicBool>; 2],
 }
 
 impl Tty {
-    pub(super) fn take(has_mouse: bool) -> io::Result<Self> {
+    pub(super) fn take() -> io::Result<Self> {
         PANIC_HOOK.call_once(|| {
             let report_panic = panic::take_hook();
             panic::set_hook(Box::new(move |info| {
@@ -34,7 +43,7 @@ impl Tty {
                 report_panic(info);
             }));
         });
-        let tty = Self { signals: Signals::catch(), has_mouse, jobs: Default::default() };
+        let tty = Self { signals: Signals::catch(), modes: Modes::default(), jobs: Default::default() };
         #[cfg(unix)]
         for (signal, flag) in [signal_hook::consts::SIGTSTP, signal_hook::consts::SIGCONT].into_iter().zip(&tty.jobs) {
             signal_hook::flag::register(signal, Arc::clone(flag))?;
@@ -56,11 +65,35 @@ impl Tty {
             event::EnableFocusChange
         )?;
 
-        // A terminal without the kitty protocol ignores this. Windows refuses it, and reports releases anyway.
+        // Windows's older consoles refuse this, and then type what is pasted.
+        let _ = execute!(out, event::EnableBracketedPaste);
+        self.push_keyboard_flags();
+        if self.modes.has_mouse { execute!(out, event::EnableMouseCapture) } else { Ok(()) }
+    }
+
+    fn push_keyboard_flags(&self) {
         let flags =
             Flags::DISAMBIGUATE_ESCAPE_CODES | Flags::REPORT_EVENT_TYPES | Flags::REPORT_ALL_KEYS_AS_ESCAPE_CODES;
-        let _ = execute!(out, event::PushKeyboardEnhancementFlags(flags));
-        if self.has_mouse { execute!(out, event::EnableMouseCapture) } else { Ok(()) }
+        // A terminal without the kitty protocol ignores this. Windows refuses it, and reports releases anyway.
+        let _ = execute!(
+            io::stdout(),
+            event::PushKeyboardEnhancementFlags(if self.modes.is_typing { Flags::empty() } else { flags })
+        );
+    }
+
+    /// Changes what the terminal reports, and gives what it did before.
+    pub(super) fn set_modes(&mut self, modes: Modes) -> io::Result<Modes> {
+        let before = std::mem::replace(&mut self.modes, modes);
+        if before.is_typing != modes.is_typing {
+            let _ = execute!(io::stdout(), event::PopKeyboardEnhancementFlags);
+            self.push_keyboard_flags();
+        }
+        match (before.has_mouse, modes.has_mouse) {
+            (false, true) => execute!(io::stdout(), event::EnableMouseCapture)?,
+            (true, false) => execute!(io::stdout(), event::DisableMouseCapture)?,
+            _ => {}
+        }
+        Ok(before)
     }
 
     /// Lends the terminal to the shell if the process is to be suspended. Tells whether the shell has had it.
@@ -107,6 +140,7 @@ fn restore() {
     }
     let mut out = io::stdout();
     let _ = queue!(out, event::PopKeyboardEnhancementFlags);
+    let _ = queue!(out, event::DisableBracketedPaste);
     // Windows refuses this unless the mouse was taken.
     let _ = queue!(out, event::DisableMouseCapture);
     let _ = queue!(out, event::DisableFocusChange, style::ResetColor, cursor::Show, terminal::EnableLineWrap);

@@ -6,17 +6,18 @@ use std::sync::Arc;
 use runewheel_content::Key;
 use runewheel_draw::Letterbox;
 use runewheel_world::InputEvent;
+use runewheel_world::ui::UiRect;
 use web_time::Instant;
 use winit::dpi::PhysicalPosition;
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
-use winit::window::{Fullscreen, Window, WindowAttributes};
+use winit::window::{Window, WindowAttributes};
 
 use super::keys::Keys;
 use super::screen::Screen;
-
-use super::{End, cannot_open};
+use super::typing::Typing;
+use super::{Caret, End, cannot_open};
 use crate::clock::Clock;
 use crate::{Error, Message, Playable, Renderer, Settings};
 
@@ -25,6 +26,9 @@ pub(super) struct GameWindow {
     screen: Screen,
     pub(super) window: Arc<Window>,
     keys: Keys,
+    typing: Typing,
+    /// Whether the game wanted to fill the display, and whether it did, when that was last looked at.
+    fullscreen: [bool; 2],
     buttons: BTreeSet<Key>,
     /// How far the mouse wheel has turned that is not yet a whole notch.
     wheel: f64,
@@ -52,6 +56,8 @@ impl GameWindow {
         Ok(Self {
             screen: Screen::open(Arc::clone(&window), events.owned_display_handle(), renderer)?,
             keys: Keys::default(),
+            typing: Typing::default(),
+            fullscreen: [false; 2],
             buttons: BTreeSet::new(),
             wheel: 0.0,
             finger: None,
@@ -66,6 +72,7 @@ impl GameWindow {
     }
 
     pub(super) fn handle(&mut self, event: WindowEvent, game: &mut dyn Playable) -> Result<(), End> {
+        self.typing.handle(&event, (&self.window, self.modifiers), game);
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return Err(End::Quit),
             WindowEvent::RedrawRequested => return self.draw(game),
@@ -100,22 +107,70 @@ impl GameWindow {
     }
 
     fn key(&mut self, event: &KeyEvent, game: &mut dyn Playable) {
-        let (PhysicalKey::Code(code), false) = (event.physical_key, event.repeat) else { return };
-        let down = event.state.is_pressed();
-        if down && (code == KeyCode::F11 || (code == KeyCode::Enter && self.modifiers.alt_key())) {
-            let windowed = self.window.fullscreen().is_none();
-            self.window.set_fullscreen(windowed.then_some(Fullscreen::Borderless(None)));
-        } else if let Some(key) = self.keys.change(code, down) {
-            game.input(InputEvent::button(key, down));
+        let (down, modifiers) = (event.state.is_pressed(), self.modifiers);
+        match event.physical_key {
+            PhysicalKey::Code(code)
+                if down && (code == KeyCode::F11 || (code == KeyCode::Enter && modifiers.alt_key())) =>
+            {
+                if !event.repeat {
+                    self.set_fullscreen(!self.is_fullscreen());
+                }
+            }
+            PhysicalKey::Code(code) if event.repeat => {
+                self.keys.held(code).into_iter().for_each(|key| game.input(InputEvent::Hold(key)))
+            }
+            PhysicalKey::Code(code) => {
+                self.keys.change(code, down).into_iter().for_each(|key| game.input(InputEvent::button(key, down)))
+            }
+            PhysicalKey::Unidentified(_) => {}
+        }
+        // Windows has Ctrl and Alt together for AltGr, which types.
+        let is_shortcut = modifiers.super_key() || (modifiers.control_key() && !modifiers.alt_key());
+        let text = event.text.as_ref().filter(|it| down && !is_shortcut && !it.contains(char::is_control));
+        text.into_iter().for_each(|it| game.input(InputEvent::Text(it.to_string())));
+    }
+
+    fn is_fullscreen(&self) -> bool {
+        cfg_select! {
+            target_family = "wasm" => crate::browser::is_fullscreen(),
+            _ => self.window.fullscreen().is_some(),
         }
     }
 
-    fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
+    fn set_fullscreen(&self, is_fullscreen: bool) {
+        cfg_select! {
+            target_family = "wasm" => crate::browser::set_fullscreen(is_fullscreen),
+            _ => self.window.set_fullscreen(is_fullscreen.then_some(winit::window::Fullscreen::Borderless(None))),
+        }
+    }
+
+    /// Keeps the window and the game's settings the same, whichever has changed.
+    fn follow_settings(&mut self, game: &mut dyn Playable) {
+        let now @ [is_wanted, is_so] = [game.settings().is_fullscreen, self.is_fullscreen()];
+        match std::mem::replace(&mut self.fullscreen, now) {
+            [was_wanted, _] if was_wanted != is_wanted && is_so != is_wanted => self.set_fullscreen(is_wanted),
+            [_, was_so] if was_so != is_so => game.set_fullscreen(is_so),
+            _ => {}
+        }
+        let caret = game.text_input().map(|caret| self.caret(caret.unwrap_or_default(), game));
+        self.typing.follow(&self.window, caret, game);
+    }
+
+    /// The part of the window that shows the screen, and the screen's size.
+    fn letterbox(&self, game: &dyn Playable) -> (Letterbox, [u32; 2]) {
         let Settings { size: screen, scaling, .. } = game.settings();
-        let window = <[u32; 2]>::from(self.window.inner_size());
-        game.input(InputEvent::Mouse(
-            Letterbox::new(screen, window.map(|side| side.max(1)), scaling).pick(screen, position.into()),
-        ));
+        (Letterbox::new(screen, <[u32; 2]>::from(self.window.inner_size()).map(|side| side.max(1)), scaling), screen)
+    }
+
+    fn caret(&self, caret: UiRect, game: &dyn Playable) -> Caret {
+        let (Letterbox { corner, size }, screen) = self.letterbox(game);
+        let scale = f64::from(size[0]) / f64::from(screen[0]);
+        [[0, 1].map(|axis| f64::from(corner[axis]) + caret.min()[axis] * scale), (caret.size() * scale).into()]
+    }
+
+    fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
+        let (letterbox, screen) = self.letterbox(game);
+        game.input(InputEvent::Mouse(letterbox.pick(screen, position.into())));
     }
 
     /// Handles a touch. The first finger to come down is the mouse, with its left button held.
@@ -165,6 +220,7 @@ impl GameWindow {
             self.has_ticked = true;
             game.tick()
         });
+        self.follow_settings(game);
         game.messages().iter().for_each(Message::write);
         if flow.is_break() { Err(End::Quit) } else { Ok(()) }
     }

@@ -23,6 +23,11 @@ impl Keys {
         (self.is_down(key) != was_down).then_some(key)
     }
 
+    /// The key at a position, if that is down.
+    pub(super) fn held(&self, code: KeyCode) -> Option<Key> {
+        self.down.iter().find(|entry| entry.0 == code).map(|entry| entry.1)
+    }
+
     /// Lets go of everything, and returns what was down.
     pub(super) fn release_all(&mut self) -> impl Iterator<Item = Key> {
         self.down.drain(..).map(|entry| entry.1).collect::<BTreeSet<_>>().into_iter()

@@ -8,7 +8,8 @@ mod game_window;
 mod gpu;
 mod keys;
 mod screen;
-
+#[cfg_attr(target_family = "wasm", path = "web_typing.rs")]
+mod typing;
 #[cfg(target_family = "wasm")]
 mod web;
 #[cfg(windows)]
@@ -25,6 +26,9 @@ use self::game_window::GameWindow;
 #[cfg(target_family = "wasm")]
 pub use self::web::play_in_page;
 use crate::{Error, Playable, Renderer, Settings};
+
+/// The top left and the size of a caret, in the window's pixels.
+type Caret = [[f64; 2]; 2];
 
 /// What holds a game, gives it a window and sets the pace of its frames.
 trait Host {

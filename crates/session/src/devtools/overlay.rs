@@ -1,7 +1,7 @@
 //! What the tools draw over a game. It is made of ordinary primitives, so that every back end shows it.
 
 use glam::DVec2;
-use runewheel_draw::{Align, DrawList, LINE_HEIGHT, Rgba, Text, text_width};
+use runewheel_draw::{DrawList, LINE_HEIGHT, Rgba, Text, text_width};
 use runewheel_game::single;
 
 const ON_TOP: i64 = i64::MAX;
@@ -59,11 +59,7 @@ impl<'a> Overlay<'a> {
     fn line(&mut self, y: f32, line: &str, ink: Rgba, paper: Rgba) {
         let size = [self.frame.size()[0] as f32, (LINE_HEIGHT * self.scale) as f32];
         self.frame.rect(ON_TOP, [0.0, y], size, paper);
-        self.frame.text(
-            ON_TOP,
-            line,
-            Text { pos: [MARGIN, y], align: Align::Left, scale: self.scale as f32, color: ink, font: None },
-        );
+        self.frame.text(ON_TOP, line, Text { scale: self.scale as f32, ..Text::new([MARGIN, y], ink) });
     }
 
     pub(crate) fn at_top(&mut self, text: &str, ink: Rgba, paper: Rgba) {

@@ -72,7 +72,7 @@ impl Viewer {
                 .read(&mut reader, path)
                 .map(|it| Subject::Sound(Waveform::of(it, &mut reader).into()))
         } else {
-            let is_font = has_extension(path, &Assets::FONTS) && read_font(&mut reader, path, &mut art);
+            let is_font = has_extension(path, &Assets::FONTS) && !read_font(&mut reader, path, &mut art).is_empty();
             is_font
                 .then(|| Subject::Font([10, 16, 24].into_iter().filter_map(|size| art.atlas.font(0, size)).collect()))
         };

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use runewheel_content::Manifest;
-use runewheel_game::Errors;
+use runewheel_game::{Cartridge, Errors};
 use runewheel_lang::{Diagnostic, Diagnostics, Sources, find_anywhere};
 use runewheel_vm::{Span, plain_name};
-use runewheel_world::{ActionId, Input, InputEvent, PlayerId};
+use runewheel_world::ui::{UiInput, UiKey};
+use runewheel_world::{ActionId, Input, InputEvent, LONGEST_TYPED, PlayerId};
 
 /// The input that a file gives, by absolute tick.
 #[derive(Default)]
@@ -14,7 +15,7 @@ pub struct InputFile(BTreeMap<u64, Input>);
 
 impl InputFile {
     /// Reads an input file. Its lines may come in any order, and `#` starts a comment.
-    pub fn read(name: &str, bytes: &[u8], manifest: &Manifest) -> Result<Self, Errors> {
+    pub fn read(name: &str, bytes: &[u8], cartridge: &Cartridge) -> Result<Self, Errors> {
         let mut sources = Sources::default();
         let mut errors = Diagnostics::default();
         let mut ticks = BTreeMap::<_, Input>::new();
@@ -24,10 +25,8 @@ impl InputFile {
                 let start = word.as_ptr().addr() - text.as_ptr().addr();
                 sources.span(file, start..start + word.len())
             };
-            let lines =
-                text.lines().filter_map(|line| line.split('#').next()).map(str::trim).filter(|line| !line.is_empty());
-            for line in lines {
-                read_line(line, manifest, span, &mut ticks).unwrap_or_else(|error| _ = errors.push(*error));
+            for line in text.lines().map(without_comment).map(str::trim).filter(|line| !line.is_empty()) {
+                read_line(line, cartridge, span, &mut ticks).unwrap_or_else(|error| _ = errors.push(*error));
             }
         }
         if errors.is_empty() { Ok(Self(ticks)) } else { Err(Errors::new(errors, sources)) }
@@ -62,13 +61,28 @@ impl InputFile {
     }
 }
 
+/// A line up to its comment. In text that is typed, only a `#` that stands alone starts one, and none in quotes.
+fn without_comment(line: &str) -> &str {
+    let code = line.split('#').next().unwrap_or(line);
+    let Some(verb) = code.split_whitespace().take(4).find(|&it| it == "type") else { return code };
+    let text = line[verb.as_ptr().addr() - line.as_ptr().addr() + verb.len()..].trim_start();
+    let (start, quoted) = (line.len() - text.len(), text.strip_prefix('"').and_then(|it| it.rfind('"')).unwrap_or(0));
+    let is_alone = |&(at, _): &(usize, &str)| {
+        at > quoted
+            && text[..at].ends_with(char::is_whitespace)
+            && text[at + 1..].chars().next().is_none_or(char::is_whitespace)
+    };
+    &line[..start + text.match_indices('#').find(is_alone).map_or(text.len(), |it| it.0)]
+}
+
 fn read_line(
     line: &str,
-    manifest: &Manifest,
+    cartridge: &Cartridge,
     span: impl Fn(&str) -> Span,
     ticks: &mut BTreeMap<u64, Input>,
 ) -> Result<(), Box<Diagnostic>> {
-    const USAGE: &str = "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y`, `TICK date 2030-01-31`, `TICK join` or `TICK leave`, and `player N` may follow its tick";
+    const USAGE: &str = "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y`, `TICK type TEXT`, `TICK ui KEY`, `TICK tap X Y`, `TICK language TAG`, `TICK date 2030-01-31`, `TICK join` or `TICK leave`, and `player N` may follow its tick";
+    let (manifest, texts) = (&cartridge.manifest, &cartridge.assets.texts);
     let error = |word, message: &str| Diagnostic::new(span(word), message);
     let (tick, rest) = first_word(line);
     let (player, (verb, action)) = match first_word(rest) {
@@ -88,6 +102,15 @@ fn read_line(
     })?;
     let (first, last) = action.rsplit_once(char::is_whitespace).unwrap_or((action, ""));
     let wrong = |problem| error(action, problem).help(USAGE);
+    let point = || {
+        first
+            .trim()
+            .parse()
+            .ok()
+            .zip(last.parse().ok())
+            .map(<[i16; 2]>::from)
+            .ok_or_else(|| Box::new(wrong("this is not a point in whole pixels")))
+    };
     let event = match verb {
         "press" | "release" => InputEvent::button(find_action(action, manifest, span(action))?, verb == "press"),
         "strength" => {
@@ -95,16 +118,43 @@ fn read_line(
             let strength = (strength.ok_or_else(|| wrong("a strength is from 0 to 1"))? * 255.0).round() as u8;
             InputEvent::Strength(find_action(first.trim(), manifest, span(first))?, strength)
         }
-        "mouse" => {
-            let point = first.trim().parse().ok().zip(last.parse().ok());
-            InputEvent::Mouse(point.ok_or_else(|| wrong("this is not a point in whole pixels"))?.into())
+        "mouse" => InputEvent::Mouse(point()?),
+        "tap" => {
+            ticks.entry(number).or_default().extend(
+                [InputEvent::Mouse(point()?), InputEvent::Ui(UiInput::Press(point()?))].map(|it| it.of(player)),
+            );
+            InputEvent::Ui(UiInput::Release(point()?))
+        }
+        "type" if action.len() > LONGEST_TYPED => {
+            return Err(error(action, &format!("one tick takes at most {LONGEST_TYPED} bytes of text")).into());
+        }
+        "type" => InputEvent::Text(
+            action
+                .strip_prefix('"')
+                .and_then(|it| it.strip_suffix('"'))
+                .filter(|it| !it.contains('"'))
+                .unwrap_or(action)
+                .into(),
+        ),
+        "ui" => {
+            let unknown =
+                || error(action, &format!("the interface has no key `{action}`")).suggest_or_list(action, UiKey::NAMES);
+            InputEvent::Ui(UiInput::Key(UiKey::named(action).ok_or_else(unknown)?))
+        }
+        "language" => {
+            let unknown =
+                || error(action, &format!("there is no language `{action}`")).suggest_or_list(action, texts.tags());
+            InputEvent::Language(texts.nearest([action]).ok_or_else(unknown)?.into())
         }
         "date" => InputEvent::Clock(action.parse().map_err(|problem: String| error(action, &problem))?),
         "join" => InputEvent::Join(action.into()),
         "leave" if action.is_empty() => InputEvent::Leave,
         "leave" => return Err(wrong("nothing can follow `leave`").into()),
         _ => {
-            let verbs = ["press", "release", "strength", "mouse", "date", "join", "leave", "player"];
+            let verbs = [
+                "press", "release", "strength", "mouse", "type", "ui", "tap", "language", "date", "join", "leave",
+                "player",
+            ];
             return Err(error(verb, "expected `press` or `release`").suggest(verb, verbs).or_help(Some(USAGE)).into());
         }
     };

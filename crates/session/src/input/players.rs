@@ -6,9 +6,10 @@
 use std::collections::BTreeMap;
 
 use runewheel_content::{InputDevice, Key, Manifest};
-use runewheel_world::{Input, InputEvent, InputState, PlayerId, Players, Presence};
+use runewheel_world::{Input, InputEvent, InputState, PlayerId, Presence};
 
 use super::Controls;
+use super::interface::{Interface, InterfaceKeys};
 use crate::Session;
 
 /// What a player can work a game with.
@@ -22,6 +23,7 @@ enum Device {
 
 /// One player's devices, as the source of their input.
 struct Source {
+    interface: InterfaceKeys,
     controls: Controls,
     /// The device whose key last went down.
     latest: Device,
@@ -53,18 +55,38 @@ impl LocalPlayers {
     }
 
     fn source(&mut self, player: PlayerId) -> &mut Source {
-        let new = || Source { controls: Controls::new(&self.keys, self.is_alone), latest: Device::Keyboard(0) };
+        let new = || Source {
+            interface: InterfaceKeys::default(),
+            controls: Controls::new(&self.keys, self.is_alone),
+            latest: Device::Keyboard(0),
+        };
         self.sources.entry(player).or_insert_with(new)
+    }
+
+    /// Gives one player's event to the interface, if that claims it, and otherwise to their bindings.
+    fn give(&mut self, source: PlayerId, event: InputEvent<Key>, session: &Session) {
+        self.source(source);
+        let (ui, player) = (session.shown_ui(), Self::player_of(source, session).unwrap_or(PlayerId(PlayerId::MOST)));
+        let interface = Interface { ui, player, keys: &self.keys, reads_typing: session.reads_typing };
+        if let Some(source) = self.sources.get_mut(&source)
+            && !source.interface.take(&event, interface)
+        {
+            source.controls.input(event);
+        }
     }
 
     /// Takes in an event of the keyboard, the mouse or the touch screen.
     pub(crate) fn input(&mut self, event: InputEvent<Key>, session: &Session) {
-        let (InputEvent::Press(key) | InputEvent::Release(key) | InputEvent::Strength(key, _)) = event else {
-            return self.source(PlayerId::FIRST).controls.input(event);
+        let (InputEvent::Press(key) | InputEvent::Release(key) | InputEvent::Hold(key) | InputEvent::Strength(key, _)) =
+            event
+        else {
+            return self.give(PlayerId::FIRST, event, session);
         };
         // A key may have gone down for another player than has it now.
-        if matches!(event, InputEvent::Release(_) | InputEvent::Strength(_, 0)) {
-            return self.sources.values_mut().for_each(|it| it.controls.input(event.clone()));
+        if matches!(event, InputEvent::Release(_) | InputEvent::Hold(_) | InputEvent::Strength(_, 0)) {
+            return Vec::from_iter(self.sources.keys().copied())
+                .into_iter()
+                .for_each(|it| self.give(it, event.clone(), session));
         }
         let has_key = |part: &runewheel_content::Bindings| part.values().flatten().any(|it| it.key == Some(key));
         let device = Device::Keyboard(self.keys.keyboard_parts.iter().position(has_key).map_or(0, |at| at + 1));
@@ -73,7 +95,7 @@ impl LocalPlayers {
         let is_claim = !key.is_of_mouse() || !session.game.world().players[PlayerId::FIRST].is_present();
         let owner =
             self.owner(device, is_claim, session).or((device == Device::Keyboard(0)).then_some(PlayerId::FIRST));
-        owner.into_iter().for_each(|player| self.deliver(player, device, event.clone()));
+        owner.into_iter().for_each(|player| self.deliver(player, device, event.clone(), session));
     }
 
     /// Takes in the strength of a gamepad's control.
@@ -88,9 +110,9 @@ impl LocalPlayers {
             let own = self.strengths.range((key, 0)..=(key, usize::MAX)).filter(|(it, _)| is_own(it.1));
             match own.map(|(_, &it)| it).max() {
                 Some(strongest) if owner == Some(player) => {
-                    self.deliver(player, Device::Gamepad(gamepad), InputEvent::Strength(key, strongest))
+                    self.deliver(player, Device::Gamepad(gamepad), InputEvent::Strength(key, strongest), session)
                 }
-                None if strength == 0 => self.source(player).controls.input(InputEvent::Strength(key, 0)),
+                None if strength == 0 => self.give(player, InputEvent::Strength(key, 0), session),
                 _ => {}
             }
         }
@@ -127,13 +149,13 @@ impl LocalPlayers {
         Some(player)
     }
 
-    fn deliver(&mut self, player: PlayerId, device: Device, event: InputEvent<Key>) {
+    fn deliver(&mut self, player: PlayerId, device: Device, event: InputEvent<Key>, session: &Session) {
         let source = self.source(player);
         if let InputEvent::Press(key) | InputEvent::Strength(key, 1..) = event {
             source.latest =
                 if key.is_of_gamepad() && matches!(device, Device::Keyboard(_)) { Device::Gamepad(0) } else { device };
         }
-        source.controls.input(event);
+        self.give(player, event, session);
     }
 
     /// Makes the next tick bring the game's input into line with the keys that are down, if it has come from another time.
@@ -148,7 +170,8 @@ impl LocalPlayers {
     }
 
     /// Adds every player's share to the input of the next tick.
-    pub(crate) fn add_tick(&mut self, input: &mut Input, players: &Players) {
+    pub(crate) fn add_tick(&mut self, input: &mut Input, session: &Session) {
+        let players = &session.game.world().players;
         let joining = std::mem::take(&mut self.joining);
         let stays = |id: &PlayerId| joining.contains(id) || players[*id].presence != Presence::Absent;
         self.owners.retain(|_, id| stays(id));
@@ -159,6 +182,9 @@ impl LocalPlayers {
                 Vec::from_iter(input.iter().map(InputEvent::split).filter(|it| it.0 == id).map(|it| it.1.clone()));
             let given = own.len();
             source.controls.add_tick(&mut own, &players[id].input);
+            source.interface.add_tick(&mut own, self.keys.tick_rate, session.shown_ui().claims(id).navigation);
+            own.retain(|it| !joining.contains(&id) || !matches!(it, InputEvent::Ui(_)));
+            let given = given.min(own.len());
             // The press that joins is meant for that, and would otherwise also pause the game or choose from a menu.
             let event = |event| match event {
                 InputEvent::Press(action) if joining.contains(&id) => InputEvent::Hold(action).of(id),
@@ -179,12 +205,18 @@ impl LocalPlayers {
             self.in_line = Some(session.jumps);
         }
         let mut input = Input::new();
-        self.source(PlayerId::FIRST).controls.add_tick(&mut input, now);
+        let (tick_rate, source) = (self.keys.tick_rate, self.source(PlayerId::FIRST));
+        source.controls.add_tick(&mut input, now);
+        source.interface.add_tick(
+            &mut input,
+            tick_rate,
+            session.own_player().is_some_and(|it| session.shown_ui().claims(it).navigation),
+        );
         input
     }
 
     /// The player of the game whom a source of input at this machine stands for.
-    fn player_of(source: PlayerId, session: &Session) -> Option<PlayerId> {
+    pub(crate) fn player_of(source: PlayerId, session: &Session) -> Option<PlayerId> {
         if session.is_in_match() { session.own_player().filter(|_| source == PlayerId::FIRST) } else { Some(source) }
     }
 

@@ -34,6 +34,9 @@ const MOST_WAITING: usize = 4096;
 const LARGEST_BACKLOG: usize = 4 << 20;
 /// The most bytes in an error that the host has had with a save slot, or in that slot's note.
 const LONGEST_TEXT: usize = 8 << 10;
+/// The most bytes of typed text and settings that a client sends at once, and those that it may keep up in each tick.
+const MOST_BULK: usize = 256 << 10;
+const BULK_PER_TICK: usize = 256;
 
 /// The ticks by which a client may be ahead of what the server has confirmed.
 pub(super) fn most_ahead(cartridge: &Cartridge) -> u64 {
@@ -152,6 +155,8 @@ pub(super) struct Peer {
     /// The events that wait, by the position at which their tick ends.
     waiting: BTreeMap<u64, Input>,
     waiting_events: usize,
+    /// The bytes of text and settings that the client has sent of late. Everyone in the room is sent those.
+    bulk: usize,
     /// How many `Input` messages have come.
     pub(super) inputs: u64,
 }
@@ -174,6 +179,7 @@ impl Peer {
             state_size,
             waiting,
             waiting_events,
+            bulk: 0,
             inputs,
         }
     }
@@ -222,9 +228,11 @@ impl Peer {
     ) -> Result<(), String> {
         let input = input_of(events, cartridge)?;
         (self.inputs, self.waiting_events) = (self.inputs + 1, self.waiting_events + input.len());
+        let is_bulky = |it: &&SavedEvent| matches!(it, SavedEvent::Text(_) | SavedEvent::Settings(_));
+        self.bulk += events.iter().filter(is_bulky).map(|it| Format::encode(it).len()).sum::<usize>();
         if position > now + 2 * most_ahead(cartridge) {
             Err("it sent input for a tick that is far ahead".into())
-        } else if self.waiting_events > MOST_WAITING {
+        } else if self.waiting_events > MOST_WAITING || self.bulk > MOST_BULK {
             Err("it sent too much input".into())
         } else if !input.iter().all(|event| self.may_send(event)) {
             Err("it sent input that is not its own".into())
@@ -236,14 +244,19 @@ impl Peer {
 
     /// Whether the client may give an event. It names no player, and only the host has news of save slots.
     fn may_send(&self, event: &InputEvent) -> bool {
-        use InputEvent::{Clock, Data, Hold, Join, Leave, Mouse, Of, Online, Press, Release, Strength};
+        use InputEvent::{
+            Clock, Data, Hold, Join, Language, Leave, Mouse, Of, Online, Press, Release, Settings, Strength, Text, Ui,
+        };
+        let size = || Format::encode(&SavedEvent::from_input([event.clone()])).len();
         match event {
             Press(_) | Release(_) | Hold(_) | Strength(..) | Mouse(_) | Leave => true,
+            Ui(_) | Language(_) => size() <= 64,
+            Text(text) => text.len() <= runewheel_world::LONGEST_TYPED,
+            Settings(_) => size() <= LONGEST_TEXT,
             Data(change) => {
-                let size = Format::encode(&SavedEvent::from_input([event.clone()])).len();
                 self.is_host()
                     && !matches!(**change, DataChange::Value(..) | DataChange::Vacated(_))
-                    && size <= LONGEST_TEXT
+                    && size() <= LONGEST_TEXT
             }
             Clock(_) | Online(_) | Join(_) | Of(..) => false,
         }
@@ -255,7 +268,7 @@ impl Peer {
         while let Some(entry) = self.waiting.first_entry().filter(|it| self.is_ready && *it.key() <= position) {
             input.extend(entry.remove());
         }
-        self.waiting_events -= input.len();
+        (self.waiting_events, self.bulk) = (self.waiting_events - input.len(), self.bulk.saturating_sub(BULK_PER_TICK));
         self.player
             .filter(|_| self.endpoint.channel.closed.is_none())
             .map_or_else(Input::new, |player| input.into_iter().map(|it| it.of(player)).collect())

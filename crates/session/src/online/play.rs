@@ -37,6 +37,8 @@ pub struct OnlinePlay {
     offset: Option<u64>,
     /// The position of the last input from the player's devices. Later input must not overtake that.
     device_position: u64,
+    /// The player's language and settings as they were last sent, with the session's count of jumps then.
+    told: (InputState, u64),
 }
 
 impl OnlinePlay {
@@ -51,6 +53,7 @@ impl OnlinePlay {
             file_tick: 0,
             offset: None,
             device_position: 0,
+            told: (InputState::IDLE, 0),
         }
     }
 
@@ -142,15 +145,26 @@ impl OnlinePlay {
         self.file_tick = self.file_tick.max(horizon);
         if let Some(position) = client.advance(session).filter(|_| session.own_player().is_some()) {
             self.device_position = self.device_position.max(position);
-            client.give(
-                self.device_position,
-                devices.take_own(session, &client.input_state(session, self.device_position)),
-            );
+            let now = client.input_state(session, self.device_position);
+            let news = self.settings_news(session, &now);
+            client.give(self.device_position, news.into_iter().chain(devices.take_own(session, &now)).collect());
             session
                 .take_slot_news()
                 .into_iter()
                 .for_each(|change| client.give(position, vec![InputEvent::Data(change.into())]));
         }
+    }
+
+    /// The events that tell the match of this machine's language and settings, as far as it does not know them. `now` is
+    /// the player's input there. What a script has chosen is not sent back, as it may have chosen otherwise since.
+    fn settings_news(&mut self, session: &mut Session, now: &InputState) -> Input {
+        if std::mem::replace(&mut self.told.1, session.jumps) != session.jumps {
+            self.told.0.clone_from(now);
+        }
+        session.settings.chosen.drain(..).for_each(|event| self.told.0.apply(&event));
+        let news = Vec::from_iter(session.settings.news(&self.told.0, session.cartridge()));
+        news.iter().for_each(|event| self.told.0.apply(event));
+        news
     }
 
     /// Leaves a match that is over, and brings back the game from before it.
@@ -193,6 +207,7 @@ fn own_input(mut input: Input) -> Input {
 fn missed_input(file: &InputFile, tick: u64, earlier: Option<(&InputState, usize)>) -> Input {
     let mut state = InputState::IDLE;
     file.until(tick).for_each(|input| state.latch(input.iter()));
+    state.queue.clear();
     let Some((now, actions)) = earlier.filter(|_| !file.is_empty()) else { return state.to_events() };
     let changed = (0..actions as u32).map(ActionId).filter(|&id| state.action(id).held != now.action(id).held);
     let others =

@@ -72,8 +72,9 @@ impl Session {
         }
     }
 
-    fn write_values(&mut self) {
+    pub(super) fn write_values(&mut self) {
         self.values_due = None;
+        self.write_settings();
         self.profile.write_values();
     }
 
@@ -130,9 +131,11 @@ impl Session {
 
     /// The screen as it is now, made small. Reports from drawing it are dropped, as the real frames have made them.
     fn thumbnail(&mut self) -> Pixmap {
+        self.game.local_mut().is_for_thumbnail = true;
         let Drawn { frame, atlas, .. } = self.game.draw(1.0);
-        let [width, height] = frame.size();
-        rasterize(frame, atlas).shrunk(width.max(height).div_ceil(THUMBNAIL_SIDE).max(LEAST_SHRINKING))
+        let ([width, height], picture) = (frame.size(), rasterize(frame, atlas));
+        self.game.local_mut().is_for_thumbnail = false;
+        picture.shrunk(width.max(height).div_ceil(THUMBNAIL_SIDE).max(LEAST_SHRINKING))
     }
 
     /// Goes on from the bytes of one of the player's files, which are kept unless all of them could be loaded.

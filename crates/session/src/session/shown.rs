@@ -3,7 +3,8 @@
 use runewheel_content::Soundtrack;
 use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Rasterizer, encode_png};
 use runewheel_game::{Drawn, Rumble, RunningGame};
-use runewheel_world::Input;
+use runewheel_world::ui::{Ui, UiRect};
+use runewheel_world::{Input, PlayerId};
 
 use super::Session;
 use crate::Rollbacks;
@@ -14,6 +15,17 @@ impl Session {
         let Some(prediction) = &mut self.prediction else { return &mut self.game };
         prediction.game.local_mut().clone_from(self.game.local());
         &mut prediction.game
+    }
+
+    /// The interface as it is seen.
+    pub(crate) fn shown_ui(&self) -> &Ui {
+        &self.prediction.as_ref().map_or(&self.game, |it| &it.game).world().ui
+    }
+
+    /// Whether a player is typing, or the last tick has asked for their typed text. Gives their caret, if they have one.
+    pub(crate) fn text_input(&self, player: PlayerId) -> Option<Option<UiRect>> {
+        let (ui, is_asked) = (self.shown_ui(), self.typists & 1 << player.index() != 0);
+        (!self.is_replay() && (is_asked || ui.claims(player).typing)).then(|| ui.caret(player))
     }
 
     /// A count that rises by one whenever there is a new tick to be seen and heard.

@@ -30,8 +30,8 @@ pub struct WorldHeader {
     pub players: Players,
     pub environment: Environment,
     pub tempo: Tempo,
-
     pub cosmetics: Cosmetics,
+    pub ui: crate::ui::Ui,
     pub paused_groups: Vec<GroupId>,
     pub rests: BTreeMap<(ComponentId, Scope), Rest>,
     pub hoarders: BTreeSet<ComponentId>,
@@ -86,7 +86,7 @@ impl World {
     pub fn header(&self) -> WorldHeader {
         #[rustfmt::skip]
         let Self {
-            tick, rng: Rng(rng), players, environment, tempo, cosmetics, rests, hoarders,
+            tick, rng: Rng(rng), players, environment, tempo, cosmetics, ui, rests, hoarders,
             memory_excess, data, flags, placeholder_locals, levels, free,
             tasks: Tasks { forked, pool: _, game: _, forks: _, free: _, waiting: _, size: _ },
             // These are saved actor by actor.
@@ -102,6 +102,7 @@ impl World {
             environment: *environment,
             tempo: *tempo,
             cosmetics: cosmetics.clone(),
+            ui: ui.clone(),
             paused_groups: self.paused_groups().collect(),
             rests: rests.clone(),
             hoarders: hoarders.clone(),
@@ -131,8 +132,9 @@ impl World {
         #[rustfmt::skip]
         let WorldHeader {
             tick, rng, players, environment, tempo, cosmetics, paused_groups, rests, hoarders, memory_excess, data,
-            flags, placeholder_locals, levels, forked, free,
+            flags, placeholder_locals, levels, forked, free, ui,
         } = header;
+        self.ui = ui;
         (self.tick, self.rng.0, self.tasks.forked, self.memory_excess) = (tick, rng, forked, memory_excess);
         (self.players, self.environment, self.tempo, self.cosmetics) = (players, environment, tempo, cosmetics);
         (self.rests, self.hoarders, self.data, self.flags) = (rests, hoarders, data, flags);

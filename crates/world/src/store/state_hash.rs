@@ -114,7 +114,7 @@ impl World {
     fn digest_commons(&self, program: &Program, digest: &mut StateHasher<'_>) {
         #[rustfmt::skip]
         let WorldHeader {
-            tick, rng, players, tempo, paused_groups, rests, hoarders, memory_excess, data, flags,
+            tick, rng, players, tempo, paused_groups, rests, hoarders, memory_excess, data, flags, ui,
             forked, free, cosmetics: crate::Cosmetics { audio: crate::Audio { last_handle, .. }, .. },
             // No script can read these or the other cosmetics, so they are not hashed.
             placeholder_locals: _, levels: _,
@@ -194,6 +194,7 @@ impl World {
         digest.end(|| "the fibers that no component keeps".into());
         let usual = Players::alone(tick);
         players.iter().for_each(|(id, state)| digest_player(program, digest, id, state, usual[id].presence));
+        ui.digest(digest);
     }
 
     fn digest_actor(

@@ -56,6 +56,8 @@ pub struct World {
     pub tempo: Tempo,
     /// The state that is only seen and heard.
     pub cosmetics: Cosmetics,
+    /// The user interface.
+    pub ui: crate::ui::Ui,
     /// The components that rest or have lately rested, each on some actors.
     pub(crate) rests: BTreeMap<(ComponentId, Scope), Rest>,
     /// The components that have been blamed for holding too much memory. They can allocate little until it is freed.
@@ -130,6 +132,7 @@ impl World {
             tempo: Tempo::default(),
 
             cosmetics: Cosmetics::default(),
+            ui: Default::default(),
             rests: BTreeMap::new(),
             hoarders: BTreeSet::new(),
             memory_excess: 0,
@@ -224,6 +227,7 @@ impl World {
             + size_of_val(&self.store.slots[..])
             + size_of_val(&self.tasks.pool[..])
             + self.tasks.size
+            + self.ui.footprint()
             + self.cosmetics.bursts.len() * size_of::<crate::Burst>()
     }
 

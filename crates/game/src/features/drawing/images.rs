@@ -12,6 +12,32 @@ use crate::sim::{Cx, GameHost, single};
 /// The most copies of a tiled image that can be in sight.
 const MOST_TILES: f64 = 262_144.0;
 
+/// The parts of an image of some size, each with the part of an area that it is stretched over. `borders` are the sizes
+/// of its top left and bottom right corners, which are only enlarged by `zoom`.
+pub(crate) fn nine_slices(
+    whole: DVec2,
+    borders: (DVec2, DVec2),
+    area: Area,
+    zoom: f64,
+) -> impl Iterator<Item = (Area, Area)> {
+    let [near, far] = [borders.0, borders.1].map(|it| it.round().max(DVec2::ZERO).min(whole));
+    let near = (near * whole / (near + far).max(whole)).floor();
+    let far = far.min(whole - near);
+    // Corners shrink where the rectangle is too small for them.
+    let scale = (area.size() / (near + far).max(DVec2::ONE)).min(DVec2::splat(zoom));
+    let cuts = [
+        [DVec2::ZERO, near, whole - far, whole],
+        [area.min, area.min + near * scale, area.max - far * scale, area.max],
+    ];
+    (0..3).flat_map(|y| (0..3).map(move |x| (x, y))).filter(move |_| !area.is_empty()).filter_map(move |(x, y)| {
+        let [part, area] =
+            cuts.map(|cuts| Area { min: dvec2(cuts[x].x, cuts[y].y), max: dvec2(cuts[x + 1].x, cuts[y + 1].y) });
+        // Where the corners leave nothing between them, the pixels before their seam are stretched.
+        let min = part.min.min(part.max - 1.0).max(DVec2::ZERO);
+        (!area.is_empty()).then_some((Area { min, max: part.max.max(min + 1.0) }, area))
+    })
+}
+
 impl Canvas<'_> {
     /// Draws a sprite at its own order, on a point, or placed, turned and scaled by a whole [`Body`].
     #[track_caller]
@@ -70,25 +96,10 @@ impl Canvas<'_> {
         tint: Color,
     ) {
         let Some(image @ (_, whole)) = self.first_frame(image) else { return };
-        let [near, far] = [borders.0, borders.1].map(|it| it.round().max(DVec2::ZERO).min(whole));
-        let near = (near * whole / (near + far).max(whole)).floor();
-        let far = far.min(whole - near);
-        let area = self.area(top_left, size);
-        // Corners shrink where the rectangle is too small for them.
-        let scale =
-            (area.size() / (near + far).max(DVec2::ONE)).min(DVec2::splat(self.draw_state().transform.zoom.factor()));
-        let cuts = [
-            [DVec2::ZERO, near, whole - far, whole],
-            [area.min, area.min + near * scale, area.max - far * scale, area.max],
-        ];
-        for (x, y) in (0..3).flat_map(|y| (0..3).map(move |x| (x, y))).filter(|_| !area.is_empty()) {
-            let [part, area] =
-                cuts.map(|cuts| Area { min: dvec2(cuts[x].x, cuts[y].y), max: dvec2(cuts[x + 1].x, cuts[y + 1].y) });
-            // Where the corners leave nothing between them, the pixels before their seam are stretched.
-            let min = part.min.min(part.max - 1.0).max(DVec2::ZERO);
-            if !area.is_empty() {
-                self.patch(image, Area { min, max: part.max.max(min + 1.0) }, area, tint);
-            }
+        for (part, area) in
+            nine_slices(whole, borders, self.area(top_left, size), self.draw_state().transform.zoom.factor())
+        {
+            self.patch(image, part, area, tint);
         }
     }
 

@@ -1,15 +1,16 @@
 //! Drawing, measuring and wrapping text.
 
 use glam::DVec2;
-use runewheel_draw::{Align, Art, Primitive, Text};
+use runewheel_draw::{Align, Art, Atlas, Primitive, Text, markup};
 use runewheel_lang::composed;
-use runewheel_vm::Color;
+use runewheel_vm::{Color, Effect, Passing};
 
-use crate::bind::{AsName, Canvas, Font, Id, Registry, View};
+use crate::bind::{AsName, Canvas, Font, Id, Image, Registry, View};
 use crate::sim::DrawState;
 
 /// The most bytes of one text that are drawn.
 const LONGEST_TEXT: usize = 1 << 16;
+const FUEL_PER_SHAPED_BYTE: usize = 160;
 
 impl Canvas<'_> {
     /// Draws text whose top is at `pos`. At scale 1, a built-in Latin letter is 6 pixels wide and a line is 10 high.
@@ -19,7 +20,9 @@ impl Canvas<'_> {
         let string = &*composed(&text[..text.floor_char_boundary(LONGEST_TEXT)]);
         let (zoom, is_smooth) = (transform.zoom.factor() as f32, self.draw_context().frame.art == Art::Smooth);
         let scale = text_scale as f32 * if is_smooth { zoom } else { zoom.round().max(1.0) };
-        let text = Text { pos: transform.show(pos.extend(0.0)), align, scale, color: color.0, font };
+        let fraction = self.tick_fraction();
+        let time = self.cx.host.seconds(fraction);
+        let text = Text { pos: transform.show(pos.extend(0.0)), align, scale, color: color.0, font, time };
         self.add(
             Primitive::Text(string, text),
             string.len() as f64 * text.line_height() * text.line_height(),
@@ -62,20 +65,67 @@ impl View<'_> {
         self.measure(text, self.font(font))
     }
 
-    fn measure(&self, text: &str, font: Option<runewheel_draw::Font>) -> DVec2 {
-        self.charge_fuel(16 * text.len());
+    /// The fuel for laying a text out once.
+    pub(crate) fn text_fuel(&self, text: &str, font: Option<runewheel_draw::Font>) -> usize {
+        text.len().saturating_mul(if Atlas::is_simple(text, font) { 16 } else { FUEL_PER_SHAPED_BYTE })
+    }
+
+    pub(crate) fn measure(&self, text: &str, font: Option<runewheel_draw::Font>) -> DVec2 {
+        if !self.affords(self.text_fuel(text, font)) {
+            return DVec2::ZERO;
+        }
         self.cartridge().atlas().measure(&composed(text), font).into()
     }
 
-    /// A text with its lines broken to fit a width: at a space or after a hyphen, or else wherever they must be.
+    /// A text with its lines broken to fit a width: where Unicode allows it, or else between any two letters.
     #[track_caller]
     pub fn wrap(&self, text: &str, width: f64, font: Option<(&str, u32)>) -> String {
         self.break_lines(text, width, self.font(font))
     }
 
-    fn break_lines(&self, text: &str, width: f64, font: Option<runewheel_draw::Font>) -> String {
-        self.charge_fuel(32 * text.len());
-        self.cartridge().atlas().wrap(&composed(text), width, font)
+    pub(crate) fn break_lines(&self, text: &str, width: f64, font: Option<runewheel_draw::Font>) -> String {
+        let is_paid = self.affords(self.text_fuel(text, font).saturating_add(text.len().saturating_mul(16)));
+        if is_paid { self.cartridge().atlas().wrap(&composed(text), width, font) } else { String::new() }
+    }
+
+    /// Charges fuel ahead of its work, and tells whether a script has that much left.
+    fn affords(&self, fuel: usize) -> bool {
+        self.charge_fuel(fuel);
+        self.built_in_fuel(self.fuel_due.get()) as i64 <= self.cx.machine.fuel.0.max(0)
+    }
+
+    /// Makes rich text from markup such as `"[color=#f80]Hot![/color]"`. Join a player's text to the result, and not to
+    /// the markup, so that it stays text.
+    #[doc(alias = "parse_rich")]
+    pub fn rich(&self, markup: &str) -> String {
+        markup::parse_markup(markup).into()
+    }
+
+    /// A text as rich text in a colour.
+    pub fn colored(&self, text: &str, color: Color) -> String {
+        [&markup::tag(&format!("color={color}")), text, &markup::tag("/")].concat()
+    }
+
+    /// An image's first frame as rich text, to stand among letters.
+    #[track_caller]
+    pub fn icon(&self, image: impl AsName<Image>) -> String {
+        let name = self.id::<Image>(image).and_then(|it| self.cartridge().assets.images.names.get_index(it.index()));
+        name.map(|name| markup::tag(&format!("icon={name}"))).unwrap_or_default()
+    }
+
+    /// A text without its tags and icons.
+    pub fn plain_text(&self, text: &str) -> String {
+        markup::plain(text).into()
+    }
+
+    /// How many letters and icons a reader sees in a text. A letter with its marks counts as one.
+    pub fn letter_count(&self, text: &str) -> usize {
+        if self.affords(16 * text.len()) { markup::letter_count(text) } else { 0 }
+    }
+
+    /// A text of which only the first `count` letters are drawn. The rest still take their room, so nothing moves.
+    pub fn typewriter(&self, text: &str, count: usize) -> String {
+        if self.affords(32 * text.len()) { markup::typewriter(text, count) } else { String::new() }
     }
 }
 
@@ -103,4 +153,16 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, text: String, width| it.wrap(&text, width, None));
     registry.native("wrap(text, width, font, size)", "The text with its lines broken to fit a width in pixels, in this font.",
         move |it: &View, text: String, width, font: Id<Font>, size| it.break_lines(&text, width, it.font(Some((font, sized(size))))));
+
+    registry.section("Rich text");
+    let parse = |it: &View, markup: String| if it.affords(16 * markup.len()) { it.rich(&markup) } else { markup };
+    registry.native("rich(markup)", r#"Rich text from a string that is written out, such as `"[wave]Hi, {name}![/wave]"`. The values in it stay text."#, parse)
+        .with(Effect::Pure).passing = Passing::Template;
+    registry.native("parse_rich(markup)", "Rich text from any string, all of which is read as markup. Do not give it what a player has typed.", parse).with(Effect::Pure);
+    registry.native("colored(text, color)", "The text as rich text in a color.", |it: &View, text: String, color| { it.charge_fuel(200); it.colored(&text, color) }).with(Effect::Pure);
+    registry.native("icon(image)", "The image's first frame as rich text, to stand among letters.", |it: &View, image: Id<Image>| { it.charge_fuel(100); it.icon(image) });
+    registry.native("plain_text(text)", "The text without its tags and icons.", |it: &View, text: String| { it.charge_fuel(4 * text.len()); it.plain_text(&text) }).with(Effect::Pure);
+    registry.native("letter_count(text)", "How many letters and icons a reader sees in the text. A letter with its marks counts as one.", |it: &View, text: String| it.letter_count(&text) as i64).with(Effect::Pure);
+    registry.native("typewriter(text, count)", "The text with only its first `count` letters drawn. The rest still take their room.",
+        |it: &View, text: String, count: i64| it.typewriter(&text, count.clamp(0, i32::MAX.into()) as usize)).with(Effect::Pure);
 }

@@ -23,8 +23,6 @@ thread_local! {
 }
 
 pub(super) struct BusMixer {
-    /// The volume that the player has set.
-    preferred: f32,
     volume: Ramp,
     cutoff: Ramp,
     reverb_amount: Ramp,
@@ -38,10 +36,9 @@ pub(super) struct BusMixer {
 }
 
 impl BusMixer {
-    pub(super) fn new(preferred: f64) -> Self {
+    pub(super) fn new() -> Self {
         let [volume, cutoff, reverb_amount, ducked] = [1.0, BusSettings::OPEN, 0.0, 1.0].map(Ramp::at);
-        let (preferred, ducking) = (preferred as f32, [1.0; _]);
-        Self { preferred, volume, cutoff, reverb_amount, ducking, ducked, filter: None, reverb: None, is_new: true }
+        Self { volume, cutoff, reverb_amount, ducking: [1.0; _], ducked, filter: None, reverb: None, is_new: true }
     }
 
     /// Takes in the bus's settings, in which a tick is `step` seconds.
@@ -73,7 +70,7 @@ impl BusMixer {
             self.ducking.into_iter().zip(is_playing).filter(|it| it.1).fold(1.0, |least, (it, _)| it.min(least));
         self.ducked.glide(ducked, DUCKING_FADES[usize::from(ducked > self.ducked.target())]);
         let (volume, ducked) = (self.volume.advance(seconds), self.ducked.advance(seconds));
-        let levels = between([0, 1].map(|end| volume[end] * ducked[end] * self.preferred), input.len());
+        let levels = between([0, 1].map(|end| volume[end] * ducked[end]), input.len());
         output.iter_mut().zip(input.iter().zip(levels)).for_each(|(sum, (&frame, level))| *sum += frame * level);
     }
 

@@ -1,11 +1,19 @@
 //! A menu and a dialogue box. Each hangs on the screen from its actor's position, whatever the camera does.
+//!
+//! They are drawn as widgets, in the theme's style `menu`. Unlike widgets, they keep their values and are worked by actions.
+
+use std::rc::Rc;
 
 use glam::{DVec2, dvec2};
 use runewheel_derive::Data;
-use runewheel_draw::{Align, LINE_HEIGHT};
+use runewheel_draw::{Align, Font, LINE_HEIGHT, markup};
+use runewheel_ui::{Content, Kind, Look, Node, Options, Placement, Tree};
 use runewheel_vm::{Color, Fault};
 use runewheel_world::ActionId;
+use runewheel_world::ui::UiRect;
 
+use super::builder::shown;
+use super::render::{ORDER, add_paints};
 use crate::bind::{Action, Canvas, Component, Context, Registry, View};
 
 const LINE: f64 = LINE_HEIGHT as f64;
@@ -14,7 +22,6 @@ const PADDING: DVec2 = dvec2(8.0, LINE);
 /// The room for a menu's mark.
 const INDENT: f64 = 12.0;
 const BACKGROUND: Color = Color::hex(0x14182b);
-const ORDER: i64 = 1000;
 
 /// Whether an action has been pressed: the one that is given, or else the game's of the usual name, if it has one.
 fn is_pressed(view: &View<'_>, action: &Option<Action>, usual: &str) -> Option<bool> {
@@ -30,15 +37,45 @@ fn answers(view: &View<'_>, confirm: &Option<Action>, click: &Option<Action>) ->
     answers.map(|it| it == Some(true))
 }
 
-fn panel(canvas: &mut Canvas<'_>, size: DVec2, [background, edge]: [Color; 2], order: i64) -> DVec2 {
-    let top_left = canvas.pos(canvas.me()) - dvec2(size.x / 2.0, 0.0);
+/// The font of menus and dialogue, the times that it is enlarged, and the height of its lines.
+fn lettering(view: &View<'_>) -> (Option<Font>, f64, f64) {
+    let (font, scale) = view.cartridge().look().font_of(Kind::Menu);
+    (font, scale, Font::line_height(font) * scale)
+}
+
+/// Draws a box of some size under the actor's position, with the widgets that `fill` adds one under another.
+fn panel(
+    canvas: &mut Canvas<'_>,
+    size: DVec2,
+    (background, order): (Color, i64),
+    fill: impl FnOnce(&mut Tree, Look<'_>),
+) {
+    let (cartridge, fraction) = (Rc::clone(&canvas.cx.host.cartridge), canvas.tick_fraction());
+    let screen = UiRect::new(canvas.pos(canvas.me()) - dvec2(size.x / 2.0, 0.0) + 0.5, size);
+    let is_right_to_left = cartridge.assets.texts.is_right_to_left(canvas.language());
+    let mut root = Node::new(Kind::Menu, Content::Column);
+    root.options = Options {
+        width: Some(size.x),
+        height: Some(size.y),
+        padding: Some(PADDING),
+        background: Some(background),
+        ..Options::default()
+    };
+    let mut tree = Tree::new(0, root, Placement { screen, is_right_to_left, ..Placement::default() }, cartridge.look());
+    fill(&mut tree, cartridge.look());
     canvas.set_on_screen(true);
-    canvas.set_order(order);
-    canvas.rect(top_left, size, background);
-    for y in [0.0, size.y - 1.0] {
-        canvas.rect(top_left + dvec2(0.0, y), size.with_y(1.0), edge.with_alpha(background.0[3] / 2));
-    }
-    top_left + PADDING
+    canvas.pay(size.element_product(), 5.0);
+    let (host, paints) = (&mut *canvas.0.cx.host, tree.into_paints(cartridge.look()));
+    let Some(mut context) = host.draw_context.take() else { return };
+    let style = context.style(true);
+    add_paints(&mut context.frame, host, &paints, (order, style), fraction);
+    host.draw_context = Some(context);
+}
+
+fn text(text: &str, color: Color, options: Options) -> Node {
+    let mut node = Node::new(None, Content::Text(shown(text)));
+    node.options = Options { color: Some(color), ..options };
+    node
 }
 
 /// A list to choose from, by keys, gamepad or mouse. Its actor is sent [`Chosen`].
@@ -102,13 +139,14 @@ impl Default for Menu {
 
 impl Menu {
     /// The height of a row, which is never less than that of its text.
-    fn row(&self) -> f64 {
-        self.row_height.max(LINE)
+    fn row(&self, view: &View<'_>) -> f64 {
+        self.row_height.max(lettering(view).2)
     }
 
     fn size(&self, view: &View<'_>) -> DVec2 {
-        let widths = self.items.iter().map(|item| view.text_size(item, None).x + INDENT + 2.0 * PADDING.x);
-        dvec2(widths.fold(self.width, f64::max), self.row() * self.items.len() as f64 + 2.0 * PADDING.y)
+        let (font, scale, _) = lettering(view);
+        let widths = self.items.iter().map(|item| (view.measure(item, font).x + INDENT) * scale + 2.0 * PADDING.x);
+        dvec2(widths.fold(self.width, f64::max), self.row(view) * self.items.len() as f64 + 2.0 * PADDING.y)
     }
 }
 
@@ -116,7 +154,7 @@ impl Component for Menu {
     fn tick(&mut self, cx: &mut Context<'_>) {
         let count @ 1.. = self.items.len() as i64 else { return };
         let within = cx.mouse() - cx.pos(cx.me()) - dvec2(0.0, PADDING.y);
-        let over = Some((within.y / self.row()).floor() as i64)
+        let over = Some((within.y / self.row(cx)).floor() as i64)
             .filter(|it| (0..count).contains(it) && within.x.abs() <= self.size(cx).x / 2.0);
         let has_moved = self._mouse.replace(cx.mouse()).is_some_and(|last| last != cx.mouse());
         let [is_confirmed, is_clicked] = answers(cx, &self.confirm, &self.click);
@@ -133,18 +171,24 @@ impl Component for Menu {
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        let size = self.size(canvas);
-        if !self.items.is_empty() {
-            let first = panel(canvas, size, [self.background, self.color], self.order);
-            for (index, item) in (0..).zip(&self.items) {
-                let at = first + dvec2(0.0, self.row() * index as f64 + ((self.row() - LINE) / 2.0).floor());
-                let is_marked = index == self.selected;
-                if is_marked {
-                    canvas.text("▶", at, self.highlight);
-                }
-                canvas.text(item, at + dvec2(INDENT, 0.0), if is_marked { self.highlight } else { self.color });
-            }
+        if self.items.is_empty() {
+            return;
         }
+        let (size, height, indent) = (self.size(canvas), Some(self.row(canvas)), INDENT * lettering(canvas).1);
+        canvas.charge_fuel(400 * self.items.len());
+        panel(canvas, size, (self.background, self.order), |tree, look| {
+            let mark = if tree.placement.is_right_to_left { "◀" } else { "▶" };
+            for (index, item) in (0..).zip(&self.items) {
+                let (mark, color) = if index == self.selected { (mark, self.highlight) } else { ("", self.color) };
+                let mut row = Node::new(None, Content::Row);
+                row.options.height = height;
+                tree.add(row, look);
+                tree.enter();
+                tree.add(text(mark, color, Options { width: Some(indent), ..Options::default() }), look);
+                tree.add(text(item, color, Options::default()), look);
+                tree.close_to(1);
+            }
+        });
     }
 }
 
@@ -199,10 +243,10 @@ impl Default for Dialogue {
 impl Dialogue {
     /// The page that shows, unless the text has ended.
     fn page(&self, view: &View<'_>) -> Option<String> {
-        let wrapped = view.wrap(&self._showing, self.width - 2.0 * PADDING.x, None);
-        let lines: Vec<_> = wrapped.lines().collect();
+        let (font, scale, _) = lettering(view);
+        let wrapped = view.break_lines(&self._showing, (self.width - 2.0 * PADDING.x) / scale, font);
         let [length, page] = [self.lines.max(1), self._page].map(|it| usize::try_from(it).unwrap_or(usize::MAX));
-        lines.chunks(length).nth(page).map(|page| page.join("\n"))
+        markup::pages(&wrapped, length).into_iter().nth(page)
     }
 }
 
@@ -215,7 +259,7 @@ impl Component for Dialogue {
             self._page = 0;
             self._typed = 0.0;
         }
-        let letters = self.page(cx).map_or(0, |page| page.chars().count()) as f64;
+        let letters = self.page(cx).map_or(0, |page| markup::letter_count(&page)) as f64;
         (self._page, self._typed) = match !is_new && answers(cx, &self.confirm, &self.click).contains(&true) {
             true if self._typed >= letters => (self._page.saturating_add(1), 0.0),
             true => (self._page, letters),
@@ -228,13 +272,18 @@ impl Component for Dialogue {
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
         let Some(page) = self.page(canvas) else { return };
-        let size = dvec2(self.width, LINE * self.lines.max(1) as f64 + 2.0 * PADDING.y);
-        let first = panel(canvas, size, [self.background, self.color], self.order);
-        canvas.text(&String::from_iter(page.chars().take(self._typed as usize)), first, self.color);
-        if self._typed >= page.chars().count() as f64 {
-            canvas.set_text_align(Align::Right);
-            canvas.text("▼", first + size - 2.0 * PADDING, self.color);
-        }
+        let lines = lettering(canvas).2 * self.lines.max(1) as f64;
+        panel(canvas, dvec2(self.width, lines + 2.0 * PADDING.y), (self.background, self.order), |tree, look| {
+            let mut column = Node::new(None, Content::Column);
+            column.options.height = Some(lines);
+            tree.add(column, look);
+            tree.enter();
+            tree.add(text(&markup::typewriter(&page, self._typed as usize), self.color, Options::default()), look);
+            tree.close_to(1);
+            if self._typed >= markup::letter_count(&page) as f64 {
+                tree.add(text("▼", self.color, Options { align: Some(Align::Right), ..Options::default() }), look);
+            }
+        });
     }
 }
 

@@ -1,0 +1,24 @@
+# The texts of the ready-made screens. A game's own files can replace or translate each.
+language-name = English
+ui-options = Options
+ui-general = General
+ui-controls = Controls
+ui-language = Language
+ui-volume = Volume
+ui-music = Music
+ui-effects = Effects
+ui-voice = Voices
+ui-fullscreen = Full screen
+ui-whole-scaling = Whole pixels
+ui-press-key = Press a key for { $action }
+ui-reset = Reset
+ui-back = Back
+ui-save = Save game
+ui-load = Load game
+ui-slot = Slot { $number }
+ui-empty = Empty
+ui-overwrite = Overwrite slot { $number }?
+ui-yes = Yes
+ui-no = No
+ui-done = Done
+ui-keyboard = 1234567890abcdefghijklmnopqrstuvwxyz-'.!

@@ -1,0 +1,94 @@
+//! The user interface's part in the tick. The crate `runewheel_ui` lays widgets out, and works them.
+
+mod builder;
+mod controls;
+pub(crate) mod menu;
+mod natives;
+mod render;
+mod screens;
+mod testing;
+
+use std::rc::Rc;
+
+use runewheel_ui::Look;
+use runewheel_world::ActorId;
+use runewheel_world::FiberOwner;
+use runewheel_world::ui::within_reach;
+
+pub use self::builder::Widget;
+pub use self::controls::SlotEvent;
+pub(crate) use self::render::paint;
+use crate::bind::{Context, Registry, View};
+use crate::cartridge::Cartridge;
+use crate::features::players::Player;
+use crate::sim::{Cx, GameHost, System, guarded};
+
+/// The widgets as scripts declare them.
+pub const PRELUDE: &str = include_str!("ui/widgets.spell");
+
+impl Cartridge {
+    pub(crate) fn look(&self) -> Look<'_> {
+        Look { theme: &self.theme, atlas: self.atlas() }
+    }
+}
+
+impl View<'_> {
+    /// The player who is using the interface: the one who has just worked a widget, or else the owner of the panel that
+    /// is being declared. Elsewhere it is the viewer while drawing, and otherwise player 1.
+    pub fn ui_player(&self) -> Player {
+        let GameHost { ui_actor, fiber_owner, .. } = &*self.cx.host;
+        ui_actor.filter(|it| it.0 == *fiber_owner).map_or_else(|| self.reader(), |it| Player(it.1))
+    }
+
+    /// Whether any player has a modal panel or a ready-made screen before them. A game of one machine pauses for that.
+    pub fn is_ui_modal(&self) -> bool {
+        let ui = &self.world().ui;
+        self.charge_fuel(ui.panels.len());
+        ui.panels.iter().any(|it| it.is_modal) || ui.users.values().any(|it| it.screen.is_some())
+    }
+
+    /// Whether the reader's mouse is over the interface, which then takes its clicks.
+    pub fn is_over_ui(&self) -> bool {
+        let (player, ui) = (self.reader(), &self.world().ui);
+        self.charge_fuel(within_reach(&ui.panels, player.0).map(|it| 1 + it.solid.len() + it.targets.len()).sum());
+        ui.covers(player.0, player.state(self).input.mouse.map(f64::from).into())
+    }
+}
+
+#[derive(Default)]
+struct Interface;
+
+impl System for Interface {
+    fn before_update(&mut self, cx: &mut Cx<'_>) {
+        let GameHost { ui, world, cartridge, .. } = &mut *cx.host;
+        ui.begin(&mut world.ui, &mut world.players, cartridge.theme.unit);
+        if world.ui.users.values().any(|it| it.screen.is_some() || it.keyboard.is_some()) {
+            guarded(cx, FiberOwner::Game, |cx| {
+                let mut context = Context::new(View::new(cx, ActorId::NOBODY, None));
+                screens::declare(&mut context);
+                context.finish(Ok(()))
+            });
+        }
+    }
+
+    fn end_tick(&mut self, cx: &mut Cx<'_>) {
+        let cartridge = Rc::clone(&cx.host.cartridge);
+        let GameHost { ui, ui_actor, world, .. } = &mut *cx.host;
+        ui.finish(&mut world.ui, &world.players, cartridge.look(), cartridge.manifest.tick_rate * 2 / 5);
+        *ui_actor = None;
+    }
+}
+
+#[rustfmt::skip]
+pub(super) fn register(registry: &mut Registry) {
+    registry.system::<Interface>();
+    menu::register(registry);
+
+    registry.section("Interface");
+    registry.native("ui_player()", "The player who has just worked a widget, or else the owner of the panel that is being declared, or else player 1.", |it: &View| it.ui_player());
+    registry.native("is_ui_modal()", "Whether any player has a modal panel or a ready-made screen before them.", |it: &View| it.is_ui_modal());
+    registry.native("is_over_ui()", "Whether the mouse is over the interface, which then takes its clicks.", |it: &View| it.is_over_ui());
+    screens::register(registry);
+    natives::register(registry);
+    testing::register(registry);
+}
