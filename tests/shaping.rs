@@ -23,7 +23,12 @@ fn harfbuzz_width(font: &str, text: &str, flags: &[&str]) -> f64 {
     let output = command.args(["--no-clusters", "--no-glyph-names"]).args(flags).args([font, text]);
     let output = output.env("LC_ALL", "C.UTF-8").output().expect("this test needs hb-shape");
     let glyphs = String::from_utf8(output.stdout).unwrap();
-    let units = glyphs.trim().trim_matches(['[', ']']).split('|').map(|it| it.rsplit_once('+').unwrap().1.parse::<f64>().unwrap()).sum::<f64>();
+    let units = glyphs
+        .trim()
+        .trim_matches(['[', ']'])
+        .split('|')
+        .map(|it| it.rsplit_once('+').unwrap().1.parse::<f64>().unwrap())
+        .sum::<f64>();
     (units * SIZE as f64 / 1000.0).round()
 }
 

@@ -66,7 +66,10 @@ pub(super) fn new(options: &Options, [starter, squadron, arena]: [Assets; 3]) ->
 /// A game's manifest, its icon, its theme and all that is in its folders.
 fn contents(game: &dyn Files) -> io::Result<Vec<(String, Vec<u8>)>> {
     let folders = game.top().iter().map(|top| game.list(top)).collect::<io::Result<Vec<_>>>()?;
-    let names = folders.into_iter().flatten().chain(game.top().into_iter().filter(|it| [Manifest::PATH, Theme::PATH, "icon.png"].contains(&&**it)));
+    let names = folders
+        .into_iter()
+        .flatten()
+        .chain(game.top().into_iter().filter(|it| [Manifest::PATH, Theme::PATH, "icon.png"].contains(&&**it)));
     names.map(|name| game.read(&name).map(|bytes| (name, bytes))).collect()
 }
 

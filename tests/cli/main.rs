@@ -382,15 +382,15 @@ fn compile_never_overwrites_its_source() {
 #[test]
 fn the_games_own_tests_pass() {
     for (game, count) in [
-        ("", 10),
+        ("", 11),
         ("/../ringout", 4),
-        ("/../arena", 12),
-        ("/../arena --mod SQUADRON/../../examples/spiders", 14),
+        ("/../arena", 13),
+        ("/../arena --mod SQUADRON/../../examples/spiders", 15),
         ("/../../examples/cliffs", 3),
         ("/../../examples/horde", 2),
         ("/../../examples/delve", 1),
         ("/../../examples/cellars", 5),
-        ("/../../examples/lantern", 2),
+        ("/../../examples/lantern", 11),
         ("/../../examples/orchard", 1),
         ("/../../examples/regatta", 1),
         ("/../../examples/swarm", 1),

@@ -234,7 +234,8 @@ fn a_zip_is_ready_to_upload_and_replaces_only_its_own_kind() {
         ("macos", "--target macos", "Squadron.app/Contents/MacOS/game 755"),
         ("web", "--web", ".ogg 644, index.html 644, LICENSES.txt 644"),
     ] {
-        write(&folder, &format!("engines/{system}.engine"), engine_file(BUILD, system, b"machine code"));
+        let name = system.replace("web", "web-small");
+        write(&folder, &format!("engines/{name}.engine"), engine_file(BUILD, system, b"machine code"));
         let [first, again] = [(); 2].map(|()| {
             run_program(&folder, "command", &format!("pack game -o out/Game.ZIP {flag}"), 0);
             fs::read(folder.path().join("out/Game.ZIP")).unwrap()

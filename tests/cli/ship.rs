@@ -22,7 +22,7 @@ pub(crate) fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 fn a_new_game_passes_its_tests_and_is_named_after_its_folder() {
     let folder = TempDir::new().unwrap();
     assert!(run(&folder, "new games/bob's_moon-base", 0).out.contains("runewheel run "));
-    assert!(run(&folder, "test games/bob's_moon-base", 0).out.ends_with("2 passed, 0 failed\n"));
+    assert!(run(&folder, "test games/bob's_moon-base", 0).out.ends_with("4 passed, 0 failed\n"));
     let manifest = fs::read_to_string(folder.path().join("games/bob's_moon-base/game.toml")).unwrap();
     assert!(
         manifest.starts_with("id = \"bob-s-moon-base-") && manifest.contains("\ntitle = \"Bob's moon base\""),

@@ -40,7 +40,10 @@ test("the tutorial leads from `new` to a game that plays in a browser", async (t
 
   const [FROG, PIKE] = [0x62c95a, 0x8fb4cc];
   const page = await open(t, address("site/index.html"));
-  await eventually(async () => assert.notEqual(pixels(await page.screenshot(), PIKE).length, 0));
+  await eventually(async () => {
+    await page.keyboard.press("Enter");
+    assert.notEqual(pixels(await page.screenshot(), PIKE).length, 0);
+  });
   await page.keyboard.down("ArrowRight");
   await eventually(async () => assert.ok(pixels(await page.screenshot(), FROG)[0].x > 580));
   assert.equal(await page.title(), "Pond");

@@ -46,6 +46,7 @@ fn game(statements: &str, handler: &str) -> Result<BTreeMap<String, Vec<u8>>> {
         ("game.toml", "natives/game.toml"),
         ("breeds/all.toml", "natives/breeds/all.toml"),
         ("scripts/fixtures.spell", "natives/scripts/fixtures.spell"),
+        ("text/en.ftl", "natives/text/en.ftl"),
         ("sprites/s.png", "crowds/game/sprites/haze.png"),
         ("sounds/a.wav", "../examples/cliffs/sounds/jump.wav"),
         ("fonts/f.ttf", "../crates/game/tests/files/box.ttf"),

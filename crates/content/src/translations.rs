@@ -35,6 +35,17 @@ pub enum TextValue {
     Text(String),
 }
 
+impl TextValue {
+    /// A whole number, which is text if a float cannot hold all its digits.
+    fn whole(number: i128) -> Self {
+        if number.abs() <= 1 << f64::MANTISSA_DIGITS {
+            Self::Number(number as f64)
+        } else {
+            Self::Text(number.to_string())
+        }
+    }
+}
+
 macro_rules! text_value_from {
     ($($ty:ty => $make:expr),*) => {$(
         impl From<$ty> for TextValue {
@@ -46,8 +57,8 @@ macro_rules! text_value_from {
 }
 
 text_value_from!(
-    i32 => |it| Self::Number(f64::from(it)), u32 => |it| Self::Number(f64::from(it)), i64 => |it| Self::Number(it as f64),
-    u64 => |it| Self::Number(it as f64), usize => |it| Self::Number(it as f64), f64 => Self::Number,
+    i32 => |it| Self::Number(f64::from(it)), u32 => |it| Self::Number(f64::from(it)), i64 => |it| Self::whole(i128::from(it)),
+    u64 => |it| Self::whole(i128::from(it)), usize => |it| Self::whole(it as i128), f64 => Self::Number,
     String => Self::Text, &str => |it: &str| Self::Text(it.into())
 );
 
@@ -80,6 +91,8 @@ fn number<'a>(values: &[FluentValue<'a>], options: &FluentArgs<'_>) -> FluentVal
         number.options.minimum_fraction_digits.filter(|&it| it > 0).map(|it| it.min(MOST_DECIMALS));
     if let Some(decimals) = number.options.maximum_fraction_digits {
         number.value = format!("{:.*}", decimals.min(MOST_DECIMALS), number.value).parse().unwrap_or(number.value);
+        // What is rounded to nothing has no sign.
+        number.value += 0.0;
     }
     FluentValue::Number(number)
 }
@@ -88,18 +101,12 @@ fn has_right_to_left(text: &str) -> bool {
     text.split_inclusive(|_| true).any(is_right_to_left)
 }
 
-/// A value that is written from right to left, set apart so that it does not reorder the words around it.
-fn isolated<M>(value: &FluentValue<'_>, _: &M) -> Option<String> {
-    let FluentValue::String(text) = value else { return None };
-    has_right_to_left(text).then(|| format!("\u{2068}{text}\u{2069}"))
-}
-
 impl Language {
     /// A language that has only the engine's texts, if there are any in it.
     fn new(id: LanguageIdentifier, span: Option<Span>) -> Self {
         let mut bundle = FluentBundle::new(vec![id.clone()]);
         bundle.set_use_isolating(false);
-        bundle.set_formatter((id.character_direction() != CharacterDirection::RTL).then_some(isolated));
+        
         bundle.set_transform(Some(parse_markup));
         bundle.add_function("NUMBER", number).expect("the bundle is new");
         for (_, text) in BUILT_IN.iter().filter(|(tag, _)| id.language == *tag) {
@@ -110,11 +117,24 @@ impl Language {
         Self { id, bundle, outlines: IndexMap::new(), span, chain: Vec::new() }
     }
 
-    fn format(&self, key: &str, values: &FluentArgs<'_>) -> Option<String> {
+    /// A value as Fluent takes it. Text that could reorder the words around it is set apart, unless it could be a variant's key.
+    fn value<'a>(&self, value: &'a TextValue) -> FluentValue<'a> {
+        let is_key = |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
+        match value {
+            TextValue::Number(number) => number.into(),
+            TextValue::Text(text) if !is_key(text) && (self.is_right_to_left() || has_right_to_left(text)) => {
+                format!("\u{2068}{text}\u{2069}").into()
+            }
+            TextValue::Text(text) => text.into(),
+        }
+    }
+
+    fn format(&self, key: &str, values: &[(&str, TextValue)]) -> Option<String> {
         let (id, attribute) = key.split_once('.').map_or((key, None), |(id, attribute)| (id, Some(attribute)));
         let message = self.bundle.get_message(id)?;
         let pattern = attribute.map_or(message.value(), |it| Some(message.get_attribute(it)?.value()))?;
-        let text = self.bundle.format_pattern(pattern, Some(values), &mut Vec::new());
+        let values = FluentArgs::from_iter(values.iter().map(|(name, value)| (*name, self.value(value))));
+        let text = self.bundle.format_pattern(pattern, Some(&values), &mut Vec::new());
         // A text has the direction of its first letter, which may be that of a Latin name.
         let is_misread = self.is_right_to_left() && has_right_to_left(&text) && !is_right_to_left(&plain(&text));
         Some(if is_misread { format!("\u{200f}{text}") } else { text.into() })
@@ -125,7 +145,7 @@ impl Language {
     }
 
     fn has(&self, key: &str) -> bool {
-        self.outlines.contains_key(key) || self.format(key, &FluentArgs::new()).is_some()
+        self.outlines.contains_key(key) || self.format(key, &[]).is_some()
     }
 }
 
@@ -203,16 +223,19 @@ impl Translations {
     pub fn name(&self, tag: &str) -> String {
         let own = self.language(tag).filter(|it| it.id == tag || self.tags.is_empty());
         let is_own = |it: &&Language| it.outlines.contains_key("language-name") || it.id.region.is_none();
-        own.filter(is_own).and_then(|it| it.format("language-name", &FluentArgs::new())).unwrap_or_else(|| tag.into())
+        own.filter(is_own).and_then(|it| it.format("language-name", &[])).unwrap_or_else(|| tag.into())
     }
 
     /// The text of a key in a language or, if that lacks it, in the default one.
-    pub fn text(&self, tag: &str, key: &str, values: &[(impl AsRef<str>, TextValue)]) -> Option<String> {
-        let values = FluentArgs::from_iter(values.iter().map(|(name, value)| match value {
-            TextValue::Number(number) => (name.as_ref(), FluentValue::from(number)),
-            TextValue::Text(text) => (name.as_ref(), text.into()),
-        }));
-        self.language(tag)?.chain.iter().find_map(|&at| self.languages[at].format(key, &values))
+    pub fn text(&self, tag: &str, key: &str, values: &[(&str, TextValue)]) -> Option<String> {
+        self.language(tag)?.chain.iter().find_map(|&at| self.languages[at].format(key, values))
+    }
+
+    /// The name of a value that a key's text needs in the default language, and that is not among some.
+    pub fn missing_value(&self, key: &str, given: &[(&str, TextValue)]) -> Option<&str> {
+        outline::values(&self.languages.first()?.outlines, key)
+            .into_keys()
+            .find(|name| given.iter().all(|it| it.0 != *name))
     }
 
     /// The key of every message that the game or a mod has written, in any language.

@@ -91,10 +91,13 @@ impl Diagnostic {
     /// The error for a name that a vocabulary lacks, as seen from a namespace.
     pub fn unknown_name(span: Span, kind: &str, name: &str, vocabulary: &Vocabulary, namespace: &Namespace) -> Self {
         if let Some(reason) = namespace.search(&crate::composed(name), |full| vocabulary.unusable.get(full)) {
-            return Self::new(span, format!("the file `{name}` gives no {}: {reason}", kind.to_lowercase()));
+            return Self::new(
+                span,
+                format!("the file `{name}` gives no {}: {reason}", kind.to_lowercase().replace("ui", "UI ")),
+            );
         }
         let seen = vocabulary.names.iter().filter_map(|full| namespace.spell(full));
-        Self::new(span, format!("there is no {} `{name}`", kind.to_lowercase()))
+        Self::new(span, format!("there is no {} `{name}`", kind.to_lowercase().replace("ui", "UI ")))
             .or_help(namespace.elsewhere(name, &vocabulary.names))
             .suggest_or_list(name, seen)
             .or_help(Some(vocabulary.source).filter(|it| !it.is_empty()))

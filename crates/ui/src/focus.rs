@@ -1,6 +1,7 @@
 //! Which widget has a player's focus, as panels and widgets come and go.
 
 use glam::DVec2;
+use runewheel_world::PlayerId;
 use runewheel_world::ui::{Panel, Role, Target, WidgetId, within_reach};
 
 use crate::frame::Turn;
@@ -9,6 +10,15 @@ use crate::frame::Turn;
 const LONGEST_TRAIL: usize = 32;
 /// The room that is kept around a widget which is scrolled into sight, in the theme's units.
 const MARGIN: f64 = 8.0;
+
+/// Where a game wants the focus.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FocusWish {
+    /// A widget is the first to have the focus when its panel comes.
+    Default(WidgetId),
+    /// A widget takes a player's focus now.
+    Grab(WidgetId, PlayerId),
+}
 
 impl<'a> Turn<'a> {
     /// The widget that has the focus.
@@ -55,7 +65,7 @@ impl<'a> Turn<'a> {
 }
 
 /// Brings a player up to date with the panels that have just been laid out. `before` are those of the last tick.
-pub(crate) fn settle(turn: &mut Turn<'_>, before: &[Panel], tooltip_ticks: u32) {
+pub(crate) fn settle(turn: &mut Turn<'_>, before: &[Panel], wishes: &[FocusWish], tooltip_ticks: u32) {
     let scope = Vec::from_iter(turn.reach().filter(|it| it.holds_focus()));
     let is_new = |panel: &&Panel| !within_reach(before, turn.player).any(|it| it.id == panel.id && it.holds_focus());
     let new = Vec::from_iter(scope.iter().copied().filter(is_new));
@@ -69,15 +79,34 @@ pub(crate) fn settle(turn: &mut Turn<'_>, before: &[Panel], tooltip_ticks: u32) 
     match remembered.or(candidates.last().map(|&it| (it, None))) {
         Some((panel, widget)) => {
             let near = widget.filter(|_| new.is_empty()).map(|_| DVec2::from(turn.user.focus_point.map(f64::from)));
+            let is_default = |id| wishes.contains(&FocusWish::Default(id));
+            let default = || panel.targets.iter().map(|it| it.id).find(|&it| is_default(it));
+            let widget = widget.or_else(default);
             successor(panel, widget, near).into_iter().for_each(|target| turn.focus_on(panel, target));
-            if !new.is_empty() {
-                turn.user.hover = None;
+            turn.user.hover.take_if(|_| !new.is_empty());
+            // Otherwise a long text is left at its start, and a log at its end.
+            if !new.is_empty() && widget.is_some() {
                 turn.reveal_focus();
             }
         }
         // Under a modal panel that has nothing to focus, the trail is kept for when that has gone.
         None if turn.reach().any(|it| it.is_modal) => {}
         None => turn.user.trail.clear(),
+    }
+    for wish in wishes {
+        if let FocusWish::Grab(id, player) = *wish
+            && let Some((panel, target)) = turn.find(id).filter(|it| player == turn.player && it.1.is_focusable())
+        {
+            if panel.takes_keys {
+                turn.focus_on(panel, target);
+                turn.reveal_focus();
+            }
+            turn.user.editing = turn
+                .user
+                .editing
+                .filter(|_| turn.user.keyboard.is_some())
+                .or((target.role == Role::TextField).then_some(id));
+        }
     }
 
     let is_here = |id: WidgetId| turn.find(id).is_some();
@@ -102,7 +131,7 @@ fn successor(panel: &Panel, last: Option<WidgetId>, near: Option<DVec2>) -> Opti
     let focusable = panel.targets.iter().filter(|it| it.is_focusable());
     let rank = |it: &&Target| match near {
         Some(point) => (it.visible != it.area, it.area.center().distance_squared(point) as u64),
-        None => (it.visible.is_empty(), matches!(it.role, Role::Tab(_) | Role::Scroll(_)).into()),
+        None => (it.visible.is_empty(), matches!(it.role, Role::Tab(_) | Role::Scroll(_) | Role::Inert(_)).into()),
     };
     focusable.clone().find(|it| Some(it.id) == last).or_else(|| focusable.min_by_key(rank))
 }

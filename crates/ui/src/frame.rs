@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::paint::field_origin;
 use crate::tree::id_within;
-use crate::{Content, Edit, Look, Node, Placement, Tree, focus, overlays};
+use crate::{Content, Edit, FocusWish, Look, Node, Placement, Tree, focus, overlays};
 
 /// What a player has done to a widget.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +41,8 @@ pub struct UiFrame {
     pub capturing: Vec<PlayerId>,
     /// What players have done, in order, each with its widget.
     pub responses: Vec<(WidgetId, PlayerId, Response)>,
+    /// Where the game wants the focus.
+    pub wishes: Vec<FocusWish>,
     trees: Vec<Tree>,
     /// The trees that are being filled. A panel that is declared inside another is one of its own.
     open: Vec<usize>,
@@ -160,7 +162,7 @@ impl UiFrame {
 
     /// Lays out what has been declared, in place of the last tick's panels. A tooltip shows after `tooltip_ticks`.
     pub fn finish(&mut self, ui: &mut Ui, players: &Players, look: Look<'_>, tooltip_ticks: u32) {
-        let Self { mut trees, capturing, responses, .. } = std::mem::take(self);
+        let Self { mut trees, capturing, responses, wishes, .. } = std::mem::take(self);
         if trees.is_empty() && capturing.is_empty() && ui.panels.is_empty() && ui.users.is_empty() {
             return;
         }
@@ -187,7 +189,7 @@ impl UiFrame {
                     unit,
                     responses: &mut Vec::new(),
                 };
-                focus::settle(&mut turn, &ui.panels, tooltip_ticks);
+                focus::settle(&mut turn, &ui.panels, &wishes, tooltip_ticks);
                 let points = responses.iter().filter(|it| it.1 == player);
                 points.for_each(|(id, _, response)| _ = place_caret(&mut user, (*id, response), &trees, look));
                 users.insert(player.number(), user);
@@ -210,6 +212,6 @@ fn place_caret(user: &mut UiUser, (id, response): (WidgetId, &Response), trees: 
     let distance = |&(_, edge): &(usize, f64)| (left + edge * node.lettering.scale - x).abs();
     let (caret, _) =
         look.atlas.carets(text, node.lettering.font).into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
-    user.caret = Some((id, caret as u32));
+    user.caret = (caret < text.len()).then_some((id, caret as u32));
     Some(())
 }

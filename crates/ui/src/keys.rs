@@ -15,11 +15,13 @@ fn step_cost(from: UiRect, to: UiRect, direction: DVec2) -> Option<i64> {
     let (along, across) = (direction.abs(), direction.perp().abs());
     let apart = to.center() - from.center();
     let is_ahead = apart.dot(direction) > 0.0 && gaps.dot(along) >= -from.size().min(to.size()).dot(along) / 2.0;
-    // Left and right never lead to another line.
+    // Left and right only lead to another line if there is nothing more in this one, and to what lies wholly that way.
     let is_in_line = direction.x == 0.0 || gaps.y < 0.0;
+    let detour = if is_in_line { 0 } else { i64::MAX / 2 };
     let aside = gaps.dot(across).max(0.0) + if gaps.dot(across) >= 0.0 { 1.0 } else { 0.0 };
     let starts_apart = (to.min() - from.min()).dot(across).abs();
-    (is_ahead && is_in_line).then(|| (1000.0 * (gaps.dot(along).max(0.0) + aside / 4.0) + starts_apart) as i64)
+    let cost = (1000.0 * (gaps.dot(along).max(0.0) + aside / 4.0) + starts_apart) as i64;
+    (is_ahead && (is_in_line || gaps.x >= 0.0)).then_some(cost.saturating_add(detour))
 }
 
 impl<'a> Turn<'a> {
@@ -36,8 +38,7 @@ impl<'a> Turn<'a> {
             (UiKey::Left | UiKey::Right | UiKey::Home | UiKey::End, Some(_), _) => _ = self.edit(Edit::Key(key)),
             (UiKey::Accept, Some(field), focused) => {
                 self.respond(field, Response::Activate);
-                self.user.editing = None;
-                focused.into_iter().for_each(|it| self.cycle(it, true));
+                self.user.editing.take_if(|_| self.is_touch || focused.is_none_or(|it| it.id != field));
             }
             (UiKey::Back, ..) => self.go_back(),
             (UiKey::NextTab | UiKey::PreviousTab, ..) => _ = self.switch_tab(key == UiKey::NextTab),
@@ -69,7 +70,7 @@ impl<'a> Turn<'a> {
                 self.user.editing = Some(target.id);
                 self.user.keyboard = (key != UiKey::Accept).then_some(true);
             }
-            Role::Inert | Role::Slider(_) | Role::Scroll(_) => {}
+            Role::Inert(_) | Role::Slider(_) | Role::Scroll(_) => {}
         }
     }
 
@@ -123,8 +124,11 @@ impl<'a> Turn<'a> {
         };
         // What is scrolled out of sight can only be reached from within its own list.
         let in_sight = |it: &Target| Some(it.visible).filter(|it| !it.is_empty());
-        let hidden =
-            best(from.area, &|it| (it.scroll == from.scroll).then_some(it.area)).filter(|it| it.1.visible != it.1.area);
+        let hidden = best(from.area, &|it| (it.scroll == from.scroll).then_some(it.area))
+            .filter(|it| it.1.visible != it.1.area)
+            .filter(|it| {
+                direction.x == 0.0 || (it.1.area.center() - from.area.center()).y.abs() < from.area.size().y / 2.0
+            });
         let mut next = hidden.or_else(|| best(from.area, &in_sight));
         // Text at the end of a list has to be seen before the focus leaves, and a list that scrolls does not wrap around.
         if next.is_none_or(|it| it.1.scroll != from.scroll) && from.scroll.is_some_and(|it| self.scroll_by(it, pixels))
@@ -144,12 +148,16 @@ impl<'a> Turn<'a> {
         next.into_iter().for_each(|(panel, target)| self.focus_on(panel, target));
     }
 
-    /// Scrolls the list that has the focus, or else the first, by a page or to an end.
+    /// Scrolls the list that has the focus, or else the first, by a page or to an end. Without a list, the focus goes to an end.
     fn turn_page(&mut self, from: &Target, key: UiKey) {
         let lists = self.reach().flat_map(|it| &it.targets).filter(|it| matches!(it.role, Role::Scroll(_)));
         let own =
             lists.clone().find(|it| it.id == from.id).or_else(|| lists.clone().find(|it| Some(it.id) == from.scroll));
-        let Some(list) = own.or_else(|| lists.clone().next()) else { return };
+        let Some(list) = own.or_else(|| lists.clone().next()) else {
+            let all = self.focusable();
+            let end = if key == UiKey::Home { all.first() } else { all.last().filter(|_| key == UiKey::End) };
+            return end.into_iter().for_each(|(panel, target)| self.focus_on(panel, target));
+        };
         let (page, is_up) = (list.area.size().y * 0.9, matches!(key, UiKey::PageUp | UiKey::Home));
         let is_to_end = matches!(key, UiKey::Home | UiKey::End);
         let has_moved = self

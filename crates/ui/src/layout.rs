@@ -97,7 +97,8 @@ impl Tree {
         let (cell, is_grid) = match node.content {
             Content::Row | Content::FixedRow => {
                 let shrinks = |it: &Node| it.options.width.is_none() && !is_rigid(it);
-                return self.distribute(children, 0, inner - gap * children.len().saturating_sub(1) as f64, shrinks);
+                let length = inner - gap * children.len().saturating_sub(1) as f64;
+                return self.distribute(children, (0, length), shrinks, |it| widest_word(it, look));
             }
             Content::Grid(columns) => (((inner + gap) / columns as f64 - gap).floor().max(0.0), true),
             _ => (inner, false),
@@ -113,8 +114,14 @@ impl Tree {
     }
 
     /// Fits some widgets to a length along an axis. What is to spare goes by their `grow`, and what lacks is taken from
-    /// the longest of those that shrink.
-    fn distribute(&mut self, children: &[usize], axis: usize, length: f64, shrinks: impl Fn(&Node) -> bool) {
+    /// the longest of those that shrink. Each keeps what its content `needs`, if all can.
+    fn distribute(
+        &mut self,
+        children: &[usize],
+        (axis, length): (usize, f64),
+        shrinks: impl Fn(&Node) -> bool,
+        needs: impl Fn(&Node) -> f64,
+    ) {
         let nodes = &mut self.nodes;
         let mut spare = length - children.iter().map(|&it| nodes[it].size[axis]).sum::<f64>();
         if spare >= 0.0 {
@@ -128,15 +135,26 @@ impl Tree {
             }
             return;
         }
-        let mut flexible = Vec::from_iter(children.iter().copied().filter(|&it| shrinks(&nodes[it])));
-        flexible.sort_by(|&a, &b| nodes[a].size[axis].total_cmp(&nodes[b].size[axis]));
-        let mut left = spare + flexible.iter().map(|&it| nodes[it].size[axis]).sum::<f64>();
-        for (done, &child) in flexible.iter().enumerate() {
-            let node = &mut nodes[child];
-            let floor = node.lettering.line_height() + 2.0 * node.padding[axis];
-            node.size[axis] = node.size[axis].min((left / (flexible.len() - done) as f64).floor().max(floor));
-            left -= node.size[axis];
-        }
+        let flexible = Vec::from_iter(children.iter().copied().filter(|&it| shrinks(&nodes[it])));
+        let room = spare + flexible.iter().map(|&it| nodes[it].size[axis]).sum::<f64>();
+        let bounds = |content: &dyn Fn(&Node) -> f64| {
+            Vec::from_iter(
+                flexible.iter().map(|&it| &nodes[it]).map(|it| [content(it) + 2.0 * it.padding[axis], it.size[axis]]),
+            )
+        };
+        let total = |bounds: &[[f64; 2]], level: f64| bounds.iter().map(|it| level.max(it[0]).min(it[1])).sum::<f64>();
+        let bounds = Some(bounds(&needs))
+            .filter(|it| total(it, 0.0) <= room)
+            .unwrap_or_else(|| bounds(&|it| it.lettering.line_height()));
+        // The greatest whole length to which they can be cut, bit by bit.
+        let level = (0..32)
+            .rev()
+            .map(|bit| f64::from(1u32 << bit))
+            .fold(0.0, |level, more| if total(&bounds, level + more) <= room { level + more } else { level });
+        flexible
+            .iter()
+            .zip(bounds)
+            .for_each(|(&child, [least, most])| nodes[child].size[axis] = level.max(least).min(most));
     }
 
     fn measure_height(&mut self, at: usize, look: Look<'_>) {
@@ -175,8 +193,13 @@ impl Tree {
         let (inner, gaps) = (self.nodes[at].inner().y, self.nodes[at].gap * children.len().saturating_sub(1) as f64);
         match self.nodes[at].content {
             Content::Row | Content::FixedRow => {
+                let is_button =
+                    |it: &Node| matches!(it.kind, Some(Kind::Button | Kind::Tab)) && it.options.height.is_none();
+                let buttons = children.iter().map(|&it| &self.nodes[it]).filter(|it| is_button(it));
+                let tallest = buttons.map(|it| it.size.y).fold(0.0, f64::max);
                 for &child in children.iter() {
                     let child = &mut self.nodes[child];
+                    child.size.y = if is_button(child) { tallest } else { child.size.y };
                     let stretches = child.options.height.is_none()
                         && matches!(child.content, Content::Column | Content::Scroll { .. });
                     child.size.y =
@@ -184,7 +207,7 @@ impl Tree {
                 }
             }
             Content::Column | Content::Scroll { skipped: [0.0, 0.0], .. } => {
-                self.distribute(children, 1, inner - gaps, |it| it.yields);
+                self.distribute(children, (1, inner - gaps), |it| it.yields, |it| it.lettering.line_height());
                 self.nodes[at].extent.y = gaps + children.iter().map(|&it| self.nodes[it].size.y).sum::<f64>();
             }
             _ => {}
@@ -237,14 +260,18 @@ impl Tree {
     }
 }
 
+/// The width that a widget's content needs for none of its words to be broken.
+fn widest_word(node: &Node, look: Look<'_>) -> f64 {
+    let Content::Text(text) = &node.content else { return node.lettering.line_height() };
+    let text = runewheel_draw::markup::plain(text);
+    text.split_whitespace().map(|it| look.atlas.measure(it, node.lettering.font)[0]).fold(0.0, f64::max)
+        * node.lettering.scale
+}
+
 /// Whether a widget keeps its own width, whatever room its row or column has.
 fn is_rigid(node: &Node) -> bool {
     let is_icon = node.kind == Some(Kind::Slot) && node.options.align == Some(Align::Center);
-    is_icon
-        || matches!(
-            node.content,
-            Content::Image(..) | Content::Thumbnail(_) | Content::Check(_) | Content::Grid(_) | Content::FixedRow
-        )
+    is_icon || matches!(node.content, Content::Image(..) | Content::Thumbnail(_) | Content::Check(_) | Content::Grid(_))
 }
 
 /// How much of the room to spare lies before content that is aligned in some way. `left` is where reading starts.

@@ -18,6 +18,7 @@ mod style;
 mod tree;
 
 pub use edit::{Edit, apply_edit};
+pub use focus::FocusWish;
 pub use frame::{Response, UiFrame};
 pub use style::{Kind, Look, UiStyleId};
 pub use tree::{Content, Node, Options, Placement, Tree, UiAnchor};

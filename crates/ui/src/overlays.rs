@@ -24,14 +24,15 @@ pub(crate) fn overlay(
 ) -> Option<Panel> {
     let paints = match (user.carried, user.dwell) {
         (Some(slot), _) => cargo(trees, slot, user, look),
-        (None, Some((id, ticks))) if ticks >= tooltip_ticks => tooltip(find(trees, id)?, look),
+        (None, Some((id, ticks))) if ticks >= tooltip_ticks => tooltip(find(trees, id)?, user.hover.is_none(), look),
         _ => None,
     };
     Some(Panel { owner: Some(number), paints: paints?, ..Panel::default() })
 }
 
-/// A widget's tooltip, under it if there is room and otherwise over it.
-fn tooltip((tree, at): (&Tree, usize), look: Look<'_>) -> Option<Vec<(Paint, Option<UiRect>)>> {
+/// A widget's tooltip, under it if there is room and otherwise over it. One that stays for as long as the focus does lies
+/// beside the panel if it can, where it hides no other control.
+fn tooltip((tree, at): (&Tree, usize), stays: bool, look: Look<'_>) -> Option<Vec<(Paint, Option<UiRect>)>> {
     let (node, screen, unit) = (&tree.nodes[at], tree.placement.screen, look.theme.unit);
     let text = Some(node.options.tooltip.clone()).filter(|it| !it.is_empty())?;
     let placed = |offset: DVec2, width| {
@@ -50,7 +51,9 @@ fn tooltip((tree, at): (&Tree, usize), look: Look<'_>) -> Option<Vec<(Paint, Opt
     // A finger hides what is under it.
     let over = under.with_y(node.pos.y - size.y - 2.0 * unit);
     let is_over = under.y + size.y > screen.max().y || (tree.placement.finger > 0.0 && over.y >= screen.min().y);
-    let pos = (if is_over { over } else { under }).min(screen.max() - size).max(screen.min());
+    let beside = DVec2::new(tree.nodes[0].area().max().x + 2.0 * unit, node.area().center().y - size.y / 2.0);
+    let beside = Some(beside).filter(|it| stays && it.x + size.x <= screen.max().x);
+    let pos = beside.unwrap_or(if is_over { over } else { under }).min(screen.max() - size).max(screen.min());
     Some(placed(pos - screen.min(), width).paints(0, look, &BTreeMap::new(), &BTreeMap::new()))
 }
 
@@ -60,7 +63,7 @@ fn cargo(trees: &[Tree], slot: WidgetId, user: &UiUser, look: Look<'_>) -> Optio
     let from = tree.nodes[at].area().center();
     let to = match (user.press, user.pointer, user.focus().and_then(|it| find(trees, it))) {
         (Some(Press::Drags), Some(pointer), _) => DVec2::from(pointer.map(f64::from)),
-        (.., Some((tree, at))) => tree.nodes[at].area().center() + DVec2::new(8.0, -8.0) * look.theme.unit,
+        (.., Some((tree, at))) => tree.nodes[at].pos + tree.nodes[at].size * DVec2::new(0.8, 0.0),
         _ => from,
     };
     let mut nodes = tree.nodes[at..tree.nodes[at].end].to_vec();

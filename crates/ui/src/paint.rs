@@ -53,13 +53,11 @@ impl Tree {
             let (area, inside) = (node.area(), &self.nodes[at..node.end]);
             let last = || Self::children(&self.nodes, at).last().map_or(area, |it| self.nodes[it].area());
             let role = match &node.role {
-                _ if scrolls.contains_key(&node.id) => {
-                    Some(Role::Scroll(inside.iter().all(|it| it.role.is_none() || it.options.is_disabled)))
-                }
-                Some(_) if node.options.is_disabled => Some(Role::Inert),
+                _ if scrolls.contains_key(&node.id) => Some(Role::Scroll(inside.iter().all(|it| it.role.is_none()))),
+                Some(_) if node.options.is_disabled => Some(Role::Inert(scroll.is_some())),
                 Some(Role::Slider(_)) => Some(Role::Slider(last())),
                 Some(Role::Choice(_)) => Some(Role::Choice(last())),
-                None => (!node.options.tooltip.is_empty()).then_some(Role::Inert),
+                None => (!node.options.tooltip.is_empty()).then_some(Role::Inert(false)),
                 role => role.clone(),
             };
             if at >= solid_until && (node.role.is_some() || scrolls.contains_key(&node.id) || has_box(node, look)) {
@@ -197,6 +195,9 @@ impl Painter<'_> {
             is_selected.then_some(WidgetState::Selected),
         ];
         let skins = self.look.skins(node, &states);
+        // A disabled control that has the focus shows that by its box alone.
+        let has_focus = node.role.is_some() && self.users.values().any(|it| it.focus() == id);
+        let of_focus = (options.is_disabled && has_focus).then(|| self.look.skins(node, &[Some(WidgetState::Focused)]));
         let inks = Inks {
             text: options
                 .color
@@ -206,6 +207,7 @@ impl Painter<'_> {
             accent: strongest(&skins, |it| it.accent).unwrap_or(outer.accent),
             track: strongest(&skins, |it| it.track).unwrap_or(outer.track),
         };
+        let skins = of_focus.unwrap_or(skins);
         if let Some(image) = strongest(&skins, |it| it.image.clone()) {
             let (slice, Color(tint)) =
                 (strongest(&skins, |it| it.slice), strongest(&skins, |it| it.tint).unwrap_or_default());

@@ -34,7 +34,9 @@ impl<'a> Turn<'a> {
 
     /// The widget at a point. One that only has a tooltip gives way to a control around it.
     fn hit(&self, at: DVec2) -> Option<(&'a Panel, &'a Target)> {
-        self.under(at).find(|it| !matches!(it.1.role, Role::Inert | Role::Scroll(_))).or_else(|| self.under(at).next())
+        self.under(at)
+            .find(|it| !matches!(it.1.role, Role::Inert(_) | Role::Scroll(_)))
+            .or_else(|| self.under(at).next())
     }
 
     pub(crate) fn press(&mut self, pixel: [i16; 2]) {

@@ -105,6 +105,11 @@ impl<'a> Look<'a> {
         (name.zip(font.map(Font::size)), scale as u16)
     }
 
+    /// The room inside the edge of widgets of a kind.
+    pub fn padding_of(self, kind: Kind) -> glam::DVec2 {
+        self.styles(&Node::new(kind, crate::Content::Column)).find_map(|it| it.padding).unwrap_or_default().into()
+    }
+
     /// The font of widgets of a kind, with the times that it is enlarged.
     pub fn font_of(self, kind: Kind) -> (Option<Font>, f64) {
         let Lettering { font, scale, .. } = self.lettering(&Node::new(kind, crate::Content::Column), None);

@@ -260,6 +260,11 @@ impl Tree {
         self.open.truncate(depth.max(1));
     }
 
+    /// The id of the last widget so far that responds to players.
+    pub fn last_control(&self) -> Option<WidgetId> {
+        self.nodes.iter().rfind(|it| it.role.is_some()).map(|it| it.id)
+    }
+
     /// Whether the innermost widget that is open cannot be worked.
     pub fn is_disabled(&self) -> bool {
         self.open.last().is_some_and(|it| self.nodes[it.0].options.is_disabled)

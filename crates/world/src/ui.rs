@@ -180,8 +180,9 @@ pub struct Target {
 /// How a widget responds to players.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {
-    /// It only shows its tooltip to a pointer.
-    Inert,
+    /// It only shows its tooltip. `true` if it takes the focus, as a disabled control does in what scrolls, so that the
+    /// focus can pass any number of those.
+    Inert(bool),
     /// It can be pressed.
     Button,
     /// It can be pressed, and is one of a row of tabs. `true` if it is the selected one.
@@ -317,7 +318,7 @@ pub struct Claims {
 impl Target {
     /// Whether the widget can have a player's focus.
     pub fn is_focusable(&self) -> bool {
-        !matches!(self.role, Role::Inert | Role::Scroll(false))
+        !matches!(self.role, Role::Inert(false) | Role::Scroll(false))
     }
 }
 
@@ -379,6 +380,16 @@ impl Ui {
         self.user(player)?.editing?;
         self.panels.iter().flat_map(|it| &it.paints).find_map(|(paint, _)| match paint {
             Paint::Caret(area, number, ..) if *number == player.number() => Some(*area),
+            _ => None,
+        })
+    }
+
+    /// What the text field shows in which a player is typing. That is drawn just before its caret.
+    pub fn edited_text(&self, player: PlayerId) -> Option<&str> {
+        self.panels.iter().flat_map(|it| it.paints.array_windows()).find_map(|pair| match pair {
+            [(Paint::Text(_, _, text, ..), _), (Paint::Caret(_, number, ..), _)] if *number == player.number() => {
+                Some(&**text)
+            }
             _ => None,
         })
     }

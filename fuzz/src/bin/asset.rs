@@ -16,7 +16,7 @@ thread_local! {
         let map = "<map orientation='orthogonal' width='1' height='1' tilewidth='1' tileheight='1'>
             <objectgroup><object id='1' type='thing'/></objectgroup></map>";
         let texts = [("game.toml", ""), ("breeds/a.toml", "thing.Thing = {}"), ("scripts/a.spell", SCRIPT), ("maps/p1_2.tmx", map)];
-        let images = [("maps/tiles.png", "maps/tiles.png"), ("maps/hills.png", "sprites/coin.png"), ("sprites/a.png", "sprites/coin.png")];
+        let images = [("maps/tiles.png", "maps/tiles.png"), ("maps/hills.png", "sprites/coin.png"), ("sprites/a.png", "sprites/coin.png"), ("fonts/a.png", "sprites/coin.png")];
         let images = images.map(|(path, original)| (path.into(), cliffs[original].clone()));
         texts.into_iter().map(|(path, text)| (path.into(), text.into())).chain(images).collect()
     };
@@ -27,6 +27,8 @@ libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |file: &[u8]| {
     let has = |word: &[u8]| file.windows(word.len()).any(|it| it == word);
     let path = match file {
         [b'<', b'T', ..] => "sprites/a.xml",
+        [b'i' | b'<', ..] if has(b"lineHeight") => "fonts/a.fnt",
+        [b'B', b'M', b'F', ..] => "fonts/a.fnt",
         [b'<', ..] => "maps/a.tmx",
         [b'{', ..] if has(b"\"frames\"") => "sprites/a.json",
         [b'{', ..] if has(b"\"defs\"") => "maps/a.ldtk",

@@ -1,7 +1,6 @@
 # What the player reads. For another language, copy this to a file such as ko.ftl, and the options offer it.
 language-name = English
 
-title = Frog Pond
 play = Play
 options = Options
 quit = Quit

@@ -3,13 +3,16 @@
 use indexmap::IndexSet;
 use runewheel_draw::Atlas;
 use runewheel_draw::markup::{Piece, TAG_NAMES, Tag, markup_pieces};
-use runewheel_lang::{Diagnostic, Diagnostics};
+use runewheel_lang::{Diagnostic, Diagnostics, Sources};
 use runewheel_vm::Span;
 
 use super::{Language, Translations, outline};
 
 /// The most keys or letters that one warning lists.
 const MOST_LISTED: usize = 12;
+/// The codes of countries that are often written for those of their languages.
+const COUNTRIES: [(&str, &str); 8] =
+    [("jp", "ja"), ("kr", "ko"), ("cn", "zh"), ("cz", "cs"), ("dk", "da"), ("gr", "el"), ("ua", "uk"), ("vn", "vi")];
 
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = items.len().checked_sub(MOST_LISTED).filter(|&it| it > 0).map(|it| format!("and {it} more"));
@@ -23,7 +26,7 @@ pub fn lint_markup<'a>(markup: &'a str, span: Span, atlas: &'a Atlas) -> impl It
         Some(Tag::Font(name, _)) if atlas.named_font(name, 1).is_none() => {
             Some(Diagnostic::new(span, format!("there is no font `{name}`")))
         }
-        Some(Tag::Icon(name)) if atlas.icon(name).is_none() => {
+        Some(Tag::Icon(name, _)) if atlas.icon(name).is_none() => {
             Some(Diagnostic::new(span, format!("there is no image `{name}`")))
         }
         None if inside.starts_with('/') || inside.contains('=') => {
@@ -50,9 +53,13 @@ pub fn lint_letters<'a>(
 }
 
 impl Translations {
-    /// Reports each reference to a message or a term that its language lacks.
+    /// Reports each reference to a message or a term that its language lacks, and each that includes itself.
     pub(super) fn check_references(&self, errors: &mut Diagnostics) {
         for language in &self.languages {
+            for (key, outline) in &language.outlines {
+                let own = outline.references.iter().filter(|it| it.0 == *key && !key.starts_with('-'));
+                errors.extend(own.map(|it| Diagnostic::new(it.1, format!("`{key}` includes itself"))));
+            }
             for (key, span) in
                 language.outlines.values().flat_map(|it| &it.references).filter(|it| !language.has(&it.0))
             {
@@ -66,8 +73,9 @@ impl Translations {
         }
     }
 
-    /// What is wrong with asking for a key's text with the values of these names.
-    pub fn check_use(&self, key: &str, given: &[(String, Span)], span: Span) -> Option<Diagnostic> {
+    /// What is wrong with asking for a key's text with the values of these names. A text that a mod has put in the place of
+    /// the caller's own need not use them all, and is itself at fault if it needs more.
+    pub fn check_use(&self, key: &str, given: &[(String, Span)], span: Span, sources: &Sources) -> Option<Diagnostic> {
         let default = self.languages.first()?;
         if !default.chain.iter().any(|&at| self.languages[at].has(key)) {
             let error = match self.languages.iter().find(|it| it.outlines.contains_key(key)) {
@@ -80,17 +88,19 @@ impl Translations {
             return Some(error.or_help(Some(format!("add `{key} = …` to text/{}.ftl", default.id))));
         }
         let (taken, own) = (self.values_of(key), outline::values(&default.outlines, key));
+        let is_callers = |place: Span| {
+            sources.namespace(place.file).owner().is_none_or(|it| Some(it) == sources.namespace(span.file).owner())
+        };
+        let is_as_written = default.outlines.get(key).is_some_and(|it| is_callers(it.span));
         let is_given = |name: &str| given.iter().any(|it| it.0 == name);
-        if let Some((name, span)) =
-            given.iter().find(|it| default.outlines.contains_key(key) && !taken.contains_key(&*it.0))
-        {
+        if let Some((name, span)) = given.iter().find(|it| is_as_written && !taken.contains_key(&*it.0)) {
             return Some(
                 Diagnostic::new(*span, format!("the text `{key}` takes no `{name}`"))
                     .suggest_or_list(name, taken.keys()),
             );
         }
         let (name, place) = taken.into_iter().find(|(name, _)| !is_given(name))?;
-        Some(match own.contains_key(name) {
+        Some(match is_as_written && own.contains_key(name) {
             true => Diagnostic::new(span, format!("the text `{key}` needs `{name}`"))
                 .help(format!("give it as `{name}: …`")),
             false => Diagnostic::new(place, format!("the text `{key}` is given no `${name}`"))
@@ -107,6 +117,10 @@ impl Translations {
             lints.extend(lint_letters(texts, &can_draw));
             lints.extend(self.untranslated(language, has_ready_screens));
             lints.extend(self.strays(language));
+            lints.extend(COUNTRIES.iter().find(|it| language.id.language == it.0).map(|(country, meant)| {
+                let warning = Diagnostic::new(language.span, format!("`{country}` is the code of a country"));
+                warning.help(format!("that of its language is `{meant}`"))
+            }));
         }
         lints
     }

@@ -15,6 +15,7 @@ const MOST_BRACKETS: usize = 400;
 const LONGEST_MESSAGE: usize = 1 << 16;
 /// The most characters in a number, which is about what a float can hold.
 const LONGEST_NUMBER: usize = 16;
+const NUMBER_OPTIONS: [&str; 3] = ["minimumFractionDigits", "maximumFractionDigits", "type"];
 
 /// The parts of a message, a term or an attribute.
 pub(super) struct Outline {
@@ -71,7 +72,12 @@ pub(super) fn read(
             let at = text.floor_char_boundary(mistake.pos.start);
             let error =
                 Diagnostic::new(sources.span(file, at..at), format!("this is not valid Fluent: {}", mistake.kind));
-            error.help("a message is `key = text`, with values like `{ $name }`, and its further lines are indented")
+            let line = &text[text[..at].rfind('\n').map_or(0, |it| it + 1)..];
+            error.help(match line.trim_start_matches(' ').chars().next() {
+                Some('\t') => "Fluent's lines are indented with spaces, and not with tabs",
+                Some('[') => r#"a line that starts with `[` is a variant; for markup, put `{""}` before it"#,
+                _ => "a message is `key = text`, with values like `{ $name }`, and its further lines are indented",
+            })
         }));
         resource
     });
@@ -145,6 +151,10 @@ impl Walk<'_> {
             InlineExpression::FunctionReference { id, arguments: given } => {
                 let unknown = || Diagnostic::new(place(id.name), format!("there is no function `{}`", id.name));
                 self.errors.extend((id.name != "NUMBER").then(|| unknown().help("the only one is `NUMBER`")));
+                for name in given.named.iter().map(|it| it.name.name).filter(|it| !NUMBER_OPTIONS.contains(it)) {
+                    let error = Diagnostic::new(place(name), format!("`NUMBER` has no option `{name}`"));
+                    self.errors.push(error.suggest_or_list(name, NUMBER_OPTIONS));
+                }
                 arguments = Some(given);
             }
             InlineExpression::NumberLiteral { value } if value.len() > LONGEST_NUMBER => {

@@ -58,7 +58,7 @@ impl Lowering<'_> {
                         _ if style.is_hidden => continue,
                         (true, None, _) => continue,
                         (true, Some(color), _) => (faded(color), (size / 16.0).max(1.0)),
-                        (false, _, Symbol::Icon(_)) => (faded([255; 4]), 0.0),
+                        (false, _, Symbol::Icon(..)) => (faded([255; 4]), 0.0),
                         (false, ..) => (style.color_in(text.color), 0.0),
                     };
                     let place =
@@ -120,7 +120,7 @@ impl Lowering<'_> {
     /// A glyph's texels, their offset from the pen, and how many times both are enlarged. A blank glyph has none.
     fn glyph(&mut self, Stroke { symbol, outline, .. }: Stroke) -> Option<(Texels, DVec2, f64)> {
         let ((source, offset), enlargement) = match symbol {
-            Symbol::Icon(image) => ((self.atlas.region_of(image), DVec2::ZERO), 1.0),
+            Symbol::Icon(image, scale) => ((self.atlas.region_of(image), DVec2::ZERO), scale),
             Symbol::Letter(font, id) if font.is_built_in() => {
                 let letter = char::from_u32(id).filter(|&it| it != ' ')?;
                 let common = self.atlas.latin.get(&letter).map(|&it| (it, DVec2::NEG_Y * f64::from(built_in::ASCENT)));

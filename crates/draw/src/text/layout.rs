@@ -15,7 +15,8 @@ use crate::{Atlas, AtlasId};
 pub(crate) enum Symbol {
     /// A font's glyph, by its id.
     Letter(Font, u32),
-    Icon(AtlasId),
+    /// An image, and the times that it is enlarged.
+    Icon(AtlasId, f64),
 }
 
 /// A glyph in its line. Its lengths are in pixels at scale 1.
@@ -79,7 +80,7 @@ fn directional_runs(line: &str, is_right_to_left: bool) -> Vec<(Range<usize>, bo
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
     Font(Font),
-    Icon(AtlasId),
+    Icon(AtlasId, Option<u16>),
 }
 
 impl Atlas {
@@ -115,7 +116,7 @@ impl Atlas {
                     (line.ascent, descent) =
                         (line.ascent.max(ascent), descent.max(f64::from(own.line_height) - ascent));
                 }
-                let icon = style.icon.and_then(|name| self.icon(name)).map(Source::Icon);
+                let icon = style.icon.and_then(|(name, height)| Some(Source::Icon(self.icon(name)?, height)));
                 match (
                     icon.unwrap_or_else(|| Source::Font(self.font_for(cluster, own.unwrap_or(base)))),
                     runs.last_mut(),
@@ -132,12 +133,15 @@ impl Atlas {
                     Source::Font(font) => {
                         self.add_run(&mut line, (&text.letters[run.clone()], run.start), font, is_rtl)
                     }
-                    Source::Icon(icon) => {
+                    Source::Icon(icon, given) => {
                         // An icon has the middle of the font's line, and a pixel of space after it.
-                        let [width, tall] = self.size_of(icon).map(f64::from);
+                        let size = self.size_of(icon).map(f64::from);
+                        let scale =
+                            given.map_or(1.0, |it| f64::from(it.clamp(1, super::LARGEST as u16)) / size[1].max(1.0));
+                        let [width, tall] = size.map(|it| (it * scale).round());
                         let top = ((height - tall) / 2.0).floor() - ascent;
                         (line.ascent, descent) = (line.ascent.max(-top), descent.max(top + tall));
-                        line.push(Symbol::Icon(icon), run.start, width + 1.0, [0.0, top], is_rtl);
+                        line.push(Symbol::Icon(icon, scale), run.start, width + 1.0, [0.0, top], is_rtl);
                     }
                 }
             }

@@ -32,8 +32,8 @@ pub enum Tag<'a> {
     Outline(Rgba),
     /// `[font=serif.ttf]`, or `[font=serif.ttf 16]` with a size.
     Font(&'a str, Option<u16>),
-    /// `[icon=coin.png]`, which has no end.
-    Icon(&'a str),
+    /// `[icon=coin.png]`, or `[icon=coin.png 16]` with a height. It has no end.
+    Icon(&'a str, Option<u16>),
     /// `[wave]`
     Wave,
     /// `[shake]`
@@ -51,11 +51,12 @@ impl<'a> Tag<'a> {
             ("outline", "") => Self::Outline([0, 0, 0, 255]),
             ("outline", value) => Self::Outline(color(value)?),
             ("font" | "icon", "") => return None,
-            ("font", value) => match value.rsplit_once(' ').and_then(|(name, size)| Some((name, size.parse().ok()?))) {
-                Some((name, size)) => Self::Font(name.trim(), Some(size)),
-                None => Self::Font(value, None),
-            },
-            ("icon", value) => Self::Icon(value),
+            (tag @ ("font" | "icon"), value) => {
+                let sized =
+                    value.rsplit_once(' ').and_then(|(name, size)| Some((name.trim(), Some(size.parse().ok()?))));
+                let (name, size) = sized.unwrap_or((value, None));
+                if tag == "font" { Self::Font(name, size) } else { Self::Icon(name, size) }
+            }
             ("wave", "") => Self::Wave,
             ("shake", "") => Self::Shake,
             (name, "") if name.strip_prefix('/').is_some_and(|it| it.is_empty() || TAG_NAMES.contains(&it)) => {
@@ -74,7 +75,7 @@ pub enum Piece<'a> {
     Tag(&'a str),
 }
 
-/// Splits a text at what stands between `open` and `close`. Two of `open` are one as a letter.
+/// Splits a text at what stands between `open` and `close`. Two opening brackets are one as a letter.
 fn split(mut text: &str, [open, close]: [char; 2]) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
         let (piece, rest) = match text.strip_prefix(open) {
@@ -82,7 +83,10 @@ fn split(mut text: &str, [open, close]: [char; 2]) -> impl Iterator<Item = Piece
                 Some(end) if inside[end..].starts_with(close) => {
                     (Piece::Tag(&inside[..end]), &inside[end + close.len_utf8()..])
                 }
-                _ => (Piece::Letters(&text[..open.len_utf8()]), inside.strip_prefix(open).unwrap_or(inside)),
+                _ => (
+                    Piece::Letters(&text[..open.len_utf8()]),
+                    inside.strip_prefix('[').filter(|_| open == '[').unwrap_or(inside),
+                ),
             },
             None if text.is_empty() => return None,
             None => {
@@ -157,7 +161,7 @@ pub(super) fn splice<'a>(text: &str, edits: impl IntoIterator<Item = (Range<usiz
         match piece {
             Piece::Letters(letters) => letters.split_inclusive(|_| true).for_each(|it| put(it, it.len())),
             Piece::Tag(inside) => {
-                put(&tag(inside), if matches!(Tag::parse(inside), Some(Tag::Icon(_))) { ICON.len_utf8() } else { 0 })
+                put(&tag(inside), if matches!(Tag::parse(inside), Some(Tag::Icon(..))) { ICON.len_utf8() } else { 0 })
             }
         }
     }
@@ -191,8 +195,8 @@ pub struct TextStyle<'a> {
     pub outline: Option<Rgba>,
     /// The name of the font that takes the place of the text's own, and maybe its size.
     pub font: Option<(&'a str, Option<u16>)>,
-    /// The name of the image that is drawn in place of the letter [`ICON`].
-    pub icon: Option<&'a str>,
+    /// The name of the image that is drawn in place of the letter [`ICON`], and maybe its height.
+    pub icon: Option<(&'a str, Option<u16>)>,
     /// Whether the letters rise and fall.
     pub waves: bool,
     /// Whether the letters tremble.
@@ -235,8 +239,8 @@ impl<'a> RichText<'a> {
                         Some(Tag::End) => {
                             style = TextStyle { is_hidden: style.is_hidden, ..outer.pop().unwrap_or(style) }
                         }
-                        Some(Tag::Icon(name)) => {
-                            spans.push((letters.len(), TextStyle { icon: Some(name), ..style }));
+                        Some(Tag::Icon(name, height)) => {
+                            spans.push((letters.len(), TextStyle { icon: Some((name, height)), ..style }));
                             letters.push(ICON);
                         }
                         Some(Tag::Color(color)) => style.color = Some(color),
@@ -245,7 +249,7 @@ impl<'a> RichText<'a> {
                         Some(Tag::Wave) => style.waves = true,
                         Some(Tag::Shake) => style.shakes = true,
                     }
-                    outer.extend((!matches!(tag, None | Some(Tag::End | Tag::Icon(_)))).then_some(before));
+                    outer.extend((!matches!(tag, None | Some(Tag::End | Tag::Icon(..)))).then_some(before));
                     spans.push((letters.len(), style));
                 }
             }

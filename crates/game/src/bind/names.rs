@@ -104,7 +104,7 @@ impl<N: Name> AsName<N> for Id<N> {
 pub(super) fn look_up<N: Name>(program: &Program, name: &str) -> Result<N::Id, Fault> {
     let names = program.names(N::KIND);
     let found = names.and_then(|names| names.get_index_of(name)).map(|at| N::Id::from_slot(at as u64));
-    found.ok_or_else(|| unknown(&N::KIND.to_lowercase(), name, names.into_iter().flatten()))
+    found.ok_or_else(|| unknown(&N::KIND.to_lowercase().replace("ui", "UI "), name, names.into_iter().flatten()))
 }
 
 impl View<'_> {

@@ -47,6 +47,12 @@ impl Player {
             }),
             _ => Err(Fault::new(format_args!("the values of a text cannot have more than {LONGEST_VALUES} bytes"))),
         };
+        // Fluent writes a value that it lacks as `{$name}`.
+        let text =
+            text.and_then(|text| match text.contains("{$").then(|| texts.missing_value(key, values)).flatten() {
+                Some(name) => Err(Fault::new(format_args!("the text `{key}` needs `{name}`"))),
+                None => Ok(text),
+            });
         let text = view.or_fault(text).unwrap_or_default();
         view.charge_fuel(FUEL_PER_TEXT * (1 + values.len()) + key.len() + 8 * text.len());
         text
@@ -69,7 +75,7 @@ impl View<'_> {
 
     /// Whether the game has a text of this key.
     pub fn has_text(&self, key: &str) -> bool {
-        let text = self.cartridge().assets.texts.text(self.language(), key, &[] as &[(&str, _)]);
+        let text = self.cartridge().assets.texts.text(self.language(), key, &[]);
         self.charge_fuel(FUEL_PER_TEXT + key.len() + 8 * text.as_ref().map_or(0, String::len));
         text.is_some()
     }
@@ -138,7 +144,7 @@ impl Cartridge {
     /// An error for each call of `tr` whose key is written out and has no text, or other values than that takes.
     pub(crate) fn misused_texts(&self) -> impl Iterator<Item = Diagnostic> {
         self.noted_calls(&["tr", ".tr"])
-            .filter_map(|(key, call)| self.assets.texts.check_use(key, &call.names, call.span))
+            .filter_map(|(key, call)| self.assets.texts.check_use(key, &call.names, call.span, &self.sources))
     }
 
     /// The warnings about translations, markup and letters that no font has.

@@ -10,10 +10,10 @@ mod testing;
 
 use std::rc::Rc;
 
-use runewheel_ui::Look;
-use runewheel_world::ActorId;
-use runewheel_world::FiberOwner;
-use runewheel_world::ui::within_reach;
+use runewheel_ui::{FocusWish, Look, Tree};
+use runewheel_vm::Fault;
+use runewheel_world::ui::{WidgetId, within_reach};
+use runewheel_world::{ActorId, FiberOwner};
 
 pub use self::builder::Widget;
 pub use self::controls::SlotEvent;
@@ -40,6 +40,11 @@ impl View<'_> {
         ui_actor.filter(|it| it.0 == *fiber_owner).map_or_else(|| self.reader(), |it| Player(it.1))
     }
 
+    /// The `title` in `game.toml`.
+    pub fn game_title(&self) -> &str {
+        &self.cartridge().manifest.title
+    }
+
     /// Whether any player has a modal panel or a ready-made screen before them. A game of one machine pauses for that.
     pub fn is_ui_modal(&self) -> bool {
         let ui = &self.world().ui;
@@ -52,6 +57,31 @@ impl View<'_> {
         let (player, ui) = (self.reader(), &self.world().ui);
         self.charge_fuel(within_reach(&ui.panels, player.0).map(|it| 1 + it.solid.len() + it.targets.len()).sum());
         ui.covers(player.0, player.state(self).input.mouse.map(f64::from).into())
+    }
+}
+
+impl Context<'_> {
+    #[track_caller]
+    fn wish_focus(&mut self, wish: impl FnOnce(WidgetId) -> FocusWish) {
+        let frame = &self.view.cx.host.ui;
+        self.charge_fuel(100 + frame.widgets + 4 * frame.wishes.len());
+        let id = frame.tree().and_then(Tree::last_control);
+        let id = self.or_fault(id.ok_or_else(|| Fault::new("this has to follow a control, inside its panel")));
+        let wishes = &mut self.view.cx.host.ui.wishes;
+        wishes.extend(id.map(wish).filter(|it| !wishes.contains(it)));
+    }
+
+    /// Makes the control that has just been declared the first to have the focus when its panel comes.
+    #[track_caller]
+    pub fn ui_default_focus(&mut self) {
+        self.wish_focus(FocusWish::Default);
+    }
+
+    /// Gives the control that has just been declared the focus of [the player who is using the interface](View::ui_player).
+    #[track_caller]
+    pub fn ui_grab_focus(&mut self) {
+        let player = self.ui_player().0;
+        self.wish_focus(|id| FocusWish::Grab(id, player));
     }
 }
 
@@ -88,6 +118,9 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("ui_player()", "The player who has just worked a widget, or else the owner of the panel that is being declared, or else player 1.", |it: &View| it.ui_player());
     registry.native("is_ui_modal()", "Whether any player has a modal panel or a ready-made screen before them.", |it: &View| it.is_ui_modal());
     registry.native("is_over_ui()", "Whether the mouse is over the interface, which then takes its clicks.", |it: &View| it.is_over_ui());
+    registry.native("ui_default_focus()", "Makes the control that has just been declared the first to have the focus when its panel comes.", |cx: &mut Context| cx.ui_default_focus());
+    registry.native("ui_grab_focus()", "Gives the control that has just been declared the focus of `ui_player()`. A text field then takes their typing.", |cx: &mut Context| cx.ui_grab_focus());
+    registry.native("game_title()", "The `title` in `game.toml`.", |it: &View| it.game_title().to_owned());
     screens::register(registry);
     natives::register(registry);
     testing::register(registry);

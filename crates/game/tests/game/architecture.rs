@@ -9,7 +9,9 @@ use runewheel_game::Registry;
 /// The source of a module and of all that is inside it.
 fn source_of(module: &Path) -> String {
     let inner = fs::read_dir(module).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let inner = inner.filter(|path| path.is_file()).map(|path| source_of(&path.with_extension("")));
+    let inner = inner
+        .filter(|path| path.extension().is_some_and(|it| it == "rs"))
+        .map(|path| source_of(&path.with_extension("")));
     inner.fold(fs::read_to_string(module.with_extension("rs")).unwrap(), |all, more| all + &more)
 }
 

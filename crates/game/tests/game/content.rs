@@ -177,7 +177,7 @@ fn in_an_input_file() {
         (
             7,
             1,
-            "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y`, `TICK date 2030-01-31`, `TICK join` or `TICK leave`, and `player N` may follow its tick",
+            "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y`, `TICK type TEXT`, `TICK ui KEY`, `TICK tap X Y`, `TICK touch`, `TICK language TAG`, `TICK date 2030-01-31`, `TICK join` or `TICK leave`, and `player N` may follow its tick",
         ),
     ];
     assert_eq!(found, expected);

@@ -249,7 +249,7 @@ fn each_file_that_is_not_read_is_named_and_is_never_said_not_to_be_there() {
         "sprites/d.json",
         "sounds/e.opus",
         "maps/f.png",
-        "fonts/g.fnt",
+        "fonts/g.pfb",
     ];
     let game = paths.iter().fold(empty(), |game, path| game.with(path, "{}"));
     let cartridge = game.load().unwrap();

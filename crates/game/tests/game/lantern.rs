@@ -1,29 +1,40 @@
 //! The turn-based example.
 
-use crate::{Run, shipped};
+use runewheel_world::Rng;
 
-fn in_the_cellar(spy: &str) -> Run {
-    shipped("examples/lantern").spied(spy).run(2).tap("confirm", 5).tap("confirm", 5)
-}
+use crate::ui::Hands;
+use crate::{assert_has, lantern, random_use, shipped};
 
 #[test]
 fn the_cut_scene_types_itself_out() {
-    let mut run = shipped("examples/lantern").run(2).tap("confirm", 50);
+    let mut run = shipped("examples/lantern").start(0).input("2 ui down\n3 ui accept").ticks(52);
     assert!(run.texts().starts_with("The l / "), "{}", run.texts());
-    assert!(run.ticks(600).texts().ends_with("Mind your oil. / ENTER  go on"));
+    assert!(run.ticks(600).texts().ends_with("Mind your oil. / Go on"));
 }
 
 #[test]
-fn bread_from_the_bag_heals_and_is_gone() {
-    let mut run = in_the_cellar("on start { wait(10); hero.health = 3 }").tap("bag", 2);
-    assert!(run.texts().contains("▶ 1 × bread"));
-    let texts = run.tap("confirm", 2).tap("bag", 2).texts();
-    assert!(texts.contains("♥  9/14") && texts.contains("The bag is empty."), "{texts}");
+fn a_gamepad_alone_names_the_hero_sorts_the_bag_eats_and_saves() {
+    let game = shipped("examples/lantern").spied("on start { wait_until(floor != none); hero.health = 3 }");
+    let mut hands = Hands::on(&game);
+    // The keyboard on the screen types A and b, and its Done starts the game.
+    hands.keys("PadSouth PadSouth PadRight PadSouth PadDown PadDown PadDown PadRight PadRight PadRight PadSouth");
+    assert_has(&hands.wait(4).keys("PadSouth").wait(4).shown(), &["Ab enters cellar 1 of 3.", "♥ 3"]);
+
+    assert_eq!(hands.keys("PadNorth").focus(), "B1");
+    assert_has(&hands.wait(30).shown(), &["Heals"]);
+    assert_eq!(hands.keys("PadSouth PadRight PadSouth").focus(), "B1");
+    assert_eq!(hands.keys("PadLeft").focus(), "Empty");
+    hands.keys("PadRight PadWest PadRight PadRight PadRight PadWest").wait(4);
+    assert_has(&hands.shown(), &["Ab eats the bread.", "♥ 9"]);
+
+    hands.keys("PadStart PadDown PadSouth").wait(2).keys("PadSouth").wait(4).keys("PadDown PadSouth").wait(2);
+    assert_has(&hands.shown(), &["Load game", "Ab, cellar 1"]);
 }
 
 #[test]
 fn three_exits_win_the_game() {
-    let mut run = in_the_cellar("on tick { if let it = floor and it.exit != hero.cell { it.exit = hero.cell } }");
+    let mut run =
+        lantern().spied("on tick { if let it = floor and it.exit != hero.cell { it.exit = hero.cell } }").run(12);
     for _ in 0..3 {
         run = run.tap("confirm", 3);
     }
@@ -33,11 +44,8 @@ fn three_exits_win_the_game() {
 #[test]
 fn random_play_never_faults() {
     for seed in 0..3 {
-        let run = shipped("examples/lantern").start(seed).mash(
-            &["left", "right", "up", "down", "confirm", "bag"],
-            seed,
-            10_000,
-        );
+        let (mut run, mut rng) = (lantern().start(seed), Rng::new(seed));
+        (0..10_000).for_each(|_| run.game.step(&random_use(&mut rng, 7)));
         assert_eq!(run.faults(), [""; 0]);
     }
 }

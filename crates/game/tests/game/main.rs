@@ -59,9 +59,11 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use runewheel_draw::markup::RichText;
 use runewheel_draw::{DrawList, Pixmap, Primitive};
 use runewheel_game::{Cartridge, Errors, RunningGame, Save};
 use runewheel_session::{InputFile, Log, LogEntry, Session, SessionOptions, Start};
+use runewheel_world::ui::{UiInput, UiKey};
 use runewheel_world::{ActionId, Input, InputEvent, Rng};
 
 use self::logged::LoggedGame;
@@ -108,6 +110,30 @@ fn random_input(rng: &mut Rng, actions: u64) -> Input {
     change.into_iter().map(|(action, is_down)| InputEvent::button(action, is_down)).collect()
 }
 
+/// Random input of the first `actions`, and now and then a key, a tap or a word for the interface.
+fn random_use(rng: &mut Rng, actions: u64) -> Input {
+    let mut input = random_input(rng, actions);
+    let at = [320, 240].map(|side| rng.below(side) as i16 >> rng.below(3));
+    input.extend(match rng.below(24) {
+        0..4 => UiKey::named(UiKey::NAMES[rng.below(UiKey::NAMES.len() as u64) as usize])
+            .map(UiInput::Key)
+            .map(InputEvent::Ui),
+        4 => Some(InputEvent::Ui(UiInput::Press(at))),
+        5 => Some(InputEvent::Ui(UiInput::Release(at))),
+        6 => Some(InputEvent::Ui(UiInput::Wheel(at[0] % 2 == 0))),
+        7 => Some(InputEvent::Text("한e\u{301}".into())),
+        _ => None,
+    });
+    input
+}
+
+/// Lantern, with an actor that leads past the title and the opening.
+fn lantern() -> Files {
+    let skip =
+        "var skipper = spawn(\"skipper\")\ncomponent Skipper { on start { wait(2); begin(); wait(4); scene = none } }";
+    shipped("examples/lantern").with("breeds/skipper.toml", "skipper.Skipper = {}").with("scripts/skipper.spell", skip)
+}
+
 /// All that a game has said.
 #[derive(Clone, Default)]
 struct Reports(Rc<RefCell<Vec<LogEntry>>>);
@@ -144,11 +170,15 @@ fn assert_has(said: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| said.contains(part)), "{parts:?} in\n{said}");
 }
 
-/// The texts in a draw list, with ` / ` between them.
+/// The letters that show of each text in a draw list, with ` / ` between the texts.
 fn texts(frame: &DrawList) -> String {
     let texts =
         frame.primitives().filter_map(|shape| if let Primitive::Text(text, _) = shape { Some(text) } else { None });
-    texts.collect::<Vec<_>>().join(" / ")
+    let shown = |text| {
+        let text = RichText::parse(text);
+        String::from_iter(text.runs(0..text.letters.len()).filter(|it| !it.1.is_hidden).map(|it| it.0))
+    };
+    texts.map(shown).collect::<Vec<_>>().join(" / ")
 }
 
 impl Files {

@@ -434,3 +434,27 @@ fn with_a_lag_a_game_rolls_back_and_ends_as_without_one() {
     assert_eq!((hash, printed, none.count), (late_hash, late_printed, 0));
     assert!(rollbacks.count > 300 && rollbacks.ticks == 7 * rollbacks.count, "{rollbacks}");
 }
+
+#[test]
+fn each_player_types_and_reads_in_their_own_language_in_a_panel_of_their_own() {
+    let members = r#"lines: {Player: string} = {}
+        on tick { for it in players() { ui_panel("chat", player: it) {
+            let send = |line: string| { print(tr("says", line: line), ui_player()); "" }
+            lines[it] = ui_text_field(lines.get(it) ?? "", hint: tr("says", line: "?"), submit: send)
+        } } }"#;
+    let files = game(members).with("text/en.ftl", "says = says { $line }").with("text/ko.ftl", "says = 말: { $line }");
+    let mut it = Match::of(files, 1);
+    it.join_with(SessionOptions { languages: vec!["ko".into()], ..SessionOptions::default() }).updates(80);
+    for (client, (own, other)) in it.clients.iter_mut().zip([("says ?", "말"), ("말: ?", "says")]) {
+        let shown = client.texts(1.0);
+        assert!(shown.contains(own) && !shown.contains(other), "{shown}");
+    }
+    for (at, line) in ["hi", "안녕"].into_iter().enumerate() {
+        it.clients[at].play.input(InputEvent::Text(line.into()));
+        it.clients[at].tap(Key::Enter);
+        it.updates(40);
+    }
+    for client in &it.clients {
+        assert_eq!((client.said.printed(), client.said.warnings()), ("says hi 1, 말: 안녕 2".into(), vec![]));
+    }
+}

@@ -8,7 +8,7 @@ use runewheel_world::builtin::COLLIDER_SHAPES;
 use runewheel_world::{InputEvent, LocalTime, PlayerId, Rng};
 
 use crate::session::Disk;
-use crate::{Files, random_input, shipped};
+use crate::{Files, random_use, shipped};
 
 /// What an actor may do. `other` is some actor, and `§` a small number.
 const DEEDS: &[&str] = &[
@@ -68,6 +68,10 @@ const DEEDS: &[&str] = &[
     "let it = player(§ % 3 + 1); it.follow(other, 0.§); it.shake(§, 9); print(it.name, it.to_world(it.mouse()))",
     r#"let it = player(§ % 3 + 1); it.remember("n", it.recall("n", 0) + 1); print(it.strength("right"))"#,
     r#"set_sound_audience(loop_sound("gulp.wav"), player(§ % 3 + 1))"#,
+    r#"print(typed(), tr("coins", n: §), is_ui_modal(), is_over_ui(), player_volume(), bindings("right"))"#,
+    r#"set_language(languages()[§ % 2]); set_player_volume(0.§); set_bindings("right", ["§"]); print(captured_key())"#,
+    "if chance(0.5) { open_options() } else { open_save_slots(§) }",
+    "fork show_form(§)",
     r#"if chance(0.1) { print("z".repeat(9000)) }"#,
 ];
 
@@ -81,6 +85,16 @@ event poke(strength: int)
 var level = load_map("ground.tmx", vec2(0, 30))
 fn ratio(a: int, b: int) -> int { a / b }
 fn linger(ticks: int) { wait(ticks); print(tick()) }
+var form = ("", 0.5, 0)
+fn show_form(size: int) {
+    for _ in 0..size * 5 {
+        ui_panel("form", modal: size == 2, back: || print("back")) {
+            form = (ui_text_field(form.0), ui_slider("", form.1), ui_tabs(["a", "b"], form.2))
+            ui_list(size * 9, |at| ui_slot(drag: ("row", at), drop: |_, from| print(from), tooltip: "tip") { ui_label("{at}") })
+        }
+        wait(1)
+    }
+}
 component Main { on start { loop { spawn(KINDS.pick().unwrap(), vec2(random(0.0..40.0), 20)); wait(4) } } }
 "#;
 
@@ -203,6 +217,7 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
     let fair = assets.load().unwrap();
     assets = assets.edited("\"raft\"", "\"a\"");
     assets = assets.with("data/loot.csv", "name,worth\nfly,1|2\nmoth,3");
+    assets = assets.with("text/en.ftl", "coins = { $n } coins").with("text/ar.ftl", "coins = { $n } عملة");
     let mut faults = 0;
     for seed in 0..std::env::var("GAMES").map_or(40, |count| count.parse().unwrap()) {
         let mut maker = Maker { rng: Rng::new(seed), types: fair.program.types() };
@@ -213,11 +228,11 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
         );
         for tick in 0..80 {
             let pointer = (tick % 7 == 0).then_some([tick, 9]);
-            let mut input = random_input(&mut maker.rng, 3);
+            let mut input = random_use(&mut maker.rng, 3);
             input.extend(pointer.map(InputEvent::Mouse));
             input.extend((tick % 9 == 0).then(|| InputEvent::Clock(LocalTime { time: tick.into(), offset: -60 })));
             input.extend((tick % 23 == 5).then(|| InputEvent::Join("Ada".into()).of(PlayerId(1))));
-            input.extend(random_input(&mut maker.rng, 3).into_iter().map(|it| it.of(PlayerId(1))));
+            input.extend(random_use(&mut maker.rng, 3).into_iter().map(|it| it.of(PlayerId(1))));
             session.tick(input).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
         }
         let mut loaded = files.resume(&session.game.save().to_bytes()).unwrap().game;

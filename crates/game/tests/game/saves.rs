@@ -5,7 +5,7 @@ use runewheel_game::Save;
 use runewheel_session::{SessionOptions, Start};
 use runewheel_world::Rng;
 
-use crate::{Files, LoggedGame, Run, menagerie, random_input, shipped, with_main};
+use crate::{Files, LoggedGame, Run, menagerie, random_use, shipped, with_main};
 
 fn picture(game: &mut LoggedGame) -> Vec<[u8; 4]> {
     let cartridge = game.cartridge().clone();
@@ -17,13 +17,13 @@ fn holds_over_random_play(files: &Files, actions: u64, seeds: u64, most_ticks: u
     for seed in 0..seeds {
         let mut rng = Rng::new(seed);
         let mut whole = files.start(seed);
-        (0..rng.below(most_ticks)).for_each(|_| whole.game.step(&random_input(&mut rng, actions)));
+        (0..rng.below(most_ticks)).for_each(|_| whole.game.step(&random_use(&mut rng, actions)));
         let mut resumed = files.resume(&whole.saved()).unwrap();
         whole.reports.0.borrow_mut().clear();
         assert!(resumed.saved() == whole.saved(), "seed {seed}: the save of a loaded save differs");
         assert!(picture(&mut resumed.game) == picture(&mut whole.game), "seed {seed}");
         for _ in 0..rng.below(most_ticks) {
-            let input = random_input(&mut rng, actions);
+            let input = random_use(&mut rng, actions);
             for run in [&mut whole, &mut resumed] {
                 run.game.step(&input);
             }
@@ -42,7 +42,7 @@ fn save_and_load_changes_nothing_in_any_kind_of_state() {
 #[test]
 fn save_and_load_changes_nothing_in_the_games() {
     holds_over_random_play(&shipped("games/squadron"), 3, 8, 1500);
-    holds_over_random_play(&shipped("examples/lantern"), 5, 8, 1500);
+    holds_over_random_play(&crate::lantern(), 5, 8, 1500);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_save_at_every_tick_misses_nothing() {
         (menagerie(), 4),
         (shipped("games/squadron"), 3),
         (shipped("games/ringout"), 7),
-        (shipped("examples/lantern"), 5),
+        (crate::lantern(), 5),
         (shipped("examples/delve"), 4),
         (shipped("examples/cellars"), 4),
         (shipped("examples/cliffs"), 4),
@@ -59,7 +59,7 @@ fn a_save_at_every_tick_misses_nothing() {
         let (mut session, _) =
             files.session(Start::Seed(5), SessionOptions { verifies: true, ..SessionOptions::default() });
         let mut rng = Rng::new(5);
-        (0..500).for_each(|_| session.tick(random_input(&mut rng, actions)).unwrap());
+        (0..500).for_each(|_| session.tick(random_use(&mut rng, actions)).unwrap());
         session.finish().unwrap();
     }
 }

@@ -9,7 +9,7 @@ use runewheel_game::Save;
 use runewheel_session::{FileStore, Recording, Session, SessionOptions, Start};
 use runewheel_world::{Input, Rng};
 
-use crate::{Files, Reports, menagerie, random_input, shipped, with_main};
+use crate::{Files, Reports, menagerie, random_input, with_main};
 
 /// Files that outlast a session.
 #[derive(Clone, Default)]
@@ -218,7 +218,7 @@ fn a_reload_ends_a_recording_and_a_load_is_embedded() {
 fn rewinding_and_the_same_input_give_the_same_hash() {
     for seed in 0..20 {
         // Neither is given an action that touches the player's data, which rewinding leaves as it is.
-        let files = if seed % 4 == 0 { shipped("examples/lantern") } else { menagerie() };
+        let files = if seed % 4 == 0 { crate::lantern() } else { menagerie() };
         let mut rng = Rng::new(seed);
         let (mut session, _) = files.session(Start::Seed(seed), Disk::default().options());
         let inputs: Vec<_> = (0..300).map(|_| random_input(&mut rng, 3)).collect();

@@ -56,12 +56,12 @@ fn a_letter_comes_from_the_first_font_that_has_it() {
 }
 
 #[test]
-fn a_bitmap_font_is_read_as_text_and_as_xml_and_is_kerned() {
+fn a_bitmap_font_is_read_in_each_form_as_tools_write_it_and_is_kerned() {
     let lines = [
-        r#"info face="a" size=2 bold=0 italic=0 charset="" unicode=1 stretchH=100 smooth=0 aa=1 padding=0,0,0,0 spacing=1,1"#,
+        r#"info face="a" size=2.2 bold=0 italic=0 charset="" unicode=1 stretchH=100 smooth=0 aa=1 padding=0,0,0,0 spacing=-2,-2"#,
         "common lineHeight=2 base=2 scaleW=2 scaleH=2 pages=1 packed=0",
         r#"page id=0 file="C:\art\a_0.png""#,
-        "char id=76 x=0 y=0 width=2 height=2 xoffset=0 yoffset=0 xadvance=4 page=0 chnl=15",
+        "char id=76 x=0 y=0 width=2 height=2 xoffset=0 yoffset=0 xadvance=4 page=0 chnl=0 letter=L",
         "kerning first=76 second=76 amount=-1",
     ];
     let element = |line: &&str| {
@@ -76,7 +76,16 @@ fn a_bitmap_font_is_read_as_text_and_as_xml_and_is_kerned() {
         "<?xml version=\"1.0\"?><font>{info}{common}<pages>{page}</pages><chars>{letter}</chars><kernings>{pair}</kernings></font>"
     );
     let image = Pixmap::from_ascii("#.\n##");
-    for font in [lines.join("\n"), format!("\u{feff}{}", lines.join("\r\n")), xml] {
+    let blocks: [&[u8]; 5] = [
+        &[2, 0],
+        &[2, 0, 2, 0, 2, 0, 2, 0, 1, 0, 0, 0, 0, 0, 0],
+        b"a_0.png\0",
+        &[76, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, 0, 0, 0, 0, 4, 0, 0, 15],
+        &[76, 0, 0, 0, 76, 0, 0, 0, 255, 255],
+    ];
+    let blocks = (1..).zip(blocks).flat_map(|(kind, it)| [&[kind, it.len() as u8, 0, 0, 0], it].concat());
+    let texts = [lines.join("\n") + "\nchar id=-1", format!("\u{feff}{}", lines.join("\r\n")), xml];
+    for font in texts.map(String::into_bytes).into_iter().chain([b"BMF\x03".iter().copied().chain(blocks).collect()]) {
         let game = pictured([6, 2], "", r#"on draw { text_font("a.fnt", 2); draw_text("LL", vec2(0, 0)) }"#);
         let game = game.with("fonts/a.fnt", font);
         game.is_refused(&["a_0.png"]);
@@ -103,7 +112,8 @@ fn marks_and_invisible_letters_take_no_room() {
 
 #[test]
 fn the_built_in_font_has_latin_greek_and_cyrillic() {
-    let game = pictured([1, 1], "", r#"on draw { draw_text("Żółć řů őű ğışţ tiếng Việt Ώρα ψυχή Ёж їжак", vec2(0, 0)) }"#);
+    let game =
+        pictured([1, 1], "", r#"on draw { draw_text("Żółć řů őű ğışţ tiếng Việt Ώρα ψυχή Ёж їжак", vec2(0, 0)) }"#);
     assert!(game.load().unwrap().text_lints().is_empty());
 }
 
@@ -126,7 +136,8 @@ fn a_value_in_markup_stays_text() {
 fn a_typewriter_shows_letters_where_they_will_be() {
     let rows = |count: u32| {
         let text = format!(r#"typewriter(rich("I[color=#fff]I[/color]"), {count})"#);
-        let draw = format!(r#"on draw {{ text_font("box.ttf", 10); text_align("right"); draw_text({text}, vec2(10, 0)) }}"#);
+        let draw =
+            format!(r#"on draw {{ text_font("box.ttf", 10); text_align("right"); draw_text({text}, vec2(10, 0)) }}"#);
         with_boxes([10, 1], &draw).rows()
     };
     assert_eq!([0, 1, 2, 9].map(rows), ["..........", "#####.....", "##########", "##########"]);
@@ -147,6 +158,19 @@ fn check_finds_markup_that_does_not_work() {
     let lints = Vec::from_iter(game.load().unwrap().text_lints().into_iter().map(|it| it.message));
     assert_eq!(
         lints,
-        ["`[colour=#f00]` is no tag, so it is shown as it is", "there is no image `gem.png`", "there is no font `a.ttf`"]
+        [
+            "`[colour=#f00]` is no tag, so it is shown as it is",
+            "there is no image `gem.png`",
+            "there is no font `a.ttf`"
+        ]
     );
+}
+
+#[test]
+fn an_icon_has_its_own_size_or_the_height_that_it_is_given() {
+    let handlers = r#"on start { print(text_size(icon("a.png")), text_size(rich("[icon=a.png 4]"))) }
+        on draw { draw_text(rich("[icon=a.png 4]"), vec2(0, -3)) }"#;
+    let game = pictured([9, 5], "", handlers).with("sprites/a.png", Pixmap::filled([32, 16], [255; 4]).to_png());
+    assert_eq!(game.prints(1), "vec2(33.0, 16.0) vec2(9.0, 10.0)");
+    assert_eq!(game.rows(), "########. ########. ########. ########. .........");
 }

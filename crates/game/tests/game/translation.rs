@@ -1,6 +1,6 @@
 //! A game's texts in each player's language.
 
-use runewheel_session::{Recording, SessionOptions, Start};
+use runewheel_session::{InputFile, Recording, SessionOptions, Start};
 
 use crate::session::{Disk, idle};
 use crate::{Files, assert_has, texts, with_main};
@@ -71,7 +71,8 @@ fn a_game_starts_in_the_nearest_language_to_the_systems() {
 
 #[test]
 fn a_replay_and_a_save_keep_their_language() {
-    let game = game(r#"said: string; on tick { said = tr("coins", n: tick()) } on draw { draw_text(said, vec2(0, 0)) }"#);
+    let game =
+        game(r#"said: string; on tick { said = tr("coins", n: tick()) } on draw { draw_text(said, vec2(0, 0)) }"#);
     let (mut session, _) = game.session(Start::Seed(0), wishing(&["ru"]));
     idle(&mut session, 2);
     let recording = Recording::from_bytes(&session.recording().unwrap().to_bytes()).unwrap();
@@ -95,7 +96,7 @@ fn a_mod_adds_texts_and_languages_and_replaces_some() {
         .with_mod("more", "", "", "")
         .with("mods/more/text/en.ftl", "sword = Blade\naxe = Axe")
         .with("mods/more/text/de.ftl", "sword = Schwert");
-    assert_eq!(game.prints(1), r#"["en", "de", "ru"] Blade 2 coins true"#);
+    assert_eq!(game.prints(1), r#"["en", "ru", "de"] Blade 2 coins true"#);
 }
 
 #[test]
@@ -114,6 +115,7 @@ fn a_misspelt_key_or_value_is_an_error() {
     calling(r#"tr("hello", nmae: 1)"#).is_refused(&["takes no `nmae`", "`name`"]);
     calling(r#"player(1).tr("hello")"#).is_refused(&["the text `hello` needs `name`"]);
     calling(r#"tr("hello", "Ann")"#).is_refused(&["name"]);
+    calling(r#"tr("hel" + "lo".lower())"#).run(1).assert_fault(&["the text `hello` needs `name`"]);
     calling(r#"tr("sword-{tick()}")"#).run(1).assert_fault(&["there is no text `sword-"]);
     game(r#"on start { set_language("fr") }"#).run(1).assert_fault(&["there is no language `fr`"]);
 }
@@ -124,6 +126,9 @@ fn a_mistake_in_a_file_is_located() {
     with("a = 1\nb 2").is_refused(&["text/de.ftl:2"]);
     with("a = 1\na = 2").is_refused(&["text/de.ftl:2", "`a`"]);
     with("hello = { name }").is_refused(&["text/de.ftl:1", "a value is written with `$`"]);
+    with("a = { a }").is_refused(&["text/de.ftl:1", "includes itself"]);
+    with("a = { NUMBER($n, minimumFractionDigit: 1) }").is_refused(&["text/de.ftl:1", "`minimumFractionDigits`"]);
+    with("a = one\n  [wave]two").is_refused(&["text/de.ftl:2", r#"put `{""}` before it"#]);
     game("").with("text/german language.ftl", "").is_refused(&["text/german language.ftl"]);
 }
 
@@ -135,4 +140,40 @@ fn check_finds_what_is_not_translated_and_letters_that_no_font_has() {
         &lints(&japanese),
         &["no font has `剣` (U+5263)", "`ui-options`", "has no text `swrod`", "`hello` takes no `$nmae`"],
     );
+}
+
+#[test]
+fn a_mods_text_need_not_use_a_value_and_is_itself_at_fault_for_a_wrong_one() {
+    let game = with_main("", r#"component Main { on start { print(tr("price", n: 2)) } }"#)
+        .with("text/en.ftl", "price = { $n } coins")
+        .with_mod("m", "", "", "");
+    assert_eq!(game.clone().with("mods/m/text/en.ftl", "price = Cheap").prints(1), "Cheap");
+    game.with("mods/m/text/en.ftl", "\nprice = { $cost }").is_refused(&["text/en.ftl:2", "is given no `$cost`"]);
+}
+
+#[test]
+fn a_value_does_not_reorder_the_words_around_it() {
+    let game = game(r#"on draw { draw_text(tr("says", who: "Bob", what: "שלום Al!"), vec2(0, 0)) }"#);
+    let game = ["en", "he"]
+        .iter()
+        .fold(game, |game, tag| game.with(&format!("text/{tag}/chat.ftl"), "says = { $who }: { $what }"));
+    let [english, hebrew] = ["", "1 language he"].map(|input| game.start(0).input(input).ticks(1).texts());
+    assert_eq!([english, hebrew], ["Bob: \u{2068}שלום Al!\u{2069}", "\u{200f}Bob: \u{2068}שלום Al!\u{2069}"]);
+}
+
+#[test]
+fn numbers_keep_their_digits() {
+    let game = game(r#"on start { print(tr("coins", n: 9223372036854775807), tr("n", n: -0.001), tr("n", n: 2)) }"#);
+    let game = game.with("text/en/more.ftl", "n = { NUMBER($n, minimumFractionDigits: 1, maximumFractionDigits: 2) }");
+    assert_eq!(game.prints(1), "9223372036854775807 coins 0.0 2.0");
+}
+
+#[test]
+fn input_can_give_each_player_a_language() {
+    let game = game("on tick { if tick() == 3 { print(players().map(|it| it.language())) } }")
+        .edited("start = [", "players = 2\nstart = [");
+    let (mut session, said) = game.session(Start::Seed(0), wishing(&["ru"]));
+    let file = InputFile::read("input", b"1 player 2 join\n1 player 2 language en", session.cartridge()).unwrap();
+    (1..=3).for_each(|tick| session.tick(file.at(tick)).unwrap());
+    assert_eq!(said.printed(), r#"["ru", "en"]"#);
 }

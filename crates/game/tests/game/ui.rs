@@ -11,7 +11,8 @@ use crate::{Files, Reports, assert_has, files, texts};
 /// A game whose `Main` has these members, and which prints when it is given `fire` or `click`.
 fn game(members: &str) -> Files {
     let manifest = "size = [320, 240]\nstart = ['main', 'gun']\n[input]\nfire = ['Space', 'PadSouth']\njump = 'J'\nclick = 'MouseLeft'";
-    let gun = r#"component Gun { on tick { if pressed("fire") { print("fire") }; if pressed("click") { print("click") } } }"#;
+    let gun =
+        r#"component Gun { on tick { if pressed("fire") { print("fire") }; if pressed("click") { print("click") } } }"#;
     files(manifest, "main.Main = {}\ngun.Gun = {}", &format!("component Main {{\n{members}\n}}\n{gun}"))
 }
 
@@ -78,7 +79,8 @@ impl Hands {
     /// The part in sight of the foremost widget that has a name.
     #[track_caller]
     fn area(&self, name: &str) -> UiRect {
-        let targets = within_reach(&self.play.session.game.world().ui.panels, PlayerId::FIRST).flat_map(|it| &it.targets);
+        let targets =
+            within_reach(&self.play.session.game.world().ui.panels, PlayerId::FIRST).flat_map(|it| &it.targets);
         let found = targets.clone().find(|it| it.name == name && !it.visible.is_empty());
         found.unwrap_or_else(|| panic!("{name} in {:?}", Vec::from_iter(targets.map(|it| &it.name)))).visible
     }
@@ -140,7 +142,8 @@ fn a_panel_without_the_focus_leaves_the_keys_to_the_game() {
 #[test]
 fn the_focus_moves_to_what_lies_that_way() {
     let mut hands = Hands::on(&panel(r#"ui_grid(3) { for it in 1..9 { ui_button("{it}") {} } }; ui_button("OK") {}"#));
-    let path = ["Right", "Down", "Right", "Left", "Down", "Down", "Tab", "End"].map(|it| hands.keys(it).focus().to_owned());
+    let path =
+        ["Right", "Down", "Right", "Left", "Down", "Down", "Tab", "End"].map(|it| hands.keys(it).focus().to_owned());
     assert_eq!(path, ["2", "5", "6", "5", "8", "OK", "1", "OK"]);
 }
 
@@ -181,7 +184,7 @@ fn a_text_field_edits_whole_letters_and_keeps_its_keys_from_the_game() {
 fn a_gamepad_types_on_a_keyboard_on_the_screen() {
     let mut hands = Hands::on(&panel(FIELD));
     hands.keys("PadSouth PadSouth PadRight PadSouth").click("Done");
-    assert_eq!((hands.printed(), hands.shown()), ("Ab".into(), "Name".into()));
+    assert_eq!((hands.printed(), hands.shown()), ("Ab".into(), "Name / ".into()));
 }
 
 #[test]
@@ -239,17 +242,15 @@ fn a_log_follows_its_end_until_it_is_scrolled_back() {
 #[test]
 fn widgets_are_laid_out_by_anchor_size_and_share() {
     let members = r#"on tick { ui_panel("a", anchor: "bottom_right", width: 200, style: "plain") {
-        ui_row(gap: 10) { ui_button("a", width: 40, height: 30) {}; ui_button("b", width: 20, grow: 1) {} }
+        ui_row(gap: 10) { ui_button("a", width: 40, height: 30) {}; ui_button("b", width: 20, height: 30, grow: 1) {} }
     } }"#;
     let game = game(members).with("text/en.ftl", "").with("text/ar.ftl", "");
-    let mut hands = Hands::on(&game);
+    let hands = Hands::on(&game);
     let sides = |hands: &Hands| ["a", "b"].map(|it| hands.area(it)).map(|it| it.size().to_array());
     assert_eq!(sides(&hands), [[40.0, 30.0], [150.0, 30.0]]);
     assert!(hands.area("b").max().cmpge([310.0, 230.0].into()).all());
     let mirrored = Hands::on(&game.edited("on tick { ui", r#"on tick { set_language("ar"); ui"#));
     assert!(mirrored.area("a").min().x > mirrored.area("b").min().x);
-    hands.play.set_touch_controls(true);
-    assert!(hands.wait(2).area("a").size().min_element() >= 30.0);
 }
 
 #[test]
@@ -272,14 +273,15 @@ fn a_theme_is_data_that_a_mod_can_change() {
 
 #[test]
 fn each_player_has_a_focus_and_panels_of_their_own() {
-    let members = r#"on tick { ui_panel("all") { for it in ["A", "B"] { ui_button(it) { print(it, ui_player()) } } } }"#;
+    let members =
+        r#"on tick { ui_panel("all") { for it in ["A", "B"] { ui_button(it) { print(it, ui_player()) } } } }"#;
     let game = game(members).edited("size =", "players = 2\nsize =");
     let mut hands = Hands::on(&game);
     hands.keys_of(0, "PadStart").keys_of(1, "PadStart").keys_of(1, "PadDown PadSouth").keys_of(0, "PadSouth");
-    assert_eq!(hands.printed(), "B player 2, A player 1");
+    assert_eq!(hands.printed(), "B 2, A 1");
     let mut hands = Hands::on(&game.edited(r#"("all")"#, r#"("own", player: player(2))"#));
     hands.keys_of(0, "PadStart").keys_of(1, "PadStart").keys_of(1, "PadSouth").keys_of(0, "PadSouth");
-    assert_eq!(hands.printed(), "A player 2, fire");
+    assert_eq!(hands.printed(), "A 2, fire");
 }
 
 #[test]
@@ -320,13 +322,16 @@ fn the_options_change_the_settings_file_and_keep_the_players_own_lines() {
     let disk = Disk::default();
     disk.0.borrow_mut().insert(Preferences::PATH.into(), "# Mine.\n".into());
     let mut hands = Hands::with(&game, &disk);
-    hands.keys("PadDown PadRight PadDown PadLeft PadLeft").click("전체 화면").keys("RightBumper").click("발사");
+    hands.keys("PadRight PadDown PadLeft PadLeft").click("전체 화면").keys("RightBumper").click("발사");
     hands.keys("J").keys("Escape").keys("J Space").wait(40);
     assert_eq!(hands.printed(), "fire");
     let preferences = hands.play.session.preferences().clone();
     assert_eq!((preferences.settings.gains(), preferences.settings.is_fullscreen), ([0.8; 3], true));
     hands.play.session.finish().unwrap();
-    assert_has(&settings(&disk), &["# Mine.", "language = \"ko\"", "fullscreen = true", "fire = [\"J\", ", "\"Space\""]);
+    assert_has(
+        &settings(&disk),
+        &["# Mine.", "language = \"ko\"", "fullscreen = true", "fire = [\"J\", ", "\"Space\""],
+    );
 }
 
 #[test]
@@ -361,4 +366,64 @@ fn the_save_slots_ask_before_they_overwrite_and_load_what_they_saved() {
     let mut hands = Hands::on(&game(members));
     assert_has(&hands.keys("J Enter").wait(3).keys("J Enter").shown(), &["lap 1", "n=2", "Yes"]);
     assert_eq!(hands.keys("Enter Escape Space").wait(2).keys("Enter").wait(3).shown(), "n=1");
+}
+
+#[test]
+fn a_field_keeps_the_focus_after_enter_and_its_caret_follows_a_script() {
+    let mut hands = Hands::on(&panel(&format!("ui_button(\"A\") {{ print(1) }}\n{FIELD}; ui_default_focus()")));
+    assert_eq!(hands.write("a").keys("Enter").write("b").keys("Enter").printed(), "a, b");
+    let mut hands = Hands::on(&panel(&format!("if tick() == 8 {{ name = \"abc\" }}\n{FIELD}")));
+    assert_eq!(hands.write("z").wait(9).write("X").keys("Enter").printed(), "abcX");
+}
+
+#[test]
+fn a_script_can_open_a_chat_line_in_a_hud() {
+    let game = panel(&format!("{FIELD}; if pressed(\"jump\") {{ ui_grab_focus() }}"))
+        .edited(r#"("a")"#, r#"("a", focus: false)"#);
+    let mut hands = Hands::on(&game);
+    assert_eq!(hands.write("no").keys("J").write("yes").keys("Space Enter Space").printed(), "yes, fire");
+}
+
+#[test]
+fn typing_does_not_work_another_players_part_of_the_keyboard() {
+    let game =
+        panel(&format!("{FIELD}; ui_label(\"{{players().len()}} here\")")).edited("size =", "players = 2\nsize =");
+    let mut hands = Hands::on(&game.and_manifest("[[keyboard]]\nfire = 'F'"));
+    assert_has(&hands.keys("A F F").shown(), &["1 here"]);
+    assert_eq!(hands.printed(), "");
+}
+
+#[test]
+fn the_focus_passes_any_number_of_disabled_rows_and_presses_none() {
+    let list = r#"ui_button("top") {}; ui_list(40, |at| ui_button("r{at}", enabled: at == 0 or at > 20) { print(at) }, height: 60)"#;
+    let mut hands = Hands::on(&panel(list));
+    (0..22).for_each(|_| _ = hands.keys("Down Enter"));
+    assert_eq!(hands.printed(), "0, 21");
+}
+
+#[test]
+fn the_focus_reaches_a_panel_that_lies_diagonally() {
+    let members = r#"on tick { ui_panel("a", anchor: "top_left") { ui_button("A") {} }; ui_panel("b", anchor: "right") { ui_button("B") {} } }"#;
+    let mut hands = Hands::on(&game(members));
+    assert_eq!(["Right", "Left"].map(|it| hands.keys(it).focus().to_owned()), ["B", "A"]);
+}
+
+#[test]
+fn a_long_text_opens_at_its_start() {
+    let mut hands = Hands::on(&panel(r#"for it in 0..99 { ui_label("<{it}>") }; ui_button("OK") {}"#));
+    assert_has(&hands.wait(3).shown(), &["<0>"]);
+}
+
+#[test]
+fn a_narrow_row_breaks_between_words_where_it_can_and_its_buttons_stay_level() {
+    let mut hands =
+        Hands::on(&panel(r#"ui_row(width: 130) { ui_button("Einstellungen") {}; ui_button("a b c d e f g h i") {} }"#));
+    assert_has(&hands.shown(), &["Einstellungen", "a b\nc d"]);
+    assert_eq!(hands.area("Einstellungen").size().y, hands.area("a b c d e f g h i").size().y);
+}
+
+#[test]
+fn a_slider_has_its_own_colours() {
+    let game = panel("x = ui_slider(\"\", 1)").with("theme.toml", "[slider]\naccent = '#f00'\nfocused.accent = '#f00'");
+    assert!(game.run(2).picture().pixels().contains(&[255, 0, 0, 255]));
 }

@@ -43,3 +43,10 @@ fn a_dialogue_types_each_page_and_ends_after_the_last() {
     run = run.tap("confirm", 2);
     assert_eq!((run.texts(), run.printed()), ("".into(), "read".into()));
 }
+
+#[test]
+fn a_menu_shows_its_items_in_the_players_language() {
+    let game = with_keys("main.Menu.items = ['New game', 'Quit']", "").with("text/en.ftl", "");
+    let mut run = game.with("text/ko.ftl", "menu-new-game = 새 게임").start(0).input("1 language ko").ticks(1);
+    assert_eq!(run.texts(), "▶ / 새 게임 / Quit");
+}

@@ -91,7 +91,13 @@ impl<'a> Checker<'a> {
             };
             arranged.push((at, value));
         }
+        if let Some((name @ Some(ast::Name { text, .. }), block)) = given[arranged.len()..].last().map(split_name)
+            && text == BLOCK_ARGUMENT
+        {
+            self.position(name, &names, &arranged, block.span)?;
+        }
         let missing = params.iter().enumerate().find(|&(at, param)| !param.1 && arranged.iter().all(|it| it.0 != at));
+        let callee = callee.strip_suffix(super::PRELUDE_SUFFIX).unwrap_or(callee);
         let is_by_position = given.iter().all(|it| split_name(it).0.is_none()) && params.iter().all(|it| !it.1);
         match missing {
             None if given.len() <= params.len() => Ok(arranged),
@@ -119,6 +125,7 @@ impl<'a> Checker<'a> {
 
     /// `name` with its parameters, as a message shows it.
     pub(super) fn usage(&self, name: &str, callable: Callable) -> String {
+        let name = name.strip_suffix(super::PRELUDE_SUFFIX).unwrap_or(name);
         let param = |it: &Parameter<'_>| {
             let label =
                 if matches!(callable, Callable::Function(_)) { format!("{}: ", it.name) } else { String::new() };

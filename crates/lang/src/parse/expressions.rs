@@ -66,7 +66,10 @@ impl Parser<'_> {
             self.deepen(1)?;
             let (start, inner) = (value.span, Box::new(value));
             let kind = match self.next().text {
-                "(" => ExprKind::Call(inner, self.arguments()?),
+                "(" => {
+                    let arguments = self.arguments(&inner)?;
+                    ExprKind::Call(inner, arguments)
+                }
                 "?." => {
                     let member = self.member(Box::new(Expr { kind: ExprKind::Unwrapped, span: start }))?;
                     let rest = self.nested(|this| this.suffixes(Expr { kind: member, span: this.since(start) }))?;
@@ -93,9 +96,12 @@ impl Parser<'_> {
     }
 
     /// Parses what follows the `(` of a call, with any block after its `)`.
-    fn arguments(&mut self) -> Parsed<Vec<Expr>> {
+    fn arguments(&mut self, callee: &Expr) -> Parsed<Vec<Expr>> {
         let mut arguments = self.list(")", Self::argument)?;
-        if self.place != Place::Condition && self.is_on_line("{") {
+        // `elif (a) {` and `switch (a) {` are other languages' statements, and get their own errors.
+        let is_foreign =
+            || matches!(&callee.kind, ExprKind::Name(name) if crate::habits::help_for_keyword(&name.text).is_some());
+        if self.place != Place::Condition && self.is_on_line("{") && !is_foreign() {
             let name = Name { text: BLOCK_ARGUMENT.into(), span: self.peek().span };
             let kind = ExprKind::Lambda(self.lambda(self.at, Vec::new(), None, Self::block_expression)?);
             let span = self.since(name.span);

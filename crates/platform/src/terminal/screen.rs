@@ -135,7 +135,9 @@ mod tests {
             for (y, x, cell) in
                 (0..).zip(grid.rows()).flat_map(|(y, row)| (0..).zip(row).map(move |(x, it)| (y, x, it)))
             {
-                let (Some(symbol), Some(shown)) = (cell.symbol.chars().next(), terminal.screen().cell(y, x)) else { continue };
+                let (Some(symbol), Some(shown)) = (cell.symbol.chars().next(), terminal.screen().cell(y, x)) else {
+                    continue;
+                };
                 let color = |[r, g, b]: Rgb| vt100::Color::Rgb(r, g, b);
                 assert_eq!((shown.contents(), shown.bgcolor()), (&*symbol.to_string(), color(cell.paper)));
                 assert!(symbol == ' ' || shown.fgcolor() == color(cell.ink));

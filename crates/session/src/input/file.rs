@@ -7,7 +7,7 @@ use runewheel_game::{Cartridge, Errors};
 use runewheel_lang::{Diagnostic, Diagnostics, Sources, find_anywhere};
 use runewheel_vm::{Span, plain_name};
 use runewheel_world::ui::{UiInput, UiKey};
-use runewheel_world::{ActionId, Input, InputEvent, LONGEST_TYPED, PlayerId};
+use runewheel_world::{ActionId, Input, InputEvent, LONGEST_TYPED, PlayerId, Settings};
 
 /// The input that a file gives, by absolute tick.
 #[derive(Default)]
@@ -81,7 +81,7 @@ fn read_line(
     span: impl Fn(&str) -> Span,
     ticks: &mut BTreeMap<u64, Input>,
 ) -> Result<(), Box<Diagnostic>> {
-    const USAGE: &str = "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y`, `TICK type TEXT`, `TICK ui KEY`, `TICK tap X Y`, `TICK language TAG`, `TICK date 2030-01-31`, `TICK join` or `TICK leave`, and `player N` may follow its tick";
+    const USAGE: &str = "a line is `TICK press ACTION`, `TICK release ACTION`, `TICK strength ACTION 0.5`, `TICK mouse X Y`, `TICK type TEXT`, `TICK ui KEY`, `TICK tap X Y`, `TICK touch`, `TICK language TAG`, `TICK date 2030-01-31`, `TICK join` or `TICK leave`, and `player N` may follow its tick";
     let (manifest, texts) = (&cartridge.manifest, &cartridge.assets.texts);
     let error = |word, message: &str| Diagnostic::new(span(word), message);
     let (tick, rest) = first_word(line);
@@ -89,7 +89,7 @@ fn read_line(
         ("player", rest) => (Some(first_word(rest).0), first_word(first_word(rest).1)),
         words => (None, words),
     };
-    if verb.is_empty() || (action.is_empty() && !["join", "leave"].contains(&verb)) {
+    if verb.is_empty() || (action.is_empty() && !["join", "leave", "touch"].contains(&verb)) {
         return Err(error(line, "this line is not complete").help(USAGE).into());
     }
     let number = tick.parse().ok().filter(|&tick| tick > 0);
@@ -101,7 +101,7 @@ fn read_line(
         found.ok_or_else(|| Box::new(error(word, &format!("there is no player {word}")).help(help)))
     })?;
     let (first, last) = action.rsplit_once(char::is_whitespace).unwrap_or((action, ""));
-    let wrong = |problem| error(action, problem).help(USAGE);
+    let wrong = |problem: &str| error(action, problem).help(USAGE);
     let point = || {
         first
             .trim()
@@ -149,11 +149,12 @@ fn read_line(
         "date" => InputEvent::Clock(action.parse().map_err(|problem: String| error(action, &problem))?),
         "join" => InputEvent::Join(action.into()),
         "leave" if action.is_empty() => InputEvent::Leave,
-        "leave" => return Err(wrong("nothing can follow `leave`").into()),
+        "touch" if action.is_empty() => InputEvent::Settings(Settings { is_touch: true, ..Settings::DEFAULT }.into()),
+        "leave" | "touch" => return Err(wrong(&format!("nothing can follow `{verb}`")).into()),
         _ => {
             let verbs = [
-                "press", "release", "strength", "mouse", "type", "ui", "tap", "language", "date", "join", "leave",
-                "player",
+                "press", "release", "strength", "mouse", "type", "ui", "tap", "touch", "language", "date", "join",
+                "leave", "player",
             ];
             return Err(error(verb, "expected `press` or `release`").suggest(verb, verbs).or_help(Some(USAGE)).into());
         }

@@ -88,6 +88,11 @@ impl LocalPlayers {
                 .into_iter()
                 .for_each(|it| self.give(it, event.clone(), session));
         }
+        // Someone who is typing has the whole keyboard.
+        let claims = Self::player_of(PlayerId::FIRST, session).map(|it| session.shown_ui().claims(it));
+        if !key.is_of_mouse() && claims.is_some_and(|it| it.typing || it.capture) && !self.is_shared(session) {
+            return self.give(PlayerId::FIRST, event, session);
+        }
         let has_key = |part: &runewheel_content::Bindings| part.values().flatten().any(|it| it.key == Some(key));
         let device = Device::Keyboard(self.keys.keyboard_parts.iter().position(has_key).map_or(0, |at| at + 1));
 

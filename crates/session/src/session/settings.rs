@@ -2,7 +2,7 @@
 //!
 //! The machine's reach the game as input, also after a load or a rewind. What a script chooses becomes the machine's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use runewheel_content::Preferences;
@@ -20,6 +20,8 @@ pub(crate) struct MachineSettings {
     stored: Option<Preferences>,
     /// The game's language that players read, if this machine has a wish.
     language: Option<String>,
+    /// The other players whom input has given a language of their own.
+    given: BTreeSet<PlayerId>,
     /// In a match, what scripts have chosen since that was last taken.
     pub(crate) chosen: Input,
     /// How often the settings have changed.
@@ -66,13 +68,17 @@ impl Session {
         let given =
             input.iter().rev().find_map(|it| if let InputEvent::Language(tag) = it { Some(tag.clone()) } else { None });
         self.settings.language = given.or(self.settings.language.take());
+        let others = input.iter().map(InputEvent::split).filter(|it| it.0 != PlayerId::FIRST);
+        self.settings.given.extend(others.filter(|it| matches!(it.1, InputEvent::Language(_))).map(|it| it.0));
         let players = &self.game.world().players;
         let joining =
             input.iter().map(InputEvent::split).filter(|it| matches!(it.1, InputEvent::Join(_))).map(|it| it.0);
         let people = players.iter().filter(|(_, it)| it.presence != Presence::Absent && !it.is_bot).map(|it| it.0);
         let news = people
             .chain(joining)
-            .flat_map(|id| self.settings.news(&players[id].input, &self.cartridge).map(move |it| it.of(id)));
+            .flat_map(|id| self.settings.news(&players[id].input, &self.cartridge).map(move |it| (id, it)))
+            .filter(|(id, it)| !matches!(it, InputEvent::Language(_)) || !self.settings.given.contains(id))
+            .map(|(id, it)| it.of(id));
         input.splice(..0, Vec::from_iter(news));
     }
 

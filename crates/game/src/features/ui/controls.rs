@@ -11,6 +11,8 @@ use crate::bind::Context;
 
 /// The steps of a slider that is given none.
 const SLIDER_STEPS: f64 = 20.0;
+/// The least size of a slider's track, in the theme's units.
+const TRACK: [f64; 2] = [60.0, 6.0];
 /// The most letters that a text field can be given room for.
 const MOST_LETTERS: usize = 4096;
 /// The most bytes in the kind of a slot's cargo.
@@ -108,7 +110,9 @@ impl<'a, 'b> Widget<'a, 'b> {
                 // Dividing last gives 0.3, and not 0.30000000000000004.
                 value = if notch >= steps { *range.end() } else { start + notch.max(0.0) * length / steps };
             }
-            let mut track = Node::new(Kind::Bar, Content::Bar(share_of(value), true));
+            let mut track = Node::new(None, Content::Bar(share_of(value), true));
+            let [width, height] = TRACK.map(|it| it * cx.cartridge().theme.unit);
+            (track.options.least_width, track.options.height) = (width, Some(height));
             track.options.grow = f64::from(label.is_empty());
             cx.add_widget(track);
         });
@@ -175,7 +179,8 @@ impl<'a, 'b> Widget<'a, 'b> {
             let user = cx.world_mut().ui.users.entry(player.number()).or_default();
             let mut caret = user.caret_in(id);
             apply_edit(&edit, text, &mut caret, max_letters.min(MOST_LETTERS));
-            user.caret = Some((id, caret as u32));
+            // A caret at the end stays there, if a script changes the text.
+            user.caret = (caret < text.len()).then_some((id, caret as u32));
         }
         node.content = Content::TextField(
             markup::plain(&text[..text.floor_char_boundary(32 * MOST_LETTERS)]).replace('\n', " "),

@@ -10,7 +10,7 @@ use runewheel_draw::{Align, Font, LINE_HEIGHT, markup};
 use runewheel_ui::{Content, Kind, Look, Node, Options, Placement, Tree};
 use runewheel_vm::{Color, Fault};
 use runewheel_world::ActionId;
-use runewheel_world::ui::UiRect;
+use runewheel_world::ui::{Paint, UiRect};
 
 use super::builder::shown;
 use super::render::{ORDER, add_paints};
@@ -43,11 +43,12 @@ fn lettering(view: &View<'_>) -> (Option<Font>, f64, f64) {
     (font, scale, Font::line_height(font) * scale)
 }
 
-/// Draws a box of some size under the actor's position, with the widgets that `fill` adds one under another.
+/// Draws a box of some size under the actor's position, with the widgets that `fill` adds one under another. Unless the
+/// theme gives it an edge, it has a rule at its top and its bottom.
 fn panel(
     canvas: &mut Canvas<'_>,
     size: DVec2,
-    (background, order): (Color, i64),
+    ([background, ink], order): ([Color; 2], i64),
     fill: impl FnOnce(&mut Tree, Look<'_>),
 ) {
     let (cartridge, fraction) = (Rc::clone(&canvas.cx.host.cartridge), canvas.tick_fraction());
@@ -65,7 +66,12 @@ fn panel(
     fill(&mut tree, cartridge.look());
     canvas.set_on_screen(true);
     canvas.pay(size.element_product(), 5.0);
-    let (host, paints) = (&mut *canvas.0.cx.host, tree.into_paints(cartridge.look()));
+    let (host, mut paints) = (&mut *canvas.0.cx.host, tree.into_paints(cartridge.look()));
+    let skin = &cartridge.theme.styles[Kind::Menu.style().index()].skin;
+    if skin.border.is_none() && skin.image.is_none() {
+        let rule = |y| UiRect::new(screen.min() + dvec2(0.0, y), size.with_y(1.0));
+        paints.extend([0.0, size.y - 1.0].map(|y| (Paint::Fill(rule(y), ink.with_alpha(background.0[3] / 2).0), None)));
+    }
     let Some(mut context) = host.draw_context.take() else { return };
     let style = context.style(true);
     add_paints(&mut context.frame, host, &paints, (order, style), fraction);
@@ -143,9 +149,17 @@ impl Menu {
         self.row_height.max(lettering(view).2)
     }
 
+    /// Each item as it is shown: "New game" is the text `menu-new-game`, if the game has one.
+    fn labels(&self, view: &View<'_>) -> impl Iterator<Item = String> {
+        self.items.iter().map(|item| {
+            let key = format!("menu-{}", item.to_lowercase().replace(' ', "-"));
+            if !view.languages().is_empty() && view.has_text(&key) { view.tr(&key, &[]) } else { item.clone() }
+        })
+    }
+
     fn size(&self, view: &View<'_>) -> DVec2 {
         let (font, scale, _) = lettering(view);
-        let widths = self.items.iter().map(|item| (view.measure(item, font).x + INDENT) * scale + 2.0 * PADDING.x);
+        let widths = self.labels(view).map(|item| (view.measure(&item, font).x + INDENT) * scale + 2.0 * PADDING.x);
         dvec2(widths.fold(self.width, f64::max), self.row(view) * self.items.len() as f64 + 2.0 * PADDING.y)
     }
 }
@@ -175,10 +189,11 @@ impl Component for Menu {
             return;
         }
         let (size, height, indent) = (self.size(canvas), Some(self.row(canvas)), INDENT * lettering(canvas).1);
-        canvas.charge_fuel(400 * self.items.len());
-        panel(canvas, size, (self.background, self.order), |tree, look| {
+        let labels = Vec::from_iter(self.labels(canvas));
+        canvas.charge_fuel(400 * labels.len());
+        panel(canvas, size, ([self.background, self.color], self.order), |tree, look| {
             let mark = if tree.placement.is_right_to_left { "◀" } else { "▶" };
-            for (index, item) in (0..).zip(&self.items) {
+            for (index, item) in (0..).zip(&labels) {
                 let (mark, color) = if index == self.selected { (mark, self.highlight) } else { ("", self.color) };
                 let mut row = Node::new(None, Content::Row);
                 row.options.height = height;
@@ -273,17 +288,22 @@ impl Component for Dialogue {
     fn draw(&self, canvas: &mut Canvas<'_>) {
         let Some(page) = self.page(canvas) else { return };
         let lines = lettering(canvas).2 * self.lines.max(1) as f64;
-        panel(canvas, dvec2(self.width, lines + 2.0 * PADDING.y), (self.background, self.order), |tree, look| {
-            let mut column = Node::new(None, Content::Column);
-            column.options.height = Some(lines);
-            tree.add(column, look);
-            tree.enter();
-            tree.add(text(&markup::typewriter(&page, self._typed as usize), self.color, Options::default()), look);
-            tree.close_to(1);
-            if self._typed >= markup::letter_count(&page) as f64 {
-                tree.add(text("▼", self.color, Options { align: Some(Align::Right), ..Options::default() }), look);
-            }
-        });
+        panel(
+            canvas,
+            dvec2(self.width, lines + 2.0 * PADDING.y),
+            ([self.background, self.color], self.order),
+            |tree, look| {
+                let mut column = Node::new(None, Content::Column);
+                column.options.height = Some(lines);
+                tree.add(column, look);
+                tree.enter();
+                tree.add(text(&markup::typewriter(&page, self._typed as usize), self.color, Options::default()), look);
+                tree.close_to(1);
+                if self._typed >= markup::letter_count(&page) as f64 {
+                    tree.add(text("▼", self.color, Options { align: Some(Align::Right), ..Options::default() }), look);
+                }
+            },
+        );
     }
 }
 

@@ -18,6 +18,8 @@ const MOST_SLOTS: u32 = 99;
 /// The seconds for which the options wait for a key. A gamepad has no other way to give up.
 const PATIENCE: u32 = 5;
 const KEYBOARD_COLUMNS: usize = 10;
+/// The bytes of a field's text that the keyboard shows.
+const ECHO: usize = 28;
 
 impl Context<'_> {
     fn user_mut(&mut self, player: Player) -> &mut UiUser {
@@ -109,9 +111,16 @@ fn options(
         let room = cx.cx.host.ui.tree().map_or(0.0, |it| it.row_pitch(cx.cartridge().look()).iter().sum::<f64>() * 7.0);
         let mut page = cx.ui();
         page.options.height = (!actions.is_empty()).then_some(room);
-        page.scroll(false, |cx| match tab {
-            0 => general(cx),
-            _ => actions.iter().filter(|it| binding_row(cx, it)).for_each(|it| waiting = Some((it.clone(), 0))),
+        page.scroll(false, |cx| {
+            if tab == 0 {
+                return general(cx);
+            }
+            let (headings, padding) =
+                (["ui-keys", "ui-buttons"].map(|it| cx.say(it)), cx.cartridge().look().padding_of(Kind::Button));
+            let mut row = cx.ui().gap(padding.x);
+            row.options.padding = Some(padding.with_y(0.0));
+            row.row(|cx| binding_columns(cx, "", &headings));
+            actions.iter().filter(|it| binding_row(cx, it)).for_each(|it| waiting = Some((it.clone(), 0)));
         });
         cx.ui().row(|cx| {
             is_done = cx.offer("ui-back");
@@ -162,17 +171,19 @@ fn is_of_gamepad(key: &str) -> bool {
 
 /// Declares an action with its first key and its first gamepad button. Gives whether a player wants to change one.
 fn binding_row(cx: &mut Context<'_>, action: &str) -> bool {
-    let (keys, name, unit) = (cx.bindings(action), cx.action_name(action), cx.cartridge().theme.unit);
+    let (keys, name) = (cx.bindings(action), cx.action_name(action));
     let labels = [false, true]
         .map(|side| keys.iter().find(|it| is_of_gamepad(it) == side).map_or("–".into(), |it| cx.key_label(it)));
-    cx.ui().button_around(|cx| {
-        cx.ui().grow(1.0).label(&name);
-        for (label, width) in labels.iter().zip([60.0, 30.0]) {
-            let mut key = cx.ui().align(Align::Center);
-            key.options.least_width = width * unit;
-            key.label(label);
-        }
-    })
+    cx.ui().button_around(|cx| binding_columns(cx, &name, &labels))
+}
+
+fn binding_columns(cx: &mut Context<'_>, name: &str, labels: &[String; 2]) {
+    cx.ui().grow(1.0).label(name);
+    for (label, width) in labels.iter().zip([60.0, 30.0].map(|it| it * cx.cartridge().theme.unit)) {
+        let mut key = cx.ui().align(Align::Center);
+        key.options.least_width = width;
+        key.label(label);
+    }
 }
 
 /// Asks for an action's new key. Gives the action and the ticks for which it has waited, for as long as it does.
@@ -226,7 +237,7 @@ fn slots(
 ) -> Option<ReadyScreen> {
     let mut names = Vec::from_iter((1..=count).map(|it| it.to_string()));
     let others = Vec::from_iter(cx.saved_games().into_iter().filter(|it| !saves && !names.contains(it)));
-    names.extend(others);
+    names.splice(..0, others);
     let (mut chosen, mut is_done) = (None, false);
     let mut panel = sheet(cx, player);
     panel.options.least_width = 220.0 * panel.cx.cartridge().theme.unit;
@@ -259,8 +270,11 @@ fn slots(
 
 /// Declares a save slot with its picture, note and date. Gives whether a player has chosen it.
 fn slot_row(cx: &mut Context<'_>, slot: &str, saves: bool) -> bool {
-    let name =
-        slot.parse::<u32>().map_or_else(|_| slot.into(), |number| cx.tr("ui-slot", &[("number", number.into())]));
+    let name = match (slot.parse::<u32>(), format!("slot-{slot}")) {
+        (_, key) if cx.has_text(&key) => cx.say(&key),
+        (Ok(number), _) => cx.tr("ui-slot", &[("number", number.into())]),
+        _ => slot.into(),
+    };
     let note = cx.save_note(slot).map_or_else(|| cx.say("ui-empty"), |it| markup::plain(it).into());
     let (date, is_enabled) = (cx.save_date(slot).unwrap_or_default().to_owned(), saves || cx.has_save(slot));
     let (screen, height) = (cx.screen_size(), 36.0 * cx.cartridge().theme.unit);
@@ -275,15 +289,24 @@ fn letters(cx: &mut Context<'_>, player: Player, mut has_capitals: bool) -> Opti
     let field = cx.world().ui.user(player.0)?.editing?;
     let is_low = cx.world().ui.caret(player.0).is_some_and(|it| it.center().y > cx.screen_size().y * 0.55);
     let (mut edit, mut is_done) = (None, false);
+    let text = cx.world().ui.edited_text(player.0).unwrap_or_default();
+    // The keyboard may hide the field.
+    let end = text[text.ceil_char_boundary(text.len().saturating_sub(ECHO))..].to_owned();
     let mut panel = sheet(cx, player).anchor(if is_low { UiAnchor::Top } else { UiAnchor::Bottom }, DVec2::ZERO);
     panel.placement.is_clear = true;
     let is_back = panel.panel("ready keyboard", |cx| {
+        cx.ui().align(Align::Center).label(&end);
         let letters = cx.say("ui-keyboard");
         let letters = if has_capitals { letters.to_uppercase() } else { letters };
         cx.ui().grid(KEYBOARD_COLUMNS, |cx| {
+            let mut has_default = false;
             for letter in letters.chars().filter(|it| !it.is_whitespace()).map(String::from) {
+                let is_letter = letter.starts_with(char::is_alphabetic);
                 if cx.ui().button(&letter) {
                     (edit, has_capitals) = (Some(Edit::Insert(letter)), false);
+                }
+                if is_letter && !std::mem::replace(&mut has_default, true) {
+                    cx.ui_default_focus();
                 }
             }
         });

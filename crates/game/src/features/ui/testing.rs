@@ -9,7 +9,8 @@ use crate::bind::{Context, Registry, View, unknown};
 use crate::features::players::Player;
 
 impl Player {
-    /// The middle of the foremost widget in sight that the player can work, and whose first text or tooltip is `name`.
+    /// The middle of the foremost widget in sight that the player can work, and whose first text or else tooltip is `name`, or
+    /// starts with those words.
     /// A name that none has is a fault.
     #[doc(alias = "ui_tap", alias = "ui_drag")]
     #[track_caller]
@@ -18,9 +19,14 @@ impl Player {
         let targets =
             targets.filter(|it| !it.visible.is_empty() && !matches!(it.role, runewheel_world::ui::Role::Scroll(_)));
         view.charge_fuel(work(&view.world().ui));
-        let found = targets.clone().find(|it| it.name == name).map(|it| it.visible.center().floor());
-        view.or_fault(found.ok_or_else(|| unknown("widget in sight called", name, targets.map(|it| &it.name))))
-            .unwrap_or_default()
+        let starting =
+            || targets.clone().find(|it| it.name.strip_prefix(name).is_some_and(|rest| rest.starts_with(' ')));
+        let found = targets.clone().find(|it| it.name == name).or_else(starting).map(|it| it.visible.center().floor());
+        view.or_fault(found.ok_or_else(|| match targets.clone().next() {
+            Some(_) => unknown("control in sight called", name, targets.map(|it| &it.name)),
+            None => Fault::new("no control is in sight; `wait` until a panel has been declared"),
+        }))
+        .unwrap_or_default()
     }
 
     /// The first text or the tooltip of the widget that has the player's focus.
@@ -76,6 +82,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("ui_tap(name)", "In a test, clicks in the next tick on the widget whose first text or tooltip this is. Faults if none is in sight.",
         |cx: &mut Context, name: String| Player::FIRST.drag(cx, [&name; 2].map(String::as_str)));
     registry.native("ui_drag(from, to)", "In a test, drags from one widget to another in the next tick.", |cx: &mut Context, from: String, to: String| Player::FIRST.drag(cx, [&from, &to]));
+    registry.native("ui_position(name)", "The middle of the widget that `ui_tap` would click on, in pixels of the screen.", |it: &View, name: String| Player::FIRST.ui_position(it, &name));
     registry.native("ui_focus()", "The first text or the tooltip of the widget that has player 1's focus.", |it: &View| Player::FIRST.ui_focus(it).map(String::from));
     registry.native("ui_shows(text)", "Whether a widget that player 1 sees has this in its text.", |it: &View, text: String| Player::FIRST.ui_shows(it, &text));
     registry.native("player.type_text(text)", "In a test, makes the player type the text in the next tick.", move |cx: &mut Context, player, text: String| write(cx, player, text));
