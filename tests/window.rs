@@ -434,7 +434,11 @@ impl InputMethod {
             command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:").stderr(Stdio::null());
             command
         };
-        let daemon = command("ibus-daemon", "--xim --panel=disable --config=disable --emoji-extension=disable").spawn();
+        let daemon = command(
+            "ibus-daemon",
+            "--xim --panel=disable --config=/usr/libexec/ibus-memconf --emoji-extension=disable",
+        )
+        .spawn();
         let this = Self(daemon.expect("this test needs ibus and ibus-hangul"));
         let says = |program, arguments, word| {
             let output = String::from_utf8(command(program, arguments).output().unwrap().stdout).unwrap();

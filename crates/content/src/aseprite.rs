@@ -16,6 +16,7 @@ use aseprite_loader::binary::color_depth::ColorDepth;
 use aseprite_loader::binary::header::{Header, parse_header};
 use flate2::read::ZlibDecoder;
 use runewheel_draw::{AtlasId, Pixmap, Rgba};
+use runewheel_vm::CompactSort;
 
 use self::blend::{blend, times};
 use crate::clip::{DEFAULT_MS, Run};
@@ -210,7 +211,7 @@ impl<'a> File<'a> {
             }
             let mut canvas = Canvas::new([self.header.width, self.header.height].map(u32::from));
             let mut cels: Vec<_> = cels.iter().filter(|(layer, _)| shown.get(**layer) == Some(&true)).collect();
-            cels.sort_by_cached_key(|&(&layer, cel)| {
+            cels.compact_sort_by_key(|&(&layer, cel)| {
                 let outer = groups[layer].iter().map(|&group| (group as i32, 0));
                 Vec::from_iter(outer.chain([(layer as i32 + i32::from(cel.z_index), cel.z_index)]))
             });

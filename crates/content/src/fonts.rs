@@ -18,11 +18,11 @@ const MOST_FACES: u32 = 64;
 pub fn read_font(reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Vec<usize> {
     let Ok(bytes) = reader.bytes(path) else { return Vec::new() };
     art.hasher.update(&bytes);
-    let faces =
-        require_all_formats().map_err(|it| refusal(None, it)).and_then(|()| match has_extension(path, &["fnt"]) {
-            true => bitmap::read(reader, path, &bytes, art).map(Vec::from_iter),
-            false => guarded(|| outline_faces(bytes)).map_err(|it| refusal(None, it)),
-        });
+    let faces = match require_all_formats() {
+        Err(cause) => Err(refusal(None, cause)),
+        Ok(()) if has_extension(path, &["fnt"]) => bitmap::read(reader, path, &bytes, art).map(Vec::from_iter),
+        Ok(()) => guarded(|| outline_faces(bytes)).map_err(|it| refusal(None, it)),
+    };
     faces
         .map_err(|error| reader.refuse(path, *error))
         .into_iter()

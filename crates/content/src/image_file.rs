@@ -111,7 +111,7 @@ impl ImageFile {
         limits.max_alloc = Some(16 * MOST_ANIMATED);
         let frames = match self.format {
             ImageFormat::Png => PngDecoder::with_limits(file, limits).and_then(|it| Ok(it.apng()?.into_frames())),
-            _ if let Err(cause) = require_all_formats() => return Err(cause),
+            _ if let Err(cause) = require_all_formats() => return Err(cause.into()),
             ImageFormat::WebP => WebPDecoder::new(file).map(AnimationDecoder::into_frames),
             _ => GifDecoder::new(file).and_then(|mut it| it.set_limits(limits).map(|()| it.into_frames())),
         };

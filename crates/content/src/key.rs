@@ -1,7 +1,7 @@
 //! The keys that a manifest can bind. A variant's name is its spelling in `game.toml`.
 
 use runewheel_lang::Diagnostic;
-use runewheel_vm::Span;
+use runewheel_vm::{CompactSort, Span};
 use strum::VariantNames;
 
 use crate::Reader;
@@ -87,7 +87,7 @@ impl Binding {
                 }
             }
         }
-        modifiers.sort_unstable();
+        modifiers.compact_sort();
         modifiers.dedup();
         Ok(Self { modifiers, key: if last == ANY { None } else { Some(key(last, span)?) } })
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use runewheel_draw::{Art, MAX_SIDE, Pixmap, Scaling};
 use runewheel_lang::{Diagnostic, Namespace, Sources, find_anywhere};
-use runewheel_vm::{Color, Span, plain_name};
+use runewheel_vm::{Color, CompactSort, Span, plain_name};
 use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{Perspective, PlayerId, Projection};
 
@@ -218,7 +218,7 @@ impl Manifest {
         let named = named.map(|(name, span)| (sources.namespace(span.file), name));
         let listed = self.mods_groups.iter().map(|(namespace, name)| (namespace, name));
         let mut all: Vec<_> = listed.chain(named).collect();
-        all.sort_by_cached_key(|(namespace, _)| self.position(namespace));
+        all.compact_sort_by_key(|(namespace, _)| self.position(namespace));
         let mut groups = self.groups.clone().unwrap_or_default();
         for (namespace, name) in all {
             if namespace.find(name, &groups).is_none() {
@@ -238,7 +238,7 @@ impl Manifest {
         let mut manifest = Self::default();
         let mut entries = reader.toml(Self::PATH).ok()?;
         // These are checked against the actions and the number of players.
-        entries.sort_by_key(|entry| ["keyboard", "split_screen"].contains(&&*entry.key));
+        entries.compact_sort_by_key(|entry| ["keyboard", "split_screen"].contains(&&*entry.key));
         for entry in entries {
             let read = manifest.set(&entry, reader);
             reader.keep(read);

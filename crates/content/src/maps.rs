@@ -23,7 +23,7 @@ use std::rc::Rc;
 
 use glam::{DVec2, DVec3, I64Vec2, dvec2};
 use runewheel_draw::{AtlasId, Rgba};
-use runewheel_vm::{ComponentId, Span, Value};
+use runewheel_vm::{ComponentId, Span, Value, inserted};
 use runewheel_world::builtin::MapId;
 use runewheel_world::{BreedId, Grid, Layout};
 
@@ -324,7 +324,7 @@ impl Map {
     pub fn solid_classes(&self) -> Vec<&str> {
         let tiles = self.tilesets.iter().flat_map(|(_, it)| it.tiles.values());
         let solid = tiles.filter(|it| it.colliders.as_ref().is_some_and(|it| !it.is_empty()) && !it.class.is_empty());
-        Vec::from_iter(std::collections::BTreeSet::from_iter(solid.map(|it| &*it.class)))
+        Vec::from_iter(inserted::<_, std::collections::BTreeSet<_>>(solid.map(|it| &*it.class)))
     }
 
     /// Every object, with its layer.

@@ -106,7 +106,7 @@ impl Language {
     fn new(id: LanguageIdentifier, span: Option<Span>) -> Self {
         let mut bundle = FluentBundle::new(vec![id.clone()]);
         bundle.set_use_isolating(false);
-        
+
         bundle.set_transform(Some(parse_markup));
         bundle.add_function("NUMBER", number).expect("the bundle is new");
         for (_, text) in BUILT_IN.iter().filter(|(tag, _)| id.language == *tag) {

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use runewheel_lang::{Diagnostic, Reported, composed};
-use runewheel_vm::{Color, QUALIFIER, Span};
+use runewheel_vm::{Color, CompactSort, QUALIFIER, Span};
 use toml::de::{DeTable, DeValue};
 
 use crate::Reader;
@@ -76,7 +76,7 @@ fn entries(table: &DeTable<'_>, text: &str, place: Place<'_>) -> Vec<Entry> {
         value: data(value, text, place),
     };
     let mut entries: Vec<_> = table.iter().map(entry).collect();
-    entries.sort_by_key(|entry| entry.span);
+    entries.compact_sort_by_key(|entry| entry.span);
     entries
 }
 

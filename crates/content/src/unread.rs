@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use runewheel_lang::Diagnostic;
+use runewheel_vm::CompactSort;
 
 use crate::assets::name_of;
 use crate::files::is_set_aside;
@@ -35,7 +36,7 @@ impl Unread {
             reader.package = package.clone();
             let mut paths = package.files.list(folder).unwrap_or_default();
             paths.retain(|path| !is_games_notice(path));
-            paths.sort();
+            paths.compact_sort();
             for path in paths {
                 let (is_read, explanation) = (reader.has_read(&path), reader.explanation(&path));
                 let reason = match explanation {

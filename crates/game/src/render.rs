@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use runewheel_content::Manifest;
 use runewheel_draw::{Atlas, DrawList, GroupId};
-use runewheel_vm::{ComponentId, Effects, Fault, Scalar, Severity};
+use runewheel_vm::{ComponentId, Effects, Fault, Scalar, Severity, inserted};
 use runewheel_world::{FiberOwner, Rest, Row, Scope, World};
 
 pub(crate) use self::shots::Lens;
@@ -140,7 +140,7 @@ impl SceneRenderer {
         let drawn @ [sprite, tilemap] = [cartridge.id::<Sprite>(), cartridge.id::<Tilemap>()];
         let (style, group) = cx.host.draw_context.as_ref().map(|it| (it.shot.style, it.frame.group))?;
         // These are drawn in a style or a group of their own, and so never as part of a crowd.
-        let mut apart = BTreeSet::from_iter(shifts.keys().copied().chain(scene.members.rows()));
+        let mut apart = inserted::<_, BTreeSet<_>>(shifts.keys().copied().chain(scene.members.rows()));
         let (mut rows, mut groups) = (cx.host.world.rows(), BTreeMap::new());
         scene.sprites.clear();
         loop {

@@ -1,7 +1,7 @@
 //! Errors as people read them: what is wrong, where, and the likely fix.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use runewheel_vm::{Fault, Module, Refusal, Span, Vocabulary};
+use runewheel_vm::{CompactSort, Fault, Module, Refusal, Span, Vocabulary};
 
 use crate::{Namespace, Sources};
 
@@ -201,7 +201,7 @@ impl Diagnostics {
 
     /// The errors, by file and place.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
-        self.kept.sort_by_key(|error| error.span);
+        self.kept.compact_sort_by_key(|error| error.span);
         self.kept.extend(self.is_cut.then(|| Diagnostic::new(None, format!("stopped after {} errors", Self::MOST))));
         self.kept
     }

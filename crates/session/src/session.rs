@@ -87,9 +87,8 @@ pub struct Session {
     profile: Profile,
     clock: Option<Box<dyn Fn() -> LocalTime>>,
     pub(crate) settings: MachineSettings,
-    /// Whether the game reads typed text. Of one in Rust, that is only known once it has.
-    pub(crate) reads_typing: bool,
-    /// A bit for each player whose typed text the last tick has asked for.
+
+    /// A bit for each player whose typed text the last tick that was not frozen has asked for.
     typists: u16,
     /// The ticks until changed persistent values and settings are written. Waiting spares the disk if a game sets one in every tick.
     values_due: Option<u32>,
@@ -169,7 +168,6 @@ impl Session {
             profile,
             clock: options.clock,
             settings,
-            reads_typing: cartridge.reads_typing(),
             typists: 0,
             values_due: None,
             has_kept_values: false,
@@ -312,9 +310,9 @@ impl Session {
             chosen_languages,
             chosen_settings,
             typists,
+            is_frozen,
         } = output;
-        self.typists = typists.get();
-        self.reads_typing |= self.typists != 0;
+        self.typists = if is_frozen { self.typists } else { typists.get() };
         self.rumbles = rumbles;
         self.log.add(reports);
         sounds.retain(|sound| !self.sounds.contains(sound));
@@ -407,7 +405,6 @@ impl Session {
             self.log
                 .warn(format!("saves and the player's data know the game as {id:?}; to keep them, add `id = {id:?}`"));
         }
-        self.reads_typing |= cartridge.reads_typing();
         self.cartridge = cartridge;
         if let Some(history) = &mut self.history {
             history.truncate(self.position);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use runewheel_vm::CompactSort;
 use runewheel_world::ui::{Panel, Scroll, Target, Ui, UiInput, UiUser, WidgetId, within_reach};
 use runewheel_world::{PlayerId, Players, Queued};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -10,6 +11,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::paint::field_origin;
 use crate::tree::id_within;
 use crate::{Content, Edit, FocusWish, Look, Node, Placement, Tree, focus, overlays};
+
+/// The most events of one player's that a tick takes.
+const MOST_EVENTS: usize = 32;
 
 /// What a player has done to a widget.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,10 +37,14 @@ pub enum Response {
 /// The interface while a tick runs. It is empty between ticks, and so no part of the state.
 #[derive(Default)]
 pub struct UiFrame {
-    /// Whether widgets can be declared, which is from [`begin`](Self::begin) to [`finish`](Self::finish).
+    /// Whether widgets can be declared, which is from the start of a tick to [`finish`](Self::finish).
     pub is_open: bool,
-    /// How many widgets have been declared.
-    pub widgets: usize,
+    /// How many widgets the game and each mod have declared.
+    pub widgets: BTreeMap<usize, usize>,
+    /// The player who has just worked a widget.
+    pub actor: Option<PlayerId>,
+    /// The input that each player has left for the next tick.
+    pub backlog: Vec<(PlayerId, Vec<Queued>)>,
     /// The players who are waited for to press any key.
     pub capturing: Vec<PlayerId>,
     /// What players have done, in order, each with its widget.
@@ -44,8 +52,9 @@ pub struct UiFrame {
     /// Where the game wants the focus.
     pub wishes: Vec<FocusWish>,
     trees: Vec<Tree>,
-    /// The trees that are being filled. A panel that is declared inside another is one of its own.
-    open: Vec<usize>,
+    /// The trees that are being filled. A panel that is declared inside another is one of its own, and has the
+    /// [`actor`](Self::actor) from before it.
+    open: Vec<(usize, Option<PlayerId>)>,
     /// How many panels of each name have been declared.
     namesakes: BTreeMap<u64, u64>,
 }
@@ -88,34 +97,41 @@ impl<'a> Turn<'a> {
 
 impl UiFrame {
     /// Tries each person's input against the last tick's panels. Text that a field has taken leaves their queue.
-    pub fn begin(&mut self, ui: &mut Ui, players: &mut Players, unit: f64) {
-        *self = Self { is_open: true, ..Self::default() };
+    ///
+    /// What follows a press waits for the next tick, and so do the other players if the widget is for all. So a closure
+    /// runs once for each press, and knows whose that is. Who goes first changes with the `tick`.
+    pub fn begin(&mut self, ui: &mut Ui, players: &mut Players, unit: f64, tick: u64) {
         let Ui { panels, users, scrolls } = ui;
-        for (&number, user) in users.iter_mut() {
+        let (mut users, mut is_taken) = (Vec::from_iter(users), false);
+        let first = tick.checked_rem(users.len() as u64).unwrap_or(0);
+        users.rotate_left(first as usize);
+        for (&number, user) in users {
             let Some(player) = PlayerId::numbered(number.into(), PlayerId::MOST) else { continue };
             let input = &mut players[player].input;
-            let mut turn = Turn {
-                panels,
-                scrolls,
-                user,
-                player,
-                is_touch: input.settings.is_touch,
-                unit,
-                responses: &mut self.responses,
-            };
-            let (focus, mut has_pressed) = (turn.user.focus(), false);
-            input.queue.retain(|event| {
-                match *event {
-                    Queued::Text(ref text) => return !turn.edit(Edit::Insert(text.clone())),
+            let (is_touch, responses) = (input.settings.is_touch, &mut self.responses);
+            let mut turn = Turn { panels, scrolls, user, player, is_touch, unit, responses };
+            let (focus, mut has_pressed, mut has_acted) = (turn.user.focus(), false, is_taken);
+            let mut queue = std::mem::take(&mut input.queue).into_iter();
+            for _ in 0..MOST_EVENTS {
+                let Some(event) = (!has_acted).then(|| queue.next()).flatten() else { break };
+                let known = turn.responses.len();
+                has_pressed |= matches!(event, Queued::Ui(UiInput::Press(_) | UiInput::Release(_)));
+                match event {
+                    Queued::Text(ref text) if turn.edit(Edit::Insert(text.clone())) => {}
                     Queued::Ui(UiInput::Key(key)) => turn.key(key),
                     Queued::Ui(UiInput::Press(at)) => turn.press(at),
                     Queued::Ui(UiInput::Release(at)) => turn.release(at),
                     Queued::Ui(UiInput::Wheel(is_down)) => turn.wheel(input.mouse, is_down),
-                    _ => return true,
+                    other => input.queue.push(other),
                 }
-                has_pressed |= matches!(event, Queued::Ui(UiInput::Press(_) | UiInput::Release(_)));
-                false
-            });
+                if let Some(&(id, _, Response::Activate | Response::Drop(..) | Response::Back)) =
+                    turn.responses[known..].last()
+                {
+                    let has_it = |panel: &&Panel| panel.id == id || panel.targets.iter().any(|it| it.id == id);
+                    (has_acted, is_taken) = (true, panels.iter().find(has_it).is_some_and(|it| it.owner.is_none()));
+                }
+            }
+            self.backlog.extend(Some((player, Vec::from_iter(queue))).filter(|it| !it.1.is_empty()));
             if turn.user.focus() != focus && !has_pressed {
                 turn.reveal_focus();
             }
@@ -129,19 +145,19 @@ impl UiFrame {
         let namesakes = self.namesakes.entry(named).or_default();
         *namesakes += 1;
         let id = id_within(named, [*namesakes, 0]);
-        self.open.push(self.trees.len());
+        self.open.push((self.trees.len(), self.actor.take()));
         self.trees.push(Tree::new(id, root, placement, look));
         id
     }
 
     /// The panel that widgets are being added to, if any is open.
     pub fn tree(&self) -> Option<&Tree> {
-        self.trees.get(*self.open.last()?)
+        self.trees.get(self.open.last()?.0)
     }
 
     /// The panel that widgets are being added to, for one more.
     pub fn tree_mut(&mut self) -> Option<&mut Tree> {
-        self.trees.get_mut(*self.open.last()?)
+        self.trees.get_mut(self.open.last()?.0)
     }
 
     /// How many panels are open, and how many widgets in the innermost.
@@ -151,8 +167,16 @@ impl UiFrame {
 
     /// Closes all that has been opened since there was some [`depth`](Self::depth).
     pub fn close_to(&mut self, [panels, widgets]: [usize; 2]) {
+        self.actor = self.open.get(panels).map_or(self.actor, |it| it.1);
         self.open.truncate(panels);
         self.tree_mut().into_iter().for_each(|it| it.close_to(widgets));
+    }
+
+    /// Closes what a handler has left open, by a fault or a wait.
+    #[inline]
+    pub fn end_handler(&mut self) {
+        self.open.clear();
+        self.actor = None;
     }
 
     /// What players have done to a widget, in order.
@@ -162,11 +186,12 @@ impl UiFrame {
 
     /// Lays out what has been declared, in place of the last tick's panels. A tooltip shows after `tooltip_ticks`.
     pub fn finish(&mut self, ui: &mut Ui, players: &Players, look: Look<'_>, tooltip_ticks: u32) {
-        let Self { mut trees, capturing, responses, wishes, .. } = std::mem::take(self);
+        let Self { mut trees, capturing, responses, wishes, backlog, .. } = std::mem::take(self);
+        self.backlog = backlog;
         if trees.is_empty() && capturing.is_empty() && ui.panels.is_empty() && ui.users.is_empty() {
             return;
         }
-        trees.sort_by_key(|it| it.placement.layer);
+        trees.compact_sort_by_key(|it| it.placement.layer);
         let mut scrolls = BTreeMap::new();
         trees.iter_mut().for_each(|it| it.lay_out(look, &ui.scrolls, &mut scrolls));
         let mut panels = Vec::from_iter(trees.iter().map(|it| it.to_panel(look, &scrolls)));

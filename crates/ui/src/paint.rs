@@ -288,7 +288,9 @@ impl Painter<'_> {
             self.look,
         );
         let size = DVec2::from(self.look.atlas.measure(shown, node.lettering.font)) * node.lettering.scale;
-        self.text(node, shown, DVec2::new(left, top), (size, 0.0), color);
+        // A hint leaves room for the caret.
+        let indent = f64::from(text.is_empty()) * if is_mirrored { -2.0 } else { 2.0 } * node.lettering.scale;
+        self.text(node, shown, DVec2::new(left + indent, top), (size, 0.0), color);
         self.clip = outer;
         for (number, caret) in editors {
             let [_, x] = field_origin(node, text, caret, is_mirrored, self.look);

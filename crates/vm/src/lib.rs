@@ -10,6 +10,7 @@ mod bytecode;
 mod catch;
 mod code;
 mod color;
+mod compact;
 mod compare;
 mod convert;
 mod disassemble;
@@ -38,6 +39,7 @@ mod value;
 
 pub use bytecode::{Behaviour, Function, Global, Import, Module, Op};
 pub use color::Color;
+pub use compact::{CompactSort, inserted};
 pub use convert::{
     Arguments, Data, Definition, FieldOffset, FromSlots, InPlace, IntoSlots, Member, NativeFn, Record, RustType,
     Scalar, Schema, Sink, Source, Typed, Variant, WriteDefault, default_slots, inner,

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::arithmetic::canonical_bits;
 use crate::heap::references;
-use crate::{Fiber, Field, FunctionId, Heap, Memory, Program, RecordType, StructId, Type, TypeId};
+use crate::{CompactSort, Fiber, Field, FunctionId, Heap, Memory, Program, RecordType, StructId, Type, TypeId};
 
 /// A record's own fields in the order of their names, each with its slots.
 type Sorted<'a> = Rc<[(&'a Field, Range<usize>)]>;
@@ -56,7 +56,7 @@ impl<'a> StateHasher<'a> {
     /// Adds the variables, in the order of their names. Constants are part of the program.
     pub fn variables(&mut self, memory: &Memory) {
         let mut variables: Vec<_> = self.program.globals(memory).filter(|(global, _)| !global.constant).collect();
-        variables.sort_by_key(|(global, _)| &global.name);
+        variables.compact_sort_by_key(|(global, _)| &global.name);
         for (global, slots) in variables {
             self.text(&global.name);
             self.value(global.ty, slots);
@@ -82,7 +82,7 @@ impl<'a> StateHasher<'a> {
     /// The order in which a record's fields are to be added.
     pub fn sorted(&self, record: &'a RecordType) -> Sorted<'a> {
         let mut fields: Vec<_> = self.program.types().fields(record, false).collect();
-        fields.sort_by_key(|(field, _)| &field.name);
+        fields.compact_sort_by_key(|(field, _)| &field.name);
         fields.into()
     }
 
@@ -170,7 +170,7 @@ impl<'a> StateHasher<'a> {
             self.text(&self.program.module().functions[call.function.index()].name);
             self.number(call.site.into());
             call.locals.retain(|(name, ..)| !name.starts_with('#') || CURSORS.contains(name));
-            call.locals.sort_by_key(|&(name, ..)| name);
+            call.locals.compact_sort_by_key(|&(name, ..)| name);
             for (name, ty, slots) in call.locals {
                 self.text(name);
                 self.value(ty, slots);

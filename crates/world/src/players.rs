@@ -178,8 +178,10 @@ impl Players {
     }
 
     /// Forgets the text and the input for the interface, at the end of a tick whose scripts could read those.
-    pub fn forget_queues(&mut self) {
+    /// What is in `backlog` is for the next.
+    pub fn forget_queues(&mut self, backlog: Vec<(PlayerId, Vec<crate::Queued>)>) {
         self.states.iter_mut().for_each(|it| it.input.queue.clear());
+        backlog.into_iter().for_each(|(player, queue)| self[player].input.queue = queue);
     }
 
     /// The player whose camera a player sees through: themselves, or player 1.

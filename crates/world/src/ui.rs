@@ -404,11 +404,23 @@ impl Ui {
         self.panels.iter().map(|it| size_of_val(&*it.targets) + size_of_val(&*it.paints)).chain(texts).sum()
     }
 
-    /// Hashes what players are doing and what they can work. How that looks follows from the last tick, and is left out.
+    /// Hashes what players are doing, what they can work and what they read. No script can tell the rest of how that looks.
     pub(crate) fn digest(&self, digest: &mut StateHasher<'_>) {
         let Self { panels, users, scrolls } = self;
         if !panels.is_empty() || !users.is_empty() {
-            panels.iter().flat_map(|it| &it.targets).for_each(|it| digest.number(it.id));
+            for Panel { id, owner, is_modal, takes_keys, has_back, solid, targets, paints } in &**panels {
+                let texts = paints
+                    .iter()
+                    .filter_map(|it| if let Paint::Text(_, _, text, ..) = &it.0 { Some(text) } else { None });
+                digest.bytes(&Format::encode(&(
+                    id,
+                    owner,
+                    [is_modal, takes_keys, has_back],
+                    solid,
+                    targets,
+                    Vec::from_iter(texts),
+                )));
+            }
             digest.bytes(&Format::encode(&(users, scrolls)));
             digest.end(|| "the interface".into());
         }

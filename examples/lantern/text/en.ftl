@@ -15,6 +15,7 @@ paused = Paused
 resume = Resume
 to-title = Quit to title
 whereabouts = { $name }, cellar { $depth }
+slot-descent = Last stairs
 not-loaded = [color=#ff6b6b]Not loaded: { $cause }[/color]
 
 action-left = Left

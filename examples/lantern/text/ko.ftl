@@ -15,6 +15,7 @@ paused = 일시 정지
 resume = 계속하기
 to-title = 처음 화면으로
 whereabouts = { $name }, 지하 { $depth }층
+slot-descent = 마지막 계단
 not-loaded = [color=#ff6b6b]불러오지 못했습니다: { $cause }[/color]
 
 action-left = 왼쪽

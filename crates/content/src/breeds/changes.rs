@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use runewheel_lang::{Diagnostic, Diagnostics, composed};
-use runewheel_vm::{ComponentId, Span};
+use runewheel_vm::{CompactSort, ComponentId, Span};
 use runewheel_world::GroupId;
 use runewheel_world::builtin::{ACTOR, alternatives};
 
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
     fn unknown_key(&mut self, entry: &Entry) {
         let key = &entry.key;
         let mut components = Vec::from_iter(self.by_name.keys().copied());
-        components.sort_unstable();
+        components.compact_sort();
         if key.starts_with(char::is_lowercase) {
             let error = Diagnostic::new(entry.span, format!("a breed has no key `{key}`"));
             let help = "its keys are `parent`, `abstract`, `group`, `patch`, `was` and the names of components";

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 use runewheel_draw::Rgba;
 use runewheel_lang::{Diagnostic, Reported, Sources};
-use runewheel_vm::{Color, FileId, Span};
+use runewheel_vm::{Color, FileId, Span, inserted};
 use serde_json::Value as Json;
 
 use super::custom_types::CustomTypes;
@@ -193,7 +193,7 @@ impl<'a> Node<'a> {
 
 /// Whether a name is another with two letters exchanged, or with one lost or doubled.
 fn is_garbled(name: &str, other: &str) -> bool {
-    let letters = |name: &str| std::collections::BTreeSet::from_iter(name.to_lowercase().chars());
+    let letters = |name: &str| inserted::<_, std::collections::BTreeSet<_>>(name.to_lowercase().chars());
     strsim::osa_distance(&name[..name.floor_char_boundary(32)].to_lowercase(), other) == 1
         && letters(name).is_subset(&letters(other))
         && name.len() > 4

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use runewheel_lang::{Diagnostic, Reported};
-use runewheel_vm::Span;
+use runewheel_vm::{CompactSort, Span};
 use runewheel_world::Projection;
 use runewheel_world::builtin::MapId;
 
@@ -46,7 +46,7 @@ impl Library {
     /// Takes the custom types of some of Tiled's projects for the maps that are read next.
     fn use_projects(&mut self, reader: &mut Reader<'_>, mut paths: Vec<String>) {
         paths.retain(|it| has_extension(it, &["tiled-project"]) && !is_set_aside(it));
-        paths.sort();
+        paths.compact_sort();
         let mut types = super::custom_types::CustomTypes::default();
         for project in paths.iter().filter_map(|path| Document::read(reader, path, &self.custom_types).ok()) {
             types.add(project.root().json, &project.path);
@@ -70,7 +70,7 @@ pub fn read_alone(reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Option<
     Some(match library.read_file(reader, path, art).ok()?? {
         MapFile::Map(map) => vec![(String::new(), *map, DVec2::ZERO)],
         MapFile::Project(mut levels) => {
-            levels.sort_by_key(|(_, _, site)| (site.world, site.depth));
+            levels.compact_sort_by_key(|(_, _, site)| (site.world, site.depth));
             // The worlds of a project share no space, so each is put below the one before.
             let (mut shift, mut bottom, mut world) = (0.0, f64::MIN, 0);
             let tops = Vec::from_iter(levels.iter().map(|(.., it)| (it.world, it.corner.y)));

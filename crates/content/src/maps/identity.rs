@@ -1,6 +1,7 @@
 //! Tiles as the state holds them, and how one is known again after its tileset has been edited.
 
 use runewheel_draw::Atlas;
+use runewheel_vm::CompactSort;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Map, NUMBER};
@@ -106,7 +107,7 @@ impl Map {
     pub fn identities(&self, atlas: &Atlas) -> Vec<TileIdentity> {
         let of = |((_, tileset), mark): (&(_, std::rc::Rc<super::tilesets::Tileset>), &Mark)| {
             let mut ids = Vec::from_iter(tileset.tiles.keys().map(|&id| u64::from(mark.number) << 32 | u64::from(id)));
-            ids.sort_unstable();
+            ids.compact_sort();
             ids
         };
         self.tilesets.iter().zip(&self.marks).flat_map(of).filter_map(|saved| self.identity(saved, atlas)).collect()

@@ -14,7 +14,7 @@ use super::identity::Mark;
 use super::property::{overlay, weight};
 use super::tilesets::{ObjectTemplate, Tileset, find, has_image};
 use runewheel_draw::Blend;
-use runewheel_vm::Scalar;
+use runewheel_vm::{CompactSort, Scalar};
 
 use super::{Cells, Content, FLIPS, Figure, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
 use crate::{Art, LARGEST_FILE, Reader};
@@ -44,7 +44,7 @@ impl Library {
         let mut map = keep(reader, heading(root))?;
         let tilesets: Vec<_> = root.list("tilesets").map(|node| self.tileset(reader, node, art)).collect();
         map.tilesets = tilesets.into_iter().collect::<Result<_, _>>()?;
-        map.tilesets.sort_by_key(|&(first, _)| first);
+        map.tilesets.compact_sort_by_key(|&(first, _)| first);
         let mut names = HashMap::new();
         let mark = |(_, it): &(_, Rc<Tileset>)| Mark::new(unique(&mut names, it.name.clone()));
         map.marks = map.tilesets.iter().map(mark).collect();
@@ -224,7 +224,7 @@ impl Builder<'_, '_> {
                 1 => {
                     let mut objects: Vec<_> = node.list("objects").filter_map(|it| self.object(it).ok()).collect();
                     if node.text("draworder") != "index" {
-                        objects.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+                        objects.compact_sort_by(|(a, _), (b, _)| a.total_cmp(b));
                     }
                     Content::Objects(objects.into_iter().map(|(_, object)| object).collect())
                 }

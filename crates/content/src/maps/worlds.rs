@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 use runewheel_lang::Reported;
+use runewheel_vm::CompactSort;
 
 use super::document::{Document, Node, Parsed, keep};
 use super::{Library, Map};
@@ -51,7 +52,7 @@ impl Library {
         }
         let mut siblings = reader.package.files.children(&beside(path, "."));
         siblings.retain(|it| has_extension(it, &Assets::MAPS));
-        siblings.sort();
+        siblings.compact_sort();
         for pattern in document.root().list("patterns").take(100) {
             maps.extend(keep(reader, matching(pattern, &siblings))?);
         }

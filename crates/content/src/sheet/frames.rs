@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use runewheel_draw::{Atlas, AtlasId, Pixmap};
 use runewheel_lang::{Diagnostic, composed};
+use runewheel_vm::CompactSort;
 
 use super::Sheet;
 use super::layout::{Layout, Region};
@@ -38,7 +39,7 @@ pub(super) fn tags_by_number<'a>(names: impl Iterator<Item = &'a str>) -> Vec<(S
     for ((stem, number), at) in names.zip(0..).filter_map(|(name, at)| Some((numbered(name)?, at))) {
         sets.entry(stem).or_default().push((number, at));
     }
-    sets.values_mut().for_each(|set| set.sort_unstable());
+    sets.values_mut().for_each(|set| set.compact_sort());
     sets.into_iter().map(|(stem, set)| (stem.into(), set.into_iter().map(|(_, at)| at).collect())).collect()
 }
 

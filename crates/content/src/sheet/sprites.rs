@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 use runewheel_draw::AtlasId;
 use runewheel_lang::{Diagnostic, composed};
-use runewheel_vm::{QUALIFIER, Span};
+use runewheel_vm::{CompactSort, QUALIFIER, Span};
 
 use super::Sheet;
 use super::frames::{Frames, numbered, tags_by_number};
@@ -97,7 +97,9 @@ fn numbered_folders(paths: &[String]) -> BTreeMap<String, Vec<String>> {
         folders.entry(folder.to_owned()).or_default().push(path.clone());
     }
     folders.retain(|folder, paths| folder != "sprites" && paths.len() > 1);
-    folders.values_mut().for_each(|paths| paths.sort_by(|a, b| numbered(file_stem(a)).cmp(&numbered(file_stem(b)))));
+    folders
+        .values_mut()
+        .for_each(|paths| paths.compact_sort_by(|a, b| numbered(file_stem(a)).cmp(&numbered(file_stem(b)))));
     folders
 }
 

@@ -1,17 +1,23 @@
 //! Decodes a sound a packet at a time, from any frame on. The crate `symphonia` has the codecs.
 
+use std::sync::LazyLock;
+
 use symphonia::core::codecs::audio::well_known::{
     CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_OPUS, CODEC_ID_VORBIS,
 };
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
+use symphonia::core::codecs::registry::CodecRegistry;
 use symphonia::core::errors::Error;
+use symphonia::core::formats::probe::Probe;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Timestamp;
+use symphonia::default::{codecs, formats};
 
 use super::wav::Wav;
 use super::{SoundInfo, vorbis};
+use crate::formats::require_all_formats;
 use crate::guard::guarded;
 use crate::{Blob, BlobReader};
 
@@ -64,6 +70,29 @@ struct Packets {
     is_torn: bool,
 }
 
+/// The readers of the kinds of file that this engine has.
+fn readers() -> &'static Probe {
+    static COMMON: LazyLock<Probe> = LazyLock::new(|| {
+        let mut probe = Probe::default();
+        probe.register_format::<formats::WavReader<'_>>();
+        probe.register_format::<formats::OggReader<'_>>();
+        probe
+    });
+    if require_all_formats().is_ok() { symphonia::default::get_probe() } else { &COMMON }
+}
+
+/// The decoders of the codecs that this engine has.
+fn decoders() -> &'static CodecRegistry {
+    static COMMON: LazyLock<CodecRegistry> = LazyLock::new(|| {
+        let mut registry = CodecRegistry::new();
+        registry.register_audio_decoder::<codecs::AdpcmDecoder>();
+        registry.register_audio_decoder::<codecs::PcmDecoder>();
+        registry.register_audio_decoder::<codecs::VorbisDecoder>();
+        registry
+    });
+    if require_all_formats().is_ok() { symphonia::default::get_codecs() } else { &COMMON }
+}
+
 impl Packets {
     /// Opens a file, less some blocks at its start if it is a WAV file.
     fn open(blob: &Blob, skipped_blocks: u64) -> Result<Self, String> {
@@ -87,9 +116,7 @@ impl Packets {
             let source: Box<dyn MediaSource> =
                 if is_seekable { Box::new(reader) } else { Box::new(ReadOnlySource::new(reader)) };
             let (hint, source) = (Default::default(), MediaSourceStream::new(source, Default::default()));
-            symphonia::default::get_probe()
-                .probe(&hint, source, Default::default(), Default::default())
-                .map_err(|_| DAMAGED.to_owned())
+            readers().probe(&hint, source, Default::default(), Default::default()).map_err(|_| DAMAGED.to_owned())
         };
         let mut file = probe(true)?;
         // Where an MP3 does not state its length, the crate guesses one from the file's size and cuts the sound off there.
@@ -191,7 +218,7 @@ impl Stream {
     pub fn open(blob: &Blob) -> Result<Self, String> {
         guarded(|| {
             let packets = Packets::open(blob, 0)?;
-            let decoder = symphonia::default::get_codecs().make_audio_decoder(&packets.parameters, &Default::default());
+            let decoder = decoders().make_audio_decoder(&packets.parameters, &Default::default());
             let (decoder, (samples, frames)) = (decoder.map_err(|_| DAMAGED)?, Default::default());
             Ok(Self { blob: blob.clone(), packets, decoder, samples, frames, position: 0, is_catching_up: false })
         })

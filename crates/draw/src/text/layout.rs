@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use runewheel_vm::CompactSort;
 use unicode_bidi::{Direction, Level, ParagraphBidiInfo, get_base_direction_full};
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
@@ -172,7 +173,7 @@ impl Atlas {
     pub fn carets(&self, line: &str, font: Option<Font>) -> Vec<(usize, f64)> {
         let text = RichText::parse(line);
         let mut glyphs = self.lay_out_line(&text, 0..text.letters.len(), font, is_right_to_left(line)).glyphs;
-        glyphs.sort_by_key(|it| it.cluster);
+        glyphs.compact_sort_by_key(|it| it.cluster);
         let mut carets = Vec::new();
         let mut end = 0.0;
         let mut clusters = glyphs.chunk_by(|a, b| a.cluster == b.cluster).peekable();

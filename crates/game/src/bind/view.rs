@@ -136,6 +136,12 @@ impl<'a> View<'a> {
         Actor(self.world()[row].id)
     }
 
+    /// The name of the mod whose script is asking, if it is a mod's.
+    pub(crate) fn calling_mod(&self) -> Option<&str> {
+        let Cartridge { sources, program, .. } = self.cartridge();
+        sources.namespace(self.call?.span(program).file).owner()
+    }
+
     /// The budget of the game or the mod whose script is asking. It decides whose save slots and values are meant.
     pub(crate) fn author(&self) -> usize {
         let Cartridge { manifest, sources, program, .. } = self.cartridge();

@@ -2,7 +2,7 @@
 
 use runewheel_content::{is_version, version_order};
 use runewheel_lang::{Diagnostic, Diagnostics, NotedCall};
-use runewheel_vm::{FunctionId, Span};
+use runewheel_vm::{CompactSort, FunctionId, Span};
 
 use super::Cartridge;
 
@@ -53,7 +53,7 @@ impl Migration {
                 errors.push(*error);
             }
         }
-        all.sort_by(|(a, first), (b, second)| (a, &first.order).cmp(&(b, &second.order)));
+        all.compact_sort_by(|(a, first), (b, second)| (a, &first.order).cmp(&(b, &second.order)));
         all.into_iter().map(|(_, migration)| migration).collect()
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use runewheel_derive::Data;
 use runewheel_draw::{Blend, DrawnImage, GroupId, Primitive, Style};
+use runewheel_vm::inserted;
 use runewheel_world::Row;
 use runewheel_world::builtin::DEFAULT_ORDER;
 
@@ -47,7 +48,7 @@ pub(crate) struct Members(BTreeMap<Row, Row>);
 impl Members {
     pub(crate) fn new(GameHost { world, cartridge, .. }: &GameHost) -> Self {
         let heads = world.instances_of(cartridge.id::<CanvasGroup>()).filter(|&(row, _)| world.is_present(row));
-        let mut members = BTreeMap::from_iter(heads.map(|(row, _)| (row, row)));
+        let mut members = inserted::<_, BTreeMap<_, _>>(heads.map(|(row, _)| (row, row)));
         if !members.is_empty() {
             for (row, _) in world.attachments() {
                 let chain = std::iter::successors(Some(row), |&it| world.row(world[it].owner()?));

@@ -5,20 +5,12 @@ use runewheel_vm::Fault;
 use runewheel_world::{ActionId, ActionState, FiberOwner, InputEvent};
 
 use crate::bind::{Action, AsName, Canvas, Context, Id, Registry, View};
-use crate::cartridge::Cartridge;
 use crate::features::players::Player;
 use crate::features::sound::within;
 use crate::sim::{GameHost, Rumble};
 
 fn strength_of(ActionState { held, pressed, strength, .. }: ActionState) -> f64 {
     if held || pressed { f64::from(strength) / f64::from(ActionState::FULL) } else { 0.0 }
-}
-
-impl Cartridge {
-    /// Whether a script reads typed text.
-    pub fn reads_typing(&self) -> bool {
-        self.program.module().imports.iter().any(|it| ["typed", ".typed"].contains(&&*it.name))
-    }
 }
 
 impl View<'_> {

@@ -5,6 +5,7 @@
 mod slots;
 mod values;
 
+use runewheel_vm::CompactSort;
 use runewheel_world::{DataKey, PlayerId};
 
 use crate::bind::{Registry, View};
@@ -58,7 +59,7 @@ impl View<'_> {
         let owners = Vec::from_iter(self.seen_owners(player));
         let seen = keys.filter(|key| owners.contains(&key.owner));
         let mut names = Vec::from_iter(seen.map(|key| key.name.clone()));
-        names.sort_unstable();
+        names.compact_sort();
         names.dedup();
         self.charge_fuel(self.built_in_fuel(16 * names.len()));
         names

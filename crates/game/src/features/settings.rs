@@ -4,7 +4,7 @@
 
 use runewheel_content::Binding;
 use runewheel_draw::Scaling;
-use runewheel_vm::Fault;
+use runewheel_vm::{Fault, QUALIFIER, plain_name};
 use runewheel_world::ui::UiInput;
 use runewheel_world::{Bus, Queued, Settings};
 
@@ -14,7 +14,7 @@ use crate::features::players::Player;
 use crate::features::sound::within;
 
 /// The most bindings that a script can give one action.
-const MOST_BINDINGS: usize = 16;
+pub(super) const MOST_BINDINGS: usize = 16;
 /// The sections of the natives that tell a player's settings, or are laid out by them.
 const SECTIONS: [&str; 2] = ["Settings", "Interface"];
 
@@ -62,20 +62,38 @@ impl View<'_> {
         else {
             return Vec::new();
         };
-        let keys =
-            self.settings().bindings.get(name).cloned().unwrap_or_else(|| own.iter().map(Binding::to_string).collect());
-        self.charge_fuel(100 + 100 * keys.len());
-        keys
+        // Another machine's settings may hold any text.
+        let chosen = self.settings().bindings.get(name);
+        let keys = chosen.map_or_else(
+            || own.clone(),
+            |it| it.iter().take(own.len().max(MOST_BINDINGS)).filter_map(|it| it.parse().ok()).collect(),
+        );
+        self.charge_fuel(
+            100 + 300 * keys.len() + 50_000 * chosen.map_or(0, |it| (it.len() - keys.len()).min(MOST_BINDINGS)),
+        );
+        keys.iter().map(Binding::to_string).collect()
     }
 }
 
 /// These change the settings of [the player who is using the interface](View::ui_player), at once and for their later runs.
 impl Context<'_> {
+    /// Faults if the caller is a mod, unless it binds an action of its own. A setting would outlast the mod.
+    pub(crate) fn may_change_settings(&self, action: Option<&str>) -> Option<()> {
+        let owner = action.and_then(|it| it.strip_suffix(plain_name(it))?.strip_suffix(QUALIFIER));
+
+        let refusal = || Fault::new("a mod can only change the bindings of its own actions, and no other setting");
+        self.or_fault(self.calling_mod().is_none_or(|it| Some(it) == owner).then_some(()).ok_or_else(refusal))
+    }
+
     fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
+        self.change_settings_of(None, change);
+    }
+
+    fn change_settings_of(&mut self, action: Option<&str>, change: impl FnOnce(&mut Settings)) {
         let mut settings = self.settings().clone();
         self.charge_fuel(200 + 200 * settings.bindings.values().map(|it| 1 + it.len()).sum::<usize>());
         change(&mut settings);
-        if settings != *self.settings() {
+        if settings != *self.settings() && self.may_change_settings(action).is_some() {
             let owner = self.world().players.settings_owner(self.ui_player().0);
             let before = std::mem::replace(&mut self.world_mut().players[owner].input.settings, settings.clone());
             self.output().chosen_settings.entry(owner).or_insert([before, Settings::DEFAULT])[1] = settings;
@@ -103,13 +121,14 @@ impl Context<'_> {
     /// Gives an action up to 16 other keys and buttons for the player, as `game.toml` spells them.
     #[track_caller]
     pub fn set_bindings(&mut self, action: impl AsName<Action>, keys: &[impl AsRef<str>]) {
-        let too_many = || Fault::new(format_args!("an action cannot be given more than {MOST_BINDINGS} bindings"));
-        let keys = self.or_fault((keys.len() <= MOST_BINDINGS).then_some(keys).ok_or_else(too_many));
-        let keys = keys.and_then(|keys| Option::<Vec<_>>::from_iter(keys.iter().map(|it| self.binding(it.as_ref()))));
         let action = self.id(action).and_then(|id| self.cartridge().manifest.input.get_index(id.index()));
+        let most = action.map_or(0, |(_, own)| own.len()).max(MOST_BINDINGS);
+        let too_many = || Fault::new(format_args!("an action cannot be given more than {most} bindings"));
+        let keys = self.or_fault((keys.len() <= most).then_some(keys).ok_or_else(too_many));
+        let keys = keys.and_then(|keys| Option::<Vec<_>>::from_iter(keys.iter().map(|it| self.binding(it.as_ref()))));
         let Some(((name, own), keys)) = action.zip(keys) else { return };
         let (name, keys) = (name.clone(), (keys != *own).then(|| keys.iter().map(Binding::to_string).collect()));
-        self.change_settings(|it| match keys {
+        self.change_settings_of(Some(&name.clone()), |it| match keys {
             Some(keys) => _ = it.bindings.insert(name, keys),
             None => _ = it.bindings.remove(&name),
         });

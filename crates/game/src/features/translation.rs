@@ -29,6 +29,9 @@ impl Player {
         let found = found.or((tag == self.language(cx)).then_some(tag)).map(String::from);
         cx.charge_fuel(FUEL_PER_TEXT + 16 * texts.tags().len() + tag.len());
         let Some(tag) = cx.or_fault(found.ok_or_else(|| unknown("language", tag, texts.tags()))) else { return };
+        if tag == self.language(cx) || cx.may_change_settings(None).is_none() {
+            return;
+        }
         let owner = cx.world().players.settings_owner(self.0);
         cx.world_mut().players[owner].input.language.clone_from(&tag);
         cx.output().chosen_languages.insert(owner, tag);

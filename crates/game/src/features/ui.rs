@@ -36,8 +36,7 @@ impl View<'_> {
     /// The player who is using the interface: the one who has just worked a widget, or else the owner of the panel that
     /// is being declared. Elsewhere it is the viewer while drawing, and otherwise player 1.
     pub fn ui_player(&self) -> Player {
-        let GameHost { ui_actor, fiber_owner, .. } = &*self.cx.host;
-        ui_actor.filter(|it| it.0 == *fiber_owner).map_or_else(|| self.reader(), |it| Player(it.1))
+        self.cx.host.ui.actor.map_or_else(|| self.reader(), Player)
     }
 
     /// The `title` in `game.toml`.
@@ -64,7 +63,7 @@ impl Context<'_> {
     #[track_caller]
     fn wish_focus(&mut self, wish: impl FnOnce(WidgetId) -> FocusWish) {
         let frame = &self.view.cx.host.ui;
-        self.charge_fuel(100 + frame.widgets + 4 * frame.wishes.len());
+        self.charge_fuel(100 + frame.widgets.values().sum::<usize>() + 4 * frame.wishes.len());
         let id = frame.tree().and_then(Tree::last_control);
         let id = self.or_fault(id.ok_or_else(|| Fault::new("this has to follow a control, inside its panel")));
         let wishes = &mut self.view.cx.host.ui.wishes;
@@ -89,9 +88,14 @@ impl Context<'_> {
 struct Interface;
 
 impl System for Interface {
+    fn before_input(&mut self, cx: &mut Cx<'_>) {
+        cx.host.ui.is_open = true;
+    }
+
     fn before_update(&mut self, cx: &mut Cx<'_>) {
         let GameHost { ui, world, cartridge, .. } = &mut *cx.host;
-        ui.begin(&mut world.ui, &mut world.players, cartridge.theme.unit);
+        let tick = world.tick();
+        ui.begin(&mut world.ui, &mut world.players, cartridge.theme.unit, tick);
         if world.ui.users.values().any(|it| it.screen.is_some() || it.keyboard.is_some()) {
             guarded(cx, FiberOwner::Game, |cx| {
                 let mut context = Context::new(View::new(cx, ActorId::NOBODY, None));
@@ -103,9 +107,8 @@ impl System for Interface {
 
     fn end_tick(&mut self, cx: &mut Cx<'_>) {
         let cartridge = Rc::clone(&cx.host.cartridge);
-        let GameHost { ui, ui_actor, world, .. } = &mut *cx.host;
+        let GameHost { ui, world, .. } = &mut *cx.host;
         ui.finish(&mut world.ui, &world.players, cartridge.look(), cartridge.manifest.tick_rate * 2 / 5);
-        *ui_actor = None;
     }
 }
 

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use glam::DVec3;
 use hashbrown::HashMap;
 use runewheel_content::Topic;
-use runewheel_vm::{ComponentId, Fault, Heap, Scalar, Types};
+use runewheel_vm::{CompactSort, ComponentId, Fault, Heap, Scalar, Types};
 use runewheel_world::builtin::{ACTOR, MapId};
 use runewheel_world::{ActorId, Body, Level, Life, Row};
 
@@ -152,7 +152,7 @@ pub(super) fn compare<'a>(
                 deleted.extend(objects.pop().map(|(_, actor)| actor));
             }
         }
-        objects.sort_unstable();
+        objects.compact_sort();
         let level = Level { map: MapId(map), objects };
         edits.push(LevelEdit { actor: ActorId::from_slot(saved.actor), level, bodies, deleted });
     }
@@ -193,14 +193,14 @@ impl LevelEdit {
         }
         let known = self.level.objects.len();
         let mut placements = Placement::all(&cartridge.assets.maps.items[self.level.map.index()]);
-        placements.sort_by_key(|it| it.sequence);
+        placements.compact_sort_by_key(|it| it.sequence);
         for placement in placements {
             if self.level.objects[..known].binary_search_by_key(&placement.id, |&(id, _)| id).is_err() {
                 let row = placement.spawn(cx, owner)?;
                 self.level.objects.push((placement.id, cx.host.world[row].id));
             }
         }
-        self.level.objects.sort_unstable();
+        self.level.objects.compact_sort();
         let level = Rc::new(self.level);
         cx.host.world.levels.insert(self.actor, Rc::clone(&level));
         let placed = Vec::from_iter(placed(&cartridge, &cx.host.world, &level));

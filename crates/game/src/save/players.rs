@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DVec2;
 use indexmap::IndexSet;
-use runewheel_vm::{Program, Scalar};
+use runewheel_vm::{Program, Scalar, inserted};
 use runewheel_world::{
     ActionId, ActionState, ActorId, Camera, Environment, Input, InputState, PlayerId, PlayerState, Players, Presence,
     Shake,
@@ -91,8 +91,9 @@ fn restore_camera(SavedCamera { position, zoom, rotation, target, bounds }: Save
 pub(super) fn restore(save: &Save, find: impl Fn(&String) -> Option<ActionId>) -> (Players, Environment) {
     let (header, (names, events)) = (&save.core.header, &save.input);
     let input = |events| SavedEvent::to_input(events).filter_map(|it| it.map(|at| find(names.get(at as usize)?)));
-    let deferred =
-        |all: &[(String, [u8; 2])]| BTreeMap::from_iter(all.iter().filter_map(|(name, it)| Some((find(name)?, *it))));
+    let deferred = |all: &[(String, [u8; 2])]| {
+        inserted::<_, BTreeMap<_, _>>(all.iter().filter_map(|(name, it)| Some((find(name)?, *it))))
+    };
     let (mut players, mut environment) = (Players::alone(header.tick), Environment::default());
     for saved in &save.players {
         let Some(id) = PlayerId::numbered(saved.number.into(), PlayerId::MOST) else { continue };

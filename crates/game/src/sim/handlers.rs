@@ -173,6 +173,7 @@ pub(crate) fn close(
     result: Result<(), Fault>,
 ) {
     settle(cx, account, grant);
+    cx.host.ui.end_handler();
     if let Err(fault) = result {
         fail(cx, fiber_owner, &fault);
     }

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use runewheel_content::{Breed, Limits};
 use runewheel_ui::UiFrame;
 use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
-use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, PlayerId, Row, World};
+use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
@@ -58,8 +58,6 @@ pub(crate) struct GameHost {
     pub(crate) local: Local,
     /// The interface that is being declared in this tick.
     pub(crate) ui: UiFrame,
-    /// The player who has worked the widget that was declared last, with the owner of the script that declared it.
-    pub(crate) ui_actor: Option<(FiberOwner, PlayerId)>,
     /// What `draw` handlers add to, while they run.
     pub(crate) draw_context: Option<DrawContext>,
 }
@@ -82,7 +80,6 @@ impl GameHost {
             thumbnails: Thumbnails::default(),
             local: Local::default(),
             ui: UiFrame::default(),
-            ui_actor: None,
             draw_context: None,
             cartridge,
         }

@@ -34,6 +34,8 @@ pub struct Output {
     pub chosen_settings: BTreeMap<PlayerId, [Settings; 2]>,
     /// A bit for each player whose typed text has been asked for. Even a view can do that.
     pub typists: Cell<u16>,
+    /// Whether the tick was frozen, so that no component has had its turn.
+    pub is_frozen: bool,
     /// Whether a script has called `quit()`.
     pub has_quit: bool,
     /// The input that a test has asked for in the next tick.

@@ -51,6 +51,7 @@ impl Pipeline {
     pub(crate) fn tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {
         cx.host.ledger.start_tick();
         let is_frozen = cx.host.world.begin_tick(input);
+        cx.host.output.is_frozen = is_frozen;
         cx.host.world.forget_disturbed(&cx.machine.memory.heap);
         cx.host.world.end_rests(cx.host.cartridge.manifest.tick_rate);
         self.systems.iter_mut().for_each(|system| system.before_input(cx));
@@ -69,8 +70,10 @@ impl Pipeline {
         // Tests, and all else that belongs to no component, run between ticks.
         resume_due(cx, FiberOwner::Game, |host| Some(host.world.is_resting(ACTOR, Scope::Everyone)));
         self.systems.iter_mut().for_each(|system| system.finish(cx));
+        // What a frozen tick has declared is dropped.
+        let backlog = std::mem::take(&mut cx.host.ui).backlog;
         if !is_frozen {
-            cx.host.world.players.forget_queues();
+            cx.host.world.players.forget_queues(backlog);
         }
         limit_memory(cx);
     }

@@ -427,3 +427,72 @@ fn a_slider_has_its_own_colours() {
     let game = panel("x = ui_slider(\"\", 1)").with("theme.toml", "[slider]\naccent = '#f00'\nfocused.accent = '#f00'");
     assert!(game.run(2).picture().pixels().contains(&[255, 0, 0, 255]));
 }
+
+fn for_two(members: &str) -> Files {
+    game(members).edited("size =", "players = 2\nsize =")
+}
+
+#[test]
+fn presses_that_come_in_one_tick_are_each_answered_in_order_and_for_their_player() {
+    let lines = "3 type hi\n3 ui accept\n3 type next\n3 ui accept";
+    assert_eq!(panel(FIELD).start(0).input(lines).ticks(6).printed(), "hi, next");
+    let toast =
+        r#"on tick { ui_panel("a") { ui_button("A") { ui_panel("toast") { ui_label("!") }; print(ui_player()) } } }"#;
+    let lines = "1 player 2 join\n4 ui accept\n4 player 2 ui accept";
+    assert_eq!(for_two(toast).start(0).input(lines).ticks(9).printed(), "1, 2");
+}
+
+#[test]
+fn a_fault_in_a_panel_leaves_the_next_component_alone() {
+    let members = r#"on tick { if players().len() == 2 { ui_panel("a", player: player(2)) { fail("oops") } } }"#;
+    let run = for_two(members)
+        .edited("Gun { on tick {", "Gun { on tick { print(ui_player());")
+        .start(0)
+        .input("1 player 2 join")
+        .ticks(1);
+    assert_eq!((run.faults().len(), run.printed()), (1, "1".into()));
+}
+
+#[test]
+fn any_handler_can_declare_a_panel() {
+    let members = r#"on joined(it: Player) { loop { ui_panel("a", player: it) { ui_label("hello") }; wait(1) } }"#;
+    assert_eq!(Hands::on(&game(members)).wait(3).shown(), "hello");
+}
+
+#[test]
+fn a_mod_has_widgets_and_bindings_of_its_own_and_no_other_setting() {
+    let with = |statements: &str| {
+        let script = format!("var it = spawn(\"extra\")\ncomponent Extra {{ on tick {{ {statements} }} }}");
+        panel(r#"ui_label("hud")"#)
+            .with_mod("m", "input.dash = 'D'", "extra.Extra = {}", &script)
+            .with("text/en.ftl", "")
+            .with("text/ko.ftl", "")
+    };
+    let mut run = with(r#"ui_panel("b") { for _ in 1..20_000 { ui_space() } }; set_bindings("dash", ["F"])"#).run(2);
+    assert_eq!((run.faults(), run.texts()), (vec![], "hud".into()));
+    for statement in [r#"set_bindings("fire", [])"#, "set_player_volume(0)", r#"set_language("ko")"#] {
+        with(statement).run(1).assert_fault(&["a mod can only change the bindings of its own actions"]);
+    }
+}
+
+#[test]
+fn setting_what_is_set_already_stores_nothing() {
+    let (game, disk) = (game("on tick { set_language(language()); set_fullscreen(is_fullscreen()) }"), Disk::default());
+    Hands::with(&game.with("text/en.ftl", ""), &disk).play.session.finish().unwrap();
+    assert_eq!(disk.names(), [""; 0]);
+}
+
+#[test]
+fn text_is_only_recorded_while_the_game_asks_for_it() {
+    let mut hands = Hands::on(&game(r#"on tick { if tick() > 9 { n += typed().len() } } n: int"#));
+    let recording = hands.write("password").wait(9).write("greeting").play.session.recording().unwrap();
+    let has = |word: &[u8]| recording.body.windows(word.len()).any(|it| it == word);
+    assert_eq!([has(b"password"), has(b"greeting")], [false, true]);
+}
+
+#[test]
+fn a_click_does_not_become_an_actions_key() {
+    let mut hands = Hands::on(&game("on start { open_options() }"));
+    hands.click("Controls").click("Jump").drag_between([9, 9], [9, 9]);
+    assert!(hands.play.session.preferences().settings.bindings.is_empty() && !hands.shown().contains("Press a key"));
+}

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use runewheel_vm::{FunctionId, Span, TypeId};
+use runewheel_vm::{CompactSort, FunctionId, Span, TypeId};
 
 use super::{Checked, Checker, all};
 use crate::ast::{self, BLOCK_ARGUMENT, ExprKind};
@@ -156,7 +156,7 @@ impl<'a> Checker<'a> {
         if !given.is_sorted_by_key(|it| it.0) && !given.iter().all(|it| it.1.is_simple()) {
             given = given.into_iter().map(|(at, value)| (at, self.keep(value, Some("#argument"), steps))).collect();
         }
-        given.sort_by_key(|it| it.0);
+        given.compact_sort_by_key(|it| it.0);
         given
     }
 

@@ -1,7 +1,7 @@
 //! Closures, and natives as values. A closure is a function whose last parameters are the locals that it has captured.
 
 use indexmap::IndexMap;
-use runewheel_vm::{FunctionId, Op, Signature, Span, Type, TypeId};
+use runewheel_vm::{CompactSort, FunctionId, Op, Signature, Span, Type, TypeId};
 
 use super::scope::{Origin, Scope};
 use super::statements::Use;
@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         });
         let (mut params, value) = body?;
         // Sorted, they do not depend on which the body names first.
-        inner.captures.sort_by_key(|&(name, ..)| name);
+        inner.captures.compact_sort_by_key(|&(name, ..)| name);
         params.extend(inner.captures.iter().map(|&(_, local, _)| local));
 
         let result = inner.result.unwrap_or(value.ty);

@@ -1,6 +1,6 @@
 //! Infers the type arguments of a generic function, struct or variant from what it is given and where it stands.
 
-use runewheel_vm::{Span, Type, TypeId};
+use runewheel_vm::{CompactSort, Span, Type, TypeId};
 
 use super::arguments::{Callable, Given};
 use super::closures::Wanted;
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
             _ => 0,
         };
         let mut order = Vec::from_iter(given.into_iter().enumerate());
-        order.sort_by_key(|(_, (_, value))| turn(value));
+        order.compact_sort_by_key(|(_, (_, value))| turn(value));
         let mut values = all(order.into_iter().map(|(place, (at, value))| {
             let value = self.generic_argument(&inference, written[at], value)?;
             // `let speeds: [float] = twice(1)` is of floats.
@@ -126,7 +126,7 @@ impl<'a> Checker<'a> {
             self.unify(&mut inference, written[at], hinted.unwrap_or(value.ty));
             Ok((place, (at, value)))
         }))?;
-        values.sort_by_key(|it| it.0);
+        values.compact_sort_by_key(|it| it.0);
         let types = all(inference.params.iter().enumerate().map(|(at, param)| {
             inference.known(at).ok_or_else(|| {
                 let message = format!("the type `{}` of this `{}` is not known", param.text, inference.name);

@@ -1,6 +1,6 @@
 //! The parts of a value: `value.name` and `value[index]`.
 
-use runewheel_vm::{ComponentId, Op, Span, Style, Type, TypeId, TypePattern};
+use runewheel_vm::{CompactSort, ComponentId, Op, Span, Style, Type, TypeId, TypePattern};
 
 use super::{Checked, Checker, Member};
 use crate::habits::{help_for, help_for_member};
@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
             self.declaration(ty).into_iter().flat_map(|record| record.open_fields()).map(|(_, it)| it.name.clone());
         let declared = self.members.get(&ty).into_iter().flatten().filter(|it| !matches!(it.1, Member::Variant(..)));
         let mut declared: Vec<_> = declared.map(|(&name, _)| name.to_owned()).collect();
-        declared.sort();
+        declared.compact_sort();
         let actor = matches!(*self.kind(ty), Type::Component(id) if id != ACTOR).then(|| "actor".into());
         fields.chain(declared).chain(self.inline_members(ty)).chain(actor).collect()
     }

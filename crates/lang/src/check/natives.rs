@@ -2,7 +2,8 @@
 
 use hashbrown::HashSet;
 use runewheel_vm::{
-    Bindings, Bound, Effect, Import, ImportId, Op, Passing, Signature, Span, Style, Type, TypeId, TypePattern,
+    Bindings, Bound, CompactSort, Effect, Import, ImportId, Op, Passing, Signature, Span, Style, Type, TypeId,
+    TypePattern,
 };
 
 use super::arguments::{Given, split_name};
@@ -67,7 +68,7 @@ impl<'a> Checker<'a> {
             arranged.push((self.position(name, &names, &arranged, value.span)?, (written, value)));
         }
         candidates.retain(|it| names_of(it) == names);
-        arranged.sort_by_key(|it| it.0);
+        arranged.compact_sort_by_key(|it| it.0);
         Ok(arranged.into_iter().map(|it| it.1).collect())
     }
 
@@ -125,7 +126,7 @@ impl<'a> Checker<'a> {
         let arguments = all(arguments.into_iter().zip(types).map(|(argument, ty)| self.coerce(argument, ty)))?;
         let written = (0..skipped).chain(given.iter().map(|it| skipped + it.0));
         let mut arguments = Vec::from_iter(written.zip(arguments.into_iter().enumerate()));
-        arguments.sort_by_key(|it| it.0);
+        arguments.compact_sort_by_key(|it| it.0);
         let arguments = self.in_order(arguments.into_iter().map(|it| it.1).collect(), &mut steps);
         self.call_native(native, arguments.into_iter().map(|it| it.1).collect(), steps, span)
     }
@@ -222,7 +223,7 @@ impl<'a> Checker<'a> {
                 wanted.push((candidate.native, pattern, known));
             }
         }
-        kept.sort_by_key(|it| it.is_last_resort);
+        kept.compact_sort_by_key(|it| it.is_last_resort);
         if kept.is_empty() { Err(self.unfit_argument(&wanted, argument)) } else { Ok(kept) }
     }
 

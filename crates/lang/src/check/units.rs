@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use runewheel_vm::{Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeId, plain_name};
+use runewheel_vm::{CompactSort, Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeId, plain_name};
 
 use super::generics::Instance;
 use super::{Checked, Checker, Symbol};
@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
     /// A value that needs others is put aside until those are done. Recursion would overflow on a long chain of them.
     pub(super) fn check_units(&mut self) {
         let mut pending: Vec<_> = (0..self.units.len()).rev().map(FunctionId::at).collect();
-        pending.sort_by_key(|id| !matches!(self.units[id.index()].code, Code::Function(..)));
+        pending.compact_sort_by_key(|id| !matches!(self.units[id.index()].code, Code::Function(..)));
         let mut pending = VecDeque::from(pending);
         while let Some(id) = pending.pop_back() {
             let attempts = match self.units[id.index()].progress {
@@ -260,7 +260,7 @@ impl<'a> Checker<'a> {
     fn order_globals(&mut self) -> Vec<GlobalId> {
         let rank: HashMap<_, _> = dependencies_first(&self.facts).into_iter().zip(0..).collect();
         let mut globals: Vec<_> = std::mem::take(&mut self.module.globals).into_iter().enumerate().collect();
-        globals.sort_by_key(|(_, global)| if global.constant { rank[&global.init] } else { u32::MAX });
+        globals.compact_sort_by_key(|(_, global)| if global.constant { rank[&global.init] } else { u32::MAX });
         let mut places = vec![GlobalId(0); globals.len()];
         for (declared, global) in globals {
             places[declared] = GlobalId::at(self.module.globals.len());

@@ -5,6 +5,7 @@
 //! maker, so a closure whose label and body have both changed is gone.
 
 use hashbrown::HashMap;
+use runewheel_vm::{CompactSort, inserted};
 
 use super::{Line, WaitMap, text_of};
 use crate::lex::{Kind, Token};
@@ -140,7 +141,7 @@ fn most_alike(old: &[&Closure<'_>], new: &[&Closure<'_>]) -> Vec<(usize, usize)>
 impl WaitMap {
     /// The closures of one declaration, each with its number and its line.
     pub fn of_closures(mut closures: Vec<(u32, &str)>) -> Self {
-        closures.sort_unstable();
+        closures.compact_sort();
         let mut sites = vec![u32::MAX; closures.last().map_or(0, |&(number, _)| number as usize)];
         (0..).zip(&closures).for_each(|(line, &(number, _))| sites[number as usize - 1] = line);
         Self { lines: closures.iter().map(|&(_, text)| Line(0, text.into())).collect(), sites }
@@ -180,7 +181,7 @@ impl WaitMap {
             |_, it| (it.role, it.shape.clone()),
             |old, new| {
                 let bodies = |side: &[&Closure<'_>]| {
-                    std::collections::BTreeSet::from_iter(side.iter().map(|it| it.body.to_owned()))
+                    inserted::<_, std::collections::BTreeSet<_>>(side.iter().map(|it| it.body.to_owned()))
                 };
                 if bodies(old) == bodies(new) { Vec::new() } else { in_order(old, new) }
             },
@@ -200,7 +201,7 @@ impl WaitMap {
         // What is left may have been rewritten where it stood: after as many of the closures that have been paired.
         let olds = Vec::from_iter((0..self.sites()).filter(|&site| pairing.found[site].is_some()));
         let mut news = Vec::from_iter(pairing.found.iter().copied().flatten());
-        news.sort_unstable();
+        news.compact_sort();
         pairing.round(|side, it| (it.role, [&olds, &news][side].partition_point(|&site| site < it.site)), most_alike);
         pairing.found
     }

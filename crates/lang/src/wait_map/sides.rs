@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
+use runewheel_vm::CompactSort;
 
 use super::{Line, WaitMap};
 
@@ -72,7 +73,7 @@ fn rows<'a>(wait_map: &'a WaitMap, texts: &mut IndexSet<&'a str>, blocks: &mut I
         let is_telling = |word: &&str| Some(*word) != callee && word.contains(char::is_alphanumeric);
         let mut words =
             Vec::from_iter(line.words().filter(is_telling).take(MOST_WORDS).map(|word| texts.insert_full(word).0));
-        words.sort_unstable();
+        words.compact_sort();
         let text = texts.insert_full(line.text()).0;
         let callee = callee.map(|name| texts.insert_full(name).0);
         let setting = (line.depth(), parent.map(|parent| rows[parent].text));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use glam::DVec3;
 use runewheel_game::RunningGame;
-use runewheel_vm::Scalar;
+use runewheel_vm::{CompactSort, Scalar};
 use runewheel_world::builtin::ACTOR;
 use runewheel_world::{ActorId, BreedId, FiberOwner, Life, World};
 
@@ -26,7 +26,7 @@ pub(crate) fn summary(game: &RunningGame, timings: Timings) -> String {
     let (world, components) = (game.world(), &game.cartridge().program.types().components);
     let [tick, draw, frame] = [timings.tick, timings.draw, timings.frame].map(|time| time.as_secs_f64() * 1000.0);
     let mut used = Vec::from_iter(game.fuel_used().filter(|&(_, fuel)| fuel > 0));
-    used.sort_by_key(|&(_, fuel)| std::cmp::Reverse(fuel));
+    used.compact_sort_by_key(|&(_, fuel)| std::cmp::Reverse(fuel));
     let costliest: String =
         used.iter().take(4).map(|(id, fuel)| format!(" {}={fuel}", components[id.index()].name)).collect();
     format!(

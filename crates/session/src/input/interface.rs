@@ -34,8 +34,10 @@ pub(crate) struct Interface<'a> {
     pub(crate) player: PlayerId,
     /// The manifest with the player's own keys.
     pub(crate) keys: &'a Manifest,
-    /// Whether the game's scripts read typed text.
-    pub(crate) reads_typing: bool,
+    /// Whether the keyboard's text is this player's. Any other types on the screen, as with a gamepad.
+    pub(crate) has_text: bool,
+    /// Whether the game asks for the player's text now. Any other is neither recorded nor sent.
+    pub(crate) takes_text: bool,
 }
 
 /// What a key that is down is doing.
@@ -110,7 +112,7 @@ impl InterfaceKeys {
                 return true;
             }
             InputEvent::Text(ref text) => {
-                if interface.reads_typing || interface.ui.claims(interface.player).typing {
+                if interface.takes_text {
                     self.add_text(&as_typed(&text[..text.floor_char_boundary(LONGEST_PASTE)]));
                 }
                 return true;
@@ -146,7 +148,7 @@ impl InterfaceKeys {
     }
 
     /// Decides what a key that has just gone down is for.
-    fn claim(&mut self, key: Key, Interface { ui, player, keys, .. }: Interface<'_>) -> Held {
+    fn claim(&mut self, key: Key, Interface { ui, player, keys, has_text, .. }: Interface<'_>) -> Held {
         let Claims { navigation, back, typing, capture } = ui.claims(player);
         let taken = |meaning| Held { is_taken: true, meaning, ticks: None };
         if capture {
@@ -160,10 +162,11 @@ impl InterfaceKeys {
             self.pending.extend(wheel.or((key == Key::MouseLeft).then_some(UiInput::Press(at))).map(InputEvent::Ui));
             return taken(None);
         }
-        let is_typed = typing && key < Key::F1 && key != Key::Escape;
+        let is_typed = typing && has_text && key < Key::F1 && key != Key::Escape;
         let meaning =
             match if is_typed { when_typing(key) } else { when_navigating(key).or_else(|| by_action(key, keys)) } {
                 Some(UiKey::Next) if self.held.contains_key(&Key::Shift) => Some(UiKey::Previous),
+                Some(UiKey::Accept) if typing && !has_text => Some(UiKey::PadAccept),
                 meaning => meaning.filter(|&it| if it == UiKey::Back { back } else { navigation || is_typed }),
             };
         // A game may well open and close its menus with these, so it has them too.

@@ -67,7 +67,13 @@ impl LocalPlayers {
     fn give(&mut self, source: PlayerId, event: InputEvent<Key>, session: &Session) {
         self.source(source);
         let (ui, player) = (session.shown_ui(), Self::player_of(source, session).unwrap_or(PlayerId(PlayerId::MOST)));
-        let interface = Interface { ui, player, keys: &self.keys, reads_typing: session.reads_typing };
+        let interface = Interface {
+            ui,
+            player,
+            keys: &self.keys,
+            has_text: source == PlayerId::FIRST,
+            takes_text: session.text_input(player).is_some(),
+        };
         if let Some(source) = self.sources.get_mut(&source)
             && !source.interface.take(&event, interface)
         {

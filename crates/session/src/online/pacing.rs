@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use runewheel_vm::CompactSort;
+
 /// How many measurements of the round trip are kept.
 const SAMPLES: usize = 8;
 /// The ticks of round trip for which own input is delayed by one, and by two. Each tick of delay is one less to roll back.
@@ -26,7 +28,7 @@ impl Pacing {
     /// The round trip that three in four packets keep within, so that one hitch changes nothing.
     pub(super) fn round_trip(&self) -> Duration {
         let mut sorted = Vec::from_iter(self.round_trips.iter().copied());
-        sorted.sort_unstable();
+        sorted.compact_sort();
         sorted.get(sorted.len().saturating_sub(1) * 3 / 4).copied().unwrap_or_default()
     }
 

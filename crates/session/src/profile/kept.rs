@@ -2,6 +2,7 @@
 
 use std::io;
 
+use runewheel_vm::CompactSort;
 use runewheel_world::DataKey;
 
 use super::names::{VALUES_FILE, backup_of, slot_file};
@@ -52,7 +53,7 @@ fn list(store: &dyn FileStore) -> io::Result<Vec<Kept>> {
         Some(Kept { number: number.parse().ok()?, reason: reason.into(), file: file.into(), name: name.clone() })
     };
     let mut all = Vec::from_iter(store.list()?.into_keys().filter_map(parse));
-    all.sort_by_key(|kept| kept.number);
+    all.compact_sort_by_key(|kept| kept.number);
     Ok(all)
 }
 

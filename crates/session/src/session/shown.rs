@@ -24,7 +24,7 @@ impl Session {
 
     /// Whether a player is typing, or the last tick has asked for their typed text. Gives their caret, if they have one.
     pub(crate) fn text_input(&self, player: PlayerId) -> Option<Option<UiRect>> {
-        let (ui, is_asked) = (self.shown_ui(), self.typists & 1 << player.index() != 0);
+        let (ui, is_asked) = (self.shown_ui(), u32::from(self.typists) & 1 << player.index() != 0);
         (!self.is_replay() && (is_asked || ui.claims(player).typing)).then(|| ui.caret(player))
     }
 

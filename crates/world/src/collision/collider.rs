@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glam::{DAffine2, DMat2, DVec2, DVec3};
+use runewheel_vm::CompactSort;
 
 use crate::collision::contact::overlap;
 use crate::collision::convex::uniform_scale;
@@ -256,7 +257,7 @@ impl PlacedCollider {
             }
             ColliderShape::Pieces(pieces) => {
                 let mut hits = Vec::from_iter(pieces.iter().filter_map(|it| it.ray(start - self.center, way)));
-                hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+                hits.compact_sort_by(|a, b| a.0.total_cmp(&b.0));
                 // The seam between two pieces is no face.
                 let is_face = |&(share, normal): &(f64, DVec2)| !self.contains(start + way * share + normal * HAIR);
                 hits.into_iter().take(8).find(is_face)?

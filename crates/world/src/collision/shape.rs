@@ -4,6 +4,7 @@
 use std::f64::consts::PI;
 
 use glam::DVec2;
+use runewheel_vm::CompactSort;
 
 use crate::Bounds;
 
@@ -129,7 +130,7 @@ impl Polygon {
     pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
         // Adding zero turns -0.0, which would sort apart, into 0.0.
         let mut points: Vec<_> = points.into_iter().filter(|it| it.is_finite()).map(|it| it + 0.0).collect();
-        points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+        points.compact_sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         let mut corners = Vec::new();
         // The upper edge from left to right, and then the lower from right to left.
         for _ in 0..2 {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
 use runewheel_vm::arithmetic::canonical_bits;
-use runewheel_vm::{ComponentId, Program, Scalar, StateHasher, Tracer};
+use runewheel_vm::{ComponentId, Program, Scalar, StateHasher, Tracer, inserted};
 
 use crate::builtin::ACTOR;
 use crate::store::tasks::Queue;
@@ -165,7 +165,7 @@ impl World {
             }
             Scope::Actor(id) => (name(component), "", [id.0, until, seconds.into()]),
         });
-        for (component, breed, numbers) in BTreeSet::from_iter(rests) {
+        for (component, breed, numbers) in inserted::<_, BTreeSet<_>>(rests) {
             [component, breed].into_iter().for_each(|text| digest.text(text));
             numbers.into_iter().for_each(|number| digest.number(number));
             digest.end(|| format!("the rest of {component}"));

@@ -89,7 +89,7 @@ impl View<'_> {
     }
 
     /// Charges fuel ahead of its work, and tells whether a script has that much left.
-    fn affords(&self, fuel: usize) -> bool {
+    pub(crate) fn affords(&self, fuel: usize) -> bool {
         self.charge_fuel(fuel);
         self.built_in_fuel(self.fuel_due.get()) as i64 <= self.cx.machine.fuel.0.max(0)
     }

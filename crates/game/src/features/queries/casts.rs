@@ -1,6 +1,7 @@
 //! Ray casts and shape casts.
 
 use glam::{DVec2, DVec3};
+use runewheel_vm::CompactSort;
 use runewheel_world::{
     Bounds, Contact, GroupId, Perspective, PlacedCollider, Projection, SolidBox, Terrain, cast, cast_shape,
 };
@@ -41,7 +42,7 @@ impl View<'_> {
             );
         }
         boxes.retain(|it| it.region[1].z < SolidBox::FAR);
-        boxes.sort_by(|a, b| a.region[0].z.total_cmp(&b.region[0].z));
+        boxes.compact_sort_by(|a, b| a.region[0].z.total_cmp(&b.region[0].z));
         let rise =
             |z: f64, it: &SolidBox| if it.contains(pos.extend(z)) { it.top_under([pos.extend(z); 2]) } else { z };
         boxes.iter().filter(|it| !it.is_one_way).fold(0.0, rise)

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use runewheel_content::{Sound, Soundtrack, Track, Voice, VoiceId};
-use runewheel_vm::Scalar;
+use runewheel_vm::{CompactSort, Scalar};
 use runewheel_world::builtin::SoundId;
 use runewheel_world::{Bus, Fader, Music, PlayerId, PlayingSound, Row, World};
 
@@ -133,7 +133,7 @@ impl<'a> Listener<'a> {
             (volume.to * nearness > 0.0).then_some((row, slots, AudioSource::SOUND.get(slots)?, volume, nearness, pan))
         };
         let mut sources = Vec::from_iter(world.having(id).into_iter().filter_map(audible));
-        sources.sort_by(|a, b| (b.3.to * b.4).total_cmp(&(a.3.to * a.4)));
+        sources.compact_sort_by(|a, b| (b.3.to * b.4).total_cmp(&(a.3.to * a.4)));
         for (row, slots, sound, volume, nearness, pan) in sources.into_iter().take(MOST_SOURCES) {
             let (pitch, bus) = (pitch_within_range(AudioSource::PITCH.get(slots)), AudioSource::BUS.get(slots));
             let tracks = Vec::from_iter(self.track(sound, volume, true));

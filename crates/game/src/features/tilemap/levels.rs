@@ -8,7 +8,7 @@ use std::rc::Rc;
 use glam::{DVec2, DVec3};
 use runewheel_content::Breed;
 use runewheel_content::maps::{Map, Spawn};
-use runewheel_vm::{ComponentId, Fault, Scalar, Type, Types, Value};
+use runewheel_vm::{CompactSort, ComponentId, Fault, Scalar, Type, Types, Value};
 use runewheel_world::builtin::{ACTOR, MapId};
 use runewheel_world::{Body, BreedId, FieldsMut, Level, ObjectId, Row, World};
 
@@ -45,7 +45,7 @@ impl Placement<'_> {
             })
         });
         let mut all = Vec::from_iter(spawning);
-        all.sort_by_key(|it| it.id);
+        all.compact_sort_by_key(|it| it.id);
         all
     }
 
@@ -138,10 +138,10 @@ pub(crate) fn load(cx: &mut Cx<'_>, map: MapId, pos: DVec2) -> Result<Row, Fault
     })?;
 
     cx.machine.fuel.burn(file.objects().count())?;
-    placements.sort_by_key(|it| it.sequence);
+    placements.compact_sort_by_key(|it| it.sequence);
     let rows = placements.iter().map(|it| it.spawn(cx, row)).collect::<Result<Vec<_>, _>>()?;
     let mut objects = Vec::from_iter(placements.iter().zip(&rows).map(|(it, &row)| (it.id, cx.host.world[row].id)));
-    objects.sort_by_key(|&(id, _)| id);
+    objects.compact_sort_by_key(|&(id, _)| id);
     let level = Rc::new(Level { map, objects });
     cx.host.world.levels.insert(cx.host.world[row].id, Rc::clone(&level));
     placements.iter().zip(rows).try_for_each(|(it, own)| it.fill(cx, own, (row, &level))).map(|()| row)

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 use runewheel_content::maps::Object;
+use runewheel_vm::CompactSort;
 
 use super::{Tilemap, Tiles};
 use crate::bind::{Actor, Registry, View};
@@ -55,7 +56,7 @@ impl View<'_> {
     pub fn map_object_ids(&self, level: Actor, class: &str) -> Vec<u32> {
         let is_named = self.matcher(level, class);
         let mut objects = Vec::from_iter(self.objects(level).map(|(_, it)| it).filter(|it| is_named(&it.class)));
-        objects.sort_by_key(|it| it.sequence);
+        objects.compact_sort_by_key(|it| it.sequence);
         objects.into_iter().map(|it| it.id).collect()
     }
 

@@ -13,7 +13,7 @@ use crate::bind::{AsName, Context, Image, UiStyle};
 use crate::features::players::{Player, pane};
 use crate::sim::GameHost;
 
-/// The most widgets in one tick, with their parts.
+/// The most widgets of the game or of one mod in a tick, with their parts.
 const MOST_WIDGETS: usize = 20_000;
 /// The most widgets that can lie one inside another.
 const DEEPEST: usize = 64;
@@ -67,19 +67,28 @@ impl<'b> Context<'b> {
     /// What players have done to a widget. The last of them is then [`ui_player`](crate::bind::View::ui_player).
     pub(super) fn responses(&mut self, id: WidgetId) -> Vec<Response> {
         self.charge_fuel(self.cx.host.ui.responses.len());
-        let GameHost { ui, ui_actor, fiber_owner, .. } = &mut *self.view.cx.host;
-        *ui_actor = ui.responses_to(id).last().map(|(player, _)| (*fiber_owner, player));
+        let ui = &mut self.view.cx.host.ui;
+        ui.actor = ui.responses_to(id).last().map(|it| it.0);
         ui.responses_to(id).map(|(_, it)| it.clone()).collect()
+    }
+
+    /// Whether a player wants to go back from a panel that has just been closed.
+    pub(super) fn goes_back(&mut self, id: WidgetId) -> bool {
+        self.charge_fuel(self.cx.host.ui.responses.len());
+        self.cx.host.ui.responses_to(id).next().is_some() && self.responses(id).contains(&Response::Back)
     }
 
     /// Pays for one more widget, if there may be one.
     #[track_caller]
     fn admit(&mut self, node: &Node) -> Option<()> {
-        let frame = &mut self.view.cx.host.ui;
-        frame.widgets += 1;
+        let host = &mut *self.view.cx.host;
+        let account = host.focus_on(host.fiber_owner);
+        let count = host.ui.widgets.entry(host.budget_of(account)).or_default();
+        *count += 1;
+        let (count, frame) = (*count, &host.ui);
         let refusal = match frame.depth() {
             _ if !frame.is_open => "widgets can only be declared by an actor's handlers, in a tick".into(),
-            _ if frame.widgets > MOST_WIDGETS => {
+            _ if count > MOST_WIDGETS => {
                 format!("there cannot be more than {MOST_WIDGETS} widgets; `ui_list` only declares the rows in sight")
             }
             depth if depth.iter().any(|&it| it >= DEEPEST) => {
@@ -91,10 +100,10 @@ impl<'b> Context<'b> {
                     Content::TextField(text, hint) => [text, &**hint],
                     _ => ["", ""],
                 };
-                let font = self.cartridge().look().font_of(Kind::Text).0;
+                let styles = self.cartridge().theme.styles.values();
+                let font = styles.filter_map(|it| self.cartridge().atlas().named_font(it.font.as_ref()?, 1)).next();
                 let fuel = texts.into_iter().chain([&*node.options.tooltip]).map(|it| 2 * self.text_fuel(it, font));
-                self.charge_fuel(FUEL_PER_WIDGET + fuel.sum::<usize>());
-                return Some(());
+                return self.affords(FUEL_PER_WIDGET + fuel.sum::<usize>()).then_some(());
             }
         };
         self.or_fault(Err(Fault::new(refusal)))
@@ -278,8 +287,7 @@ impl<'a, 'b> Widget<'a, 'b> {
             .is_right_to_left(Player(placement.owner.unwrap_or(Player::FIRST.0)).language(cx));
         (placement.screen, placement.margin) =
             (UiRect::new(screen.min, screen.size()), 4.0 * cx.cartridge().theme.unit);
-        let GameHost { ui, cartridge, ui_actor, .. } = &mut *cx.view.cx.host;
-        *ui_actor = None;
+        let GameHost { ui, cartridge, .. } = &mut *cx.view.cx.host;
         let opened = (ui.depth(), ui.open_panel(name, root, placement, cartridge.look()));
         (cx, Some(opened))
     }
@@ -290,7 +298,7 @@ impl<'a, 'b> Widget<'a, 'b> {
     pub fn panel(self, name: &str, body: impl FnOnce(&mut Context<'b>)) -> bool {
         let (cx, opened) = self.open_panel(name);
         cx.fill_widget(opened.map(|it| it.0), body);
-        opened.is_some_and(|(_, id)| cx.responses(id).contains(&Response::Back))
+        opened.is_some_and(|(_, id)| cx.goes_back(id))
     }
 
     /// Shows widgets side by side.

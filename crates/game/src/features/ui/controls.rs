@@ -157,11 +157,11 @@ impl<'a, 'b> Widget<'a, 'b> {
                 let mut tab = text_node(Kind::Tab, name.as_ref(), 1.0);
                 tab.options.style = style;
                 if cx.add_control(tab, Role::Tab(at == before)).contains(&Response::Activate) {
-                    (selected, actor) = (at, cx.cx.host.ui_actor);
+                    (selected, actor) = (at, cx.cx.host.ui.actor);
                 }
             }
         });
-        cx.view.cx.host.ui_actor = actor;
+        cx.view.cx.host.ui.actor = actor;
         selected
     }
 

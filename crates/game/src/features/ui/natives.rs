@@ -3,7 +3,7 @@
 
 use glam::DVec2;
 use runewheel_draw::Align;
-use runewheel_ui::{Content, Kind, Options, Response, UiAnchor};
+use runewheel_ui::{Content, Kind, Options, UiAnchor};
 use runewheel_vm::{Color, Fault};
 
 use super::builder::{Depth, Widget, shown};
@@ -57,7 +57,7 @@ pub(super) fn register(registry: &mut Registry) {
             let (cx, opened) = panel.open_panel(&name);
             token(cx, opened)
         });
-    registry.native("__ui_close_panel(token)", "", |cx: &mut Context, token| close(cx, token).map(|id| cx.responses(id).contains(&Response::Back)));
+    registry.native("__ui_close_panel(token)", "", |cx: &mut Context, token| close(cx, token).map(|id| cx.goes_back(id)));
     registry.native("__ui_close(token)", "", |cx: &mut Context, token| close(cx, token).map(drop));
     registry.native("__ui_row(given)", "", |cx: &mut Context, given| opened(widget(cx, given).open(Kind::Row, Content::Row)));
     registry.native("__ui_column(given)", "", |cx: &mut Context, given| opened(widget(cx, given).open(Kind::Column, Content::Column)));

@@ -10,7 +10,9 @@ use runewheel_world::ui::{ReadyScreen, UiKey, UiUser};
 
 use super::Widget;
 use crate::bind::{Context, Registry};
+use crate::cartridge::Cartridge;
 use crate::features::players::Player;
+use crate::features::settings::MOST_BINDINGS;
 use crate::sim::GAME;
 
 /// The most numbered slots on a screen.
@@ -133,6 +135,14 @@ fn options(
     (!is_back && !is_done).then_some(ReadyScreen::Options { tab: tab as u32, waiting })
 }
 
+/// Whether a game may play anything on the bus for voices.
+fn has_voices(Cartridge { rust, program, sources, .. }: &Cartridge) -> bool {
+    let mut breeds = sources.names().enumerate().filter(|it| it.1.ends_with(".toml"));
+    rust.registry.build.is_some()
+        || program.module().strings.iter().any(|it| &**it == "voice")
+        || breeds.any(|(at, _)| sources.text(runewheel_vm::FileId::at(at)).contains("voice"))
+}
+
 fn general(cx: &mut Context<'_>) {
     if let tags @ [_, _, ..] = &cx.languages().to_vec()[..] {
         let (names, label) = (Vec::from_iter(tags.iter().map(|it| cx.language_name(it))), cx.say("ui-language"));
@@ -148,9 +158,8 @@ fn general(cx: &mut Context<'_>) {
         ("ui-effects", Some(Bus::Effects)),
         ("ui-voice", Some(Bus::Voice)),
     ];
-    let has_voices = cx.cartridge().rust.registry.build.is_some()
-        || cx.cartridge().program.module().strings.iter().any(|it| &**it == "voice");
-    for (key, bus) in volumes.into_iter().take(if has_voices { 4 } else { 3 }) {
+
+    for (key, bus) in volumes.into_iter().take(if has_voices(cx.cartridge()) { 4 } else { 3 }) {
         let (label, volume) = (cx.say(key), cx.player_volume(bus));
         let volume = cx.ui().slider(&label, volume, 0.0..=1.0, Some(0.1));
         cx.set_player_volume(bus, volume);
@@ -195,12 +204,12 @@ fn await_key(cx: &mut Context<'_>, player: Player, (action, ticks): (String, u32
         cx.ui().bar(1.0 - f64::from(ticks) / f64::from(patience));
         if let Some(key) = cx.captured_key() {
             is_over = true;
-            if key != "Escape" {
+            if key.parse().is_ok_and(|it: Key| it != Key::Escape && !it.is_of_mouse()) {
                 rebind(cx, &action, key);
             }
         }
     });
-    (!is_over && ticks < patience).then_some((action, ticks + 1))
+    (!is_over && ticks < patience).then(|| (action, ticks + 1))
 }
 
 /// Makes a key the first of its device for an action. Another action that had it gets the one that it replaces, unless
@@ -213,7 +222,7 @@ fn rebind(cx: &mut Context<'_>, action: &str, key: String) {
     keys.retain(|it| *it != key);
     keys.extend(old.clone().filter(|it| had_it && *it != key));
     keys.insert(first.unwrap_or(0).min(keys.len()), key.clone());
-    keys.truncate(16);
+    keys.truncate(cx.cartridge().manifest.input[action].len().max(MOST_BINDINGS));
     cx.set_bindings(action, &keys);
     let input = &cx.cartridge().manifest.input;
     let rivals = input.iter().filter(|(_, own)| !had_it && own.iter().all(|it| !input[action].contains(it)));

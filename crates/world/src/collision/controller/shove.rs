@@ -1,6 +1,7 @@
 //! What solid boxes do to a character controller: they carry it, push it, and appear on top of it.
 
 use glam::{DVec2, DVec3};
+use runewheel_vm::CompactSort;
 
 use super::{CharacterController, FURTHEST_ESCAPE, MOST_WORK, SKIN};
 use crate::collision::solid_box::weight;
@@ -118,7 +119,7 @@ impl CharacterController<'_> {
         let ways = [true, false].into_iter().flat_map(|is_forwards| [2, 0, 1].map(|axis| (axis, is_forwards)));
         let mut exits = Vec::from_iter(ways.map(|way| self.way_out(holders, way)));
         exits.retain(|exit| exit.length() < FURTHEST_ESCAPE * self.unit);
-        exits.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        exits.compact_sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         let is_free = exits.into_iter().any(|exit| {
             (self.place, self.ground) = (start, None);
             self.ignored.extend(holders.iter().filter_map(|it| it.owner));
