@@ -34,7 +34,7 @@ write(
       if tick() % 10 != 0 { return }
       let names = ["Your name", "Play", "Skip", "Bag", "B1", "Empty", "Use"]
       let places = names.map(|name| if let at = try ui_position(name) { "{name}={at.x},{at.y}" } else { "" })
-      print("spy", places.join(";"), ";name={hero.name};health={hero.health};bread={hero.pockets.find_index(|it| it == Bread) ?? -1}")
+      print("spy", places.join(";"), ";hero={hero.name};health={hero.health};bread={hero.pockets.find_index(|it| it == Bread) ?? -1}")
     }
   }`,
 );
@@ -104,7 +104,7 @@ test("Lantern is played by touch alone", async (t) => {
   // A phone raises its keyboard for the field that has the focus.
   await eventually(async () => assert.equal(await page.evaluate(() => document.activeElement.id), "typing"));
   await page.keyboard.insertText("Ann");
-  await is("name", "Ann");
+  await is("hero", "Ann");
   await tap("Play");
   await tap("Skip");
   await is("health", "3");

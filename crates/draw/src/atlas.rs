@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use etagere::{AtlasAllocator, size2};
+use runewheel_vm::inserted;
 
 use self::deferred::{Deferred, Workshop};
 use crate::color::{self, CLEAR, Rgba, WHITE};
@@ -72,7 +73,7 @@ impl Atlas {
         };
         atlas.add(&Pixmap::filled([1, 1], WHITE));
         atlas.latin =
-            built_in::common_letters().map(|(letter, image)| (letter, pack(&mut atlas.pages, &image))).collect();
+            inserted(built_in::common_letters().map(|(letter, image)| (letter, pack(&mut atlas.pages, &image))));
         atlas
     }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use runewheel_content::{InputDevice, Key, Manifest};
 use runewheel_draw::{Atlas, DrawList, Scaling};
 use runewheel_game::{Cartridge, ConnectionState, Errors};
+use runewheel_vm::inserted;
 use runewheel_world::ui::UiRect;
 use runewheel_world::{ActorId, InputEvent, PlayerId};
 
@@ -277,7 +278,7 @@ impl InteractiveSession {
         if Rc::ptr_eq(&self.bound, self.session.game.cartridge()) && devices != self.labelled {
             let labels =
                 devices.iter().map(|&(player, device, part)| (player, (device, self.players.labels(device, part))));
-            self.session.game.local_mut().labels = labels.collect();
+            self.session.game.local_mut().labels = inserted(labels);
             self.labelled = devices;
         }
     }

@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::rc::Rc;
 
-use runewheel_vm::Format;
+use runewheel_vm::{Format, inserted};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -139,7 +139,7 @@ impl Pack {
             Entry::Inside(bytes) => (path, Blob::new(bytes)),
             Entry::Outside(range, hash) => (path, pack.part(range).with_checksum(hash)),
         };
-        let mut packages = indexes.into_iter().map(|index| index.into_iter().map(file).collect());
+        let mut packages = indexes.into_iter().map(|index| inserted(index.into_iter().map(file)));
         Ok(Self { game: packages.next().unwrap_or_default(), mods: packages.collect(), notices })
     }
 

@@ -56,7 +56,7 @@ pub(super) fn save(players: &Players, environment: Environment, tick: u64, progr
             is_bot: *is_bot,
             name: own.clone(),
             next_input: next_input.as_ref().map(|it| store(it.to_events())),
-            deferred: deferred.iter().map(|(&id, &counts)| (name(id), counts)).collect(),
+            deferred: inserted(deferred.iter().map(|(&id, &counts)| (name(id), counts))),
             camera: camera.map(save_camera),
             shake: (shake.strength, shake.ticks),
             camera_keeps_pace: *camera_keeps_pace,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use runewheel_game::wire::{SavedKey, SavedValue};
-use runewheel_vm::Format;
+use runewheel_vm::{Format, inserted};
 use runewheel_world::{DataKey, PersistentValue, PlayerData};
 
 pub(super) const VALUES: Format = Format { magic: b"\x89RWVAL\r\n", version: 2, noun: "file of persistent values" };
@@ -16,7 +16,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Values, String> {
         (1, body) => VALUES.decode::<Vec<_>>(body)?.into_iter().map(|(name, it)| ((String::new(), name), it)).collect(),
         (_, body) => VALUES.decode(body)?,
     };
-    Ok(values.into_iter().map(|((owner, name), value)| (DataKey { owner, name }, value.into())).collect())
+    Ok(inserted(values.into_iter().map(|((owner, name), value)| (DataKey { owner, name }, value.into()))))
 }
 
 pub(super) fn encode(values: &Values) -> Vec<u8> {
