@@ -111,7 +111,6 @@ test("Lantern is played by touch alone", async (t) => {
   await tap("Bag");
   await drag("B1", "Empty");
   await is("bread", "1");
-  if (process.env.SHOTS) await page.screenshot({ path: "/tmp/u/touch.png" });
   await drag("B1", "Use");
   await is("health", "9");
 });

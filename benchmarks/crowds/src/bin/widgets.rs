@@ -10,11 +10,11 @@ use runewheel_world::ui::{UiInput, UiKey};
 use workloads::{Result, timed};
 
 const SIZE: [u32; 2] = [1920, 1080];
-const THEME: &str = "text.scale = 1\ncontrol = { height = 18, padding = [6, 2], gap = 6 }\nbar = { width = 40, height = 6 }\ngrid.gap = 2";
+const THEME: &str = "control = { height = 18, padding = [6, 2], gap = 6 }\nbar = { width = 40, height = 6 }\ngrid.gap = 2";
 const TICKS: usize = 300;
 
 /// A quarter each of buttons, labels that change in every tick, toggles and bars.
-const GRID: &str = r#"ui_grid(24) { for at in 0..250 {
+const GRID: &str = r#"ui_grid(28) { for at in 0..250 {
     ui_button("Item {at}") { print(at) }
     ui_label("{tick() + at} gold")
     ui_toggle("On", at % 2 == 0)
@@ -27,10 +27,11 @@ fn list(count: usize) -> String {
 
 /// The median times of a tick that declares some widgets and moves the focus, and of a frame up to where it would be
 /// submitted, with the quads in that.
-fn measure(widgets: &str) -> Result<([Duration; 2], usize)> {
+fn measure(widgets: &str, font: &str) -> Result<([Duration; 2], usize)> {
     let files = BTreeMap::from([
         ("game.toml".to_owned(), format!("size = {SIZE:?}\nstart = ['main']").into_bytes()),
-        ("theme.toml".into(), THEME.into()),
+        ("theme.toml".into(), format!("text = {{ {font} }}\n{THEME}").into()),
+        ("fonts/a.ttf".into(), include_bytes!("../../../../examples/regatta/fonts/Quicksand-Bold.ttf").into()),
         ("breeds/all.toml".into(), "main.Main = {}".into()),
         (
             "scripts/all.spell".into(),
@@ -44,6 +45,9 @@ fn measure(widgets: &str) -> Result<([Duration; 2], usize)> {
         let (output, time) = timed(|| game.step(&[InputEvent::Ui(UiInput::Key(key))]));
         if !output.reports.is_empty() {
             return Err("the script has faulted".into());
+        }
+        if widgets == GRID && !game.world().ui.scrolls.is_empty() {
+            return Err("some widgets are out of sight".into());
         }
         times[0].push(time);
         times[1].push(
@@ -59,10 +63,14 @@ fn measure(widgets: &str) -> Result<([Duration; 2], usize)> {
 
 fn main() -> Result<()> {
     println!("| Interface | Tick | Frame | Both | Quads |\n|---|--:|--:|--:|--:|");
-    for (name, widgets) in
-        [("1,000 widgets", GRID.into()), ("A list of 100 rows", list(100)), ("A list of 100,000 rows", list(100_000))]
-    {
-        let (times, quads) = measure(&widgets)?;
+    let (built_in, shaped) = ("scale = 1", "font = 'a.ttf', size = 10");
+    for (name, widgets, font) in [
+        ("1,000 widgets", GRID.into(), built_in),
+        ("1,000 widgets in a TrueType font", GRID.into(), shaped),
+        ("A list of 100 rows", list(100), built_in),
+        ("A list of 100,000 rows", list(100_000), built_in),
+    ] {
+        let (times, quads) = measure(&widgets, font)?;
         let [tick, frame] = times.map(|it| it.as_secs_f64() * 1e3);
         println!("| {name} | {tick:.3} ms | {frame:.3} ms | {:.3} ms | {quads} |", tick + frame);
     }

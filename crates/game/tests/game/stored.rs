@@ -133,3 +133,12 @@ fn a_lock_of_format_1_still_guards_its_game() {
     let errors = |game: Files| Lock::from_text(&lock).unwrap().check(&game.load().unwrap()).len();
     assert_eq!([game.edited("Ballast", "Sand"), game].map(errors), [1, 0]);
 }
+
+/// How widgets look and lie is free to change, so this has no picture and no hash.
+#[test]
+fn an_interface_of_format_2_goes_on_with_its_caret_its_input_and_its_players_settings() {
+    let run = game("2/form").resume(&stored("2/form/played.save")).unwrap().ticks(20);
+    assert_eq!((run.printed(), run.reports.warnings()), (r#"말: abc ["J"] 0.5"#.into(), vec![]));
+    assert!(run.game.world().ui.users[&2].screen.is_some());
+    runewheel_session::Recording::from_bytes(&stored("2/form/played.replay")).unwrap();
+}

@@ -1,0 +1,1 @@
+said = said { $line }
