@@ -305,13 +305,13 @@ pub enum ReadyScreen {
 /// Which of a player's keys the interface takes from the game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Claims {
-    /// Those that move the focus and work widgets.
+    /// Whether it takes the keys that move the focus and work widgets.
     pub navigation: bool,
-    /// Those that go back.
+    /// Whether it takes the keys that go back.
     pub back: bool,
-    /// Those that type and edit.
+    /// Whether it takes the keys that type and edit.
     pub typing: bool,
-    /// All of them.
+    /// Whether it takes every key.
     pub capture: bool,
 }
 
@@ -346,7 +346,7 @@ impl UiUser {
     }
 }
 
-/// Those of some panels that a player can work, from the front to the foremost modal one.
+/// The panels that a player can work, from the front to the foremost modal one.
 pub fn within_reach(panels: &[Panel], player: PlayerId) -> impl Iterator<Item = &Panel> + Clone {
     let behind = panels.iter().rposition(|it| it.is_for(player) && it.is_modal).unwrap_or(0);
     panels[behind..].iter().rev().filter(move |it| it.is_for(player))

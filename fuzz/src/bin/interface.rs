@@ -45,5 +45,5 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         };
         game.step(&[event]);
     }
-    game.screenshot();
+    game.draw(1.0);
 });

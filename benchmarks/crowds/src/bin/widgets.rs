@@ -10,7 +10,8 @@ use runewheel_world::ui::{UiInput, UiKey};
 use workloads::{Result, timed};
 
 const SIZE: [u32; 2] = [1920, 1080];
-const THEME: &str = "control = { height = 18, padding = [6, 2], gap = 6 }\nbar = { width = 40, height = 6 }\ngrid.gap = 2";
+const THEME: &str =
+    "control = { height = 18, padding = [6, 2], gap = 6 }\nbar = { width = 40, height = 6 }\ngrid.gap = 2";
 const TICKS: usize = 300;
 
 /// A quarter each of buttons, labels that change in every tick, toggles and bars.
