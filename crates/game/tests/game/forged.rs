@@ -4,7 +4,7 @@ use runewheel_game::Save;
 use runewheel_session::{Recording, Session, SessionOptions, Start};
 use runewheel_world::{Input, Rng};
 
-use crate::{menagerie, random_input};
+use crate::{menagerie, random_input, random_use, shipped};
 
 /// Changes a stored file, and gives it the checksum to match.
 pub(crate) fn forge(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
@@ -56,6 +56,24 @@ fn a_forged_save_is_refused_or_plays() {
         played += 1;
     }
     assert!((500..rounds(4000) - 500).contains(&played), "{played} were played");
+}
+
+#[test]
+fn a_forged_interface_is_refused_or_is_worked_and_drawn() {
+    let folder = "crates/game/tests/stored/2/form";
+    let (save, files) = (include_bytes!("../stored/2/form/played.save"), shipped(&format!("{folder}/game")));
+    let (mut game, mut played) = (files.start(0).game, 0);
+    for seed in 0..rounds(1500) {
+        let mut rng = Rng::new(seed);
+        let forged = forge(save, |bytes| mutate(bytes, &mut rng));
+        if Save::from_bytes(&forged).and_then(|save| game.load(&save)).is_ok() {
+            game.screenshot();
+            // The first ten ticks are frozen, so their input meets the panels as they were saved.
+            (0..14).for_each(|_| game.step(&random_use(&mut rng, 1)));
+            played += 1;
+        }
+    }
+    assert!(played > 300, "{played} were played");
 }
 
 #[test]
