@@ -113,10 +113,11 @@ pub(crate) fn settle(turn: &mut Turn<'_>, before: &[Panel], wishes: &[FocusWish]
     let has_field =
         |id| turn.panels.iter().flat_map(|it| &it.targets).any(|it| it.id == id && it.role == Role::TextField);
     let editing = turn.user.editing.filter(|&id| has_field(id) && (is_here(id) || turn.user.keyboard.is_some()));
+    let held_before = |id| before.iter().flat_map(|it| &it.targets).find(|it| it.id == id).and_then(contents);
     let carried = turn
         .user
         .carried
-        .filter(|&id| turn.find(id).is_some_and(|it| matches!(it.1.role, Role::Slot { cargo: Some(_), .. })));
+        .filter(|&id| turn.find(id).and_then(|it| contents(it.1)).is_some_and(|it| Some(it) == held_before(id)));
     let hover = turn.user.hover.filter(|&id| is_here(id));
     let subject = hover.or(turn.user.focus().filter(|&id| is_here(id) && !turn.is_touch));
     let user = &mut *turn.user;
@@ -124,6 +125,12 @@ pub(crate) fn settle(turn: &mut Turn<'_>, before: &[Panel], wishes: &[FocusWish]
     user.caret.take_if(|it| Some(it.0) != editing);
     let ticks = user.dwell.filter(|it| Some(it.0) == subject).map_or(0, |it| it.1.saturating_add(1).min(tooltip_ticks));
     user.dwell = subject.map(|id| (id, ticks));
+}
+
+/// What tells the thing in a slot from another: its cargo, and its name without digits, which may be a count or a timer.
+fn contents(slot: &Target) -> Option<(&(String, i64), String)> {
+    let Role::Slot { cargo: Some(cargo), .. } = &slot.role else { return None };
+    Some((cargo, slot.name.replace(char::is_numeric, "")))
 }
 
 /// The widget of a panel that is to have the focus: the one that had it, or else the nearest to a point, or else the first.

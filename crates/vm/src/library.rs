@@ -12,6 +12,7 @@ mod values;
 mod vectors;
 
 pub use self::noise::weighted_at;
+pub use self::strings::TAG_MARKS;
 use crate::{Host, Natives, TypeId, TypePattern};
 
 /// The heading of the natives that a host adds, until it starts one of its own.

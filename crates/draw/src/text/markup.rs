@@ -6,13 +6,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use runewheel_vm::Color;
+use runewheel_vm::{Color, TAG_MARKS};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::Rgba;
 
-const OPEN: char = '\u{fdd0}';
-const CLOSE: char = '\u{fdd1}';
+const OPEN: char = TAG_MARKS[0];
+const CLOSE: char = TAG_MARKS[1];
 /// What stands for an icon among the letters.
 pub const ICON: char = '\u{fffc}';
 /// The most bytes in a tag.

@@ -174,3 +174,10 @@ fn an_icon_has_its_own_size_or_the_height_that_it_is_given() {
     assert_eq!(game.prints(1), "vec2(33.0, 16.0) vec2(9.0, 10.0)");
     assert_eq!(game.rows(), "########. ########. ########. ########. .........");
 }
+
+#[test]
+fn a_change_of_case_keeps_the_tags() {
+    let statements = r#"let (small, large) = (rich("é[font=box.ttf]i[/font]s"), rich("É[font=box.ttf]I[/font]S"))
+        print(small.upper() == large, large.lower() == small)"#;
+    assert_eq!(printed(statements), "true true");
+}

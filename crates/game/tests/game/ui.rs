@@ -496,3 +496,11 @@ fn a_click_does_not_become_an_actions_key() {
     hands.click("Controls").click("Jump").drag_between([9, 9], [9, 9]);
     assert!(hands.play.session.preferences().settings.bindings.is_empty() && !hands.shown().contains("Press a key"));
 }
+
+#[test]
+fn a_drag_ends_when_something_else_takes_its_slot() {
+    let slots = r#"ui_slot(drag: ("item", 0)) { ui_label(if tick() < 20 { "axe {tick()}" } else { "bow" }) }
+        ui_slot(drop: |_, _| print("sold")) { ui_label("Sell") }"#;
+    let sale = |ticks| Hands::on(&panel(slots)).keys("Space Down").wait(ticks).keys("Space").printed();
+    assert_eq!([2, 30].map(sale), ["sold", ""]);
+}

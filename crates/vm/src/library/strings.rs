@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{INT, STRING};
 use crate::{BYTES_PER_FUEL, Call, Fault, Host, Natives, Scalar, VmContext, WIDEST_FORMAT};
 
+/// The noncharacters that a tag of rich text stands between. A change of case leaves a tag as it is.
+pub const TAG_MARKS: [char; 2] = ['\u{fdd0}', '\u{fdd1}'];
+
 fn slice(text: &str, range: Range<i64>) -> Result<String, String> {
     let mut boundaries = text.char_indices().map(|(at, _)| at).chain([text.len()]);
     let found = (|| {
@@ -58,7 +61,10 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
             let text = argument(cx, call, 0)?;
             // A letter beyond ASCII is looked up in a table.
             cx.machine.fuel.burn(if text.is_ascii() { 0 } else { 6 * text.len() })?;
-            give_text(cx, call, &change(&text))
+            let part = |part: &str| if part.ends_with(TAG_MARKS[1]) { part.into() } else { change(part) };
+            let changed =
+                if text.is_ascii() { change(&text) } else { text.split_inclusive(TAG_MARKS).map(part).collect() };
+            give_text(cx, call, &changed)
         }
     };
     natives.add_raw("text.upper()", "The text in upper case.", [STRING], STRING, cased(str::to_uppercase));
