@@ -274,7 +274,8 @@ test("persistent values that cannot be read do not lock the player out", async (
     while (storage.commit() === "pending") await globalThis.runewheel.pause();
   });
   await page.reload();
-  await eventually(() => assert.ok(page.lines.some((line) => line.includes("it is kept, and they start afresh"))));
+  await eventually(() => assert.equal(page.lines.filter((line) => line === "ready with 0").length, 2));
+  assert.ok(page.lines.some((line) => line.includes("it is kept, and they start afresh")));
   await page.keyboard.press("Space");
   await says(page, "shot 1");
 });
