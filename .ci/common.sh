@@ -27,6 +27,8 @@ install_test_tools() {
     # A sound server with its recorder, a browser, and a reader of our zips.
     install_packages "${packages[@]}" pulseaudio pulseaudio-utils chromium unzip
     command -v npm >/dev/null || install_packages npm
+    # An editor, as a client of the language server.
+    [[ -x $target/nvim/bin/nvim ]] || micromamba create --yes --quiet --prefix "$target/nvim" -c conda-forge nvim
     npm ci --no-audit --no-fund
 }
 

@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use runewheel_content::{Key, Manifest, Soundtrack};
-use runewheel_draw::{Atlas, DrawList, Pixmap};
+use runewheel_draw::{Atlas, DrawList, Overlay, Pixmap};
 use runewheel_game::RunningGame;
 use runewheel_platform::{Gamepads, Message, Playable, Settings, Speaker};
 use runewheel_session::{InteractiveSession, LogEntry, OnlinePlay, Session, Timings};
@@ -30,9 +30,55 @@ pub(crate) trait AppHooks {
     fn on_end(&mut self, _: &mut Session) {}
 }
 
+/// One of the developer's tools, as a run sees it.
+#[expect(unused_variables, reason = "the names are for the documentation")]
+pub(crate) trait Tool {
+    /// Called before the first update and after each. `flow` is whether the run would go on, and the result whether it does.
+    fn update(&mut self, interactive: &mut InteractiveSession, flow: ControlFlow<()>) -> ControlFlow<()>;
+
+    /// Is shown what the game has said, and gives that back unless it is not to be written.
+    fn report(&mut self, interactive: &InteractiveSession, entry: LogEntry) -> Option<LogEntry> {
+        Some(entry)
+    }
+
+    /// Is shown a device's event, and tells whether the game is not to get that.
+    fn input(&mut self, event: &InputEvent<Key>, interactive: &mut InteractiveSession) -> bool {
+        false
+    }
+
+    /// Whether the tool takes text now.
+    fn is_typing(&self, interactive: &InteractiveSession) -> bool {
+        false
+    }
+
+    /// As [`Playable::point`].
+    fn point(&mut self, pixel: [f64; 2]) {}
+
+    /// As [`Playable::overlay`].
+    fn overlay(
+        &mut self,
+        interactive: &mut InteractiveSession,
+        window: ([u32; 2], f32),
+        timings: Timings,
+    ) -> Option<Overlay> {
+        None
+    }
+
+    /// As [`Playable::rendered`].
+    fn rendered(&mut self, time: Duration) {}
+
+    /// Called once, when the run of the game of this title has ended.
+    fn finish(&mut self, title: &str) -> Result<(), String> {
+        Ok(())
+    }
+}
+
 pub(crate) struct App<H> {
     pub(crate) interactive: InteractiveSession,
-    pub(crate) reports: Receiver<LogEntry>,
+    reports: Receiver<LogEntry>,
+    /// The reports that the tools have seen, and that are still to be written.
+    unwritten: Vec<LogEntry>,
+    tools: Vec<Box<dyn Tool>>,
     pub(crate) hooks: H,
     /// The messages that are waiting to be asked for.
     notices: Vec<Message>,
@@ -79,6 +125,8 @@ impl<H: AppHooks> App<H> {
         let mut this = Self {
             interactive,
             reports,
+            unwritten: Vec::new(),
+            tools: Vec::new(),
             hooks,
             notices: Vec::new(),
             awaits_sound: is_present,
@@ -91,6 +139,32 @@ impl<H: AppHooks> App<H> {
         };
         this.open_speaker();
         this
+    }
+
+    /// Gives the run its tools, before it starts.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn equip(&mut self, tools: Vec<Box<dyn Tool>>) {
+        self.tools = tools;
+        _ = self.update_tools(ControlFlow::Continue(()));
+    }
+
+    fn update_tools(&mut self, flow: ControlFlow<()>) -> ControlFlow<()> {
+        self.unwritten = self.take_reports();
+        self.tools.iter_mut().fold(flow, |flow, tool| tool.update(&mut self.interactive, flow))
+    }
+
+    /// Shows a report to the tools, and gives it back unless one has taken it.
+    pub(crate) fn offer(&mut self, report: LogEntry) -> Option<LogEntry> {
+        self.tools.iter_mut().try_fold(report, |report, tool| tool.report(&self.interactive, report))
+    }
+
+    /// What the game has had to say since this was last asked, but for what a tool has taken.
+    pub(crate) fn take_reports(&mut self) -> Vec<LogEntry> {
+        let mut reports = std::mem::take(&mut self.unwritten);
+        while let Ok(report) = self.reports.try_recv() {
+            reports.extend(self.offer(report));
+        }
+        reports
     }
 
     /// Opens the sound device, if it is time to.
@@ -140,7 +214,7 @@ impl<H: AppHooks> App<H> {
                 rumbles.for_each(|(number, (strength, seconds))| gamepads.rumble(number, strength, seconds));
             }
         }
-        flow
+        self.update_tools(flow)
     }
 
     /// Ends the run, unless it has been ended, and tells whether it had to stop.
@@ -149,7 +223,9 @@ impl<H: AppHooks> App<H> {
             self.interactive.online.iter_mut().for_each(OnlinePlay::finish);
             let finished = self.interactive.session.finish();
             self.hooks.on_end(&mut self.interactive.session);
-            self.interactive.failure.take().map_or(finished, Err)
+            let title = &self.interactive.session.cartridge().manifest.title;
+            let written = self.tools.iter_mut().try_for_each(|tool| tool.finish(title));
+            self.interactive.failure.take().map_or(finished.and(written), Err)
         };
         self.outcome.get_or_insert_with(finish).clone()
     }
@@ -186,7 +262,7 @@ impl<H: AppHooks> Playable for App<H> {
     }
 
     fn text_input(&self) -> Option<Option<UiRect>> {
-        self.interactive.text_input()
+        self.interactive.text_input().or(self.tools.iter().any(|it| it.is_typing(&self.interactive)).then_some(None))
     }
 
     fn compose(&mut self, text: &str) {
@@ -194,7 +270,21 @@ impl<H: AppHooks> Playable for App<H> {
     }
 
     fn input(&mut self, event: InputEvent<Key>) {
-        self.interactive.input(event);
+        if !self.tools.iter_mut().any(|tool| tool.input(&event, &mut self.interactive)) {
+            self.interactive.input(event);
+        }
+    }
+
+    fn point(&mut self, pixel: [f64; 2]) {
+        self.tools.iter_mut().for_each(|tool| tool.point(pixel));
+    }
+
+    fn overlay(&mut self, window: [u32; 2], scale: f32) -> Option<Overlay> {
+        self.tools.iter_mut().find_map(|tool| tool.overlay(&mut self.interactive, (window, scale), self.timings))
+    }
+
+    fn rendered(&mut self, time: Duration) {
+        self.tools.iter_mut().for_each(|tool| tool.rendered(time));
     }
 
     fn is_online(&self) -> bool {
@@ -235,12 +325,14 @@ impl<H: AppHooks> Playable for App<H> {
         self.read_gamepads();
         let damage = self.speaker.iter_mut().flat_map(Speaker::take_warnings);
         let damage = Vec::from_iter(damage.chain(self.interactive.session.cartridge().atlas().take_failures()));
-        for report in self.reports.try_iter().chain(damage.into_iter().map(LogEntry::Warning)) {
+        for report in self.take_reports().into_iter().chain(damage.into_iter().map(LogEntry::Warning)) {
             match &report {
                 LogEntry::Warning(text) => self.interactive.announce(text),
-                // A fault is for the game's maker. A player has it in the log, to send on.
                 LogEntry::Fault(text) | LogEntry::Caught(text) if self.interactive.has_tools => {
                     self.interactive.announce(text)
+                }
+                LogEntry::Fault(_) => {
+                    self.interactive.announce("The game had a fault. A replay for a bug report is with the saves.")
                 }
                 _ => {}
             }

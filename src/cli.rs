@@ -2,6 +2,7 @@
 
 mod check;
 mod files;
+mod fmt;
 mod lock;
 mod new;
 mod output;
@@ -10,6 +11,11 @@ mod pack;
 mod run;
 mod serve;
 mod source;
+mod test;
+mod toolbox;
+#[cfg_attr(feature = "tools", path = "cli/tools/mod.rs")]
+#[cfg_attr(not(feature = "tools"), path = "cli/tools/absent.rs")]
+mod tools;
 mod view;
 
 use std::path::{Path, PathBuf};
@@ -20,12 +26,13 @@ use clap::{CommandFactory, Parser, Subcommand};
 use runewheel_content::{Breed, Manifest, Pack};
 use runewheel_game::Cartridge;
 use runewheel_lang::Diagnostic;
-use runewheel_platform::{Message, run_main};
-use runewheel_session::{Rollbacks, Session, SessionOptions, Start};
+use runewheel_platform::run_main;
+use runewheel_session::{Session, SessionOptions, Start};
 
 use self::files::{FileKind, is_same_file, read, write};
 use self::output::{CliResult, Failure, say, say_json};
-use self::source::{GameSource, Named, own_pack, warn};
+use self::source::{GameSource, Named, own_pack};
+use self::toolbox::Servers;
 use crate::Assets;
 
 const EXIT_CODES: &str = "Exits with 0 on success, 1 for bad content or a fault, and 2 for bad usage.";
@@ -96,8 +103,14 @@ enum Command {
         #[command(flatten)]
         game: Named,
         #[command(flatten)]
-        options: TestOptions,
+        options: test::Options,
     },
+    /// Lay out a game's scripts in the one style
+    Fmt(fmt::Options),
+    /// Serve an editor as its language server, on standard input and output
+    Lsp,
+    /// Serve an editor as its debug adapter, on standard input and output
+    Dap,
     /// Export a game as a program for this system or another or, with `--web`, as a folder for a website
     Pack {
         #[command(flatten)]
@@ -154,14 +167,6 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct TestOptions {
-    /// Only the tests whose titles contain this
-    filter: Option<String>,
-    #[command(flatten)]
-    lag: Lag,
-}
-
-#[derive(clap::Args)]
 struct Lag {
     /// Learn each input this many milliseconds late, so that the game mispredicts and rolls back as it does online
     #[arg(id = "lag", long, value_name = "MS", value_parser = clap::value_parser!(u32).range(..=2000))]
@@ -197,20 +202,23 @@ fn command(templates: fn() -> [Assets; 3]) -> ExitCode {
     let load = |game: &Named| find(game)?.load();
     let outcome = match Arguments::parse().command {
         Command::New(options) => new::new(&options, templates()),
-        Command::Run { game, options } => find(&game).and_then(|game| run::run(&game, &options, [].into())),
+        Command::Run { game, options } => {
+            find(&game).and_then(|game| run::run(&GameSource { tools: tools::ALL, ..game }, &options, [].into(), None))
+        }
         Command::Serve { game, options } => {
             find(&game).and_then(|game| serve::serve(&game, &options, [].into(), pack::server_site))
         }
         Command::Check { game, options } => check::check(game.find(), Some(&game.game), &options),
-        Command::Test { game, options } => find(&game).and_then(|game| test(&game, &options)),
+        Command::Test { game, options } => find(&game).and_then(|game| test::test(&game, &options)),
+        Command::Fmt(options) => fmt::fmt(&options),
+        Command::Lsp => Servers::of(tools::ALL).and_then(|it| (it.lsp)(None)),
+        Command::Dap => Servers::of(tools::ALL).and_then(|it| (it.dap)(None)),
         Command::Pack { game, options } => find(&game).and_then(|game| pack::pack(&game, &options)),
         Command::BuildWeb(options) => pack::build_engine(pack::Target::Web, &options),
         Command::BuildEngine { target, options } => pack::build_engine(target, &options),
         Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
         Command::View(options) => view::view(&options),
-        Command::Script { file, fuel } => {
-            load_script(&file, fuel).and_then(|script| drive(script, 0, Session::run_main))
-        }
+        Command::Script { file, fuel } => load_script(&file, fuel).and_then(run_script),
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
         Command::Completions { shell } => completions(shell),
@@ -234,34 +242,11 @@ fn inspect(path: &Path) -> CliResult<Rc<Cartridge>> {
     load_script(path, Some(Manifest::default().limits.tick_fuel))
 }
 
-/// Hands a fresh game, which leaves the player's data alone, to a script that takes charge of it.
-fn drive(cartridge: Rc<Cartridge>, lag: u32, driver: impl FnOnce(&mut Session) -> Result<(), String>) -> CliResult {
-    let mut session =
-        Session::new(cartridge, Start::Seed(0), SessionOptions { lag, ..SessionOptions::default() }, output::report)
-            .map_err(|cause| Failure::Content(cause.into_text()))?;
-    driver(&mut session).map_err(Failure::error)?;
+fn run_script(script: Rc<Cartridge>) -> CliResult {
+    let started = Session::new(script, Start::Seed(0), SessionOptions::default(), output::report);
+    let mut session = started.map_err(|cause| Failure::Content(cause.into_text()))?;
+    session.run_main().map_err(Failure::error)?;
     if session.log.has_faulted() { Err(Failure::Reported) } else { Ok(()) }
-}
-
-fn test(game: &GameSource, options: &TestOptions) -> CliResult {
-    let cartridge = &warn(game.load_with_tests()?);
-    let tests = &cartridge.program.module().tests;
-    let filter = options.filter.as_deref();
-    let (mut passed, mut failed, mut rollbacks) = (0, 0, Rollbacks::default());
-    for (title, body) in tests.iter().filter(|(title, _)| filter.is_none_or(|filter| title.contains(filter))) {
-        let run = |session: &mut Session| session.run_test(*body).map(|()| rollbacks += session.rollbacks());
-        let passes =
-            drive(Rc::clone(cartridge), options.lag.milliseconds.unwrap_or(0), run).map_err(Failure::report).is_ok();
-        say(&format!("{} {title}", if passes { "ok    " } else { "FAILED" }));
-        *(if passes { &mut passed } else { &mut failed }) += 1;
-    }
-    if let (Some(filter), 0) = (filter, passed + failed) {
-        let error = Diagnostic::new(None, format!("no test has `{filter}` in its title"));
-        return Err(error.suggest_or_list(filter, tests.iter().map(|(title, _)| title)).into());
-    }
-    options.lag.milliseconds.iter().for_each(|_| Message::Notice(rollbacks.to_string()).write());
-    say(&format!("{passed} passed, {failed} failed"));
-    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
 
 fn compile(file: &Path, output: &Path) -> CliResult {

@@ -38,6 +38,26 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replacement.file().write_all(bytes).and_then(|()| replacement.commit())
 }
 
+/// Changes the text of a file, whose lines `edit` sees as ending in `\n`. The file keeps its encoding and its line ends.
+pub(super) fn rewrite(path: &str, edit: &dyn Fn(&str) -> Result<String, String>) -> Result<(), String> {
+    let bytes = read_limited(path.as_ref(), LARGEST_FILE).map_err(|error| format!("cannot read `{path}`: {error}"))?;
+    let mut sources = runewheel_lang::Sources::default();
+    let file = sources.decode(path, &bytes).map_err(|error| format!("cannot read `{path}`: {}", error.message))?;
+    let text = edit(sources.text(file))?;
+    if text == sources.text(file) {
+        return Ok(());
+    }
+    let (old, encoding, _) = encoding_rs::UTF_8.decode(&bytes);
+    let text = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
+    let text = if encoding_rs::Encoding::for_bom(&bytes).is_some() { format!("\u{feff}{text}") } else { text };
+    let bytes = match encoding.name() {
+        "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into_bytes(),
+    };
+    replace(path.as_ref(), &bytes).map_err(|error| format!("cannot write `{path}`: {error}"))
+}
+
 /// Whether a path is a device or a pipe, such as `/dev/stdout`. Those are written to, and must never be replaced.
 pub(super) fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
@@ -118,6 +138,7 @@ pub(super) enum FileKind {
     Png,
     Wav,
     Bytecode,
+    Profile,
 }
 
 impl FileKind {
@@ -135,6 +156,7 @@ impl FileKind {
             Self::Png => (head.starts_with(b"\x89PNG"), "a PNG image"),
             Self::Wav => (head.starts_with(b"RIFF") && head.get(8..12) == Some(b"WAVE"), "a WAV file"),
             Self::Bytecode => (Module::is_bytecode(&head), "bytecode"),
+            Self::Profile => (head.starts_with(b"{\"traceEvents\""), "a profile"),
         };
         if is_alike || head.is_empty() {
             return check_writable(path);

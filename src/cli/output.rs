@@ -35,15 +35,21 @@ impl Failure {
 
     /// Says what went wrong, and gives the code to exit with.
     pub(super) fn report(self) -> ExitCode {
-        let code = if let Self::Usage(_) = self { 2 } else { 1 };
-        let report = match self {
-            Self::Content(report) => report,
-            Self::Usage(message) => format!("error: {message}"),
-            Self::Reported => return ExitCode::from(code),
-        };
-        alert(&report);
-        Message::Fault(report).write();
+        let (code, report) = self.into_parts();
+        if let Some(report) = report {
+            alert(&report);
+            Message::Fault(report).write();
+        }
         ExitCode::from(code)
+    }
+
+    /// The code to exit with, and what is still to be said.
+    pub(super) fn into_parts(self) -> (u8, Option<String>) {
+        match self {
+            Self::Content(report) => (1, Some(report)),
+            Self::Usage(message) => (2, Some(format!("error: {message}"))),
+            Self::Reported => (1, None),
+        }
     }
 }
 

@@ -14,11 +14,11 @@ use runewheel_platform::run_main;
 use super::output::{CliResult, Failure, say};
 use super::pack::NOTICES;
 use super::source::{Mods, own_pack};
-use super::{BreedsOptions, EXIT_CODES, GameSource, TestOptions, breeds, check, pack, run, serve, test};
+use super::{BreedsOptions, EXIT_CODES, GameSource, Servers, breeds, check, pack, run, serve, test, tools};
 
 const NO_PAGE: &str = "this program holds none; a site that is packed from the same game joins with `?join=LINK`";
 
-type Values = BTreeMap<String, String>;
+pub(super) type Values = BTreeMap<String, String>;
 
 /// Plays the game in a window, in the terminal or headless.
 #[derive(Parser)]
@@ -45,11 +45,15 @@ enum Command {
     /// List every error in the game's files, without running it
     Check(check::Options),
     /// Run the game's `test` blocks, each on a fresh headless game
-    Test(TestOptions),
+    Test(test::Options),
     /// Show the family tree of the game's breeds, or where each value of one comes from
     Breeds(BreedsOptions),
     /// Write a program for the game's players or, with `--web`, a folder for a website
     Pack(pack::Options),
+    /// Serve an editor as its language server, which knows the game's Rust components
+    Lsp,
+    /// Serve an editor as its debug adapter
+    Dap,
 }
 
 /// The id that clap knows a game's flag by. No flag of the engine's can have it.
@@ -73,7 +77,8 @@ fn add(command: clap::Command, flag: &Flag) -> clap::Command {
 
 /// The arguments, and the values that they give to the game's own flags.
 fn parse(game: &GameSource, words: impl Iterator<Item = OsString>) -> clap::error::Result<(Arguments, Values)> {
-    let command = Arguments::command().mut_subcommand("pack", |it| it.hide(game.packed.is_some()));
+    let hide = |command: clap::Command, name| command.mut_subcommand(name, |it| it.hide(game.packed.is_some()));
+    let command = ["pack", "lsp", "dap"].into_iter().fold(Arguments::command(), hide);
     let flags = &game.registry.flags;
     let matches = flags.iter().fold(command, add).try_get_matches_from(words)?;
     let given = flags.iter().filter(|flag| matches.value_source(&id(flag)) == Some(ValueSource::CommandLine));
@@ -81,11 +86,22 @@ fn parse(game: &GameSource, words: impl Iterator<Item = OsString>) -> clap::erro
     Ok((Arguments::from_arg_matches(&matches)?, values.collect()))
 }
 
+/// The flags of `run` among some words, and the values that those give to the game's own. The game gets their mods.
+#[cfg(feature = "tools")]
+pub(super) fn parse_run(
+    game: &mut GameSource,
+    words: impl Iterator<Item = OsString>,
+) -> clap::error::Result<(run::Options, Values)> {
+    let (Arguments { options, mods, .. }, flags) = parse(game, words)?;
+    game.mods.extend(mods.paths);
+    Ok((options, flags))
+}
+
 /// The `main` of a game in Rust.
 pub(crate) fn main(game: GameSource) -> ExitCode {
     run_main(|| match own_pack() {
         Some(pack) => play_packed(game, pack),
-        None => play(game, NOTICES, pack::pack),
+        None => play(GameSource { tools: tools::OF_OWN_PROGRAM, ..game }, NOTICES, pack::pack),
     })
 }
 
@@ -106,10 +122,12 @@ fn play(mut game: GameSource, notices: &str, pack: fn(&GameSource, &pack::Option
             say(notices.trim_end());
             Ok(())
         }
-        None => run::run(&game, &arguments.options, flags),
+        None => run::run(&game, &arguments.options, flags, None),
+        Some(Command::Lsp) => Servers::of(game.tools).and_then(|it| (it.lsp)(Some(&game))),
+        Some(Command::Dap) => Servers::of(game.tools).and_then(|it| (it.dap)(Some(&game))),
         Some(Command::Check(options)) => check::check(Ok(game.clone()), None, options),
         Some(Command::Serve(options)) => serve::serve(&game, options, flags, |_| Err(NO_PAGE.into())),
-        Some(Command::Test(options)) => test(&game, options),
+        Some(Command::Test(options)) => test::test(&game, options),
         Some(Command::Breeds(options)) => game.load().and_then(|game| breeds(&game, options)),
         Some(Command::Pack(options)) => pack(&game, options),
     };

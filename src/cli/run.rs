@@ -18,7 +18,7 @@ use runewheel_draw::LARGEST_WINDOW;
 use runewheel_game::{Cartridge, Save};
 use runewheel_platform::{self as platform, Signals};
 use runewheel_session::{
-    Commit, FileStore, Guest, InputFile, InteractiveSession, NotStarted, OnlinePlay, Recording, Session,
+    Commit, FileStore, Guest, InputFile, InteractiveSession, LogEntry, NotStarted, OnlinePlay, Recording, Session,
     SessionOptions, Start, restore_kept,
 };
 use runewheel_world::LocalTime;
@@ -31,8 +31,10 @@ use self::watch::Watch;
 use self::wav::WavFile;
 use super::files::{FileKind, cannot, is_same_file, read, sweep};
 use super::output::{self, CliResult, Failure, say};
+use super::source::warn;
+use super::toolbox::Toolbox;
 use super::{GameSource, Lag, serve};
-use crate::app::{App, last_line};
+use crate::app::{App, Tool, last_line};
 
 /// The most bytes in a save or a replay.
 pub(super) const LARGEST_STORED: u64 = 1 << 30;
@@ -87,6 +89,9 @@ pub(super) struct Options {
     /// Play a replay to its end, and fail if the game goes otherwise
     #[arg(long, value_name = "FILE", conflicts_with_all = ["load", "input"])]
     replay: Option<PathBuf>,
+    /// Write where the time went, by phase and by function, as a trace that Perfetto or speedscope opens
+    #[arg(long, value_name = "JSON")]
+    profile: Option<PathBuf>,
     /// Save and load at every tick, and name the first thing that a save misses
     #[arg(long)]
     verify: bool,
@@ -122,7 +127,7 @@ enum Renderer {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+pub(super) enum Mode {
     Window,
     Terminal,
     Headless,
@@ -149,6 +154,7 @@ impl Options {
             ("--record", &self.record, FileKind::Replay),
             ("--screenshot", &self.screenshot, FileKind::Png),
             ("--audio", &self.audio, FileKind::Wav),
+            ("--profile", &self.profile, FileKind::Profile),
         ];
         let inputs = [("--load", &self.load), ("--replay", &self.replay), ("--input", &self.input)];
         let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
@@ -236,7 +242,7 @@ impl Options {
                 // The game stops, as if it had quit, when nobody reads what it prints.
                 while !signals.has_any()
                     && app.update().is_continue()
-                    && app.reports.try_iter().try_for_each(output::try_report).is_ok()
+                    && app.take_reports().into_iter().try_for_each(output::try_report).is_ok()
                 {
                     app.hooks.record(&mut app.interactive.session);
                     if app.interactive.is_online() {
@@ -251,12 +257,24 @@ impl Options {
 }
 
 /// Plays a game. `flags` are the values that have been given to the game's own flags.
-pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, String>) -> CliResult {
+pub(super) fn run(
+    game: &GameSource,
+    options: &Options,
+    flags: BTreeMap<String, String>,
+    debugger: Option<Box<dyn Tool>>,
+) -> CliResult {
     let mode = options.mode();
+    if options.profile.is_some() && game.tools.is_none() {
+        return Err(Toolbox::absent());
+    } else if options.join.is_some() && debugger.is_some() {
+        return Err(Failure::Usage("a match cannot be stopped; record it, and debug the replay".into()));
+    }
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
     let has_tools = game.packed.is_none();
     let watch = (is_live && has_tools && options.join.is_none()).then(|| Watch::new(game.clone()));
-    let cartridge = game.load()?;
+    let start = options.start(*mode.as_ref().unwrap_or(&Mode::Headless));
+    let is_of_test = matches!(&start, Ok(Start::Replay(recording)) if recording.is_of_test());
+    let cartridge = if is_of_test { warn(game.load_with_tests()?) } else { game.load()? };
     let file = match &options.input {
         Some(path) => InputFile::read(&path.display().to_string(), &read(path)?, &cartridge)?,
         None => InputFile::default(),
@@ -265,7 +283,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     if options.join.is_some() && file.names_others() {
         return Err(Failure::Usage("with `--join`, all of `--input` is this player's; leave out `player N`".into()));
     }
-    let start = options.start(mode)?;
+    let start = start?;
     let is_headless = mode == Mode::Headless;
     options.check_outputs(game)?;
     let keeps_save = options.would_lose(&start, &cartridge);
@@ -284,6 +302,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
         store,
         is_packed: !has_tools,
         rewinds,
+        is_debugged: debugger.is_some(),
         records,
         verifies,
         flags,
@@ -296,7 +315,7 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     let (sender, reports) = channel();
     let session =
         Session::new(cartridge, start, session_options, move |report| _ = sender.send(report)).map_err(|cause| {
-            reports.try_iter().for_each(output::report);
+            reports.try_iter().filter(|_| debugger.is_none()).for_each(output::report);
             match cause {
                 NotStarted::Data(cause) => cannot("read the player's data in", &data.unwrap_or_default(), cause),
                 NotStarted::Refused(cause) => options.refusal(&cause),
@@ -316,26 +335,32 @@ pub(super) fn run(game: &GameSource, options: &Options, flags: BTreeMap<String, 
     };
     let hooks = DiskHooks::new(watch, options.record.clone().map(ReplayFile::new), wav, last_files);
     let mut app = App::new(interactive, reports, !is_headless, hooks);
+    let tools = game.tools.into_iter().flat_map(|it| (it.for_run)(mode, options.profile.clone()));
+    app.equip(tools.chain(debugger).collect());
     let signals = Signals::catch();
     let played = options.play(&mut app, mode, &signals);
 
     if played.is_err() && app.interactive.session.position() == 0 {
-        app.reports.try_iter().for_each(output::report);
+        app.take_reports().into_iter().for_each(output::report);
         return Ok(played?);
     }
     let finished = app.finish().map_err(Failure::error);
+    app.take_reports().into_iter().for_each(|report| _ = output::try_report(report));
     let session = &app.interactive.session;
     let line =
         Some(last_line(&session.game)).filter(|_| is_headless && (options.join.is_none() || session.is_in_match()));
     options.lag.milliseconds.iter().for_each(|_| platform::Message::Notice(session.rollbacks().to_string()).write());
     let is_faulty = session.log.has_faulted();
-    app.reports.try_iter().for_each(|report| _ = output::try_report(report));
     let failures = [played.map_err(Failure::from), finished]
         .into_iter()
         .filter_map(Result::err)
         .chain(app.hooks.failures.drain(..));
-    let has_failed = failures.map(Failure::report).count() > 0;
-    line.iter().for_each(|line| say(line));
+    let failures = Vec::from_iter(failures.map(|failure| failure.into_parts().1));
+    let has_failed = !failures.is_empty();
+    for report in failures.into_iter().flatten() {
+        app.offer(LogEntry::Fault(report)).into_iter().for_each(|it| _ = Failure::Content(it.into_text()).report());
+    }
+    line.and_then(|line| app.offer(LogEntry::Print(line))).into_iter().for_each(|it| say(&it.into_text()));
     if is_headless {
         signals.pass_on();
     }

@@ -38,11 +38,13 @@ pub(crate) struct GameSource {
     pub(crate) mods: Vec<PathBuf>,
     /// If the game has been packed for its players, the mods that were packed with it.
     pub(super) packed: Option<Rc<[Blobs]>>,
+    /// The developer's tools that this program has for the game.
+    pub(super) tools: Option<super::toolbox::Toolbox>,
 }
 
 impl From<Game> for GameSource {
     fn from(game: Game) -> Self {
-        Self { assets: game.assets, registry: game.registry.into(), mods: Vec::new(), packed: None }
+        Self { assets: game.assets, registry: game.registry.into(), mods: Vec::new(), packed: None, tools: None }
     }
 }
 
@@ -76,7 +78,13 @@ pub(super) fn verify(cartridge: &Cartridge) -> CliResult {
 
 impl Named {
     pub(super) fn find(&self) -> Result<GameSource, Diagnostic> {
-        let path = &self.game;
+        Ok(GameSource { mods: self.mods.paths.clone(), ..GameSource::find(&self.game)? })
+    }
+}
+
+impl GameSource {
+    /// The game that has no Rust, in a folder.
+    pub(super) fn find(path: &Path) -> Result<Self, Diagnostic> {
         // People also point at the manifest itself.
         let folder = path.parent().filter(|_| path.ends_with(Manifest::PATH)).unwrap_or(path);
         if !folder.join(Manifest::PATH).exists() {
@@ -91,14 +99,17 @@ impl Named {
             };
             return Err(Diagnostic::new(None, format!("`{}` {message}", path.display())).help(help));
         }
-        Ok(GameSource { mods: self.mods.paths.clone(), ..GameSource::new(Assets::folder(folder)) })
+        Ok(Self::new(Assets::folder(folder)))
     }
-}
 
-impl GameSource {
+    /// The folder that `tests/` is in.
+    pub(super) fn folder_of_tests(&self) -> PathBuf {
+        self.assets.source().filter(|_| self.packed.is_none()).unwrap_or_else(|| self.home().0)
+    }
+
     /// The source of a game that has no Rust.
     pub(super) fn new(assets: Assets) -> Self {
-        Self { assets, registry: Rc::default(), mods: Vec::new(), packed: None }
+        Self { assets, registry: Rc::default(), mods: Vec::new(), packed: None, tools: None }
     }
 
     /// The game as it was packed. Files that are built into its program are not in the pack a second time.

@@ -22,7 +22,9 @@ const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 /** The tests' environment, which keeps the engine for browsers beside the builds and out of the user's caches. */
 export const env = {
   ...process.env,
-  PATH: [path.join(target, "debug"), process.env.WASM_RUST_BIN, process.env.PATH].filter(Boolean).join(path.delimiter),
+  PATH: [path.join(target, "debug"), path.join(target, "nvim/bin"), process.env.WASM_RUST_BIN, process.env.PATH]
+    .filter(Boolean)
+    .join(path.delimiter),
   XDG_CACHE_HOME: path.join(target, "cache"),
   XDG_DATA_HOME: path.join(scratch, "data"),
 };

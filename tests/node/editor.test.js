@@ -99,3 +99,14 @@ test("the schema and the engine accept the same manifests", () => {
     assert.deepEqual(verdicts, [good.includes(manifest), good.includes(manifest)], manifest);
   }
 });
+
+test("the extension builds as a .vsix that has every file which it names", () => {
+  const { status, stdout, stderr } = attempt(`node ${root}/editors/vscode/build.js a.vsix && unzip -o -q a.vsix`);
+  assert.equal(status, 0, stdout + stderr);
+  const { main, contributes } = JSON.parse(read("extension/package.json", "utf8"));
+  assert.match(read(`extension/${main}`, "utf8"), /registerDebugAdapterDescriptorFactory/);
+  for (const path of [contributes.grammars[0].path, contributes.languages[0].configuration]) {
+    assert.ok(JSON.parse(read(`extension/${path}`, "utf8")));
+  }
+  assert.match(read("extension/LICENSE.txt", "utf8"), /vscode-languageclient:/);
+});

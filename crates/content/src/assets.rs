@@ -1,6 +1,8 @@
 //! Images, sounds, maps and fonts, each by its path under its folder. A mod's asset replaces one of the same name that
 //! the mod can see, and is otherwise its own.
 
+mod listing;
+
 use std::cell::OnceCell;
 
 use hashbrown::HashMap;

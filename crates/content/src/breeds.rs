@@ -11,6 +11,7 @@ mod outline;
 mod overrides;
 mod properties;
 mod resolve;
+mod tune;
 mod values;
 mod written;
 

@@ -49,7 +49,7 @@ pub use reader::{Reader, has_extension};
 pub use sheet::Sheet;
 pub use sound::{Samples, Sound, SoundCache, SoundInfo, Stream};
 pub use soundtrack::{Soundtrack, Track, Voice, VoiceId};
-pub use tables::Rows;
+pub use tables::{RowVisitor, Rows};
 pub use theme::{Skin, Theme, WidgetState, WidgetStyle};
 pub use touch_screen::TouchLayout;
 pub use translations::{TextValue, Translations, lint_letters, lint_markup};

@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 use runewheel_draw::AtlasId;
 
 use self::layout::Layout;
-pub(crate) use self::sprites::read_all;
+pub(crate) use self::sprites::{numbered_folders, read_all};
 use crate::clip::{Clip, Slice};
 use crate::tree::Entry;
 

@@ -73,6 +73,11 @@ impl Rows {
         all
     }
 
+    /// Shows each key and each string in the rows to a visitor. `row` is what it expects of a row.
+    pub fn visit<V: RowVisitor>(&self, visitor: &mut V, row: &V::Expected) {
+        self.0.iter().for_each(|data| visit(data, visitor, row));
+    }
+
     /// Every string in the rows, any of which may be the name of a function.
     pub fn strings(&self) -> Vec<String> {
         let (mut pending, mut strings) = (Vec::from_iter(&self.0), Vec::new());
@@ -85,6 +90,36 @@ impl Rows {
             }
         }
         strings
+    }
+}
+
+/// What follows the values of a table from the outside in, knowing what it expects of each.
+pub trait RowVisitor {
+    /// What is expected of a value.
+    type Expected;
+
+    /// Takes in a key of some value, and gives what is expected under that.
+    fn key(&mut self, outer: &Self::Expected, key: &str, span: Span) -> Self::Expected;
+
+    /// What is expected at a position of some list.
+    fn element(&self, outer: &Self::Expected, position: usize) -> Self::Expected;
+
+    /// Takes in a string. In a CSV file, its place is its whole cell's.
+    fn string(&mut self, expected: &Self::Expected, text: &str, span: Span);
+}
+
+fn visit<V: RowVisitor>(data: &Data, visitor: &mut V, expected: &V::Expected) {
+    match &data.kind {
+        Kind::String(text) => visitor.string(expected, &composed(text), data.span),
+        Kind::List(items) => items.iter().enumerate().for_each(|(at, item)| {
+            let inner = visitor.element(expected, at);
+            visit(item, visitor, &inner);
+        }),
+        Kind::Table(entries) => entries.iter().for_each(|entry| {
+            let inner = visitor.key(expected, &composed(&entry.key), entry.span);
+            visit(&entry.value, visitor, &inner);
+        }),
+        _ => {}
     }
 }
 

@@ -192,7 +192,8 @@ impl Page {
         }
     }
 
-    fn private(image: &Pixmap) -> Self {
+    /// A page that holds just this image.
+    pub fn private(image: &Pixmap) -> Self {
         let mut page = Self {
             pixmap: Pixmap::filled(image.size(), CLEAR).into(),
             room: None,

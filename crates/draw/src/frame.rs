@@ -16,6 +16,8 @@ pub const SHADOW_BINS: usize = 1024;
 pub struct Frame<'a> {
     /// The atlas's pages, and then those of derived images.
     pub(crate) pages: [&'a [Page]; 2],
+    /// The page of the overlay, which comes last.
+    pub(crate) overlay: Option<&'a Page>,
     /// The deferred pages that are loaded, which stand in the place of the atlas's.
     pub(crate) resident: &'a BTreeMap<u32, Page>,
     /// The width and height of each target.
@@ -40,14 +42,18 @@ impl<'a> Frame<'a> {
 
     /// The pages that [`Texture::Page`] counts.
     pub fn pages(self) -> impl Iterator<Item = &'a Page> {
-        (0..).zip(self.pages.into_iter().flatten()).map(move |(at, page)| self.resident.get(&at).unwrap_or(page))
+        (0..)
+            .zip(self.pages.into_iter().flatten().chain(self.overlay))
+            .map(move |(at, page)| self.resident.get(&at).unwrap_or(page))
     }
 
     /// One of the [`pages`](Self::pages).
     #[inline]
     pub fn page(&self, page: u32) -> &'a Page {
         let [own, derived] = self.pages;
-        self.resident.get(&page).or(own.get(page as usize)).unwrap_or_else(|| &derived[page as usize - own.len()])
+        let later =
+            || derived.get(page as usize - own.len()).or(self.overlay).expect("a batch names one of the frame's pages");
+        self.resident.get(&page).or(own.get(page as usize)).unwrap_or_else(later)
     }
 
     /// The target that holds the picture in the end.

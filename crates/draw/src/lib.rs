@@ -30,7 +30,7 @@ pub use effect::Effect;
 pub use frame::{Batch, Frame, Material, Modulation, Pass, Quad, Ramp, SHADOW_BINS, Shader, Texture};
 pub use letterbox::{LARGEST_WINDOW, Letterbox, Scaling};
 pub use lighting::{Lamp, Lighting, LightingId, Occluder};
-pub use lower::{FrameBuilder, Output, Processor};
+pub use lower::{FrameBuilder, Output, Overlay, Processor};
 pub use pixmap::{LONGEST_IMAGE, MAX_SIDE, Pixmap, PngError, encode_png};
 pub use primitive::{
     Align, Circle, DrawnImage, FillRule, Gradient, Outline, Patch, Primitive, Rect, Text, TileSprite, Zoom,

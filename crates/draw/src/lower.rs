@@ -7,6 +7,7 @@ mod derived;
 mod effects;
 mod images;
 mod lights;
+mod overlay;
 mod recorder;
 mod resident;
 mod scanline;
@@ -29,6 +30,8 @@ use crate::{
 };
 
 const BLACK: Rgba = [0, 0, 0, 255];
+
+pub use self::overlay::Overlay;
 
 /// What a frame is made for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +62,8 @@ pub struct FrameBuilder {
     resident: ResidentPages,
     /// Whether pixel art has ever needed more pixels than cells. It keeps them, so that targets keep their sizes.
     needs_fine_pixels: bool,
+    /// What is drawn over a window, until that is changed.
+    pub overlay: Option<Overlay>,
 }
 
 /// The cells that the screen is drawn on.
@@ -129,7 +134,8 @@ impl FrameBuilder {
             Output::Screen => (list.size(), list.background()),
             Output::Window(size) => (size, blend(BLACK, list.background())),
         };
-        let letterbox = Letterbox::new(list.size(), window, list.scaling);
+        let has_overlay = self.overlay.is_some();
+        let letterbox = self.letterbox(list.size(), window, list.scaling);
         self.needs_fine_pixels |= list.styles.iter().any(|style| style.shift != [0.0; 2])
             || list.effects().any(|effect| matches!(effect, Effect::Shockwave { .. } | Effect::Crt { .. }));
         let whole_scale = (letterbox.size[0] / list.size()[0]).min(letterbox.size[1] / list.size()[1]);
@@ -142,10 +148,22 @@ impl FrameBuilder {
         lowering.plain_looks = PlainLook::of_all(list, atlas);
         lowering.draw_light_maps();
         let screen = lowering.screen(background);
-        if lowering.out.processor == Processor::Gpu || grid.pixels() != window {
+        if lowering.out.processor == Processor::Gpu || grid.pixels() != window || has_overlay {
             lowering.present(screen, &letterbox, window);
         }
-        self.recorder.finish(atlas, self.derived.pages(), &mut self.resident)
+        let derived = self.derived.pages();
+        self.overlay.iter().for_each(|it| it.record(atlas.pages().len() + derived.len(), &mut self.recorder));
+        Frame {
+            overlay: self.overlay.as_ref().map(|it| &it.page),
+            ..self.recorder.finish(atlas, derived, &mut self.resident)
+        }
+    }
+
+    /// The part of a window that shows a screen.
+    pub fn letterbox(&self, screen: [u32; 2], window: [u32; 2], scaling: crate::Scaling) -> Letterbox {
+        self.overlay
+            .as_ref()
+            .map_or_else(|| Letterbox::new(screen, window, scaling), |it| it.letterbox(screen, scaling))
     }
 
     /// The frame of one primitive of a draw list, as unlit pixel art at the logical size.

@@ -16,7 +16,7 @@ use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest, Theme};
 use runewheel_draw::Atlas;
 use runewheel_lang::{CLOSURE, Diagnostic, Diagnostics, Notes, PRELUDE_NAME, Sources, WaitMap};
 use runewheel_vm::{
-    ComponentId, ConstantIndex, FileId, FunctionId, Memory, Natives, Program, Span, TypeId, UsedFunctions,
+    ComponentId, ConstantIndex, FileId, FunctionId, Interface, Memory, Natives, Program, Span, TypeId, UsedFunctions,
 };
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
@@ -94,6 +94,10 @@ pub struct Cartridge {
     /// What every game starts from: the constants, and all that the templates refer to.
     pub(crate) memory: Memory,
     pub(crate) templates: Templates,
+
+    /// The scripts and what they were compiled against, with which a tool compiles more.
+    pub(crate) scripts: Vec<FileId>,
+    pub(crate) interface: Interface,
 
     // The rest is for saves.
     pub(crate) content_hashes: ContentHashes,

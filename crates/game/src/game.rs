@@ -4,6 +4,7 @@ mod driver;
 mod inspect;
 mod presentation;
 mod restart;
+mod tools;
 
 use std::collections::BTreeMap;
 use std::mem::swap;
@@ -12,11 +13,13 @@ use std::rc::Rc;
 use glam::DVec2;
 use runewheel_draw::{Atlas, DrawList, Pixmap};
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{Fault, FunctionId, Machine, Memory, StateHasher, TypeId, Value};
+use runewheel_vm::{Fault, FunctionId, Machine, Memory, Program, StateHasher, TypeId, Value};
 use runewheel_world::{DataChange, DataKey, Environment, FiberOwner, InputEvent, PlayerData, Rng, World};
 
 use crate::render::SceneRenderer;
-use crate::sim::{Cx, GameHost, Ledger, Output, Pipeline, Restart, excess_memory, metered, spawn};
+use crate::sim::{
+    Cx, GameHost, Ledger, Observation, Output, Phase, Pipeline, Restart, Snapshot, excess_memory, metered, observe, spawn,
+};
 use crate::{Cartridge, Report};
 
 /// The state of one run of a [`Cartridge`].
@@ -26,16 +29,10 @@ pub struct RunningGame {
     pub(crate) host: GameHost,
     /// The number of the fiber that is in charge of the run, such as a test's, or 0. It is no part of a save.
     pub(crate) driver: u64,
+    /// The program that a tool has the game run on, in place of the cartridge's own.
+    instrumented: Option<Rc<Program>>,
     pipeline: Pipeline,
     renderer: SceneRenderer,
-}
-
-/// The whole state of a game between two ticks, as it lies in memory.
-#[derive(Clone)]
-pub struct Snapshot {
-    pub(crate) cartridge: Rc<Cartridge>,
-    pub(crate) memory: Memory,
-    pub(crate) world: World,
 }
 
 /// One frame of a game. It can be drawn over before it is shown.
@@ -46,13 +43,6 @@ pub struct Drawn<'a> {
     pub atlas: &'a Atlas,
     /// What `draw` handlers have printed, and their faults.
     pub reports: Vec<Report>,
-}
-
-impl Snapshot {
-    /// Roughly the bytes that the snapshot takes.
-    pub fn footprint(&self) -> usize {
-        self.memory.heap.footprint() + self.cartridge.memory.heap.footprint() + self.world.footprint()
-    }
 }
 
 impl RunningGame {
@@ -68,7 +58,7 @@ impl RunningGame {
         machine.memory.clone_from(&cartridge.memory);
         let (host, renderer) = (GameHost::new(Rc::clone(&cartridge)), SceneRenderer::new(&cartridge.manifest));
         let pipeline = Pipeline::new(cartridge.rust.registry.new_systems());
-        Self { cartridge, machine, host, driver: 0, pipeline, renderer }
+        Self { cartridge, machine, host, driver: 0, instrumented: None, pipeline, renderer }
     }
 
     /// Brings a blank game to where tick 1 can run: its variables are initialised, and its `start` breeds spawned.
@@ -118,8 +108,13 @@ impl RunningGame {
     }
 
     pub(crate) fn context(&mut self) -> Cx<'_> {
-        let Self { cartridge, machine, host, .. } = self;
-        Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host }
+        self.split().0
+    }
+
+    fn split(&mut self) -> (Cx<'_>, &mut Pipeline, &mut SceneRenderer) {
+        let Self { cartridge, machine, host, instrumented, pipeline, renderer, .. } = self;
+        let program = instrumented.as_deref().unwrap_or(&cartridge.program);
+        (Cx { program, natives: &cartridge.natives, machine, host }, pipeline, renderer)
     }
 
     /// Initialises the first `count` globals. Each has its own fuel, and all together are held to a tick's limits.
@@ -164,15 +159,16 @@ impl RunningGame {
 
     /// Runs the next tick, and gives all that has been put out since that was last taken.
     pub fn step(&mut self, input: &[InputEvent]) -> Output {
-        let Self { cartridge, machine, host, pipeline, renderer, .. } = self;
-        renderer.remember(&mut host.world);
-        host.restart = Restart::Unwanted;
-        pipeline.tick(&mut Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host }, input);
-        if let Restart::Wanted(seed) = std::mem::replace(&mut host.restart, Restart::Impossible)
+        let (mut cx, pipeline, renderer) = self.split();
+        renderer.remember(&mut cx.host.world);
+        cx.host.restart = Restart::Unwanted;
+        pipeline.tick(&mut cx, input);
+        if let Restart::Wanted(seed) = std::mem::replace(&mut cx.host.restart, Restart::Impossible)
             && let Err(fault) = self.restart(seed)
         {
             self.host.report_fault(FiberOwner::Game, &fault, Some("the game goes on without restarting"));
         }
+        observe(&mut self.context(), Observation::Phase(Phase::Idle));
         self.take_output()
     }
 
@@ -188,11 +184,12 @@ impl RunningGame {
 
     /// Draws the screen, interpolated between the tick before last (`alpha` 0) and the last (`alpha` 1).
     pub fn draw(&mut self, alpha: f32) -> Drawn<'_> {
-        let Self { cartridge, machine, host, renderer, .. } = self;
-        let mut cx = Cx { program: &cartridge.program, natives: &cartridge.natives, machine, host };
+        let (mut cx, _, renderer) = self.split();
+        observe(&mut cx, Observation::Phase(Phase::Draw));
         let (frame, atlas) = renderer.paint(&mut cx, alpha.into());
-        host.fault_sites.clear();
-        Drawn { frame, atlas, reports: std::mem::take(&mut host.output.reports) }
+        observe(&mut cx, Observation::Phase(Phase::Idle));
+        cx.host.fault_sites.clear();
+        Drawn { frame, atlas, reports: std::mem::take(&mut cx.host.output.reports) }
     }
 
     /// Gives a save slot the thumbnail that `draw_thumbnail` shows of it, or none.
@@ -212,9 +209,7 @@ impl RunningGame {
 
     /// A copy of the state, to come back to in this process. To keep one for longer, [`save`](Self::save) it.
     pub fn snapshot(&self) -> Snapshot {
-        let memory = self.machine.memory.clone();
-        let world = self.host.world.clone();
-        Snapshot { cartridge: Rc::clone(&self.cartridge), memory, world }
+        Snapshot::of(&self.machine, &self.host)
     }
 
     /// Takes on another state, with the cartridge that it belongs to, and returns the one that it had.
@@ -224,8 +219,7 @@ impl RunningGame {
             let cartridge = &state.cartridge;
             (host.cartridge, host.limits) = (Rc::clone(cartridge), cartridge.manifest.limits);
             host.ledger = Ledger::new(cartridge);
-            self.renderer = SceneRenderer::new(&cartridge.manifest);
-
+            (self.renderer, self.instrumented) = (SceneRenderer::new(&cartridge.manifest), None);
             host.thumbnails.forget_atlas();
             host.local.labels.clear();
         }

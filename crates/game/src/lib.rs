@@ -28,10 +28,12 @@ pub use cartridge::{Cartridge, Errors};
 pub use features::api;
 pub use features::tilemap::MapRenderer;
 pub use features::ui::PRELUDE;
-pub use game::{Drawn, RunningGame, Snapshot};
+pub use game::{Drawn, RunningGame};
+pub use loader::{Names, Purpose};
 pub use lock::Lock;
 pub use save::{Arrival, Save};
 pub use sim::{
-    Connection, ConnectionState, Explanation, FaultReport, FaultSite, Local, MatchRequest, Output, Report, Rumble,
-    SaveRequest, Shot, SoundCue, ViewTransform, single,
+    Connection, ConnectionState, Explanation, FaultReport, FaultSite, Inspection, Local, MatchRequest, Observation,
+    Observer, Output, Phase, Report, Rumble, SaveRequest, ScreenCheck, SharedObserver, Shot, Snapshot, SoundCue, ViewTransform,
+    single,
 };

@@ -1,35 +1,32 @@
 //! Loading: names first, then scripts, which may use those names, then breeds, which fill the scripts' components.
 
 mod constants;
+mod names;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
-    Assets, Breed, BreedFiles, Contents, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows,
-    Schemas, Theme, Topic, Unread,
+    Assets, Breed, Contents, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows, Schemas, Theme,
+    Topic, Unread,
 };
 use runewheel_draw::{Align, Blend};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_ui::{UiAnchor, UiStyleId};
-use runewheel_vm::{
-    ComponentId, DEFAULT_OPERANDS, FileId, FunctionId, Interface, Memory, Module, Program, Span, Vocabulary,
-};
+use runewheel_vm::{ComponentId, DEFAULT_OPERANDS, FunctionId, Interface, Memory, Module, Program, Span, Vocabulary};
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
 use runewheel_world::ui::UiKey;
 use runewheel_world::{ActionId, BreedId, Bus, GroupId, PlayerId};
 
 use self::constants::defaults;
+pub use self::names::{Names, Purpose};
 use super::{Cartridge, Errors};
 use crate::bind::{Linked, Registry};
 use crate::cartridge::{Declarations, Migration, Templates};
 use crate::features::{lights, ui};
 use crate::sim::{GAME, Handlers, Owners, core_events, event_types};
 use crate::wire::{ContentHashes, owner_tag};
-
-/// What errors call the declarations of a program's Rust types.
-const RUST_SOURCE: &str = "(declared in Rust)";
 
 /// The natives whose calls tell what migrations read, what saves and the player's data can hold, and
 /// which animations are played and texts are shown.
@@ -133,61 +130,28 @@ impl Cartridge {
 
     /// Reads and checks a game as it is played, with mods and with what a Rust program adds to it. `tests/` is not read.
     pub fn load_with(files: &dyn Files, mods: &[ModFiles], registry: &Rc<Registry>) -> Result<Rc<Self>, Errors> {
-        Self::load_scripts(&["scripts"], files, mods, registry)
+        Self::load_for(Purpose::Play, files, mods, registry)
     }
 
     /// Reads and checks a game as [`load_with`](Self::load_with) does, and the scripts under `tests/` too.
     pub fn load_with_tests(files: &dyn Files, mods: &[ModFiles], registry: &Rc<Registry>) -> Result<Rc<Self>, Errors> {
-        Self::load_scripts(&["scripts", "tests"], files, mods, registry)
+        Self::load_for(Purpose::Test, files, mods, registry)
     }
 
-    fn load_scripts(
-        folders: &[&str],
+    /// Reads and checks a game for some purpose.
+    pub fn load_for(
+        purpose: Purpose,
         files: &dyn Files,
         mods: &[ModFiles],
         registry: &Rc<Registry>,
     ) -> Result<Rc<Self>, Errors> {
-        let mut reader = Reader::new(files);
-        reader.errors.extend(registry.mistakes());
-        if !reader.errors.is_empty() {
-            return Err(Errors::new(reader.errors, reader.sources));
+        let mut mistakes = Diagnostics::default();
+        mistakes.extend(registry.mistakes());
+        if !mistakes.is_empty() {
+            return Err(Errors::new(mistakes, Sources::default()));
         }
-        let (is_manifest_lost, mut manifest) =
-            Manifest::read(&mut reader).map_or((true, Manifest::default()), |it| (false, it));
-        let packages = manifest.add_mods(&mut reader, mods);
-        let mut assets = Assets::read(&mut reader, &packages, &manifest, &registry.sounds);
-        let theme = Theme::read(&mut reader, &packages, &manifest, &assets);
-        let mut written = BreedFiles::read(&mut reader, &packages);
-        // Any file will do for the place of a breed that nobody wrote.
-        written.add_map_breed(assets.first_map.unwrap_or(Span::start_of(FileId(0))));
-        let mut interface = Interface { has_tables: true, ..interface(registry) };
-        // A file that cannot be read might have defined any name, and its one error is enough.
-        let mut fill = |kind, names, open| {
-            interface.vocabularies.entry(kind).and_modify(|it| (it.names, it.open) = (names, open)).index()
-        };
-        let are_groups_unknown = is_manifest_lost || (manifest.groups.is_none() && written.is_incomplete);
-        fill(BreedId::KIND, written.names(), written.is_incomplete);
-        fill(GroupId::KIND, manifest.all_groups(&written, &reader.sources), are_groups_unknown);
-        fill(ImageId::KIND, assets.images.names.clone(), false);
-        fill(SoundId::KIND, assets.sounds.names.clone(), false);
-        fill(MapId::KIND, assets.maps.names.clone(), false);
-        fill(FontId::KIND, assets.fonts.names.clone(), false);
-        fill(UiStyleId::KIND, theme.styles.keys().cloned().collect(), false);
-        fill(ActionId::KIND, manifest.input.keys().cloned().collect(), is_manifest_lost);
-        for (kind, folder) in
-            [(ImageId::KIND, "sprites"), (SoundId::KIND, "sounds"), (MapId::KIND, "maps"), (FontId::KIND, "fonts")]
-        {
-            let unread = assets.unread.iter().filter(|it| it.folder == folder);
-            interface.vocabularies[kind].unusable = unread.map(|it| (it.name.clone(), it.reason.clone())).collect();
-        }
-        for (key, text, span) in written.strings() {
-            interface.given.extend(reader.sources.namespace(span.file).owner().is_none().then(|| (key, text.clone())));
-            interface.mentioned.insert(text);
-        }
-
-        let declared = (!registry.source().is_empty()).then(|| reader.sources.add(RUST_SOURCE, registry.source()));
-        let mut scripts = Vec::from_iter(declared.map(Ok));
-        reader.each(&packages, folders, &["spell"], |reader, path| scripts.push(reader.text(path)));
+        let Names { mut reader, manifest, packages, mut assets, theme, breeds: written, mut interface, scripts } =
+            Names::read(files, mods, registry, purpose);
         let readable: Vec<_> = scripts.iter().flatten().copied().collect();
         let mut script_errors = Diagnostics::default();
         let Compiled { module, unreadable, notes, mut lints } =
@@ -246,6 +210,9 @@ impl Cartridge {
         if !errors.is_empty() {
             return Err(Errors::new(errors, this.sources));
         }
+        if purpose == Purpose::Edit {
+            return Ok(Rc::new(Self { warnings, lints, ..this }));
+        }
         this.owners.breeds =
             this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
         // Rust can darken the world without a script.
@@ -253,7 +220,7 @@ impl Cartridge {
         let content_hashes = ContentHashes::new(&this.sources, &readable, &this.assets, registry.build);
         let test_saves = test_saves(&this, &packages);
         lints.extend(Unread::warnings(&this.assets.unread));
-        Self { content_hashes, test_saves, warnings, lints, ..this }.finish()
+        Self { content_hashes, test_saves, warnings, lints, scripts: readable, interface, ..this }.finish()
     }
 
     /// Loads one file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
@@ -322,6 +289,8 @@ impl Cartridge {
             sources,
             handlers,
 
+            scripts: Vec::new(),
+            interface: Interface::default(),
             breeds: Vec::new(),
             assets: Assets::default(),
             theme: Theme::default(),

@@ -5,6 +5,7 @@
 
 mod build;
 mod lineage;
+mod mentions;
 mod notation;
 mod outside;
 mod reach;

@@ -7,7 +7,9 @@ mod handlers;
 mod host;
 mod local;
 mod memory;
+mod observer;
 mod output;
+mod snapshot;
 mod spawn;
 mod thumbnails;
 mod tick;
@@ -24,8 +26,11 @@ pub(crate) use self::handlers::{
 pub(crate) use self::host::{GameHost, OldValues, Restart};
 pub use self::local::{Connection, ConnectionState, Local};
 pub(crate) use self::memory::excess_memory;
+pub(crate) use self::observer::observe;
+pub use self::observer::{Inspection, Observation, Observer, Phase, SharedObserver};
 pub use self::output::{
-    Explanation, FaultReport, FaultSite, MatchRequest, Output, Report, Rumble, SaveRequest, SoundCue,
+    Explanation, FaultReport, FaultSite, MatchRequest, Output, Report, Rumble, SaveRequest, ScreenCheck, SoundCue,
 };
+pub use self::snapshot::Snapshot;
 pub(crate) use self::spawn::{BYTES_PER_INSTANCE, give_component, spawn};
 pub(crate) use self::tick::{Pipeline, System};

@@ -378,6 +378,10 @@ pub enum SavedEvent {
     Language(String),
     /// From the next tick on, the player had these settings.
     Settings(Box<SavedSettings>),
+    /// Short hashes of the parts of the state that have changed since the last summary.
+    Summary(ByteBuf),
+    /// The test of this title was started.
+    Test(String),
 }
 
 /// A player's settings.
@@ -470,7 +474,13 @@ impl SavedEvent {
                     next_player = number;
                     return None;
                 }
-                Self::Hash(_) | Self::Load(_) | Self::FirstData(_) | Self::LoadAgain(_) | Self::LoadedData(_) => {
+                Self::Hash(_)
+                | Self::Summary(_)
+                | Self::Test(_)
+                | Self::Load(_)
+                | Self::FirstData(_)
+                | Self::LoadAgain(_)
+                | Self::LoadedData(_) => {
                     return None;
                 }
             };

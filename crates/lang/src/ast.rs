@@ -86,6 +86,8 @@ pub(crate) struct RecordDeclaration {
     pub(crate) needs: Vec<Param>,
     pub(crate) methods: Vec<Function>,
     pub(crate) handlers: Vec<Function>,
+    /// The closing brace.
+    pub(crate) end: Span,
 }
 
 /// A field, or one of a variant's values. The name of a value that has none is empty.
@@ -106,6 +108,8 @@ pub(crate) struct Enum {
     pub(crate) generics: Vec<Name>,
     pub(crate) variants: Vec<Variant>,
     pub(crate) methods: Vec<Function>,
+    /// The closing brace.
+    pub(crate) end: Span,
 }
 
 pub(crate) struct Variant {
@@ -149,6 +153,8 @@ pub(crate) enum Statement {
         value: Expr,
     },
     Expr(Expr),
+    /// A `let` with a syntax error after its name. Only a tree that is parsed for an index has any.
+    Broken(Name),
 }
 
 pub(crate) struct Let {

@@ -12,6 +12,7 @@ mod coverage;
 mod declare;
 mod generics;
 mod guesses;
+mod indexing;
 mod inference;
 mod initialisers;
 mod lambdas;
@@ -27,6 +28,7 @@ mod patterns;
 mod records;
 mod renames;
 mod scope;
+mod snippets;
 mod sources;
 mod statements;
 mod tables;
@@ -45,6 +47,7 @@ use self::arguments::{Callable, Parameter};
 use self::generics::{Generics, Instance};
 use self::guesses::Guesses;
 use self::scope::Scope;
+pub use self::snippets::Snippet;
 use self::statements::Use;
 use self::units::Unit;
 use crate::ast::{self, ExprKind};
@@ -90,7 +93,7 @@ enum Member {
     Variant(u32, TypeId),
 }
 
-struct Checker<'a> {
+pub(crate) struct Checker<'a> {
     interface: &'a Interface,
     sources: &'a Sources,
     prelude: FileId,
@@ -133,78 +136,92 @@ struct Checker<'a> {
     facts: Vec<Facts>,
     /// The function that is being checked.
     scope: Scope<'a>,
+    /// What takes note of every name, for an editor.
+    indexer: Option<std::cell::RefCell<indexing::Indexer>>,
 }
 
-pub(crate) fn check(
-    scripts: &ast::Scripts,
-    prelude: FileId,
-    sources: &Sources,
-    interface: &Interface,
-    errors: &mut Diagnostics,
-) -> Compiled {
-    let mut checker = Checker {
-        interface,
-        sources,
-        prelude,
-        host_types: HashMap::new(),
-        errors,
-        module: Module { files: sources.names().map(Into::into).collect(), ..Module::default() },
-        strings: IndexSet::new(),
-        imports: IndexSet::new(),
-        natives: HashMap::new(),
-        symbols: IndexMap::new(),
-        components: IndexMap::new(),
-        members: HashMap::new(),
-        enums: HashMap::new(),
-        parameters: HashMap::new(),
-        private: scripts.private.iter().map(|name| name.span).collect(),
-        private_suffixes: scripts
-            .private
+impl<'a> Checker<'a> {
+    pub(crate) fn new(
+        scripts: &ast::Scripts,
+        prelude: FileId,
+        sources: &'a Sources,
+        interface: &'a Interface,
+        errors: &'a mut Diagnostics,
+    ) -> Self {
+        Self {
+            interface,
+            sources,
+            prelude,
+            host_types: HashMap::new(),
+            errors,
+            module: Module { files: sources.names().map(Into::into).collect(), ..Module::default() },
+            strings: IndexSet::new(),
+            imports: IndexSet::new(),
+            natives: HashMap::new(),
+            symbols: IndexMap::new(),
+            components: IndexMap::new(),
+            members: HashMap::new(),
+            enums: HashMap::new(),
+            parameters: HashMap::new(),
+            private: scripts.private.iter().map(|name| name.span).collect(),
+            private_suffixes: scripts
+                .private
+                .iter()
+                .map(|name| (name.span.file, private_suffix(sources.name(name.span.file))))
+                .collect(),
+            keys: IndexSet::new(),
+            generics: Generics::default(),
+            instance: None,
+            closures: IndexMap::new(),
+            guesses: Guesses::default(),
+            wrappers: HashMap::new(),
+            used_globals: HashSet::new(),
+            named_by_tables: HashSet::new(),
+            lints: Diagnostics::default(),
+            notes: Notes::default(),
+            units: Vec::new(),
+            facts: Vec::new(),
+            scope: Scope::default(),
+            indexer: None,
+        }
+    }
+
+    /// Checks every declaration and every function's body.
+    pub(crate) fn check(&mut self, items: &'a [ast::Item]) {
+        self.declare(items);
+        self.check_units();
+        self.check_keys();
+        self.note_table_needs();
+        self.check_initialisers();
+    }
+
+    /// The bytecode of the items that have been checked, with all that is known of them.
+    pub(crate) fn into_compiled(mut self, items: &'a [ast::Item]) -> Compiled {
+        let lints = self.lints();
+        self.note_names(items);
+        let components = self.components.values().filter_map(|&(symbol, span)| match symbol {
+            Symbol::Type(ty) if let Type::Component(id) = *self.kind(ty) => Some((id, span)),
+            _ => None,
+        });
+        let functions = self.symbols.iter().filter_map(|(name, symbol)| match symbol {
+            &(Symbol::Function(id), _) => Some((name.clone(), id)),
+            _ => None,
+        });
+        let noted = (0..).map(FunctionId).zip(&self.facts);
+        let notes = Notes {
+            components: components.collect(),
+            functions: functions.collect(),
+            bodies: self.bodies(),
+            closures: self.closure_maps(),
+            calls: noted.flat_map(|(id, facts)| facts.noted.iter().map(move |call| (id, call.clone()))).collect(),
+            ..std::mem::take(&mut self.notes)
+        };
+        let unreadable = items
             .iter()
-            .map(|name| (name.span.file, private_suffix(sources.name(name.span.file))))
-            .collect(),
-        keys: IndexSet::new(),
-        generics: Generics::default(),
-        instance: None,
-        closures: IndexMap::new(),
-        guesses: Guesses::default(),
-        wrappers: HashMap::new(),
-        used_globals: HashSet::new(),
-        named_by_tables: HashSet::new(),
-        lints: Diagnostics::default(),
-        notes: Notes::default(),
-        units: Vec::new(),
-        facts: Vec::new(),
-        scope: Scope::default(),
-    };
-    let items = &scripts.items;
-    checker.declare(items);
-    checker.check_units();
-    checker.check_keys();
-    checker.note_table_needs();
-    checker.check_initialisers();
-    let lints = checker.lints();
-    checker.note_names(items);
-    let components = checker.components.values().filter_map(|&(symbol, span)| match symbol {
-        Symbol::Type(ty) if let Type::Component(id) = *checker.kind(ty) => Some((id, span)),
-        _ => None,
-    });
-    let functions = checker.symbols.iter().filter_map(|(name, symbol)| match symbol {
-        &(Symbol::Function(id), _) => Some((name.clone(), id)),
-        _ => None,
-    });
-    let noted = (0..).map(FunctionId).zip(&checker.facts);
-    let notes = Notes {
-        components: components.collect(),
-        functions: functions.collect(),
-        bodies: checker.bodies(),
-        closures: checker.closure_maps(),
-        calls: noted.flat_map(|(id, facts)| facts.noted.iter().map(move |call| (id, call.clone()))).collect(),
-        ..std::mem::take(&mut checker.notes)
-    };
-    let unreadable =
-        items.iter().filter_map(|item| if let ast::Item::Broken(name) = item { Some(name.text.clone()) } else { None });
-    Compiled { module: checker.finish(), unreadable: unreadable.collect(), notes, lints }
+            .filter_map(|item| if let ast::Item::Broken(name) = item { Some(name.text.clone()) } else { None });
+        let (module, statements) = self.finish();
+        Compiled { module, unreadable: unreadable.collect(), notes: Notes { statements, ..notes }, lints }
+    }
 }
 
 /// What follows the names that are private to a file: for `scripts/ui/menu.spell`, that is `@ui_menu`.
@@ -233,10 +250,14 @@ impl<'a> Checker<'a> {
     fn whole(&mut self, expr: &'a ast::Expr, hint: Option<TypeId>) -> Checked {
         self.generics.work += usize::from(self.instance.is_some());
         let known = hint.filter(|&hint| !self.is_unknown(hint));
-        if self.errors.is_cut() || (known != hint && self.may_need_hint(expr)) {
+        if self.errors.is_cut() || (known != hint && !self.is_indexing() && self.may_need_hint(expr)) {
             return Err(Reported);
         }
-        let checked = self.expression(expr, known)?;
+        let checked = self.expression(expr, known);
+        if self.is_indexing() {
+            self.index_expression(expr, known, checked.is_err());
+        }
+        let checked = checked?;
         if self.is_unknown(checked.ty) { Err(Reported) } else { self.sized(checked.ty, expr.span).map(|_| checked) }
     }
 
@@ -321,16 +342,24 @@ impl<'a> Checker<'a> {
     }
 
     fn symbol(&self, name: &ast::Name) -> Option<Symbol> {
-        let (namespace, look_up) = (self.namespace(name.span), |full: &str| Some(self.symbols.get(full)?.0));
+        self.look_up(name).inspect(|&found| self.index_symbol(name, found, false)).map(|(symbol, _)| symbol)
+    }
+
+    /// What a name outside any function stands for, and where that is declared.
+    fn look_up(&self, name: &ast::Name) -> Option<(Symbol, Option<Span>)> {
+        let (namespace, look_up) = (self.namespace(name.span), |full: &str| self.symbols.get(full).copied());
         let private =
             self.private_suffixes.get(&name.span.file).and_then(|it| look_up(&(namespace.qualify(&name.text) + it)));
         let of_prelude = || look_up(&[&name.text, PRELUDE_SUFFIX].concat());
         if name.span.file == self.prelude {
-            return private.or_else(of_prelude).or_else(|| self.host_types.get(&*name.text).copied().map(Symbol::Type));
+            return private
+                .or_else(of_prelude)
+                .or_else(|| self.host_types.get(&*name.text).map(|&ty| (Symbol::Type(ty), None)));
         }
         let found = private.or_else(|| namespace.search(&name.text, look_up));
         let is_engines = names::CONSTANTS.iter().any(|it| it.0 == name.text);
-        let found = found.or_else(|| Some(self.components.get(&*name.text).filter(|_| !is_engines)?.0));
+        let found =
+            found.or_else(|| self.components.get(&*name.text).filter(|_| !is_engines).map(|it| (it.0, Some(it.1))));
         found.or_else(|| if self.natives.contains_key(&*name.text) { None } else { of_prelude() })
     }
 
@@ -361,7 +390,7 @@ impl<'a> Checker<'a> {
 
     /// Reports an error that takes time to work out, if there is room for it.
     fn report(&mut self, error: impl FnOnce(&Self) -> Diagnostic) -> Reported {
-        if self.errors.is_cut() { Reported } else { self.errors.push(error(self)) }
+        if self.errors.is_cut() || self.is_indexing() { Reported } else { self.errors.push(error(self)) }
     }
 
     fn string_id(&mut self, text: &str) -> StringId {

@@ -96,7 +96,8 @@ impl Diagnostic {
                 format!("the file `{name}` gives no {}: {reason}", kind.to_lowercase().replace("ui", "UI ")),
             );
         }
-        let seen = vocabulary.names.iter().filter_map(|full| namespace.spell(full));
+        // A name in brackets is the host's own, and cannot be written.
+        let seen = vocabulary.names.iter().filter_map(|full| namespace.spell(full)).filter(|it| !it.starts_with('('));
         Self::new(span, format!("there is no {} `{name}`", kind.to_lowercase().replace("ui", "UI ")))
             .or_help(namespace.elsewhere(name, &vocabulary.names))
             .suggest_or_list(name, seen)
@@ -147,6 +148,7 @@ impl From<Refusal> for Diagnostic {
 pub struct Diagnostics {
     kept: Vec<Diagnostic>,
     is_cut: bool,
+    is_ignored: bool,
 }
 
 /// Proof that an error has been recorded. Whatever depends on the faulty thing then fails without another.
@@ -156,10 +158,15 @@ pub struct Reported;
 impl Diagnostics {
     const MOST: usize = 200;
 
+    /// Errors that nobody will read. None is kept, and there are never too many.
+    pub(crate) fn ignored() -> Self {
+        Self { is_ignored: true, ..Self::default() }
+    }
+
     /// Records an error. It is only worked out if there is room for it.
     pub fn report(&mut self, error: impl FnOnce() -> Diagnostic) -> Reported {
-        if self.kept.len() >= Self::MOST {
-            self.is_cut = true;
+        if self.is_ignored || self.kept.len() >= Self::MOST {
+            self.is_cut = !self.is_ignored;
             return Reported;
         }
         let error = error();

@@ -1,6 +1,6 @@
 //! The checked tree to bytecode. It keeps count of the stack's entries, which gives each local its position.
 
-use runewheel_vm::{GlobalId, Label, Op, Span, StringId, TypeId};
+use runewheel_vm::{GlobalId, Label, Op, Span, Statements, StringId, TypeId};
 
 use crate::tree::{Expr, Local, Node, Over, TypedBody};
 
@@ -32,17 +32,26 @@ struct Generator<'a> {
     names: &'a [Option<StringId>],
     positions: Vec<u32>,
     code: Vec<(Op, Span)>,
+    statements: Statements,
     depth: u32,
     labels: u32,
     loops: Vec<Exits>,
 }
 
-pub(crate) fn generate(body: &TypedBody, late: &Late<'_>) -> Vec<(Op, Span)> {
+pub(crate) fn generate(body: &TypedBody, late: &Late<'_>) -> (Vec<(Op, Span)>, Statements) {
     let names = &body.locals[..];
     let mut positions = vec![0; body.locals.len()];
     (0..).zip(&body.params).for_each(|(position, local)| positions[local.0] = position);
-    let mut generator =
-        Generator { late, names, positions, code: vec![], depth: body.params.len() as u32, labels: 0, loops: vec![] };
+    let mut generator = Generator {
+        late,
+        names,
+        positions,
+        code: vec![],
+        statements: vec![],
+        depth: body.params.len() as u32,
+        labels: 0,
+        loops: vec![],
+    };
     if body.value.diverges {
         generator.effect(&body.value);
         generator.emit(Op::Trap, body.value.span);
@@ -50,7 +59,7 @@ pub(crate) fn generate(body: &TypedBody, late: &Late<'_>) -> Vec<(Op, Span)> {
         generator.value(&body.value);
         generator.emit(Op::Return, body.value.span);
     }
-    generator.code
+    (generator.code, generator.statements)
 }
 
 fn ends_flow(op: Op) -> bool {
@@ -63,6 +72,14 @@ impl Generator<'_> {
         if matches!(op, Op::Label(_)) || !self.code.last().is_some_and(|&(last, _)| ends_flow(last)) {
             self.code.push((op, span));
         }
+    }
+
+    /// Notes that `expr` starts with the next instruction, if it is a statement. Of several there, the outermost counts.
+    fn note_statement(&mut self, expr: &Expr) {
+        let next = self.code.len() as u32;
+        let is_reached = !self.code.last().is_some_and(|&(last, _)| ends_flow(last));
+        let is_noted = self.statements.last().is_some_and(|it| it.0 == next);
+        self.statements.extend(expr.statement.filter(|_| is_reached && !is_noted).map(|span| (next, span)));
     }
 
     fn push(&mut self, op: Op, span: Span) {
@@ -141,6 +158,7 @@ impl Generator<'_> {
         let span = expr.span;
         let depth = self.depth;
         let wanted = wanted && expr.ty != TypeId::UNIT;
+        self.note_statement(expr);
         match &expr.node {
             Node::Op(op, operands) => self.operation(*op, operands, span),
             Node::Fill(list, elements) => {
@@ -216,6 +234,7 @@ impl Generator<'_> {
 
     /// Emits a statement of a block. What it binds stays on the stack.
     fn statement(&mut self, statement: &Expr) {
+        self.note_statement(statement);
         match &statement.node {
             Node::Bind(local, value) => self.bind(*local, value),
             Node::Guard(condition, otherwise) => {

@@ -51,7 +51,7 @@ fn is_keyword(word: &str) -> bool {
 /// How many bytes of punctuation `text` starts with.
 ///
 /// Some punctuation belongs to other languages, and is only known so that the parser can say what to write.
-fn punctuation_len(text: &[u8]) -> Option<usize> {
+pub(crate) fn punctuation_len(text: &[u8]) -> Option<usize> {
     Some(match text {
         [b'=' | b'!', b'=', b'=', ..] | [b'.', b'.', b'=', ..] => 3,
         [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'~' | b':', b'=', ..] => 2,

@@ -11,8 +11,10 @@ mod check;
 mod diagnostic;
 mod effects;
 mod flow;
+mod format;
 mod generate;
 mod habits;
+mod index;
 mod lex;
 mod namespace;
 mod notes;
@@ -23,8 +25,12 @@ mod wait_map;
 
 use runewheel_vm::{FileId, Interface, Module};
 
-pub use check::{UNKNOWN, host_event};
+use self::check::Checker;
+
+pub use check::{Snippet, UNKNOWN, host_event};
 pub use diagnostic::{Diagnostic, Diagnostics, Reported};
+pub use format::format;
+pub use index::{CURSOR, Completion, Declaration, Index, Reference, SymbolKind, Target, index};
 pub use namespace::{Namespace, composed, find_anywhere};
 pub use notes::{CLOSURE, Migration, NotedCall, Notes, Rename, Table};
 pub use source::Sources;
@@ -51,8 +57,50 @@ pub struct Compiled {
 ///
 /// `sources` gains the prelude.
 pub fn compile(sources: &mut Sources, files: &[FileId], interface: &Interface, errors: &mut Diagnostics) -> Compiled {
-    let (mut scripts, prelude) =
-        (ast::Scripts::default(), sources.add(PRELUDE_NAME, &[PRELUDE, interface.prelude].concat()));
-    files.iter().chain([&prelude]).for_each(|&file| parse::parse(file, sources.text(file), &mut scripts, errors));
-    check::check(&scripts, prelude, sources, interface, errors)
+    let prelude = add_prelude(sources, interface);
+    let scripts = parse::parse_all(sources, files.iter().chain([&prelude]), errors);
+    let mut checker = Checker::new(&scripts, prelude, sources, interface, errors);
+    checker.check(&scripts.items);
+    checker.into_compiled(&scripts.items)
+}
+
+fn add_prelude(sources: &mut Sources, interface: &Interface) -> FileId {
+    sources.add(PRELUDE_NAME, &[PRELUDE, interface.prelude].concat())
+}
+
+/// Whether a text is one name, and no keyword.
+pub fn is_name(text: &str) -> bool {
+    matches!(lex::lex(runewheel_vm::Span::start_of(FileId(0)), text)[..], [name, _] if name.kind == lex::Kind::Name && name.text == text)
+}
+
+/// The syntax errors of one file.
+pub fn syntax_errors(sources: &Sources, file: FileId) -> Vec<Diagnostic> {
+    let mut errors = Diagnostics::default();
+    parse::parse_all(sources, [file].iter(), &mut errors);
+    errors.into_sorted()
+}
+
+/// Compiles a program again, with a function for each snippet right after its own. `linked` is its module as it runs.
+pub fn compile_snippets(
+    (sources, files, interface): (&Sources, &[FileId], &Interface),
+    linked: &Module,
+    snippets: &[Snippet],
+) -> Result<Module, Vec<Diagnostic>> {
+    let (mut sources, mut errors) = (sources.clone(), Diagnostics::default());
+    let prelude = FileId::at(sources.names().position(|it| it == PRELUDE_NAME).expect("compiling has added it"));
+    let scripts = parse::parse_all(&sources, files.iter().chain([&prelude]), &mut errors);
+    let parse = |snippet: &Snippet| {
+        let file = sources.add("(typed)", &format!("{{\n{}\n}}", snippet.text));
+        let namespace = snippet.file.map(|it| sources.namespace(it).clone()).unwrap_or_default();
+        sources.assign(file, &namespace.into());
+        parse::parse_block(file, sources.text(file), &mut errors)
+    };
+    let bodies = Vec::from_iter(snippets.iter().zip(snippets.iter().filter_map(parse)));
+    if !errors.is_empty() {
+        return Err(errors.into_sorted());
+    }
+    let mut checker = Checker::new(&scripts, prelude, &sources, interface, &mut errors);
+    checker.check(&scripts.items);
+    let module = checker.add_snippets(linked, &bodies);
+    if errors.is_empty() { Ok(module) } else { Err(errors.into_sorted()) }
 }

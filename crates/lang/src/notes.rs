@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
-use runewheel_vm::{ComponentId, FunctionId, Span, StructId, Subject, TypeId};
+use runewheel_vm::{ComponentId, FunctionId, Span, Statements, StructId, Subject, TypeId};
 
 use crate::{Sources, WaitMap};
 
@@ -66,6 +66,8 @@ pub struct Table {
 pub struct Notes {
     /// The braces around each function's body, by [`FunctionId`].
     pub(crate) bodies: Vec<Option<(Span, Span)>>,
+    /// The statements of each function, by [`FunctionId`].
+    pub statements: Vec<Statements>,
     /// Each `was` that gives an old name.
     pub renames: Vec<Rename>,
     /// Where each type, field, variant, global and function is declared.

@@ -13,10 +13,10 @@ use std::ops::Range;
 
 use runewheel_vm::{FileId, Span};
 
-use crate::ast::{Former, Name, Scripts};
+use crate::ast::{Block, Former, Name, Scripts};
 use crate::habits::help_for;
 use crate::lex::{Kind, Token, lex};
-use crate::{Diagnostic, Diagnostics, Reported};
+use crate::{Diagnostic, Diagnostics, Reported, Sources};
 
 /// How deep a syntax tree may be. Every pass recurses over it, and fits a stack of 2 MB even when not optimised.
 const MAX_DEPTH: u32 = 230;
@@ -53,6 +53,23 @@ pub(crate) struct Break {
     pub(crate) nesting: u32,
 }
 
+/// How a token stands to its neighbours, where its text does not tell.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Spacing {
+    #[default]
+    Usual,
+    /// The token belongs to the next: a sign, the first bar of a closure, or the brace that opens a map or a set.
+    Opening,
+    /// The token belongs to the one before: it closes a closure's parameters, type arguments, a map or a set.
+    Closing,
+    /// The token opens type arguments.
+    Angle,
+    /// The token is the `||` of a closure.
+    Bars,
+    /// The token is the brace that opens the body of what stands before it.
+    Body,
+}
+
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     at: usize,
@@ -64,9 +81,13 @@ struct Parser<'a> {
     /// The depth of the open construct's deepest part. In `a + b + c` it grows, as each operator takes `a` deeper.
     reach: u32,
     trouble: Trouble,
+    /// Whether a declaration that has an error is kept, with all of it that can be read.
+    is_tolerant: bool,
     /// How many blocks and arms are open.
     nesting: u32,
     breaks: Vec<Break>,
+    /// The spacing of each token, if that is asked for.
+    spacings: Vec<Spacing>,
     /// Each `was` of a local so far in the current function. `rename_tokens` has the tokens of all of those.
     former_locals: Vec<(Name, Former)>,
     rename_tokens: Vec<Range<usize>>,
@@ -75,8 +96,34 @@ struct Parser<'a> {
     errors: &'a mut Diagnostics,
 }
 
-pub(crate) fn parse(file: FileId, text: &str, scripts: &mut Scripts, errors: &mut Diagnostics) {
-    Parser::new(Span::start_of(file), text, errors).items(scripts);
+pub(crate) fn parse_all<'a>(
+    sources: &Sources,
+    files: impl Iterator<Item = &'a FileId>,
+    errors: &mut Diagnostics,
+) -> Scripts {
+    let mut scripts = Scripts::default();
+    files.for_each(|&file| Parser::new(Span::start_of(file), sources.text(file), errors).items(&mut scripts));
+    scripts
+}
+
+/// Parses files that are being typed, and keeps as much of each declaration as can be read.
+pub(crate) fn parse_tolerantly<'a>(sources: &Sources, files: impl Iterator<Item = &'a FileId>) -> Scripts {
+    let (mut scripts, errors) = (Scripts::default(), &mut Diagnostics::ignored());
+    for &file in files {
+        Parser { is_tolerant: true, ..Parser::new(Span::start_of(file), sources.text(file), errors) }
+            .items(&mut scripts);
+    }
+    scripts
+}
+
+/// Parses a file that is one block.
+pub(crate) fn parse_block(file: FileId, text: &str, errors: &mut Diagnostics) -> Option<Block> {
+    let mut parser = Parser::new(Span::start_of(file), text, errors);
+    let block = parser.block().ok()?;
+    if parser.peek().kind != Kind::End {
+        parser.error(Diagnostic::new(block.end, "this `}` closes nothing"));
+    }
+    Some(block)
 }
 
 /// The tokens of a block that starts at `start`, and how they fall into lines. A local's `was` is left out.
@@ -94,6 +141,20 @@ pub(crate) fn split_lines<'a>(start: Span, text: &'a str, errors: &'a mut Diagno
     (tokens, breaks)
 }
 
+/// The tokens of a file that has no syntax error, with the spacing of each, and those at which its statements start.
+pub(crate) fn read_layout<'a>(
+    text: &'a str,
+    errors: &mut Diagnostics,
+) -> Option<(Vec<Token<'a>>, Vec<Spacing>, Vec<usize>)> {
+    let start = Span::start_of(FileId(0));
+    let mut parser = Parser::new(start, text, errors);
+    parser.spacings = vec![Spacing::Usual; parser.tokens.len()];
+    parser.items(&mut Scripts::default());
+    let Parser { spacings, breaks, .. } = parser;
+    // The parser has cut the tokens that close type arguments.
+    errors.is_empty().then(|| (lex(start, text), spacings, breaks.iter().map(|it| it.token).collect()))
+}
+
 pub(crate) fn name_of(Token { text, span, .. }: Token<'_>) -> Name {
     // Systems differ in how they store an accent or a Hangul syllable.
     Name { text: crate::composed(text).into(), span }
@@ -109,8 +170,10 @@ impl<'a> Parser<'a> {
             depth: 0,
             reach: 0,
             trouble: Trouble::default(),
+            is_tolerant: false,
             nesting: 0,
             breaks: Vec::new(),
+            spacings: Vec::new(),
             former_locals: Vec::new(),
             rename_tokens: Vec::new(),
             lambdas: 0,
@@ -130,6 +193,11 @@ impl<'a> Parser<'a> {
         let token = self.peek();
         self.at += usize::from(token.kind != Kind::End);
         token
+    }
+
+    /// Notes the spacing of the token that was last taken.
+    fn space(&mut self, spacing: Spacing) {
+        self.spacings.get_mut(self.at - 1).into_iter().for_each(|it| *it = spacing);
     }
 
     /// The span from `start` to the last token taken.

@@ -10,7 +10,7 @@ use crate::{Diagnostic, Namespace};
 /// The bytes in each block whose characters are counted ahead, so that a place in a very long line is found quickly.
 const BLOCK: usize = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct File {
     name: String,
     text: String,
@@ -26,7 +26,7 @@ fn characters(bytes: &[u8]) -> usize {
 }
 
 /// Text files by [`FileId`]. Their lines end in `\n`, however they were saved.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     files: Vec<File>,
 }
@@ -69,6 +69,14 @@ impl Sources {
         self.files[file.index()].namespace = Arc::clone(namespace);
     }
 
+    /// Takes a prefix from the name of each file that starts with it.
+    pub fn shorten_names(&mut self, prefix: &str) {
+        self.files
+            .iter_mut()
+            .filter(|it| it.name.starts_with(prefix))
+            .for_each(|it| it.name.replace_range(..prefix.len(), ""));
+    }
+
     /// The namespace that a file is written in.
     pub fn namespace(&self, file: FileId) -> &Namespace {
         &self.files[file.index()].namespace
@@ -108,14 +116,22 @@ impl Sources {
         Span { file, line: line as u32, column: column as u32, len: covered.count() as u32 }
     }
 
+    /// Where a line and a column are in a file's text. A place past the end of either is at that end.
+    pub fn offset(&self, file: FileId, line: u32, column: u32) -> usize {
+        let File { text, lines, .. } = &self.files[file.index()];
+        let Some(&start) = lines.get(line.saturating_sub(1) as usize) else { return text.len() };
+        let rest = text[start..].split('\n').next().unwrap_or_default();
+        start + rest.char_indices().nth(column.saturating_sub(1) as usize).map_or(rest.len(), |(at, _)| at)
+    }
+
+    /// The bytes of its file's text that a span covers.
+    pub fn bytes(&self, Span { file, line, column, len }: Span) -> Range<usize> {
+        self.offset(file, line, column)..self.offset(file, line, column + len)
+    }
+
     /// The text from the start of `first` to the end of `last`.
     pub(crate) fn between(&self, first: Span, last: Span) -> Option<&str> {
-        let File { text, lines, .. } = self.files.get(first.file.index())?;
-        let offset = |line: u32, column: u32| {
-            let start = *lines.get(line as usize - 1)?;
-            Some(text[start..].char_indices().nth(column as usize - 1).map_or(text.len(), |(at, _)| start + at))
-        };
-        text.get(offset(first.line, first.column)?..offset(last.line, last.column + last.len)?)
+        self.files.get(first.file.index())?.text.get(self.bytes(first).start..self.bytes(last).end)
     }
 
     /// The `///` lines right above the line that `span` is on, without their slashes.

@@ -17,6 +17,8 @@ pub(crate) struct Expr {
     pub(crate) as_float: Option<f64>,
     /// For int arithmetic, the first division in it that may round.
     pub(crate) quotient: Option<Span>,
+    /// Where the statement starts that the expression stands for, if it does. A debugger stops there.
+    pub(crate) statement: Option<Span>,
 }
 
 #[derive(Clone)]
@@ -91,7 +93,13 @@ impl Expr {
             Node::If(branches, Some(last)) => branches.iter().find_map(|(_, then)| then.quotient).or(last.quotient),
             _ => None,
         };
-        Self { node, ty, span, diverges, as_float: None, quotient }
+        Self { node, ty, span, diverges, as_float: None, quotient, statement: None }
+    }
+
+    /// Makes the expression one that a debugger stops before, unless it is a block, whose statements are.
+    pub(crate) fn stopping_at(self, source: &crate::ast::Expr) -> Self {
+        use crate::ast::ExprKind::{Block, Braced};
+        if matches!(source.kind, Block(_) | Braced(_)) { self } else { Self { statement: Some(source.span), ..self } }
     }
 
     pub(crate) fn op(op: Op, operands: impl Into<Vec<Self>>, ty: TypeId, span: Span) -> Self {

@@ -61,7 +61,7 @@ cfg_select! {
 use std::ops::ControlFlow;
 
 use runewheel_content::Key;
-use runewheel_draw::{Atlas, DrawList, Pixmap, Scaling};
+use runewheel_draw::{Atlas, DrawList, Overlay, Pixmap, Scaling};
 use runewheel_world::InputEvent;
 use runewheel_world::ui::UiRect;
 
@@ -120,6 +120,17 @@ pub trait Playable {
     /// The sorted draw list, interpolated between the tick before last (`alpha` 0) and the last one (`alpha` 1).
     /// It may be asked for before the first tick.
     fn draw(&mut self, alpha: f32) -> (&DrawList, &Atlas);
+
+    /// Tells the game where the pointer is in its window, in the window's own pixels.
+    fn point(&mut self, _pixel: [f64; 2]) {}
+
+    /// What is to be drawn over a window of some pixels, which has `_scale` of them to a point. It is asked before each draw.
+    fn overlay(&mut self, _window: [u32; 2], _scale: f32) -> Option<Overlay> {
+        None
+    }
+
+    /// Tells the game how long its last draw list took to render, without any wait for the display.
+    fn rendered(&mut self, _time: std::time::Duration) {}
 
     /// What the game has had to say since it was last asked.
     fn messages(&mut self) -> Vec<Message>;

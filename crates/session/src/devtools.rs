@@ -6,4 +6,5 @@ pub(crate) mod overlay;
 mod viewer;
 
 pub use self::inspect::Timings;
+pub use self::keys::Tool;
 pub use self::viewer::Viewer;

@@ -4,8 +4,9 @@
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
-use runewheel_game::{RunningGame, Snapshot, SoundCue};
+use runewheel_game::{Cartridge, RunningGame, Snapshot, SoundCue};
 use runewheel_world::Input;
 
 /// How far back the history goes.
@@ -28,12 +29,14 @@ pub(crate) struct History {
     segments: VecDeque<Segment>,
     interval: usize,
     room: usize,
+    /// Whether nothing is dropped for its age.
+    keeps_all: bool,
 }
 
 impl History {
-    pub(crate) fn new(game: &RunningGame) -> Self {
+    pub(crate) fn new(game: &RunningGame, keeps_all: bool) -> Self {
         let first = Segment { start: 0, snapshot: game.snapshot(), is_jump: true, inputs: Vec::new() };
-        Self { segments: [first].into(), interval: LEAST_INTERVAL, room: ROOM }
+        Self { segments: [first].into(), interval: LEAST_INTERVAL, room: ROOM, keeps_all }
     }
 
     fn last(&mut self) -> &mut Segment {
@@ -64,7 +67,7 @@ impl History {
         let span = SECONDS * u64::from(game.cartridge().manifest.tick_rate);
         self.segments.pop_back_if(|last| last.inputs.is_empty());
         self.segments.push_back(Segment { start, snapshot: game.snapshot(), is_jump, inputs: Vec::new() });
-        while self.segments.get(1).is_some_and(|second| second.start + span <= start) {
+        while self.segments.get(1).is_some_and(|second| second.start + span <= start && !self.keeps_all) {
             self.segments.pop_front();
         }
         if self.footprint() < self.room / 4 {
@@ -100,15 +103,26 @@ impl History {
         }
     }
 
-    /// Brings a game from the position `from` to `to`, which must be in reach. Of all its output on the way,
-    /// only the sounds of the last tick are returned.
-    pub(crate) fn seek(&self, game: &mut RunningGame, from: u64, to: u64) -> Vec<SoundCue> {
-        let segment = &self.segments[self.segments.partition_point(|segment| segment.start <= to) - 1];
-        let mut at = from;
-        if !(segment.start..=to).contains(&from) {
+    fn segment(&self, position: u64) -> Option<&Segment> {
+        self.segments.get(self.segments.partition_point(|segment| segment.start <= position).checked_sub(1)?)
+    }
+
+    /// The input of the tick after a position, and the cartridge that it was played with.
+    pub(crate) fn input(&self, position: u64) -> Option<(&Input, &Rc<Cartridge>)> {
+        let segment = self.segment(position)?;
+        Some((segment.inputs.get((position - segment.start) as usize)?, segment.snapshot.cartridge()))
+    }
+
+    /// Brings a game to the position `to`, which must be in reach. It stands at `from`, if that is given. Of all its output on
+    /// the way, only the sounds of the last tick are returned.
+    pub(crate) fn seek(&self, game: &mut RunningGame, from: Option<u64>, to: u64) -> Vec<SoundCue> {
+        let segment = self.segment(to).expect("the position is in reach");
+        // A game that has played up to a load is not yet where the load has put it.
+        let at = from.filter(|&from| (segment.start + u64::from(segment.is_jump)..=to).contains(&from));
+        let at = at.unwrap_or_else(|| {
             game.restore(segment.snapshot.clone());
-            at = segment.start;
-        }
+            segment.start
+        });
         let inputs = &segment.inputs[(at - segment.start) as usize..(to - segment.start) as usize];
         inputs.iter().fold(Vec::new(), |_, input| game.step(input).sounds)
     }
@@ -126,7 +140,6 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use runewheel_game::Cartridge;
 
     #[test]
     fn a_large_state_is_kept_in_its_room_and_still_reaches_back_a_minute() {
@@ -134,14 +147,14 @@ mod tests {
         let files: BTreeMap<String, Vec<u8>> = files.map(|(path, text)| (path.into(), text.into())).into();
         let mut game = RunningGame::new(Cartridge::load(&files).unwrap(), 0).unwrap();
         let room = game.snapshot().footprint() * 5;
-        let mut history = History { room, ..History::new(&game) };
+        let mut history = History { room, ..History::new(&game, false) };
         for position in 1..=30_000u64 {
             game.step(&Input::default());
             history.tick(Input::default(), &game);
             assert!(history.footprint() <= room && *history.reach().start() <= position.saturating_sub(3600));
         }
         assert!(*history.reach().start() > 0);
-        history.seek(&mut game, 30_000, 26_400);
+        history.seek(&mut game, Some(30_000), 26_400);
         assert_eq!(game.tick(), 26_400);
     }
 }

@@ -1,25 +1,24 @@
 //! A session as someone at a keyboard has it: the game's keys, and the tools to pause, rewind, save and look inside.
 
+mod tools;
+
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use runewheel_content::{InputDevice, Key, Manifest};
-use runewheel_draw::{Atlas, DrawList, Scaling};
-use runewheel_game::{Cartridge, ConnectionState, Errors};
+use runewheel_draw::Scaling;
+use runewheel_game::{Cartridge, Errors};
 use runewheel_vm::inserted;
 use runewheel_world::ui::UiRect;
 use runewheel_world::{ActorId, InputEvent, PlayerId};
 
-use crate::devtools::inspect::{describe, neighbour, summary};
 use crate::devtools::keys::{Tool, bindings};
-use crate::devtools::overlay::{ALARM, BLUE, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist};
+use crate::devtools::overlay::gist;
 use crate::input::LocalPlayers;
 use crate::online::Phase;
-use crate::{InputFile, OnlinePlay, Session, Timings};
+use crate::{InputFile, OnlinePlay, Session};
 
-/// The slowest motion, in updates per tick. An *update* is a tick's worth of real time.
-const SLOWEST: u32 = 16;
 /// The ticks that each update of scrubbing passes.
 const SCRUB_SPEED: u64 = 4;
 const NOTICE_SECONDS: u32 = 3;
@@ -59,14 +58,25 @@ pub struct InteractiveSession {
     /// The players' devices that the game has the labels of.
     labelled: Vec<(PlayerId, InputDevice, usize)>,
 
-    is_paused: bool,
+    /// Whether no ticks are played.
+    pub is_paused: bool,
     /// The updates per tick, which is 1 except in slow motion. `updates` counts them since the last tick.
     slowness: u32,
     updates: u32,
     /// The tool's key that is down and may repeat, with the number of updates for which it has been down.
     held: Option<(Key, Tool, u32)>,
-    is_inspecting: bool,
-    chosen: Option<ActorId>,
+    /// Whether the input is that of the session's take.
+    is_repeating: bool,
+    /// Whether the overlay shows.
+    pub is_inspecting: bool,
+    /// The actor that the overlay inspects.
+    pub chosen: Option<ActorId>,
+    /// Whether a window's panels take the place of the overlay's text.
+    pub has_panels: bool,
+    /// Whether the console has been asked for.
+    pub wants_console: bool,
+    /// More lines for the overlay.
+    pub notes: Vec<String>,
     /// The notice on the screen, with the number of updates for which it is still shown.
     notice: Option<(String, u32)>,
     /// Why the files on the disk are not what is running.
@@ -103,6 +113,10 @@ impl InteractiveSession {
             updates: 0,
             held: None,
             is_inspecting: false,
+            is_repeating: false,
+            has_panels: false,
+            wants_console: false,
+            notes: Vec::new(),
             chosen: None,
             notice: None,
             error: None,
@@ -157,10 +171,12 @@ impl InteractiveSession {
 
     /// Takes in an event from the keyboard, the mouse or the touch screen. The tools keep their own keys from the game.
     pub fn input(&mut self, event: InputEvent<Key>) {
-        let mut tools = bindings(&self.players.keys).into_iter().filter(|_| self.has_tools);
+        let mut tools = bindings(&self.players.keys)
+            .into_iter()
+            .filter(|it| self.has_tools && (it.0 != Tool::Console || self.text_input().is_none()));
         if let Some((tool, key, _)) = tools.find(|&(_, key, _)| event == InputEvent::Press(key)) {
             self.held = Some((key, tool, 0));
-            return self.apply(tool, self.tick_rate().into());
+            return self.apply(tool);
         }
         self.held.take_if(|&mut (key, ..)| event == InputEvent::Release(key));
         self.take_in(DeviceEvent::Keyboard(event));
@@ -216,7 +232,7 @@ impl InteractiveSession {
                 .then_some(*tool);
         }
         if let Some(tool) = repeated {
-            self.apply(tool, SCRUB_SPEED);
+            self.apply_by(tool, SCRUB_SPEED);
         }
         while let Some((_, event)) = self.delayed.pop_front_if(|it| it.0 == 0) {
             self.pass_on(event);
@@ -247,7 +263,14 @@ impl InteractiveSession {
             self.catch_up();
             let mut input = self.file.at(self.session.game.tick() + 1);
             self.players.add_tick(&mut input, &self.session);
-            self.failure = self.session.tick(input).err();
+            let (take, position) = (self.session.take.as_ref().filter(|_| self.is_repeating), self.session.position());
+            let repeated = take.and_then(|take| take.input(position, self.session.game.cartridge()));
+            self.failure = self.session.tick(repeated.unwrap_or(input)).err();
+            if self.is_repeating {
+                // The keys that are down count again once the take is over.
+                self.is_repeating = self.session.take().is_some_and(|take| take.contains(&(position + 1)));
+                (self.is_paused, self.players.in_line) = (self.is_paused || !self.is_repeating, None);
+            }
         }
     }
 
@@ -283,47 +306,6 @@ impl InteractiveSession {
         }
     }
 
-    /// Uses a tool. `stride` is how many ticks scrubbing passes.
-    fn apply(&mut self, tool: Tool, stride: u64) {
-        let position = self.session.position();
-        if self.is_online() && !matches!(tool, Tool::Overlay | Tool::Previous | Tool::Next) {
-            return self.announce("A match cannot be paused, rewound or loaded");
-        }
-        match tool {
-            Tool::Overlay => self.is_inspecting ^= true,
-            Tool::Pause => self.is_paused ^= true,
-            Tool::Slow => {
-                (self.slowness, self.updates) = (if self.slowness < SLOWEST { self.slowness * 4 } else { 1 }, 0)
-            }
-            Tool::Back => self.session.seek(position.saturating_sub(1)),
-            Tool::Forward if position == *self.session.reach().end() => self.play(),
-            Tool::Forward => self.session.seek(position + 1),
-            Tool::Rewind => self.session.seek(position.saturating_sub(stride)),
-            Tool::Wind => {
-                self.session.seek(position + stride);
-                // A replay's future is known before it has been played.
-                let ahead = if self.session.is_replay() { position + stride - self.session.position() } else { 0 };
-                (0..ahead).for_each(|_| self.play());
-            }
-            Tool::QuickSave | Tool::QuickLoad if self.session.is_replay() => {
-                self.announce("A replay has no quick save")
-            }
-            Tool::QuickSave => match self.session.quick_save() {
-                Ok(()) => self.announce("Saved"),
-                Err(cause) => self.session.log.warn(cause),
-            },
-            Tool::QuickLoad => match self.session.quick_load() {
-                Ok(()) => self.announce("Loaded"),
-                Err(cause) => self.session.log.warn(format!("cannot load the quick save: {cause}")),
-            },
-            Tool::Previous | Tool::Next => {
-                self.is_inspecting = true;
-                self.chosen = neighbour(self.session.game.world(), self.chosen, tool == Tool::Next);
-            }
-        }
-        self.is_paused |= matches!(tool, Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind);
-    }
-
     /// Shows a few words, or a report, over the game for a while.
     pub fn announce(&mut self, text: &str) {
         self.notice = Some((gist(text), NOTICE_SECONDS * self.tick_rate()));
@@ -345,76 +327,5 @@ impl InteractiveSession {
         self.notice.take_if(|_| error.is_some());
         let is_news = std::mem::replace(&mut self.error, error) != self.error;
         self.error.as_deref().filter(|_| is_news)
-    }
-
-    /// Draws the game with the tools over it. `alpha` is how much of the next update has passed.
-    pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&DrawList, &Atlas) {
-        self.update_labels();
-        let (status, share) = self.status();
-        let keys = bindings(&self.players.keys).into_iter();
-        let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
-        let summary = self.is_inspecting.then(|| summary(&self.session.game, timings));
-        let game = self.session.shown();
-        let chosen = self.chosen.filter(|_| self.is_inspecting).and_then(|actor| describe(game, actor));
-        let shot = game.shot();
-        let outlines = self.is_inspecting.then(|| [(game.solids(), BLUE), (game.colliders(), GREEN)]);
-
-        let alpha = if self.is_paused { 1.0 } else { (self.updates as f32 + alpha) / self.slowness as f32 };
-        let scaling = self.scaling();
-        let (frame, atlas) = self.session.draw(alpha);
-        frame.scaling = scaling;
-        let mut overlay = Overlay::new(frame);
-        for (shapes, color) in outlines.into_iter().flatten() {
-            for corners in shapes {
-                overlay.outline(&Vec::from_iter(corners.into_iter().map(|it| shot.to_screen(it))), color);
-            }
-        }
-        if let Some(share) = share {
-            overlay.bar(share);
-        }
-        if let Some(status) = status {
-            overlay.at_bottom(&status, YELLOW);
-        }
-        if let Some((text, _)) = &self.notice {
-            overlay.at_bottom(text, WHITE);
-        }
-        if let Some(error) = &self.error {
-            overlay.at_top(&gist(error), WHITE, ALARM);
-        }
-        if let Some(summary) = &summary {
-            overlay.at_top(summary, WHITE, SHADE);
-        }
-        match chosen {
-            Some((pos, lines)) => overlay.caption(shot.to_screen(pos), &lines),
-            None if self.is_inspecting => overlay.at_bottom(&keys.join(" "), GREY),
-            None => {}
-        }
-
-        (frame, atlas)
-    }
-
-    /// The status line for a lost connection, a pause or slow motion, and how far through its history a rewound game stands.
-    fn status(&self) -> (Option<String>, Option<f32>) {
-        let reach = self.session.reach();
-        let position = self.session.position();
-        let tick = self.session.game.tick();
-        let key = bindings(&self.players.keys).into_iter().find(|&(tool, ..)| tool == Tool::Pause);
-        let hint = key.map_or(String::new(), |(_, key, _)| format!("; {key:?} plays on"));
-        let behind = (reach.end() - position) as f32 / self.tick_rate() as f32;
-        match (self.is_paused, self.slowness) {
-            _ if self.session.game.local().connection.state == ConnectionState::Connecting => {
-                (Some("Connecting...".into()), None)
-            }
-            _ if self.session.game.local().connection.state == ConnectionState::Reconnecting => {
-                (Some("Reconnecting...".into()), None)
-            }
-            (true, _) if behind > 0.0 => {
-                let share = (position - reach.start()) as f32 / (reach.end() - reach.start()) as f32;
-                (Some(format!("Tick {tick}, {behind:.1} s back{hint}")), Some(share))
-            }
-            (true, _) => (Some(format!("Paused at tick {tick}{hint}")), None),
-            (false, 1) => (None, None),
-            (false, slowness) => (Some(format!("Slow motion: 1/{slowness}")), None),
-        }
     }
 }

@@ -18,7 +18,7 @@ mod recording;
 mod session;
 mod test_runner;
 
-pub use devtools::{Timings, Viewer};
+pub use devtools::{Timings, Tool, Viewer};
 pub use input::InputFile;
 pub use interactive::InteractiveSession;
 pub use log::{Log, LogEntry};
@@ -27,3 +27,4 @@ pub use prediction::Rollbacks;
 pub use profile::{Commit, FileStore, export_data, folder_name, import_data, restore_kept};
 pub use recording::{Recording, ReplayUpdate};
 pub use session::{NotStarted, Session, SessionOptions, Start};
+pub use test_runner::CompareScreen;

@@ -22,6 +22,13 @@ pub enum LogEntry {
 }
 
 impl LogEntry {
+    /// The entry's words.
+    pub fn into_text(self) -> String {
+        let (Self::Print(text) | Self::Fault(text) | Self::Caught(text) | Self::Warning(text) | Self::Note(text)) =
+            self;
+        text
+    }
+
     /// The entry with other words.
     pub(crate) fn map(mut self, reword: impl FnOnce(&str) -> String) -> Self {
         let (Self::Print(text) | Self::Fault(text) | Self::Caught(text) | Self::Warning(text) | Self::Note(text)) =
@@ -48,6 +55,8 @@ pub(crate) struct Faults {
     /// The version of the game that the sites are in.
     cartridge: Weak<Cartridge>,
     has_any: bool,
+    /// Whether a fault that nothing caught has been told since this was last cleared.
+    pub(crate) has_new: bool,
     /// Whether there has been a fault since the state was begun or loaded, so that a save of it may be a bad one.
     pub(crate) is_suspect: bool,
 }
@@ -78,9 +87,25 @@ impl Log {
             faults.cartridge = Rc::downgrade(&fault.cartridge);
             faults.told.clear();
         }
-        if faults.told.insert(fault.site.clone()) {
-            (self.listener)(if is_caught { LogEntry::Caught(fault.render()) } else { LogEntry::Fault(fault.render()) });
+        if !faults.told.insert(fault.site.clone()) {
+            return;
         }
+        faults.has_new |= !is_caught;
+        // A player may be writing a mod, whose source is their own.
+        let is_of_mod =
+            fault.diagnostic.span.is_some_and(|it| fault.cartridge.sources.namespace(it.file).owner().is_some());
+        match (is_caught, self.gives_advice || is_of_mod) {
+            (true, true) => (self.listener)(LogEntry::Caught(fault.render())),
+            (true, false) => {}
+            (false, true) => (self.listener)(LogEntry::Fault(fault.render())),
+            (false, false) => (self.listener)(LogEntry::Fault(self.gist(fault.render()))),
+        }
+    }
+
+    /// As much of a fault's report as suits the listener. A player gets one line, and no source.
+    pub(crate) fn gist(&self, report: String) -> String {
+        let first = report.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        if self.gives_advice { report } else { format!("error: the game had a fault: {first}") }
     }
 
     /// Tells of a failure of the run that is no script's fault.

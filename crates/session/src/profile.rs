@@ -39,6 +39,8 @@ enum Job {
     Values,
     /// Changes the text of the settings file as it is by then.
     Settings(TextEdit),
+    /// Writes a file that the game never reads.
+    Write(String, Vec<u8>),
 }
 
 type TextEdit = Box<dyn Fn(&str) -> Result<String, String>>;
@@ -46,7 +48,7 @@ type TextEdit = Box<dyn Fn(&str) -> Result<String, String>>;
 impl Job {
     fn file(&self) -> &str {
         match self {
-            Self::Save(file, _) | Self::Delete(file) | Self::Keep(file) => file,
+            Self::Save(file, _) | Self::Delete(file) | Self::Keep(file) | Self::Write(file, _) => file,
             Self::Values => VALUES_FILE,
             Self::Settings(_) => Preferences::PATH,
         }
@@ -126,6 +128,16 @@ impl Profile {
     /// Whether the store has confirmed all that it has been given.
     pub(crate) fn is_settled(&self) -> bool {
         self.batch.is_none() && self.queue.is_empty()
+    }
+
+    pub(crate) fn place_of(&self, file: &str) -> String {
+        self.store.place_of(file)
+    }
+
+    /// Writes a file that the game never reads.
+    pub(crate) fn write_file(&mut self, file: String, bytes: Vec<u8>) {
+        self.queue.push(Job::Write(file, bytes));
+        self.pump();
     }
 
     pub(crate) fn now(&self) -> LocalTime {
@@ -321,6 +333,7 @@ impl Profile {
             Job::Save(file, bytes) => self.put_slot(file, Some(bytes)),
             Job::Delete(file) => self.put_slot(file, None),
             Job::Keep(_) => Ok(()),
+            Job::Write(file, bytes) => self.store.write(file, bytes),
             Job::Values => self.put_values(batch),
             Job::Settings(edit) => {
                 let mut sources = runewheel_lang::Sources::default();
@@ -416,6 +429,7 @@ impl Profile {
             (Ok(()), Job::Keep(_)) => _ = self.unkept.remove(file),
             (Ok(()), _) => _ = (self.unkept.remove(file), self.foreign.remove(file)),
             (Err(cause), Job::Save(..)) => self.warnings.push(format!("cannot save {name}: {cause}")),
+            (Err(cause), Job::Write(..)) => self.warnings.push(format!("cannot write {name}: {cause}")),
             (Err(cause), Job::Delete(_)) => self.warnings.push(format!("cannot delete {name}: {cause}")),
             (Err(cause), Job::Keep(_)) => self.warnings.push(format!("cannot keep a copy of {name}: {cause}")),
             (Err(cause), Job::Settings(_)) => self.warnings.push(format!("cannot keep the settings: {cause}")),

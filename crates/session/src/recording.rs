@@ -3,7 +3,9 @@
 //! Events are placed by *position*, the number of ticks that were played before them. A file only grows while it is
 //! recorded, and a head of fixed size says how much of it counts. `docs/formats.md` describes it.
 
+mod recent;
 mod recorder;
+mod summary;
 
 use runewheel_content::version_order;
 use runewheel_game::wire::{REPLAY, SAVE, SavedChange, SavedEvent};
@@ -14,8 +16,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Log;
 
+pub(crate) use self::recent::RecentPlay;
 pub(crate) use self::recorder::Recorder;
 pub use self::recorder::ReplayUpdate;
+use self::summary::Summaries;
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The release that wrote format 1.
@@ -24,6 +28,8 @@ const FIRST_RELEASE: &str = "0.1.0";
 const HEAD: usize = 52;
 /// The most ticks that a file may have between two hashes on average, so that a small one cannot ask for an endless run.
 const LONGEST_INTERVAL: u64 = 100;
+/// The ticks that a file may have besides. The replay of a packed game's fault has few hashes.
+const SPARE_TICKS: u64 = 100_000;
 
 /// A run, as a replay file holds it.
 pub struct Recording {
@@ -40,7 +46,8 @@ pub struct Recording {
 
 /// Whether an event belongs to the tick after its position, and not to the state there.
 fn is_input(event: &SavedEvent) -> bool {
-    !matches!(event, SavedEvent::Hash(_) | SavedEvent::Load(_) | SavedEvent::LoadAgain(_) | SavedEvent::LoadedData(_))
+    use SavedEvent::{Hash, Load, LoadAgain, LoadedData, Summary, Test};
+    !matches!(event, Hash(_) | Summary(_) | Test(_) | Load(_) | LoadAgain(_) | LoadedData(_))
 }
 
 impl Recording {
@@ -62,7 +69,7 @@ impl Recording {
         let is_sound = this.events.is_sorted_by_key(|&(at, _)| at)
             && this.events.iter().all(|&(at, _)| at <= this.length())
             && input.all(|it| it.map(action).is_some())
-            && this.length() / LONGEST_INTERVAL <= hashes.count() as u64;
+            && this.length().saturating_sub(SPARE_TICKS) / LONGEST_INTERVAL <= hashes.count() as u64;
         drop(input);
         if is_sound { Ok(this) } else { Err(REPLAY.invalid("its events do not add up")) }
     }
@@ -82,6 +89,11 @@ impl Recording {
     /// Whether `bytes` start as those of a replay file do.
     pub fn has_magic(bytes: &[u8]) -> bool {
         REPLAY.has_magic(bytes)
+    }
+
+    /// Whether the recording is of a test, so that the game must be loaded with its tests.
+    pub fn is_of_test(&self) -> bool {
+        self.events_at(0).any(|event| matches!(event, SavedEvent::Test(_)))
     }
 
     /// The number of ticks in the recording.
@@ -133,7 +145,10 @@ impl Recording {
     ) -> Result<bool, String> {
         let check = |game: &RunningGame, hash: u64| match game.hash() {
             found if found == hash => Ok(()),
-            found => Err(self.diverges(game, &format!("the state is {found:016x}, and {hash:016x} was recorded"))),
+            found => {
+                let parts = self.differences(position, game).map(|it| format!("; {it}")).unwrap_or_default();
+                Err(self.diverges(game, &format!("the state is {found:016x}, and {hash:016x} was recorded{parts}")))
+            }
         };
         let mut has_loaded = false;
         for event in self.events_at(position).filter(|event| !is_input(event)) {
@@ -144,6 +159,12 @@ impl Recording {
             };
             match event {
                 Some(SavedEvent::Hash(hash)) => check(game, *hash)?,
+                Some(SavedEvent::Summary(_)) => {}
+                Some(SavedEvent::Test(title)) => {
+                    let test = game.cartridge().program.module().tests.iter().find(|(own, _)| own == title);
+                    let missing = || format!("this is a replay of the test {title:?}, which the game does not have");
+                    game.launch_test(test.ok_or_else(missing)?.1, None);
+                }
                 Some(SavedEvent::Load(bytes)) => has_loaded = Self::load(bytes, game, log).map(|()| true)?,
                 Some(SavedEvent::LoadedData(change)) => game.apply_data(&SavedChange::clone(change).into()),
                 _ => return Err(REPLAY.invalid("its events do not add up")),
@@ -155,6 +176,18 @@ impl Recording {
             return Err(self.diverges(game, "the game quit, and the recording goes on"));
         }
         Ok(has_loaded)
+    }
+
+    /// In what a game differs from the one that was recorded at a position, if there is a summary of that.
+    fn differences(&self, position: u64, game: &RunningGame) -> Option<String> {
+        let (mut summaries, mut last) = (Summaries::default(), None);
+        for (at, event) in self.events.iter().take_while(|&&(at, _)| at <= position) {
+            if let SavedEvent::Summary(summary) = event {
+                summaries.read(summary);
+                last = Some(*at);
+            }
+        }
+        summaries.differences(game).filter(|_| last == Some(position))
     }
 
     fn load(bytes: &[u8], game: &mut RunningGame, log: &Log) -> Result<(), String> {

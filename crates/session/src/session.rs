@@ -1,10 +1,12 @@
 //! A game with all that reaches it from outside. Everything comes through one door, [`Session::tick`], so that it can be
 //! recorded, rewound and checked.
 
+mod bug_report;
 mod in_match;
 mod requests;
 mod settings;
 mod shown;
+mod tools;
 mod verify;
 
 use std::collections::BTreeMap;
@@ -13,17 +15,19 @@ use std::rc::Rc;
 
 use runewheel_content::Preferences;
 use runewheel_game::{
-    Arrival, Cartridge, MatchRequest, Output, Report, Rumble, RunningGame, Save, SaveRequest, SoundCue,
+    Arrival, Cartridge, MatchRequest, Output, Report, Rumble, RunningGame, Save, SaveRequest, ScreenCheck, SoundCue,
 };
 use runewheel_world::{Environment, Input, InputEvent, InputState, LocalTime, PlayerData, Presence};
 
 use self::in_match::Role;
 use self::settings::MachineSettings;
+pub(crate) use self::shown::picture;
+use self::tools::{Beginning, Take};
 use self::verify::Twin;
 use crate::history::History;
 use crate::prediction::Prediction;
 use crate::profile::Profile;
-use crate::recording::Recorder;
+use crate::recording::{RecentPlay, Recorder};
 use crate::{FileStore, Log, LogEntry, Recording, ReplayUpdate};
 
 /// Where a session starts.
@@ -45,6 +49,8 @@ pub struct SessionOptions {
     pub is_packed: bool,
     /// Whether to keep the recent past, for rewinding.
     pub rewinds: bool,
+    /// Whether to keep all of the past, and how the game began, for a debugger.
+    pub is_debugged: bool,
     /// Whether to keep a [`Recording`].
     pub records: bool,
     /// Whether to check at each tick that a save would hold everything.
@@ -78,6 +84,8 @@ pub struct Session {
     quit_at: Option<u64>,
     /// The input that a test has asked for in the next tick.
     pub(crate) test_input: Input,
+    /// The screens that a test has asked to be compared, until that is seen to.
+    pub(crate) screen_checks: Vec<ScreenCheck>,
     /// The newest cartridge. The game has an older one while it stands in the past.
     cartridge: Rc<Cartridge>,
     /// The ticks that have been played and not rewound.
@@ -95,7 +103,12 @@ pub struct Session {
     /// Whether the file of persistent values has been kept in this run, because a script could not read all of one.
     has_kept_values: bool,
     history: Option<History>,
-    recorder: Option<Recorder>,
+    beginning: Option<Beginning>,
+    pub(crate) take: Option<Take>,
+    edits: u64,
+    pub(crate) recorder: Option<Recorder>,
+    /// The last minute of a packed game, and how many of its faults have had a replay written.
+    recent: Option<(RecentPlay, usize)>,
     replay: Option<Recording>,
     twin: Option<Twin>,
     prediction: Option<Prediction>,
@@ -134,6 +147,7 @@ impl Session {
         listener: impl Fn(LogEntry) + 'static,
     ) -> Result<Self, NotStarted> {
         let store = options.store.filter(|_| !matches!(start, Start::Replay(_)));
+        let (keeps_recent, mut beginning) = (options.is_packed && store.is_some(), None);
         let (is_online, has_store) = (options.match_data.is_some(), store.is_some() || options.match_data.is_some());
         let mut profile =
             Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
@@ -146,7 +160,14 @@ impl Session {
                     options.clock.as_ref().filter(|_| cartridge.reads_clock()).map(|clock| clock()).unwrap_or_default();
                 game.set_environment(Environment { clock, is_online });
                 settings.news(&InputState::IDLE, &cartridge).for_each(|event| game.prepare(&event));
-                game.begin(seed, profile.data.clone(), options.flags.clone()).map_err(NotStarted::Fault)
+                let (data, flags) = (profile.data.clone(), options.flags.clone());
+                beginning = options.is_debugged.then(|| Beginning {
+                    blank: game.snapshot(),
+                    seed,
+                    data: data.clone(),
+                    flags: flags.clone(),
+                });
+                game.begin(seed, data, flags).map_err(|report| NotStarted::Fault(log.gist(report)))
             }
             Start::Save(save) => {
                 let loaded =
@@ -171,7 +192,12 @@ impl Session {
             typists: 0,
             values_due: None,
             has_kept_values: false,
-            history: options.rewinds.then(|| History::new(&game)),
+            history: (options.rewinds || options.is_debugged).then(|| History::new(&game, options.is_debugged)),
+            beginning,
+            take: None,
+            edits: 0,
+            recent: keeps_recent.then(|| (RecentPlay::new(&game), 0)),
+            screen_checks: Vec::new(),
             recorder: options.records.then(|| Recorder::new(&game)),
             replay,
             twin: options.verifies.then(|| Twin::new(&game)),
@@ -267,10 +293,12 @@ impl Session {
         if let Some(history) = &mut self.history {
             history.tick(input.clone(), &self.game);
         }
+        self.recent.iter_mut().for_each(|(recent, _)| recent.tick(&input, &self.game));
         let verified = self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&input, &self.game, &output));
         let predicted =
             self.prediction.as_mut().map_or(Ok(()), |it| it.confirm(self.position, &input, (&self.game, &output)));
         let requests = self.absorb(output);
+        self.report_bug();
         verified.and(predicted)?;
         let (has_quit, Some(replay)) = (self.has_quit(), &self.replay) else {
             self.apply_save_requests(requests);
@@ -305,6 +333,7 @@ impl Session {
             has_misread_value,
             has_quit,
             test_input,
+            screen_checks,
             rumbles,
             match_request,
             chosen_languages,
@@ -320,6 +349,7 @@ impl Session {
         if !self.is_replay() {
             self.note_values(changed_values, has_misread_value.get());
             self.note_settings(chosen_languages, chosen_settings);
+            self.screen_checks.extend(screen_checks);
             self.match_request = match_request.or(self.match_request.take());
         }
         self.quit_at = self.quit_at.or(has_quit.then_some(self.position));
@@ -368,9 +398,11 @@ impl Session {
 
     /// Notes a load in the recording and the history. `before` is the game's copy of the player's data before the load.
     fn note_load(&mut self, before: &PlayerData) {
+        let changes = || before.changes_to(&self.game.world().data);
         if let Some(recorder) = self.recorder.as_mut().filter(|it| it.is_running()) {
-            recorder.load(self.position, &self.game, before.changes_to(&self.game.world().data));
+            recorder.load(self.position, &self.game, changes());
         }
+        self.recent.iter_mut().for_each(|(recent, _)| recent.begin_stretch(&self.game, Some(changes())));
         self.note_jump();
     }
 
@@ -393,6 +425,7 @@ impl Session {
             return Err("everyone in a match must have the same game".into());
         }
         let hash = self.recorder.as_ref().filter(|it| it.is_running()).map(|_| self.game.hash());
+        self.keep_take();
         let reloaded = self.game.reload(Rc::clone(&cartridge));
         self.absorb_load(reloaded.is_ok());
         reloaded.map_err(|cause| self.log.words(cause))?;
@@ -405,6 +438,7 @@ impl Session {
             self.log
                 .warn(format!("saves and the player's data know the game as {id:?}; to keep them, add `id = {id:?}`"));
         }
+        self.edits += u64::from(!Rc::ptr_eq(&self.cartridge, &cartridge));
         self.cartridge = cartridge;
         if let Some(history) = &mut self.history {
             history.truncate(self.position);
@@ -422,7 +456,7 @@ impl Session {
     pub fn seek(&mut self, position: u64) {
         let position = position.clamp(*self.reach().start(), *self.reach().end());
         if let Some(history) = &self.history {
-            self.sounds = history.seek(&mut self.game, self.position, position);
+            self.sounds = history.seek(&mut self.game, Some(self.position), position);
             self.position = position;
             self.jumps += 1;
             self.profile.has_changed = true;
@@ -461,6 +495,7 @@ impl Session {
 
     /// Ends the run: writes what is still to be written, and verifies the last state.
     pub fn finish(&mut self) -> Result<(), String> {
+        self.report_bug();
         self.write_values();
         self.pump();
         self.verify_save()

@@ -1,10 +1,17 @@
 //! Runs in which one function is in charge and ticks pass while it waits: a script's `main`, and a test.
 
+use runewheel_draw::Pixmap;
+use runewheel_game::ScreenCheck;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{FileId, FunctionId, Span};
 use runewheel_world::Input;
 
 use crate::Session;
+use crate::recording::Recorder;
+use crate::session::picture;
+
+/// Compares a screen with the stored picture of some name.
+pub type CompareScreen<'a> = &'a mut dyn FnMut(&str, Pixmap) -> Result<(), Diagnostic>;
 
 /// The most ticks that a test may wait for.
 const LONGEST_TEST: u64 = 200_000;
@@ -38,7 +45,9 @@ impl Session {
     }
 
     /// Runs a test's body up to its end or the first fault. It has passed unless the log [has a fault](crate::Log::has_faulted).
-    pub fn run_test(&mut self, body: FunctionId) -> Result<(), String> {
+    ///
+    /// `compare` is given the name and the screen of each `assert_screen`, and says what is wrong with that.
+    pub fn run_test(&mut self, body: FunctionId, compare: CompareScreen<'_>) -> Result<(), String> {
         if let Some((path, save)) = self.game.cartridge().test_save(body) {
             let loaded = save.and_then(|save| self.load_whole(&save));
             if let Err(cause) = loaded {
@@ -47,8 +56,11 @@ impl Session {
                 return Ok(());
             }
         }
-        self.game.launch_test(body, self.log.stream());
+        let test = self.game.cartridge().program.module().tests.iter().find(|it| it.1 == body);
+        self.recorder = self.recorder.take().and(test).map(|(title, _)| Recorder::of_test(&self.game, title));
+        self.game.launch_test(body, Some(self.log.stream()));
         self.act();
+        self.check_screens(compare);
         while self.is_driven() {
             if self.has_quit() {
                 self.give_up("the game quit while the test was waiting");
@@ -57,12 +69,23 @@ impl Session {
             } else {
                 let input = std::mem::take(&mut self.test_input);
                 self.tick(input)?;
+                self.check_screens(compare);
                 if self.position().is_multiple_of(DRAW_INTERVAL) || !self.is_driven() {
                     self.draw(1.0);
                 }
             }
         }
         Ok(())
+    }
+
+    fn check_screens(&mut self, compare: CompareScreen<'_>) {
+        for ScreenCheck { name, span, state } in std::mem::take(&mut self.screen_checks) {
+            let mut then = self.game.twin();
+            then.restore(state);
+            if let Err(error) = compare(&name, picture(&mut then, None, &self.log)) {
+                self.log.fail(Diagnostic { span: Some(span), ..error }.render(&self.game.cartridge().sources));
+            }
+        }
     }
 
     fn is_driven(&self) -> bool {

@@ -154,6 +154,14 @@ pub(crate) enum Instr {
     Return { src: Reg },
     ReturnWide { src: Reg, width: u16 },
 
+    // Only a program that tools look into has these.
+    /// Calls the host.
+    Probe { probe: crate::Probe },
+    /// Notes where the running call is, for the probes of scripts that the next instruction runs.
+    NotePosition,
+    /// Makes a string from one of the module's that the heap was not started with.
+    NewLiteral { dst: Reg, literal: crate::StringId },
+
     // Shortcuts. Each does the work of two instructions, and then skips the second, which still stands in its place.
     MoveTwo { dst: Reg, src: Reg, next_dst: Reg, next_src: Reg },
     MoveAndCall { dst: Reg, src: Reg, base: Reg, fuel: u32, to: Pc },

@@ -17,6 +17,8 @@ struct Details {
     message: String,
     severity: Severity,
     trace: Vec<(FunctionId, Span)>,
+    /// The locals of the first calls in the trace, as text.
+    locals: Vec<String>,
     /// The place in the host's own code, if that is at fault.
     caller: Option<&'static Location<'static>>,
 }
@@ -42,7 +44,13 @@ impl Fault {
     /// A fault of any severity that has no place yet.
     #[cold]
     pub fn of(severity: Severity, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), severity, trace: Vec::new(), caller: None }))
+        Self(Box::new(Details {
+            message: message.to_string(),
+            severity,
+            trace: Vec::new(),
+            locals: Vec::new(),
+            caller: None,
+        }))
     }
 
     /// How serious the fault is.
@@ -104,15 +112,25 @@ impl Fault {
         self.0.trace.push((function, span));
     }
 
-    /// One line for each call, innermost first. Runs of the same call are folded.
+    /// Gives the calls in the trace their locals, from the call at `first` on, for as many as a report lists.
+    pub(crate) fn add_locals(&mut self, first: usize, locals: impl Iterator<Item = String>) {
+        self.0.locals.resize(first.min(SHOWN_CALLS), String::new());
+        self.0.locals.extend(locals.take(SHOWN_CALLS.saturating_sub(first)));
+    }
+
+    /// One line for each call, innermost first. Runs of the same call are folded, and show the innermost's locals.
     pub fn trace(&self, module: &Module) -> Vec<String> {
         let runs: Vec<_> = self.0.trace.chunk_by(PartialEq::eq).collect();
+        let mut position = 0;
         let describe = |run: &&[(FunctionId, Span)]| {
+            let locals = self.0.locals.get(position).filter(|it| !it.is_empty());
+            let locals = locals.map(|it| format!(", with {it}")).unwrap_or_default();
+            position += run.len();
             let (function, span) = run[0];
             let name = &module.functions[function.index()].name;
             let file = &module.files[span.file.index()];
             let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
-            format!("in {name} at {file}:{}:{}{times}", span.line, span.column)
+            format!("in {name} at {file}:{}:{}{times}{locals}", span.line, span.column)
         };
         let caller = self.0.caller.iter().map(|caller| format!("in Rust at {caller}"));
         let mut lines: Vec<_> = caller.chain(runs.iter().take(SHOWN_CALLS).map(describe)).collect();
@@ -185,6 +203,7 @@ impl Fault {
         let problem = match forbidden {
             crate::Effects::DRAWING => "draws, so only `on draw` can call it",
             crate::Effects::ACTING => "changes the game's state or uses chance, so `on draw` cannot call it",
+            crate::Effects::NOT_READING => "does more than read the game, so the debugger cannot call it",
             _ => "uses the game or its state, so the value of a constant or a default cannot call it",
         };
         Self::new(format_args!("`{function}` {problem}"))

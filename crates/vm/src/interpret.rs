@@ -497,6 +497,21 @@ impl<H: Host> VmContext<'_, H> {
                     leave!();
                 },
 
+                Probe { probe } => {
+                    self.probe(probe, CallFrame { pc: cursor.next_pc(), base: base as u32 });
+                    skip!();
+                    continue 'run;
+                },
+                NotePosition => {
+                    self.note_position(CallFrame { pc: cursor.next_pc(), base: base as u32 });
+                    skip!();
+                    continue 'run;
+                },
+                NewLiteral { dst, literal } => {
+                    cold_path();
+                    reg!(dst) = check!(heap.new_string(&program.module().strings[literal.index()]));
+                },
+
                 MoveTwo { dst, src, next_dst, next_src } => {
                     reg!(dst) = reg!(src);
                     skip!();

@@ -26,6 +26,7 @@ mod library;
 mod lower;
 mod machine;
 mod native;
+mod probe;
 mod program;
 mod rng;
 mod saved_heap;
@@ -52,6 +53,7 @@ pub use id::{ComponentId, EnumId, FileId, FunctionId, GlobalId, ImportId, Label,
 pub use library::{HOST_SECTION, TAG_MARKS, weighted_at};
 pub use machine::{Fuel, Host, MAX_NESTING, Machine, Memory, Outcome, VmContext};
 pub use native::{Call, Natives};
+pub use probe::{Address, LocalValue, Probe, Probes, RunningCall, Statements};
 pub use program::{DEFAULT_OPERANDS, FieldUse, Program, Refusal};
 pub use rng::Rng;
 pub use saved_heap::{

@@ -7,6 +7,7 @@ mod access;
 mod flow;
 mod natives;
 mod numbers;
+mod probes;
 mod shortcuts;
 mod stack;
 
@@ -18,9 +19,12 @@ use indexmap::{IndexMap, IndexSet};
 use self::stack::{Operand, Source, Stack};
 use crate::catch::Catches;
 use crate::code::{Instr, Pc};
-use crate::fiber::{Awaits, Local, Site};
+use crate::fiber::{Awaits, Local, LocalId, Site};
 use crate::program::{EntryPoint, FunctionValue};
-use crate::{Function, FunctionId, Global, Import, Label, Module, Op, Refusal, Signature, Span, Type, TypeId, Types};
+use crate::{
+    Function, FunctionId, Global, Import, Label, Module, Op, Probe, Probes, Refusal, Signature, Span, Type, TypeId,
+    Types,
+};
 
 /// What lowering needs from the linker.
 pub(crate) struct Links<'a> {
@@ -30,6 +34,9 @@ pub(crate) struct Links<'a> {
     pub(crate) names: &'a mut IndexMap<String, IndexSet<String>>,
     /// The most operands that may be on the stack.
     pub(crate) operands: usize,
+    pub(crate) probes: Probes<'a>,
+    /// How many of the module's strings a heap starts with.
+    pub(crate) literals: usize,
 }
 
 /// The output of lowering: mostly the fields of [`Program`](crate::Program) with the same names.
@@ -37,6 +44,7 @@ pub(crate) struct Links<'a> {
 pub(crate) struct Lowered {
     pub(crate) code: Vec<Instr>,
     pub(crate) spans: Vec<Span>,
+    pub(crate) layouts: Vec<Option<LocalId>>,
     pub(crate) entries: Vec<EntryPoint>,
     pub(crate) sites: Vec<Site>,
     pub(crate) locals: IndexSet<Local>,
@@ -72,6 +80,7 @@ pub(crate) fn module(module: &mut Module, mut links: Links<'_>) -> Result<Lowere
     out.effort = SPARE_EFFORT + EFFORT_PER_OP * functions.iter().map(|it| it.code.len() as i64).sum::<i64>();
     out.code.push(Instr::Exit);
     out.spans.push(Span::start_of(crate::FileId(0)));
+    out.layouts.push(None);
 
     for (id, function) in functions.iter().enumerate() {
         let Some(&(_, span)) = function.code.first() else {
@@ -148,7 +157,10 @@ impl Lowering<'_, '_> {
             self.declare(name)?;
         }
         self.site(Awaits::Start)?;
-        while let Some(op) = self.next() {
+        self.probe(Probe::Enter);
+        loop {
+            self.probe_statement();
+            let Some(op) = self.next() else { break };
             if self.reachable || matches!(op, Op::Label(_)) {
                 self.instruction(op)?;
             }
@@ -186,7 +198,10 @@ impl Lowering<'_, '_> {
             Op::Color(value) => self.constant(TypeId::COLOR, value.into()),
             Op::String(id) => {
                 look_up(self.strings, id.0, "string")?;
-                self.constant(TypeId::STRING, u64::from(id.0) + 1)
+                match id.index() < self.links.literals {
+                    true => self.constant(TypeId::STRING, u64::from(id.0) + 1),
+                    false => self.compute(TypeId::STRING, |dst| Instr::NewLiteral { dst, literal: id }),
+                }
             }
             Op::Name(ty, name) => {
                 let name = look_up(self.strings, name.0, "string")?;

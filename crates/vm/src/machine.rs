@@ -6,7 +6,7 @@ use crate::code::Pc;
 use crate::fiber::Pause;
 use crate::interpret::Stop;
 use crate::{
-    Call, ComponentId, Data, Effects, Fault, Fiber, FunctionId, Heap, Natives, Program, Scalar, Source, Tracer,
+    Call, ComponentId, Data, Effects, Fault, Fiber, FunctionId, Heap, Natives, Probe, Program, Scalar, Source, Tracer,
 };
 
 /// How many registers an instruction can name.
@@ -56,6 +56,14 @@ pub trait Host: Sized + 'static {
 
     /// Tells the host of a fault that `try` has caught.
     fn caught(&mut self, _fault: &Fault) {}
+
+    /// Whether the trace of a fault is to show its calls' locals. Writing those takes time that no fuel pays for.
+    fn wants_locals(&self, _program: &Program, _fault: &Fault) -> bool {
+        false
+    }
+
+    /// Called at each of a program's probes, if it has any.
+    fn probe(_cx: &mut VmContext<'_, Self>, _probe: Probe) {}
 
     /// Runs `function` as a new fiber, keeps that if it waits, and returns a number for it.
     fn fork(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault>;
@@ -137,6 +145,8 @@ pub struct Machine {
     pub forbidden: Effects,
     pub(crate) stack: Box<Stack>,
     pub(crate) frames: Vec<CallFrame>,
+    /// Where the call at each depth was at its last probe.
+    pub(crate) positions: Vec<CallFrame>,
     /// The first slot that no running call uses.
     pub(crate) top: usize,
     pub(crate) nesting: u32,
@@ -153,6 +163,7 @@ impl Machine {
             forbidden: Effects::DRAWING,
             stack: vec![0; STACK + WINDOW].try_into().expect("the lengths are the same"),
             frames: Vec::new(),
+            positions: Vec::new(),
             top: 0,
             nesting: 0,
             text: String::new(),
@@ -305,15 +316,6 @@ impl<H: Host> VmContext<'_, H> {
         machine.nesting -= 1;
         machine.top = top;
         outcome
-    }
-
-    #[cold]
-    pub(crate) fn locate(&self, mut fault: Fault, floor: usize, at: CallFrame) -> Fault {
-        for frame in self.machine.frames[floor + 1..].iter().chain([&at]).rev() {
-            let (function, span) = self.program.origin(frame.pc - 1);
-            fault.pass_through(function, span);
-        }
-        fault
     }
 
     /// Frees what nothing refers to. While no script runs, exactly what is reachable is left.

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use crate::catch::Catches;
 use crate::code::{Instr, Pc};
-use crate::fiber::{Local, Site};
+use crate::fiber::{Local, LocalId, Site};
 use crate::file::BYTECODE;
 use crate::heap::Pointers;
 use crate::{
-    ComponentId, Effects, Field, FunctionId, Global, Interface, Memory, Module, RecordType, Span, TypeId, Types, lower,
-    plain_name, validate,
+    ComponentId, Effects, Field, FunctionId, Global, Interface, Memory, Module, Probes, RecordType, Span, TypeId,
+    Types, lower, plain_name, validate,
 };
 
 /// How many operands a function may have on its stack at once, unless the host says otherwise.
@@ -75,6 +75,11 @@ pub struct Program {
     pub(crate) code: Vec<Instr>,
     /// The source of each instruction.
     spans: Vec<Span>,
+    /// The top of the stack at each instruction, which tells its locals.
+    pub(crate) layouts: Vec<Option<LocalId>>,
+    pub(crate) has_probes: bool,
+    /// The most operands that a function may have at once.
+    operands: usize,
     /// Each function's entry point, by [`FunctionId`], which is also the order in `code`.
     pub(crate) entries: Vec<EntryPoint>,
     /// Every place where a call can be suspended, in the order of `code`.
@@ -91,7 +96,24 @@ pub struct Program {
 
 impl Program {
     /// Verifies `module` and lowers it. No function may have more than `operands` operands at once.
-    pub fn link(mut module: Module, interface: &Interface, operands: usize) -> Result<Self, Refusal> {
+    pub fn link(module: Module, interface: &Interface, operands: usize) -> Result<Self, Refusal> {
+        let literals = module.strings.len();
+        Self::link_with(module, interface, operands, (Probes::None, literals))
+    }
+
+    /// A program that runs on this one's states. Its module starts with all of this one's, and may go on with more.
+    pub fn relink(&self, module: Module, interface: &Interface, probes: Probes<'_>) -> Result<Self, Refusal> {
+        let mut program = Self::link_with(module, interface, self.operands, (probes, self.module.strings.len()))?;
+        program.entries.iter_mut().zip(&self.entries).for_each(|(new, old)| new.is_guest = old.is_guest);
+        Ok(program)
+    }
+
+    fn link_with(
+        mut module: Module,
+        interface: &Interface,
+        operands: usize,
+        (probes, literals): (Probes<'_>, usize),
+    ) -> Result<Self, Refusal> {
         validate::tables(&module).map_err(|problem| BYTECODE.invalid(problem))?;
         interface.declare_components(&mut module.types)?;
         validate::declarations(&mut module).map_err(|problem| BYTECODE.invalid(problem))?;
@@ -101,8 +123,15 @@ impl Program {
         let strides = module.globals.iter().map(|global| module.types.stride(global.ty) as u32);
         let global_slots: Vec<_> = strides.scan(0, |at, stride| Some(std::mem::replace(at, *at + stride))).collect();
 
-        let links = lower::Links { natives: &natives, global_slots: &global_slots, names: &mut names, operands };
-        let lower::Lowered { code, spans, entries, sites, locals, largest_frame, catches, mut values, .. } =
+        let links = lower::Links {
+            natives: &natives,
+            global_slots: &global_slots,
+            names: &mut names,
+            operands,
+            probes,
+            literals,
+        };
+        let lower::Lowered { code, spans, layouts, entries, sites, locals, largest_frame, catches, mut values, .. } =
             lower::module(&mut module, links)?;
         for (id, function) in (0..).map(FunctionId).zip(&module.functions) {
             let ty = || crate::Type::Function(function.params.iter().map(|&(_, ty)| ty).collect(), function.result);
@@ -119,6 +148,9 @@ impl Program {
             global_slots,
             code,
             spans,
+            layouts,
+            has_probes: !matches!(probes, Probes::None),
+            operands,
             entries,
             sites,
             locals,

@@ -218,6 +218,8 @@ impl Effects {
     pub const DRAWING: Self = Self::of(&[Effect::Draws]);
     /// What no script may do while a frame is drawn.
     pub const ACTING: Self = Self::of(&[Effect::Changes, Effect::Random]);
+    /// What a debugger's expression may not do.
+    pub const NOT_READING: Self = Self::of(&[Effect::Changes, Effect::Random, Effect::Draws]);
     /// What the value of a constant or a default may not do.
     pub const IMPURE: Self = Self::of(&[Effect::Reads, Effect::Changes, Effect::Random, Effect::Draws]);
 

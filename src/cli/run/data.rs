@@ -86,6 +86,10 @@ pub(in crate::cli) fn now() -> LocalTime {
 }
 
 impl FileStore for DataFolder {
+    fn place_of(&self, name: &str) -> String {
+        format!("`{}`", self.path.join(name).display())
+    }
+
     fn list(&self) -> io::Result<BTreeMap<String, u64>> {
         let mut stamps = BTreeMap::new();
         for entry in or_nothing(fs::read_dir(&self.path).and_then(Iterator::collect::<io::Result<Vec<_>>>))? {

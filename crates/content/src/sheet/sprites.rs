@@ -90,7 +90,7 @@ fn file_stem(path: &str) -> &str {
 }
 
 /// Each folder in `sprites/` that has two images or more whose names end in numbers, with those in order.
-fn numbered_folders(paths: &[String]) -> BTreeMap<String, Vec<String>> {
+pub(crate) fn numbered_folders(paths: &[String]) -> BTreeMap<String, Vec<String>> {
     let mut folders = BTreeMap::<_, Vec<_>>::new();
     for path in paths.iter().filter(|path| numbered(file_stem(path)).is_some()) {
         let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);

@@ -74,6 +74,7 @@ impl Recorder {
         let Self { targets, passes, batches, quads, shadow_maps, is_cut_short, work_left, .. } = self;
         Frame {
             pages: [atlas.pages(), derived],
+            overlay: None,
             resident: &resident.pages,
             targets,
             passes,

@@ -5,10 +5,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use glam::DVec2;
-use runewheel_vm::{Call, Effect, Fault, TypePattern};
+use runewheel_vm::{Call, Effect, Fault, TypeId, TypePattern};
+use runewheel_world::FiberOwner;
 
 use crate::bind::{Context, Registry, View, unknown};
-use crate::sim::{Cx, Report, Resource, Restart};
+use crate::sim::{Cx, Report, Resource, Restart, ScreenCheck, Snapshot};
 
 /// What a line costs of the tick's output, besides its text.
 const BYTES_PER_LINE: u64 = 8;
@@ -88,6 +89,21 @@ fn print_values(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
     print(cx, line)
 }
 
+/// Puts out the state, which the test runner draws and compares.
+fn assert_screen(cx: &mut Cx<'_>, call: Call<'_>) -> Result<(), Fault> {
+    /// The most screens that a test compares between two ticks.
+    const MOST: usize = 64;
+    if !cx.host.is_testing || cx.host.fiber_owner != FiberOwner::Game {
+        return Err(Fault::new("only a test can compare the screen"));
+    } else if cx.host.output.screen_checks.len() >= MOST {
+        return Err(Fault::new(format_args!("a test cannot compare more than {MOST} screens without waiting")));
+    }
+    let name = cx.machine.memory.heap.string(cx.slot(call, 0)).into();
+    let check = ScreenCheck { name, span: call.span(cx.program), state: Snapshot::of(cx.machine, cx.host) };
+    cx.host.output.screen_checks.push(check);
+    cx.give(call, &[])
+}
+
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
     registry.section("The game");
@@ -99,5 +115,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("restart_game()", "Begins the game again when this tick is over. `tick()` and the random numbers go on.", |cx: &mut Context| cx.restart_game(None));
     registry.native("restart_game(seed)", "Begins the game again when this tick is over, with the random numbers of this seed.",
         |cx: &mut Context, seed: i64| cx.restart_game(Some(seed as u64)));
+    registry.generic("assert_screen(picture)", "In a test, fails unless the screen is as in this PNG file under `tests/screens/`. `test --update` writes the file.",
+        ([TypePattern::Basic(TypeId::STRING)], TypePattern::UNIT, Effect::Changes), assert_screen);
     registry.native("screen_size()", "The screen's size, which is the manifest's `size`.", |it: &View| it.screen_size());
 }

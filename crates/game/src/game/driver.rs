@@ -10,18 +10,18 @@ impl RunningGame {
     /// Starts a script's `main`. The manifest's `fuel` is then for the whole run, and each report goes to `stream` at once.
     pub fn launch_main(&mut self, main: FunctionId, stream: Box<dyn FnMut(Report)>) {
         self.host.ledger.reserve = self.host.limits.fuel;
-        self.launch(main, stream);
+        self.launch(main, Some(stream));
     }
 
-    /// Starts a test's body, which may give input. Each report then goes to `stream` at once.
-    pub fn launch_test(&mut self, body: FunctionId, stream: Box<dyn FnMut(Report)>) {
+    /// Starts a test's body, which may give input. Each report then goes to any `stream` at once.
+    pub fn launch_test(&mut self, body: FunctionId, stream: Option<Box<dyn FnMut(Report)>>) {
         self.host.is_testing = true;
         self.launch(body, stream);
     }
 
-    fn launch(&mut self, function: FunctionId, stream: Box<dyn FnMut(Report)>) {
+    fn launch(&mut self, function: FunctionId, stream: Option<Box<dyn FnMut(Report)>>) {
         let mut fiber = 0;
-        self.host.stream = Some(stream);
+        self.host.stream = stream;
         guarded(&mut self.context(), FiberOwner::Game, |cx| GameHost::fork(cx, function, &[]).map(|it| fiber = it));
         self.driver = fiber;
     }

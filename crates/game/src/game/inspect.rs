@@ -1,7 +1,7 @@
 //! Looking into a game from outside, for tests and the developer's tools. Looking changes nothing.
 
 use glam::{DVec2, DVec3};
-use runewheel_vm::{ComponentId, Host, Scalar, TypeId};
+use runewheel_vm::{ComponentId, TypeId};
 use runewheel_world::{ActorId, Bounds, Perspective, SolidBox, Terrain, outline};
 
 use super::RunningGame;
@@ -27,14 +27,10 @@ impl RunningGame {
 
     /// The name of each field of an actor's component, its constants last, with a glimpse of its value.
     pub fn glimpse_fields(&mut self, actor: ActorId, component: ComponentId) -> Vec<(String, String)> {
-        let cx = &self.context();
-        let (types, owner) = (cx.program.types(), actor.to_slot());
-        let kinds = [(false, cx.host.fields(component, owner)), (true, cx.host.constants(component, owner))];
-        let fields = kinds.into_iter().flat_map(|(is_constant, slots)| {
-            let fields = types.fields(&types.components[component.index()], is_constant);
-            fields.map(move |(field, at)| (field.name.clone(), cx.glimpse(field.ty, &slots.unwrap_or_default()[at])))
-        });
-        fields.collect()
+        let game = self.inspect();
+        game.fields(actor, component)
+            .map(|(field, slots)| (field.name.clone(), game.glimpse(field.ty, slots)))
+            .collect()
     }
 
     /// The start of the text of a value of the game's.

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 use runewheel_content::{Breed, Limits};
 use runewheel_ui::UiFrame;
-use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Program, Scalar, Severity, Span, Tracer};
+use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Probe, Program, Scalar, Severity, Span, Tracer};
 use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
-use super::{Cx, DrawContext, FaultSite, GAME, Ledger, Local, Output, Report, fail};
+use super::{
+    Cx, DrawContext, FaultSite, GAME, Ledger, Local, Observation, Output, Report, SharedObserver, fail, observe,
+};
 use crate::cartridge::{Cartridge, Template};
 
 /// What each call of `old` gives, by its place and the actor that it is asked of.
@@ -60,6 +62,8 @@ pub(crate) struct GameHost {
     pub(crate) ui: UiFrame,
     /// What `draw` handlers add to, while they run.
     pub(crate) draw_context: Option<DrawContext>,
+    /// The tool that follows the game, if one does.
+    pub(crate) observer: Option<SharedObserver>,
 }
 
 impl GameHost {
@@ -81,6 +85,7 @@ impl GameHost {
             local: Local::default(),
             ui: UiFrame::default(),
             draw_context: None,
+            observer: None,
             cartridge,
         }
     }
@@ -194,6 +199,17 @@ impl Host for GameHost {
 
     fn caught(&mut self, fault: &Fault) {
         self.report_fault(self.fiber_owner, fault, None);
+    }
+
+    fn wants_locals(&self, program: &Program, fault: &Fault) -> bool {
+        /// The most faults in one tick whose traces show locals.
+        const MOST: usize = 16;
+        let span = runewheel_lang::Diagnostic::place_of(fault, program.module());
+        self.fault_sites.len() < MOST && self.fault_sites.iter().all(|site| site.span != span)
+    }
+
+    fn probe(cx: &mut Cx<'_>, probe: Probe) {
+        observe(cx, Observation::Probe(probe));
     }
 
     fn fork(cx: &mut Cx<'_>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {

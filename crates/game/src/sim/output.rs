@@ -40,6 +40,18 @@ pub struct Output {
     pub has_quit: bool,
     /// The input that a test has asked for in the next tick.
     pub test_input: Input,
+    /// The screens that a test wants to be compared with stored pictures.
+    pub screen_checks: Vec<ScreenCheck>,
+}
+
+/// A call of `assert_screen`.
+pub struct ScreenCheck {
+    /// The picture's path under `tests/screens/`.
+    pub name: String,
+    /// Where the call is.
+    pub span: Span,
+    /// The game as it was at the call.
+    pub state: super::Snapshot,
 }
 
 impl Output {
@@ -69,7 +81,8 @@ pub struct FaultReport {
     pub is_in_draw: bool,
     /// The version of the game that the fault's site is in.
     pub cartridge: Rc<Cartridge>,
-    pub(crate) diagnostic: Diagnostic,
+    /// The fault's message, place and trace.
+    pub diagnostic: Diagnostic,
 }
 
 impl FaultReport {

@@ -6,7 +6,7 @@ use runewheel_world::{FiberOwner, InputEvent, Life, Row, Scope};
 use super::handlers::resume_due;
 use super::memory::limit_memory;
 use super::update::update;
-use super::{Cx, Lifecycle, notify};
+use super::{Cx, Lifecycle, Observation, Phase, notify, observe};
 
 /// A feature's work in each tick. The methods are its phases, in order. What a system keeps is no part of the state.
 #[expect(unused_variables, reason = "the names are for the documentation")]
@@ -49,6 +49,7 @@ impl Pipeline {
     }
 
     pub(crate) fn tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {
+        observe(cx, Observation::Phase(Phase::Input));
         cx.host.ledger.start_tick();
         let is_frozen = cx.host.world.begin_tick(input);
         cx.host.output.is_frozen = is_frozen;
@@ -58,12 +59,17 @@ impl Pipeline {
         cx.host.world.take_input(input, is_frozen);
         self.systems.iter_mut().for_each(|system| system.begin_tick(cx, input));
         if !is_frozen {
+            observe(cx, Observation::Phase(Phase::Update));
             self.systems.iter_mut().for_each(|system| system.before_update(cx));
             update(cx);
+            observe(cx, Observation::Phase(Phase::Movement));
             self.systems.iter_mut().for_each(|system| system.move_actors(cx));
+            observe(cx, Observation::Phase(Phase::Collision));
             self.systems.iter_mut().for_each(|system| system.collide(cx));
         }
+        observe(cx, Observation::Phase(Phase::Release));
         self.release(cx);
+        observe(cx, Observation::Phase(Phase::End));
         if !is_frozen {
             self.systems.iter_mut().for_each(|system| system.end_tick(cx));
         }

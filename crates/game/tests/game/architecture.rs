@@ -47,6 +47,6 @@ fn rust_has_a_method_for_every_native() {
         .filter(|it| !it.is_internal())
         .map(|native| native.name.trim_start_matches('.'));
     let missing = BTreeSet::from_iter(names.filter(|name| !known.contains(name)));
-    // A test in Rust gives input through its `Run`, and a migration can only be written in Spell.
-    assert_eq!(missing, ["join", "set_date", "type_text", "ui_press", "old", "restart"].into());
+    // A test in Rust gives input and takes screenshots through its `Run`, and a migration can only be written in Spell.
+    assert_eq!(missing, ["assert_screen", "join", "set_date", "type_text", "ui_press", "old", "restart"].into());
 }

@@ -50,7 +50,8 @@ fn a_slot_that_lost_something_and_the_last_from_before_a_fault_are_kept() {
         play(&disk, &old, 3);
         let before = disk.0.borrow()["slot-auto.save"].clone();
         play(&disk, &old.edited(new.0, new.1), 12);
-        assert!(disk.names().len() == 2 && disk.0.borrow()[&format!("kept-1-{reason}-slot-auto.save")] == before);
+        assert_eq!(disk.names().len(), 2 + usize::from(reason == "fault"), "a fault also leaves its replay");
+        assert!(disk.0.borrow()[&format!("kept-1-{reason}-slot-auto.save")] == before);
     }
 }
 

@@ -288,6 +288,6 @@ fn a_test_can_save_load_and_look_at_the_outcome() {
         component Main { on tick { gold += 1 } }
         test "loads" { wait(2); save_game("a"); wait(5); let before = gold; load_game("a"); wait(1); print((before, gold)) }"#;
     let (mut session, said) = with_main("", script).session(Start::Seed(0), SessionOptions::default());
-    session.run_test(session.cartridge().program.module().tests[0].1).unwrap();
+    session.run_test(session.cartridge().program.module().tests[0].1, &mut |_, _| Ok(())).unwrap();
     assert_eq!((said.printed(), said.faults()), ("(7, 3)".into(), vec![]));
 }

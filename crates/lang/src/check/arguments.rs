@@ -22,6 +22,8 @@ pub(super) enum Callable {
 pub(super) struct Parameter<'a> {
     /// The name, which is empty for a variant's value that has none.
     pub(super) name: &'a str,
+    /// Where the name is declared.
+    pub(super) span: Span,
     pub(super) ty: TypeId,
     pub(super) default: Option<FunctionId>,
 }
@@ -146,6 +148,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Given<Expr>> {
         let params = self.parameters_of(callable);
+        self.index_arguments(given, params.iter().map(|it| (it.name, Some(it.span), Some(it.ty))));
         let names = Vec::from_iter(params.iter().map(|it| (it.name, it.default.is_some())));
         let arranged = self.arrange(name, &names, given, |this| this.usage(name, callable), span)?;
         all(arranged.into_iter().map(|(at, value)| Ok((at, self.expect(value, params[at].ty)?))))

@@ -111,7 +111,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<(Expr, Expr)> {
         let laid_out = self.lay_out(&arm.pattern, subject.clone(), Origin::Let, true);
         let guard = arm.guard.as_ref().map(|guard| self.condition(guard)).transpose();
-        let value = self.outcome(&arm.value, usage)?;
+        let value = self.outcome(&arm.value, usage)?.stopping_at(&arm.value);
         let (mut tests, covers) = laid_out?;
         let guard = guard?;
         if matches!(rows.last(), Some(Covers::Any)) {

@@ -9,7 +9,7 @@ use crate::effects::{Call, Callee, Deed, Standing, wait_in_expression};
 use crate::flow::{Action, Source};
 use crate::habits::help_for;
 use crate::tree::{Expr, Node, Over};
-use crate::{Diagnostic, Reported};
+use crate::{Diagnostic, Reference, Reported, Target};
 
 /// The functions that the language itself provides.
 pub(super) const WAITS: [&str; 2] = ["wait", "wait_until"];
@@ -66,6 +66,9 @@ impl<'a> Checker<'a> {
         {
             return self.call_method(this, name, arguments, hint, span);
         }
+        if self.is_indexing() {
+            self.look_up(name).into_iter().for_each(|found| self.index_symbol(name, found, true));
+        }
         match self.symbol(name) {
             Some(Symbol::Unreadable) => Err(Reported),
             Some(Symbol::Function(id)) => self.call_function(id, None, arguments, span),
@@ -109,6 +112,9 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked {
         let ty = owner.ty;
+        if self.is_indexing() && (self.has_method(ty, &name.text) || self.has_field(ty, &name.text)) {
+            self.index_member(ty, name);
+        }
         match self.declared_member(ty, &name.text) {
             Some(Member::Method(id)) => return self.call_function(id, Some(owner), arguments, span),
             Some(Member::GenericMethod(template)) => {
@@ -198,7 +204,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn expect_variant(&mut self, ty: TypeId, name: &ast::Name) -> Checked<(u32, TypeId)> {
-        self.find_variant(ty, &name.text).ok_or_else(|| self.report(|this| this.unknown_variant(ty, name)))
+        self.offer(name, |this| this.variants(Some(ty)));
+        let found = self.find_variant(ty, &name.text).inspect(|_| self.index_member(ty, name));
+        found.ok_or_else(|| self.report(|this| this.unknown_variant(ty, name)))
     }
 
     fn unknown_variant(&self, ty: TypeId, ast::Name { text, span }: &ast::Name) -> Diagnostic {
@@ -252,6 +260,7 @@ impl<'a> Checker<'a> {
             "wait" => ("wait(ticks: int)", TypeId::INT),
             _ => ("wait_until(condition: bool)", TypeId::BOOL),
         };
+        self.index_name(name.span, |_| Some(Reference { target: Target::BuiltIn(usage.into()), ty: None }));
         let [argument] = given else {
             return Err(self.wrong_count(&format!("`{}`", name.text), 1, given.len(), usage, span));
         };

@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
             (this.scope.result, this.scope.infers_result, this.scope.may_wait) = (result, result.is_none(), true);
             this.closure_body(lambda, wanted)
         });
-        let (mut params, value) = body?;
+        let (mut params, value) = body.map(|(params, value)| (params, value.stopping_at(&lambda.body)))?;
         // Sorted, they do not depend on which the body names first.
         inner.captures.compact_sort_by_key(|&(name, ..)| name);
         params.extend(inner.captures.iter().map(|&(_, local, _)| local));

@@ -92,7 +92,12 @@ impl<'a> Checker<'a> {
             }
             (node, Type::Float) => self.int_to_float(Expr { node, ..value })?,
             (Node::Op(Op::String(text), _), Type::Name(kind)) => {
+                if self.is_indexing() {
+                    self.offer_names(&self.strings[text.index()], Some(ty));
+                }
                 let full = self.full_name(&kind, text, span)?;
+                let named = |this: &Self| crate::Target::Named(kind.clone(), this.strings[full.index()].clone());
+                self.index_name(span, |this| Some(crate::Reference { target: named(this), ty: None }));
                 Expr::op(Op::Name(ty, full), [], ty, span)
             }
             (Node::Op(Op::String(text), _), Type::Color) => match self.strings[text.index()].parse() {
@@ -120,7 +125,7 @@ impl<'a> Checker<'a> {
         let name = &self.strings[text.index()];
         match namespace.find(name, &vocabulary.names) {
             Some(at) => Ok(self.string_id(&vocabulary.names[at])),
-            None if vocabulary.open => Ok(text),
+            None if vocabulary.open || self.is_indexing() => Ok(text),
             None => Err(self.errors.report(|| Diagnostic::unknown_name(span, kind, name, vocabulary, namespace))),
         }
     }

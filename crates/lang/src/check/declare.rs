@@ -199,9 +199,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn define_enum(&mut self, declaration: &'a ast::Enum, ty: TypeId) {
         let Type::Enum(id) = *self.kind(ty) else { unreachable!("declared as an enum") };
-        self.check_unique(
-            declaration.variants.iter().map(|it| &it.name).chain(declaration.methods.iter().map(|it| &it.name)),
-        );
+        let names = declaration.variants.iter().map(|it| &it.name).chain(declaration.methods.iter().map(|it| &it.name));
+        self.index_members(ty, names.clone());
+        self.check_unique(names);
         if declaration.variants.is_empty() {
             self.error(declaration.name.span, "an enum needs at least one variant");
         }
@@ -216,7 +216,12 @@ impl<'a> Checker<'a> {
                 Some(self.add_default(Kind::Field.inside(&owner, &label), ty, Code::Default(value)))
             });
             let params = Vec::from_iter(defaults).into_iter().zip(values).zip(&parts);
-            let params = params.map(|((default, value), &ty)| Parameter { name: &value.name.text, ty, default });
+            let params = params.map(|((default, value), &ty)| Parameter {
+                name: &value.name.text,
+                span: value.name.span,
+                ty,
+                default,
+            });
             self.parameters.insert(Callable::Variant(ty, tag), params.collect());
             // Released scripts may give two values one name, which then tells neither apart.
             let is_unique = |text: &String| values.iter().filter(|it| it.name.text == *text).count() == 1;
@@ -243,7 +248,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn define_record(&mut self, record: &'a ast::RecordDeclaration, ty: TypeId) {
         let others = record.needs.iter().map(|it| &it.name).chain(record.methods.iter().map(|it| &it.name));
-        self.check_unique(record.fields.iter().map(|it| &it.name).chain(others));
+        let names = record.fields.iter().map(|it| &it.name).chain(others);
+        self.index_members(ty, names.clone());
+        self.check_unique(names);
         let is_component = matches!(self.kind(ty), Type::Component(_));
         let (owner, mut fields) = (self.describe(ty), Vec::new());
         for field in self.limited(&record.fields, MAX_FIELDS, "fields", |it| it.name.span) {
@@ -313,6 +320,9 @@ impl<'a> Checker<'a> {
 
     fn handled_event(&mut self, name: &ast::Name) -> Checked<(TypeId, Role)> {
         let hosted = self.interface.events.iter().find(|event| event.name == name.text);
+        if !matches!(self.look_up(name), Some((Symbol::Event(_), _))) {
+            self.index_handler(name);
+        }
         match (self.symbol(name), hosted) {
             (Some(Symbol::Event(ty)), _) => Ok((ty, Role::Fiber)),
             (_, Some(event)) => {
@@ -389,7 +399,7 @@ impl<'a> Checker<'a> {
                     Role::Constant,
                 )
             });
-            Parameter { name: &name.text, ty, default }
+            Parameter { name: &name.text, span: name.span, ty, default }
         };
         params.iter().map(declare).collect()
     }

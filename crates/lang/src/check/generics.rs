@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         types: &[TypeId],
         span: Span,
     ) -> Checked<Rc<Instance<'a>>> {
-        if self.generics.is_exhausted || types.iter().any(|&ty| self.is_unknown(ty)) {
+        if self.generics.is_exhausted || (types.iter().any(|&ty| self.is_unknown(ty)) && !self.is_indexing()) {
             return Err(Reported);
         }
         let listed = Vec::from_iter(types.iter().map(|&ty| self.describe(ty))).join(", ");

@@ -206,6 +206,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked {
         let (function, mut inference) = self.inference_for(template, span);
+        self.index_arguments(given, function.params.iter().map(|it| (&*it.name.text, Some(it.name.span), None)));
         if function.generics.is_empty() {
             let id = self.function_instance(template, Vec::new(), span)?;
             return self.call_function(id, this, given, span);
@@ -260,6 +261,7 @@ impl<'a> Checker<'a> {
         }
         let (names, mut arranged) = (Vec::from_iter(record.fields.iter().map(|it| &*it.name.text)), Vec::new());
         for (field, value) in given {
+            self.index_label(field, record.fields.iter().map(|it| (&*it.name.text, Some(it.name.span), None)));
             if !names.contains(&&*field.text) {
                 let error = Diagnostic::new(field.span, format!("{} has no field `{}`", name.text, field.text));
                 return Err(self.errors.push(error.suggest_or_list(&field.text, &names)));

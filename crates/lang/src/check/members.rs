@@ -24,8 +24,12 @@ impl<'a> Checker<'a> {
             return self.generic_variant(template, [owner, name], &[], hint, span);
         }
         let owner = self.infer(owner, None)?;
+        let ty = owner.ty;
         let owner = match self.field(owner, &name.text, span) {
-            Ok(field) => return Ok(field),
+            Ok(field) => {
+                self.index_member(ty, name);
+                return Ok(field);
+            }
             Err(owner) => owner,
         };
         match self.methods_of(owner.ty, &name.text, Style::Property) {
@@ -102,6 +106,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn unknown_member(&mut self, ty: TypeId, name: &ast::Name, what: &str) -> Reported {
+        self.offer_members(ty, name);
         let text = &*name.text;
         let mut known = self.member_names(ty);
         for native in &self.interface.natives {

@@ -71,6 +71,7 @@ impl Checker<'_> {
     /// The native of this name as a value, if it can be one.
     pub(super) fn named_native(&mut self, name: &ast::Name, hint: Option<TypeId>) -> Option<Expr> {
         let overloads = self.natives.get(&*name.text)?.clone();
+        self.index_native(name, &overloads, 0, &[]);
         self.native_value(&overloads, hint, name.span)
     }
 
@@ -96,10 +97,12 @@ impl Checker<'_> {
     pub(super) fn nearby(&mut self, name: &ast::Name) -> Option<Expr> {
         if let Some((_, local)) = self.scope.reach(&name.text) {
             self.scope.variables[local.0].unused = None;
+            self.index_name(name.span, |this| Some(this.local_reference(local)));
             return Some(self.scope.load(local, name.span));
         }
+        self.offer(name, |this| this.names_near(name));
         // A closure only captures `self` if it needs that.
-        self.scope.this.filter(|&ty| self.has_field(ty, &name.text))?;
+        self.index_member(self.scope.this.filter(|&ty| self.has_field(ty, &name.text))?, name);
         let this = self.this(name.span)?;
         self.field(this, &name.text, name.span).ok()
     }

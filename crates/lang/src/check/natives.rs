@@ -81,6 +81,7 @@ impl<'a> Checker<'a> {
         result_hint: Option<TypeId>,
         span: Span,
     ) -> Checked {
+        self.index_native(name, &overloads, receiver.iter().len(), given);
         match overloads[0].passing {
             Passing::Plain => {}
             Passing::Named => return self.native_with_names(overloads[0], receiver, given, span),

@@ -40,7 +40,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn abandon_name(&mut self, name: &'a ast::Name) {
         let ty = self.unknown();
-        self.declare_local(&name.text, ty, Origin::Var);
+        self.declare_local(name, ty, Origin::Var);
     }
 
     /// The conditions of a pattern. In one that `is_test`, a name at the top stands for the value in an optional.
@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
     pub(super) fn destructure(&mut self, pattern: &'a Pattern, value: Expr, origin: Origin) -> Checked<Vec<Expr>> {
         match &pattern.kind {
             PatternKind::Name(name) => {
-                let local = self.declare_local(&name.text, value.ty, origin);
+                let local = self.declare_local(name, value.ty, origin);
                 Ok(vec![Expr::bind(local, value)])
             }
             PatternKind::Any | PatternKind::Tuple(_) => {
@@ -105,7 +105,7 @@ impl<'a> Checker<'a> {
         origin: Origin,
     ) -> Checked<(Local, Vec<Expr>)> {
         if let PatternKind::Name(name) = &pattern.kind {
-            return Ok((self.declare_local(&name.text, ty, origin), Vec::new()));
+            return Ok((self.declare_local(name, ty, origin), Vec::new()));
         }
         let item = self.hidden(Some("#item"), ty);
         Ok((item, self.destructure(pattern, self.scope.load(item, pattern.span), origin)?))
@@ -191,6 +191,7 @@ impl<'a> Checker<'a> {
     /// Whether a name in a pattern is a constant or a variant. One with a capital always is, so that a misspelt one is
     /// an error and not a new local.
     fn is_constant_pattern(&self, name: &ast::Name, ty: TypeId) -> bool {
+        self.offer(name, |this| this.variants(this.plain_hint(Some(ty))));
         name.text.starts_with(char::is_uppercase) || self.hinted_enum(Some(ty), &name.text).is_some()
     }
 
@@ -201,7 +202,7 @@ impl<'a> Checker<'a> {
         } else if self.scope.is_new(&name.text, matching.start) {
             return Err(self.error(name.span, format!("`{}` is bound twice", name.text)));
         }
-        Ok(self.declare_local(&name.text, ty, matching.origin))
+        Ok(self.declare_local(name, ty, matching.origin))
     }
 
     fn equals(&mut self, value: Expr, constant: Expr, matching: &mut Matching) -> Checked<Covers> {
@@ -246,6 +247,7 @@ impl<'a> Checker<'a> {
         }
         let (names, mut given) = (Vec::from_iter(params.iter().map(|it| it.name)), Vec::new());
         for (name, part) in parts.iter().map(split) {
+            name.and_then(|name| self.index_label(name, params.iter().map(|it| (it.name, Some(it.span), Some(it.ty)))));
             given.push((self.position(name, &names, &given, part.span)?, part));
         }
         let value = self.keep(value, Some("#part"), &mut matching.tests);

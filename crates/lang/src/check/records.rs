@@ -31,6 +31,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn record_of(&mut self, ty: TypeId, given: &'a [(ast::Name, ast::Expr)], span: Span) -> Checked {
         let mut seen = Vec::new();
+        self.index_fields(ty, given);
         let given = all(given.iter().map(|(field, value)| {
             let at = self.given_field(ty, field, &seen)?;
             seen.push(at);

@@ -33,6 +33,8 @@ pub(super) struct Variable<'a> {
     /// Where a `let` or a `var` declares the local, for as long as nothing has named it.
     pub(super) unused: Option<Span>,
     pub(super) unguessed: Option<Unguessed<'a>>,
+    /// Where the local's name is declared, unless it is not written.
+    pub(super) declared: Option<Span>,
 }
 
 /// A loop that is open.
@@ -96,6 +98,11 @@ impl<'a> Scope<'a> {
         self.variables.push(Variable { origin: Origin::Captured, source, ..variable });
         self.captures.push((name, local, original));
         Some((name, local))
+    }
+
+    /// The locals that are in view, without those around a closure.
+    pub(super) fn own_names(&self) -> impl Iterator<Item = (&'a str, Local)> {
+        self.visible.iter().map(|(&name, &local)| (name, local))
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
@@ -180,11 +187,20 @@ impl<'a> Checker<'a> {
             source: Source::Shared,
             unused: None,
             unguessed: None,
+            declared: None,
         });
         Local(self.scope.variables.len() - 1)
     }
 
-    pub(super) fn declare_local(&mut self, name: &'a str, ty: TypeId, origin: Origin) -> Local {
+    pub(super) fn declare_local(&mut self, name: &'a crate::ast::Name, ty: TypeId, origin: Origin) -> Local {
+        let local = self.declare_unwritten(&name.text, ty, origin);
+        self.scope.variables[local.0].declared = Some(name.span);
+        self.index_local(name, local);
+        local
+    }
+
+    /// Declares a local whose name does not stand in the source, as `self` does not.
+    pub(super) fn declare_unwritten(&mut self, name: &'a str, ty: TypeId, origin: Origin) -> Local {
         let local = self.hidden(Some(name), ty);
         self.scope.variables[local.0].origin = origin;
         self.scope.shadowed.push((name, self.scope.visible.insert(name, local)));

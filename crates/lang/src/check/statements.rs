@@ -23,11 +23,13 @@ impl<'a> Checker<'a> {
         let declared = &self.module.functions[id.index()];
         let params = declared.params.clone();
         let result = declared.result;
-        let named = function.params.iter().map(|it| (&*it.name.text, Origin::Var));
-        let mut names = this.map(|_| ("self", Origin::This)).into_iter().chain(named);
+        let mut names = function.params.iter().map(|it| &it.name);
         for (at, (_, ty)) in params.into_iter().enumerate() {
-            let (name, origin) = names.next().unwrap_or(("_", Origin::Let));
-            let local = self.declare_local(name, ty, origin);
+            let local = match at {
+                0 if this.is_some() => self.declare_unwritten("self", ty, Origin::This),
+                _ if let Some(name) = names.next() => self.declare_local(name, ty, Origin::Var),
+                _ => self.declare_unwritten("_", ty, Origin::Let),
+            };
             self.scope.variables[local.0].source = Source::Param { at, is_part: false };
         }
         self.scope.this = this;
@@ -54,7 +56,7 @@ impl<'a> Checker<'a> {
         };
         self.scoped(|this| {
             let statements = all(statements.iter().map(|statement| this.statement(statement)));
-            let last = last.map(|(last, hint)| this.whole(last, hint)).transpose()?;
+            let last = last.map(|(last, hint)| this.whole(last, hint).map(|it| it.stopping_at(last))).transpose()?;
             let ty = last.as_ref().map_or(TypeId::UNIT, |last| last.ty);
             let statements = statements?;
             this.note_unreachable(&statements, last.as_ref());
@@ -64,9 +66,15 @@ impl<'a> Checker<'a> {
 
     fn statement(&mut self, statement: &'a Statement) -> Checked {
         match statement {
-            Statement::Let(binding) => self.binding(binding),
-            Statement::Assign { target, operator, value } => self.assign(target, *operator, value),
-            Statement::Expr(expr) => self.used(expr, Use::Dropped),
+            Statement::Let(binding) => Ok(Expr { statement: Some(binding.pattern.span), ..self.binding(binding)? }),
+            Statement::Assign { target, operator, value } => {
+                Ok(Expr { statement: Some(target.span), ..self.assign(target, *operator, value)? })
+            }
+            Statement::Broken(name) => {
+                self.abandon_name(name);
+                Err(Reported)
+            }
+            Statement::Expr(expr) => Ok(self.used(expr, Use::Dropped)?.stopping_at(expr)),
         }
     }
 
@@ -118,15 +126,13 @@ impl<'a> Checker<'a> {
         let origin = if binding.mutable { Origin::Var } else { Origin::Let };
         let stated = binding.ty.as_ref().map(|ty| self.ty(ty));
         let value = match stated {
-            Some(ty) if self.is_unknown(ty) => Err(Reported),
+            Some(ty) if self.is_unknown(ty) && !self.is_indexing() => Err(Reported),
             Some(ty) => self.whole(&binding.value, Some(ty)).and_then(|value| self.coerce(value, ty)),
             None => self.storable(&binding.value),
         };
         let otherwise = binding.otherwise.as_ref().map(|block| self.diverging(block));
         let value = value.inspect_err(|_| match (&pattern.kind, stated) {
-            (PatternKind::Name(name), Some(ty)) if otherwise.is_none() => {
-                _ = self.declare_local(&name.text, ty, origin)
-            }
+            (PatternKind::Name(name), Some(ty)) if otherwise.is_none() => _ = self.declare_local(name, ty, origin),
             _ => {
                 self.abandon(pattern);
                 if let ExprKind::Lambda(lambda) = &binding.value.kind {
@@ -136,7 +142,7 @@ impl<'a> Checker<'a> {
         })?;
         let span = value.span;
         if let (PatternKind::Name(name), None) = (&pattern.kind, &otherwise) {
-            let local = self.declare_local(&name.text, value.ty, origin);
+            let local = self.declare_local(name, value.ty, origin);
             let source = self.source_of(&value);
             let variable = &mut self.scope.variables[local.0];
             (variable.source, variable.unused) = (source, Some(name.span));

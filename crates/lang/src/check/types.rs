@@ -145,6 +145,12 @@ impl Checker<'_> {
             Some(Symbol::Type(ty)) => Ok(ty),
             Some(Symbol::GenericType(template)) => self.type_instance(template, Vec::new(), name.span),
             Some(Symbol::Unreadable) => Err(Reported),
+            _ if self.is_indexing() => {
+                self.offer(name, |this| {
+                    this.symbols_near(name, |it| matches!(it, Symbol::Type(_) | Symbol::GenericType(_)))
+                });
+                Err(Reported)
+            }
             _ => Err(self.report(|this| {
                 let help = (name.text == "void").then_some("a function that gives nothing has no `->`");
                 Diagnostic::new(name.span, format!("there is no type `{}`", name.text))

@@ -4,16 +4,18 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use runewheel_vm::{CompactSort, Function, FunctionId, GlobalId, Module, Op, Span, Type, TypeId, plain_name};
+use runewheel_vm::{
+    CompactSort, Function, FunctionId, GlobalId, Module, Op, Span, Statements, Type, TypeId, plain_name,
+};
 
 use super::generics::Instance;
 use super::{Checked, Checker, Symbol};
-use crate::Reported;
 use crate::ast::{self, ExprKind};
 use crate::effects::{Callee, Effects, Facts, Role, dependencies_first};
 use crate::flow::{self, Place, Source};
 use crate::generate::{Late, generate};
 use crate::tree::{Local, TypedBody};
+use crate::{Reported, Snippet};
 
 /// How often one value is checked before giving up, so that no source makes that take quadratic time.
 const MOST_ATTEMPTS: u32 = 50;
@@ -31,6 +33,7 @@ pub(super) enum Code<'a> {
     Closure(&'a ast::Lambda, Span),
     /// A function that stands for a native, and where it was first needed.
     Native(Span),
+    Snippet(&'a Snippet, &'a ast::Block),
 }
 
 impl<'a> Code<'a> {
@@ -42,6 +45,7 @@ impl<'a> Code<'a> {
             Self::Default(field) => &field.name,
             Self::Local(name, _) => name,
             Self::Closure(_, span) | Self::Native(span) => return ("closure", span),
+            Self::Snippet(_, body) => return ("this code", body.start),
         };
         (&name.text, name.span)
     }
@@ -117,6 +121,7 @@ impl<'a> Checker<'a> {
         let result = self.module.functions[id.index()].result;
         let (_, span) = code.name();
         self.scope.unit = Some(id);
+        self.index_unit();
         let types_before = self.module.types.iter().len();
         let value = match code {
             Code::Function(function, this) => self
@@ -139,6 +144,7 @@ impl<'a> Checker<'a> {
                 self.expect(value, result)
             }
             Code::Default(_) => self.empty_value(result, span).ok_or(Reported),
+            Code::Snippet(snippet, body) => self.snippet(id, snippet, body),
             Code::Closure(..) | Code::Native(_) => unreachable!("they are done when they are added"),
         };
         if let Ok(value) = &value {
@@ -220,8 +226,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Checks effects and, if all is well, writes the bytecode.
-    pub(super) fn finish(mut self) -> Module {
+    /// Checks effects and, if all is well, writes the bytecode. It comes with each function's statements, but for the prelude's.
+    pub(super) fn finish(mut self) -> (Module, Vec<Statements>) {
+        let mut statements = Vec::new();
         let mut owners = indexmap::IndexSet::from([None]);
         for (unit, facts) in self.units.iter().zip(&mut self.facts) {
             facts.owner = owners.insert_full(self.sources.namespace(unit.code.name().1.file).owner()).0;
@@ -248,12 +255,15 @@ impl<'a> Checker<'a> {
                         }
                 };
                 let Progress::Done(Ok(body)) = &unit.progress else { unreachable!("a failure is always reported") };
-                function.code = generate(body, &Late { waits: &waits, globals: &globals });
+                let (code, mut own) = generate(body, &Late { waits: &waits, globals: &globals });
+                own.retain(|(_, span)| span.file != self.prelude);
+                function.code = code;
+                statements.push(own);
             }
         }
         self.module.strings = self.strings.into_iter().collect();
         self.module.imports = self.imports.into_iter().collect();
-        self.module
+        (self.module, statements)
     }
 
     /// Puts constants first, each after those it needs, and then variables as written. Returns where each has gone.

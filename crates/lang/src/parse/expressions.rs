@@ -1,8 +1,8 @@
 //! Operators, calls and the other expressions.
 
-use super::{Parsed, Parser, Place, name_of};
+use super::{Parsed, Parser, Place, Spacing, name_of};
 use crate::Diagnostic;
-use crate::ast::{BLOCK_ARGUMENT, Expr, ExprKind, Lambda, Name, Operator, Pattern, Type};
+use crate::ast::{BLOCK_ARGUMENT, Expr, ExprKind, Lambda, Name, Operator, Pattern, Statement, Type};
 use crate::lex::Kind;
 use crate::wait_map::closure_text;
 
@@ -154,7 +154,15 @@ impl Parser<'_> {
                 return Err(self.error(error.help("every string can hold values: \"score: {score}\"")));
             }
             Kind::Name => self.name_or_record()?,
-            _ if self.is("{") && !self.is_at_map() => ExprKind::Braced(self.block()?),
+            _ if self.is("{") && !self.is_at_map() => {
+                let (open, block) = (self.at, self.bare_block()?);
+                // This may be a set of one.
+                if let ([Statement::Expr(_)], Some(spacing)) = (&block.statements[..], self.spacings.get_mut(open)) {
+                    *spacing = Spacing::Opening;
+                    self.space(Spacing::Closing);
+                }
+                ExprKind::Braced(block)
+            }
             _ => self.after_symbol()?,
         };
         Ok(Expr { kind, span: self.since(token.span) })
@@ -181,6 +189,11 @@ impl Parser<'_> {
     /// An expression that starts with a keyword or with punctuation.
     fn after_symbol(&mut self) -> Parsed<ExprKind> {
         let token = self.next();
+        match token.text {
+            "-" | "|" | "{" => self.space(Spacing::Opening),
+            "||" => self.space(Spacing::Bars),
+            _ => {}
+        }
         Ok(match if token.kind == Kind::Symbol { token.text } else { "" } {
             "true" | "false" => ExprKind::Bool(token.text == "true"),
             "none" => ExprKind::None,
@@ -255,6 +268,7 @@ impl Parser<'_> {
             }
             Ok((key, Some(this.expression()?)))
         })?;
+        self.space(Spacing::Closing);
         Ok(match is_set {
             Some(true) => ExprKind::Set(entries.into_iter().map(|(member, _)| member).collect()),
             _ => ExprKind::Map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()),
@@ -265,7 +279,8 @@ impl Parser<'_> {
     fn closure(&mut self, has_params: bool) -> Parsed<ExprKind> {
         let start = self.at - 1;
         let param = |this: &mut Self| Ok((this.nested(Self::single_pattern)?, this.annotation()?));
-        let params = if has_params { self.list("|", param)? } else { Vec::new() };
+        let params =
+            if has_params { self.list("|", param).inspect(|_| self.space(Spacing::Closing))? } else { Vec::new() };
         let result = self.eat("->").then(|| self.ty()).transpose()?;
         let is_block = result.is_some() || (self.is("{") && (self.ahead(1).text == "}" || !self.is_at_map()));
         self.lambda(start, params, result, if is_block { Self::block_expression } else { Self::assignment })

@@ -3,7 +3,7 @@
 use runewheel_vm::Span;
 
 use super::renames::Standing;
-use super::{Parsed, Parser, Trouble, name_of};
+use super::{Parsed, Parser, Spacing, Trouble, name_of};
 use crate::Diagnostic;
 use crate::ast::{Enum, Event, Field, Function, Global, Item, Name, Param, RecordDeclaration, Scripts, Type, Variant};
 use crate::lex::Kind;
@@ -107,7 +107,7 @@ impl Parser<'_> {
             former_locals,
             params,
             result,
-            body: (!self.trouble.is_broken).then_some(body),
+            body: (self.is_tolerant || !self.trouble.is_broken).then_some(body),
         })
     }
 
@@ -153,10 +153,12 @@ impl Parser<'_> {
     fn members(&mut self, mut member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         let open = self.peek().span;
         self.expect("{")?;
+        self.space(Spacing::Body);
         let mut result = Ok(());
         while !self.eat("}") {
             if self.is_at_item() && (!self.is("fn") || self.trouble.misaligned.is_some()) {
-                return Err(self.unclosed(open));
+                result = Err(self.unclosed(open));
+                break;
             }
             let start = self.at;
             (self.start, self.lambdas) = (start, 0);
@@ -170,7 +172,7 @@ impl Parser<'_> {
                 }
             }
         }
-        result
+        if self.is_tolerant { Ok(()) } else { result }
     }
 
     /// Checks that a declaration ends here. After a closing brace, the next may follow on the same line.
@@ -181,6 +183,7 @@ impl Parser<'_> {
     fn record(&mut self, name: Name, former: Vec<Name>, is_component: bool) -> Parsed<RecordDeclaration> {
         let standing = if is_component { Standing::ComponentField } else { Standing::Alone };
         let mut record = RecordDeclaration {
+ end: name.span,
             name,
             former,
             generics: vec![],
@@ -220,11 +223,11 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        Ok(record)
+        Ok(RecordDeclaration { end: self.tokens[self.at - 1].span, ..record })
     }
 
     fn enumeration(&mut self, name: Name, former: Vec<Name>) -> Parsed<Enum> {
-        let mut declaration = Enum { name, former, generics: Vec::new(), variants: Vec::new(), methods: Vec::new() };
+        let mut declaration = Enum { end: name.span, name, former, generics: Vec::new(), variants: Vec::new(), methods: Vec::new() };
         self.members(|this| {
             if this.eat("fn") {
                 declaration.methods.push(this.method()?);
@@ -236,7 +239,7 @@ impl Parser<'_> {
             declaration.variants.push(Variant { name, former, values });
             Ok(())
         })?;
-        Ok(declaration)
+        Ok(Enum { end: self.tokens[self.at - 1].span, ..declaration })
     }
 
     /// Parses one of a variant's values: a field, or a bare type.

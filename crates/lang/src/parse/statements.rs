@@ -2,7 +2,7 @@
 
 use runewheel_vm::Span;
 
-use super::{Parsed, Parser, Place};
+use super::{Parsed, Parser, Place, Spacing};
 use crate::ast::{Arm, Block, Expr, ExprKind, For, Let, Operator, Statement};
 use crate::habits::help_for_keyword;
 use crate::lex::Kind;
@@ -22,7 +22,13 @@ impl Parser<'_> {
         self.error(Diagnostic::new(open, "this `{` is not closed").help(help))
     }
 
+    /// Parses the body of a function, a branch or a loop.
     pub(super) fn block(&mut self) -> Parsed<Block> {
+        self.spacings.get_mut(self.at).into_iter().for_each(|it| *it = Spacing::Body);
+        self.bare_block()
+    }
+
+    pub(super) fn bare_block(&mut self) -> Parsed<Block> {
         let open = self.peek().span;
         let owner = self.tokens[self.start];
         if !self.eat("{") {
@@ -37,7 +43,8 @@ impl Parser<'_> {
         let statements =
             self.within(Place::Statement, |this| this.nested(|this| this.indented(|this| this.statements(open))))?;
         self.break_before(self.at);
-        let close = self.next();
+        // A tolerant parser ends a block that is not closed at the next declaration.
+        let close = if self.is("}") { self.next() } else { self.peek() };
         if owner.starts_line && close.starts_line && close.span.column < owner.span.column {
             self.trouble.misaligned.get_or_insert((open, close.span));
         }
@@ -50,12 +57,19 @@ impl Parser<'_> {
         while !self.is("}") {
             self.start = self.at;
             if self.is_at_item() {
-                return Err(self.unclosed(open));
+                let reported = self.unclosed(open);
+                return if self.is_tolerant { Ok(statements) } else { Err(reported) };
             } else if !self.eat(";") {
                 self.break_before(self.at);
                 match self.statement().and_then(|statement| self.end_of_statement().map(|()| statement)) {
                     Ok(statement) => statements.push(statement),
-                    Err(_) => self.recover(self.start),
+                    Err(_) => {
+                        let name =
+                            self.tokens.get(self.start + 1).filter(|it| it.kind == Kind::Name && self.is_tolerant);
+                        let name = name.filter(|_| ["let", "var"].contains(&self.tokens[self.start].text));
+                        statements.extend(name.map(|&it| Statement::Broken(super::name_of(it))));
+                        self.recover(self.start);
+                    }
                 }
             }
         }
@@ -82,7 +96,10 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<Statement> {
         match self.peek().text {
             "let" | "var" => return self.binding(),
-            "{" if !self.is_at_map() => return self.block_expression().map(Statement::Expr),
+            "{" if !self.is_at_map() => {
+                let span = self.peek().span;
+                return Ok(Statement::Expr(Expr { kind: ExprKind::Block(self.bare_block()?), span }));
+            }
             "do" if self.ahead(1).text == "{" => {
                 let error = Diagnostic::new(self.peek().span, "Spell has no `do`");
                 return Err(self.error(error.help("write `loop { … if condition { break } }`")));
@@ -177,6 +194,7 @@ impl Parser<'_> {
     pub(super) fn matching(&mut self) -> Parsed<ExprKind> {
         let value = self.condition()?;
         self.expect("{")?;
+        self.space(Spacing::Body);
         let arms = self.indented(|this| this.list("}", |this| this.nested(Self::arm)))?;
         self.break_before(self.at - 1);
         Ok(ExprKind::Match(Box::new(value), arms))

@@ -1,6 +1,6 @@
 //! Types, and the type parameters of a declaration.
 
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Spacing};
 use crate::ast::{Name, Type, TypeKind};
 use crate::habits::help_for;
 
@@ -24,8 +24,10 @@ impl Parser<'_> {
             return Ok(items);
         }
         while self.eat(if items.is_empty() { "<" } else { "," }) {
+            self.space(if items.is_empty() { Spacing::Angle } else { Spacing::Usual });
             items.push(item(self)?);
         }
+        self.spacings.get_mut(self.at).into_iter().for_each(|it| *it = Spacing::Closing);
         // In `Stack<Stack<int>>` and `let all: Stack<int>= …`, the lexer has joined the `>` to what follows.
         if self.is(">>") || self.is(">=") {
             let token = &mut self.tokens[self.at];
@@ -51,6 +53,7 @@ impl Parser<'_> {
             }
             while this.is_on_line("?") || this.is_on_line("??") {
                 for _ in this.next().text.chars() {
+                    this.space(Spacing::Closing);
                     this.deepen(1)?;
                     ty = Type { kind: TypeKind::Optional(Box::new(ty)), span: this.since(start) };
                 }
@@ -64,13 +67,16 @@ impl Parser<'_> {
             let element = self.ty()?;
             self.expect("]").map(|()| TypeKind::List(Box::new(element)))
         } else if self.eat("{") {
-            let key = self.ty()?;
-            if self.eat("}") {
-                return Ok(TypeKind::Set(Box::new(key)));
-            }
-            self.expect(":")?;
-            let value = self.ty()?;
-            self.expect("}").map(|()| TypeKind::Map(Box::new(key), Box::new(value)))
+            self.space(Spacing::Opening);
+            let key = Box::new(self.ty()?);
+            let kind = if self.is("}") {
+                TypeKind::Set(key)
+            } else {
+                TypeKind::Map(key, self.expect(":").and_then(|()| self.ty())?.into())
+            };
+            self.expect("}")?;
+            self.space(Spacing::Closing);
+            Ok(kind)
         } else if self.eat("(") {
             Ok(<[Type; 1]>::try_from(self.list(")", Self::ty)?).map_or_else(TypeKind::Tuple, |[only]| only.kind))
         } else if self.eat("fn") {

@@ -2,6 +2,7 @@
 
 mod chance;
 mod edits;
+mod formatting;
 mod host;
 mod limits;
 mod mutations;

@@ -159,7 +159,11 @@ impl GameWindow {
     /// The part of the window that shows the screen, and the screen's size.
     fn letterbox(&self, game: &dyn Playable) -> (Letterbox, [u32; 2]) {
         let Settings { size: screen, scaling, .. } = game.settings();
-        (Letterbox::new(screen, <[u32; 2]>::from(self.window.inner_size()).map(|side| side.max(1)), scaling), screen)
+        (self.screen.builder.letterbox(screen, self.size(), scaling), screen)
+    }
+
+    fn size(&self) -> [u32; 2] {
+        <[u32; 2]>::from(self.window.inner_size()).map(|side| side.max(1))
     }
 
     fn caret(&self, caret: UiRect, game: &dyn Playable) -> Caret {
@@ -170,6 +174,7 @@ impl GameWindow {
 
     fn point(&self, position: PhysicalPosition<f64>, game: &mut dyn Playable) {
         let (letterbox, screen) = self.letterbox(game);
+        game.point(position.into());
         game.input(InputEvent::Mouse(letterbox.pick(screen, position.into())));
     }
 
@@ -228,7 +233,11 @@ impl GameWindow {
     fn draw(&mut self, game: &mut dyn Playable) -> Result<(), End> {
         // A compositor grants a frame when it likes, so time has passed since this one was asked for.
         self.tick(game)?;
+        let size = self.size();
+        self.screen.builder.overlay = game.overlay(size, self.window.scale_factor() as f32);
         let (frame, atlas) = game.draw(self.clock.alpha());
-        Ok(self.screen.show(frame, atlas)?)
+        let time = self.screen.show(frame, atlas)?;
+        game.rendered(time);
+        Ok(())
     }
 }

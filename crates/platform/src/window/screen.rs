@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output, Processor};
 use winit::event_loop::OwnedDisplayHandle;
@@ -20,7 +21,7 @@ pub(super) struct Screen {
     display: OwnedDisplayHandle,
     renderer: Renderer,
     gpu_failures: u32,
-    builder: FrameBuilder,
+    pub(super) builder: FrameBuilder,
     /// Whether the player has been told that a frame was cut short.
     has_warned: bool,
 }
@@ -39,10 +40,12 @@ impl Screen {
     }
 
     /// Shows a frame, unless the window has no area. A frame may be dropped while the GPU recovers.
-    pub(super) fn show(&mut self, list: &DrawList, atlas: &Atlas) -> Result<(), Error> {
-        let size = self.window.inner_size();
+    ///
+    /// Gives the time that the processor has spent on it. What a GPU does, and the wait for the display, do not count.
+    pub(super) fn show(&mut self, list: &DrawList, atlas: &Atlas) -> Result<Duration, Error> {
+        let (size, start) = (self.window.inner_size(), web_time::Instant::now());
         let (Some(width), Some(height)) = (NonZeroU32::new(size.width), NonZeroU32::new(size.height)) else {
-            return Ok(());
+            return Ok(Duration::ZERO);
         };
         let processor = if let Some(Backend::Gpu(_)) = self.backend { Processor::Gpu } else { Processor::Cpu };
         self.builder.set_processor(processor);
@@ -50,15 +53,16 @@ impl Screen {
         if frame.is_cut_short && !std::mem::replace(&mut self.has_warned, true) {
             Message::Notice(format!("warning: {}", Frame::CUT_SHORT)).write();
         }
+        let mut time = start.elapsed();
         match &mut self.backend {
-            Some(Backend::Cpu(cpu)) => cpu.show([width, height], frame)?,
+            Some(Backend::Cpu(cpu)) => time = cpu.show([width, height], frame).map(|()| start.elapsed())?,
             Some(Backend::Gpu(gpu)) => match gpu.show([width, height], frame) {
                 Ok(()) => self.gpu_failures = 0,
                 Err(error) => self.recover(error)?,
             },
             None => {}
         }
-        Ok(())
+        Ok(time)
     }
 
     fn recover(&mut self, error: Error) -> Result<(), Error> {

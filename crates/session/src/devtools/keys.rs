@@ -2,8 +2,10 @@
 
 use runewheel_content::{Key, Manifest};
 
+/// What one of the debug keys does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Tool {
+#[expect(missing_docs, reason = "the manual's table of debug keys says what each does")]
+pub enum Tool {
     Overlay,
     Pause,
     Back,
@@ -15,10 +17,11 @@ pub(crate) enum Tool {
     QuickLoad,
     Previous,
     Next,
+    Console,
 }
 
 /// Each tool with its usual key, and what the overlay calls it.
-const TOOLS: [(Tool, Key, &str); 11] = [
+const TOOLS: [(Tool, Key, &str); 12] = [
     (Tool::Overlay, Key::F1, "hide"),
     (Tool::Pause, Key::F2, "pause"),
     (Tool::Back, Key::F3, "back"),
@@ -30,11 +33,12 @@ const TOOLS: [(Tool, Key, &str); 11] = [
     (Tool::QuickLoad, Key::F9, "load"),
     (Tool::Previous, Key::PageUp, "older"),
     (Tool::Next, Key::PageDown, "younger"),
+    (Tool::Console, Key::Backquote, "console"),
 ];
 
 #[rustfmt::skip]
-const SPARE: [Key; 16] = [
-    Key::F10, Key::F12, Key::Home, Key::End, Key::Insert, Key::Delete, Key::Backquote, Key::LeftBracket,
+const SPARE: [Key; 15] = [
+    Key::F10, Key::F12, Key::Home, Key::End, Key::Insert, Key::Delete, Key::LeftBracket,
     Key::RightBracket, Key::Backslash, Key::Semicolon, Key::Quote, Key::Comma, Key::Period, Key::Minus, Key::Equal,
 ];
 

@@ -47,6 +47,11 @@ pub trait FileStore {
         Commit::Done
     }
 
+    /// Where a player finds a file.
+    fn place_of(&self, name: &str) -> String {
+        format!("`{name}`, which is exported with the saves")
+    }
+
     /// The time, for the date of a save.
     fn now(&self) -> LocalTime {
         LocalTime::default()

@@ -8,7 +8,7 @@ use runewheel_world::{DataChange, Input};
 use serde_bytes::Bytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::{RELEASE, is_input};
+use super::{RELEASE, Summaries, is_input};
 
 /// The ticks between two state hashes.
 const HASH_INTERVAL: u64 = 10;
@@ -20,6 +20,7 @@ pub(crate) struct Recorder {
     events: Vec<(u64, bool, usize)>,
     /// The index of the event that holds each save which has been loaded, by the save's hash.
     saves: HashMap<u128, u32>,
+    summaries: Summaries,
     /// How much of the body has not changed since the last update.
     unchanged: usize,
     /// The last position and the state hash there, once the recording has ended.
@@ -48,7 +49,14 @@ impl Recorder {
     pub(crate) fn new(game: &RunningGame) -> Self {
         let actions = Vec::from_iter(game.cartridge().manifest.input.keys());
         let body = Format::encode(&(RELEASE, Bytes::new(&game.save().to_bytes()), actions));
-        Self { body, events: Vec::new(), saves: HashMap::new(), unchanged: 0, end: None }
+        Self {
+            body,
+            events: Vec::new(),
+            saves: HashMap::new(),
+            summaries: Summaries::default(),
+            unchanged: 0,
+            end: None,
+        }
     }
 
     /// Whether the recording is still going on.
@@ -63,10 +71,29 @@ impl Recorder {
 
     /// Notes the tick that has just brought the game to `position`.
     pub(crate) fn tick(&mut self, position: u64, input: &Input, game: &RunningGame) {
-        SavedEvent::from_input(input.iter().cloned()).into_iter().for_each(|event| self.add(position - 1, event));
+        self.input(position - 1, input);
         if position.is_multiple_of(HASH_INTERVAL) {
-            self.add(position, SavedEvent::Hash(game.hash()));
+            self.check(position, game);
         }
+    }
+
+    /// Notes the input of the tick after a position.
+    pub(super) fn input(&mut self, position: u64, input: &Input) {
+        SavedEvent::from_input(input.iter().cloned()).into_iter().for_each(|event| self.add(position, event));
+    }
+
+    /// Notes the state at a position, for a replay to compare its own with.
+    pub(super) fn check(&mut self, position: u64, game: &RunningGame) {
+        let summary = self.summaries.next(game);
+        self.add(position, SavedEvent::Summary(summary.into()));
+        self.add(position, SavedEvent::Hash(game.hash()));
+    }
+
+    /// Starts a recording from a game in which a test is about to be started.
+    pub(crate) fn of_test(game: &RunningGame, title: &str) -> Self {
+        let mut this = Self::new(game);
+        this.add(0, SavedEvent::Test(title.into()));
+        this
     }
 
     /// Notes that the game has been loaded, and what that has changed in its copy of the player's data.
@@ -88,6 +115,7 @@ impl Recorder {
     /// Forgets what came after a position.
     pub(crate) fn truncate(&mut self, position: u64) {
         let (count, length) = self.until(position);
+        self.summaries = Summaries::default();
         self.events.truncate(count);
         self.body.truncate(length);
         self.saves.retain(|_, event| (*event as usize) < count);

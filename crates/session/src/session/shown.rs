@@ -1,13 +1,13 @@
 //! What a session shows and plays: its own game or, while there is a prediction, that.
 
 use runewheel_content::Soundtrack;
-use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Rasterizer, encode_png};
+use runewheel_draw::{Atlas, DrawList, Frame, FrameBuilder, Output as Shown, Pixmap, Rasterizer};
 use runewheel_game::{Drawn, Rumble, RunningGame};
 use runewheel_world::ui::{Ui, UiRect};
 use runewheel_world::{Input, PlayerId};
 
 use super::Session;
-use crate::Rollbacks;
+use crate::{Log, Rollbacks};
 
 impl Session {
     /// The game that is seen and heard.
@@ -85,12 +85,17 @@ impl Session {
 
     /// The screen after the last confirmed tick, as a PNG file: at its logical size, or as a window of some size would show it.
     pub fn screenshot(&mut self, window: Option<[u32; 2]>) -> Vec<u8> {
-        let (Drawn { frame: list, atlas, reports }, mut builder) = (self.game.draw(1.0), FrameBuilder::default());
-        self.log.add(reports);
-        let frame = builder.build(list, atlas, window.map_or(Shown::Screen, Shown::Window));
-        if frame.is_cut_short {
-            self.log.warn(Frame::CUT_SHORT.into());
-        }
-        encode_png(window.unwrap_or(list.size()), &Rasterizer::default().picture(frame))
+        picture(&mut self.game, window, &self.log).to_png()
     }
+}
+
+/// A game's screen at its logical size, or as a window of some size would show it.
+pub(crate) fn picture(game: &mut RunningGame, window: Option<[u32; 2]>, log: &Log) -> Pixmap {
+    let (Drawn { frame: list, atlas, reports }, mut builder) = (game.draw(1.0), FrameBuilder::default());
+    log.add(reports);
+    let frame = builder.build(list, atlas, window.map_or(Shown::Screen, Shown::Window));
+    if frame.is_cut_short {
+        log.warn(Frame::CUT_SHORT.into());
+    }
+    Pixmap::from_pixels(window.unwrap_or(list.size()), Rasterizer::default().picture(frame))
 }

@@ -3,7 +3,7 @@
 use super::{Lowering, Operand, Source, Verified, look_up};
 use crate::code::{Instr, Pc, Reg};
 use crate::fiber::{Awaits, LocalId, Site};
-use crate::{FunctionId, Label, Type, TypeId};
+use crate::{FunctionId, Label, Probe, Type, TypeId};
 
 /// What is known of a label.
 pub(super) enum Target {
@@ -165,8 +165,15 @@ impl Lowering<'_, '_> {
 
     /// Emits a call or a wait, and records its wait site if it has one.
     fn emit_call(&mut self, instr: Instr, awaits: Option<Awaits>) -> Verified {
+        match instr {
+            Instr::Call { .. } => {}
+            Instr::CallValue { .. } => self.note_position(),
+            _ => self.probe(Probe::Wait),
+        }
         self.emit(instr);
-        awaits.map_or(Ok(()), |awaits| self.site(awaits))
+        awaits.map_or(Ok(()), |awaits| self.site(awaits))?;
+        self.probe(if awaits == Some(Awaits::Ticks) { Probe::Resume } else { Probe::Returned });
+        Ok(())
     }
 
     /// Records that a call can be suspended before the next instruction.
@@ -198,7 +205,7 @@ impl Lowering<'_, '_> {
     pub(super) fn fork(&mut self, function: FunctionId) -> Verified {
         let params = &look_up(self.functions, function.0, "function")?.params;
         let base = self.pop_arguments(params.iter().map(|&(_, ty)| ty))?;
-        self.emit(Instr::Fork { base, function });
+        self.emit_outside(Instr::Fork { base, function });
         self.push_result(TypeId::FIBER)
     }
 
@@ -206,6 +213,7 @@ impl Lowering<'_, '_> {
         let result = self.functions[self.id.index()].result;
         let src = self.pop_run(result)?;
         let width = self.types.width(result) as u16;
+        self.probe(Probe::Leave);
         self.emit(if width == 1 { Instr::Return { src } } else { Instr::ReturnWide { src, width } });
         self.reachable = false;
         Ok(())

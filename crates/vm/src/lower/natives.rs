@@ -62,7 +62,8 @@ impl Lowering<'_, '_> {
                 let top = self.top();
                 let base = self.pop_arguments(import.params.iter().copied())?;
                 let end = top.max(base + self.types.width(import.result) as Reg);
-                Instr::CallNative { base, end, import: id, native }
+                self.emit_outside(Instr::CallNative { base, end, import: id, native });
+                return self.push_result(import.result);
             }
         };
         self.emit(instr);

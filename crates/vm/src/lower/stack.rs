@@ -52,6 +52,7 @@ impl Lowering<'_, '_> {
     pub(super) fn emit(&mut self, instr: Instr) {
         self.out.code.push(instr);
         self.out.spans.push(self.span);
+        self.out.layouts.push(self.layout());
         self.out.effort -= 1;
         self.stack.straight = true;
     }

@@ -1,0 +1,95 @@
+//! Changing a value of a running game, and writing one back to the file that gives it its first.
+
+use runewheel_game::Cartridge;
+use runewheel_lang::Snippet;
+use runewheel_session::Session;
+use runewheel_vm::{Global, PRIVATE, Probes, TypeId, Value, plain_name};
+use runewheel_world::builtin::ACTOR;
+
+use crate::console::{first_error, run_snippet};
+use crate::variables::Place;
+
+/// Changes the text of the file at a path, and keeps its encoding and its line ends.
+pub type EditFile = fn(&str, &dyn Fn(&str) -> Result<String, String>) -> Result<(), String>;
+
+fn global<'c>(cartridge: &'c Cartridge, name: &str) -> Result<&'c Global, String> {
+    cartridge
+        .program
+        .module()
+        .globals
+        .iter()
+        .find(|it| it.name == name)
+        .ok_or_else(|| format!("there is no `{name}` any more"))
+}
+
+/// Sets the value at a place to that of an expression.
+pub(crate) fn set(session: &mut Session, place: &Place, expression: &str) -> Result<(), String> {
+    let (cartridge, path) = (session.cartridge().clone(), Place { owner: None, ..place.clone() });
+    let Some((actor, component)) = &place.owner else {
+        let file = cartridge.program.span(global(&cartridge, &place.name)?.init).file;
+        let name = plain_name(&place.name).split(PRIVATE).next().unwrap_or_default().into();
+        return run_snippet(session, &format!("{} = {expression}", Place { name, ..path }), Some(file), None).map(drop);
+    };
+    let owner = if *component == cartridge.program.types().components[ACTOR.index()].name { "actor" } else { "self" };
+    run_snippet(session, &format!("{owner}.{path} = {expression}"), None, Some((*actor, component))).map(drop)
+}
+
+/// The value of an expression of some type.
+fn value_of(session: &mut Session, ty: TypeId, expression: &str) -> Result<Value, String> {
+    let (mut game, cartridge) = (session.game.twin(), session.game.cartridge().clone());
+    let text = format!("let value: {} = {expression}\nvalue", cartridge.program.types().name(ty));
+    game.run_on(Some(
+        cartridge.instrument(Probes::None, &[Snippet { text, file: None, locals: Vec::new() }]).map_err(first_error)?,
+    ));
+    let mut game = game.inspect();
+    let slots = game.evaluate(cartridge.snippet_function(0), &[]).map_err(|fault| fault.to_string())?;
+    game.heap().read(game.program(), ty, &slots).map_err(|fault| fault.to_string())
+}
+
+/// Writes the value of a field into its actor's breed, or that of a global into its script. With an `expression`, that
+/// takes the value's place, as it must for a constant. Gives the file's name.
+pub(crate) fn write_back(
+    session: &mut Session,
+    place: &Place,
+    expression: Option<&str>,
+    edit: EditFile,
+) -> Result<String, String> {
+    let cartridge = session.game.cartridge().clone();
+    let game = session.game.inspect();
+    let (ty, slots) = place.read(&game).ok_or("the value is gone")?;
+    let Some((actor, component)) = &place.owner else {
+        let text = expression.map_or_else(|| game.glimpse(ty, slots), String::from);
+        let now = game.heap().read(game.program(), ty, slots).ok().filter(|_| expression.is_none());
+        let value = value_of(session, ty, &text);
+        if now.is_some() && value.as_ref().ok() != now.as_ref() {
+            return Err(format!("this value of `{place}` cannot be written as Spell"));
+        }
+        return value.and_then(|_| write_global(&cartridge, &place.name, &text, edit));
+    };
+    let breed = &cartridge.breeds[game.world()[game.world().row(*actor).ok_or("the actor is gone")?].breed.index()];
+    let value = match expression {
+        Some(expression) => value_of(session, ty, expression)?,
+        None => game.heap().read(game.program(), ty, slots).map_err(|fault| fault.to_string())?,
+    };
+    let file = cartridge.sources.name(breed.span.file);
+    edit(file, &|text| breed.tuned(text, [component, &place.name], (&cartridge.program, ty, &value)))
+        .map(|()| file.into())
+}
+
+fn write_global(cartridge: &Cartridge, name: &str, expression: &str, edit: EditFile) -> Result<String, String> {
+    // A function's last instruction returns its value, and so has the place of all of that.
+    let code = &cartridge.program.module().functions[global(cartridge, name)?.init.index()].code;
+    let (span, sources) = (code[code.len() - 1].1, &cartridge.sources);
+    let (file, known, bytes) = (sources.name(span.file), sources.text(span.file), sources.bytes(span));
+    let next_line = known[bytes.end..].lines().skip(1).find(|line| !line.trim().is_empty());
+    let rest = known[bytes.end..].lines().next().unwrap_or_default().trim();
+    let is_whole = known[..bytes.start].trim_end().ends_with('=')
+        && (rest.is_empty() || rest.starts_with("//") || rest.starts_with(';'))
+        && !next_line.is_some_and(|line| line.starts_with([' ', '\t', ']', ')', '}', '.']));
+    let rewrite = |text: &str| match (text == known, is_whole) {
+        (false, _) => Err("the file has been edited since it was loaded".into()),
+        (_, false) => Err(format!("the value of `{name}` is not on one line; change it at {}", sources.place(span))),
+        _ => Ok([&text[..bytes.start], expression, &text[bytes.end..]].concat()),
+    };
+    edit(file, &rewrite).map(|()| file.into())
+}
