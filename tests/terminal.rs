@@ -547,3 +547,17 @@ fn keys_work_by_their_place_in_any_layout() {
     terminal.send("\x1b[1089::99;5u");
     terminal.ends_restored();
 }
+
+#[test]
+fn the_console_runs_spell_and_keeps_its_keys_from_the_game() {
+    let game = game(r#"on tick { if pressed("quit") { quit() } }"#);
+    write(&game, "game.toml", "size = [320, 180]\nstart = ['main']\ninput.quit = 'Q'");
+    let mut terminal = Terminal::play(&game, &[], [80, 24], Keys::PressesOnly);
+    terminal.find(|screen| screen.alternate_screen().then_some(()));
+    terminal.send("`");
+    terminal.shows("spell>");
+    terminal.send("\"q\".len() + 1233\r");
+    terminal.shows("1234");
+    terminal.send("quit()\r");
+    terminal.ends_restored();
+}

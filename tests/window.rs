@@ -492,3 +492,45 @@ fn text_is_typed_by_the_keyboards_layout_and_keys_repeat() {
     desktop.xdotool("key --delay 50 29 47 21 e Return");
     play.prints("ready\nzöé\n");
 }
+
+#[test]
+fn the_panels_pick_an_actor_and_run_spell_and_leave_no_trace() {
+    for renderer in ["gpu", "cpu"] {
+        let (desktop, game) = (Desktop::start(), scene());
+        write(&game, "breeds/main.toml", "[main]\nMain = {}\n[mark]");
+        write(&game, "scripts/mark.spell", "var mark = spawn(\"mark\", vec2(32, 24))");
+        let plain = letterboxed(&screenshot(&game, "", [64, 48]), 10, [640, 480]);
+        let mut play = desktop.play(&game, &format!("--renderer {renderer}"), &[]);
+        desktop.focus("Tiny", &play);
+        desktop.shows(&plain);
+        let until_it_changes = |command| {
+            let before = desktop.grab([640, 480]);
+            desktop.xdotool(command);
+            eventually(|| {
+                (differences(&desktop.grab([640, 480]), &before) > 100)
+                    .then_some(())
+                    .ok_or(format!("no change from `{command}`"))
+            });
+        };
+        // A paused game's panels stand still.
+        desktop.xdotool("key F2");
+        until_it_changes("key grave");
+        eventually(|| {
+            (desktop.grab([640, 480]).row(400)[600] == [27, 27, 27, 255])
+                .then_some(())
+                .ok_or("there are no panels".into())
+        });
+        desktop.xdotool("key q");
+        until_it_changes("mousemove 170 150 click 1");
+        eventually(|| {
+            desktop.xdotool("mousemove 170 466 click 1 sleep 0.2 key ctrl+a BackSpace");
+            desktop.xdotool("type print(actor==mark,random(1..2))");
+            desktop.xdotool("key Return sleep 0.2");
+            play.log("out").ends_with("true 1\n").then_some(()).ok_or(play.log("out"))
+        });
+        desktop.xdotool("key F1 F2");
+        desktop.shows(&plain);
+        desktop.xdotool("key q");
+        play.exits_with(0);
+    }
+}

@@ -10,6 +10,7 @@ mod sound;
 #[cfg(unix)]
 mod survival;
 mod time;
+mod tools;
 mod updates;
 mod view;
 

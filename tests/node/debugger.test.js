@@ -198,10 +198,7 @@ test("debugging a replay of each game changes no hash", async (t) => {
     ["squadron", "scripts/ship.spell", "on tick"],
     ["arena", "scripts/wizard.spell", "on tick"],
   ]) {
-    write(
-      "input.txt",
-      "5 press fire\n9 release fire\n20 press fire\n30 press left\n200 release left",
-    );
+    write("input.txt", "5 press fire\n9 release fire\n20 press fire\n30 press left\n200 release left");
     const end = run(
       `runewheel run ${root}/games/${game} --headless --ticks 400 --input input.txt --record ${game}.replay`,
     );
@@ -216,4 +213,46 @@ test("debugging a replay of each game changes no hash", async (t) => {
     await debug.breakAt(`${game}/${script}`, [code, '[tick()].map(|it| "{it} never").is_empty()']);
     assert.deepEqual([await debug.go("continue"), debug.output.at(-1)], [{ exitCode: 0 }, end]);
   }
+});
+
+test("a script that runs is not among the waiting, and the debugger only looks", async (t) => {
+  const debug = await debugging(t);
+  await debug.start(DUEL, () => debug.breakAt(SCRIPT, "actor.send(hurt"));
+  assert.ok(Object.keys(await debug.variables("Waiting scripts")).every((it) => it.startsWith("troll")));
+  assert.equal(await debug.evaluate('recall("best", 3)'), "3");
+  await assert.rejects(debug.evaluate("blows.pop()"), /only looks/);
+});
+
+test("a change that the engine makes is blamed on its phase, both ways", async (t) => {
+  write("roll/game.toml", `start = ["ball"]`);
+  write("roll/breeds/a.toml", "ball = { Ball = {}, Mover = { velocity = [60, 0, 0] } }");
+  write("roll/scripts/a.spell", "component Ball {\n    on start {\n        wait(3)\n        print(1)\n    }\n}");
+  const debug = await debugging(t);
+  await debug.start({ game: "roll", headless: true }, () => debug.breakAt("roll/scripts/a.spell", "print"));
+  await debug.watch("Actor", "pos");
+  assert.deepEqual((await debug.go("continue")).calls, ["tick 4: movement"]);
+  assert.deepEqual((await debug.go("reverseContinue")).calls, ["tick 4: movement"]);
+});
+
+test("a failed test's replay is debugged from its first line, and stops where a screen differed", async (t) => {
+  write("duel/tests/a.spell", 'test "looks" {\n    let n = 3\n    wait(n)\n    assert_screen("none.png")\n}');
+  const replay = attempt("runewheel test duel").stderr.match(/^replay: (.*)/m)[1];
+  const debug = await debugging(t);
+  const launch = { game: "duel", headless: true, replay };
+  assert.equal((await debug.start(launch, () => debug.breakAt("duel/tests/a.spell", "wait"))).code, "wait(n)");
+  assert.deepEqual(await debug.variables("Locals"), { n: "3" });
+  assert.match((await debug.go("continue")).description, /a screen differs/);
+  assert.equal((await debug.go("reverseContinue")).code, "wait(n)");
+});
+
+test("a replay that diverges stops there", async (t) => {
+  write("count/game.toml", `start = ["clock"]`);
+  write("count/breeds/a.toml", "clock.Clock = {}");
+  write("count/scripts/a.spell", "var n = 0\ncomponent Clock { on tick { n += 1 } }");
+  run("runewheel run count --headless --ticks 10 --record count.replay");
+  write("count/scripts/a.spell", "var n = 0\ncomponent Clock { on tick { n += 2 } }");
+  const debug = await debugging(t);
+  assert.match((await debug.start({ game: "count", headless: true, replay: "count.replay" })).description, /`n`/);
+  assert.deepEqual(await debug.variables("Globals"), { n: "20" });
+  assert.deepEqual(await debug.go("continue"), { exitCode: 1 });
 });

@@ -35,8 +35,7 @@ test("the tutorial leads from `new` to a game that plays in a browser", async (t
   for (const [at, [, language, text]] of blocks.entries()) {
     const [, next, shown] = blocks[at + 1] ?? [];
     if (language === "sh" && next === "text") {
-      const { stdout, stderr } = attempt(text);
-      assert.equal(stdout + stderr, shown);
+      assert.equal(attempt(`exec 2>&1\n${text}`).stdout, shown);
     } else if (language === "sh") {
       text
         .trimEnd()

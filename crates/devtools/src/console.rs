@@ -118,3 +118,84 @@ fn outlives(program: &Program, first: FunctionId) -> bool {
     let mut added = program.module().functions[first.index()..].iter().flat_map(|function| &function.code);
     added.any(|&(op, _)| matches!(op, Op::Function(it) | Op::Closure(it, _) | Op::Fork(it) if it >= first))
 }
+
+#[cfg(test)]
+mod tests {
+    use runewheel_content::Key;
+    use runewheel_session::{Recording, SessionOptions, Start};
+    use runewheel_world::InputEvent;
+
+    use super::*;
+    use crate::testing::{play, pond};
+
+    fn run(interactive: &mut InteractiveSession, text: &str) -> Result<String, String> {
+        run_snippet(&mut interactive.session, text, None, None).map(|lines| lines.join("\n"))
+    }
+
+    #[test]
+    fn a_change_is_recorded_and_rewound_and_a_look_is_neither() {
+        let mut pond = pond();
+        play(&mut pond, 3);
+        assert_eq!(run(&mut pond, "print(tick()); score + 1").unwrap(), "3\n1");
+        assert_eq!(pond.session.edits(), 0);
+        run(&mut pond, "score = 7; spawn(\"fly\")").unwrap();
+        play(&mut pond, 3);
+
+        let recording = Recording::from_bytes(&pond.session.recording().unwrap().to_bytes()).unwrap();
+        let cartridge = pond.session.cartridge().clone();
+        let mut replay = Session::new(cartridge, Start::Replay(recording), SessionOptions::default(), drop).unwrap();
+        (0..6).for_each(|_| replay.tick(Vec::new()).unwrap());
+        assert_eq!(replay.game.hash(), pond.session.game.hash());
+        assert_eq!(run_snippet(&mut replay, "score", None, None).unwrap(), ["7"]);
+        assert!(run_snippet(&mut replay, "score = 1", None, None).unwrap_err().contains("a replay"));
+        pond.go_to(2);
+        assert_eq!(run(&mut pond, "score").unwrap(), "0");
+    }
+
+    #[test]
+    fn nothing_is_kept_of_code_that_fails() {
+        let mut pond = pond();
+        let hash = pond.session.game.hash();
+        for (text, error) in [
+            ("score = 9; fails()", "out of"),
+            ("score = 9; loop {}", "out of fuel"),
+            ("score = 9; wait(1)", "this code cannot wait"),
+            ("scor", "`score`"),
+            ("score = (", "expected"),
+        ] {
+            let found = run(&mut pond, text).unwrap_err();
+            assert!(found.contains(error), "{found}");
+            assert_eq!(pond.session.game.hash(), hash);
+        }
+    }
+
+    #[test]
+    fn natives_that_ask_who_calls_them_work() {
+        let mut pond = pond();
+        for text in ["remember(\"best\", [(1, \"a\", 2.5)])", "save_game(\"one\")", "try fails()", "try int(1e300)"] {
+            run(&mut pond, text).unwrap();
+            play(&mut pond, 2);
+        }
+        assert_eq!(run(&mut pond, "recall(\"best\", [(0, \"\", 0.0)])[0].2").unwrap(), "2.5");
+        assert_eq!(run(&mut pond, "has_save(\"one\")").unwrap(), "true");
+    }
+
+    #[test]
+    fn after_an_edit_in_the_past_the_same_input_plays_again() {
+        let mut pond = pond();
+        play(&mut pond, 5);
+        pond.input(InputEvent::Press(Key::Space));
+        play(&mut pond, 5);
+        let world = pond.session.game.world();
+        let frog = world[world.rows().next().unwrap()].id;
+        pond.go_to(2);
+        run_snippet(&mut pond.session, "height = 10", None, Some((frog, "Hop"))).unwrap();
+        let ends = pond.session.paths_of_take(frog).unwrap().map(|path| path.last().unwrap().y);
+        assert_eq!(ends, [1.0, 5.0]);
+
+        pond.repeat_take();
+        play(&mut pond, 20);
+        assert!(pond.is_paused && pond.session.position() == 10);
+        assert_eq!(run_snippet(&mut pond.session, "actor.pos.y", None, Some((frog, "Hop"))).unwrap(), ["5.0"]);
+    }
+}

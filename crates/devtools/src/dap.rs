@@ -26,6 +26,8 @@ const THREAD: u64 = 1;
 const SLICE: Duration = Duration::from_millis(15);
 /// How long breakpoints that come before `launch` wait for it, so that they can be checked against the game.
 const PATIENCE: Duration = Duration::from_millis(300);
+const TEST_FAILED: &str =
+    "the test has failed in this tick: a screen differs, or the test was given up while it waited";
 
 /// The arguments of `launch`.
 #[derive(Default, serde::Deserialize)]
@@ -64,6 +66,9 @@ pub struct Adapter {
     debugger: Option<Debugger>,
     is_configured: bool,
     has_hung_up: bool,
+    has_disconnected: bool,
+    /// Whether the client has been shown the failure that the run has ended with.
+    has_stopped_at_end: bool,
     /// Whether the debugger has paused the game.
     is_holding: bool,
     references: References,
@@ -95,6 +100,8 @@ impl Adapter {
             debugger: None,
             is_configured: false,
             has_hung_up: false,
+            has_disconnected: false,
+            has_stopped_at_end: false,
             is_holding: false,
             references: References::default(),
             places: Vec::new(),
@@ -222,7 +229,17 @@ impl Adapter {
                 answer => self.connection.respond(&request, answer),
             }
         }
-        let progress = if self.is_configured { self.search(&mut debugger, session) } else { Progress::Stopped };
+        let mut progress = if self.is_configured { self.search(&mut debugger, session) } else { Progress::Stopped };
+        if flow.is_break() && progress == Progress::NeedsTick && !self.launch.no_debug && debugger.stops_at_faults[0] {
+            let of_test = (session.is_replay_of_test() && !session.log.has_faulted()).then(|| TEST_FAILED.into());
+            let failure = interactive.failure.clone().or(of_test);
+            if let Some(failure) = failure.filter(|_| !std::mem::replace(&mut self.has_stopped_at_end, true)) {
+                debugger.stop_at_end(session, failure);
+                progress = self.tell_of_stop(&debugger).unwrap_or(progress);
+            }
+        }
+        // A game that has been paused in its window must still reach the end of a step.
+        interactive.is_paused &= !debugger.has_goal();
         self.debugger = Some(debugger);
         let holds = progress != Progress::NeedsTick;
         let is_released = std::mem::replace(&mut self.is_holding, holds) && !holds;
@@ -262,19 +279,23 @@ impl Adapter {
             .as_ref()
             .map_or(0, |it| if let Reason::Fault { .. } = it.reason { usize::MAX } else { it.prints });
         self.pass_on(debugger.position(), prints);
-        if let Some(stop) = &debugger.stop {
-            if let Reason::Data(change) = &stop.reason {
-                self.output("console", &format!("In tick {}, {change}.", stop.game.tick()));
-            }
-            self.connection.event("stopped", stopped::stopped_event(stop));
+        self.tell_of_stop(debugger).unwrap_or(progress)
+    }
+
+    fn tell_of_stop(&mut self, debugger: &Debugger) -> Option<Progress> {
+        let stop = debugger.stop.as_ref()?;
+        if let Reason::Data(change) = &stop.reason {
+            self.output("console", &format!("In tick {}, {change}.", stop.game.tick()));
         }
-        progress
+        self.connection.event("stopped", stopped::stopped_event(stop));
+        Some(Progress::Stopped)
     }
 
     fn answer(&mut self, request: &Request, debugger: &mut Debugger, session: &Session) -> Answer {
         match request.command() {
             "configurationDone" => self.is_configured = true,
-            "disconnect" | "terminate" => self.has_hung_up = true,
+            "terminate" => self.has_hung_up = true,
+            "disconnect" => (self.has_hung_up, self.has_disconnected) = (true, true),
             "threads" => {
                 return Ok(json!({ "threads": [{ "id": THREAD, "name": session.cartridge().manifest.title }] }));
             }
@@ -325,6 +346,9 @@ impl Adapter {
             other => return Err(format!("this debugger has no request `{other}`")),
         };
         self.references = References::default();
+        if debugger.has_lost_its_stop(session) {
+            self.output("console", &format!("The game has changed, so it goes on after tick {}.", session.game.tick()));
+        }
         debugger.resume(session, step, is_backward);
         Ok(json!({ "allThreadsContinued": true }))
     }
@@ -362,17 +386,12 @@ impl Adapter {
         }
         self.connection.event("exited", json!({ "exitCode": exit_code }));
         self.connection.event("terminated", json!({}));
-        while let Some(request) = self
-            .early
-            .pop_front_if(|it| !it.1)
-            .map(|it| it.0)
-            .or_else(|| self.connection.requests.recv().ok().map(Request))
-        {
-            let is_last = request.command() == "disconnect";
-            self.connection.respond(&request, if is_last { Ok(json!({})) } else { Err("the game has ended".into()) });
-            if is_last {
-                break;
-            }
+        while !self.has_disconnected {
+            let early = self.early.pop_front_if(|it| !it.1).map(|it| it.0);
+            let Some(request) = early.or_else(|| self.connection.requests.recv().ok().map(Request)) else { break };
+            self.has_disconnected = request.command() == "disconnect";
+            let answer = if self.has_disconnected { Ok(json!({})) } else { Err("the game has ended".into()) };
+            self.connection.respond(&request, answer);
         }
     }
 }

@@ -10,6 +10,7 @@ mod stepping;
 use std::collections::BTreeSet;
 
 use runewheel_game::{FaultSite, Observation, Phase};
+use runewheel_lang::Diagnostic;
 use runewheel_session::Session;
 use runewheel_vm::Probe;
 
@@ -86,13 +87,23 @@ impl Debugger {
         self.position
     }
 
+    /// Whether a step or a pause is under way.
+    pub(crate) fn has_goal(&self) -> bool {
+        self.stop.is_none() && !matches!(self.goal, Goal::Nothing)
+    }
+
+    /// Whether an edit, or play in the game's window, has dropped the tick of the stop. That is then played anew.
+    pub(crate) fn has_lost_its_stop(&self, session: &Session) -> bool {
+        self.stop.is_some() && self.timeline != (session.edits(), *session.reach().end())
+    }
+
     /// Leaves the stop, to take a step or else to run until something stops that.
     pub(crate) fn resume(&mut self, session: &Session, step: Option<Step>, is_backward: bool) {
+        let is_lost = self.has_lost_its_stop(session);
         let Some(stop) = self.stop.take() else { return };
         self.is_backward = is_backward;
         self.goal = step.map_or(Goal::Nothing, |step| Goal::Step(Stepper::new(step, is_backward, stop.event)));
-        if self.timeline != (session.edits(), *session.reach().end()) {
-            // An edit has dropped the tick of the stop, which is now played anew.
+        if is_lost {
             (self.position, self.moment) = (session.position() + 1, None);
             self.goal = if step.is_some() && !is_backward { Goal::AtOnce(Reason::Step) } else { Goal::Nothing };
             self.rehearsal.forget();
@@ -103,6 +114,14 @@ impl Debugger {
     pub(crate) fn pause(&mut self) {
         (self.goal, self.is_backward) = (Goal::AtOnce(Reason::Pause), false);
         self.batch.clear();
+    }
+
+    /// Stops after all that has been played, because of a failure that no script has had.
+    pub(crate) fn stop_at_end(&mut self, session: &mut Session, failure: String) {
+        self.position = *session.reach().end();
+        if let Some(last) = self.trace(session, self.position).events.len().checked_sub(1) {
+            self.stop_at(session, last, Reason::Fault { error: Diagnostic::new(None, failure), is_caught: false });
+        }
     }
 
     /// Searches one more tick.
@@ -195,7 +214,7 @@ impl Debugger {
     fn stop_at(&mut self, session: &mut Session, moment: usize, reason: Reason) -> Progress {
         self.moment = Some(moment);
         self.batch.clear();
-        self.stop = Some(self.rehearsal.stop_at(session, self.position, moment, reason));
+        self.stop = Some(self.rehearsal.stop_at(session, (self.position, moment), reason, self.is_backward));
         // The window shows the last whole state before the stop.
         session.seek(self.position.saturating_sub(1));
         self.timeline = (session.edits(), *session.reach().end());

@@ -9,6 +9,8 @@ mod dap;
 mod debugger;
 mod panels;
 mod profiler;
+#[cfg(test)]
+mod testing;
 mod tuning;
 mod variables;
 

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use hashbrown::HashMap;
 use runewheel_game::{Inspection, Observation, Observer, Phase, RunningGame};
+use runewheel_lang::PRELUDE_NAME;
 use runewheel_session::InteractiveSession;
 use runewheel_vm::{FunctionId, Probe, Probes};
 
@@ -68,9 +69,13 @@ impl CallTree {
     fn descend(&mut self, depth: usize, game: &Inspection<'_>) {
         self.stack.truncate(1 + depth);
         while let Some(&parent) = self.stack.last().filter(|_| self.stack.len() <= depth.min(DEEPEST)) {
-            let function = game.function(self.stack.len() - 1);
+            let (function, module) = (game.function(self.stack.len() - 1), game.program().module());
             let node = self.by_function.get(&(parent, function)).copied().unwrap_or_else(|| {
-                let node = self.node(Some(parent), &game.program().module().functions[function.index()].name);
+                // A default's value and the prelude's private functions count as their caller.
+                let (name, file) = (&module.functions[function.index()].name, game.program().span(function).file);
+                let is_inner =
+                    name.starts_with("default ") || (name.contains('@') && module.files[file.index()] == PRELUDE_NAME);
+                let node = if is_inner { parent } else { self.node(Some(parent), name) };
                 self.by_function.insert((parent, function), node);
                 node
             });
@@ -95,7 +100,8 @@ impl Observer for CallTree {
             Observation::Probe(Probe::Leave) => return self.descend(depth - 1, game),
             Observation::Probe(_) => return self.descend(game.outer_depth(), game),
         }
-        self.stack.last().filter(|_| depth <= DEEPEST).into_iter().for_each(|&node| self.costs[node].calls += 1);
+        let is_own = depth <= DEEPEST && !matches!(self.stack[..], [.., caller, called] if caller == called);
+        self.stack.last().filter(|_| is_own).into_iter().for_each(|&node| self.costs[node].calls += 1);
     }
 }
 

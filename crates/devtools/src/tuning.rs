@@ -64,7 +64,12 @@ pub(crate) fn write_back(
         if now.is_some() && value.as_ref().ok() != now.as_ref() {
             return Err(format!("this value of `{place}` cannot be written as Spell"));
         }
-        return value.and_then(|_| write_global(&cartridge, &place.name, &text, edit));
+        // A global without a type of its own would become an int.
+        let text = match value? {
+            Value::Float(float) if value_of(session, TypeId::INT, &text).is_ok() => format!("{float:?}"),
+            _ => text,
+        };
+        return write_global(&cartridge, &place.name, &text, edit);
     };
     let breed = &cartridge.breeds[game.world()[game.world().row(*actor).ok_or("the actor is gone")?].breed.index()];
     let value = match expression {
@@ -92,4 +97,38 @@ fn write_global(cartridge: &Cartridge, name: &str, expression: &str, edit: EditF
         _ => Ok([&text[..bytes.start], expression, &text[bytes.end..]].concat()),
     };
     edit(file, &rewrite).map(|()| file.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{BREEDS, SCRIPT, edit_file, file, pond};
+
+    fn global(name: &str) -> Place {
+        Place { owner: None, name: name.into(), path: Vec::new() }
+    }
+
+    #[test]
+    fn a_tuned_field_goes_into_its_breed_and_the_layout_stays() {
+        let session = &mut pond().session;
+        let world = session.game.world();
+        let place = Place { owner: Some((world[world.rows().next().unwrap()].id, "Hop".into())), ..global("height") };
+        set(session, &place, "PULL * 7").unwrap();
+        assert_eq!(file("breeds/a.toml"), BREEDS);
+        assert_eq!(write_back(session, &place, None, edit_file).unwrap(), "breeds/a.toml");
+        assert_eq!(file("breeds/a.toml"), BREEDS.replace("2.0", "3.5"));
+        assert!(set(session, &place, "\"high\"").unwrap_err().contains("expected float"));
+    }
+
+    #[test]
+    fn a_global_goes_into_its_script_and_keeps_its_type() {
+        let session = &mut pond().session;
+        set(session, &global("score"), "40 + 2").unwrap();
+        write_back(session, &global("score"), None, edit_file).unwrap();
+        assert_eq!(file("scripts/a.spell"), SCRIPT.replace("score = 0", "score = 42"));
+        assert!(write_back(session, &global("PULL"), Some("2"), edit_file).unwrap_err().contains("has been edited"));
+
+        write_back(&mut pond().session, &global("PULL"), Some("2"), edit_file).unwrap();
+        assert_eq!(file("scripts/a.spell"), SCRIPT.replace("0.5", "2.0"));
+    }
 }

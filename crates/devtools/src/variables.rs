@@ -15,6 +15,9 @@ pub(crate) struct TypedValue {
     pub(crate) slots: Vec<u64>,
 }
 
+/// The actor and the component that a fiber belongs to, unless that is the game.
+pub(crate) type Owner = Option<(ActorId, ComponentId)>;
+
 /// Something that has variables in it.
 #[derive(Clone)]
 pub(crate) enum Node {
@@ -25,8 +28,11 @@ pub(crate) enum Node {
     Component(ActorId, ComponentId),
     Actors,
     Globals,
-    /// The waiting scripts of one actor, or all.
-    Waiting(Option<ActorId>),
+    /// The waiting scripts of one actor, or all. The first that is due of the owner `resumed` is running, and so left out.
+    Waiting {
+        only: Option<ActorId>,
+        resumed: Option<Owner>,
+    },
     Listed(Vec<Variable>),
 }
 
@@ -116,7 +122,7 @@ fn parts<'g>(game: &'g Inspection<'_>, ty: TypeId, slots: &'g [u64]) -> Parts<'g
 pub(crate) fn waiting<'g>(
     game: &'g Inspection<'_>,
     only: Option<ActorId>,
-) -> impl Iterator<Item = (Option<(ActorId, ComponentId)>, u64, Vec<WaitingCall<'g>>)> {
+) -> impl Iterator<Item = (Owner, u64, Vec<WaitingCall<'g>>)> {
     let world = game.world();
     let rows = world.rows().filter(move |&row| world[row].is_alive() && only.is_none_or(|it| it == world[row].id));
     let owners = rows.flat_map(move |row| {
@@ -192,13 +198,17 @@ impl Node {
                     Variable { is_constant: global.constant, ..variable }
                 })
             }
-            &Self::Waiting(only) => lazily(waiting(game, only), move |(owner, due, calls)| {
-                let mut calls = Vec::from_iter(calls.iter().rev().map(|call| waiting_call(game, call)));
-                let name = owner.map_or("the game".into(), |it| game.describe(it.0));
-                let text = format!("{}, until tick {due}", calls[0].name);
-                let node = if calls.len() == 1 { calls.remove(0).node } else { Self::Listed(calls) };
-                Variable::of(name, text, node)
-            }),
+            &Self::Waiting { only, mut resumed } => {
+                let still = waiting(game, only)
+                    .filter(move |it| resumed.take_if(|own| *own == it.0 && it.1 <= world.tick()).is_none());
+                lazily(still, move |(owner, due, calls)| {
+                    let mut calls = Vec::from_iter(calls.iter().rev().map(|call| waiting_call(game, call)));
+                    let name = owner.map_or("the game".into(), |it| game.describe(it.0));
+                    let text = format!("{}, until tick {due}", calls[0].name);
+                    let node = if calls.len() == 1 { calls.remove(0).node } else { Self::Listed(calls) };
+                    Variable::of(name, text, node)
+                })
+            }
             Self::Listed(variables) => lazily(variables.iter(), Variable::clone),
         }
     }

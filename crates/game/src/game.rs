@@ -18,7 +18,8 @@ use runewheel_world::{DataChange, DataKey, Environment, FiberOwner, InputEvent, 
 
 use crate::render::SceneRenderer;
 use crate::sim::{
-    Cx, GameHost, Ledger, Observation, Output, Phase, Pipeline, Restart, Snapshot, excess_memory, metered, observe, spawn,
+    Cx, GameHost, Ledger, Observation, Output, Phase, Pipeline, Restart, Snapshot, excess_memory, metered, observe,
+    spawn,
 };
 use crate::{Cartridge, Report};
 

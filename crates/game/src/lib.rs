@@ -34,6 +34,6 @@ pub use lock::Lock;
 pub use save::{Arrival, Save};
 pub use sim::{
     Connection, ConnectionState, Explanation, FaultReport, FaultSite, Inspection, Local, MatchRequest, Observation,
-    Observer, Output, Phase, Report, Rumble, SaveRequest, ScreenCheck, SharedObserver, Shot, Snapshot, SoundCue, ViewTransform,
-    single,
+    Observer, Output, Phase, Report, Rumble, SaveRequest, ScreenCheck, SharedObserver, Shot, Snapshot, SoundCue,
+    ViewTransform, single,
 };

@@ -57,6 +57,8 @@ pub(crate) enum Role {
     Fiber,
     /// The host calls the function, and needs it to end at once.
     Immediate,
+    /// Code that is typed into a debugger or a console.
+    Snippet,
     Draw,
     Variable,
     /// A constant's value or a field's default.
@@ -72,7 +74,7 @@ impl Role {
         match self {
             Self::Function => &[],
             Self::Test | Self::Fiber => &[Deed::Draws],
-            Self::Immediate | Self::Variable | Self::Migration => &[Deed::Waits, Deed::Draws],
+            Self::Immediate | Self::Snippet | Self::Variable | Self::Migration => &[Deed::Waits, Deed::Draws],
             Self::Draw => &[Deed::Waits, Deed::Changes, Deed::Mutates, Deed::Random],
             Self::Constant => &[Deed::Waits, Deed::Random, Deed::Changes, Deed::Reads, Deed::Draws],
         }
@@ -83,6 +85,7 @@ impl Role {
         match self {
             Self::Function => format!("`{name}`"),
             Self::Test => "a test".into(),
+            Self::Snippet => name.into(),
             Self::Migration => "a migration".into(),
             Self::Fiber | Self::Immediate | Self::Draw => format!("`on {name}`"),
             Self::Variable | Self::Constant => format!("the value of `{name}`"),
@@ -96,7 +99,7 @@ impl Role {
             (Self::Draw, _) => "do that in `on tick`, and keep the outcome in a field",
             (_, Deed::Draws) => "only `on draw` and the functions that it calls can draw",
             (Self::Immediate, _) => "wait in `on start`, or `fork` a function that waits",
-            (Self::Migration, _) => "`fork` a function that waits",
+            (Self::Migration | Self::Snippet, _) => "`fork` a function that waits",
             _ => "do that in `on start`",
         }
     }

@@ -220,8 +220,11 @@ impl Printer {
             self.start_line(indent, line_ends > 1 && may_be_blank);
             (self.indent, self.statement_indent) = (indent, indent);
             // The stars down the side of a comment stay under its first.
-            let starred = |line: &str| line.trim_start().starts_with('*').then(|| format!("{} {}", INDENT.repeat(indent), line.trim_start()));
-            self.line().code += &Vec::from_iter(text.split('\n').map(|line| starred(line).unwrap_or(line.into()))).join("\n");
+            let starred = |line: &str| {
+                line.trim_start().starts_with('*').then(|| format!("{} {}", INDENT.repeat(indent), line.trim_start()))
+            };
+            self.line().code +=
+                &Vec::from_iter(text.split('\n').map(|line| starred(line).unwrap_or(line.into()))).join("\n");
         } else if text.starts_with("//") {
             self.line().comment = Some(text.into());
         } else {

@@ -101,6 +101,11 @@ pub fn compile_snippets(
     }
     let mut checker = Checker::new(&scripts, prelude, &sources, interface, &mut errors);
     checker.check(&scripts.items);
-    let module = checker.add_snippets(linked, &bodies);
+    let mut module = checker.add_snippets(linked, &bodies);
+    // The running game has no source of a snippet, so that counts as standing in the file whose names it sees.
+    let homes = Vec::from_iter(bodies.iter().map(|(snippet, body)| (body.start.file, snippet.file.unwrap_or(prelude))));
+    for (_, span) in module.functions[linked.functions.len()..].iter_mut().flat_map(|it| &mut it.code) {
+        *span = homes.iter().find(|it| it.0 == span.file).map_or(*span, |it| runewheel_vm::Span::start_of(it.1));
+    }
     if errors.is_empty() { Ok(module) } else { Err(errors.into_sorted()) }
 }

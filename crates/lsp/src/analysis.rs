@@ -65,11 +65,14 @@ impl Analysis {
         let fingerprint = fingerprint(&names);
         let Names { mut reader, interface, scripts, assets, packages, .. } = names;
         let (sources, scripts) = (&mut reader.sources, Vec::from_iter(scripts.into_iter().flatten()));
-        let place = |(path, at)| file_at(sources, path).map_or(Span::start_of(FileId(u32::MAX)), |file| sources.span(file, at..at));
+        let place = |(path, at)| {
+            file_at(sources, path).map_or(Span::start_of(FileId(u32::MAX)), |file| sources.span(file, at..at))
+        };
         let focus = focus.map(place);
         let mut index = runewheel_lang::index(sources, &scripts, &interface, focus);
         let tables = if focus.is_some() { &[] } else { &index.tables[..] };
-        let (rows, sources) = (Rows::read_all(&mut reader, &packages, tables, &index.types, &mut Vec::new()), reader.sources);
+        let (rows, sources) =
+            (Rows::read_all(&mut reader, &packages, tables, &index.types, &mut Vec::new()), reader.sources);
         let data = data::index(&sources, &interface, (&mut index, &rows), focus.map(|it| it.file));
         Self { fingerprint, sources, interface, index, data, texts: assets.texts }
     }

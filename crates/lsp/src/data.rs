@@ -67,7 +67,12 @@ struct Walker<'a> {
 /// Adds the names in a project's breeds and manifests to its index, or those of `only` one file.
 ///
 /// `rows` are those of the index's tables, if they have been read.
-pub(crate) fn index(sources: &Sources, interface: &Interface, (index, rows): (&mut Index, &[Rows]), only: Option<FileId>) -> DataIndex {
+pub(crate) fn index(
+    sources: &Sources,
+    interface: &Interface,
+    (index, rows): (&mut Index, &[Rows]),
+    only: Option<FileId>,
+) -> DataIndex {
     let mut data = DataIndex::default();
     let mut vocabularies =
         BTreeMap::from_iter(interface.vocabularies.iter().map(|(&kind, it)| (kind, it.names.clone())));
@@ -315,7 +320,13 @@ impl Walker<'_> {
             }
             _ => {
                 let is_list = matches!(self.index.types[ty], Type::List(_) | Type::Map(..));
-                let operator = |name: &&str| (String::from(*name), SymbolKind::Keyword, Reference { target: Target::BuiltIn(String::new()), ty: None });
+                let operator = |name: &&str| {
+                    (
+                        String::from(*name),
+                        SymbolKind::Keyword,
+                        Reference { target: Target::BuiltIn(String::new()), ty: None },
+                    )
+                };
                 let known = self.choose(key, span, OPERATORS[if is_list { 2..4 } else { 0..2 }].iter().map(operator));
                 known.map_or(Expected::Unknown, |_| Expected::Value(ty))
             }

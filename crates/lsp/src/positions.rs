@@ -77,12 +77,20 @@ pub(crate) fn unquoted(sources: &Sources, span: Span) -> Span {
 /// Each place in a text at which a word stands, and not as a part of a longer one. Case does not count.
 pub(crate) fn find_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
     let is_of_word = |it: char| it.is_alphanumeric() || it == '_';
-    let starts = text.char_indices().map(|(at, _)| at..at + word.len()).filter(move |it| !text[..it.start].ends_with(is_of_word));
-    starts.filter(move |it| text.get(it.clone()).is_some_and(|own| own.eq_ignore_ascii_case(word) && !text[it.end..].starts_with(is_of_word)))
+    let starts = text
+        .char_indices()
+        .map(|(at, _)| at..at + word.len())
+        .filter(move |it| !text[..it.start].ends_with(is_of_word));
+    starts.filter(move |it| {
+        text.get(it.clone())
+            .is_some_and(|own| own.eq_ignore_ascii_case(word) && !text[it.end..].starts_with(is_of_word))
+    })
 }
 
 /// Each place within a span at which a word stands.
 pub(crate) fn words_in(sources: &Sources, span: Span, word: &str) -> Vec<Span> {
     let start = sources.bytes(span).start;
-    find_word(text_of(sources, span), word).map(|it| sources.span(span.file, start + it.start..start + it.end)).collect()
+    find_word(text_of(sources, span), word)
+        .map(|it| sources.span(span.file, start + it.start..start + it.end))
+        .collect()
 }

@@ -127,7 +127,8 @@ impl Fault {
             let locals = locals.map(|it| format!(", with {it}")).unwrap_or_default();
             position += run.len();
             let (function, span) = run[0];
-            let name = &module.functions[function.index()].name;
+            // A tool may have added functions to the program that has run.
+            let name = module.functions.get(function.index()).map_or("typed code", |it| &it.name);
             let file = &module.files[span.file.index()];
             let times = if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() };
             format!("in {name} at {file}:{}:{}{times}{locals}", span.line, span.column)
@@ -192,8 +193,9 @@ impl Fault {
         Self::new("this value belongs to a constant or is a map's key, so it cannot change; change a `.copy()` of it")
     }
 
+    /// The fault of changing an object of the game's state where that may only be read.
     #[cold]
-    pub(crate) fn sealed() -> Self {
+    pub fn sealed() -> Self {
         Self::new("`on draw` cannot change a list, a map or a struct of the game's state; change a `.copy()` of it")
     }
 

@@ -147,7 +147,13 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
-    fn row(&self, row: &[Cell], columns: &[Column<'_>], cells: Cells<'_>, errors: &mut Diagnostics) -> Option<Data> {
+    fn row(
+        &self,
+        row: &[Cell],
+        (header, columns): (&[Cell], &[Column<'_>]),
+        cells: Cells<'_>,
+        errors: &mut Diagnostics,
+    ) -> Option<Data> {
         self.check_shape(row, columns).map_err(|error| errors.push(*error)).ok()?;
         let (mut entries, mut is_whole) = (Vec::new(), true);
         for (at, column) in columns.iter().enumerate() {
@@ -166,7 +172,9 @@ impl<'a> Sheet<'a> {
             };
             is_whole &= value.is_ok();
             entries.extend(
-                value.map(|value| Entry { key: name.clone(), span, value }).map_err(|error| errors.push(*error)),
+                value
+                    .map(|value| Entry { key: name.clone(), span: self.span(&header[at]), value })
+                    .map_err(|error| errors.push(*error)),
             );
         }
         is_whole.then(|| Data::new(Kind::Table(entries), self.span(&row[0])))
@@ -210,7 +218,7 @@ pub(super) fn rows(
             .enumerate()
             .any(|(at, it)| !it.text.is_empty() && !matches!(columns.get(at), Some(Column::Notes)))
         {
-            rows.extend(sheet.row(&row, &columns, cells, errors));
+            rows.extend(sheet.row(&row, (&header, &columns), cells, errors));
         }
     }
     Ok(rows)

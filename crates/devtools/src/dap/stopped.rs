@@ -89,7 +89,7 @@ impl References {
 
     pub(super) fn scopes(&mut self, stop: &mut Stop, request: &Request) -> Value {
         let locals = call_of(stop, request).map(|call| call.locals.clone()).unwrap_or_default();
-        let game = stop.game.inspect();
+        let (resumed, game) = (stop.resumed, stop.game.inspect());
         let this = locals.iter().find(|it| it.0 == "self").map(|it| &it.1);
         let variables = locals.iter().map(|(name, value)| Variable::new(&game, name, value.ty, &value.slots, None));
         let mut scopes = vec![("Locals", Node::Listed(variables.collect()))];
@@ -98,7 +98,7 @@ impl References {
         scopes.extend(of_actor.map(|this| ("Actor", Node::Actor(ActorId::from_slot(this.slots[0])))));
         scopes.extend([
             ("Globals", Node::Globals),
-            ("Waiting scripts", Node::Waiting(None)),
+            ("Waiting scripts", Node::Waiting { only: None, resumed }),
             ("All actors", Node::Actors),
         ]);
         let scopes = scopes.into_iter().map(|(name, node)| {

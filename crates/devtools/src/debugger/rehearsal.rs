@@ -7,12 +7,14 @@ use std::rc::Rc;
 use runewheel_game::{FaultSite, Inspection, Observation, Observer, Phase, Report, RunningGame, Snapshot};
 use runewheel_lang::{Diagnostic, PRELUDE_NAME, Snippet};
 use runewheel_session::Session;
-use runewheel_vm::{Effects, FunctionId, Probe, Probes, Program, Span, StateHasher};
+use runewheel_vm::{Effects, Fault, FunctionId, Probe, Probes, Program, Span, StateHasher};
 
 use super::breakpoints::{Breakpoints, Build, snippet_among};
 use super::stepping::Event;
 use crate::console::first_error;
-use crate::variables::{Place, TypedValue};
+use crate::variables::{Owner, Place, TypedValue};
+
+const ONLY_LOOKS: &str = "this would change the game, and the debugger only looks";
 
 /// Why a run has stopped.
 #[derive(Clone)]
@@ -118,9 +120,11 @@ fn holds(condition: FunctionId, game: &mut Inspection<'_>) -> Result<bool, Strin
 
 fn evaluate(game: &mut Inspection<'_>, function: FunctionId, arguments: &[u64]) -> Result<Vec<u64>, String> {
     if game.program().module().effects[function.index()].meets(Effects::NOT_READING) {
-        return Err("this would change the game, and the debugger only looks".into());
+        return Err(ONLY_LOOKS.into());
     }
-    game.evaluate(function, arguments).map_err(|fault| fault.to_string())
+    let is_change = |fault: &Fault| fault.message() == Fault::sealed().message();
+    game.evaluate(function, arguments)
+        .map_err(|fault| if is_change(&fault) { ONLY_LOOKS.into() } else { fault.to_string() })
 }
 
 /// One of the calls that were running at a stop.
@@ -137,6 +141,8 @@ pub(crate) struct Stop {
     /// The running calls, innermost first.
     pub(crate) calls: Vec<Call>,
     pub(crate) phase: Option<Phase>,
+    /// The owner of the outermost running fiber, if that has been waiting.
+    pub(crate) resumed: Option<Owner>,
     /// How many lines the tick has printed so far.
     pub(crate) prints: usize,
     pub(super) event: Event,
@@ -161,10 +167,13 @@ impl Stop {
 }
 
 /// Keeps the state at one moment.
+#[derive(Default)]
 struct Camera {
     /// The moments until the wanted one.
     countdown: Option<usize>,
-    phase: Option<Phase>,
+    /// The present phase, and the one before.
+    phases: [Option<Phase>; 2],
+    resumed: Option<Owner>,
     taken: Option<(Snapshot, Vec<Call>, Event, usize)>,
 }
 
@@ -172,8 +181,11 @@ impl Observer for Camera {
     fn observe(&mut self, observation: Observation, game: &mut Inspection<'_>) {
         let Some(countdown) = self.countdown else { return };
         self.countdown = countdown.checked_sub(1);
-        if let Observation::Phase(phase) = observation {
-            self.phase = Some(phase);
+        match observation {
+            Observation::Phase(phase) => (self.phases, self.resumed) = ([Some(phase), self.phases[0]], None),
+            Observation::Probe(Probe::Resume) if game.outer_depth() == 0 => self.resumed = Some(game.owner()),
+            Observation::Probe(Probe::Enter) if game.depth() == 1 => self.resumed = None,
+            Observation::Probe(_) => {}
         }
         if countdown == 0 {
             let calls = (0..game.depth()).rev().map(|outer| game.call(outer)).map(|call| {
@@ -182,7 +194,7 @@ impl Observer for Camera {
                 Call { function: call.function, span: call.span, locals: locals.collect() }
             });
             let prints = game.reports().iter().filter(|it| matches!(it, Report::Print(_))).count();
-            let prints = if matches!(self.phase, Some(Phase::Draw)) { usize::MAX } else { prints };
+            let prints = if self.phases[0] == Some(Phase::Draw) { usize::MAX } else { prints };
             self.taken = Some((game.snapshot(), calls.collect(), Event::new(observation, game), prints));
         }
     }
@@ -260,16 +272,23 @@ impl Rehearsal {
         trace
     }
 
-    pub(super) fn stop_at(&mut self, session: &Session, position: u64, moment: usize, reason: Reason) -> Stop {
+    pub(super) fn stop_at(
+        &mut self,
+        session: &Session,
+        (position, moment): (u64, usize),
+        reason: Reason,
+        is_backward: bool,
+    ) -> Stop {
         self.prepare(session, position);
         self.start = Some((position, self.game.snapshot()));
         let build = self.plain.build(self.game.cartridge());
-        let (camera, _) =
-            self.play(session, position, &build, Camera { countdown: Some(moment), phase: None, taken: None });
+        let (camera, _) = self.play(session, position, &build, Camera { countdown: Some(moment), ..Camera::default() });
         let (state, calls, event, prints) =
             camera.taken.expect("a tick has the same moments each time that it is played");
         let mut game = self.game.twin();
         game.restore(state);
-        Stop { reason, game, calls, phase: camera.phase, prints, event }
+        // A change that is found as a phase begins is the work of the phase before.
+        let is_late = matches!((&reason, event.observation), (Reason::Data(_), Observation::Phase(_))) && !is_backward;
+        Stop { reason, game, calls, phase: camera.phases[usize::from(is_late)], resumed: camera.resumed, prints, event }
     }
 }

@@ -1,5 +1,7 @@
 //! The tree of actors, and the fields of one or the globals, to be read, changed and written back to their files.
 
+use std::cell::Cell;
+
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, DragValue, Id, Layout, RichText, ScrollArea, TextEdit, Ui, UiBuilder};
 use hashbrown::HashMap;
@@ -30,6 +32,8 @@ pub(super) struct Inspector {
     search: String,
     /// The value that is being dragged or typed, as text. The game only gets it in the end.
     draft: Option<(Place, String)>,
+    /// The value whose control had the keyboard in the last frame.
+    typed_in: Option<Place>,
     /// The fields and globals that have been changed here, and not yet written back.
     tuned: Vec<Place>,
     edit: Option<Edit>,
@@ -37,7 +41,7 @@ pub(super) struct Inspector {
 
 impl Inspector {
     pub(super) fn new(edit_file: EditFile) -> Self {
-        Self { edit_file, search: String::new(), draft: None, tuned: Vec::new(), edit: None }
+        Self { edit_file, search: String::new(), draft: None, typed_in: None, tuned: Vec::new(), edit: None }
     }
 
     pub(super) fn actors(&mut self, ui: &mut Ui, interactive: &mut InteractiveSession, console: &mut Console) {
@@ -72,7 +76,7 @@ impl Inspector {
 
     fn actor(&mut self, ui: &mut Ui, game: &Inspection<'_>, actor: ActorId) {
         self.node(ui, game, &Node::Actor(actor), Id::unique("actor"));
-        let waiting = Node::Waiting(Some(actor));
+        let waiting = Node::Waiting { only: Some(actor), resumed: None };
         if waiting.variables(game).next().is_some() {
             ui.separator();
             ui.label("Waiting scripts");
@@ -151,23 +155,35 @@ impl Inspector {
     /// The control for a value. Gives the Spell for a new one, once the user has finished with that.
     fn editor(&mut self, ui: &mut Ui, (value, shown): (&TypedValue, &str), place: &Place, id: Id) -> Option<String> {
         let mut text = self.draft.as_ref().filter(|it| it.0 == *place).map_or(shown, |it| &it.1).to_owned();
+        // What is typed in a number's place is Spell, of which a number's control would only read the start.
+        let typed = Cell::new(None);
+        let parse = |text: &str| {
+            typed.set(Some(text.trim().to_owned()).filter(|it| !it.is_empty()));
+            None
+        };
         let response = match (value.ty, text.parse::<i64>(), text.parse::<f64>(), text.parse::<bool>()) {
             (TypeId::BOOL, .., Ok(mut flag)) => return ui.checkbox(&mut flag, "").changed().then(|| flag.to_string()),
             (TypeId::INT, Ok(mut int), ..) => {
-                let response = ui.add(DragValue::new(&mut int).speed(0.2));
+                let response =
+                    ui.add(DragValue::new(&mut int).speed(0.2).update_while_editing(false).custom_parser(parse));
                 text = if response.changed() { int.to_string() } else { text };
                 response
             }
             (TypeId::FLOAT, _, Ok(mut float), _) => {
                 let speed = (f64::from_bits(value.slots[0]).abs() / 200.0).max(0.002);
-                let response = ui.add(DragValue::new(&mut float).speed(speed).max_decimals(6));
+                let control = DragValue::new(&mut float).speed(speed).update_while_editing(false).custom_parser(parse);
+                let response = ui.add(control.custom_formatter(|_, _| text.clone()));
                 text = if response.changed() { format!("{float:?}") } else { text };
                 response
             }
             _ => ui.add(TextEdit::singleline(&mut text).id(id.with("text")).desired_width(ui.available_width())),
         };
-        if response.changed() {
-            self.draft = Some((place.clone(), text));
+        // The control reads its text in the frame in which it loses the keyboard, and again in the next.
+        let was_typed_in = self.typed_in.take_if(|it| it == place).is_some();
+        self.typed_in = response.has_focus().then(|| place.clone()).or(self.typed_in.take());
+        if let Some(new) = typed.take().filter(|it| was_typed_in && it != shown).or(response.changed().then_some(text))
+        {
+            self.draft = Some((place.clone(), new));
         }
         let is_done = !response.dragged() && !response.has_focus();
         let (_, new) = self.draft.take_if(|it| it.0 == *place && is_done)?;
@@ -213,4 +229,33 @@ fn tree(game: &Inspection<'_>, search: &str) -> Vec<(Row, usize)> {
         pending.extend(owned.remove(&Some(row)).into_iter().flatten().rev().map(|row| (row, depth + 1)));
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{Context, Event, Key, Modifiers, RawInput};
+
+    use super::*;
+    use crate::console::run_snippet;
+    use crate::testing::{edit_file, pond};
+
+    #[test]
+    fn what_is_typed_in_a_numbers_place_is_spell() {
+        for (typed, score, said) in
+            [("2 * 4", "8", "score = 2 * 4"), ("score + 1", "1", "score = score + 1"), ("3 apples", "0", "expected")]
+        {
+            let (mut session, context) = (pond().session, Context::default());
+            let (mut inspector, mut console) = (Inspector::new(edit_file), Console::default());
+            let key =
+                |key| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE };
+            for event in
+                [None, Some(key(Key::Tab)), None, Some(Event::Text(typed.into())), Some(key(Key::Enter)), None, None]
+            {
+                let input = RawInput { events: Vec::from_iter(event), ..RawInput::default() };
+                context.run_ui(input, |ui| inspector.globals(ui, &mut session, &mut console)).textures_delta.clear();
+            }
+            assert_eq!(run_snippet(&mut session, "score", None, None).unwrap(), [score]);
+            assert!(console.lines.len() == 1 && console.lines[0].0.contains(said), "{:?}", console.lines);
+        }
+    }
 }

@@ -77,36 +77,39 @@ impl Timeline {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, interactive: &mut InteractiveSession) {
-        ui.horizontal_wrapped(|ui| {
-            let pause = if interactive.is_paused { "Play" } else { "Pause" };
-            let speed = format!("Speed 1/{}", interactive.slowness());
-            let tools = [
-                (Tool::Pause, pause),
-                (Tool::Back, "Back"),
-                (Tool::Forward, "Step"),
-                (Tool::Slow, speed.trim_end_matches(" 1/1")),
-            ];
-            for (tool, name) in tools.into_iter().chain([(Tool::QuickSave, "Save"), (Tool::QuickLoad, "Load")]) {
-                let key = interactive.key_of(tool).map_or("", |key| key.name());
-                if ui.add(Button::new(name).shortcut_text(key)).clicked() {
-                    interactive.apply(tool);
-                }
-            }
-            let hint = "Play the input again that came after the last edit in the past";
-            let again = ui.add_enabled(interactive.session.take().is_some(), Button::new("Again"));
-            if again.on_hover_text(hint).on_disabled_hover_text(hint).clicked() {
-                interactive.repeat_take();
-            }
-            let session = &interactive.session;
-            let behind =
-                (session.reach().end() - session.position()) as f32 / session.cartridge().manifest.tick_rate as f32;
-            ui.label(format!(
-                "Tick {}{}",
-                session.game.tick(),
-                if behind > 0.0 { format!(", {behind:.1} s back") } else { String::new() }
-            ));
-        });
+        let buttons = egui::ScrollArea::vertical().id_salt("buttons").min_scrolled_height(0.0).max_height(46.0);
+        buttons.show(ui, |ui| ui.horizontal_wrapped(|ui| Self::buttons(ui, interactive)));
         self.bar(ui, interactive);
+    }
+
+    fn buttons(ui: &mut Ui, interactive: &mut InteractiveSession) {
+        let pause = if interactive.is_paused { "Play" } else { "Pause" };
+        let speed = format!("Speed 1/{}", interactive.slowness());
+        let tools = [
+            (Tool::Pause, pause),
+            (Tool::Back, "Back"),
+            (Tool::Forward, "Step"),
+            (Tool::Slow, speed.trim_end_matches(" 1/1")),
+        ];
+        for (tool, name) in tools.into_iter().chain([(Tool::QuickSave, "Save"), (Tool::QuickLoad, "Load")]) {
+            let key = interactive.key_of(tool).map_or("", |key| key.name());
+            if ui.add(Button::new(name).shortcut_text(key)).clicked() {
+                interactive.apply(tool);
+            }
+        }
+        let hint = "Play the input again that came after the last edit in the past";
+        let again = ui.add_enabled(interactive.session.take().is_some(), Button::new("Again"));
+        if again.on_hover_text(hint).on_disabled_hover_text(hint).clicked() {
+            interactive.repeat_take();
+        }
+        let session = &interactive.session;
+        let behind =
+            (session.reach().end() - session.position()) as f32 / session.cartridge().manifest.tick_rate as f32;
+        ui.label(format!(
+            "Tick {}{}",
+            session.game.tick(),
+            if behind > 0.0 { format!(", {behind:.1} s back") } else { String::new() }
+        ));
     }
 
     fn bar(&self, ui: &mut Ui, interactive: &mut InteractiveSession) {

@@ -138,14 +138,13 @@ impl<'a> View<'a> {
 
     /// The name of the mod whose script is asking, if it is a mod's.
     pub(crate) fn calling_mod(&self) -> Option<&str> {
-        let Cartridge { sources, program, .. } = self.cartridge();
-        sources.namespace(self.call?.span(program).file).owner()
+        self.cartridge().sources.namespace(self.call?.span(self.cx.program).file).owner()
     }
 
     /// The budget of the game or the mod whose script is asking. It decides whose save slots and values are meant.
     pub(crate) fn author(&self) -> usize {
-        let Cartridge { manifest, sources, program, .. } = self.cartridge();
-        self.call.map_or(GAME, |call| manifest.position(sources.namespace(call.span(program).file)))
+        let Cartridge { manifest, sources, .. } = self.cartridge();
+        self.call.map_or(GAME, |call| manifest.position(sources.namespace(call.span(self.cx.program).file)))
     }
 
     #[inline]

@@ -31,4 +31,3 @@ impl Snapshot {
         self.memory.heap.footprint() + self.cartridge.memory.heap.footprint() + self.world.footprint()
     }
 }
-

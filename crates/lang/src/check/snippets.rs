@@ -29,7 +29,7 @@ impl<'a> Checker<'a> {
             let suffix = snippet.file.and_then(|file| self.private_suffixes.get(&file)).cloned();
             self.private_suffixes.extend(suffix.map(|it| (body.start.file, it)));
             let params = snippet.locals.iter().map(|(name, ty)| (&**name, *ty)).collect();
-            self.add_unit("the code".into(), params, TypeId::UNIT, Code::Snippet(snippet, body), Role::Immediate);
+            self.add_unit("the code".into(), params, TypeId::UNIT, Code::Snippet(snippet, body), Role::Snippet);
         }
         self.check_units();
         let mut module = self.finish().0;
@@ -43,6 +43,8 @@ impl<'a> Checker<'a> {
             self.scope.this = self.scope.this.or((name == "self").then_some(*ty));
             self.declare_unwritten(name, *ty, if name == "self" { Origin::This } else { Origin::Let });
         }
+        // A wait stands well here, and is then refused as the wrong thing to do.
+        self.scope.may_wait = true;
         let value = self.block(body, Use::Value(None), body.end)?;
         self.module.functions[id.index()].result = value.ty;
         Ok(value)

@@ -183,7 +183,7 @@ impl Parser<'_> {
     fn record(&mut self, name: Name, former: Vec<Name>, is_component: bool) -> Parsed<RecordDeclaration> {
         let standing = if is_component { Standing::ComponentField } else { Standing::Alone };
         let mut record = RecordDeclaration {
- end: name.span,
+            end: name.span,
             name,
             former,
             generics: vec![],
@@ -227,7 +227,8 @@ impl Parser<'_> {
     }
 
     fn enumeration(&mut self, name: Name, former: Vec<Name>) -> Parsed<Enum> {
-        let mut declaration = Enum { end: name.span, name, former, generics: Vec::new(), variants: Vec::new(), methods: Vec::new() };
+        let mut declaration =
+            Enum { end: name.span, name, former, generics: Vec::new(), variants: Vec::new(), methods: Vec::new() };
         self.members(|this| {
             if this.eat("fn") {
                 declaration.methods.push(this.method()?);

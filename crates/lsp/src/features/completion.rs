@@ -58,7 +58,10 @@ pub(super) fn complete(question: &mut Question<'_>) -> Answer {
     }
     if first_argument_at(text, offset, "table").is_some() {
         let files = question.project.open(question.documents, |files, _| files.list("data").unwrap_or_default());
-        return Ok(files.iter().map(|it| item(&it["data/".len()..], SymbolKind::Name, 0, Default::default())).collect());
+        return Ok(files
+            .iter()
+            .map(|it| item(&it["data/".len()..], SymbolKind::Name, 0, Default::default()))
+            .collect());
     }
     let analysis = question.analysis_at_cursor(&open);
     if question.is_of_script() && text_key_at(text, offset).is_some() {

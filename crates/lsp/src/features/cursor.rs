@@ -91,18 +91,25 @@ fn mended(text: &str, offset: usize, open: &[Open]) -> String {
         String::from_iter(open.iter().rev().take_while(|it| it.at >= line_start || it.symbol != '{').map(closer));
     let (rest, later) = after.split_at(line_end);
     let prefixes = (0..=closers.len().min(4)).map(|count| &closers[..count]);
-    let fillers = prefixes.flat_map(|some| ["", " {}", " => 0"].map(|filler| format!("{some}{filler}")));
-    let endings = fillers.flat_map(|it| [format!("{it}{rest}"), format!("{rest}{it}")]).chain([closers.clone(), format!("{closers} {{}}")]);
-    // Only the cursor's own declaration is tried, which reaches from one line that is not indented to the next.
+    let fillers = prefixes.flat_map(|some| ["", " {}", " => 0", " = 0"].map(|filler| format!("{some}{filler}")));
+    let endings = fillers
+        .flat_map(|it| [format!("{it}{rest}"), format!("{rest}{it}")])
+        .chain([closers.clone(), format!("{closers} {{}}")]);
+    // Only the cursor's own declaration is tried, which reaches from a line that is not indented to the next such.
     let starts_item = |text: &str, at: &usize| text[*at..].starts_with(char::is_alphabetic);
-    let start = before.rmatch_indices('\n').map(|it| it.0 + 1).find(|at| starts_item(before, at)).unwrap_or(0);
+    let outermost = open.first().map_or(offset, |it| it.at);
+    let start =
+        before[..outermost].rmatch_indices('\n').map(|it| it.0 + 1).find(|at| starts_item(before, at)).unwrap_or(0);
     let end = later.match_indices('\n').map(|it| it.0 + 1).find(|at| starts_item(later, at)).unwrap_or(later.len());
     let line = 1 + before[start..].matches('\n').count() as u32;
     let errors = |ending: &String| {
         let mut sources = Sources::default();
         let file = sources.add("", &[&before[start..], CURSOR, ending, &later[..end]].concat());
         // An error on the cursor's line loses its statement.
-        syntax_errors(&sources, file).iter().map(|it| if it.span.is_some_and(|it| it.line == line) { 1000 } else { 1 }).sum::<usize>()
+        syntax_errors(&sources, file)
+            .iter()
+            .map(|it| if it.span.is_some_and(|it| it.line == line) { 1000 } else { 1 })
+            .sum::<usize>()
     };
     [before, CURSOR, &endings.min_by_key(errors).unwrap_or_default(), later].concat()
 }

@@ -71,18 +71,34 @@ pub(super) fn rename(question: &mut Question<'_>) -> Answer {
     let before = errors(question, question.documents);
     let after = errors(question, &applied(sources, &edits, question.documents));
     let paths = after.iter().filter(|it| !before.contains(it)).flat_map(|it| paths_naming(sources, it, old));
-    edits.extend(Vec::from_iter(paths.filter(|it| !edits.keys().any(|own| (own.file, own.line) == (it.file, it.line)))).into_iter().map(|it| (it, new.into())));
+    edits.extend(
+        Vec::from_iter(paths.filter(|it| !edits.keys().any(|own| (own.file, own.line) == (it.file, it.line))))
+            .into_iter()
+            .map(|it| (it, new.into())),
+    );
     let documents = applied(sources, &edits, question.documents);
-    if let Some(Error { message, place }) = Some(errors(question, &documents)).filter(|it| it.len() > before.len()).into_iter().flatten().find(|it| !before.contains(it)) {
-        return Err(format!("that would make an error: {message}{}", place.map(|(file, line)| format!(", at {file}:{line}")).unwrap_or_default()));
+    if let Some(Error { message, place }) = Some(errors(question, &documents))
+        .filter(|it| it.len() > before.len())
+        .into_iter()
+        .flatten()
+        .find(|it| !before.contains(it))
+    {
+        return Err(format!(
+            "that would make an error: {message}{}",
+            place.map(|(file, line)| format!(", at {file}:{line}")).unwrap_or_default()
+        ));
     }
     let renamed = question.analyses.get(&question.project, &documents, question.registry);
     let now = renamed.at(sources.name(place.file).as_ref(), shifted(sources, &edits, place));
     if now.map(|(_, reference)| renamed.uses(&reference.target).count()) != Some(uses) {
         return Err(format!("`{new}` already means something else where `{old}` is seen, so one would hide the other"));
     }
-    let is_in_data = |it: &Declaration| matches!(it.kind, SymbolKind::Component | SymbolKind::Field | SymbolKind::Variant);
-    question.warning = is_breed.then_some(()).or(analysis.declaration(&target).filter(|it| is_in_data(it)).map(drop)).and_then(|()| left_over(question, old));
+    let is_in_data =
+        |it: &Declaration| matches!(it.kind, SymbolKind::Component | SymbolKind::Field | SymbolKind::Variant);
+    question.warning = is_breed
+        .then_some(())
+        .or(analysis.declaration(&target).filter(|it| is_in_data(it)).map(drop))
+        .and_then(|()| left_over(question, old));
 
     let mut changes = BTreeMap::<_, Vec<Value>>::new();
     for (span, text) in edits {
@@ -99,7 +115,9 @@ pub(super) fn rename(question: &mut Question<'_>) -> Answer {
 /// The edit of one use.
 fn respelt(analysis: &Analysis, (span, is_label): (Span, bool), new: &str) -> (Span, String) {
     let (sources, inner) = (&analysis.sources, unquoted(&analysis.sources, span));
-    let is_bare_key = inner == span && sources.name(span.file).ends_with(".toml") && !sources.text(span.file)[..sources.bytes(span).start].ends_with(['"', '\'']);
+    let is_bare_key = inner == span
+        && sources.name(span.file).ends_with(".toml")
+        && !sources.text(span.file)[..sources.bytes(span).start].ends_with(['"', '\'']);
     let text = match (analysis.index.references.contains_key(&(span, !is_label)), is_label) {
         // In `Point { x }`, the field and its value no longer share a name.
         (true, true) => format!("{new}: {}", text_of(sources, span)),
@@ -188,7 +206,9 @@ fn breed_was(analysis: &Analysis, full: &str, place: Span, [old, new]: [&str; 2]
             )
         }
         // The breed is first named as the start of a longer key, with dots or in a heading.
-        None if text[line.clone()].trim_start().starts_with('[') => return (at(line.start), format!("[{key}]\nwas = \"{old}\"\n\n"), true),
+        None if text[line.clone()].trim_start().starts_with('[') => {
+            return (at(line.start), format!("[{key}]\nwas = \"{old}\"\n\n"), true);
+        }
         None => return (at(line.end), format!("\n{key}.was = \"{old}\""), true),
     };
     (span, added, false)
@@ -228,15 +248,26 @@ fn errors(question: &Question<'_>, documents: &Documents) -> Vec<Error> {
 
 /// Where a name stands on an error's line, if that is one with a path as saves have them: in `restart` or in a manifest.
 fn paths_naming(sources: &Sources, error: &Error, name: &str) -> Vec<Span> {
-    let line = error.place.as_ref().and_then(|(file, line)| Some(Span { file: file_at(sources, file.as_ref())?, line: *line, column: 1, len: 1 << 20 }));
-    let has_paths = |&line: &Span| text_of(sources, line).contains("restart(") || [Manifest::PATH, Mod::PATH].iter().any(|it| sources.name(line.file).ends_with(it));
-    line.filter(has_paths).into_iter().flat_map(|line| words_in(sources, line, name)).filter(|&it| text_of(sources, it) == name).collect()
+    let line = error.place.as_ref().and_then(|(file, line)| {
+        Some(Span { file: file_at(sources, file.as_ref())?, line: *line, column: 1, len: 1 << 20 })
+    });
+    let has_paths = |&line: &Span| {
+        text_of(sources, line).contains("restart(")
+            || [Manifest::PATH, Mod::PATH].iter().any(|it| sources.name(line.file).ends_with(it))
+    };
+    line.filter(has_paths)
+        .into_iter()
+        .flat_map(|line| words_in(sources, line, name))
+        .filter(|&it| text_of(sources, it) == name)
+        .collect()
 }
 
 /// A warning of the files in which a name may go on to stand for the same: maps, which are left to their own editor, and
 /// texts whose keys a script may put together from it.
 fn left_over(question: &Question<'_>, name: &str) -> Option<String> {
-    let is_in_key = |text: &str| text.lines().filter_map(|it| it.split_once('=')).any(|(key, _)| find_word(key, name).next().is_some());
+    let is_in_key = |text: &str| {
+        text.lines().filter_map(|it| it.split_once('=')).any(|(key, _)| find_word(key, name).next().is_some())
+    };
     let found = question.project.open(question.documents, |files, _| {
         let has_it = |path: &String| {
             let text = String::from_utf8(files.read(path).unwrap_or_default()).unwrap_or_default();
@@ -244,5 +275,6 @@ fn left_over(question: &Question<'_>, name: &str) -> Option<String> {
         };
         Vec::from_iter(["maps", "text"].into_iter().flat_map(|it| files.list(it).unwrap_or_default()).filter(has_it))
     });
-    (!found.is_empty()).then(|| format!("`{name}` also stands in {}. Where it means the same, rename it there too.", found.join(", ")))
+    (!found.is_empty())
+        .then(|| format!("`{name}` also stands in {}. Where it means the same, rename it there too.", found.join(", ")))
 }

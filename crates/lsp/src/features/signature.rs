@@ -21,7 +21,8 @@ pub(super) fn help(question: &mut Question<'_>) -> Answer {
         let active =
             named.unwrap_or(if is_variadic { call.items.len().min(params.len()) - 1 } else { call.items.len() - 1 });
         let listed = Vec::from_iter(params.iter().map(|it| json!({ "label": it })));
-(active < params.len() && (named.is_some() || label.is_none()),
+        (
+            active < params.len() && (named.is_some() || label.is_none()),
             json!({ "label": head, "documentation": doc, "parameters": listed, "activeParameter": active }),
         )
     }));

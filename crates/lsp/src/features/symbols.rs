@@ -65,7 +65,8 @@ pub(super) fn outline(question: &mut Question<'_>) -> Answer {
 fn children(analysis: &Analysis, owner: Option<Span>, within: std::ops::RangeInclusive<Span>) -> Vec<Value> {
     let own = analysis.index.declarations.range(within).filter(|it| it.1.owner == owner);
     let symbol = |(&span, declaration): (&Span, &Declaration)| {
-        let line = &analysis.sources.text(span.file)[analysis.sources.bytes(Span { column: 1, len: span.column - 1, ..span })];
+        let line =
+            &analysis.sources.text(span.file)[analysis.sources.bytes(Span { column: 1, len: span.column - 1, ..span })];
         let keywords = line.trim_end_matches(|it: char| it.is_ascii_lowercase() || it == ' ').len();
         let start = Span { column: span.column - line[keywords..].trim_start().len() as u32, ..span };
         Some(json!({

@@ -61,10 +61,19 @@ impl Session {
                 copy.restore(blank.clone());
                 _ = copy.begin(*seed, data.clone(), flags.clone());
             }
-            (.., Some(replay)) => _ = replay.begin(copy, &Log::new(true, drop)),
+            (.., Some(replay)) => {
+                // A load would carry over the fiber of a test that has been launched.
+                copy.restore(RunningGame::blank(Rc::clone(copy.cartridge())).snapshot());
+                _ = replay.begin(copy, &Log::new(true, drop));
+            }
             _ => {}
         }
         copy.take_output()
+    }
+
+    /// Whether the session plays the replay that a failed test has left.
+    pub fn is_replay_of_test(&self) -> bool {
+        self.replay.as_ref().is_some_and(crate::Recording::is_of_test)
     }
 
     /// Why the game cannot be changed from outside, if it cannot.
