@@ -331,9 +331,8 @@ impl<H: AppHooks> Playable for App<H> {
                 LogEntry::Fault(text) | LogEntry::Caught(text) if self.interactive.has_tools => {
                     self.interactive.announce(text)
                 }
-                LogEntry::Fault(_) => {
-                    self.interactive.announce("The game had a fault. A replay for a bug report is with the saves.")
-                }
+                LogEntry::Fault(_) => self.interactive.announce("The game had a fault."),
+
                 _ => {}
             }
             self.notices.push(message(report));

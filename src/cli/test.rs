@@ -1,5 +1,7 @@
 //! `runewheel test`: each test on a fresh game, the screens that they compare, and what a failure leaves for the debugger.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -42,12 +44,19 @@ struct Runner<'a> {
     /// The folder that the game's `tests/` is in.
     home: PathBuf,
     results: PathBuf,
+    /// The names of the screens that have been found right, or stored, in this run.
+    settled: RefCell<BTreeSet<String>>,
 }
 
 pub(super) fn test(game: &GameSource, options: &Options) -> CliResult {
     let (cartridge, home) = (&warn(game.load_with_tests()?), game.folder_of_tests());
-    let runner =
-        Runner { cartridge, options, results: options.results.clone().unwrap_or(home.join("test-results")), home };
+    let runner = Runner {
+        cartridge,
+        options,
+        settled: RefCell::default(),
+        results: options.results.clone().unwrap_or(home.join("test-results")),
+        home,
+    };
     let (tests, filter) = (&cartridge.program.module().tests, options.filter.as_deref());
     let (mut passed, mut failed, mut rollbacks) = (0, 0, Rollbacks::default());
     for (title, body) in tests.iter().filter(|(title, _)| filter.is_none_or(|filter| title.contains(filter))) {
@@ -89,7 +98,7 @@ impl Runner<'_> {
     fn leave_results(&self, title: &str, body: FunctionId) -> CliResult {
         let (mut session, _) = self.run(body, true, drop)?;
         let [replay, screenshot] =
-            ["replay", "png"].map(|extension| format!("{}.{extension}", folder_name(&title.replace(' ', "-"))));
+            ["replay", "png"].map(|extension| format!("{}.{extension}", folder_name(title).replace(' ', "-")));
         let replay = self.write_result(&replay, &session.recording().expect("it was asked for").to_bytes())?;
         let screenshot = self.write_result(&screenshot, &session.screenshot(None))?;
         Message::Notice(format!("replay: {}\nscreenshot: {}", quoted(&replay), quoted(&screenshot))).write();
@@ -117,8 +126,12 @@ impl Runner<'_> {
         let (path, unwritten) =
             (self.home.join(SCREENS).join(name), |it: Failure| error(it.into_parts().1.unwrap_or_default()));
         let stored = read_png(&path);
-        if stored.as_ref() == Ok(screen) {
+        let is_same = stored.as_ref() == Ok(screen);
+        let is_first = !(is_same || self.options.update) || self.settled.borrow_mut().insert(name.into());
+        if is_same {
             return Ok(());
+        } else if !is_first {
+            return Err(error(format!("`{name}` is the name of another screen already")).help("give this one its own"));
         } else if self.options.update {
             return make_folder(folder_of(&path)).and_then(|()| write(&path, &screen.to_png())).map_err(unwritten);
         }

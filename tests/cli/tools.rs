@@ -76,6 +76,8 @@ fn a_test_compares_the_screen_with_a_stored_one() {
 
     write(&game, "scripts/main.spell", scene(5));
     run(&game, "test .", 1).complained(&["differs from `five.png` in 4 pixels", "five.difference.png"]);
+    write(&game, "tests/a.spell", "test \"twice\" { assert_screen(\"a.png\"); wait(1); assert_screen(\"a.png\") }");
+    run(&game, "test . --update", 1).complained(&["another screen already"]);
     write(&game, "tests/a.spell", "test \"strays\" { assert_screen(\"../../five.png\") }");
     run(&game, "test . --update", 1).complained(&["is no name for a screen"]);
 }
@@ -123,7 +125,7 @@ fn a_packed_game_keeps_the_last_minute_of_a_fault_and_shows_no_source() {
     let game = game("secret: [int]\non tick { secret.push(random(0..9)); if tick() == 9000 { print(secret[9000]) } }");
     run(&game, "pack . -o out/tiny.bin", 0);
     let said = run_program(&game, "out/tiny.bin", "--headless --ticks 9100 --data mine", 1);
-    said.complained(&["error: the game had a fault", "note: for a bug report"]);
+    said.complained(&["error: the game had a fault", "for a bug report"]);
     assert!(said.err.lines().count() == 2 && !said.err.contains("secret") && !said.err.contains(".spell"), "{said:?}");
 
     let said = run(&game, "run . --headless --replay mine/fault-1.replay", 1);
@@ -134,4 +136,26 @@ fn a_packed_game_keeps_the_last_minute_of_a_fault_and_shows_no_source() {
     for tool in ["lsp", "dap", "--headless --ticks 1 --profile p.json"] {
         run_program(&game, "out/tiny.bin", tool, 2);
     }
+}
+
+#[test]
+fn a_packed_game_tells_enough_of_a_fault_in_drawing_in_a_mod_and_at_the_start() {
+    let game =
+        game("on draw { secret(tick() - 1) } }\nfn secret(hidden: int) -> int { [1, 2][hidden] }\ncomponent Other {");
+    run(&game, "pack . -o out/tiny.bin", 0);
+    run_program(&game, "out/tiny.bin", "--headless --ticks 3 --data mine --screenshot a.png", 1);
+    run(&game, "run . --headless --replay mine/fault-1.replay --screenshot a.png", 1).complained(&["hidden = 2"]);
+
+    write(&game, "extra/mod.toml", "name = 'extra'\nstart = ['caller']");
+    write(&game, "extra/breeds/a.toml", "caller.Caller = {}");
+    write(&game, "extra/scripts/a.spell", "component Caller { on start { secret(5) } }");
+    let said = run_program(&game, "out/tiny.bin", "--headless --ticks 1 --mod extra", 1);
+    said.complained(&["extra/scripts/a.spell:1:", "out of range"]);
+    assert!(!said.err.contains("hidden"), "{said:?}");
+
+    write(&game, "scripts/more.spell", "var first = secret(random(3..5))");
+    run(&game, "pack . -o out/tiny.bin", 0);
+    let said = run_program(&game, "out/tiny.bin", "--headless --ticks 1", 1);
+    said.complained(&["the game had a fault", "main.spell:3:"]);
+    assert_eq!(said.err.lines().count(), 1);
 }

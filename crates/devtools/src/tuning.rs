@@ -1,6 +1,6 @@
 //! Changing a value of a running game, and writing one back to the file that gives it its first.
 
-use runewheel_game::Cartridge;
+use runewheel_game::{Cartridge, Inspection};
 use runewheel_lang::Snippet;
 use runewheel_session::Session;
 use runewheel_vm::{Global, PRIVATE, Probes, TypeId, Value, plain_name};
@@ -34,8 +34,8 @@ pub(crate) fn set(session: &mut Session, place: &Place, expression: &str) -> Res
     run_snippet(session, &format!("{owner}.{path} = {expression}"), None, Some((*actor, component))).map(drop)
 }
 
-/// The value of an expression of some type.
-fn value_of(session: &mut Session, ty: TypeId, expression: &str) -> Result<Value, String> {
+/// The value of an expression of some type, and its text.
+fn value_of(session: &mut Session, ty: TypeId, expression: &str) -> Result<(Value, String), String> {
     let (mut game, cartridge) = (session.game.twin(), session.game.cartridge().clone());
     let text = format!("let value: {} = {expression}\nvalue", cartridge.program.types().name(ty));
     game.run_on(Some(
@@ -43,11 +43,16 @@ fn value_of(session: &mut Session, ty: TypeId, expression: &str) -> Result<Value
     ));
     let mut game = game.inspect();
     let slots = game.evaluate(cartridge.snippet_function(0), &[]).map_err(|fault| fault.to_string())?;
-    game.heap().read(game.program(), ty, &slots).map_err(|fault| fault.to_string())
+    read(&game, ty, &slots)
 }
 
-/// Writes the value of a field into its actor's breed, or that of a global into its script. With an `expression`, that
-/// takes the value's place, as it must for a constant. Gives the file's name.
+fn read(game: &Inspection<'_>, ty: TypeId, slots: &[u64]) -> Result<(Value, String), String> {
+    let value = game.heap().read(game.program(), ty, slots).map_err(|fault| fault.to_string())?;
+    Ok((value, game.glimpse(ty, slots)))
+}
+
+/// Writes the value of a field into its actor's breed, or that of a global into its script. With an `expression`, the
+/// value of that is written, as it must be for a constant. Gives the file's name.
 pub(crate) fn write_back(
     session: &mut Session,
     place: &Place,
@@ -57,25 +62,18 @@ pub(crate) fn write_back(
     let cartridge = session.game.cartridge().clone();
     let game = session.game.inspect();
     let (ty, slots) = place.read(&game).ok_or("the value is gone")?;
+    let (value, text) = match expression {
+        Some(expression) => value_of(session, ty, expression)?,
+        None => read(&game, ty, slots)?,
+    };
     let Some((actor, component)) = &place.owner else {
-        let text = expression.map_or_else(|| game.glimpse(ty, slots), String::from);
-        let now = game.heap().read(game.program(), ty, slots).ok().filter(|_| expression.is_none());
-        let value = value_of(session, ty, &text);
-        if now.is_some() && value.as_ref().ok() != now.as_ref() {
+        if !value_of(session, ty, &text).is_ok_and(|again| again.0 == value) {
             return Err(format!("this value of `{place}` cannot be written as Spell"));
         }
-        // A global without a type of its own would become an int.
-        let text = match value? {
-            Value::Float(float) if value_of(session, TypeId::INT, &text).is_ok() => format!("{float:?}"),
-            _ => text,
-        };
         return write_global(&cartridge, &place.name, &text, edit);
     };
-    let breed = &cartridge.breeds[game.world()[game.world().row(*actor).ok_or("the actor is gone")?].breed.index()];
-    let value = match expression {
-        Some(expression) => value_of(session, ty, expression)?,
-        None => game.heap().read(game.program(), ty, slots).map_err(|fault| fault.to_string())?,
-    };
+    let world = session.game.world();
+    let breed = &cartridge.breeds[world[world.row(*actor).ok_or("the actor is gone")?].breed.index()];
     let file = cartridge.sources.name(breed.span.file);
     edit(file, &|text| breed.tuned(text, [component, &place.name], (&cartridge.program, ty, &value)))
         .map(|()| file.into())
@@ -130,5 +128,7 @@ mod tests {
 
         write_back(&mut pond().session, &global("PULL"), Some("2"), edit_file).unwrap();
         assert_eq!(file("scripts/a.spell"), SCRIPT.replace("0.5", "2.0"));
+        write_back(&mut pond().session, &global("PULL"), Some("PULL * 3"), edit_file).unwrap();
+        assert_eq!(file("scripts/a.spell"), SCRIPT.replace("0.5", "1.5"));
     }
 }

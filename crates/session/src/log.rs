@@ -5,6 +5,7 @@ use std::rc::{Rc, Weak};
 
 use hashbrown::HashSet;
 use runewheel_game::{Cartridge, Explanation, FaultReport, FaultSite, Report};
+use runewheel_lang::Diagnostic;
 
 /// One entry of a [`Log`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +46,11 @@ pub struct Log {
     /// Whether the game's maker is listening, and is to be told how to mend things.
     gives_advice: bool,
     pub(crate) faults: Rc<RefCell<Faults>>,
+}
+
+/// What a player is told of a fault's report: one line, and no source.
+fn plain_line(report: &str) -> String {
+    format!("error: the game had a fault: {}", report.lines().next().unwrap_or_default().trim_start_matches("error: "))
 }
 
 /// What a log remembers of the faults so far.
@@ -91,21 +97,24 @@ impl Log {
             return;
         }
         faults.has_new |= !is_caught;
-        // A player may be writing a mod, whose source is their own.
-        let is_of_mod =
-            fault.diagnostic.span.is_some_and(|it| fault.cartridge.sources.namespace(it.file).owner().is_some());
-        match (is_caught, self.gives_advice || is_of_mod) {
-            (true, true) => (self.listener)(LogEntry::Caught(fault.render())),
-            (true, false) => {}
-            (false, true) => (self.listener)(LogEntry::Fault(fault.render())),
-            (false, false) => (self.listener)(LogEntry::Fault(self.gist(fault.render()))),
-        }
+        // A player may be writing a mod, whose source is their own. They are shown no other.
+        let Diagnostic { span, message, .. } = &fault.diagnostic;
+        let report = match fault.in_mod {
+            in_mod if self.gives_advice || in_mod.is_some_and(|it| Some(it) == *span) => fault.render(),
+            Some(call) => {
+                let render = if is_caught { Diagnostic::render_warning } else { Diagnostic::render };
+                render(&Diagnostic::new(call, message), &fault.cartridge.sources)
+            }
+            None if is_caught => return,
+            None => plain_line(&fault.render()),
+        };
+        (self.listener)(if is_caught { LogEntry::Caught(report) } else { LogEntry::Fault(report) });
     }
 
-    /// As much of a fault's report as suits the listener. A player gets one line, and no source.
-    pub(crate) fn gist(&self, report: String) -> String {
-        let first = report.lines().next().unwrap_or_default().trim_start_matches("error: ");
-        if self.gives_advice { report } else { format!("error: the game had a fault: {first}") }
+    /// As much of the report of a fault before tick 1 as suits the listener. That leaves no replay, so a player gets its place.
+    pub(crate) fn fault_at_start(&self, report: String) -> String {
+        let place = report.lines().find_map(|line| line.trim().strip_prefix("--> ")).map(|it| format!(", at {it}"));
+        if self.gives_advice { report } else { plain_line(&report) + &place.unwrap_or_default() }
     }
 
     /// Tells of a failure of the run that is no script's fault.

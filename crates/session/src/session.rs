@@ -167,7 +167,7 @@ impl Session {
                     data: data.clone(),
                     flags: flags.clone(),
                 });
-                game.begin(seed, data, flags).map_err(|report| NotStarted::Fault(log.gist(report)))
+                game.begin(seed, data, flags).map_err(|report| NotStarted::Fault(log.fault_at_start(report)))
             }
             Start::Save(save) => {
                 let loaded =
@@ -280,6 +280,8 @@ impl Session {
 
     /// Plays a tick that has just this input.
     pub(crate) fn play(&mut self, input: Input) -> Result<(), String> {
+        // A fault of `on draw` belongs to the tick that was drawn.
+        self.report_bug();
         self.verify_save()?;
         let output = self.game.step(&input);
         // The sounds from before the first tick are heard with it.

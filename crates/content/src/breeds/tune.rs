@@ -29,7 +29,11 @@ impl Breed {
         let item = entry(breed, component).expect("it has just been added");
         let fields = item.as_table_like_mut().ok_or_else(|| format!("`{name}` drops its {component}"))?;
         if let Some(old) = entry(fields, field) {
-            old.as_value().into_iter().for_each(|old| new.decor_mut().clone_from(old.decor()));
+            // Comments may stand among the lines of a longer value.
+            let line = old.as_value().filter(|it| !(*it).clone().decorated("", "").to_string().contains('\n'));
+            let line =
+                line.ok_or_else(|| format!("`{component}.{field}` takes several lines; change it in the file"))?;
+            new.decor_mut().clone_from(line.decor());
             *old = new.into();
         } else {
             fields.insert(field, new.into());
@@ -51,7 +55,8 @@ fn to_toml(json: Json) -> Option<Value> {
         Json::Number(number) => number.as_i64().map(Value::from).or(number.as_f64().map(Value::from))?,
         Json::String(text) => text.into(),
         Json::Array(items) => items.into_iter().map(to_toml).collect::<Option<_>>()?,
-        // A struct's optional field is `none` where it is left out.
-        Json::Object(entries) => entries.into_iter().filter_map(|(key, value)| Some((key, to_toml(value)?))).collect(),
+        Json::Object(entries) => {
+            entries.into_iter().map(|(key, value)| Some((key, to_toml(value)?))).collect::<Option<_>>()?
+        }
     })
 }

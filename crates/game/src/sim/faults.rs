@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{Fault, Fiber, Host, Outcome, Scalar, Severity};
+use runewheel_vm::{Fault, Fiber, Host, Outcome, Scalar, Severity, Span};
 use runewheel_world::{ComponentStatus, FiberOwner, Row, Scope};
 
 use super::{Cx, FaultReport, FaultSite, GameHost, Handler, Lifecycle, Report};
@@ -60,7 +60,8 @@ impl GameHost {
         let words = fault.span().map_or_else(words, |_| String::new());
         let span = Diagnostic::place_of(fault, self.cartridge.program.module());
         let site = FaultSite { is_caught: consequence.is_none(), span, words };
-        self.report_once(site, |this| {
+        let in_mod = fault.spans().find(|span| self.is_in_mod(span));
+        self.report_once(site, in_mod, |this| {
             let program = &this.cartridge.program;
             let mut error = Diagnostic::from_fault(fault, program.module());
             if let FiberOwner::Component(row, _) = fiber_owner {
@@ -80,13 +81,18 @@ impl GameHost {
     pub(crate) fn report(&mut self, error: Diagnostic) {
         // Its words may say how long a rest is, which grows. A call's own fault at that place is another.
         let words = if error.span.is_some() { "a limit".into() } else { error.message.clone() };
-        self.report_once(FaultSite { is_caught: false, span: error.span, words }, |_| error);
+        let in_mod = error.span.filter(|span| self.is_in_mod(span));
+        self.report_once(FaultSite { is_caught: false, span: error.span, words }, in_mod, |_| error);
     }
 
-    fn report_once(&mut self, site: FaultSite, describe: impl FnOnce(&Self) -> Diagnostic) {
+    fn is_in_mod(&self, span: &Span) -> bool {
+        self.cartridge.sources.namespace(span.file).owner().is_some()
+    }
+
+    fn report_once(&mut self, site: FaultSite, in_mod: Option<Span>, describe: impl FnOnce(&Self) -> Diagnostic) {
         if self.fault_sites.insert(site.clone()) {
             let (diagnostic, cartridge) = (describe(self), Rc::clone(&self.cartridge));
-            let report = FaultReport { site, is_in_draw: self.draw_context.is_some(), cartridge, diagnostic };
+            let report = FaultReport { site, is_in_draw: self.draw_context.is_some(), cartridge, in_mod, diagnostic };
             self.put_out(Report::Fault(report.into()));
         }
     }

@@ -81,6 +81,8 @@ pub struct FaultReport {
     pub is_in_draw: bool,
     /// The version of the game that the fault's site is in.
     pub cartridge: Rc<Cartridge>,
+    /// The innermost place in the fault's trace that is in a mod's script.
+    pub in_mod: Option<Span>,
     /// The fault's message, place and trace.
     pub diagnostic: Diagnostic,
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use runewheel_content::{Manifest, Mod};
 use runewheel_game::Lock;
-use runewheel_lang::{Declaration, Sources, SymbolKind, Target};
-use runewheel_vm::{Span, plain_name};
+use runewheel_lang::{Declaration, Sources, SymbolKind, Target, syntax_errors};
+use runewheel_vm::{FileId, Span, plain_name};
 use serde_json::{Value, json};
 
 use super::{Answer, Question, diagnostics};
@@ -71,22 +71,15 @@ pub(super) fn rename(question: &mut Question<'_>) -> Answer {
     let before = errors(question, question.documents);
     let after = errors(question, &applied(sources, &edits, question.documents));
     let paths = after.iter().filter(|it| !before.contains(it)).flat_map(|it| paths_naming(sources, it, old));
-    edits.extend(
-        Vec::from_iter(paths.filter(|it| !edits.keys().any(|own| (own.file, own.line) == (it.file, it.line))))
-            .into_iter()
-            .map(|it| (it, new.into())),
-    );
+    let paths = Vec::from_iter(paths.filter(|it| !edits.keys().any(|own| (own.file, own.line) == (it.file, it.line))));
+    edits.extend(paths.into_iter().map(|it| (it, new.into())));
     let documents = applied(sources, &edits, question.documents);
-    if let Some(Error { message, place }) = Some(errors(question, &documents))
-        .filter(|it| it.len() > before.len())
-        .into_iter()
-        .flatten()
-        .find(|it| !before.contains(it))
+    let after = errors(question, &documents);
+    if after.len() > before.len()
+        && let Some(Error { message, place }) = after.iter().find(|it| !before.contains(it))
     {
-        return Err(format!(
-            "that would make an error: {message}{}",
-            place.map(|(file, line)| format!(", at {file}:{line}")).unwrap_or_default()
-        ));
+        let place = place.as_ref().map(|(file, line)| format!(", at {file}:{line}")).unwrap_or_default();
+        return Err(format!("that would make an error: {message}{place}"));
     }
     let renamed = question.analyses.get(&question.project, &documents, question.registry);
     let now = renamed.at(sources.name(place.file).as_ref(), shifted(sources, &edits, place));
@@ -95,11 +88,26 @@ pub(super) fn rename(question: &mut Question<'_>) -> Answer {
     }
     let is_in_data =
         |it: &Declaration| matches!(it.kind, SymbolKind::Component | SymbolKind::Field | SymbolKind::Variant);
-    question.warning = is_breed
-        .then_some(())
-        .or(analysis.declaration(&target).filter(|it| is_in_data(it)).map(drop))
-        .and_then(|()| left_over(question, old));
+    let mut files = unparsed_uses(sources, &edits, old);
+    if is_breed || analysis.declaration(&target).is_some_and(is_in_data) {
+        files.extend(left_over(question, old));
+    }
+    question.warning = (!files.is_empty())
+        .then(|| format!("`{old}` also stands in {}. Where it means the same, rename it there too.", files.join(", ")));
+    workspace_edit(question, sources, edits, old)
+}
 
+/// The scripts that still have a name after some edits, and in which a syntax error may have hidden that it is a use.
+fn unparsed_uses(sources: &Sources, edits: &Edits, name: &str) -> Vec<String> {
+    let is_left = |file| find_word(sources.text(file), name).any(|it| !edits.contains_key(&sources.span(file, it)));
+    let scripts = (0..).map(FileId).zip(sources.names()).filter(|it| it.1.ends_with(".spell"));
+    scripts
+        .filter(|&(file, _)| is_left(file) && !syntax_errors(sources, file).is_empty())
+        .map(|it| it.1.into())
+        .collect()
+}
+
+fn workspace_edit(question: &Question<'_>, sources: &Sources, edits: Edits, old: &str) -> Answer {
     let mut changes = BTreeMap::<_, Vec<Value>>::new();
     for (span, text) in edits {
         let name = sources.name(span.file);
@@ -262,19 +270,17 @@ fn paths_naming(sources: &Sources, error: &Error, name: &str) -> Vec<Span> {
         .collect()
 }
 
-/// A warning of the files in which a name may go on to stand for the same: maps, which are left to their own editor, and
+/// The files in which a name may go on to stand for the same: maps, which are left to their own editor, and
 /// texts whose keys a script may put together from it.
-fn left_over(question: &Question<'_>, name: &str) -> Option<String> {
+fn left_over(question: &Question<'_>, name: &str) -> Vec<String> {
     let is_in_key = |text: &str| {
         text.lines().filter_map(|it| it.split_once('=')).any(|(key, _)| find_word(key, name).next().is_some())
     };
-    let found = question.project.open(question.documents, |files, _| {
+    question.project.open(question.documents, |files, _| {
         let has_it = |path: &String| {
             let text = String::from_utf8(files.read(path).unwrap_or_default()).unwrap_or_default();
             if path.starts_with("text") { is_in_key(&text) } else { find_word(&text, name).next().is_some() }
         };
         Vec::from_iter(["maps", "text"].into_iter().flat_map(|it| files.list(it).unwrap_or_default()).filter(has_it))
-    });
-    (!found.is_empty())
-        .then(|| format!("`{name}` also stands in {}. Where it means the same, rename it there too.", found.join(", ")))
+    })
 }

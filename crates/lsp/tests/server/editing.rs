@@ -93,6 +93,13 @@ fn renaming_reaches_tables_and_the_paths_that_saves_go_by() {
 }
 
 #[test]
+fn renaming_tells_of_a_use_that_a_syntax_error_hides() {
+    let mut editor = with_script("fn main() {\n    let half = (\n    print(deaths)\n}");
+    editor.rename_at("scripts/health.spell", "var $deaths", "losses").unwrap();
+    assert!(editor.warnings[0].contains("main.spell"));
+}
+
+#[test]
 fn a_renaming_that_would_break_or_change_the_game_is_refused() {
     let mut editor = with_script("fn main() { let count = 1; print(count + deaths, max(1, 2)) }");
     for (marked, new, why) in [

@@ -10,6 +10,8 @@ use super::Recorder;
 const SECONDS: u64 = 60;
 /// The seconds between two snapshots.
 const INTERVAL: u64 = 15;
+/// The bytes of snapshots past which only two are kept, a minute apart.
+const ROOM: usize = 64 << 20;
 /// The most snapshots. Each load takes one, so a game that loads very often reaches back less far.
 const MOST_STRETCHES: usize = 12;
 
@@ -19,6 +21,19 @@ struct Stretch {
     /// If the stretch starts with a load, what that has changed in the game's copy of the player's data.
     load: Option<Vec<DataChange>>,
     inputs: Vec<Input>,
+    /// The bytes of the snapshot.
+    size: usize,
+    /// How long the stretch is to get.
+    seconds: u64,
+}
+
+impl Stretch {
+    fn new(game: &RunningGame, load: Option<Vec<DataChange>>) -> Self {
+        let start = game.snapshot();
+        let size = start.footprint();
+        let seconds = if size > ROOM / (2 + SECONDS / INTERVAL) as usize { SECONDS } else { INTERVAL };
+        Self { start, load, inputs: Vec::new(), size, seconds }
+    }
 }
 
 /// The stretches of the recent past, oldest first.
@@ -26,23 +41,24 @@ pub(crate) struct RecentPlay(VecDeque<Stretch>);
 
 impl RecentPlay {
     pub(crate) fn new(game: &RunningGame) -> Self {
-        Self([Stretch { start: game.snapshot(), load: None, inputs: Vec::new() }].into())
+        Self([Stretch::new(game, None)].into())
     }
 
     /// Notes a tick that has just been played.
     pub(crate) fn tick(&mut self, input: &Input, game: &RunningGame) {
-        let inputs = &mut self.0.back_mut().expect("there is always one").inputs;
+        let Stretch { seconds, inputs, .. } = self.0.back_mut().expect("there is always one");
         inputs.push(input.clone());
-        if inputs.len() as u64 >= INTERVAL * u64::from(game.cartridge().manifest.tick_rate) {
+        if inputs.len() as u64 >= *seconds * u64::from(game.cartridge().manifest.tick_rate) {
             self.begin_stretch(game, None);
         }
     }
 
     /// Starts a stretch with a game as it is. `load` is as a [`Stretch`] has it.
     pub(crate) fn begin_stretch(&mut self, game: &RunningGame, load: Option<Vec<DataChange>>) {
-        self.0.push_back(Stretch { start: game.snapshot(), load, inputs: Vec::new() });
+        self.0.push_back(Stretch::new(game, load));
         let wanted = SECONDS * u64::from(game.cartridge().manifest.tick_rate);
         while self.0.len() > MOST_STRETCHES
+            || (self.0.len() > 2 && self.0.iter().map(|it| it.size).sum::<usize>() > ROOM)
             || self.0.iter().skip(1).map(|it| it.inputs.len() as u64).sum::<u64>() >= wanted
         {
             self.0.pop_front();
@@ -54,7 +70,7 @@ impl RecentPlay {
         let mut then = game.twin();
         then.restore(self.0[0].start.clone());
         let (mut recorder, mut position) = (Recorder::new(&then), 0);
-        for (at, Stretch { start, load, inputs }) in self.0.iter().enumerate() {
+        for (at, Stretch { start, load, inputs, .. }) in self.0.iter().enumerate() {
             then.restore(start.clone());
             match load {
                 _ if at == 0 => {}

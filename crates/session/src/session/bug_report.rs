@@ -12,7 +12,7 @@ impl Session {
         if std::mem::take(&mut self.log.faults.borrow_mut().has_new) && *written < MOST_REPLAYS {
             *written += 1;
             let file = format!("fault-{written}.replay");
-            self.log.note(format!("note: for a bug report, the last minute is in {}", self.profile.place_of(&file)));
+            self.log.warn(format!("a replay of the fault, for a bug report, is in {}", self.profile.place_of(&file)));
             self.profile.write_file(file, recent.to_replay(&self.game));
         }
     }

@@ -85,7 +85,10 @@ impl Session {
 
     /// The screen after the last confirmed tick, as a PNG file: at its logical size, or as a window of some size would show it.
     pub fn screenshot(&mut self, window: Option<[u32; 2]>) -> Vec<u8> {
-        picture(&mut self.game, window, &self.log).to_png()
+        let screen = picture(&mut self.game, window, &self.log);
+        self.report_bug();
+        self.pump();
+        screen.to_png()
     }
 }
 
