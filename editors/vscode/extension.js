@@ -34,9 +34,10 @@ async function restart() {
     },
   });
   await client.start().catch(() => {
-    const message =
-      "Runewheel's language server did not start. Put `runewheel` on the PATH, or set Runewheel: Command.";
-    void vscode.window.showErrorMessage(message);
+    const message = "Runewheel did not start. Put runewheel on the PATH, or set Runewheel: Command.";
+    void vscode.window
+      .showErrorMessage(message, "Open Settings")
+      .then((chosen) => chosen && vscode.commands.executeCommand("workbench.action.openSettings", "runewheel.command"));
   });
 }
 

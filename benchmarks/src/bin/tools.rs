@@ -5,11 +5,11 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use serde_json::{Value, json};
-use workloads::{Result, timed};
+use workloads::Result;
 
 const FILES: usize = 100;
 const METHODS: usize = 15;
@@ -139,10 +139,10 @@ fn report(name: &str, mut times: Vec<Duration>) {
     println!("| {name} | {median:.0} | {most:.0} |");
 }
 
-/// The time that some work takes, which must give the right answer.
+/// The real time that some work takes, which must give the right answer.
 fn checked(work: impl FnOnce() -> Result<bool>) -> Result<Duration> {
-    let (is_right, time) = timed(work);
-    if is_right? { Ok(time) } else { Err("an answer is wrong".into()) }
+    let start = Instant::now();
+    if work()? { Ok(start.elapsed()) } else { Err("an answer is wrong".into()) }
 }
 
 fn line_of(text: &str, code: &str) -> usize {
@@ -159,7 +159,7 @@ fn time_editing(program: &str, folder: &Path) -> Result<()> {
         let changes = [json!({ "text": text.replace("actor.pos.y += 0.5", code) })];
         server.notify("textDocument/didChange", json!({ "textDocument": { "uri": uri }, "contentChanges": changes }))
     };
-    let (mut errors, mut completions) = (Vec::new(), Vec::new());
+    let (mut errors, mut completions, mut loads) = (Vec::new(), Vec::new(), Vec::new());
     for run in 0..RUNS {
         errors.push(checked(|| {
             edit(&mut server, &format!("steps += missing_{run}"))?;
@@ -174,9 +174,14 @@ fn time_editing(program: &str, folder: &Path) -> Result<()> {
                 .ask("textDocument/completion", json!({ "textDocument": { "uri": uri }, "position": position }))?;
             Ok(answer["result"].to_string().contains("\"age\""))
         })?);
-        server.until(|it| it["method"] == "textDocument/publishDiagnostics")?;
+        // Only the whole game shows that a variable is not used.
+        loads.push(checked(|| {
+            edit(&mut server, &format!("let spare_{run} = 1"))?;
+            server.until(|it| it["params"]["diagnostics"].to_string().contains(&format!("`spare_{run}`"))).map(|_| true)
+        })?);
     }
-    report("Errors after an edit", errors);
+    report("The errors of a script after an edit", errors);
+    report("The whole game's errors and warnings after an edit", loads);
     report("Completion after an edit", completions);
     Ok(())
 }

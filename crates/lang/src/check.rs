@@ -188,11 +188,16 @@ impl<'a> Checker<'a> {
 
     /// Checks every declaration and every function's body.
     pub(crate) fn check(&mut self, items: &'a [ast::Item]) {
-        self.declare(items);
-        self.check_units();
+        self.check_types(items);
         self.check_keys();
         self.note_table_needs();
         self.check_initialisers();
+    }
+
+    /// The part of checking that takes one function at a time.
+    pub(crate) fn check_types(&mut self, items: &'a [ast::Item]) {
+        self.declare(items);
+        self.check_units();
     }
 
     /// The bytecode of the items that have been checked, with all that is known of them.

@@ -73,7 +73,7 @@ pub struct Index {
 /// Indexes `files`, and adds the prelude to `sources`. With a `focus`, no function's body is read but the one around that.
 pub fn index(sources: &mut Sources, files: &[FileId], interface: &Interface, focus: Option<Span>) -> Index {
     let (prelude, errors) = (crate::add_prelude(sources, interface), &mut Diagnostics::ignored());
-    let scripts = parse::parse_tolerantly(sources, files.iter().chain([&prelude]));
+    let scripts = parse::parse_for_editor(sources, files.iter().chain([&prelude]), focus.map(|it| it.file), None);
     let index = Index { declarations: declarations::of(&scripts.items, sources), ..Index::default() };
     Checker::new(&scripts, prelude, sources, interface, errors).make_index(&scripts.items, index, focus)
 }

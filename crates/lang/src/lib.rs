@@ -64,6 +64,15 @@ pub fn compile(sources: &mut Sources, files: &[FileId], interface: &Interface, e
     checker.into_compiled(&scripts.items)
 }
 
+/// The errors of syntax, names and types in one of some files. That is quicker than compiling all, and misses what takes
+/// the whole program to see, such as a wait where none may be. `sources` gains the prelude.
+pub fn errors_in(sources: &mut Sources, files: &[FileId], interface: &Interface, file: FileId) -> Vec<Diagnostic> {
+    let (prelude, mut errors) = (add_prelude(sources, interface), Diagnostics::default());
+    let scripts = parse::parse_for_editor(sources, files.iter().chain([&prelude]), Some(file), Some(&mut errors));
+    Checker::new(&scripts, prelude, sources, interface, &mut errors).check_types(&scripts.items);
+    errors.into_sorted().into_iter().filter(|it| it.span.is_some_and(|span| span.file == file)).collect()
+}
+
 fn add_prelude(sources: &mut Sources, interface: &Interface) -> FileId {
     sources.add(PRELUDE_NAME, &[PRELUDE, interface.prelude].concat())
 }

@@ -83,6 +83,8 @@ struct Parser<'a> {
     trouble: Trouble,
     /// Whether a declaration that has an error is kept, with all of it that can be read.
     is_tolerant: bool,
+    /// Whether the bodies of functions are passed over.
+    skips_bodies: bool,
     /// How many blocks and arms are open.
     nesting: u32,
     breaks: Vec<Break>,
@@ -106,11 +108,20 @@ pub(crate) fn parse_all<'a>(
     scripts
 }
 
-/// Parses files that are being typed, and keeps as much of each declaration as can be read.
-pub(crate) fn parse_tolerantly<'a>(sources: &Sources, files: impl Iterator<Item = &'a FileId>) -> Scripts {
-    let (mut scripts, errors) = (Scripts::default(), &mut Diagnostics::ignored());
+/// Parses files that are being typed. With a `focus`, only that file's functions have bodies.
+///
+/// Without `errors`, as much of each declaration is kept as can be read.
+pub(crate) fn parse_for_editor<'a>(
+    sources: &Sources,
+    files: impl Iterator<Item = &'a FileId>,
+    focus: Option<FileId>,
+    errors: Option<&mut Diagnostics>,
+) -> Scripts {
+    let (mut scripts, is_tolerant, ignored) = (Scripts::default(), errors.is_none(), &mut Diagnostics::ignored());
+    let errors = errors.unwrap_or(ignored);
     for &file in files {
-        Parser { is_tolerant: true, ..Parser::new(Span::start_of(file), sources.text(file), errors) }
+        let skips_bodies = focus.is_some_and(|it| it != file);
+        Parser { is_tolerant, skips_bodies, ..Parser::new(Span::start_of(file), sources.text(file), errors) }
             .items(&mut scripts);
     }
     scripts
@@ -171,6 +182,7 @@ impl<'a> Parser<'a> {
             reach: 0,
             trouble: Trouble::default(),
             is_tolerant: false,
+            skips_bodies: false,
             nesting: 0,
             breaks: Vec::new(),
             spacings: Vec::new(),

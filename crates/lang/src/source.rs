@@ -57,7 +57,13 @@ impl Sources {
             _ => encoding_rs::UTF_8.decode(bytes),
         };
         let file = self.add(name, &text);
-        match self.text(file).find(|it| it == '\0' || (malformed && it == char::REPLACEMENT_CHARACTER)) {
+        let text = self.text(file);
+        match text
+            .find('\0')
+            .into_iter()
+            .chain(malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten())
+            .min()
+        {
             None => Ok(file),
             Some(at) => Err(Diagnostic::new(self.span(file, at..at + 1), "this file is not UTF-8 text")
                 .help("save it with the encoding UTF-8")),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Duration;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use runewheel_content::Manifest;
@@ -14,6 +15,11 @@ use crate::features::{self, Answer, Question};
 use crate::positions::{offset, path_of, uri_of, with_plain_line_ends};
 use crate::project::{Documents, OwnGame, Project};
 
+/// The silence after a key in which the editor's questions would have come. They then never wait for errors.
+const LULL: Duration = Duration::from_millis(10);
+/// The silence in which typing has stopped, so that a large project can be loaded whole.
+const PAUSE: Duration = Duration::from_millis(250);
+
 /// A language server, which is handed its editor's messages one by one.
 #[derive(Default)]
 pub struct Server {
@@ -24,6 +30,8 @@ pub struct Server {
     analyses: Analyses,
     /// The files whose errors are to be looked for again, with those of their projects.
     changed: BTreeSet<PathBuf>,
+    /// The file that has been typed in since errors were last looked for.
+    typed_in: Option<PathBuf>,
     /// The files of each project that the editor shows errors in.
     published: BTreeMap<Project, BTreeSet<String>>,
     is_shut_down: bool,
@@ -58,8 +66,13 @@ impl Server {
         })
     }
 
-    pub(crate) fn is_behind(&self) -> bool {
-        !self.changed.is_empty()
+    /// How long the editor must be silent before [errors are looked for](Self::catch_up).
+    pub(crate) fn patience(&self) -> Duration {
+        match (&self.typed_in, self.changed.is_empty()) {
+            (Some(_), _) => LULL,
+            (None, false) => PAUSE,
+            (None, true) => Duration::from_secs(3600),
+        }
     }
 
     pub(crate) fn is_shut_down(&self) -> bool {
@@ -106,6 +119,7 @@ impl Server {
                     text.replace_range(replaced, &with_plain_line_ends(change["text"].as_str().unwrap_or_default()));
                 }
                 self.documents.insert(path.clone(), text.into());
+                self.typed_in = Some(path.clone());
                 self.changed.insert(path);
             }
             _ => {}
@@ -181,6 +195,19 @@ impl Server {
         answer
     }
 
+    /// The errors of a large project's script that has just been typed in or, failing that, [all](Self::publish_diagnostics).
+    pub fn catch_up(&mut self) -> Vec<Message> {
+        let of_script = |path: PathBuf| {
+            let (project, uri) =
+                Project::of(&path, &self.games).filter(|it| matches!(it, Project::Game(..))).zip(uri_of(&path))?;
+            Some(vec![publish((
+                uri,
+                features::diagnostics::of_script(&project, &self.documents, &self.registry, &path)?,
+            ))])
+        };
+        self.typed_in.take().and_then(of_script).unwrap_or_else(|| self.publish_diagnostics())
+    }
+
     /// The errors and warnings of each project in which a file has changed.
     pub fn publish_diagnostics(&mut self) -> Vec<Message> {
         let (changed, mut messages) = (std::mem::take(&mut self.changed), Vec::new());
@@ -190,11 +217,12 @@ impl Server {
             let own =
                 changed.iter().filter(|it| Project::of(it, &self.games).as_ref() == Some(&project)).filter_map(uri_of);
             before.into_iter().chain(own).for_each(|uri| _ = files.entry(uri).or_default());
-            let publish = |(uri, found)| {
-                Notification::new("textDocument/publishDiagnostics".into(), json!({ "uri": uri, "diagnostics": found }))
-            };
-            messages.extend(files.into_iter().map(publish).map(Message::from));
+            messages.extend(files.into_iter().map(publish));
         }
         messages
     }
+}
+
+fn publish((uri, found): (String, Vec<Value>)) -> Message {
+    Notification::new("textDocument/publishDiagnostics".into(), json!({ "uri": uri, "diagnostics": found })).into()
 }

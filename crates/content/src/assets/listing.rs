@@ -29,7 +29,7 @@ impl Assets {
 
     /// Takes it that a listed file has each part that some text names, as in `"hero.aseprite#shadow"`.
     pub fn assume_parts(&mut self, sources: &Sources) {
-        for file in (0..sources.names().count()).map(FileId::at) {
+        for file in (0..sources.names().count()).map(FileId::at).filter(|&it| sources.text(it).contains('#')) {
             for (name, part) in sources
                 .text(file)
                 .split(['"', '\''])

@@ -66,7 +66,7 @@ pub(super) fn stack_trace(stop: &Stop, request: &Request, origin: Origin) -> Val
         json!({ "name": name, "source": source, "line": span.line - 1 + origin.line, "column": span.column - 1 + origin.column })
     };
     let engine = stop.phase.map_or("the start".into(), |phase| format!("tick {}: {}", stop.game.tick(), phase.name()));
-    let engine = json!({ "name": engine, "line": 0, "column": 0, "presentationHint": "subtle" });
+    let engine = json!({ "name": engine, "line": 0, "column": 0, "presentationHint": "label" });
     let frames =
         stop.calls.iter().map(of_call).chain([engine]).zip(1..).skip(request.number("startFrame").unwrap_or(0));
     let frames =

@@ -5,7 +5,9 @@ use runewheel_vm::Span;
 use super::renames::Standing;
 use super::{Parsed, Parser, Spacing, Trouble, name_of};
 use crate::Diagnostic;
-use crate::ast::{Enum, Event, Field, Function, Global, Item, Name, Param, RecordDeclaration, Scripts, Type, Variant};
+use crate::ast::{
+    Block, Enum, Event, Field, Function, Global, Item, Name, Param, RecordDeclaration, Scripts, Type, Variant,
+};
 use crate::lex::Kind;
 
 impl Parser<'_> {
@@ -98,7 +100,9 @@ impl Parser<'_> {
 
     fn body(&mut self, name: Name, former: Vec<Name>, params: Vec<Param>, result: Option<Type>) -> Parsed<Function> {
         self.trouble.is_broken = false;
-        let body = self.block()?;
+        let skipped = self.skips_bodies.then(|| self.skip_block()).flatten();
+        let is_whole = skipped.is_none();
+        let body = skipped.map_or_else(|| self.block(), Ok)?;
         let former_locals = std::mem::take(&mut self.former_locals);
         Ok(Function {
             name,
@@ -107,8 +111,24 @@ impl Parser<'_> {
             former_locals,
             params,
             result,
-            body: (self.is_tolerant || !self.trouble.is_broken).then_some(body),
+            body: (self.is_tolerant || (is_whole && !self.trouble.is_broken)).then_some(body),
         })
+    }
+
+    /// Passes over the block that starts here, if one does and is closed, and gives it without its statements.
+    fn skip_block(&mut self) -> Option<Block> {
+        let mut depth = 0;
+        let length = self.tokens[self.at..].iter().position(|token| {
+            depth += match (token.kind, token.text) {
+                (Kind::Symbol, "{") => 1,
+                (Kind::Symbol, "}") => -1,
+                _ => 0,
+            };
+            depth <= 0
+        });
+        let (start, length) = (self.peek().span, length.filter(|&it| it > 0)?);
+        self.at += length;
+        Some(Block { statements: Vec::new(), start, end: self.next().span })
     }
 
     fn optional_params(&mut self) -> Parsed<Vec<Param>> {

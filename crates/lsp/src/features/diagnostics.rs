@@ -1,17 +1,20 @@
 //! A project's errors and warnings, which are those of loading it.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use runewheel_content::{Manifest, Mod};
-use runewheel_game::{Errors, Registry};
-use runewheel_lang::{Diagnostic, Sources, syntax_errors};
+use runewheel_game::{Errors, Names, Purpose, Registry};
+use runewheel_lang::{Diagnostic, Sources, errors_in, syntax_errors};
 use runewheel_vm::FileId;
 use serde_json::{Value, json};
 
-use crate::positions::{range, range_of_bytes, uri_of};
+use crate::positions::{file_at, range, range_of_bytes, uri_of};
 use crate::project::{Documents, Project};
 
+/// The most bytes of script in a project that is loaded whole after each key.
+const SMALL: usize = 150_000;
 const ORPHAN: &str = "only the syntax of this mod is checked, as its game is not known";
 
 /// Calls `read` with a project's errors, its warnings, and the files that those are in.
@@ -41,6 +44,23 @@ pub(super) fn to_protocol(diagnostic: &Diagnostic, is_error: bool, sources: &Sou
         "severity": if is_error { 1 } else { 2 },
         "source": "runewheel",
         "message": Vec::from_iter(lines).join("\n"),
+    })
+}
+
+/// The errors that one script has by itself, unless the project is small enough to be loaded whole at once.
+pub(crate) fn of_script(
+    project: &Project,
+    documents: &Documents,
+    registry: &Registry,
+    path: &Path,
+) -> Option<Vec<Value>> {
+    project.open(documents, |files, mods| {
+        let Names { reader, interface, scripts, .. } = Names::read(files, mods, registry, Purpose::Edit);
+        let (mut sources, scripts) = (reader.sources, Vec::from_iter(scripts.into_iter().flatten()));
+        let is_large = scripts.iter().map(|&it| sources.text(it).len()).sum::<usize>() > SMALL;
+        let file = file_at(&sources, path).filter(|it| is_large && scripts.contains(it))?;
+        let errors = errors_in(&mut sources, &scripts, &interface, file);
+        Some(errors.iter().map(|it| to_protocol(it, true, &sources)).collect())
     })
 }
 

@@ -129,8 +129,12 @@ impl Editor {
 
     /// Each diagnostic that is published now, as `file:line: message`.
     fn diagnostics(&mut self) -> Vec<String> {
+        self.published(Server::publish_diagnostics)
+    }
+
+    fn published(&mut self, by: fn(&mut Server) -> Vec<Message>) -> Vec<String> {
         let mut lines = Vec::new();
-        for message in self.server.publish_diagnostics() {
+        for message in by(&mut self.server) {
             let Message::Notification(Notification { params, .. }) = message else { panic!("this is no notification") };
             let (name, found) = (self.name(params["uri"].as_str().unwrap()), params["diagnostics"].as_array().unwrap());
             let line = |it: &Value| {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use runewheel_content::{Files, Folder};
+use runewheel_lsp::Server;
 use runewheel_vm::Rng;
 
 use crate::Editor;
@@ -79,5 +80,28 @@ fn our_games_have_no_diagnostics_and_whatever_they_declare_can_be_renamed() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn the_first_errors_of_a_large_game_are_among_those_of_loading_it() {
+    for (mut editor, files) in games() {
+        let (mut rng, mut found) = (Rng::new(5), 0);
+        editor.open("scripts/padding.spell", &"// This makes the game large.\n".repeat(6000));
+        for file in files.iter().filter(|it| it.ends_with(".spell")) {
+            let whole = fs::read_to_string(editor.folder.join(file)).unwrap();
+            let cuts = [(); 2].map(|()| whole.floor_char_boundary(rng.index(whole.len()).unwrap()));
+            let texts = cuts.map(|at| [&whole[..at], &whole[whole.ceil_char_boundary(at + 2)..]].concat());
+            for text in texts.iter().chain([&whole]) {
+                editor.open(file, text);
+                let (first, all) = (editor.published(Server::catch_up), editor.published(Server::catch_up));
+                assert!(!all.is_empty(), "the game has been loaded whole at once");
+                for error in first.iter().filter(|it| !it.ends_with(": none")) {
+                    assert!(all.contains(error), "{error} is not among {all:?}");
+                    found += 1;
+                }
+            }
+        }
+        assert!(found > 0);
     }
 }
