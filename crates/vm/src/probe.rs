@@ -34,9 +34,9 @@ pub enum Probes<'a> {
     /// None, as a game is played.
     #[default]
     None,
-    /// Those at which a call begins, ends, waits and resumes.
+    /// The probes at which a call begins, ends, waits and resumes.
     Calls,
-    /// All of them. This has the statements of each function, by [`FunctionId`].
+    /// Every probe. This has the statements of each function, by [`FunctionId`].
     Statements(&'a [Statements]),
 }
 

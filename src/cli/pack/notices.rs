@@ -104,7 +104,9 @@ fn describe(package: &Value) -> Crate {
     let field = |key: &str| package[key].as_str().unwrap_or_default();
     let (name, licence) = (field("name"), field("license"));
     let folder = Folder(Path::new(field("manifest_path")).with_file_name(""));
-    let mut texts = texts(&folder, &["LICENSES"], is_crates_notice);
+    // A crate of fonts has each one's licence beside it.
+    let is_notice = |path: &str| is_crates_notice(path) || (path.starts_with("fonts/") && path.ends_with(".txt"));
+    let mut texts = texts(&folder, &["LICENSES", "fonts"], is_notice);
     // Of several licences to choose from, MIT's is the shortest.
     let is_mit = |path: &str| path.to_uppercase().contains("MIT");
     if !licence.contains("AND") && texts.iter().any(|(path, _)| is_mit(path)) {
