@@ -10,6 +10,7 @@ use runewheel_vm::{
 use runewheel_world::{ActorId, FiberOwner, World};
 
 use super::{Cx, Report, Snapshot};
+use crate::cartridge::Cartridge;
 
 /// A part of the engine's work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +78,7 @@ impl<'a> Inspection<'a> {
     }
 
     /// The cartridge that the game runs.
-    pub fn cartridge(&self) -> &crate::Cartridge {
+    pub fn cartridge(&self) -> &Cartridge {
         &self.0.host.cartridge
     }
 
