@@ -9,6 +9,7 @@ use runewheel_session::{InputFile, InteractiveSession, Session, SessionOptions, 
 pub(crate) const BREEDS: &str = "# The hero.\n[frog]\nHop = { height = 2.0,  tries = 3 }  # tuned by feel\n\n[fly]\n";
 pub(crate) const SCRIPT: &str = "var score = 0 // so far
 const PULL = 0.5
+const SKIN = rgb(0, 9, 0)
 component Hop {
     height: float = 1.0
     tries: int

@@ -48,7 +48,8 @@ fn value_of(session: &mut Session, ty: TypeId, expression: &str) -> Result<(Valu
 
 fn read(game: &Inspection<'_>, ty: TypeId, slots: &[u64]) -> Result<(Value, String), String> {
     let value = game.heap().read(game.program(), ty, slots).map_err(|fault| fault.to_string())?;
-    Ok((value, game.glimpse(ty, slots)))
+    let text = game.glimpse(ty, slots);
+    Ok((value, if ty == TypeId::COLOR { format!("color({text:?})") } else { text }))
 }
 
 /// Writes the value of a field into its actor's breed, or that of a global into its script. With an `expression`, the
@@ -67,10 +68,12 @@ pub(crate) fn write_back(
         None => read(&game, ty, slots)?,
     };
     let Some((actor, component)) = &place.owner else {
-        if !value_of(session, ty, &text).is_ok_and(|again| again.0 == value) {
-            return Err(format!("this value of `{place}` cannot be written as Spell"));
-        }
-        return write_global(&cartridge, &place.name, &text, edit);
+        // Some values have no text that is Spell. What was typed will do, unless the constant would come to name itself.
+        let typed =
+            expression.filter(|it| !it.contains(plain_name(&place.name).split(PRIVATE).next().unwrap_or_default()));
+        let text = Some(&*text).filter(|it| value_of(session, ty, it).is_ok_and(|again| again.0 == value)).or(typed);
+        let text = text.ok_or_else(|| format!("this value of `{place}` cannot be written as Spell"))?;
+        return write_global(&cartridge, &place.name, text, edit);
     };
     let world = session.game.world();
     let breed = &cartridge.breeds[world[world.row(*actor).ok_or("the actor is gone")?].breed.index()];
@@ -130,5 +133,7 @@ mod tests {
         assert_eq!(file("scripts/a.spell"), SCRIPT.replace("0.5", "2.0"));
         write_back(&mut pond().session, &global("PULL"), Some("PULL * 3"), edit_file).unwrap();
         assert_eq!(file("scripts/a.spell"), SCRIPT.replace("0.5", "1.5"));
+        write_back(&mut pond().session, &global("SKIN"), Some("\"#f00\""), edit_file).unwrap();
+        assert_eq!(file("scripts/a.spell"), SCRIPT.replace("rgb(0, 9, 0)", "color(\"#ff0000\")"));
     }
 }

@@ -154,6 +154,7 @@ impl Inspector {
 
     /// The control for a value. Gives the Spell for a new one, once the user has finished with that.
     fn editor(&mut self, ui: &mut Ui, (value, shown): (&TypedValue, &str), place: &Place, id: Id) -> Option<String> {
+        let shown = &if value.ty == TypeId::COLOR { format!("{shown:?}") } else { shown.into() };
         let mut text = self.draft.as_ref().filter(|it| it.0 == *place).map_or(shown, |it| &it.1).to_owned();
         // What is typed in a number's place is Spell, of which a number's control would only read the start.
         let typed = Cell::new(None);
