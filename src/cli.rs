@@ -28,6 +28,7 @@ use runewheel_game::Cartridge;
 use runewheel_lang::Diagnostic;
 use runewheel_platform::run_main;
 use runewheel_session::{Session, SessionOptions, Start};
+use runewheel_vm::compiled::Timing;
 
 use self::files::{FileKind, is_same_file, read, write};
 use self::output::{CliResult, Failure, say, say_json};
@@ -144,6 +145,8 @@ enum Command {
         /// Fault after this much work. A simple instruction costs 1
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
         fuel: Option<u64>,
+        #[command(flatten)]
+        interpret: Interpret,
     },
     /// Turn one file of Spell source into bytecode
     Compile {
@@ -171,6 +174,20 @@ struct Lag {
     /// Learn each input this many milliseconds late, so that the game mispredicts and rolls back as it does online
     #[arg(id = "lag", long, value_name = "MS", value_parser = clap::value_parser!(u32).range(..=2000))]
     milliseconds: Option<u32>,
+}
+
+#[derive(clap::Args)]
+struct Interpret {
+    /// Run every script in the interpreter, and compile none to native code. The results are the same
+    #[arg(id = "interpret", long)]
+    is_wanted: bool,
+}
+
+impl Interpret {
+    /// When scripts are compiled, if the flag lets them be.
+    fn or(&self, timing: Timing) -> Option<Timing> {
+        (!self.is_wanted).then_some(timing)
+    }
 }
 
 #[derive(clap::Args)]
@@ -218,7 +235,9 @@ fn command(templates: fn() -> [Assets; 3]) -> ExitCode {
         Command::BuildEngine { target, options } => pack::build_engine(target, &options),
         Command::Breeds { game, options } => load(&game).and_then(|game| breeds(&game, &options)),
         Command::View(options) => view::view(&options),
-        Command::Script { file, fuel } => load_script(&file, fuel).and_then(run_script),
+        Command::Script { file, fuel, interpret } => {
+            load_script(&file, fuel, interpret.or(Timing::Blocking)).and_then(run_script)
+        }
         Command::Compile { file, output } => compile(&file, &output),
         Command::Disasm { file } => inspect(&file).map(|script| say(script.program.disassemble().trim_end())),
         Command::Completions { shell } => completions(shell),
@@ -233,13 +252,13 @@ fn completions(shell: clap_complete::Shell) -> CliResult {
     Ok(())
 }
 
-fn load_script(path: &Path, fuel: Option<u64>) -> CliResult<Rc<Cartridge>> {
-    Ok(Cartridge::script(&path.display().to_string(), &read(path)?, fuel)?)
+fn load_script(path: &Path, fuel: Option<u64>, timing: Option<Timing>) -> CliResult<Rc<Cartridge>> {
+    Ok(Cartridge::script(&path.display().to_string(), &read(path)?, fuel, timing)?)
 }
 
 /// Loads a script that is not going to run. Working out its constants gets a game's fuel and no more.
 fn inspect(path: &Path) -> CliResult<Rc<Cartridge>> {
-    load_script(path, Some(Manifest::default().limits.tick_fuel))
+    load_script(path, Some(Manifest::default().limits.tick_fuel), None)
 }
 
 fn run_script(script: Rc<Cartridge>) -> CliResult {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::str::FromStr;
 use std::time::UNIX_EPOCH;
 
-use runewheel_game::{Cartridge, Flag, Registry};
+use runewheel_game::{Cartridge, Flag, NativeCodePolicy, Registry};
 
 use crate::{Assets, Component, Error, Native, Record, Run, Shape};
 
@@ -79,6 +79,14 @@ impl Game {
     /// ```
     pub fn native<Marker>(mut self, usage: &str, doc: &str, body: impl Native<Marker>) -> Self {
         self.registry.native(usage, doc, body);
+        self
+    }
+
+    /// Lets mods' scripts become native code, as the game's own do. Otherwise only the interpreter runs them.
+    ///
+    /// Their results and limits stay the same. But a flaw in the compiler would then be open to whoever writes a mod.
+    pub fn trust_mods(self) -> Self {
+        self.registry.native_code.update(|policy| NativeCodePolicy { trusts_mods: true, ..policy });
         self
     }
 

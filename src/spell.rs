@@ -24,7 +24,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use runewheel_jit::Jit;
 use runewheel_lang::{Diagnostic, Diagnostics, Sources};
+use runewheel_vm::compiled::Timing;
 use runewheel_vm::{
     self as vm, FunctionId, Interface, Module, NativeFn, Natives, Schema, Signature, TypeId, TypePattern, Typed,
 };
@@ -71,13 +73,14 @@ pub struct Host<T: 'static> {
     /// The natives. The host's own come first, so that they win over a standard one that a later release adds.
     natives: Natives<Embedder<T>>,
     own: usize,
+    is_trusting: bool,
     /// The limits of the programs made from here on.
     pub limits: Limits,
 }
 
 impl<T> Default for Host<T> {
     fn default() -> Self {
-        Self { natives: Natives::default(), own: 0, limits: Limits::default() }
+        Self { natives: Natives::default(), own: 0, is_trusting: false, limits: Limits::default() }
     }
 }
 
@@ -101,6 +104,14 @@ impl<T> Host<T> {
         }
         self.natives.move_last_to(self.own);
         self.own += 1;
+        self
+    }
+
+    /// Lets the hot functions of the programs made from here on become native code, which a thread compiles.
+    ///
+    /// Their results and limits stay the same. But a flaw in the compiler would then be open to whoever writes a script.
+    pub fn trust_scripts(&mut self) -> &mut Self {
+        self.is_trusting = true;
         self
     }
 
@@ -128,7 +139,9 @@ impl<T> Host<T> {
     fn link(&self, module: Module, sources: Sources) -> Result<Program<T>, Error> {
         match vm::Program::link(module, &self.interface(), self.limits.operands) {
             Ok(code) => {
-                Ok(Program(Arc::new(Linked { code, natives: self.natives.clone(), sources, limits: self.limits })))
+                let (code, natives) = (Arc::new(code), self.natives.clone());
+                let native_code = self.is_trusting.then(|| Jit::new(&code, Timing::Background, |_| true)).flatten();
+                Ok(Program(Arc::new(Linked { code, natives, native_code, sources, limits: self.limits })))
             }
             Err(refusal) => Err(Error::new(&[refusal.into()], &sources)),
         }
@@ -136,7 +149,8 @@ impl<T> Host<T> {
 }
 
 struct Linked<T: 'static> {
-    code: vm::Program,
+    code: Arc<vm::Program>,
+    native_code: Option<Jit<Embedder<T>>>,
     natives: Natives<Embedder<T>>,
     sources: Sources,
     limits: Limits,

@@ -401,3 +401,18 @@ fn only_fibers_that_wait_count_against_their_limit() {
 fn a_native_cannot_take_what_only_a_game_has() {
     host().native("poke(actor)", "", |_: runewheel::Actor| ());
 }
+
+#[test]
+fn trusted_scripts_give_the_same_results_for_the_same_fuel() -> Result<(), Error> {
+    let source =
+        "fn main() -> int { var sum = 0\nfor n in 0..3000000 { sum += n % 7\nif n % 1000000 == 0 { log(sum) } }\nsum }";
+    let outcome = |host: &Host<Log>| -> Result<_, Error> {
+        let program = host.compile("test.spell", source)?;
+        let mut script = program.start(Log::new())?;
+        Ok((script.call(&program.function::<(), i64>("main")?, ())?, script.fuel_used(), script.into_data()))
+    };
+    let mut host = host();
+    host.limits.fuel = 1 << 30;
+    assert_eq!(outcome(&host)?, outcome(host.trust_scripts())?);
+    Ok(())
+}

@@ -46,7 +46,7 @@ fn main() -> Result<()> {
     let peers = PEERS.iter().map(|(_, feature)| peer(feature)).collect::<Result<Vec<_>>>()?;
     let engine = binaries::engine()?;
     print_embedded(&chosen_from(0), &peers)?;
-    print_command(&chosen_from(FIRST_WITHOUT_HOST), &engine, &peers[0])?;
+    print_command(&chosen_from(FIRST_WITHOUT_HOST), &engine, [&peers[2], &peers[0]])?;
     if chosen.is_empty() {
         print_bytes(&peers)?;
         print_compiling()?;
@@ -87,7 +87,7 @@ fn print_row(name: &str, seconds: &[f64]) {
 
 fn print_embedded(workloads: &[(&str, i64)], peers: &[PathBuf]) -> Result<()> {
     let [a, b, c] = PEERS.map(|(name, _)| name);
-    println!("| Workload | Spell | {a} | {b} | {c} | {a} / Spell | {b} / Spell | {c} / Spell |");
+    println!("| Embedded, in the interpreter | Spell | {a} | {b} | {c} | {a} / Spell | {b} / Spell | {c} / Spell |");
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let mut rows = Vec::new();
     for &(name, checksum) in workloads {
@@ -97,24 +97,44 @@ fn print_embedded(workloads: &[(&str, i64)], peers: &[PathBuf]) -> Result<()> {
     }
     if workloads == WORKLOADS {
         let rows = &rows[FIRST_OF_MEAN..];
-        let mean = |side: usize| rows.iter().map(|row| row[side]).product::<f64>().powf(1.0 / rows.len() as f64);
-        print_row(&format!("geometric mean of the last {}", rows.len()), &Vec::from_iter((0..=peers.len()).map(mean)));
+        print_row(&format!("geometric mean of the last {}", rows.len()), &means(rows));
     }
     Ok(())
 }
 
-/// The interpreter is compiled anew for each host, so the one that games run on is timed as well.
-fn print_command(workloads: &[(&str, i64)], engine: &Path, lua: &Path) -> Result<()> {
-    println!("\n| Whole process | `runewheel script` | Lua 5.4 | Lua 5.4 / Spell |\n|---|--:|--:|--:|");
-    let file = engine.with_extension("spell");
+/// The `runewheel` command with native code beside LuaJIT, and without it beside Lua 5.4. Starting and compiling count.
+fn print_command(workloads: &[(&str, i64)], engine: &Path, luas: [&Path; 2]) -> Result<()> {
+    println!(
+        "\n| Whole process | Native code | LuaJIT | LuaJIT / native | Interpreter | Lua 5.4 | Lua 5.4 / interpreter |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    let print_row = |name: &str, seconds: &[f64]| {
+        let pairs =
+            seconds.chunks(2).map(|it| format!("{:.1} | {:.1} | {:.2}", it[0] * 1000.0, it[1] * 1000.0, it[1] / it[0]));
+        println!("| {name} | {} |", Vec::from_iter(pairs).join(" | "));
+    };
+    let (file, mut rows) = (engine.with_extension("spell"), Vec::new());
     for &(name, checksum) in workloads {
         // The command does not show what `main` returns.
         let script = source(name, "spell")?.replace("fn main()", "fn workload()") + "fn main() { print(workload()) }\n";
         fs::write(&file, script)?;
-        let sides = vec![command(engine, &["script", &file.to_string_lossy()]), command(lua, &[name])];
-        print_row(name, &race(sides, checksum, Timed::Process)?);
+        let arguments = ["script", &file.to_string_lossy(), "--interpret"];
+        let [jit, lua] = luas.map(|lua| command(lua, &[name]));
+        let sides = vec![command(engine, &arguments[..2]), jit, command(engine, &arguments), lua];
+        print_row(name, rows.push_mut(race(sides, checksum, Timed::Process)?));
+    }
+    if workloads == &WORKLOADS[FIRST_WITHOUT_HOST..] {
+        print_row(&format!("geometric mean of all {}", rows.len()), &means(&rows));
+        let rows = &rows[FIRST_OF_MEAN - FIRST_WITHOUT_HOST..];
+        print_row(&format!("geometric mean of the last {}", rows.len()), &means(rows));
     }
     Ok(())
+}
+
+/// The geometric mean of each column.
+fn means(rows: &[Vec<f64>]) -> Vec<f64> {
+    let mean = |side: usize| rows.iter().map(|row| row[side]).product::<f64>().powf(1.0 / rows.len() as f64);
+    (0..rows[0].len()).map(mean).collect()
 }
 
 fn print_bytes(peers: &[PathBuf]) -> Result<()> {

@@ -21,6 +21,7 @@ use runewheel_session::{
     Commit, FileStore, Guest, InputFile, InteractiveSession, LogEntry, NotStarted, OnlinePlay, Recording, Session,
     SessionOptions, Start, restore_kept,
 };
+use runewheel_vm::compiled::Timing;
 use runewheel_world::LocalTime;
 
 use self::data::DataFolder;
@@ -33,7 +34,7 @@ use super::files::{FileKind, cannot, is_same_file, read, sweep};
 use super::output::{self, CliResult, Failure, say};
 use super::source::warn;
 use super::toolbox::Toolbox;
-use super::{GameSource, Lag, serve};
+use super::{GameSource, Interpret, Lag, serve};
 use crate::app::{App, Tool, last_line};
 
 /// The most bytes in a save or a replay.
@@ -114,6 +115,8 @@ pub(super) struct Options {
     address: serve::Address,
     #[command(flatten)]
     lag: Lag,
+    #[command(flatten)]
+    interpret: Interpret,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -269,6 +272,8 @@ pub(super) fn run(
     } else if options.join.is_some() && debugger.is_some() {
         return Err(Failure::Usage("a match cannot be stopped; record it, and debug the replay".into()));
     }
+    let timing = options.interpret.or(if options.verify { Timing::Eager } else { Timing::Background });
+    game.registry.set_timing(timing.filter(|_| debugger.is_none()));
     let is_live = matches!(mode, Ok(Mode::Window | Mode::Terminal)) && options.replay.is_none();
     let has_tools = game.packed.is_none();
     let watch = (is_live && has_tools && options.join.is_none()).then(|| Watch::new(game.clone()));

@@ -11,6 +11,7 @@ use runewheel_game::{Cartridge, Save};
 use runewheel_platform::net::{self, Site};
 use runewheel_platform::{Message, Signals};
 use runewheel_session::{Link, Listener, NEW_ROOM, Network, RoomOptions, Server, Session, SessionOptions, Start};
+use runewheel_vm::compiled::Timing;
 
 use super::GameSource;
 use super::files::{FileKind, cannot, is_same_file};
@@ -55,6 +56,8 @@ pub(super) struct Options {
     /// Let anyone who can reach the server open up to this many more rooms, through the link that ends in /new/
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "ticks", value_parser = clap::value_parser!(u32).range(..=MOST_ROOMS))]
     public_rooms: u32,
+    #[command(flatten)]
+    interpret: super::Interpret,
 }
 
 struct Port(net::Listener);
@@ -124,6 +127,7 @@ pub(super) fn serve(
     flags: BTreeMap<String, String>,
     site: fn(&GameSource) -> Result<Site, String>,
 ) -> CliResult {
+    game.registry.set_timing(options.interpret.or(Timing::Background));
     let cartridge = game.load()?;
     options.check(game, &cartridge, &flags)?;
     let (site, no_page) = site(game).map_or_else(|cause| (Site::new(), Some(cause)), |site| (site, None));

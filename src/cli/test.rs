@@ -12,6 +12,7 @@ use runewheel_lang::Diagnostic;
 use runewheel_platform::Message;
 use runewheel_session::{LogEntry, Rollbacks, Session, SessionOptions, Start, folder_name};
 use runewheel_vm::FunctionId;
+use runewheel_vm::compiled::Timing;
 
 use super::Lag;
 use super::files::{folder_of, make_folder, write};
@@ -36,6 +37,8 @@ pub(super) struct Options {
     results: Option<PathBuf>,
     #[command(flatten)]
     lag: Lag,
+    #[command(flatten)]
+    interpret: super::Interpret,
 }
 
 struct Runner<'a> {
@@ -49,6 +52,7 @@ struct Runner<'a> {
 }
 
 pub(super) fn test(game: &GameSource, options: &Options) -> CliResult {
+    game.registry.set_timing(options.interpret.or(Timing::Background));
     let (cartridge, home) = (&warn(game.load_with_tests()?), game.folder_of_tests());
     let runner = Runner {
         cartridge,

@@ -104,6 +104,7 @@ impl<T: 'static> Embedder<T> {
 
 impl<T: 'static> Host for Embedder<T> {
     type Data = T;
+    type NativeCode = runewheel_jit::Jit<Self>;
 
     #[inline]
     fn data(&mut self) -> &mut T {

@@ -141,7 +141,13 @@ impl<T> Script<T> {
         machine.fuel.0 = *fuel_given;
         *machine.allowance() = limits.allocation;
         host.most = limits.fibers;
-        let mut cx = VmContext { program: &linked.code, natives: &linked.natives, machine, host };
+        let mut cx = VmContext {
+            program: &linked.code,
+            natives: &linked.natives,
+            native_code: linked.native_code.as_ref(),
+            machine,
+            host,
+        };
         if is_over(&cx, limits) || cx.machine.memory.heap.wants_collection() {
             make_room(&mut cx, limits, is_full);
         }

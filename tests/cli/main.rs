@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod mods;
+mod native_code;
 mod online;
 mod pack;
 mod ship;

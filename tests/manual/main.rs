@@ -53,7 +53,7 @@ fn every_spell_example_compiles_and_prints_what_it_says() {
     for (path, page) in pages().into_iter().filter(|(path, _)| is_about_games(path)) {
         for (_, source) in blocks(&page).filter(|(language, _)| *language == "spell") {
             let cartridge =
-                Cartridge::script(&path.display().to_string(), source.as_bytes(), Some(100_000_000)).unwrap();
+                Cartridge::script(&path.display().to_string(), source.as_bytes(), Some(100_000_000), None).unwrap();
             let (mut session, reports) = start(Rc::clone(&cartridge));
             if cartridge.program.module().function("main").is_some() {
                 session.run_main().unwrap();

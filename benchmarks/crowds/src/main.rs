@@ -158,10 +158,15 @@ fn measure(side: &mut Side) -> Result<Figure> {
     }
 }
 
-/// The whole process, by the clock on the wall, with the frame written as a PNG.
-fn start(engine: &std::path::Path) -> Result<Figure> {
+/// The whole process, by the clock on the wall, with the frame written as a PNG. The figure's name ends with any flags.
+fn start(engine: &std::path::Path, name: &str) -> Result<Figure> {
     let mut command = Command::new(engine);
-    command.args(["run", "../games/squadron", "--headless", "--ticks", "1", "--screenshot"]);
+    command.args(["run", "../games/squadron"]).args(name.split(' ').skip(1)).args([
+        "--headless",
+        "--ticks",
+        "1",
+        "--screenshot",
+    ]);
     let ended = binaries::run(command.arg(engine.with_extension("png")).current_dir(FOLDER))?;
     Ok(Figure { time: ended.elapsed.as_secs_f64() * 1000.0, detail: 0.0, memory: ended.memory as f64 })
 }
@@ -173,7 +178,8 @@ fn main() -> Result<()> {
     let mut best = BTreeMap::new();
     for run in 1..=RUNS {
         eprintln!("run {run} of {RUNS}");
-        let started = engine.as_deref().map(|engine| start(engine).map(|figure| ("start".into(), figure)));
+        let starts = engine.iter().flat_map(|engine| ["start", "start --interpret"].map(|name| (engine, name)));
+        let started = starts.map(|(engine, name)| start(engine, name).map(|figure| (name.into(), figure)));
         for measured in sides.iter_mut().map(|side| Ok((side.name.clone(), measure(side)?))).chain(started) {
             let (name, figure): (String, Figure) = measured?;
             let least: &mut Figure = best.entry(name).or_insert(figure);

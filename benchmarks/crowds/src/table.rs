@@ -44,7 +44,7 @@ pub fn of_collision(figures: &BTreeMap<String, Figure>) -> String {
             time("horde-hash"),
             1.0,
         ),
-        ("Horde, beside LuaJIT", time("horde"), "LuaJIT with a hash", time("luajit-horde"), 1.0),
+        ("Horde, beside LuaJIT", time("horde"), "LuaJIT with a hash", time("luajit-horde"), 1.5),
         ("The broad phase of 20,000 moving colliders, spread out", time("spread"), "parry", parry("spread"), 1.0),
         ("The same in clumps of mixed sizes", time("clumps"), "parry", parry("clumps"), 1.0),
         (
@@ -74,8 +74,8 @@ pub fn of_collision(figures: &BTreeMap<String, Figure>) -> String {
 pub fn of(figures: &BTreeMap<String, Figure>) -> String {
     let time = |name: &str| figures[name].time;
     let speeds = [
-        ("Swarm: 100,000 scripted sprites, the whole frame", time("swarm"), "LÖVE", time("love-swarm"), 2.0),
-        ("March: 10,000 scripts that wait", time("march"), "LuaJIT", time("luajit"), 1.0),
+        ("Swarm: 100,000 scripted sprites, the whole frame", time("swarm"), "LÖVE", time("love-swarm"), 3.0),
+        ("March: 10,000 scripts that wait", time("march"), "LuaJIT", time("luajit"), 4.0),
         ("March, beside Lua 5.4", time("march"), "Lua 5.4", time("lua"), 4.0),
         ("100,000 scripts in a long `wait`", time("asleep"), "Awake", time("awake"), 20.0),
         ("100,000 Rust components that move", time("drift"), "hecs", time("hecs"), 0.5),
@@ -126,8 +126,8 @@ pub fn of(figures: &BTreeMap<String, Figure>) -> String {
     row(
         "Squadron, from start to its first frame",
         ms(time("start")),
-        String::new(),
-        String::new(),
+        format!("With `--interpret`, {}", ms(time("start --interpret"))),
+        format!("{} times the time", short(time("start") / time("start --interpret"))),
         "Under 50 ms".into(),
         time("start") < 50.0,
     );

@@ -73,6 +73,8 @@ fn load(statements: &str) -> Result<(Rc<Cartridge>, bool)> {
 fn measure(statements: &str) -> Result<(f64, bool)> {
     let (cartridge, is_drawn) = load(statements)?;
     let mut game = RunningGame::new(cartridge, 0)?;
+    // The ceilings must hold for mods, which the interpreter runs.
+    game.is_interpreted = true;
     (0..2 + usize::from(is_drawn)).for_each(|_| drop(game.step(&[])));
     let (start, mut best) = (game.snapshot(), (f64::MAX, false));
     for _ in 0..RUNS {

@@ -1,11 +1,14 @@
-//! Times a snapshot, a save and a load beside a tick of the same game, and prints a table in Markdown.
+//! Times a snapshot, a save and a load beside an interpreted tick of the same game, then a hot reload, and prints tables in Markdown.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
+use std::rc::Rc;
 
-use runewheel_game::{Cartridge, RunningGame, Save};
-use workloads::Result;
-use workloads::timed;
+use runewheel_content::Folder;
+use runewheel_game::{Cartridge, Registry, RunningGame, Save};
+use runewheel_vm::compiled::Timing;
+use workloads::binaries::FOLDER;
+use workloads::{Result, timed};
 
 const RUNS: usize = 15;
 
@@ -40,6 +43,7 @@ fn crowd(body: &str, count: usize) -> Result<RunningGame> {
     let files = [("game.toml", ""), ("breeds/a.toml", "orc = { Orc = {}, Sprite = {} }"), ("scripts/a.spell", &script)];
     let files: BTreeMap<String, Vec<u8>> = files.map(|(path, text)| (path.into(), text.into())).into();
     let mut game = RunningGame::new(Cartridge::load(&files).map_err(|errors| errors.to_string())?, 0)?;
+    game.is_interpreted = true;
     (0..30).for_each(|_| _ = game.step(&[]));
     Ok(game)
 }
@@ -69,5 +73,24 @@ fn main() -> Result<()> {
             println!("| {count} | {name} | {tick:.2} | {snapshot:.2} | {ratio:.1} | {save:.1} | {load:.1} | {size} |");
         }
     }
+    print_reload()
+}
+
+/// Times loading Squadron anew, taking that into a running game, and the tick after.
+fn print_reload() -> Result<()> {
+    println!("\n| Squadron | Hot reload |\n|---|--:|");
+    let folder = Folder(format!("{FOLDER}/../games/squadron").into());
+    let mut best = [f64::MAX; 2];
+    for (side, timing) in [Some(Timing::Background), None].into_iter().enumerate().cycle().take(6) {
+        let registry = Rc::new(Registry::default());
+        registry.set_timing(timing);
+        let load = || Cartridge::load_with(&folder, &[], &registry).map_err(|errors| errors.to_string());
+        let mut game = RunningGame::new(load()?, 0)?;
+        (0..600).for_each(|_| _ = game.step(&[]));
+        let mut reload = || game.reload(load()?).map(|()| game.step(&[])).map_err(|it| it.for_maker);
+        reload()?;
+        best[side] = best[side].min(least(reload));
+    }
+    println!("| With native code | {:.2} |\n| Without | {:.2} |", best[0], best[1]);
     Ok(())
 }

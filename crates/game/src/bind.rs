@@ -25,6 +25,6 @@ pub use self::names::{Action, Actor, AsName, Breed, Font, Group, Image, Map, Sou
 pub(crate) use self::names::{Id, unknown};
 pub use self::native::Native;
 pub(crate) use self::native::{with_context, with_view};
-pub use self::registry::{Flag, Registry};
+pub use self::registry::{Flag, NativeCodePolicy, Registry};
 pub use self::serde::Serde;
 pub use self::view::View;

@@ -10,13 +10,16 @@ mod templates;
 
 use std::cell::OnceCell;
 use std::fmt;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use runewheel_content::{Assets, Breed, Defaults, Explainer, Manifest, Theme};
 use runewheel_draw::Atlas;
+use runewheel_jit::Jit;
 use runewheel_lang::{CLOSURE, Diagnostic, Diagnostics, Notes, PRELUDE_NAME, Sources, WaitMap};
 use runewheel_vm::{
-    ComponentId, ConstantIndex, FileId, FunctionId, Interface, Memory, Natives, Program, Span, TypeId, UsedFunctions,
+    ComponentId, ConstantIndex, FileId, FunctionId, Interface, Memory, NativeCode, Natives, Program, Span, TypeId,
+    UsedFunctions,
 };
 use runewheel_world::BreedId;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
@@ -73,7 +76,9 @@ pub struct Cartridge {
     pub assets: Assets,
     pub(crate) theme: Theme,
     /// The game's compiled scripts.
-    pub program: Program,
+    pub program: Arc<Program>,
+    /// The native code of the scripts that are hot. It is freed with the cartridge.
+    pub(crate) native_code: Option<Jit<GameHost>>,
     pub(crate) natives: Natives<GameHost>,
     pub(crate) rust: Linked,
     /// The text of the game's files.
@@ -127,6 +132,11 @@ impl ContentHashes {
 }
 
 impl Cartridge {
+    /// Whether a function has become native code by now.
+    pub fn has_native_code(&self, function: FunctionId) -> bool {
+        self.native_code.as_ref().is_some_and(|it| it.has(function))
+    }
+
     /// The hash of the game's scripts, and that of all of its files. How the files were encoded does not matter.
     pub fn hashes(&self) -> [u64; 2] {
         [self.content_hashes.scripts, self.content_hashes.all]

@@ -32,6 +32,8 @@ pub struct RunningGame {
     pub(crate) driver: u64,
     /// The program that a tool has the game run on, in place of the cartridge's own.
     instrumented: Option<Rc<Program>>,
+    /// Whether the interpreter runs every script, even one that has native code.
+    pub is_interpreted: bool,
     pipeline: Pipeline,
     renderer: SceneRenderer,
 }
@@ -59,7 +61,7 @@ impl RunningGame {
         machine.memory.clone_from(&cartridge.memory);
         let (host, renderer) = (GameHost::new(Rc::clone(&cartridge)), SceneRenderer::new(&cartridge.manifest));
         let pipeline = Pipeline::new(cartridge.rust.registry.new_systems());
-        Self { cartridge, machine, host, driver: 0, instrumented: None, pipeline, renderer }
+        Self { cartridge, machine, host, driver: 0, instrumented: None, is_interpreted: false, pipeline, renderer }
     }
 
     /// Brings a blank game to where tick 1 can run: its variables are initialised, and its `start` breeds spawned.
@@ -113,9 +115,10 @@ impl RunningGame {
     }
 
     fn split(&mut self) -> (Cx<'_>, &mut Pipeline, &mut SceneRenderer) {
-        let Self { cartridge, machine, host, instrumented, pipeline, renderer, .. } = self;
+        let Self { cartridge, machine, host, instrumented, is_interpreted, pipeline, renderer, .. } = self;
+        let native_code = cartridge.native_code.as_ref().filter(|_| instrumented.is_none() && !*is_interpreted);
         let program = instrumented.as_deref().unwrap_or(&cartridge.program);
-        (Cx { program, natives: &cartridge.natives, machine, host }, pipeline, renderer)
+        (Cx { program, natives: &cartridge.natives, native_code, machine, host }, pipeline, renderer)
     }
 
     /// Initialises the first `count` globals. Each has its own fuel, and all together are held to a tick's limits.

@@ -23,7 +23,7 @@ mod save;
 mod sim;
 pub mod wire;
 
-pub use bind::{Flag, Registry};
+pub use bind::{Flag, NativeCodePolicy, Registry};
 pub use cartridge::{Cartridge, Errors};
 pub use features::api;
 pub use features::tilemap::MapRenderer;

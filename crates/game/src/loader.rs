@@ -2,9 +2,11 @@
 
 mod constants;
 mod names;
+mod native_code;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
@@ -14,6 +16,7 @@ use runewheel_content::{
 use runewheel_draw::{Align, Blend};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
 use runewheel_ui::{UiAnchor, UiStyleId};
+use runewheel_vm::compiled::Timing;
 use runewheel_vm::{ComponentId, DEFAULT_OPERANDS, FunctionId, Interface, Memory, Module, Program, Span, Vocabulary};
 use runewheel_world::builtin::{FontId, ImageId, MapId, SoundId};
 use runewheel_world::ui::UiKey;
@@ -224,8 +227,10 @@ impl Cartridge {
     }
 
     /// Loads one file of source or bytecode, as a game that has nothing else. Only `fuel` limits it, if that is given.
-    pub fn script(name: &str, bytes: &[u8], fuel: Option<u64>) -> Result<Rc<Self>, Errors> {
+    /// With a `timing` it becomes native code.
+    pub fn script(name: &str, bytes: &[u8], fuel: Option<u64>, timing: Option<Timing>) -> Result<Rc<Self>, Errors> {
         let registry = Rc::<Registry>::default();
+        registry.set_timing(timing);
         let mut sources = Sources::default();
         let mut errors = Diagnostics::default();
         let interface = interface(&registry);
@@ -243,10 +248,10 @@ impl Cartridge {
         if !errors.is_empty() {
             return Err(Errors::new(errors, sources));
         }
-        let theme = Theme::read(&mut Reader::new(&Contents::new()), &[], &Manifest::default(), &Assets::default());
         let limits = Limits { fuel: fuel.unwrap_or(Limits::NONE.fuel), ..Limits::NONE };
         let manifest = Manifest { limits, ..Manifest::default() };
         let linked = Self::link(module, Notes::default(), &interface, &registry, sources, manifest)?;
+        let theme = Theme::read(&mut Reader::new(&Contents::new()), &[], &linked.manifest, &linked.assets);
         Self { theme, ..linked.evaluate(&mut |_, _, _| None)? }.finish()
     }
 
@@ -271,7 +276,10 @@ impl Cartridge {
         let functions =
             Vec::from_iter((0..program.module().functions.len()).map(|id| owner(program.span(FunctionId::at(id)))));
         program.set_guests(|function| functions[function.index()] != GAME);
+        let program = Arc::new(program);
+        let is_own = |file| manifest.position(sources.namespace(file)) == GAME;
         Ok(Self {
+            native_code: native_code::compile(&program, registry.native_code.get(), &notes, is_own),
             owners: Owners {
                 functions,
                 count: 1 + manifest.mods.len(),

@@ -217,6 +217,7 @@ impl<'a> Checker<'a> {
             components: components.collect(),
             functions: functions.collect(),
             bodies: self.bodies(),
+            instances: self.instance_units(),
             closures: self.closure_maps(),
             calls: noted.flat_map(|(id, facts)| facts.noted.iter().map(move |call| (id, call.clone()))).collect(),
             ..std::mem::take(&mut self.notes)

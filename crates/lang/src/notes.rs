@@ -68,6 +68,8 @@ pub struct Notes {
     pub(crate) bodies: Vec<Option<(Span, Span)>>,
     /// The statements of each function, by [`FunctionId`].
     pub statements: Vec<Statements>,
+    /// The functions that are instances of generic code or of the prelude, or closures in those, in order.
+    pub instances: Vec<FunctionId>,
     /// Each `was` that gives an old name.
     pub renames: Vec<Rename>,
     /// Where each type, field, variant, global and function is declared.

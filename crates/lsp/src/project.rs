@@ -79,6 +79,7 @@ impl Project {
                     &path.display().to_string(),
                     &files.read(Lone::SCRIPT).unwrap_or_default(),
                     Some(Manifest::default().limits.tick_fuel),
+                    None,
                 )
             }
             _ => Cartridge::load_for(Purpose::Edit, files, mods, registry),

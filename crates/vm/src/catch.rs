@@ -1,8 +1,8 @@
 //! `try`. It costs nothing until there is a fault, when a table tells where each of the running calls would go on.
 
 use crate::code::Pc;
+use crate::frames::CallFrame;
 use crate::interpret::Stop;
-use crate::machine::CallFrame;
 use crate::{Fault, Host, Severity, VmContext};
 
 /// The fuel that catching a fault costs, besides one for each call that is running.
@@ -18,7 +18,7 @@ pub(crate) struct Catches {
 }
 
 impl Catches {
-    fn handler(&self, pc: Pc) -> Option<Pc> {
+    pub(crate) fn handler(&self, pc: Pc) -> Option<Pc> {
         let stretch = self.stretches.partition_point(|&(start, _)| start <= pc).checked_sub(1)?;
         Some(self.handlers[self.stretches[stretch].1?])
     }
@@ -34,19 +34,19 @@ impl<H: Host> VmContext<'_, H> {
         mut at: CallFrame,
     ) -> (Result<Stop, Fault>, CallFrame) {
         while fault.severity() < Severity::Exhausted {
-            let callers = &self.machine.frames[floor + 1..];
-            let mut calls = callers.iter().copied().enumerate().chain([(callers.len(), at)]).rev();
+            let callers = self.machine.frames.len - floor - 1;
+            let calls = self.machine.frames.from(floor + 1).enumerate().chain([(callers, at)]);
             let catcher = |(depth, frame): (usize, CallFrame)| {
                 Some((depth, CallFrame { pc: self.program.catches.handler(frame.pc - 1)?, ..frame }))
             };
-            let Some((depth, handler)) = calls.find_map(catcher) else { break };
-            if let Err(exhausted) = self.machine.fuel.burn(FUEL_PER_CATCH + callers.len() + fault.message().len() / 8) {
+            let Some((depth, handler)) = calls.rev().find_map(catcher) else { break };
+            if let Err(exhausted) = self.machine.fuel.burn(FUEL_PER_CATCH + callers + fault.message().len() / 8) {
                 return (Err(exhausted), at);
             }
             let caught = self.locate(fault, floor, at);
             self.host.caught(&caught);
-            self.machine.frames.truncate(floor + 1 + depth);
-            match self.interpret(handler) {
+            self.machine.frames.len = floor + 1 + depth;
+            match self.run(handler) {
                 (Err(next), place) => (fault, at) = (next, place),
                 stopped => return stopped,
             }

@@ -3,18 +3,21 @@
 //! A register is a slot of the running function's frame. A call's arguments lie at `base` and up, where they become
 //! the first registers of the callee, and its result is left in the same place.
 
+use crate::heap::EntryOp;
 use crate::native::DIRECT_SLOTS;
 use crate::{ComponentId, FunctionId, ImportId, TypeId};
 
 /// A register. Every `u16` is inside the window onto the stack, so reading one needs no bounds check.
-pub(crate) type Reg = u16;
+pub type Reg = u16;
 
 /// A position in the one array that holds every function's code.
-pub(crate) type Pc = u32;
+pub type Pc = u32;
 
+/// One instruction.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "an instruction has a comment where its name and its fields do not tell all")]
 #[rustfmt::skip]
-pub(crate) enum Instr {
+pub enum Instr {
     /// Hands control back to the host. It stands at position 0, where the outermost call returns to.
     Exit,
     Trap,
@@ -40,6 +43,10 @@ pub(crate) enum Instr {
     ShiftRight { dst: Reg, lhs: Reg, bits: u32 },
     /// The remainder of division by a power of two.
     Mask { dst: Reg, lhs: Reg, mask: u64 },
+    ShiftLeft { dst: Reg, lhs: Reg, bits: u32 },
+    BitAnd { dst: Reg, lhs: Reg, rhs: Reg },
+    BitOr { dst: Reg, lhs: Reg, rhs: Reg },
+    BitXor { dst: Reg, lhs: Reg, rhs: Reg },
     AbsInt { dst: Reg, src: Reg },
     MinInt { dst: Reg, lhs: Reg, rhs: Reg },
     MaxInt { dst: Reg, lhs: Reg, rhs: Reg },
@@ -60,6 +67,7 @@ pub(crate) enum Instr {
     MinFloat { dst: Reg, lhs: Reg, rhs: Reg },
     MaxFloat { dst: Reg, lhs: Reg, rhs: Reg },
     Sqrt { dst: Reg, src: Reg },
+    Floor { dst: Reg, src: Reg },
     ToFloat { dst: Reg, src: Reg },
     /// Truncates a float to an int. Faults on NaN and on what does not fit.
     ToInt { dst: Reg, src: Reg },
@@ -100,7 +108,8 @@ pub(crate) enum Instr {
 
     /// Makes a struct or a variant from the `width` registers at `base`, and leaves it in `base`.
     NewObject { base: Reg, width: u16, layout: TypeId, tag: u32 },
-    NewList { dst: Reg, len: Reg, layout: TypeId },
+    /// Makes an empty list, which expects `len` elements of `width` slots.
+    NewList { dst: Reg, len: Reg, width: u16, layout: TypeId },
     NewMap { dst: Reg, layout: TypeId },
     /// Faults unless the enum in `src` is this variant.
     ExpectTag { src: Reg, tag: u32 },
@@ -124,13 +133,10 @@ pub(crate) enum Instr {
     /// Pops a list's last element, as an optional in `dst` and the register after it.
     Pop { dst: Reg, list: Reg },
     EqualString { dst: Reg, lhs: Reg, rhs: Reg },
-    /// `dst = map[key]`. Without the key, it calls the native after all, which words the fault.
-    MapIndex { dst: Reg, map: Reg, key: Reg, import: ImportId, native: u32 },
-    /// Writes a key's value as an optional to `dst` and the register after it, as `MapRemove` does too.
-    MapGet { dst: Reg, map: Reg, key: Reg },
-    MapRemove { dst: Reg, map: Reg, key: Reg },
-    MapContains { dst: Reg, map: Reg, key: Reg },
-    MapSet { src: Reg, map: Reg, key: Reg },
+    /// Works on an entry of a map whose key is a string or at most two plain slots. `Set` reads `value`, and the others
+    /// write it: `Get` and `Remove` as an optional, with the register after it. Without the key, `Index` calls the
+    /// native after all, which words the fault.
+    Entry { op: EntryOp, value: Reg, map: Reg, key: [Reg; 2], import: ImportId },
 
     // The fields of components, which the host holds.
     GetField { dst: Reg, owner: Reg, component: ComponentId, at: u16 },
@@ -142,12 +148,14 @@ pub(crate) enum Instr {
     SetFieldWide { src: Reg, owner: Reg, component: ComponentId, at: u16, width: u16 },
 
     Call { base: Reg, fuel: u32, to: Pc },
-    CallValue { base: Reg, function: Reg },
+    /// Calls a function value, whose arguments lie from `base` to `end`.
+    CallValue { base: Reg, end: Reg, function: Reg },
     /// Calls a native. `end` is the first register that is free for the calls that the native makes.
     CallNative { base: Reg, end: Reg, import: ImportId, native: u32 },
     /// Calls a native that is passed its slots by value, from wherever they are.
     CallDirect { dst: Reg, arguments: [Reg; DIRECT_SLOTS], native: u32 },
-    Fork { base: Reg, function: FunctionId },
+    /// Forks a function, whose arguments lie from `base` to `end`.
+    Fork { base: Reg, end: Reg, function: FunctionId },
     Wait { ticks: Reg, site: u32 },
     /// Waits for a constant number of `ticks`, at least 1.
     WaitImm { ticks: u64, site: u32 },
@@ -187,22 +195,23 @@ const _: () = assert!(size_of::<Instr>() == 16);
 impl Instr {
     /// The destination of an instruction that writes exactly one register, after it has read its operands.
     #[rustfmt::skip]
-    pub(crate) fn dst_mut(&mut self) -> Option<&mut Reg> {
+    pub fn dst_mut(&mut self) -> Option<&mut Reg> {
         use Instr::*;
         match self {
             Move { dst, .. } | Const { dst, .. } | LoadGlobal { dst, .. }
             | AddInt { dst, .. } | AddIntImm { dst, .. } | SubInt { dst, .. } | MulInt { dst, .. }
             | MulIntImm { dst, .. } | DivInt { dst, .. } | DivIntImm { dst, .. } | RemInt { dst, .. }
             | RemIntImm { dst, .. } | ShiftRight { dst, .. } | Mask { dst, .. }
+            | ShiftLeft { dst, .. } | BitAnd { dst, .. } | BitOr { dst, .. } | BitXor { dst, .. }
             | AbsInt { dst, .. } | MinInt { dst, .. } | MaxInt { dst, .. }
             | AddFloat { dst, .. } | AddFloatImm { dst, .. } | SubFloat { dst, .. } | MulFloat { dst, .. }
             | MulFloatImm { dst, .. } | DivFloat { dst, .. } | DivFloatImm { dst, .. } | RemFloat { dst, .. }
             | NegFloat { dst, .. } | AbsFloat { dst, .. } | MinFloat { dst, .. } | MaxFloat { dst, .. }
-            | Sqrt { dst, .. } | ToFloat { dst, .. } | ToInt { dst, .. }
+            | Sqrt { dst, .. } | Floor { dst, .. } | ToFloat { dst, .. } | ToInt { dst, .. }
             | Not { dst, .. } | Equal { dst, .. } | LessInt { dst, .. } | AtMostInt { dst, .. }
             | EqualFloat { dst, .. } | LessFloat { dst, .. } | AtMostFloat { dst, .. }
             | NewList { dst, .. } | NewMap { dst, .. } | GetSlot { dst, .. } | Len { dst, .. } | GetIndex { dst, .. }
-            | IsEmpty { dst, .. } | EqualString { dst, .. } | MapIndex { dst, .. } | MapContains { dst, .. }
+            | IsEmpty { dst, .. } | EqualString { dst, .. } | Entry { op: EntryOp::Index | EntryOp::Contains, value: dst, .. }
             | GetField { dst, .. } | CallDirect { dst, .. } => Some(dst),
             _ => None,
         }
@@ -210,7 +219,7 @@ impl Instr {
 
     /// Where a forward jump goes.
     #[rustfmt::skip]
-    pub(crate) fn target_mut(&mut self) -> Option<&mut Pc> {
+    pub fn target_mut(&mut self) -> Option<&mut Pc> {
         use Instr::*;
         match self {
             Jump { to } | Each { to, .. } | EachWide { to, .. }

@@ -5,13 +5,7 @@ use std::cmp::Ordering;
 use crate::{BYTES_PER_FUEL, Fault, Fuel, Heap, MAX_VALUE_DEPTH, Type, TypeId, Types};
 
 /// The fuel that comparing one number, or stepping into one container, costs.
-const FUEL_PER_PART: usize = 2;
-
-/// The fuel that comparing two strings for equality costs.
-#[inline]
-pub(crate) fn strings_fuel(a: &str, b: &str) -> usize {
-    FUEL_PER_PART + a.len().min(b.len()) / BYTES_PER_FUEL
-}
+pub(crate) const FUEL_PER_PART: usize = 2;
 
 impl Heap {
     /// `a == b`, except that a NaN equals itself and that values which are nested too deeply are unequal.
@@ -40,8 +34,8 @@ impl Comparer<'_> {
 
     #[inline]
     fn equal_strings(&mut self, a: u64, b: u64) -> Result<bool, Fault> {
-        let (a, b) = (self.heap.string(a), self.heap.string(b));
-        self.fuel.burn(strings_fuel(a, b)).map(|()| a == b)
+        let (are_equal, fuel) = self.heap.equal_strings(a, b);
+        self.fuel.burn(fuel).map(|()| are_equal)
     }
 
     fn equal_at(&mut self, depth: u32, ty: TypeId, a: &[u64], b: &[u64]) -> Result<bool, Fault> {

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::code::Pc;
-use crate::machine::{CallFrame, STACK};
+use crate::frames::CallFrame;
+use crate::machine::STACK;
 use crate::{Fault, FunctionId, Machine, Program, Span, StringId, TypeId, copy_slots};
 
 /// How many slots a fiber holds without a buffer of its own.
@@ -179,17 +180,19 @@ impl Machine {
     #[inline(always)]
     pub(crate) fn wake(&mut self, program: &Program, fiber: &Fiber) -> CallFrame {
         assert!(self.nesting == 0, "a fiber was resumed inside another script");
-        // Most fibers are one call deep.
-        if let [site, slots @ ..] = &fiber.0[..]
-            && let site = &program.sites[*site as usize]
-            && site.height as usize == slots.len()
-        {
-            copy_slots(&mut self.stack[..slots.len()], slots);
-            self.frames.push(CallFrame { pc: 0, base: 0 });
-            self.fuel.0 -= i64::from(site.fuel);
-            return CallFrame { pc: site.resume, base: 0 };
-        }
-        self.wake_calls(program, fiber)
+        let Some(site) = self.wake_one(program, fiber) else { return self.wake_calls(program, fiber) };
+        self.frames.push(CallFrame { pc: 0, base: 0 });
+        self.fuel.0 -= i64::from(site.fuel);
+        CallFrame { pc: site.resume, base: 0 }
+    }
+
+    /// Puts a fiber's locals at the bottom of the stack and gives its site, if it is one call deep, as most are.
+    #[inline(always)]
+    pub(crate) fn wake_one<'a>(&mut self, program: &'a Program, fiber: &Fiber) -> Option<&'a Site> {
+        let (&site, slots) = fiber.0.split_first()?;
+        let site = Some(&program.sites[site as usize]).filter(|site| site.height as usize == slots.len())?;
+        copy_slots(&mut self.stack[..], slots);
+        Some(site)
     }
 
     fn wake_calls(&mut self, program: &Program, fiber: &Fiber) -> CallFrame {
@@ -207,23 +210,30 @@ impl Machine {
     /// Makes `fiber` hold the calls of a run. What it grows by, beyond what is inline, counts as allocated.
     #[inline(always)]
     pub(crate) fn suspend(&mut self, program: &Program, pause: Pause, fiber: &mut Fiber) -> Result<(), Fault> {
-        // Most fibers are one call deep, and wait with as many locals as they did before.
-        if self.frames.len() == pause.floor + 1
-            && let [site, slots @ ..] = &mut fiber.0[..]
-            && program.sites[pause.site as usize].height as usize == slots.len()
-        {
-            *site = pause.site.into();
-            copy_slots(slots, &self.stack[pause.base as usize % STACK..][..slots.len()]);
+        if self.frames.len == pause.floor + 1 && self.suspend_one(program, pause.base, pause.site, fiber) {
             return Ok(());
         }
         self.suspend_calls(program, pause, fiber)
     }
 
+    /// Makes `fiber` hold the one call whose registers start at `base`, if that has as many locals as it had before.
+    #[inline(always)]
+    pub fn suspend_one(&self, program: &Program, base: u32, site: u32, fiber: &mut Fiber) -> bool {
+        let [held_site, slots @ ..] = &mut fiber.0[..] else { return false };
+        let fits = program.sites[site as usize].height as usize == slots.len();
+        if fits {
+            *held_site = site.into();
+            copy_slots(slots, &self.stack[base as usize % STACK..][..slots.len()]);
+        }
+        fits
+    }
+
     fn suspend_calls(&mut self, program: &Program, pause: Pause, fiber: &mut Fiber) -> Result<(), Fault> {
-        let callers = &self.frames[pause.floor + 1..];
+        let mut callers = self.frames.from(pause.floor);
+        let start = callers.next().map_or(0, |host| host.base);
         let height = program.sites[pause.site as usize].height;
         // A call's registers start where its caller's locals end, as only locals lie under a wait site.
-        let len = callers.len() + 1 + (pause.base + height - self.frames[pause.floor].base) as usize;
+        let len = callers.len() + 1 + (pause.base + height - start) as usize;
         if len != fiber.0.len() {
             let growth = len.saturating_sub(fiber.0.len().max(INLINE));
             self.memory.heap.meter.spend(growth * size_of::<u64>())?;

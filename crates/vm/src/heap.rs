@@ -4,6 +4,9 @@
 
 mod collect;
 mod map;
+mod objects;
+mod pool;
+mod strings;
 mod walk;
 mod watch;
 
@@ -11,22 +14,29 @@ use hashbrown::DefaultHashBuilder;
 
 pub(crate) use collect::Pointers;
 pub use collect::Tracer;
+pub use map::EntryOp;
 pub(crate) use map::{Map, Search};
+pub(crate) use objects::Header;
+pub use objects::{SLACK, first_size_class};
 pub(crate) use walk::references;
 
-use self::watch::{Disturbed, Flag};
+use self::objects::Objects;
+use self::pool::Pool;
+use self::strings::Strings;
+use self::watch::Disturbed;
 use crate::{Fault, TypeId};
 
 /// The logical bytes of a slot, and of what every object has besides its slots.
-const SLOT: usize = 8;
-const HEADER: usize = 32;
+pub(crate) const SLOT: usize = 8;
+pub(crate) const HEADER: usize = 32;
 /// The most logical bytes in one value, whatever the host allows in all.
-const LARGEST: usize = 1 << 30;
+pub(crate) const LARGEST: usize = 1 << 30;
 /// The fewest logical bytes between collections, since collecting a small heap often is not worth the time.
 const LEAST_INTERVAL: usize = 1 << 20;
 
 /// Whether an object or a map has been changed, and whether it may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Access {
     Open,
     /// The object is as the host's data gave it, until a change makes it [`Open`](Self::Open). No script can tell.
@@ -53,66 +63,6 @@ impl Access {
     }
 }
 
-/// A list, a struct, an enum's payload or a closure's captures.
-#[derive(Clone, Debug)]
-pub(crate) struct Object {
-    pub(crate) slots: Vec<u64>,
-    /// The list's or the struct's type, or the tuple of the payload or the captures.
-    pub(crate) layout: TypeId,
-    pub(crate) access: Access,
-    /// Whether the host is to be told of the next change.
-    is_watched: Flag,
-}
-
-impl Default for Object {
-    fn default() -> Self {
-        Self { slots: Vec::new(), layout: TypeId::UNIT, access: Access::Open, is_watched: Flag::default() }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-struct Text {
-    text: String,
-    /// The string's hash as a map's key, or 0 until it has been one.
-    hash: u64,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Pool<T> {
-    pub(crate) items: Vec<T>,
-    free: Vec<u32>,
-    /// The last of the items that belong to the program, and are neither freed nor counted.
-    fixed: usize,
-}
-
-impl<T: Default> Pool<T> {
-    /// A pool whose first items are these, for good.
-    fn new(items: impl IntoIterator<Item = T>) -> Self {
-        let items: Vec<_> = [T::default()].into_iter().chain(items).collect();
-        Self { fixed: items.len() - 1, items, free: Vec::new() }
-    }
-
-    /// Keeps every item that is in use for good.
-    fn fix(&mut self) {
-        self.free.sort_unstable();
-        while self.free.pop_if(|&mut last| last as usize == self.items.len() - 1).is_some() {
-            self.items.pop();
-        }
-        self.fixed = self.items.len() - 1;
-        self.free = Vec::new();
-    }
-
-    /// An empty item, which may still have the buffer of an earlier one.
-    #[inline]
-    fn take(&mut self) -> (u64, &mut T) {
-        let at = self.free.pop().unwrap_or_else(|| {
-            self.items.push(T::default());
-            self.items.len() as u32 - 1
-        });
-        (at.into(), &mut self.items[at as usize])
-    }
-}
-
 /// How much more may be allocated, and when to collect.
 #[derive(Clone, Debug)]
 pub(crate) struct Meter {
@@ -121,13 +71,16 @@ pub(crate) struct Meter {
     /// Logical bytes that survived the last collection.
     survivors: usize,
     /// Logical bytes allocated since the last collection.
-    fresh: usize,
+    pub(crate) fresh: usize,
     /// The value of `fresh` at which a collection is due.
-    interval: usize,
+    pub(crate) interval: usize,
+    /// Whether a collection is always due.
+    is_stressed: bool,
 }
 
 impl Meter {
-    const NEW: Self = Self { allowance: usize::MAX, survivors: 0, fresh: 0, interval: LEAST_INTERVAL };
+    const NEW: Self =
+        Self { allowance: usize::MAX, survivors: 0, fresh: 0, interval: LEAST_INTERVAL, is_stressed: false };
 
     /// Faults unless `bytes` more would be allowed in a value that has `held` already.
     #[inline]
@@ -155,8 +108,8 @@ impl Meter {
 /// All of the data that scripts refer to.
 #[derive(Clone, Debug)]
 pub struct Heap {
-    pub(crate) objects: Pool<Object>,
-    strings: Pool<Text>,
+    pub(crate) objects: Objects,
+    strings: Strings,
     maps: Pool<Map>,
     pub(crate) meter: Meter,
     /// The access of the objects that are made now.
@@ -172,8 +125,8 @@ impl Heap {
     /// A heap in which the reference to `literals[i]` is `i + 1`.
     pub fn new(literals: &[String]) -> Self {
         Self {
-            objects: Pool::new([]),
-            strings: Pool::new(literals.iter().map(|text| Text { text: text.clone(), hash: 0 })),
+            objects: Objects::default(),
+            strings: Strings::new(literals),
             maps: Pool::new([]),
             meter: Meter::NEW,
             new_access: Access::Open,
@@ -197,7 +150,7 @@ impl Heap {
 
     /// The strings that are part of the program.
     pub(crate) fn fixed_strings(&self) -> std::ops::RangeInclusive<u64> {
-        0..=self.strings.fixed as u64
+        0..=self.strings.pool.fixed as u64
     }
 
     /// The logical bytes that may still be allocated.
@@ -217,10 +170,15 @@ impl Heap {
         self.meter.interval = usize::MAX;
     }
 
+    /// Has scripts collect wherever they can, which soon shows a value that is held and not traced.
+    pub fn collect_always(&mut self) {
+        (self.meter.is_stressed, self.meter.interval) = (true, 0);
+    }
+
     /// Roughly the real bytes that a clone of the heap takes.
     pub fn footprint(&self) -> usize {
-        let pools = size_of_val(&self.objects.items[..]) + size_of_val(&self.strings.items[..]);
-        pools + size_of_val(&self.maps.items[..]) + self.size()
+        let maps = self.maps.items.iter().map(|map| size_of::<Map>() + map.footprint());
+        self.objects.footprint() + self.strings.footprint() + maps.sum::<usize>()
     }
 
     /// Logical bytes in use. Right after a collection that is what is reachable; later it is an upper bound.
@@ -242,16 +200,20 @@ impl Heap {
     /// The text that `string` refers to.
     #[inline]
     pub fn string(&self, string: u64) -> &str {
-        &self.strings.items[string as usize].text
+        self.strings.get(string)
+    }
+
+    /// Whether two strings have the same text, and the fuel that finding that out costs.
+    #[inline]
+    pub fn equal_strings(&self, a: u64, b: u64) -> (bool, usize) {
+        let (a, b) = (self.strings.bytes(a), self.strings.bytes(b));
+        (a == b, crate::compare::FUEL_PER_PART + a.len().min(b.len()) / crate::BYTES_PER_FUEL)
     }
 
     /// A new string.
     #[inline]
     pub fn new_string(&mut self, text: &str) -> Result<u64, Fault> {
-        self.meter.charge(0, HEADER + text.len())?;
-        let (reference, string) = self.strings.take();
-        string.text.push_str(text);
-        Ok(reference)
+        self.meter.charge(0, HEADER + text.len()).map(|()| self.strings.add(text))
     }
 
     /// A new string whose first bytes are a copy of an older one. Text that is built with `+=` is copied at each step, and
@@ -263,51 +225,97 @@ impl Heap {
         Ok(string)
     }
 
+    /// The list's or the struct's type, or the tuple of a payload or of captures.
     #[inline]
-    pub(crate) fn object(&self, object: u64) -> &Object {
-        // The cast drops an enum's tag.
-        &self.objects.items[object as u32 as usize]
+    pub(crate) fn layout(&self, object: u64) -> TypeId {
+        self.objects.header(object).layout
     }
 
     /// The slots of a list, a struct or a payload.
     #[inline]
     pub fn slots(&self, object: u64) -> &[u64] {
-        &self.object(object).slots
+        self.objects.slots(object)
+    }
+
+    /// How many slots a list has.
+    #[inline]
+    pub(crate) fn len(&self, list: u64) -> usize {
+        self.objects.header(list).len as usize
+    }
+
+    /// One slot of an object that is known to have it.
+    #[inline]
+    pub(crate) fn slot(&self, object: u64, at: usize) -> u64 {
+        self.objects.arena[self.objects.header(object).start as usize + at]
+    }
+
+    /// Sets one slot of an object that is known to have it, after the [change](Self::change) has been allowed.
+    #[inline]
+    pub(crate) fn set_slot(&mut self, object: u64, at: usize, slot: u64) {
+        let start = self.objects.header(object).start as usize;
+        self.objects.arena[start + at] = slot;
+    }
+
+    /// Notes that a list or a struct is about to change, or refuses that.
+    #[inline]
+    pub(crate) fn change(&mut self, object: u64) -> Result<(), Fault> {
+        let header = self.objects.header(object);
+        if header.access != self.new_access || header.is_watched.get() { self.disturb(object) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn disturb(&mut self, object: u64) -> Result<(), Fault> {
+        let header = self.objects.header_mut(object);
+        header.access.change(self.new_access)?;
+        if std::mem::take(&mut header.is_watched).get() {
+            self.disturbed.push(object);
+        }
+        Ok(())
     }
 
     /// The slots of a list or a struct, to be changed in place.
     #[inline]
     pub fn slots_mut(&mut self, object: u64) -> Result<&mut [u64], Fault> {
-        self.grow(object, 0).map(Vec::as_mut_slice)
+        self.change(object).map(|()| self.objects.slots_mut(object))
     }
 
-    /// The slots of a list, after paying for `more` that the caller will add.
+    /// Adds slots at the end of a list.
     #[inline]
-    pub(crate) fn grow(&mut self, list: u64, more: usize) -> Result<&mut Vec<u64>, Fault> {
-        let object = &mut self.objects.items[list as u32 as usize];
-        object.access.change(self.new_access)?;
-        if object.is_watched.get() {
-            std::hint::cold_path();
-            object.is_watched = Flag::default();
-            self.disturbed.push(list);
-        }
-        if more > 0 {
-            self.meter.charge(object.slots.len() * SLOT, more * SLOT)?;
-        }
-        Ok(&mut object.slots)
+    pub(crate) fn extend(&mut self, list: u64, slots: &[u64]) -> Result<(), Fault> {
+        self.change(list)?;
+        self.meter.charge(self.len(list) * SLOT, slots.len() * SLOT)?;
+        self.objects.extend(list, slots)
+    }
+
+    /// Drops the slots of a list from `len` on.
+    #[inline]
+    pub(crate) fn truncate(&mut self, list: u64, len: usize) -> Result<(), Fault> {
+        self.change(list)?;
+        let header = self.objects.header_mut(list);
+        header.len = header.len.min(len as u32);
+        Ok(())
+    }
+
+    /// Removes and returns the last slot of a list.
+    #[inline]
+    pub(crate) fn pop(&mut self, list: u64) -> Result<Option<u64>, Fault> {
+        let last = self.len(list).checked_sub(1);
+        self.truncate(list, last.unwrap_or(0))?;
+        Ok(last.map(|last| self.slot(list, last)))
     }
 
     /// A new list, struct or payload.
     #[inline]
     pub fn new_object(&mut self, layout: TypeId, slots: &[u64]) -> Result<u64, Fault> {
         self.meter.charge(0, HEADER + slots.len() * SLOT)?;
-        let (reference, object) = self.objects.take();
-        (object.layout, object.access, object.is_watched) = (layout, self.new_access, Flag::default());
-        object.slots.reserve(slots.len());
-        // One by one, for the reason that `copy_slots` gives.
-        for &slot in slots {
-            object.slots.push(slot);
-        }
-        Ok(reference)
+        self.objects.add(layout, self.new_access, slots, 0)
+    }
+
+    /// A new, empty list, which expects to be given `len` elements of `width` slots.
+    pub(crate) fn new_list(&mut self, layout: TypeId, len: i64, width: u16) -> Result<u64, Fault> {
+        let len = u64::try_from(len).map_err(|_| Fault::new(format_args!("a list cannot have {len} elements")))?;
+        self.check_room(len, SLOT)?;
+        self.meter.charge(0, HEADER)?;
+        self.objects.add(layout, self.new_access, &[], first_size_class(len * u64::from(width)))
     }
 }

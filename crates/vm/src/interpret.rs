@@ -1,6 +1,7 @@
 //! The dispatch loop. It trusts the verifier for types, and checks everything that depends on a value.
 
 mod cursor;
+mod outside;
 
 use std::hint::cold_path;
 
@@ -9,15 +10,21 @@ use smallvec::SmallVec;
 use self::cursor::Cursor;
 use crate::arithmetic::{div_float, div_int, max_float, min_float, rem_float, rem_int, to_int};
 use crate::code::Instr;
-use crate::compare::strings_fuel;
-use crate::machine::{CallFrame, MAX_DEPTH, STACK, Stack, WINDOW};
+use crate::frames::{CallFrame, MAX_DEPTH};
+use crate::heap::EntryOp;
+use crate::machine::{STACK, Stack, WINDOW};
 use crate::native::NativeBody;
-use crate::{Call, Fault, FunctionId, Host, Machine, Memory, VmContext, copy_slots};
+use crate::{Fault, Fuel, FunctionId, Heap, Host, Machine, Memory, NativeCode, VmContext, copy_slots};
 
 /// Why the loop ended, if not by a fault.
 pub(crate) enum Stop {
     Returned,
-    Waits { ticks: u64, site: u32 },
+    Waits {
+        ticks: u64,
+        site: u32,
+    },
+    /// The loop has come to an instruction that may have native code, and has not run it.
+    Hot,
 }
 
 /// The registers of the call that starts at `base`. That is below `STACK`, so the remainder only spares a check.
@@ -26,13 +33,26 @@ fn window(stack: &mut Stack, base: usize) -> &mut [u64; WINDOW] {
     stack[base % STACK..].first_chunk_mut().expect("the stack ends with a window")
 }
 
+/// Keeps the work on maps out of the loop.
+#[inline(never)]
+fn entry(
+    heap: &mut Heap,
+    op: EntryOp,
+    map: u64,
+    key: [u64; 2],
+    value: u64,
+    fuel: &mut Fuel,
+) -> Result<Option<u64>, Fault> {
+    heap.entry(op, map, key, value, fuel)
+}
+
 impl<H: Host> VmContext<'_, H> {
     /// Runs from `start`, and tells why and where it stopped.
     pub(crate) fn interpret(&mut self, start: CallFrame) -> (Result<Stop, Fault>, CallFrame) {
         let program = self.program;
         let mut cursor = Cursor::new(&program.code, start.pc);
         let mut base = start.base as usize;
-        let bodies = &self.natives.bodies[..];
+        let (bodies, heat) = (&self.natives.bodies[..], self.native_code().map(NativeCode::heat));
 
         // The outer loop starts again after anything that needed the whole context, and borrows its parts anew.
         let stop = 'run: loop {
@@ -135,56 +155,63 @@ impl<H: Host> VmContext<'_, H> {
                     }
                 };
             }
+            // Comes before a jump to the start of a function or of a loop.
+            macro_rules! warm {
+                ($to:expr, $fuel:expr) => {
+                    if let Some(heat) = heat {
+                        cold_path();
+                        if heat.add($to, $fuel) {
+                            cursor.jump($to, "hot");
+                            break 'run Ok(Stop::Hot);
+                        }
+                    }
+                };
+            }
             macro_rules! call {
                 ($offset:expr, $fuel:expr, $to:expr) => {{
                     burn!($fuel);
                     let callee = base + usize::from($offset);
-                    if frames.len() >= MAX_DEPTH || callee >= STACK {
+                    if frames.len >= MAX_DEPTH || callee >= STACK {
                         fault!(Fault::too_deep());
                     }
                     frames.push(CallFrame { pc: cursor.next_pc(), base: base as u32 });
                     (base, regs) = (callee, window(stack, callee));
+                    warm!($to, $fuel);
                     jump!($to);
                 }};
             }
             macro_rules! leave {
                 () => {{
-                    let Some(frame) = frames.pop() else { unreachable!("every call has a frame") };
+                    let frame = frames.pop();
                     (base, regs) = (frame.base as usize, window(stack, frame.base as usize));
                     jump!(frame.pc);
                 }};
             }
-            // Runs something that needs the whole context. Registers from `$end` up are free for it.
+            macro_rules! next {
+                () => {
+                    CallFrame { pc: cursor.next_pc(), base: base as u32 }
+                };
+            }
+            // Ends an instruction with something that needs the whole context.
             macro_rules! outside {
-                ($end:expr, $work:expr) => {{
+                ($work:expr) => {{
                     cold_path();
-                    self.machine.top = base + usize::from($end);
-                    check!($work)
+                    $work;
+                    skip!();
+                    continue 'run;
                 }};
             }
-            macro_rules! native {
-                ($offset:expr, $end:expr, $import:expr, $native:expr) => {{
-                    let NativeBody::Full(body) = &bodies[$native as usize] else { unreachable!("linked as such") };
-                    let import = &program.module().imports[$import.index()];
-                    outside!($end, body(self, Call { at: base + usize::from($offset), pc: cursor.next_pc(), import }))
-                }};
-            }
-            // Collections happen only here, after an instruction is complete, when every live value is in a register.
             macro_rules! safe_point {
-                ($heap:expr) => {
-                    if $heap.wants_collection() {
-                        cold_path();
-                        self.machine.top = base + program.largest_frame;
-                        self.collect();
-                        skip!();
-                        continue 'run;
+                () => {
+                    if heap.wants_collection() {
+                        outside!(self.safe_point(base));
                     }
                 };
             }
             macro_rules! element {
-                ($slots:expr, $index:expr, $width:expr) => {{
+                ($list:expr, $index:expr, $width:expr) => {{
                     let (index, width) = (int!($index), usize::from($width));
-                    let len = $slots.len() / width;
+                    let len = heap.len(reg!($list)) / width;
                     if index as u64 >= len as u64 {
                         fault!(Fault::bad_index(index, len));
                     }
@@ -192,17 +219,26 @@ impl<H: Host> VmContext<'_, H> {
                 }};
             }
             macro_rules! get_index {
-                ($list:expr, $index:expr) => {{
-                    let slots = heap.slots(reg!($list));
-                    slots[element!(slots, $index, 1u16)]
+                ($list:expr, $index:expr) => {
+                    heap.slot(reg!($list), element!($list, $index, 1u16))
+                };
+            }
+            macro_rules! set_slot {
+                ($object:expr, $at:expr, $value:expr) => {{
+                    check!(heap.change(reg!($object)));
+                    heap.set_slot(reg!($object), $at, $value);
                 }};
             }
             // Takes the next element of a loop, and tells whether there was one.
             macro_rules! advance {
                 ($list:expr) => {{
                     let (index, element) = ($list.wrapping_add(1), $list.wrapping_add(2));
-                    let next = usize::try_from(reg!(index)).ok().and_then(|index| heap.slots(reg!($list)).get(index));
-                    next.map(|&next| (reg!(index), reg!(element)) = (reg!(index) + 1, next)).is_some()
+                    let has_more = reg!(index) < heap.len(reg!($list)) as u64;
+                    if has_more {
+                        reg!(element) = heap.slot(reg!($list), reg!(index) as usize);
+                        reg!(index) += 1;
+                    }
+                    has_more
                 }};
             }
             macro_rules! expect_tag {
@@ -211,13 +247,6 @@ impl<H: Host> VmContext<'_, H> {
                         fault!(Fault::new("the enum is another variant"));
                     }
                 };
-            }
-            macro_rules! search {
-                ($map:expr, $key:expr) => {{
-                    let search = heap.search_slot(reg!($map), reg!($key));
-                    burn!(search.fuel());
-                    search
-                }};
             }
             macro_rules! host {
                 ($access:ident, $component:expr, $owner:expr $(, $at:expr)?) => {{
@@ -249,6 +278,10 @@ impl<H: Host> VmContext<'_, H> {
                 RemIntImm { dst, lhs, rhs } => reg!(dst) = int!(lhs).rem_euclid(rhs.get().into()) as u64,
                 ShiftRight { dst, lhs, bits } => reg!(dst) = int!(lhs).wrapping_shr(bits) as u64,
                 Mask { dst, lhs, mask } => reg!(dst) = reg!(lhs) & mask,
+                ShiftLeft { dst, lhs, bits } => reg!(dst) = reg!(lhs).wrapping_shl(bits),
+                BitAnd { dst, lhs, rhs } => reg!(dst) = reg!(lhs) & reg!(rhs),
+                BitOr { dst, lhs, rhs } => reg!(dst) = reg!(lhs) | reg!(rhs),
+                BitXor { dst, lhs, rhs } => reg!(dst) = reg!(lhs) ^ reg!(rhs),
                 AbsInt { dst, src } => reg!(dst) = checked!(int!(src).checked_abs()),
                 MinInt { dst, lhs, rhs } => reg!(dst) = int!(lhs).min(int!(rhs)) as u64,
                 MaxInt { dst, lhs, rhs } => reg!(dst) = int!(lhs).max(int!(rhs)) as u64,
@@ -270,6 +303,7 @@ impl<H: Host> VmContext<'_, H> {
                 MinFloat { dst, lhs, rhs } => reg!(dst) = min_float(float!(lhs), float!(rhs)).to_bits(),
                 MaxFloat { dst, lhs, rhs } => reg!(dst) = max_float(float!(lhs), float!(rhs)).to_bits(),
                 Sqrt { dst, src } => reg!(dst) = float!(src).sqrt().to_bits(),
+                Floor { dst, src } => reg!(dst) = libm::floor(float!(src)).to_bits(),
                 ToFloat { dst, src } => reg!(dst) = (int!(src) as f64).to_bits(),
                 ToInt { dst, src } => reg!(dst) = check!(to_int(float!(src))) as u64,
 
@@ -310,6 +344,7 @@ impl<H: Host> VmContext<'_, H> {
                 },
                 Loop { fuel: cost, to } => {
                     burn!(cost);
+                    warm!(to, cost);
                     jump!(to);
                 },
                 Step { counter, fuel: cost, to } => {
@@ -317,29 +352,23 @@ impl<H: Host> VmContext<'_, H> {
                     reg!(counter) = next as u64;
                     if next < int!(counter.wrapping_add(1)) {
                         burn!(cost);
+                        warm!(to, cost);
                         jump!(to);
                     }
                 },
 
                 NewObject { base: first, width, layout, tag } => {
                     reg!(first) = u64::from(tag) << 32 | check!(heap.new_object(layout, &reg!(first; width)));
-                    safe_point!(heap);
+                    safe_point!();
                 },
-                NewList { dst, len, layout } => {
-                    if int!(len) < 0 {
-                        fault!(Fault::new(format_args!("a list cannot have {} elements", int!(len))));
-                    }
-                    check!(heap.check_room(reg!(len), size_of::<u64>()));
-                    reg!(dst) = check!(heap.new_object(layout, &[]));
-                    safe_point!(heap);
+                NewList { dst, len, width, layout } => {
+                    reg!(dst) = check!(heap.new_list(layout, int!(len), width));
+                    safe_point!();
                 },
-                NewMap { dst, layout } => {
-                    reg!(dst) = check!(heap.new_map(program.types(), layout));
-                    safe_point!(heap);
-                },
+                NewMap { .. } => outside!(check!(self.outside(cursor.instr, next!()))),
                 ExpectTag { src, tag } => expect_tag!(src, tag),
-                GetSlot { dst, object, at } => reg!(dst) = heap.slots(reg!(object))[at as usize],
-                SetSlot { src, object, at } => check!(heap.slots_mut(reg!(object)))[at as usize] = reg!(src),
+                GetSlot { dst, object, at } => reg!(dst) = heap.slot(reg!(object), at.into()),
+                SetSlot { src, object, at } => set_slot!(object, at.into(), reg!(src)),
                 GetSlotWide { dst, object, at, width } => {
                     let slots = heap.slots(reg!(object));
                     copy_slots(&mut regs[dst.into()..], &slots[at.into()..][..width.into()]);
@@ -347,70 +376,49 @@ impl<H: Host> VmContext<'_, H> {
                 SetSlotWide { src, object, at, width } => {
                     copy_slots(&mut check!(heap.slots_mut(reg!(object)))[at.into()..], &reg!(src; width));
                 },
-                Len { dst, list } => reg!(dst) = heap.slots(reg!(list)).len() as u64,
+                Len { dst, list } => reg!(dst) = heap.len(reg!(list)) as u64,
                 GetIndex { dst, list, index } => reg!(dst) = get_index!(list, index),
                 GetIndexWide { dst, list, index, width } => {
-                    let slots = heap.slots(reg!(list));
-                    let start = element!(slots, index, width);
+                    let (start, slots) = (element!(list, index, width), heap.slots(reg!(list)));
                     copy_slots(&mut regs[dst.into()..], &slots[start..][..width.into()]);
                 },
-                SetIndex { src, list, index } => {
-                    let slots = check!(heap.slots_mut(reg!(list)));
-                    slots[element!(slots, index, 1u16)] = reg!(src);
-                },
-                SetIndexImm { bits, list, index } => {
-                    let slots = check!(heap.slots_mut(reg!(list)));
-                    slots[element!(slots, index, 1u16)] = bits;
-                },
+                SetIndex { src, list, index } => set_slot!(list, element!(list, index, 1u16), reg!(src)),
+                SetIndexImm { bits, list, index } => set_slot!(list, element!(list, index, 1u16), bits),
                 SetIndexWide { src, list, index, width } => {
-                    let slots = check!(heap.slots_mut(reg!(list)));
-                    let start = element!(slots, index, width);
-                    copy_slots(&mut slots[start..], &reg!(src; width));
+                    check!(heap.change(reg!(list)));
+                    let start = element!(list, index, width);
+                    copy_slots(&mut check!(heap.slots_mut(reg!(list)))[start..], &reg!(src; width));
                 },
-                Append { src, list } => check!(heap.grow(reg!(list), 1)).push(reg!(src)),
-                AppendWide { src, list, width } => {
-                    check!(heap.grow(reg!(list), width.into())).extend_from_slice(&reg!(src; width));
-                },
+                Append { src, list } => check!(heap.extend(reg!(list), &[reg!(src)])),
+                AppendWide { src, list, width } => check!(heap.extend(reg!(list), &reg!(src; width))),
 
                 Unwrap { tag } => {
                     if reg!(tag) == 0 {
                         fault!(Fault::none());
                     }
                 },
-                IsEmpty { dst, list } => reg!(dst) = heap.slots(reg!(list)).is_empty().into(),
-                Pop { dst, list } => optional!(dst, check!(heap.grow(reg!(list), 0)).pop()),
+                IsEmpty { dst, list } => reg!(dst) = (heap.len(reg!(list)) == 0).into(),
+                Pop { dst, list } => optional!(dst, check!(heap.pop(reg!(list)))),
                 EqualString { dst, lhs, rhs } => {
-                    let (lhs, rhs) = (heap.string(reg!(lhs)), heap.string(reg!(rhs)));
-                    burn!(strings_fuel(lhs, rhs));
-                    reg!(dst) = (lhs == rhs).into();
+                    let (are_equal, cost) = heap.equal_strings(reg!(lhs), reg!(rhs));
+                    burn!(cost);
+                    reg!(dst) = are_equal.into();
                 },
-                MapIndex { dst, map, key, import, native } => {
-                    let (map, key) = (reg!(map), reg!(key));
-                    let search = heap.search_slot(map, key);
-                    let Some(value) = heap.map(map).found_slot(search) else {
-                        // The locals must stay as they are, in case the fault is caught.
-                        let spare = program.largest_frame as u16;
-                        reg!(spare; 2u16).copy_from_slice(&[map, key]);
-                        native!(spare, spare + 2, import, native);
-                        unreachable!("the native faults without the key");
-                    };
-                    burn!(search.fuel());
-                    reg!(dst) = value;
-                },
-                MapGet { dst, map, key } => {
-                    let search = search!(map, key);
-                    optional!(dst, heap.map(reg!(map)).found_slot(search));
-                },
-                MapRemove { dst, map, key } => {
-                    let search = search!(map, key);
-                    let map = check!(heap.map_mut(reg!(map)));
-                    optional!(dst, map.found_slot(search));
-                    map.remove(&search);
-                },
-                MapContains { dst, map, key } => reg!(dst) = search!(map, key).is_found().into(),
-                MapSet { src, map, key } => {
-                    let search = search!(map, key);
-                    check!(heap.insert(reg!(map), &search, &[reg!(key)], &[reg!(src)]));
+                Entry { op, value, map, key: [first, second], import } => {
+                    let (map, key) = (reg!(map), [reg!(first), reg!(second)]);
+                    match (op, check!(entry(heap, op, map, key, reg!(value), fuel))) {
+                        (EntryOp::Set, _) => {}
+                        (EntryOp::Get | EntryOp::Remove, found) => optional!(value, found),
+                        (EntryOp::Contains, found) => reg!(value) = found.is_some().into(),
+                        (EntryOp::Index, Some(found)) => reg!(value) = found,
+                        (EntryOp::Index, None) => {
+                            // The locals must stay as they are, in case the fault is caught.
+                            let spare = program.largest_frame as u16;
+                            reg!(spare; 3u16).copy_from_slice(&[map, key[0], key[1]]);
+                            check!(self.call_native(next!(), spare..spare + 3, import, program.natives[import.index()]));
+                            unreachable!("the native faults without the key");
+                        }
+                    }
                 },
 
                 GetField { dst, owner, component, at } => {
@@ -440,7 +448,7 @@ impl<H: Host> VmContext<'_, H> {
                 },
 
                 Call { base: offset, fuel: cost, to } => call!(offset, cost, to),
-                CallValue { base: offset, function } => {
+                CallValue { base: offset, function, .. } => {
                     let (value, id) = (reg!(function), FunctionId::of_value(reg!(function)));
                     let entry = program.entries[id.index()];
                     if entry.effects.meets(*forbidden) {
@@ -451,35 +459,21 @@ impl<H: Host> VmContext<'_, H> {
                         copy_slots(check!(regs.get_mut(end - captures.len()..end), Fault::too_deep()), captures);
                     }
                     if entry.is_guest && host.is_guest() {
-                        cold_path();
                         // The callee's registers start at `offset`, so its result is left where a call leaves it.
                         let arguments = SmallVec::<[u64; 8]>::from_slice(&reg!(offset; entry.params_width));
-                        outside!(offset, H::call_guest(self, id, &arguments));
-                        skip!();
-                        continue 'run;
+                        self.machine.top = base + usize::from(offset);
+                        outside!(check!(H::call_guest(self, id, &arguments)));
                     }
                     call!(offset, entry.fuel, entry.pc);
                 },
-                CallNative { base: offset, end, import, native } => {
-                    native!(offset, end, import, native);
-                    safe_point!(self.machine.memory.heap);
-                    skip!();
-                    continue 'run;
-                },
+                CallNative { .. } => outside!(check!(self.outside(cursor.instr, next!()))),
                 CallDirect { dst, arguments: [a, b, c, d], native } => {
                     let NativeBody::Direct(body) = &bodies[native as usize] else {
                         unreachable!("linked as such")
                     };
                     reg!(dst) = check!(body(host, reg!(a), reg!(b), reg!(c), reg!(d)));
                 },
-                Fork { base: offset, function } => {
-                    let width = program.entries[function.index()].params_width;
-                    let arguments = SmallVec::<[u64; 8]>::from_slice(&reg!(offset; width));
-                    let fiber = outside!(offset + width, H::fork(self, function, &arguments));
-                    self.machine.stack[base + usize::from(offset)] = fiber;
-                    skip!();
-                    continue 'run;
-                },
+                Fork { .. } => outside!(check!(self.outside(cursor.instr, next!()))),
                 Wait { ticks, site } => match int!(ticks) {
                     0 => {}
                     ticks @ ..0 => fault!(Fault::new(format_args!("cannot wait for {ticks} ticks: the least is 0"))),
@@ -497,16 +491,8 @@ impl<H: Host> VmContext<'_, H> {
                     leave!();
                 },
 
-                Probe { probe } => {
-                    self.probe(probe, CallFrame { pc: cursor.next_pc(), base: base as u32 });
-                    skip!();
-                    continue 'run;
-                },
-                NotePosition => {
-                    self.note_position(CallFrame { pc: cursor.next_pc(), base: base as u32 });
-                    skip!();
-                    continue 'run;
-                },
+                Probe { probe } => outside!(self.probe(probe, next!())),
+                NotePosition => outside!(self.note_position(next!())),
                 NewLiteral { dst, literal } => {
                     cold_path();
                     reg!(dst) = check!(heap.new_string(&program.module().strings[literal.index()]));
@@ -540,12 +526,12 @@ impl<H: Host> VmContext<'_, H> {
                 GetPayload { dst, src, tag, at } => {
                     expect_tag!(src, tag);
                     skip!();
-                    reg!(dst) = heap.slots(reg!(src))[at as usize];
+                    reg!(dst) = heap.slot(reg!(src), at.into());
                 },
                 GetElementSlot { dst, element, list, index, at } => {
                     reg!(element) = get_index!(list, index);
                     skip!();
-                    reg!(dst) = heap.slots(reg!(element))[at as usize];
+                    reg!(dst) = heap.slot(reg!(element), at.into());
                 },
                 AddToField { dst, rhs, owner, component, at } => {
                     if let Some(fields) = host.fields_mut(component, reg!(owner), at.into()) {
@@ -561,11 +547,13 @@ impl<H: Host> VmContext<'_, H> {
                 },
                 LoopEach { list, fuel: cost, to } => {
                     burn!(cost);
+                    warm!(to, cost);
                     jump_if!(!advance!(list), to);
                     jump!(to + 1);
                 },
                 LoopLess { lhs, rhs, fuel: cost, to } => {
                     burn!(cost);
+                    warm!(to, cost);
                     jump_if!(int!(lhs) >= int!(rhs), to);
                     jump!(to + 1);
                 },

@@ -6,12 +6,14 @@
 #![forbid(unsafe_code)]
 
 pub mod arithmetic;
+mod batch;
 mod bytecode;
 mod catch;
-mod code;
+pub mod code;
 mod color;
 mod compact;
 mod compare;
+pub mod compiled;
 mod convert;
 mod disassemble;
 mod display;
@@ -19,6 +21,7 @@ mod fault;
 mod fiber;
 mod file;
 mod format;
+mod frames;
 mod heap;
 mod id;
 mod interpret;
@@ -38,9 +41,11 @@ mod types;
 mod validate;
 mod value;
 
+pub use batch::{Batch, Handover, Job};
 pub use bytecode::{Behaviour, Function, Global, Import, Module, Op};
 pub use color::Color;
 pub use compact::{CompactSort, inserted};
+pub use compiled::{Focus, NativeCode};
 pub use convert::{
     Arguments, Data, Definition, FieldOffset, FromSlots, InPlace, IntoSlots, Member, NativeFn, Record, RustType,
     Scalar, Schema, Sink, Source, Typed, Variant, WriteDefault, default_slots, inner,
@@ -91,11 +96,16 @@ pub const WIDEST_FORMAT: i64 = 1000;
 /// to wait for those writes to reach the cache.
 #[inline(always)]
 pub fn copy_slots(to: &mut [u64], from: &[u64]) {
-    const FEW: usize = 6;
-    if from.len() > FEW {
-        return to[..from.len()].copy_from_slice(from);
+    let to = &mut to[..from.len()];
+    // A loop would be made of those wide loads too.
+    macro_rules! copy {
+        ($($at:literal)*) => {$(
+            let Some(&slot) = from.get($at) else { return };
+            to[$at] = slot;
+        )*};
     }
-    for (at, &slot) in from.iter().enumerate() {
-        to[at] = slot;
+    if from.len() > 6 {
+        return to.copy_from_slice(from);
     }
+    copy!(0 1 2 3 4 5);
 }

@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
+pub(crate) use self::shortcuts::first_of_shortcut;
+pub use self::stack::MAX_FRAME;
 use self::stack::{Operand, Source, Stack};
 use crate::catch::Catches;
 use crate::code::{Instr, Pc};

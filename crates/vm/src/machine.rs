@@ -2,21 +2,24 @@
 
 use std::ops::Range;
 
-use crate::code::Pc;
+use crate::compiled::Exit;
 use crate::fiber::Pause;
+use crate::frames::{CallFrame, Frames, MAX_DEPTH};
 use crate::interpret::Stop;
 use crate::{
-    Call, ComponentId, Data, Effects, Fault, Fiber, FunctionId, Heap, Natives, Probe, Program, Scalar, Source, Tracer,
+    Call, ComponentId, Data, Effects, Fault, Fiber, Focus, FunctionId, Heap, NativeCode, Natives, Probe, Program,
+    Scalar, Source, Tracer,
 };
 
 /// How many registers an instruction can name.
-pub(crate) const WINDOW: usize = 1 << 16;
+pub const WINDOW: usize = 1 << 16;
 /// The slots of all running calls together. The system only provides the pages that are touched.
-pub(crate) const STACK: usize = 1 << 20;
-/// The most calls that run at once.
-pub(crate) const MAX_DEPTH: usize = 20_000;
+pub const STACK: usize = 1 << 20;
 /// The most times that a native may run a script inside another, since those use the processor's stack.
 pub const MAX_NESTING: u32 = 200;
+
+/// What resuming a fiber adds to the heat of its wait site.
+const HEAT_OF_WAKING: u32 = 64;
 
 /// The registers of all running calls. Each call sees a whole window, however near the end it starts.
 pub(crate) type Stack = [u64; STACK + WINDOW];
@@ -25,6 +28,12 @@ pub(crate) type Stack = [u64; STACK + WINDOW];
 pub trait Host: Sized + 'static {
     /// The host's data, which natives are given.
     type Data;
+
+    /// What compiles this host's scripts.
+    type NativeCode: NativeCode<Self>;
+
+    /// The slot of component 0, if any, that only [`fields_mut`](Self::fields_mut) may set.
+    const GUARDED_SLOT: Option<usize> = None;
 
     /// Borrows the host's data for a native.
     fn data(&mut self) -> &mut Self::Data;
@@ -36,6 +45,11 @@ pub trait Host: Sized + 'static {
 
     /// The slots of a component's own fields, for changing the value that starts at the slot `_at`.
     fn fields_mut(&mut self, _component: ComponentId, _owner: u64, _at: usize) -> Option<&mut [u64]> {
+        None
+    }
+
+    /// The fields that the running script is likeliest to use. They are what [`fields`](Self::fields) would give.
+    fn focus(&mut self) -> Option<Focus<'_>> {
         None
     }
 
@@ -128,13 +142,6 @@ impl Fuel {
     }
 }
 
-/// Where a call returns to.
-#[derive(Clone, Copy)]
-pub(crate) struct CallFrame {
-    pub(crate) pc: Pc,
-    pub(crate) base: u32,
-}
-
 /// [`Memory`], and the space in which scripts run.
 pub struct Machine {
     /// The heap and the globals, which persist between runs.
@@ -144,7 +151,7 @@ pub struct Machine {
     /// What a function value may not do now. The checker cannot know every function that a value may be.
     pub forbidden: Effects,
     pub(crate) stack: Box<Stack>,
-    pub(crate) frames: Vec<CallFrame>,
+    pub(crate) frames: Frames,
     /// Where the call at each depth was at its last probe.
     pub(crate) positions: Vec<CallFrame>,
     /// The first slot that no running call uses.
@@ -162,7 +169,7 @@ impl Machine {
             fuel: Fuel(i64::MAX),
             forbidden: Effects::DRAWING,
             stack: vec![0; STACK + WINDOW].try_into().expect("the lengths are the same"),
-            frames: Vec::new(),
+            frames: Frames::default(),
             positions: Vec::new(),
             top: 0,
             nesting: 0,
@@ -192,6 +199,8 @@ pub struct VmContext<'a, H: Host> {
     pub program: &'a Program,
     /// The natives that the program was linked against.
     pub natives: &'a Natives<H>,
+    /// The program's native code, unless only the interpreter is to run it.
+    pub native_code: Option<&'a H::NativeCode>,
     /// The state of the running scripts.
     pub machine: &'a mut Machine,
     /// The host.
@@ -199,6 +208,12 @@ pub struct VmContext<'a, H: Host> {
 }
 
 impl<H: Host> VmContext<'_, H> {
+    /// A context of the same parts, for a shorter time.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> VmContext<'_, H> {
+        VmContext { machine: self.machine, host: self.host, ..*self }
+    }
+
     /// Initialises the globals in order, up to the `count`th, unless they are already.
     pub fn initialise(&mut self, count: usize) -> Result<(), Fault> {
         let program = self.program;
@@ -256,7 +271,7 @@ impl<H: Host> VmContext<'_, H> {
     ) -> Result<Outcome, Fault> {
         let entry = self.program.entries[function.index()];
         let machine = &mut *self.machine;
-        let (base, floor) = (machine.top, machine.frames.len());
+        let (base, floor) = (machine.top, machine.frames.len);
         machine.fuel.0 -= i64::from(entry.fuel);
         if machine.fuel.0 < 0 || machine.nesting >= MAX_NESTING || floor >= MAX_DEPTH || base >= STACK {
             let mut fault = if machine.fuel.0 < 0 { Fault::out_of_fuel() } else { Fault::too_deep() };
@@ -265,14 +280,14 @@ impl<H: Host> VmContext<'_, H> {
         }
         crate::copy_slots(&mut machine.stack[base..], arguments);
         machine.frames.push(CallFrame { pc: 0, base: base as u32 });
-        self.enter(floor, CallFrame { pc: entry.pc, base: base as u32 }, suspend)
+        self.enter(floor, CallFrame { pc: entry.pc, base: base as u32 }, entry.fuel, suspend)
     }
 
     /// Runs a waiting fiber to its end or its next wait. No other script may be running.
     #[inline]
     pub fn resume(&mut self, fiber: &mut Fiber) -> Result<Outcome, Fault> {
         let start = self.machine.wake(self.program, fiber);
-        self.enter(0, start, |cx, pause| cx.machine.suspend(cx.program, pause, fiber))
+        self.enter(0, start, HEAT_OF_WAKING, |cx, pause| cx.machine.suspend(cx.program, pause, fiber))
     }
 
     /// [Resumes](Self::resume) a fiber that stays with the host, which spares moving it out and back.
@@ -283,39 +298,95 @@ impl<H: Host> VmContext<'_, H> {
         self.enter(
             0,
             start,
+            HEAT_OF_WAKING,
             #[inline(always)]
             |cx, pause| cx.machine.suspend(cx.program, pause, find(cx.host)),
         )
     }
 
-    /// Interprets from `start` until the calls above `floor` have returned or are suspended.
+    /// Runs from `start` until the calls above `floor` have returned or are suspended.
     #[inline(always)]
     fn enter(
         &mut self,
         floor: usize,
         start: CallFrame,
+        heat: u32,
         suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
     ) -> Result<Outcome, Fault> {
         let top = self.machine.top;
         self.machine.nesting += 1;
-        let stopped = if self.machine.fuel.0 < 0 { (Err(Fault::out_of_fuel()), start) } else { self.interpret(start) };
-        let (stop, at) = match stopped {
-            (Err(fault), at) => self.recover(fault, floor, at),
-            stopped => stopped,
-        };
-        let outcome = match stop {
-            Ok(Stop::Returned) => Ok(Outcome::Done),
-            Ok(Stop::Waits { ticks, site }) => {
-                suspend(self, Pause { floor, base: at.base, site }).map(|()| Outcome::Waits(ticks))
+        // Each quick way ends by itself. A result that they shared would pass through memory, and stall the processor.
+        let outcome = match self.native_code() {
+            _ if self.machine.fuel.0 < 0 => self.fail(Fault::out_of_fuel(), floor, start, suspend),
+            None => {
+                let stopped = self.interpret(start);
+                self.conclude(stopped, floor, suspend)
             }
-            Err(fault) => Err(fault),
+            Some(code) => match code.run(self, start, heat) {
+                (Exit::Returned, _) if self.machine.frames.len == floor + 1 => Ok(Outcome::Done),
+                (Exit::Waits { ticks, site }, at) => {
+                    self.conclude((Ok(Stop::Waits { ticks, site }), at), floor, suspend)
+                }
+                (exit, at) => {
+                    let stopped = self.take_turns(code, exit, at);
+                    self.conclude(stopped, floor, suspend)
+                }
+            },
         };
-        let outcome = outcome.map_err(|fault| self.locate(fault, floor, at));
         let machine = &mut *self.machine;
-        machine.frames.truncate(floor);
+        machine.frames.len = floor;
         machine.nesting -= 1;
         machine.top = top;
         outcome
+    }
+
+    /// Takes a job of a batch, in which native code has had a turn, to its end or its next wait.
+    #[inline(never)]
+    pub(crate) fn take_over(
+        &mut self,
+        exit: Exit,
+        at: CallFrame,
+        suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
+    ) -> Result<Outcome, Fault> {
+        let stopped = self.take_turns(self.native_code().expect("it has had a turn"), exit, at);
+        let outcome = self.conclude(stopped, 0, suspend);
+        self.machine.set_in_batch(false);
+        outcome
+    }
+
+    /// The outcome of a run that has stopped at some place.
+    #[inline(always)]
+    fn conclude(
+        &mut self,
+        (stop, at): (Result<Stop, Fault>, CallFrame),
+        floor: usize,
+        suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
+    ) -> Result<Outcome, Fault> {
+        match stop {
+            Ok(Stop::Returned) => Ok(Outcome::Done),
+            Ok(Stop::Waits { ticks, site }) => match suspend(self, Pause { floor, base: at.base, site }) {
+                Ok(()) => Ok(Outcome::Waits(ticks)),
+                Err(fault) => Err(self.locate(fault, floor, at)),
+            },
+            Ok(Stop::Hot) => unreachable!("native code has had its turn"),
+            Err(fault) => self.fail(fault, floor, at, suspend),
+        }
+    }
+
+    /// The outcome of a run that has had a fault, which a `try` may catch.
+    #[cold]
+    #[inline(never)]
+    fn fail(
+        &mut self,
+        fault: Fault,
+        floor: usize,
+        at: CallFrame,
+        suspend: impl FnOnce(&mut Self, Pause) -> Result<(), Fault>,
+    ) -> Result<Outcome, Fault> {
+        match self.recover(fault, floor, at) {
+            (Err(fault), at) => Err(self.locate(fault, floor, at)),
+            stopped => self.conclude(stopped, floor, suspend),
+        }
     }
 
     /// Frees what nothing refers to. While no script runs, exactly what is reachable is left.

@@ -3,7 +3,7 @@
 //! Probes burn no fuel and change no wait site. So a program with them and one without run alike, and share their states.
 
 use crate::code::{Instr, Pc};
-use crate::machine::CallFrame;
+use crate::frames::CallFrame;
 use crate::{Fault, FunctionId, Host, Program, Span, TypeId, VmContext};
 
 /// A moment in a script's run at which the host is called.
@@ -89,7 +89,7 @@ impl<H: Host> VmContext<'_, H> {
     #[cold]
     pub(crate) fn note_position(&mut self, at: CallFrame) {
         let machine = &mut *self.machine;
-        machine.positions.resize(machine.frames.len(), at);
+        machine.positions.resize(machine.frames.len, at);
         machine.positions.last_mut().into_iter().for_each(|position| *position = at);
     }
 
@@ -104,18 +104,18 @@ impl<H: Host> VmContext<'_, H> {
 
     /// How many calls are running.
     pub fn depth(&self) -> usize {
-        self.machine.frames.len()
+        self.machine.frames.len
     }
 
     /// How many of the running calls belong to fibers outside the innermost, which have sent it an event or forked it.
     pub fn outer_depth(&self) -> usize {
-        self.machine.frames.iter().rposition(|frame| frame.pc == 0).unwrap_or(0)
+        self.machine.frames.from(0).rposition(|frame| frame.pc == 0).unwrap_or(0)
     }
 
     /// Where the running call that has `outer` others around it is. This is only known at a probe.
     fn position(&self, outer: usize) -> CallFrame {
-        let callee = self.machine.frames.get(outer + 1).filter(|frame| frame.pc != 0);
-        *callee.unwrap_or_else(|| &self.machine.positions[outer])
+        let callee = self.machine.frames.from(0).nth(outer + 1).filter(|frame| frame.pc != 0);
+        callee.unwrap_or_else(|| self.machine.positions[outer])
     }
 
     /// At a probe, the instruction of the running call that has `outer` others around it.
@@ -152,13 +152,13 @@ impl<H: Host> VmContext<'_, H> {
             self.probe(Probe::Fault, at);
         }
         let known = fault.spans().count();
-        let frames = self.machine.frames[floor + 1..].iter().chain([&at]).rev();
+        let frames = self.machine.frames.from(floor + 1).chain([at]).rev();
         for frame in frames.clone() {
             let (function, span) = self.program.origin(frame.pc - 1);
             fault.pass_through(function, span);
         }
         if self.host.wants_locals(self.program, &fault) {
-            fault.add_locals(known, frames.map(|&frame| self.summary(&self.locals_of(frame))));
+            fault.add_locals(known, frames.map(|frame| self.summary(&self.locals_of(frame))));
         }
         fault
     }

@@ -70,6 +70,8 @@ pub struct Program {
     module: Module,
     /// The interface's vocabularies, followed by any other names that the module uses.
     names: Vec<(String, Arc<IndexSet<String>>)>,
+    /// The position of each import's native among the host's.
+    pub(crate) natives: Vec<u32>,
     /// The first slot of each global.
     pub(crate) global_slots: Vec<u32>,
     pub(crate) code: Vec<Instr>,
@@ -144,6 +146,7 @@ impl Program {
         let pointers = Pointers::table(&module.types);
         Ok(Self {
             module,
+            natives: natives.iter().map(|&(position, _)| position).collect(),
             names: names.into_iter().map(|(kind, names)| (kind, names.into())).collect(),
             global_slots,
             code,
@@ -249,8 +252,8 @@ impl Program {
 
     /// Each instruction that reads or writes a field of a component.
     pub fn field_uses(&self) -> impl Iterator<Item = FieldUse> {
-        (0..).zip(&self.code).filter_map(|(pc, instr)| {
-            let (component, at, is_constant, is_write) = match *instr {
+        (0..self.code.len() as Pc).filter_map(|pc| {
+            let (component, at, is_constant, is_write) = match self.instruction(pc) {
                 Instr::GetField { component, at, .. }
                 | Instr::GetFieldPair { component, at, .. }
                 | Instr::GetFieldWide { component, at, .. } => (component, at, false, false),

@@ -257,20 +257,21 @@ pub(crate) enum Inline {
     Unwrap,
     /// `==` of two strings. Other types take the call.
     Equal,
-    /// An operation on a map whose keys and values are one slot each. Other maps take the call.
-    Entry(EntryOp),
+    /// An operation on a [narrow](crate::Heap::entry) map. Other maps take the call.
+    Entry(crate::heap::EntryOp),
+    BitAnd,
+    BitOr,
+    BitXor,
+    /// A shift by a constant. Any other is a [direct](Self::Direct) call.
+    ShiftLeft,
+    ShiftRight,
+    /// `floor` of a float, or of each member of a vector.
+    Floor,
+    Dot,
+    Length,
+    Distance,
     /// A call that passes the slots by value.
     Direct,
-}
-
-/// What is done with a map's entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum EntryOp {
-    Index,
-    Get,
-    Contains,
-    Set,
-    Remove,
 }
 
 /// A native as scripts see it.

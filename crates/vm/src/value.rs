@@ -117,7 +117,7 @@ impl Heap {
                 Value::Variant(tag, parts(types.enums[id.index()].variants[tag as usize].1, self.slots(slots[0]))?)
             }
             Type::Function(..) if slots[0] as u32 != 0 => {
-                let layout = self.object(slots[0]).layout;
+                let layout = self.layout(slots[0]);
                 Value::Closure(FunctionId::of_value(slots[0]), layout, parts(layout, self.slots(slots[0]))?)
             }
             _ if types.members(ty).is_some() => Value::Parts(parts(ty, slots)?),

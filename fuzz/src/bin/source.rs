@@ -7,9 +7,9 @@ use runewheel_game::Cartridge;
 use runewheel_session::{Session, SessionOptions, Start};
 
 libfuzzer_sys::fuzz_target!(|source: &[u8]| {
-    let Some(script) = accepted(Cartridge::script("a.spell", source, Some(100_000))) else { return };
+    let Some(script) = accepted(Cartridge::script("a.spell", source, Some(100_000), None)) else { return };
     let bytecode = script.program.module().to_bytes();
-    Cartridge::script("a.spellc", &bytecode, Some(100_000)).expect("what compiles also verifies");
+    Cartridge::script("a.spellc", &bytecode, Some(100_000), None).expect("what compiles also verifies");
     _ = Session::new(script, Start::Seed(0), SessionOptions::default(), drop).map(|mut session| session.run_main());
 
     let mut files = FILES.with(Clone::clone);

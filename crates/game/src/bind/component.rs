@@ -2,6 +2,7 @@
 
 use std::any;
 
+use runewheel_jit::Jit;
 use runewheel_vm::{ComponentId, Fault, Machine, Natives, Program, Record, Scalar, Sink, Source, default_slots};
 use runewheel_world::{ActorId, Body, ComponentStatus, FiberOwner, FieldsMut, Row};
 
@@ -204,7 +205,7 @@ fn tick_run<T: Component>(
     tick: impl Fn(&mut T, &mut Context<'_>),
 ) -> usize {
     let grant = open(cx, FiberOwner::Game, id);
-    let (at, ticked) = tick_entries((cx.program, cx.natives), cx.machine, cx.host, id, from, tick);
+    let (at, ticked) = tick_entries((cx.program, cx.natives, cx.native_code), cx.machine, cx.host, id, from, tick);
     let (fiber_owner, is_hosted) = (cx.host.fiber_owner, cx.program.types().components[id.index()].hosted);
     let result = ticked.and_then(|outbox| outbox.post(cx));
     close(cx, fiber_owner, id, grant, result.map_err(|it| if is_hosted { it.without_caller() } else { it }));
@@ -215,7 +216,7 @@ fn tick_run<T: Component>(
 /// handler which only moves its actor changes none, and keeps them in registers.
 #[inline(never)]
 fn tick_entries<T: Component>(
-    (program, natives): (&Program, &Natives<GameHost>),
+    (program, natives, native_code): (&Program, &Natives<GameHost>, Option<&Jit<GameHost>>),
     machine: &mut Machine,
     host: &mut GameHost,
     id: ComponentId,
@@ -223,7 +224,7 @@ fn tick_entries<T: Component>(
     tick: impl Fn(&mut T, &mut Context<'_>),
 ) -> (usize, Result<Outbox, Fault>) {
     let (record, grant) = (&program.types().components[id.index()], (machine.fuel.0, *machine.allowance()));
-    let mut cx = Cx { program, natives, machine, host };
+    let mut cx = Cx { program, natives, native_code, machine, host };
     let mut result = Ok(());
     let mut context = Context::new(View::new(&mut cx, ActorId::NOBODY, Some(id)));
     while let Some(entry) = context.cx.host.world.ticking(schedule, at, id) {

@@ -99,9 +99,9 @@ impl<'a> Context<'a> {
 impl Outbox {
     /// Delivers the events.
     #[inline(always)]
-    pub(super) fn post(self, Cx { program, natives, machine, host }: &mut Cx<'_>) -> Result<(), Fault> {
+    pub(super) fn post(self, cx: &mut Cx<'_>) -> Result<(), Fault> {
         // Only the parts are passed on. A context whose address is never taken can stay in registers.
-        if self.0.is_empty() { Ok(()) } else { post(Cx { program, natives, machine, host }, self.0) }
+        if self.0.is_empty() { Ok(()) } else { post(cx.reborrow(), self.0) }
     }
 }
 

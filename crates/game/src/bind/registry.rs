@@ -1,10 +1,12 @@
 //! All that is written in Rust for a game: the engine's features, and what the game's own program adds.
 
 use std::any;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use runewheel_content::{Defaults, SoundCache};
 use runewheel_lang::Diagnostic;
+use runewheel_vm::compiled::Timing;
 use runewheel_vm::{
     Call, ComponentId, Effect, Fault, HostEvent, Natives, Record, RecordType, Rights, Schema, Signature, Source,
     WriteDefault,
@@ -45,7 +47,7 @@ pub(super) struct Registered {
     pub(super) shape: Option<Read<Box<dyn Shape>>>,
     pub(super) tick_run: Option<TickRun>,
     /// Whether the component's `touch` has turned out to be the default one, which need never be called.
-    pub(super) has_default_touch: std::cell::Cell<bool>,
+    pub(super) has_default_touch: Cell<bool>,
 }
 
 /// A flag of a game's own binary. Its value is part of the state.
@@ -60,6 +62,15 @@ pub struct Flag {
     pub default: String,
     /// Gives a value as it is kept, or what is wrong with it.
     pub parse: fn(&str) -> Result<String, String>,
+}
+
+/// Which scripts become native code, and when.
+#[derive(Clone, Copy)]
+pub struct NativeCodePolicy {
+    /// When they are compiled. With `None` they never are.
+    pub timing: Option<Timing>,
+    /// Whether mods' scripts are compiled too.
+    pub trusts_mods: bool,
 }
 
 /// The fields of a built-in component, as the compiler is told them.
@@ -95,6 +106,8 @@ pub struct Registry {
     pub flags: Vec<Flag>,
     /// What tells one build of the game's own program from another, if it has one.
     pub build: Option<u64>,
+    /// The policy for the games that are loaded from here on.
+    pub native_code: Cell<NativeCodePolicy>,
 }
 
 impl Registry {
@@ -117,11 +130,17 @@ impl Registry {
             sounds: SoundCache::default(),
             flags: Vec::new(),
             build: None,
+            native_code: Cell::new(NativeCodePolicy { timing: Some(Timing::Background), trusts_mods: false }),
         };
         // The compiler takes the first component for the one that every actor is.
         register::<Body>(&mut this, "Actor");
         features.iter().for_each(|register| register(&mut this));
         Self { is_built_in: false, ..this }
+    }
+
+    /// Says when the scripts of the games that are loaded from here on become native code, if ever.
+    pub fn set_timing(&self, timing: Option<Timing>) {
+        self.native_code.update(|policy| NativeCodePolicy { timing, ..policy });
     }
 
     /// Registers a component, unless it is already, and gives its position.

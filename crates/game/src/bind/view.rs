@@ -48,7 +48,7 @@ impl Drop for Pending {
 impl<'a> View<'a> {
     #[inline]
     pub(crate) fn new(cx: &'a mut Cx<'_>, me: ActorId, running: Option<ComponentId>) -> Self {
-        let cx = Cx { program: cx.program, natives: cx.natives, machine: cx.machine, host: cx.host };
+        let cx = cx.reborrow();
         Self { cx, me, my_row: None, running, call: None, fault: Pending::default(), fuel_due: Cell::new(0) }
     }
 

@@ -145,6 +145,29 @@ impl GameHost {
         (self.limits.fuel.min(self.ledger.reserve) as i64, self.limits.allocation.try_into().unwrap_or(usize::MAX))
     }
 
+    /// Begins a run for a fiber owner, and gives the fuel and the bytes that it starts with.
+    #[inline(always)]
+    pub(crate) fn open(&mut self, fiber_owner: FiberOwner, account: ComponentId) -> (i64, usize) {
+        let (mut fuel, mut bytes) = self.grant();
+        if !self.world.hoarders.is_empty() {
+            bytes = bytes.min(self.ration(account));
+        }
+        if self.is_strained() {
+            fuel = fuel.min(self.headroom(self.budget_of(account)));
+        }
+        self.fiber_owner = fiber_owner;
+        (fuel, bytes)
+    }
+
+    /// Books what a run has used of its grant.
+    #[inline(always)]
+    pub(crate) fn settle(&mut self, account: ComponentId, grant: (i64, usize), left: (i64, usize)) {
+        self.book(account, Resource::Fuel, grant.0.abs_diff(left.0));
+        if let allocated @ 1.. = grant.1 - left.1 {
+            self.book(account, Resource::Allocation, allocated as u64);
+        }
+    }
+
     /// The bytes that a component may still allocate in this tick, as far as the memory that is held decides.
     #[cold]
     pub(crate) fn ration(&self, account: ComponentId) -> usize {

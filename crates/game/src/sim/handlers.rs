@@ -141,26 +141,14 @@ pub(crate) fn guarded(cx: &mut Cx<'_>, fiber_owner: FiberOwner, run: impl FnOnce
 /// Begins a run, and gives the fuel and the bytes that it starts with.
 #[inline(always)]
 pub(crate) fn open(cx: &mut Cx<'_>, fiber_owner: FiberOwner, account: ComponentId) -> (i64, usize) {
-    let mut grant = cx.host.grant();
-    if !cx.host.world.hoarders.is_empty() {
-        grant.1 = grant.1.min(cx.host.ration(account));
-    }
-    if cx.host.is_strained() {
-        grant.0 = grant.0.min(cx.host.headroom(cx.host.budget_of(account)));
-    }
-    let machine = &mut *cx.machine;
-    let host = &mut *cx.host;
-    (machine.fuel.0, *machine.allowance()) = grant;
-    host.fiber_owner = fiber_owner;
+    let grant = cx.host.open(fiber_owner, account);
+    (cx.machine.fuel.0, *cx.machine.allowance()) = grant;
     grant
 }
 
 #[inline(always)]
-fn settle(cx: &mut Cx<'_>, account: ComponentId, (fuel, allowance): (i64, usize)) {
-    cx.host.book(account, Resource::Fuel, fuel.abs_diff(cx.machine.fuel.0));
-    if let allocated @ 1.. = allowance - *cx.machine.allowance() {
-        cx.host.book(account, Resource::Allocation, allocated as u64);
-    }
+fn settle(cx: &mut Cx<'_>, account: ComponentId, grant: (i64, usize)) {
+    cx.host.settle(account, grant, (cx.machine.fuel.0, *cx.machine.allowance()));
 }
 
 /// Ends a run that [`open`] began: books its cost, and deals with a fault and with the tick's budget.
@@ -220,16 +208,17 @@ pub(crate) fn start(cx: &mut Cx<'_>, ticket: Ticket, function: FunctionId, argum
 pub(crate) fn resume_due(cx: &mut Cx<'_>, fiber_owner: FiberOwner, state: impl Fn(&GameHost) -> Option<bool>) {
     let Some(mut cursor) = cx.host.world.walk(fiber_owner) else { return };
     while state(cx.host).and_then(|is_paused| cx.host.world.next_due(&mut cursor, is_paused)).is_some() {
-        guarded(cx, fiber_owner, |cx| resume(cx, &mut cursor).1);
+        guarded(cx, fiber_owner, |cx| resume(cx, &mut cursor));
     }
 }
 
-/// Resumes the fiber that a walk stands on. Gives the tick at which it is next due, if it is.
+/// Resumes the fiber that a walk stands on.
 #[inline(always)]
-pub(crate) fn resume(cx: &mut Cx<'_>, cursor: &mut Cursor) -> (Option<u64>, Result<(), Fault>) {
+fn resume(cx: &mut Cx<'_>, cursor: &mut Cursor) -> Result<(), Fault> {
     let size = cx.host.world.fiber(cursor).size();
     let outcome = cx.resume_in_place(|host| host.world.fiber(cursor));
-    (cx.host.world.pass(cursor, size, *outcome.as_ref().unwrap_or(&Outcome::Done)), outcome.map(drop))
+    cx.host.world.pass(cursor, size, *outcome.as_ref().unwrap_or(&Outcome::Done));
+    outcome.map(drop)
 }
 
 /// Places a fault where a fiber waits.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 use runewheel_content::{Breed, Limits};
 use runewheel_ui::UiFrame;
-use runewheel_vm::{ComponentId, Fault, FunctionId, Host, Probe, Program, Scalar, Severity, Span, Tracer};
-use runewheel_world::{ActorId, BreedId, FiberOwner, GroupId, Row, World};
+use runewheel_vm::{ComponentId, Fault, Focus, FunctionId, Host, Probe, Program, Scalar, Severity, Span, Tracer};
+use runewheel_world::{ActorId, Body, BreedId, FiberOwner, GroupId, Row, World};
 
 use super::handlers::start;
 use super::thumbnails::Thumbnails;
@@ -157,6 +157,9 @@ impl GameHost {
 
 impl Host for GameHost {
     type Data = Self;
+    type NativeCode = runewheel_jit::Jit<Self>;
+
+    const GUARDED_SLOT: Option<usize> = Some(Body::ACTIVE.slot);
 
     #[inline]
     fn data(&mut self) -> &mut Self {
@@ -175,6 +178,11 @@ impl Host for GameHost {
             owner if self.world.is_near(owner, component, at) => Some(self.world.near_fields_mut(component, at)),
             owner => self.far_fields_mut(component, owner, at),
         }
+    }
+
+    #[inline(always)]
+    fn focus(&mut self) -> Option<Focus<'_>> {
+        self.world.focus()
     }
 
     fn constants(&self, component: ComponentId, owner: u64) -> Option<&[u64]> {

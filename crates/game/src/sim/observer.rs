@@ -62,8 +62,7 @@ pub type SharedObserver = Rc<RefCell<dyn Observer>>;
 #[inline]
 pub(crate) fn observe(cx: &mut Cx<'_>, observation: Observation) {
     if let Some(observer) = cx.host.observer.take() {
-        let Cx { program, natives, machine, host } = cx;
-        observer.borrow_mut().observe(observation, &mut Inspection(Cx { program, natives, machine, host }));
+        observer.borrow_mut().observe(observation, &mut Inspection(cx.reborrow()));
         cx.host.observer = Some(observer);
     }
 }

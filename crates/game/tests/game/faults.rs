@@ -102,7 +102,8 @@ fn a_native_that_faults_still_pays_for_its_work() {
 #[test]
 fn a_lone_scripts_faults_come_in_their_turn_among_its_prints() {
     let source = "fn ratio(n: int) -> int { 6 / n }\nfn main() { print(1); try ratio(0); print(2) }";
-    let (script, said) = (Cartridge::script("a.spell", source.as_bytes(), None).unwrap(), crate::Reports::default());
+    let (script, said) =
+        (Cartridge::script("a.spell", source.as_bytes(), None, None).unwrap(), crate::Reports::default());
     Session::new(script, Start::Seed(0), SessionOptions::default(), said.listener()).unwrap().run_main().unwrap();
     assert!(matches!(said.0.borrow()[..], [LogEntry::Print(_), LogEntry::Caught(_), LogEntry::Print(_)]));
 }

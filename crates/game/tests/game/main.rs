@@ -24,6 +24,8 @@ mod logged;
 mod maps;
 mod mods;
 mod mover;
+#[cfg(all(target_arch = "x86_64", not(target_vendor = "apple")))]
+mod native_code;
 mod network;
 mod online;
 mod order;
@@ -61,8 +63,9 @@ use std::rc::Rc;
 
 use runewheel_draw::markup::RichText;
 use runewheel_draw::{DrawList, Pixmap, Primitive};
-use runewheel_game::{Cartridge, Errors, RunningGame, Save};
+use runewheel_game::{Cartridge, Errors, Registry, RunningGame, Save};
 use runewheel_session::{InputFile, Log, LogEntry, Session, SessionOptions, Start};
+use runewheel_vm::compiled::Timing;
 use runewheel_world::ui::{UiInput, UiKey};
 use runewheel_world::{ActionId, Input, InputEvent, Rng};
 
@@ -210,7 +213,9 @@ impl Files {
 
     fn session(&self, start: Start, options: SessionOptions) -> (Session, Reports) {
         let reports = Reports::default();
-        (Session::new(self.load().unwrap(), start, options, reports.listener()).unwrap(), reports)
+        // As with `--verify`, native code is then compared with the interpreter too.
+        let cartridge = self.compiled(Some(if options.verifies { Timing::Eager } else { Timing::Background }));
+        (Session::new(cartridge, start, options, reports.listener()).unwrap(), reports)
     }
 
     /// Goes on from a save file.
@@ -223,6 +228,17 @@ impl Files {
     }
 
     fn load(&self) -> Result<Rc<Cartridge>, Errors> {
+        self.load_with(Registry::default())
+    }
+
+    /// Loads the game, whose scripts become native code at some time or never.
+    fn compiled(&self, timing: Option<Timing>) -> Rc<Cartridge> {
+        let registry = Registry::default();
+        registry.set_timing(timing);
+        self.load_with(registry).unwrap()
+    }
+
+    fn load_with(&self, registry: Registry) -> Result<Rc<Cartridge>, Errors> {
         let mut mods = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (path, bytes) in &self.0 {
             if let Some((place, path)) = path.strip_prefix("mods/").and_then(|path| path.split_once('/')) {
@@ -230,7 +246,7 @@ impl Files {
             }
         }
         let mods: Vec<_> = mods.into_values().map(|files| Ok(Box::new(files) as _)).collect();
-        Cartridge::load_with_tests(&self.0, &mods, &Rc::default())
+        Cartridge::load_with_tests(&self.0, &mods, &Rc::new(registry))
     }
 
     /// Asserts that the game does not load, and that its errors have each of `parts`.

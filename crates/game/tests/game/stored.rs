@@ -95,7 +95,7 @@ fn a_stored_replay_of_a_game_with_tests_is_not_taken_for_that_of_an_edited_game(
 #[test]
 fn bytecode_of_format_1_finds_its_natives() {
     let (script, said) =
-        (Cartridge::script("a.spellc", &stored("1/operators.spellc"), None).unwrap(), Reports::default());
+        (Cartridge::script("a.spellc", &stored("1/operators.spellc"), None, None).unwrap(), Reports::default());
     Session::new(script, Start::Seed(0), SessionOptions::default(), said.listener()).unwrap().run_main().unwrap();
     let printed = r#"ff 3.14 **3**, (["axe", "bow", "cap"], true, false), bowh, bowi, (1, "axe", 3), (2, "bow", 255)"#;
     assert_eq!(said.printed(), printed);

@@ -83,6 +83,11 @@ impl<'a> Checker<'a> {
         FunctionId::at(self.units.len() - 1)
     }
 
+    /// The functions that are part of an instance of generic code.
+    pub(super) fn instance_units(&self) -> Vec<FunctionId> {
+        (0..).map(FunctionId).zip(&self.units).filter(|(_, unit)| unit.instance.is_some()).map(|(id, _)| id).collect()
+    }
+
     /// Checks globals and defaults first, since functions need their types and values.
     ///
     /// A value that needs others is put aside until those are done. Recursion would overflow on a long chain of them.

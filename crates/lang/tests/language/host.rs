@@ -1,6 +1,10 @@
 //! A host that is just enough of a game: one actor with every component, a queue of fibers, and `print`.
 
+use std::sync::Arc;
+
+use runewheel_jit::Jit;
 use runewheel_lang::{Diagnostic, Diagnostics, Sources, host_event};
+use runewheel_vm::compiled::Timing;
 use runewheel_vm::{
     Bound, ComponentId, DEFAULT_OPERANDS, Effect, Fault, Fiber, FunctionId, Host, HostEvent, Interface, Machine,
     Module, Natives, Outcome, Program, Refusal, Rights, Tracer, Type, TypeId, TypePattern, Variable, VmContext,
@@ -36,6 +40,7 @@ impl TestHost {
 
 impl Host for TestHost {
     type Data = Self;
+    type NativeCode = Jit<Self>;
 
     fn data(&mut self) -> &mut Self {
         self
@@ -139,18 +144,42 @@ impl Game {
         if errors.is_empty() { Ok(module) } else { Err(errors) }
     }
 
-    pub(crate) fn link(&self, module: Module) -> Result<Program, Refusal> {
-        Program::link(module, &self.interface, DEFAULT_OPERANDS)
+    pub(crate) fn link(&self, module: Module) -> Result<Arc<Program>, Refusal> {
+        Program::link(module, &self.interface, DEFAULT_OPERANDS).map(Arc::new)
     }
 
     /// Runs `main`, every `start` handler and every test as fibers. Returns what they print, up to the first fault.
     pub(crate) fn run(&self, program: &Program, fuel: i64) -> (Vec<String>, Option<Fault>) {
+        let (printed, fault, _) = self.run_in(program, None, fuel);
+        (printed, fault)
+    }
+
+    /// [Runs](Self::run) a program in the interpreter and in native code, which must do the same for the same fuel.
+    #[track_caller]
+    pub(crate) fn run_both_ways(&self, program: &Arc<Program>, fuel: i64) -> (Vec<String>, Option<Fault>) {
+        let native = self.run_in(program, Jit::new(program, Timing::Eager, |_| true).as_ref(), fuel);
+        assert_eq!(format!("{native:?}"), format!("{:?}", self.run_in(program, None, fuel)));
+        (native.0, native.1)
+    }
+
+    fn run_in(
+        &self,
+        program: &Program,
+        native_code: Option<&Jit<TestHost>>,
+        fuel: i64,
+    ) -> (Vec<String>, Option<Fault>, i64) {
         let mut machine = Machine::new(program);
         let mut host = TestHost::default();
         machine.fuel.0 = fuel;
         *machine.allowance() = 64 << 20;
-        let fault = play(&mut VmContext { program, natives: &self.natives, machine: &mut machine, host: &mut host });
-        (host.printed, fault.err())
+        let fault = play(&mut VmContext {
+            program,
+            natives: &self.natives,
+            native_code,
+            machine: &mut machine,
+            host: &mut host,
+        });
+        (host.printed, fault.err(), machine.fuel.0)
     }
 }
 

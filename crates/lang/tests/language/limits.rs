@@ -19,7 +19,7 @@ fn outcome(source: String) -> Result<Vec<String>, Vec<String>> {
             assert!(errors[0].span.is_some(), "{errors:?} has no place");
             Vec::from_iter(errors.into_iter().map(|error| error.message))
         })?;
-        let (printed, fault) = game.run(&program, i64::MAX);
+        let (printed, fault) = game.run_both_ways(&program, i64::MAX);
         assert!(fault.is_none(), "{fault:?}");
         Ok(printed)
     };

@@ -72,7 +72,7 @@ impl Script {
             Ok(program) => program,
             Err(errors) => return errors.iter().flat_map(|error| self.report("error", error)).collect(),
         };
-        let (printed, fault) = game.run(&program, 5_000_000);
+        let (printed, fault) = game.run_both_ways(&program, 5_000_000);
         let fault = fault.iter().flat_map(|fault| {
             self.report("fault", &Diagnostic::new(Diagnostic::place_of(fault, program.module()), fault.message()))
         });

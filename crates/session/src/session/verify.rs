@@ -1,4 +1,5 @@
 //! `--verify`: before each tick a second game is loaded from a save of the first, and must then do just what that does.
+//! The second never runs native code, so the two check that as well.
 
 use std::rc::Rc;
 
@@ -9,7 +10,9 @@ pub(super) struct Twin(RunningGame);
 
 impl Twin {
     pub(super) fn new(game: &RunningGame) -> Self {
-        Self(RunningGame::blank(Rc::clone(game.cartridge())))
+        let mut twin = RunningGame::blank(Rc::clone(game.cartridge()));
+        twin.is_interpreted = true;
+        Self(twin)
     }
 
     /// Makes the twin a loaded copy of the game.

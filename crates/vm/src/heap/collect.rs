@@ -1,10 +1,7 @@
-//! Mark and sweep. Nothing moves, so a collection changes no slot, and no script can tell that one happened.
+//! Mark and sweep. No reference moves, so a collection changes no slot, and no script can tell that one happened.
 
-use super::{HEADER, Heap, LEAST_INTERVAL, Map, Object, Pool, SLOT, Text};
+use super::{Heap, LEAST_INTERVAL};
 use crate::{Fiber, Program, Type, TypeId, Types};
-
-/// A freed buffer of up to this many bytes is kept for the next value.
-const KEPT_BUFFER: usize = 128;
 
 /// The pool that a reference leads into.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +82,17 @@ fn mark(marks: &mut [bool], at: u64) -> bool {
 
 impl<'a> Tracer<'a> {
     pub(crate) fn new(program: &'a Program, heap: &'a Heap) -> Self {
-        let marks = Marks { objects: heap.objects.marks(), strings: heap.strings.marks(), maps: heap.maps.marks() };
+        // The fixed items are marked already, so that nothing looks into those.
+        let marks = |len, fixed| {
+            let mut marks = vec![false; len];
+            marks[..=fixed].fill(true);
+            marks
+        };
+        let marks = Marks {
+            objects: marks(heap.objects.headers.len(), heap.objects.fixed),
+            strings: marks(heap.strings.pool.items.len(), heap.strings.pool.fixed),
+            maps: marks(heap.maps.items.len(), heap.maps.fixed),
+        };
         Self { program, heap, marks, objects: Vec::new(), maps: Vec::new() }
     }
 
@@ -104,7 +111,9 @@ impl<'a> Tracer<'a> {
 
     /// Keeps whatever a register could refer to. The registers of running code have no recorded types.
     pub(crate) fn guess(&mut self, slot: u64) {
-        self.follow(&[(0, Kind::Object), (0, Kind::String), (0, Kind::Map)], &[slot & u64::from(u32::MAX)]);
+        let is_object = self.heap.objects.headers.get(slot as u32 as usize).is_some_and(|it| !it.is_free);
+        let kinds = [(0, Kind::Object), (0, Kind::String), (0, Kind::Map)];
+        self.follow(&kinds[usize::from(!is_object)..], &[slot & u64::from(u32::MAX)]);
     }
 
     #[inline]
@@ -124,10 +133,11 @@ impl<'a> Tracer<'a> {
         let (heap, program) = (self.heap, self.program);
         loop {
             while let Some(object) = self.objects.pop() {
-                let Object { slots, layout, .. } = heap.object(object);
-                let Pointers { held, stride, .. } = &program.pointers[layout.index()];
-                if !held.is_empty() {
-                    slots.chunks(*stride).for_each(|slots| self.follow(held, slots));
+                let Pointers { held, stride, .. } = &program.pointers[heap.layout(object).index()];
+                let mut slots = if held.is_empty() { &[] } else { heap.slots(object) };
+                while !slots.is_empty() {
+                    self.follow(held, slots);
+                    slots = &slots[*stride..];
                 }
             }
             let Some(map) = self.maps.pop().map(|map| heap.map(map)) else { return self.marks };
@@ -144,59 +154,13 @@ impl<'a> Tracer<'a> {
     }
 }
 
-impl<T> Pool<T> {
-    /// Mark bits with only the fixed items marked, so that nothing looks into those.
-    fn marks(&self) -> Vec<bool> {
-        let mut marks = vec![false; self.items.len()];
-        marks[..=self.fixed].fill(true);
-        marks
-    }
-
-    /// Frees the unmarked items. `keep` is shown each of the rest and gives its logical size, and the sum is returned.
-    fn sweep(&mut self, marks: &[bool], keep: impl Fn(&mut T) -> usize, empty: impl Fn(&mut T)) -> usize {
-        let last = marks.iter().rposition(|&marked| marked).unwrap_or(0);
-        // Spare items keep their buffers for reuse, but a heap that was once huge does not stay so.
-        self.items.truncate(last + 1 + LEAST_INTERVAL / HEADER);
-        self.free.clear();
-        let mut survivors = 0;
-        for (at, item) in self.items.iter_mut().enumerate().skip(self.fixed + 1).rev() {
-            if marks[at] {
-                survivors += keep(item);
-            } else {
-                empty(item);
-                self.free.push(at as u32);
-            }
-        }
-        survivors
-    }
-}
-
 impl Heap {
     pub(crate) fn sweep(&mut self, marks: &Marks) {
-        let empty_object = |object: &mut Object| {
-            let mut slots = std::mem::take(&mut object.slots);
-            slots.clear();
-            *object = Object::default();
-            if slots.capacity() * SLOT <= KEPT_BUFFER {
-                object.slots = slots;
-            }
-        };
-        let empty_string = |Text { text, hash }: &mut Text| {
-            *hash = 0;
-            if text.capacity() <= KEPT_BUFFER { text.clear() } else { *text = String::new() }
-        };
-        // Only a list's elements are counted, so one that was once long must not keep its capacity.
-        let keep_object = |Object { slots, .. }: &mut Object| {
-            if slots.capacity() > 4 * slots.len() + KEPT_BUFFER / SLOT {
-                slots.shrink_to(2 * slots.len());
-            }
-            HEADER + slots.len() * SLOT
-        };
-        let survivors = self.objects.sweep(&marks.objects, keep_object, empty_object)
-            + self.strings.sweep(&marks.strings, |it| HEADER + it.text.len(), empty_string)
-            + self.maps.sweep(&marks.maps, |map| map.size(), |map| *map = Map::default());
+        let survivors = self.objects.sweep(&marks.objects)
+            + self.strings.sweep(&marks.strings)
+            + self.maps.sweep(&marks.maps, |map| map.size());
         self.meter.survivors = survivors;
         self.meter.fresh = 0;
-        self.meter.interval = LEAST_INTERVAL.max(survivors / 2);
+        self.meter.interval = if self.meter.is_stressed { 0 } else { LEAST_INTERVAL.max(survivors) };
     }
 }

@@ -6,9 +6,9 @@ use std::num::NonZeroU32;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::{Access, HEADER, Heap, Object, SLOT};
+use super::{Access, HEADER, Heap, SLOT};
 use crate::arithmetic::canonical_bits;
-use crate::{BYTES_PER_FUEL, Fault, Type, TypeId, Types};
+use crate::{BYTES_PER_FUEL, Fault, Fuel, Type, TypeId, Types};
 
 const MAP_HEADER: usize = 4 * HEADER;
 /// The fuel that looking for a key costs, besides reading its text.
@@ -20,6 +20,21 @@ const TOLERATED_GAPS: usize = 8;
 
 /// The numbers and strings of a key.
 type Parts<'a> = SmallVec<[(u64, &'a str); 4]>;
+
+/// What is done with a map's entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryOp {
+    /// Gives the value. A missing key costs nothing, since the native that words the fault looks for it again.
+    Index,
+    /// Gives the value, if there is one.
+    Get,
+    /// Gives something if the map has the key.
+    Contains,
+    /// Sets the value.
+    Set,
+    /// Removes the entry, and gives the value that it had.
+    Remove,
+}
 
 /// How keys are compared.
 #[derive(Clone, Copy, Debug)]
@@ -93,6 +108,11 @@ impl Map {
         MAP_HEADER + self.len() * self.entry_size()
     }
 
+    /// Roughly the real bytes that the entries take.
+    pub(super) fn footprint(&self) -> usize {
+        size_of_val(&self.slots[..]) + self.index.allocation_size()
+    }
+
     fn entry_size(&self) -> usize {
         (self.stride + 1) * SLOT
     }
@@ -107,12 +127,6 @@ impl Map {
     #[inline]
     pub(crate) fn found(&self, search: &Search) -> Option<&[u64]> {
         search.key().map(|at| &self.slots[at + self.key_width..at - 1 + self.stride])
-    }
-
-    /// The value that `search` found, in a map whose keys and values are one slot each.
-    #[inline]
-    pub(crate) fn found_slot(&self, search: Search) -> Option<u64> {
-        search.key().map(|at| self.slots[at + 1])
     }
 
     /// Looks among the entries with this hash, after `bytes` of key were read. `is_key` is told where a key starts.
@@ -183,9 +197,7 @@ impl Heap {
         };
         let key_width = types.width(key);
         let stride = 1 + types.width(key) + types.width(value);
-        let (reference, map) = self.maps.take();
-        *map = Map { layout, key, keys, key_width, stride, access: self.new_access, ..Map::default() };
-        Ok(reference)
+        Ok(self.maps.add(Map { layout, key, keys, key_width, stride, access: self.new_access, ..Map::default() }))
     }
 
     /// A new map of these keys and values, which lie side by side.
@@ -242,14 +254,14 @@ impl Heap {
         let members = |ty| types.members(ty).unwrap_or_default().to_vec();
         let parts = match types[ty] {
             Type::Optional(payload) => return self.copy_frozen(types, payload, key),
-            Type::Struct(_) | Type::Enum(_) if key[0] as u32 == 0 || self.object(key[0]).access == Access::Frozen => {
+            Type::Struct(_) | Type::Enum(_) if key[0] as u32 == 0 || self.is_frozen(types, ty, key[0]) => {
                 return Ok(());
             }
             Type::Struct(id) => types.structs[id.index()].fields.iter().map(|field| field.ty).collect(),
             Type::Enum(id) => members(types.variant(id, key[0]).1),
             _ => return each(self, members(ty), key),
         };
-        let Object { mut slots, layout, .. } = self.object(key[0]).clone();
+        let (mut slots, layout) = (self.slots(key[0]).to_vec(), self.layout(key[0]));
         each(self, parts, &mut slots)?;
         let copy = self.new_object(layout, &slots)?;
         self.set_access(types, layout, copy, Access::Frozen);
@@ -261,9 +273,7 @@ impl Heap {
     pub(crate) fn copy_map(&mut self, map: u64) -> Result<u64, Fault> {
         self.meter.charge(0, self.map(map).size())?;
         let copy = Map { access: self.new_access, ..self.map(map).clone() };
-        let (reference, place) = self.maps.take();
-        *place = copy;
-        Ok(reference)
+        Ok(self.maps.add(copy))
     }
 
     #[inline]
@@ -283,20 +293,48 @@ impl Heap {
         let map = self.map(map);
         match (map.keys, &key[..map.key_width]) {
             (Keys::Bits, &[bits]) => self.search_bits(map, bits),
+            (Keys::Bits, &[first, second]) => self.search_pair(map, [first, second]),
             (Keys::Text, &[string]) => self.search_text(map, string, self.hash_text(string)),
             (_, key) => self.search_compound(types, map, key),
         }
     }
 
-    /// Looks for a key that is a string or one plain slot.
-    #[inline(never)]
-    pub(crate) fn search_slot(&mut self, map: u64, key: u64) -> Search {
-        let map = &self.maps.items[map as usize];
-        let Keys::Text = map.keys else { return self.search_bits(map, key) };
-        if self.strings.items[key as usize].hash == 0 {
-            self.strings.items[key as usize].hash = self.hash_text(key);
+    /// Does something with an entry of a *narrow* map: its key is a string or at most two plain slots, and its value at
+    /// most one slot. Nothing but the fuel has changed when this faults.
+    #[inline(always)]
+    pub(crate) fn entry(
+        &mut self,
+        op: EntryOp,
+        map: u64,
+        key: [u64; 2],
+        value: u64,
+        fuel: &mut Fuel,
+    ) -> Result<Option<u64>, Fault> {
+        let held = &self.maps.items[map as usize];
+        let search = match (held.keys, held.key_width) {
+            (Keys::Text, _) => {
+                if self.strings.pool.items[key[0] as usize].hash == 0 {
+                    self.strings.pool.items[key[0] as usize].hash = self.hash_text(key[0]);
+                }
+                self.search_text(held, key[0], self.strings.pool.items[key[0] as usize].hash)
+            }
+            (_, 1) => self.search_bits(held, key[0]),
+            _ => self.search_pair(held, key),
+        };
+        // An entry ends with its value.
+        let found = search.key().map(|at| held.slots[at + held.stride - 2]);
+        if op != EntryOp::Index || found.is_some() {
+            fuel.0 -= i64::from(search.fuel);
+            if fuel.0 < 0 {
+                return Err(Fault::out_of_fuel());
+            }
         }
-        self.search_text(map, key, self.strings.items[key as usize].hash)
+        match op {
+            EntryOp::Set => self.insert(map, &search, &key, &[value])?,
+            EntryOp::Remove => self.map_mut(map)?.remove(&search),
+            _ => {}
+        }
+        Ok(found)
     }
 
     fn hash_text(&self, string: u64) -> u64 {
@@ -309,9 +347,14 @@ impl Heap {
     }
 
     #[inline(always)]
+    fn search_pair(&self, map: &Map, [first, second]: [u64; 2]) -> Search {
+        map.find(self.hasher.hash_one((first, second)), 0, |at| map.slots[at..at + 2] == [first, second])
+    }
+
+    #[inline(always)]
     fn search_text(&self, map: &Map, string: u64, hash: u64) -> Search {
-        let text = self.string(string);
-        map.find(hash, text.len(), |at| map.slots[at] == string || self.string(map.slots[at]) == text)
+        let text = self.strings.bytes(string);
+        map.find(hash, text.len(), |at| map.slots[at] == string || self.strings.bytes(map.slots[at]) == text)
     }
 
     fn search_compound(&self, types: &Types, map: &Map, key: &[u64]) -> Search {

@@ -50,14 +50,14 @@ impl Heap {
     }
 
     fn access(&self, types: &Types, ty: TypeId, reference: u64) -> Access {
-        if let Type::Map(..) = types[ty] { self.map(reference).access } else { self.object(reference).access }
+        if let Type::Map(..) = types[ty] { self.map(reference).access } else { self.objects.header(reference).access }
     }
 
     /// Sets the access of one object or map, but not of what it refers to.
     pub(crate) fn set_access(&mut self, types: &Types, ty: TypeId, reference: u64, access: Access) {
         match types[ty] {
             Type::Map(..) => self.maps.items[reference as usize].access = access,
-            _ => self.objects.items[reference as u32 as usize].access = access,
+            _ => self.objects.header_mut(reference).access = access,
         }
     }
 
@@ -76,7 +76,7 @@ impl Heap {
                 let slots = self.slots(reference);
                 types.fields(&types.structs[id.index()], false).for_each(|(field, at)| visit(field.ty, &slots[at]));
             }
-            _ => visit(self.object(reference).layout, self.slots(reference)),
+            _ => visit(self.layout(reference), self.slots(reference)),
         }
     }
 }

@@ -8,9 +8,11 @@ use super::Heap;
 
 /// Whether an object is watched. A clone is not.
 #[derive(Debug, Default)]
+#[repr(transparent)]
 pub(super) struct Flag(AtomicBool);
 
 impl Clone for Flag {
+    #[inline]
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -50,7 +52,7 @@ impl Heap {
     /// still as it was when this was last called for it.
     #[inline]
     pub fn watch(&self, list: u64) -> bool {
-        let flag = &self.object(list).is_watched;
+        let flag = &self.objects.header(list).is_watched;
         let was_watched = flag.get();
         flag.0.store(true, Relaxed);
         was_watched

@@ -40,8 +40,14 @@ impl List<'_> {
         self.fuel.burn(self.len() * self.stride)
     }
 
-    fn change(&mut self) -> Result<&mut Vec<u64>, Fault> {
-        self.heap.grow(self.list, 0)
+    fn change(&mut self) -> Result<&mut [u64], Fault> {
+        self.heap.slots_mut(self.list)
+    }
+
+    /// Gives the list these slots, which are no more than it has.
+    fn replace(&mut self, slots: &[u64]) -> Done {
+        self.change()?[..slots.len()].copy_from_slice(slots);
+        self.heap.truncate(self.list, slots.len())
     }
 
     /// The argument at `offset`, which must be below `limit`.
@@ -88,8 +94,8 @@ impl List<'_> {
     fn remove(&mut self, index: usize) -> Done {
         let (start, stride) = (index * self.stride, self.stride);
         self.fuel.burn((self.len() - index) * stride / 4)?;
-        self.change()?.drain(start..start + stride);
-        Ok(())
+        self.change()?.copy_within(start + stride.., start);
+        self.heap.truncate(self.list, self.heap.len(self.list) - stride)
     }
 
     /// The list of the lambda's results, and their type.
@@ -145,9 +151,11 @@ impl List<'_> {
             return Ok(());
         }
         let mut indices: Vec<_> = (0..self.len()).collect();
-        indices.sort_by(self.compare(keys));
-        *self.change()? = self.pick(&indices);
-        Ok(())
+        match (keys.1, self.heap.slots(keys.0)) {
+            (TypeId::INT, ints) => indices.sort_by_key(|&index| ints[index] as i64),
+            _ => indices.sort_by(self.compare(keys)),
+        }
+        self.replace(&self.pick(&indices))
     }
 
     /// Gives the first element whose key is not beaten.
@@ -254,13 +262,13 @@ fn add_reading<H: Host>(n: &mut Natives<H>) {
 fn add_changing<H: Host>(n: &mut Natives<H>) {
     let first = n.signatures().len();
     method(n, ("list.push(item)", "Adds an element at the end."), ([T.list(), T], UNIT), |it| {
-        it.heap.grow(it.list, it.stride).map(|slots| slots.extend(&it.slots[1..=it.stride]))
+        it.heap.extend(it.list, &it.slots[1..=it.stride])
     })
     .inline(Inline::Push);
     method(n, ("list.pop()", "Removes and returns the last element."), ([T.list()], T.optional()), |it| {
         let (last, stride) = (it.len().checked_sub(1), it.stride);
         it.give_item(last)?;
-        it.change().map(|slots| slots.truncate(last.unwrap_or(0) * stride))
+        it.heap.truncate(it.list, last.unwrap_or(0) * stride)
     })
     .inline(Inline::Pop);
     method(
@@ -271,9 +279,9 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
             let index = it.index(1, it.len() + 1)?;
             it.fuel.burn((it.len() - index) * it.stride / 4)?;
             let start = index * it.stride;
-            let item = &it.slots[2..][..it.stride];
-            it.heap.grow(it.list, it.stride)?.splice(start..start, item.iter().copied());
-            Ok(())
+            let stride = it.stride;
+            it.heap.extend(it.list, &it.slots[2..][..stride])?;
+            it.change().map(|slots| slots[start..].rotate_right(stride))
         },
     );
     method(
@@ -295,9 +303,9 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
     method(n, ("list.extend(more)", "Adds every element of `more` at the end."), ([T.list(), T.list()], UNIT), |it| {
         let more = it.heap.slots(it.slots[1]).to_vec();
         it.fuel.burn(more.len())?;
-        it.heap.grow(it.list, more.len()).map(|slots| slots.extend(more))
+        it.heap.extend(it.list, &more)
     });
-    method(n, ("list.clear()", "Removes every element."), ([T.list()], UNIT), |it| it.change().map(Vec::clear));
+    method(n, ("list.clear()", "Removes every element."), ([T.list()], UNIT), |it| it.heap.truncate(it.list, 0));
     method(n, ("list.swap(a, b)", "Exchanges the elements at two indices."), ([T.list(), INT, INT], UNIT), |it| {
         let a = it.index(1, it.len())?;
         let b = it.index(2, it.len())?;
@@ -306,8 +314,7 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
     });
     method(n, ("list.reverse()", "Reverses the list in place."), ([T.list()], UNIT), |it| {
         it.walk()?;
-        *it.change()? = it.items().rev().flatten().copied().collect();
-        Ok(())
+        it.replace(&it.items().rev().flatten().copied().collect::<Vec<_>>())
     });
     method(
         n,
@@ -319,8 +326,7 @@ fn add_changing<H: Host>(n: &mut Natives<H>) {
     method(n, ("list.sort_by(key)", doc), ([T.list(), key()], UNIT), |it| it.sort());
     method(n, ("list.remove_if(test)", "Removes the elements that pass `test`."), ([T.list(), test()], UNIT), |it| {
         let kept: Vec<_> = it.chosen(false)?.collect();
-        *it.change()? = it.pick(&kept);
-        Ok(())
+        it.replace(&it.pick(&kept))
     });
     n.mark_from(first, Effect::ChangesReceiver);
 }

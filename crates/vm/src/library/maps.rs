@@ -2,9 +2,9 @@
 
 use super::values::excerpt;
 use super::{BOOL, INT, UNIT};
-use crate::heap::Search;
+use crate::heap::{EntryOp, Search};
 use crate::machine::write_optional;
-use crate::signature::{EntryOp, Inline};
+use crate::signature::Inline;
 use crate::{Call, Effect, Fault, Host, Natives, TypePattern, VmContext, copy_slots, inner};
 
 /// Looks for the key that follows the map at `offset` among the arguments.

@@ -53,7 +53,7 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
         "`f`, kept from `low` to `high` inclusive. Faults if `low` is the greater.",
         clamp::<f64>,
     );
-    natives.add("floor(f)", "Rounds `f` down.", libm::floor);
+    natives.add("floor(f)", "Rounds `f` down.", libm::floor).inline(Inline::Floor);
     natives.add("ceil(f)", "Rounds `f` up.", libm::ceil);
     natives.add("round(f)", "Rounds `f` to the nearest whole number, halves away from zero.", libm::round);
     natives.add("sqrt(f)", "The square root of `f`; NaN below zero.", f64::sqrt).inline(Inline::Sqrt);
@@ -71,17 +71,25 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add("exp(f)", "e to the power of `f`.", libm::exp);
     natives.add("ln(f)", "The natural logarithm of `f`.", libm::log);
     natives.add("is_nan(f)", "Whether `f` is not a number.", f64::is_nan);
-    natives.add("bit_and(a, b)", "The bits that are set in both `a` and `b`.", |a: i64, b: i64| a & b);
-    natives.add("bit_or(a, b)", "The bits that are set in `a` or `b`.", |a: i64, b: i64| a | b);
-    natives.add("bit_xor(a, b)", "The bits that are set in just one of `a` and `b`.", |a: i64, b: i64| a ^ b);
-    natives.add(
-        "shift_left(i, bits)",
-        "Shifts `i` left, losing the bits that leave the top. Faults unless `bits` is from 0 to 63.",
-        |i: i64, bits: i64| shift(bits).map(|by| i << by),
-    );
-    natives.add("shift_right(i, bits)", "Shifts `i` right, keeping its sign.", |i: i64, bits: i64| {
-        shift(bits).map(|by| i >> by)
-    });
+    natives
+        .add("bit_and(a, b)", "The bits that are set in both `a` and `b`.", |a: i64, b: i64| a & b)
+        .inline(Inline::BitAnd);
+    natives.add("bit_or(a, b)", "The bits that are set in `a` or `b`.", |a: i64, b: i64| a | b).inline(Inline::BitOr);
+    natives
+        .add("bit_xor(a, b)", "The bits that are set in just one of `a` and `b`.", |a: i64, b: i64| a ^ b)
+        .inline(Inline::BitXor);
+    natives
+        .add(
+            "shift_left(i, bits)",
+            "Shifts `i` left, losing the bits that leave the top. Faults unless `bits` is from 0 to 63.",
+            |i: i64, bits: i64| shift(bits).map(|by| i << by),
+        )
+        .inline(Inline::ShiftLeft);
+    natives
+        .add("shift_right(i, bits)", "Shifts `i` right, keeping its sign.", |i: i64, bits: i64| {
+            shift(bits).map(|by| i >> by)
+        })
+        .inline(Inline::ShiftRight);
 
     natives.section("Angles");
     natives.add("sin(angle)", "The sine of an angle in radians.", libm::sin);

@@ -159,7 +159,7 @@ fn give_list<'a, H: Host>(
     for part in parts {
         cx.machine.fuel.burn(16)?;
         let string = cx.machine.memory.heap.new_string(part)?;
-        cx.machine.memory.heap.grow(list, 1)?.push(string);
+        cx.machine.memory.heap.extend(list, &[string])?;
     }
     cx.give(call, &[list])
 }

@@ -20,14 +20,15 @@ fn channel(value: i64) -> u8 {
 /// Adds the natives that `vec2` and `vec3` share.
 macro_rules! add_vector {
     ($natives:ident, $vector:ty) => {
-        $natives.add("v.length()", "The vector's length.", |v: $vector| v.length());
+        $natives.add("v.length()", "The vector's length.", |v: $vector| v.length()).inline(Inline::Length);
         $natives.add("v.normalized()", "The vector scaled to length 1, or zero.", |v: $vector| v.normalize_or_zero());
         $natives.add("v.limited(length)", "The vector, shortened to at most `length`.", |v: $vector, length: f64| {
             if v.length() > length { v.normalize_or_zero() * length } else { v }
         });
-        $natives.add("a.dot(b)", "The dot product of two vectors.", |a: $vector, b: $vector| a.dot(b));
+        $natives.add("a.dot(b)", "The dot product of two vectors.", <$vector>::dot).inline(Inline::Dot);
         $natives
-            .add("distance(a, b)", "Length of the line between two points.", |a: $vector, b: $vector| a.distance(b));
+            .add("distance(a, b)", "Length of the line between two points.", <$vector>::distance)
+            .inline(Inline::Distance);
         $natives.add(
             "lerp(from, to, t)",
             "The point `t` of the way from `from` to `to`.",
@@ -37,7 +38,7 @@ macro_rules! add_vector {
         $natives.add("approach(from, to, step)", doc, |from: $vector, to: $vector, step: f64| {
             if from.distance(to) <= step { to } else { from + (to - from).normalize_or_zero() * step }
         });
-        $natives.add("floor(v)", "Rounds each member down.", |v: $vector| v.map(libm::floor));
+        $natives.add("floor(v)", "Rounds each member down.", |v: $vector| v.map(libm::floor)).inline(Inline::Floor);
         $natives.add("ceil(v)", "Rounds each member up.", |v: $vector| v.map(libm::ceil));
         $natives.add("round(v)", "Rounds each member to the nearest whole number.", |v: $vector| v.map(libm::round));
         $natives.add("abs(v)", "Each member without its sign.", |v: $vector| v.map(f64::abs));

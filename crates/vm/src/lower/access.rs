@@ -214,9 +214,9 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn new_list(&mut self, layout: TypeId) -> Verified {
-        self.element(layout)?;
+        let width = self.types.stride(self.element(layout)?) as u16;
         let len = self.pop_reg(TypeId::INT)?;
-        self.compute(layout, |dst| Instr::NewList { dst, len, layout })
+        self.compute(layout, |dst| Instr::NewList { dst, len, width, layout })
     }
 
     pub(super) fn len(&mut self) -> Verified {

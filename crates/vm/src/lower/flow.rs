@@ -158,8 +158,9 @@ impl Lowering<'_, '_> {
         let ty = self.peek(0)?;
         let Type::Function(params, result) = self.types[ty].clone() else { return self.mismatch("a function", ty) };
         let function = self.pop_reg(ty)?;
+        let end = self.top();
         let base = self.pop_arguments(params.into_iter())?;
-        self.emit_call(Instr::CallValue { base, function }, waits.then_some(Awaits::Value(ty)))?;
+        self.emit_call(Instr::CallValue { base, end, function }, waits.then_some(Awaits::Value(ty)))?;
         self.push_result(result)
     }
 
@@ -204,8 +205,9 @@ impl Lowering<'_, '_> {
 
     pub(super) fn fork(&mut self, function: FunctionId) -> Verified {
         let params = &look_up(self.functions, function.0, "function")?.params;
+        let end = self.top();
         let base = self.pop_arguments(params.iter().map(|&(_, ty)| ty))?;
-        self.emit_outside(Instr::Fork { base, function });
+        self.emit_outside(Instr::Fork { base, end, function });
         self.push_result(TypeId::FIBER)
     }
 

@@ -2,8 +2,9 @@
 
 use super::{Lowering, Operand, Verified, look_up};
 use crate::code::{Instr, Reg};
+use crate::heap::EntryOp;
 use crate::native::DIRECT_SLOTS;
-use crate::signature::{EntryOp, Inline};
+use crate::signature::Inline;
 use crate::{Import, ImportId, Type, TypeId};
 
 impl Lowering<'_, '_> {
@@ -42,19 +43,34 @@ impl Lowering<'_, '_> {
             Some(Inline::Equal) if import.params[0] == TypeId::STRING => {
                 self.pop_slots(import).map(|(dst, [lhs, rhs])| Instr::EqualString { dst, lhs, rhs })?
             }
-            Some(Inline::Entry(EntryOp::Set)) if self.is_narrow_map(import.params[1]) => {
-                self.pop_slots(import).map(|(_, [src, map, key])| Instr::MapSet { src, map, key })?
+            Some(Inline::Entry(EntryOp::Set)) if self.is_narrow_map(import.params[1], EntryOp::Set) => {
+                let (_, [value, map, first, second]) = self.pop_slots(import)?;
+                Instr::Entry { op: EntryOp::Set, value, map, key: [first, second], import: id }
             }
-            Some(Inline::Entry(op)) if op != EntryOp::Set && self.is_narrow_map(import.params[0]) => {
-                let (dst, [map, key]) = self.pop_slots(import)?;
-                match op {
-                    EntryOp::Index => Instr::MapIndex { dst, map, key, import: id, native },
-                    EntryOp::Get => Instr::MapGet { dst, map, key },
-                    EntryOp::Remove => Instr::MapRemove { dst, map, key },
-                    _ => Instr::MapContains { dst, map, key },
+            Some(Inline::Entry(op)) if op != EntryOp::Set && self.is_narrow_map(import.params[0], op) => {
+                let (value, [map, first, second]) = self.pop_slots(import)?;
+                Instr::Entry { op, value, map, key: [first, second], import: id }
+            }
+            Some(Inline::BitAnd) => self.pop_slots(import).map(|(dst, [lhs, rhs])| Instr::BitAnd { dst, lhs, rhs })?,
+            Some(Inline::BitOr) => self.pop_slots(import).map(|(dst, [lhs, rhs])| Instr::BitOr { dst, lhs, rhs })?,
+            Some(Inline::BitXor) => self.pop_slots(import).map(|(dst, [lhs, rhs])| Instr::BitXor { dst, lhs, rhs })?,
+            Some(shift @ (Inline::ShiftLeft | Inline::ShiftRight)) if let Some(bits @ 0..64) = self.peek_constant() => {
+                self.pop()?;
+                let (lhs, dst, bits) = (self.pop_reg(TypeId::INT)?, self.top(), bits as u32);
+                if shift == Inline::ShiftLeft {
+                    Instr::ShiftLeft { dst, lhs, bits }
+                } else {
+                    Instr::ShiftRight { dst, lhs, bits }
                 }
             }
-            Some(Inline::Direct) => {
+            Some(Inline::Floor) => {
+                let (first, members) = self.pop_slots::<3>(import)?;
+                let members = (first..).zip(members).take(self.types.width(import.result));
+                members.for_each(|(dst, src)| self.emit(Instr::Floor { dst, src }));
+                return self.push_result(import.result);
+            }
+            Some(kind @ (Inline::Dot | Inline::Length | Inline::Distance)) => return self.dot_product(kind, import),
+            Some(Inline::Direct | Inline::ShiftLeft | Inline::ShiftRight) => {
                 let (dst, arguments) = self.pop_slots::<DIRECT_SLOTS>(import)?;
                 Instr::CallDirect { dst, arguments, native }
             }
@@ -83,11 +99,34 @@ impl Lowering<'_, '_> {
         Ok((self.top(), registers))
     }
 
-    /// Whether `ty` is a map from a string or one plain slot to one slot.
-    fn is_narrow_map(&self, ty: TypeId) -> bool {
+    /// Whether `ty` is a map from a string or at most two plain slots to one slot. `Contains` needs no value.
+    fn is_narrow_map(&self, ty: TypeId, op: EntryOp) -> bool {
         let Type::Map(key, value) = self.types[ty] else { return false };
-        let is_narrow_key = key == TypeId::STRING || (self.types.width(key) == 1 && self.types.is_plain(key));
-        is_narrow_key && self.types.width(value) == 1
+        let is_narrow_key =
+            key == TypeId::STRING || (matches!(self.types.width(key), 1 | 2) && self.types.is_plain(key));
+        is_narrow_key && (self.types.width(value) == 1 || op == EntryOp::Contains)
+    }
+
+    /// A dot product, or a length or a distance, which are the roots of one. The members are added in their order.
+    fn dot_product(&mut self, kind: Inline, import: &Import) -> Verified {
+        let (sum, width) = (self.top() + 6, self.types.width(import.params[0]));
+        let (dst, members) = self.pop_slots::<6>(import)?;
+        for member in 0..width {
+            let term = sum + Reg::from(member > 0);
+            let (mut lhs, mut rhs) = (members[member], members[member + width * (import.params.len() - 1)]);
+            if kind == Inline::Distance {
+                self.emit(Instr::SubFloat { dst: term, lhs, rhs });
+                (lhs, rhs) = (term, term);
+            }
+            self.emit(Instr::MulFloat { dst: term, lhs, rhs });
+            if member > 0 {
+                self.emit(Instr::AddFloat { dst: if member + 1 < width { sum } else { dst }, lhs: sum, rhs: term });
+            }
+        }
+        if kind != Inline::Dot {
+            self.emit(Instr::Sqrt { dst, src: dst });
+        }
+        self.push_result(TypeId::FLOAT)
     }
 
     fn unwrap(&mut self, payload: TypeId) -> Verified {

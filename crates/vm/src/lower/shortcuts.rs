@@ -73,3 +73,19 @@ fn join(first: Instr, second: Instr) -> Option<Instr> {
         _ => return None,
     })
 }
+
+/// The instruction that a shortcut stands in place of. Any other is given back.
+pub(crate) fn first_of_shortcut(instr: Instr) -> Instr {
+    use Instr::*;
+    match instr {
+        MoveTwo { dst, src, .. } | MoveAndCall { dst, src, .. } => Move { dst, src },
+        JumpElementEqual { dst, list, index, .. }
+        | JumpElementUnequal { dst, list, index, .. }
+        | GetElementSlot { element: dst, list, index, .. } => GetIndex { dst, list, index },
+        JumpOtherTag { dst, src, .. } => ShiftRight { dst, lhs: src, bits: 32 },
+        GetPayload { src, tag, .. } => ExpectTag { src, tag },
+        AddToField { dst, owner, component, at, .. } => GetField { dst, owner, component, at },
+        LoopEach { fuel, to, .. } | LoopLess { fuel, to, .. } => Loop { fuel, to },
+        plain => plain,
+    }
+}

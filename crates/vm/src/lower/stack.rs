@@ -11,7 +11,7 @@ use crate::fiber::{Local, LocalId};
 use crate::{StringId, TypeId};
 
 /// The most entries, and the most slots, in one function's stack.
-const MAX_FRAME: usize = 4096;
+pub const MAX_FRAME: usize = 4096;
 
 /// Where the value of a slot is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,6 +78,11 @@ impl Lowering<'_, '_> {
     /// The type of the entry that has `above` entries over it.
     pub(super) fn peek(&self, above: usize) -> Verified<TypeId> {
         Ok(self.under(above)?.ty)
+    }
+
+    /// The last slot of the stack, if that is a constant.
+    pub(super) fn peek_constant(&self) -> Option<u64> {
+        if let Some(&Source::Const(bits)) = self.stack.slots.last() { Some(bits) } else { None }
     }
 
     fn under(&self, above: usize) -> Verified<Entry> {

@@ -11,7 +11,8 @@ use hashbrown::HashMap;
 use super::read::{WRONG_SIZE, ensure, look_up};
 use super::{Cause, Change, Harm, HeapReader, Kind, Loss, SavedSite, Subject};
 use crate::fiber::Awaits;
-use crate::machine::{MAX_DEPTH, STACK, WINDOW};
+use crate::frames::MAX_DEPTH;
+use crate::machine::{STACK, WINDOW};
 use crate::{Fiber, FunctionId, TypeId, Value};
 
 /// What has become of a saved fiber.

@@ -50,7 +50,7 @@ impl ConstantIndex {
                     let duplicate_index = *duplicate_index.entry(content_hash).and_modify(|it| *it += 1).or_insert(0);
                     let origin = Origin { root, content_hash, duplicate_index };
                     this.origins.insert(key, origin);
-                    this.objects.insert(origin, (if key.0 { ty } else { heap.object(reference).layout }, key.1.into()));
+                    this.objects.insert(origin, (if key.0 { ty } else { heap.layout(reference) }, key.1.into()));
                 } else if ty != TypeId::STRING && met.insert(key) {
                     hasher.know_as(ty, reference, 0);
                     pending.push((ty, reference, true));

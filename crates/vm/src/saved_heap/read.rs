@@ -426,7 +426,7 @@ impl<'a> HeapReader<'a> {
                 maps.push((ty, reference, access, [key, value].map(|ty| types.width(ty)), slots.clone(), holder));
                 continue;
             }
-            self.heap.grow(reference, slots.len())?.extend(&slots);
+            self.heap.extend(reference, &slots)?;
             self.heap.set_access(types, ty, reference, access);
         }
         if !maps.is_empty() && self.is_refused() {

@@ -166,7 +166,7 @@ impl<'a> HeapWriter<'a> {
             return self.name(&self.program.module().functions[function.index()].name);
         }
         let start = self.sites.insert_full(self.program.sites_of(function).start).0 as u64;
-        self.object(self.heap.object(captures).layout, captures) << 32 | start
+        self.object(self.heap.layout(captures), captures) << 32 | start
     }
 
     /// Numbers a string. A text that the program holds many times counts as one, as reading cannot tell them apart.

@@ -3,7 +3,7 @@
 
 use runewheel_vm::{ComponentId, FunctionId, Global, GlobalId, Interface, Label, Module, Op, StringId, Type, TypeId};
 
-use crate::harness::{self, BODIES, BODY, COLLECT, NAME, OBSERVE, Rng};
+use crate::harness::{self, BODIES, BODY, COLLECT, COMPONENTS, NAME, OBSERVE, Rng};
 
 const INT: TypeId = TypeId::INT;
 const FLOAT: TypeId = TypeId::FLOAT;
@@ -49,6 +49,7 @@ pub(crate) fn module(seed: u64, interface: &Interface) -> Module {
         labels: 0,
         depth: 0,
     };
+    generator.module.strings.extend(["y", "z"].map(String::from));
     interface.declare_components(&mut generator.module.types).expect("the module has no components yet");
     generator.declarations();
     generator.module
@@ -101,11 +102,18 @@ impl Generator {
             2 => return self.rng.pick(&[UNIT, TypeId::STRING]),
             3 => return harness::structure(&mut self.module, &some),
             4 => return harness::enumeration(&mut self.module, &[&some, &[], &others]),
-            5 => Type::Component(ComponentId(0)),
+            5 => {
+                // An owner is first had as its first component.
+                self.module.types.intern(Type::Component(ComponentId(0)));
+                Type::Component(ComponentId::at(self.rng.below(COMPONENTS.len())))
+            }
             6 | 7 => Type::List(one),
             8 => Type::Optional(one),
             9 => Type::Tuple(vec![one, one]),
-            10 | 11 => Type::Map(self.rng.pick(&[INT, TypeId::STRING]), one),
+            10 | 11 => {
+                let pair = self.module.types.intern(Type::Tuple(vec![INT, INT]));
+                Type::Map(self.rng.pick(&[INT, TypeId::STRING, pair]), one)
+            }
             _ => Type::Tuple(some),
         };
         let ty = self.module.types.intern(ty);
@@ -378,7 +386,24 @@ impl Generator {
 
     fn compute(&mut self, ty: TypeId) -> Option<()> {
         let members = self.members(ty);
-        match (ty, self.rng.below(12)) {
+        let vector = self.rng.pick(&[TypeId::VEC2, TypeId::VEC3]);
+        match (ty, self.rng.below(14)) {
+            (INT, 12) => {
+                let name = self.rng.pick(&["bit_and", "bit_or", "bit_xor"]);
+                self.native(name, &[INT, INT], INT);
+            }
+            (INT, 13) => {
+                let name = self.rng.pick(&["shift_left", "shift_right"]);
+                let shift = harness::native(&mut self.module, name, &[INT, INT], INT);
+                self.value(INT);
+                self.small_int(0..64);
+                self.emit(shift, 2, INT);
+            }
+            (FLOAT | TypeId::VEC2 | TypeId::VEC3, 12) => self.native("floor", &[ty], ty),
+            (FLOAT, 13) => match self.rng.pick(&[".length", ".dot", "distance"]) {
+                ".length" => self.native(".length", &[vector], FLOAT),
+                name => self.native(name, &[vector; 2], FLOAT),
+            },
             (BOOL, 0..3) => self.apply(Op::Not, &[BOOL], BOOL),
             (BOOL, _) => self.comparison(),
             (INT, 0) => self.native("int", &[BOOL], INT),
@@ -474,9 +499,11 @@ impl Generator {
                 let payload = self.module.types.enums[id.index()].variants[tag].1;
                 self.apply(Op::Variant(ty, tag as u32), &self.members(payload), ty);
             }
-            Type::Component(_) => {
+            Type::Component(id) => {
                 self.small_int(0..BODIES);
-                self.convert(BODY, ty);
+                let first = self.module.types.intern(Type::Component(ComponentId(0)));
+                self.convert(BODY, first);
+                self.emit(Op::Sibling(id), 1, ty);
             }
             Type::Function(params, result) => {
                 let captures = |at: usize| {
@@ -511,13 +538,15 @@ impl Generator {
 
     fn statement(&mut self) {
         let ty = self.any_type();
-        let choice = self.rng.below(if self.depth >= DEPTH - 1 { 14 } else { 20 });
+        let choice = self.rng.below(if self.depth >= DEPTH - 1 { 14 } else { 21 });
         self.nested(|this| match choice {
             0..=3 => {
                 // An operand that is left lying stops all waits above it.
                 let is_local = if this.can_wait() { !this.rng.one_in(5) } else { this.rng.one_in(3) };
                 this.value(ty);
-                this.code.extend(is_local.then_some(Op::Declare(NAME)));
+                // A trace only shows the innermost local of each name.
+                let name = this.rng.pick(&[NAME, StringId(3), StringId(4)]);
+                this.code.extend(is_local.then_some(Op::Declare(name)));
                 this.stack.last_mut().expect("a value").is_local = is_local;
             }
             4..=7 if let Some(entry) = this.rng.pick_any(0..this.stack.len()) => {
@@ -534,6 +563,12 @@ impl Generator {
             }
             14..=16 => this.branch(),
             17..=19 => this.repeat(ty),
+            20 => {
+                let end = this.label();
+                this.code.push(Op::Try(end));
+                this.statements(5);
+                this.code.push(Op::Label(end));
+            }
             _ => this.change(ty),
         });
     }

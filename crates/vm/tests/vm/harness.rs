@@ -1,12 +1,15 @@
 //! A small host, a way to write modules by hand, and a record of everything that a run shows.
 
+use runewheel_jit::Jit;
 use runewheel_vm::*;
 
 /// The natives of a [`Bench`], apart from the standard ones.
 pub(crate) const OBSERVE: &str = "observe";
 pub(crate) const COLLECT: &str = "collect";
 pub(crate) const BODY: &str = "body";
-/// How many owners have the host's one component, whose fields are an int, a `vec2` and an `int?`.
+/// The host's components. The fields of each are an int, a `vec2` and an `int?`.
+pub(crate) const COMPONENTS: [&str; 2] = ["Body", "Part"];
+/// How many owners there are. Each has every component.
 pub(crate) const BODIES: usize = 2;
 
 /// A SplitMix64 random number generator.
@@ -38,24 +41,51 @@ impl Rng {
 pub(crate) struct TestHost {
     pub(crate) log: Vec<String>,
     pub(crate) fibers: Vec<Fiber>,
+    faults: Vec<Fault>,
     /// Whether `collect` does anything.
     pub(crate) collects: bool,
-    bodies: [[u64; 5]; BODIES],
+    /// For each owner and each component, a word that marks the slots which have been set, and then the fields.
+    bodies: [[[u64; 6]; 2]; BODIES],
+    /// Picks the focus. It changes wherever a host's may.
+    turn: usize,
 }
 
 impl Host for TestHost {
     type Data = Self;
+    type NativeCode = Jit<Self>;
+
+    const GUARDED_SLOT: Option<usize> = Some(3);
 
     fn data(&mut self) -> &mut Self {
         self
     }
 
     fn fields(&self, component: ComponentId, owner: u64) -> Option<&[u64]> {
-        Some(self.bodies.get(usize::try_from(owner).ok()?).filter(|_| component == ComponentId(0))?)
+        Some(&self.bodies.get(usize::try_from(owner).ok()?)?[component.index()][1..])
     }
 
-    fn fields_mut(&mut self, component: ComponentId, owner: u64, _: usize) -> Option<&mut [u64]> {
-        Some(self.bodies.get_mut(usize::try_from(owner).ok()?).filter(|_| component == ComponentId(0))?)
+    fn fields_mut(&mut self, component: ComponentId, owner: u64, at: usize) -> Option<&mut [u64]> {
+        self.turn += 1;
+        let [marks, fields @ ..] = &mut self.bodies.get_mut(usize::try_from(owner).ok()?)?[component.index()];
+        *marks |= u64::from(component.0 > 0 || Some(at) == Self::GUARDED_SLOT) << at;
+        Some(fields)
+    }
+
+    fn focus(&mut self) -> Option<Focus<'_>> {
+        let (owner, is_writable) = (self.turn % BODIES, !self.turn.is_multiple_of(3));
+        let [first, marked] = &mut self.bodies[owner];
+        let focus =
+            Focus { owner: owner as u64, first: &mut first[1..], component: ComponentId(1), is_writable, marked };
+        (self.turn % 7 < 6).then_some(focus)
+    }
+
+    fn wants_locals(&self, _: &Program, _: &Fault) -> bool {
+        true
+    }
+
+    fn caught(&mut self, fault: &Fault) {
+        self.log.push(format!("caught {fault}"));
+        self.faults.push(fault.clone());
     }
 
     fn fork(cx: &mut VmContext<'_, Self>, function: FunctionId, arguments: &[u64]) -> Result<u64, Fault> {
@@ -95,6 +125,7 @@ impl Default for Bench {
             let ty = call.import.params[0];
             let value = cx.machine.memory.heap.read(cx.program, ty, cx.slots(call, 0..cx.program.types().width(ty)))?;
             cx.host.log.push(format!("{value:?}"));
+            cx.host.turn += 1;
             Ok(())
         });
         natives.add_raw(COLLECT, "Collects garbage now.", [], unit, |cx, _| {
@@ -114,7 +145,7 @@ impl Default for Bench {
             vec![("mass", i64::PATTERN), ("pos", TypePattern::Basic(TypeId::VEC2)), ("goal", i64::PATTERN.optional())];
         let interface = Interface {
             natives: natives.signatures().to_vec(),
-            components: vec![("Body", fields)],
+            components: COMPONENTS.map(|name| (name, fields.clone())).into(),
             ..Interface::default()
         };
         Self { natives, interface }
@@ -131,6 +162,42 @@ pub(crate) struct Run {
     pub(crate) fuel_left: i64,
 }
 
+/// What else a run showed, of which the reference knows nothing.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Details {
+    /// The state hash at each wait and at the end.
+    state_hashes: Vec<u64>,
+    /// The trace of each fault, with its locals.
+    traces: Vec<Vec<String>>,
+    allowance_left: usize,
+    /// The marks of each component.
+    marks: Vec<u64>,
+}
+
+/// When garbage is collected, besides when the heap wants that.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Collecting {
+    Never,
+    /// At each wait, and each call of `collect`.
+    WhenAsked,
+    /// At each allocation too.
+    Always,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options<'a> {
+    pub(crate) fuel: i64,
+    pub(crate) allowance: usize,
+    pub(crate) collecting: Collecting,
+    pub(crate) native_code: Option<&'a Jit<TestHost>>,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { fuel: i64::MAX, allowance: usize::MAX, collecting: Collecting::Never, native_code: None }
+    }
+}
+
 impl Bench {
     pub(crate) fn link(&self, module: &Module) -> Result<Program, Refusal> {
         Program::link(module.clone(), &self.interface, DEFAULT_OPERANDS)
@@ -138,21 +205,44 @@ impl Bench {
 
     /// Lends a new machine to `work`.
     pub(crate) fn with<T>(&self, program: &Program, work: impl FnOnce(&mut VmContext<'_, TestHost>) -> T) -> T {
-        let machine = &mut Machine::new(program);
-        let host = &mut TestHost::default();
-        work(&mut VmContext { program, natives: &self.natives, machine, host })
+        self.with_code(program, None, work)
     }
 
-    /// Runs the last function to its end, and gives the state hash at each wait and at the end too.
-    pub(crate) fn run(&self, program: &Program, fuel: i64, collects: bool) -> (Run, Vec<u64>) {
-        self.with(program, |cx| {
-            cx.machine.fuel = Fuel(fuel);
-            cx.host.collects = collects;
+    pub(crate) fn with_code<T>(
+        &self,
+        program: &Program,
+        native_code: Option<&Jit<TestHost>>,
+        work: impl FnOnce(&mut VmContext<'_, TestHost>) -> T,
+    ) -> T {
+        let machine = &mut Machine::new(program);
+        let host = &mut TestHost::default();
+        work(&mut VmContext { program, natives: &self.natives, native_code, machine, host })
+    }
+
+    /// Runs the last function to its end, in the interpreter.
+    pub(crate) fn run(&self, program: &Program, fuel: i64, collects: bool) -> (Run, Details) {
+        let collecting = if collects { Collecting::WhenAsked } else { Collecting::Never };
+        self.run_with(program, Options { fuel, collecting, ..Options::default() })
+    }
+
+    pub(crate) fn run_with(&self, program: &Program, options: Options<'_>) -> (Run, Details) {
+        self.with_code(program, options.native_code, |cx| {
+            (cx.machine.fuel.0, *cx.machine.allowance()) = (options.fuel, options.allowance);
+            cx.host.collects = options.collecting != Collecting::Never;
+            if options.collecting == Collecting::Always {
+                cx.machine.memory.heap.collect_always();
+            }
             let mut state_hashes = Vec::new();
             let fault = run_main(cx, &mut state_hashes).err();
             state_hashes.push(state_hash(cx));
+            let details = Details {
+                state_hashes,
+                traces: cx.host.faults.iter().chain(&fault).map(|fault| fault.trace(program.module())).collect(),
+                allowance_left: *cx.machine.allowance(),
+                marks: cx.host.bodies.as_flattened().iter().map(|slots| slots[0]).collect(),
+            };
             let fault = fault.map(|fault| (fault.message().into(), fault.span().map_or(0, |span| span.line)));
-            (Run { log: std::mem::take(&mut cx.host.log), fault, fuel_left: cx.machine.fuel.0.max(-1) }, state_hashes)
+            (Run { log: std::mem::take(&mut cx.host.log), fault, fuel_left: cx.machine.fuel.0.max(-1) }, details)
         })
     }
 }

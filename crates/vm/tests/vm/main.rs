@@ -6,5 +6,7 @@ mod fuel;
 mod generate;
 mod harness;
 mod lowering;
+#[cfg(all(target_arch = "x86_64", not(target_vendor = "apple")))]
+mod native_code;
 mod reference;
 mod verifier;

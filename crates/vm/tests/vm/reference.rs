@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use runewheel_vm::{FunctionId, Label, Module, Op, Type, TypeId, Value};
 
-use crate::harness::{BODIES, BODY, COLLECT, OBSERVE, Run};
+use crate::harness::{BODIES, BODY, COLLECT, COMPONENTS, OBSERVE, Run};
 
 #[derive(Clone, Debug)]
 enum Val {
@@ -23,7 +23,8 @@ enum Val {
     Variant(u32, Vec<Val>),
     /// A function, with the layout and the members of its captures.
     Function(FunctionId, Option<Rc<(TypeId, Vec<Val>)>>),
-    Component(i64),
+    /// A component's id and its owner.
+    Component(usize, i64),
 }
 
 #[derive(Debug, Default)]
@@ -36,6 +37,7 @@ struct Object {
 type Step<T = ()> = Result<T, String>;
 
 const OVERFLOW: &str = "overflow: the result does not fit in an int";
+const CANNOT_WAIT: &str = "the script cannot wait here";
 const BY_ZERO: &str = "division by zero";
 
 impl Val {
@@ -78,7 +80,7 @@ impl Val {
             Self::Variant(tag, payload) => Value::Variant(*tag, trees(payload)),
             Self::Function(id, None) => Value::Handle(id.to_value()),
             Self::Function(id, Some(captures)) => Value::Closure(*id, captures.0, trees(&captures.1)),
-            Self::Component(owner) => Value::Handle(*owner as u64),
+            Self::Component(_, owner) => Value::Handle(*owner as u64),
         }
     }
 }
@@ -145,6 +147,8 @@ struct Frame {
     /// The position of the next instruction.
     next: usize,
     stack: Vec<Val>,
+    /// Each `try` that has been entered: its position, that of its label, and the stack's height.
+    guards: Vec<(usize, usize, usize)>,
 }
 
 struct Reference<'a> {
@@ -160,7 +164,7 @@ struct Reference<'a> {
 /// Initialises the globals and runs the last function.
 pub(crate) fn run(module: &Module, fuel: i64) -> Run {
     let body = |_| Val::object(vec![Val::Int(0), Val::Members(vec![Val::Float(0.0); 2]), Val::Optional(None)]);
-    let bodies = (0..BODIES).map(body).collect();
+    let bodies = (0..BODIES * COMPONENTS.len()).map(body).collect();
     let mut it = Reference { module, frames: vec![], globals: vec![], bodies, may_wait: false, fuel, log: vec![] };
     let fault = it.main().err().map(|message| {
         let Frame { function, next, .. } = *it.frame();
@@ -184,7 +188,7 @@ impl<'a> Reference<'a> {
 
     /// Runs a function for the host. One that the host cannot pay for faults at its first instruction.
     fn outermost(&mut self, function: FunctionId) -> Step<Val> {
-        self.frames = vec![Frame { function, next: 1, stack: vec![] }];
+        self.frames = vec![Frame { function, next: 1, stack: vec![], guards: vec![] }];
         self.burn(self.code(function))?;
         self.frames.clear();
         self.execute(function, vec![])
@@ -242,7 +246,8 @@ impl<'a> Reference<'a> {
     }
 
     fn execute(&mut self, function: FunctionId, stack: Vec<Val>) -> Step<Val> {
-        self.frames.push(Frame { function, next: 0, stack });
+        self.frames.push(Frame { function, next: 0, stack, guards: vec![] });
+        let (depth, may_wait) = (self.frames.len(), self.may_wait);
         loop {
             let (op, _) = self.code(function)[self.frame().next];
             self.frame().next += 1;
@@ -251,8 +256,25 @@ impl<'a> Reference<'a> {
                 self.frames.pop();
                 return Ok(result);
             }
-            self.step(op)?;
+            if let Err(message) = self.step(op) {
+                self.catch(message, depth)?;
+                self.may_wait = may_wait;
+            }
         }
+    }
+
+    /// Goes on at the innermost `try` of the call at some depth, if that is in one and the fault can be caught.
+    fn catch(&mut self, message: String, depth: usize) -> Step {
+        let Frame { next, guards, .. } = &self.frames[depth - 1];
+        let guard = guards.iter().rev().find(|&&(start, end, _)| (start..end).contains(&(next - 1)));
+        let is_final = message.starts_with("out of") || message == CANNOT_WAIT;
+        let Some(&(_, end, height)) = guard.filter(|_| !is_final) else { return Err(message) };
+        self.pay((200 + self.frames.len() - 1 + message.len() / 8) as i64)?;
+        self.log.push(format!("caught {message}"));
+        self.frames.truncate(depth);
+        self.frame().stack.truncate(height);
+        self.frame().next = end;
+        Ok(())
     }
 
     /// The parts of a list, a struct or a component.
@@ -263,9 +285,9 @@ impl<'a> Reference<'a> {
                     .into())
             }
             Val::Object(object) => Ok(object),
-            Val::Component(owner) => match usize::try_from(owner).ok().and_then(|owner| self.bodies.get(owner)) {
-                Some(body) => self.object(body.clone(), to_change),
-                None => Err("there are no components outside a game".into()),
+            Val::Component(id, owner) => match usize::try_from(owner) {
+                Ok(owner @ ..BODIES) => self.object(self.bodies[id * BODIES + owner].clone(), to_change),
+                _ => Err("there are no components outside a game".into()),
             },
             other => panic!("{other:?} is no object"),
         }
@@ -316,6 +338,10 @@ impl<'a> Reference<'a> {
                 let captures = self.pop_many(captured.len());
                 Val::Function(id, Some(Rc::new((types.find(&Type::Tuple(captured)).expect("a layout"), captures))))
             }
+            Op::Sibling(id) => match self.pop() {
+                Val::Component(_, owner) => Val::Component(id.index(), owner),
+                other => panic!("{other:?} is no component"),
+            },
             Op::Map(_) => Val::Map(Rc::default()),
             Op::None(_) => Val::Optional(None),
             Op::Load(entry) => self.frame().stack[entry as usize].clone(),
@@ -429,6 +455,12 @@ impl<'a> Reference<'a> {
                     None => self.jump(label)?,
                 }
             }
+            Op::Try(label) => {
+                let Frame { function, next, .. } = *self.frame();
+                let end = self.code(function).iter().position(|&(op, _)| op == Op::Label(label)).expect("a label");
+                let Frame { stack, guards, .. } = self.frame();
+                guards.push((next, end, stack.len()));
+            }
             Op::Wait => self.wait()?,
             Op::Trap => return Err("reached code that cannot be reached".into()),
             _ => panic!("{op:?} is never generated"),
@@ -440,7 +472,7 @@ impl<'a> Reference<'a> {
         match self.pop().int() {
             ticks @ ..0 => return Err(format!("cannot wait for {ticks} ticks: the least is 0")),
             0 => return Ok(()),
-            _ if !self.may_wait => return Err("the script cannot wait here".into()),
+            _ if !self.may_wait => return Err(CANNOT_WAIT.into()),
             ticks => {
                 let locals: Vec<_> = self.frames.iter().flat_map(|frame| &frame.stack).map(Val::tree).collect();
                 self.log.push(format!("wait {ticks} {locals:?}"));
@@ -453,6 +485,7 @@ impl<'a> Reference<'a> {
     fn entry(&mut self, name: &str, map: &Rc<Object>, key: &Val, new: Option<&Val>) -> Step<Val> {
         let (text, reading) = match key {
             Val::String(text) => (text.clone(), text.len() as i64 / 4),
+            Val::Members(pair) => (format!("({}, {})", pair[0].int(), pair[1].int()), 0),
             key => (key.int().to_string(), 0),
         };
         self.pay(8 + reading)?;
@@ -462,7 +495,7 @@ impl<'a> Reference<'a> {
         let found = at.map(|at| parts[at + 1].clone());
         match (name, at, new.cloned()) {
             ("#get", None, _) => {
-                self.pay(8 + reading)?;
+                self.pay(if let Val::Members(_) = key { 3 * 8 } else { 8 + reading })?;
                 return Err(format!("the map has no key `{text}`; `.get(key)` gives `none` for that"));
             }
             (".remove", Some(at), _) => _ = parts.drain(at..at + 2),
@@ -496,9 +529,33 @@ impl<'a> Reference<'a> {
             (".unwrap", [Val::Optional(payload)]) => {
                 return payload.as_deref().cloned().ok_or("expected a value, found `none`".into());
             }
-            (BODY, [owner]) => return Ok(Val::Component(owner.int())),
+            (BODY, [owner]) => return Ok(Val::Component(0, owner.int())),
             ("vec2", _) => return Ok(Val::Members(arguments)),
             ("float", [int]) => return Ok(Val::Float(int.int() as f64)),
+            ("floor", [Val::Float(value)]) => return Ok(Val::Float(value.floor())),
+            ("floor", [Val::Members(vector)]) => {
+                return vector
+                    .iter()
+                    .map(|it| self.native(name, vec![it.clone()]))
+                    .collect::<Step<_>>()
+                    .map(Val::Members);
+            }
+            (".dot", [a, b]) => {
+                let products = arithmetic(Op::Mul, a.clone(), b.clone())?.members().into_iter();
+                return Ok(products.reduce(|a, b| arithmetic(Op::Add, a, b).expect("floats")).expect("members"));
+            }
+            (".length", [vector]) => {
+                return self.native(".dot", vec![vector.clone(); 2]).and_then(|it| self.native("sqrt", vec![it]));
+            }
+            ("distance", [a, b]) => return self.native(".length", vec![arithmetic(Op::Sub, a.clone(), b.clone())?]),
+            ("bit_and", [a, b]) => return Ok(Val::Int(a.int() & b.int())),
+            ("bit_or", [a, b]) => return Ok(Val::Int(a.int() | b.int())),
+            ("bit_xor", [a, b]) => return Ok(Val::Int(a.int() ^ b.int())),
+            ("shift_left" | "shift_right", [_, Val::Int(bits @ (..0 | 64..))]) => {
+                return Err(format!("cannot shift by {bits} bits"));
+            }
+            ("shift_left", [a, b]) => return Ok(Val::Int(a.int() << b.int())),
+            ("shift_right", [a, b]) => return Ok(Val::Int(a.int() >> b.int())),
             ("sqrt", [Val::Float(value)]) => return Ok(Val::Float(value.sqrt())),
             ("abs", [Val::Float(value)]) => return Ok(Val::Float(value.abs())),
             ("abs", [int]) => return int.int().checked_abs().map(Val::Int).ok_or(OVERFLOW.into()),

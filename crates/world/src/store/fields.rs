@@ -145,6 +145,19 @@ impl World {
         component
     }
 
+    /// The fields that [`near_fields`](Self::near_fields) gives, all at once.
+    #[inline(always)]
+    pub fn focus(&mut self) -> Option<runewheel_vm::Focus<'_>> {
+        let Focus { id, row, readable, writable, at } = self.focus;
+        Some(runewheel_vm::Focus {
+            owner: id.0,
+            first: self.bodies.get_mut(row.index())?,
+            component: readable,
+            is_writable: writable == readable,
+            marked: self.store.slots.get_mut((at as usize).wrapping_sub(1)..)?,
+        })
+    }
+
     /// The slots from the start of a component's fields, if it is the running component or that one's `Actor`.
     #[inline]
     pub fn near_fields(&self, owner: ActorId, component: ComponentId) -> Option<&[u64]> {

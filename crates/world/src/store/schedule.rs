@@ -43,8 +43,8 @@ pub enum UpdateKind {
     Busy,
     /// The actor runs this component's `tick`.
     Tick(ComponentId),
-    /// The actor resumes the one fiber of this component.
-    Resume(ComponentId, Cursor),
+    /// The actor resumes the one fiber of one component.
+    Resume,
 }
 
 /// A tick as a 32-bit wake time. Past 2³² ticks, nobody sleeps.
@@ -61,12 +61,24 @@ impl ScheduleEntry {
     /// The kind of update that the entry's actor needs.
     #[inline]
     pub fn update_kind(self) -> UpdateKind {
-        match (ComponentId(self.component.into()), self.task) {
+        match (self.component(), self.task) {
             (ACTOR, _) if self.instance == 0 => UpdateKind::All,
             (ACTOR, _) => UpdateKind::Busy,
             (component, None) => UpdateKind::Tick(component),
-            (component, task) => UpdateKind::Resume(component, Cursor::at(self.fiber_owner(), task)),
+            _ => UpdateKind::Resume,
         }
+    }
+
+    /// The component that has the entry's one thing to do.
+    #[inline]
+    pub fn component(self) -> ComponentId {
+        ComponentId(self.component.into())
+    }
+
+    /// A cursor on the entry's one fiber.
+    #[inline]
+    pub fn cursor(self) -> Cursor {
+        Cursor::at(self.fiber_owner(), self.task)
     }
 
     /// The component that has the entry's one thing to do, as an owner of fibers.
@@ -125,6 +137,13 @@ impl World {
     pub fn ticking(&self, schedule: usize, at: usize, component: ComponentId) -> Option<ScheduleEntry> {
         let entry = self.schedules[schedule].entries.get(at);
         entry.filter(|entry| u32::from(entry.component) == component.0 && entry.task.is_none()).copied()
+    }
+
+    /// The schedule entry at a position, if it is awake and all that it has to do is to resume a fiber.
+    #[inline]
+    pub fn resuming(&self, schedule: usize, at: usize) -> Option<ScheduleEntry> {
+        let Schedule { entries, wakes, .. } = &self.schedules[schedule];
+        entries.get(at).filter(|entry| entry.task.is_some() && wakes[at] <= wake_time(self.tick)).copied()
     }
 
     /// The fields of the component that has a schedule entry's one thing to do, which take `width` slots.
