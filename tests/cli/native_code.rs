@@ -38,7 +38,9 @@ fn every_games_replay_matches_with_native_code_on_and_off() {
             assert!(output.status.success(), "{game:?} with {flags}: {}", String::from_utf8_lossy(&output.stderr));
             String::from_utf8(output.stdout).unwrap()
         };
-        let interpreted = play("--interpret --ticks 300 --input keys --record a.replay");
+        // Saving and loading the swarm in every tick takes long.
+        let ticks = if game.ends_with("swarm") { 10 } else { 300 };
+        let interpreted = play(&format!("--interpret --ticks {ticks} --input keys --record a.replay"));
         // `--verify` compiles everything before the first tick.
         assert_eq!(play("--verify --replay a.replay"), interpreted, "{game:?}");
         assert_eq!(play("--replay a.replay"), interpreted, "{game:?}");

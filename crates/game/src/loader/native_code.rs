@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use runewheel_jit::Jit;
 use runewheel_lang::Notes;
-use runewheel_vm::{FileId, FunctionId, Module, NativeCode, Op, Program};
+use runewheel_vm::{FileId, Function, FunctionId, Module, NativeCode, Op, Program};
 
 use crate::bind::NativeCodePolicy;
 use crate::sim::GameHost;
@@ -29,8 +29,9 @@ fn own_functions(module: &Module, notes: &Notes, is_own: impl Fn(FileId) -> bool
     let declared = (0..own.len()).map(FunctionId::at).filter(|it| notes.instances.binary_search(it).is_err());
     let mut pending = Vec::from_iter(declared);
     while let Some(function) = pending.pop() {
-        let code = &module.functions[function.index()].code;
-        if !own[function.index()] && code.iter().all(|(_, span)| own_files[span.file.index()]) {
+        // Code that cannot be reached has not been verified, and may name anything.
+        let Some(Function { code, .. }) = module.functions.get(function.index()) else { continue };
+        if !own[function.index()] && code.iter().all(|(_, span)| own_files.get(span.file.index()) == Some(&true)) {
             own[function.index()] = true;
             pending.extend(code.iter().filter_map(|&(op, _)| match op {
                 Op::Call(to) | Op::CallWaiting(to) | Op::Fork(to) | Op::Function(to) | Op::Closure(to, _) => Some(to),

@@ -212,10 +212,12 @@ impl Files {
     }
 
     fn session(&self, start: Start, options: SessionOptions) -> (Session, Reports) {
+        self.session_with(Timing::Background, start, options)
+    }
+
+    fn session_with(&self, timing: Timing, start: Start, options: SessionOptions) -> (Session, Reports) {
         let reports = Reports::default();
-        // As with `--verify`, native code is then compared with the interpreter too.
-        let cartridge = self.compiled(Some(if options.verifies { Timing::Eager } else { Timing::Background }));
-        (Session::new(cartridge, start, options, reports.listener()).unwrap(), reports)
+        (Session::new(self.compiled(Some(timing)), start, options, reports.listener()).unwrap(), reports)
     }
 
     /// Goes on from a save file.

@@ -45,7 +45,10 @@ fn plays_alike(files: &Files, actions: u64, ticks: u64) -> usize {
 fn the_games_play_alike_and_leave_nothing_to_the_interpreter() {
     for (files, actions) in [(shipped("games/squadron"), 3), (shipped("games/arena"), 8), (crate::lantern(), 5)] {
         plays_alike(&files, actions, 600);
-        assert_eq!(functions(&files.compiled(Some(Timing::Eager)), false), [""; 0]);
+        // The prelude's defaults are there even if no call leaves their arguments out.
+        let cartridge = files.compiled(Some(Timing::Eager));
+        let left = functions(&cartridge, false);
+        assert!(left.iter().all(|it| it.starts_with("default ") && it.contains("@prelude")), "{left:?}");
     }
     assert!(plays_alike(&menagerie(), 4, 400) > 0);
 }
@@ -54,7 +57,7 @@ fn the_games_play_alike_and_leave_nothing_to_the_interpreter() {
 fn a_crowd_faults_and_runs_out_of_fuel_alike() {
     let script = r#"
         fn pause(ticks: int) { wait(ticks) }
-        component Main { on start { for at in 0..40 { spawn(["ticker", "waiter"][at / 5 % 2], vec2(at, 0)) } } }
+        component Main { on start { for at in 0..40 { spawn(if at / 5 % 2 == 0 { "ticker" } else { "waiter" }, vec2(at, 0)) } } }
         component Ticker {
             const step: float = 2
             seen: [float]
@@ -90,7 +93,7 @@ fn a_mods_code_stays_in_the_interpreter_unless_the_game_trusts_it() {
         component Patch { on start { let more = first([1.5]); hook = |n| double(n) + int(more) + first([n]) } }"#;
     let files = with_main("", script).with_mod("extra", "start = 'patch'", "patch.Patch = {}", modded);
     plays_alike(&files, 1, 5);
-    let interpreted = ["extra::double", "Patch.on start", "Patch.on start#1", "first<float>"];
+    let interpreted = ["extra::double", "Patch.on start", "first<float>", "Patch.on start.closure 1"];
     assert_eq!(functions(&files.compiled(Some(Timing::Eager)), false), interpreted);
 
     let registry = Registry::default();

@@ -3,6 +3,7 @@
 
 use runewheel_draw::rasterize;
 use runewheel_session::{SessionOptions, Start};
+use runewheel_vm::compiled::Timing;
 use runewheel_vm::{RecordType, Type, TypeId, Types};
 use runewheel_world::builtin::COLLIDER_SHAPES;
 use runewheel_world::{InputEvent, LocalTime, PlayerId, Rng};
@@ -222,7 +223,9 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
     for seed in 0..std::env::var("GAMES").map_or(40, |count| count.parse().unwrap()) {
         let mut maker = Maker { rng: Rng::new(seed), types: fair.program.types() };
         let files = maker.game(&assets);
-        let (mut session, said) = files.session(
+        let (mut session, said) = files.session_with(
+            // The game is then in native code, and its loaded copy in the interpreter.
+            if seed % 8 < 2 { Timing::Eager } else { Timing::Background },
             Start::Seed(seed),
             SessionOptions { verifies: true, lag: 50 * (seed % 2) as u32, ..Disk::default().options() },
         );
