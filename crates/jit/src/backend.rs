@@ -10,15 +10,16 @@ use runewheel_vm::code::Pc;
 use runewheel_vm::compiled::{CallFrame, Exit, HOT, Heat, Timing};
 use runewheel_vm::{Batch, FunctionId, Handover, Host, NativeCode, Program, VmContext};
 
-use crate::codegen::{self, Failure};
+use crate::codegen::{self, NoCode};
 use crate::helpers::Helpers;
 use crate::runtime::Code;
 use crate::translate::Links;
 use crate::unit::Unit;
 
 /// A function is compiled once it has burnt the fuel of so many calls of it. That has taken the interpreter a fraction
-/// of the time that compiling will.
+/// of the time that compiling will. A function whose call costs more than `LARGE` must have had more, in proportion.
 const CALLS_BEFORE_COMPILING: u64 = 1500;
+const LARGE: u32 = 500;
 
 /// The native code of a program, and the compiler that adds to it.
 pub struct Jit<H> {
@@ -32,7 +33,7 @@ pub struct Jit<H> {
 }
 
 #[derive(Default)]
-struct Function {
+struct FunctionState {
     is_trusted: bool,
     /// Roughly the fuel that the function has burnt in the interpreter.
     fuel: AtomicU64,
@@ -46,7 +47,7 @@ struct CodeCache {
     heat: Heat,
     /// For each instruction, the code that can be entered there, or null.
     entries: Box<[AtomicPtr<u8>]>,
-    functions: Box<[Function]>,
+    functions: Box<[FunctionState]>,
     helpers: Helpers,
     guarded_slot: Option<usize>,
     /// Whether the system has refused executable memory.
@@ -64,7 +65,7 @@ impl CodeCache {
         let links = Links { helpers: &self.helpers, entries, guarded_slot: self.guarded_slot };
         let code = self.functions[function.index()].code.get_or_init(|| {
             let code = codegen::compile(&unit, links);
-            self.is_refused.fetch_or(matches!(code, Err(Failure::Refused)), Relaxed);
+            self.is_refused.fetch_or(matches!(code, Err(NoCode::Refused)), Relaxed);
             code.ok()
         });
         let Some(code) = code else { return };
@@ -80,7 +81,7 @@ impl<H: Host> Jit<H> {
     /// Native code for those of a program's functions that `is_trusted` accepts. No other is compiled or inlined.
     pub fn new(program: &Arc<Program>, timing: Timing, is_trusted: impl Fn(FunctionId) -> bool) -> Option<Self> {
         let functions = (0..program.module().functions.len()).map(FunctionId::at);
-        let state = |function| Function { is_trusted: is_trusted(function), ..Function::default() };
+        let state = |function| FunctionState { is_trusted: is_trusted(function), ..FunctionState::default() };
         let cache = Arc::new(CodeCache {
             program: Arc::clone(program),
             heat: Heat::new(program),
@@ -113,7 +114,8 @@ impl<H: Host> Jit<H> {
         let function = &functions[id.index()];
         heat.set(pc, false);
         let size = program.fuel_of(id);
-        let is_hot = function.fuel.fetch_add(HOT.max(size).into(), Relaxed) >= CALLS_BEFORE_COMPILING * u64::from(size);
+        let calls = CALLS_BEFORE_COMPILING * u64::from(size.div_ceil(LARGE));
+        let is_hot = function.fuel.fetch_add(HOT.max(size).into(), Relaxed) >= calls.saturating_mul(size.into());
         if is_hot && function.is_trusted && !function.is_requested.swap(true, Relaxed) {
             match self.timing {
                 // Without a thread, the function stays with the interpreter.

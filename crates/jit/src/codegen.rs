@@ -15,7 +15,7 @@ use crate::unit::Unit;
 const LARGEST_FRAME: u32 = 4000;
 
 /// Why a function has no code.
-pub(crate) enum Failure {
+pub(crate) enum NoCode {
     /// This function is too much for the compiler or for the processor.
     Unsupported,
     /// The system gives no executable memory.
@@ -32,19 +32,19 @@ static PROCESSOR: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
     cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()
 });
 
-pub(crate) fn compile(unit: &Unit, links: Links<'_>) -> Result<Mmap, Failure> {
-    let processor = PROCESSOR.as_deref().ok_or(Failure::Unsupported)?;
+pub(crate) fn compile(unit: &Unit, links: Links<'_>) -> Result<Mmap, NoCode> {
+    let processor = PROCESSOR.as_deref().ok_or(NoCode::Unsupported)?;
     let mut context = Context::for_function(translate(unit, links, processor.default_call_conv()));
     let code = context.compile(processor, &mut Default::default()).map_err(|error| {
         assert!(!matches!(error.inner, CodegenError::Verifier(_)), "{error:?}");
-        Failure::Unsupported
+        NoCode::Unsupported
     })?;
     // A relocation would be a call in place of an instruction that an old processor lacks.
     let is_small = code.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset <= LARGEST_FRAME);
     if !is_small || !code.buffer.relocs().is_empty() {
-        return Err(Failure::Unsupported);
+        return Err(NoCode::Unsupported);
     }
-    let mut memory = MmapMut::map_anon(code.code_buffer().len()).map_err(|_| Failure::Refused)?;
+    let mut memory = MmapMut::map_anon(code.code_buffer().len()).map_err(|_| NoCode::Refused)?;
     memory.copy_from_slice(code.code_buffer());
-    memory.make_exec().map_err(|_| Failure::Refused)
+    memory.make_exec().map_err(|_| NoCode::Refused)
 }

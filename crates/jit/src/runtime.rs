@@ -27,9 +27,9 @@ pub(crate) const EXITED: i64 = -1;
 
 /// A compiled function. It is given its registers, the fuel, how many calls are running and where to start, and gives the
 /// fuel that is left or [`EXITED`].
-type Function = unsafe extern "C" fn(&mut Runtime, *mut u64, i64, usize, u64) -> i64;
+type Compiled = unsafe extern "C" fn(&mut Runtime, *mut u64, i64, usize, u64) -> i64;
 
-/// The fields of a component that native code may use in place, if the owner is the [focus](Focus).
+/// The fields of a component that native code may use in place, if the owner is the [focus](Windows).
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Window {
@@ -41,7 +41,7 @@ pub(crate) struct Window {
 
 /// The host's [`Focus`](runewheel_vm::Focus), as addresses.
 #[repr(C)]
-pub(crate) struct Focus {
+pub(crate) struct Windows {
     pub(crate) owner: u64,
     pub(crate) first: Window,
     pub(crate) readable: Window,
@@ -58,7 +58,7 @@ enum Failure {
 #[repr(C)]
 pub(crate) struct Runtime {
     pub(crate) addresses: Addresses,
-    pub(crate) focus: Focus,
+    pub(crate) focus: Windows,
     /// The most calls that may be running when one begins in native code.
     pub(crate) depth_limit: usize,
 
@@ -82,7 +82,7 @@ pub(crate) struct Runtime {
 /// The offset of a word that is not 0 once a helper has failed.
 pub(crate) const FAILURE: usize = std::mem::offset_of!(Runtime, failure);
 
-impl Focus {
+impl Windows {
     const NO_WINDOW: Window = Window { component: u64::MAX, fields: null_mut() };
     const NONE: Self = Self { owner: 0, first: Self::NO_WINDOW, readable: Self::NO_WINDOW, writable: Self::NO_WINDOW };
 
@@ -125,9 +125,9 @@ impl<'a, H: Host> Code<'a, H> {
 
     /// The code that can be entered at an instruction.
     #[inline(always)]
-    pub(crate) fn at(&self, pc: Pc) -> Option<Function> {
+    pub(crate) fn at(&self, pc: Pc) -> Option<Compiled> {
         // SAFETY: an entry is null or such a function, as `new` was promised.
-        unsafe { std::mem::transmute::<*mut u8, Option<Function>>(self.entries[pc as usize].load(Acquire)) }
+        unsafe { std::mem::transmute::<*mut u8, Option<Compiled>>(self.entries[pc as usize].load(Acquire)) }
     }
 
     /// A runtime for turns that start where the machine's calls end, with registers from `base` on, if they have room.
@@ -140,7 +140,7 @@ impl<'a, H: Host> Code<'a, H> {
         let depth_limit = (depth + calls_left).min(MAX_DEPTH - MAX_INLINE_DEPTH - 1);
         (depth < depth_limit).then(|| Runtime {
             addresses: cx.machine.addresses(),
-            focus: Focus::NONE,
+            focus: Windows::NONE,
             depth_limit,
             fuel: 0,
             depth: 0,
@@ -220,7 +220,7 @@ impl Runtime {
     #[inline(always)]
     unsafe fn enter<H: Host>(
         &mut self,
-        function: Function,
+        function: Compiled,
         cx: &mut VmContext<'_, H>,
         at: CallFrame,
         fuel: i64,

@@ -13,6 +13,8 @@ const LONGEST_INLINED: usize = 48;
 const LONGEST_INLINING: usize = 1000;
 /// The most instructions of a function that is compiled. Cranelift's time grows faster than their number.
 const LONGEST: usize = 10_000;
+/// The most that its instructions and its registers may give when multiplied, since the time grows with that too.
+const LARGEST: usize = 1 << 19;
 
 /// One instruction of a unit.
 pub(crate) struct Node {
@@ -85,7 +87,7 @@ impl Unit {
         unit.entries.sort_unstable();
         unit.entries.dedup();
         unit.registers = unit.nodes.iter().map(|node| node.operands.end().max(node.kept)).max()?;
-        (unit.registers <= MAX_FRAME).then_some(unit)
+        (unit.registers <= MAX_FRAME && unit.registers * unit.nodes.len() <= LARGEST).then_some(unit)
     }
 
     /// Adds the nodes of one call, and gives the first node of each of its instructions.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::code::{Instr, Pc};
 pub use crate::frames::{CallFrame, MAX_DEPTH};
-pub use crate::heap::{EntryOp, SLACK, first_size_class};
+pub use crate::heap::{EntryOp, ROOMS, SLACK, first_size_class};
 use crate::heap::{LARGEST, SLOT};
 use crate::interpret::Stop;
 pub use crate::lower::MAX_FRAME;
@@ -19,6 +19,9 @@ use crate::{Batch, ComponentId, Fault, Fuel, FunctionId, Handover, Host, Machine
 
 /// The fuel after which a place in the code is hot.
 pub const HOT: u32 = 1 << 12;
+
+/// The most runs, each inside a native that the one before has called, that native code takes part in.
+pub const MAX_NATIVE_NESTING: u32 = 4;
 
 /// For each instruction, the fuel that has been burnt by calls and loops that lead to it, up to [`HOT`].
 pub struct Heat(Box<[AtomicU32]>);
@@ -257,7 +260,7 @@ impl<'a, H: Host> VmContext<'a, H> {
     /// The native code that scripts may run in.
     #[inline(always)]
     pub(crate) fn native_code(&self) -> Option<&'a H::NativeCode> {
-        self.native_code.filter(|_| H::NativeCode::EXISTS)
+        self.native_code.filter(|_| H::NativeCode::EXISTS && self.machine.nesting <= MAX_NATIVE_NESTING)
     }
 
     /// Runs from a place, in native code wherever there is some.

@@ -17,7 +17,7 @@ pub use collect::Tracer;
 pub use map::EntryOp;
 pub(crate) use map::{Map, Search};
 pub(crate) use objects::Header;
-pub use objects::{SLACK, first_size_class};
+pub use objects::{ROOMS, SLACK, first_size_class};
 pub(crate) use walk::references;
 
 use self::objects::Objects;

@@ -48,7 +48,7 @@ fn the_games_play_alike_and_leave_nothing_to_the_interpreter() {
         // The prelude's defaults are there even if no call leaves their arguments out.
         let cartridge = files.compiled(Some(Timing::Eager));
         let left = functions(&cartridge, false);
-        assert!(left.iter().all(|it| it.starts_with("default ") && it.contains("@prelude")), "{left:?}");
+        assert!(left.iter().all(|it| it.starts_with("default ") && it.contains("prelude")), "{left:?}");
     }
     assert!(plays_alike(&menagerie(), 4, 400) > 0);
 }

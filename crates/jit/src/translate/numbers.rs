@@ -40,20 +40,24 @@ impl Translator<'_, '_> {
         self.ins().ushr_imm_s(high, i64::from(divisor.ilog2()))
     }
 
-    /// `lhs / rhs`, rounding down. A divisor that is not positive is left to the interpreter.
+    /// `lhs / rhs`, rounding down.
     fn divide(&mut self, lhs: Value, rhs: Value) -> Value {
-        let known = self.constant(rhs).filter(|&divisor| divisor > 0);
-        if known.is_none() {
-            self.exit_if_imm(IntCC::SignedLessThanOrEqual, rhs, 0);
+        if let Some(divisor @ 1..) = self.constant(rhs) {
+            // Inverting a negative number's bits, before and after, makes the division round down.
+            let sign = self.ins().sshr_imm_s(lhs, 63);
+            let natural = self.ins().bxor(lhs, sign);
+            let quotient = self.divide_natural(natural, divisor as u64);
+            return self.ins().bxor(quotient, sign);
         }
-        // Inverting a negative number's bits, before and after, makes the division round down.
-        let sign = self.ins().sshr_imm_s(lhs, 63);
-        let natural = self.ins().bxor(lhs, sign);
-        let quotient = match known {
-            Some(divisor) => self.divide_natural(natural, divisor as u64),
-            None => self.ins().udiv(natural, rhs),
-        };
-        self.ins().bxor(quotient, sign)
+        self.exit_if_imm(IntCC::Equal, rhs, 0);
+        self.exit_if_imm(IntCC::Equal, lhs, i64::MIN);
+        let quotient = self.ins().sdiv(lhs, rhs);
+        let (whole, signs) = (self.ins().imul(quotient, rhs), self.ins().bxor(lhs, rhs));
+        let (is_inexact, is_negative) =
+            (self.ins().icmp(IntCC::NotEqual, whole, lhs), self.ins().ushr_imm_s(signs, 63));
+        let is_inexact = self.bool(is_inexact);
+        let excess = self.ins().band(is_inexact, is_negative);
+        self.ins().isub(quotient, excess)
     }
 
     fn remainder(&mut self, lhs: Value, rhs: Value) -> Value {
@@ -68,8 +72,7 @@ impl Translator<'_, '_> {
     /// Exits if a float is zero, and else gives it.
     fn divisor(&mut self, rhs: Value) -> Value {
         let zero = self.ins().f64const(0.0);
-        // One test tells this, and a NaN may as well take the slow way.
-        let is_zero = self.ins().fcmp(FloatCC::UnorderedOrEqual, rhs, zero);
+        let is_zero = self.ins().fcmp(FloatCC::Equal, rhs, zero);
         self.exit_if(is_zero);
         rhs
     }

@@ -4,11 +4,11 @@ use std::mem::offset_of;
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{I16, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use runewheel_vm::TypeId;
 use runewheel_vm::code::{Instr, Pc, Reg};
-use runewheel_vm::compiled::{EntryOp, SLACK, first_size_class, layout};
+use runewheel_vm::compiled::{EntryOp, ROOMS, SLACK, first_size_class, layout};
 
 use super::{SLOT, Translator};
 use crate::runtime::Runtime;
@@ -175,7 +175,7 @@ impl Translator<'_, '_> {
         let position = self.load_u32(machine, layout::FREE);
         let header = self.header(position);
         let start = self.load(I64, machine, layout::TOP);
-        let room = usize::from(len).max(1 << size_class >> 1);
+        let room = usize::from(len).max(ROOMS[usize::from(size_class)] as usize);
         let (end, arena_len) =
             (self.offset(start, room + SLACK), self.load_runtime(offset_of!(Runtime, addresses.arena_len)));
         self.exit_if_ints(IntCC::UnsignedGreaterThan, end, arena_len);
@@ -208,10 +208,12 @@ impl Translator<'_, '_> {
 
     fn append(&mut self, src: Reg, list: Reg, width: u16) {
         let view = self.writable(list);
-        let (len, size_class, one) = (self.len(view), self.load(I8, view.header, layout::SIZE_CLASS), self.int(1));
-        let (longer, twice_the_room) = (self.offset(len, width.into()), self.ins().ishl(one, size_class));
-        let twice_the_len = self.ins().iadd(longer, longer);
-        let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, twice_the_len, twice_the_room);
+        let size_class = self.ins().uload8(I64, MemFlagsData::trusted(), view.header, layout::SIZE_CLASS as i32);
+        let (offset, rooms) =
+            (self.ins().ishl_imm_s(size_class, 2), self.int(ROOMS.as_ptr().expose_provenance() as i64));
+        let (address, len) = (self.ins().iadd(rooms, offset), self.len(view));
+        let (longer, room) = (self.offset(len, width.into()), self.load_u32(address, 0));
+        let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, longer, room);
         let (grow, has_room) = (self.cold_block(), self.block());
         self.ins().brif(is_full, grow, &[], has_room, &[]);
         self.cursor.goto_bottom(grow);

@@ -161,6 +161,10 @@ impl Heap {
             + self.maps.sweep(&marks.maps, |map| map.size());
         self.meter.survivors = survivors;
         self.meter.fresh = 0;
-        self.meter.interval = if self.meter.is_stressed { 0 } else { LEAST_INTERVAL.max(survivors) };
+        self.meter.interval = if self.meter.is_stressed {
+            0
+        } else {
+            survivors.clamp(LEAST_INTERVAL, 8 * LEAST_INTERVAL).max(survivors / 2)
+        };
     }
 }

@@ -5,7 +5,7 @@
 //! goes on for at least [`SLACK`] slots above that.
 
 use super::watch::Flag;
-use super::{Access, HEADER, LEAST_INTERVAL, SLOT};
+use super::{Access, HEADER, LARGEST, LEAST_INTERVAL, SLOT};
 use crate::{Fault, TypeId, copy_slots};
 
 /// So many slots from any object's start are inside the arena, and so native code need not check a field's position.
@@ -28,7 +28,7 @@ pub(crate) struct Header {
     pub(crate) access: Access,
     /// Whether the host is to be told of the next change.
     pub(super) is_watched: Flag,
-    /// A list can grow to 2 to the power of this, halved, without moving.
+    /// A list can grow to this one of the [`ROOMS`] without moving.
     pub(crate) size_class: u8,
     pub(super) is_free: bool,
 }
@@ -49,7 +49,7 @@ impl Header {
     /// How many slots of the arena belong to the object.
     #[inline]
     fn room(&self) -> usize {
-        (self.len as usize).max(1 << self.size_class >> 1)
+        (self.len as usize).max(ROOMS[usize::from(self.size_class)] as usize)
     }
 
     #[inline]
@@ -58,10 +58,22 @@ impl Header {
     }
 }
 
-/// The least size class of a list that has room for `slots`.
+/// The slots that each size class has room for. There are four to a doubling, from none to the most that a list can have.
+pub static ROOMS: [u32; 256] = {
+    let (mut rooms, mut class) = ([(LARGEST / SLOT) as u32; 256], 0);
+    while class < 4 * (LARGEST / SLOT * 2).ilog2() as usize {
+        rooms[class] = ((4 + class as u64 % 4) << (class / 4) >> 3) as u32;
+        class += 1;
+    }
+    rooms
+};
+
+/// The least size class that has room for `slots`, or else the largest.
 #[inline]
 fn size_class(slots: usize) -> u8 {
-    slots.max(4).next_power_of_two().ilog2() as u8 + 1
+    let most_below = (slots.clamp(4, LARGEST / SLOT) << 3) - 1;
+    let doublings = most_below.ilog2() - 2;
+    (4 * doublings as usize + (most_below >> doublings) - 3) as u8
 }
 
 /// The size class of a new list that expects some slots. No fuel pays for that room, so it is small.
@@ -80,28 +92,34 @@ pub(crate) struct Objects {
     pub(crate) free: u32,
     /// The last of the headers that belong to the program, and are neither freed nor counted.
     pub(super) fixed: usize,
-    /// The slots below this have survived a collection. They stay where they are until many of them are garbage.
+    /// Where the slots of those headers end.
+    fixed_top: usize,
+    /// The slots below this have been compacted. They stay where they are until many of them are garbage.
     settled: usize,
-    /// A buffer for the slots that a collection moves.
-    moving: Vec<u64>,
+    /// How many slots lists have grown out of since the arena was last compacted.
+    outgrown: usize,
 }
 
 impl Default for Objects {
     /// Only the empty object 0, which a variant without a payload refers to.
     fn default() -> Self {
         let headers = vec![Header::new(0, 0, TypeId::UNIT, Access::Open)];
-        Self { headers, arena: vec![0; SLACK], top: 0, free: NO_HEADER, fixed: 0, settled: 0, moving: Vec::new() }
+        Self {
+            headers,
+            arena: vec![0; SLACK],
+            top: 0,
+            free: NO_HEADER,
+            fixed: 0,
+            fixed_top: 0,
+            settled: 0,
+            outgrown: 0,
+        }
     }
 }
 
 impl Clone for Objects {
     fn clone(&self) -> Self {
-        Self {
-            headers: self.headers.clone(),
-            arena: self.arena[..self.top + SLACK].to_vec(),
-            moving: Vec::new(),
-            ..*self
-        }
+        Self { headers: self.headers.clone(), arena: self.arena[..self.top + SLACK].to_vec(), ..*self }
     }
 }
 
@@ -182,19 +200,31 @@ impl Objects {
     pub(crate) fn reserve(&mut self, list: u64, more: usize) -> Result<(), Fault> {
         let header = self.header(list);
         let len = header.len as usize + more;
-        if len > header.room() { self.make_room(list, size_class(len)) } else { Ok(()) }
+        if len > header.room() { self.make_room(list, len) } else { Ok(()) }
     }
 
-    /// Gives a list the room of a larger size class: where it is if it is the last, and else at the top.
+    /// Gives a list room for `len` slots and some more: where it is if it is the last, and else at the top.
     #[inline(never)]
-    fn make_room(&mut self, list: u64, size_class: u8) -> Result<(), Fault> {
+    fn make_room(&mut self, list: u64, len: usize) -> Result<(), Fault> {
+        if list as u32 as usize <= self.fixed {
+            return Err(Fault::frozen());
+        } else if self.outgrown > (self.top + self.headers.len() - self.fixed_top) / 4 + LEAST_INTERVAL / SLOT {
+            // What lists leave behind is not counted as allocated, so no collection may come to clear it up.
+            self.compact(self.headers.len(), self.fixed_top);
+        }
         let old = self.header(list).clone();
-        let (mut start, room) = (old.start as usize, 1 << size_class >> 1);
-        if start >= self.settled && start + old.room() == self.top {
+        let mut start = old.start as usize;
+        let is_last = start >= self.settled && start + old.room() == self.top;
+        // A long list has less to spare, as all of its room takes memory.
+        let size_class =
+            size_class(if len <= MORE_SLOTS { 2 * len - 1 } else { len + len / if is_last { 8 } else { 3 } });
+        let room = ROOMS[usize::from(size_class)] as usize;
+        if is_last {
             self.claim(room - old.room())?;
         } else {
             start = self.claim(room)?;
             self.arena.copy_within(old.range(), start);
+            self.outgrown += old.room();
         }
         let header = self.header_mut(list);
         (header.start, header.size_class) = (start as u32, size_class);
@@ -215,16 +245,18 @@ impl Objects {
     /// Keeps every object that is in use for good.
     pub(super) fn fix(&mut self) {
         while self.headers.pop_if(|last| last.is_free).is_some() {}
-        (self.fixed, self.free, self.settled) = (self.headers.len() - 1, NO_HEADER, self.top);
+        (self.fixed, self.free) = (self.headers.len() - 1, NO_HEADER);
+        (self.fixed_top, self.settled) = (self.top, self.top);
     }
 
     /// Frees the unmarked objects, closes their gaps, and gives the logical size of those that are left.
     pub(super) fn sweep(&mut self, marks: &[bool]) -> usize {
-        let last = marks.iter().rposition(|&marked| marked).unwrap_or(0);
-        // Spare headers are kept for reuse, but a heap that was once huge does not stay so.
-        self.headers.truncate(last + 1 + LEAST_INTERVAL / HEADER);
+        let end = marks.iter().rposition(|&marked| marked).map_or(1, |last| last + 1);
+        // Spare headers and slots are kept for reuse, but a heap that was once huge does not stay so.
+        self.headers.truncate(end + LEAST_INTERVAL / HEADER);
+        self.headers.shrink_to(4 * self.headers.len());
         let (mut free, mut survivors, mut settled_room) = (NO_HEADER, 0, 0);
-        for (at, (header, &is_marked)) in self.headers.iter_mut().zip(marks).enumerate().rev() {
+        for (at, (header, &is_marked)) in self.headers.iter_mut().zip(marks).enumerate().skip(self.fixed + 1).rev() {
             if !is_marked {
                 (*header, free) = (Header::free(free), at as u32);
                 continue;
@@ -233,31 +265,93 @@ impl Objects {
             if header.room() > 4 * header.len as usize {
                 header.size_class = 0;
             }
-            survivors += if at > self.fixed { HEADER + header.len as usize * SLOT } else { 0 };
+            survivors += HEADER + header.len as usize * SLOT;
             settled_room += if (header.start as usize) < self.settled { header.room() } else { 0 };
         }
         self.free = free;
-        self.compact(last, if settled_room >= self.settled - self.settled / 4 { self.settled } else { 0 });
+        let is_dense = settled_room >= (self.settled - self.fixed_top) / 4 * 3;
+        self.compact(end, if is_dense { self.settled } else { self.fixed_top });
+        let wanted = self.top + LEAST_INTERVAL / SLOT;
+        if self.arena.len() > 4 * wanted {
+            self.arena.truncate(2 * wanted);
+            self.arena.shrink_to_fit();
+        }
         survivors
     }
 
-    /// Moves together the slots from `floor` up, which belong to headers up to the `last`.
-    fn compact(&mut self, last: usize, floor: usize) {
-        self.moving.clear();
-        for header in self.headers[..=last].iter_mut().filter(|it| !it.is_free && it.start as usize >= floor) {
-            let start = std::mem::replace(&mut header.start, (floor + self.moving.len()) as u32) as usize;
-            self.moving.extend_from_slice(&self.arena[start..][..header.room()]);
+    /// Slides together the slots from `floor` up, which belong to the headers before `end`.
+    fn compact(&mut self, end: usize, floor: usize) {
+        let headers = self.headers[..end].iter().enumerate().skip(self.fixed + 1);
+        let moving = headers.filter(|(_, it)| !it.is_free && it.start as usize >= floor);
+        let mut moving = Vec::from_iter(moving.map(|(at, it)| u64::from(it.start) << 32 | at as u64));
+        moving.sort_unstable();
+        self.top = floor;
+        for object in moving {
+            let header = &mut self.headers[object as u32 as usize];
+            if header.start as usize != self.top {
+                self.arena.copy_within(header.range(), self.top);
+                header.start = self.top as u32;
+            }
+            self.top += header.room();
         }
-        self.top = floor + self.moving.len();
-        self.settled = self.top;
-        self.arena[floor..self.top].copy_from_slice(&self.moving);
+        (self.settled, self.outgrown) = (self.top, 0);
+    }
+}
 
-        let spare = LEAST_INTERVAL / SLOT;
-        self.moving.clear();
-        self.moving.shrink_to(spare);
-        if self.arena.len() > 4 * (self.top + spare) {
-            self.arena.truncate(2 * (self.top + spare));
-            self.arena.shrink_to_fit();
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_class_is_the_least_with_room() {
+        for slots in (4..5000).chain([1_000_000, LARGEST / SLOT - 1, LARGEST / SLOT]) {
+            let class = usize::from(size_class(slots));
+            assert!(ROOMS[class - 1] < slots as u32 && slots as u32 <= ROOMS[class], "{slots}");
+        }
+        assert_eq!([0, 255].map(|class| ROOMS[class]), [0, (LARGEST / SLOT) as u32]);
+    }
+
+    #[test]
+    fn lists_that_grow_in_turn_keep_their_slots_and_waste_little() {
+        for count in [1, 2, 7, 3000] {
+            let mut objects = Objects::default();
+            let lists = Vec::from_iter((0..count).map(|_| objects.add(TypeId::UNIT, Access::Open, &[], 0).unwrap()));
+            let len = 3_000_000 / count;
+            (0..len).for_each(|at| lists.iter().for_each(|&list| objects.extend(list, &[at + list]).unwrap()));
+            assert!(lists.iter().all(|&list| objects.slots(list).iter().copied().eq(list..len + list)));
+            assert!(objects.arena.len() < 8_000_000, "{count} lists take {}", objects.arena.len());
+        }
+    }
+
+    #[test]
+    fn random_changes_and_sweeps_keep_every_object_whole_and_inside_the_arena() {
+        let (mut rng, mut objects, mut live) = (crate::Rng::new(1), Objects::default(), Vec::<(u64, Vec<u64>)>::new());
+        for step in 0..20_000 {
+            let slots = vec![step; (rng.below(300) >> rng.below(10)) as usize];
+            let (choice, at) = (rng.below(100), rng.below(live.len() as u64 + 1) as usize);
+            match live.get_mut(at).filter(|it| it.0 as usize > objects.fixed) {
+                Some((list, expected)) if choice < 50 => {
+                    objects.extend(*list, &slots).unwrap();
+                    expected.extend(slots);
+                }
+                Some((list, expected)) if choice < 55 => {
+                    expected.truncate(slots.len());
+                    objects.header_mut(*list).len = expected.len() as u32;
+                }
+                Some(_) if choice < 78 => _ = live.swap_remove(at),
+                _ => live.push((objects.add(TypeId::UNIT, Access::Open, &slots, 0).unwrap(), slots)),
+            }
+            if step == 300 {
+                objects.fix();
+            } else if choice == 99 {
+                let mut marks = Vec::from_iter((0..objects.headers.len()).map(|at| at <= objects.fixed));
+                live.iter().for_each(|it| marks[it.0 as usize] = true);
+                objects.sweep(&marks);
+                assert!(live.iter().all(|(object, expected)| objects.slots(*object) == expected), "at {step}");
+                assert!(objects.headers.iter().all(|it| it.start as usize + it.room() <= objects.top));
+                objects = objects.clone();
+            }
+            assert!(objects.top + SLACK <= objects.arena.len());
         }
     }
 }

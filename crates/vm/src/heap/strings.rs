@@ -1,28 +1,36 @@
-//! Strings. Their text lies side by side in one buffer, whose gaps each collection closes.
+//! Strings. The text of short ones lies side by side in one buffer, whose gaps each collection closes. A long one has
+//! memory of its own, which a copy of the heap shares.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::HEADER;
 use super::pool::Pool;
 
-#[derive(Clone, Copy, Debug, Default)]
+/// The most bytes of a string that lies in the buffer.
+const LONGEST_SHORT: usize = 256;
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Text {
-    start: usize,
-    end: usize,
+    /// Where a short string is in the buffer.
+    range: Range<usize>,
+    long: Option<Arc<str>>,
     /// The string's hash as a map's key, or 0 until it has been one.
     pub(super) hash: u64,
 }
 
 impl Text {
     #[inline]
-    fn append(buffer: &mut String, text: &str) -> Self {
+    fn new(buffer: &mut String, text: &str) -> Self {
+        if text.len() > LONGEST_SHORT {
+            return Self { long: Some(text.into()), ..Self::default() };
+        }
         buffer.push_str(text);
-        Self { start: buffer.len() - text.len(), end: buffer.len(), hash: 0 }
+        Self { range: buffer.len() - text.len()..buffer.len(), ..Self::default() }
     }
 
-    #[inline]
-    fn range(self) -> Range<usize> {
-        self.start..self.end
+    fn long_len(&self) -> usize {
+        self.long.as_deref().map_or(0, str::len)
     }
 }
 
@@ -37,23 +45,25 @@ pub(super) struct Strings {
 impl Strings {
     pub(super) fn new(literals: &[String]) -> Self {
         let mut buffer = String::new();
-        let pool = Pool::new(literals.iter().map(|text| Text::append(&mut buffer, text)));
+        let pool = Pool::new(literals.iter().map(|text| Text::new(&mut buffer, text)));
         Self { pool, fixed_end: buffer.len(), buffer }
     }
 
     #[inline]
     pub(super) fn get(&self, string: u64) -> &str {
-        &self.buffer[self.pool.items[string as usize].range()]
+        let Text { range, long, .. } = &self.pool.items[string as usize];
+        long.as_deref().unwrap_or_else(|| &self.buffer[range.clone()])
     }
 
     #[inline]
     pub(super) fn bytes(&self, string: u64) -> &[u8] {
-        &self.buffer.as_bytes()[self.pool.items[string as usize].range()]
+        let Text { range, long, .. } = &self.pool.items[string as usize];
+        long.as_deref().map_or_else(|| &self.buffer.as_bytes()[range.clone()], str::as_bytes)
     }
 
     #[inline]
     pub(super) fn add(&mut self, text: &str) -> u64 {
-        self.pool.add(Text::append(&mut self.buffer, text))
+        self.pool.add(Text::new(&mut self.buffer, text))
     }
 
     /// Keeps every string that is in use for good.
@@ -62,18 +72,19 @@ impl Strings {
         self.fixed_end = self.buffer.len();
     }
 
-    /// The real bytes that a clone takes.
+    /// The most real bytes that a clone keeps.
     pub(super) fn footprint(&self) -> usize {
-        size_of_val(&self.pool.items[..]) + self.buffer.len()
+        self.pool.items.iter().map(|it| size_of::<Text>() + it.long_len()).sum::<usize>() + self.buffer.len()
     }
 
     /// Frees the unmarked strings, and gives the logical size of those that are left.
     pub(super) fn sweep(&mut self, marks: &[bool]) -> usize {
         let mut moving = String::new();
         let survivors = self.pool.sweep(marks, |it| {
-            let Text { start, end, .. } = Text::append(&mut moving, &self.buffer[it.range()]);
-            (it.start, it.end) = (self.fixed_end + start, self.fixed_end + end);
-            HEADER + end - start
+            let start = self.fixed_end + moving.len();
+            moving.push_str(&self.buffer[it.range.clone()]);
+            it.range = start..self.fixed_end + moving.len();
+            HEADER + it.range.len() + it.long_len()
         });
         self.buffer.truncate(self.fixed_end);
         self.buffer.push_str(&moving);

@@ -96,7 +96,7 @@ fn recursion_goes_exactly_as_deep_on_a_small_stack() {
         small.spawn(move || agreed(&module, Timing::Eager, i64::MAX).1.is_some()).unwrap().join().unwrap()
     };
     assert_eq!([19_997, 19_998, 19_999].map(|depth| fault(0, depth)), [false, false, true]);
-    assert_eq!([1047, 1048].map(|depth| fault(1000, depth)), [false, true]);
+    assert_eq!([5216, 5217].map(|depth| fault(200, depth)), [false, true]);
 }
 
 #[test]
