@@ -11,11 +11,11 @@ use crate::unit::{Node, Unit};
 /// What becomes of the registers' values from one node on.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Liveness {
-    /// Those that an instruction may read.
+    /// The registers that an instruction may read.
     pub(crate) used: FixedBitSet,
-    /// Those, and the ones that only the interpreter may need.
+    /// The registers that an instruction may read, or that the interpreter may need.
     pub(crate) live: FixedBitSet,
-    /// Those that may be read as floats. Moves and loads have no type, and take it from this.
+    /// The registers that may be read as floats. Moves and loads have no type, and take it from this.
     pub(crate) floats: FixedBitSet,
 }
 
