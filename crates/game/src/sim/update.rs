@@ -7,7 +7,7 @@ use runewheel_vm::{Batch, ComponentId, Fiber, FunctionId, Job, Outcome, Scalar};
 use runewheel_world::{ComponentStatus, FiberOwner, Row, ScheduleEntry, UpdateKind, World};
 
 use super::handlers::resume_due;
-use super::{Cx, GameHost, Handler, Lifecycle, fail, notify};
+use super::{Cx, GameHost, Handler, Handlers, Lifecycle, fail, notify};
 use crate::bind::Linked;
 
 #[inline(never)]
@@ -25,9 +25,7 @@ pub(crate) fn update(cx: &mut Cx<'_>) {
                 }
                 UpdateKind::Busy => in_full(cx, entry.row),
                 UpdateKind::Tick(component) => match ticker(component) {
-                    Some(Handler::Script(function)) => {
-                        next = run(cx, Ticks(component, function), (schedule, at), entry)
-                    }
+                    Some(Handler::Script(_)) => next = run(cx, Ticks(&cartridge.handlers), (schedule, at), entry),
                     _ => next = Linked::tick_run(cx, &cartridge, component, (schedule, at)),
                 },
                 UpdateKind::Resume => next = run(cx, Fibers { size: 0 }, (schedule, at), entry),
@@ -45,13 +43,15 @@ trait Work {
     fn finish(&self, _world: &mut World, _entry: ScheduleEntry, _place: (usize, usize), _outcome: Outcome) {}
 }
 
-/// A component's `tick`, which is a script.
-struct Ticks(ComponentId, FunctionId);
+/// Any component's `tick` that is a script. This has the handlers of each component.
+struct Ticks<'a>(&'a [Handlers]);
 
-impl Work for Ticks {
+impl Work for Ticks<'_> {
     #[inline(always)]
     fn find(&mut self, world: &mut World, schedule: usize, at: usize) -> Option<(ScheduleEntry, Option<FunctionId>)> {
-        Some((world.ticking(schedule, at, self.0)?, Some(self.1)))
+        let entry = world.entry(schedule, at)?;
+        let UpdateKind::Tick(component) = entry.update_kind() else { return None };
+        Some((entry, Some(self.0[component.index()].of(Lifecycle::Tick)?.script()?)))
     }
 }
 

@@ -132,6 +132,12 @@ impl World {
         Some((at, entries[at]))
     }
 
+    /// The schedule entry at a position.
+    #[inline]
+    pub fn entry(&self, schedule: usize, at: usize) -> Option<ScheduleEntry> {
+        self.schedules[schedule].entries.get(at).copied()
+    }
+
     /// The schedule entry at a position, if all that it has to do is this component's `tick`.
     #[inline]
     pub fn ticking(&self, schedule: usize, at: usize, component: ComponentId) -> Option<ScheduleEntry> {
