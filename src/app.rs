@@ -291,6 +291,10 @@ impl<H: AppHooks> Playable for App<H> {
         self.interactive.is_online()
     }
 
+    fn invitation(&self) -> Option<&str> {
+        self.interactive.session.game.local().connection.invitation.as_deref()
+    }
+
     fn hide(&mut self) {
         self.interactive.session.flush();
     }

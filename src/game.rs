@@ -118,7 +118,7 @@ impl Game {
 
     /// Does what the command line says, and gives the code for `main` to return.
     ///
-    /// The program takes every flag of `runewheel run`, and has the commands `check`, `test`, `breeds` and `pack`.
+    /// The program takes every flag of `runewheel run`, and has the commands `check`, `test`, `breeds`, `serve` and `pack`.
     #[must_use = "return it from `main`, or the program reports success whatever has happened"]
     pub fn run(self) -> ExitCode {
         cfg_select! {

@@ -14,19 +14,19 @@ pub(crate) const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("RUN
 /// Starts to listen for the players of a game.
 type Listen = Box<dyn Fn(&Manifest) -> Result<Box<dyn Listener>, String>>;
 
-pub(crate) struct Machine {
+pub(crate) struct SystemNetwork {
     started: Instant,
     date: fn() -> LocalTime,
     listen: Listen,
 }
 
-impl Machine {
+impl SystemNetwork {
     pub(crate) fn new(date: fn() -> LocalTime, listen: Listen) -> Self {
         Self { started: Instant::now(), date, listen }
     }
 }
 
-impl Network for Machine {
+impl Network for SystemNetwork {
     fn engine(&self) -> &str {
         BUILD
     }

@@ -20,7 +20,7 @@ use runewheel_session::{
 use self::store::open_store;
 
 use crate::app::{App, AppHooks, last_line};
-use crate::network::Machine;
+use crate::network::SystemNetwork;
 
 /// The `main` of the engine, which plays a packed game that has no Rust.
 pub fn engine() -> ExitCode {
@@ -104,7 +104,10 @@ impl Options {
             (_, Some(path)) => {
                 browser::fetch(path).await.and_then(|it| Save::from_bytes(&it)).map(|it| Start::Save(it.into()))
             }
-            _ => Ok(Start::Seed(self.seed.unwrap_or_else(|| if self.is_headless { 0 } else { browser::random() }))),
+            _ => Ok(Start::Seed(
+                self.seed
+                    .unwrap_or_else(|| if self.is_headless { 0 } else { runewheel_platform::net::secret() as u64 }),
+            )),
         };
         start.map_err(|cause| self.refusal(&cause))
     }
@@ -161,8 +164,10 @@ async fn run(registry: Rc<Registry>) -> Result<(), String> {
     let ticks = options.ticks.unwrap_or(u64::MAX);
     let mut interactive = InteractiveSession::new(session, InputFile::default(), ticks, !options.is_headless);
     interactive.has_tools = false;
-    let network =
-        Machine::new(store::now, Box::new(|_| Err("a browser cannot listen for players; join a server's room".into())));
+    let network = SystemNetwork::new(
+        store::now,
+        Box::new(|_| Err("a browser cannot listen for players; join a server's room".into())),
+    );
     let online = interactive.online.insert(OnlinePlay::new(Rc::new(network), options.guest.clone()));
     options.join.iter().for_each(|link| online.join(link, &interactive.session));
     let mut app = App::new(interactive, reports, !options.is_headless, AddressBar::default());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use runewheel_content::{Art, Folder, Reader, Sheet, SoundCache};
+use runewheel_content::{AtlasBuilder, Folder, Reader, Sheet, SoundCache};
 use runewheel_draw::Pixmap;
 use serde_json::Value;
 
@@ -105,7 +105,7 @@ fn every_aseprite_file_has_its_frames_tags_and_slices() {
             compare(&view(&folder.join(text(&entry["file"])), frame)?, &folder.join(export), (1, 1.0), &[])?;
         }
         let files = Folder(folder.into());
-        let sheet = Sheet::read(&mut Reader::new(&files), text(&entry["file"]), &mut Art::default()).unwrap();
+        let sheet = Sheet::read(&mut Reader::new(&files), text(&entry["file"]), &mut AtlasBuilder::default()).unwrap();
         let list = |key: &str| entry[key].as_array().unwrap().iter();
         let mut start = 0;
         for (frame, ms) in (0..).zip(list("durations_ms").map(|it| it.as_u64().unwrap())) {

@@ -1,7 +1,6 @@
 //! `runewheel new`.
 
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -77,7 +76,7 @@ fn contents(game: &dyn Files) -> io::Result<Vec<(String, Vec<u8>)>> {
 fn manifest(template: &str, folder: &Path) -> String {
     let title = title(folder);
     let words = title.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase);
-    let id = Vec::from_iter(words.chain([format!("{:016x}", RandomState::new().hash_one(0))])).join("-");
+    let id = Vec::from_iter(words.chain([format!("{:016x}", runewheel_platform::net::secret() as u64)])).join("-");
     let rest = String::from_iter(template.split_inclusive('\n').filter(|line| !line.starts_with("id = ")));
     let rest = rest.replace(TITLE, &title.to_toml_value());
     format!("id = {}   # what saves know the game by; never change it\n{rest}", id.to_toml_value())

@@ -80,9 +80,11 @@ fn parse(game: &GameSource, words: impl Iterator<Item = OsString>) -> clap::erro
     let hide = |command: clap::Command, name| command.mut_subcommand(name, |it| it.hide(game.packed.is_some()));
     let command = ["pack", "lsp", "dap"].into_iter().fold(Arguments::command(), hide);
     let flags = &game.registry.flags;
+    let command = command.mut_subcommand("serve", |it| flags.iter().fold(it, add));
     let matches = flags.iter().fold(command, add).try_get_matches_from(words)?;
-    let given = flags.iter().filter(|flag| matches.value_source(&id(flag)) == Some(ValueSource::CommandLine));
-    let values = given.filter_map(|flag| Some((flag.name.clone(), matches.get_one::<String>(&id(flag))?.clone())));
+    let own = matches.subcommand_matches("serve").unwrap_or(&matches);
+    let given = flags.iter().filter(|flag| own.value_source(&id(flag)) == Some(ValueSource::CommandLine));
+    let values = given.filter_map(|flag| Some((flag.name.clone(), own.get_one::<String>(&id(flag))?.clone())));
     Ok((Arguments::from_arg_matches(&matches)?, values.collect()))
 }
 

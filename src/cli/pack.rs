@@ -60,7 +60,7 @@ pub(super) fn pack(game: &GameSource, options: &Options) -> CliResult {
         // The program holds these files already.
         pack.game.clear();
     }
-    let notices = notices::of_game(game, target)?;
+    let notices = notices::of_game(game, target, say)?;
     let (manifest, processor) = (&cartridge.manifest, engine.processor.clone());
     if target != Target::Web {
         pack.notices.clone_from(&notices);
@@ -101,7 +101,7 @@ pub(super) fn server_site(game: &GameSource) -> Result<Site, String> {
     let engine = Engine::find(Target::Web, &pack).map_err(cause)?;
     let mut files =
         site::files(engine, pack, &cartridge.map_err(|it| it.to_string())?.manifest, true).map_err(cause)?;
-    files.push(PackedFile::new(NOTICES_FILE, notices::of_game(game, Target::Web).map_err(cause)?));
+    files.push(PackedFile::new(NOTICES_FILE, notices::of_game(game, Target::Web, |_| {}).map_err(cause)?));
     Ok(files.into_iter().map(|file| (file.path, file.bytes.into())).collect())
 }
 

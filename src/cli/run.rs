@@ -7,7 +7,6 @@ mod watch;
 mod wav;
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::mpsc::channel;
@@ -205,7 +204,7 @@ impl Options {
             (Some(path), _) => Save::from_bytes(&stored(path)?).map(|save| Start::Save(save.into())),
             (_, Some(path)) => Recording::from_bytes(&stored(path)?).map(Start::Replay),
             _ if mode == Mode::Headless => Ok(Start::Seed(self.seed.unwrap_or(0))),
-            _ => Ok(Start::Seed(self.seed.unwrap_or_else(|| RandomState::new().hash_one(0)))),
+            _ => Ok(Start::Seed(self.seed.unwrap_or_else(|| runewheel_platform::net::secret() as u64))),
         };
         start.map_err(|cause| self.refusal(&cause))
     }
@@ -294,10 +293,11 @@ pub(super) fn run(
     let keeps_save = options.would_lose(&start, &cartridge);
 
     let data = options.data.clone().or_else(|| data::usual_place(&cartridge.manifest, game).filter(|_| is_live));
-    let store = options.open_store(data.as_deref())?;
     let preferences = (!is_headless).then(|| data::preferences(data.as_deref(), &cartridge.manifest));
     let languages = options.languages(preferences.as_ref(), &cartridge)?;
     let wav = options.audio.as_deref().map(WavFile::create).transpose()?;
+    // `--restore` uses up a kept copy, so it comes after the flags that can fail.
+    let store = options.open_store(data.as_deref())?;
     let rewinds = has_tools && !is_headless;
     let records = options.record.is_some();
     let date = options.date;
@@ -329,9 +329,12 @@ pub(super) fn run(
         })?;
     let mut interactive = InteractiveSession::new(session, file, options.ticks.unwrap_or(u64::MAX), !is_headless);
     interactive.has_tools = has_tools;
-    let guest = Guest { name: options.name.clone(), is_spectator: options.spectate, token: None };
-    let online = interactive.online.insert(OnlinePlay::new(options.address.network(), guest));
-    options.join.iter().for_each(|link| online.join(link, &interactive.session));
+    // The debugger plays ticks of the game's past again, and a match has no past.
+    if debugger.is_none() {
+        let guest = Guest { name: options.name.clone(), is_spectator: options.spectate, token: None };
+        let online = interactive.online.insert(OnlinePlay::new(options.address.network(), guest));
+        options.join.iter().for_each(|link| online.join(link, &interactive.session));
+    }
     let last_files = LastFiles {
         save: options.save.clone(),
         keeps_save,

@@ -18,7 +18,7 @@ use super::files::{FileKind, cannot, is_same_file};
 use super::output::{self, CliResult, Failure, say};
 use super::run::{LARGEST_STORED, ReplayFile, now};
 use crate::app::last_line;
-use crate::network::{Machine, SocketLink};
+use crate::network::{SocketLink, SystemNetwork};
 
 /// The most rooms of one server.
 const MOST_ROOMS: i64 = 1000;
@@ -87,7 +87,10 @@ impl Address {
 
     /// This machine's network, on which a game that hosts a match listens here.
     pub(super) fn network(self) -> Rc<dyn Network> {
-        Rc::new(Machine::new(now, Box::new(move |manifest| self.listen(manifest.online.bind, manifest, Site::new()))))
+        Rc::new(SystemNetwork::new(
+            now,
+            Box::new(move |manifest| self.listen(manifest.online.bind, manifest, Site::new())),
+        ))
     }
 }
 

@@ -57,7 +57,7 @@ impl Files for Disk {
         Ok(Vec::new())
     }
 
-    fn is_confined(&self) -> bool {
+    fn is_package(&self) -> bool {
         false
     }
 }

@@ -60,7 +60,7 @@ impl<T: 'static> Embedder<T> {
         let waiting = &mut cx.host.fibers[index];
         cx.host.size -= waiting.fiber.size();
         waiting.due = RUNNING;
-        let outcome = cx.resume_in_place(|host| &mut host.fibers[index].fiber);
+        let outcome = cx.resume(|host| &mut host.fibers[index].fiber);
         cx.host.settle(index, outcome)
     }
 

@@ -117,10 +117,10 @@ fn a_player_gets_a_kept_slot_back_and_leftovers_are_cleared() {
     edit(&folder, &body.replace("gold", "coins"));
     assert_eq!(run(&folder, flags, 0).ended_at(2).0, ["0 16"]);
     edit(&folder, body);
-    let leftovers = ["data/.a1B2c3.runewheel-tmp", "data/.slot-a.save.a1B2c3"];
-    leftovers.iter().for_each(|name| write(&folder, name, "half"));
+    let [leftover, players_own] = ["data/.a1B2c3.runewheel-tmp", "data/.slot-a.save.backup"];
+    [leftover, players_own].iter().for_each(|name| write(&folder, name, "half"));
     assert_eq!(run(&folder, &format!("{flags} --restore a"), 0).ended_at(2).0, ["900 16"]);
-    assert!(leftovers.iter().all(|name| !folder.path().join(name).exists()));
+    assert_eq!([leftover, players_own].map(|name| folder.path().join(name).exists()), [false, true]);
     run(&folder, &format!("{flags} --restore b"), 1).complained(&["no good copy of it has been kept"]);
 }
 
@@ -128,4 +128,18 @@ fn a_player_gets_a_kept_slot_back_and_leftovers_are_cleared() {
 fn a_caught_fault_is_reported_and_fails_no_run() {
     let folder = game("fn slip() { fail(\"oops\") }\non start { let ok = try slip() }");
     run(&folder, "run . --headless --ticks 1", 0).complained(&["warning: oops", "`try` caught it"]);
+}
+
+#[test]
+fn a_private_name_does_not_depend_on_where_the_game_is() {
+    let folder = game("");
+    for place in ["plain", "playtests/scripts"] {
+        write(&folder, &format!("{place}/game.toml"), "");
+        write(&folder, &format!("{place}/scripts/rules.spell"), "private var count = 1");
+        write(&folder, &format!("{place}/tests/rules.spell"), "private var count = 2");
+        run(&folder, &format!("test {place}"), 0);
+    }
+    let [here, there] =
+        ["plain", "playtests/scripts"].map(|it| run(&folder, &format!("run {it} --headless --ticks 1"), 0).out);
+    assert_eq!(here, there);
 }

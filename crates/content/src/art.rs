@@ -20,7 +20,7 @@ pub(crate) const PIXELS_PER_PART: usize = 64;
 
 /// The atlas while it is being filled.
 #[derive(Default)]
-pub struct Art {
+pub struct AtlasBuilder {
     /// The images that have been added.
     pub atlas: Atlas,
     pixels: usize,
@@ -32,7 +32,7 @@ pub struct Art {
     pub(crate) hasher: Xxh3Default,
 }
 
-impl Art {
+impl AtlasBuilder {
     pub(crate) fn charge(&mut self, pixels: usize) -> Result<(), String> {
         self.pixels = self.pixels.saturating_add(pixels);
         let message = || format!("the images of a game and its mods cannot have more than {MOST_PIXELS} pixels");

@@ -21,7 +21,7 @@ use runewheel_vm::CompactSort;
 use self::blend::{blend, times};
 use crate::clip::{DEFAULT_MS, Run};
 use crate::image_file::check_size;
-use crate::{Art, Blob, Slice};
+use crate::{AtlasBuilder, Blob, Slice};
 
 const DAMAGED: &str = "it is damaged, or not an Aseprite file";
 /// The longest name of a slice, in bytes. Each of the slice's keys has a copy.
@@ -66,7 +66,7 @@ fn take<'a>(bytes: &mut &'a [u8], least: usize) -> Result<&'a [u8], &'static str
 }
 
 /// Decompresses exactly `len` bytes.
-fn inflate(data: &[u8], len: usize, art: &mut Art) -> Result<Vec<u8>, String> {
+fn inflate(data: &[u8], len: usize, art: &mut AtlasBuilder) -> Result<Vec<u8>, String> {
     art.charge(len / 16)?;
     let mut bytes = Vec::new();
     let read = ZlibDecoder::new(data).take(len as u64).read_to_end(&mut bytes);
@@ -189,13 +189,13 @@ impl<'a> File<'a> {
     }
 
     /// Adds the first frame to the atlas.
-    pub(crate) fn first_frame(mut self, art: &mut Art) -> Result<AtlasId, String> {
+    pub(crate) fn first_frame(mut self, art: &mut AtlasBuilder) -> Result<AtlasId, String> {
         self.palettes.truncate(1);
         Ok(self.render(None, art)?[0])
     }
 
     /// Adds every frame to the atlas.
-    pub(crate) fn render(&self, only: Option<usize>, art: &mut Art) -> Result<Vec<AtlasId>, String> {
+    pub(crate) fn render(&self, only: Option<usize>, art: &mut AtlasBuilder) -> Result<Vec<AtlasId>, String> {
         let (shown, mut palette) = (self.shown(only), [CLEAR; 256]);
         let (groups, mut tiles) = (self.isolating_groups()?, BTreeMap::new());
         for (tileset, data) in self.tilesets.iter().filter_map(|it| Some((it, it.tiles.as_ref()?.data))) {
@@ -239,7 +239,7 @@ impl<'a> File<'a> {
         picture: &mut Pixmap,
         brush: Brush<'_>,
         tiles: Option<&([usize; 2], Vec<u8>)>,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<(), String> {
         match (&brush.cel.content, tiles) {
             (CelContent::Image(image), _) => {
@@ -348,7 +348,12 @@ impl Canvas {
     }
 
     /// The picture of the innermost of these groups. Any other group that is open is first laid on what lies under it.
-    fn enter(&mut self, groups: &[usize], layers: &[LayerChunk<'_>], art: &mut Art) -> Result<&mut Pixmap, String> {
+    fn enter(
+        &mut self,
+        groups: &[usize],
+        layers: &[LayerChunk<'_>],
+        art: &mut AtlasBuilder,
+    ) -> Result<&mut Pixmap, String> {
         let kept = self.groups.iter().zip(groups).take_while(|((open, _), wanted)| open == *wanted).count();
         while self.groups.len() > kept
             && let Some((group, picture)) = self.groups.pop()

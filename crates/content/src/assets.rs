@@ -14,7 +14,9 @@ use runewheel_world::builtin::{ImageId, MapId};
 
 use crate::maps::{self, Map};
 use crate::tree::{Read, check_name};
-use crate::{Art, Manifest, Package, Reader, Sheet, Sound, SoundCache, Translations, Unread, read_font, sheet};
+use crate::{
+    AtlasBuilder, Manifest, Package, Reader, Sheet, Sound, SoundCache, Translations, Unread, read_font, sheet,
+};
 
 /// The name that a game's file has as an asset: its path under its top folder.
 pub(crate) fn name_of(path: &str) -> String {
@@ -79,7 +81,7 @@ impl<T: Default> Catalogue<T> {
 #[derive(Default)]
 pub struct Assets {
     /// The pixels of all images, and the font faces.
-    pub art: Art,
+    pub art: AtlasBuilder,
     /// The images under `sprites/`.
     pub images: Catalogue<Sheet>,
     /// The sounds under `sounds/`.
@@ -164,7 +166,7 @@ impl Assets {
 
     /// Tells the atlas which fonts to fall back through, and the fonts and images that rich text can name.
     fn name_for_text(&mut self, reader: &mut Reader<'_>, manifest: &Manifest) {
-        let Self { art: Art { atlas, .. }, fonts, images, .. } = self;
+        let Self { art: AtlasBuilder { atlas, .. }, fonts, images, .. } = self;
         for (name, span) in &manifest.fallback_fonts {
             let found = fonts.find(reader, "font", name, *span);
             reader.keep(found).into_iter().for_each(|at| atlas.add_fallback(fonts.items[at]));

@@ -21,7 +21,7 @@ use runewheel_world::{BreedId, GroupId};
 
 use self::changes::Changes;
 pub use self::explain::Explainer;
-pub use self::resolve::Room;
+pub use self::resolve::CopyBudget;
 pub use self::written::BreedFiles;
 
 /// The default of each field, if it has one.
@@ -59,7 +59,7 @@ pub struct Schemas<'a> {
     /// Whether an unknown component may be one in Rust that has not been registered.
     pub is_rust_game: bool,
     /// The budget that bounds the work of resolving. It starts as the default.
-    pub room: Room,
+    pub room: CopyBudget,
 }
 
 /// A breed with all that it inherits.

@@ -62,8 +62,8 @@ pub trait Files {
     /// Notes that a file which has been read is text, and what its decoded text is.
     fn note_text(&self, _path: &str, _text: &str) {}
 
-    /// Whether paths must stay inside this source, as they must in a game or a mod.
-    fn is_confined(&self) -> bool {
+    /// Whether this is a game or a mod, and not a file that is viewed alone. A package's paths must stay inside it.
+    fn is_package(&self) -> bool {
         true
     }
 

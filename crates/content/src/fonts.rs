@@ -9,13 +9,13 @@ use runewheel_lang::Diagnostic;
 
 use crate::formats::require_all_formats;
 use crate::guard::guarded;
-use crate::{Art, Reader, has_extension};
+use crate::{AtlasBuilder, Reader, has_extension};
 
 /// The most faces in a collection.
 const MOST_FACES: u32 = 64;
 
 /// Adds the faces of a font file to the atlas, and gives their positions there. One that is refused gives none.
-pub fn read_font(reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Vec<usize> {
+pub fn read_font(reader: &mut Reader<'_>, path: &str, art: &mut AtlasBuilder) -> Vec<usize> {
     let Ok(bytes) = reader.bytes(path) else { return Vec::new() };
     art.hasher.update(&bytes);
     let faces = match require_all_formats() {
@@ -35,9 +35,20 @@ fn refusal(span: impl Into<Option<runewheel_vm::Span>>, cause: impl std::fmt::Di
     Diagnostic::new(span.into(), format!("cannot read this font: {cause}")).into()
 }
 
+/// The bytes that the tables of a WOFF file unpack to. `wuff` sets no limit on that.
+fn unpacked_size(woff: &[u8]) -> u64 {
+    let count = woff.get(12..14).map_or(0, |it| usize::from(it[0]) << 8 | usize::from(it[1]));
+    let tables = woff.get(44..).unwrap_or_default().as_chunks::<20>().0.iter().take(count);
+    let size = |table: &[u8; 20], at: usize| u64::from(u32::from_be_bytes(table.as_chunks().0[at]));
+    tables.map(|it| size(it, 2).max(size(it, 3))).sum()
+}
+
 fn outline_faces(bytes: Vec<u8>) -> Result<Vec<Face>, String> {
     let bytes = match bytes.first_chunk() {
         Some(b"wOF2") => wuff::decompress_woff2(&bytes).or(Err("it is damaged"))?,
+        Some(b"wOFF") if unpacked_size(&bytes) > crate::LARGEST_FILE => {
+            return Err("it is too large once it is unpacked".into());
+        }
         Some(b"wOFF") => wuff::decompress_woff1(&bytes).or(Err("it is damaged"))?,
         _ => bytes,
     };

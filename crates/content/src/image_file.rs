@@ -83,7 +83,6 @@ impl ImageFile {
             }
             _ => return Err(format!("it is {}, which is not read", format.extensions_str()[0].to_uppercase())),
         };
-        let is_animated = is_animated && u64::from(size[0]) * u64::from(size[1]) <= MOST_ANIMATED;
         Ok(Self { blob, format, size, is_animated })
     }
 
@@ -97,7 +96,7 @@ impl ImageFile {
         }
         require_all_formats()?;
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), self.format).into_decoder().map_err(damaged)?;
-        let orientation = decoder.orientation().ok().filter(|_| self.format == ImageFormat::Jpeg);
+        let orientation = (self.format == ImageFormat::Jpeg).then(|| decoder.orientation().ok()).flatten();
         let mut image =
             DynamicImage::ImageRgba8(guarded(|| DynamicImage::from_decoder(decoder).map_err(damaged))?.into_rgba8());
         orientation.into_iter().for_each(|it| image.apply_orientation(it));
@@ -106,6 +105,9 @@ impl ImageFile {
 
     /// Decodes an animation's frames one by one, each with its milliseconds.
     pub(crate) fn frames(&self) -> Result<impl Iterator<Item = Result<(Pixmap, u32), String>>, String> {
+        if u64::from(self.size[0]) * u64::from(self.size[1]) > MOST_ANIMATED {
+            return Err(format!("a frame of a GIF or another animation has at most {MOST_ANIMATED} pixels"));
+        }
         let file = Cursor::new(self.blob.read().map_err(damaged)?);
         let mut limits = image::Limits::default();
         limits.max_alloc = Some(16 * MOST_ANIMATED);

@@ -33,9 +33,9 @@ mod tree;
 mod unread;
 mod updates;
 
-pub use art::Art;
+pub use art::AtlasBuilder;
 pub use assets::{Assets, Catalogue};
-pub use breeds::{Breed, BreedFiles, Component, Defaults, Explainer, Room, Schemas};
+pub use breeds::{Breed, BreedFiles, Component, CopyBudget, Defaults, Explainer, Schemas};
 pub use clip::{Clip, Slice};
 pub use files::{Blob, BlobReader, Blobs, Contents, Files, Folder, LARGEST_FILE, PARTS, Pack, Zip, read_limited};
 pub use fonts::read_font;

@@ -196,6 +196,7 @@ impl<'a> Reader<'a> {
         let file = file.map_err(|it| self.errors.push(it))?;
         self.package.files.note_text(path, self.sources.text(file));
         self.sources.assign(file, &self.package.namespace);
+        self.sources.set_path(file, path);
         Ok(file)
     }
 

@@ -181,7 +181,10 @@ impl SoundLoader<'_> {
         let whole = || blob.read().map_err(|error| error.to_string());
         let sampled = || blob.sampled_hash().map_err(|error| error.to_string());
         if blob.size() <= SMALL_FILE && STUB.has_magic(&whole()?) {
-            let (info, digest, name): (SoundInfo, _, _) = STUB.decode_file(&whole()?)?;
+            let (info, digest, name): (SoundInfo, _, String) = STUB.decode_file(&whole()?)?;
+            if !Sound::is_remote_name(&name) {
+                return Err("it is damaged".into());
+            }
             return Ok((SoundInfo { rate: info.rate.max(1), ..info }, Samples::Remote(name), digest));
         } else if cfg!(not(feature = "sound")) {
             return Ok((SoundInfo { rate: 1, ..SoundInfo::default() }, Samples::Absent, sampled()?));

@@ -89,7 +89,7 @@ fn number<'a>(values: &[FluentValue<'a>], options: &FluentArgs<'_>) -> FluentVal
     number.options.merge(options);
     number.options.minimum_fraction_digits =
         number.options.minimum_fraction_digits.filter(|&it| it > 0).map(|it| it.min(MOST_DECIMALS));
-    if let Some(decimals) = number.options.maximum_fraction_digits {
+    if let Some(decimals) = number.options.maximum_fraction_digits.take() {
         number.value = format!("{:.*}", decimals.min(MOST_DECIMALS), number.value).parse().unwrap_or(number.value);
         // What is rounded to nothing has no sign.
         number.value += 0.0;
@@ -155,6 +155,14 @@ fn parse_tag(tag: &str) -> Option<LanguageIdentifier> {
     (!id.language.is_empty() && id.language.as_str().len() <= 3).then_some(id)
 }
 
+/// Chinese with the script that its region implies. `fluent-langneg` only knows that with large tables.
+fn with_script(mut id: LanguageIdentifier) -> LanguageIdentifier {
+    if let ("zh", None, Some(region)) = (id.language.as_str(), id.script, id.region) {
+        id.script = if ["TW", "HK", "MO"].contains(&region.as_str()) { "Hant" } else { "Hans" }.parse().ok();
+    }
+    id
+}
+
 impl Translations {
     /// Reads `text/en.ftl` and `text/en/*.ftl`, and so on for each language. A mod's message replaces one of its key.
     pub fn read<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>]) -> Self {
@@ -198,10 +206,11 @@ impl Translations {
 
     /// The game's language that is nearest to the first of some wishes that any is near to.
     pub fn nearest<T: AsRef<str>>(&self, wishes: impl IntoIterator<Item = T>) -> Option<&str> {
-        let wishes = Vec::from_iter(wishes.into_iter().filter_map(|it| parse_tag(it.as_ref())));
-        let ids = Vec::from_iter(self.languages[..self.tags.len()].iter().map(|it| &it.id));
-        let found = **negotiate_languages(&wishes, &ids, None, NegotiationStrategy::Lookup).first()?;
-        Some(&self.tags[ids.iter().position(|&it| it == found)?])
+        let wishes = wishes.into_iter().filter_map(|it| parse_tag(it.as_ref()));
+        let wishes = Vec::from_iter(wishes.flat_map(|it| [with_script(it.clone()), it]));
+        let ids = Vec::from_iter(self.languages[..self.tags.len()].iter().map(|it| with_script(it.id.clone())));
+        let found = *negotiate_languages(&wishes, &ids, None, NegotiationStrategy::Lookup).first()?;
+        Some(&self.tags[ids.iter().position(|it| it == found)?])
     }
 
     /// The language of a tag, or the default one if the game lacks that.

@@ -28,6 +28,7 @@ pub enum Topic {
     Layers,
     Tilesets,
     Tiles,
+    Rows,
     Mods,
     Values,
 }
@@ -59,6 +60,7 @@ impl Topic {
             Self::Layers => "Layer",
             Self::Tilesets => "Tileset",
             Self::Tiles => "Tile",
+            Self::Rows => "Row",
             Self::Mods => "Mod",
             Self::Values => "Persistent value",
         };

@@ -17,7 +17,7 @@ pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
     Ok(quote! {
         #[allow(unused_variables, unused_mut, unused_imports, dead_code)]
         const _: () = {
-            use ::core::result::Result::{self, Ok};
+            use ::core::result::Result::Ok;
             use ::runewheel::internal as __engine;
             #implementation
         };
@@ -109,7 +109,7 @@ fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
             }
 
             #[inline]
-            fn read_fields(mut slots: &[u64], source: &mut __engine::Source<'_>) -> Result<Self, __engine::Fault> {
+            fn read_fields(mut slots: &[u64], source: &mut __engine::Source<'_>) -> ::core::result::Result<Self, __engine::Fault> {
                 Ok(Self { #(#members: source.take::<#types>(&mut slots)?),* })
             }
 
@@ -119,7 +119,7 @@ fn record(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
                 types: impl Fn(usize) -> __engine::TypeId,
                 mut slots: &mut [u64],
                 sink: &mut __engine::Sink<'_>,
-            ) -> Result<(), __engine::Fault> {
+            ) -> ::core::result::Result<(), __engine::Fault> {
                 #(sink.put(&self.#members, types(#positions), &mut slots)?;)*
                 Ok(())
             }
@@ -175,7 +175,7 @@ fn conversions(ident: &Ident, declare: TokenStream, read: TokenStream, write: To
             type Item<'a> = Self;
 
             #[inline]
-            fn read_slots(slots: &[u64], source: &mut __engine::Source<'_>) -> Result<Self, __engine::Fault> { #read }
+            fn read_slots(slots: &[u64], source: &mut __engine::Source<'_>) -> ::core::result::Result<Self, __engine::Fault> { #read }
         }
 
         impl __engine::IntoSlots for #ident {
@@ -185,7 +185,7 @@ fn conversions(ident: &Ident, declare: TokenStream, read: TokenStream, write: To
                 ty: __engine::TypeId,
                 slots: &mut [u64],
                 sink: &mut __engine::Sink<'_>,
-            ) -> Result<(), __engine::Fault> { #write }
+            ) -> ::core::result::Result<(), __engine::Fault> { #write }
         }
     }
 }

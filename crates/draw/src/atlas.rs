@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use etagere::{AtlasAllocator, size2};
 use runewheel_vm::inserted;
 
-use self::deferred::{Deferred, Workshop};
+use self::deferred::{DecodeCache, Deferred};
 use crate::color::{self, CLEAR, Rgba, WHITE};
 use crate::text::{Fonts, built_in};
 use crate::{MAX_SIDE, Pixmap};
@@ -48,7 +48,7 @@ pub struct Atlas {
     pub(crate) fonts: Fonts,
     /// The most common letters of the built-in font. The rest are derived images.
     pub(crate) latin: BTreeMap<char, Texels>,
-    workshop: Arc<Workshop>,
+    decode_cache: Arc<DecodeCache>,
 }
 
 #[derive(Clone)]
@@ -69,7 +69,7 @@ impl Atlas {
             images: Vec::new(),
             fonts: Fonts::default(),
             latin: Default::default(),
-            workshop: Arc::default(),
+            decode_cache: Arc::default(),
         };
         atlas.add(&Pixmap::filled([1, 1], WHITE));
         atlas.latin =

@@ -51,7 +51,7 @@ pub struct DrawList {
     /// The depth of the primitives that are added from here on. Greater is on top.
     pub depth: f64,
     /// The group that primitives are added to from here on.
-    pub group: GroupId,
+    pub group: CanvasGroupId,
     /// Whether the art is pixel art or smooth.
     pub art: Art,
     /// How large a window shows the screen.
@@ -60,9 +60,9 @@ pub struct DrawList {
 
 /// Names a [`Group`] in the draw list that returned it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GroupId(u32);
+pub struct CanvasGroupId(u32);
 
-impl GroupId {
+impl CanvasGroupId {
     /// The group of all that is in no other.
     pub const SCREEN: Self = Self(0);
 }
@@ -74,7 +74,7 @@ pub struct Group {
     /// The opacity of the whole, where 255 is opaque.
     pub opacity: u8,
     /// A group whose opacity at each pixel is how much of this one shows there.
-    pub mask: Option<GroupId>,
+    pub mask: Option<CanvasGroupId>,
 }
 
 /// A primitive's place in its group. Sorting moves only these.
@@ -120,7 +120,7 @@ impl DrawList {
             background_lighting: None,
             deep_orders: Vec::new(),
             depth: 0.0,
-            group: GroupId::SCREEN,
+            group: CanvasGroupId::SCREEN,
             art: Art::default(),
             scaling: Scaling::default(),
         }
@@ -152,7 +152,7 @@ impl DrawList {
         self.depths.truncate(1);
         self.styles.truncate(1);
         self.lightings.clear();
-        (self.group, self.background_lighting) = (GroupId::SCREEN, None);
+        (self.group, self.background_lighting) = (CanvasGroupId::SCREEN, None);
     }
 
     /// The style of the primitives that are added from here on.
@@ -183,9 +183,9 @@ impl DrawList {
     }
 
     /// Makes an empty group. It is only drawn once it is added as a [`Primitive::Group`], or made another's mask.
-    pub fn new_group(&mut self, opacity: u8) -> GroupId {
+    pub fn new_group(&mut self, opacity: u8) -> CanvasGroupId {
         self.groups.push(Group { opacity, ..Group::default() });
-        GroupId(self.groups.len() as u32 - 1)
+        CanvasGroupId(self.groups.len() as u32 - 1)
     }
 
     /// Adds a primitive, unless it is invisible or one of its numbers is not finite.
@@ -316,11 +316,11 @@ impl DrawList {
 
     /// The screen's own primitives, from first to last.
     pub fn primitives(&self) -> impl ExactSizeIterator<Item = Primitive<'_>> {
-        self.styled(GroupId::SCREEN).map(|(primitive, _)| primitive)
+        self.styled(CanvasGroupId::SCREEN).map(|(primitive, _)| primitive)
     }
 
     /// A group's primitives with their styles, from first to last.
-    pub fn styled(&self, group: GroupId) -> impl ExactSizeIterator<Item = (Primitive<'_>, &Style)> {
+    pub fn styled(&self, group: CanvasGroupId) -> impl ExactSizeIterator<Item = (Primitive<'_>, &Style)> {
         let primitives = self[group].entries.iter().map(|entry| self.primitive(entry));
         primitives.map(|(primitive, style)| (primitive, &self.styles[style as usize]))
     }
@@ -350,16 +350,16 @@ impl DrawList {
     }
 }
 
-impl std::ops::Index<GroupId> for DrawList {
+impl std::ops::Index<CanvasGroupId> for DrawList {
     type Output = Group;
 
-    fn index(&self, GroupId(at): GroupId) -> &Group {
+    fn index(&self, CanvasGroupId(at): CanvasGroupId) -> &Group {
         &self.groups[at as usize]
     }
 }
 
-impl std::ops::IndexMut<GroupId> for DrawList {
-    fn index_mut(&mut self, GroupId(at): GroupId) -> &mut Group {
+impl std::ops::IndexMut<CanvasGroupId> for DrawList {
+    fn index_mut(&mut self, CanvasGroupId(at): CanvasGroupId) -> &mut Group {
         &mut self.groups[at as usize]
     }
 }

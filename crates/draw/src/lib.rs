@@ -25,7 +25,7 @@ mod text;
 
 pub use atlas::{Atlas, AtlasId, Page, Texels};
 pub use color::{Rgba, blend, tint};
-pub use draw_list::{Art, DEEPEST_GROUP, DrawList, Group, GroupId, Look};
+pub use draw_list::{Art, CanvasGroupId, DEEPEST_GROUP, DrawList, Group, Look};
 pub use effect::Effect;
 pub use frame::{Batch, Frame, Material, Modulation, Pass, Quad, Ramp, SHADOW_BINS, Shader, Texture};
 pub use letterbox::{LARGEST_WINDOW, Letterbox, Scaling};

@@ -25,8 +25,8 @@ use self::resident::ResidentPages;
 use self::snapped::{PlainLook, snap};
 use crate::color::{CLEAR, Rgba, WHITE};
 use crate::{
-    Area, Art, Atlas, DEEPEST_GROUP, DrawList, Effect, Frame, GroupId, Letterbox, Material, Modulation, Primitive,
-    Quad, Rect, Shader, Style, Texels, Texture, blend,
+    Area, Art, Atlas, CanvasGroupId, DEEPEST_GROUP, DrawList, Effect, Frame, Letterbox, Material, Modulation,
+    Primitive, Quad, Rect, Shader, Style, Texels, Texture, blend,
 };
 
 const BLACK: Rgba = [0, 0, 0, 255];
@@ -200,12 +200,12 @@ impl Lowering<'_> {
             self.out.next_share();
             self.rect(&rect, &self.pen(&Style { lighting, ..Style::default() }, bounds), true);
         }
-        self.entries(GroupId::SCREEN, bounds, 0);
+        self.entries(CanvasGroupId::SCREEN, bounds, 0);
         self.out.current_target()
     }
 
     /// Draws a group's primitives within some cells. `depth` is how many groups it lies in.
-    fn entries(&mut self, group: GroupId, bounds: Area, depth: usize) {
+    fn entries(&mut self, group: CanvasGroupId, bounds: Area, depth: usize) {
         let list = self.list;
         let entries = &list[group].entries[..];
         let adjoins = if self.is_smooth { seams::adjoining(list, self.atlas, entries) } else { Vec::new() };
@@ -271,7 +271,7 @@ impl Lowering<'_> {
     }
 
     /// Draws a group on a target of its own, and lays that on the current one.
-    fn group(&mut self, id: GroupId, pen: &Pen, depth: usize) {
+    fn group(&mut self, id: CanvasGroupId, pen: &Pen, depth: usize) {
         let group = &self.list[id];
         if group.entries.is_empty() || group.opacity == 0 || pen.bounds.is_empty() || !self.out.afford_passes(3) {
             return;

@@ -65,20 +65,9 @@ impl Pixmap {
         }
     }
 
-    /// A copy in which each pixel is the average of a square that has so many pixels to a side.
+    /// A copy that is so many times smaller.
     pub fn shrunk(&self, factor: u32) -> Self {
-        let size = self.size.map(|side| side.div_ceil(factor));
-        let average = |[x, y]: [u32; 2]| {
-            let rows = (y * factor..self.size[1]).take(factor as usize);
-            let square = rows.flat_map(|row| self.row(row)[(x * factor) as usize..].iter().take(factor as usize));
-            let (mut sums, mut count) = ([0; 4], 0);
-            for pixel in square {
-                sums = std::array::from_fn(|channel| sums[channel] + u64::from(pixel[channel]));
-                count += 1;
-            }
-            sums.map(|sum| (sum / count) as u8)
-        };
-        Self { size, pixels: (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [x, y])).map(average).collect() }
+        self.resampled(self.size.map(|side| side.div_ceil(factor)), self.size)
     }
 
     /// A square copy with the image in its middle, as large as fits.

@@ -3,7 +3,7 @@
 use crate::atlas::AtlasId;
 use crate::color::{Rgba, WHITE};
 use crate::text::Font;
-use crate::{Area, Effect, GroupId, Ramp};
+use crate::{Area, CanvasGroupId, Effect, Ramp};
 
 /// An image, placed by its centre. It is flipped, then scaled, then rotated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -246,7 +246,7 @@ pub enum Primitive<'a> {
     /// A gradient.
     Gradient(Gradient),
     /// A group, which is drawn off screen and then laid on as one picture.
-    Group(GroupId),
+    Group(CanvasGroupId),
     /// A screen effect. It does nothing inside a group.
     Effect(Effect),
     /// A string, which may be [rich text](crate::markup). `\n` starts a new line.

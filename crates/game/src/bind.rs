@@ -18,7 +18,7 @@ mod view;
 
 pub use self::canvas::Canvas;
 pub use self::component::{Component, Declaration};
-pub(crate) use self::component::{within, write};
+pub(crate) use self::component::{in_record, write};
 pub use self::context::Context;
 pub(crate) use self::linked::Linked;
 pub use self::names::{Action, Actor, AsName, Breed, Font, Group, Image, Map, Sound, UiStyle};

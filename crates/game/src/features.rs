@@ -113,3 +113,8 @@ impl Registry {
         registry
     }
 }
+
+/// A number that is kept between two others. One that is not a number counts as 0.
+pub(crate) fn clamped(number: f64, least: f64, most: f64) -> f64 {
+    if number.is_nan() { 0.0f64 } else { number }.clamp(least, most)
+}

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runewheel_content::{
-    Assets, Breed, Contents, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Room, Rows, Schemas, Theme,
-    Topic, Unread,
+    Assets, Breed, Contents, CopyBudget, Defaults, Files, Limits, Manifest, ModFiles, Package, Reader, Rows, Schemas,
+    Theme, Topic, Unread,
 };
 use runewheel_draw::{Align, Blend};
 use runewheel_lang::{Compiled, Diagnostic, Diagnostics, Notes, Sources};
@@ -37,6 +37,7 @@ const NOTED: &[&str] = &[
     "old",
     ".old",
     "restart",
+    "restart_if_lost",
     "remember",
     "recall",
     ".remember",
@@ -120,7 +121,7 @@ impl Surroundings<'_> {
             hosted_needs,
             is_unreadable,
             is_rust_game,
-            room: Room::default(),
+            room: CopyBudget::default(),
         }
     }
 }
@@ -166,7 +167,7 @@ impl Cartridge {
         let can_run = script_errors.is_empty();
         errors.extend(script_errors.into_sorted());
         let is_unreadable = &|name: &str| readable.len() < scripts.len() || unreadable.iter().any(|it| it == name);
-        let (hosted_needs, is_rust_game) = (&registry.hosted_needs(), registry.build.is_some());
+        let (hosted_needs, is_rust_game) = (&registry.hosted_needs(), registry.is_rust_game());
         let surroundings = Surroundings { interface: &interface, hosted_needs, is_unreadable, is_rust_game };
         let mut resolve = |schemas: Schemas<'_>, errors: &mut _| {
             let breeds = written.resolve(&schemas, errors, &mut warnings);
@@ -219,9 +220,10 @@ impl Cartridge {
         this.owners.breeds =
             this.breeds.iter().map(|it| manifest.position(this.sources.namespace(it.span.file))).collect();
         // Rust can darken the world without a script.
-        warnings.extend(lights::unseen_light(&this).filter(|_| registry.build.is_none()));
+        warnings.extend(lights::unseen_light(&this).filter(|_| !registry.is_rust_game()));
         let content_hashes = ContentHashes::new(&this.sources, &readable, &this.assets, registry.build);
         let test_saves = test_saves(&this, &packages);
+        lints.extend(this.repeated_ids());
         lints.extend(Unread::warnings(&this.assets.unread));
         Self { content_hashes, test_saves, warnings, lints, scripts: readable, interface, ..this }.finish()
     }

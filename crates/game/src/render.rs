@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use runewheel_content::Manifest;
-use runewheel_draw::{Atlas, DrawList, GroupId};
-use runewheel_vm::{ComponentId, Effects, Fault, Scalar, Severity, inserted};
+use runewheel_draw::{Atlas, CanvasGroupId, DrawList};
+use runewheel_lang::Diagnostic;
+use runewheel_vm::{ComponentId, Effects, Scalar, Severity, inserted};
 use runewheel_world::{FiberOwner, Rest, Row, Scope, World};
 
 pub(crate) use self::shots::Lens;
@@ -40,14 +41,20 @@ struct Scene {
     depths: Option<Depths>,
     members: Members,
     sprites: SpriteCache,
-    /// The fuel that is left for `draw` handlers.
-    fuel: i64,
+    fuel: DrawFuel,
     /// How many more tiles the frame may have.
     tiles: usize,
     /// The work that may still go into finding what casts shadows.
     shadow_work: usize,
     /// How far the frame is from the tick before last to the last.
     alpha: f64,
+}
+
+/// The fuel of one frame's `draw` handlers.
+struct DrawFuel {
+    left: i64,
+    /// What each component's handler has burnt.
+    burnt: Vec<i64>,
 }
 
 impl SceneRenderer {
@@ -80,7 +87,7 @@ impl SceneRenderer {
             depths: (!self.frame.deep_orders.is_empty()).then(|| Depths::new(cx)),
             members: Members::new(cx.host),
             sprites: SpriteCache::new(),
-            fuel: cx.host.limits.tick_fuel as i64,
+            fuel: DrawFuel { left: cx.host.limits.tick_fuel as i64, burnt: vec![0; cx.host.cartridge.handlers.len()] },
             tiles: tilemap::MOST_IN_A_FRAME,
             shadow_work: lights::MOST_SHADOW_WORK,
             alpha,
@@ -93,7 +100,7 @@ impl SceneRenderer {
         let primary_shots = Vec::from_iter(shots);
         cx.machine.forbidden = forbidden;
         cx.machine.memory.heap.set_sealed(false);
-        self.frame.group = GroupId::SCREEN;
+        self.frame.group = CanvasGroupId::SCREEN;
         ui::paint(&mut self.frame, cx.host, alpha);
         effects::paint(&mut self.frame, cx.host, &primary_shots);
         self.frame.sort();
@@ -184,14 +191,14 @@ impl SceneRenderer {
         }
     }
 
-    /// Runs a `draw` handler. `fuel` is what is left for this frame.
+    /// Runs a `draw` handler.
     #[inline(never)]
     fn run_handler(
         &mut self,
         cx: &mut Cx<'_>,
         handler: Handler,
         (row, instance, depth): (Row, usize, f64),
-        fuel: &mut i64,
+        fuel: &mut DrawFuel,
     ) {
         let actor = cx.host.world[row].id;
         let state = cx.host.world.at(row).instances()[instance];
@@ -219,20 +226,24 @@ impl SceneRenderer {
             let consequence = rest.map_or(String::new(), |seconds| format!(", which is not drawn for {seconds} s"));
             cx.host.report_fault(FiberOwner::Component(row, instance), &fault, Some(&consequence));
         }
-        *fuel -= granted - cx.machine.fuel.0;
-        if *fuel < 0 {
-            *fuel = cx.host.limits.tick_fuel as i64;
-            let seconds = self.rest(cx.host, state.component, Scope::Everyone);
-            let mut fault = Fault::new("drawing took too long (limits.tick_fuel)");
-            if let Some(function) = handler.script() {
-                fault.pass_through(function, cx.program.span(function));
-            }
-            cx.host.report_fault(
-                FiberOwner::Component(row, instance),
-                &fault,
-                Some(&format!("; it is not drawn on any for {seconds} s")),
-            );
+        fuel.left -= granted - cx.machine.fuel.0;
+        fuel.burnt[state.component.index()] += granted - cx.machine.fuel.0;
+        if fuel.left < 0 {
+            self.rest_costliest(cx.host, fuel);
         }
+    }
+
+    /// Stops drawing the component that has burnt most of the frame's fuel, and gives that fuel back to the others.
+    #[cold]
+    fn rest_costliest(&mut self, host: &mut GameHost, fuel: &mut DrawFuel) {
+        let Some((at, burnt)) = fuel.burnt.iter_mut().enumerate().max_by_key(|(_, burnt)| **burnt) else { return };
+        fuel.left += std::mem::take(burnt);
+        let (component, cartridge) = (ComponentId::at(at), Rc::clone(&host.cartridge));
+        let seconds = self.rest(host, component, Scope::Everyone);
+        let function = cartridge.handlers[at].of(Lifecycle::Draw).and_then(Handler::script);
+        let error =
+            Diagnostic::new(function.map(|it| cartridge.program.span(it)), "drawing took too long (limits.tick_fuel)");
+        host.report(error.note(format!("{} is not drawn on any actor for {seconds} s", cartridge.describe(component))));
     }
 
     /// Begins a rest of a `draw` handler, and gives its seconds.

@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
             private_suffixes: scripts
                 .private
                 .iter()
-                .map(|name| (name.span.file, private_suffix(sources.name(name.span.file))))
+                .map(|name| (name.span.file, private_suffix(sources.path(name.span.file))))
                 .collect(),
             keys: IndexSet::new(),
             generics: Generics::default(),
@@ -232,8 +232,7 @@ impl<'a> Checker<'a> {
 
 /// What follows the names that are private to a file: for `scripts/ui/menu.spell`, that is `@ui_menu`.
 fn private_suffix(file: &str) -> String {
-    let path = ["scripts/", "tests/"].iter().filter_map(|folder| file.find(folder).map(|at| at + folder.len())).min();
-    let path = crate::composed(file[path.unwrap_or(0)..].trim_end_matches(".spell"));
+    let path = crate::composed(file.strip_prefix("scripts/").unwrap_or(file).trim_end_matches(".spell"));
     [PRIVATE].into_iter().chain(path.chars().map(|it| if it.is_alphanumeric() { it } else { '_' })).collect()
 }
 

@@ -156,7 +156,8 @@ pub struct Diagnostics {
 pub struct Reported;
 
 impl Diagnostics {
-    const MOST: usize = 200;
+    /// The most that are kept.
+    pub const MOST: usize = 200;
 
     /// Errors that nobody will read. None is kept, and there are never too many.
     pub(crate) fn ignored() -> Self {

@@ -29,7 +29,7 @@ impl Deed {
             Self::Waits => "wait",
             Self::Reads => "depend on the game's state",
             Self::Mutates | Self::Changes => "change the game's state",
-            Self::Random => "use chance",
+            Self::Random => "use random numbers",
             Self::Draws => "draw",
         }
     }
@@ -40,7 +40,7 @@ impl Deed {
             Self::Reads => "depends on it",
             Self::Mutates => "changes a list, a map or a struct that it did not make",
             Self::Changes => "changes it",
-            Self::Random => "uses chance",
+            Self::Random => "uses random numbers",
             Self::Draws => "draws",
         }
     }
@@ -116,7 +116,7 @@ pub(crate) enum Callee {
 
 /// Where a call stands in its statement.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Standing {
+pub(crate) enum CallPosition {
     /// The call stands where a wait could.
     Alone,
     /// The call stands inside an expression.
@@ -127,7 +127,7 @@ pub(crate) enum Standing {
 #[derive(Clone, Copy)]
 pub(crate) struct Call {
     pub(crate) callee: Callee,
-    pub(crate) standing: Standing,
+    pub(crate) standing: CallPosition,
     pub(crate) span: Span,
 }
 
@@ -177,7 +177,7 @@ impl Effects {
             let stored = facts.stores.iter().map(|&(place, function)| (function, Callee::Held(place, facts.owner)));
             for (function, holder) in values.chain(stored) {
                 let (callee, span) = (Callee::Function(function), module.functions[function.index()].code[0].1);
-                callers.entry(callee).or_default().push((holder, Call { callee, standing: Standing::Alone, span }));
+                callers.entry(callee).or_default().push((holder, Call { callee, standing: CallPosition::Alone, span }));
             }
         }
         let callers_of = |doer: Callee, deed: Deed| {
@@ -186,7 +186,7 @@ impl Effects {
                 .get(&doer)
                 .into_iter()
                 .flatten()
-                .filter(move |(_, call)| deed != Deed::Waits || call.standing == Standing::Alone)
+                .filter(move |(_, call)| deed != Deed::Waits || call.standing == CallPosition::Alone)
         };
         let mut waiting = Vec::from_iter(pending.iter().filter(|it| it.1 == Deed::Waits).map(|it| it.0));
         let mut may_wait = HashSet::new();
@@ -240,11 +240,12 @@ impl Effects {
         }
         for &Call { callee, standing, span } in &facts.calls {
             // Where a fork may stand, it may do all but draw. Elsewhere it is an error by itself.
-            let passes_on =
-                |deed| self.witness(callee, deed).is_some() && (standing != Standing::Forked || deed == Deed::Draws);
+            let passes_on = |deed| {
+                self.witness(callee, deed).is_some() && (standing != CallPosition::Forked || deed == Deed::Draws)
+            };
             if let Some(&deed) = role.forbids().iter().find(|&&deed| passes_on(deed)) {
                 errors.report(|| self.explain(forbidden(deed, span), callee, deed, module));
-            } else if standing == Standing::Operand && self.witness(callee, Deed::Waits).is_some() {
+            } else if standing == CallPosition::Operand && self.witness(callee, Deed::Waits).is_some() {
                 errors.report(|| self.explain(wait_in_expression(span), callee, Deed::Waits, module));
             }
         }
@@ -274,9 +275,16 @@ pub(crate) fn wait_in_expression(span: Span) -> Diagnostic {
 
 /// Every function, each after those that it calls and the initialisers of the constants that it uses.
 pub(crate) fn dependencies_first(facts: &[Facts]) -> Vec<FunctionId> {
+    // A function that is only named may never run, so in a cycle it gives way to what is called or read.
+    let rough = post_order(facts, (0..facts.len()).map(FunctionId::at).collect(), true);
+    post_order(facts, rough, false)
+}
+
+/// The functions that some roots lead to, each after those that it leads to.
+fn post_order(facts: &[Facts], roots: Vec<FunctionId>, follows_values: bool) -> Vec<FunctionId> {
     let mut order = Vec::new();
     let mut seen = vec![false; facts.len()];
-    let mut pending: Vec<_> = (0..facts.len()).rev().map(|id| (FunctionId::at(id), false)).collect();
+    let mut pending: Vec<_> = roots.into_iter().rev().map(|id| (id, false)).collect();
     while let Some((id, is_ready)) = pending.pop() {
         if is_ready {
             order.push(id);
@@ -286,7 +294,10 @@ pub(crate) fn dependencies_first(facts: &[Facts]) -> Vec<FunctionId> {
                 calls.iter().filter_map(|call| if let Callee::Function(id) = call.callee { Some(id) } else { None });
             pending.push((id, true));
             pending.extend(
-                called.chain(values.iter().map(|it| it.0)).chain(constants.iter().copied()).map(|id| (id, false)),
+                called
+                    .chain(values.iter().filter(|_| follows_values).map(|it| it.0))
+                    .chain(constants.iter().copied())
+                    .map(|id| (id, false)),
             );
         }
     }

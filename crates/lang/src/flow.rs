@@ -6,7 +6,7 @@
 use hashbrown::{HashMap, HashSet};
 use runewheel_vm::{FunctionId, GlobalId, Span, TypeId};
 
-use crate::effects::{Call, Callee, Facts, Standing};
+use crate::effects::{Call, CallPosition, Callee, Facts};
 
 /// A global or a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ impl Source {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Action {
     Mutates,
-    Calls(Standing),
+    Calls(CallPosition),
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +87,7 @@ pub(crate) struct Handover {
     pub(crate) callee: FunctionId,
     pub(crate) at: usize,
     pub(crate) source: Source,
-    pub(crate) standing: Standing,
+    pub(crate) standing: CallPosition,
     pub(crate) span: Span,
 }
 
@@ -112,8 +112,8 @@ pub(crate) fn resolve(facts: &mut [Facts]) {
             (_, Source::Param { at, is_part }) if followed.insert((id, at, is_part, action)) => {
                 for &(caller, handover) in given.get(&(id, at)).into_iter().flatten() {
                     let action = match (action, handover.standing) {
-                        (Action::Calls(Standing::Alone), standing) => Action::Calls(standing),
-                        (Action::Mutates, Standing::Forked) => continue,
+                        (Action::Calls(CallPosition::Alone), standing) => Action::Calls(standing),
+                        (Action::Mutates, CallPosition::Forked) => continue,
                         _ => action,
                     };
                     let source = if is_part { handover.source.part() } else { handover.source };

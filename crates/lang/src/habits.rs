@@ -16,7 +16,6 @@ pub(crate) fn help_for(foreign: &str) -> Option<&'static str> {
         "**" | "^" => "write `pow(a, b)` for a power, and `bit_xor(a, b)` for exclusive or",
         "&" | "|" => "write `and` or `or` for bools, and `bit_and(a, b)` or `bit_or(a, b)` for ints",
         "<<" | ">>" => "write `shift_left(i, bits)` or `shift_right(i, bits)`",
-        "?." => "take the value out with `if let value = optional`",
         "?" => "write `if condition { a } else { b }`, or `optional ?? default`",
         "nil" | "null" | "None" | "NULL" | "nullptr" | "undefined" => "write `none`",
         "True" => "write `true`",

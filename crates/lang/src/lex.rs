@@ -178,7 +178,10 @@ impl Lexer<'_> {
         let digit_at = |at: usize| self.rest.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
         let whole = self.run(0, is_word);
         // In `pair.0.1` the digits are members, and `0x1e+2` is a sum.
-        if self.tokens.last().is_some_and(|last| last.text == ".") || self.rest.starts_with("0x") {
+        if self.tokens.last().is_some_and(|last| last.text == ".")
+            || self.rest.starts_with("0x")
+            || self.rest.starts_with("0b")
+        {
             return self.push(Kind::Int, whole);
         }
         let mut len = whole;

@@ -13,6 +13,8 @@ const BLOCK: usize = 256;
 #[derive(Clone, Default)]
 struct File {
     name: String,
+    /// The file's path in its game or mod, if it is in one.
+    path: Option<String>,
     text: String,
     /// Where each line starts, in bytes.
     lines: Vec<usize>,
@@ -68,6 +70,17 @@ impl Sources {
             Some(at) => Err(Diagnostic::new(self.span(file, at..at + 1), "this file is not UTF-8 text")
                 .help("save it with the encoding UTF-8")),
         }
+    }
+
+    /// A file's path in its game or mod, or else its name.
+    pub(crate) fn path(&self, file: FileId) -> &str {
+        let File { path, name, .. } = &self.files[file.index()];
+        path.as_ref().unwrap_or(name)
+    }
+
+    /// Notes a file's path in its game or mod, which does not depend on where that is.
+    pub fn set_path(&mut self, file: FileId, path: &str) {
+        self.files[file.index()].path = Some(path.into());
     }
 
     /// Assigns a file to a mod's namespace.

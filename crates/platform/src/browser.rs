@@ -122,11 +122,6 @@ pub fn launch(start: impl Future<Output = Result<(), String>> + 'static) {
     wasm_bindgen_futures::spawn_local(async { start.await.unwrap_or_else(|report| fail(&report)) });
 }
 
-/// A random seed that differs from run to run.
-pub fn random() -> u64 {
-    js_sys::Math::random().to_bits()
-}
-
 /// The contents of a file on the page's own site.
 pub async fn fetch(path: &str) -> Result<Vec<u8>, String> {
     let cause = |error: JsValue| error.unchecked_into::<js_sys::Error>().message().into();

@@ -3,10 +3,13 @@
 //!
 //! Each system gives raw readings, so the dead zone here is the only one.
 
-#[cfg_attr(all(feature = "pads", target_os = "linux"), path = "gamepads/evdev.rs")]
-#[cfg_attr(all(feature = "pads", target_family = "wasm"), path = "gamepads/browser.rs")]
-#[cfg_attr(all(feature = "pads", not(any(target_os = "linux", target_family = "wasm"))), path = "gamepads/gilrs.rs")]
-#[cfg_attr(not(feature = "pads"), path = "gamepads/absent.rs")]
+#[cfg_attr(all(feature = "gamepads", target_os = "linux"), path = "gamepads/evdev.rs")]
+#[cfg_attr(all(feature = "gamepads", target_family = "wasm"), path = "gamepads/browser.rs")]
+#[cfg_attr(
+    all(feature = "gamepads", not(any(target_os = "linux", target_family = "wasm"))),
+    path = "gamepads/gilrs.rs"
+)]
+#[cfg_attr(not(feature = "gamepads"), path = "gamepads/absent.rs")]
 mod devices;
 
 use std::collections::BTreeMap;

@@ -108,6 +108,11 @@ pub trait Playable {
         false
     }
 
+    /// The link by which others join the game's match, for the clipboard.
+    fn invitation(&self) -> Option<&str> {
+        None
+    }
+
     /// Called when the game goes out of sight. A browser may then end it with no further word.
     fn hide(&mut self) {}
 

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 #[derive(Default)]
-pub(crate) struct Pace {
+pub(crate) struct FrameLimiter {
     next_frame: Duration,
 }
 
-impl Pace {
+impl FrameLimiter {
     /// Whether it is time for a frame. If so, the next is set for `interval` later; missed frames are dropped.
     pub(crate) fn start_frame(&mut self, now: Duration, interval: Duration) -> bool {
         let due = now >= self.next_frame;
@@ -30,7 +30,7 @@ mod tests {
 
     #[test]
     fn frames_keep_their_beat_and_are_never_made_up() {
-        let mut pace = Pace::default();
+        let mut pace = FrameLimiter::default();
         let ms = Duration::from_millis;
         let mut frame_at = |now| (pace.start_frame(ms(now), ms(10)), pace.next_frame());
         assert_eq!(frame_at(0), (true, ms(10)));

@@ -34,8 +34,9 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub(crate) fn new(game: &RunningGame, keeps_all: bool) -> Self {
-        let first = Segment { start: 0, snapshot: game.snapshot(), is_jump: true, inputs: Vec::new() };
+    /// A history that begins at a position of the session.
+    pub(crate) fn new(game: &RunningGame, start: u64, keeps_all: bool) -> Self {
+        let first = Segment { start, snapshot: game.snapshot(), is_jump: true, inputs: Vec::new() };
         Self { segments: [first].into(), interval: LEAST_INTERVAL, room: ROOM, keeps_all }
     }
 
@@ -147,7 +148,7 @@ mod tests {
         let files: BTreeMap<String, Vec<u8>> = files.map(|(path, text)| (path.into(), text.into())).into();
         let mut game = RunningGame::new(Cartridge::load(&files).unwrap(), 0).unwrap();
         let room = game.snapshot().footprint() * 5;
-        let mut history = History { room, ..History::new(&game, false) };
+        let mut history = History { room, ..History::new(&game, 0, false) };
         for position in 1..=30_000u64 {
             game.step(&Input::default());
             history.tick(Input::default(), &game);

@@ -13,10 +13,10 @@ use runewheel_vm::inserted;
 use runewheel_world::ui::UiRect;
 use runewheel_world::{ActorId, InputEvent, PlayerId};
 
-use crate::devtools::keys::{Tool, bindings};
-use crate::devtools::overlay::gist;
+use crate::debug::keys::{DebugKey, bindings};
+use crate::debug::overlay::gist;
 use crate::input::LocalPlayers;
-use crate::online::Phase;
+use crate::online::OnlineStatus;
 use crate::{InputFile, OnlinePlay, Session};
 
 /// The ticks that each update of scrubbing passes.
@@ -64,7 +64,7 @@ pub struct InteractiveSession {
     slowness: u32,
     updates: u32,
     /// The tool's key that is down and may repeat, with the number of updates for which it has been down.
-    held: Option<(Key, Tool, u32)>,
+    held: Option<(Key, DebugKey, u32)>,
     /// Whether the input is that of the session's take.
     is_repeating: bool,
     /// Whether the overlay shows.
@@ -173,7 +173,7 @@ impl InteractiveSession {
     pub fn input(&mut self, event: InputEvent<Key>) {
         let mut tools = bindings(&self.players.keys)
             .into_iter()
-            .filter(|it| self.has_tools && (it.0 != Tool::Console || self.text_input().is_none()));
+            .filter(|it| self.has_tools && (it.0 != DebugKey::Console || self.text_input().is_none()));
         if let Some((tool, key, _)) = tools.find(|&(_, key, _)| event == InputEvent::Press(key)) {
             self.held = Some((key, tool, 0));
             return self.apply(tool);
@@ -222,12 +222,17 @@ impl InteractiveSession {
         let (rate, mut repeated) = (self.tick_rate(), None);
         if let Some((
             _,
-            tool @ (Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind | Tool::Previous | Tool::Next),
+            tool @ (DebugKey::Back
+            | DebugKey::Forward
+            | DebugKey::Rewind
+            | DebugKey::Wind
+            | DebugKey::Previous
+            | DebugKey::Next),
             updates,
         )) = &mut self.held
         {
             *updates += 1;
-            let is_scrubbing = matches!(tool, Tool::Rewind | Tool::Wind);
+            let is_scrubbing = matches!(tool, DebugKey::Rewind | DebugKey::Wind);
             repeated = (*updates > rate * 2 / 5 && (is_scrubbing || updates.is_multiple_of(rate.div_ceil(15))))
                 .then_some(*tool);
         }
@@ -241,9 +246,9 @@ impl InteractiveSession {
         self.catch_up();
         let online =
             self.online.as_mut().map(|it| it.update(&mut self.session, (&self.file, &mut self.players), self.limit));
-        if let Some(Phase::Over(outcome)) = online {
+        if let Some(OnlineStatus::Over(outcome)) = online {
             (self.is_match_over, self.failure) = (true, outcome.err());
-        } else if online == Some(Phase::Online) {
+        } else if online == Some(OnlineStatus::Online) {
             (self.is_paused, self.slowness) = (false, 1);
         } else if self.is_paused {
             self.session.flush();

@@ -6,25 +6,27 @@
 
 #![forbid(unsafe_code)]
 
-mod devtools;
+mod debug;
 mod history;
 mod input;
 mod interactive;
 mod log;
 mod online;
 mod prediction;
-mod profile;
 mod recording;
 mod session;
+mod storage;
 mod test_runner;
+mod viewer;
 
-pub use devtools::{Timings, Tool, Viewer};
+pub use debug::{DebugKey, Timings};
 pub use input::InputFile;
 pub use interactive::InteractiveSession;
 pub use log::{Log, LogEntry};
 pub use online::{Guest, Link, Listener, NEW_ROOM, Network, OnlinePlay, RoomOptions, Server};
 pub use prediction::Rollbacks;
-pub use profile::{Commit, FileStore, export_data, folder_name, import_data, restore_kept};
 pub use recording::{Recording, ReplayUpdate};
 pub use session::{NotStarted, Session, SessionOptions, Start};
+pub use storage::{Commit, FileStore, export_data, folder_name, import_data, restore_kept};
 pub use test_runner::CompareScreen;
+pub use viewer::Viewer;

@@ -19,7 +19,7 @@ use runewheel_content::Manifest;
 use runewheel_world::LocalTime;
 
 pub use self::play::OnlinePlay;
-pub(crate) use self::play::Phase;
+pub(crate) use self::play::OnlineStatus;
 pub use self::room::RoomOptions;
 pub use self::server::{NEW_ROOM, Server};
 

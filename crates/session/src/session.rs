@@ -26,8 +26,8 @@ use self::tools::{Beginning, Take};
 use self::verify::Twin;
 use crate::history::History;
 use crate::prediction::Prediction;
-use crate::profile::Profile;
 use crate::recording::{RecentPlay, Recorder};
+use crate::storage::Storage;
 use crate::{FileStore, Log, LogEntry, Recording, ReplayUpdate};
 
 /// Where a session starts.
@@ -86,13 +86,15 @@ pub struct Session {
     pub(crate) test_input: Input,
     /// The screens that a test has asked to be compared, until that is seen to.
     pub(crate) screen_checks: Vec<ScreenCheck>,
+    /// What the last tick's saves are of, if the game has restarted since they were asked for.
+    before_restart: Option<runewheel_game::Snapshot>,
     /// The newest cartridge. The game has an older one while it stands in the past.
     cartridge: Rc<Cartridge>,
     /// The ticks that have been played and not rewound.
     position: u64,
     /// How often the state has been replaced.
     pub(crate) jumps: u64,
-    profile: Profile,
+    storage: Storage,
     clock: Option<Box<dyn Fn() -> LocalTime>>,
     pub(crate) settings: MachineSettings,
 
@@ -149,18 +151,18 @@ impl Session {
         let store = options.store.filter(|_| !matches!(start, Start::Replay(_)));
         let (keeps_recent, mut beginning) = (options.is_packed && store.is_some(), None);
         let (is_online, has_store) = (options.match_data.is_some(), store.is_some() || options.match_data.is_some());
-        let mut profile =
-            Profile::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
+        let mut storage =
+            Storage::open(store.unwrap_or_else(|| Box::new(BTreeMap::new()))).map_err(NotStarted::Data)?;
         let (mut game, log) = (RunningGame::blank(Rc::clone(&cartridge)), Log::new(!options.is_packed, listener));
         let (mut replay, settings) = (None, MachineSettings::new(options.preferences, &options.languages, &cartridge));
-        profile.data = options.match_data.unwrap_or(profile.data);
+        storage.data = options.match_data.unwrap_or(storage.data);
         let started = match start {
             Start::Seed(seed) => {
                 let clock =
                     options.clock.as_ref().filter(|_| cartridge.reads_clock()).map(|clock| clock()).unwrap_or_default();
                 game.set_environment(Environment { clock, is_online });
                 settings.news(&InputState::IDLE, &cartridge).for_each(|event| game.prepare(&event));
-                let (data, flags) = (profile.data.clone(), options.flags.clone());
+                let (data, flags) = (storage.data.clone(), options.flags.clone());
                 beginning = options.is_debugged.then(|| Beginning {
                     blank: game.snapshot(),
                     seed,
@@ -171,7 +173,7 @@ impl Session {
             }
             Start::Save(save) => {
                 let loaded =
-                    game.load_into(Rc::clone(&cartridge), &save, has_store.then_some(&profile.data), Arrival::Stored);
+                    game.load_into(Rc::clone(&cartridge), &save, has_store.then_some(&storage.data), Arrival::Stored);
                 loaded.map_err(|cause| NotStarted::Refused(log.words(cause)))
             }
             Start::Replay(recording) => replay.insert(recording).begin(&mut game, &log).map_err(NotStarted::Refused),
@@ -180,24 +182,25 @@ impl Session {
         log.add(std::mem::take(&mut output.reports));
         started?;
         if !has_store {
-            profile.data = game.world().data.clone();
+            storage.data = game.world().data.clone();
         }
         let lag = (u64::from(options.lag) * u64::from(cartridge.manifest.tick_rate)).div_ceil(1000) as usize;
         let mut session = Self {
             position: 0,
             jumps: 0,
-            profile,
+            storage,
             clock: options.clock,
             settings,
             typists: 0,
             values_due: None,
             has_kept_values: false,
-            history: (options.rewinds || options.is_debugged).then(|| History::new(&game, options.is_debugged)),
+            history: (options.rewinds || options.is_debugged).then(|| History::new(&game, 0, options.is_debugged)),
             beginning,
             take: None,
             edits: 0,
             recent: keeps_recent.then(|| (RecentPlay::new(&game), 0)),
             screen_checks: Vec::new(),
+            before_restart: None,
             recorder: options.records.then(|| Recorder::new(&game)),
             replay,
             twin: options.verifies.then(|| Twin::new(&game)),
@@ -318,11 +321,8 @@ impl Session {
     /// Adds the time to a tick's input, if the game has another. Input that gives a date itself stops the clock.
     pub(crate) fn tell_time(&mut self, input: &mut Input) {
         self.clock.take_if(|_| input.iter().any(|event| matches!(event, InputEvent::Clock(_))));
-        let now = self.clock.as_ref().map(|clock| clock());
-        input.extend(
-            now.filter(|&now| now != self.game.world().environment.clock && self.cartridge.reads_clock())
-                .map(InputEvent::Clock),
-        );
+        let now = self.clock.as_ref().filter(|_| self.cartridge.reads_clock()).map(|clock| clock());
+        input.extend(now.filter(|&now| now != self.game.world().environment.clock).map(InputEvent::Clock));
     }
 
     /// Acts on a game's output, except for the save requests, which it returns.
@@ -331,6 +331,7 @@ impl Session {
             reports,
             mut sounds,
             save_requests,
+            before_restart,
             changed_values,
             has_misread_value,
             has_quit,
@@ -344,7 +345,7 @@ impl Session {
             is_frozen,
         } = output;
         self.typists = if is_frozen { self.typists } else { typists.get() };
-        self.rumbles = rumbles;
+        (self.rumbles, self.before_restart) = (rumbles, before_restart);
         self.log.add(reports);
         sounds.retain(|sound| !self.sounds.contains(sound));
         self.sounds.extend(sounds);
@@ -383,7 +384,7 @@ impl Session {
     /// Goes on from a save, with its own copy of the player's data. It is an error if that loses anything.
     pub(crate) fn load_whole(&mut self, save: &Save) -> Result<(), String> {
         self.game.load(save).map_err(|cause| cause.for_maker)?;
-        self.profile.data = self.game.world().data.clone();
+        self.storage.data = self.game.world().data.clone();
         let (mut output, mut lines) = (self.game.take_output(), Vec::new());
         for report in std::mem::take(&mut output.reports) {
             match report {
@@ -461,7 +462,7 @@ impl Session {
             self.sounds = history.seek(&mut self.game, Some(self.position), position);
             self.position = position;
             self.jumps += 1;
-            self.profile.has_changed = true;
+            self.storage.has_changed = true;
             // The way back may lead to before a load that left a fault behind.
             let has_faulted = self.log.has_faulted();
             self.log.faults.borrow_mut().is_suspect |= has_faulted;

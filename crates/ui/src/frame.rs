@@ -42,7 +42,7 @@ pub struct UiFrame {
     /// How many widgets the game and each mod have declared.
     pub widgets: BTreeMap<usize, usize>,
     /// The player who has just worked a widget.
-    pub actor: Option<PlayerId>,
+    pub last_player: Option<PlayerId>,
     /// The input that each player has left for the next tick.
     pub backlog: Vec<(PlayerId, Vec<Queued>)>,
     /// The players who are waited for to press any key.
@@ -53,7 +53,7 @@ pub struct UiFrame {
     pub wishes: Vec<FocusWish>,
     trees: Vec<Tree>,
     /// The trees that are being filled. A panel that is declared inside another is one of its own, and has the
-    /// [`actor`](Self::actor) from before it.
+    /// [`last_player`](Self::last_player) from before it.
     open: Vec<(usize, Option<PlayerId>)>,
     /// How many panels of each name have been declared.
     namesakes: BTreeMap<u64, u64>,
@@ -145,7 +145,7 @@ impl UiFrame {
         let namesakes = self.namesakes.entry(named).or_default();
         *namesakes += 1;
         let id = id_within(named, [*namesakes, 0]);
-        self.open.push((self.trees.len(), self.actor.take()));
+        self.open.push((self.trees.len(), self.last_player.take()));
         self.trees.push(Tree::new(id, root, placement, look));
         id
     }
@@ -167,7 +167,7 @@ impl UiFrame {
 
     /// Closes all that has been opened since there was some [`depth`](Self::depth).
     pub fn close_to(&mut self, [panels, widgets]: [usize; 2]) {
-        self.actor = self.open.get(panels).map_or(self.actor, |it| it.1);
+        self.last_player = self.open.get(panels).map_or(self.last_player, |it| it.1);
         self.open.truncate(panels);
         self.tree_mut().into_iter().for_each(|it| it.close_to(widgets));
     }
@@ -176,7 +176,7 @@ impl UiFrame {
     #[inline]
     pub fn end_handler(&mut self) {
         self.open.clear();
-        self.actor = None;
+        self.last_player = None;
     }
 
     /// What players have done to a widget, in order.
@@ -220,7 +220,7 @@ impl UiFrame {
                 users.insert(player.number(), user);
             }
         }
-        panels.iter_mut().zip(&trees).for_each(|(panel, tree)| panel.paints = tree.paints(0, look, &users, &scrolls));
+        panels.iter_mut().zip(&trees).for_each(|(panel, tree)| panel.paints = tree.paints(look, &users, &scrolls));
         panels.extend(
             users.iter().filter_map(|(&number, user)| overlays::overlay(&trees, (number, user), tooltip_ticks, look)),
         );

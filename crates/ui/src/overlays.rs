@@ -54,7 +54,7 @@ fn tooltip((tree, at): (&Tree, usize), stays: bool, look: Look<'_>) -> Option<Ve
     let beside = DVec2::new(tree.nodes[0].area().max().x + 2.0 * unit, node.area().center().y - size.y / 2.0);
     let beside = Some(beside).filter(|it| stays && it.x + size.x <= screen.max().x);
     let pos = beside.unwrap_or(if is_over { over } else { under }).min(screen.max() - size).max(screen.min());
-    Some(placed(pos - screen.min(), width).paints(0, look, &BTreeMap::new(), &BTreeMap::new()))
+    Some(placed(pos - screen.min(), width).paints(look, &BTreeMap::new(), &BTreeMap::new()))
 }
 
 /// What is in a slot, at the pointer that drags it or else at the corner of the focus.
@@ -74,5 +74,5 @@ fn cargo(trees: &[Tree], slot: WidgetId, user: &UiUser, look: Look<'_>) -> Optio
     let mut copy = Tree::new(0, Node::new(None, Content::Row), Placement { is_modal: false, ..tree.placement }, look);
     nodes[0] = Node { pos: nodes[0].pos, size: nodes[0].size, end: nodes.len(), ..Node::new(None, Content::Row) };
     copy.nodes = nodes;
-    Some(copy.paints(0, look, &BTreeMap::new(), &BTreeMap::new()))
+    Some(copy.paints(look, &BTreeMap::new(), &BTreeMap::new()))
 }

@@ -78,28 +78,24 @@ impl Tree {
         Panel { id: self.nodes[0].id, owner, is_modal, takes_keys, has_back, solid, targets, paints: Vec::new() }
     }
 
-    /// What is drawn of the widget at some position, with all in it.
+    /// What is drawn of the panel.
     pub(crate) fn paints(
         &self,
-        from: usize,
         look: Look<'_>,
         users: &BTreeMap<u32, UiUser>,
         scrolls: &BTreeMap<WidgetId, Scroll>,
     ) -> Vec<(Paint, Option<UiRect>)> {
         let screen = self.placement.screen;
         let mut painter = Painter { paints: Vec::new(), look, tree: self, users, clip: screen };
-        if let Some(shade) = look
-            .of(Kind::Modal)
-            .skin
-            .background
-            .filter(|_| self.placement.is_modal && !self.placement.is_clear && from == 0)
+        if let Some(shade) =
+            look.of(Kind::Modal).skin.background.filter(|_| self.placement.is_modal && !self.placement.is_clear)
         {
             painter.fill(screen, shade);
         }
         let base = &look.of(Kind::Text).skin;
         let [text, accent, track] = [base.color, base.accent, base.track].map(Option::unwrap_or_default);
         let (mut inks, clips) = (vec![Inks { text, accent, track }; self.nodes.len()], self.clips(scrolls));
-        let nodes = || self.nodes.iter().enumerate().take(self.nodes[from].end).skip(from);
+        let nodes = || self.nodes.iter().enumerate();
         for (at, node) in nodes() {
             painter.clip = clips[at].0;
             if node.end > at + 1 || !node.area().within(painter.clip).is_empty() {
@@ -117,7 +113,7 @@ impl Tree {
     pub fn into_paints(mut self, look: Look<'_>) -> Vec<(Paint, Option<UiRect>)> {
         let mut scrolls = BTreeMap::new();
         self.lay_out(look, &BTreeMap::new(), &mut scrolls);
-        self.paints(0, look, &BTreeMap::new(), &scrolls)
+        self.paints(look, &BTreeMap::new(), &scrolls)
     }
 }
 

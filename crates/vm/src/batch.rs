@@ -51,7 +51,7 @@ impl<H: Host> VmContext<'_, H> {
                     (self.machine.fuel.0, *self.machine.allowance()) = (job.fuel, job.allowance);
                     match call {
                         Some((function, argument)) => self.call(function, &[argument]).map(|_| Outcome::Done),
-                        None => self.resume_in_place(|host| batch.fiber(host)),
+                        None => self.resume(|host| batch.fiber(host)),
                     }
                 }
             };

@@ -204,7 +204,7 @@ impl Fault {
     pub(crate) fn forbidden(function: &str, forbidden: crate::Effects) -> Self {
         let problem = match forbidden {
             crate::Effects::DRAWING => "draws, so only `on draw` can call it",
-            crate::Effects::ACTING => "changes the game's state or uses chance, so `on draw` cannot call it",
+            crate::Effects::ACTING => "changes the game's state or uses random numbers, so `on draw` cannot call it",
             crate::Effects::NOT_READING => "does more than read the game, so the debugger cannot call it",
             _ => "uses the game or its state, so the value of a constant or a default cannot call it",
         };

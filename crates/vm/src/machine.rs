@@ -284,16 +284,9 @@ impl<H: Host> VmContext<'_, H> {
     }
 
     /// Runs a waiting fiber to its end or its next wait. No other script may be running.
-    #[inline]
-    pub fn resume(&mut self, fiber: &mut Fiber) -> Result<Outcome, Fault> {
-        let start = self.machine.wake(self.program, fiber);
-        self.enter(0, start, HEAT_OF_WAKING, |cx, pause| cx.machine.suspend(cx.program, pause, fiber))
-    }
-
-    /// [Resumes](Self::resume) a fiber that stays with the host, which spares moving it out and back.
-    /// `find` is called before the run, and again if it waits.
+    /// The fiber stays with the host: `find` is called before the run, and again if it waits.
     #[inline(always)]
-    pub fn resume_in_place(&mut self, find: impl Fn(&mut H) -> &mut Fiber) -> Result<Outcome, Fault> {
+    pub fn resume(&mut self, find: impl Fn(&mut H) -> &mut Fiber) -> Result<Outcome, Fault> {
         let start = self.machine.wake(self.program, find(self.host));
         self.enter(
             0,
@@ -317,7 +310,16 @@ impl<H: Host> VmContext<'_, H> {
         self.machine.nesting += 1;
         // Each quick way ends by itself. A result that they shared would pass through memory, and stall the processor.
         let outcome = match self.native_code() {
-            _ if self.machine.fuel.0 < 0 => self.fail(Fault::out_of_fuel(), floor, start, suspend),
+            _ if self.machine.fuel.0 < 0 => {
+                // A fault is blamed on the instruction before its place, and a call that has not begun has none.
+                let is_unstarted = self.program.entries.binary_search_by_key(&start.pc, |it| it.pc).is_ok();
+                self.fail(
+                    Fault::out_of_fuel(),
+                    floor,
+                    CallFrame { pc: start.pc + u32::from(is_unstarted), ..start },
+                    suspend,
+                )
+            }
             None => {
                 let stopped = self.interpret(start);
                 self.conclude(stopped, floor, suspend)

@@ -136,10 +136,6 @@ impl<H: Host> VmContext<'_, H> {
     }
 
     fn locals_of(&self, CallFrame { pc, base }: CallFrame) -> Vec<LocalValue<'_>> {
-        // A fiber that has run out of fuel before its first instruction stands behind another function's last.
-        if self.program.entries.binary_search_by_key(&pc, |entry| entry.pc).is_ok() {
-            return Vec::new();
-        }
         let (registers, types) = (&self.machine.stack[base as usize..], self.program.types());
         let locals = self.program.locals_at(Address(pc - 1)).into_iter();
         locals.map(|(name, ty, at)| (name, ty, &registers[at..][..types.width(ty)])).collect()

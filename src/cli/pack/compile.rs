@@ -103,6 +103,11 @@ fn cargo(package: &Path, target: Target, profile: &str) -> Command {
     let inlining = (target == Target::Web).then(|| WEB_INLINING.into());
     let flags: Vec<String> = private.into_iter().chain(runtime).chain(inlining).collect();
     cargo.arg("--config").arg(format!("build.rustflags = {}", flags.to_toml_value()));
+    // Cargo takes that variable in place of any configured flags.
+    if let Ok(own) = std::env::var("RUSTFLAGS") {
+        let all = Vec::from_iter(own.split_whitespace().chain(flags.iter().map(String::as_str)));
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", all.join("\x1f"));
+    }
     cargo.args(["--profile", if target == Target::Web { "web" } else { profile }]);
     let small = OFTEN_RUN.map(|name| format!("package.{name}.opt-level = 's'"));
     for setting in WEB_PROFILE.into_iter().chain(small.iter().map(String::as_str)).filter(|_| target == Target::Web) {

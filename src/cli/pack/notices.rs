@@ -12,7 +12,6 @@ use serde_json::Value;
 
 use super::{CliResult, Target, cannot_pack};
 use crate::cli::GameSource;
-use crate::cli::output::say;
 
 /// The notices of the engine on every system. A test keeps its crates in line with `Cargo.lock`.
 pub(crate) const NOTICES: &str = include_str!("../../../NOTICES.txt");
@@ -35,8 +34,8 @@ fn texts(files: &dyn Files, folders: &[&str], is_notice: fn(&str) -> bool) -> Ve
         .collect()
 }
 
-/// All the notices of a game, the engine's last. The maker is told which of the game's own files they hold.
-pub(super) fn of_game(game: &GameSource, target: Target) -> CliResult<String> {
+/// All the notices of a game, the engine's last. `tell` is told which of the game's own files they hold.
+pub(super) fn of_game(game: &GameSource, target: Target, tell: fn(&str)) -> CliResult<String> {
     let mods = game.open_mods();
     let packages = [game.assets.files()].into_iter().chain(mods.iter().flatten().map(|files| &**files));
     let own = packages.flat_map(|files| texts(files, &FOLDERS, is_games_notice));
@@ -44,7 +43,7 @@ pub(super) fn of_game(game: &GameSource, target: Target) -> CliResult<String> {
     let is_written = |text: &str| text.contains('\0') || text.contains(&NOTICES[..NOTICES.floor_char_boundary(200)]);
     let mut parts = Vec::new();
     for (path, text) in own.filter(|(_, text)| !is_written(text)) {
-        say(&format!("Adding `{path}` to the licence notices"));
+        tell(&format!("Adding `{path}` to the licence notices"));
         if text.contains(char::REPLACEMENT_CHARACTER) {
             Message::Notice(format!("warning: `{path}` loses some letters; save it with the encoding UTF-8")).write();
         }

@@ -61,16 +61,8 @@ pub(super) struct DataFolder {
 
 impl DataFolder {
     pub(super) fn open(path: PathBuf) -> Self {
-        let this = Self { path, lock: None, due: Instant::now() + INTERVAL };
-        sweep(&this.path);
-        // Release 0.1 named an unfinished file like `.values.data.a1B2c3`.
-        for name in this.list().unwrap_or_default().into_keys() {
-            let (file, tag) = name.strip_prefix('.').and_then(|it| it.rsplit_once('.')).unwrap_or_default();
-            let is_ours =
-                matches!(file, "values.data" | "quick.save") || (file.starts_with("slot-") && file.ends_with(".save"));
-            _ = (is_ours && tag.len() == 6).then(|| fs::remove_file(this.path.join(&name)));
-        }
-        this
+        sweep(&path);
+        Self { path, lock: None, due: Instant::now() + INTERVAL }
     }
 }
 
@@ -81,7 +73,8 @@ fn or_nothing<T: Default>(result: io::Result<T>) -> io::Result<T> {
 
 /// The time on this machine's clock.
 pub(in crate::cli) fn now() -> LocalTime {
-    let now = chrono::Local::now();
+    // `Local::now` panics if the clock is before 1970.
+    let now = chrono::DateTime::<chrono::Local>::from(std::time::SystemTime::now());
     LocalTime { time: now.timestamp(), offset: now.offset().local_minus_utc() }
 }
 

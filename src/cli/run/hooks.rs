@@ -74,7 +74,10 @@ impl AppHooks for DiskHooks {
             notices.push(format!("warning: edits will not show while their files cannot be watched: {cause}"));
             self.has_warned = true;
         }
-        if let Some(edited) = self.watch.as_mut().and_then(|watch| watch.poll(Instant::now())) {
+        // An edit waits until a match is over.
+        if let Some(edited) =
+            self.watch.as_mut().filter(|_| !interactive.is_online()).and_then(|watch| watch.poll(Instant::now()))
+        {
             let known = interactive.session.cartridge().warning_reports();
             notices
                 .extend(edited.iter().flat_map(|it| it.warning_reports()).filter(|warning| !known.contains(warning)));

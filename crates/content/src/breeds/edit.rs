@@ -5,7 +5,7 @@ use runewheel_vm::arithmetic::to_int;
 use runewheel_vm::{ComponentId, RecordType, Span, Type, TypeId, Types, Value};
 use runewheel_world::builtin::alternatives;
 
-use super::{Component, Defaults, Room, Schemas};
+use super::{Component, CopyBudget, Defaults, Schemas};
 use crate::tree::{Data, Entry, Kind, Read};
 
 /// The most elements that `append` may bring a list to.
@@ -207,7 +207,7 @@ impl Schemas<'_> {
 pub(super) struct Editor<'a> {
     pub(super) types: &'a Types,
     pub(super) defaults: &'a Defaults,
-    pub(super) room: &'a Room,
+    pub(super) room: &'a CopyBudget,
 }
 
 impl Editor<'_> {

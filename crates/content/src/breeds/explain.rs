@@ -6,7 +6,7 @@ use runewheel_world::GroupId;
 
 use super::changes::Changes;
 use super::edit::Editor;
-use super::{Breed, Defaults, Room, json};
+use super::{Breed, CopyBudget, Defaults, json};
 
 /// A game that has loaded, as far as its breeds are concerned.
 pub struct Explainer<'a> {
@@ -109,7 +109,7 @@ impl Explainer<'_> {
 
     /// Resolves one component again, and notes each step.
     fn component(&self, breed: &Breed, id: ComponentId, sections: &mut Vec<(String, Steps)>) {
-        let room = &Room::default();
+        let room = &CopyBudget::default();
         let editor = Editor { types: self.program.types(), defaults: self.defaults, room };
         let types = self.program.types();
         let record = &types.components[id.index()];

@@ -4,7 +4,7 @@ use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::Span;
 
 use super::BreedFiles;
-use super::resolve::Room;
+use super::resolve::CopyBudget;
 use crate::tree::Read;
 
 /// The most ancestors that a breed may have.
@@ -21,7 +21,7 @@ pub(super) struct Family {
 
 impl BreedFiles {
     /// The family of each breed, in an order in which each breed follows its parents.
-    pub(super) fn families(&self, room: &Room, errors: &mut Diagnostics) -> Read<Vec<Family>> {
+    pub(super) fn families(&self, room: &CopyBudget, errors: &mut Diagnostics) -> Read<Vec<Family>> {
         let parents: Vec<Vec<_>> =
             self.breeds.values().map(|it| it.parents.iter().map(|it| self.parent(it, errors)).collect()).collect();
         let mut families = Vec::<Family>::new();

@@ -6,7 +6,7 @@ use runewheel_vm::{Type, Value, plain_name};
 use runewheel_world::BreedId;
 use runewheel_world::builtin::ACTOR;
 
-use super::properties::Holder;
+use super::properties::SourceMap;
 use super::{Breed, Component, Schemas};
 use crate::maps::{FLIPS, Map, Object, Property, Spawn};
 use crate::reader::{warn, warn_once};
@@ -23,7 +23,7 @@ impl Schemas<'_> {
     ) {
         let names = &self.interface.vocabularies[BreedId::KIND].names;
         let (mut doubted, mut twins, mut found) = (HashSet::new(), HashMap::<_, u32>::new(), HashMap::new());
-        let holder = Holder { name: plain_name(name), is_loose: map.ldtk_size.is_some() };
+        let holder = SourceMap { name: plain_name(name), is_loose: map.ldtk_size.is_some() };
         for object in map.objects_mut().filter(|it| !it.class.is_empty()) {
             if errors.is_cut() {
                 return;
@@ -83,7 +83,7 @@ impl Schemas<'_> {
         object: &Object,
         id: BreedId,
         breed: &Breed,
-        holder: Holder<'_>,
+        holder: SourceMap<'_>,
         warn: &mut dyn FnMut(Diagnostic),
     ) -> Read<Spawn> {
         let (types, span) = (&self.module.types, object.span);

@@ -11,13 +11,13 @@ use crate::tree::{Data, Entry, Kind};
 
 /// The map that holds some properties.
 #[derive(Clone, Copy)]
-pub(super) struct Holder<'a> {
+pub(super) struct SourceMap<'a> {
     pub(super) name: &'a str,
     /// Whether the map's names need not match in their capitals and underscores.
     pub(super) is_loose: bool,
 }
 
-impl Holder<'_> {
+impl SourceMap<'_> {
     /// An object in the words of its editor.
     pub(super) fn describe(self, Object { id, class, anchor, .. }: &Object) -> String {
         match self.is_loose {
@@ -60,7 +60,7 @@ impl Schemas<'_> {
     }
 
     /// A property as a breed's file would have it, unless it has not been set.
-    pub(super) fn property(&self, property: &Property, ty: TypeId, holder: Holder<'_>, span: Span) -> Option<Data> {
+    pub(super) fn property(&self, property: &Property, ty: TypeId, holder: SourceMap<'_>, span: Span) -> Option<Data> {
         let types = &self.module.types;
         let within = |property: &Property, ty| self.property(property, ty, holder, span);
         let list = |kinds: Vec<Kind>| Kind::List(kinds.into_iter().map(|it| Data::new(it, span)).collect());

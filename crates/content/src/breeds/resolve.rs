@@ -21,9 +21,9 @@ const MOST_COPIED: usize = 16_000_000;
 
 /// Counts the values that breeds copy, up to their limit.
 #[derive(Default)]
-pub struct Room(Cell<usize>);
+pub struct CopyBudget(Cell<usize>);
 
-impl Room {
+impl CopyBudget {
     pub(super) fn take(&self, amount: usize, span: Span) -> Read<()> {
         let error = || Diagnostic::new(span, format!("breeds cannot inherit more than {MOST_COPIED} values in all"));
         self.0.update(|used| used.saturating_add(amount));
@@ -39,7 +39,7 @@ struct Resolver<'a> {
     schemas: &'a Schemas<'a>,
     /// The siblings that each component needs.
     needs: Vec<Vec<ComponentId>>,
-    room: &'a Room,
+    room: &'a CopyBudget,
     warnings: &'a mut Vec<Diagnostic>,
     errors: &'a mut Diagnostics,
 }

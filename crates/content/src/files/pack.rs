@@ -46,13 +46,13 @@ pub struct Pack {
 }
 
 /// Files that keep a copy of each one that is read.
-struct Witness<F> {
+struct RecordingFiles<F> {
     files: F,
     copies: Rc<RefCell<Blobs>>,
     transcodes: bool,
 }
 
-impl<'a, F: std::ops::Deref<Target = dyn Files + 'a>> Files for Witness<F> {
+impl<'a, F: std::ops::Deref<Target = dyn Files + 'a>> Files for RecordingFiles<F> {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         self.files
             .read(path)
@@ -79,8 +79,8 @@ impl<'a, F: std::ops::Deref<Target = dyn Files + 'a>> Files for Witness<F> {
         self.copies.borrow_mut().extend(self.transcodes.then(|| (path.into(), Blob::new(text.to_owned()))));
     }
 
-    fn is_confined(&self) -> bool {
-        self.files.is_confined()
+    fn is_package(&self) -> bool {
+        self.files.is_package()
     }
 
     fn show(&self, path: &str) -> String {
@@ -96,10 +96,11 @@ impl Pack {
         transcodes: bool,
         load: impl FnOnce(&dyn Files, &[ModFiles]) -> T,
     ) -> (Self, T) {
-        let game = Witness { files: game, copies: Rc::default(), transcodes };
+        let game = RecordingFiles { files: game, copies: Rc::default(), transcodes };
         let copies = mods.iter().map(|_| Rc::default());
         let copies: Vec<Rc<RefCell<Blobs>>> = copies.collect();
-        let watch = |(files, copies): (ModFiles, _)| Ok(Box::new(Witness { files: files?, copies, transcodes }) as _);
+        let watch =
+            |(files, copies): (ModFiles, _)| Ok(Box::new(RecordingFiles { files: files?, copies, transcodes }) as _);
         let loaded = load(&game, &Vec::from_iter(mods.into_iter().zip(copies.clone()).map(watch)));
         (
             Self {

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::refusal;
 use crate::image_file::ImageFile;
-use crate::{Art, Reader};
+use crate::{AtlasBuilder, Reader};
 
 type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
@@ -92,7 +92,7 @@ fn binary_records(mut bytes: &[u8]) -> Option<Vec<Record>> {
 }
 
 /// A font in any of the three forms. It gives none if an error has been reported already.
-pub(super) fn read(reader: &mut Reader<'_>, path: &str, bytes: &[u8], art: &mut Art) -> Result<Option<Face>> {
+pub(super) fn read(reader: &mut Reader<'_>, path: &str, bytes: &[u8], art: &mut AtlasBuilder) -> Result<Option<Face>> {
     let records = if let Some(blocks) = bytes.strip_prefix(b"BMF\x03") {
         binary_records(blocks).ok_or_else(|| refusal(None, "it is damaged"))?
     } else {
@@ -156,7 +156,7 @@ fn glyph(record: &Record, pages: &BTreeMap<u32, Arc<Pixmap>>) -> Result<BitmapGl
 }
 
 /// An image that a font names, which lies beside it whatever folder the name has.
-fn read_page(reader: &mut Reader<'_>, font: &str, record: &Record, art: &mut Art) -> Result<Pixmap> {
+fn read_page(reader: &mut Reader<'_>, font: &str, record: &Record, art: &mut AtlasBuilder) -> Result<Pixmap> {
     let name = record.values.get("file").and_then(|it| it.rsplit(['/', '\\']).next()).unwrap_or_default();
     let path = format!("{}{name}", &font[..font.rfind('/').map_or(0, |at| at + 1)]);
     let file = match crate::has_extension(name, &["tga", "dds"]) {

@@ -30,7 +30,7 @@ pub struct TileCollider {
 
 /// Where a tile's picture, or its cell, lies in the world.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct TilePlacement {
     /// The top left and the size of the box that the tile covers.
     pub(super) corner: DVec2,
     pub(super) size: DVec2,
@@ -44,7 +44,7 @@ pub(super) struct Frame {
     pub(super) z: f64,
 }
 
-impl Frame {
+impl TilePlacement {
     fn turn(&self, it: DVec2) -> DVec2 {
         let it = if self.is_transposed { dvec2(it.y, it.x) } else { it };
         DVec2::select(self.flips.into(), -it, it)
@@ -191,7 +191,7 @@ impl TileCollider {
     }
 
     /// Gives the collider as solids in a frame. A pit is given as the box that is missing from the floor.
-    pub(super) fn place(&self, frame: &Frame, projection: Projection, give: &mut impl FnMut(SolidBox)) {
+    pub(super) fn place(&self, frame: &TilePlacement, projection: Projection, give: &mut impl FnMut(SolidBox)) {
         let is_side = projection.perspective == Perspective::Side;
         let heights = match (self.pit_depth, self.height) {
             (Some(_), _) if is_side => return,
@@ -244,7 +244,7 @@ impl TileCollider {
         give: &mut impl FnMut(SolidBox),
     ) {
         let [corner, size, own_size] = [DVec2::ZERO, DVec2::ONE, DVec2::ONE];
-        let frame = Frame { corner, size, own_size, flips: [false; 2], is_transposed: false, then: None, z };
+        let frame = TilePlacement { corner, size, own_size, flips: [false; 2], is_transposed: false, then: None, z };
         Self { pieces: Convex::fan(corners).collect(), slope: None, ..self.filling() }.place(&frame, projection, give);
     }
 }

@@ -10,7 +10,7 @@ use super::document::Document;
 use super::{Library, Map, Site};
 use crate::assets::name_of;
 use crate::files::is_set_aside;
-use crate::{Art, Assets, Catalogue, Package, Reader, has_extension};
+use crate::{Assets, AtlasBuilder, Catalogue, Package, Reader, has_extension};
 
 /// What a file under `maps/` holds.
 enum MapFile {
@@ -24,10 +24,15 @@ enum MapFile {
 
 impl Library {
     /// Reads a file. Gives `None` if it holds no map, as a tileset does not.
-    fn read_file(&mut self, reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Result<Option<MapFile>, Reported> {
+    fn read_file(
+        &mut self,
+        reader: &mut Reader<'_>,
+        path: &str,
+        art: &mut AtlasBuilder,
+    ) -> Result<Option<MapFile>, Reported> {
         if has_extension(path, &["world"]) {
             return self.read_world(reader, path).map(|it| Some(MapFile::World(it)));
-        } else if has_extension(path, &["ldtk"]) && path.contains("/backups/") && reader.package.files.is_confined() {
+        } else if has_extension(path, &["ldtk"]) && path.contains("/backups/") && reader.package.files.is_package() {
             return Ok(reader.pass_over(path, "LDtk's backups are passed over".into()));
         }
         let was_read = reader.has_read(path);
@@ -61,7 +66,7 @@ impl Library {
 }
 
 /// Reads one map, project or world by itself. Gives each of its maps with its name and where its origin is.
-pub fn read_alone(reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Option<Vec<(String, Map, DVec2)>> {
+pub fn read_alone(reader: &mut Reader<'_>, path: &str, art: &mut AtlasBuilder) -> Option<Vec<(String, Map, DVec2)>> {
     let mut library = Library::default();
     let folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""]).take(3);
     let mut nearby = folders.map(|folder| reader.package.files.children(folder));
@@ -99,7 +104,7 @@ pub(crate) fn read_all<'a>(
     reader: &mut Reader<'a>,
     packages: &[Package<'a>],
     projection: Projection,
-    art: &mut Art,
+    art: &mut AtlasBuilder,
 ) -> (Catalogue<Map>, Option<Span>) {
     let (mut maps, mut first, mut worlds) = (Catalogue::<Map>::default(), None, Vec::new());
     let mut library = Library::default();

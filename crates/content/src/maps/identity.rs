@@ -78,8 +78,8 @@ impl Map {
 
     /// A cell in a form that outlasts edits to other tilesets: its tileset's mark, then its flips and its number there.
     pub fn to_saved(&self, cell: u32) -> u64 {
-        let own = self.tilesets.iter().zip(&self.marks).rfind(|((first, _), _)| *first <= cell & NUMBER);
-        own.map_or(0, |((first, _), mark)| u64::from(mark.number) << 32 | u64::from(cell - first))
+        let own = self.tilesets.partition_point(|(first, _)| *first <= cell & NUMBER).checked_sub(1);
+        own.map_or(0, |at| u64::from(self.marks[at].number) << 32 | u64::from(cell - self.tilesets[at].0))
     }
 
     /// The cell for which [`to_saved`](Self::to_saved) gave `saved`, unless its tile is gone.

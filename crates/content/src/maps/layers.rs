@@ -17,7 +17,7 @@ use runewheel_draw::Blend;
 use runewheel_vm::{CompactSort, Scalar};
 
 use super::{Cells, Content, FLIPS, Figure, Layer, LayerStyle, Library, Map, NUMBER, Object, Tile};
-use crate::{Art, LARGEST_FILE, Reader};
+use crate::{AtlasBuilder, LARGEST_FILE, Reader};
 
 /// The most objects in a map.
 pub(super) const MOST_OBJECTS: usize = 200_000;
@@ -25,7 +25,7 @@ pub(super) const MOST_OBJECTS: usize = 200_000;
 struct Builder<'a, 'b> {
     library: &'a mut Library,
     reader: &'a mut Reader<'b>,
-    art: &'a mut Art,
+    art: &'a mut AtlasBuilder,
     map: Map,
     objects: usize,
     /// The features that are not drawn and have been warned of.
@@ -38,7 +38,7 @@ impl Library {
         &mut self,
         reader: &mut Reader<'_>,
         document: &Document,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<Map, Reported> {
         let root = document.root();
         let mut map = keep(reader, heading(root))?;
@@ -186,7 +186,7 @@ impl Builder<'_, '_> {
             }
         };
         map.has_solids = false;
-        if self.reader.package.files.is_confined() {
+        if self.reader.package.files.is_package() {
             let warning = root.flaw("orientation", "the tiles of this map stop nothing").help(misfit);
             self.reader.warn(warning.locate(&self.reader.sources));
         }

@@ -23,13 +23,13 @@ use super::layers::unique;
 use super::tilesets::Tileset;
 use super::{Cells, Content, FLIPS, Layer, LayerStyle, Library, Map, Site, Tile};
 use crate::assets::name_of;
-use crate::{Art, Reader};
+use crate::{AtlasBuilder, Reader};
 
 /// Reads the levels of one project.
 struct Project<'a, 'b> {
     library: &'a mut Library,
     reader: &'a mut Reader<'b>,
-    art: &'a mut Art,
+    art: &'a mut AtlasBuilder,
     /// The definitions of layers, entities and tilesets, by their uids.
     definitions: HashMap<u32, Node<'a>>,
     /// The tiles of each tileset or IntGrid layer that has been used, by its uid.
@@ -62,7 +62,7 @@ impl Library {
         &mut self,
         reader: &mut Reader<'_>,
         document: &Document,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<Vec<(String, Map, Site)>, Reported> {
         let root = document.root();
         let definitions = ["layers", "entities", "tilesets"].into_iter().flat_map(|key| root.child("defs").list(key));
@@ -92,7 +92,7 @@ impl Library {
         let int_grid = root.child("defs").list("layers").find(|it| it.list("intGridValues").next().is_some());
         let is_undecided = |it: &Result<Rc<Tileset>, _>| it.as_ref().is_ok_and(|it| !it.has_solids);
         let is_undecided = !project.tilesets.is_empty() && project.tilesets.values().all(is_undecided);
-        if let Some(layer) = int_grid.filter(|_| is_undecided && project.reader.package.files.is_confined()) {
+        if let Some(layer) = int_grid.filter(|_| is_undecided && project.reader.package.files.is_package()) {
             let warning = layer.flaw(layer.text("identifier"), "nothing in this project is solid");
             let help = "put `solid`, `wall` or `collision` in the name of a value or of its layer, or else `passable`";
             project.reader.warn(warning.help(help).locate(&project.reader.sources));

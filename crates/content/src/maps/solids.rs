@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_3;
 use glam::{DAffine2, DVec2, DVec3, I64Vec2, dvec2};
 use runewheel_world::{Bounds, Convex, Extent, HashGrid, Polygon, Projection, SolidBox, outline};
 
-use super::collider::Frame;
+use super::collider::TilePlacement;
 use super::{FLIPS, Layer, Map, Object, Tile};
 
 /// The solids of a map's tile objects, for a level at (0, 0).
@@ -68,19 +68,26 @@ impl Map {
             let (flips, is_transposed) = ([flip_x, flip_y], third && !self.is_hexagonal());
             let (shift, size) =
                 collider.area.map_or((DVec2::ZERO, self.grid.cell), |_| self.picture(tile, is_transposed));
-            let frame =
-                Frame { corner: shift, size, own_size: tile.size, flips, is_transposed, then: None, z: origin.z };
+            let frame = TilePlacement {
+                corner: shift,
+                size,
+                own_size: tile.size,
+                flips,
+                is_transposed,
+                then: None,
+                z: origin.z,
+            };
             let to_ground = || self.to_ground(origin.truncate(), projection);
             match self.ground {
                 // The mirror image of an isometric tile has its axes exchanged.
                 Some(size) if projection.is_isometric() => {
                     let corner = origin.truncate() + at.as_dvec2() * size;
-                    let frame = Frame { corner, size, flips: [false; 2], is_transposed: flip_x, ..frame };
+                    let frame = TilePlacement { corner, size, flips: [false; 2], is_transposed: flip_x, ..frame };
                     collider.filling().place(&frame, projection, give)
                 }
                 Some(size) => {
                     let corner = origin.truncate() + at.as_dvec2() * size + shift;
-                    collider.place(&Frame { corner, ..frame }, projection, give)
+                    collider.place(&TilePlacement { corner, ..frame }, projection, give)
                 }
                 None if collider.area.is_none() => {
                     let corners = self.grid.corners(at).into_iter().map(|it| to_ground().transform_point2(it));
@@ -90,7 +97,7 @@ impl Map {
                     let sixths = if self.is_hexagonal() { u8::from(third) + 2 * u8::from(fourth) } else { 0 };
                     let middle = self.grid.corner(at) + shift + size / 2.0;
                     let then = to_ground() * DAffine2::from_angle_translation(f64::from(sixths) * FRAC_PI_3, middle);
-                    collider.place(&Frame { corner: -size / 2.0, then: Some(then), ..frame }, projection, give)
+                    collider.place(&TilePlacement { corner: -size / 2.0, then: Some(then), ..frame }, projection, give)
                 }
             }
         }
@@ -106,7 +113,7 @@ impl Map {
                 let mut frame = object.frame(layer.style.place - self.origin.extend(0.0));
                 if projection.is_isometric() {
                     let corner = layer.style.place.truncate() + object.pos - object.footprint;
-                    frame = Frame {
+                    frame = TilePlacement {
                         corner,
                         size: object.footprint,
                         flips: [false; 2],
@@ -135,13 +142,13 @@ impl Map {
 
 impl Object {
     /// Where the object's tile is drawn, in a layer at `origin`.
-    fn frame(&self, origin: DVec3) -> Frame {
+    fn frame(&self, origin: DVec3) -> TilePlacement {
         let (own_size, offset, cell) =
             self.tile.as_ref().map_or((self.size, DVec2::ZERO, 0), |(it, cell)| (it.size, it.offset, *cell));
         let (anchor, corner) = (origin.truncate() + self.anchor, self.corner + offset * self.size / own_size);
         let then = (self.rotation != 0.0).then(|| DAffine2::from_angle_translation(self.rotation, anchor));
         let corner = if then.is_some() { corner } else { anchor + corner };
-        Frame {
+        TilePlacement {
             corner,
             size: self.size,
             own_size,
@@ -155,7 +162,7 @@ impl Object {
     /// The convex hull of the shapes of the object's tile, from the object's middle and before its rotation.
     pub(crate) fn tile_outline(&self) -> Option<Polygon> {
         let corner = -self.size / 2.0;
-        let transform = Frame { corner, then: None, ..self.frame(DVec3::ZERO) }.transform();
+        let transform = TilePlacement { corner, then: None, ..self.frame(DVec3::ZERO) }.transform();
         let shapes = self.tile.as_ref()?.0.colliders.iter().flatten().filter_map(|it| Some((it, it.area?)));
         let corners = shapes.flat_map(|(it, area)| match &it.pieces[..] {
             [] => outline(&Convex::rectangle(area)),

@@ -16,7 +16,7 @@ use super::{NUMBER, Properties, TileCollider};
 use crate::files::{is_absolute, is_set_aside};
 use crate::image_file::ImageFile;
 use crate::reader::FileKey;
-use crate::{Art, Blob, Reader, aseprite};
+use crate::{AtlasBuilder, Blob, Reader, aseprite};
 
 /// A tile.
 pub struct Tile {
@@ -61,7 +61,7 @@ impl Tile {
     #[inline]
     pub fn image(&self, ms: u64) -> AtlasId {
         let ms = ms.saturating_sub(1) % self.frames[self.frames.len() - 1].1.max(1);
-        self.frames.iter().find(|&&(_, end)| ms < end).unwrap_or(&self.frames[0]).0
+        self.frames.get(self.frames.partition_point(|&(_, end)| end <= ms)).unwrap_or(&self.frames[0]).0
     }
 }
 
@@ -93,7 +93,7 @@ pub(super) type Tilesets = Vec<(u32, Rc<Tileset>)>;
 /// The tile of a cell.
 #[inline]
 pub(super) fn find(tilesets: &[(u32, Rc<Tileset>)], cell: u32) -> Option<&Rc<Tile>> {
-    let (first, tileset) = tilesets.iter().rfind(|(first, _)| *first <= cell & NUMBER)?;
+    let (first, tileset) = tilesets[..tilesets.partition_point(|(first, _)| *first <= cell & NUMBER)].last()?;
     tileset.tiles.get(&((cell & NUMBER) - first))
 }
 
@@ -136,7 +136,7 @@ impl Library {
         let owner = reader.package.namespace.owner().map(String::from);
         let flaw = |problem: &str| node.flaw(written, format!("the {noun} `{written}` {problem}"));
         let missing = || flaw("is not there").help(format!("it would be `{}`", files.show(&path)));
-        let found = if !files.is_confined() {
+        let found = if !files.is_package() {
             files.open(&path).map(|_| path.clone()).map_err(|_| missing())
         } else if is_absolute(&path) || path.starts_with("../") {
             Err(flaw("is outside its game or mod")
@@ -165,7 +165,7 @@ impl Library {
         reader: &mut Reader<'_>,
         node: Node<'_>,
         key: &str,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<AtlasId, Reported> {
         self.read_image(reader, (node, key), art, false)
     }
@@ -176,7 +176,7 @@ impl Library {
         reader: &mut Reader<'_>,
         node: Node<'_>,
         key: &str,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<AtlasId, Reported> {
         self.read_image(reader, (node, key), art, true)
     }
@@ -185,7 +185,7 @@ impl Library {
         &mut self,
         reader: &mut Reader<'_>,
         (node, key): (Node<'_>, &str),
-        art: &mut Art,
+        art: &mut AtlasBuilder,
         may_defer: bool,
     ) -> Result<AtlasId, Reported> {
         let clear = node.color("transparentcolor");
@@ -224,7 +224,7 @@ impl Library {
         &mut self,
         reader: &mut Reader<'_>,
         node: Node<'_>,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<Rc<ObjectTemplate>, Reported> {
         let key = self.locate(reader, node, "template", "template")?;
         if !self.templates.contains_key(&key) {
@@ -243,7 +243,7 @@ impl Library {
         &mut self,
         reader: &mut Reader<'_>,
         node: Node<'_>,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<(u32, Rc<Tileset>), Reported> {
         let first = keep(reader, node.whole("firstgid", 1))?.min(NUMBER);
         if node.text("source").is_empty() {
@@ -269,7 +269,7 @@ impl Library {
         &mut self,
         reader: &mut Reader<'_>,
         node: Node<'_>,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<Rc<Tileset>, Reported> {
         for slip in node.list("tiles").flat_map(|tile| tile.misspellings(&TileCollider::PROPERTIES)).take(100) {
             reader.warn_once(slip.locate(&reader.sources));
@@ -287,7 +287,12 @@ pub(super) fn has_image(node: Node<'_>) -> bool {
 }
 
 /// Builds a tileset. `own` has the image of each tile that the tileset lists, if the tile has one to itself.
-fn assemble(node: Node<'_>, sheet: Option<AtlasId>, own: Vec<Option<AtlasId>>, art: &mut Art) -> Parsed<Tileset> {
+fn assemble(
+    node: Node<'_>,
+    sheet: Option<AtlasId>,
+    own: Vec<Option<AtlasId>>,
+    art: &mut AtlasBuilder,
+) -> Parsed<Tileset> {
     const ALIGNMENTS: [&str; 10] =
         ["unspecified", "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom", "bottomright"];
     let (mut images, mut columns) = (BTreeMap::new(), 0);

@@ -7,11 +7,11 @@ use runewheel_vm::CompactSort;
 
 use super::Sheet;
 use super::layout::{Layout, Region};
-use super::plan::{Plan, read_tag};
+use super::plan::{ImageSettings, read_tag};
 use crate::art::PIXELS_PER_PART;
 use crate::clip::{Clip, DEFAULT_MS, MOST_STEPS, Run, Slice, TOO_MANY_STEPS, Tag};
 use crate::image_file::{ImageFile, check_size};
-use crate::{Art, Reader, aseprite};
+use crate::{AtlasBuilder, Reader, aseprite};
 
 /// Frames, with all that their source says of them.
 #[derive(Default)]
@@ -50,7 +50,11 @@ impl Frames {
     }
 
     /// The frames of an Aseprite file, or of `only` one of its layers.
-    pub(super) fn of_aseprite(file: &aseprite::File<'_>, only: Option<usize>, art: &mut Art) -> Result<Self, String> {
+    pub(super) fn of_aseprite(
+        file: &aseprite::File<'_>,
+        only: Option<usize>,
+        art: &mut AtlasBuilder,
+    ) -> Result<Self, String> {
         Ok(Self {
             images: file.render(only, art)?,
             durations: file.durations.iter().copied().map(Some).collect(),
@@ -60,7 +64,7 @@ impl Frames {
         })
     }
 
-    pub(super) fn of_animation(file: &ImageFile, art: &mut Art) -> Result<Self, String> {
+    pub(super) fn of_animation(file: &ImageFile, art: &mut AtlasBuilder) -> Result<Self, String> {
         let frames = file.frames()?.map(|frame| frame.and_then(|(image, ms)| Ok((art.add(&image)?, Some(ms)))));
         let (images, durations): (Vec<_>, _) = frames.collect::<Result<_, String>>()?;
         if images.is_empty() {
@@ -74,8 +78,8 @@ impl Frames {
     pub(super) fn of_grid(
         reader: &mut Reader<'_>,
         image: AtlasId,
-        art: &mut Art,
-        plan: &Plan<'_>,
+        art: &mut AtlasBuilder,
+        plan: &ImageSettings<'_>,
     ) -> Result<Self, String> {
         let whole = || Ok(Self::plain(vec![image], Vec::new()));
         let Some((cell, data)) = plan.cell else { return whole() };
@@ -95,7 +99,7 @@ impl Frames {
     }
 
     /// The frames that a packer has put on some pages, each as it was before it was trimmed and turned.
-    pub(super) fn of_layout(layout: &Layout, pages: &[AtlasId], art: &mut Art) -> Result<Self, String> {
+    pub(super) fn of_layout(layout: &Layout, pages: &[AtlasId], art: &mut AtlasBuilder) -> Result<Self, String> {
         let images = layout.regions.iter().map(|region| {
             let &Region { page, corner, size, turn, offset, whole, .. } = region;
             let packed = art.part(pages[page], corner, if turn.is_some() { [size[1], size[0]] } else { size })?;
@@ -127,9 +131,9 @@ impl Frames {
     pub(super) fn into_sheet(
         self,
         reader: &mut Reader<'_>,
-        plan: &Plan<'_>,
+        plan: &ImageSettings<'_>,
         is_borrowed: bool,
-        art: &mut Art,
+        art: &mut AtlasBuilder,
     ) -> Result<Sheet, String> {
         let Self { images: frames, durations, runs, lists, slices } = self;
         let duration = |at| durations.get(at).copied().flatten().or(plan.ms).unwrap_or(DEFAULT_MS);

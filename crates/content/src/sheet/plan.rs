@@ -9,7 +9,7 @@ use crate::tree::{Data, Entry, Read};
 
 /// What an image's TOML file says.
 #[derive(Default)]
-pub(super) struct Plan<'a> {
+pub(super) struct ImageSettings<'a> {
     pub(super) cell: Option<([u32; 2], &'a Data)>,
     pub(super) margin: u32,
     pub(super) spacing: u32,
@@ -18,7 +18,7 @@ pub(super) struct Plan<'a> {
     pub(super) layers: Vec<(String, Span)>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ImageSettings<'a> {
     pub(super) fn set(&mut self, entry: &'a Entry) -> Read<()> {
         let side = |data: &Data| data.within(0..=LONGEST_IMAGE.into()).map(|it| it as u32);
         match &*entry.key {

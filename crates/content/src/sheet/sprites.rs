@@ -11,12 +11,12 @@ use runewheel_vm::{CompactSort, QUALIFIER, Span};
 use super::Sheet;
 use super::frames::{Frames, numbered, tags_by_number};
 use super::layout::{Layout, Refusal};
-use super::plan::Plan;
+use super::plan::ImageSettings;
 use crate::assets::name_of;
 use crate::files::beside;
 use crate::image_file::ImageFile;
 use crate::tree::Entry;
-use crate::{Art, Assets, Blob, Catalogue, Files, Package, Reader, aseprite, has_extension};
+use crate::{Assets, AtlasBuilder, Blob, Catalogue, Files, Package, Reader, aseprite, has_extension};
 
 fn stem(path: &str) -> &str {
     path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).map_or(path, |(stem, _)| stem)
@@ -36,7 +36,7 @@ struct Packed {
 /// The files of one package's images.
 struct Sprites<'a, 'b> {
     reader: &'a mut Reader<'b>,
-    art: &'a mut Art,
+    art: &'a mut AtlasBuilder,
     /// The paths of the images, by those paths without their extensions.
     stems: HashMap<String, Vec<String>>,
     /// The packers' files, by the path of each one's first page.
@@ -46,7 +46,11 @@ struct Sprites<'a, 'b> {
 }
 
 /// Reads the images of a game and its mods.
-pub(crate) fn read_all<'a>(reader: &mut Reader<'a>, packages: &[Package<'a>], art: &mut Art) -> Catalogue<Sheet> {
+pub(crate) fn read_all<'a>(
+    reader: &mut Reader<'a>,
+    packages: &[Package<'a>],
+    art: &mut AtlasBuilder,
+) -> Catalogue<Sheet> {
     let (mut images, mut folders) = (Catalogue::<Sheet>::default(), Vec::new());
     for package in packages {
         reader.package = package.clone();
@@ -112,7 +116,7 @@ impl Sheet {
     }
 
     /// Reads one image, packer's file or folder of frames by itself, with the files that belong to it.
-    pub fn read(reader: &mut Reader<'_>, path: &str, art: &mut Art) -> Option<Self> {
+    pub fn read(reader: &mut Reader<'_>, path: &str, art: &mut AtlasBuilder) -> Option<Self> {
         let inside = reader.package.files.children(path);
         let inside = Vec::from_iter(inside.into_iter().filter(|it| has_extension(it, &Assets::IMAGES)));
         if let Some(paths) = numbered_folders(&inside).remove(path) {
@@ -132,7 +136,7 @@ impl Sheet {
 }
 
 impl<'a, 'b> Sprites<'a, 'b> {
-    fn new(reader: &'a mut Reader<'b>, art: &'a mut Art, paths: &[String]) -> Self {
+    fn new(reader: &'a mut Reader<'b>, art: &'a mut AtlasBuilder, paths: &[String]) -> Self {
         let mut stems = HashMap::<_, Vec<_>>::new();
         paths.iter().for_each(|path| stems.entry(composed(stem(path)).into_owned()).or_default().push(path.clone()));
         Self { reader, art, stems, packed: HashMap::new(), stills: HashMap::new() }
@@ -189,8 +193,8 @@ impl<'a, 'b> Sprites<'a, 'b> {
         (!is_absent).then(|| self.reader.toml(&path).unwrap_or_default())
     }
 
-    fn plan<'e>(&mut self, entries: &'e [Entry]) -> Plan<'e> {
-        let mut plan = Plan::default();
+    fn plan<'e>(&mut self, entries: &'e [Entry]) -> ImageSettings<'e> {
+        let mut plan = ImageSettings::default();
         entries.iter().for_each(|entry| _ = self.reader.keep(plan.set(entry)));
         plan
     }
@@ -225,7 +229,7 @@ impl<'a, 'b> Sprites<'a, 'b> {
     }
 
     /// The position of each layer that a plan asks for, among those that an image has.
-    fn find_layers(&mut self, plan: &Plan<'_>, names: &[&str]) -> Vec<(String, usize)> {
+    fn find_layers(&mut self, plan: &ImageSettings<'_>, names: &[&str]) -> Vec<(String, usize)> {
         let find = |(name, span): &(String, Span)| {
             let unknown = || Diagnostic::new(*span, format!("there is no layer `{name}`")).suggest_or_list(name, names);
             let at = names.iter().position(|it| composed(it) == *name).ok_or_else(|| unknown().into());
@@ -238,7 +242,7 @@ impl<'a, 'b> Sprites<'a, 'b> {
         &mut self,
         path: &str,
         blob: &Blob,
-        plan: &Plan<'_>,
+        plan: &ImageSettings<'_>,
         is_borrowed: bool,
     ) -> Result<Vec<(String, Sheet)>, String> {
         let bytes = blob.read().map_err(|error| error.to_string())?;
@@ -268,7 +272,7 @@ impl<'a, 'b> Sprites<'a, 'b> {
         &mut self,
         path: &str,
         blob: Blob,
-        plan: &Plan<'_>,
+        plan: &ImageSettings<'_>,
         [is_shared, is_borrowed]: [bool; 2],
         replaced: &Sheet,
     ) -> Result<Vec<(String, Sheet)>, String> {
@@ -311,7 +315,7 @@ impl<'a, 'b> Sprites<'a, 'b> {
             let name = composed(&region.name);
             if !name.is_empty() && !name.contains(QUALIFIER) && seen.insert(name.to_lowercase()) {
                 let frames = Frames::plain(vec![image], Vec::new());
-                sheets.push((name.into(), frames.into_sheet(self.reader, &Plan::default(), false, self.art)?));
+                sheets.push((name.into(), frames.into_sheet(self.reader, &ImageSettings::default(), false, self.art)?));
             }
         }
         sheets.insert(0, (String::new(), sheet));

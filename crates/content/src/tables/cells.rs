@@ -4,6 +4,7 @@ use runewheel_lang::{Diagnostic, composed};
 use runewheel_vm::{Span, Type, TypeId, Types};
 
 use super::numbers::Notation;
+use crate::maps::loose;
 use crate::tree::{Data, Kind, Read};
 
 /// The words for false and for true, with those that spreadsheets write in other languages.
@@ -14,12 +15,10 @@ const BOOLS: [&[&str]; 2] = [
 
 /// The position of a name among some, or else of the only one that differs just in case, spaces and punctuation.
 pub(super) fn find<'a>(name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
-    let letters =
-        |it: &str| String::from_iter(it.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase));
     let name = composed(name);
     names.clone().position(|it| it == name).or_else(|| {
-        let wanted = letters(&name);
-        let mut alike = names.enumerate().filter(|(_, it)| !wanted.is_empty() && letters(it) == wanted);
+        let wanted = loose(&name);
+        let mut alike = names.enumerate().filter(|(_, it)| !wanted.is_empty() && loose(it) == wanted);
         alike.next().filter(|_| alike.next().is_none()).map(|(at, _)| at)
     })
 }

@@ -52,6 +52,11 @@ pub fn lint_letters<'a>(
     Some(warning.help("put a font that does under fonts/, and list it in `fallback_fonts` in game.toml"))
 }
 
+/// The English of one of the engine's own texts.
+fn engines_text(key: &str) -> Option<&'static str> {
+    super::BUILT_IN[0].1.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(" = "))
+}
+
 impl Translations {
     /// Reports each reference to a message or a term that its language lacks, and each that includes itself.
     pub(super) fn check_references(&self, errors: &mut Diagnostics) {
@@ -63,12 +68,13 @@ impl Translations {
             for (key, span) in
                 language.outlines.values().flat_map(|it| &it.references).filter(|it| !language.has(&it.0))
             {
-                let error = Diagnostic::new(*span, format!("there is no `{key}` in the language `{}`", language.id));
-                errors.push(
+                errors.report(|| {
+                    let error =
+                        Diagnostic::new(*span, format!("there is no `{key}` in the language `{}`", language.id));
                     error
                         .suggest(key, language.outlines.keys())
-                        .or_help(Some("a value is written with `$`, as in `{ $name }`")),
-                );
+                        .or_help(Some("a value is written with `$`, as in `{ $name }`"))
+                });
             }
         }
     }
@@ -146,11 +152,20 @@ impl Translations {
         for (key, outline) in
             language.outlines.iter().filter(|(key, _)| !key.starts_with(['-']) && !key.starts_with("action-"))
         {
+            if lints.len() == Diagnostics::MOST {
+                break;
+            }
             let known = outline::values(&default.outlines, key);
             if !default.chain.iter().any(|&at| self.languages[at].has(key)) && !is_included(key) {
                 let warning =
                     Diagnostic::new(outline.span, format!("the language `{}` has no text `{key}`", default.id));
                 lints.push(warning.suggest(key, default.outlines.keys()));
+            } else if let Some(own) = engines_text(key) {
+                let unknown = outline.values.iter().filter(|(name, _)| !own.contains(&format!("{{ ${name} }}")));
+                lints.extend(unknown.map(|(name, span)| {
+                    Diagnostic::new(*span, format!("`{key}` takes no `${name}`"))
+                        .help(format!("in English it is `{own}`"))
+                }));
             } else if let Some((name, span)) = outline.values.iter().find(|it| !known.contains_key(&*it.0))
                 && default.outlines.contains_key(key)
             {

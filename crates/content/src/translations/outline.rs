@@ -12,6 +12,8 @@ use crate::Reader;
 
 /// The most brackets in a message. Fluent's parser recurses into each.
 const MOST_BRACKETS: usize = 400;
+/// The most pairs of braces in one text. Fluent's resolver stops there.
+const MOST_PLACEABLES: usize = 100;
 const LONGEST_MESSAGE: usize = 1 << 16;
 /// The most characters in a number, which is about what a float can hold.
 const LONGEST_NUMBER: usize = 16;
@@ -42,8 +44,9 @@ pub(super) fn values<'a>(outlines: &'a IndexMap<String, Outline>, key: &str) -> 
 
 /// The offset of the first message that is past a limit.
 fn find_excess(text: &str) -> Option<usize> {
-    let is_key =
-        |key: &str| !key.is_empty() && key.trim_end().chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it));
+    let is_key = |key: &str| {
+        !key.trim_end().is_empty() && key.trim_end().chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
+    };
     let (mut start, mut end, mut brackets) = (0, 0, 0);
     text.split_inclusive('\n').find_map(|line| {
         if line.starts_with('#') || line.split_once('=').is_some_and(|(key, _)| is_key(key)) {
@@ -85,6 +88,7 @@ pub(super) fn read(
         let start = part.as_ptr().addr() - resource.source().as_ptr().addr();
         sources.span(file, start..start + part.len())
     };
+    let mut is_safe = true;
     for entry in resource.entries() {
         let (sign, id, value, attributes) = match entry {
             Entry::Message(it) => ("", it.id.name, it.value.as_ref(), &it.attributes),
@@ -95,7 +99,7 @@ pub(super) fn read(
         for (key, name, pattern) in value.map(|it| (format!("{sign}{id}"), id, it)).into_iter().chain(attributes) {
             let mut outline =
                 Outline { span: place(name), values: Vec::new(), references: Vec::new(), texts: Vec::new() };
-            Walk { outline: &mut outline, place: &place, errors }.pattern(pattern);
+            Walk { outline: &mut outline, place: &place, errors, is_safe: &mut is_safe }.pattern(pattern);
             let is_rival = |it: &Outline| sources.namespace(it.span.file).owner() == sources.namespace(file).owner();
             if let Some(first) = outlines.insert(key.clone(), outline).filter(is_rival) {
                 let error = Diagnostic::new(place(name), format!("`{key}` is defined twice"));
@@ -103,7 +107,7 @@ pub(super) fn read(
             }
         }
     }
-    Some(resource)
+    is_safe.then_some(resource)
 }
 
 struct Walk<'a> {
@@ -111,10 +115,27 @@ struct Walk<'a> {
     /// Gives the place of a part of the file.
     place: &'a dyn Fn(&str) -> Span,
     errors: &'a mut Diagnostics,
+    /// Whether Fluent can format all that has been met without a panic or deep recursion.
+    is_safe: &'a mut bool,
+}
+
+fn is_literal(expression: &InlineExpression<&str>) -> bool {
+    matches!(expression, InlineExpression::StringLiteral { .. } | InlineExpression::NumberLiteral { .. })
 }
 
 impl Walk<'_> {
+    fn refuse(&mut self, message: &str) {
+        *self.is_safe = false;
+        self.errors.push(Diagnostic::new(self.outline.span, message));
+    }
+
     fn pattern(&mut self, pattern: &Pattern<&str>) {
+        if pattern.elements.iter().filter(|it| matches!(it, PatternElement::Placeable { .. })).count() > MOST_PLACEABLES
+        {
+            self.refuse(&format!(
+                "a text cannot have more than {MOST_PLACEABLES} pairs of braces; split it into several"
+            ));
+        }
         for element in &pattern.elements {
             match element {
                 PatternElement::TextElement { value } => {
@@ -128,6 +149,9 @@ impl Walk<'_> {
     fn expression(&mut self, expression: &Expression<&str>) {
         match expression {
             Expression::Inline(inline) => self.inline(inline),
+            Expression::Select { selector, .. } if is_literal(selector) => {
+                self.refuse("a variant is chosen by a value, such as `$n`")
+            }
             Expression::Select { selector, variants } => {
                 self.inline(selector);
                 variants.iter().for_each(|it| self.pattern(&it.value));
@@ -160,11 +184,17 @@ impl Walk<'_> {
             InlineExpression::NumberLiteral { value } if value.len() > LONGEST_NUMBER => {
                 self.errors.push(Diagnostic::new(place(value), "this number has too many digits"));
             }
-            InlineExpression::Placeable { expression } => self.expression(expression),
+            InlineExpression::Placeable { .. } => self.refuse("a value takes one pair of braces, as in `{ $name }`"),
             InlineExpression::StringLiteral { .. } | InlineExpression::NumberLiteral { .. } => {}
         }
         let values =
             arguments.into_iter().flat_map(|it| it.positional.iter().chain(it.named.iter().map(|it| &it.value)));
-        values.for_each(|it| self.inline(it));
+        for value in values {
+            if is_literal(value) || matches!(value, InlineExpression::VariableReference { .. }) {
+                self.inline(value);
+            } else {
+                self.refuse("an argument is a value such as `$n`, a number or a text in quotes");
+            }
+        }
     }
 }

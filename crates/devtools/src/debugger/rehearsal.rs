@@ -168,7 +168,7 @@ impl Stop {
 
 /// Keeps the state at one moment.
 #[derive(Default)]
-struct Camera {
+struct StopRecorder {
     /// The moments until the wanted one.
     countdown: Option<usize>,
     /// The present phase, and the one before.
@@ -177,7 +177,7 @@ struct Camera {
     taken: Option<(Snapshot, Vec<Call>, Event, usize)>,
 }
 
-impl Observer for Camera {
+impl Observer for StopRecorder {
     fn observe(&mut self, observation: Observation, game: &mut Inspection<'_>) {
         let Some(countdown) = self.countdown else { return };
         self.countdown = countdown.checked_sub(1);
@@ -282,13 +282,22 @@ impl Rehearsal {
         self.prepare(session, position);
         self.start = Some((position, self.game.snapshot()));
         let build = self.plain.build(self.game.cartridge());
-        let (camera, _) = self.play(session, position, &build, Camera { countdown: Some(moment), ..Camera::default() });
+        let (recorder, _) =
+            self.play(session, position, &build, StopRecorder { countdown: Some(moment), ..StopRecorder::default() });
         let (state, calls, event, prints) =
-            camera.taken.expect("a tick has the same moments each time that it is played");
+            recorder.taken.expect("a tick has the same moments each time that it is played");
         let mut game = self.game.twin();
         game.restore(state);
         // A change that is found as a phase begins is the work of the phase before.
         let is_late = matches!((&reason, event.observation), (Reason::Data(_), Observation::Phase(_))) && !is_backward;
-        Stop { reason, game, calls, phase: camera.phases[usize::from(is_late)], resumed: camera.resumed, prints, event }
+        Stop {
+            reason,
+            game,
+            calls,
+            phase: recorder.phases[usize::from(is_late)],
+            resumed: recorder.resumed,
+            prints,
+            event,
+        }
     }
 }

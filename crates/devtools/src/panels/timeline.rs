@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use egui::{Button, Color32, Rect, Sense, Shape, Ui, pos2, vec2};
 use glam::DVec3;
-use runewheel_session::{InteractiveSession, LogEntry, Session, Tool};
+use runewheel_session::{DebugKey, InteractiveSession, LogEntry, Session};
 use runewheel_world::ActorId;
 
 use super::{ACCENT, ALARM, COOL, Stage};
@@ -86,12 +86,12 @@ impl Timeline {
         let pause = if interactive.is_paused { "Play" } else { "Pause" };
         let speed = format!("Speed 1/{}", interactive.slowness());
         let tools = [
-            (Tool::Pause, pause),
-            (Tool::Back, "Back"),
-            (Tool::Forward, "Step"),
-            (Tool::Slow, speed.trim_end_matches(" 1/1")),
+            (DebugKey::Pause, pause),
+            (DebugKey::Back, "Back"),
+            (DebugKey::Forward, "Step"),
+            (DebugKey::Slow, speed.trim_end_matches(" 1/1")),
         ];
-        for (tool, name) in tools.into_iter().chain([(Tool::QuickSave, "Save"), (Tool::QuickLoad, "Load")]) {
+        for (tool, name) in tools.into_iter().chain([(DebugKey::QuickSave, "Save"), (DebugKey::QuickLoad, "Load")]) {
             let key = interactive.key_of(tool).map_or("", |key| key.name());
             if ui.add(Button::new(name).shortcut_text(key)).clicked() {
                 interactive.apply(tool);

@@ -24,7 +24,7 @@ pub(super) struct Deferred {
 
 /// What the clones of an atlas share of making pixels.
 #[derive(Default)]
-pub(super) struct Workshop {
+pub(super) struct DecodeCache {
     /// The two images that were last asked for: often a sheet, and a frame that is cut from it.
     recent: Mutex<VecDeque<Arc<Pixmap>>>,
     failures: Mutex<Vec<String>>,
@@ -68,7 +68,7 @@ impl Atlas {
 
     /// The error of each deferred image that has failed since this was last called. Such an image is clear.
     pub fn take_failures(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.workshop.failures))
+        std::mem::take(&mut lock(&self.decode_cache.failures))
     }
 
     /// The texels of a page, which are made now if it is deferred.
@@ -77,15 +77,14 @@ impl Atlas {
         let Some(Deferred { size, make, made, failed }) = page.deferred.as_deref() else { return page.pixmap.clone() };
         let held = lock(made).upgrade();
         let pixmap = held.unwrap_or_else(|| {
-            let attempt =
-                failed.get().is_none().then(|| make(self)).and_then(|it| {
-                    it.map_err(|error| (failed.set(()), lock(&self.workshop.failures).push(error))).ok()
-                });
+            let attempt = failed.get().is_none().then(|| make(self)).and_then(|it| {
+                it.map_err(|error| (failed.set(()), lock(&self.decode_cache.failures).push(error))).ok()
+            });
             // The file may have been replaced since its size was read.
             Arc::new(attempt.filter(|it| it.size() == *size).unwrap_or_else(|| Pixmap::filled(*size, CLEAR)))
         });
         *lock(made) = Arc::downgrade(&pixmap);
-        let mut recent = lock(&self.workshop.recent);
+        let mut recent = lock(&self.decode_cache.recent);
         recent.retain(|it| !Arc::ptr_eq(it, &pixmap));
         recent.truncate(1);
         recent.push_front(pixmap.clone());

@@ -37,7 +37,8 @@ impl Lowering<'_> {
 
         let shadow = match lamp.to_ground {
             Some(_) if self.out.shadow_maps.len() == MOST_SHADOW_MAPS => {
-                self.out.afford(i64::MAX / 2).then_some(None)?
+                self.out.cut_short();
+                return None;
             }
             Some(to_ground) => occluders.cast(to_ground, (lamp.height, lamp.owner), self.out)?,
             None => None,

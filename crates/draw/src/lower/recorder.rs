@@ -108,6 +108,11 @@ impl Recorder {
         is_left
     }
 
+    /// Notes that something is left out of the frame.
+    pub(super) fn cut_short(&mut self) {
+        self.is_cut_short = true;
+    }
+
     pub(super) fn afford_passes(&mut self, count: i64) -> bool {
         self.afford(count * PASS_WORK)
     }

@@ -239,7 +239,9 @@ fn tick_entries<T: Component>(
             write_slots(program, machine, record, host.world.entry_fields(entry, T::SLOTS), &this)
         });
         let Cx { machine, host, .. } = &mut context.view.cx;
-        let has_spent = (machine.fuel.0, *machine.allowance()) != grant || host.ledger.is_overdrawn;
+        let has_spent = (machine.fuel.0, *machine.allowance()) != grant
+            || host.ledger.is_overdrawn
+            || host.ui.last_player.is_some();
         if ticked.is_err() || has_spent || context.has_news() {
             result = ticked;
             break;
@@ -254,7 +256,7 @@ fn read<T: Record>(program: &Program, machine: &mut Machine, slots: &[u64]) -> R
     let mut source = Source::new(program, &machine.memory.heap, machine.fuel);
     let value = T::read_fields(slots, &mut source);
     machine.fuel = source.fuel;
-    value.map_err(within::<T>)
+    value.map_err(in_record::<T>)
 }
 
 #[inline]
@@ -263,7 +265,7 @@ fn read_own<T: Record>(cx: &mut Cx<'_>, row: Row, id: ComponentId) -> Result<T, 
 }
 
 #[cold]
-pub(crate) fn within<T: Record>(fault: Fault) -> Fault {
+pub(crate) fn in_record<T: Record>(fault: Fault) -> Fault {
     fault.within(T::NAME)
 }
 
@@ -290,7 +292,7 @@ fn write_slots<T: Record>(
     });
     slots.copy_from_slice(&own.slots[..T::SLOTS]);
     let mut sink = Sink { program, heap: &mut machine.memory.heap };
-    value.write_fields(|at| record.fields[at].ty, slots, &mut sink).map_err(within::<T>)?;
+    value.write_fields(|at| record.fields[at].ty, slots, &mut sink).map_err(in_record::<T>)?;
     own.update(slots);
     Ok(())
 }

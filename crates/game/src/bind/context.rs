@@ -6,7 +6,7 @@ use runewheel_vm::{Fault, MAX_NESTING, Record, Sink, TypeId};
 use runewheel_world::{Row, World};
 
 use super::View;
-use super::component::within;
+use super::component::in_record;
 use crate::sim::{Arguments, Cx, GameHost, Output, deliver};
 
 /// An event that has been sent and is yet to be delivered.
@@ -89,7 +89,7 @@ impl<'a> Context<'a> {
             let start = arguments.len();
             let mut sink = Sink { program: cx.program, heap: &mut cx.machine.memory.heap };
             arguments.resize(start + Event::SLOTS, 0);
-            event.write_fields(|at| members[at], &mut arguments[start..], &mut sink).map_err(within::<Event>)
+            event.write_fields(|at| members[at], &mut arguments[start..], &mut sink).map_err(in_record::<Event>)
         };
         let rows = rows.filter(|&row| self.cx.host.world[row].is_alive()).collect();
         self.outbox.push(QueuedEvent { rows, event: ty, append: Box::new(append) });

@@ -132,11 +132,6 @@ impl Linked {
         self.all().filter(|(_, known)| !known.is_built_in)
     }
 
-    /// Whether the program has added a native of this name.
-    pub(crate) fn has_native(&self, name: &str) -> bool {
-        self.registry.natives.signatures()[..self.registry.own_natives].iter().any(|it| it.name == name)
-    }
-
     pub(crate) fn is_in_rust(&self, component: ComponentId) -> bool {
         self.components.iter().any(|it| it.1 == component)
     }

@@ -108,13 +108,16 @@ pub(super) fn look_up<N: Name>(program: &Program, name: &str) -> Result<N::Id, F
 }
 
 impl View<'_> {
-    /// The position of a name that is worked out as the game runs, looked up as the running component's mod would write it.
+    /// The position of a name that is worked out as the game runs, looked up as the running component's mod would write it,
+    /// or else as the calling script's would.
     pub(crate) fn find_computed(&self, kind: &str, name: &str) -> Option<usize> {
         let (cartridge, game) = (self.cartridge(), Namespace::default());
         let declared = cartridge.notes.declaration(self.cx.host.account(self.cx.host.fiber_owner));
         let namespace = declared.map_or(&game, |span| cartridge.sources.namespace(span.file));
         self.charge_fuel(name.len() * (1 + namespace.mods.len()) - name.len() / size_of::<u64>());
-        namespace.find(name, cartridge.program.names(kind)?)
+        let names = cartridge.program.names(kind)?;
+        let of_caller = || cartridge.sources.namespace(self.call?.span(self.cx.program).file).find(name, names);
+        namespace.find(name, names).or_else(of_caller)
     }
 }
 

@@ -13,7 +13,7 @@ use runewheel_vm::{
 };
 use runewheel_world::{Body, Row, Shape};
 
-use super::component::{register, within};
+use super::component::{in_record, register};
 use super::native::Invocation;
 use super::spell_source::SpellSource;
 use super::{Component, Native};
@@ -186,7 +186,7 @@ impl Registry {
     pub fn shape<T: Component + Shape>(&mut self) {
         let index = self.component::<T>();
         self.components[index].shape =
-            Some(|slots, source| Ok(Box::new(T::read_fields(slots, source).map_err(within::<T>)?)));
+            Some(|slots, source| Ok(Box::new(T::read_fields(slots, source).map_err(in_record::<T>)?)));
     }
 
     /// Starts a heading of the natives' page.
@@ -220,6 +220,11 @@ impl Registry {
         body: fn(&mut Cx<'_>, Call<'_>) -> Result<(), Fault>,
     ) -> &mut Signature {
         self.natives.add_raw(usage, doc, params, result, body).with(effect)
+    }
+
+    /// Whether the game has Rust of its own, which can do what no script is seen to.
+    pub(crate) fn is_rust_game(&self) -> bool {
+        self.build.is_some()
     }
 
     /// Whether the game's own program has a native of this name.

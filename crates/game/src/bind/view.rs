@@ -1,6 +1,7 @@
 //! What Rust code can see of a game.
 
 use std::cell::{Cell, OnceCell};
+use std::fmt::Display;
 use std::panic::Location;
 
 use runewheel_vm::{Call, ComponentId, Fault};
@@ -73,6 +74,18 @@ impl<'a> View<'a> {
         self.fuel_due.update(|fuel_due| fuel_due.saturating_add(fuel).min(i32::MAX as usize));
     }
 
+    /// Charges fuel ahead of its work, and tells whether a script has that much left.
+    pub(crate) fn affords(&self, fuel: usize) -> bool {
+        self.charge_fuel(fuel);
+        self.built_in_fuel(self.fuel_due.get()) as i64 <= self.cx.machine.fuel.0.max(0)
+    }
+
+    /// Burns fuel at once, or faults. A component in Rust pays in this way, as it is never asked for the fuel that is due.
+    pub(crate) fn burn_fuel(&mut self, fuel: usize) -> Option<()> {
+        let burnt = self.cx.machine.fuel.burn(fuel);
+        self.or_fault(burnt)
+    }
+
     /// Fuel that only the engine's own natives charge. A game's native lists actors and reads the player's data for free.
     #[inline]
     pub(crate) fn built_in_fuel(&self, fuel: usize) -> usize {
@@ -85,6 +98,13 @@ impl<'a> View<'a> {
     pub(crate) fn or_fault<T>(&self, result: Result<T, Fault>) -> Option<T> {
         let caller = Location::caller();
         result.map_err(|fault| self.fault.0.set(fault.called_at(caller))).ok()
+    }
+
+    /// Faults with a problem unless a condition holds.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn require(&self, holds: bool, problem: impl Display) -> Option<()> {
+        self.or_fault(holds.then_some(()).ok_or_else(|| Fault::new(problem)))
     }
 
     #[inline(always)]
@@ -142,7 +162,7 @@ impl<'a> View<'a> {
     }
 
     /// The budget of the game or the mod whose script is asking. It decides whose save slots and values are meant.
-    pub(crate) fn author(&self) -> usize {
+    pub(crate) fn calling_budget(&self) -> usize {
         let Cartridge { manifest, sources, .. } = self.cartridge();
         self.call.map_or(GAME, |call| manifest.position(sources.namespace(call.span(self.cx.program).file)))
     }

@@ -102,8 +102,10 @@ impl Declarations {
         for path in old_paths(topic, old, namespace) {
             let path = if matches!(kind, Kind::Name(_)) { path } else { self.with_present_owner(&path) };
             // Another map may have a layer of that name, and a function may only have stopped being a value.
-            let may_remain =
-                matches!(topic, Topic::Layers | Topic::Tilesets | Topic::Tiles | Topic::Functions | Topic::Mods);
+            let may_remain = matches!(
+                topic,
+                Topic::Layers | Topic::Tilesets | Topic::Tiles | Topic::Rows | Topic::Functions | Topic::Mods
+            );
             let is_theirs =
                 |place: &Option<Span>| place.is_none_or(|it| cartridge.sources.namespace(it.file) == namespace);
             if !may_remain && known.get(&path).is_some_and(is_theirs) {
@@ -132,7 +134,13 @@ fn old_paths(topic: Topic, name: &str, namespace: &Namespace) -> Vec<String> {
     match topic {
         _ if namespace.owner().is_none() => vec![name.into()],
         Topic::Fields | Topic::Functions if name.contains('.') => vec![namespace.qualify(name), name.into()],
-        Topic::Breeds | Topic::Components | Topic::Layers | Topic::Tilesets | Topic::Tiles | Topic::Mods => {
+        Topic::Breeds
+        | Topic::Components
+        | Topic::Layers
+        | Topic::Tilesets
+        | Topic::Tiles
+        | Topic::Rows
+        | Topic::Mods => {
             vec![name.into()]
         }
         _ => vec![namespace.qualify(name)],
@@ -148,6 +156,7 @@ fn names_of(cartridge: &Cartridge, topic: Topic) -> IndexMap<String, Option<Span
         (Topic::Layers, _) => maps.flat_map(|map| &map.layers).map(|layer| unplaced(&layer.path)).collect(),
         (Topic::Tilesets, _) => maps.flat_map(|map| map.tileset_names()).map(unplaced).collect(),
         (Topic::Tiles, _) => maps.flat_map(|map| map.classes()).map(|(_, class)| unplaced(class)).collect(),
+        (Topic::Rows, _) => cartridge.identified_rows().map(|(_, key)| (key, None)).collect(),
         (_, Kind::Name(kind)) => cartridge.program.names(kind).into_iter().flatten().map(|it| unplaced(it)).collect(),
         _ => {
             let places = cartridge.notes.places.iter().filter(|(subject, _)| subject.kind == kind);

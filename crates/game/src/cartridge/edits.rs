@@ -1,14 +1,16 @@
 //! What has changed between the game that made a save and the one that loads it.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 use runewheel_content::Topic;
 use runewheel_lang::{CLOSURE, WaitMap};
-use runewheel_vm::{Cause, Edits, FunctionId, Kind, Loss, QUALIFIER, Scalar, Subject, Successor, Value, plain_name};
+use runewheel_vm::{
+    Cause, Edits, FunctionId, Kind, Loss, QUALIFIER, Scalar, Subject, Successor, TypeId, Value, plain_name,
+};
 use runewheel_world::ActorId;
 
 use super::closures::CLOSURES;
@@ -32,6 +34,14 @@ pub(crate) struct Changes<'a> {
     /// The saved placeholder locals, by the names that they and their functions have now.
     placeholder_locals: IndexSet<(String, String)>,
     compared: Cell<usize>,
+    rows: OnceCell<Rows>,
+}
+
+/// The rows of a game's tables.
+struct Rows {
+    names: HashMap<(TypeId, String), String>,
+    /// The types whose rows have an `id` or a `name`.
+    identified: HashSet<TypeId>,
 }
 
 impl<'a> Changes<'a> {
@@ -47,6 +57,7 @@ impl<'a> Changes<'a> {
             closure_counterparts: RefCell::default(),
             placeholder_locals: [].into(),
             compared: 0.into(),
+            rows: OnceCell::new(),
         }
     }
 
@@ -133,6 +144,13 @@ impl<'a> Changes<'a> {
         path.split_once(QUALIFIER).and_then(renamed).unwrap_or_else(|| path.into())
     }
 
+    /// The name of a part of a file, such as a level of an LDtk project, if that file has been renamed.
+    fn in_renamed_file(&self, Subject { kind, path }: &Subject) -> Option<String> {
+        let (file, part) = path.split_once('#')?;
+        let Fate::Renamed(new) = self.declarations.fates.get(&kind.clone().named(file))? else { return None };
+        Some(format!("{new}#{part}"))
+    }
+
     /// Whether a subject goes with a mod or a component that is declared to be gone.
     fn is_orphan(&self, Subject { kind, path }: &Subject) -> bool {
         let is_gone =
@@ -186,6 +204,8 @@ impl Edits for Changes<'_> {
             found(plain_name(&path), false)
         } else if let Some(instance) = self.only_instance(saved, exists) {
             found(instance, false)
+        } else if let Some(path) = self.in_renamed_file(saved).filter(|it| exists(it)) {
+            found(&path, false)
         } else if is_orphan {
             Err(Loss::Dropped)
         } else if saved.kind == Topic::Breeds.kind() {
@@ -194,6 +214,19 @@ impl Edits for Changes<'_> {
             Err(Cause { text, refuses: true, ..Cause::gone(saved.clone()) }.into())
         } else {
             Err(Cause::gone(saved.clone()).into())
+        }
+    }
+
+    fn row(&self, key: &str, ty: TypeId) -> Result<Option<&str>, Loss> {
+        let Rows { names, identified } = self.rows.get_or_init(|| Rows {
+            names: self.cartridge.row_names(),
+            identified: self.cartridge.identified_rows().map(|(ty, _)| ty).collect(),
+        });
+        let name = |key: &str| names.get(&(ty, key.into())).map(String::as_str);
+        match self.find(&Topic::Rows.kind().named(key), &|key| name(key).is_some()) {
+            // A row that goes by a line of text loses its key whenever that is corrected.
+            Err(Loss::Misfit(_)) if !identified.contains(&ty) => Ok(None),
+            found => found.map(|it| name(&it.path)),
         }
     }
 

@@ -19,7 +19,7 @@ pub(crate) struct Migration {
 
 impl Migration {
     /// The natives that only a migration can call.
-    pub(crate) const NATIVES: [&str; 3] = ["old", ".old", "restart"];
+    pub(crate) const NATIVES: [&str; 4] = ["old", ".old", "restart", "restart_if_lost"];
 
     /// The migrations of a game and its mods, in the order in which they run.
     pub(crate) fn all(cartridge: &Cartridge, errors: &mut Diagnostics) -> Vec<Self> {
@@ -45,8 +45,9 @@ impl Migration {
             ));
         }
         // A Rust game may have a native of its own with one of the names.
-        let is_ours =
-            |call: &NotedCall| Self::NATIVES.contains(&&*call.native) && !cartridge.rust.has_native(&call.native);
+        let is_ours = |call: &NotedCall| {
+            Self::NATIVES.contains(&&*call.native) && !cartridge.rust.registry.has_own_native(&call.native)
+        };
         for (function, call) in notes.calls.iter().filter(|(_, call)| is_ours(call)) {
             let migration = all.iter_mut().map(|(_, it)| it).find(|it| it.function == *function);
             if let Err(error) = Self::add_call(migration, call, cartridge) {
@@ -63,7 +64,7 @@ impl Migration {
         let migration =
             migration.ok_or_else(|| error("can only stand in a migration").help("write `migration 2 { … }`"))?;
         let literal = call.literal.as_ref().ok_or_else(|| error("takes a name that is written out in quotes"))?;
-        if native == "restart" {
+        if native.starts_with("restart") {
             let function = cartridge.restarted_by(literal, call.span).ok_or_else(|| {
                 let functions = (0..).map(FunctionId).zip(&cartridge.program.module().functions);
                 let waiting = functions.filter(|(id, _)| cartridge.program.can_wait(*id)).map(|(_, it)| &it.name);

@@ -91,8 +91,11 @@ impl Player {
 
     /// The part of the screen that the player's camera fills.
     fn area(self, view: &View<'_>) -> Area {
-        let is_in_viewport = view.cx.host.draw_context.as_ref().is_some_and(|it| it.shot.viewport.is_some());
-        let pane = if is_in_viewport { Area::new(DVec2::ZERO, view.screen_size()) } else { pane(view.cx.host, self.0) };
+        let shot = view.cx.host.draw_context.as_ref().map(|it| &it.shot);
+        // A viewport's camera counts from the screen's top left, and turns about the viewport's middle.
+        let viewport = shot.filter(|it| it.viewport.is_some() && it.viewer == self.0);
+        let pane =
+            viewport.map_or_else(|| pane(view.cx.host, self.0), |it| Area::new(DVec2::ZERO, it.area.min + it.area.max));
         Area::new(pane.min - view.screen_origin(), pane.size())
     }
 
@@ -193,11 +196,11 @@ fn pursuit(GameHost { world, cartridge, .. }: &GameHost, player: PlayerId) -> Op
 
 /// Moves the cameras once all else has moved, and notes along which axes each has kept pace with its target.
 #[derive(Default)]
-struct Following {
+struct CameraSystem {
     at_start: Vec<Option<Pursuit>>,
 }
 
-impl System for Following {
+impl System for CameraSystem {
     fn begin_tick(&mut self, cx: &mut Cx<'_>, _: &[InputEvent]) {
         self.at_start.clear();
         self.at_start.extend(cx.host.world.players.iter().map(|(id, _)| pursuit(cx.host, id)));
@@ -224,7 +227,7 @@ impl System for Following {
 
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
-    registry.system::<Following>();
+    registry.system::<CameraSystem>();
 
     registry.section("The camera");
     registry.native("camera()", "The point of the world that is at the screen's top left.", |it: &View| it.camera());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use runewheel_derive::Data;
-use runewheel_draw::{Blend, DrawnImage, GroupId, Primitive, Style};
+use runewheel_draw::{Blend, CanvasGroupId, DrawnImage, Primitive, Style};
 use runewheel_vm::inserted;
 use runewheel_world::Row;
 use runewheel_world::builtin::DEFAULT_ORDER;
@@ -65,7 +65,7 @@ impl Members {
 
     /// Makes an actor's group the draw list's current one, and lays it on if it is the actor's own. `made` has the
     /// groups of this shot so far.
-    pub(crate) fn enter(&self, host: &mut GameHost, row: Row, made: &mut BTreeMap<Row, GroupId>) -> Option<()> {
+    pub(crate) fn enter(&self, host: &mut GameHost, row: Row, made: &mut BTreeMap<Row, CanvasGroupId>) -> Option<()> {
         let GameHost { world, cartridge, draw_context, .. } = host;
         let context = draw_context.as_mut()?;
         let mut group_of = |row: Row| {

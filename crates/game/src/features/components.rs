@@ -6,7 +6,7 @@ use runewheel_vm::{
 use runewheel_world::builtin::{ACTOR, alternatives};
 use runewheel_world::{ActorId, BreedId, Life, Row};
 
-use crate::bind::{Actor, AsName, Breed, Component, Context, Registry, View, with_context, within, write};
+use crate::bind::{Actor, AsName, Breed, Component, Context, Registry, View, in_record, with_context, write};
 use crate::sim::{Cx, give_component};
 
 impl View<'_> {
@@ -29,7 +29,7 @@ impl View<'_> {
     fn read<T: Component>(&self, slots: &[u64]) -> Option<T> {
         let cx = &self.cx;
         let mut source = Source::new(cx.program, &cx.machine.memory.heap, Fuel(cx.host.grant().0));
-        let value = T::read_fields(slots, &mut source).map_err(within::<T>);
+        let value = T::read_fields(slots, &mut source).map_err(in_record::<T>);
         // That is enough for writing it back too.
         self.charge_fuel(self.built_in_fuel(20 + 2 * (T::SLOTS + cx.host.grant().0.abs_diff(source.fuel.0) as usize)));
         self.or_fault(value)

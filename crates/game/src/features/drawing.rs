@@ -7,7 +7,6 @@ mod text;
 
 use glam::DVec2;
 use runewheel_draw::{Area, Primitive};
-use runewheel_vm::Fault;
 
 pub(crate) use self::images::nine_slices;
 use crate::bind::{Canvas, Registry};
@@ -46,8 +45,8 @@ impl Canvas<'_> {
     /// Whether a shape may have so many corners. If not, the handler has a fault.
     #[track_caller]
     fn allows(&self, shape: &str, corners: usize) -> bool {
-        let too_many = || Fault::new(format_args!("{shape} cannot have more than {MOST_CORNERS} corners"));
-        self.or_fault((corners <= MOST_CORNERS).then_some(()).ok_or_else(too_many)).is_some()
+        self.require(corners <= MOST_CORNERS, format_args!("{shape} cannot have more than {MOST_CORNERS} corners"))
+            .is_some()
     }
 }
 

@@ -5,8 +5,8 @@ use runewheel_vm::Fault;
 use runewheel_world::{ActionId, ActionState, FiberOwner, InputEvent};
 
 use crate::bind::{Action, AsName, Canvas, Context, Id, Registry, View};
+use crate::features::clamped;
 use crate::features::players::Player;
-use crate::features::sound::within;
 use crate::sim::{GameHost, Rumble};
 
 fn strength_of(ActionState { held, pressed, strength, .. }: ActionState) -> f64 {
@@ -152,7 +152,7 @@ impl Player {
     #[track_caller]
     pub fn hold(self, cx: &mut Context<'_>, action: impl AsName<Action>, strength: f64) {
         let Some(id) = cx.id(action) else { return };
-        let strength = (within(strength, 0.0, 1.0) * f64::from(ActionState::FULL)).round() as u8;
+        let strength = (clamped(strength, 0.0, 1.0) * f64::from(ActionState::FULL)).round() as u8;
         if self.will_hold(cx, id) != (strength > 0) {
             self.give(cx, InputEvent::button(id, strength > 0));
         }
@@ -188,7 +188,7 @@ impl Player {
 
     /// Shakes the player's gamepad for some ticks, with a strength from 0.0 to 1.0.
     pub fn rumble(self, cx: &mut Context<'_>, strength: f64, ticks: u32) {
-        let (rumbles, strength) = (&mut cx.output().rumbles, within(strength, 0.0, 1.0));
+        let (rumbles, strength) = (&mut cx.output().rumbles, clamped(strength, 0.0, 1.0));
         rumbles.retain(|it| it.player != self.0 || it.strength > strength);
         if rumbles.iter().all(|it| it.player != self.0) {
             rumbles.push(Rumble { player: self.0, strength, ticks });

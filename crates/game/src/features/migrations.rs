@@ -44,4 +44,7 @@ pub(super) fn register(registry: &mut Registry) {
         ([ActorId::PATTERN, TypePattern::STRING, TypePattern::T], TypePattern::T, Effect::Reads), |cx, call| old(cx, call, Some(cx.get(call, 0))));
     registry.generic("restart(function)", "Starts each waiting call of a handler or a forked function again, as in `\"Story.on start\"`, in the next tick.",
         ([TypePattern::STRING], TypePattern::UNIT, Effect::Changes), restart);
+    // Loading has started those calls again already. That a migration names them is what makes it no harm.
+    registry.generic("restart_if_lost(function)", "Lets those waiting calls of a handler or a forked function start again that an edit keeps from resuming.",
+        ([TypePattern::STRING], TypePattern::UNIT, Effect::Changes), |_, _| Ok(()));
 }

@@ -173,9 +173,10 @@ impl View<'_> {
         )?;
         let body = self.body_of(row, start.z).unwrap_or([start; 2]);
         let is_small = (body[1] - body[0]).max_element() <= CharacterController::LARGEST_BODY * projection.unit();
-        let too_large =
-            || Fault::new(format_args!("a body of over {} tiles cannot be moved", CharacterController::LARGEST_BODY));
-        self.or_fault(is_small.then_some(()).ok_or_else(too_large))?;
+        self.require(
+            is_small,
+            format_args!("a body of over {} tiles cannot be moved", CharacterController::LARGEST_BODY),
+        )?;
         let mut controller = CharacterController::new(solids, start, body.map(|corner| corner - start), projection);
         if let Some(mover) = mover {
             controller.step_height =
@@ -197,7 +198,7 @@ impl View<'_> {
     /// Where an actor's step would end, with what it would hit and stand on.
     #[track_caller]
     fn try_step(&self, actor: Actor, step: DVec3) -> Option<(DVec3, StepResult)> {
-        self.or_fault(step.is_finite().then_some(()).ok_or_else(|| Fault::new(format_args!("{step} is no step"))))?;
+        self.require(step.is_finite(), format_args!("{step} is no step"))?;
         self.walk(&self.solids(), self.row(actor)?, self.get::<Mover>(actor).as_ref(), |controller| {
             let contacts = if controller.escape() {
                 controller.land(0.0);
@@ -231,8 +232,10 @@ impl Context<'_> {
         let mut mover = self.get::<Mover>(me)?;
         let (rate, is_leaping) = (f64::from(self.tick_rate()), projection.upright(mover.velocity).z > 0.0);
         let way = mover.plan(projection, 1.0 / rate) * projection.unit();
-        let problem = || Fault::new("a Mover has a field that is infinite or not a number");
-        self.or_fault((way.is_finite() && mover.facing.is_finite()).then_some(()).ok_or_else(problem))?;
+        self.require(
+            way.is_finite() && mover.facing.is_finite(),
+            "a Mover has a field that is infinite or not a number",
+        )?;
 
         let (world, mut solids) = (self.world(), self.solids());
         let follows = |&(level, _): &(Row, DVec3)| world.with_owners(row).any(|it| it.id == world[level].id);

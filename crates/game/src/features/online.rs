@@ -33,7 +33,7 @@ impl Context<'_> {
     fn request_match(&mut self, request: MatchRequest) {
         let caller = self.cx.host.budget_of(self.cx.host.account(self.cx.host.fiber_owner));
         let refusal = match &request {
-            _ if self.author() != GAME || caller != GAME => "a mod cannot host or join a match",
+            _ if self.calling_budget() != GAME || caller != GAME => "a mod cannot host or join a match",
             _ if self.is_online() => "the game is a match already; ask `is_online` first",
             MatchRequest::Join(link) if link.len() > LONGEST_LINK => "this is too long for a link",
             _ => return self.output().match_request = Some(request),

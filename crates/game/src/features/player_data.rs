@@ -26,7 +26,7 @@ impl View<'_> {
         self.charge_fuel(self.built_in_fuel(FUEL_PER_KEY));
         match name.len() {
             1..=LONGEST_NAME => Ok(DataKey {
-                owner: DataKey::owner_for(&self.cartridge().owners.data[self.author()][0], player),
+                owner: DataKey::owner_for(&self.cartridge().owners.data[self.calling_budget()][0], player),
                 name: name.into(),
             }),
             len => Err(format!("a slot's name or a key takes 1 to {LONGEST_NAME} bytes, and this has {len}")),
@@ -35,7 +35,7 @@ impl View<'_> {
 
     /// The keys that are the asking author's to delete.
     fn own_keys(&self, player: PlayerId, name: &str) -> Vec<DataKey> {
-        self.cartridge().owners.data[self.author()]
+        self.cartridge().owners.data[self.calling_budget()]
             .iter()
             .map(|it| DataKey { owner: DataKey::owner_for(it, player), name: name.into() })
             .collect()
@@ -47,7 +47,7 @@ impl View<'_> {
     }
 
     fn seen_owners(&self, player: PlayerId) -> impl Iterator<Item = String> {
-        let (owners, author) = (&self.cartridge().owners.data, self.author());
+        let (owners, author) = (&self.cartridge().owners.data, self.calling_budget());
         owners[author]
             .iter()
             .chain(owners[GAME].iter().filter(move |_| author != GAME))

@@ -206,9 +206,9 @@ impl Player {
 
 /// Sends [`PlayerLeft`] and [`PlayerJoined`] at the start of a tick.
 #[derive(Default)]
-struct Arrivals;
+struct PlayerSystem;
 
-impl System for Arrivals {
+impl System for PlayerSystem {
     fn before_input(&mut self, cx: &mut Cx<'_>) {
         announce_all::<PlayerLeft>(cx);
     }
@@ -236,7 +236,7 @@ fn announce_all<Event: runewheel_vm::Record>(cx: &mut Cx<'_>) {
 pub(super) fn register(registry: &mut Registry) {
     registry.built_in_event::<PlayerJoined>("joined");
     registry.built_in_event::<PlayerLeft>("left");
-    registry.system::<Arrivals>();
+    registry.system::<PlayerSystem>();
 
     registry.section("Players");
     registry.native("players()", "The players who are in the game, in the order of their numbers.", |it: &View| it.players());

@@ -2,6 +2,7 @@
 
 mod casts;
 mod navigation;
+mod picking;
 
 use glam::{DVec2, DVec3};
 use runewheel_world::{
@@ -14,7 +15,6 @@ pub use self::navigation::FlowField;
 use crate::bind::{Actor, AsName, Group, Id, Registry, View};
 use crate::features::collision::{collider_of, extent_of};
 use crate::features::solids::swept_extent_of;
-use crate::features::sprite::{Depths, Sprite};
 use crate::sim::Cx;
 
 /// The work of a search that finds nothing, and of each actor that it finds.
@@ -169,32 +169,6 @@ impl View<'_> {
         let under = is_from_above.then(|| self.solids().height_under(pos.extend(SolidBox::FAR)));
         under.inspect(|&(_, work)| self.charge_fuel(work)).map_or(0.0, |(height, _)| height)
     }
-
-    /// The actor of a group that is foremost at a point of the screen, going by the box of its sprite.
-    #[track_caller]
-    pub fn actor_at(&self, group: impl AsName<Group>, point: DVec2) -> Option<Actor> {
-        let host = &*self.cx.host;
-        let depths = Depths::new(&self.cx);
-        self.charge_fuel(100 * depths.len());
-        let shown = self.members(group, 20).filter_map(|row| {
-            let actor = host.world.at(row);
-            let slots = host.world.fields(row, host.cartridge.id::<Sprite>())?;
-            let (order, offset) = (Sprite::ORDER.get(slots), Sprite::OFFSET.get(slots));
-            let image = host.cartridge.assets.first_frame(Sprite::shown_image(slots)?)?;
-            let size = DVec2::from(host.cartridge.atlas().size_of(image).map(f64::from));
-            let away = if Sprite::ON_SCREEN.get(slots) {
-                point - actor.pos()
-            } else {
-                DVec2::from_angle(self.camera_rotation()).rotate(point - self.to_screen(actor.place())) / self.zoom()
-            };
-            let inside = DVec2::from_angle(-actor.rotation()).rotate(away) / actor.scale();
-            let depth =
-                if host.cartridge.manifest.deep_orders().contains(&order) { depths.of(&self.cx, row) } else { 0.0 };
-            let offset = DVec2::select([Sprite::FLIP_X.get(slots), Sprite::FLIP_Y.get(slots)].into(), -offset, offset);
-            (inside - offset).abs().cmple(size / 2.0).all().then_some((order, depth, row))
-        });
-        shown.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., row)| self.actor(row))
-    }
 }
 
 #[rustfmt::skip]
@@ -213,8 +187,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry.native("solid_at(pos)", "The level or the actor that is solid at a position, even if only one way.", |it: &View, pos: DVec2| it.solid_at(pos.extend(0.0)));
     registry.native("solid_at(place)", "The level or the actor that is solid at a point that has a height, even if only one way.", |it: &View, place| it.solid_at(place));
     registry.native("ground_height(pos)", "The `z` of the highest ground at a position.", |it: &View, pos| it.ground_height(pos));
-    registry.native("actor_at(group, point)", "The actor of a group whose sprite is foremost at a point of the screen.",
-        |it: &View, group: Id<Group>, point| it.actor_at(group, point));
     casts::register(registry);
+    picking::register(registry);
     navigation::register(registry);
 }

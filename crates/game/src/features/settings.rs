@@ -4,14 +4,14 @@
 
 use runewheel_content::Binding;
 use runewheel_draw::Scaling;
-use runewheel_vm::{Fault, QUALIFIER, plain_name};
+use runewheel_vm::{QUALIFIER, plain_name};
 use runewheel_world::ui::UiInput;
 use runewheel_world::{Bus, Queued, Settings};
 
 use crate::bind::{Action, AsName, Context, Id, Registry, View};
 use crate::cartridge::Cartridge;
+use crate::features::clamped;
 use crate::features::players::Player;
-use crate::features::sound::within;
 
 /// The most bindings that a script can give one action.
 pub(super) const MOST_BINDINGS: usize = 16;
@@ -22,7 +22,7 @@ impl Cartridge {
     /// Whether the game may read a player's settings. Only then need those be input, and reach the others in a match.
     pub fn reads_settings(&self) -> bool {
         let mut natives = self.natives.signatures().iter().filter(|it| SECTIONS.contains(&it.section));
-        self.rust.registry.build.is_some()
+        self.rust.registry.is_rust_game()
             || natives.any(|native| self.program.module().imports.iter().any(|it| it.name == native.name))
     }
 }
@@ -81,8 +81,8 @@ impl Context<'_> {
     pub(crate) fn may_change_settings(&self, action: Option<&str>) -> Option<()> {
         let owner = action.and_then(|it| it.strip_suffix(plain_name(it))?.strip_suffix(QUALIFIER));
 
-        let refusal = || Fault::new("a mod can only change the bindings of its own actions, and no other setting");
-        self.or_fault(self.calling_mod().is_none_or(|it| Some(it) == owner).then_some(()).ok_or_else(refusal))
+        let refusal = "a mod can only change the bindings of its own actions, and no other setting";
+        self.require(self.calling_mod().is_none_or(|it| Some(it) == owner), refusal)
     }
 
     fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
@@ -102,7 +102,7 @@ impl Context<'_> {
 
     /// Sets the player's volume for a bus or, with `None`, for all sound. It is from 0.0 to 1.0.
     pub fn set_player_volume(&mut self, bus: Option<Bus>, volume: f64) {
-        let volume = Settings::volume_of(within(volume, 0.0, 1.0));
+        let volume = Settings::volume_of(clamped(volume, 0.0, 1.0));
         self.change_settings(|it| *bus.map_or(&mut it.volume, |bus| &mut it.bus_volumes[bus as usize]) = volume);
     }
 
@@ -123,9 +123,9 @@ impl Context<'_> {
     pub fn set_bindings(&mut self, action: impl AsName<Action>, keys: &[impl AsRef<str>]) {
         let action = self.id(action).and_then(|id| self.cartridge().manifest.input.get_index(id.index()));
         let most = action.map_or(0, |(_, own)| own.len()).max(MOST_BINDINGS);
-        let too_many = || Fault::new(format_args!("an action cannot be given more than {most} bindings"));
-        let keys = self.or_fault((keys.len() <= most).then_some(keys).ok_or_else(too_many));
-        let keys = keys.and_then(|keys| Option::<Vec<_>>::from_iter(keys.iter().map(|it| self.binding(it.as_ref()))));
+        let is_few =
+            self.require(keys.len() <= most, format_args!("an action cannot be given more than {most} bindings"));
+        let keys = is_few.and_then(|()| Option::<Vec<_>>::from_iter(keys.iter().map(|it| self.binding(it.as_ref()))));
         let Some(((name, own), keys)) = action.zip(keys) else { return };
         let (name, keys) = (name.clone(), (keys != *own).then(|| keys.iter().map(Binding::to_string).collect()));
         self.change_settings_of(Some(&name.clone()), |it| match keys {

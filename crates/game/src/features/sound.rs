@@ -13,6 +13,7 @@ pub use self::handles::SoundHandle;
 pub(crate) use self::music::MOST_LAYERS;
 pub(crate) use self::soundtrack::soundtrack;
 use crate::bind::{Actor, Component, Context, Declaration, Registry, Sound};
+use crate::features::clamped;
 use crate::features::players::Player;
 use crate::sim::SoundCue;
 
@@ -122,22 +123,17 @@ impl Component for AudioSource {
     }
 }
 
-/// A number that is kept between two others. One that is not a number counts as 0.
-pub(crate) fn within(number: f64, least: f64, most: f64) -> f64 {
-    if number.is_nan() { 0.0f64 } else { number }.clamp(least, most)
-}
-
 /// A fade to a volume that is kept in range.
 pub(crate) fn loudness(volume: f64, ticks: u32) -> Fader {
-    Fader { to: within(volume, 0.0, 4.0), ticks }
+    Fader { to: clamped(volume, 0.0, 4.0), ticks }
 }
 
 pub(crate) fn pitch_within_range(pitch: f64) -> f64 {
-    within(pitch, 1.0 / 16.0, 16.0)
+    clamped(pitch, 1.0 / 16.0, 16.0)
 }
 
 pub(crate) fn pan_within_range(pan: f64) -> f64 {
-    within(pan, -1.0, 1.0)
+    clamped(pan, -1.0, 1.0)
 }
 
 impl Context<'_> {

@@ -305,7 +305,10 @@ impl Context<'_> {
         let paths = tiles.map.layers.iter().map(|it| &it.path);
         let shown = tiles.shown;
         let segment = format!("/{layer}/");
-        let meant: Vec<_> = paths.clone().filter(|path| format!("/{path}/").contains(&segment)).cloned().collect();
+        let is_meant = |path: &str| {
+            format!("/{path}/").contains(&segment) || path.split('/').any(|own| tiles.map.is_named(own, layer))
+        };
+        let meant: Vec<_> = paths.clone().filter(|path| is_meant(path)).cloned().collect();
         self.or_fault(meant.first().ok_or_else(|| unknown("layer", layer, paths)));
         self.attempt(|cx| {
             meant.iter().try_for_each(|path| {
@@ -319,7 +322,7 @@ impl Context<'_> {
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
     registry.component::<Tilemap>();
-    registry.system::<levels::Closing>();
+    registry.system::<levels::LevelSystem>();
 
     registry.section("Tilemaps");
     registry.native("load_map(map)", "Spawns a level: an actor that draws the map and owns what its objects spawn.",

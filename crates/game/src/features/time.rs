@@ -10,7 +10,7 @@ impl Cartridge {
     /// Whether the game may read the clock. Only then need the time be input, and make its replays longer.
     pub fn reads_clock(&self) -> bool {
         let is_clocks = |name: &str| ["unix_time", "date", "time_of_day", "weekday"].contains(&name);
-        self.rust.registry.build.is_some() || self.program.module().imports.iter().any(|it| is_clocks(&it.name))
+        self.rust.registry.is_rust_game() || self.program.module().imports.iter().any(|it| is_clocks(&it.name))
     }
 }
 

@@ -156,7 +156,7 @@ impl Cartridge {
         // A font only helps if something asks for it. What Rust asks for cannot be told.
         let is_named = |name: &str| {
             let is_in = |file| self.sources.text(runewheel_vm::FileId::at(file)).contains(plain_name(name));
-            self.rust.registry.build.is_some() || (0..self.sources.names().count()).any(is_in)
+            self.rust.registry.is_rust_game() || (0..self.sources.names().count()).any(is_in)
         };
         let faces = Vec::from_iter(
             assets.fonts.names.iter().zip(&assets.fonts.items).filter(|it| is_named(it.0)).map(|it| *it.1),

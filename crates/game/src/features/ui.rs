@@ -36,7 +36,7 @@ impl View<'_> {
     /// The player who is using the interface: the one who has just worked a widget, or else the owner of the panel that
     /// is being declared. Elsewhere it is the viewer while drawing, and otherwise player 1.
     pub fn ui_player(&self) -> Player {
-        self.cx.host.ui.actor.map_or_else(|| self.reader(), Player)
+        self.cx.host.ui.last_player.map_or_else(|| self.reader(), Player)
     }
 
     /// The `title` in `game.toml`.
@@ -85,9 +85,9 @@ impl Context<'_> {
 }
 
 #[derive(Default)]
-struct Interface;
+struct UiSystem;
 
-impl System for Interface {
+impl System for UiSystem {
     fn before_input(&mut self, cx: &mut Cx<'_>) {
         cx.host.ui.is_open = true;
     }
@@ -114,7 +114,7 @@ impl System for Interface {
 
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
-    registry.system::<Interface>();
+    registry.system::<UiSystem>();
     menu::register(registry);
 
     registry.section("Interface");

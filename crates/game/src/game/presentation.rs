@@ -26,7 +26,12 @@ impl RunningGame {
 
     /// Takes on a copy of another game's state, and goes on exactly as that would.
     pub fn copy_from(&mut self, other: &Self) {
-        self.restore(other.snapshot());
+        // A rollback keeps the rests of `draw` handlers, or a runaway one would run again after each.
+        let mut rests = std::mem::take(&mut self.renderer.rests);
+        let is_same_game = Rc::ptr_eq(self.restore(other.snapshot()).cartridge(), other.cartridge());
+        let rate = u64::from(self.cartridge.manifest.tick_rate);
+        rests.retain(|_, it| is_same_game && it.until <= other.tick() + (u64::from(it.seconds) + 1) * rate);
+        self.renderer.rests = rests;
         (self.driver, self.host.is_testing) = (other.driver, other.host.is_testing);
         self.host.ledger.reserve = other.host.ledger.reserve;
     }

@@ -6,7 +6,7 @@ use runewheel_vm::Fault;
 use runewheel_world::{Life, PlayerId, PlayerState, Presence, WorldHeader};
 
 use super::{RunningGame, Snapshot};
-use crate::sim::GameHost;
+use crate::sim::{GameHost, SaveRequest};
 
 impl RunningGame {
     /// Replaces the state with a new game's, but for what belongs to the run. A fault leaves the state as it was.
@@ -46,6 +46,13 @@ impl RunningGame {
             .map_err(|_| Fault::new("the script that is in charge cannot outlive a restart"))?;
         let before = self.restore(state);
         self.host.ledger.start_tick();
-        self.populate().inspect_err(|_| _ = self.restore(before))
+        if let Err(fault) = self.populate() {
+            self.restore(before);
+            return Err(fault);
+        }
+        let output = &mut self.host.output;
+        output.before_restart =
+            output.save_requests.iter().any(|it| matches!(it, SaveRequest::Save(_))).then_some(before);
+        Ok(())
     }
 }

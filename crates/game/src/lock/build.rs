@@ -24,6 +24,8 @@ pub(super) struct Build {
     pub(super) variables: ByName<String>,
     /// The fields of each struct, as in `price: int`.
     pub(super) structs: ByName<Vec<String>>,
+    /// The keys of the rows of tables, by their struct.
+    pub(super) rows: ByName<Names>,
     /// The variants of each enum, as in `Healing(amount: int)`.
     pub(super) enums: ByName<Vec<String>>,
     /// The breeds, images and the like that a value can be, by their type.

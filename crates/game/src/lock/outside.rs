@@ -1,9 +1,10 @@
-//! The harms that one save cannot stand for: to any music, paused group or changed cell, and to the persistent values.
+//! The harms that one save cannot stand for: to any music, paused group, changed cell or row, and to the persistent values.
 
+use hashbrown::HashMap;
 use runewheel_content::Topic;
 use runewheel_content::maps::TileIdentity;
 use runewheel_lang::NotedCall;
-use runewheel_vm::{Edits, Harm, HeapReader, Loss, Possible, Subject, TypeId};
+use runewheel_vm::{Edits, Harm, HeapReader, Kind, Loss, Possible, Subject, TypeId};
 use runewheel_world::builtin::ImageId;
 
 use super::build::{ANY_KEY, Build};
@@ -80,6 +81,16 @@ impl Build {
                 }
             }
         }
+        let types = cartridge.program.types();
+        let structs = HashMap::<_, _>::from_iter(cartridge.rows().map(|(_, ty, _)| (types.name(ty).to_string(), ty)));
+        for (name, keys) in &self.rows {
+            let Ok(found) = changes.find(&Kind::Type.named(name), &|it| structs.contains_key(it)) else { continue };
+            for key in keys {
+                if let Err(Loss::Misfit(cause)) = changes.row(key, structs[&found.path]) {
+                    harms.push(Harm::to_row(&cause));
+                }
+            }
+        }
         let recalls = Recalls { cartridge, changes: &changes, save, possible };
         harms.extend(values.iter().flat_map(|&(key, ty)| recalls.harms(key, ty)));
         Ok(harms)
@@ -117,7 +128,7 @@ impl Recalls<'_> {
         // A call of another type that does not spell out this very key is meant for some other value.
         tried.retain(|((is_kept, _), named)| *is_kept || *named == Some(key));
         let is_named = key == ANY_KEY
-            || cartridge.rust.registry.build.is_some()
+            || cartridge.rust.registry.is_rust_game()
             || calls.iter().any(|it| it.1.as_deref() == Some(key));
         match tried.into_iter().map(|((_, harms), _)| harms).min_by_key(Vec::len) {
             Some(harms) => harms,

@@ -69,7 +69,7 @@ impl<'a> Reach<'a> {
 
     /// Whether the game has Rust code of its own, which can do anything.
     pub(super) fn has_rust(&self) -> bool {
-        self.cartridge.rust.registry.build.is_some()
+        self.cartridge.rust.registry.is_rust_game()
     }
 
     /// Whether a native that has this name is given a component.

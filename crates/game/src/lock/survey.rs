@@ -43,6 +43,12 @@ impl Build {
         survey.calls();
         survey.maps();
         survey.declarations();
+        for (ty, key) in cartridge.identified_rows() {
+            let name = cartridge.program.types().name(ty).to_string();
+            if survey.build.structs.contains_key(&name) {
+                survey.build.rows.entry(name).or_default().insert(key);
+            }
+        }
         survey.build
     }
 }
@@ -85,8 +91,9 @@ impl Survey<'_> {
     fn is_passed(&self, native: &str, id: ComponentId) -> bool {
         let is_rusts =
             self.cartridge.program.types().components[id.index()].hosted || self.cartridge.rust.is_in_rust(id);
-        let is_levels =
-            native == ".add" && id == self.cartridge.id::<Tilemap>() && !self.cartridge.assets.maps.items.is_empty();
+        let has_levels =
+            !self.cartridge.assets.maps.items.is_empty() || self.reach.imports.iter().any(|it| it.name == "new_map");
+        let is_levels = native == ".add" && id == self.cartridge.id::<Tilemap>() && has_levels;
         id != ACTOR && (self.reach.passes(native, id) || is_levels || (self.reach.has_rust() && is_rusts))
     }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use glam::{BVec2, DAffine2, DVec2};
-use runewheel_draw::{Area, Art, DrawList, GroupId, Patch, Primitive, Rect, Style, Zoom, blend};
+use runewheel_draw::{Area, Art, CanvasGroupId, DrawList, Patch, Primitive, Rect, Style, Zoom, blend};
 use runewheel_vm::Color;
 use runewheel_world::{Camera, PlayerId, Row};
 
@@ -35,7 +35,7 @@ pub(crate) struct Lens {
     /// Whether the lens is the main camera that shows the world, or a pane that takes its place.
     pub(super) is_primary: bool,
     /// The group that the world is drawn into.
-    pub(super) group: GroupId,
+    pub(super) group: CanvasGroupId,
     /// Whether the world is left out, as it is for the main camera behind a split screen.
     is_hidden: bool,
     pub(super) is_lit: bool,
@@ -49,7 +49,7 @@ fn rounded_shift(shift: DVec2) -> [f32; 2] {
 }
 
 /// Lays a new group on a part of the screen.
-fn lay_group(frame: &mut DrawList, area: Area, order: i64, opacity: f64) -> GroupId {
+fn lay_group(frame: &mut DrawList, area: Area, order: i64, opacity: f64) -> CanvasGroupId {
     let group = frame.new_group((opacity * 255.0).round() as u8);
     frame.set_style(Style { clip: Some(area), ..Style::default() });
     frame.push(order, Primitive::Group(group));
@@ -79,7 +79,7 @@ impl Lens {
             kind: ShotKind::Whole,
             viewport: None,
             is_primary: true,
-            group: GroupId::SCREEN,
+            group: CanvasGroupId::SCREEN,
             is_hidden: false,
             is_lit: true,
             background: None,
@@ -124,7 +124,7 @@ impl Lens {
             let part = [[0; 2], cartridge.atlas().size_of(image).map(|it| it as u16)];
             let rect = Rect { top_left: single(area.min), size: single(area.size()), color: [u8::MAX; 4] };
             frame.push(0, Primitive::Patch(Patch { image, part, rect }));
-            frame.group = GroupId::SCREEN;
+            frame.group = CanvasGroupId::SCREEN;
         }
 
         let (zoom, rotation) = (Camera::zoom_near(Viewport::ZOOM.get(slots)), Viewport::ROTATION.get(slots));

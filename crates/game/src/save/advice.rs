@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use hashbrown::HashSet;
-use runewheel_content::{Topic, version_order};
+use runewheel_content::{Manifest, Topic, version_order};
 use runewheel_lang::{CLOSURE, Diagnostic};
-use runewheel_vm::{Cause, Change, FileId, Harm, Kind, Span, Subject, plain_name};
+use runewheel_vm::{Cause, Change, FileId, Harm, Kind, QUALIFIER, Span, Subject, plain_name};
 
 use super::{Arrival, Refusal, Save};
 use crate::cartridge::closures_key;
@@ -20,6 +20,11 @@ pub(crate) struct Adviser<'a> {
     save: &'a Save,
     /// The declarations that the save knows of. Another may be what one that is gone is called now.
     known: std::cell::OnceCell<HashSet<Subject>>,
+}
+
+/// The mod whose own name a path is, if it is a mod's.
+fn mod_of(path: &str) -> Option<&str> {
+    Some(path.split_once(QUALIFIER)?.0)
 }
 
 impl Refusal {
@@ -48,6 +53,12 @@ impl Refusal {
     }
 }
 
+impl Save {
+    pub(super) fn is_from_later_version(&self, manifest: &Manifest) -> bool {
+        self.core.game == manifest.id() && version_order(&self.summary.info.version) > version_order(&manifest.version)
+    }
+}
+
 impl Cartridge {
     /// All that loading a save would lose, restart or be refused for, each with the declaration that would settle it.
     pub fn check_save(self: &Rc<Self>, save: &Save) -> Vec<Diagnostic> {
@@ -68,14 +79,14 @@ impl<'a> Adviser<'a> {
 
     /// Why the save is refused.
     pub(crate) fn explain_refusal(&self, refusal: &Refusal) -> Explanation {
-        let (manifest, version) = (&self.cartridge.manifest, &self.save.summary.info.version);
-        let is_later =
-            self.save.core.game == manifest.id() && version_order(version) > version_order(&manifest.version);
-        let for_players = match refusal {
-            Refusal::Harms(_) if is_later => format!("it was saved by a later version of the game, {version}"),
-            _ => refusal.explain(None),
-        };
-        Explanation { for_players, for_maker: refusal.explain(Some(self)) }
+        let for_maker = refusal.explain(Some(self));
+        if matches!(refusal, Refusal::Harms(_)) && self.save.is_from_later_version(&self.cartridge.manifest) {
+            let for_players =
+                format!("it was saved by a later version of the game, {}", self.save.summary.info.version);
+            let for_maker = if for_maker.is_empty() { for_players.clone() } else { for_maker };
+            return Explanation { for_players, for_maker };
+        }
+        Explanation { for_players: refusal.explain(None), for_maker }
     }
 
     /// A harm and its remedy in one line.
@@ -125,15 +136,20 @@ impl<'a> Adviser<'a> {
             return module.function(owner).map(|id| self.cartridge.program.span(id));
         }
         let path = self.cartridge.declarations.with_present_owner(&subject.path);
-        let is_candidate =
-            |other: &Subject| other.kind == subject.kind && owner(&other.path) == owner(&path) && self.is_new(other);
+        let is_candidate = |other: &Subject| {
+            other.kind == subject.kind
+                && owner(&other.path) == owner(&path)
+                && mod_of(&other.path) == mod_of(&path)
+                && self.is_new(other)
+        };
         let of_owner = || {
             let owner = owner(&path)?;
             let declared = places.iter().find(|(it, _)| it.path == owner).map(|(_, span)| *span);
             declared.or_else(|| Some(self.cartridge.breeds.iter().find(|it| it.name == owner)?.span))
         };
-        let declared =
-            places.get(subject).or_else(|| places.iter().find(|(it, _)| is_candidate(it)).map(|(_, span)| span));
+        // Among several that are new, pointing at one would be a guess.
+        let mut candidates = places.iter().filter(|(it, _)| is_candidate(it)).map(|(_, span)| span);
+        let declared = places.get(subject).or_else(|| candidates.next().filter(|_| candidates.next().is_none()));
         declared.copied().or_else(of_owner)
     }
 
@@ -198,7 +214,8 @@ impl<'a> Adviser<'a> {
         let restart = restart
             .filter(|it| !it.path.contains(CLOSURE) && self.cartridge.program.module().function(&it.path).is_some());
         let restart = restart.map(|it| {
-            format!("to let it start again, call `restart({:?})` in {}", plain_name(&it.path), self.migration())
+            let (name, migration) = (plain_name(&it.path), self.migration());
+            format!("to let it start again, which drops its locals and repeats all before its wait, call `restart_if_lost({name:?})` in {migration}")
         });
         let remedies = match (change, kind) {
             (Change::Gone, _) if *kind == Self::game_kind() => {
@@ -246,6 +263,7 @@ impl<'a> Adviser<'a> {
     }
 
     fn is_of_component(&self, field: &str) -> bool {
+        let field = self.cartridge.declarations.with_present_owner(field);
         self.cartridge.program.types().components.iter().any(|it| field.starts_with(&format!("{}.", it.name)))
     }
 
@@ -265,7 +283,8 @@ impl<'a> Adviser<'a> {
         Some(match Topic::of(kind) {
             Some(Topic::Breeds) => format!("if that was renamed, give it `was = {path:?}`"),
             Some(topic) if topic.is_renamed_in_manifest() => {
-                format!("if it was renamed, add `\"NEW_NAME\" = {path:?}` under `[was.{}]` in game.toml", topic.key())
+                let (path, file) = self.written(path);
+                format!("if it was renamed, add `\"NEW_NAME\" = {path:?}` under `[was.{}]` in {file}", topic.key())
             }
             Some(Topic::Values) => {
                 format!("if it has a new key, fall back on this one: `recall(\"NEW_KEY\", recall({name:?}, …))`")
@@ -284,9 +303,23 @@ impl<'a> Adviser<'a> {
         let topic = Topic::of(kind)?;
         let has_replacements = topic.has_replacements() && !(topic == Topic::Components && path.contains('.'));
         let or = if has_replacements { ", or name what takes its place there" } else { "" };
+        let with = if has_replacements
+            && !matches!(topic, Topic::Breeds | Topic::Components | Topic::Layers | Topic::Tilesets | Topic::Tiles)
+        {
+            "; `false` also drops each struct that holds it in a field with no default"
+        } else {
+            ""
+        };
+        let (path, file) = self.written(path);
         Some(format!(
-            "if it is gone on purpose, add `{path:?} = false` under `[gone.{}]` in game.toml{or}",
+            "if it is gone on purpose, add `{path:?} = false` under `[gone.{}]` in {file}{or}{with}",
             topic.key()
         ))
+    }
+
+    /// How a path is written in the manifest that has to declare its fate, and that manifest's name.
+    fn written<'p>(&self, path: &'p str) -> (&'p str, &'static str) {
+        let is_of_mod = self.cartridge.manifest.mods.iter().any(|it| Some(&*it.name) == mod_of(path));
+        if is_of_mod { (plain_name(path), "mod.toml") } else { (path, "game.toml") }
     }
 }

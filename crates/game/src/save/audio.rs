@@ -5,7 +5,8 @@ use runewheel_world::builtin::SoundId;
 use runewheel_world::{ActorId, Audio, Bus, BusSettings, Fader, Music, PlayerId, PlayingSound};
 
 use super::Save;
-use crate::features::sound::{MOST_LAYERS, MOST_SOUNDS, loudness, pan_within_range, pitch_within_range, within};
+use crate::features::clamped;
+use crate::features::sound::{MOST_LAYERS, MOST_SOUNDS, loudness, pan_within_range, pitch_within_range};
 use crate::wire::{SavedAudio, SavedBus, SavedMusic, SavedSound};
 
 /// The music's name and volume, which a save's core has, and all the rest.
@@ -70,7 +71,7 @@ pub(super) fn restore(save: &Save, sound: &mut Finder<'_>) -> Audio {
             volume: loudness(*volume, 0),
             layers,
             loop_points: loop_points.filter(|(start, end)| start < end),
-            position: within(*position, 0.0, 1e12),
+            position: clamped(*position, 0.0, 1e12),
             is_paused: *is_paused,
         });
     }
@@ -87,17 +88,17 @@ pub(super) fn restore(save: &Save, sound: &mut Finder<'_>) -> Audio {
             bus: bus(&it.bus).map(|at| Bus::from_slot(at as u64)).unwrap_or_default(),
             audience: save.audiences.get(&it.handle).and_then(|&it| PlayerId::numbered(it.into(), PlayerId::MOST)),
             is_looping: it.is_looping,
-            position: within(it.position, 0.0, 1e12),
+            position: clamped(it.position, 0.0, 1e12),
             ticks_left: None,
         }));
     }
     for (at, saved) in buses.iter().filter_map(|it| Some((bus(&it.name)?, it))) {
         let settings = &mut audio.buses[at];
         settings.volume = loudness(saved.volume, 0);
-        settings.low_pass = Fader::at(within(saved.low_pass, 20.0, BusSettings::OPEN));
-        settings.reverb = Fader::at(within(saved.reverb, 0.0, 1.0));
+        settings.low_pass = Fader::at(clamped(saved.low_pass, 20.0, BusSettings::OPEN));
+        settings.reverb = Fader::at(clamped(saved.reverb, 0.0, 1.0));
         for (under, volume) in saved.ducking.iter().filter_map(|(name, volume)| Some((bus(name)?, *volume))) {
-            settings.ducking[under] = within(volume, 0.0, 1.0);
+            settings.ducking[under] = clamped(volume, 0.0, 1.0);
         }
     }
     audio

@@ -116,7 +116,9 @@ impl RunningGame {
         arrival: Arrival,
     ) -> Result<Vec<Harm>, Refusal> {
         let Rebuilt { mut state, variables, levels, due, harms } = rebuild(&cartridge, save, arrival, None)?;
-        if harms.iter().any(|harm| harm.cause.refuses) {
+        // What a later version has saved is whole there, so the player is better off updating than losing any of it.
+        let is_later = arrival == Arrival::Stored && save.is_from_later_version(&cartridge.manifest);
+        if harms.iter().any(|harm| harm.cause.refuses || is_later) {
             return Err(Refusal::Harms(harms));
         }
         let checked = cartridge.rust.check_world(&cartridge.program, &state.memory.heap, &state.world);

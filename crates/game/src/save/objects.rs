@@ -1,15 +1,16 @@
 //! Bringing the actors that a map placed into line with that map as it is now.
 //!
 //! What play has not touched follows the map: a place, a turn, a property, or the actor as a whole if its object has
-//! been deleted. An edit during play moves or deletes an actor whatever it has been through. An object that is new spawns. One whose actor was destroyed stays listed, and so stays gone.
+//! been deleted. An edit during play moves or deletes an actor whatever it has been through. An object that is new
+//! spawns. One whose actor was destroyed stays listed, and so stays gone.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use hashbrown::HashMap;
 use runewheel_content::Topic;
-use runewheel_vm::{CompactSort, ComponentId, Fault, Heap, Scalar, Types};
+use runewheel_vm::{CompactSort, ComponentId, Fault, Heap, Loss, Scalar, Types};
 use runewheel_world::builtin::{ACTOR, MapId};
 use runewheel_world::{ActorId, Body, Level, Life, Row};
 
@@ -110,10 +111,13 @@ impl RunningGame {
     }
 }
 
-/// A saved level whose map is still there, and what is to be done with its actors.
+/// A saved level, and what is to be done with its actors.
 pub(super) struct LevelEdit {
     actor: ActorId,
-    level: Level,
+    /// The level's map and objects, unless the map is declared to be gone.
+    level: Option<Level>,
+    /// How far the map's origin has moved under its contents, as when it has grown on its left.
+    origin_step: DVec2,
     /// Each actor whose object has been moved, turned or scaled, with the new value of each changed slot of `Actor`.
     bodies: Vec<(ActorId, Vec<(usize, u64)>)>,
     /// The actors that go with their objects.
@@ -132,11 +136,27 @@ pub(super) fn compare<'a>(
         HashMap::<_, _>::from_iter(save.core.actors.iter().filter(|_| !save.levels.is_empty()).map(|it| (it.id, it)));
     let (mut edits, mut following, mut maps) = (Vec::new(), HashMap::new(), HashMap::new());
     for saved in save.levels.iter().filter(|level| actors.contains_key(&level.actor)) {
-        // The objects of a map that takes another's place have nothing to do with that one's.
-        let Ok((map, false)) = changes.name(Topic::Maps, &saved.map) else { continue };
+        let actor = ActorId::from_slot(saved.actor);
+        let map = match changes.name(Topic::Maps, &saved.map) {
+            Ok((map, false)) => map,
+            Err(Loss::Dropped) => {
+                edits.push(LevelEdit {
+                    actor,
+                    level: None,
+                    origin_step: DVec2::ZERO,
+                    bodies: vec![],
+                    deleted: vec![actor],
+                });
+                continue;
+            }
+            // The objects of a map that takes another's place have nothing to do with that one's.
+            _ => continue,
+        };
         let Some(file) = cartridge.assets.maps.items.get(map as usize) else { continue };
         let placements = &*maps.entry(map).or_insert_with(|| Placement::all(file));
-        let level_place = (arrival == Arrival::Live).then(|| place_in(&actors[&saved.actor].body));
+        let place = place_in(&actors[&saved.actor].body);
+        let origin_step = origin_step(saved, place.truncate(), cartridge.world_position(MapId(map)), placements);
+        let level_place = (arrival == Arrival::Live).then_some(place);
         let (mut objects, mut bodies, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
         for (id, actor, then) in saved.objects.iter().filter(|(_, actor, _)| ActorId::from_slot(*actor).is_possible()) {
             objects.push((*id, ActorId::from_slot(*actor)));
@@ -146,17 +166,32 @@ pub(super) fn compare<'a>(
             let now = Placement::find(placements, *id).filter(|it| Some(it.spawn.breed.0) == breed.map(|(id, _)| id));
             if let Some(now) = now {
                 following.insert(actor.id, Placed { then, now: now.given(cartridge.program.types()).collect() });
-                let moves = follow_body(actor, saved, then, &body_of(&now, cartridge), level_place);
+                let mut body = body_of(&now, cartridge);
+                Body::POS.set(&mut body, now.offset().truncate() + origin_step);
+                let moves = follow_body(actor, saved, then, &body, level_place);
                 bodies.extend((!moves.is_empty()).then(|| (ActorId::from_slot(actor.id), moves)));
             } else if arrival == Arrival::Live || is_untouched(actor, saved, then, save, types) {
                 deleted.extend(objects.pop().map(|(_, actor)| actor));
             }
         }
         objects.compact_sort();
-        let level = Level { map: MapId(map), objects };
-        edits.push(LevelEdit { actor: ActorId::from_slot(saved.actor), level, bodies, deleted });
+        edits.push(LevelEdit { actor, level: Some(Level { map: MapId(map), objects }), origin_step, bodies, deleted });
     }
     (edits, following)
+}
+
+/// How far a level's origin has moved while its contents have stayed. That shows in a level which is no longer where its
+/// world has it, though one of its objects is.
+fn origin_step(level: &SavedLevel, pos: DVec2, in_world: Option<DVec2>, placements: &[Placement<'_>]) -> DVec2 {
+    let has_stayed = |step: &DVec2| {
+        level.objects.iter().any(|(id, _, then)| {
+            let both = then.as_ref().zip(Placement::find(placements, *id));
+            both.is_some_and(|(then, now)| {
+                place_in(&then.body).truncate().abs_diff_eq(now.offset().truncate() + *step, TOLERANCE)
+            })
+        })
+    };
+    in_world.map(|it| it - pos).filter(|step| *step != DVec2::ZERO).filter(has_stayed).unwrap_or_default()
 }
 
 /// The slots of `Actor` that an object has changed and play has not, each with its new value. Given where the level is,
@@ -180,7 +215,7 @@ fn follow_body(
 
 impl LevelEdit {
     /// Applies the edit to a world that has just been loaded.
-    pub(super) fn apply(mut self, cx: &mut Cx<'_>) -> Result<(), Fault> {
+    pub(super) fn apply(self, cx: &mut Cx<'_>) -> Result<(), Fault> {
         let (cartridge, world) = (Rc::clone(&cx.host.cartridge), &mut cx.host.world);
         let Some(owner) = world.row(self.actor) else { return Ok(()) };
         for row in Vec::from_iter(self.deleted.iter().filter_map(|&actor| world.row(actor))) {
@@ -191,17 +226,21 @@ impl LevelEdit {
                 moves.into_iter().for_each(|(at, value)| body.set(at, &[value]));
             }
         }
-        let known = self.level.objects.len();
-        let mut placements = Placement::all(&cartridge.assets.maps.items[self.level.map.index()]);
+        let Some(mut level) = self.level else { return Ok(()) };
+        if self.origin_step != DVec2::ZERO {
+            super::tiles::move_origin(cx, owner, self.origin_step)?;
+        }
+        let known = level.objects.len();
+        let mut placements = Placement::all(&cartridge.assets.maps.items[level.map.index()]);
         placements.compact_sort_by_key(|it| it.sequence);
         for placement in placements {
-            if self.level.objects[..known].binary_search_by_key(&placement.id, |&(id, _)| id).is_err() {
+            if level.objects[..known].binary_search_by_key(&placement.id, |&(id, _)| id).is_err() {
                 let row = placement.spawn(cx, owner)?;
-                self.level.objects.push((placement.id, cx.host.world[row].id));
+                level.objects.push((placement.id, cx.host.world[row].id));
             }
         }
-        self.level.objects.compact_sort();
-        let level = Rc::new(self.level);
+        level.objects.compact_sort();
+        let level = Rc::new(level);
         cx.host.world.levels.insert(self.actor, Rc::clone(&level));
         let placed = Vec::from_iter(placed(&cartridge, &cx.host.world, &level));
         placed.into_iter().try_for_each(|(row, placement)| placement.fill(cx, row, (owner, &level)))

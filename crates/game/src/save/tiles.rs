@@ -2,17 +2,19 @@
 
 use std::cell::OnceCell;
 
+use glam::{DVec2, I64Vec2};
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use runewheel_content::Topic;
 use runewheel_content::maps::{Map, NUMBER, TileIdentity};
-use runewheel_vm::{Cause, Edits, Harm, Heap, Loss, Scalar, Successor, Value};
-use runewheel_world::World;
+use runewheel_vm::{Cause, Edits, Fault, Harm, Heap, Loss, Scalar, Successor, Value};
+use runewheel_world::{Row, World};
 
 use super::Save;
 use crate::RunningGame;
 use crate::cartridge::{Changes, Fate};
 use crate::features::tilemap::{Tilemap, Tiles};
+use crate::sim::{Cx, GameHost};
 use crate::wire::SavedTile;
 
 /// The bits of a saved cell that flip its tile.
@@ -45,7 +47,14 @@ impl<'a> TileFinder<'a> {
     }
 
     pub(crate) fn layer(&self, path: &str) -> Result<Successor, Loss> {
-        self.changes.find(&Topic::Layers.kind().named(path), &|path| self.map.layers.iter().any(|it| it.path == path))
+        let paths = || self.map.layers.iter().map(|it| &it.path);
+        let respelt = || {
+            paths()
+                .find(|it| self.map.is_named(it, path))
+                .map(|it| Successor { path: it.clone(), is_replacement: false })
+        };
+        let found = self.changes.find(&Topic::Layers.kind().named(path), &|path| paths().any(|it| it == path));
+        found.or_else(|loss| respelt().ok_or(loss))
     }
 
     fn tileset(&self, name: &str) -> Result<Successor, Loss> {
@@ -160,4 +169,41 @@ pub(super) fn follow(
         }
     }
     Ok(harms)
+}
+
+/// Moves a level's origin, and leaves all that it owns and its changed cells where they are in the world.
+pub(super) fn move_origin(cx: &mut Cx<'_>, level: Row, step: DVec2) -> Result<(), Fault> {
+    let (program, heap, GameHost { world, cartridge, .. }) = (cx.program, &mut cx.machine.memory.heap, &mut *cx.host);
+    let (types, tilemap, pos) = (program.types(), cartridge.id::<Tilemap>(), world.at(level).pos());
+    world.set_pos(level, pos + step);
+    // What is attached anew does not follow the step.
+    for (child, _) in Vec::from_iter(world.attachments().filter(|&(_, owner)| owner == level)) {
+        world.attach(child, level).map_err(Fault::new)?;
+    }
+    let slots = world.fields(level, tilemap).unwrap_or_default().to_vec();
+    let Some(map) = Some(&slots).filter(|it| !it.is_empty()).and_then(|it| Tiles::map_in(it, &cartridge.assets)) else {
+        return Ok(());
+    };
+    let on_screen = cartridge.manifest.projection().project(step.extend(0.0));
+    let shift = map.grid.cell_at(map.grid.center(I64Vec2::ZERO) - on_screen).to_array();
+    let record = &types.components[tilemap.index()];
+    let (ty, at) = (record.fields[Tilemap::CHANGES.index].ty, types.slots(record, Tilemap::CHANGES.index));
+    let Value::Map(mut layers) = heap.read(program, ty, &slots[at.clone()])? else { return Ok(()) };
+    for (_, cells) in &mut layers {
+        let Value::Map(cells) = cells else { continue };
+        for (cell, _) in cells {
+            if let Value::Parts(parts) = cell
+                && let [Value::Int(column), Value::Int(row)] = &mut parts[..]
+            {
+                (*column, *row) = (column.saturating_add(shift[0]), row.saturating_add(shift[1]));
+            }
+        }
+    }
+    let mut changes = Vec::new();
+    heap.write(types, ty, &Value::Map(layers), &mut changes)?;
+    if let Some(mut fields) = world.fields_mut(level, tilemap) {
+        fields.set(at.start, &changes);
+        fields.set_field(Tilemap::ORIGIN, Tilemap::ORIGIN.get(&slots) + step);
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! The draw list while `draw` handlers add to it, and how points of the world come onto the screen.
 
 use glam::{DAffine2, DVec2, DVec3};
-use runewheel_draw::{Align, Area, Blend, Circle, DrawList, Font, GroupId, Primitive, Style, Zoom};
+use runewheel_draw::{Align, Area, Blend, CanvasGroupId, Circle, DrawList, Font, Primitive, Style, Zoom};
 use runewheel_world::builtin::DEFAULT_ORDER;
 use runewheel_world::{ActorId, Camera, PlayerId, Projection};
 
@@ -140,9 +140,9 @@ pub(crate) struct DrawContext {
 pub(crate) struct Pushed {
     pub(crate) draw_state: DrawState,
     /// The group that was being drawn into.
-    pub(crate) group: GroupId,
+    pub(crate) group: CanvasGroupId,
     /// The group whose beginning set these aside, unless a push did.
-    pub(crate) begun: Option<GroupId>,
+    pub(crate) begun: Option<CanvasGroupId>,
 }
 
 /// A `draw` handler's settings. Each call of a handler starts with a new draw state.

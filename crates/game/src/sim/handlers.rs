@@ -216,7 +216,7 @@ pub(crate) fn resume_due(cx: &mut Cx<'_>, fiber_owner: FiberOwner, state: impl F
 #[inline(always)]
 fn resume(cx: &mut Cx<'_>, cursor: &mut Cursor) -> Result<(), Fault> {
     let size = cx.host.world.fiber(cursor).size();
-    let outcome = cx.resume_in_place(|host| host.world.fiber(cursor));
+    let outcome = cx.resume(|host| host.world.fiber(cursor));
     cx.host.world.pass(cursor, size, *outcome.as_ref().unwrap_or(&Outcome::Done));
     outcome.map(drop)
 }

@@ -24,6 +24,8 @@ pub struct Output {
     pub match_request: Option<MatchRequest>,
     /// What is to be done with the save slots, in order.
     pub save_requests: Vec<SaveRequest>,
+    /// The state that a restart has ended, if a save was asked for in the same tick. That save is of this state.
+    pub before_restart: Option<super::Snapshot>,
     /// The keys of the persistent values that have been set or dropped.
     pub changed_values: BTreeSet<DataKey>,
     /// Whether a persistent value has been recalled as a type that cannot hold all of it. Even a view can do that.
@@ -44,6 +46,13 @@ pub struct Output {
     pub screen_checks: Vec<ScreenCheck>,
 }
 
+impl Output {
+    /// Whether any report is of a fault that nothing has caught.
+    pub fn has_fault(&self) -> bool {
+        self.reports.iter().any(|report| matches!(report, Report::Fault(fault) if !fault.site.is_caught))
+    }
+}
+
 /// A call of `assert_screen`.
 pub struct ScreenCheck {
     /// The picture's path under `tests/screens/`.
@@ -52,13 +61,6 @@ pub struct ScreenCheck {
     pub span: Span,
     /// The game as it was at the call.
     pub state: super::Snapshot,
-}
-
-impl Output {
-    /// Whether any report is of a fault that nothing has caught.
-    pub fn has_fault(&self) -> bool {
-        self.reports.iter().any(|report| matches!(report, Report::Fault(fault) if !fault.site.is_caught))
-    }
 }
 
 /// Something that a game has to say.

@@ -34,3 +34,8 @@ fn five_actions_play_it_and_never_quit_and_every_tick_survives_a_save() {
         assert!(seen.contains("to go") && (verifies || seen.contains("YOU FELL")), "seed {seed}");
     }
 }
+
+#[test]
+fn every_save_of_the_first_release_opens_whole() {
+    assert_eq!(crate::lock::refusals(&shipped("crates/game/tests/stored/1/arena/game"), &shipped("games/arena")), "");
+}

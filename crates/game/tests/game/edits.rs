@@ -130,21 +130,21 @@ fn only_new_variables_are_initialised() {
 #[test]
 fn structs_and_enums_are_found_by_name() {
     let script = r#"struct Item { name: string, kind: Kind }
-        enum Kind { Tool, Key(int), Junk }
+        enum Kind { DebugKey, Key(int), Junk }
         var bag: [Item] = []
         var kinds: [Kind] = []
         component Main {
-            on start { bag = [Item { name: "brass", kind: Key(3) }]; kinds = [Junk, Tool] }
+            on start { bag = [Item { name: "brass", kind: Key(3) }]; kinds = [Junk, DebugKey] }
             on tick { print("{bag} {kinds}") }
         }"#;
     let edits = [
-        ("{ Tool, Key(int), Junk }", "{ Junk, Food, Key(int), Tool }"),
+        ("{ DebugKey, Key(int), Junk }", "{ Junk, Food, Key(int), DebugKey }"),
         ("{ name: string, kind: Kind }", "{ price: int = 2, kind: Kind, name: string }"),
     ];
-    assert_eq!(after("", script, &edits, 1), r#"[Item { price: 2, kind: Key(3), name: "brass" }] [Junk, Tool]"#);
+    assert_eq!(after("", script, &edits, 1), r#"[Item { price: 2, kind: Key(3), name: "brass" }] [Junk, DebugKey]"#);
     let said = after("", script, &[("Junk", "Trash")], 1);
     assert!(
-        said.contains("[Tool, Tool] ! a [Kind] gets a blank element, because the variant `Kind.Junk` is gone"),
+        said.contains("[DebugKey, DebugKey] ! a [Kind] gets a blank element, because the variant `Kind.Junk` is gone"),
         "{said}"
     );
 }

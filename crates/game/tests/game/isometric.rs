@@ -145,3 +145,10 @@ fn a_building_of_any_footprint_hides_only_what_is_behind_it() {
         }
     }
 }
+
+#[test]
+fn a_player_picks_through_their_own_camera() {
+    let start = r#"let it = player(2); it.set_camera(vec2(-500, 70)); it.set_zoom(2)
+        print(it.ground_at(it.to_screen(vec3(24, 24, 16))), it.actor_at("heroes", it.to_screen(actor.place) - vec2(0, 4)) == actor)"#;
+    assert_eq!(scene("@. .1", start).edited("view =", "players = 2\nview =").prints(1), "vec3(24.0, 24.0, 16.0) true");
+}

@@ -74,6 +74,7 @@ fn one_level(layers: &[Json], start: &str) -> Files {
 fn tiles_are_stacked_flipped_and_placed_off_the_grid() {
     let art = tiles(&[tile(0, 0, 0), tile(0, 2, 0), tile(2, 2, 1), tile(2, 2, 2), tile(5, 1, 0)]);
     assert_eq!(one_level(std::slice::from_ref(&art), "").rows(), "br.b.gg. rrb..gg.");
+    assert_eq!(one_level(std::slice::from_ref(&art), r#"level.show_layer("art", false)"#).rows(), "........ ........");
     let start = r#"level.set_tile("Art", (0, 0), level.tile_of_class("Solid")); print(level.tile_property(2, "cost"))"#;
     assert_eq!(
         (one_level(&[art], start).rows(), one_level(&[tiles(&[])], start).prints(1)),
@@ -209,4 +210,34 @@ fn levels_have_places_neighbours_and_files_of_their_own() {
 fn a_small_file_cannot_ask_for_more_cells_than_the_limit() {
     let huge = with(values(&[1]), json!({ "__gridSize": 1_000_000_000 }));
     one_level(&[huge, values(&[0; 4])], "").is_refused(&["the layer `Collisions` takes the game's maps past"]);
+}
+
+#[test]
+fn a_save_follows_a_level_that_grows_on_its_left_and_one_that_is_gone() {
+    let hall = |x, cells: &[u32], layer| {
+        let cells = with(values(cells), json!({ "__cWid": cells.len(), "__identifier": layer }));
+        let layers = [entities(&[entity("GateKeeper", "a", 3 - x, &[])]), cells];
+        with(level("Hall", x, &layers), json!({ "pxWid": 8 - x }))
+    };
+    let start = r#"level.set_tile("Collisions", (2, 0), 0)
+        loop { wait(1); print(every(Keeper).map(|it| it.actor.pos.x), [-1, 3, 5, 7].map(|x| solid_at(vec2(x, 1)) != none)) }"#;
+    let game = |levels: &[Json]| {
+        game(levels, "component Keeper {}", start).edited("load_map(\"w.ldtk\")", "load_map(\"w.ldtk#Hall\")")
+    };
+    let saved = game(&[hall(0, &[0, 1, 1, 1], "Collisions")]).run(2).saved();
+
+    let grown = game(&[hall(-4, &[1, 1, 0, 1, 1, 1], "collisions")]).resume(&saved).unwrap().ticks(2);
+    assert_eq!(
+        (grown.printed(), grown.reports.warnings()),
+        (["[3.0] [true, true, false, true]"; 2].join(", "), vec![])
+    );
+
+    let without =
+        game(&[level("Yard", 0, &[])]).edited("#Hall", "#Yard").and_manifest("[gone.maps]\n'w.ldtk#Hall' = false");
+    assert_eq!(without.resume(&saved).unwrap().ticks(1).printed(), "[] [false, false, false, false]");
+
+    let mut renamed = game(&[hall(0, &[0, 1, 1, 1], "Collisions")]).edited("w.ldtk", "v.ldtk");
+    let project = renamed.0.remove("maps/w.ldtk").unwrap();
+    let renamed = renamed.with("maps/v.ldtk", project).and_manifest("[was.maps]\n'v.ldtk' = 'w.ldtk'");
+    assert_eq!(renamed.resume(&saved).unwrap().ticks(1).printed(), "[3.0] [false, true, false, true]");
 }

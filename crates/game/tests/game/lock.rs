@@ -81,7 +81,11 @@ fn an_edit_that_would_harm_a_save_is_refused_with_its_place_and_its_remedy() {
     refused("Rat", "Vermin", &["actors lose their Rat", "all.spell:4:11", "`was Rat`"]);
     refused("intro", "opening", &["`Main.on start` starts again", "all.spell:2:4", "`was intro`"]);
     refused("shown", "seen", &["needs the new local `seen`", "seen was OLD_NAME"]);
-    refused("wait(100); ", "wait(1); print(0); wait(2); ", &["in doubt", "restart(\"Main.on start\")", "version = 1"]);
+    refused(
+        "wait(100); ",
+        "wait(1); print(0); wait(2); ",
+        &["in doubt", "restart_if_lost(\"Main.on start\")", "version = 1"],
+    );
     refused("Rat.speed = 2, ", "", &["the breed `rat` no longer has Rat", "\"rat.Rat\" = false"]);
     assert_refused(&old, &old.edited("rat", "mouse"), &["a save is refused", "was = \"rat\""]);
     let [one, two] = ["id = 'one'\nstart =", "id = 'two'\nstart ="].map(|id| old.edited("start =", id));
@@ -246,4 +250,13 @@ fn a_replacement_does_not_silently_make_two_keys_one() {
     let summed =
         second(r#"migration 2 { let was: {string: int} = {}; stock[Fine] = old("stock", was).values().sum() }"#);
     assert_eq!((refusals(&first, &summed), carried_over(&first, &summed)), ("".into(), "{Fine: 901}".into()));
+}
+
+#[test]
+fn the_image_of_a_level_without_a_file_cannot_be_renamed_unsaid() {
+    let game = |name: &str| {
+        let script = format!("var level = new_map(\"{name}\", (9, 9))\ncomponent Main {{}}");
+        with_main("", &script).with(&format!("sprites/{name}"), Pixmap::from_ascii("#").to_png())
+    };
+    assert_refused(&game("cave.png"), &game("cavern.png"), &["cave.png"]);
 }

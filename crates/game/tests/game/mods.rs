@@ -442,3 +442,15 @@ fn defaults_count_towards_what_breeds_may_hold() {
     files("", &format!("book.Book.pages = [{}]", "{},".repeat(2000)), script)
         .has_errors(1, &["cannot inherit more than"]);
 }
+
+#[test]
+fn a_mod_finds_its_own_assets_outside_its_components() {
+    let script = r#"var face = [1].map(|it| find_image("wasp_{it}.png"))[0]
+        component Shower { on start { print(face != none) } }"#;
+    let game =
+        crate::with_main("", "component Main {}").with_mod("wasps", "start = ['shower']", "shower.Shower = {}", script);
+    assert_eq!(
+        game.with("mods/wasps/sprites/wasp_1.png", runewheel_draw::Pixmap::from_ascii("#").to_png()).prints(1),
+        "true"
+    );
+}

@@ -458,3 +458,26 @@ fn each_player_types_and_reads_in_their_own_language_in_a_panel_of_their_own() {
         assert_eq!((client.said.printed(), client.said.warnings()), ("says hi 1, 말: 안녕 2".into(), vec![]));
     }
 }
+
+#[test]
+fn asking_to_join_in_every_tick_joins_once_and_rewinding_comes_back_after_the_match() {
+    let members = r#"on tick {
+            if held("fire") and not is_online() { join_match(recall("link", "")) }
+            if pressed("right") { player(1).leave() }
+        }"#;
+    let mut it = Match::of(game(members), 0);
+    let link = runewheel_world::PersistentValue::String(it.server.invitation(&it.room).into());
+    let options = SessionOptions { rewinds: true, ..SessionOptions::default() };
+    let client = it.start(&game(members), options, "", Guest::default());
+    let key = runewheel_world::DataKey { owner: String::new(), name: "link".into() };
+    client.play.session.game.apply_data(&DataChange::Value(key, Some(link)));
+    client.play.input(InputEvent::Press(Key::Space));
+    assert_eq!((it.updates(60).clients[0].state(), it.wires.connections.borrow().len()), (ConnectionState::Playing, 1));
+
+    it.clients[0].play.input(InputEvent::Release(Key::Space));
+    it.clients[0].tap(Key::Right);
+    let client = &mut it.updates(90).clients[0];
+    let tick = client.play.session.game.tick();
+    client.tap(Key::F3);
+    assert_eq!(it.updates(1).clients[0].play.session.game.tick(), tick - 1);
+}

@@ -197,3 +197,14 @@ fn a_checkpoint_is_recorded_once_however_often_it_is_loaded() {
     assert!(sizes[1].0 == sizes[0].1 && sizes[1].1 - sizes[0].1 < 2000, "{sizes:?}");
     crate::session::replay(&files, &session.recording().unwrap().to_bytes(), SessionOptions::default()).unwrap();
 }
+
+#[test]
+fn a_save_in_the_tick_of_a_restart_is_of_the_game_that_ends() {
+    let body = r#"gold: int
+        on tick {
+            if tick() == 1 { gold = 900; save_game("a"); restart_game() }
+            if tick() == 3 { print(gold); load_game("a") }
+        }
+        on loaded { print(gold) }"#;
+    assert_eq!(Disk::default().play(body, 4).printed(), "0, 900");
+}

@@ -73,6 +73,14 @@ const DEEDS: &[&str] = &[
     r#"set_language(languages()[§ % 2]); set_player_volume(0.§); set_bindings("right", ["§"]); print(captured_key())"#,
     "if chance(0.5) { open_options() } else { open_save_slots(§) }",
     "fork show_form(§)",
+    "open_load_slots(§); reset_bindings(); set_fullscreen(chance(0.5))",
+    "let it = player(§ % 3 + 1); it.set_zoom(1.§); it.set_camera_rotation(0.§); it.set_camera_bounds(rect(0, 0, 99, 99))",
+    r#"let it = player(§ % 3 + 1); if it.is_present() { it.set_bot(chance(0.5)) }; it.forget("n"); it.set_language("ar")"#,
+    r#"play_music_with_intro("gulp.wav", "gulp.wav", 0.§, §); set_bus_volume("voice", 0.§, §); set_reverb("music", 0.§, §)"#,
+    r#"let it = other.start_sound("gulp.wav"); set_sound_volume(it, 0.§, §); set_sound_pan(it, -0.§); resume_music()"#,
+    r#"if actor.has(Animation) { actor.play("hop") }; actor.teleport(other.pos)"#,
+    r#"print(actor.path(other.pos), solid_at(other.pos), ground_at(mouse()), actor_at("first", mouse()), actor.overlap_with(other))"#,
+    r#"if chance(0.2) { save_game("§"); restart_game() }"#,
     r#"if chance(0.1) { print("z".repeat(9000)) }"#,
 ];
 
@@ -87,10 +95,13 @@ var level = load_map("ground.tmx", vec2(0, 30))
 fn ratio(a: int, b: int) -> int { a / b }
 fn linger(ticks: int) { wait(ticks); print(tick()) }
 var form = ("", 0.5, 0)
+var switches = (false, 0)
+var _own_fiber = repeat_every(7, || print("the game's own"))
 fn show_form(size: int) {
     for _ in 0..size * 5 {
         ui_panel("form", modal: size == 2, back: || print("back")) {
             form = (ui_text_field(form.0), ui_slider("", form.1), ui_tabs(["a", "b"], form.2))
+            ui_grid(2) { ui_button("b") { print(ui_player()) }; switches = (ui_toggle("", switches.0), ui_choice("", ["a", "b"], switches.1)) }
             ui_list(size * 9, |at| ui_slot(drag: ("row", at), drop: |_, from| print(from), tooltip: "tip") { ui_label("{at}") })
         }
         wait(1)
@@ -164,8 +175,10 @@ impl Maker<'_> {
         let components = Vec::from_iter(self.types.components.iter().filter(|it| it.hosted && it.name != "Actor"));
         let (mut breeds, mut script) =
             ("main.Main = {}\nsparks.Particles.life = [9, 30]\n".to_owned(), COMMON.to_owned());
+        let mut of_mod = String::new();
         for breed in ["a", "b", "c", "d"] {
-            breeds += &format!("[{breed}]\ngroup = {:?}\nOf_{breed} = {{}}\n", self.pick(&["first", "second"]));
+            breeds += &format!("[{breed}]\ngroup = {:?}\n", self.pick(&["first", "second"]));
+            breeds.extend((breed != "d").then(|| format!("Of_{breed} = {{}}\n")));
             for record in &components {
                 let is_needed = matches!(&*record.name, "Sprite" | "Collider");
                 if is_needed || self.rng.below(3) == 0 {
@@ -185,19 +198,27 @@ impl Maker<'_> {
             }
             let [a, b, c, d, e, f] = [(); 6].map(|()| self.deed(&components));
             let other = "let other = every(Sprite).map(|it| it.actor).pick() else { return }";
-            script += &format!(
-                "component Of_{breed} {{
+            let component = format!(
+                r#"component Of_{breed} {{
                     on start {{ loop {{ wait(random(1..5)); {other}\n{a}\nwait(2); if other.alive() {{ {b} }} }} }}
                     on tick {{ if chance(0.1) {{ {other}\n{c} }} }}
                     on touch(other: Actor) {{ print(other); if chance(0.1) {{ {d} }} }}
                     on poke(strength: int) {{ wait(strength); if chance(0.2) {{ {other}\n{e} }} }}
                     on fault(message: string) {{ print(message); {other}\n{f} }}
+                    on touch_start(other: Actor, point: vec2, normal: vec2) {{ print(other, point, normal) }}
+                    on touch_end(other: Actor) {{ print(other) }}
+                    on joined(player: Player) {{ print(player) }}
+                    on left(player: Player) {{ print(player) }}
+                    on loaded(slot: string, error: string?) {{ print(slot, error) }}
+                    on draw {{ draw_text("{{viewer()}} {{form.0}}", actor.pos) }}
                     on destroy {{ print(actor.pos) }}
                     on chosen(index: int) {{ print(index) }}
                     on animation_end {{ print(tick()) }}
                     on saved(slot: string, error: string?) {{ print(slot, error) }}
-                }}\n"
+                }}"#
             );
+            // The last breed's code is a mod's, which has a budget of its own and is never native code.
+            *if breed == "d" { &mut of_mod } else { &mut script } += &format!("{component}\n");
         }
         let view = self.pick(&["side", "top_down", "isometric"]);
         let manifest = format!(
@@ -207,7 +228,8 @@ impl Maker<'_> {
             limits = {{ fuel = 200000, tick_output = 8000, actors = 40 }}
             input = {{ right = 'Right', down = 'Down', confirm = 'Enter' }}"
         );
-        assets.clone().with("game.toml", manifest).with("breeds/all.toml", breeds).with("scripts/all.spell", script)
+        let game = assets.clone().with("game.toml", manifest).with("breeds/all.toml", breeds);
+        game.with("scripts/all.spell", script).with_mod("guest", "", "d = { patch = true, Of_d = {} }", &of_mod)
     }
 }
 
@@ -238,6 +260,9 @@ fn a_save_at_every_tick_of_a_random_game_misses_nothing() {
             input.extend(random_use(&mut maker.rng, 3).into_iter().map(|it| it.of(PlayerId(1))));
             session.tick(input).unwrap_or_else(|cause| panic!("seed {seed}: {cause}"));
         }
+        let hash = session.game.hash();
+        session.reload(files.load().unwrap()).unwrap();
+        assert_eq!(session.game.hash(), hash, "a hot reload, with seed {seed}");
         let mut loaded = files.resume(&session.game.save().to_bytes()).unwrap().game;
         let atlas = session.cartridge().clone();
         let [ours, theirs] =

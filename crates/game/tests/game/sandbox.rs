@@ -172,3 +172,28 @@ fn garbage_does_not_count_towards_the_memory_limit() {
     let script = "component Evil { on tick { for _ in 0..50 { let junk = [0; 1000] } } }";
     assert_eq!(survive("limits.memory = 20000", script).faults(), [""; 0]);
 }
+
+#[test]
+fn a_menu_and_a_dialogue_pay_for_their_texts() {
+    for component in [r#"Dialogue { text: "a ".repeat(999999) }"#, r#"Menu { items: ["a"; 999999] }"#] {
+        let game = crate::with_main("", &format!("component Main {{ on start {{ actor.add({component}) }} }}"));
+        game.and_manifest("confirm = 'Enter'").run(2).assert_fault(&["out of fuel"]);
+    }
+}
+
+#[test]
+fn too_much_drawing_is_blamed_on_the_costliest_component() {
+    let script = r#"component Main { on start { for _ in 0..4 { spawn("hog") }; spawn("hud") } }
+        component Hog { on draw { for _ in 0..2000 {} } }
+        component Hud { on draw { for _ in 0..2000 {}; draw_text("hud", vec2(0, 0)) } }"#;
+    let game = crate::with_main("hog.Hog = {}\nhud.Hud = {}", script);
+    // Among these budgets are those that the hogs fit in, and that the last handler passes.
+    let with_budget = |fuel: u64| game.clone().and_manifest(&format!("[limits]\ntick_fuel = {fuel}")).run(1);
+    let mut faults = (10..40).map(|step| {
+        let mut run = with_budget(step * 1500);
+        assert_eq!([run.texts(), run.texts()][1], "hud");
+        run.faults()
+    });
+    assert!(faults.by_ref().take_while(|it| !it.is_empty()).all(|it| it[0].contains("Hog")));
+    assert!(faults.next().is_some());
+}

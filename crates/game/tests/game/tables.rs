@@ -147,7 +147,8 @@ fn a_row_that_is_held_follows_edits_by_its_key() {
     assert_eq!(edited.resume(&saved).unwrap().ticks(1).printed(), "7 true");
     let renamed = edited.edited("CARDS", "DECK").edited("const DECK", "const DECK was CARDS");
     let reordered = edited.edited("name: string, max_cost: int", "max_cost: int, name: string");
-    for edited in [renamed, reordered, edited.edited("Épée,7", "Épée,7\nÉpée,8")] {
+    for edited in [renamed, edited.edited("CARDS", "DECK"), reordered, edited.edited("Épée,7", "Épée,7\nÉpée,8")]
+    {
         assert_eq!(edited.resume(&saved).unwrap().ticks(1).printed(), "7 true");
     }
     assert_eq!(game.edited("Épée", "Foil").resume(&saved).unwrap().ticks(1).printed(), "-2 false");
@@ -166,8 +167,38 @@ fn the_lock_knows_what_rows_name() {
     let held = game.edited("var hand", "var chosen = CARDS[1].play\nvar hand");
     assert_eq!(held.resume(&held.run(1).saved()).unwrap().reports.warnings(), [""; 0]);
     let mut cut = game.edited("\nZap,zap,b.png", "").edited("fn hit", "const _CUT = [zap]\nfn hit");
+    assert_has(&crate::lock::refusals(&game, &cut), &["the row `Zap` is gone", "[was.rows]", "[gone.rows]"]);
+    cut = cut.and_manifest("[gone.rows]\nZap = false");
     assert_eq!(crate::lock::refusals(&game, &cut), "");
     assert_has(&crate::lock::refusals(&game, &cut.edited("fn zap() {}", "").edited("[zap]", "0")), &["`zap` is gone"]);
     cut.0.remove("sprites/b.png");
     assert_has(&crate::lock::refusals(&game, &cut), &["`b.png` is gone"]);
+}
+
+#[test]
+fn a_row_can_be_renamed_replaced_dropped_and_given_an_id() {
+    let script = "struct Card { name: string, power: int }\nconst CARDS: [Card] = table(\"cards.csv\")
+        struct Held { card: Card }\nvar hand = CARDS.map(|card| Held { card })
+        component Main { on tick { print(hand.map(|it| it.card.power)) } }";
+    let game = with_main("", script).with("data/cards.csv", "name,power\nHit,1\nZap,2");
+    let saved = game.run(1).saved();
+    for (fields, rows, declared, expected) in [
+        ("", "name,power\nHit,3\nBolt,4", "[was.rows]\nBolt = 'Zap'", "[3, 4]"),
+        ("", "name,power\nHit,3", "[gone.rows]\nZap = 'Hit'", "[3, 3]"),
+        ("", "name,power\nHit,3", "[gone.rows]\nZap = false", "[3]"),
+        ("id: int = 0, ", "id,name,power\n7,Hit,3\n8,Zap,4", "", "[3, 4]"),
+    ] {
+        let edited =
+            game.edited("name: ", &format!("{fields}name: ")).with("data/cards.csv", rows).and_manifest(declared);
+        let run = edited.resume(&saved).unwrap().ticks(1);
+        assert_eq!(
+            (run.printed(), run.reports.warnings(), crate::lock::refusals(&game, &edited)),
+            (expected.into(), vec![], "".into())
+        );
+    }
+    let unsaid = game.edited("Zap", "Bolt").resume(&saved).unwrap();
+    assert_has(&unsaid.reports.warnings().concat(), &["the row `Zap` is gone"]);
+
+    let twice = game.edited("name", "id").edited("Zap", "Hit").load().unwrap();
+    assert!(twice.lints.iter().any(|it| it.message == r#"two rows of `CARDS` have the id "Hit""#));
 }

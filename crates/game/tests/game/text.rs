@@ -181,3 +181,10 @@ fn a_change_of_case_keeps_the_tags() {
         print(small.upper() == large, large.lower() == small)"#;
     assert_eq!(printed(statements), "true true");
 }
+
+#[test]
+fn a_font_that_would_unpack_to_gigabytes_is_refused() {
+    let table = [0, 0, 1, 1 << 20, 0].map(u32::to_be_bytes).concat();
+    let font = [&b"wOFF"[..], &[0; 8], &4000u16.to_be_bytes(), &[0; 30], &table.repeat(4000)].concat();
+    crate::with_main("", "component Main {}").with("fonts/a.woff", font).is_refused(&["too large once it is unpacked"]);
+}

@@ -176,6 +176,7 @@ fn a_tile_object_spawns_where_it_is_drawn_and_keeps_its_tile() {
     assert_eq!((game("").prints(2), game("").rows()), ("vec2(2.0, 1.0)".into(), ".gg..... .gg.....".into()));
     assert_eq!(game("it.pos.x += 3; it.scale.x = -2").rows(), "...gggg. ...gggg.");
     assert_eq!(game("it.destroy()").rows(), "........ ........");
+    assert_eq!(game("it.active = false").rows(), "........ ........");
     let with_sprite = |sprite: &str| {
         game("").with("breeds/more.toml", "").edited("[other]", &format!("thing.Sprite = {{ {sprite} }}\n[other]"))
     };

@@ -60,8 +60,15 @@ fn a_file_as_windows_saves_it_is_read_alike() {
 #[test]
 fn a_game_starts_in_the_nearest_language_to_the_systems() {
     let game = game("on start { print(language()) }").with("text/pt-BR.ftl", "").with("text/zh-Hant/all.ftl", "");
-    let cases: [(&[&str], _); 5] =
-        [(&[], "en"), (&["fr"], "en"), (&["fr", "ru-RU"], "ru"), (&["pt"], "pt-BR"), (&["zh-TW"], "zh-Hant")];
+    let game = game.with("text/zh-Hans.ftl", "");
+    let cases: [(&[&str], _); 6] = [
+        (&[], "en"),
+        (&["fr"], "en"),
+        (&["fr", "ru-RU"], "ru"),
+        (&["pt"], "pt-BR"),
+        (&["zh-TW"], "zh-Hant"),
+        (&["zh-CN"], "zh-Hans"),
+    ];
     for (wishes, expected) in cases {
         let (mut session, said) = game.session(Start::Seed(0), wishing(wishes));
         idle(&mut session, 1);
@@ -128,6 +135,15 @@ fn a_mistake_in_a_file_is_located() {
     with("hello = { name }").is_refused(&["text/de.ftl:1", "a value is written with `$`"]);
     with("a = { a }").is_refused(&["text/de.ftl:1", "includes itself"]);
     with("a = { NUMBER($n, minimumFractionDigit: 1) }").is_refused(&["text/de.ftl:1", "`minimumFractionDigits`"]);
+    for (text, problem) in [
+        ("a = {{ $n }}".into(), "one pair of braces"),
+        ("a = { 1 ->\n *[one] x\n }".into(), "chosen by a value"),
+        ("a = { NUMBER(NUMBER($n)) }".into(), "an argument is a value"),
+        (format!("a = {}", "{ $n }".repeat(101)), "more than 100 pairs"),
+        (format!("a = x\n{}", "  = { $n ->\n *[x] y\n".repeat(20_000)), "more than 400 brackets"),
+    ] {
+        with(&text).is_refused(&["text/de.ftl:1", problem]);
+    }
     with("a = one\n  [wave]two").is_refused(&["text/de.ftl:2", r#"put `{""}` before it"#]);
     game("").with("text/german language.ftl", "").is_refused(&["text/german language.ftl"]);
 }
@@ -176,4 +192,16 @@ fn input_can_give_each_player_a_language() {
     let file = InputFile::read("input", b"1 player 2 join\n1 player 2 language en", session.cartridge()).unwrap();
     (1..=3).for_each(|tick| session.tick(file.at(tick)).unwrap());
     assert_eq!(said.printed(), r#"["ru", "en"]"#);
+}
+
+#[test]
+fn a_rounded_number_chooses_its_variant() {
+    let text = "place = { NUMBER($n, maximumFractionDigits: 0) ->\n [1] first\n *[other] later\n }";
+    assert_eq!(game(r#"on start { print(tr("place", n: 1.2)) }"#).with("text/en/more.ftl", text).prints(1), "first");
+}
+
+#[test]
+fn a_text_of_the_engines_is_held_to_its_own_values() {
+    let said = lints(&game("").with("text/de.ftl", "ui-slot = Platz { $n }\nui-overwrite = Platz { $number }?"));
+    assert!(said.contains("`ui-slot` takes no `$n`") && !said.contains("`ui-overwrite` takes"), "{said}");
 }

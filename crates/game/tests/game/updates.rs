@@ -201,3 +201,33 @@ fn a_changed_tile_survives_a_wider_tileset_and_untouched_objects_follow_the_map(
     assert!(refusals(&old, &repainted).contains("the tile `door` is gone"));
     assert!(refusals(&old, &new.edited("name='ground'", "name='soil'")).contains("the layer `ground` is gone"));
 }
+
+#[test]
+fn only_the_calls_whose_wait_is_lost_start_again() {
+    let game = crate::with_main(
+        "",
+        r#"component Main { on start { print("setup"); wait(5); print("won"); wait(9); print("end") } }"#,
+    );
+    let edited = game
+        .edited(
+            r#"print("won"); wait(9); print("end") } }"#,
+            r#"party() } }
+            fn party() { print("won"); wait(9); print("end") }
+            migration 1 { restart_if_lost("Main.on start") }"#,
+        )
+        .edited("start = ", "version = 1\nstart = ");
+    assert_eq!(crate::lock::refusals(&game, &edited), "");
+    for (ticks, expected) in [(2, "won, end"), (8, "setup, won, end")] {
+        let run = edited.resume(&game.run(ticks).saved()).unwrap().ticks(30);
+        assert_eq!((run.printed(), run.reports.warnings()), (expected.into(), vec![]));
+    }
+}
+
+#[test]
+fn a_save_from_a_later_version_is_refused_unless_it_loads_whole() {
+    let old = crate::with_main("", "var gold = 1\ncomponent Main {}");
+    let later = old.edited("start = ", "version = 2\nstart = ");
+    assert!(old.resume(&later.run(1).saved()).is_ok());
+    let refusal = old.resume(&later.edited("gold", "coins").run(1).saved()).err().unwrap();
+    crate::assert_has(&refusal, &["a later version of the game"]);
+}

@@ -24,6 +24,9 @@ impl<'a> Checker<'a> {
             Ok((fails, self.coerce(shown, ty)?))
         }));
         let message = match arguments.get(1) {
+            Some(ast::Expr { kind: ExprKind::Named(name, message), .. }) if name.text == "message" => {
+                self.expect(message, TypeId::STRING)?
+            }
             Some(message) => self.expect(message, TypeId::STRING)?,
             None => self.string("", span),
         };

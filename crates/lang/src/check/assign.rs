@@ -154,6 +154,10 @@ impl<'a> Checker<'a> {
         }
         let name = root.map_or("", |name| &name.text);
         match &place.node {
+            Node::Load(_) if root.is_none() => {
+                let help = "take it out with `if let`, and set the whole optional";
+                return Err(self.error_with(place.span, "`?.` gives a copy of this value, so it cannot be set", help));
+            }
             Node::Load(local) => return self.check_variable(self.scope.variables[local.0].origin, name, place.span),
             Node::Op(Op::LoadGlobal(_), _) => self.scope.does(Deed::Changes, span),
             Node::Op(Op::Member(_), whole) => return self.check_writable(&whole[0], target, span),

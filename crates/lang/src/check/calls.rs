@@ -5,7 +5,7 @@ use runewheel_vm::{EnumId, FunctionId, Op, Span, Style, Type, TypeId};
 use super::arguments::{Callable, Given};
 use super::{Checked, Checker, Member, Symbol, all};
 use crate::ast::{self, ExprKind};
-use crate::effects::{Call, Callee, Deed, Standing, wait_in_expression};
+use crate::effects::{Call, CallPosition, Callee, Deed, wait_in_expression};
 use crate::flow::{Action, Source};
 use crate::habits::help_for;
 use crate::tree::{Expr, Node, Over};
@@ -84,10 +84,8 @@ impl<'a> Checker<'a> {
             }
             _ if WAITS.contains(&text) => self.wait(name, arguments, span),
             _ if self.asserts_comparison(text, arguments) => self.assertion(arguments, span),
-            _ if let Some(natives) =
-                self.natives.get(text).filter(|it| !it[0].is_internal() || name.span.file == self.prelude) =>
-            {
-                self.native(natives.clone(), None, arguments, name, hint, span)
+            _ if let Some(natives) = self.natives_named(name) => {
+                self.native(natives, None, arguments, name, hint, span)
             }
             _ if is_variable => self.name(name, None).and_then(|value| self.call_value(value, arguments, span)),
             Some(Symbol::Type(ty)) if self.declaration(ty).is_some() => {
@@ -135,8 +133,8 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes a call, and tells where it stands.
-    fn note_call(&mut self, callee: Callee, span: Span) -> Standing {
-        let standing = if self.scope.may_wait { Standing::Alone } else { Standing::Operand };
+    fn note_call(&mut self, callee: Callee, span: Span) -> CallPosition {
+        let standing = if self.scope.may_wait { CallPosition::Alone } else { CallPosition::Operand };
         self.scope.facts.calls.push(Call { callee, standing, span });
         self.forget_constants(false);
         standing
@@ -158,7 +156,7 @@ impl<'a> Checker<'a> {
         let operands = self.operands_of(Callable::Function(id), this, given, &mut steps, span);
         let standing = self.note_call(Callee::Function(id), span);
         self.hand_over(id, operands.iter().enumerate(), standing, span);
-        let op = if standing == Standing::Alone { Op::CallWaiting(id) } else { Op::Call(id) };
+        let op = if standing == CallPosition::Alone { Op::CallWaiting(id) } else { Op::Call(id) };
         Expr::op(op, operands, self.module.functions[id.index()].result, span).after(steps)
     }
 
@@ -188,7 +186,7 @@ impl<'a> Checker<'a> {
         }
         let is_late = operands.iter().all(Expr::is_simple) && function.is_simple();
         operands.push(if is_late { function } else { self.keep(function, Some("#function"), &mut steps) });
-        let op = if standing == Standing::Alone { Op::CallValueWaiting } else { Op::CallValue };
+        let op = if standing == CallPosition::Alone { Op::CallValueWaiting } else { Op::CallValue };
         Ok(Expr::op(op, operands, result, span).after(steps))
     }
 
@@ -326,13 +324,13 @@ impl<'a> Checker<'a> {
         };
         // The call itself was noted last, after those in its arguments.
         let facts = &mut self.scope.facts;
-        facts.calls.last_mut().into_iter().for_each(|it| it.standing = Standing::Forked);
+        facts.calls.last_mut().into_iter().for_each(|it| it.standing = CallPosition::Forked);
         facts
             .handovers
             .iter_mut()
             .rev()
             .take_while(|it| it.span == call.span && it.callee == function)
-            .for_each(|it| it.standing = Standing::Forked);
+            .for_each(|it| it.standing = CallPosition::Forked);
         self.scope.does(Deed::Changes, span);
         Ok(Expr::op(Op::Fork(function), arguments, TypeId::FIBER, span).after(steps))
     }

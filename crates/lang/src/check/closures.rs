@@ -7,7 +7,7 @@ use super::scope::{Origin, Scope};
 use super::statements::Use;
 use super::units::{Code, Progress};
 use super::{Checked, Checker};
-use crate::effects::{Call, Callee, Deed, Role, Standing};
+use crate::effects::{Call, CallPosition, Callee, Deed, Role};
 use crate::flow::Source;
 use crate::tree::{Expr, Local, Node, TypedBody};
 use crate::{CLOSURE, Reported, WaitMap, ast};
@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
     pub(super) fn fork_block(&mut self, block: &'a ast::Lambda, span: Span) -> Checked {
         let (id, captured) =
             self.closure_function(block, &Wanted { params: Vec::new(), result: Some(TypeId::UNIT) }, span)?;
-        self.scope.facts.calls.push(Call { callee: Callee::Function(id), standing: Standing::Forked, span });
+        self.scope.facts.calls.push(Call { callee: Callee::Function(id), standing: CallPosition::Forked, span });
         self.scope.does(Deed::Changes, span);
         self.forget_constants(false);
         Ok(Expr::op(Op::Fork(id), captured, TypeId::FIBER, span))

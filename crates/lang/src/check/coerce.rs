@@ -67,8 +67,8 @@ impl<'a> Checker<'a> {
         }
         let span = value.span;
         Ok(match (value.as_float, value.literal()) {
-            (Some(value), _) => Expr::float(value, span),
             (_, Some(Op::Int(value))) => Expr::float(value as f64, span),
+            (Some(value), _) => Expr::float(value, span),
             _ => self.operator("float", [value], span),
         })
     }

@@ -223,10 +223,10 @@ impl<'a> Checker<'a> {
                 default,
             });
             self.parameters.insert(Callable::Variant(ty, tag), params.collect());
-            // Released scripts may give two values one name, which then tells neither apart.
-            let is_unique = |text: &String| values.iter().filter(|it| it.name.text == *text).count() == 1;
-            let labels = values.iter().take(MAX_FIELDS).map(|it| Some(it.name.text.clone()).filter(is_unique));
-            self.module.types.enums[id.index()].labels.push(labels.map(Option::unwrap_or_default).collect());
+            self.check_unique(values.iter().map(|it| &it.name).filter(|it| !it.text.is_empty()));
+            self.module.types.enums[id.index()]
+                .labels
+                .push(values.iter().take(MAX_FIELDS).map(|it| it.name.text.clone()).collect());
             let payload = self.intern(Type::Tuple(parts));
             let payload = self.sized(payload, name.span).unwrap_or(TypeId::UNIT);
             self.module.types.enums[id.index()].variants.push((name.text.clone(), payload));

@@ -162,7 +162,7 @@ impl<'a> Checker<'a> {
             Some(Symbol::GenericFunction(template)) => Some(self.generic_value(template, &params, None, name.span)),
             Some(_) => None,
             None => {
-                let overloads = self.natives.get(&*name.text)?.clone();
+                let overloads = self.natives_named(name)?;
                 let result = overloads.iter().find_map(|it| it.apply(&mut self.module.types, &params))?;
                 let ty = self.intern(Type::Function(params, result));
                 self.native_value(&overloads, Some(ty), name.span).map(Ok)

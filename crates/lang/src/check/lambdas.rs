@@ -6,7 +6,7 @@ use runewheel_vm::{Op, Span, Type, TypeId, TypePattern};
 use super::scope::Origin;
 use super::{Checked, Checker};
 use crate::ast::{self, ExprKind};
-use crate::effects::{Call, Callee, Standing};
+use crate::effects::{Call, CallPosition, Callee};
 use crate::flow::Action;
 use crate::tree::{Expr, Local, Node, Over};
 
@@ -131,15 +131,15 @@ impl<'a> Checker<'a> {
             Node::Op(Op::Function(id), _) => (Op::Call(id), Callee::Function(id)),
             _ => {
                 let callee = Callee::Value(function.ty);
-                self.scope.uses(Action::Calls(Standing::Operand), self.source_of(&function), span);
+                self.scope.uses(Action::Calls(CallPosition::Operand), self.source_of(&function), span);
                 operands.push(self.keep(function, None, steps));
                 (Op::CallValue, callee)
             }
         };
         if let Callee::Function(id) = callee {
-            self.hand_over(id, [(0, &operands[0])], Standing::Operand, span);
+            self.hand_over(id, [(0, &operands[0])], CallPosition::Operand, span);
         }
-        self.scope.facts.calls.push(Call { callee, standing: Standing::Operand, span });
+        self.scope.facts.calls.push(Call { callee, standing: CallPosition::Operand, span });
         self.forget_constants(false);
         Ok((element, Expr::op(op, operands, result, span)))
     }

@@ -70,7 +70,7 @@ impl Checker<'_> {
 
     /// The native of this name as a value, if it can be one.
     pub(super) fn named_native(&mut self, name: &ast::Name, hint: Option<TypeId>) -> Option<Expr> {
-        let overloads = self.natives.get(&*name.text)?.clone();
+        let overloads = self.natives_named(name)?;
         self.index_native(name, &overloads, 0, &[]);
         self.native_value(&overloads, hint, name.span)
     }
@@ -205,5 +205,12 @@ impl Checker<'_> {
         let ExprKind::Name(name) = &expr.kind else { return None };
         let Some(Symbol::GenericType(template)) = self.type_symbol(name) else { return None };
         self.nearby(name).is_none().then_some((template, name))
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// The overloads of the native that has a name. Only the prelude can name the internal ones.
+    pub(super) fn natives_named(&self, name: &ast::Name) -> Option<Vec<&'a runewheel_vm::Signature>> {
+        self.natives.get(&*name.text).filter(|it| !it[0].is_internal() || name.span.file == self.prelude).cloned()
     }
 }

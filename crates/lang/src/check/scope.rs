@@ -193,6 +193,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn declare_local(&mut self, name: &'a crate::ast::Name, ty: TypeId, origin: Origin) -> Local {
+        if name.text == "self" && self.scope.this.is_some() {
+            self.error_with(name.span, "`self` is what the method was called on", "choose another name");
+        }
         let local = self.declare_unwritten(&name.text, ty, origin);
         self.scope.variables[local.0].declared = Some(name.span);
         self.index_local(name, local);

@@ -4,7 +4,7 @@ use runewheel_vm::{FunctionId, GlobalId, Op, Span, Type, TypeId, TypePattern};
 
 use super::scope::Origin;
 use super::{Checked, Checker};
-use crate::effects::Standing;
+use crate::effects::CallPosition;
 use crate::flow::{Action, Handover, Place, Source};
 use crate::tree::{Expr, Local, Node};
 
@@ -116,6 +116,9 @@ impl Checker<'_> {
         if !self.is_followed(target.ty) {
             return;
         }
+        if let Node::Op(Op::Member(_), whole) = &target.node {
+            return self.note_store(&whole[0], None);
+        }
         if let (Some(place), Some(Source::Function(id))) = (self.place_of(target), value.map(|it| self.source_of(it))) {
             self.scope.facts.stores.push((place, id));
         }
@@ -151,7 +154,7 @@ impl Checker<'_> {
         &mut self,
         callee: FunctionId,
         arguments: impl IntoIterator<Item = (usize, &'e Expr)>,
-        standing: Standing,
+        standing: CallPosition,
         span: Span,
     ) {
         for (at, argument) in arguments {

@@ -2,7 +2,7 @@
 
 use runewheel_vm::Span;
 
-use super::renames::Standing;
+use super::renames::NameContext;
 use super::{Parsed, Parser, Spacing, Trouble, name_of};
 use crate::Diagnostic;
 use crate::ast::{
@@ -66,7 +66,7 @@ impl Parser<'_> {
             return self.expect("=").and_then(|()| self.ty()).map(|ty| Item::Alias(name, ty));
         }
         let generics = if ["fn", "struct", "enum"].contains(&keyword) { self.generics()? } else { Vec::new() };
-        let former = self.former_names(Standing::Alone)?;
+        let former = self.former_names(NameContext::Alone)?;
         Ok(match keyword {
             "fn" => Item::Function(Function { generics, ..self.function(name, former)? }),
             "event" => Item::Event(Event { name, former, params: self.optional_params()? }),
@@ -94,7 +94,7 @@ impl Parser<'_> {
 
     fn method(&mut self) -> Parsed<Function> {
         let name = self.name("a name")?;
-        let (generics, former) = (self.generics()?, self.former_names(Standing::Alone)?);
+        let (generics, former) = (self.generics()?, self.former_names(NameContext::Alone)?);
         Ok(Function { generics, ..self.function(name, former)? })
     }
 
@@ -150,7 +150,7 @@ impl Parser<'_> {
         }
     }
 
-    fn field(&mut self, standing: Standing, constant: bool) -> Parsed<Field> {
+    fn field(&mut self, standing: NameContext, constant: bool) -> Parsed<Field> {
         let name = self.name("a name")?;
         let former = self.former_names(standing)?;
         let Param { name, ty, default } = self.typed(name)?;
@@ -201,7 +201,7 @@ impl Parser<'_> {
     }
 
     fn record(&mut self, name: Name, former: Vec<Name>, is_component: bool) -> Parsed<RecordDeclaration> {
-        let standing = if is_component { Standing::ComponentField } else { Standing::Alone };
+        let standing = if is_component { NameContext::ComponentField } else { NameContext::Alone };
         let mut record = RecordDeclaration {
             end: name.span,
             name,
@@ -231,7 +231,7 @@ impl Parser<'_> {
                 "needs" => record.needs.push(this.param().and_then(|it| this.without_default(it))?),
                 "on" => {
                     let name = this.name("an event")?;
-                    let former = this.former_names(Standing::Alone)?;
+                    let former = this.former_names(NameContext::Alone)?;
                     let params = this
                         .optional_params()?
                         .into_iter()
@@ -255,7 +255,7 @@ impl Parser<'_> {
                 return Ok(());
             }
             let name = this.name("a variant")?;
-            let former = this.former_names(Standing::Listed)?;
+            let former = this.former_names(NameContext::Listed)?;
             let values = if this.eat("(") { this.list(")", Self::variant_value)? } else { Vec::new() };
             declaration.variants.push(Variant { name, former, values });
             Ok(())
@@ -266,7 +266,7 @@ impl Parser<'_> {
     /// Parses one of a variant's values: a field, or a bare type.
     fn variant_value(&mut self) -> Parsed<Field> {
         if [":", "was"].contains(&self.ahead(1).text) && self.peek().kind == Kind::Name {
-            return self.field(Standing::Listed, false);
+            return self.field(NameContext::Listed, false);
         }
         let ty = self.ty()?;
         let name = Name { text: String::new(), span: Span { len: 0, ..ty.span } };

@@ -6,7 +6,7 @@ use crate::lex::Kind;
 
 /// Where a name stands, which decides what a comma after its old name means.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Standing {
+pub(super) enum NameContext {
     /// The name stands alone, so commas separate several old names.
     Alone,
     /// The name is in a list, where a comma starts the next item, so each old name takes a `was`.
@@ -17,14 +17,14 @@ pub(super) enum Standing {
 
 impl Parser<'_> {
     /// `was` and the names after it, if they follow.
-    pub(super) fn former_names(&mut self, standing: Standing) -> Parsed<Vec<Name>> {
+    pub(super) fn former_names(&mut self, standing: NameContext) -> Parsed<Vec<Name>> {
         let mut names = Vec::new();
         while self.is_on_line("was")
-            || (standing != Standing::Listed && self.is(if names.is_empty() { "was" } else { "," }))
+            || (standing != NameContext::Listed && self.is(if names.is_empty() { "was" } else { "," }))
         {
             self.next();
             let mut name = self.name("the old name")?;
-            if standing == Standing::ComponentField && self.eat(".") {
+            if standing == NameContext::ComponentField && self.eat(".") {
                 let field = self.name("the old field")?;
                 name = Name { text: format!("{}.{}", name.text, field.text), span: name.span.to(field.span) };
             }

@@ -259,8 +259,8 @@ fn play(cx: &mut VmContext<'_, TestHost>) -> Result<(), Fault> {
         cx.collect();
         for number in 0..cx.host.fibers.len() {
             if cx.host.fibers[number].0 == Some(cx.host.tick) {
-                let mut fiber = std::mem::take(&mut cx.host.fibers[number].1);
-                let outcome = cx.resume(&mut fiber)?;
+                let outcome = cx.resume(|host| &mut host.fibers[number].1)?;
+                let fiber = std::mem::take(&mut cx.host.fibers[number].1);
                 cx.host.settle(number, fiber, outcome);
             }
         }

@@ -43,7 +43,7 @@ impl Devices {
     /// Starts to search for gamepads. Opening a device can take many milliseconds, so the search has a thread.
     pub(super) fn open() -> Self {
         let (sender, found) = channel();
-        _ = thread::Builder::new().name("pads".into()).spawn(move || search(&sender));
+        _ = thread::Builder::new().name("gamepads".into()).spawn(move || search(&sender));
         Self { open: Vec::new(), count: 0, found }
     }
 

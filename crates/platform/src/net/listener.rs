@@ -153,7 +153,10 @@ impl Listener {
                 .into_iter()
                 .flatten()
                 .filter(|it| !it.is_link_local() && it.ip().is_ipv4() == address.is_ipv4());
-            address.set_ip(own.map(|it| it.ip()).min_by_key(IpAddr::is_loopback).unwrap_or(address.ip()));
+            address.set_ip(
+                own.min_by_key(|it| (it.is_loopback(), !it.is_oper_up(), it.is_p2p()))
+                    .map_or(address.ip(), |it| it.ip()),
+            );
         }
         Ok(Self { port, address, site, exchanges: VecDeque::new() })
     }

@@ -104,6 +104,10 @@ fn open(link: &str) -> Result<Outgoing, String> {
         .and(stream.set_read_timeout(Some(TIMEOUT)))
         .and(stream.try_clone())
         .map_err(unreachable)?;
+    // A game's own crates may bring a second provider, and rustls then panics unless one has been chosen.
+    #[cfg(target_os = "linux")]
+    #[allow(deprecated, reason = "the other provider needs more tools to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let silent = || format!("{authority} does not answer");
     let address = format!("{scheme}://{authority}{}", uri.path());
     match tungstenite::client_tls_with_config(address, stream, Some(config()), None) {

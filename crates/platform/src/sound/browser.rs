@@ -52,7 +52,7 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Opens the sound output, with the player's volume for each bus. The error says why there is no sound.
+    /// Opens the sound output. The error says why there is no sound.
     pub fn open() -> (Option<Self>, Option<Error>) {
         match SoundOutput::new().map(|output| Self { output, added: HashSet::new() }) {
             Ok(this) => (Some(this).inspect(|it| it.send(&Message::Open)), None),

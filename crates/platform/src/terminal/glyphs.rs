@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine2, DVec2};
 use runewheel_draw::{
-    Area, Atlas, Blend, Circle, DEEPEST_GROUP, DrawList, DrawnImage, FrameBuilder, Gradient, GroupId, Primitive,
+    Area, Atlas, Blend, CanvasGroupId, Circle, DEEPEST_GROUP, DrawList, DrawnImage, FrameBuilder, Gradient, Primitive,
     Processor, Ramp, Rgba, Style, Text, Texture, TileSprite, blend, tint,
 };
 
@@ -21,7 +21,7 @@ pub(super) fn draw(frame: &DrawList, atlas: &Atlas, cell: Option<[u32; 2]>, term
     let sketch = Sketch::new(frame, cell.filter(fits).unwrap_or_else(|| cell_size(frame.size(), terminal)));
     let mut sketcher = Sketcher { sketch, frame, atlas, builder: FrameBuilder::default() };
     sketcher.builder.set_processor(Processor::Glyphs);
-    sketcher.group(GroupId::SCREEN, frame.screen(), 255, 0);
+    sketcher.group(CanvasGroupId::SCREEN, frame.screen(), 255, 0);
     sketcher.sketch.finish()
 }
 
@@ -35,7 +35,7 @@ struct Sketcher<'a> {
 
 impl Sketcher<'_> {
     /// Draws a group's primitives within a part of the screen, each faded by itself.
-    fn group(&mut self, group: GroupId, bounds: Area, opacity: u8, depth: usize) {
+    fn group(&mut self, group: CanvasGroupId, bounds: Area, opacity: u8, depth: usize) {
         for (primitive, style) in self.frame.styled(group) {
             let style = Style { clip: Some(style.clip.map_or(bounds, |it| it.within(bounds))), ..*style };
             // Cells cannot be blended, so a glow or a shade is a veil.

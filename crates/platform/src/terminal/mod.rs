@@ -30,7 +30,7 @@ use self::keyboard::Keyboard;
 use self::screen::Screen;
 use self::tty::{Modes, Tty};
 use crate::clock::Clock;
-use crate::pace::Pace;
+use crate::pace::FrameLimiter;
 use crate::{Error, Playable};
 
 const FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -58,7 +58,7 @@ fn play(game: &mut dyn Playable, backlog: &mut Backlog) -> io::Result<()> {
     let started = Instant::now();
     let input = Input::listen(started)?;
     let mut clock = Clock::new(game.settings().tick_rate);
-    let mut pace = Pace::default();
+    let mut pace = FrameLimiter::default();
     let mut keyboard = Keyboard::default();
     let mut screen = Screen::new(colors::ColorDepth::of_terminal(|name| env::var(name).unwrap_or_default()));
     // The sizes of the game's screen and of the terminal, in cells, and the mouse's buttons that are down.

@@ -10,7 +10,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Icon, Window, WindowAttributes};
 
 use super::{End, EventHandler, GameWindow, Host, cannot_open};
-use crate::pace::Pace;
+use crate::pace::FrameLimiter;
 use crate::signals::Signals;
 use crate::{Error, Message, Playable, Renderer, Settings, printable};
 
@@ -27,7 +27,7 @@ pub fn play_in_window(game: &mut impl Playable, renderer: Renderer) -> Result<()
     if !has_display() {
         return Err(cannot_open("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
     }
-    let host = Desktop { game, signals: Signals::catch(), pace: Pace::default(), glance: None, outcome: None };
+    let host = Desktop { game, signals: Signals::catch(), pace: FrameLimiter::default(), glance: None, outcome: None };
     let mut app = EventHandler { host, renderer, game_window: None };
     let mut events = EventLoop::builder();
     // That menu's Cmd+Q would end the process before its files are written.
@@ -41,7 +41,7 @@ pub fn play_in_window(game: &mut impl Playable, renderer: Renderer) -> Result<()
 struct Desktop<'a> {
     game: &'a mut dyn Playable,
     signals: Signals,
-    pace: Pace,
+    pace: FrameLimiter,
     glance: Option<Glance>,
     outcome: Option<Result<(), Error>>,
 }

@@ -36,6 +36,11 @@ impl Typing {
         self.composing = text;
     }
 
+    fn clipboard(&mut self) -> Option<&mut arboard::Clipboard> {
+        self.clipboard = self.clipboard.take().or_else(|| arboard::Clipboard::new().ok());
+        self.clipboard.as_mut()
+    }
+
     /// Takes in any text that a window's event has, before the game hears of the event itself.
     pub(super) fn handle(
         &mut self,
@@ -55,23 +60,31 @@ impl Typing {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if is_paste(event, modifiers) && self.caret.is_some() =>
             {
-                self.clipboard = self.clipboard.take().or_else(|| arboard::Clipboard::new().ok());
-                self.clipboard
-                    .iter_mut()
-                    .flat_map(|it| it.get_text())
+                self.clipboard()
+                    .and_then(|it| it.get_text().ok())
+                    .into_iter()
                     .for_each(|text| game.input(InputEvent::Text(text)));
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if is_shortcut(event, modifiers, ("c", KeyCode::KeyC))
+                    && let Some(link) = game.invitation() =>
+            {
+                _ = self.clipboard().map(|it| it.set_text(link));
             }
             _ => {}
         }
     }
 }
 
-fn is_paste(event: &KeyEvent, modifiers: ModifiersState) -> bool {
+/// Whether a letter has been pressed with Ctrl or Cmd. On a layout with no Latin letters, it is the key at the letter's usual place.
+fn is_shortcut(event: &KeyEvent, modifiers: ModifiersState, (letter, place): (&str, KeyCode)) -> bool {
     let command = if cfg!(target_os = "macos") { ModifiersState::SUPER } else { ModifiersState::CONTROL };
-    // A layout that has no Latin letters pastes with the key where V usually is.
-    let letter = event.logical_key.to_text().filter(|it| it.is_ascii());
-    let is_v = letter.map_or(event.physical_key == KeyCode::KeyV, |it| it.eq_ignore_ascii_case("v"));
-    event.state.is_pressed()
-        && ((modifiers - ModifiersState::SHIFT == command && is_v)
-            || (modifiers == ModifiersState::SHIFT && event.physical_key == KeyCode::Insert))
+    let typed = event.logical_key.to_text().filter(|it| it.is_ascii());
+    let is_letter = typed.map_or(event.physical_key == place, |it| it.eq_ignore_ascii_case(letter));
+    event.state.is_pressed() && modifiers - ModifiersState::SHIFT == command && is_letter
+}
+
+fn is_paste(event: &KeyEvent, modifiers: ModifiersState) -> bool {
+    is_shortcut(event, modifiers, ("v", KeyCode::KeyV))
+        || (event.state.is_pressed() && modifiers == ModifiersState::SHIFT && event.physical_key == KeyCode::Insert)
 }

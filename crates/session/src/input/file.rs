@@ -39,7 +39,7 @@ impl InputFile {
 
     /// Renumbers the file's actions for an edited game, and drops the lines whose actions are gone.
     pub(crate) fn migrate(&mut self, old: &Manifest, new: &Manifest) {
-        let find = |id: ActionId| Some(ActionId(new.input.get_index_of(old.input.get_index(id.index())?.0)? as u32));
+        let find = |id: ActionId| Some(ActionId(new.find_action(old.input.get_index(id.index())?.0)? as u32));
         for input in self.0.values_mut() {
             *input = input.drain(..).filter_map(|event| event.map(find)).collect();
         }

@@ -6,9 +6,9 @@ use runewheel_game::ConnectionState;
 
 use super::InteractiveSession;
 use crate::Timings;
-use crate::devtools::inspect::{describe, neighbour, summary};
-use crate::devtools::keys::{Tool, bindings};
-use crate::devtools::overlay::{ALARM, BLUE, GREEN, GREY, Overlay, SHADE, WHITE, YELLOW, gist};
+use crate::debug::inspect::{describe, neighbour, summary};
+use crate::debug::keys::{DebugKey, bindings};
+use crate::debug::overlay::{ALARM, BLUE, GREEN, GREY, SHADE, TextOverlay, WHITE, YELLOW, gist};
 
 /// The slowest motion, in updates per tick. An *update* is a tick's worth of real time.
 const SLOWEST: u32 = 16;
@@ -16,7 +16,7 @@ const NOT_IN_A_MATCH: &str = "A match cannot be paused, rewound or loaded";
 
 impl InteractiveSession {
     /// The key of a tool, unless the game's own leave it none.
-    pub fn key_of(&self, tool: Tool) -> Option<Key> {
+    pub fn key_of(&self, tool: DebugKey) -> Option<Key> {
         bindings(&self.players.keys).into_iter().find(|it| it.0 == tool).map(|it| it.1)
     }
 
@@ -43,59 +43,61 @@ impl InteractiveSession {
     }
 
     /// Does what a press of a tool's key does.
-    pub fn apply(&mut self, tool: Tool) {
+    pub fn apply(&mut self, tool: DebugKey) {
         self.apply_by(tool, self.tick_rate().into());
     }
 
     /// Uses a tool. `stride` is how many ticks scrubbing passes.
-    pub(super) fn apply_by(&mut self, tool: Tool, stride: u64) {
+    pub(super) fn apply_by(&mut self, tool: DebugKey, stride: u64) {
         let position = self.session.position();
-        if self.is_online() && !matches!(tool, Tool::Overlay | Tool::Previous | Tool::Next | Tool::Console) {
+        if self.is_online()
+            && !matches!(tool, DebugKey::TextOverlay | DebugKey::Previous | DebugKey::Next | DebugKey::Console)
+        {
             return self.announce(NOT_IN_A_MATCH);
         }
         match tool {
-            Tool::Overlay => self.is_inspecting ^= true,
-            Tool::Console => (self.is_inspecting, self.wants_console) = (true, true),
-            Tool::Pause => (self.is_paused, self.is_repeating) = (!self.is_paused, false),
-            Tool::Slow => {
+            DebugKey::TextOverlay => self.is_inspecting ^= true,
+            DebugKey::Console => (self.is_inspecting, self.wants_console) = (true, true),
+            DebugKey::Pause => (self.is_paused, self.is_repeating) = (!self.is_paused, false),
+            DebugKey::Slow => {
                 (self.slowness, self.updates) = (if self.slowness < SLOWEST { self.slowness * 4 } else { 1 }, 0)
             }
-            Tool::Back => self.session.seek(position.saturating_sub(1)),
-            Tool::Forward if position == *self.session.reach().end() => self.play(),
-            Tool::Forward => self.session.seek(position + 1),
-            Tool::Rewind => self.session.seek(position.saturating_sub(stride)),
-            Tool::Wind => {
+            DebugKey::Back => self.session.seek(position.saturating_sub(1)),
+            DebugKey::Forward if position == *self.session.reach().end() => self.play(),
+            DebugKey::Forward => self.session.seek(position + 1),
+            DebugKey::Rewind => self.session.seek(position.saturating_sub(stride)),
+            DebugKey::Wind => {
                 self.session.seek(position + stride);
                 // A replay's future is known before it has been played.
                 let ahead = if self.session.is_replay() { position + stride - self.session.position() } else { 0 };
                 (0..ahead).for_each(|_| self.play());
             }
-            Tool::QuickSave | Tool::QuickLoad if self.session.is_replay() => {
+            DebugKey::QuickSave | DebugKey::QuickLoad if self.session.is_replay() => {
                 self.announce("A replay has no quick save")
             }
-            Tool::QuickSave => match self.session.quick_save() {
+            DebugKey::QuickSave => match self.session.quick_save() {
                 Ok(()) => self.announce("Saved"),
                 Err(cause) => self.session.log.warn(cause),
             },
-            Tool::QuickLoad => match self.session.quick_load() {
+            DebugKey::QuickLoad => match self.session.quick_load() {
                 Ok(()) => self.announce("Loaded"),
                 Err(cause) => self.session.log.warn(format!("cannot load the quick save: {cause}")),
             },
-            Tool::Previous | Tool::Next => {
+            DebugKey::Previous | DebugKey::Next => {
                 self.is_inspecting = true;
-                self.chosen = neighbour(self.session.game.world(), self.chosen, tool == Tool::Next);
+                self.chosen = neighbour(self.session.game.world(), self.chosen, tool == DebugKey::Next);
             }
         }
-        self.is_paused |= matches!(tool, Tool::Back | Tool::Forward | Tool::Rewind | Tool::Wind);
+        self.is_paused |= matches!(tool, DebugKey::Back | DebugKey::Forward | DebugKey::Rewind | DebugKey::Wind);
     }
 
     /// Draws the game with the tools over it. `alpha` is how much of the next update has passed.
     pub fn draw(&mut self, alpha: f32, timings: Timings) -> (&DrawList, &Atlas) {
         self.update_labels();
         let (status, share) = self.status();
-        let keys = bindings(&self.players.keys).into_iter();
-        let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
         let has_text = self.is_inspecting && !self.has_panels;
+        let keys = has_text.then(|| bindings(&self.players.keys)).into_iter().flatten();
+        let keys: Vec<_> = keys.map(|(_, key, label)| format!("{key:?}:{label}")).collect();
         let summary = has_text.then(|| summary(&self.session.game, timings));
         let game = self.session.shown();
         let chosen = self.chosen.filter(|_| has_text).and_then(|actor| describe(game, actor));
@@ -106,7 +108,7 @@ impl InteractiveSession {
         let scaling = self.scaling();
         let (frame, atlas) = self.session.draw(alpha);
         frame.scaling = scaling;
-        let mut overlay = Overlay::new(frame);
+        let mut overlay = TextOverlay::new(frame);
         for (shapes, color) in outlines.into_iter().flatten() {
             for corners in shapes {
                 overlay.outline(&Vec::from_iter(corners.into_iter().map(|it| shot.to_screen(it))), color);
@@ -142,7 +144,7 @@ impl InteractiveSession {
         let reach = self.session.reach();
         let position = self.session.position();
         let tick = self.session.game.tick();
-        let hint = self.key_of(Tool::Pause).map_or(String::new(), |key| format!("; {key:?} plays on"));
+        let hint = self.key_of(DebugKey::Pause).map_or(String::new(), |key| format!("; {key:?} plays on"));
         let behind = (reach.end() - position) as f32 / self.tick_rate() as f32;
         match (self.is_paused, self.slowness) {
             _ if self.session.game.local().connection.state == ConnectionState::Connecting => {

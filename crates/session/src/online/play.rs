@@ -13,7 +13,7 @@ use crate::{InputFile, Session};
 
 /// What a session is to do in one update.
 #[derive(PartialEq)]
-pub(crate) enum Phase {
+pub(crate) enum OnlineStatus {
     /// Play by itself.
     Offline,
     /// Nothing more, as it is in a match or waits for one.
@@ -93,8 +93,8 @@ impl OnlinePlay {
         session: &mut Session,
         sources: (&InputFile, &mut LocalPlayers),
         limit: u64,
-    ) -> Phase {
-        let begun = match session.match_request.take().filter(|_| !session.is_in_match()) {
+    ) -> OnlineStatus {
+        let begun = match session.match_request.take().filter(|_| self.client.is_none() && !session.is_in_match()) {
             Some(MatchRequest::Host) => self.host(session).map_err(|cause| format!("cannot host a match: {cause}")),
             Some(MatchRequest::Join(invitation)) => {
                 self.server = None;
@@ -106,7 +106,7 @@ impl OnlinePlay {
         begun.unwrap_or_else(|error| Self::go_offline(session, Some(error)));
         self.server.iter_mut().for_each(|(_, it)| it.update());
         self.server.take_if(|(_, it)| it.is_over() && it.is_drained());
-        let Some(mut client) = self.client.take() else { return Phase::Offline };
+        let Some(mut client) = self.client.take() else { return OnlineStatus::Offline };
         if let Err(ending) = client.receive(session, limit) {
             return self.end(client, ending, session);
         }
@@ -117,7 +117,11 @@ impl OnlinePlay {
         session.game.local_mut().connection = connection;
         self.client = Some(client);
         // A game that has asked to join goes on until the match has answered, so that it can say what it waits for.
-        if session.is_in_match() || self.is_dedicated || self.server.is_some() { Phase::Online } else { Phase::Offline }
+        if session.is_in_match() || self.is_dedicated || self.server.is_some() {
+            OnlineStatus::Online
+        } else {
+            OnlineStatus::Offline
+        }
     }
 
     fn send_input(
@@ -168,7 +172,7 @@ impl OnlinePlay {
     }
 
     /// Leaves a match that is over, and brings back the game from before it.
-    fn end(&mut self, client: Client, ending: Ending, session: &mut Session) -> Phase {
+    fn end(&mut self, client: Client, ending: Ending, session: &mut Session) -> OnlineStatus {
         self.server.iter_mut().for_each(|(_, it)| it.close());
         let error = match (ending, &client.before) {
             (Ending::Over, _) => None,
@@ -176,12 +180,12 @@ impl OnlinePlay {
             (Ending::Failed(cause), Some(_)) => Some(format!("the connection to the match is lost: {cause}")),
         };
         if self.is_dedicated {
-            return Phase::Over(error.map_or(Ok(()), Err));
+            return OnlineStatus::Over(error.map_or(Ok(()), Err));
         } else if let Some(Err(cause)) = client.before.map(|save| session.leave_match(&save)) {
-            return Phase::Over(Err(cause));
+            return OnlineStatus::Over(Err(cause));
         }
         Self::go_offline(session, error);
-        Phase::Offline
+        OnlineStatus::Offline
     }
 
     fn go_offline(session: &mut Session, error: Option<String>) {

@@ -44,7 +44,7 @@ pub struct RoomOptions {
 }
 
 /// What every room of a server has the use of.
-pub(super) struct Facilities {
+pub(super) struct ServerContext {
     pub(super) cartridge: Rc<Cartridge>,
     pub(super) network: Rc<dyn Network>,
     /// The connections of clients that have been dismissed.
@@ -82,7 +82,7 @@ impl Room {
     }
 
     /// Starts the game with the host's data, or starts it afresh if no tick has been played.
-    fn begin(&mut self, data: PlayerData, with: &Facilities) -> Result<(), String> {
+    fn begin(&mut self, data: PlayerData, with: &ServerContext) -> Result<(), String> {
         let seed = self.options.seed.unwrap_or_else(|| with.network.secret() as u64);
         let save = self.options.save.as_deref().map(Save::from_bytes).transpose()?;
         let (network, log) = (Rc::clone(&with.network), Rc::clone(&self.log));
@@ -95,13 +95,15 @@ impl Room {
         };
         let start = save.map_or(Start::Seed(seed), |save| Start::Save(save.into()));
         let session = Session::new(Rc::clone(&with.cartridge), start, options, move |it| log(it));
-        self.session = Some(session.map_err(|cause| cause.into_text())?);
+        let mut session = session.map_err(|cause| cause.into_text())?;
+        self.fail_requests(session.take_save_requests(), "a match cannot save or load before its first tick");
+        self.session = Some(session);
         self.peers.iter_mut().for_each(|peer| peer.state_due = StateDue::Now);
         Ok(())
     }
 
     /// Reads the clients, plays the ticks that are due, and answers.
-    pub(super) fn update(&mut self, with: &mut Facilities) {
+    pub(super) fn update(&mut self, with: &mut ServerContext) {
         let now = with.network.now();
         for at in (0..self.peers.len()).rev() {
             if let Err(cause) = self.listen_to(at, now, with) {
@@ -142,7 +144,7 @@ impl Room {
     }
 
     /// Ends the match for everyone.
-    pub(super) fn close(&mut self, with: &mut Facilities) {
+    pub(super) fn close(&mut self, with: &mut ServerContext) {
         // Everyone is to end in the last state.
         (self.is_over, self.next_state) = (true, Duration::ZERO);
         self.send_states(with);
@@ -154,7 +156,7 @@ impl Room {
     }
 
     /// Takes in all that one client has sent. The error says why it is dropped.
-    fn listen_to(&mut self, at: usize, now: Duration, with: &Facilities) -> Result<(), String> {
+    fn listen_to(&mut self, at: usize, now: Duration, with: &ServerContext) -> Result<(), String> {
         let (position, pace) = (self.position(), self.session.as_ref().map_or(0, |it| it.game.pace()));
         let was_lost = self.peers[at].endpoint.channel.closed.is_some();
         self.peers[at].endpoint.pump(now, pace)?;
@@ -192,7 +194,7 @@ impl Room {
     }
 
     /// Sends the state to each client that is due one.
-    fn send_states(&mut self, with: &Facilities) {
+    fn send_states(&mut self, with: &ServerContext) {
         let (Some(session), now, mut state) = (&self.session, with.network.now(), None) else { return };
         let least = if now >= self.next_state { StateDue::Soon } else { StateDue::Now };
         let mut repairs_host = false;
@@ -212,7 +214,7 @@ impl Room {
         }
     }
 
-    fn tick(&mut self, with: &mut Facilities) {
+    fn tick(&mut self, with: &mut ServerContext) {
         let Some(mut session) = self.session.take() else { return };
         let (mut input, position) = (std::mem::take(&mut self.news), session.position() + 1);
         let world = session.game.world();
@@ -242,7 +244,10 @@ impl Room {
             with.lingering
                 .push(peer.endpoint.dismiss(&ToClient::End { hash: session.game.hash() }, with.network.now()));
         }
-        session.take_save_requests().into_iter().for_each(|request| self.await_host(request));
+        // Only the last load of a tick counts.
+        let (mut loads, others): (Vec<_>, Vec<_>) =
+            session.take_save_requests().into_iter().partition(|it| matches!(it, runewheel_game::SaveRequest::Load(_)));
+        others.into_iter().chain(loads.pop()).for_each(|request| self.await_host(request));
         self.session = Some(session);
     }
 }

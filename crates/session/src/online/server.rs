@@ -8,7 +8,7 @@ use runewheel_game::Cartridge;
 
 use super::messages::{Identity, ToClient};
 use super::peer::Endpoint;
-use super::room::{Facilities, Room, RoomOptions};
+use super::room::{Room, RoomOptions, ServerContext};
 use super::{Listener, Network};
 use crate::{LogEntry, Session};
 
@@ -21,7 +21,7 @@ const VACANCY: Duration = Duration::from_secs(60);
 
 /// A server of matches of one game.
 pub struct Server {
-    facilities: Facilities,
+    facilities: ServerContext,
     listener: Box<dyn Listener>,
     identity: Identity,
     log: Rc<dyn Fn(LogEntry)>,
@@ -46,7 +46,7 @@ impl Server {
         log: impl Fn(LogEntry) + 'static,
     ) -> Self {
         let (identity, facilities) =
-            (Identity::of(&cartridge), Facilities { cartridge, network, lingering: Vec::new() });
+            (Identity::of(&cartridge), ServerContext { cartridge, network, lingering: Vec::new() });
         let (rooms, flags, strangers) = Default::default();
         Self { facilities, listener, identity, log: Rc::new(log), rooms, opened: 0, public_rooms: 0, flags, strangers }
     }

@@ -12,8 +12,8 @@ impl Session {
         if std::mem::take(&mut self.log.faults.borrow_mut().has_new) && *written < MOST_REPLAYS {
             *written += 1;
             let file = format!("fault-{written}.replay");
-            self.log.warn(format!("a replay of the fault, for a bug report, is in {}", self.profile.place_of(&file)));
-            self.profile.write_file(file, recent.to_replay(&self.game));
+            self.log.warn(format!("a replay of the fault, for a bug report, is in {}", self.storage.place_of(&file)));
+            self.storage.write_file(file, recent.to_replay(&self.game));
         }
     }
 }

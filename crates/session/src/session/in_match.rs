@@ -12,8 +12,9 @@ use runewheel_vm::Format;
 use runewheel_world::{DataChange, DataKey, PlayerId};
 
 use super::Session;
+use crate::history::History;
 use crate::prediction::Prediction;
-use crate::profile::{Reason, slot_file};
+use crate::storage::{Reason, slot_file};
 
 /// A machine's part in a match.
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub(super) struct Role {
     withheld: BTreeSet<DataKey>,
     /// Whether the player has been told of a value that was not kept for that reason.
     has_warned: bool,
+    /// Whether the session kept its past before the match.
+    rewinds: bool,
     /// The last tick's requests that this machine has not carried out.
     pub(super) requests: Vec<SaveRequest>,
 }
@@ -47,7 +50,7 @@ impl Session {
     pub(crate) fn declared_values(&self, most: usize) -> Vec<(String, SavedValue)> {
         let mut values = Vec::new();
         for name in &self.cartridge.manifest.online.values {
-            let Some(value) = self.profile.data.values().get(&DataKey { owner: String::new(), name: name.clone() })
+            let Some(value) = self.storage.data.values().get(&DataKey { owner: String::new(), name: name.clone() })
             else {
                 continue;
             };
@@ -65,7 +68,7 @@ impl Session {
 
     /// This machine's save slots, for a match whose host it is.
     pub(crate) fn slots(&self) -> Vec<(SavedKey, SavedInfo)> {
-        let slots = self.profile.data.slots().iter();
+        let slots = self.storage.data.slots().iter();
         slots.map(|(DataKey { owner, name }, info)| ((owner.clone(), name.clone()), info.clone().into())).collect()
     }
 
@@ -74,11 +77,14 @@ impl Session {
         let before = self.game.world().data.clone();
         let loaded = self.game.load_into(Rc::clone(&self.cartridge), state, None, Arrival::Live);
         if self.role.is_none() {
-            self.profile.guard_slots();
+            self.storage.guard_slots();
+            // These tell of what the game before the match has saved and loaded.
+            self.storage.receipts.clear();
         }
-        let withheld = self.profile.data.values().keys().cloned().collect();
-        let role = self.role.get_or_insert_with(|| Role { withheld, ..Role::default() });
-        (role.player, role.is_desynced, self.history) = (None, false, None);
+        let withheld = self.storage.data.values().keys().cloned().collect();
+        let rewinds = self.history.take().is_some();
+        let role = self.role.get_or_insert_with(|| Role { withheld, rewinds, ..Role::default() });
+        (role.player, role.is_desynced) = (None, false);
         self.absorb_load(loaded.is_ok());
         loaded.map_err(|cause| self.log.words(cause))?;
         self.note_load(&before);
@@ -106,7 +112,7 @@ impl Session {
     /// Makes a player the one at this machine from the next tick on, in which they are `given` some persistent values.
     pub(crate) fn join_as(&mut self, player: Option<PlayerId>, given: &[(String, SavedValue)]) {
         let is_given = |key: &&DataKey| key.owner.is_empty() && given.iter().any(|(name, _)| *name == key.name);
-        let withheld = self.profile.data.values().keys().filter(|key| !is_given(key));
+        let withheld = self.storage.data.values().keys().filter(|key| !is_given(key));
         self.role.iter_mut().for_each(|role| role.withheld = withheld.clone().cloned().collect());
         self.play_as(player);
     }
@@ -116,7 +122,7 @@ impl Session {
     pub(crate) fn resume_as(&mut self, player: Option<PlayerId>) {
         self.play_as(player);
         let (Some(player), Some(role)) = (player, &mut self.role) else { return };
-        let (stored, declared) = (self.profile.data.values(), &self.cartridge.manifest.online.values);
+        let (stored, declared) = (self.storage.data.values(), &self.cartridge.manifest.online.values);
         let mut changed = BTreeSet::new();
         for (key, value) in self.game.world().data.values() {
             let Some(own) = key.moved(player, PlayerId::FIRST) else { continue };
@@ -132,9 +138,12 @@ impl Session {
 
     /// Goes back to the game from before a match.
     pub(crate) fn leave_match(&mut self, before: &Save) -> Result<(), String> {
-        (self.role, self.game.local_mut().viewer) = (None, None);
+        let rewinds = self.role.take().is_some_and(|it| it.rewinds);
+        self.game.local_mut().viewer = None;
         self.prediction.take_if(|_| self.lag == 0);
-        self.load(before)
+        self.load(before)?;
+        self.history = rewinds.then(|| History::new(&self.game, self.position, false));
+        Ok(())
     }
 
     /// Goes on from the host's save on the server. The players' data stays as it is.
@@ -172,11 +181,11 @@ impl Session {
         let request = self.take_save_requests().pop().filter(|_| self.role.as_ref().is_some_and(|it| it.is_host));
         let Some(SaveRequest::Load(slot)) = request else { return None };
         let (file, too_large) = (slot_file(&slot), || format!("a match cannot load a save of over {} MB", most >> 20));
-        match self.profile.read(&file).and_then(|bytes| Some(bytes).filter(|it| it.len() <= most).ok_or_else(too_large))
+        match self.storage.read(&file).and_then(|bytes| Some(bytes).filter(|it| it.len() <= most).ok_or_else(too_large))
         {
             Ok(bytes) => {
                 let is_whole = Save::from_bytes(&bytes).is_ok_and(|save| self.cartridge.check_save(&save).is_empty());
-                self.profile.note_load(&file, bytes.clone(), (!is_whole).then_some(Reason::Lossy));
+                self.storage.note_load(&file, bytes.clone(), (!is_whole).then_some(Reason::Lossy));
                 Some((slot, bytes))
             }
             Err(cause) => {

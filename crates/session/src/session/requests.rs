@@ -9,7 +9,7 @@ use runewheel_game::{Arrival, Drawn, Explanation, Save, SaveRequest};
 use runewheel_world::{DataChange, DataKey};
 
 use super::Session;
-use crate::profile::{Profile, QUICK_SAVE, Reason, slot_file};
+use crate::storage::{QUICK_SAVE, Reason, Storage, slot_file};
 
 /// The most pixels to a side of a thumbnail that is shown.
 const LARGEST_THUMBNAIL: u32 = 512;
@@ -36,19 +36,21 @@ impl Session {
         }
         // Every save is of the tick's end, so a save slot is read in its turn and loaded when all else is done.
         let (mut chosen, mut state, mut written) = (None, None, 0);
+        let restarted = self.before_restart.take().map(|ended| self.game.restore(ended));
         for request in requests {
             match request {
                 SaveRequest::Save(slot) if written > MOST_WRITTEN => self
-                    .profile
+                    .storage
                     .refuse_save(slot, format!("over {} MiB have been saved in this tick", MOST_WRITTEN >> 20)),
                 SaveRequest::Save(slot) => written += self.save_slot(&slot, &mut state),
-                SaveRequest::Load(slot) => match self.profile.read(&slot_file(&slot)) {
+                SaveRequest::Load(slot) => match self.storage.read(&slot_file(&slot)) {
                     Ok(bytes) => chosen = Some((slot, bytes)),
                     Err(cause) => self.note_loaded(slot, Err(cause.into())),
                 },
-                SaveRequest::Delete(slot) => self.profile.delete(slot),
+                SaveRequest::Delete(slot) => self.storage.delete(slot),
             }
         }
+        restarted.into_iter().for_each(|it| _ = self.game.restore(it));
         self.pump();
         if let Some((slot, bytes)) = chosen {
             // A `quit()` of the same tick is still meant.
@@ -63,11 +65,11 @@ impl Session {
     /// Takes in the persistent values that scripts have changed.
     pub(super) fn note_values(&mut self, keys: BTreeSet<DataKey>, has_misread: bool) {
         if has_misread && !std::mem::replace(&mut self.has_kept_values, true) {
-            self.profile.keep_values();
+            self.storage.keep_values();
         }
         for key in keys {
             let Some(own) = self.own_key(&key) else { continue };
-            self.profile.set_value(own, self.game.world().data.values().get(&key).cloned());
+            self.storage.set_value(own, self.game.world().data.values().get(&key).cloned());
             self.values_due.get_or_insert(self.cartridge.manifest.tick_rate / 2);
         }
     }
@@ -75,7 +77,7 @@ impl Session {
     pub(super) fn write_values(&mut self) {
         self.values_due = None;
         self.write_settings();
-        self.profile.write_values();
+        self.storage.write_values();
     }
 
     /// Starts to write all that is waiting to be, for a run that may not get another tick.
@@ -88,35 +90,35 @@ impl Session {
 
     /// Gives up the store at the end of a run. The closure goes on writing to it, and tells when all is written.
     pub fn release_store(&mut self) -> impl FnMut() -> bool + use<> {
-        let mut profile = std::mem::replace(&mut self.profile, Profile::new(Box::new(BTreeMap::new())));
+        let mut storage = std::mem::replace(&mut self.storage, Storage::new(Box::new(BTreeMap::new())));
         move || {
-            profile.pump();
-            profile.is_settled()
+            storage.pump();
+            storage.is_settled()
         }
     }
 
-    /// Lets the profile work, and passes on what it has for the player.
+    /// Lets the storage work, and passes on what it has for the player.
     pub(super) fn pump(&mut self) {
-        self.profile.pump();
-        for (slot, summary) in std::mem::take(&mut self.profile.thumbnails) {
+        self.storage.pump();
+        for (slot, summary) in std::mem::take(&mut self.storage.thumbnails) {
             let picture = summary.and_then(|it| decode_thumbnail(&it));
             self.prediction.iter_mut().for_each(|it| it.game.set_thumbnail(slot.clone(), picture.clone()));
             self.game.set_thumbnail(slot, picture);
         }
-        std::mem::take(&mut self.profile.warnings).into_iter().for_each(|warning| self.log.warn(warning));
+        std::mem::take(&mut self.storage.warnings).into_iter().for_each(|warning| self.log.warn(warning));
     }
 
     /// The changes to the player's data that the next tick is to be given.
     pub(super) fn data_news(&mut self) -> Vec<DataChange> {
-        let is_stale = std::mem::take(&mut self.profile.has_changed);
-        let changes = is_stale.then(|| self.game.world().data.changes_to(&self.profile.data));
-        changes.into_iter().flatten().chain(self.profile.receipts.drain(..)).collect()
+        let is_stale = std::mem::take(&mut self.storage.has_changed);
+        let changes = is_stale.then(|| self.game.world().data.changes_to(&self.storage.data));
+        changes.into_iter().flatten().chain(self.storage.receipts.drain(..)).collect()
     }
 
     /// Saves a slot, and gives its size in bytes. `state` keeps the tick's save for the next slot.
     fn save_slot(&mut self, slot: &DataKey, state: &mut Option<Save>) -> usize {
         let save = state.get_or_insert_with(|| {
-            let (now, thumbnail, mut save) = (self.profile.now(), self.thumbnail(), self.game.save_without_player());
+            let (now, thumbnail, mut save) = (self.storage.now(), self.thumbnail(), self.game.save_without_player());
             let pixels = thumbnail.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]);
             save.summary = Summary {
                 info: SavedInfo { time: now.time, date: now.to_minute(), ..save.summary.info },
@@ -126,7 +128,7 @@ impl Session {
             save
         });
         save.summary.info.note = self.game.world().data.slots().get(slot).map(|it| it.note.clone()).unwrap_or_default();
-        self.profile.save(slot_file(slot), save)
+        self.storage.save(slot_file(slot), save)
     }
 
     /// The screen as it is now, made small. Reports from drawing it are dropped, as the real frames have made them.
@@ -143,7 +145,7 @@ impl Session {
         let save = Save::from_bytes(&bytes).map_err(Explanation::from);
         let loaded = save.and_then(|save| self.load_noting(&save));
         let trouble = loaded.as_ref().map_or(Some(Reason::Refused), |is_lossy| is_lossy.then_some(Reason::Lossy));
-        self.profile.note_load(file, bytes, trouble);
+        self.storage.note_load(file, bytes, trouble);
         loaded.map(drop)
     }
 
@@ -153,13 +155,13 @@ impl Session {
         if let Err(cause) = loaded {
             self.log.warn(format!("cannot load the slot {:?}: {}", slot.name, self.log.words(cause)));
         }
-        self.profile.receipts.push(DataChange::Loaded(slot, cause));
+        self.storage.receipts.push(DataChange::Loaded(slot, cause));
     }
 
     /// Goes on from a save, and tells whether that lost anything.
     pub(super) fn load_noting(&mut self, save: &Save) -> Result<bool, Explanation> {
         let before = self.game.world().data.clone();
-        let data = Some(&self.profile.data);
+        let data = Some(&self.storage.data);
         let loaded = self.game.load_into(Rc::clone(&self.cartridge), save, data, Arrival::Stored);
         let is_lossy = self.absorb_load(loaded.is_ok());
         loaded?;
@@ -170,14 +172,14 @@ impl Session {
 
     pub(crate) fn quick_save(&mut self) -> Result<(), String> {
         self.pump();
-        self.profile.save(QUICK_SAVE.into(), &self.game.save_without_player());
-        self.profile.pump();
-        self.profile.warnings.pop().map_or(Ok(()), Err)
+        self.storage.save(QUICK_SAVE.into(), &self.game.save_without_player());
+        self.storage.pump();
+        self.storage.warnings.pop().map_or(Ok(()), Err)
     }
 
     pub(crate) fn quick_load(&mut self) -> Result<(), String> {
         let loaded = self
-            .profile
+            .storage
             .read(QUICK_SAVE)
             .and_then(|bytes| self.load_file(QUICK_SAVE, bytes).map_err(|it| self.log.words(it)));
         self.pump();

@@ -112,7 +112,7 @@ impl Session {
         if stored != now {
             let (now, before, cartridge) =
                 (now.clone(), std::mem::replace(stored, now.clone()), Rc::clone(&self.cartridge));
-            self.profile.edit_settings(Box::new(move |text| now.rewrite(&before, text, &cartridge.manifest)));
+            self.storage.edit_settings(Box::new(move |text| now.rewrite(&before, text, &cartridge.manifest)));
         }
     }
 }

@@ -103,7 +103,8 @@ pub(super) fn add_to<H: Host>(natives: &mut Natives<H>) {
     natives.add(
         "turn_between(from, to)",
         "The shortest turn between two angles, from `-PI` to `PI`.",
-        |from: f64, to: f64| libm::remainder(to - from, TAU),
+        // The first step is exact, and spares the second a round for each bit of a huge angle.
+        |from: f64, to: f64| libm::remainder(libm::fmod(to - from, 2.0 * TAU), TAU),
     );
 
     natives.section("Easing");

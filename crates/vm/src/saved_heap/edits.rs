@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::{Fault, FunctionId, Value};
+use crate::{Fault, FunctionId, TypeId, Value};
 
 /// A kind of thing that a saved heap knows by name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -115,6 +115,11 @@ impl Harm {
         let cause = Cause { subject: cause.subject.as_ref().or(victim).cloned(), ..cause.clone() };
         Self { cause, outcome: outcome.into(), victim: victim.cloned() }
     }
+
+    /// The harm of a table's row being gone, for those who hold it.
+    pub fn to_row(cause: &Cause) -> Self {
+        Self::new(cause, None, "a row no longer follows its table")
+    }
 }
 
 impl std::fmt::Display for Harm {
@@ -170,6 +175,10 @@ pub trait Edits {
     ///
     /// A field, a variant or a local is named after what its owner is called now.
     fn find(&self, saved: &Subject, exists: &dyn Fn(&str) -> bool) -> Result<Successor, Loss>;
+
+    /// The name among the program's constants of the table's row that had a key, and is of this type now. Without one the
+    /// saved row stays as it is, and that is no harm.
+    fn row(&self, key: &str, ty: TypeId) -> Result<Option<&str>, Loss>;
 
     /// Whether [`find`](Self::find) ever gives [`Loss::Dropped`].
     fn has_drops(&self) -> bool;

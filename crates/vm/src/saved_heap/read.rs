@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 use super::audit::Audit;
 use super::calls::Route;
 use super::records::{Plan, Plans};
-use super::{Cause, Change, ConstantIndex, Edits, Harm, Kind, Loss, NOBODY, Object, SavedHeap, Subject};
+use super::{Cause, Change, ConstantIndex, Edits, Harm, Kind, Loss, NOBODY, Object, Origin, SavedHeap, Subject};
 use crate::heap::Access;
 use crate::{FunctionId, Heap, Program, Type, TypeId, Types, Value};
 
@@ -30,7 +30,7 @@ pub struct HeapReader<'a> {
     pub placeholder_locals: BTreeSet<(String, String)>,
     pub(super) is_lenient: bool,
     /// The bytes of all messages about harms so far. Capping them bounds the time spent on writing them.
-    misfits: usize,
+    harm_bytes: usize,
     pub(super) saved_heap: &'a SavedHeap,
     pub(super) program: &'a Program,
     pub(super) edits: &'a dyn Edits,
@@ -94,7 +94,7 @@ impl<'a> HeapReader<'a> {
             harms: IndexSet::new(),
             placeholder_locals: BTreeSet::new(),
             is_lenient: false,
-            misfits: 0,
+            harm_bytes: 0,
             saved_heap,
             program,
             edits,
@@ -123,9 +123,9 @@ impl<'a> HeapReader<'a> {
     /// Notes a harm.
     pub fn harm(&mut self, harm: Harm) -> Result<(), Loss> {
         const MOST: usize = 256 << 20;
-        self.misfits += harm.cause.text.len() + harm.outcome.len();
+        self.harm_bytes += harm.cause.text.len() + harm.outcome.len();
         self.harms.insert(harm);
-        if self.misfits > MOST { Err(Loss::Refused("too much of it does not fit this game".into())) } else { Ok(()) }
+        if self.harm_bytes > MOST { Err(Loss::Refused("too much of it does not fit this game".into())) } else { Ok(()) }
     }
 
     pub(super) fn note_holder(&mut self, holder: &Subject) {
@@ -344,9 +344,11 @@ impl<'a> HeapReader<'a> {
         }
         // A payload's origin goes by the positions of its values.
         let origin = saved.origin.filter(|_| plan.as_ref().is_none_or(|plan| !plan.is_rearranged_payload));
-        let fixed = origin.and_then(|it| {
-            self.constant_index.object(self.saved_heap.names.get(it.root as usize)?, it, to, self.edits)
-        });
+        let fixed = match origin.map_or(Ok(None), |it| self.constant(it, to)) {
+            Err(Loss::Misfit(_) | Loss::Dropped) if self.is_lenient => None,
+            Err(Loss::Misfit(cause)) => self.harm(Harm::to_row(&cause)).map(|()| None)?,
+            found => found?,
+        };
         let reference = match (fixed, &types[to]) {
             (Some(fixed), _) => fixed,
             (_, Type::Map(..)) => self.heap.new_map(types, to)?,
@@ -362,6 +364,17 @@ impl<'a> HeapReader<'a> {
         self.objects[at] = Some((to, reference));
         self.converted.push(at);
         Ok(reference)
+    }
+
+    /// The program's own object that a saved one was, if it still has that. A table's row is found by its key, in any table.
+    pub(super) fn constant(&self, origin: Origin, to: TypeId) -> Result<Option<u64>, Loss> {
+        let Some(root) = self.saved_heap.names.get(origin.root as usize) else { return Ok(None) };
+        let find = |root| self.constant_index.object(root, origin, to, self.edits);
+        let key = root.strip_suffix(']').and_then(|it| it.split_once('[')).filter(|_| origin.content_hash == 0);
+        match (find(root), key) {
+            (None, Some((_, key))) => Ok(self.edits.row(key, to)?.and_then(find)),
+            (found, _) => Ok(found),
+        }
     }
 
     /// The slots of a list or a map, as those of type `to`. Only what is declared to be gone is left out.

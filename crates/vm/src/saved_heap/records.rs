@@ -246,8 +246,10 @@ impl<'a> HeapReader<'a> {
                 slots[0] >> 32 == 0 && matches!(self.named(slots[0], to), Err(Loss::Dropped))
             }
             (Type::Struct(_), Type::Struct(_)) => {
-                let plan = self.struct_plan(from, to);
-                self.is_dropped(&plan, slots[0], depth + 1)
+                let (plan, origin) =
+                    (self.struct_plan(from, to), self.saved_object(from, slots[0]).ok().and_then(|it| it.origin));
+                origin.is_some_and(|it| matches!(self.constant(it, to), Err(Loss::Dropped)))
+                    || self.is_dropped(&plan, slots[0], depth + 1)
             }
             (Type::Enum(_), Type::Enum(_)) => match self.variant_plan(from, slots[0] >> 32, to) {
                 Ok((.., plan)) => {

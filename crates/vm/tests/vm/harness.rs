@@ -261,8 +261,9 @@ fn run_main(cx: &mut VmContext<'_, TestHost>, state_hashes: &mut Vec<u64>) -> Re
             cx.collect();
         }
         state_hashes.push(state_hash(cx));
+        let resumed = cx.resume(|host| host.fibers.last_mut().expect("just pushed"));
         fiber = cx.host.fibers.pop().expect("just pushed");
-        outcome = cx.resume(&mut fiber)?;
+        outcome = resumed?;
     }
     Ok(())
 }

@@ -29,10 +29,8 @@ pub(super) struct Places {
 impl Places {
     pub(super) fn new(reader: &Reader<'_>, document: &Document) -> Self {
         let text = reader.sources.text(document.file);
-        // Finding a column takes as long as its line is, and a project may be written as one.
-        let is_worth_it = text.lines().all(|line| line.len() < 1 << 16);
         let iid = |(at, key): (usize, &str)| Some((id_of(text[at + key.len()..].split('"').nth(1)?), at));
-        Self { offsets: text.match_indices("\"iid\"").filter(|_| is_worth_it).filter_map(iid).collect() }
+        Self { offsets: text.match_indices("\"iid\"").filter_map(iid).collect() }
     }
 
     fn span(&self, reader: &Reader<'_>, entity: Node<'_>) -> Span {

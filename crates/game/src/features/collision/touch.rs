@@ -45,7 +45,7 @@ pub struct TouchEnd {
     pub other: Actor,
 }
 
-/// Its lists are kept for their memory.
+/// Finds each tick's touches. Its lists are only kept to reuse their allocations.
 #[derive(Default)]
 struct TouchSystem {
     /// Where each fast collider was before the tick.

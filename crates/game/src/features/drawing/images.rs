@@ -117,12 +117,9 @@ impl Canvas<'_> {
         let counts = ((seen.max - origin) / step).ceil() - first;
         if seen.is_empty() || !counts.is_finite() {
             return;
-        } else if counts.element_product() > MOST_TILES {
-            self.or_fault::<()>(Err(Fault::new(format_args!(
-                "no more than {MOST_TILES} copies of a tiled image can be in sight"
-            ))));
-            return;
         }
+        let problem = format_args!("no more than {MOST_TILES} copies of a tiled image can be in sight");
+        let Some(()) = self.require(counts.element_product() <= MOST_TILES, problem) else { return };
         for (x, y) in (0..counts.y as u32).flat_map(|y| (0..counts.x as u32).map(move |x| (x, y))) {
             let corner = origin + (first + dvec2(x.into(), y.into())) * step;
             let shown = Area::new(corner, step).within(area);

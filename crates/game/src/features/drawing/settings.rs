@@ -1,7 +1,7 @@
 //! A `draw` handler's settings: its order, its coordinates, its blend, its clip, and the group that it draws into.
 
 use glam::{DAffine2, DVec2, DVec3};
-use runewheel_draw::{Area, Blend, GroupId, Primitive, Style};
+use runewheel_draw::{Area, Blend, CanvasGroupId, Primitive, Style};
 use runewheel_vm::Fault;
 use runewheel_world::Projection;
 
@@ -131,12 +131,9 @@ impl Canvas<'_> {
     #[doc(alias = "draw_begin_group")]
     pub fn begin_group(&mut self, opacity: f64) {
         self.charge_fuel(FUEL_PER_GROUP);
-        if self.draw_context().pushed.iter().filter(|it| it.begun.is_some()).count() == MOST_GROUPS {
-            self.or_fault::<()>(Err(Fault::new(format_args!(
-                "no more than {MOST_GROUPS} groups can lie one inside another"
-            ))));
-            return;
-        }
+        let depth = self.draw_context().pushed.iter().filter(|it| it.begun.is_some()).count();
+        let problem = format_args!("no more than {MOST_GROUPS} groups can lie one inside another");
+        let Some(()) = self.require(depth < MOST_GROUPS, problem) else { return };
         let DrawContext { frame, draw_state, .. } = self.draw_context();
         let group = frame.new_group((opacity * 255.0).round() as u8);
         frame.set_style(Style { blend: draw_state.blend, ..Style::default() });
@@ -171,7 +168,7 @@ impl Canvas<'_> {
     }
 
     #[track_caller]
-    fn set_aside(&mut self, begun: Option<GroupId>) {
+    fn set_aside(&mut self, begun: Option<CanvasGroupId>) {
         let DrawContext { frame, draw_state, pushed, .. } = self.draw_context();
         if pushed.len() < MOST_PUSHED {
             pushed.push(Pushed { draw_state: *draw_state, group: frame.group, begun });

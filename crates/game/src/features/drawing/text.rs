@@ -88,12 +88,6 @@ impl View<'_> {
         if is_paid { self.cartridge().atlas().wrap(&composed(text), width, font) } else { String::new() }
     }
 
-    /// Charges fuel ahead of its work, and tells whether a script has that much left.
-    pub(crate) fn affords(&self, fuel: usize) -> bool {
-        self.charge_fuel(fuel);
-        self.built_in_fuel(self.fuel_due.get()) as i64 <= self.cx.machine.fuel.0.max(0)
-    }
-
     /// Makes rich text from markup such as `"[color=#f80]Hot![/color]"`. Join a player's text to the result, and not to
     /// the markup, so that it stays text.
     #[doc(alias = "parse_rich")]

@@ -156,9 +156,9 @@ impl Canvas<'_> {
 
 /// Sends [`Saved`] and [`Loaded`] at the start of the tick whose input has that news.
 #[derive(Default)]
-struct Receipts;
+struct SaveSlotSystem;
 
-impl System for Receipts {
+impl System for SaveSlotSystem {
     fn begin_tick(&mut self, cx: &mut Cx<'_>, input: &[InputEvent]) {
         input.iter().filter_map(InputEvent::data).for_each(|change| announce_receipt(cx, change));
     }
@@ -186,7 +186,7 @@ fn announce_receipt(cx: &mut Cx<'_>, change: &DataChange) {
 pub(super) fn register(registry: &mut Registry) {
     registry.built_in_event::<Saved>("saved");
     registry.built_in_event::<Loaded>("loaded");
-    registry.system::<Receipts>();
+    registry.system::<SaveSlotSystem>();
 
     registry.section("Save slots");
     registry.native("save_game(slot)", "Saves the whole game in this save slot, when this tick is over. `on saved` then tells how that went.",

@@ -88,7 +88,7 @@ impl Context<'_> {
         let key = self.own_key(self.checked(player)?, key)?;
         let old = self.world().data.values().get(&key);
         let (count, bytes) = self.world().data.usage(&key.owner);
-        let (most, megabytes) = if self.author() == GAME { ROOM } else { ROOM_OF_A_MOD };
+        let (most, megabytes) = if self.calling_budget() == GAME { ROOM } else { ROOM_OF_A_MOD };
         if old.is_none() && count >= most {
             return Err(format!("no more than {most} values can be remembered"));
         } else if old != Some(&value) {

@@ -130,18 +130,6 @@ impl View<'_> {
         let first = self.first_contact((from, step, reach), solid, group, meet)?;
         Hit::new((from + step * first.share).extend(z), first, projection)
     }
-
-    /// The place on the ground, or on a solid that has a top, that a point of the screen shows.
-    pub fn ground_at(&self, point: DVec2) -> DVec3 {
-        let projection = self.projection();
-        let floor = self.to_world(point).extend(0.0);
-        // The line of sight, from high above.
-        let step = -projection.unproject(DVec2::Y).extend(1.0) * 32.0 * projection.unit();
-        let has_top = |it: &SolidBox| it.region[1].z < SolidBox::FAR && projection.perspective != Perspective::Side;
-        let (contact, work) = cast(&self.solids(), (floor - step, step), projection.unit(), has_top);
-        self.charge_fuel(work);
-        contact.map_or(floor, |it| floor - step * (1.0 - it.share))
-    }
 }
 
 #[rustfmt::skip]
@@ -161,5 +149,4 @@ pub(super) fn register(registry: &mut Registry) {
         |it: &View, radius: f64, from, to, group: Id<Group>| it.cast_box(DVec2::splat(2.0 * radius), radius, [from, to], Some(group.0)).map(Hit::flat));
     registry.native("shape_cast(size, from, to, group)", "Where a moving rectangle is when it first meets a solid or a collider of the group, the normal there, and its owner.",
         |it: &View, size, from, to, group: Id<Group>| it.cast_box(size, 0.0, [from, to], Some(group.0)).map(Hit::flat));
-    registry.native("ground_at(point)", "The place on the ground, or on a solid that has a top, that a point of the screen shows.", |it: &View, point| it.ground_at(point));
 }

@@ -78,8 +78,7 @@ impl Component for FlowField {
         if self._wait <= 0 {
             self._wait = self.interval;
             cx.spread(self);
-            let fuel = cx.fuel_due.take();
-            cx.attempt(|cx| cx.machine.fuel.burn(fuel));
+            cx.view.burn_fuel(cx.view.fuel_due.take());
         }
     }
 }
@@ -126,12 +125,10 @@ impl View<'_> {
         let is_sound = (1..=LONGEST_RANGE).contains(&field.range)
             && field.body.abs().cmple(DVec2::splat(16.0 * projection.unit())).all()
             && place.abs().cmplt(DVec3::splat(1e9)).all();
-        let problem = || {
-            Fault::new(format_args!(
-                "a FlowField needs a range from 1 to {LONGEST_RANGE}, and a body of at most 16 tiles"
-            ))
-        };
-        self.or_fault(is_sound.then_some(()).ok_or_else(problem))?;
+        self.require(
+            is_sound,
+            format_args!("a FlowField needs a range from 1 to {LONGEST_RANGE}, and a body of at most 16 tiles"),
+        )?;
         let mut cells = self.cells(&solids, place.truncate());
         let size = cells.size.unwrap_or(DVec2::splat(projection.unit() / 2.0));
         cells.size = Ok(size);

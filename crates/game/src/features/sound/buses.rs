@@ -2,8 +2,9 @@
 
 use runewheel_world::{Bus, BusSettings, Fader};
 
-use super::{loudness, within};
+use super::loudness;
 use crate::bind::{Context, Registry};
+use crate::features::clamped;
 
 impl Context<'_> {
     /// Fades a bus to a volume over some ticks. The player's own volumes multiply it.
@@ -13,17 +14,17 @@ impl Context<'_> {
 
     /// Damps what a bus has above a frequency, gliding there over some ticks. 20,000 Hz damps nothing.
     pub fn set_low_pass(&mut self, bus: Bus, hertz: f64, fade: u32) {
-        self.audio().buses[bus as usize].low_pass = Fader { to: within(hertz, 20.0, BusSettings::OPEN), ticks: fade };
+        self.audio().buses[bus as usize].low_pass = Fader { to: clamped(hertz, 20.0, BusSettings::OPEN), ticks: fade };
     }
 
     /// Fades a bus's reverb to an amount from 0 to 1 over some ticks.
     pub fn set_reverb(&mut self, bus: Bus, amount: f64, fade: u32) {
-        self.audio().buses[bus as usize].reverb = Fader { to: within(amount, 0.0, 1.0), ticks: fade };
+        self.audio().buses[bus as usize].reverb = Fader { to: clamped(amount, 0.0, 1.0), ticks: fade };
     }
 
     /// From now on, lowers a bus to a share of its volume whenever a sound plays on another. At 1 it is not lowered.
     pub fn set_ducking(&mut self, bus: Bus, under: Bus, volume: f64) {
-        self.audio().buses[bus as usize].ducking[under as usize] = within(volume, 0.0, 1.0);
+        self.audio().buses[bus as usize].ducking[under as usize] = clamped(volume, 0.0, 1.0);
     }
 }
 

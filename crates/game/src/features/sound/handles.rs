@@ -102,9 +102,9 @@ impl Context<'_> {
 
 /// Keeps the time of the music and of the sounds that have handles, and drops those that are over.
 #[derive(Default)]
-pub(super) struct Clock;
+pub(super) struct SoundSystem;
 
-impl System for Clock {
+impl System for SoundSystem {
     fn begin_tick(&mut self, cx: &mut Cx<'_>, _: &[runewheel_world::InputEvent]) {
         let (world, cartridge) = (&mut cx.host.world, &cx.host.cartridge);
         // What starts before the first tick is heard with it.
@@ -133,7 +133,7 @@ impl System for Clock {
 
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
-    registry.system::<Clock>();
+    registry.system::<SoundSystem>();
 
     registry.native("start_sound(sound)", "Plays the sound once, and gives a handle by which it can be changed or stopped.", |cx: &mut Context, sound: Sound| cx.start_sound(sound));
     registry.native("loop_sound(sound)", "Loops the sound until it is stopped, and gives its handle.", |cx: &mut Context, sound: Sound| cx.start_sound(Playback::new(sound).looping()));

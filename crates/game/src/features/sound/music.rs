@@ -4,9 +4,10 @@ use runewheel_vm::Fault;
 use runewheel_world::builtin::SoundId;
 use runewheel_world::{Fader, Music};
 
+use super::loudness;
 use super::soundtrack::loop_of;
-use super::{loudness, within};
 use crate::bind::{AsName, Context, Id, Registry, Sound};
+use crate::features::clamped;
 
 pub(crate) const MOST_LAYERS: usize = 16;
 
@@ -81,15 +82,14 @@ impl Context<'_> {
 
     /// Makes the music go on from so many seconds after its start.
     pub fn seek_music(&mut self, seconds: f64) {
-        self.change_music(|music| music.position = within(seconds, 0.0, 1e9));
+        self.change_music(|music| music.position = clamped(seconds, 0.0, 1e9));
     }
 
     /// Loops the music from one sample up to but not including another, whatever its file says.
     #[track_caller]
     pub fn set_music_loop(&mut self, start: i64, end: i64) {
-        let problem =
-            || Fault::new(format_args!("a loop starts at 0 or later and ends after that, unlike {start} to {end}"));
-        if self.or_fault((0..end).contains(&start).then_some(()).ok_or_else(problem)).is_some() {
+        let problem = format_args!("a loop starts at 0 or later and ends after that, unlike {start} to {end}");
+        if self.require((0..end).contains(&start), problem).is_some() {
             let cartridge = std::rc::Rc::clone(&self.cx.host.cartridge);
             self.change_music(|music| {
                 _ = change_loop(music, (start as u64, end as u64), &cartridge.assets.sounds.items)

@@ -6,8 +6,9 @@ use runewheel_vm::{CompactSort, Scalar};
 use runewheel_world::builtin::SoundId;
 use runewheel_world::{Bus, Fader, Music, PlayerId, PlayingSound, Row, World};
 
-use super::{AudioSource, loudness, pan_within_range, pitch_within_range, within};
+use super::{AudioSource, loudness, pan_within_range, pitch_within_range};
 use crate::cartridge::Cartridge;
+use crate::features::clamped;
 use crate::features::players::pane;
 use crate::sim::{GameHost, SoundCue};
 
@@ -108,7 +109,7 @@ impl<'a> Listener<'a> {
         let away = DVec2::from_angle(-camera.rotation).rotate(away);
         let distance =
             range.map_or((away.abs() - half).max(DVec2::ZERO).length() / (2.0 * half.x), |it| away.length() / it);
-        let volume = within(1.0 - distance, 0.0, 1.0);
+        let volume = clamped(1.0 - distance, 0.0, 1.0);
         (volume * volume, WIDEST_PAN * pan_within_range(away.x / half.x))
     }
 

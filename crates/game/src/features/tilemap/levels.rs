@@ -189,9 +189,9 @@ pub(crate) fn placed<'a>(
 
 /// Closes each level whose actor goes.
 #[derive(Default)]
-pub(super) struct Closing;
+pub(super) struct LevelSystem;
 
-impl System for Closing {
+impl System for LevelSystem {
     fn release(&mut self, cx: &mut Cx<'_>, doomed: &[Row]) {
         if !cx.host.world.levels.is_empty() {
             doomed.iter().for_each(|&row| close(cx.host, row));

@@ -268,7 +268,8 @@ pub(crate) fn paint(cx: &mut Cx<'_>, row: Row, instance: usize, room: &mut usize
     let (world, projection) = (&host.world, shot.transform.projection);
     let level = world.levels.get(&world[row].id);
     let pose = |object: &Object| {
-        let row = world.row(level?.actor((object.id, object.spawn.as_ref()?.twin))?)?;
+        let row =
+            world.row(level?.actor((object.id, object.spawn.as_ref()?.twin))?).filter(|&it| world.is_present(it))?;
         let (actor, sprite) = (world.at(row), world.fields(row, cartridge.id::<Sprite>()));
         let look =
             |it| (Sprite::ORDER.get(it), Sprite::TINT.get(it).0, [Sprite::FLIP_X.get(it), Sprite::FLIP_Y.get(it)]);

@@ -5,18 +5,29 @@ use runewheel_content::maps::Site;
 use runewheel_world::builtin::MapId;
 
 use crate::bind::{AsName, Id, Map, Registry, View};
+use crate::cartridge::Cartridge;
 
 type Member = (MapId, DVec2, Site);
 
-impl View<'_> {
+impl Cartridge {
     /// The members of the world that a map is or is in, and the map's position among them.
+    fn world_of(&self, map: MapId) -> Option<(&[Member], usize)> {
+        let maps = &self.assets.maps.items;
+        let map = maps.get(map.index())?;
+        let found = map.world.map_or((&map.members[..], 0), |(world, at)| (&maps[world.index()].members[..], at));
+        Some(found).filter(|(members, _)| !members.is_empty())
+    }
+
+    /// Where a map's origin is in its world, if it is in one.
+    pub(crate) fn world_position(&self, map: MapId) -> Option<DVec2> {
+        self.world_of(map).map(|(members, at)| self.manifest.projection().unproject(members[at].1))
+    }
+}
+
+impl View<'_> {
     #[track_caller]
     fn world_of(&self, map: impl AsName<Map>) -> Option<(&[Member], usize)> {
-        let maps = &self.cartridge().assets.maps.items;
-        let map = maps.get(self.id(map)?.index())?;
-        let found = map.world.map_or((&map.members[..], 0), |(world, at)| (&maps[world.index()].members[..], at));
-        self.charge_fuel(4 * found.0.len());
-        Some(found).filter(|(members, _)| !members.is_empty())
+        self.cartridge().world_of(self.id(map)?).inspect(|(members, _)| self.charge_fuel(4 * members.len()))
     }
 
     fn maps_named<'a>(&self, members: impl Iterator<Item = &'a Member>) -> Vec<Map> {

@@ -68,7 +68,7 @@ impl<'b> Context<'b> {
     pub(super) fn responses(&mut self, id: WidgetId) -> Vec<Response> {
         self.charge_fuel(self.cx.host.ui.responses.len());
         let ui = &mut self.view.cx.host.ui;
-        ui.actor = ui.responses_to(id).last().map(|it| it.0);
+        ui.last_player = ui.responses_to(id).last().map(|it| it.0);
         ui.responses_to(id).map(|(_, it)| it.clone()).collect()
     }
 
@@ -82,7 +82,7 @@ impl<'b> Context<'b> {
     #[track_caller]
     fn admit(&mut self, node: &Node) -> Option<()> {
         let host = &mut *self.view.cx.host;
-        let account = host.focus_on(host.fiber_owner);
+        let account = host.account(host.fiber_owner);
         let count = host.ui.widgets.entry(host.budget_of(account)).or_default();
         *count += 1;
         let (count, frame) = (*count, &host.ui);
@@ -401,7 +401,7 @@ impl<'a, 'b> Widget<'a, 'b> {
     /// Shows a bar that is filled to a share from 0.0 to 1.0.
     #[track_caller]
     pub fn bar(self, share: f64) {
-        self.leaf(Kind::Bar, Content::Bar(crate::features::sound::within(share, 0.0, 1.0), false));
+        self.leaf(Kind::Bar, Content::Bar(crate::features::clamped(share, 0.0, 1.0), false));
     }
 
     /// Leaves room: as much as its width or height says, or with [`grow`](Self::grow) what there is to spare.

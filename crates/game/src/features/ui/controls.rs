@@ -100,7 +100,7 @@ impl<'a, 'b> Widget<'a, 'b> {
         let (start, length) = (*range.start(), range.end() - range.start());
         let steps = step.map_or(SLIDER_STEPS, |it| (length / it).abs());
         self.labelled((Kind::Slider, Role::Slider(UiRect::default())), label, |cx, responses| {
-            let share_of = |value: f64| crate::features::sound::within((value - start) / length, 0.0, 1.0);
+            let share_of = |value: f64| crate::features::clamped((value - start) / length, 0.0, 1.0);
             for response in responses.iter().filter(|_| steps.is_finite() && steps > 0.0 && length.is_finite()) {
                 let notch = match *response {
                     Response::Step(by) => (share_of(value) * steps).round() + f64::from(by),
@@ -151,17 +151,17 @@ impl<'a, 'b> Widget<'a, 'b> {
         let (style, before) = (self.options.style, selected);
         let (cx, opened) = Widget { options: runewheel_ui::Options { style: None, ..self.options }, ..self }
             .open(Kind::Row, Content::Row);
-        let mut actor = None;
+        let mut last_player = None;
         cx.fill_widget(opened, |cx| {
             for (at, name) in names.iter().enumerate() {
                 let mut tab = text_node(Kind::Tab, name.as_ref(), 1.0);
                 tab.options.style = style;
                 if cx.add_control(tab, Role::Tab(at == before)).contains(&Response::Activate) {
-                    (selected, actor) = (at, cx.cx.host.ui.actor);
+                    (selected, last_player) = (at, cx.cx.host.ui.last_player);
                 }
             }
         });
-        cx.view.cx.host.ui.actor = actor;
+        cx.view.cx.host.ui.last_player = last_player;
         selected
     }
 

@@ -43,6 +43,14 @@ fn lettering(view: &View<'_>) -> (Option<Font>, f64, f64) {
     (font, scale, Font::line_height(font) * scale)
 }
 
+/// Pays for laying out some texts, or faults if the fuel does not reach.
+fn pay_for<'a>(view: &mut View<'_>, texts: impl IntoIterator<Item = &'a String>) -> Option<()> {
+    let font = lettering(view).0;
+    let fuel =
+        texts.into_iter().fold(0, |sum: usize, it| sum.saturating_add(view.text_fuel(it, font)).saturating_add(400));
+    view.burn_fuel(fuel)
+}
+
 /// Draws a box of some size under the actor's position, with the widgets that `fill` adds one under another. Unless the
 /// theme gives it an edge, it has a rule at its top and its bottom.
 fn panel(
@@ -65,7 +73,6 @@ fn panel(
     let mut tree = Tree::new(0, root, Placement { screen, is_right_to_left, ..Placement::default() }, cartridge.look());
     fill(&mut tree, cartridge.look());
     canvas.set_on_screen(true);
-    canvas.pay(size.element_product(), 5.0);
     let (host, mut paints) = (&mut *canvas.0.cx.host, tree.into_paints(cartridge.look()));
     let skin = &cartridge.theme.styles[Kind::Menu.style().index()].skin;
     if skin.border.is_none() && skin.image.is_none() {
@@ -167,6 +174,7 @@ impl Menu {
 impl Component for Menu {
     fn tick(&mut self, cx: &mut Context<'_>) {
         let count @ 1.. = self.items.len() as i64 else { return };
+        let Some(()) = pay_for(&mut cx.view, &self.items) else { return };
         let within = cx.mouse() - cx.pos(cx.me()) - dvec2(0.0, PADDING.y);
         let over = Some((within.y / self.row(cx)).floor() as i64)
             .filter(|it| (0..count).contains(it) && within.x.abs() <= self.size(cx).x / 2.0);
@@ -185,12 +193,11 @@ impl Component for Menu {
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        if self.items.is_empty() {
+        if self.items.is_empty() || pay_for(&mut canvas.0, &self.items).is_none() {
             return;
         }
         let (size, height, indent) = (self.size(canvas), Some(self.row(canvas)), INDENT * lettering(canvas).1);
         let labels = Vec::from_iter(self.labels(canvas));
-        canvas.charge_fuel(400 * labels.len());
         panel(canvas, size, ([self.background, self.color], self.order), |tree, look| {
             let mark = if tree.placement.is_right_to_left { "◀" } else { "▶" };
             for (index, item) in (0..).zip(&labels) {
@@ -267,6 +274,7 @@ impl Dialogue {
 
 impl Component for Dialogue {
     fn tick(&mut self, cx: &mut Context<'_>) {
+        let Some(()) = pay_for(&mut cx.view, [&self.text]) else { return };
         // The press that led to a text must not skip it as well.
         let is_new = self.text != self._showing;
         if is_new {
@@ -286,7 +294,7 @@ impl Component for Dialogue {
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>) {
-        let Some(page) = self.page(canvas) else { return };
+        let Some(page) = pay_for(&mut canvas.0, [&self._showing]).and_then(|()| self.page(canvas)) else { return };
         let lines = lettering(canvas).2 * self.lines.max(1) as f64;
         panel(
             canvas,

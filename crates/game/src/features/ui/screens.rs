@@ -4,7 +4,6 @@ use glam::DVec2;
 use runewheel_content::{Binding, Key};
 use runewheel_draw::{Align, Art, markup};
 use runewheel_ui::{Edit, Kind, Response, UiAnchor};
-use runewheel_vm::Fault;
 use runewheel_world::Bus;
 use runewheel_world::ui::{ReadyScreen, UiKey, UiUser};
 
@@ -47,8 +46,10 @@ impl Context<'_> {
 
     #[track_caller]
     fn open_slots(&mut self, count: u32, saves: bool, note: &str) {
-        let refusal = || Fault::new("only the game can open its save slots, and a mod cannot");
-        if self.or_fault((self.author() == GAME).then_some(()).ok_or_else(refusal)).is_some() {
+        if self
+            .require(self.calling_budget() == GAME, "only the game can open its save slots, and a mod cannot")
+            .is_some()
+        {
             let note = note[..note.floor_char_boundary(4096)].into();
             self.user_mut(self.ui_player()).screen =
                 Some(ReadyScreen::Slots { count: count.min(MOST_SLOTS), saves, asking: None, note });
@@ -138,7 +139,7 @@ fn options(
 /// Whether a game may play anything on the bus for voices.
 fn has_voices(Cartridge { rust, program, sources, .. }: &Cartridge) -> bool {
     let mut breeds = sources.names().enumerate().filter(|it| it.1.ends_with(".toml"));
-    rust.registry.build.is_some()
+    rust.registry.is_rust_game()
         || program.module().strings.iter().any(|it| &**it == "voice")
         || breeds.any(|(at, _)| sources.text(runewheel_vm::FileId::at(at)).contains("voice"))
 }

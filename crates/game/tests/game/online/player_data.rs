@@ -133,3 +133,21 @@ fn each_save_is_answered_though_the_host_has_a_desync() {
     assert_eq!(it.updates(200).said.printed(), "[]");
     assert_has(&it.clients[0].said.warnings().concat(), &["a desync has been repaired"]);
 }
+
+#[test]
+fn a_load_before_the_first_tick_fails_and_only_the_last_load_of_a_tick_is_awaited() {
+    let members = r#"on tick {
+            if tick() == 30 { save_game("a"); save_game("b") }
+            if tick() == 60 { load_game("a"); load_game("b") }
+        }
+        on loaded(slot: string, error: string?) { print(slot, error); actor.remove(Main); actor.add(Listener {}) } }
+        var _early = if has_save("a") { load_game("a") }
+        component Listener { on loaded(slot: string, error: string?) { print(slot, error) }"#;
+    let (mut it, disk) = (Match::of(game(members), 0), Disk::default());
+    it.join_with(disk.options()).updates(20).join().updates(120).quit(0).updates(200);
+    assert_eq!(it.said.printed(), "b none");
+
+    let mut again = Match::of(game(members), 0);
+    again.join_with(disk.options()).updates(60);
+    assert_eq!(again.said.printed(), "a a match cannot save or load before its first tick");
+}

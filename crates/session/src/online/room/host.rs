@@ -6,7 +6,7 @@ use runewheel_game::{Save, SaveRequest};
 use runewheel_world::{DataChange, DataKey, InputEvent, PlayerData, PlayerId};
 
 use super::joining::values_of;
-use super::{Facilities, Room};
+use super::{Room, ServerContext};
 use crate::online::messages::{LARGEST_LOAD, ToClient};
 use crate::online::peer::StateDue;
 
@@ -43,7 +43,13 @@ impl Host {
 impl Room {
     /// Tells the game that all which waits for the host has failed.
     pub(super) fn fail_awaited(&mut self, cause: &str) {
-        for request in std::mem::take(&mut self.host.awaited) {
+        let awaited = std::mem::take(&mut self.host.awaited);
+        self.fail_requests(awaited, cause);
+    }
+
+    /// Tells the game that some of its requests have failed.
+    pub(super) fn fail_requests(&mut self, requests: Vec<SaveRequest>, cause: &str) {
+        for request in requests {
             let (SaveRequest::Save(slot) | SaveRequest::Load(slot) | SaveRequest::Delete(slot)) = &request;
             let stored = DataChange::Slot(slot.clone(), self.host.slots.slots().get(slot).cloned());
             let receipt = match request {
@@ -75,7 +81,7 @@ impl Room {
         &mut self,
         at: usize,
         slots: Vec<(SavedKey, SavedInfo)>,
-        with: &Facilities,
+        with: &ServerContext,
     ) -> Result<(), String> {
         let mut data = PlayerData::default();
         slots

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use runewheel_world::{DataChange, DataKey, Input, InputEvent, PlayerId, Presence};
 
-use super::{Facilities, Room};
+use super::{Room, ServerContext};
 use crate::online::messages::{Hello, ToClient};
 use crate::online::peer::{Endpoint, Peer};
 use crate::{LogEntry, Session};
@@ -27,7 +27,13 @@ pub(super) fn values_of(hello: &Hello, player: PlayerId) -> impl Iterator<Item =
 
 impl Room {
     /// Lets a client in. One that the room knows takes the place of its earlier connection.
-    pub(in crate::online) fn admit(&mut self, name: &str, endpoint: Endpoint, mut hello: Hello, with: &mut Facilities) {
+    pub(in crate::online) fn admit(
+        &mut self,
+        name: &str,
+        endpoint: Endpoint,
+        mut hello: Hello,
+        with: &mut ServerContext,
+    ) {
         let (now, manifest) = (with.network.now(), &with.cartridge.manifest);
         hello.values.retain(|(name, _)| manifest.online.values.contains(name));
         let earlier = self.peers.iter().position(|it| it.hello.token == hello.token).map(|at| self.peers.remove(at));

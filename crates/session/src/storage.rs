@@ -64,7 +64,7 @@ struct Batch {
     values: Option<(Values, BTreeSet<DataKey>)>,
 }
 
-pub(crate) struct Profile {
+pub(crate) struct Storage {
     store: Box<dyn FileStore>,
     /// The player's data that the store holds, or soon will.
     pub(crate) data: PlayerData,
@@ -95,7 +95,7 @@ fn cause(error: io::Error) -> String {
     if error.kind() == io::ErrorKind::NotFound { "nothing has been saved there".into() } else { error.to_string() }
 }
 
-impl Profile {
+impl Storage {
     /// Reads what a store holds. An error says why the store cannot be used, and it is then left as it is.
     pub(crate) fn open(store: Box<dyn FileStore>) -> Result<Self, String> {
         let mut this = Self::new(store);
@@ -105,7 +105,7 @@ impl Profile {
         Ok(this)
     }
 
-    /// A profile that has not looked at its store.
+    /// The player's data, before it has looked at its store.
     pub(crate) fn new(store: Box<dyn FileStore>) -> Self {
         Self {
             store,

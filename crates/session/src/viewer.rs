@@ -2,7 +2,7 @@
 
 use glam::{DVec2, dvec2};
 use runewheel_content::maps::{self, Content, Map};
-use runewheel_content::{Art, Assets, Files, Reader, Sheet, Sound, SoundCache, has_extension, read_font};
+use runewheel_content::{Assets, AtlasBuilder, Files, Reader, Sheet, Sound, SoundCache, has_extension, read_font};
 use runewheel_draw::{Atlas, DrawList, Font, MAX_SIDE, Primitive, Text, TileSprite, Zoom, encode_png, rasterize};
 use runewheel_game::{Errors, MapRenderer, Shot, ViewTransform, single};
 use runewheel_lang::Diagnostic;
@@ -60,7 +60,7 @@ impl Viewer {
     /// Reads an asset's file, and the files that it names.
     pub fn open(files: &dyn Files, path: &str) -> Result<Self, Errors> {
         let mut reader = Reader::new(files);
-        let mut art = Art::default();
+        let mut art = AtlasBuilder::default();
         let is_sheet = || Sheet::is_described_by(files, path);
         let subject = if has_extension(path, &Assets::IMAGES) || !files.children(path).is_empty() || is_sheet() {
             Sheet::read(&mut reader, path, &mut art).map(Subject::Image)

@@ -22,7 +22,7 @@ pub(crate) fn gist(report: &str) -> String {
 }
 
 /// Fills the screen with lines of text from its top and from its bottom, for as long as there is room between them.
-pub(crate) struct Overlay<'a> {
+pub(crate) struct TextOverlay<'a> {
     frame: &'a mut DrawList,
     /// The scale of the text, which is larger on a large screen.
     scale: u32,
@@ -30,7 +30,7 @@ pub(crate) struct Overlay<'a> {
     bottom: f32,
 }
 
-impl<'a> Overlay<'a> {
+impl<'a> TextOverlay<'a> {
     pub(crate) fn new(frame: &'a mut DrawList) -> Self {
         let [width, height] = frame.size();
         Self { scale: (width / 480).min(height / 270).max(1), top: 0.0, bottom: height as f32, frame }

@@ -5,8 +5,8 @@ use runewheel_content::{Key, Manifest};
 /// What one of the debug keys does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the manual's table of debug keys says what each does")]
-pub enum Tool {
-    Overlay,
+pub enum DebugKey {
+    TextOverlay,
     Pause,
     Back,
     Forward,
@@ -21,19 +21,19 @@ pub enum Tool {
 }
 
 /// Each tool with its usual key, and what the overlay calls it.
-const TOOLS: [(Tool, Key, &str); 12] = [
-    (Tool::Overlay, Key::F1, "hide"),
-    (Tool::Pause, Key::F2, "pause"),
-    (Tool::Back, Key::F3, "back"),
-    (Tool::Forward, Key::F4, "step"),
-    (Tool::QuickSave, Key::F5, "save"),
-    (Tool::Slow, Key::F6, "slow"),
-    (Tool::Rewind, Key::F7, "rewind"),
-    (Tool::Wind, Key::F8, "wind"),
-    (Tool::QuickLoad, Key::F9, "load"),
-    (Tool::Previous, Key::PageUp, "older"),
-    (Tool::Next, Key::PageDown, "younger"),
-    (Tool::Console, Key::Backquote, "console"),
+const TOOLS: [(DebugKey, Key, &str); 12] = [
+    (DebugKey::TextOverlay, Key::F1, "hide"),
+    (DebugKey::Pause, Key::F2, "pause"),
+    (DebugKey::Back, Key::F3, "back"),
+    (DebugKey::Forward, Key::F4, "step"),
+    (DebugKey::QuickSave, Key::F5, "save"),
+    (DebugKey::Slow, Key::F6, "slow"),
+    (DebugKey::Rewind, Key::F7, "rewind"),
+    (DebugKey::Wind, Key::F8, "wind"),
+    (DebugKey::QuickLoad, Key::F9, "load"),
+    (DebugKey::Previous, Key::PageUp, "older"),
+    (DebugKey::Next, Key::PageDown, "younger"),
+    (DebugKey::Console, Key::Backquote, "console"),
 ];
 
 #[rustfmt::skip]
@@ -43,7 +43,7 @@ const SPARE: [Key; 15] = [
 ];
 
 /// The tools that have keys in a game.
-pub(crate) fn bindings(manifest: &Manifest) -> Vec<(Tool, Key, &'static str)> {
+pub(crate) fn bindings(manifest: &Manifest) -> Vec<(DebugKey, Key, &'static str)> {
     let is_free = |key: &Key| {
         !manifest
             .keyboard_parts
