@@ -3,17 +3,78 @@ language-name = English
 ## The screens
 
 title = ARENA
-title-line = One wizard. Eight waves. The Lich King is last.
+title-line = Eight waves. The Lich King is last.
 best-win = Your best: a win in { $time }
 best-wave = Your best: wave { $n }
-help-keyboard = Arrows or WASD walk   { $fire } or a click fires   1-{ $last } cast   { $pause } pauses or quits
-help-gamepad = The stick walks   { $fire } fires   { $next } picks a power   { $cast } casts it   { $pause } pauses
-help-touch = The stick walks. Hold FIRE. NEXT picks a power, and CAST casts it.
+help-keyboard = Arrows or WASD walk   { $fire } or a click fires   1-{ $last } cast   { $pause } pauses
+help-gamepad = The stick walks   { $fire } fires   The other buttons cast   { $pause } pauses
+help-touch = The stick walks. Hold FIRE. Tap a power to cast it.
+help-join = Friends join at any time, with a gamepad or with IJKL and /
 paused = PAUSED
 won = VICTORY
 won-line = The Lich King is dust, after { $time }.
 lost = YOU FELL
 lost-line = { $blow }, in wave { $wave }.
+points = { $n } points
+record-win = Won in { $time }
+record-wizards = { $n ->
+    [one] One wizard
+   *[other] { $n } wizards
+  }
+player = Player { $n }
+bot = Bot { $n }
+
+## The menus
+
+new-game = New game
+continue = Continue
+difficulty = Difficulty
+difficulty-easy = Easy
+difficulty-normal = Normal
+difficulty-hard = Hard
+bots = Bots
+play-online = Play online
+options = Options
+quit = Quit
+host = Host a game
+link = A friend's link
+join = Join
+back = Back
+connecting = Connecting…
+online-help = Host a game and give your friends its link, or paste a friend's link and join.
+invitation = Friends join by this link. In a window, Ctrl+C copies it.
+drop-out = Drop out
+go-on = Go on
+save = Save
+give-up = Give up
+give-up-warning = All since your last save will be lost.
+leave = Leave
+try-again = Retry, for half the points
+save-note = Wave { $wave }, { $score } points
+slot-auto = Autosave
+slot-arena = Saved game
+
+## The options
+
+action-left = Left
+action-right = Right
+action-up = Up
+action-down = Down
+action-fire = Fire
+action-click = Aim and fire
+action-cast = Cast
+action-right_click = Aim and cast
+action-next = Next
+action-previous = Previous
+action-pause = Pause
+action-power_1 = Power 1
+action-power_2 = Power 2
+action-power_3 = Power 3
+action-power_4 = Power 4
+action-power_5 = Power 5
+action-power_6 = Power 6
+action-power_7 = Power 7
+action-power_8 = Power 8
 
 ## A battle
 
@@ -24,20 +85,10 @@ hud-wave = Wave { $n } of { $last }
 hud-to-go = { $n } to go
 hud-lich = The Lich King
 hud-locked = Wave { $n }
-hud-cost = { $mana } mp
+hud-fallen = You have fallen. A friend who stands by your hat can raise you.
+hud-raise-me = Stand by my hat!
 
 ## `translated` makes the rest of the keys from the English in the breeds and the scripts.
-
-menu-new-game = New game
-menu-continue = Continue
-menu-go-on = Go on
-menu-save = Save
-menu-give-up = Give up
-menu-leave = Leave
-menu-try-this-wave-again = Try this wave again
-
-notice-saved = Saved
-notice-all-since-your-last-save-will-be-lost = All since your last save will be lost.
 
 banner-wave-n = WAVE { $n }
 banner-the-lich-king = THE LICH KING
@@ -47,6 +98,19 @@ banner-choose-a-boon-n = CHOOSE A BOON: { $n }
 gift-n-health = +{ $n } health
 gift-n-wisdom = +{ $n } wisdom
 gift-n-agility = +{ $n } agility
+gift-up-to-n = up to { $n }
+gift-stronger-spells-and-more-mana = stronger spells, and more mana
+gift-quicker-feet-and-bolts = quicker feet and bolts
+gift-fan = Fan
+gift-two-weak-bolts-beside-each = two weak bolts beside each
+gift-pierce = Pierce
+gift-bolts-go-through-two-more-monsters = bolts go through two more monsters
+gift-burst = Burst
+gift-bolts-explode = bolts explode
+gift-chill = Chill
+gift-one-bolt-in-five-freezes = one bolt in five freezes
+gift-familiar = Familiar
+gift-a-flame-circles-you = a flame circles you
 
 power-sky-launch = Sky Launch
 power-leap-and-land-hard = leap, and land hard
