@@ -29,6 +29,7 @@ install_test_tools() {
     command -v npm >/dev/null || install_packages npm
     # An editor, as a client of the language server.
     [[ -x $target/nvim/bin/nvim ]] || micromamba create --yes --quiet --prefix "$target/nvim" -c conda-forge nvim
+    [[ -x $target/mdbook/bin/mdbook ]] || micromamba create --yes --quiet --prefix "$target/mdbook" -c conda-forge mdbook=0.5
     npm ci --no-audit --no-fund
 }
 
