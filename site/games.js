@@ -16,7 +16,10 @@ export const folders = ["games", "examples"].flatMap((parent) =>
     .map((entry) => `${parent}/${entry.name}`),
 );
 
-/** The folders that are whole games with no Rust, which `pack` takes as they are. */
+/** @param {string} manifest */
+const hasId = (manifest) => exists(manifest) && /^id = /m.test(fs.readFileSync(path.join(root, manifest), "utf8"));
+
+/** The folders that `pack` takes as they are: whole games with an `id` and no Rust. */
 export const playable = folders.filter(
-  (folder) => exists(`${folder}/game.toml`) && !exists(`${folder}/main.rs`) && !exists(`${folder}/Cargo.toml`),
+  (folder) => hasId(`${folder}/game.toml`) && !exists(`${folder}/main.rs`) && !exists(`${folder}/Cargo.toml`),
 );

@@ -147,9 +147,11 @@ impl<'a> Adviser<'a> {
             let declared = places.iter().find(|(it, _)| it.path == owner).map(|(_, span)| *span);
             declared.or_else(|| Some(self.cartridge.breeds.iter().find(|it| it.name == owner)?.span))
         };
-        // Among several that are new, pointing at one would be a guess.
+        // Among several that are new, pointing at one would be a guess, unless all lie in one declaration.
         let mut candidates = places.iter().filter(|(it, _)| is_candidate(it)).map(|(_, span)| span);
-        let declared = places.get(subject).or_else(|| candidates.next().filter(|_| candidates.next().is_none()));
+        let declared = places
+            .get(subject)
+            .or_else(|| candidates.next().filter(|_| owner(&path).is_some() || candidates.next().is_none()));
         declared.copied().or_else(of_owner)
     }
 

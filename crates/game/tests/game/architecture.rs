@@ -48,5 +48,7 @@ fn rust_has_a_method_for_every_native() {
         .map(|native| native.name.trim_start_matches('.'));
     let missing = BTreeSet::from_iter(names.filter(|name| !known.contains(name)));
     // A test in Rust gives input and takes screenshots through its `Run`, and a migration can only be written in Spell.
-    assert_eq!(missing, ["assert_screen", "join", "set_date", "type_text", "ui_press", "old", "restart"].into());
+    let (of_tests, of_migrations) =
+        (["assert_screen", "join", "set_date", "type_text", "ui_press"], ["old", "restart", "restart_if_lost"]);
+    assert_eq!(missing, of_tests.into_iter().chain(of_migrations).collect());
 }

@@ -200,11 +200,11 @@ impl Maker<'_> {
             let other = "let other = every(Sprite).map(|it| it.actor).pick() else { return }";
             let component = format!(
                 r#"component Of_{breed} {{
-                    on start {{ loop {{ wait(random(1..5)); {other}\n{a}\nwait(2); if other.alive() {{ {b} }} }} }}
-                    on tick {{ if chance(0.1) {{ {other}\n{c} }} }}
+                    on start {{ loop {{ wait(random(1..5)); {other}; {a}; wait(2); if other.alive() {{ {b} }} }} }}
+                    on tick {{ if chance(0.1) {{ {other}; {c} }} }}
                     on touch(other: Actor) {{ print(other); if chance(0.1) {{ {d} }} }}
-                    on poke(strength: int) {{ wait(strength); if chance(0.2) {{ {other}\n{e} }} }}
-                    on fault(message: string) {{ print(message); {other}\n{f} }}
+                    on poke(strength: int) {{ wait(strength); if chance(0.2) {{ {other}; {e} }} }}
+                    on fault(message: string) {{ print(message); {other}; {f} }}
                     on touch_start(other: Actor, point: vec2, normal: vec2) {{ print(other, point, normal) }}
                     on touch_end(other: Actor) {{ print(other) }}
                     on joined(player: Player) {{ print(player) }}

@@ -188,8 +188,9 @@ fn a_row_can_be_renamed_replaced_dropped_and_given_an_id() {
         ("", "name,power\nHit,3", "[gone.rows]\nZap = false", "[3]"),
         ("id: int = 0, ", "id,name,power\n7,Hit,3\n8,Zap,4", "", "[3, 4]"),
     ] {
-        let edited =
-            game.edited("name: ", &format!("{fields}name: ")).with("data/cards.csv", rows).and_manifest(declared);
+        let edited = with_main("", &script.replace("name: ", &format!("{fields}name: ")))
+            .with("data/cards.csv", rows)
+            .and_manifest(declared);
         let run = edited.resume(&saved).unwrap().ticks(1);
         assert_eq!(
             (run.printed(), run.reports.warnings(), crate::lock::refusals(&game, &edited)),

@@ -274,7 +274,8 @@ impl Dialogue {
 
 impl Component for Dialogue {
     fn tick(&mut self, cx: &mut Context<'_>) {
-        let Some(()) = pay_for(&mut cx.view, [&self.text]) else { return };
+        // The page is laid out before the player's answer and after it.
+        let Some(()) = pay_for(&mut cx.view, [&self.text; 2]) else { return };
         // The press that led to a text must not skip it as well.
         let is_new = self.text != self._showing;
         if is_new {

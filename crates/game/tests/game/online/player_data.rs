@@ -141,7 +141,8 @@ fn a_load_before_the_first_tick_fails_and_only_the_last_load_of_a_tick_is_awaite
             if tick() == 60 { load_game("a"); load_game("b") }
         }
         on loaded(slot: string, error: string?) { print(slot, error); actor.remove(Main); actor.add(Listener {}) } }
-        var _early = if has_save("a") { load_game("a") }
+        var _early = load_early()
+        fn load_early() -> bool { if has_save("a") { load_game("a") }; return true }
         component Listener { on loaded(slot: string, error: string?) { print(slot, error) }"#;
     let (mut it, disk) = (Match::of(game(members), 0), Disk::default());
     it.join_with(disk.options()).updates(20).join().updates(120).quit(0).updates(200);
