@@ -386,8 +386,8 @@ fn the_games_own_tests_pass() {
     for (game, count) in [
         ("", 11),
         ("/../ringout", 4),
-        ("/../arena", 13),
-        ("/../arena --mod SQUADRON/../../examples/spiders", 15),
+        ("/../arena", 24),
+        ("/../arena --mod SQUADRON/../../examples/spiders", 26),
         ("/../../examples/cliffs", 3),
         ("/../../examples/horde", 2),
         ("/../../examples/delve", 1),

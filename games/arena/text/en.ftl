@@ -50,6 +50,7 @@ give-up = Give up
 give-up-warning = All since your last save will be lost.
 leave = Leave
 try-again = Retry, for half the points
+fight-on = Fight another night
 save-note = Wave { $wave }, { $score } points
 slot-auto = Autosave
 slot-arena = Saved game

@@ -47,6 +47,7 @@ give-up = 포기하기
 give-up-warning = 저장하지 않은 진행 상황은 사라집니다.
 leave = 나가기
 try-again = 점수 절반을 내고 재도전
+fight-on = 하룻밤 더 싸우기
 save-note = 웨이브 { $wave }, { $score }점
 slot-auto = 자동 저장
 slot-arena = 저장한 게임
