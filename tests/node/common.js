@@ -22,7 +22,11 @@ const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 /** The tests' environment, which keeps the engine for browsers beside the builds and out of the user's caches. */
 export const env = {
   ...process.env,
-  PATH: [...["debug", "nvim/bin", "mdbook/bin"].map((it) => path.join(target, it)), process.env.WASM_RUST_BIN, process.env.PATH]
+  PATH: [
+    ...["debug", "nvim/bin", "mdbook/bin"].map((it) => path.join(target, it)),
+    process.env.WASM_RUST_BIN,
+    process.env.PATH,
+  ]
     .filter(Boolean)
     .join(path.delimiter),
   XDG_CACHE_HOME: path.join(target, "cache"),

@@ -100,7 +100,8 @@ const runewheel = {
   place: () => new URL(isOfServer ? ".." : ".", location.href).pathname,
   invitation: () => (isOfServer ? new URL(".", location.href).href : undefined),
   /** @param {string} link */
-  showInvitation: (link) => isOfServer && link.startsWith(`${location.origin}/`) && history.replaceState(null, "", link + location.search),
+  showInvitation: (link) =>
+    isOfServer && link.startsWith(`${location.origin}/`) && history.replaceState(null, "", link + location.search),
   fetchBeside,
   /** @param {string} folder */
   openStorage: (folder) => (awaitStorage(), openStorage(folder, cover.announce)),
