@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fluent_bundle::FluentResource;
-use fluent_syntax::ast::{Entry, Expression, InlineExpression, Pattern, PatternElement};
+use fluent_syntax::ast::{Entry, Expression, InlineExpression, Pattern, PatternElement, VariantKey};
 use indexmap::IndexMap;
 use runewheel_lang::{Diagnostic, Diagnostics};
 use runewheel_vm::{FileId, Span};
@@ -119,8 +119,30 @@ struct Walk<'a> {
     is_safe: &'a mut bool,
 }
 
-fn is_literal(expression: &InlineExpression<&str>) -> bool {
-    matches!(expression, InlineExpression::StringLiteral { .. } | InlineExpression::NumberLiteral { .. })
+fn literal<'t>(expression: &InlineExpression<&'t str>) -> Option<&'t str> {
+    match expression {
+        InlineExpression::StringLiteral { value } | InlineExpression::NumberLiteral { value } => Some(value),
+        _ => None,
+    }
+}
+
+/// What to change, if a selector can never choose the variant of a number. Fluent compares the formats of two numbers
+/// as well as their values.
+fn unreachable_help(selector: &InlineExpression<&str>, number: &str) -> Option<&'static str> {
+    let option = |name: &str| match selector {
+        InlineExpression::FunctionReference { arguments, .. } => {
+            literal(&arguments.named.iter().find(|it| it.name.name == name)?.value)
+        }
+        _ => None,
+    };
+    let decimals = option("minimumFractionDigits").and_then(|it| it.parse().ok()).unwrap_or(0);
+    if option("type") == Some("ordinal") {
+        Some("choose by the plain value first, and by its ordinal inside the default variant")
+    } else if number.split_once('.').map_or(0, |(_, fraction)| fraction.len()) != decimals {
+        Some("choose by `NUMBER`, with as many `minimumFractionDigits` as this number has decimals")
+    } else {
+        None
+    }
 }
 
 impl Walk<'_> {
@@ -149,12 +171,20 @@ impl Walk<'_> {
     fn expression(&mut self, expression: &Expression<&str>) {
         match expression {
             Expression::Inline(inline) => self.inline(inline),
-            Expression::Select { selector, .. } if is_literal(selector) => {
+            Expression::Select { selector, .. } if literal(selector).is_some() => {
                 self.refuse("a variant is chosen by a value, such as `$n`")
             }
             Expression::Select { selector, variants } => {
                 self.inline(selector);
-                variants.iter().for_each(|it| self.pattern(&it.value));
+                for variant in variants {
+                    if let VariantKey::NumberLiteral { value } = variant.key
+                        && let Some(help) = unreachable_help(selector, value)
+                    {
+                        let error = Diagnostic::new((self.place)(value), "this variant would never be chosen");
+                        self.errors.push(error.help(help));
+                    }
+                    self.pattern(&variant.value);
+                }
             }
         }
     }
@@ -190,7 +220,7 @@ impl Walk<'_> {
         let values =
             arguments.into_iter().flat_map(|it| it.positional.iter().chain(it.named.iter().map(|it| &it.value)));
         for value in values {
-            if is_literal(value) || matches!(value, InlineExpression::VariableReference { .. }) {
+            if literal(value).is_some() || matches!(value, InlineExpression::VariableReference { .. }) {
                 self.inline(value);
             } else {
                 self.refuse("an argument is a value such as `$n`, a number or a text in quotes");

@@ -201,6 +201,21 @@ fn a_rounded_number_chooses_its_variant() {
 }
 
 #[test]
+fn a_variant_of_a_number_is_chosen_or_else_refused() {
+    let placed = |selector: &str, key: &str, others: &str| {
+        let text = format!("place = {{ {selector} ->\n [{key}] exact\n *[other] {others}\n }}");
+        game(r#"on start { print(tr("place", n: 1), tr("place", n: 22)) }"#).with("text/en/more.ftl", &text)
+    };
+    let (ordinal, padded) = (r#"NUMBER($n, type: "ordinal")"#, "NUMBER($n, minimumFractionDigits: 1)");
+    for (selector, key) in [(ordinal, "1"), (padded, "1"), ("$n", "1.0")] {
+        placed(selector, key, "later").is_refused(&["text/en/more.ftl:2", "would never be chosen"]);
+    }
+    assert_eq!(placed(padded, "1.0", "later").prints(1), "exact later");
+    let by_ordinal = format!("{{ {ordinal} ->\n [two] {{ $n }}nd\n *[other] {{ $n }}th\n }}");
+    assert_eq!(placed("$n", "1", &by_ordinal).prints(1), "exact 22nd");
+}
+
+#[test]
 fn a_text_of_the_engines_is_held_to_its_own_values() {
     let said = lints(&game("").with("text/de.ftl", "ui-slot = Platz { $n }\nui-overwrite = Platz { $number }?"));
     assert!(said.contains("`ui-slot` takes no `$n`") && !said.contains("`ui-overwrite` takes"), "{said}");
