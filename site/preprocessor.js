@@ -34,6 +34,8 @@ function pageOf(file) {
   if (folder) return `${folder}.md`;
   if (BUILT_IN.includes(file)) return `${posix.basename(file)}.md`;
   if (file === "README.md") return "index.md";
+  // The contents are the site's sidebar.
+  if (file === "docs/SUMMARY.md") return undefined;
   return PROJECT.includes(file) || /^docs\/[^/]+\.(md|png)$/.test(file) ? posix.basename(file) : undefined;
 }
 

@@ -27,7 +27,10 @@ test("every link leads to a file, and to a heading that it has", () => {
     const found = path.join(scratch, "site", file ? path.join(path.dirname(page), file) : page);
     return !fs.existsSync(found) || (id && !read(found, "utf8").includes(` id="${decodeURI(id)}"`));
   });
-  assert.ok(links.length > 1000);
+  assert.deepEqual(
+    pages.filter((page) => !links.some((it) => it.page === page)),
+    ["toc.html"],
+  );
   assert.deepEqual(broken, []);
 });
 

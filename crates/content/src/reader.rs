@@ -10,14 +10,26 @@ use crate::{Blob, Files, PARTS, Package};
 
 /// The most warnings that are kept.
 const MOST_WARNINGS: usize = 200;
-/// Each kind of text, with the most megabytes of it. Reading one takes up to 150 times its size in memory.
-const TEXTS: [(&str, usize); 6] = [
-    ("scripts", 12),
-    ("TOML", 12),
-    ("maps and tilesets", 32),
-    ("tables", 8),
-    ("translations", 64),
-    ("bitmap fonts", 32),
+
+/// How much of one kind of text a game and its mods can have. Reading it takes up to 180 times its size in memory.
+struct TextLimit {
+    noun: &'static str,
+    megabytes: usize,
+    /// The marks that each take up to a kilobyte once they are read, what they are called, and how many there can be.
+    marks: Option<([char; 2], &'static str, usize)>,
+}
+
+const TEXTS: [TextLimit; 6] = [
+    TextLimit { noun: "scripts", megabytes: 12, marks: None },
+    TextLimit { noun: "TOML", megabytes: 12, marks: None },
+    TextLimit { noun: "maps and tilesets", megabytes: 32, marks: Some((['[', '{'], "arrays and objects", 3_000_000)) },
+    TextLimit { noun: "tables", megabytes: 8, marks: None },
+    TextLimit {
+        noun: "translations",
+        megabytes: 64,
+        marks: Some((['\n', '{'], "lines and pairs of braces", 1_500_000)),
+    },
+    TextLimit { noun: "bitmap fonts", megabytes: 32, marks: None },
 ];
 
 /// A mod, and a path in it.
@@ -35,6 +47,8 @@ pub struct Reader<'a> {
     pub warnings: Vec<Diagnostic>,
     /// The bytes that have been read of each kind of [`TEXTS`].
     used: [usize; TEXTS.len()],
+    /// The costly marks that have been read in each kind of text.
+    marks: [usize; TEXTS.len()],
     /// The files that have been put to use.
     read: HashSet<FileKey>,
     /// For some files, why they give no asset of their own.
@@ -50,6 +64,7 @@ impl<'a> Reader<'a> {
             errors: Diagnostics::default(),
             warnings: Vec::new(),
             used: [0; _],
+            marks: [0; _],
             read: HashSet::new(),
             explanations: HashMap::new(),
         }
@@ -186,14 +201,20 @@ impl<'a> Reader<'a> {
         let bytes = self.bytes(path)?;
         let kind = ["spell", "toml"].iter().position(|it| has_extension(path, &[it])).unwrap_or(2);
         let kind = ["data/", "text/", "fonts/"].iter().position(|it| path.starts_with(it)).map_or(kind, |at| 3 + at);
-        let (noun, most) = TEXTS[kind];
-        if self.used[kind] + bytes.len() > most << 20 {
-            let message = format!("a game and its mods cannot have more than {most} MB of {noun}");
-            return Err(self.refuse(path, Diagnostic::new(None, message)));
+        let TextLimit { noun, megabytes, marks } = TEXTS[kind];
+        let excess = |most| Diagnostic::new(None, format!("a game and its mods cannot have more than {most} {noun}"));
+        if self.used[kind] + bytes.len() > megabytes << 20 {
+            return Err(self.refuse(path, excess(format!("{megabytes} MB of"))));
         }
         self.used[kind] += bytes.len();
         let file = self.sources.decode(self.package.files.show(path), &bytes);
         let file = file.map_err(|it| self.errors.push(it))?;
+        if let Some((marks, name, most)) = marks {
+            self.marks[kind] += self.sources.text(file).matches(marks).count();
+            if self.marks[kind] > most {
+                return Err(self.refuse(path, excess(format!("{most} {name} in their"))));
+            }
+        }
         self.package.files.note_text(path, self.sources.text(file));
         self.sources.assign(file, &self.package.namespace);
         self.sources.set_path(file, path);

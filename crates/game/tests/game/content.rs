@@ -201,3 +201,11 @@ fn each_kind_of_text_has_a_limit_for_all_its_files() {
         game.is_refused(&[&path.replace('N', "b"), refusal]);
     }
 }
+
+#[test]
+fn json_of_countless_small_arrays_is_refused_before_it_fills_the_memory() {
+    let json = format!(r#"{{"frames": [{}[]]}}"#, "[1],".repeat(3_000_000));
+    for path in ["maps/a.ldtk", "sprites/a.json"] {
+        files("", "", "").with(path, &json).is_refused(&[path, "3000000 arrays and objects"]);
+    }
+}

@@ -140,6 +140,7 @@ fn a_mistake_in_a_file_is_located() {
         ("a = { 1 ->\n *[one] x\n }".into(), "chosen by a value"),
         ("a = { NUMBER(NUMBER($n)) }".into(), "an argument is a value"),
         (format!("a = {}", "{ $n }".repeat(101)), "more than 100 pairs"),
+        ("a = { $n }\n".repeat(750_001), "more than 1500000 lines and pairs of braces"),
         (format!("a = x\n{}", "  = { $n ->\n *[x] y\n".repeat(20_000)), "more than 400 brackets"),
     ] {
         with(&text).is_refused(&["text/de.ftl:1", problem]);
