@@ -55,23 +55,47 @@ const FIELDS: &str = "actor pos:vec2 z:float rotation:float scale:vec2 active:bo
 /// Code with a hole for a value of each type between `«` and `»`, and whether it draws.
 type Template = (String, bool);
 
-/// Natives that no value here suits.
-const LEFT_OUT: [&str; 9] = ["fail(", "same(", "T.copy", "component", "event", "Fiber", "Font", "…", "T?."];
+/// Parts of the signatures that no value here suits, and of those that are plain Spell.
+const LEFT_OUT: &str =
+    "fail( same( T.copy component event Fiber Font … T?. tween( RandomStream PriorityQueue Cell Rect a_star
+    old( restart( restart_if_lost(";
+
+/// The parameters of a signature. Commas inside brackets part none.
+fn parameters(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    list.split(move |it| {
+        depth += i32::from(matches!(it, '(' | '[' | '{')) - i32::from(matches!(it, ')' | ']' | '}'));
+        it == ',' && depth == 0
+    })
+}
+
+/// A call of the native that a row of the manual's table describes.
+fn call(row: &str) -> Option<String> {
+    let signature = row.strip_prefix("| `")?.split('`').next()?;
+    LEFT_OUT.split_whitespace().all(|it| !signature.contains(it)).then_some(())?;
+    let (usage, gives) = signature
+        .rsplit_once(" -> ")
+        .filter(|(usage, _)| usage.matches('(').count() == usage.matches(')').count())
+        .unzip();
+    let usage = usage.unwrap_or(signature);
+    // A receiver may be a tuple, which opens with a bracket too.
+    let (name, list) = usage[1..].find('(').map(|at| (&usage[..=at], &usage[at + 2..usage.len() - 1])).unzip();
+    let name = name.unwrap_or(usage);
+    let mut call = name.rsplit_once('.').map_or(name.into(), |(receiver, name)| format!("«{receiver}».{name}"));
+    if let Some(list) = list {
+        let arguments = parameters(list)
+            .filter_map(|it| it.split_once(": "))
+            .map(|(name, ty)| ty.split_once(" = ").map_or(format!("«{ty}»"), |(ty, _)| format!("{name}: «{ty}»")));
+        call += &format!("({})", Vec::from_iter(arguments).join(", "));
+    }
+    let call = if gives.is_some() { format!("let _ = {call}") } else { call };
+    let is_widget = name.starts_with("ui_") && name != "ui_panel";
+    Some(if is_widget { format!("ui_panel(«string», || {{ {call} }})") } else { call })
+}
 
 fn templates() -> Vec<Template> {
     let page = include_str!("../../../docs/natives.md").replace("\\|T\\|", "lambda");
-    let natives = page.lines().filter_map(|line| {
-        let usage = line.strip_prefix("| `")?.split('`').next()?.split(" -> ").next()?;
-        let (name, params) = usage.split_once('(').map_or((usage, None), |(name, rest)| (name, rest.strip_suffix(')')));
-        let name = name.rsplit_once('.').map_or(name.into(), |(receiver, name)| format!("«{receiver}».{name}"));
-        let types = params.into_iter().flat_map(|it| it.split(": ").skip(1));
-        let types = types.map(|it| it.rsplit_once(", ").filter(|_| !it.ends_with([')', '?'])).map_or(it, |it| it.0));
-        let arguments = Vec::from_iter(types.map(|it| format!("«{it}»"))).join(", ");
-        let call = if params.is_some() { format!("{name}({arguments})") } else { name };
-        let call = if line.contains(" -> ") { format!("let _ = {call}") } else { call };
-        let is_left_out = LEFT_OUT.iter().any(|it| usage.contains(it));
-        (!is_left_out).then(|| (call, line.ends_with("draws |")))
-    });
+    let natives = page.lines().filter_map(|row| Some((call(row)?, row.ends_with("draws |"))));
     let fields = FIELDS.lines().filter_map(|line| line.trim().split_once(' ')).flat_map(|(owner, fields)| {
         let owner = if owner == "actor" { "«Actor»".into() } else { format!("«Actor».add({owner} {{}})") };
         let fields = fields.split(' ').filter_map(|it| it.split_once(':'));
@@ -96,7 +120,9 @@ fn value(ty: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
         "vec3" => &["vec3(«float», «float», «float»)"],
         "color" => &["rgba(«int», 0, 0, «int»)"],
         "(int, int)" => &["(«int», «int»)"],
-        "(vec2, vec2)?" => &["none", "(«vec2», «vec2»)"],
+        "(int, int, int)" => &["(«int», «int», «int»)"],
+        "(string, int)" => &["(«string», «int»)"],
+        "(vec2, vec2)" => &["(«vec2», «vec2»)"],
         "int..int" => &["(«int»..«int»)"],
         "float..float" => &["(«float»..«float»)"],
         "[T]" | "[int]" => &["([0; «int»])", "([«int», «int», «int»])"],
@@ -104,6 +130,12 @@ fn value(ty: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
         "[string]" => &["([«string»; «int»])", "([«string», «string»])"],
         "[vec2]" => &["([«vec2»; «int»])", "([«vec2», «vec2», «vec2», «vec2»])"],
         "{T: U}" => &["({1: «int», 2: «int»})"],
+        "{T}" => &["([«int», «int»].to_set())"],
+        "lambda float" => &["|_| «float»"],
+        "fn()" | "(fn())" => &["|| {}", "|| ui_label(«string», width: «float», height: «float», grow: «float»)"],
+        "fn(int)" => &["|it| ui_label(string(it), height: «float»)"],
+        "(fn(string) -> string)" => &["|it| it"],
+        "(fn(string, int))" => &["|_, _| {}"],
         "lambda bool" => &["|it| it > «int»"],
         "lambda U" => &["|it| it * «int»"],
         "Actor" => &["actor", "land", "who[0]", "who[1]", "who[2]"],
@@ -115,8 +147,14 @@ fn value(ty: &str, bytes: &mut Unstructured<'_>) -> Result<String> {
         "Action" => &["\"left\""],
         "Blend" => &["\"add\"", "\"multiply\""],
         "Bus" => &["\"music\""],
-        "Player" | "Player?" => &["player(1)", "player(2)", "player(3)"],
+        "Player" => &["player(1)", "player(2)", "player(3)"],
         "Align" => &["\"right\""],
+        "UiAnchor" => &["\"center\"", "\"bottom_right\""],
+        "UiKey" => &["\"down\""],
+        "UiStyle" => &["\"button\""],
+        _ if let Some(inner) = ty.strip_suffix('?') => {
+            return if bytes.arbitrary()? { value(inner, bytes) } else { Ok("none".into()) };
+        }
         _ => panic!("there are no values of `{ty}`"),
     };
     fill(bytes.choose(choices)?, bytes)
