@@ -175,6 +175,12 @@ fn each_codec_streams_and_seeks_to_the_very_sample() {
             assert!(rest(stream) == all[frame.min(all.len())..], "{extension} from {frame}");
         }
     }
+}
+
+// Other systems always have a display, on which `view` would open a window.
+#[test]
+#[cfg(target_os = "linux")]
+fn view_gives_a_files_own_loop() {
     for (extension, bytes) in &SWEEPS[..2] {
         let folder = noisy("");
         write(&folder, &format!("sounds/a.{extension}"), bytes);

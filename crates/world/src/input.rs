@@ -147,6 +147,19 @@ impl ActionState {
         }
     }
 
+    /// The events that bring an action from its default to this state.
+    pub fn to_events(self, id: ActionId) -> impl Iterator<Item = InputEvent> {
+        let Self { held, pressed, released, strength } = self;
+        let events = [
+            (released && held).then_some(InputEvent::Release(id)),
+            pressed.then_some(InputEvent::Press(id)),
+            (released && !held).then_some(InputEvent::Release(id)),
+            (held && !pressed).then_some(InputEvent::Hold(id)),
+            (strength != Self::FULL).then_some(InputEvent::Strength(id, strength)),
+        ];
+        events.into_iter().flatten()
+    }
+
     /// The number that the state hash has for the action.
     pub(crate) fn bits(self) -> u64 {
         let Self { held, pressed, released, strength } = self;
@@ -266,15 +279,7 @@ impl InputState {
     /// The events that make this state when they are [applied](Self::apply) to the default. A save holds these.
     pub fn to_events(&self) -> Input {
         let Self { actions: _, mouse, ref queue, ref language, ref settings } = *self;
-        let actions = self.active_actions().flat_map(|(id, ActionState { held, pressed, released, strength })| {
-            [
-                (released && held).then_some(InputEvent::Release(id)),
-                pressed.then_some(InputEvent::Press(id)),
-                (released && !held).then_some(InputEvent::Release(id)),
-                (held && !pressed).then_some(InputEvent::Hold(id)),
-                (strength != ActionState::FULL).then_some(InputEvent::Strength(id, strength)),
-            ]
-        });
+        let actions = self.active_actions().flat_map(|(id, state)| state.to_events(id));
         let others = [
             (mouse != [0; 2]).then_some(InputEvent::Mouse(mouse)),
             (!language.is_empty()).then(|| InputEvent::Language(language.clone())),
@@ -284,7 +289,7 @@ impl InputState {
             Queued::Text(text) => InputEvent::Text(text),
             Queued::Ui(input) => InputEvent::Ui(input),
         });
-        actions.chain(others).flatten().chain(queue).collect()
+        actions.chain(others.into_iter().flatten()).chain(queue).collect()
     }
 
     /// The pieces of text that have been typed for this tick, in order.
@@ -314,7 +319,7 @@ impl InputState {
     }
 
     /// The state of an action, to be set.
-    pub fn action_mut(&mut self, id: ActionId) -> &mut ActionState {
+    pub(crate) fn action_mut(&mut self, id: ActionId) -> &mut ActionState {
         self.actions.resize(self.actions.len().max(id.index() + 1), ActionState::default());
         &mut self.actions[id.index()]
     }

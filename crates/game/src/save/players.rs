@@ -130,7 +130,7 @@ pub(super) fn restore(save: &Save, find: impl Fn(&String) -> Option<ActionId>) -
     first.input.mouse = header.mouse;
     for &(ref name, (held, pressed, released, missing_strength)) in &save.core.actions {
         let state = ActionState { held, pressed, released, strength: ActionState::FULL - missing_strength };
-        find(name).into_iter().for_each(|id| *first.input.action_mut(id) = state);
+        find(name).into_iter().flat_map(|id| state.to_events(id)).for_each(|event| first.input.apply(&event));
     }
     for event in input(events) {
         let (id, event) = event.split();

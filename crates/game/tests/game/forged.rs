@@ -4,7 +4,7 @@ use runewheel_game::Save;
 use runewheel_session::{Recording, Session, SessionOptions, Start};
 use runewheel_world::{Input, Rng};
 
-use crate::{menagerie, random_input, random_use, shipped};
+use crate::{menagerie, random_input, random_use, shipped, with_main};
 
 /// Changes a stored file, and gives it the checksum to match.
 pub(crate) fn forge(bytes: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
@@ -56,6 +56,35 @@ fn a_forged_save_is_refused_or_plays() {
         played += 1;
     }
     assert!((500..rounds(4000) - 500).contains(&played), "{played} were played");
+}
+
+#[test]
+fn waits_keep_their_length_past_four_billion_ticks() {
+    let game = with_main("", "component Main { on start { loop { wait(5); print(tick() % 5) } } }");
+    // The tick 300 in a save's encoding, and the tick 2³² - 10.
+    let (tick, late) = ([0xac, 0x02], [0xf6, 0xff, 0xff, 0xff, 0x0f]);
+    let saved = game.start(0).ticks(300).saved();
+    let length_at = saved.windows(4).position(|it| it == b"core").unwrap() + 4;
+    let tick_at = (length_at..).find(|&at| saved[at..].starts_with(&tick)).unwrap();
+    let forged = forge(&saved, |bytes| {
+        bytes.splice(tick_at..tick_at + tick.len(), late);
+        bytes[length_at] += (late.len() - tick.len()) as u8;
+    });
+    let mut run = game.start(0);
+    run.game.load(&Save::from_bytes(&forged).unwrap()).unwrap();
+    assert_eq!(run.game.tick(), (1 << 32) - 10);
+    assert_eq!(run.ticks(30).printed(), ["2"; 6].join(", "));
+}
+
+#[test]
+fn an_action_that_is_up_has_no_strength_in_a_save_of_the_first_format() {
+    let stored = include_bytes!("../stored/1/menagerie/played.save");
+    let at = stored.windows(5).position(|it| it == b"\x04rest").unwrap() + 5;
+    let forged = forge(stored, |bytes| bytes[at..at + 4].copy_from_slice(&[0, 0, 0, 3]));
+    let mut game = menagerie().start(0).game;
+    game.load(&Save::from_bytes(&forged).unwrap()).unwrap();
+    let hash = game.hash();
+    assert_eq!((game.load(&game.save()), game.hash()), (Ok(()), hash));
 }
 
 #[test]

@@ -53,6 +53,12 @@ fn wake_time(tick: u64) -> u32 {
     tick.try_into().unwrap_or(u32::MAX)
 }
 
+/// Whether a wake time tells exactly when a fiber is due. If not, only a full update can.
+#[inline]
+fn is_exact(due: u64) -> bool {
+    due < u32::MAX.into()
+}
+
 impl ScheduleEntry {
     fn new(id: ActorId, row: Row) -> Self {
         Self { id, row, component: 0, instance: 0, at: 0, task: None }
@@ -175,7 +181,7 @@ impl World {
         }
         let Schedule { entries, wakes, .. } = &mut self.schedules[schedule];
         match due {
-            Some(due) if entries[at].task.is_some() => wakes[at] = wake_time(due),
+            Some(due) if entries[at].task.is_some() && is_exact(due) => wakes[at] = wake_time(due),
             _ => entries[at] = ScheduleEntry::new(entries[at].id, entries[at].row),
         }
     }
@@ -256,7 +262,7 @@ impl World {
         if handlers > 1 {
             entry.instance = 1;
         } else if handlers + fibers == 1
-            && (handlers == 1 || due != 0)
+            && (handlers == 1 || (due != 0 && is_exact(due)))
             && let (Ok(component), Ok(instance)) = (actor.instances()[last.0].component.0.try_into(), last.0.try_into())
         {
             entry = ScheduleEntry { component, instance, at: self.own(entry.row, last.0), task: last.1, ..entry };
