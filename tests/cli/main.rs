@@ -388,7 +388,7 @@ fn the_games_own_tests_pass() {
         ("/../ringout", 4),
         ("/../arena", 24),
         ("/../arena --mod SQUADRON/../../examples/spiders", 26),
-        ("/../../examples/cliffs", 3),
+        ("/../../examples/cliffs", 4),
         ("/../../examples/horde", 2),
         ("/../../examples/delve", 1),
         ("/../../examples/cellars", 5),
