@@ -164,7 +164,8 @@ test("slots and persistent values outlive the page", async (t) => {
   await says(page, "shot 1");
   await page.reload();
   await says(page, "ready with 1");
-  await page.keyboard.press("l", { delay: 200 });
+  await page.keyboard.press("l");
+  await says(page, "loaded 1");
   await page.keyboard.press("Space");
   await says(page, "shot 2");
 });

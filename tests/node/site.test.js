@@ -28,7 +28,8 @@ test("every link leads to a file, and to a heading that it has", () => {
     return !fs.existsSync(found) || (id && !read(found, "utf8").includes(` id="${decodeURI(id)}"`));
   });
   assert.deepEqual(
-    pages.filter((page) => !links.some((it) => it.page === page)),
+    // A folder's index is a packed game.
+    pages.filter((page) => !page.endsWith("/index.html") && !links.some((it) => it.page === page)),
     ["toc.html"],
   );
   assert.deepEqual(broken, []);
