@@ -101,6 +101,7 @@ impl Operands {
             AddFloatImm { dst, lhs, .. } | MulFloatImm { dst, lhs, .. } | DivFloatImm { dst, lhs, .. } => floats([lhs]).to(dst, 1),
             NegFloat { dst, src } | AbsFloat { dst, src } | Sqrt { dst, src } | Floor { dst, src } => floats([src]).to(dst, 1),
             AddFloat { dst, lhs, rhs } | SubFloat { dst, lhs, rhs } | MulFloat { dst, lhs, rhs }
+            | Normalize { dst, lhs, rhs }
             | MinFloat { dst, lhs, rhs } | MaxFloat { dst, lhs, rhs } | EqualFloat { dst, lhs, rhs }
             | LessFloat { dst, lhs, rhs } | AtMostFloat { dst, lhs, rhs } => floats([lhs, rhs]).to(dst, 1),
             DivFloat { dst, lhs, rhs } | RemFloat { dst, lhs, rhs } => floats([lhs, rhs]).to(dst, 1).exits(),

@@ -47,6 +47,13 @@ pub(crate) fn max_float(lhs: f64, rhs: f64) -> f64 {
     if rhs > lhs { rhs } else { lhs }
 }
 
+/// One member of a vector that has some length, once the vector is scaled to length 1. It is 0 where that cannot be done.
+#[inline]
+pub(crate) fn normalize(member: f64, length: f64) -> f64 {
+    let scale = 1.0 / length;
+    if scale > 0.0 && scale < f64::INFINITY { member * scale } else { 0.0 }
+}
+
 /// `value` without its fraction.
 #[inline]
 pub fn to_int(value: f64) -> Result<i64, Fault> {

@@ -66,6 +66,8 @@ pub enum Instr {
     AbsFloat { dst: Reg, src: Reg },
     MinFloat { dst: Reg, lhs: Reg, rhs: Reg },
     MaxFloat { dst: Reg, lhs: Reg, rhs: Reg },
+    /// `dst = lhs * (1 / rhs)`, or 0 unless `1 / rhs` is finite and above 0. `rhs` is the length of the vector that has `lhs`.
+    Normalize { dst: Reg, lhs: Reg, rhs: Reg },
     Sqrt { dst: Reg, src: Reg },
     Floor { dst: Reg, src: Reg },
     ToFloat { dst: Reg, src: Reg },
@@ -207,7 +209,7 @@ impl Instr {
             | AddFloat { dst, .. } | AddFloatImm { dst, .. } | SubFloat { dst, .. } | MulFloat { dst, .. }
             | MulFloatImm { dst, .. } | DivFloat { dst, .. } | DivFloatImm { dst, .. } | RemFloat { dst, .. }
             | NegFloat { dst, .. } | AbsFloat { dst, .. } | MinFloat { dst, .. } | MaxFloat { dst, .. }
-            | Sqrt { dst, .. } | Floor { dst, .. } | ToFloat { dst, .. } | ToInt { dst, .. }
+            | Normalize { dst, .. } | Sqrt { dst, .. } | Floor { dst, .. } | ToFloat { dst, .. } | ToInt { dst, .. }
             | Not { dst, .. } | Equal { dst, .. } | LessInt { dst, .. } | AtMostInt { dst, .. }
             | EqualFloat { dst, .. } | LessFloat { dst, .. } | AtMostFloat { dst, .. }
             | NewList { dst, .. } | NewMap { dst, .. } | GetSlot { dst, .. } | Len { dst, .. } | GetIndex { dst, .. }

@@ -8,7 +8,7 @@ use std::hint::cold_path;
 use smallvec::SmallVec;
 
 use self::cursor::Cursor;
-use crate::arithmetic::{div_float, div_int, max_float, min_float, rem_float, rem_int, to_int};
+use crate::arithmetic::{div_float, div_int, max_float, min_float, normalize, rem_float, rem_int, to_int};
 use crate::code::Instr;
 use crate::frames::{CallFrame, MAX_DEPTH};
 use crate::heap::EntryOp;
@@ -302,6 +302,7 @@ impl<H: Host> VmContext<'_, H> {
                 AbsFloat { dst, src } => reg!(dst) = float!(src).abs().to_bits(),
                 MinFloat { dst, lhs, rhs } => reg!(dst) = min_float(float!(lhs), float!(rhs)).to_bits(),
                 MaxFloat { dst, lhs, rhs } => reg!(dst) = max_float(float!(lhs), float!(rhs)).to_bits(),
+                Normalize { dst, lhs, rhs } => reg!(dst) = normalize(float!(lhs), float!(rhs)).to_bits(),
                 Sqrt { dst, src } => reg!(dst) = float!(src).sqrt().to_bits(),
                 Floor { dst, src } => reg!(dst) = libm::floor(float!(src)).to_bits(),
                 ToFloat { dst, src } => reg!(dst) = (int!(src) as f64).to_bits(),

@@ -267,8 +267,11 @@ pub(crate) enum Inline {
     ShiftRight,
     /// `floor` of a float, or of each member of a vector.
     Floor,
+    /// `clamp` between constants that are the right way round. Any other takes the call.
+    Clamp,
     Dot,
     Length,
+    Normalized,
     Distance,
     /// A call that passes the slots by value.
     Direct,

@@ -90,6 +90,15 @@ impl Translator<'_, '_> {
         self.ins().select(is_less, rhs, lhs)
     }
 
+    /// The result of [`Instr::Normalize`].
+    fn normalize(&mut self, member: Value, length: Value) -> Value {
+        let [zero, one, infinity] = [0.0, 1.0, f64::INFINITY].map(|it| self.ins().f64const(it));
+        let scale = self.ins().fdiv(one, length);
+        let scaled = self.ins().fmul(member, scale);
+        let if_finite = self.choose([scale, infinity], zero, scaled);
+        self.choose([zero, scale], zero, if_finite)
+    }
+
     /// Translates an operation on numbers, and tells whether the instruction is one.
     pub(super) fn number(&mut self, mut instr: Instr) -> bool {
         let Some(&mut dst) = instr.dst_mut() else { return false };
@@ -143,7 +152,7 @@ impl Translator<'_, '_> {
             AddFloat { lhs, rhs, .. } | SubFloat { lhs, rhs, .. } | MulFloat { lhs, rhs, .. }
             | DivFloat { lhs, rhs, .. } | RemFloat { lhs, rhs, .. } | MinFloat { lhs, rhs, .. }
             | MaxFloat { lhs, rhs, .. } | EqualFloat { lhs, rhs, .. } | LessFloat { lhs, rhs, .. }
-            | AtMostFloat { lhs, rhs, .. } => (self.read_float(lhs), self.read_float(rhs)),
+            | AtMostFloat { lhs, rhs, .. } | Normalize { lhs, rhs, .. } => (self.read_float(lhs), self.read_float(rhs)),
             AddFloatImm { lhs, rhs, .. } | MulFloatImm { lhs, rhs, .. } | DivFloatImm { lhs, rhs, .. } => {
                 (self.read_float(lhs), self.ins().f64const(rhs))
             }
@@ -164,6 +173,7 @@ impl Translator<'_, '_> {
             }
             MinFloat { .. } => self.choose([b, a], a, b),
             MaxFloat { .. } => self.choose([a, b], a, b),
+            Normalize { .. } => self.normalize(a, b),
             NegFloat { .. } => self.ins().fneg(a),
             AbsFloat { .. } => self.ins().fabs(a),
             Sqrt { .. } => self.ins().sqrt(a),

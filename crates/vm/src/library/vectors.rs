@@ -21,7 +21,9 @@ fn channel(value: i64) -> u8 {
 macro_rules! add_vector {
     ($natives:ident, $vector:ty) => {
         $natives.add("v.length()", "The vector's length.", |v: $vector| v.length()).inline(Inline::Length);
-        $natives.add("v.normalized()", "The vector scaled to length 1, or zero.", |v: $vector| v.normalize_or_zero());
+        $natives
+            .add("v.normalized()", "The vector scaled to length 1, or zero.", <$vector>::normalize_or_zero)
+            .inline(Inline::Normalized);
         $natives.add("v.limited(length)", "The vector, shortened to at most `length`.", |v: $vector, length: f64| {
             if v.length() > length { v.normalize_or_zero() * length } else { v }
         });
@@ -50,9 +52,10 @@ macro_rules! add_vector {
             <$vector>::from_array(std::array::from_fn(|at| max_float(a[at], b[at])))
         });
         let doc = "Each member, kept between those of `low` and `high`. Faults if one of `low` is the greater.";
-        $natives.add("clamp(v, low, high)", doc, |mut v: $vector, low: $vector, high: $vector| {
+        let clamp_each = |mut v: $vector, low: $vector, high: $vector| {
             (0..v.to_array().len()).try_for_each(|at| clamp(v[at], low[at], high[at]).map(|it| v[at] = it)).map(|()| v)
-        });
+        };
+        $natives.add("clamp(v, low, high)", doc, clamp_each).inline(Inline::Clamp);
     };
 }
 

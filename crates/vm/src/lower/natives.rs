@@ -54,7 +54,9 @@ impl Lowering<'_, '_> {
             Some(Inline::BitAnd) => self.pop_slots(import).map(|(dst, [lhs, rhs])| Instr::BitAnd { dst, lhs, rhs })?,
             Some(Inline::BitOr) => self.pop_slots(import).map(|(dst, [lhs, rhs])| Instr::BitOr { dst, lhs, rhs })?,
             Some(Inline::BitXor) => self.pop_slots(import).map(|(dst, [lhs, rhs])| Instr::BitXor { dst, lhs, rhs })?,
-            Some(shift @ (Inline::ShiftLeft | Inline::ShiftRight)) if let Some(bits @ 0..64) = self.peek_constant() => {
+            Some(shift @ (Inline::ShiftLeft | Inline::ShiftRight))
+                if let Some(bits @ 0..64) = self.constant_under(0) =>
+            {
                 self.pop()?;
                 let (lhs, dst, bits) = (self.pop_reg(TypeId::INT)?, self.top(), bits as u32);
                 if shift == Inline::ShiftLeft {
@@ -69,7 +71,12 @@ impl Lowering<'_, '_> {
                 members.for_each(|(dst, src)| self.emit(Instr::Floor { dst, src }));
                 return self.push_result(import.result);
             }
-            Some(kind @ (Inline::Dot | Inline::Length | Inline::Distance)) => return self.dot_product(kind, import),
+            Some(Inline::Clamp) if self.has_constant_bounds(self.types.width(import.result)) => {
+                return self.clamp(import);
+            }
+            Some(kind @ (Inline::Dot | Inline::Length | Inline::Distance | Inline::Normalized)) => {
+                return self.dot_product(kind, import);
+            }
             Some(Inline::Direct | Inline::ShiftLeft | Inline::ShiftRight) => {
                 let (dst, arguments) = self.pop_slots::<DIRECT_SLOTS>(import)?;
                 Instr::CallDirect { dst, arguments, native }
@@ -107,10 +114,26 @@ impl Lowering<'_, '_> {
         is_narrow_key && (self.types.width(value) == 1 || op == EntryOp::Contains)
     }
 
-    /// A dot product, or a length or a distance, which are the roots of one. The members are added in their order.
+    /// Whether the stack ends in two constant vectors of some width, and no member of the first is the greater.
+    fn has_constant_bounds(&self, width: usize) -> bool {
+        let constant = |above| self.constant_under(above).map(f64::from_bits);
+        (0..width).all(|at| constant(at + width).zip(constant(at)).is_some_and(|(low, high)| low <= high))
+    }
+
+    fn clamp(&mut self, import: &Import) -> Verified {
+        let ((first, members), width) = (self.pop_slots::<9>(import)?, self.types.width(import.result));
+        for (dst, at) in (first..).zip(0..width) {
+            self.emit(Instr::MaxFloat { dst, lhs: members[at], rhs: members[at + width] });
+            self.emit(Instr::MinFloat { dst, lhs: dst, rhs: members[at + 2 * width] });
+        }
+        self.push_result(import.result)
+    }
+
+    /// A dot product, or what is worked out from the root of one. The members are added in their order.
     fn dot_product(&mut self, kind: Inline, import: &Import) -> Verified {
         let (sum, width) = (self.top() + 6, self.types.width(import.params[0]));
-        let (dst, members) = self.pop_slots::<6>(import)?;
+        let (first, members) = self.pop_slots::<6>(import)?;
+        let dst = if kind == Inline::Normalized { sum } else { first };
         for member in 0..width {
             let term = sum + Reg::from(member > 0);
             let (mut lhs, mut rhs) = (members[member], members[member + width * (import.params.len() - 1)]);
@@ -126,7 +149,10 @@ impl Lowering<'_, '_> {
         if kind != Inline::Dot {
             self.emit(Instr::Sqrt { dst, src: dst });
         }
-        self.push_result(TypeId::FLOAT)
+        if kind == Inline::Normalized {
+            (first..).zip(&members[..width]).for_each(|(dst, &lhs)| self.emit(Instr::Normalize { dst, lhs, rhs: sum }));
+        }
+        self.push_result(import.result)
     }
 
     fn unwrap(&mut self, payload: TypeId) -> Verified {

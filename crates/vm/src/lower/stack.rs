@@ -80,9 +80,9 @@ impl Lowering<'_, '_> {
         Ok(self.under(above)?.ty)
     }
 
-    /// The last slot of the stack, if that is a constant.
-    pub(super) fn peek_constant(&self) -> Option<u64> {
-        if let Some(&Source::Const(bits)) = self.stack.slots.last() { Some(bits) } else { None }
+    /// The slot that has `above` slots over it, if that is a constant.
+    pub(super) fn constant_under(&self, above: usize) -> Option<u64> {
+        if let Some(&Source::Const(bits)) = self.stack.slots.iter().nth_back(above) { Some(bits) } else { None }
     }
 
     fn under(&self, above: usize) -> Verified<Entry> {

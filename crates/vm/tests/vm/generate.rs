@@ -400,6 +400,20 @@ impl Generator {
                 self.emit(shift, 2, INT);
             }
             (FLOAT | TypeId::VEC2 | TypeId::VEC3, 12) => self.native("floor", &[ty], ty),
+            (TypeId::VEC2, 13) if self.rng.one_in(2) => {
+                let clamp = harness::native(&mut self.module, "clamp", &[ty; 3], ty);
+                let pack = harness::native(&mut self.module, "vec2", &members, ty);
+                self.value(ty);
+                for bounds in [[-1.5, -0.0, 0.0], [0.0, 2.5, f64::INFINITY]] {
+                    for _ in 0..2 {
+                        let bound = self.rng.pick(&bounds);
+                        self.emit(Op::Float(bound), 0, FLOAT);
+                    }
+                    self.emit(pack, 2, ty);
+                }
+                self.emit(clamp, 3, ty);
+            }
+            (TypeId::VEC2 | TypeId::VEC3, 13) => self.native(".normalized", &[ty], ty),
             (FLOAT, 13) => match self.rng.pick(&[".length", ".dot", "distance"]) {
                 ".length" => self.native(".length", &[vector], FLOAT),
                 name => self.native(name, &[vector; 2], FLOAT),

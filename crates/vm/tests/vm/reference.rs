@@ -547,6 +547,27 @@ impl<'a> Reference<'a> {
             (".length", [vector]) => {
                 return self.native(".dot", vec![vector.clone(); 2]).and_then(|it| self.native("sqrt", vec![it]));
             }
+            (".normalized", [vector]) => {
+                let Val::Float(length) = self.native(".length", vec![vector.clone()])? else { unreachable!() };
+                let scale = 1.0 / length;
+                return match scale.is_finite() && scale > 0.0 {
+                    true => vector
+                        .clone()
+                        .members()
+                        .into_iter()
+                        .map(|it| arithmetic(Op::Mul, it, Val::Float(scale)))
+                        .collect::<Step<_>>()
+                        .map(Val::Members),
+                    false => Ok(Val::Members(vec![Val::Float(0.0); vector.clone().members().len()])),
+                };
+            }
+            ("clamp", [Val::Float(value), Val::Float(low), Val::Float(high)]) => {
+                return Ok(Val::Float(value.clamp(*low, *high)));
+            }
+            ("clamp", [Val::Members(vector), Val::Members(low), Val::Members(high)]) => {
+                let member = |at: usize| self.native(name, [vector, low, high].map(|it| it[at].clone()).into());
+                return (0..vector.len()).map(member).collect::<Step<_>>().map(Val::Members);
+            }
             ("distance", [a, b]) => return self.native(".length", vec![arithmetic(Op::Sub, a.clone(), b.clone())?]),
             ("bit_and", [a, b]) => return Ok(Val::Int(a.int() & b.int())),
             ("bit_or", [a, b]) => return Ok(Val::Int(a.int() | b.int())),
