@@ -110,22 +110,17 @@ extern "C" fn entry<H: Host, const OP: usize>(
     })
 }
 
-/// Copies `width` slots of a component's fields or constants to some registers.
+/// Gives the address of a component's fields or constants, which are to be read at once, up to the slot `end`.
 extern "C" fn get_fields<H: Host, const ARE_CONSTANT: bool>(
     runtime: &mut Runtime,
     component: u64,
     owner: u64,
-    at: usize,
-    width: usize,
-    registers: *mut u64,
+    end: usize,
 ) -> i64 {
-    runtime.help::<H>(|runtime, cx| {
+    runtime.help::<H>(|_, cx| {
         let component = ComponentId(component as u32);
         let fields = if ARE_CONSTANT { cx.host.constants(component, owner) } else { cx.host.fields(component, owner) };
-        let Some(fields) = fields else { return Ok(EXITED) };
-        copy_slots(cx.machine.registers(runtime.position(registers), width), &fields[at..][..width]);
-        runtime.refocus(cx.host);
-        Ok(0)
+        Ok(fields.map_or(EXITED, |fields| fields[..end].as_ptr().expose_provenance() as i64))
     })
 }
 

@@ -1,4 +1,4 @@
-//! The fields of components. Those in the host's focus are used in place, and a helper copies any other.
+//! The fields of components. Those in the host's focus are used in place, and helpers reach any other.
 
 use std::mem::offset_of;
 
@@ -39,13 +39,18 @@ impl Translator<'_, '_> {
         self.load_runtime(window + offset_of!(Window, fields))
     }
 
-    /// Has a helper copy between a field and the homes of some registers. The interpreter says why there is no such field.
-    fn far(&mut self, helper: usize, field: Field, first: Reg) {
-        let [component, at, width] =
-            [field.component.0, field.at.into(), field.width.into()].map(|it| self.int(it.into()));
-        let arguments = [component, self.read_int(field.owner), at, width, self.home(first)];
+    /// Calls a helper with a field's component and owner, and more. The interpreter says why there is no such field.
+    fn far(&mut self, helper: usize, field: Field, more: &[Value]) -> Value {
+        let arguments = [&[self.int(field.component.0.into()), self.read_int(field.owner)], more].concat();
         let result = self.call_helper(helper, &arguments);
         self.exit_if_refused(result);
+        result
+    }
+
+    /// The address that a helper gives for the fields or the constants among which a field is.
+    fn far_fields(&mut self, helper: usize, field: Field) -> Value {
+        let end = self.int(i64::from(field.at) + i64::from(field.width));
+        self.far(helper, field, &[end])
     }
 
     fn get_field(&mut self, dst: Reg, field: Field) {
@@ -55,9 +60,7 @@ impl Translator<'_, '_> {
         let fields = self.near(field, window, far);
         self.ins().jump(found, &[fields.into()]);
         self.cursor.goto_bottom(far);
-        self.far(self.links.helpers.get_fields, field, dst);
-        let copy = self.home(dst);
-        let fields = self.ins().iadd_imm_s(copy, -i64::from(field.at) * SLOT as i64);
+        let fields = self.far_fields(self.links.helpers.get_fields, field);
         self.ins().jump(found, &[fields.into()]);
         self.cursor.goto_bottom(found);
         let fields = self.param(found, I64);
@@ -67,7 +70,8 @@ impl Translator<'_, '_> {
     fn set_field(&mut self, src: Reg, field: Field) {
         let set_far = |this: &mut Self| {
             (src..src + field.width).for_each(|register| this.write_back(this.index(register)));
-            this.far(this.links.helpers.set_fields, field, src);
+            let more = [this.int(field.at.into()), this.int(field.width.into()), this.home(src)];
+            this.far(this.links.helpers.set_fields, field, &more);
         };
         let (window, can_be_near) = match field.is_of_first() {
             true => (offset_of!(Runtime, focus.first), self.links.guarded_slot != Some(field.at.into())),
@@ -107,8 +111,9 @@ impl Translator<'_, '_> {
                 self.set_field(src, Field { owner, component, at, width })
             }
             GetConstant { dst, owner, component, at, width } => {
-                self.far(self.links.helpers.get_constants, Field { owner, component, at, width }, dst);
-                self.load_registers(dst, width, self.registers, self.index(dst));
+                let constants =
+                    self.far_fields(self.links.helpers.get_constants, Field { owner, component, at, width });
+                self.load_registers(dst, width, constants, at.into());
             }
             _ => return false,
         }
