@@ -311,6 +311,15 @@ impl Heap {
         self.objects.add(layout, self.new_access, slots, 0)
     }
 
+    /// A new list of some slots.
+    #[inline]
+    pub fn collect_list(&mut self, layout: TypeId, slots: impl ExactSizeIterator<Item = u64>) -> Result<u64, Fault> {
+        self.meter.charge(0, HEADER + slots.len() * SLOT)?;
+        let (list, room) = self.objects.add_blank(layout, self.new_access, slots.len(), 0)?;
+        room.iter_mut().zip(slots).for_each(|(place, slot)| *place = slot);
+        Ok(list)
+    }
+
     /// A new, empty list, which expects to be given `len` elements of `width` slots.
     pub(crate) fn new_list(&mut self, layout: TypeId, len: i64, width: u16) -> Result<u64, Fault> {
         let len = u64::try_from(len).map_err(|_| Fault::new(format_args!("a list cannot have {len} elements")))?;

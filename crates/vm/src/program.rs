@@ -94,6 +94,7 @@ pub struct Program {
     pub(crate) values: BTreeMap<FunctionId, FunctionValue>,
     /// Which slots of each type hold references, by [`TypeId`].
     pub(crate) pointers: Vec<Pointers>,
+    pub(crate) field_pointers: Vec<Pointers>,
 }
 
 impl Program {
@@ -144,6 +145,7 @@ impl Program {
             }
         }
         let pointers = Pointers::table(&module.types);
+        let field_pointers = Pointers::of_components(&module.types, &pointers);
         Ok(Self {
             module,
             natives: natives.iter().map(|&(position, _)| position).collect(),
@@ -161,6 +163,7 @@ impl Program {
             catches,
             values,
             pointers,
+            field_pointers,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use runewheel::Vec2;
 use runewheel_vm::Heap;
-use runewheel_world::{BreedId, Filter, Touches, World};
+use runewheel_world::{BreedId, Extent, Filter, Form, Touches, World};
 use workloads::crowd::{Job, Mote};
 use workloads::{Result, timed};
 
@@ -17,15 +17,15 @@ fn main() -> Result<()> {
         ticks += 1;
         touches.clear();
         for (&row, mote) in rows.iter().zip(&motes) {
-            touches.add_box(
+            let (center, reach) = (mote.swayed(ticks).into(), Vec2::splat(mote.size / 2.0));
+            touches.add_extent(
                 row,
                 Filter::new(None, None, true, true),
-                mote.swayed(ticks).into(),
-                Vec2::splat(mote.size / 2.0),
+                Extent { center, reach, form: Form::Rectangle },
                 true,
             );
         }
-        assert!(world.find_touches(|_| None, &heap, &[u64::MAX], |_| 0, &mut touches).is_ok());
+        assert!(world.find_touches(|_| None, |_| None, &heap, &[u64::MAX], |_| 0, &mut touches).is_ok());
     };
     let time = job.time(|| timed(&mut tick).1);
     // The whole game takes two ticks to count its pairs.

@@ -133,7 +133,7 @@ impl Map {
             ObjectSolids { all, grid }
         });
         let mut found = Vec::new();
-        let work = grid.search(bounds, |at, _| found.push(at as usize));
+        let work = grid.search(bounds, |_, it| it.meets(&bounds), |at| found.push(at as usize));
         found.sort_unstable();
         found.iter().for_each(|&at| visit(&all[at]));
         work + 30 * found.len()

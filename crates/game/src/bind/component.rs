@@ -167,7 +167,7 @@ fn add_handlers<T: Component>(this: &mut Declaration<'_, T>, reactions: Vec<Reac
         tick_run(cx, id, from, |this, cx| {
             tick(this, cx, &own);
             // The fields are about to be written back, and may be those of a shape.
-            cx.my_row.into_iter().for_each(|row| cx.world_mut().note_write(row));
+            cx.my_row.into_iter().for_each(|row| cx.world_mut().note_write(row, id));
         })
     }));
     this.handle(Trigger::Lifecycle(Lifecycle::Tick), move |cx, row, id, _| {
@@ -225,29 +225,34 @@ fn tick_entries<T: Component>(
 ) -> (usize, Result<Outbox, Fault>) {
     let (record, grant) = (&program.types().components[id.index()], (machine.fuel.0, *machine.allowance()));
     let mut cx = Cx { program, natives, native_code, machine, host };
-    let mut result = Ok(());
-    let mut context = Context::new(View::new(&mut cx, ActorId::NOBODY, Some(id)));
-    while let Some(entry) = context.cx.host.world.ticking(schedule, at, id) {
-        let View { cx: Cx { machine, host, .. }, me, my_row, .. } = &mut context.view;
-        *me = entry.id;
-        *my_row = Some(entry.row);
-        host.fiber_owner = entry.fiber_owner();
-        at += 1;
-        let ticked = read(program, machine, host.world.entry_fields(entry, T::SLOTS).slots).and_then(|mut this: T| {
-            tick(&mut this, &mut context);
-            let Cx { machine, host, .. } = &mut context.view.cx;
-            write_slots(program, machine, record, host.world.entry_fields(entry, T::SLOTS), &this)
-        });
-        let Cx { machine, host, .. } = &mut context.view.cx;
-        let has_spent = (machine.fuel.0, *machine.allowance()) != grant
-            || host.ledger.is_overdrawn
-            || host.ui.last_player.is_some();
-        if ticked.is_err() || has_spent || context.has_news() {
-            result = ticked;
-            break;
-        }
-    }
-    (at, context.take_outbox(result))
+    let context = Context::new(View::new(&mut cx, ActorId::NOBODY, Some(id)));
+    let outbox = context.run_in_registers(
+        #[inline(always)]
+        |context| {
+            while let Some(entry) = context.cx.host.world.ticking(schedule, at, id) {
+                let View { cx: Cx { machine, host, .. }, me, my_row, .. } = &mut context.view;
+                *me = entry.id;
+                *my_row = Some(entry.row);
+                host.fiber_owner = entry.fiber_owner();
+                at += 1;
+                let ticked =
+                    read(program, machine, host.world.entry_fields(entry, T::SLOTS).slots).and_then(|mut this: T| {
+                        tick(&mut this, context);
+                        let Cx { machine, host, .. } = &mut context.view.cx;
+                        write_slots(program, machine, record, host.world.entry_fields(entry, T::SLOTS), &this)
+                    });
+                let Cx { machine, host, .. } = &mut context.view.cx;
+                let has_spent = (machine.fuel.0, *machine.allowance()) != grant
+                    || host.ledger.is_overdrawn
+                    || host.ui.last_player.is_some();
+                if ticked.is_err() || has_spent || context.has_news() {
+                    return ticked;
+                }
+            }
+            Ok(())
+        },
+    );
+    (at, outbox)
 }
 
 /// Reads a record from its slots, and pays the fuel for that.

@@ -1,6 +1,8 @@
 //! What Rust code can do to a game. It is the only way in.
 
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use runewheel_vm::{Fault, MAX_NESTING, Record, Sink, TypeId};
 use runewheel_world::{Row, World};
@@ -47,13 +49,24 @@ impl<'a> Context<'a> {
     /// Delivers what has been sent, unless there was a fault in the handler or in what came after it.
     #[inline(always)]
     pub(crate) fn finish(&mut self, after: Result<(), Fault>) -> Result<(), Fault> {
-        self.take_outbox(after)?.post(&mut self.view.cx)
+        self.view.take_fault().and(after)?;
+        Outbox(std::mem::take(&mut self.outbox)).post(&mut self.view.cx)
     }
 
-    /// Takes what has been sent, unless there was a fault in the handler or in what came after it.
+    /// Runs handlers, and gives what they have sent, unless there was a fault.
+    ///
+    /// A destructor would be given the context's address, and the compiler could then keep none of the world in registers.
+    /// So what the context owns is moved out of it, even after a panic.
     #[inline(always)]
-    pub(super) fn take_outbox(&mut self, after: Result<(), Fault>) -> Result<Outbox, Fault> {
-        self.view.take_fault().and(after).map(|()| Outbox(std::mem::take(&mut self.outbox)))
+    pub(super) fn run_in_registers(self, run: impl FnOnce(&mut Self) -> Result<(), Fault>) -> Result<Outbox, Fault> {
+        let mut context = ManuallyDrop::new(self);
+        let ran = catch_unwind(AssertUnwindSafe(
+            #[inline(always)]
+            || run(&mut context),
+        ));
+        let (mut fault, outbox) = (std::mem::take(&mut context.view.fault), std::mem::take(&mut context.outbox));
+        let result = ran.unwrap_or_else(|panic| resume_unwind(panic));
+        fault.take().and(result).map(|()| Outbox(outbox))
     }
 
     /// Whether there is anything for [`finish`](Self::finish) to do.

@@ -85,6 +85,7 @@ pub(crate) fn with_context<R>(
 }
 
 /// Lends a view to one of the engine's natives that works on slots.
+#[inline(always)]
 pub(crate) fn with_view<R: IntoSlots>(
     cx: &mut Cx<'_>,
     call: Call<'_>,

@@ -217,7 +217,7 @@ impl Registry {
         usage: &str,
         doc: &str,
         (params, result, effect): ([runewheel_vm::TypePattern; N], runewheel_vm::TypePattern, Effect),
-        body: fn(&mut Cx<'_>, Call<'_>) -> Result<(), Fault>,
+        body: impl Fn(&mut Cx<'_>, Call<'_>) -> Result<(), Fault> + Send + Sync + 'static,
     ) -> &mut Signature {
         self.natives.add_raw(usage, doc, params, result, body).with(effect)
     }

@@ -26,14 +26,21 @@ pub struct View<'a> {
     running: Option<ComponentId>,
     /// The script's call that the view serves, in one of the engine's own natives.
     pub(super) call: Option<Call<'a>>,
-    fault: Pending,
+    pub(super) fault: Pending,
     /// The fuel for what has been done, if a script has asked for it.
     pub(crate) fuel_due: Cell<usize>,
 }
 
 /// The first fault of a handler, kept until the handler has ended.
 #[derive(Default)]
-struct Pending(OnceCell<Fault>);
+pub(super) struct Pending(OnceCell<Fault>);
+
+impl Pending {
+    #[inline]
+    pub(super) fn take(&mut self) -> Result<(), Fault> {
+        self.0.take().map_or(Ok(()), Err)
+    }
+}
 
 /// Prints the fault if its blank answer led to a panic, as in `get().unwrap()`, so that the cause is not lost.
 impl Drop for Pending {
@@ -60,7 +67,7 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(crate) fn take_fault(&mut self) -> Result<(), Fault> {
-        self.fault.0.take().map_or(Ok(()), Err)
+        self.fault.take()
     }
 
     #[inline]

@@ -7,17 +7,14 @@ use runewheel_derive::Data;
 use runewheel_vm::{Fault, Record};
 use runewheel_world::builtin::COLLIDER_POINTS;
 use runewheel_world::{
-    ActorRef, Bounds, Circle, ColliderShape, Convex, Extent, Form, Perspective, PlacedCollider, Polygon, Rectangle,
-    Row, points_of,
+    ActorRef, Basis, Bounds, Circle, ColliderShape, Convex, Extent, Form, Perspective, PlacedCollider, Polygon,
+    Rectangle, Row, points_of,
 };
 
 pub use self::touch::{TouchEnd, TouchStart};
 use crate::bind::{Actor, Component, Declaration, Group, Registry};
 use crate::features::solids::Solid;
 use crate::sim::Cx;
-
-/// The most groups that a collider lists.
-const MOST_GROUPS: usize = 64;
 
 /// What makes an actor touch others. If it has several shapes, the last counts, and a sibling that is a
 /// [`Shape`](runewheel_world::Shape) comes before them all.
@@ -84,16 +81,12 @@ fn list_of(slots: &Slots) -> Option<u64> {
     Collider::POLYLINE.get(slots).or(Collider::POLYGON.get(slots).filter(|_| Collider::CAPSULE.get(slots).is_none()))
 }
 
-/// Faults if one of a collider's lists is too long.
+/// Faults if a collider has too many points.
 #[inline]
 fn check(cx: &Cx<'_>, slots: &Slots) -> Result<(), Fault> {
-    let len = |list: Option<u64>| list.map_or(0, |list| cx.machine.memory.heap.slots(list).len());
-    if len(list_of(slots)) > 2 * COLLIDER_POINTS {
-        Err(Fault::new(format_args!("a polygon or a polyline has at most {COLLIDER_POINTS} points")))
-    } else if len(Collider::TOUCHES.get(slots)) > MOST_GROUPS {
-        Err(Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups")))
-    } else {
-        Ok(())
+    match list_of(slots).is_some_and(|list| cx.machine.memory.heap.slots(list).len() > 2 * COLLIDER_POINTS) {
+        true => Err(Fault::new(format_args!("a polygon or a polyline has at most {COLLIDER_POINTS} points"))),
+        false => Ok(()),
     }
 }
 
@@ -147,11 +140,9 @@ fn simple_extent(cx: &Cx<'_>, row: Row, slots: &Slots) -> Option<Extent> {
         | Collider::POLYLINE.get(slots).is_some()
         | Collider::ROTATES.get(slots)
         | Collider::SCALES.get(slots);
-    let is_sound =
-        Collider::TOUCHES.get(slots).is_none_or(|list| cx.machine.memory.heap.slots(list).len() <= MOST_GROUPS);
     let circle = Collider::CIRCLE.get(slots).map(|radius| (DVec2::splat(radius), Form::Circle));
     let (reach, form) = circle.or(Collider::RECT.get(slots).map(|size| (size / 2.0, Form::Rectangle)))?;
-    (!is_other && is_sound && !cx.host.cartridge.rust.has_shape(&cx.host.world, row)).then(|| Extent {
+    (!is_other && !cx.host.cartridge.rust.has_shape(&cx.host.world, row)).then(|| Extent {
         center: cx.host.world.at(row).pos() + Collider::OFFSET.get(slots),
         reach,
         form,
@@ -172,18 +163,16 @@ fn rough_bounds(cx: &Cx<'_>, row: Row, slots: &Slots) -> Result<Option<(Bounds, 
     Ok(bounds.filter(|_| min.is_finite()).map(|it| (it, Some(list))))
 }
 
-/// The box of an actor's collider for the spatial index, if it has one, and its list of points, if it has one.
-#[inline]
-pub(crate) fn extent_of(cx: &Cx<'_>, row: Row) -> (Option<Extent>, Option<u64>) {
-    let Some(slots) = slots_of(cx, row) else { return (None, None) };
-    match simple_extent(cx, row, slots) {
-        Some(it) => ((Bounds { min: -it.reach, max: it.reach }).moved_to(it.center).map(|_| it), None),
-        None => {
-            let list =
-                list_of(slots).inspect(|&list| _ = cx.host.world.bounds_of_points(&cx.machine.memory.heap, list));
-            (rough_bounds(cx, row, slots).ok().flatten().map(|(it, _)| Extent::around(it)), list)
-        }
+/// The box of an actor's collider for the spatial index, if it has one.
+pub(crate) fn extent_of(cx: &Cx<'_>, row: Row) -> (Option<Extent>, Basis) {
+    let Some(slots) = slots_of(cx, row) else { return (None, Basis::Fields) };
+    if let Some(it) = simple_extent(cx, row, slots) {
+        let basis = Basis::Offset(Collider::OFFSET.get(slots), Some(cx.host.cartridge.id::<Collider>()));
+        return ((Bounds { min: -it.reach, max: it.reach }).moved_to(it.center).map(|_| it), basis);
     }
+    let list = list_of(slots).inspect(|&list| _ = cx.host.world.bounds_of_points(&cx.machine.memory.heap, list));
+    let extent = rough_bounds(cx, row, slots).ok().flatten().map(|(it, _)| Extent::around(it));
+    (extent, list.map_or(Basis::Fields, Basis::Points))
 }
 
 pub(super) fn register(registry: &mut Registry) {

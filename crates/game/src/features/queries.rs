@@ -5,60 +5,85 @@ mod navigation;
 mod picking;
 
 use glam::{DVec2, DVec3};
+use runewheel_vm::{Call, Effect, Fault, Scalar, TypeId, TypePattern};
 use runewheel_world::{
-    Bounds, Circle, ColliderShape, Extent, Form, GroupId, IndexLayer, Overlap, Perspective, PlacedCollider, Rectangle,
-    Row, Rows, Search, Shape, SolidBox, Terrain,
+    Basis, Bounds, Extent, Form, GroupId, IndexLayer, Overlap, Perspective, PlacedCollider, Row, Rows, Search, Shape,
+    SolidBox, Terrain,
 };
-use smallvec::SmallVec;
 
 pub use self::navigation::FlowField;
-use crate::bind::{Actor, AsName, Group, Id, Registry, View};
+use crate::bind::{Actor, AsName, Group, Id, Registry, View, with_view};
 use crate::features::collision::{collider_of, extent_of};
 use crate::features::solids::swept_extent_of;
 use crate::sim::Cx;
 
 /// The work of a search that finds nothing, and of each actor that it finds.
 const SEARCH_WORK: usize = 40;
-const FOUND_WORK: usize = 12;
+const FOUND_WORK: usize = 16;
+
+const VEC2: TypePattern = TypePattern::Basic(TypeId::VEC2);
 
 /// Searches a layer of the spatial index. `look` gives the work that it has done, and this all the work.
-#[inline]
+#[inline(always)]
 pub(crate) fn search(cx: &Cx<'_>, layer: IndexLayer, look: impl FnOnce(Search<'_>) -> usize) -> usize {
     let extent = |layer, row| match layer {
         IndexLayer::Positions(_) => {
             let center = Some(cx.host.world.at(row).pos()).filter(|it| !it.is_nan());
-            (center.map(|center| Extent { center, reach: DVec2::ZERO, form: Form::Other }), None)
+            (
+                center.map(|center| Extent { center, reach: DVec2::ZERO, form: Form::Other }),
+                Basis::Offset(DVec2::ZERO, None),
+            )
         }
         IndexLayer::Colliders(_) => extent_of(cx, row),
         IndexLayer::Solids(_) => swept_extent_of(cx, row),
     };
-    // Points have no size to go by, and the nearest is seldom within half a tile.
-    let unit =
-        cx.host.cartridge.manifest.projection().unit() / if let IndexLayer::Positions(_) = layer { 1.0 } else { 2.0 };
-    let (work, owed) = cx.host.world.search((layer, unit), &cx.machine.memory.heap, &extent, look);
+    // Solids are seldom smaller than a tile. Points have no size to go by, and the nearest is seldom within half of one.
+    let tiles = if let IndexLayer::Colliders(_) = layer { 0.5 } else { 1.0 };
+    let unit = cx.host.cartridge.manifest.projection().unit() * tiles;
+    let (work, owed) = cx.host.world.search(layer, unit, &cx.machine.memory.heap, &extent, look);
     SEARCH_WORK + work + owed
 }
 
 impl View<'_> {
-    /// The present actors of a group whose colliders' boxes meet some bounds and pass a test, in spawn order.
-    #[inline]
-    fn near(&self, group: GroupId, bounds: Bounds, passes: impl FnMut(Row, &Extent) -> bool) -> Rows {
-        let mut rows = Rows::new();
-        let work = search(&self.cx, IndexLayer::Colliders(group), |index| {
-            let (work, tested) = index.list(bounds, &mut rows, passes);
-            work + FOUND_WORK * tested
-        });
+    /// Lists the present actors of a group whose colliders' boxes are near some bounds and pass a test, in spawn order.
+    #[inline(always)]
+    fn list_near(&self, group: GroupId, bounds: Bounds, rows: &mut Rows, passes: impl Fn(Row, &Extent) -> bool + Copy) {
+        let work = search(
+            &self.cx,
+            IndexLayer::Colliders(group),
+            #[inline(always)]
+            |index| index.list(bounds, rows, passes),
+        );
         self.charge_fuel(work + FOUND_WORK * rows.len());
         if self.world().has_attachments() {
-            self.charge_fuel(rows.iter().map(|&row| self.presence_work(row)).sum());
-            rows.retain(|row| self.world().is_present(*row));
+            rows.retain(|row| self.has_active_owners(*row));
         }
+    }
+
+    /// The present actors of a group whose colliders' boxes meet some bounds, in spawn order.
+    fn near(&self, group: GroupId, bounds: Bounds) -> Rows {
+        let mut rows = Rows::new();
+        self.list_near(group, bounds, &mut rows, move |_, it| it.meets(&bounds));
         rows
+    }
+
+    /// Whether an actor that the index has found is present, for the fuel of asking its owners.
+    #[inline]
+    fn has_active_owners(&self, row: Row) -> bool {
+        !self.world().has_attachments() || {
+            self.charge_fuel(self.presence_work(row));
+            self.world().is_present(row)
+        }
+    }
+
+    /// Whether a query has done no more work yet than a handler can pay for.
+    fn may_go_on(&self) -> bool {
+        self.fuel_due.get() as i64 <= self.cx.host.grant().0
     }
 
     /// An actor's collider, for the fuel of testing it once.
     fn collider(&self, row: Row) -> Option<PlacedCollider> {
-        let collider = (self.fuel_due.get() as i64 <= self.cx.host.grant().0).then(|| collider_of(&self.cx, row))?;
+        let collider = self.may_go_on().then(|| collider_of(&self.cx, row))?;
         collider.inspect(|it| self.charge_fuel(it.geometry.work()))
     }
 
@@ -73,26 +98,18 @@ impl View<'_> {
             it.bounds().is_some_and(|it| it.overlaps(&bounds))
                 && parts.any(|part| shape.overlaps(part, it.center - pos) && part.overlaps(shape, pos - it.center))
         };
-        let rows = self.id(group).map(|group| self.near(group, bounds, |_, _| true)).unwrap_or_default();
+        let rows = self.id(group).map(|group| self.near(group, bounds)).unwrap_or_default();
         rows.into_iter().filter_map(|row| self.collider(row)).filter(overlaps).map(|it| self.actor(it.row)).collect()
     }
 
-    /// What [`overlapping`](Self::overlapping) gives for a circle or a rectangle. Most pairs of those have a formula.
-    #[inline]
-    fn overlapping_extent(&self, group: GroupId, own: Extent) -> SmallVec<[Actor; 32]> {
-        let bounds = own.bounds();
-        let rows = self.near(group, bounds, |row, other| match own.overlaps(other) {
-            Some(overlaps) => overlaps,
-            None => self.collider(row).is_some_and(|it| {
-                let shape = match own.form {
-                    Form::Circle => ColliderShape::Circle(Circle { radius: own.reach.x }),
-                    _ => ColliderShape::Rectangle(Rectangle { size: own.reach * 2.0 }),
-                };
-                it.bounds().is_some_and(|it| it.overlaps(&bounds))
-                    && shape.overlaps(&it.geometry, it.center - own.center)
-            }),
-        });
-        rows.iter().map(|&row| self.actor(row)).collect()
+    /// Whether an actor's collider overlaps a circle or a rectangle, where the index cannot tell.
+    #[cold]
+    #[inline(never)]
+    fn overlaps_extent(&self, row: Row, own: Extent) -> bool {
+        self.collider(row).zip(own.shape()).is_some_and(|(it, shape)| {
+            it.bounds().is_some_and(|it| it.overlaps(&own.bounds()))
+                && shape.overlaps(&it.geometry, it.center - own.center)
+        })
     }
 
     /// The other actors of a group whose colliders overlap an actor's, in spawn order.
@@ -100,7 +117,8 @@ impl View<'_> {
     pub fn touching(&self, actor: Actor, group: impl AsName<Group>) -> Vec<Actor> {
         let own = self.row(actor).and_then(|row| self.collider(row)).and_then(|it| Some((it.bounds()?, it)));
         let (Some(group), Some((bounds, own))) = (self.id(group), own) else { return Vec::new() };
-        let others = self.near(group, bounds, |row, _| row != own.row).into_iter().filter_map(|row| self.collider(row));
+        let others =
+            self.near(group, bounds).into_iter().filter(|&row| row != own.row).filter_map(|row| self.collider(row));
         let overlaps = |it: &PlacedCollider| {
             self.charge_fuel(own.geometry.work() * it.geometry.work() / 200);
             own.overlaps(it)
@@ -131,20 +149,15 @@ impl View<'_> {
                     true => Bounds { min: DVec2::NEG_INFINITY, max: DVec2::INFINITY },
                     false => Bounds { min: pos - reach, max: pos + reach },
                 };
-                let mut found = 0;
-                work += SEARCH_WORK / 2
-                    + index.each(bounds, |row, it| {
-                        let distance = it.center.distance_squared(pos);
-                        found += 2 + self.presence_work(row);
-                        let is_better = best.map_or(!distance.is_nan(), |best| (distance, row) < best);
-                        best = if is_better && Some(row) != but && world.is_present(row) {
-                            Some((distance, row))
-                        } else {
-                            best
-                        };
-                    })
-                    + found;
-                // One that is found in a corner of the square may have a nearer one just outside it.
+                let weigh = |row, it: &Extent| {
+                    let distance = it.center.distance_squared(pos);
+                    let is_better = best.map_or(!distance.is_nan(), |best| (distance, row) < best);
+                    if self.has_active_owners(row) & is_better & (Some(row) != but) {
+                        best = Some((distance, row));
+                    }
+                };
+                work += SEARCH_WORK / 2 + index.each(bounds, |_, _| true, weigh);
+                // One that is farther than the square's sides may have a nearer one just outside them.
                 match best.map(|(distance, _)| distance.sqrt() * (1.0 + 1e-9) + pos.abs().max_element() * 1e-12) {
                     distance if is_last || distance.is_some_and(|it| it <= reach) => return work,
                     distance => reach = distance.unwrap_or(reach * 3.0),
@@ -171,13 +184,36 @@ impl View<'_> {
     }
 }
 
+/// The native `overlapping`. Every actor of a crowd may call it, so what it finds goes straight into the script's list.
+#[inline(always)]
+fn overlapping(cx: &mut Cx<'_>, call: Call<'_>, reach: DVec2, form: Form) -> Result<(), Fault> {
+    let (group, center, mut rows) = (cx.get(call, 0), DVec2::new(cx.get(call, 1), cx.get(call, 2)), Rows::new());
+    let own = Extent { center, reach, form };
+    with_view(
+        cx,
+        call,
+        #[inline(always)]
+        |view| {
+            let overlaps =
+                move |row, other: &Extent| own.overlaps(other).unwrap_or_else(|| view.overlaps_extent(row, own));
+            if reach.x >= 0.0 {
+                view.list_near(group, own.bounds(), &mut rows, overlaps);
+            }
+        },
+    )?;
+    let actors = rows.iter().map(|&row| cx.host.world[row].id.to_slot());
+    let list = cx.machine.memory.heap.collect_list(call.import.result, actors)?;
+    cx.give(call, &[list])
+}
+
 #[rustfmt::skip]
 pub(super) fn register(registry: &mut Registry) {
     registry.section("Queries");
-    registry.native("overlapping(group, center, radius)", "The actors of a group whose colliders overlap a circle, at any height.",
-        |it: &View, group: Id<Group>, center, radius| it.overlapping_extent(group.0, Extent { center, reach: DVec2::splat(radius), form: Form::Circle }));
-    registry.native("overlapping(group, center, size)", "The actors of a group whose colliders overlap a rectangle, at any height.",
-        |it: &View, group: Id<Group>, center, size: DVec2| it.overlapping_extent(group.0, Extent { center, reach: size / 2.0, form: Form::Rectangle }));
+    let types = |size| ([GroupId::PATTERN, VEC2, size], Actor::PATTERN.list(), Effect::Reads);
+    registry.generic("overlapping(group, center, radius)", "The actors of a group whose colliders overlap a circle, at any height.",
+        types(f64::PATTERN), |cx, call| overlapping(cx, call, DVec2::splat(cx.get(call, 3)), Form::Circle));
+    registry.generic("overlapping(group, center, size)", "The actors of a group whose colliders overlap a rectangle, at any height.",
+        types(VEC2), |cx, call| overlapping(cx, call, DVec2::new(cx.get(call, 3), cx.get(call, 4)) / 2.0, Form::Rectangle));
     registry.native("actor.touching(group)", "The other actors of a group whose colliders overlap this actor's now.",
         |it: &View, actor, group: Id<Group>| it.touching(actor, group));
     registry.native("nearest(group, pos)", "The actor of a group that is nearest to a point.", |it: &View, group: Id<Group>, pos| it.nearest(group, pos, None));

@@ -4,7 +4,8 @@ use glam::{DVec2, DVec3, I64Vec2};
 use runewheel_content::maps::{Content, Layer};
 use runewheel_derive::Data;
 use runewheel_world::{
-    Bounds, ColliderShape, Contact, Extent, IndexLayer, Perspective, Projection, Region, Row, SolidBox, Terrain,
+    Basis, Bounds, ColliderShape, Contact, Extent, IndexLayer, Perspective, Projection, Region, Row, Rows, Search,
+    SolidBox, Terrain,
 };
 use smallvec::SmallVec;
 
@@ -74,8 +75,8 @@ fn step_of(cx: &Cx<'_>, row: Row, slots: &[u64]) -> DVec3 {
 }
 
 /// What [`extent_of`] gives for a solid actor, along all of its last step.
-pub(crate) fn swept_extent_of(cx: &Cx<'_>, row: Row) -> (Option<Extent>, Option<u64>) {
-    let ((extent, list), projection) = (extent_of(cx, row), cx.host.cartridge.manifest.projection());
+pub(crate) fn swept_extent_of(cx: &Cx<'_>, row: Row) -> (Option<Extent>, Basis) {
+    let ((extent, basis), projection) = (extent_of(cx, row), cx.host.cartridge.manifest.projection());
     let step = cx.host.world.fields(row, cx.host.cartridge.id::<Solid>()).map(|slots| step_of(cx, row, slots));
     let step = step.filter(|it| it.abs().max_element() < LONGEST_STEP * projection.unit());
     let step = projection.from_upright(step.unwrap_or_default()).truncate();
@@ -83,7 +84,7 @@ pub(crate) fn swept_extent_of(cx: &Cx<'_>, row: Row) -> (Option<Extent>, Option<
         true => it,
         false => Extent::around(it.bounds().union(Extent { center: it.center - step, ..it }.bounds())),
     };
-    (extent.map(swept), list)
+    (extent.map(swept), if let Basis::Offset(..) = basis { Basis::Fields } else { basis })
 }
 
 /// All that is solid now.
@@ -179,11 +180,11 @@ impl<'a> Solids<'a> {
     /// the slots of its `Solid`. Gives the work done.
     fn each_actor(&self, bounds: Bounds, mut visit: impl FnMut(Row, &[u64]) -> usize) -> usize {
         let (world, solid) = (&self.cx.host.world, self.cx.host.cartridge.id::<Solid>());
-        let mut rows = SmallVec::<[Row; 16]>::new();
-        let mut work = search(self.cx, IndexLayer::Solids(solid), |it| it.each(bounds, |row, _| rows.push(row)));
-        rows.sort_unstable();
+        let mut rows = Rows::new();
+        let list = |index: Search<'_>| index.list(bounds, &mut rows, |_, it| it.meets(&bounds));
+        let mut work = search(self.cx, IndexLayer::Solids(solid), list);
         work += SOLID_WORK * rows.len();
-        for row in rows.into_iter().filter(|&row| world.is_present(row)) {
+        for &row in rows.iter().filter(|&&row| world.is_present(row)) {
             work += world.fields(row, solid).filter(|_| work < MOST_WORK).map_or(0, |slots| visit(row, slots));
         }
         work

@@ -256,7 +256,7 @@ impl Host for GameHost {
         self.world.cancel(fiber);
     }
 
-    fn trace(&self, program: &Program, tracer: &mut Tracer<'_>) {
-        self.world.trace(program, tracer);
+    fn trace(&self, _: &Program, tracer: &mut Tracer<'_>) {
+        self.world.trace(tracer);
     }
 }

@@ -23,6 +23,7 @@ fn disturb(it: Actor) {
     let roll = random(0..12)
     if roll == 0 { it.pos = anywhere() }
     if roll == 1 { it.pos.x += 3 }
+    if roll == 9 and let collider = it.get(Collider) and collider.circle != none { collider.circle = random(1.0..40.0) }
     if roll == 2 { it.active = not it.active }
     if roll == 3 { it.destroy() }
     if roll == 4 { for _ in 0..2 { spawn(breeds.pick().unwrap(), anywhere()) } }
@@ -115,4 +116,37 @@ fn the_fuel_of_a_query_does_not_grow_with_the_crowd() {
         run.game.fuel_used().map(|(_, fuel)| fuel).sum::<u64>() / (side * side)
     };
     assert!(fuel(100) < fuel(20) * 5 / 4, "{} {}", fuel(100), fuel(20));
+}
+
+#[test]
+fn a_box_that_only_follows_its_actor_still_goes_when_that_does() {
+    let script = r#"component Restless {}
+    component Main { on start {
+        let all = (0..5).list().map(|_| spawn("ball", vec2(0, 0)))
+        let count = || print(overlapping("all", vec2(0, 0), 1).len(), nearest("all", vec2(0, 0)) == all[4])
+        count()
+        all[0].destroy()
+        all[1].active = false
+        all[2].pos.x = sqrt(-1.0)
+        all[3].pos.x = 1e308
+        count()
+        all[1].active = true
+        all[2].pos.x = 0
+        all[3].pos.x = 0
+        count()
+    } }"#;
+    assert_eq!(files("start = ['main']", BREEDS, script).prints(2), "5 false, 1 true, 4 false");
+}
+
+#[test]
+fn a_list_of_too_many_groups_hides_no_collider_from_an_index_that_is_new() {
+    let script = r#"component Restless {}
+    component Main { on start {
+        let groups: [Group] = ["all"; 65]
+        let it = spawn("ball", vec2(0, 0), Collider { circle: 5.0, touches: groups })
+        print(overlapping("all", vec2(0, 0), 1).len())
+        it.get(Collider)?.touches?.clear()
+        print(overlapping("all", vec2(0, 0), 1).len())
+    } }"#;
+    assert_eq!(files("start = ['main']", BREEDS, script).prints(2), "1, 1");
 }

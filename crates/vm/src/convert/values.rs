@@ -236,26 +236,6 @@ impl<T: IntoSlots> IntoSlots for Vec<T> {
     }
 }
 
-#[doc(hidden)]
-impl<T: Typed, const N: usize> Typed for smallvec::SmallVec<[T; N]>
-where
-    [T; N]: smallvec::Array<Item = T>,
-{
-    fn declare_pattern(schema: &mut Schema) -> TypePattern {
-        T::declare_pattern(schema).list()
-    }
-}
-
-#[doc(hidden)]
-impl<T: IntoSlots, const N: usize> IntoSlots for smallvec::SmallVec<[T; N]>
-where
-    [T; N]: smallvec::Array<Item = T>,
-{
-    fn write_slots(&self, ty: TypeId, slots: &mut [u64], sink: &mut Sink<'_>) -> Result<(), Fault> {
-        write_list(self, ty, &mut slots[0], sink)
-    }
-}
-
 fn write_list<T: IntoSlots>(items: &[T], ty: TypeId, list: &mut u64, sink: &mut Sink<'_>) -> Result<(), Fault> {
     let (element, stride) = (inner(sink.program.types(), ty), T::WIDTH.max(1));
     sink.object(ty, items.len() * stride, list, |slots, sink| {

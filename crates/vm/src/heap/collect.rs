@@ -1,7 +1,7 @@
 //! Mark and sweep. No reference moves, so a collection changes no slot, and no script can tell that one happened.
 
 use super::{Heap, LEAST_INTERVAL};
-use crate::{Fiber, Program, Type, TypeId, Types};
+use crate::{ComponentId, Fiber, Program, Type, TypeId, Types};
 
 /// The pool that a reference leads into.
 #[derive(Clone, Copy, Debug)]
@@ -24,13 +24,6 @@ pub(crate) struct Pointers {
 impl Pointers {
     /// The pointers of every type, by [`TypeId`].
     pub(crate) fn table(types: &Types) -> Vec<Self> {
-        let side_by_side = |table: &[Self], members: &mut dyn Iterator<Item = TypeId>| -> Vec<_> {
-            let members = types.side_by_side(members);
-            let moved = |(ty, at): (TypeId, std::ops::Range<usize>)| {
-                table[ty.index()].own.iter().map(move |&(slot, kind)| (at.start as u16 + slot, kind))
-            };
-            members.flat_map(moved).collect()
-        };
         let mut table: Vec<Self> = Vec::new();
         for (id, ty) in types.iter() {
             let own = match ty {
@@ -39,7 +32,7 @@ impl Pointers {
                 Type::List(_) | Type::Struct(_) | Type::Enum(_) | Type::Function(..) => vec![(0, Kind::Object)],
                 // The slots of `none` are zeros, which refer to nothing.
                 Type::Optional(payload) => table[payload.index()].own.clone(),
-                _ => side_by_side(&table, &mut types.members(id).unwrap_or_default().iter().copied()),
+                _ => Self::side_by_side(types, &table, &mut types.members(id).unwrap_or_default().iter().copied()),
             };
             table.push(Self { own, ..Self::default() });
         }
@@ -51,10 +44,24 @@ impl Pointers {
                 Type::Tuple(_) => vec![id],
                 _ => continue,
             };
-            table[id.index()].held = side_by_side(&table, &mut parts.iter().copied());
+            table[id.index()].held = Self::side_by_side(types, &table, &mut parts.iter().copied());
             table[id.index()].stride = parts.iter().map(|&part| types.width(part)).sum();
         }
         table
+    }
+
+    /// The pointers of every component's fields, by [`ComponentId`]. `table` has those of the types.
+    pub(crate) fn of_components(types: &Types, table: &[Self]) -> Vec<Self> {
+        let fields = |record| Self::side_by_side(types, table, &mut types.fields(record, false).map(|it| it.0.ty));
+        types.components.iter().map(|record| Self { own: fields(record), ..Self::default() }).collect()
+    }
+
+    /// The references in values of some types that lie side by side.
+    fn side_by_side(types: &Types, table: &[Self], members: &mut dyn Iterator<Item = TypeId>) -> Vec<(u16, Kind)> {
+        let moved = |(ty, at): (TypeId, std::ops::Range<usize>)| {
+            table[ty.index()].own.iter().map(move |&(slot, kind)| (at.start as u16 + slot, kind))
+        };
+        types.side_by_side(members).flat_map(moved).collect()
     }
 }
 
@@ -100,6 +107,12 @@ impl<'a> Tracer<'a> {
     #[inline]
     pub fn value(&mut self, ty: TypeId, slots: &[u64]) {
         self.follow(&self.program.pointers[ty.index()].own, slots);
+    }
+
+    /// Keeps what a component's fields refer to.
+    #[inline]
+    pub fn fields(&mut self, component: ComponentId, slots: &[u64]) {
+        self.follow(&self.program.field_pointers[component.index()].own, slots);
     }
 
     /// Keeps what a waiting fiber's locals refer to.

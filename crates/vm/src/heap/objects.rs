@@ -154,15 +154,28 @@ impl Objects {
     /// A new object with these slots, and with the room of a size class if that is more.
     #[inline]
     pub(super) fn add(&mut self, layout: TypeId, access: Access, slots: &[u64], size_class: u8) -> Result<u64, Fault> {
-        let header = Header { size_class, ..Header::new(self.top, slots.len(), layout, access) };
+        let (object, room) = self.add_blank(layout, access, slots.len(), size_class)?;
+        copy_slots(room, slots);
+        Ok(object)
+    }
+
+    /// A new object, and its `len` slots, all of which the caller must set.
+    #[inline(always)]
+    pub(super) fn add_blank(
+        &mut self,
+        layout: TypeId,
+        access: Access,
+        len: usize,
+        size_class: u8,
+    ) -> Result<(u64, &mut [u64]), Fault> {
+        let header = Header { size_class, ..Header::new(self.top, len, layout, access) };
         if self.free == NO_HEADER {
             self.add_headers();
         }
         let start = self.claim(header.room())?;
-        copy_slots(&mut self.arena[start..], slots);
         let object = self.free.into();
         self.free = std::mem::replace(self.header_mut(object), header).layout.0;
-        Ok(object)
+        Ok((object, &mut self.arena[start..][..len]))
     }
 
     #[cold]

@@ -5,6 +5,7 @@
 //! rebuilt once that would have been cheaper. None of this changes which pairs are found. Nodes know which groups are
 //! below them, so a heap of actors that cannot touch each other is passed over whole.
 
+use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 use glam::DVec2;
@@ -99,7 +100,7 @@ pub(crate) struct Bvh {
     items: Vec<Item>,
     nodes: Vec<Node>,
     settled: usize,
-    /// For each row, the index at which its item may be.
+    /// For each row that has a settled item, the index of that.
     places: Vec<u32>,
     /// How many of the settled items have been put back.
     returned: usize,
@@ -166,8 +167,8 @@ impl Bvh {
     pub(crate) fn put(&mut self, item: Item) {
         let place = self.places.get(item.row.index()).and_then(|&at| self.items.get_mut(at as usize));
         match place {
-            Some(former) if former.row == item.row => (*former, self.returned) = (item, self.returned + 1),
-            _ => self.items.push(item),
+            Some(former) => (*former, self.returned) = (item, self.returned + 1),
+            None => self.items.push(item),
         }
     }
 
@@ -177,6 +178,7 @@ impl Bvh {
 
     pub(crate) fn retain(&mut self, keeps: impl Fn(&Item) -> bool) {
         self.items.retain(|item| item.is_present() && keeps(item));
+        self.places.clear();
         (self.settled, self.returned) = (0, 0);
     }
 
@@ -207,7 +209,8 @@ impl Bvh {
         self.waste = 0;
         self.nodes.clear();
         let roots = [self.build(0, self.settled, true), self.build(self.settled, 0, false)];
-        self.places.resize(self.items.iter().map(|item| item.row.index() + 1).max().unwrap_or(0), 0);
+        self.places.clear();
+        self.places.resize(self.items.iter().map(|item| item.row.index() + 1).max().unwrap_or(0), u32::MAX);
         (0..).zip(&self.items).for_each(|(at, item)| self.places[item.row.index()] = at);
         roots
     }
@@ -266,7 +269,7 @@ impl Node {
 struct Search<'a, Visit> {
     items: &'a [Item],
     nodes: &'a [Node],
-    /// The steps that the search may still take. Each step is a pair of nodes that overlap.
+    /// The steps that the search may still take. Each step is a node that overlaps another, or an item.
     steps_left: usize,
     visit: Visit,
 }
@@ -296,20 +299,44 @@ impl<Visit: FnMut(&Item, &Item) -> ControlFlow<()>> Search<'_, Visit> {
         }
     }
 
-    fn descend(&mut self, a: usize, b: usize) -> ControlFlow<()> {
+    #[inline(always)]
+    fn step(&mut self) -> ControlFlow<()> {
         let Some(steps_left) = self.steps_left.checked_sub(1) else { return ControlFlow::Break(()) };
         self.steps_left = steps_left;
-        let (larger, smaller) = if self.nodes[a].len >= self.nodes[b].len { (a, b) } else { (b, a) };
-        let node = &self.nodes[larger];
-        let other = &self.nodes[smaller];
-        let items = self.items;
+        ControlFlow::Continue(())
+    }
+
+    /// Splits the wider of two nodes, so that a few scattered shots go into a dense crowd one by one.
+    fn descend(&mut self, a: usize, b: usize) -> ControlFlow<()> {
+        self.step()?;
+        let (items, nodes) = (self.items, self.nodes);
+        let span = |at: usize| (nodes[at].bounds.max - nodes[at].bounds.min).element_sum();
+        let (wide, narrow) = select_unpredictable(span(a) >= span(b), (a, b), (b, a));
+        let (node, other) = (&nodes[wide], &nodes[narrow]);
         if node.second == 0 {
-            return each_meeting(node.of(items), (&other.bounds, other.filter), |item| {
-                self.against(item, other.of(items))
-            });
+            return each_meeting(node.of(items), (&other.bounds, other.filter), |item| self.drop_into(item, narrow));
         }
-        self.between(larger + 1, smaller)?;
-        self.between(node.second as usize, smaller)
+        self.between(wide + 1, narrow)?;
+        self.between(node.second as usize, narrow)
+    }
+
+    /// Tests an item against all that are below a node.
+    #[inline(always)]
+    fn drop_into(&mut self, item: &Item, at: usize) -> ControlFlow<()> {
+        match &self.nodes[at] {
+            leaf @ Node { second: 0, .. } => self.against(item, leaf.of(self.items)),
+            node => self.drop_into_children(item, [at + 1, node.second as usize]),
+        }
+    }
+
+    fn drop_into_children(&mut self, item: &Item, children: [usize; 2]) -> ControlFlow<()> {
+        self.step()?;
+        for at in children {
+            if self.nodes[at].bounds.overlaps(&item.bounds) && self.nodes[at].filter.admits(item.filter) {
+                self.drop_into(item, at)?;
+            }
+        }
+        ControlFlow::Continue(())
     }
 
     #[inline(always)]

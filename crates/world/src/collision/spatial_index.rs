@@ -7,8 +7,10 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::DVec2;
 use runewheel_vm::{ComponentId, Heap};
 
+use crate::collision::journal::{Components, Journal};
 use crate::collision::outlines::Outlines;
 use crate::{Bounds, Extent, GroupId, HashGrid, Row, World};
 
@@ -17,11 +19,11 @@ const KEPT: u64 = 120;
 /// The work of reading a polygon again after its points have changed, for each point.
 const POINT_WORK: usize = 400;
 
-/// How many actors a search usually finds, at most.
-const FEW: usize = 32;
+/// A box whose middle and reach are less than this has finite corners.
+const FARTHEST: f64 = f64::MAX / 4.0;
 
 /// The actors that a search has found.
-pub type Rows = smallvec::SmallVec<[Row; FEW]>;
+pub type Rows = smallvec::SmallVec<[Row; 64]>;
 
 /// A set of actors that can be searched.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,53 +36,19 @@ pub enum IndexLayer {
     Solids(ComponentId),
 }
 
-/// Gives an actor's box in a layer, if it has one, with the list of points that its shape has, if it has one.
-type ExtentOf<'a> = &'a dyn Fn(IndexLayer, Row) -> (Option<Extent>, Option<u64>);
-
-/// The actors that are to be read again, as a list that is linked through their rows. Noting one allocates nothing and
-/// calls nothing, so a loop that moves actors keeps the world's arrays in registers.
-#[derive(Debug)]
-struct Journal {
-    /// For each row: [`IGNORED`], [`TRACKED`] or, once it is noted, the row that was noted before it or [`END`].
-    links: Vec<u32>,
-    last: u32,
+/// What an actor's box is worked out from.
+#[derive(Clone, Copy, Debug)]
+pub enum Basis {
+    /// Any of the actor's fields.
+    Fields,
+    /// Any of the actor's fields, and this list of points.
+    Points(u64),
+    /// The actor's position plus an offset. Only the fields of this component, if any, decide the offset and the shape.
+    Offset(DVec2, Option<ComponentId>),
 }
 
-/// The link of an actor that is in no layer's set.
-const IGNORED: u32 = u32::MAX;
-/// The link of an actor that a layer has read, and that has not changed since.
-const TRACKED: u32 = u32::MAX - 1;
-const END: u32 = u32::MAX - 2;
-
-impl Default for Journal {
-    fn default() -> Self {
-        Self { links: Vec::new(), last: END }
-    }
-}
-
-impl Journal {
-    #[inline(always)]
-    fn note_if_tracked(&mut self, row: Row) {
-        if let Some(link @ &mut TRACKED) = self.links.get_mut(row.index()) {
-            *link = std::mem::replace(&mut self.last, row.0);
-        }
-    }
-
-    #[inline(never)]
-    fn note(&mut self, row: Row) {
-        self.links.resize(self.links.len().max(row.index() + 1), IGNORED);
-        self.links[row.index()] = self.links[row.index()].min(TRACKED);
-        self.note_if_tracked(row);
-    }
-
-    /// Empties the journal. `read` tells whether an actor is to be tracked from now on.
-    #[inline]
-    fn drain(&mut self, mut read: impl FnMut(Row) -> bool) {
-        while let Some(link) = self.links.get_mut(self.last as usize) {
-            self.last = std::mem::replace(link, if read(Row(self.last)) { TRACKED } else { IGNORED });
-        }
-    }
-}
+/// Gives an actor's box in a layer, if it has one.
+type ExtentOf<'a> = &'a dyn Fn(IndexLayer, Row) -> (Option<Extent>, Basis);
 
 #[derive(Debug)]
 struct Layer {
@@ -88,6 +56,9 @@ struct Layer {
     grid: HashGrid,
     /// The tick of the last search.
     used: u64,
+    /// By row, how far a box that only follows its actor is from it, or else NaN. They hold until one of `shapers` is written.
+    offsets: Vec<DVec2>,
+    shapers: Components,
     /// The list of points of each actor that has one, and the same pairs the other way round.
     lists: BTreeMap<Row, u64>,
     users: BTreeSet<(u64, Row)>,
@@ -115,10 +86,10 @@ impl Clone for SpatialIndex {
 }
 
 impl SpatialIndex {
-    /// Notes that an actor's fields may be about to change.
+    /// Notes that an actor's own fields, and those of one of its components, may be about to change.
     #[inline(always)]
-    pub(crate) fn note_write(&mut self, row: Row) {
-        self.layers.get_mut().journal.note_if_tracked(row);
+    pub(crate) fn note_write(&mut self, row: Row, component: ComponentId) {
+        self.layers.get_mut().journal.note_if_tracked(row, Components::of(component));
     }
 
     /// Notes that an actor has come or gone, or that its components have.
@@ -150,8 +121,22 @@ impl SpatialIndex {
 }
 
 impl Layer {
+    /// Moves an actor's box, if that only follows the actor, and tells whether it has.
+    #[inline(always)]
+    fn follow(&mut self, world: &World, row: Row, written: Components) -> bool {
+        let Some(&offset) = self.offsets.get(row.index()).filter(|_| !written.meets(self.shapers)) else {
+            return false;
+        };
+        let (actor, center) = (world.at(row), world.at(row).pos() + offset);
+        let follows = actor.is_active() && center.abs().cmplt(DVec2::splat(FARTHEST)).all();
+        if follows {
+            self.grid.move_to(row.0, center);
+        }
+        follows
+    }
+
     /// Reads an actor again, and tells whether it belongs to the layer's set.
-    #[inline]
+    #[inline(never)]
     fn read(&mut self, world: &World, row: Row, extent_of: ExtentOf<'_>) -> bool {
         let actor = world.at(row);
         let belongs = match self.of {
@@ -162,8 +147,18 @@ impl Layer {
             _ => true,
         };
         let is_listed = belongs && actor.is_alive() && actor.is_active();
-        let (extent, list) = if is_listed { extent_of(self.of, row) } else { (None, None) };
+        let (extent, basis) = if is_listed { extent_of(self.of, row) } else { (None, Basis::Fields) };
         self.grid.set(row.0, extent);
+        if let Basis::Offset(offset, shaper) = basis
+            && extent.is_some_and(|it| it.reach.max_element() < FARTHEST)
+        {
+            self.offsets.resize(self.offsets.len().max(row.index() + 1), DVec2::NAN);
+            self.offsets[row.index()] = offset;
+            self.shapers.extend(shaper.map(Components::of).unwrap_or_default());
+        } else if let Some(offset) = self.offsets.get_mut(row.index()) {
+            *offset = DVec2::NAN;
+        }
+        let list = if let Basis::Points(list) = basis { Some(list) } else { None };
         if self.lists.get(&row).copied() != list {
             self.lists.remove(&row).into_iter().for_each(|old| _ = self.users.remove(&(old, row)));
             self.lists.extend(list.map(|list| (row, list)));
@@ -178,39 +173,29 @@ impl Layer {
 pub struct Search<'a>(&'a HashGrid);
 
 impl Search<'_> {
-    /// Visits, in any order, each living, active actor whose box meets `bounds`. Its owner may be inactive. Gives the
-    /// work done.
-    #[inline]
-    pub fn each(self, bounds: Bounds, mut visit: impl FnMut(Row, &Extent)) -> usize {
-        self.0.search(bounds, |id, extent| visit(Row(id), extent))
+    /// Visits, in any order, the living, active actors that pass a test. Their owners may be inactive. It tests all whose
+    /// boxes meet `bounds`, and some that are near. Gives the work done.
+    #[inline(always)]
+    pub fn each(
+        self,
+        bounds: Bounds,
+        passes: impl Fn(Row, &Extent) -> bool + Copy,
+        mut visit: impl FnMut(Row, &Extent),
+    ) -> usize {
+        self.0.search(
+            bounds,
+            move |id, extent| passes(Row(id), extent),
+            #[inline(always)]
+            |id| visit(Row(id), self.0.extent(id)),
+        )
     }
 
-    /// Lists the actors that [`each`](Self::each) visits and that pass a test, in spawn order. Gives the work done, and
-    /// how many were tested.
-    #[inline]
-    pub fn list(self, bounds: Bounds, rows: &mut Rows, mut passes: impl FnMut(Row, &Extent) -> bool) -> (usize, usize) {
-        // The first few are kept and sorted with no branch on any of them, since each would be mispredicted.
-        let (mut few, mut count, mut tested) = ([u32::MAX; FEW], 0, 0);
-        let work = self.each(bounds, |row, extent| {
-            tested += 1;
-            let has_passed = passes(row, extent);
-            if let Some(next) = few.get_mut(count) {
-                (*next, count) = (if has_passed { row.0 } else { u32::MAX }, count + usize::from(has_passed));
-            } else if has_passed {
-                rows.push(row);
-            }
-        });
-        if rows.is_empty() {
-            let mut sorted = [Row(0); FEW];
-            few[..count].iter().for_each(|&row| {
-                sorted[few.iter().map(|&it| u32::from(it < row)).sum::<u32>() as usize % FEW] = Row(row)
-            });
-            *rows = Rows::from_buf_and_len(sorted, count);
-        } else {
-            rows.extend(few.map(Row));
-            rows.sort_unstable();
-        }
-        (work, tested)
+    /// Lists the actors that [`each`](Self::each) visits, in spawn order. Gives the work done.
+    #[inline(always)]
+    pub fn list(self, bounds: Bounds, rows: &mut Rows, passes: impl Fn(Row, &Extent) -> bool + Copy) -> usize {
+        let work = self.0.search(bounds, move |id, extent| passes(Row(id), extent), |id| rows.push(Row(id)));
+        rows.sort_unstable();
+        work
     }
 
     /// How many actors the layer has.
@@ -222,43 +207,37 @@ impl Search<'_> {
 impl World {
     /// Brings a layer of the index up to date and searches it, in a way that must not use the index again. With the
     /// result comes the work that scripts owe for having reshaped polygons since this tick's last search of the layer.
-    #[inline]
+    #[inline(always)]
     pub fn search<T>(
         &self,
-        (layer, unit): (IndexLayer, f64),
+        layer: IndexLayer,
+        unit: f64,
         heap: &Heap,
         extent_of: ExtentOf<'_>,
         search: impl FnOnce(Search<'_>) -> T,
     ) -> (T, usize) {
         let layers = &mut *self.index.layers.borrow_mut();
-        let (at, work) = self.refresh(layers, (layer, unit), heap, extent_of);
+        let (at, work) = self.refresh(layers, layer, unit, heap, extent_of);
         (search(Search(&layers.all[at].grid)), work)
     }
 
     fn refresh(
         &self,
         Layers { all, journal }: &mut Layers,
-        (of, unit): (IndexLayer, f64),
+        of: IndexLayer,
+        unit: f64,
         heap: &Heap,
         extent_of: ExtentOf<'_>,
     ) -> (usize, usize) {
         for &list in heap.take_disturbed() {
             all.iter_mut().filter(|it| !it.users.is_empty()).for_each(|it| _ = it.stale.insert(list));
         }
-        journal.drain(|row| all.iter_mut().fold(false, |any, layer| layer.read(self, row, extent_of) | any));
+        journal.drain(|row, written| {
+            let read = |layer: &mut Layer| layer.follow(self, row, written) || layer.read(self, row, extent_of);
+            all.iter_mut().map(read).fold(false, |any, belongs| any | belongs)
+        });
         let at = all.iter().position(|it| it.of == of).unwrap_or_else(|| {
-            let (lists, users, stale) = Default::default();
-            let mut layer = Layer { of, grid: HashGrid::new(unit), used: self.tick, lists, users, stale };
-            journal.links.resize(self.actors.len(), IGNORED);
-            let rows = match of {
-                IndexLayer::Positions(group) | IndexLayer::Colliders(group) => self.members(Some(group)).collect(),
-                IndexLayer::Solids(solid) => self.having(solid),
-            };
-            for row in rows {
-                layer.read(self, row, extent_of);
-                journal.links[row.index()] = TRACKED;
-            }
-            all.push(layer);
+            all.push(self.new_layer(of, unit, journal, extent_of));
             all.len() - 1
         });
         let (layer, mut work) = (&mut all[at], 0);
@@ -271,10 +250,25 @@ impl World {
         }
         // The running component writes its own fields and its actor's without a note.
         if self.focus.id != crate::store::fields::Focus::NONE.id {
-            journal.note_if_tracked(self.focus.row);
+            journal.note_if_tracked(self.focus.row, Components::of(self.focus.readable));
         }
         // What a tick's first search has to do depends on how long the game has run in this process, so it is free.
         (at, if std::mem::replace(&mut layer.used, self.tick) == self.tick { work } else { 0 })
+    }
+
+    #[cold]
+    fn new_layer(&self, of: IndexLayer, unit: f64, journal: &mut Journal, extent_of: ExtentOf<'_>) -> Layer {
+        let (offsets, shapers, lists, users, stale) = Default::default();
+        let mut layer = Layer { of, grid: HashGrid::new(unit), used: self.tick, offsets, shapers, lists, users, stale };
+        let rows = match of {
+            IndexLayer::Positions(group) | IndexLayer::Colliders(group) => self.members(Some(group)).collect(),
+            IndexLayer::Solids(solid) => self.having(solid),
+        };
+        for row in rows {
+            layer.read(self, row, extent_of);
+            journal.track(row);
+        }
+        layer
     }
 
     /// Lets the heap forget which lists have changed, if there is no layer to tell.
@@ -286,7 +280,7 @@ impl World {
 
     /// Notes that the fields of an actor's component have been set through its schedule entry.
     #[inline]
-    pub fn note_write(&mut self, row: Row) {
-        self.index.note_write(row);
+    pub fn note_write(&mut self, row: Row, component: ComponentId) {
+        self.index.note_write(row, component);
     }
 }

@@ -9,7 +9,7 @@ use runewheel_vm::{ComponentId, Heap};
 use smallvec::SmallVec;
 
 use crate::collision::broad_phase::{Bvh, Item};
-use crate::{Bounds, BreedId, ComponentStatus, Filter, PlacedCollider, Row, World};
+use crate::{Bounds, BreedId, ComponentStatus, Extent, Filter, Form, PlacedCollider, Row, World};
 
 /// There were more pairs than allowed, and this breed is the most to blame.
 pub struct Crowd(pub BreedId);
@@ -20,7 +20,7 @@ pub struct Touches {
     /// Each pair: when in the tick it met, as a fraction of `u32::MAX`, and then the older and the younger actor.
     pub pairs: Vec<(u32, Row, Row)>,
     bvh: Bvh,
-    /// The colliders that are costly to make again. An item's note is an index here, or `PLAIN` or `UNKEPT`.
+    /// The colliders that are costly to make again. An item's note is an index here, or `PLAIN`, `ROUND` or `UNKEPT`.
     kept: Vec<Kept>,
     /// The pairs whose shapes are yet to be tested, each actor with its note.
     unsure: Vec<[(Row, u32); 2]>,
@@ -37,8 +37,10 @@ struct Kept {
 
 /// The note of an item whose bounding box is its whole collider.
 const PLAIN: u32 = u32::MAX;
+/// The note of an item whose collider is the circle in its box, and which that alone decides the touches of.
+const ROUND: u32 = u32::MAX - 1;
 /// The note of an item whose collider is read again from its fields, if it comes near another.
-const UNKEPT: u32 = u32::MAX - 1;
+const UNKEPT: u32 = u32::MAX - 2;
 
 /// How many pairs of circles could be tested in the time that a pair of colliders with these notes takes.
 #[inline]
@@ -62,12 +64,17 @@ impl Touches {
         self.kept.push(Kept { points: points as u64, step, placed: OnceCell::new() });
     }
 
-    /// Adds a rectangle or a circle that is not fast, which extends `reach` from its centre. It is plain if it fills
-    /// that box, at any height and for every group that its filter admits.
+    /// Adds a rectangle or a circle that is not fast. It is plain if it touches at any height, and every group that its
+    /// filter admits.
     #[inline(always)]
-    pub fn add_box(&mut self, row: Row, filter: Filter, center: DVec2, reach: DVec2, is_plain: bool) {
+    pub fn add_extent(&mut self, row: Row, filter: Filter, Extent { center, reach, form }: Extent, is_plain: bool) {
+        let note = match form {
+            Form::Rectangle if is_plain => PLAIN,
+            Form::Circle if is_plain => ROUND,
+            _ => UNKEPT,
+        };
         if let Some(bounds) = (Bounds { min: -reach, max: reach }).moved_to(center) {
-            self.bvh.put(Item { bounds, filter, row, note: if is_plain { PLAIN } else { UNKEPT } });
+            self.bvh.put(Item { bounds, filter, row, note });
         }
     }
 }
@@ -91,6 +98,7 @@ impl World {
     /// for several. A pair goes to the later of its breeds' accounts.
     pub fn find_touches(
         &self,
+        extent_of: impl Fn(Row) -> Option<Extent>,
         collider_of: impl Fn(Row) -> Option<PlacedCollider>,
         heap: &Heap,
         limits: &[u64],
@@ -105,6 +113,9 @@ impl World {
                 .is_none_or(|groups| self[other].group().is_some_and(|it| heap.slots(groups).contains(&it.0.into())))
         };
         pairs.extend(unsure.iter().filter_map(|&pair| {
+            if let [(older, ROUND..), (younger, ROUND..)] = pair {
+                return extent_of(older)?.overlaps(&extent_of(younger)?)?.then_some((u32::MAX, older, younger));
+            }
             let read = pair.map(|(row, note)| if note < UNKEPT { None } else { collider_of(row) });
             let [older, younger] = [0, 1].map(|at| {
                 let (row, note) = pair[at];

@@ -64,7 +64,7 @@ impl FieldsMut<'_> {
     pub fn update(&mut self, new: &[u64]) {
         let old = &mut self.slots[..new.len()];
         // A handler that only moves its actor changes no field, and then nothing need be written.
-        if old.iter().zip(new).all(|(old, new)| old == new) {
+        if old.iter().zip(new).fold(0, |changes, (old, new)| changes | (old ^ new)) == 0 {
             return;
         }
         for ((word, old), new) in self.marks.iter_mut().rev().zip(old.chunks(64)).zip(new.chunks(64)) {
@@ -133,7 +133,6 @@ impl World {
     /// Readies the fields of a component that is about to run.
     #[inline]
     pub fn focus_on(&mut self, row: Row, instance: usize) -> ComponentId {
-        self.index.note_write(row);
         let instance @ &ComponentInstance { component, at, .. } = &self.at(row).instances()[instance];
         self.focus = Focus {
             id: self[row].id,
@@ -142,6 +141,7 @@ impl World {
             writable: if self.store.is_shared(instance) { ACTOR } else { component },
             at,
         };
+        self.index.note_write(row, component);
         component
     }
 
@@ -193,7 +193,7 @@ impl World {
     }
 
     /// The slots of the own fields of an actor's component, if it has that.
-    #[inline]
+    #[inline(always)]
     pub fn fields(&self, row: Row, component: ComponentId) -> Option<&[u64]> {
         let actor = self.at(row);
         if component == ACTOR {
@@ -229,7 +229,7 @@ impl World {
 
     #[inline]
     fn open_fields(&mut self, row: Row, component: ComponentId, at: usize) -> Option<FieldsMut<'_>> {
-        self.index.note_write(row);
+        self.index.note_write(row, component);
         if component != ACTOR {
             let at = self.own(row, self.at(row).find(component)?);
             return Some(self.store.fields_mut(at, self.kinds[component.index()].width));
@@ -258,14 +258,14 @@ impl World {
     /// Moves an actor along the ground.
     #[inline]
     pub fn set_pos(&mut self, row: Row, pos: DVec2) {
-        self.index.note_write(row);
+        self.index.note_write(row, ACTOR);
         Body::POS.set(&mut self.bodies[row.index()], pos);
     }
 
     /// Sets an actor's position and height.
     #[inline]
     pub fn set_place(&mut self, row: Row, place: DVec3) {
-        self.index.note_write(row);
+        self.index.note_write(row, ACTOR);
         Body::set_place_in(&mut self.bodies[row.index()], place);
     }
 }

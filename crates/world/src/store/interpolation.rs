@@ -144,7 +144,7 @@ impl World {
         std::mem::swap(&mut self.before.bodies, &mut self.bodies);
         if !self.index.is_empty() {
             let moved = self.rows().zip(self.bodies.iter().zip(&self.before.bodies)).filter(|(_, (a, b))| a != b);
-            moved.for_each(|(row, _)| self.index.note_write(row));
+            moved.for_each(|(row, _)| self.index.note_write(row, crate::builtin::ACTOR));
         }
     }
 }

@@ -168,7 +168,7 @@ impl World {
     #[inline]
     pub fn focus_on_entry(&mut self, ScheduleEntry { id, row, component, at, .. }: ScheduleEntry) {
         let component = ComponentId(component.into());
-        self.index.note_write(row);
+        self.index.note_write(row, component);
         self.focus = Focus { id, row, readable: component, writable: component, at };
     }
 

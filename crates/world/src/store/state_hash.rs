@@ -223,14 +223,10 @@ impl World {
     }
 
     /// Shows the collector every field and every waiting fiber.
-    pub fn trace(&self, program: &Program, tracer: &mut Tracer<'_>) {
-        let types = program.types();
-        let with_references =
-            |record| types.fields(record, false).filter(|(field, _)| types.holds_references(field.ty));
-        let fields: Vec<Vec<_>> = types.components.iter().map(|record| with_references(record).collect()).collect();
-        for instance in self.rows().flat_map(|row| self.at(row).instances()) {
-            for (field, at) in &fields[instance.component.index()] {
-                tracer.value(field.ty, &self.instance_fields(instance)[at.clone()]);
+    pub fn trace(&self, tracer: &mut Tracer<'_>) {
+        for actor in &self.actors {
+            for instance in &self.instances[actor.instance_range()] {
+                tracer.fields(instance.component, &self.store.slots[instance.at as usize..]);
             }
         }
         self.fibers().for_each(|fiber| tracer.fiber(fiber));

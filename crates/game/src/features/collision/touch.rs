@@ -5,8 +5,7 @@ use runewheel_derive::Data;
 use runewheel_lang::Diagnostic;
 use runewheel_vm::{ComponentId, Fault, Record, Scalar, TypeId};
 use runewheel_world::{
-    ActorId, BreedId, ComponentInstance, ComponentStatus, Crowd, FiberOwner, Filter, Form, InputEvent, Row, Scope,
-    Touches,
+    ActorId, BreedId, ComponentInstance, ComponentStatus, Crowd, FiberOwner, Filter, InputEvent, Row, Scope, Touches,
 };
 
 use super::{Collider, Slots, collider_of, rough_bounds, simple_extent, slots_of};
@@ -16,6 +15,8 @@ use crate::sim::{Cx, GAME, GameHost, Lifecycle, Resource, System, fail, guarded,
 /// The fuel for calling a handler, and for working out where a touch is.
 const CALL_FUEL: u64 = 20;
 const OVERLAP_FUEL: u64 = 2000;
+/// The most groups that a collider lists.
+const MOST_GROUPS: usize = 64;
 /// The most breeds whose colliders are made to rest in one tick. If that is not enough, the tick has no touches.
 const MOST_DISPERSED: usize = 8;
 
@@ -119,7 +120,9 @@ impl TouchSystem {
         self.limits.fill(limit.saturating_mul(2) / mods);
         self.limits[GAME] = limit;
         let (payer, heap) = (|it: BreedId| owners.breeds[it.index()], &cx.machine.memory.heap);
-        let found = world.find_touches(|row| collider_of(cx, row), heap, &self.limits, payer, &mut self.touches);
+        let extent_of = |row| simple_extent(cx, row, slots_of(cx, row)?);
+        let found =
+            world.find_touches(extent_of, |row| collider_of(cx, row), heap, &self.limits, payer, &mut self.touches);
         for (row, fault) in faults {
             if let Some(instance) = cx.host.world.at(row).find(cx.host.cartridge.id::<Collider>()) {
                 fail(cx, FiberOwner::Component(row, instance), &fault);
@@ -149,13 +152,15 @@ impl TouchSystem {
                 self.limits[owners.breeds[actor.breed.index()]] = 1;
             }
             let groups = Collider::TOUCHES.get(slots).map(|list| heap.slots(list));
+            if groups.is_some_and(|it| it.len() > MOST_GROUPS) {
+                faults.push((row, Fault::new(format_args!("a collider can list at most {MOST_GROUPS} groups"))));
+                continue;
+            }
             let filter = || Filter::new(actor.group(), groups, interest & LISTENS != 0, interest & ACTS != 0);
             match (self.step_of(cx, row), simple_extent(cx, row, slots)) {
                 (None, Some(it)) => {
-                    let is_plain = it.form == Form::Rectangle
-                        && (is_exact || groups.is_none())
-                        && Collider::HEIGHT.get(slots) <= 0.0;
-                    self.touches.add_box(row, filter(), it.center, it.reach, is_plain);
+                    let is_plain = (is_exact || groups.is_none()) && Collider::HEIGHT.get(slots) <= 0.0;
+                    self.touches.add_extent(row, filter(), it, is_plain);
                 }
                 (step, _) => match rough_bounds(cx, row, slots) {
                     Ok(Some((bounds, list))) => {

@@ -3,11 +3,16 @@
 use glam::{DVec2, DVec3};
 use runewheel_vm::CompactSort;
 use runewheel_world::{
-    Bounds, Contact, GroupId, Perspective, PlacedCollider, Projection, SolidBox, Terrain, cast, cast_shape,
+    Bounds, Contact, Extent, GroupId, IndexLayer, Perspective, PlacedCollider, Projection, Row, SolidBox, Terrain,
+    cast, cast_shape,
 };
 
+use super::search;
 use crate::bind::{AsName, Group, Id, Registry, View};
 use crate::features::solids::Hit;
+
+/// The work of each collider that is in a cast's way, besides that of its shape.
+const MEET_WORK: usize = 40;
 
 impl View<'_> {
     /// The first solid on a line, or the first collider of a group. The ray passes out of what it starts in.
@@ -24,13 +29,23 @@ impl View<'_> {
 
     #[track_caller]
     fn cast_ray(&self, from: DVec3, to: DVec3, group: Option<impl AsName<Group>>) -> Option<Hit> {
-        self.cast(from, to, group.and_then(|group| self.id(group)), |it| it)
+        self.cast(from, to, group.and_then(|group| self.id(group)), |view, row, _| view.collider(row))
     }
 
     #[track_caller]
     fn cast_flat_ray(&self, from: DVec2, to: DVec2, group: Option<impl AsName<Group>>) -> Option<Hit> {
         let (z, group) = (self.lowest_ground(from), group.and_then(|group| self.id(group)));
-        self.cast(from.extend(z), to.extend(z), group, |it| PlacedCollider { heights: [f64::MIN, f64::MAX], ..it })
+        self.cast(from.extend(z), to.extend(z), group, Self::flat_collider)
+    }
+
+    /// An actor's collider at every height. The index tells most shapes, which spares reading the actor's fields.
+    fn flat_collider(&self, row: Row, extent: &Extent) -> Option<PlacedCollider> {
+        let (geometry, center) = match extent.shape() {
+            Some(shape) => (shape, extent.center),
+            None => self.collider(row).map(|it| (it.geometry, it.center))?,
+        };
+        let heights = [f64::MIN, f64::MAX];
+        Some(PlacedCollider { row, geometry, center, heights, step: DVec2::ZERO, is_new: false, groups: None })
     }
 
     /// The height of the lowest ground at a position that has room above it. A pit does not count.
@@ -56,7 +71,7 @@ impl View<'_> {
         (from, step, reach): (DVec2, DVec2, DVec2),
         solid: Option<Contact>,
         group: Option<GroupId>,
-        meet: impl Fn(PlacedCollider) -> Option<(f64, DVec3)>,
+        meet: &dyn Fn(Row, &Extent) -> Option<(f64, DVec3)>,
     ) -> Option<Contact> {
         let Some(group) = group else { return solid };
         let (unit, mut start, mut best) = (self.projection().unit(), 0.0, solid.map(|it| (it, None)));
@@ -64,18 +79,25 @@ impl View<'_> {
             let end = f64::min(1.0, (2.0 * start + 4.0 * unit / step.length()).max(1e-6));
             let bounds = Bounds::around([start, end].map(|share| from + step * share)).grown(reach + 1e-6);
             let across = step.perp();
-            let rows = self.near(group, bounds, |_, it| {
-                (it.center - from).dot(across).abs() <= (it.reach + reach + 1e-6).dot(across.abs())
-            });
-            for row in rows {
-                let Some((share, normal)) = self.collider(row).and_then(&meet) else { continue };
-                if best.is_none_or(|(it, other)| (share, Some(row)) < (it.share, other)) {
-                    best = Some((Contact { share, normal, owner: Some(self.actor(row).0) }, Some(row)));
+            let is_in_the_way = move |_, it: &Extent| {
+                it.meets(&bounds)
+                    & ((it.center - from).dot(across).abs() <= (it.reach + reach + 1e-6).dot(across.abs()))
+            };
+            let weigh = |row, extent: &Extent| {
+                self.charge_fuel(MEET_WORK);
+                if let Some((share, normal)) =
+                    (self.may_go_on() && self.has_active_owners(row)).then(|| meet(row, extent)).flatten()
+                    && best.is_none_or(|(it, other)| (share, Some(row)) < (it.share, other))
+                {
+                    best = Some((Contact { share, normal, owner: None }, Some(row)));
                 }
-            }
+            };
+            self.charge_fuel(search(&self.cx, IndexLayer::Colliders(group), |index| {
+                index.each(bounds, is_in_the_way, weigh)
+            }));
             start = end;
         }
-        best.map(|(contact, _)| contact)
+        best.map(|(contact, row)| Contact { owner: row.map(|row| self.actor(row).0).or(contact.owner), ..contact })
     }
 
     fn cast(
@@ -83,18 +105,19 @@ impl View<'_> {
         from: DVec3,
         to: DVec3,
         group: Option<GroupId>,
-        adjust: fn(PlacedCollider) -> PlacedCollider,
+        collider: fn(&Self, Row, &Extent) -> Option<PlacedCollider>,
     ) -> Option<Hit> {
         let projection = self.projection();
         let step = Some(to - from).filter(|it| it.is_finite())?;
         let line = (projection.upright(from), projection.upright(step));
         let (solid, work) = cast(&self.solids(), line, projection.unit(), |it| it.owner.is_some());
         self.charge_fuel(work);
-        let meet = |collider: PlacedCollider| {
+        let meet = |row, extent: &Extent| {
+            let collider = collider(self, row, extent)?;
             self.charge_fuel(collider.geometry.ray_work());
-            adjust(collider).ray(from, step).map(|(share, normal)| (share, projection.upright(normal)))
+            collider.ray(from, step).map(|(share, normal)| (share, projection.upright(normal)))
         };
-        let first = self.first_contact((from.truncate(), step.truncate(), DVec2::ZERO), solid, group, meet)?;
+        let first = self.first_contact((from.truncate(), step.truncate(), DVec2::ZERO), solid, group, &meet)?;
         Hit::new(from + step * first.share, first, projection)
     }
 
@@ -117,7 +140,8 @@ impl View<'_> {
         let (solid, work) =
             cast_shape(&solids, (body(projection), radius), projection.upright(step.extend(0.0)), projection);
         self.charge_fuel(work);
-        let meet = |collider: PlacedCollider| {
+        let meet = |row, extent: &Extent| {
+            let collider = self.flat_collider(row, extent)?;
             let (flat, mut contacts) = (Projection::default(), Vec::new());
             collider.geometry.pieces(|piece| {
                 let piece = SolidBox::shaped(piece.moved(collider.center), flat, [0.0; 2]);
@@ -127,7 +151,7 @@ impl View<'_> {
             let first = contacts.into_iter().flatten().min_by(|a, b| a.share.total_cmp(&b.share))?;
             Some((first.share, projection.upright(first.normal)))
         };
-        let first = self.first_contact((from, step, reach), solid, group, meet)?;
+        let first = self.first_contact((from, step, reach), solid, group, &meet)?;
         Hit::new((from + step * first.share).extend(z), first, projection)
     }
 }
