@@ -274,6 +274,17 @@ mod tests {
     }
 
     #[test]
+    fn a_text_and_its_shadow_show_once() {
+        let grid = sketch(|frame, _| {
+            for pos in [[6.0, 4.0], [4.0, 2.0], [24.0, 2.0]] {
+                frame.text(0, "ab", text(pos, Align::Left));
+            }
+        });
+        assert_eq!(grid.lines().concat().matches('a').count(), 2);
+        assert_eq!(grid.lines().concat().matches('b').count(), 2);
+    }
+
+    #[test]
     fn text_that_fits_a_window_is_not_cut_off() {
         let mut frame = DrawList::new([96, 32], WHITE);
         frame.text(0, "SCORE", text([64.0, 0.0], Align::Left));

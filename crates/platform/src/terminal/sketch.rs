@@ -14,6 +14,9 @@ pub(super) const CELL_WORK: i64 = 30;
 /// The work after which only text is drawn.
 const MOST_WORK: i64 = 1_000_000_000;
 
+/// The farthest that a shadow lies from its text, in pixels of the font.
+const SHADOW: f32 = 2.0;
+
 /// A grid that is drawn on in screen coordinates.
 pub(super) struct Sketch {
     pub(super) grid: Grid,
@@ -22,12 +25,14 @@ pub(super) struct Sketch {
     pub(super) cell: [f64; 2],
     /// The work that has gone into it.
     pub(super) work: i64,
+    /// The last text, and where it was put.
+    last_text: (String, [f32; 2]),
 }
 
 impl Sketch {
     pub(super) fn new(frame: &DrawList, cell: [u32; 2]) -> Self {
         let grid = Grid::new(from_fn(|axis| frame.size()[axis].div_ceil(cell[axis])), over_black(frame.background()));
-        Self { grid, frame_size: frame.size(), cell: cell.map(f64::from), work: 0 }
+        Self { grid, frame_size: frame.size(), cell: cell.map(f64::from), work: 0, last_text: Default::default() }
     }
 
     pub(super) fn is_spent(&self) -> bool {
@@ -43,7 +48,12 @@ impl Sketch {
     }
 
     pub(super) fn text(&mut self, string: &str, text: &Text) {
-        let [x, y] = text.pos.map(f64::from);
+        // The same words just beside the last have those as their shadow, and so take their cells.
+        let (last, place) = &self.last_text;
+        if last != string || !(0..2).all(|axis| (place[axis] - text.pos[axis]).abs() <= SHADOW * text.scale) {
+            self.last_text = (string.into(), text.pos);
+        }
+        let [x, y] = self.last_text.1.map(f64::from);
         let scale = f64::from(text.scale);
         let line_height = text.line_height();
         // Lines are whole rows apart, and never share one.
