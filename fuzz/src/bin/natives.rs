@@ -58,7 +58,7 @@ type Template = (String, bool);
 /// Parts of the signatures that no value here suits, and of those that are plain Spell.
 const LEFT_OUT: &str =
     "fail( same( T.copy component event Fiber Font … T?. tween( RandomStream PriorityQueue Cell Rect a_star
-    old( restart( restart_if_lost(";
+    old( rich( restart( restart_if_lost(";
 
 /// The parameters of a signature. Commas inside brackets part none.
 fn parameters(list: &str) -> impl Iterator<Item = &str> {
