@@ -15,7 +15,7 @@ pub(super) const CELL_WORK: i64 = 30;
 const MOST_WORK: i64 = 1_000_000_000;
 
 /// The farthest that a shadow lies from its text, in pixels of the font.
-const SHADOW: f32 = 2.0;
+const SHADOW: f32 = 3.0;
 
 /// A grid that is drawn on in screen coordinates.
 pub(super) struct Sketch {
@@ -48,10 +48,11 @@ impl Sketch {
     }
 
     pub(super) fn text(&mut self, string: &str, text: &Text) {
-        // The same words just beside the last have those as their shadow, and so take their cells.
+        // A text that repeats the last one just beside it lies on its own shadow, and takes the same cells.
+        let rich = RichText::parse(string);
         let (last, place) = &self.last_text;
-        if last != string || !(0..2).all(|axis| (place[axis] - text.pos[axis]).abs() <= SHADOW * text.scale) {
-            self.last_text = (string.into(), text.pos);
+        if *last != rich.letters || !(0..2).all(|axis| (place[axis] - text.pos[axis]).abs() <= SHADOW * text.scale) {
+            self.last_text = (rich.letters.to_string(), text.pos);
         }
         let [x, y] = self.last_text.1.map(f64::from);
         let scale = f64::from(text.scale);
@@ -60,7 +61,6 @@ impl Sketch {
         let first_row = ((y + line_height / 2.0 - 0.5) / self.cell[1]).floor();
         let row_step = (line_height / self.cell[1]).round().max(1.0);
 
-        let rich = RichText::parse(string);
         for (number, range) in rich.lines().enumerate() {
             let line = &rich.letters[range.clone()];
             let cells = grid::width(line) as f64;
