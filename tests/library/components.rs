@@ -328,3 +328,23 @@ fn a_run_of_one_component_ends_as_it_would_one_by_one() -> Result<(), Error> {
     assert!(faults > 0);
     Ok(())
 }
+
+#[test]
+fn no_amount_of_queries_makes_those_of_a_component_miss() {
+    #[derive(Data, Default)]
+    struct Lookout {}
+
+    impl Component for Lookout {
+        fn tick(&mut self, cx: &mut Context) {
+            let hits = (0..500)
+                .filter(|_| cx.raycast_flat(vec2(-40.0, 1.0), vec2(40.0, 1.0), Some("walls")).is_some())
+                .count();
+            cx.print(hits);
+        }
+    }
+
+    let manifest = "start = ['main', 'wall']\nlimits.fuel = 10000";
+    let breeds = "main.Lookout = {}\nwall = { group = 'walls', Collider.polygon = [[0, 0], [20, 0], [0, 20]] }";
+    let game = Game::new(Assets::inline([("game.toml", manifest), ("breeds/all.toml", breeds)]));
+    assert_eq!(printed(game.component::<Lookout>(), 3), ["500"; 3]);
+}

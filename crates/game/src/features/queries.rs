@@ -56,7 +56,7 @@ impl View<'_> {
         );
         self.charge_fuel(work + FOUND_WORK * rows.len());
         if self.world().has_attachments() {
-            rows.retain(|row| self.has_active_owners(*row));
+            rows.retain(|row| self.check_presence(*row));
         }
     }
 
@@ -69,16 +69,16 @@ impl View<'_> {
 
     /// Whether an actor that the index has found is present, for the fuel of asking its owners.
     #[inline]
-    fn has_active_owners(&self, row: Row) -> bool {
+    fn check_presence(&self, row: Row) -> bool {
         !self.world().has_attachments() || {
             self.charge_fuel(self.presence_work(row));
             self.world().is_present(row)
         }
     }
 
-    /// Whether a query has done no more work yet than a handler can pay for.
+    /// Whether a query is to go on. Only a script's is cut short, when it is sure to run out of fuel and so to fault.
     fn may_go_on(&self) -> bool {
-        self.fuel_due.get() as i64 <= self.cx.host.grant().0
+        self.built_in_fuel(self.fuel_due.get()) as i64 <= self.cx.host.grant().0
     }
 
     /// An actor's collider, for the fuel of testing it once.
@@ -152,7 +152,7 @@ impl View<'_> {
                 let weigh = |row, it: &Extent| {
                     let distance = it.center.distance_squared(pos);
                     let is_better = best.map_or(!distance.is_nan(), |best| (distance, row) < best);
-                    if self.has_active_owners(row) & is_better & (Some(row) != but) {
+                    if self.check_presence(row) & is_better & (Some(row) != but) {
                         best = Some((distance, row));
                     }
                 };

@@ -86,7 +86,7 @@ impl View<'_> {
             let weigh = |row, extent: &Extent| {
                 self.charge_fuel(MEET_WORK);
                 if let Some((share, normal)) =
-                    (self.may_go_on() && self.has_active_owners(row)).then(|| meet(row, extent)).flatten()
+                    (self.may_go_on() && self.check_presence(row)).then(|| meet(row, extent)).flatten()
                     && best.is_none_or(|(it, other)| (share, Some(row)) < (it.share, other))
                 {
                     best = Some((Contact { share, normal, owner: None }, Some(row)));
