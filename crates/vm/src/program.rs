@@ -94,6 +94,7 @@ pub struct Program {
     pub(crate) values: BTreeMap<FunctionId, FunctionValue>,
     /// Which slots of each type hold references, by [`TypeId`].
     pub(crate) pointers: Vec<Pointers>,
+    /// The references in each component's fields.
     pub(crate) field_pointers: Vec<Pointers>,
 }
 

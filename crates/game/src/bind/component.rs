@@ -226,7 +226,7 @@ fn tick_entries<T: Component>(
     let (record, grant) = (&program.types().components[id.index()], (machine.fuel.0, *machine.allowance()));
     let mut cx = Cx { program, natives, native_code, machine, host };
     let context = Context::new(View::new(&mut cx, ActorId::NOBODY, Some(id)));
-    let outbox = context.run_in_registers(
+    let outbox = context.run_to_end(
         #[inline(always)]
         |context| {
             while let Some(entry) = context.cx.host.world.ticking(schedule, at, id) {

@@ -58,7 +58,7 @@ impl<'a> Context<'a> {
     /// A destructor would be given the context's address, and the compiler could then keep none of the world in registers.
     /// So what the context owns is moved out of it, even after a panic.
     #[inline(always)]
-    pub(super) fn run_in_registers(self, run: impl FnOnce(&mut Self) -> Result<(), Fault>) -> Result<Outbox, Fault> {
+    pub(super) fn run_to_end(self, run: impl FnOnce(&mut Self) -> Result<(), Fault>) -> Result<Outbox, Fault> {
         let mut context = ManuallyDrop::new(self);
         let ran = catch_unwind(AssertUnwindSafe(
             #[inline(always)]

@@ -150,3 +150,30 @@ fn a_list_of_too_many_groups_hides_no_collider_from_an_index_that_is_new() {
     } }"#;
     assert_eq!(files("start = ['main']", BREEDS, script).prints(2), "1, 1");
 }
+
+#[test]
+fn moving_a_crowd_to_and_fro_between_queries_is_paid_for_and_moving_it_once_is_free() {
+    let fuel = |rounds: u64, distance: u64| {
+        let script = format!(
+            r#"component Restless {{}}
+            component Main {{
+                on start {{ for _ in 0..2000 {{ spawn("ball", vec2(0, 0)) }} }}
+                on tick {{
+                    overlapping("all", vec2(0, 900), 1)
+                    for _ in 0..{rounds} {{
+                        for it in group("all") {{ it.pos.x = {distance} - it.pos.x }}
+                        nearest("other", vec2(0, 900))
+                    }}
+                }}
+            }}"#
+        );
+        let game = files("start = ['main']", &format!("{BREEDS}\nother.group = 'other'"), &script);
+        let run = game.run(3);
+        let resumed = game.resume(&run.saved()).unwrap().ticks(1);
+        let run = run.ticks(1);
+        assert!(run.faults().is_empty() && run.game.fuel_used().eq(resumed.game.fuel_used()));
+        run.game.fuel_used().map(|(_, fuel)| fuel).sum::<u64>()
+    };
+    assert!(fuel(1, 500) < fuel(1, 0) * 2, "{} {}", fuel(1, 500), fuel(1, 0));
+    assert!(fuel(9, 500) > fuel(9, 0) * 5, "{} {}", fuel(9, 500), fuel(9, 0));
+}

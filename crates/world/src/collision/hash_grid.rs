@@ -17,14 +17,14 @@ use crate::{Bounds, Extent};
 /// The largest box of each level, in units. Most actors are in the first few, and the last takes any.
 const SIZES: [f64; 12] = [1.0, 2.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0, 16384.0, 65536.0, 262_144.0, 1_048_576.0];
 const LEVELS: usize = SIZES.len();
-/// How far a box may reach from its middle, in the largest boxes of its level and with room for rounding errors.
-/// A quarter of a cell is four times as wide.
+/// How far a box may reach from its middle, as a fraction of its level's largest size, with room for rounding errors.
+/// A quarter of a cell is four such margins wide.
 const MARGIN: f64 = 0.501;
 /// The work of looking into a cell, and of testing a box there.
 const CELL_WORK: usize = 8;
 const BOX_WORK: usize = 4;
 /// The most ids that a cell keeps in an array, where each that comes or goes moves the later ones.
-const FEW: usize = 1024;
+const FEW: usize = 512;
 
 /// The ids of the boxes in a cell, in order.
 #[derive(Debug)]
@@ -80,7 +80,7 @@ impl Cell {
     }
 }
 
-/// The column and the row of a quarter of a cell. A cell goes by those of its lower right quarter.
+/// The column and the row of a quarter of a cell. A cell is named after its lower right quarter.
 type Quarter = [u32; 2];
 
 /// A cell's key in its grid. One number is hashed sooner than two.
@@ -139,17 +139,31 @@ pub struct HashGrid {
     /// By id.
     extents: Vec<Option<Extent>>,
     count: usize,
+    /// How often a box has come, gone or changed its cells, since that was last taken.
+    refiled: usize,
 }
 
 impl HashGrid {
     /// An empty grid for boxes that are mostly about `unit` across.
     pub fn new(unit: f64) -> Self {
-        Self { levels: Box::new(SIZES.map(|size| Level::new(unit * size))), used: 0, extents: Vec::new(), count: 0 }
+        Self {
+            levels: Box::new(SIZES.map(|size| Level::new(unit * size))),
+            used: 0,
+            extents: Vec::new(),
+            count: 0,
+            refiled: 0,
+        }
     }
 
     /// How many boxes there are.
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// How often a box has come, gone or changed its cells since this was last called.
+    #[inline]
+    pub(crate) fn take_refiled(&mut self) -> usize {
+        std::mem::take(&mut self.refiled)
     }
 
     /// The box of an id that has one.
@@ -192,6 +206,7 @@ impl HashGrid {
     /// Moves an id to the cells of a new place, in each grid where those are not the cells of its old one.
     #[inline(never)]
     fn refile(&mut self, id: u32, old: Option<Place>, new: Option<Place>) {
+        self.refiled += 1;
         self.count = self.count + usize::from(new.is_some()) - usize::from(old.is_some());
         for grid in 0..4 {
             let [old, new] = [old, new].map(|place| place.map(|it| it.cell(grid)));
@@ -218,7 +233,7 @@ impl HashGrid {
         }
     }
 
-    /// Tests each box that meets `bounds`, and some that are near, and hands over those that pass. Both come in any order.
+    /// Tests each box that meets `bounds`, and some that are near, in any order, and hands over those that pass.
     /// Gives the work done.
     #[inline(always)]
     pub fn search(
@@ -300,7 +315,7 @@ mod tests {
     }
 
     #[test]
-    fn so_does_a_search_of_a_heap() {
+    fn a_cell_with_very_many_boxes_is_searched_like_any_other() {
         let grid = check(3 * FEW, 40, |rng| random_extent(rng, 50.0, 4.0));
         assert!(grid.levels[0].grids.iter().flat_map(|it| it.values()).any(|it| matches!(it, Cell::Many(_))));
     }

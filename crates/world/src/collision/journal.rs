@@ -10,7 +10,7 @@ use crate::Row;
 pub(crate) struct Components(u32);
 
 impl Components {
-    /// What is written when an actor comes or goes, or its components do. It meets even an empty set.
+    /// What is written when an actor or a component comes, goes or rests. It meets even an empty set.
     pub(crate) const ALL: Self = Self(u32::MAX);
 
     #[inline(always)]
@@ -43,6 +43,7 @@ const IGNORED: u32 = u32::MAX;
 const TRACKED: u32 = u32::MAX - 1;
 const END: u32 = u32::MAX - 2;
 
+/// Which actors have been written since the index read them.
 #[derive(Debug)]
 pub(crate) struct Journal {
     /// By row.

@@ -18,6 +18,8 @@ use crate::{Bounds, Extent, GroupId, HashGrid, Row, World};
 const KEPT: u64 = 120;
 /// The work of reading a polygon again after its points have changed, for each point.
 const POINT_WORK: usize = 400;
+/// The work of moving a box to other cells.
+const REFILE_WORK: usize = 300;
 
 /// A box whose middle and reach are less than this has finite corners.
 const FARTHEST: f64 = f64::MAX / 4.0;
@@ -56,8 +58,11 @@ struct Layer {
     grid: HashGrid,
     /// The tick of the last search.
     used: u64,
-    /// By row, how far a box that only follows its actor is from it, or else NaN. They hold until one of `shapers` is written.
+    /// How many more boxes may change their cells in this tick before that is charged for.
+    free_refiles: usize,
+    /// By row, the offset from an actor to its box if the box only follows the actor, and else NaN.
     offsets: Vec<DVec2>,
+    /// The components that decide `offsets`. After a write to one of these, an actor is read in full.
     shapers: Components,
     /// The list of points of each actor that has one, and the same pairs the other way round.
     lists: BTreeMap<Row, u64>,
@@ -92,7 +97,7 @@ impl SpatialIndex {
         self.layers.get_mut().journal.note_if_tracked(row, Components::of(component));
     }
 
-    /// Notes that an actor has come or gone, or that its components have.
+    /// Notes that an actor or its components have come, gone, or begun or ended a rest.
     #[inline]
     pub(crate) fn note_change(&mut self, row: Row) {
         if !self.is_empty() {
@@ -112,7 +117,9 @@ impl SpatialIndex {
 
     /// Drops the layers that nobody searches any more.
     pub(crate) fn age(&mut self, tick: u64) {
-        self.layers.get_mut().all.retain(|it| it.used + KEPT > tick);
+        let layers = &mut self.layers.get_mut().all;
+        layers.retain(|it| it.used + KEPT > tick);
+        layers.iter_mut().for_each(Layer::renew_free_refiles);
         if self.is_empty() {
             self.clear();
         }
@@ -121,6 +128,26 @@ impl SpatialIndex {
 }
 
 impl Layer {
+    /// Lets each box change its cells once for nothing, as a crowd that moves once in a tick may.
+    fn renew_free_refiles(&mut self) {
+        self.grid.take_refiled();
+        self.free_refiles = self.grid.count() + 1000;
+    }
+
+    /// Reads the actors whose lists of points have changed, and gives the work done.
+    #[cold]
+    fn reshape(&mut self, world: &World, heap: &Heap, extent_of: ExtentOf<'_>) -> usize {
+        let mut work = 0;
+        while let Some(list) = self.stale.pop_first() {
+            let users = self.users.range((list, Row(0))..=(list, Row(u32::MAX)));
+            for row in Vec::from_iter(users.map(|it| it.1)) {
+                self.read(world, row, extent_of);
+                work += POINT_WORK * (1 + heap.slots(list).len() / 2);
+            }
+        }
+        work
+    }
+
     /// Moves an actor's box, if that only follows the actor, and tells whether it has.
     #[inline(always)]
     fn follow(&mut self, world: &World, row: Row, written: Components) -> bool {
@@ -206,7 +233,7 @@ impl Search<'_> {
 
 impl World {
     /// Brings a layer of the index up to date and searches it, in a way that must not use the index again. With the
-    /// result comes the work that scripts owe for having reshaped polygons since this tick's last search of the layer.
+    /// result comes the work that scripts owe for reshaping polygons and for moving actors to and fro since the last search.
     #[inline(always)]
     pub fn search<T>(
         &self,
@@ -236,30 +263,47 @@ impl World {
             let read = |layer: &mut Layer| layer.follow(self, row, written) || layer.read(self, row, extent_of);
             all.iter_mut().map(read).fold(false, |any, belongs| any | belongs)
         });
+        // What a layer has to do before its first search in a tick depends on how long the game has run in this process,
+        // so it is free. Where that is more than building the layer would be, the layer is dropped.
+        let mut work = 0;
+        all.retain_mut(|layer| {
+            let is_in_use = layer.used == self.tick;
+            let has_to_reshape = !layer.stale.is_empty() && (is_in_use || layer.of == of);
+            let reshaping = if has_to_reshape { layer.reshape(self, heap, extent_of) } else { 0 };
+            let refiled = layer.grid.take_refiled();
+            let excess = refiled.saturating_sub(layer.free_refiles);
+            layer.free_refiles -= refiled - excess;
+            work += if is_in_use { reshaping + REFILE_WORK * excess } else { 0 };
+            is_in_use || excess == 0
+        });
         let at = all.iter().position(|it| it.of == of).unwrap_or_else(|| {
             all.push(self.new_layer(of, unit, journal, extent_of));
             all.len() - 1
         });
-        let (layer, mut work) = (&mut all[at], 0);
-        while let Some(list) = layer.stale.pop_first() {
-            let users = layer.users.range((list, Row(0))..=(list, Row(u32::MAX)));
-            for row in Vec::from_iter(users.map(|it| it.1)) {
-                layer.read(self, row, extent_of);
-                work += POINT_WORK * (1 + heap.slots(list).len() / 2);
-            }
+        if std::mem::replace(&mut all[at].used, self.tick) != self.tick {
+            all[at].renew_free_refiles();
         }
         // The running component writes its own fields and its actor's without a note.
         if self.focus.id != crate::store::fields::Focus::NONE.id {
             journal.note_if_tracked(self.focus.row, Components::of(self.focus.readable));
         }
-        // What a tick's first search has to do depends on how long the game has run in this process, so it is free.
-        (at, if std::mem::replace(&mut layer.used, self.tick) == self.tick { work } else { 0 })
+        (at, work)
     }
 
     #[cold]
     fn new_layer(&self, of: IndexLayer, unit: f64, journal: &mut Journal, extent_of: ExtentOf<'_>) -> Layer {
-        let (offsets, shapers, lists, users, stale) = Default::default();
-        let mut layer = Layer { of, grid: HashGrid::new(unit), used: self.tick, offsets, shapers, lists, users, stale };
+        let (free_refiles, offsets, shapers, lists, users, stale) = Default::default();
+        let mut layer = Layer {
+            of,
+            grid: HashGrid::new(unit),
+            used: self.tick,
+            free_refiles,
+            offsets,
+            shapers,
+            lists,
+            users,
+            stale,
+        };
         let rows = match of {
             IndexLayer::Positions(group) | IndexLayer::Colliders(group) => self.members(Some(group)).collect(),
             IndexLayer::Solids(solid) => self.having(solid),
@@ -268,6 +312,7 @@ impl World {
             layer.read(self, row, extent_of);
             journal.track(row);
         }
+        layer.renew_free_refiles();
         layer
     }
 

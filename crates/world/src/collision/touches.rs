@@ -37,7 +37,7 @@ struct Kept {
 
 /// The note of an item whose bounding box is its whole collider.
 const PLAIN: u32 = u32::MAX;
-/// The note of an item whose collider is the circle in its box, and which that alone decides the touches of.
+/// The note of an item whose collider is the circle that fills its box, at any height.
 const ROUND: u32 = u32::MAX - 1;
 /// The note of an item whose collider is read again from its fields, if it comes near another.
 const UNKEPT: u32 = u32::MAX - 2;

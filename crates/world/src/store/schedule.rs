@@ -186,7 +186,8 @@ impl World {
         }
     }
 
-    /// Sees to it that an actor is updated in full at its next turn.
+    /// Sees to it that an actor is updated in full at its next turn, and read in full by the spatial index. That is
+    /// how the index learns of a destruction or a rest.
     #[inline]
     pub(crate) fn wake(&mut self, row: Row) {
         self.index.note_change(row);
