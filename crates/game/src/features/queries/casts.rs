@@ -71,7 +71,7 @@ impl View<'_> {
         (from, step, reach): (DVec2, DVec2, DVec2),
         solid: Option<Contact>,
         group: Option<GroupId>,
-        meet: &dyn Fn(Row, &Extent) -> Option<(f64, DVec3)>,
+        meet: impl Fn(Row, &Extent) -> Option<(f64, DVec3)>,
     ) -> Option<Contact> {
         let Some(group) = group else { return solid };
         let (unit, mut start, mut best) = (self.projection().unit(), 0.0, solid.map(|it| (it, None)));
@@ -117,7 +117,7 @@ impl View<'_> {
             self.charge_fuel(collider.geometry.ray_work());
             collider.ray(from, step).map(|(share, normal)| (share, projection.upright(normal)))
         };
-        let first = self.first_contact((from.truncate(), step.truncate(), DVec2::ZERO), solid, group, &meet)?;
+        let first = self.first_contact((from.truncate(), step.truncate(), DVec2::ZERO), solid, group, meet)?;
         Hit::new(from + step * first.share, first, projection)
     }
 
@@ -151,7 +151,7 @@ impl View<'_> {
             let first = contacts.into_iter().flatten().min_by(|a, b| a.share.total_cmp(&b.share))?;
             Some((first.share, projection.upright(first.normal)))
         };
-        let first = self.first_contact((from, step, reach), solid, group, &meet)?;
+        let first = self.first_contact((from, step, reach), solid, group, meet)?;
         Hit::new((from + step * first.share).extend(z), first, projection)
     }
 }
