@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use runewheel_vm::{ComponentId, Enum, EnumId, Field, RecordType, StructId, Type, TypeId, Types};
+use runewheel_vm::{CompactSort, ComponentId, Enum, EnumId, Field, RecordType, StructId, Type, TypeId, Types};
 
 use super::build::Build;
 
@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
         let plain = |key: &'a str| key.strip_prefix(ENGINE).unwrap_or(key);
         let mut components = Vec::from_iter(build.components.keys());
         // `Actor` is the first in every program.
-        components.sort_by_key(|&key| !(build.components[key].engine && plain(key) == "Actor"));
+        components.compact_sort_by_key(|&key| !(build.components[key].engine && plain(key) == "Actor"));
         let structs = build.structs.keys().zip((0..).map(|id| Type::Struct(StructId(id))));
         let enums = build.enums.keys().zip((0..).map(|id| Type::Enum(EnumId(id))));
         let declared = components.iter().copied().zip((0..).map(|id| Type::Component(ComponentId(id))));

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use glam::DVec2;
 use hashbrown::HashMap;
+use runewheel_vm::inserted;
 use smallvec::SmallVec;
 
 use crate::{Bounds, Extent};
@@ -37,7 +38,7 @@ impl Cell {
     fn insert(&mut self, id: u32) {
         match self {
             Self::Few(ids) if ids.len() < FEW => ids.insert(ids.partition_point(|&it| it < id), id),
-            Self::Few(ids) => *self = Self::Many(ids.iter().copied().chain([id]).collect()),
+            Self::Few(ids) => *self = Self::Many(inserted(ids.iter().copied().chain([id]))),
             Self::Many(ids) => _ = ids.insert(id),
         }
     }
@@ -66,7 +67,22 @@ impl Cell {
                     }
                 }
             }
-            Self::Many(ids) => ids.iter().copied().filter(move |&id| passes(id)).for_each(found),
+            Self::Many(_) => return self.scan(&{ passes }, found),
+        }
+        BOX_WORK * self.len()
+    }
+
+    /// Does what [`search`](Self::search) does, with one copy of the code for all tests.
+    #[inline(never)]
+    fn scan(&self, passes: &dyn Fn(u32) -> bool, found: &mut dyn FnMut(u32)) -> usize {
+        let test = |&id: &u32| {
+            if passes(id) {
+                found(id)
+            }
+        };
+        match self {
+            Self::Few(ids) => ids.iter().for_each(test),
+            Self::Many(ids) => ids.iter().for_each(test),
         }
         BOX_WORK * self.len()
     }
@@ -78,6 +94,11 @@ impl Cell {
             Self::Many(ids) => ids.len(),
         }
     }
+}
+
+/// Searches every cell of a grid, and gives the work done.
+fn scan_all(grid: &HashMap<u64, Cell>, passes: &dyn Fn(u32) -> bool, found: &mut dyn FnMut(u32)) -> usize {
+    grid.values().map(|cell| CELL_WORK + cell.scan(passes, found)).sum()
 }
 
 /// The column and the row of a quarter of a cell. A cell is named after its lower right quarter.
@@ -253,10 +274,7 @@ impl HashGrid {
                 [(left, right), (top, bottom)].map(|(first, last)| (last + 2).saturating_sub(first) / 2);
             let cells = u64::from(columns) * u64::from(rows);
             if at == LEVELS - 1 || cells >= grid.len() as u64 {
-                work += CELL_WORK * grid.len();
-                for cell in grid.values() {
-                    work += cell.search(passes, &mut found);
-                }
+                work += scan_all(grid, &{ passes }, &mut found);
             } else if cells > 0 {
                 work += CELL_WORK * cells as usize;
                 for row in 0..rows {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use glam::DVec2;
-use runewheel_vm::{ComponentId, Heap};
+use runewheel_vm::{CompactSort, ComponentId, Heap};
 use smallvec::SmallVec;
 
 use crate::collision::broad_phase::{Bvh, Item};
@@ -179,7 +179,7 @@ impl World {
     /// must not. So each breed is judged by how many times over its colliders would fill the box around them all.
     fn crowd(&self, mut items: Vec<&Item>) -> Crowd {
         let mut breeds = BTreeMap::new();
-        items.sort_unstable_by_key(|it| it.row);
+        items.compact_sort_by_key(|it| it.row);
         for &Item { bounds, row, .. } in items {
             let (count, area, all) = breeds.entry(self[row].breed).or_insert((0.0, 0.0, bounds));
             *count += 1.0;

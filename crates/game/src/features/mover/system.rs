@@ -1,7 +1,7 @@
 //! Moves every mover once in a tick, in an order that lets stacks ride and crates be pushed.
 
 use glam::DVec3;
-use runewheel_vm::Fault;
+use runewheel_vm::{CompactSort, Fault};
 use runewheel_world::{ActorId, ComponentStatus, FiberOwner, InputEvent, Perspective, Row, World};
 
 use super::Mover;
@@ -27,7 +27,7 @@ impl MoverSystem {
         self.levels.extend(
             levels.map(|(row, it)| (world[row].id, place(world.instance_fields(it)).unwrap_or(world.at(row).place()))),
         );
-        self.levels.sort_unstable_by_key(|it| it.0);
+        self.levels.compact_sort_by_key(|it| it.0);
     }
 
     /// Each level that has moved since movers last did, with where it was then.

@@ -14,6 +14,9 @@ use crate::features::solids::Hit;
 /// The work of each collider that is in a cast's way, besides that of its shape.
 const MEET_WORK: usize = 40;
 
+/// Tells at what fraction of a step a cast meets an actor's collider, and the normal there.
+type Meet<'a> = &'a dyn Fn(Row, &Extent) -> Option<(f64, DVec3)>;
+
 impl View<'_> {
     /// The first solid on a line, or the first collider of a group. The ray passes out of what it starts in.
     #[track_caller]
@@ -63,7 +66,7 @@ impl View<'_> {
         boxes.iter().filter(|it| !it.is_one_way).fold(0.0, rise)
     }
 
-    /// The first of `solid` and of a group's colliders that a box meets on a step. `meet` tests one collider.
+    /// The first of `solid` and of a group's colliders that a box meets on a step.
     ///
     /// The step is searched in stretches that double, so a long one that soon meets something costs little.
     fn first_contact(
@@ -71,7 +74,7 @@ impl View<'_> {
         (from, step, reach): (DVec2, DVec2, DVec2),
         solid: Option<Contact>,
         group: Option<GroupId>,
-        meet: impl Fn(Row, &Extent) -> Option<(f64, DVec3)>,
+        meet: Meet<'_>,
     ) -> Option<Contact> {
         let Some(group) = group else { return solid };
         let (unit, mut start, mut best) = (self.projection().unit(), 0.0, solid.map(|it| (it, None)));
@@ -117,7 +120,7 @@ impl View<'_> {
             self.charge_fuel(collider.geometry.ray_work());
             collider.ray(from, step).map(|(share, normal)| (share, projection.upright(normal)))
         };
-        let first = self.first_contact((from.truncate(), step.truncate(), DVec2::ZERO), solid, group, meet)?;
+        let first = self.first_contact((from.truncate(), step.truncate(), DVec2::ZERO), solid, group, &meet)?;
         Hit::new(from + step * first.share, first, projection)
     }
 
@@ -151,7 +154,7 @@ impl View<'_> {
             let first = contacts.into_iter().flatten().min_by(|a, b| a.share.total_cmp(&b.share))?;
             Some((first.share, projection.upright(first.normal)))
         };
-        let first = self.first_contact((from, step, reach), solid, group, meet)?;
+        let first = self.first_contact((from, step, reach), solid, group, &meet)?;
         Hit::new((from + step * first.share).extend(z), first, projection)
     }
 }
