@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use runewheel_lang::{Diagnostic, Diagnostics, Reported, Sources, composed};
-use runewheel_vm::{FileId, Span};
+use runewheel_vm::{CompactSort, FileId, Span};
 
 use crate::files::is_set_aside;
 use crate::tree::Read;
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
             self.mark_read(path);
         }
         paths.retain(|path| has_extension(path, extensions));
-        paths.sort_by_cached_key(|path| composed(path).into_owned());
+        paths.compact_sort_by(|a, b| composed(a).cmp(&composed(b)));
         let mut seen = HashMap::new();
         paths.retain(|path| {
             let (message, help) = match seen.insert(composed(path).to_lowercase(), path.clone()) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use runewheel_content::version_order;
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{FileId, Kind, Span, Subject, plain_name};
+use runewheel_vm::{FileId, Kind, Span, Subject, inserted, plain_name};
 
 use super::build::Build;
 use crate::Cartridge;
@@ -52,7 +52,7 @@ pub(super) fn unknown_reads(builds: &[Build], cartridge: &Cartridge) -> Vec<Diag
         .iter()
         .flat_map(|it| it.fields.iter().map(|it| &it.name).chain([&it.name]));
     let paths = stored.chain(declared).chain(built_in).map(|it| it.split(": ").next().unwrap_or(it));
-    let known = BTreeSet::from_iter(paths.flat_map(|path| plain_name(path).split('.')));
+    let known: BTreeSet<_> = inserted(paths.flat_map(|path| plain_name(path).split('.')));
 
     let due = cartridge.migrations.iter().filter(|migration| {
         let versions = builds

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
-use runewheel_vm::{ComponentId, FunctionId, Import, Op, Program, Type, TypeId, Value};
+use runewheel_vm::{ComponentId, FunctionId, Import, Op, Program, Type, TypeId, Value, inserted};
 use runewheel_world::BreedId;
 
 use crate::Cartridge;
@@ -136,7 +136,7 @@ impl<'a> Reach<'a> {
         }
         // A breed's value can only come to be anyone's own by being read.
         let reads = program.field_uses().filter(|it| !it.is_write && self.functions.contains(&it.function));
-        let reads = BTreeSet::from_iter(reads.map(|it| (it.component, it.field)));
+        let reads: BTreeSet<_> = inserted(reads.map(|it| (it.component, it.field)));
         let inherited = breeds.iter().flat_map(|breed| &breed.components).map(|it| (it.id, &it.fields));
         for (id, values) in inherited.chain((0..).map(ComponentId).zip(&defaults.components)) {
             for (at, value) in values.iter().enumerate().filter(|(at, _)| reads.contains(&(id, *at))) {

@@ -1,6 +1,7 @@
 //! Solids, as boxes whose tops may slope, or convex pieces within such boxes. Everything here is on [upright](crate::Projection::upright) axes.
 
 use glam::{DVec2, DVec3, dvec2, dvec3};
+use runewheel_vm::CompactSort;
 
 use crate::{ActorId, Bounds, Convex, Perspective, Projection, Shape};
 
@@ -279,7 +280,7 @@ pub fn cast(
         boxes.retain(&counts);
         work += RAY_WORK * weight(&boxes) + 60;
         let mut contacts = Vec::from_iter(boxes.iter().filter_map(|it| it.ray(from, step)));
-        contacts.sort_by(|a, b| a.share.total_cmp(&b.share));
+        contacts.compact_sort_by(|a, b| a.share.total_cmp(&b.share));
         // The seam between two solid boxes is no face.
         let is_face = |contact: &Contact| {
             let before = from + step * contact.share + contact.normal * SKIN / 2.0;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
 use runewheel_vm::arithmetic::canonical_bits;
-use runewheel_vm::{ComponentId, Program, Scalar, StateHasher, Tracer, inserted};
+use runewheel_vm::{CompactSort, ComponentId, Program, Scalar, StateHasher, Tracer, inserted};
 
 use crate::builtin::ACTOR;
 use crate::store::tasks::Queue;
@@ -16,7 +16,7 @@ use crate::{
 /// Adds some names, each with a number, in the order of the names.
 fn digest_set<'a>(digest: &mut StateHasher<'_>, what: &str, entries: impl Iterator<Item = (&'a str, u64)>) {
     let mut entries: Vec<_> = entries.collect();
-    entries.sort_unstable();
+    entries.compact_sort();
     digest.number(entries.len() as u64);
     for (name, number) in entries {
         digest.text(name);

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use runewheel_derive::Data;
 use runewheel_lang::Diagnostic;
-use runewheel_vm::{ComponentId, Fault, Record, Scalar, TypeId};
+use runewheel_vm::{CompactSort, ComponentId, Fault, Record, Scalar, TypeId};
 use runewheel_world::{
     ActorId, BreedId, ComponentInstance, ComponentStatus, Crowd, FiberOwner, Filter, InputEvent, Row, Scope, Touches,
 };
@@ -73,7 +73,7 @@ impl System for TouchSystem {
             .filter(|(_, instance)| Collider::FAST.get(world.instance_fields(instance)));
         self.starts.clear();
         self.starts.extend(fast.map(|(row, _)| (row, world.at(row).pos())));
-        self.starts.sort_unstable_by_key(|&(row, _)| row);
+        self.starts.compact_sort_by_key(|&(row, _)| row);
     }
 
     fn collide(&mut self, cx: &mut Cx<'_>) {
@@ -237,7 +237,7 @@ impl TouchSystem {
         let is_paused = |id: &ActorId| world.row(*id).is_some_and(|it| world.is_present(it) && world.is_paused(it));
         let (paused, ended): (Vec<_>, Vec<_>) = gone.partition(is_paused);
         now.extend(paused);
-        now.sort_unstable();
+        now.compact_sort();
         let (id, Some(instance)) = (world[row].id, world.at(row).find(cx.host.cartridge.id::<Collider>())) else {
             return;
         };

@@ -105,7 +105,7 @@ type Push = (Row, usize, f64, Row);
 fn push_crates(cx: &mut Cx<'_>, movers: &[Row]) {
     let mut pushes = Vec::new();
     movers.iter().for_each(|&row| run(cx, row, |context| context.find_pushes(&mut pushes)));
-    pushes.sort_by_key(|&(row, axis, ..)| (row, axis));
+    pushes.compact_sort_by_key(|&(row, axis, ..)| (row, axis));
     for pushes in pushes.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let ((row, axis, _, mover), lengths) = (pushes[0], pushes.iter().map(|it| it.2));
         let length = lengths.clone().fold(0.0, f64::max) + lengths.fold(0.0, f64::min);
